@@ -1,0 +1,45 @@
+"""The one normal form of text, and the names that files are known by."""
+
+import hashlib
+import re
+import unicodedata
+
+LONGEST_FILENAME = 255
+
+_LINE_END = re.compile(r"\r\n|[\r\v\x85\u2028]")
+_PARAGRAPH_END = re.compile(r"[\f\u2029]")
+# Control characters, byte-order marks and lone surrogates: no database stores all of them.
+_UNSTORABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ufeff\ud800-\udfff]")
+# The look-behind starts a match only where a run of spaces starts, which keeps long runs linear.
+_TRAILING_SPACE = re.compile(r"(?<![^\S\n])[^\S\n]+$", re.MULTILINE)
+_BLANK_LINES = re.compile(r"\n{3,}")
+_DIRECTION_MARKS = re.compile(r"[\u202a-\u202e\u2066-\u2069]")
+
+
+def storable(text: str) -> str:
+    """The text without the characters that a database would refuse or a terminal would obey."""
+    return _UNSTORABLE.sub("", text)
+
+
+def normalise(text: str) -> str:
+    """NFC with Unix line ends, no trailing spaces and no runs of blank lines.
+
+    Not NFKC: that would turn 10⁶ into 106.
+    """
+    text = _PARAGRAPH_END.sub("\n\n", _LINE_END.sub("\n", text))
+    text = unicodedata.normalize("NFC", storable(text))
+    return _BLANK_LINES.sub("\n\n", _TRAILING_SPACE.sub("", text)).strip()
+
+
+def content_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def clean_filename(name: str) -> str:
+    """A name to show. It is never used as a path: files are stored by their content."""
+    last_part = re.split(r"[/\\]", name)[-1]
+    shown = " ".join(_DIRECTION_MARKS.sub("", normalise(last_part)).split())
+    if len(shown) > LONGEST_FILENAME:
+        ending = shown[-16:]
+        shown = f"{shown[: LONGEST_FILENAME - len(ending) - 1]}…{ending}"
+    return shown if shown.strip(".") else "unnamed"

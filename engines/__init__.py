@@ -1,0 +1,1 @@
+"""Bytes in, values out. Engines know nothing of states or tables, so each can be run alone."""
