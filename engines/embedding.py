@@ -1,0 +1,176 @@
+"""Text in, unit vectors out."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from domain.errors import Unavailable
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+    from tokenizers import CompiledTokenizer
+
+# The model accepts 512 tokens, but is meant for 256, two of which mark the start and the end.
+WINDOW_TOKENS = 254
+OVERLAP_TOKENS = 48
+
+_TOKENIZER = "tokenizer.json"
+_WEIGHTS = "onnx/model.onnx"
+_PROBE_SECONDS = 5
+
+
+class Embedder(Protocol):
+    @property
+    def name(self) -> str:
+        """Vectors can be compared only with others made under the same name."""
+
+    def is_present(self) -> bool:
+        """Whether `embed` can run now. Cheap, and never uses the network."""
+
+    def download(self) -> None:
+        """Fetch whatever is missing, or raise `Unavailable`."""
+
+    def embed(self, texts: Sequence[str]) -> list[NDArray[np.float32]]:
+        """For each text, an array of unit vectors with one row per window."""
+
+
+@dataclass(frozen=True, slots=True)
+class LocalEmbedder:
+    """A mean-pooled sentence model from the Hugging Face cache, run on onnxruntime."""
+
+    model: str = "Xenova/all-MiniLM-L6-v2"
+    may_download: bool = True
+
+    @property
+    def name(self) -> str:
+        return self.model
+
+    def is_present(self) -> bool:
+        return _snapshot(self.model) is not None
+
+    def download(self) -> None:
+        if self.is_present():
+            return
+        if not self.may_download:
+            raise self._absent("downloads are turned off")
+        try:
+            _fetch(self.model)
+        except Exception as error:  # The hub's errors and its HTTP client's have no narrower base.
+            reason = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+            raise self._absent(f"it could not be downloaded ({reason})") from None
+        if not self.is_present():
+            raise self._absent("its download was incomplete")
+
+    def embed(self, texts: Sequence[str]) -> list[NDArray[np.float32]]:
+        folder = _snapshot(self.model)
+        if folder is None:
+            raise self._absent("it has not been downloaded yet")
+        model = _load(folder)
+        return [model.embed(text) for text in texts]
+
+    def _absent(self, reason: str) -> Unavailable:
+        return Unavailable(
+            f"The embedding model {self.model} is not on this machine, and {reason}. "
+            f"Allow a connection to huggingface.co once, or copy {_cache_folder(self.model)} "
+            "from a machine that has it."
+        )
+
+
+def windows(tokens: Sequence[int]) -> list[Sequence[int]]:
+    """The fewest overlapping windows that cover the tokens, evenly spaced so that none is a scrap."""
+    excess = len(tokens) - WINDOW_TOKENS
+    if excess <= 0:
+        return [tokens]
+    steps = math.ceil(excess / (WINDOW_TOKENS - OVERLAP_TOKENS))
+    starts = (excess * step // steps for step in range(steps + 1))
+    return [tokens[start : start + WINDOW_TOKENS] for start in starts]
+
+
+@dataclass(frozen=True, slots=True)
+class _Model:
+    tokenizer: CompiledTokenizer
+    session: Any
+
+    def embed(self, text: str) -> NDArray[np.float32]:
+        import numpy as np
+
+        start, *tokens, end = self.tokenizer.encode(text).ids
+        return np.stack([self._vector([start, *window, end]) for window in windows(tokens)])
+
+    def _vector(self, tokens: list[int]) -> NDArray[np.float32]:
+        # One window a run: on one thread a batch gains little, and its padding would perturb the result.
+        import numpy as np
+
+        ids = np.array([tokens], dtype=np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        states = self.session.run(None, {it.name: inputs[it.name] for it in self.session.get_inputs()})[0]
+        mean = states[0].mean(axis=0)
+        return np.asarray(mean / np.linalg.norm(mean), dtype=np.float32)
+
+
+@cache
+def _load(folder: Path) -> _Model:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime  # type: ignore[import-untyped,unused-ignore]
+    import tokenizers
+
+    tokenizers.set_max_threads(1)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4
+    try:
+        tokenizer = tokenizers.Tokenizer.from_file(folder / _TOKENIZER)
+        session = onnxruntime.InferenceSession(folder / _WEIGHTS, options, ["CPUExecutionProvider"])
+    except Exception as error:  # onnxruntime's errors derive directly from Exception.
+        raise Unavailable(
+            f"The embedding model in {folder.parent.parent} could not be loaded ({error}). "
+            "Delete that folder, so that the model is downloaded again."
+        ) from None
+    # The published settings pad and cut every text to 128 tokens.
+    tokenizer.padding = None
+    tokenizer.truncation = None
+    return _Model(tokenizer.compile(), session)
+
+
+def _quieten_hub() -> None:
+    """The hub reads these once, when it is first imported."""
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
+    os.environ["HF_HUB_DISABLE_SYMLINKS_WARNING"] = "1"
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+
+
+def _cache_folder(model: str) -> Path:
+    _quieten_hub()
+    from huggingface_hub import constants
+
+    return Path(constants.HF_HUB_CACHE) / f"models--{model.replace('/', '--')}"
+
+
+def _snapshot(model: str) -> Path | None:
+    """The cached revision, if it holds both files. The hub's own look-up would import an HTTP client."""
+    root = _cache_folder(model)
+    try:
+        folder = root / "snapshots" / (root / "refs" / "main").read_text().strip()
+        complete = all((folder / name).stat().st_size for name in (_TOKENIZER, _WEIGHTS))
+    except OSError:
+        return None
+    return folder if complete else None
+
+
+def _fetch(model: str) -> None:
+    _quieten_hub()
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+
+    # Without a network, a download backs off and retries for a long time. This request is made once.
+    get_hf_file_metadata(hf_hub_url(model, _TOKENIZER), timeout=_PROBE_SECONDS)
+    for name in (_TOKENIZER, _WEIGHTS):
+        if Path(hf_hub_download(model, name)).stat().st_size == 0:
+            hf_hub_download(model, name, force_download=True)
