@@ -1,0 +1,28 @@
+"""The Symbol font, in which an "m" is a μ: read as typed, 5 μm would become 5 mm."""
+
+_LOWER_HALF = (
+    " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼"
+)
+_UPPER_HALF = (
+    "€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…⏐⎯↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪\ufffd⟩∫⌠⎮⌡⎞⎟⎠⎤⎥⎦⎫⎬⎭"
+)
+_CODES = dict(enumerate(_LOWER_HALF, start=0x20)) | dict(enumerate(_UPPER_HALF, start=0xA0))
+# Word also stores such characters in the private use area, from U+F000.
+_SYMBOL = _CODES | {0xF000 + code: character for code, character in _CODES.items()}
+# Forms, such as an office action's, tick their boxes in this font.
+_WINGDINGS = dict(zip(b" oqr\xa8x\xfd\xfe\xfc\xfb\xdf\xe7\xe0\xe8\x9f\xa7", " ☐☐☐☐☒☒☑✓✗←←→→•▪", strict=True))
+
+
+def in_font(text: str, font: str | None) -> str:
+    """The characters that the font shows for the text. An unknown dingbat is U+FFFD, never a letter."""
+    font = (font or "").lower()
+    if font == "symbol":
+        return text.translate(_SYMBOL)
+    if font.startswith(("wingdings", "webdings")):
+        known = _WINGDINGS if font == "wingdings" else {0x20: " "}
+        return "".join(known.get(ord(it) & 0xFF, "\ufffd") if _is_coded(it) else it for it in text)
+    return text
+
+
+def _is_coded(character: str) -> bool:
+    return ord(character) >> 8 in (0, 0xF0)

@@ -1,0 +1,281 @@
+"""Reads a web page as a browser shows it, with scripts off and nothing fetched."""
+
+import base64
+import codecs
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from urllib.parse import unquote_to_bytes
+
+import webencodings
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from domain.errors import BadInput
+from engines.formats.decoding import decode
+from engines.formats.numerals import spell
+from engines.formats.reading import (
+    EmbeddedPicture,
+    Level,
+    Reading,
+    Run,
+    join_runs,
+    looks_like_caption,
+    table_row,
+)
+
+DEEPEST_NESTING = 5_000
+
+_UNSEEN = re.compile(
+    "head|title|script|style|template|noembed|noframes|iframe|svg|select|datalist|audio|video|canvas"
+    "|annotation|annotation-xml|rp|del|s|strike"
+)
+_BLOCK = re.compile(
+    "address|article|aside|blockquote|body|caption|center|dd|details|dialog|dir|div|dl|dt|fieldset|figcaption"
+    "|figure|footer|form|h[1-6]|header|hgroup|hr|legend|li|listing|main|menu|nav|ol|p|plaintext|pre|section"
+    "|summary|table|td|textarea|th|tr|ul|xmp"
+)
+_PREFORMATTED = ("pre", "listing", "plaintext", "textarea", "xmp")
+_UNSEEN_STYLE = re.compile(r"display:none|visibility:hidden|text-decoration(?:-line)?:[^;]*line-through")
+_SIMPLE_SELECTOR = re.compile(r"([a-z][a-z0-9]*)?(\.[\w-]+)?")
+_LIST_FORMATS = {"a": "lowerAlpha", "A": "upperAlpha", "i": "lowerRoman", "I": "upperRoman"}
+# What MathML leaves to layout: the levels of the children after the first, or the marks around them.
+_MATH_LEVELS = {
+    "msup": (Level.RAISED,),
+    "msub": (Level.LOWERED,),
+    "msubsup": (Level.LOWERED, Level.RAISED),
+    "mover": (Level.RAISED,),
+    "munder": (Level.LOWERED,),
+    "munderover": (Level.LOWERED, Level.RAISED),
+}
+_MATH_MARKS = {"mfrac": ("(", ")/(", ")"), "msqrt": ("√(", "", ")"), "mroot": ("root(", ", ", ")")}
+_SPACE = re.compile(r"[ \t\n\r\f]+")
+
+
+@dataclass(frozen=True, slots=True)
+class _Style:
+    """What an element inherits from those around it."""
+
+    level: Level = Level.BASELINE
+    preformatted: bool = False
+
+
+_Children = Iterator[tuple[LexborNode, _Style]]
+
+
+def read_html(path: Path) -> Reading:
+    data = path.read_bytes()
+    page = LexborHTMLParser(decode(data, _declared_encoding(data)))
+    walker = _Walker(_style_rules(page))
+    if page.root is not None:
+        walker.walk(page.root)
+    return Reading(walker.paragraphs, walker.pictures)
+
+
+def _declared_encoding(data: bytes) -> codecs.CodecInfo | None:
+    start = data[:65_536].decode("latin-1")
+    labels: list[str] = []
+    for meta in LexborHTMLParser(start).css("meta"):
+        attributes = meta.attributes
+        labels.append(attributes.get("charset") or "")
+        if (attributes.get("http-equiv") or "").lower() == "content-type":
+            labels += re.findall(r"charset\s*=\s*[\"']?([\w:.-]+)", attributes.get("content") or "", re.I)
+    labels += re.findall(r"\A<\?xml[^>]*encoding=[\"']([\w:.-]+)", start)
+    for encoding in filter(None, map(webencodings.lookup, labels)):
+        # A declaration that could be read byte by byte is not in UTF-16, whatever it says.
+        if not encoding.name.startswith(("utf-16", "replacement", "x-user-defined")):
+            return encoding.codec_info
+    return None
+
+
+def _style_rules(page: LexborHTMLParser) -> dict[str, str]:
+    """Rules for a tag, a class or both. Word processors export superscripts and deletions this way."""
+    rules: dict[str, str] = {}
+    for sheet in page.css("style:not([media=print])"):
+        depth, selectors = 0, ""
+        source = re.sub(r"/\*.*?(?:\*/|\Z)|<!--|-->", "", sheet.text(), flags=re.DOTALL)
+        for text, brace in re.findall(r"([^{}]*)([{}]|\Z)", source):
+            if brace == "{" and depth == 0:
+                selectors = text.rpartition(";")[2]
+            elif brace == "}" and depth == 1:
+                for selector in filter(_SIMPLE_SELECTOR.fullmatch, map(str.strip, selectors.split(","))):
+                    rules[selector] = f"{rules.get(selector, '')};{text}"
+            depth = max(0, depth + (1 if brace == "{" else -1))
+    # A style sheet's hidden tabs and panels are opened by scripts, so their text belongs to the page.
+    return {key: re.sub(r"display:|visibility:", "", _squeeze(rule)) for key, rule in rules.items()}
+
+
+def _squeeze(css: str) -> str:
+    return "".join(css.split()).lower()
+
+
+class _Walker:
+    def __init__(self, rules: dict[str, str]) -> None:
+        self.paragraphs: list[str] = []
+        self.pictures: list[EmbeddedPicture] = []
+        self._rules = rules
+        self._runs: list[Run] = []
+        self._label = ""
+        self._uncaptioned: list[EmbeddedPicture] = []
+
+    def walk(self, root: LexborNode) -> None:
+        # A stack of generators, since old pages with unclosed tags nest deeper than Python recurses.
+        stack = [self._visit(root, _Style())]
+        while stack:
+            if len(stack) > DEEPEST_NESTING:
+                raise BadInput(
+                    f"nests elements over {DEEPEST_NESTING:,} deep", "Print it to a PDF, and add that."
+                )
+            if child := next(stack[-1], None):
+                stack.append(self._visit(*child))
+            else:
+                stack.pop()
+        self._end_paragraph()
+
+    def _visit(self, node: LexborNode, style: _Style) -> _Children:
+        if node.is_text_node:
+            self._write(node.text_content or "", style)
+        if not node.is_element_node:
+            return
+        tag, css = node.tag or "", self._css(node)
+        if _UNSEEN.fullmatch(tag) or "hidden" in node.attributes or _UNSEEN_STYLE.search(css):
+            return
+        is_block = _BLOCK.fullmatch(tag) or "display:block" in css
+        if is_block:
+            self._end_paragraph()
+        yield from self._contents(node, tag, _restyle(style, tag, css))
+        if is_block:
+            self._end_paragraph()
+
+    def _contents(self, node: LexborNode, tag: str, style: _Style) -> _Children:
+        match tag:
+            case "br":
+                self._runs.append(Run("\n"))
+            case "img":
+                self._picture(node)
+            case "ol":
+                yield from self._numbered_list(node, style)
+            case "tr":
+                yield from self._row(node, style)
+            case "figure":
+                yield from self._figure(node, style)
+            case _ if tag in _MATH_LEVELS or tag in _MATH_MARKS:
+                yield from self._formula(node, tag, style)
+            case _:
+                yield from _children(node, style)
+
+    def _css(self, node: LexborNode) -> str:
+        attributes, tag = node.attributes, node.tag or ""
+        classes = (attributes.get("class") or "").split()
+        selectors = [tag, *(f"{prefix}.{name}" for name in classes for prefix in ("", tag))]
+        return ";".join(
+            [*(self._rules.get(it, "") for it in selectors), _squeeze(attributes.get("style") or "")]
+        )
+
+    def _write(self, text: str, style: _Style) -> None:
+        if not style.preformatted:
+            text = _SPACE.sub(" ", text)
+            if not self._runs or self._runs[-1].text.endswith((" ", "\n")):
+                text = text.lstrip(" ")
+        if text:
+            self._runs.append(Run(text.replace("\xad", ""), style.level))
+
+    def _end_paragraph(self) -> None:
+        text = join_runs(self._runs).rstrip().lstrip("\n")
+        self._runs = []
+        if not text:
+            return
+        if looks_like_caption(text):
+            for picture in self._uncaptioned:
+                picture.caption = text
+        self._uncaptioned = []
+        self.paragraphs.append(self._label + text)
+        self._label = ""
+
+    def _picture(self, node: LexborNode) -> None:
+        source = (node.attributes.get("src") or "").strip()
+        if source[:5].lower() == "data:":
+            picture = EmbeddedPicture(partial(_data_of, source))
+            self.pictures.append(picture)
+            self._uncaptioned.append(picture)
+
+    def _numbered_list(self, node: LexborNode, style: _Style) -> _Children:
+        attributes = node.attributes
+        items = [child for child in _elements(node) if child.tag == "li"]
+        step = -1 if "reversed" in attributes else 1
+        number = _integer(attributes.get("start"), len(items) if step < 0 else 1)
+        numerals = _LIST_FORMATS.get(attributes.get("type") or "", "decimal")
+        # Such lists carry their numbers in the text, and a second number would be wrong.
+        unmarked = re.search(r"list-style(?:-type)?:none", self._css(node))
+        for child, _ in _children(node, style):
+            if child.tag == "li" and not unmarked:
+                number = _integer(child.attributes.get("value"), number)
+                self._label += f"{spell(number, numerals)}. "
+                number += step
+            yield child, style
+            if child.tag == "li":
+                self._label = ""
+
+    def _row(self, node: LexborNode, style: _Style) -> _Children:
+        cells = []
+        for cell in _elements(node):
+            start = len(self.paragraphs)
+            yield cell, style
+            cells.append(self.paragraphs[start:])
+            del self.paragraphs[start:]
+        self.paragraphs += table_row(cells)
+
+    def _figure(self, node: LexborNode, style: _Style) -> _Children:
+        first_picture, caption = len(self.pictures), ""
+        for child, _ in _children(node, style):
+            start = len(self.paragraphs)
+            yield child, style
+            if child.tag == "figcaption":
+                caption = " ".join(self.paragraphs[start:])
+        for picture in self.pictures[first_picture:]:
+            picture.caption = picture.caption or caption
+        self._uncaptioned = [picture for picture in self._uncaptioned if not picture.caption]
+
+    def _formula(self, node: LexborNode, tag: str, style: _Style) -> _Children:
+        opening, between, closing = _MATH_MARKS.get(tag, ("", "", ""))
+        levels = dict(enumerate(_MATH_LEVELS.get(tag, ()), start=1))
+        self._write(opening, style)
+        for index, child in enumerate(_elements(node)):
+            self._write(between if index else "", style)
+            yield child, replace(style, level=levels.get(index, style.level))
+        self._write(closing, style)
+
+
+def _restyle(style: _Style, tag: str, css: str) -> _Style:
+    if tag == "sup" or "vertical-align:super" in css:
+        style = replace(style, level=Level.RAISED)
+    elif tag == "sub" or "vertical-align:sub" in css:
+        style = replace(style, level=Level.LOWERED)
+    if tag in _PREFORMATTED or "white-space:pre" in css:
+        style = replace(style, preformatted=True)
+    return style
+
+
+def _children(node: LexborNode, style: _Style) -> _Children:
+    return ((child, style) for child in node.iter(include_text=True))
+
+
+def _elements(node: LexborNode) -> list[LexborNode]:
+    return [child for child in node.iter() if child.is_element_node]
+
+
+def _integer(text: str | None, default: int) -> int:
+    match = re.match(r"\s*-?\d{1,9}", text or "")
+    return int(match[0]) if match else default
+
+
+def _data_of(url: str) -> bytes:
+    header, _, payload = url.partition(",")
+    data = unquote_to_bytes(payload)
+    if not header.strip().lower().endswith("base64"):
+        return data
+    try:
+        return base64.b64decode(data + b"==")
+    except ValueError:
+        raise BadInput("is damaged", "Save the page again.") from None

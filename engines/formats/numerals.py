@@ -1,0 +1,54 @@
+"""List numbers, spelled as a word processor or a browser spells them."""
+
+_ROMAN = (
+    (1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"),
+    (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i"),
+)  # fmt: skip
+
+
+def spell(number: int, style: str) -> str:
+    """`style` is one of Word's number formats, or a sample such as "0001". Unknown styles give digits."""
+    if style == "none":
+        return ""
+    if style.isdigit() or style == "decimalZero":
+        return str(number).zfill(len(style) if style.isdigit() else 2)
+    if not 0 < number < 4000:
+        return str(number)
+    if style == "ordinal":
+        return _ordinal(number)
+    if style == "chicago":
+        return _repeated(number, "*†‡§")
+    spelled = _alphabetic(number, style[5:])
+    return spelled.upper() if style.startswith("upper") else spelled
+
+
+def _alphabetic(number: int, style: str) -> str:
+    letters = "abcdefghijklmnopqrstuvwxyz"
+    match style:
+        case "Roman":
+            return _roman(number)
+        case "Letter":  # Word counts z, aa, bb.
+            return _repeated(number, letters)
+        case "Alpha":  # Browsers count z, aa, ab.
+            rest, last = divmod(number - 1, 26)
+            return (_alphabetic(rest, style) if rest else "") + letters[last]
+        case _:
+            return str(number)
+
+
+def _repeated(number: int, signs: str) -> str:
+    rounds, place = divmod(number - 1, len(signs))
+    return signs[place] * (rounds + 1)
+
+
+def _roman(number: int) -> str:
+    spelled = ""
+    for value, letters in _ROMAN:
+        times, number = divmod(number, value)
+        spelled += letters * times
+    return spelled
+
+
+def _ordinal(number: int) -> str:
+    endings = {} if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
+    return f"{number}{endings.get(number % 10, 'th')}"
