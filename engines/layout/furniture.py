@@ -1,0 +1,65 @@
+"""What stands on a page without being part of its text: running heads, and page and column numbers."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from domain.content import Line, PageKind, PageReading
+
+_HEAD = 0.125
+_FOOT = 0.9
+_COUNTER = re.compile(r"(page )?[-–( ]*\d{1,4}[-–). ]*((of|/) ?\d{1,4})?", re.IGNORECASE)
+_PATENT_NUMBER = re.compile(r"(\d{1,3} )?(US ?)?\d{1,2}[,.] ?\d{3}[,.] ?\d{3}( ?[AB]\d?)?( \d{1,3})?")
+
+
+def body_lines(pages: Sequence[PageReading]) -> list[list[Line]]:
+    """Each page's lines, without its furniture."""
+    margins = [_marginal(page) for page in pages]
+    seen = Counter(key for margin in margins for key in {_key(line) for line in margin})
+    often = max(2, min(3, sum(bool(page.lines) for page in pages)))
+    bodies = []
+    for page, margin in zip(pages, margins, strict=True):
+        furniture = {line for line in margin if _is_counter(line, page) or seen[_key(line)] >= often}
+        bodies.append([line for line in page.lines if line not in furniture])
+    return bodies
+
+
+def _marginal(page: PageReading) -> list[Line]:
+    """The lines in the top and bottom margins that stand apart from the text, or are only a number."""
+    edge = [line for line in page.lines if line.box.y1 < _HEAD or line.box.y0 > _FOOT]
+    return [line for line in edge if _is_counter(line, page) or _stands_apart(line, page)]
+
+
+def _is_counter(line: Line, page: PageReading) -> bool:
+    if page.kind is PageKind.FRONT and line.box.y1 < _HEAD:
+        return False
+    if _COUNTER.fullmatch(line.text):
+        return _is_outermost(line, page)
+    return bool(_PATENT_NUMBER.fullmatch(line.text))
+
+
+def _is_outermost(line: Line, page: PageReading) -> bool:
+    """A number with more than a running head between it and the edge belongs to the text."""
+    if line.box.y0 > _FOOT:
+        return sum(other.box.y0 > line.box.y1 for other in page.lines) <= 1
+    return sum(other.box.y1 < line.box.y0 for other in page.lines) <= 2
+
+
+def _stands_apart(line: Line, page: PageReading) -> bool:
+    _, top, _, bottom = line.box
+    room = 0.9 * (bottom - top)
+    others = [other.box for other in page.lines if not _COUNTER.fullmatch(other.text)]
+    if top > _FOOT:
+        return not any(top - room < box.y1 and box.y0 < top - room for box in others)
+    return not any(box.y0 < bottom + room < box.y1 for box in others)
+
+
+def _key(line: Line) -> tuple[str, bool]:
+    """A running head is the same on every page but for the page's number.
+
+    Other numbers must match, or headings such as "Example 1" and "Example 2" would pass for one.
+    """
+    text = re.sub(r"\bpage \d+|\d+ ?(/|of) ?\d+|\d{5,}$", "", line.text.lower())
+    if len(text) > 24:
+        text = re.sub(r"^\d+ |\b\d{1,4}\b(?= [a-z]{3}\. \d)| \d+$", "", text)
+    return re.sub(r"\W", "", text), line.box.y0 > _FOOT

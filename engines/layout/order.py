@@ -1,0 +1,171 @@
+"""Groups the pieces of a page into lines, in reading order.
+
+A piece is a word of a text layer or a blot of ink. Distances are in units of the height of a small letter.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from engines.layout.boxes import Boxes, Indices, centres, clusters, heights, hull, middles, widths
+
+_LINE_NUMBER = re.compile(r"[1-9]?[05]")
+
+
+class Gutter(NamedTuple):
+    left: float
+    right: float
+
+    @property
+    def centre(self) -> float:
+        return (self.left + self.right) / 2
+
+
+@dataclass(frozen=True)
+class Pieces:
+    boxes: Boxes
+    unit: float
+    page_width: float
+
+    def rows(self, among: Indices) -> list[Indices]:
+        """The pieces in rows from top to bottom, each from left to right. Stray specks are left out."""
+        rows: list[Indices] = []
+        # Ordinary letters go first, so that a blot which joins two lines cannot merge them.
+        for tallest in (2.4 * self.unit, np.inf):
+            size = heights(self.boxes[among])
+            seeds = (size >= 0.6 * self.unit) & (size <= tallest)
+            if seeds.any():
+                found = self._level_groups(among[seeds])
+                found, among = self._adopt(found, among[~seeds])
+                rows += found
+        rows.sort(key=lambda row: float(np.median(middles(self.boxes[row]))))
+        return [row[np.argsort(self.boxes[row, 0], kind="stable")] for row in rows]
+
+    def runs(self, row: Indices, gap: float) -> list[Indices]:
+        """A row, cut at every space wider than `gap` units."""
+        return [row[run] for run in clusters(self.boxes[row, 0], self.boxes[row, 2], gap * self.unit)]
+
+    def width(self, group: Indices) -> float:
+        return float(self.boxes[group, 2].max() - self.boxes[group, 0].min())
+
+    def is_prose(self, row: Indices) -> bool:
+        """Whether a row holds an unbroken line about as wide as a column."""
+        return any(self.width(run) > 0.27 * self.page_width for run in self.runs(row, 3))
+
+    def _level_groups(self, seeds: Indices) -> list[Indices]:
+        boxes = self.boxes[seeds]
+        reach = 0.15 * heights(boxes)
+        return [seeds[group] for group in clusters(middles(boxes) - reach, middles(boxes) + reach, 0)]
+
+    def _adopt(self, rows: list[Indices], others: Indices) -> tuple[list[Indices], Indices]:
+        """Gives punctuation and odd pieces to the nearest row, and returns those that are near none."""
+        levels = np.array([np.median(middles(self.boxes[row])) for row in rows])
+        sizes = np.array([np.median(heights(self.boxes[row])) for row in rows])
+        distance = np.abs(middles(self.boxes[others])[:, None] - levels)
+        nearest = distance.argmin(axis=1)
+        near = distance.min(axis=1) <= np.maximum(1.3 * self.unit, 0.8 * sizes[nearest])
+        grown = [np.concatenate([row, others[near & (nearest == n)]]) for n, row in enumerate(rows)]
+        return grown, others[~near]
+
+
+def reading_order(pieces: Pieces, read: Callable[[Indices], str]) -> list[Indices]:
+    """The lines of a page, without the line numbers between its columns, which `read` helps to tell."""
+    everything = np.arange(len(pieces.boxes))
+    gutter = _find_gutter(pieces)
+    if gutter is None:
+        return pieces.rows(everything)
+    body = np.setdiff1d(everything, _line_numbers(pieces, gutter, read))
+    numbered = len(body) < len(everything)
+    lines: list[Indices] = []
+    for section, crosses in _sections(pieces, body, gutter):
+        on_left = centres(pieces.boxes[section]) < gutter.centre
+        columns = [] if crosses else [pieces.rows(section[on_left]), pieces.rows(section[~on_left])]
+        if columns and (numbered or any(_is_column(pieces, column) for column in columns)):
+            lines += columns[0] + columns[1]
+        else:
+            lines += pieces.rows(section)
+    return lines
+
+
+def _is_column(pieces: Pieces, rows: list[Indices]) -> bool:
+    """Tells a column of prose from one side of a table, which is read across."""
+    return sum(pieces.is_prose(row) for row in rows) >= max(3, 0.3 * len(rows))
+
+
+def _find_gutter(pieces: Pieces) -> Gutter | None:
+    """The strip near the middle of the page that has far less writing in it than lies beside it."""
+    step = pieces.unit / 4
+    size = int(pieces.page_width / step) + 2
+    if len(pieces.boxes) < 12 or size < 160:
+        return None
+    changes = np.zeros(size + 1)
+    weight = np.minimum(heights(pieces.boxes) / pieces.unit, 1)
+    np.add.at(changes, np.clip(pieces.boxes[:, 0] / step, 0, size).astype(int), weight)
+    np.add.at(changes, np.clip(pieces.boxes[:, 2] / step + 1, 0, size).astype(int), -weight)
+    cover = np.convolve(np.cumsum(changes), np.ones(3) / 3, mode="same")
+
+    def beside(x: int) -> tuple[float, float]:
+        return float(np.median(cover[max(x - 60, 0) : x - 20])), float(np.median(cover[x + 20 : x + 60]))
+
+    def depth(x: int) -> float:
+        return sum(beside(x)) / 2 - 2 * float(cover[x])
+
+    lowest = max(range(int(0.4 * size), int(0.6 * size)), key=depth)
+    on_left, on_right = beside(lowest)
+    if max(on_left, on_right) < 2.5 or cover[lowest] > 0.5 * max(on_left, on_right):
+        return None
+    left = right = lowest
+    while lowest - left < 28 and cover[left - 1] < 0.55 * max(on_left, 2):
+        left -= 1
+    # Beside an empty right column, the line numbers must not be taken for its edge.
+    while right - left < 28 and cover[right + 1] < 0.55 * (on_right if on_right >= 2 else on_left):
+        right += 1
+    return Gutter(left * step, (right + 1) * step)
+
+
+def _line_numbers(pieces: Pieces, gutter: Gutter, read: Callable[[Indices], str]) -> Indices:
+    """The pieces that count the lines in fives. A few that read so give away the rest, legible or not."""
+    boxes, slack = pieces.boxes, 0.25 * pieces.unit
+    inside = np.flatnonzero((boxes[:, 0] >= gutter.left - slack) & (boxes[:, 2] <= gutter.right + slack))
+    inside = inside[np.abs(centres(boxes[inside]) - gutter.centre) < (gutter.right - gutter.left) / 2 - slack]
+    marks = [row for row in pieces.rows(inside) if pieces.width(row) < 4 * pieces.unit]
+    legible = [hull(boxes[mark]) for mark in marks if _LINE_NUMBER.fullmatch(read(mark).strip(" .,"))]
+    if len(legible) < max(2, len(marks) / 5):
+        return inside[:0]
+    x0, _, x1, _ = np.median(legible, axis=0)
+    in_line = np.abs(centres(boxes[inside]) - (x0 + x1) / 2) < (x1 - x0) / 2 + 0.6 * pieces.unit
+    numbers = inside[in_line & (widths(boxes[inside]) < 4 * pieces.unit)]
+    titles = _crossings(pieces, np.arange(len(boxes)), gutter)
+    first, last = min(box[1] for box in legible), max(box[3] for box in legible)
+    for top, bottom in titles:
+        # A number set tight between the columns looks like a line that crosses them, but titles stand outside.
+        if bottom < first or top > last:
+            numbers = numbers[(middles(boxes[numbers]) < top) | (middles(boxes[numbers]) > bottom)]
+    return numbers
+
+
+def _crossings(pieces: Pieces, among: Indices, gutter: Gutter) -> list[tuple[float, float]]:
+    """The top and bottom of each line that runs across the gutter."""
+    boxes, unit = pieces.boxes, pieces.unit
+    near = among[(boxes[among, 2] > gutter.centre - 5 * unit) & (boxes[among, 0] < gutter.centre + 5 * unit)]
+    near = near[heights(boxes[near]) >= 0.6 * unit]
+    bands = []
+    for row in pieces.rows(near):
+        size = float(np.median(heights(boxes[row]))) / unit
+        for run in pieces.runs(row, max(1.1, 0.9 * size)):
+            x0, y0, x1, y1 = hull(boxes[run])
+            if x0 < gutter.centre - 0.8 * unit and x1 > gutter.centre + 0.8 * unit and x1 - x0 > 4 * unit:
+                bands.append((y0 - 0.3 * unit, y1 + 0.3 * unit))
+    return bands
+
+
+def _sections(pieces: Pieces, among: Indices, gutter: Gutter) -> list[tuple[Indices, bool]]:
+    """The page in horizontal slices, each with whether its writing crosses the gutter."""
+    bands = np.array(_crossings(pieces, among, gutter)).reshape(-1, 2)
+    merged = clusters(bands[:, 0], bands[:, 1], pieces.unit)
+    edges = [edge for group in merged for edge in (bands[group, 0].min(), bands[group, 1].max())]
+    slices = np.searchsorted(edges, middles(pieces.boxes[among]))
+    return [(among[slices == n], bool(n % 2)) for n in np.unique(slices)]

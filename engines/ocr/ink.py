@@ -1,0 +1,101 @@
+"""The blots of ink on a scanned page, sorted into writing and graphics."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from domain.content import Box
+from engines.layout.boxes import Boxes, Mask, Numbers, as_fractions, centres, heights, hull, widths
+from engines.layout.order import Pieces
+from engines.ocr.pixels import Grey
+
+
+@dataclass(frozen=True)
+class Ink:
+    """Everything here is in pixels of `image`, which is the page turned level."""
+
+    image: Grey
+    threshold: float
+    """Ink is no lighter than this."""
+    writing: Pieces
+    graphics: Boxes
+    rules: Boxes
+    levelling: Numbers
+    """The affine map from the page to `image`."""
+
+    def on_page(self, box: Numbers) -> Box:
+        x0, y0, x1, y1 = box
+        corners = np.array([[x0, y0, 1], [x1, y0, 1], [x0, y1, 1], [x1, y1, 1]])
+        points = corners @ np.asarray(cv2.invertAffineTransform(self.levelling)).T
+        return as_fractions(hull(np.hstack([points, points])), self.image.shape[1], self.image.shape[0])
+
+    def levelled(self, boxes: Boxes) -> Boxes:
+        """Small boxes of the page, moved to where they lie in `image`."""
+        points = (boxes[:, :2] + boxes[:, 2:]) / 2
+        shift = points @ self.levelling[:, :2].T + self.levelling[:, 2] - points
+        return np.hstack([boxes[:, :2] + shift, boxes[:, 2:] + shift])
+
+
+def find_ink(page: Grey) -> Ink:
+    height, width = page.shape
+    threshold = _threshold(page)
+    blots = _blots(page, threshold)
+    unit = _letter_height(blots, height)
+    angle = _skew(blots[np.abs(heights(blots) - 1.2 * unit) < 0.5 * unit], unit)
+    levelling = np.asarray(cv2.getRotationMatrix2D((width / 2, height / 2), angle, 1), dtype=np.float64)
+    if angle:
+        page = np.asarray(cv2.warpAffine(page, levelling, (width, height), borderValue=(255,)), np.uint8)
+        blots = _blots(page, threshold)
+    blots = blots[~_is_scanner_edge(blots, width, height)]
+    w, h = widths(blots), heights(blots)
+    rule = ((w > 8 * unit) & (h < 0.7 * unit + w / 100)) | ((h > 4 * unit) & (w < 0.7 * unit))
+    graphic = ~rule & (h > 5 * unit)
+    return Ink(
+        page, threshold, Pieces(blots[~rule & ~graphic], unit, width), blots[graphic], blots[rule], levelling
+    )
+
+
+def _threshold(page: Grey) -> float:
+    """Between ink and paper. On an empty page, the grain of the paper must not become ink."""
+    sample = np.ascontiguousarray(page[::3, ::3])
+    best, _ = cv2.threshold(sample, 0, 255, cv2.THRESH_BINARY | cv2.THRESH_OTSU)
+    return min(max(best, 100.0), max(float(np.percentile(sample, 90)) - 30, 0.0))
+
+
+def _blots(page: Grey, threshold: float) -> Boxes:
+    _, _, stats, _ = cv2.connectedComponentsWithStats((page <= threshold).astype(np.uint8))
+    x, y, w, h, _ = np.asarray(stats[1:][stats[1:, 4] >= 6], dtype=np.float64).T
+    return np.column_stack([x, y, x + w, y + h])
+
+
+def _letter_height(blots: Boxes, page_height: int) -> float:
+    sizes = heights(blots)
+    sizes = sizes[(sizes > page_height / 330) & (sizes < page_height / 25)]
+    return float(np.percentile(sizes, 35)) if len(sizes) >= 10 else page_height / 160
+
+
+def _skew(letters: Boxes, unit: float) -> float:
+    """The angle, in degrees, at which the feet of the letters line up best."""
+    if len(letters) < 60:
+        return 0.0
+    x, feet = centres(letters), letters[:, 3]
+    # Each half is scored alone, because the lines of two columns need not be level with each other.
+    halves = (x < np.median(x), x >= np.median(x))
+
+    def sharpness(angle: float) -> float:
+        levels = (feet - x * np.tan(np.radians(angle))) / (unit / 6)
+        counts = (np.bincount((levels[half] - levels.min()).astype(int), minlength=2) for half in halves)
+        return sum(float((np.convolve(count, [1, 2, 1]) ** 2).sum()) for count in counts)
+
+    best = max((step / 10 for step in range(-50, 51)), key=sharpness)
+    return best if abs(best) > 0.15 and sharpness(best) > 1.1 * sharpness(0) else 0.0
+
+
+def _is_scanner_edge(blots: Boxes, width: int, height: int) -> Mask:
+    """Shadows that lie along a border of the page."""
+    at_side = (blots[:, 2] < 0.06 * width) | (blots[:, 0] > 0.94 * width)
+    at_end = (blots[:, 3] < 0.04 * height) | (blots[:, 1] > 0.96 * height)
+    touches_side = (blots[:, 0] < 0.01 * width) | (blots[:, 2] > 0.99 * width)
+    touches_end = (blots[:, 1] < 0.005 * height) | (blots[:, 3] > 0.995 * height)
+    return np.asarray((at_side & touches_side) | (at_end & touches_end))

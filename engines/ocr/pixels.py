@@ -1,0 +1,20 @@
+"""Grey images as arrays."""
+
+from collections.abc import Iterable
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Grey = NDArray[np.uint8]
+
+
+def crop(image: Grey, box: Iterable[float], margin: float = 0) -> Grey:
+    x0, y0, x1, y1 = box
+    top, left = max(round(y0 - margin), 0), max(round(x0 - margin), 0)
+    return image[top : max(round(y1 + margin), top + 1), left : max(round(x1 + margin), left + 1)]
+
+
+def resize(image: Grey, width: int, height: int) -> Grey:
+    method = cv2.INTER_AREA if height < image.shape[0] else cv2.INTER_LINEAR
+    return np.asarray(cv2.resize(image, (width, height), interpolation=method), dtype=np.uint8)

@@ -1,0 +1,133 @@
+"""Reads a scanned page line by line, finding the lines from the ink and not with the slow detector.
+
+A scan often carries a hidden text layer from an earlier OCR. Its words are used for each line that they
+cover; its geometry is not, since such layers interleave columns, skip lines and drop hyphens.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from domain.content import Line
+from engines.layout.boxes import Boxes, Indices, Numbers, centres, heights, hull, middles
+from engines.layout.hyphens import space_between
+from engines.layout.order import reading_order
+from engines.ocr import OcrEngine, Reading
+from engines.ocr.ink import Ink
+from engines.ocr.pixels import Grey, crop
+
+# At 70% of its width a line of Latin print reads the same, in three quarters of the time.
+_SQUEEZE = 0.7
+_DOUBTFUL = 0.93
+_NOISE = 0.5
+_WIDE_SCRIPT = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
+_LOOSE_PUNCTUATION = re.compile(
+    r" (?=[,;:)\]”]|\.(?!\d))|(?<=[(\[“]) |(?<=\w) (?=[-/] \w)|(?<=\w [-/]) (?=\w)"
+)
+
+
+@dataclass
+class Scan:
+    ink: Ink
+    engine: OcrEngine
+    layer_words: Sequence[str]
+    layer_boxes: Boxes
+    """In pixels of `ink.image`."""
+    from_layer: int = field(default=0, init=False)
+    """How many of the lines returned by `lines` the layer supplied."""
+
+    def lines(self) -> list[Line]:
+        rows = reading_order(self.ink.writing, lambda row: self.read(row).text)
+        rows = [trimmed for row in rows if len(trimmed := self._without_specks(row))]
+        lines = []
+        self.from_layer = 0
+        for row in rows:
+            known = self._from_layer(row)
+            self.from_layer += known is not None
+            text, confidence = known or self._recognise(row)
+            if text and (confidence >= _NOISE or len(row) > 8):
+                lines.append(Line(text, self.ink.on_page(self._box(row)), confidence))
+        return lines
+
+    def read(self, row: Indices) -> Reading:
+        return self._from_layer(row) or self._recognise(row)
+
+    def _without_specks(self, row: Indices) -> Indices:
+        """Dust far out in a margin would stretch the line's box and be read as punctuation."""
+        writing = self.ink.writing
+        runs = writing.runs(row, 2.5)
+        solid = [n for n, run in enumerate(runs) if heights(writing.boxes[run]).max() >= 0.7 * writing.unit]
+        return np.concatenate(runs[solid[0] : solid[-1] + 1]) if solid else row[:0]
+
+    def _box(self, row: Indices) -> Numbers:
+        """Around the row, but not around the part of a blot that reaches into the next."""
+        boxes = self.ink.writing.boxes[row]
+        letters = boxes[heights(boxes) >= 0.5 * min(self.ink.writing.unit, heights(boxes).max())]
+        level, reach = np.median(middles(letters)), 1.15 * np.percentile(heights(letters), 75)
+        x0, y0, x1, y1 = hull(boxes)
+        return np.array([x0, max(y0, level - reach), x1, min(y1, level + reach)])
+
+    def _recognise(self, row: Indices) -> Reading:
+        # Cells of a table are read apart: the recogniser is slow over wide gaps, and may close them.
+        runs = [run for run in self.ink.writing.runs(row, 4) if len(self._without_specks(run))]
+        _, top, _, bottom = self._box(row)
+        readings = [self._recognise_patch(self._patch(run, top, bottom)) for run in runs]
+        readings = [r for r in readings if r.confidence >= _NOISE or len(r.text) > 3]
+        length = sum(len(reading.text) for reading in readings)
+        confidence = sum(reading.confidence * len(reading.text) for reading in readings) / max(length, 1)
+        return Reading(" ".join(reading.text for reading in readings), round(confidence, 3))
+
+    def _patch(self, run: Indices, top: float, bottom: float) -> Grey:
+        x0, _, x1, _ = hull(self.ink.writing.boxes[run])
+        patch = crop(self.ink.image, (x0, top, x1, bottom), margin=1)
+        unit = self.ink.writing.unit
+        above = round(max(0.12 * len(patch), (2.3 * unit - len(patch)) / 2))
+        return np.pad(patch, ((above, above), (round(unit / 2),) * 2), constant_values=patch.max())
+
+    def _recognise_patch(self, patch: Grey) -> Reading:
+        if patch.shape[1] < 4 * patch.shape[0]:
+            return self.engine.read_line(patch)
+        reading = self.engine.read_line(patch, _SQUEEZE)
+        if reading.confidence < _DOUBTFUL or _WIDE_SCRIPT.search(reading.text):
+            return self.engine.read_line(patch)
+        return reading
+
+    def _from_layer(self, row: Indices) -> Reading | None:
+        """The layer's words for a row, if they account for its ink exactly once."""
+        unit, boxes = self.ink.writing.unit, self.layer_boxes
+        x0, y0, x1, y1 = self._box(row)
+        level = np.abs(middles(boxes) - (y0 + y1) / 2) < max(unit, (y1 - y0) / 2)
+        words = np.flatnonzero(level & (centres(boxes) > x0 - unit / 2) & (centres(boxes) < x1 + unit / 2))
+        if not len(words):
+            return None
+        words = words[np.argsort(boxes[words, 0], kind="stable")]
+        blots = self.ink.writing.boxes[row]
+        letters = centres(blots[heights(blots) >= 0.7 * unit])[:, None]
+        covered = ((letters > boxes[words, 0] - unit) & (letters < boxes[words, 2] + unit)).any(axis=1)
+        solid = boxes[[n for n in words if self.layer_words[n][0].isalnum()]]
+        if not covered.all() or (solid[:-1, 2] - solid[1:, 0] > 1.5 * unit).any():
+            return None
+        text = self.layer_words[words[0]]
+        for n in words[1:]:
+            text += space_between(text, self.layer_words[n]) + self.layer_words[n]
+        if text[-1].isalnum() and self._ends_in_hyphen(row):
+            text += "-"
+        return Reading(_LOOSE_PUNCTUATION.sub("", text), 1.0)
+
+    def _ends_in_hyphen(self, row: Indices) -> bool:
+        """Whether the last of the row's ink is a thin stroke at half the height of a small letter."""
+        unit, blots = self.ink.writing.unit, self.ink.writing.boxes[row]
+        letters = blots[heights(blots) >= 0.7 * unit][-12:]
+        if not len(letters):
+            return False
+        foot = float(np.percentile(letters[:, 3], 35))
+        x0, y0, x1, y1 = blots[blots[:, 2].argmax()]
+        if y1 - y0 < 0.5 * unit:
+            return bool(
+                x1 - x0 >= max(0.25 * unit, y1 - y0) and 0.2 * unit < foot - (y0 + y1) / 2 < 0.8 * unit
+            )
+        tip = crop(self.ink.image, (x1 - 0.45 * unit, y0, x1, y1)) <= self.ink.threshold
+        rise = foot - y0 - np.flatnonzero(tip.any(axis=1))
+        return bool(len(rise) and rise.min() > 0.15 * unit and rise.max() < 0.7 * unit)

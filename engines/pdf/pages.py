@@ -1,0 +1,130 @@
+# mypy: allow-untyped-calls
+"""Decides what a page is and how to read it."""
+
+from dataclasses import replace
+
+import numpy as np
+import pymupdf
+
+from domain.content import Box, Line, PageKind, PageReading, ReadMethod
+from engines.layout.boxes import as_fractions, heights, widths
+from engines.layout.order import Pieces
+from engines.ocr import default_engine
+from engines.ocr.ink import Ink, find_ink
+from engines.ocr.scan import Scan
+from engines.ocr.scattered import read_scattered
+from engines.pdf import patents
+from engines.pdf.document import Damaged, strictly
+from engines.pdf.layer import Layer, read_layer
+from engines.pdf.rasters import Raster, find_rasters, render_grey, scan_scale
+
+# Fewer characters than this between the margins are a stamp or a label, not the page's text.
+_SCANT = 200
+_WELL_READ = 0.85
+_LEGIBLE = 0.7
+
+
+def read_page(document: pymupdf.Document, number: int) -> PageReading:
+    unread = PageReading(number, 612.0, 792.0, PageKind.TEXT, ReadMethod.NONE)
+    try:
+        with strictly():
+            page = document[number - 1]
+            unread = replace(unread, width=page.rect.width, height=page.rect.height)
+            layer, rasters = read_layer(page), find_rasters(page)
+            lines = [] if layer.is_garbled or _is_scan(page, layer, rasters) else layer.lines()
+            image = None if _is_typeset(layer, lines, rasters) else render_grey(page)
+    except Damaged as damage:
+        return replace(unread, problem=f"The page is damaged ({damage}).")
+    pictures = tuple(as_fractions(raster.rect, unread.width, unread.height) for raster in rasters)
+    if image is None:
+        return replace(_with_text(unread, lines, ReadMethod.TEXT_LAYER), pictures=pictures)
+    ink = find_ink(image)
+    words = [] if layer.is_garbled else layer.words
+    scan = Scan(ink, default_engine(), words, ink.levelled(layer.boxes[: len(words)] * scan_scale(page)))
+    reading = _read_scan(unread, scan)
+    if (
+        reading.kind in (PageKind.TEXT, PageKind.FRONT)
+        and layer.is_garbled
+        and _coverage(page, rasters) < 0.5
+    ):
+        return replace(reading, pictures=pictures)
+    return reading
+
+
+def _coverage(page: pymupdf.Page, rasters: list[Raster]) -> float:
+    return float(sum(raster.rect.get_area() for raster in rasters) / page.rect.get_area())
+
+
+def _is_scan(page: pymupdf.Page, layer: Layer, rasters: list[Raster]) -> bool:
+    """Whether the page is a picture of a page. Typeset text over a background picture is not."""
+    if max((_coverage(page, [raster]) for raster in rasters), default=0) < 0.6:
+        return False
+    if layer.body_length < _SCANT:
+        return True
+    drawn = [kind for kind, _ in page.get_bboxlog()]
+    last_text = max((n for n, kind in enumerate(drawn) if kind == "fill-text"), default=-1)
+    return "ignore-text" in drawn or any(kind.startswith("fill-im") for kind in drawn[last_text + 1 :])
+
+
+def _is_typeset(layer: Layer, lines: list[Line], rasters: list[Raster]) -> bool:
+    """Whether the text layer tells all that is written on the page, and the page is no drawing sheet."""
+    header = [line.text for line in lines if line.box.y1 < 0.13]
+    if not lines or patents.is_sheet_header(header):
+        return False
+    if layer.body_length < _SCANT and any(patents.names_patent(text) for text in header):
+        return False
+    return layer.body_length > 0 or bool(rasters)
+
+
+def _with_text(page: PageReading, lines: list[Line], method: ReadMethod) -> PageReading:
+    kind = PageKind.FRONT if patents.is_front_page(lines) else PageKind.TEXT
+    return replace(page, kind=kind, method=method, lines=tuple(lines))
+
+
+def _read_scan(page: PageReading, scan: Scan) -> PageReading:
+    ink = scan.ink
+    letters = int((heights(ink.writing.boxes) >= 0.7 * ink.writing.unit).sum())
+    if letters < 3 and not len(ink.graphics) and not scan.layer_words:
+        return replace(page, kind=PageKind.BLANK)
+    prose = _prose_rows(ink.writing)
+    header = patents.read_header(ink, lambda row: scan.read(row).text)
+    if _is_drawing(ink, prose, [text for text, _ in header]) and (box := patents.drawing_box(ink, header)):
+        return replace(page, kind=PageKind.DRAWING, pictures=(box,))
+    lines = scan.lines()
+    method = ReadMethod.TEXT_LAYER if 2 * scan.from_layer > len(lines) else ReadMethod.OCR
+    if _confidence(lines) < _WELL_READ or _length(lines) < 0.4 * letters:
+        found = [replace(line, box=_on_page(ink, line)) for line in read_scattered(ink.image, scan.engine)]
+        if _length(found) * _confidence(found) ** 4 > _length(lines) * _confidence(lines) ** 4:
+            lines, method = found, ReadMethod.OCR
+    if not lines and letters < 20 and not len(ink.graphics):
+        return replace(page, kind=PageKind.BLANK)
+    if _confidence(lines) < _LEGIBLE or _length(lines) < 0.15 * letters:
+        return replace(page, problem="The page has marks on it, but too little of them could be read.")
+    return _with_text(page, lines, method)
+
+
+def _on_page(ink: Ink, line: Line) -> Box:
+    return ink.on_page(np.array(line.box) * np.array(ink.image.shape[::-1] * 2))
+
+
+def _prose_rows(writing: Pieces) -> int:
+    """How many rows, in the two halves of the page, look like lines of a paragraph."""
+    everything = np.arange(len(writing.boxes))
+    left = writing.boxes[:, 0] < writing.page_width / 2
+    rows = writing.rows(everything[left]) + writing.rows(everything[~left])
+    return sum(len(row) >= 18 and writing.is_prose(row) for row in rows)
+
+
+def _is_drawing(ink: Ink, prose: int, header: list[str]) -> bool:
+    if patents.is_sheet_header(header):
+        return True
+    drawn = float((widths(ink.graphics) * heights(ink.graphics)).sum()) / ink.image.size
+    return drawn > 0.02 and prose < 10
+
+
+def _length(lines: list[Line]) -> int:
+    return sum(len(line.text) for line in lines)
+
+
+def _confidence(lines: list[Line]) -> float:
+    return sum(line.confidence * len(line.text) for line in lines) / max(_length(lines), 1)

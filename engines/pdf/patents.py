@@ -1,0 +1,70 @@
+"""Recognises a patent's front page and drawing sheets, and finds the drawing under a sheet's header."""
+
+import re
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from domain.content import Box, Line
+from engines.layout.boxes import Indices, clusters, heights, hull, middles, widths
+from engines.ocr.ink import Ink
+
+_SHEET = re.compile(
+    r"\bsheet ?\d+ ?of ?\d+|sheets? ?[-–—]+ ?sheet ?\w|说 ?明 ?书 ?附 ?图|^\d{1,3} ?/ ?\d{1,3}$",
+    re.IGNORECASE,
+)
+_PATENT = re.compile(
+    r"u\.? ?s\.? ?patent|patent application publication|\b\d{1,2}[,.] ?\d{3}[,.] ?\d{3}\b"
+    r"|\b(US|EP|WO|CN|JP|KR|DE) ?D?\d[\d ,/]{5,}|PCT/",
+    re.IGNORECASE,
+)
+_FILED = re.compile(r"\bfiled \w+\.? ?\d", re.IGNORECASE)
+_FIELD_CODE = re.compile(r"[(\[（] ?(1[0129]|2[12]|4[35]|5[12467]|7[1-6]) ?[)\]）]")
+_OFFICE = re.compile(r"united ?states ?(design ?)?patent|patent ?application ?publication", re.IGNORECASE)
+_HEADER_DEPTH = 0.2
+
+
+def names_patent(text: str) -> bool:
+    return bool(_PATENT.search(text))
+
+
+def is_sheet_header(rows: Sequence[str]) -> bool:
+    """Whether the first rows of a page say that it is one of a patent's drawing sheets."""
+    return any(_SHEET.search(row) for row in rows) and any(names_patent(row) for row in rows)
+
+
+def is_front_page(lines: Sequence[Line]) -> bool:
+    """A front page numbers its fields with the codes that every patent office uses."""
+    codes = {code for line in lines for code in _FIELD_CODE.findall(line.text)}
+    masthead = any(_OFFICE.search(line.text) for line in lines if line.box.y1 < 0.15)
+    return len(codes) >= (2 if masthead else 5) and bool(codes & {"54", "57", "21", "22"})
+
+
+def read_header(ink: Ink, read: Callable[[Indices], str]) -> list[tuple[str, float]]:
+    """The first rows of writing that stand above every graphic: the text and the bottom of each."""
+    boxes, unit = ink.writing.boxes, ink.writing.unit
+    top = np.flatnonzero((boxes[:, 3] < _HEADER_DEPTH * len(ink.image)) & (heights(boxes) > 0.5 * unit))
+    bands = [top[band] for band in clusters(boxes[top, 1], boxes[top, 3], 0)]
+    header = []
+    for band in [band for band in bands if len(band) >= 3][:5]:
+        row = band[np.argsort(boxes[band, 0], kind="stable")]
+        header.append((read(row), float(boxes[band, 3].max())))
+        if is_sheet_header([text for text, _ in header]):
+            break
+    return header
+
+
+def drawing_box(ink: Ink, header: Sequence[tuple[str, float]]) -> Box | None:
+    """Around all the ink under the header, leaving out dust."""
+    ends = [end for text, end in header if _SHEET.search(text) or _FILED.search(text) or names_patent(text)]
+    top, unit = max(ends, default=0.0), len(ink.image) / 160
+    writing = ink.writing.boxes
+    marks = np.vstack(
+        [writing[np.maximum(widths(writing), heights(writing)) > unit], ink.graphics, ink.rules]
+    )
+    marks = marks[middles(marks) > top]
+    if not len(marks):
+        return None
+    box = hull(marks) + np.array([-unit, -unit, unit, unit])
+    box[1] = max(box[1], min(top + 1, marks[:, 1].min()))
+    return ink.on_page(box)
