@@ -20,8 +20,24 @@ def body_lines(pages: Sequence[PageReading]) -> list[list[Line]]:
     bodies = []
     for page, margin in zip(pages, margins, strict=True):
         furniture = {line for line in margin if _is_counter(line, page) or seen[_key(line)] >= often}
+        furniture |= _column_numbers(page)
         bodies.append([line for line in page.lines if line not in furniture])
     return bodies
+
+
+def _column_numbers(page: PageReading) -> set[Line]:
+    """Two numbers in sequence at the heads of the columns, however far down a title has pushed them."""
+    numbers = [line for line in page.lines if re.fullmatch(r"[0-9]{1,3}", line.text)]
+    return {
+        line
+        for left in numbers
+        for right in numbers
+        if int(right.text) == int(left.text) + 1
+        and 0.2 < left.box.x0 < 0.4 < 0.6 < right.box.x1 < 0.8
+        and abs(left.box.y0 - right.box.y0) < 0.01
+        and page.lines[page.lines.index(right) - 1].box.y0 > right.box.y1
+        for line in (left, right)
+    }
 
 
 def _marginal(page: PageReading) -> list[Line]:
@@ -35,7 +51,7 @@ def _is_counter(line: Line, page: PageReading) -> bool:
         return False
     if _COUNTER.fullmatch(line.text):
         return _is_outermost(line, page)
-    return bool(_PATENT_NUMBER.fullmatch(line.text))
+    return bool(_PATENT_NUMBER.fullmatch(line.text.strip(" .,:;'")))
 
 
 def _is_outermost(line: Line, page: PageReading) -> bool:

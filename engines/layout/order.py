@@ -55,6 +55,12 @@ class Pieces:
         """Whether a row holds an unbroken line about as wide as a column."""
         return any(self.width(run) > 0.27 * self.page_width for run in self.runs(row, 3))
 
+    def prose_rows(self) -> list[Indices]:
+        """The rows of ink, in either half of the page, that look like lines of a paragraph."""
+        left = self.boxes[:, 0] < self.page_width / 2
+        rows = self.rows(np.flatnonzero(left)) + self.rows(np.flatnonzero(~left))
+        return [row for row in rows if len(row) >= 18 and self.is_prose(row)]
+
     def _level_groups(self, seeds: Indices) -> list[Indices]:
         boxes = self.boxes[seeds]
         reach = 0.15 * heights(boxes)
@@ -137,7 +143,7 @@ def _line_numbers(pieces: Pieces, gutter: Gutter, read: Callable[[Indices], str]
         return inside[:0]
     x0, _, x1, _ = np.median(legible, axis=0)
     in_line = np.abs(centres(boxes[inside]) - (x0 + x1) / 2) < (x1 - x0) / 2 + 0.6 * pieces.unit
-    numbers = inside[in_line & (widths(boxes[inside]) < 4 * pieces.unit)]
+    numbers: Indices = inside[in_line & (widths(boxes[inside]) < 4 * pieces.unit)]
     titles = _crossings(pieces, np.arange(len(boxes)), gutter)
     first, last = min(box[1] for box in legible), max(box[3] for box in legible)
     for top, bottom in titles:
@@ -152,10 +158,11 @@ def _crossings(pieces: Pieces, among: Indices, gutter: Gutter) -> list[tuple[flo
     boxes, unit = pieces.boxes, pieces.unit
     near = among[(boxes[among, 2] > gutter.centre - 5 * unit) & (boxes[among, 0] < gutter.centre + 5 * unit)]
     near = near[heights(boxes[near]) >= 0.6 * unit]
+    space = min(max(0.55 * (gutter.right - gutter.left) / unit, 1.1), 2)
     bands = []
     for row in pieces.rows(near):
         size = float(np.median(heights(boxes[row]))) / unit
-        for run in pieces.runs(row, max(1.1, 0.9 * size)):
+        for run in pieces.runs(row, max(space, 0.9 * size)):
             x0, y0, x1, y1 = hull(boxes[run])
             if x0 < gutter.centre - 0.8 * unit and x1 > gutter.centre + 0.8 * unit and x1 - x0 > 4 * unit:
                 bands.append((y0 - 0.3 * unit, y1 + 0.3 * unit))
@@ -165,7 +172,22 @@ def _crossings(pieces: Pieces, among: Indices, gutter: Gutter) -> list[tuple[flo
 def _sections(pieces: Pieces, among: Indices, gutter: Gutter) -> list[tuple[Indices, bool]]:
     """The page in horizontal slices, each with whether its writing crosses the gutter."""
     bands = np.array(_crossings(pieces, among, gutter)).reshape(-1, 2)
-    merged = clusters(bands[:, 0], bands[:, 1], pieces.unit)
-    edges = [edge for group in merged for edge in (bands[group, 0].min(), bands[group, 1].max())]
+    merged = clusters(bands[:, 0], bands[:, 1], 3 * pieces.unit)
+    spans = [(bands[group, 0].min(), bands[group, 1].max()) for group in merged]
+    edges = [edge for span in spans if not _is_blemish(pieces, gutter, *span) for edge in span]
     slices = np.searchsorted(edges, middles(pieces.boxes[among]))
     return [(among[slices == n], bool(n % 2)) for n in np.unique(slices)]
+
+
+def _is_blemish(pieces: Pieces, gutter: Gutter, top: float, bottom: float) -> bool:
+    """Whether both columns run on past a lone crossing, as they do past a smudge but not past a title."""
+    if bottom - top > 4.5 * pieces.unit:
+        return False
+    boxes, reach = pieces.boxes, 6 * pieces.unit
+    sides = (
+        (boxes[:, 2] > gutter.left - reach) & (centres(boxes) < gutter.left),
+        (boxes[:, 0] < gutter.right + reach) & (centres(boxes) > gutter.right),
+    )
+    above = (middles(boxes) < top) & (middles(boxes) > top - reach / 2)
+    below = (middles(boxes) > bottom) & (middles(boxes) < bottom + reach / 2)
+    return sum(bool((side & level).any()) for side in sides for level in (above, below)) >= 3

@@ -29,6 +29,8 @@ class _Placed:
     spaced: bool
     """Whether a wider gap than usual stands above it."""
     opens_column: bool
+    sparse: bool
+    """Whether it is spread out like a row of a table."""
 
 
 def assemble(pages: Sequence[PageReading]) -> DocumentText:
@@ -72,6 +74,7 @@ def _place(page: PageReading, body: list[Line]) -> list[_Placed]:
     em = height * page.height / page.width
     steps = [_middle(below) - _middle(above) for above, below in pairwise(boxes)]
     pitch = _usual_step([step for step in steps if step > height / 2], height)
+    spread = median(_spread(text, box) for text, box in kept)
     placed = []
     for n, (text, box) in enumerate(kept):
         near = boxes[max(n - _NEIGHBOURS, 0) : n + _NEIGHBOURS + 1]
@@ -81,13 +84,22 @@ def _place(page: PageReading, body: list[Line]) -> list[_Placed]:
         left = min(other.x0 for other in column) if opens_column else boxes[n - 1].x0
         room = (right - box.x1) * len(text) / max(box.x1 - box.x0, 1e-4)
         spaced = not opens_column and steps[n - 1] > 1.4 * max(pitch, box.y1 - box.y0)
-        placed.append(_Placed(text, page.number, (box.x0 - left) / em, room, spaced, opens_column))
+        indent = (box.x0 - left) / em
+        if abs(indent) < 0.6 and n < len(steps) and 0 < steps[n] < 1.4 * pitch:
+            # After a paragraph of one line, only the line below shows that this one is indented.
+            indent = max(indent, (box.x0 - boxes[n + 1].x0) / em)
+        sparse = _spread(text, box) > 1.6 * spread and not text.isupper()
+        placed.append(_Placed(text, page.number, indent, room, spaced, opens_column, sparse))
     return placed
 
 
 def _usual_step(steps: list[float], height: float) -> float:
     """From one line of a paragraph to the next. Even double spacing stays under three line heights."""
     return min(sorted(steps)[len(steps) // 4], 3 * height) if steps else height
+
+
+def _spread(text: str, box: Box) -> float:
+    return (box.x1 - box.x0) / len(text)
 
 
 def _middle(box: Box) -> float:
@@ -104,6 +116,8 @@ def _starts_paragraph(before: _Placed, line: _Placed) -> bool:
         return True
     if not ended and line.text[0].islower():
         return False
+    if before.sparse and line.sparse:
+        return True
     if before.text.isupper() and line.text.isupper() and not ended and not line.opens_column:
         return False
     if line.opens_column and ended and line.page > before.page and before.room > 1:

@@ -8,7 +8,7 @@ import numpy as np
 from domain.content import Box
 from engines.layout.boxes import Boxes, Mask, Numbers, as_fractions, centres, heights, hull, widths
 from engines.layout.order import Pieces
-from engines.ocr.pixels import Grey
+from engines.ocr.pixels import Grey, crop
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,20 @@ class Ink:
     rules: Boxes
     levelling: Numbers
     """The affine map from the page to `image`."""
+
+    @property
+    def letters(self) -> int:
+        return int((heights(self.writing.boxes) >= 0.7 * self.writing.unit).sum())
+
+    def is_ruled(self, graphic: Numbers) -> bool:
+        """Whether a graphic is nothing but level and upright lines, as a table or the frame of a form is."""
+        marks = (crop(self.image, graphic) <= self.threshold).astype(np.uint8)
+        _, labels, stats, _ = cv2.connectedComponentsWithStats(marks)
+        shape = (labels == 1 + (stats[1:, 2] * stats[1:, 3]).argmax()).astype(np.uint8)
+        thick, length = cv2.dilate(shape, np.ones((3, 3), np.uint8)), round(2 * self.writing.unit) | 1
+        level = cv2.morphologyEx(thick, cv2.MORPH_OPEN, np.ones((1, length), np.uint8))
+        upright = cv2.morphologyEx(thick, cv2.MORPH_OPEN, np.ones((length, 1), np.uint8))
+        return bool(np.maximum(level, upright)[shape > 0].mean() > 0.95)
 
     def on_page(self, box: Numbers) -> Box:
         x0, y0, x1, y1 = box

@@ -49,7 +49,7 @@ class RapidOcr:
                 grow = 0.8 * (w + 1) * (h + 1) / (w + h + 2)
                 found.append((x - grow, y - grow, x + w + grow, y + h + grow))
         boxes = as_boxes(found) * np.array([width / across, height / down] * 2)
-        return np.clip(boxes, 0, [width, height] * 2)
+        return np.asarray(np.clip(boxes, 0, [width, height] * 2))
 
     def read_line(self, image: Grey, squeeze: float = 1.0) -> Reading:
         width = round(image.shape[1] * _LINE_HEIGHT / image.shape[0] * squeeze)

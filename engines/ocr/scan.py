@@ -5,12 +5,13 @@ cover; its geometry is not, since such layers interleave columns, skip lines and
 """
 
 import re
+import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
-from domain.content import Line
+from domain.content import Line, ReadMethod
 from engines.layout.boxes import Boxes, Indices, Numbers, centres, heights, hull, middles
 from engines.layout.hyphens import space_between
 from engines.layout.order import reading_order
@@ -20,39 +21,63 @@ from engines.ocr.pixels import Grey, crop
 
 # At 70% of its width a line of Latin print reads the same, in three quarters of the time.
 _SQUEEZE = 0.7
+# The least width that a letter needs, as a share of the line's height.
+_LETTER_ROOM = 0.3
+_HEADROOM = 0.12
 _DOUBTFUL = 0.93
 _NOISE = 0.5
-_WIDE_SCRIPT = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
+_SPOT_CHECKS = 8
 _LOOSE_PUNCTUATION = re.compile(
     r" (?=[,;:)\]”]|\.(?!\d))|(?<=[(\[“]) |(?<=\w) (?=[-/] \w)|(?<=\w [-/]) (?=\w)"
 )
 
 
-@dataclass
+# What poor OCR leaves behind: "?nd" for "find", "l2" for "12", and specks read as signs.
+_MISREAD = re.compile(r"[A-Za-z]\?[a-z]|\?[a-z]{2}|\bl\d+\b|\b\d+l\b|[a-z][<>~‘|](?!\w)|\ufffd")
+# "neW" and "I0072" are misread, but "pH" and "I2C" are not: these condemn a line, never a page.
+_SUSPECT = re.compile(r"\b[a-z]+[A-Z]|\bI\d|\d[IO]\b|\bO\d")
+
+
+def is_poor_layer(words: Sequence[str]) -> bool:
+    """Where a few errors show, many more do not, such as "H" for the numeral 11."""
+    return sum(bool(_MISREAD.search(word)) for word in words) >= max(2, len(words) / 500)
+
+
+def _essence(text: str) -> list[str]:
+    return re.findall(r"[^\W\d]+|[\d.,;:]", unicodedata.normalize("NFKC", text))
+
+
+@dataclass(frozen=True)
 class Scan:
     ink: Ink
     engine: OcrEngine
     layer_words: Sequence[str]
     layer_boxes: Boxes
     """In pixels of `ink.image`."""
-    from_layer: int = field(default=0, init=False)
-    """How many of the lines returned by `lines` the layer supplied."""
 
-    def lines(self) -> list[Line]:
+    def lines(self) -> tuple[list[Line], ReadMethod]:
+        """In reading order, with the method that read most of them."""
         rows = reading_order(self.ink.writing, lambda row: self.read(row).text)
         rows = [trimmed for row in rows if len(trimmed := self._without_specks(row))]
+        known = {n: reading for n, row in enumerate(rows) if (reading := self._from_layer(row))}
+        if not self._bears_out([(rows[n], reading.text) for n, reading in known.items()]):
+            known = {}
         lines = []
-        self.from_layer = 0
-        for row in rows:
-            known = self._from_layer(row)
-            self.from_layer += known is not None
-            text, confidence = known or self._recognise(row)
+        for n, row in enumerate(rows):
+            text, confidence = known.get(n) or self._recognise(row)
             if text and (confidence >= _NOISE or len(row) > 8):
                 lines.append(Line(text, self.ink.on_page(self._box(row)), confidence))
-        return lines
+        return lines, ReadMethod.TEXT_LAYER if 2 * len(known) > len(lines) else ReadMethod.OCR
 
     def read(self, row: Indices) -> Reading:
         return self._from_layer(row) or self._recognise(row)
+
+    def _bears_out(self, claims: list[tuple[Indices, str]]) -> bool:
+        """Spot-checks the layer against the ink, since most of its errors look like good text."""
+        claims = [(row, text) for row, text in claims if len(text) > 30]
+        sample = claims[:: len(claims) // _SPOT_CHECKS + 1]
+        wrong = (_essence(self._recognise(row).text) != _essence(text) for row, text in sample)
+        return sum(wrong) < 2
 
     def _without_specks(self, row: Indices) -> Indices:
         """Dust far out in a margin would stretch the line's box and be read as punctuation."""
@@ -73,7 +98,7 @@ class Scan:
         # Cells of a table are read apart: the recogniser is slow over wide gaps, and may close them.
         runs = [run for run in self.ink.writing.runs(row, 4) if len(self._without_specks(run))]
         _, top, _, bottom = self._box(row)
-        readings = [self._recognise_patch(self._patch(run, top, bottom)) for run in runs]
+        readings = [self._recognise_run(run, self._patch(run, top, bottom)) for run in runs]
         readings = [r for r in readings if r.confidence >= _NOISE or len(r.text) > 3]
         length = sum(len(reading.text) for reading in readings)
         confidence = sum(reading.confidence * len(reading.text) for reading in readings) / max(length, 1)
@@ -83,15 +108,19 @@ class Scan:
         x0, _, x1, _ = hull(self.ink.writing.boxes[run])
         patch = crop(self.ink.image, (x0, top, x1, bottom), margin=1)
         unit = self.ink.writing.unit
-        above = round(max(0.12 * len(patch), (2.3 * unit - len(patch)) / 2))
-        return np.pad(patch, ((above, above), (round(unit / 2),) * 2), constant_values=patch.max())
+        above = round(max(_HEADROOM * len(patch), (2.5 * unit - len(patch)) / 2))
+        return np.pad(patch, ((above, above), (round(unit),) * 2), constant_values=patch.max())
 
-    def _recognise_patch(self, patch: Grey) -> Reading:
+    def _recognise_run(self, run: Indices, patch: Grey) -> Reading:
         if patch.shape[1] < 4 * patch.shape[0]:
             return self.engine.read_line(patch)
-        reading = self.engine.read_line(patch, _SQUEEZE)
-        if reading.confidence < _DOUBTFUL or _WIDE_SCRIPT.search(reading.text):
-            return self.engine.read_line(patch)
+        writing = self.ink.writing
+        letters = int((heights(writing.boxes[run]) >= 0.7 * writing.unit).sum())
+        # Narrow type has no width to spare: squeezed too far, "Cell" is read as "Cl" with full confidence.
+        squeeze = min(max(_SQUEEZE, _LETTER_ROOM * letters * patch.shape[0] / patch.shape[1]), 1.0)
+        reading = self.engine.read_line(patch, squeeze)
+        if squeeze < 0.9 and reading.confidence < _DOUBTFUL:
+            return max(reading, self.engine.read_line(patch), key=lambda either: either.confidence)
         return reading
 
     def _from_layer(self, row: Indices) -> Reading | None:
@@ -106,15 +135,25 @@ class Scan:
         blots = self.ink.writing.boxes[row]
         letters = centres(blots[heights(blots) >= 0.7 * unit])[:, None]
         covered = ((letters > boxes[words, 0] - unit) & (letters < boxes[words, 2] + unit)).any(axis=1)
-        solid = boxes[[n for n in words if self.layer_words[n][0].isalnum()]]
+        solid = boxes[[n for n in words.tolist() if self.layer_words[n][0].isalnum()]]
+        if any(self._lost_digit(n, letters) for n in words.tolist()):
+            return None
         if not covered.all() or (solid[:-1, 2] - solid[1:, 0] > 1.5 * unit).any():
             return None
         text = self.layer_words[words[0]]
         for n in words[1:]:
             text += space_between(text, self.layer_words[n]) + self.layer_words[n]
+        if _MISREAD.search(text) or _SUSPECT.search(text):
+            return None
         if text[-1].isalnum() and self._ends_in_hyphen(row):
             text += "-"
         return Reading(_LOOSE_PUNCTUATION.sub("", text), 1.0)
+
+    def _lost_digit(self, word: int, letters: Numbers) -> bool:
+        """Whether a number has more figures on the page than in the layer, as when 16 is given as 6."""
+        text, (x0, _, x1, _) = self.layer_words[word], self.layer_boxes[word]
+        slack = 0.5 * self.ink.writing.unit
+        return text[0].isdigit() and int(((letters > x0 - slack) & (letters < x1)).sum()) > len(text)
 
     def _ends_in_hyphen(self, row: Indices) -> bool:
         """Whether the last of the row's ink is a thin stroke at half the height of a small letter."""

@@ -59,7 +59,7 @@ class Layer:
         ]
 
     def _text(self, row: Indices) -> str:
-        text = self.words[row[0]]
+        text: str = self.words[row[0]]
         for n in row[1:]:
             text += space_between(text, self.words[n]) + self.words[n]
         return text

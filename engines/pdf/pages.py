@@ -8,10 +8,9 @@ import pymupdf
 
 from domain.content import Box, Line, PageKind, PageReading, ReadMethod
 from engines.layout.boxes import as_fractions, heights, widths
-from engines.layout.order import Pieces
 from engines.ocr import default_engine
 from engines.ocr.ink import Ink, find_ink
-from engines.ocr.scan import Scan
+from engines.ocr.scan import Scan, is_poor_layer
 from engines.ocr.scattered import read_scattered
 from engines.pdf import patents
 from engines.pdf.document import Damaged, strictly
@@ -35,11 +34,11 @@ def read_page(document: pymupdf.Document, number: int) -> PageReading:
             image = None if _is_typeset(layer, lines, rasters) else render_grey(page)
     except Damaged as damage:
         return replace(unread, problem=f"The page is damaged ({damage}).")
-    pictures = tuple(as_fractions(raster.rect, unread.width, unread.height) for raster in rasters)
+    pictures = tuple(as_fractions(tuple(raster.rect), unread.width, unread.height) for raster in rasters)
     if image is None:
         return replace(_with_text(unread, lines, ReadMethod.TEXT_LAYER), pictures=pictures)
     ink = find_ink(image)
-    words = [] if layer.is_garbled else layer.words
+    words = [] if layer.is_garbled or is_poor_layer(layer.words) else layer.words
     scan = Scan(ink, default_engine(), words, ink.levelled(layer.boxes[: len(words)] * scan_scale(page)))
     reading = _read_scan(unread, scan)
     if (
@@ -83,15 +82,18 @@ def _with_text(page: PageReading, lines: list[Line], method: ReadMethod) -> Page
 
 def _read_scan(page: PageReading, scan: Scan) -> PageReading:
     ink = scan.ink
-    letters = int((heights(ink.writing.boxes) >= 0.7 * ink.writing.unit).sum())
-    if letters < 3 and not len(ink.graphics) and not scan.layer_words:
+    if ink.letters < 3 and not len(ink.graphics) and not scan.layer_words:
         return replace(page, kind=PageKind.BLANK)
-    prose = _prose_rows(ink.writing)
     header = patents.read_header(ink, lambda row: scan.read(row).text)
-    if _is_drawing(ink, prose, [text for text, _ in header]) and (box := patents.drawing_box(ink, header)):
+    heading = [text for text, _ in header]
+    if _is_drawing(ink, heading) and (box := patents.drawing_box(ink, header)):
         return replace(page, kind=PageKind.DRAWING, pictures=(box,))
-    lines = scan.lines()
-    method = ReadMethod.TEXT_LAYER if 2 * scan.from_layer > len(lines) else ReadMethod.OCR
+    return _read_writing(page, replace(scan, ink=patents.without_cover_drawing(ink, heading)))
+
+
+def _read_writing(page: PageReading, scan: Scan) -> PageReading:
+    ink, letters = scan.ink, scan.ink.letters
+    lines, method = scan.lines()
     if _confidence(lines) < _WELL_READ or _length(lines) < 0.4 * letters:
         found = [replace(line, box=_on_page(ink, line)) for line in read_scattered(ink.image, scan.engine)]
         if _length(found) * _confidence(found) ** 4 > _length(lines) * _confidence(lines) ** 4:
@@ -107,19 +109,14 @@ def _on_page(ink: Ink, line: Line) -> Box:
     return ink.on_page(np.array(line.box) * np.array(ink.image.shape[::-1] * 2))
 
 
-def _prose_rows(writing: Pieces) -> int:
-    """How many rows, in the two halves of the page, look like lines of a paragraph."""
-    everything = np.arange(len(writing.boxes))
-    left = writing.boxes[:, 0] < writing.page_width / 2
-    rows = writing.rows(everything[left]) + writing.rows(everything[~left])
-    return sum(len(row) >= 18 and writing.is_prose(row) for row in rows)
-
-
-def _is_drawing(ink: Ink, prose: int, header: list[str]) -> bool:
+def _is_drawing(ink: Ink, header: list[str]) -> bool:
     if patents.is_sheet_header(header):
         return True
-    drawn = float((widths(ink.graphics) * heights(ink.graphics)).sum()) / ink.image.size
-    return drawn > 0.02 and prose < 10
+    shares = widths(ink.graphics) * heights(ink.graphics) / ink.image.size
+    if shares.sum() < 0.02 or patents.is_column_header(header) or len(ink.writing.prose_rows()) >= 10:
+        return False
+    is_table = ink.letters > 250 and shares.max() > 0.1 and ink.is_ruled(ink.graphics[shares.argmax()])
+    return not is_table
 
 
 def _length(lines: list[Line]) -> int:

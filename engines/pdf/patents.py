@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from domain.content import Box, Line
-from engines.layout.boxes import Indices, clusters, heights, hull, middles, widths
+from engines.layout.boxes import Boxes, Indices, clusters, heights, hull, middles, widths
 from engines.ocr.ink import Ink
 
 _SHEET = re.compile(
@@ -33,11 +34,37 @@ def is_sheet_header(rows: Sequence[str]) -> bool:
     return any(_SHEET.search(row) for row in rows) and any(names_patent(row) for row in rows)
 
 
+def is_column_header(rows: Sequence[str]) -> bool:
+    """Whether a patent's number is followed by two column numbers, as it is only over the specification."""
+    columns = re.fullmatch(r"(\d+) (\d+)", rows[1]) if len(rows) > 1 and names_patent(rows[0]) else None
+    return columns is not None and int(columns[2]) == int(columns[1]) + 1
+
+
 def is_front_page(lines: Sequence[Line]) -> bool:
     """A front page numbers its fields with the codes that every patent office uses."""
     codes = {code for line in lines for code in _FIELD_CODE.findall(line.text)}
     masthead = any(_OFFICE.search(line.text) for line in lines if line.box.y1 < 0.15)
+    if masthead:
+        codes |= {line.text[:2] for line in lines if re.match(r"(21|22|54|57)\W* [A-Z]", line.text)}
     return len(codes) >= (2 if masthead else 5) and bool(codes & {"54", "57", "21", "22"})
+
+
+def without_cover_drawing(ink: Ink, header: Sequence[str]) -> Ink:
+    """A front page ends with a copy of one sheet's figure, whose labels are no part of the text."""
+    if not any(_OFFICE.search(row) for row in header):
+        return ink
+    writing = ink.writing
+    prose = [writing.boxes[row, 3].max() for row in writing.prose_rows()]
+    end = max((bottom for bottom in prose if not _is_crossed(ink.graphics, bottom)), default=np.inf)
+    tops = ink.graphics[ink.graphics[:, 1] > end, 1]
+    if not len(tops):
+        return ink
+    above = writing.boxes[:, 1] < max(tops.min() - 2 * writing.unit, end)
+    return replace(ink, writing=replace(writing, boxes=writing.boxes[above]))
+
+
+def _is_crossed(graphics: Boxes, level: float) -> bool:
+    return bool(((graphics[:, 1] < level) & (graphics[:, 3] > level)).any())
 
 
 def read_header(ink: Ink, read: Callable[[Indices], str]) -> list[tuple[str, float]]:
@@ -46,7 +73,7 @@ def read_header(ink: Ink, read: Callable[[Indices], str]) -> list[tuple[str, flo
     top = np.flatnonzero((boxes[:, 3] < _HEADER_DEPTH * len(ink.image)) & (heights(boxes) > 0.5 * unit))
     bands = [top[band] for band in clusters(boxes[top, 1], boxes[top, 3], 0)]
     header = []
-    for band in [band for band in bands if len(band) >= 3][:5]:
+    for band in [band for band in bands if len(band) >= 2][:6]:
         row = band[np.argsort(boxes[band, 0], kind="stable")]
         header.append((read(row), float(boxes[band, 3].max())))
         if is_sheet_header([text for text, _ in header]):
