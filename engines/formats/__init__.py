@@ -1,14 +1,18 @@
 """Tells a file's type from its bytes, and reads the formats that have no pages: TXT, DOCX and HTML."""
 
+import re
 from pathlib import Path
 
 from domain.content import ContentType, DocumentText, Picture
 from domain.text import normalise
+from engines.formats.decoding import decode
 from engines.formats.detection import detect
 from engines.formats.pictures import decode_picture
 from engines.formats.reading import Reading
 
 __all__ = ["detect", "read_pictures", "read_text"]
+
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
 def read_text(path: Path, content_type: ContentType) -> DocumentText:
@@ -26,9 +30,7 @@ def _read(path: Path, content_type: ContentType) -> Reading:
     # A reader's parser is imported only when a file needs it.
     match content_type:
         case ContentType.TXT:
-            from engines.formats.decoding import decode
-
-            return Reading([decode(path.read_bytes())])
+            return Reading([_TERMINAL_COLOUR.sub("", decode(path.read_bytes()))])
         case ContentType.DOCX:
             from engines.formats.docx.body import read_docx
 

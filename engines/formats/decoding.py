@@ -40,8 +40,8 @@ def decode(data: bytes, declared: codecs.CodecInfo | None = None) -> str:
     """
     if wide := _wide_encoding(data[:_SAMPLE]):
         return _whole(data, wide, "replace").removeprefix("\ufeff")
-    if declared and data.isascii():  # ISO-2022-JP is written in seven bits.
-        return declared.decode(data, "replace")[0]
+    if b"\x1b$B" in data and data.isascii():  # Japanese in seven bits, which is valid UTF-8 too.
+        return data.decode("iso2022_jp_ext", "replace")
     text = data.decode("utf-8-sig", "surrogateescape")
     strays = len(_STRAY_BYTE.findall(text))
     if not strays:
@@ -84,10 +84,15 @@ def _wide_encoding(head: bytes) -> str | None:
     even, odd = zeros[0] + zeros[2], zeros[1] + zeros[3]
     if max(even, odd) < 3 * min(even, odd):
         return None
-    encoding = "utf-16-le" if odd > even else "utf-16-be"
-    text = head.decode(encoding, "ignore")
-    # Narrow text with a stray zero decodes too, but into ideographs with no space or line end among them.
-    return encoding if sum(zeros) > len(head) / 4 or " " in text or "\n" in text else None
+    if sum(zeros) < len(head) / 4 and _reads_as_narrow(head):
+        return None
+    return "utf-16-le" if odd > even else "utf-16-be"
+
+
+def _reads_as_narrow(head: bytes) -> bool:
+    """Whether this is ordinary text with a stray zero, which as UTF-16 would turn into ideographs."""
+    text = head.replace(b"\0", b"").decode("utf-8", "replace")
+    return len(_CONTROL.findall(text)) < len(text) / 8
 
 
 def _guess(data: bytes) -> str:

@@ -3,7 +3,7 @@
 import base64
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -24,6 +24,8 @@ from engines.formats.reading import (
     looks_like_caption,
     table_row,
 )
+from engines.formats.stylesheet import Css, Stylesheet
+from engines.formats.symbols import in_font
 
 DEEPEST_NESTING = 5_000
 
@@ -37,9 +39,16 @@ _BLOCK = re.compile(
     "|summary|table|td|textarea|th|tr|ul|xmp"
 )
 _PREFORMATTED = ("pre", "listing", "plaintext", "textarea", "xmp")
-_UNSEEN_STYLE = re.compile(r"display:none|visibility:hidden|text-decoration(?:-line)?:[^;]*line-through")
-_SIMPLE_SELECTOR = re.compile(r"([a-z][a-z0-9]*)?(\.[\w-]+)?")
-_LIST_FORMATS = {"a": "lowerAlpha", "A": "upperAlpha", "i": "lowerRoman", "I": "upperRoman"}
+_LEVELS = {"sup": Level.RAISED, "super": Level.RAISED, "sub": Level.LOWERED}
+_LIST_FORMATS = {
+    **dict.fromkeys(("a", "lower-alpha", "lower-latin"), "lowerAlpha"),
+    **dict.fromkeys(("A", "upper-alpha", "upper-latin"), "upperAlpha"),
+    **dict.fromkeys(("i", "lower-roman"), "lowerRoman"),
+    **dict.fromkeys(("I", "upper-roman"), "upperRoman"),
+    "decimal": "decimal",
+    "decimal-leading-zero": "decimalZero",
+    **dict.fromkeys(("none", "disc", "circle", "square"), "none"),
+}
 # What MathML leaves to layout: the levels of the children after the first, or the marks around them.
 _MATH_LEVELS = {
     "msup": (Level.RAISED,),
@@ -59,6 +68,7 @@ class _Style:
 
     level: Level = Level.BASELINE
     preformatted: bool = False
+    font: str | None = None
 
 
 _Children = Iterator[tuple[LexborNode, _Style]]
@@ -67,7 +77,7 @@ _Children = Iterator[tuple[LexborNode, _Style]]
 def read_html(path: Path) -> Reading:
     data = path.read_bytes()
     page = LexborHTMLParser(decode(data, _declared_encoding(data)))
-    walker = _Walker(_style_rules(page))
+    walker = _Walker(Stylesheet(page))
     if page.root is not None:
         walker.walk(page.root)
     return Reading(walker.paragraphs, walker.pictures)
@@ -89,32 +99,11 @@ def _declared_encoding(data: bytes) -> codecs.CodecInfo | None:
     return None
 
 
-def _style_rules(page: LexborHTMLParser) -> dict[str, str]:
-    """Rules for a tag, a class or both. Word processors export superscripts and deletions this way."""
-    rules: dict[str, str] = {}
-    for sheet in page.css("style:not([media=print])"):
-        depth, selectors = 0, ""
-        source = re.sub(r"/\*.*?(?:\*/|\Z)|<!--|-->", "", sheet.text(), flags=re.DOTALL)
-        for text, brace in re.findall(r"([^{}]*)([{}]|\Z)", source):
-            if brace == "{" and depth == 0:
-                selectors = text.rpartition(";")[2]
-            elif brace == "}" and depth == 1:
-                for selector in filter(_SIMPLE_SELECTOR.fullmatch, map(str.strip, selectors.split(","))):
-                    rules[selector] = f"{rules.get(selector, '')};{text}"
-            depth = max(0, depth + (1 if brace == "{" else -1))
-    # A style sheet's hidden tabs and panels are opened by scripts, so their text belongs to the page.
-    return {key: re.sub(r"display:|visibility:", "", _squeeze(rule)) for key, rule in rules.items()}
-
-
-def _squeeze(css: str) -> str:
-    return "".join(css.split()).lower()
-
-
 class _Walker:
-    def __init__(self, rules: dict[str, str]) -> None:
+    def __init__(self, sheet: Stylesheet) -> None:
         self.paragraphs: list[str] = []
         self.pictures: list[EmbeddedPicture] = []
-        self._rules = rules
+        self._sheet = sheet
         self._runs: list[Run] = []
         self._label = ""
         self._uncaptioned: list[EmbeddedPicture] = []
@@ -135,16 +124,16 @@ class _Walker:
 
     def _visit(self, node: LexborNode, style: _Style) -> _Children:
         if node.is_text_node:
-            self._write(node.text_content or "", style)
+            self._write(in_font(node.text_content or "", style.font), style)
         if not node.is_element_node:
             return
-        tag, css = node.tag or "", self._css(node)
-        if _UNSEEN.fullmatch(tag) or "hidden" in node.attributes or _UNSEEN_STYLE.search(css):
+        tag, css = node.tag or "", self._sheet.of(node)
+        if _is_unseen(node, css):
             return
-        is_block = _BLOCK.fullmatch(tag) or "display:block" in css
+        is_block = _BLOCK.fullmatch(tag) or css.get("display") == "block"
         if is_block:
             self._end_paragraph()
-        yield from self._contents(node, tag, _restyle(style, tag, css))
+        yield from self._contents(node, tag, _restyle(style, node, css))
         if is_block:
             self._end_paragraph()
 
@@ -154,6 +143,8 @@ class _Walker:
                 self._runs.append(Run("\n"))
             case "img":
                 self._picture(node)
+            case "sup" | "sub":
+                yield from self._shifted(node.iter(include_text=True), style, _LEVELS[tag])
             case "ol":
                 yield from self._numbered_list(node, style)
             case "tr":
@@ -165,13 +156,14 @@ class _Walker:
             case _:
                 yield from _children(node, style)
 
-    def _css(self, node: LexborNode) -> str:
-        attributes, tag = node.attributes, node.tag or ""
-        classes = (attributes.get("class") or "").split()
-        selectors = [tag, *(f"{prefix}.{name}" for name in classes for prefix in ("", tag))]
-        return ";".join(
-            [*(self._rules.get(it, "") for it in selectors), _squeeze(attributes.get("style") or "")]
-        )
+    def _shifted(self, children: Iterable[LexborNode], style: _Style, level: Level) -> _Children:
+        if style.level is Level.BASELINE:
+            yield from ((child, replace(style, level=level)) for child in children)
+            return
+        # An exponent's own exponent would otherwise run into it.
+        self._write("^(" if level is Level.RAISED else "_(", style)
+        yield from ((child, style) for child in children)
+        self._write(")", style)
 
     def _write(self, text: str, style: _Style) -> None:
         if not style.preformatted:
@@ -202,20 +194,22 @@ class _Walker:
 
     def _numbered_list(self, node: LexborNode, style: _Style) -> _Children:
         attributes = node.attributes
-        items = [child for child in _elements(node) if child.tag == "li"]
+        items = {it.mem_id for it in _elements(node) if it.tag == "li" and not self._is_absent(it)}
         step = -1 if "reversed" in attributes else 1
         number = _integer(attributes.get("start"), len(items) if step < 0 else 1)
-        numerals = _LIST_FORMATS.get(attributes.get("type") or "", "decimal")
-        # Such lists carry their numbers in the text, and a second number would be wrong.
-        unmarked = re.search(r"list-style(?:-type)?:none", self._css(node))
+        numerals = _list_numerals(node, self._sheet.of(node))
         for child, _ in _children(node, style):
-            if child.tag == "li" and not unmarked:
+            if child.mem_id in items and numerals != "none":
                 number = _integer(child.attributes.get("value"), number)
                 self._label += f"{spell(number, numerals)}. "
                 number += step
             yield child, style
             if child.tag == "li":
                 self._label = ""
+
+    def _is_absent(self, node: LexborNode) -> bool:
+        """A struck-out item keeps its number, but one that is not displayed takes none."""
+        return "hidden" in node.attributes or self._sheet.of(node).get("display") == "none"
 
     def _row(self, node: LexborNode, style: _Style) -> _Children:
         cells = []
@@ -243,18 +237,31 @@ class _Walker:
         self._write(opening, style)
         for index, child in enumerate(_elements(node)):
             self._write(between if index else "", style)
-            yield child, replace(style, level=levels.get(index, style.level))
+            yield from self._shifted([child], style, levels[index]) if index in levels else [(child, style)]
         self._write(closing, style)
 
 
-def _restyle(style: _Style, tag: str, css: str) -> _Style:
-    if tag == "sup" or "vertical-align:super" in css:
-        style = replace(style, level=Level.RAISED)
-    elif tag == "sub" or "vertical-align:sub" in css:
-        style = replace(style, level=Level.LOWERED)
-    if tag in _PREFORMATTED or "white-space:pre" in css:
+def _restyle(style: _Style, node: LexborNode, css: Css) -> _Style:
+    if node.tag not in _LEVELS and (level := _LEVELS.get(css.get("vertical-align", ""))):
+        style = replace(style, level=level)
+    if node.tag in _PREFORMATTED or css.get("white-space", "").startswith("pre"):
         style = replace(style, preformatted=True)
+    if fonts := css.get("font-family") or node.attributes.get("face"):
+        style = replace(style, font=fonts.partition(",")[0].strip("\"' "))
     return style
+
+
+def _is_unseen(node: LexborNode, css: Css) -> bool:
+    if node.tag in ("html", "body"):  # These are hidden only until a script has run.
+        return False
+    hidden = "hidden" in node.attributes or css.get("display") == "none" or css.get("visibility") == "hidden"
+    struck = "line-through" in css.get("text-decoration", "") + css.get("text-decoration-line", "")
+    return hidden or struck or _UNSEEN.fullmatch(node.tag or "") is not None
+
+
+def _list_numerals(node: LexborNode, css: Css) -> str:
+    names = [*css.get("list-style-type", css.get("list-style", "")).split(), node.attributes.get("type")]
+    return next((_LIST_FORMATS[name] for name in names if name in _LIST_FORMATS), "decimal")
 
 
 def _children(node: LexborNode, style: _Style) -> _Children:

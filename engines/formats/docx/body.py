@@ -12,7 +12,6 @@ from engines.formats.docx.notes import Notes
 from engines.formats.docx.numbering import Numbering
 from engines.formats.docx.package import SAVE_AGAIN, Package
 from engines.formats.docx.styles import Styles
-from engines.formats.docx.symbols import in_font
 from engines.formats.reading import (
     EmbeddedPicture,
     Level,
@@ -23,8 +22,10 @@ from engines.formats.reading import (
     looks_like_caption,
     table_row,
 )
+from engines.formats.symbols import in_font
 
 _REMOVED = ("del", "moveFrom")
+_LONGEST_LIFTED = 5
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 
 
@@ -70,7 +71,7 @@ class _Reader:
         part = self._package.linked_part(self._main, f"{kind}s")
         if not marks or part is None:
             return
-        self._links, self._uncaptioned, self._open_fields = self._package.links(part), [], []
+        self._links, self._uncaptioned = self._package.links(part), []
         notes = {attribute(note, "id"): note for note in children(self._package.xml(part), kind)}
         for note_id, mark in marks.items():
             if note_id in notes and (paragraphs := self._blocks(notes[note_id])):
@@ -88,6 +89,7 @@ class _Reader:
             else:
                 draft.style = value(block, "pPr", "pStyle")
                 self._inline(block, draft)
+                self._open_fields = []  # A field that is never closed must not swallow the rest.
                 if _is_joined_to_next(block):
                     continue
                 paragraphs += self._finish(draft, self._numbering.next_label(block))
@@ -140,11 +142,12 @@ class _Reader:
         settings = self._styles.of_run(run, draft.style)
         # Claim amendments strike words out by hand, without tracking.
         live = not any(is_on(settings.get(name)) for name in ("strike", "dstrike", "vanish"))
-        level, font = _level(settings), attribute(settings.get("rFonts"), "ascii")
+        level, font = _level(run, settings), attribute(settings.get("rFonts"), "ascii")
         for element in _contents(run):
             name = name_of(element)
             if name == "fldChar":
                 self._follow_field(element)
+                draft.runs.append(Run(_check_box(element) if live else ""))
             elif not live or not all(self._open_fields):
                 continue
             elif name in ("drawing", "pict", "object"):
@@ -215,10 +218,12 @@ def _is_covered(cell: Element) -> bool:
     return any(merge is not None and value(merge) != "restart" for merge in merges)
 
 
-def _level(settings: dict[str, Element]) -> Level:
+def _level(run: Element, settings: dict[str, Element]) -> Level:
     alignment = value(settings.get("vertAlign"))
-    # An exponent can also be lifted by hand. The unit is half a point, and a slight shift is only kerning.
+    # An exponent can also be lifted by hand, in half points. A slight shift, or one of many words, is layout.
     lift = integer(value(settings.get("position")), 0)
+    if lift and sum(len(text.text or "") for text in children(run, "t")) > _LONGEST_LIFTED:
+        lift = 0
     if alignment == "superscript" or lift >= 5:
         return Level.RAISED
     return Level.LOWERED if alignment == "subscript" or lift <= -4 else Level.BASELINE
@@ -234,6 +239,14 @@ def _characters(element: Element, font: str | None) -> str:
         except ValueError:
             return "\ufffd"
     return _CHARACTERS.get(name, "")
+
+
+def _check_box(field_mark: Element) -> str:
+    box = child(field_mark, "ffData", "checkBox")
+    if box is None:
+        return ""
+    state = child(box, "checked")
+    return "☒" if is_on(child(box, "default") if state is None else state) else "☐"
 
 
 def _load(path: Path, part: str | None) -> bytes:

@@ -4,9 +4,9 @@ _LOWER_HALF = (
     " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼"
 )
 _UPPER_HALF = (
-    "€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…⏐⎯↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪\ufffd⟩∫⌠⎮⌡⎞⎟⎠⎤⎥⎦⎫⎬⎭"
+    "ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…⏐⎯↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪\ufffd⟩∫⌠⎮⌡⎞⎟⎠⎤⎥⎦⎫⎬⎭"
 )
-_CODES = dict(enumerate(_LOWER_HALF, start=0x20)) | dict(enumerate(_UPPER_HALF, start=0xA0))
+_CODES = dict(enumerate(_LOWER_HALF, start=0x20)) | dict(enumerate(_UPPER_HALF, start=0xA1))
 # Word also stores such characters in the private use area, from U+F000.
 _SYMBOL = _CODES | {0xF000 + code: character for code, character in _CODES.items()}
 # Forms, such as an office action's, tick their boxes in this font.
@@ -19,10 +19,10 @@ def in_font(text: str, font: str | None) -> str:
     if font == "symbol":
         return text.translate(_SYMBOL)
     if font.startswith(("wingdings", "webdings")):
-        known = _WINGDINGS if font == "wingdings" else {0x20: " "}
+        known = _WINGDINGS if font == "wingdings" else {}
         return "".join(known.get(ord(it) & 0xFF, "\ufffd") if _is_coded(it) else it for it in text)
     return text
 
 
 def _is_coded(character: str) -> bool:
-    return ord(character) >> 8 in (0, 0xF0)
+    return not character.isspace() and ord(character) >> 8 in (0, 0xF0)

@@ -1,0 +1,98 @@
+import gzip
+import io
+import random
+import zipfile
+from contextlib import suppress
+
+import pytest
+
+from domain.content import ContentType
+from domain.errors import BadInput
+from domain.text import normalise
+from engines.formats import detect
+
+PDF = b"%PDF-1.7\n1 0 obj\n<<>>\nendobj\n%%EOF\n"
+OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(504)
+
+
+@pytest.mark.parametrize(
+    ("data", "expected"),
+    [
+        (PDF, ContentType.PDF),
+        (b"\r\n" + PDF + bytes(2000), ContentType.PDF),
+        ("Every such file starts with %PDF-1.7 and ends with %%EOF.", ContentType.TXT),
+        ("MZ Holdings v. BM Corp.", ContentType.TXT),
+        ("<110> Applicant\n<120> Title", ContentType.TXT),
+        ("The tag <html> opens a page.", ContentType.TXT),
+        ("\ufeff<!-- saved -->\n<!DOCTYPE html><p>a", ContentType.HTML),
+        ('<?xml version="1.0"?><html xmlns="http://www.w3.org/1999/xhtml">a</html>', ContentType.HTML),
+        ("<P>a fragment".encode("utf-16-be"), ContentType.HTML),
+    ],
+)
+def test_the_type_comes_from_the_bytes(saved, data, expected):
+    assert detect(saved(data)) is expected
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (b"", "is empty"),
+        ("\ufeff \r\n", "is empty"),
+        (PDF[:-8], "truncated PDF"),
+        (PDF + b"2 0 obj\n<<", "truncated PDF"),
+        (b"\x7fELF\x02\x01" + bytes(60), "an executable"),
+        (b"MZ\x90\x00\x03" + bytes(60), "an executable"),
+        (b"\xff\xd8\xff\xe0", "a JPEG picture"),
+        (gzip.compress(b"claims", mtime=0), "an archive"),
+        (rb"{\rtf1 claims}", "an RTF document"),
+        ('<?xml version="1.0"?><claims/>', "an XML file"),
+        ("MIME-Version: 1.0\nContent-Type: multipart/related\n\nr=C3=A9", "an email"),
+        (OLD_OFFICE + "EncryptedPackage\0".encode("utf-16-le"), "locked with a password"),
+        (OLD_OFFICE + "WordDocument\0".encode("utf-16-le"), r"\.doc.*save it as DOCX"),
+        (OLD_OFFICE + "Workbook\0".encode("utf-16-le"), "a spreadsheet"),
+        (random.Random(1).randbytes(4000), "a binary file"),
+        (bytes(4000), "a binary file"),
+    ],
+    ids=lambda it: it[:24] if isinstance(it, str) else "bytes",
+)
+def test_a_refusal_names_the_cause(saved, data, words):
+    with pytest.raises(BadInput, match=words):
+        detect(saved(data))
+
+
+def test_zip_files_are_told_apart(saved, docx):
+    plain = io.BytesIO()
+    with zipfile.ZipFile(plain, "w") as archive:
+        archive.writestr("patent.pdf", PDF)
+    assert detect(saved(docx(""))) is ContentType.DOCX
+    for data, words in [
+        (docx("", main="xl/workbook.xml"), "a spreadsheet"),
+        (docx("")[:-40], "truncated"),
+        (plain.getvalue(), "a ZIP archive"),
+    ]:
+        with pytest.raises(BadInput, match=words):
+            detect(saved(data))
+
+
+def test_a_mutated_file_gives_a_result_or_a_clear_error(docx, image, text_of, pictures_of):
+    body = '<w:p><w:r><w:t>A valve</w:t><w:drawing><a:blip r:embed="one"/></w:drawing></w:r></w:p>'
+    pictures = [image(form=form) for form in ("PNG", "JPEG", "GIF", "TIFF", "BMP", "WEBP")]
+    files = [
+        docx(body, media={"one": image()}),
+        '<meta charset=sjis><ol start=3><li>10<sup>6<table><tr><td>é<img src="data:;base64,AAAA">'.encode(),
+        "Résumé, § 103. 特許請求の範囲".encode("utf-16"),
+    ]
+    chance = random.Random(3)
+
+    def mutated(data):
+        changed = bytearray(data)
+        for _ in range(chance.randint(1, 4)):
+            changed[chance.randrange(len(changed))] = chance.randrange(256)
+        return bytes(changed)
+
+    for _ in range(150):
+        with suppress(BadInput):
+            text = text_of(mutated(chance.choice(files)))
+            assert text == normalise(text)
+        [picture] = pictures_of(docx(body, media={"one": mutated(chance.choice(pictures))}))
+        assert (picture.png is None) != (picture.problem is None)

@@ -1,0 +1,201 @@
+import io
+
+import pytest
+from PIL import Image
+
+from domain.errors import BadInput
+
+SUPERSCRIPT = '<w:vertAlign w:val="superscript"/>'
+
+
+def run(text, settings=""):
+    return f'<w:r><w:rPr>{settings}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def paragraph(*content, settings=""):
+    runs = "".join(it if it.startswith("<") else run(it) for it in content)
+    return f"<w:p><w:pPr>{settings}</w:pPr>{runs}</w:p>"
+
+
+def item(text, list_id=1, depth=0, settings=""):
+    number = f'<w:numPr><w:ilvl w:val="{depth}"/><w:numId w:val="{list_id}"/></w:numPr>'
+    return paragraph(text, settings=number + settings)
+
+
+def level(depth, pattern, form='w:val="decimal"', start=1):
+    return (
+        f'<w:lvl w:ilvl="{depth}"><w:start w:val="{start}"/><w:numFmt {form}/>'
+        f'<w:lvlText w:val="{pattern}"/></w:lvl>'
+    )
+
+
+def lists(*levels):
+    """List 1 has these levels; list 2 shares them, and restarts at 1."""
+    return (
+        f'<w:abstractNum w:abstractNumId="0">{"".join(levels)}</w:abstractNum>'
+        '<w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>'
+        '<w:num w:numId="2"><w:abstractNumId w:val="0"/>'
+        '<w:lvlOverride w:ilvl="0"><w:startOverride w:val="1"/></w:lvlOverride></w:num>'
+    )
+
+
+def cell(*paragraphs, settings=""):
+    return f"<w:tc><w:tcPr>{settings}</w:tcPr>{''.join(map(paragraph, paragraphs))}</w:tc>"
+
+
+def drawing(name, crop=""):
+    return f'<w:r><w:drawing><a:blipFill><a:blip r:embed="{name}"/>{crop}</a:blipFill></w:drawing></w:r>'
+
+
+def test_deleted_struck_and_hidden_words_are_not_live(docx, text_of):
+    body = paragraph(
+        "It does ",
+        f"<w:ins>{run('not ')}</w:ins>",
+        "<w:del><w:r><w:delText>really </w:delText><w:tab/></w:r></w:del>",
+        f"<w:moveFrom>{run('ever ')}</w:moveFrom>",
+        f"<w:ins><w:del>{run('quite ')}</w:del></w:ins>",
+        run("still ", "<w:strike/>"),
+        run("secretly ", "<w:vanish/>"),
+        run("leak", '<w:strike w:val="0"/><w:rPrChange><w:rPr><w:strike/></w:rPr></w:rPrChange>'),
+    )
+    assert text_of(docx(body)) == "It does not leak"
+
+
+def test_a_deleted_paragraph_mark_joins_the_text_and_takes_no_number(docx, text_of):
+    body = item("A rack") + item("A hook ", settings="<w:rPr><w:del/></w:rPr>") + item("and a strut")
+    assert text_of(docx(body, numbering=lists(level(0, "%1.")))) == "1. A rack\n\n2. A hook and a strut"
+
+
+def test_levels_count_and_restart(docx, text_of):
+    numbering = lists(level(0, "%1.", start=4), level(1, "%1(%2)", 'w:val="lowerRoman"'))
+    places = [(1, 0), (1, 1), (1, 1), (1, 0), (1, 1), (2, 0), (2, 0), (0, 0)]
+    text = text_of(docx("".join(item("x", *place) for place in places), numbering=numbering))
+    assert text.split("\n\n") == ["4. x", "4(i) x", "4(ii) x", "5. x", "5(i) x", "1. x", "2. x", "x"]
+
+
+def test_paragraph_numbers_come_through_a_style(docx, text_of):
+    styles = (
+        '<w:style w:styleId="Base"><w:pPr><w:numPr><w:numId w:val="1"/></w:numPr></w:pPr></w:style>'
+        '<w:style w:styleId="Spec"><w:basedOn w:val="Base"/></w:style>'
+    )
+    numbering = lists(level(0, "[%1]", 'w:val="custom" w:format="0001, 0002, 0003, ..."', start=9))
+    body = paragraph("x", settings='<w:pStyle w:val="Spec"/>') * 2
+    assert text_of(docx(body, styles=styles, numbering=numbering)) == "[0009] x\n\n[0010] x"
+
+
+def test_exponents_and_greek_letters_keep_their_meaning(docx, text_of):
+    styles = f'<w:style w:styleId="Up"><w:rPr>{SUPERSCRIPT}</w:rPr></w:style>'
+    body = paragraph(
+        "10",
+        run("6", '<w:rStyle w:val="Up"/>'),
+        " or 10",
+        run("1", SUPERSCRIPT),
+        run(".5", SUPERSCRIPT),
+        " at ",
+        '<w:r><w:sym w:font="Symbol" w:char="F0A3"/></w:r>',
+        "5 ",
+        run("m", '<w:rFonts w:ascii="Symbol"/>'),
+        "m",
+    )
+    assert text_of(docx(body, styles=styles)) == "10⁶ or 10^(1.5) at ≤5 μm"
+
+
+def test_an_equation_is_written_on_one_line(docx, text_of):
+    def part(name, text):
+        return f"<m:{name}><m:r><m:t>{text}</m:t></m:r></m:{name}>"
+
+    power = f"<m:sSup>{part('e', '10')}{part('sup', '6')}</m:sSup>"
+    body = paragraph("d = ", f"<m:oMath><m:f>{part('num', 'a+b')}<m:den>{power}</m:den></m:f></m:oMath>")
+    assert text_of(docx(body)) == "d = (a+b)/(10⁶)"
+
+
+def test_a_field_shows_its_result_only(docx, text_of):
+    begin, separate, end = (
+        f'<w:r><w:fldChar w:fldCharType="{kind}"/></w:r>' for kind in ("begin", "separate", "end")
+    )
+    code = "<w:r><w:instrText>IF </w:instrText></w:r>"
+    body = paragraph("of claim ", begin, code, begin, separate, "inner", end, separate, "2", end)
+    assert text_of(docx(body)) == "of claim 2"
+
+
+def test_a_form_keeps_its_ticks_and_an_open_field_hides_nothing(docx, text_of):
+    def box(state):
+        data = f"<w:ffData><w:checkBox>{state}</w:checkBox></w:ffData>"
+        return f'<w:r><w:fldChar w:fldCharType="begin">{data}</w:fldChar></w:r>'
+
+    end = '<w:r><w:fldChar w:fldCharType="end"/></w:r>'
+    body = paragraph(box("<w:checked/>"), end, " Final ", box("")) + paragraph("Next")
+    assert text_of(docx(body)) == "☒ Final ☐\n\nNext"
+
+
+def test_notes_follow_the_body_unless_their_mark_was_deleted(docx, text_of):
+    def mark(number):
+        return f'<w:r><w:footnoteReference w:id="{number}"/></w:r>'
+
+    notes = "".join(f'<w:footnote w:id="{it}">{paragraph(f" Note {it}.")}</w:footnote>' for it in (7, 8, 9))
+    body = paragraph("One.", mark(9), f"<w:del>{mark(8)}</w:del>", " Two.", mark(7))
+    assert text_of(docx(body, footnotes=notes)) == "One.¹ Two.²\n\n¹ Note 9.\n\n² Note 7."
+
+
+def test_a_table_is_read_in_place_with_merged_cells_once(docx, text_of):
+    rows = [
+        cell("1[a]") + cell("a plate", settings='<w:vMerge w:val="restart"/>'),
+        cell("1[b]") + cell("a plate", settings="<w:vMerge/>"),
+        "<w:trPr><w:del/></w:trPr>" + cell("withdrawn"),
+        cell("1[c]") + cell("First.", "Second."),
+    ]
+    table = f"<w:tbl>{''.join(f'<w:tr>{row}</w:tr>' for row in rows)}</w:tbl>"
+    text = text_of(docx(paragraph("Before") + table + paragraph("After")))
+    assert text.split("\n\n") == ["Before", "1[a]\ta plate", "1[b]", "1[c]", "First.", "Second.", "After"]
+
+
+def test_a_text_box_is_read_once_and_breaks_no_sentence(docx, text_of):
+    box = f"<w:txbxContent>{paragraph('Boxed')}</w:txbxContent>"
+    shape = (
+        f"<w:r><mc:AlternateContent><mc:Choice><w:drawing>{box}</w:drawing></mc:Choice>"
+        f"<mc:Fallback><w:pict>{box}</w:pict></mc:Fallback></mc:AlternateContent></w:r>"
+    )
+    body = f"<w:sdt><w:sdtContent>{paragraph('A whole ', shape, 'sentence.')}</w:sdtContent></w:sdt>"
+    assert text_of(docx(body)) == "A whole sentence.\n\nBoxed"
+
+
+def test_pictures_come_in_order_as_they_are_shown(docx, image, pictures_of):
+    media = {
+        "clear": image(mode="RGBA", colour=(0, 0, 0, 0)),
+        "photo": image(form="JPEG"),
+        "emf": bytes(40) + b" EMF",
+    }
+    body = (
+        paragraph(drawing("photo", '<a:srcRect l="50000"/>'))
+        + paragraph("Figure 1: The valve")
+        + paragraph(f"<w:del>{drawing('photo')}</w:del>", drawing("clear"))
+        + paragraph("Prose.")
+        + paragraph(drawing("emf"))
+        + paragraph("FIG. 2")
+    )
+    photo, clear, emf = pictures_of(docx(body, media=media))
+    assert [it.caption for it in (photo, clear, emf)] == ["Figure 1: The valve", None, "FIG. 2"]
+    assert Image.open(io.BytesIO(photo.png)).size == (4, 6)
+    assert Image.open(io.BytesIO(clear.png)).getpixel((0, 0)) == (255, 255, 255)
+    assert emf.png is None
+    assert "EMF" in emf.problem
+
+
+def test_entities_are_never_expanded(docx, text_of):
+    with pytest.raises(BadInput, match="entities"):
+        text_of(docx(paragraph("&a;"), prologue='<!DOCTYPE d [<!ENTITY a "expanded">]>'))
+
+
+def test_nesting_is_bounded(docx, text_of):
+    def tables(depth):
+        return "<w:tbl><w:tr><w:tc>" * depth + paragraph("deep") + "</w:tc></w:tr></w:tbl>" * depth
+
+    assert text_of(docx(tables(80))) == "deep"
+    with pytest.raises(BadInput, match="nested too deeply"):
+        text_of(docx(tables(100)))
+
+
+def test_unpacked_size_is_bounded(docx, text_of, monkeypatch):
+    monkeypatch.setattr("engines.formats.docx.package.LARGEST_PART", 1_000_000)
+    with pytest.raises(BadInput, match="unpacks to over 1 MB"):
+        text_of(docx(" " * 1_000_001))

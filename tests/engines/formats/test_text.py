@@ -1,0 +1,64 @@
+import unicodedata
+
+import pytest
+
+from domain.errors import BadInput
+
+NOTE = "Interview summary\n\nThe “résumé parser” isn’t prior art under § 103 – see ¶ 12, at 20 °C."
+
+
+@pytest.mark.parametrize(
+    "encoding",
+    ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-be", "cp1252", "mac_roman"],
+)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_encodings_and_line_ends_give_the_same_text(text_of, encoding, line_end):
+    assert text_of(NOTE.replace("\n", line_end).encode(encoding)) == NOTE
+
+
+JAPANESE = "本発明は、植木鉢の重さに応じて水を供給する装置に関する。ばねがはりを上方に付勢している。"
+CHINESE = "本发明涉及一种根据花盆重量自动浇水的装置，其中弹簧向上推动横梁，磁铁将横梁保持在下方位置。"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("A gap of 5 µm.", "cp1252"),
+        ("A ½ inch bolt, Ø 12, 3×4 m², ±5%.", "cp1252"),
+        ("Größe und Maße der Öffnung für das Gerät", "cp1252"),
+        ("Größe und Maße der Öffnung für das Gerät", "mac_roman"),
+        ("Urządzenie według zastrzeżenia, w którym sprężyna łączy dźwignię.", "cp1250"),
+        ("Изобретение относится к устройству для полива растений в горшках.", "cp1251"),
+        (JAPANESE, "cp932"),
+        (JAPANESE, "euc_jp"),
+        (JAPANESE, "iso2022_jp"),
+        (f"{JAPANESE}\n{JAPANESE}", "utf-16-le"),
+        ("Изобретение относится к устройству для полива.", "utf-16-be"),
+        (CHINESE, "gb18030"),
+    ],
+    ids=lambda it: it[:10],
+)
+def test_legacy_encodings_are_recognised(text_of, text, encoding):
+    assert text_of(text.encode(encoding)) == text
+
+
+def test_unicode_forms_agree_and_superscripts_stay(text_of):
+    assert text_of(unicodedata.normalize("NFD", "résumé 10⁶")) == "résumé 10⁶"
+
+
+def test_a_windows_character_pasted_into_utf8_spoils_nothing_else(text_of):
+    assert text_of(NOTE.encode() + b" It\x92s late.") == f"{NOTE} It’s late."
+
+
+@pytest.mark.parametrize("ending", ["", "."])
+def test_a_stray_zero_byte_does_not_make_it_utf16(text_of, ending):
+    assert text_of(NOTE.replace("\n", "\0\n", 1) + ending) == NOTE + ending
+
+
+def test_terminal_colours_leave_no_trace(text_of):
+    assert text_of("Test \x1b[1;32mpassed\x1b[0m.") == "Test passed."
+
+
+def test_a_file_cut_inside_a_character_is_refused(text_of):
+    with pytest.raises(BadInput, match="truncated"):
+        text_of(NOTE.encode("utf-16")[:-1])
