@@ -1,0 +1,126 @@
+import os
+import pickle
+import socket
+import subprocess
+import sys
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from domain.errors import Unavailable
+from engines.embedding import OVERLAP_TOKENS, WINDOW_TOKENS, LocalEmbedder, windows
+
+
+@pytest.fixture(scope="module")
+def embedder():
+    embedder = LocalEmbedder()
+    try:
+        embedder.download()
+    except Unavailable as error:
+        pytest.skip(str(error))
+    return embedder
+
+
+@pytest.fixture
+def snapshot(tmp_path, monkeypatch):
+    """The model's folder in a cache of the test's own, with no files in it yet."""
+    LocalEmbedder().is_present()  # Lets the embedder be the first to import the hub.
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    root = tmp_path / "models--Xenova--all-MiniLM-L6-v2"
+    (root / "snapshots" / "abc" / "onnx").mkdir(parents=True)
+    (root / "refs").mkdir()
+    (root / "refs" / "main").write_text("abc")
+    return root / "snapshots" / "abc"
+
+
+def run_python(code, **variables):
+    return subprocess.run(
+        [sys.executable, "-c", code],
+        env=os.environ | variables,
+        cwd=Path(__file__).parents[2],
+        capture_output=True,
+        text=True,
+        timeout=20,
+    )
+
+
+def test_a_paraphrase_is_closer_than_another_subject(embedder):
+    query, near, far = embedder.embed(
+        ["cooking food with microwaves", "heating a meal by electromagnetic waves", "a bicycle rack"]
+    )
+    assert (query.shape, query.dtype) == ((1, 384), np.float32)
+    assert np.linalg.norm(query) == pytest.approx(1, abs=1e-5)
+    assert (query @ near.T).item() > 0.5 > 0.2 > (query @ far.T).item()
+
+
+def test_the_end_of_a_long_text_is_seen(embedder):
+    text = "The shaft turns in a bronze bearing. " * 80 + "The cactus flowers in the desert. " * 12
+    vectors, query = embedder.embed([text, "a flowering desert cactus"])
+    scores = (vectors @ query.T).ravel()
+    assert len(scores) == 4
+    assert scores[-1] > scores[0] + 0.15
+
+
+def test_vectors_do_not_depend_on_the_batch(embedder):
+    [alone] = embedder.embed(["a valve"])
+    empty, together, _ = embedder.embed(["", "a valve", "a much longer text " * 30])
+    assert np.array_equal(alone, together)
+    assert np.linalg.norm(empty) == pytest.approx(1, abs=1e-5)
+
+
+@pytest.mark.parametrize("length", [1, WINDOW_TOKENS, WINDOW_TOKENS + 1, 460, 461, 5000])
+def test_windows_overlap_and_cover_every_token(length):
+    parts = windows(range(length))
+    assert (parts[0][0], parts[-1][-1]) == (0, length - 1)
+    assert {len(part) for part in parts} == {min(length, WINDOW_TOKENS)}
+    assert all(before[-1] + 1 - after[0] >= OVERLAP_TOKENS for before, after in pairwise(parts))
+
+
+def test_it_can_be_sent_to_a_subprocess():
+    embedder = LocalEmbedder(may_download=False)
+    assert pickle.loads(pickle.dumps(embedder)) == embedder
+
+
+def test_a_partly_filled_cache_counts_as_absent(snapshot):
+    (snapshot / "tokenizer.json").write_text("{}")
+    assert not LocalEmbedder().is_present()
+    with pytest.raises(Unavailable, match="has not been downloaded"):
+        LocalEmbedder().embed(["a valve"])
+    with pytest.raises(Unavailable, match="downloads are turned off"):
+        LocalEmbedder(may_download=False).download()
+
+
+def test_a_damaged_model_says_what_to_delete(snapshot):
+    (snapshot / "tokenizer.json").write_text("{")
+    (snapshot / "onnx" / "model.onnx").write_text("cut short")
+    with pytest.raises(Unavailable, match="Delete that folder"):
+        LocalEmbedder().embed(["a valve"])
+
+
+def test_without_a_network_the_download_fails_at_once_and_quietly(tmp_path):
+    code = """
+from domain.errors import Unavailable
+from engines.embedding import LocalEmbedder
+try:
+    LocalEmbedder().download()
+except Unavailable as error:
+    print(error)
+"""
+    with socket.socket() as closed_door:
+        closed_door.bind(("127.0.0.1", 0))
+        endpoint = f"http://127.0.0.1:{closed_door.getsockname()[1]}"
+        result = run_python(code, HF_ENDPOINT=endpoint, HF_HUB_CACHE=str(tmp_path), no_proxy="127.0.0.1")
+    assert "could not be downloaded" in result.stdout
+    assert f"copy {tmp_path}" in result.stdout
+    assert result.stderr == ""
+
+
+def test_asking_for_the_model_imports_nothing_heavy():
+    code = """
+import sys, engines.embedding, engines.formats
+engines.embedding.LocalEmbedder().is_present()
+print(sorted({"numpy", "onnxruntime", "tokenizers", "lxml", "PIL", "selectolax"} & set(sys.modules)))
+"""
+    assert run_python(code).stdout == "[]\n"
