@@ -14,12 +14,13 @@ _PATENT_NUMBER = re.compile(r"(\d{1,3} )?(US ?)?\d{1,2}[,.] ?\d{3}[,.] ?\d{3}( ?
 
 def body_lines(pages: Sequence[PageReading]) -> list[list[Line]]:
     """Each page's lines, without its furniture."""
-    margins = [_marginal(page) for page in pages]
-    seen = Counter(key for margin in margins for key in {_key(line) for line in margin})
+    seen = Counter(
+        key for page in pages for key in {_key(line) for line in _marginal(page) if _stands_apart(line, page)}
+    )
     often = max(2, min(3, sum(bool(page.lines) for page in pages)))
     bodies = []
-    for page, margin in zip(pages, margins, strict=True):
-        furniture = {line for line in margin if _is_counter(line, page) or seen[_key(line)] >= often}
+    for page in pages:
+        furniture = {line for line in _marginal(page) if _is_counter(line, page) or seen[_key(line)] >= often}
         furniture |= _column_numbers(page)
         bodies.append([line for line in page.lines if line not in furniture])
     return bodies
@@ -41,24 +42,24 @@ def _column_numbers(page: PageReading) -> set[Line]:
 
 
 def _marginal(page: PageReading) -> list[Line]:
-    """The lines in the top and bottom margins that stand apart from the text, or are only a number."""
-    edge = [line for line in page.lines if line.box.y1 < _HEAD or line.box.y0 > _FOOT]
-    return [line for line in edge if _is_counter(line, page) or _stands_apart(line, page)]
+    return [line for line in page.lines if line.box.y1 < _HEAD or line.box.y0 > _FOOT]
 
 
 def _is_counter(line: Line, page: PageReading) -> bool:
     if page.kind is PageKind.FRONT and line.box.y1 < _HEAD:
         return False
-    if _COUNTER.fullmatch(line.text):
-        return _is_outermost(line, page)
-    return bool(_PATENT_NUMBER.fullmatch(line.text.strip(" .,:;'")))
+    text = line.text.strip(" .,:;'")
+    return bool(_COUNTER.fullmatch(text) or _PATENT_NUMBER.fullmatch(text)) and _is_outermost(line, page)
 
 
 def _is_outermost(line: Line, page: PageReading) -> bool:
     """A number with more than a running head between it and the edge belongs to the text."""
     if line.box.y0 > _FOOT:
         return sum(other.box.y0 > line.box.y1 for other in page.lines) <= 1
-    return sum(other.box.y1 < line.box.y0 for other in page.lines) <= 2
+    above = [other for other in page.lines if other.box.y1 < line.box.y0]
+    return len(above) <= 2 and all(
+        other.box.y1 < _HEAD * 0.7 or _PATENT_NUMBER.search(other.text) for other in above
+    )
 
 
 def _stands_apart(line: Line, page: PageReading) -> bool:

@@ -10,6 +10,22 @@ SOFT_HYPHEN = "\xad"
 _WORD = re.compile(r"[^\W\d_]+")
 _COMPOUND = re.compile(r"\b(?=([^\W\d_]+-[^\W\d_]+))")
 _BROKEN_END = re.compile(r"\b([^\W\d_]+)[-‐]$")
+# Words in their own right that are far more often half of another.
+_JOINING = {
+    "there",
+    "where",
+    "here",
+    "with",
+    "more",
+    "out",
+    "over",
+    "under",
+    "able",
+    "less",
+    "the",
+    "for",
+    "can",
+}
 _UNSPACED_SCRIPT = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 
 
@@ -45,7 +61,9 @@ class Spelling:
         solid, hyphenated = self._words[head + tail], self._compounds[f"{head}-{tail}"]
         if solid > 0 or hyphenated:
             return solid >= hyphenated
-        both_words = all(len(half) > 2 and self._words[half] > 0 for half in (head, tail))
+        both_words = not {head, tail} & _JOINING and all(
+            len(half) > 2 and self._words[half] > 0 for half in (head, tail)
+        )
         return self._breaks_words and not both_words and len(head) > 1 and tail not in ("and", "or")
 
 

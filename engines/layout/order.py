@@ -41,6 +41,7 @@ class Pieces:
                 found = self._level_groups(among[seeds])
                 found, among = self._adopt(found, among[~seeds])
                 rows += found
+        rows = self._absorb(rows)
         rows.sort(key=lambda row: float(np.median(middles(self.boxes[row]))))
         return [row[np.argsort(self.boxes[row, 0], kind="stable")] for row in rows]
 
@@ -66,6 +67,23 @@ class Pieces:
         reach = 0.15 * heights(boxes)
         return [seeds[group] for group in clusters(middles(boxes) - reach, middles(boxes) + reach, 0)]
 
+    def _absorb(self, rows: list[Indices]) -> list[Indices]:
+        """Merges a row into a weightier one that it lies within, as the strokes of a Chinese character do."""
+        kept: list[Indices] = []
+        spans: list[tuple[float, float]] = []
+        for row in sorted(
+            rows, key=lambda row: -float((widths(self.boxes[row]) * heights(self.boxes[row])).sum())
+        ):
+            tops, bottoms = np.sort(self.boxes[row, 1]), np.sort(self.boxes[row, 3])
+            level = (tops[len(row) // 2] + bottoms[len(row) // 2]) / 2
+            host = next((n for n, (top, bottom) in enumerate(spans) if top <= level <= bottom), None)
+            if host is None:
+                kept.append(row)
+                spans.append((tops[len(row) // 6], bottoms[-1 - len(row) // 6]))
+            else:
+                kept[host] = np.concatenate([kept[host], row])
+        return kept
+
     def _adopt(self, rows: list[Indices], others: Indices) -> tuple[list[Indices], Indices]:
         """Gives punctuation and odd pieces to the nearest row, and returns those that are near none."""
         levels = np.array([np.median(middles(self.boxes[row])) for row in rows])
@@ -78,8 +96,8 @@ class Pieces:
 
 
 def reading_order(pieces: Pieces, read: Callable[[Indices], str]) -> list[Indices]:
-    """The lines of a page, without the line numbers between its columns, which `read` helps to tell."""
-    everything = np.arange(len(pieces.boxes))
+    """The lines of a page, without the line numbers beside them, which `read` helps to tell."""
+    everything = np.setdiff1d(np.arange(len(pieces.boxes)), _margin_numbers(pieces, read))
     gutter = _find_gutter(pieces)
     if gutter is None:
         return pieces.rows(everything)
@@ -132,6 +150,23 @@ def _find_gutter(pieces: Pieces) -> Gutter | None:
     return Gutter(left * step, (right + 1) * step)
 
 
+def _margin_numbers(pieces: Pieces, read: Callable[[Indices], str]) -> Indices:
+    """Line numbers left of all the prose: in fives as in European patents, or every line as in pleadings."""
+    boxes = pieces.boxes
+    rows = pieces.rows(np.arange(len(boxes)))
+    runs = [run for row in rows for run in pieces.runs(row, 2)]
+    edge = min((boxes[run[0], 0] for run in runs if pieces.is_prose(run)), default=0)
+    marks = pieces.rows(np.flatnonzero(boxes[:, 2] < edge - pieces.unit))
+    marks = [mark for mark in marks if pieces.width(mark) < 4 * pieces.unit]
+    texts = [read(mark) for mark in marks] if len(marks) >= 3 else []
+    in_fives = [mark for mark, text in zip(marks, texts, strict=False) if _LINE_NUMBER.fullmatch(text)]
+    if len(in_fives) >= max(3, 0.7 * len(marks)):
+        return np.concatenate(in_fives)
+    if sum(text == str(n) for n, text in enumerate(texts, 1)) >= 24:
+        return np.concatenate(marks)
+    return np.arange(0)
+
+
 def _line_numbers(pieces: Pieces, gutter: Gutter, read: Callable[[Indices], str]) -> Indices:
     """The pieces that count the lines in fives. A few that read so give away the rest, legible or not."""
     boxes, slack = pieces.boxes, 0.25 * pieces.unit
@@ -147,7 +182,7 @@ def _line_numbers(pieces: Pieces, gutter: Gutter, read: Callable[[Indices], str]
     titles = _crossings(pieces, np.arange(len(boxes)), gutter)
     first, last = min(box[1] for box in legible), max(box[3] for box in legible)
     for top, bottom in titles:
-        # A number set tight between the columns looks like a line that crosses them, but titles stand outside.
+        # A number set tight between the columns also looks like a crossing, but no title stands among them.
         if bottom < first or top > last:
             numbers = numbers[(middles(boxes[numbers]) < top) | (middles(boxes[numbers]) > bottom)]
     return numbers

@@ -1,9 +1,11 @@
 """Joins the lines of every page into a document's one text."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from math import inf
 from statistics import median
 
 from domain.content import Box, DocumentText, Line, PageReading, PageSpan
@@ -13,7 +15,8 @@ from engines.layout.hyphens import SOFT_HYPHEN, Spelling
 
 _SENTENCE_END = re.compile(r"[.:;!?。：；][\"'”’)]*$|; (and|or)$")
 _ITEM_START = re.compile(r"[•▪◦●■]|\[\d{2,5}\]|\(?(\d{1,3}|[a-z])[.)] |[-–] ")
-_CERTAIN_START = re.compile(r"[•▪◦●■]|\[\d{4,5}\] ?[^\sa-z,.;)]")
+_CERTAIN_START = re.compile(r"[•▪◦●■]|\[\d{4,5}\] ?[^\sa-z,.;)]|(\d{1,2}\.){2,4} [A-Z]")
+_CONTENTS_ENTRY = re.compile(r"\.{5} ?\d+$")
 _NEIGHBOURS = 6
 
 
@@ -50,6 +53,9 @@ def assemble(pages: Sequence[PageReading]) -> DocumentText:
         else:
             part = spelling.lead_into(line.text, following.text)
         part = part.replace(SOFT_HYPHEN, "")
+        if following and not unicodedata.is_normalized("NFC", part + following.text):
+            # A mark that starts the next line would otherwise compose with the end of this one.
+            part += " "
         start = spans[line.page].start if line.page in spans else offset
         spans[line.page] = PageSpan(line.page, start, offset + len(part.rstrip()))
         parts.append(part)
@@ -60,8 +66,6 @@ def assemble(pages: Sequence[PageReading]) -> DocumentText:
 def _clean(text: str) -> str:
     """Normal on its own, so that joining lines cannot change a length."""
     cleaned = " ".join(normalise(text.replace(SOFT_HYPHEN, "")).split())
-    # A combining mark at the start would compose with the end of the line before.
-    cleaned = re.sub(r"^[\u0300-\u036f ]+", "", cleaned)
     return cleaned + SOFT_HYPHEN if cleaned and text.rstrip().endswith(SOFT_HYPHEN) else cleaned
 
 
@@ -88,6 +92,9 @@ def _place(page: PageReading, body: list[Line]) -> list[_Placed]:
         if abs(indent) < 0.6 and n < len(steps) and 0 < steps[n] < 1.4 * pitch:
             # After a paragraph of one line, only the line below shows that this one is indented.
             indent = max(indent, (box.x0 - boxes[n + 1].x0) / em)
+        if n == len(kept) - 1 and box.y1 < 0.7:
+            # Whatever ends its page early ends its paragraph too.
+            room = inf
         sparse = _spread(text, box) > 1.6 * spread and not text.isupper()
         placed.append(_Placed(text, page.number, indent, room, spaced, opens_column, sparse))
     return placed
@@ -109,7 +116,7 @@ def _middle(box: Box) -> float:
 def _starts_paragraph(before: _Placed, line: _Placed) -> bool:
     if before.text.endswith((SOFT_HYPHEN, "-")) and line.text[0].islower():
         return False
-    if line.spaced or _CERTAIN_START.match(line.text):
+    if line.spaced or _CERTAIN_START.match(line.text) or _CONTENTS_ENTRY.search(before.text):
         return True
     ended = bool(_SENTENCE_END.search(before.text))
     if ended and (line.indent > 0.6 or (line.indent < -0.6 and _ITEM_START.match(line.text))):
@@ -120,7 +127,5 @@ def _starts_paragraph(before: _Placed, line: _Placed) -> bool:
         return True
     if before.text.isupper() and line.text.isupper() and not ended and not line.opens_column:
         return False
-    if line.opens_column and ended and line.page > before.page and before.room > 1:
-        return True
     # A line that had room for the next word was ended on purpose.
     return before.room > min(len(line.text.split()[0]), 20) + (2 if ended else 8)

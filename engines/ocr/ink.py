@@ -108,8 +108,10 @@ def _skew(letters: Boxes, unit: float) -> float:
 
 def _is_scanner_edge(blots: Boxes, width: int, height: int) -> Mask:
     """Shadows that lie along a border of the page."""
-    at_side = (blots[:, 2] < 0.06 * width) | (blots[:, 0] > 0.94 * width)
+    at_side = (blots[:, 2] < 0.1 * width) | (blots[:, 0] > 0.9 * width)
     at_end = (blots[:, 3] < 0.04 * height) | (blots[:, 1] > 0.96 * height)
     touches_side = (blots[:, 0] < 0.01 * width) | (blots[:, 2] > 0.99 * width)
     touches_end = (blots[:, 1] < 0.005 * height) | (blots[:, 3] > 0.995 * height)
-    return np.asarray((at_side & touches_side) | (at_end & touches_end))
+    letter = np.maximum(widths(blots), heights(blots)) < height / 60
+    band = (heights(blots) > height / 2) & (widths(blots) < width / 20) & (blots[:, 3] > 0.98 * height)
+    return np.asarray(band | ((at_side | at_end) & (touches_side | touches_end) & ~letter))

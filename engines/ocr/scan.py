@@ -36,6 +36,8 @@ _LOOSE_PUNCTUATION = re.compile(
 _MISREAD = re.compile(r"[A-Za-z]\?[a-z]|\?[a-z]{2}|\bl\d+\b|\b\d+l\b|[a-z][<>~‘|](?!\w)|\ufffd")
 # "neW" and "I0072" are misread, but "pH" and "I2C" are not: these condemn a line, never a page.
 _SUSPECT = re.compile(r"\b[a-z]+[A-Z]|\bI\d|\d[IO]\b|\bO\d")
+# What squeezing does to worn print: "1l" for "11", "frst" for "first", and a speck read as an accent.
+_SQUEEZED_OUT = re.compile(r"\dl|\bl\d|\bf[cdgmnx]|\bfr[sm]|ffc|[à-ö]")
 
 
 def is_poor_layer(words: Sequence[str]) -> bool:
@@ -102,7 +104,8 @@ class Scan:
         readings = [r for r in readings if r.confidence >= _NOISE or len(r.text) > 3]
         length = sum(len(reading.text) for reading in readings)
         confidence = sum(reading.confidence * len(reading.text) for reading in readings) / max(length, 1)
-        return Reading(" ".join(reading.text for reading in readings), round(confidence, 3))
+        text = " ".join(reading.text for reading in readings)
+        return Reading(self._with_last_mark(text, row), round(confidence, 3))
 
     def _patch(self, run: Indices, top: float, bottom: float) -> Grey:
         x0, _, x1, _ = hull(self.ink.writing.boxes[run])
@@ -121,6 +124,8 @@ class Scan:
         reading = self.engine.read_line(patch, squeeze)
         if squeeze < 0.9 and reading.confidence < _DOUBTFUL:
             return max(reading, self.engine.read_line(patch), key=lambda either: either.confidence)
+        if squeeze < 0.9 and _SQUEEZED_OUT.search(reading.text):
+            return self.engine.read_line(patch)
         return reading
 
     def _from_layer(self, row: Indices) -> Reading | None:
@@ -145,9 +150,7 @@ class Scan:
             text += space_between(text, self.layer_words[n]) + self.layer_words[n]
         if _MISREAD.search(text) or _SUSPECT.search(text):
             return None
-        if text[-1].isalnum() and self._ends_in_hyphen(row):
-            text += "-"
-        return Reading(_LOOSE_PUNCTUATION.sub("", text), 1.0)
+        return Reading(self._with_last_mark(_LOOSE_PUNCTUATION.sub("", text), row), 1.0)
 
     def _lost_digit(self, word: int, letters: Numbers) -> bool:
         """Whether a number has more figures on the page than in the layer, as when 16 is given as 6."""
@@ -155,18 +158,23 @@ class Scan:
         slack = 0.5 * self.ink.writing.unit
         return text[0].isdigit() and int(((letters > x0 - slack) & (letters < x1)).sum()) > len(text)
 
-    def _ends_in_hyphen(self, row: Indices) -> bool:
-        """Whether the last of the row's ink is a thin stroke at half the height of a small letter."""
+    def _with_last_mark(self, text: str, row: Indices) -> str:
+        """Restores a closing hyphen or full stop, which text layers and the recogniser both tend to drop."""
         unit, blots = self.ink.writing.unit, self.ink.writing.boxes[row]
         letters = blots[heights(blots) >= 0.7 * unit][-12:]
-        if not len(letters):
-            return False
+        if len(letters) < 3 or not (text[-1:].isascii() and text[-1:].isalnum()):
+            return text
         foot = float(np.percentile(letters[:, 3], 35))
         x0, y0, x1, y1 = blots[blots[:, 2].argmax()]
-        if y1 - y0 < 0.5 * unit:
-            return bool(
-                x1 - x0 >= max(0.25 * unit, y1 - y0) and 0.2 * unit < foot - (y0 + y1) / 2 < 0.8 * unit
-            )
-        tip = crop(self.ink.image, (x1 - 0.45 * unit, y0, x1, y1)) <= self.ink.threshold
-        rise = foot - y0 - np.flatnonzero(tip.any(axis=1))
-        return bool(len(rise) and rise.min() > 0.15 * unit and rise.max() < 0.7 * unit)
+        width, height, rise = (x1 - x0) / unit, (y1 - y0) / unit, (foot - (y0 + y1) / 2) / unit
+        if height >= 0.5:
+            # In worn print the hyphen touches the letter before it.
+            tip = crop(self.ink.image, (x1 - 0.45 * unit, y0, x1, y1)) <= self.ink.threshold
+            rises = (foot - y0 - np.flatnonzero(tip.any(axis=1))) / unit
+            is_stroke = len(rises) and rises.min() > 0.15 and rises.max() < 0.7
+            return f"{text}-" if is_stroke and text[-1].islower() and width > 1.2 else text
+        if x0 - letters[:, 2].max() > 0.6 * unit:
+            return text
+        if width >= max(0.25, height) and 0.25 < rise < 0.8:
+            return f"{text}-"
+        return f"{text}." if min(width, height) >= 0.2 and width < 0.5 and 0 <= rise <= 0.25 else text

@@ -1,5 +1,7 @@
 """Reads writing that keeps to no lines: the labels of a drawing, a form, a page scanned sideways."""
 
+import re
+
 import numpy as np
 
 from domain.content import Line
@@ -10,6 +12,8 @@ from engines.ocr.pixels import Grey, crop
 
 _LEAST_CONFIDENCE = 0.6
 _SAMPLES = 6
+_CHINESE_WORD = re.compile(r"[\u3040-\u9fff]{2}|[图図]")
+_CHINESE_SIGN = re.compile(r"[\u3040-\u9fff]\W*")
 
 
 def read_scattered(image: Grey, engine: OcrEngine) -> list[Line]:
@@ -21,11 +25,15 @@ def read_scattered(image: Grey, engine: OcrEngine) -> list[Line]:
     turns = _turns_to_upright(patches, engine)
     readings = [_read(np.rot90(patch, turns), engine) for patch in patches]
     height, width = image.shape
-    return [
+    lines = [
         Line(readings[n].text, as_fractions(boxes[n], width, height), readings[n].confidence)
         for n in _order(boxes, width, height, turns)
         if readings[n].confidence >= _LEAST_CONFIDENCE and any(c.isalnum() for c in readings[n].text)
     ]
+    if any(_CHINESE_WORD.search(line.text) for line in lines):
+        return lines
+    # Where nothing else is Chinese or Japanese, a lone 中 or 十 is a part of the drawing.
+    return [line for line in lines if not _CHINESE_SIGN.fullmatch(line.text)]
 
 
 def _turns_to_upright(patches: list[Grey], engine: OcrEngine) -> int:
@@ -41,7 +49,7 @@ def _turns_to_upright(patches: list[Grey], engine: OcrEngine) -> int:
 
 def _read(patch: Grey, engine: OcrEngine) -> Reading:
     height, width = patch.shape
-    reading = engine.read_line(patch, 0.8 if width > 8 * height else 1.0)
+    reading = engine.read_line(patch)
     if height < 1.6 * width:
         return reading
     # Either one narrow character, or a label that runs along an upright line.

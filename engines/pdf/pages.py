@@ -19,6 +19,7 @@ from engines.pdf.rasters import Raster, find_rasters, render_grey, scan_scale
 
 # Fewer characters than this between the margins are a stamp or a label, not the page's text.
 _SCANT = 200
+_WHOLE_PAGE = 0.6
 _WELL_READ = 0.85
 _LEGIBLE = 0.7
 
@@ -40,13 +41,14 @@ def read_page(document: pymupdf.Document, number: int) -> PageReading:
     ink = find_ink(image)
     words = [] if layer.is_garbled or is_poor_layer(layer.words) else layer.words
     scan = Scan(ink, default_engine(), words, ink.levelled(layer.boxes[: len(words)] * scan_scale(page)))
-    reading = _read_scan(unread, scan)
-    if (
-        reading.kind in (PageKind.TEXT, PageKind.FRONT)
-        and layer.is_garbled
-        and _coverage(page, rasters) < 0.5
-    ):
+    reading = _read_scan(unread, scan, pictures)
+    if _coverage(page, rasters) >= _WHOLE_PAGE or reading.kind is PageKind.DRAWING or not pictures:
+        return reading
+    if layer.is_garbled:
         return replace(reading, pictures=pictures)
+    if not reading.lines:
+        # A photograph alone on a page is neither empty nor illegible.
+        return replace(_with_text(unread, lines, ReadMethod.TEXT_LAYER), pictures=pictures)
     return reading
 
 
@@ -56,7 +58,7 @@ def _coverage(page: pymupdf.Page, rasters: list[Raster]) -> float:
 
 def _is_scan(page: pymupdf.Page, layer: Layer, rasters: list[Raster]) -> bool:
     """Whether the page is a picture of a page. Typeset text over a background picture is not."""
-    if max((_coverage(page, [raster]) for raster in rasters), default=0) < 0.6:
+    if max((_coverage(page, [raster]) for raster in rasters), default=0) < _WHOLE_PAGE:
         return False
     if layer.body_length < _SCANT:
         return True
@@ -80,15 +82,24 @@ def _with_text(page: PageReading, lines: list[Line], method: ReadMethod) -> Page
     return replace(page, kind=kind, method=method, lines=tuple(lines))
 
 
-def _read_scan(page: PageReading, scan: Scan) -> PageReading:
+def _read_scan(page: PageReading, scan: Scan, embedded: tuple[Box, ...]) -> PageReading:
     ink = scan.ink
     if ink.letters < 3 and not len(ink.graphics) and not scan.layer_words:
         return replace(page, kind=PageKind.BLANK)
     header = patents.read_header(ink, lambda row: scan.read(row).text)
     heading = [text for text, _ in header]
     if _is_drawing(ink, heading) and (box := patents.drawing_box(ink, header)):
-        return replace(page, kind=PageKind.DRAWING, pictures=(box,))
+        is_sheet = any(patents.names_patent(row) for row in heading) and not _lies_within(box, embedded)
+        return replace(page, kind=PageKind.DRAWING, pictures=(box,) if is_sheet else embedded or (box,))
     return _read_writing(page, replace(scan, ink=patents.without_cover_drawing(ink, heading)))
+
+
+def _lies_within(drawing: Box, embedded: tuple[Box, ...]) -> bool:
+    """Whether the whole drawing is one raster, placed under a header that is no part of it."""
+    if len(embedded) != 1 or embedded[0].y0 < 0.08:
+        return False
+    margins = (np.array(drawing) - np.array(embedded[0])) * (1, 1, -1, -1)
+    return bool((margins > -0.012).all())
 
 
 def _read_writing(page: PageReading, scan: Scan) -> PageReading:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from domain.content import Box, Line
-from engines.layout.boxes import Boxes, Indices, clusters, heights, hull, middles, widths
+from engines.layout.boxes import Boxes, Indices, Mask, centres, clusters, heights, hull, middles, widths
 from engines.ocr.ink import Ink
 
 _SHEET = re.compile(
@@ -19,7 +19,7 @@ _PATENT = re.compile(
     r"|\b(US|EP|WO|CN|JP|KR|DE) ?D?\d[\d ,/]{5,}|PCT/",
     re.IGNORECASE,
 )
-_FILED = re.compile(r"\bfiled \w+\.? ?\d", re.IGNORECASE)
+_FILED = re.compile(r"filed .{3,16}\d{4}", re.IGNORECASE)
 _FIELD_CODE = re.compile(r"[(\[（] ?(1[0129]|2[12]|4[35]|5[12467]|7[1-6]) ?[)\]）]")
 _OFFICE = re.compile(r"united ?states ?(design ?)?patent|patent ?application ?publication", re.IGNORECASE)
 _HEADER_DEPTH = 0.2
@@ -89,9 +89,17 @@ def drawing_box(ink: Ink, header: Sequence[tuple[str, float]]) -> Box | None:
     marks = np.vstack(
         [writing[np.maximum(widths(writing), heights(writing)) > unit], ink.graphics, ink.rules]
     )
-    marks = marks[middles(marks) > top]
+    marks = marks[(middles(marks) > top) & ~_is_page_number(marks, ink)]
     if not len(marks):
         return None
     box = hull(marks) + np.array([-unit, -unit, unit, unit])
     box[1] = max(box[1], min(top + 1, marks[:, 1].min()))
     return ink.on_page(box)
+
+
+def _is_page_number(marks: Boxes, ink: Ink) -> Mask:
+    """A digit or three, alone at the middle of the foot of the page."""
+    height, width = ink.image.shape
+    foot = marks[:, 3] > 0.9 * height
+    alone = foot.sum() <= 3 and bool((marks[foot, 1] > 0.9 * height).all())
+    return foot & (alone and bool((np.abs(centres(marks[foot]) / width - 0.5) < 0.05).all()))

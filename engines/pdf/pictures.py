@@ -17,7 +17,7 @@ _CAPTION = re.compile(
     r"(fig(ure)?s?|photo|image|diagram|illustration|exhibit|图|図)\.? ?[A-Z]?-?\d", re.IGNORECASE
 )
 _CAPTION_REACH = 0.06
-# MuPDF stretches an image outwards to whole pixels. Aiming just inside them leaves rounding nothing to decide.
+# MuPDF stretches an image outwards to whole pixels. Aiming just inside leaves rounding nothing to decide.
 _INSET = 0.02
 
 

@@ -1,0 +1,109 @@
+"""Draws the PDFs that these tests read."""
+
+import io
+import textwrap
+
+import pymupdf
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+LEFT = (
+    "A housing 102 has an inlet 104 and an outlet 106. A diaphragm is clamped between the two halves of "
+    "the housing and rests against an annular seat whenever the pressure in the upper chamber equals the "
+    "pressure at the inlet. A narrow passage lets water creep into the upper chamber so that the valve "
+    "closes slowly and the pipes do not knock. A latching solenoid opens a pilot port in response to a "
+    "short pulse from the timer, and stays in position without any further current from the"
+)
+RIGHT = (
+    "battery. In a second embodiment the battery is replaced by a small turbine mounted in the outlet. "
+    "The turbine charges a capacitor while water is flowing, and the stored charge is enough to close "
+    "the valve and to open it again on the following day. A mesh screen upstream of the turbine keeps "
+    "grit away from the blades. Where frost is expected, a drain plug at the lowest point of the housing "
+    "lets the owner empty the valve without removing it from the pipe."
+)
+
+
+class Press:
+    """Makes pages, and saves them as a file with no extension."""
+
+    column_text = f"{LEFT} {RIGHT}"
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.document = pymupdf.open()
+
+    def page(self, *lines, top=120):
+        page = self.document.new_page(width=612, height=792)
+        for n, line in enumerate(lines):
+            page.insert_text((72, top + 15 * n), line, fontsize=11, fontname="tiro")
+        return page
+
+    def columns(self):
+        """A page of a granted patent, stored row by row across both columns."""
+        page = self.page()
+        page.insert_text((280, 50), "9,876,543", fontname="tiro")
+        page.insert_text((180, 68), "3", fontname="tiro")
+        page.insert_text((425, 68), "4", fontname="tiro")
+        columns = [textwrap.wrap(text, 44) for text in (LEFT, RIGHT)]
+        for row in range(max(map(len, columns))):
+            y = 90 + 12 * row
+            for left, lines in zip((72, 318), columns, strict=True):
+                if row < len(lines):
+                    self._justify(page, left, y, lines[row], last=lines[row].endswith("pipe."))
+            if row % 5 == 4:
+                page.insert_text((301, y), str(row + 1), fontsize=9, fontname="tiro")
+        return page
+
+    @staticmethod
+    def _justify(page, x, y, line, last):
+        words = line.split()
+        widths = [pymupdf.get_text_length(word, "tiro", 11) for word in words]
+        space = 3 if last or len(line) < 34 else (222 - sum(widths)) / (len(words) - 1)
+        for word, width in zip(words, widths, strict=True):
+            page.insert_text((x, y), word, fontsize=11, fontname="tiro")
+            x += width + space
+
+    def sheet(self):
+        page = self.page("U.S. Patent        Mar. 3, 2020        Sheet 1 of 2        US 9,876,543 B2", top=60)
+        page.draw_rect((150, 200, 450, 400), width=1.5)
+        page.draw_circle((300, 500), 60, width=1.5)
+        page.insert_text((270, 300), "PUMP 12", fontsize=14)
+        page.insert_text((270, 620), "FIG. 1", fontsize=20)
+        return page
+
+    def scan(self, page, tilt=0):
+        """Replaces the last page with a picture of it."""
+        image = page.get_pixmap(dpi=200, colorspace=pymupdf.csGRAY).pil_image()
+        self.document.delete_page(page.number)
+        scanned = self.page()
+        tilted = image.rotate(tilt, Image.Resampling.BILINEAR, fillcolor=255)
+        scanned.insert_image(scanned.rect, stream=self.png(tilted))
+        return scanned
+
+    @staticmethod
+    def diagram(word="PUMP"):
+        image = Image.new("RGB", (601, 307), "white")
+        pen = ImageDraw.Draw(image)
+        pen.rectangle((20, 30, 280, 200), outline="black", width=3)
+        pen.ellipse((350, 80, 560, 290), outline="red", width=3)
+        pen.text((60, 90), word, fill="black", font=ImageFont.load_default(40))
+        return image
+
+    @staticmethod
+    def png(image):
+        buffer = io.BytesIO()
+        image.save(buffer, "PNG")
+        return buffer.getvalue()
+
+    def save(self, **options):
+        return self.write(self.document.tobytes(deflate=True, **options))
+
+    def write(self, data):
+        path = self.folder / f"file{len(list(self.folder.iterdir()))}"
+        path.write_bytes(data)
+        return path
+
+
+@pytest.fixture
+def press(tmp_path):
+    return Press(tmp_path)

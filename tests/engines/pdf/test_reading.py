@@ -1,0 +1,169 @@
+import pickle
+import random
+
+import pymupdf
+import pytest
+from PIL import Image, ImageDraw
+
+from domain.content import PageKind, ReadMethod
+from engines.layout import assemble
+from engines.pdf import count_pages, read_pages
+
+MEMO = (
+    "The prototype pump ran for six hundred hours without a seal failure, and the shaft",
+    "stayed cool after we replaced the bronze bushing 16 with a ceramic sleeve in May.",
+    "The team agreed to show the sleeve to two customers at the spring trade fair, and",
+    "drawings of the revised housing will be sent to the foundry in the following week.",
+)
+
+
+def read(press):
+    path = press.save()
+    return read_pages(path, 1, count_pages(path))
+
+
+def texts(page):
+    return tuple(line.text for line in page.lines)
+
+
+def hide(page, lines):
+    for n, line in enumerate(lines):
+        page.insert_text((72, 120 + 15 * n), line, fontsize=11, fontname="tiro", render_mode=3)
+
+
+def test_columns_are_read_in_turn_without_their_numbers(press):
+    press.columns()
+    [page] = read(press)
+    assert (page.kind, page.method) == (PageKind.TEXT, ReadMethod.TEXT_LAYER)
+    assert assemble([page]).text == press.column_text
+
+
+@pytest.mark.parametrize("tilt", [0, 1.5])
+def test_scanned_columns_read_the_same(press, tilt):
+    press.scan(press.columns(), tilt)
+    [page] = read(press)
+    assert (page.kind, page.method, page.pictures) == (PageKind.TEXT, ReadMethod.OCR, ())
+    assert assemble([page]).text == press.column_text
+
+
+def test_a_table_is_read_across(press):
+    page = press.page()
+    for n in range(8):
+        page.insert_text((220, 200 + 15 * n), f"Inlet valve {n}")
+        page.insert_text((320, 200 + 15 * n), f"opens at {n} bar")
+    assert texts(read(press)[0]) == tuple(f"Inlet valve {n} opens at {n} bar" for n in range(8))
+
+
+def test_line_numbers_in_the_margin_stay_out(press):
+    page = press.page(*MEMO * 4)
+    for number in (5, 10, 15):
+        page.insert_text((40, 105 + 15 * number), str(number), fontsize=9)
+    assert texts(read(press)[0]) == MEMO * 4
+
+
+def test_boxes_are_on_the_page_as_displayed(press):
+    page = press.page()
+    page.insert_text((100, 700), "Landscape heading", rotate=90, fontsize=12)
+    page.set_rotation(90)
+    [reading] = read(press)
+    assert (reading.width, reading.height, texts(reading)) == (792, 612, ("Landscape heading",))
+    assert reading.lines[0].box == pytest.approx((92 / 792, 87 / 612, 194 / 792, 104 / 612), abs=0.005)
+
+
+def test_a_stamp_does_not_pass_for_the_text_of_a_scan(press):
+    press.scan(press.page(*MEMO)).insert_text((450, 770), "ABC-0004417")
+    [page] = read(press)
+    assert (page.method, texts(page)) == (ReadMethod.OCR, (*MEMO, "ABC-0004417"))
+    assert page.lines[0].box == pytest.approx((72 / 612, 112 / 792, 433 / 612, 122 / 792), abs=0.01)
+
+
+def test_a_hidden_layer_is_used_and_the_line_that_it_lacks_is_read(press):
+    hide(press.scan(press.page(*MEMO)), MEMO[:3])
+    [page] = read(press)
+    assert (page.method, texts(page)) == (ReadMethod.TEXT_LAYER, MEMO)
+
+
+def test_a_hyphen_that_the_hidden_layer_dropped_is_restored(press):
+    hide(press.scan(press.page(*MEMO, "It is a semi-", "conductor")), (*MEMO, "It is a semi", "conductor"))
+    assert texts(read(press)[0])[-2:] == ("It is a semi-", "conductor")
+
+
+@pytest.mark.parametrize(
+    "errors", [{"failure": "?ailure", "16": "l6"}, {"cool": "coal", "two": "tow"}], ids=["plain", "plausible"]
+)
+def test_a_hidden_layer_with_errors_is_not_believed(press, errors):
+    wrong = "\n".join(MEMO)
+    for word, misread in errors.items():
+        wrong = wrong.replace(word, misread)
+    hide(press.scan(press.page(*MEMO)), wrong.splitlines())
+    [page] = read(press)
+    assert (page.method, texts(page)) == (ReadMethod.OCR, MEMO)
+
+
+def test_a_page_scanned_sideways_is_read(press):
+    press.scan(press.page(*MEMO)).set_rotation(90)
+    [page] = read(press)
+    assert " ".join(texts(page)) == " ".join(MEMO)
+
+
+@pytest.mark.parametrize("scanned", [False, True])
+def test_a_drawing_sheet_is_one_picture_without_its_header(press, scanned):
+    sheet = press.sheet()
+    if scanned:
+        press.scan(sheet)
+    [page] = read(press)
+    assert (page.kind, page.lines) == (PageKind.DRAWING, ())
+    assert page.pictures == (pytest.approx((150 / 612, 200 / 792, 450 / 612, 620 / 792), abs=0.015),)
+
+
+def test_a_scanned_table_is_text_and_no_drawing(press):
+    page = press.page(*(f"Sample {n} was annealed for {n} hours" for n in range(10, 24)), top=200)
+    for n in range(8):
+        page.draw_rect((66, 188.5 + 30 * n, 540, 218.5 + 30 * n))
+    press.scan(page)
+    [reading] = read(press)
+    assert (reading.kind, reading.pictures) == (PageKind.TEXT, ())
+    assert "Sample 17 was annealed for 17 hours" in texts(reading)
+
+
+def test_a_front_page_is_known_by_its_field_codes(press):
+    press.page("(12) United States Patent", "(54) IRRIGATION VALVE", "(21) Appl. No.: 16/000,001", top=60)
+    assert read(press)[0].kind is PageKind.FRONT
+
+
+def test_empty_pages_are_blank(press):
+    press.page()
+    press.scan(press.page())
+    assert [(page.kind, page.problem) for page in read(press)] == [(PageKind.BLANK, None)] * 2
+
+
+def test_a_page_that_cannot_be_decoded_is_reported_alone(press, capfd):
+    press.page(*MEMO)
+    [content] = press.page(*MEMO[:1]).get_contents()
+    press.document.update_stream(content, b"not deflated at all", compress=False)
+    press.document.xref_set_key(content, "Filter", "/FlateDecode")
+    sound, damaged = read(press)
+    assert (sound.problem, texts(sound)) == (None, MEMO)
+    assert "damaged" in damaged.problem
+    assert damaged.kind is not PageKind.BLANK
+    assert capfd.readouterr() == ("", "")
+
+
+def test_an_illegible_page_is_reported(press):
+    chance, image = random.Random(1), Image.new("L", (1275, 1650), 255)
+    for x in range(150, 700, 16):
+        for y in range(200, 500, 30):
+            points = [(x + chance.randrange(12), y + chance.randrange(16)) for _ in range(7)]
+            ImageDraw.Draw(image).line(points, fill=0, width=2)
+    press.page().insert_image(pymupdf.Rect(0, 0, 612, 792), stream=press.png(image))
+    [page] = read(press)
+    assert (page.lines, "could be read" in page.problem) == ((), True)
+
+
+def test_results_do_not_depend_on_the_ranges(press):
+    press.sheet()
+    press.scan(press.page(*MEMO[:2]))
+    press.columns()
+    path = press.save()
+    apart = [read_pages(path, number, number)[0] for number in (3, 2, 1)]
+    assert pickle.loads(pickle.dumps(read_pages(path, 1, 3))) == apart[::-1]

@@ -1,0 +1,90 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from domain.content import Box, Line, PageKind, PageReading, ReadMethod
+from domain.text import normalise
+from engines.layout import assemble
+
+
+def page(number, *texts, head=None, problem=None):
+    """Lines of up to 40 characters, which end near the foot. Leading spaces indent one."""
+    lines = [Line(head, Box(0.3, 0.04, 0.7, 0.05), 1.0)] if head else []
+    for n, text in enumerate(texts):
+        top, indent = 0.75 + 0.014 * n, len(text) - len(text.lstrip(" "))
+        lines.append(
+            Line(text[indent:], Box(0.1 + indent / 100, top, 0.1 + len(text) / 100, top + 0.011), 1.0)
+        )
+    return PageReading(number, 612, 792, PageKind.TEXT, ReadMethod.TEXT_LAYER, tuple(lines), problem=problem)
+
+
+def test_an_indent_starts_a_paragraph():
+    lines = (
+        "  The valve has a housing with an inlet",
+        "and an outlet at its two opposite ends.",
+        "  A lever opens it.",
+    )
+    assert assemble([page(1, *lines)]).text == (
+        "The valve has a housing with an inlet and an outlet at its two opposite ends.\n\nA lever opens it."
+    )
+
+
+def test_a_paragraph_runs_over_pages_and_past_their_heads():
+    document = assemble(
+        [
+            page(1, "The valve has a housing with an", head="Valve manual, page 1"),
+            page(2),
+            page(3, "inlet and an outlet.", head="Valve manual, page 3"),
+        ]
+    )
+    assert document.text == "The valve has a housing with an inlet and an outlet."
+    assert [(span.page, document.text[span.start : span.end]) for span in document.pages] == [
+        (1, "The valve has a housing with an"),
+        (3, "inlet and an outlet."),
+    ]
+
+
+def test_no_sentence_is_made_across_an_unread_page():
+    pages = [page(1, "The valve must"), page(2, problem="Damaged."), page(3, "be opened.")]
+    assert assemble(pages).text == "The valve must\n\nbe opened."
+
+
+def test_numbered_headings_are_not_running_heads():
+    pages = [page(n, "It was heated.", head=f"Example {n}") for n in (1, 2, 3)]
+    assert assemble(pages).text.count("Example") == 3
+
+
+def test_hyphens_follow_the_documents_own_spelling():
+    lines = (
+        "the housing holds a spring-loaded dia-",
+        "phragm, and in the same small hous-",
+        "ing there is a second, weaker spring-",
+        "loaded pin",
+    )
+    assert assemble([page(1, *lines)]).text == (
+        "the housing holds a spring-loaded diaphragm, and in the same small housing there is a second, "
+        "weaker spring-loaded pin"
+    )
+
+
+def test_hyphens_stay_in_a_document_that_breaks_no_words():
+    assert assemble([page(1, "a semi\xad", "conductor with a self-", "aligned gate")]).text == (
+        "a semiconductor with a self-aligned gate"
+    )
+
+
+def test_chinese_lines_join_without_a_space():
+    assert assemble([page(1, "传感器取得关于", "用户的影像。")]).text == "传感器取得关于用户的影像。"
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(
+    st.lists(
+        st.lists(st.text("ae-. 1\xad\u0301\u1100\u1161\u11a8\n\x00\u2029A", max_size=6), max_size=4),
+        max_size=3,
+    )
+)
+def test_the_text_is_normal_and_the_spans_hold_all_of_it(pages):
+    document = assemble([page(number, *texts) for number, texts in enumerate(pages, 1)])
+    assert normalise(document.text) == document.text
+    spans = "".join(document.text[span.start : span.end] for span in document.pages)
+    assert "".join(spans.split()) == "".join(document.text.split())
