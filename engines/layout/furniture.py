@@ -64,8 +64,8 @@ def _is_outermost(line: Line, page: PageReading) -> bool:
 
 def _stands_apart(line: Line, page: PageReading) -> bool:
     _, top, _, bottom = line.box
-    room = 0.9 * (bottom - top)
-    others = [other.box for other in page.lines if not _COUNTER.fullmatch(other.text)]
+    room = 0.6 * (bottom - top)
+    others = [other.box for other in page.lines if not other.text.isdigit() and len(other.text) > 1]
     if top > _FOOT:
         return not any(top - room < box.y1 and box.y0 < top - room for box in others)
     return not any(box.y0 < bottom + room < box.y1 for box in others)

@@ -26,6 +26,7 @@ _LETTER_ROOM = 0.3
 _HEADROOM = 0.12
 _DOUBTFUL = 0.93
 _NOISE = 0.5
+_SMUDGE = 0.65
 _SPOT_CHECKS = 8
 _LOOSE_PUNCTUATION = re.compile(
     r" (?=[,;:)\]”]|\.(?!\d))|(?<=[(\[“]) |(?<=\w) (?=[-/] \w)|(?<=\w [-/]) (?=\w)"
@@ -67,7 +68,8 @@ class Scan:
         lines = []
         for n, row in enumerate(rows):
             text, confidence = known.get(n) or self._recognise(row)
-            if text and (confidence >= _NOISE or len(row) > 8):
+            is_speck = len(text) < 2 and not text.isalnum()
+            if not is_speck and (confidence >= _SMUDGE or len(row) > 8 or len(text) > 5):
                 lines.append(Line(text, self.ink.on_page(self._box(row)), confidence))
         return lines, ReadMethod.TEXT_LAYER if 2 * len(known) > len(lines) else ReadMethod.OCR
 

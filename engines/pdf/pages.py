@@ -35,7 +35,7 @@ def read_page(document: pymupdf.Document, number: int) -> PageReading:
             image = None if _is_typeset(layer, lines, rasters) else render_grey(page)
     except Damaged as damage:
         return replace(unread, problem=f"The page is damaged ({damage}).")
-    pictures = tuple(as_fractions(tuple(raster.rect), unread.width, unread.height) for raster in rasters)
+    pictures = tuple(as_fractions(np.array(raster.rect), unread.width, unread.height) for raster in rasters)
     if image is None:
         return replace(_with_text(unread, lines, ReadMethod.TEXT_LAYER), pictures=pictures)
     ink = find_ink(image)

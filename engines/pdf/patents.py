@@ -11,7 +11,7 @@ from engines.layout.boxes import Boxes, Indices, Mask, centres, clusters, height
 from engines.ocr.ink import Ink
 
 _SHEET = re.compile(
-    r"\bsheet ?\d+ ?of ?\d+|sheets? ?[-–—]+ ?sheet ?\w|说 ?明 ?书 ?附 ?图|^\d{1,3} ?/ ?\d{1,3}$",
+    r"\bsh\w{2,3} ?\d+ ?of ?\d+|sheets? ?[-–—]+ ?sheet ?\w|说 ?明 ?书 ?附 ?图|^\d{1,3} ?/ ?\d{1,3}$",
     re.IGNORECASE,
 )
 _PATENT = re.compile(
@@ -100,6 +100,6 @@ def drawing_box(ink: Ink, header: Sequence[tuple[str, float]]) -> Box | None:
 def _is_page_number(marks: Boxes, ink: Ink) -> Mask:
     """A digit or three, alone at the middle of the foot of the page."""
     height, width = ink.image.shape
-    foot = marks[:, 3] > 0.9 * height
+    foot: Mask = marks[:, 3] > 0.9 * height
     alone = foot.sum() <= 3 and bool((marks[foot, 1] > 0.9 * height).all())
     return foot & (alone and bool((np.abs(centres(marks[foot]) / width - 0.5) < 0.05).all()))
