@@ -86,7 +86,7 @@ class DocumentText:
 
 @dataclass(frozen=True, slots=True)
 class Picture:
-    """A drawing sheet or an embedded picture, as a PNG. One that cannot be decoded has a `problem` instead."""
+    """A drawing sheet or an embedded picture, as a PNG. One that cannot be decoded has a `problem`."""
 
     png: bytes | None
     page: int | None = None

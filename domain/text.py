@@ -4,7 +4,10 @@ import hashlib
 import re
 import unicodedata
 
+from domain.errors import ErrorCode, Refusal
+
 LONGEST_FILENAME = 255
+LONGEST_NAME = 100
 
 _LINE_END = re.compile(r"\r\n|[\r\v\x85\u2028]")
 _PARAGRAPH_END = re.compile(r"[\f\u2029]")
@@ -43,3 +46,13 @@ def clean_filename(name: str) -> str:
         ending = shown[-16:]
         shown = f"{shown[: LONGEST_FILENAME - len(ending) - 1]}…{ending}"
     return shown if shown.strip(".") else "unnamed"
+
+
+def check_name(what: str, name: str) -> str:
+    """A name that a user chose for a corpus, a token or a request."""
+    if not name or name != name.strip() or len(name) > LONGEST_NAME or not name.isprintable():
+        raise Refusal(
+            ErrorCode.INVALID,
+            f"{what} must be 1 to {LONGEST_NAME} printable characters, with no outer spaces.",
+        )
+    return name

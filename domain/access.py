@@ -1,0 +1,47 @@
+"""Who is asking, and what they may do in each corpus."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from uuid import UUID
+
+from domain.errors import ErrorCode, Refusal
+
+DEFAULT_CORPUS = "default"
+
+
+class Role(StrEnum):
+    """Each role can do what those before it can."""
+
+    VIEWER = "VIEWER"
+    REVIEWER = "REVIEWER"
+    MANAGER = "MANAGER"
+    ADMIN = "ADMIN"
+
+    def covers(self, other: "Role") -> bool:
+        return list(Role).index(self) >= list(Role).index(other)
+
+
+@dataclass(frozen=True, slots=True)
+class Principal:
+    """`name` goes into the audit trail. `roles` is by corpus name, and `corpus_ids` are those corpora."""
+
+    name: str
+    admin: bool = False
+    roles: Mapping[str, Role] = field(default_factory=dict)
+    corpus_ids: frozenset[UUID] = frozenset()
+
+    def role_in(self, corpus: str) -> Role | None:
+        return Role.ADMIN if self.admin else self.roles.get(corpus)
+
+    def may(self, needed: Role, corpus: str) -> bool:
+        role = self.role_in(corpus)
+        return role is not None and role.covers(needed)
+
+    def require(self, needed: Role, corpus: str) -> None:
+        """The refusal reads the same whether or not the corpus exists."""
+        if not self.may(needed, corpus):
+            raise Refusal(ErrorCode.FORBIDDEN, f"This needs the role {needed} in the corpus {corpus!r}.")
+
+
+NOBODY = Principal("nobody")

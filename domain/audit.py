@@ -1,0 +1,48 @@
+"""What an event records, and the hash chain that makes a corpus's events tamper-evident."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from enum import StrEnum
+
+from domain.states import Trigger
+
+GENESIS = "0" * 64
+
+
+class EntityKind(StrEnum):
+    JOB = "JOB"
+    DOCUMENT = "DOCUMENT"
+    CHUNK = "CHUNK"
+    IMAGE = "IMAGE"
+    DIAGRAM = "DIAGRAM"
+    DESCRIPTION = "DESCRIPTION"
+    TASK = "TASK"
+
+
+class Relation(StrEnum):
+    """How a lineage record's target came from its source."""
+
+    SUBMITTED = "SUBMITTED"
+    EXTRACTED = "EXTRACTED"
+    SAME_TEXT = "SAME_TEXT"
+    CANONICAL = "CANONICAL"
+    DUPLICATE = "DUPLICATE"
+    DESCRIBED = "DESCRIBED"
+    QUESTIONED = "QUESTIONED"
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    """Who or what made a change, and the request that it goes back to."""
+
+    trigger: Trigger
+    actor: str
+    trace_id: str
+
+
+def digest(*values: object) -> str:
+    """SHA-256 of the values as canonical JSON."""
+    return hashlib.sha256(
+        json.dumps(values, sort_keys=True, separators=(",", ":"), default=str).encode()
+    ).hexdigest()

@@ -1,0 +1,171 @@
+"""The state machines, as data. The ledger refuses any move that is not listed here."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Generic, TypeVar
+
+from domain.errors import ErrorCode, Refusal
+
+
+class Trigger(StrEnum):
+    AUTOMATIC = "AUTOMATIC"
+    HITL = "HITL"
+    MANUAL = "MANUAL"
+    EXTERNAL = "EXTERNAL"
+
+
+class DocumentState(StrEnum):
+    INGESTED = "INGESTED"
+    NORMALIZED = "NORMALIZED"
+    TEXT_EXTRACTED = "TEXT_EXTRACTED"
+    IMAGES_EXTRACTED = "IMAGES_EXTRACTED"
+    PARTIALLY_PROCESSED = "PARTIALLY_PROCESSED"
+    READY = "READY"
+    BLOCKED = "BLOCKED"
+    FAILED = "FAILED"
+    REPROCESSING = "REPROCESSING"
+
+
+class ImageState(StrEnum):
+    IMAGE_EXTRACTED = "IMAGE_EXTRACTED"
+    HASHED = "HASHED"
+    DUPLICATE_CHECKED = "DUPLICATE_CHECKED"
+    DUPLICATE_LINKED = "DUPLICATE_LINKED"
+    UNIQUE = "UNIQUE"
+    IGNORED = "IGNORED"
+    NEEDS_INTERPRETATION = "NEEDS_INTERPRETATION"
+    INTERPRETED = "INTERPRETED"
+    NEEDS_HITL = "NEEDS_HITL"
+    CANONICALIZED = "CANONICALIZED"
+    REPROCESSING = "REPROCESSING"
+    READY = "READY"
+    BLOCKED = "BLOCKED"
+    FAILED = "FAILED"
+
+
+class JobStatus(StrEnum):
+    PENDING = "PENDING"
+    PROCESSING = "PROCESSING"
+    COMPLETED = "COMPLETED"
+    PARTIAL_SUCCESS = "PARTIAL_SUCCESS"
+    FAILED = "FAILED"
+
+
+class TaskStatus(StrEnum):
+    OPEN = "OPEN"
+    RESOLVED = "RESOLVED"
+    CLOSED = "CLOSED"
+
+
+State = TypeVar("State", bound=StrEnum)
+
+
+@dataclass(frozen=True)
+class Machine(Generic[State]):
+    """Where an entity starts, and which triggers may take it from one state to another."""
+
+    subject: str
+    start: State
+    moves: Mapping[tuple[State, State], frozenset[Trigger]]
+
+    def allows(self, source: State, target: State, trigger: Trigger) -> bool:
+        return trigger in self.moves.get((source, target), ())
+
+    def targets(self, source: State, trigger: Trigger) -> list[State]:
+        return [target for target in type(source) if self.allows(source, target, trigger)]
+
+    def check(self, source: State, target: State, trigger: Trigger) -> None:
+        if not self.allows(source, target, trigger):
+            allowed = ", ".join(self.targets(source, trigger)) or "none"
+            raise Refusal(
+                ErrorCode.CONFLICT,
+                f"The {self.subject} is {source} and cannot become {target}. Allowed from here: {allowed}.",
+            )
+
+
+def _machine(
+    subject: str, start: State, *rules: tuple[set[State], set[State], set[Trigger]]
+) -> Machine[State]:
+    moves: dict[tuple[State, State], frozenset[Trigger]] = {}
+    for sources, targets, triggers in rules:
+        for move in ((source, target) for source in sources for target in targets if source != target):
+            moves[move] = moves.get(move, frozenset()) | triggers
+    return Machine(subject, start, moves)
+
+
+_AUTOMATIC = {Trigger.AUTOMATIC}
+_MANUAL = {Trigger.MANUAL}
+_PERSON = {Trigger.HITL, Trigger.MANUAL}
+_ANYONE = set(Trigger)
+
+_D = DocumentState
+READING = {_D.INGESTED, _D.NORMALIZED, _D.TEXT_EXTRACTED}
+"""A document whose images are not yet known."""
+OUTCOMES = {_D.IMAGES_EXTRACTED, _D.PARTIALLY_PROCESSED, _D.READY, _D.BLOCKED}
+"""The states that the completion rules choose between. Any may follow any other."""
+
+DOCUMENT = _machine(
+    "document",
+    _D.INGESTED,
+    ({_D.INGESTED}, {_D.NORMALIZED}, _AUTOMATIC),
+    ({_D.NORMALIZED}, {_D.TEXT_EXTRACTED}, _AUTOMATIC),
+    ({_D.TEXT_EXTRACTED}, {_D.IMAGES_EXTRACTED}, _AUTOMATIC),
+    (OUTCOMES, OUTCOMES, _AUTOMATIC),
+    (OUTCOMES, {_D.READY}, _MANUAL),  # a manager's override
+    (set(_D), {_D.FAILED}, _ANYONE),
+    ({_D.FAILED}, READING | OUTCOMES, _MANUAL),  # a retry resumes the failed step
+    ({_D.READY, _D.BLOCKED}, {_D.REPROCESSING}, _PERSON),
+    ({_D.REPROCESSING}, {_D.READY, _D.BLOCKED}, _AUTOMATIC),
+)
+
+_I = ImageState
+IN_FLIGHT = {
+    _I.IMAGE_EXTRACTED,
+    _I.HASHED,
+    _I.DUPLICATE_CHECKED,
+    _I.UNIQUE,
+    _I.NEEDS_INTERPRETATION,
+    _I.INTERPRETED,
+    _I.CANONICALIZED,
+    _I.REPROCESSING,
+}
+"""An image that moves on without a person."""
+
+IMAGE = _machine(
+    "image",
+    _I.IMAGE_EXTRACTED,
+    ({_I.IMAGE_EXTRACTED}, {_I.HASHED}, _AUTOMATIC),
+    ({_I.HASHED}, {_I.DUPLICATE_CHECKED}, _AUTOMATIC),
+    ({_I.DUPLICATE_CHECKED}, {_I.DUPLICATE_LINKED, _I.UNIQUE, _I.BLOCKED}, _AUTOMATIC),
+    ({_I.BLOCKED}, {_I.DUPLICATE_LINKED}, _PERSON),
+    ({_I.BLOCKED}, {_I.HASHED}, _ANYONE),  # rejected, or the candidate is gone: check again
+    ({_I.DUPLICATE_LINKED}, {_I.UNIQUE}, _ANYONE),  # unlinked, or promoted to canonical
+    ({_I.READY}, {_I.DUPLICATE_LINKED}, _PERSON),  # replaced as canonical
+    ({_I.UNIQUE}, {_I.NEEDS_INTERPRETATION}, _AUTOMATIC),
+    ({_I.NEEDS_INTERPRETATION}, {_I.INTERPRETED}, _AUTOMATIC),
+    ({_I.INTERPRETED}, {_I.CANONICALIZED, _I.NEEDS_HITL}, _AUTOMATIC),
+    ({_I.NEEDS_HITL}, {_I.CANONICALIZED}, _PERSON),
+    ({_I.CANONICALIZED}, {_I.READY}, _AUTOMATIC),
+    (set(_I), {_I.IGNORED, _I.FAILED}, _ANYONE),
+    ({_I.IGNORED}, {_I.HASHED}, _PERSON),  # brought back
+    ({_I.FAILED}, {_I.IMAGE_EXTRACTED, _I.HASHED}, _MANUAL),  # a retry
+    ({_I.READY, _I.CANONICALIZED, _I.DUPLICATE_LINKED, _I.BLOCKED, _I.IGNORED}, {_I.REPROCESSING}, _PERSON),
+    ({_I.REPROCESSING}, {_I.READY, _I.BLOCKED, _I.DUPLICATE_LINKED}, _AUTOMATIC),
+)
+
+JOB_ENDINGS = {JobStatus.COMPLETED, JobStatus.PARTIAL_SUCCESS, JobStatus.FAILED}
+
+JOB = _machine(
+    "job",
+    JobStatus.PENDING,
+    ({JobStatus.PENDING}, {JobStatus.PROCESSING}, _AUTOMATIC),
+    ({JobStatus.PROCESSING}, JOB_ENDINGS, _AUTOMATIC),
+)
+
+TASK = _machine(
+    "task",
+    TaskStatus.OPEN,
+    ({TaskStatus.OPEN}, {TaskStatus.RESOLVED}, {Trigger.HITL}),
+    ({TaskStatus.OPEN}, {TaskStatus.CLOSED}, _ANYONE),
+)

@@ -1,0 +1,48 @@
+"""The steps of the pipeline: where each runs, and in which order they are served."""
+
+from datetime import timedelta
+from enum import StrEnum
+
+TRIES = 3
+
+
+class Lane(StrEnum):
+    """Quick steps have threads of their own, so that bookkeeping never waits behind OCR."""
+
+    QUICK = "quick"
+    CPU = "cpu"
+
+
+class Step(StrEnum):
+    """Most urgent first: text becomes searchable before any figure is worked on."""
+
+    EVALUATE = "evaluate"
+    INDEX = "index"
+    RELEASE_CHECKS = "release_checks"
+    INSPECT = "inspect"
+    EXTRACT_TEXT = "extract_text"
+    EMBED = "embed"
+    READ_PAGES = "read_pages"
+    EXTRACT_IMAGES = "extract_images"
+    HASH = "hash"
+    CHECK = "check"
+    INTERPRET = "interpret"
+
+    @property
+    def priority(self) -> int:
+        return list(Step).index(self)
+
+    @property
+    def lane(self) -> Lane:
+        return Lane.QUICK if self in (Step.EVALUATE, Step.INDEX, Step.RELEASE_CHECKS) else Lane.CPU
+
+
+class WorkStatus(StrEnum):
+    PENDING = "PENDING"
+    HANDED = "HANDED"
+    RUNNING = "RUNNING"
+
+
+def back_off(setbacks: int) -> timedelta:
+    """Half a second after the first setback, doubling up to about a minute."""
+    return timedelta(seconds=2 ** min(setbacks, 8) / 4)
