@@ -1,0 +1,134 @@
+"""Opens the database, brings it up to date, and runs transactions that survive cancellation."""
+
+import asyncio
+import sqlite3
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from contextvars import Context
+from pathlib import Path
+from typing import Any
+
+import asyncpg
+from filelock import AsyncFileLock
+from tortoise import BaseDBAsyncClient, Tortoise
+from tortoise.backends.base.config_generator import expand_db_url
+from tortoise.connection import get_connections
+from tortoise.context import TortoiseContext
+from tortoise.exceptions import ConfigurationError, DBConnectionError, IntegrityError, OperationalError
+from tortoise.migrations.api import migrate
+from tortoise.transactions import in_transaction
+
+from domain.errors import Unavailable
+
+_CONNECTION = "default"
+_MIGRATION_LOCK = 0x1EAD11AE
+_BUSY_TIMEOUT_MS = 60_000
+_OUTAGES = (
+    OSError,
+    DBConnectionError,
+    OperationalError,
+    sqlite3.OperationalError,
+    asyncpg.InterfaceError,
+    asyncpg.PostgresConnectionError,
+    asyncpg.OperatorInterventionError,
+    asyncpg.InsufficientResourcesError,
+    asyncpg.TransactionRollbackError,
+)
+
+
+def is_outage(error: BaseException) -> bool:
+    """Whether the database or a disk is at fault, so that the same work may succeed later."""
+    return isinstance(error, _OUTAGES) and not isinstance(error, IntegrityError)
+
+
+def configuration(location: str | Path) -> dict[str, Any]:
+    """For a `postgresql://` or `sqlite://` URL, or the path of a SQLite file."""
+    connection: dict[str, Any]
+    if isinstance(location, Path):
+        connection = {"engine": "tortoise.backends.sqlite", "credentials": {"file_path": str(location)}}
+    else:
+        connection = expand_db_url(location.replace("postgresql://", "postgres://", 1))
+    credentials = connection["credentials"]
+    if "file_path" in credentials:
+        # These become pragmas, in this order: switching to WAL must already wait for other processes.
+        connection["credentials"] = {"busy_timeout": _BUSY_TIMEOUT_MS, "synchronous": "FULL", **credentials}
+    else:
+        credentials.setdefault("maxsize", 10)
+    return {
+        "connections": {_CONNECTION: connection},
+        "apps": {"leadline": {"models": ["storage.models"], "migrations": "storage.migrations"}},
+    }
+
+
+FOR_TOOLS = configuration("sqlite://:memory:")
+"""What Tortoise's own command reads, to write migrations."""
+
+
+@asynccontextmanager
+async def connect(location: str | Path) -> AsyncIterator[None]:
+    """One at a time in a process: every task finds the connection through Tortoise's global fallback."""
+    try:
+        # In a context of its own, or Tortoise would leave a variable set in the caller's.
+        context = await asyncio.create_task(_open(configuration(location)), context=Context())
+    except (*_OUTAGES, ConfigurationError, sqlite3.DatabaseError, asyncpg.PostgresError) as error:
+        raise Unavailable(f"The database cannot be opened: {error}") from error
+    try:
+        yield
+    finally:
+        await context.close_connections()
+
+
+async def _open(config: dict[str, Any]) -> TortoiseContext:
+    async with _migration_lock(config["connections"][_CONNECTION]["credentials"]):
+        try:
+            await migrate(config=config)
+        finally:
+            await Tortoise.close_connections()
+    return await Tortoise.init(config=config, _enable_global_fallback=True)
+
+
+@asynccontextmanager
+async def _migration_lock(credentials: dict[str, Any]) -> AsyncIterator[None]:
+    if "file_path" in credentials:
+        async with AsyncFileLock(credentials["file_path"] + ".lock"):
+            yield
+        return
+    address = {key: credentials.get(key) for key in ("host", "port", "user", "password", "database", "ssl")}
+    connection = await asyncpg.connect(**address)
+    try:
+        await connection.execute("SELECT pg_advisory_lock($1)", _MIGRATION_LOCK)
+        yield
+    finally:
+        await connection.close()
+
+
+@asynccontextmanager
+async def transaction() -> AsyncIterator[None]:
+    """Commits unless the block raises. Do not start tasks inside it: they would inherit its connection.
+
+    Tortoise leaks SQLite's lock, or a pool slot, if a task is cancelled while it enters or leaves
+    `in_transaction`. So a task that nobody cancels holds the transaction, and lends its connection.
+    """
+    loop = asyncio.get_running_loop()
+    opened: asyncio.Future[BaseDBAsyncClient] = loop.create_future()
+    commit: asyncio.Future[bool] = loop.create_future()
+
+    async def hold() -> None:
+        async with in_transaction(_CONNECTION) as connection:
+            opened.set_result(connection)
+            if not await commit:
+                await connection.rollback()
+
+    holder = asyncio.create_task(hold())
+    succeeded = False
+    try:
+        await asyncio.wait((opened, holder), return_when=asyncio.FIRST_COMPLETED)
+        lent = get_connections().set(_CONNECTION, opened.result())
+        try:
+            yield
+        finally:
+            get_connections().reset(lent)
+        succeeded = True
+    finally:
+        commit.set_result(succeeded)
+        await asyncio.shield(holder)

@@ -1,0 +1,87 @@
+"""Tells waiting tasks that a corpus has changed, whichever process changed it.
+
+It carries no data. Each subscriber reads what is new for itself, through the wall and at its own pace,
+so a slow one holds up nobody and none can miss an event.
+"""
+
+import asyncio
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import Context
+
+import structlog
+
+from storage import wall
+from storage.database import is_outage
+from storage.models import Corpus
+
+POLL_SECONDS = 0.2
+
+log = structlog.get_logger()
+
+
+async def nap(alarm: asyncio.Event, seconds: float) -> None:
+    """Sleeps until the alarm is set or the time is up."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await alarm.wait()
+    alarm.clear()
+
+
+class Feed:
+    def __init__(self) -> None:
+        self._alarms: set[asyncio.Event] = set()
+        self._followers: dict[asyncio.Event, str] = {}
+        self._poller: asyncio.Task[None] | None = None
+
+    def notice(self) -> None:
+        """This process has written something. It only saves the pollers their wait."""
+        for alarm in self._alarms:
+            alarm.set()
+
+    @contextmanager
+    def alarm(self) -> Iterator[asyncio.Event]:
+        """An event that every notice sets."""
+        alarm = asyncio.Event()
+        self._alarms.add(alarm)
+        try:
+            yield alarm
+        finally:
+            self._alarms.discard(alarm)
+
+    async def follow(self, corpus: str) -> AsyncGenerator[None, None]:
+        """Yields at once, and again after any number of changes to the corpus of this name."""
+        changed = asyncio.Event()
+        self._followers[changed] = corpus
+        if self._poller is None or self._poller.done():
+            self._poller = asyncio.create_task(self._poll(), context=Context())
+        try:
+            while True:
+                yield
+                await changed.wait()
+                changed.clear()
+        finally:
+            del self._followers[changed]
+
+    async def close(self) -> None:
+        if self._poller:
+            self._poller.cancel()
+            await asyncio.wait([self._poller])
+
+    async def _poll(self) -> None:
+        seen: dict[str, int] = {}
+        with wall.lifted(), self.alarm() as alarm:
+            while self._followers:
+                try:
+                    seen = await self._wake(seen)
+                except Exception as error:
+                    log.warning("could not look for changes", error=str(error), exc_info=not is_outage(error))
+                await nap(alarm, POLL_SECONDS)
+
+    async def _wake(self, seen: dict[str, int]) -> dict[str, int]:
+        followed = Corpus.filter(name__in=set(self._followers.values()))
+        revisions = dict(await followed.values_list("name", "revision"))
+        for changed, name in self._followers.items():
+            if revisions.get(name) != seen.get(name):
+                changed.set()
+        return revisions

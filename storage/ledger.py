@@ -1,0 +1,236 @@
+"""The one way in which state changes.
+
+A change is one transaction on one corpus. It holds the state changes, the results, the lineage, the
+follow-up work and the events, so that a crash leaves all of them or none.
+"""
+
+import secrets
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Any, TypeVar
+from uuid import UUID
+
+from tortoise.expressions import F
+
+from domain.audit import Cause, Relation
+from domain.errors import ErrorCode, Refusal
+from domain.jobs import ProcessingStatus, job_status, processing_status
+from domain.states import JOB_ENDINGS, DocumentState, JobStatus, Trigger
+from domain.work import Step
+from storage import work
+from storage.database import transaction
+from storage.feed import Feed
+from storage.models import AuditEvent, Corpus, Document, Entity, Job, JobFile, LineageRecord, Stateful, Work
+
+Clock = Callable[[], datetime]
+Row = TypeVar("Row", bound=Stateful)
+
+SYSTEM = "leadline"
+
+
+def utc_now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Stale(Exception):
+    """The entity or the work row changed after it was read. Nothing was written."""
+
+
+class Ledger:
+    def __init__(self, clock: Clock = utc_now) -> None:
+        self.clock = clock
+        self.feed = Feed()
+
+    @asynccontextmanager
+    async def change(self, corpus_id: UUID, cause: Cause) -> AsyncIterator["Change"]:
+        async with self.lock(corpus_id) as corpus:
+            change = Change(corpus, cause, self.clock())
+            yield change
+            await change.close()
+        self.feed.notice()
+
+    @asynccontextmanager
+    async def lock(self, corpus_id: UUID) -> AsyncIterator[Corpus]:
+        """A transaction during which nothing else changes the corpus."""
+        async with transaction():
+            # Writing first takes SQLite's lock before any read, and PostgreSQL's lock on this corpus.
+            # Events therefore commit in the order of their numbers, and a cursor never skips one.
+            if not await Corpus.filter(id=corpus_id).update(revision=F("revision") + 1):
+                raise Refusal(ErrorCode.NOT_FOUND, "There is no such corpus.")
+            yield await Corpus.get(id=corpus_id)
+
+
+class Change:
+    """An open ledger transaction. Rows that are given to it are updated in memory too."""
+
+    def __init__(self, corpus: Corpus, cause: Cause, now: datetime) -> None:
+        self.corpus = corpus
+        self.cause = cause
+        self.now = now
+        self._automatic = Cause(Trigger.AUTOMATIC, SYSTEM, cause.trace_id)
+        self._events: list[AuditEvent] = []
+        self._edges: list[LineageRecord] = []
+        self._touched: set[UUID] = set()
+        self._jobs: set[UUID] = set()
+
+    async def create(self, model: type[Row], reason: str | None = None, **values: Any) -> Row:
+        """A new entity, in its machine's first state."""
+        entity = await model.create(
+            corpus_id=self.corpus.id,
+            created_at=self.now,
+            state=model.machine.start,
+            seq=self.corpus.head_seq + 1,
+            **values,
+        )
+        self._append(entity, self.cause, reason, {}, to_state=entity.state.value)
+        return entity
+
+    async def move(
+        self,
+        entity: Stateful,
+        target: StrEnum,
+        reason: str | None = None,
+        detail: dict[str, Any] | None = None,
+        *,
+        automatic: bool = False,
+        **values: Any,
+    ) -> None:
+        """Changes state, if the table allows it and the entity is as it was read.
+
+        `automatic` marks a move that follows by rule from what a person did in this change.
+        """
+        cause = self._automatic if automatic else self.cause
+        source = entity.state
+        entity.machine.check(source, target, cause.trigger)
+        await self.update(entity, state=target, **values)
+        self._append(entity, cause, reason, detail or {}, from_state=source.value, to_state=target.value)
+
+    async def update(self, entity: Stateful, /, **values: Any) -> None:
+        """Sets columns and raises the version, if the entity is as it was read."""
+        values["version"] = entity.version + 1
+        unchanged = type(entity).filter(id=entity.id, state=entity.state, version=entity.version)
+        if not await unchanged.update(**values):
+            raise Stale(f"{entity.entity_kind} {entity.id} has changed")
+        entity.update_from_dict(values)
+
+    async def same_generation(self, document: Document) -> Document:
+        """The document as it is now, for a step that may run beside others on it."""
+        if current := await Document.get_or_none(id=document.id, generation=document.generation):
+            return current
+        raise Stale(f"document {document.id} has a new generation")
+
+    def note(self, entity: Entity, action: str, reason: str | None = None, **detail: Any) -> None:
+        """An event that changes no state."""
+        self._append(entity, self.cause, reason, detail, action=action)
+
+    def link(self, source: Entity, relation: Relation, target: Entity) -> None:
+        self._edges.append(
+            LineageRecord(
+                corpus_id=self.corpus.id,
+                source_id=source.id,
+                source_kind=source.entity_kind,
+                target_id=target.id,
+                target_kind=target.entity_kind,
+                relation=relation,
+                created_at=self.now,
+            )
+        )
+
+    async def enqueue(self, step: Step, subject: Entity | Corpus, part: int = 0) -> None:
+        """Asks for a step. However often it is asked for, it runs once after the last request."""
+        document_id = _document_of(subject)
+        row = Work(
+            corpus_id=self.corpus.id, step=step, entity_id=subject.id, part=part, document_id=document_id
+        )
+        await work.request(row, self.now, self.cause.trace_id)
+        self.touch(document_id)
+
+    async def enqueue_for_document(self, step: Step, document_id: UUID) -> None:
+        await self.enqueue(step, Document(id=document_id))
+
+    def touch(self, document_id: UUID | None) -> None:
+        """Says that a document's work changed, so that `settled` is looked at again."""
+        if document_id:
+            self._touched.add(document_id)
+
+    async def close(self) -> None:
+        """Brings what is derived up to date, then writes the lineage and the events."""
+        await self._settle()
+        for job_id in self._jobs:
+            await self._recount(await Job.get(id=job_id))
+        if self._edges:
+            await LineageRecord.bulk_create(self._edges)
+        if self._events:
+            await AuditEvent.bulk_create(self._events)
+            await self.corpus.save(update_fields=("head_seq", "head_hash"))
+
+    async def _settle(self) -> None:
+        if not self._touched:
+            return
+        holding = Work.filter(document_id__in=self._touched, holds=True).distinct()
+        busy = set(await holding.values_list("document_id", flat=True))
+        for document in await Document.filter(id__in=self._touched):
+            settled = document.id not in busy
+            if settled != document.settled:
+                await self.update(
+                    document, settled=settled, processing_completed_at=self.now if settled else None
+                )
+            elif not self._started(document):
+                continue
+            waiting = JobFile.filter(document_id=document.id, job__state__not_in=JOB_ENDINGS)
+            self._jobs.update(file.job_id for file in await waiting)
+
+    def _started(self, document: Document) -> bool:
+        left = DocumentState.INGESTED
+        return any(event.entity_id == document.id and event.from_state == left for event in self._events)
+
+    async def _recount(self, job: Job) -> None:
+        """A job that has ended is history: what happens to its documents later does not reopen it."""
+        files = await JobFile.filter(job_id=job.id).values_list(
+            "document_id", "document__state", "document__settled"
+        )
+        statuses = [(processing_status(state, settled), settled) for _, state, settled in set(files)]
+        processed = statuses.count((ProcessingStatus.COMPLETED, True))
+        failed = statuses.count((ProcessingStatus.FAILED, True))
+        pending = statuses.count((ProcessingStatus.PENDING, False))
+        await self.update(
+            job, total_documents=len(statuses), documents_processed=processed, documents_failed=failed
+        )
+        status = job_status(total=len(statuses), pending=pending, processed=processed, failed=failed)
+        if job.state is JobStatus.PENDING and status is not JobStatus.PENDING:
+            await self.move(job, JobStatus.PROCESSING, automatic=True)
+        if status in JOB_ENDINGS:
+            await self.move(job, status, automatic=True, completed_at=self.now)
+
+    def _append(
+        self, entity: Entity, cause: Cause, reason: str | None, detail: dict[str, Any], **what: str
+    ) -> None:
+        corpus = self.corpus
+        event = AuditEvent(
+            corpus_id=corpus.id,
+            seq=corpus.head_seq + 1,
+            entity_id=entity.id,
+            entity_kind=entity.entity_kind,
+            document_id=_document_of(entity),
+            trigger=cause.trigger,
+            actor=cause.actor,
+            trace_id=cause.trace_id,
+            reason=reason,
+            detail=detail,
+            at=self.now,
+            salt=secrets.token_hex(16),
+            **what,
+        )
+        event.words_digest = event.digest_words()
+        event.hash = event.digest_after(corpus.head_hash)
+        corpus.head_seq, corpus.head_hash = event.seq, event.hash
+        self._events.append(event)
+        self.touch(event.document_id)
+        if isinstance(entity, Job) and event.from_state is None:
+            self._jobs.add(entity.id)
+
+
+def _document_of(subject: Entity | Corpus) -> UUID | None:
+    return subject.id if isinstance(subject, Document) else getattr(subject, "document_id", None)

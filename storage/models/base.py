@@ -1,0 +1,87 @@
+"""What the tables have in common."""
+
+from enum import StrEnum
+from typing import Any, ClassVar, TypeVar, cast
+from uuid import UUID
+
+from tortoise import fields
+from tortoise.models import Model
+
+from domain.audit import GENESIS, EntityKind
+from domain.states import Machine
+from domain.text import LONGEST_NAME
+from storage.wall import WallManager
+
+Choice = TypeVar("Choice", bound=StrEnum)
+
+
+def choice(values: type[Choice], **options: Any) -> fields.Field[Choice]:
+    """A column of fixed width and no comment, so that a new value needs no migration."""
+    return fields.CharEnumField(values, max_length=32, description="", **options)
+
+
+def optional_choice(values: type[Choice]) -> fields.Field[Choice | None]:
+    return cast(fields.Field[Choice | None], choice(values, null=True))
+
+
+def sha256(**options: Any) -> Any:
+    return fields.CharField(max_length=64, **options)
+
+
+def belongs_to(model: str, **options: Any) -> Any:
+    """A foreign key with no reverse accessor: related rows are fetched in batches, never one by one."""
+    return fields.ForeignKeyField(f"leadline.{model}", related_name=False, db_index=True, **options)
+
+
+class Corpus(Model):
+    id = fields.UUIDField(primary_key=True)
+    name = fields.CharField(max_length=LONGEST_NAME, unique=True)
+    created_at = fields.DatetimeField()
+    # Raised first in every ledger transaction: it locks the corpus, and tells subscribers to look.
+    revision = fields.BigIntField(default=0)
+    head_seq = fields.BigIntField(default=0)
+    head_hash: str = sha256(default=GENESIS)
+    registry_size = fields.IntField(default=0)
+
+    class Meta:
+        manager = WallManager("id")
+
+
+class Walled(Model):
+    """A row that belongs to one corpus, and is invisible from any other."""
+
+    corpus: Corpus = belongs_to("Corpus")
+    corpus_id: UUID
+
+    class Meta:
+        abstract = True
+
+    def __init_subclass__(cls) -> None:
+        # Tortoise does not pass `Meta.manager` on to subclasses.
+        cls._meta.manager = WallManager("corpus_id")
+
+
+class Entity(Walled):
+    """A row that has a place in lineage."""
+
+    entity_kind: ClassVar[EntityKind]
+
+    id = fields.UUIDField(primary_key=True)
+    created_at = fields.DatetimeField()
+
+    class Meta:
+        abstract = True
+
+
+class Stateful(Entity):
+    """An entity that only the ledger changes."""
+
+    machine: ClassVar[Machine[Any]]
+
+    state: Any
+    version = fields.IntField(default=1)
+    # The place of its first event in the corpus's chain, which orders entities by arrival.
+    seq = fields.BigIntField()
+
+    class Meta:
+        abstract = True

@@ -1,0 +1,82 @@
+"""Keyset pages of rows: for one list, or for the same list under many parents in one statement."""
+
+from collections.abc import Collection, Hashable
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from pypika_tortoise.context import SqlContext
+from tortoise.expressions import Q, RawSQL, Subquery
+from tortoise.functions import Count
+from tortoise.models import Model
+from tortoise.queryset import QuerySet
+
+
+@dataclass(frozen=True, slots=True)
+class Order:
+    """Columns of the table itself, never null, and unique when taken together."""
+
+    columns: tuple[str, ...]
+    descending: bool = False
+
+    def key(self, row: Model) -> tuple[Any, ...]:
+        return tuple(getattr(row, column) for column in self.columns)
+
+    def beyond(self, key: tuple[Any, ...]) -> Q:
+        pairs = list(zip(self.columns, key, strict=True))
+        past = "lt" if self.descending else "gt"
+        steps = [
+            Q(**dict(pairs[:at]), **{f"{column}__{past}": value}) for at, (column, value) in enumerate(pairs)
+        ]
+        return Q(*steps, join_type=Q.OR)
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """The rows of `model` that match `where`, grouped by the parent that `parent_column` names."""
+
+    model: type[Model]
+    parent_column: str
+    where: tuple[tuple[str, Hashable], ...]
+    order: Order
+    after: tuple[Any, ...] | None = None
+    limit: int | None = None
+
+    async def rows(self, parents: Collection[UUID]) -> dict[UUID, list[Any]]:
+        chosen = self._matching(parents)
+        if self.after is not None:
+            chosen = chosen.filter(self.order.beyond(self.after))
+        if self.limit is not None:
+            chosen = (
+                chosen.limit(self.limit) if len(parents) == 1 else self._first_of_each(chosen, self.limit)
+            )
+        sign = "-" if self.order.descending else ""
+        grouped: dict[UUID, list[Any]] = {parent: [] for parent in parents}
+        for row in await chosen.order_by(*(sign + column for column in self.order.columns)):
+            grouped[getattr(row, self.parent_column)].append(row)
+        return grouped
+
+    async def counts(self, parents: Collection[UUID]) -> dict[UUID, int]:
+        counted = self._matching(parents).annotate(total=Count("id")).group_by(self.parent_column)
+        return dict.fromkeys(parents, 0) | dict(await counted.values_list(self.parent_column, "total"))
+
+    def _matching(self, parents: Collection[UUID]) -> QuerySet[Any]:
+        return self.model.filter(**{f"{self.parent_column}__in": list(parents)}, **dict(self.where))
+
+    def _first_of_each(self, chosen: QuerySet[Any], limit: int) -> QuerySet[Any]:
+        table = self.model._meta.db_table
+        direction = "DESC" if self.order.descending else "ASC"
+        order = ", ".join(f'"{table}"."{column}" {direction}' for column in self.order.columns)
+        place = RawSQL(f'ROW_NUMBER() OVER (PARTITION BY "{table}"."{self.parent_column}" ORDER BY {order})')
+        return self.model.filter(id__in=_Leading(chosen.annotate(place=place), limit))
+
+
+class _Leading(Subquery):
+    """The ids of the rows whose `place` is within a limit. Tortoise cannot filter on a window function."""
+
+    def __init__(self, ranked: QuerySet[Any], limit: int) -> None:
+        super().__init__(ranked.values("id", "place"))
+        self._limit = int(limit)
+
+    def get_sql(self, ctx: SqlContext) -> str:
+        return f'(SELECT "id" FROM {super().get_sql(ctx)} AS "ranked" WHERE "place" <= {self._limit})'

@@ -1,0 +1,70 @@
+"""What search may return, according to the database. The index is built from this, and checked against it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from uuid import UUID
+
+from tortoise.expressions import Subquery
+from tortoise.queryset import QuerySet
+
+from domain.states import DocumentState, ImageState
+from domain.text import content_hash
+from storage.index import Entry
+from storage.models import Chunk, Derived, Description, Diagram, Document, Embedding, Image
+
+Row = TypeVar("Row", bound=Derived)
+
+
+@dataclass(frozen=True, slots=True)
+class Searchable:
+    subject: Chunk | Image
+    text: str
+
+    @property
+    def document(self) -> Document:
+        return self.subject.document
+
+
+def of_document(model: type[Row], document: Document) -> QuerySet[Row]:
+    """The rows of the document's current generation."""
+    return model.filter(document_id=document.id, generation=document.generation)
+
+
+async def by_ids(corpus_id: UUID, ids: Collection[UUID]) -> dict[UUID, Searchable]:
+    return {item.subject.id: item for item in await _load(corpus_id=corpus_id, id__in=ids)}
+
+
+async def entries(document: Document, model: str) -> list[Entry]:
+    """A document's entries, each with its vectors if it has been embedded with this model."""
+    embeddings = of_document(Embedding, document).filter(model=model)
+    vectors = dict(await embeddings.values_list("text_hash", "vectors"))
+    found = []
+    for item in await _load(document_id=document.id):
+        vector = vectors.get(content_hash(item.text))
+        found.append(Entry(item.subject.id, item.text, model if vector else None, vector))
+    return found
+
+
+async def _load(**where: Any) -> list[Searchable]:
+    chunks = await Chunk.filter(**where).select_related("document")
+    finished = Image.filter(**where, state__in=(ImageState.READY, ImageState.DUPLICATE_LINKED))
+    images = await finished.select_related("document")
+    descriptions = await _descriptions({image.diagram_id for image in images})
+    items = [Searchable(chunk, chunk.text) for chunk in chunks]
+    for image in images:
+        if description := descriptions.get(image.diagram_id):
+            # A description in which nothing was read would match every query about pictures.
+            said = [image.caption, description.text if description.confidence else None]
+            items.append(Searchable(image, "\n".join(filter(None, said))))
+    return [item for item in items if item.text and _is_current(item)]
+
+
+async def _descriptions(diagram_ids: Collection[UUID | None]) -> dict[UUID | None, Description]:
+    current = Diagram.filter(id__in=diagram_ids).values("description_id")
+    return {row.diagram_id: row for row in await Description.filter(id__in=Subquery(current))}
+
+
+def _is_current(item: Searchable) -> bool:
+    document = item.document
+    return item.subject.generation == document.generation and document.state is not DocumentState.REPROCESSING

@@ -1,0 +1,88 @@
+"""The work table. A row is handed over, claimed, and finished; every step of that is fenced on its attempt.
+
+`due_at` is the only timer. A row whose time has come is handed over again, whatever its status, which
+is how a lost message, a dead worker and a delay are all recovered from.
+"""
+
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from tortoise.expressions import F
+from tortoise.queryset import QuerySet
+
+from domain.work import Lane, WorkStatus
+from storage.models import Work
+
+# By part before age: page ranges take turns, so a short document need not wait for a long one.
+_ORDER = ("priority", "part", "id")
+
+
+async def request(row: Work, now: datetime, trace_id: str) -> None:
+    """Adds the row; if its step is already listed, that runs (once more) instead. Needs the corpus's lock."""
+    listed = Work.filter(entity_id=row.entity_id, step=row.step, part=row.part)
+    if await listed.update(again=True, holds=True):
+        await listed.filter(status=WorkStatus.PENDING, failures=0).update(due_at=now, trace_id=trace_id)
+    else:
+        row.update_from_dict(
+            {"lane": row.step.lane, "priority": row.step.priority, "due_at": now, "trace_id": trace_id}
+        )
+        await row.save()
+
+
+async def hand_over(lane: Lane, owner: UUID, bound: int, now: datetime, until: datetime) -> list[Work]:
+    """Takes the most urgent due rows, so that this owner has no more than `bound` of them out."""
+    out = await Work.filter(owner=owner, lane=lane, due_at__gt=now).count()
+    if out >= bound:
+        return []
+    handed = []
+    for row in await Work.filter(lane=lane, due_at__lte=now).order_by(*_ORDER).limit(bound - out):
+        still_due = Work.filter(id=row.id, attempt=row.attempt, due_at__lte=now)
+        if await still_due.update(
+            status=WorkStatus.HANDED, attempt=F("attempt") + 1, owner=owner, due_at=until
+        ):
+            row.attempt += 1
+            handed.append(row)
+    return handed
+
+
+async def claim(id_: int, attempt: int, until: datetime) -> Work | None:
+    """None for a message that is late or doubled."""
+    handed = Work.filter(id=id_, attempt=attempt, status=WorkStatus.HANDED)
+    if not await handed.update(status=WorkStatus.RUNNING, again=False, due_at=until):
+        return None
+    return await Work.get_or_none(id=id_, attempt=attempt)
+
+
+async def renew(row: Work, until: datetime) -> bool:
+    """False if the row is no longer this attempt's."""
+    return bool(await _owned(row).update(due_at=until))
+
+
+async def finish(row: Work, now: datetime) -> bool:
+    """Removes the row, or makes it due if it was asked for again. False if it is no longer this attempt's."""
+    return bool(await _owned(row).filter(again=False).delete()) or await put_back(
+        row, now, failures=0, outages=0, waiting_for=None
+    )
+
+
+async def park(row: Work, now: datetime, until: datetime, waiting_for: str, *, holds: bool) -> bool:
+    """Sets the row aside, unless it was asked for again: what it waits for may then have come."""
+    waiting = {"status": WorkStatus.PENDING, "owner": None, "failures": 0, "outages": 0}
+    quiet = _owned(row).filter(again=False)
+    return bool(await quiet.update(**waiting, due_at=until, waiting_for=waiting_for, holds=holds)) or (
+        await put_back(row, now)
+    )
+
+
+async def put_back(row: Work, due_at: datetime, **values: Any) -> bool:
+    return bool(await _owned(row).update(status=WorkStatus.PENDING, owner=None, due_at=due_at, **values))
+
+
+async def abandon(owner: UUID, now: datetime) -> None:
+    """Gives up all that an owner has out, so that nobody need wait for its leases to end."""
+    await Work.filter(owner=owner).update(status=WorkStatus.PENDING, owner=None, due_at=now)
+
+
+def _owned(row: Work) -> QuerySet[Work]:
+    return Work.filter(id=row.id, attempt=row.attempt, status=WorkStatus.RUNNING)
