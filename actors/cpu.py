@@ -1,0 +1,81 @@
+"""A pool of killable one-thread subprocesses. Nothing that a file can crash or hang runs in the server."""
+
+import asyncio
+import multiprocessing
+import os
+import resource
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING, ParamSpec, TypeVar
+
+if TYPE_CHECKING:
+    from pebble import ProcessPool
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+class Crashed(Exception):
+    """The subprocess died, or passed its limit of time or memory."""
+
+
+class CpuPool:
+    """Starts its processes on first use, so that a command which only reads pays nothing for it."""
+
+    def __init__(self, slots: int, seconds: float, megabytes: int) -> None:
+        self.slots = slots
+        self._seconds = seconds
+        self._megabytes = megabytes
+        self._pool: ProcessPool | None = None
+
+    async def run(
+        self, function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result:
+        """Cancelling the call kills its subprocess."""
+        from pebble import ProcessExpired
+
+        future = self._started().schedule(function, list(args), kwargs, timeout=self._seconds)
+        try:
+            result: Result = await asyncio.wrap_future(future)
+        except ProcessExpired as error:
+            raise Crashed(f"the process died with status {error.exitcode}") from error
+        except TimeoutError as error:
+            raise Crashed(f"it took more than {self._seconds:g} seconds") from error
+        except MemoryError as error:
+            raise Crashed(f"it needed more than {self._megabytes} MB of memory") from error
+        return result
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.stop()  # type: ignore[no-untyped-call]
+            self._pool.join()
+            self._pool = None
+
+    def _started(self) -> "ProcessPool":
+        from pebble import ProcessPool
+
+        if self._pool is None or not self._pool.active:
+            # Spawned, since a fork would copy locks that the server's threads hold.
+            self._pool = ProcessPool(
+                self.slots,
+                initializer=_prepare,
+                initargs=[self._megabytes],
+                context=multiprocessing.get_context("spawn"),
+            )
+        return self._pool
+
+
+def _prepare(megabytes: int) -> None:
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
+    os.nice(5)  # Queries come first when every core is busy.
+    _, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
+    if ceiling == resource.RLIM_INFINITY or megabytes << 20 < ceiling:
+        resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, ceiling))
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed cannot stop its pool."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

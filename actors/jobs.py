@@ -1,0 +1,131 @@
+"""Takes a batch of files in. It only stores and records them; the actors do the rest."""
+
+from collections.abc import AsyncIterable, AsyncIterator, Sequence
+from dataclasses import dataclass
+
+from actors import corpora, documents
+from actors.receipts import Request
+from actors.services import Services, caused_by
+from domain.access import Principal, Role
+from domain.audit import Relation, digest
+from domain.errors import BadInput, ErrorCode, Refusal
+from domain.jobs import LARGEST_BATCH, size_fault
+from domain.kinds import DocumentKind
+from domain.states import Trigger
+from domain.text import clean_filename
+from domain.work import Step
+from storage.ledger import Change
+from storage.models import Corpus, Document, Job, JobFile
+
+
+@dataclass(frozen=True)
+class Upload:
+    """Where `size` is known, a file over the limit is refused unread. `content` may raise BadInput."""
+
+    filename: str
+    content: AsyncIterable[bytes]
+    size: int | None = None
+
+
+@dataclass
+class _Arrival:
+    filename: str
+    size: int
+    blob: str | None = None
+    fault: BadInput | None = None
+
+    @property
+    def identity(self) -> str:
+        """Files that were not kept go by name, so that each has its own message, and has it once."""
+        return self.blob or digest(self.filename, self.size)
+
+
+async def ingest(
+    services: Services,
+    principal: Principal,
+    corpus_name: str,
+    uploads: Sequence[Upload],
+    *,
+    kind: DocumentKind | None = None,
+    idempotency_key: str | None = None,
+) -> Job:
+    """Only an ADMIN can hold a role in a corpus that does not exist yet, so only an ADMIN makes one."""
+    principal.require(Role.MANAGER, corpus_name)
+    if not 1 <= len(uploads) <= LARGEST_BATCH:
+        raise Refusal(
+            ErrorCode.INVALID, f"A batch holds 1 to {LARGEST_BATCH} files, and this one has {len(uploads)}."
+        )
+    corpus = await corpora.ensure(corpus_name)
+    arrivals = [await _store(services, corpus, upload) for upload in uploads]
+    request = Request(
+        idempotency_key, digest("ingest", kind, [(each.filename, each.identity) for each in arrivals])
+    )
+    async with services.ledger.change(corpus.id, caused_by(principal, Trigger.EXTERNAL)) as change:
+        job_id = await request.earlier_result(change)
+        if job_id is None:
+            job_id = (await _record(change, arrivals, kind)).id
+            await request.record(change, job_id)
+    return await Job.get(id=job_id)
+
+
+async def _store(services: Services, corpus: Corpus, upload: Upload) -> _Arrival:
+    arrival = _Arrival(clean_filename(upload.filename), upload.size or 0)
+    limit = services.largest_file
+
+    async def measured() -> AsyncIterator[bytes]:
+        if arrival.size <= limit:
+            arrival.size = 0
+            async for piece in upload.content:
+                arrival.size += len(piece)
+                if arrival.size <= limit:  # The rest is still read, so that the sender gets its answer.
+                    yield piece
+        if fault := size_fault(arrival.size, limit):
+            raise fault
+
+    try:
+        arrival.blob = await services.blobs.put(corpus.id, measured())
+    except BadInput as fault:
+        arrival.fault = fault
+    return arrival
+
+
+async def _record(change: Change, arrivals: Sequence[_Arrival], kind: DocumentKind | None) -> Job:
+    job = await change.create(Job, submitted_by=change.cause.actor)
+    known = Document.filter(corpus_id=change.corpus.id, identity__in=[each.identity for each in arrivals])
+    by_identity = {document.identity: document for document in await known}
+    files = []
+    for position, arrival in enumerate(arrivals):
+        duplicate = arrival.identity in by_identity
+        if not duplicate:
+            by_identity[arrival.identity] = await _register(change, job, arrival, kind)
+        files.append(
+            JobFile(
+                corpus_id=job.corpus_id,
+                job_id=job.id,
+                document_id=by_identity[arrival.identity].id,
+                position=position,
+                filename=arrival.filename,
+                duplicate=duplicate,
+            )
+        )
+    await JobFile.bulk_create(files)
+    for document in by_identity.values():
+        change.link(job, Relation.SUBMITTED, document)
+    return job
+
+
+async def _register(change: Change, job: Job, arrival: _Arrival, kind: DocumentKind | None) -> Document:
+    document = await change.create(
+        Document,
+        job_id=job.id,
+        filename=arrival.filename,
+        identity=arrival.identity,
+        blob=arrival.blob,
+        file_size_bytes=arrival.size,
+        kind=kind,
+    )
+    if arrival.fault:
+        await documents.fail(change, document, arrival.fault)
+    else:
+        await change.enqueue(Step.INSPECT, document)
+    return document

@@ -1,0 +1,37 @@
+"""The adapters that commands and steps work with. They are chosen once, in `api`, and passed down."""
+
+import secrets
+from dataclasses import dataclass
+
+import structlog
+
+from actors.cpu import CpuPool
+from actors.model_source import ModelSource
+from domain.access import Principal
+from domain.audit import Cause
+from domain.jobs import LARGEST_FILE
+from domain.states import Trigger
+from storage.blobs import BlobStore
+from storage.index import SearchIndex
+from storage.ledger import Ledger
+
+
+@dataclass(frozen=True)
+class Services:
+    ledger: Ledger
+    blobs: BlobStore
+    index: SearchIndex
+    cpu: CpuPool
+    model: ModelSource
+    largest_file: int = LARGEST_FILE
+
+
+def new_trace_id() -> str:
+    return secrets.token_hex(16)
+
+
+def caused_by(principal: Principal, trigger: Trigger) -> Cause:
+    """Carries the trace id of the request in hand into the ledger, and so into the work that follows."""
+    return Cause(
+        trigger, principal.name, structlog.contextvars.get_contextvars().get("trace_id") or new_trace_id()
+    )

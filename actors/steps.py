@@ -1,0 +1,141 @@
+"""Runs one work row: the claim, the lease, the fenced commit, and what follows each kind of failure."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import structlog
+
+from actors.cpu import Crashed
+from actors.services import Services
+from domain.audit import Cause
+from domain.errors import BadInput, Unavailable
+from domain.states import Trigger
+from domain.text import storable
+from domain.work import TRIES, back_off
+from storage import wall, work
+from storage.database import is_outage
+from storage.ledger import SYSTEM, Change, Stale
+from storage.models import Work
+
+log = structlog.get_logger()
+
+
+class Run:
+    """One attempt at one work row."""
+
+    def __init__(self, services: Services, row: Work, lease: timedelta) -> None:
+        self.services = services
+        self.row = row
+        self.committed = False
+        self._lease = lease
+        self._cause = Cause(Trigger.AUTOMATIC, SYSTEM, row.trace_id)
+
+    @property
+    def now(self) -> datetime:
+        return self.services.ledger.clock()
+
+    @asynccontextmanager
+    async def commit(self) -> AsyncIterator[Change]:
+        """The step's results and the end of its row, together; or neither, if another attempt owns it."""
+        async with self.services.ledger.change(self.row.corpus_id, self._cause) as change:
+            yield change
+            if not self.committed:
+                self._fence(await work.finish(self.row, change.now))
+            change.touch(self.row.document_id)
+        self.committed = True
+
+    @asynccontextmanager
+    async def checkpoint(self) -> AsyncIterator[Change]:
+        """Saves part of the results, and keeps the row."""
+        async with self.services.ledger.change(self.row.corpus_id, self._cause) as change:
+            self._fence(await self.renew())
+            yield change
+
+    async def park(self, delay: timedelta, waiting_for: str, *, holds: bool = True) -> None:
+        """Inside `commit`: keeps the row, to run again after the delay or as soon as it is asked for."""
+        self._fence(await work.park(self.row, self.now, self.now + delay, waiting_for, holds=holds))
+        self.committed = True
+
+    async def renew(self) -> bool:
+        return await work.renew(self.row, self.now + self._lease)
+
+    def _fence(self, owned: bool) -> None:
+        if not owned:
+            raise Stale(f"work row {self.row.id} has passed to another attempt")
+
+
+@dataclass(frozen=True)
+class Handler:
+    """A step, and how its entity fails. A step with no `give_up` is bookkeeping, and is tried for ever."""
+
+    perform: Callable[[Run], Awaitable[None]]
+    give_up: Callable[[Change, Work, BadInput], Awaitable[None]] | None = None
+
+
+async def run_step(services: Services, handler: Handler, id_: int, attempt: int, lease: timedelta) -> None:
+    """Never raises. If even a failure cannot be recorded, the lease runs out and the row is run again."""
+    try:
+        with wall.lifted():
+            if row := await work.claim(id_, attempt, services.ledger.clock() + lease):
+                with structlog.contextvars.bound_contextvars(
+                    trace_id=row.trace_id, step=str(row.step), entity=str(row.entity_id)
+                ):
+                    await _under_lease(Run(services, row, lease), handler, lease)
+    except Exception as error:
+        log.warning("step left to its lease", work=id_, error=str(error), exc_info=not is_outage(error))
+    services.ledger.feed.notice()
+
+
+async def _under_lease(run: Run, handler: Handler, lease: timedelta) -> None:
+    step = asyncio.create_task(_attempt(run, handler))
+    try:
+        while not (await asyncio.wait([step], timeout=lease.total_seconds() / 3))[0]:
+            with suppress(Exception):  # An outage: the next renewal may be in time, and the commit is fenced.
+                if not await run.renew():
+                    return
+        step.result()
+    finally:
+        step.cancel()
+        await asyncio.wait([step])
+
+
+async def _attempt(run: Run, handler: Handler) -> None:
+    try:
+        await handler.perform(run)
+        if not run.committed:
+            async with run.commit():
+                pass
+        log.debug("step done")
+    except Stale as error:
+        log.debug("step is stale", cause=str(error))
+        await work.put_back(run.row, run.now)
+    except Exception as error:
+        run.committed = False
+        await _after_failure(run, handler, error)
+
+
+async def _after_failure(run: Run, handler: Handler, error: Exception) -> None:
+    row, cause = run.row, storable(str(error)) or type(error).__name__
+    if isinstance(error, Unavailable) or is_outage(error):
+        log.warning("step waits for an outage to end", cause=cause)
+        await work.put_back(
+            row, run.now + back_off(row.outages + 1), outages=row.outages + 1, waiting_for=cause
+        )
+        return
+    if not isinstance(error, BadInput):
+        log.error("step failed", cause=cause, exc_info=None if isinstance(error, Crashed) else error)
+    failures = row.failures + 1
+    if handler.give_up and (isinstance(error, BadInput) or failures >= TRIES):
+        fault = BadInput(
+            f"could not be processed in {TRIES} tries, at the step {row.step} ({cause[:300]})",
+            f"Check that it opens in another program; the log has more under the trace id {row.trace_id}.",
+        )
+        async with run.commit() as change:
+            await handler.give_up(change, row, error if isinstance(error, BadInput) else fault)
+    else:
+        await work.put_back(
+            row, run.now + back_off(failures), failures=failures, waiting_for=f"a retry: {cause}"
+        )

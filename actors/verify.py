@@ -1,0 +1,145 @@
+"""Checks the audit chain, the blobs, the states and the index against each other. Safe while workers run."""
+
+import asyncio
+import hashlib
+from collections.abc import AsyncIterator, Sequence
+from pathlib import Path
+
+from tortoise.queryset import QuerySet
+
+from actors.documents import standings
+from actors.services import Services
+from domain import completion
+from domain.audit import GENESIS
+from domain.states import IN_FLIGHT, OUTCOMES, READING, DocumentState, ImageState, TaskStatus
+from domain.text import content_hash
+from domain.work import Step
+from storage import searchable
+from storage.models import (
+    AuditEvent,
+    Chunk,
+    Corpus,
+    Diagram,
+    Document,
+    Image,
+    Job,
+    Stateful,
+    Task,
+    Text,
+    Work,
+)
+from storage.searchable import of_document
+
+_EVENTS_AT_ONCE = 2000
+
+
+async def faults(services: Services, corpus: Corpus) -> AsyncIterator[str]:
+    """Each fault is one sentence. The chain is checked up to the head that `corpus` holds."""
+    async for fault in _in_chain(corpus):
+        yield fault
+    async with services.ledger.lock(corpus.id):
+        found = await _against_events(
+            await Job.filter(corpus_id=corpus.id), AuditEvent.filter(corpus_id=corpus.id, document_id=None)
+        )
+    for fault in found:
+        yield fault
+    for (id_,) in await Document.filter(corpus_id=corpus.id).order_by("seq").values_list("id"):
+        async with services.ledger.lock(corpus.id):
+            document = await Document.get(id=id_)
+            images = await of_document(Image, document)
+            found = (
+                await _in_states(document, images)
+                + await _in_text(document)
+                + await _in_index(services, document)
+            )
+        for fault in found + await _in_blobs(services, document, images):
+            yield f"{document.filename}: {fault}"
+
+
+async def _in_chain(corpus: Corpus) -> AsyncIterator[str]:
+    seq, previous = 0, GENESIS
+    chain = AuditEvent.filter(corpus_id=corpus.id, seq__lte=corpus.head_seq).order_by("seq")
+    while events := await chain.filter(seq__gt=seq).limit(_EVENTS_AT_ONCE):
+        for event in events:
+            if event.seq != seq + 1:
+                yield f"Events {seq + 1} to {event.seq - 1} are missing."
+            elif event.hash != event.digest_after(previous) or event.words_digest != event.digest_words():
+                yield f"Event {event.seq} has been altered."
+            seq, previous = event.seq, event.hash
+    if (seq, previous) != (corpus.head_seq, corpus.head_hash):
+        yield f"The chain ends at event {seq}, which is not its recorded head ({corpus.head_seq})."
+
+
+async def _against_events(entities: Sequence[Stateful], events: QuerySet[AuditEvent]) -> list[str]:
+    last = dict(
+        await events.filter(to_state__isnull=False).order_by("seq").values_list("entity_id", "to_state")
+    )
+    return [
+        f"The {each.machine.subject} {each.id} is {each.state}, but its last event says {last.get(each.id)}."
+        for each in entities
+        if each.state != last.get(each.id)
+    ]
+
+
+async def _in_states(document: Document, images: Sequence[Image]) -> list[str]:
+    tasks = await Task.filter(document_id=document.id)
+    found = await _against_events([document, *images, *tasks], AuditEvent.filter(document_id=document.id))
+    if document.settled == await Work.exists(document_id=document.id, holds=True):
+        found.append(
+            f"It is {'' if document.settled else 'not '}marked settled, and its work says otherwise."
+        )
+    if document.settled and document.state is not DocumentState.FAILED:
+        if document.state in READING or any(image.state in IN_FLIGHT for image in images):
+            found.append("It is unfinished, and no work is listed for it.")
+        share = float(completion.completion(await standings(document)))
+        if document.state in OUTCOMES and document.completion != share:
+            found.append(f"Its completion is {document.completion:.0%}, but its images give {share:.0%}.")
+    asked = {task.image_id for task in tasks if task.state is TaskStatus.OPEN}
+    diagrams = await Diagram.filter(id__in={image.diagram_id for image in images}, retired_at=None)
+    canonicals = await Image.filter(id__in=[diagram.canonical_id for diagram in diagrams])
+    headed = {canonical.diagram_id for canonical in canonicals} - {None}
+    for image in images:
+        if image.state is ImageState.BLOCKED and image.id not in asked:
+            found.append(f"The image {image.id} is BLOCKED with no open task.")
+        if image.state in (ImageState.READY, ImageState.DUPLICATE_LINKED) and image.diagram_id not in headed:
+            found.append(f"The image {image.id} has no canonical image.")
+    return found
+
+
+async def _in_text(document: Document) -> list[str]:
+    if document.content_hash is None:
+        return []
+    stored = await of_document(Text, document).first()
+    if stored is None or content_hash(stored.text) != document.content_hash:
+        return ["Its text does not match its content hash."]
+    chunks = await of_document(Chunk, document)
+    intact = sum(stored.text[chunk.start : chunk.end] == chunk.text for chunk in chunks)
+    return [] if intact == len(chunks) == document.chunk_count else ["Its chunks do not match its text."]
+
+
+async def _in_index(services: Services, document: Document) -> list[str]:
+    if await Work.exists(entity_id=document.id, step=Step.INDEX):
+        return []
+    wanted = {
+        entry.id: entry.stamp for entry in await searchable.entries(document, services.model.embedder.name)
+    }
+    held = await services.index.stamps(document.corpus_id, document.id)
+    wrong = {id_ for id_, _ in wanted.items() ^ held.items()}
+    return [f"Entries that differ between the database and the search index: {len(wrong)}."] if wrong else []
+
+
+async def _in_blobs(services: Services, document: Document, images: Sequence[Image]) -> list[str]:
+    found = []
+    for blob in filter(None, {document.blob, *(image.blob for image in images)}):
+        try:
+            async with services.blobs.local(document.corpus_id, blob) as path:
+                if await asyncio.to_thread(_sha256, path) != blob:
+                    found.append(f"The stored file {blob} has been altered.")
+        except FileNotFoundError:
+            found.append(f"The stored file {blob} is missing.")
+    return found
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
