@@ -1,0 +1,78 @@
+"""The Starlette application: its routes, and the order of what wraps them."""
+
+from functools import partial
+from pathlib import Path
+
+import structlog
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.routing import Route, WebSocketRoute
+
+from actors.services import Services
+from api import files
+from api.auth import TRACE_HEADER, SignedIn, Traced, failure, origin_pattern
+from api.endpoint import Endpoint
+from api.settings import Settings
+from domain.errors import ErrorCode, Refusal, Unavailable
+from graphql_schema.context import Context
+from graphql_schema.errors import explain
+
+_STATUS = {
+    ErrorCode.INVALID: 400,
+    ErrorCode.FORBIDDEN: 403,
+    ErrorCode.NOT_FOUND: 404,
+    ErrorCode.CONFLICT: 409,
+}
+_HOME = Path(__file__).with_name("static") / "index.html"
+
+log = structlog.get_logger()
+
+
+async def create_app(services: Services, settings: Settings) -> Starlette:
+    links = await files.SignedLinks.open(services, settings)
+    origins = origin_pattern(settings.cors_origins)
+    endpoint = Endpoint(lambda session: Context(services, session, links), origins, services.largest_file)
+    signed_in = [
+        Middleware(SignedIn, settings.admin_token.get_secret_value() if settings.admin_token else None)
+    ]
+    return Starlette(
+        routes=[
+            Route("/", _home),
+            Route("/healthz", _health),
+            Route("/files/{ticket}", files.Download(services, links), methods=["GET"]),
+            Route("/upload", partial(files.upload, services), methods=["POST"], middleware=signed_in),
+            Route("/graphql", endpoint, methods=["GET", "POST"], middleware=signed_in),
+            WebSocketRoute("/graphql", endpoint, middleware=signed_in),
+        ],
+        middleware=[
+            Middleware(Traced),
+            Middleware(
+                CORSMiddleware,
+                allow_origin_regex=origins,
+                allow_methods=["GET", "POST"],
+                allow_headers=["*"],
+                expose_headers=[TRACE_HEADER],
+            ),
+        ],
+        exception_handlers=dict.fromkeys((Refusal, Unavailable, OSError, ClientDisconnect), _failed),
+    )
+
+
+async def _home(request: Request) -> Response:
+    return FileResponse(_HOME)
+
+
+async def _health(request: Request) -> Response:
+    return JSONResponse({"status": "ok"})
+
+
+async def _failed(request: Request, error: Exception) -> Response:
+    if isinstance(error, ClientDisconnect):
+        return Response(status_code=400)
+    if isinstance(error, Refusal):
+        return failure(_STATUS[error.code], error.code, error.message)
+    log.warning("request failed", cause=str(error))
+    return failure(503, *explain(error))

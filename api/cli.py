@@ -1,0 +1,183 @@
+"""The `leadline` command. It only reads arguments; each command imports what it needs, so help is quick."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from domain.access import DEFAULT_CORPUS
+from domain.kinds import DocumentKind
+
+app = typer.Typer(
+    help="Turns patents, office actions and product documents into evidence.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+token_app = typer.Typer(help="Make, list and revoke access tokens.", no_args_is_help=True)
+app.add_typer(token_app, name="token")
+
+DataDir = Annotated[
+    Path | None, typer.Option(help="The embedded store's folder.", show_default="leadline-data")
+]
+Corpus = Annotated[str, typer.Option(help="The corpus: one for each matter.")]
+EveryCorpus = Annotated[str | None, typer.Option(help="Only this corpus.", show_default="all")]
+Slots = Annotated[int | None, typer.Option(min=1, help="Worker processes.", show_default="one for each core")]
+Port = Annotated[
+    int | None, typer.Option(min=0, max=65535, help="0 takes any free port.", show_default="8000")
+]
+
+
+@app.callback()
+def before_any(data_dir: DataDir = None) -> None:
+    if data_dir:  # Given before the command, it stands in for the variable.
+        os.environ["LEADLINE_DATA_DIR"] = str(data_dir)
+
+
+@app.command()
+def demo(
+    port: Port = None,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Use a new corpus.")] = False,
+    stop: Annotated[bool, typer.Option("--exit", help="Stop when the examples have settled.")] = False,
+    slots: Slots = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Serve, and ingest the bundled examples live."""
+    from api.commands import demo, run
+
+    run(lambda store: demo.demo(store, fresh, stop), data_dir=data_dir, port=port, slots=slots)
+
+
+@app.command()
+def serve(
+    host: Annotated[
+        str | None, typer.Option(help="The address to listen on.", show_default="127.0.0.1")
+    ] = None,
+    port: Port = None,
+    slots: Slots = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Serve GraphQL at /graphql, with workers in the same process."""
+    from api.commands import run, serve
+
+    run(serve.serve, data_dir=data_dir, host=host, port=port, slots=slots)
+
+
+@app.command()
+def ingest(
+    paths: Annotated[list[Path], typer.Argument(exists=True, readable=False, help="Files or folders.")],
+    corpus: Corpus = DEFAULT_CORPUS,
+    kind: Annotated[
+        DocumentKind | None,
+        typer.Option(case_sensitive=False, help="What they are.", show_default="detected"),
+    ] = None,
+    slots: Slots = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Take files in, and return when all have settled. Running it again resumes."""
+    from api.commands import ingest, run
+
+    run(lambda store: ingest.ingest(store, paths, corpus, kind), data_dir=data_dir, slots=slots)
+
+
+@app.command()
+def search(
+    words: Annotated[list[str], typer.Argument(metavar="TEXT", help="What to look for.")],
+    corpus: Corpus = DEFAULT_CORPUS,
+    first: Annotated[int, typer.Option(min=1, max=500, help="How many hits.")] = 5,
+    data_dir: DataDir = None,
+) -> None:
+    """Find passages and figures, each with its cite."""
+    from api.commands import run, search
+
+    run(lambda store: search.search(store, " ".join(words), corpus, first), data_dir=data_dir)
+
+
+@app.command()
+def query(
+    operation: Annotated[str | None, typer.Argument(help="Read from standard input if not given.")] = None,
+    variables: Annotated[str, typer.Option(metavar="JSON", help="The operation's variables.")] = "{}",
+    data_dir: DataDir = None,
+) -> None:
+    """Run one GraphQL operation as ADMIN, and print the JSON response."""
+    text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if operation in (None, "-") else operation
+    from api.commands import query, run
+
+    run(lambda store: query.query(store, text, variables), data_dir=data_dir)
+
+
+@app.command()
+def status(corpus: EveryCorpus = None, data_dir: DataDir = None) -> None:
+    """Count documents, figures and tasks, and say what waits."""
+    from api.commands import run, status
+
+    run(lambda store: status.status(store, corpus), data_dir=data_dir)
+
+
+@app.command()
+def show(
+    document: Annotated[str, typer.Argument(help="A document's id, or its file name or a part of that.")],
+    corpus: EveryCorpus = None,
+    text: Annotated[bool, typer.Option("--text", help="Print only its text.")] = False,
+    data_dir: DataDir = None,
+) -> None:
+    """Show one document: its state, images, tasks and history."""
+    from api.commands import run, show
+
+    run(lambda store: show.show(store, document, corpus, text), data_dir=data_dir)
+
+
+@app.command()
+def verify(corpus: EveryCorpus = None, data_dir: DataDir = None) -> None:
+    """Check the audit chain, files, states and index against each other."""
+    from api.commands import run, verify
+
+    run(lambda store: verify.verify(store, corpus), data_dir=data_dir)
+
+
+@app.command()
+def schema() -> None:
+    """Print the GraphQL schema."""
+    from graphql_schema.schema import schema
+
+    sys.stdout.buffer.write(f"{schema}\n".encode())
+
+
+@token_app.command("create")
+def create_token(
+    name: Annotated[str, typer.Argument(help="Its holder, as the audit trail will name them.")],
+    grants: Annotated[
+        list[str] | None,
+        typer.Option("--grant", metavar="CORPUS=ROLE", help="VIEWER, REVIEWER or MANAGER. May be repeated."),
+    ] = None,
+    admin: Annotated[bool, typer.Option("--admin", help="Every role in every corpus.")] = False,
+    data_dir: DataDir = None,
+) -> None:
+    """Make a token and print it. It cannot be shown again."""
+    from api.commands import run, tokens
+
+    run(lambda store: tokens.create(store, name, grants or [], admin), data_dir=data_dir)
+
+
+@token_app.command("list")
+def list_tokens(data_dir: DataDir = None) -> None:
+    """List tokens and their roles."""
+    from api.commands import run, tokens
+
+    run(tokens.list_all, data_dir=data_dir)
+
+
+@token_app.command("revoke")
+def revoke_token(
+    name: Annotated[str, typer.Argument(help="The token's name.")], data_dir: DataDir = None
+) -> None:
+    """End a token, and its open subscriptions."""
+    from api.commands import run, tokens
+
+    run(lambda store: tokens.revoke(store, name), data_dir=data_dir)
+
+
+def main() -> None:
+    app(prog_name="leadline")

@@ -1,0 +1,77 @@
+"""What every command does: read the settings, open the store, run, and turn failures into one clear line."""
+
+import asyncio
+import getpass
+import os
+import signal
+import sys
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+import structlog
+from pydantic import ValidationError
+
+from actors.services import Services, new_trace_id
+from actors.tokens import COMMAND_LINE
+from api import logs
+from api.commands.output import notice
+from api.settings import Settings
+from api.wiring import open_store
+from domain.access import Principal
+from domain.errors import ErrorCode, Refusal, Unavailable
+from storage import wall
+from storage.database import is_outage
+
+DONE, FAILED, WRONG_USAGE = 0, 1, 2
+
+
+@dataclass(frozen=True)
+class Store:
+    """Whoever can open the store can read its files, so a command acts as ADMIN, under their login name."""
+
+    services: Services
+    settings: Settings
+    principal: Principal
+
+
+Command = Callable[[Store], Awaitable[int]]
+
+
+def run(command: Command, **flags: Any) -> NoReturn:
+    """Flags that were given outrank the settings of the same name."""
+    try:
+        settings = Settings(**{name: value for name, value in flags.items() if value is not None})
+    except ValidationError as error:
+        for fault in error.errors():
+            notice(f"LEADLINE_{str(fault['loc'][0]).upper()}: {fault['msg']}.")
+        sys.exit(WRONG_USAGE)
+    logs.configure(settings)
+    try:
+        sys.exit(asyncio.run(_with_store(command, settings)))
+    except (KeyboardInterrupt, asyncio.CancelledError):
+        notice("Stopped. Nothing is lost: the same command resumes.")
+    except Refusal as refusal:
+        notice(refusal.message)
+        sys.exit(WRONG_USAGE if refusal.code is ErrorCode.INVALID else FAILED)
+    except Exception as error:
+        if isinstance(error, BrokenPipeError) or not (isinstance(error, Unavailable) or is_outage(error)):
+            raise
+        notice(str(error) if isinstance(error, Unavailable) else f"The store cannot be used: {error}")
+    sys.exit(FAILED)
+
+
+async def _with_store(command: Command, settings: Settings) -> int:
+    if task := asyncio.current_task():  # SIGTERM stops a command as Ctrl-C does.
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
+    structlog.contextvars.bind_contextvars(trace_id=new_trace_id())
+    async with open_store(settings) as services:
+        with wall.lifted():
+            return await command(Store(services, settings, Principal(COMMAND_LINE + _login(), admin=True)))
+
+
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return str(os.getuid())

@@ -1,0 +1,41 @@
+"""The terminal. Markup is off, so that a file's name or text is only ever printed."""
+
+from collections.abc import Iterable, Sequence
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+out = Console(markup=False, emoji=False, highlight=False)
+err = Console(markup=False, emoji=False, highlight=False, stderr=True)
+
+_COLOURS = {"READY": "green", "PARTIALLY_PROCESSED": "yellow", "BLOCKED": "yellow", "FAILED": "red"}
+
+
+def say(text: str | Text = "", style: str | None = None) -> None:
+    """The terminal wraps it, so that links, commands and quotations can be copied whole."""
+    out.print(text, style=style, soft_wrap=True)
+
+
+def notice(text: str) -> None:
+    err.print(text, style="yellow", soft_wrap=True)
+
+
+def state(name: str) -> Text:
+    return Text(name, _COLOURS.get(name, ""))
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    grid = Table(box=None, pad_edge=False, header_style="bold")
+    for heading in headings:
+        grid.add_column(heading, overflow="fold")
+    for row in rows:
+        grid.add_row(
+            *(cell if isinstance(cell, Text) else Text("" if cell is None else str(cell)) for cell in row)
+        )
+    # A pipe has no width, and folded cells would defeat grep.
+    (out if out.is_terminal else Console(width=1000, highlight=False)).print(grid)

@@ -1,0 +1,47 @@
+"""`leadline search`."""
+
+import re
+
+from rich.text import Text
+
+from actors import corpora
+from actors.search import Hit, shortfall
+from actors.search import search as find
+from api.commands import DONE, Store
+from api.commands.output import notice, say
+from storage.models import Chunk
+
+_EXCERPT = 320
+
+
+async def search(store: Store, text: str, corpus_name: str, first: int) -> int:
+    corpus = await corpora.named(corpus_name)
+    hits = await find(store.services, corpus, text, first)
+    if reason := await shortfall(store.services, corpus):
+        notice(reason)
+    if not hits:
+        say(f"Nothing was found in the corpus {corpus.name!r}.")
+    for rank, hit in enumerate(hits, 1):
+        print_hit(rank, hit, text)
+    return DONE
+
+
+def print_hit(rank: int, hit: Hit, query: str) -> None:
+    subject, document = hit.found.subject, hit.found.document
+    what = "passage" if isinstance(subject, Chunk) else "figure's description, not a quotation"
+    words = [word for word in re.findall(r"\w+", query.lower()) if len(word) > 3 or word.isdigit()]
+    excerpt = Text(_excerpt(" ".join(hit.found.text.split()), words))
+    excerpt.highlight_words(words, "bold yellow", case_sensitive=False)
+    cite = f"{rank}. {document.filename}, {subject.place.label}"
+    say(Text.assemble((cite, "bold"), (f"  {document.kind} {what}, score {hit.match.score:.2f}", "dim")))
+    say(excerpt)
+    say()
+
+
+def _excerpt(text: str, words: list[str]) -> str:
+    """The stretch that holds the most of the words, from the start of a sentence to the end of a word."""
+    starts = [0, *(gap.end() for gap in re.finditer(r"[.;:?!] ", text))]
+    start = max(starts, key=lambda at: sum(word in text[at : at + _EXCERPT].lower() for word in words))
+    rest = text[start:]
+    shown = rest if len(rest) <= _EXCERPT else rest[:_EXCERPT].rsplit(" ", 1)[0] + " …"
+    return "… " * bool(start) + shown

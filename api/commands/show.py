@@ -1,0 +1,92 @@
+"""`leadline show`."""
+
+import sys
+from contextlib import suppress
+from uuid import UUID
+
+from rich.text import Text as Styled
+
+from actors import corpora
+from api.commands import DONE, Store
+from api.commands.output import count, say, state, table
+from domain.content import ReadMethod
+from domain.errors import ErrorCode, Refusal
+from domain.states import TaskStatus
+from domain.text import normalise
+from storage.models import AuditEvent, Diagram, Document, Image, Page, Task, Text
+from storage.searchable import of_document
+
+
+async def show(store: Store, name: str, corpus_name: str | None, only_text: bool) -> int:
+    document = await _find(normalise(name), corpus_name)
+    if only_text:
+        text = await of_document(Text, document).first()
+        if text is None:
+            raise Refusal(
+                ErrorCode.NOT_FOUND, f"{document.filename} has no text yet: it is {document.state}."
+            )
+        sys.stdout.buffer.write(f"{text.text}\n".encode())
+        return DONE
+    await _summary(document)
+    if images := await of_document(Image, document).order_by("position"):
+        say()
+        table(
+            ("Image", "State", ""),
+            [(each.place.label, state(each.state), await _about(each)) for each in images],
+        )
+    for task in await Task.filter(document_id=document.id, state=TaskStatus.OPEN).order_by("seq"):
+        say(f"\nOpen task {task.id} ({task.type}, page {task.page or '-'})\n{task.question}")
+    events = await AuditEvent.filter(entity_id=document.id, to_state__isnull=False).order_by("seq")
+    say()
+    table(
+        ("Time (UTC)", "Became", "By", ""),
+        ((f"{each.at:%Y-%m-%d %H:%M:%S}", each.to_state, each.actor, each.reason) for each in events),
+    )
+    return DONE
+
+
+async def _find(name: str, corpus_name: str | None) -> Document:
+    chosen = [corpus.id for corpus in await corpora.chosen(corpus_name)]
+    documents = (
+        Document.filter(corpus_id__in=chosen).select_related("corpus").order_by("created_at").limit(10)
+    )
+    found = await documents.filter(filename=name[:255]) or await documents.filter(
+        filename__icontains=name[:255]
+    )
+    with suppress(ValueError):
+        found = await documents.filter(id=UUID(name)) or found
+    if not found:
+        raise Refusal(ErrorCode.NOT_FOUND, f"No document has the id or the name {name!r}.")
+    if len(found) > 1:
+        choices = "".join(f"\n  {each.id}  {each.filename}, in {each.corpus.name}" for each in found)
+        raise Refusal(ErrorCode.INVALID, f"Several documents match {name!r}. Give an id:{choices}")
+    return found[0]
+
+
+async def _summary(document: Document) -> None:
+    pages = await of_document(Page, document).order_by("number")
+    say(document.filename, "bold")
+    say(f"{document.id}, in the corpus {document.corpus.name}")
+    facts = [document.kind, document.content_type, count(document.file_size_bytes, "byte")]
+    if document.page_count:
+        by_ocr = sum(page.method is ReadMethod.OCR for page in pages)
+        facts.append(f"{len(pages)} of {count(document.page_count, 'page')} read ({by_ocr} by OCR)")
+    say(", ".join(filter(None, [*facts, count(document.chunk_count or 0, "passage")])))
+    progress = f", {document.completion:.0%} complete, {'settled' if document.settled else 'not settled'}. "
+    say(Styled.assemble(state(document.state), progress, document.state_reason or ""))
+    if document.duplicate_of_id:
+        say(f"It has the same text as {(await Document.get(id=document.duplicate_of_id)).filename}.")
+    for page in pages:
+        if page.problem:
+            say(f"Page {page.number} could not be read: {page.problem}", "yellow")
+
+
+async def _about(image: Image) -> str | None:
+    task = await Task.filter(image_id=image.id, state=TaskStatus.OPEN).first()
+    diagram = await Diagram.get(id=image.diagram_id) if image.diagram_id else None
+    other_id = task.candidate_id if task else diagram.canonical_id if diagram else None
+    if other_id in (None, image.id):
+        return image.error_message or image.ignored_reason or image.caption
+    other = await Image.get(id=other_id).select_related("document")
+    relation = f"{image.similarity:.0%} like" if task else "the same as"
+    return f"{relation} {other.document.filename}, {other.place.label}"

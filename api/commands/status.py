@@ -1,0 +1,48 @@
+"""`leadline status`."""
+
+from typing import Any
+
+from tortoise.functions import Count
+from tortoise.queryset import QuerySet
+
+from actors import corpora, search
+from api.commands import DONE, Store
+from api.commands.output import notice, say, table
+from domain.states import TaskStatus
+from domain.work import WorkStatus
+from storage.ledger import utc_now
+from storage.models import Corpus, Diagram, Document, Image, Task, Work
+
+
+async def status(store: Store, corpus_name: str | None) -> int:
+    say(f"Store: {store.settings.data_dir}")
+    for corpus in await corpora.chosen(corpus_name):
+        await _of_corpus(corpus)
+    if reason := await search.shortfall(store.services, None):
+        notice(f"\n{reason}")
+    return DONE
+
+
+async def _of_corpus(corpus: Corpus) -> None:
+    say(f"\nCorpus {corpus.name}", "bold")
+    say(f"  Documents: {await _by_state(Document.filter(corpus_id=corpus.id))}")
+    say(f"  Images: {await _by_state(Image.filter(corpus_id=corpus.id))}")
+    say(f"  Diagrams: {await Diagram.filter(corpus_id=corpus.id, retired_at=None).count():,}")
+    say(f"  Open tasks: {await Task.filter(corpus_id=corpus.id, state=TaskStatus.OPEN).count():,}")
+    work = Work.filter(corpus_id=corpus.id)
+    if rows := await _counts(work, "step", "status", "waiting_for"):
+        say()
+        table(("Step", "Status", "Waits for", "Count"), rows)
+        if not await work.filter(due_at__gt=utc_now()).exclude(status=WorkStatus.PENDING).exists():
+            say("None of it is running now. `leadline serve`, or the same `leadline ingest`, takes it up.")
+
+
+async def _by_state(rows: QuerySet[Any]) -> str:
+    counts = await _counts(rows, "state")
+    parts = ", ".join(f"{number:,} {state}" for state, number in counts)
+    return f"{sum(number for _, number in counts):,} ({parts})" if counts else "0"
+
+
+async def _counts(rows: QuerySet[Any], *columns: str) -> list[tuple[Any, ...]]:
+    grouped = rows.annotate(total=Count("id")).group_by(*columns).order_by(*columns)
+    return await grouped.values_list(*columns, "total")

@@ -1,0 +1,43 @@
+"""`leadline token`."""
+
+from collections.abc import Sequence
+
+from actors import tokens
+from api.commands import DONE, Store
+from api.commands.output import say, table
+from domain.access import Role
+from domain.errors import ErrorCode, Refusal
+from storage.models import Grant, Token
+
+
+async def create(store: Store, name: str, grants: Sequence[str], admin: bool) -> int:
+    if admin == bool(grants):
+        raise Refusal(ErrorCode.INVALID, "Give either --admin, or --grant CORPUS=ROLE once for each corpus.")
+    say(await tokens.create(name, dict(map(_parse, grants)), admin=admin))
+    return DONE
+
+
+async def list_all(store: Store) -> int:
+    grants = await Grant.all().select_related("corpus").order_by("corpus__name")
+    rows = []
+    for token in await Token.all().order_by("created_at"):
+        roles = ", ".join(
+            f"{grant.corpus.name}={grant.role}" for grant in grants if grant.token_id == token.id
+        )
+        revoked = token.revoked_at and token.revoked_at.date()
+        rows.append((token.name, Role.ADMIN if token.admin else roles, token.created_at.date(), revoked))
+    table(("Name", "Roles", "Made", "Revoked"), rows)
+    return DONE
+
+
+async def revoke(store: Store, name: str) -> int:
+    await tokens.revoke(name)
+    say(f"The token {name!r} is revoked.")
+    return DONE
+
+
+def _parse(grant: str) -> tuple[str, Role]:
+    corpus, _, role = grant.rpartition("=")
+    if not corpus or role.upper() not in Role.__members__:
+        raise Refusal(ErrorCode.INVALID, f"{grant!r} is not CORPUS=ROLE, with VIEWER, REVIEWER or MANAGER.")
+    return corpus, Role(role.upper())

@@ -1,0 +1,56 @@
+"""`/graphql`, over HTTP, server-sent events and WebSocket."""
+
+import re
+from collections.abc import Callable
+
+from starlette.datastructures import Headers
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.requests import HTTPConnection
+from starlette.types import Receive, Scope, Send
+from strawberry.asgi import GraphQL
+from strawberry.exceptions import ConnectionRejectionError
+from strawberry.subscriptions import GRAPHQL_SSE_PROTOCOL, GRAPHQL_TRANSPORT_WS_PROTOCOL
+from strawberry.types.unset import UNSET, UnsetType
+
+from actors.tokens import Session
+from domain.jobs import LARGEST_BATCH, MEGABYTE
+from graphql_schema.context import Context
+from graphql_schema.schema import schema
+
+LARGEST_OPERATION = MEGABYTE
+
+
+class Endpoint(GraphQL[Context, None]):
+    def __init__(self, new_context: Callable[[Session], Context], origins: str, largest_file: int) -> None:
+        super().__init__(
+            schema,
+            graphql_ide=None,  # GraphiQL would load from another host.
+            subscription_protocols=(GRAPHQL_TRANSPORT_WS_PROTOCOL, GRAPHQL_SSE_PROTOCOL),
+            # Safe from forged forms: every request needs an Authorization header, and no cookie counts.
+            multipart_uploads_enabled=True,
+        )
+        self._new_context = new_context
+        self._origins = re.compile(origins)
+        self._largest_batch = LARGEST_BATCH * (largest_file + MEGABYTE)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        has_files = Headers(scope=scope).get("Content-Type", "").startswith("multipart/form-data")
+        limit = self._largest_batch if has_files else LARGEST_OPERATION
+        await RequestBodyLimitMiddleware(super().__call__, limit)(scope, receive, send)
+
+    async def get_context(self, request: HTTPConnection, response: object) -> Context:
+        return self._new_context(request.auth)
+
+    async def on_ws_connect(self, context: Context) -> UnsetType | None:
+        params = {name.lower(): value for name, value in (context.connection_params or {}).items()}
+        authorization = params.get("authorization")
+        session = context.session
+        if not await (
+            session.sign_in(authorization) if isinstance(authorization, str) else session.refresh()
+        ):
+            raise ConnectionRejectionError
+        accepted: UnsetType = UNSET
+        return accepted
+
+    def is_websocket_origin_allowed(self, request: HTTPConnection, origin: str) -> bool:
+        return bool(self._origins.fullmatch(origin))

@@ -1,0 +1,101 @@
+"""Files in and out over plain HTTP: the streaming upload, and signed URLs."""
+
+import hashlib
+from urllib.parse import quote
+
+from itsdangerous import BadData, URLSafeSerializer
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.types import Receive, Scope, Send
+
+from actors import jobs, tokens
+from actors.services import Services
+from api.settings import Settings
+from domain.access import DEFAULT_CORPUS
+from domain.content import ContentType
+from domain.errors import ErrorCode, Refusal
+from domain.kinds import DocumentKind
+from storage import wall
+from storage.ledger import Clock
+from storage.models import Document, Image, JobFile
+
+# A stored file is a stranger's: no browser may run it as a page of this origin.
+_INERT = {
+    "X-Content-Type-Options": "nosniff",
+    "Content-Security-Policy": "sandbox",
+    "Referrer-Policy": "no-referrer",
+}
+_OWNERS: dict[str, type[Document | Image]] = {"document": Document, "image": Image}
+
+
+class SignedLinks:
+    def __init__(self, key: str, seconds: int, clock: Clock) -> None:
+        self._serializer = URLSafeSerializer(key, signer_kwargs={"digest_method": hashlib.sha256})
+        self._seconds = seconds
+        self._clock = clock
+
+    @classmethod
+    async def open(cls, services: Services, settings: Settings) -> "SignedLinks":
+        return cls(await tokens.signing_key(), settings.file_url_seconds, services.ledger.clock)
+
+    def path_of(self, owner: Document | Image) -> str:
+        # Rounded up, so that a URL stays the same for a while and a browser can cache its picture.
+        expiry = (int(self._clock().timestamp()) // self._seconds + 2) * self._seconds
+        return f"/files/{self._serializer.dumps([owner.machine.subject, owner.id.hex, expiry])}"
+
+    async def owner_of(self, ticket: str) -> tuple[Document | Image | None, int]:
+        """What a ticket opens, and for how many more seconds."""
+        try:
+            kind, id_, expiry = self._serializer.loads(ticket)
+        except BadData as error:
+            raise Refusal(ErrorCode.FORBIDDEN, "This link is not valid.") from error
+        if (seconds_left := int(expiry - self._clock().timestamp())) <= 0:
+            raise Refusal(ErrorCode.FORBIDDEN, "This link has expired. Ask for a new one.")
+        with wall.lifted():  # The signature stands for the token that was shown when the link was made.
+            return await _OWNERS[kind].get_or_none(id=id_), seconds_left
+
+
+class Download:
+    def __init__(self, services: Services, links: SignedLinks) -> None:
+        self._services = services
+        self._links = links
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        owner, seconds_left = await self._links.owner_of(scope["path_params"]["ticket"])
+        if owner is None or owner.blob is None:
+            raise Refusal(ErrorCode.NOT_FOUND, "There is no file behind this link.")
+        headers = _INERT | {"Cache-Control": f"private, max-age={seconds_left}"}
+        media_type = "image/png"
+        if isinstance(owner, Document):
+            media_type = (
+                "application/pdf" if owner.content_type is ContentType.PDF else "application/octet-stream"
+            )
+            headers["Content-Disposition"] = f"attachment; filename*=utf-8''{quote(owner.filename, safe='')}"
+        async with self._services.blobs.local(owner.corpus_id, owner.blob) as path:
+            await FileResponse(path, headers=headers, media_type=media_type)(scope, receive, send)
+
+
+async def upload(services: Services, request: Request) -> Response:
+    """The body is the file. It goes to disk as it arrives, and never sits in memory."""
+    query = request.query_params
+    if not query.get("filename"):
+        raise Refusal(ErrorCode.INVALID, "Name the file: /upload?filename=example.pdf")
+    if request.headers.get("Content-Type", "").lower().startswith("multipart/"):
+        raise Refusal(
+            ErrorCode.INVALID, "Send the file itself as the body. Multipart requests go to /graphql."
+        )
+    kind = query.get("kind", "").upper()
+    if kind and kind not in DocumentKind.__members__:
+        raise Refusal(ErrorCode.INVALID, f"`kind` must be one of {', '.join(DocumentKind)}.")
+    job = await jobs.ingest(
+        services,
+        request.auth.principal,
+        query.get("corpus", DEFAULT_CORPUS),
+        [jobs.Upload(query["filename"], request.stream())],
+        kind=DocumentKind(kind) if kind else None,
+        idempotency_key=request.headers.get("Idempotency-Key"),
+    )
+    file = await JobFile.get(job_id=job.id)
+    return JSONResponse(
+        {"jobId": str(job.id), "documentId": str(file.document_id), "duplicate": file.duplicate}, 202
+    )

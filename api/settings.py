@@ -1,0 +1,63 @@
+"""Settings: from flags, then `LEADLINE_*` variables, then `.env`."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, SecretStr, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from domain.jobs import LARGEST_FILE, MEGABYTE
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="LEADLINE_", env_file=".env", env_ignore_empty=True, extra="ignore"
+    )
+
+    data_dir: Path = Path("leadline-data")
+    database_url: SecretStr | None = None
+    admin_token: SecretStr | None = None
+    host: str = "127.0.0.1"
+    port: int = Field(8000, ge=0, le=65535)
+    cors_origins: Annotated[list[str], NoDecode] = [
+        "http://localhost:*",
+        "http://127.0.0.1:*",
+        "http://[::1]:*",
+    ]
+    file_url_seconds: int = Field(3600, gt=0)
+    largest_file_mb: float = Field(LARGEST_FILE / MEGABYTE, gt=0)
+    slots: int = Field(default_factory=_cores, ge=1)
+    step_seconds: float = Field(600, gt=0)
+    step_memory_mb: int = Field(4096, gt=0)
+    lease_seconds: float = Field(15, gt=0)
+    download_models: bool = True
+    log_level: Literal["debug", "info", "warning", "error"] = "warning"
+    log_format: Literal["text", "json"] = "text"
+
+    @field_validator("data_dir")
+    @classmethod
+    def _absolute(cls, folder: Path) -> Path:
+        return folder.expanduser().absolute()
+
+    @field_validator("cors_origins", mode="before")
+    @classmethod
+    def _split(cls, origins: Any) -> Any:
+        if isinstance(origins, str):
+            return [origin.strip().rstrip("/") for origin in origins.split(",") if origin.strip()]
+        return origins
+
+    @field_validator("log_level", "log_format", mode="before")
+    @classmethod
+    def _lower(cls, word: Any) -> Any:
+        return word.lower() if isinstance(word, str) else word
+
+    @property
+    def database(self) -> str | Path:
+        return (
+            self.database_url.get_secret_value() if self.database_url else self.data_dir / "leadline.sqlite"
+        )

@@ -1,0 +1,60 @@
+"""What a resolver can reach."""
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeAlias
+from uuid import UUID
+
+import strawberry
+
+from actors.services import Services
+from actors.tokens import Session
+from domain.access import Principal, Role
+from domain.errors import ErrorCode, Refusal
+from domain.text import check_name
+from graphql_schema.loaders import Loaders
+from storage.models import Corpus, Document, Image
+
+
+class FileLinks(Protocol):
+    def path_of(self, owner: Document | Image) -> str:
+        """A path that serves the owner's file for a while, with no token."""
+
+
+@dataclass
+class Context:
+    """One for each HTTP request or WebSocket. `connection_params` is set only on a WebSocket."""
+
+    services: Services
+    session: Session
+    links: FileLinks
+    load: Loaders = field(default_factory=Loaders)
+    connection_params: dict[str, Any] | None = None
+
+    @property
+    def principal(self) -> Principal:
+        return self.session.principal
+
+    async def corpus(self, name: str) -> Corpus | None:
+        """None for a corpus that does not exist yet, which reads as empty. Only an ADMIN can meet one."""
+        self.principal.require(Role.VIEWER, check_name("A corpus's name", name))
+        return await Corpus.get_or_none(name=name)
+
+    async def corpus_id(self, name: str) -> UUID | None:
+        corpus = await self.corpus(name)
+        return corpus.id if corpus else None
+
+    async def require_token(self) -> None:
+        if not await self.session.refresh():
+            raise Refusal(ErrorCode.FORBIDDEN, "The token has been revoked.")
+
+    async def changes(self, corpus: str) -> AsyncGenerator[None, None]:
+        """Yields at once, and after changes to a corpus, for as long as the token stands."""
+        async with aclosing(self.services.ledger.feed.follow(corpus)) as wakings:
+            async for _ in wakings:
+                await self.require_token()
+                yield
+
+
+Info: TypeAlias = strawberry.Info[Context, None]

@@ -1,0 +1,196 @@
+"""The domain's enums, as clients read about them."""
+
+from enum import Enum
+from typing import Any
+
+import strawberry
+
+from domain import access, audit, content, errors, figures, jobs, kinds, search, states, tasks
+
+
+def expose(enum: type[Enum], description: str, name: str | None = None, /, **values: str) -> None:
+    exposed: Any = strawberry.enum(enum, name=name, description=description)
+    for value in exposed.__strawberry_definition__.values:
+        value.description = values[value.name]
+
+
+expose(
+    states.DocumentState,
+    "Where a document stands in the pipeline.",
+    INGESTED="Stored, and not yet opened.",
+    NORMALIZED="Its format is known, and it is being read.",
+    TEXT_EXTRACTED="Its text is read, and searchable from here on.",
+    IMAGES_EXTRACTED="Its images are being worked on.",
+    PARTIALLY_PROCESSED="At least 70% complete, with every critical image done.",
+    READY="At least 90% complete, with every critical image done and none blocked.",
+    BLOCKED="It waits for a person. `stateReason` says why.",
+    FAILED="It could not be processed. `errorMessage` says why.",
+    REPROCESSING="It is being read again.",
+)
+expose(
+    states.ImageState,
+    "Where an image stands in the pipeline.",
+    IMAGE_EXTRACTED="Cut from its document.",
+    HASHED="Fingerprinted, and waiting to be checked against the registry.",
+    DUPLICATE_CHECKED="Checked against the registry.",
+    DUPLICATE_LINKED="It shows a diagram that is already registered.",
+    UNIQUE="It is the canonical image of a diagram.",
+    IGNORED="Not evidence. `ignoredReason` says why.",
+    NEEDS_INTERPRETATION="Waiting to be read and described.",
+    INTERPRETED="Read and described.",
+    NEEDS_HITL="Its description waits for a person.",
+    CANONICALIZED="Its description is its diagram's.",
+    REPROCESSING="It is being worked on again.",
+    READY="Described, and searchable.",
+    BLOCKED="It looks like a registered image, and a person must decide.",
+    FAILED="It could not be processed. `errorMessage` says why.",
+)
+expose(
+    states.JobStatus,
+    "How far a job has come.",
+    PENDING="None of its documents has been opened.",
+    PROCESSING="Some of its documents are not settled.",
+    COMPLETED="All are settled, and none failed.",
+    PARTIAL_SUCCESS="All are settled, and some failed.",
+    FAILED="All failed.",
+)
+expose(
+    states.TaskStatus,
+    "Whether a task still needs a person.",
+    OPEN="It waits for a decision.",
+    RESOLVED="A person decided it.",
+    CLOSED="It lost its point before anyone decided it.",
+)
+expose(
+    states.Trigger,
+    "What set a change off.",
+    AUTOMATIC="The pipeline's own rules.",
+    HITL="A person's decision on a task.",
+    MANUAL="An administrative act.",
+    EXTERNAL="A request from outside, such as an upload.",
+)
+expose(
+    jobs.ProcessingStatus,
+    "A document's state, in brief.",
+    PENDING="Not yet opened.",
+    PROCESSING="Automatic work remains.",
+    COMPLETED="Settled, though it may wait for a person.",
+    FAILED="It could not be processed.",
+)
+expose(jobs.JobType, "The size of a job.", SINGLE="One document.", BATCH="Several documents.")
+expose(
+    content.ContentType,
+    "A file's format, as found in its bytes.",
+    PDF="PDF, with a text layer or scanned.",
+    TXT="Plain text.",
+    DOCX="A Word document.",
+    HTML="A web page.",
+)
+expose(
+    content.PageKind,
+    "What a page holds.",
+    FRONT="A patent's front page.",
+    TEXT="Running text.",
+    DRAWING="A drawing sheet.",
+    BLANK="Nothing.",
+)
+expose(
+    content.ReadMethod,
+    "How a page's text was had.",
+    TEXT_LAYER="From the file's own text.",
+    OCR="By recognising the page's picture.",
+    NONE="No text was taken from it.",
+)
+expose(
+    kinds.DocumentKind,
+    "What sort of source a document is. Being READY does not mean that it may support a claim.",
+    PATENT="A patent or a published application.",
+    OFFICE_ACTION="A patent office's communication.",
+    PRODUCT_DOC="A manual or a data sheet.",
+    LEGAL_TEXT="A court paper or other legal text.",
+    OTHER="None of these, as far as could be told.",
+)
+expose(
+    figures.DiagramType,
+    "How much an image counts toward its document's completion.",
+    CRITICAL="Weight 2. Its document cannot be READY without it.",
+    SUPPORTING="Weight 1.",
+    DECORATIVE="Weight 0.1.",
+)
+expose(
+    figures.DescriptionSource,
+    "Who wrote a description. None is a quotation.",
+    EXTRACTED="Put together from words that were read.",
+    MODEL="A language model.",
+    HUMAN="A person.",
+)
+expose(
+    tasks.TaskType,
+    "What a task asks.",
+    VERIFY_OCR="Look at a page that could not be read.",
+    APPROVE_DUPLICATE="Say whether two images are the same figure.",
+    WRITE_DESCRIPTION="Describe a figure.",
+    APPROVE_CANONICALIZATION="Confirm a description that is being reused.",
+    MARK_IGNORE="Say whether an image is evidence.",
+    CLASSIFY_DIAGRAM="Say how much an image counts.",
+)
+expose(
+    tasks.TaskPriority,
+    "How urgent a task is.",
+    CRITICAL="Its document is blocked until it is decided.",
+    STANDARD="An image waits for it.",
+    LOW="Nothing waits for it.",
+)
+expose(
+    tasks.Decision,
+    "An answer to a task. `Task.allowedDecisions` lists those that it takes.",
+    APPROVE="Yes, as proposed.",
+    REJECT="No.",
+    CORRECT="Use the text that is given instead.",
+    IGNORE="Go on without the image or the page. Needs a rationale.",
+)
+expose(
+    access.Role,
+    "What a token may do in a corpus. Each role includes those before it.",
+    "AccessRole",
+    VIEWER="Read, search and subscribe.",
+    REVIEWER="Decide tasks.",
+    MANAGER="Add documents.",
+    ADMIN="Everything, in every corpus, and make new corpora.",
+)
+expose(
+    errors.ErrorCode,
+    "Why a request was turned down.",
+    INVALID="An argument is wrong.",
+    NOT_FOUND="There is no such thing, or the token may not see it.",
+    FORBIDDEN="The token lacks the role.",
+    CONFLICT="Something else happened first.",
+)
+expose(
+    audit.EntityKind,
+    "The type of an entity.",
+    JOB="An `IngestionJob`.",
+    DOCUMENT="A `Document`.",
+    CHUNK="A `Chunk`.",
+    IMAGE="An `Image`.",
+    DIAGRAM="A `Diagram`.",
+    DESCRIPTION="A `DiagramDescription`.",
+    TASK="A `Task`.",
+)
+expose(
+    audit.Relation,
+    "How a lineage record's target came from its source.",
+    SUBMITTED="A job brought a document.",
+    EXTRACTED="A chunk or an image was taken from a document.",
+    SAME_TEXT="A later document has the same text.",
+    CANONICAL="An image became a diagram's canonical one.",
+    DUPLICATE="An image was linked to a diagram.",
+    DESCRIBED="A diagram was given a description.",
+    QUESTIONED="A task was opened about an image or a document.",
+)
+expose(
+    search.MatchKind,
+    "How a hit was found.",
+    KEYWORD="It has words of the query.",
+    VECTOR="It is close to the query in meaning.",
+)

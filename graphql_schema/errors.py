@@ -1,0 +1,50 @@
+"""Failures as clients see them: data in a mutation's payload, and a coded error anywhere else."""
+
+from typing import Self
+
+import strawberry
+import structlog
+from graphql import GraphQLError
+from strawberry.extensions import MaskErrors
+
+from domain.errors import ErrorCode, Refusal, Unavailable
+from storage.database import is_outage
+
+
+@strawberry.type(description="Why a mutation was turned down. It changed nothing.")
+class UserError:
+    code: ErrorCode = strawberry.field(description="Stable, for programs.")
+    message: str = strawberry.field(description="For people.")
+
+    @classmethod
+    def of(cls, refusal: Refusal) -> Self:
+        return cls(code=refusal.code, message=refusal.message)
+
+
+def raised_by_us(error: GraphQLError) -> bool:
+    """False for a fault in the operation itself: its syntax, its types, its size."""
+    return error.original_error is not None and not isinstance(error.original_error, GraphQLError)
+
+
+def explain(cause: BaseException | None) -> tuple[str, str]:
+    """A code and a message that give nothing away about an unexpected failure."""
+    if isinstance(cause, Refusal):
+        return cause.code, cause.message
+    if isinstance(cause, Unavailable):
+        return "UNAVAILABLE", str(cause)
+    trace_id = structlog.contextvars.get_contextvars().get("trace_id")
+    if cause and is_outage(cause):
+        return (
+            "UNAVAILABLE",
+            f"The store cannot be used just now. The log has more under the trace id {trace_id}.",
+        )
+    return "INTERNAL", f"Something went wrong. The log has more under the trace id {trace_id}."
+
+
+class ExplainErrors(MaskErrors):
+    def __init__(self) -> None:
+        super().__init__(should_mask_error=raised_by_us)
+
+    def anonymise_error(self, error: GraphQLError) -> GraphQLError:
+        code, message = explain(error.original_error)
+        return GraphQLError(message, error.nodes, path=error.path, extensions={"code": code})

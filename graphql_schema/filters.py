@@ -1,0 +1,124 @@
+"""How lists of documents, images and tasks are narrowed and sorted."""
+
+from datetime import UTC, datetime
+from enum import Enum
+from typing import Annotated, Any
+
+import strawberry
+
+from domain.content import ContentType
+from domain.kinds import DocumentKind
+from domain.states import DocumentState, ImageState, TaskStatus
+from domain.tasks import TaskPriority, TaskType
+from graphql_schema.base import optional
+from graphql_schema.connections import listing
+from graphql_schema.enums import expose
+from storage import models
+from storage.paging import Listing, Order
+
+
+@strawberry.input(description="Which documents to list. All conditions must hold.")
+class DocumentFilter:
+    states: list[DocumentState] | None = optional("In one of these states.")
+    kinds: list[DocumentKind] | None = optional("Of one of these kinds.")
+    content_types: list[ContentType] | None = optional("In one of these formats.")
+    settled: bool | None = optional("Settled, or not.")
+    filename_contains: str | None = optional("With this in the name, in either case.")
+    uploaded_from: datetime | None = optional("Uploaded at or after this time; UTC unless it says otherwise.")
+    uploaded_before: datetime | None = optional("Uploaded before this time.")
+
+    def where(self) -> dict[str, Any]:
+        return {
+            "state__in": self.states,
+            "kind__in": self.kinds,
+            "content_type__in": self.content_types,
+            "settled": self.settled,
+            "filename__icontains": self.filename_contains,
+            "created_at__gte": _in_utc(self.uploaded_from),
+            "created_at__lt": _in_utc(self.uploaded_before),
+        }
+
+
+def _in_utc(moment: datetime | None) -> datetime | None:
+    """SQLite compares times as text."""
+    return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC) if moment else None
+
+
+class DocumentOrder(Enum):
+    OLDEST = Order(("seq",))
+    NEWEST = Order(("seq",), descending=True)
+    FILENAME = Order(("filename", "seq"))
+    FILENAME_DESC = Order(("filename", "seq"), descending=True)
+    LEAST_COMPLETE = Order(("completion", "seq"))
+
+
+expose(
+    DocumentOrder,
+    "How to sort documents.",
+    OLDEST="In order of arrival.",
+    NEWEST="The latest first.",
+    FILENAME="By name.",
+    FILENAME_DESC="By name, backwards.",
+    LEAST_COMPLETE="The lowest completion first.",
+)
+
+
+@strawberry.input(description="Which images to list. All conditions must hold.")
+class ImageFilter:
+    states: list[ImageState] | None = optional("In one of these states.")
+    page: int | None = optional("On this page of their file.")
+
+
+@strawberry.input(description="Which tasks to list. All conditions must hold.")
+class TaskFilter:
+    statuses: list[TaskStatus] | None = optional("With one of these statuses. OPEN unless given.")
+    priorities: list[TaskPriority] | None = optional(
+        "With one of these priorities. All but LOW unless given."
+    )
+    types: list[TaskType] | None = optional("Of one of these types.")
+
+
+class TaskOrder(Enum):
+    MOST_URGENT = Order(("urgency", "seq"))
+    OLDEST = Order(("seq",))
+    NEWEST = Order(("seq",), descending=True)
+
+
+expose(
+    TaskOrder,
+    "How to sort tasks.",
+    MOST_URGENT="By priority, and the oldest first within each.",
+    OLDEST="In order of opening.",
+    NEWEST="The latest first.",
+)
+
+Documents = Annotated[DocumentFilter | None, strawberry.argument("Which to list.")]
+DocumentsOrder = Annotated[DocumentOrder, strawberry.argument("Their order.")]
+Images = Annotated[ImageFilter | None, strawberry.argument("Which to list.")]
+Tasks = Annotated[TaskFilter | None, strawberry.argument("Which to list.")]
+TasksOrder = Annotated[TaskOrder, strawberry.argument("Their order.")]
+
+
+def documents(filter: DocumentFilter | None, order: DocumentOrder) -> Listing:
+    return listing(models.Document, "corpus_id", order.value, **(filter or DocumentFilter()).where())
+
+
+def images(
+    parent_column: str, filter: ImageFilter | None, *, newest_first: bool = False, **where: Any
+) -> Listing:
+    given = filter or ImageFilter()
+    order = Order(("seq",), newest_first)
+    return listing(models.Image, parent_column, order, state__in=given.states, page=given.page, **where)
+
+
+def tasks(parent_column: str, filter: TaskFilter | None, order: TaskOrder = TaskOrder.MOST_URGENT) -> Listing:
+    given = filter or TaskFilter()
+    urgent = [TaskPriority.CRITICAL, TaskPriority.STANDARD]
+    return listing(
+        models.Task,
+        parent_column,
+        order.value,
+        state__in=[TaskStatus.OPEN] if given.statuses is None else given.statuses,
+        priority__in=urgent if given.priorities is None else given.priorities,
+        type__in=given.types,
+    )

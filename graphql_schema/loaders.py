@@ -1,0 +1,76 @@
+"""Batched reads. Nothing is cached, so a subscription that lasts for days never sees a stale row."""
+
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Collection, Iterable
+from typing import Any, TypeVar
+from uuid import UUID
+
+from strawberry.dataloader import DataLoader
+from tortoise.models import Model
+
+from storage.models import Embedding
+from storage.paging import Listing
+
+Row = TypeVar("Row", bound=Model)
+Fetch = Callable[[Any, Collection[Any]], Awaitable[dict[Any, Any]]]
+
+# PostgreSQL takes at most 32,767 parameters in a statement.
+_LARGEST_BATCH = 15_000
+
+
+class Loaders:
+    def __init__(self) -> None:
+        self._by_id = _loader(_rows_by_id)
+        self._lists = _loader(Listing.rows)
+        self._counts = _loader(Listing.counts)
+        self._embeddings = _loader(_embeddings_by_text)
+
+    async def find(self, model: type[Row], id_: UUID | None) -> Row | None:
+        """None also for a row that is behind the wall."""
+        row: Row | None = await self._by_id.load((model, id_)) if id_ else None
+        return row
+
+    async def get(self, model: type[Row], id_: UUID) -> Row:
+        """A row that another row refers to."""
+        if row := await self.find(model, id_):
+            return row
+        raise LookupError(f"{model.__name__} {id_} is gone")
+
+    async def get_many(self, model: type[Row], ids: Iterable[UUID]) -> list[Row]:
+        return await self._by_id.load_many((model, id_) for id_ in ids)
+
+    async def rows(self, listing: Listing, parent: UUID) -> list[Any]:
+        rows: list[Any] = await self._lists.load((listing, parent))
+        return rows
+
+    async def count(self, listing: Listing, parent: UUID) -> int:
+        return int(await self._counts.load((listing, parent)))
+
+    async def embedding(self, model: str, document_id: UUID, text_hash: str) -> Embedding | None:
+        row: Embedding | None = await self._embeddings.load((model, (document_id, text_hash)))
+        return row
+
+
+def _loader(fetch: Fetch) -> DataLoader[tuple[Any, Any], Any]:
+    """Keys are (what, id), and one statement serves each distinct `what`."""
+
+    async def load(keys: list[tuple[Any, Any]]) -> list[Any]:
+        wanted = defaultdict(set)
+        for what, id_ in keys:
+            wanted[what].add(id_)
+        found = {what: await fetch(what, ids) for what, ids in wanted.items()}
+        return [found[what].get(id_) for what, id_ in keys]
+
+    return DataLoader(load, max_batch_size=_LARGEST_BATCH, cache=False)
+
+
+async def _rows_by_id(model: type[Model], ids: Collection[UUID]) -> dict[UUID, Any]:
+    return {row.pk: row for row in await model.filter(id__in=ids)}
+
+
+async def _embeddings_by_text(
+    model: str, keys: Collection[tuple[UUID, str]]
+) -> dict[tuple[UUID, str], Embedding]:
+    documents, hashes = map(set, zip(*keys, strict=True))
+    rows = await Embedding.filter(model=model, document_id__in=documents, text_hash__in=hashes)
+    return {(row.document_id, row.text_hash): row for row in rows}

@@ -1,0 +1,62 @@
+"""Search over passages and figures."""
+
+from __future__ import annotations
+
+from typing import Annotated, Self
+
+import strawberry
+
+from actors import search
+from domain.access import DEFAULT_CORPUS
+from domain.search import MatchKind
+from graphql_schema.base import CorpusName, resolver
+from graphql_schema.chunks import Chunk, Citation
+from graphql_schema.connections import First, check_first
+from graphql_schema.context import Info
+from graphql_schema.images import Image
+from storage import models
+
+
+@strawberry.type(description="A passage, or a figure (then `image` is set).")
+class SearchHit:
+    score: float = strawberry.field(description="From 0 to 1, relative to the other hits of this search.")
+    text: str = strawberry.field(
+        description="A passage word for word, or a figure's caption and description (no quotation)."
+    )
+    citation: Citation = strawberry.field(description="Where it stands.")
+    chunk: Chunk | None = strawberry.field(description="The passage.")
+    image: Image | None = strawberry.field(description="The figure.")
+    matched_by: list[MatchKind] = strawberry.field(description="How it was found.")
+
+    @classmethod
+    def of(cls, hit: search.Hit) -> Self:
+        row = hit.found.subject
+        view = Chunk.of(row) if isinstance(row, models.Chunk) else Image.of(row)
+        return cls(
+            score=hit.match.score,
+            text=hit.found.text,
+            citation=Citation.of(row.document_id, row.place),
+            chunk=view if isinstance(view, Chunk) else None,
+            image=view if isinstance(view, Image) else None,
+            matched_by=list(hit.match.by),
+        )
+
+
+@strawberry.type
+class Query:
+    @resolver("Passages and figures, best first, by keywords and by meaning together.")
+    async def search(
+        self,
+        info: Info,
+        query: Annotated[str, strawberry.argument("Plain words. No character has a special meaning.")],
+        corpus: CorpusName = DEFAULT_CORPUS,
+        first: First = 10,
+    ) -> list[SearchHit]:
+        check_first(first)
+        found = await info.context.corpus(corpus)
+        hits = await search.search(info.context.services, found, query, first) if found else []
+        return [SearchHit.of(hit) for hit in hits]
+
+    @resolver("Says so when search runs on keywords alone, for all or some documents; else null.")
+    async def search_notice(self, info: Info, corpus: CorpusName = DEFAULT_CORPUS) -> str | None:
+        return await search.shortfall(info.context.services, await info.context.corpus(corpus))

@@ -1,0 +1,149 @@
+"""The audit trail: listed, and followed live."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from datetime import datetime
+from typing import Annotated, Any
+from uuid import UUID
+
+import strawberry
+from strawberry.scalars import JSON
+
+from domain.access import DEFAULT_CORPUS
+from domain.audit import EntityKind
+from domain.errors import ErrorCode, Refusal
+from domain.states import Trigger
+from graphql_schema.base import CorpusName, View, column, optional, resolver, stream
+from graphql_schema.connections import (
+    After,
+    Connection,
+    First,
+    NewestFirst,
+    decode_cursor,
+    encode_cursor,
+    listing,
+    page,
+)
+from graphql_schema.context import Context, Info
+from storage import models
+from storage.paging import Order
+
+_IN_ORDER = Order(("corpus_id", "seq"))
+_AT_ONCE = 200
+
+
+def cursor_at(corpus_id: UUID, seq: int) -> str:
+    return encode_cursor(_IN_ORDER, (corpus_id, seq))
+
+
+@strawberry.type(description="One change of state of a document, an image, a task or a job.")
+class Transition(View):
+    model = models.AuditEvent
+    row: strawberry.Private[models.AuditEvent]
+
+    entity_id: strawberry.ID = column("What changed.")
+    entity_kind: EntityKind = column("Its type.")
+    document_id: strawberry.ID | None = column("The document that it is or belongs to.")
+    from_state: str | None = column("Null when the entity is new.")
+    to_state: str = column("A value of the entity's state or status enum.")
+    trigger: Trigger = column("What set it off.")
+    actor: str = column("The token's name, or `leadline` for the pipeline itself.")
+    reason: str | None = column("Why, in words.")
+    detail: JSON = column("Figures that support the reason. Their keys are not a stable interface.")
+    trace_id: str = column("Ties it to the request that it goes back to, and to the log.")
+    at: datetime = column("When.")
+
+    @resolver("Subscribe or list after it to get every later transition, once.")
+    def cursor(self) -> str:
+        return cursor_at(self.row.corpus_id, self.row.seq)
+
+
+@strawberry.input(description="Which transitions to give. All conditions must hold.")
+class TransitionFilter:
+    entity_kinds: list[EntityKind] | None = optional("Of these types.")
+    triggers: list[Trigger] | None = optional("Set off by one of these.")
+
+    def where(self) -> dict[str, Any]:
+        conditions = {
+            "entity_kind__in": self.entity_kinds,
+            "trigger__in": self.triggers,
+            "to_state__isnull": False,
+        }
+        return {name: value for name, value in conditions.items() if value is not None}
+
+
+Filter = Annotated[TransitionFilter | None, strawberry.argument("Which to give.")]
+
+
+async def history(
+    info: Info, entity_id: UUID, first: int, after: str | None, newest_first: bool
+) -> Connection[Transition]:
+    return await _page(info, "entity_id", entity_id, first, after, None, newest_first)
+
+
+async def _page(
+    info: Info,
+    parent_column: str,
+    parent: UUID | None,
+    first: int,
+    after: str | None,
+    filter: TransitionFilter | None,
+    newest_first: bool,
+) -> Connection[Transition]:
+    order = Order(_IN_ORDER.columns, newest_first)
+    listed = listing(models.AuditEvent, parent_column, order, **(filter or TransitionFilter()).where())
+    return await page(info, Transition, listed, parent, first, after)
+
+
+async def follow(
+    context: Context, corpus: str, seq: int, **where: Any
+) -> AsyncGenerator[models.AuditEvent, None]:
+    """The events after a place in a corpus's chain, and then each new one."""
+    async with aclosing(context.changes(corpus)) as changes:
+        async for _ in changes:
+            chain = models.AuditEvent.filter(corpus__name=corpus, **where).order_by("seq").limit(_AT_ONCE)
+            while events := await chain.filter(seq__gt=seq):
+                for event in events:
+                    yield event
+                seq = events[-1].seq
+                if len(events) < _AT_ONCE:
+                    break
+
+
+@strawberry.type
+class Query:
+    @resolver("A corpus's audit trail, oldest first.")
+    async def transitions(
+        self,
+        info: Info,
+        corpus: CorpusName = DEFAULT_CORPUS,
+        first: First = 50,
+        after: After = None,
+        filter: Filter = None,
+        newest_first: NewestFirst = False,
+    ) -> Connection[Transition]:
+        return await _page(
+            info, "corpus_id", await info.context.corpus_id(corpus), first, after, filter, newest_first
+        )
+
+
+@strawberry.type
+class Subscription:
+    @stream("Replays from the cursor, then follows live: no gap, no repeat. With no cursor it starts now.")
+    async def transitions(
+        self, info: Info, corpus: CorpusName = DEFAULT_CORPUS, after: After = None, filter: Filter = None
+    ) -> AsyncGenerator[Transition, None]:
+        found = await info.context.corpus(corpus)
+        seq = found.head_seq if found else 0
+        if after:
+            corpus_id, resumed = decode_cursor(models.AuditEvent, _IN_ORDER, after)
+            if found is None or corpus_id != found.id or resumed > seq:
+                raise Refusal(ErrorCode.INVALID, "`after` is not a cursor of this corpus.")
+            seq = resumed
+        async with aclosing(
+            follow(info.context, corpus, seq, **(filter or TransitionFilter()).where())
+        ) as events:
+            async for event in events:
+                yield Transition.of(event)
