@@ -14,19 +14,17 @@ from tortoise import BaseDBAsyncClient, Tortoise
 from tortoise.backends.base.config_generator import expand_db_url
 from tortoise.connection import get_connections
 from tortoise.context import TortoiseContext
-from tortoise.exceptions import ConfigurationError, DBConnectionError, IntegrityError, OperationalError
+from tortoise.exceptions import ConfigurationError, DBConnectionError, OperationalError
 from tortoise.migrations.api import migrate
 from tortoise.transactions import in_transaction
 
 from domain.errors import Unavailable
 
-_CONNECTION = "default"
 _MIGRATION_LOCK = 0x1EAD11AE
 _BUSY_TIMEOUT_MS = 60_000
 _OUTAGES = (
     OSError,
     DBConnectionError,
-    OperationalError,
     sqlite3.OperationalError,
     asyncpg.InterfaceError,
     asyncpg.PostgresConnectionError,
@@ -38,7 +36,9 @@ _OUTAGES = (
 
 def is_outage(error: BaseException) -> bool:
     """Whether the database or a disk is at fault, so that the same work may succeed later."""
-    return isinstance(error, _OUTAGES) and not isinstance(error, IntegrityError)
+    if isinstance(error, OperationalError) and error.args:  # Tortoise's wrapper for nearly everything.
+        return isinstance(error.args[0], _OUTAGES)
+    return isinstance(error, _OUTAGES)
 
 
 def configuration(location: str | Path) -> dict[str, Any]:
@@ -54,10 +54,9 @@ def configuration(location: str | Path) -> dict[str, Any]:
         connection["credentials"] = {"busy_timeout": _BUSY_TIMEOUT_MS, "synchronous": "FULL", **credentials}
     else:
         credentials.setdefault("maxsize", 10)
-    return {
-        "connections": {_CONNECTION: connection},
-        "apps": {"leadline": {"models": ["storage.models"], "migrations": "storage.migrations"}},
-    }
+    name = connection["engine"]  # Tortoise caches SQL by the connection's name, so each dialect has its own.
+    app = {"models": ["storage.models"], "migrations": "storage.migrations", "default_connection": name}
+    return {"connections": {name: connection}, "apps": {"leadline": app}}
 
 
 FOR_TOOLS = configuration("sqlite://:memory:")
@@ -70,7 +69,13 @@ async def connect(location: str | Path) -> AsyncIterator[None]:
     try:
         # In a context of its own, or Tortoise would leave a variable set in the caller's.
         context = await asyncio.create_task(_open(configuration(location)), context=Context())
-    except (*_OUTAGES, ConfigurationError, sqlite3.DatabaseError, asyncpg.PostgresError) as error:
+    except (
+        *_OUTAGES,
+        OperationalError,
+        ConfigurationError,
+        sqlite3.DatabaseError,
+        asyncpg.PostgresError,
+    ) as error:
         raise Unavailable(f"The database cannot be opened: {error}") from error
     try:
         yield
@@ -79,7 +84,8 @@ async def connect(location: str | Path) -> AsyncIterator[None]:
 
 
 async def _open(config: dict[str, Any]) -> TortoiseContext:
-    async with _migration_lock(config["connections"][_CONNECTION]["credentials"]):
+    (connection,) = config["connections"].values()
+    async with _migration_lock(connection["credentials"]):
         try:
             await migrate(config=config)
         finally:
@@ -114,7 +120,7 @@ async def transaction() -> AsyncIterator[None]:
     commit: asyncio.Future[bool] = loop.create_future()
 
     async def hold() -> None:
-        async with in_transaction(_CONNECTION) as connection:
+        async with in_transaction() as connection:
             opened.set_result(connection)
             if not await commit:
                 await connection.rollback()
@@ -123,7 +129,7 @@ async def transaction() -> AsyncIterator[None]:
     succeeded = False
     try:
         await asyncio.wait((opened, holder), return_when=asyncio.FIRST_COMPLETED)
-        lent = get_connections().set(_CONNECTION, opened.result())
+        lent = get_connections().set(opened.result().connection_name, opened.result())
         try:
             yield
         finally:

@@ -1,0 +1,193 @@
+import json
+from contextvars import Context
+from datetime import timedelta
+
+import pytest
+import websockets
+from graphql import build_schema, get_named_type, is_leaf_type, is_required_argument
+
+from actors import tokens
+from domain.access import Role
+from domain.errors import Refusal
+from graphql_schema.schema import schema
+from storage import models
+from storage.wall import WallManager
+from tests.support.files import drawing, prose, web_page
+from tests.support.harness import ADMIN, bearer
+
+SCHEMA = build_schema(str(schema))
+ROOTS = {
+    "query": SCHEMA.query_type,
+    "mutation": SCHEMA.mutation_type,
+    "subscription": SCHEMA.subscription_type,
+}
+CORPUS = "zebra-matter"
+# A new root field with a required argument of another name fails the walk until it is listed here.
+ARGUMENTS = {"corpus": f'"{CORPUS}"', "query": '"zebra"', "decision": "APPROVE", "files": '["x"]'}
+
+
+def selection(type_, depth=3):
+    """Every field that needs no argument, a few levels down."""
+    if is_leaf_type(type_):
+        return ""
+    inner = [
+        f"{name} {selection(get_named_type(field.type), depth - 1)}"
+        for name, field in type_.fields.items()
+        if (depth > 1 or is_leaf_type(get_named_type(field.type)))
+        and not any(map(is_required_argument, field.args.values()))
+    ]
+    return f"{{ __typename {' '.join(inner)} }}"
+
+
+def every_operation(ids, cursor):
+    for kind, root in ROOTS.items():
+        for name, field in root.fields.items():
+            for id_ in ids if "id" in field.args else [None]:
+                values = ARGUMENTS | {"id": f'"{id_}"', "name": ARGUMENTS["corpus"]}
+                if kind == "subscription":
+                    values["after"] = f'"{cursor}"'
+                wanted = [
+                    arg for arg, spec in field.args.items() if arg in values or is_required_argument(spec)
+                ]
+                arguments = f"({', '.join(f'{arg}: {values[arg]}' for arg in wanted)})" if wanted else ""
+                yield kind, name, f"{kind} {{ {name}{arguments} {selection(get_named_type(field.type))} }}"
+
+
+@pytest.fixture
+async def secret(leadline):
+    """A corpus with an entity of every kind: their ids, and the cursor of its beginning."""
+    await leadline.ingest({"zebra.html": web_page("zebra", drawing(1), drawing(1, 1))}, CORPUS)
+    ids = [str((await model.first()).id) for model in models.ENTITIES]
+    return ids, (await leadline.ask(f'{{ corpus(name: "{CORPUS}") {{ startCursor }} }}'))["corpus"][
+        "startCursor"
+    ]
+
+
+async def answer(leadline, kind, operation, token):
+    if kind != "subscription":
+        return (await leadline.post(operation, token)).json()
+    async with leadline.subscribe(operation, token) as socket:
+        payload = (await socket.message())["payload"]
+    return {"errors": payload} if isinstance(payload, list) else payload
+
+
+async def test_no_token_gets_nothing_from_any_field(leadline, secret):
+    for token in (None, "a-guess"):
+        for kind, _, operation in every_operation(*secret):
+            accept = {"Accept": "text/event-stream"} if kind == "subscription" else {}
+            reply = await leadline.http.post(
+                "/graphql", json={"query": operation}, headers=bearer(token) | accept
+            )
+            assert (reply.status_code, list(reply.json())) == (401, ["errors"])
+        with pytest.raises(websockets.ConnectionClosed, match="4403"):
+            async with leadline.socket(token):
+                pass
+        upload = await leadline.http.post("/upload?filename=a.txt", content=b"a", headers=bearer(token))
+        assert upload.status_code == 401
+    async with leadline.connect() as connection:
+        await connection.send(
+            json.dumps({"type": "subscribe", "id": "1", "payload": {"query": "{ corpora { name } }"}})
+        )
+        with pytest.raises(websockets.ConnectionClosed, match="4401"):
+            await connection.recv()
+    assert (await leadline.http.get("/healthz")).status_code == 200
+
+
+async def test_a_token_for_another_corpus_gets_nothing_from_any_field(leadline, secret):
+    outsider = await tokens.create("outsider", {"other": Role.MANAGER})
+    insider = await tokens.create("insider", {CORPUS: Role.VIEWER})
+    head = (await models.Corpus.get(name=CORPUS)).head_seq
+    answered = set()
+    for kind, name, operation in every_operation(*secret):
+        data = (await answer(leadline, kind, operation, outsider)).get("data") or {}
+        if kind == "mutation":
+            assert [key for key, value in data[name].items() if value] == ["__typename", "errors"]
+        elif name == "lineage":
+            assert data[name]["nodes"] == data[name]["edges"] == []
+        elif name in ("viewer", "corpora"):
+            assert "zebra" not in json.dumps(data)
+        else:
+            assert data.get(name) is None, operation
+        reply = await answer(leadline, kind, operation, insider)
+        if not reply.get("errors") and reply["data"][name]:
+            answered.add((kind, name))
+    everything = {(kind, name) for kind, root in ROOTS.items() for name in root.fields}
+    assert answered == everything, "the same operations do answer a member, so the walk proves something"
+    assert (await models.Corpus.get(name=CORPUS)).head_seq == head
+
+
+async def test_every_table_of_a_corpus_is_walled_and_the_wall_fails_closed(leadline, secret):
+    tables = [getattr(models, name) for name in models.__all__ if name != "ENTITIES"]
+    open_tables = {each for each in tables if not isinstance(each._meta.manager, WallManager)}
+    assert {each for each in open_tables if not each._meta.abstract} == {models.Token, models.Secret}
+    assert await models.Document.all()
+    assert await Context().run(models.Document.all) == []
+
+
+@pytest.mark.parametrize("role", [Role.VIEWER, Role.REVIEWER, Role.MANAGER])
+async def test_roles(leadline, secret, role):
+    token = await tokens.create("holder", {CORPUS: role})
+    data = await leadline.ask(f'{{ tasks(corpus: "{CORPUS}") {{ nodes {{ id allowedDecisions }} }} }}', token)
+    (task,) = data["tasks"]["nodes"]
+    outcomes = [
+        await leadline.resolve(task, "APPROVE", token),
+        await leadline.submit({"a.txt": prose("cam")}, token, corpus=CORPUS),
+        await leadline.submit({"a.txt": prose("cam")}, token, corpus="new"),
+    ]
+    allowed = [role is not Role.VIEWER, role is Role.MANAGER, False]
+    assert bool(task["allowedDecisions"]) == allowed[0]
+    assert [[error["code"] for error in each["errors"]] for each in outcomes] == [
+        [] if may else ["FORBIDDEN"] for may in allowed
+    ]
+
+
+async def test_a_token_is_stored_hashed_and_revoking_it_ends_its_connections(idle):
+    token = await tokens.create("leaver", {"default": Role.VIEWER})
+    assert token not in str(await models.Token.all().values())
+    job = (await idle.submit({"a.txt": prose("cam")}))["job"]
+    async with idle.subscribe(
+        "subscription($id: ID!) { job(id: $id) { status } }", token, id=job["id"]
+    ) as socket:
+        await socket.next()
+        await tokens.revoke("leaver")
+        await idle.submit({"b.txt": prose("pin")})
+        assert (await socket.message())["payload"]["errors"][0]["message"] == "The token has been revoked."
+        assert (await socket.message())["type"] == "complete"
+        await socket.start("{ documents { totalCount } }")
+        assert "totalCount" not in json.dumps(await socket.message())
+    assert (await idle.post("{ viewer { name } }", token)).status_code == 401
+    with pytest.raises(Refusal, match="There is or was"):
+        await tokens.create("leaver", {}, admin=True)
+
+
+async def test_a_file_url_needs_no_token_and_cannot_be_forged_or_kept(leadline):
+    page = web_page("cam")
+    await leadline.ingest({"né; x.html": page})
+    url = (await leadline.ask("{ documents { nodes { url } } }"))["documents"]["nodes"][0]["url"]
+    reply = await leadline.http.get(url)
+    assert (reply.content, reply.headers["content-type"]) == (page, "application/octet-stream")
+    assert reply.headers["content-disposition"] == "attachment; filename*=utf-8''n%C3%A9%3B%20x.html"
+    assert (await leadline.http.get(url[:12] + "AAAA" + url[16:])).status_code == 403
+    leadline.clock.ahead = timedelta(hours=2)
+    assert "expired" in (await leadline.http.get(url)).json()["errors"][0]["message"]
+
+
+@pytest.mark.parametrize(
+    ("origin", "admitted"),
+    [("http://localhost:5173", True), ("http://127.0.0.1", True), ("http://localhost.example.com", False)],
+)
+async def test_a_local_development_server_is_admitted(idle, origin, admitted):
+    asking = {
+        "Origin": origin,
+        "Access-Control-Request-Method": "POST",
+        "Access-Control-Request-Headers": "authorization",
+    }
+    reply = await idle.http.options("/graphql", headers=asking)
+    assert (reply.headers.get("access-control-allow-origin") == origin) == admitted
+    try:
+        async with idle.connect(origin=origin, additional_headers=bearer(ADMIN)) as connection:
+            await connection.send('{"type": "connection_init"}')
+            opened = "connection_ack" in await connection.recv()
+    except websockets.InvalidStatus:
+        opened = False
+    assert opened == admitted

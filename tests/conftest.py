@@ -1,0 +1,86 @@
+import os
+import uuid
+
+import asyncpg
+import pytest
+import structlog
+from hypothesis import settings
+
+from actors.cpu import CpuPool
+from domain.errors import Unavailable
+from engines.embedding import LocalEmbedder
+from storage import wall
+from tests.support.harness import open_leadline
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+structlog.configure(wrapper_class=structlog.make_filtering_bound_logger("warning"))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("LEADLINE_TEST_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"Skipping is not allowed here. {report.longrepr[-1]}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def no_settings_of_the_developer(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    for name in list(os.environ):
+        if name.startswith("LEADLINE_") and not name.startswith("LEADLINE_TEST_"):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture(scope="session")
+def cpu():
+    """Shared, so that the OCR model is loaded once."""
+    pool = CpuPool(slots=2, seconds=120, megabytes=4096)
+    yield pool
+    pool.close()
+
+
+@pytest.fixture(scope="session")
+def model():
+    embedder = LocalEmbedder()
+    try:
+        embedder.download()
+    except Unavailable as error:
+        pytest.skip(str(error))
+    return embedder
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+async def database_url(request, tmp_path):
+    if request.param == "sqlite":
+        yield f"sqlite://{tmp_path}/rows.sqlite"
+        return
+    server = os.environ.get("LEADLINE_TEST_POSTGRES_URL")
+    if not server:
+        pytest.skip("needs a PostgreSQL server: set LEADLINE_TEST_POSTGRES_URL")
+    name = f"test_{uuid.uuid4().hex}"
+    connection = await asyncpg.connect(server)
+    await connection.execute(f"CREATE DATABASE {name}")
+    yield f"{server.rsplit('/', 1)[0]}/{name}"
+    await connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+    await connection.close()
+
+
+@pytest.fixture
+def over_the_wall():
+    with wall.lifted():
+        yield
+
+
+@pytest.fixture
+async def idle(over_the_wall, database_url, tmp_path, cpu):
+    """A store and a server, with no workers and no embedding model."""
+    async with open_leadline(tmp_path / "data", database_url, cpu) as leadline:
+        yield leadline
+
+
+@pytest.fixture
+async def leadline(idle):
+    async with idle.working():
+        yield idle

@@ -1,0 +1,71 @@
+import math
+
+from engines.embedding import LocalEmbedder
+from storage.models import Document, Work
+from tests.support.files import drawing, prose, web_page
+from tests.support.harness import eventually
+
+SEARCH = """query($text: String!) { searchNotice
+  search(query: $text) { text matchedBy image { id } citation { label document { filename } } } }"""
+FILES = {
+    "oven.txt": b"Microwaves from a magnetron heat a meal inside a metal cavity.",
+    "lock.txt": b"A deadbolt slides into the door frame when the key is turned.",
+}
+
+
+def sources(data):
+    return [(hit["citation"]["document"]["filename"], hit["matchedBy"]) for hit in data["search"]]
+
+
+async def test_without_the_model_documents_settle_and_search_says_it_runs_on_keywords(leadline):
+    documents = await leadline.ingest(FILES)
+    assert {(each["state"], each["settled"]) for each in documents.values()} == {("READY", True)}
+    data = await leadline.ask(SEARCH, text="Magnetrons")
+    assert sources(data) == [("oven.txt", ["KEYWORD"])]
+    assert "keywords only" in data["searchNotice"]
+
+
+async def test_vectors_follow_once_the_model_is_there(idle, model):
+    async def embedded():
+        return not await Work.exists()
+
+    async with idle.working():
+        await idle.ingest(FILES)
+    idle.services.model.embedder = model
+    assert "until a worker has embedded them: 2" in (await idle.ask(SEARCH, text="cooking"))["searchNotice"]
+    async with idle.working():
+        await eventually(embedded)
+    data = await idle.ask(SEARCH, text="cooking food using electromagnetic energy")
+    assert (sources(data), data["searchNotice"]) == ([("oven.txt", ["VECTOR"])], None)
+    assert sources(await idle.ask(SEARCH, text="deadbolt"))[0] == ("lock.txt", ["KEYWORD", "VECTOR"])
+    data = await idle.ask("{ documents { nodes { chunks { nodes { embeddingModel embeddingVector } } } } }")
+    (chunk,) = data["documents"]["nodes"][0]["chunks"]["nodes"]
+    assert (chunk["embeddingModel"], len(chunk["embeddingVector"])) == (LocalEmbedder().name, 384)
+    assert math.isclose(math.hypot(*chunk["embeddingVector"]), 1)
+    assert await idle.faults() == []
+
+
+async def test_each_occurrence_of_a_figure_is_found_by_its_own_caption(leadline):
+    files = {
+        f"{word}.html": web_page("cam", drawing(1), caption=f"The {word}")
+        for word in ("escapement", "ratchet")
+    }
+    documents = await leadline.ingest(files)
+    hits = (await leadline.ask(SEARCH, text="ratchet"))["search"]
+    assert [hit["image"]["id"] for hit in hits if hit["image"]] == [
+        documents["ratchet.html"]["images"][0]["id"]
+    ]
+
+
+async def test_what_the_database_has_withdrawn_is_not_returned_though_the_index_holds_it(leadline):
+    await leadline.ingest({"a.txt": prose("valve")})
+    await Document.all().update(generation=2)
+    assert (await leadline.ask(SEARCH, text="valve"))["search"] == []
+
+
+async def test_odd_queries_are_answered(leadline):
+    await leadline.ingest(FILES)
+    for text in ("", "  ", '"(*', "\x00"):
+        assert (await leadline.ask(SEARCH, text=text))["search"] == []
+    assert sources(await leadline.ask(SEARCH, text='"deadbolt\x00 AND'))[0][0] == "lock.txt"
+    assert (await leadline.error(SEARCH, text="x" * 5000))[0] == "INVALID"

@@ -1,0 +1,41 @@
+import shutil
+
+from storage.models import AuditEvent, Chunk, Corpus, Document
+from tests.support.files import prose
+
+
+async def test_verify_finds_each_kind_of_damage(idle):
+    async def overwrite_blob(document):
+        async with idle.services.blobs.local(document.corpus_id, document.blob) as path:
+            path.write_bytes(b"other")
+
+    async def lose_index(document):
+        for path in (idle.settings.data_dir / "index").glob(f"{document.corpus_id}*"):
+            path.unlink()
+
+    async def lose_blobs(document):
+        shutil.rmtree(idle.settings.data_dir / "blobs" / str(document.corpus_id))
+
+    async def cut_tail(document):
+        await events(document).filter(seq=(await Corpus.get(id=document.corpus_id)).head_seq).delete()
+
+    def events(document):
+        return AuditEvent.filter(corpus_id=document.corpus_id)
+
+    damages = {
+        "Event 3 has been altered": lambda each: events(each).filter(seq=3).update(actor="someone"),
+        "Event 2 has been altered": lambda each: events(each).filter(seq=2).update(reason="because"),
+        "Events 3 to 3 are missing": lambda each: events(each).filter(seq=3).delete(),
+        "not its recorded head": cut_tail,
+        "its last event says READY": lambda each: Document.filter(id=each.id).update(state="BLOCKED"),
+        "chunks do not match": lambda each: Chunk.filter(document_id=each.id).update(text="forged"),
+        "has been altered.": overwrite_blob,
+        "is missing.": lose_blobs,
+        "the search index": lose_index,
+    }
+    async with idle.working():
+        for corpus in damages:
+            await idle.ingest({"a.txt": prose("valve")}, corpus)
+    for words, damage in damages.items():
+        await damage(await Document.get(corpus__name=words))
+        assert words in " ".join(await idle.faults(words))

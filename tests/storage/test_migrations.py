@@ -1,0 +1,24 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import storage
+
+
+def test_the_migrations_give_the_tables_that_the_models_declare(tmp_path):
+    shutil.copytree(Path(storage.__file__).parent, tmp_path / "storage")
+    command = [sys.executable, "-m", "tortoise", "-c", "storage.database.FOR_TOOLS", "makemigrations"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert "No changes" in result.stdout
+
+
+def test_processes_that_start_together_migrate_once(database_url):
+    command = [sys.executable, "-m", "api", "status"]
+    environment = {"LEADLINE_DATABASE_URL": database_url, "HOME": str(Path.cwd())}
+    processes = [
+        subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) for _ in range(3)
+    ]
+    for process in processes:
+        assert "Corpus default" in process.communicate()[0]
+        assert process.returncode == 0

@@ -1,0 +1,178 @@
+"""A real Leadline in the test's own process, reached over loopback as a client would."""
+
+import asyncio
+import json
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from datetime import timedelta
+
+import httpx
+import websockets
+from dramatiq.brokers.stub import StubBroker
+
+from actors import verify
+from actors.model_source import ModelSource
+from actors.worker import Worker
+from api.app import create_app
+from api.server import listen, serving, url_of
+from api.settings import Settings
+from api.wiring import open_store
+from engines.embedding import LocalEmbedder
+from storage.ledger import utc_now
+from storage.models import Corpus, Work
+
+ADMIN = "the-admin-token"
+ABSENT_MODEL = LocalEmbedder("leadline/absent", may_download=False)
+INGEST = """mutation($files: [Upload!]!, $corpus: String! = "default", $key: String) {
+  ingestFiles(files: $files, corpus: $corpus, idempotencyKey: $key) {
+    errors { code message }
+    job { id status totalDocuments files { filename duplicate document { id } } } } }"""
+RESOLVE = """mutation($id: ID!, $decision: Decision!, $rationale: String, $key: String) {
+  resolveTask(id: $id, decision: $decision, rationale: $rationale, idempotencyKey: $key) {
+    errors { code message } task { status decision rationale endedBy } } }"""
+DOCUMENTS = """query($corpus: String!) { documents(corpus: $corpus, first: 500) { nodes {
+  id filename state stateReason settled completion errorMessage text contentType kind chunkCount
+  duplicateOf { filename }
+  images { nodes { id state errorMessage ignoredReason diagram { id canonical { id } } } }
+  tasks { nodes { id type allowedDecisions } } } } }"""
+
+
+class Clock:
+    """Real time, which a test can move forward."""
+
+    ahead = timedelta(0)
+
+    def __call__(self):
+        return utc_now() + self.ahead
+
+
+class Leadline:
+    def __init__(self, services, settings, http):
+        self.services, self.settings, self.http = services, settings, http
+        self.clock = services.ledger.clock = Clock()
+
+    def working(self, broker=None, lease=15, cpu=None):
+        services = replace(self.services, cpu=cpu or self.services.cpu)
+        return Worker(services, broker or StubBroker(middleware=[]), timedelta(seconds=lease)).running()
+
+    async def post(self, query, token=ADMIN, **variables):
+        return await self.http.post(
+            "/graphql", json={"query": query, "variables": variables}, headers=bearer(token)
+        )
+
+    async def ask(self, query, token=ADMIN, **variables):
+        reply = (await self.post(query, token, **variables)).json()
+        assert "errors" not in reply, reply["errors"]
+        return reply["data"]
+
+    async def error(self, query, token=ADMIN, **variables):
+        (error,) = (await self.post(query, token, **variables)).json()["errors"]
+        return error.get("extensions", {}).get("code"), error["message"]
+
+    async def submit(self, files, token=ADMIN, **variables):
+        """`files` maps names to bytes, or lists such pairs."""
+        files = list(files.items() if isinstance(files, dict) else files)
+        form = {
+            "operations": json.dumps(
+                {"query": INGEST, "variables": {"files": [None] * len(files), **variables}}
+            ),
+            "map": json.dumps({at: [f"variables.files.{at}"] for at in range(len(files))}),
+        }
+        parts = [(str(at), file) for at, file in enumerate(files)]
+        reply = await self.http.post("/graphql", data=form, files=parts, headers=bearer(token))
+        return reply.json()["data"]["ingestFiles"]
+
+    async def ingest(self, files, corpus="default"):
+        payload = await self.submit(files, corpus=corpus)
+        assert payload["errors"] == []
+        return await self.settled(corpus)
+
+    async def settled(self, corpus="default"):
+        """The corpus's documents by name, once no work is left. Every test thereby runs `verify` too."""
+        await eventually(lambda: _no_work(corpus))
+        assert await self.faults(corpus) == []
+        return await self.documents(corpus)
+
+    async def documents(self, corpus="default"):
+        nodes = (await self.ask(DOCUMENTS, corpus=corpus))["documents"]["nodes"]
+        for node in nodes:
+            node["images"], node["tasks"] = node["images"]["nodes"], node["tasks"]["nodes"]
+        return {node["filename"]: node for node in nodes}
+
+    async def faults(self, corpus="default"):
+        return [fault async for fault in verify.faults(self.services, await Corpus.get(name=corpus))]
+
+    async def resolve(self, task, decision, token=ADMIN, **variables):
+        return (await self.ask(RESOLVE, token, id=task["id"], decision=decision, **variables))["resolveTask"]
+
+    def connect(self, **options):
+        url = str(self.http.base_url.copy_with(scheme="ws", path="/graphql"))
+        return websockets.connect(url, subprotocols=["graphql-transport-ws"], proxy=None, **options)
+
+    @asynccontextmanager
+    async def socket(self, token=ADMIN):
+        async with self.connect() as connection:
+            params = {"authorization": f"Bearer {token}"} if token else {}
+            await connection.send(json.dumps({"type": "connection_init", "payload": params}))
+            assert json.loads(await connection.recv())["type"] == "connection_ack"
+            yield Socket(connection)
+
+    @asynccontextmanager
+    async def subscribe(self, query, token=ADMIN, **variables):
+        async with self.socket(token) as socket:
+            await socket.start(query, **variables)
+            yield socket
+
+
+class Socket:
+    def __init__(self, connection):
+        self._connection, self._started = connection, 0
+
+    async def start(self, query, **variables):
+        self._started += 1
+        payload = {"query": query, "variables": variables}
+        await self._connection.send(
+            json.dumps({"type": "subscribe", "id": str(self._started), "payload": payload})
+        )
+
+    async def message(self):
+        return json.loads(await asyncio.wait_for(self._connection.recv(), 60))
+
+    async def next(self):
+        message = await self.message()
+        assert message["type"] == "next", message
+        assert "errors" not in message["payload"], message
+        (value,) = message["payload"]["data"].values()
+        return value
+
+    async def until(self, is_last):
+        values = [await self.next()]
+        while not is_last(values[-1]):
+            values.append(await self.next())
+        return values
+
+
+def bearer(token):
+    return {"Authorization": f"Bearer {token}"} if token else {}
+
+
+async def eventually(condition):
+    async with asyncio.timeout(120):
+        while not await condition():  # noqa: ASYNC110
+            await asyncio.sleep(0.03)
+
+
+async def _no_work(corpus):
+    return not await Work.exists(corpus__name=corpus, holds=True)
+
+
+@asynccontextmanager
+async def open_leadline(folder, database_url, cpu):
+    settings = Settings(data_dir=folder, database_url=database_url, admin_token=ADMIN, largest_file_mb=2)
+    async with open_store(settings) as opened:
+        services = replace(opened, cpu=cpu, model=ModelSource(ABSENT_MODEL))
+        listener = listen("127.0.0.1", 0)
+        async with httpx.AsyncClient(base_url=url_of(listener), timeout=60, trust_env=False) as http:
+            leadline = Leadline(services, settings, http)
+            async with serving(await create_app(services, settings), listener):
+                yield leadline
