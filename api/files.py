@@ -2,6 +2,7 @@
 
 import hashlib
 from urllib.parse import quote
+from uuid import UUID
 
 from itsdangerous import BadData, URLSafeSerializer
 from starlette.requests import Request
@@ -52,7 +53,7 @@ class SignedLinks:
         if (seconds_left := int(expiry - self._clock().timestamp())) <= 0:
             raise Refusal(ErrorCode.FORBIDDEN, "This link has expired. Ask for a new one.")
         with wall.lifted():  # The signature stands for the token that was shown when the link was made.
-            return await _OWNERS[kind].get_or_none(id=id_), seconds_left
+            return await _OWNERS[kind].get_or_none(id=UUID(id_)), seconds_left
 
 
 class Download:

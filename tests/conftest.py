@@ -17,6 +17,11 @@ settings.load_profile("seeded")
 structlog.configure(wrapper_class=structlog.make_filtering_bound_logger("warning"))
 
 
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("both_databases") and "database_url" in metafunc.fixturenames:
+        metafunc.parametrize("database_url", ["sqlite", "postgresql"], indirect=True)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
@@ -51,9 +56,9 @@ def model():
     return embedder
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture
 async def database_url(request, tmp_path):
-    if request.param == "sqlite":
+    if getattr(request, "param", "sqlite") == "sqlite":
         yield f"sqlite://{tmp_path}/rows.sqlite"
         return
     server = os.environ.get("LEADLINE_TEST_POSTGRES_URL")

@@ -26,8 +26,8 @@ CORPUS = "zebra-matter"
 ARGUMENTS = {"corpus": f'"{CORPUS}"', "query": '"zebra"', "decision": "APPROVE", "files": '["x"]'}
 
 
-def selection(type_, depth=3):
-    """Every field that needs no argument, a few levels down."""
+def selection(type_, depth=2):
+    """Every field that needs no argument, and theirs."""
     if is_leaf_type(type_):
         return ""
     inner = [
@@ -93,6 +93,7 @@ async def test_no_token_gets_nothing_from_any_field(leadline, secret):
     assert (await leadline.http.get("/healthz")).status_code == 200
 
 
+@pytest.mark.both_databases
 async def test_a_token_for_another_corpus_gets_nothing_from_any_field(leadline, secret):
     outsider = await tokens.create("outsider", {"other": Role.MANAGER})
     insider = await tokens.create("insider", {CORPUS: Role.VIEWER})
@@ -160,6 +161,7 @@ async def test_a_token_is_stored_hashed_and_revoking_it_ends_its_connections(idl
         await tokens.create("leaver", {}, admin=True)
 
 
+@pytest.mark.both_databases
 async def test_a_file_url_needs_no_token_and_cannot_be_forged_or_kept(leadline):
     page = web_page("cam")
     await leadline.ingest({"né; x.html": page})

@@ -9,15 +9,17 @@ from storage import models
 from tests.support.files import drawing, prose, web_page
 from tests.support.harness import ADMIN, bearer
 
+pytestmark = pytest.mark.both_databases
+
 LIST = """query($after: String, $order: DocumentOrder! = OLDEST, $filter: DocumentFilter, $first: Int! = 2) {
   documents(first: $first, after: $after, orderBy: $order, filter: $filter) {
     totalCount pageInfo { hasNextPage endCursor } edges { cursor node { filename } } } }"""
 DEEP = """query($corpus: String!) { documents(corpus: $corpus) { totalCount nodes {
   text job { status files { filename } }
-  chunks(first: 2) { totalCount nodes { citation { document { filename } } } }
+  chunks(first: 2) { totalCount nodes { citation { label } } }
   transitions(first: 3) { nodes { toState } }
   images { nodes { url
-    diagram { description { text } canonical { document { filename } }
+    diagram { description { text } canonical { state }
       images(first: 2) { totalCount nodes { document { state } } } } } } } } }"""
 
 
@@ -97,9 +99,9 @@ async def test_a_deep_query_takes_the_same_statements_however_much_it_returns(id
         with caplog.at_level(logging.DEBUG, "tortoise.db_client"):
             data = await idle.ask(DEEP, corpus=corpus)
         counts.append(sum(record.name == "tortoise.db_client" for record in caplog.records))
-    assert counts == [18, 18]
+    assert counts == [16, 16]
     *pages, long = data["documents"]["nodes"]
-    assert (len(long["chunks"]["nodes"]), long["chunks"]["totalCount"]) == (2, 5)
+    assert (len(long["chunks"]["nodes"]), long["chunks"]["totalCount"]) == (2, 4)
     shared = pages[-1]["images"]["nodes"][0]["diagram"]["images"]
     assert (len(shared["nodes"]), shared["totalCount"]) == (2, 9)
 

@@ -2,6 +2,8 @@ import asyncio
 import json
 from itertools import pairwise
 
+import pytest
+
 from engines import pdf as pdf_engine
 from tests.support.faults import Meddling
 from tests.support.files import drawing, pdf, prose, web_page
@@ -16,6 +18,7 @@ def job_completes(transition):
     return transition["toState"] == "COMPLETED"
 
 
+@pytest.mark.both_databases
 async def test_a_subscriber_that_keeps_reconnecting_sees_every_transition_once(leadline):
     cursor = (await leadline.ask("{ corpus { cursor } }"))["corpus"]["cursor"]
     files = {f"{number}.txt": prose(f"cam{number}") for number in range(8)}
@@ -53,6 +56,7 @@ async def test_a_cursor_of_another_corpus_is_refused(idle):
             assert "is not a cursor" in json.dumps(await socket.message())
 
 
+@pytest.mark.both_databases
 async def test_a_document_and_its_job_report_progress_by_page(idle, cpu):
     async def slowly(run, *where):
         await asyncio.sleep(0.8)

@@ -2,6 +2,7 @@ import hashlib
 from pathlib import Path
 
 import pymupdf
+import pytest
 
 from storage.models import Work
 from tests.support.files import pdf, prose, web_page
@@ -13,6 +14,7 @@ JOB = """query($id: ID!) { job(id: $id) {
   errorLogs { documentId errorMessage } transitions { nodes { toState } } } }"""
 
 
+@pytest.mark.both_databases
 async def test_each_format_goes_through_every_stage_whatever_its_name(leadline):
     files = {"a.txt": pdf("valve"), "b.pdf": prose("lever"), "c": DOCX, "d.docx": web_page("cam")}
     documents = await leadline.ingest(files)
@@ -41,7 +43,8 @@ async def test_a_mutation_only_records_and_enqueues(idle):
 async def test_chunks_are_spans_of_the_text_and_cite_their_pages(leadline):
     topics = [f"gear{chr(97 + number)}" for number in range(19)]
     await leadline.ingest({"long.pdf": pdf(*topics)})
-    data = await leadline.ask("""{ documents { nodes { text contentHash pageCount pagesRead pages { number method }
+    data = await leadline.ask("""{ documents { nodes {
+      text contentHash pageCount pagesRead pages { number method }
       chunks(first: 500) { nodes { text start end charCount chunkIndex citation { page label } } } } } }""")
     (document,) = data["documents"]["nodes"]
     assert document["pages"] == [{"number": number, "method": "TEXT_LAYER"} for number in range(1, 20)]
@@ -54,6 +57,7 @@ async def test_chunks_are_spans_of_the_text_and_cite_their_pages(leadline):
         assert chunk["citation"]["label"].startswith("PDF p")
 
 
+@pytest.mark.both_databases
 async def test_a_bad_file_fails_alone_and_says_why(leadline):
     bad = {
         "empty.pdf": (b"", "is empty"),

@@ -1,6 +1,8 @@
 import asyncio
 import random
 
+import pytest
+
 from storage.models import Corpus
 from tests.support import results
 from tests.support.command import Command
@@ -12,6 +14,7 @@ async def revision(name):
     return corpus.revision if corpus else 0
 
 
+@pytest.mark.both_databases
 async def test_kill_9_and_the_same_command_end_as_an_unbroken_run_does(idle, database_url, tmp_path):
     folder = tmp_path / "files"
     folder.mkdir()

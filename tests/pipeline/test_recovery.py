@@ -17,6 +17,7 @@ from tests.support.files import drawing, pdf, prose, web_page
 from tests.support.harness import eventually
 
 
+@pytest.mark.both_databases
 async def test_dropped_and_doubled_messages_change_nothing(idle):
     files = {
         "a.html": web_page("valve", drawing(1), drawing(2)),

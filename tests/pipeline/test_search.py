@@ -1,5 +1,7 @@
 import math
 
+import pytest
+
 from engines.embedding import LocalEmbedder
 from storage.models import Document, Work
 from tests.support.files import drawing, prose, web_page
@@ -25,6 +27,7 @@ async def test_without_the_model_documents_settle_and_search_says_it_runs_on_key
     assert "keywords only" in data["searchNotice"]
 
 
+@pytest.mark.both_databases
 async def test_vectors_follow_once_the_model_is_there(idle, model):
     async def embedded():
         return not await Work.exists()
@@ -63,6 +66,7 @@ async def test_what_the_database_has_withdrawn_is_not_returned_though_the_index_
     assert (await leadline.ask(SEARCH, text="valve"))["search"] == []
 
 
+@pytest.mark.both_databases
 async def test_odd_queries_are_answered(leadline):
     await leadline.ingest(FILES)
     for text in ("", "  ", '"(*', "\x00"):

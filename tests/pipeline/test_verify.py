@@ -1,9 +1,12 @@
 import shutil
 
+import pytest
+
 from storage.models import AuditEvent, Chunk, Corpus, Document
 from tests.support.files import prose
 
 
+@pytest.mark.both_databases
 async def test_verify_finds_each_kind_of_damage(idle):
     async def overwrite_blob(document):
         async with idle.services.blobs.local(document.corpus_id, document.blob) as path:

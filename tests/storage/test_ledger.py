@@ -12,6 +12,8 @@ from storage import work
 from storage.ledger import Stale
 from storage.models import AuditEvent, Corpus, Document, Work
 
+pytestmark = pytest.mark.both_databases
+
 CAUSE = Cause(Trigger.AUTOMATIC, "test", "trace")
 LEASE = timedelta(seconds=15)
 

@@ -3,6 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import storage
 
 
@@ -13,6 +15,7 @@ def test_the_migrations_give_the_tables_that_the_models_declare(tmp_path):
     assert "No changes" in result.stdout
 
 
+@pytest.mark.both_databases
 def test_processes_that_start_together_migrate_once(database_url):
     command = [sys.executable, "-m", "api", "status"]
     environment = {"LEADLINE_DATABASE_URL": database_url, "HOME": str(Path.cwd())}
