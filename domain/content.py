@@ -4,12 +4,22 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+FORMULA_MARK = "[formula]"
+
 
 class ContentType(StrEnum):
     PDF = "PDF"
     TXT = "TXT"
     DOCX = "DOCX"
     HTML = "HTML"
+    XML = "XML"
+    TIFF = "TIFF"
+    PNG = "PNG"
+    JPEG = "JPEG"
+
+    @property
+    def is_picture(self) -> bool:
+        return self in (ContentType.TIFF, ContentType.PNG, ContentType.JPEG)
 
 
 class PageKind(StrEnum):
@@ -25,6 +35,27 @@ class ReadMethod(StrEnum):
     NONE = "NONE"
 
 
+class OcrName(StrEnum):
+    RAPIDOCR = "rapidocr"
+    DOCTR = "doctr"
+
+
+class LineRole(StrEnum):
+    PROSE = "PROSE"
+    TABLE_ROW = "TABLE_ROW"
+    """Its cells are separated by tabs."""
+    FORMULA = "FORMULA"
+    """A formula that is a picture. Its text is `FORMULA_MARK`."""
+
+
+class BlockKind(StrEnum):
+    HEADING = "HEADING"
+    PARAGRAPH = "PARAGRAPH"
+    TABLE = "TABLE"
+    FORMULA = "FORMULA"
+    FOOTNOTE = "FOOTNOTE"
+
+
 class Box(NamedTuple):
     """A rectangle, in fractions of the page or picture as displayed, from its top left corner."""
 
@@ -34,21 +65,27 @@ class Box(NamedTuple):
     y1: float
 
 
-@dataclass(frozen=True, slots=True)
-class Inspection:
-    """What a file turned out to be. `page_count` is None where the format has no pages."""
+class Word(NamedTuple):
+    """`line.text[start:end]`, and where it stands."""
 
-    content_type: ContentType
-    page_count: int | None
+    start: int
+    end: int
+    box: Box
+    confidence: float
 
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """One line of writing. `confidence` runs from 0 to 1, and is 1 for a text layer."""
+    """One line of writing, normalised. `confidence` runs from 0 to 1, and is 1 for typeset text."""
 
     text: str
     box: Box
     confidence: float
+    words: tuple[Word, ...] = ()
+    role: LineRole = LineRole.PROSE
+    size: float | None = None
+    """Of its type, in points, where that is known."""
+    bold: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +102,10 @@ class PageReading:
     pictures: tuple[Box, ...] = ()
     problem: str | None = None
     """Why the page could not be read. A page with a problem is not an empty page."""
+    margins: tuple[Line, ...] = ()
+    """What was read and kept out of `lines`: line and column numbers, running heads, stamps."""
+    turned: int = 0
+    """Degrees clockwise by which the page, as displayed, must be turned for its writing to stand upright."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,11 +118,54 @@ class PageSpan:
 
 
 @dataclass(frozen=True, slots=True)
+class PageMarks:
+    """What is printed or stamped on a page to identify it. None rather than a guess."""
+
+    page: int
+    printed: str | None = None
+    bates: str | None = None
+    legends: tuple[str, ...] = ()
+
+
+class PlacedLine(NamedTuple):
+    """`text[start:end]` is a page's `lines[position].text` from `offset` on, or the first part of that."""
+
+    start: int
+    end: int
+    page: int
+    position: int
+    offset: int = 0
+    column: int | None = None
+    line: int | None = None
+    """With `column`, as printed on a granted US patent. None rather than a guess."""
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """A span of the text. A table has a line for each row, with tabs between its cells."""
+
+    kind: BlockKind
+    start: int
+    end: int
+    level: int | None = None
+    """Of a heading, from 1."""
+    paragraph: str | None = None
+    """The number of the paragraph that it is or continues, as printed but with no brackets: 0045."""
+    png: bytes | None = None
+    """A formula's picture, in a format that has no pages to crop it from."""
+
+
+@dataclass(frozen=True, slots=True)
 class DocumentText:
     """A document's one text, normalised, with a blank line between paragraphs."""
 
     text: str
     pages: tuple[PageSpan, ...] = ()
+    blocks: tuple[Block, ...] = ()
+    """In order, with only white space between them."""
+    lines: tuple[PlacedLine, ...] = ()
+    """In order of `start`."""
+    marks: tuple[PageMarks, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

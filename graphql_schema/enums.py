@@ -85,6 +85,10 @@ expose(
     TXT="Plain text.",
     DOCX="A Word document.",
     HTML="A web page.",
+    XML="A USPTO grant or application.",
+    TIFF="A scan of one or more pages.",
+    PNG="A picture of a page.",
+    JPEG="A picture of a page.",
 )
 expose(
     content.PageKind,
