@@ -1,5 +1,5 @@
 """From positions on pages to one text: reading order, page furniture and paragraphs."""
 
-from engines.layout.paragraphs import assemble
+from engines.layout.assembly import assemble
 
 __all__ = ["assemble"]

@@ -12,8 +12,8 @@ _COUNTER = re.compile(r"(page )?[-–( ]*\d{1,4}[-–). ]*((of|/) ?\d{1,4})?", r
 _PATENT_NUMBER = re.compile(r"(\d{1,3} )?(US ?)?\d{1,2}[,.] ?\d{3}[,.] ?\d{3}( ?[AB]\d?)?( \d{1,3})?")
 
 
-def body_lines(pages: Sequence[PageReading]) -> list[list[Line]]:
-    """Each page's lines, without its furniture."""
+def body_lines(pages: Sequence[PageReading]) -> list[list[int]]:
+    """The positions of each page's lines, without its furniture."""
     seen = Counter(
         key for page in pages for key in {_key(line) for line in _marginal(page) if _stands_apart(line, page)}
     )
@@ -22,7 +22,7 @@ def body_lines(pages: Sequence[PageReading]) -> list[list[Line]]:
     for page in pages:
         furniture = {line for line in _marginal(page) if _is_counter(line, page) or seen[_key(line)] >= often}
         furniture |= _column_numbers(page)
-        bodies.append([line for line in page.lines if line not in furniture])
+        bodies.append([n for n, line in enumerate(page.lines) if line not in furniture])
     return bodies
 
 

@@ -46,16 +46,16 @@ class Spelling:
         # Most word processors never break a word, and then every hyphen is the author's.
         self._breaks_words = any(self._words[head + tail] > 0 for head, tail in breaks)
 
-    def lead_into(self, line: str, following: str) -> str:
-        """The line as it must end for `following` to be appended to it."""
+    def join(self, line: str, following: str) -> tuple[str, str]:
+        """What is kept of a line, and what stands between that and `following`."""
         if line.endswith(SOFT_HYPHEN):
-            return line[:-1]
+            return line[:-1], ""
         if (halves := _halves(line, following)) and self._is_one_word(*halves):
-            return line[:-1]
+            return line[:-1], ""
         if re.search(r"\S[-‐–—]$", line):
             suspended = line.endswith("-") and re.match(r"(and|or) ", following)
-            return f"{line} " if suspended else line
-        return line + space_between(line, following)
+            return line, " " if suspended else ""
+        return line, space_between(line, following)
 
     def _is_one_word(self, head: str, tail: str) -> bool:
         solid, hyphenated = self._words[head + tail], self._compounds[f"{head}-{tail}"]
