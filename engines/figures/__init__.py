@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from domain.content import Fingerprint, Line
+from domain.content import Fingerprint, Line, OcrName
 
 __all__ = ["fingerprint", "read_text"]
 
@@ -15,12 +15,12 @@ def fingerprint(png_path: Path) -> Fingerprint:
     return hash_picture(load_picture(png_path))
 
 
-def read_text(png_path: Path) -> list[Line]:
+def read_text(png_path: Path, ocr: OcrName = OcrName.RAPIDOCR) -> list[Line]:
     """The numerals, labels and words in a picture, whichever way up it is."""
     import numpy as np
 
     from engines.figures.loading import load_picture
-    from engines.ocr import default_engine
+    from engines.ocr import load_engine
     from engines.ocr.scattered import read_scattered
 
-    return read_scattered(np.asarray(load_picture(png_path).convert("L")), default_engine())
+    return read_scattered(np.asarray(load_picture(png_path).convert("L")), load_engine(ocr))

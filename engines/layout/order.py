@@ -24,6 +24,12 @@ class Gutter(NamedTuple):
         return (self.left + self.right) / 2
 
 
+class Order(NamedTuple):
+    lines: list[Indices]
+    numbers: list[Indices]
+    """The line numbers, in the gutter or the margin."""
+
+
 @dataclass(frozen=True)
 class Pieces:
     boxes: Boxes
@@ -95,13 +101,15 @@ class Pieces:
         return grown, others[~near]
 
 
-def reading_order(pieces: Pieces, read: Callable[[Indices], str]) -> list[Indices]:
-    """The lines of a page, without the line numbers beside them, which `read` helps to tell."""
-    everything = np.setdiff1d(np.arange(len(pieces.boxes)), _margin_numbers(pieces, read))
+def reading_order(pieces: Pieces, read: Callable[[Indices], str]) -> Order:
+    """The lines of a page, and apart from them the line numbers, which `read` helps to tell."""
+    in_margin = _margin_numbers(pieces, read)
+    everything = np.setdiff1d(np.arange(len(pieces.boxes)), in_margin)
     gutter = _find_gutter(pieces)
     if gutter is None:
-        return pieces.rows(everything)
-    body = np.setdiff1d(everything, _line_numbers(pieces, gutter, read))
+        return Order(pieces.rows(everything), pieces.rows(in_margin))
+    in_gutter = _line_numbers(pieces, gutter, read)
+    body = np.setdiff1d(everything, in_gutter)
     numbered = len(body) < len(everything)
     lines: list[Indices] = []
     for section, crosses in _sections(pieces, body, gutter):
@@ -111,7 +119,7 @@ def reading_order(pieces: Pieces, read: Callable[[Indices], str]) -> list[Indice
             lines += columns[0] + columns[1]
         else:
             lines += pieces.rows(section)
-    return lines
+    return Order(lines, pieces.rows(in_margin) + pieces.rows(in_gutter))
 
 
 def _is_column(pieces: Pieces, rows: list[Indices]) -> bool:
@@ -173,6 +181,7 @@ def _line_numbers(pieces: Pieces, gutter: Gutter, read: Callable[[Indices], str]
     inside = np.flatnonzero((boxes[:, 0] >= gutter.left - slack) & (boxes[:, 2] <= gutter.right + slack))
     inside = inside[np.abs(centres(boxes[inside]) - gutter.centre) < (gutter.right - gutter.left) / 2 - slack]
     marks = [row for row in pieces.rows(inside) if pieces.width(row) < 4 * pieces.unit]
+    marks = [mark for mark in marks if not _is_within_word(pieces, mark)]
     legible = [hull(boxes[mark]) for mark in marks if _LINE_NUMBER.fullmatch(read(mark).strip(" .,"))]
     if len(legible) < max(2, len(marks) / 5):
         return inside[:0]
@@ -186,6 +195,16 @@ def _line_numbers(pieces: Pieces, gutter: Gutter, read: Callable[[Indices], str]
         if bottom < first or top > last:
             numbers = numbers[(middles(boxes[numbers]) < top) | (middles(boxes[numbers]) > bottom)]
     return numbers
+
+
+def _is_within_word(pieces: Pieces, mark: Indices) -> bool:
+    """Whether other pieces press on it from both sides, as on the middle digits of a patent's number."""
+    boxes, reach = pieces.boxes, 0.7 * pieces.unit
+    x0, y0, x1, y1 = hull(boxes[mark])
+    level = boxes[(boxes[:, 1] < y1) & (boxes[:, 3] > y0)]
+    before = (level[:, 0] < x0) & (level[:, 2] > x0 - reach)
+    after = (level[:, 2] > x1) & (level[:, 0] < x1 + reach)
+    return bool(before.any() and after.any())
 
 
 def _crossings(pieces: Pieces, among: Indices, gutter: Gutter) -> list[tuple[float, float]]:

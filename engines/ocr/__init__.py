@@ -5,6 +5,8 @@ from __future__ import annotations
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from domain.content import OcrName
+
 if TYPE_CHECKING:
     from engines.layout.boxes import Boxes
     from engines.ocr.pixels import Grey
@@ -13,6 +15,10 @@ if TYPE_CHECKING:
 class Reading(NamedTuple):
     text: str
     confidence: float
+    places: tuple[float, ...] = ()
+    """The middle of each character of `text`, as a share of the image's width, if the engine knows."""
+    certainties: tuple[float, ...] = ()
+    """The confidence in each character of `text`, if the engine knows."""
 
 
 class OcrEngine(Protocol):
@@ -24,7 +30,11 @@ class OcrEngine(Protocol):
 
 
 @cache
-def default_engine() -> OcrEngine:
+def load_engine(name: OcrName) -> OcrEngine:
+    if name is OcrName.DOCTR:
+        from engines.ocr.doctr import DoctrOcr
+
+        return DoctrOcr()
     from engines.ocr.rapid import RapidOcr
 
     return RapidOcr()

@@ -7,7 +7,7 @@ cover; its geometry is not, since such layers interleave columns, skip lines and
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -57,21 +57,27 @@ class Scan:
     layer_words: Sequence[str]
     layer_boxes: Boxes
     """In pixels of `ink.image`."""
+    _seen: dict[bytes, Reading] = field(default_factory=dict, init=False)
 
-    def lines(self) -> tuple[list[Line], ReadMethod]:
-        """In reading order, with the method that read most of them."""
-        rows = reading_order(self.ink.writing, lambda row: self.read(row).text)
+    def lines(self) -> tuple[list[Line], list[Line], ReadMethod]:
+        """The lines in reading order, the line numbers, and the method that read most of the lines."""
+        rows, numbers = reading_order(self.ink.writing, lambda row: self.read(row).text)
         rows = [trimmed for row in rows if len(trimmed := self._without_specks(row))]
         known = {n: reading for n, row in enumerate(rows) if (reading := self._from_layer(row))}
         if not self._bears_out([(rows[n], reading.text) for n, reading in known.items()]):
             known = {}
         lines = []
         for n, row in enumerate(rows):
-            text, confidence = known.get(n) or self._recognise(row)
+            text, confidence, *_ = known.get(n) or self._recognise(row)
             is_speck = len(text) < 2 and not text.isalnum()
             if not is_speck and (confidence >= _SMUDGE or len(row) > 8 or len(text) > 5):
                 lines.append(Line(text, self.ink.on_page(self._box(row)), confidence))
-        return lines, ReadMethod.TEXT_LAYER if 2 * len(known) > len(lines) else ReadMethod.OCR
+        method = ReadMethod.TEXT_LAYER if 2 * len(known) > len(lines) else ReadMethod.OCR
+        return lines, [line for row in numbers if (line := self.line(row)).text], method
+
+    def line(self, row: Indices) -> Line:
+        text, confidence, *_ = self.read(row)
+        return Line(text, self.ink.on_page(self._box(row)), confidence)
 
     def read(self, row: Indices) -> Reading:
         return self._from_layer(row) or self._recognise(row)
@@ -99,6 +105,11 @@ class Scan:
         return np.array([x0, max(y0, level - reach), x1, min(y1, level + reach)])
 
     def _recognise(self, row: Indices) -> Reading:
+        if (key := row.tobytes()) not in self._seen:
+            self._seen[key] = self._recognise_afresh(row)
+        return self._seen[key]
+
+    def _recognise_afresh(self, row: Indices) -> Reading:
         # Cells of a table are read apart: the recogniser is slow over wide gaps, and may close them.
         runs = [run for run in self.ink.writing.runs(row, 4) if len(self._without_specks(run))]
         _, top, _, bottom = self._box(row)

@@ -66,4 +66,4 @@ def _order(boxes: Boxes, width: int, height: int, turns: int) -> list[int]:
     level[:, 1] = (boxes[:, 1] + boxes[:, 3] - unit) / 2
     level[:, 3] = level[:, 1] + 2 * unit
     # In a drawing every number matters, so none is offered as a line number.
-    return [int(n) for row in reading_order(Pieces(level, unit, width), lambda _: "") for n in row]
+    return [int(n) for row in reading_order(Pieces(level, unit, width), lambda _: "").lines for n in row]

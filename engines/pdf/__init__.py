@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from domain.content import PageReading, Picture
+from domain.content import OcrName, PageReading, Picture
 
 __all__ = ["count_pages", "cut_pictures", "read_pages"]
 
@@ -15,7 +15,7 @@ def count_pages(path: Path) -> int:
         return check_whole(document, path)
 
 
-def read_pages(path: Path, first: int, last: int) -> list[PageReading]:
+def read_pages(path: Path, first: int, last: int, ocr: OcrName = OcrName.RAPIDOCR) -> list[PageReading]:
     """Pages `first` to `last`, counted from 1. Each is read alone, so any split gives the same results."""
     from engines.pdf.document import open_pdf
     from engines.pdf.pages import read_page
@@ -23,7 +23,7 @@ def read_pages(path: Path, first: int, last: int) -> list[PageReading]:
     with open_pdf(path) as document:
         if not 1 <= first <= last <= document.page_count:
             raise ValueError(f"No pages {first} to {last} among {document.page_count}")
-        return [read_page(document, number) for number in range(first, last + 1)]
+        return [read_page(document, number, ocr) for number in range(first, last + 1)]
 
 
 def cut_pictures(path: Path, page: PageReading) -> list[Picture]:

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pymupdf
 
-from domain.content import Box, Line, PageKind, PageReading, ReadMethod
+from domain.content import Box, Line, OcrName, PageKind, PageReading, ReadMethod
 from engines.layout.boxes import as_fractions, heights, widths
-from engines.ocr import default_engine
+from engines.ocr import load_engine
 from engines.ocr.ink import Ink, find_ink
 from engines.ocr.scan import Scan, is_poor_layer
 from engines.ocr.scattered import read_scattered
@@ -24,14 +24,20 @@ _WELL_READ = 0.85
 _LEGIBLE = 0.7
 
 
-def read_page(document: pymupdf.Document, number: int) -> PageReading:
+def read_page(document: pymupdf.Document, number: int, ocr: OcrName) -> PageReading:
     unread = PageReading(number, 612.0, 792.0, PageKind.TEXT, ReadMethod.NONE)
     try:
         with strictly():
             page = document[number - 1]
             unread = replace(unread, width=page.rect.width, height=page.rect.height)
             layer, rasters = read_layer(page), find_rasters(page)
-            lines = [] if layer.is_garbled or _is_scan(page, layer, rasters) else layer.lines()
+            is_scan = _is_scan(page, layer, rasters)
+            lines, numbers = ([], []) if layer.is_garbled or is_scan else layer.lines()
+            unread = replace(unread, margins=tuple(numbers))
+            if not layer.is_garbled and (is_scan or not (layer.body_length or rasters)):
+                stamps, layer = layer.only(layer.stamped), layer.only(~layer.stamped)
+                unread = replace(unread, margins=tuple(stamps.stamps()))
+                _erase(page, stamps)
             image = None if _is_typeset(layer, lines, rasters) else render_grey(page)
     except Damaged as damage:
         return replace(unread, problem=f"The page is damaged ({damage}).")
@@ -40,7 +46,7 @@ def read_page(document: pymupdf.Document, number: int) -> PageReading:
         return replace(_with_text(unread, lines, ReadMethod.TEXT_LAYER), pictures=pictures)
     ink = find_ink(image)
     words = [] if layer.is_garbled or is_poor_layer(layer.words) else layer.words
-    scan = Scan(ink, default_engine(), words, ink.levelled(layer.boxes[: len(words)] * scan_scale(page)))
+    scan = Scan(ink, load_engine(ocr), words, ink.levelled(layer.boxes[: len(words)] * scan_scale(page)))
     reading = _read_scan(unread, scan, pictures)
     if _coverage(page, rasters) >= _WHOLE_PAGE or reading.kind is PageKind.DRAWING or not pictures:
         return reading
@@ -50,6 +56,14 @@ def read_page(document: pymupdf.Document, number: int) -> PageReading:
         # A photograph alone on a page is neither empty nor illegible.
         return replace(_with_text(unread, lines, ReadMethod.TEXT_LAYER), pictures=pictures)
     return reading
+
+
+def _erase(page: pymupdf.Page, stamps: Layer) -> None:
+    """Takes the stamps off this copy of the page, to show what they were printed over."""
+    if stamps.words:
+        for box in stamps.boxes:
+            page.add_redact_annot(pymupdf.Rect(*box) * page.derotation_matrix, fill=False, cross_out=False)
+        page.apply_redactions(images=0, graphics=0)
 
 
 def _coverage(page: pymupdf.Page, rasters: list[Raster]) -> float:
@@ -79,17 +93,20 @@ def _is_typeset(layer: Layer, lines: list[Line], rasters: list[Raster]) -> bool:
 
 def _with_text(page: PageReading, lines: list[Line], method: ReadMethod) -> PageReading:
     kind = PageKind.FRONT if patents.is_front_page(lines) else PageKind.TEXT
-    return replace(page, kind=kind, method=method, lines=tuple(lines))
+    body, head = (lines, []) if kind is PageKind.FRONT else patents.split_head(lines)
+    return replace(page, kind=kind, method=method, lines=tuple(body), margins=(*page.margins, *head))
 
 
 def _read_scan(page: PageReading, scan: Scan, embedded: tuple[Box, ...]) -> PageReading:
     ink = scan.ink
     if ink.letters < 3 and not len(ink.graphics) and not scan.layer_words:
         return replace(page, kind=PageKind.BLANK)
+    rows = patents.header_rows(ink)
     header = patents.read_header(ink, lambda row: scan.read(row).text)
     heading = [text for text, _ in header]
     if _is_drawing(ink, heading) and (box := patents.drawing_box(ink, header)):
         is_sheet = any(patents.names_patent(row) for row in heading) and not _lies_within(box, embedded)
+        page = replace(page, margins=(*page.margins, *(scan.line(row) for row in rows[: len(header)])))
         return replace(page, kind=PageKind.DRAWING, pictures=(box,) if is_sheet else embedded or (box,))
     return _read_writing(page, replace(scan, ink=patents.without_cover_drawing(ink, heading)))
 
@@ -104,7 +121,7 @@ def _lies_within(drawing: Box, embedded: tuple[Box, ...]) -> bool:
 
 def _read_writing(page: PageReading, scan: Scan) -> PageReading:
     ink, letters = scan.ink, scan.ink.letters
-    lines, method = scan.lines()
+    lines, numbers, method = scan.lines()
     if _confidence(lines) < _WELL_READ or _length(lines) < 0.4 * letters:
         found = [replace(line, box=_on_page(ink, line)) for line in read_scattered(ink.image, scan.engine)]
         if _length(found) * _confidence(found) ** 4 > _length(lines) * _confidence(lines) ** 4:
@@ -113,7 +130,7 @@ def _read_writing(page: PageReading, scan: Scan) -> PageReading:
         return replace(page, kind=PageKind.BLANK)
     if _confidence(lines) < _LEGIBLE or _length(lines) < 0.15 * letters:
         return replace(page, problem="The page has marks on it, but too little of them could be read.")
-    return _with_text(page, lines, method)
+    return _with_text(replace(page, margins=(*page.margins, *numbers)), lines, method)
 
 
 def _on_page(ink: Ink, line: Line) -> Box:

@@ -19,6 +19,10 @@ _PATENT = re.compile(
     r"|\b(US|EP|WO|CN|JP|KR|DE) ?D?\d[\d ,/]{5,}|PCT/",
     re.IGNORECASE,
 )
+_RUNNING_HEAD = re.compile(
+    r"\W*(\d{1,3} )?((US ?)?(RE ?)?\d{1,2}([,. ]{1,2}\d{3}){1,2}|US ?\d{4} ?/ ?\d{7}|(EP|WO|CN|JP) ?\d[\d /-]{6,})"
+    r"( ?[ABE] ?[\dIl]?)?( .{1,30})?\W*"
+)
 _FILED = re.compile(r"filed .{3,16}\d{4}", re.IGNORECASE)
 _FIELD_CODE = re.compile(r"[(\[（] ?(1[0129]|2[12]|4[35]|5[12467]|7[1-6]) ?[)\]）]")
 _OFFICE = re.compile(r"united ?states ?(design ?)?patent|patent ?application ?publication", re.IGNORECASE)
@@ -49,6 +53,30 @@ def is_front_page(lines: Sequence[Line]) -> bool:
     return len(codes) >= (2 if masthead else 5) and bool(codes & {"54", "57", "21", "22"})
 
 
+def split_head(lines: Sequence[Line]) -> tuple[list[Line], list[Line]]:
+    """A page's lines without a patent's running head and column numbers, and then those."""
+    named = [line for line in lines if line.box.y1 < 0.13 and _RUNNING_HEAD.fullmatch(line.text)]
+    named = [line for line in named if not any(other.box.y1 < line.box.y0 for other in _long(lines))]
+    if not named:
+        return list(lines), []
+    head = [line for line in lines if line.box.y0 < named[0].box.y1 - 0.002 and len(line.text) < 60]
+    rest = [line for line in lines if line not in head]
+    head += [line for line in rest if _is_column_number(line, rest)]
+    return [line for line in lines if line not in head], head
+
+
+def _long(lines: Sequence[Line]) -> list[Line]:
+    return [line for line in lines if len(line.text) > 25 and 0.05 < line.box.y0]
+
+
+def _is_column_number(line: Line, lines: Sequence[Line]) -> bool:
+    """A number over the middle of a column, with none of that column's lines above it."""
+    x0, y0, x1, _ = line.box
+    if not re.fullmatch(r"[0-9]{1,3}", line.text) or not 0.14 < abs((x0 + x1) / 2 - 0.5) < 0.28:
+        return False
+    return y0 < 0.13 and not any(other.box.y1 < y0 and other.box.x0 < x0 < other.box.x1 for other in lines)
+
+
 def without_cover_drawing(ink: Ink, header: Sequence[str]) -> Ink:
     """A front page ends with a copy of one sheet's figure, whose labels are no part of the text."""
     if not any(_OFFICE.search(row) for row in header):
@@ -67,15 +95,18 @@ def _is_crossed(graphics: Boxes, level: float) -> bool:
     return bool(((graphics[:, 1] < level) & (graphics[:, 3] > level)).any())
 
 
-def read_header(ink: Ink, read: Callable[[Indices], str]) -> list[tuple[str, float]]:
-    """The first rows of writing that stand above every graphic: the text and the bottom of each."""
+def header_rows(ink: Ink) -> list[Indices]:
     boxes, unit = ink.writing.boxes, ink.writing.unit
     top = np.flatnonzero((boxes[:, 3] < _HEADER_DEPTH * len(ink.image)) & (heights(boxes) > 0.5 * unit))
     bands = [top[band] for band in clusters(boxes[top, 1], boxes[top, 3], 0)]
+    return [band[np.argsort(boxes[band, 0], kind="stable")] for band in bands if len(band) >= 2][:6]
+
+
+def read_header(ink: Ink, read: Callable[[Indices], str]) -> list[tuple[str, float]]:
+    """The first rows of writing: the text and the bottom of each."""
     header = []
-    for band in [band for band in bands if len(band) >= 2][:6]:
-        row = band[np.argsort(boxes[band, 0], kind="stable")]
-        header.append((read(row), float(boxes[band, 3].max())))
+    for row in header_rows(ink):
+        header.append((read(row), float(ink.writing.boxes[row, 3].max())))
         if is_sheet_header([text for text, _ in header]):
             break
     return header

@@ -73,7 +73,8 @@ def test_boxes_are_on_the_page_as_displayed(press):
 def test_a_stamp_does_not_pass_for_the_text_of_a_scan(press):
     press.scan(press.page(*MEMO)).insert_text((450, 770), "ABC-0004417")
     [page] = read(press)
-    assert (page.method, texts(page)) == (ReadMethod.OCR, (*MEMO, "ABC-0004417"))
+    assert (page.method, texts(page)) == (ReadMethod.OCR, MEMO)
+    assert [line.text for line in page.margins] == ["ABC-0004417"]
     assert page.lines[0].box == pytest.approx((72 / 612, 112 / 792, 433 / 612, 122 / 792), abs=0.01)
 
 
