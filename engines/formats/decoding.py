@@ -3,6 +3,7 @@
 import codecs
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from domain.errors import BadInput
 
@@ -52,6 +53,18 @@ def decode(data: bytes, declared: codecs.CodecInfo | None = None) -> str:
     if marked or len(_NOT_ASCII.findall(text)) >= 3 * strays:
         return _mend_utf8(data)
     return data.decode(_guess(data), "replace")
+
+
+def declared_encoding(data: bytes, labels: Iterable[str] = ()) -> codecs.CodecInfo | None:
+    """The first encoding that a browser would know, of these labels and then the file's XML declaration."""
+    import webencodings
+
+    own = re.findall(r"\A<\?xml[^>]*encoding=[\"']([\w:.-]+)", data[:200].decode("latin-1"))
+    for encoding in filter(None, map(webencodings.lookup, [*labels, *own])):
+        # A declaration that could be read byte by byte is not in UTF-16, whatever it says.
+        if not encoding.name.startswith(("utf-16", "replacement", "x-user-defined")):
+            return encoding.codec_info
+    return None
 
 
 def _whole(data: bytes, encoding: str, errors: str) -> str:

@@ -9,20 +9,23 @@ from domain.errors import BadInput
 from engines.formats.decoding import preview
 
 LARGEST_TEXT_FILE = 100_000_000
+PATENT_ROOTS = "us-patent-grant|us-patent-application|patent-application-publication|PATDOC"
 
 _SAMPLE = 65_536
 _CONVERT = "Save it as PDF, DOCX, HTML or plain text, and add that."
 _TO_PDF = "Save or print it as a PDF, and add that."
 _TO_DOCX = "Open it in Word or LibreOffice, save it as DOCX or PDF, and add that."
 _UNPACK = "Unpack it, and add the documents inside."
-_DOCUMENTS_ONLY = "Add PDF, DOCX, HTML or plain text documents."
+_DOCUMENTS_ONLY = "Add PDF, DOCX, HTML, plain text, USPTO XML, TIFF, PNG or JPEG documents."
 _FETCH_AGAIN = "Download or copy it again."
 
+_PICTURES = (
+    (rb"\x89PNG", ContentType.PNG),
+    (rb"\xff\xd8\xff", ContentType.JPEG),
+    (rb"II[*+]\x00|MM\x00[*+]", ContentType.TIFF),
+)
 _SIGNATURES = (
     (rb"\x7fELF|MZ.{0,62}\x00\x00|[\xce\xcf]\xfa\xed\xfe|\xca\xfe\xba\xbe", "an executable", _DOCUMENTS_ONLY),
-    (rb"\x89PNG", "a PNG picture", _TO_PDF),
-    (rb"\xff\xd8\xff", "a JPEG picture", _TO_PDF),
-    (rb"II[*+]\x00|MM\x00[*+]", "a TIFF picture", _TO_PDF),
     (rb"GIF8[79]a|BM.{4}\x00{4}|RIFF.{4}WEBP|.{4}ftyp(?:hei[cx]|mif1|avif)", "a picture", _TO_PDF),
     (
         rb"RIFF.{4}(?:WAVE|AVI )|\x00.{3}ftyp|ID3[\x02-\x04]|OggS\x00|\x1aE\xdf\xa3",
@@ -61,6 +64,7 @@ _HTML_START = re.compile(
     r"|a|b|i|br|hr|img|pre|[uod]l|main|article|section|header|nav|figure|blockquote|strong|em)(?:\s[^<]*)?/?>",
     re.IGNORECASE,
 )
+_PATENT_START = re.compile(rf"<(?:!DOCTYPE\s+)?(?:{PATENT_ROOTS})[\s>\[]")
 _MAIL_HEADER = re.compile(r"[\w-]+: ")
 _ENCODED_MAIL = re.compile(
     r"^content-(?:type: *multipart/|transfer-encoding: *(?:quoted-printable|base64))", re.I | re.M
@@ -78,6 +82,9 @@ def detect(path: Path) -> ContentType:
         return _zip_type(path, head)
     if head.startswith(b"\xd0\xcf\x11\xe0"):
         raise _office_refusal(path)
+    for signature, content_type in _PICTURES:
+        if re.match(signature, head):
+            return content_type
     for signature, kind, remedy in _SIGNATURES:
         if re.match(signature, head, re.DOTALL):
             raise _unsupported(kind, remedy)
@@ -85,6 +92,13 @@ def detect(path: Path) -> ContentType:
         _check_pdf_ending(tail)
         return ContentType.PDF
     return _text_type(head, size)
+
+
+def bulk_refusal() -> BadInput:
+    return BadInput(
+        "is a bulk file of several patents",
+        'Split it before each "<?xml" line, and add the patents that you need as files of their own.',
+    )
 
 
 def _unsupported(kind: str, remedy: str) -> BadInput:
@@ -135,6 +149,8 @@ def _text_type(head: bytes, size: int) -> ContentType:
     if size <= _SAMPLE and not text.strip():
         raise BadInput("is empty", "Check that it was saved or downloaded completely.")
     content_type = _markup_type(text)
+    if size > LARGEST_TEXT_FILE and content_type is ContentType.XML:
+        raise bulk_refusal()
     if size > LARGEST_TEXT_FILE:
         raise BadInput(f"holds over {LARGEST_TEXT_FILE // 10**6} MB of text", "Split it into smaller files.")
     return content_type
@@ -149,6 +165,8 @@ def _markup_type(text: str) -> ContentType:
         return ContentType.HTML
     if re.match(r"<(?:!doctype\s+)?svg\b", start, re.I):
         raise _unsupported("an SVG picture", _TO_PDF)
+    if _PATENT_START.match(start):
+        return ContentType.XML
     if text.lstrip().startswith("<?xml") or start.startswith("<!DOCTYPE"):
-        raise _unsupported("an XML file", _CONVERT)
+        raise BadInput("is an XML file, but not a USPTO patent grant or application", _CONVERT)
     return ContentType.TXT

@@ -9,23 +9,24 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
-import webencodings
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from domain.content import BlockKind
 from domain.errors import BadInput
-from engines.formats.decoding import decode
+from engines.formats.decoding import declared_encoding, decode
 from engines.formats.numerals import spell
 from engines.formats.reading import (
     EmbeddedPicture,
     Level,
+    Passage,
     Reading,
     Run,
     join_runs,
     looks_like_caption,
-    table_row,
 )
 from engines.formats.stylesheet import Css, Stylesheet
 from engines.formats.symbols import in_font
+from engines.formats.tables import Row, table
 
 DEEPEST_NESTING = 5_000
 
@@ -91,21 +92,17 @@ def _declared_encoding(data: bytes) -> codecs.CodecInfo | None:
         labels.append(attributes.get("charset") or "")
         if (attributes.get("http-equiv") or "").lower() == "content-type":
             labels += re.findall(r"charset\s*=\s*[\"']?([\w:.-]+)", attributes.get("content") or "", re.I)
-    labels += re.findall(r"\A<\?xml[^>]*encoding=[\"']([\w:.-]+)", start)
-    for encoding in filter(None, map(webencodings.lookup, labels)):
-        # A declaration that could be read byte by byte is not in UTF-16, whatever it says.
-        if not encoding.name.startswith(("utf-16", "replacement", "x-user-defined")):
-            return encoding.codec_info
-    return None
+    return declared_encoding(data, labels)
 
 
 class _Walker:
     def __init__(self, sheet: Stylesheet) -> None:
-        self.paragraphs: list[str] = []
+        self.paragraphs: list[Passage] = []
         self.pictures: list[EmbeddedPicture] = []
         self._sheet = sheet
         self._runs: list[Run] = []
         self._label = ""
+        self._rows: list[list[Row]] = []
         self._uncaptioned: list[EmbeddedPicture] = []
 
     def walk(self, root: LexborNode) -> None:
@@ -135,7 +132,7 @@ class _Walker:
             self._end_paragraph()
         yield from self._contents(node, tag, _restyle(style, node, css))
         if is_block:
-            self._end_paragraph()
+            self._end_paragraph(int(tag[1]) if re.fullmatch("h[1-6]", tag) else None)
 
     def _contents(self, node: LexborNode, tag: str, style: _Style) -> _Children:
         match tag:
@@ -147,7 +144,11 @@ class _Walker:
                 yield from self._shifted(node.iter(include_text=True), style, _LEVELS[tag])
             case "ol":
                 yield from self._numbered_list(node, style)
-            case "tr":
+            case "table":
+                self._rows.append([])
+                yield from _children(node, style)
+                self.paragraphs += table(self._rows.pop())
+            case "tr" if self._rows:
                 yield from self._row(node, style)
             case "figure":
                 yield from self._figure(node, style)
@@ -173,7 +174,7 @@ class _Walker:
         if text:
             self._runs.append(Run(text.replace("\xad", ""), style.level))
 
-    def _end_paragraph(self) -> None:
+    def _end_paragraph(self, heading: int | None = None) -> None:
         text = join_runs(self._runs).rstrip().lstrip("\n")
         self._runs = []
         if not text:
@@ -182,7 +183,11 @@ class _Walker:
             for picture in self._uncaptioned:
                 picture.caption = text
         self._uncaptioned = []
-        self.paragraphs.append(self._label + text)
+        self.paragraphs.append(
+            Passage(
+                (self._label + text).strip(), BlockKind.HEADING if heading else BlockKind.PARAGRAPH, heading
+            )
+        )
         self._label = ""
 
     def _picture(self, node: LexborNode) -> None:
@@ -218,7 +223,7 @@ class _Walker:
             yield cell, style
             cells.append(self.paragraphs[start:])
             del self.paragraphs[start:]
-        self.paragraphs += table_row(cells)
+        self._rows[-1].append(cells)
 
     def _figure(self, node: LexborNode, style: _Style) -> _Children:
         first_picture, caption = len(self.pictures), ""
@@ -226,7 +231,7 @@ class _Walker:
             start = len(self.paragraphs)
             yield child, style
             if child.tag == "figcaption":
-                caption = " ".join(self.paragraphs[start:])
+                caption = " ".join(it.text for it in self.paragraphs[start:])
         for picture in self.pictures[first_picture:]:
             picture.caption = picture.caption or caption
         self._uncaptioned = [picture for picture in self._uncaptioned if not picture.caption]

@@ -1,11 +1,15 @@
 """What a reader gathers from a file, and the ways of writing it down that readers share."""
 
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from itertools import groupby
 from typing import NamedTuple
+
+from domain.content import FORMULA_MARK, BlockKind
+
+PARAGRAPH_GAP = "\n\n"
 
 _CAPTION = re.compile(r"(?:fig(?:ure)?s?|abb(?:ildung)?|illustration|图|図)\.?\s*\d", re.IGNORECASE)
 _LONGEST_CAPTION = 400
@@ -27,9 +31,23 @@ class EmbeddedPicture:
     """The fractions that the document hides at the left, top, right and bottom."""
 
 
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A block, before it has its place in the text."""
+
+    text: str
+    kind: BlockKind = BlockKind.PARAGRAPH
+    level: int | None = None
+    paragraph: str | None = None
+    picture: EmbeddedPicture | None = None
+    """Of a formula."""
+    gap: str = PARAGRAPH_GAP
+    """The white space before it."""
+
+
 @dataclass(slots=True)
 class Reading:
-    paragraphs: list[str] = field(default_factory=list)
+    passages: list[Passage] = field(default_factory=list)
     pictures: list[EmbeddedPicture] = field(default_factory=list)
 
 
@@ -42,6 +60,40 @@ class Level(Enum):
 class Run(NamedTuple):
     text: str
     level: Level = Level.BASELINE
+
+
+class Formula(NamedTuple):
+    """A formula that is only a picture or an object, with that picture if the file holds it."""
+
+    picture: EmbeddedPicture | None = None
+
+
+Inline = Run | Formula
+
+
+def passages_of(inlines: Iterable[Inline], like: Passage) -> list[Passage]:
+    """One paragraph, cut around its formulas. Its own words take their kind and number from `like`."""
+    passages: list[Passage] = []
+    space = ""
+    for piece in _pieces(inlines, like):
+        if words := piece.text.strip():
+            space += piece.text[: piece.text.index(words[0])]
+            gap = ("\n" if "\n" in space else " ") if passages else like.gap
+            passages.append(replace(piece, text=words, gap=gap))
+        space = piece.text[len(piece.text.rstrip()) :]
+    return passages
+
+
+def _pieces(inlines: Iterable[Inline], like: Passage) -> Iterator[Passage]:
+    runs: list[Run] = []
+    for inline in inlines:
+        if isinstance(inline, Run):
+            runs.append(inline)
+            continue
+        yield replace(like, text=join_runs(runs))
+        yield Passage(FORMULA_MARK, BlockKind.FORMULA, paragraph=like.paragraph, picture=inline.picture)
+        runs = []
+    yield replace(like, text=join_runs(runs))
 
 
 def join_runs(runs: Iterable[Run]) -> str:
@@ -63,12 +115,10 @@ def at_level(text: str, level: Level) -> str:
     return text.replace(core, f"{'^' if raised else '_'}({core})", 1)
 
 
-def table_row(cells: list[list[str]]) -> list[str]:
-    """A row of short cells is one line, with tabs. A row that holds prose is read cell by cell."""
-    if all(len(cell) <= 1 for cell in cells):
-        line = "\t".join("".join(cell) for cell in cells)
-        return [line] if line.strip() else []
-    return [paragraph for cell in cells for paragraph in cell]
+def grouped(term: str) -> str:
+    """A part of a formula, in brackets unless it is one sign or one number."""
+    term = term.strip()
+    return term if len(term) == 1 or term.isdecimal() else f"({term})"
 
 
 def looks_like_caption(paragraph: str) -> bool:

@@ -1,10 +1,11 @@
 """A Word document's text and pictures in reading order, as they stand with every change accepted."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from domain.content import BlockKind
 from domain.errors import BadInput
 from engines.formats.docx.elements import Element, attribute, child, children, integer, is_on, name_of, value
 from engines.formats.docx.equations import linear
@@ -14,15 +15,17 @@ from engines.formats.docx.package import SAVE_AGAIN, Package
 from engines.formats.docx.styles import Styles
 from engines.formats.reading import (
     EmbeddedPicture,
+    Inline,
     Level,
+    Passage,
     Reading,
     Run,
     at_level,
-    join_runs,
     looks_like_caption,
-    table_row,
+    passages_of,
 )
 from engines.formats.symbols import in_font
+from engines.formats.tables import WIDEST_SPAN, Row, table
 
 _REMOVED = ("del", "moveFrom")
 _LONGEST_LIFTED = 5
@@ -32,7 +35,8 @@ _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen
 @dataclass(slots=True)
 class _Paragraph:
     style: str | None = None
-    runs: list[Run] = field(default_factory=list)
+    heading: int | None = None
+    runs: list[Inline] = field(default_factory=list)
     pictures: list[EmbeddedPicture] = field(default_factory=list)
     text_boxes: list[Element] = field(default_factory=list)
 
@@ -65,7 +69,7 @@ class _Reader:
             paragraphs += self._read_notes(kind)
         return Reading(paragraphs, self._pictures)
 
-    def _read_notes(self, kind: str) -> Iterator[str]:
+    def _read_notes(self, kind: str) -> Iterator[Passage]:
         """Notes follow the body, so that none interrupts a sentence. One whose mark was deleted is gone."""
         marks = dict(self._notes.marks[kind])
         part = self._package.linked_part(self._main, f"{kind}s")
@@ -75,11 +79,10 @@ class _Reader:
         notes = {attribute(note, "id"): note for note in children(self._package.xml(part), kind)}
         for note_id, mark in marks.items():
             if note_id in notes and (paragraphs := self._blocks(notes[note_id])):
-                yield f"{at_level(mark, Level.RAISED)} {paragraphs[0].lstrip()}".lstrip()
-                yield from paragraphs[1:]
+                yield from _as_note(at_level(mark, Level.RAISED), paragraphs)
 
-    def _blocks(self, container: Element) -> list[str]:
-        paragraphs: list[str] = []
+    def _blocks(self, container: Element) -> list[Passage]:
+        paragraphs: list[Passage] = []
         draft = _Paragraph()
         for block in _within(container, ("p", "tbl", "altChunk")):
             if name_of(block) == "altChunk":
@@ -88,6 +91,7 @@ class _Reader:
                 paragraphs += self._finish(draft, "") + self._table(block)
             else:
                 draft.style = value(block, "pPr", "pStyle")
+                draft.heading = self._styles.heading_level(block)
                 self._inline(block, draft)
                 self._open_fields = []  # A field that is never closed must not swallow the rest.
                 if _is_joined_to_next(block):
@@ -98,11 +102,12 @@ class _Reader:
             draft = _Paragraph()
         return paragraphs + self._finish(draft, "")
 
-    def _finish(self, draft: _Paragraph, label: str) -> list[str]:
-        text = (label + join_runs(draft.runs)).rstrip()
-        self._match_captions(draft, text)
+    def _finish(self, draft: _Paragraph, label: str) -> list[Passage]:
+        like = Passage("", BlockKind.HEADING if draft.heading else BlockKind.PARAGRAPH, draft.heading)
+        own = passages_of([Run(label), *draft.runs], like)
+        self._match_captions(draft, " ".join(passage.text for passage in own))
         boxed = [paragraph for box in draft.text_boxes for paragraph in self._blocks(box)]
-        return [text, *boxed] if text else boxed
+        return own + boxed
 
     def _match_captions(self, draft: _Paragraph, text: str) -> None:
         """A caption belongs to the pictures just before it; if there are none, to those just after."""
@@ -123,13 +128,18 @@ class _Reader:
         else:
             self._uncaptioned = [picture for picture in draft.pictures if picture.caption is None]
 
-    def _table(self, table: Element) -> list[str]:
-        paragraphs: list[str] = []
-        for row in _within(table, ("tr",)):
-            if child(row, "trPr", "del") is None:
-                cells = [cell for cell in _within(row, ("tc",)) if child(cell, "tcPr", "cellDel") is None]
-                paragraphs += table_row([[] if _is_covered(cell) else self._blocks(cell) for cell in cells])
-        return paragraphs
+    def _table(self, element: Element) -> list[Passage]:
+        return table(
+            [self._row(row) for row in _within(element, ("tr",)) if child(row, "trPr", "del") is None]
+        )
+
+    def _row(self, row: Element) -> Row:
+        cells: Row = [[] for _ in range(_columns(value(row, "trPr", "gridBefore"), 0))]
+        for cell in _within(row, ("tc",)):
+            if child(cell, "tcPr", "cellDel") is None:
+                cells.append([] if _is_covered(cell) else self._blocks(cell))
+                cells += [[] for _ in range(1, _columns(value(cell, "tcPr", "gridSpan"), 1))]
+        return cells
 
     def _inline(self, paragraph: Element, draft: _Paragraph) -> None:
         for element in _within(paragraph, ("r", "oMath", "oMathPara")):
@@ -206,6 +216,21 @@ def _within(element: Element, names: tuple[str, ...]) -> Iterator[Element]:
             yield item
         elif name not in _REMOVED and name not in ("pPr", "sdtPr"):
             yield from _within(item, names)
+
+
+def _as_note(mark: str, passages: list[Passage]) -> Iterator[Passage]:
+    first, *rest = passages
+    if first.kind in (BlockKind.FORMULA, BlockKind.TABLE):
+        passages = [Passage(mark), *passages] if mark else passages
+    else:
+        passages = [replace(first, text=f"{mark} {first.text}".lstrip()), *rest]
+    for passage in passages:
+        is_prose = passage.kind in (BlockKind.PARAGRAPH, BlockKind.HEADING)
+        yield replace(passage, kind=BlockKind.FOOTNOTE, level=None) if is_prose else passage
+
+
+def _columns(setting: str | None, default: int) -> int:
+    return min(integer(setting, default), WIDEST_SPAN)
 
 
 def _is_joined_to_next(paragraph: Element) -> bool:

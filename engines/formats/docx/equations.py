@@ -1,7 +1,7 @@
 """Word's equations, written on one line."""
 
 from engines.formats.docx.elements import Element, child, children, name_of, value
-from engines.formats.reading import Level, at_level
+from engines.formats.reading import Level, at_level, grouped
 
 
 def linear(element: Element | None) -> str:
@@ -23,7 +23,7 @@ def _structure(element: Element, name: str) -> str:
 
     match name:
         case "f":
-            return f"{_grouped(part('num'))}/{_grouped(part('den'))}"
+            return f"{grouped(part('num'))}/{grouped(part('den'))}"
         case "rad":
             return f"{at_level(part('deg'), Level.RAISED)}√({part('e')})"
         case "nary":
@@ -37,7 +37,7 @@ def _structure(element: Element, name: str) -> str:
             inside = _setting(element, "sepChr", "|").join(map(linear, children(element, "e")))
             return _setting(element, "begChr", "(") + inside + _setting(element, "endChr", ")")
         case "acc" | "bar":
-            return _grouped(part("e")) + _setting(element, "chr", "\u0302" if name == "acc" else "\u0305")
+            return grouped(part("e")) + _setting(element, "chr", "\u0302" if name == "acc" else "\u0305")
         case _:
             separator = {"m": "; ", "mr": ", ", "eqArr": "; ", "func": " ", "oMathPara": "\n"}.get(name, "")
             return separator.join(filter(None, map(linear, element)))
@@ -51,7 +51,3 @@ def _scripts(element: Element) -> str:
 def _setting(element: Element, name: str, default: str) -> str:
     found = value(element, f"{name_of(element)}Pr", name)
     return default if found is None else found
-
-
-def _grouped(text: str) -> str:
-    return text if len(text) == 1 or text.isdecimal() else f"({text})"

@@ -1,9 +1,10 @@
 """Formatting that a paragraph or a run takes from its styles."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 
-from engines.formats.docx.elements import Element, attribute, child, children, name_of, value
+from engines.formats.docx.elements import Element, attribute, child, children, integer, name_of, value
 
 _LONGEST_CHAIN = 32  # Styles can be based on each other in a circle.
 
@@ -23,6 +24,14 @@ class Styles:
 
     def is_caption(self, style_id: str | None) -> bool:
         return any((value(style, "name") or "").lower() == "caption" for style in self.chain(style_id))
+
+    def heading_level(self, paragraph: Element) -> int | None:
+        """From its place in the outline, where 9 means body text, or else from its style's name."""
+        chain = self.chain(value(paragraph, "pPr", "pStyle"))
+        if (depth := first_value([paragraph, *chain], "pPr", "outlineLvl")) is not None:
+            return integer(depth, 9) + 1 if integer(depth, 9) in range(9) else None
+        named = (re.fullmatch(r"heading ([1-9])|title", value(it, "name") or "", re.I) for it in chain)
+        return next((int(match[1] or 1) for match in named if match), None)
 
     def of_run(self, run: Element, paragraph_style: str | None) -> dict[str, Element]:
         """A run's settings by name: its own, then its style's, then its paragraph's."""

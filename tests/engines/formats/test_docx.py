@@ -146,7 +146,7 @@ def test_a_table_is_read_in_place_with_merged_cells_once(docx, text_of):
     ]
     table = f"<w:tbl>{''.join(f'<w:tr>{row}</w:tr>' for row in rows)}</w:tbl>"
     text = text_of(docx(paragraph("Before") + table + paragraph("After")))
-    assert text.split("\n\n") == ["Before", "1[a]\ta plate", "1[b]", "1[c]", "First.", "Second.", "After"]
+    assert text.split("\n\n") == ["Before", "1[a]\ta plate\n1[b]\n1[c]\tFirst. Second.", "After"]
 
 
 def test_a_text_box_is_read_once_and_breaks_no_sentence(docx, text_of):

@@ -1,0 +1,51 @@
+"""Parses a patent's XML without its document type, so that nothing is expanded or fetched."""
+
+import re
+from html.entities import html5
+from pathlib import Path
+
+from lxml import etree
+from lxml.etree import _Element as Element
+
+from domain.errors import BadInput
+from engines.formats.decoding import declared_encoding, decode
+from engines.formats.detection import PATENT_ROOTS, bulk_refusal
+
+_FETCH_AGAIN = "Download it again, or add the patent as a PDF."
+_ROOT = re.compile(rf"<(?:{PATENT_ROOTS})[\s>]")
+# Older files declare their pictures as entities, which hold no text.
+_TEXT_ENTITY = re.compile(r"<!ENTITY(?![^<>]{0,300}\sNDATA\s+\w+\s*>)")
+_NAMED_CHARACTER = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)([A-Za-z][\w.]{0,31});")
+# ISO 8879 names the Greek letters as HTML does not: &mgr; is μ.
+_GREEK_NAMES = "a b g d e z ee th i k l m n x o p r sf s t u ph kh ps oh"
+_GREEK = {f"{name}gr": chr(code) for code, name in enumerate(_GREEK_NAMES.split(), start=ord("α"))}
+
+
+def parse(path: Path) -> Element:
+    data = path.read_bytes()
+    text = decode(data, declared_encoding(data))
+    root = _ROOT.search(text)
+    if root is None:
+        raise BadInput("is truncated or damaged XML: it holds no patent", _FETCH_AGAIN)
+    if _ROOT.search(text, root.end()):
+        raise bulk_refusal()
+    if _TEXT_ENTITY.search(text, 0, root.start()):
+        raise BadInput("declares XML entities, which are never expanded", _FETCH_AGAIN)
+    # A sequence listing may follow as a document of its own. Blank lines keep the parser's line numbers true.
+    body = text[root.start() :].partition("<?xml ")[0].rstrip("\0\x1a \r\n")
+    body = "\n" * text.count("\n", 0, root.start()) + _NAMED_CHARACTER.sub(_character, body)
+    # Without `huge_tree`, the parser also refuses elements nested over 256 deep.
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)
+    try:
+        return etree.fromstring(body.encode(errors="replace"), parser)
+    except etree.XMLSyntaxError as error:
+        cause = f"is XML that is truncated, malformed or nested too deeply, at line {error.lineno}"
+        raise BadInput(cause, _FETCH_AGAIN) from None
+
+
+def _character(reference: re.Match[str]) -> str:
+    """A standard name's character, from a fixed table. An unknown one is U+FFFD: it must not vanish."""
+    name = reference[1]
+    greek = _GREEK.get(name.lower(), "\ufffd")
+    characters = html5.get(f"{name};") or (greek.upper() if name[0].isupper() else greek)
+    return "".join(f"&#{ord(character)};" for character in characters)

@@ -1,0 +1,155 @@
+"""Finds sentences in patent and legal prose.
+
+General splitters break at "U.S. Pat. No." and "col.", or miss the end of "shown in FIG. 3. The". Where a
+stop is in doubt there is no break: two sentences together still quote truly, and half of one may not.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from domain.chunking import Span
+from domain.content import Block, BlockKind
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# These introduce what follows them.
+_NEVER_LAST = _words("e.g i.e eg ie cf v vs viz mr mrs messrs dr drs prof hon approx a.k.a w.r.t incl esp")
+# These are followed by a label, which may be a letter.
+_LABELS = _words(
+    "fig figs no nos col cols ll ln para paras par pp pg pgs ex exs exh app appx eq eqs eqn sec secs ch chap "
+    "vol vols art pt ref refs tab cl abb nr"
+)
+_ABBREVIATIONS = _LABELS | _words(
+    "al etc seq id ibid pat pats pub publ publn appl appln applns ser prov reg dkt doc docs decl dep depo tr "
+    "pet resp br mot opp op aff amend attn atty dept div ed eds rev supp suppl cir fed ct dist ltd inc corp "
+    "co cos bros assn ass'n int'l intl nat'l natl univ inst mfg jr sr esq st ave blvd rd mt ph.d ms "
+    "jan feb mar apr jun jul aug sep sept oct nov dec calif cal mass conn del fla tex va wash ill mich minn "
+    "colo ariz pa md wis stat civ evid cong cert proc acad sci soc am biol biochem biophys chem mol med phys "
+    "immunol natl res lett trans conf symp eng engl eur int exp clin ann anal opt pharm org comm commun "
+    "wt min max avg hr hrs oz lb lbs ft sq cu deg temp conc ca aq sat calc calcd equiv est sp spp var tel ext"
+)
+# Lower-case words that are abbreviations only with their capital.
+_ALSO_WORDS = _words("art tab app pet pat pub mass wash ill am opt sat dec mar par op fed chap amend")
+_OPENERS = _words(
+    "The This That These Those There Then Thus Therefore They Their It Its In If As At An On For From To Of "
+    "By With Without When Where While Whereas Which What Who We Our He She His Her You However Hence Here "
+    "Accordingly Additionally Also Alternatively Although After Before Because Both But Each Every Such Some "
+    "See Since So Further Furthermore Moreover Next Finally Nor Not Neither None Nothing One Other Another "
+    "All Any Once Upon Under Using During Referring Regarding According Similarly Specifically Preferably "
+    "Typically Instead Nevertheless Consequently Applicant Applicants Petitioner Claim Claims FIG FIGS"
+)
+_BEFORE_NAMES = _words("by to of and or from with for see in v al inventor examiner applicant")
+
+_STOP = re.compile(
+    r"(?<![.?!…])(?P<western>[.?!…]++)[)\]\"'”’»⁰¹²³⁴⁵⁶⁷⁸⁹†‡*]*+(?=\s)"
+    r"|(?:[。！？｡]++|(?<![\dA-Za-zＡ-Ｚａ-ｚ])．)(?:[」』）”’)]++(?![とをのがは])|(?![」』）”’)]))"
+)
+_NEXT = re.compile(r"\s++(?P<opening>[(\[\"'“‘«]{0,4})(?P<word>\w{0,30})(?P<rest>.?.?)", re.DOTALL)
+_NUMBER_ONLY = re.compile(
+    r"\s*(?:\[\d+\]\s*)?(?:(?:claim|step|example|table|fig\.|figure)\s+)?"
+    r"(?:\d+[a-z]?(?:\.\d+)*(?:\.?\s?[-–]\s?\d+)?|[a-z]|[ivx]+)",
+    re.IGNORECASE,
+)
+_FIRST_ITEM = re.compile(r"(?:(?:claim|claimed(?: is)?|follows|steps(?: of)?):\s+|(?<!NO):\n\s*)1\Z")
+_DOTTED = re.compile(r"(?:[^\W\d]{1,4}\.)+[^\W\d]{1,4}")
+_REACH = 60
+
+
+def split(text: str, blocks: Sequence[Block]) -> list[Span]:
+    """Trimmed spans in order. None crosses from one block, or one row of a table, to the next."""
+    spans = (span for block in blocks for unit in _units(text, block) for span in _sentences(text, unit))
+    return [trimmed for span in spans if (trimmed := _trim(text, span))]
+
+
+def _units(text: str, block: Block) -> Iterator[Span]:
+    if block.kind is not BlockKind.TABLE:
+        yield Span(block.start, block.end)
+        return
+    for row in re.finditer(r"[^\n]+", text[block.start : block.end]):
+        yield Span(block.start + row.start(), block.start + row.end())
+
+
+def _sentences(text: str, unit: Span) -> Iterator[Span]:
+    start = unit.start
+    for stop in _STOP.finditer(text, *unit):
+        if not stop["western"] or _ends_sentence(text, start, stop, unit.end):
+            yield Span(start, stop.end())
+            start = stop.end()
+    yield Span(start, unit.end)
+
+
+def _ends_sentence(text: str, start: int, stop: re.Match[str], end: int) -> bool:
+    following = _NEXT.match(text, stop.end(), end)
+    if following is None or not _could_open(following):
+        return False
+    if stop["western"][-1] in "?!":
+        return True
+    before = text[max(start, stop.start() - _REACH) : stop.start()]
+    if _FIRST_ITEM.search(before) or (stop.start() - start <= _REACH and _NUMBER_ONLY.fullmatch(before)):
+        return False
+    if stop["western"] != "." or not before or before[-1].isspace():  # An ellipsis.
+        return _surely_opens(following)
+    return _is_last_word(["", *before.split()][-2:], following)
+
+
+def _could_open(following: re.Match[str]) -> bool:
+    word = following["word"]
+    if not word:
+        return not following["rest"].startswith(tuple(".,;:)]&=×%–-"))
+    if following["opening"] and following["rest"].startswith(")"):  # An item, such as (a).
+        return True
+    return not word[0].islower() or not word.islower()  # "mRNA" and "pH" open sentences as they are.
+
+
+def _is_last_word(words: list[str], following: re.Match[str]) -> bool:
+    earlier, word = words[0], re.split(r"[(\[\"“‘—/]", words[1])[-1].replace("’", "'")
+    lower = word.lower()
+    if lower in _NEVER_LAST and not (word.isupper() and word.isalpha()):
+        return False
+    if lower in _ABBREVIATIONS and word not in _ALSO_WORDS:
+        return _surely_opens(following) and not (lower in _LABELS and len(following["word"]) == 1)
+    if word in _ALSO_WORDS and following["word"].isdigit() and following["rest"][:1] != ".":
+        return False
+    if _DOTTED.fullmatch(word) or _is_initial(earlier, word, following) or _is_cited(words, following):
+        return _surely_opens(following)
+    return True
+
+
+def _is_initial(earlier: str, word: str, following: re.Match[str]) -> bool:
+    """Whether a lone letter shortens a name or a unit, as against naming something: "along axis A."."""
+    letter = word.rpartition("-")[2].lstrip("°") if "." in word or "°" in word else word
+    if len(letter) != 1 or not letter.isalpha():
+        return False
+    if following["opening"] or not following["word"].istitle() or following["rest"].startswith("."):
+        return True
+    is_thing = earlier.islower() and earlier.isalpha() and earlier not in _BEFORE_NAMES
+    return letter.isupper() and not is_thing and "°" not in earlier + word and not earlier.isdigit()
+
+
+def _is_cited(words: list[str], following: re.Match[str]) -> bool:
+    """Whether it stands within the shortened name of a journal or a court: "J. Virol. Meth. 12"."""
+    earlier, word = words
+    if not (word.istitle() and word.isalpha()):
+        return False
+    after_short = earlier.istitle() and earlier.endswith(".")
+    before_short = following["word"].istitle() and following["rest"].startswith(".")
+    before_volume = following["word"].isdigit() and following["rest"].startswith((":", "(", ",", " ("))
+    return before_short or before_volume or (after_short and following["word"].isdigit())
+
+
+def _surely_opens(following: re.Match[str]) -> bool:
+    word, rest = following["word"], following["rest"]
+    if following["opening"] == "[":
+        return word.startswith("0") and rest.startswith("]")
+    if word in ("A", "I"):
+        return rest[:1].isspace() and rest[1:].islower()
+    return word in _OPENERS and "(" not in following["opening"]
+
+
+def _trim(text: str, span: Span) -> Span | None:
+    piece = text[span.start : span.end]
+    start = span.end - len(piece.lstrip())
+    return Span(start, start + len(piece.strip())) if start < span.end else None
