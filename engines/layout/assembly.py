@@ -1,18 +1,39 @@
 """Joins pages, each read alone, into a document's one text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from domain.content import DocumentText, PageReading
-from engines.layout.furniture import body_lines
+from domain.content import DocumentText, PageMarks, PageReading
+from engines.layout.columns import number_columns
+from engines.layout.edges import Edges, find_edges
+from engines.layout.furniture import Furniture
 from engines.layout.hyphens import Spelling
+from engines.layout.marks import find_marks
 from engines.layout.paragraphs import group
-from engines.layout.rows import measure
+from engines.layout.rows import Row, measure
+from engines.layout.upright import upright
 from engines.layout.writing import write
 
 
 def assemble(pages: Sequence[PageReading]) -> DocumentText:
-    """The text of the pages in blocks, which run on over columns and pages."""
-    pages = sorted(pages, key=lambda page: page.number)
-    rows = [row for page, body in zip(pages, body_lines(pages), strict=True) for row in measure(page, body)]
+    """The text of the pages in blocks, which run on over columns and pages, and all that cites it."""
+    edges = [find_edges(upright(page)) for page in sorted(pages, key=lambda page: page.number)]
+    marks = find_marks(edges)
+    rows = list(_body(edges, marks))
+    del edges
     drafts = group(rows, unread={page.number for page in pages if page.problem})
-    return write(drafts, Spelling([row.text for row in rows]))
+    return replace(write(drafts, Spelling([row.text for row in rows])), marks=marks)
+
+
+def _body(edges: Sequence[Edges], marks: Sequence[PageMarks]) -> Iterator[Row]:
+    furniture = Furniture(edges, marks)
+    numbered = number_columns([edge.page for edge in edges])
+    for edge in edges:
+        page, dropped = edge.page, furniture.positions(edge)
+        rows = measure(page, [n for n in range(len(page.lines)) if n not in dropped])
+        if columns := numbered.get(page.number):
+            for row, cite in zip(
+                rows, columns.cites([page.lines[row.position].box for row in rows]), strict=True
+            ):
+                row.cite = cite
+        yield from rows

@@ -1,82 +1,143 @@
-"""What stands on a page without being part of its text: running heads, and page and column numbers."""
+"""What stands on a page without being part of its text: running heads and feet, numbers and stamps."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 
-from domain.content import Line, PageKind, PageReading
+from domain.content import Line, LineRole, PageKind, PageMarks, PageReading, ReadMethod
+from engines.layout.columns import column_heads
+from engines.layout.edges import Edges, Tier, depth
+from engines.layout.gutter import find_ruler
+from engines.layout.stamps import find_bates, find_folio, find_legend, is_court_header
+from engines.layout.upright import centre, middle
 
-_HEAD = 0.125
-_FOOT = 0.9
-_COUNTER = re.compile(r"(page )?[-–( ]*\d{1,4}[-–). ]*((of|/) ?\d{1,4})?", re.IGNORECASE)
-_PATENT_NUMBER = re.compile(r"(\d{1,3} )?(US ?)?\d{1,2}[,.] ?\d{3}[,.] ?\d{3}( ?[AB]\d?)?( \d{1,3})?")
+_PATENT_NUMBER = re.compile(
+    r"(\d{1,3} )?((US ?)?\d{1,2}[,.] ?\d{3}[,.] ?\d{3}|US ?\d{4}/\d{7}|(EP|WO|CN|JP) ?\d[\d /-]{6,14})"
+    r"( ?[ABC]\d?)?( \d{1,3})?"
+)
+_CONTINUED = re.compile(r"continued|cont['’]d", re.IGNORECASE)
+# Far enough to find a head that is printed on every other page, twice.
+_NEARBY = (-4, -3, -2, -1, 1, 2, 3, 4)
+# Nearer to the edge than this, a page has no body text.
+_MARGIN = 0.088
 
 
-def body_lines(pages: Sequence[PageReading]) -> list[list[int]]:
-    """The positions of each page's lines, without its furniture."""
-    seen = Counter(
-        key for page in pages for key in {_key(line) for line in _marginal(page) if _stands_apart(line, page)}
+class Furniture:
+    def __init__(self, edges: Sequence[Edges], marks: Sequence[PageMarks]) -> None:
+        self._marks = {mark.page: mark for mark in marks}
+        self._prefixes = {bates.prefix for mark in marks if (bates := find_bates(mark.bates or ""))}
+        self._keys = {
+            edge.page.number: [(self._key(line), middle(line.box)) for line in edge.outlying()]
+            for edge in edges
+        }
+        self._repeats = 1 if sum(bool(edge.page.lines) for edge in edges) <= 3 else 2
+
+    def positions(self, edges: Edges) -> set[int]:
+        """Those of a page's lines that are furniture."""
+        page = edges.page
+        return {*self._peel(page, edges.head), *self._peel(page, edges.foot), *_column_numbers(page)}
+
+    def _peel(self, page: PageReading, tiers: Sequence[Tier]) -> Iterator[int]:
+        """From the edge inwards, as far as the last clear space before any of the body."""
+        waiting: list[int] = []
+        in_body = False
+        for tier in tiers:
+            for position in tier.positions:
+                line = page.lines[position]
+                if self._is_stamp(line, page, tier.apart and not in_body):
+                    yield position
+                elif _is_counter(line, page) or self._is_running(line, page):
+                    waiting.append(position)
+                elif len(line.text) > 2:
+                    in_body = True
+            if tier.apart and not in_body:
+                yield from waiting
+                waiting = []
+
+    def _is_stamp(self, line: Line, page: PageReading, clear: bool) -> bool:
+        if is_court_header(line.text):
+            return clear or depth(line) < _MARGIN
+        marks = self._marks[page.number]
+        rest = self._without_bates(line.text)
+        if (legend := find_legend(rest)) and legend in marks.legends:
+            # Further in, the same words may be a heading.
+            return depth(line) < _MARGIN or rest != line.text or (clear and middle(line.box) > 0.5)
+        folio = find_folio(rest)
+        if folio and not folio.rest and folio.text == marks.printed:
+            return clear or depth(line) < _MARGIN
+        return not rest
+
+    def _without_bates(self, text: str) -> str:
+        """A stamp that was misread is no page's number, but it is no text either."""
+        bates = find_bates(text) if self._prefixes else None
+        return text.replace(bates.text, "").strip() if bates and bates.prefix in self._prefixes else text
+
+    def _is_running(self, line: Line, page: PageReading) -> bool:
+        if _CONTINUED.search(line.text) or line.role is LineRole.FORMULA or _is_under_patent_head(line, page):
+            return False
+        if line.role is LineRole.TABLE_ROW and depth(line) > _MARGIN:
+            return False
+        key, level = self._key(line), middle(line.box)
+        loose = page.method is ReadMethod.OCR
+        repeats = sum(
+            any(
+                abs(level - height) < 0.015 and _is_same(key, other, loose)
+                for other, height in self._keys.get(page.number + step, ())
+            )
+            for step in _NEARBY
+        )
+        return repeats >= self._repeats and bool(key)
+
+    def _key(self, line: Line) -> str:
+        """A running head is the same on every page but for the page's number.
+
+        Other numbers must match, or headings such as "Example 1" and "Example 2" would pass for one.
+        """
+        text = self._without_bates(line.text)
+        if (folio := find_folio(text)) and (
+            folio.certain or depth(line) < _MARGIN or len(text) > 24 or "page" in text.lower()
+        ):
+            text = folio.rest
+        return re.sub(r"\W", "", text.lower())
+
+
+def _is_same(key: str, other: str, loose: bool) -> bool:
+    """OCR seldom reads a long head alike twice."""
+    if key == other or not loose or not 15 < len(key) < 120 or abs(len(key) - len(other)) > 2:
+        return key == other
+    same_numbers = re.findall(r"\d+$", key) == re.findall(r"\d+$", other)
+    return same_numbers and SequenceMatcher(None, key, other).ratio() > 0.93
+
+
+def _is_under_patent_head(line: Line, page: PageReading) -> bool:
+    """What repeats under a patent's own head is the heading of a long table."""
+    return middle(line.box) < 0.5 and any(
+        head.box.y1 < line.box.y0 and _PATENT_NUMBER.match(head.text) for head in page.margins
     )
-    often = max(2, min(3, sum(bool(page.lines) for page in pages)))
-    bodies = []
-    for page in pages:
-        furniture = {line for line in _marginal(page) if _is_counter(line, page) or seen[_key(line)] >= often}
-        furniture |= _column_numbers(page)
-        bodies.append([n for n, line in enumerate(page.lines) if line not in furniture])
-    return bodies
-
-
-def _column_numbers(page: PageReading) -> set[Line]:
-    """Two numbers in sequence at the heads of the columns, however far down a title has pushed them."""
-    numbers = [line for line in page.lines if re.fullmatch(r"[0-9]{1,3}", line.text)]
-    return {
-        line
-        for left in numbers
-        for right in numbers
-        if int(right.text) == int(left.text) + 1
-        and 0.2 < left.box.x0 < 0.4 < 0.6 < right.box.x1 < 0.8
-        and abs(left.box.y0 - right.box.y0) < 0.01
-        and page.lines[page.lines.index(right) - 1].box.y0 > right.box.y1
-        for line in (left, right)
-    }
-
-
-def _marginal(page: PageReading) -> list[Line]:
-    return [line for line in page.lines if line.box.y1 < _HEAD or line.box.y0 > _FOOT]
 
 
 def _is_counter(line: Line, page: PageReading) -> bool:
-    if page.kind is PageKind.FRONT and line.box.y1 < _HEAD:
+    """A page's number or a patent's, with nothing else on the line."""
+    if page.kind is PageKind.FRONT and middle(line.box) < 0.5:
         return False
     text = line.text.strip(" .,:;'")
-    return bool(_COUNTER.fullmatch(text) or _PATENT_NUMBER.fullmatch(text)) and _is_outermost(line, page)
+    if _PATENT_NUMBER.fullmatch(text):
+        return middle(line.box) < 0.5
+    folio = find_folio(text)
+    if not folio or folio.rest:
+        return False
+    is_placed = depth(line) < _MARGIN or abs(centre(line.box) - 0.5) < 0.05
+    return folio.certain or (is_placed and folio.text.isdigit() and len(folio.text) < 4)
 
 
-def _is_outermost(line: Line, page: PageReading) -> bool:
-    """A number with more than a running head between it and the edge belongs to the text."""
-    if line.box.y0 > _FOOT:
-        return sum(other.box.y0 > line.box.y1 for other in page.lines) <= 1
-    above = [other for other in page.lines if other.box.y1 < line.box.y0]
-    return len(above) <= 2 and all(
-        other.box.y1 < _HEAD * 0.7 or _PATENT_NUMBER.search(other.text) for other in above
-    )
-
-
-def _stands_apart(line: Line, page: PageReading) -> bool:
-    _, top, _, bottom = line.box
-    room = 0.6 * (bottom - top)
-    others = [other.box for other in page.lines if not other.text.isdigit() and len(other.text) > 1]
-    if top > _FOOT:
-        return not any(top - room < box.y1 and box.y0 < top - room for box in others)
-    return not any(box.y0 < bottom + room < box.y1 for box in others)
-
-
-def _key(line: Line) -> tuple[str, bool]:
-    """A running head is the same on every page but for the page's number.
-
-    Other numbers must match, or headings such as "Example 1" and "Example 2" would pass for one.
-    """
-    text = re.sub(r"\bpage \d+|\d+ ?(/|of) ?\d+|\d{5,}$", "", line.text.lower())
-    if len(text) > 24:
-        text = re.sub(r"^\d+ |\b\d{1,4}\b(?= [a-z]{3}\. \d)| \d+$", "", text)
-    return re.sub(r"\W", "", text), line.box.y0 > _FOOT
+def _column_numbers(page: PageReading) -> set[int]:
+    """The numbers at the heads of a patent's columns, however far down a title has pushed them."""
+    ruler = find_ruler(page)
+    if not ruler and not any(_PATENT_NUMBER.match(line.text) for line in (*page.margins, *page.lines[:2])):
+        return set()
+    heads = column_heads(page, ruler)
+    return {
+        n
+        for n, line in enumerate(page.lines)
+        if len(line.text) <= 5 and (line in heads or (ruler and ruler.has_mark(line)))
+    }

@@ -1,0 +1,214 @@
+"""Column and line numbers, by which a granted US patent is cited. None is better than a wrong one."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
+
+from domain.content import Box, Line, LineRole, PageKind, PageReading
+from engines.layout.gutter import Ruler, Tick, find_ruler, numeral
+from engines.layout.upright import centre, middle
+
+Cite = tuple[int | None, int | None]
+NO_CITE: Cite = (None, None)
+
+# Other offices print columns and line numbers too, but none groups a number's digits with commas.
+_GRANT = re.compile(
+    r"(?<![\d,./])\d{1,2}[,.] ?\d{3}[,.] ?\d{3}(?!\d)|\b(RE|Re\.?|PP) ?\d{1,2}[,.] ?\d{3}\b"
+    r"|\bUS ?\d{7,8} ?[AB]"
+)
+_CERTIFICATE = re.compile(
+    r"\d{3} ?[CKJ]\d\b|^B\d \d|certificate of correction|reexamination certificate", re.I
+)
+_NEARBY = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Columns:
+    """How one page is numbered."""
+
+    left: int
+    ruler: Ruler
+
+    def cites(self, boxes: Sequence[Box]) -> Iterator[Cite]:
+        """For the page's lines, in reading order."""
+        last: tuple[int, int, float] | None = None
+        for box in boxes:
+            side = _side(box, self.ruler.across)
+            # Descenders put the middle of a line a little under the middle of a numeral.
+            place = self.ruler.line_at(middle(box)) - 0.05
+            if side is None or not self.ruler.reaches(place):
+                yield NO_CITE
+                continue
+            line = max(round(place), 1)
+            # Text that runs halfway between two numbers must still count one line at a time.
+            if (
+                last
+                and last[0] == side
+                and abs(place - last[2] - 1) < 0.3
+                and abs(last[1] + 1 - place) < 0.65
+            ):
+                line = last[1] + 1
+            last = side, line, place
+            yield self.left + side, line
+
+
+@dataclass(frozen=True, slots=True)
+class _Evidence:
+    page: PageReading
+    ruler: Ruler | None
+    heads: tuple[Line, ...]
+    lefts: tuple[int, ...]
+    """What each legible column number says that the left column's is."""
+
+    @property
+    def offsets(self) -> set[int]:
+        """Equal on all the pages of one patent, since each holds two columns."""
+        return {left - 2 * self.page.number for left in self.lefts}
+
+
+def number_columns(pages: Sequence[PageReading]) -> dict[int, Columns]:
+    """By page, for the pages on which both the columns and the lines are beyond doubt."""
+    found = {page.number: seen for page in pages if (seen := _examine(page))}
+    lefts = {number: left for number in found if (left := _left_column(number, found))}
+    series = [run for run in _series(lefts) if any(_names_grant(found[number].page) for number in run)]
+    if not series or (len(series) > 1 and not _opens_file(series[0][0], pages)):
+        # Among several patents in one file, a column number would not say which is meant.
+        return {}
+    drop = _usual_drop([found[number] for number in series[0]])
+    return {
+        number: Columns(lefts[number], ruler)
+        for number in series[0]
+        if (ruler := _trusted_ruler(found[number], drop))
+    }
+
+
+def column_heads(page: PageReading, ruler: Ruler | None) -> list[Line]:
+    """The numbers that stand over the middle of a column, with none of that column's lines above them."""
+    across = ruler.across if ruler else 0.5
+    heads = []
+    for line in (*page.margins, *page.lines):
+        if len(line.text) > 5 or not numeral(line.text) or not 0.13 < abs(centre(line.box) - across) < 0.26:
+            continue
+        # An old patent's first page has its title above the columns.
+        if line.box.y1 < (ruler.top if ruler else 0.14) and not _has_column_above(line, page, across):
+            heads.append(line)
+    return heads
+
+
+def _has_column_above(head: Line, page: PageReading, across: float) -> bool:
+    above = [
+        line
+        for line in page.lines
+        if line.box.y1 < head.box.y0
+        and line.box.x0 < centre(head.box) < line.box.x1
+        and _side(line.box, across) is not None
+    ]
+    return len(above) > 2 or any(head.box.y0 - line.box.y1 < 0.004 for line in above)
+
+
+def _side(box: Box, across: float) -> int | None:
+    """0 for the left column, 1 for the right, and None for a line that runs across both."""
+    if box.x0 < across - 0.02 and box.x1 > across + 0.02:
+        return None
+    return int(centre(box) > across)
+
+
+def _examine(page: PageReading) -> _Evidence | None:
+    if not page.lines or any(_CERTIFICATE.search(line.text) for line in _top(page) if len(line.text) < 60):
+        return None
+    ruler = find_ruler(page)
+    heads = column_heads(page, ruler)
+    across = ruler.across if ruler else 0.5
+    lefts = [(numeral(head.text) or 0) - (centre(head.box) > across) for head in heads]
+    if not ruler and not heads:
+        return None
+    return _Evidence(page, ruler, tuple(heads), tuple(left for left in lefts if left % 2))
+
+
+def _top(page: PageReading) -> list[Line]:
+    return [line for line in (*page.margins, *page.lines[:4]) if line.box.y1 < 0.14]
+
+
+def _names_grant(page: PageReading) -> bool:
+    return any(_GRANT.search(line.text) for line in _top(page) if len(line.text) < 60)
+
+
+def _left_column(number: int, found: dict[int, _Evidence]) -> int | None:
+    """A number stands when two readings agree on it, whether on this page or on those around it."""
+    seen = found[number]
+    before, after = _offsets_beside(number, -1, found), _offsets_beside(number, 1, found)
+    enclosing = before & after
+    if len(seen.lefts) == 2 and len(seen.offsets) == 1:
+        return seen.lefts[0] if not enclosing or seen.offsets <= enclosing else None
+    agreed = enclosing or seen.offsets & (before | after)
+    if len(agreed) == 1:
+        return next(iter(agreed)) + 2 * number
+    is_first = 1 - 2 * number in after or (seen.lefts == (1,) and not after)
+    return 1 if is_first and seen.ruler and not before else None
+
+
+def _offsets_beside(number: int, step: int, found: dict[int, _Evidence]) -> set[int]:
+    """Those of the nearest page in one direction that has a legible column number."""
+    for other in range(number + step, number + step * (_NEARBY + 1), step):
+        if other in found and found[other].lefts:
+            return found[other].offsets
+    return set()
+
+
+def _series(lefts: dict[int, int]) -> list[list[int]]:
+    """The pages, parted wherever the column numbers start again."""
+    runs: list[list[int]] = []
+    for number, left in lefts.items():
+        if not runs or left <= lefts[runs[-1][-1]]:
+            runs.append([])
+        runs[-1].append(number)
+    return runs
+
+
+def _opens_file(first: int, pages: Sequence[PageReading]) -> bool:
+    """Whether the file is the patent whose columns begin at page `first`, under a cover sheet at most."""
+    written = [page for page in pages if page.number < first and page.lines]
+    return len(written) <= 2 or any(page.kind is PageKind.FRONT for page in written[:3])
+
+
+def _usual_drop(series: Sequence[_Evidence]) -> tuple[float, float] | None:
+    """From the column numbers down to line 1, and the pitch, if the well-numbered pages agree on them."""
+    measured = [
+        (seen.ruler.top - middle(seen.heads[0].box), seen.ruler.pitch)
+        for seen in series
+        if seen.ruler and len(seen.ruler.ticks) >= 3 and seen.heads
+    ]
+    if not measured:
+        return None
+    drop, pitch = median(drop for drop, _ in measured), median(pitch for _, pitch in measured)
+    alike = sum(abs(other - drop) < 0.3 * pitch for other, _ in measured)
+    return (drop, pitch) if alike >= 0.7 * len(measured) else None
+
+
+def _trusted_ruler(seen: _Evidence, usual: tuple[float, float] | None) -> Ruler | None:
+    """The page's own, unless it rests on a single number. A short last page is ruled like the others."""
+    if seen.ruler and len(seen.ruler.ticks) > 1:
+        return seen.ruler
+    if not seen.heads:
+        return None
+    head = middle(seen.heads[0].box)
+    if seen.ruler:
+        drop, slack = (usual[0], 1.0) if usual else (2 * seen.ruler.pitch, 1.5)
+        return seen.ruler if abs(seen.ruler.top - head - drop) < slack * seen.ruler.pitch else None
+    body = [line for line in seen.page.lines if line.box.y0 > head]
+    if not usual or not _is_in_columns(body):
+        return None
+    drop, pitch = usual
+    across = median(centre(line.box) for line in seen.heads) if len(seen.heads) == 2 else 0.5
+    return Ruler(across, (Tick(head + drop, 1), Tick(head + drop + 4 * pitch, 5)), pitch)
+
+
+def _is_in_columns(lines: Sequence[Line]) -> bool:
+    """A sequence listing or a wide table has column numbers over it, but no lines to cite."""
+    gaps = (below.box.y0 - above.box.y1 for above, below in pairwise(lines))
+    prose = all(line.role is LineRole.PROSE and line.box.x1 - line.box.x0 < 0.42 for line in lines)
+    return (
+        prose and any(line.box.x1 - line.box.x0 > 0.3 for line in lines) and all(gap < 0.05 for gap in gaps)
+    )
