@@ -15,6 +15,8 @@ _PATENT_NUMBER = re.compile(
     r"(\d{1,3} )?((US ?)?\d{1,2}[,.] ?\d{3}[,.] ?\d{3}|US ?\d{4}/\d{7}|(EP|WO|CN|JP) ?\d[\d /-]{6,14})"
     r"( ?[ABC]\d?)?( \d{1,3})?"
 )
+# A Chinese publication's head names the section, which may be too short for it to repeat.
+_CHINESE_HEAD = re.compile(r"(CN\d{7,9}[A-Z]\d?)?(说明书(附图|摘要)?|权利要求书|序列表)?(第?\d+/\d+页)?")
 _CONTINUED = re.compile(r"continued|cont['’]d", re.IGNORECASE)
 # Far enough to find a head that is printed on every other page, twice.
 _NEARBY = (-4, -3, -2, -1, 1, 2, 3, 4)
@@ -57,6 +59,8 @@ class Furniture:
     def _is_stamp(self, line: Line, page: PageReading, clear: bool) -> bool:
         if is_court_header(line.text):
             return clear or depth(line) < _MARGIN
+        if line.box.y1 < 0.075 and page.kind is not PageKind.FRONT and _is_chinese_head(line):
+            return True
         marks = self._marks[page.number]
         rest = self._without_bates(line.text)
         if (legend := find_legend(rest)) and legend in marks.legends:
@@ -107,6 +111,10 @@ def _is_same(key: str, other: str, loose: bool) -> bool:
         return key == other
     same_numbers = re.findall(r"\d+$", key) == re.findall(r"\d+$", other)
     return same_numbers and SequenceMatcher(None, key, other).ratio() > 0.93
+
+
+def _is_chinese_head(line: Line) -> bool:
+    return bool(_CHINESE_HEAD.fullmatch("".join(line.text.split())))
 
 
 def _is_under_patent_head(line: Line, page: PageReading) -> bool:

@@ -39,7 +39,7 @@ _NAMED_PAGE = re.compile(rf"(?:\b(?:page|pg\.|seite) ?|第 ?){_FOLIO}(?:{_OUT_OF
 _DRESSED_PAGE = re.compile(rf"[-–—] ?{_FOLIO} ?[-–—]")
 _BARE_PAGE = re.compile(rf"[-–—(\[ ]*{_FOLIO}(?:{_OUT_OF})?[-–—)\]. 页頁]*", re.IGNORECASE)
 _PAGE_AT_END = re.compile(rf"(?<=[\s|]){_FOLIO}(?:{_OUT_OF})?(?: ?[页頁])?$")
-_PAGE_AT_START = re.compile(rf"{_FOLIO}(?=[\s|])")
+_PAGE_AT_START = re.compile(rf"\(?{_FOLIO}\)?(?=[\s|])")
 _NUMBERED_THING = re.compile(
     r"\b(example|claim|table|fig|figure|chapter|section|step|part|exhibit|appendix|sheet|embodiment|item|no"
     r"|question|request|ground|count|article|test|day|week|lesson|slide|version|rev)s?\.? \d+( of \d+)?$",

@@ -1,13 +1,15 @@
 """Stands a page's boxes upright and level, so that every later measurement can ignore how it was scanned."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import combinations
 from statistics import median
 
 from domain.content import Box, Line, PageReading
 
-# Pairs of lines this far apart in a column give a baseline long enough to show a slight skew.
-_APART = 12
+# Pairs of lines this far apart in a column give baselines long enough to show a slight skew.
+_APART = (7, 12, 19, 29)
+_MOST_NUMBERS = 20
 _SLIGHTEST = 0.002
 _STEEPEST = 0.12
 
@@ -33,7 +35,7 @@ def upright(page: PageReading) -> PageReading:
             margins=tuple(map(_turn, page.margins)),
         )
     aspect = page.width / page.height
-    lean = _lean(page.lines)
+    lean = _lean(page)
     if abs(lean) < _SLIGHTEST:
         return page
     return replace(
@@ -48,19 +50,24 @@ def _turn(line: Line) -> Line:
     return replace(line, box=Box(1 - y1, x0, 1 - y0, x1))
 
 
-def _lean(lines: Sequence[Line]) -> float:
-    """How far the left edge of the text drifts to the right over the height of the page."""
-    slopes = [
-        (below.box.x0 - above.box.x0) / drop
-        for above, below in zip(lines, lines[_APART:], strict=False)
-        if (drop := middle(below.box) - middle(above.box)) > 0.1
-    ]
-    slopes = [slope for slope in slopes if abs(slope) < _STEEPEST]
-    if len(slopes) < 5:
+def _lean(page: PageReading) -> float:
+    """How far an upright edge drifts to the right over the height of the page."""
+    numbers = [line.box for line in page.margins if len(line.text) == 2 and line.text.isdigit()]
+    slopes = _slopes(combinations(numbers[:_MOST_NUMBERS], 2))
+    if len(slopes) >= 3:
+        return median(slopes)
+    boxes = [line.box for line in page.lines]
+    slopes = _slopes(pair for apart in _APART for pair in zip(boxes, boxes[apart:], strict=False))
+    if len(slopes) < 12:
         return 0.0
     lean = median(slopes)
-    # Indents scatter the slopes. Only a true skew makes many of them alike.
-    return lean if sum(abs(slope - lean) < 0.008 for slope in slopes) > len(slopes) / 3 else 0.0
+    # Indents scatter the slopes. Only a true skew makes them alike over every distance.
+    return lean if sum(abs(slope - lean) < 0.006 for slope in slopes) > 0.4 * len(slopes) else 0.0
+
+
+def _slopes(pairs: Iterable[tuple[Box, Box]]) -> list[float]:
+    slopes = ((below.x0 - above.x0) / drop for above, below in pairs if (drop := below.y0 - above.y0) > 0.05)
+    return [slope for slope in slopes if abs(slope) < _STEEPEST]
 
 
 def _level(line: Line, lean: float, aspect: float) -> Line:
