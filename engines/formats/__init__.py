@@ -37,7 +37,7 @@ def _read(path: Path, content_type: ContentType) -> Reading:
 
             return read_docx(path)
         case ContentType.HTML:
-            from engines.formats.html import read_html
+            from engines.formats.html.page import read_html
 
             return read_html(path)
         case ContentType.XML:

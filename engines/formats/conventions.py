@@ -10,7 +10,7 @@ PARAGRAPH_NUMBER = re.compile(r"[\[【［] ?(\d{3,6}) ?[\]】］]")
 
 _LONGEST_HEADING = 120
 _WORD = re.compile(r"[^\W\d]{4}")
-_NO_HEADING = re.compile(r"[\t\n=\[]|  \S|[,;]$|\b(?:INC|LLC|LTD|CORP)\b")
+_NO_HEADING = re.compile(r"[\t\n=\[]|   \S|[,;]$|\b(?:INC|LLC|LTD|CORP)\b")
 _UNFINISHED = re.compile(r"(?:[:,;：，；、]|[,;] (?:and|or))\Z")
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from engines.formats.reading import Level, at_level, grouped
+from engines.formats.notation import grouped, in_a_row, root
+from engines.formats.reading import Level, at_level
 
 _TOKENS = ("mi", "mn", "mo", "mtext", "ms")
 _UNSEEN = ("annotation", "annotation-xml", "mphantom", "none")
@@ -59,9 +60,9 @@ def _structure(math: Math, parts: list[str]) -> str:
             is_stacked = math.attributes.get("linethickness", "").rstrip("ptxem") == "0"
             return f"{above}; {below}" if is_stacked else f"{grouped(above)}/{grouped(below)}"
         case "msqrt", _:
-            return f"√({''.join(parts)})"
+            return root(_structure(math._replace(tag="mrow"), parts))
         case "mroot", [base, degree]:
-            return f" {at_level(degree, Level.RAISED)}√({base})"
+            return root(base, degree)
         case "mfenced", _:
             inside = math.attributes.get("separators", ",").strip()[:1].join(parts)
             return math.attributes.get("open", "(") + inside + math.attributes.get("close", ")")
@@ -70,24 +71,7 @@ def _structure(math: Math, parts: list[str]) -> str:
         case "mtr" | "mlabeledtr", _:
             return " ".join(parts)
         case _:
-            return _in_a_row(math.children, parts)
-
-
-def _in_a_row(children: Sequence[Math], parts: list[str]) -> str:
-    """A fraction is set apart from a neighbour that it would run into: 2 1/3 is not 21/3."""
-    written: list[str] = []
-    after_fraction = False
-    for child, part in zip(children, parts, strict=True):
-        if not part:
-            continue
-        is_fraction = _is_fraction(child)
-        if written and (
-            (is_fraction and written[-1][-1].isalnum()) or (after_fraction and part[0].isalnum())
-        ):
-            written.append(" ")
-        written.append(part)
-        after_fraction = is_fraction
-    return "".join(written)
+            return in_a_row(zip(parts, map(_is_fraction, math.children), strict=True))
 
 
 def _is_fraction(math: Math) -> bool:

@@ -13,6 +13,13 @@ PARAGRAPH_GAP = "\n\n"
 
 _CAPTION = re.compile(r"(?:fig(?:ure)?s?|abb(?:ildung)?|illustration|图|図)\.?\s*\d", re.IGNORECASE)
 _LONGEST_CAPTION = 400
+_FORMULA_NAME = re.compile(r"\s*(?:equation|formula|eqn?\.?|math)[\s\d.()-]*(?:\Z|:)", re.IGNORECASE)
+_BEFORE_FORMULA = re.compile(
+    r"(?:\b(?:formulae?|equations?)(?: \(?[\dIVX]{1,4}[a-z]?\)?)?(?: below| as follows)?"
+    r"|\bfollowing (?:expression|relation(?:ship)?|inequality|structure)s?"
+    r"|\b(?:given|expressed|calculated|computed) (?:by|as)|\bsatisf(?:y|ies|ying)"
+    r"|[=≤≥]|次式|下式|公式)\s?[:：]?\Z"
+)
 
 _SMALL = "0123456789+-−–=()"
 _RAISED = str.maketrans(_SMALL, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾")
@@ -115,10 +122,14 @@ def at_level(text: str, level: Level) -> str:
     return text.replace(core, f"{'^' if raised else '_'}({core})", 1)
 
 
-def grouped(term: str) -> str:
-    """A part of a formula, in brackets unless it is one sign or one number."""
-    term = term.strip()
-    return term if len(term) == 1 or term.isdecimal() else f"({term})"
+def is_named_formula(description: str) -> bool:
+    return _FORMULA_NAME.match(description[:100]) is not None
+
+
+def introduces_formula(words: str) -> bool:
+    """Whether a picture that comes straight after these words is a formula: "a compound of formula (I):"."""
+    words = words.rstrip()
+    return not looks_like_caption(words) and _BEFORE_FORMULA.search(words[-60:]) is not None
 
 
 def looks_like_caption(paragraph: str) -> bool:

@@ -1,6 +1,8 @@
 """Tables of data become lines with tabs. Tables that only lay out prose are read cell by cell."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 
 from domain.content import BlockKind
@@ -12,14 +14,47 @@ Row = list[Cell]
 WIDEST_SPAN = 64
 
 _LONGEST_JOINED = 200
+_MARGIN_NUMBER = re.compile(r"\[0\d{3,4}\]")
+
+
+class Grid:
+    """Puts cells in their columns, past any cell that reaches down from a row above."""
+
+    def __init__(self) -> None:
+        self.rows: list[Row] = []
+        self._covered_until: dict[int, int] = {}
+
+    def begin_row(self) -> None:
+        self.rows.append([])
+
+    def add(self, cell: Cell, *, column: int = 0, across: int = 1, down: int = 1) -> None:
+        row = self.rows[-1]
+        while len(row) < column or self._covered_until.get(len(row), 0) > len(self.rows):
+            row.append([])
+        for offset in range(min(max(across, 1), WIDEST_SPAN)):
+            if down > 1 and len(row) < WIDEST_SPAN:
+                self._covered_until[len(row)] = len(self.rows) + down
+            row.append([] if offset else cell)
 
 
 def table(rows: list[Row], *, is_data: bool = False) -> list[Passage]:
     """A merged cell is given once, and is empty in the other places that it covers."""
     rows = [row for row in rows if any(row)]
-    if not is_data and all(sum(map(bool, row)) == 1 for row in rows):
-        return [passage for row in rows for cell in row for passage in cell]
+    prose = [_with_number_joined(row) for row in rows]
+    if not is_data and all(sum(map(bool, row)) == 1 for row in prose):
+        return [passage for row in prose for cell in row for passage in cell]
     return list(_passages(rows))
+
+
+def _with_number_joined(row: Row) -> Row:
+    """A table can also set paragraph numbers in a margin."""
+    match row:
+        case [[number], [first, *rest]] if first.kind is BlockKind.PARAGRAPH and _MARGIN_NUMBER.fullmatch(
+            number.text
+        ):
+            return [[replace(first, text=f"{number.text} {first.text}"), *rest]]
+        case _:
+            return row
 
 
 def _passages(rows: list[Row]) -> Iterator[Passage]:

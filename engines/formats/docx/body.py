@@ -1,5 +1,6 @@
 """A Word document's text and pictures in reading order, as they stand with every change accepted."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -9,18 +10,22 @@ from domain.content import BlockKind
 from domain.errors import BadInput
 from engines.formats.docx.elements import Element, attribute, child, children, integer, is_on, name_of, value
 from engines.formats.docx.equations import linear
+from engines.formats.docx.fields import Fields
 from engines.formats.docx.notes import Notes
 from engines.formats.docx.numbering import Numbering
 from engines.formats.docx.package import SAVE_AGAIN, Package
 from engines.formats.docx.styles import Styles
 from engines.formats.reading import (
     EmbeddedPicture,
+    Formula,
     Inline,
     Level,
     Passage,
     Reading,
     Run,
     at_level,
+    introduces_formula,
+    is_named_formula,
     looks_like_caption,
     passages_of,
 )
@@ -29,6 +34,9 @@ from engines.formats.tables import WIDEST_SPAN, Row, table
 
 _REMOVED = ("del", "moveFrom")
 _LONGEST_LIFTED = 5
+_FORMULA_PROGRAM = re.compile(
+    r"Equation|MathType|ChemDraw|ISIS|MDLDraw|ACD\.ChemSketch|\w+\.Math", re.IGNORECASE
+)
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 
 
@@ -37,6 +45,7 @@ class _Paragraph:
     style: str | None = None
     heading: int | None = None
     runs: list[Inline] = field(default_factory=list)
+    equations: list[str] = field(default_factory=list)
     pictures: list[EmbeddedPicture] = field(default_factory=list)
     text_boxes: list[Element] = field(default_factory=list)
 
@@ -60,8 +69,8 @@ class _Reader:
         self._pictures: list[EmbeddedPicture] = []
         self._uncaptioned: list[EmbeddedPicture] = []
         self._spare_caption: str | None = None
-        self._open_fields: list[bool] = []
-        """For each field that has begun, whether its instruction is over and its result is showing."""
+        self._fields = Fields()
+        self._last_words = ""
 
     def read(self) -> Reading:
         paragraphs = self._blocks(self._body)
@@ -93,8 +102,8 @@ class _Reader:
                 draft.style = value(block, "pPr", "pStyle")
                 draft.heading = self._styles.heading_level(block)
                 self._inline(block, draft)
-                self._open_fields = []  # A field that is never closed must not swallow the rest.
-                if _is_joined_to_next(block):
+                self._fields.end_paragraph()
+                if _is_joined_to_next(block) or _is_hidden(block, draft):
                     continue
                 paragraphs += self._finish(draft, self._numbering.next_label(block))
                 if child(block, "pPr", "sectPr") is not None:
@@ -105,7 +114,12 @@ class _Reader:
     def _finish(self, draft: _Paragraph, label: str) -> list[Passage]:
         like = Passage("", BlockKind.HEADING if draft.heading else BlockKind.PARAGRAPH, draft.heading)
         own = passages_of([Run(label), *draft.runs], like)
-        self._match_captions(draft, " ".join(passage.text for passage in own))
+        text = " ".join(passage.text for passage in own)
+        if len(own) == 1 and draft.equations == [text]:
+            own = [Passage(text, BlockKind.FORMULA)]
+        if text or draft.pictures:
+            self._last_words = "" if draft.pictures else text
+        self._match_captions(draft, text)
         boxed = [paragraph for box in draft.text_boxes for paragraph in self._blocks(box)]
         return own + boxed
 
@@ -142,11 +156,17 @@ class _Reader:
         return cells
 
     def _inline(self, paragraph: Element, draft: _Paragraph) -> None:
-        for element in _within(paragraph, ("r", "oMath", "oMathPara")):
-            if name_of(element) == "r":
+        for element in _within(paragraph, ("r", "fldSimple", "oMath", "oMathPara")):
+            name = name_of(element)
+            if name == "r":
                 self._run(element, draft)
-            else:
+            elif name != "fldSimple":
                 draft.runs.append(Run(linear(element)))
+                draft.equations.append(linear(element).strip())
+            elif len(element):
+                self._inline(element, draft)
+            else:
+                draft.runs.append(self._fields.worked_out(attribute(element, "instr") or ""))
 
     def _run(self, run: Element, draft: _Paragraph) -> None:
         settings = self._styles.of_run(run, draft.style)
@@ -156,9 +176,11 @@ class _Reader:
         for element in _contents(run):
             name = name_of(element)
             if name == "fldChar":
-                self._follow_field(element)
-                draft.runs.append(Run(_check_box(element) if live else ""))
-            elif not live or not all(self._open_fields):
+                shown = self._fields.follow(element)
+                draft.runs += [shown] if live else []
+            elif name == "instrText":
+                self._fields.instruct(element.text or "")
+            elif not live or self._fields.in_instruction:
                 continue
             elif name in ("drawing", "pict", "object"):
                 self._drawing(element, draft)
@@ -170,24 +192,32 @@ class _Reader:
             else:
                 draft.runs.append(Run(_characters(element, font), level))
 
-    def _follow_field(self, mark: Element) -> None:
-        kind = attribute(mark, "fldCharType")
-        if kind == "begin":
-            self._open_fields.append(False)
-        elif kind == "separate" and self._open_fields:
-            self._open_fields[-1] = True
-        elif self._open_fields:
-            self._open_fields.pop()
-
     def _drawing(self, drawing: Element, draft: _Paragraph) -> None:
-        for element in _within(drawing, ("txbxContent", "blip", "imagedata", "chart", "relIds")):
-            name = name_of(element)
-            if name == "txbxContent":
-                draft.text_boxes.append(element)
+        parts = list(_within(drawing, ("txbxContent", "blip", "imagedata", "chart", "relIds")))
+        images = [part for part in parts if name_of(part) in ("blip", "imagedata")]
+        is_one_picture = len(parts) == len(images) == 1
+        if _is_formula_object(drawing) or (is_one_picture and self._is_formula_picture(drawing, draft)):
+            draft.runs.append(Formula(self._picture(images[0]) if images else None))
+            return
+        for part in parts:
+            if name_of(part) == "txbxContent":
+                draft.text_boxes.append(part)
                 continue
-            picture = self._picture(element) if name in ("blip", "imagedata") else EmbeddedPicture(_undrawn)
+            picture = (
+                self._picture(part) if name_of(part) in ("blip", "imagedata") else EmbeddedPicture(_undrawn)
+            )
             draft.pictures.append(picture)
             self._pictures.append(picture)
+
+    def _is_formula_picture(self, drawing: Element, draft: _Paragraph) -> bool:
+        details = next(_within(drawing, ("docPr", "shape")), None)
+        if any(
+            is_named_formula(attribute(details, name) or "") for name in ("name", "title", "descr", "alt")
+        ):
+            return True
+        words = "".join(it.text if isinstance(it, Run) else "." for it in draft.runs[-40:])
+        floats = child(drawing, "anchor") is not None
+        return not floats and introduces_formula(words if words.strip() else self._last_words)
 
     def _picture(self, element: Element) -> EmbeddedPicture:
         link = self._links.get(attribute(element, "embed") or attribute(element, "id") or "")
@@ -237,6 +267,19 @@ def _is_joined_to_next(paragraph: Element) -> bool:
     return any(child(paragraph, "pPr", "rPr", name) is not None for name in _REMOVED)
 
 
+def _is_hidden(paragraph: Element, draft: _Paragraph) -> bool:
+    """A paragraph that is hidden whole takes no number."""
+    is_empty = all(isinstance(it, Run) and not it.text for it in draft.runs)
+    return is_empty and is_on(child(paragraph, "pPr", "rPr", "vanish"))
+
+
+def _is_formula_object(drawing: Element) -> bool:
+    objects = (item for name in ("OLEObject", "objectEmbed") for item in children(drawing, name))
+    return any(
+        _FORMULA_PROGRAM.match(attribute(it, "ProgID") or attribute(it, "progId") or "") for it in objects
+    )
+
+
 def _is_covered(cell: Element) -> bool:
     """Word does not show what a cell holds once it is merged into the one above or before."""
     merges = (child(cell, "tcPr", name) for name in ("vMerge", "hMerge"))
@@ -264,14 +307,6 @@ def _characters(element: Element, font: str | None) -> str:
         except ValueError:
             return "\ufffd"
     return _CHARACTERS.get(name, "")
-
-
-def _check_box(field_mark: Element) -> str:
-    box = child(field_mark, "ffData", "checkBox")
-    if box is None:
-        return ""
-    state = child(box, "checked")
-    return "☒" if is_on(child(box, "default") if state is None else state) else "☐"
 
 
 def _load(path: Path, part: str | None) -> bytes:

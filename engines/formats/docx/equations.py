@@ -1,7 +1,10 @@
 """Word's equations, written on one line."""
 
-from engines.formats.docx.elements import Element, child, children, name_of, value
-from engines.formats.reading import Level, at_level, grouped
+from engines.formats.docx.elements import Element, child, children, is_on, name_of, value
+from engines.formats.notation import grouped, in_a_row, root
+from engines.formats.reading import Level, at_level
+
+_SEPARATORS = {"m": "; ", "mr": ", ", "eqArr": "; ", "func": " ", "oMathPara": "\n"}
 
 
 def linear(element: Element | None) -> str:
@@ -11,6 +14,8 @@ def linear(element: Element | None) -> str:
     if name == "t":
         return element.text or ""
     if name in ("del", "moveFrom") or name.endswith("Pr"):
+        return ""
+    if name == "r" and _is_struck(element):
         return ""
     if child(element, f"{name}Pr", "ctrlPr", "del") is not None:
         return "".join(map(linear, element))
@@ -25,12 +30,13 @@ def _structure(element: Element, name: str) -> str:
         case "f":
             return f"{grouped(part('num'))}/{grouped(part('den'))}"
         case "rad":
-            return f"{at_level(part('deg'), Level.RAISED)}√({part('e')})"
+            return root(part("e"), part("deg"))
         case "nary":
             return f"{_setting(element, 'chr', '∫')}{_scripts(element)} {part('e')}"
         case "sSup" | "sSub" | "sSubSup" | "limLow" | "limUpp":
             limit = at_level(part("lim"), Level.LOWERED if name == "limLow" else Level.RAISED)
-            return part("e") + _scripts(element) + limit
+            base = part("e") if child(element, "e", "f") is None else f"({part('e')})"
+            return base + _scripts(element) + limit
         case "sPre":
             return _scripts(element) + part("e")
         case "d":
@@ -38,9 +44,14 @@ def _structure(element: Element, name: str) -> str:
             return _setting(element, "begChr", "(") + inside + _setting(element, "endChr", ")")
         case "acc" | "bar":
             return grouped(part("e")) + _setting(element, "chr", "\u0302" if name == "acc" else "\u0305")
+        case "m" | "mr" | "eqArr" | "func" | "oMathPara":
+            return _SEPARATORS[name].join(filter(None, map(linear, element)))
         case _:
-            separator = {"m": "; ", "mr": ", ", "eqArr": "; ", "func": " ", "oMathPara": "\n"}.get(name, "")
-            return separator.join(filter(None, map(linear, element)))
+            return in_a_row((linear(item), name_of(item) == "f") for item in element)
+
+
+def _is_struck(run: Element) -> bool:
+    return any(map(is_on, run.iter("{*}strike", "{*}dstrike", "{*}vanish")))
 
 
 def _scripts(element: Element) -> str:

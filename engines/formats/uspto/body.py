@@ -12,7 +12,7 @@ from domain.content import BlockKind
 from domain.errors import BadInput
 from engines.formats.mathml import Math, linear
 from engines.formats.reading import Formula, Inline, Level, Passage, Reading, Run, join_runs, passages_of
-from engines.formats.tables import WIDEST_SPAN, Row, table
+from engines.formats.tables import WIDEST_SPAN, Grid, Row, table
 from engines.formats.uspto.front import facts
 from engines.formats.uspto.source import parse
 
@@ -22,7 +22,7 @@ _GRANTS = ("us-patent-grant", "PATDOC")
 _TITLES = ("invention-title", "B540", "title-of-invention")
 _ABSTRACTS = ("abstract", "SDOAB", "subdoc-abstract")
 _SECTIONS = (
-    *("description", "us-claim-statement", "claims", "table-external-doc"),
+    *("description", "us-claim-statement", "claims"),
     *("SDODE", "SDOCL", "subdoc-description", "subdoc-claims"),
 )
 _PARAGRAPHS = ("p", "li", "dt", "dd", "claim", "us-claim-statement", "para", "clm", "paragraph")
@@ -148,7 +148,7 @@ class _Writer:
     def _end_line(self) -> None:
         last = self._inlines[-1] if self._inlines else Run("\n")
         # An older claim's number stands before its first clause, on the same line.
-        runs = [it for it in self._inlines[:4] if isinstance(it, Run)]
+        runs = [it for it in self._inlines[:5] if isinstance(it, Run)]
         if last != Run("\n") and not re.fullmatch(r"\d+\. ?", join_runs(runs)):
             self._inlines.append(Run("\n"))
 
@@ -193,23 +193,19 @@ def _table(element: Element) -> list[Passage]:
     return table(rows, is_data=True)
 
 
-def _rows(group: Element) -> Iterator[Row]:
-    """A cell that names no column takes the next that no cell above reaches down into."""
+def _rows(group: Element) -> list[Row]:
     specs = [it.get("colname") for it in group.iterchildren("{*}colspec")]
     columns = {name: place for place, name in enumerate(specs[:WIDEST_SPAN]) if name}
-    last_rows: dict[int, int] = {}
-    for index, row in enumerate(group.iterfind("*/{*}row")):
-        cells: Row = []
+    grid = Grid()
+    for row in group.iterfind("*/{*}row"):
+        grid.begin_row()
         for entry in row.iterchildren("{*}entry"):
-            place = max(len(cells), columns.get(entry.get("namest") or entry.get("colname") or "", 0))
-            while last_rows.get(place, -1) >= index:
-                place += 1
-            last = max(place, columns.get(entry.get("nameend") or "", 0))
-            cells += [[] for _ in range(len(cells), last + 1)]
-            cells[place] = _Writer(numbered=False).read(entry)
-            if re.fullmatch("[0-9]{1,4}", more := entry.get("morerows", "")):
-                last_rows |= dict.fromkeys(range(place, last + 1), index + int(more))
-        yield cells
+            first = columns.get(entry.get("namest") or entry.get("colname") or "", 0)
+            across = columns.get(entry.get("nameend") or "", first) - first + 1
+            more = entry.get("morerows", "")
+            down = 1 + int(more) if re.fullmatch("[0-9]{1,4}", more) else 1
+            grid.add(_Writer(numbered=False).read(entry), column=first, across=across, down=down)
+    return grid.rows
 
 
 def _check_depth(root: Element) -> None:

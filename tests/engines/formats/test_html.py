@@ -36,7 +36,7 @@ from domain.errors import BadInput
         ("<style>ol.c{list-style:none}</style><ol class=c><li>5. A rack</ol>", "5. A rack"),
         ("<table><tr><th>Part<th>No.<tr><td>10<td>6</table>", "Part\tNo.\n10\t6"),
         ("<table><tr><td><p>One<p>Two<td>Three</table>", "One Two\tThree"),
-        ("<p><math><mfrac><mn>1</mn><msup><mn>10</mn><mn>6</mn></msup></mfrac></math>", "(1)/(10⁶)"),
+        ("<p><math><mfrac><mn>1</mn><msup><mn>10</mn><mn>6</mn></msup></mfrac></math>", "1/(10⁶)"),
         ("<p>" + "<font>" * 2000 + "deep", "deep"),
     ],
     ids=lambda it: it[:30],

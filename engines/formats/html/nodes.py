@@ -1,0 +1,23 @@
+"""Small helpers for a parsed page."""
+
+import re
+
+from selectolax.lexbor import LexborNode
+
+
+def elements(node: LexborNode) -> list[LexborNode]:
+    return [child for child in node.iter() if child.is_element_node]
+
+
+def attribute(node: LexborNode, name: str) -> str:
+    return (node.attributes.get(name) or "").strip()
+
+
+def names(node: LexborNode) -> list[str]:
+    """Its id and classes, in lower case."""
+    return f"{attribute(node, 'id')} {attribute(node, 'class')}".lower().split()
+
+
+def integer(node: LexborNode, name: str, default: int) -> int:
+    match = re.match(r"-?\d{1,9}", attribute(node, name))
+    return int(match[0]) if match else default
