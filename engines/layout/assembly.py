@@ -32,8 +32,5 @@ def _body(edges: Sequence[Edges], marks: Sequence[PageMarks]) -> Iterator[Row]:
         page, dropped = edge.page, furniture.positions(edge)
         rows = measure(page, [n for n in range(len(page.lines)) if n not in dropped])
         if columns := numbered.get(page.number):
-            for row, cite in zip(
-                rows, columns.cites([page.lines[row.position].box for row in rows]), strict=True
-            ):
-                row.cite = cite
+            columns.number(rows, page)
         yield from rows

@@ -10,7 +10,7 @@ _INTRODUCTION = re.compile(
 )
 _CLAIM = re.compile(r"(?:Claim )?(\d{1,3}) ?[.．、] ?(?:[A-Z(\u3400-\u9fff])|[【\[]請求項 ?(\d{1,3}) ?[】\]]")
 _FIRST_CLAIM = re.compile(r"1 ?[.．、] ?(An? |一种)|1\s?\.?[-–]\d+\.? \(cancel|[【\[]請求項")
-_CLAUSE_END = re.compile(r"[;:；：](\s?(and|or|wherein|以及|和|或))?$")
+_CLAUSE_END = re.compile(r"[;:；：](\s?(and|or|wherein|以及|和|或))?$|^(and|or)$")
 
 
 def introduces_claims(text: str) -> bool:

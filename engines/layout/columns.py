@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import median
+from statistics import median, mode
 
 from domain.content import Box, Line, LineRole, PageKind, PageReading
 from engines.layout.gutter import Ruler, Tick, find_ruler, numeral
+from engines.layout.rows import Row
 from engines.layout.upright import centre, middle
 
 Cite = tuple[int | None, int | None]
@@ -31,8 +32,26 @@ class Columns:
     left: int
     ruler: Ruler
 
-    def cites(self, boxes: Sequence[Box]) -> Iterator[Cite]:
-        """For the page's lines, in reading order."""
+    def number(self, rows: Sequence[Row], page: PageReading) -> None:
+        """Gives a page's rows their cites."""
+        boxes = [page.lines[row.position].box for row in rows]
+        for row, box, cite in zip(rows, boxes, self._cites(boxes), strict=True):
+            row.cite = cite
+            if cite[1]:
+                self._shed_number(row, box, cite[1])
+
+    def _shed_number(self, row: Row, box: Box, line: int) -> None:
+        """A gutter number that was read with the line beside it shows by drawing the line into the gutter."""
+        number, across = str(5 * round(line / 5)), self.ruler.across
+        if abs(int(number) - line) > 1 or not box.x0 < across < box.x1:
+            return
+        if centre(box) < across:
+            row.text = row.text.removesuffix(f" {number}").rstrip()
+        elif row.text.startswith(f"{number} "):
+            rest = row.text[len(number) :].lstrip()
+            row.text, row.offset = rest, row.offset + len(row.text) - len(rest)
+
+    def _cites(self, boxes: Sequence[Box]) -> Iterator[Cite]:
         last: tuple[int, int, float] | None = None
         for box in boxes:
             side = _side(box, self.ruler.across)
@@ -72,14 +91,15 @@ def number_columns(pages: Sequence[PageReading]) -> dict[int, Columns]:
     """By page, for the pages on which both the columns and the lines are beyond doubt."""
     found = {page.number: seen for page in pages if (seen := _examine(page))}
     lefts = {number: left for number in found if (left := _left_column(number, found))}
-    series = [run for run in _series(lefts) if any(_names_grant(found[number].page) for number in run)]
-    if not series or (len(series) > 1 and not _opens_file(series[0][0], pages)):
+    patents = _by_patent(lefts, found)
+    numbers = next(iter(patents.values()), [])
+    if not numbers or (len(patents) > 1 and not _opens_file(numbers[0], pages)):
         # Among several patents in one file, a column number would not say which is meant.
         return {}
-    drop = _usual_drop([found[number] for number in series[0]])
+    drop = _usual_drop([found[number] for number in numbers])
     return {
         number: Columns(lefts[number], ruler)
-        for number in series[0]
+        for number in numbers
         if (ruler := _trusted_ruler(found[number], drop))
     }
 
@@ -131,8 +151,10 @@ def _top(page: PageReading) -> list[Line]:
     return [line for line in (*page.margins, *page.lines[:4]) if line.box.y1 < 0.14]
 
 
-def _names_grant(page: PageReading) -> bool:
-    return any(_GRANT.search(line.text) for line in _top(page) if len(line.text) < 60)
+def _grant(page: PageReading) -> str | None:
+    """The digits of the granted US patent that the page's head names."""
+    found = (_GRANT.search(line.text) for line in _top(page) if len(line.text) < 60)
+    return next((re.sub(r"\D", "", match[0]) for match in found if match), None)
 
 
 def _left_column(number: int, found: dict[int, _Evidence]) -> int | None:
@@ -157,14 +179,21 @@ def _offsets_beside(number: int, step: int, found: dict[int, _Evidence]) -> set[
     return set()
 
 
-def _series(lefts: dict[int, int]) -> list[list[int]]:
-    """The pages, parted wherever the column numbers start again."""
+def _by_patent(lefts: dict[int, int], found: dict[int, _Evidence]) -> dict[str, list[int]]:
+    """The pages of each patent. OCR misreads heads, so a run of columns goes by what most of them say."""
+    grants = {number: _grant(found[number].page) for number in lefts}
     runs: list[list[int]] = []
     for number, left in lefts.items():
-        if not runs or left <= lefts[runs[-1][-1]]:
+        last = runs[-1][-1] if runs else 0
+        follows = last and left - lefts[last] == 2 * (number - last)
+        if not follows and not (last and left > lefts[last] and grants[number] == grants[last]):
             runs.append([])
         runs[-1].append(number)
-    return runs
+    patents: dict[str, list[int]] = {}
+    for run in runs:
+        if named := [grant for number in run if (grant := grants[number])]:
+            patents.setdefault(mode(named), []).extend(run)
+    return patents
 
 
 def _opens_file(first: int, pages: Sequence[PageReading]) -> bool:

@@ -13,7 +13,7 @@ from engines.layout.writing import Draft
 _SECTION = re.compile(
     r"(技术领域|背景技术|发明内容|实用新型内容|附图说明|具体实施方式|技術分野|背景技術|先行技術文献|発明の概要"
     r"|発明が解決しようとする課題|課題を解決するための手段|発明の効果|図面の簡単な説明|発明を実施するための.{0,3}形態"
-    r"|符号の説明|産業上の利用可能性|発明の詳細な説明|(特許)?請求の範囲|実施例|要約|Description|Claims|Abstract)"
+    r"|符号の説明|産業上の利用可能性|発明の詳細な説明|(特許)?請求の範囲|実施例|要約|明細書|(非)?特許文献|Description|Claims|Abstract)"
 )
 _OUTLINE = re.compile(r"(\d{1,2}(?:\.\d{1,2}){0,4})\.? +[A-Z]")
 _CAPTION = re.compile(
@@ -21,7 +21,7 @@ _CAPTION = re.compile(
 )
 _NO_HEADING = re.compile(r"[•▪◦●■\-–+*]|[\[【]\d|.*(\.{4}|[=<>{}@]|://|[,;，；。]$|\b(the|a|of|and|to)$)")
 _WORD = re.compile(r"[^\W\d_]{4}|[\u3040-\u9fff]{2}")
-_SEQUENCE = re.compile(r"[ACGTU\d\W]{12,}$|.*SEQ ID NO")
+_SEQUENCE = re.compile(r"[ACGTU\d\W]{12,}$|.*(SEQ ID NO|SEQUENCE: ?\d)")
 _LONGEST = 160
 _DEEPEST = 6
 

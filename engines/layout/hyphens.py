@@ -4,29 +4,38 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 SOFT_HYPHEN = "\xad"
 
 _WORD = re.compile(r"[^\W\d_]+")
-_COMPOUND = re.compile(r"\b(?=([^\W\d_]+-[^\W\d_]+))")
+_COMPOUND = re.compile(r"\b([^\W\d_]+)[-‐](?=([^\W\d_]+))")
 _BROKEN_END = re.compile(r"\b([^\W\d_]+)[-‐]$")
-# Words in their own right that are far more often half of another.
-_JOINING = {
-    "there",
-    "where",
-    "here",
-    "with",
-    "more",
-    "out",
-    "over",
-    "under",
-    "able",
-    "less",
-    "the",
-    "for",
-    "can",
-}
+_INFLECTION = re.compile(r"(?<=...)(ations?|ing|ed|e?s|ly|e)$")
+_DASH_END = re.compile(r"\S[-‐–—]$|[^\W\d_]/$")
+_SUSPENDED = re.compile(r"(and|or|and/or|to|und|oder) ")
 _UNSPACED_SCRIPT = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
+# Endings that are no words, so that a hyphen before one is the printer's.
+_SUFFIX = re.compile(
+    r"[bdglmnprt]?ings?|[dt]ed|[aist]?[st]ions?|ments?|ness|ly|[ai]?bl[ey]|i?t(y|ies)|[ae]nces?|tives?|tures?"
+    r"|i?cal(ly)?|[iu]?ous(ly)?|ers?|est|tors?|ages?|ized?|ful|ists?|ics?|ent"
+)
+# Words in their own right, or nearly, that are far more often part of another.
+_JOINING = re.compile(
+    r"there|where|here|with|more|out|over|under|less|the|for|fore|can|not|some|thing|ever|after|wise|ward|ships?"
+    r"|pro|con|com|per|pre|dis|des|sub|mis|app?|inter|intra|trans|micro|macro|multi|semi|poly|mono|photo|electro"
+    r"|thermo|hydro|super|ultra|counter|auto|non|sec|min|max|fig|sig|ref|int|gen|par|ate|ally"
+)
+_COMPOUND_HEAD = re.compile(
+    r"self|cross|well|high|low|half|quasi|single|double|dual|two|three|four|five|six|one|long|short|full|real"
+    r"|above|first|second|third|left|right|heat|user|open|closed|fine|wide|thin|solid|constant"
+)
+_COMPOUND_TAIL = re.compile(
+    r"based|loaded|shaped|type|free|like|driven|mounted|operated|actuated|controlled|readable|specific|related"
+    r"|containing|resistant|dependent|dimensional|sectional|known|mentioned|described|defined|level|speed|sized"
+    r"|purpose|state|facing|coated|induced|mediated|linked|binding|limiting|transitory|implemented|executable"
+)
+_LINK = re.compile(r"to|of|by|in|on|and|the|a|per")
 
 
 def space_between(before: str, after: str) -> str:
@@ -34,41 +43,99 @@ def space_between(before: str, after: str) -> str:
     return "" if _UNSPACED_SCRIPT.match(before[-1:]) and _UNSPACED_SCRIPT.match(after) else " "
 
 
+class _Break(NamedTuple):
+    """The letters on either side of a hyphen that ends a line, in lower case."""
+
+    head: str
+    tail: str
+    changes_case: bool
+    in_phrase: bool
+    """Whether one half is the link in a phrase such as line-to-line."""
+
+
 class Spelling:
     """How one document writes its words when they are not broken over a line."""
 
     def __init__(self, lines: Sequence[str]) -> None:
-        text = "\n".join(lines).lower()
-        breaks = [halves for pair in pairwise(lines) if (halves := _halves(*pair))]
-        self._words = Counter(_WORD.findall(text))
-        self._words.subtract(half for halves in breaks for half in halves)
-        self._compounds = Counter(_COMPOUND.findall(text))
+        self._words: Counter[str] = Counter()
+        self._compounds: Counter[tuple[str, str]] = Counter()
+        for line in lines:
+            lower = line.lower()
+            self._words.update(_WORD.findall(lower))
+            if "-" in lower or "‐" in lower:
+                self._compounds.update((head, _stem(tail)) for head, tail in _COMPOUND.findall(lower))
+        breaks = [found for pair in pairwise(lines) if (found := _find_break(*pair))]
+        self._words.subtract(half for found in breaks for half in (found.head, found.tail))
+        self._stems = {_stem(word) for word, count in self._words.items() if count > 0}
         # Most word processors never break a word, and then every hyphen is the author's.
-        self._breaks_words = any(self._words[head + tail] > 0 for head, tail in breaks)
+        self._breaks_words = any(self._is_plainly_broken(found) for found in breaks)
 
     def join(self, line: str, following: str) -> tuple[str, str]:
         """What is kept of a line, and what stands between that and `following`."""
         if line.endswith(SOFT_HYPHEN):
             return line[:-1], ""
-        if (halves := _halves(line, following)) and self._is_one_word(*halves):
+        if (found := _find_break(line, following)) and self._is_one_word(found, following):
             return line[:-1], ""
-        if re.search(r"\S[-‐–—]$", line):
-            suspended = line.endswith("-") and re.match(r"(and|or) ", following)
-            return line, " " if suspended else ""
-        return line, space_between(line, following)
+        if _DASH_END.search(line[-2:]):
+            return line, " " if line[-1] in "-‐" and _SUSPENDED.match(following) else ""
+        # Within Chinese or Japanese, a line may also break beside a numeral or a Latin letter.
+        return line, "" if _is_unspaced(line[-1], following[0]) else " "
 
-    def _is_one_word(self, head: str, tail: str) -> bool:
-        solid, hyphenated = self._words[head + tail], self._compounds[f"{head}-{tail}"]
+    def _is_plainly_broken(self, found: _Break) -> bool:
+        head, tail = found.head, found.tail
+        if self._compounds[head, _stem(tail)] or found.changes_case or len(head) < 2:
+            return False
+        return self._words[head + tail] > 0 or bool(_SUFFIX.fullmatch(tail))
+
+    def _is_one_word(self, found: _Break, following: str) -> bool:
+        head, tail = found.head, found.tail
+        solid, hyphenated = self._words[head + tail], self._compounds[head, _stem(tail)]
+        if found.changes_case:
+            # Only OCR puts a capital in the middle of a word.
+            return solid > 0 and not hyphenated and len(head + tail) > 5
         if solid > 0 or hyphenated:
             return solid >= hyphenated
-        both_words = not {head, tail} & _JOINING and all(
-            len(half) > 2 and self._words[half] > 0 for half in (head, tail)
-        )
-        return self._breaks_words and not both_words and len(head) > 1 and tail not in ("and", "or")
+        if len(head) < 2 or found.in_phrase:
+            return False
+        if _stem(head + tail) in self._stems or (_SUFFIX.fullmatch(tail) and self._breaks_words):
+            return True
+        is_suspended = _SUSPENDED.match(following) and not _JOINING.fullmatch(head) and self._is_word(head)
+        return self._breaks_words and not is_suspended and tail != "and" and not self._is_compound(head, tail)
+
+    def _is_compound(self, head: str, tail: str) -> bool:
+        """For halves that the document writes nowhere else, either solid or with a hyphen."""
+        if _JOINING.fullmatch(head) or _JOINING.fullmatch(tail) or len(tail) < 3:
+            return False
+        if _COMPOUND_TAIL.fullmatch(tail):
+            return len(head) > 3 or self._is_word(head)
+        if _COMPOUND_HEAD.fullmatch(head):
+            return len(tail) > 3 or self._is_word(tail)
+        is_participle = len(head) > 4 and len(tail) > 5 and tail.endswith("ed")
+        return self._is_word(head) and (is_participle or self._is_word(tail))
+
+    def _is_word(self, letters: str) -> bool:
+        if len(letters) < 3:
+            return False
+        return self._words[letters] > 0 or (len(letters) > 4 and _stem(letters) in self._stems)
 
 
-def _halves(line: str, following: str) -> tuple[str, str] | None:
-    head, tail = _BROKEN_END.search(line), _WORD.match(following)
-    if not head or not tail or (tail[0][0].isupper() and not head[1].isupper()):
+def _stem(word: str) -> str:
+    return _INFLECTION.sub("", word)
+
+
+def _is_unspaced(last: str, first: str) -> bool:
+    return bool(_UNSPACED_SCRIPT.match(last) or _UNSPACED_SCRIPT.match(first))
+
+
+def _find_break(line: str, following: str) -> _Break | None:
+    if line[-1] not in "-‐":
         return None
-    return head[1].lower(), tail[0].lower()
+    head, tail = _BROKEN_END.search(line), _WORD.match(following)
+    if not head or not tail or _is_unspaced(head[1][-1], tail[0][0]):
+        return None
+    is_abbreviation = head[1].isupper() and tail[0].islower()
+    changes_case = is_abbreviation or (tail[0][0].isupper() and not head[1].isupper())
+    in_phrase = (line[: head.start()].endswith("-") and _LINK.fullmatch(head[1])) or (
+        following[tail.end() :].startswith("-") and _LINK.fullmatch(tail[0])
+    )
+    return _Break(head[1].lower(), tail[0].lower(), changes_case, bool(in_phrase))

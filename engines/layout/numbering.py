@@ -14,8 +14,10 @@ from engines.layout.writing import Draft
 
 _EXACT = re.compile(r"[\[【［〔] ?(\d{1,5}) ?[\]】］〕]")
 # OCR loses a bracket, or takes it for another thin stroke.
-_DAMAGED = re.compile(r"[\[【(（{|Ilf1]? ?([0O][\dOIl]{3})(?: ?[\]】)）}|]|[1IlJj.]?(?= |$))|\[(\d{4})1? ")
-_LOOKALIKES = str.maketrans("OIl", "011")
+_DAMAGED = re.compile(
+    r"[\[【(（{|Ilf1]? ?([0O][.,]?[\dOIl]{3})(?: ?[\]】)）}|]|[1IlJj.]?(?= |$))|\[(\d{4})1? "
+)
+_LOOKALIKES = str.maketrans("OIl", "011", ".,")
 _RUNS_ON = re.compile(r" ?([a-z]{2}|[,.;:)、，。\-–~～\[]|の|に|を|和|至|段)")
 _ENDED = re.compile(r"[.:;!?。：；，,)）】\]][\"'”’]?$| (and|or)$")
 _LOOK_BACK = 8

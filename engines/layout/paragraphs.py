@@ -8,12 +8,12 @@ from itertools import groupby
 from domain.content import BlockKind, LineRole
 from engines.layout.claims import ends_clause, introduces_claims, starts_claim, starts_claims
 from engines.layout.headings import is_larger, mark_headings, names_section
-from engines.layout.hyphens import SOFT_HYPHEN
+from engines.layout.hyphens import SOFT_HYPHEN, space_between
 from engines.layout.numbering import carry_numbers, find_numbers
 from engines.layout.rows import Row
 from engines.layout.writing import Draft
 
-_SENTENCE_END = re.compile(r"[.:;!?。：；！？][\"'”’)]*$|[;,] (and|or)$")
+_SENTENCE_END = re.compile(r"[.:;!?。：；！？][\"'”’)]*$|(; |^)(and|or)$")
 _ITEM_START = re.compile(r"\[\d{1,5}\]|\(?(\d{1,3}|[a-z]|[ivx]{2,4})[.)] |[-–] ")
 _CERTAIN_START = re.compile(r"[•▪◦●■]|(\d{1,2}\.){2,4} [A-Z]|【[^】\d]{1,20}\d*】")
 _FIELD_CODE = re.compile(r"[(\[（] ?[1-8]\d ?[)\]）] ?[^\sa-z\d,.;]")
@@ -99,6 +99,8 @@ def _ends_block(draft: Draft, row: Row, in_claims: bool) -> bool:
         return False
     if before.text.endswith((SOFT_HYPHEN, "-")) and row.text[0].islower():
         return False
+    if row.text in ("and", "or") and not row.spaced:
+        return False
     return _is_announced(before, row, in_claims) or _is_set_off(before, row, len(draft.rows) == 1)
 
 
@@ -109,9 +111,11 @@ def _is_announced(before: Row, row: Row, in_claims: bool) -> bool:
     if before.on_front != row.on_front or (row.on_front and _FIELD_CODE.match(row.text)):
         return not row.text[0].islower()
     ended = bool(_SENTENCE_END.search(before.text))
-    if (names_section(before.text) and not row.text[0].islower()) or (ended and names_section(row.text)):
+    if names_section(before.text) and not row.text[0].islower():
         return True
-    if in_claims and ((ended and starts_claim(row.text)) or (ends_clause(before.text) and row.outdented)):
+    if names_section(row.text) and (ended or not row.text.isascii()):
+        return True
+    if in_claims and ((ended and starts_claim(row.text)) or ends_clause(before.text)):
         return True
     return ended and row.text[0].isupper() and introduces_claims(row.text)
 
@@ -122,7 +126,15 @@ def _is_set_off(before: Row, row: Row, after_first: bool) -> bool:
     if row.spaced or (changes_size and not row.text[0].islower()):
         return True
     ended = bool(_SENTENCE_END.search(before.text))
-    if ended and (row.indented or (row.outdented and (row.hangs or _ITEM_START.match(row.text)))):
+    # A full line that ends in an abbreviation may run on under a hanging indent.
+    runs_on = (
+        after_first and before.room < 2 and before.text.endswith(".") and re.match(r"[a-z]|\d+[ ,]", row.text)
+    )
+    if (
+        ended
+        and not runs_on
+        and (row.indented or (row.outdented and (row.hangs or _ITEM_START.match(row.text))))
+    ):
         return True
     if not ended and row.text[0].islower():
         return False
@@ -133,5 +145,6 @@ def _is_set_off(before: Row, row: Row, after_first: bool) -> bool:
     if after_first and before.bold and not row.bold and before.room > 2:
         return True
     # A line that had room for the next word was ended on purpose.
-    word = 1 if row.text[0] > "\u2fff" else min(len(row.text.split()[0]), 20)
-    return before.room > word + (2 if ended else 8)
+    if space_between(before.text, row.text) == "":
+        return before.room > (2 if ended else 4)
+    return before.room > min(len(row.text.split()[0]), 20) + (2 if ended else 8)
