@@ -7,7 +7,7 @@ from itertools import pairwise
 from statistics import median, mode
 
 from domain.content import Box, Line, LineRole, PageKind, PageReading
-from engines.layout.gutter import Ruler, Tick, find_ruler, numeral
+from engines.layout.gutter import Ruler, Tick, attached_number, find_ruler, numeral
 from engines.layout.rows import Row
 from engines.layout.upright import centre, middle
 
@@ -41,14 +41,14 @@ class Columns:
                 self._shed_number(row, box, cite[1])
 
     def _shed_number(self, row: Row, box: Box, line: int) -> None:
-        """A gutter number that was read with the line beside it shows by drawing the line into the gutter."""
-        number, across = str(5 * round(line / 5)), self.ruler.across
-        if abs(int(number) - line) > 1 or not box.x0 < across < box.x1:
+        """Takes off a gutter number that was read, whole or in part, with the line beside it."""
+        word, number = attached_number(row.text, box, self.ruler.across), 5 * round(line / 5)
+        if not word or abs(number - line) > 1 or str(numeral(word)) not in str(number):
             return
-        if centre(box) < across:
-            row.text = row.text.removesuffix(f" {number}").rstrip()
-        elif row.text.startswith(f"{number} "):
-            rest = row.text[len(number) :].lstrip()
+        if centre(box) < self.ruler.across:
+            row.text = row.text.removesuffix(word).rstrip()
+        else:
+            rest = row.text.removeprefix(word).lstrip()
             row.text, row.offset = rest, row.offset + len(row.text) - len(rest)
 
     def _cites(self, boxes: Sequence[Box]) -> Iterator[Cite]:

@@ -6,12 +6,12 @@ The Patent Office numbers positions, not lines of text: headings, blank lines an
 import re
 from bisect import bisect
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 from statistics import median
 from typing import NamedTuple
 
-from domain.content import Line, PageReading
+from domain.content import Box, Line, PageReading
 from engines.layout.upright import centre, middle
 
 _LOOKALIKES = str.maketrans("OoIl|S", "001115")
@@ -83,9 +83,30 @@ def find_ruler(page: PageReading) -> Ruler | None:
     pitch = (ticks[-1].level - ticks[0].level) / (ticks[-1].number - ticks[0].number)
     if len(ticks) == 2 and not (spacing and abs(spacing / pitch - 1) < 0.08):
         return None
-    ruler = Ruler(median(centre(mark.box) for mark in marks), tuple(ticks), pitch)
     # Other numbers that agree among themselves are a second count, and neither can be trusted near the other.
-    return None if len(_agreeing([tick for tick in read if tick not in ticks])) >= 3 else ruler
+    if len(_agreeing([tick for tick in read if tick not in ticks])) >= 3:
+        return None
+    return _extended(Ruler(median(centre(mark.box) for mark in marks), tuple(ticks), pitch), page.lines)
+
+
+def attached_number(text: str, box: Box, across: float) -> str | None:
+    """The word with which a line reaches into the gutter: a number that was read as part of the line."""
+    if not box.x0 < across < box.x1 or min(across - box.x0, box.x1 - across) > 0.02 or " " not in text:
+        return None
+    word = text.rpartition(" ")[2] if centre(box) < across else text.partition(" ")[0]
+    return word if len(word) <= 2 and numeral(word) is not None else None
+
+
+def _extended(ruler: Ruler, lines: Sequence[Line]) -> Ruler:
+    """With the numbers beyond its ends that were read as part of a line."""
+    ticks = {}
+    for line in lines:
+        number = numeral(attached_number(line.text, line.box, ruler.across) or "")
+        if not number or number % 5 or ruler.ticks[0].number <= number <= ruler.ticks[-1].number:
+            continue
+        if abs(ruler.line_at(middle(line.box)) - number) < 0.6:
+            ticks[number] = Tick(middle(line.box), number)
+    return replace(ruler, ticks=tuple(sorted((*ruler.ticks, *ticks.values()))))
 
 
 def _marks(page: PageReading) -> list[Line]:

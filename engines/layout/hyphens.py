@@ -35,6 +35,8 @@ _COMPOUND_TAIL = re.compile(
     r"|containing|resistant|dependent|dimensional|sectional|known|mentioned|described|defined|level|speed|sized"
     r"|purpose|state|facing|coated|induced|mediated|linked|binding|limiting|transitory|implemented|executable"
 )
+# Some writers put a hyphen after these, and some never do.
+_PREFIXES = {"non", "anti", "semi", "post"}
 _LINK = re.compile(r"to|of|by|in|on|and|the|a|per")
 
 
@@ -67,6 +69,7 @@ class Spelling:
         breaks = [found for pair in pairwise(lines) if (found := _find_break(*pair))]
         self._words.subtract(half for found in breaks for half in (found.head, found.tail))
         self._stems = {_stem(word) for word, count in self._words.items() if count > 0}
+        self._hyphenated_prefixes = {head for head, _ in self._compounds if head in _PREFIXES}
         # Most word processors never break a word, and then every hyphen is the author's.
         self._breaks_words = any(self._is_plainly_broken(found) for found in breaks)
 
@@ -104,6 +107,8 @@ class Spelling:
 
     def _is_compound(self, head: str, tail: str) -> bool:
         """For halves that the document writes nowhere else, either solid or with a hyphen."""
+        if head in self._hyphenated_prefixes and len(tail) > 3:
+            return True
         if _JOINING.fullmatch(head) or _JOINING.fullmatch(tail) or len(tail) < 3:
             return False
         if _COMPOUND_TAIL.fullmatch(tail):

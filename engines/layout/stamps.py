@@ -38,6 +38,7 @@ _OUT_OF = r" ?(?:of|/) ?(?P<total>[0-9]{1,4})"
 _NAMED_PAGE = re.compile(rf"(?:\b(?:page|pg\.|seite) ?|第 ?){_FOLIO}(?:{_OUT_OF})?(?![a-z0-9]|[-.,]\d)", re.I)
 _DRESSED_PAGE = re.compile(rf"[-–—] ?{_FOLIO} ?[-–—]")
 _BARE_PAGE = re.compile(rf"[-–—(\[ ]*{_FOLIO}(?:{_OUT_OF})?[-–—)\]. 页頁]*", re.IGNORECASE)
+_PCT_PAGE = re.compile(rf"(?<=\d{{5}}\s){_FOLIO}(?=\sPCT ?/)")
 _PAGE_AT_END = re.compile(rf"(?<=[\s|]){_FOLIO}(?:{_OUT_OF})?(?: ?[页頁])?$")
 _PAGE_AT_START = re.compile(rf"\(?{_FOLIO}\)?(?=[\s|])")
 _NUMBERED_THING = re.compile(
@@ -112,7 +113,7 @@ def find_folio(text: str) -> Folio | None:
     if match := _NAMED_PAGE.search(text):
         is_alone = len(match[0]) >= len(text.strip(" -–—.页頁"))
         return _folio(match, is_alone or bool(match["total"]))
-    if match := _DRESSED_PAGE.fullmatch(text):
+    if match := _DRESSED_PAGE.fullmatch(text) or _PCT_PAGE.search(text):
         return _folio(match, True)
     if match := _BARE_PAGE.fullmatch(text):
         return _folio(match, False)

@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from domain.content import Box, Line, PageKind, PageReading, ReadMethod
+from domain.content import Box, Line, LineRole, PageKind, PageReading, ReadMethod
 from domain.text import normalise
 from engines.layout import assemble
 
@@ -76,15 +78,50 @@ def test_chinese_lines_join_without_a_space():
     assert assemble([page(1, "传感器取得关于", "用户的影像。")]).text == "传感器取得关于用户的影像。"
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
-@given(
+def test_placed_lines_point_back_to_the_letter():
+    source = page(1, "a hous-", "ing and a hous\xading for a semi\xad", "conductor")
+    document = assemble([source])
+    assert [
+        (line.position, line.offset, document.text[line.start : line.end]) for line in document.lines
+    ] == [
+        (0, 0, "a hous"),
+        (1, 0, "ing and a hous"),
+        (1, 15, "ing for a semi"),
+        (2, 0, "conductor"),
+    ]
+
+
+LINES = st.tuples(
     st.lists(
-        st.lists(st.text("ae-. 1\xad\u0301\u1100\u1161\u11a8\n\x00\u2029A", max_size=6), max_size=4),
-        max_size=3,
-    )
+        st.sampled_from([*"ae-. 1\xad\u0301\u1100\u1161\u11a8\n\t\x00\u2029A弁", "[0001]", "[0002]"]),
+        max_size=6,
+    ).map("".join),
+    st.sampled_from(LineRole),
+    st.floats(0, 0.9),
+    st.floats(0, 0.9),
+    st.sampled_from([0, 0.01, 0.1]),
 )
-def test_the_text_is_normal_and_the_spans_hold_all_of_it(pages):
-    document = assemble([page(number, *texts) for number, texts in enumerate(pages, 1)])
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.lists(st.lists(LINES, max_size=6), max_size=3))
+def test_the_text_is_normal_and_every_kind_of_span_holds_all_of_it(contents):
+    pages = [
+        replace(
+            page(n),
+            lines=tuple(
+                Line(text, Box(x, y, x + side, y + side), 1.0, role=role) for text, role, x, y, side in lines
+            ),
+        )
+        for n, lines in enumerate(contents, 1)
+    ]
+    document = assemble(pages)
     assert normalise(document.text) == document.text
-    spans = "".join(document.text[span.start : span.end] for span in document.pages)
-    assert "".join(spans.split()) == "".join(document.text.split())
+    assert [marks.page for marks in document.marks] == [page.number for page in pages]
+    for spans in (document.pages, document.blocks, document.lines):
+        held = "".join(document.text[span.start : span.end] for span in spans)
+        assert "".join(held.split()) == "".join(document.text.split())
+    for placed in document.lines:
+        source = pages[placed.page - 1].lines[placed.position].text
+        if normalise(source.replace("\xad", "")) == source.replace("\xad", "") and "\n" not in source:
+            assert source.startswith(document.text[placed.start : placed.end], placed.offset)
