@@ -41,6 +41,7 @@ _OPENERS = _words(
     "All Any Once Upon Under Using During Referring Regarding According Similarly Specifically Preferably "
     "Typically Instead Nevertheless Consequently Applicant Applicants Petitioner Claim Claims FIG FIGS"
 )
+_SHORT_OPENERS = _NEVER_LAST | _LABELS | {"id", "ibid"}
 _BEFORE_NAMES = _words("by to of and or from with for see in v al inventor examiner applicant")
 
 _STOP = re.compile(
@@ -53,7 +54,7 @@ _NUMBER_ONLY = re.compile(
     r"(?:\d+[a-z]?(?:\.\d+)*(?:\.?\s?[-–]\s?\d+)?|[a-z]|[ivx]+)",
     re.IGNORECASE,
 )
-_FIRST_ITEM = re.compile(r"(?:(?:claim|claimed(?: is)?|follows|steps(?: of)?):\s+|(?<!NO):\n\s*)1\Z")
+_FIRST_ITEM = re.compile(r"(?:(?:claim|claimed(?:\sis)?|follows|steps(?:\sof)?):\s+|(?<!NO):\n\s*)1\Z")
 _DOTTED = re.compile(r"(?:[^\W\d]{1,4}\.)+[^\W\d]{1,4}")
 _REACH = 60
 
@@ -135,7 +136,9 @@ def _is_cited(words: list[str], following: re.Match[str]) -> bool:
     if not (word.istitle() and word.isalpha()):
         return False
     after_short = earlier.istitle() and earlier.endswith(".")
-    before_short = following["word"].istitle() and following["rest"].startswith(".")
+    next_word = following["word"]
+    may_open = next_word.lower() in _SHORT_OPENERS
+    before_short = next_word.istitle() and following["rest"].startswith(".") and not may_open
     before_volume = following["word"].isdigit() and following["rest"].startswith((":", "(", ",", " ("))
     return before_short or before_volume or (after_short and following["word"].isdigit())
 

@@ -11,6 +11,7 @@ PARAGRAPH_NUMBER = re.compile(r"[\[【［] ?(\d{3,6}) ?[\]】］]")
 _LONGEST_HEADING = 120
 _WORD = re.compile(r"[^\W\d]{4}")
 _NO_HEADING = re.compile(r"[\t\n=\[]|   \S|[,;]$|\b(?:INC|LLC|LTD|CORP)\b")
+_REFERENCE = re.compile(r"\s*(?:[-–,;)]\s*\[|[,;)]|(?:of|to|and|through|above|below)\b)")
 _UNFINISHED = re.compile(r"(?:[:,;：，；、]|[,;] (?:and|or))\Z")
 
 
@@ -25,7 +26,7 @@ def with_conventions(passages: list[Passage]) -> list[Passage]:
     numbers = _typed_numbers(passages)
     marked: list[Passage] = []
     for index, passage in enumerate(passages):
-        stands_alone = all(it.gap != " " for it in passages[index : index + 2])
+        stands_alone = all("\n" in it.gap for it in passages[index : index + 2])
         if index in numbers:
             passage = replace(passage, paragraph=numbers[index])
         elif passage.kind is BlockKind.PARAGRAPH and stands_alone and is_typed_heading(passage.text):
@@ -37,20 +38,23 @@ def with_conventions(passages: list[Passage]) -> list[Passage]:
 
 
 def _typed_numbers(passages: list[Passage]) -> dict[int, str]:
-    """By index. A law report's [2019] or a crystal's [110] is no paragraph number: it is in no series."""
+    """By index. A law report's [2019], a crystal's [110] and a paragraph quoted alone are in no series."""
     found = [
-        (index, match[1])
+        (index, match[1], _REFERENCE.match(passage.text, match.end()) is not None)
         for index, passage in enumerate(passages)
         if passage.kind in (BlockKind.PARAGRAPH, BlockKind.HEADING)
         and (match := PARAGRAPH_NUMBER.match(passage.text))
     ]
     numbers: dict[int, str] = {}
     last = None
-    for place, (index, digits) in enumerate(found):
+    for place, (index, digits, is_reference) in enumerate(found):
         number = int(digits)
-        has_next = any(int(it) == number + 1 for _, it in found[place + 1 : place + 2])
-        is_padded = number > 0 and int(digits[0]) == 0
-        if (is_padded and (len(digits) > 3 or has_next)) or last == number - 1:
+        has_next = any(int(it) == number + 1 for _, it, _ in found[place + 1 : place + 2])
+        opens_document = len(digits) > 3 and (index == 0 or number == 1)
+        opens_series = number > 0 and int(digits[0]) == 0 and (has_next or opens_document)
+        # A series may skip a number or two, where a paragraph was deleted or its number is in a table.
+        goes_on = last is not None and 0 < number - last <= (1 if is_reference else 3)
+        if goes_on or (opens_series and not is_reference):
             numbers[index], last = digits, number
     return numbers
 

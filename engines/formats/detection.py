@@ -61,10 +61,12 @@ _OPEN_DOCUMENTS = (
 _PROLOGUE = re.compile(r"(?:\s+|<\?[^>]*>|<!--.*?-->)*+", re.DOTALL)
 _HTML_START = re.compile(
     r"<(?:!doctype\s+html|html|head|body|meta|title|link|base|script|style|div|p|h[1-6]|table|span|font|center"
-    r"|a|b|i|br|hr|img|pre|[uod]l|main|article|section|header|nav|figure|blockquote|strong|em)(?:\s[^<]*)?/?>",
+    r"|a|b|i|br|hr|img|pre|[uod]l|main|article|section|header|nav|figure|blockquote|strong|em"
+    r"|footer|aside|form)(?:\s[^<]*)?/?>",
     re.IGNORECASE,
 )
 _PATENT_START = re.compile(rf"<(?:!DOCTYPE\s+)?(?:{PATENT_ROOTS})[\s>\[]")
+_XML_START = re.compile(r"<[A-Za-z][\w:.-]*(?:\s[^<>]*=[^<>]*)?>\s*<[A-Za-z].*</", re.DOTALL)
 _MAIL_HEADER = re.compile(r"[\w-]+: ")
 _ENCODED_MAIL = re.compile(
     r"^content-(?:type: *multipart/|transfer-encoding: *(?:quoted-printable|base64))", re.I | re.M
@@ -167,6 +169,6 @@ def _markup_type(text: str) -> ContentType:
         raise _unsupported("an SVG picture", _TO_PDF)
     if _PATENT_START.match(start):
         return ContentType.XML
-    if text.lstrip().startswith("<?xml") or start.startswith("<!DOCTYPE"):
+    if text.lstrip().startswith("<?xml") or start.startswith("<!DOCTYPE") or _XML_START.match(start):
         raise BadInput("is an XML file, but not a USPTO patent grant or application", _CONVERT)
     return ContentType.TXT

@@ -85,7 +85,7 @@ def passages_of(inlines: Iterable[Inline], like: Passage) -> list[Passage]:
     for piece in _pieces(inlines, like):
         if words := piece.text.strip():
             space += piece.text[: piece.text.index(words[0])]
-            gap = ("\n" if "\n" in space else " ") if passages else like.gap
+            gap = ("\n" if "\n" in space else " " * bool(space)) if passages else like.gap
             passages.append(replace(piece, text=words, gap=gap))
         space = piece.text[len(piece.text.rstrip()) :]
     return passages

@@ -1,5 +1,6 @@
 import io
 import zipfile
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -88,3 +89,31 @@ def pictures_of(saved):
         return read_pictures(path, detect(path))
 
     return read
+
+
+@pytest.fixture
+def document_of(saved):
+    def read(data):
+        path = saved(data)
+        return read_text(path, detect(path))
+
+    return read
+
+
+@pytest.fixture
+def blocks_of(document_of):
+    """Each block as its kind, its text, and its level or paragraph number if it has one."""
+
+    def read(data):
+        document = document_of(data)
+        return [
+            (it.kind, document.text[it.start : it.end], *filter(None, (it.level, it.paragraph)))
+            for it in document.blocks
+        ]
+
+    return read
+
+
+@pytest.fixture
+def sample():
+    return lambda name: (Path(__file__).parents[2] / "fixtures" / name).read_bytes()

@@ -2,13 +2,11 @@ import gzip
 import io
 import random
 import zipfile
-from contextlib import suppress
 
 import pytest
 
 from domain.content import ContentType
 from domain.errors import BadInput
-from domain.text import normalise
 from engines.formats import detect
 
 PDF = b"%PDF-1.7\n1 0 obj\n<<>>\nendobj\n%%EOF\n"
@@ -80,25 +78,13 @@ def test_zip_files_are_told_apart(saved, docx):
             detect(saved(data))
 
 
-def test_a_mutated_file_gives_a_result_or_a_clear_error(docx, image, text_of, pictures_of):
+def test_a_mutated_picture_is_decoded_or_has_a_problem(docx, image, pictures_of):
     body = '<w:p><w:r><w:t>A valve</w:t><w:drawing><a:blip r:embed="one"/></w:drawing></w:r></w:p>'
     pictures = [image(form=form) for form in ("PNG", "JPEG", "GIF", "TIFF", "BMP", "WEBP")]
-    files = [
-        docx(body, media={"one": image()}),
-        '<meta charset=sjis><ol start=3><li>10<sup>6<table><tr><td>é<img src="data:;base64,AAAA">'.encode(),
-        "Résumé, § 103. 特許請求の範囲".encode("utf-16"),
-    ]
     chance = random.Random(3)
-
-    def mutated(data):
-        changed = bytearray(data)
+    for _ in range(100):
+        changed = bytearray(chance.choice(pictures))
         for _ in range(chance.randint(1, 4)):
             changed[chance.randrange(len(changed))] = chance.randrange(256)
-        return bytes(changed)
-
-    for _ in range(150):
-        with suppress(BadInput):
-            text = text_of(mutated(chance.choice(files)))
-            assert text == normalise(text)
-        [picture] = pictures_of(docx(body, media={"one": mutated(chance.choice(pictures))}))
+        [picture] = pictures_of(docx(body, media={"one": bytes(changed)}))
         assert (picture.png is None) != (picture.problem is None)

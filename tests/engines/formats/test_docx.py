@@ -199,3 +199,82 @@ def test_unpacked_size_is_bounded(docx, text_of, monkeypatch):
     monkeypatch.setattr("engines.formats.docx.package.LARGEST_PART", 1_000_000)
     with pytest.raises(BadInput, match="unpacks to over 1 MB"):
         text_of(docx(" " * 1_000_001))
+
+
+def field(instruction):
+    begin, end = (f'<w:r><w:fldChar w:fldCharType="{kind}"/></w:r>' for kind in ("begin", "end"))
+    return f"{begin}<w:r><w:instrText>{instruction}</w:instrText></w:r>{end}"
+
+
+def test_fields_that_store_no_result_do_not_vanish(docx, text_of):
+    body = paragraph(field("AUTONUM"), " 5 ", field(r'SYMBOL 109 \f "Symbol"'), "m is ", field(r"EQ \f(1,2)"))
+    assert text_of(docx(body + paragraph(field("XE valve"), "Next"))) == "1. 5 μm is [formula]\n\nNext"
+
+
+def test_a_hidden_paragraph_takes_no_number(docx, text_of):
+    hidden = item(run("Draft", "<w:vanish/>"), settings="<w:rPr><w:vanish/></w:rPr>")
+    assert text_of(docx(item("A") + hidden + item("B"), numbering=lists(level(0, "%1.")))) == "1. A\n\n2. B"
+
+
+def test_headings_come_from_styles_and_outline_levels(docx, blocks_of):
+    styles = (
+        '<w:style w:styleId="Two"><w:name w:val="heading 2"/></w:style>'
+        '<w:style w:styleId="Own"><w:basedOn w:val="Two"/></w:style>'
+    )
+    body = (
+        paragraph("Seats", settings='<w:pStyle w:val="Own"/>')
+        + paragraph("Discs", settings='<w:outlineLvl w:val="2"/>')
+        + paragraph("Prose", settings='<w:pStyle w:val="Two"/><w:outlineLvl w:val="9"/>')
+    )
+    expected = [("HEADING", "Seats", 2), ("HEADING", "Discs", 3), ("PARAGRAPH", "Prose")]
+    assert blocks_of(docx(body, styles=styles)) == expected
+
+
+def test_an_equation_object_is_a_formula_and_no_picture(docx, image, document_of, pictures_of):
+    def equation(name):
+        return (
+            f'<w:r><w:object><w:imagedata r:id="{name}"/><w:OLEObject ProgID="Equation.3"/></w:object></w:r>'
+        )
+
+    body = (
+        paragraph("[0003] If ", equation("png"), " or ", equation("wmf"), ", it has the formula:")
+        + paragraph(drawing("png"))
+        + paragraph(drawing("png"))
+    )
+    data = docx(body, media={"png": image(), "wmf": b"\xd7\xcd\xc6\x9a"})
+    document = document_of(data)
+    assert document.text == "[0003] If [formula] or [formula], it has the formula:\n\n[formula]"
+    assert [bool(it.png) for it in document.blocks if it.kind == "FORMULA"] == [True, False, True]
+    assert {it.paragraph for it in document.blocks} == {"0003"}
+    assert len(pictures_of(data)) == 1
+
+
+def test_each_picture_of_a_group_is_found(docx, image, pictures_of):
+    group = '<w:r><w:drawing><a:wgp><a:blip r:embed="a"/><a:blip r:embed="b"/></a:wgp></w:drawing></w:r>'
+    pictures = pictures_of(docx(paragraph(group), media={"a": image((2, 2)), "b": image((3, 3))}))
+    assert [Image.open(io.BytesIO(it.png)).width for it in pictures] == [2, 3]
+
+
+def test_a_draft_response_reads_with_its_changes_accepted(text_of, sample):
+    text = text_of(sample("tracked-changes.docx"))
+    assert "does not disclose a sensor near the tip" in text
+    assert "exactly two" not in text
+    assert "concedes the point" not in text
+
+
+def test_a_brief_keeps_its_footnotes(blocks_of, sample):
+    notes = [text for kind, text in blocks_of(sample("footnotes.docx")) if kind == "FOOTNOTE"]
+    assert notes[1:] == ["² The manual was produced under the protective order as Exhibit 12."]
+
+
+def test_a_claim_chart_is_one_table_in_its_place(blocks_of, sample):
+    before, (kind, chart), after = blocks_of(sample("claim-chart.docx"))
+    assert (before[0], kind, after[0]) == ("PARAGRAPH", "TABLE", "PARAGRAPH")
+    assert [row.split("\t")[0] for row in chart.split("\n")[1:]] == ["Element", "1[pre]", "1[a]", "1[b]"]
+    assert chart.count("a concealed element and a bimetal steam trip") == 1
+
+
+def test_automatic_numbers_number_paragraphs_but_not_claims(document_of, sample):
+    document = document_of(sample("automatic-numbers.docx"))
+    assert [it.paragraph for it in document.blocks] == ["0008", "0009", "0010", None, None, None, None]
+    assert "\n3. The rack of claim 2" in document.text

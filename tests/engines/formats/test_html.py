@@ -6,6 +6,8 @@ from PIL import Image
 
 from domain.errors import BadInput
 
+PROSE = "<p>The valve has a seat that is pressed into the body, and a disc that rests on that seat."
+
 
 @pytest.mark.parametrize(
     ("page", "expected"),
@@ -81,3 +83,93 @@ def test_only_embedded_pictures_are_read(pictures_of, image):
     assert [(it.format, it.size) for it in decoded] == [("PNG", (8, 6)), ("PNG", (3, 2))]
     assert broken.png is None
     assert "damaged" in broken.problem
+
+
+def test_a_page_is_read_without_its_furniture(blocks_of, sample):
+    assert blocks_of(sample("product-page.html")) == [
+        ("HEADING", "Dosing valve", 1),
+        ("PARAGRAPH", "Second edition"),
+        ("PARAGRAPH", "The steel seat lasts 10⁶ cycles at 20 °C. See the manual."),
+        ("HEADING", "Sizes", 2),
+        ("TABLE", "Seat\t\tGap (µm)\nSteel\tnew\t5\n\tworn\t9"),
+        ("FORMULA", "Q=√(p)"),
+        ("PARAGRAPH", "1. Close the tap."),
+        ("PARAGRAPH", "2. Fit the valve."),
+        ("FOOTNOTE", "Tested with dry gas."),
+        ("PARAGRAPH", "The stated life was measured in a laboratory, and depends on the gas."),
+    ]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<body><form><input name=q><p>Kept</p></form>",
+        "<nav><a href=/>Home</a><main>Kept</main>",
+        "<nav><a href=/>Kept</a></nav>",
+        f"<header><h1>Kept</h1></header>{PROSE}",
+        f"<div class=menu><p>Kept</p></div>{PROSE}",
+        f"<div id=cookie-cutter>Kept, it cuts cookies. <a href=/>Buy</a></div>{PROSE}",
+        f"<footer><table><tr><td>Kept<td>5 V</table></footer>{PROSE}",
+        f"<section><footer>Kept</footer></section>{PROSE}",
+        f"<aside>Kept</aside>{PROSE}",
+        f"<div hidden=until-found>Kept</div>{PROSE}",
+    ],
+    ids=lambda it: it[:30],
+)
+def test_content_that_looks_like_furniture_stays(text_of, page):
+    assert "Kept" in text_of(page)
+
+
+def test_saved_patent_pages_have_their_blocks(blocks_of):
+    old = "<center><b>Claims</b></center><br><br>1. A valve.<br><br>2. A seat of ##STR1## or brass."
+    assert blocks_of(old) == [
+        ("HEADING", "Claims", 1),
+        ("PARAGRAPH", "1. A valve."),
+        ("PARAGRAPH", "2. A seat of"),
+        ("FORMULA", "[formula]"),
+        ("PARAGRAPH", "or brass."),
+    ]
+    new = (
+        '<ul><heading>Field</heading><li><para-num num="[0001]"> </para-num><div num="0001">A valve.</div>'
+        '</ul><div num="0002">A seat.</div><ol><li>1. A valve.</ol>'
+    )
+    assert blocks_of(new) == [
+        ("HEADING", "Field", 3),
+        ("PARAGRAPH", "[0001] A valve.", "0001"),
+        ("PARAGRAPH", "A seat."),
+        ("PARAGRAPH", "1. A valve."),
+    ]
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "x is <img class=math {}>",
+        "x is <img alt='Equation 2' {}>",
+        "x is <span class=equation><img {}></span>",
+        "x is <!--[if gte msEquation 12]>x<![endif]--><![if !msEquation]><span><img {}></span><![endif]>",
+        "x has the formula (I): <img {}>",
+    ],
+)
+def test_a_formula_picture_keeps_its_place(document_of, pictures_of, image, markup):
+    source = f'src="data:image/png;base64,{base64.b64encode(image()).decode()}"'
+    page = f"<p>[0007] Here {markup.format(source)} at most."
+    document = document_of(page)
+    assert document.text.endswith(" [formula] at most.")
+    assert [(it.kind, it.paragraph, bool(it.png)) for it in document.blocks] == [
+        ("PARAGRAPH", "0007", False),
+        ("FORMULA", "0007", True),
+        ("PARAGRAPH", "0007", False),
+    ]
+    assert pictures_of(page) == []
+
+
+def test_a_formula_that_is_stored_twice_is_read_once(text_of):
+    math = "<math><msup><mi>x</mi><mn>2</mn></msup></math>"
+    assert text_of(f"<p>Let <span class=katex><span>{math}</span><span>x2</span></span> be") == "Let x² be"
+
+
+def test_numbers_in_a_margin_column_number_their_paragraphs(blocks_of):
+    assert blocks_of("<table><tr><td>[0001]<td>A valve.</table>") == [
+        ("PARAGRAPH", "[0001] A valve.", "0001")
+    ]

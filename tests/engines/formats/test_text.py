@@ -62,3 +62,43 @@ def test_terminal_colours_leave_no_trace(text_of):
 def test_a_file_cut_inside_a_character_is_refused(text_of):
     with pytest.raises(BadInput, match="truncated"):
         text_of(NOTE.encode("utf-16")[:-1])
+
+
+def test_wrapped_text_has_its_blocks_and_stays_as_typed(blocks_of, text_of, sample):
+    data = sample("wrapped.txt")
+    assert text_of(data) == data.decode().strip()
+    assert [(kind, text[:10], *rest) for kind, text, *rest in blocks_of(data)] == [
+        ("HEADING", "DETAILED D", 1),
+        ("PARAGRAPH", "[0001] The", "0001"),
+        ("PARAGRAPH", "[0002] The", "0002"),
+        ("PARAGRAPH", "(a) a plai", "0002"),
+        ("PARAGRAPH", "(b) a ribb", "0002"),
+        ("PARAGRAPH", "Either dis"),
+        ("PARAGRAPH", "Worn discs"),
+        ("TABLE", "Seat\tGap\nn"),
+    ]
+
+
+def test_unwrapped_text_has_a_paragraph_to_a_line(blocks_of):
+    assert [text for _, text in blocks_of("Summary\nA valve opens.\nIt then shuts.")] == [
+        "Summary",
+        "A valve opens.",
+        "It then shuts.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("paragraphs", "numbers"),
+    [
+        (["[0045] A valve.", "Claims", "1. A valve."], ["0045", None, None]),
+        (["[0045] A valve.", "a) Seats", "mRNA is dosed."], ["0045", "0045", None]),
+        (["The reference says:", "[0045] A valve."], [None, None]),
+        (["[0999] A valve.", "[1000] A seat."], ["0999", "1000"]),
+        (["[001] A valve.", "[002] A seat."], ["001", "002"]),
+        (["【0007】", "弁が開く。"], ["0007", "0007"]),
+        (["[2019] EWHC 1 is cited.", "[001] is the axis.", "[110] is another."], [None, None, None]),
+        (["[0045]-[0047] show a valve.", "[0012] of the reference shows a seat."], [None, None]),
+    ],
+)
+def test_a_paragraph_number_is_never_a_guess(document_of, paragraphs, numbers):
+    assert [block.paragraph for block in document_of("\n\n".join(paragraphs)).blocks] == numbers
