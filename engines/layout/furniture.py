@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from statistics import median
 
 from domain.content import Line, LineRole, PageKind, PageMarks, PageReading, ReadMethod
 from engines.layout.columns import column_heads
@@ -27,12 +28,14 @@ _MARGIN = 0.088
 class Furniture:
     def __init__(self, edges: Sequence[Edges], marks: Sequence[PageMarks]) -> None:
         self._marks = {mark.page: mark for mark in marks}
-        self._prefixes = {bates.prefix for mark in marks if (bates := find_bates(mark.bates or ""))}
+        stamps = [bates for mark in marks if (bates := find_bates(mark.bates or ""))]
+        self._prefixes = {bates.prefix for bates in stamps}
+        self._widths = {len(bates.digits) for bates in stamps}
         self._keys = {
-            edge.page.number: [(self._key(line), middle(line.box)) for line in edge.outlying()]
+            edge.page.number: [(self._key(line, edge.page), middle(line.box)) for line in edge.outlying()]
             for edge in edges
         }
-        self._repeats = 1 if sum(bool(edge.page.lines) for edge in edges) <= 3 else 2
+        self._is_short = sum(bool(edge.page.lines) for edge in edges) <= 3
 
     def positions(self, edges: Edges) -> set[int]:
         """Those of a page's lines that are furniture."""
@@ -69,19 +72,23 @@ class Furniture:
         folio = find_folio(rest)
         if folio and not folio.rest and folio.text == marks.printed:
             return clear or depth(line) < _MARGIN
-        return not rest
+        return not rest and (clear or depth(line) < _MARGIN or line.text == marks.bates)
 
     def _without_bates(self, text: str) -> str:
         """A stamp that was misread is no page's number, but it is no text either."""
         bates = find_bates(text) if self._prefixes else None
-        return text.replace(bates.text, "").strip() if bates and bates.prefix in self._prefixes else text
+        if bates and (
+            bates.prefix in self._prefixes or (bates.is_padded and len(bates.digits) in self._widths)
+        ):
+            return text.replace(bates.text, "").strip()
+        return text
 
     def _is_running(self, line: Line, page: PageReading) -> bool:
         if _CONTINUED.search(line.text) or line.role is LineRole.FORMULA or _is_under_patent_head(line, page):
             return False
-        if line.role is LineRole.TABLE_ROW and depth(line) > _MARGIN:
+        if _is_title(line, page) or (line.role is LineRole.TABLE_ROW and depth(line) > _MARGIN):
             return False
-        key, level = self._key(line), middle(line.box)
+        key, level = self._key(line, page), middle(line.box)
         loose = page.method is ReadMethod.OCR
         repeats = sum(
             any(
@@ -90,17 +97,16 @@ class Furniture:
             )
             for step in _NEARBY
         )
-        return repeats >= self._repeats and bool(key)
+        return bool(key) and repeats >= (1 if self._is_short or depth(line) < _MARGIN else 2)
 
-    def _key(self, line: Line) -> str:
+    def _key(self, line: Line, page: PageReading) -> str:
         """A running head is the same on every page but for the page's number.
 
         Other numbers must match, or headings such as "Example 1" and "Example 2" would pass for one.
         """
         text = self._without_bates(line.text)
-        if (folio := find_folio(text)) and (
-            folio.certain or depth(line) < _MARGIN or len(text) > 24 or "page" in text.lower()
-        ):
+        folio, printed = find_folio(text), self._marks[page.number].printed
+        if folio and (folio.certain or folio.text == printed or "page" in text.lower()):
             text = folio.rest
         return re.sub(r"\W", "", text.lower())
 
@@ -111,6 +117,12 @@ def _is_same(key: str, other: str, loose: bool) -> bool:
         return key == other
     same_numbers = re.findall(r"\d+$", key) == re.findall(r"\d+$", other)
     return same_numbers and SequenceMatcher(None, key, other).ratio() > 0.93
+
+
+def _is_title(line: Line, page: PageReading) -> bool:
+    """Slides repeat their titles, in type that no running head has."""
+    usual = median(other.box.y1 - other.box.y0 for other in page.lines)
+    return line.box.y1 - line.box.y0 > 1.45 * usual and middle(line.box) < 0.5
 
 
 def _is_chinese_head(line: Line) -> bool:

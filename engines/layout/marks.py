@@ -45,37 +45,55 @@ def _bates_numbers(lines: dict[int, list[Line]], legends: dict[int, tuple[str, .
         for number, found in lines.items()
     }
     seen = Counter(key for found in stamps.values() for key in {stamp.bates[1:] for stamp in found})
-    # A number that stands on several pages names the document or a product, not a page.
-    stamps = {n: [stamp for stamp in found if seen[stamp.bates[1:]] == 1] for n, found in stamps.items()}
     numbers = {}
     for number, found in stamps.items():
-        alone = len(lines) == 1 or bool(legends[number])
-        sure = [stamp for stamp in found if _is_bates(stamp, number, stamps, alone)]
+        nearby = [(step, stamp) for step in _NEARBY for stamp in stamps.get(number + step, ())]
+        may_stand_alone = len(lines) == 1 or bool(legends[number])
+        sure = [stamp for stamp in found if _is_in_sequence(stamp, nearby)] or [
+            stamp
+            for stamp in found
+            # A number that stands on several pages names the document or a product, not a page.
+            if seen[stamp.bates[1:]] == 1
+            and (_is_in_excerpt(stamp, nearby) if nearby else may_stand_alone and _is_unmistakable(stamp))
+        ]
         if sure:
             # Of two productions' stamps, the later is put nearer to the corner.
             numbers[number] = max(sure, key=lambda stamp: stamp.line.box.y1 + stamp.line.box.x1).bates.text
     return numbers
 
 
-def _is_bates(stamp: _Stamp, page: int, stamps: dict[int, list[_Stamp]], may_stand_alone: bool) -> bool:
-    bates, line = stamp
-    rises = [
-        (step, int(other.digits) - int(bates.digits))
-        for step in _NEARBY
-        for other, _ in stamps.get(page + step, ())
-        if other.prefix == bates.prefix and len(other.digits) == len(bates.digits)
+def _rises(stamp: _Stamp, nearby: Sequence[tuple[int, _Stamp]]) -> list[float]:
+    """By how much the number grows with each page, towards each stamp of its series."""
+    bates, box = stamp.bates, stamp.line.box
+    return [
+        (int(other.digits) - int(bates.digits)) / step
+        for step, (other, line) in nearby
+        if other.prefix == bates.prefix
+        and len(other.digits) == len(bates.digits)
+        and is_at_foot(line) == is_at_foot(stamp.line)
+        and min(abs(line.box.x0 - box.x0), abs(line.box.x1 - box.x1)) < 0.1
     ]
-    if any(step == rise for step, rise in rises):
-        return True
-    if not bates.prefix or not bates.is_padded:
-        return False
-    if rises:
-        # An excerpt skips numbers. So does a misreading, which only typeset stamps are safe from.
-        return line.confidence == 1 and all(rise / step >= 1 for step, rise in rises)
-    rest = line.text.replace(bates.text, "").strip(" -–—|")
+
+
+def _is_in_sequence(stamp: _Stamp, nearby: Sequence[tuple[int, _Stamp]]) -> bool:
+    return 1 in _rises(stamp, nearby)
+
+
+def _is_in_excerpt(stamp: _Stamp, nearby: Sequence[tuple[int, _Stamp]]) -> bool:
+    """An excerpt skips numbers. So does a misreading, which only typeset stamps are safe from."""
+    return _is_bare(stamp) and stamp.line.confidence == 1 and min(_rises(stamp, nearby), default=0) >= 1
+
+
+def _is_unmistakable(stamp: _Stamp) -> bool:
+    bates, line = stamp
     has_corner = is_at_foot(line) and line.box.x1 > 0.6
-    is_bare = not rest or bool(find_legend(rest))
-    return may_stand_alone and has_corner and is_bare and len(bates.digits) >= 6 and line.confidence > 0.9
+    return has_corner and _is_bare(stamp) and len(bates.digits) >= 6 and line.confidence > 0.9
+
+
+def _is_bare(stamp: _Stamp) -> bool:
+    """Whether it has a prefix and leading zeros, and shares its line with a legend at most."""
+    rest = stamp.line.text.replace(stamp.bates.text, "").strip(" -–—|")
+    return bool(stamp.bates.prefix) and stamp.bates.is_padded and (not rest or bool(find_legend(rest)))
 
 
 def _printed_numbers(lines: dict[int, list[Line]]) -> dict[int, str]:

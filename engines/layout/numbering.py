@@ -22,6 +22,7 @@ _RUNS_ON = re.compile(r" ?([a-z]{2}|[,.;:)、，。\-–~～\[]|の|に|を|和|
 _ENDED = re.compile(r"[.:;!?。：；，,)）】\]][\"'”’]?$| (and|or)$")
 _LOOK_BACK = 8
 _WIDEST_STEP = 4
+_LONG_RUN = 20
 
 
 class Opener(NamedTuple):
@@ -48,10 +49,11 @@ class Numbers(NamedTuple):
 def find_numbers(rows: Sequence[Row]) -> Numbers:
     openers = [opener for n in range(len(rows)) if (opener := _opener(rows, n))]
     numbers = Numbers({opener.row: None for opener in openers if opener.weight >= 3}, set(), set())
+    last: Opener | None = None
     for run in _runs(openers):
-        # Without leading zeros they are the references of a bibliography.
-        if len(run) < 2 or not any(re.fullmatch(r"0\d{2,}", openers[n].digits) for n in run):
+        if not _is_own_numbering([openers[n] for n in run], last, rows):
             continue
+        last = openers[run[-1]]
         for one, other in pairwise(run):
             _link(openers[one], openers[other], openers[one + 1 : other], numbers)
     return numbers
@@ -120,7 +122,19 @@ def _runs(openers: Sequence[Opener]) -> list[list[int]]:
             runs.append([])
         runs[-1].append(best)
         best = previous[best]
-    return [run[::-1] for run in runs]
+    return [run[::-1] for run in reversed(runs)]
+
+
+def _is_own_numbering(run: Sequence[Opener], last: Opener | None, rows: Sequence[Row]) -> bool:
+    """A claim chart or an office action quotes a few numbered paragraphs, which are another document's."""
+    if len(run) < 2:
+        return False
+    first = run[0]
+    if last and 0 < first.value - last.value < _LONG_RUN and rows[first.row].page - rows[last.row].page <= 2:
+        return True
+    is_excerpt = (run[-1].row - first.row) * len(run) / (len(run) - 1) >= 0.6 * len(rows)
+    # Without leading zeros they are the references of a bibliography.
+    return first.digits.startswith("0") and (first.value <= 3 or len(run) >= _LONG_RUN or is_excerpt)
 
 
 def _link(first: Opener, second: Opener, between: Sequence[Opener], numbers: Numbers) -> None:

@@ -92,7 +92,7 @@ def _ends_block(draft: Draft, row: Row, in_claims: bool) -> bool:
         case BlockKind.TABLE:
             return row.page != before.page and row.text.count("\t") != before.text.count("\t")
         case BlockKind.FOOTNOTE:
-            is_numbered = _NOTE_NUMBER.match(row.text) and _SENTENCE_END.search(before.text)
+            is_numbered = _NOTE_NUMBER.match(row.text) and _ends_sentence(before)
             return row.page != before.page or bool(_NOTE_MARK.match(row.text) or is_numbered)
     if len(draft.rows) == 1 and _LONE_NUMBER.fullmatch(before.text):
         # A Japanese publication sets each number on a line of its own.
@@ -104,13 +104,17 @@ def _ends_block(draft: Draft, row: Row, in_claims: bool) -> bool:
     return _is_announced(before, row, in_claims) or _is_set_off(before, row, len(draft.rows) == 1)
 
 
+def _ends_sentence(row: Row) -> bool:
+    return bool(_SENTENCE_END.search(row.text, len(row.text) - 6))
+
+
 def _is_announced(before: Row, row: Row, in_claims: bool) -> bool:
     """Whether the words themselves show that a block starts."""
     if _CERTAIN_START.match(row.text) or _CONTENTS_ENTRY.search(before.text):
         return True
     if before.on_front != row.on_front or (row.on_front and _FIELD_CODE.match(row.text)):
         return not row.text[0].islower()
-    ended = bool(_SENTENCE_END.search(before.text))
+    ended = _ends_sentence(before)
     if names_section(before.text) and not row.text[0].islower():
         return True
     if names_section(row.text) and (ended or not row.text.isascii()):
@@ -125,7 +129,7 @@ def _is_set_off(before: Row, row: Row, after_first: bool) -> bool:
     changes_size = is_larger(before, row.size) or is_larger(row, before.size)
     if row.spaced or (changes_size and not row.text[0].islower()):
         return True
-    ended = bool(_SENTENCE_END.search(before.text))
+    ended = _ends_sentence(before)
     # A full line that ends in an abbreviation may run on under a hanging indent.
     runs_on = (
         after_first and before.room < 2 and before.text.endswith(".") and re.match(r"[a-z]|\d+[ ,]", row.text)

@@ -1,12 +1,13 @@
 """Measures how each line of a page sits among its neighbours."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from math import inf
 from statistics import median
 
-from domain.content import Box, Line, LineRole, PageKind, PageReading, ReadMethod
+from domain.content import Box, LineRole, PageKind, PageReading, ReadMethod
 from domain.text import normalise
 from engines.layout.hyphens import SOFT_HYPHEN
 from engines.layout.upright import centre, middle
@@ -68,7 +69,7 @@ def measure(page: PageReading, body: Sequence[int]) -> list[Row]:
 
 def _row(page: PageReading, position: int) -> Row:
     line = page.lines[position]
-    text = _clean(line)
+    text = _clean(line.text)
     offset = max(line.text.find(text), 0)
     return Row(
         text,
@@ -83,10 +84,12 @@ def _row(page: PageReading, position: int) -> Row:
     )
 
 
-def _clean(line: Line) -> str:
-    """The line's own text wherever that is in normal form, as a reader's is."""
-    solid = normalise(line.text.replace(SOFT_HYPHEN, "")).replace("\n", " ")
-    trimmed = line.text.strip()
+def _clean(text: str) -> str:
+    """The text itself wherever that is in normal form, as a reader's is."""
+    if text.isprintable() and text == text.strip() and unicodedata.is_normalized("NFC", text):
+        return text
+    solid = normalise(text.replace(SOFT_HYPHEN, "")).replace("\n", " ")
+    trimmed = text.strip()
     return trimmed if solid and trimmed.replace(SOFT_HYPHEN, "") == solid else solid
 
 

@@ -4,9 +4,9 @@ import re
 from typing import NamedTuple
 
 _BATES = re.compile(
-    r"(?<![\w/#.,-])(?P<prefix>(?:[A-Z][A-Za-z0-9&]{0,19}[-_.]){0,4}?"
+    r"(?<![\w/#.,(\[【-])(?P<prefix>(?:[A-Z][A-Za-z0-9&]{0,19}[-_.]){0,4}?"
     r"[A-Z][A-Za-z&]{1,19}\d{0,4}?(?: ?[-_] ?|[. ])?)?"
-    r"(?P<digits>(?<!\d)\d{4,10}|(?<=[A-Za-z])\d{4,10})(?![\w/,-]|\.\d)"
+    r"(?P<digits>(?<!\d)\d{4,10}|(?<=[A-Za-z])\d{4,10})(?![\w/,.;)\]-])"
 )
 # What else is followed by a long number: patents, parts, forms, standards and dockets.
 _OTHER_NUMBER = re.compile(
@@ -14,6 +14,7 @@ _OTHER_NUMBER = re.compile(
     r"|rev|form|order|invoice|iso|iec|ieee|page|pageid|id|box|ex|exhibit|patent|docket|case)[\W_]*$",
     re.IGNORECASE,
 )
+_CITING = re.compile(r"\b([Ss]ee|[Cc]f\.|[Ii]d\.|at) ")
 _DESIGNATION = re.compile(
     r"confidential(?!ity)|eyes\W*only|counsel\W*(s\W*)?only|(subject|pursuant)\W*to\W*(the\W*)?protective\W*order"
     r"|under\W*seal|prosecution\W*bar|privileged|work\W*product|\bAEO\b",
@@ -78,7 +79,7 @@ def is_court_header(text: str) -> bool:
 
 def find_bates(text: str) -> Bates | None:
     """What has the form of a Bates number. Only its place and its sequence can show that it is one."""
-    if len(text) > _LONGEST or is_court_header(text):
+    if len(text) > _LONGEST or is_court_header(text) or _CITING.search(text):
         return None
     for match in reversed(list(_BATES.finditer(text))):
         prefix = match["prefix"] or ""

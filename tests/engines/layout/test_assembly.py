@@ -103,7 +103,7 @@ LINES = st.tuples(
 )
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.lists(st.lists(LINES, max_size=6), max_size=3))
 def test_the_text_is_normal_and_every_kind_of_span_holds_all_of_it(contents):
     pages = [

@@ -173,3 +173,18 @@ def test_hyphens_in_a_document_that_breaks_words(end, start, joined):
     first = [f"{FULL} in the hous-", f"ing moves the {FULL}"[: 72 - len(end)] + f" {end}"]
     assert joined in read([*first, f"{start} part"]).text
     assert joined in read(first, [f"{start} part"]).text
+
+
+def test_paragraphs_quoted_from_another_document_give_no_numbers():
+    assert not any(
+        numbers([*paragraphs(*["  "] * 6), *paragraphs("[0045]", "[0046]"), *paragraphs("  ", "  ")])
+    )
+
+
+def test_numbers_resume_after_a_stretch_that_was_not_read():
+    first = [f"{n:04}" for n in range(1, 9)]
+    assert numbers(paragraphs(*(f"[{n}]" for n in first)), paragraphs("[0016]", "[0017]")) == [
+        *first,
+        "0016",
+        "0017",
+    ]

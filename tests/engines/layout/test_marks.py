@@ -1,6 +1,6 @@
 import pytest
 
-from domain.content import LineRole, ReadMethod
+from domain.content import Box, Line, LineRole, ReadMethod
 from engines.layout import assemble
 from tests.support.readings import FULL, column, line, reading
 
@@ -144,3 +144,24 @@ def test_a_tables_repeated_heading_and_a_line_that_repeats_by_chance_are_kept():
     ]
     text = assemble(pages).text
     assert (text.count("Claim\tEvidence"), text.count(FULL), text.count("1")) == (4, 12, 4)
+
+
+def test_a_misread_prefix_is_not_taken_for_another_production():
+    stamps = [f"CONFIDENTIAL {stamp}" for stamp in ("ACME-000011", "ACNE-000012", "ACME-000013")]
+    document = with_feet(*stamps, confidence=0.95)
+    assert [marks.bates for marks in document.marks] == ["ACME-000011", None, "ACME-000013"]
+    assert is_all_body(document)
+
+
+def test_a_brief_that_cites_produced_pages_has_no_bates_numbers():
+    document = with_feet("See ACME-000011", "See ACME-000012", "Ex. 4 (ACME-000013)")
+    assert not any(marks.bates for marks in document.marks)
+    assert document.text.count("ACME") == 3
+
+
+def test_slides_keep_a_title_that_they_share():
+    title = Line("Architecture", Box(0.1, 0.05, 0.5, 0.09), 1.0)
+    assert (
+        assemble([reading(n, [title, *column(FULL, FULL)]) for n in (1, 2, 3)]).text.count("Architecture")
+        == 3
+    )
