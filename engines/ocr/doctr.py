@@ -33,7 +33,7 @@ _GET_WEIGHTS = f'Download them once, with: uv run --extra doctr python -c "{_FET
 # In heights of the line's ink: no space between words is narrower, and no gap between letters wider.
 _NARROWEST_SPACE = 0.2
 _WIDEST_LETTER_GAP = 0.6
-_SHARE_OF_SPACE = 0.7
+_SHARE_OF_SPACE = 0.65
 
 
 class DoctrOcr:

@@ -39,11 +39,16 @@ def is_formula_picture(image: LexborNode) -> bool:
     alternative = attribute(image, "alt")
     if is_named_formula(alternative) or re.search(r"\\[a-zA-Z]+\s?\{|\{\\displaystyle", alternative):
         return True
-    parent = image.parent
-    around = [image, *filter(None, [parent, parent and parent.parent])]
-    wrappers = [it for it in around if it is image or not it.text().strip()]
+    wrappers = [image]
+    while len(wrappers) < 3 and _is_alone(wrappers[-1]) and (parent := wrappers[-1].parent):
+        wrappers.append(parent)
     labels = (label for it in wrappers for label in (it.tag or "", *names(it)))
     return any(map(_CLASS.search, labels)) or any(map(_follows_equation, wrappers))
+
+
+def _is_alone(node: LexborNode) -> bool:
+    beside = (node.prev, node.next)
+    return not any(it and (it.is_element_node or (it.text_content or "").strip()) for it in beside)
 
 
 def _follows_equation(node: LexborNode) -> bool:

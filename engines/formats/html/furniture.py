@@ -41,7 +41,7 @@ class Furniture:
     def __init__(self, page: LexborHTMLParser) -> None:
         self._page_length = _length(page.body) if page.body else 0
 
-    def judge(self, node: LexborNode, *, in_content: bool) -> Part:
+    def part_of(self, node: LexborNode, *, in_content: bool) -> Part:
         """`in_content` is true inside an article or a section, whose header and footer are its own."""
         part = _suspicion(node, in_content=in_content)
         if part is Part.CONTENT or node.css_first(_CONTENT):

@@ -28,17 +28,39 @@ from engines.formats.tables import Grid, table
 
 DEEPEST_NESTING = 5_000
 
+# Judging an element reads all that it holds, which would be slow at every level of a deep page.
+_DEEPEST_FURNITURE = 40
+_CONTAINER = re.compile(
+    r"<(?P<ends>/)?(?:div|section|article|nav|[uod]l|blockquote|center)\b|(?P<ends_all></t[dr]\b)",
+    re.IGNORECASE,
+)
+
 _Children = Iterator[tuple[LexborNode, Style]]
 
 
 def read_html(path: Path) -> Reading:
     data = path.read_bytes()
-    page = LexborHTMLParser(decode(data, _declared_encoding(data)))
+    source = decode(data, _declared_encoding(data))
+    _check_containers(source)
+    page = LexborHTMLParser(source)
     sheet = Stylesheet(page)
     page.strip_tags(["script", "style", "template"])
     reading = _Walker(sheet, Furniture(page)).read(page)
     # A page of nothing but links is about its links.
     return reading if reading.passages else _Walker(sheet, None).read(page)
+
+
+def _check_containers(source: str) -> None:
+    """The parser's time grows with the square of their depth, so the worst files are refused before it."""
+    depth = 0
+    for tag in _CONTAINER.finditer(source):
+        depth = 0 if tag["ends_all"] else max(0, depth + (-1 if tag["ends"] else 1))
+        if depth > 2 * DEEPEST_NESTING:
+            raise _too_deep()
+
+
+def _too_deep() -> BadInput:
+    return BadInput(f"nests elements over {DEEPEST_NESTING:,} deep", "Print it to a PDF, and add that.")
 
 
 def _declared_encoding(data: bytes) -> codecs.CodecInfo | None:
@@ -62,9 +84,7 @@ class _Walker:
         stack = [self._visit(page.root, Style())] if page.root else []
         while stack:
             if len(stack) > DEEPEST_NESTING:
-                raise BadInput(
-                    f"nests elements over {DEEPEST_NESTING:,} deep", "Print it to a PDF, and add that."
-                )
+                raise _too_deep()
             if child := next(stack[-1], None):
                 stack.append(self._visit(*child))
             else:
@@ -80,7 +100,8 @@ class _Walker:
         css = self._sheet.of(node)
         if is_unseen(node, css):
             return
-        part = self._furniture.judge(node, in_content=style.in_content) if self._furniture else Part.CONTENT
+        judge = self._furniture if style.depth < _DEEPEST_FURNITURE else None
+        part = judge.part_of(node, in_content=style.in_content) if judge else Part.CONTENT
         if is_block(node, css):
             self._draft.end_paragraph()
         if part is not Part.FURNITURE:

@@ -41,6 +41,7 @@ _LIST_FORMATS = {
 class Style:
     """What an element inherits from those around it."""
 
+    depth: int = 0
     level: Level = Level.BASELINE
     preformatted: bool = False
     font: str | None = None
@@ -64,6 +65,7 @@ def restyle(style: Style, node: LexborNode, css: Css) -> Style:
     is_note = role in _NOTE_ROLES or any(map(_NOTE_NAME.fullmatch, names(node)))
     return replace(
         style,
+        depth=style.depth + 1,
         preformatted=style.preformatted
         or tag in _PREFORMATTED
         or css.get("white-space", "").startswith("pre"),

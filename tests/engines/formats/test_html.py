@@ -65,9 +65,10 @@ def test_the_encoding_is_found(text_of, head, text, encoding):
     assert text_of(f"<html>{head}<p>{text}".encode(encoding)) == text
 
 
-def test_endless_nesting_is_refused(text_of):
+@pytest.mark.parametrize(("tag", "times"), [("<span>", 6000), ("<div>", 1_000_000)])
+def test_endless_nesting_is_refused(text_of, tag, times):
     with pytest.raises(BadInput, match="nests elements"):
-        text_of("<span>" * 6000)
+        text_of(tag * times)
 
 
 def test_only_embedded_pictures_are_read(pictures_of, image):
