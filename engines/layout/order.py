@@ -13,6 +13,7 @@ import numpy as np
 from engines.layout.boxes import Boxes, Indices, centres, clusters, heights, hull, middles, widths
 
 _LINE_NUMBER = re.compile(r"[1-9]?[05]")
+_FIELD_CODE = re.compile(r"[(\[（][1-8]\d[)\]）]")
 
 
 class Gutter(NamedTuple):
@@ -81,8 +82,8 @@ class Pieces:
             rows, key=lambda row: -float((widths(self.boxes[row]) * heights(self.boxes[row])).sum())
         ):
             tops, bottoms = np.sort(self.boxes[row, 1]), np.sort(self.boxes[row, 3])
-            level = (tops[len(row) // 2] + bottoms[len(row) // 2]) / 2
-            host = next((n for n, (top, bottom) in enumerate(spans) if top <= level <= bottom), None)
+            extent = tops[len(row) // 2], bottoms[len(row) // 2]
+            host = next((n for n, span in enumerate(spans) if _belongs(extent, span)), None)
             if host is None:
                 kept.append(row)
                 spans.append((tops[len(row) // 6], bottoms[-1 - len(row) // 6]))
@@ -101,6 +102,13 @@ class Pieces:
         return grown, others[~near]
 
 
+def _belongs(extent: tuple[float, float], span: tuple[float, float]) -> bool:
+    """Whether a row lies within another, or is small and hangs from it as commas and subscripts do."""
+    (y0, y1), (top, bottom) = extent, span
+    shared = min(y1, bottom) - max(y0, top)
+    return top <= (y0 + y1) / 2 <= bottom or (shared > 0.2 * (y1 - y0) and y1 - y0 < 0.7 * (bottom - top))
+
+
 def reading_order(pieces: Pieces, read: Callable[[Indices], str]) -> Order:
     """The lines of a page, and apart from them the line numbers, which `read` helps to tell."""
     in_margin = _margin_numbers(pieces, read)
@@ -115,7 +123,8 @@ def reading_order(pieces: Pieces, read: Callable[[Indices], str]) -> Order:
     for section, crosses in _sections(pieces, body, gutter):
         on_left = centres(pieces.boxes[section]) < gutter.centre
         columns = [] if crosses else [pieces.rows(section[on_left]), pieces.rows(section[~on_left])]
-        if columns and (numbered or any(_is_column(pieces, column) for column in columns)):
+        is_prose = numbered or any(_is_column(pieces, column) for column in columns)
+        if columns and (is_prose or all(_has_fields(pieces, column, read) for column in columns)):
             lines += columns[0] + columns[1]
         else:
             lines += pieces.rows(section)
@@ -125,6 +134,13 @@ def reading_order(pieces: Pieces, read: Callable[[Indices], str]) -> Order:
 def _is_column(pieces: Pieces, rows: list[Indices]) -> bool:
     """Tells a column of prose from one side of a table, which is read across."""
     return sum(pieces.is_prose(row) for row in rows) >= max(3, 0.3 * len(rows))
+
+
+def _has_fields(pieces: Pieces, rows: list[Indices], read: Callable[[Indices], str]) -> bool:
+    """Whether a row starts with a code such as (54), as the fields of a patent's front page do."""
+    starts = [pieces.runs(row, 0.9)[0] for row in rows if len(row) > 1]
+    codes = [run for run in starts if len(run) in (1, 4) and 2.2 < pieces.width(run) / pieces.unit < 5]
+    return any(_FIELD_CODE.fullmatch(read(run)) for run in codes[:6])
 
 
 def _find_gutter(pieces: Pieces) -> Gutter | None:

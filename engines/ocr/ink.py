@@ -1,12 +1,14 @@
 """The blots of ink on a scanned page, sorted into writing and graphics."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from domain.content import Box
-from engines.layout.boxes import Boxes, Mask, Numbers, as_fractions, centres, heights, hull, widths
+from engines.layout.boxes import Boxes, Mask, Numbers, as_fractions, centres, heights, widths
 from engines.layout.order import Pieces
 from engines.ocr.pixels import Grey, crop
 
@@ -38,11 +40,26 @@ class Ink:
         upright = cv2.morphologyEx(thick, cv2.MORPH_OPEN, np.ones((length, 1), np.uint8))
         return bool(np.maximum(level, upright)[shape > 0].mean() > 0.95)
 
-    def on_page(self, box: Numbers) -> Box:
+    def grid_lines(self) -> Boxes:
+        """The level and upright lines that the larger graphics are made of."""
+        length, found = round(2.5 * self.writing.unit) | 1, [self.rules]
+        for graphic in self.graphics[widths(self.graphics) > self.writing.page_width / 4]:
+            marks = (crop(self.image, graphic) <= self.threshold).astype(np.uint8)
+            for shape in ((1, length), (length, 1)):
+                lines = cv2.morphologyEx(marks, cv2.MORPH_OPEN, np.ones(shape, np.uint8))
+                found.append(_blots(np.asarray(1 - lines, np.uint8), 0) + np.tile(graphic[:2], 2))
+        return np.vstack(found)
+
+    @cached_property
+    def _unlevelling(self) -> list[list[float]]:
+        return list(cv2.invertAffineTransform(self.levelling).tolist())
+
+    def on_page(self, box: Iterable[float]) -> Box:
         x0, y0, x1, y1 = box
-        corners = np.array([[x0, y0, 1], [x1, y0, 1], [x0, y1, 1], [x1, y1, 1]])
-        points = corners @ np.asarray(cv2.invertAffineTransform(self.levelling)).T
-        return as_fractions(hull(np.hstack([points, points])), self.image.shape[1], self.image.shape[0])
+        corners = (x0, y0), (x1, y0), (x0, y1), (x1, y1)
+        across, down = ([a * x + b * y + c for x, y in corners] for a, b, c in self._unlevelling)
+        height, width = self.image.shape
+        return as_fractions((min(across), min(down), max(across), max(down)), width, height)
 
     def levelled(self, boxes: Boxes) -> Boxes:
         """Small boxes of the page, moved to where they lie in `image`."""
@@ -63,11 +80,21 @@ def find_ink(page: Grey) -> Ink:
         blots = _blots(page, threshold)
     blots = blots[~_is_scanner_edge(blots, width, height)]
     w, h = widths(blots), heights(blots)
-    rule = ((w > 8 * unit) & (h < 0.7 * unit + w / 100)) | ((h > 4 * unit) & (w < 0.7 * unit))
+    rule = ((w > 8 * unit) & (h < 0.7 * unit + w / 200)) | ((h > 4 * unit) & (w < 0.7 * unit))
     graphic = ~rule & (h > 5 * unit)
     return Ink(
         page, threshold, Pieces(blots[~rule & ~graphic], unit, width), blots[graphic], blots[rule], levelling
     )
+
+
+def is_notation(image: Grey, letter: float) -> bool:
+    """Whether a picture is made of letters, bars and brackets, where `letter` is the size of the type."""
+    blots = _blots(image, 160)
+    is_shape = (np.minimum(widths(blots), heights(blots)) > 1.6 * letter).astype(bool)
+    # A root sign spans its terms, but is one stroke thick where a box or a circle is closed.
+    closed = [blot for blot in blots[is_shape] if (crop(image, blot)[-3:] <= 160).any(axis=0).mean() > 0.15]
+    is_lone = len(blots) == 1 and min(image.shape) > 1.3 * letter
+    return len(blots) > 0 and not closed and is_shape.sum() <= len(blots) / 4 and not is_lone
 
 
 def _threshold(page: Grey) -> float:

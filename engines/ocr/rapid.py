@@ -18,6 +18,8 @@ from engines.ocr.pixels import Grey, resize
 
 _LINE_HEIGHT = 48
 _WIDEST_LINE = 4000
+# The pixels of a line that each of the recogniser's outputs stands for.
+_STEP = 8
 _DETECTOR_PIXELS = 1_000_000
 
 
@@ -57,8 +59,18 @@ class RapidOcr:
         scores = _run(self._recogniser, line)
         best = scores.argmax(axis=1)
         steps = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))
-        text = " ".join("".join(self._alphabet[index] for index in best[steps]).split())
-        return Reading(text, round(float(scores[steps, best[steps]].mean()), 3) if text else 0.0)
+        letters: list[tuple[str, float, float]] = []
+        for step in steps.tolist():
+            letter = self._alphabet[best[step]]
+            if not letter.isspace() or (letters and letters[-1][0] != " "):
+                place = min((step + 0.5) * _STEP / line.shape[1], 1.0)
+                letters.append((letter.strip()[:1] or " ", place, float(scores[step, best[step]])))
+        if letters and letters[-1][0] == " ":
+            letters.pop()
+        if not letters:
+            return Reading("", 0.0)
+        text, places, certainties = zip(*letters, strict=True)
+        return Reading("".join(text), round(sum(certainties) / len(text), 3), places, certainties)
 
 
 def _load(name: str) -> onnxruntime.InferenceSession:

@@ -1,14 +1,16 @@
 """Reads writing that keeps to no lines: the labels of a drawing, a form, a page scanned sideways."""
 
 import re
+from functools import partial
 
 import numpy as np
 
 from domain.content import Line
-from engines.layout.boxes import Boxes, as_fractions, heights, widths
+from engines.layout.boxes import Boxes, Numbers, as_fractions, heights, widths
 from engines.layout.order import Pieces, reading_order
 from engines.ocr import OcrEngine, Reading
 from engines.ocr.pixels import Grey, crop
+from engines.ocr.tokens import Placing, Row, Token, as_lines, rectangle
 
 _LEAST_CONFIDENCE = 0.6
 _SAMPLES = 6
@@ -16,7 +18,7 @@ _CHINESE_WORD = re.compile(r"[\u3040-\u9fff]{2}|[图図]")
 _CHINESE_SIGN = re.compile(r"[\u3040-\u9fff]\W*")
 
 
-def read_scattered(image: Grey, engine: OcrEngine) -> list[Line]:
+def read_scattered(image: Grey, engine: OcrEngine, place: Placing | None = None) -> list[Line]:
     """Every legible run of writing, in the order in which it is read once the image is upright."""
     boxes = engine.find_text(image)
     if not len(boxes):
@@ -25,15 +27,30 @@ def read_scattered(image: Grey, engine: OcrEngine) -> list[Line]:
     turns = _turns_to_upright(patches, engine)
     readings = [_read(np.rot90(patch, turns), engine) for patch in patches]
     height, width = image.shape
-    lines = [
-        Line(readings[n].text, as_fractions(boxes[n], width, height), readings[n].confidence)
+    rows = [
+        _words(readings[n], boxes[n], turns)
         for n in _order(boxes, width, height, turns)
         if readings[n].confidence >= _LEAST_CONFIDENCE and any(c.isalnum() for c in readings[n].text)
     ]
+    lines = as_lines(rows, place or partial(as_fractions, width=width, height=height))
     if any(_CHINESE_WORD.search(line.text) for line in lines):
         return lines
     # Where nothing else is Chinese or Japanese, a lone 中 or 十 is a part of the drawing.
     return [line for line in lines if not _CHINESE_SIGN.fullmatch(line.text)]
+
+
+def _words(reading: Reading, box: Numbers, turns: int) -> Row:
+    """Each word has its share of the box, or all of it if the run stands across the other writing."""
+    axis, length = turns % 2, len(reading.text)
+    start, end = box[axis::2] if turns < 2 else box[axis::2][::-1]
+    is_along = abs(end - start) >= np.ptp(box[1 - axis :: 2])
+    words = []
+    for word in re.finditer(r"\S+", reading.text):
+        part = box.copy()
+        if is_along:
+            part[axis::2] = sorted(start + (end - start) * offset / length for offset in word.span())
+        words.append(Token(word[0], rectangle(part), reading.confidence))
+    return words
 
 
 def _turns_to_upright(patches: list[Grey], engine: OcrEngine) -> int:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from domain.content import Box, Line
+from domain.content import Box, Line, PageKind, PageReading
 from engines.layout.boxes import Boxes, Indices, Mask, centres, clusters, heights, hull, middles, widths
 from engines.ocr.ink import Ink
 
@@ -20,7 +20,8 @@ _PATENT = re.compile(
     re.IGNORECASE,
 )
 _RUNNING_HEAD = re.compile(
-    r"\W*(\d{1,3} )?((US ?)?(RE ?)?\d{1,2}([,. ]{1,2}\d{3}){1,2}|US ?\d{4} ?/ ?\d{7}|(EP|WO|CN|JP) ?\d[\d /-]{6,})"
+    r"\W*(\d{1,3} )?((US ?)?(RE ?)?\d{1,2}([,. ]{1,2}\d{3}){1,2}|US ?\d{4} ?/ ?\d{7}"
+    r"|(EP|WO|CN|JP) ?\d[\d /-]{6,})"
     r"( ?[ABE] ?[\dIl]?)?( .{1,30})?\W*"
 )
 _FILED = re.compile(r"filed .{3,16}\d{4}", re.IGNORECASE)
@@ -38,6 +39,10 @@ def is_sheet_header(rows: Sequence[str]) -> bool:
     return any(_SHEET.search(row) for row in rows) and any(names_patent(row) for row in rows)
 
 
+def heads_sheet(text: str) -> bool:
+    return bool(_SHEET.search(text) or _FILED.search(text) or names_patent(text))
+
+
 def is_column_header(rows: Sequence[str]) -> bool:
     """Whether a patent's number is followed by two column numbers, as it is only over the specification."""
     columns = re.fullmatch(r"(\d+) (\d+)", rows[1]) if len(rows) > 1 and names_patent(rows[0]) else None
@@ -53,7 +58,23 @@ def is_front_page(lines: Sequence[Line]) -> bool:
     return len(codes) >= (2 if masthead else 5) and bool(codes & {"54", "57", "21", "22"})
 
 
-def split_head(lines: Sequence[Line]) -> tuple[list[Line], list[Line]]:
+def with_lines(page: PageReading, lines: Sequence[Line], numbers: Sequence[Line]) -> PageReading:
+    """The page with its kind, its lines, and its line numbers and running head in the margins."""
+    if is_front_page(lines):
+        return replace(
+            page, kind=PageKind.FRONT, lines=_masthead_first(lines), margins=(*page.margins, *numbers)
+        )
+    body, head = _split_head(lines)
+    return replace(page, lines=tuple(body), margins=(*page.margins, *numbers, *head))
+
+
+def _masthead_first(lines: Sequence[Line]) -> tuple[Line, ...]:
+    """A US masthead has a half over each column, and both are read before the title."""
+    top = min((line.box.y0 for line in lines if re.match(r"[(\[]54[)\]]", line.text)), default=0)
+    return tuple(sorted(lines, key=lambda line: not line.box.y1 < top < _HEADER_DEPTH))
+
+
+def _split_head(lines: Sequence[Line]) -> tuple[list[Line], list[Line]]:
     """A page's lines without a patent's running head and column numbers, and then those."""
     named = [line for line in lines if line.box.y1 < 0.13 and _RUNNING_HEAD.fullmatch(line.text)]
     named = [line for line in named if not any(other.box.y1 < line.box.y0 for other in _long(lines))]
@@ -66,7 +87,7 @@ def split_head(lines: Sequence[Line]) -> tuple[list[Line], list[Line]]:
 
 
 def _long(lines: Sequence[Line]) -> list[Line]:
-    return [line for line in lines if len(line.text) > 25 and 0.05 < line.box.y0]
+    return [line for line in lines if len(line.text) > 25 and line.box.y0 > 0.05]
 
 
 def _is_column_number(line: Line, lines: Sequence[Line]) -> bool:
@@ -89,6 +110,14 @@ def without_cover_drawing(ink: Ink, header: Sequence[str]) -> Ink:
         return ink
     above = writing.boxes[:, 1] < max(tops.min() - 2 * writing.unit, end)
     return replace(ink, writing=replace(writing, boxes=writing.boxes[above]))
+
+
+def find_diagrams(ink: Ink, header: Sequence[str]) -> Boxes:
+    """A specification holds no drawings, so what is drawn in it is a formula, unless it is a table."""
+    if not any(map(_RUNNING_HEAD.fullmatch, header[:1])) or any(map(_OFFICE.search, header)):
+        return ink.graphics[:0]
+    wide = ink.graphics[widths(ink.graphics) > 3 * ink.writing.unit]
+    return wide[[not ink.is_ruled(graphic) for graphic in wide]]
 
 
 def _is_crossed(graphics: Boxes, level: float) -> bool:
@@ -114,7 +143,7 @@ def read_header(ink: Ink, read: Callable[[Indices], str]) -> list[tuple[str, flo
 
 def drawing_box(ink: Ink, header: Sequence[tuple[str, float]]) -> Box | None:
     """Around all the ink under the header, leaving out dust."""
-    ends = [end for text, end in header if _SHEET.search(text) or _FILED.search(text) or names_patent(text)]
+    ends = [end for text, end in header if heads_sheet(text)]
     top, unit = max(ends, default=0.0), len(ink.image) / 160
     writing = ink.writing.boxes
     marks = np.vstack(

@@ -13,7 +13,7 @@ from domain.text import normalise
 from engines.pdf.document import Damaged, strictly
 from engines.pdf.rasters import MOST_PIXELS, Raster, find_rasters, scan_scale
 
-_CAPTION = re.compile(
+CAPTION = re.compile(
     r"(fig(ure)?s?|photo|image|diagram|illustration|exhibit|图|図)\.? ?[A-Z]?-?\d", re.IGNORECASE
 )
 _CAPTION_REACH = 0.06
@@ -78,7 +78,7 @@ def _caption(lines: tuple[Line, ...], box: Box) -> str | None:
     beside = [line for line in lines if line.box.x0 < box.x1 and line.box.x1 > box.x0]
     below = sorted((line for line in beside if line.box.y0 > box.y1 - 0.01), key=lambda line: line.box.y0)
     above = sorted((line for line in beside if line.box.y1 < box.y0 + 0.01), key=lambda line: line.box.y0)
-    if below and below[0].box.y0 - box.y1 < _CAPTION_REACH and _CAPTION.match(below[0].text):
+    if below and below[0].box.y0 - box.y1 < _CAPTION_REACH and CAPTION.match(below[0].text):
         caption = below[:1]
         for line in below[1:4]:
             last = caption[-1]
@@ -86,6 +86,6 @@ def _caption(lines: tuple[Line, ...], box: Box) -> str | None:
                 break
             caption.append(line)
         return normalise(" ".join(line.text for line in caption))
-    if above and box.y0 - above[-1].box.y1 < _CAPTION_REACH and _CAPTION.match(above[-1].text):
+    if above and box.y0 - above[-1].box.y1 < _CAPTION_REACH and CAPTION.match(above[-1].text):
         return normalise(above[-1].text)
     return None

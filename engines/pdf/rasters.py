@@ -8,6 +8,7 @@ import numpy as np
 import pymupdf
 
 from engines.ocr.pixels import Grey
+from engines.ocr.tokens import Rectangle
 
 MOST_PIXELS = 16_000_000
 _SCAN_SCALE = 300 / 72
@@ -24,9 +25,23 @@ class Raster:
     """Its own pixels to a point."""
     down: float
 
+    @property
+    def box(self) -> Rectangle:
+        return self.rect.x0, self.rect.y0, self.rect.x1, self.rect.y1
+
+    @property
+    def is_large(self) -> bool:
+        """Whether it could be a picture, and not a bullet or a rule."""
+        width, height = self.rect.width, self.rect.height
+        return bool(min(width, height, 4 * width * self.across, 4 * height * self.down) >= _SMALLEST_SIDE)
+
 
 def find_rasters(page: pymupdf.Page) -> list[Raster]:
-    """From top to bottom, without those too small to be pictures, such as bullets and rules."""
+    """From top to bottom, without those too small to be pictures."""
+    return [raster for raster in find_all_rasters(page) if raster.is_large]
+
+
+def find_all_rasters(page: pymupdf.Page) -> list[Raster]:
     placed = [raster for info in page.get_image_info() if (raster := _placed(page, info))]
     joined: list[Raster] = []
     for raster in sorted(placed, key=lambda raster: (round(raster.rect.y0), raster.rect.x0)):
@@ -34,8 +49,7 @@ def find_rasters(page: pymupdf.Page) -> list[Raster]:
             joined.remove(strip)
             raster = Raster(strip.rect | raster.rect, strip.across, strip.down)
         joined.append(raster)
-    large = [raster for raster in joined if _is_large(raster)]
-    return sorted(large, key=lambda raster: (round(raster.rect.y0), raster.rect.x0))
+    return sorted(joined, key=lambda raster: (round(raster.rect.y0), raster.rect.x0))
 
 
 def _placed(page: pymupdf.Page, info: dict[str, float]) -> Raster | None:
@@ -58,11 +72,6 @@ def _continues(first: Raster, second: Raster) -> bool:
     stacked = same_columns and meet((a.y1, b.y0)) and math.isclose(first.across, second.across, rel_tol=0.02)
     abreast = same_rows and meet((a.x1, b.x0)) and math.isclose(first.down, second.down, rel_tol=0.02)
     return stacked or abreast or (same_columns and same_rows)
-
-
-def _is_large(raster: Raster) -> bool:
-    width, height = raster.rect.width, raster.rect.height
-    return bool(min(width, height, 4 * width * raster.across, 4 * height * raster.down) >= _SMALLEST_SIDE)
 
 
 def scan_scale(page: pymupdf.Page) -> float:

@@ -51,7 +51,7 @@ def test_a_table_is_read_across(press):
     for n in range(8):
         page.insert_text((220, 200 + 15 * n), f"Inlet valve {n}")
         page.insert_text((320, 200 + 15 * n), f"opens at {n} bar")
-    assert texts(read(press)[0]) == tuple(f"Inlet valve {n} opens at {n} bar" for n in range(8))
+    assert texts(read(press)[0]) == tuple(f"Inlet valve {n}\topens at {n} bar" for n in range(8))
 
 
 def test_line_numbers_in_the_margin_stay_out(press):

@@ -1,0 +1,197 @@
+# mypy: allow-untyped-calls
+"""Word accuracy and CPU time of Leadline's OCR, beside Tesseract's, on patents whose true text is known.
+
+    python -m benchmarks.word_accuracy FOLDER [--processes 2] [--sample 6]
+
+FOLDER holds patents as NAME.pdf, with the USPTO's NAME.xml beside each. The method is the same for both:
+
+- Each page loses its text layer. Leadline reads that PDF; Tesseract reads it rendered at 300 dpi, with its
+  own layout analysis, in English. Each has one thread. Leadline's time includes rendering and, once in each
+  process, loading its models; Tesseract's is that of its process, without rendering.
+- The truth is the running text of the XML's description and claims. Tables, formulas and sequence listings
+  are left out, because the XML does not hold them as printed.
+- A page's share of the truth is the stretch that the two readings, taken together, quote. Pages that quote
+  none, such as drawings, count for neither accuracy nor time, and nor does the front page.
+- A word is a run of letters and digits, in its case. Exponents are flattened, as Tesseract has none. A word
+  broken over a line is joined if the truth has the joined word, even with a line number in between.
+- Accuracy is the share of true words that a reading has in the right order (their longest common
+  subsequence). Extra words cost nothing, so Tesseract is not charged for running heads and line numbers.
+"""
+
+import argparse
+import re
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+from os import environ
+from pathlib import Path
+
+import pymupdf
+from lxml import etree
+
+from engines.pdf import count_pages, read_pages
+
+READERS = ("Leadline", "Tesseract")
+_NOT_RUNNING_TEXT = ("tables", "maths", "chemistry")
+_BLOCKS = ("p", "heading", "claim-text", "li", "br", *_NOT_RUNNING_TEXT)
+_WORD = re.compile(r"[^\W_]+")
+_BROKEN_WORD = re.compile(r"([^\W_]+)[-\xad](?: \d?[05])?\n+(?:\d?[05]\s+)?([^\W_]+)")
+_QUOTATION = 8
+_LEAST_QUOTATIONS = 40
+_LONGEST_UNQUOTED = 120
+
+
+@dataclass(frozen=True)
+class Score:
+    """`right` and `seconds` are in the order of `READERS`."""
+
+    words: int
+    right: tuple[int, ...]
+    seconds: tuple[float, ...]
+
+
+class Truth:
+    def __init__(self, path: Path) -> None:
+        root = etree.parse(path, etree.XMLParser(resolve_entities=False, remove_pis=True)).getroot()
+        for element in root.iter(*_BLOCKS):
+            element.text, element.tail = f" {element.text or ''}", f" {element.tail or ''}"
+        etree.strip_elements(root, *_NOT_RUNNING_TEXT, with_tail=False)
+        text = " ".join("".join(part.itertext()) for part in root.iter("description", "claims"))
+        self.words: list[str] = _WORD.findall(unicodedata.normalize("NFKC", text))
+        self._vocabulary = set(self.words)
+        quotations = _quotations(self.words)
+        counts = Counter(quotations)
+        self._places = {quotation: n for n, quotation in enumerate(quotations) if counts[quotation] == 1}
+
+    def words_of(self, reading: str) -> list[str]:
+        flat = re.sub(r"[_^]\(([^()]*)\)", r"\1", unicodedata.normalize("NFKC", reading))
+        return _WORD.findall(_BROKEN_WORD.sub(self._joined, flat))
+
+    def _joined(self, broken: re.Match[str]) -> str:
+        whole = broken[1] + broken[2]
+        return whole if whole in self._vocabulary else broken[0]
+
+    def stretch(self, readings: Sequence[list[str]]) -> list[str]:
+        """The part that the readings quote, without stray matches elsewhere."""
+        quoted = {self._places.get(quotation) for words in readings for quotation in _quotations(words)}
+        groups: list[list[int]] = [[]]
+        for place in sorted(place for place in quoted if place is not None):
+            if groups[-1] and place - groups[-1][-1] > _LONGEST_UNQUOTED:
+                groups.append([])
+            groups[-1].append(place)
+        groups = [group for group in groups if len(group) >= _LEAST_QUOTATIONS]
+        return self.words[groups[0][0] : groups[-1][-1] + _QUOTATION] if groups else []
+
+
+def _quotations(words: list[str]) -> list[tuple[str, ...]]:
+    return [tuple(words[n : n + _QUOTATION]) for n in range(len(words) - _QUOTATION + 1)]
+
+
+def words_in_order(truth: Sequence[str], reading: Sequence[str]) -> int:
+    """The length of the longest common subsequence, with one bit for each true word."""
+    places: dict[str, int] = {}
+    for n, word in enumerate(truth):
+        places[word] = places.get(word, 0) | 1 << n
+    everything = unmatched = (1 << len(truth)) - 1
+    for word in reading:
+        matches = unmatched & places.get(word, 0)
+        unmatched = ((unmatched + matches) | (unmatched - matches)) & everything
+    return len(truth) - unmatched.bit_count()
+
+
+def save_without_layer(source: Path, number: int, target: Path) -> None:
+    with pymupdf.open(source) as document:
+        document.select([number - 1])
+        page = document[0]
+        page.add_redact_annot(page.mediabox, fill=())
+        page.apply_redactions(images=0, graphics=0)
+        document.save(target, garbage=1)
+
+
+def read_with_leadline(path: Path) -> tuple[str, float]:
+    start = time.process_time()
+    [page] = read_pages(path, 1, 1)
+    return "\n".join(line.text for line in page.lines), time.process_time() - start
+
+
+def read_with_tesseract(path: Path) -> tuple[str, float]:
+    picture = path.with_suffix(".png")
+    with pymupdf.open(path) as document:
+        document[0].get_pixmap(dpi=300, colorspace=pymupdf.csGRAY).save(picture)
+    start = _time_of_children()
+    command = ["tesseract", str(picture), "stdout", "--dpi", "300", "-l", "eng"]
+    done = subprocess.run(command, capture_output=True, check=True, env={**environ, "OMP_THREAD_LIMIT": "1"})
+    return done.stdout.decode(), _time_of_children() - start
+
+
+def _time_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+@cache
+def _truth_of(patent: Path) -> Truth:
+    return Truth(patent.with_suffix(".xml"))
+
+
+def score_page(patent: Path, number: int) -> Score:
+    with tempfile.TemporaryDirectory() as folder:
+        bare = Path(folder) / "page.pdf"
+        save_without_layer(patent, number, bare)
+        results = read_with_leadline(bare), read_with_tesseract(bare)
+    truth = _truth_of(patent)
+    readings = [truth.words_of(text) for text, _ in results]
+    seconds = tuple(spent for _, spent in results)
+    stretch = truth.stretch(readings)
+    return Score(len(stretch), tuple(words_in_order(stretch, words) for words in readings), seconds)
+
+
+def _pages(patent: Path, sample: int | None) -> list[int]:
+    pages = list(range(2, count_pages(patent) + 1))
+    if sample is None or sample >= len(pages):
+        return pages
+    return [pages[(2 * n + 1) * len(pages) // (2 * sample)] for n in range(sample)]
+
+
+def _report(name: str, scores: list[Score]) -> None:
+    words = sum(score.words for score in scores)
+    sys.stdout.write(f"{name}: {len(scores)} pages, {words:,} words\n")
+    for n, reader in enumerate(READERS if scores else ()):
+        accuracy = sum(score.right[n] for score in scores) / words
+        seconds = sum(score.seconds[n] for score in scores) / len(scores)
+        sys.stdout.write(f"  {reader:<10} {accuracy:7.2%}  {seconds:5.1f} CPU-s a page\n")
+    sys.stdout.flush()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--processes", type=int, default=1)
+    parser.add_argument("--sample", type=int, help="read only so many pages of each patent, evenly spread")
+    options = parser.parse_args()
+    patents = [path for path in sorted(options.folder.glob("*.pdf")) if path.with_suffix(".xml").exists()]
+    if not patents:
+        parser.error(f"{options.folder} has no patent as both NAME.pdf and NAME.xml")
+    if not shutil.which("tesseract"):
+        parser.error("Tesseract is not installed; on Debian, run: apt-get install tesseract-ocr")
+    everything: list[Score] = []
+    with ProcessPoolExecutor(options.processes) as pool:
+        for patent in patents:
+            pages = _pages(patent, options.sample)
+            scores = [score for score in pool.map(score_page, [patent] * len(pages), pages) if score.words]
+            _report(patent.stem, scores)
+            everything += scores
+    _report("All", everything)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,94 @@
+"""Decides whether a scanned page is blank, a drawing or writing, and reads it as that."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from domain.content import Box, Line, PageKind, PageReading, ReadMethod
+from engines.layout.boxes import Boxes, heights, widths
+from engines.ocr.displays import with_displays
+from engines.ocr.ink import Ink
+from engines.ocr.scan import Scan
+from engines.ocr.scattered import read_scattered
+from engines.ocr.tokens import as_lines
+from engines.ocr.turning import find_turn
+from engines.pdf import patents
+from engines.pdf.tables import with_tables
+
+_WELL_READ = 0.85
+_LEGIBLE = 0.7
+
+
+@dataclass
+class NotUpright(Exception):
+    """The page must be turned clockwise by `turn` degrees, and read again."""
+
+    turn: int
+    stamps: tuple[Line, ...] = ()
+    """Those that have been taken off it."""
+
+
+def read_scan(page: PageReading, scan: Scan, embedded: tuple[Box, ...], may_turn: bool) -> PageReading:
+    ink = scan.ink
+    if ink.letters < 3 and not len(ink.graphics) and not scan.layer.words:
+        return replace(page, kind=PageKind.BLANK)
+    header = patents.read_header(ink, scan.text)
+    heading = [text for text, _ in header]
+    names_patent = any(map(patents.names_patent, heading))
+    if may_turn and not names_patent and (turn := find_turn(ink, scan.engine)):
+        raise NotUpright(turn, page.margins)
+    if _is_drawing(ink, heading) and (box := patents.drawing_box(ink, header)):
+        rows = [scan.read(row) for row in patents.header_rows(ink)[: len(header)]]
+        head = [line for line in as_lines(rows, ink.on_page) if patents.heads_sheet(line.text)]
+        is_sheet = names_patent and not _lies_within(box, embedded)
+        pictures = (box,) if is_sheet else embedded or (box,)
+        return replace(page, kind=PageKind.DRAWING, pictures=pictures, margins=(*page.margins, *head))
+    diagrams = patents.find_diagrams(ink, heading)
+    return _read_writing(page, replace(scan, ink=patents.without_cover_drawing(ink, heading)), diagrams)
+
+
+def _lies_within(drawing: Box, embedded: tuple[Box, ...]) -> bool:
+    """Whether the whole drawing is one raster, placed under a header that is no part of it."""
+    if len(embedded) != 1 or embedded[0].y0 < 0.08:
+        return False
+    margins = (np.array(drawing) - np.array(embedded[0])) * (1, 1, -1, -1)
+    return bool((margins > -0.012).all())
+
+
+def _read_writing(page: PageReading, scan: Scan, diagrams: Boxes) -> PageReading:
+    ink, letters = scan.ink, scan.ink.letters
+    rows, numbers, method = scan.writing()
+    rows = with_displays(rows, diagrams, ink.writing.unit)
+    lines = as_lines(with_tables(rows, ink.grid_lines(), ink.writing.unit), ink.on_page)
+    margins = as_lines(numbers, ink.on_page)
+    # What is struck out, or part of a formula, is accounted for though it is not read.
+    passed = sum(t.box[2] - t.box[0] for row in rows for t in row if not t.text or t.is_formula)
+    passed /= ink.writing.unit
+    if not passed and (_confidence(lines) < _WELL_READ or _length(lines) < 0.4 * letters):
+        found = read_scattered(ink.image, scan.engine, ink.on_page)
+        if _length(found) * _confidence(found) ** 4 > _length(lines) * _confidence(lines) ** 4:
+            lines, margins, method = found, [], ReadMethod.OCR
+    if not lines and letters < 20 and not len(ink.graphics):
+        return replace(page, kind=PageKind.BLANK)
+    if _confidence(lines) < _LEGIBLE or _length(lines) + passed < 0.15 * letters:
+        return replace(page, problem="The page has marks on it, but too little of them could be read.")
+    return patents.with_lines(replace(page, method=method), lines, margins)
+
+
+def _is_drawing(ink: Ink, header: list[str]) -> bool:
+    if patents.is_sheet_header(header):
+        return True
+    shares = widths(ink.graphics) * heights(ink.graphics) / ink.image.size
+    if shares.sum() < 0.02 or patents.is_column_header(header) or len(ink.writing.prose_rows()) >= 10:
+        return False
+    is_table = ink.letters > 250 and shares.max() > 0.1 and ink.is_ruled(ink.graphics[shares.argmax()])
+    return not is_table
+
+
+def _length(lines: Sequence[Line]) -> int:
+    return sum(len(line.text) for line in lines)
+
+
+def _confidence(lines: Sequence[Line]) -> float:
+    return sum(line.confidence * len(line.text) for line in lines) / max(_length(lines), 1)
