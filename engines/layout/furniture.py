@@ -18,7 +18,7 @@ _PATENT_NUMBER = re.compile(
 )
 # A Chinese publication's head names the section, which may be too short for it to repeat.
 _CHINESE_HEAD = re.compile(r"(CN\d{7,9}[A-Z]\d?)?(说明书(附图|摘要)?|权利要求书|序列表)?(第?\d+/\d+页)?")
-_CONTINUED = re.compile(r"continued|cont['’]d", re.IGNORECASE)
+_LEADS_IN = re.compile(r"continued|cont['’]d|:$", re.IGNORECASE)
 # Far enough to find a head that is printed on every other page, twice.
 _NEARBY = (-4, -3, -2, -1, 1, 2, 3, 4)
 # Nearer to the edge than this, a page has no body text.
@@ -84,7 +84,7 @@ class Furniture:
         return text
 
     def _is_running(self, line: Line, page: PageReading) -> bool:
-        if _CONTINUED.search(line.text) or line.role is LineRole.FORMULA or _is_under_patent_head(line, page):
+        if _LEADS_IN.search(line.text) or line.role is LineRole.FORMULA or _is_under_patent_head(line, page):
             return False
         if _is_title(line, page) or (line.role is LineRole.TABLE_ROW and depth(line) > _MARGIN):
             return False
@@ -97,7 +97,9 @@ class Furniture:
             )
             for step in _NEARBY
         )
-        return bool(key) and repeats >= (1 if self._is_short or depth(line) < _MARGIN else 2)
+        # Two pages may start alike by chance, but not with their numbers.
+        is_counted = key != _letters(line.text)
+        return bool(key) and repeats >= (1 if self._is_short or is_counted else 2)
 
     def _key(self, line: Line, page: PageReading) -> str:
         """A running head is the same on every page but for the page's number.
@@ -108,7 +110,11 @@ class Furniture:
         folio, printed = find_folio(text), self._marks[page.number].printed
         if folio and (folio.certain or folio.text == printed or "page" in text.lower()):
             text = folio.rest
-        return re.sub(r"\W", "", text.lower())
+        return _letters(text)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", text.lower())
 
 
 def _is_same(key: str, other: str, loose: bool) -> bool:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from math import inf
 from typing import NamedTuple
 
-from domain.content import BlockKind
+from domain.content import BlockKind, LineRole
 from engines.layout.claims import starts_claims
 from engines.layout.rows import Row
 from engines.layout.writing import Draft
@@ -19,6 +19,7 @@ _DAMAGED = re.compile(
 )
 _LOOKALIKES = str.maketrans("OIl", "011", ".,")
 _RUNS_ON = re.compile(r" ?([a-z]{2}|[,.;:)、，。\-–~～\[]|の|に|を|和|至|段)")
+_PROSE = re.compile(r".{0,12}?([^\W\d_]{3}.* [^\W\d_]{2}|[\u3040-\u9fff]{3})")
 _ENDED = re.compile(r"[.:;!?。：；，,)）】\]][\"'”’]?$| (and|or)$")
 _LOOK_BACK = 8
 _WIDEST_STEP = 4
@@ -32,6 +33,8 @@ class Opener(NamedTuple):
     digits: str
     weight: float
     """How much else about it suggests that it starts a paragraph."""
+    is_decimal: bool
+    """Whether it was read with a point, so that only a gap in the sequence can show it to be a number."""
 
     @property
     def value(self) -> int:
@@ -48,7 +51,9 @@ class Numbers(NamedTuple):
 
 def find_numbers(rows: Sequence[Row]) -> Numbers:
     openers = [opener for n in range(len(rows)) if (opener := _opener(rows, n))]
-    numbers = Numbers({opener.row: None for opener in openers if opener.weight >= 3}, set(), set())
+    numbers = Numbers(
+        {opener.row: None for opener in openers if opener.weight >= 3 and not opener.is_decimal}, set(), set()
+    )
     last: Opener | None = None
     for run in _runs(openers):
         if not _is_own_numbering([openers[n] for n in run], last, rows):
@@ -90,37 +95,46 @@ def _opener(rows: Sequence[Row], n: int) -> Opener | None:
     digits = unicodedata.normalize("NFKC", match[1] or match[2]).translate(_LOOKALIKES)
     if len(digits) < 3 or not digits.isascii():
         return None
+    if not exact and (row.role is not LineRole.PROSE or not _PROSE.match(row.text, match.end())):
+        return None
     before = rows[n - 1]
     is_apart = not n or row.spaced or before.room > 8 or before.role is not row.role
     is_apart = is_apart or bool(_ENDED.search(before.text))
     runs_on = bool(_RUNS_ON.match(row.text, match.end()))
     if runs_on and not is_apart:
         return None
-    return Opener(n, digits, 0.5 * bool(exact) + 1.5 * is_apart + 1.5 * (not runs_on))
+    return Opener(
+        n,
+        digits,
+        0.5 * bool(exact) + 1.5 * is_apart + 1.5 * (not runs_on),
+        bool(re.search(r"\d[.,]\d", match[0])),
+    )
 
 
 def _runs(openers: Sequence[Opener]) -> list[list[int]]:
     """The likeliest choice among the openers, in runs that rise by small steps."""
     scores: list[float] = []
     previous: list[int] = []
+    linked: list[bool] = []
     best = -1
     for n, opener in enumerate(openers):
         # Starting afresh gains nothing, so a stray number is never worth breaking a run for.
-        options = [(scores[best] if n else 0.0, best)]
+        options = [(scores[best] if n else 0.0, False, best)]
         for m in range(max(n - _LOOK_BACK, 0), n):
             step = opener.value - openers[m].value
-            if 0 < step <= _WIDEST_STEP:
-                options.append((scores[m] + (openers[m].weight + opener.weight) / step, m))
-        score, origin = max(options)
+            if 0 < step <= _WIDEST_STEP and not opener.is_decimal and not openers[m].is_decimal:
+                options.append((scores[m] + (openers[m].weight + opener.weight) / step, True, m))
+        score, is_linked, origin = max(options)
+        linked.append(is_linked)
         scores.append(score)
         previous.append(origin)
         if not n or score > scores[best]:
             best = n
-    runs: list[list[int]] = []
+    runs: list[list[int]] = [[]]
     while best >= 0:
-        if not runs or not 0 < openers[runs[-1][-1]].value - openers[best].value <= _WIDEST_STEP:
-            runs.append([])
         runs[-1].append(best)
+        if not linked[best]:
+            runs.append([])
         best = previous[best]
     return [run[::-1] for run in reversed(runs)]
 
@@ -144,7 +158,7 @@ def _link(first: Opener, second: Opener, between: Sequence[Opener], numbers: Num
     if step == 1:
         # A number between them is quoted, or is a reference that a line happens to start with.
         for opener in misread:
-            del numbers.starts[opener.row]
+            numbers.starts.pop(opener.row, None)
         misread = []
     elif step != len(misread) + 1:
         numbers.before_gap.add(first.row)

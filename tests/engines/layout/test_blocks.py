@@ -66,7 +66,7 @@ def test_a_bibliography_has_no_paragraph_numbers():
 
 
 def test_each_publication_in_a_file_has_its_own_sequence():
-    assert numbers(paragraphs("[0007]", "[0008]", "[0001]", "[0002]")) == ["0007", "0008", "0001", "0002"]
+    assert numbers(paragraphs("[0002]", "[0003]", "[0001]", "[0002]")) == ["0002", "0003", "0001", "0002"]
 
 
 @pytest.mark.parametrize(
@@ -188,3 +188,8 @@ def test_numbers_resume_after_a_stretch_that_was_not_read():
         "0016",
         "0017",
     ]
+
+
+def test_measurements_are_not_paragraph_numbers():
+    assert not any(numbers(paragraphs("0.001", "0.002", "0.003")))
+    assert not any(numbers(["0001 0010", "0002 0011", "0003 0100"]))
