@@ -2,7 +2,16 @@
 
 from collections.abc import Iterable
 
+from domain.errors import BadInput
 from engines.formats.reading import Level, at_level
+
+DEEPEST_FORMULA = 100
+
+
+def too_deep() -> BadInput:
+    return BadInput(
+        f"nests a formula over {DEEPEST_FORMULA} deep", "Save or print it as a PDF, and add that."
+    )
 
 
 def grouped(term: str) -> str:

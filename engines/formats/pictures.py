@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from domain.content import Picture
 from domain.errors import BadInput
 from domain.text import normalise
+from engines.formats.metafile import wrapped_bitmap
 from engines.formats.reading import EmbeddedPicture
 
 if TYPE_CHECKING:
@@ -33,6 +34,8 @@ def decode_picture(picture: EmbeddedPicture) -> Picture:
 def _png(data: bytes, crop: tuple[float, float, float, float]) -> bytes:
     from PIL import Image
 
+    if _vector_format(data) == "an EMF":
+        data = wrapped_bitmap(data) or data
     if kind := _vector_format(data):
         raise BadInput(f"is {kind} drawing, which cannot be displayed", _SAVE_AS_PDF)
     too_large = BadInput(f"has over {MOST_PIXELS:,} pixels", "Replace it with a smaller copy.")

@@ -161,8 +161,8 @@ class _Reader:
             if name == "r":
                 self._run(element, draft)
             elif name != "fldSimple":
-                draft.runs.append(Run(linear(element)))
                 draft.equations.append(linear(element).strip())
+                draft.runs.append(Run(draft.equations[-1]))
             elif len(element):
                 self._inline(element, draft)
             else:

@@ -1,13 +1,22 @@
 """Word's equations, written on one line."""
 
 from engines.formats.docx.elements import Element, child, children, is_on, name_of, value
-from engines.formats.notation import grouped, in_a_row, root
+from engines.formats.notation import DEEPEST_FORMULA, grouped, in_a_row, root, too_deep
 from engines.formats.reading import Level, at_level
 
 _SEPARATORS = {"m": "; ", "mr": ", ", "eqArr": "; ", "func": " ", "oMathPara": "\n"}
 
 
-def linear(element: Element | None) -> str:
+def linear(equation: Element) -> str:
+    layer = [equation]
+    for _ in range(DEEPEST_FORMULA):
+        layer = [part for element in layer for part in element]
+    if layer:
+        raise too_deep()
+    return _linear(equation)
+
+
+def _linear(element: Element | None) -> str:
     if element is None:
         return ""
     name = name_of(element)
@@ -18,13 +27,13 @@ def linear(element: Element | None) -> str:
     if name == "r" and _is_struck(element):
         return ""
     if child(element, f"{name}Pr", "ctrlPr", "del") is not None:
-        return "".join(map(linear, element))
+        return "".join(map(_linear, element))
     return _structure(element, name)
 
 
 def _structure(element: Element, name: str) -> str:
     def part(part_name: str) -> str:
-        return linear(child(element, part_name))
+        return _linear(child(element, part_name))
 
     match name:
         case "f":
@@ -40,14 +49,14 @@ def _structure(element: Element, name: str) -> str:
         case "sPre":
             return _scripts(element) + part("e")
         case "d":
-            inside = _setting(element, "sepChr", "|").join(map(linear, children(element, "e")))
+            inside = _setting(element, "sepChr", "|").join(map(_linear, children(element, "e")))
             return _setting(element, "begChr", "(") + inside + _setting(element, "endChr", ")")
         case "acc" | "bar":
             return grouped(part("e")) + _setting(element, "chr", "\u0302" if name == "acc" else "\u0305")
         case "m" | "mr" | "eqArr" | "func" | "oMathPara":
-            return _SEPARATORS[name].join(filter(None, map(linear, element)))
+            return _SEPARATORS[name].join(filter(None, map(_linear, element)))
         case _:
-            return in_a_row((linear(item), name_of(item) == "f") for item in element)
+            return in_a_row((_linear(item), name_of(item) == "f") for item in element)
 
 
 def _is_struck(run: Element) -> bool:
@@ -55,7 +64,7 @@ def _is_struck(run: Element) -> bool:
 
 
 def _scripts(element: Element) -> str:
-    lowered, raised = linear(child(element, "sub")), linear(child(element, "sup"))
+    lowered, raised = _linear(child(element, "sub")), _linear(child(element, "sup"))
     return at_level(lowered, Level.LOWERED) + at_level(raised, Level.RAISED)
 
 

@@ -4,12 +4,10 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from domain.errors import BadInput
 from engines.formats.html.nodes import attribute, elements, names
 from engines.formats.mathml import Math, linear
+from engines.formats.notation import DEEPEST_FORMULA, too_deep
 from engines.formats.reading import is_named_formula
-
-DEEPEST_FORMULA = 100
 
 # These hold a formula twice: as MathML, and drawn for browsers that lack it.
 _WRAPPER_TAGS = ("math", "maths", "mjx-container")
@@ -65,6 +63,6 @@ def _follows_equation(node: LexborNode) -> bool:
 
 def _math(node: LexborNode, depth: int) -> Math:
     if depth > DEEPEST_FORMULA:
-        raise BadInput(f"nests a formula over {DEEPEST_FORMULA} deep", "Print it to a PDF, and add that.")
+        raise too_deep()
     attributes = {name: setting or "" for name, setting in node.attributes.items()}
     return Math(node.tag or "", attributes, node.text(), [_math(it, depth + 1) for it in elements(node)])

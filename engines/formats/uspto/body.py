@@ -92,6 +92,8 @@ class _Writer:
             self._write("\ufffd", level)
         elif tag in _PICTURES or tag in _MATHS:
             self._inlines.append(Formula())
+        elif tag in ("o", "overscore") and not len(element):  # A bar negates a signal's name.
+            self._write(re.sub(r"\w", "\\g<0>\u0305", element.text or ""), level)
         elif tag in _LEVELS:
             self._shifted(element, level, _LEVELS[tag])
         elif not _is_left_out(element):
@@ -163,9 +165,9 @@ def _tag(element: Element) -> str:
 
 
 def _is_left_out(element: Element) -> bool:
-    """An older paragraph's number is written from `_number`."""
+    """An older paragraph's number is written from `_number`, and a table's is not printed."""
     parent = element.getparent()
-    return element.tag == "number" and parent is not None and parent.tag == "paragraph"
+    return element.tag == "number" and parent is not None and parent.tag in ("paragraph", "table-cwu")
 
 
 def _number(paragraph: Element) -> str | None:

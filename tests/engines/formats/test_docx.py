@@ -1,4 +1,5 @@
 import io
+import struct
 
 import pytest
 from PIL import Image
@@ -278,3 +279,25 @@ def test_automatic_numbers_number_paragraphs_but_not_claims(document_of, sample)
     document = document_of(sample("automatic-numbers.docx"))
     assert [it.paragraph for it in document.blocks] == ["0008", "0009", "0010", None, None, None, None]
     assert "\n3. The rack of claim 2" in document.text
+
+
+def test_an_emf_gives_its_bitmap_unless_something_is_drawn_over_it(docx, image, pictures_of):
+    bmp = image(form="BMP")
+    info, bits = bmp[14:54], bmp[54:]
+    header = struct.pack("<II32x4s44x", 1, 88, b" EMF")
+    fields = (0, 0, 8, 6, 80, 40, 120, len(bits), 0, 0xCC0020, 8, 6)
+    bitmap = struct.pack("<II24x12I", 81, 120 + len(bits), *fields) + info + bits
+    cover = struct.pack("<II16x", 43, 24)
+    media = {"plain": header + bitmap, "covered": header + bitmap + cover}
+    plain, covered = pictures_of(docx(paragraph(*map(drawing, media)), media=media))
+    assert Image.open(io.BytesIO(plain.png)).getpixel((7, 5)) == (255, 0, 0)
+    assert "EMF" in covered.problem
+
+
+def test_an_equation_is_nested_within_bounds(docx, text_of):
+    def equation(depth):
+        return paragraph(f"<m:oMath>{'<m:box>' * depth}<m:t>x</m:t>{'</m:box>' * depth}</m:oMath>")
+
+    assert text_of(docx(equation(95))) == "x"
+    with pytest.raises(BadInput, match="nests a formula"):
+        text_of(docx(equation(240)))

@@ -54,6 +54,7 @@ def test_saving_it_otherwise_changes_nothing(document_of, sample, encoding):
         ("<p>a <del-start/>red <del-end/>cap</p>", "a cap"),
         ("<p>x<sub>i<sub2>1</sub2></sub></p>", "x_(i_(1))"),
         ('<p>a <img img-content="character"/> b</p>', "a \ufffd b"),
+        ("<p>pin <o>CS</o></p>", "pin C̅S̅"),
         ("<p>if <maths><img/></maths> holds</p>", "if [formula] holds"),
         (
             "<p><math><mover><mi>x</mi><mi>_</mi></mover><mfenced><mi>a</mi><mi>b</mi></mfenced></math></p>",
