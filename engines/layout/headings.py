@@ -22,6 +22,7 @@ _CAPTION = re.compile(
 _NO_HEADING = re.compile(r"[•▪◦●■\-–+*]|[\[【]\d|.*(\.{4}|[=<>{}@]|://|[,;，；。]$|\b(the|a|of|and|to)$)")
 _WORD = re.compile(r"[^\W\d_]{4}|[\u3040-\u9fff]{2}")
 _SEQUENCE = re.compile(r"[ACGTU\d\W]{12,}$|.*(SEQ ID NO|SEQUENCE: ?\d)")
+_PART_NAME = re.compile(r" [1-9]\d\d$")
 _LONGEST = 160
 _DEEPEST = 6
 
@@ -31,6 +32,7 @@ class _Style(NamedTuple):
 
     smallness: int
     lower_case: bool
+    outline_depth: int
 
 
 def names_section(text: str) -> bool:
@@ -43,20 +45,12 @@ def is_larger(row: Row, size: float | None) -> bool:
 
 
 def mark_headings(drafts: Sequence[Draft], body_size: float | None) -> None:
-    headings = [
-        draft
-        for draft, following in zip_longest(drafts, drafts[1:])
-        if draft.kind is BlockKind.PARAGRAPH and _is_heading(draft, following, body_size)
-    ]
-    styles = [_style(draft, body_size) for draft in headings]
-    ranks = {style: rank for rank, style in enumerate(sorted(set(styles)), 1)}
-    above = 0
-    for draft, style in zip(headings, styles, strict=True):
-        outline = _OUTLINE.match(draft.opening)
-        level = max(ranks[style], outline[1].count(".") + 1 if outline else 1)
-        # A style that the document has yet to use leaves no gap in the levels.
-        above = min(level, above + 1, _DEEPEST)
-        draft.kind, draft.level = BlockKind.HEADING, above
+    enclosing: list[_Style] = []
+    for draft, following in zip_longest(drafts, drafts[1:]):
+        if draft.kind is BlockKind.PARAGRAPH and _is_heading(draft, following, body_size):
+            style = _style(draft, body_size)
+            enclosing = [*(outer for outer in enclosing if outer < style), style]
+            draft.kind, draft.level = BlockKind.HEADING, min(len(enclosing), _DEEPEST)
 
 
 def _is_heading(draft: Draft, following: Draft | None, body_size: float | None) -> bool:
@@ -71,7 +65,7 @@ def _is_heading(draft: Draft, following: Draft | None, body_size: float | None) 
     if _CAPTION.match(text) or _NO_HEADING.match(text) or _SEQUENCE.match(text):
         return False
     if is_larger(first, body_size):
-        return len(text) < 80 or not text.endswith(".")
+        return len(text) < 40 or not text.endswith(".")
     if text.endswith(".") or not following:
         return False
     if all(row.bold for row in draft.rows):
@@ -84,7 +78,7 @@ def _is_plain_heading(text: str, draft: Draft, following: Draft) -> bool:
     first, after = draft.rows[0], following.rows[0]
     is_apart = first.spaced or first.opens_column
     if _is_capitals(text):
-        return (first.centred or is_apart) and _leads_on(following)
+        return (first.centred or is_apart) and _leads_on(following) and not _PART_NAME.search(text)
     if text.endswith(":") or introduces_claims(text) or len(draft.rows) > 2 or first.sparse:
         return False
     if not _leads_on(following) or not re.match(r"[\[(]?[A-Z\d\u3040-\u9fff]", after.text):
@@ -102,7 +96,11 @@ def _is_plain_heading(text: str, draft: Draft, following: Draft) -> bool:
 def _leads_on(following: Draft) -> bool:
     """Whether what follows is prose or another heading, and not the rest of a table or an address."""
     row = following.rows[0]
-    return following.kind is BlockKind.PARAGRAPH and not row.sparse and len(row.text) > 6
+    return (
+        following.kind is BlockKind.PARAGRAPH
+        and not row.sparse
+        and bool(_WORD.search(row.text) or len(row.text) > 6)
+    )
 
 
 def _is_capitals(text: str) -> bool:
@@ -112,4 +110,6 @@ def _is_capitals(text: str) -> bool:
 def _style(draft: Draft, body_size: float | None) -> _Style:
     row = draft.rows[0]
     smallness = -round(row.size or 0) if is_larger(row, body_size) else 0
-    return _Style(smallness, not smallness and not row.text.isupper() and not names_section(row.text))
+    lower_case = not smallness and not row.text.isupper() and not names_section(row.text)
+    outline = _OUTLINE.match(row.text)
+    return _Style(smallness, lower_case, outline[1].count(".") if outline else 0)
