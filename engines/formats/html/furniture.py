@@ -27,13 +27,14 @@ _PAGER = re.compile(r"\( ?\d+ of \d+ ?\)")
 _CONTENT = "main, article, [role=main]"
 _FIELDS = "input:not([type=hidden], [type=checkbox], [type=radio]), button, select"
 _LONGEST_NOTICE = 5_000
+_LONGEST_BOILERPLATE = 300
 _SHORTEST_PROSE = 60
 
 
 class Part(Enum):
     CONTENT = auto()
     EDGE = auto()
-    """A banner, footer or form. Titles, prose and tables in it are kept: small print qualifies the page."""
+    """A banner, footer or form. Titles, prose, numbers and tables in it are kept."""
     FURNITURE = auto()
 
 
@@ -55,8 +56,13 @@ def is_worth_keeping(text: str, *, linked: int, part: Part) -> bool:
     """Of a paragraph outside any title or table. `linked` counts its characters that are in links."""
     if part is Part.CONTENT:
         return not _PAGER.fullmatch(text)
-    is_sentence = text.endswith((".", "。")) and len(text) - linked >= _SHORTEST_PROSE / 2
-    return (is_sentence or len(text) - linked >= _SHORTEST_PROSE) and not _BOILERPLATE.search(text)
+    if len(text) < _LONGEST_BOILERPLATE and _BOILERPLATE.search(text):
+        return False
+    own = len(text) - linked
+    is_sentence = text.endswith((".", "。")) and own >= _SHORTEST_PROSE / 2
+    # A date, a price or a patent marking is short, and may be the evidence.
+    has_number = own > linked and any(map(str.isdigit, text))
+    return is_sentence or has_number or own >= _SHORTEST_PROSE
 
 
 def _suspicion(node: LexborNode, *, in_content: bool) -> Part:
@@ -72,7 +78,7 @@ def _suspicion(node: LexborNode, *, in_content: bool) -> Part:
     if not is_inline and any(map(_NAVIGATION_NAME.fullmatch, called)) and _is_links(node):
         return Part.FURNITURE
     is_edge = tag in ("header", "footer") or any(map(_EDGE_NAME.fullmatch, called))
-    if role in ("banner", "contentinfo") or (is_edge and not in_content):
+    if role in ("banner", "contentinfo") or (is_edge and not in_content and not _holds_title(node)):
         return Part.EDGE
     is_small_form = tag == "form" and node.css_first(_FIELDS) and _length(node) < 10 * _SHORTEST_PROSE
     return Part.EDGE if is_small_form else Part.CONTENT
@@ -85,6 +91,12 @@ def _is_notice(node: LexborNode) -> bool:
     text = node.text(separator=" ")
     is_answerable = node.css_first("button, input, a") is not None and node.css_first("h1") is None
     return is_answerable and _length(node) < _LONGEST_NOTICE and _NOTICE.search(text) is not None
+
+
+def _holds_title(node: LexborNode) -> bool:
+    """A site's name in its banner is a link, and a page's own title is not."""
+    title = node.css_first("h1")
+    return title is not None and not _linked_length(title)
 
 
 def _is_links(node: LexborNode) -> bool:

@@ -108,6 +108,8 @@ def test_a_page_is_read_without_its_furniture(blocks_of, sample):
         "<nav><a href=/>Home</a><main>Kept</main>",
         "<nav><a href=/>Kept</a></nav>",
         f"<header><h1>Kept</h1></header>{PROSE}",
+        f"<header><h1>Valves</h1><p>Kept</header>{PROSE}",
+        f"{PROSE}<footer>Kept since 2015</footer>",
         f"<div class=menu><p>Kept</p></div>{PROSE}",
         f"<div id=cookie-cutter>Kept, it cuts cookies. <a href=/>Buy</a></div>{PROSE}",
         f"<footer><table><tr><td>Kept<td>5 V</table></footer>{PROSE}",
