@@ -15,9 +15,9 @@ from engines.layout.writing import Draft
 _EXACT = re.compile(r"[\[【［〔] ?(\d{1,5}) ?[\]】］〕]")
 # OCR loses a bracket, or takes it for another thin stroke.
 _DAMAGED = re.compile(
-    r"[\[【(（{|Ilf1]? ?([0O][.,]?[\dOIl]{3})(?: ?[\]】)）}|]|[1IlJj.]?(?= |$))|\[(\d{4})1? "
+    r"[\[【(（{|Ilf1]? ?([0O][.,]?[\dOIlSBZ]{3})(?: ?[\]】)）}|]|[1IlJj.]?(?= |$))|\[(\d{4})1? "
 )
-_LOOKALIKES = str.maketrans("OIl", "011", ".,")
+_LOOKALIKES = str.maketrans("OIlSBZ", "011582", ".,")
 _RUNS_ON = re.compile(r" ?([a-z]{2}|[,.;:)、，。\-–~～\[]|の|に|を|和|至|段)")
 _PROSE = re.compile(r".{0,12}?([^\W\d_]{3}.* [^\W\d_]{2}|[\u3040-\u9fff]{3})")
 _ENDED = re.compile(r"[.:;!?。：；，,)）】\]][\"'”’]?$| (and|or)$")
@@ -33,8 +33,8 @@ class Opener(NamedTuple):
     digits: str
     weight: float
     """How much else about it suggests that it starts a paragraph."""
-    is_decimal: bool
-    """Whether it was read with a point, so that only a gap in the sequence can show it to be a number."""
+    is_garbled: bool
+    """Whether it has a point or a letter in it, so that only a gap in the sequence can give its value."""
 
     @property
     def value(self) -> int:
@@ -52,7 +52,7 @@ class Numbers(NamedTuple):
 def find_numbers(rows: Sequence[Row]) -> Numbers:
     openers = [opener for n in range(len(rows)) if (opener := _opener(rows, n))]
     numbers = Numbers(
-        {opener.row: None for opener in openers if opener.weight >= 3 and not opener.is_decimal}, set(), set()
+        {opener.row: None for opener in openers if opener.weight >= 3 and not opener.is_garbled}, set(), set()
     )
     last: Opener | None = None
     for run in _runs(openers):
@@ -107,7 +107,7 @@ def _opener(rows: Sequence[Row], n: int) -> Opener | None:
         n,
         digits,
         0.5 * bool(exact) + 1.5 * is_apart + 1.5 * (not runs_on),
-        bool(re.search(r"\d[.,]\d", match[0])),
+        bool(re.search(r"\d[.,]\d|[SBZ]", match[0])),
     )
 
 
@@ -122,7 +122,7 @@ def _runs(openers: Sequence[Opener]) -> list[list[int]]:
         options = [(scores[best] if n else 0.0, False, best)]
         for m in range(max(n - _LOOK_BACK, 0), n):
             step = opener.value - openers[m].value
-            if 0 < step <= _WIDEST_STEP and not opener.is_decimal and not openers[m].is_decimal:
+            if 0 < step <= _WIDEST_STEP and not opener.is_garbled and not openers[m].is_garbled:
                 options.append((scores[m] + (openers[m].weight + opener.weight) / step, True, m))
         score, is_linked, origin = max(options)
         linked.append(is_linked)

@@ -34,7 +34,7 @@ def test_a_number_stays_in_the_text_and_is_carried_over_blocks_and_pages():
     assert read(*pages).text.startswith("[0044] The")
 
 
-@pytest.mark.parametrize("slip", ["[0048]", "[0O46]", "0046]", "(0046", "0.046", "[00461"])
+@pytest.mark.parametrize("slip", ["[0048]", "[0O46]", "0046]", "(0046", "0.046", "[004S]", "[00461"])
 def test_a_misread_number_is_mended_by_the_sequence(slip):
     assert numbers(paragraphs("[0044]", "[0045]", slip, "[0047]")) == ["0044", "0045", "0046", "0047"]
 
