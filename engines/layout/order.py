@@ -5,7 +5,7 @@ A piece is a word of a text layer or a blot of ink. Distances are in units of th
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -113,7 +113,7 @@ def reading_order(pieces: Pieces, read: Callable[[Indices], str]) -> Order:
     """The lines of a page, and apart from them the line numbers, which `read` helps to tell."""
     in_margin = _margin_numbers(pieces, read)
     everything = np.setdiff1d(np.arange(len(pieces.boxes)), in_margin)
-    gutter = _find_gutter(pieces)
+    gutter = _find_gutter(pieces) or _find_gutter_of_fields(pieces, read)
     if gutter is None:
         return Order(pieces.rows(everything), pieces.rows(in_margin))
     in_gutter = _line_numbers(pieces, gutter, read)
@@ -138,9 +138,19 @@ def _is_column(pieces: Pieces, rows: list[Indices]) -> bool:
 
 def _has_fields(pieces: Pieces, rows: list[Indices], read: Callable[[Indices], str]) -> bool:
     """Whether a row starts with a code such as (54), as the fields of a patent's front page do."""
-    starts = [pieces.runs(row, 0.9)[0] for row in rows if len(row) > 1]
-    codes = [run for run in starts if len(run) in (1, 4) and 2.2 < pieces.width(run) / pieces.unit < 5]
+    # A code is one word, or four blots of which the first is a bracket.
+    is_bracket = heights(pieces.boxes) > 2.5 * widths(pieces.boxes)
+    starts = [row[: 4 if is_bracket[row[0]] else 1] for row in rows if len(row) > 1]
+    codes = [run for run in starts if 2.2 < pieces.width(run) / pieces.unit < 5]
     return any(_FIELD_CODE.fullmatch(read(run)) for run in codes[:6])
+
+
+def _find_gutter_of_fields(pieces: Pieces, read: Callable[[Indices], str]) -> Gutter | None:
+    """A front page may have columns only in its upper part, over an abstract of full width."""
+    upper = replace(pieces, boxes=pieces.boxes[pieces.boxes[:, 3] < 0.6 * pieces.page_width])
+    gutter = _find_gutter(upper)
+    left = np.flatnonzero(centres(pieces.boxes) < gutter.centre) if gutter else np.arange(0)
+    return gutter if _has_fields(pieces, pieces.rows(left), read) else None
 
 
 def _find_gutter(pieces: Pieces) -> Gutter | None:

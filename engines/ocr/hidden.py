@@ -23,7 +23,9 @@ _LOOSE_PUNCTUATION = re.compile(
 # What poor OCR leaves behind: "?nd" for "find", "l2" for "12", and specks read as signs.
 _MISREAD = re.compile(r"[A-Za-z]\?[a-z]|\?[a-z]{2}|\bl\d+\b|\b\d+l\b|[a-z][<>~‘|](?!\w)|\ufffd")
 # "neW" and "I0072" are misread, but "pH" and "I2C" are not: these condemn a line, never a page.
-_SUSPECT = re.compile(r"\b[a-z]+[A-Z]|\bI\d|\d[IO]\b|\bO\d")
+# Nor do such layers know Greek: 5 μm becomes "5 pm" or "5 um", and γ a 7.
+_SUSPECT = re.compile(r"\b[a-z]+[A-Z]|\bI\d|\d[IO]\b|\b[A-Z]?O\d|\d ?[puL][.,]?[mlLgMsFAV]\b|[a-z]\d[A-Za-z]")
+_CAPITALS = re.compile(r"(?![ACGTU]+$)[A-Z]{4,}")
 
 
 def is_poor_layer(words: Sequence[str]) -> bool:
@@ -65,12 +67,16 @@ class HiddenLayer:
         solid = self.boxes[[n for n in found.tolist() if self.words[n][0].isalnum()]]
         if not covered.all() or (solid[:-1, 2] - solid[1:, 0] > 1.5 * unit).any():
             return False
-        return not any(self._lost_digit(n, letters, unit) for n in found.tolist())
+        return not any(self._is_miscounted(n, letters, unit) for n in found.tolist())
 
-    def _lost_digit(self, word: int, letters: Numbers, unit: float) -> bool:
-        """Whether a number has more figures on the page than in the layer, as when 16 is given as 6."""
+    def _is_miscounted(self, word: int, letters: Numbers, unit: float) -> bool:
+        """Figures and capitals stand apart and can be counted, which shows 16 given as 6."""
         text, (x0, _, x1, _) = self.words[word], self.boxes[word]
-        return text[0].isdigit() and int(((letters > x0 - unit / 2) & (letters < x1)).sum()) > len(text)
+        is_capitals = bool(_CAPITALS.fullmatch(text))
+        if not (is_capitals or text[0].isdigit()):
+            return False
+        count = int(((letters > x0 - unit / 2) & (letters < x1)).sum())
+        return count > len(text) or (is_capitals and count == len(text) - 1 and "I" in text)
 
 
 def _has_exponent(blots: Boxes, unit: float) -> bool:

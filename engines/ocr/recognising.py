@@ -1,16 +1,18 @@
 """Reads one row of a scan's ink by OCR."""
 
 import re
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engines.layout.boxes import Boxes, Indices, Numbers, heights, hull, middles
+from engines.formats.reading import Level
+from engines.layout.boxes import Boxes, Indices, Numbers, heights, hull, middles, widths
 from engines.ocr import OcrEngine, Reading
 from engines.ocr.ink import Ink
-from engines.ocr.pixels import Grey, crop
-from engines.ocr.tokens import Row, confidence_of, is_unspaced, text_of
-from engines.ocr.words import as_words, glyphs_of
+from engines.ocr.pixels import Grey, crop, resize
+from engines.ocr.tokens import Row, Token, is_unspaced
+from engines.ocr.words import Span, baseline, glyphs_of, levels_of
 
 # At 70% of its width a line of Latin print reads the same, in three quarters of the time.
 _SQUEEZE = 0.7
@@ -19,10 +21,16 @@ _LETTER_ROOM = 0.3
 _HEADROOM = 0.12
 # In small letters. The recogniser takes as long over white paper as over print.
 _WIDEST_SPACE = 0.9
+_NARROWEST_SPACE = 0.2
 _DOUBTFUL = 0.93
+_UNSURE = 0.6
+_HOPELESS = 0.75
+_PUNCTUATION = ",;'\"‘’“”°*()"
 _NOISE = 0.5
 # What squeezing does to worn print: "1l" for "11", "frst" for "first", and a speck read as an accent.
-_SQUEEZED_OUT = re.compile(r"\dl|\bl\d|\bf[cdgmnx]|\bfr[sm]|ffc|[à-ö]")
+_SQUEEZED_OUT = re.compile(r"\dl|\bl\d|\bf[cdgmnx]|\bfl(ed?|es|ms?|ter|l)|\bfr[sm]|ffc|[à-ö]")
+# In worn print the ligature "fi" passes for an f. No word is spelled so.
+_LOST_I = re.compile(r"(?<=[a-z]{2})f(?=c(?:\b|[aeiu])|gur|ne[ds]?\b|ning)|\bf(?=rst|gure|xed|ber|nal|lter)")
 
 
 def row_box(ink: Ink, row: Indices) -> Numbers:
@@ -40,43 +48,107 @@ def row_box(ink: Ink, row: Indices) -> Numbers:
 def recognise(ink: Ink, engine: OcrEngine, run: Indices, band: Numbers) -> Row:
     """The words of a run of blots, which lies within the box `band`."""
     unit, (_, top, _, bottom) = ink.writing.unit, band.tolist()
-    blots = ink.writing.boxes[run]
-    patch, columns = _patch(ink, blots, top, bottom)
-    reading = _read(engine, patch, letters=int((heights(blots) >= 0.7 * unit).sum()))
-    count = len(reading.text)
-    shares = reading.places or (np.arange(count) + 1.5) / (count + 2)
-    places = np.interp(np.array(shares) * len(columns), np.arange(len(columns)), columns)
-    words = as_words(reading, places, glyphs_of(blots, unit), unit)
-    if confidence_of(words) < _NOISE and len(text_of(words)) <= 3:
+    glyphs = glyphs_of(ink.writing.boxes[run], unit)
+    strip = _Strip(ink, engine, top, bottom, baseline(glyphs, unit))
+    line = strip.read_line(glyphs)
+    if not line.text or (line.certainties.mean() < _NOISE and len(line.text) <= 3):
         return []
-    return [replace(word, box=(word.box[0], top, word.box[2], bottom)) for word in words]
+    groups = line.words(unit, least_gap=_NARROWEST_SPACE)
+    if not is_unspaced(line.text) and line.certainties.mean() > _HOPELESS:
+        texts = ["", *(group.text for group in groups), ""]
+        groups = [strip.looked_at_again(group, texts[n], texts[n + 2]) for n, group in enumerate(groups)]
+    row = []
+    for word in (word for group in groups for word in group.words(unit)):
+        box = float(word.glyphs[0, 0]), top, float(word.glyphs[:, 2].max()), bottom
+        row.append(Token(_LOST_I.sub("fi", word.spelled(unit)), box, float(word.certainties.mean())))
+    return row
 
 
-def _patch(ink: Ink, blots: Boxes, top: float, bottom: float) -> tuple[Grey, Numbers]:
-    """The run on clean paper with its wide spaces closed up, and where each column of pixels came from."""
-    x0, _, x1, _ = hull(blots)
-    unit, left = ink.writing.unit, max(round(x0 - 1), 0)
-    patch = crop(ink.image, (x0, top, x1, bottom), margin=1)
-    kept = np.zeros(patch.shape[1], dtype=bool)
-    reach = _WIDEST_SPACE * unit / 2
-    for start, _, end, _ in blots - left:
-        kept[max(round(start - reach), 0) : round(end + reach)] = True
-    above, side = round(max(_HEADROOM * len(patch), (2.5 * unit - len(patch)) / 2)), round(0.7 * unit)
-    columns = np.pad(np.flatnonzero(kept) + float(left), side, mode="edge")
-    return np.pad(patch[:, kept], ((above, above), (side, side)), constant_values=patch.max()), columns
+@dataclass(frozen=True)
+class _Strip:
+    """The part of the page that one row stands in."""
+
+    ink: Ink
+    engine: OcrEngine
+    top: float
+    bottom: float
+    baseline: float
+
+    def read_line(self, glyphs: Boxes) -> Span:
+        unit = self.ink.writing.unit
+        patch, columns = self._patch(glyphs)
+        # Narrow type has no width to spare: squeezed too far, "Cell" is read as "Cl" with full confidence.
+        room = _LETTER_ROOM * int((heights(glyphs) >= 0.7 * unit).sum()) * len(patch) / len(columns)
+        is_long = len(columns) >= 4 * len(patch)
+        squeeze = min(max(_SQUEEZE, room), 1.0) if is_long and not _are_square(glyphs, unit) else 1.0
+        reading = self.engine.read_line(patch, squeeze)
+        if squeeze < 0.9 and reading.confidence < _DOUBTFUL:
+            reading = max(reading, self.engine.read_line(patch), key=lambda either: either.confidence)
+        levels = [Level.BASELINE] * len(glyphs) if is_unspaced(reading.text) else levels_of(glyphs, unit)
+        return _as_span(reading, columns, glyphs, levels)
+
+    def looked_at_again(self, word: Span, before: str, after: str) -> Span:
+        """A doubtful word is read alone, at its full width and with its exponents set on the line."""
+        marks = {n for n, c in zip(word.glyph_of_each(), word.text, strict=True) if c in _PUNCTUATION}
+        levels = [Level.BASELINE if n in marks else level for n, level in enumerate(word.levels)]
+        word = replace(word, levels=levels)
+        letters = int((heights(word.glyphs) >= 0.7 * self.ink.writing.unit).sum())
+        length = len(word.text.replace(" ", ""))
+        lacks_some = letters > length or any(level is not Level.BASELINE for level in levels)
+        is_suspect = " " in word.text or bool(_SQUEEZED_OUT.search(word.text))
+        if len(word.glyphs) < 2 or not (lacks_some or is_suspect or word.certainties.min() < _UNSURE):
+            return word
+        patch, columns = self._patch(word.glyphs, levels)
+        again = _as_span(self.engine.read_line(patch), columns, word.glyphs, levels)
+        gained = len(again.text.replace(" ", "")) - length
+        if not again.text or is_unspaced(again.text) or not 0 <= gained <= max(len(word.glyphs) - length, 1):
+            return word
+        # A cut in the wrong gap gives a word one of its neighbour's letters, which must not be read twice.
+        if gained and again.text.replace(" ", "") in (before[-1:] + word.text, word.text + after[:1]):
+            return word
+        is_surer = again.certainties.min() > word.certainties.min()
+        is_fuller = (is_suspect or (lacks_some and gained > 0)) and again.certainties.mean() > _DOUBTFUL
+        return again if is_surer or is_fuller else word
+
+    def _patch(self, glyphs: Boxes, levels: Sequence[Level] = ()) -> tuple[Grey, Numbers]:
+        """The glyphs on clean paper with wide spaces closed up, and where each column of pixels came from."""
+        x0, _, x1, _ = hull(glyphs)
+        unit, left = self.ink.writing.unit, max(round(x0 - 1), 0)
+        patch = crop(self.ink.image, (x0, self.top, x1, self.bottom), margin=1)
+        above, side = round(max(_HEADROOM * len(patch), (2.5 * unit - len(patch)) / 2)), round(0.7 * unit)
+        patch = np.pad(patch, ((above, above), (0, 0)), constant_values=patch.max())
+        repeats = np.zeros(patch.shape[1], dtype=np.intp)
+        reach = _WIDEST_SPACE * max(unit, float(np.percentile(heights(glyphs), 35))) / 2
+        for start, _, end, _ in glyphs - left:
+            repeats[max(round(start - reach), 0) : round(end + reach)] = 1
+        for glyph, level in zip(glyphs, levels, strict=False):
+            if level is not Level.BASELINE:
+                start = round(glyph[0]) - left
+                self._set_on_line(patch, glyph, start, round(self.baseline - self.top) + 1 + above)
+                repeats[start : round(glyph[2]) - left : 3] = 2
+        kept = np.repeat(np.arange(len(repeats)), repeats)
+        patch = np.pad(patch[:, kept], ((0, 0), (side, side)), constant_values=patch.max())
+        return patch, np.pad(kept + float(left), side, mode="edge")
+
+    def _set_on_line(self, patch: Grey, glyph: Numbers, start: int, foot: int) -> None:
+        small = crop(self.ink.image, glyph)
+        height, width = min(round(1.4 * len(small)), foot), small.shape[1]
+        if height > 0 and foot <= len(patch) and start + width <= patch.shape[1]:
+            patch[:, start : start + width] = patch.max()
+            patch[foot - height : foot, start : start + width] = resize(small, width, height)
 
 
-def _read(engine: OcrEngine, patch: Grey, letters: int) -> Reading:
-    if patch.shape[1] < 4 * patch.shape[0]:
-        return engine.read_line(patch)
-    # Narrow type has no width to spare: squeezed too far, "Cell" is read as "Cl" with full confidence.
-    squeeze = min(max(_SQUEEZE, _LETTER_ROOM * letters * patch.shape[0] / patch.shape[1]), 1.0)
-    reading = engine.read_line(patch, squeeze)
-    if squeeze < 0.9 and (_SQUEEZED_OUT.search(reading.text) or is_unspaced(reading.text)):
-        return engine.read_line(patch)
-    if squeeze < 0.9 and reading.confidence < _DOUBTFUL:
-        return max(reading, engine.read_line(patch), key=lambda either: either.confidence)
-    return reading
+def _are_square(glyphs: Boxes, unit: float) -> bool:
+    """Whether they are as tall and as broad as Chinese characters, whose strokes squeezing would merge."""
+    return bool(((heights(glyphs) > 1.2 * unit) & (widths(glyphs) > 0.85 * heights(glyphs))).mean() > 0.6)
+
+
+def _as_span(reading: Reading, columns: Numbers, glyphs: Boxes, levels: list[Level]) -> Span:
+    count = len(reading.text)
+    shares = np.array(reading.places or (np.arange(count) + 1.5) / (count + 2))
+    places = np.interp(shares * len(columns), np.arange(len(columns)), columns)
+    certainties = np.array(reading.certainties or (reading.confidence,) * count)
+    return Span(reading.text, places, certainties, glyphs, levels)
 
 
 def with_last_mark(ink: Ink, words: Row, row: Indices) -> Row:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from domain.content import ReadMethod
-from engines.layout.boxes import Boxes, Indices, Mask, as_boxes, centres, heights, hull
+from engines.layout.boxes import Boxes, Indices, Mask, as_boxes, centres, heights, hull, widths
 from engines.layout.order import reading_order
 from engines.ocr import OcrEngine
 from engines.ocr.displays import without_formulas
@@ -18,7 +18,7 @@ from engines.ocr.ink import Ink
 from engines.ocr.pixels import crop
 from engines.ocr.recognising import recognise, row_box, with_last_mark
 from engines.ocr.strikes import struck_blots
-from engines.ocr.tokens import Row, Token, confidence_of, formula, is_unspaced, rectangle, text_of
+from engines.ocr.tokens import Row, Token, around, confidence_of, formula, is_unspaced, rectangle, text_of
 
 _SMUDGE = 0.65
 _SPOT_CHECKS = 8
@@ -66,11 +66,31 @@ class Scan:
             words = known.get(n) or self._recognise(row)
             if not _is_smudge(words, row):
                 read.append([replace(word, bold=weights[n] > _BOLD * usual) for word in words])
-        if not any(_CHINESE_WORD.search(text_of(words)) for words in read):
+        if any(_CHINESE_WORD.search(text_of(words)) for words in read):
+            read = [row for words in read for row in (words, *self._stop_beneath(words, rows))]
+        else:
             # Where nothing else is Chinese, a stray 一 or 川 is a rule or a bar code.
             read = [words for words in read if len(words) > 2 or not is_unspaced(text_of(words))]
         method = ReadMethod.TEXT_LAYER if 2 * len(known) > len(read) else ReadMethod.OCR
         return Writing(read, [self.read(row) for row in numbers], method)
+
+    def _stop_beneath(self, words: Row, rows: list[Indices]) -> list[Row]:
+        """A Japanese full stop that has run over to a line of its own, where it passes for a speck."""
+        boxes = self.ink.writing.boxes
+        x0, y0, _, y1 = around(word.box for word in words)
+        size, w, h = y1 - y0, widths(boxes), heights(boxes)
+        is_small = (np.minimum(w, h) > 0.2 * size) & (np.maximum(w, h) < 0.45 * size)
+        is_beneath = (np.abs(boxes[:, 0] - x0) < 0.6 * size) & (np.abs(boxes[:, 1] - y1 - 1.6 * size) < size)
+        stops = np.setdiff1d(np.flatnonzero(is_small & is_beneath), np.concatenate(rows))
+        rings = [
+            n
+            for n in stops
+            if crop(self.ink.image, boxes[n])[int(h[n] / 2), int(w[n] / 2)] > self.ink.threshold
+        ]
+        return [
+            [Token("。", (x0, float(boxes[n, 3]) - size, float(boxes[n, 2]), float(boxes[n, 3])))]
+            for n in rings[:1]
+        ]
 
     def _bears_out(self, claims: list[tuple[Indices, str]]) -> bool:
         """Spot-checks the layer against the ink, since most of its errors look like good text."""

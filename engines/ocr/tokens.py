@@ -120,11 +120,11 @@ def _as_line(row: Row, place: Placing) -> Line | None:
 def _spell(row: Sequence[Token]) -> tuple[str, list[tuple[Token, int, int]]]:
     """The row's text, normalised, and where each word stands in it."""
     text, lead = "", ""
-    spans = []
+    spans: list[tuple[Token, int, int]] = []
     for token in row:
         lead = (lead + token.lead).replace(" ", "") or lead or token.lead
         if word := _clean(token.text):
-            text += _joint(text, lead, word)
+            text += _joint(text, lead, word, is_close=bool(spans) and _are_close(spans[-1][0], token))
             spans.append((token, len(text), len(text) + len(word)))
             text, lead = text + word, ""
     if spans and row[-1].text.endswith(_SOFT_HYPHEN):
@@ -132,8 +132,14 @@ def _spell(row: Sequence[Token]) -> tuple[str, list[tuple[Token, int, int]]]:
     return text, spans
 
 
-def _joint(text: str, lead: str, word: str) -> str:
-    if not text or (lead == " " and is_unspaced(text[-1]) and is_unspaced(word[0])):
+def _are_close(before: Token, after: Token) -> bool:
+    """Chinese is spaced only to part a label from its value, or one name from the next."""
+    is_narrow = after.box[0] - before.box[2] < 0.3 * (after.box[3] - after.box[1])
+    return is_narrow or not (before.text[-1:] + after.text[:1]).isalpha()
+
+
+def _joint(text: str, lead: str, word: str, is_close: bool) -> str:
+    if not text or (lead == " " and is_close and is_unspaced(text[-1]) and is_unspaced(word[0])):
         return ""
     # A mark that starts the word would otherwise compose with the letter before it.
     return lead or ("" if unicodedata.is_normalized("NFC", text + word) else " ")

@@ -13,7 +13,7 @@ _SAMPLES = 3
 _CLEAR = 0.9
 
 
-def find_turn(ink: Ink, engine: OcrEngine) -> int:
+def find_turn(ink: Ink, engine: OcrEngine, may_be_inverted: bool) -> int:
     """Degrees clockwise that would stand the writing upright. A page is left as it is unless that is sure."""
     boxes, unit = ink.writing.boxes, ink.writing.unit
     letters = boxes[np.maximum(widths(boxes), heights(boxes)) > 0.7 * unit]
@@ -26,6 +26,8 @@ def find_turn(ink: Ink, engine: OcrEngine) -> int:
             [height - letters[:, 3], letters[:, 0], height - letters[:, 1], letters[:, 2]]
         )
         unit = float(np.percentile(heights(letters), 35))
+    elif not may_be_inverted:
+        return 0
     patches = _samples(image, Pieces(letters, unit, image.shape[1]))
     if not patches or (not turn and all(_legibility(engine, [patch]) > 0.97 for patch in patches[:2])):
         return 0

@@ -5,16 +5,88 @@ Distances are in units of the height of a small letter.
 
 import re
 import unicodedata
+from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
 
 from engines.formats.reading import Level, at_level
-from engines.layout.boxes import Boxes, Numbers, as_boxes, centres, clusters, heights, hull, widths
-from engines.ocr import Reading
-from engines.ocr.tokens import Row, Token, is_unspaced
+from engines.layout.boxes import Boxes, Indices, Numbers, as_boxes, centres, clusters, heights, hull, widths
 
 _SIGNS = "+-−–"
+
+
+@dataclass(frozen=True)
+class Span:
+    """Characters that were read, and the glyphs that they were read from."""
+
+    text: str
+    places: Numbers
+    """The middle of each character, roughly, in the same pixels as `glyphs`."""
+    certainties: Numbers
+    glyphs: Boxes
+    levels: list[Level]
+    """Of each glyph."""
+
+    def part(self, characters: slice, glyphs: slice) -> "Span":
+        text, places, certainties = (
+            self.text[characters],
+            self.places[characters],
+            self.certainties[characters],
+        )
+        return Span(text, places, certainties, self.glyphs[glyphs], self.levels[glyphs])
+
+    def words(self, unit: float, least_gap: float = -np.inf) -> list["Span"]:
+        """Parted at each space, in the widest gap in the ink there, unless that is under `least_gap`."""
+        ends = np.maximum.accumulate(self.glyphs[:-1, 2])
+        gaps, middles = self.glyphs[1:, 0] - ends, (self.glyphs[1:, 0] + ends) / 2
+        words, start, first = [], 0, 0
+        for n in (space.start() for space in re.finditer(r"(?<=.) (?=.)", self.text)):
+            astray = np.maximum(np.maximum(self.places[n - 1] - middles, middles - self.places[n + 1]), 0)
+            # An f leans out over the space after it, which is then no wider than those within words.
+            merit = (np.minimum(gaps, 1.5 * unit) - (3 if self.text[n - 1] == "f" else 0.7) * astray)[first:]
+            if not len(merit):
+                break
+            last = first + int(merit.argmax()) + 1
+            if gaps[last - 1] >= least_gap * unit or self.text[n - 1] == "f" or self.text[n + 1] == "j":
+                words.append(self.part(slice(start, n), slice(first, last)))
+                start, first = n + 1, last
+        return [*words, self.part(slice(start, None), slice(first, None))]
+
+    def glyph_of_each(self) -> list[int]:
+        """By counting where no letters touch or break, and otherwise by position."""
+        glyphs, places = self.glyphs, self.places
+        if len(glyphs) == len(places):
+            return list(range(len(glyphs)))
+        if len(places) == 1:
+            return [int(heights(glyphs).argmax())]
+        outside = np.maximum(glyphs[:, 0] - places[:, None], places[:, None] - glyphs[:, 2])
+        return [0, *outside.argmin(axis=1).tolist()[1:-1], len(glyphs) - 1]
+
+    def spelled(self, unit: float) -> str:
+        """The text, with its exponents written as such."""
+        text = list(_as_printed(self.text))
+        if all(level is Level.BASELINE for level in self.levels):
+            return "".join(text)
+        flat = [_flat(character) for character in text]
+        found = [Level.BASELINE] * len(flat)
+        for n, glyph in enumerate(self.glyph_of_each()):
+            if self.levels[glyph] is Level.RAISED and flat[n] in "0oO" and _is_ring(self.glyphs[glyph]):
+                text[n] = "°"
+            elif self.levels[glyph] is not Level.BASELINE and _may_shift(flat, n):
+                found[n] = self.levels[glyph]
+                # Out of its place, a small nought is taken for a letter.
+                flat[n] = "0" if flat[n] in "oO" and heights(self.glyphs)[glyph] > 0.85 * unit else flat[n]
+        for n in range(1, len(flat) - 1):
+            # A minus or a point is too flat to be told by its shape, and goes with the figure after it.
+            after = found[n + 1]
+            if (flat[n] in _SIGNS and after is Level.RAISED) or (flat[n] in ".-" and after is found[n - 1]):
+                found[n] = after
+        parts = []
+        for level, run in groupby(range(len(flat)), key=found.__getitem__):
+            source = text if level is Level.BASELINE else flat
+            parts.append(at_level("".join(source[n] for n in run), level))
+        return "".join(parts)
 
 
 def glyphs_of(blots: Boxes, unit: float) -> Boxes:
@@ -30,11 +102,10 @@ def levels_of(glyphs: Boxes, unit: float) -> list[Level]:
     letters = glyphs[heights(glyphs) > 0.8 * unit]
     if len(letters) < 2:
         return levels
-    foot = _baseline(letters, unit)
-    standing = letters[np.abs(letters[:, 3] - foot) < 0.2 * unit]
+    standing = letters[np.abs(letters[:, 3] - baseline(letters, unit)) < 0.2 * unit]
     unit = max(unit, float(np.percentile(heights(standing), 80)) / 1.55)
     # A line of a scan is never quite straight, so its height is taken from the letters nearby.
-    nearest = np.argsort(np.abs(centres(glyphs)[:, None] - centres(standing)), axis=1)[:, :7]
+    nearest: Indices = np.argsort(np.abs(centres(glyphs)[:, None] - centres(standing)), axis=1)[:, :7]
     feet = np.median(standing[nearest, 3], axis=1)
     top, bottom = (feet - glyphs[:, 1]) / unit, (feet - glyphs[:, 3]) / unit
     w, h = widths(glyphs) / unit, top - bottom
@@ -46,66 +117,22 @@ def levels_of(glyphs: Boxes, unit: float) -> list[Level]:
     return levels
 
 
-def _baseline(letters: Boxes, unit: float) -> float:
+def baseline(letters: Boxes, unit: float) -> float:
     """The level on which most letters stand, by their size, so that "H₂O₂" stands on its capitals."""
     feet = letters[:, 3]
     support = (np.abs(feet[:, None] - feet) < 0.12 * unit) @ heights(letters) ** 2
     return float(feet[support.argmax()])
 
 
-def as_words(reading: Reading, places: Numbers, glyphs: Boxes, unit: float) -> Row:
-    """`places` has the middle of each character, roughly, in the same pixels as `glyphs`."""
-    text = reading.text
-    if not text:
-        return []
-    levels = [Level.BASELINE] * len(glyphs) if is_unspaced(text) else levels_of(glyphs, unit)
-    certainties = reading.certainties or (reading.confidence,) * len(text)
-    row: Row = []
-    for (start, first), (end, last) in _spans(text, places, glyphs, unit):
-        word = _with_levels(text[start:end], places[start:end], glyphs[first:last], levels[first:last], unit)
-        x0, y0, x1, y1 = hull(glyphs[first:last]).tolist()
-        row.append(Token(word.strip(), (x0, y0, x1, y1), float(np.mean(certainties[start:end]))))
-    return row
+def _as_printed(word: str) -> str:
+    """Of characters that look alike, the one that a word can hold. The length does not change."""
+    word = re.sub(r"[△∆](?=\w)", "Δ", word)
+    return re.sub(r"(?<=[μµ])1\b", "l", word)
 
 
-def _spans(
-    text: str, places: Numbers, glyphs: Boxes, unit: float
-) -> list[tuple[tuple[int, int], tuple[int, int]]]:
-    """Where each word starts and ends, among the characters and among the glyphs."""
-    ends = np.maximum.accumulate(glyphs[:-1, 2])
-    gaps, middles = glyphs[1:, 0] - ends, (glyphs[1:, 0] + ends) / 2
-    cuts = [(0, 0)]
-    for n in (n for n, character in enumerate(text) if character == " " and 0 < n < len(text) - 1):
-        astray = np.maximum(np.maximum(places[n - 1] - middles, middles - places[n + 1]), 0)
-        merit = (np.minimum(gaps, 1.5 * unit) - 0.5 * astray)[cuts[-1][1] :]
-        if len(merit):
-            cuts.append((n + 1, cuts[-1][1] + int(merit.argmax()) + 1))
-    stops = [(start - 1, glyph) for start, glyph in cuts[1:]] + [(len(text), len(glyphs))]
-    return list(zip(cuts, stops, strict=True))
-
-
-def _with_levels(word: str, places: Numbers, glyphs: Boxes, levels: list[Level], unit: float) -> str:
-    if all(level is Level.BASELINE for level in levels):
-        return word
-    flat = [_flat(character) for character in word]
-    found = [Level.BASELINE] * len(word)
-    for n, glyph in enumerate(_glyph_of_each(places, glyphs)):
-        if levels[glyph] is not Level.BASELINE and _may_shift(flat, n):
-            found[n] = levels[glyph]
-            # Out of its place, a small nought is taken for a letter.
-            flat[n] = "0" if flat[n] == "o" and heights(glyphs)[glyph] > 0.85 * unit else flat[n]
-    for n, character in enumerate(flat):
-        # A minus is too flat to be told by its shape, and goes with the exponent that it starts or ends.
-        neighbour = found[n + 1] if n + 1 < len(word) else Level.BASELINE
-        if character in _SIGNS and n and neighbour is Level.RAISED:
-            found[n] = Level.RAISED
-        elif character == "." and n and neighbour is found[n - 1]:
-            found[n] = neighbour
-    parts = []
-    for level, run in groupby(range(len(word)), key=found.__getitem__):
-        source = word if level is Level.BASELINE else flat
-        parts.append(at_level("".join(source[n] for n in run), level))
-    return "".join(parts)
+def _is_ring(glyph: Numbers) -> bool:
+    """A degree sign is round, where a nought is narrow."""
+    return bool(glyph[2] - glyph[0] > 0.85 * (glyph[3] - glyph[1]))
 
 
 def _flat(character: str) -> str:
@@ -114,16 +141,11 @@ def _flat(character: str) -> str:
 
 
 def _may_shift(word: list[str], at: int) -> bool:
-    """A letter that starts a word, or that several follow, is a broken one and no exponent."""
+    """A letter that starts a word, or stands among several, is a broken one and no exponent."""
     if word[at].isdigit() or word[at] in "+∞":
         return True
-    return word[at].isalpha() and at > 0 and not re.match("[a-z]{4}", "".join(word[at + 1 :]))
-
-
-def _glyph_of_each(places: Numbers, glyphs: Boxes) -> list[int]:
-    """By counting where no letters touch or break, and otherwise by position."""
-    if len(glyphs) == len(places):
-        return list(range(len(glyphs)))
-    outside = np.maximum(glyphs[:, 0] - places[:, None], places[:, None] - glyphs[:, 2])
-    nearest: list[int] = outside.argmin(axis=1).tolist()
-    return [0, *nearest[1:-1], len(glyphs) - 1] if len(places) > 1 else [int(heights(glyphs).argmax())]
+    before, after = "".join(word[:at]), "".join(word[at + 1 :])
+    is_within = re.match("[a-z]{4}", after) or (
+        word[at] in "gjpqy" and re.search("([a-z]{2}|[bmu])$", before)
+    )
+    return word[at].isalpha() and at > 0 and not is_within

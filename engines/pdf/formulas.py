@@ -16,6 +16,7 @@ _INTRODUCTION = re.compile(
     r"|\b(of|by|having) (the )?(following |general )*(formula|equation)( \(?\w{1,4}\)?)?,?$",
     re.IGNORECASE,
 )
+_MASTHEAD = re.compile(r"[(（]1[29][)）]")
 # In points. A formula that nothing introduces is a few lines high at most.
 _TALLEST = 72
 _MOST_PICTURES = 200
@@ -25,13 +26,18 @@ def with_formulas(
     page: pymupdf.Page, rows: list[Row], rasters: list[Raster]
 ) -> tuple[list[Row], list[Raster]]:
     """The rows with the formulas among them, and the pictures that are not formulas."""
-    if not rows or len(rasters) > _MOST_PICTURES:
+    if not rows or not 0 < len(rasters) <= _MOST_PICTURES:
         return rows, rasters
     rows, pictures = list(rows), []
+    # Emblems and bar codes are black on white too.
+    is_front = any(_MASTHEAD.match(text_of(row)) for row in rows[:8])
+    masthead = (0.2 if is_front else 0.085) * page.rect.height
     for raster in rasters:
         box = raster.box
         host, before = _row_beside(rows, box), row_above(rows, box)
-        if host is not None and _looks_like_notation(page, box):
+        if raster.rect.y1 < masthead:
+            pictures.append(raster)
+        elif host is not None and _looks_like_notation(page, box):
             rows[host] = sorted([*rows[host], formula(box)], key=lambda token: token.box[0])
         elif raster.is_large and _is_displayed(page, rows, before, box):
             rows.insert(before + 1, [formula(box)])
@@ -56,7 +62,7 @@ def _row_beside(rows: list[Row], box: Rectangle) -> int | None:
 
 def _is_displayed(page: pymupdf.Page, rows: list[Row], before: int, box: Rectangle) -> bool:
     near = [text_of(row) for row in rows[max(before, 0) : before + 2]]
-    if box[3] < 0.1 * page.rect.height or box[1] > 0.92 * page.rect.height:
+    if box[1] > 0.92 * page.rect.height:
         return False
     if any(CAPTION.match(text) for text in near):
         return False

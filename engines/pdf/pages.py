@@ -36,23 +36,26 @@ def read_page(document: pymupdf.Document, number: int, ocr: OcrName) -> PageRead
             page = document[number - 1]
             unread = replace(unread, width=page.rect.width, height=page.rect.height)
         try:
-            return _read(page, unread, engine, may_turn=True)
+            return _read(page, unread, engine, turned=None)
         except NotUpright as found:
             with strictly():
-                page.set_rotation((page.rotation + found.turn) % 360)
-            reading = _read(page, replace(unread, margins=found.stamps), engine, may_turn=False)
-            return _turned_back(reading, found.turn, kept=len(found.stamps))
+                _turn(page, found)
+            margins = found.stamps + found.head
+            reading = _read(page, replace(unread, margins=margins), engine, found)
+            return _turned_back(reading, found.turn, kept=len(margins))
     except Damaged as damage:
         return replace(unread, problem=f"The page is damaged ({damage}).")
 
 
-def _read(page: pymupdf.Page, unread: PageReading, engine: OcrEngine, may_turn: bool) -> PageReading:
+def _read(
+    page: pymupdf.Page, unread: PageReading, engine: OcrEngine, turned: NotUpright | None
+) -> PageReading:
     with strictly():
         layer, rasters = read_layer(page), find_all_rasters(page)
         large = [raster for raster in rasters if raster.is_large]
         is_scan, typeset = _is_scan(page, layer, large), None
         if not is_scan and not layer.is_garbled:
-            if may_turn and layer.turned and not _has_sheet_header(layer):
+            if not turned and layer.turned and not _has_sheet_header(layer):
                 raise NotUpright(layer.turned)
             typeset = _read_typeset(page, unread, layer, rasters, engine)
             if typeset and (layer.body_length or large) and not _may_be_sheet(layer):
@@ -65,10 +68,11 @@ def _read(page: pymupdf.Page, unread: PageReading, engine: OcrEngine, may_turn: 
             layer = layer.only(~stamped)
         image = render_grey(page)
     ink = find_ink(image)
-    words = [] if is_poor_layer(layer.words) else layer.words
+    # A layer that does not run with the writing was made from the page the wrong way up.
+    words = [] if is_poor_layer(layer.words) or (turned and layer.turned) else layer.words
     hidden = HiddenLayer(words, ink.levelled(layer.boxes[: len(words)] * scan_scale(page)))
     pictures = tuple(layer.place(raster.box) for raster in large)
-    reading = read_scan(unread, Scan(ink, engine, hidden), pictures, may_turn)
+    reading = read_scan(unread, Scan(ink, engine, hidden), pictures, turned)
     if reading.kind is PageKind.DRAWING:
         return reading
     if typeset and typeset.lines and layer.body_length:
@@ -79,6 +83,14 @@ def _read(page: pymupdf.Page, unread: PageReading, engine: OcrEngine, may_turn: 
         # A photograph alone on a page is neither empty nor illegible.
         return replace(unread, method=ReadMethod.TEXT_LAYER, pictures=pictures)
     return reading if is_scan or typeset else replace(reading, pictures=pictures)
+
+
+def _turn(page: pymupdf.Page, found: NotUpright) -> None:
+    """Paints out the head that has been read, which would now stand sideways."""
+    for line in found.head:
+        area = pymupdf.Rect(line.box) * pymupdf.Matrix(page.rect.width, page.rect.height)
+        page.draw_rect(area * page.derotation_matrix, color=(1, 1, 1), fill=(1, 1, 1), width=3)
+    page.set_rotation((page.rotation + found.turn) % 360)
 
 
 def _read_typeset(

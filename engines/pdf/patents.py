@@ -49,10 +49,14 @@ def is_column_header(rows: Sequence[str]) -> bool:
     return columns is not None and int(columns[2]) == int(columns[1]) + 1
 
 
+def has_us_masthead(lines: Sequence[Line]) -> bool:
+    return any(_OFFICE.search(line.text) for line in lines if line.box.y1 < 0.15)
+
+
 def is_front_page(lines: Sequence[Line]) -> bool:
     """A front page numbers its fields with the codes that every patent office uses."""
     codes = {code for line in lines for code in _FIELD_CODE.findall(line.text)}
-    masthead = any(_OFFICE.search(line.text) for line in lines if line.box.y1 < 0.15)
+    masthead = has_us_masthead(lines)
     if masthead:
         codes |= {line.text[:2] for line in lines if re.match(r"(21|22|54|57)\W* [A-Z]", line.text)}
     return len(codes) >= (2 if masthead else 5) and bool(codes & {"54", "57", "21", "22"})

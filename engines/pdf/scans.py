@@ -1,5 +1,6 @@
 """Decides whether a scanned page is blank, a drawing or writing, and reads it as that."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -27,19 +28,28 @@ class NotUpright(Exception):
     turn: int
     stamps: tuple[Line, ...] = ()
     """Those that have been taken off it."""
+    head: tuple[Line, ...] = ()
+    """A running head that is upright as it is, over a table that was printed sideways."""
 
 
-def read_scan(page: PageReading, scan: Scan, embedded: tuple[Box, ...], may_turn: bool) -> PageReading:
+def read_scan(
+    page: PageReading, scan: Scan, embedded: tuple[Box, ...], turned: NotUpright | None
+) -> PageReading:
     ink = scan.ink
     if ink.letters < 3 and not len(ink.graphics) and not scan.layer.words:
         return replace(page, kind=PageKind.BLANK)
+    if turned and turned.head:
+        return _read_writing(page, scan, ink.graphics[:0])
     header = patents.read_header(ink, scan.text)
     heading = [text for text, _ in header]
+    rows = [scan.read(row) for row in patents.header_rows(ink)[: len(header)]]
     names_patent = any(map(patents.names_patent, heading))
-    if may_turn and not names_patent and (turn := find_turn(ink, scan.engine)):
-        raise NotUpright(turn, page.margins)
-    if _is_drawing(ink, heading) and (box := patents.drawing_box(ink, header)):
-        rows = [scan.read(row) for row in patents.header_rows(ink)[: len(header)]]
+    box = patents.drawing_box(ink, header) if _is_drawing(ink, heading) else None
+    if not turned and not (names_patent and box) and (turn := find_turn(ink, scan.engine, not names_patent)):
+        numbers = [[word] for row in rows[1:2] for word in row if patents.is_column_header(heading)]
+        head = as_lines(rows[:1] + numbers, ink.on_page) if names_patent else []
+        raise NotUpright(turn, page.margins, tuple(head))
+    if box:
         head = [line for line in as_lines(rows, ink.on_page) if patents.heads_sheet(line.text)]
         is_sheet = names_patent and not _lies_within(box, embedded)
         pictures = (box,) if is_sheet else embedded or (box,)
@@ -73,6 +83,8 @@ def _read_writing(page: PageReading, scan: Scan, diagrams: Boxes) -> PageReading
         return replace(page, kind=PageKind.BLANK)
     if _confidence(lines) < _LEGIBLE or _length(lines) + passed < 0.15 * letters:
         return replace(page, problem="The page has marks on it, but too little of them could be read.")
+    if patents.is_front_page(lines) and not patents.has_us_masthead(lines):
+        lines = _without_labels(lines, ink)
     return patents.with_lines(replace(page, method=method), lines, margins)
 
 
@@ -82,8 +94,24 @@ def _is_drawing(ink: Ink, header: list[str]) -> bool:
     shares = widths(ink.graphics) * heights(ink.graphics) / ink.image.size
     if shares.sum() < 0.02 or patents.is_column_header(header) or len(ink.writing.prose_rows()) >= 10:
         return False
-    is_table = ink.letters > 250 and shares.max() > 0.1 and ink.is_ruled(ink.graphics[shares.argmax()])
-    return not is_table
+    frame = ink.graphics[shares.argmax()]
+    if shares.max() < 0.1 or ink.letters < 40 or not ink.is_ruled(frame):
+        return True
+    # A form may be nearly empty, but unlike a framed drawing it has columns from top to bottom.
+    walls = int((heights(ink.grid_lines()) > 0.85 * (frame[3] - frame[1])).sum())
+    return ink.letters <= 250 and walls < 3
+
+
+def _without_labels(lines: list[Line], ink: Ink) -> list[Line]:
+    """The labels of a figure in the middle of a front page are no part of its text."""
+    drawn = [ink.on_page(box) for box in ink.graphics[widths(ink.graphics) > ink.writing.page_width / 10]]
+    spans = [(box.y0 - 0.01, box.y1 + 0.01) for box in drawn if box.y0 > 0.3 and box.y1 - box.y0 < 0.6]
+    return [
+        line
+        for line in lines
+        if not any(top < line.box.y0 and line.box.y1 < bottom for top, bottom in spans)
+        or len(re.findall(r"[^\W\d]", line.text)) > 24
+    ]
 
 
 def _length(lines: Sequence[Line]) -> int:

@@ -1,11 +1,14 @@
 """Draws the PDFs that these tests read."""
 
 import io
+import re
 import textwrap
 
 import pymupdf
 import pytest
 from PIL import Image, ImageDraw, ImageFont
+
+from engines.pdf import read_pages
 
 LEFT = (
     "A housing 102 has an inlet 104 and an outlet 106. A diaphragm is clamped between the two halves of "
@@ -62,6 +65,30 @@ class Press:
         for word, width in zip(words, widths, strict=True):
             page.insert_text((x, y), word, fontsize=11, fontname="tiro")
             x += width + space
+
+    @staticmethod
+    def formula(page, text):
+        """Sets a line in which ^{…} is raised and _{…} lowered."""
+        x = 72
+        for mark, small, plain in re.findall(r"([_^])\{(.*?)\}|([^_^]+)", text):
+            size, y = (7.5, 116 if mark == "^" else 122.2) if mark else (11, 120)
+            page.insert_text((x, y), small or plain, fontsize=size, fontname="tiro")
+            x += pymupdf.Font("tiro").text_length(small or plain, size)
+
+    def name_characters(self, page, font, names):
+        """Makes a font say that some of its shapes are other characters."""
+        pairs = " ".join(f"<{ord(code):02x}> <{ord(name):04x}>" for code, name in names.items())
+        table = self.document.get_new_xref()
+        self.document.update_object(table, "<<>>")
+        ranges = "1 begincodespacerange <00> <ff> endcodespacerange"
+        self.document.update_stream(
+            table, f"begincmap {ranges} {len(names)} beginbfchar {pairs} endbfchar endcmap".encode()
+        )
+        [xref] = [entry[0] for entry in page.get_fonts() if font in entry[3]]
+        self.document.xref_set_key(xref, "ToUnicode", f"{table} 0 R")
+
+    def read(self, number=1):
+        return read_pages(self.save(), number, number)[0]
 
     def sheet(self):
         page = self.page("U.S. Patent        Mar. 3, 2020        Sheet 1 of 2        US 9,876,543 B2", top=60)

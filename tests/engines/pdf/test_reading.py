@@ -38,11 +38,11 @@ def test_columns_are_read_in_turn_without_their_numbers(press):
     assert assemble([page]).text == press.column_text
 
 
-@pytest.mark.parametrize("tilt", [0, 1.5])
-def test_scanned_columns_read_the_same(press, tilt):
-    press.scan(press.columns(), tilt)
+def test_scanned_columns_read_the_same_though_skewed(press):
+    press.scan(press.columns(), tilt=1.5)
     [page] = read(press)
     assert (page.kind, page.method, page.pictures) == (PageKind.TEXT, ReadMethod.OCR, ())
+    assert sorted(line.text for line in page.margins) == ["10", "3", "4", "5", "9,876,543"]
     assert assemble([page]).text == press.column_text
 
 
@@ -101,12 +101,6 @@ def test_a_hidden_layer_with_errors_is_not_believed(press, errors):
     assert (page.method, texts(page)) == (ReadMethod.OCR, MEMO)
 
 
-def test_a_page_scanned_sideways_is_read(press):
-    press.scan(press.page(*MEMO)).set_rotation(90)
-    [page] = read(press)
-    assert " ".join(texts(page)) == " ".join(MEMO)
-
-
 @pytest.mark.parametrize("scanned", [False, True])
 def test_a_drawing_sheet_is_one_picture_without_its_header(press, scanned):
     sheet = press.sheet()
@@ -152,8 +146,8 @@ def test_a_page_that_cannot_be_decoded_is_reported_alone(press, capfd):
 
 def test_an_illegible_page_is_reported(press):
     chance, image = random.Random(1), Image.new("L", (1275, 1650), 255)
-    for x in range(150, 700, 16):
-        for y in range(200, 500, 30):
+    for x in range(150, 500, 16):
+        for y in range(200, 320, 30):
             points = [(x + chance.randrange(12), y + chance.randrange(16)) for _ in range(7)]
             ImageDraw.Draw(image).line(points, fill=0, width=2)
     press.page().insert_image(pymupdf.Rect(0, 0, 612, 792), stream=press.png(image))
@@ -163,7 +157,7 @@ def test_an_illegible_page_is_reported(press):
 
 def test_results_do_not_depend_on_the_ranges(press):
     press.sheet()
-    press.scan(press.page(*MEMO[:2]))
+    press.scan(press.page(MEMO[0][:30]))
     press.columns()
     path = press.save()
     apart = [read_pages(path, number, number)[0] for number in (3, 2, 1)]

@@ -1,0 +1,105 @@
+"""What OCR alone would get wrong about a scan."""
+
+import pymupdf
+import pytest
+
+from domain.content import FORMULA_MARK, LineRole, PageKind
+
+LINES = ("The prototype pump ran for six hundred hours", "without a seal failure, and stayed cool.")
+
+
+def texts(page):
+    return tuple(line.text for line in page.lines)
+
+
+def turned_box(rect, turn):
+    x0, y0, x1, y1 = rect.x0 / 612, rect.y0 / 792, rect.x1 / 612, rect.y1 / 792
+    for _ in range(turn // 90):
+        x0, y0, x1, y1 = 1 - y1, x0, 1 - y0, x1
+    return x0, y0, x1, y1
+
+
+@pytest.mark.parametrize("turn", [0, 90, 180, 270])
+def test_a_turned_scan_is_read_with_its_words_where_they_show(press, turn):
+    page = press.page(*LINES)
+    [word] = page.search_for("pump")
+    press.scan(page).set_rotation(turn)
+    reading = press.read()
+    assert (reading.turned, texts(reading)) == (-turn % 360, LINES)
+    start, end, box, confidence = reading.lines[0].words[2]
+    assert (LINES[0][start:end], confidence > 0.9) == ("pump", True)
+    assert box == pytest.approx(turned_box(word, turn), abs=0.007)
+
+
+def test_a_stamp_over_the_writing_is_read_apart_from_it(press):
+    scan = press.scan(press.page(*LINES, *LINES[:1], top=70))
+    scan.insert_text((80, 68), "CONFIDENTIAL", fontsize=16)
+    page = press.read()
+    assert (texts(page)[:2], [line.text for line in page.margins]) == (LINES, ["CONFIDENTIAL"])
+
+
+def test_blank_pages_and_sheets_keep_their_stamps(press):
+    for page in (press.page, press.sheet):
+        press.scan(page()).insert_text((450, 770), "ABC-0004417")
+    blank, sheet = press.read(1), press.read(2)
+    assert (blank.kind, sheet.kind) == (PageKind.BLANK, PageKind.DRAWING)
+    assert blank.margins[0].text == sheet.margins[0].text == "ABC-0004417"
+    assert "Sheet 1 of 2" in sheet.margins[1].text
+    assert sheet.pictures[0].y1 < 0.8
+
+
+@pytest.mark.parametrize("layered", [False, True])
+def test_struck_words_on_a_scan_are_left_out(press, layered):
+    lines = ("a cap joined by a threaded collar bayonet coupling; and", "a rigid straw that is long")
+    page = press.page(*lines)
+    for words, y in (("threaded collar", 117.3), ("bayonet", 121.3), ("a rigid straw that is long", 132.3)):
+        [box] = page.search_for(words)
+        page.draw_line((box.x0, y), (box.x1, y), width=0.6)
+    scan = press.scan(page)
+    if layered:
+        scan.insert_text((72, 120), lines, fontsize=11, fontname="tiro", lineheight=15 / 11, render_mode=3)
+    assert texts(press.read()) == ("a cap joined by a bayonet coupling; and",)
+
+
+def test_exponents_on_a_scan_keep_their_level(press):
+    page = press.page(LINES[0], top=105)
+    press.formula(page, "about 10^{6} cells in H_{2}O at 48° bind the V_{H} chain, as shown")
+    press.scan(page)
+    assert texts(press.read())[1] == "about 10⁶ cells in H₂O at 48° bind the V_(H) chain, as shown"
+
+
+def test_a_fraction_on_a_scan_is_a_formula(press):
+    page = press.page(LINES[0], "", "", "", LINES[1])
+    for point, text in (((150, 152), "r ="), ((172, 145), "a + b"), ((178, 160), "2c")):
+        page.insert_text(point, text, fontsize=11, fontname="tiro")
+    page.draw_line((170, 149), (197, 149), width=0.5)
+    press.scan(page)
+    reading = press.read()
+    assert texts(reading) == (LINES[0], FORMULA_MARK, LINES[1])
+    assert reading.lines[1].role is LineRole.FORMULA
+    assert reading.lines[1].box == pytest.approx((150 / 612, 137 / 792, 197 / 612, 160 / 792), abs=0.005)
+
+
+def test_a_bold_heading_on_a_scan_is_known(press):
+    page = press.page(*LINES)
+    page.insert_text((72, 100), "Summary", fontname="tibo", fontsize=11)
+    press.scan(page)
+    assert [line.bold for line in press.read().lines] == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ("传感器取得关于用户的影像，", "处理器判断用户是否移动。"),
+        ("センサは対象者の活動量を測定し、", "異変を通知する技術が知られている", "。"),
+    ],
+    ids=["Chinese", "Japanese"],
+)
+def test_chinese_and_japanese_scans_are_read(press, lines):
+    page = press.page()
+    writer = pymupdf.TextWriter(page.rect)
+    for n, line in enumerate(lines):
+        writer.append((72, 120 + 22 * n), line, font=pymupdf.Font("cjk"), fontsize=12)
+    writer.write_text(page)
+    press.scan(page)
+    assert [text.replace(",", "，") for text in texts(press.read())] == list(lines)
