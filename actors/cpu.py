@@ -41,6 +41,10 @@ class CpuPool:
             raise Crashed(f"the process died with status {error.exitcode}") from error
         except TimeoutError as error:
             raise Crashed(f"it took more than {self._seconds:g} seconds") from error
+        except OSError as error:
+            if error.errno is None:  # Pillow's word for bad data, which must not pass for a disk's outage.
+                raise Crashed(str(error)) from error
+            raise
         except MemoryError as error:
             raise Crashed(f"it needed more than {self._megabytes} MB of memory") from error
         return result

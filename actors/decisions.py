@@ -83,6 +83,7 @@ async def _settle_duplicate(change: Change, task: Task) -> None:
         await diagrams.link(change, image, diagram, task.similarity, task.rationale)
     elif task.decision is Decision.REJECT:
         await diagrams.check_again(change, image, task.rationale)
+        await diagrams.release_twins(change, image)
     else:
         await diagrams.advance(
             change, image, ImageState.IGNORED, task.rationale, ignored_reason=task.rationale

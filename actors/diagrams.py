@@ -27,7 +27,7 @@ async def register(change: Change, image: Image) -> None:
         corpus_id=corpus.id, created_at=change.now, serial=corpus.registry_size, canonical_id=image.id
     )
     await _make_canonical(change, image, diagram, "Nothing in the registry is like it.")
-    await _release_twins(change, image)
+    await release_twins(change, image)
 
 
 async def link(
@@ -45,7 +45,7 @@ async def link(
     )
     change.link(image, Relation.DUPLICATE, diagram)
     await change.enqueue_for_document(Step.INDEX, image.document_id)
-    await _release_twins(change, image)
+    await release_twins(change, image)
 
 
 async def check_again(change: Change, image: Image, reason: str | None, *, automatic: bool = False) -> None:
@@ -93,7 +93,7 @@ async def _make_canonical(change: Change, image: Image, diagram: Diagram, reason
     await change.enqueue(Step.INTERPRET, image)
 
 
-async def _release_twins(change: Change, image: Image) -> None:
+async def release_twins(change: Change, image: Image) -> None:
     """Nobody should be asked the same question about each copy of one picture."""
     twins = Image.filter(corpus_id=image.corpus_id, pixel_hash=image.pixel_hash, state=ImageState.BLOCKED)
     for twin in await twins:

@@ -8,9 +8,10 @@ from tortoise.functions import Count
 from actors.steps import Handler, Run
 from domain import completion
 from domain.completion import PATIENCE, Standing
-from domain.errors import BadInput
+from domain.errors import BadInput, Locked
 from domain.jobs import LONGEST_ERROR
 from domain.states import OUTCOMES, DocumentState, TaskStatus
+from domain.text import storable
 from domain.work import Step
 from storage.ledger import Change
 from storage.models import Document, Image, Task, Work
@@ -54,10 +55,25 @@ async def standings(document: Document) -> list[Standing]:
 
 
 async def fail(change: Change, document: Document, fault: BadInput, step: Step | None = None) -> None:
-    message = fault.about(document.filename)[:LONGEST_ERROR]
-    await change.move(
-        document, DocumentState.FAILED, message, error_message=message, state_reason=message, failed_step=step
-    )
+    message = storable(fault.about(document.filename))[:LONGEST_ERROR]
+    why: dict[str, Any] = {
+        "error_message": message,
+        "state_reason": message,
+        "locked": isinstance(fault, Locked),
+    }
+    await change.move(document, DocumentState.FAILED, message, failed_step=step, **why)
+
+
+async def start_again(change: Change, document: Document, step: Step, reason: str, **values: Any) -> None:
+    """For a document that failed before it was opened."""
+    cleared: dict[str, Any] = {
+        "error_message": None,
+        "state_reason": None,
+        "failed_step": None,
+        "locked": False,
+    }
+    await change.move(document, DocumentState.INGESTED, reason, **(values | cleared))
+    await change.enqueue(step, document)
 
 
 async def give_up(change: Change, row: Work, fault: BadInput) -> None:

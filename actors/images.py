@@ -7,6 +7,7 @@ from pathlib import Path
 from actors import diagrams
 from actors.steps import Handler, Run
 from domain.audit import Relation
+from domain.citations import Place
 from domain.content import Picture
 from domain.errors import BadInput
 from domain.figures import DescriptionSource, describe
@@ -19,13 +20,14 @@ from storage.models import Diagram, Document, Image, Work
 
 
 async def register(
-    change: Change, document: Document, position: int, picture: Picture, blob: str | None
+    change: Change, document: Document, position: int, place: Place, picture: Picture, blob: str | None
 ) -> None:
     image = await change.create(
         Image,
         document_id=document.id,
         generation=document.generation,
         position=position,
+        cite=Image.encode(place),
         page=picture.page,
         box=list(picture.box) if picture.box else None,
         caption=picture.caption,
@@ -50,7 +52,7 @@ async def fingerprint(run: Run) -> None:
 async def interpret(run: Run) -> None:
     image = await Image.get(id=run.row.entity_id)
     async with _pixels(run, image) as path:
-        lines = await run.services.cpu.run(figures.read_text, path)
+        lines = await run.services.cpu.run(figures.read_text, path, run.services.ocr)
     draft = describe(lines)
     async with run.commit() as change:
         await change.move(

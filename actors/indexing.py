@@ -1,15 +1,22 @@
 """Keeps a document's vectors, and its part of the search index, in step with the database."""
 
+from contextlib import suppress
 from datetime import timedelta
+from uuid import UUID
 
-from actors import documents
+from actors.cpu import Crashed
 from actors.model_source import RETRY_SECONDS
-from actors.services import Services
+from actors.services import Services, new_trace_id
 from actors.steps import Handler, Run
+from domain.audit import Cause
+from domain.errors import Unavailable
+from domain.states import Trigger
 from domain.text import content_hash
-from domain.work import Step, WorkStatus
-from storage import searchable
-from storage.models import Corpus, Document, Embedding, Work
+from domain.work import Step
+from engines.embedding import Embedder
+from storage import searchable, work
+from storage.ledger import SYSTEM
+from storage.models import Corpus, Document, Embedding
 
 _BATCH = 32
 
@@ -30,14 +37,20 @@ async def index(run: Run) -> None:
 
 
 async def embed(run: Run) -> None:
-    cpu, source = run.services.cpu, run.services.model
-    embedder = source.embedder
-    if not await source.fetch(cpu):
-        async with run.commit():
-            await run.park(
-                timedelta(seconds=RETRY_SECONDS), f"the embedding model {embedder.name}", holds=False
-            )
-        return
+    """A document is searchable by keywords without its vectors, so no trouble here fails or holds it."""
+    source = run.services.model
+    try:
+        if await source.fetch(run.services.cpu):
+            return await _embed(run, source.embedder)
+        waiting_for = f"the embedding model {source.embedder.name}"
+    except (Unavailable, Crashed) as error:
+        waiting_for = f"the embedding model to work: {error}"
+    async with run.commit():
+        return await run.park(timedelta(seconds=RETRY_SECONDS), waiting_for, holds=False)
+
+
+async def _embed(run: Run, embedder: Embedder) -> None:
+    cpu = run.services.cpu
     document = await Document.get(id=run.row.entity_id)
     entries = await searchable.entries(document, embedder.name)
     texts = list(dict.fromkeys(entry.text for entry in entries if entry.vectors is None))
@@ -56,13 +69,26 @@ async def embed(run: Run) -> None:
         async with run.checkpoint() as change:
             await change.same_generation(document)
             await Embedding.bulk_create(embeddings)
-            await change.enqueue(Step.INDEX, document)
+    async with run.commit() as change:
+        await change.enqueue(Step.INDEX, document)
 
 
-async def wake_embeddings(services: Services) -> None:
-    """A worker that starts tries for the model at once, so a short-lived command adds the vectors too."""
-    waiting = Work.filter(step=Step.EMBED, status=WorkStatus.PENDING, holds=False)
-    await waiting.update(due_at=services.ledger.clock())
+async def unindexed(services: Services, corpus: Corpus) -> set[UUID]:
+    """The documents that have text, and that the index knows nothing of."""
+    with_text = await Document.filter(corpus_id=corpus.id, content_hash__isnull=False).values_list("id")
+    return {id_ for (id_,) in with_text} - await services.index.document_ids(corpus.id)
 
 
-HANDLERS = {Step.INDEX: Handler(index), Step.EMBED: Handler(embed, documents.give_up)}
+async def catch_up(services: Services) -> None:
+    """When a worker starts: tries for the model at once, and rebuilds whatever the index has lost."""
+    await work.wake(Step.EMBED, services.ledger.clock(), holds=False)
+    for corpus in await Corpus.all():
+        with suppress(Unavailable):  # The index is out, which its own steps will report.
+            if lost := await unindexed(services, corpus):
+                cause = Cause(Trigger.AUTOMATIC, SYSTEM, new_trace_id())
+                async with services.ledger.change(corpus.id, cause) as change:
+                    for document_id in lost:
+                        await change.enqueue_for_document(Step.INDEX, document_id)
+
+
+HANDLERS = {Step.INDEX: Handler(index), Step.EMBED: Handler(embed)}

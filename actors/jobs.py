@@ -1,10 +1,13 @@
-"""Takes a batch of files in. It only stores and records them; the actors do the rest."""
+"""Takes a batch of files or URLs in. It only stores and records them; the actors do the rest."""
 
 from collections.abc import AsyncIterable, AsyncIterator, Sequence
 from dataclasses import dataclass
+from uuid import UUID
+
+from tortoise.expressions import Q
 
 from actors import corpora, documents
-from actors.receipts import Request
+from actors.receipts import Request, check_key
 from actors.services import Services, caused_by
 from domain.access import Principal, Role
 from domain.audit import Relation, digest
@@ -14,6 +17,7 @@ from domain.kinds import DocumentKind
 from domain.states import Trigger
 from domain.text import clean_filename
 from domain.work import Step
+from engines.fetching import check_url, name_in
 from storage.ledger import Change
 from storage.models import Corpus, Document, Job, JobFile
 
@@ -32,31 +36,35 @@ class _Arrival:
     filename: str
     size: int
     blob: str | None = None
+    url: str | None = None
     fault: BadInput | None = None
 
     @property
     def identity(self) -> str:
         """Files that were not kept go by name, so that each has its own message, and has it once."""
-        return self.blob or digest(self.filename, self.size)
+        return self.blob or digest(self.url or self.filename, self.size)
 
 
 async def ingest(
     services: Services,
     principal: Principal,
     corpus_name: str,
-    uploads: Sequence[Upload],
+    sources: Sequence[Upload | str],
     *,
     kind: DocumentKind | None = None,
     idempotency_key: str | None = None,
 ) -> Job:
-    """Only an ADMIN can hold a role in a corpus that does not exist yet, so only an ADMIN makes one."""
+    """A string is a URL. Only an ADMIN has a role in a corpus that is new, so only an ADMIN makes one."""
     principal.require(Role.MANAGER, corpus_name)
-    if not 1 <= len(uploads) <= LARGEST_BATCH:
+    if not 1 <= len(sources) <= LARGEST_BATCH:
         raise Refusal(
-            ErrorCode.INVALID, f"A batch holds 1 to {LARGEST_BATCH} files, and this one has {len(uploads)}."
+            ErrorCode.INVALID, f"A batch holds 1 to {LARGEST_BATCH} files, and this one has {len(sources)}."
         )
+    check_key(idempotency_key)
     corpus = await corpora.ensure(corpus_name)
-    arrivals = [await _store(services, corpus, upload) for upload in uploads]
+    arrivals = [
+        _named(each) if isinstance(each, str) else await _store(services, corpus, each) for each in sources
+    ]
     request = Request(
         idempotency_key, digest("ingest", kind, [(each.filename, each.identity) for each in arrivals])
     )
@@ -66,6 +74,17 @@ async def ingest(
             job_id = (await _record(change, arrivals, kind)).id
             await request.record(change, job_id)
     return await Job.get(id=job_id)
+
+
+def _named(url: str) -> _Arrival:
+    url = url.strip()
+    arrival = _Arrival(clean_filename(name_in(url)), 0)
+    try:
+        check_url(url)
+        arrival.url = url
+    except BadInput as fault:
+        arrival.fault = fault
+    return arrival
 
 
 async def _store(services: Services, corpus: Corpus, upload: Upload) -> _Arrival:
@@ -91,25 +110,27 @@ async def _store(services: Services, corpus: Corpus, upload: Upload) -> _Arrival
 
 async def _record(change: Change, arrivals: Sequence[_Arrival], kind: DocumentKind | None) -> Job:
     job = await change.create(Job, submitted_by=change.cause.actor)
-    known = Document.filter(corpus_id=change.corpus.id, identity__in=[each.identity for each in arrivals])
-    by_identity = {document.identity: document for document in await known}
+    submitted: dict[UUID, Document] = {}
     files = []
     for position, arrival in enumerate(arrivals):
-        duplicate = arrival.identity in by_identity
-        if not duplicate:
-            by_identity[arrival.identity] = await _register(change, job, arrival, kind)
+        same = Q(source_url=arrival.url) if arrival.url else Q(identity=arrival.identity)
+        known = await Document.filter(same, corpus_id=job.corpus_id).first()
+        if known and known.failed_step is Step.FETCH:
+            await documents.start_again(change, known, Step.FETCH, "Its URL was sent again.")
+        document = known or await _register(change, job, arrival, kind)
+        submitted[document.id] = document
         files.append(
             JobFile(
                 corpus_id=job.corpus_id,
                 job_id=job.id,
-                document_id=by_identity[arrival.identity].id,
+                document_id=document.id,
                 position=position,
                 filename=arrival.filename,
-                duplicate=duplicate,
+                duplicate=known is not None,
             )
         )
     await JobFile.bulk_create(files)
-    for document in by_identity.values():
+    for document in submitted.values():
         change.link(job, Relation.SUBMITTED, document)
     return job
 
@@ -118,14 +139,15 @@ async def _register(change: Change, job: Job, arrival: _Arrival, kind: DocumentK
     document = await change.create(
         Document,
         job_id=job.id,
-        filename=arrival.filename,
+        **Document.named(arrival.filename),
         identity=arrival.identity,
         blob=arrival.blob,
         file_size_bytes=arrival.size,
+        source_url=arrival.url,
         kind=kind,
     )
     if arrival.fault:
         await documents.fail(change, document, arrival.fault)
     else:
-        await change.enqueue(Step.INSPECT, document)
+        await change.enqueue(Step.FETCH if arrival.url else Step.INSPECT, document)
     return document

@@ -9,6 +9,11 @@ from storage.ledger import Change
 from storage.models import Receipt
 
 
+def check_key(key: str | None) -> None:
+    if key is not None:
+        check_name("An idempotency key", key)
+
+
 @dataclass(frozen=True)
 class Request:
     """`digest` stands for all that was asked. A key is the caller's own, within one corpus."""
@@ -16,10 +21,12 @@ class Request:
     key: str | None
     digest: str
 
+    def __post_init__(self) -> None:
+        check_key(self.key)
+
     async def earlier_result(self, change: Change) -> UUID | None:
         if self.key is None:
             return None
-        check_name("An idempotency key", self.key)
         receipt = await Receipt.get_or_none(
             corpus_id=change.corpus.id, actor=change.cause.actor, key=self.key
         )

@@ -14,15 +14,17 @@ from tortoise.expressions import Q, Subquery
 
 from actors import diagrams, images, tasks
 from actors.steps import Handler, Run
+from domain.errors import BadInput
 from domain.figures import ASK_AT, hash_similarity
 from domain.states import READING, ImageState
 from domain.tasks import Decision
 from domain.work import Step
+from storage import work
 from storage.ledger import Change, Stale
 from storage.models import Corpus, Diagram, Document, Image, Task, Work
 
-_RECHECK = timedelta(seconds=30)
-_TURN = timedelta(milliseconds=100)
+# A parked step is woken when its turn comes. This only guards against a missed waking.
+_RECHECK = timedelta(minutes=5)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,9 +60,11 @@ async def _first_unhashed_document(corpus_id: UUID) -> int | None:
 
 async def check(run: Run) -> None:
     image = await Image.get(id=run.row.entity_id).select_related("document")
-    if await _earlier_lookalike_is_unchecked(image):
+    if ahead := await _unchecked_lookalike_ahead(image):
         async with run.commit():
-            await run.park(_TURN, "an earlier picture that is like it")
+            if not await Image.exists(id=ahead, state=ImageState.HASHED):
+                raise Stale("the look-alike was checked meanwhile")
+            await run.park(_RECHECK, _turn_after(ahead))
         return
     parted = await _parted_from(image)
     candidates: list[_Candidate] = []
@@ -79,19 +83,29 @@ async def check(run: Run) -> None:
                 )
 
 
-async def _earlier_lookalike_is_unchecked(image: Image) -> bool:
+async def _unchecked_lookalike_ahead(image: Image) -> UUID | None:
+    """The last one, so that many copies form a queue in which each is woken once."""
     earlier = Q(document__seq__lt=image.document.seq) | Q(
         document_id=image.document_id, position__lt=image.position
     )
     unchecked = Image.filter(earlier, corpus_id=image.corpus_id, state=ImageState.HASHED)
-    return any(
-        _similarity(image, other) >= ASK_AT for (other,) in await unchecked.values_list("perceptual_hash")
-    )
+    rows = await unchecked.order_by("-document__seq", "-position").values_list("id", "perceptual_hash")
+    return next((id_ for id_, other in rows if _similarity(image, other) >= ASK_AT), None)
+
+
+def _turn_after(image_id: UUID) -> str:
+    return f"the check of the image {image_id}"
+
+
+async def _give_up(change: Change, row: Work, fault: BadInput) -> None:
+    await images.give_up(change, row, fault)
+    await work.wake(Step.CHECK, change.now, waiting_for=_turn_after(row.entity_id))
 
 
 async def _parted_from(image: Image) -> set[UUID]:
-    """The diagrams that a person has said this image does not show."""
-    rejected = Task.filter(image_id=image.id, decision=Decision.REJECT).values("candidate_id")
+    """The diagrams that a person has said these pixels do not show."""
+    copies = Image.filter(corpus_id=image.corpus_id, pixel_hash=image.pixel_hash).values("id")
+    rejected = Task.filter(image_id__in=Subquery(copies), decision=Decision.REJECT).values("candidate_id")
     return {other.diagram_id for other in await Image.filter(id__in=Subquery(rejected)) if other.diagram_id}
 
 
@@ -111,11 +125,16 @@ def _similarity(image: Image, other_hash: str) -> float:
 
 async def _conclude(change: Change, image: Image, nearest: _Candidate | None, parted: set[UUID]) -> None:
     await change.move(image, ImageState.DUPLICATE_CHECKED)
+    await work.wake(Step.CHECK, change.now, waiting_for=_turn_after(image.id))
     twins = Image.filter(corpus_id=image.corpus_id, pixel_hash=image.pixel_hash, diagram_id__isnull=False)
     if twin := await twins.exclude(diagram_id__in=parted).order_by("seq").first():
-        await diagrams.link(
-            change, image, await Diagram.get(id=twin.diagram_id), 1.0, "Its pixels are identical."
+        similarity, reason = (
+            twin.similarity or 1.0,
+            f"Its pixels are identical to those of the image {twin.id}.",
         )
+        if approval := await Task.filter(image_id=twin.id, decision=Decision.APPROVE).first():
+            reason += f" {approval.ended_by} linked that one, in the task {approval.id}."
+        await diagrams.link(change, image, await Diagram.get(id=twin.diagram_id), similarity, reason)
     elif nearest is None:
         await diagrams.register(change, image)
     else:
@@ -130,4 +149,4 @@ async def _conclude(change: Change, image: Image, nearest: _Candidate | None, pa
         await tasks.ask_if_duplicate(change, image, candidate, nearest.similarity)
 
 
-HANDLERS = {Step.RELEASE_CHECKS: Handler(release_checks), Step.CHECK: Handler(check, images.give_up)}
+HANDLERS = {Step.RELEASE_CHECKS: Handler(release_checks), Step.CHECK: Handler(check, _give_up)}

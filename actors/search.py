@@ -4,8 +4,11 @@ import asyncio
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
+import structlog
+
+from actors import indexing
 from actors.services import Services
-from domain.errors import ErrorCode, Refusal
+from domain.errors import ErrorCode, Refusal, Unavailable
 from domain.search import Match
 from domain.text import normalise
 from domain.work import Step
@@ -16,6 +19,8 @@ from storage.searchable import Searchable
 
 LONGEST_QUERY = 4000
 _SPARE = 4
+
+log = structlog.get_logger()
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,16 +54,25 @@ async def shortfall(services: Services, corpus: Corpus | None) -> str | None:
         return (
             f"Search runs on keywords only: the embedding model {embedder.name} is not on this machine yet."
         )
-    if corpus and (waiting := await Work.filter(corpus_id=corpus.id, step=Step.EMBED).count()):
-        return f"Documents that are found by keywords only until a worker has embedded them: {waiting}."
+    if corpus is None:
+        return None
+    if missing := len(await indexing.unindexed(services, corpus)):
+        return f"Documents that are not found until a worker has indexed them: {missing}."
+    waiting = Work.filter(corpus_id=corpus.id, step=Step.EMBED)
+    if first := await waiting.first():
+        cause = f" They wait for {first.waiting_for}" if first.waiting_for else ""
+        return f"Documents that are found by keywords only, until embedded: {await waiting.count()}.{cause}"
     return None
 
 
 def _question(services: Services, text: str) -> Question:
     embedder = services.model.embedder
-    if not embedder.is_present():
+    try:
+        (windows,) = embedder.embed([text])
+    except Unavailable as error:
+        if embedder.is_present():
+            log.warning("search runs on keywords only", cause=str(error))
         return Question(text)
-    (windows,) = embedder.embed([text])
     return Question(text, embedder.name, windows.mean(axis=0).astype("<f4").tobytes())
 
 

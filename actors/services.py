@@ -9,8 +9,10 @@ from actors.cpu import CpuPool
 from actors.model_source import ModelSource
 from domain.access import Principal
 from domain.audit import Cause
+from domain.content import OcrName
 from domain.jobs import LARGEST_FILE
 from domain.states import Trigger
+from engines.fetching import Fetcher
 from storage.blobs import BlobStore
 from storage.index import SearchIndex
 from storage.ledger import Ledger
@@ -22,7 +24,11 @@ class Services:
     blobs: BlobStore
     index: SearchIndex
     cpu: CpuPool
+    prompt_cpu: CpuPool
+    """For what a person is waiting on, such as a page's picture, which must not queue behind OCR."""
+    fetcher: Fetcher
     model: ModelSource
+    ocr: OcrName = OcrName.RAPIDOCR
     largest_file: int = LARGEST_FILE
 
 

@@ -11,7 +11,7 @@ import structlog
 from actors.cpu import Crashed
 from actors.services import Services
 from domain.audit import Cause
-from domain.errors import BadInput, Unavailable
+from domain.errors import BadInput, Setback, Unavailable
 from domain.states import Trigger
 from domain.text import storable
 from domain.work import TRIES, back_off
@@ -128,14 +128,17 @@ async def _after_failure(run: Run, handler: Handler, error: Exception) -> None:
     if not isinstance(error, BadInput):
         log.error("step failed", cause=cause, exc_info=None if isinstance(error, Crashed) else error)
     failures = row.failures + 1
-    if handler.give_up and (isinstance(error, BadInput) or failures >= TRIES):
-        fault = BadInput(
-            f"could not be processed in {TRIES} tries, at the step {row.step} ({cause[:300]})",
-            f"Check that it opens in another program; the log has more under the trace id {row.trace_id}.",
-        )
+    hopeless = isinstance(error, BadInput) and not isinstance(error, Setback)
+    if handler.give_up and (hopeless or failures >= TRIES):
         async with run.commit() as change:
-            await handler.give_up(change, row, error if isinstance(error, BadInput) else fault)
+            await handler.give_up(change, row, error if isinstance(error, BadInput) else _gave_up(row, cause))
     else:
-        await work.put_back(
-            row, run.now + back_off(failures), failures=failures, waiting_for=f"a retry: {cause}"
-        )
+        delay = max(back_off(failures), timedelta(seconds=error.seconds if isinstance(error, Setback) else 0))
+        await work.put_back(row, run.now + delay, failures=failures, waiting_for=f"a retry: {cause}")
+
+
+def _gave_up(row: Work, cause: str) -> BadInput:
+    return BadInput(
+        f"could not be processed in {TRIES} tries, at the step {row.step} ({cause[:300]})",
+        f"Check that it opens in another program; the log has more under the trace id {row.trace_id}.",
+    )

@@ -11,6 +11,7 @@ from actors.documents import standings
 from actors.services import Services
 from domain import completion
 from domain.audit import GENESIS
+from domain.errors import BadInput
 from domain.states import IN_FLIGHT, OUTCOMES, READING, DocumentState, ImageState, TaskStatus
 from domain.text import content_hash
 from domain.work import Step
@@ -23,9 +24,11 @@ from storage.models import (
     Document,
     Image,
     Job,
+    Sentence,
     Stateful,
     Task,
     Text,
+    TextBlock,
     Work,
 )
 from storage.searchable import of_document
@@ -112,9 +115,13 @@ async def _in_text(document: Document) -> list[str]:
     stored = await of_document(Text, document).first()
     if stored is None or content_hash(stored.text) != document.content_hash:
         return ["Its text does not match its content hash."]
-    chunks = await of_document(Chunk, document)
-    intact = sum(stored.text[chunk.start : chunk.end] == chunk.text for chunk in chunks)
-    return [] if intact == len(chunks) == document.chunk_count else ["Its chunks do not match its text."]
+    found = []
+    for model, name in ((Chunk, "chunks"), (TextBlock, "blocks"), (Sentence, "sentences")):
+        spans = await model.filter(**document.as_owner()).values_list("start", "end", "text")
+        whole = model is not Chunk or len(spans) == document.chunk_count
+        if not whole or any(stored.text[start:end] != text for start, end, text in spans):
+            found.append(f"Its {name} do not match its text.")
+    return found
 
 
 async def _in_index(services: Services, document: Document) -> list[str]:
@@ -130,12 +137,21 @@ async def _in_index(services: Services, document: Document) -> list[str]:
 
 async def _in_blobs(services: Services, document: Document, images: Sequence[Image]) -> list[str]:
     found = []
-    for blob in filter(None, {document.blob, *(image.blob for image in images)}):
+    crops = await of_document(TextBlock, document).filter(blob__isnull=False)
+    for blob in filter(
+        None,
+        {
+            document.blob,
+            document.normalized_blob,
+            *(each.blob for each in images),
+            *(each.blob for each in crops),
+        },
+    ):
         try:
             async with services.blobs.local(document.corpus_id, blob) as path:
                 if await asyncio.to_thread(_sha256, path) != blob:
                     found.append(f"The stored file {blob} has been altered.")
-        except FileNotFoundError:
+        except (FileNotFoundError, BadInput):
             found.append(f"The stored file {blob} is missing.")
     return found
 

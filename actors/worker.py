@@ -12,7 +12,7 @@ import dramatiq
 import structlog
 from dramatiq.asyncio import EventLoopThread, set_event_loop_thread
 
-from actors import documents, images, indexing, reading, recognition
+from actors import documents, images, indexing, pages, recognition, sources, texts
 from actors.services import Services
 from actors.steps import Handler, run_step
 from domain.work import Lane, Step
@@ -20,9 +20,8 @@ from storage import wall, work
 from storage.database import is_outage
 from storage.feed import POLL_SECONDS, nap
 
-HANDLERS = documents.HANDLERS | reading.HANDLERS | images.HANDLERS | recognition.HANDLERS | indexing.HANDLERS
-
-_QUICK_THREADS = 3
+_SUBJECTS = (sources, pages, texts, documents, images, recognition, indexing)
+HANDLERS = {step: handler for subject in _SUBJECTS for step, handler in subject.HANDLERS.items()}
 
 log = structlog.get_logger()
 
@@ -42,7 +41,7 @@ class Worker:
         self._broker = broker
         self._lease = lease
         # One more than the slots, so that a core does not idle while a result is committed.
-        self._bounds = {Lane.QUICK: _QUICK_THREADS, Lane.CPU: services.cpu.slots + 1}
+        self._bounds = {Lane.QUICK: 3, Lane.NETWORK: 3, Lane.CPU: services.cpu.slots + 1}
         self._actors = {step: self._actor(step, handler) for step, handler in handlers.items()}
         self._running: set[asyncio.Task[None]] = set()
         self._stopping = False
@@ -52,7 +51,7 @@ class Worker:
         """On leaving, steps in flight are cut off and given back, for any worker to run again."""
         _share_event_loop()
         with wall.lifted():
-            await indexing.wake_embeddings(self._services)
+            await indexing.catch_up(self._services)
         consumer = dramatiq.Worker(
             self._broker, worker_timeout=100, worker_threads=sum(self._bounds.values())
         )

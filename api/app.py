@@ -5,18 +5,20 @@ from pathlib import Path
 
 import structlog
 from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route, WebSocketRoute
 
+from actors.cpu import Crashed
 from actors.services import Services
 from api import files
 from api.auth import TRACE_HEADER, SignedIn, Traced, failure, origin_pattern
 from api.endpoint import Endpoint
 from api.settings import Settings
-from domain.errors import ErrorCode, Refusal, Unavailable
+from domain.errors import BadInput, ErrorCode, Refusal, Unavailable
 from graphql_schema.context import Context
 from graphql_schema.errors import explain
 
@@ -57,7 +59,9 @@ async def create_app(services: Services, settings: Settings) -> Starlette:
                 expose_headers=[TRACE_HEADER],
             ),
         ],
-        exception_handlers=dict.fromkeys((Refusal, Unavailable, OSError, ClientDisconnect), _failed),
+        exception_handlers=dict.fromkeys(
+            (HTTPException, BadInput, Refusal, Unavailable, Crashed, OSError, ClientDisconnect), _failed
+        ),
     )
 
 
@@ -72,6 +76,11 @@ async def _health(request: Request) -> Response:
 async def _failed(request: Request, error: Exception) -> Response:
     if isinstance(error, ClientDisconnect):
         return Response(status_code=400)
+    if isinstance(error, HTTPException):
+        code = ErrorCode.NOT_FOUND if error.status_code == 404 else ErrorCode.INVALID
+        return failure(error.status_code, code, error.detail)
+    if isinstance(error, BadInput):
+        return failure(404, ErrorCode.NOT_FOUND, str(error))
     if isinstance(error, Refusal):
         return failure(_STATUS[error.code], error.code, error.message)
     log.warning("request failed", cause=str(error))

@@ -24,6 +24,7 @@ DataDir = Annotated[
 ]
 Corpus = Annotated[str, typer.Option(help="The corpus: one for each matter.")]
 EveryCorpus = Annotated[str | None, typer.Option(help="Only this corpus.", show_default="all")]
+DocumentName = Annotated[str, typer.Argument(help="A document's id, or its file name or a part of that.")]
 Slots = Annotated[int | None, typer.Option(min=1, help="Worker processes.", show_default="one for each core")]
 Port = Annotated[
     int | None, typer.Option(min=0, max=65535, help="0 takes any free port.", show_default="8000")
@@ -67,7 +68,7 @@ def serve(
 
 @app.command()
 def ingest(
-    paths: Annotated[list[Path], typer.Argument(exists=True, readable=False, help="Files or folders.")],
+    sources: Annotated[list[str], typer.Argument(metavar="PATH_OR_URL...", help="Files, folders or URLs.")],
     corpus: Corpus = DEFAULT_CORPUS,
     kind: Annotated[
         DocumentKind | None,
@@ -79,7 +80,7 @@ def ingest(
     """Take files in, and return when all have settled. Running it again resumes."""
     from api.commands import ingest, run
 
-    run(lambda store: ingest.ingest(store, paths, corpus, kind), data_dir=data_dir, slots=slots)
+    run(lambda store: ingest.ingest(store, sources, corpus, kind), data_dir=data_dir, slots=slots)
 
 
 @app.command()
@@ -92,7 +93,9 @@ def search(
     """Find passages and figures, each with its cite."""
     from api.commands import run, search
 
-    run(lambda store: search.search(store, " ".join(words), corpus, first), data_dir=data_dir)
+    run(
+        lambda store: search.search(store, " ".join(words), corpus, first), must_exist=True, data_dir=data_dir
+    )
 
 
 @app.command()
@@ -118,15 +121,37 @@ def status(corpus: EveryCorpus = None, data_dir: DataDir = None) -> None:
 
 @app.command()
 def show(
-    document: Annotated[str, typer.Argument(help="A document's id, or its file name or a part of that.")],
+    document: DocumentName,
     corpus: EveryCorpus = None,
     text: Annotated[bool, typer.Option("--text", help="Print only its text.")] = False,
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print only its text, as Markdown.")] = False,
+    at: Annotated[
+        str | None, typer.Option(metavar="CITE", help="Print the text at a cite, such as 4:12-18.")
+    ] = None,
+    locate: Annotated[
+        str | None, typer.Option(metavar="QUOTE", help="Print the cites of a quotation.")
+    ] = None,
     data_dir: DataDir = None,
 ) -> None:
     """Show one document: its state, images, tasks and history."""
+    if sum((text, markdown, at is not None, locate is not None)) > 1:
+        raise typer.BadParameter("Give only one of --text, --markdown, --at and --locate.")
     from api.commands import run, show
 
-    run(lambda store: show.show(store, document, corpus, text), data_dir=data_dir)
+    run(lambda _: show.show(document, corpus, text, markdown, at, locate), must_exist=True, data_dir=data_dir)
+
+
+@app.command()
+def unlock(document: DocumentName, corpus: EveryCorpus = None, data_dir: DataDir = None) -> None:
+    """Read a locked PDF. Its password is asked for, or taken from standard input, and never stored."""
+    from api.commands import ingest, run
+
+    password = (
+        typer.prompt("Password", hide_input=True)
+        if sys.stdin.isatty()
+        else sys.stdin.readline().rstrip("\r\n")
+    )
+    run(lambda store: ingest.unlock(store, document, corpus, password), data_dir=data_dir)
 
 
 @app.command()
@@ -134,7 +159,7 @@ def verify(corpus: EveryCorpus = None, data_dir: DataDir = None) -> None:
     """Check the audit chain, files, states and index against each other."""
     from api.commands import run, verify
 
-    run(lambda store: verify.verify(store, corpus), data_dir=data_dir)
+    run(lambda store: verify.verify(store, corpus), must_exist=True, data_dir=data_dir)
 
 
 @app.command()

@@ -2,22 +2,29 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
+from cross_web import HTTPException
 from starlette.datastructures import Headers
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import HTTPConnection
 from starlette.types import Receive, Scope, Send
 from strawberry.asgi import GraphQL
 from strawberry.exceptions import ConnectionRejectionError
+from strawberry.http import GraphQLRequestData
 from strawberry.subscriptions import GRAPHQL_SSE_PROTOCOL, GRAPHQL_TRANSPORT_WS_PROTOCOL
 from strawberry.types.unset import UNSET, UnsetType
 
 from actors.tokens import Session
+from domain.access import Principal, Role
+from domain.errors import ErrorCode, Refusal
 from domain.jobs import LARGEST_BATCH, MEGABYTE
 from graphql_schema.context import Context
 from graphql_schema.schema import schema
 
 LARGEST_OPERATION = MEGABYTE
+# Files are spooled to disk before a resolver sees them. This much lets a usual upload get its typed refusal.
+_TO_BE_REFUSED = 32 * MEGABYTE
 
 
 class Endpoint(GraphQL[Context, None]):
@@ -35,8 +42,25 @@ class Endpoint(GraphQL[Context, None]):
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         has_files = Headers(scope=scope).get("Content-Type", "").startswith("multipart/form-data")
-        limit = self._largest_batch if has_files else LARGEST_OPERATION
+        principal: Principal = scope["auth"].principal
+        may_ingest = principal.admin or Role.MANAGER in principal.roles.values()
+        limit = (self._largest_batch if may_ingest else _TO_BE_REFUSED) if has_files else LARGEST_OPERATION
         await RequestBodyLimitMiddleware(super().__call__, limit)(scope, receive, send)
+
+    async def parse_http_body(self, request: Any) -> GraphQLRequestData | list[GraphQLRequestData]:
+        try:
+            return await super().parse_http_body(request)
+        except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+            problem = "The body is neither a JSON object with a `query` nor a GraphQL multipart request."
+            raise Refusal(ErrorCode.INVALID, problem) from error
+
+    async def run(self, request: Any, context: Any = UNSET, root_value: Any = UNSET) -> Any:
+        """Strawberry would answer in plain text."""
+        try:
+            return await super().run(request, context, root_value)
+        except HTTPException as error:
+            usage = "POST a GraphQL operation here. `leadline schema` prints what there is."
+            raise Refusal(ErrorCode.INVALID, usage if error.status_code == 404 else error.reason) from error
 
     async def get_context(self, request: HTTPConnection, response: object) -> Context:
         return self._new_context(request.auth)

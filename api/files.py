@@ -9,16 +9,17 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from actors import jobs, tokens
+from actors import citing, jobs, tokens
 from actors.services import Services
 from api.settings import Settings
 from domain.access import DEFAULT_CORPUS
 from domain.content import ContentType
 from domain.errors import ErrorCode, Refusal
 from domain.kinds import DocumentKind
+from graphql_schema.context import FileOwner
 from storage import wall
 from storage.ledger import Clock
-from storage.models import Document, Image, JobFile
+from storage.models import Document, Image, JobFile, Page, TextBlock
 
 # A stored file is a stranger's: no browser may run it as a page of this origin.
 _INERT = {
@@ -26,7 +27,7 @@ _INERT = {
     "Content-Security-Policy": "sandbox",
     "Referrer-Policy": "no-referrer",
 }
-_OWNERS: dict[str, type[Document | Image]] = {"document": Document, "image": Image}
+_OWNERS: dict[str, type[FileOwner]] = {each.__name__: each for each in (Document, Image, Page, TextBlock)}
 
 
 class SignedLinks:
@@ -39,12 +40,12 @@ class SignedLinks:
     async def open(cls, services: Services, settings: Settings) -> "SignedLinks":
         return cls(await tokens.signing_key(), settings.file_url_seconds, services.ledger.clock)
 
-    def path_of(self, owner: Document | Image) -> str:
+    def path_of(self, owner: FileOwner) -> str:
         # Rounded up, so that a URL stays the same for a while and a browser can cache its picture.
         expiry = (int(self._clock().timestamp()) // self._seconds + 2) * self._seconds
-        return f"/files/{self._serializer.dumps([owner.machine.subject, owner.id.hex, expiry])}"
+        return f"/files/{self._serializer.dumps([type(owner).__name__, owner.id.hex, expiry])}"
 
-    async def owner_of(self, ticket: str) -> tuple[Document | Image | None, int]:
+    async def owner_of(self, ticket: str) -> tuple[FileOwner | None, int]:
         """What a ticket opens, and for how many more seconds."""
         try:
             kind, id_, expiry = self._serializer.loads(ticket)
@@ -63,9 +64,12 @@ class Download:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         owner, seconds_left = await self._links.owner_of(scope["path_params"]["ticket"])
+        headers = _INERT | {"Cache-Control": f"private, max-age={seconds_left}"}
+        if isinstance(owner, Page) or (isinstance(owner, TextBlock) and owner.place.page):
+            response = Response(await self._drawn(owner), headers=headers, media_type="image/png")
+            return await response(scope, receive, send)
         if owner is None or owner.blob is None:
             raise Refusal(ErrorCode.NOT_FOUND, "There is no file behind this link.")
-        headers = _INERT | {"Cache-Control": f"private, max-age={seconds_left}"}
         media_type = "image/png"
         if isinstance(owner, Document):
             media_type = (
@@ -73,7 +77,13 @@ class Download:
             )
             headers["Content-Disposition"] = f"attachment; filename*=utf-8''{quote(owner.filename, safe='')}"
         async with self._services.blobs.local(owner.corpus_id, owner.blob) as path:
-            await FileResponse(path, headers=headers, media_type=media_type)(scope, receive, send)
+            return await FileResponse(path, headers=headers, media_type=media_type)(scope, receive, send)
+
+    async def _drawn(self, owner: Page | TextBlock) -> bytes:
+        with wall.lifted():
+            if isinstance(owner, Page):
+                return await citing.picture_of_page(self._services, owner)
+            return await citing.picture_of_formula(self._services, owner)
 
 
 async def upload(services: Services, request: Request) -> Response:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from domain.content import OcrName
 from domain.jobs import LARGEST_FILE, MEGABYTE
 
 
@@ -31,6 +32,9 @@ class Settings(BaseSettings):
     ]
     file_url_seconds: int = Field(3600, gt=0)
     largest_file_mb: float = Field(LARGEST_FILE / MEGABYTE, gt=0)
+    ocr_engine: OcrName = OcrName.RAPIDOCR
+    allow_private_urls: bool = False
+    fetch_seconds: float = Field(300, gt=0)
     slots: int = Field(default_factory=_cores, ge=1)
     step_seconds: float = Field(600, gt=0)
     step_memory_mb: int = Field(4096, gt=0)
@@ -51,7 +55,7 @@ class Settings(BaseSettings):
             return [origin.strip().rstrip("/") for origin in origins.split(",") if origin.strip()]
         return origins
 
-    @field_validator("log_level", "log_format", mode="before")
+    @field_validator("log_level", "log_format", "ocr_engine", mode="before")
     @classmethod
     def _lower(cls, word: Any) -> Any:
         return word.lower() if isinstance(word, str) else word

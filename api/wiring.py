@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from datetime import timedelta
+from importlib.util import find_spec
 
 from actors import corpora
 from actors.cpu import CpuPool
@@ -11,13 +12,18 @@ from actors.model_source import ModelSource
 from actors.services import Services
 from api.settings import Settings
 from domain.access import DEFAULT_CORPUS
+from domain.content import OcrName
 from domain.errors import Unavailable
 from domain.jobs import MEGABYTE
 from engines.embedding import LocalEmbedder
+from engines.fetching import Fetcher
 from storage import database, wall
 from storage.blobs import FolderBlobs
 from storage.index.embedded import EmbeddedIndex
 from storage.ledger import Ledger
+from storage.models import Document
+
+_PROMPT_SECONDS = 120
 
 
 @asynccontextmanager
@@ -33,6 +39,9 @@ async def open_store(settings: Settings) -> AsyncIterator[Services]:
         blobs=blobs,
         index=EmbeddedIndex(settings.data_dir / "index"),
         cpu=CpuPool(settings.slots, settings.step_seconds, settings.step_memory_mb),
+        prompt_cpu=CpuPool(min(settings.slots, 2), _PROMPT_SECONDS, settings.step_memory_mb),
+        fetcher=Fetcher(settings.fetch_seconds, settings.allow_private_urls),
+        ocr=settings.ocr_engine,
         model=ModelSource(LocalEmbedder(may_download=settings.download_models)),
         largest_file=int(settings.largest_file_mb * MEGABYTE),
     )
@@ -40,10 +49,21 @@ async def open_store(settings: Settings) -> AsyncIterator[Services]:
         try:
             with wall.lifted():
                 await corpora.ensure(DEFAULT_CORPUS)
+                if settings.database_url:
+                    await _check_pairing(blobs, settings)
             yield services
         finally:
             await services.ledger.feed.close()
-            await asyncio.to_thread(services.cpu.close)
+            await asyncio.gather(
+                *(asyncio.to_thread(pool.close) for pool in (services.cpu, services.prompt_cpu))
+            )
+
+
+async def _check_pairing(blobs: FolderBlobs, settings: Settings) -> None:
+    """With the rows elsewhere, a command that is run from the wrong directory would find no files."""
+    filled = await Document.filter(blob__isnull=False).distinct().values_list("corpus_id")
+    if filled and not blobs.holds_any(corpus_id for (corpus_id,) in filled):
+        raise Unavailable(f"This database's files are not in {settings.data_dir}. Set LEADLINE_DATA_DIR.")
 
 
 def working(services: Services, settings: Settings) -> AbstractAsyncContextManager[None]:
@@ -52,5 +72,7 @@ def working(services: Services, settings: Settings) -> AbstractAsyncContextManag
 
     from actors.worker import Worker
 
+    if services.ocr is OcrName.DOCTR and not find_spec("doctr"):
+        raise Unavailable("LEADLINE_OCR_ENGINE is doctr, which is not installed. Install the extra `doctr`.")
     # No middleware: retries, delays and time limits are the work table's job.
     return Worker(services, StubBroker(middleware=[]), timedelta(seconds=settings.lease_seconds)).running()

@@ -14,6 +14,8 @@ class EntityKind(StrEnum):
     JOB = "JOB"
     DOCUMENT = "DOCUMENT"
     CHUNK = "CHUNK"
+    BLOCK = "BLOCK"
+    SENTENCE = "SENTENCE"
     IMAGE = "IMAGE"
     DIAGRAM = "DIAGRAM"
     DESCRIPTION = "DESCRIPTION"

@@ -1,29 +1,155 @@
-"""Where a passage or a picture stands in its document."""
+"""Where a span of text stands, as a lawyer would cite it. Whatever is not known for certain is None."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Protocol, TypeVar
 
-from domain.content import PageSpan
+from domain.content import BlockKind, ContentType, DocumentText, PageMarks, PageSpan
+
+
+class _Spanning(Protocol):
+    @property
+    def start(self) -> int: ...
+
+    @property
+    def end(self) -> int: ...
+
+
+Spanning = TypeVar("Spanning", bound=_Spanning)
+
+
+def touched(spans: Sequence[Spanning], start: int, end: int) -> Sequence[Spanning]:
+    """Those of some ordered, disjoint spans that overlap another."""
+    first = bisect_right(spans, start, key=lambda span: span.end)
+    return spans[first : bisect_left(spans, end, key=lambda span: span.start)]
 
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    page: int | None
+    """`page`, `column`, `line`, `paragraph`, `bates` and `printed_page` say where the span starts."""
+
     label: str
+    page: int | None = None
+    last_page: int | None = None
+    column: int | None = None
+    line: int | None = None
+    paragraph: str | None = None
+    bates: str | None = None
+    printed_page: str | None = None
+    legends: tuple[str, ...] = ()
 
 
-def pages_of(start: int, end: int, pages: Sequence[PageSpan]) -> tuple[int | None, int | None]:
-    """The first and last page that a span touches."""
-    touched = [span.page for span in pages if span.start < end and start < span.end]
-    return (touched[0], touched[-1]) if touched else (None, None)
+class NumberedLine(NamedTuple):
+    start: int
+    end: int
+    column: int | None
+    line: int | None
 
 
-def passage_place(first: int | None, last: int | None, start: int, end: int) -> Place:
-    """A page is labelled as the PDF's, since the number printed on it may differ."""
-    if first is None:
-        return Place(None, f"characters {start + 1}-{end}")
-    return Place(first, f"PDF p. {first}" if first == last else f"PDF pp. {first}-{last}")
+class Paragraph(NamedTuple):
+    start: int
+    end: int
+    number: str | None
 
 
-def picture_place(page: int | None, position: int) -> Place:
-    return Place(page, f"picture {position + 1}" if page is None else f"PDF p. {page}")
+@dataclass(frozen=True)
+class Signposts:
+    """All that a document's cites are made from. `lines` and `paragraphs` are empty if none has a number."""
+
+    content_type: ContentType
+    pages: tuple[PageSpan, ...] = ()
+    marks: tuple[PageMarks, ...] = ()
+    lines: tuple[NumberedLine, ...] = ()
+    paragraphs: tuple[Paragraph, ...] = ()
+
+    @classmethod
+    def of(cls, read: DocumentText, content_type: ContentType) -> "Signposts":
+        lines = tuple(NumberedLine(each.start, each.end, each.column, each.line) for each in read.lines)
+        # Headings have no number, and are passed over: a passage under one is still cited by paragraph.
+        body = (block for block in read.blocks if block.kind is not BlockKind.HEADING)
+        paragraphs = tuple(Paragraph(block.start, block.end, block.paragraph) for block in body)
+        return cls(
+            content_type,
+            read.pages,
+            read.marks,
+            lines if any(line.column for line in lines) else (),
+            paragraphs if any(paragraph.number for paragraph in paragraphs) else (),
+        )
+
+    def place(self, start: int, end: int) -> Place:
+        """The label takes the first form that covers the whole span."""
+        pages = [self.marks_of(span.page) for span in touched(self.pages, start, end)]
+        lines, paragraphs = touched(self.lines, start, end), touched(self.paragraphs, start, end)
+        label = _by_line(lines) or _by_paragraph(paragraphs) or self._by_page(pages)
+        at = lines[0] if lines and lines[0].column and lines[0].line else NumberedLine(start, end, None, None)
+        number = paragraphs[0].number if paragraphs else None
+        return _place(label or f"characters {start + 1}-{end}", pages, at.column, at.line, number)
+
+    def picture_place(self, page: int | None, position: int) -> Place:
+        pages = [self.marks_of(page)] if page else []
+        return _place(self._by_page(pages) or f"picture {position + 1}", pages)
+
+    def marks_of(self, page: int) -> PageMarks:
+        return self._marks.get(page) or PageMarks(page)
+
+    @cached_property
+    def _marks(self) -> dict[int, PageMarks]:
+        return {marks.page: marks for marks in self.marks}
+
+    @cached_property
+    def printed_pages(self) -> dict[str, int | None]:
+        """The page that each printed number means; None where several bear it, as in a file history."""
+        found: dict[str, int | None] = {}
+        for marks in self.marks:
+            if marks.printed:
+                found[marks.printed.lower()] = None if marks.printed.lower() in found else marks.page
+        return found
+
+    def _by_page(self, pages: Sequence[PageMarks]) -> str | None:
+        if not pages:
+            return None
+        first, last = pages[0], pages[-1]
+        if first.bates and last.bates:
+            return first.bates if first == last else f"{first.bates} to {last.bates}"
+        if all(self.printed_pages.get((each.printed or "").lower()) for each in (first, last)):
+            return _pages(first.printed, last.printed)
+        return f"{self.content_type} {_pages(first.page, last.page)}"
+
+
+def _place(
+    label: str,
+    pages: Sequence[PageMarks],
+    column: int | None = None,
+    line: int | None = None,
+    paragraph: str | None = None,
+) -> Place:
+    if not pages:
+        return Place(label, paragraph=paragraph)
+    legends = tuple(dict.fromkeys(legend for marks in pages for legend in marks.legends))
+    first = pages[0]
+    return Place(
+        label, first.page, pages[-1].page, column, line, paragraph, first.bates, first.printed, legends
+    )
+
+
+def _by_line(lines: Sequence[NumberedLine]) -> str | None:
+    if not lines or not all(each.column and each.line for each in (lines[0], lines[-1])):
+        return None
+    first, last = lines[0], lines[-1]
+    start = f"{first.column}:{first.line}"
+    if first.column != last.column:
+        return f"{start}-{last.column}:{last.line}"
+    return start if first.line == last.line else f"{start}-{last.line}"
+
+
+def _by_paragraph(paragraphs: Sequence[Paragraph]) -> str | None:
+    if not paragraphs or not (paragraphs[0].number and paragraphs[-1].number):
+        return None
+    first, last = paragraphs[0].number, paragraphs[-1].number
+    return f"¶ [{first}]" if first == last else f"¶¶ [{first}]-[{last}]"
+
+
+def _pages(first: object, last: object) -> str:
+    return f"p. {first}" if first == last else f"pp. {first}-{last}"

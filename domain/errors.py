@@ -40,5 +40,20 @@ class BadInput(Exception):
         return self.about("The file")
 
 
+class Locked(BadInput):
+    """A PDF that can be read once its password is given."""
+
+    def __init__(self, *_: str) -> None:
+        super().__init__("is locked with a password", "Give it with `leadline unlock` or `unlockDocument`.")
+
+
+class Setback(BadInput):
+    """Trouble at a file's source that may pass. It is tried again, after at least `seconds`."""
+
+    def __init__(self, cause: str, remedy: str, seconds: float = 0) -> None:
+        super().__init__(cause, remedy)
+        self.seconds = seconds
+
+
 class Unavailable(Exception):
     """Something that work depends on, such as a model, cannot be had now. Trying later may succeed."""

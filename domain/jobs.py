@@ -8,6 +8,7 @@ from domain.states import DocumentState, JobStatus
 LARGEST_BATCH = 100
 MEGABYTE = 1024 * 1024
 LARGEST_FILE = 500 * MEGABYTE
+MOST_PAGES = 20_000
 LONGEST_ERROR = 1000
 
 
@@ -51,3 +52,11 @@ def size_fault(size: int, limit: int) -> BadInput | None:
             "Split it into smaller files.",
         )
     return None
+
+
+def check_page_count(pages: int) -> int:
+    if pages > MOST_PAGES:
+        raise BadInput(
+            f"has {pages:,} pages, over the limit of {MOST_PAGES:,}", "Split it into smaller files."
+        )
+    return pages

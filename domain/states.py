@@ -115,6 +115,7 @@ DOCUMENT = _machine(
     (OUTCOMES, {_D.READY}, _MANUAL),  # a manager's override
     (set(_D), {_D.FAILED}, _ANYONE),
     ({_D.FAILED}, READING | OUTCOMES, _MANUAL),  # a retry resumes the failed step
+    ({_D.FAILED}, {_D.INGESTED}, {Trigger.EXTERNAL}),  # a URL that could not be fetched is sent again
     ({_D.READY, _D.BLOCKED}, {_D.REPROCESSING}, _PERSON),
     ({_D.REPROCESSING}, {_D.READY, _D.BLOCKED}, _AUTOMATIC),
 )

@@ -15,6 +15,7 @@ _PARAGRAPH_END = re.compile(r"[\f\u2029]")
 _UNSTORABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ufeff\ud800-\udfff]")
 # The look-behind starts a match only where a run of spaces starts, which keeps long runs linear.
 _TRAILING_SPACE = re.compile(r"(?<![^\S\n])[^\S\n]+$", re.MULTILINE)
+_LIGATURE = re.compile(r"[\ufb00-\ufb06]")
 _BLANK_LINES = re.compile(r"\n{3,}")
 _DIRECTION_MARKS = re.compile(r"[\u202a-\u202e\u2066-\u2069]")
 
@@ -25,13 +26,17 @@ def storable(text: str) -> str:
 
 
 def normalise(text: str) -> str:
-    """NFC with Unix line ends, no trailing spaces and no runs of blank lines.
+    """NFC with Unix line ends, and no ligatures, trailing spaces or runs of blank lines.
 
     Not NFKC: that would turn 10⁶ into 106.
     """
     text = _PARAGRAPH_END.sub("\n\n", _LINE_END.sub("\n", text))
-    text = unicodedata.normalize("NFC", storable(text))
+    text = unicodedata.normalize("NFC", _LIGATURE.sub(_spell_out, storable(text)))
     return _BLANK_LINES.sub("\n\n", _TRAILING_SPACE.sub("", text)).strip()
+
+
+def _spell_out(ligature: re.Match[str]) -> str:
+    return unicodedata.normalize("NFKC", ligature[0])
 
 
 def content_hash(text: str) -> str:

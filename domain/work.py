@@ -4,13 +4,15 @@ from datetime import timedelta
 from enum import StrEnum
 
 TRIES = 3
+PAGES_IN_RANGE = 8
 
 
 class Lane(StrEnum):
-    """Quick steps have threads of their own, so that bookkeeping never waits behind OCR."""
+    """Each has its own threads, so that bookkeeping never waits behind OCR or a slow site."""
 
     QUICK = "quick"
     CPU = "cpu"
+    NETWORK = "network"
 
 
 class Step(StrEnum):
@@ -19,6 +21,7 @@ class Step(StrEnum):
     EVALUATE = "evaluate"
     INDEX = "index"
     RELEASE_CHECKS = "release_checks"
+    FETCH = "fetch"
     INSPECT = "inspect"
     EXTRACT_TEXT = "extract_text"
     EMBED = "embed"
@@ -34,6 +37,8 @@ class Step(StrEnum):
 
     @property
     def lane(self) -> Lane:
+        if self is Step.FETCH:
+            return Lane.NETWORK
         return Lane.QUICK if self in (Step.EVALUATE, Step.INDEX, Step.RELEASE_CHECKS) else Lane.CPU
 
 

@@ -1,6 +1,6 @@
 """What all types and arguments have in common."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Annotated, Any, ClassVar, NewType, Self, TypeVar, cast
 from uuid import UUID
@@ -96,6 +96,6 @@ class Box:
     y1: float = strawberry.field(description="Bottom edge.")
 
     @classmethod
-    def of(cls, corners: list[float]) -> Self:
+    def of(cls, corners: Sequence[float]) -> Self:
         x0, y0, x1, y1 = corners
         return cls(x0=x0, y0=y0, x1=x1, y1=y1)

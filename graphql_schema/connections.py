@@ -15,13 +15,11 @@ from domain.errors import ErrorCode, Refusal
 from domain.text import storable
 from graphql_schema.base import View, resolver
 from graphql_schema.context import Info
+from graphql_schema.limits import LARGEST_PAGE, spend
 from storage.paging import Listing, Order
-
-LARGEST_PAGE = 500
 
 First = Annotated[int, strawberry.argument(f"How many to return, up to {LARGEST_PAGE}.")]
 After = Annotated[str | None, strawberry.argument("The cursor to go on from.")]
-NewestFirst = Annotated[bool, strawberry.argument("The latest first, instead of the oldest.")]
 Item = TypeVar("Item", bound=View)
 
 
@@ -51,7 +49,10 @@ class Connection(Generic[Item]):
     def edges(self) -> list[Edge[Item]]:
         order = self.listing.order
         pairs = zip(self.nodes, self.rows, strict=True)
-        return [Edge(node=node, cursor=encode_cursor(order, order.key(row))) for node, row in pairs]
+        return [
+            Edge(node=node, cursor=encode_cursor(self.listing.model, order, order.key(row)))
+            for node, row in pairs
+        ]
 
     @resolver("How many match, on all pages.")
     async def total_count(self, info: Info) -> int:
@@ -73,8 +74,10 @@ async def page(
     key = decode_cursor(listed.model, listed.order, after) if after else None
     rows = await info.context.load.rows(replace(listed, after=key, limit=first + 1), parent)
     shown = rows[:first]
+    spend(len(shown))
     start, end = (
-        encode_cursor(listed.order, listed.order.key(shown[at])) if shown else None for at in (0, -1)
+        encode_cursor(listed.model, listed.order, listed.order.key(shown[at])) if shown else None
+        for at in (0, -1)
     )
     page_info = PageInfo(
         has_next_page=len(rows) > first, has_previous_page=bool(after), start_cursor=start, end_cursor=end
@@ -89,23 +92,23 @@ def check_first(first: int) -> None:
         raise Refusal(ErrorCode.INVALID, f"`first` must be from 0 to {LARGEST_PAGE}.")
 
 
-def encode_cursor(order: Order, key: tuple[Any, ...]) -> str:
-    text = json.dumps([_mark(order), *key], separators=(",", ":"), default=str)
+def encode_cursor(model: type[Model], order: Order, key: tuple[Any, ...]) -> str:
+    text = json.dumps([_mark(model, order), *key], separators=(",", ":"), default=str)
     return base64.urlsafe_b64encode(text.encode()).decode()
 
 
 def decode_cursor(model: type[Model], order: Order, cursor: str) -> tuple[Any, ...]:
     try:
         mark, *key = json.loads(base64.urlsafe_b64decode(cursor))
-        if mark != _mark(order):
+        if mark != _mark(model, order):
             raise ValueError(mark)
         return tuple(_column_value(model, *pair) for pair in zip(order.columns, key, strict=True))
     except (ValueError, TypeError, OverflowError, RecursionError) as error:
         raise Refusal(ErrorCode.INVALID, "`after` is not a cursor of this list in this order.") from error
 
 
-def _mark(order: Order) -> str:
-    return ("-" if order.descending else "") + ",".join(order.columns)
+def _mark(model: type[Model], order: Order) -> str:
+    return f"{model.__name__}{'-' if order.descending else '+'}{order.columns[0]}"
 
 
 def _column_value(model: type[Model], column: str, value: object) -> Any:

@@ -7,18 +7,20 @@ from typing import Any, Protocol, TypeAlias
 from uuid import UUID
 
 import strawberry
+from graphql import GraphQLError
 
 from actors.services import Services
 from actors.tokens import Session
 from domain.access import Principal, Role
-from domain.errors import ErrorCode, Refusal
 from domain.text import check_name
 from graphql_schema.loaders import Loaders
-from storage.models import Corpus, Document, Image
+from storage.models import Corpus, Document, Image, Page, TextBlock
+
+FileOwner = Document | Image | Page | TextBlock
 
 
 class FileLinks(Protocol):
-    def path_of(self, owner: Document | Image) -> str:
+    def path_of(self, owner: FileOwner) -> str:
         """A path that serves the owner's file for a while, with no token."""
 
 
@@ -47,7 +49,7 @@ class Context:
 
     async def require_token(self) -> None:
         if not await self.session.refresh():
-            raise Refusal(ErrorCode.FORBIDDEN, "The token has been revoked.")
+            raise GraphQLError("The token has been revoked.", extensions={"code": "UNAUTHENTICATED"})
 
     async def changes(self, corpus: str) -> AsyncGenerator[None, None]:
         """Yields at once, and after changes to a corpus, for as long as the token stands."""

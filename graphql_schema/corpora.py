@@ -8,7 +8,7 @@ import strawberry
 
 from domain.access import DEFAULT_CORPUS, Role
 from graphql_schema import transitions
-from graphql_schema.base import CorpusName, View, column, resolver
+from graphql_schema.base import CorpusName, Node, column, resolver
 from graphql_schema.context import Info
 from storage import models
 
@@ -16,11 +16,10 @@ from storage import models
 @strawberry.type(
     description="One matter. Documents, figures, search, lineage and events never cross its wall."
 )
-class Corpus(View):
+class Corpus(Node):
     model = models.Corpus
     row: strawberry.Private[models.Corpus]
 
-    id: strawberry.ID = column("A UUID.")
     name: str = column("What the `corpus` arguments take.")
     created_at: datetime = column("When it was made.")
 

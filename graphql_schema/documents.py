@@ -5,35 +5,37 @@ from __future__ import annotations
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from datetime import datetime
+from typing import Annotated
 
 import strawberry
 
+from actors import citing, sources
 from domain.access import DEFAULT_CORPUS
-from domain.content import ContentType, PageKind, ReadMethod
+from domain.content import BlockKind, ContentType
+from domain.errors import Refusal
 from domain.jobs import ProcessingStatus, processing_status
 from domain.kinds import DocumentKind
+from domain.markdown import markdown
 from domain.states import DocumentState
-from graphql_schema import chunks, corpora, filters, images, jobs, lazy, tasks, transitions
-from graphql_schema.base import CorpusName, Id, Long, Node, View, column, parse_id, resolver, stream
-from graphql_schema.connections import After, Connection, First, NewestFirst, listing, page
+from graphql_schema import citations, corpora, filters, images, jobs, lazy, passages, tasks, transitions
+from graphql_schema.base import (
+    CorpusName,
+    Id,
+    IdempotencyKey,
+    Long,
+    Node,
+    column,
+    parse_id,
+    resolver,
+    stream,
+)
+from graphql_schema.connections import After, Connection, First, listing, page
 from graphql_schema.context import Info
+from graphql_schema.errors import UserError
+from graphql_schema.pages import Page
 from graphql_schema.watching import watch
 from storage import models
-from storage.paging import Order
-
-
-@strawberry.type(description="One page of a PDF.")
-class Page(View):
-    model = models.Page
-    row: strawberry.Private[models.Page]
-
-    number: int = column("Its place in the file, from 1.")
-    kind: PageKind = column("What it holds.")
-    width: float = column("In points, as displayed.")
-    height: float = column("In points, as displayed.")
-    method: ReadMethod = column("How its text was had.")
-    confidence: float | None = column("The OCR's own mean confidence, from 0 to 1.")
-    problem: str | None = column("Why it could not be read. Such a page is not an empty page.")
+from storage.paging import Listing, Order
 
 
 @strawberry.type(description="One file, and all that was read from it.")
@@ -49,7 +51,7 @@ class Document(Node):
     file_hash: str | None = column(
         "SHA-256 of the file. Null for an empty or oversized one, which is not kept.", "blob"
     )
-    file_size_bytes: Long = column("The file's size.")
+    file_size_bytes: Long = column("The file's size; 0 until a URL is fetched.")
     source_url: str | None = column("Where it was fetched from. Null for an upload.")
     upload_date: datetime = column("When it arrived.", "created_at")
     state: DocumentState = column("Where it stands.")
@@ -61,6 +63,8 @@ class Document(Node):
     pages_read: int = column("How many pages have been read so far.")
     chunk_count: int | None = column("Null until its text is read.")
     error_message: str | None = column("If it FAILED: the file, the cause and the remedy.")
+    locked: bool = column("It FAILED for want of its password, which `unlockDocument` takes.")
+    legends: list[str] = column("The confidentiality legends on its pages.")
     processing_started_at: datetime | None = column("When it was opened.")
     processing_completed_at: datetime | None = column("When it last settled.")
     ingestion_job_id: strawberry.ID = column("The id of the job that first brought it.", "job_id")
@@ -87,18 +91,72 @@ class Document(Node):
 
     @resolver("Its whole text. Offsets into it count Unicode code points, not UTF-16 units.")
     async def text(self, info: Info) -> str | None:
-        texts = listing(models.Text, "document_id", Order(("generation",)), generation=self.row.generation)
-        return next((row.text for row in await info.context.load.rows(texts, self.row.id)), None)
+        stored = await self._text(info)
+        return stored.text if stored else None
+
+    @resolver("Its text as Markdown, with headings and tables, under any confidentiality legends.")
+    async def markdown(self, info: Info) -> str | None:
+        blocks = await info.context.load.rows(self._in_order(models.TextBlock), self.row.id)
+        return markdown(blocks, self.legends) if self.content_hash else None
+
+    @resolver(
+        "Where a quotation stands, best match first; tolerant of spacing, hyphenation and small OCR errors. "
+        "Check `verbatim`, or quote the citation's own `text`."
+    )
+    async def locate(
+        self, info: Info, quote: Annotated[str, strawberry.argument("The words to find.")]
+    ) -> list[lazy.Citation]:
+        stored = await self._text(info)
+        return (
+            [citations.Citation.of_excerpt(stored, each) for each in await citing.locate(stored, quote)]
+            if stored
+            else []
+        )
+
+    @resolver("The text at a cite. Null if the document has no such place, or more than one.")
+    async def text_at(
+        self,
+        info: Info,
+        cite: Annotated[
+            str, strawberry.argument("Any citation's `label`, or such as `col. 4 ll. 12-18` or `¶ 45`.")
+        ],
+    ) -> lazy.Citation | None:
+        stored = await self._text(info)
+        excerpt = citing.text_at(stored, cite) if stored else None
+        return citations.Citation.of_excerpt(stored, excerpt) if stored and excerpt else None
 
     @resolver("The pages that have been read, in order. Empty for formats with no pages.")
     async def pages(self, info: Info) -> list[Page]:
-        pages = listing(models.Page, "document_id", Order(("number",)), generation=self.row.generation)
-        return [Page.of(row) for row in await info.context.load.rows(pages, self.row.id)]
+        return [
+            Page.of(row)
+            for row in await info.context.load.rows(self._in_order(models.Page, "number"), self.row.id)
+        ]
 
-    @resolver("Its passages, in order.")
+    @resolver("One page, once it has been read.")
+    async def page(self, info: Info, number: Annotated[int, strawberry.argument("From 1.")]) -> Page | None:
+        listed = self._in_order(models.Page, "number", number=number)
+        return next(map(Page.of, await info.context.load.rows(listed, self.row.id)), None)
+
+    @resolver("The passages that search finds, in order.")
     async def chunks(self, info: Info, first: First = 50, after: After = None) -> Connection[lazy.Chunk]:
-        listed = listing(models.Chunk, "document_id", Order(("position",)), generation=self.row.generation)
-        return await page(info, chunks.Chunk, listed, self.row.id, first, after)
+        return await page(info, passages.Chunk, self._in_order(models.Chunk), self.row.id, first, after)
+
+    @resolver("Its headings, paragraphs, tables and formulas, in order.")
+    async def blocks(
+        self,
+        info: Info,
+        first: First = 50,
+        after: After = None,
+        kinds: Annotated[list[BlockKind] | None, strawberry.argument("Only those of these kinds.")] = None,
+    ) -> Connection[lazy.TextBlock]:
+        listed = self._in_order(models.TextBlock, kind__in=kinds)
+        return await page(info, passages.TextBlock, listed, self.row.id, first, after)
+
+    @resolver("Its sentences, in order.")
+    async def sentences(
+        self, info: Info, first: First = 50, after: After = None
+    ) -> Connection[lazy.Sentence]:
+        return await page(info, passages.Sentence, self._in_order(models.Sentence), self.row.id, first, after)
 
     @resolver("Its images, in order.")
     async def images(
@@ -115,9 +173,29 @@ class Document(Node):
 
     @resolver("Its own changes of state, oldest first.")
     async def transitions(
-        self, info: Info, first: First = 50, after: After = None, newest_first: NewestFirst = False
+        self,
+        info: Info,
+        first: First = 50,
+        after: After = None,
+        order_by: filters.ByTime = filters.TimeOrder.OLDEST,
     ) -> Connection[transitions.Transition]:
-        return await transitions.history(info, self.row.id, first, after, newest_first)
+        return await transitions.history(info, self.row.id, first, after, order_by)
+
+    def _in_order(self, model: type[models.Derived], by: str = "position", **where: object) -> Listing:
+        return listing(model, "document_id", Order((by,)), generation=self.row.generation, **where)
+
+    async def _text(self, info: Info) -> models.Text | None:
+        return next(
+            iter(await info.context.load.rows(self._in_order(models.Text, "generation"), self.row.id)), None
+        )
+
+
+@strawberry.type(description="The result of a mutation on a document.")
+class DocumentPayload:
+    document: Document | None = strawberry.field(
+        description="The document as it now is; null if there are errors."
+    )
+    errors: list[UserError] = strawberry.field(description="Empty on success.")
 
 
 @strawberry.type
@@ -138,6 +216,28 @@ class Query:
     ) -> Connection[Document]:
         listed = filters.documents(filter, order_by)
         return await page(info, Document, listed, await info.context.corpus_id(corpus), first, after)
+
+
+@strawberry.type
+class Mutation:
+    @resolver(
+        "Tries a locked PDF again. Its unlocked copy is stored, and the password is not. Needs MANAGER."
+    )
+    async def unlock_document(
+        self,
+        info: Info,
+        id: Id,
+        password: Annotated[str, strawberry.argument("The password that opens it.")],
+        idempotency_key: IdempotencyKey = None,
+    ) -> DocumentPayload:
+        context = info.context
+        try:
+            row = await sources.unlock(
+                context.services, context.principal, parse_id(id), password, idempotency_key
+            )
+        except Refusal as refusal:
+            return DocumentPayload(document=None, errors=[UserError.of(refusal)])
+        return DocumentPayload(document=Document.of(row), errors=[])
 
 
 @strawberry.type

@@ -106,6 +106,22 @@ expose(
     NONE="No text was taken from it.",
 )
 expose(
+    content.OcrName,
+    "An OCR engine.",
+    "OcrEngine",
+    RAPIDOCR="RapidOCR, the default.",
+    DOCTR="docTR, an extra.",
+)
+expose(
+    content.BlockKind,
+    "What a block of text is.",
+    HEADING="A heading.",
+    PARAGRAPH="A paragraph, a claim or one of its clauses, a list item or a caption.",
+    TABLE="A table: a line for each row, with tabs between its cells.",
+    FORMULA="A formula that is a picture. Its text is the placeholder `[formula]`.",
+    FOOTNOTE="A footnote or an endnote.",
+)
+expose(
     kinds.DocumentKind,
     "What sort of source a document is. Being READY does not mean that it may support a claim.",
     PATENT="A patent or a published application.",
@@ -176,6 +192,8 @@ expose(
     JOB="An `IngestionJob`.",
     DOCUMENT="A `Document`.",
     CHUNK="A `Chunk`.",
+    BLOCK="A `TextBlock`.",
+    SENTENCE="A `Sentence`.",
     IMAGE="An `Image`.",
     DIAGRAM="A `Diagram`.",
     DESCRIPTION="A `DiagramDescription`.",
@@ -185,7 +203,7 @@ expose(
     audit.Relation,
     "How a lineage record's target came from its source.",
     SUBMITTED="A job brought a document.",
-    EXTRACTED="A chunk or an image was taken from a document.",
+    EXTRACTED="A chunk, a block or an image was taken from a document, or a sentence from a block.",
     SAME_TEXT="A later document has the same text.",
     CANONICAL="An image became a diagram's canonical one.",
     DUPLICATE="An image was linked to a diagram.",

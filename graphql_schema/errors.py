@@ -42,9 +42,15 @@ def explain(cause: BaseException | None) -> tuple[str, str]:
 
 
 class ExplainErrors(MaskErrors):
+    """Gives every error a code."""
+
     def __init__(self) -> None:
-        super().__init__(should_mask_error=raised_by_us)
+        super().__init__(should_mask_error=lambda error: "code" not in (error.extensions or {}))
 
     def anonymise_error(self, error: GraphQLError) -> GraphQLError:
-        code, message = explain(error.original_error)
-        return GraphQLError(message, error.nodes, path=error.path, extensions={"code": code})
+        code, message = (
+            explain(error.original_error) if raised_by_us(error) else (ErrorCode.INVALID, error.message)
+        )
+        return GraphQLError(
+            message, error.nodes, error.source, error.positions, error.path, extensions={"code": code}
+        )

@@ -1,4 +1,4 @@
-"""How lists of documents, images and tasks are narrowed and sorted."""
+"""How lists are narrowed and sorted."""
 
 from datetime import UTC, datetime
 from enum import Enum
@@ -7,9 +7,11 @@ from typing import Annotated, Any
 import strawberry
 
 from domain.content import ContentType
+from domain.errors import ErrorCode, Refusal
 from domain.kinds import DocumentKind
-from domain.states import DocumentState, ImageState, TaskStatus
+from domain.states import DocumentState, ImageState, JobStatus, TaskStatus
 from domain.tasks import TaskPriority, TaskType
+from domain.text import normalise
 from graphql_schema.base import optional
 from graphql_schema.connections import listing
 from graphql_schema.enums import expose
@@ -33,7 +35,7 @@ class DocumentFilter:
             "kind__in": self.kinds,
             "content_type__in": self.content_types,
             "settled": self.settled,
-            "filename__icontains": self.filename_contains,
+            "folded_name__contains": self.filename_contains and normalise(self.filename_contains).casefold(),
             "created_at__gte": _in_utc(self.uploaded_from),
             "created_at__lt": _in_utc(self.uploaded_before),
         }
@@ -41,14 +43,16 @@ class DocumentFilter:
 
 def _in_utc(moment: datetime | None) -> datetime | None:
     """SQLite compares times as text."""
+    if moment and not 1900 < moment.year < 9000:
+        raise Refusal(ErrorCode.INVALID, "A time must be between the years 1900 and 9000.")
     return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC) if moment else None
 
 
 class DocumentOrder(Enum):
     OLDEST = Order(("seq",))
     NEWEST = Order(("seq",), descending=True)
-    FILENAME = Order(("filename", "seq"))
-    FILENAME_DESC = Order(("filename", "seq"), descending=True)
+    FILENAME = Order(("folded_name", "seq"))
+    FILENAME_DESC = Order(("folded_name", "seq"), descending=True)
     LEAST_COMPLETE = Order(("completion", "seq"))
 
 
@@ -78,6 +82,27 @@ class TaskFilter:
     types: list[TaskType] | None = optional("Of one of these types.")
 
 
+@strawberry.input(description="Which jobs to list.")
+class JobFilter:
+    statuses: list[JobStatus] | None = optional("With one of these statuses.")
+
+
+@strawberry.input(description="Which diagrams to list.")
+class DiagramFilter:
+    retired: bool | None = optional("Those that no image shows any more, instead of the others.")
+
+
+class TimeOrder(Enum):
+    OLDEST = "OLDEST"
+    NEWEST = "NEWEST"
+
+    def on(self, *columns: str) -> Order:
+        return Order(columns, descending=self is TimeOrder.NEWEST)
+
+
+expose(TimeOrder, "How to sort by time.", OLDEST="The earliest first.", NEWEST="The latest first.")
+
+
 class TaskOrder(Enum):
     MOST_URGENT = Order(("urgency", "seq"))
     OLDEST = Order(("seq",))
@@ -94,6 +119,9 @@ expose(
 
 Documents = Annotated[DocumentFilter | None, strawberry.argument("Which to list.")]
 DocumentsOrder = Annotated[DocumentOrder, strawberry.argument("Their order.")]
+ByTime = Annotated[TimeOrder, strawberry.argument("Their order.")]
+Jobs = Annotated[JobFilter | None, strawberry.argument("Which to list.")]
+Diagrams = Annotated[DiagramFilter | None, strawberry.argument("Which to list.")]
 Images = Annotated[ImageFilter | None, strawberry.argument("Which to list.")]
 Tasks = Annotated[TaskFilter | None, strawberry.argument("Which to list.")]
 TasksOrder = Annotated[TaskOrder, strawberry.argument("Their order.")]
@@ -104,11 +132,12 @@ def documents(filter: DocumentFilter | None, order: DocumentOrder) -> Listing:
 
 
 def images(
-    parent_column: str, filter: ImageFilter | None, *, newest_first: bool = False, **where: Any
+    parent_column: str, filter: ImageFilter | None, order: TimeOrder = TimeOrder.OLDEST, **where: Any
 ) -> Listing:
     given = filter or ImageFilter()
-    order = Order(("seq",), newest_first)
-    return listing(models.Image, parent_column, order, state__in=given.states, page=given.page, **where)
+    return listing(
+        models.Image, parent_column, order.on("seq"), state__in=given.states, page=given.page, **where
+    )
 
 
 def tasks(parent_column: str, filter: TaskFilter | None, order: TaskOrder = TaskOrder.MOST_URGENT) -> Listing:

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from datetime import datetime
-from typing import Annotated
 
 import strawberry
 
 from domain.access import DEFAULT_CORPUS
 from domain.figures import DescriptionSource, DiagramType
 from domain.states import ImageState
-from graphql_schema import chunks, documents, filters, lazy, tasks, transitions
+from graphql_schema import citations, documents, filters, lazy, tasks, transitions
 from graphql_schema.base import Box, CorpusName, Id, Node, column, parse_id, resolver
-from graphql_schema.connections import After, Connection, First, NewestFirst, listing, page
+from graphql_schema.connections import After, Connection, First, listing, page
 from graphql_schema.context import Info
 from storage import models
-from storage.paging import Order
 
 
 @strawberry.type(description="A line of writing that OCR read in an image.")
@@ -58,7 +56,7 @@ class Image(Node):
 
     @resolver("Where it stands in its document.")
     def citation(self) -> lazy.Citation:
-        return chunks.Citation.of(self.row.document_id, self.row.place)
+        return citations.Citation.of_row(self.row)
 
     @resolver("Its document.")
     async def document(self, info: Info) -> lazy.Document:
@@ -86,9 +84,13 @@ class Image(Node):
 
     @resolver("Its changes of state, oldest first.")
     async def transitions(
-        self, info: Info, first: First = 50, after: After = None, newest_first: NewestFirst = False
+        self,
+        info: Info,
+        first: First = 50,
+        after: After = None,
+        order_by: filters.ByTime = filters.TimeOrder.OLDEST,
     ) -> Connection[transitions.Transition]:
-        return await transitions.history(info, self.row.id, first, after, newest_first)
+        return await transitions.history(info, self.row.id, first, after, order_by)
 
 
 @strawberry.type(description="One figure in the corpus's registry, however often it appears.")
@@ -142,9 +144,9 @@ class Query:
         first: First = 50,
         after: After = None,
         filter: filters.Images = None,
-        newest_first: NewestFirst = False,
+        order_by: filters.ByTime = filters.TimeOrder.OLDEST,
     ) -> Connection[Image]:
-        listed = filters.images("corpus_id", filter, newest_first=newest_first)
+        listed = filters.images("corpus_id", filter, order_by)
         return await page(info, Image, listed, await info.context.corpus_id(corpus), first, after)
 
     @resolver("One diagram.")
@@ -158,11 +160,11 @@ class Query:
         corpus: CorpusName = DEFAULT_CORPUS,
         first: First = 50,
         after: After = None,
-        retired: Annotated[
-            bool, strawberry.argument("List those that no image shows any more, instead.")
-        ] = False,
-        newest_first: NewestFirst = False,
+        filter: filters.Diagrams = None,
+        order_by: filters.ByTime = filters.TimeOrder.OLDEST,
     ) -> Connection[Diagram]:
-        order = Order(("serial",), newest_first)
-        listed = listing(models.Diagram, "corpus_id", order, retired_at__isnull=not retired)
+        order = order_by.on("serial")
+        listed = listing(
+            models.Diagram, "corpus_id", order, retired_at__isnull=not (filter and filter.retired)
+        )
         return await page(info, Diagram, listed, await info.context.corpus_id(corpus), first, after)

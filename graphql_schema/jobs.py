@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Iterable
 from contextlib import aclosing
 from datetime import datetime
 from typing import Annotated
@@ -17,14 +17,18 @@ from domain.errors import ErrorCode, Refusal
 from domain.jobs import MEGABYTE, JobType
 from domain.kinds import DocumentKind
 from domain.states import JOB_ENDINGS, JobStatus
-from graphql_schema import documents, lazy, transitions
+from graphql_schema import documents, filters, lazy, transitions
 from graphql_schema.base import CorpusName, Id, IdempotencyKey, Node, View, column, parse_id, resolver, stream
-from graphql_schema.connections import After, Connection, First, NewestFirst, listing, page
+from graphql_schema.connections import After, Connection, First, listing, page
 from graphql_schema.context import Info
 from graphql_schema.errors import UserError
 from graphql_schema.watching import watch
 from storage import models
 from storage.paging import Order
+
+_FILES = listing(models.JobFile, "job_id", Order(("position",)))
+
+Kind = Annotated[DocumentKind | None, strawberry.argument("What they are. Detected if not given.")]
 
 
 @strawberry.type(description="One file of a batch, as it was sent.")
@@ -67,8 +71,7 @@ class IngestionJob(Node):
 
     @resolver("Its files, in the order sent.")
     async def files(self, info: Info) -> list[JobFile]:
-        listed = listing(models.JobFile, "job_id", Order(("position",)))
-        return [JobFile.of(row) for row in await info.context.load.rows(listed, self.row.id)]
+        return [JobFile.of(row) for row in await info.context.load.rows(_FILES, self.row.id)]
 
     @resolver("Its documents, in the order sent.")
     async def documents(self, info: Info) -> list[lazy.Document]:
@@ -96,13 +99,17 @@ class IngestionJob(Node):
 
     @resolver("Its changes of status, oldest first.")
     async def transitions(
-        self, info: Info, first: First = 50, after: After = None, newest_first: NewestFirst = False
+        self,
+        info: Info,
+        first: First = 50,
+        after: After = None,
+        order_by: filters.ByTime = filters.TimeOrder.OLDEST,
     ) -> Connection[transitions.Transition]:
-        return await transitions.history(info, self.row.id, first, after, newest_first)
+        return await transitions.history(info, self.row.id, first, after, order_by)
 
     async def _documents(self, info: Info) -> list[models.Document]:
         load = info.context.load
-        files = await load.rows(listing(models.JobFile, "job_id", Order(("position",))), self.row.id)
+        files = await load.rows(_FILES, self.row.id)
         return await load.get_many(models.Document, dict.fromkeys(file.document_id for file in files))
 
 
@@ -127,12 +134,10 @@ class Query:
         corpus: CorpusName = DEFAULT_CORPUS,
         first: First = 50,
         after: After = None,
-        statuses: Annotated[
-            list[JobStatus] | None, strawberry.argument("Only those with one of these.")
-        ] = None,
-        newest_first: NewestFirst = False,
+        filter: filters.Jobs = None,
+        order_by: filters.ByTime = filters.TimeOrder.OLDEST,
     ) -> Connection[IngestionJob]:
-        listed = listing(models.Job, "corpus_id", Order(("seq",), newest_first), state__in=statuses)
+        listed = listing(models.Job, "corpus_id", order_by.on("seq"), state__in=filter and filter.statuses)
         return await page(info, IngestionJob, listed, await info.context.corpus_id(corpus), first, after)
 
 
@@ -147,25 +152,35 @@ class Mutation:
         info: Info,
         files: Annotated[list[Upload], strawberry.argument("From 1 to 100 files, in a multipart request.")],
         corpus: CorpusName = DEFAULT_CORPUS,
-        kind: Annotated[
-            DocumentKind | None, strawberry.argument("What they are. Detected if not given.")
-        ] = None,
+        kind: Kind = None,
         idempotency_key: IdempotencyKey = None,
     ) -> JobPayload:
-        context = info.context
-        try:
-            uploads = [_upload(file) for file in files]
-            job = await jobs.ingest(
-                context.services,
-                context.principal,
-                corpus,
-                uploads,
-                kind=kind,
-                idempotency_key=idempotency_key,
-            )
-        except Refusal as refusal:
-            return JobPayload(job=None, errors=[UserError.of(refusal)])
-        return JobPayload(job=IngestionJob.of(job), errors=[])
+        return await _ingest(info, map(_upload, files), corpus, kind, idempotency_key)
+
+    @resolver(
+        "Records URLs and returns at once; actors fetch them. A URL that the corpus already has returns its "
+        "document, and is fetched again only if that failed. Needs MANAGER, or ADMIN if the corpus is new."
+    )
+    async def ingest_urls(
+        self,
+        info: Info,
+        urls: Annotated[list[str], strawberry.argument("From 1 to 100 http or https URLs.")],
+        corpus: CorpusName = DEFAULT_CORPUS,
+        kind: Kind = None,
+        idempotency_key: IdempotencyKey = None,
+    ) -> JobPayload:
+        return await _ingest(info, urls, corpus, kind, idempotency_key)
+
+
+async def _ingest(
+    info: Info, sources: Iterable[jobs.Upload | str], corpus: str, kind: DocumentKind | None, key: str | None
+) -> JobPayload:
+    services, principal = info.context.services, info.context.principal
+    try:
+        job = await jobs.ingest(services, principal, corpus, list(sources), kind=kind, idempotency_key=key)
+    except Refusal as refusal:
+        return JobPayload(job=None, errors=[UserError.of(refusal)])
+    return JobPayload(job=IngestionJob.of(job), errors=[])
 
 
 def _upload(file: object) -> jobs.Upload:

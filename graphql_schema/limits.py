@@ -1,6 +1,7 @@
 """Limits on one operation, set well above what a front end asks."""
 
 from collections.abc import Iterator
+from contextvars import ContextVar
 from typing import Any
 
 from graphql import (
@@ -8,6 +9,7 @@ from graphql import (
     FieldNode,
     FragmentDefinitionNode,
     FragmentSpreadNode,
+    GraphQLError,
     GraphQLSchema,
     InlineFragmentNode,
     OperationDefinitionNode,
@@ -23,30 +25,50 @@ from graphql import (
 from strawberry.extensions import MaxAliasesLimiter, MaxTokensLimiter, QueryDepthLimiter, SchemaExtension
 
 from domain.errors import ErrorCode, Refusal
-from graphql_schema.connections import LARGEST_PAGE
 
 DEEPEST = 20
 MOST_ALIASES = 200
 MOST_TOKENS = 10_000
-MOST_OBJECTS = 1_000_000
+LARGEST_PAGE = 500
+MOST_OBJECTS = 20_000_000
+MOST_ITEMS = 200_000
 
 _USUAL_PAGE = 50
 _USUAL_LIST = 10
+
+_limiter: ContextVar["CostLimiter | None"] = ContextVar("limiter", default=None)
+
+
+def spend(items: int) -> None:
+    """Counts what pages really hold. The estimate must be generous, since most pages are far from full."""
+    if limiter := _limiter.get():
+        limiter.items += items
+        if limiter.items > MOST_ITEMS:
+            raise Refusal(
+                ErrorCode.INVALID, f"The operation is too costly: its lists pass {MOST_ITEMS:,} items."
+            )
 
 
 class CostLimiter(SchemaExtension):
     """Runs after validation, because page sizes usually come in variables."""
 
+    items = 0
+
+    def on_stream_result(self, result: object) -> Iterator[None]:
+        self.items = 0  # Each event of a subscription is counted alone.
+        yield
+
     def on_execute(self) -> Iterator[None]:
+        _limiter.set(self)
         request = self.execution_context
         document = request.graphql_document
         if document and (operation := get_operation_ast(document, request.operation_name)):
             objects = _Estimate(request.schema._schema, document, operation, request.variables or {}).total
             if objects > MOST_OBJECTS:
-                raise Refusal(
-                    ErrorCode.INVALID,
+                raise GraphQLError(
                     f"The operation is too costly: it could return {objects:,} objects, and the limit is "
                     f"{MOST_OBJECTS:,}. Lower `first` on its nested lists.",
+                    extensions={"code": ErrorCode.INVALID},
                 )
         yield
 

@@ -11,7 +11,7 @@ import strawberry
 
 from domain.audit import EntityKind, Relation
 from domain.errors import ErrorCode, Refusal
-from graphql_schema import chunks, documents, images, jobs, tasks
+from graphql_schema import corpora, documents, images, jobs, passages, tasks
 from graphql_schema.base import Id, Node, View, column, parse_id, resolver
 from graphql_schema.context import Info
 from storage import lineage, models
@@ -21,7 +21,9 @@ DEEPEST = 10
 VIEWS: dict[EntityKind, type[Node]] = {
     EntityKind.DOCUMENT: documents.Document,
     EntityKind.IMAGE: images.Image,
-    EntityKind.CHUNK: chunks.Chunk,
+    EntityKind.CHUNK: passages.Chunk,
+    EntityKind.BLOCK: passages.TextBlock,
+    EntityKind.SENTENCE: passages.Sentence,
     EntityKind.DIAGRAM: images.Diagram,
     EntityKind.DESCRIPTION: images.DiagramDescription,
     EntityKind.TASK: tasks.Task,
@@ -67,7 +69,8 @@ class LineageGraph:
 
 
 async def _find(info: Info, id_: UUID | None) -> Node | None:
-    for view in VIEWS.values():
+    views: list[type[Node]] = [*VIEWS.values(), corpora.Corpus]
+    for view in views:
         if found := await view.find(info, id_):
             return found
     return None

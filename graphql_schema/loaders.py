@@ -6,9 +6,10 @@ from typing import Any, TypeVar
 from uuid import UUID
 
 from strawberry.dataloader import DataLoader
+from tortoise.expressions import Q
 from tortoise.models import Model
 
-from storage.models import Embedding
+from storage.models import Derived, Embedding
 from storage.paging import Listing
 
 Row = TypeVar("Row", bound=Model)
@@ -24,6 +25,7 @@ class Loaders:
         self._lists = _loader(Listing.rows)
         self._counts = _loader(Listing.counts)
         self._embeddings = _loader(_embeddings_by_text)
+        self._pages = _loader(_rows_by_page)
 
     async def find(self, model: type[Row], id_: UUID | None) -> Row | None:
         """None also for a row that is behind the wall."""
@@ -45,6 +47,11 @@ class Loaders:
 
     async def count(self, listing: Listing, parent: UUID) -> int:
         return int(await self._counts.load((listing, parent)))
+
+    async def on_pages(self, model: type[Row], owner: Derived, numbers: Iterable[int]) -> list[Row]:
+        """From a table with a row for each page: those that exist for these pages of the owner's document."""
+        keys = (((model, owner.generation), (owner.document_id, number)) for number in numbers)
+        return [row for row in await self._pages.load_many(keys) if row]
 
     async def embedding(self, model: str, document_id: UUID, text_hash: str) -> Embedding | None:
         row: Embedding | None = await self._embeddings.load((model, (document_id, text_hash)))
@@ -74,3 +81,14 @@ async def _embeddings_by_text(
     documents, hashes = map(set, zip(*keys, strict=True))
     rows = await Embedding.filter(model=model, document_id__in=documents, text_hash__in=hashes)
     return {(row.document_id, row.text_hash): row for row in rows}
+
+
+async def _rows_by_page(
+    what: tuple[Any, int], keys: Collection[tuple[UUID, int]]
+) -> dict[tuple[UUID, int], Any]:
+    model, generation = what
+    numbers = defaultdict(list)
+    for document_id, number in keys:
+        numbers[document_id].append(number)
+    wanted = Q(*(Q(document_id=id_, number__in=each) for id_, each in numbers.items()), join_type=Q.OR)
+    return {(row.document_id, row.number): row for row in await model.filter(wanted, generation=generation)}

@@ -1,15 +1,18 @@
 """The whole schema, put together from its subjects."""
 
 from collections.abc import AsyncIterator
+from typing import Any
 
 import strawberry
 import structlog
 from graphql import GraphQLError
 from strawberry.extensions import SchemaExtension
 from strawberry.schema.config import StrawberryConfig
-from strawberry.types import ExecutionContext
+from strawberry.schema.exceptions import InvalidOperationTypeError
+from strawberry.types import ExecutionContext, ExecutionResult
+from strawberry.types.graphql import OperationType
 
-from domain.errors import Refusal, Unavailable
+from domain.errors import ErrorCode, Refusal, Unavailable
 from graphql_schema import corpora, documents, images, jobs, lineage, search, tasks, transitions
 from graphql_schema.base import Long
 from graphql_schema.context import Context
@@ -36,7 +39,7 @@ class Query(
 @strawberry.type(
     description="Changes. Each only records and enqueues; expected failures come back as `errors`."
 )
-class Mutation(jobs.Mutation, tasks.Mutation):
+class Mutation(jobs.Mutation, documents.Mutation, tasks.Mutation):
     pass
 
 
@@ -56,6 +59,18 @@ class CheckToken(SchemaExtension):
 
 
 class Schema(strawberry.Schema):
+    async def execute(self, *args: Any, **options: Any) -> ExecutionResult:
+        """Strawberry would run a subscription that was sent as a plain request, and fail in its resolver."""
+        allowed = set(options.get("allowed_operation_types") or OperationType)
+        options["allowed_operation_types"] = allowed - {OperationType.SUBSCRIPTION}
+        try:
+            return await super().execute(*args, **options)
+        except InvalidOperationTypeError as error:
+            if error.operation_type is not OperationType.SUBSCRIPTION:
+                raise
+            problem = "A subscription needs a WebSocket, or the header `Accept: text/event-stream`."
+            raise Refusal(ErrorCode.INVALID, problem) from error
+
     def process_errors(
         self, errors: list[GraphQLError], execution_context: ExecutionContext | None = None
     ) -> None:

@@ -10,10 +10,11 @@ from actors import search
 from domain.access import DEFAULT_CORPUS
 from domain.search import MatchKind
 from graphql_schema.base import CorpusName, resolver
-from graphql_schema.chunks import Chunk, Citation
+from graphql_schema.citations import Citation
 from graphql_schema.connections import First, check_first
 from graphql_schema.context import Info
 from graphql_schema.images import Image
+from graphql_schema.passages import Chunk
 from storage import models
 
 
@@ -35,7 +36,7 @@ class SearchHit:
         return cls(
             score=hit.match.score,
             text=hit.found.text,
-            citation=Citation.of(row.document_id, row.place),
+            citation=Citation.of_row(row),
             chunk=view if isinstance(view, Chunk) else None,
             image=view if isinstance(view, Image) else None,
             matched_by=list(hit.match.by),

@@ -15,12 +15,12 @@ from domain.access import DEFAULT_CORPUS
 from domain.audit import EntityKind
 from domain.errors import ErrorCode, Refusal
 from domain.states import Trigger
+from graphql_schema import filters
 from graphql_schema.base import CorpusName, View, column, optional, resolver, stream
 from graphql_schema.connections import (
     After,
     Connection,
     First,
-    NewestFirst,
     decode_cursor,
     encode_cursor,
     listing,
@@ -35,7 +35,7 @@ _AT_ONCE = 200
 
 
 def cursor_at(corpus_id: UUID, seq: int) -> str:
-    return encode_cursor(_IN_ORDER, (corpus_id, seq))
+    return encode_cursor(models.AuditEvent, _IN_ORDER, (corpus_id, seq))
 
 
 @strawberry.type(description="One change of state of a document, an image, a task or a job.")
@@ -78,9 +78,9 @@ Filter = Annotated[TransitionFilter | None, strawberry.argument("Which to give."
 
 
 async def history(
-    info: Info, entity_id: UUID, first: int, after: str | None, newest_first: bool
+    info: Info, entity_id: UUID, first: int, after: str | None, order_by: filters.TimeOrder
 ) -> Connection[Transition]:
-    return await _page(info, "entity_id", entity_id, first, after, None, newest_first)
+    return await _page(info, "entity_id", entity_id, first, after, None, order_by)
 
 
 async def _page(
@@ -90,11 +90,18 @@ async def _page(
     first: int,
     after: str | None,
     filter: TransitionFilter | None,
-    newest_first: bool,
+    order_by: filters.TimeOrder,
 ) -> Connection[Transition]:
-    order = Order(_IN_ORDER.columns, newest_first)
+    order = order_by.on(*_IN_ORDER.columns)
     listed = listing(models.AuditEvent, parent_column, order, **(filter or TransitionFilter()).where())
     return await page(info, Transition, listed, parent, first, after)
+
+
+def _place_of(cursor: str, order: Order, corpus: models.Corpus | None) -> int:
+    corpus_id, seq = decode_cursor(models.AuditEvent, order, cursor)
+    if corpus is None or corpus_id != corpus.id or seq > corpus.head_seq:
+        raise Refusal(ErrorCode.INVALID, "`after` is not a cursor of this corpus.")
+    return int(seq)
 
 
 async def follow(
@@ -122,11 +129,12 @@ class Query:
         first: First = 50,
         after: After = None,
         filter: Filter = None,
-        newest_first: NewestFirst = False,
+        order_by: filters.ByTime = filters.TimeOrder.OLDEST,
     ) -> Connection[Transition]:
-        return await _page(
-            info, "corpus_id", await info.context.corpus_id(corpus), first, after, filter, newest_first
-        )
+        found = await info.context.corpus(corpus)
+        if after:
+            _place_of(after, order_by.on(*_IN_ORDER.columns), found)
+        return await _page(info, "corpus_id", found.id if found else None, first, after, filter, order_by)
 
 
 @strawberry.type
@@ -136,12 +144,7 @@ class Subscription:
         self, info: Info, corpus: CorpusName = DEFAULT_CORPUS, after: After = None, filter: Filter = None
     ) -> AsyncGenerator[Transition, None]:
         found = await info.context.corpus(corpus)
-        seq = found.head_seq if found else 0
-        if after:
-            corpus_id, resumed = decode_cursor(models.AuditEvent, _IN_ORDER, after)
-            if found is None or corpus_id != found.id or resumed > seq:
-                raise Refusal(ErrorCode.INVALID, "`after` is not a cursor of this corpus.")
-            seq = resumed
+        seq = _place_of(after, _IN_ORDER, found) if after else found.head_seq if found else 0
         async with aclosing(
             follow(info.context, corpus, seq, **(filter or TransitionFilter()).where())
         ) as events:

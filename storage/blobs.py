@@ -5,12 +5,15 @@ import hashlib
 import os
 import tempfile
 import time
-from collections.abc import AsyncIterable, AsyncIterator
+from collections.abc import AsyncIterable, AsyncIterator, Iterable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from pathlib import Path
 from typing import IO, Protocol
 from uuid import UUID
 
+from domain.errors import BadInput
+
+_PIECE = 1024 * 1024
 _ABANDONED_AFTER_SECONDS = 24 * 3600
 
 
@@ -24,6 +27,12 @@ class BlobStore(Protocol):
 
 async def whole(content: bytes) -> AsyncIterator[bytes]:
     yield content
+
+
+async def pieces_of(path: Path) -> AsyncIterator[bytes]:
+    with await asyncio.to_thread(path.open, "rb") as file:
+        while piece := await asyncio.to_thread(file.read, _PIECE):
+            yield piece
 
 
 class FolderBlobs:
@@ -51,10 +60,14 @@ class FolderBlobs:
     @asynccontextmanager
     async def local(self, corpus_id: UUID, sha256: str) -> AsyncIterator[Path]:
         path = self._path(corpus_id, sha256)
-        await asyncio.to_thread(
-            path.stat
-        )  # A missing blob is the store's fault, and must not read as bad input.
+        if not await asyncio.to_thread(path.exists):
+            # If the corpus's whole folder is gone this raises, and the work waits as for an outage.
+            await asyncio.to_thread(path.parent.parent.stat)
+            raise BadInput("is missing from the store", f"Restore the blob {sha256} from a backup.")
         yield path
+
+    def holds_any(self, corpus_ids: Iterable[UUID]) -> bool:
+        return any((self._root / str(corpus_id)).is_dir() for corpus_id in corpus_ids)
 
     def _path(self, corpus_id: UUID, sha256: str) -> Path:
         return self._root / str(corpus_id) / sha256[:2] / sha256

@@ -2,11 +2,12 @@
 
 import asyncio
 import sqlite3
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from contextvars import Context
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import asyncpg
 from filelock import AsyncFileLock
@@ -16,10 +17,14 @@ from tortoise.connection import get_connections
 from tortoise.context import TortoiseContext
 from tortoise.exceptions import ConfigurationError, DBConnectionError, OperationalError
 from tortoise.migrations.api import migrate
+from tortoise.models import Model
 from tortoise.transactions import in_transaction
 
 from domain.errors import Unavailable
 
+Row = TypeVar("Row", bound=Model)
+
+_ROWS_AT_ONCE = 1000
 _MIGRATION_LOCK = 0x1EAD11AE
 _BUSY_TIMEOUT_MS = 60_000
 _OUTAGES = (
@@ -106,6 +111,13 @@ async def _migration_lock(credentials: dict[str, Any]) -> AsyncIterator[None]:
         yield
     finally:
         await connection.close()
+
+
+async def insert(model: type[Row], rows: Iterable[Row]) -> None:
+    """In batches, so that a long document neither fills memory nor keeps the event loop from leases."""
+    remaining = iter(rows)
+    while batch := list(islice(remaining, _ROWS_AT_ONCE)):
+        await model.bulk_create(batch)
 
 
 @asynccontextmanager

@@ -20,7 +20,7 @@ from domain.jobs import ProcessingStatus, job_status, processing_status
 from domain.states import JOB_ENDINGS, DocumentState, JobStatus, Trigger
 from domain.work import Step
 from storage import work
-from storage.database import transaction
+from storage.database import insert, transaction
 from storage.feed import Feed
 from storage.models import AuditEvent, Corpus, Document, Entity, Job, JobFile, LineageRecord, Stateful, Work
 
@@ -71,7 +71,7 @@ class Change:
         self.now = now
         self._automatic = Cause(Trigger.AUTOMATIC, SYSTEM, cause.trace_id)
         self._events: list[AuditEvent] = []
-        self._edges: list[LineageRecord] = []
+        self._edges: list[tuple[Any, ...]] = []
         self._touched: set[UUID] = set()
         self._jobs: set[UUID] = set()
 
@@ -126,17 +126,7 @@ class Change:
         self._append(entity, self.cause, reason, detail, action=action)
 
     def link(self, source: Entity, relation: Relation, target: Entity) -> None:
-        self._edges.append(
-            LineageRecord(
-                corpus_id=self.corpus.id,
-                source_id=source.id,
-                source_kind=source.entity_kind,
-                target_id=target.id,
-                target_kind=target.entity_kind,
-                relation=relation,
-                created_at=self.now,
-            )
-        )
+        self._edges.append((source.id, source.entity_kind, relation, target.id, target.entity_kind))
 
     async def enqueue(self, step: Step, subject: Entity | Corpus, part: int = 0) -> None:
         """Asks for a step. However often it is asked for, it runs once after the last request."""
@@ -160,11 +150,16 @@ class Change:
         await self._settle()
         for job_id in self._jobs:
             await self._recount(await Job.get(id=job_id))
-        if self._edges:
-            await LineageRecord.bulk_create(self._edges)
+        await insert(LineageRecord, map(self._record, self._edges))
         if self._events:
             await AuditEvent.bulk_create(self._events)
             await self.corpus.save(update_fields=("head_seq", "head_hash"))
+
+    def _record(self, edge: tuple[Any, ...]) -> LineageRecord:
+        columns = ("source_id", "source_kind", "relation", "target_id", "target_kind")
+        return LineageRecord(
+            corpus_id=self.corpus.id, created_at=self.now, **dict(zip(columns, edge, strict=True))
+        )
 
     async def _settle(self) -> None:
         if not self._touched:

@@ -11,7 +11,7 @@ from uuid import UUID
 from tortoise.expressions import F
 from tortoise.queryset import QuerySet
 
-from domain.work import Lane, WorkStatus
+from domain.work import Lane, Step, WorkStatus
 from storage.models import Work
 
 # By part before age: page ranges take turns, so a short document need not wait for a long one.
@@ -73,6 +73,11 @@ async def park(row: Work, now: datetime, until: datetime, waiting_for: str, *, h
     return bool(await quiet.update(**waiting, due_at=until, waiting_for=waiting_for, holds=holds)) or (
         await put_back(row, now)
     )
+
+
+async def wake(step: Step, now: datetime, **which: Any) -> None:
+    """Makes parked rows due."""
+    await Work.filter(step=step, status=WorkStatus.PENDING, **which).update(due_at=now)
 
 
 async def put_back(row: Work, due_at: datetime, **values: Any) -> bool:

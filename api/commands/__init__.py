@@ -7,6 +7,7 @@ import signal
 import sys
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NoReturn
 
 import structlog
@@ -38,7 +39,7 @@ class Store:
 Command = Callable[[Store], Awaitable[int]]
 
 
-def run(command: Command, **flags: Any) -> NoReturn:
+def run(command: Command, must_exist: bool = False, **flags: Any) -> NoReturn:
     """Flags that were given outrank the settings of the same name."""
     try:
         settings = Settings(**{name: value for name, value in flags.items() if value is not None})
@@ -46,6 +47,11 @@ def run(command: Command, **flags: Any) -> NoReturn:
         for fault in error.errors():
             notice(f"LEADLINE_{str(fault['loc'][0]).upper()}: {fault['msg']}.")
         sys.exit(WRONG_USAGE)
+    if must_exist and isinstance(settings.database, Path) and not settings.database.exists():
+        notice(
+            f"There is no store in {settings.data_dir}. Check --data-dir, or start with `leadline ingest`."
+        )
+        sys.exit(FAILED)
     logs.configure(settings)
     try:
         sys.exit(asyncio.run(_with_store(command, settings)))

@@ -8,7 +8,7 @@ import socket
 from pathlib import Path
 
 from actors import search, tokens
-from api.commands import DONE, FAILED, Store
+from api.commands import Store
 from api.commands.ingest import take_in
 from api.commands.output import count, say
 from api.commands.search import print_hit
@@ -18,7 +18,7 @@ from api.settings import Settings
 from domain.access import Role
 from domain.content import ReadMethod
 from domain.errors import Unavailable
-from domain.states import DocumentState, ImageState, TaskStatus
+from domain.states import ImageState, TaskStatus
 from storage.models import Corpus, Diagram, Image, Page, Task
 
 _QUESTION = "hose stuck after winter storage"
@@ -32,14 +32,14 @@ async def demo(store: Store, fresh: bool, stop: bool) -> int:
         link = sign_in_link(url, token=secret, corpus=name)
         say(f"Sign in: {link}\n")
         say(f"Reading two invented patents and a product manual into the corpus {name!r}.\n")
-        documents = await take_in(store, [_examples()], name, None)
+        status = await take_in(store, [str(_examples())], name, None)
         corpus = await Corpus.get(name=name)
         await _say_what_was_found(store, corpus)
         await _say_what_to_try(store.settings, corpus)
         if not stop:
             say(f"\nThe server keeps running until you press Ctrl-C. Query it from a browser:\n  {link}")
             await until_stopped()
-    return FAILED if any(document.state is DocumentState.FAILED for document in documents) else DONE
+    return status
 
 
 def _examples() -> Path:

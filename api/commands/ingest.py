@@ -1,48 +1,82 @@
-"""`leadline ingest`."""
+"""`leadline ingest` and `leadline unlock`."""
 
-import asyncio
 import os
-from collections.abc import AsyncIterator, Iterator, Sequence
+import re
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from tortoise.expressions import Subquery
 
-from actors import jobs, search
+from actors import jobs, search, sources
 from api.commands import DONE, FAILED, Store
 from api.commands.output import count, notice, say, state, table
 from api.commands.progress import show_progress
+from api.commands.show import find_document
 from api.wiring import working
 from domain.errors import BadInput, ErrorCode, Refusal
-from domain.jobs import LARGEST_BATCH, MEGABYTE
+from domain.jobs import LARGEST_BATCH
 from domain.kinds import DocumentKind
 from domain.states import DocumentState
+from storage.blobs import pieces_of
 from storage.models import Corpus, Document, JobFile
 
+_URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 
-async def ingest(store: Store, paths: Sequence[Path], corpus: str, kind: DocumentKind | None) -> int:
+
+async def ingest(store: Store, names: Sequence[str], corpus: str, kind: DocumentKind | None) -> int:
     async with working(store.services, store.settings):
-        documents = await take_in(store, paths, corpus, kind)
-    return FAILED if any(document.state is DocumentState.FAILED for document in documents) else DONE
+        return await take_in(store, names, corpus, kind)
 
 
-async def take_in(
-    store: Store, paths: Sequence[Path], corpus: str, kind: DocumentKind | None
-) -> list[Document]:
-    """Submits the files, waits for them to settle, and reports on them. Workers must be running."""
-    files = list(dict.fromkeys(file for path in paths for file in _files_in(path, store.settings.data_dir)))
-    if not files:
+async def unlock(store: Store, name: str, corpus: str | None, password: str) -> int:
+    document = await find_document(name, corpus)
+    async with working(store.services, store.settings):
+        await sources.unlock(store.services, store.principal, document.id, password)
+        return await _see_through(Subquery(Document.filter(id=document.id).values("id")), known=0)
+
+
+async def take_in(store: Store, names: Sequence[str], corpus: str, kind: DocumentKind | None) -> int:
+    """Submits files, folders and URLs, waits for them to settle, and reports. Workers must be running."""
+    found = list(dict.fromkeys(each for name in names for each in _expand(name, store.settings.data_dir)))
+    if not found:
         raise Refusal(ErrorCode.INVALID, "There are no files in the folders that were given.")
     job_ids = []
-    for start in range(0, len(files), LARGEST_BATCH):
-        uploads = [_upload(file) for file in files[start : start + LARGEST_BATCH]]
-        job_ids.append((await jobs.ingest(store.services, store.principal, corpus, uploads, kind=kind)).id)
+    for start in range(0, len(found), LARGEST_BATCH):
+        batch = [
+            _upload(each) if isinstance(each, Path) else each for each in found[start : start + LARGEST_BATCH]
+        ]
+        job_ids.append((await jobs.ingest(store.services, store.principal, corpus, batch, kind=kind)).id)
     submitted = JobFile.filter(job_id__in=job_ids)
-    await show_progress(Subquery(submitted.values("document_id")))
-    documents = await Document.filter(id__in=Subquery(submitted.values("document_id"))).order_by("seq")
-    _report(documents, known=await submitted.filter(duplicate=True).count())
+    status = await _see_through(
+        Subquery(submitted.values("document_id")), await submitted.filter(duplicate=True).count()
+    )
     if shortfall := await search.shortfall(store.services, await Corpus.get(name=corpus)):
         notice(shortfall)
-    return documents
+    return status
+
+
+async def _see_through(document_ids: Subquery, known: int) -> int:
+    await show_progress(document_ids)
+    documents = await Document.filter(id__in=document_ids).order_by("seq")
+    table(
+        ("Document", "State", "Pages", "Passages", ""),
+        (
+            (each.filename, state(each.state), each.page_count, each.chunk_count, each.state_reason)
+            for each in documents
+        ),
+    )
+    failed = sum(document.state is DocumentState.FAILED for document in documents)
+    already = f" {count(known, 'file was', 'files were')} already in the corpus." if known else ""
+    say(f"\n{count(len(documents), 'document')} settled, {failed or 'none'} failed.{already}")
+    return FAILED if failed else DONE
+
+
+def _expand(name: str, data_dir: Path) -> Iterable[Path | str]:
+    if _URL.match(name):
+        return [name]
+    if not name or not os.path.lexists(name):
+        raise Refusal(ErrorCode.INVALID, f"The path {name!r} does not exist.")
+    return _files_in(Path(name), data_dir)
 
 
 def _files_in(path: Path, data_dir: Path) -> Iterator[Path]:
@@ -57,17 +91,15 @@ def _files_in(path: Path, data_dir: Path) -> Iterator[Path]:
             if not name.startswith(".") and not data_dir.samefile(Path(folder, name))
         )
         files = (Path(folder, name) for name in sorted(names) if not name.startswith("."))
-        yield from (
-            file for file in files if file.is_file() or not file.exists()
-        )  # A broken link is reported.
+        # Not pipes or devices, which may never end. A broken link goes in, to be reported.
+        yield from (file for file in files if file.is_file() or not file.exists())
 
 
 def _upload(path: Path) -> jobs.Upload:
     async def content() -> AsyncIterator[bytes]:
         try:
-            with await asyncio.to_thread(path.open, "rb") as file:
-                while piece := await asyncio.to_thread(file.read, MEGABYTE):
-                    yield piece
+            async for piece in pieces_of(path):
+                yield piece
         except OSError as error:
             raise BadInput(
                 f"could not be opened ({error.strerror})", "Check its path and permissions."
@@ -75,16 +107,3 @@ def _upload(path: Path) -> jobs.Upload:
 
     name = os.fsencode(path.name).decode(errors="replace")
     return jobs.Upload(name, content(), path.stat().st_size if path.is_file() else None)
-
-
-def _report(documents: Sequence[Document], known: int) -> None:
-    table(
-        ("Document", "State", "Pages", "Passages", ""),
-        (
-            (each.filename, state(each.state), each.page_count, each.chunk_count, each.state_reason)
-            for each in documents
-        ),
-    )
-    failed = sum(document.state is DocumentState.FAILED for document in documents)
-    already = f" {count(known, 'file was', 'files were')} already in the corpus." if known else ""
-    say(f"\n{count(len(documents), 'document')} settled, {failed or 'none'} failed.{already}")

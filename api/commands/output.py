@@ -6,6 +6,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from domain.citations import Place
+from storage.models import Document
+
 out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
@@ -23,6 +26,11 @@ def notice(text: str) -> None:
 
 def state(name: str) -> Text:
     return Text(name, _COLOURS.get(name, ""))
+
+
+def cite_line(document: Document, place: Place) -> str:
+    """A confidentiality legend follows every excerpt."""
+    return f"{document.filename}, {place.label}" + "".join(f" [{legend}]" for legend in place.legends)
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:

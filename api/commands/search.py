@@ -8,7 +8,7 @@ from actors import corpora
 from actors.search import Hit, shortfall
 from actors.search import search as find
 from api.commands import DONE, Store
-from api.commands.output import notice, say
+from api.commands.output import cite_line, notice, say
 from storage.models import Chunk
 
 _EXCERPT = 320
@@ -32,7 +32,7 @@ def print_hit(rank: int, hit: Hit, query: str) -> None:
     words = [word for word in re.findall(r"\w+", query.lower()) if len(word) > 3 or word.isdigit()]
     excerpt = Text(_excerpt(" ".join(hit.found.text.split()), words))
     excerpt.highlight_words(words, "bold yellow", case_sensitive=False)
-    cite = f"{rank}. {document.filename}, {subject.place.label}"
+    cite = f"{rank}. {cite_line(document, subject.place)}"
     say(Text.assemble((cite, "bold"), (f"  {document.kind} {what}, score {hit.match.score:.2f}", "dim")))
     say(excerpt)
     say()

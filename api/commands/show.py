@@ -1,32 +1,63 @@
 """`leadline show`."""
 
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from uuid import UUID
 
 from rich.text import Text as Styled
 
-from actors import corpora
-from api.commands import DONE, Store
-from api.commands.output import count, say, state, table
+from actors import citing, corpora
+from api.commands import DONE
+from api.commands.output import cite_line, count, say, state, table
 from domain.content import ReadMethod
 from domain.errors import ErrorCode, Refusal
+from domain.markdown import markdown
 from domain.states import TaskStatus
 from domain.text import normalise
-from storage.models import AuditEvent, Diagram, Document, Image, Page, Task, Text
+from storage.models import AuditEvent, Diagram, Document, Image, Page, Task, Text, TextBlock
 from storage.searchable import of_document
 
 
-async def show(store: Store, name: str, corpus_name: str | None, only_text: bool) -> int:
-    document = await _find(normalise(name), corpus_name)
-    if only_text:
-        text = await of_document(Text, document).first()
-        if text is None:
-            raise Refusal(
-                ErrorCode.NOT_FOUND, f"{document.filename} has no text yet: it is {document.state}."
-            )
-        sys.stdout.buffer.write(f"{text.text}\n".encode())
-        return DONE
+async def show(
+    name: str,
+    corpus_name: str | None,
+    only_text: bool,
+    as_markdown: bool,
+    cite: str | None,
+    quote: str | None,
+) -> int:
+    document = await find_document(name, corpus_name)
+    if not (only_text or as_markdown) and cite is None and quote is None:
+        return await _overview(document)
+    text = await of_document(Text, document).first()
+    if text is None:
+        raise Refusal(ErrorCode.NOT_FOUND, f"{document.filename} has no text yet: it is {document.state}.")
+    if cite is not None:
+        return _quote(
+            document, [excerpt] if (excerpt := citing.text_at(text, cite)) else [], f"one place at {cite!r}"
+        )
+    if quote is not None:
+        return _quote(document, await citing.locate(text, quote), "those words")
+    if as_markdown:
+        written = markdown(await of_document(TextBlock, document).order_by("position"), document.legends)
+    else:
+        written = "\n\n".join([*document.legends, text.text]) + "\n"
+    sys.stdout.buffer.write(written.encode())
+    return DONE
+
+
+def _quote(document: Document, excerpts: Sequence[citing.Excerpt], wanted: str) -> int:
+    if not excerpts:
+        raise Refusal(ErrorCode.NOT_FOUND, f"{document.filename} does not have {wanted}.")
+    for excerpt in excerpts:
+        differs = " (not word for word)" if excerpt.find and not excerpt.find.verbatim else ""
+        say(cite_line(document, excerpt.place) + differs, "bold")
+        say(excerpt.text)
+    return DONE
+
+
+async def _overview(document: Document) -> int:
     await _summary(document)
     if images := await of_document(Image, document).order_by("position"):
         say()
@@ -45,13 +76,14 @@ async def show(store: Store, name: str, corpus_name: str | None, only_text: bool
     return DONE
 
 
-async def _find(name: str, corpus_name: str | None) -> Document:
+async def find_document(name: str, corpus_name: str | None) -> Document:
+    name = normalise(name)
     chosen = [corpus.id for corpus in await corpora.chosen(corpus_name)]
     documents = (
         Document.filter(corpus_id__in=chosen).select_related("corpus").order_by("created_at").limit(10)
     )
     found = await documents.filter(filename=name[:255]) or await documents.filter(
-        filename__icontains=name[:255]
+        folded_name__contains=name.casefold()
     )
     with suppress(ValueError):
         found = await documents.filter(id=UUID(name)) or found
@@ -74,6 +106,8 @@ async def _summary(document: Document) -> None:
     say(", ".join(filter(None, [*facts, count(document.chunk_count or 0, "passage")])))
     progress = f", {document.completion:.0%} complete, {'settled' if document.settled else 'not settled'}. "
     say(Styled.assemble(state(document.state), progress, document.state_reason or ""))
+    for legend in document.legends:
+        say(legend, "red")
     if document.duplicate_of_id:
         say(f"It has the same text as {(await Document.get(id=document.duplicate_of_id)).filename}.")
     for page in pages:

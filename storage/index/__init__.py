@@ -48,5 +48,8 @@ class SearchIndex(Protocol):
     async def stamps(self, corpus_id: UUID, document_id: UUID) -> dict[UUID, str]:
         """The stamp of each entry that is held for a document."""
 
+    async def document_ids(self, corpus_id: UUID) -> set[UUID]:
+        """The documents that have been put, even with no entries."""
+
     async def search(self, corpus_id: UUID, question: Question, limit: int) -> list[Match]:
         """Best first."""

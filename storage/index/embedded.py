@@ -64,6 +64,9 @@ class EmbeddedIndex:
     async def stamps(self, corpus_id: UUID, document_id: UUID) -> dict[UUID, str]:
         return await asyncio.to_thread(self._stamps, corpus_id, document_id.hex)
 
+    async def document_ids(self, corpus_id: UUID) -> set[UUID]:
+        return await asyncio.to_thread(self._document_ids, corpus_id)
+
     async def search(self, corpus_id: UUID, question: Question, limit: int) -> list[Match]:
         return await asyncio.to_thread(self._search, corpus_id, question, limit)
 
@@ -104,6 +107,10 @@ class EmbeddedIndex:
         with self._open(corpus_id) as db:
             rows = db.execute("SELECT id, stamp FROM entry WHERE document = ?", (document,))
             return {UUID(id_): stamp for id_, stamp in rows}
+
+    def _document_ids(self, corpus_id: UUID) -> set[UUID]:
+        with self._open(corpus_id) as db:
+            return {UUID(id_) for (id_,) in db.execute("SELECT id FROM document")}
 
     def _search(self, corpus_id: UUID, question: Question, limit: int) -> list[Match]:
         candidates = max(limit, _FEWEST_CANDIDATES)

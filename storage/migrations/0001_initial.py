@@ -9,7 +9,7 @@ from tortoise.migrations import operations as ops
 
 from domain.access import Role
 from domain.audit import EntityKind, Relation
-from domain.content import ContentType, PageKind, ReadMethod
+from domain.content import BlockKind, ContentType, OcrName, PageKind, ReadMethod
 from domain.figures import DescriptionSource, DiagramType
 from domain.kinds import DocumentKind
 from domain.states import DocumentState, ImageState, JobStatus, TaskStatus, Trigger
@@ -224,10 +224,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("filename", fields.CharField(max_length=255)),
+                ("folded_name", fields.TextField(unique=False)),
                 ("identity", fields.CharField(max_length=64)),
                 ("blob", fields.CharField(null=True, max_length=64)),
+                ("normalized_blob", fields.CharField(null=True, max_length=64)),
                 ("file_size_bytes", fields.BigIntField()),
-                ("source_url", fields.TextField(null=True, unique=False)),
+                ("source_url", fields.CharField(null=True, max_length=2000)),
                 (
                     "content_type",
                     fields.CharEnumField(null=True, description="", enum_type=ContentType, max_length=32),
@@ -247,6 +249,13 @@ class Migration(migrations.Migration):
                 ("pages_read", fields.IntField(default=0)),
                 ("chunk_count", fields.IntField(null=True)),
                 ("error_message", fields.TextField(null=True, unique=False)),
+                ("locked", fields.BooleanField(default=False)),
+                (
+                    "legends",
+                    fields.JSONField(
+                        default=list, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
+                    ),
+                ),
                 (
                     "failed_step",
                     fields.CharEnumField(null=True, description="", enum_type=Step, max_length=32),
@@ -302,13 +311,15 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("generation", fields.IntField()),
-                ("created_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                (
+                    "cite",
+                    fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
                 ("position", fields.IntField()),
+                ("created_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
                 ("text", fields.TextField(unique=False)),
                 ("start", fields.IntField()),
                 ("end", fields.IntField()),
-                ("first_page", fields.IntField(null=True)),
-                ("last_page", fields.IntField(null=True)),
             ],
             options={
                 "table": "chunk",
@@ -316,7 +327,7 @@ class Migration(migrations.Migration):
                 "unique_together": (("document", "generation", "position"),),
                 "pk_attr": "id",
             },
-            bases=["Derived", "Entity"],
+            bases=["Passage"],
         ),
         ops.CreateModel(
             name="Embedding",
@@ -389,11 +400,15 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("generation", fields.IntField()),
+                (
+                    "cite",
+                    fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
+                ("position", fields.IntField()),
                 ("created_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
                 ("version", fields.IntField(default=1)),
                 ("seq", fields.BigIntField()),
                 ("state", fields.CharEnumField(description="", enum_type=ImageState, max_length=32)),
-                ("position", fields.IntField()),
                 ("page", fields.IntField(null=True)),
                 (
                     "box",
@@ -446,7 +461,7 @@ class Migration(migrations.Migration):
                 ],
                 "pk_attr": "id",
             },
-            bases=["Derived", "Stateful"],
+            bases=["Cited", "Stateful"],
         ),
         ops.CreateModel(
             name="JobFile",
@@ -553,8 +568,13 @@ class Migration(migrations.Migration):
                 ("number", fields.IntField()),
                 ("width", fields.FloatField()),
                 ("height", fields.FloatField()),
+                ("turned", fields.IntField()),
                 ("kind", fields.CharEnumField(description="", enum_type=PageKind, max_length=32)),
                 ("method", fields.CharEnumField(description="", enum_type=ReadMethod, max_length=32)),
+                (
+                    "ocr_engine",
+                    fields.CharEnumField(null=True, description="", enum_type=OcrName, max_length=32),
+                ),
                 ("confidence", fields.FloatField(null=True)),
                 ("problem", fields.TextField(null=True, unique=False)),
             ],
@@ -600,9 +620,64 @@ class Migration(migrations.Migration):
                     "content",
                     fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
                 ),
+                (
+                    "words",
+                    fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
             ],
             options={
                 "table": "page_content",
+                "app": "leadline",
+                "unique_together": (("document", "generation", "number"),),
+                "pk_attr": "id",
+            },
+            bases=["Derived"],
+        ),
+        ops.CreateModel(
+            name="Placement",
+            fields=[
+                (
+                    "corpus",
+                    fields.ForeignKeyField(
+                        "leadline.Corpus",
+                        source_field="corpus_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("id", fields.UUIDField(primary_key=True, default=uuid4, unique=True, db_index=True)),
+                (
+                    "document",
+                    fields.ForeignKeyField(
+                        "leadline.Document",
+                        source_field="document_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("generation", fields.IntField()),
+                ("number", fields.IntField()),
+                ("start", fields.IntField(null=True)),
+                ("end", fields.IntField(null=True)),
+                ("printed", fields.TextField(null=True, unique=False)),
+                ("bates", fields.TextField(null=True, unique=False)),
+                (
+                    "legends",
+                    fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
+                (
+                    "lines",
+                    fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
+            ],
+            options={
+                "table": "placement",
                 "app": "leadline",
                 "unique_together": (("document", "generation", "number"),),
                 "pk_attr": "id",
@@ -734,7 +809,7 @@ class Migration(migrations.Migration):
                 ("generation", fields.IntField()),
                 ("text", fields.TextField(unique=False)),
                 (
-                    "page_spans",
+                    "layout",
                     fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
                 ),
             ],
@@ -745,6 +820,115 @@ class Migration(migrations.Migration):
                 "pk_attr": "id",
             },
             bases=["Derived"],
+        ),
+        ops.CreateModel(
+            name="TextBlock",
+            fields=[
+                (
+                    "corpus",
+                    fields.ForeignKeyField(
+                        "leadline.Corpus",
+                        source_field="corpus_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("id", fields.UUIDField(primary_key=True, default=uuid4, unique=True, db_index=True)),
+                (
+                    "document",
+                    fields.ForeignKeyField(
+                        "leadline.Document",
+                        source_field="document_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("generation", fields.IntField()),
+                (
+                    "cite",
+                    fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
+                ("position", fields.IntField()),
+                ("created_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("text", fields.TextField(unique=False)),
+                ("start", fields.IntField()),
+                ("end", fields.IntField()),
+                ("kind", fields.CharEnumField(description="", enum_type=BlockKind, max_length=32)),
+                ("level", fields.IntField(null=True)),
+                ("blob", fields.CharField(null=True, max_length=64)),
+            ],
+            options={
+                "table": "text_block",
+                "app": "leadline",
+                "unique_together": (("document", "generation", "position"),),
+                "pk_attr": "id",
+            },
+            bases=["Passage"],
+        ),
+        ops.CreateModel(
+            name="Sentence",
+            fields=[
+                (
+                    "corpus",
+                    fields.ForeignKeyField(
+                        "leadline.Corpus",
+                        source_field="corpus_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("id", fields.UUIDField(primary_key=True, default=uuid4, unique=True, db_index=True)),
+                (
+                    "document",
+                    fields.ForeignKeyField(
+                        "leadline.Document",
+                        source_field="document_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("generation", fields.IntField()),
+                (
+                    "cite",
+                    fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
+                ("position", fields.IntField()),
+                ("created_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("text", fields.TextField(unique=False)),
+                ("start", fields.IntField()),
+                ("end", fields.IntField()),
+                (
+                    "block",
+                    fields.ForeignKeyField(
+                        "leadline.TextBlock",
+                        source_field="block_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+            ],
+            options={
+                "table": "sentence",
+                "app": "leadline",
+                "unique_together": (("document", "generation", "position"),),
+                "pk_attr": "id",
+            },
+            bases=["Passage"],
         ),
         ops.CreateModel(
             name="Token",

@@ -3,19 +3,15 @@
 from typing import Any
 from uuid import UUID
 
-from pydantic import TypeAdapter
 from tortoise import fields
 
 from domain import states
 from domain.audit import EntityKind
-from domain.citations import Place, passage_place
-from domain.content import ContentType, PageKind, PageReading, ReadMethod
+from domain.content import ContentType
 from domain.kinds import DocumentKind
 from domain.text import LONGEST_FILENAME
 from domain.work import Step
-from storage.models.base import Entity, Stateful, Walled, belongs_to, choice, optional_choice, sha256
-
-_READING = TypeAdapter(PageReading)
+from storage.models.base import Stateful, Walled, belongs_to, choice, optional_choice, sha256
 
 
 class Job(Stateful):
@@ -40,11 +36,15 @@ class Document(Stateful):
     job: Job = belongs_to("Job")
     job_id: UUID
     filename = fields.CharField(max_length=LONGEST_FILENAME)
-    # The hash of its bytes; of its name and size, for a file that was too small or large to keep.
+    # To match and sort by: SQLite knows the case of ASCII letters only.
+    folded_name = fields.TextField()
+    # The hash of its bytes; of name and size for a file that was not kept; of its URL until it is fetched.
     identity: str = sha256()
     blob: str | None = sha256(null=True)
+    # The PDF that is read in its place: its scans as pages, or its unlocked copy.
+    normalized_blob: str | None = sha256(null=True)
     file_size_bytes = fields.BigIntField()
-    source_url = fields.TextField(null=True)
+    source_url = fields.CharField(max_length=2000, null=True)
     content_type = optional_choice(ContentType)
     content_hash: str | None = sha256(null=True)
     duplicate_of_id = fields.UUIDField(null=True)
@@ -59,6 +59,8 @@ class Document(Stateful):
     pages_read = fields.IntField(default=0)
     chunk_count = fields.IntField(null=True)
     error_message = fields.TextField(null=True)
+    locked = fields.BooleanField(default=False)
+    legends: list[str] = fields.JSONField(default=list)
     failed_step = optional_choice(Step)
     processing_started_at = fields.DatetimeField(null=True)
     processing_completed_at = fields.DatetimeField(null=True)
@@ -66,6 +68,10 @@ class Document(Stateful):
     class Meta:
         unique_together = (("corpus", "identity"),)
         indexes = (("corpus_id", "seq"), ("corpus_id", "state"), ("corpus_id", "content_hash"))
+
+    @staticmethod
+    def named(filename: str) -> dict[str, Any]:
+        return {"filename": filename, "folded_name": filename.casefold()}
 
     def as_owner(self) -> dict[str, Any]:
         """The columns that tie a derived row to this generation of the document."""
@@ -93,73 +99,3 @@ class Derived(Walled):
 
     class Meta:
         abstract = True
-
-
-class Page(Derived):
-    number = fields.IntField()
-    width = fields.FloatField()
-    height = fields.FloatField()
-    kind = choice(PageKind)
-    method = choice(ReadMethod)
-    confidence = fields.FloatField(null=True)
-    problem = fields.TextField(null=True)
-
-    class Meta:
-        unique_together = (("document", "generation", "number"),)
-
-
-class PageContent(Derived):
-    # Apart from Page, so that listing pages does not load every line on them.
-    number = fields.IntField()
-    content: dict[str, Any] = fields.JSONField()
-
-    class Meta:
-        table = "page_content"
-        unique_together = (("document", "generation", "number"),)
-
-    @property
-    def reading(self) -> PageReading:
-        return _READING.validate_python(self.content)
-
-    @staticmethod
-    def encode(reading: PageReading) -> Any:
-        return _READING.dump_python(reading, mode="json")
-
-
-class Text(Derived):
-    text = fields.TextField()
-    # [page, start, end] for each page that has text.
-    page_spans: list[list[int]] = fields.JSONField()
-
-    class Meta:
-        unique_together = (("document", "generation"),)
-
-
-class Chunk(Derived, Entity):
-    entity_kind = EntityKind.CHUNK
-
-    position = fields.IntField()
-    text = fields.TextField()
-    start = fields.IntField()
-    end = fields.IntField()
-    first_page = fields.IntField(null=True)
-    last_page = fields.IntField(null=True)
-
-    class Meta:
-        unique_together = (("document", "generation", "position"),)
-
-    @property
-    def place(self) -> Place:
-        return passage_place(self.first_page, self.last_page, self.start, self.end)
-
-
-class Embedding(Derived):
-    # Found by the hash of the text, so a vector can never be paired with words that it was not made from.
-    text_hash: str = sha256()
-    model = fields.CharField(max_length=200)
-    dimensions = fields.IntField()
-    # Little-endian float32, one row for each window of the text.
-    vectors = fields.BinaryField()
-
-    class Meta:
-        unique_together = (("document", "generation", "text_hash", "model"),)

@@ -7,11 +7,11 @@ from tortoise import fields
 
 from domain import states
 from domain.audit import EntityKind
-from domain.citations import Place, picture_place
 from domain.figures import DescriptionSource, DiagramType
 from domain.tasks import Decision, TaskPriority, TaskType
 from storage.models.base import Entity, Stateful, belongs_to, choice, optional_choice, sha256
-from storage.models.documents import Derived, Document
+from storage.models.documents import Document
+from storage.models.texts import Cited
 
 
 class Diagram(Entity):
@@ -41,12 +41,11 @@ class Description(Entity):
         unique_together = (("diagram", "version"),)
 
 
-class Image(Derived, Stateful):
+class Image(Cited, Stateful):
     entity_kind = EntityKind.IMAGE
     machine = states.IMAGE
 
     state = choice(states.ImageState)
-    position = fields.IntField()
     page = fields.IntField(null=True)
     box: list[float] | None = fields.JSONField(null=True)
     blob: str | None = sha256(null=True)
@@ -68,10 +67,6 @@ class Image(Derived, Stateful):
     class Meta:
         unique_together = (("document", "generation", "position"),)
         indexes = (("corpus_id", "seq"), ("corpus_id", "state"), ("corpus_id", "pixel_hash"))
-
-    @property
-    def place(self) -> Place:
-        return picture_place(self.page, self.position)
 
 
 class Task(Stateful):

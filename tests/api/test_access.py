@@ -23,7 +23,14 @@ ROOTS = {
 }
 CORPUS = "zebra-matter"
 # A new root field with a required argument of another name fails the walk until it is listed here.
-ARGUMENTS = {"corpus": f'"{CORPUS}"', "query": '"zebra"', "decision": "APPROVE", "files": '["x"]'}
+ARGUMENTS = {
+    "corpus": f'"{CORPUS}"',
+    "query": '"zebra"',
+    "decision": "APPROVE",
+    "files": '["x"]',
+    "urls": '["x"]',
+    "password": '"x"',
+}
 
 
 def selection(type_, depth=2):
@@ -152,7 +159,7 @@ async def test_a_token_is_stored_hashed_and_revoking_it_ends_its_connections(idl
         await socket.next()
         await tokens.revoke("leaver")
         await idle.submit({"b.txt": prose("pin")})
-        assert (await socket.message())["payload"]["errors"][0]["message"] == "The token has been revoked."
+        assert (await socket.message())["payload"]["errors"][0]["extensions"] == {"code": "UNAUTHENTICATED"}
         assert (await socket.message())["type"] == "complete"
         await socket.start("{ documents { totalCount } }")
         assert "totalCount" not in json.dumps(await socket.message())

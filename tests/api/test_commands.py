@@ -6,10 +6,11 @@ import sys
 from pathlib import Path
 
 import httpx
+import pymupdf
 import pytest
 
 from tests.support.command import Command, read_until
-from tests.support.files import prose
+from tests.support.files import pdf, prose
 
 
 @pytest.fixture
@@ -87,6 +88,7 @@ def test_the_server_signs_in_its_first_user_and_shares_the_store_with_commands(c
 
 def test_mistakes_get_one_clear_line_and_the_right_status(command, tmp_path):
     assert "does not exist" in command("ingest", "nowhere.pdf", status=2).stderr
+    assert "There is no store" in command("verify", "--data-dir", "typo", status=1).stderr
     assert "no corpus named 'typo'" in command("search", "a", "--corpus", "typo", status=1).stderr
     assert "is not JSON" in command("query", "{ viewer { name } }", "--variables", "{", status=2).stderr
     assert "errors" in json.loads(command("query", stdin="{ nothing }", status=1).stdout)
@@ -107,3 +109,18 @@ def test_help_loads_no_heavy_library():
 
 def test_the_committed_schema_is_current(command):
     assert command("schema").stdout == (Path(__file__).parents[2] / "schema.graphql").read_text()
+
+
+def test_a_locked_file_is_unlocked_quoted_and_exported(command, tmp_path):
+    (tmp_path / "a.pdf").write_bytes(
+        pdf("valve", "cam", encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="pw")
+    )
+    said = command("ingest", tmp_path / "a.pdf", "ftp://a.example/b.pdf", status=1).stdout
+    assert "b.pdf is not an http or https URL" in said
+    assert "READY" in command("unlock", "a.pdf", stdin="pw\n").stdout
+    found = command("show", "a.pdf", "--locate", "the cam of part 3").stdout
+    assert found == "a.pdf, PDF p. 2 (not word for word)\nThe cam of part 3\n"
+    assert command("show", "a.pdf", "--at", "PDF p. 2").stdout.startswith(
+        "a.pdf, PDF p. 2\nThe cam of part 0"
+    )
+    assert command("show", "a.pdf", "--markdown").stdout.startswith("The valve of part 0")

@@ -4,12 +4,11 @@ import logging
 import pytest
 from graphql import build_schema, get_introspection_query, is_introspection_type
 
+from graphql_schema import limits
 from graphql_schema.schema import schema
 from storage import models
 from tests.support.files import drawing, prose, web_page
 from tests.support.harness import ADMIN, bearer
-
-pytestmark = pytest.mark.both_databases
 
 LIST = """query($after: String, $order: DocumentOrder! = OLDEST, $filter: DocumentFilter, $first: Int! = 2) {
   documents(first: $first, after: $after, orderBy: $order, filter: $filter) {
@@ -48,17 +47,18 @@ def test_everything_in_the_schema_is_described():
     assert bare == []
 
 
+@pytest.mark.both_databases
 async def test_lists_are_filtered_ordered_and_paged(idle):
-    await idle.submit([("c.txt", b"1"), ("a_1.txt", b"2"), ("e.txt", b""), ("c.txt", b"3"), ("b%.txt", b"4")])
-    assert await walk(idle) == ["c.txt", "a_1.txt", "e.txt", "c.txt", "b%.txt"]
-    assert await walk(idle, order="NEWEST") == ["b%.txt", "c.txt", "e.txt", "a_1.txt", "c.txt"]
-    assert await walk(idle, order="FILENAME", first=3) == ["a_1.txt", "b%.txt", "c.txt", "c.txt", "e.txt"]
-    assert await walk(idle, order="FILENAME_DESC") == ["e.txt", "c.txt", "c.txt", "b%.txt", "a_1.txt"]
+    await idle.submit([("c.txt", b"1"), ("Ä_1.txt", b"2"), ("e.txt", b""), ("c.txt", b"3"), ("b%.txt", b"4")])
+    assert await walk(idle) == ["c.txt", "Ä_1.txt", "e.txt", "c.txt", "b%.txt"]
+    assert await walk(idle, order="NEWEST") == ["b%.txt", "c.txt", "e.txt", "Ä_1.txt", "c.txt"]
+    assert await walk(idle, order="FILENAME", first=3) == ["b%.txt", "c.txt", "c.txt", "e.txt", "Ä_1.txt"]
+    assert await walk(idle, order="FILENAME_DESC") == ["Ä_1.txt", "e.txt", "c.txt", "c.txt", "b%.txt"]
     assert await walk(idle, order="LEAST_COMPLETE") == await walk(idle)
     assert await walk(idle, filter={"states": ["FAILED"]}) == ["e.txt"]
     assert await walk(idle, filter={"states": []}) == []
     assert await walk(idle, filter={"filenameContains": "%"}) == ["b%.txt"]
-    assert await walk(idle, filter={"filenameContains": "A_\x00", "settled": False}) == ["a_1.txt"]
+    assert await walk(idle, filter={"filenameContains": "ä_\x00", "settled": False}) == ["Ä_1.txt"]
     soon = idle.clock().replace(tzinfo=None).isoformat()
     assert await walk(idle, filter={"uploadedBefore": soon + "+01:00"}) == []
     assert await walk(idle, filter={"uploadedFrom": soon + "+01:00"}) == await walk(idle)
@@ -72,8 +72,10 @@ async def test_a_page_does_not_shift_when_rows_arrive(idle):
     assert [edge["node"]["filename"] for edge in page["edges"]] == ["a.txt"]
 
 
+@pytest.mark.both_databases
 async def test_wrong_arguments_are_explained(idle):
-    forged = [b'["seq",99999999999999999999999]', b'["seq",null]', b'["-seq",1]', b'["seq"]', b"7"]
+    keys = [b",99999999999999999999999]", b",null]", b"]"]
+    forged = [b'["Job+seq",1]', b'["Document-seq",1]', b"7", *(b'["Document+seq"' + key for key in keys)]
     for after in ["?", "é", *(base64.urlsafe_b64encode(each).decode() for each in forged)]:
         assert await idle.error(LIST, after=after) == (
             "INVALID",
@@ -88,6 +90,7 @@ async def test_wrong_arguments_are_explained(idle):
     }
 
 
+@pytest.mark.both_databases
 async def test_a_deep_query_takes_the_same_statements_however_much_it_returns(idle, caplog):
     async with idle.working():
         for corpus, size in (("small", 2), ("large", 9)):
@@ -106,6 +109,7 @@ async def test_a_deep_query_takes_the_same_statements_however_much_it_returns(id
     assert (len(shared["nodes"]), shared["totalCount"]) == (2, 9)
 
 
+@pytest.mark.both_databases
 async def test_lineage_leads_from_a_description_back_to_every_source(leadline):
     await leadline.ingest({"a.html": web_page("valve", drawing(1)), "b.html": web_page("cam", drawing(1))})
     query = """query($id: ID!, $depth: Int!) { node(id: $id) { __typename } lineage(id: $id, depth: $depth) {
@@ -124,6 +128,7 @@ async def test_lineage_leads_from_a_description_back_to_every_source(leadline):
         "Document",
         "Image",
         "IngestionJob",
+        "TextBlock",
     ]
 
 
@@ -139,20 +144,22 @@ async def test_lineage_leads_from_a_description_back_to_every_source(leadline):
               images(first: $n) { nodes { diagram { images(first: $n) { nodes { id } } } } } }""",
             "too costly",
         ),
+        ("{ viewer {", "Syntax"),
         ("{ ...A } fragment A on Query { ...A }", "within itself"),
     ],
-    ids=["depth", "aliases", "tokens", "cost", "cycle"],
+    ids=["depth", "aliases", "tokens", "cost", "syntax", "cycle"],
 )
 async def test_an_excessive_operation_is_refused_with_the_reason(idle, query, words):
     reply = (await idle.post(query)).json()
     assert reply["data"] is None
     assert words in reply["errors"][0]["message"]
+    assert reply["errors"][0]["extensions"] == {"code": "INVALID"}
 
 
 async def test_what_a_front_end_asks_is_within_the_limits(idle):
     assert (await idle.ask(get_introspection_query()))["__schema"]["queryType"]["name"] == "Query"
     full = """{ documents(first: 500) { nodes {
-      images(first: 500) { nodes { diagram { description { text } } } } } } }"""
+      images(first: 500) { nodes { box { x0 } diagram { canonical { id } description { text } } } } } } }"""
     assert await idle.ask(full) == {"documents": {"nodes": []}}
     assert (await idle.post("{ viewer { name } }" + " " * 2**20)).status_code == 413
 
@@ -173,3 +180,30 @@ async def test_a_trace_id_follows_a_request_into_its_actors(leadline):
     await leadline.settled()
     data = await leadline.ask("{ transitions { nodes { traceId } } }")
     assert {each["traceId"] for each in data["transitions"]["nodes"]} == {"my-request"}
+
+
+async def test_what_an_operation_really_returns_is_counted(idle, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_ITEMS", 2)
+    await idle.submit({"a.txt": b"1", "b.txt": b"2", "c.txt": b"3"})
+    assert len(await walk(idle)) == 3
+    assert "too costly" in (await idle.error(LIST, first=3))[1]
+
+
+async def test_a_malformed_request_is_explained(idle):
+    def multipart(map_):
+        operations = '{"query": "{ viewer { name } }", "variables": {"f": [null]}}'
+        return {"data": {"operations": operations, "map": map_}, "files": {"0": ("a.txt", b"a")}}
+
+    requests = [
+        *(
+            {"content": body, "headers": {"Content-Type": "application/json"}}
+            for body in (b"null", b"{", b"\xff", b"{}")
+        ),
+        *map(multipart, ['{"0": ["variables.f.1"]}', '{"0": ["variables.f.x"]}', "[]"]),
+        {"json": {"query": "subscription { tasks { id } }"}},
+    ]
+    for request in requests:
+        reply = await idle.http.post(
+            "/graphql", headers=bearer(ADMIN) | request.pop("headers", {}), **request
+        )
+        assert (reply.status_code, reply.json()["errors"][0]["extensions"]) == (400, {"code": "INVALID"})

@@ -54,6 +54,9 @@ async def test_a_cursor_of_another_corpus_is_refused(idle):
     for cursor in (foreign, "nonsense"):
         async with idle.subscribe(TRANSITIONS, after=cursor) as socket:
             assert "is not a cursor" in json.dumps(await socket.message())
+        assert (await idle.error("query($c: String) { transitions(after: $c) { totalCount } }", c=cursor))[
+            0
+        ] == "INVALID"
 
 
 @pytest.mark.both_databases

@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from domain.citations import pages_of, passage_place
-from domain.content import PageKind, PageSpan
+from domain.content import PageKind
 from domain.kinds import detect_kind
 from domain.text import clean_filename, normalise
 
@@ -34,14 +33,6 @@ def test_a_file_name_is_only_a_name(name, shown):
 def test_a_long_name_keeps_its_ending():
     shown = clean_filename("x" * 400 + ".pdf")
     assert (len(shown), shown[-4:]) == (255, ".pdf")
-
-
-@pytest.mark.parametrize(
-    ("start", "end", "label"), [(0, 10, "PDF p. 1"), (12, 20, "PDF p. 3"), (9, 13, "PDF pp. 1-3")]
-)
-def test_a_passage_is_cited_by_the_pages_that_it_touches(start, end, label):
-    pages = [PageSpan(1, 0, 10), PageSpan(3, 12, 20)]
-    assert passage_place(*pages_of(start, end, pages), start, end).label == label
 
 
 @pytest.mark.parametrize(

@@ -13,16 +13,6 @@ from domain.errors import Unavailable
 from engines.embedding import OVERLAP_TOKENS, WINDOW_TOKENS, LocalEmbedder, windows
 
 
-@pytest.fixture(scope="module")
-def embedder():
-    embedder = LocalEmbedder()
-    try:
-        embedder.download()
-    except Unavailable as error:
-        pytest.skip(str(error))
-    return embedder
-
-
 @pytest.fixture
 def snapshot(tmp_path, monkeypatch):
     """The model's folder in a cache of the test's own, with no files in it yet."""
@@ -46,8 +36,8 @@ def run_python(code, **variables):
     )
 
 
-def test_a_paraphrase_is_closer_than_another_subject(embedder):
-    query, near, far = embedder.embed(
+def test_a_paraphrase_is_closer_than_another_subject(model):
+    query, near, far = model.embed(
         ["cooking food with microwaves", "heating a meal by electromagnetic waves", "a bicycle rack"]
     )
     assert (query.shape, query.dtype) == ((1, 384), np.float32)
@@ -55,17 +45,17 @@ def test_a_paraphrase_is_closer_than_another_subject(embedder):
     assert (query @ near.T).item() > 0.5 > 0.2 > (query @ far.T).item()
 
 
-def test_the_end_of_a_long_text_is_seen(embedder):
+def test_the_end_of_a_long_text_is_seen(model):
     text = "The shaft turns in a bronze bearing. " * 80 + "The cactus flowers in the desert. " * 12
-    vectors, query = embedder.embed([text, "a flowering desert cactus"])
+    vectors, query = model.embed([text, "a flowering desert cactus"])
     scores = (vectors @ query.T).ravel()
     assert len(scores) == 4
     assert scores[-1] > scores[0] + 0.15
 
 
-def test_vectors_do_not_depend_on_the_batch(embedder):
-    [alone] = embedder.embed(["a valve"])
-    empty, together, _ = embedder.embed(["", "a valve", "a much longer text " * 30])
+def test_vectors_do_not_depend_on_the_batch(model):
+    [alone] = model.embed(["a valve"])
+    empty, together, _ = model.embed(["", "a valve", "a much longer text " * 30])
     assert np.array_equal(alone, together)
     assert np.linalg.norm(empty) == pytest.approx(1, abs=1e-5)
 

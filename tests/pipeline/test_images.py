@@ -60,7 +60,7 @@ async def test_a_drawing_sheet_is_cut_read_and_described(leadline):
 
 @pytest.mark.both_databases
 async def test_copies_that_arrive_together_give_one_diagram_read_once(idle, cpu):
-    counting = Meddling(cpu, figures.read_text, lambda run, path: run(figures.read_text, path))
+    counting = Meddling(cpu, figures.read_text, lambda run, *given: run(figures.read_text, *given))
     async with idle.working(cpu=counting):
         await asyncio.gather(*(idle.submit({f"{n}.html": web_page(f"cam{n}", drawing(1))}) for n in range(6)))
         documents = list((await idle.settled()).values())
@@ -175,11 +175,11 @@ async def test_a_blank_or_corrupt_picture_fails_alone(leadline):
 
 @pytest.mark.both_databases
 async def test_when_a_canonical_fails_its_oldest_duplicate_takes_over(idle, cpu):
-    async def fail_once(run, path):
+    async def fail_once(run, *given):
         if meddling.calls == 1:
             await eventually(lambda: models.Task.exists())
             raise BadInput("is unreadable", "Scan it again.")
-        return await run(figures.read_text, path)
+        return await run(figures.read_text, *given)
 
     meddling = Meddling(cpu, figures.read_text, fail_once)
     pictures = [drawing(1), drawing(1), drawing(1), drawing(1, 1)]
@@ -194,9 +194,9 @@ async def test_when_a_canonical_fails_its_oldest_duplicate_takes_over(idle, cpu)
 
 
 async def test_text_is_searchable_while_figures_wait_and_a_day_of_waiting_blocks(idle, cpu):
-    async def held_up(run, path):
+    async def held_up(run, *given):
         await release.wait()
-        return await run(figures.read_text, path)
+        return await run(figures.read_text, *given)
 
     release = asyncio.Event()
     async with idle.working(cpu=Meddling(cpu, figures.read_text, held_up)):
@@ -207,3 +207,37 @@ async def test_text_is_searchable_while_figures_wait_and_a_day_of_waiting_blocks
         await eventually(lambda: models.Document.exists(state="BLOCKED", settled=False))
         release.set()
         assert (await idle.settled())["a.html"]["state"] == "READY"
+
+
+async def test_many_copies_waiting_their_turn_do_not_starve_the_one_that_they_wait_for(idle):
+    files = {
+        "a.html": web_page("valve", drawing(1)),
+        "b.html": web_page("cam", drawing(1, 1)),
+        "c.html": web_page("pin", *[drawing(1, 2)] * 15),
+    }
+    async with idle.working():
+        documents = await idle.ingest(files)
+    await idle.resolve(documents["c.html"]["tasks"][0], "APPROVE")
+    await idle.resolve(documents["b.html"]["tasks"][0], "REJECT")
+    async with idle.working():
+        documents = await idle.settled()
+    assert {each["state"] for each in documents.values()} == {"READY"}
+    last = await models.Image.get(id=documents["c.html"]["images"][-1]["id"])
+    assert last.similarity < 1, "it is as like the canonical image as its approved twin is"
+    assert (
+        "admin linked that one"
+        in (await models.AuditEvent.get(entity_id=last.id, to_state="DUPLICATE_LINKED")).reason
+    )
+
+
+async def test_identical_copies_cannot_be_decided_both_ways(idle):
+    async with idle.working():
+        document = (await idle.ingest({"a.html": web_page("cam", drawing(1), drawing(1, 1), drawing(1, 1))}))[
+            "a.html"
+        ]
+    first, second = document["tasks"]
+    await idle.resolve(second, "REJECT")
+    assert (await idle.resolve(first, "APPROVE"))["errors"][0]["code"] == "CONFLICT"
+    async with idle.working():
+        document = (await idle.settled())["a.html"]
+    assert diagram(document) != diagram(document, 1) == diagram(document, 2)

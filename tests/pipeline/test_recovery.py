@@ -10,7 +10,7 @@ from domain.content import ReadMethod
 from domain.errors import Unavailable
 from engines import formats
 from engines import pdf as pdf_engine
-from storage.models import AuditEvent, Page, Work
+from storage.models import AuditEvent, Document, Page, Work
 from tests.support import results
 from tests.support.faults import Meddling, UnreliableBroker
 from tests.support.files import drawing, pdf, prose, web_page
@@ -81,9 +81,9 @@ async def test_a_long_step_keeps_its_lease(idle, cpu):
 
 
 async def test_a_stopped_worker_gives_its_work_back_and_saved_pages_are_not_read_again(idle, cpu):
-    async def stall_on_the_second(run, path, first, last):
+    async def stall_on_the_second(run, path, first, *rest):
         await asyncio.sleep(0.6 if first == 1 else 1000)
-        return await run(pdf_engine.read_pages, path, first, last)
+        return await run(pdf_engine.read_pages, path, first, *rest)
 
     async with idle.working(cpu=Meddling(cpu, pdf_engine.read_pages, stall_on_the_second), lease=1000):
         await idle.submit({"a.pdf": pdf("valve", "cam", "pin")})
@@ -96,8 +96,8 @@ async def test_a_stopped_worker_gives_its_work_back_and_saved_pages_are_not_read
 
 
 async def test_an_unread_page_blocks_its_document_until_a_person_rules(idle, cpu):
-    async def lose_the_second(run, path, first, last):
-        (page,) = await run(pdf_engine.read_pages, path, first, last)
+    async def lose_the_second(run, path, first, *rest):
+        (page,) = await run(pdf_engine.read_pages, path, first, *rest)
         return [
             replace(page, lines=(), method=ReadMethod.NONE, problem="it is smeared.") if first == 2 else page
         ]
@@ -126,3 +126,13 @@ async def test_the_pool_enforces_its_limits_and_goes_on():
         assert await pool.run(abs, -1) == 1
     finally:
         pool.close()
+
+
+async def test_a_document_whose_file_is_gone_fails_and_holds_up_no_other(idle):
+    await idle.submit({"a.txt": prose("valve"), "b.html": web_page("cam", drawing(1))})
+    lost = await Document.get(filename="a.txt")
+    async with idle.services.blobs.local(lost.corpus_id, lost.blob) as path:
+        path.unlink()
+    async with idle.working():
+        await eventually(lambda: Document.exists(filename="b.html", state="READY"))
+    assert "a.txt is missing from the store" in (await idle.documents())["a.txt"]["errorMessage"]

@@ -1,9 +1,11 @@
 import math
+import shutil
 
 import pytest
 
 from engines.embedding import LocalEmbedder
 from storage.models import Document, Work
+from tests.support.faults import BrokenModel
 from tests.support.files import drawing, prose, web_page
 from tests.support.harness import eventually
 
@@ -35,7 +37,7 @@ async def test_vectors_follow_once_the_model_is_there(idle, model):
     async with idle.working():
         await idle.ingest(FILES)
     idle.services.model.embedder = model
-    assert "until a worker has embedded them: 2" in (await idle.ask(SEARCH, text="cooking"))["searchNotice"]
+    assert "until embedded: 2" in (await idle.ask(SEARCH, text="cooking"))["searchNotice"]
     async with idle.working():
         await eventually(embedded)
     data = await idle.ask(SEARCH, text="cooking food using electromagnetic energy")
@@ -73,3 +75,21 @@ async def test_odd_queries_are_answered(leadline):
         assert (await leadline.ask(SEARCH, text=text))["search"] == []
     assert sources(await leadline.ask(SEARCH, text='"deadbolt\x00 AND'))[0][0] == "lock.txt"
     assert (await leadline.error(SEARCH, text="x" * 5000))[0] == "INVALID"
+
+
+async def test_a_model_that_will_not_load_is_as_good_as_absent(idle):
+    idle.services.model.embedder = BrokenModel("leadline/absent", may_download=False)
+    async with idle.working():
+        assert {each["state"] for each in (await idle.ingest(FILES)).values()} == {"READY"}
+    data = await idle.ask(SEARCH, text="magnetron")
+    assert sources(data) == [("oven.txt", ["KEYWORD"])]
+    assert "the embedding model to work" in data["searchNotice"]
+
+
+async def test_a_lost_index_is_rebuilt_when_a_worker_starts(idle):
+    async with idle.working():
+        await idle.ingest(FILES)
+    shutil.rmtree(idle.settings.data_dir / "index")
+    async with idle.working():
+        await idle.settled()
+    assert sources(await idle.ask(SEARCH, text="magnetron")) == [("oven.txt", ["KEYWORD"])]

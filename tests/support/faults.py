@@ -4,6 +4,13 @@ import random
 
 from dramatiq.brokers.stub import StubBroker
 
+from engines.embedding import LocalEmbedder
+
+
+class BrokenModel(LocalEmbedder):
+    def is_present(self):
+        return True
+
 
 class Meddling:
     """A CPU pool in which calls to one engine function go through `instead(run, *arguments)`."""

@@ -1,55 +1,67 @@
-"""Passages, and citations."""
+"""The spans of a document's text: chunks, blocks and sentences."""
 
 from __future__ import annotations
 
 import math
 import struct
 from datetime import datetime
-from typing import Self
-from uuid import UUID
 
 import strawberry
 
-from domain.citations import Place
+from domain.content import BlockKind
 from domain.text import content_hash
-from graphql_schema import documents, lazy
+from graphql_schema import citations, documents, lazy
 from graphql_schema.base import Node, column, resolver
 from graphql_schema.context import Info
 from storage import models
 
 
-@strawberry.type(description="Where a passage or an image stands.")
-class Citation:
-    document_id: strawberry.Private[UUID]
-    page: int | None = strawberry.field(
-        description="The page of the file where it starts; null if there are none."
-    )
-    label: str = strawberry.field(description="To put after a quotation, such as `PDF p. 7`.")
-    column: int | None = strawberry.field(default=None, description="As printed. Null rather than a guess.")
-    line: int | None = strawberry.field(default=None, description="As printed. Null rather than a guess.")
-    paragraph: str | None = strawberry.field(
-        default=None, description="As printed. Null rather than a guess."
-    )
-
-    @classmethod
-    def of(cls, document_id: UUID, place: Place) -> Self:
-        return cls(document_id=document_id, page=place.page, label=place.label)
-
-    @resolver("The document that is cited.")
-    async def document(self, info: Info) -> lazy.Document:
-        return await documents.Document.get(info, self.document_id)
-
-
-@strawberry.type(
-    description="A passage of 500 to 2000 characters. Only a shorter document gives a shorter one."
-)
-class Chunk(Node):
-    model = models.Chunk
-    row: strawberry.Private[models.Chunk]
+@strawberry.interface(description="A span of a document's text.")
+class Passage(Node):
+    row: strawberry.Private[models.Passage]
 
     text: str = column("Exactly the document's text from `start` to `end`.")
     start: int = column("Its offset in the document's text, in Unicode code points.")
     end: int = column("The offset just past its end.")
+
+    @resolver("Where it stands.")
+    def citation(self) -> lazy.Citation:
+        return citations.Citation.of_row(self.row)
+
+    @resolver("Its document.")
+    async def document(self, info: Info) -> lazy.Document:
+        return await documents.Document.get(info, self.row.document_id)
+
+
+@strawberry.type(description="A heading, a paragraph, a table, a formula or a footnote.")
+class TextBlock(Passage):
+    model = models.TextBlock
+    row: strawberry.Private[models.TextBlock]
+
+    kind: BlockKind = column("What it is.")
+    level: int | None = column("Of a heading, from 1.")
+
+    @resolver("For a formula: a signed, expiring path to its picture, if that could be had.")
+    def image_url(self, info: Info) -> str | None:
+        has_picture = self.kind is BlockKind.FORMULA and (self.row.blob or self.row.place.page)
+        return info.context.links.path_of(self.row) if has_picture else None
+
+
+@strawberry.type(description="A sentence. It never crosses a block or a table's row.")
+class Sentence(Passage):
+    model = models.Sentence
+    row: strawberry.Private[models.Sentence]
+
+    @resolver("The block that it is in.")
+    async def block(self, info: Info) -> TextBlock:
+        return await TextBlock.get(info, self.row.block_id)
+
+
+@strawberry.type(description="What search finds: 500 to 2000 characters, unless the whole text is shorter.")
+class Chunk(Passage):
+    model = models.Chunk
+    row: strawberry.Private[models.Chunk]
+
     chunk_index: int = column("Its place in the document, from 0.", "position")
     document_id: strawberry.ID = column("Its document's id.")
     created_at: datetime = column("When it was cut.")
@@ -61,14 +73,6 @@ class Chunk(Node):
     @resolver("Its length, in Unicode code points.")
     def char_count(self) -> int:
         return self.end - self.start
-
-    @resolver("Where it stands.")
-    def citation(self) -> Citation:
-        return Citation.of(self.row.document_id, self.row.place)
-
-    @resolver("Its document.")
-    async def document(self, info: Info) -> lazy.Document:
-        return await documents.Document.get(info, self.row.document_id)
 
     @resolver("The model that embedded it. Null until then.")
     async def embedding_model(self, info: Info) -> str | None:

@@ -1,0 +1,72 @@
+"""Answers questions about places in a document: where a quotation is, what is at a cite, how a page looks."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from actors import sources
+from actors.services import Services
+from domain.citations import Place
+from domain.content import Box
+from domain.errors import BadInput, ErrorCode, Refusal
+from domain.highlights import around, highlights
+from domain.lookup import span_at
+from domain.text import normalise
+from engines import quotations
+from engines.pdf.rendering import render
+from storage.models import Document, Page, PageContent, Placement, Text, TextBlock
+
+LONGEST_QUOTE = 5000
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """`find` says how well it matches the quotation that was looked for."""
+
+    text: str
+    start: int
+    end: int
+    place: Place
+    find: quotations.Find | None = None
+
+
+async def locate(text: Text, quote: str) -> list[Excerpt]:
+    if len(quote) > LONGEST_QUOTE:
+        raise Refusal(ErrorCode.INVALID, f"A quotation has at most {LONGEST_QUOTE:,} characters.")
+    finds = await asyncio.to_thread(quotations.locate, text.text, normalise(quote))
+    return [_excerpt(text, find.start, find.end, find) for find in finds]
+
+
+def text_at(text: Text, cite: str) -> Excerpt | None:
+    span = span_at(cite, text.signposts, len(text.text))
+    return _excerpt(text, *span) if span else None
+
+
+async def picture_of_page(services: Services, page: Page) -> bytes:
+    return await _draw(services, page.document_id, page.number, None)
+
+
+async def picture_of_formula(services: Services, block: TextBlock) -> bytes:
+    on_page: dict[str, Any] = {
+        "document_id": block.document_id,
+        "generation": block.generation,
+        "number": block.place.page,
+    }
+    placement, content = await Placement.get(**on_page), await PageContent.get(**on_page)
+    boxes = [each.box for each in highlights(block.start, block.end, placement.placed, content.lines)]
+    return await _draw(services, block.document_id, content.number, around(boxes))
+
+
+async def _draw(services: Services, document_id: UUID, page: int, crop: Box | None) -> bytes:
+    """Drawn when it is asked for: most pages are never looked at."""
+    document = await Document.get(id=document_id)
+    async with sources.readable(services, document) as path:
+        try:
+            return await services.prompt_cpu.run(render, path, page, crop)
+        except BadInput as fault:
+            raise Refusal(ErrorCode.NOT_FOUND, fault.about(document.filename)) from fault
+
+
+def _excerpt(text: Text, start: int, end: int, find: quotations.Find | None = None) -> Excerpt:
+    return Excerpt(text.text[start:end], start, end, text.signposts.place(start, end), find)

@@ -1,0 +1,34 @@
+# mypy: allow-untyped-calls
+"""Pictures of pages, for people to look at."""
+
+import math
+from pathlib import Path
+
+from domain.content import Box
+from domain.errors import BadInput
+
+_PAGE_DPI = 150
+_CROP_DPI = 300
+_MOST_PIXELS = 6_000_000
+
+
+def render(path: Path, number: int, crop: Box | None = None) -> bytes:
+    """A PNG of the page as displayed, or of a part of it."""
+    import pymupdf
+
+    from engines.pdf.document import open_pdf
+
+    with open_pdf(path) as document:
+        try:
+            page = document[number - 1]
+            width, height = page.rect.width, page.rect.height
+            x0, y0, x1, y1 = crop or Box(0, 0, 1, 1)
+            region = pymupdf.Rect(x0 * width, y0 * height, x1 * width, y1 * height)
+            scale = min(
+                (_CROP_DPI if crop else _PAGE_DPI) / 72, math.sqrt(_MOST_PIXELS / max(region.get_area(), 1))
+            )
+            return bytes(page.get_pixmap(matrix=pymupdf.Matrix(scale, scale), clip=region).tobytes("png"))
+        except (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase) as error:
+            raise BadInput(
+                f"has a page that cannot be drawn ({error})", "Open the original instead."
+            ) from error

@@ -1,0 +1,103 @@
+"""Citations, and the boxes that highlight them."""
+
+from __future__ import annotations
+
+from typing import Any, Self
+
+import strawberry
+
+from actors.citing import Excerpt
+from domain.citations import Place
+from domain.highlights import highlights
+from graphql_schema import documents, lazy
+from graphql_schema.base import Box, resolver
+from graphql_schema.context import Info
+from graphql_schema.pages import Page
+from storage import models
+
+_AS_PRINTED = "as printed, where the span starts. Null rather than a guess."
+
+
+def _known(description: str) -> Any:
+    return strawberry.field(description=description, default=None)
+
+
+@strawberry.type(description="A box to draw on a page.")
+class Highlight:
+    page: int = strawberry.field(description="The page of the file.")
+    box: Box = strawberry.field(description="Where on it.")
+
+
+@strawberry.type(description="Where a span of text, or an image, stands.")
+class Citation:
+    owner: strawberry.Private[models.Derived]
+    place: strawberry.Private[Place]
+
+    label: str = strawberry.field(
+        description="As a lawyer writes it: `4:12-18`, `¶ [0045]`, `ABC-0004417`, `p. 7` or `PDF p. 7`."
+    )
+    page: int | None = strawberry.field(
+        description="The page of the file where it starts; null if there are none."
+    )
+    column: int | None = strawberry.field(description=f"The column of a granted US patent, {_AS_PRINTED}")
+    line: int | None = strawberry.field(description=f"The line in that column, {_AS_PRINTED}")
+    paragraph: str | None = strawberry.field(
+        description=f"The paragraph's number, such as 0045, {_AS_PRINTED}"
+    )
+    bates: str | None = strawberry.field(description=f"The Bates number, {_AS_PRINTED}")
+    printed_page: str | None = strawberry.field(description=f"The page's own number, {_AS_PRINTED}")
+    legends: list[str] = strawberry.field(
+        description="The confidentiality legends that must go with any excerpt."
+    )
+    text: str | None = _known("The document's own words there. Null for an image.")
+    start: int | None = _known("Their offset in the document's text, in Unicode code points.")
+    end: int | None = _known("The offset just past their end.")
+    similarity: float | None = _known("From `locate`: 1 when every letter and digit of the quotation agrees.")
+    verbatim: bool | None = _known("From `locate`: whether `text` is the quotation in all but spacing.")
+
+    @classmethod
+    def of_row(cls, row: models.Cited) -> Self:
+        span = (
+            {"text": row.text, "start": row.start, "end": row.end} if isinstance(row, models.Passage) else {}
+        )
+        return cls._of(row, row.place, span)
+
+    @classmethod
+    def of_excerpt(cls, text: models.Text, excerpt: Excerpt) -> Self:
+        span = {"text": excerpt.text, "start": excerpt.start, "end": excerpt.end}
+        match = (
+            {"similarity": excerpt.find.similarity, "verbatim": excerpt.find.verbatim} if excerpt.find else {}
+        )
+        return cls._of(text, excerpt.place, span | match)
+
+    @classmethod
+    def _of(cls, owner: models.Derived, place: Place, span: dict[str, Any]) -> Self:
+        named = ("label", "page", "column", "line", "paragraph", "bates", "printed_page")
+        where = {name: getattr(place, name) for name in named}
+        return cls(owner=owner, place=place, legends=list(place.legends), **where, **span)
+
+    @resolver("The document that is cited.")
+    async def document(self, info: Info) -> lazy.Document:
+        return await documents.Document.get(info, self.owner.document_id)
+
+    @resolver("The pages that it stands on, for their pictures.")
+    async def pages(self, info: Info) -> list[Page]:
+        return [
+            Page.of(row) for row in await info.context.load.on_pages(models.Page, self.owner, self._numbers())
+        ]
+
+    @resolver("A box for each line of the span, or the image's box. Empty for formats with no pages.")
+    async def boxes(self, info: Info) -> list[Highlight]:
+        owner, load = self.owner, info.context.load
+        if isinstance(owner, models.Image):
+            return [Highlight(page=owner.page, box=Box.of(owner.box))] if owner.page and owner.box else []
+        placements = await load.on_pages(models.Placement, owner, self._numbers())
+        contents = await load.on_pages(models.PageContent, owner, self._numbers())
+        return [
+            Highlight(page=page, box=Box.of(box))
+            for placement, content in zip(placements, contents, strict=True)
+            for page, box in highlights(self.start or 0, self.end or 0, placement.placed, content.lines)
+        ]
+
+    def _numbers(self) -> range:
+        return range(self.page, (self.place.last_page or self.page) + 1) if self.page else range(0)

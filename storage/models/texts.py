@@ -1,0 +1,183 @@
+"""What is read out of a document: its pages, its one text, and the spans of that text."""
+
+from dataclasses import asdict, replace
+from functools import cached_property
+from typing import Any
+from uuid import UUID
+
+from pydantic import TypeAdapter
+from tortoise import fields
+
+from domain.audit import EntityKind
+from domain.citations import Place, Signposts
+from domain.content import BlockKind, Line, OcrName, PageKind, PageReading, PlacedLine, ReadMethod, Word
+from storage.models.base import Entity, belongs_to, choice, optional_choice, sha256
+from storage.models.documents import Derived, Document
+
+_READING = TypeAdapter(PageReading)
+_WORDS = TypeAdapter(list[tuple[Word, ...]])
+_SIGNPOSTS = TypeAdapter(Signposts)
+_PAGES_AT_ONCE = 50
+
+
+class Page(Derived):
+    number = fields.IntField()
+    width = fields.FloatField()
+    height = fields.FloatField()
+    turned = fields.IntField()
+    kind = choice(PageKind)
+    method = choice(ReadMethod)
+    ocr_engine = optional_choice(OcrName)
+    confidence = fields.FloatField(null=True)
+    problem = fields.TextField(null=True)
+
+    class Meta:
+        unique_together = (("document", "generation", "number"),)
+
+
+class PageContent(Derived):
+    # Apart from Page, so that listing pages does not load every line on them.
+    number = fields.IntField()
+    content: dict[str, Any] = fields.JSONField()
+    # Each line's words. They are most of a page's data, and assembling the text does not need them.
+    words: list[Any] = fields.JSONField()
+
+    class Meta:
+        table = "page_content"
+        unique_together = (("document", "generation", "number"),)
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        pairs = zip(
+            _READING.validate_python(self.content).lines, _WORDS.validate_python(self.words), strict=True
+        )
+        return [replace(line, words=words) for line, words in pairs]
+
+    @staticmethod
+    def encode(page: PageReading) -> dict[str, Any]:
+        bare = {"__all__": {"words"}}
+        return {
+            "number": page.number,
+            "content": _READING.dump_python(page, mode="json", exclude={"lines": bare, "margins": bare}),
+            "words": [
+                [
+                    [start, end, [round(edge, 4) for edge in box], round(sure, 3)]
+                    for start, end, box, sure in line.words
+                ]
+                for line in page.lines
+            ],
+        }
+
+    @classmethod
+    async def readings(cls, document: Document) -> list[PageReading]:
+        """In order, without their words."""
+        pages: list[PageReading] = []
+        for first in range(1, (document.page_count or 0) + 1, _PAGES_AT_ONCE):
+            rows = cls.filter(**document.as_owner(), number__gte=first, number__lt=first + _PAGES_AT_ONCE)
+            pages += (
+                _READING.validate_python(each)
+                for (each,) in await rows.order_by("number").values_list("content")
+            )
+        return pages
+
+
+class Placement(Derived):
+    # What is known of a page only once the whole text is assembled.
+    number = fields.IntField()
+    start = fields.IntField(null=True)
+    end = fields.IntField(null=True)
+    printed = fields.TextField(null=True)
+    bates = fields.TextField(null=True)
+    legends: list[str] = fields.JSONField()
+    lines: list[list[Any]] = fields.JSONField()
+
+    class Meta:
+        unique_together = (("document", "generation", "number"),)
+
+    @cached_property
+    def placed(self) -> list[PlacedLine]:
+        return [PlacedLine(*line) for line in self.lines]
+
+
+class Text(Derived):
+    text = fields.TextField()
+    layout: dict[str, Any] = fields.JSONField()
+
+    class Meta:
+        unique_together = (("document", "generation"),)
+
+    @cached_property
+    def signposts(self) -> Signposts:
+        return _SIGNPOSTS.validate_python(self.layout)
+
+    @staticmethod
+    def encode(signposts: Signposts) -> Any:
+        return _SIGNPOSTS.dump_python(signposts, mode="json")
+
+
+class Cited(Derived):
+    # Stored as it was made, so that a cite which a user has copied never changes under them.
+    cite: dict[str, Any] = fields.JSONField()
+    position = fields.IntField()
+
+    class Meta:
+        abstract = True
+
+    @property
+    def place(self) -> Place:
+        return Place(**{**self.cite, "legends": tuple(self.cite.get("legends", ()))})
+
+    @staticmethod
+    def encode(place: Place) -> dict[str, Any]:
+        return {name: value for name, value in asdict(place).items() if value}
+
+
+class Passage(Cited, Entity):
+    text = fields.TextField()
+    start = fields.IntField()
+    end = fields.IntField()
+
+    class Meta:
+        abstract = True
+
+
+class Chunk(Passage):
+    entity_kind = EntityKind.CHUNK
+
+    class Meta:
+        unique_together = (("document", "generation", "position"),)
+
+
+class TextBlock(Passage):
+    entity_kind = EntityKind.BLOCK
+
+    kind = choice(BlockKind)
+    level = fields.IntField(null=True)
+    # A formula's picture, where there is no page to crop it from.
+    blob: str | None = sha256(null=True)
+
+    class Meta:
+        table = "text_block"
+        unique_together = (("document", "generation", "position"),)
+
+
+class Sentence(Passage):
+    entity_kind = EntityKind.SENTENCE
+
+    block: TextBlock = belongs_to("TextBlock")
+    block_id: UUID
+
+    class Meta:
+        unique_together = (("document", "generation", "position"),)
+
+
+class Embedding(Derived):
+    # Found by the hash of the text, so a vector can never be paired with words that it was not made from.
+    text_hash: str = sha256()
+    model = fields.CharField(max_length=200)
+    dimensions = fields.IntField()
+    # Little-endian float32, one row for each window of the text.
+    vectors = fields.BinaryField()
+
+    class Meta:
+        unique_together = (("document", "generation", "text_hash", "model"),)

@@ -1,0 +1,103 @@
+"""No test here opens a socket: the resolver and the transport are both fakes."""
+
+import asyncio
+
+import httpx
+import pytest
+
+from domain.errors import BadInput, Setback
+from engines.fetching import Fetcher, name_in
+
+PUBLIC = "93.184.215.14"
+PRIVATE = [
+    *("127.0.0.1", "10.1.2.3", "192.168.0.1", "169.254.1.1", "100.64.0.1", "0.0.0.0", "224.0.0.1"),
+    *("::1", "fe80::1", "fc00::1", "::ffff:10.0.0.1", "64:ff9b::a00:1", "2002:a00:1::", "::a00:1"),
+]
+
+
+async def fetch(answer, url="https://patents.example/a.pdf", hosts=None, limit=100, **options):
+    async def resolver(host):
+        return (hosts or {}).get(host, [PUBLIC])
+
+    fetcher = Fetcher(resolver=resolver, transport=httpx.MockTransport(answer), **options)
+    async with fetcher.open(url, limit) as download:
+        return b"".join([piece async for piece in download.content]), download
+
+
+def never(request):
+    raise AssertionError(f"{request.url} was contacted")
+
+
+def redirect(to):
+    return httpx.Response(302, headers={"Location": to})
+
+
+async def test_it_connects_to_the_address_that_it_checked_under_the_hosts_name():
+    def answer(request):
+        asked = (request.url.host, request.headers["Host"], request.extensions["sni_hostname"])
+        assert asked == (PUBLIC, "patents.example", "patents.example")
+        if request.url.path == "/a.pdf":
+            return redirect("../b.pdf")
+        return httpx.Response(
+            200, content=b"text", headers={"Content-Disposition": "attachment; filename*=utf-8''n%C3%A9.pdf"}
+        )
+
+    content, download = await fetch(answer)
+    assert (content, download.url, download.filename) == (b"text", "https://patents.example/b.pdf", "né.pdf")
+
+
+@pytest.mark.parametrize("address", PRIVATE)
+async def test_a_private_address_is_refused_at_once_and_after_a_redirect(address):
+    def answer(request):
+        return redirect("http://inside.example/") if request.url.host == PUBLIC else never(request)
+
+    with pytest.raises(BadInput, match="private, loopback or link-local"):
+        await fetch(never, hosts={"patents.example": [PUBLIC, address]})
+    with pytest.raises(BadInput, match=r"inside\.example is a private"):
+        await fetch(answer, hosts={"inside.example": [address]})
+
+
+@pytest.mark.parametrize(
+    "url", ["file:///etc/hosts", "ftp://a.example/", "http://", "http://a:b@a.example/", "http://[", "a.pdf"]
+)
+async def test_only_plain_http_urls_are_followed(url):
+    with pytest.raises(BadInput, match="URL"):
+        await fetch(never, url)
+
+
+async def endless():
+    while True:
+        await asyncio.sleep(0.01)
+        yield b"x"
+
+
+@pytest.mark.parametrize(
+    ("answer", "options", "words"),
+    [
+        (lambda _: redirect("/again"), {}, "redirects more than 5 times"),
+        (lambda _: redirect("file:///etc/hosts"), {}, "not an http"),
+        (lambda _: httpx.Response(404), {}, "answered 404"),
+        (lambda _: httpx.Response(200), {}, "is empty"),
+        (lambda _: httpx.Response(200, content=b"x" * 101), {}, "too large"),
+        (lambda _: httpx.Response(200, content=endless()), {"limit": 5}, "too large"),
+        (lambda _: httpx.Response(200, content=endless()), {"seconds": 0.1}, "within 0.1 seconds"),
+    ],
+)
+async def test_what_will_not_get_better_is_not_tried_again(answer, options, words):
+    with pytest.raises(BadInput, match=words) as raised:
+        await fetch(answer, **options)
+    assert not isinstance(raised.value, Setback)
+
+
+@pytest.mark.parametrize(
+    ("status", "after", "seconds"), [(429, "7", 7), (503, "soon", 0), (500, "99999", 300)]
+)
+async def test_a_busy_server_is_a_setback(status, after, seconds):
+    with pytest.raises(Setback) as raised:
+        await fetch(lambda _: httpx.Response(status, headers={"Retry-After": after}))
+    assert raised.value.seconds == seconds
+
+
+def test_a_name_holds_no_secret():
+    assert name_in("https://a.example/x/US%201.pdf?key=secret") == "US 1.pdf"
+    assert name_in("https://user:secret@a.example/") == "a.example"
