@@ -1,7 +1,7 @@
 """The blots of ink on a scanned page, sorted into writing and graphics."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -30,7 +30,7 @@ class Ink:
     def letters(self) -> int:
         return int((heights(self.writing.boxes) >= 0.7 * self.writing.unit).sum())
 
-    def is_ruled(self, graphic: Numbers) -> bool:
+    def is_ruled(self, graphic: Numbers, share: float = 0.95) -> bool:
         """Whether a graphic is nothing but level and upright lines, as a table or the frame of a form is."""
         marks = (crop(self.image, graphic) <= self.threshold).astype(np.uint8)
         _, labels, stats, _ = cv2.connectedComponentsWithStats(marks)
@@ -38,17 +38,27 @@ class Ink:
         thick, length = cv2.dilate(shape, np.ones((3, 3), np.uint8)), round(2 * self.writing.unit) | 1
         level = cv2.morphologyEx(thick, cv2.MORPH_OPEN, np.ones((1, length), np.uint8))
         upright = cv2.morphologyEx(thick, cv2.MORPH_OPEN, np.ones((length, 1), np.uint8))
-        return bool(np.maximum(level, upright)[shape > 0].mean() > 0.95)
+        return bool(np.maximum(level, upright)[shape > 0].mean() > share)
 
-    def grid_lines(self) -> Boxes:
-        """The level and upright lines that the larger graphics are made of."""
-        length, found = round(2.5 * self.writing.unit) | 1, [self.rules]
-        for graphic in self.graphics[widths(self.graphics) > self.writing.page_width / 4]:
-            marks = (crop(self.image, graphic) <= self.threshold).astype(np.uint8)
-            for shape in ((1, length), (length, 1)):
-                lines = cv2.morphologyEx(marks, cv2.MORPH_OPEN, np.ones(shape, np.uint8))
-                found.append(_blots(np.asarray(1 - lines, np.uint8), 0) + np.tile(graphic[:2], 2))
-        return np.vstack(found)
+    def without_grids(self) -> "Ink":
+        """With each table's grid taken apart into rules, which frees the letters that touch it."""
+        unit, wide = self.writing.unit, widths(self.graphics) > self.writing.page_width / 4
+        is_grid = np.array(
+            [ok and self.is_ruled(box, 0.85) for ok, box in zip(wide, self.graphics, strict=True)]
+        )
+        if not is_grid.any():
+            return self
+        image, rules = self.image.copy(), [self.rules]
+        for graphic in self.graphics[is_grid]:
+            part = crop(image, graphic)
+            marks = (part <= self.threshold).astype(np.uint8)
+            for long, thick in (((1, round(4 * unit) | 1), (3, 1)), ((round(2.8 * unit) | 1, 1), (1, 3))):
+                widened = cv2.dilate(marks, np.ones(thick, np.uint8))
+                lines = cv2.morphologyEx(widened, cv2.MORPH_OPEN, np.ones(long, np.uint8))
+                rules.append(_blots(np.asarray(1 - lines, np.uint8), 0) + np.tile(graphic[:2], 2))
+                part[lines > 0] = part.max()
+        freed = _sorted(image, self.threshold, _blots(image, self.threshold), unit, self.levelling)
+        return replace(freed, rules=np.vstack(rules))
 
     @cached_property
     def _unlevelling(self) -> list[list[float]]:
@@ -78,6 +88,11 @@ def find_ink(page: Grey) -> Ink:
     if angle:
         page = np.asarray(cv2.warpAffine(page, levelling, (width, height), borderValue=(255,)), np.uint8)
         blots = _blots(page, threshold)
+    return _sorted(page, threshold, blots, unit, levelling)
+
+
+def _sorted(page: Grey, threshold: float, blots: Boxes, unit: float, levelling: Numbers) -> Ink:
+    height, width = page.shape
     blots = blots[~_is_scanner_edge(blots, width, height)]
     w, h = widths(blots), heights(blots)
     rule = ((w > 8 * unit) & (h < 0.7 * unit + w / 200)) | ((h > 4 * unit) & (w < 0.7 * unit))

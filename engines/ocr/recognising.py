@@ -28,7 +28,7 @@ _HOPELESS = 0.75
 _PUNCTUATION = ",;'\"‘’“”°*()"
 _NOISE = 0.5
 # What squeezing does to worn print: "1l" for "11", "frst" for "first", and a speck read as an accent.
-_SQUEEZED_OUT = re.compile(r"\dl|\bl\d|\bf[cdgmnx]|\bfl(ed?|es|ms?|ter|l)|\bfr[sm]|ffc|[à-ö]")
+_SQUEEZED_OUT = re.compile(r"\dl|\bl\d|\bf[cdgmnx]|\bfl(ed?|es|ms?|ter|l)|\bfr[sm]|ffc|[à-öā-ž]")
 # In worn print the ligature "fi" passes for an f. No word is spelled so.
 _LOST_I = re.compile(r"(?<=[a-z]{2})f(?=c(?:\b|[aeiu])|gur|ne[ds]?\b|ning)|\bf(?=rst|gure|xed|ber|nal|lter)")
 
@@ -37,7 +37,8 @@ def row_box(ink: Ink, row: Indices) -> Numbers:
     """Around the row, but not around the part of a blot that reaches into the next."""
     boxes = ink.writing.boxes[row]
     letters = boxes[heights(boxes) >= 0.5 * min(ink.writing.unit, heights(boxes).max())]
-    level, reach = np.median(middles(letters)), 1.15 * np.percentile(heights(letters), 75)
+    level = np.sort(middles(letters))[len(letters) // 2]
+    reach = 1.15 * np.sort(heights(letters))[len(letters) * 3 // 4]
     x0, y0, x1, y1 = hull(boxes)
     # A Chinese character is several blots, each far smaller than the line is high.
     tallest = letters[heights(letters) <= 2.4 * ink.writing.unit]
@@ -90,6 +91,9 @@ class _Strip:
     def looked_at_again(self, word: Span, before: str, after: str) -> Span:
         """A doubtful word is read alone, at its full width and with its exponents set on the line."""
         marks = {n for n, c in zip(word.glyph_of_each(), word.text, strict=True) if c in _PUNCTUATION}
+        if "%" in word.text:
+            # Its two rings stand as an exponent and a subscript would.
+            return replace(word, levels=[Level.BASELINE] * len(word.levels))
         levels = [Level.BASELINE if n in marks else level for n, level in enumerate(word.levels)]
         word = replace(word, levels=levels)
         letters = int((heights(word.glyphs) >= 0.7 * self.ink.writing.unit).sum())
@@ -104,7 +108,8 @@ class _Strip:
         if not again.text or is_unspaced(again.text) or not 0 <= gained <= max(len(word.glyphs) - length, 1):
             return word
         # A cut in the wrong gap gives a word one of its neighbour's letters, which must not be read twice.
-        if gained and again.text.replace(" ", "") in (before[-1:] + word.text, word.text + after[:1]):
+        bare = again.text.replace(" ", "")
+        if gained and (before.endswith(bare[:gained]) or after.startswith(bare[-gained:])):
             return word
         is_surer = again.certainties.min() > word.certainties.min()
         is_fuller = (is_suspect or (lacks_some and gained > 0)) and again.certainties.mean() > _DOUBTFUL

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from domain.content import ReadMethod
-from engines.layout.boxes import Boxes, Indices, Mask, as_boxes, centres, heights, hull, widths
+from engines.layout.boxes import Boxes, Indices, Mask, Numbers, as_boxes, centres, heights, hull, widths
 from engines.layout.order import reading_order
 from engines.ocr import OcrEngine
 from engines.ocr.displays import without_formulas
@@ -106,7 +106,7 @@ class Scan:
         return np.concatenate(runs[solid[0] : solid[-1] + 1]) if solid else row[:0]
 
     def _stroke_width(self, row: Indices) -> float:
-        dark = crop(self.ink.image, row_box(self.ink, row)) <= self.ink.threshold
+        dark = crop(self.ink.image, hull(self.ink.writing.boxes[row]))[::3] <= self.ink.threshold
         edges = np.flatnonzero(np.diff(np.pad(dark, ((0, 0), (1, 1))).ravel()))
         lengths = np.sort(edges[1::2] - edges[::2])
         # The longest runs are along serifs, bars and underlines, and the shortest across hairlines.
@@ -120,7 +120,7 @@ class Scan:
         return unread
 
     def _from_layer(self, row: Indices) -> Row | None:
-        words = None if self._unread[row].any() else self.layer.read(self.ink, row)
+        words = self.layer.read(self.ink, row) if self.layer.words and not self._unread[row].any() else None
         return with_last_mark(self.ink, words, row) if words else None
 
     def _recognise(self, row: Indices) -> Row:
@@ -136,10 +136,18 @@ class Scan:
         words = [self._stand_in(int(blot)) for blot in unread]
         for stretch in np.unique(stretches[stretches % 2 == 0]):
             # Cells of a table are read apart, or the recogniser may run them together.
-            for run in writing.runs(row[stretches == stretch], 4):
+            for run in self._cells(row[stretches == stretch], band):
                 if heights(writing.boxes[run]).max() >= 0.7 * writing.unit or self._is_mark(run, unread):
-                    words += recognise(self.ink, self.engine, run, band)
+                    own = band if len(run) < 4 or len(run) == len(row) else row_box(self.ink, run)
+                    words += recognise(self.ink, self.engine, run, own)
         return with_last_mark(self.ink, sorted(words, key=lambda word: word.box[0]), row)
+
+    def _cells(self, blots: Indices, band: Numbers) -> list[Indices]:
+        """Parted at every wide gap, and at every upright rule."""
+        writing, rules = self.ink.writing, self.ink.rules
+        walls = rules[(heights(rules) > widths(rules)) & (rules[:, 1] < band[3]) & (rules[:, 3] > band[1])]
+        cells = np.searchsorted(np.sort(centres(walls)), centres(writing.boxes[blots]))
+        return [run for cell in np.unique(cells) for run in writing.runs(blots[cells == cell], 4)]
 
     def _is_mark(self, run: Indices, unread: Indices) -> bool:
         """Whether something too small for a letter is the punctuation after a struck word."""

@@ -11,7 +11,7 @@ from itertools import groupby
 import numpy as np
 
 from engines.formats.reading import Level, at_level
-from engines.layout.boxes import Boxes, Indices, Numbers, as_boxes, centres, clusters, heights, hull, widths
+from engines.layout.boxes import Boxes, Indices, Numbers, centres, heights, widths
 
 _SIGNS = "+-−–"
 
@@ -92,18 +92,22 @@ class Span:
 def glyphs_of(blots: Boxes, unit: float) -> Boxes:
     """From left to right, with the blots that stand over one another, as in "i" and ";", made one."""
     inset = np.minimum(0.3 * widths(blots), 0.3 * unit)
-    groups = clusters(blots[:, 0] + inset, blots[:, 2] - inset, 0)
-    return as_boxes(hull(blots[group]) if len(group) > 1 else blots[group[0]] for group in groups)
+    order = np.argsort(blots[:, 0] + inset, kind="stable")
+    blots, inset = blots[order], inset[order]
+    reach = np.maximum.accumulate(blots[:, 2] - inset)
+    starts = np.flatnonzero(np.concatenate([[True], (blots[:, 0] + inset)[1:] > reach[:-1]]))
+    return np.hstack([np.minimum.reduceat(blots[:, :2], starts), np.maximum.reduceat(blots[:, 2:], starts)])
 
 
 def levels_of(glyphs: Boxes, unit: float) -> list[Level]:
     """Which glyphs are small letters or figures, set above or below the line."""
     levels = [Level.BASELINE] * len(glyphs)
-    letters = glyphs[heights(glyphs) > 0.8 * unit]
+    letters = glyphs[heights(glyphs) > 0.6 * unit]
     if len(letters) < 2:
         return levels
     standing = letters[np.abs(letters[:, 3] - baseline(letters, unit)) < 0.2 * unit]
-    unit = max(unit, float(np.percentile(heights(standing), 80)) / 1.55)
+    # The page's unit is no guide to a heading, or to a table that is mostly figures.
+    unit = float(np.sort(heights(standing))[len(standing) * 9 // 10]) / 1.5
     # A line of a scan is never quite straight, so its height is taken from the letters nearby.
     nearest: Indices = np.argsort(np.abs(centres(glyphs)[:, None] - centres(standing)), axis=1)[:, :7]
     feet = np.median(standing[nearest, 3], axis=1)
@@ -127,7 +131,7 @@ def baseline(letters: Boxes, unit: float) -> float:
 def _as_printed(word: str) -> str:
     """Of characters that look alike, the one that a word can hold. The length does not change."""
     word = re.sub(r"[△∆](?=\w)", "Δ", word)
-    return re.sub(r"(?<=[μµ])1\b", "l", word)
+    return re.sub(r"(?<=[μµ])1\b|(?<=\b(?:Pub|App))1(?=\.)", "l", word)
 
 
 def _is_ring(glyph: Numbers) -> bool:

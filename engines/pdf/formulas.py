@@ -69,18 +69,18 @@ def _is_displayed(page: pymupdf.Page, rows: list[Row], before: int, box: Rectang
     lead_in = " ".join(text_of(row) for row in rows[max(before - 1, 0) : before + 1])
     if (introduced := _INTRODUCTION.search(lead_in)) and (introduced[1] or "").lower() != "structure":
         return True
-    return _is_black_on_white(page, box) if introduced else _looks_like_notation(page, box)
+    return is_black_on_white(page, box) if introduced else _looks_like_notation(page, box)
 
 
 def _looks_like_notation(page: pymupdf.Page, box: Rectangle) -> bool:
-    if box[3] - box[1] > _TALLEST or not _is_black_on_white(page, box):
+    if box[3] - box[1] > _TALLEST or not is_black_on_white(page, box):
         return False
     pixmap = page.get_pixmap(matrix=pymupdf.Matrix(4, 4), clip=box, colorspace=pymupdf.csGRAY)
     image = np.frombuffer(pixmap.samples, dtype=np.uint8).reshape(pixmap.height, pixmap.width)
     return is_notation(image, letter=4 * 12)
 
 
-def _is_black_on_white(page: pymupdf.Page, box: Rectangle) -> bool:
+def is_black_on_white(page: pymupdf.Page, box: Rectangle) -> bool:
     scale = min(2, 1000 / max(box[2] - box[0], box[3] - box[1]))
     pixmap = page.get_pixmap(matrix=pymupdf.Matrix(scale, scale), clip=box)
     pixels = np.frombuffer(pixmap.samples, dtype=np.uint8).reshape(-1, 3)

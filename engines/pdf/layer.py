@@ -57,7 +57,7 @@ class Layer:
     def in_margins(self) -> Mask:
         """Which words stand where stamps and running heads do."""
         across, down = centres(self.boxes) / self.width, middles(self.boxes) / self.height
-        return (np.abs(down - 0.5) > 0.4) | (np.abs(across - 0.5) > 0.43)
+        return (np.abs(down - 0.5) > 0.4) | (np.abs(across - 0.5) > 0.41)
 
     @property
     def body_length(self) -> int:

@@ -16,7 +16,7 @@ from engines.ocr.scan import Scan
 from engines.ocr.tokens import as_lines
 from engines.pdf import patents, proofing
 from engines.pdf.document import Damaged, strictly
-from engines.pdf.formulas import with_formulas
+from engines.pdf.formulas import is_black_on_white, with_formulas
 from engines.pdf.layer import Layer, painted_over_scan, read_layer
 from engines.pdf.rasters import Raster, find_all_rasters, render_grey, scan_scale
 from engines.pdf.rules import annotated_strikes, find_rules, strike_out
@@ -53,10 +53,10 @@ def _read(
     with strictly():
         layer, rasters = read_layer(page), find_all_rasters(page)
         large = [raster for raster in rasters if raster.is_large]
-        is_scan, typeset = _is_scan(page, layer, large), None
+        is_scan, typeset = turned.is_scan if turned else _is_scan(page, layer, large), None
         if not is_scan and not layer.is_garbled:
             if not turned and layer.turned and not _has_sheet_header(layer):
-                raise NotUpright(layer.turned)
+                raise NotUpright(layer.turned, is_scan=False)
             typeset = _read_typeset(page, unread, layer, rasters, engine)
             if typeset and (layer.body_length or large) and not _may_be_sheet(layer):
                 return typeset
@@ -126,15 +126,19 @@ def _coverage(page: pymupdf.Page, rasters: list[Raster]) -> float:
 
 def _is_scan(page: pymupdf.Page, layer: Layer, rasters: list[Raster]) -> bool:
     """Whether the page is a picture of a page. Typeset text over a background picture is not."""
-    largest = max((_coverage(page, [raster]) for raster in rasters), default=0)
-    if largest < _WHOLE_PAGE:
-        # A scan is shrunk to make room for stamps, or placed on paper of another shape.
-        return largest > _WHOLE_PAGE / 2 and not layer.body_length
+    if max((_coverage(page, [raster]) for raster in rasters), default=0) < _WHOLE_PAGE:
+        return not layer.body_length and any(_is_shrunk_page(page, raster) for raster in rasters)
     if layer.body_length < _SCANT:
         return True
     drawn = [kind for kind, _ in page.get_bboxlog()]
     last_text = max((n for n, kind in enumerate(drawn) if kind == "fill-text"), default=-1)
     return "ignore-text" in drawn or any(kind.startswith("fill-im") for kind in drawn[last_text + 1 :])
+
+
+def _is_shrunk_page(page: pymupdf.Page, raster: Raster) -> bool:
+    """A scan is shrunk to make room for stamps. It keeps the shape of its paper, and is of one colour."""
+    has_shape = 0.69 < raster.rect.width / raster.rect.height < 0.79
+    return has_shape and _coverage(page, [raster]) > _WHOLE_PAGE / 2 and is_black_on_white(page, raster.box)
 
 
 def _header(layer: Layer) -> list[str]:

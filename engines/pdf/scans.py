@@ -26,6 +26,7 @@ class NotUpright(Exception):
     """The page must be turned clockwise by `turn` degrees, and read again."""
 
     turn: int
+    is_scan: bool
     stamps: tuple[Line, ...] = ()
     """Those that have been taken off it."""
     head: tuple[Line, ...] = ()
@@ -39,7 +40,7 @@ def read_scan(
     if ink.letters < 3 and not len(ink.graphics) and not scan.layer.words:
         return replace(page, kind=PageKind.BLANK)
     if turned and turned.head:
-        return _read_writing(page, scan, ink.graphics[:0])
+        return _read_writing(page, replace(scan, ink=ink.without_grids()), ink.graphics[:0])
     header = patents.read_header(ink, scan.text)
     heading = [text for text, _ in header]
     rows = [scan.read(row) for row in patents.header_rows(ink)[: len(header)]]
@@ -48,14 +49,17 @@ def read_scan(
     if not turned and not (names_patent and box) and (turn := find_turn(ink, scan.engine, not names_patent)):
         numbers = [[word] for row in rows[1:2] for word in row if patents.is_column_header(heading)]
         head = as_lines(rows[:1] + numbers, ink.on_page) if names_patent else []
-        raise NotUpright(turn, page.margins, tuple(head))
+        raise NotUpright(turn, True, page.margins, tuple(head))
     if box:
         head = [line for line in as_lines(rows, ink.on_page) if patents.heads_sheet(line.text)]
         is_sheet = names_patent and not _lies_within(box, embedded)
         pictures = (box,) if is_sheet else embedded or (box,)
         return replace(page, kind=PageKind.DRAWING, pictures=pictures, margins=(*page.margins, *head))
     diagrams = patents.find_diagrams(ink, heading)
-    return _read_writing(page, replace(scan, ink=patents.without_cover_drawing(ink, heading)), diagrams)
+    ink = patents.without_cover_drawing(ink, heading)
+    return _read_writing(
+        page, replace(scan, ink=ink if ink is not scan.ink else ink.without_grids()), diagrams
+    )
 
 
 def _lies_within(drawing: Box, embedded: tuple[Box, ...]) -> bool:
@@ -70,7 +74,7 @@ def _read_writing(page: PageReading, scan: Scan, diagrams: Boxes) -> PageReading
     ink, letters = scan.ink, scan.ink.letters
     rows, numbers, method = scan.writing()
     rows = with_displays(rows, diagrams, ink.writing.unit)
-    lines = as_lines(with_tables(rows, ink.grid_lines(), ink.writing.unit), ink.on_page)
+    lines = as_lines(with_tables(rows, ink.rules, ink.writing.unit), ink.on_page)
     margins = as_lines(numbers, ink.on_page)
     # What is struck out, or part of a formula, is accounted for though it is not read.
     passed = sum(t.box[2] - t.box[0] for row in rows for t in row if not t.text or t.is_formula)
@@ -98,7 +102,7 @@ def _is_drawing(ink: Ink, header: list[str]) -> bool:
     if shares.max() < 0.1 or ink.letters < 40 or not ink.is_ruled(frame):
         return True
     # A form may be nearly empty, but unlike a framed drawing it has columns from top to bottom.
-    walls = int((heights(ink.grid_lines()) > 0.85 * (frame[3] - frame[1])).sum())
+    walls = int((heights(ink.without_grids().rules) > 0.85 * (frame[3] - frame[1])).sum())
     return ink.letters <= 250 and walls < 3
 
 
