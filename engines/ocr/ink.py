@@ -56,7 +56,7 @@ class Ink:
                 widened = cv2.dilate(marks, np.ones(thick, np.uint8))
                 lines = cv2.morphologyEx(widened, cv2.MORPH_OPEN, np.ones(long, np.uint8))
                 rules.append(_blots(np.asarray(1 - lines, np.uint8), 0) + np.tile(graphic[:2], 2))
-                part[lines > 0] = part.max()
+                part[cv2.dilate(lines, np.ones((3, 3), np.uint8)) > 0] = part.max()
         freed = _sorted(image, self.threshold, _blots(image, self.threshold), unit, self.levelling)
         return replace(freed, rules=np.vstack(rules))
 

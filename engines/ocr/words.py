@@ -60,8 +60,14 @@ class Span:
             return list(range(len(glyphs)))
         if len(places) == 1:
             return [int(heights(glyphs).argmax())]
+        sizes = np.maximum(widths(glyphs), heights(glyphs))
+        solid: list[int] = np.flatnonzero(sizes > 0.2 * heights(glyphs).max()).tolist()
+        if len(solid) == len(places):
+            return solid
         outside = np.maximum(glyphs[:, 0] - places[:, None], places[:, None] - glyphs[:, 2])
-        return [0, *outside.argmin(axis=1).tolist()[1:-1], len(glyphs) - 1]
+        first = solid[0] if self.text[0].isalnum() else 0
+        last = solid[-1] if self.text[-1].isalnum() else len(glyphs) - 1
+        return [first, *outside.argmin(axis=1).tolist()[1:-1], last]
 
     def spelled(self, unit: float) -> str:
         """The text, with its exponents written as such."""
@@ -114,7 +120,7 @@ def levels_of(glyphs: Boxes, unit: float) -> list[Level]:
     top, bottom = (feet - glyphs[:, 1]) / unit, (feet - glyphs[:, 3]) / unit
     w, h = widths(glyphs) / unit, top - bottom
     is_solid = (h > 0.72) | ((h > 0.55) & (w > 0.5))
-    for n in np.flatnonzero(is_solid & (bottom > 0.42) & (top > 1.25) & (h < 1.5)):
+    for n in np.flatnonzero(is_solid & (bottom > 0.33) & (top > 1.3) & (h < 1.5) & (h < 3.6 * bottom)):
         levels[n] = Level.RAISED
     for n in np.flatnonzero(is_solid & (bottom < -0.17) & (top < 0.84) & (top > 0.3) & (h < 1.3)):
         levels[n] = Level.LOWERED

@@ -51,7 +51,7 @@ def _row_beside(rows: list[Row], box: Rectangle) -> int | None:
     x0, y0, x1, y1 = box
     hosts = []
     for n, row in enumerate(rows):
-        left, top, right, bottom = around(token.box for token in row if not token.is_formula or len(row) == 1)
+        left, top, right, bottom = around(token.box for token in row)
         reach, level = 1.5 * min(token.box[3] - token.box[1] for token in row), (top + bottom) / 2
         is_clear = not any(x0 < (token.box[0] + token.box[2]) / 2 < x1 for token in row)
         if y0 < level < y1 and x0 < right + reach and x1 > left - reach and is_clear:

@@ -108,7 +108,7 @@ def without_cover_drawing(ink: Ink, header: Sequence[str]) -> Ink:
         return ink
     writing = ink.writing
     prose = [writing.boxes[row, 3].max() for row in writing.prose_rows()]
-    end = max((bottom for bottom in prose if not _is_crossed(ink.graphics, bottom)), default=np.inf)
+    end = max((bottom for bottom in prose if not is_crossed(ink.graphics, bottom)), default=np.inf)
     tops = ink.graphics[ink.graphics[:, 1] > end, 1]
     if not len(tops):
         return ink
@@ -124,7 +124,7 @@ def find_diagrams(ink: Ink, header: Sequence[str]) -> Boxes:
     return wide[[not ink.is_ruled(graphic) for graphic in wide]]
 
 
-def _is_crossed(graphics: Boxes, level: float) -> bool:
+def is_crossed(graphics: Boxes, level: float) -> bool:
     return bool(((graphics[:, 1] < level) & (graphics[:, 3] > level)).any())
 
 

@@ -96,7 +96,13 @@ def _is_drawing(ink: Ink, header: list[str]) -> bool:
     if patents.is_sheet_header(header):
         return True
     shares = widths(ink.graphics) * heights(ink.graphics) / ink.image.size
-    if shares.sum() < 0.02 or patents.is_column_header(header) or len(ink.writing.prose_rows()) >= 10:
+    if shares.sum() < 0.02 or patents.is_column_header(header):
+        return False
+    prose = ink.writing.prose_rows()
+    clear = [row for row in prose if not patents.is_crossed(ink.graphics, ink.writing.boxes[row[0], 3])]
+    # A short letter is no drawing for having a signature, a seal or a small table.
+    is_letter = len(clear) >= 2 and shares.sum() < 0.15 and not any(map(patents.names_patent, header))
+    if len(prose) >= 10 or is_letter:
         return False
     frame = ink.graphics[shares.argmax()]
     if shares.max() < 0.1 or ink.letters < 40 or not ink.is_ruled(frame):

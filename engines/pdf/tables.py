@@ -55,10 +55,13 @@ def _ruled_bands(rules: Boxes, unit: float) -> list[tuple[float, float, list[flo
         walls = centres(upright[(upright[:, 1] < top + unit) & (upright[:, 3] > bottom - unit)])
         edges = [float(walls[group].mean()) for group in clusters(walls, walls, unit)]
         # Boxes that merely stand side by side, as in a flowchart, share no line that spans them all.
-        both = np.vstack([above, below])
-        if len(edges) >= 3 and ((both[:, 0] < edges[0] + unit) & (both[:, 2] > edges[-1] - unit)).any():
+        if len(edges) >= 3 and max(_longest(above, unit), _longest(below, unit)) > 0.8 * np.ptp(edges):
             bands.append((top, bottom, edges))
     return bands
+
+
+def _longest(floor: Boxes, unit: float) -> float:
+    return max(float(np.ptp(floor[run][:, ::2])) for run in clusters(floor[:, 0], floor[:, 2], unit / 4))
 
 
 def _band_of(row: Row, bands: list[tuple[float, float, list[float]]]) -> int | None:

@@ -103,3 +103,36 @@ def test_chinese_and_japanese_scans_are_read(press, lines):
     writer.write_text(page)
     press.scan(page)
     assert [text.replace(",", "，") for text in texts(press.read())] == list(lines)
+
+
+def test_a_table_printed_sideways_under_an_upright_head_is_read(press):
+    page = press.page()
+    for point, text in (((280, 50), "9,876,543"), ((180, 68), "83"), ((425, 68), "84")):
+        page.insert_text(point, text, fontname="tiro")
+    page.insert_text((200, 600), LINES, fontname="tiro", rotate=90)
+    press.scan(page)
+    reading = press.read()
+    assert (reading.turned, texts(reading)) == (90, LINES)
+    assert [line.text for line in reading.margins] == ["9,876,543", "83", "84"]
+    assert reading.margins[0].box.y1 < 0.1
+
+
+def test_the_cells_of_a_scanned_table_do_not_run_together(press):
+    page = press.page(*LINES)
+    rows = [(f"47.{n}4", f"0.2{n}", f"98{n}") for n in range(3)]
+    for row, cells in enumerate(rows):
+        for left, right, x, text in zip((72, 160, 184), (160, 184, 300), (133, 162, 186), cells, strict=True):
+            page.draw_rect((left, 160 + 16 * row, right, 176 + 16 * row), width=0.6)
+            page.insert_text((x, 172 + 16 * row), text, fontname="tiro")
+    press.scan(page)
+    assert texts(press.read())[2:] == tuple("\t".join(cells) for cells in rows)
+
+
+def test_a_hidden_layer_is_not_believed_about_a_micrometre(press):
+    page = press.page()
+    writer = pymupdf.TextWriter(page.rect)
+    writer.append((72, 120), "a gap of about 5 μm is left between them", font=pymupdf.Font("tiro"))
+    writer.write_text(page)
+    hidden = "a gap of about 5 pm is left between them"
+    press.scan(page).insert_text((72, 120), hidden, fontname="tiro", render_mode=3)
+    assert texts(press.read()) == ("a gap of about 5 μm is left between them",)
