@@ -15,11 +15,17 @@ from domain.errors import Unavailable
 
 def listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
     except OSError as error:
         raise Unavailable(
             f"Cannot listen on {host} port {port}: {error}. Choose another with --port."
         ) from error
+    # Connections inherit it. asyncio sets it only on sockets of its own making, and without it each
+    # response waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def url_of(listener: socket.socket) -> str:
