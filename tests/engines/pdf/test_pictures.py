@@ -1,5 +1,6 @@
 import io
 import random
+from pathlib import Path
 
 import pymupdf
 import pytest
@@ -7,6 +8,7 @@ from PIL import Image
 
 from engines.pdf import count_pages, cut_pictures, read_pages
 
+FIXTURES = Path(__file__).parents[2] / "fixtures"
 TEXT = "The pump is shown below."
 
 
@@ -99,3 +101,16 @@ def test_a_picture_alone_on_its_page_is_cut_whole(press):
     for picture in pictures:
         press.page().insert_image((100, 200, 500, 500), stream=press.png(picture))
     assert [pixels(picture) for picture in cut(press)] == pictures
+
+
+def test_a_one_bit_stencil_is_black_on_white_and_no_formula():
+    path = FIXTURES / "stencil.pdf"
+    [picture] = cut_pictures(path, read_pages(path, 1, 1)[0])
+    assert max(pixels(picture).getcolors())[1] == (255, 255, 255)
+
+
+def test_a_drawn_flowchart_strikes_nothing_and_is_no_table():
+    [page] = read_pages(FIXTURES / "flowchart.pdf", 1, 1)
+    texts = [line.text for line in page.lines]
+    assert {"WARM CELL 504", "Iron phosphate\t3.65 V\t2 degrees"} <= set(texts)
+    assert sum("\t" in text for text in texts) == 4
