@@ -44,7 +44,7 @@ def text_at(text: Text, cite: str) -> Excerpt | None:
 
 
 async def picture_of_page(services: Services, page: Page) -> bytes:
-    return await _draw(services, page.document_id, page.number, None)
+    return await _draw(services, page.document_id, page.number)
 
 
 async def picture_of_formula(services: Services, block: TextBlock) -> bytes:
@@ -55,15 +55,19 @@ async def picture_of_formula(services: Services, block: TextBlock) -> bytes:
     }
     placement, content = await Placement.get(**on_page), await PageContent.get(**on_page)
     boxes = [each.box for each in highlights(block.start, block.end, placement.placed, content.lines)]
-    return await _draw(services, block.document_id, content.number, around(boxes))
+    return await _draw(
+        services, block.document_id, content.number, around(boxes), (await Page.get(**on_page)).turned
+    )
 
 
-async def _draw(services: Services, document_id: UUID, page: int, crop: Box | None) -> bytes:
+async def _draw(
+    services: Services, document_id: UUID, page: int, crop: Box | None = None, turn: int = 0
+) -> bytes:
     """Drawn when it is asked for: most pages are never looked at."""
     document = await Document.get(id=document_id)
     async with sources.readable(services, document) as path:
         try:
-            return await services.prompt_cpu.run(render, path, page, crop)
+            return await services.prompt_cpu.run(render, path, page, crop, turn)
         except BadInput as fault:
             raise Refusal(ErrorCode.NOT_FOUND, fault.about(document.filename)) from fault
 

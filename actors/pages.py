@@ -71,7 +71,9 @@ async def extract_images(run: Run) -> None:
     cpu, found = run.services.cpu, []
     async with sources.readable(run.services, document) as path:
         if document.content_type and not document.page_count:
-            found = await _keep(run, await cpu.run(formats.read_pictures, path, document.content_type))
+            found = await _keep(
+                run, await cpu.run(formats.read_pictures, path, document.content_type, document.charset)
+            )
         for page in await PageContent.readings(document):
             if page.pictures:
                 found += await _keep(run, await cpu.run(pdf.cut_pictures, path, page))

@@ -19,7 +19,7 @@ from domain.states import DocumentState, Trigger
 from domain.text import clean_filename, storable
 from domain.work import PAGES_IN_RANGE, Step
 from engines import formats, pdf
-from engines.fetching import name_in
+from engines.fetching import name_in, without_query
 from engines.pdf import normalising
 from storage.blobs import pieces_of
 from storage.models import Document
@@ -51,9 +51,10 @@ async def fetch(run: Run) -> None:
             blob=blob,
             identity=document.identity if known else blob,
             file_size_bytes=size,
+            charset=download.charset and storable(download.charset),
             **Document.named(clean_filename(download.filename or name_in(download.url))),
         )
-        change.note(document, "FETCHED", url=download.url, sha256=blob)
+        change.note(document, "FETCHED", url=without_query(download.url), sha256=blob)
         await change.enqueue(Step.INSPECT, document)
 
 

@@ -29,7 +29,7 @@ async def extract_text(run: Run) -> None:
         read = await services.cpu.run(layout.assemble, pages)
     else:
         async with sources.readable(services, document) as path:
-            read = await services.cpu.run(formats.read_text, path, content_type)
+            read = await services.cpu.run(formats.read_text, path, content_type, document.charset)
     cut = await services.cpu.run(segment, read, content_type)
     crops = [
         await services.blobs.put(document.corpus_id, whole(each.png)) if each.png else None

@@ -1,9 +1,11 @@
 """Where a span of text stands, as a lawyer would cite it. Whatever is not known for certain is None."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from typing import NamedTuple, Protocol, TypeVar
 
 from domain.content import BlockKind, ContentType, DocumentText, PageMarks, PageSpan
@@ -17,6 +19,8 @@ class _Spanning(Protocol):
     def end(self) -> int: ...
 
 
+Key = TypeVar("Key")
+Value = TypeVar("Value")
 Spanning = TypeVar("Spanning", bound=_Spanning)
 
 
@@ -82,7 +86,7 @@ class Signposts:
         """The label takes the first form that covers the whole span."""
         pages = [self.marks_of(span.page) for span in touched(self.pages, start, end)]
         lines, paragraphs = touched(self.lines, start, end), touched(self.paragraphs, start, end)
-        label = _by_line(lines) or _by_paragraph(paragraphs) or self._by_page(pages)
+        label = _by_line(lines) or self._by_paragraph(paragraphs) or self._by_page(pages)
         at = lines[0] if lines and lines[0].column and lines[0].line else NumberedLine(start, end, None, None)
         number = paragraphs[0].number if paragraphs else None
         return _place(label or f"characters {start + 1}-{end}", pages, at.column, at.line, number)
@@ -99,13 +103,32 @@ class Signposts:
         return {marks.page: marks for marks in self.marks}
 
     @cached_property
-    def printed_pages(self) -> dict[str, int | None]:
-        """The page that each printed number means; None where several bear it, as in a file history."""
-        found: dict[str, int | None] = {}
-        for marks in self.marks:
-            if marks.printed:
-                found[marks.printed.lower()] = None if marks.printed.lower() in found else marks.page
-        return found
+    def printed_pages(self) -> dict[str, int]:
+        """The page that each printed number means. One that several pages bear means none."""
+        return _unique((marks.printed.lower(), marks.page) for marks in self.marks if marks.printed)
+
+    @cached_property
+    def bates_pages(self) -> dict[str, int]:
+        return _unique((bare(marks.bates), marks.page) for marks in self.marks if marks.bates)
+
+    @cached_property
+    def numbered_paragraphs(self) -> dict[int, tuple[int, int]]:
+        """The span that each number means, with all its blocks. One that comes round again means none."""
+        numbered = (each for each in self.paragraphs if each.number and each.number.isdecimal())
+        runs = [
+            (int(number or 0), list(run)) for number, run in groupby(numbered, key=lambda each: each.number)
+        ]
+        return _unique((number, (run[0].start, run[-1].end)) for number, run in runs)
+
+    def _by_paragraph(self, paragraphs: Sequence[Paragraph]) -> str | None:
+        first, last = (paragraphs[0].number, paragraphs[-1].number) if paragraphs else (None, None)
+        if not all(
+            each and each.isdecimal() and int(each) in self.numbered_paragraphs for each in (first, last)
+        ):
+            return None
+        if first == last:
+            return f"¶ [{first}]"
+        return f"¶¶ [{first}]-[{last}]" if int(first or 0) < int(last or 0) else None
 
     def _by_page(self, pages: Sequence[PageMarks]) -> str | None:
         if not pages:
@@ -113,7 +136,9 @@ class Signposts:
         first, last = pages[0], pages[-1]
         if first.bates and last.bates:
             return first.bates if first == last else f"{first.bates} to {last.bates}"
-        if all(self.printed_pages.get((each.printed or "").lower()) for each in (first, last)):
+        if all(self.printed_pages.get((each.printed or "").lower()) for each in (first, last)) and _in_step(
+            first, last
+        ):
             return _pages(first.printed, last.printed)
         return f"{self.content_type} {_pages(first.page, last.page)}"
 
@@ -144,11 +169,22 @@ def _by_line(lines: Sequence[NumberedLine]) -> str | None:
     return start if first.line == last.line else f"{start}-{last.line}"
 
 
-def _by_paragraph(paragraphs: Sequence[Paragraph]) -> str | None:
-    if not paragraphs or not (paragraphs[0].number and paragraphs[-1].number):
-        return None
-    first, last = paragraphs[0].number, paragraphs[-1].number
-    return f"¶ [{first}]" if first == last else f"¶¶ [{first}]-[{last}]"
+def _unique(pairs: Iterable[tuple[Key, Value]]) -> dict[Key, Value]:
+    listed = list(pairs)
+    counts = Counter(key for key, _ in listed)
+    return {key: value for key, value in listed if counts[key] == 1}
+
+
+def bare(bates: str) -> str:
+    return "".join(filter(str.isalnum, bates.lower()))
+
+
+def _in_step(first: PageMarks, last: PageMarks) -> bool:
+    """Whether the printed numbers run on from one page to the other, and so make a range."""
+    one, other = first.printed or "", last.printed or ""
+    if one.isdecimal() and other.isdecimal():
+        return int(other) - int(one) == last.page - first.page
+    return not one.isdecimal() and not other.isdecimal()
 
 
 def _pages(first: object, last: object) -> str:

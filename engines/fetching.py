@@ -40,15 +40,23 @@ def check_url(url: str) -> None:
     except ValueError:
         sound = False
     if not sound or parts.scheme not in ("http", "https"):
-        raise BadInput("is not an http or https URL", "Check the address.")
+        raise BadInput("is not an http or https URL", "Give the whole address, starting with https://.")
     if "@" in parts.netloc:
         raise BadInput("has a user name or password in its URL, which would be stored", _BY_HAND)
 
 
 def name_in(url: str) -> str:
     """The last part of its path, or else its host. Never a password or a query."""
-    host, _, path = url.split("://", 1)[-1].split("#")[0].split("?")[0].partition("/")
+    address = url.split("://", 1)[-1]
+    if ":" in address.partition("/")[0].rpartition("]")[2]:  # A password may hold any character.
+        address = address.rpartition("@")[2]
+    host, _, path = without_query(address).partition("/")
     return unquote(path.rstrip("/").rpartition("/")[2]) or host.rpartition("@")[2]
+
+
+def without_query(url: str) -> str:
+    """A query often holds a key or a signature."""
+    return url.split("#")[0].split("?")[0]
 
 
 def is_public(address: str) -> bool:
@@ -60,10 +68,11 @@ def is_public(address: str) -> bool:
 
 @dataclass(frozen=True)
 class Download:
-    """`filename` is the one that the server offered."""
+    """`filename` and `charset` are as the server gave them."""
 
     url: str
     filename: str | None
+    charset: str | None
     content: AsyncIterator[bytes]
 
 
@@ -93,7 +102,9 @@ class Fetcher:
                 url, response = await self._follow(client, url)
                 async with aclosing(response):
                     _check_answer(response, limit)
-                    yield Download(url, _offered_name(response), _bounded(response, limit))
+                    yield Download(
+                        url, _offered_name(response), response.charset_encoding, _bounded(response, limit)
+                    )
         except (TimeoutError, httpx.ReadTimeout) as error:
             raise BadInput(f"did not arrive within {self.seconds:g} seconds", _BY_HAND) from error
         except (httpx.InvalidURL, UnicodeError) as error:
@@ -104,13 +115,17 @@ class Fetcher:
     async def _follow(self, client: httpx.AsyncClient, url: str) -> tuple[str, httpx.Response]:
         import httpx
 
+        check_url(url)
         for _ in range(MOST_REDIRECTS + 1):
-            check_url(url)
             response = await self._get(client, httpx.URL(url))
             if not response.has_redirect_location:
                 return url, response
             await response.aclose()
             url = str(httpx.URL(url).join(response.headers["Location"]))
+            try:
+                check_url(url)
+            except BadInput as fault:
+                raise BadInput(f"redirects to an address that {fault.cause}", _BY_HAND) from fault
         raise BadInput(f"redirects more than {MOST_REDIRECTS} times", _BY_HAND)
 
     async def _get(self, client: httpx.AsyncClient, url: httpx.URL) -> httpx.Response:

@@ -1,8 +1,9 @@
 """Finds a quotation in a text, whatever its spacing, hyphenation and case, and despite a few OCR slips."""
 
+import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -12,11 +13,26 @@ _LEAST_SIMILARITY = 0.9
 _SEED = 6
 _SEED_HITS = 500
 _CANDIDATES = 20
+_MOST_OCCURRENCES = 5000
+_LONGEST_WORD = 40
+
+_RAISED = "⁰¹²³⁴-⁹⁻"
+_WORD = rf"[^\W_{_RAISED}\u2e80-\U0010ffff]"  # Scripts with no spaces have no words to keep whole.
+_INSIDE = rf"(?<={_WORD})(?={_WORD})|(?<=\d)(?=[.,]\d)|(?<=\d[.,])(?=\d)"
+# A prefix or a minus changes what follows; an exponent or a prime, the number before it. A footnote's mark
+# after a word changes nothing.
+_JOINED_ON_THE_LEFT = re.compile(rf"{_INSIDE}|(?<={_WORD}-)|(?<={_WORD})(?=-)|(?<=[-−.])(?<!\w.)(?=\d)")
+_JOINED_ON_THE_RIGHT = re.compile(rf"{_INSIDE}|(?<=[\d{_RAISED}])(?=[{_RAISED}])|(?<=\d)(?=['′’″])")
+_SIGN = re.compile(
+    rf"(?<![^\d\s])\.(?=\d)|(?<!\w)[-−–](?=\d)|(?<=\d)['′’″]"
+    rf"|[<>≤≥=≠±%{_RAISED}¼-¾⅐-⅞]"
+)
+_SAME_SIGN = str.maketrans("−–′’", "--''")
 
 
 @dataclass(frozen=True, slots=True)
 class Find:
-    """`similarity` is 1 when every letter and digit agrees, and `verbatim` when all but spacing does."""
+    """`similarity` is 1 when every letter, digit and sign agrees, and `verbatim` when all but spacing does."""
 
     start: int
     end: int
@@ -52,13 +68,15 @@ def locate(text: str, quote: str) -> list[Find]:
     def in_text(first: int, past: int) -> tuple[int, int]:
         return int(offsets[first]), int(offsets[past - 1]) + 1
 
-    exact = (in_text(at, at + len(wanted)) for at in _occurrences(letters, wanted))
-    spans = list(islice((span for span in exact if _is_whole(text, *span)), 10 * MOST_FINDS))
-    if not spans and len(wanted) >= _SHORTEST_INEXACT:
-        spans = [_to_words(text, *in_text(*span)) for span in _nearly(letters, wanted)]
-    finds = {_find(text, quote, *span) for span in spans}
-    ranked = sorted(finds, key=lambda find: (-find.similarity, not find.verbatim, find.start))
-    return [find for find in ranked if find.similarity >= _LEAST_SIMILARITY][:MOST_FINDS]
+    def ranked(spans: Iterable[tuple[int, int]]) -> list[Find]:
+        finds = {_find(text, quote, *_to_words(text, *in_text(*span))) for span in spans}
+        best = sorted(finds, key=lambda find: (-find.similarity, not find.verbatim, find.start))
+        return [find for find in best if find.similarity >= _LEAST_SIMILARITY]
+
+    finds = ranked((at, at + len(wanted)) for at in islice(_occurrences(letters, wanted), _MOST_OCCURRENCES))
+    if not finds and len(wanted) >= _SHORTEST_INEXACT:
+        finds = ranked(_nearly(letters, wanted))
+    return ([find for find in finds if find.similarity == 1] or finds)[:MOST_FINDS]
 
 
 def _occurrences(text: str, part: str) -> Iterator[int]:
@@ -68,23 +86,22 @@ def _occurrences(text: str, part: str) -> Iterator[int]:
         at = text.find(part, at + 1)
 
 
-def _joined(text: str, at: int) -> bool:
-    """Whether an offset falls inside a word or a number, in a script that has spaces."""
-    pair = text[max(at - 1, 0) : at + 1]
-    return len(pair) == 2 and pair.isalnum() and max(pair) < "\u2e80"
-
-
-def _is_whole(text: str, start: int, end: int) -> bool:
-    """So that "valve 10" is not found in "valve 104"."""
-    return not _joined(text, start) and not _joined(text, end)
-
-
 def _to_words(text: str, start: int, end: int) -> tuple[int, int]:
-    while _joined(text, start):
+    """Widens a span to whole words and numbers, so that "5 mm" is not taken from "1.5 mm"."""
+    first, last = max(start - _LONGEST_WORD, 0), end + _LONGEST_WORD
+    while start > first and _JOINED_ON_THE_LEFT.match(text, start):
         start -= 1
-    while _joined(text, end):
+    while end < last and _JOINED_ON_THE_RIGHT.match(text, end):
         end += 1
     return start, end
+
+
+def _essence(text: str) -> str:
+    """Its letters and digits, and the signs that change what a number says."""
+    kept = list(text.translate(_FOLD))
+    for sign in _SIGN.finditer(text):
+        kept[sign.start()] = sign[0].translate(_SAME_SIGN)
+    return "".join(kept).replace(" ", "")
 
 
 def _nearly(letters: str, wanted: str) -> Iterator[tuple[int, int]]:
@@ -122,7 +139,5 @@ def _find(text: str, quote: str, start: int, end: int) -> Find:
     for mark in quote[len(core.rstrip()) :]:
         end += text[end : end + 1] == mark
     found = text[start:end]
-    similarity = Levenshtein.normalized_similarity(
-        core.replace(" ", ""), found.translate(_FOLD).replace(" ", "")
-    )
+    similarity = Levenshtein.normalized_similarity(_essence(quote), _essence(found))
     return Find(start, end, similarity, found.split() == quote.split())

@@ -52,7 +52,7 @@ class Citation:
     text: str | None = _known("The document's own words there. Null for an image.")
     start: int | None = _known("Their offset in the document's text, in Unicode code points.")
     end: int | None = _known("The offset just past their end.")
-    similarity: float | None = _known("From `locate`: 1 when every letter and digit of the quotation agrees.")
+    similarity: float | None = _known("From `locate`: 1 when every letter, digit and sign agrees.")
     verbatim: bool | None = _known("From `locate`: whether `text` is the quotation in all but spacing.")
 
     @classmethod

@@ -30,7 +30,8 @@ def state(name: str) -> Text:
 
 def cite_line(document: Document, place: Place) -> str:
     """A confidentiality legend follows every excerpt."""
-    return f"{document.filename}, {place.label}" + "".join(f" [{legend}]" for legend in place.legends)
+    bates = f" ({place.bates})" if place.bates and place.bates not in place.label else ""
+    return f"{document.filename}, {place.label}{bates}" + "".join(f" [{legend}]" for legend in place.legends)
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:

@@ -35,7 +35,9 @@ async def show(
         raise Refusal(ErrorCode.NOT_FOUND, f"{document.filename} has no text yet: it is {document.state}.")
     if cite is not None:
         return _quote(
-            document, [excerpt] if (excerpt := citing.text_at(text, cite)) else [], f"one place at {cite!r}"
+            document,
+            [excerpt] if (excerpt := citing.text_at(text, cite)) else [],
+            f"text at {cite!r}, or has that place twice",
         )
     if quote is not None:
         return _quote(document, await citing.locate(text, quote), "those words")

@@ -5,7 +5,7 @@ from pathlib import Path
 from domain.content import ContentType, DocumentText, Picture
 from engines.formats.blocks import assemble
 from engines.formats.conventions import with_conventions
-from engines.formats.decoding import decode
+from engines.formats.decoding import declared_encoding, decode
 from engines.formats.detection import detect
 from engines.formats.pictures import decode_picture
 from engines.formats.plain import plain_passages
@@ -14,24 +14,26 @@ from engines.formats.reading import Reading
 __all__ = ["detect", "read_pictures", "read_text"]
 
 
-def read_text(path: Path, content_type: ContentType) -> DocumentText:
-    passages = _read(path, content_type).passages
+def read_text(path: Path, content_type: ContentType, charset: str | None = None) -> DocumentText:
+    """`charset` is what the file's server said, which outranks what the file says."""
+    passages = _read(path, content_type, charset).passages
     # The USPTO's XML marks its own headings and numbers.
     return assemble(passages if content_type is ContentType.XML else with_conventions(passages))
 
 
-def read_pictures(path: Path, content_type: ContentType) -> list[Picture]:
+def read_pictures(path: Path, content_type: ContentType, charset: str | None = None) -> list[Picture]:
     """The pictures that the file itself holds, in document order. Nothing is ever fetched."""
     if content_type in (ContentType.TXT, ContentType.XML):
         return []
-    return [decode_picture(picture) for picture in _read(path, content_type).pictures]
+    return [decode_picture(picture) for picture in _read(path, content_type, charset).pictures]
 
 
-def _read(path: Path, content_type: ContentType) -> Reading:
+def _read(path: Path, content_type: ContentType, charset: str | None) -> Reading:
+    served = declared_encoding(b"", [charset]) if charset else None
     # A reader's parser is imported only when a file needs it.
     match content_type:
         case ContentType.TXT:
-            return Reading(plain_passages(decode(path.read_bytes())))
+            return Reading(plain_passages(decode(path.read_bytes(), served)))
         case ContentType.DOCX:
             from engines.formats.docx.body import read_docx
 
@@ -39,7 +41,7 @@ def _read(path: Path, content_type: ContentType) -> Reading:
         case ContentType.HTML:
             from engines.formats.html.page import read_html
 
-            return read_html(path)
+            return read_html(path, served)
         case ContentType.XML:
             from engines.formats.uspto.body import read_patent
 

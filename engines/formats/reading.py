@@ -17,7 +17,8 @@ _FORMULA_NAME = re.compile(r"\s*(?:equation|formula|eqn?\.?|math)[\s\d.()-]*(?:\
 _BEFORE_FORMULA = re.compile(
     r"(?:\b(?:formulae?|equations?)(?: \(?[\dIVX]{1,4}[a-z]?\)?)?(?: below| as follows)?"
     r"|\bfollowing (?:expression|relation(?:ship)?|inequality|structure)s?"
-    r"|\b(?:given|expressed|calculated|computed) (?:by|as)|\bsatisf(?:y|ies|ying)"
+    r"|\b(?:given|expressed|calculated|computed|defined|represented|determined) (?:by|as|from)"
+    r"|\baccording to|\bsatisf(?:y|ies|ying)"
     r"|[=≤≥]|次式|下式|公式)\s?[:：]?\Z"
 )
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pymupdf
 
-from domain.errors import BadInput
+from domain.errors import BadInput, Locked
 
 pymupdf.TOOLS.mupdf_display_errors(False)
 pymupdf.TOOLS.mupdf_display_warnings(False)
@@ -42,7 +42,7 @@ def open_pdf(path: Path) -> Iterator[pymupdf.Document]:
         if not document.is_pdf:
             raise BadInput("is not a PDF", "Export it as a PDF, and upload that.")
         if document.needs_pass:
-            raise BadInput("is locked with a password", "Save a copy without the password, and upload that.")
+            raise Locked
         yield document
 
 

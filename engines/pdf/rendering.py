@@ -12,8 +12,8 @@ _CROP_DPI = 300
 _MOST_PIXELS = 6_000_000
 
 
-def render(path: Path, number: int, crop: Box | None = None) -> bytes:
-    """A PNG of the page as displayed, or of a part of it."""
+def render(path: Path, number: int, crop: Box | None = None, turn: int = 0) -> bytes:
+    """A PNG of the page as displayed, or of a part of it, turned clockwise by `turn` degrees."""
     import pymupdf
 
     from engines.pdf.document import open_pdf
@@ -27,7 +27,11 @@ def render(path: Path, number: int, crop: Box | None = None) -> bytes:
             scale = min(
                 (_CROP_DPI if crop else _PAGE_DPI) / 72, math.sqrt(_MOST_PIXELS / max(region.get_area(), 1))
             )
-            return bytes(page.get_pixmap(matrix=pymupdf.Matrix(scale, scale), clip=region).tobytes("png"))
+            return bytes(
+                page.get_pixmap(matrix=pymupdf.Matrix(scale, scale).prerotate(turn), clip=region).tobytes(
+                    "png"
+                )
+            )
         except (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase) as error:
             raise BadInput(
                 f"has a page that cannot be drawn ({error})", "Open the original instead."

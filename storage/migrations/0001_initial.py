@@ -230,6 +230,7 @@ class Migration(migrations.Migration):
                 ("normalized_blob", fields.CharField(null=True, max_length=64)),
                 ("file_size_bytes", fields.BigIntField()),
                 ("source_url", fields.CharField(null=True, max_length=2000)),
+                ("charset", fields.TextField(null=True, unique=False)),
                 (
                     "content_type",
                     fields.CharEnumField(null=True, description="", enum_type=ContentType, max_length=32),

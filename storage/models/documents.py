@@ -45,6 +45,8 @@ class Document(Stateful):
     normalized_blob: str | None = sha256(null=True)
     file_size_bytes = fields.BigIntField()
     source_url = fields.CharField(max_length=2000, null=True)
+    # As its server named it.
+    charset = fields.TextField(null=True)
     content_type = optional_choice(ContentType)
     content_hash: str | None = sha256(null=True)
     duplicate_of_id = fields.UUIDField(null=True)

@@ -29,8 +29,11 @@ PATENT, PUBLICATION, PLAIN = signposts(lines=LINES), signposts(paragraphs=PARAGR
 PRODUCED = signposts(
     marks=tuple(PageMarks(n, "7", f"ABC-000441{n}", ("SECRET",) * (n == 2)) for n in (1, 2, 4))
 )
-BOOK = signposts(marks=(PageMarks(1, "iv"), PageMarks(2, "7"), PageMarks(4, "8")))
+BOOK = signposts(marks=(PageMarks(1, "iv"), PageMarks(2, "7"), PageMarks(4, "9")))
 HISTORY = signposts(marks=(PageMarks(1, "1"), PageMarks(2, "2"), PageMarks(4, "1")))
+TWICE = signposts(
+    paragraphs=tuple(Paragraph(at, at + 49, f"000{at // 50 % 3 + 1}") for at in range(0, 300, 50))
+)
 WORD = Signposts(ContentType.DOCX)
 
 
@@ -46,8 +49,10 @@ WORD = Signposts(ContentType.DOCX)
         (PUBLICATION, 240, 260, "PDF p. 4"),
         (PRODUCED, 5, 10, "ABC-0004411"),
         (PRODUCED, 5, 210, "ABC-0004411 to ABC-0004414"),
+        (TWICE, 5, 10, "PDF p. 1"),
         (BOOK, 5, 10, "p. iv"),
-        (BOOK, 150, 210, "pp. 7-8"),
+        (BOOK, 5, 210, "PDF pp. 1-4"),
+        (BOOK, 150, 210, "pp. 7-9"),
         (HISTORY, 5, 10, "PDF p. 1"),
         (WORD, 5, 10, "characters 6-10"),
     ],
@@ -75,7 +80,16 @@ def test_every_label_leads_back_to_its_text(document, one, other):
 
 @pytest.mark.parametrize(
     "cite",
-    ["1:2-4", "1:2–4", "col. 1 ll. 2-4", "Col. 1, lines 2 to 4.", "1:2-1:4", "column 1, l. 2 - col. 1, l. 4"],
+    [
+        "1:2-4",
+        "1:2–4",
+        "col. 1 ll. 2-4",
+        "Col. 1, lines 2 to 4.",
+        "1:2-1:4",
+        "(at 1:2-4).",
+        "Col. 1, Lns. 2-4",
+        "column 1, l. 2 - col. 1, l. 4",
+    ],
 )
 def test_column_and_line_as_people_write_them(cite):
     assert span_at(cite, PATENT, 299) == (110, 139)
@@ -96,6 +110,9 @@ def test_paragraphs_as_people_write_them(cite):
         (PLAIN, "1:2"),
         (PLAIN, "p. 1"),
         (PLAIN, "PDF p. 3"),
+        (PLAIN, "PDF pp. 4-99"),
+        (PLAIN, "TIFF p. 1"),
+        (TWICE, "¶¶ 1-3"),
         (PUBLICATION, "[0045]-[0046]"),
         (HISTORY, "p. 1"),
         (PRODUCED, "XYZ-0004411"),
@@ -110,6 +127,11 @@ def test_paragraphs_as_people_write_them(cite):
 )
 def test_a_place_that_is_absent_or_ambiguous_is_none(document, cite):
     assert span_at(cite, document, 299) is None
+
+
+@pytest.mark.parametrize("cite", ["ABC-0004411 to ABC-0004412", "ABC-0004411-12", "at abc 0004411-4412"])
+def test_bates_ranges_as_people_write_them(cite):
+    assert span_at(cite, PRODUCED, 299) == (0, 199)
 
 
 def test_what_is_no_cite_is_refused_with_examples():

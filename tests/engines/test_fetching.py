@@ -101,3 +101,4 @@ async def test_a_busy_server_is_a_setback(status, after, seconds):
 def test_a_name_holds_no_secret():
     assert name_in("https://a.example/x/US%201.pdf?key=secret") == "US 1.pdf"
     assert name_in("https://user:secret@a.example/") == "a.example"
+    assert name_in("https://user:secret#1@a.example/b.pdf") == "b.pdf"

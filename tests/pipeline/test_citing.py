@@ -1,3 +1,4 @@
+import base64
 import io
 
 import pymupdf
@@ -93,3 +94,27 @@ async def test_a_numbered_paragraph_is_cited_by_its_number_in_a_format_with_no_p
     )
     assert (await text_at(leadline, document, "¶ 3"))["text"] == text.split("\n\n")[2]
     assert (await leadline.error(TEXT_AT, id=document["id"], cite="near the end"))[0] == "INVALID"
+
+
+async def test_a_formula_that_is_a_picture_leaves_a_placeholder_with_its_crop(leadline):
+    with pymupdf.open() as sketch, pymupdf.open() as made:
+        sketch.new_page(width=120, height=24).insert_text((4, 17), "b = (x + y) / 2z", fontsize=13)
+        formula = sketch[0].get_pixmap(dpi=300).tobytes("png")
+        page = made.new_page()
+        page.insert_textbox((72, 72, 520, 200), prose("valve").decode(), fontsize=11)
+        page.insert_text(
+            (72, 190), "2. The method of claim 1, in which a speed is found according to", fontsize=11
+        )
+        page.insert_image((200, 198, 320, 222), stream=formula)
+        page.insert_text((72, 240), "wherein b is the speed.", fontsize=11)
+        typeset = made.tobytes()
+    source = f"data:image/png;base64,{base64.b64encode(formula).decode()}"
+    html = (
+        f'<!doctype html><p>2. A speed is found according to<p><img src="{source}"><p>wherein b is the speed.'
+    )
+    for document in (await leadline.ingest({"a.pdf": typeset, "b.html": html.encode()})).values():
+        assert "according to [formula] wherein b" in " ".join(document["text"].split())
+        query = "query($id: ID!) { document(id: $id) { blocks(kinds: [FORMULA]) { nodes { imageUrl } } } }"
+        (block,) = (await leadline.ask(query, id=document["id"]))["document"]["blocks"]["nodes"]
+        crop = Image.open(io.BytesIO((await leadline.http.get(block["imageUrl"])).content))
+        assert (crop.width / crop.height, document["images"]) == (pytest.approx(5, 0.1), [])

@@ -13,6 +13,7 @@ from domain.access import Role
 from domain.errors import BadInput
 from engines.fetching import Fetcher
 from engines.pdf.normalising import from_pictures
+from storage.models import AuditEvent
 from tests.support.files import pdf, prose
 
 URLS = """mutation($urls: [String!]!) { ingestUrls(urls: $urls) {
@@ -42,7 +43,7 @@ async def test_urls_are_fetched_by_actors_and_each_fails_alone(idle, site):
     answers["/busy"] = [
         Response(status_code=429),
         Response(status_code=503),
-        Response(status_code=302, headers={"Location": "/a.pdf"}),
+        Response(status_code=302, headers={"Location": "/a.pdf?key=secret"}),
     ]
     answers["/a.pdf"] = [Response(content)]
     answers["/down"] = [Response(status_code=500)]
@@ -55,13 +56,16 @@ async def test_urls_are_fetched_by_actors_and_each_fails_alone(idle, site):
         assert [each["state"] for each in documents.values()] == ["READY", "FAILED", "FAILED", "FAILED"]
         assert "down could not be fetched: the server answered 500" in documents["down"]["errorMessage"]
 
-        answers["/late.txt"] = [Response(prose("cam"))]
+        answers["/late.txt"] = [
+            Response("5 μm".encode("iso-8859-7"), media_type="text/plain; charset=iso-8859-7")
+        ]
         again = (await idle.ask(URLS, urls=[f"{url}/busy", f"{url}/late.txt"]))["ingestUrls"]["job"]["files"]
         uploaded = (await idle.submit({"copy.pdf": content}))["job"]["files"]
         assert [each["document"]["id"] for each in again + uploaded] == [
             documents[name]["id"] for name in ("a.pdf", "late.txt", "a.pdf")
         ]
-        assert (await idle.settled())["late.txt"]["state"] == "READY"
+        assert (await idle.settled())["late.txt"]["text"] == "5 μm"
+    assert "secret" not in str(await AuditEvent.all().values())
 
 
 async def test_loopback_is_refused_unless_a_setting_allows_it(leadline, site):

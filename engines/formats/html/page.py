@@ -38,9 +38,9 @@ _CONTAINER = re.compile(
 _Children = Iterator[tuple[LexborNode, Style]]
 
 
-def read_html(path: Path) -> Reading:
+def read_html(path: Path, served: codecs.CodecInfo | None = None) -> Reading:
     data = path.read_bytes()
-    source = decode(data, _declared_encoding(data))
+    source = decode(data, served or _declared_encoding(data))
     _check_containers(source)
     page = LexborHTMLParser(source)
     sheet = Stylesheet(page)
