@@ -19,8 +19,8 @@ _LONGEST_WORD = 40
 _RAISED = "⁰¹²³⁴-⁹⁻"
 _WORD = rf"[^\W_{_RAISED}\u2e80-\U0010ffff]"  # Scripts with no spaces have no words to keep whole.
 _INSIDE = rf"(?<={_WORD})(?={_WORD})|(?<=\d)(?=[.,]\d)|(?<=\d[.,])(?=\d)"
-# A prefix or a minus changes what follows; an exponent or a prime, the number before it. A footnote's mark
-# after a word changes nothing.
+# A prefix or a minus changes what follows; an exponent or a prime, the number before it. A
+# footnote's mark after a word changes nothing.
 _JOINED_ON_THE_LEFT = re.compile(rf"{_INSIDE}|(?<={_WORD}-)|(?<={_WORD})(?=-)|(?<=[-−.])(?<!\w.)(?=\d)")
 _JOINED_ON_THE_RIGHT = re.compile(rf"{_INSIDE}|(?<=[\d{_RAISED}])(?=[{_RAISED}])|(?<=\d)(?=['′’″])")
 _SIGN = re.compile(
@@ -32,7 +32,7 @@ _SAME_SIGN = str.maketrans("−–′’", "--''")
 
 @dataclass(frozen=True, slots=True)
 class Find:
-    """`similarity` is 1 when every letter, digit and sign agrees, and `verbatim` when all but spacing does."""
+    """`similarity` is 1 when all letters, digits and signs agree; `verbatim`, when all but spacing does."""
 
     start: int
     end: int
