@@ -14,6 +14,9 @@ from engines.formats.reading import Level, at_level
 from engines.layout.boxes import Boxes, Indices, Numbers, centres, heights, widths
 
 _SIGNS = "+-−–"
+_SYMBOL = re.compile(r".?|\w{0,3}[A-Z]")
+_SHORT_WORD = re.compile(r"a[mnst]|b[ey]|[dgnst]o|[hmw]e|i[fnst]|o[fnr]|u[ps]", re.IGNORECASE)
+_IN_BRACKETS = re.compile(r"[(\[](\d+|[A-Z]+)[)\]]\W*")
 
 
 @dataclass(frozen=True)
@@ -77,12 +80,14 @@ class Span:
         flat = [_flat(character) for character in text]
         found = [Level.BASELINE] * len(flat)
         for n, glyph in enumerate(self.glyph_of_each()):
+            in_word = any(other.islower() for other in flat[max(n - 1, 0) : n] + flat[n + 1 : n + 2])
             if self.levels[glyph] is Level.RAISED and flat[n] in "0oO" and _is_ring(self.glyphs[glyph]):
-                text[n] = "°"
+                text[n] = text[n] if in_word else "°"
             elif self.levels[glyph] is not Level.BASELINE and _may_shift(flat, n):
                 found[n] = self.levels[glyph]
                 # Out of its place, a small nought is taken for a letter.
                 flat[n] = "0" if flat[n] in "oO" and heights(self.glyphs)[glyph] > 0.85 * unit else flat[n]
+        found = plausible("".join(flat), found)
         for n in range(1, len(flat) - 1):
             # A minus or a point is too flat to be told by its shape, and goes with the figure after it.
             after = found[n + 1]
@@ -93,6 +98,22 @@ class Span:
             source = text if level is Level.BASELINE else flat
             parts.append(at_level("".join(source[n] for n in run), level))
         return "".join(parts)
+
+
+def plausible(word: str, levels: list[Level]) -> list[Level]:
+    """Puts back on the line what no writer would raise or lower: worn type and bent lines stray too."""
+    if _IN_BRACKETS.fullmatch(word):
+        return [Level.BASELINE] * len(word)
+    levels = list(levels)
+    for letters in re.finditer(r"[^\W\d_]+", word):
+        start, end = letters.span()
+        first = next((n for n in range(start, end) if levels[n] is not Level.BASELINE), end)
+        # Letters leave the line only after a short symbol, as in V or SiO, and then stay off it.
+        is_index = _SYMBOL.fullmatch(word[start:first]) and len(set(levels[first:end])) == 1
+        is_word = _SHORT_WORD.fullmatch(letters[0]) and letters[0][1].islower() and first > start
+        if not is_index or is_word or (first == start and word[start - 1 : start] in ("(", "[")):
+            levels[start:end] = [Level.BASELINE] * (end - start)
+    return levels
 
 
 def glyphs_of(blots: Boxes, unit: float) -> Boxes:
