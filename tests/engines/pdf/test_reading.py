@@ -8,6 +8,7 @@ from PIL import Image, ImageDraw
 from domain.content import PageKind, ReadMethod
 from engines.layout import assemble
 from engines.pdf import count_pages, read_pages
+from engines.pdf.patents import is_sheet_header
 
 MEMO = (
     "The prototype pump ran for six hundred hours without a seal failure, and the shaft",
@@ -162,3 +163,8 @@ def test_results_do_not_depend_on_the_ranges(press):
     path = press.save()
     apart = [read_pages(path, number, number)[0] for number in (3, 2, 1)]
     assert pickle.loads(pickle.dumps(read_pages(path, 1, 3))) == apart[::-1]
+
+
+@pytest.mark.parametrize("header", ["Sheet 48 of 96", "Sheet 48 f 96", "Sheet 4 0f 9"])
+def test_a_sheet_header_is_known_despite_an_ocr_slip(header):
+    assert is_sheet_header([f"U.S. Patent May 2, 2001 {header}"])
