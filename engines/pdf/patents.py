@@ -11,7 +11,8 @@ from engines.layout.boxes import Boxes, Indices, Mask, centres, clusters, height
 from engines.ocr.ink import Ink
 
 _SHEET = re.compile(
-    r"\bsh\w{2,3} ?\d+ ?(?:[o0]?f|o) ?\d+|sheets? ?[-–—]+ ?sheet ?\w|说 ?明 ?书 ?附 ?图|^\d{1,3} ?/ ?\d{1,3}$",
+    r"\bsh\w{2,3} ?\d+ ?(?:[o0]?f|o) ?\d+"
+    r"|sheets? ?[-–—]+ ?sheet ?\w|说 ?明 ?书 ?附 ?图|^\d{1,3} ?/ ?\d{1,3}$",
     re.IGNORECASE,
 )
 _PATENT = re.compile(
