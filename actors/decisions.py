@@ -28,9 +28,7 @@ async def resolve(
     text: str | None = None,
     idempotency_key: str | None = None,
 ) -> Task:
-    found = await Task.filter(id=task_id).select_related("corpus").first() if task_id else None
-    if found is None:
-        raise Refusal(ErrorCode.NOT_FOUND, "There is no such task.")
+    found = await Task.with_corpus(task_id)
     principal.require(Role.REVIEWER, found.corpus.name)
     rationale = normalise(rationale or "") or None
     _check(found, decision, rationale, text)

@@ -95,9 +95,7 @@ async def unlock(
     idempotency_key: str | None = None,
 ) -> Document:
     """The one command that works on a file itself: to leave it to an actor, the password would be written."""
-    found = await Document.filter(id=document_id).select_related("corpus").first() if document_id else None
-    if found is None:
-        raise Refusal(ErrorCode.NOT_FOUND, "There is no such document.")
+    found = await Document.with_corpus(document_id)
     principal.require(Role.MANAGER, found.corpus.name)
     blob = await _unlocked_copy(services, found, password) if found.locked else None
     request = Request(idempotency_key, digest("unlock", found.id))

@@ -4,7 +4,6 @@ from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
 from typing import TypeVar
 
-from domain.errors import ErrorCode, Refusal
 from graphql_schema.base import parse_id
 from graphql_schema.context import Context
 from storage.models import Stateful
@@ -16,10 +15,7 @@ async def watch(
     context: Context, model: type[Row], id_: str, parts: Callable[[Row], Awaitable[object]] | None = None
 ) -> AsyncGenerator[Row, None]:
     """A change is a new version of the row, or a new value of `parts`. Close changes merge."""
-    uuid = parse_id(id_)
-    found = await model.filter(id=uuid).select_related("corpus").first() if uuid else None
-    if found is None:
-        raise Refusal(ErrorCode.NOT_FOUND, f"There is no such {model.machine.subject}.")
+    found = await model.with_corpus(parse_id(id_))
     sent = None
     async with aclosing(context.changes(found.corpus.name)) as changes:
         async for _ in changes:

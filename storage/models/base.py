@@ -1,13 +1,14 @@
 """What the tables have in common."""
 
 from enum import StrEnum
-from typing import Any, ClassVar, TypeVar, cast
+from typing import Any, ClassVar, Self, TypeVar, cast
 from uuid import UUID
 
 from tortoise import fields
 from tortoise.models import Model
 
 from domain.audit import GENESIS, EntityKind
+from domain.errors import ErrorCode, Refusal
 from domain.states import Machine
 from domain.text import LONGEST_NAME
 from storage.wall import WallManager
@@ -85,3 +86,11 @@ class Stateful(Entity):
 
     class Meta:
         abstract = True
+
+    @classmethod
+    async def with_corpus(cls, id_: UUID | None) -> Self:
+        """The entity that a caller named. One behind the wall is refused like one that does not exist."""
+        found = await cls.filter(id=id_).select_related("corpus").first() if id_ else None
+        if found is None:
+            raise Refusal(ErrorCode.NOT_FOUND, f"There is no such {cls.machine.subject}.")
+        return found
