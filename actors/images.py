@@ -45,7 +45,12 @@ async def fingerprint(run: Run) -> None:
     async with _pixels(run, image) as path:
         found = await run.services.cpu.run(figures.fingerprint, path)
     async with run.commit() as change:
-        await diagrams.advance(change, image, ImageState.HASHED, **asdict(found))
+        await diagrams.advance(
+            change,
+            image,
+            ImageState.HASHED,
+            **{k: v for k, v in asdict(found).items() if k not in ("embedding", "medium")},
+        )
         await change.enqueue(Step.RELEASE_CHECKS, change.corpus)
 
 

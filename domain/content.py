@@ -170,22 +170,20 @@ class DocumentText:
 
 @dataclass(frozen=True, slots=True)
 class Picture:
-    """A drawing sheet or an embedded picture, as a PNG. One that cannot be decoded has a `problem`."""
+    """A figure or an embedded picture, as a PNG. One that cannot be decoded has a `problem`."""
 
     png: bytes | None
     page: int | None = None
     box: Box | None = None
     caption: str | None = None
     problem: str | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Fingerprint:
-    """What a picture is recognised by. Both hashes are hexadecimal."""
-
-    pixel_hash: str
-    """SHA-256 of the size and the decoded pixels: equal only for identical pictures."""
-    perceptual_hash: str
-    """Close, bit for bit, for pictures that look alike."""
-    width: int
-    height: int
+    label: str | None = None
+    """Without its prefix, in capitals: 2A for "Fig. 2a"."""
+    label_boxes: tuple[Box, ...] = ()
+    """Where in the PNG the label stands."""
+    lines: tuple[Line, ...] | None = None
+    """The numerals and words in the PNG, without the label. None if it has not been read."""
+    turned: int = 0
+    """Degrees clockwise by which the PNG was turned from the page, to stand upright."""
+    offset: int | None = None
+    """Where in the document's text it stands, in a format that has no pages."""

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from domain.content import Fingerprint, Line, OcrName
+from domain.content import Line, OcrName
+from domain.likeness import Fingerprint
 
 __all__ = ["fingerprint", "read_text"]
 

@@ -5,8 +5,8 @@ import hashlib
 import imagehash
 from PIL import Image, ImageChops
 
-from domain.content import Fingerprint
 from domain.errors import BadInput
+from domain.likeness import Fingerprint, Medium
 
 _HASH_SIDE = 16
 _LEAST_CONTRAST = 12
@@ -16,7 +16,9 @@ def hash_picture(image: Image.Image) -> Fingerprint:
     content = _trimmed(image)
     pixels = hashlib.sha256(f"{image.width}x{image.height}:".encode())
     pixels.update(image.tobytes())
-    return Fingerprint(pixels.hexdigest(), str(imagehash.phash(content, _HASH_SIDE)), *image.size)
+    return Fingerprint(
+        pixels.hexdigest(), str(imagehash.phash(content, _HASH_SIDE)), b"", Medium.INK, *image.size
+    )
 
 
 def _trimmed(image: Image.Image) -> Image.Image:
