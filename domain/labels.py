@@ -1,0 +1,307 @@
+"""Figure labels in running text: where figures are mentioned, and the text's own list of them."""
+
+import re
+import unicodedata
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+LONGEST_RANGE = 100
+
+
+class Reference(NamedTuple):
+    """`text[start:end]` mentions these figures. A label has no prefix and is in capitals: 2A."""
+
+    start: int
+    end: int
+    labels: tuple[str, ...]
+
+
+class Announcement(NamedTuple):
+    """`text[start:end]` is the clause that describes a figure in the document's list of figures."""
+
+    label: str
+    start: int
+    end: int
+
+
+class Parts(NamedTuple):
+    """A label taken apart: 12 and B. These sort as figures are numbered."""
+
+    number: int
+    suffix: str
+
+
+def parts_of(label: str) -> Parts:
+    digits = re.match(r"[0-9]{0,6}", label)
+    assert digits
+    return Parts(int(digits[0] or 0), label[digits.end() :])
+
+
+def is_part_of(part: str, whole: str) -> bool:
+    """9A and 9-1 are parts of 9. 91 is not."""
+    return part != whole and part.startswith(whole) and not (whole[-1:] + part[len(whole)]).isdigit()
+
+
+# Mentions. Every repetition is bounded, which keeps the search linear.
+
+_GAP = r"[^\S\n]{0,2}\n?[^\S\n]{0,2}"
+_WORD = rf"(?<![A-Za-z])(?i:F[I1l]G(?:URE?)?|ABB(?:ILDUNG)?)(?P<plural>(?i:S|EN))?(?: ?[.,:_‘'．-])?{_GAP}"
+# 流程图700 is "flowchart 700".
+_SIGN = rf"(?<![意程视視框线線面地路构構])[图図圖도]{_GAP}"
+_PREFIX = re.compile(rf"{_WORD}|(?P<sign>{_SIGN})|第(?P<ordinal>\d{{1,3}}[A-Z]?)[图図圖]")
+_LETTER = r"[A-Za-zＡ-Ｚａ-ｚ](?![A-Za-z])"
+_BRACKETED = r"[(（](?:[A-Za-zＡ-Ｚａ-ｚ]|\d(?=[)）]))[)）]"
+_LABEL = re.compile(
+    r"(?P<number>\d[\dlO]{0,2}(?![a-z]{2})|\d{1,3}|(?<=\. )[lI][\dO]?(?=[A-H]?\b)|(?<![A-Za-z])[A-Z][-.]?\d{1,2})"
+    r"(?!\d|,\d{3})(?P<section>(?:\.\d{1,2}(?!\d)){0,2})"
+    rf"(?P<suffix>{_LETTER}|(?P<twice>[A-Z])(?P=twice)\b|{_BRACKETED}| \([a-z]\)"
+    r"| [A-H](?=[,;)]| (?:is|are|and|shows?|illustrates?|depicts?)\b))?"
+)
+_LONE_LETTER = re.compile(rf"[B-Z](?![\w'’-])|[b-z](?![\w.'’-])|[B-Z](?=-)|{_BRACKETED}")
+_SUBNUMBER = re.compile(r"[-‑–](\d{1,2})(?![\dA-Za-z(])")
+_THROUGH = re.compile(rf"{_GAP}(?:[-‐‑–—−~～〜至到]{{1,2}}|(?i:through|thru|to|bis)\b|から|乃至){_GAP}")
+_AND = re.compile(rf"{_GAP}(?:,?{_GAP}(?P<last>and/or|and|or|und|&|[和与與及或]|および|及び)|[,、，]){_GAP}")
+
+
+def references(text: str) -> list[Reference]:
+    """Every mention of figures, in order, with ranges resolved."""
+    found: list[Reference] = []
+    for prefix in _PREFIX.finditer(text):
+        if (not found or prefix.start() >= found[-1].end) and (reference := _reference(text, prefix)):
+            found.append(reference)
+    return found
+
+
+def label_of(caption: str) -> str | None:
+    """The label that a caption starts with, if it names just one figure."""
+    text = caption.lstrip(" \t\n[(【［")
+    prefix = _PREFIX.match(text)
+    if prefix and prefix["ordinal"]:
+        return _plain(prefix["ordinal"])
+    if not prefix or prefix["plural"] or not (first := _LABEL.match(text, prefix.end())):
+        return None
+    subnumber = _SUBNUMBER.match(text, first.end())
+    return _spell(first) + (f"-{int(subnumber[1])}" if subnumber else "")
+
+
+def _reference(text: str, prefix: re.Match[str]) -> Reference | None:
+    if prefix["ordinal"]:
+        return Reference(prefix.start(), prefix.end(), (_plain(prefix["ordinal"]),))
+    several = bool(prefix["plural"] or prefix["sign"])
+    first = _label_at(text, prefix.end(), several)
+    if not first:
+        return None
+    labels, end, closed = [first[0]], first[1], False
+    while len(labels) < LONGEST_RANGE:
+        if (joint := _THROUGH.match(text, end)) and (last := _range_end(text, joint.end(), labels[-1])):
+            labels += _between(labels[-1], last[0])
+            end = last[1]
+        elif (joint := _AND.match(text, end)) and (item := _next_label(text, joint.end(), labels[-1])):
+            # In "FIG. 1, 20 is a valve" and "FIGS. 1 and 2, 20 is a valve", 20 is no figure.
+            is_listed = bool(joint["last"]) or not closed
+            if not (is_listed and (prefix["plural"] or _follows(item[0], labels[-1]))):
+                break
+            labels.append(item[0])
+            end, closed = item[1], bool(joint["last"])
+        else:
+            break
+    return Reference(prefix.start(), end, tuple(dict.fromkeys(labels))[:LONGEST_RANGE])
+
+
+def _label_at(text: str, at: int, may_be_range: bool) -> tuple[str, int] | None:
+    """A label and its end. 2-3 is one label after "Figure", and a range after "Figures"."""
+    match = _LABEL.match(text, at)
+    if not match:
+        return None
+    label, subnumber = _spell(match), _SUBNUMBER.match(text, match.end())
+    if not subnumber:
+        return label, match.end()
+    rises = int(subnumber[1]) > parts_of(label).number
+    if may_be_range and rises and not _repeats_chapter(text, subnumber.end(), label):
+        return label, match.end()
+    return f"{label}-{int(subnumber[1])}", subnumber.end()
+
+
+def _repeats_chapter(text: str, at: int, chapter: str) -> bool:
+    """As in "Figures 2-3 and 2-4"."""
+    joint = _AND.match(text, at) or _THROUGH.match(text, at)
+    return joint is not None and text.startswith(f"{chapter}-", joint.end())
+
+
+def _next_label(text: str, at: int, before: str) -> tuple[str, int] | None:
+    """Also the B of "4A and B"."""
+    if label := _label_at(text, at, may_be_range="-" not in before):
+        return label
+    letter = _LONE_LETTER.match(text, at)
+    if letter and before[-1].isalpha() and _plain(letter[0]) > before[-1]:
+        return before[:-1] + _plain(letter[0]), letter.end()
+    return None
+
+
+def _range_end(text: str, at: int, first: str) -> tuple[str, int] | None:
+    prefix = _PREFIX.match(text, at)
+    last = _next_label(text, prefix.end() if prefix else at, first)
+    return last if last and _between(first, last[0]) else None
+
+
+def _between(first: str, last: str) -> list[str]:
+    """The labels after `first`, up to `last`. None if the two make no range."""
+    one, other = (re.fullmatch(r"(.*?)(\d+|[A-Z])", label) for label in (first, last))
+    if one and other and one[1] == other[1] and one[2].isdigit() == other[2].isdigit():
+        value, spell = (int, str) if one[2].isdigit() else (ord, chr)
+        steps = range(value(one[2]) + 1, value(other[2]) + 1)
+        return [one[1] + spell(step) for step in steps] if len(steps) < LONGEST_RANGE else []
+    start, end = parts_of(first), parts_of(last)
+    if not 0 < end.number - start.number < LONGEST_RANGE:
+        return []
+    # Of 3B-6C the text does not say which of 4 and 5 have parts.
+    numbers = [str(number) for number in range(start.number + 1, end.number)]
+    opening = f"{end.number}A"
+    return [*numbers, *([opening, *_between(opening, last)] if end.suffix.isalpha() else []), last]
+
+
+def _follows(label: str, before: str) -> bool:
+    return parts_of(label) > parts_of(before) and parts_of(label).number - parts_of(before).number <= 1
+
+
+def _spell(label: re.Match[str]) -> str:
+    number = label["number"]
+    if not re.match(r"[A-HJ-Z]", number):
+        number = number.translate(str.maketrans("lIO", "110"))
+    suffix = _plain(label["suffix"] or "")
+    return _plain(number + label["section"]) + (f"-{suffix}" if suffix.isdigit() else suffix)
+
+
+def _plain(label: str) -> str:
+    return re.sub(r"[() ]", "", unicodedata.normalize("NFKC", label)).upper()
+
+
+# The list of figures.
+
+_HEADING = re.compile(
+    r"(?:DESCRIPTION|EXPLANATION)S?\s{1,3}OF\s[A-Z\s]{0,40}?(?:DRAWING|FIGURE)"
+    r"|(?im:^[^\n.]{0,30}(?:description|explanation|list|table)s? of [a-z ]{0,40}?(?:drawing|figure)"
+    r"[a-z/() ]{0,16}[.:]?$|^\W{0,3}(?:the )?(?:drawings|figures)\W{0,3}$)"
+    r"|附\s?图\s?说\s?明|圖式簡單說明|図面の簡単な説明|도면의 간단한 설명|(?i:Kurzbeschreibung der (?:Zeich|Fig))"
+)
+_LEAD_IN = re.compile(
+    r"(?i:(?:accompany|annex|append|attach|follow)\w{2,3}\s{1,3}(?:\w{1,12}\s)?(?:drawing|figure)"
+    r"|\b(?:in|to|of)\s{1,3}(?:the|said|these)\s{1,3}drawings?\b|\b(?:my|our)\s{1,3}new\s{1,3}design)"
+    r"|(?m:^DESCRIPTION$)"
+)
+_NEXT_HEADING = re.compile(
+    r"DETAILED\s|DESCRIPTION\s{1,3}OF|BEST\s{1,3}MODE|具体实施方式|実施するための|符号の説明"
+    r"|(?m:^(?:Detailed [Dd]escription|Description of|Best [Mm]ode)[^\n.]{0,80}$)"
+)
+_OPENING = re.compile(
+    r"(?:^|[\n.;:；。：\]】—]|(?P<weak>,|\band|\bwhich|\bwherein|\bdrawings?|\b\d{2,4}))[\s,\[【［-]{0,6}\Z"
+)
+_VERB = re.compile(
+    r"[\s,]{0,3}(?:\([^()]{1,30}\)\s)?(?:of the drawings?\s{1,3})?(?:[a-z]{3,20}ly\s|each\s|together\s)?"
+    r"(?:is|are|an?|show|illustrat|depict|represent|compris|provid|present|being)(?:s|es?)?\b"
+)
+_BACK_REFERENCE = re.compile(r"\s?[).;。；]|\sof\s(?!the\s)")
+_JOINED = re.compile(r"[\s,、，]{0,3}(?:and|&|[和与與及]|および|及び)?\s{0,3}")
+_CLAUSE_TAIL = re.compile(r"(?:[\s,;；，\[【［]|\band\b|[\[【]? ?\b\d{4} ?[\]】])*\Z")
+_SENTENCE_END = re.compile(r"(?<!\b[Ff][Ii][Gg])(?<!\b[Ff][Ii][Gg][Ss])\.(?=\s+[A-Z\[]|\s*\Z)|。")
+_PARAGRAPH_END = re.compile(r"(?<=[.;。；])\n\n|(?<=\band)\n\n")
+_LEAD_IN_REACH = 700
+_HEADING_REACH = 2500
+_LONGEST_CLAUSE = 1500
+_WIDEST_GAP = 4000
+# In figure numbers. A longer step is a misreading.
+_WIDEST_STEP = 8
+_MOST_LISTS = 8
+
+
+def announced(text: str) -> list[Announcement]:
+    """The text's own list of figures, in order. Empty if it has none."""
+    entries = list(_entries(text))
+    lists = (_listed(text, entries, first) for first in _first_entries(text, entries))
+    listed = max(lists, key=len, default=[])
+    found: dict[str, Announcement] = {}
+    for position, entry in enumerate(listed):
+        end = _clause_end(text, entry, listed[position + 1 : position + 28])
+        for label in entry.labels:
+            # Of "FIGS. 4A and 4B show a valve. FIG. 4B shows it shut", the first says what both are.
+            if label not in found:
+                found[label] = Announcement(label, entry.start, end)
+    return list(found.values())
+
+
+def _entries(text: str) -> Iterator[Reference]:
+    """The mentions that open a clause, as each entry of a list does."""
+    for mention in _joined(text, references(text)):
+        opening = _OPENING.search(text, max(mention.start - 20, 0), mention.start)
+        if not opening or (_BACK_REFERENCE.match(text, mention.end) and not opening[0].endswith("\n\n")):
+            continue
+        # A line break may fall anywhere in a sentence.
+        is_sure = not opening["weak"] and (opening[0].strip(" ") != "\n" or mention.start < 2)
+        if is_sure or _VERB.match(text, mention.end) or not text[mention.start].isascii():
+            yield mention
+
+
+def _joined(text: str, mentions: Sequence[Reference]) -> Iterator[Reference]:
+    """Makes one of "FIG. 4A and FIG. 4B"."""
+    run: list[Reference] = []
+    for mention, following in pairwise([*mentions, None]):
+        assert mention
+        run.append(mention)
+        joint = _JOINED.fullmatch(text, mention.end, following.start) if following else None
+        opens = _OPENING.search(text, max(run[0].start - 20, 0), run[0].start)
+        if not (joint and joint[0].strip() and opens):
+            yield Reference(run[0].start, mention.end, tuple(x for each in run for x in each.labels))
+            run = []
+
+
+def _first_entries(text: str, entries: Sequence[Reference]) -> Iterator[int]:
+    """Where a list may start: under its heading, or with a first figure after words that lead up to one."""
+    starts = [entry.start for entry in entries]
+    headings = islice(_HEADING.finditer(text), _MOST_LISTS)
+    under = [(bisect(starts, heading.start()), heading.end()) for heading in headings]
+    headed = [n for n, end in under if n < len(starts) and starts[n] - end < _HEADING_REACH]
+    yield from headed
+    if not headed:
+        led = (n for n, entry in enumerate(entries) if _is_led_up_to(text, entry))
+        yield from islice(led, 1)
+
+
+def _is_led_up_to(text: str, entry: Reference) -> bool:
+    if parts_of(entry.labels[0]).number != 1 or not _VERB.match(text, entry.end):
+        return False
+    return bool(_LEAD_IN.search(text, max(entry.start - _LEAD_IN_REACH, 0), entry.end + 200))
+
+
+def _listed(text: str, entries: Sequence[Reference], first: int) -> list[Reference]:
+    """The entries from `first` on, until a heading comes or the description starts over."""
+    listed = [entries[first]]
+    seen = set(listed[0].labels)
+    for entry in islice(entries, first + 1, None):
+        last = listed[-1]
+        if entry.start - last.end > _WIDEST_GAP or _NEXT_HEADING.search(text, last.end, entry.start):
+            break
+        step = parts_of(entry.labels[0]).number - parts_of(last.labels[-1]).number
+        is_new = not seen.issuperset(entry.labels)
+        if is_new and abs(step) <= _WIDEST_STEP:
+            listed.append(entry)
+            seen.update(entry.labels)
+        elif not is_new and step < 0 and entry.labels[0] == listed[0].labels[0]:
+            break
+    return listed
+
+
+def _clause_end(text: str, entry: Reference, later: Sequence[Reference]) -> int:
+    """Before the next figure's entry. The entries of a figure's own parts belong to its description."""
+    others = (e for e in later if not is_part_of(e.labels[0], entry.labels[-1]))
+    following = next(others, None)
+    end = min(following.start if following else len(text), entry.start + _LONGEST_CLAUSE)
+    stops = [_NEXT_HEADING, _PARAGRAPH_END]
+    if not following or end < following.start:
+        stops.append(_SENTENCE_END)
+    for stop in stops:
+        if found := stop.search(text, entry.end, end):
+            end = found.end() if stop is _SENTENCE_END else found.start()
+    tail = _CLAUSE_TAIL.search(text, max(end - 24, entry.end), end)
+    return tail.start() if tail else end
