@@ -8,7 +8,7 @@ import pymupdf
 import pytest
 
 from domain.content import ContentType, PageKind, ReadMethod
-from engines.figures import fingerprint
+from engines.figures import Specimen, fingerprint
 from engines.formats import detect
 from engines.layout import assemble
 from engines.pdf import count_pages, cut_pictures, read_pages
@@ -34,7 +34,7 @@ def prints(pages, tmp_path_factory):
         for page in pages[name]:
             for place, picture in enumerate(cut_pictures(path, page)):
                 png.write_bytes(picture.png)
-                found[name, page.number, place] = fingerprint(png)
+                found[name, page.number, place] = fingerprint(Specimen(png))
     return found
 
 

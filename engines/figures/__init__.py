@@ -1,19 +1,36 @@
-"""What can be learned from one picture. The libraries load on first use."""
+"""What can be learned from one picture, or from two side by side. The libraries load on first use."""
 
 from pathlib import Path
 
 from domain.content import Line, OcrName
-from domain.likeness import Fingerprint
+from domain.likeness import Comparison, Fingerprint
+from engines.figures.specimen import Specimen
 
-__all__ = ["fingerprint", "read_text"]
+__all__ = ["WORTH_VERIFYING", "Specimen", "compare", "fingerprint", "overlay", "read_text"]
+
+WORTH_VERIFYING = 4
+"""How many of a shortlist's best to `compare`."""
 
 
-def fingerprint(png_path: Path) -> Fingerprint:
-    """Raises `BadInput` for a blank, huge or corrupt picture."""
-    from engines.figures.hashes import hash_picture
-    from engines.figures.loading import load_picture
+def fingerprint(specimen: Specimen) -> Fingerprint:
+    """Raises `BadInput` for a blank, huge or corrupt picture, as do `compare` and `overlay`."""
+    from engines.figures.hashes import take_fingerprint
 
-    return hash_picture(load_picture(png_path))
+    return take_fingerprint(specimen)
+
+
+def compare(specimen: Specimen, other: Specimen, ocr: OcrName = OcrName.RAPIDOCR) -> Comparison:
+    """Whether they are the same figure, how they line up, and where they differ."""
+    from engines.figures.comparing.verdict import compare_specimens
+
+    return compare_specimens(specimen, other, ocr)
+
+
+def overlay(specimen: Specimen, other: Specimen, comparison: Comparison) -> bytes:
+    """A PNG that shows a reviewer what `compare` found, in the frame of the first picture."""
+    from engines.figures.comparing.overlay import draw_overlay
+
+    return draw_overlay(specimen, other, comparison)
 
 
 def read_text(png_path: Path, ocr: OcrName = OcrName.RAPIDOCR) -> list[Line]:

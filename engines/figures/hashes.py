@@ -1,31 +1,22 @@
-"""The exact and the perceptual hash of a picture."""
+"""The exact hash, the perceptual hash and the embedding of a picture."""
 
 import hashlib
 
 import imagehash
-from PIL import Image, ImageChops
+from PIL import Image
 
-from domain.errors import BadInput
-from domain.likeness import Fingerprint, Medium
-
-_HASH_SIDE = 16
-_LEAST_CONTRAST = 12
-
-
-def hash_picture(image: Image.Image) -> Fingerprint:
-    content = _trimmed(image)
-    pixels = hashlib.sha256(f"{image.width}x{image.height}:".encode())
-    pixels.update(image.tobytes())
-    return Fingerprint(
-        pixels.hexdigest(), str(imagehash.phash(content, _HASH_SIDE)), b"", Medium.INK, *image.size
-    )
+from domain.likeness import Fingerprint
+from engines.figures.artwork import as_artwork
+from engines.figures.loading import load_compactly
+from engines.figures.specimen import Specimen
+from engines.figures.structure import embed, find_frame, framed
 
 
-def _trimmed(image: Image.Image) -> Image.Image:
-    """Without the margin, which is whatever has the colour of the first corner."""
-    corner = image.crop((0, 0, 1, 1)).resize(image.size, Image.Resampling.NEAREST)
-    marks = ImageChops.difference(image, corner).point(lambda value: 255 * (value > _LEAST_CONTRAST))
-    box = marks.getbbox()
-    if box is None:
-        raise BadInput("is a blank picture", "Ignore it, or replace it if something should be there.")
-    return image.crop(box)
+def take_fingerprint(specimen: Specimen) -> Fingerprint:
+    image = load_compactly(specimen.path)
+    artwork = as_artwork(specimen, image)
+    view = framed(artwork, find_frame(artwork), 256)
+    exact = hashlib.sha256(f"{image.width}x{image.height}:".encode())
+    exact.update(image.convert("RGB").tobytes())
+    perceptual = imagehash.phash(Image.fromarray(255 - view.astype("uint8")), 16)
+    return Fingerprint(exact.hexdigest(), str(perceptual), embed(view), artwork.medium, *image.size)

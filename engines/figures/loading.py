@@ -12,6 +12,11 @@ MOST_PIXELS = 50_000_000
 
 def load_picture(path: Path) -> Image.Image:
     """In RGB, however it was stored."""
+    return load_compactly(path).convert("RGB")
+
+
+def load_compactly(path: Path) -> Image.Image:
+    """In grey if it was stored without colour, and otherwise in RGB."""
     huge = BadInput(f"has more than {MOST_PIXELS:,} pixels", "Scale the picture down.")
     with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         try:
@@ -31,7 +36,7 @@ def _on_white(image: Image.Image) -> Image.Image:
         # Pillow's own conversion clips at 255, which would turn nearly every grey white.
         image = image.point(lambda value: value / 257)
     if not image.has_transparency_data:
-        return image.convert("RGB")
+        return image.convert("L" if Image.getmodebase(image.mode) == "L" and image.mode != "P" else "RGB")
     paper, picture = Image.new("RGB", image.size, "white"), image.convert("RGBA")
     paper.paste(picture, mask=picture)
     return paper
