@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from domain.exponents import Level, at_level
 from engines.formats.notation import grouped, in_a_row, root
-from engines.formats.reading import Level, at_level
 
 _TOKENS = ("mi", "mn", "mo", "mtext", "ms")
 _UNSEEN = ("annotation", "annotation-xml", "mphantom", "none")

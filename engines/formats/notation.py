@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from domain.errors import BadInput
-from engines.formats.reading import Level, at_level
+from domain.exponents import Level, at_level
 
 DEEPEST_FORMULA = 100
 

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from enum import Enum, auto
 from itertools import groupby
 from typing import NamedTuple
 
 from domain.content import FORMULA_MARK, BlockKind
+from domain.exponents import Level, at_level
 
 PARAGRAPH_GAP = "\n\n"
 
@@ -21,12 +21,6 @@ _BEFORE_FORMULA = re.compile(
     r"|\baccording to|\bsatisf(?:y|ies|ying)"
     r"|[=≤≥]|次式|下式|公式)\s?[:：]?\Z"
 )
-
-_SMALL = "0123456789+-−–=()"
-_RAISED = str.maketrans(_SMALL, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾")
-_LOWERED = str.maketrans(_SMALL, "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎")
-# These mean the same on the line as above it.
-_SAFE_ON_THE_LINE = re.compile(r"st|nd|rd|th|[®™©°′″'’*†‡.,;:]+|\[\w+\]")
 
 
 @dataclass(slots=True)
@@ -57,12 +51,6 @@ class Passage:
 class Reading:
     passages: list[Passage] = field(default_factory=list)
     pictures: list[EmbeddedPicture] = field(default_factory=list)
-
-
-class Level(Enum):
-    BASELINE = auto()
-    RAISED = auto()
-    LOWERED = auto()
 
 
 class Run(NamedTuple):
@@ -108,19 +96,6 @@ def join_runs(runs: Iterable[Run]) -> str:
     """Editors split text at will, so an exponent is gathered before it is written."""
     groups = groupby((run for run in runs if run.text), key=lambda run: run.level)
     return "".join(at_level("".join(run.text for run in group), level) for level, group in groups)
-
-
-def at_level(text: str, level: Level) -> str:
-    """Superscripts and subscripts in plain text: 10⁶ and H₂O, or else x^(n+1) and V_(out)."""
-    core = text.strip()
-    if level is Level.BASELINE or not core:
-        return text
-    raised = level is Level.RAISED
-    if all(character in _SMALL for character in core):
-        return text.translate(_RAISED if raised else _LOWERED)
-    if raised and _SAFE_ON_THE_LINE.fullmatch(core):
-        return text
-    return text.replace(core, f"{'^' if raised else '_'}({core})", 1)
 
 
 def is_named_formula(description: str) -> bool:

@@ -19,6 +19,8 @@ class Reading(NamedTuple):
     """The middle of each character of `text`, as a share of the image's width, if the engine knows."""
     certainties: tuple[float, ...] = ()
     """The confidence in each character of `text`, if the engine knows."""
+    faint_spaces: tuple[int, ...] = ()
+    """The positions in `text` before which the engine came near to writing a space."""
 
 
 class OcrEngine(Protocol):

@@ -12,7 +12,7 @@ import numpy as np
 import onnxruntime  # type: ignore[import-untyped, unused-ignore]
 from numpy.typing import NDArray
 
-from engines.layout.boxes import Boxes, as_boxes
+from engines.layout.boxes import Boxes, Numbers, as_boxes
 from engines.ocr import Reading
 from engines.ocr.pixels import Grey, resize
 
@@ -20,6 +20,7 @@ _LINE_HEIGHT = 48
 _WIDEST_LINE = 4000
 # The pixels of a line that each of the recogniser's outputs stands for.
 _STEP = 8
+_FAINT_SPACE = 0.15
 _DETECTOR_PIXELS = 1_000_000
 
 
@@ -70,7 +71,15 @@ class RapidOcr:
         if not letters:
             return Reading("", 0.0)
         text, places, certainties = zip(*letters, strict=True)
-        return Reading("".join(text), round(sum(certainties) / len(text), 3), places, certainties)
+        faint = _faint_spaces(scores[:, -1], np.array(places) * line.shape[1] / _STEP - 0.5)
+        return Reading("".join(text), round(sum(certainties) / len(text), 3), places, certainties, faint)
+
+
+def _faint_spaces(likelihood: NDArray[np.float32], steps: Numbers) -> tuple[int, ...]:
+    """Before which characters, read at `steps`, a space is likely enough, and likelier than close by."""
+    around = np.lib.stride_tricks.sliding_window_view(np.pad(likelihood, 2), 5).max(axis=1)
+    peaks = np.flatnonzero((likelihood >= around) & (likelihood > _FAINT_SPACE) & (likelihood < 0.5))
+    return tuple(np.unique(np.searchsorted(steps, peaks - 0.25)).tolist())
 
 
 def _load(name: str) -> onnxruntime.InferenceSession:

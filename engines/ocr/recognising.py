@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engines.formats.reading import Level
+from domain.exponents import Level
 from engines.layout.boxes import Boxes, Indices, Numbers, heights, hull, middles, widths
 from engines.ocr import OcrEngine, Reading
 from engines.ocr.ink import Ink
@@ -16,6 +16,7 @@ from engines.ocr.words import Span, baseline, glyphs_of, levels_of
 
 # At 70% of its width a line of Latin print reads the same, in three quarters of the time.
 _SQUEEZE = 0.7
+_STRETCH = 1.3
 # The least width that a letter needs, as a share of the line's height.
 _LETTER_ROOM = 0.3
 _HEADROOM = 0.12
@@ -23,6 +24,7 @@ _HEADROOM = 0.12
 _WIDEST_SPACE = 0.9
 _NARROWEST_SPACE = 0.2
 _DOUBTFUL = 0.93
+_SURE = 0.8
 _UNSURE = 0.6
 _HOPELESS = 0.75
 _PUNCTUATION = ",;'\"‘’“”°*()"
@@ -58,6 +60,7 @@ def recognise(ink: Ink, engine: OcrEngine, run: Indices, band: Numbers) -> Row:
     if not is_unspaced(line.text) and line.certainties.mean() > _HOPELESS:
         texts = ["", *(group.text for group in groups), ""]
         groups = [strip.looked_at_again(group, texts[n], texts[n + 2]) for n, group in enumerate(groups)]
+        groups = [strip.with_ligatures(group) for group in groups]
     row = []
     for word in (word for group in groups for word in group.words(unit)):
         box = float(word.glyphs[0, 0]), top, float(word.glyphs[:, 2].max()), bottom
@@ -86,7 +89,16 @@ class _Strip:
         if squeeze < 0.9 and reading.confidence < _DOUBTFUL:
             reading = max(reading, self.engine.read_line(patch), key=lambda either: either.confidence)
         levels = [Level.BASELINE] * len(glyphs) if is_unspaced(reading.text) else levels_of(glyphs, unit)
-        return _as_span(reading, columns, glyphs, levels)
+        return _as_span(reading, columns, glyphs, levels).with_spaces(reading.faint_spaces, unit)
+
+    def with_ligatures(self, word: Span) -> Span:
+        """Stretched, a ligature gives the recogniser room for both its letters."""
+        if not word.has_wide_f(self.ink.writing.unit):
+            return word
+        patch, columns = self._patch(word.glyphs)
+        again = _as_span(self.engine.read_line(patch, _STRETCH), columns, word.glyphs, word.levels)
+        is_fuller = completes_ligature(word.text, again.text) and again.certainties.min() > _SURE
+        return again if is_fuller else word
 
     def looked_at_again(self, word: Span, before: str, after: str) -> Span:
         """A doubtful word is read alone, at its full width and with its exponents set on the line."""
@@ -141,6 +153,12 @@ class _Strip:
         if height > 0 and foot <= len(patch) and start + width <= patch.shape[1]:
             patch[:, start : start + width] = patch.max()
             patch[foot - height : foot, start : start + width] = resize(small, width, height)
+
+
+def completes_ligature(first: str, second: str) -> bool:
+    """Whether the second reading is the first, with no change but a letter or two more just after an f."""
+    pattern = re.sub(r"f+i?", r"\g<0>(?:[fil]|ni|in)?", re.escape(first))
+    return first != second and bool(re.fullmatch(pattern, second))
 
 
 def _are_square(glyphs: Boxes, unit: float) -> bool:

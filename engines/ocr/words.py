@@ -5,17 +5,24 @@ Distances are in units of the height of a small letter.
 
 import re
 import unicodedata
-from dataclasses import dataclass
-from itertools import groupby
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
 
 import numpy as np
 
-from engines.formats.reading import Level, at_level
+from domain.exponents import Level, at_level
 from engines.layout.boxes import Boxes, Indices, Numbers, centres, heights, widths
 
 _SIGNS = "+-−–"
 _SYMBOL = re.compile(r".?|\w{0,3}[A-Z]")
 _SHORT_WORD = re.compile(r"a[mnst]|b[ey]|[dgnst]o|[hmw]e|i[fnst]|o[fnr]|u[ps]", re.IGNORECASE)
+_TIGHT_SPACE = 0.25
+# Figures stand wide apart within a number, so no faint space is believed between them.
+_MAY_PART = re.compile(r"[a-z.,;][A-Za-z]")
+# Its f leans out over the space, and leaves no gap to see.
+_LEANING_WORD = re.compile(r"\b[oi]f$")
+_STARTS_SO = re.compile(r"off|oft(?!h)|ofl")
 _IN_BRACKETS = re.compile(r"[(\[](\d+|[A-Z]+)[)\]]\W*")
 
 
@@ -39,10 +46,39 @@ class Span:
         )
         return Span(text, places, certainties, self.glyphs[glyphs], self.levels[glyphs])
 
+    def with_spaces(self, faint: Iterable[int], unit: float) -> "Span":
+        """With those of the spaces that the recogniser doubted which the ink bears out."""
+        sure = [n for n in faint if 0 < n < len(self.text) and self._is_parted(n, unit)]
+        text = "".join(self.text[start:end] + " " for start, end in pairwise([0, *sure, None]))[:-1]
+        places = np.insert(self.places, sure, [self.places[n - 1 : n + 1].mean() for n in sure])
+        certainties = np.insert(self.certainties, sure, [self.certainties[n] for n in sure])
+        return replace(self, text=text, places=places, certainties=certainties)
+
+    def _is_parted(self, at: int, unit: float) -> bool:
+        if not _MAY_PART.fullmatch(self.text[at - 1 : at + 1]):
+            return False
+        if _LEANING_WORD.search(self.text[:at]):
+            return not _STARTS_SO.match(self.text, at - 2)
+        gaps, middles = self._gaps()
+        between = (middles > self.places[at - 1] - unit / 2) & (middles < self.places[at] + unit / 2)
+        return bool(between.any() and gaps[between].max() >= max(_TIGHT_SPACE * unit, 2 * np.median(gaps)))
+
+    def _gaps(self) -> tuple[Numbers, Numbers]:
+        """The width and the middle of the gap after each glyph but the last."""
+        ends = np.maximum.accumulate(self.glyphs[:-1, 2])
+        return self.glyphs[1:, 0] - ends, (self.glyphs[1:, 0] + ends) / 2
+
+    def has_wide_f(self, unit: float) -> bool:
+        """Whether an f was read from a glyph that is wide enough to be ff, fi or fl."""
+        if "f" not in self.text:
+            return False
+        places = self.places[[character == "f" for character in self.text]][:, None]
+        wide = self.glyphs[(widths(self.glyphs) > unit) & (heights(self.glyphs) > 1.2 * unit)]
+        return bool(((wide[:, 0] - unit / 2 < places) & (places < wide[:, 2] + unit / 2)).any())
+
     def words(self, unit: float, least_gap: float = -np.inf) -> list["Span"]:
         """Parted at each space, in the widest gap in the ink there, unless that is under `least_gap`."""
-        ends = np.maximum.accumulate(self.glyphs[:-1, 2])
-        gaps, middles = self.glyphs[1:, 0] - ends, (self.glyphs[1:, 0] + ends) / 2
+        gaps, middles = self._gaps()
         words, start, first = [], 0, 0
         for n in (space.start() for space in re.finditer(r"(?<=.) (?=.)", self.text)):
             astray = np.maximum(np.maximum(self.places[n - 1] - middles, middles - self.places[n + 1]), 0)

@@ -1,6 +1,6 @@
 import pytest
 
-from engines.formats.reading import Level
+from domain.exponents import Level
 from engines.ocr.words import plausible
 
 LEVELS = {".": Level.BASELINE, "^": Level.RAISED, "_": Level.LOWERED}

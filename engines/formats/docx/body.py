@@ -8,6 +8,7 @@ from pathlib import Path
 
 from domain.content import BlockKind
 from domain.errors import BadInput
+from domain.exponents import Level, at_level
 from engines.formats.docx.elements import Element, attribute, child, children, integer, is_on, name_of, value
 from engines.formats.docx.equations import linear
 from engines.formats.docx.fields import Fields
@@ -19,11 +20,9 @@ from engines.formats.reading import (
     EmbeddedPicture,
     Formula,
     Inline,
-    Level,
     Passage,
     Reading,
     Run,
-    at_level,
     introduces_formula,
     is_named_formula,
     looks_like_caption,

@@ -1,8 +1,8 @@
 """Word's equations, written on one line."""
 
+from domain.exponents import Level, at_level
 from engines.formats.docx.elements import Element, child, children, is_on, name_of, value
 from engines.formats.notation import DEEPEST_FORMULA, grouped, in_a_row, root, too_deep
-from engines.formats.reading import Level, at_level
 
 _SEPARATORS = {"m": "; ", "mr": ", ", "eqArr": "; ", "func": " ", "oMathPara": "\n"}
 

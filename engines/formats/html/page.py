@@ -13,6 +13,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from domain.content import BlockKind
 from domain.errors import BadInput
+from domain.exponents import Level
 from engines.formats.conventions import PARAGRAPH_NUMBER
 from engines.formats.decoding import declared_encoding, decode
 from engines.formats.html.draft import Draft
@@ -22,7 +23,7 @@ from engines.formats.html.nodes import attribute, elements, integer
 from engines.formats.html.styles import LEVELS, Style, is_absent, is_block, is_unseen, list_numerals, restyle
 from engines.formats.html.stylesheet import Stylesheet
 from engines.formats.numerals import spell
-from engines.formats.reading import EmbeddedPicture, Formula, Level, Reading
+from engines.formats.reading import EmbeddedPicture, Formula, Reading
 from engines.formats.symbols import in_font
 from engines.formats.tables import Grid, table
 

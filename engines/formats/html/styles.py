@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from selectolax.lexbor import LexborNode
 
+from domain.exponents import Level
 from engines.formats.html.furniture import Part
 from engines.formats.html.nodes import attribute, names
 from engines.formats.html.stylesheet import Css
-from engines.formats.reading import Level
 
 LEVELS = {"sup": Level.RAISED, "super": Level.RAISED, "sub": Level.LOWERED}
 

@@ -10,8 +10,9 @@ from lxml.etree import _Element as Element
 
 from domain.content import BlockKind
 from domain.errors import BadInput
+from domain.exponents import Level
 from engines.formats.mathml import Math, linear
-from engines.formats.reading import Formula, Inline, Level, Passage, Reading, Run, join_runs, passages_of
+from engines.formats.reading import Formula, Inline, Passage, Reading, Run, join_runs, passages_of
 from engines.formats.tables import WIDEST_SPAN, Grid, Row, table
 from engines.formats.uspto.front import facts
 from engines.formats.uspto.source import parse
