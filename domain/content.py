@@ -187,3 +187,7 @@ class Picture:
     """Degrees clockwise by which the PNG was turned from the page, to stand upright."""
     offset: int | None = None
     """Where in the document's text it stands, in a format that has no pages."""
+    other_labels: tuple[str, ...] = ()
+    """What else a label on a drawing sheet could be read as, the likeliest first."""
+    label_confidence: float = 1.0
+    """In the most doubtful character of such a label."""

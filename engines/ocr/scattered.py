@@ -32,10 +32,13 @@ def read_scattered(image: Grey, engine: OcrEngine, place: Placing | None = None)
         for n in _order(boxes, width, height, turns)
         if readings[n].confidence >= _LEAST_CONFIDENCE and any(c.isalnum() for c in readings[n].text)
     ]
-    lines = as_lines(rows, place or partial(as_fractions, width=width, height=height))
+    return without_stray_signs(as_lines(rows, place or partial(as_fractions, width=width, height=height)))
+
+
+def without_stray_signs(lines: list[Line]) -> list[Line]:
+    """Where nothing else is Chinese or Japanese, a lone 中 or 十 is a part of the drawing."""
     if any(_CHINESE_WORD.search(line.text) for line in lines):
         return lines
-    # Where nothing else is Chinese or Japanese, a lone 中 or 十 is a part of the drawing.
     return [line for line in lines if not _CHINESE_SIGN.fullmatch(line.text)]
 
 
@@ -78,6 +81,11 @@ def _order(boxes: Boxes, width: int, height: int, turns: int) -> list[int]:
     for _ in range(turns):
         boxes = np.column_stack([boxes[:, 1], width - boxes[:, 2], boxes[:, 3], width - boxes[:, 0]])
         width, height = height, width
+    return in_reading_order(boxes, width)
+
+
+def in_reading_order(boxes: Boxes, width: int) -> list[int]:
+    """The positions of runs of writing in an upright image."""
     unit = float(np.median(np.minimum(heights(boxes), widths(boxes)))) / 2
     level = boxes.copy()
     level[:, 1] = (boxes[:, 1] + boxes[:, 3] - unit) / 2
