@@ -28,12 +28,17 @@ class Gutter(NamedTuple):
 
 def find_gutter(pieces: Pieces, read: Callable[[Indices], str]) -> Gutter | None:
     gutter = _emptiest_strip(pieces) or _find_gutter_of_fields(pieces, read)
-    if gutter and gutter.right - gutter.left >= 2 * pieces.unit:
+    if gutter and _is_wide(gutter, pieces.unit):
         return gutter
     # A narrow one may be only a gap between the cells of a wide table.
     other = _find_gutter_in_part(pieces)
     is_elsewhere = other and not (gutter and other.left <= gutter.centre <= other.right)
     return other if is_elsewhere else gutter
+
+
+def _is_wide(gutter: Gutter, unit: float) -> bool:
+    """Wider than the spaces that line up by chance in type of fixed pitch."""
+    return gutter.right - gutter.left >= 2.5 * unit
 
 
 def _find_gutter_of_fields(pieces: Pieces, read: Callable[[Indices], str]) -> Gutter | None:
@@ -59,7 +64,7 @@ def _find_gutter_in_part(pieces: Pieces) -> Gutter | None:
     found = []
     for top in np.arange(_MOST_BANDS) * height / 2:
         band = replace(pieces, boxes=pieces.boxes[(levels >= top) & (levels < top + height)])
-        if (gutter := _emptiest_strip(band)) and _parts_prose(band, gutter):
+        if (gutter := _emptiest_strip(band)) and _is_wide(gutter, pieces.unit) and _parts_prose(band, gutter):
             found.append(gutter)
     return sorted(found, key=lambda gutter: gutter.centre)[len(found) // 2] if found else None
 

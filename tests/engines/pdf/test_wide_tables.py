@@ -79,3 +79,12 @@ def test_letters_of_a_table_that_lie_in_the_gutter_are_no_line_numbers():
     boxes = as_boxes(numbers + cells + columns)
     order = reading_order(Pieces(boxes, 10, 1000), lambda row: "15" if row.max() < len(numbers) else "EQ")
     assert sorted(n for row in order.numbers for n in row) == list(range(len(numbers)))
+
+
+def test_spaces_that_line_up_for_a_few_lines_part_no_columns():
+    def line(n):
+        spans = [(100, 490), (510, 900)] if 10 <= n < 22 else [(100, 900)]
+        return [(x, 24 * n, x + 9, 24 * n + 10) for span in spans for x in range(*span, 10)]
+
+    boxes = as_boxes(box for n in range(40) for box in line(n))
+    assert len(reading_order(Pieces(boxes, 10, 1000), lambda _: "").lines) == 40
