@@ -35,12 +35,12 @@ async def locate(text: Text, quote: str) -> list[Excerpt]:
     if len(quote) > LONGEST_QUOTE:
         raise Refusal(ErrorCode.INVALID, f"A quotation has at most {LONGEST_QUOTE:,} characters.")
     finds = await asyncio.to_thread(quotations.locate, text.text, normalise(quote))
-    return [_excerpt(text, find.start, find.end, find) for find in finds]
+    return [excerpt_at(text, find.start, find.end, find) for find in finds]
 
 
 def text_at(text: Text, cite: str) -> Excerpt | None:
     span = span_at(cite, text.signposts, len(text.text))
-    return _excerpt(text, *span) if span else None
+    return excerpt_at(text, *span) if span else None
 
 
 async def picture_of_page(services: Services, page: Page) -> bytes:
@@ -72,5 +72,5 @@ async def _draw(
             raise Refusal(ErrorCode.NOT_FOUND, fault.about(document.filename)) from fault
 
 
-def _excerpt(text: Text, start: int, end: int, find: quotations.Find | None = None) -> Excerpt:
+def excerpt_at(text: Text, start: int, end: int, find: quotations.Find | None = None) -> Excerpt:
     return Excerpt(text.text[start:end], start, end, text.signposts.place(start, end), find)

@@ -2,18 +2,21 @@
 
 from uuid import UUID
 
-from actors import diagrams
+from actors import comparing, descriptions, diagrams, images
 from actors.receipts import Request
 from actors.services import Services, caused_by
 from domain.access import Principal, Role
-from domain.audit import digest
+from domain.audit import Relation, digest
+from domain.classifying import Rule, Verdict
+from domain.descriptions import LONGEST_DESCRIPTION, Draft, corrected_lines, extracted, written
 from domain.errors import ErrorCode, Refusal
-from domain.states import ImageState, TaskStatus, Trigger
-from domain.tasks import DECISIONS, Decision, TaskType
+from domain.figures import DiagramType
+from domain.states import DescriptionState, ImageState, TaskStatus, Trigger
+from domain.tasks import Decision, TaskType
 from domain.text import normalise
 from domain.work import Step
 from storage.ledger import Change
-from storage.models import Diagram, Image, Task
+from storage.models import Comparison, Description, Diagram, Image, Task
 
 LONGEST_RATIONALE = 10_000
 
@@ -30,30 +33,37 @@ async def resolve(
 ) -> Task:
     found = await Task.with_corpus(task_id)
     principal.require(Role.REVIEWER, found.corpus.name)
-    rationale = normalise(rationale or "") or None
+    rationale, text = normalise(rationale or "") or None, normalise(text or "") or None
     _check(found, decision, rationale, text)
-    request = Request(idempotency_key, digest("resolve", task_id, decision, rationale))
+    request = Request(idempotency_key, digest("resolve", task_id, decision, rationale, text))
     async with services.ledger.change(found.corpus_id, caused_by(principal, Trigger.HITL)) as change:
         task = await Task.get(id=task_id)  # Again, now that nobody else can decide it.
         if not await request.earlier_result(change):
-            await _decide(change, task, decision, rationale)
+            await _decide(change, task, decision, rationale, text)
             await request.record(change, task.id)
     return task
 
 
 def _check(task: Task, decision: Decision, rationale: str | None, text: str | None) -> None:
-    allowed = DECISIONS[task.type]
-    if decision not in allowed:
-        raise Refusal(ErrorCode.INVALID, f"This task takes {' or '.join(allowed)}, not {decision}.")
+    if decision not in task.decisions:
+        raise Refusal(ErrorCode.INVALID, f"This task takes {' or '.join(task.decisions)}, not {decision}.")
     if text and decision is not Decision.CORRECT:
         raise Refusal(ErrorCode.INVALID, "Only CORRECT takes a text. Give reasons as the rationale.")
+    if decision is Decision.CORRECT and not text:
+        raise Refusal(ErrorCode.INVALID, "CORRECT needs the right text.")
+    if text and task.type is TaskType.CLASSIFY_DIAGRAM and text.upper() not in DiagramType.__members__:
+        raise Refusal(ErrorCode.INVALID, f"The text must be {' or '.join(DiagramType)}.")
     if decision is Decision.IGNORE and not rationale:
         raise Refusal(ErrorCode.INVALID, "IGNORE needs a rationale.")
-    if len(rationale or "") > LONGEST_RATIONALE:
-        raise Refusal(ErrorCode.INVALID, f"A rationale has at most {LONGEST_RATIONALE:,} characters.")
+    if len(rationale or "") > LONGEST_RATIONALE or len(text or "") > LONGEST_DESCRIPTION:
+        raise Refusal(
+            ErrorCode.INVALID, f"A rationale or a text has at most {LONGEST_RATIONALE:,} characters."
+        )
 
 
-async def _decide(change: Change, task: Task, decision: Decision, rationale: str | None) -> None:
+async def _decide(
+    change: Change, task: Task, decision: Decision, rationale: str | None, text: str | None
+) -> None:
     if task.state is not TaskStatus.OPEN:
         how = (
             f"decided this task: {task.decision}" if task.decision else f"closed this task: {task.rationale}"
@@ -65,24 +75,79 @@ async def _decide(change: Change, task: Task, decision: Decision, rationale: str
         rationale,
         {"decision": decision},
         decision=decision,
+        correction=text,
         rationale=rationale,
         ended_by=change.cause.actor,
         ended_at=change.now,
     )
-    if task.type is TaskType.APPROVE_DUPLICATE:
-        await _settle_duplicate(change, task)
     await change.enqueue_for_document(Step.EVALUATE, task.document_id)
-
-
-async def _settle_duplicate(change: Change, task: Task) -> None:
+    if task.image_id is None:
+        return
     image = await Image.get(id=task.image_id)
-    if task.decision is Decision.APPROVE:
-        diagram = await Diagram.get(id=(await Image.get(id=task.candidate_id)).diagram_id)
-        await diagrams.link(change, image, diagram, task.similarity, task.rationale)
-    elif task.decision is Decision.REJECT:
+    if reason := await _reason_to_ignore(change, task, image):
+        await images.ignore(change, image, reason)
+    elif task.type is TaskType.APPROVE_DUPLICATE:
+        await _settle_duplicate(change, task, image)
+    else:
+        await _settle_description(change, task, image)
+
+
+async def _reason_to_ignore(change: Change, task: Task, image: Image) -> str | None:
+    """Records the class that the person chose, if the task asked for one."""
+    chosen = None
+    if task.type is TaskType.MARK_IGNORE:
+        chosen = image.diagram_type if task.decision is Decision.REJECT else DiagramType.DECORATIVE
+    elif task.type is TaskType.CLASSIFY_DIAGRAM and task.decision is not Decision.IGNORE:
+        chosen = DiagramType(task.correction.upper()) if task.correction else image.diagram_type
+    reason = task.rationale or f"{task.ended_by} classed it as {chosen}."
+    if chosen:
+        await images.record_class(change, image, Verdict(chosen, Rule.PERSON, reason))
+    return reason if chosen is DiagramType.DECORATIVE or task.decision is Decision.IGNORE else None
+
+
+async def _settle_duplicate(change: Change, task: Task, image: Image) -> None:
+    candidate = await Image.get(id=task.candidate_id)
+    if task.decision is Decision.REJECT:
+        await diagrams.part(change, image, candidate)
         await diagrams.check_again(change, image, task.rationale)
         await diagrams.release_twins(change, image)
-    else:
-        await diagrams.advance(
-            change, image, ImageState.IGNORED, task.rationale, ignored_reason=task.rationale
+        return
+    if candidate.diagram_id in await comparing.diagrams_of_other_labels(image):
+        raise Refusal(
+            ErrorCode.CONFLICT,
+            "Another figure of this document, under another label, already shares that diagram. "
+            "REJECT this one, or unlink the other first.",
         )
+    diagram, comparison = (
+        await Diagram.get(id=candidate.diagram_id),
+        await Comparison.get(id=task.comparison_id),
+    )
+    await diagrams.link(change, image, diagram, comparison, task.rationale)
+
+
+async def _settle_description(change: Change, task: Task, image: Image) -> None:
+    description = await Description.get(id=task.description_id)
+    diagram = await Diagram.get(id=description.diagram_id)
+    if draft := await _corrected(change, task, image):
+        description = await descriptions.write(change, diagram, image, draft)
+        change.link(task, Relation.ANSWERED, description)
+    # To say that a picture is evidence, or what class it has, is not to vouch for its description.
+    vouches = task.type in (TaskType.WRITE_DESCRIPTION, TaskType.APPROVE_CANONICALIZATION)
+    if description.state is DescriptionState.DRAFT:
+        await descriptions.adopt(change, diagram, description, task.ended_by if vouches else None)
+    else:
+        await change.update(description, approved_by=task.ended_by)
+        change.note(description, "APPROVED", task.rationale)
+    if image.state is ImageState.NEEDS_HITL:
+        await diagrams.finish(change, image, task.rationale)
+
+
+async def _corrected(change: Change, task: Task, image: Image) -> Draft | None:
+    if task.correction is None or task.type is TaskType.CLASSIFY_DIAGRAM:
+        return None
+    if task.type is not TaskType.VERIFY_OCR:
+        return written(task.correction)
+    lines = corrected_lines(image.read or (), task.correction)
+    await change.update(image, lines=Image.encode_lines(lines), lines_corrected_by=task.ended_by)
+    change.note(image, "CORRECTED", task.rationale, lines=len(lines))
+    return extracted(lines, image.discussion)

@@ -2,13 +2,20 @@
 
 from typing import Any
 
-from actors import tasks
+from actors import descriptions, tasks
 from domain.audit import Relation
-from domain.figures import DescriptionSource, Draft
-from domain.states import ImageState, TaskStatus
+from domain.states import DescriptionState, ImageState, TaskStatus
 from domain.work import Step
+from storage import work
 from storage.ledger import Change
-from storage.models import Description, Diagram, Image, Task
+from storage.models import Comparison, Description, Diagram, Image, Parting, Task, Work
+
+_UNRELATED: dict[str, Any] = {"similarity": None, "comparison_id": None}
+
+
+def turn_after(image: Image) -> str:
+    """What a check waits for while an earlier look-alike is unchecked."""
+    return f"the check of the image {image.id}"
 
 
 async def advance(
@@ -19,78 +26,120 @@ async def advance(
     await change.enqueue_for_document(Step.EVALUATE, image.document_id)
 
 
-async def register(change: Change, image: Image) -> None:
+async def register(change: Change, image: Image, reason: str, *, automatic: bool = True) -> None:
     corpus = change.corpus
     corpus.registry_size += 1
     await corpus.save(update_fields=("registry_size",))
     diagram = await Diagram.create(
-        corpus_id=corpus.id, created_at=change.now, serial=corpus.registry_size, canonical_id=image.id
+        corpus_id=corpus.id,
+        created_at=change.now,
+        serial=corpus.registry_size,
+        canonical_id=image.id,
+        perceptual_hash=image.perceptual_hash,
+        embedding=image.embedding,
     )
-    await _make_canonical(change, image, diagram, "Nothing in the registry is like it.")
+    await make_canonical(change, image, diagram, reason, automatic=automatic)
     await release_twins(change, image)
 
 
 async def link(
-    change: Change, image: Image, diagram: Diagram, similarity: float | None, reason: str | None
+    change: Change, image: Image, diagram: Diagram, comparison: Comparison, reason: str | None
 ) -> None:
-    detail = {"diagram": str(diagram.id), "canonical": str(diagram.canonical_id), "similarity": similarity}
     await advance(
         change,
         image,
         ImageState.DUPLICATE_LINKED,
         reason,
-        detail=detail,
+        detail={
+            "diagram": str(diagram.id),
+            "canonical": str(diagram.canonical_id),
+            "similarity": comparison.similarity,
+        },
         diagram_id=diagram.id,
-        similarity=similarity,
+        similarity=comparison.similarity,
+        comparison_id=comparison.id,
     )
     change.link(image, Relation.DUPLICATE, diagram)
     await change.enqueue_for_document(Step.INDEX, image.document_id)
+    await descriptions.ask_if_reused(change, diagram)
     await release_twins(change, image)
 
 
-async def check_again(change: Change, image: Image, reason: str | None, *, automatic: bool = False) -> None:
-    await advance(change, image, ImageState.HASHED, reason, automatic=automatic, similarity=None)
+async def part(change: Change, one: Image, other: Image) -> None:
+    await Parting.bulk_create(
+        Parting(
+            corpus_id=change.corpus.id,
+            image_id=a.id,
+            pixel_hash=a.pixel_hash,
+            other_id=b.id,
+            other_hash=b.pixel_hash,
+        )
+        for a, b in ((one, other), (other, one))
+    )
+
+
+async def check_again(change: Change, image: Image, reason: str | None, **values: Any) -> None:
+    await advance(change, image, ImageState.HASHED, reason, **_UNRELATED, **values)
     await change.enqueue(Step.CHECK, image)
 
 
-async def describe(change: Change, diagram: Diagram, draft: Draft, source: DescriptionSource) -> None:
-    """Makes this the diagram's description, and so that of every image that shares it."""
-    description = await Description.create(
-        corpus_id=diagram.corpus_id,
-        created_at=change.now,
-        diagram_id=diagram.id,
-        version=await Description.filter(diagram_id=diagram.id).count() + 1,
-        text=draft.text,
-        source=source,
-        confidence=draft.confidence,
+async def make_canonical(
+    change: Change, image: Image, diagram: Diagram, reason: str, *, automatic: bool = True
+) -> None:
+    """It is interpreted only if no description stands."""
+    diagram.canonical_id = image.id
+    await diagram.save(update_fields=("canonical_id",))
+    await change.move(
+        image, ImageState.UNIQUE, reason, automatic=automatic, diagram_id=diagram.id, **_UNRELATED
     )
-    await Diagram.filter(id=diagram.id).update(description_id=description.id)
-    change.link(diagram, Relation.DESCRIBED, description)
-    for document_id in {image.document_id for image in await Image.filter(diagram_id=diagram.id)}:
-        await change.enqueue_for_document(Step.INDEX, document_id)
-        await change.enqueue_for_document(Step.EVALUATE, document_id)
+    await advance(change, image, ImageState.NEEDS_INTERPRETATION, automatic=True)
+    change.link(image, Relation.CANONICAL, diagram)
+    if diagram.description_id:
+        await change.move(image, ImageState.INTERPRETED, "Its diagram's description stands.", automatic=True)
+        await finish(change, image)
+        await descriptions.ask_if_reused(change, diagram)
+    else:
+        await change.enqueue(Step.INTERPRET, image)
+    await descriptions.stir(change, diagram)
 
 
-async def replace_canonical(change: Change, diagram: Diagram) -> None:
+async def finish(change: Change, image: Image, reason: str | None = None) -> None:
+    """Takes a canonical image whose description is adopted to READY."""
+    confirmed = image.state is ImageState.NEEDS_HITL
+    await change.move(image, ImageState.CANONICALIZED, reason, automatic=not confirmed, class_doubt=None)
+    await advance(change, image, ImageState.READY, automatic=True)
+
+
+async def take_out(change: Change, image: Image, target: ImageState, reason: str, **values: Any) -> None:
+    """Ends an image's work, and its part in its diagram."""
+    diagram = await Diagram.get(id=image.diagram_id) if image.diagram_id else None
+    await advance(change, image, target, reason, diagram_id=None, waiting_for=None, **_UNRELATED, **values)
+    await change.cancel_work(Work.filter(entity_id=image.id))
+    await work.wake(Step.CHECK, change.now, waiting_for=turn_after(image))
+    await change.enqueue(Step.RELEASE_CHECKS, change.corpus)
+    if diagram:
+        await change.enqueue_for_document(Step.INDEX, image.document_id)
+        if diagram.canonical_id == image.id:
+            await _replace_canonical(change, diagram)
+
+
+async def _replace_canonical(change: Change, diagram: Diagram) -> None:
     """After the canonical image has left: promotes the oldest duplicate, or retires an empty diagram."""
-    gone = "The picture that it was compared with has left the registry."
-    for task in await Task.filter(candidate_id=diagram.canonical_id, state=TaskStatus.OPEN):
-        await _withdraw_question(change, await Image.get(id=task.image_id), gone)
-    if heir := await Image.filter(diagram_id=diagram.id).order_by("seq").first():
-        await Diagram.filter(id=diagram.id).update(canonical_id=heir.id)
-        await _make_canonical(change, heir, diagram, "Promoted, as the oldest duplicate.")
+    await withdraw_questions(change, diagram)
+    for draft in await Description.filter(diagram_id=diagram.id, state=DescriptionState.DRAFT):
+        await descriptions.archive(change, draft, "The image that it was written from has left the diagram.")
+    if heir := await Image.filter(diagram_id=diagram.id).order_by("cover", "seq").first():
+        await make_canonical(change, heir, diagram, "Promoted, as the oldest duplicate.")
     else:
         await Diagram.filter(id=diagram.id).update(retired_at=change.now)
         change.note(diagram, "RETIRED", "No image shows it any more.")
 
 
-async def _make_canonical(change: Change, image: Image, diagram: Diagram, reason: str) -> None:
-    await change.move(
-        image, ImageState.UNIQUE, reason, automatic=True, diagram_id=diagram.id, similarity=None
-    )
-    await advance(change, image, ImageState.NEEDS_INTERPRETATION, automatic=True)
-    change.link(image, Relation.CANONICAL, diagram)
-    await change.enqueue(Step.INTERPRET, image)
+async def withdraw_questions(change: Change, diagram: Diagram) -> None:
+    """The images that were to be compared with the outgoing canonical are checked again."""
+    for task in await Task.filter(candidate_id=diagram.canonical_id, state=TaskStatus.OPEN):
+        reason = "The picture that it was compared with no longer stands for its diagram."
+        await _withdraw_question(change, await Image.get(id=task.image_id), reason)
 
 
 async def release_twins(change: Change, image: Image) -> None:

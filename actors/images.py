@@ -1,95 +1,141 @@
-"""The steps that take one image from its pixels to a description."""
+"""An image's first steps, recording, fingerprinting and classifying; and how it is ignored, or fails."""
 
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import asdict
-from pathlib import Path
+from typing import Any
 
-from actors import diagrams
+from actors import diagrams, tasks
+from actors.services import Services
 from actors.steps import Handler, Run
 from domain.audit import Relation
 from domain.citations import Place
-from domain.content import Picture
+from domain.classifying import Rule, Traits, Verdict, classify
+from domain.content import Box, Line, Picture
+from domain.discussion import Discussion
 from domain.errors import BadInput
-from domain.figures import DescriptionSource, describe
+from domain.figures import DiagramType
 from domain.jobs import LONGEST_ERROR
+from domain.likeness import Fingerprint
 from domain.states import ImageState
 from domain.work import Step
 from engines import figures
+from engines.figures import ornaments
 from storage.ledger import Change
-from storage.models import Diagram, Document, Image, Work
+from storage.models import Document, Image, Work
+from storage.searchable import of_document
 
 
 async def register(
-    change: Change, document: Document, position: int, place: Place, picture: Picture, blob: str | None
+    change: Change, document: Document, picture: Picture, place: Place, discussion: Discussion, **values: Any
 ) -> None:
     image = await change.create(
         Image,
         document_id=document.id,
         generation=document.generation,
-        position=position,
         cite=Image.encode(place),
         page=picture.page,
         box=list(picture.box) if picture.box else None,
-        caption=picture.caption,
-        blob=blob,
+        turned=picture.turned,
+        label=picture.label,
+        label_boxes=[list(box) for box in picture.label_boxes],
+        lines=Image.encode_lines(picture.lines),
+        caption=discussion.caption,
+        passages=[list(passage) for passage in discussion.passages],
+        passages_nearby=discussion.nearby,
+        **values,
     )
     change.link(document, Relation.EXTRACTED, image)
-    if blob:
+    if image.blob:
         await change.enqueue(Step.HASH, image)
     else:
         await _fail(change, image, picture.problem or "The picture could not be decoded.")
 
 
+@asynccontextmanager
+async def specimen(services: Services, image: Image) -> AsyncIterator[figures.Specimen]:
+    assert image.blob, "an image with no pixels fails on arrival"
+    async with services.blobs.local(image.corpus_id, image.blob) as path:
+        yield figures.Specimen(path, tuple(Box(*box) for box in image.label_boxes), image.read)
+
+
+async def examine(services: Services, image: Image) -> tuple[Fingerprint | None, Verdict]:
+    """A plain band is blank, and so has no fingerprint, but is an ornament and no fault."""
+    document = await Document.get(id=image.document_id)
+    copies = await of_document(Image, document).filter(blob=image.blob).count()
+    async with specimen(services, image) as taken:
+        may_be_ornament = not (image.on_sheet or image.label)
+        ornament = await services.cpu.run(ornaments.spot, taken.path) if may_be_ornament else None
+        try:
+            found = await services.cpu.run(figures.fingerprint, taken)
+        except BadInput:
+            verdict = classify(_traits(image, document, image.read or (), copies=copies, ornament=ornament))
+            if ornament and verdict.type is DiagramType.DECORATIVE:
+                return None, verdict
+            raise
+    looks = {"copies": copies, "ornament": ornament, "pixels": (found.width, found.height)}
+    return found, classify(_traits(image, document, image.read or (), **looks))
+
+
 async def fingerprint(run: Run) -> None:
     image = await Image.get(id=run.row.entity_id)
-    async with _pixels(run, image) as path:
-        found = await run.services.cpu.run(figures.fingerprint, path)
+    found, verdict = await examine(run.services, image)
     async with run.commit() as change:
-        await diagrams.advance(
-            change,
-            image,
-            ImageState.HASHED,
-            **{k: v for k, v in asdict(found).items() if k not in ("embedding", "medium")},
-        )
+        if found:
+            await diagrams.advance(change, image, ImageState.HASHED, **asdict(found))
+        await record_class(change, image, verdict)
+        if verdict.type is DiagramType.DECORATIVE:
+            await ignore(change, image, verdict.reason)
         await change.enqueue(Step.RELEASE_CHECKS, change.corpus)
 
 
-async def interpret(run: Run) -> None:
-    image = await Image.get(id=run.row.entity_id)
-    async with _pixels(run, image) as path:
-        lines = await run.services.cpu.run(figures.read_text, path, run.services.ocr)
-    draft = describe(lines)
-    async with run.commit() as change:
-        await change.move(
-            image,
-            ImageState.INTERPRETED,
-            detail={"lines": len(lines), "confidence": draft.confidence},
-            lines=[[line.text, list(line.box), line.confidence] for line in lines],
-        )
-        await diagrams.describe(
-            change, await Diagram.get(id=image.diagram_id), draft, DescriptionSource.EXTRACTED
-        )
-        await change.move(image, ImageState.CANONICALIZED)
-        await change.move(image, ImageState.READY)
+async def record_class(change: Change, image: Image, verdict: Verdict) -> None:
+    await change.update(
+        image,
+        diagram_type=verdict.type,
+        rule=verdict.rule,
+        rule_reason=verdict.reason,
+        class_doubt=list(verdict.doubt) if verdict.doubt else None,
+    )
+    change.note(image, "CLASSIFIED", verdict.reason, type=verdict.type, rule=verdict.rule)
+
+
+async def classify_by_words(change: Change, image: Image, lines: Sequence[Line]) -> None:
+    """Once a picture has been read, its words may show that it is critical."""
+    if image.diagram_type is DiagramType.SUPPORTING and image.rule is not Rule.PERSON:
+        verdict = classify(_traits(image, await Document.get(id=image.document_id), lines))
+        if verdict.type is DiagramType.CRITICAL:
+            await record_class(
+                change, image, Verdict(verdict.type, verdict.rule, verdict.reason, image.doubt)
+            )
+
+
+def _traits(image: Image, document: Document, lines: Sequence[Line], **looks: Any) -> Traits:
+    return Traits(
+        label=image.label,
+        caption=image.caption,
+        words=" ".join(line.text for line in lines),
+        title=document.title,
+        page=image.page,
+        box=Box(*image.box) if image.box else None,
+        on_sheet=image.on_sheet,
+        **looks,
+    )
+
+
+async def ignore(change: Change, image: Image, reason: str) -> None:
+    await tasks.close_about(change, image, "The image is ignored.")
+    await diagrams.take_out(change, image, ImageState.IGNORED, reason, ignored_reason=reason)
 
 
 async def give_up(change: Change, row: Work, fault: BadInput) -> None:
     image = await Image.get(id=row.entity_id).select_related("document")
     await _fail(change, image, fault.about(f"An image in {image.document.filename} ({image.place.label})"))
-    await change.enqueue(Step.RELEASE_CHECKS, change.corpus)
 
 
 async def _fail(change: Change, image: Image, message: str) -> None:
-    diagram = await Diagram.get(id=image.diagram_id) if image.diagram_id else None
     message = message[:LONGEST_ERROR]
-    await diagrams.advance(change, image, ImageState.FAILED, message, error_message=message, diagram_id=None)
-    if diagram and diagram.canonical_id == image.id:
-        await diagrams.replace_canonical(change, diagram)
+    await diagrams.take_out(change, image, ImageState.FAILED, message, error_message=message)
 
 
-def _pixels(run: Run, image: Image) -> AbstractAsyncContextManager[Path]:
-    assert image.blob, "an image with no pixels fails on arrival"
-    return run.services.blobs.local(image.corpus_id, image.blob)
-
-
-HANDLERS = {Step.HASH: Handler(fingerprint, give_up), Step.INTERPRET: Handler(interpret, give_up)}
+HANDLERS = {Step.HASH: Handler(fingerprint, give_up)}

@@ -14,7 +14,7 @@ from domain.states import Trigger
 from domain.text import content_hash
 from domain.work import Step
 from engines.embedding import Embedder
-from storage import searchable, work
+from storage import searchable
 from storage.ledger import SYSTEM
 from storage.models import Corpus, Document, Embedding
 
@@ -80,8 +80,7 @@ async def unindexed(services: Services, corpus: Corpus) -> set[UUID]:
 
 
 async def catch_up(services: Services) -> None:
-    """When a worker starts: tries for the model at once, and rebuilds whatever the index has lost."""
-    await work.wake(Step.EMBED, services.ledger.clock(), holds=False)
+    """When a worker starts: rebuilds whatever the index has lost."""
     for corpus in await Corpus.all():
         with suppress(Unavailable):  # The index is out, which its own steps will report.
             if lost := await unindexed(services, corpus):

@@ -2,38 +2,36 @@
 
 Of two look-alikes, the later one waits for a person. So that this never depends on timing, images are
 checked as if one by one in order of arrival: a check starts once every earlier image has been hashed,
-and waits while an earlier look-alike is unchecked. All other checks run side by side.
+and waits while an earlier look-alike is unchecked. All other checks run side by side. A cover picture
+comes last in its document, so that it links to its sheet and not the reverse.
 """
 
+from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import timedelta
 from uuid import UUID
 
 from tortoise.expressions import Q, Subquery
 
-from actors import diagrams, images, tasks
+from actors import comparing, diagrams, images, tasks
+from actors.comparing import Match
+from actors.services import Services
 from actors.steps import Handler, Run
-from domain.errors import BadInput
-from domain.figures import ASK_AT, hash_similarity
+from domain.likeness import Medium
+from domain.matching import Thresholds, identical
 from domain.states import READING, ImageState
 from domain.tasks import Decision
 from domain.work import Step
 from storage import work
 from storage.ledger import Change, Stale
-from storage.models import Corpus, Diagram, Document, Image, Task, Work
+from storage.models import Comparison, Corpus, Diagram, Document, Image, Task, Work
 
 # A parked step is woken when its turn comes. This only guards against a missed waking.
 _RECHECK = timedelta(minutes=5)
+_ORDER = ("document__seq", "cover", "position")
 
 
-@dataclass(frozen=True, slots=True)
-class _Candidate:
-    image_id: UUID
-    similarity: float
-
-
-class _RegistryGrew(Exception):
+class _RegistryChanged(Exception):
     pass
 
 
@@ -47,7 +45,7 @@ async def release_checks(run: Run) -> None:
             due = hashed.filter(document__seq__lt=frontier)
             if await hashed.filter(document__seq__gte=frontier).exists():
                 await run.park(_RECHECK, "the images of earlier documents")
-        for image in await due.order_by("document__seq", "position"):
+        for image in await due.order_by(*_ORDER):
             await change.enqueue(Step.CHECK, image)
 
 
@@ -62,91 +60,123 @@ async def check(run: Run) -> None:
     image = await Image.get(id=run.row.entity_id).select_related("document")
     if ahead := await _unchecked_lookalike_ahead(image):
         async with run.commit():
-            if not await Image.exists(id=ahead, state=ImageState.HASHED):
+            if not await Image.exists(id=ahead.id, state=ImageState.HASHED):
                 raise Stale("the look-alike was checked meanwhile")
-            await run.park(_RECHECK, _turn_after(ahead))
+            await run.park(_RECHECK, diagrams.turn_after(ahead))
         return
-    parted = await _parted_from(image)
-    candidates: list[_Candidate] = []
-    compared = 0
+    verified: dict[UUID, Match] = {}
     while not run.committed:
-        # Compared outside the transaction, which then only has to see that nothing was added meanwhile.
-        size = (await Corpus.get(id=image.corpus_id)).registry_size
-        candidates += await _lookalikes(image, range(compared + 1, size + 1), parted)
-        compared = size
-        with suppress(_RegistryGrew):
+        # Verified outside the transaction, which then only has to see that nothing changed meanwhile.
+        corpus, barred = await Corpus.get(id=image.corpus_id), await comparing.barred_diagrams(image)
+        twin = await _twin(image, barred)
+        matches = [] if twin else await find_matches(run.services, corpus, image, barred, verified)
+        with suppress(_RegistryChanged):
             async with run.commit() as change:
-                if change.corpus.registry_size != compared:
-                    raise _RegistryGrew
-                await _conclude(
-                    change, image, max(candidates, key=lambda each: each.similarity, default=None), parted
-                )
+                now = (change.corpus.registry_size, await comparing.barred_diagrams(image))
+                if now != (corpus.registry_size, barred) or twin != await _twin(image, barred):
+                    raise _RegistryChanged
+                await change.move(image, ImageState.DUPLICATE_CHECKED, detail={"verified": len(matches)})
+                await work.wake(Step.CHECK, change.now, waiting_for=diagrams.turn_after(image))
+                if twin:
+                    await _follow_twin(change, image, twin)
+                else:
+                    await _conclude(change, run.services.thresholds, image, matches)
 
 
-async def _unchecked_lookalike_ahead(image: Image) -> UUID | None:
+async def _unchecked_lookalike_ahead(image: Image) -> Image | None:
     """The last one, so that many copies form a queue in which each is woken once."""
-    earlier = Q(document__seq__lt=image.document.seq) | Q(
-        document_id=image.document_id, position__lt=image.position
-    )
+    from engines.figures.shortlist import resemble
+
+    same_sort = Q(cover=image.cover, position__lt=image.position)
+    in_document = Q(same_sort | Q(cover=False) if image.cover else same_sort, document_id=image.document_id)
+    earlier = Q(document__seq__lt=image.document.seq) | in_document
     unchecked = Image.filter(earlier, corpus_id=image.corpus_id, state=ImageState.HASHED)
-    rows = await unchecked.order_by("-document__seq", "-position").values_list("id", "perceptual_hash")
-    return next((id_ for id_, other in rows if _similarity(image, other) >= ASK_AT), None)
+    latest_first = unchecked.order_by(*(f"-{column}" for column in _ORDER))
+    for id_, *fingerprint in await latest_first.values_list("id", "perceptual_hash", "embedding"):
+        if resemble(*image.outline, *fingerprint):
+            return Image(id=id_)
+    return None
 
 
-def _turn_after(image_id: UUID) -> str:
-    return f"the check of the image {image_id}"
-
-
-async def _give_up(change: Change, row: Work, fault: BadInput) -> None:
-    await images.give_up(change, row, fault)
-    await work.wake(Step.CHECK, change.now, waiting_for=_turn_after(row.entity_id))
-
-
-async def _parted_from(image: Image) -> set[UUID]:
-    """The diagrams that a person has said these pixels do not show."""
-    copies = Image.filter(corpus_id=image.corpus_id, pixel_hash=image.pixel_hash).values("id")
-    rejected = Task.filter(image_id__in=Subquery(copies), decision=Decision.REJECT).values("candidate_id")
-    return {other.diagram_id for other in await Image.filter(id__in=Subquery(rejected)) if other.diagram_id}
-
-
-async def _lookalikes(image: Image, serials: range, parted: set[UUID]) -> list[_Candidate]:
-    added = Diagram.filter(corpus_id=image.corpus_id, serial__gte=serials.start, serial__lt=serials.stop)
-    standing = added.filter(retired_at=None).exclude(id__in=parted).values("canonical_id")
-    canonicals = Image.filter(id__in=Subquery(standing)).order_by("document__seq", "position")
-    rows = await canonicals.values_list("id", "perceptual_hash")
-    scored = (_Candidate(id_, _similarity(image, other)) for id_, other in rows)
-    return [candidate for candidate in scored if candidate.similarity >= ASK_AT]
-
-
-def _similarity(image: Image, other_hash: str) -> float:
-    assert image.perceptual_hash, "set on the way to HASHED"
-    return hash_similarity(image.perceptual_hash, other_hash)
-
-
-async def _conclude(change: Change, image: Image, nearest: _Candidate | None, parted: set[UUID]) -> None:
-    await change.move(image, ImageState.DUPLICATE_CHECKED)
-    await work.wake(Step.CHECK, change.now, waiting_for=_turn_after(image.id))
+async def _twin(image: Image, barred: Collection[UUID]) -> Image | None:
     twins = Image.filter(corpus_id=image.corpus_id, pixel_hash=image.pixel_hash, diagram_id__isnull=False)
-    if twin := await twins.exclude(diagram_id__in=parted).order_by("seq").first():
-        similarity, reason = (
-            twin.similarity or 1.0,
-            f"Its pixels are identical to those of the image {twin.id}.",
-        )
-        if approval := await Task.filter(image_id=twin.id, decision=Decision.APPROVE).first():
-            reason += f" {approval.ended_by} linked that one, in the task {approval.id}."
-        await diagrams.link(change, image, await Diagram.get(id=twin.diagram_id), similarity, reason)
-    elif nearest is None:
-        await diagrams.register(change, image)
+    return await twins.exclude(diagram_id__in=barred).order_by("seq").first()
+
+
+async def find_matches(
+    services: Services, corpus: Corpus, image: Image, barred: Collection[UUID], verified: dict[UUID, Match]
+) -> list[Match]:
+    """Verifies the shortlist until one links. `verified` keeps the results, for another round."""
+    matches = []
+    async with images.specimen(services, image) as taken:
+        for candidate in await comparing.shortlist(services, corpus, image, barred):
+            if candidate.id not in verified:
+                verified[candidate.id] = await comparing.verify(services, services.cpu, taken, candidate)
+            matches.append(verified[candidate.id])
+            if matches[-1].found.similarity >= services.thresholds.link_at:
+                break
+    return matches
+
+
+async def _follow_twin(change: Change, image: Image, twin: Image) -> None:
+    """It is exactly as like the canonical image as its twin is."""
+    reason = f"Its pixels are identical to those of the image {twin.id}."
+    if approval := await Task.filter(
+        image_id=twin.id, candidate_id__isnull=False, decision=Decision.APPROVE
+    ).first():
+        reason += f" {approval.ended_by} linked that one, in the task {approval.id}."
+    match = Match(twin, identical(image.medium or Medium.INK))
+    if twin.comparison_id:
+        earlier = await Comparison.get(id=twin.comparison_id)
+        match = Match(await Image.get(id=earlier.candidate_id), earlier.found)
+    await _link(change, image, await Diagram.get(id=twin.diagram_id), await match.save(change, image), reason)
+
+
+async def _conclude(change: Change, limits: Thresholds, image: Image, matches: list[Match]) -> None:
+    saved = {match.candidate.id: await match.save(change, image) for match in matches}
+    best = best_of(matches, limits)
+    if best is None:
+        await diagrams.register(change, image, "Nothing in the registry is like it.")
+        return
+    comparison, diagram = saved[best.candidate.id], await comparing.diagram_of(best.candidate)
+    if diagram is None:
+        raise Stale("the candidate has left the registry")
+    if comparison.similarity >= limits.link_at:
+        await _link(change, image, diagram, comparison, "Verification found no difference.")
+    elif image.cover:
+        reason = f"It is like the image {best.candidate.id}, but nobody is asked about a cover picture."
+        await diagrams.register(change, image, reason)
     else:
-        candidate = await Image.get(id=nearest.image_id)
-        if candidate.diagram_id is None:
-            raise Stale("the candidate has left the registry")
-        detail = {"candidate": str(candidate.id), "similarity": nearest.similarity}
-        reason = "It looks like a registered picture, and a person must decide."
-        await diagrams.advance(
-            change, image, ImageState.BLOCKED, reason, detail=detail, similarity=nearest.similarity
-        )
-        await tasks.ask_if_duplicate(change, image, candidate, nearest.similarity)
+        await ask(change, image, best.candidate, comparison)
 
 
-HANDLERS = {Step.RELEASE_CHECKS: Handler(release_checks), Step.CHECK: Handler(check, _give_up)}
+def best_of(matches: list[Match], limits: Thresholds) -> Match | None:
+    """Where a person must be asked, it is about a figure and not about its copy on a cover."""
+
+    def rank(match: Match) -> tuple[bool, bool, float]:
+        similarity = match.found.similarity
+        return similarity >= limits.link_at, not match.candidate.cover, similarity
+
+    return max((each for each in matches if each.found.similarity >= limits.ask_at), key=rank, default=None)
+
+
+async def ask(change: Change, image: Image, candidate: Image, comparison: Comparison) -> None:
+    await diagrams.advance(
+        change,
+        image,
+        ImageState.BLOCKED,
+        "It looks like a registered figure, and a person must decide.",
+        detail={"candidate": str(candidate.id), "similarity": comparison.similarity},
+        similarity=comparison.similarity,
+        comparison_id=comparison.id,
+    )
+    await tasks.ask_if_duplicate(change, image, candidate, comparison)
+
+
+async def _link(change: Change, image: Image, diagram: Diagram, comparison: Comparison, reason: str) -> None:
+    await diagrams.link(change, image, diagram, comparison, reason)
+    if image.read is None:
+        await images.classify_by_words(change, image, (await Image.get(id=diagram.canonical_id)).read or ())
+
+
+HANDLERS = {Step.RELEASE_CHECKS: Handler(release_checks), Step.CHECK: Handler(check, images.give_up)}

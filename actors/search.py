@@ -14,7 +14,7 @@ from domain.text import normalise
 from domain.work import Step
 from storage import searchable
 from storage.index import Question
-from storage.models import Chunk, Corpus, Work
+from storage.models import Chunk, Corpus, Image, Work
 from storage.searchable import Searchable
 
 LONGEST_QUERY = 4000
@@ -77,17 +77,24 @@ def _question(services: Services, text: str) -> Question:
 
 
 def _fold(hits: Sequence[Hit]) -> list[Hit]:
-    """Documents with the same text give each hit once, from the one that arrived first."""
+    """A figure is one hit wherever it recurs, and so is a passage of documents that have the same text."""
     best: dict[Hashable, Hit] = {}
     for hit in hits:
         subject, document = hit.found.subject, hit.found.document
-        place = subject.position if isinstance(subject, Chunk) else (subject.diagram_id, hit.found.text)
-        key = (document.duplicate_of_id or document.id, place)
-        if key not in best:
-            best[key] = hit
-        elif (document.seq, subject.position) < (
-            best[key].found.document.seq,
-            best[key].found.subject.position,
-        ):
-            best[key] = Hit(hit.found, best[key].match)
+        original = document.duplicate_of_id or document.id
+        key = (original, subject.position) if isinstance(subject, Chunk) else subject.diagram_id
+        kept = best.setdefault(key, hit)
+        if _is_better_source(hit.found, kept.found):
+            best[key] = Hit(hit.found, kept.match)
     return list(best.values())
+
+
+def _is_better_source(one: Searchable, other: Searchable) -> bool:
+    """A sheet rather than a cover; and of the same words, those that arrived first."""
+    on_cover, other_on_cover = (
+        isinstance(each.subject, Image) and each.subject.cover for each in (one, other)
+    )
+    if on_cover != other_on_cover:
+        return other_on_cover
+    earlier = (one.document.seq, one.subject.position) < (other.document.seq, other.subject.position)
+    return earlier and one.text == other.text

@@ -1,18 +1,22 @@
 """The adapters that commands and steps work with. They are chosen once, in `api`, and passed down."""
 
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import structlog
 
 from actors.cpu import CpuPool
+from actors.gateway import Gateway
 from actors.model_source import ModelSource
+from actors.registry import Registry
 from domain.access import Principal
 from domain.audit import Cause
 from domain.content import OcrName
 from domain.jobs import LARGEST_FILE
+from domain.matching import Thresholds
 from domain.states import Trigger
 from engines.fetching import Fetcher
+from engines.language import LanguageModel
 from storage.blobs import BlobStore
 from storage.index import SearchIndex
 from storage.ledger import Ledger
@@ -28,6 +32,11 @@ class Services:
     """For what a person is waiting on, such as a page's picture, which must not queue behind OCR."""
     fetcher: Fetcher
     model: ModelSource
+    gateway: Gateway = field(default_factory=Gateway)
+    vision: LanguageModel | None = None
+    registry: Registry = field(default_factory=Registry)
+    thresholds: Thresholds = field(default_factory=Thresholds)
+    review_critical: bool = False
     ocr: OcrName = OcrName.RAPIDOCR
     largest_file: int = LARGEST_FILE
 

@@ -11,7 +11,7 @@ import structlog
 from actors.cpu import Crashed
 from actors.services import Services
 from domain.audit import Cause
-from domain.errors import BadInput, Setback, Unavailable
+from domain.errors import BadInput, Paused, Setback, Unavailable
 from domain.states import Trigger
 from domain.text import storable
 from domain.work import TRIES, back_off
@@ -19,6 +19,8 @@ from storage import wall, work
 from storage.database import is_outage
 from storage.ledger import SYSTEM, Change, Stale
 from storage.models import Work
+
+_PAUSE = timedelta(minutes=5)
 
 log = structlog.get_logger()
 
@@ -40,7 +42,9 @@ class Run:
     @asynccontextmanager
     async def commit(self) -> AsyncIterator[Change]:
         """The step's results and the end of its row, together; or neither, if another attempt owns it."""
-        async with self.services.ledger.change(self.row.corpus_id, self._cause) as change:
+        async with self.services.ledger.change(self.row.corpus_id, self._cause, self.row) as change:
+            # Before the step writes: its subject may be gone, with the row.
+            self._fence(await self.renew())
             yield change
             if not self.committed:
                 self._fence(await work.finish(self.row, change.now))
@@ -73,6 +77,8 @@ class Handler:
 
     perform: Callable[[Run], Awaitable[None]]
     give_up: Callable[[Change, Work, BadInput], Awaitable[None]] | None = None
+    pause: Callable[[Change, Work, str], Awaitable[None]] | None = None
+    """Shows on the entity what its paused work waits for."""
 
 
 async def run_step(services: Services, handler: Handler, id_: int, attempt: int, lease: timedelta) -> None:
@@ -119,6 +125,12 @@ async def _attempt(run: Run, handler: Handler) -> None:
 
 async def _after_failure(run: Run, handler: Handler, error: Exception) -> None:
     row, cause = run.row, storable(str(error)) or type(error).__name__
+    if isinstance(error, Paused):
+        async with run.commit() as change:
+            await run.park(_PAUSE, cause, holds=False)
+            if handler.pause:
+                await handler.pause(change, row, cause)
+        return
     if isinstance(error, Unavailable) or is_outage(error):
         log.warning("step waits for an outage to end", cause=cause)
         await work.put_back(

@@ -2,41 +2,56 @@
 
 from typing import Any
 
+from tortoise.queryset import QuerySet
+
 from domain.audit import Relation
 from domain.figures import DiagramType
+from domain.matching import in_words
 from domain.states import TaskStatus
-from domain.tasks import TaskPriority, TaskType
+from domain.tasks import Doubt, TaskPriority, TaskType
 from storage.ledger import SYSTEM, Change
-from storage.models import Document, Image, Task
+from storage.models import Comparison, Description, Document, Image, Task
 
 
 async def ask_about_page(change: Change, document: Document, page: int, problem: str) -> None:
-    question = f"Page {page} could not be read: {problem}"
-    task = await _open(
-        change, TaskType.VERIFY_OCR, TaskPriority.CRITICAL, question, document_id=document.id, page=page
-    )
+    doubt = Doubt(TaskType.VERIFY_OCR, f"Page {page} could not be read: {problem}")
+    task = await _open(change, doubt, TaskPriority.CRITICAL, document_id=document.id, page=page)
     change.link(document, Relation.QUESTIONED, task)
 
 
-async def ask_if_duplicate(change: Change, image: Image, candidate: Image, similarity: float) -> None:
-    task = await _open(
+async def ask_if_duplicate(change: Change, image: Image, candidate: Image, comparison: Comparison) -> None:
+    task = await _open_about(
         change,
-        TaskType.APPROVE_DUPLICATE,
-        TaskPriority.CRITICAL if image.diagram_type is DiagramType.CRITICAL else TaskPriority.STANDARD,
-        "These two pictures look alike, but are not identical. Are they the same figure?",
-        document_id=image.document_id,
-        page=image.page,
-        image_id=image.id,
+        image,
+        Doubt(TaskType.APPROVE_DUPLICATE, f"{in_words(comparison.found)} Are they the same figure?"),
+        _priority(image),
         candidate_id=candidate.id,
-        similarity=similarity,
+        comparison_id=comparison.id,
+        similarity=comparison.similarity,
     )
-    change.link(image, Relation.QUESTIONED, task)
     change.link(candidate, Relation.QUESTIONED, task)
 
 
+async def ask_about_description(change: Change, image: Image, description: Description, doubt: Doubt) -> None:
+    task = await _open_about(change, image, doubt, _priority(image), description_id=description.id)
+    change.link(description, Relation.QUESTIONED, task)
+
+
+async def ask_about_reuse(change: Change, canonical: Image, description: Description) -> None:
+    doubt = Doubt(
+        TaskType.APPROVE_CANONICALIZATION, "Other documents now share this description. Is it right?"
+    )
+    task = await _open_about(change, canonical, doubt, TaskPriority.LOW, description_id=description.id)
+    change.link(description, Relation.QUESTIONED, task)
+
+
 async def close_about(change: Change, image: Image, reason: str) -> None:
-    """Ends the open tasks about an image, which have lost their point."""
-    for task in await Task.filter(image_id=image.id, state=TaskStatus.OPEN):
+    await close(change, Task.filter(image_id=image.id), reason)
+
+
+async def close(change: Change, pointless: QuerySet[Task], reason: str) -> None:
+    """Ends those of the tasks that are still open."""
+    for task in await pointless.filter(state=TaskStatus.OPEN):
         await change.move(
             task,
             TaskStatus.CLOSED,
@@ -48,7 +63,21 @@ async def close_about(change: Change, image: Image, reason: str) -> None:
         )
 
 
-async def _open(change: Change, type_: TaskType, priority: TaskPriority, question: str, **about: Any) -> Task:
+def _priority(image: Image) -> TaskPriority:
+    return TaskPriority.CRITICAL if image.diagram_type is DiagramType.CRITICAL else TaskPriority.STANDARD
+
+
+async def _open_about(
+    change: Change, image: Image, doubt: Doubt, priority: TaskPriority, **about: Any
+) -> Task:
+    where = {"document_id": image.document_id, "page": image.page, "image_id": image.id}
+    task = await _open(change, doubt, priority, **where, **about)
+    change.link(image, Relation.QUESTIONED, task)
+    return task
+
+
+async def _open(change: Change, doubt: Doubt, priority: TaskPriority, **about: Any) -> Task:
+    type_, question = doubt
     return await change.create(
         Task, question, type=type_, priority=priority, urgency=priority.rank, question=question, **about
     )

@@ -92,7 +92,9 @@ async def _in_states(document: Document, images: Sequence[Image]) -> list[str]:
             f"It is {'' if document.settled else 'not '}marked settled, and its work says otherwise."
         )
     if document.settled and document.state is not DocumentState.FAILED:
-        if document.state in READING or any(image.state in IN_FLIGHT for image in images):
+        if document.state in READING or any(
+            each.state in IN_FLIGHT and not each.waiting_for for each in images
+        ):
             found.append("It is unfinished, and no work is listed for it.")
         share = float(completion.completion(await standings(document)))
         if document.state in OUTCOMES and document.completion != share:
@@ -102,8 +104,8 @@ async def _in_states(document: Document, images: Sequence[Image]) -> list[str]:
     canonicals = await Image.filter(id__in=[diagram.canonical_id for diagram in diagrams])
     headed = {canonical.diagram_id for canonical in canonicals} - {None}
     for image in images:
-        if image.state is ImageState.BLOCKED and image.id not in asked:
-            found.append(f"The image {image.id} is BLOCKED with no open task.")
+        if image.state in (ImageState.BLOCKED, ImageState.NEEDS_HITL) and image.id not in asked:
+            found.append(f"The image {image.id} is {image.state} with no open task.")
         if image.state in (ImageState.READY, ImageState.DUPLICATE_LINKED) and image.diagram_id not in headed:
             found.append(f"The image {image.id} has no canonical image.")
     return found

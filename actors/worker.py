@@ -12,7 +12,7 @@ import dramatiq
 import structlog
 from dramatiq.asyncio import EventLoopThread, set_event_loop_thread
 
-from actors import documents, images, indexing, pages, recognition, sources, texts
+from actors import cutting, documents, images, indexing, interpreting, pages, recognition, sources, texts
 from actors.services import Services
 from actors.steps import Handler, run_step
 from domain.work import Lane, Step
@@ -20,7 +20,7 @@ from storage import wall, work
 from storage.database import is_outage
 from storage.feed import POLL_SECONDS, nap
 
-_SUBJECTS = (sources, pages, texts, documents, images, recognition, indexing)
+_SUBJECTS = (sources, pages, texts, cutting, documents, images, recognition, interpreting, indexing)
 HANDLERS = {step: handler for subject in _SUBJECTS for step, handler in subject.HANDLERS.items()}
 
 log = structlog.get_logger()
@@ -42,6 +42,7 @@ class Worker:
         self._lease = lease
         # One more than the slots, so that a core does not idle while a result is committed.
         self._bounds = {Lane.QUICK: 3, Lane.NETWORK: 3, Lane.CPU: services.cpu.slots + 1}
+        self._bounds[Lane.MODEL] = services.gateway.concurrency
         self._actors = {step: self._actor(step, handler) for step, handler in handlers.items()}
         self._running: set[asyncio.Task[None]] = set()
         self._stopping = False
@@ -51,6 +52,8 @@ class Worker:
         """On leaving, steps in flight are cut off and given back, for any worker to run again."""
         _share_event_loop()
         with wall.lifted():
+            # A restart may have brought what paused work waits for: a model, or a new key.
+            await work.wake_paused(self._services.ledger.clock())
             await indexing.catch_up(self._services)
         consumer = dramatiq.Worker(
             self._broker, worker_timeout=100, worker_threads=sum(self._bounds.values())

@@ -18,6 +18,8 @@ app = typer.Typer(
 )
 token_app = typer.Typer(help="Make, list and revoke access tokens.", no_args_is_help=True)
 app.add_typer(token_app, name="token")
+corpus_app = typer.Typer(help="List corpora, and set their rules for models.", no_args_is_help=True)
+app.add_typer(corpus_app, name="corpus")
 
 DataDir = Annotated[
     Path | None, typer.Option(help="The embedded store's folder.", show_default="leadline-data")
@@ -202,6 +204,38 @@ def revoke_token(
     from api.commands import run, tokens
 
     run(lambda store: tokens.revoke(store, name), data_dir=data_dir)
+
+
+@corpus_app.command("list")
+def list_corpora(data_dir: DataDir = None) -> None:
+    """List corpora, with what each has spent on models."""
+    from api.commands import corpora, run
+
+    run(corpora.list_all, data_dir=data_dir)
+
+
+@corpus_app.command("set")
+def set_corpus(
+    name: Annotated[str, typer.Argument(help="The corpus. It is made if it is new.")],
+    outside_models: Annotated[
+        bool | None,
+        typer.Option(help="Whether it may be sent to a model that is not local.", show_default=False),
+    ] = None,
+    budget_usd: Annotated[
+        str | None, typer.Option(metavar="USD|none", help="Pause model calls at this cost.")
+    ] = None,
+    budget_tokens: Annotated[
+        str | None, typer.Option(metavar="N|none", help="Or at this many tokens.")
+    ] = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Set a corpus's rules for models."""
+    from api.commands import corpora, run
+
+    run(
+        lambda store: corpora.configure(store, name, outside_models, budget_usd, budget_tokens),
+        data_dir=data_dir,
+    )
 
 
 def main() -> None:

@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from actors import citing, jobs, tokens
+from actors import citing, comparing, jobs, tokens
 from actors.services import Services
 from api.settings import Settings
 from domain.access import DEFAULT_CORPUS
@@ -19,7 +19,7 @@ from domain.kinds import DocumentKind
 from graphql_schema.context import FileOwner
 from storage import wall
 from storage.ledger import Clock
-from storage.models import Document, Image, JobFile, Page, TextBlock
+from storage.models import Comparison, Document, Image, JobFile, Page, TextBlock
 
 # A stored file is a stranger's: no browser may run it as a page of this origin.
 _INERT = {
@@ -27,7 +27,9 @@ _INERT = {
     "Content-Security-Policy": "sandbox",
     "Referrer-Policy": "no-referrer",
 }
-_OWNERS: dict[str, type[FileOwner]] = {each.__name__: each for each in (Document, Image, Page, TextBlock)}
+_OWNERS: dict[str, type[FileOwner]] = {
+    each.__name__: each for each in (Document, Image, Page, TextBlock, Comparison)
+}
 
 
 class SignedLinks:
@@ -65,7 +67,7 @@ class Download:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         owner, seconds_left = await self._links.owner_of(scope["path_params"]["ticket"])
         headers = _INERT | {"Cache-Control": f"private, max-age={seconds_left}"}
-        if isinstance(owner, Page) or (isinstance(owner, TextBlock) and owner.place.page):
+        if isinstance(owner, Page | Comparison) or (isinstance(owner, TextBlock) and owner.place.page):
             response = Response(await self._drawn(owner), headers=headers, media_type="image/png")
             return await response(scope, receive, send)
         if owner is None or owner.blob is None:
@@ -79,8 +81,10 @@ class Download:
         async with self._services.blobs.local(owner.corpus_id, owner.blob) as path:
             return await FileResponse(path, headers=headers, media_type=media_type)(scope, receive, send)
 
-    async def _drawn(self, owner: Page | TextBlock) -> bytes:
+    async def _drawn(self, owner: Page | TextBlock | Comparison) -> bytes:
         with wall.lifted():
+            if isinstance(owner, Comparison):
+                return await comparing.overlay(self._services, owner)
             if isinstance(owner, Page):
                 return await citing.picture_of_page(self._services, owner)
             return await citing.picture_of_formula(self._services, owner)

@@ -4,11 +4,12 @@ import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, SecretStr, field_validator
+from pydantic import Field, SecretStr, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from domain.content import OcrName
 from domain.jobs import LARGEST_FILE, MEGABYTE
+from domain.likeness import ASK_AT, LINK_AT
 
 
 def _cores() -> int:
@@ -33,6 +34,15 @@ class Settings(BaseSettings):
     file_url_seconds: int = Field(3600, gt=0)
     largest_file_mb: float = Field(LARGEST_FILE / MEGABYTE, gt=0)
     ocr_engine: OcrName = OcrName.RAPIDOCR
+    link_at: float = Field(LINK_AT, gt=0, le=1)
+    ask_at: float = Field(ASK_AT, gt=0, le=1)
+    review_critical: bool = False
+    vision_model: str | None = None
+    model_url: str | None = None
+    model_key: SecretStr | None = None
+    model_is_local: bool = False
+    model_seconds: float = Field(120, gt=0)
+    model_concurrency: int = Field(4, ge=1)
     allow_private_urls: bool = False
     fetch_seconds: float = Field(300, gt=0)
     slots: int = Field(default_factory=_cores, ge=1)
@@ -47,6 +57,13 @@ class Settings(BaseSettings):
     @classmethod
     def _absolute(cls, folder: Path) -> Path:
         return folder.expanduser().absolute()
+
+    @field_validator("ask_at")
+    @classmethod
+    def _below_link_at(cls, ask_at: float, info: ValidationInfo) -> float:
+        if ask_at > info.data.get("link_at", 1):
+            raise ValueError("it must not be above LEADLINE_LINK_AT")
+        return ask_at
 
     @field_validator("cors_origins", mode="before")
     @classmethod

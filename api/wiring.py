@@ -8,6 +8,7 @@ from importlib.util import find_spec
 
 from actors import corpora
 from actors.cpu import CpuPool
+from actors.gateway import Gateway
 from actors.model_source import ModelSource
 from actors.services import Services
 from api.settings import Settings
@@ -15,8 +16,10 @@ from domain.access import DEFAULT_CORPUS
 from domain.content import OcrName
 from domain.errors import Unavailable
 from domain.jobs import MEGABYTE
+from domain.matching import Thresholds
 from engines.embedding import LocalEmbedder
 from engines.fetching import Fetcher
+from engines.language import LanguageModel
 from storage import database, wall
 from storage.blobs import FolderBlobs
 from storage.index.embedded import EmbeddedIndex
@@ -41,6 +44,10 @@ async def open_store(settings: Settings) -> AsyncIterator[Services]:
         cpu=CpuPool(settings.slots, settings.step_seconds, settings.step_memory_mb),
         prompt_cpu=CpuPool(min(settings.slots, 2), _PROMPT_SECONDS, settings.step_memory_mb),
         fetcher=Fetcher(settings.fetch_seconds, settings.allow_private_urls),
+        gateway=Gateway(settings.model_concurrency),
+        vision=_language_model(settings.vision_model, settings),
+        thresholds=Thresholds(settings.link_at, settings.ask_at),
+        review_critical=settings.review_critical,
         ocr=settings.ocr_engine,
         model=ModelSource(LocalEmbedder(may_download=settings.download_models)),
         largest_file=int(settings.largest_file_mb * MEGABYTE),
@@ -57,6 +64,13 @@ async def open_store(settings: Settings) -> AsyncIterator[Services]:
             await asyncio.gather(
                 *(asyncio.to_thread(pool.close) for pool in (services.cpu, services.prompt_cpu))
             )
+
+
+def _language_model(name: str | None, settings: Settings) -> LanguageModel | None:
+    if name is None:
+        return None
+    key = settings.model_key.get_secret_value() if settings.model_key else None
+    return LanguageModel(name, settings.model_url, key, settings.model_seconds, settings.model_is_local)
 
 
 async def _check_pairing(blobs: FolderBlobs, settings: Settings) -> None:

@@ -11,6 +11,7 @@ GENESIS = "0" * 64
 
 
 class EntityKind(StrEnum):
+    CORPUS = "CORPUS"
     JOB = "JOB"
     DOCUMENT = "DOCUMENT"
     CHUNK = "CHUNK"
@@ -20,6 +21,7 @@ class EntityKind(StrEnum):
     DIAGRAM = "DIAGRAM"
     DESCRIPTION = "DESCRIPTION"
     TASK = "TASK"
+    MODEL_REQUEST = "MODEL_REQUEST"
 
 
 class Relation(StrEnum):
@@ -32,6 +34,9 @@ class Relation(StrEnum):
     DUPLICATE = "DUPLICATE"
     DESCRIBED = "DESCRIBED"
     QUESTIONED = "QUESTIONED"
+    ASKED = "ASKED"
+    ANSWERED = "ANSWERED"
+    DERIVED_FROM = "DERIVED_FROM"
 
 
 @dataclass(frozen=True, slots=True)

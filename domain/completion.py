@@ -19,16 +19,19 @@ _WEIGHTS = {
     DiagramType.DECORATIVE: Fraction(1, 10),
     None: Fraction(1),
 }
-_STOPPED = {ImageState.BLOCKED, ImageState.NEEDS_HITL, ImageState.FAILED}
 
 
 @dataclass(frozen=True, slots=True)
 class Standing:
-    """What the rules need to know of one image. `described` says that its diagram has a description."""
+    """What the rules need to know of one image."""
 
     state: ImageState
     type: DiagramType | None = None
     described: bool = False
+    """Its diagram has a description."""
+    held: bool = False
+    """Its work is paused, or it shares a diagram whose description waits for somebody."""
+    cover: bool = False
 
     @property
     def complete(self) -> bool:
@@ -38,7 +41,12 @@ class Standing:
 
     @property
     def in_flight(self) -> bool:
-        return self.state in IN_FLIGHT or (self.state is ImageState.DUPLICATE_LINKED and not self.described)
+        awaits_description = self.state is ImageState.DUPLICATE_LINKED and not self.described
+        return not self.held and (self.state in IN_FLIGHT or awaits_description)
+
+    @property
+    def stopped(self) -> bool:
+        return not (self.complete or self.in_flight)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +57,7 @@ class Outcome:
 
 def completion(images: Sequence[Standing]) -> Fraction:
     """The weighted share of the images that need nothing more. No images is 100%."""
-    if not images:
+    if not (images := _counted(images)):
         return Fraction(1)
     done = sum((_WEIGHTS[image.type] for image in images if image.complete), Fraction(0))
     return done / sum(_WEIGHTS[image.type] for image in images)
@@ -59,6 +67,7 @@ def outcome(
     images: Sequence[Standing], *, unread_pages: int = 0, overdue: bool = False, overridden: bool = False
 ) -> Outcome:
     """The first rule that holds decides. `unread_pages` counts those that no person has ruled on."""
+    images = _counted(images)
     critical = [image for image in images if image.type is DiagramType.CRITICAL]
     critical_done = all(image.complete for image in critical)
     share = completion(images)
@@ -66,7 +75,7 @@ def outcome(
         return Outcome(DocumentState.READY, "A manager's override stands.")
     if unread_pages:
         return Outcome(DocumentState.BLOCKED, f"Pages that could not be read: {unread_pages}.")
-    if any(image.state in _STOPPED for image in critical):
+    if any(image.stopped for image in critical):
         return Outcome(DocumentState.BLOCKED, "A critical image waits for a person or has failed.")
     if share >= READY_AT and critical_done and all(image.state is not ImageState.BLOCKED for image in images):
         return Outcome(DocumentState.READY, _tally(images))
@@ -79,13 +88,18 @@ def outcome(
     return Outcome(DocumentState.IMAGES_EXTRACTED, _tally(images))
 
 
+def _counted(images: Sequence[Standing]) -> list[Standing]:
+    """A cover picture never holds up its document."""
+    return [image for image in images if not (image.cover and image.stopped)]
+
+
 def _tally(images: Sequence[Standing]) -> str:
     if not images:
         return "It has no images."
     failed = sum(image.state is ImageState.FAILED for image in images)
     others = {
         "in progress": sum(image.in_flight for image in images),
-        "waiting for a person": sum(image.state in _STOPPED for image in images) - failed,
+        "waiting for a person": sum(image.stopped for image in images) - failed,
         "failed": failed,
     }
     done = f"{sum(image.complete for image in images)} of {len(images)} complete"

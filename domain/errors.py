@@ -55,5 +55,9 @@ class Setback(BadInput):
         self.seconds = seconds
 
 
+class Paused(Exception):
+    """Work that cannot go on until somebody acts. The message completes "It waits for"."""
+
+
 class Unavailable(Exception):
     """Something that work depends on, such as a model, cannot be had now. Trying later may succeed."""

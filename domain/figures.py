@@ -1,14 +1,13 @@
-"""When two pictures are alike, and what can be said of one from the words read in it."""
+"""What is known of a figure from where it stands in its document."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from enum import StrEnum
-from statistics import fmean
 
-from domain.content import Line
-
-ASK_AT = 0.80
-"""Hashes that agree this far are put to a person. They never link by themselves, however close."""
+from domain.citations import Place
+from domain.content import PageKind, Picture
 
 
 class DiagramType(StrEnum):
@@ -23,20 +22,33 @@ class DescriptionSource(StrEnum):
     HUMAN = "HUMAN"
 
 
-@dataclass(frozen=True, slots=True)
-class Draft:
-    text: str
-    confidence: float
+_TITLE_FIELD = re.compile(
+    r"[(\[（] ?54 ?[)\]）](?: ?title ?:| ?发明名称)?\s*([^\n(\[]{4,200})", re.IGNORECASE
+)
+_OPENING = 4000
 
 
-def hash_similarity(one: str, other: str) -> float:
-    """The share of bits on which two hexadecimal perceptual hashes agree."""
-    return 1 - (int(one, 16) ^ int(other, 16)).bit_count() / (4 * len(one))
+def title_of(text: str, first_heading: str | None) -> str | None:
+    """A patent's field (54), or else the heading that the document opens with."""
+    if field := _TITLE_FIELD.search(text, 0, _OPENING):
+        return field[1].strip()
+    return first_heading if first_heading and text.startswith(first_heading) else None
 
 
-def describe(lines: Sequence[Line]) -> Draft:
-    """What was seen in a picture. Captions stay out: they belong to one document, and this is shared."""
-    if not lines:
-        return Draft("A picture in which no words or numerals were read.", 0.0)
-    words = "; ".join(dict.fromkeys(line.text for line in lines))
-    return Draft(f"Read in the picture: {words}", fmean(line.confidence for line in lines))
+def is_cover(picture: Picture, kind: PageKind | None, page_count: int | None) -> bool:
+    """A patent's front-page drawing, or a picture with no label on the first of several pages."""
+    opens = picture.page == 1 and (page_count or 0) > 1 and not picture.label
+    return kind is PageKind.FRONT or (opens and kind is not PageKind.DRAWING)
+
+
+def cites(pictures: Sequence[Picture], places: Sequence[Place], on_sheets: Sequence[bool]) -> list[Place]:
+    """`FIG. 3` where that alone finds it; otherwise with its page, or by its page alone."""
+    counts = Counter(picture.label for picture in pictures)
+
+    def cite(picture: Picture, place: Place, on_sheet: bool) -> Place:
+        if picture.label is None:
+            return place
+        is_enough = counts[picture.label] == 1 and (on_sheet or picture.page is None)
+        return replace(place, label=f"FIG. {picture.label}" + ("" if is_enough else f", {place.label}"))
+
+    return [cite(*each) for each in zip(pictures, places, on_sheets, strict=True)]

@@ -44,6 +44,12 @@ class ImageState(StrEnum):
     FAILED = "FAILED"
 
 
+class DescriptionState(StrEnum):
+    DRAFT = "DRAFT"
+    READY = "READY"
+    ARCHIVED = "ARCHIVED"
+
+
 class JobStatus(StrEnum):
     PENDING = "PENDING"
     PROCESSING = "PROCESSING"
@@ -153,6 +159,14 @@ IMAGE = _machine(
     ({_I.FAILED}, {_I.IMAGE_EXTRACTED, _I.HASHED}, _MANUAL),  # a retry
     ({_I.READY, _I.CANONICALIZED, _I.DUPLICATE_LINKED, _I.BLOCKED, _I.IGNORED}, {_I.REPROCESSING}, _PERSON),
     ({_I.REPROCESSING}, {_I.READY, _I.BLOCKED, _I.DUPLICATE_LINKED}, _AUTOMATIC),
+)
+
+_S = DescriptionState
+DESCRIPTION = _machine(
+    "description",
+    _S.DRAFT,
+    ({_S.DRAFT}, {_S.READY}, _ANYONE),
+    ({_S.DRAFT, _S.READY}, {_S.ARCHIVED}, _ANYONE),
 )
 
 JOB_ENDINGS = {JobStatus.COMPLETED, JobStatus.PARTIAL_SUCCESS, JobStatus.FAILED}

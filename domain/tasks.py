@@ -1,6 +1,7 @@
 """The questions that are put to people, and the answers that each takes."""
 
 from enum import StrEnum
+from typing import NamedTuple
 
 
 class TaskType(StrEnum):
@@ -31,7 +32,18 @@ class Decision(StrEnum):
     IGNORE = "IGNORE"
 
 
-DECISIONS = {
-    TaskType.APPROVE_DUPLICATE: (Decision.APPROVE, Decision.REJECT, Decision.IGNORE),
-    TaskType.VERIFY_OCR: (Decision.IGNORE,),
-}
+class Doubt(NamedTuple):
+    """Why a result must not pass without a person."""
+
+    type: TaskType
+    question: str
+
+
+_ON_A_PROPOSAL = (Decision.APPROVE, Decision.CORRECT, Decision.IGNORE)
+_YES_OR_NO = (Decision.APPROVE, Decision.REJECT, Decision.IGNORE)
+
+
+def decisions_for(type_: TaskType, *, about_image: bool) -> tuple[Decision, ...]:
+    if not about_image:  # A page that could not be read has no reading to approve.
+        return (Decision.IGNORE,)
+    return _YES_OR_NO if type_ in (TaskType.APPROVE_DUPLICATE, TaskType.MARK_IGNORE) else _ON_A_PROPOSAL

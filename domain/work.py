@@ -13,6 +13,7 @@ class Lane(StrEnum):
     QUICK = "quick"
     CPU = "cpu"
     NETWORK = "network"
+    MODEL = "model"
 
 
 class Step(StrEnum):
@@ -27,9 +28,11 @@ class Step(StrEnum):
     EMBED = "embed"
     READ_PAGES = "read_pages"
     EXTRACT_IMAGES = "extract_images"
+    CUT_FIGURES = "cut_figures"
     HASH = "hash"
     CHECK = "check"
     INTERPRET = "interpret"
+    DESCRIBE = "describe"
 
     @property
     def priority(self) -> int:
@@ -39,6 +42,8 @@ class Step(StrEnum):
     def lane(self) -> Lane:
         if self is Step.FETCH:
             return Lane.NETWORK
+        if self is Step.DESCRIBE:
+            return Lane.MODEL
         return Lane.QUICK if self in (Step.EVALUATE, Step.INDEX, Step.RELEASE_CHECKS) else Lane.CPU
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar, NewType, Self, TypeVar, cast
 from uuid import UUID
 
 import strawberry
+from graphql import GraphQLError
 from tortoise.models import Model
 
 from graphql_schema.context import Info
@@ -40,6 +41,12 @@ def stream(description: str) -> Callable[[Method], Method]:
 def optional(description: str) -> Any:
     """A field of an input that may be left out."""
     return strawberry.field(description=description, default=None)
+
+
+def parse_long(value: object) -> int:
+    if isinstance(value, bool) or not isinstance(value, int):
+        raise GraphQLError("A Long is a whole number.")
+    return value
 
 
 def parse_id(text: str) -> UUID | None:

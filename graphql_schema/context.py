@@ -14,9 +14,9 @@ from actors.tokens import Session
 from domain.access import Principal, Role
 from domain.text import check_name
 from graphql_schema.loaders import Loaders
-from storage.models import Corpus, Document, Image, Page, TextBlock
+from storage.models import Comparison, Corpus, Document, Image, Page, TextBlock
 
-FileOwner = Document | Image | Page | TextBlock
+FileOwner = Document | Image | Page | TextBlock | Comparison
 
 
 class FileLinks(Protocol):

@@ -62,6 +62,8 @@ class Document(Node):
     page_count: int | None = column("Null until it is opened, and for formats with no pages.")
     pages_read: int = column("How many pages have been read so far.")
     chunk_count: int | None = column("Null until its text is read.")
+    listed_figures: list[str] = column("The labels in its own list of figures.")
+    missing_figures: list[str] = column("Those of `listedFigures` that were not found in it.")
     error_message: str | None = column("If it FAILED: the file, the cause and the remedy.")
     locked: bool = column("It FAILED for want of its password, which `unlockDocument` takes.")
     legends: list[str] = column("The confidentiality legends on its pages.")

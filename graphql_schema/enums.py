@@ -5,7 +5,21 @@ from typing import Any
 
 import strawberry
 
-from domain import access, audit, content, errors, figures, jobs, kinds, search, states, tasks
+from domain import (
+    access,
+    audit,
+    classifying,
+    content,
+    errors,
+    figures,
+    jobs,
+    kinds,
+    likeness,
+    prompts,
+    search,
+    states,
+    tasks,
+)
 
 
 def expose(enum: type[Enum], description: str, name: str | None = None, /, **values: str) -> None:
@@ -138,19 +152,57 @@ expose(
     DECORATIVE="Weight 0.1.",
 )
 expose(
+    classifying.Rule,
+    "Why an image has its class.",
+    "ClassificationRule",
+    LOGO="Decorative: a logo or an icon.",
+    BARCODE="Decorative: a barcode.",
+    BORDER="Decorative: a border, a rule or a band.",
+    REPEATED="Decorative: small or in the margin, and repeated in its document.",
+    TINY="Decorative: no larger than an icon.",
+    KEY_WORD="Critical: it or its caption has the word system, method or process.",
+    TITLE="Critical: it or its caption has the document's title.",
+    FIRST_PAGE="Critical: it is on the first page.",
+    LABELLED="Supporting: a numbered figure.",
+    DEFAULT="Supporting: no other rule applies.",
+    PERSON="A person said so.",
+)
+expose(
+    likeness.Medium,
+    "How a picture is compared.",
+    INK="Line art: stroke by stroke.",
+    TONE="A photograph or a screenshot: by tone and colour.",
+)
+expose(
+    states.DescriptionState,
+    "Where a description stands.",
+    DRAFT="Proposed, and not in use.",
+    READY="Its diagram's current description.",
+    ARCHIVED="Replaced, or never adopted.",
+)
+expose(
+    prompts.RequestStatus,
+    "What came of a request to a model.",
+    "ModelRequestStatus",
+    SENT="No answer has come, or its worker stopped first.",
+    ANSWERED="The reply fits its schema.",
+    INVALID="The reply does not fit its schema.",
+    FAILED="There was no reply.",
+)
+expose(
     figures.DescriptionSource,
     "Who wrote a description. None is a quotation.",
-    EXTRACTED="Put together from words that were read.",
+    EXTRACTED="Put together from its caption, the passages about it and the words in it.",
     MODEL="A language model.",
     HUMAN="A person.",
 )
 expose(
     tasks.TaskType,
     "What a task asks.",
-    VERIFY_OCR="Look at a page that could not be read.",
+    VERIFY_OCR="Check the words read in a figure, or look at a page that could not be read.",
     APPROVE_DUPLICATE="Say whether two images are the same figure.",
     WRITE_DESCRIPTION="Describe a figure.",
-    APPROVE_CANONICALIZATION="Confirm a description that is being reused.",
+    APPROVE_CANONICALIZATION="Confirm a description that is being reused, or a critical figure's.",
     MARK_IGNORE="Say whether an image is evidence.",
     CLASSIFY_DIAGRAM="Say how much an image counts.",
 )
@@ -189,6 +241,8 @@ expose(
 expose(
     audit.EntityKind,
     "The type of an entity.",
+    CORPUS="A `Corpus`.",
+    MODEL_REQUEST="A `ModelRequest`.",
     JOB="An `IngestionJob`.",
     DOCUMENT="A `Document`.",
     CHUNK="A `Chunk`.",
@@ -208,7 +262,10 @@ expose(
     CANONICAL="An image became a diagram's canonical one.",
     DUPLICATE="An image was linked to a diagram.",
     DESCRIBED="A diagram was given a description.",
-    QUESTIONED="A task was opened about an image or a document.",
+    QUESTIONED="A task was opened about an image, a description or a document.",
+    ASKED="A model was asked about an image.",
+    ANSWERED="A model's reply, or a person's answer to a task, became a description.",
+    DERIVED_FROM="The target is a later version of the source.",
 )
 expose(
     search.MatchKind,

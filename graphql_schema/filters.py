@@ -8,6 +8,7 @@ import strawberry
 
 from domain.content import ContentType
 from domain.errors import ErrorCode, Refusal
+from domain.figures import DiagramType
 from domain.kinds import DocumentKind
 from domain.states import DocumentState, ImageState, JobStatus, TaskStatus
 from domain.tasks import TaskPriority, TaskType
@@ -71,6 +72,8 @@ expose(
 class ImageFilter:
     states: list[ImageState] | None = optional("In one of these states.")
     page: int | None = optional("On this page of their file.")
+    label: str | None = optional("With this label, such as 2A.")
+    types: list[DiagramType] | None = optional("Of one of these classes.")
 
 
 @strawberry.input(description="Which tasks to list. All conditions must hold.")
@@ -135,8 +138,9 @@ def images(
     parent_column: str, filter: ImageFilter | None, order: TimeOrder = TimeOrder.OLDEST, **where: Any
 ) -> Listing:
     given = filter or ImageFilter()
+    where |= {"state__in": given.states, "page": given.page, "diagram_type__in": given.types}
     return listing(
-        models.Image, parent_column, order.on("seq"), state__in=given.states, page=given.page, **where
+        models.Image, parent_column, order.on("seq"), label=given.label and given.label.upper(), **where
     )
 
 

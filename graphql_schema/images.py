@@ -1,19 +1,21 @@
-"""Images, the diagrams that they show, and descriptions."""
+"""Images: each figure, as it appears in one place."""
 
 from __future__ import annotations
 
-from datetime import datetime
-
 import strawberry
 
+from actors import citing
 from domain.access import DEFAULT_CORPUS
-from domain.figures import DescriptionSource, DiagramType
+from domain.classifying import Rule
+from domain.figures import DiagramType
+from domain.likeness import Medium
 from domain.states import ImageState
-from graphql_schema import citations, documents, filters, lazy, tasks, transitions
+from graphql_schema import citations, comparisons, diagrams, documents, filters, lazy, tasks, transitions
 from graphql_schema.base import Box, CorpusName, Id, Node, column, parse_id, resolver
 from graphql_schema.connections import After, Connection, First, listing, page
 from graphql_schema.context import Info
 from storage import models
+from storage.paging import Order
 
 
 @strawberry.type(description="A line of writing that OCR read in an image.")
@@ -23,17 +25,22 @@ class ImageLine:
     confidence: float = strawberry.field(description="The OCR's own, from 0 to 1.")
 
 
-@strawberry.type(description="A drawing sheet or a picture, as it appears in one place in one document.")
+@strawberry.type(description="One figure or picture, as it appears in one place in one document.")
 class Image(Node):
     model = models.Image
     row: strawberry.Private[models.Image]
 
     page: int | None = column("Its page of the file; null if there are none.")
     label: str | None = column("Without its prefix, in capitals: 2A for 'Fig. 2a'. Null if it is not known.")
-    caption: str | None = column("The caption that stands beside it.")
+    caption: str | None = column("The caption beside it, or its entry in the document's list of figures.")
+    cover: bool = column("It is on a front page or a cover, and so never holds up its document.")
+    turned: int = column("Degrees clockwise by which its picture was turned from the page, to stand upright.")
     state: ImageState = column("Where it stands.")
     version: int = column("Rises with every change.")
     diagram_type: DiagramType | None = column("Null if it is not classified; it then counts as SUPPORTING.")
+    rule: Rule | None = column("The rule that gave its `diagramType`.")
+    rule_reason: str | None = column("Why that rule applied.")
+    medium: Medium | None = column("How it is compared.")
     width: int | None = column("In pixels.")
     height: int | None = column("In pixels.")
     pixel_hash: str | None = column("SHA-256 of its pixels: equal only for identical images.")
@@ -41,6 +48,7 @@ class Image(Node):
     similarity: float | None = column(
         "From 0 to 1: how like it is to the image that it is linked to or waits on."
     )
+    waiting_for: str | None = column("What its paused work waits for, such as a larger model budget.")
     ignored_reason: str | None = column("Why it is IGNORED.")
     error_message: str | None = column("Why it FAILED.")
 
@@ -63,10 +71,30 @@ class Image(Node):
         return await documents.Document.get(info, self.row.document_id)
 
     @resolver("Shared by a canonical image and all linked to it; null while undecided or ignored.")
-    async def diagram(self, info: Info) -> Diagram | None:
-        return await Diagram.find(info, self.row.diagram_id)
+    async def diagram(self, info: Info) -> lazy.Diagram | None:
+        return await diagrams.Diagram.find(info, self.row.diagram_id)
 
-    @resolver("The lines read in it, or in its twin if it was linked for its identical pixels.")
+    @resolver("The passages of its own document that speak of it, word for word.")
+    async def discussed_in(self, info: Info) -> list[lazy.Citation]:
+        if self.row.passages_nearby or not self.row.passages:
+            return []
+        texts = listing(models.Text, "document_id", Order(("generation",)), generation=self.row.generation)
+        (text,) = await info.context.load.rows(texts, self.row.document_id)
+        excerpts = (citing.excerpt_at(text, start, end) for start, end, _ in self.row.passages)
+        return [citations.Citation.of_excerpt(text, each) for each in excerpts]
+
+    @resolver("The comparison for which it is linked, or waits for a person.")
+    async def comparison(self, info: Info) -> lazy.Comparison | None:
+        return await comparisons.Comparison.find(info, self.row.comparison_id)
+
+    @resolver("Each time that it was verified against a registered image, the most alike first.")
+    async def comparisons(self, info: Info) -> list[lazy.Comparison]:
+        listed = listing(models.Comparison, "image_id", Order(("similarity", "id"), descending=True))
+        return [comparisons.Comparison.of(row) for row in await info.context.load.rows(listed, self.row.id)]
+
+    @resolver(
+        "The numerals and words read in it. One that was linked unread has its identical twin's, or none."
+    )
     async def lines(self, info: Info) -> list[ImageLine]:
         read = self.row
         if read.lines is None and (diagram := await info.context.load.find(models.Diagram, read.diagram_id)):
@@ -93,43 +121,6 @@ class Image(Node):
         return await transitions.history(info, self.row.id, first, after, order_by)
 
 
-@strawberry.type(description="One figure in the corpus's registry, however often it appears.")
-class Diagram(Node):
-    model = models.Diagram
-    row: strawberry.Private[models.Diagram]
-
-    created_at: datetime = column("When it was registered.")
-    retired_at: datetime | None = column("When the last image that showed it left.")
-
-    @resolver("The image that stands for it, and was described.")
-    async def canonical(self, info: Info) -> Image:
-        return await Image.get(info, self.row.canonical_id)
-
-    @resolver("Its current description.")
-    async def description(self, info: Info) -> DiagramDescription | None:
-        return await DiagramDescription.find(info, self.row.description_id)
-
-    @resolver("Everywhere that it appears, the canonical image included.")
-    async def images(self, info: Info, first: First = 50, after: After = None) -> Connection[Image]:
-        return await page(info, Image, filters.images("diagram_id", None), self.row.id, first, after)
-
-
-@strawberry.type(description="What was seen in a diagram. It is not a quotation from any document.")
-class DiagramDescription(Node):
-    model = models.Description
-    row: strawberry.Private[models.Description]
-
-    text: str = column("The description.")
-    source: DescriptionSource = column("Who wrote it.")
-    confidence: float = column("From 0 to 1.")
-    version: int = column("Counts a diagram's descriptions, from 1.")
-    created_at: datetime = column("When it was written.")
-
-    @resolver("What it describes.")
-    async def diagram(self, info: Info) -> Diagram:
-        return await Diagram.get(info, self.row.diagram_id)
-
-
 @strawberry.type
 class Query:
     @resolver("One image.")
@@ -148,23 +139,3 @@ class Query:
     ) -> Connection[Image]:
         listed = filters.images("corpus_id", filter, order_by)
         return await page(info, Image, listed, await info.context.corpus_id(corpus), first, after)
-
-    @resolver("One diagram.")
-    async def diagram(self, info: Info, id: Id) -> Diagram | None:
-        return await Diagram.find(info, parse_id(id))
-
-    @resolver("A corpus's registry of diagrams, oldest first.")
-    async def diagrams(
-        self,
-        info: Info,
-        corpus: CorpusName = DEFAULT_CORPUS,
-        first: First = 50,
-        after: After = None,
-        filter: filters.Diagrams = None,
-        order_by: filters.ByTime = filters.TimeOrder.OLDEST,
-    ) -> Connection[Diagram]:
-        order = order_by.on("serial")
-        listed = listing(
-            models.Diagram, "corpus_id", order, retired_at__isnull=not (filter and filter.retired)
-        )
-        return await page(info, Diagram, listed, await info.context.corpus_id(corpus), first, after)

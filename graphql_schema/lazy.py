@@ -4,21 +4,32 @@ from typing import TYPE_CHECKING
 
 from strawberry.types.lazy_type import LazyType
 
-__all__ = ["Chunk", "Citation", "Document", "Image", "IngestionJob", "Sentence", "Task", "TextBlock"]
+__all__ = [
+    "Chunk", "Citation", "Comparison", "Diagram", "DiagramDescription", "Document", "Image", "IngestionJob",
+    "ModelRequest", "Savings", "Sentence", "Task", "TextBlock",
+]  # fmt: skip
 
 if TYPE_CHECKING:
     from graphql_schema.citations import Citation
+    from graphql_schema.comparisons import Comparison
+    from graphql_schema.diagrams import Diagram, DiagramDescription
     from graphql_schema.documents import Document
     from graphql_schema.images import Image
     from graphql_schema.jobs import IngestionJob
     from graphql_schema.passages import Chunk, Sentence, TextBlock
+    from graphql_schema.spending import ModelRequest, Savings
     from graphql_schema.tasks import Task
 else:
     Chunk = LazyType("Chunk", "graphql_schema.passages")
     Citation = LazyType("Citation", "graphql_schema.citations")
+    Comparison = LazyType("Comparison", "graphql_schema.comparisons")
+    Diagram = LazyType("Diagram", "graphql_schema.diagrams")
+    DiagramDescription = LazyType("DiagramDescription", "graphql_schema.diagrams")
     Document = LazyType("Document", "graphql_schema.documents")
     Image = LazyType("Image", "graphql_schema.images")
     IngestionJob = LazyType("IngestionJob", "graphql_schema.jobs")
+    ModelRequest = LazyType("ModelRequest", "graphql_schema.spending")
+    Savings = LazyType("Savings", "graphql_schema.spending")
     Sentence = LazyType("Sentence", "graphql_schema.passages")
-    TextBlock = LazyType("TextBlock", "graphql_schema.passages")
     Task = LazyType("Task", "graphql_schema.tasks")
+    TextBlock = LazyType("TextBlock", "graphql_schema.passages")

@@ -11,7 +11,7 @@ import strawberry
 
 from domain.audit import EntityKind, Relation
 from domain.errors import ErrorCode, Refusal
-from graphql_schema import corpora, documents, images, jobs, passages, tasks
+from graphql_schema import corpora, diagrams, documents, images, jobs, passages, spending, tasks
 from graphql_schema.base import Id, Node, View, column, parse_id, resolver
 from graphql_schema.context import Info
 from storage import lineage, models
@@ -24,10 +24,12 @@ VIEWS: dict[EntityKind, type[Node]] = {
     EntityKind.CHUNK: passages.Chunk,
     EntityKind.BLOCK: passages.TextBlock,
     EntityKind.SENTENCE: passages.Sentence,
-    EntityKind.DIAGRAM: images.Diagram,
-    EntityKind.DESCRIPTION: images.DiagramDescription,
+    EntityKind.DIAGRAM: diagrams.Diagram,
+    EntityKind.DESCRIPTION: diagrams.DiagramDescription,
     EntityKind.TASK: tasks.Task,
     EntityKind.JOB: jobs.IngestionJob,
+    EntityKind.MODEL_REQUEST: spending.ModelRequest,
+    EntityKind.CORPUS: corpora.Corpus,
 }
 
 
@@ -69,8 +71,7 @@ class LineageGraph:
 
 
 async def _find(info: Info, id_: UUID | None) -> Node | None:
-    views: list[type[Node]] = [*VIEWS.values(), corpora.Corpus]
-    for view in views:
+    for view in VIEWS.values():
         if found := await view.find(info, id_):
             return found
     return None

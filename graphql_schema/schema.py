@@ -13,8 +13,20 @@ from strawberry.types import ExecutionContext, ExecutionResult
 from strawberry.types.graphql import OperationType
 
 from domain.errors import ErrorCode, Refusal, Unavailable
-from graphql_schema import corpora, documents, images, jobs, lineage, search, tasks, transitions
-from graphql_schema.base import Long
+from graphql_schema import (
+    comparisons,
+    corpora,
+    diagrams,
+    documents,
+    images,
+    jobs,
+    lineage,
+    search,
+    spending,
+    tasks,
+    transitions,
+)
+from graphql_schema.base import Long, parse_long
 from graphql_schema.context import Context
 from graphql_schema.errors import ExplainErrors, raised_by_us
 from graphql_schema.limits import LIMITS
@@ -27,6 +39,9 @@ class Query(
     corpora.Query,
     documents.Query,
     images.Query,
+    diagrams.Query,
+    comparisons.Query,
+    spending.Query,
     tasks.Query,
     jobs.Query,
     search.Query,
@@ -39,7 +54,7 @@ class Query(
 @strawberry.type(
     description="Changes. Each only records and enqueues; expected failures come back as `errors`."
 )
-class Mutation(jobs.Mutation, documents.Mutation, tasks.Mutation):
+class Mutation(jobs.Mutation, documents.Mutation, tasks.Mutation, corpora.Mutation):
     pass
 
 
@@ -80,7 +95,10 @@ class Schema(strawberry.Schema):
 
 
 _LONG = strawberry.scalar(
-    name="Long", description="A whole number that may not fit in 32 bits.", serialize=int
+    name="Long",
+    description="A whole number that may not fit in 32 bits.",
+    serialize=int,
+    parse_value=parse_long,
 )
 
 schema = Schema(

@@ -9,6 +9,7 @@ import strawberry
 from actors import search
 from domain.access import DEFAULT_CORPUS
 from domain.search import MatchKind
+from graphql_schema import filters
 from graphql_schema.base import CorpusName, resolver
 from graphql_schema.citations import Citation
 from graphql_schema.connections import First, check_first
@@ -28,6 +29,14 @@ class SearchHit:
     chunk: Chunk | None = strawberry.field(description="The passage.")
     image: Image | None = strawberry.field(description="The figure.")
     matched_by: list[MatchKind] = strawberry.field(description="How it was found.")
+
+    @resolver("For a figure: each place where it appears, with its document and label.")
+    async def appearances(self, info: Info) -> list[Image]:
+        diagram_id = self.image and self.image.row.diagram_id
+        rows = (
+            await info.context.load.rows(filters.images("diagram_id", None), diagram_id) if diagram_id else []
+        )
+        return [Image.of(row) for row in rows]
 
     @classmethod
     def of(cls, hit: search.Hit) -> Self:

@@ -14,8 +14,8 @@ from domain.access import DEFAULT_CORPUS, Role
 from domain.audit import EntityKind
 from domain.errors import Refusal
 from domain.states import TaskStatus
-from domain.tasks import DECISIONS, Decision, TaskPriority, TaskType
-from graphql_schema import documents, filters, images, lazy, transitions
+from domain.tasks import Decision, TaskPriority, TaskType
+from graphql_schema import comparisons, diagrams, documents, filters, images, lazy, transitions
 from graphql_schema.base import CorpusName, Id, IdempotencyKey, Node, column, parse_id, resolver, stream
 from graphql_schema.connections import After, Connection, First, page
 from graphql_schema.context import Info
@@ -36,6 +36,7 @@ class Task(Node):
     page: int | None = column("The page that it is about.")
     similarity: float | None = column("For APPROVE_DUPLICATE: how alike the two images are, from 0 to 1.")
     decision: Decision | None = column("What was decided.")
+    correction: str | None = column("The text that came with CORRECT.")
     rationale: str | None = column("Why it was so decided, or why it was closed.")
     ended_by: str | None = column("Who decided or closed it.")
     ended_at: datetime | None = column("When.")
@@ -56,11 +57,19 @@ class Task(Node):
     async def candidate(self, info: Info) -> lazy.Image | None:
         return await images.Image.find(info, self.row.candidate_id)
 
+    @resolver("For APPROVE_DUPLICATE: where the two differ, and an overlay.")
+    async def comparison(self, info: Info) -> lazy.Comparison | None:
+        return await comparisons.Comparison.find(info, self.row.comparison_id)
+
+    @resolver("The description that APPROVE would adopt or confirm.")
+    async def description(self, info: Info) -> lazy.DiagramDescription | None:
+        return await diagrams.DiagramDescription.find(info, self.row.description_id)
+
     @resolver("What the caller may decide. Empty once it has ended, and for a VIEWER.")
     async def allowed_decisions(self, info: Info) -> list[Decision]:
         corpus = await info.context.load.get(models.Corpus, self.row.corpus_id)
         may = self.status is TaskStatus.OPEN and info.context.principal.may(Role.REVIEWER, corpus.name)
-        return list(DECISIONS[self.type]) if may else []
+        return list(self.row.decisions) if may else []
 
 
 @strawberry.type(description="The result of a mutation on a task.")

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from uuid import UUID
 
 from tortoise.expressions import F
+from tortoise.queryset import QuerySet
 
 from domain.audit import Cause, Relation
 from domain.errors import ErrorCode, Refusal
@@ -44,9 +45,12 @@ class Ledger:
         self.feed = Feed()
 
     @asynccontextmanager
-    async def change(self, corpus_id: UUID, cause: Cause) -> AsyncIterator["Change"]:
+    async def change(
+        self, corpus_id: UUID, cause: Cause, step: Work | None = None
+    ) -> AsyncIterator["Change"]:
+        """`step` is the work row whose results these are."""
         async with self.lock(corpus_id) as corpus:
-            change = Change(corpus, cause, self.clock())
+            change = Change(corpus, cause, self.clock(), step)
             yield change
             await change.close()
         self.feed.notice()
@@ -65,10 +69,11 @@ class Ledger:
 class Change:
     """An open ledger transaction. Rows that are given to it are updated in memory too."""
 
-    def __init__(self, corpus: Corpus, cause: Cause, now: datetime) -> None:
+    def __init__(self, corpus: Corpus, cause: Cause, now: datetime, step: Work | None = None) -> None:
         self.corpus = corpus
         self.cause = cause
         self.now = now
+        self._step = step
         self._automatic = Cause(Trigger.AUTOMATIC, SYSTEM, cause.trace_id)
         self._events: list[AuditEvent] = []
         self._edges: list[tuple[Any, ...]] = []
@@ -121,7 +126,7 @@ class Change:
             return current
         raise Stale(f"document {document.id} has a new generation")
 
-    def note(self, entity: Entity, action: str, reason: str | None = None, **detail: Any) -> None:
+    def note(self, entity: Entity | Corpus, action: str, reason: str | None = None, **detail: Any) -> None:
         """An event that changes no state."""
         self._append(entity, self.cause, reason, detail, action=action)
 
@@ -139,6 +144,13 @@ class Change:
 
     async def enqueue_for_document(self, step: Step, document_id: UUID) -> None:
         await self.enqueue(step, Document(id=document_id))
+
+    async def cancel_work(self, rows: QuerySet[Work]) -> None:
+        """A step that is running finds its row gone, and cannot commit. The one in hand is let be."""
+        others = rows.exclude(id=self._step.id) if self._step else rows
+        for (document_id,) in await others.distinct().values_list("document_id"):
+            self.touch(document_id)
+        await others.delete()
 
     def touch(self, document_id: UUID | None) -> None:
         """Says that a document's work changed, so that `settled` is looked at again."""
@@ -200,7 +212,7 @@ class Change:
             await self.move(job, status, automatic=True, completed_at=self.now)
 
     def _append(
-        self, entity: Entity, cause: Cause, reason: str | None, detail: dict[str, Any], **what: str
+        self, entity: Entity | Corpus, cause: Cause, reason: str | None, detail: dict[str, Any], **what: str
     ) -> None:
         corpus = self.corpus
         event = AuditEvent(

@@ -8,6 +8,7 @@ from uuid import UUID
 from tortoise.expressions import Subquery
 from tortoise.queryset import QuerySet
 
+from domain.descriptions import own_words
 from domain.states import DocumentState, ImageState
 from domain.text import content_hash
 from storage.index import Entry
@@ -54,8 +55,7 @@ async def _load(**where: Any) -> list[Searchable]:
     items = [Searchable(chunk, chunk.text) for chunk in chunks]
     for image in images:
         if description := descriptions.get(image.diagram_id):
-            # A description in which nothing was read would match every query about pictures.
-            said = [image.caption, description.text if description.confidence else None]
+            said = [*own_words(image.discussion), description.seen]
             items.append(Searchable(image, "\n".join(filter(None, said))))
     return [item for item in items if item.text and _is_current(item)]
 

@@ -80,6 +80,10 @@ async def wake(step: Step, now: datetime, **which: Any) -> None:
     await Work.filter(step=step, status=WorkStatus.PENDING, **which).update(due_at=now)
 
 
+async def wake_paused(now: datetime) -> None:
+    await Work.filter(status=WorkStatus.PENDING, holds=False).update(due_at=now)
+
+
 async def put_back(row: Work, due_at: datetime, **values: Any) -> bool:
     return bool(await _owned(row).update(status=WorkStatus.PENDING, owner=None, due_at=due_at, **values))
 

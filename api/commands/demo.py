@@ -68,7 +68,7 @@ async def _say_what_was_found(store: Store, corpus: Corpus) -> None:
     diagrams = await Diagram.filter(corpus_id=corpus.id, retired_at=None).count()
     scans = await Page.filter(corpus_id=corpus.id, method=ReadMethod.OCR).count()
     say("\nWhat it found", "bold")
-    say(f"- {count(await images.count(), 'picture')}, of which {linked} repeat another exactly.")
+    say(f"- {count(await images.count(), 'figure')}, of which {linked} are verified to repeat another.")
     say(f"  So only {count(diagrams, 'diagram')} had to be read and described.")
     for task in await Task.filter(corpus_id=corpus.id, state=TaskStatus.OPEN, candidate_id__isnull=False):
         image, candidate = [await _name_of(id_) for id_ in (task.image_id, task.candidate_id)]
@@ -76,12 +76,12 @@ async def _say_what_was_found(store: Store, corpus: Corpus) -> None:
         say("  Look-alikes are never merged without a person, so that document waits for you.")
     say(f"- {count(scans, 'scanned page')}, read by OCR. Searching for {_QUESTION!r} gives:\n")
     for hit in await search.search(store.services, corpus, _QUESTION, 1):
-        print_hit(1, hit, _QUESTION)
+        await print_hit(1, hit, _QUESTION)
 
 
 async def _name_of(image_id: object) -> str:
     image = await Image.get(id=image_id).select_related("document")
-    return f"page {image.page} of {image.document.filename}"
+    return f"{image.place.label} of {image.document.filename}"
 
 
 async def _say_what_to_try(settings: Settings, corpus: Corpus) -> None:
@@ -91,7 +91,7 @@ async def _say_what_to_try(settings: Settings, corpus: Corpus) -> None:
     say("What to try next", "bold")
     say(f'  {program} search "{_NEXT_QUESTION}" --corpus {corpus.name}')
     if (
-        task := await Task.filter(corpus_id=corpus.id, state=TaskStatus.OPEN)
+        task := await Task.filter(corpus_id=corpus.id, state=TaskStatus.OPEN, candidate_id__isnull=False)
         .select_related("document")
         .first()
     ):

@@ -9,7 +9,7 @@ from actors.search import Hit, shortfall
 from actors.search import search as find
 from api.commands import DONE, Store
 from api.commands.output import cite_line, notice, say
-from storage.models import Chunk
+from storage.models import Chunk, Image
 
 _EXCERPT = 320
 
@@ -22,11 +22,11 @@ async def search(store: Store, text: str, corpus_name: str, first: int) -> int:
     if not hits:
         say(f"Nothing was found in the corpus {corpus.name!r}.")
     for rank, hit in enumerate(hits, 1):
-        print_hit(rank, hit, text)
+        await print_hit(rank, hit, text)
     return DONE
 
 
-def print_hit(rank: int, hit: Hit, query: str) -> None:
+async def print_hit(rank: int, hit: Hit, query: str) -> None:
     subject, document = hit.found.subject, hit.found.document
     what = "passage" if isinstance(subject, Chunk) else "figure's description, not a quotation"
     words = [word for word in re.findall(r"\w+", query.lower()) if len(word) > 3 or word.isdigit()]
@@ -35,6 +35,12 @@ def print_hit(rank: int, hit: Hit, query: str) -> None:
     cite = f"{rank}. {cite_line(document, subject.place)}"
     say(Text.assemble((cite, "bold"), (f"  {document.kind} {what}, score {hit.match.score:.2f}", "dim")))
     say(excerpt)
+    if isinstance(subject, Image):
+        others = Image.filter(diagram_id=subject.diagram_id).exclude(id=subject.id).order_by("seq")
+        if cites := [
+            cite_line(each.document, each.place) for each in await others.select_related("document")
+        ]:
+            say(f"Also at: {'; '.join(cites)}", "dim")
     say()
 
 

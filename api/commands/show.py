@@ -14,6 +14,7 @@ from domain.content import ReadMethod
 from domain.errors import ErrorCode, Refusal
 from domain.markdown import markdown
 from domain.states import TaskStatus
+from domain.tasks import TaskPriority
 from domain.text import normalise
 from storage.models import AuditEvent, Diagram, Document, Image, Page, Task, Text, TextBlock
 from storage.searchable import of_document
@@ -64,10 +65,13 @@ async def _overview(document: Document) -> int:
     if images := await of_document(Image, document).order_by("position"):
         say()
         table(
-            ("Image", "State", ""),
-            [(each.place.label, state(each.state), await _about(each)) for each in images],
+            ("Image", "Class", "State", ""),
+            [(each.place.label, each.diagram_type, state(each.state), await _about(each)) for each in images],
         )
-    for task in await Task.filter(document_id=document.id, state=TaskStatus.OPEN).order_by("seq"):
+    if document.missing_figures:
+        say(f"Listed in the text, and not found: FIG. {', '.join(document.missing_figures)}", "yellow")
+    waiting = Task.filter(document_id=document.id, state=TaskStatus.OPEN).exclude(priority=TaskPriority.LOW)
+    for task in await waiting.order_by("seq"):
         say(f"\nOpen task {task.id} ({task.type}, page {task.page or '-'})\n{task.question}")
     events = await AuditEvent.filter(entity_id=document.id, to_state__isnull=False).order_by("seq")
     say()
@@ -118,7 +122,7 @@ async def _summary(document: Document) -> None:
 
 
 async def _about(image: Image) -> str | None:
-    task = await Task.filter(image_id=image.id, state=TaskStatus.OPEN).first()
+    task = await Task.filter(image_id=image.id, state=TaskStatus.OPEN, candidate_id__isnull=False).first()
     diagram = await Diagram.get(id=image.diagram_id) if image.diagram_id else None
     other_id = task.candidate_id if task else diagram.canonical_id if diagram else None
     if other_id in (None, image.id):

@@ -5,10 +5,11 @@ from typing import Any
 from tortoise.functions import Count
 from tortoise.queryset import QuerySet
 
-from actors import corpora, search
+from actors import corpora, search, spending
 from api.commands import DONE, Store
-from api.commands.output import notice, say, table
+from api.commands.output import count, notice, say, table
 from domain.states import TaskStatus
+from domain.tasks import TaskPriority
 from domain.work import WorkStatus
 from storage.ledger import utc_now
 from storage.models import Corpus, Diagram, Document, Image, Task, Work
@@ -28,7 +29,11 @@ async def _of_corpus(corpus: Corpus) -> None:
     say(f"  Documents: {await _by_state(Document.filter(corpus_id=corpus.id))}")
     say(f"  Images: {await _by_state(Image.filter(corpus_id=corpus.id))}")
     say(f"  Diagrams: {await Diagram.filter(corpus_id=corpus.id, retired_at=None).count():,}")
-    say(f"  Open tasks: {await Task.filter(corpus_id=corpus.id, state=TaskStatus.OPEN).count():,}")
+    saved = await spending.savings(corpus.id)
+    money = f", {saved.model_calls:,} model calls, ${saved.cost_usd:,.2f}" if saved.model_calls else ""
+    say(f"  Saved by recognising figures: {count(saved.interpretations, 'interpretation')}{money}")
+    waiting = Task.filter(corpus_id=corpus.id, state=TaskStatus.OPEN).exclude(priority=TaskPriority.LOW)
+    say(f"  Open tasks: {await waiting.count():,}")
     work = Work.filter(corpus_id=corpus.id)
     if rows := await _counts(work, "step", "status", "waiting_for"):
         say()

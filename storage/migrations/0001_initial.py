@@ -9,10 +9,13 @@ from tortoise.migrations import operations as ops
 
 from domain.access import Role
 from domain.audit import EntityKind, Relation
+from domain.classifying import Rule
 from domain.content import BlockKind, ContentType, OcrName, PageKind, ReadMethod
 from domain.figures import DescriptionSource, DiagramType
 from domain.kinds import DocumentKind
-from domain.states import DocumentState, ImageState, JobStatus, TaskStatus, Trigger
+from domain.likeness import Medium
+from domain.prompts import RequestStatus
+from domain.states import DescriptionState, DocumentState, ImageState, JobStatus, TaskStatus, Trigger
 from domain.tasks import Decision, TaskPriority, TaskType
 from domain.work import Lane, Step, WorkStatus
 
@@ -37,6 +40,11 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("registry_size", fields.IntField(default=0)),
+                ("outside_models", fields.BooleanField(default=True)),
+                ("budget_usd", fields.FloatField(null=True)),
+                ("budget_tokens", fields.BigIntField(null=True)),
+                ("spent_usd", fields.FloatField(default=0)),
+                ("spent_tokens", fields.BigIntField(default=0)),
             ],
             options={"table": "corpus", "app": "leadline", "pk_attr": "id"},
             bases=["Model"],
@@ -87,6 +95,34 @@ class Migration(migrations.Migration):
             bases=["Walled"],
         ),
         ops.CreateModel(
+            name="Comparison",
+            fields=[
+                (
+                    "corpus",
+                    fields.ForeignKeyField(
+                        "leadline.Corpus",
+                        source_field="corpus_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("id", fields.UUIDField(primary_key=True, default=uuid4, unique=True, db_index=True)),
+                ("created_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("image_id", fields.UUIDField(db_index=True)),
+                ("candidate_id", fields.UUIDField(db_index=True)),
+                ("similarity", fields.FloatField()),
+                (
+                    "result",
+                    fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
+            ],
+            options={"table": "comparison", "app": "leadline", "pk_attr": "id"},
+            bases=["Walled"],
+        ),
+        ops.CreateModel(
             name="Diagram",
             fields=[
                 (
@@ -104,8 +140,10 @@ class Migration(migrations.Migration):
                 ("id", fields.UUIDField(primary_key=True, default=uuid4, unique=True, db_index=True)),
                 ("created_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
                 ("serial", fields.IntField()),
-                ("canonical_id", fields.UUIDField()),
+                ("canonical_id", fields.UUIDField(db_index=True)),
                 ("description_id", fields.UUIDField(null=True)),
+                ("perceptual_hash", fields.TextField(unique=False)),
+                ("embedding", fields.BinaryField()),
                 ("retired_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
             ],
             options={
@@ -133,6 +171,9 @@ class Migration(migrations.Migration):
                 ),
                 ("id", fields.UUIDField(primary_key=True, default=uuid4, unique=True, db_index=True)),
                 ("created_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("version", fields.IntField(default=1)),
+                ("seq", fields.BigIntField()),
+                ("state", fields.CharEnumField(description="", enum_type=DescriptionState, max_length=32)),
                 (
                     "diagram",
                     fields.ForeignKeyField(
@@ -145,18 +186,28 @@ class Migration(migrations.Migration):
                         on_delete=OnDelete.CASCADE,
                     ),
                 ),
-                ("version", fields.IntField()),
+                ("image_id", fields.UUIDField(db_index=True)),
+                ("number", fields.IntField()),
                 ("text", fields.TextField(unique=False)),
+                ("seen", fields.TextField(unique=False)),
                 ("source", fields.CharEnumField(description="", enum_type=DescriptionSource, max_length=32)),
                 ("confidence", fields.FloatField()),
+                (
+                    "unsupported",
+                    fields.JSONField(
+                        default=list, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
+                    ),
+                ),
+                ("request_id", fields.UUIDField(null=True)),
+                ("approved_by", fields.TextField(null=True, unique=False)),
             ],
             options={
                 "table": "description",
                 "app": "leadline",
-                "unique_together": (("diagram", "version"),),
+                "unique_together": (("diagram", "number"),),
                 "pk_attr": "id",
             },
-            bases=["Entity"],
+            bases=["Stateful"],
         ),
         ops.CreateModel(
             name="Job",
@@ -240,6 +291,19 @@ class Migration(migrations.Migration):
                 (
                     "kind",
                     fields.CharEnumField(null=True, description="", enum_type=DocumentKind, max_length=32),
+                ),
+                ("title", fields.TextField(null=True, unique=False)),
+                (
+                    "listed_figures",
+                    fields.JSONField(
+                        default=list, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
+                    ),
+                ),
+                (
+                    "missing_figures",
+                    fields.JSONField(
+                        default=list, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
+                    ),
                 ),
                 ("state", fields.CharEnumField(description="", enum_type=DocumentState, max_length=32)),
                 ("state_reason", fields.TextField(null=True, unique=False)),
@@ -331,6 +395,49 @@ class Migration(migrations.Migration):
             bases=["Passage"],
         ),
         ops.CreateModel(
+            name="Cutting",
+            fields=[
+                (
+                    "corpus",
+                    fields.ForeignKeyField(
+                        "leadline.Corpus",
+                        source_field="corpus_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("id", fields.UUIDField(primary_key=True, default=uuid4, unique=True, db_index=True)),
+                (
+                    "document",
+                    fields.ForeignKeyField(
+                        "leadline.Document",
+                        source_field="document_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("generation", fields.IntField()),
+                ("number", fields.IntField()),
+                (
+                    "pictures",
+                    fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
+            ],
+            options={
+                "table": "cutting",
+                "app": "leadline",
+                "unique_together": (("document", "generation", "number"),),
+                "pk_attr": "id",
+            },
+            bases=["Derived"],
+        ),
+        ops.CreateModel(
             name="Embedding",
             fields=[
                 (
@@ -417,23 +524,50 @@ class Migration(migrations.Migration):
                         null=True, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
                     ),
                 ),
+                ("turned", fields.IntField(default=0)),
+                ("on_sheet", fields.BooleanField(default=False)),
+                ("cover", fields.BooleanField(default=False)),
                 ("blob", fields.CharField(null=True, max_length=64)),
-                ("caption", fields.TextField(null=True, unique=False)),
                 ("label", fields.TextField(null=True, unique=False)),
                 (
-                    "diagram_type",
-                    fields.CharEnumField(null=True, description="", enum_type=DiagramType, max_length=32),
+                    "label_boxes",
+                    fields.JSONField(
+                        default=list, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
+                    ),
                 ),
-                ("width", fields.IntField(null=True)),
-                ("height", fields.IntField(null=True)),
-                ("pixel_hash", fields.CharField(null=True, max_length=64)),
-                ("perceptual_hash", fields.TextField(null=True, unique=False)),
+                ("caption", fields.TextField(null=True, unique=False)),
+                (
+                    "passages",
+                    fields.JSONField(
+                        default=list, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
+                    ),
+                ),
+                ("passages_nearby", fields.BooleanField(default=False)),
                 (
                     "lines",
                     fields.JSONField(
                         null=True, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
                     ),
                 ),
+                ("lines_corrected_by", fields.TextField(null=True, unique=False)),
+                (
+                    "diagram_type",
+                    fields.CharEnumField(null=True, description="", enum_type=DiagramType, max_length=32),
+                ),
+                ("rule", fields.CharEnumField(null=True, description="", enum_type=Rule, max_length=32)),
+                ("rule_reason", fields.TextField(null=True, unique=False)),
+                (
+                    "class_doubt",
+                    fields.JSONField(
+                        null=True, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
+                    ),
+                ),
+                ("width", fields.IntField(null=True)),
+                ("height", fields.IntField(null=True)),
+                ("medium", fields.CharEnumField(null=True, description="", enum_type=Medium, max_length=32)),
+                ("pixel_hash", fields.CharField(null=True, max_length=64)),
+                ("perceptual_hash", fields.TextField(null=True, unique=False)),
+                ("embedding", fields.BinaryField(null=True)),
                 (
                     "diagram",
                     fields.ForeignKeyField(
@@ -448,6 +582,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("similarity", fields.FloatField(null=True)),
+                ("comparison_id", fields.UUIDField(null=True)),
+                ("waiting_for", fields.TextField(null=True, unique=False)),
                 ("ignored_reason", fields.TextField(null=True, unique=False)),
                 ("error_message", fields.TextField(null=True, unique=False)),
             ],
@@ -536,6 +672,48 @@ class Migration(migrations.Migration):
             ],
             options={"table": "lineage_record", "app": "leadline", "pk_attr": "id"},
             bases=["Walled"],
+        ),
+        ops.CreateModel(
+            name="ModelRequest",
+            fields=[
+                (
+                    "corpus",
+                    fields.ForeignKeyField(
+                        "leadline.Corpus",
+                        source_field="corpus_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("id", fields.UUIDField(primary_key=True, default=uuid4, unique=True, db_index=True)),
+                ("created_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("serial", fields.BigIntField()),
+                ("work_id", fields.BigIntField(db_index=True)),
+                ("digest", fields.CharField(max_length=64)),
+                ("subject_id", fields.UUIDField(db_index=True)),
+                ("document_id", fields.UUIDField(null=True, db_index=True)),
+                ("model", fields.TextField(unique=False)),
+                ("prompt", fields.TextField(unique=False)),
+                ("prompt_version", fields.IntField()),
+                ("message", fields.TextField(unique=False)),
+                ("status", fields.CharEnumField(description="", enum_type=RequestStatus, max_length=32)),
+                ("reply", fields.TextField(null=True, unique=False)),
+                ("error", fields.TextField(null=True, unique=False)),
+                ("prompt_tokens", fields.IntField(null=True)),
+                ("completion_tokens", fields.IntField(null=True)),
+                ("cost_usd", fields.FloatField(null=True)),
+                ("latency_ms", fields.IntField(null=True)),
+            ],
+            options={
+                "table": "model_request",
+                "app": "leadline",
+                "indexes": [Index(fields=["corpus_id", "serial"])],
+                "pk_attr": "id",
+            },
+            bases=["Entity"],
         ),
         ops.CreateModel(
             name="Page",
@@ -633,6 +811,30 @@ class Migration(migrations.Migration):
                 "pk_attr": "id",
             },
             bases=["Derived"],
+        ),
+        ops.CreateModel(
+            name="Parting",
+            fields=[
+                (
+                    "corpus",
+                    fields.ForeignKeyField(
+                        "leadline.Corpus",
+                        source_field="corpus_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("id", fields.UUIDField(primary_key=True, default=uuid4, unique=True, db_index=True)),
+                ("image_id", fields.UUIDField()),
+                ("pixel_hash", fields.CharField(db_index=True, max_length=64)),
+                ("other_id", fields.UUIDField()),
+                ("other_hash", fields.CharField(max_length=64)),
+            ],
+            options={"table": "parting", "app": "leadline", "pk_attr": "id"},
+            bases=["Walled"],
         ),
         ops.CreateModel(
             name="Placement",
@@ -762,11 +964,14 @@ class Migration(migrations.Migration):
                 ("page", fields.IntField(null=True)),
                 ("image_id", fields.UUIDField(null=True, db_index=True)),
                 ("candidate_id", fields.UUIDField(null=True, db_index=True)),
+                ("comparison_id", fields.UUIDField(null=True)),
                 ("similarity", fields.FloatField(null=True)),
+                ("description_id", fields.UUIDField(null=True, db_index=True)),
                 (
                     "decision",
                     fields.CharEnumField(null=True, description="", enum_type=Decision, max_length=32),
                 ),
+                ("correction", fields.TextField(null=True, unique=False)),
                 ("rationale", fields.TextField(null=True, unique=False)),
                 ("ended_by", fields.TextField(null=True, unique=False)),
                 ("ended_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),

@@ -3,8 +3,9 @@
 from storage.models.access import Grant, Secret, Token
 from storage.models.base import Corpus, Entity, Stateful, Walled
 from storage.models.documents import Derived, Document, Job, JobFile
-from storage.models.figures import Description, Diagram, Image, Task
-from storage.models.records import AuditEvent, LineageRecord, Receipt, Work
+from storage.models.figures import Comparison, Cutting, Description, Diagram, Image, Parting
+from storage.models.records import AuditEvent, LineageRecord, ModelRequest, Receipt, Work
+from storage.models.tasks import Task
 from storage.models.texts import (
     Chunk,
     Cited,
@@ -28,11 +29,12 @@ ENTITIES: tuple[type[Entity], ...] = (
     Description,
     Task,
     Job,
+    ModelRequest,
 )
 
 __all__ = [
-    "ENTITIES", "AuditEvent", "Chunk", "Cited", "Corpus", "Derived", "Description", "Diagram", "Document",
-    "Embedding", "Entity", "Grant", "Image", "Job", "JobFile", "LineageRecord", "Page", "PageContent",
-    "Passage", "Placement", "Receipt", "Secret", "Sentence", "Stateful", "Task", "Text", "TextBlock", "Token",
-    "Walled", "Work",
+    "ENTITIES", "AuditEvent", "Chunk", "Cited", "Comparison", "Corpus", "Cutting", "Derived", "Description",
+    "Diagram", "Document", "Embedding", "Entity", "Grant", "Image", "Job", "JobFile", "LineageRecord",
+    "ModelRequest", "Page", "PageContent", "Parting", "Passage", "Placement", "Receipt", "Secret", "Sentence",
+    "Stateful", "Task", "Text", "TextBlock", "Token", "Walled", "Work",
 ]  # fmt: skip

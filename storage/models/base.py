@@ -35,6 +35,8 @@ def belongs_to(model: str, **options: Any) -> Any:
 
 
 class Corpus(Model):
+    entity_kind: ClassVar[EntityKind] = EntityKind.CORPUS
+
     id = fields.UUIDField(primary_key=True)
     name = fields.CharField(max_length=LONGEST_NAME, unique=True)
     created_at = fields.DatetimeField()
@@ -43,6 +45,12 @@ class Corpus(Model):
     head_seq = fields.BigIntField(default=0)
     head_hash: str = sha256(default=GENESIS)
     registry_size = fields.IntField(default=0)
+    outside_models = fields.BooleanField(default=True)
+    budget_usd = fields.FloatField(null=True)
+    budget_tokens = fields.BigIntField(null=True)
+    # Kept here, and not summed from the requests, so that purging a document does not refund it.
+    spent_usd = fields.FloatField(default=0)
+    spent_tokens = fields.BigIntField(default=0)
 
     class Meta:
         manager = WallManager("id")

@@ -51,6 +51,10 @@ class Document(Stateful):
     content_hash: str | None = sha256(null=True)
     duplicate_of_id = fields.UUIDField(null=True)
     kind = optional_choice(DocumentKind)
+    title = fields.TextField(null=True)
+    # The labels in its own list of figures, and those of them that were not found.
+    listed_figures: list[str] = fields.JSONField(default=list)
+    missing_figures: list[str] = fields.JSONField(default=list)
 
     state = choice(states.DocumentState)
     state_reason = fields.TextField(null=True)

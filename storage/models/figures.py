@@ -1,17 +1,46 @@
-"""Images, the registry of diagrams, and the questions that they raise."""
+"""Images, and the registry of the diagrams that they show."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
+from pydantic import TypeAdapter
 from tortoise import fields
 
-from domain import states
+from domain import likeness, states
 from domain.audit import EntityKind
+from domain.classifying import Rule
+from domain.content import Box, Line, Picture
+from domain.discussion import Discussion, Quotation
 from domain.figures import DescriptionSource, DiagramType
-from domain.tasks import Decision, TaskPriority, TaskType
-from storage.models.base import Entity, Stateful, belongs_to, choice, optional_choice, sha256
-from storage.models.documents import Document
+from domain.tasks import Doubt, TaskType
+from storage.models.base import Entity, Stateful, Walled, belongs_to, choice, optional_choice, sha256
+from storage.models.documents import Derived
 from storage.models.texts import Cited
+
+Kept = tuple[Picture, str | None]
+"""A picture whose pixels have been moved to a blob."""
+
+_KEPT = TypeAdapter(list[Kept])
+_COMPARISON = TypeAdapter(likeness.Comparison)
+
+
+class Cutting(Derived):
+    # The figures of one page, kept until all pages are cut and their labels can be settled together.
+    number = fields.IntField()
+    pictures: list[Any] = fields.JSONField()
+
+    class Meta:
+        unique_together = (("document", "generation", "number"),)
+
+    @property
+    def kept(self) -> list[Kept]:
+        return _KEPT.validate_python(self.pictures)
+
+    @staticmethod
+    def encode(kept: Sequence[Kept]) -> Any:
+        return _KEPT.dump_python([(replace(picture, png=None), blob) for picture, blob in kept], mode="json")
 
 
 class Diagram(Entity):
@@ -19,26 +48,37 @@ class Diagram(Entity):
 
     # Counts up within the corpus, so that a check can ask for what was registered after it looked.
     serial = fields.IntField()
-    canonical_id = fields.UUIDField()
+    canonical_id = fields.UUIDField(db_index=True)
     description_id = fields.UUIDField(null=True)
+    # What it is shortlisted by: those of its first image.
+    perceptual_hash = fields.TextField()
+    embedding = fields.BinaryField()
     retired_at = fields.DatetimeField(null=True)
 
     class Meta:
         unique_together = (("corpus", "serial"),)
 
 
-class Description(Entity):
+class Description(Stateful):
     entity_kind = EntityKind.DESCRIPTION
+    machine = states.DESCRIPTION
 
+    state = choice(states.DescriptionState)
     diagram: Diagram = belongs_to("Diagram")
     diagram_id: UUID
-    version = fields.IntField()
+    # The occurrence that it was written from.
+    image_id = fields.UUIDField(db_index=True)
+    number = fields.IntField()
     text = fields.TextField()
+    seen = fields.TextField()
     source = choice(DescriptionSource)
     confidence = fields.FloatField()
+    unsupported: list[str] = fields.JSONField(default=list)
+    request_id = fields.UUIDField(null=True)
+    approved_by = fields.TextField(null=True)
 
     class Meta:
-        unique_together = (("diagram", "version"),)
+        unique_together = (("diagram", "number"),)
 
 
 class Image(Cited, Stateful):
@@ -48,19 +88,38 @@ class Image(Cited, Stateful):
     state = choice(states.ImageState)
     page = fields.IntField(null=True)
     box: list[float] | None = fields.JSONField(null=True)
+    turned = fields.IntField(default=0)
+    on_sheet = fields.BooleanField(default=False)
+    cover = fields.BooleanField(default=False)
     blob: str | None = sha256(null=True)
-    caption = fields.TextField(null=True)
     label = fields.TextField(null=True)
-    diagram_type = optional_choice(DiagramType)
-    width = fields.IntField(null=True)
-    height = fields.IntField(null=True)
-    pixel_hash: str | None = sha256(null=True)
-    perceptual_hash = fields.TextField(null=True)
+    label_boxes: list[list[float]] = fields.JSONField(default=list)
+    caption = fields.TextField(null=True)
+    # [start, end, text] for each passage that discusses it or, if `passages_nearby`, stands near it.
+    passages: list[list[Any]] = fields.JSONField(default=list)
+    passages_nearby = fields.BooleanField(default=False)
     # [text, box, confidence] for each line read in it.
     lines: list[list[Any]] | None = fields.JSONField(null=True)
+    lines_corrected_by = fields.TextField(null=True)
+
+    diagram_type = optional_choice(DiagramType)
+    rule = optional_choice(Rule)
+    rule_reason = fields.TextField(null=True)
+    # [task type, question], if its class is to be put to a person.
+    class_doubt: list[str] | None = fields.JSONField(null=True)
+
+    width = fields.IntField(null=True)
+    height = fields.IntField(null=True)
+    medium = optional_choice(likeness.Medium)
+    pixel_hash: str | None = sha256(null=True)
+    perceptual_hash = fields.TextField(null=True)
+    embedding = fields.BinaryField(null=True)
+
     diagram: Diagram | None = belongs_to("Diagram", null=True)
     diagram_id: UUID | None
     similarity = fields.FloatField(null=True)
+    comparison_id = fields.UUIDField(null=True)
+    waiting_for = fields.TextField(null=True)
     ignored_reason = fields.TextField(null=True)
     error_message = fields.TextField(null=True)
 
@@ -68,27 +127,54 @@ class Image(Cited, Stateful):
         unique_together = (("document", "generation", "position"),)
         indexes = (("corpus_id", "seq"), ("corpus_id", "state"), ("corpus_id", "pixel_hash"))
 
+    @property
+    def outline(self) -> tuple[str, bytes]:
+        """What it is shortlisted by."""
+        assert self.perceptual_hash, "set on the way to HASHED"
+        return self.perceptual_hash, self.embedding or b""
 
-class Task(Stateful):
-    entity_kind = EntityKind.TASK
-    machine = states.TASK
+    @property
+    def read(self) -> tuple[Line, ...] | None:
+        if self.lines is None:
+            return None
+        return tuple(Line(text, Box(*box), confidence) for text, box, confidence in self.lines)
 
-    state = choice(states.TaskStatus)
-    type = choice(TaskType)
-    priority = choice(TaskPriority)
-    # The priority as a number, to sort by.
-    urgency = fields.IntField()
-    question = fields.TextField()
-    document: Document = belongs_to("Document")
-    document_id: UUID
-    page = fields.IntField(null=True)
-    image_id = fields.UUIDField(null=True, db_index=True)
-    candidate_id = fields.UUIDField(null=True, db_index=True)
-    similarity = fields.FloatField(null=True)
-    decision = optional_choice(Decision)
-    rationale = fields.TextField(null=True)
-    ended_by = fields.TextField(null=True)
-    ended_at = fields.DatetimeField(null=True)
+    @staticmethod
+    def encode_lines(lines: Sequence[Line] | None) -> list[list[Any]] | None:
+        return None if lines is None else [[line.text, list(line.box), line.confidence] for line in lines]
 
-    class Meta:
-        indexes = (("corpus_id", "state", "urgency", "seq"),)
+    @property
+    def discussion(self) -> Discussion:
+        return Discussion(
+            self.caption, tuple(Quotation(*each) for each in self.passages), self.passages_nearby
+        )
+
+    @property
+    def doubt(self) -> Doubt | None:
+        return Doubt(TaskType(self.class_doubt[0]), self.class_doubt[1]) if self.class_doubt else None
+
+
+class Comparison(Walled):
+    id = fields.UUIDField(primary_key=True)
+    created_at = fields.DatetimeField()
+    image_id = fields.UUIDField(db_index=True)
+    candidate_id = fields.UUIDField(db_index=True)
+    similarity = fields.FloatField()
+    result: dict[str, Any] = fields.JSONField()
+
+    @property
+    def found(self) -> likeness.Comparison:
+        return _COMPARISON.validate_python(self.result)
+
+    @staticmethod
+    def encode(found: likeness.Comparison) -> dict[str, Any]:
+        return {"similarity": found.similarity, "result": _COMPARISON.dump_python(found, mode="json")}
+
+
+class Parting(Walled):
+    # A person said that two images differ. There is a row each way, and it holds for their exact copies.
+    id = fields.UUIDField(primary_key=True)
+    image_id = fields.UUIDField()
+    pixel_hash: str = sha256(db_index=True)
+    other_id = fields.UUIDField()
+    other_hash: str = sha256()

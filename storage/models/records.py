@@ -5,10 +5,11 @@ from typing import Any
 from tortoise import fields
 
 from domain.audit import EntityKind, Relation, digest
+from domain.prompts import RequestStatus
 from domain.states import Trigger
 from domain.text import LONGEST_NAME
 from domain.work import Lane, Step, WorkStatus
-from storage.models.base import Walled, choice, sha256
+from storage.models.base import Entity, Walled, choice, sha256
 
 
 class AuditEvent(Walled):
@@ -91,6 +92,33 @@ class Work(Walled):
     class Meta:
         unique_together = (("entity_id", "step", "part"),)
         indexes = (("lane", "priority", "part", "id"),)
+
+
+class ModelRequest(Entity):
+    entity_kind = EntityKind.MODEL_REQUEST
+
+    # The corpus's revision when it was sent, which orders requests.
+    serial = fields.BigIntField()
+    # Work ids are never reused, so a reply can only serve the row that paid for it.
+    work_id = fields.BigIntField(db_index=True)
+    digest: str = sha256()
+    subject_id = fields.UUIDField(db_index=True)
+    document_id = fields.UUIDField(null=True, db_index=True)
+    model = fields.TextField()
+    prompt = fields.TextField()
+    prompt_version = fields.IntField()
+    message = fields.TextField()
+    status = choice(RequestStatus)
+    reply = fields.TextField(null=True)
+    error = fields.TextField(null=True)
+    prompt_tokens = fields.IntField(null=True)
+    completion_tokens = fields.IntField(null=True)
+    cost_usd = fields.FloatField(null=True)
+    latency_ms = fields.IntField(null=True)
+
+    class Meta:
+        table = "model_request"
+        indexes = (("corpus_id", "serial"),)
 
 
 class Receipt(Walled):

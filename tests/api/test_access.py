@@ -14,6 +14,7 @@ from storage import models
 from storage.wall import WallManager
 from tests.support.files import drawing, prose, web_page
 from tests.support.harness import ADMIN, bearer
+from tests.support.provider import scripted_model
 
 SCHEMA = build_schema(str(schema))
 ROOTS = {
@@ -61,13 +62,12 @@ def every_operation(ids, cursor):
 
 
 @pytest.fixture
-async def secret(leadline):
+async def secret(idle):
     """A corpus with an entity of every kind: their ids, and the cursor of its beginning."""
-    await leadline.ingest({"zebra.html": web_page("zebra", drawing(1), drawing(1, 1))}, CORPUS)
+    async with scripted_model() as provider, idle.working(vision=provider.model):
+        await idle.ingest({"zebra.html": web_page("zebra", drawing(1), drawing(1, 1))}, CORPUS)
     ids = [str((await model.first()).id) for model in models.ENTITIES]
-    return ids, (await leadline.ask(f'{{ corpus(name: "{CORPUS}") {{ startCursor }} }}'))["corpus"][
-        "startCursor"
-    ]
+    return ids, (await idle.ask(f'{{ corpus(name: "{CORPUS}") {{ startCursor }} }}'))["corpus"]["startCursor"]
 
 
 async def answer(leadline, kind, operation, token):
@@ -78,36 +78,36 @@ async def answer(leadline, kind, operation, token):
     return {"errors": payload} if isinstance(payload, list) else payload
 
 
-async def test_no_token_gets_nothing_from_any_field(leadline, secret):
+async def test_no_token_gets_nothing_from_any_field(idle, secret):
     for token in (None, "a-guess"):
         for kind, _, operation in every_operation(*secret):
             accept = {"Accept": "text/event-stream"} if kind == "subscription" else {}
-            reply = await leadline.http.post(
+            reply = await idle.http.post(
                 "/graphql", json={"query": operation}, headers=bearer(token) | accept
             )
             assert (reply.status_code, list(reply.json())) == (401, ["errors"])
         with pytest.raises(websockets.ConnectionClosed, match="4403"):
-            async with leadline.socket(token):
+            async with idle.socket(token):
                 pass
-        upload = await leadline.http.post("/upload?filename=a.txt", content=b"a", headers=bearer(token))
+        upload = await idle.http.post("/upload?filename=a.txt", content=b"a", headers=bearer(token))
         assert upload.status_code == 401
-    async with leadline.connect() as connection:
+    async with idle.connect() as connection:
         await connection.send(
             json.dumps({"type": "subscribe", "id": "1", "payload": {"query": "{ corpora { name } }"}})
         )
         with pytest.raises(websockets.ConnectionClosed, match="4401"):
             await connection.recv()
-    assert (await leadline.http.get("/healthz")).status_code == 200
+    assert (await idle.http.get("/healthz")).status_code == 200
 
 
 @pytest.mark.both_databases
-async def test_a_token_for_another_corpus_gets_nothing_from_any_field(leadline, secret):
+async def test_a_token_for_another_corpus_gets_nothing_from_any_field(idle, secret):
     outsider = await tokens.create("outsider", {"other": Role.MANAGER})
     insider = await tokens.create("insider", {CORPUS: Role.VIEWER})
     head = (await models.Corpus.get(name=CORPUS)).head_seq
     answered = set()
     for kind, name, operation in every_operation(*secret):
-        data = (await answer(leadline, kind, operation, outsider)).get("data") or {}
+        data = (await answer(idle, kind, operation, outsider)).get("data") or {}
         if kind == "mutation":
             assert [key for key, value in data[name].items() if value] == ["__typename", "errors"]
         elif name == "lineage":
@@ -116,7 +116,7 @@ async def test_a_token_for_another_corpus_gets_nothing_from_any_field(leadline, 
             assert "zebra" not in json.dumps(data)
         else:
             assert data.get(name) is None, operation
-        reply = await answer(leadline, kind, operation, insider)
+        reply = await answer(idle, kind, operation, insider)
         if not reply.get("errors") and reply["data"][name]:
             answered.add((kind, name))
     everything = {(kind, name) for kind, root in ROOTS.items() for name in root.fields}
@@ -124,7 +124,7 @@ async def test_a_token_for_another_corpus_gets_nothing_from_any_field(leadline, 
     assert (await models.Corpus.get(name=CORPUS)).head_seq == head
 
 
-async def test_every_table_of_a_corpus_is_walled_and_the_wall_fails_closed(leadline, secret):
+async def test_every_table_of_a_corpus_is_walled_and_the_wall_fails_closed(idle, secret):
     tables = [getattr(models, name) for name in models.__all__ if name != "ENTITIES"]
     open_tables = {each for each in tables if not isinstance(each._meta.manager, WallManager)}
     assert {each for each in open_tables if not each._meta.abstract} == {models.Token, models.Secret}
@@ -133,14 +133,14 @@ async def test_every_table_of_a_corpus_is_walled_and_the_wall_fails_closed(leadl
 
 
 @pytest.mark.parametrize("role", [Role.VIEWER, Role.REVIEWER, Role.MANAGER])
-async def test_roles(leadline, secret, role):
+async def test_roles(idle, secret, role):
     token = await tokens.create("holder", {CORPUS: role})
-    data = await leadline.ask(f'{{ tasks(corpus: "{CORPUS}") {{ nodes {{ id allowedDecisions }} }} }}', token)
+    data = await idle.ask(f'{{ tasks(corpus: "{CORPUS}") {{ nodes {{ id allowedDecisions }} }} }}', token)
     (task,) = data["tasks"]["nodes"]
     outcomes = [
-        await leadline.resolve(task, "APPROVE", token),
-        await leadline.submit({"a.txt": prose("cam")}, token, corpus=CORPUS),
-        await leadline.submit({"a.txt": prose("cam")}, token, corpus="new"),
+        await idle.resolve(task, "APPROVE", token),
+        await idle.submit({"a.txt": prose("cam")}, token, corpus=CORPUS),
+        await idle.submit({"a.txt": prose("cam")}, token, corpus="new"),
     ]
     allowed = [role is not Role.VIEWER, role is Role.MANAGER, False]
     assert bool(task["allowedDecisions"]) == allowed[0]

@@ -27,14 +27,15 @@ INGEST = """mutation($files: [Upload!]!, $corpus: String! = "default", $key: Str
   ingestFiles(files: $files, corpus: $corpus, idempotencyKey: $key) {
     errors { code message }
     job { id status totalDocuments files { filename duplicate document { id } } } } }"""
-RESOLVE = """mutation($id: ID!, $decision: Decision!, $rationale: String, $key: String) {
-  resolveTask(id: $id, decision: $decision, rationale: $rationale, idempotencyKey: $key) {
+RESOLVE = """mutation($id: ID!, $decision: Decision!, $rationale: String, $text: String, $key: String) {
+  resolveTask(id: $id, decision: $decision, rationale: $rationale, text: $text, idempotencyKey: $key) {
     errors { code message } task { status decision rationale endedBy } } }"""
 DOCUMENTS = """query($corpus: String!) { documents(corpus: $corpus, first: 500) { nodes {
   id filename state stateReason settled completion errorMessage text contentType kind chunkCount
   duplicateOf { filename }
-  images { nodes { id state errorMessage ignoredReason diagram { id canonical { id } } } }
-  tasks { nodes { id type allowedDecisions } } } } }"""
+  images { nodes { id state label diagramType rule errorMessage ignoredReason waitingFor
+    diagram { id canonical { id } description { id text source confidence } } } }
+  tasks { nodes { id type question allowedDecisions } } } } }"""
 
 
 class Clock:
@@ -51,8 +52,8 @@ class Leadline:
         self.services, self.settings, self.http = services, settings, http
         self.clock = services.ledger.clock = Clock()
 
-    def working(self, broker=None, lease=15, cpu=None):
-        services = replace(self.services, cpu=cpu or self.services.cpu)
+    def working(self, broker=None, lease=15, **adapters):
+        services = replace(self.services, **adapters)
         return Worker(services, broker or StubBroker(middleware=[]), timedelta(seconds=lease)).running()
 
     async def post(self, query, token=ADMIN, **variables):

@@ -1,0 +1,159 @@
+"""The steps that find a document's figures: page by page in ranges, and then all of them together."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+
+from actors import documents, images, sources
+from actors.steps import Handler, Run
+from domain import labels, naming
+from domain.content import BlockKind, PageKind, PageReading, Picture
+from domain.discussion import Span, discuss
+from domain.errors import BadInput
+from domain.figures import cites, is_cover, title_of
+from domain.states import DocumentState
+from domain.work import PAGES_IN_RANGE, Step
+from engines.figures import finding
+from storage.blobs import whole
+from storage.models import Cutting, Document, Page, Placement, Sentence, Task, Text, TextBlock, Work
+from storage.models.figures import Kept
+from storage.pages import readings_with_pictures
+from storage.searchable import of_document
+
+
+async def extract_images(run: Run) -> None:
+    """Runs twice for a document with pages: to hand out the ranges, and when they are done."""
+    document = await Document.get(id=run.row.entity_id)
+    text = await of_document(Text, document).get()
+    cuttings = await of_document(Cutting, document).order_by("number")
+    uncut = {page.number async for page in readings_with_pictures(document)} - {
+        each.number for each in cuttings
+    }
+    if uncut:
+        await _hand_out(run, document, text, uncut)
+    elif document.page_count:
+        await _register(run, document, text, [kept for each in cuttings for kept in each.kept])
+    else:
+        await _register(run, document, text, await _cut_file(run, document))
+
+
+async def _hand_out(run: Run, document: Document, text: Text, uncut: set[int]) -> None:
+    listed = await run.services.cpu.run(labels.announced, text.text)
+    async with run.commit() as change:
+        await change.update(document, listed_figures=[each.label for each in listed])
+        for first in sorted({number - (number - 1) % PAGES_IN_RANGE for number in uncut}):
+            await change.enqueue(Step.CUT_FIGURES, document, first)
+
+
+async def cut_figures(run: Run) -> None:
+    services, first = run.services, run.row.part
+    document = await Document.get(id=run.row.entity_id)
+    async with sources.readable(services, document) as path:
+        async for page in readings_with_pictures(document, range(first, first + PAGES_IN_RANGE)):
+            if await of_document(Cutting, document).filter(number=page.number).exists():
+                continue
+            found = await services.cpu.run(finding.on_page, path, page, document.listed_figures, services.ocr)
+            kept = await _keep(run, await _placed_in_text(document, page, found))
+            async with run.checkpoint() as change:
+                await change.same_generation(document)
+                await Cutting.create(**document.as_owner(), number=page.number, pictures=Cutting.encode(kept))
+    async with run.commit() as change:
+        if (
+            not await Work.filter(entity_id=document.id, step=Step.CUT_FIGURES)
+            .exclude(id=run.row.id)
+            .exists()
+        ):
+            await change.enqueue(Step.EXTRACT_IMAGES, document)
+
+
+async def _cut_file(run: Run, document: Document) -> list[Kept]:
+    assert document.content_type, "set on the way to NORMALIZED"
+    async with sources.readable(run.services, document) as path:
+        found = await run.services.cpu.run(finding.in_file, path, document.content_type, document.charset)
+    return await _keep(run, found)
+
+
+async def _placed_in_text(document: Document, page: PageReading, pictures: list[Picture]) -> list[Picture]:
+    """Each gets the offset of the end of the last line above it. A sheet has no text around it."""
+    placement = await of_document(Placement, document).get(number=page.number)
+    if page.kind is PageKind.DRAWING or placement.start is None:
+        return pictures
+
+    def offset(picture: Picture) -> int | None:
+        x0, y0, x1, _ = picture.box or (0, 0, 1, 1)
+        lines = ((each.end, page.lines[each.position].box) for each in placement.placed)
+        above = (end for end, box in lines if box.y0 < y0 and box.x0 < x1 and box.x1 > x0)
+        return max(above, default=placement.start)
+
+    return [replace(picture, offset=offset(picture)) for picture in pictures]
+
+
+async def _keep(run: Run, pictures: Sequence[Picture]) -> list[Kept]:
+    """Moves the pixels to the blob store, so that a long document's are never all in memory."""
+    blobs, corpus_id = run.services.blobs, run.row.corpus_id
+    return [
+        (replace(picture, png=None), await blobs.put(corpus_id, whole(picture.png)) if picture.png else None)
+        for picture in pictures
+    ]
+
+
+async def _register(run: Run, document: Document, text: Text, kept: Sequence[Kept]) -> None:
+    if not (kept or document.chunk_count or await Task.exists(document_id=document.id)):
+        raise BadInput(
+            "holds no text and no pictures", "Check the file; save a page that needs scripts as a PDF."
+        )
+    kinds = dict(await of_document(Page, document).values_list("number", "kind"))
+    on_sheets = [kinds.get(picture.page) is PageKind.DRAWING for picture, _ in kept]
+    pictures, listed, missing = await asyncio.to_thread(
+        _named, [each for each, _ in kept], on_sheets, text.text
+    )
+    discussions = (
+        await run.services.cpu.run(discuss, text.text, await _sentences(document), pictures) if kept else []
+    )
+    places = [text.signposts.picture_place(each.page, position) for position, each in enumerate(pictures)]
+    heading = (
+        await of_document(TextBlock, document).filter(kind=BlockKind.HEADING).order_by("position").first()
+    )
+    found = zip(pictures, kept, cites(pictures, places, on_sheets), discussions, on_sheets, strict=True)
+    async with run.commit() as change:
+        await change.move(
+            document,
+            DocumentState.IMAGES_EXTRACTED,
+            detail={"images": len(kept), "missing": missing},
+            title=title_of(text.text, heading.text if heading else None),
+            listed_figures=listed,
+            missing_figures=missing,
+        )
+        for position, (picture, (_, blob), place, discussion, on_sheet) in enumerate(found):
+            cover = is_cover(picture, kinds.get(picture.page), document.page_count)
+            standing = {"position": position, "blob": blob, "on_sheet": on_sheet, "cover": cover}
+            await images.register(change, document, picture, place, discussion, **standing)
+        await of_document(Cutting, document).delete()
+        await change.enqueue(Step.EVALUATE, document)
+        await change.enqueue(Step.RELEASE_CHECKS, change.corpus)
+
+
+def _named(
+    pictures: list[Picture], on_sheets: list[bool], text: str
+) -> tuple[list[Picture], list[str], list[str]]:
+    """The pictures with their labels mended; the labels that the text lists; and those that none has."""
+    listed = [each.label for each in labels.announced(text)]
+    drawn = [at for at, on_sheet in enumerate(on_sheets) if on_sheet]
+    mentioned = {label for each in labels.references(text) for label in each.labels} if drawn else set()
+    settled = naming.settle([pictures[at] for at in drawn], listed, mentioned)
+    mended = dict(zip(drawn, settled.labels, strict=True))
+    named = [replace(each, label=mended.get(at, each.label)) for at, each in enumerate(pictures)]
+    found = {each.label for each in named}
+    return named, listed, [label for label in settled.missing if label not in found]
+
+
+async def _sentences(document: Document) -> list[Span]:
+    rows = of_document(Sentence, document).order_by("position")
+    columns = await rows.values_list("start", "end", "block__position", "block__kind")
+    return [Span(start, end, block, kind is BlockKind.HEADING) for start, end, block, kind in columns]
+
+
+HANDLERS = {
+    Step.EXTRACT_IMAGES: Handler(extract_images, documents.give_up),
+    Step.CUT_FIGURES: Handler(cut_figures, documents.give_up),
+}

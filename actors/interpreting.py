@@ -1,0 +1,116 @@
+"""The steps that describe a diagram: OCR, then a vision model if there is one, then a score."""
+
+import asyncio
+from collections.abc import Sequence
+
+from actors import descriptions, diagrams, images, tasks
+from actors.services import Services
+from actors.steps import Handler, Run
+from domain.content import Line
+from domain.descriptions import STRUCTURE, Draft, doubt, extracted, from_model, material
+from domain.errors import BadInput
+from domain.figures import DiagramType
+from domain.states import ImageState
+from domain.tasks import Doubt, TaskType
+from domain.work import Step
+from engines import figures
+from engines.figures.converting import for_a_model
+from storage.ledger import Change
+from storage.models import Corpus, Diagram, Image, ModelRequest, Text, Work
+
+
+async def interpret(run: Run) -> None:
+    image = await Image.get(id=run.row.entity_id)
+    lines = await read(run.services, image) if image.read is None else image.read
+    async with run.commit() as change:
+        await change.update(image, lines=Image.encode_lines(lines))
+        await images.classify_by_words(change, image, lines)
+        if run.services.gateway.may_ask(run.services.vision, change.corpus):
+            await change.enqueue(Step.DESCRIBE, image)
+        else:
+            await _conclude(change, run.services, image, extracted(lines, image.discussion))
+
+
+async def read(services: Services, image: Image) -> Sequence[Line]:
+    async with images.specimen(services, image) as taken:
+        return await services.cpu.run(figures.read_text, taken.path, services.ocr)
+
+
+async def describe(run: Run) -> None:
+    image = await Image.get(id=run.row.entity_id)
+    draft, request = await draft_for(run, image, image.read or ())
+    async with run.commit() as change:
+        await _conclude(change, run.services, image, draft, request)
+
+
+async def draft_for(run: Run, image: Image, lines: Sequence[Line]) -> tuple[Draft, ModelRequest | None]:
+    """By the vision model, unless there is none or the corpus forbids it."""
+    services, model = run.services, run.services.vision
+    if not (model and services.gateway.may_ask(model, await Corpus.get(id=image.corpus_id))):
+        return extracted(lines, image.discussion), None
+    async with images.specimen(services, image) as taken:
+        png = await services.prompt_cpu.run(for_a_model, taken.path)
+    structure, request = await services.gateway.ask(
+        run, model, STRUCTURE, material(lines, image.discussion), about=image, png=png
+    )
+    text = await Text.get(document_id=image.document_id, generation=image.generation)
+    return await asyncio.to_thread(from_model, structure, lines, text.text), request
+
+
+def doubt_about(services: Services, image: Image, draft: Draft) -> Doubt | None:
+    critical = image.diagram_type is DiagramType.CRITICAL
+    return image.doubt or doubt(
+        draft, image.read or (), critical=critical, review_critical=services.review_critical
+    )
+
+
+async def _conclude(
+    change: Change, services: Services, image: Image, draft: Draft, request: ModelRequest | None = None
+) -> None:
+    await _propose(change, image, draft, request, doubt_about(services, image, draft))
+
+
+async def _propose(
+    change: Change, image: Image, draft: Draft, request: ModelRequest | None, doubted: Doubt | None
+) -> None:
+    detail = {"lines": len(image.lines or ()), "source": draft.source, "confidence": draft.confidence}
+    await change.move(image, ImageState.INTERPRETED, detail=detail, waiting_for=None)
+    diagram = await Diagram.get(id=image.diagram_id)
+    description = await descriptions.write(change, diagram, image, draft, request)
+    if doubted and not image.cover:
+        await change.move(image, ImageState.NEEDS_HITL, doubted.question)
+        await tasks.ask_about_description(change, image, description, doubted)
+        await descriptions.stir(change, diagram)
+    else:
+        await descriptions.adopt(change, diagram, description)
+        await diagrams.finish(change, image)
+
+
+async def _without_the_model(change: Change, row: Work, fault: BadInput) -> None:
+    """What was read is still worth having, so it goes to a person as the draft."""
+    image = await Image.get(id=row.entity_id)
+    question = f"It {fault.cause}. This draft is made from the text alone. Is it right?"
+    draft = extracted(image.read or (), image.discussion)
+    await _propose(change, image, draft, None, Doubt(TaskType.WRITE_DESCRIPTION, question))
+
+
+async def _pause(change: Change, row: Work, waiting_for: str) -> None:
+    image = await Image.get(id=row.entity_id)
+    if image.waiting_for != waiting_for:
+        await change.update(image, waiting_for=waiting_for)
+        change.note(image, "PAUSED", f"It waits for {waiting_for}.")
+        await descriptions.stir(change, await Diagram.get(id=image.diagram_id))
+
+
+async def resume(change: Change) -> None:
+    """Takes up a corpus's paused descriptions."""
+    for image in await Image.filter(corpus_id=change.corpus.id, waiting_for__isnull=False):
+        await change.update(image, waiting_for=None)
+        await change.enqueue(Step.DESCRIBE, image)
+        await descriptions.stir(change, await Diagram.get(id=image.diagram_id))
+
+
+HANDLERS = {
+    Step.INTERPRET: Handler(interpret, images.give_up),
+    Step.DESCRIBE: Handler(describe, _without_the_model, _pause),
+}

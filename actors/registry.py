@@ -1,0 +1,62 @@
+"""Each corpus's diagrams, held in memory to shortlist from. It is a cache: the rows have the last word."""
+
+import asyncio
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+from uuid import UUID
+
+from storage.models import Corpus, Diagram, Image
+
+if TYPE_CHECKING:
+    from engines.figures.shortlist import Shortlist
+
+_ROWS_AT_ONCE = 5000
+# Some of the nearest will turn out to be retired.
+_SPARE = 4
+
+
+@dataclass
+class _Held:
+    shortlist: "Shortlist"
+    size: int = 0
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+class Registry:
+    def __init__(self) -> None:
+        self._held: dict[UUID, _Held] = {}
+
+    async def nearest(
+        self,
+        corpus: Corpus,
+        perceptual_hash: str,
+        embedding: bytes,
+        limit: int,
+        barred: Collection[UUID] = (),
+    ) -> list[Image]:
+        """The canonical images of the diagrams that are most like a fingerprint, best first."""
+        shortlist = await self._current(corpus)
+        serials = shortlist.nearest(perceptual_hash, embedding, limit=_SPARE * limit + len(barred))
+        if not serials:
+            return []
+        standing = Diagram.filter(corpus_id=corpus.id, serial__in=serials, retired_at=None)
+        by_serial = dict(await standing.exclude(id__in=barred).values_list("serial", "canonical_id"))
+        ids = [by_serial[serial] for serial in serials if serial in by_serial][:limit]
+        return sorted(await Image.filter(id__in=ids), key=lambda image: ids.index(image.id))
+
+    async def _current(self, corpus: Corpus) -> "Shortlist":
+        """Serials only rise, so catching up costs only what other processes have added."""
+        from engines.figures.shortlist import Shortlist
+
+        held = self._held.get(corpus.id) or self._held.setdefault(corpus.id, _Held(Shortlist()))
+        async with held.lock:
+            while held.size < corpus.registry_size:
+                last = min(held.size + _ROWS_AT_ONCE, corpus.registry_size)
+                added = Diagram.filter(corpus_id=corpus.id, serial__gt=held.size, serial__lte=last)
+                for row in await added.order_by("serial").values_list(
+                    "serial", "perceptual_hash", "embedding"
+                ):
+                    held.shortlist.add(*row)
+                held.size = last
+        return held.shortlist

@@ -1,0 +1,138 @@
+"""How the time to check a figure grows with the registry.
+
+    python -m benchmarks.registry FOLDER
+
+Figures are cut from the drawing sheets of the PDFs in FOLDER. A corpus's registry is filled with 1,000 and
+with 100,000 diagrams: the fingerprints of half of those figures, and as many made by shuffling them. Every
+figure is then taken through the real check step, with its transaction: one half is registered already, and
+is verified; the other is not. The first check, which loads the registry into memory, is timed apart.
+"""
+
+import argparse
+import asyncio
+import random
+import statistics
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import asdict
+from datetime import timedelta
+from itertools import islice
+from pathlib import Path
+from uuid import uuid4
+
+from actors import corpora, recognition
+from actors.services import Services
+from actors.steps import run_step
+from api.settings import Settings
+from api.wiring import open_store
+from domain.audit import Cause
+from domain.content import OcrName, PageKind, Picture
+from domain.likeness import Fingerprint
+from domain.states import ImageState, Trigger
+from domain.work import Lane, Step
+from engines import figures, pdf
+from engines.figures import finding
+from storage import wall, work
+from storage.blobs import whole
+from storage.database import insert
+from storage.ledger import Change
+from storage.models import Corpus, Diagram, Document, Image, Job
+
+SIZES = (1_000, 100_000)
+CAUSE = Cause(Trigger.AUTOMATIC, "benchmark", "benchmark")
+LEASE = timedelta(minutes=5)
+Figure = tuple[Picture, Fingerprint]
+
+
+def cut_figures(folder: Path, scratch: Path) -> Iterator[Figure]:
+    """The first figure on the third page of each PDF, where that is a drawing sheet."""
+    for path in sorted(folder.glob("*.pdf")):
+        if pdf.count_pages(path) >= 3 and (page := pdf.read_pages(path, 3, 3)[0]).kind is PageKind.DRAWING:
+            picture = finding.on_page(path, page, [], OcrName.RAPIDOCR)[0]
+            scratch.write_bytes(picture.png or b"")
+            yield picture, figures.fingerprint(figures.Specimen(scratch, picture.label_boxes, picture.lines))
+
+
+async def add_image(services: Services, change: Change, figure: Figure, **values: object) -> Image:
+    picture, fingerprint = figure
+    job = await change.create(Job, submitted_by=CAUSE.actor)
+    document = await change.create(
+        Document, job_id=job.id, identity=uuid4().hex, file_size_bytes=0, **Document.named("figure")
+    )
+    image = await change.create(
+        Image,
+        **{"document_id": document.id, "generation": 1, "position": 0, "cite": {"label": "figure"}},
+        blob=await services.blobs.put(change.corpus.id, whole(picture.png or b"")),
+        label_boxes=[list(box) for box in picture.label_boxes],
+        lines=Image.encode_lines(picture.lines),
+    )
+    # A pixel hash of its own, or it would link to its twin with no shortlist and no verification.
+    await change.update(image, **asdict(fingerprint) | {"pixel_hash": uuid4().hex} | values)
+    return image
+
+
+async def fill(services: Services, corpus: Corpus, real: list[Figure], size: int) -> None:
+    chance = random.Random(size)
+    async with services.ledger.change(corpus.id, CAUSE) as change:
+        images = [await add_image(services, change, each, state=ImageState.READY) for each in real]
+
+        def diagram(serial: int) -> Diagram:
+            image = images[serial % len(images)]
+            hash_, embedding = image.outline
+            if serial > len(images):
+                hash_ = "".join(chance.sample(hash_, len(hash_)))
+                embedding = bytes(chance.sample(embedding, len(embedding)))
+            return Diagram(
+                **{"corpus_id": corpus.id, "created_at": change.now, "serial": serial},
+                canonical_id=image.id if serial <= len(images) else uuid4(),
+                perceptual_hash=hash_,
+                embedding=embedding,
+            )
+
+        await insert(Diagram, map(diagram, range(1, size + 1)))
+        await Corpus.filter(id=corpus.id).update(registry_size=size)
+
+
+async def check(services: Services, corpus: Corpus, figure: Figure) -> tuple[float, bool]:
+    """The seconds that it took, and whether it linked."""
+    async with services.ledger.change(corpus.id, CAUSE) as change:
+        image = await add_image(services, change, figure, state=ImageState.HASHED)
+        await change.enqueue(Step.CHECK, image)
+    now = services.ledger.clock()
+    (row,) = await work.hand_over(Lane.CPU, uuid4(), 1, now, now + LEASE)
+    started = time.perf_counter()
+    await run_step(services, recognition.HANDLERS[Step.CHECK], row.id, row.attempt, LEASE)
+    seconds = time.perf_counter() - started
+    return seconds, await Image.exists(id=image.id, state=ImageState.DUPLICATE_LINKED)
+
+
+async def measure(found: list[Figure], size: int) -> list[float]:
+    with tempfile.TemporaryDirectory() as folder, wall.lifted():
+        async with open_store(Settings(data_dir=Path(folder), slots=1)) as services:
+            corpus = await corpora.ensure("benchmark")
+            await fill(services, corpus, found[::2], size)
+            first, _ = await check(services, corpus, found[0])
+            timed = [await check(services, corpus, figure) for figure in found]
+    linked, new = ([seconds for seconds, links in timed if links is wanted] for wanted in (True, False))
+    return [first, statistics.median(linked), statistics.median(new), statistics.fmean(linked + new)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--figures", type=int, default=20)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        found = list(islice(cut_figures(arguments.folder, Path(scratch, "figure.png")), arguments.figures))
+    rows = [asyncio.run(measure(found, size)) for size in SIZES]
+    print("| Diagrams | First check | A figure that links | Any other | Mean |\n|---|---|---|---|---|")
+    for size, row in zip(SIZES, rows, strict=True):
+        print(f"| {size:,} | " + " | ".join(f"{1000 * seconds:,.0f} ms" for seconds in row) + " |")
+    print(
+        "| Ratio | " + " | ".join(f"{large / small:.2f}" for small, large in zip(*rows, strict=True)) + " |"
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,74 @@
+"""An OpenAI-compatible server on loopback, which answers from a script."""
+
+import asyncio
+import json
+from contextlib import asynccontextmanager
+
+from starlette.applications import Starlette
+from starlette.responses import JSONResponse
+from starlette.routing import Route
+
+from api.server import listen, serving, url_of
+from engines.language import LanguageModel
+
+KEY = "sk-the-secret-key"
+STRUCTURE = {
+    "kind": "schematic",
+    "summary": "Nine lozenges inside a frame.",
+    "parts": [{"numeral": None, "name": "spring"}],
+    "connections": ["the lozenges overlap"],
+    "words": [],
+    "confidence": 0.9,
+}
+SILENCE = object()
+
+
+class Provider:
+    """Each entry of `script` serves one request: a reply, an HTTP status, or SILENCE. Then `usual` does."""
+
+    def __init__(self, script):
+        self.script, self.usual = list(script), STRUCTURE
+        self.requests = []
+        self.open = self.most_open = 0
+        self.seconds = 0
+        self.model = None
+
+    async def answer(self, request):
+        self.requests.append(await request.json())
+        if request.headers["authorization"] != f"Bearer {KEY}":
+            return _error(401, f"Incorrect API key provided: {request.headers['authorization']}")
+        reply = self.script.pop(0) if self.script else self.usual
+        if reply is SILENCE:
+            await request.receive()  # Until the client hangs up.
+        self.open += 1
+        self.most_open = max(self.most_open, self.open)
+        await asyncio.sleep(self.seconds)
+        self.open -= 1
+        if reply is SILENCE or isinstance(reply, int):
+            return _error(500 if reply is SILENCE else reply, "Not now.")
+        message = {"role": "assistant", "content": reply if isinstance(reply, str) else json.dumps(reply)}
+        return JSONResponse(
+            {
+                "id": "reply",
+                "object": "chat.completion",
+                "created": 1,
+                "model": "gpt-4o",
+                "choices": [{"index": 0, "message": message, "finish_reason": "stop"}],
+                "usage": {"prompt_tokens": 1000, "completion_tokens": 100, "total_tokens": 1100},
+            }
+        )
+
+
+def _error(status, message):
+    return JSONResponse(
+        {"error": {"message": message}}, status, {"Retry-After": "1"} if status == 429 else None
+    )
+
+
+@asynccontextmanager
+async def scripted_model(*script):
+    provider, listener = Provider(script), listen("127.0.0.1", 0)
+    provider.model = LanguageModel("openai/gpt-4o", url_of(listener), KEY)
+    app = Starlette(routes=[Route("/chat/completions", provider.answer, methods=["POST"])])
+    async with serving(app, listener):
+        yield provider
