@@ -1,9 +1,10 @@
 """Tells a file's type from its bytes, and reads the formats that have no pages: TXT, DOCX, HTML and XML."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from domain.content import ContentType, DocumentText, Picture
-from engines.formats.blocks import assemble
+from engines.formats.blocks import assemble, picture_offsets
 from engines.formats.conventions import with_conventions
 from engines.formats.decoding import declared_encoding, decode
 from engines.formats.detection import detect
@@ -25,7 +26,9 @@ def read_pictures(path: Path, content_type: ContentType, charset: str | None = N
     """The pictures that the file itself holds, in document order. Nothing is ever fetched."""
     if content_type in (ContentType.TXT, ContentType.XML):
         return []
-    return [decode_picture(picture) for picture in _read(path, content_type, charset).pictures]
+    reading = _read(path, content_type, charset)
+    placed = zip(reading.pictures, picture_offsets(reading), strict=True)
+    return [replace(decode_picture(picture), offset=offset) for picture, offset in placed]
 
 
 def _read(path: Path, content_type: ContentType, charset: str | None) -> Reading:

@@ -24,7 +24,7 @@ _SAVE_AS_PDF = "Save the document as a PDF, and add that."
 
 
 def decode_picture(picture: EmbeddedPicture) -> Picture:
-    caption = " ".join(normalise(picture.caption or "").split()) or None
+    caption = " ".join(normalise(picture.caption or picture.description or "").split()) or None
     try:
         return Picture(_png(picture.load(), picture.crop), caption=caption)
     except BadInput as error:

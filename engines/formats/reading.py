@@ -23,7 +23,7 @@ _BEFORE_FORMULA = re.compile(
 )
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class EmbeddedPicture:
     """A picture that has not been decoded. `load` gives its bytes, or raises `BadInput`."""
 
@@ -31,6 +31,15 @@ class EmbeddedPicture:
     caption: str | None = None
     crop: tuple[float, float, float, float] = (0, 0, 0, 0)
     """The fractions that the document hides at the left, top, right and bottom."""
+    description: str | None = None
+    """Its alternative text, which stands in where it has no caption."""
+
+
+class Anchor(NamedTuple):
+    """Where a picture stands: so many characters into a passage, or at 0 before it."""
+
+    picture: EmbeddedPicture
+    at: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +54,7 @@ class Passage:
     """Of a formula."""
     gap: str = PARAGRAPH_GAP
     """The white space before it."""
+    anchors: tuple[Anchor, ...] = ()
 
 
 @dataclass(slots=True)
@@ -78,6 +88,12 @@ def passages_of(inlines: Iterable[Inline], like: Passage) -> list[Passage]:
             passages.append(replace(piece, text=words, gap=gap))
         space = piece.text[len(piece.text.rstrip()) :]
     return passages
+
+
+def after_pictures(passages: list[Passage], pictures: Iterable[EmbeddedPicture]) -> list[Passage]:
+    """The passages, of which there must be one, with the pictures anchored before them."""
+    first, *rest = passages
+    return [replace(first, anchors=(*map(Anchor, pictures), *first.anchors)), *rest]
 
 
 def _pieces(inlines: Iterable[Inline], like: Passage) -> Iterator[Passage]:

@@ -1,12 +1,12 @@
 """Tables of data become lines with tabs. Tables that only lay out prose are read cell by cell."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
 from domain.content import BlockKind
-from engines.formats.reading import Passage
+from engines.formats.reading import Anchor, Passage
 
 Cell = list[Passage]
 Row = list[Cell]
@@ -52,7 +52,8 @@ def _with_number_joined(row: Row) -> Row:
         case [[number], [first, *rest]] if first.kind is BlockKind.PARAGRAPH and _MARGIN_NUMBER.fullmatch(
             number.text
         ):
-            return [[replace(first, text=f"{number.text} {first.text}"), *rest]]
+            anchors = number.anchors + first.anchors
+            return [[replace(first, text=f"{number.text} {first.text}", anchors=anchors), *rest]]
         case _:
             return row
 
@@ -60,9 +61,23 @@ def _with_number_joined(row: Row) -> Row:
 def _passages(rows: list[Row]) -> Iterator[Passage]:
     for fits, group in groupby(rows, key=lambda row: all(map(_fits_on_a_line, row))):
         if fits:
-            yield Passage("\n".join("\t".join(map(_on_a_line, row)) for row in group), BlockKind.TABLE)
+            yield _in_lines(group)
         else:
             yield from (passage for row in group for cell in row for passage in cell)
+
+
+def _in_lines(rows: Iterable[Row]) -> Passage:
+    lines: list[str] = []
+    anchors: list[Anchor] = []
+    start = 0
+    for row in rows:
+        lines.append("\t".join(map(_on_a_line, row)).rstrip("\t"))
+        # A picture that comes before all of a row's words stands after the row above.
+        for n, passage in enumerate(passage for cell in row for passage in cell):
+            at = start + len(lines[-1]) if n else max(start - 1, 0)
+            anchors += [anchor._replace(at=at) for anchor in passage.anchors]
+        start += len(lines[-1]) + 1
+    return Passage("\n".join(lines), BlockKind.TABLE, anchors=tuple(anchors))
 
 
 def _fits_on_a_line(cell: Cell) -> bool:

@@ -9,6 +9,7 @@ from pathlib import Path
 from domain.content import BlockKind
 from domain.errors import BadInput
 from domain.exponents import Level, at_level
+from engines.formats.captions import Captioner, description
 from engines.formats.docx.elements import Element, attribute, child, children, integer, is_on, name_of, value
 from engines.formats.docx.equations import linear
 from engines.formats.docx.fields import Fields
@@ -23,9 +24,9 @@ from engines.formats.reading import (
     Passage,
     Reading,
     Run,
+    after_pictures,
     introduces_formula,
     is_named_formula,
-    looks_like_caption,
     passages_of,
 )
 from engines.formats.symbols import in_font
@@ -66,8 +67,8 @@ class _Reader:
         self._numbering = Numbering(package.linked_xml(main, "numbering"), self._styles)
         self._notes = Notes(body)
         self._pictures: list[EmbeddedPicture] = []
-        self._uncaptioned: list[EmbeddedPicture] = []
-        self._spare_caption: str | None = None
+        self._unanchored: list[EmbeddedPicture] = []
+        self._captioner = Captioner()
         self._fields = Fields()
         self._last_words = ""
 
@@ -83,7 +84,8 @@ class _Reader:
         part = self._package.linked_part(self._main, f"{kind}s")
         if not marks or part is None:
             return
-        self._links, self._uncaptioned = self._package.links(part), []
+        self._links = self._package.links(part)
+        self._captioner.forget()
         notes = {attribute(note, "id"): note for note in children(self._package.xml(part), kind)}
         for note_id, mark in marks.items():
             if note_id in notes and (paragraphs := self._blocks(notes[note_id])):
@@ -118,28 +120,13 @@ class _Reader:
             own = [Passage(text, BlockKind.FORMULA)]
         if text or draft.pictures:
             self._last_words = "" if draft.pictures else text
-        self._match_captions(draft, text)
+        is_styled = self._styles.is_caption(draft.style) and not text.lower().startswith("table")
+        self._captioner.follow(text, draft.pictures, is_styled)
+        if own:
+            own, self._unanchored = after_pictures(own, self._unanchored), []
+        self._unanchored += draft.pictures
         boxed = [paragraph for box in draft.text_boxes for paragraph in self._blocks(box)]
         return own + boxed
-
-    def _match_captions(self, draft: _Paragraph, text: str) -> None:
-        """A caption belongs to the pictures just before it; if there are none, to those just after."""
-        for picture in draft.pictures:
-            picture.caption = self._spare_caption
-        if self._spare_caption is None:
-            self._uncaptioned += draft.pictures
-        if text or draft.pictures:
-            self._spare_caption = None
-        if not text:
-            return
-        styled = self._styles.is_caption(draft.style) and not text.lower().startswith("table")
-        if styled or looks_like_caption(text):
-            for picture in self._uncaptioned:
-                picture.caption = text
-            self._spare_caption = text if styled and not self._uncaptioned else None
-            self._uncaptioned = []
-        else:
-            self._uncaptioned = [picture for picture in draft.pictures if picture.caption is None]
 
     def _table(self, element: Element) -> list[Passage]:
         return table(
@@ -205,6 +192,7 @@ class _Reader:
             picture = (
                 self._picture(part) if name_of(part) in ("blip", "imagedata") else EmbeddedPicture(_undrawn)
             )
+            picture.description = _description(drawing)
             draft.pictures.append(picture)
             self._pictures.append(picture)
 
@@ -245,6 +233,11 @@ def _within(element: Element, names: tuple[str, ...]) -> Iterator[Element]:
             yield item
         elif name not in _REMOVED and name not in ("pPr", "sdtPr"):
             yield from _within(item, names)
+
+
+def _description(drawing: Element) -> str | None:
+    details = next(_within(drawing, ("docPr", "shape")), None)
+    return description(*(attribute(details, name) for name in ("descr", "alt", "title")))
 
 
 def _as_note(mark: str, passages: list[Passage]) -> Iterator[Passage]:

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from domain.content import BlockKind
+from engines.formats.captions import Captioner
 from engines.formats.html.furniture import Part, is_worth_keeping
 from engines.formats.html.styles import Style
 from engines.formats.plain import plain_passages
@@ -14,8 +15,8 @@ from engines.formats.reading import (
     Inline,
     Passage,
     Run,
+    after_pictures,
     introduces_formula,
-    looks_like_caption,
     passages_of,
 )
 
@@ -31,7 +32,10 @@ class Draft:
         self.passages: list[Passage] = []
         self.label = ""
         """A list's number or a paragraph's, for the next words that come."""
-        self.uncaptioned: list[EmbeddedPicture] = []
+        self.captioner = Captioner()
+        self._pictures: list[EmbeddedPicture] = []
+        """Those of the paragraph in hand."""
+        self._unanchored: list[EmbeddedPicture] = []
         self._inlines: list[Inline] = []
         self._styles: list[Style] = []
         self._linked = 0
@@ -49,6 +53,9 @@ class Draft:
             self._inlines += [Formula()] if index else []
             self._inlines += [Run(piece, style.level)] if piece else []
 
+    def picture(self, picture: EmbeddedPicture) -> None:
+        self._pictures.append(picture)
+
     def formula(self, formula: Formula, style: Style) -> None:
         self._inlines.append(formula)
         self._styles.append(style)
@@ -65,22 +72,26 @@ class Draft:
             self._inlines.append(_BREAK)
 
     def end_paragraph(self, kind: BlockKind = BlockKind.PARAGRAPH) -> None:
+        pictures, self._pictures = self._pictures, []
+        text, passages = self._take(kind)
+        self.captioner.follow(text, pictures)
+        if passages:
+            self.passages += after_pictures(passages, self._unanchored)
+            self._unanchored = []
+        self._unanchored += pictures
+
+    def _take(self, kind: BlockKind) -> tuple[str, list[Passage]]:
+        """The paragraph in hand, whole and in passages, if it is worth keeping."""
         inlines, styles, linked = self._inlines, self._styles, self._linked
         self._inlines, self._styles, self._linked = [], [], 0
         if not styles or not (passages := passages_of(inlines, _pattern(styles, kind))):
-            return
+            return "", []
         text = " ".join(passage.text for passage in passages)
         is_kept = any(it.heading == 1 or it.in_note for it in styles) or _is_data(styles, linked, text)
         part = Part.CONTENT if any(it.part is Part.CONTENT for it in styles) else Part.EDGE
         if is_kept or is_worth_keeping(text, linked=linked, part=part):
-            self._caption(text)
-            self.passages += self._labelled(_refined(passages, styles))
-
-    def _caption(self, text: str) -> None:
-        if looks_like_caption(text):
-            for picture in self.uncaptioned:
-                picture.caption = text
-        self.uncaptioned = []
+            return text, self._labelled(_refined(passages, styles))
+        return "", []
 
     def _labelled(self, passages: list[Passage]) -> list[Passage]:
         label, self.label = self.label, ""

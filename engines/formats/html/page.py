@@ -14,6 +14,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from domain.content import BlockKind
 from domain.errors import BadInput
 from domain.exponents import Level
+from engines.formats.captions import description
 from engines.formats.conventions import PARAGRAPH_NUMBER
 from engines.formats.decoding import declared_encoding, decode
 from engines.formats.html.draft import Draft
@@ -153,8 +154,9 @@ class _Walker:
         if is_formula_picture(node) or self._draft.expects_formula():
             self._draft.formula(Formula(picture), style)
         elif picture and not (style.part is Part.EDGE and _is_logo(node, style)):
+            picture.description = description(attribute(node, "alt"), attribute(node, "title"))
             self._pictures.append(picture)
-            self._draft.uncaptioned.append(picture)
+            self._draft.picture(picture)
 
     def _formula(self, node: LexborNode, style: Style) -> None:
         if not (text := formula_text(node)):
@@ -199,14 +201,17 @@ class _Walker:
 
     def _figure(self, node: LexborNode, style: Style) -> _Children:
         first_picture, caption = len(self._pictures), ""
+        self._draft.captioner.forget()
         for child, _ in _children(node, style):
             start = len(self._draft.passages)
             yield child, style
             if child.tag == "figcaption":
                 caption = " ".join(passage.text for passage in self._draft.passages[start:])
-        for picture in self._pictures[first_picture:]:
-            picture.caption = picture.caption or caption
-        self._draft.uncaptioned = [picture for picture in self._draft.uncaptioned if not picture.caption]
+        self._draft.end_paragraph()
+        if caption:
+            for picture in self._pictures[first_picture:]:
+                picture.caption = picture.caption or caption
+            self._draft.captioner.forget()
 
 
 def _is_logo(image: LexborNode, style: Style) -> bool:
