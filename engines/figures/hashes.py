@@ -5,18 +5,23 @@ import hashlib
 import imagehash
 from PIL import Image
 
+from domain.content import OcrName
 from domain.likeness import Fingerprint
 from engines.figures.artwork import as_artwork
 from engines.figures.loading import load_compactly
+from engines.figures.shortlist import HASH_SIDE
 from engines.figures.specimen import Specimen
-from engines.figures.structure import embed, find_frame, framed
+from engines.figures.structure import Outline, embed
+from engines.figures.unmarked import without_outlying_label
+from engines.ocr import load_engine
 
 
 def take_fingerprint(specimen: Specimen) -> Fingerprint:
     image = load_compactly(specimen.path)
-    artwork = as_artwork(specimen, image)
-    view = framed(artwork, find_frame(artwork), 256)
+    # Always the same engine, or a change of settings would change fingerprints.
+    artwork = without_outlying_label(as_artwork(specimen, image), load_engine(OcrName.RAPIDOCR))
+    view = Outline(artwork).framed()
     exact = hashlib.sha256(f"{image.width}x{image.height}:".encode())
     exact.update(image.convert("RGB").tobytes())
-    perceptual = imagehash.phash(Image.fromarray(255 - view.astype("uint8")), 16)
+    perceptual = imagehash.phash(Image.fromarray(255 - view.astype("uint8")), HASH_SIDE)
     return Fingerprint(exact.hexdigest(), str(perceptual), embed(view), artwork.medium, *image.size)

@@ -28,7 +28,7 @@ class Rect(NamedTuple):
         return cls(box.x0 * width, box.y0 * height, box.x1 * width, box.y1 * height)
 
     @classmethod
-    def around(cls, mask: Pixels) -> Self:
+    def around(cls, mask: Pixels | NDArray[np.int32]) -> Self:
         x, y, width, height = cv2.boundingRect(mask)
         return cls(x, y, x + width, y + height)
 
@@ -39,6 +39,10 @@ class Rect(NamedTuple):
     @property
     def height(self) -> float:
         return self.y1 - self.y0
+
+    @property
+    def area(self) -> float:
+        return self.width * self.height
 
     @property
     def extent(self) -> float:
@@ -56,8 +60,19 @@ class Rect(NamedTuple):
     def grown(self, margin: float) -> "Rect":
         return Rect(self.x0 - margin, self.y0 - margin, self.x1 + margin, self.y1 + margin)
 
+    def shifted(self, x: float, y: float) -> "Rect":
+        return Rect(self.x0 + x, self.y0 + y, self.x1 + x, self.y1 + y)
+
+    def within(self, pixels: Pixels) -> "Rect":
+        """In whole pixels."""
+        height, width = pixels.shape[:2]
+        return Rect(*np.clip(np.round(self), 0, [width, height] * 2).astype(int).tolist())
+
     def joined(self, other: "Rect") -> "Rect":
         return Rect(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
+
+    def common(self, other: "Rect") -> "Rect":
+        return Rect(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
 
     def meets(self, other: "Rect") -> bool:
         return self.x0 < other.x1 and other.x0 < self.x1 and self.y0 < other.y1 and other.y0 < self.y1
@@ -100,6 +115,22 @@ def dilated(image: Pixels, reach: int) -> Pixels:
     return np.asarray(cv2.dilate(image, np.ones((2 * reach + 1,) * 2, np.uint8)), dtype=np.uint8)
 
 
+def eroded(image: Pixels, reach: int) -> Pixels:
+    return np.asarray(cv2.erode(image, np.ones((2 * reach + 1,) * 2, np.uint8)), dtype=np.uint8)
+
+
+def softened(image: Pixels, sigma: float) -> Pixels:
+    """`blurred`, to whole levels, which is much quicker."""
+    return np.asarray(cv2.GaussianBlur(image, (2 * round(2 * sigma) + 1,) * 2, sigma), dtype=np.uint8)
+
+
+def patches(mask: Pixels) -> list[tuple[Rect, NDArray[np.int32]]]:
+    """The box and the outline of each connected piece, also of one that lies in another's hole."""
+    outlines, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    outer = [np.asarray(each, dtype=np.int32) for n, each in enumerate(outlines) if family[0, n, 3] < 0]
+    return [(Rect.around(outline), outline) for outline in outer]
+
+
 def above(image: Pixels, level: float) -> Pixels:
     """255 where it is, and 0 elsewhere."""
     return np.asarray(cv2.threshold(image, level, 255, cv2.THRESH_BINARY)[1], dtype=np.uint8)
@@ -129,3 +160,9 @@ class Pyramid:
         return np.asarray(
             cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), dtype=np.uint8
         )
+
+
+def gradients(image: Field) -> tuple[Field, Field]:
+    """Across and down, each eight times the slope."""
+    across, down = (np.asarray(cv2.Sobel(image, cv2.CV_32F, dx, 1 - dx), dtype=np.float32) for dx in (1, 0))
+    return across, down
