@@ -29,7 +29,7 @@ def read_pages(path: Path, first: int, last: int, ocr: OcrName = OcrName.RAPIDOC
 def cut_pictures(path: Path, page: PageReading) -> list[Picture]:
     """One picture for each of `page.pictures`, in the same order."""
     from engines.pdf.document import open_pdf
-    from engines.pdf.pictures import cut_picture
+    from engines.pdf.pictures import cut_all
 
     with open_pdf(path) as document:
-        return [cut_picture(document, page, box) for box in page.pictures]
+        return cut_all(document, page)

@@ -6,9 +6,9 @@ import re
 import numpy as np
 import pymupdf
 
+from engines.formats.captions import CAPTION
 from engines.ocr.ink import is_notation
 from engines.ocr.tokens import Rectangle, Row, around, formula, row_above, text_of
-from engines.pdf.pictures import CAPTION
 from engines.pdf.rasters import Raster
 
 _INTRODUCTION = re.compile(

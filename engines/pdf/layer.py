@@ -9,9 +9,20 @@ import numpy as np
 import pymupdf
 
 from domain.content import Box, Line
-from engines.layout.boxes import Boxes, Indices, Mask, as_boxes, as_fractions, centres, heights, middles
+from engines.layout.boxes import (
+    Boxes,
+    Indices,
+    Mask,
+    Numbers,
+    as_boxes,
+    as_fractions,
+    centres,
+    heights,
+    middles,
+)
 from engines.layout.order import Pieces, reading_order
-from engines.ocr.tokens import Rectangle, Row, Token, around, as_lines, text_of
+from engines.ocr.tokens import Placing, Rectangle, Row, Token, around, as_lines, rectangle, text_of
+from engines.pdf.areas import touching
 from engines.pdf.glyphs import Glyphs, as_tokens, read_words
 
 UNMAPPED = re.compile(r"[\ufffd\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff]")
@@ -40,6 +51,24 @@ class Layer:
     def unit(self) -> float:
         """A word's box spans the whole height of its font, of which a small letter fills under half."""
         return max(0.42 * float(np.median(heights(self.boxes))) if self.glyphs else 0, self.width / 2000)
+
+    @cached_property
+    def ems(self) -> Numbers:
+        """The size of each word's type."""
+        return np.array([word[len(word) // 2].size for word in self.glyphs])
+
+    @cached_property
+    def runs(self) -> list[Indices]:
+        """The words in unbroken runs, whichever way they read. Each is in the order in which it is read."""
+        middle = (self.boxes[:, :2] + self.boxes[:, 2:]) / 2
+        along = np.eye(2)[self.directions % 2]
+        # Each word is stretched to meet its neighbours, and thinned to clear the lines above and below.
+        reach = along * (self.boxes[:, 2:] - middle + 0.42 * self.ems[:, None]) + 0.12 * self.ems[:, None] * (
+            1 - along
+        )
+        progress = (middle * along).sum(axis=1) * np.where(self.directions < 2, 1, -1)
+        groups = touching(np.hstack([middle - reach, middle + reach]))
+        return [run[np.argsort(progress[run], kind="stable")] for run in groups]
 
     @property
     def turned(self) -> int:
@@ -83,6 +112,14 @@ class Layer:
         runs = [run for row in pieces.rows(np.arange(len(level.glyphs))) for run in pieces.runs(row, 4)]
         return as_lines([level._tokens(run) for run in runs] + self._askew(), self.place)
 
+    def phrases(self, place: Placing) -> list[Line]:
+        """A line for each of the runs."""
+        rows = [
+            self._tokens(run) if not self.directions[run].any() else list(map(self._plain, run))
+            for run in self.runs
+        ]
+        return as_lines(rows, place)
+
     @cached_property
     def _pieces(self) -> Pieces:
         cores, unit = self.boxes.copy(), self.unit
@@ -103,9 +140,12 @@ class Layer:
             word = self.glyphs[n]
             if not rows or not word[0].follows_space:
                 rows.append([])
-            box, size = around(glyph.box for glyph in word), round(word[0].size, 1)
-            rows[-1].append(Token(self.words[n], box, size=size, bold=word[0].bold))
+            rows[-1].append(self._plain(int(n)))
         return rows
+
+    def _plain(self, n: int) -> Token:
+        first = self.glyphs[n][0]
+        return Token(self.words[n], rectangle(self.boxes[n]), size=round(first.size, 1), bold=first.bold)
 
 
 def read_layer(page: pymupdf.Page) -> Layer:

@@ -13,15 +13,18 @@ from engines.ocr import OcrEngine, load_engine
 from engines.ocr.hidden import HiddenLayer, is_poor_layer
 from engines.ocr.ink import find_ink
 from engines.ocr.scan import Scan
-from engines.ocr.tokens import as_lines
+from engines.ocr.tokens import Row, as_lines, rectangle
 from engines.pdf import patents, proofing
+from engines.pdf.covers import largest_below_masthead
 from engines.pdf.document import Damaged, strictly
 from engines.pdf.formulas import is_black_on_white, with_formulas
 from engines.pdf.layer import Layer, painted_over_scan, read_layer
+from engines.pdf.paths import read_drawings
 from engines.pdf.rasters import Raster, find_all_rasters, render_grey, scan_scale
 from engines.pdf.rules import annotated_strikes, find_rules, strike_out
 from engines.pdf.scans import NotUpright, read_scan
 from engines.pdf.tables import with_tables
+from engines.pdf.typeset_figures import find_typeset_figures
 
 # Fewer characters than this between the margins are a stamp or a label, not the page's text.
 _SCANT = 200
@@ -75,7 +78,7 @@ def _read(
     reading = read_scan(unread, Scan(ink, engine, hidden), pictures, turned)
     if reading.kind is PageKind.DRAWING:
         return reading
-    if typeset and typeset.lines and layer.body_length:
+    if typeset and (typeset.lines or typeset.pictures) and layer.body_length:
         return typeset
     if not pictures or _coverage(page, large) >= _WHOLE_PAGE:
         return reading
@@ -97,16 +100,29 @@ def _read_typeset(
     page: pymupdf.Page, unread: PageReading, layer: Layer, rasters: list[Raster], engine: OcrEngine
 ) -> PageReading | None:
     """None if the layer is not what the page shows."""
-    rules = find_rules(page)
+    drawings = read_drawings(page)
+    rules = find_rules(page, drawings)
     strike_out(layer.glyphs, rules, annotated_strikes(page))
-    rows, numbers = layer.rows()
-    if proofing.is_false(page, rows, engine):
+
+    def read(words: Layer, order: tuple[list[Row], list[Row]]) -> tuple[PageReading, list[Raster]]:
+        rows, pictures = with_formulas(page, proofing.mend(page, order[0], engine), rasters)
+        lines = as_lines(with_tables(rows, rules, words.unit), words.place)
+        reading = replace(unread, method=ReadMethod.TEXT_LAYER)
+        return patents.with_lines(reading, lines, as_lines(order[1], words.place)), pictures
+
+    order = layer.rows()
+    if proofing.is_false(page, order[0], engine):
         return None
-    rows, rasters = with_formulas(page, proofing.mend(page, rows, engine), rasters)
-    pictures = tuple(layer.place(raster.box) for raster in rasters if raster.is_large)
-    reading = replace(unread, method=ReadMethod.TEXT_LAYER, pictures=pictures)
-    rows = with_tables(rows, rules, layer.unit)
-    return patents.with_lines(reading, as_lines(rows, layer.place), as_lines(numbers, layer.place))
+    reading, pictures = read(layer, order)
+    if patents.is_specification(reading):
+        return replace(reading, pictures=tuple(layer.place(it.box) for it in pictures if it.is_large))
+    boxes, labels = find_typeset_figures(page, layer, pictures, drawings)
+    if reading.kind is PageKind.FRONT:
+        boxes = largest_below_masthead(boxes, layer.height)
+    elif labels.any():
+        body = layer.only(~labels)
+        reading, _ = read(body, body.rows())
+    return replace(reading, pictures=tuple(layer.place(rectangle(box)) for box in boxes))
 
 
 def _lift_stamps(page: pymupdf.Page, stamps: Layer) -> list[Line]:

@@ -35,6 +35,13 @@ def names_patent(text: str) -> bool:
     return bool(_PATENT.search(text))
 
 
+def is_patent_header(rows: Sequence[str]) -> bool:
+    """Whether the first rows of a page are a patent's running head or masthead, and do not just cite one."""
+    return any(
+        _RUNNING_HEAD.fullmatch(row) or _OFFICE.search(row) or _FIELD_CODE.match(row) for row in rows
+    ) or any(names_patent(row) and len(row) < 50 for row in rows[:2])
+
+
 def is_sheet_header(rows: Sequence[str]) -> bool:
     """Whether the first rows of a page say that it is one of a patent's drawing sheets."""
     return any(_SHEET.search(row) for row in rows) and any(names_patent(row) for row in rows)
@@ -61,6 +68,11 @@ def is_front_page(lines: Sequence[Line]) -> bool:
     if masthead:
         codes |= {line.text[:2] for line in lines if re.match(r"(21|22|54|57)\W* [A-Z]", line.text)}
     return len(codes) >= (2 if masthead else 5) and bool(codes & {"54", "57", "21", "22"})
+
+
+def is_specification(page: PageReading) -> bool:
+    """Whether a patent's running head has been taken off the page."""
+    return page.kind is PageKind.TEXT and any(_RUNNING_HEAD.fullmatch(line.text) for line in page.margins)
 
 
 def with_lines(page: PageReading, lines: Sequence[Line], numbers: Sequence[Line]) -> PageReading:

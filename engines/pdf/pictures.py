@@ -3,43 +3,50 @@
 
 import io
 import math
-import re
 
 import pymupdf
 from PIL import Image, ImageChops
 
-from domain.content import Box, Line, PageKind, PageReading, Picture
-from domain.text import normalise
+from domain.content import Box, PageReading, Picture
 from engines.pdf.document import Damaged, strictly
 from engines.pdf.rasters import MOST_PIXELS, Raster, find_rasters, scan_scale
+from engines.pdf.wording import Wording, find_wording
 
-CAPTION = re.compile(
-    r"(fig(ure)?s?|photo|image|diagram|illustration|exhibit|图|図)\.? ?[A-Z]?-?\d", re.IGNORECASE
-)
-_CAPTION_REACH = 0.06
 # MuPDF stretches an image outwards to whole pixels. Aiming just inside leaves rounding nothing to decide.
 _INSET = 0.02
+# Pixels to a point, below which a raster's own grid would blur what is printed over it.
+_SHARP = 2
 
 
-def cut_picture(document: pymupdf.Document, reading: PageReading, box: Box) -> Picture:
-    caption = _caption(reading.lines, box)
+def cut_all(document: pymupdf.Document, reading: PageReading) -> list[Picture]:
     try:
         with strictly():
-            image = _render(document[reading.number - 1], box, reading.kind)
+            wordings = find_wording(document[reading.number - 1], reading)
+    except Damaged:
+        wordings = [Wording()] * len(reading.pictures)
+    return [_cut(document, reading, *pair) for pair in zip(reading.pictures, wordings, strict=True)]
+
+
+def _cut(document: pymupdf.Document, reading: PageReading, box: Box, wording: Wording) -> Picture:
+    number, caption = reading.number, wording.caption
+    try:
+        with strictly():
+            image = _render(document[number - 1], box, wording.is_lettered)
     except Damaged as damage:
-        return Picture(None, reading.number, box, caption, f"The picture could not be decoded ({damage}).")
-    return Picture(_png(image), reading.number, box, caption)
+        return Picture(None, number, box, caption, f"The picture could not be decoded ({damage}).")
+    png = _png(image.rotate(-wording.turn, expand=True))
+    return Picture(png, number, box, caption, lines=wording.lines, turned=wording.turn)
 
 
-def _render(page: pymupdf.Page, box: Box, kind: PageKind) -> Image.Image:
+def _render(page: pymupdf.Page, box: Box, is_lettered: bool) -> Image.Image:
     rect = pymupdf.Rect(box) * pymupdf.Matrix(page.rect.width, page.rect.height)
-    rasters = find_rasters(page)
+    rasters = [it for it in find_rasters(page) if not is_lettered or min(it.across, it.down) > _SHARP]
     for raster in rasters:
         if max(abs(side) for side in raster.rect - rect) < 0.1:
             return _draw(page, raster.rect, _natural_size(raster), raster.rect)
     # Part of a scan is cut on the scan's own grid, so that it too is the same wherever the scan is placed.
     holders = [raster for raster in rasters if (raster.rect + pymupdf.Rect(-1, -1, 1, 1)).contains(rect)]
-    if kind is PageKind.DRAWING and len(holders) == 1 and min(holders[0].across, holders[0].down) > 2:
+    if len(holders) == 1 and min(holders[0].across, holders[0].down) > _SHARP:
         return _draw(page, holders[0].rect, _natural_size(holders[0]), rect)
     scale = scan_scale(page)
     return _draw(page, rect, (max(round(rect.width * scale), 1), max(round(rect.height * scale), 1)), rect)
@@ -71,21 +78,3 @@ def _png(image: Image.Image) -> bytes:
     buffer = io.BytesIO()
     (image if coloured else red).save(buffer, "PNG", compress_level=3)
     return buffer.getvalue()
-
-
-def _caption(lines: tuple[Line, ...], box: Box) -> str | None:
-    """The nearest line that starts like a caption, below the picture for choice, with its continuation."""
-    beside = [line for line in lines if line.box.x0 < box.x1 and line.box.x1 > box.x0]
-    below = sorted((line for line in beside if line.box.y0 > box.y1 - 0.01), key=lambda line: line.box.y0)
-    above = sorted((line for line in beside if line.box.y1 < box.y0 + 0.01), key=lambda line: line.box.y0)
-    if below and below[0].box.y0 - box.y1 < _CAPTION_REACH and CAPTION.match(below[0].text):
-        caption = below[:1]
-        for line in below[1:4]:
-            last = caption[-1]
-            if last.text.endswith(".") or line.box.y0 - last.box.y1 > 0.5 * (last.box.y1 - last.box.y0):
-                break
-            caption.append(line)
-        return normalise(" ".join(line.text for line in caption))
-    if above and box.y0 - above[-1].box.y1 < _CAPTION_REACH and CAPTION.match(above[-1].text):
-        return normalise(above[-1].text)
-    return None

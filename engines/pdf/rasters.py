@@ -42,7 +42,8 @@ def find_rasters(page: pymupdf.Page) -> list[Raster]:
 
 
 def find_all_rasters(page: pymupdf.Page) -> list[Raster]:
-    placed = [raster for info in page.get_image_info() if (raster := _placed(page, info))]
+    images = page.get_textpage(flags=pymupdf.TEXT_PRESERVE_IMAGES | pymupdf.TEXT_CLIP).extractIMGINFO()
+    placed = [raster for info in images if (raster := _placed(page, info))]
     joined: list[Raster] = []
     for raster in sorted(placed, key=lambda raster: (round(raster.rect.y0), raster.rect.x0)):
         while strip := next((other for other in reversed(joined[-64:]) if _continues(other, raster)), None):
@@ -53,7 +54,10 @@ def find_all_rasters(page: pymupdf.Page) -> list[Raster]:
 
 
 def _placed(page: pymupdf.Page, info: dict[str, float]) -> Raster | None:
-    rect = (pymupdf.Rect(info["bbox"]) * page.rotation_matrix) & page.rect
+    whole, shown = pymupdf.Rect(0, 0, 1, 1) * pymupdf.Matrix(info["transform"]), pymupdf.Rect(info["bbox"])
+    # Word processors clip every picture to its own frame, rounded. That is no crop.
+    is_cropped = max(abs(side) for side in whole - shown) > _TOUCHING
+    rect = ((shown if is_cropped else whole) * page.rotation_matrix) & page.rect
     a, b, c, d, _, _ = pymupdf.Matrix(info["transform"]) * page.rotation_matrix
     if rect.is_empty or a * d == b * c:
         return None

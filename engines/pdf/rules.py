@@ -2,7 +2,6 @@
 """The straight lines drawn on a typeset page, and the words that they strike out."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 import pymupdf
@@ -10,27 +9,21 @@ import pymupdf
 from engines.layout.boxes import Boxes, as_boxes, centres, clusters, heights, middles, widths
 from engines.ocr.tokens import Rectangle
 from engines.pdf.glyphs import Glyphs
+from engines.pdf.paths import Drawing, displayed, shows
 
 _THICKEST = 2.5
 
 
-def find_rules(page: pymupdf.Page) -> Boxes:
+def find_rules(page: pymupdf.Page, drawings: Sequence[Drawing]) -> Boxes:
     """Level and upright lines, in points of the page as displayed. Those drawn in pieces are joined."""
-    boxes = as_boxes(side for path in page.get_cdrawings() if _shows(path) for side in _sides(path))
-    a, b, c, d, e, f = page.rotation_matrix[:]
-    corners = boxes.reshape(-1, 2, 2) @ np.array([[a, b], [c, d]]) + (e, f)
-    boxes = np.hstack([corners.min(axis=1), corners.max(axis=1)])
+    boxes = displayed(page, as_boxes(side for path in drawings if shows(path) for side in _sides(path)))
     level = boxes[(heights(boxes) <= _THICKEST) & (widths(boxes) > heights(boxes))]
     upright = boxes[(widths(boxes) <= _THICKEST) & (heights(boxes) > widths(boxes))]
     swap = [1, 0, 3, 2]
     return np.vstack([_joined(level), _joined(upright[:, swap])[:, swap]])
 
 
-def _shows(path: dict[str, Any]) -> bool:
-    return any(colour and min(colour) < 0.95 for colour in (path.get("color"), path.get("fill")))
-
-
-def _sides(path: dict[str, Any]) -> Iterator[Rectangle]:
+def _sides(path: Drawing) -> Iterator[Rectangle]:
     x0, y0, x1, y1 = path["rect"]
     if path["type"] == "f" and min(x1 - x0, y1 - y0) <= _THICKEST:
         yield path["rect"]

@@ -15,6 +15,8 @@ from engines.ocr.scattered import read_scattered
 from engines.ocr.tokens import as_lines
 from engines.ocr.turning import find_turn
 from engines.pdf import patents
+from engines.pdf.covers import find_cover_drawing
+from engines.pdf.scanned_figures import without_figures
 from engines.pdf.tables import with_tables
 
 _WELL_READ = 0.85
@@ -55,11 +57,25 @@ def read_scan(
         is_sheet = names_patent and not _lies_within(box, embedded)
         pictures = (box,) if is_sheet else embedded or (box,)
         return replace(page, kind=PageKind.DRAWING, pictures=pictures, margins=(*page.margins, *head))
-    diagrams = patents.find_diagrams(ink, heading)
-    ink = patents.without_cover_drawing(ink, heading)
-    return _read_writing(
-        page, replace(scan, ink=ink if ink is not scan.ink else ink.without_grids()), diagrams
-    )
+    return _read_text_page(page, scan, heading)
+
+
+def _read_text_page(page: PageReading, scan: Scan, heading: list[str]) -> PageReading:
+    """A patent keeps its drawings to its sheets and its front page. Other documents set them in the text."""
+    if not patents.is_patent_header(heading):
+        ink, figures = without_figures(scan, page.width)
+        if figures:
+            reading = _read_writing(page, replace(scan, ink=ink.without_grids()), ink.graphics[:0])
+            if reading.kind is PageKind.BLANK:
+                return replace(page, method=ReadMethod.OCR, pictures=figures)
+            if reading.kind is PageKind.TEXT and not patents.is_specification(reading):
+                return replace(reading, pictures=figures)
+    ink = patents.without_cover_drawing(scan.ink, heading)
+    ink = ink.without_grids() if ink is scan.ink else ink
+    reading = _read_writing(page, replace(scan, ink=ink), patents.find_diagrams(scan.ink, heading))
+    if reading.kind is PageKind.FRONT:
+        return replace(reading, pictures=find_cover_drawing(scan.ink, reading.lines))
+    return reading
 
 
 def _lies_within(drawing: Box, embedded: tuple[Box, ...]) -> bool:

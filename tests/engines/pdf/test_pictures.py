@@ -31,11 +31,19 @@ def test_a_raster_keeps_its_own_pixels_wherever_it_is_placed(press):
     assert [pixels(picture) == diagram for picture in cut(press)] == [True] * 12
 
 
-def test_a_picture_on_a_turned_page_is_upright(press):
-    page = press.page(TEXT)
+@pytest.mark.parametrize(("rotation", "turned"), [(90, 0), (0, 90), (180, 270)])
+def test_a_picture_is_as_upright_as_the_writing_beside_it(press, rotation, turned):
+    page = press.page()
+    page.insert_text((100, 600), TEXT, rotate=90)
     page.insert_image((200, 200, 400, 600), stream=press.png(press.diagram()), rotate=90)
-    page.set_rotation(90)
-    assert [pixels(picture) for picture in cut(press)] == [press.diagram()]
+    page.insert_text((415, 600), "Figure 1. The pump", rotate=90)
+    page.set_rotation(rotation)
+    [picture] = cut(press)
+    assert (pixels(picture), picture.turned, picture.caption) == (
+        press.diagram(),
+        turned,
+        "Figure 1. The pump",
+    )
 
 
 def test_a_picture_has_its_page_box_and_caption(press):
@@ -109,8 +117,14 @@ def test_a_one_bit_stencil_is_black_on_white_and_no_formula():
     assert max(pixels(picture).getcolors())[1] == (255, 255, 255)
 
 
-def test_a_drawn_flowchart_strikes_nothing_and_is_no_table():
-    [page] = read_pages(FIXTURES / "flowchart.pdf", 1, 1)
+def test_a_drawn_flowchart_has_its_own_words_and_the_table_stays_text():
+    path = FIXTURES / "flowchart.pdf"
+    [page] = read_pages(path, 1, 1)
+    [picture] = cut_pictures(path, page)
     texts = [line.text for line in page.lines]
-    assert {"WARM CELL 504", "Iron phosphate\t3.65 V\t2 degrees"} <= set(texts)
-    assert sum("\t" in text for text in texts) == 4
+    assert "Iron phosphate\t3.65 V\t2 degrees" in texts
+    assert (sum("\t" in text for text in texts), "WARM CELL 504" in texts) == (4, False)
+    assert picture.caption == "FIG. 5 Charging method"
+    assert [line.text[-3:] for line in picture.lines] == ["502", "504", "506", "508"]
+    assert (picture.lines[1].text, picture.lines[1].confidence) == ("WARM CELL 504", 1)
+    assert picture.lines[1].box == pytest.approx((0.2, 0.34, 0.6, 0.4), abs=0.04)
