@@ -1,69 +1,85 @@
 """The step that assembles a document's one text, and writes all that is a span of it."""
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, count, repeat
+from typing import Any, TypeVar
 
 from actors import documents, sources, tasks
+from actors.services import Services
 from actors.steps import Handler, Run
 from domain.audit import Relation
-from domain.citations import touched
-from domain.content import DocumentText
+from domain.content import PlacedLine
 from domain.kinds import detect_kind
 from domain.states import DocumentState
 from domain.text import content_hash
 from domain.work import Step
-from engines import formats, layout
-from engines.segments import Segment, Segments, segment
+from engines.segments import Segment, Segments, segment_file, segment_pages
 from storage.blobs import whole
 from storage.database import insert
 from storage.ledger import Change
-from storage.models import Chunk, Cited, Document, PageContent, Placement, Sentence, Text, TextBlock
+from storage.models import (
+    Chunk,
+    Cited,
+    Document,
+    Entity,
+    Page,
+    PageContent,
+    Placement,
+    Sentence,
+    Text,
+    TextBlock,
+)
+from storage.models.texts import Passage
+
+Row = TypeVar("Row", bound=Passage)
 
 
 async def extract_text(run: Run) -> None:
     document = await Document.get(id=run.row.entity_id)
-    services, content_type = run.services, document.content_type
-    assert content_type, "set on the way to NORMALIZED"
-    if pages := await PageContent.readings(document):
-        read = await services.cpu.run(layout.assemble, pages)
-    else:
-        async with sources.readable(services, document) as path:
-            read = await services.cpu.run(formats.read_text, path, content_type, document.charset)
-    cut = await services.cpu.run(segment, read, content_type)
-    crops = [
-        await services.blobs.put(document.corpus_id, whole(each.png)) if each.png else None
-        for each in read.blocks
-    ]
+    cut = await _read(run.services, document)
+    crops = {
+        position: await run.services.blobs.put(document.corpus_id, whole(png))
+        for position, png in cut.formulas.items()
+    }
+    pages = await Page.filter(**document.as_owner()).order_by("number")
     async with run.commit() as change:
         await change.move(
             document,
             DocumentState.TEXT_EXTRACTED,
-            detail={"characters": len(read.text), "chunks": len(cut.chunks)},
-            content_hash=content_hash(read.text),
+            detail={"characters": len(cut.text), "chunks": len(cut.chunks)},
+            content_hash=content_hash(cut.text),
             chunk_count=len(cut.chunks),
-            kind=document.kind or detect_kind(read.text, {page.kind for page in pages}),
-            legends=list(dict.fromkeys(legend for marks in read.marks for legend in marks.legends)),
+            kind=document.kind or detect_kind(cut.text, {page.kind for page in pages}),
+            legends=list(dict.fromkeys(legend for marks in cut.signposts.marks for legend in marks.legends)),
         )
-        await _save_text(document, read, cut)
-        await _save_spans(change, document, read, cut, crops)
+        await _save_text(document, cut)
+        await _save_spans(change, document, cut, crops)
         for page in pages:
             if page.problem:
                 await tasks.ask_about_page(change, document, page.number, page.problem)
         await change.enqueue(Step.INDEX, document)
         await change.enqueue(Step.EXTRACT_IMAGES, document)
-        if read.text:
+        if cut.text:
             await _mark_same_text(change, document)
 
 
-async def _save_text(document: Document, read: DocumentText, cut: Segments) -> None:
-    owner = document.as_owner()
-    await Text.create(**owner, text=read.text, layout=Text.encode(cut.signposts))
-    spans = {span.page: span for span in read.pages}
-    by_page = groupby(sorted(read.lines, key=lambda line: line.page), key=lambda line: line.page)
-    lines = {page: [list(line) for line in placed] for page, placed in by_page}
+async def _read(services: Services, document: Document) -> Segments:
+    content_type = document.content_type
+    assert content_type, "set on the way to NORMALIZED"
+    if pages := await PageContent.readings(document):
+        [cut] = await services.cpu.run(segment_pages, pages, content_type)
+        return cut
+    async with sources.readable(services, document) as path:
+        return await services.cpu.run(segment_file, path, content_type, document.charset)
 
-    def placement(number: int) -> Placement:
+
+async def _save_text(document: Document, cut: Segments) -> None:
+    owner = document.as_owner()
+    await Text.create(**owner, text=cut.text, layout=Text.encode(cut.signposts))
+    spans = {span.page: span for span in cut.signposts.pages}
+
+    def placement(number: int, lines: Sequence[PlacedLine]) -> Placement:
         marks, span = cut.signposts.marks_of(number), spans.get(number)
         return Placement(
             **owner,
@@ -73,37 +89,38 @@ async def _save_text(document: Document, read: DocumentText, cut: Segments) -> N
             printed=marks.printed,
             bates=marks.bates,
             legends=list(marks.legends),
-            lines=lines.get(number, []),
+            lines=[list(line) for line in lines],
         )
 
-    await insert(Placement, map(placement, range(1, (document.page_count or 0) + 1)))
+    numbers = range(1, (document.page_count or 0) + 1)
+    await insert(Placement, map(placement, numbers, chain(cut.lines, repeat(()))))
 
 
-async def _save_spans(
-    change: Change, document: Document, read: DocumentText, cut: Segments, crops: Sequence[str | None]
-) -> None:
-    def columns(segments: Sequence[Segment]) -> Iterator[dict[str, Any]]:
-        for position, (start, end, place) in enumerate(segments):
-            where = {"position": position, "start": start, "end": end, "cite": Cited.encode(place)}
-            yield document.as_owner() | where | {"text": read.text[start:end], "created_at": change.now}
+async def _save_spans(change: Change, document: Document, cut: Segments, crops: Mapping[int, str]) -> None:
+    """A batch at a time, since a long document's rows would not all fit in memory."""
+    positions: defaultdict[type[Passage], Iterator[int]] = defaultdict(count)
 
-    chunks = [Chunk(**values) for values in columns(cut.chunks)]
-    blocks = [
-        TextBlock(**values, kind=block.kind, level=block.level, blob=crop)
-        for values, block, crop in zip(columns(cut.blocks), read.blocks, crops, strict=True)
-    ]
-    await insert(Chunk, chunks)
-    await insert(TextBlock, blocks)
-    for row in (*chunks, *blocks):
-        change.link(document, Relation.EXTRACTED, row)
+    def row(model: type[Row], source: Entity, segment: Segment, **values: Any) -> Row:
+        start, end, place = segment
+        where = {"position": next(positions[model]), "start": start, "end": end, "cite": Cited.encode(place)}
+        made = model(
+            **document.as_owner(), **where, **values, text=cut.text[start:end], created_at=change.now
+        )
+        change.link(source, Relation.EXTRACTED, made)
+        return made
 
-    def sentence(values: dict[str, Any]) -> Sentence:
-        block = touched(blocks, values["start"], values["end"])[0]
-        row = Sentence(**values, block_id=block.id)
-        change.link(block, Relation.EXTRACTED, row)
-        return row
-
-    await insert(Sentence, map(sentence, columns(cut.sentences)))
+    await insert(Chunk, (row(Chunk, document, segment) for segment in cut.chunks))
+    for batch in cut.blocks.batches():
+        blocks = [row(TextBlock, document, each.span, kind=each.kind, level=each.level) for each in batch]
+        for block in blocks:
+            block.blob = crops.get(block.position)
+        await insert(TextBlock, blocks)
+        sentences = (
+            row(Sentence, block, segment, block_id=block.id)
+            for block, each in zip(blocks, batch, strict=True)
+            for segment in each.sentences
+        )
+        await insert(Sentence, sentences)
 
 
 async def _mark_same_text(change: Change, document: Document) -> None:

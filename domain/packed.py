@@ -37,4 +37,4 @@ class Packed(Collection[Value]):
         return self._length
 
     def __contains__(self, value: object) -> bool:
-        return value in iter(self)
+        return any(value == held for held in self)

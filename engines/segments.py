@@ -1,12 +1,22 @@
-"""Cuts a document's text into chunks, blocks and sentences, each with its cite."""
+"""Makes a document's text and cuts it into chunks, blocks and sentences, each with its cite.
 
+Both happen in one call, and the results are packed, so that a long document is in no process twice.
+"""
+
+import gc
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from domain.chunking import chunk
 from domain.citations import Place, Signposts
-from domain.content import ContentType, DocumentText
-from engines import sentences
+from domain.content import Block, BlockKind, ContentType, DocumentText, PageReading, PlacedLine
+from domain.packed import Packed
+from engines import formats, layout, sentences
+
+_PAGES_AT_ONCE = 50
 
 
 class Segment(NamedTuple):
@@ -15,14 +25,35 @@ class Segment(NamedTuple):
     place: Place
 
 
+class CutBlock(NamedTuple):
+    span: Segment
+    kind: BlockKind
+    level: int | None
+    sentences: list[Segment]
+
+
 @dataclass(frozen=True, slots=True)
 class Segments:
-    """`blocks` has one for each of the text's blocks."""
-
+    text: str
     signposts: Signposts
-    chunks: list[Segment]
-    blocks: list[Segment]
-    sentences: list[Segment]
+    lines: Packed[list[PlacedLine]]
+    """Of each page in turn, up to the last that has any."""
+    chunks: Packed[Segment]
+    blocks: Packed[CutBlock]
+    formulas: dict[int, bytes]
+    """Their pictures, by the position of the block."""
+
+
+def segment_pages(pages: Collection[PageReading], content_type: ContentType) -> Packed[Segments]:
+    """One value, packed so that it keeps none of this process's memory from being given back."""
+    packed = Packed([segment(layout.assemble(pages), content_type)])
+    # Empties the interpreter's free lists, whose few objects lie scattered over all the memory just used.
+    gc.collect()
+    return packed
+
+
+def segment_file(path: Path, content_type: ContentType, charset: str | None) -> Segments:
+    return segment(formats.read_text(path, content_type, charset), content_type)
 
 
 def segment(read: DocumentText, content_type: ContentType) -> Segments:
@@ -31,9 +62,22 @@ def segment(read: DocumentText, content_type: ContentType) -> Segments:
     def placed(start: int, end: int) -> Segment:
         return Segment(start, end, signposts.place(start, end))
 
+    def cut(block: Block) -> CutBlock:
+        within = [placed(*span) for span in sentences.split(read.text, [block])]
+        return CutBlock(placed(block.start, block.end), block.kind, block.level, within)
+
     return Segments(
+        read.text,
         signposts,
-        [placed(*span) for span in chunk(read.text)],
-        [placed(block.start, block.end) for block in read.blocks],
-        [placed(*span) for span in sentences.split(read.text, read.blocks)],
+        Packed(_lines_by_page(read), _PAGES_AT_ONCE),
+        Packed(placed(*span) for span in chunk(read.text)),
+        Packed(map(cut, read.blocks)),
+        {position: block.png for position, block in enumerate(read.blocks) if block.png},
     )
+
+
+def _lines_by_page(read: DocumentText) -> Iterator[list[PlacedLine]]:
+    by_page = defaultdict(list)
+    for line in read.lines:
+        by_page[line.page].append(line)
+    return (by_page[number] for number in range(1, max(by_page, default=0) + 1))

@@ -1,6 +1,6 @@
 """Joins pages, each read alone, into a document's one text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from domain.content import DocumentText, PageMarks, PageReading
@@ -15,12 +15,12 @@ from engines.layout.upright import upright
 from engines.layout.writing import write
 
 
-def assemble(pages: Sequence[PageReading]) -> DocumentText:
+def assemble(pages: Collection[PageReading]) -> DocumentText:
     """The text of the pages in blocks, which run on over columns and pages, and all that cites it."""
     edges = [find_edges(upright(page)) for page in sorted(pages, key=lambda page: page.number)]
     marks = find_marks(edges)
     rows = list(_body(edges, marks))
-    del edges
+    del edges  # Packed pages are in memory only until here.
     drafts = group(rows, unread={page.number for page in pages if page.problem})
     return replace(write(drafts, Spelling([row.text for row in rows])), marks=marks)
 

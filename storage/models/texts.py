@@ -11,6 +11,7 @@ from tortoise import fields
 from domain.audit import EntityKind
 from domain.citations import Place, Signposts
 from domain.content import BlockKind, Line, OcrName, PageKind, PageReading, PlacedLine, ReadMethod, Word
+from domain.packed import Packed
 from storage.models.base import Entity, belongs_to, choice, optional_choice, sha256
 from storage.models.documents import Derived, Document
 
@@ -69,12 +70,12 @@ class PageContent(Derived):
         }
 
     @classmethod
-    async def readings(cls, document: Document) -> list[PageReading]:
+    async def readings(cls, document: Document) -> Packed[PageReading]:
         """In order, without their words."""
-        pages: list[PageReading] = []
+        pages = Packed[PageReading]()
         for first in range(1, (document.page_count or 0) + 1, _PAGES_AT_ONCE):
             rows = cls.filter(**document.as_owner(), number__gte=first, number__lt=first + _PAGES_AT_ONCE)
-            pages += (
+            pages.extend(
                 _READING.validate_python(each)
                 for (each,) in await rows.order_by("number").values_list("content")
             )

@@ -1,0 +1,42 @@
+import tracemalloc
+
+from domain.content import ContentType
+from domain.packed import Packed
+from engines.layout import assemble
+from engines.segments import segment_pages
+from tests.support.readings import FULL, column, reading
+
+
+def pages(count):
+    """The second is blank."""
+    for number in range(1, count + 1):
+        yield reading(number, column(*(f"{number}x{n} {FULL}. It shuts." for n in range(30) if number != 2)))
+
+
+def held_by(make):
+    tracemalloc.start()
+    try:
+        kept = make()
+        return tracemalloc.get_traced_memory()[0], kept
+    finally:
+        tracemalloc.stop()
+
+
+def test_packed_values_come_back_whole_and_more_than_once():
+    packed = Packed(range(5), batch=2)
+    packed.extend([5])
+    assert (list(packed), list(packed), len(packed)) == (list(range(6)), list(range(6)), 6)
+    assert (3 in packed, 7 in packed, bool(Packed())) == (True, False, False)
+
+
+def test_packed_pages_give_the_same_text_with_each_pages_own_lines():
+    read, [cut] = assemble(list(pages(3))), segment_pages(Packed(pages(3), batch=2), ContentType.PDF)
+    assert cut.text == read.text
+    assert list(cut.lines) == [[line for line in read.lines if line.page == n] for n in (1, 2, 3)]
+    assert [block.span[:2] for block in cut.blocks] == [(block.start, block.end) for block in read.blocks]
+
+
+def test_a_worker_holds_little_more_of_a_document_than_its_text():
+    sent = segment_pages(Packed(pages(20)), ContentType.PDF)
+    held, [cut] = held_by(lambda: list(sent))
+    assert held < 2 * len(cut.text)
