@@ -55,7 +55,11 @@ def look_at(picture: Image.Image) -> Sight | None:
 
 
 def as_border(sight: Sight) -> Ornament | None:
-    is_border = _is_rule(sight) or (sight.share > 0.85 and (_is_wash(sight) or _is_empty_frame(sight)))
+    is_border = (
+        _is_rule(sight)
+        or (sight.share > 0.7 and _is_wash(sight))
+        or (sight.share > 0.85 and _is_empty_frame(sight))
+    )
     return Ornament(OrnamentKind.BORDER, sure=True) if is_border else None
 
 
@@ -73,7 +77,7 @@ def _is_rule(sight: Sight) -> bool:
 def _is_wash(sight: Sight) -> bool:
     """One colour, or a steady passage between colours. Even a blurred photograph has more to it."""
     if min(sight.ink.shape) < 8:
-        return False
+        return bool(np.ptp(sight.colours, axis=(0, 1)).max() < _FAINT)
     inner = sight.colours[2:-2, 2:-2].astype(np.float32)
     if max(np.abs(np.diff(inner, axis=axis)).max() for axis in (0, 1)) > _FAINT:
         return False
@@ -109,17 +113,22 @@ def as_barcode(sight: Sight) -> Ornament | None:
 
 def as_matrix_code(sight: Sight) -> Ornament | None:
     """QR, Data Matrix and their kin: square cells, half of them dark, and a mark to find them by."""
-    dark = sight.dark
-    if sight.elongation > 1.1 or not 0.35 < dark.mean() < 0.68 or min(dark.shape) < 20:
-        return None
-    across, down = _count_cells(dark), _count_cells(dark.T)
-    if not across or across != down:
-        return None
-    middles = [((np.arange(across) + 0.5) * side / across).astype(int) for side in dark.shape]
-    cells = dark[np.ix_(*middles)]
-    if any(_has_finder(np.rot90(cells, turns)) for turns in range(4)):
-        return Ornament(OrnamentKind.BARCODE, sure=True)
-    return None
+    # A line of print may stand under the code or over it.
+    squares = (sight.dark[: sight.dark.shape[1]], sight.dark[-sight.dark.shape[1] :], sight.dark)
+    is_code = sight.elongation < 1.4 and any(map(_is_matrix, squares))
+    return Ornament(OrnamentKind.BARCODE, sure=True) if is_code else None
+
+
+def _is_matrix(dark: Mask) -> bool:
+    if not 0.35 < dark.mean() < 0.68 or min(dark.shape) < 20:
+        return False
+    x, y, width, height = cv2.boundingRect(dark.astype(np.uint8))
+    dark = dark[y : y + height, x : x + width]
+    across = _count_cells(dark) if min(width, height) >= 20 else None
+    if not across:
+        return False
+    cells = dark[np.ix_(*(((np.arange(across) + 0.5) * side / across).astype(int) for side in dark.shape))]
+    return any(_has_finder(np.rot90(cells, turns)) for turns in range(4))
 
 
 def _count_cells(dark: Mask) -> int | None:
@@ -146,12 +155,16 @@ def _has_finder(cells: Mask) -> bool:
 def as_logo(sight: Sight) -> Ornament | None:
     """A few bold shapes in flat colours. A drawing has fine lines, and a photograph has shading."""
     ink = sight.ink
-    if min(ink.shape) < 8 or sight.side > 1200 or ink.mean() < 0.15 or _flatness(sight) < 0.85:
+    if min(ink.shape) < 8 or sight.side > 1200 or ink.mean() < 0.15:
         return None
     if _fine_share(ink) > 0.25 or _detail(sight) > 16:
         return None
     is_coloured = (_strongest(sight.colours) + _strongest(-sight.colours) > _PLAIN)[ink].mean() > 0.3
-    return Ornament(OrnamentKind.LOGO, sure=bool(is_coloured and sight.side <= _ICON_PIXELS))
+    if _flatness(sight) > 0.85:
+        return Ornament(OrnamentKind.LOGO, sure=bool(is_coloured and sight.side <= _ICON_PIXELS))
+    # Small lettering is nearly all edge, and an icon may be shaded. Unlike photographs, they stand on paper.
+    is_small = sight.side <= _ICON_PIXELS or (sight.side <= 4 * _ICON_PIXELS and sight.elongation > 1.8)
+    return Ornament(OrnamentKind.LOGO, sure=False) if is_small and is_coloured and ink.mean() < 0.85 else None
 
 
 def _flatness(sight: Sight) -> float:
