@@ -60,7 +60,8 @@ def _above(picture: Box, text: Box) -> float | None:
 
 def _beside(picture: Box, text: Box) -> float | None:
     is_level = text.y0 < picture.y1 and text.y1 > picture.y0
-    return max(text.x0 - picture.x1, picture.x0 - text.x1) if is_level else None
+    # One that stands in the margin may be twice as far off.
+    return max(text.x0 - picture.x1, picture.x0 - text.x1) / 2 if is_level else None
 
 
 def _is_parted(picture: Box, caption: Box, lines: Sequence[Line]) -> bool:
@@ -113,6 +114,10 @@ def _unnumbered(picture: Box, lines: Sequence[Line], pictures: Sequence[Box]) ->
         return []
     first = min(under, key=lambda line: line.box.y0)
     paragraph, em = _paragraph(first, lines), _em(first)
+    # What is nearer to the next picture is the title of that one.
+    ahead = (gap for other in pictures if (gap := _above(other, first.box)) is not None)
+    if any(gap < first.box.y0 - picture.y1 for gap in ahead):
+        return []
     x0, _, x1, _ = _extent(paragraph)
     body = [line for line in lines if len(line.text) > 45 and line not in paragraph]
     is_flush = any(abs(line.box.x0 - x0) < 2 for line in body) or abs(x0 - picture.x0) < 2

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from domain.content import Box, Line
-from engines.layout.boxes import Boxes, Numbers, as_boxes, heights, hull, widths
+from domain.content import Box, Line, LineRole
+from engines.layout.boxes import Boxes, Numbers, as_boxes, centres, heights, hull, widths
 from engines.ocr.ink import Ink
 from engines.pdf.areas import centred_in, gaps, hulls, padded, sizes, touching, within
 
@@ -23,27 +23,30 @@ def largest_below_masthead(figures: Boxes, page_height: float) -> Boxes:
 def find_cover_drawing(ink: Ink, lines: Sequence[Line]) -> tuple[Box, ...]:
     """One or none."""
     (height, width), unit = ink.image.shape, ink.writing.unit
-    text = ink.levelled(
-        as_boxes(line.box for line in lines if _WORDY.search(line.text)) * ((width, height) * 2)
-    )
-    graphics = ink.graphics[
-        (widths(ink.graphics) > 3 * unit) & (ink.graphics[:, 1] > _MASTHEAD_DEPTH * height)
-    ]
-    # The rules between the fields are one graphic too, but run round much text.
-    graphics = graphics[[centred_in(text, graphic).sum() < 0.3 * len(text) for graphic in graphics]]
+    wordy = [line for line in lines if _WORDY.search(line.text)]
+    text = ink.levelled(as_boxes(line.box for line in wordy) * ((width, height) * 2))
     columns = _columns(text, width, height)
-    graphics = graphics[centred_in(graphics, columns)]
+    graphics = _drawn_graphics(ink, text, columns)
     if not len(graphics):
         return ()
-    for graphic in graphics:
-        text = text[~within(text, padded(graphic, unit))]
-    room = _room(graphics[sizes(graphics).argmax()], text, columns)
+    largest = graphics[sizes(graphics).argmax()]
+    # Labels that were read stand within a graphic, or far apart on their line.
+    is_spread = np.array([line.role is LineRole.TABLE_ROW for line in wordy], dtype=bool)
+    is_label = np.any([within(text, padded(graphic, unit)) for graphic in graphics], axis=0)
+    room = _room(largest, text[~is_label & ~(is_spread & (text[:, 1] > largest[1]))], columns)
     marks = np.vstack([ink.writing.boxes, ink.graphics, ink.rules])
-    drawn = _without_dust(marks[within(marks, padded(room, unit / 3))], unit)
+    drawn = _without_strays(marks[within(marks, padded(room, unit / 3))], unit, width)
     if not len(drawn) or min(np.ptp(hull(drawn).reshape(2, 2), axis=0)) < 8 * unit:
         return ()
     box = padded(hull(drawn), unit)
     return (ink.on_page([*np.maximum(box[:2], room[:2]), *np.minimum(box[2:], room[2:])]),)
+
+
+def _drawn_graphics(ink: Ink, text: Boxes, columns: Numbers) -> Boxes:
+    graphics = ink.graphics[(widths(ink.graphics) > 3 * ink.writing.unit) & centred_in(ink.graphics, columns)]
+    graphics = graphics[graphics[:, 1] > _MASTHEAD_DEPTH * len(ink.image)]
+    # The rules between the fields are one graphic too, but run round much text.
+    return graphics[[centred_in(text, graphic).sum() < 0.3 * len(text) for graphic in graphics]]
 
 
 def _columns(text: Boxes, width: float, height: float) -> Numbers:
@@ -68,14 +71,17 @@ def _room(drawing: Numbers, text: Boxes, page: Numbers) -> Numbers:
     return np.array([left, min(top, y0), right, max(bottom, y1)])
 
 
-def _without_dust(marks: Boxes, unit: float) -> Boxes:
-    """A broken line is all specks, so only those that stand well apart from the rest are dust."""
+def _without_strays(marks: Boxes, unit: float, page_width: float) -> Boxes:
+    """Without dust, or a bar code in the margin. A broken line is all specks, but they keep together."""
     groups = touching(padded(marks, 1.5 * unit))
     boxes = hulls(marks, groups)
+    is_upright_strip = heights(boxes) > 4 * widths(boxes)
+    in_margin = is_upright_strip & (np.abs(centres(boxes) / page_width - 0.5) > 0.36)
     is_solid = np.array([len(group) >= 8 for group in groups], dtype=bool) | (
         np.minimum(widths(boxes), heights(boxes)) > 4 * unit
     )
+    is_solid &= ~in_margin
     if not is_solid.any():
         return boxes[:0]
     is_label = (heights(boxes) > 0.7 * unit) & (gaps(boxes, hull(boxes[is_solid])) < 8 * unit)
-    return np.asarray(boxes[is_solid | is_label])
+    return np.asarray(boxes[is_solid | (is_label & ~in_margin)])

@@ -92,7 +92,7 @@ def _are_bold(paths: Paths, em: float) -> Mask:
 
 def _is_framed(edges: Boxes, box: Numbers) -> bool:
     """Whether straight lines run along most of the top and the bottom."""
-    level = edges[heights(edges) < 3]
+    level = edges[(heights(edges) < 3) & (widths(edges) > 2)]
 
     def is_ruled(y: float) -> bool:
         lines = level[np.abs(level[:, 1] - y) < 4]

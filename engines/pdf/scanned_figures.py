@@ -91,19 +91,17 @@ def _role(ink: Ink, graphic: Numbers, box: Numbers, phrases: Phrases) -> Role:
         # A photograph, unless it is the shading of a table or a redaction.
         is_plain = dark.mean() > 0.97 or (prose > 1 and cover > 0.15)
         return Role.TEXT if is_plain else Role.DRAWING
-    rim = max(round(ink.writing.unit), 1)
-    is_framed = (
-        min(dark[:rim].any(axis=0).mean(), dark[-rim:].any(axis=0).mean(), dark[:, :rim].any(axis=1).mean())
-        > 0.9
+    rim, count = max(round(ink.writing.unit), 1), centred_in(phrases.boxes, box).sum()
+    top, bottom, side = (edge.any(axis=0).mean() > 0.9 for edge in (dark[:rim], dark[-rim:], dark[:, :rim].T))
+    is_ruled, is_written = ink.is_ruled(graphic, 0.85), cover > 0.06 and count >= 6
+    if top and bottom and side and (prose > 1 or is_ruled):
+        return Role.TEXT if prose > 1 or is_written else Role.BOX
+    # A table may be open at the sides. It holds more than the boxes of a flowchart do.
+    is_table = (
+        is_ruled and (top or bottom) and is_written and count >= 12 and widths(box[None])[0] > 20 * phrases.em
     )
-    if is_framed and (prose > 1 or ink.is_ruled(graphic, 0.85)):
-        return (
-            Role.TEXT
-            if prose > 1 or (cover > 0.06 and centred_in(phrases.boxes, box).sum() >= 6)
-            else Role.BOX
-        )
     is_form = prose > 2 and (cover > 0.25 or ink.is_ruled(graphic))
-    return Role.TEXT if is_form else Role.DRAWING
+    return Role.TEXT if is_table or is_form else Role.DRAWING
 
 
 def _read_near(marks: list[Mark], phrases: Phrases, scan: Scan, runs: list[Indices]) -> Phrases:
