@@ -54,10 +54,11 @@ _PREFIX = re.compile(rf"{_WORD}|(?P<sign>{_SIGN})|第(?P<ordinal>\d{{1,3}}[A-Z]?
 _LETTER = r"[A-Za-zＡ-Ｚａ-ｚ](?![A-Za-z])"
 _BRACKETED = r"[(（](?:[A-Za-zＡ-Ｚａ-ｚ]|\d(?=[)）]))[)）]"
 _LABEL = re.compile(
-    r"(?P<number>\d[\dlO]{0,2}(?![a-z]{2})|\d{1,3}|(?<=\. )[lI][\dO]?(?=[A-H]?\b)|(?<![A-Za-z])[A-Z][-.]?\d{1,2})"
+    r"(?P<number>\d[\dlO]{0,2}(?![a-z]{2})|\d{1,3}"
+    r"|(?<=\. )[lI][\dO]?(?=[A-H]?\b)|(?<![A-Za-z])[A-Z][-.]?\d{1,2})"
     r"(?!\d|,\d{3})(?P<section>(?:\.\d{1,2}(?!\d)){0,2})"
     rf"(?P<suffix>{_LETTER}|(?P<twice>[A-Z])(?P=twice)\b|{_BRACKETED}| \([a-z]\)"
-    r"| [A-H](?=[,;)]| (?:is|are|and|shows?|illustrates?|depicts?)\b))?"
+    r"| [A-H](?=[,;)]|-[B-Z]\b| (?:is|are|and|shows?|illustrates?|depicts?)\b))?"
 )
 _LONE_LETTER = re.compile(rf"[B-Z](?![\w'’-])|[b-z](?![\w.'’-])|[B-Z](?=-)|{_BRACKETED}")
 _SUBNUMBER = re.compile(r"[-‑–](\d{1,2})(?![\dA-Za-z(])")
@@ -184,7 +185,8 @@ _HEADING = re.compile(
     r"(?:DESCRIPTION|EXPLANATION)S?\s{1,3}OF\s[A-Z\s]{0,40}?(?:DRAWING|FIGURE)"
     r"|(?im:^[^\n.]{0,30}(?:description|explanation|list|table)s? of [a-z ]{0,40}?(?:drawing|figure)"
     r"[a-z/() ]{0,16}[.:]?$|^\W{0,3}(?:the )?(?:drawings|figures)\W{0,3}$)"
-    r"|附\s?图\s?说\s?明|圖式簡單說明|図面の簡単な説明|도면의 간단한 설명|(?i:Kurzbeschreibung der (?:Zeich|Fig))"
+    r"|附\s?图\s?说\s?明|圖式簡單說明|図面の簡単な説明|도면의 간단한 설명"
+    r"|(?i:Kurzbeschreibung der (?:Zeich|Fig))"
 )
 _LEAD_IN = re.compile(
     r"(?i:(?:accompany|annex|append|attach|follow)\w{2,3}\s{1,3}(?:\w{1,12}\s)?(?:drawing|figure)"

@@ -4,19 +4,19 @@ import io
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import cv2
 import numpy as np
 from PIL import Image, ImageChops
 
 from domain.content import Box, Line, Picture
-from engines.figures.sheets.geometry import grown, turn_box
-from engines.figures.sheets.labels import Label
+from engines.figures.sheets.geometry import as_shares, grown
 from engines.figures.sheets.lettering import Run
 from engines.figures.sheets.marks import Marks
+from engines.figures.sheets.sharing import Figure
 from engines.figures.sheets.sheet import Sheet
-from engines.layout.boxes import Mask, Numbers, as_boxes, as_fractions, hull
+from engines.layout.boxes import Numbers, as_boxes, as_fractions, hull
 from engines.ocr.scattered import in_reading_order, without_stray_signs
 from engines.ocr.tokens import Placing, Token, as_lines, rectangle
 
@@ -27,15 +27,6 @@ _LEAD_LINE = "-–—−_~～一=,.:;·`^\\/|<>→←↑↓ "
 _WRITING = re.compile(rf"[.-]\d*\.?\d.*|[^{re.escape(_LEAD_LINE)}](?:.*[^{re.escape(_LEAD_LINE)}])?")
 
 
-@dataclass(frozen=True, eq=False)
-class Figure:
-    label: Label | None
-    own: Mask
-    foreign: Mask
-    """The marks of other figures, and furniture. Dust is neither its own nor foreign."""
-    runs: Sequence[Run]
-
-
 def crop_figure(sheet: Sheet, marks: Marks, figure: Figure) -> Picture:
     label, turns = figure.label, _turns(figure)
     extent = hull(np.vstack([marks.boxes[figure.own], *([label.box] if label else [])]))
@@ -43,8 +34,7 @@ def crop_figure(sheet: Sheet, marks: Marks, figure: Figure) -> Picture:
     image = _whitened(sheet.cut_out(frame), marks, figure, frame).rotate(90 * turns, expand=True)
 
     def place(box: Sequence[float]) -> Box:
-        shares = (np.array(box) - np.tile(frame[:2], 2)) / np.tile(frame[2:] - frame[:2], 2)
-        return as_fractions(turn_box(shares, (1, 1), turns), 1, 1)
+        return as_fractions(as_shares(np.array(box), frame, turns), 1, 1)
 
     picture = replace(
         sheet.picture,

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 from rapidfuzz import fuzz
 
-from domain.content import Box
-from engines.figures.sheets.geometry import covered, gaps, grown, turn_box
+from engines.figures.sheets.geometry import as_shares, covered, gaps, grown
 from engines.figures.sheets.labels import Label
 from engines.figures.sheets.lettering import Run
 from engines.figures.sheets.marks import Marks
+from engines.figures.sheets.sheet import Sheet
 from engines.layout.boxes import Mask, Numbers, as_boxes, heights, hull, widths
 
 _STAMP = re.compile(
@@ -30,15 +30,12 @@ _HEAD_ENDS = 0.14
 _FOOT_STARTS = 0.68
 
 
-def find_furniture(
-    marks: Marks, runs: Sequence[Run], labels: Sequence[Label], page: Numbers, turns: int
-) -> Mask:
-    """`page` is where the whole page lies in the sheet's pixels, once both are turned by `turns`."""
-    found = _border(marks, labels, page)
+def find_furniture(marks: Marks, runs: Sequence[Run], labels: Sequence[Label], sheet: Sheet) -> Mask:
+    found = _border(marks, labels, sheet.page) | _head_rule(marks, sheet)
     for run in runs:
-        x0, y0, x1, y1 = _on_page(run.box, page, turns)
+        x0, y0, x1, y1 = sheet.on_page(run.box)
         is_head = y1 < _HEAD_ENDS and _HEAD.fullmatch(run.text) and _is_alone(run, marks, found)
-        if is_head and ("/" not in run.text[:4] or abs(x0 + x1 - 1) < 0.2) or _STAMP.search(run.text):
+        if (is_head and ("/" not in run.text[:4] or abs(x0 + x1 - 1) < 0.2)) or _STAMP.search(run.text):
             found |= marks.within(grown(run.box, 0.3 * run.height))
         elif y0 > _FOOT_STARTS and _is_signer(run, marks):
             found |= _signatures(run, marks, runs)
@@ -47,8 +44,11 @@ def find_furniture(
     return found
 
 
-def _on_page(box: Numbers, page: Numbers, turns: int) -> Numbers:
-    return turn_box((box - np.tile(page[:2], 2)) / np.tile(page[2:] - page[:2], 2), (1, 1), -turns)
+def _head_rule(marks: Marks, sheet: Sheet) -> Mask:
+    """The line under a sheet's header."""
+    boxes = as_shares(marks.boxes, sheet.page, -sheet.turns)
+    is_rule = marks.drawn & (widths(boxes) > 0.7) & (heights(boxes) < 0.004) & (boxes[:, 3] < _HEAD_ENDS)
+    return is_rule & (boxes[:, 3] < boxes[marks.drawn & ~is_rule, 1].min(initial=1))
 
 
 def _is_alone(run: Run, marks: Marks, border: Mask) -> bool:
@@ -70,10 +70,10 @@ def _signatures(signer: Run, marks: Marks, runs: Sequence[Run]) -> Mask:
     if "NVENT" in signer.text.upper() and not signer.turns:
         words = [run for run in words if run.box[3] > signer.box[1]]
     boxes = as_boxes(run.box for run in words if not marks.is_boxed(run.box, 3 * run.height))
-    boxes = boxes[gaps(signer.box, boxes) < 20 * marks.unit]
+    boxes = boxes[gaps(boxes, signer.box) < 20 * marks.unit]
     block = signer.box
     for _ in range(len(boxes)):
-        block = hull(np.vstack([block, boxes[gaps(block, boxes) < reach]]))
+        block = hull(np.vstack([block, boxes[gaps(boxes, block) < reach]]))
     found = (covered(marks.boxes, grown(block, reach)) > 0.7) & (heights(marks.boxes) < 10 * marks.unit)
     found[0] = False
     return found & ~_hangs_on_drawing(marks, found, block)
@@ -98,6 +98,6 @@ def _border(marks: Marks, labels: Sequence[Label], page: Numbers) -> Mask:
     for mark in np.flatnonzero(wide & tall)[1:] if wide[0] and tall[0] else np.flatnonzero(wide & tall):
         box = marks.boxes[mark]
         is_hollow = not (marks.ids_in(grown(box, -1.5 * marks.unit)) == mark).any()
-        found[mark] = is_hollow and any(covered(label.box[None], box)[0] == 1 for label in labels)
+        found[mark] = is_hollow and any(covered(label.box, box) == 1 for label in labels)
     found[0] = False
     return found

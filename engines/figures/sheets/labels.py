@@ -1,31 +1,31 @@
 """Finds the labels among the writing on a sheet, and tells them from mentions of other figures."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from engines.figures.sheets.geometry import covered, grown, turn_box
+from engines.figures.sheets.geometry import covered, turn_boxes
 from engines.figures.sheets.lettering import LEGIBLE, Run, read_marks
 from engines.figures.sheets.marks import Marks
-from engines.layout.boxes import Mask, Numbers, as_boxes, heights, hull, middles
+from engines.figures.sheets.spelling import Spelling, is_bare, is_clipped, opens_label, spell
+from engines.layout.boxes import Indices, Mask, Numbers, as_boxes, clusters, heights, hull, middles, widths
 from engines.ocr import OcrEngine
 
-_WORD = r"(?i:F ?[I1l|!/.]? ?[GQ] ?(?:U ?R ?[EA]?)?|ABB(?:ILDUNG)?)|[图図圖도]|第(?=.{1,4}[图図圖])"
-# In a draughtsman's hand, the g of Fig is a 9 or a 6, and the F may be a T, a J or an E.
-_HANDWRITTEN = r"[FEP][iI1l][96yC]|[TJHEP7]{1,2}[iI1l][gGq]"
-_PREFIX = re.compile(rf"(?P<lead>[^\w(]{{0,3}})(?:{_WORD}|(?P<rough>{_HANDWRITTEN}))[\W_]{{0,4}}")
-_NUMBER = re.compile(
-    r"(?P<digits>[\dIl|/!SOo]{1,3}?|\d \d)(?P<section>[-.]\d{1,2})?"
-    r"(?: ?[-.]?\(?(?P<letter>[A-Za-z])\)?|(?P<sub>[A-Z]-?\d))??['′]?[图図圖]?(?:[^\w(]*$|[.:]? (?=\S{2})|(?=\(\w\w))"
-)
-_DIGITS = str.maketrans("Il|/!SOo", "11111500", " ")
-_POINTER = re.compile(r"\b(?:to|from|see|of|in|on|per)\W*$", re.IGNORECASE)
+_POINTER = re.compile(r"\b(?:to|from|see|of|in)\W*$", re.IGNORECASE)
+_MOST_LABELS = 40
+_MOST_WORDS = 12
+# What it counts, beside the confidence of each reading, that the text announces a label.
+_LISTED = 0.8
+
+# In heights of the label.
+_LETTER_GAP = 0.15
+_WORD_GAP = 0.6
+_GAP_BEFORE_NUMBER = 2.0
 # Of the height of the sheet's largest label.
 _SMALLEST = 0.6
-_MOST_LABELS = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,106 +36,101 @@ class Label:
     box: Numbers
     marks: Mask
     turns: int
-    title: Run | None = None
-    """What follows it on its line."""
+
+    @property
+    def height(self) -> float:
+        return float((self.box[2:] - self.box[:2])[1 - self.turns % 2])
 
 
 def find_labels(marks: Marks, runs: Sequence[Run], listed: Sequence[str], engine: OcrEngine) -> list[Label]:
     labels: list[Label] = []
-    for run in [run for run in runs if _PREFIX.match(_plain(run.text))][:_MOST_LABELS]:
-        is_new = not any(covered(run.box[None], grown(label.box, marks.unit))[0] > 0.6 for label in labels)
-        if is_new and (label := _read_label(marks, run, listed, engine)):
+    for run in [run for run in runs if opens_label(run.text) or is_clipped(run.text)][:_MOST_LABELS]:
+        label = _read_label(marks, run, listed, engine)
+        if label and not any(covered(label.box, other.box) > 0.3 for other in labels):
             labels.append(label)
-    own = [label for label in labels if not _is_mention(label, marks, runs)] or labels[:1] * (len(labels) == 1)
-    tallest = max((_height(label) for label in own if label.readings), default=0)
-    return [label for label in own if _height(label) >= _SMALLEST * tallest]
+    labels = [label for label in labels if not _is_pointed_to(label, runs)]
+    if len(labels) < 2:
+        return labels
+    # One in a box names a block of a diagram, or a sheet in a key to several.
+    own = [label for label in labels if not marks.is_boxed(label.box, 3.5 * label.height)]
+    tallest = max((label.height for label in own if label.readings), default=0)
+    return [label for label in own if label.height >= _SMALLEST * tallest]
 
 
 def _read_label(marks: Marks, run: Run, listed: Sequence[str], engine: OcrEngine) -> Label | None:
-    """Reads it again from its own marks, since the detector may have clipped it or parted it from its number."""
-    first = _parse(run)
-    if first and first.title:
-        own = marks.within(first.box)
-        rereads = [read_marks(marks, own, engine, run.turns)] if own.any() else []
+    """Reads it again from the ink: the detector clips labels, parts them, and runs them into their titles."""
+    first = spell(run.reading) if run.reading.confidence >= LEGIBLE else None
+    own, spellings = _read_along(marks, run, engine)
+    if first:
+        spellings.append(first)
+    if not own.any():
+        # Its letters touch the drawing, or its number is illegible.
+        box = run.part(0, first.end).box if first else run.box
+        own = marks.within(box)
     else:
-        own = _with_rest_of_line(marks, run)
-        rereads = [read_marks(marks, own, engine, run.turns, s) for s in (1.0, 0.7)] if own.any() else []
-    parsed = [each for each in (*map(_parse, rereads), first) if each]
-    if not parsed:
-        is_bare = re.fullmatch(r"(?i)\W*fig(ure)?[\W_].{0,3}|\W*fig(ure)?", run.text) and own.any()
-        return Label((), 0.0, hull(marks.boxes[own]), own, run.turns) if is_bare else None
-    best = max(parsed, key=lambda each: _support(each, parsed, listed))
-    own = marks.within(best.box) & own if best.title else own
-    readings = tuple(dict.fromkeys(each.label for each in (best, *parsed)))
-    box = hull(marks.boxes[own]) if own.any() else best.box
-    return Label(readings, best.confidence, box, own, run.turns, best.title)
+        box = hull(marks.boxes[own])
+    if not spellings:
+        return Label((), 0.0, box, own, run.turns) if is_bare(run.text) else None
+    support = {each.label: _LISTED * (each.label in listed) for each in spellings}
+    for each in spellings:
+        support[each.label] += each.confidence
+    readings = tuple(sorted(support, key=lambda label: -support[label]))
+    confidence = max(each.confidence for each in spellings if each.label == readings[0])
+    return Label(readings, confidence, box, own, run.turns)
 
 
-@dataclass(frozen=True, eq=False)
-class _Parsed:
-    label: str
-    confidence: float
-    box: Numbers
-    title: Run | None
-
-
-def _support(one: _Parsed, parsed: Sequence[_Parsed], listed: Sequence[str]) -> float:
-    return sum(each.confidence for each in parsed if each.label == one.label) + 0.8 * (one.label in listed)
-
-
-def _parse(run: Run) -> _Parsed | None:
-    text = _plain(run.text)
-    prefix = _PREFIX.match(text)
-    number = _NUMBER.match(text, prefix.end()) if prefix else None
-    if not prefix or not number or run.reading.confidence < LEGIBLE:
-        return None
-    digits = number["digits"].translate(_DIGITS)
-    is_guess = not number["digits"].replace(" ", "").isdigit()
-    is_joined = prefix[0][-1].isalnum()
-    if digits.startswith("0") or (is_joined and (prefix["rough"] or is_guess) and not _may_join(prefix, number)):
-        return None
-    label = digits + (number["section"] or "") + (number["letter"] or number["sub"] or "").upper()
-    shares = run.reading.certainties[number.start() : number.end()]
-    signs = [share for sign, share in zip(number[0], shares, strict=False) if sign.isalnum()]
-    confidence = min(signs, default=run.reading.confidence) * (0.8 if is_guess else 1)
-    title = run.part(number.end(), len(text)) if number.end() < len(text) else None
-    return _Parsed(label, round(confidence, 3), run.part(0, number.end()).box, title)
-
-
-def _may_join(prefix: re.Match[str], number: re.Match[str]) -> bool:
-    """FIGI is a label and Fi93 may be one, but FIGS is a word and F163 a part."""
-    return not number[0].upper().startswith("S") and (not prefix["rough"] or prefix["rough"][1] in "iI")
-
-
-def _plain(text: str) -> str:
-    """Full-width characters as ASCII, one for one."""
-    return "".join(unicodedata.normalize("NFKC", sign)[:1] for sign in text)
-
-
-def _with_rest_of_line(marks: Marks, run: Run) -> Mask:
-    """The run's marks, and characters of their size that follow closely."""
-    own = marks.within(run.box) & (marks.sizes < 12 * run.height)
-    if run.turns or not own.any():
-        return own
-    box = hull(marks.boxes[own])
-    height = box[3] - box[1]
-    level = (middles(marks.boxes) > box[1]) & (middles(marks.boxes) < box[3]) & (marks.sizes < 1.5 * height)
-    level &= (heights(marks.boxes) > 0.4 * height) & (marks.boxes[:, 2] > box[2])
-    reach = (0.45 if _parse(run) else 1.6) * height
-    for mark in sorted(np.flatnonzero(level), key=lambda mark: marks.boxes[mark, 0])[:4]:
-        if marks.boxes[mark, 0] - box[2] > reach:
+def _read_along(marks: Marks, run: Run, engine: OcrEngine) -> tuple[Mask, list[Spelling]]:
+    """The longest start of the run's line that spells a label and no more: its marks, and two readings."""
+    taken, own, spellings = marks.none(), marks.none(), []
+    for word in _words(marks, run):
+        if word.gap > (_WORD_GAP if spellings else _GAP_BEFORE_NUMBER):
             break
-        own[mark], box[2], reach = True, max(box[2], marks.boxes[mark, 2]), 0.45 * height
-    return own
+        taken[word.marks] = True
+        reading = read_marks(marks, taken, engine, run.turns).reading
+        found = spell(reading)
+        if found and found.end == len(reading.text):
+            own, spellings = taken.copy(), [found]
+        elif spellings or found:
+            # Fig. 21E, with its title hard upon it, or Fig. 21 with a title that starts with an E?
+            if spellings and (joined := re.search(rf"{re.escape(spellings[0].label)}[A-Z]", reading.text)):
+                spellings.append(Spelling(joined[0], spellings[0].confidence / 2, joined.end()))
+            break
+    # Narrowed, the same ink is misread in other ways.
+    if spellings and (again := spell(read_marks(marks, own, engine, run.turns, squeeze=0.7).reading)):
+        spellings.append(again)
+    return own, spellings
 
 
-def _height(label: Label) -> float:
-    return float((label.box[2:] - label.box[:2])[1 - label.turns % 2])
+class _Word(NamedTuple):
+    marks: Indices
+    gap: float
+    """Before it, in heights of the line."""
 
 
-def _is_mention(label: Label, marks: Marks, runs: Sequence[Run]) -> bool:
-    """One in a box of a block diagram, or under a word such as FROM."""
-    height = _height(label)
-    above = label.box - (height, 1.2 * height, -height, height)
-    pointers = as_boxes(run.box for run in runs if _POINTER.search(run.text))
-    return bool((covered(pointers, above) > 0.4).any()) or marks.is_boxed(label.box, 3.5 * height)
+def _words(marks: Marks, run: Run) -> Iterator[_Word]:
+    """The words from the start of a run on, to beyond its end. Spaced letters are words too."""
+    inside = marks.within(run.box) & marks.drawn
+    if not inside.any():
+        return
+    boxes = turn_boxes(marks.boxes, marks.image.shape, run.turns)
+    left, top, right, bottom = hull(boxes[inside])
+    height = bottom - top
+    left -= 1.2 * height * is_clipped(run.text)
+    level = (middles(boxes) > top) & (middles(boxes) < bottom) & (heights(boxes) < 1.6 * height)
+    level &= (boxes[:, 0] >= left) & (boxes[:, 0] < right + 6 * height) & (widths(boxes) < 4 * height)
+    line = np.flatnonzero(inside | level & (marks.areas > 0.003 * height**2))
+    words = [line[word] for word in clusters(boxes[line, 0], boxes[line, 2], _LETTER_GAP * height)]
+    end, stops = boxes[words[0], 0].min(), line[:0]
+    for word in words[:_MOST_WORDS]:
+        # A full stop or a dash goes with the word after it.
+        stops = np.concatenate([stops, word])
+        if heights(boxes[word]).max() > 0.3 * height:
+            yield _Word(stops, (boxes[word, 0].min() - end) / height)
+            end, stops = boxes[word, 2].max(), line[:0]
+
+
+def _is_pointed_to(label: Label, runs: Sequence[Run]) -> bool:
+    """Whether it follows a word such as FROM, in lettering of its own size."""
+    before = label.box - np.array([1, 0.8, 0, 0]) * label.height
+    pointers = as_boxes(run.box for run in runs if _POINTER.search(run.text) and run.height > label.height)
+    return bool(covered(pointers, before).any())

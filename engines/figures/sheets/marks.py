@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.layout.boxes import Boxes, Mask, Numbers, heights, widths
+from engines.layout.boxes import Boxes, Indices, Mask, Numbers, heights, widths
 from engines.ocr.pixels import Grey, crop
 
 Ids = NDArray[np.int32]
@@ -42,6 +43,11 @@ class Marks:
 
     def none(self) -> Mask:
         return np.zeros(len(self.boxes), np.bool_)
+
+    def only(self, chosen: Indices) -> Mask:
+        mask = self.none()
+        mask[chosen] = True
+        return mask
 
     @cached_property
     def sizes(self) -> Numbers:
@@ -88,7 +94,7 @@ class Marks:
         return bool(set.intersection(*(set(ray.tolist()) for ray in rays)) - {0})
 
     def ids_in(self, box: Numbers) -> Ids:
-        return crop(self.ids, box)  # type: ignore[arg-type, return-value]
+        return cast(Ids, crop(cast(Grey, self.ids), box))
 
     def patch(self, box: Numbers, chosen: Mask) -> Grey:
         """The image in a box, with only the chosen marks."""

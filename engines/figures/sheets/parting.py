@@ -20,11 +20,35 @@ Seeds = tuple[int, ...]
 # Lengths are in hundredths of the page.
 _LEAST_SEED = 2.5
 _LEAST_FIGURE = 7.0
+_SCRAP = 3.0
+_CLOSE = 1.0
 _ROUNDS = 3
 
 
 def part(pieces: Pieces, labels: Boxes) -> Indices:
-    """The label of each piece. If there are too few pieces, some label has none."""
+    """The label of each piece. A label has none if it has no figure of its own, as when two figures touch."""
+    owners = _best_parting(pieces, labels)
+    spurious = min(
+        _spurious(owners, pieces), key=lambda label: pieces.ink[owners == label].sum(), default=None
+    )
+    if spurious is None:
+        return owners
+    others = np.delete(np.arange(len(labels)), spurious)
+    return others[part(pieces, labels[others])]
+
+
+def _spurious(owners: Indices, pieces: Pieces) -> Iterator[int]:
+    """The labels whose share is a mere scrap, or lies close inside another's."""
+    figures = {int(label): hull(pieces.boxes[owners == label]) for label in np.unique(owners)}
+    for label, box in figures.items() if len(figures) > 1 else ():
+        own = owners == label
+        gap = next(gap.width for gap in pieces.gaps if own[gap.one] != own[gap.other])
+        is_inside = any(covered(box, other) > 0.9 for n, other in figures.items() if n != label)
+        if (box[2:] - box[:2]).max() < _SCRAP or (is_inside and gap < _CLOSE):
+            yield label
+
+
+def _best_parting(pieces: Pieces, labels: Boxes) -> Indices:
     distances = np.array([pieces.distances(label) for label in labels])
     tree = _spanning(pieces.gaps, len(pieces.boxes))
 

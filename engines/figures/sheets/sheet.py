@@ -13,7 +13,7 @@ from PIL import Image
 from domain.content import Box, Picture
 from domain.errors import BadInput
 from engines.figures.loading import MOST_PIXELS
-from engines.figures.sheets.geometry import turn_box
+from engines.figures.sheets.geometry import as_shares, turn_boxes
 from engines.layout.boxes import Numbers, as_fractions
 from engines.ocr.pixels import Grey
 
@@ -42,7 +42,9 @@ class Sheet:
         grey = original.convert("L").reduce(factor)
         box = np.array(picture.box or _WHOLE_PAGE)
         size = np.array(grey.size) / np.maximum(box[2:] - box[:2], 0.01)
-        return cls(picture, original, np.asarray(grey), np.concatenate([-box[:2] * size, (1 - box[:2]) * size]))
+        return cls(
+            picture, original, np.asarray(grey), np.concatenate([-box[:2] * size, (1 - box[:2]) * size])
+        )
 
     @property
     def unit(self) -> float:
@@ -51,16 +53,17 @@ class Sheet:
 
     def turned(self, turns: int) -> Sheet:
         grey = np.ascontiguousarray(np.rot90(self.grey, turns))
-        return replace(self, grey=grey, page=turn_box(self.page, self.grey.shape, turns), turns=self.turns + turns)
+        return replace(
+            self, grey=grey, page=turn_boxes(self.page, self.grey.shape, turns), turns=self.turns + turns
+        )
 
     def on_page(self, box: Numbers) -> Box:
         """In fractions of the page as displayed."""
-        shares = (box - np.tile(self.page[:2], 2)) / np.tile(self.page[2:] - self.page[:2], 2)
-        return as_fractions(turn_box(shares, (1, 1), -self.turns), 1, 1)
+        return as_fractions(as_shares(box, self.page, -self.turns), 1, 1)
 
     def cut_out(self, box: Numbers) -> Image.Image:
         """From the original, turned as `grey` is."""
-        shares = turn_box(box / np.tile(self.grey.shape[::-1], 2), (1, 1), -self.turns)
+        shares = turn_boxes(box / np.tile(self.grey.shape[::-1], 2), (1, 1), -self.turns)
         x0, y0, x1, y1 = (round(side) for side in shares * np.tile(self.original.size, 2))
         return self.original.crop((x0, y0, x1, y1)).rotate(90 * self.turns, expand=True)
 
