@@ -21,13 +21,22 @@ from engines.figures.planes import Pixels, Rect, blurred, dilated
 from engines.ocr import load_engine
 
 Point = NDArray[np.float64]
+_LABEL = re.compile(r"f ?i ?g|[图図]", re.IGNORECASE)
 
 
 class Digit(NamedTuple):
     text: str
-    place: Rect
-    """Once the sheet has been turned by `turns`."""
+    pixels: NDArray[np.intp]
+    """The row and column of each, once the sheet has been turned by `turns`."""
     turns: int
+
+    @property
+    def size(self) -> NDArray[np.intp]:
+        return np.ptp(self.pixels, axis=0)
+
+    @property
+    def middle(self) -> NDArray[np.intp]:
+        return np.asarray(self.pixels.min(axis=0) + self.size // 2)
 
 
 class Arrow(NamedTuple):
@@ -40,7 +49,6 @@ class Arrow(NamedTuple):
 
 @dataclass
 class Sheet:
-    name: str
     path: Path
     lines: tuple[Line, ...]
 
@@ -68,9 +76,12 @@ class Sheet:
 
     @cached_property
     def digits(self) -> list[Digit]:
+        """Of its numerals. A figure's own number is not one, since a new label is no change."""
         ink = self.ink
+        labels = [Rect.of(line.box, ink).grown(80) for line in self.lines if _LABEL.match(line.text)]
         numerals = (line for line in self.lines if re.fullmatch(r"\d{2,4}", line.text))
-        return [digit for line in numerals for digit in _digits_of(line, ink)]
+        free = (line for line in numerals if not any(map(Rect.of(line.box, ink).meets, labels)))
+        return [digit for line in free for digit in _digits_of(line, ink)]
 
     @cached_property
     def arrows(self) -> list[Arrow]:
@@ -142,17 +153,14 @@ def change_digit(sheet: Sheet, chance: Generator) -> Pixels | None:
     old, new = swaps[chance.integers(len(swaps))]
     grey = sheet.grey
     upright = np.rot90(grey, old.turns)
-    glyph = upright[new.place.slices].copy()
-    upright[old.place.slices] = 255
-    x = round(old.place.x0 + (old.place.width - new.place.width) / 2)
-    place = upright[Rect(x, old.place.y0, x + new.place.width, old.place.y0 + new.place.height).slices]
-    np.minimum(place, glyph[: place.shape[0], : place.shape[1]], out=place)
+    upright[tuple(old.pixels.T)] = 255
+    upright[tuple((new.pixels - new.middle + old.middle).clip(0, np.subtract(upright.shape, 1)).T)] = 0
     return grey
 
 
 def _can_replace(old: Digit, new: Digit) -> bool:
-    fits = abs(old.place.height - new.place.height) <= 2 and new.place.width <= old.place.width + 3
-    return fits and old.text != new.text and old.turns == new.turns
+    taller, wider = new.size - old.size
+    return abs(taller) <= 2 and wider <= 3 and old.text != new.text and old.turns == new.turns
 
 
 def _digits_of(line: Line, ink: Pixels) -> Iterator[Digit]:
@@ -163,11 +171,12 @@ def _digits_of(line: Line, ink: Pixels) -> Iterator[Digit]:
         rect = Rect.around(np.ascontiguousarray(np.rot90(place, turns)))
         patch = np.ascontiguousarray(np.rot90(ink, turns)[rect.slices])
         inside = Rect(0, 0, rect.width, rect.height).grown(-1)
-        marks = [Rect(x, y, x + w, y + h) for x, y, w, h, _ in cv2.connectedComponentsWithStats(patch)[2][1:]]
-        glyphs = sorted(mark for mark in marks if inside.holds(mark) and mark.height > rect.height / 3)
+        _, labels, stats, _ = cv2.connectedComponentsWithStats(patch)
+        marks = [(Rect(x, y, x + w, y + h), n) for n, (x, y, w, h, _) in enumerate(stats.tolist()) if n]
+        glyphs = [n for mark, n in sorted(marks) if inside.holds(mark) and mark.height > rect.height / 3]
         if len(glyphs) == len(line.text) and _read(patch) == line.text:
-            for text, glyph in zip(line.text, glyphs, strict=True):
-                yield Digit(text, Rect(*np.add(glyph, rect[:2] * 2).tolist()), turns)
+            for text, n in zip(line.text, glyphs, strict=True):
+                yield Digit(text, np.argwhere(labels == n) + np.array([rect.y0, rect.x0], np.intp), turns)
             return
 
 

@@ -96,7 +96,7 @@ def _reference(text: str, prefix: re.Match[str]) -> Reference | None:
         return None
     labels, end, closed = [first[0]], first[1], False
     while len(labels) < LONGEST_RANGE:
-        if (joint := _THROUGH.match(text, end)) and (last := _range_end(text, joint.end(), labels[-1])):
+        if last := _range_end(text, end, labels[-1], several):
             labels += _between(labels[-1], last[0])
             end = last[1]
         elif (joint := _AND.match(text, end)) and (item := _next_label(text, joint.end(), labels[-1])):
@@ -141,14 +141,21 @@ def _next_label(text: str, at: int, before: str) -> tuple[str, int] | None:
     return None
 
 
-def _range_end(text: str, at: int, first: str) -> tuple[str, int] | None:
-    prefix = _PREFIX.match(text, at)
-    last = _next_label(text, prefix.end() if prefix else at, first)
-    return last if last and _between(first, last[0]) else None
+def _range_end(text: str, at: int, first: str, several: bool) -> tuple[str, int] | None:
+    """The last label of a range that opens with `first`. "FIG. 3 to 40 degrees" is no range."""
+    if not (joint := _THROUGH.match(text, at)):
+        return None
+    prefix = _PREFIX.match(text, joint.end())
+    last = _next_label(text, (prefix or joint).end(), first)
+    return (
+        last
+        if last and _between(first, last[0]) and (several or prefix or _follows(last[0], first))
+        else None
+    )
 
 
 def _between(first: str, last: str) -> list[str]:
-    """The labels after `first`, up to `last`. None if the two make no range."""
+    """The labels after `first`, up to `last`. Empty if the two make no range."""
     one, other = (re.fullmatch(r"(.*?)(\d+|[A-Z])", label) for label in (first, last))
     if one and other and one[1] == other[1] and one[2].isdigit() == other[2].isdigit():
         value, spell = (int, str) if one[2].isdigit() else (ord, chr)
@@ -240,7 +247,7 @@ def _entries(text: str) -> Iterator[Reference]:
         if not opening or (_BACK_REFERENCE.match(text, mention.end) and not opening[0].endswith("\n\n")):
             continue
         # A line break may fall anywhere in a sentence.
-        is_sure = not opening["weak"] and (opening[0].strip(" ") != "\n" or mention.start < 2)
+        is_sure = "\n\n" in opening[0] or not (opening["weak"] or opening[0].strip(" ") == "\n")
         if is_sure or _VERB.match(text, mention.end) or not text[mention.start].isascii():
             yield mention
 

@@ -1,7 +1,7 @@
 """Settles the labels of a document's figures, from what was read on the sheets and what the text says.
 
-A label that makes sense as it was read stands. Any other may take a label that no figure has, if it looks like
-that one or the order of the sheets leaves no other choice. A wrong label is a wrong cite, so a label that
+A label that makes sense as it was read stands. Any other may take a label that no figure has, if it looks
+like that one or the order of the sheets leaves no other choice. A wrong label is a wrong cite, so one that
 stays in doubt is dropped.
 """
 
@@ -48,7 +48,7 @@ class Settled(NamedTuple):
 
 
 def settle(pictures: Sequence[Picture], listed: Sequence[str], mentioned: Collection[str]) -> Settled:
-    """`pictures` are in page order. `listed` is the text's list of figures, and `mentioned` all that it names."""
+    """`pictures` are in page order. `listed` is the text's list of figures, `mentioned` all it names."""
     known = {*listed, *mentioned}
     firm = _firm(pictures, known)
     around = _numbers_around(pictures, firm)
@@ -127,9 +127,11 @@ def _mended(
 
 
 def _implied(labels: Labels) -> Iterator[str]:
-    """What the numbering calls for: after 7H comes 7I or 8."""
-    for number, suffix in map(parts_of, filter(None, labels)):
-        yield str(number + 1)
+    """What the numbering calls for: 8 between 7 and 9, and perhaps 7I after 7H."""
+    found = sorted(map(parts_of, filter(None, labels)))
+    for number, suffix in found:
+        if number < found[-1].number:
+            yield str(number + 1)
         if len(suffix) == 1 and "A" <= suffix < "Z":
             yield f"{number}A"
             yield f"{number}{chr(ord(suffix) + 1)}"
@@ -169,7 +171,7 @@ def _is_credible(picture: Picture, around: Collection[int]) -> bool:
 
 
 def _eliminate(pictures: Sequence[Picture], labels: Labels, listed: Sequence[str]) -> None:
-    """Names sheets without a label, where just as many announced figures are missing between their neighbours."""
+    """Names unlabelled sheets, where just as many announced figures are missing between their neighbours."""
     missing = sorted(_missing(listed, labels), key=parts_of)
     for is_named, run in groupby(range(len(labels)), lambda n: labels[n] is not None):
         places = [n for n in run if not pictures[n].problem and not _says_continued(pictures[n])]

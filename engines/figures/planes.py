@@ -150,9 +150,12 @@ class Pyramid:
         depth = max(int(np.log2(scale_of(matrix) * 1.25)), 0)
         while len(self._levels) <= depth:
             self._levels.append(self._halved(self._levels[-1]))
-        to_level = by_centres(placing(0.5**depth, 0.5**depth) @ matrix)[:2]
+        level, to_level = self._levels[depth], placing(0.5**depth, 0.5**depth) @ matrix
+        if self._border == cv2.BORDER_REPLICATE and (step := scale_of(to_level)) > 1.15:
+            # Skipping pixels roughens edges, which matters only where tones are compared.
+            level = softened(level, 0.55 * (step**2 - 1) ** 0.5)
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        view = cv2.warpAffine(self._levels[depth], to_level, (width, height), None, flags, self._border)
+        view = cv2.warpAffine(level, by_centres(to_level)[:2], (width, height), None, flags, self._border)
         return np.asarray(view, dtype=np.uint8)
 
     def _halved(self, level: Pixels) -> Pixels:

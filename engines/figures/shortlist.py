@@ -88,7 +88,7 @@ def _turned_embeddings(embedding: bytes) -> NDArray[np.int8]:
 
 
 def _turned_hashes(perceptual_hash: str) -> NDArray[np.uint64]:
-    """Its bits are all but the signs of a cosine transform, which a quarter turn transposes and in part flips."""
+    """Its bits are nearly the signs of a cosine transform, which a turn transposes and half flips."""
     bits = [np.unpackbits(np.frombuffer(bytes.fromhex(perceptual_hash), np.uint8)).reshape(HASH_SIDE, -1)]
     odd_rows = np.arange(HASH_SIDE, dtype=np.uint8)[:, None] % 2
     for _ in range(3):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import reduce
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from engines.ocr import OcrEngine
 from engines.ocr.scattered import read_scattered
 
 _PREFIX = r"(?:F ?[I1l] ?[G9](?:UR[EA]?)?|Abb|[图図圖도])[\W_]*"
-_NUMBER = r"\d{1,3} ?(?:[A-Z]|\([A-Z]\))?\.?"
+_NUMBER = r"\d{1,3} ?(?:[A-Z]|\([A-Z]\))?[.:]?(?!\S)"
 _LABEL, _BARE_PREFIX, _BARE_NUMBER = (
     re.compile(each, re.I) for each in (_PREFIX + _NUMBER, _PREFIX, _NUMBER)
 )
@@ -56,7 +57,7 @@ def _may_hide_label(artwork: Artwork) -> bool:
 
 def _starts_like_label(patch: Pixels, engine: OcrEngine) -> bool:
     height, width = patch.shape
-    if not 1.2 * min(height, width) < max(height, width) < 10 * min(height, width):
+    if not 1.2 * min(height, width) < max(height, width) < 16 * min(height, width):
         return False
     ways = (0, 2) if width > height else (3, 1)
     return any(_BARE_PREFIX.match(engine.read_line(np.rot90(patch, turns)).text) for turns in ways)
@@ -67,8 +68,10 @@ def _labels(lines: list[Line], window: Pixels) -> Iterator[Rect]:
     numbers = [Rect.of(line.box, window) for line in lines if _BARE_NUMBER.fullmatch(line.text)]
     for line in lines:
         place = Rect.of(line.box, window)
-        if _LABEL.fullmatch(line.text):
-            yield place
+        if label := _LABEL.match(line.text):
+            # A title may follow it.
+            words = [Rect.of(word.box, window) for word in line.words if word.start < label.end()]
+            yield reduce(Rect.joined, words)
         elif _BARE_PREFIX.fullmatch(line.text):
             beside = place.grown(min(place.width, place.height))
             yield from [place.joined(number) for number in numbers if beside.meets(number)][:1]

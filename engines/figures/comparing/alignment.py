@@ -14,6 +14,7 @@ from engines.figures.structure import Outline
 _QUARTER_TURN = np.array([[0, -1, 1], [1, 0, 0], [0, 0, 1]], dtype=np.float64)
 # The sides of the views that are fitted, coarse to fine, and the correlation that each must reach.
 _STAGES = ((56, 0.6), (140, 0.55), (400, 0.4))
+_FINEST = 600
 _CONVINCING = 0.8
 _CORNERS_SIDE = 640
 _LEAST_MATCHES = 16
@@ -27,13 +28,17 @@ class Fit(NamedTuple):
 
 
 def align(one: Artwork, other: Artwork) -> Fit | None:
-    """Whole copies are lined up by their frames. Only if that fails are corners matched, which takes longer."""
+    """Whole copies are lined up by their frames. Matching corners, which is slower, is for the rest."""
     frame, other_frame = Outline(one).frame, Outline(other).frame
     starts = [other_frame @ np.linalg.matrix_power(_QUARTER_TURN, n) @ inverse(frame) for n in range(4)]
     fits = _fit(one, other, [start for start in starts if distortion(start) < 2])
     if not fits or fits[0].correlation < _CONVINCING:
         fits += _fit(one, other, list(_by_corners(one, other)))
-    return max(fits, key=lambda fit: fit.correlation, default=None)
+    best = max(fits, key=lambda fit: fit.correlation, default=None)
+    if best and best.correlation >= _CONVINCING and Medium.TONE in (one.medium, other.medium):
+        # Tones are compared with no tolerance, so a fraction of a pixel matters.
+        return Fit(best.correlation, _refine(one, other, best.matrix, _FINEST, least_gain=1e-6).matrix)
+    return best
 
 
 def distortion(matrix: Matrix) -> float:
@@ -53,13 +58,13 @@ def _fit(one: Artwork, other: Artwork, starts: list[Matrix]) -> list[Fit]:
     return fits
 
 
-def _refine(one: Artwork, other: Artwork, matrix: Matrix, side: int) -> Fit:
-    bounds = one.bounds.grown(one.bounds.extent / 20 if one.medium is Medium.INK else 0)
+def _refine(one: Artwork, other: Artwork, matrix: Matrix, side: int, least_gain: float = 1e-3) -> Fit:
+    bounds = one.bounds.grown(one.bounds.extent / 20 if one.medium is Medium.INK else -_rim(one))
     step = (bounds.width * bounds.height) ** 0.5 / side
     size = max(round(bounds.width / step), 4), max(round(bounds.height / step), 4)
     to_one = placing(step, step, bounds.x0, bounds.y0)
     view, other_view = _soft_view(one, to_one, size), _soft_view(other, matrix @ to_one, size)
-    until = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 20, 1e-3)
+    until = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, least_gain)
     still = np.eye(2, 3, dtype=np.float32)
     try:
         correlation, warp = cv2.findTransformECC(view, other_view, still, cv2.MOTION_AFFINE, until)
@@ -67,7 +72,12 @@ def _refine(one: Artwork, other: Artwork, matrix: Matrix, side: int) -> Fit:
         # This is how it reports that the two have nothing in common.
         return Fit(0, matrix)
     refined = matrix @ to_one @ by_corners(np.vstack([warp, [0, 0, 1]])) @ inverse(to_one)
-    return Fit(correlation if distortion(refined) < _MOST_DISTORTION else 0, refined)
+    return Fit(correlation, refined) if distortion(refined) < _MOST_DISTORTION else Fit(0, matrix)
+
+
+def _rim(photograph: Artwork) -> float:
+    """What lies beyond its edge is unknown, and would pull on the fit."""
+    return min(photograph.bounds.width, photograph.bounds.height) / 100
 
 
 def _soft_view(artwork: Artwork, matrix: Matrix, size: tuple[int, int]) -> Field:

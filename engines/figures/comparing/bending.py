@@ -8,13 +8,14 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from engines.figures.planes import Field, Pixels, blurred, gradients
+from engines.figures.planes import Field, Pixels, blurred, gradients, softened
 
 _CELL = 32
 # Coarse to fine: by how much the views are shrunk, the reach of the smoothing in cells, and the longest move.
 _STAGES = ((8, 4.0, 6.0), (4, 3.0, 3.0), (4, 2.0, 1.5), (2, 1.2, 1.0))
 _MOST_BEND = 0.006
-_NEGLIGIBLE = 0.15
+_NEGLIGIBLE = 0.1
+_WORTHWHILE = 0.95
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,8 @@ class Bend:
 def find_bend(view: Pixels, other: Pixels) -> Bend:
     """What brings `other` onto `view`."""
     cells = max(view.shape[1] // _CELL, 1), max(view.shape[0] // _CELL, 1)
-    bend, limit = Bend(np.zeros((*cells[::-1], 2), np.float32)), _MOST_BEND * max(view.shape)
+    bend = straight = Bend(np.zeros((*cells[::-1], 2), np.float32))
+    limit = _MOST_BEND * max(view.shape)
     halvings = {1: (view, other)}
     for shrunk in (2, 4, 8):
         halvings[shrunk] = _halved(halvings[shrunk // 2][0]), _halved(halvings[shrunk // 2][1])
@@ -46,7 +48,10 @@ def find_bend(view: Pixels, other: Pixels) -> Bend:
             fixed, moving = halvings[shrunk]
             step = shrunk * _flow(blurred(fixed, 1), blurred(bend.applied(moving, shrunk), 1), cells, reach)
             bend = Bend(np.clip(bend.shifts + np.clip(step, -longest, longest), -limit, limit))
-    return bend
+    # On a copy that was never on paper, the flow is only noise.
+    fixed, moving = halvings[2]
+    before, after = (cv2.norm(softened(fixed, 1), softened(each.applied(moving, 2), 1)) for each in (straight, bend))
+    return bend if after < _WORTHWHILE * before else straight
 
 
 def _halved(view: Pixels) -> Pixels:

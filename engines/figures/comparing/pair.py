@@ -52,7 +52,7 @@ class Pair:
 
 
 def shared_medium(one: Artwork, other: Artwork) -> Medium:
-    """A grey copy of a halftone or of a drawing has tones, yet holds no more than the ink it was made from."""
+    """A grey copy of a halftone or of a drawing has tones, yet holds no more than its ink did."""
     is_ink = Medium.INK in (one.medium, other.medium) and not (one.is_coloured or other.is_coloured)
     return Medium.INK if is_ink else Medium.TONE
 
@@ -66,7 +66,7 @@ def lay_together(one: Artwork, other: Artwork, matrix: Matrix) -> Pair:
         step /= _zoom(one, bounds, step)
         bounds = bounds.grown(_BORDER * step)
     else:
-        bounds = bounds.common(one.whole).common(other.whole.mapped(back)).grown(-step)
+        bounds = bounds.common(one.whole).common(other.whole.mapped(back)).grown(-2 * step)
     size = max(round(bounds.width / step), 1), max(round(bounds.height / step), 1)
     to_one = placing(step, step, round(bounds.x0), round(bounds.y0))
     view, other_view = one.shade.view(to_one, *size), other.shade.view(matrix @ to_one, *size)

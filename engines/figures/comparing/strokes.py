@@ -21,6 +21,7 @@ _LEAST_HOLE = 40
 _LARGEST_SPECK = 14
 _LEAST_DOT = 6
 _ROW = 3
+_FEW_SPECKS = 8
 _SHADING = 80
 # A changed digit's contrast is seldom below _SUSPECT, and noise seldom reaches _CERTAIN.
 _NOTICEABLE, _SUSPECT, _CERTAIN = 35, 90, 140
@@ -59,7 +60,7 @@ def compare_strokes(pair: Pair) -> Findings:
         ],
         blots=blots,
         doubts=[Spot(spot.strength / _SUSPECT, spot.place) for spot in spots],
-        specks=[dot for dot in specks if dot.strength >= _LEAST_DOT and _has_company(dot, light, heavy)],
+        specks=[dot for dot in _telling(specks) if _has_company(dot, light, heavy)],
         content=content,
         unshared=above(np.maximum(lost, gained), _FAINT),
         noise=min(noise / _CERTAIN, 1),
@@ -75,7 +76,7 @@ def _sort_out(stray: Pixels, ink: Pixels, other: Pixels, largest_speck: float) -
     found = Strays([], [], [])
     for place, _ in patches(above(stray, _FAINT)):
         piece = stray[place.slices]
-        if (mass := cv2.sumElems(piece)[0] / 255) < 1.5:
+        if (mass := cv2.sumElems(piece)[0] / 255) < 1:
             continue
         if _is_speck(place, ink, largest_speck):
             found.specks.append(Spot(mass, place))
@@ -155,6 +156,11 @@ def _stands_out(spot: Spot, gaps: list[Spot], clogged: Pixels, heavy: Pixels) ->
         return False
     around = spot.place.grown(6).slices
     return bool(_contrast(clogged[around], heavy[around], []).max() >= _CERTAIN)
+
+
+def _telling(specks: list[Spot]) -> list[Spot]:
+    """On a clean page, even the least of them may mean something."""
+    return specks if len(specks) <= _FEW_SPECKS else [dot for dot in specks if dot.strength >= _LEAST_DOT]
 
 
 def _has_company(speck: Spot, ink: Pixels, other: Pixels) -> bool:

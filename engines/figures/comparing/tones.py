@@ -12,9 +12,11 @@ from engines.figures.planes import Pixels, Pyramid, Rect, above, dilated, eroded
 # In levels, of 255.
 _NOTICEABLE, _CERTAIN = 10, 22
 _BROAD_CHANGE = 9
-_COLOUR_CHANGE = 12
+_COLOUR_CHANGE = 14
 _EDGE = 24
 _MOST_OVERHANG = 0.01
+# In pixels: ripples spread this far into a margin.
+_JPEG_FRINGE = 12
 
 
 def compare_tones(pair: Pair) -> Findings:
@@ -27,7 +29,7 @@ def compare_tones(pair: Pair) -> Findings:
     broad = _outside(softened(light, 3), softened(other_light, 3))
     changed = [
         *(spot for spot in spots if spot.strength >= certain),
-        *peaks(broad, _BROAD_CHANGE),
+        *peaks(broad, _BROAD_CHANGE + noise / 2),
         *peaks(_recolouring(pair), _COLOUR_CHANGE),
     ]
     changes = [Spot(height * place.width * place.height / 255, place) for height, place in changed]
@@ -87,5 +89,5 @@ def _overhangs(side: Side) -> Iterator[Spot]:
     x0, y0, x1, y1 = side.artwork.bounds.mapped(inverse(side.matrix))
     strips = Rect(x0, y0, 0, y1), Rect(width, y0, x1, y1), Rect(x0, y0, x1, 0), Rect(x0, height, x1, y1)
     for strip in strips:
-        if min(strip.width, strip.height) > max(_MOST_OVERHANG * max(width, height), 4):
+        if min(strip.width, strip.height) > max(_MOST_OVERHANG * max(width, height), _JPEG_FRINGE):
             yield Spot(strip.width * strip.height / 10, strip)

@@ -112,7 +112,7 @@ class Reader:
         if is_strong:
             is_cleared = _agree(*second) and min(reading.confidence for reading in second) >= _SURE
             return not is_cleared and max(reading.confidence for reading in first) >= _FAIRLY_SURE
-        return all(map(_agree, first, second)) and len(_gist(first[0].text)) == len(_gist(first[1].text))
+        return not _agree(*second) and any(map(_agree, first, second))
 
     def _window(self, place: Rect, may_search: bool) -> Rect | None:
         """The stretch of a line of writing that holds the place, cut between characters."""

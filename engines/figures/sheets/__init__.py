@@ -8,7 +8,7 @@ __all__ = ["cut_sheet"]
 
 
 def cut_sheet(sheet: Picture, listed: Sequence[str], ocr: OcrName = OcrName.RAPIDOCR) -> list[Picture]:
-    """The sheet's figures, upright and in the order of their labels. `listed` are those that the text announces.
+    """The sheet's figures, upright and in the order of their labels. `listed` is the text's list of them.
 
     A sheet with one label or none gives one picture. So does a blank or corrupt one, with a `problem`.
     """

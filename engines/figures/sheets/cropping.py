@@ -55,7 +55,7 @@ def crop_figure(sheet: Sheet, marks: Marks, figure: Figure) -> Picture:
 
 
 def _turns(figure: Figure) -> int:
-    """A figure may lie otherwise than the rest of its sheet. Its label says so, unless its writing disagrees."""
+    """A figure may lie across the rest of its sheet. Its label says so, unless its writing disagrees."""
     votes = Counter({0: 1})
     for run in figure.runs:
         votes[run.turns] += len(run.text) > 1

@@ -16,7 +16,8 @@ from engines.layout.boxes import Mask, Numbers, as_boxes, heights, hull, widths
 _STAMP = re.compile(
     r"(?:substitute|replacement|rectified|amended|annotated|new) ?sheet|\( ?r[eèu]gl?el? ?(?:26|91)"
     r"|ersatzblatt|feuille de remplacement|替え用紙|替换页|docket ?n"
-    r"|u\.? ?s\.? ?patent$|patent application publication|sheet ?\d+ ?of ?\d+|sheets?\W+sheet ?\d|说 ?明 ?书 ?附 ?图",
+    r"|u\.? ?s\.? ?patent$|patent application publication|sheet ?\d+ ?of ?\d+|sheets?\W+sheet ?\d"
+    r"|说 ?明 ?书 ?附 ?图",
     re.IGNORECASE,
 )
 _HEAD = re.compile(
@@ -76,10 +77,11 @@ def _signatures(signer: Run, marks: Marks, runs: Sequence[Run]) -> Mask:
         block = hull(np.vstack([block, boxes[gaps(boxes, block) < reach]]))
     found = (covered(marks.boxes, grown(block, reach)) > 0.7) & (heights(marks.boxes) < 10 * marks.unit)
     found[0] = False
-    return found & ~_hangs_on_drawing(marks, found, block)
+    names = np.any([marks.within(box) for box in (signer.box, *boxes[covered(boxes, block) == 1])], axis=0)
+    return names | found & ~_hangs_on_drawing(marks, found)
 
 
-def _hangs_on_drawing(marks: Marks, found: Mask, block: Numbers) -> Mask:
+def _hangs_on_drawing(marks: Marks, found: Mask) -> Mask:
     """Numerals and lead lines at the edge of the block, which lie closer to a drawing than to the names."""
     drawing = marks.drawn & ~found & (marks.sizes > 4 * marks.unit)
     hanging = marks.none()

@@ -85,7 +85,7 @@ def _read(marks: Marks, box: Numbers, engine: OcrEngine) -> Run:
 
 
 def _read_turned(marks: Marks, box: Numbers, turns: int, engine: OcrEngine) -> Run:
-    """The end of a lead line reads as a confident 2, 5 or 7, so a numeral is read without lines that enter its box.
+    """The end of a lead line reads as a sure 2, 5 or 7, so a numeral is read without lines that enter.
 
     That also takes away a character which touches a line, so anything else is read as it stands too.
     """

@@ -73,7 +73,7 @@ def _varied(seeds: Seeds, position: int, options: Sequence[int]) -> Iterator[See
 
 
 def _choices(pieces: Pieces, label: Numbers, distances: Numbers) -> list[int]:
-    """The nearest sizeable piece above a label, below it, anywhere, and to each side; then some large ones."""
+    """The nearest sizeable piece above a label, below it, anywhere and to each side; then large ones."""
     sizes = np.maximum(widths(pieces.boxes), heights(pieces.boxes))
     far = distances + 100 * (sizes < _LEAST_SEED)
     x, y = centres(pieces.boxes) - centres(label[None]), middles(pieces.boxes) - middles(label[None])

@@ -6,17 +6,18 @@ from typing import NamedTuple
 
 from engines.ocr import Reading
 
-_PRINTED = r"(?i:F ?[I1l|!/.]? ?[GQ](?: ?U ?R ?[EA]?)?|ABB(?:ILDUNG)?|IGURE|IG(?=\.))|[图図圖도]|第(?=.{1,4}[图図圖])"
-# In a draughtsman's hand the g of Fig reads as a 9 or a 6, and the F as a T, a J or an E.
-_HANDWRITTEN = r"[FEP][iI1l][96yC]|[TJHEP7]{1,2}[iI1l][gGq]"
+_PRINTED = r"(?i:F ?[I1l|!/.]? ?[GQ](?: ?U ?R ?[EA]?)?|IGURE|IG(?=\.)|ABB(?:ILDUNG)?)"
+_SIGN = r"[图図圖도]|第(?=.{1,4}[图図圖])"
+# Drawn by hand, the g of Fig reads as a 9 or a 6, and the F as a T, a J or a P. But JIG 12 is a part.
+_HANDWRITTEN = r"F[iI1l][96yC]|[EP]i[96y]|(?![JP][Ii][Gg] )[TJHEP7]{1,2}[iI1l][gGq]"
 _PREFIX = re.compile(
-    rf"[^\w(（]{{0,3}}(?:{_PRINTED}|(?P<rough>{_HANDWRITTEN}))(?P<gap>[\W_]{{0,4}}?)(?=[\w|/!]|$)"
+    rf"[^\w(（]{{0,3}}(?:{_PRINTED}|{_SIGN}|(?P<rough>{_HANDWRITTEN}))(?P<gap>[\W_]{{0,4}}?)(?=[^\W_]|[|/!]|$)"
 )
 _CLIPPED = re.compile(r"\W*[iIl1][gG](?:ure|URE)?(?![A-Za-z])")
 _NUMBER = re.compile(
     r"(?P<digits>[\dIl|/!SOo]{1,3}?|\d \d|[A-Z]\d{1,2})(?P<section>[-.]\d{1,2})?"
     r"(?: ?[-.]?\(?(?P<letter>[A-Za-z])\)?|(?P<sub>[A-Z]-?\d|(?P<twice>[A-Z])(?P=twice)))??['′]?[图図圖]?"
-    r"(?:[^\w(]*$|[.:]? (?=\S\S)|(?=\(\w\w))"
+    r"(?:(?:[^\w(]|_)*$|[.:]? (?=\S\S)|(?=\(\w\w))"
 )
 _DIGITS = str.maketrans("Il|/!SOo", "11111500", " ")
 # A digit that had to be made of a letter is less sure than the letter was.
@@ -63,10 +64,8 @@ def spell(reading: Reading) -> Spelling | None:
 
 
 def _is_word(prefix: re.Match[str], number: re.Match[str]) -> bool:
-    """FIGI is a label and Fi93 may be one, but FIGS and PIGS are words, and F163 and E16-2 are parts."""
+    """FIGI is a label and Fi93 may be one, but FIGS is a word and F163 a part."""
     rough = prefix["rough"]
-    if rough and not rough.startswith("F") and rough[1:].isdigit():
-        return True
     if prefix["gap"]:
         return False
     return number[0].startswith("S") or bool(rough and (rough[1] == "1" or not number["digits"].isdigit()))
