@@ -8,7 +8,7 @@ from uuid import UUID
 
 from tortoise.expressions import Subquery
 
-from actors import images
+from actors import images, inheriting
 from actors.cpu import CpuPool
 from actors.services import Services
 from domain import likeness
@@ -50,7 +50,8 @@ async def shortlist(
 
 
 async def barred_diagrams(image: Image) -> set[UUID]:
-    return await diagrams_of_other_labels(image) | await _parted_from(image)
+    outgoing = await inheriting.outgoing_diagrams(image) if image.generation > 1 else set()
+    return await diagrams_of_other_labels(image) | await _parted_from(image) | outgoing
 
 
 async def diagrams_of_other_labels(image: Image) -> set[UUID]:

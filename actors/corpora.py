@@ -4,7 +4,10 @@ from contextlib import suppress
 
 from tortoise.exceptions import IntegrityError
 
+from actors.services import Services, caused_by
+from domain.access import Principal, Role
 from domain.errors import ErrorCode, Refusal
+from domain.states import Trigger
 from domain.text import check_name
 from storage.ledger import utc_now
 from storage.models import Corpus
@@ -17,6 +20,17 @@ async def ensure(name: str) -> Corpus:
         with suppress(IntegrityError):  # Another process made it first.
             await Corpus.create(name=name, created_at=utc_now())
     return await Corpus.get(name=name)
+
+
+async def create(services: Services, principal: Principal, name: str) -> Corpus:
+    principal.require(Role.ADMIN, check_name("A corpus's name", name))
+    try:
+        corpus = await Corpus.create(name=name, created_at=services.ledger.clock())
+    except IntegrityError as error:
+        raise Refusal(ErrorCode.CONFLICT, f"There is a corpus named {name!r} already.") from error
+    async with services.ledger.change(corpus.id, caused_by(principal, Trigger.MANUAL)) as change:
+        change.note(change.corpus, "CREATED")
+    return change.corpus
 
 
 async def named(name: str) -> Corpus:

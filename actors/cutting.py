@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
-from actors import documents, images, sources
+from actors import documents, images, inheriting, sources
 from actors.steps import Handler, Run
 from domain import labels, naming
 from domain.content import BlockKind, PageKind, PageReading, Picture
@@ -15,7 +15,7 @@ from domain.states import DocumentState
 from domain.work import PAGES_IN_RANGE, Step
 from engines.figures import finding
 from storage.blobs import whole
-from storage.models import Cutting, Document, Page, Placement, Sentence, Task, Text, TextBlock, Work
+from storage.models import Cutting, Document, Image, Page, Placement, Sentence, Task, Text, TextBlock, Work
 from storage.models.figures import Kept
 from storage.pages import readings_with_pictures
 from storage.searchable import of_document
@@ -116,10 +116,11 @@ async def _register(run: Run, document: Document, text: Text, kept: Sequence[Kep
     )
     found = zip(pictures, kept, cites(pictures, places, on_sheets), discussions, on_sheets, strict=True)
     async with run.commit() as change:
-        await change.move(
+        await documents.reach(
+            change,
             document,
             DocumentState.IMAGES_EXTRACTED,
-            detail={"images": len(kept), "missing": missing},
+            {"images": len(kept), "missing": missing},
             title=title_of(text.text, heading.text if heading else None),
             listed_figures=listed,
             missing_figures=missing,
@@ -128,6 +129,9 @@ async def _register(run: Run, document: Document, text: Text, kept: Sequence[Kep
             cover = is_cover(picture, kinds.get(picture.page), document.page_count)
             standing = {"position": position, "blob": blob, "on_sheet": on_sheet, "cover": cover}
             await images.register(change, document, picture, place, discussion, **standing)
+        if reprocessing := await documents.reprocessing_of(document):
+            earlier = Image.filter(document_id=document.id, generation=reprocessing.saved["generation"])
+            await inheriting.pair(change, await of_document(Image, document), await earlier)
         await of_document(Cutting, document).delete()
         await change.enqueue(Step.EVALUATE, document)
         await change.enqueue(Step.RELEASE_CHECKS, change.corpus)

@@ -1,11 +1,14 @@
 """A person's answer to a task, and how it moves the pipeline on."""
 
+from collections.abc import Sequence
 from uuid import UUID
 
-from actors import comparing, descriptions, diagrams, images
+from actors import acts, comparing, descriptions, diagrams, images, reprocessing
 from actors.receipts import Request
 from actors.services import Services, caused_by
-from domain.access import Principal, Role
+from actors.situations import Fresh, situation
+from domain.access import NOBODY, Principal, Role
+from domain.actions import Action
 from domain.audit import Relation, digest
 from domain.classifying import Rule, Verdict
 from domain.descriptions import LONGEST_DESCRIPTION, Draft, corrected_lines, extracted, written
@@ -16,9 +19,10 @@ from domain.tasks import Decision, TaskType
 from domain.text import normalise
 from domain.work import Step
 from storage.ledger import Change
-from storage.models import Comparison, Description, Diagram, Image, Task
+from storage.models import Comparison, Description, Diagram, Document, Image, Task
 
 LONGEST_RATIONALE = 10_000
+MOST_AT_ONCE = 500
 
 
 async def resolve(
@@ -29,6 +33,7 @@ async def resolve(
     *,
     rationale: str | None = None,
     text: str | None = None,
+    version: int | None = None,
     idempotency_key: str | None = None,
 ) -> Task:
     found = await Task.with_corpus(task_id)
@@ -39,9 +44,30 @@ async def resolve(
     async with services.ledger.change(found.corpus_id, caused_by(principal, Trigger.HITL)) as change:
         task = await Task.get(id=task_id)  # Again, now that nobody else can decide it.
         if not await request.earlier_result(change):
+            _check_open(task)
+            await acts.admit(change, principal, task, Action.DECIDE, version)
             await _decide(change, task, decision, rationale, text)
             await request.record(change, task.id)
     return task
+
+
+async def resolve_many(
+    services: Services,
+    principal: Principal,
+    ids: Sequence[UUID | None],
+    decision: Decision,
+    rationale: str | None,
+) -> list[Task | Refusal]:
+    """Each stands or is refused by itself, so one conflict does not undo a dozen decisions."""
+    if not 1 <= len(ids) <= MOST_AT_ONCE:
+        raise Refusal(ErrorCode.INVALID, f"Give 1 to {MOST_AT_ONCE} tasks.")
+    results: list[Task | Refusal] = []
+    for id_ in ids:
+        try:
+            results.append(await resolve(services, principal, id_, decision, rationale=rationale))
+        except Refusal as refusal:
+            results.append(refusal)
+    return results
 
 
 def _check(task: Task, decision: Decision, rationale: str | None, text: str | None) -> None:
@@ -61,14 +87,17 @@ def _check(task: Task, decision: Decision, rationale: str | None, text: str | No
         )
 
 
-async def _decide(
-    change: Change, task: Task, decision: Decision, rationale: str | None, text: str | None
-) -> None:
+def _check_open(task: Task) -> None:
     if task.state is not TaskStatus.OPEN:
         how = (
             f"decided this task: {task.decision}" if task.decision else f"closed this task: {task.rationale}"
         )
         raise Refusal(ErrorCode.CONFLICT, f"{task.ended_by} has already {how}")
+
+
+async def _decide(
+    change: Change, task: Task, decision: Decision, rationale: str | None, text: str | None
+) -> None:
     await change.move(
         task,
         TaskStatus.RESOLVED,
@@ -80,12 +109,24 @@ async def _decide(
         ended_by=change.cause.actor,
         ended_at=change.now,
     )
+    if task.image_id:
+        await _settle_image(change, task)
+    elif task.correction:
+        await _take_in_page(change, task)
     await change.enqueue_for_document(Step.EVALUATE, task.document_id)
-    if task.image_id is None:
-        return
+
+
+async def _take_in_page(change: Change, task: Task) -> None:
+    """The text is assembled anew with the typed page in it, which moves every later offset."""
+    document = await Document.get(id=task.document_id)
+    (await situation(Fresh(), document, NOBODY)).check(Action.REPROCESS, Role.MANAGER)
+    await reprocessing.begin(change, document, f"Page {task.page} has been typed in.", keeps_pages=True)
+
+
+async def _settle_image(change: Change, task: Task) -> None:
     image = await Image.get(id=task.image_id)
     if reason := await _reason_to_ignore(change, task, image):
-        await images.ignore(change, image, reason)
+        await images.ignore(change, image, reason, by=task.ended_by)
     elif task.type is TaskType.APPROVE_DUPLICATE:
         await _settle_duplicate(change, task, image)
     else:
@@ -128,13 +169,19 @@ async def _settle_duplicate(change: Change, task: Task, image: Image) -> None:
 async def _settle_description(change: Change, task: Task, image: Image) -> None:
     description = await Description.get(id=task.description_id)
     diagram = await Diagram.get(id=description.diagram_id)
+    if task.decision is Decision.REJECT and task.has_fallback:
+        await descriptions.turn_down(change, description, f"{task.ended_by} kept the earlier description.")
+        await descriptions.ask_if_reused(change, diagram)
+        return
     if draft := await _corrected(change, task, image):
         description = await descriptions.write(change, diagram, image, draft)
-        change.link(task, Relation.ANSWERED, description)
+    change.link(task, Relation.ANSWERED, description)
     # To say that a picture is evidence, or what class it has, is not to vouch for its description.
     vouches = task.type in (TaskType.WRITE_DESCRIPTION, TaskType.APPROVE_CANONICALIZATION)
     if description.state is DescriptionState.DRAFT:
-        await descriptions.adopt(change, diagram, description, task.ended_by if vouches else None)
+        await descriptions.adopt(
+            change, diagram, description, task.ended_by if vouches else None, task.rationale
+        )
     else:
         await change.update(description, approved_by=task.ended_by)
         change.note(description, "APPROVED", task.rationale)

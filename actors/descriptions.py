@@ -1,12 +1,16 @@
 """A diagram's descriptions: each is written as a draft, and one at a time is adopted."""
 
+from tortoise.expressions import Subquery
+
 from actors import tasks
 from domain.audit import Relation
 from domain.descriptions import Draft
+from domain.figures import DescriptionSource
 from domain.states import DescriptionState, TaskStatus
+from domain.tasks import TaskPriority
 from domain.work import Step
 from storage.ledger import Change
-from storage.models import Description, Diagram, Image, ModelRequest, Task
+from storage.models import Description, Diagram, Document, Image, ModelRequest, Task
 
 
 async def write(
@@ -34,28 +38,69 @@ async def write(
 
 
 async def adopt(
-    change: Change, diagram: Diagram, description: Description, approved_by: str | None = None
+    change: Change,
+    diagram: Diagram,
+    description: Description,
+    approved_by: str | None = None,
+    reason: str | None = None,
 ) -> None:
     """Makes this the diagram's description, and so that of every image that shares it."""
     others = Description.filter(diagram_id=diagram.id).exclude(id=description.id)
     for other in await others.exclude(state=DescriptionState.ARCHIVED):
         await archive(change, other, f"Version {description.number} has taken its place.")
-    await change.move(description, DescriptionState.READY, approved_by=approved_by)
+    await change.move(description, DescriptionState.READY, reason, approved_by=approved_by)
     diagram.description_id = description.id
     await diagram.save(update_fields=("description_id",))
     await stir(change, diagram)
     await ask_if_reused(change, diagram)
 
 
+async def offer(change: Change, diagram: Diagram, draft: Description) -> bool:
+    """Adopts a draft that came of reprocessing something else, unless a better description stands."""
+    current = await Description.get(id=diagram.description_id) if diagram.description_id else None
+    if current and (current.approved_by or current.source is DescriptionSource.HUMAN):
+        reason = "What a person has written or confirmed stands."
+    elif (
+        current and current.source is DescriptionSource.MODEL and draft.source is DescriptionSource.EXTRACTED
+    ):
+        reason = "The model's description stands."
+    elif current and current.state in (DescriptionState.REPROCESSING, DescriptionState.BLOCKED):
+        reason = "The description is being reprocessed itself."
+    else:
+        await adopt(change, diagram, draft)
+        return True
+    await archive(change, draft, reason)
+    return False
+
+
+async def discard_drafts(change: Change, diagram: Diagram, image: Image) -> None:
+    for draft in await Description.filter(
+        diagram_id=diagram.id, image_id=image.id, state=DescriptionState.DRAFT
+    ):
+        await turn_down(change, draft, "The image that it was written from has left the diagram.")
+
+
+async def turn_down(change: Change, draft: Description, reason: str) -> None:
+    """A description that was BLOCKED for this draft's sake goes on as it was."""
+    await archive(change, draft, reason)
+    versions = Description.filter(diagram_id=draft.diagram_id)
+    if blocked := await versions.filter(state=DescriptionState.BLOCKED).first():
+        asked = Task.filter(
+            description_id__in=Subquery(versions.values("id")), has_fallback=True, state=TaskStatus.OPEN
+        )
+        if not await asked.exists():
+            await change.move(blocked, DescriptionState.READY, reason, automatic=True)
+
+
 async def archive(change: Change, description: Description, reason: str) -> None:
-    await tasks.close(change, Task.filter(description_id=description.id), reason)
+    await tasks.close(change, tasks.about(description), reason)
     await change.move(description, DescriptionState.ARCHIVED, reason, automatic=True)
 
 
-async def stir(change: Change, diagram: Diagram) -> None:
+async def stir(change: Change, diagram: Diagram, *, cascade: bool = False) -> None:
     """Has every document that shows a diagram look again at its state and its index."""
     for (document_id,) in await Image.filter(diagram_id=diagram.id).distinct().values_list("document_id"):
-        await change.enqueue_for_document(Step.INDEX, document_id)
+        await change.enqueue(Step.INDEX, Document(id=document_id), cascade=cascade)
         await change.enqueue_for_document(Step.EVALUATE, document_id)
 
 
@@ -66,6 +111,11 @@ async def ask_if_reused(change: Change, diagram: Diagram) -> None:
     description = await Description.get(id=diagram.description_id)
     canonical = await Image.get(id=diagram.canonical_id)
     reused = Image.filter(diagram_id=diagram.id).exclude(document_id=canonical.document_id)
-    asked = Task.filter(description_id=description.id, state=TaskStatus.OPEN)
-    if description.approved_by is None and await reused.exists() and not await asked.exists():
+    offers = tasks.about(description).filter(state=TaskStatus.OPEN)
+    wants_approval = description.approved_by is None and description.state is not DescriptionState.BLOCKED
+    if not await reused.exists():
+        await tasks.close(
+            change, offers.filter(priority=TaskPriority.LOW), "No other document shares it now."
+        )
+    elif wants_approval and not await offers.exists():
         await tasks.ask_about_reuse(change, canonical, description)

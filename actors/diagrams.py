@@ -1,16 +1,23 @@
 """The registry: how images come to share a diagram, and leave it."""
 
+from collections.abc import Sequence
 from typing import Any
+from uuid import UUID
 
 from actors import descriptions, tasks
 from domain.audit import Relation
-from domain.states import DescriptionState, ImageState, TaskStatus
+from domain.states import DocumentState, ImageState, TaskStatus
 from domain.work import Step
 from storage import work
 from storage.ledger import Change
-from storage.models import Comparison, Description, Diagram, Image, Parting, Task, Work
+from storage.models import Comparison, Diagram, Image, Parting, Task, Work
 
-_UNRELATED: dict[str, Any] = {"similarity": None, "comparison_id": None}
+_UNRELATED: dict[str, Any] = {
+    "similarity": None,
+    "comparison_id": None,
+    "awaited_id": None,
+    "waiting_for": None,
+}
 
 
 def turn_after(image: Image) -> str:
@@ -26,20 +33,33 @@ async def advance(
     await change.enqueue_for_document(Step.EVALUATE, image.document_id)
 
 
-async def register(change: Change, image: Image, reason: str, *, automatic: bool = True) -> None:
+async def new_diagram(change: Change, image: Image) -> Diagram:
     corpus = change.corpus
     corpus.registry_size += 1
     await corpus.save(update_fields=("registry_size",))
+    perceptual_hash, embedding = image.outline
     diagram = await Diagram.create(
         corpus_id=corpus.id,
         created_at=change.now,
         serial=corpus.registry_size,
         canonical_id=image.id,
-        perceptual_hash=image.perceptual_hash,
-        embedding=image.embedding,
+        perceptual_hash=perceptual_hash,
+        embedding=embedding,
     )
-    await make_canonical(change, image, diagram, reason, automatic=automatic)
+    change.link(image, Relation.CANONICAL, diagram)
+    return diagram
+
+
+async def register(change: Change, image: Image, reason: str, *, automatic: bool = True) -> None:
+    await make_canonical(change, image, await new_diagram(change, image), reason, automatic=automatic)
     await release_twins(change, image)
+
+
+async def point_at(change: Change, diagram: Diagram, image: Image) -> None:
+    if diagram.canonical_id != image.id:
+        diagram.canonical_id = image.id
+        await diagram.save(update_fields=("canonical_id",))
+        change.link(image, Relation.CANONICAL, diagram)
 
 
 async def link(
@@ -87,13 +107,11 @@ async def make_canonical(
     change: Change, image: Image, diagram: Diagram, reason: str, *, automatic: bool = True
 ) -> None:
     """It is interpreted only if no description stands."""
-    diagram.canonical_id = image.id
-    await diagram.save(update_fields=("canonical_id",))
+    await point_at(change, diagram, image)
     await change.move(
         image, ImageState.UNIQUE, reason, automatic=automatic, diagram_id=diagram.id, **_UNRELATED
     )
     await advance(change, image, ImageState.NEEDS_INTERPRETATION, automatic=True)
-    change.link(image, Relation.CANONICAL, diagram)
     if diagram.description_id:
         await change.move(image, ImageState.INTERPRETED, "Its diagram's description stands.", automatic=True)
         await finish(change, image)
@@ -111,28 +129,59 @@ async def finish(change: Change, image: Image, reason: str | None = None) -> Non
 
 
 async def take_out(change: Change, image: Image, target: ImageState, reason: str, **values: Any) -> None:
-    """Ends an image's work, and its part in its diagram."""
-    diagram = await Diagram.get(id=image.diagram_id) if image.diagram_id else None
-    await advance(change, image, target, reason, diagram_id=None, waiting_for=None, **_UNRELATED, **values)
+    """Ends an image's work and its tasks, and its part in its diagram."""
+    await tasks.close_about(change, image, f"The image is {target}.")
+    diagram_id = image.diagram_id
+    await advance(change, image, target, reason, diagram_id=None, earlier_state=None, **_UNRELATED, **values)
     await change.cancel_work(Work.filter(entity_id=image.id))
+    await _mend_after(change, image, diagram_id)
+
+
+async def archive(change: Change, images: Sequence[Image], reason: str) -> None:
+    """All leave their diagrams before any is mended, so that none of them is promoted."""
+    diagram_ids = [image.diagram_id for image in images]
+    for image in images:
+        await tasks.close_about(change, image, reason)
+        await change.update(image, archived=True, diagram_id=None, awaited_id=None, waiting_for=None)
+        change.note(image, "ARCHIVED", reason)
+    for image, diagram_id in zip(images, diagram_ids, strict=True):
+        await _mend_after(change, image, diagram_id)
+
+
+async def _mend_after(change: Change, image: Image, diagram_id: UUID | None) -> None:
     await work.wake(Step.CHECK, change.now, waiting_for=turn_after(image))
     await change.enqueue(Step.RELEASE_CHECKS, change.corpus)
-    if diagram:
-        await change.enqueue_for_document(Step.INDEX, image.document_id)
-        if diagram.canonical_id == image.id:
-            await _replace_canonical(change, diagram)
+    if diagram_id is None:
+        return
+    await change.enqueue_for_document(Step.INDEX, image.document_id)
+    diagram = await Diagram.get(id=diagram_id)
+    await descriptions.discard_drafts(change, diagram, image)
+    if diagram.canonical_id == image.id:
+        await _replace_canonical(change, diagram)
+    else:
+        await descriptions.ask_if_reused(change, diagram)
 
 
 async def _replace_canonical(change: Change, diagram: Diagram) -> None:
     """After the canonical image has left: promotes the oldest duplicate, or retires an empty diagram."""
     await withdraw_questions(change, diagram)
-    for draft in await Description.filter(diagram_id=diagram.id, state=DescriptionState.DRAFT):
-        await descriptions.archive(change, draft, "The image that it was written from has left the diagram.")
-    if heir := await Image.filter(diagram_id=diagram.id).order_by("cover", "seq").first():
-        await make_canonical(change, heir, diagram, "Promoted, as the oldest duplicate.")
-    else:
+    members = await Image.filter(diagram_id=diagram.id).select_related("document").order_by("cover", "seq")
+
+    def is_busy(image: Image) -> tuple[bool, bool]:
+        return (
+            image.state is not ImageState.DUPLICATE_LINKED,
+            image.document.state is DocumentState.REPROCESSING,
+        )
+
+    heir = min(members, key=is_busy, default=None)
+    if heir is None:
         await Diagram.filter(id=diagram.id).update(retired_at=change.now)
         change.note(diagram, "RETIRED", "No image shows it any more.")
+    elif heir.state is ImageState.DUPLICATE_LINKED:
+        await make_canonical(change, heir, diagram, "Promoted, as the oldest duplicate.")
+    else:  # It is being reprocessed or was rolled back, and takes up its part when that is over.
+        await point_at(change, diagram, heir)
+        await descriptions.stir(change, diagram)
 
 
 async def withdraw_questions(change: Change, diagram: Diagram) -> None:
@@ -144,7 +193,9 @@ async def withdraw_questions(change: Change, diagram: Diagram) -> None:
 
 async def release_twins(change: Change, image: Image) -> None:
     """Nobody should be asked the same question about each copy of one picture."""
-    twins = Image.filter(corpus_id=image.corpus_id, pixel_hash=image.pixel_hash, state=ImageState.BLOCKED)
+    twins = Image.filter(
+        corpus_id=image.corpus_id, pixel_hash=image.pixel_hash, state=ImageState.BLOCKED, archived=False
+    )
     for twin in await twins:
         await _withdraw_question(change, twin, "The question was settled for an identical picture.")
 

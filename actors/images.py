@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from dataclasses import asdict
 from typing import Any
 
-from actors import diagrams, tasks
+from actors import diagrams, inheriting
 from actors.services import Services
 from actors.steps import Handler, Run
 from domain.audit import Relation
@@ -80,23 +80,43 @@ async def examine(services: Services, image: Image) -> tuple[Fingerprint | None,
 async def fingerprint(run: Run) -> None:
     image = await Image.get(id=run.row.entity_id)
     found, verdict = await examine(run.services, image)
+    predecessor = await _unchanged_predecessor(run.services, image, found)
     async with run.commit() as change:
         if found:
             await diagrams.advance(change, image, ImageState.HASHED, **asdict(found))
         await record_class(change, image, verdict)
-        if verdict.type is DiagramType.DECORATIVE:
+        if predecessor:
+            await inheriting.take_decisions(change, image, predecessor)
+        if predecessor and predecessor.ignored_by:
+            await ignore(change, image, predecessor.ignored_reason or "", by=predecessor.ignored_by)
+        elif image.diagram_type is DiagramType.DECORATIVE or not found:
             await ignore(change, image, verdict.reason)
         await change.enqueue(Step.RELEASE_CHECKS, change.corpus)
 
 
+async def _unchanged_predecessor(services: Services, image: Image, found: Fingerprint | None) -> Image | None:
+    predecessor = await Image.get(id=image.predecessor_id) if image.predecessor_id else None
+    if not (predecessor and predecessor.pixel_hash and found):
+        return None
+    if predecessor.pixel_hash == found.pixel_hash:
+        return predecessor
+    async with specimen(services, image) as new, specimen(services, predecessor) as old:
+        compared = await services.cpu.run(figures.compare, new, old, services.ocr)
+    return predecessor if compared.similarity >= services.thresholds.link_at else None
+
+
+def columns_of(verdict: Verdict) -> dict[str, Any]:
+    doubt = list(verdict.doubt) if verdict.doubt else None
+    return {
+        "diagram_type": verdict.type,
+        "rule": verdict.rule,
+        "rule_reason": verdict.reason,
+        "class_doubt": doubt,
+    }
+
+
 async def record_class(change: Change, image: Image, verdict: Verdict) -> None:
-    await change.update(
-        image,
-        diagram_type=verdict.type,
-        rule=verdict.rule,
-        rule_reason=verdict.reason,
-        class_doubt=list(verdict.doubt) if verdict.doubt else None,
-    )
+    await change.update(image, **columns_of(verdict))
     change.note(image, "CLASSIFIED", verdict.reason, type=verdict.type, rule=verdict.rule)
 
 
@@ -123,9 +143,8 @@ def _traits(image: Image, document: Document, lines: Sequence[Line], **looks: An
     )
 
 
-async def ignore(change: Change, image: Image, reason: str) -> None:
-    await tasks.close_about(change, image, "The image is ignored.")
-    await diagrams.take_out(change, image, ImageState.IGNORED, reason, ignored_reason=reason)
+async def ignore(change: Change, image: Image, reason: str, by: str | None = None) -> None:
+    await diagrams.take_out(change, image, ImageState.IGNORED, reason, ignored_reason=reason, ignored_by=by)
 
 
 async def give_up(change: Change, row: Work, fault: BadInput) -> None:

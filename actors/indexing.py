@@ -15,6 +15,7 @@ from domain.text import content_hash
 from domain.work import Step
 from engines.embedding import Embedder
 from storage import searchable
+from storage.index import Counts, Entry
 from storage.ledger import SYSTEM
 from storage.models import Corpus, Document, Embedding
 
@@ -23,17 +24,27 @@ _BATCH = 32
 
 async def index(run: Run) -> None:
     """Idempotent. Words go in at once; if vectors are missing, embedding them asks for this step again."""
-    services = run.services
-    # Read first: a late worker then carries an old revision, and the index turns it away.
-    revision = (await Corpus.get(id=run.row.corpus_id)).revision
-    document = await Document.get(id=run.row.entity_id)
-    entries = await searchable.entries(document, services.model.embedder.name)
-    counts = await services.index.put(document.corpus_id, document.id, entries, revision)
+    document, entries, counts = await match_index(run.services, run.row.corpus_id, run.row.entity_id)
     async with run.commit() as change:
-        if counts.added or counts.removed:
-            change.note(document, "INDEXED", added=counts.added, removed=counts.removed, entries=len(entries))
+        tally = {"added": counts.added, "removed": counts.removed, "entries": len(entries)}
+        if run.row.cascade:
+            vectors = len({entry.text for entry in entries if entry.vectors})
+            archived = await Embedding.filter(document_id=document.id).count() - vectors
+            change.note(document, "CASCADED", None, **tally, vectors=vectors, archivedVectors=archived)
+        elif counts.added or counts.removed:
+            change.note(document, "INDEXED", None, **tally)
         if any(entry.vectors is None for entry in entries):
-            await change.enqueue(Step.EMBED, document)
+            await change.enqueue(Step.EMBED, document, cascade=run.row.cascade)
+
+
+async def match_index(
+    services: Services, corpus_id: UUID, document_id: UUID
+) -> tuple[Document, list[Entry], Counts]:
+    # Read first: a late worker then carries an old revision, and the index turns it away.
+    revision = (await Corpus.get(id=corpus_id)).revision
+    document = await Document.get(id=document_id)
+    entries = await searchable.entries(document, services.model.embedder.name)
+    return document, entries, await services.index.put(corpus_id, document_id, entries, revision)
 
 
 async def embed(run: Run) -> None:
@@ -70,7 +81,7 @@ async def _embed(run: Run, embedder: Embedder) -> None:
             await change.same_generation(document)
             await Embedding.bulk_create(embeddings)
     async with run.commit() as change:
-        await change.enqueue(Step.INDEX, document)
+        await change.enqueue(Step.INDEX, document, cascade=run.row.cascade)
 
 
 async def unindexed(services: Services, corpus: Corpus) -> set[UUID]:

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 
-from actors import descriptions, diagrams, images, tasks
+from actors import descriptions, diagrams, images, rollback, tasks
 from actors.services import Services
 from actors.steps import Handler, Run
 from domain.content import Line
@@ -14,7 +14,7 @@ from domain.states import ImageState
 from domain.tasks import Doubt, TaskType
 from domain.work import Step
 from engines import figures
-from engines.figures.converting import for_a_model
+from engines.figures.converting import scaled_down
 from storage.ledger import Change
 from storage.models import Corpus, Diagram, Image, ModelRequest, Text, Work
 
@@ -49,7 +49,7 @@ async def draft_for(run: Run, image: Image, lines: Sequence[Line]) -> tuple[Draf
     if not (model and services.gateway.may_ask(model, await Corpus.get(id=image.corpus_id))):
         return extracted(lines, image.discussion), None
     async with images.specimen(services, image) as taken:
-        png = await services.prompt_cpu.run(for_a_model, taken.path)
+        png = await services.prompt_cpu.run(scaled_down, taken.path)
     structure, request = await services.gateway.ask(
         run, model, STRUCTURE, material(lines, image.discussion), about=image, png=png
     )
@@ -77,12 +77,18 @@ async def _propose(
     await change.move(image, ImageState.INTERPRETED, detail=detail, waiting_for=None)
     diagram = await Diagram.get(id=image.diagram_id)
     description = await descriptions.write(change, diagram, image, draft, request)
-    if doubted and not image.cover:
+    # In a new reading of its document, it does not stand for the diagram until the switch.
+    is_staged = diagram.canonical_id != image.id
+    if doubted and diagram.description_id:
+        await descriptions.archive(change, description, f"The earlier one stands. {doubted.question}")
+        await diagrams.finish(change, image)
+    elif doubted and not image.cover:
         await change.move(image, ImageState.NEEDS_HITL, doubted.question)
         await tasks.ask_about_description(change, image, description, doubted)
         await descriptions.stir(change, diagram)
     else:
-        await descriptions.adopt(change, diagram, description)
+        if not is_staged:
+            await descriptions.offer(change, diagram, description)
         await diagrams.finish(change, image)
 
 
@@ -104,7 +110,12 @@ async def _pause(change: Change, row: Work, waiting_for: str) -> None:
 
 async def resume(change: Change) -> None:
     """Takes up a corpus's paused descriptions."""
-    for image in await Image.filter(corpus_id=change.corpus.id, waiting_for__isnull=False):
+    for run in await rollback.under_way(corpus_id=change.corpus.id, waiting_for__isnull=False):
+        await change.update(run, waiting_for=None)
+        await change.enqueue(Step.REDESCRIBE, run)
+    for image in await Image.filter(
+        corpus_id=change.corpus.id, waiting_for__isnull=False, state=ImageState.NEEDS_INTERPRETATION
+    ):
         await change.update(image, waiting_for=None)
         await change.enqueue(Step.DESCRIBE, image)
         await descriptions.stir(change, await Diagram.get(id=image.diagram_id))

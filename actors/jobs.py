@@ -145,6 +145,7 @@ async def _register(change: Change, job: Job, arrival: _Arrival, kind: DocumentK
         file_size_bytes=arrival.size,
         source_url=arrival.url,
         kind=kind,
+        busy_since=change.now,
     )
     if arrival.fault:
         await documents.fail(change, document, arrival.fault)

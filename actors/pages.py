@@ -3,14 +3,16 @@
 import time
 from collections.abc import Sequence
 from statistics import fmean
+from uuid import uuid4
 
 from actors import documents, sources
 from actors.steps import Handler, Run
 from domain.content import PageReading, ReadMethod
+from domain.typed_pages import typed
 from domain.work import PAGES_IN_RANGE, Step
 from engines import pdf
 from storage.ledger import Change
-from storage.models import Document, Page, PageContent, Work
+from storage.models import Document, Page, PageContent, Task, Work
 from storage.searchable import of_document
 
 _CHECKPOINT_SECONDS = 0.5
@@ -22,6 +24,8 @@ async def read_pages(run: Run) -> None:
     document = await Document.get(id=run.row.entity_id)
     numbers = range(run.row.part, min(run.row.part + PAGES_IN_RANGE, (document.page_count or 0) + 1))
     saved = {page.number for page in await of_document(Page, document).filter(number__in=list(numbers))}
+    typed_pages = await _typed_pages(document, numbers)
+    saved |= await _take_over(run, document, set(numbers) - saved - typed_pages.keys())
     unsaved: list[PageReading] = []
     saved_at = time.monotonic()
     async with sources.readable(services, document) as path:
@@ -30,11 +34,35 @@ async def read_pages(run: Run) -> None:
                 async with run.checkpoint() as change:
                     await _save_pages(run, change, document, unsaved)
                 unsaved, saved_at = [], time.monotonic()
-            unsaved += await services.cpu.run(pdf.read_pages, path, number, number, services.ocr)
+            (page,) = await services.cpu.run(pdf.read_pages, path, number, number, services.ocr)
+            unsaved.append(typed(page, typed_pages[number]) if number in typed_pages else page)
     async with run.commit() as change:
         await _save_pages(run, change, document, unsaved)
         if not await Work.filter(entity_id=document.id, step=Step.READ_PAGES).exclude(id=run.row.id).exists():
             await change.enqueue(Step.EXTRACT_TEXT, document)
+
+
+async def _typed_pages(document: Document, numbers: range) -> dict[int, str]:
+    typed_in = Task.filter(
+        document_id=document.id, image_id=None, correction__isnull=False, page__in=list(numbers)
+    )
+    return dict(await typed_in.order_by("seq").values_list("page", "correction"))
+
+
+async def _take_over(run: Run, document: Document, numbers: set[int]) -> set[int]:
+    """To take in one corrected page, a long document's others need not be read again."""
+    reprocessing = await documents.reprocessing_of(document)
+    if not (reprocessing and reprocessing.keeps_pages):
+        return set()
+    async with run.checkpoint() as change:
+        for model in (Page, PageContent):
+            earlier = {"document_id": document.id, "generation": reprocessing.saved["generation"]}
+            for row in await model.filter(**earlier, number__in=numbers):
+                row.generation = document.generation
+                await row.clone(uuid4()).save(force_create=True)
+        current = await change.same_generation(document)
+        await change.update(current, pages_read=current.pages_read + len(numbers))
+    return numbers
 
 
 async def _save_pages(run: Run, change: Change, document: Document, readings: Sequence[PageReading]) -> None:

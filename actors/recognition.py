@@ -12,19 +12,20 @@ from datetime import timedelta
 from uuid import UUID
 
 from tortoise.expressions import Q, Subquery
+from tortoise.queryset import QuerySet
 
-from actors import comparing, diagrams, images, tasks
+from actors import comparing, diagrams, images, inheriting, tasks
 from actors.comparing import Match
 from actors.services import Services
 from actors.steps import Handler, Run
 from domain.likeness import Medium
 from domain.matching import Thresholds, identical
-from domain.states import READING, ImageState
+from domain.states import READING, DescriptionState, DocumentState, ImageState
 from domain.tasks import Decision
 from domain.work import Step
 from storage import work
 from storage.ledger import Change, Stale
-from storage.models import Comparison, Corpus, Diagram, Document, Image, Task, Work
+from storage.models import Comparison, Corpus, Description, Diagram, Document, Image, Task, Work
 
 # A parked step is woken when its turn comes. This only guards against a missed waking.
 _RECHECK = timedelta(minutes=5)
@@ -39,28 +40,35 @@ async def release_checks(run: Run) -> None:
     async with run.commit() as change:
         corpus_id = change.corpus.id
         listed = Work.filter(corpus_id=corpus_id, step=Step.CHECK).values("entity_id")
-        hashed = Image.filter(corpus_id=corpus_id, state=ImageState.HASHED).exclude(id__in=Subquery(listed))
-        due = hashed
-        if (frontier := await _first_unhashed_document(corpus_id)) is not None:
-            due = hashed.filter(document__seq__lt=frontier)
+        hashed = _in_state(corpus_id, ImageState.HASHED).exclude(id__in=Subquery(listed))
+        unhashed = Subquery(_in_state(corpus_id, ImageState.IMAGE_EXTRACTED).values("document_id"))
+        due = hashed.exclude(document_id__in=unhashed)
+        if (frontier := await _first_unhashed_document(corpus_id, unhashed)) is not None:
+            due = due.filter(document__seq__lt=frontier)
             if await hashed.filter(document__seq__gte=frontier).exists():
                 await run.park(_RECHECK, "the images of earlier documents")
         for image in await due.order_by(*_ORDER):
             await change.enqueue(Step.CHECK, image)
 
 
-async def _first_unhashed_document(corpus_id: UUID) -> int | None:
-    unhashed = Image.filter(corpus_id=corpus_id, state=ImageState.IMAGE_EXTRACTED).values("document_id")
-    behind = Document.filter(Q(state__in=READING) | Q(id__in=Subquery(unhashed)), corpus_id=corpus_id)
-    first = await behind.order_by("seq").first()
+def _in_state(corpus_id: UUID, state: ImageState) -> QuerySet[Image]:
+    return Image.filter(corpus_id=corpus_id, state=state, archived=False)
+
+
+async def _first_unhashed_document(corpus_id: UUID, unhashed: Subquery) -> int | None:
+    """New work never waits for a document that is being reprocessed."""
+    behind = Document.filter(Q(state__in=READING) | Q(id__in=unhashed), corpus_id=corpus_id)
+    first = await behind.exclude(state=DocumentState.REPROCESSING).order_by("seq").first()
     return first.seq if first else None
 
 
 async def check(run: Run) -> None:
     image = await Image.get(id=run.row.entity_id).select_related("document")
+    if image.inherits and image.document.state is DocumentState.REPROCESSING and await _inherit(run, image):
+        return
     if ahead := await _unchecked_lookalike_ahead(image):
         async with run.commit():
-            if not await Image.exists(id=ahead.id, state=ImageState.HASHED):
+            if not await Image.exists(id=ahead.id, state=ImageState.HASHED, archived=False):
                 raise Stale("the look-alike was checked meanwhile")
             await run.park(_RECHECK, diagrams.turn_after(ahead))
         return
@@ -75,12 +83,27 @@ async def check(run: Run) -> None:
                 now = (change.corpus.registry_size, await comparing.barred_diagrams(image))
                 if now != (corpus.registry_size, barred) or twin != await _twin(image, barred):
                     raise _RegistryChanged
-                await change.move(image, ImageState.DUPLICATE_CHECKED, detail={"verified": len(matches)})
-                await work.wake(Step.CHECK, change.now, waiting_for=diagrams.turn_after(image))
+                await _checked(change, image, len(matches))
                 if twin:
                     await _follow_twin(change, image, twin)
                 else:
                     await _conclude(change, run.services.thresholds, image, matches)
+
+
+async def _checked(change: Change, image: Image, verified: int) -> None:
+    await change.move(image, ImageState.DUPLICATE_CHECKED, detail={"verified": verified})
+    await work.wake(Step.CHECK, change.now, waiting_for=diagrams.turn_after(image))
+
+
+async def _inherit(run: Run, image: Image) -> bool:
+    """False if its predecessor is in no diagram."""
+    if await inheriting.place_of_predecessor(image):
+        async with run.commit() as change:
+            if (place := await inheriting.place_of_predecessor(image)) is None:
+                raise Stale("the predecessor has left its diagram")
+            await _checked(change, image, 0)
+            await inheriting.take_place(change, image, *place)
+    return run.committed
 
 
 async def _unchecked_lookalike_ahead(image: Image) -> Image | None:
@@ -89,8 +112,10 @@ async def _unchecked_lookalike_ahead(image: Image) -> Image | None:
 
     same_sort = Q(cover=image.cover, position__lt=image.position)
     in_document = Q(same_sort | Q(cover=False) if image.cover else same_sort, document_id=image.document_id)
-    earlier = Q(document__seq__lt=image.document.seq) | in_document
-    unchecked = Image.filter(earlier, corpus_id=image.corpus_id, state=ImageState.HASHED)
+    earlier = (
+        Q(document__seq__lt=image.document.seq, document__state__not=DocumentState.REPROCESSING) | in_document
+    )
+    unchecked = _in_state(image.corpus_id, ImageState.HASHED).filter(earlier)
     latest_first = unchecked.order_by(*(f"-{column}" for column in _ORDER))
     for id_, *fingerprint in await latest_first.values_list("id", "perceptual_hash", "embedding"):
         if resemble(*image.outline, *fingerprint):
@@ -141,13 +166,11 @@ async def _conclude(change: Change, limits: Thresholds, image: Image, matches: l
     comparison, diagram = saved[best.candidate.id], await comparing.diagram_of(best.candidate)
     if diagram is None:
         raise Stale("the candidate has left the registry")
-    if comparison.similarity >= limits.link_at:
-        await _link(change, image, diagram, comparison, "Verification found no difference.")
-    elif image.cover:
+    if image.cover and comparison.similarity < limits.link_at:
         reason = f"It is like the image {best.candidate.id}, but nobody is asked about a cover picture."
         await diagrams.register(change, image, reason)
     else:
-        await ask(change, image, best.candidate, comparison)
+        await link_or_ask(change, limits, image, best, comparison, diagram)
 
 
 def best_of(matches: list[Match], limits: Thresholds) -> Match | None:
@@ -160,7 +183,16 @@ def best_of(matches: list[Match], limits: Thresholds) -> Match | None:
     return max((each for each in matches if each.found.similarity >= limits.ask_at), key=rank, default=None)
 
 
-async def ask(change: Change, image: Image, candidate: Image, comparison: Comparison) -> None:
+async def link_or_ask(
+    change: Change, limits: Thresholds, image: Image, match: Match, comparison: Comparison, diagram: Diagram
+) -> None:
+    if comparison.similarity >= limits.link_at:
+        await _link(change, image, diagram, comparison, "Verification found no difference.")
+    else:
+        await _ask(change, image, match.candidate, comparison)
+
+
+async def _ask(change: Change, image: Image, candidate: Image, comparison: Comparison) -> None:
     await diagrams.advance(
         change,
         image,
@@ -174,6 +206,17 @@ async def ask(change: Change, image: Image, candidate: Image, comparison: Compar
 
 
 async def _link(change: Change, image: Image, diagram: Diagram, comparison: Comparison, reason: str) -> None:
+    if await Description.exists(diagram_id=diagram.id, state=DescriptionState.REPROCESSING):
+        awaited = "its diagram's description to be reprocessed"
+        await diagrams.advance(
+            change,
+            image,
+            ImageState.BLOCKED,
+            f"It waits for {awaited}.",
+            awaited_id=diagram.id,
+            waiting_for=awaited,
+        )
+        return
     await diagrams.link(change, image, diagram, comparison, reason)
     if image.read is None:
         await images.classify_by_words(change, image, (await Image.get(id=diagram.canonical_id)).read or ())

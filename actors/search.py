@@ -10,7 +10,7 @@ from actors import indexing
 from actors.services import Services
 from domain.errors import ErrorCode, Refusal, Unavailable
 from domain.search import Match
-from domain.text import normalise
+from domain.text import content_hash, normalise
 from domain.work import Step
 from storage import searchable
 from storage.index import Question
@@ -42,7 +42,8 @@ async def search(services: Services, corpus: Corpus, text: str, limit: int) -> l
         wanted *= _SPARE
         matches = await services.index.search(corpus.id, question, wanted)
         current = await searchable.by_ids(corpus.id, [match.id for match in matches])
-        hits = _fold([Hit(current[match.id], match) for match in matches if match.id in current])
+        found = (Hit(current[match.id], match) for match in matches if match.id in current)
+        hits = _fold([hit for hit in found if content_hash(hit.found.text) == hit.match.text_hash])
         if len(hits) >= limit or len(matches) < wanted or wanted > 4000:
             return hits[:limit]
 

@@ -17,7 +17,7 @@ from domain.errors import BadInput, ErrorCode, Refusal
 from domain.jobs import check_page_count
 from domain.states import DocumentState, Trigger
 from domain.text import clean_filename, storable
-from domain.work import PAGES_IN_RANGE, Step
+from domain.work import Step
 from engines import formats, pdf
 from engines.fetching import name_in, without_query
 from engines.pdf import normalising
@@ -81,10 +81,7 @@ async def inspect(run: Run) -> None:
             page_count=pages,
             processing_started_at=started,
         )
-        for first in range(1, (pages or 0) + 1, PAGES_IN_RANGE):
-            await change.enqueue(Step.READ_PAGES, document, first)
-        if not pages:
-            await change.enqueue(Step.EXTRACT_TEXT, document)
+        await documents.start_reading(change, document)
 
 
 async def unlock(

@@ -120,6 +120,8 @@ async def _attempt(run: Run, handler: Handler) -> None:
         await work.put_back(run.row, run.now)
     except Exception as error:
         run.committed = False
+        if not await run.renew():  # It was cancelled, and what it worked on may be gone.
+            return
         await _after_failure(run, handler, error)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, count, repeat
 from typing import Any, TypeVar
 
-from actors import documents, sources, tasks
+from actors import documents, identity, revisions, sources, tasks
 from actors.services import Services
 from actors.steps import Handler, Run
 from domain.audit import Relation
@@ -44,10 +44,11 @@ async def extract_text(run: Run) -> None:
     }
     pages = await Page.filter(**document.as_owner()).order_by("number")
     async with run.commit() as change:
-        await change.move(
+        await documents.reach(
+            change,
             document,
             DocumentState.TEXT_EXTRACTED,
-            detail={"characters": len(cut.text), "chunks": len(cut.chunks)},
+            {"characters": len(cut.text), "chunks": len(cut.chunks)},
             content_hash=content_hash(cut.text),
             chunk_count=len(cut.chunks),
             kind=document.kind or detect_kind(cut.text, {page.kind for page in pages}),
@@ -55,13 +56,13 @@ async def extract_text(run: Run) -> None:
         )
         await _save_text(document, cut)
         await _save_spans(change, document, cut, crops)
-        for page in pages:
-            if page.problem:
-                await tasks.ask_about_page(change, document, page.number, page.problem)
+        reprocessing = await documents.reprocessing_of(document)
+        await revisions.record_reading(change, run.services, document, reprocessing)
+        await tasks.ask_about_unread_pages(change, document)
         await change.enqueue(Step.INDEX, document)
         await change.enqueue(Step.EXTRACT_IMAGES, document)
-        if cut.text:
-            await _mark_same_text(change, document)
+        if not reprocessing:
+            await identity.regroup(change, [document.content_hash])
 
 
 async def _read(services: Services, document: Document) -> Segments:
@@ -121,16 +122,6 @@ async def _save_spans(change: Change, document: Document, cut: Segments, crops: 
             for segment in each.sentences
         )
         await insert(Sentence, sentences)
-
-
-async def _mark_same_text(change: Change, document: Document) -> None:
-    """The one that arrived first is the original, whichever was read first."""
-    alike = Document.filter(corpus_id=document.corpus_id, content_hash=document.content_hash)
-    original, *copies = await alike.order_by("seq")
-    for copy in copies:
-        if copy.duplicate_of_id != original.id:
-            await change.update(copy, duplicate_of_id=original.id)
-            change.link(original, Relation.SAME_TEXT, copy)
 
 
 HANDLERS = {Step.EXTRACT_TEXT: Handler(extract_text, documents.give_up)}

@@ -9,13 +9,15 @@ from contextlib import suppress
 from tortoise.exceptions import IntegrityError
 
 from actors import corpora
+from actors.services import Services, caused_by
 from domain.access import NOBODY, Principal, Role
 from domain.errors import ErrorCode, Refusal
+from domain.states import Trigger
 from domain.text import check_name
 from storage import wall
 from storage.database import transaction
 from storage.ledger import SYSTEM, utc_now
-from storage.models import Grant, Secret, Token
+from storage.models import Corpus, Grant, Secret, Token
 
 ADMIN = "admin"
 COMMAND_LINE = "cli:"
@@ -67,6 +69,27 @@ async def create(name: str, roles: Mapping[str, Role], *, admin: bool = False) -
             ErrorCode.CONFLICT, f"There is or was a token named {name!r}. Choose another name."
         ) from error
     return secret
+
+
+async def grant(
+    services: Services, principal: Principal, name: str, corpus_name: str, role: Role | None
+) -> Corpus:
+    """A role of None takes the token's away."""
+    principal.require(Role.ADMIN, corpus_name)
+    corpus = await corpora.named(corpus_name)
+    token = await Token.get_or_none(name=check_name("A token's name", name), revoked_at=None)
+    if token is None:
+        raise Refusal(ErrorCode.NOT_FOUND, f"There is no token named {name!r}.")
+    if role is Role.ADMIN or token.admin:
+        raise Refusal(
+            ErrorCode.INVALID, "ADMIN spans all corpora, and can be neither granted nor limited in one."
+        )
+    async with services.ledger.change(corpus.id, caused_by(principal, Trigger.MANUAL)) as change:
+        await Grant.filter(token_id=token.id, corpus_id=corpus.id).delete()
+        if role:
+            await Grant.create(token=token, corpus_id=corpus.id, role=role)
+        change.note(change.corpus, "GRANTED", None, token=name, role=role)
+    return change.corpus
 
 
 async def create_first() -> str | None:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from tortoise.queryset import QuerySet
 
-from actors.documents import standings
+from actors.outcomes import standings
+from actors.purging import PURGED
 from actors.services import Services
 from domain import completion
 from domain.audit import GENESIS
@@ -20,10 +21,12 @@ from storage.models import (
     AuditEvent,
     Chunk,
     Corpus,
+    Description,
     Diagram,
     Document,
     Image,
     Job,
+    Reprocessing,
     Sentence,
     Stateful,
     Task,
@@ -41,36 +44,52 @@ async def faults(services: Services, corpus: Corpus) -> AsyncIterator[str]:
     async for fault in _in_chain(corpus):
         yield fault
     async with services.ledger.lock(corpus.id):
-        found = await _against_events(
-            await Job.filter(corpus_id=corpus.id), AuditEvent.filter(corpus_id=corpus.id, document_id=None)
-        )
+        entities = [*await Job.filter(corpus_id=corpus.id), *await Description.filter(corpus_id=corpus.id)]
+        found = await _against_events(entities, AuditEvent.filter(corpus_id=corpus.id, document_id=None))
     for fault in found:
         yield fault
     for (id_,) in await Document.filter(corpus_id=corpus.id).order_by("seq").values_list("id"):
         async with services.ledger.lock(corpus.id):
-            document = await Document.get(id=id_)
+            if (document := await Document.get_or_none(id=id_)) is None:  # Purged meanwhile.
+                continue
             images = await of_document(Image, document)
             found = (
                 await _in_states(document, images)
                 + await _in_text(document)
                 + await _in_index(services, document)
             )
-        for fault in found + await _in_blobs(services, document, images):
+        for fault in found + await _in_blobs(services, document):
             yield f"{document.filename}: {fault}"
 
 
 async def _in_chain(corpus: Corpus) -> AsyncIterator[str]:
     seq, previous = 0, GENESIS
+    purges = await AuditEvent.filter(corpus_id=corpus.id, action=PURGED)
+    blanked = {
+        seq
+        for each in purges
+        for first, last in each.detail.get("blanked", ())
+        for seq in range(first, min(last, each.seq) + 1)
+    }
     chain = AuditEvent.filter(corpus_id=corpus.id, seq__lte=corpus.head_seq).order_by("seq")
     while events := await chain.filter(seq__gt=seq).limit(_EVENTS_AT_ONCE):
         for event in events:
             if event.seq != seq + 1:
                 yield f"Events {seq + 1} to {event.seq - 1} are missing."
-            elif event.hash != event.digest_after(previous) or event.words_digest != event.digest_words():
+            elif event.hash != event.digest_after(previous) or not _has_its_words(event, blanked):
                 yield f"Event {event.seq} has been altered."
             seq, previous = event.seq, event.hash
     if (seq, previous) != (corpus.head_seq, corpus.head_hash):
         yield f"The chain ends at event {seq}, which is not its recorded head ({corpus.head_seq})."
+
+
+def _has_its_words(event: AuditEvent, blanked: set[int]) -> bool:
+    return event.words_digest == event.digest_words() or (event.is_blank and event.seq in blanked)
+
+
+async def has_passed_through(corpus: Corpus, head: str) -> bool:
+    """With a sound chain, this shows that nothing up to a head that was lodged elsewhere has changed."""
+    return head == GENESIS or await AuditEvent.exists(corpus_id=corpus.id, hash=head)
 
 
 async def _against_events(entities: Sequence[Stateful], events: QuerySet[AuditEvent]) -> list[str]:
@@ -86,7 +105,10 @@ async def _against_events(entities: Sequence[Stateful], events: QuerySet[AuditEv
 
 async def _in_states(document: Document, images: Sequence[Image]) -> list[str]:
     tasks = await Task.filter(document_id=document.id)
-    found = await _against_events([document, *images, *tasks], AuditEvent.filter(document_id=document.id))
+    found = await _against_events(
+        [document, *images, *tasks, *await Reprocessing.filter(document_id=document.id)],
+        AuditEvent.filter(document_id=document.id),
+    )
     if document.settled == await Work.exists(document_id=document.id, holds=True):
         found.append(
             f"It is {'' if document.settled else 'not '}marked settled, and its work says otherwise."
@@ -104,7 +126,9 @@ async def _in_states(document: Document, images: Sequence[Image]) -> list[str]:
     canonicals = await Image.filter(id__in=[diagram.canonical_id for diagram in diagrams])
     headed = {canonical.diagram_id for canonical in canonicals} - {None}
     for image in images:
-        if image.state in (ImageState.BLOCKED, ImageState.NEEDS_HITL) and image.id not in asked:
+        if image.state in (ImageState.BLOCKED, ImageState.NEEDS_HITL) and not (
+            image.id in asked or image.awaited_id
+        ):
             found.append(f"The image {image.id} is {image.state} with no open task.")
         if image.state in (ImageState.READY, ImageState.DUPLICATE_LINKED) and image.diagram_id not in headed:
             found.append(f"The image {image.id} has no canonical image.")
@@ -137,9 +161,11 @@ async def _in_index(services: Services, document: Document) -> list[str]:
     return [f"Entries that differ between the database and the search index: {len(wrong)}."] if wrong else []
 
 
-async def _in_blobs(services: Services, document: Document, images: Sequence[Image]) -> list[str]:
+async def _in_blobs(services: Services, document: Document) -> list[str]:
+    """Those of earlier readings too, since old citations lead to them."""
     found = []
-    crops = await of_document(TextBlock, document).filter(blob__isnull=False)
+    images = await Image.filter(document_id=document.id)
+    crops = await TextBlock.filter(document_id=document.id, blob__isnull=False)
     for blob in filter(
         None,
         {

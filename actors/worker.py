@@ -12,7 +12,20 @@ import dramatiq
 import structlog
 from dramatiq.asyncio import EventLoopThread, set_event_loop_thread
 
-from actors import cutting, documents, images, indexing, interpreting, pages, recognition, sources, texts
+from actors import (
+    cutting,
+    images,
+    indexing,
+    interpreting,
+    outcomes,
+    pages,
+    recognition,
+    redoing,
+    reprocessing,
+    scrubbing,
+    sources,
+    texts,
+)
 from actors.services import Services
 from actors.steps import Handler, run_step
 from domain.work import Lane, Step
@@ -20,7 +33,20 @@ from storage import wall, work
 from storage.database import is_outage
 from storage.feed import POLL_SECONDS, nap
 
-_SUBJECTS = (sources, pages, texts, cutting, documents, images, recognition, interpreting, indexing)
+_SUBJECTS = (
+    sources,
+    pages,
+    texts,
+    cutting,
+    images,
+    recognition,
+    interpreting,
+    outcomes,
+    indexing,
+    reprocessing,
+    redoing,
+    scrubbing,
+)
 HANDLERS = {step: handler for subject in _SUBJECTS for step, handler in subject.HANDLERS.items()}
 
 log = structlog.get_logger()
@@ -40,9 +66,12 @@ class Worker:
         self._services = services
         self._broker = broker
         self._lease = lease
-        # One more than the slots, so that a core does not idle while a result is committed.
-        self._bounds = {Lane.QUICK: 3, Lane.NETWORK: 3, Lane.CPU: services.cpu.slots + 1}
-        self._bounds[Lane.MODEL] = services.gateway.concurrency
+        self._slots = {
+            Lane.QUICK: 3,
+            Lane.NETWORK: 3,
+            Lane.CPU: services.cpu.slots,
+            Lane.MODEL: services.gateway.concurrency,
+        }
         self._actors = {step: self._actor(step, handler) for step, handler in handlers.items()}
         self._running: set[asyncio.Task[None]] = set()
         self._stopping = False
@@ -56,7 +85,9 @@ class Worker:
             await work.wake_paused(self._services.ledger.clock())
             await indexing.catch_up(self._services)
         consumer = dramatiq.Worker(
-            self._broker, worker_timeout=100, worker_threads=sum(self._bounds.values())
+            self._broker,
+            worker_timeout=100,
+            worker_threads=sum(lane.bound(slots) for lane, slots in self._slots.items()),
         )
         consumer.start()
         relay = asyncio.create_task(self._relay(), context=Context())
@@ -94,9 +125,9 @@ class Worker:
                 await nap(alarm, POLL_SECONDS)
 
     async def _hand_over(self) -> None:
-        for lane, bound in self._bounds.items():
+        for lane, slots in self._slots.items():
             now = self._services.ledger.clock()
-            for row in await work.hand_over(lane, self._id, bound, now, now + self._lease):
+            for row in await work.hand_over(lane, self._id, slots, now, now + self._lease):
                 self._actors[row.step].send(row.id, row.attempt)
 
 

@@ -8,7 +8,10 @@ from typing import Annotated
 import typer
 
 from domain.access import DEFAULT_CORPUS
+from domain.actions import Action
 from domain.kinds import DocumentKind
+from domain.provenance import ReportFormat
+from domain.tasks import Decision
 
 app = typer.Typer(
     help="Turns patents, office actions and product documents into evidence.",
@@ -16,9 +19,9 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-token_app = typer.Typer(help="Make, list and revoke access tokens.", no_args_is_help=True)
+token_app = typer.Typer(help="Make, list and revoke access tokens, and grant roles.", no_args_is_help=True)
 app.add_typer(token_app, name="token")
-corpus_app = typer.Typer(help="List corpora, and set their rules for models.", no_args_is_help=True)
+corpus_app = typer.Typer(help="Make and list corpora, and set their rules for models.", no_args_is_help=True)
 app.add_typer(corpus_app, name="corpus")
 
 DataDir = Annotated[
@@ -27,6 +30,7 @@ DataDir = Annotated[
 Corpus = Annotated[str, typer.Option(help="The corpus: one for each matter.")]
 EveryCorpus = Annotated[str | None, typer.Option(help="Only this corpus.", show_default="all")]
 DocumentName = Annotated[str, typer.Argument(help="A document's id, or its file name or a part of that.")]
+Reason = Annotated[str, typer.Option(help="Why. It goes into the audit trail.")]
 Slots = Annotated[int | None, typer.Option(min=1, help="Worker processes.", show_default="one for each core")]
 Port = Annotated[
     int | None, typer.Option(min=0, max=65535, help="0 takes any free port.", show_default="8000")
@@ -157,11 +161,120 @@ def unlock(document: DocumentName, corpus: EveryCorpus = None, data_dir: DataDir
 
 
 @app.command()
-def verify(corpus: EveryCorpus = None, data_dir: DataDir = None) -> None:
+def review(
+    tasks: Annotated[
+        list[str] | None, typer.Argument(metavar="[TASK]...", help="Ids, or their starts.")
+    ] = None,
+    decide: Annotated[Decision | None, typer.Option(case_sensitive=False, help="Answer these tasks.")] = None,
+    reason: Annotated[str | None, typer.Option(help="Why. IGNORE needs it.")] = None,
+    text: Annotated[str | None, typer.Option(help="For CORRECT: the right text.")] = None,
+    picture: Annotated[
+        Path | None, typer.Option(help="Write the task's overlay or figure to this PNG.")
+    ] = None,
+    low: Annotated[bool, typer.Option("--low", help="List LOW tasks too.")] = False,
+    corpus: Corpus = DEFAULT_CORPUS,
+    data_dir: DataDir = None,
+) -> None:
+    """List the open tasks, show some, or decide them."""
+    if (not tasks and (decide or picture)) or (not decide and (reason or text)):
+        raise typer.BadParameter("--decide and --picture need a task; --reason and --text need --decide.")
+    from api.commands import Store, review, run
+
+    async def command(store: Store) -> int:
+        if tasks and decide:
+            return await review.decide(store, tasks, decide, reason, text)
+        return await (review.show(store, tasks, picture) if tasks else review.list_tasks(corpus, low))
+
+    run(command, must_exist=True, data_dir=data_dir)
+
+
+@app.command()
+def reprocess(
+    document: DocumentName, reason: Reason, corpus: EveryCorpus = None, data_dir: DataDir = None
+) -> None:
+    """Read a document again. If that fails, its earlier results stand."""
+    from api.commands import acts, run
+
+    run(
+        lambda store: acts.redo(store, Action.REPROCESS, document, corpus, reason),
+        must_exist=True,
+        data_dir=data_dir,
+    )
+
+
+@app.command()
+def retry(
+    document: DocumentName, reason: Reason, corpus: EveryCorpus = None, data_dir: DataDir = None
+) -> None:
+    """Take a FAILED document on from where it failed."""
+    from api.commands import acts, run
+
+    run(
+        lambda store: acts.redo(store, Action.RETRY, document, corpus, reason),
+        must_exist=True,
+        data_dir=data_dir,
+    )
+
+
+@app.command()
+def purge(
+    document: DocumentName,
+    reason: Reason,
+    yes: Annotated[bool, typer.Option("--yes", help="Without this, it only says what it would do.")] = False,
+    corpus: EveryCorpus = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Delete a document and all that derives from it, for good."""
+    from api.commands import acts, run
+
+    run(lambda store: acts.purge(store, document, corpus, reason, yes), must_exist=True, data_dir=data_dir)
+
+
+@app.command()
+def export(
+    document: Annotated[
+        str | None, typer.Argument(help="Its id or name.", show_default="the whole corpus")
+    ] = None,
+    corpus: Annotated[str | None, typer.Option(help="The corpus.")] = None,
+    format: Annotated[
+        ReportFormat | None,
+        typer.Option(case_sensitive=False, show_default="html for a .html file, else prov"),
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option(help="The file to write.", show_default="standard output")
+    ] = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Write provenance as W3C PROV-JSON, or as an HTML report."""
+    from api.commands import export, run
+
+    run(
+        lambda store: export.export(store, document, corpus, format, output),
+        must_exist=True,
+        data_dir=data_dir,
+    )
+
+
+@app.command()
+def verify(
+    corpus: EveryCorpus = None,
+    head: Annotated[
+        str | None, typer.Option(help="A head that it printed earlier, to check against.")
+    ] = None,
+    data_dir: DataDir = None,
+) -> None:
     """Check the audit chain, files, states and index against each other."""
     from api.commands import run, verify
 
-    run(lambda store: verify.verify(store, corpus), must_exist=True, data_dir=data_dir)
+    run(lambda store: verify.verify(store, corpus, head), must_exist=True, data_dir=data_dir)
+
+
+@app.command()
+def states() -> None:
+    """Print the state machines, as Markdown with Mermaid diagrams."""
+    from api.commands.states import as_markdown
+
+    sys.stdout.buffer.write(as_markdown().encode())
 
 
 @app.command()
@@ -196,6 +309,20 @@ def list_tokens(data_dir: DataDir = None) -> None:
     run(tokens.list_all, data_dir=data_dir)
 
 
+@token_app.command("grant")
+def grant_role(
+    name: Annotated[str, typer.Argument(help="The token's name.")],
+    grants: Annotated[
+        list[str], typer.Argument(metavar="CORPUS=ROLE...", help="VIEWER, REVIEWER, MANAGER or none.")
+    ],
+    data_dir: DataDir = None,
+) -> None:
+    """Change a token's roles."""
+    from api.commands import run, tokens
+
+    run(lambda store: tokens.grant(store, name, grants), data_dir=data_dir)
+
+
 @token_app.command("revoke")
 def revoke_token(
     name: Annotated[str, typer.Argument(help="The token's name.")], data_dir: DataDir = None
@@ -204,6 +331,16 @@ def revoke_token(
     from api.commands import run, tokens
 
     run(lambda store: tokens.revoke(store, name), data_dir=data_dir)
+
+
+@corpus_app.command("create")
+def create_corpus(
+    name: Annotated[str, typer.Argument(help="One for each matter.")], data_dir: DataDir = None
+) -> None:
+    """Make an empty corpus."""
+    from api.commands import corpora, run
+
+    run(lambda store: corpora.create(store, name), data_dir=data_dir)
 
 
 @corpus_app.command("list")

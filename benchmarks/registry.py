@@ -62,7 +62,10 @@ async def add_image(services: Services, change: Change, figure: Figure, **values
     )
     image = await change.create(
         Image,
-        **{"document_id": document.id, "generation": 1, "position": 0, "cite": {"label": "figure"}},
+        document_id=document.id,
+        generation=1,
+        position=0,
+        cite={"label": "figure"},
         blob=await services.blobs.put(change.corpus.id, whole(picture.png or b"")),
         label_boxes=[list(box) for box in picture.label_boxes],
         lines=Image.encode_lines(picture.lines),
@@ -84,7 +87,9 @@ async def fill(services: Services, corpus: Corpus, real: list[Figure], size: int
                 hash_ = "".join(chance.sample(hash_, len(hash_)))
                 embedding = bytes(chance.sample(embedding, len(embedding)))
             return Diagram(
-                **{"corpus_id": corpus.id, "created_at": change.now, "serial": serial},
+                corpus_id=corpus.id,
+                created_at=change.now,
+                serial=serial,
                 canonical_id=image.id if serial <= len(images) else uuid4(),
                 perceptual_hash=hash_,
                 embedding=embedding,

@@ -32,6 +32,7 @@ class PageKind(StrEnum):
 class ReadMethod(StrEnum):
     TEXT_LAYER = "TEXT_LAYER"
     OCR = "OCR"
+    PERSON = "PERSON"
     NONE = "NONE"
 
 

@@ -33,7 +33,7 @@ def processing_status(state: DocumentState, settled: bool) -> ProcessingStatus:
 
 
 def job_status(*, total: int, pending: int, processed: int, failed: int) -> JobStatus:
-    if pending == total:
+    if total and pending == total:
         return JobStatus.PENDING
     if processed + failed < total:
         return JobStatus.PROCESSING

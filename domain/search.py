@@ -20,6 +20,8 @@ class Match:
     id: UUID
     score: float
     by: tuple[MatchKind, ...]
+    text_hash: str | None = None
+    """Of the text that was matched, which the database may have replaced since."""
 
 
 def fuse(keyword: Mapping[UUID, float], vector: Mapping[UUID, float]) -> list[Match]:

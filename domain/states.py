@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from domain.errors import ErrorCode, Refusal
 
@@ -47,7 +47,18 @@ class ImageState(StrEnum):
 class DescriptionState(StrEnum):
     DRAFT = "DRAFT"
     READY = "READY"
+    REPROCESSING = "REPROCESSING"
+    BLOCKED = "BLOCKED"
+    FAILED = "FAILED"
     ARCHIVED = "ARCHIVED"
+
+
+class ReprocessingStatus(StrEnum):
+    RUNNING = "RUNNING"
+    OVERDUE = "OVERDUE"
+    COMPLETED = "COMPLETED"
+    ABORTED = "ABORTED"
+    FAILED = "FAILED"
 
 
 class JobStatus(StrEnum):
@@ -75,11 +86,24 @@ class Machine(Generic[State]):
     start: State
     moves: Mapping[tuple[State, State], frozenset[Trigger]]
 
+    @property
+    def states(self) -> list[State]:
+        return list(type(self.start))
+
     def allows(self, source: State, target: State, trigger: Trigger) -> bool:
         return trigger in self.moves.get((source, target), ())
 
     def targets(self, source: State, trigger: Trigger) -> list[State]:
         return [target for target in type(source) if self.allows(source, target, trigger)]
+
+    def in_order(self) -> list[tuple[State, State, list[Trigger]]]:
+        """Every move, in the order in which the states and the triggers are declared."""
+        pairs = ((one, other) for one in self.states for other in self.states)
+        return [
+            (*pair, [each for each in Trigger if each in self.moves[pair]])
+            for pair in pairs
+            if pair in self.moves
+        ]
 
     def check(self, source: State, target: State, trigger: Trigger) -> None:
         if not self.allows(source, target, trigger):
@@ -156,7 +180,9 @@ IMAGE = _machine(
     ({_I.CANONICALIZED}, {_I.READY}, _AUTOMATIC),
     (set(_I), {_I.IGNORED, _I.FAILED}, _ANYONE),
     ({_I.IGNORED}, {_I.HASHED}, _PERSON),  # brought back
-    ({_I.FAILED}, {_I.IMAGE_EXTRACTED, _I.HASHED}, _MANUAL),  # a retry
+    ({_I.FAILED}, {_I.IMAGE_EXTRACTED, _I.HASHED, _I.UNIQUE}, _MANUAL),  # a retry
+    ({_I.FAILED}, {_I.READY, _I.DUPLICATE_LINKED}, _MANUAL),  # a retry, after a rollback
+    ({_I.READY}, {_I.NEEDS_INTERPRETATION}, _MANUAL),  # its description was purged
     ({_I.READY, _I.CANONICALIZED, _I.DUPLICATE_LINKED, _I.BLOCKED, _I.IGNORED}, {_I.REPROCESSING}, _PERSON),
     ({_I.REPROCESSING}, {_I.READY, _I.BLOCKED, _I.DUPLICATE_LINKED}, _AUTOMATIC),
 )
@@ -166,7 +192,24 @@ DESCRIPTION = _machine(
     "description",
     _S.DRAFT,
     ({_S.DRAFT}, {_S.READY}, _ANYONE),
-    ({_S.DRAFT, _S.READY}, {_S.ARCHIVED}, _ANYONE),
+    ({_S.READY}, {_S.REPROCESSING}, _MANUAL),
+    ({_S.REPROCESSING}, {_S.READY, _S.BLOCKED}, _AUTOMATIC),
+    ({_S.REPROCESSING}, {_S.FAILED}, _ANYONE),
+    ({_S.BLOCKED}, {_S.READY}, _ANYONE),  # the new version was turned down, or has lost its point
+    ({_S.FAILED}, {_S.READY}, _MANUAL),  # a retry
+    (set(_S) - {_S.REPROCESSING}, {_S.ARCHIVED}, _AUTOMATIC),
+)
+
+_R = ReprocessingStatus
+UNDER_WAY = {_R.RUNNING, _R.OVERDUE}
+
+REPROCESSING = _machine(
+    "reprocessing",
+    _R.RUNNING,
+    ({_R.RUNNING}, {_R.OVERDUE}, _AUTOMATIC),
+    ({_R.OVERDUE}, {_R.RUNNING}, _MANUAL),  # extended
+    (UNDER_WAY, {_R.COMPLETED, _R.FAILED}, _AUTOMATIC),
+    (UNDER_WAY, {_R.ABORTED}, _MANUAL),
 )
 
 JOB_ENDINGS = {JobStatus.COMPLETED, JobStatus.PARTIAL_SUCCESS, JobStatus.FAILED}
@@ -184,3 +227,5 @@ TASK = _machine(
     ({TaskStatus.OPEN}, {TaskStatus.RESOLVED}, {Trigger.HITL}),
     ({TaskStatus.OPEN}, {TaskStatus.CLOSED}, _ANYONE),
 )
+
+MACHINES: tuple[Machine[Any], ...] = (DOCUMENT, IMAGE, DESCRIPTION, REPROCESSING, TASK, JOB)

@@ -43,7 +43,10 @@ _ON_A_PROPOSAL = (Decision.APPROVE, Decision.CORRECT, Decision.IGNORE)
 _YES_OR_NO = (Decision.APPROVE, Decision.REJECT, Decision.IGNORE)
 
 
-def decisions_for(type_: TaskType, *, about_image: bool) -> tuple[Decision, ...]:
+def decisions_for(type_: TaskType, *, about_image: bool, has_fallback: bool = False) -> tuple[Decision, ...]:
+    """`has_fallback` says that an earlier description stands, which REJECT would keep."""
+    if has_fallback:
+        return tuple(Decision)
     if not about_image:  # A page that could not be read has no reading to approve.
-        return (Decision.IGNORE,)
+        return (Decision.CORRECT, Decision.IGNORE)
     return _YES_OR_NO if type_ in (TaskType.APPROVE_DUPLICATE, TaskType.MARK_IGNORE) else _ON_A_PROPOSAL

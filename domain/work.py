@@ -15,6 +15,10 @@ class Lane(StrEnum):
     NETWORK = "network"
     MODEL = "model"
 
+    def bound(self, slots: int) -> int:
+        """How many rows a worker has out: one more than its cores, so that none idles during a commit."""
+        return slots + (self is Lane.CPU)
+
 
 class Step(StrEnum):
     """Most urgent first: text becomes searchable before any figure is worked on."""
@@ -22,6 +26,8 @@ class Step(StrEnum):
     EVALUATE = "evaluate"
     INDEX = "index"
     RELEASE_CHECKS = "release_checks"
+    DEADLINE = "deadline"
+    SCRUB = "scrub"
     FETCH = "fetch"
     INSPECT = "inspect"
     EXTRACT_TEXT = "extract_text"
@@ -32,7 +38,9 @@ class Step(StrEnum):
     HASH = "hash"
     CHECK = "check"
     INTERPRET = "interpret"
+    REEXAMINE = "reexamine"
     DESCRIBE = "describe"
+    REDESCRIBE = "redescribe"
 
     @property
     def priority(self) -> int:
@@ -42,9 +50,9 @@ class Step(StrEnum):
     def lane(self) -> Lane:
         if self is Step.FETCH:
             return Lane.NETWORK
-        if self is Step.DESCRIBE:
+        if self in (Step.DESCRIBE, Step.REDESCRIBE):
             return Lane.MODEL
-        return Lane.QUICK if self in (Step.EVALUATE, Step.INDEX, Step.RELEASE_CHECKS) else Lane.CPU
+        return Lane.QUICK if self.priority < Step.FETCH.priority else Lane.CPU
 
 
 class WorkStatus(StrEnum):

@@ -9,6 +9,7 @@ import strawberry
 from graphql import GraphQLError
 from tortoise.models import Model
 
+from domain.audit import EntityKind
 from graphql_schema.context import Info
 
 Long = NewType("Long", int)
@@ -22,6 +23,13 @@ IdempotencyKey = Annotated[
         "Any name of your own. Sending the same request with it again returns the first result."
     ),
 ]
+Version = Annotated[
+    int | None,
+    strawberry.argument("The entity's `version` as you saw it. If that has changed, you get CONFLICT."),
+]
+
+VIEWS: dict[EntityKind, Any] = {}
+"""The type of each kind of entity. Each adds itself as it is defined."""
 
 
 def column(description: str, source: str | None = None) -> Any:
@@ -86,11 +94,6 @@ def _columns(view: Any) -> list[tuple[str, str]]:
     return [
         (each.python_name, each.metadata["source"] or each.python_name) for each in fields if each.metadata
     ]
-
-
-@strawberry.interface(description="An entity, which `node` and `lineage` find by its id.")
-class Node(View):
-    id: strawberry.ID = column("A UUID.")
 
 
 @strawberry.type(

@@ -8,6 +8,7 @@ import strawberry
 
 from actors.citing import Excerpt
 from domain.citations import Place
+from domain.content import ReadMethod
 from domain.highlights import highlights
 from graphql_schema import documents, lazy
 from graphql_schema.base import Box, resolver
@@ -86,7 +87,9 @@ class Citation:
             Page.of(row) for row in await info.context.load.on_pages(models.Page, self.owner, self._numbers())
         ]
 
-    @resolver("A box for each line of the span, or the image's box. Empty for formats with no pages.")
+    @resolver(
+        "A box for each line of the span, or the image's box. None on a typed-in page, or with no pages."
+    )
     async def boxes(self, info: Info) -> list[Highlight]:
         owner, load = self.owner, info.context.load
         if isinstance(owner, models.Image):
@@ -96,6 +99,7 @@ class Citation:
         return [
             Highlight(page=page, box=Box.of(box))
             for placement, content in zip(placements, contents, strict=True)
+            if content.content["method"] != ReadMethod.PERSON
             for page, box in highlights(self.start or 0, self.end or 0, placement.placed, content.lines)
         ]
 

@@ -52,10 +52,11 @@ class Context:
             raise GraphQLError("The token has been revoked.", extensions={"code": "UNAUTHENTICATED"})
 
     async def changes(self, corpus: str) -> AsyncGenerator[None, None]:
-        """Yields at once, and after changes to a corpus, for as long as the token stands."""
+        """Yields at once, and after changes to a corpus, for as long as the token and its role stand."""
         async with aclosing(self.services.ledger.feed.follow(corpus)) as wakings:
             async for _ in wakings:
                 await self.require_token()
+                self.principal.require(Role.VIEWER, corpus)
                 yield
 
 

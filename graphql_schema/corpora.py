@@ -2,20 +2,30 @@
 
 from __future__ import annotations
 
+from collections.abc import Awaitable
 from dataclasses import asdict
 from datetime import datetime
 from typing import Annotated
 
 import strawberry
 
+from actors import corpora, tokens
 from actors.spending import configure, savings
 from domain.access import DEFAULT_CORPUS, Role
 from domain.errors import Refusal
 from graphql_schema import lazy, spending, transitions
-from graphql_schema.base import CorpusName, Long, Node, column, resolver
+from graphql_schema.base import CorpusName, Long, column, resolver
 from graphql_schema.context import Info
 from graphql_schema.errors import UserError
+from graphql_schema.nodes import Node
+from graphql_schema.statistics import Tally, tallies
 from storage import models
+
+
+@strawberry.type(description="A token that has a role in a corpus.")
+class Member:
+    name: str = strawberry.field(description="The token's name.")
+    role: Role = strawberry.field(description="Its role.")
 
 
 @strawberry.type(
@@ -26,6 +36,9 @@ class Corpus(Node):
     row: strawberry.Private[models.Corpus]
 
     name: str = column("What the `corpus` arguments take.")
+    head: str = column(
+        "The hash of its last event. Lodge it elsewhere, for `leadline verify --head`.", "head_hash"
+    )
     created_at: datetime = column("When it was made.")
     outside_models: bool = column("Whether its figures and text may be sent to a model that is not local.")
     budget_usd: float | None = column("Model calls pause once they have cost this much. Null is no limit.")
@@ -38,6 +51,21 @@ class Corpus(Node):
     @resolver("The work that recognising figures has saved.")
     async def savings(self) -> lazy.Savings:
         return spending.Savings(**asdict(await savings(self.row.id)))
+
+    @resolver("Its documents, images and descriptions, counted.")
+    async def counts(self) -> list[Tally]:
+        return await tallies(self.row.id)
+
+    @resolver("The tokens with a role in it, by name. ADMIN tokens are not listed.")
+    async def members(self) -> list[Member]:
+        grants = models.Grant.filter(corpus_id=self.row.id, token__revoked_at=None).order_by("token__name")
+        return [
+            Member(name=name, role=role) for name, role in await grants.values_list("token__name", "role")
+        ]
+
+    @resolver("A purged document's bytes may still be on disk: a worker has yet to scrub them.")
+    async def purging(self) -> bool:
+        return await models.Purge.exists(corpus_id=self.row.id, compacted=False)
 
     @resolver("What the caller may do in it.")
     def role(self, info: Info) -> Role | None:
@@ -102,8 +130,31 @@ class Mutation:
         rules = {rule: value for rule, value in given.items() if value is not strawberry.UNSET}
         if outside_models is not None:
             rules["outside_models"] = outside_models
-        try:
-            row = await configure(info.context.services, info.context.principal, corpus, **rules)
-        except Refusal as refusal:
-            return CorpusPayload(corpus=None, errors=[UserError.of(refusal)])
-        return CorpusPayload(corpus=Corpus.of(row), errors=[])
+        return await _payload(configure(info.context.services, info.context.principal, corpus, **rules))
+
+    @resolver("Makes an empty corpus. Needs ADMIN.")
+    async def create_corpus(self, info: Info, name: CorpusName) -> CorpusPayload:
+        return await _payload(corpora.create(info.context.services, info.context.principal, name))
+
+    @resolver("Gives a token a role in a corpus, in place of any that it has. Needs ADMIN.")
+    async def grant_role(
+        self,
+        info: Info,
+        corpus: CorpusName,
+        to: Annotated[str, strawberry.argument("The token's name.")],
+        role: Annotated[Role, strawberry.argument("VIEWER, REVIEWER or MANAGER.")],
+    ) -> CorpusPayload:
+        return await _payload(tokens.grant(info.context.services, info.context.principal, to, corpus, role))
+
+    @resolver("Takes a token's role in a corpus away, which ends its subscriptions there. Needs ADMIN.")
+    async def revoke_role(
+        self, info: Info, corpus: CorpusName, of: Annotated[str, strawberry.argument("The token's name.")]
+    ) -> CorpusPayload:
+        return await _payload(tokens.grant(info.context.services, info.context.principal, of, corpus, None))
+
+
+async def _payload(command: Awaitable[models.Corpus]) -> CorpusPayload:
+    try:
+        return CorpusPayload(corpus=Corpus.of(await command), errors=[])
+    except Refusal as refusal:
+        return CorpusPayload(corpus=None, errors=[UserError.of(refusal)])

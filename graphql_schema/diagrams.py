@@ -10,9 +10,11 @@ from domain.access import DEFAULT_CORPUS
 from domain.figures import DescriptionSource
 from domain.states import DescriptionState
 from graphql_schema import filters, images, lazy, spending
-from graphql_schema.base import CorpusName, Id, Node, column, parse_id, resolver
+from graphql_schema.base import CorpusName, Id, column, parse_id, resolver
 from graphql_schema.connections import After, Connection, First, listing, page
 from graphql_schema.context import Info
+from graphql_schema.nodes import Node
+from graphql_schema.revisions import Reprocessing, latest_reprocessing
 from storage import models
 from storage.paging import Order
 
@@ -62,6 +64,10 @@ class DiagramDescription(Node):
     number: int = column("Counts a diagram's descriptions, from 1.")
     version: int = column("Rises with every change.")
     created_at: datetime = column("When it was written.")
+
+    @resolver("The one under way, or else the last.")
+    async def reprocessing(self, info: Info) -> Reprocessing | None:
+        return await latest_reprocessing(info, self.row.id)
 
     @resolver("What it describes.")
     async def diagram(self, info: Info) -> Diagram:

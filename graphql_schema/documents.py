@@ -23,7 +23,6 @@ from graphql_schema.base import (
     Id,
     IdempotencyKey,
     Long,
-    Node,
     column,
     parse_id,
     resolver,
@@ -32,10 +31,20 @@ from graphql_schema.base import (
 from graphql_schema.connections import After, Connection, First, listing, page
 from graphql_schema.context import Info
 from graphql_schema.errors import UserError
+from graphql_schema.nodes import Node
 from graphql_schema.pages import Page
+from graphql_schema.revisions import Reprocessing, Revision, latest_reprocessing, revisions_of
 from graphql_schema.watching import watch
 from storage import models
 from storage.paging import Listing, Order
+
+
+@strawberry.type(description="A manager's word that a document is READY as it is.")
+class Override:
+    by: str = strawberry.field(description="Who.")
+    reason: str = strawberry.field(description="Why.")
+    at: datetime = strawberry.field(description="When.")
+    completion: float = strawberry.field(description="The document's, at that time.")
 
 
 @strawberry.type(description="One file, and all that was read from it.")
@@ -78,6 +87,22 @@ class Document(Node):
     @resolver("A signed, expiring path that downloads the original file.")
     def url(self, info: Info) -> str | None:
         return info.context.links.path_of(self.row) if self.row.blob else None
+
+    @resolver("Set by `forceReady`, until the document is reprocessed.")
+    def override(self) -> Override | None:
+        given = self.row.override
+        if given is None:
+            return None
+        at = datetime.fromisoformat(given["at"])
+        return Override(by=given["by"], reason=given["reason"], at=at, completion=given["completion"])
+
+    @resolver("Each time that it has been read, oldest first.")
+    async def revisions(self, info: Info) -> list[Revision]:
+        return await revisions_of(info, self.row.id)
+
+    @resolver("The one under way, or else the last.")
+    async def reprocessing(self, info: Info) -> Reprocessing | None:
+        return await latest_reprocessing(info, self.row.id)
 
     @resolver("The corpus that it is in.")
     async def corpus(self, info: Info) -> corpora.Corpus:
@@ -164,7 +189,9 @@ class Document(Node):
     async def images(
         self, info: Info, first: First = 50, after: After = None, filter: filters.Images = None
     ) -> Connection[lazy.Image]:
-        listed = filters.images("document_id", filter, generation=self.row.generation)
+        listed = filters.images(
+            "document_id", filter, generation=None if filter and filter.archived else self.row.generation
+        )
         return await page(info, images.Image, listed, self.row.id, first, after)
 
     @resolver("Its open tasks above LOW priority, unless the filter says otherwise.")

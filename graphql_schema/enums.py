@@ -7,6 +7,7 @@ import strawberry
 
 from domain import (
     access,
+    actions,
     audit,
     classifying,
     content,
@@ -16,6 +17,7 @@ from domain import (
     kinds,
     likeness,
     prompts,
+    provenance,
     search,
     states,
     tasks,
@@ -117,6 +119,7 @@ expose(
     "How a page's text was had.",
     TEXT_LAYER="From the file's own text.",
     OCR="By recognising the page's picture.",
+    PERSON="Typed in by a person.",
     NONE="No text was taken from it.",
 )
 expose(
@@ -178,7 +181,44 @@ expose(
     "Where a description stands.",
     DRAFT="Proposed, and not in use.",
     READY="Its diagram's current description.",
+    REPROCESSING="Current, but out of search while a new version is drafted.",
+    BLOCKED="Current, while a new version waits for a person.",
+    FAILED="Current: its reprocessing failed or was aborted.",
     ARCHIVED="Replaced, or never adopted.",
+)
+expose(
+    states.ReprocessingStatus,
+    "How far a reprocessing has come.",
+    RUNNING="Under way.",
+    OVERDUE="Still under way past its deadline. Extend or abort it.",
+    COMPLETED="Its results are in use, or wait for a person.",
+    ABORTED="A person ended it, and the earlier results stand.",
+    FAILED="It could not be done, and the earlier results stand.",
+)
+expose(
+    actions.Action,
+    "Something that a person can do to an entity.",
+    IGNORE="`ignoreImage`",
+    RESTORE="`restoreImage`",
+    RECLASSIFY="`reclassifyImage`",
+    UNLINK="`unlinkImage`",
+    PROMOTE="`promoteImage`",
+    EDIT="`editDescription`",
+    DECIDE="`resolveTask`",
+    CLAIM="`claimTask`",
+    RELEASE="`releaseTask`",
+    ASSIGN="`assignTask`",
+    FORCE_READY="`forceReady`",
+    RETRY="`retry`",
+    UNLOCK="`unlockDocument`",
+    CANCEL="`cancel`",
+    REPROCESS="`reprocess`",
+    EXTEND="`extendReprocessing`",
+    ABORT="`abortReprocessing`",
+    PURGE="`purge`",
+)
+expose(
+    provenance.ReportFormat, "The format of a report.", PROV="W3C PROV-JSON.", HTML="A page to read or print."
 )
 expose(
     prompts.RequestStatus,
@@ -226,9 +266,9 @@ expose(
     "What a token may do in a corpus. Each role includes those before it.",
     "AccessRole",
     VIEWER="Read, search and subscribe.",
-    REVIEWER="Decide tasks.",
-    MANAGER="Add documents.",
-    ADMIN="Everything, in every corpus, and make new corpora.",
+    REVIEWER="Decide tasks, and act on images and descriptions.",
+    MANAGER="Add, override, retry, cancel and reprocess; assign tasks; set budgets.",
+    ADMIN="Everything, in every corpus, and make corpora, grant roles and purge.",
 )
 expose(
     errors.ErrorCode,
@@ -242,6 +282,8 @@ expose(
     audit.EntityKind,
     "The type of an entity.",
     CORPUS="A `Corpus`.",
+    REVISION="A `Revision`.",
+    REPROCESSING="A `Reprocessing`.",
     MODEL_REQUEST="A `ModelRequest`.",
     JOB="An `IngestionJob`.",
     DOCUMENT="A `Document`.",
@@ -265,6 +307,8 @@ expose(
     QUESTIONED="A task was opened about an image, a description or a document.",
     ASKED="A model was asked about an image.",
     ANSWERED="A model's reply, or a person's answer to a task, became a description.",
+    REVISED="A document or an image was given a revision.",
+    REPROCESSED="An entity was reprocessed, or a reprocessing gave a new version.",
     DERIVED_FROM="The target is a later version of the source.",
 )
 expose(

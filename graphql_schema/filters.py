@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from enum import Enum
 from typing import Annotated, Any
+from uuid import UUID
 
 import strawberry
 
@@ -13,7 +14,7 @@ from domain.kinds import DocumentKind
 from domain.states import DocumentState, ImageState, JobStatus, TaskStatus
 from domain.tasks import TaskPriority, TaskType
 from domain.text import normalise
-from graphql_schema.base import optional
+from graphql_schema.base import optional, parse_id
 from graphql_schema.connections import listing
 from graphql_schema.enums import expose
 from storage import models
@@ -40,6 +41,11 @@ class DocumentFilter:
             "created_at__gte": _in_utc(self.uploaded_from),
             "created_at__lt": _in_utc(self.uploaded_before),
         }
+
+
+def as_uuid(id_: str | None) -> UUID | None:
+    """One that is malformed matches nothing."""
+    return None if id_ is None else parse_id(id_) or UUID(int=0)
 
 
 def _in_utc(moment: datetime | None) -> datetime | None:
@@ -74,6 +80,9 @@ class ImageFilter:
     page: int | None = optional("On this page of their file.")
     label: str | None = optional("With this label, such as 2A.")
     types: list[DiagramType] | None = optional("Of one of these classes.")
+    archived: bool | None = optional(
+        "Those of readings that were replaced or rolled back, instead of the others."
+    )
 
 
 @strawberry.input(description="Which tasks to list. All conditions must hold.")
@@ -83,6 +92,10 @@ class TaskFilter:
         "With one of these priorities. All but LOW unless given."
     )
     types: list[TaskType] | None = optional("Of one of these types.")
+    assignee: str | None = optional("That this person has.")
+    assigned: bool | None = optional("That somebody has, or that nobody has.")
+    document_id: strawberry.ID | None = optional("About this document.")
+    candidate_document_id: strawberry.ID | None = optional("With a candidate in this document.")
 
 
 @strawberry.input(description="Which jobs to list.")
@@ -138,7 +151,12 @@ def images(
     parent_column: str, filter: ImageFilter | None, order: TimeOrder = TimeOrder.OLDEST, **where: Any
 ) -> Listing:
     given = filter or ImageFilter()
-    where |= {"state__in": given.states, "page": given.page, "diagram_type__in": given.types}
+    where |= {
+        "state__in": given.states,
+        "page": given.page,
+        "diagram_type__in": given.types,
+        "archived": bool(given.archived),
+    }
     return listing(
         models.Image, parent_column, order.on("seq"), label=given.label and given.label.upper(), **where
     )
@@ -154,4 +172,8 @@ def tasks(parent_column: str, filter: TaskFilter | None, order: TaskOrder = Task
         state__in=[TaskStatus.OPEN] if given.statuses is None else given.statuses,
         priority__in=urgent if given.priorities is None else given.priorities,
         type__in=given.types,
+        assignee=given.assignee,
+        assignee__isnull=None if given.assigned is None else not given.assigned,
+        document_id=as_uuid(given.document_id),
+        candidate_document_id=as_uuid(given.candidate_document_id),
     )

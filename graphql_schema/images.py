@@ -11,9 +11,11 @@ from domain.figures import DiagramType
 from domain.likeness import Medium
 from domain.states import ImageState
 from graphql_schema import citations, comparisons, diagrams, documents, filters, lazy, tasks, transitions
-from graphql_schema.base import Box, CorpusName, Id, Node, column, parse_id, resolver
+from graphql_schema.base import Box, CorpusName, Id, column, parse_id, resolver
 from graphql_schema.connections import After, Connection, First, listing, page
 from graphql_schema.context import Info
+from graphql_schema.nodes import Node
+from graphql_schema.revisions import Reprocessing, Revision, latest_reprocessing, reading_of, revisions_of
 from storage import models
 from storage.paging import Order
 
@@ -50,6 +52,8 @@ class Image(Node):
     )
     waiting_for: str | None = column("What its paused work waits for, such as a larger model budget.")
     ignored_reason: str | None = column("Why it is IGNORED.")
+    ignored_by: str | None = column("Who ignored it; null if a rule did.")
+    archived: bool = column("It belongs to a reading of its document that was replaced or rolled back.")
     error_message: str | None = column("Why it FAILED.")
 
     @resolver("Where it is on its page.")
@@ -65,6 +69,22 @@ class Image(Node):
     @resolver("Where it stands in its document.")
     def citation(self) -> lazy.Citation:
         return citations.Citation.of_row(self.row)
+
+    @resolver("The reading of its document that it comes from, with the software that made it.")
+    async def reading(self, info: Info) -> Revision:
+        return await reading_of(info, self.row)
+
+    @resolver("The one under way, or else the last.")
+    async def reprocessing(self, info: Info) -> Reprocessing | None:
+        return await latest_reprocessing(info, self.row.id)
+
+    @resolver("Its sets of results, oldest first. Empty until it has been reprocessed by itself.")
+    async def revisions(self, info: Info) -> list[Revision]:
+        return await revisions_of(info, self.row.id)
+
+    @resolver("The figure in its place in its document's earlier reading.")
+    async def predecessor(self, info: Info) -> Image | None:
+        return await Image.find(info, self.row.predecessor_id)
 
     @resolver("Its document.")
     async def document(self, info: Info) -> lazy.Document:

@@ -18,10 +18,11 @@ from domain.jobs import MEGABYTE, JobType
 from domain.kinds import DocumentKind
 from domain.states import JOB_ENDINGS, JobStatus
 from graphql_schema import documents, filters, lazy, transitions
-from graphql_schema.base import CorpusName, Id, IdempotencyKey, Node, View, column, parse_id, resolver, stream
+from graphql_schema.base import CorpusName, Id, IdempotencyKey, View, column, parse_id, resolver, stream
 from graphql_schema.connections import After, Connection, First, listing, page
 from graphql_schema.context import Info
 from graphql_schema.errors import UserError
+from graphql_schema.nodes import Node
 from graphql_schema.watching import watch
 from storage import models
 from storage.paging import Order

@@ -6,7 +6,7 @@ from strawberry.types.lazy_type import LazyType
 
 __all__ = [
     "Chunk", "Citation", "Comparison", "Diagram", "DiagramDescription", "Document", "Image", "IngestionJob",
-    "ModelRequest", "Savings", "Sentence", "Task", "TextBlock",
+    "ModelRequest", "Node", "Savings", "Sentence", "Task", "TextBlock",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from graphql_schema.documents import Document
     from graphql_schema.images import Image
     from graphql_schema.jobs import IngestionJob
+    from graphql_schema.nodes import Node
     from graphql_schema.passages import Chunk, Sentence, TextBlock
     from graphql_schema.spending import ModelRequest, Savings
     from graphql_schema.tasks import Task
@@ -29,6 +30,7 @@ else:
     Image = LazyType("Image", "graphql_schema.images")
     IngestionJob = LazyType("IngestionJob", "graphql_schema.jobs")
     ModelRequest = LazyType("ModelRequest", "graphql_schema.spending")
+    Node = LazyType("Node", "graphql_schema.nodes")
     Savings = LazyType("Savings", "graphql_schema.spending")
     Sentence = LazyType("Sentence", "graphql_schema.passages")
     Task = LazyType("Task", "graphql_schema.tasks")

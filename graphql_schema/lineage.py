@@ -1,60 +1,30 @@
-"""Any entity by its id, and what it came from and led to."""
+"""Any entity by its id, what it came from and led to, and the same as a report."""
 
 from __future__ import annotations
 
 import asyncio
-from datetime import datetime
 from typing import Annotated
 from uuid import UUID
 
 import strawberry
 
-from domain.audit import EntityKind, Relation
+from actors import provenance
+from domain.audit import EntityKind
 from domain.errors import ErrorCode, Refusal
-from graphql_schema import corpora, diagrams, documents, images, jobs, passages, spending, tasks
-from graphql_schema.base import Id, Node, View, column, parse_id, resolver
+from domain.provenance import ReportFormat
+from graphql_schema.base import VIEWS, Id, parse_id, resolver
 from graphql_schema.context import Info
+from graphql_schema.nodes import LineageRecord, Node
 from storage import lineage, models
 
 DEEPEST = 10
-
-VIEWS: dict[EntityKind, type[Node]] = {
-    EntityKind.DOCUMENT: documents.Document,
-    EntityKind.IMAGE: images.Image,
-    EntityKind.CHUNK: passages.Chunk,
-    EntityKind.BLOCK: passages.TextBlock,
-    EntityKind.SENTENCE: passages.Sentence,
-    EntityKind.DIAGRAM: diagrams.Diagram,
-    EntityKind.DESCRIPTION: diagrams.DiagramDescription,
-    EntityKind.TASK: tasks.Task,
-    EntityKind.JOB: jobs.IngestionJob,
-    EntityKind.MODEL_REQUEST: spending.ModelRequest,
-    EntityKind.CORPUS: corpora.Corpus,
-}
-
-
-@strawberry.type(description="Says that one entity came from another. It is never changed.")
-class LineageRecord(View):
-    model = models.LineageRecord
-    row: strawberry.Private[models.LineageRecord]
-
-    relation: Relation = column("How.")
-    created_at: datetime = column("When.")
-
-    @resolver("The earlier entity.")
-    async def source(self, info: Info) -> Node:
-        return await VIEWS[self.row.source_kind].get(info, self.row.source_id)
-
-    @resolver("The later entity.")
-    async def target(self, info: Info) -> Node:
-        return await VIEWS[self.row.target_kind].get(info, self.row.target_id)
 
 
 @strawberry.type(description="An entity with its ancestors and descendants.")
 class LineageGraph:
     start: strawberry.Private[Node | None]
     edges: list[LineageRecord] = strawberry.field(description="Nearest first.")
-    truncated: bool = strawberry.field(description=f"There were more than {lineage.MOST_RECORDS} edges.")
+    truncated: bool = strawberry.field(description="There were more edges than `limit`.")
 
     @resolver("The entity itself, then all that the edges name.")
     async def nodes(self, info: Info) -> list[Node]:
@@ -72,7 +42,8 @@ class LineageGraph:
 
 async def _find(info: Info, id_: UUID | None) -> Node | None:
     for view in VIEWS.values():
-        if found := await view.find(info, id_):
+        found: Node | None = await view.find(info, id_)
+        if found:
             return found
     return None
 
@@ -89,12 +60,34 @@ class Query:
         info: Info,
         id: Id,
         depth: Annotated[int, strawberry.argument(f"Steps each way, up to {DEEPEST}.")] = 3,
+        kinds: Annotated[
+            list[EntityKind] | None, strawberry.argument("Go only to and through these types.")
+        ] = None,
+        limit: Annotated[int, strawberry.argument("The most edges to give.")] = lineage.MOST_RECORDS,
     ) -> LineageGraph:
         if not 0 <= depth <= DEEPEST:
             raise Refusal(ErrorCode.INVALID, f"`depth` must be from 0 to {DEEPEST}.")
+        if not 0 <= limit <= lineage.MOST_RECORDS:
+            raise Refusal(ErrorCode.INVALID, f"`limit` must be from 0 to {lineage.MOST_RECORDS}.")
         uuid = parse_id(id)
         start = await _find(info, uuid)
-        records, truncated = await lineage.around(uuid, depth) if uuid and start else ([], False)
+        records, truncated = (
+            await lineage.around(uuid, depth, kinds, limit) if uuid and start else ([], False)
+        )
         return LineageGraph(
             start=start, edges=[LineageRecord.of(row) for row in records], truncated=truncated
         )
+
+    @resolver(
+        "The provenance of a document or a corpus, as the text of a file. Null if there is no such thing."
+    )
+    async def provenance(
+        self,
+        info: Info,
+        id: Id,
+        format: Annotated[ReportFormat, strawberry.argument("The file's format.")] = ReportFormat.PROV,
+    ) -> str | None:
+        load, uuid = info.context.load, parse_id(id)
+        document = await load.find(models.Document, uuid)
+        corpus = await load.find(models.Corpus, document.corpus_id if document else uuid)
+        return await provenance.report(info.context.services, corpus, document, format) if corpus else None

@@ -67,7 +67,7 @@ class Page(View):
         (content,) = await info.context.load.on_pages(models.PageContent, self.row, [self.number])
         return [
             Word(start=word.start, end=word.end, box=Box.of(word.box), confidence=word.confidence)
-            for placed in (placement.placed if placement else ())
+            for placed in (placement.placed if placement and self.method is not ReadMethod.PERSON else ())
             for word in words_in(placed, content.lines[placed.position])
         ]
 

@@ -11,8 +11,10 @@ import strawberry
 from domain.content import BlockKind
 from domain.text import content_hash
 from graphql_schema import citations, documents, lazy
-from graphql_schema.base import Node, column, resolver
+from graphql_schema.base import column, resolver
 from graphql_schema.context import Info
+from graphql_schema.nodes import Node
+from graphql_schema.revisions import Revision, reading_of
 from storage import models
 
 
@@ -27,6 +29,10 @@ class Passage(Node):
     @resolver("Where it stands.")
     def citation(self) -> lazy.Citation:
         return citations.Citation.of_row(self.row)
+
+    @resolver("The reading of its document that it comes from, with the software that made it.")
+    async def reading(self, info: Info) -> Revision:
+        return await reading_of(info, self.row)
 
     @resolver("Its document.")
     async def document(self, info: Info) -> lazy.Document:

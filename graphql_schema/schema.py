@@ -14,6 +14,7 @@ from strawberry.types.graphql import OperationType
 
 from domain.errors import ErrorCode, Refusal, Unavailable
 from graphql_schema import (
+    acts,
     comparisons,
     corpora,
     diagrams,
@@ -21,12 +22,15 @@ from graphql_schema import (
     images,
     jobs,
     lineage,
+    machines,
+    queue,
+    revisions,
     search,
     spending,
     tasks,
     transitions,
 )
-from graphql_schema.base import Long, parse_long
+from graphql_schema.base import VIEWS, Long, parse_long
 from graphql_schema.context import Context
 from graphql_schema.errors import ExplainErrors, raised_by_us
 from graphql_schema.limits import LIMITS
@@ -43,6 +47,9 @@ class Query(
     comparisons.Query,
     spending.Query,
     tasks.Query,
+    queue.Query,
+    revisions.Query,
+    machines.Query,
     jobs.Query,
     search.Query,
     lineage.Query,
@@ -54,7 +61,9 @@ class Query(
 @strawberry.type(
     description="Changes. Each only records and enqueues; expected failures come back as `errors`."
 )
-class Mutation(jobs.Mutation, documents.Mutation, tasks.Mutation, corpora.Mutation):
+class Mutation(
+    jobs.Mutation, documents.Mutation, tasks.Mutation, queue.Mutation, acts.Mutation, corpora.Mutation
+):
     pass
 
 
@@ -105,7 +114,7 @@ schema = Schema(
     Query,
     Mutation,
     Subscription,
-    types=lineage.VIEWS.values(),
+    types=VIEWS.values(),
     extensions=[ExplainErrors, CheckToken, *LIMITS],
     config=StrawberryConfig(scalar_map={Long: _LONG}),
 )

@@ -36,7 +36,12 @@ class SearchHit:
         rows = (
             await info.context.load.rows(filters.images("diagram_id", None), diagram_id) if diagram_id else []
         )
-        return [Image.of(row) for row in rows]
+        owners = await info.context.load.get_many(models.Document, (row.document_id for row in rows))
+        return [
+            Image.of(row)
+            for row, owner in zip(rows, owners, strict=True)
+            if "REPROCESSING" not in (row.state, owner.state)
+        ]
 
     @classmethod
     def of(cls, hit: search.Hit) -> Self:

@@ -9,9 +9,10 @@ import strawberry
 from domain.access import DEFAULT_CORPUS
 from domain.prompts import RequestStatus
 from graphql_schema import filters
-from graphql_schema.base import CorpusName, Long, Node, column, resolver
+from graphql_schema.base import CorpusName, Long, column, resolver
 from graphql_schema.connections import After, Connection, First, listing, page
 from graphql_schema.context import Info
+from graphql_schema.nodes import Node
 from storage import models
 
 

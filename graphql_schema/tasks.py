@@ -5,21 +5,23 @@ from __future__ import annotations
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 import strawberry
 
 from actors import decisions
-from domain.access import DEFAULT_CORPUS, Role
+from domain.access import DEFAULT_CORPUS
+from domain.actions import Action
 from domain.audit import EntityKind
 from domain.errors import Refusal
 from domain.states import TaskStatus
 from domain.tasks import Decision, TaskPriority, TaskType
 from graphql_schema import comparisons, diagrams, documents, filters, images, lazy, transitions
-from graphql_schema.base import CorpusName, Id, IdempotencyKey, Node, column, parse_id, resolver, stream
+from graphql_schema.base import CorpusName, Id, IdempotencyKey, Version, column, parse_id, resolver, stream
 from graphql_schema.connections import After, Connection, First, page
 from graphql_schema.context import Info
 from graphql_schema.errors import UserError
+from graphql_schema.nodes import Node
 from storage import models
 
 
@@ -35,6 +37,7 @@ class Task(Node):
     question: str = column("The question, in words.")
     page: int | None = column("The page that it is about.")
     similarity: float | None = column("For APPROVE_DUPLICATE: how alike the two images are, from 0 to 1.")
+    assignee: str | None = column("Who has claimed it, or was given it.")
     decision: Decision | None = column("What was decided.")
     correction: str | None = column("The text that came with CORRECT.")
     rationale: str | None = column("Why it was so decided, or why it was closed.")
@@ -65,17 +68,21 @@ class Task(Node):
     async def description(self, info: Info) -> lazy.DiagramDescription | None:
         return await diagrams.DiagramDescription.find(info, self.row.description_id)
 
-    @resolver("What the caller may decide. Empty once it has ended, and for a VIEWER.")
+    @resolver("What the caller may decide now. Empty once it has ended, or while somebody else has it.")
     async def allowed_decisions(self, info: Info) -> list[Decision]:
-        corpus = await info.context.load.get(models.Corpus, self.row.corpus_id)
-        may = self.status is TaskStatus.OPEN and info.context.principal.may(Role.REVIEWER, corpus.name)
-        return list(self.row.decisions) if may else []
+        return list(self.row.decisions) if Action.DECIDE in await self.actions(info) else []
 
 
 @strawberry.type(description="The result of a mutation on a task.")
 class TaskPayload:
     task: Task | None = strawberry.field(description="The task as it now is; null if there are errors.")
     errors: list[UserError] = strawberry.field(description="Empty on success.")
+
+    @classmethod
+    def of(cls, result: models.Task | Refusal) -> TaskPayload:
+        if isinstance(result, Refusal):
+            return cls(task=None, errors=[UserError.of(result)])
+        return cls(task=Task.of(result), errors=[])
 
 
 @strawberry.type
@@ -108,6 +115,7 @@ class Mutation:
         decision: Annotated[Decision, strawberry.argument("One of the task's `allowedDecisions`.")],
         rationale: Annotated[str | None, strawberry.argument("Why. It goes into the audit trail.")] = None,
         text: Annotated[str | None, strawberry.argument("For CORRECT: the right text.")] = None,
+        expected_version: Version = None,
         idempotency_key: IdempotencyKey = None,
     ) -> TaskPayload:
         context = info.context
@@ -119,24 +127,32 @@ class Mutation:
                 decision,
                 rationale=rationale,
                 text=text,
+                version=expected_version,
                 idempotency_key=idempotency_key,
             )
         except Refusal as refusal:
-            return TaskPayload(task=None, errors=[UserError.of(refusal)])
-        return TaskPayload(task=Task.of(task), errors=[])
+            return TaskPayload.of(refusal)
+        return TaskPayload.of(task)
 
 
 @strawberry.type
 class Subscription:
-    @stream("Sends every open task at once, then each task as it opens or ends.")
-    async def tasks(self, info: Info, corpus: CorpusName = DEFAULT_CORPUS) -> AsyncGenerator[Task, None]:
+    @stream("Sends every open task at once, then each task as it opens, changes hands or ends.")
+    async def tasks(
+        self,
+        info: Info,
+        corpus: CorpusName = DEFAULT_CORPUS,
+        document_id: Annotated[strawberry.ID | None, strawberry.argument("Only this document's.")] = None,
+    ) -> AsyncGenerator[Task, None]:
+        which: dict[str, Any] = {} if document_id is None else {"document_id": filters.as_uuid(document_id)}
         found = await info.context.corpus(corpus)
         seq = found.head_seq if found else 0
-        standing = models.Task.filter(corpus__name=corpus, state=TaskStatus.OPEN, seq__lte=seq)
+        standing = models.Task.filter(corpus__name=corpus, state=TaskStatus.OPEN, seq__lte=seq, **which)
         for row in await standing.order_by("urgency", "seq"):
             yield Task.of(row)
         async with aclosing(
-            transitions.follow(info.context, corpus, seq, entity_kind=EntityKind.TASK)
+            transitions.follow(info.context, corpus, seq, entity_kind=EntityKind.TASK, **which)
         ) as events:
             async for event in events:
-                yield await Task.get(info, event.entity_id)
+                if task := await Task.find(info, event.entity_id):  # Unless it has been purged.
+                    yield task

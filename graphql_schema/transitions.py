@@ -4,19 +4,17 @@ from __future__ import annotations
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
-from datetime import datetime
 from typing import Annotated, Any
 from uuid import UUID
 
 import strawberry
-from strawberry.scalars import JSON
 
 from domain.access import DEFAULT_CORPUS
 from domain.audit import EntityKind
 from domain.errors import ErrorCode, Refusal
 from domain.states import Trigger
 from graphql_schema import filters
-from graphql_schema.base import CorpusName, View, column, optional, resolver, stream
+from graphql_schema.base import CorpusName, column, optional, resolver, stream
 from graphql_schema.connections import (
     After,
     Connection,
@@ -27,6 +25,7 @@ from graphql_schema.connections import (
     page,
 )
 from graphql_schema.context import Context, Info
+from graphql_schema.events import Audited, AuditEvent
 from storage import models
 from storage.paging import Order
 
@@ -38,22 +37,9 @@ def cursor_at(corpus_id: UUID, seq: int) -> str:
     return encode_cursor(models.AuditEvent, _IN_ORDER, (corpus_id, seq))
 
 
-@strawberry.type(description="One change of state of a document, an image, a task or a job.")
-class Transition(View):
-    model = models.AuditEvent
-    row: strawberry.Private[models.AuditEvent]
-
-    entity_id: strawberry.ID = column("What changed.")
-    entity_kind: EntityKind = column("Its type.")
-    document_id: strawberry.ID | None = column("The document that it is or belongs to.")
-    from_state: str | None = column("Null when the entity is new.")
+@strawberry.type(description="One change of an entity's state.")
+class Transition(Audited):
     to_state: str = column("A value of the entity's state or status enum.")
-    trigger: Trigger = column("What set it off.")
-    actor: str = column("The token's name, or `leadline` for the pipeline itself.")
-    reason: str | None = column("Why, in words.")
-    detail: JSON = column("Figures that support the reason. Their keys are not a stable interface.")
-    trace_id: str = column("Ties it to the request that it goes back to, and to the log.")
-    at: datetime = column("When.")
 
     @resolver("Subscribe or list after it to get every later transition, once.")
     def cursor(self) -> str:
@@ -64,11 +50,15 @@ class Transition(View):
 class TransitionFilter:
     entity_kinds: list[EntityKind] | None = optional("Of these types.")
     triggers: list[Trigger] | None = optional("Set off by one of these.")
+    document_id: strawberry.ID | None = optional(
+        "Of this document, and of its images, tasks and reprocessing."
+    )
 
     def where(self) -> dict[str, Any]:
         conditions = {
             "entity_kind__in": self.entity_kinds,
             "trigger__in": self.triggers,
+            "document_id": filters.as_uuid(self.document_id),
             "to_state__isnull": False,
         }
         return {name: value for name, value in conditions.items() if value is not None}
@@ -121,7 +111,7 @@ async def follow(
 
 @strawberry.type
 class Query:
-    @resolver("A corpus's audit trail, oldest first.")
+    @resolver("A corpus's changes of state, oldest first.")
     async def transitions(
         self,
         info: Info,
@@ -135,6 +125,20 @@ class Query:
         if after:
             _place_of(after, order_by.on(*_IN_ORDER.columns), found)
         return await _page(info, "corpus_id", found.id if found else None, first, after, filter, order_by)
+
+    @resolver("A corpus's whole audit trail, oldest first: with the events that change no state.")
+    async def audit_events(
+        self,
+        info: Info,
+        corpus: CorpusName = DEFAULT_CORPUS,
+        first: First = 50,
+        after: After = None,
+        filter: Filter = None,
+        order_by: filters.ByTime = filters.TimeOrder.OLDEST,
+    ) -> Connection[AuditEvent]:
+        where = (filter or TransitionFilter()).where() | {"to_state__isnull": None}
+        listed = listing(models.AuditEvent, "corpus_id", order_by.on("seq"), **where)
+        return await page(info, AuditEvent, listed, await info.context.corpus_id(corpus), first, after)
 
 
 @strawberry.type

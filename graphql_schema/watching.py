@@ -19,7 +19,7 @@ async def watch(
     sent = None
     async with aclosing(context.changes(found.corpus.name)) as changes:
         async for _ in changes:
-            row = await model.get(id=found.id)
+            row = await model.with_corpus(found.id)
             mark = (row.version, await parts(row) if parts else None)
             if mark != sent:
                 sent = mark

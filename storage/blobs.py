@@ -24,6 +24,12 @@ class BlobStore(Protocol):
     def local(self, corpus_id: UUID, sha256: str) -> AbstractAsyncContextManager[Path]:
         """The blob as a file to read, for the length of the block."""
 
+    async def stored(self, corpus_id: UUID) -> dict[str, float]:
+        """Every blob of a corpus, with the time at which it was last put, in seconds since the epoch."""
+
+    async def delete(self, corpus_id: UUID, hashes: Iterable[str]) -> None:
+        """Only a purge deletes."""
+
 
 async def whole(content: bytes) -> AsyncIterator[bytes]:
     yield content
@@ -65,6 +71,14 @@ class FolderBlobs:
             await asyncio.to_thread(path.parent.parent.stat)
             raise BadInput("is missing from the store", f"Restore the blob {sha256} from a backup.")
         yield path
+
+    async def stored(self, corpus_id: UUID) -> dict[str, float]:
+        files = (self._root / str(corpus_id)).glob("*/*")
+        return await asyncio.to_thread(lambda: {path.name: path.stat().st_mtime for path in files})
+
+    async def delete(self, corpus_id: UUID, hashes: Iterable[str]) -> None:
+        for sha256 in hashes:
+            await asyncio.to_thread(self._path(corpus_id, sha256).unlink, missing_ok=True)
 
     def holds_any(self, corpus_ids: Iterable[UUID]) -> bool:
         return any((self._root / str(corpus_id)).is_dir() for corpus_id in corpus_ids)

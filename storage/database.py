@@ -113,6 +113,20 @@ async def _migration_lock(credentials: dict[str, Any]) -> AsyncIterator[None]:
         await connection.close()
 
 
+async def compact() -> None:
+    """Rewrites the tables, so that no deleted row is left in their files. Other work waits meanwhile."""
+    (connection,) = get_connections().all()
+    if connection.capabilities.dialect != "sqlite":
+        ours = (model._meta.db_table for model in Tortoise.apps["leadline"].values())
+        for table in ours:
+            await connection.execute_script(f'VACUUM FULL "{table}"')
+        return
+    await connection.execute_script("VACUUM")
+    _, ((busy, *_),) = await connection.execute_query("PRAGMA wal_checkpoint(TRUNCATE)")
+    if busy:
+        raise Unavailable("The database's log cannot be emptied while another process reads it.")
+
+
 async def insert(model: type[Row], rows: Iterable[Row]) -> None:
     """In batches, so that a long document neither fills memory nor keeps the event loop from leases."""
     remaining = iter(rows)

@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from enum import StrEnum
+from itertools import count
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -76,6 +77,8 @@ class Change:
         self._step = step
         self._automatic = Cause(Trigger.AUTOMATIC, SYSTEM, cause.trace_id)
         self._events: list[AuditEvent] = []
+        self._written = 0
+        self._positions = count()
         self._edges: list[tuple[Any, ...]] = []
         self._touched: set[UUID] = set()
         self._jobs: set[UUID] = set()
@@ -133,17 +136,36 @@ class Change:
     def link(self, source: Entity, relation: Relation, target: Entity) -> None:
         self._edges.append((source.id, source.entity_kind, relation, target.id, target.entity_kind))
 
-    async def enqueue(self, step: Step, subject: Entity | Corpus, part: int = 0) -> None:
+    async def enqueue(
+        self, step: Step, subject: Entity | Corpus, part: int = 0, *, cascade: bool = False
+    ) -> None:
         """Asks for a step. However often it is asked for, it runs once after the last request."""
         document_id = _document_of(subject)
         row = Work(
-            corpus_id=self.corpus.id, step=step, entity_id=subject.id, part=part, document_id=document_id
+            corpus_id=self.corpus.id,
+            step=step,
+            entity_id=subject.id,
+            part=part,
+            document_id=document_id,
+            cascade=cascade,
         )
         await work.request(row, self.now, self.cause.trace_id)
         self.touch(document_id)
 
     async def enqueue_for_document(self, step: Step, document_id: UUID) -> None:
         await self.enqueue(step, Document(id=document_id))
+
+    async def cascade(self, document_id: UUID) -> None:
+        """Has the index follow an entity of this document into or out of reprocessing."""
+        await self.enqueue(Step.INDEX, Document(id=document_id), cascade=True)
+
+    def recount(self, job_id: UUID) -> None:
+        self._jobs.add(job_id)
+
+    def event_of(self, entity: Entity | Corpus) -> AuditEvent:
+        """Its first change of state by the person who acted, or else the first event about it."""
+        own = [event for event in self._events if event.entity_id == entity.id]
+        return next((each for each in own if each.from_state and each.trigger is self.cause.trigger), own[0])
 
     async def cancel_work(self, rows: QuerySet[Work]) -> None:
         """A step that is running finds its row gone, and cannot commit. The one in hand is let be."""
@@ -160,17 +182,26 @@ class Change:
     async def close(self) -> None:
         """Brings what is derived up to date, then writes the lineage and the events."""
         await self._settle()
-        for job_id in self._jobs:
-            await self._recount(await Job.get(id=job_id))
-        await insert(LineageRecord, map(self._record, self._edges))
-        if self._events:
-            await AuditEvent.bulk_create(self._events)
+        for job in await Job.filter(id__in=self._jobs, state__not_in=JOB_ENDINGS) if self._jobs else ():
+            await self._recount(job)
+        await self.flush()
+
+    async def flush(self) -> None:
+        edges, self._edges = self._edges, []
+        await insert(LineageRecord, map(self._record, edges))
+        if events := self._events[self._written :]:
+            await insert(AuditEvent, events)
             await self.corpus.save(update_fields=("head_seq", "head_hash"))
+            self._written = len(self._events)
 
     def _record(self, edge: tuple[Any, ...]) -> LineageRecord:
         columns = ("source_id", "source_kind", "relation", "target_id", "target_kind")
         return LineageRecord(
-            corpus_id=self.corpus.id, created_at=self.now, **dict(zip(columns, edge, strict=True))
+            corpus_id=self.corpus.id,
+            created_at=self.now,
+            serial=self.corpus.revision,
+            position=next(self._positions),
+            **dict(zip(columns, edge, strict=True)),
         )
 
     async def _settle(self) -> None:
@@ -181,9 +212,8 @@ class Change:
         for document in await Document.filter(id__in=self._touched):
             settled = document.id not in busy
             if settled != document.settled:
-                await self.update(
-                    document, settled=settled, processing_completed_at=self.now if settled else None
-                )
+                since, until = (None, self.now) if settled else (self.now, None)
+                await self.update(document, settled=settled, busy_since=since, processing_completed_at=until)
             elif not self._started(document):
                 continue
             waiting = JobFile.filter(document_id=document.id, job__state__not_in=JOB_ENDINGS)

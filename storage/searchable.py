@@ -9,7 +9,7 @@ from tortoise.expressions import Subquery
 from tortoise.queryset import QuerySet
 
 from domain.descriptions import own_words
-from domain.states import DocumentState, ImageState
+from domain.states import DescriptionState, DocumentState, ImageState
 from domain.text import content_hash
 from storage.index import Entry
 from storage.models import Chunk, Derived, Description, Diagram, Document, Embedding, Image
@@ -49,13 +49,16 @@ async def entries(document: Document, model: str) -> list[Entry]:
 
 async def _load(**where: Any) -> list[Searchable]:
     chunks = await Chunk.filter(**where).select_related("document")
-    finished = Image.filter(**where, state__in=(ImageState.READY, ImageState.DUPLICATE_LINKED))
+    # A FAILED image is still in a diagram only after a rollback, and then its earlier results stand.
+    states = (ImageState.READY, ImageState.DUPLICATE_LINKED, ImageState.FAILED)
+    finished = Image.filter(**where, state__in=states, diagram_id__isnull=False)
     images = await finished.select_related("document")
     descriptions = await _descriptions({image.diagram_id for image in images})
     items = [Searchable(chunk, chunk.text) for chunk in chunks]
     for image in images:
         if description := descriptions.get(image.diagram_id):
-            said = [*own_words(image.discussion), description.seen]
+            withdrawn = description.state is DescriptionState.REPROCESSING
+            said = [*own_words(image.discussion), None if withdrawn else description.seen]
             items.append(Searchable(image, "\n".join(filter(None, said))))
     return [item for item in items if item.text and _is_current(item)]
 

@@ -5,6 +5,7 @@ is how a lost message, a dead worker and a delay are all recovered from.
 """
 
 from datetime import datetime
+from operator import attrgetter
 from typing import Any
 from uuid import UUID
 
@@ -12,6 +13,7 @@ from tortoise.expressions import F
 from tortoise.queryset import QuerySet
 
 from domain.work import Lane, Step, WorkStatus
+from storage import shares
 from storage.models import Work
 
 # By part before age: page ranges take turns, so a short document need not wait for a long one.
@@ -21,7 +23,7 @@ _ORDER = ("priority", "part", "id")
 async def request(row: Work, now: datetime, trace_id: str) -> None:
     """Adds the row; if its step is already listed, that runs (once more) instead. Needs the corpus's lock."""
     listed = Work.filter(entity_id=row.entity_id, step=row.step, part=row.part)
-    if await listed.update(again=True, holds=True):
+    if await listed.update(again=True, holds=True, **({"cascade": True} if row.cascade else {})):
         await listed.filter(status=WorkStatus.PENDING, failures=0).update(due_at=now, trace_id=trace_id)
     else:
         row.update_from_dict(
@@ -30,13 +32,18 @@ async def request(row: Work, now: datetime, trace_id: str) -> None:
         await row.save()
 
 
-async def hand_over(lane: Lane, owner: UUID, bound: int, now: datetime, until: datetime) -> list[Work]:
-    """Takes the most urgent due rows, so that this owner has no more than `bound` of them out."""
+async def hand_over(lane: Lane, owner: UUID, slots: int, now: datetime, until: datetime) -> list[Work]:
+    """Takes the most urgent due rows, so that this owner has no more of them out than it can work on."""
+    bound = lane.bound(slots)
     out = await Work.filter(owner=owner, lane=lane, due_at__gt=now).count()
     if out >= bound:
         return []
+    due = Work.filter(lane=lane, due_at__lte=now).order_by(*_ORDER)
+    rows = await due.limit(bound - out)
+    if rows and await shares.apply():
+        rows = sorted(await shares.choose(due, lane, owner, slots, bound - out, now), key=attrgetter(*_ORDER))
     handed = []
-    for row in await Work.filter(lane=lane, due_at__lte=now).order_by(*_ORDER).limit(bound - out):
+    for row in rows[: bound - out]:
         still_due = Work.filter(id=row.id, attempt=row.attempt, due_at__lte=now)
         if await still_due.update(
             status=WorkStatus.HANDED, attempt=F("attempt") + 1, owner=owner, due_at=until

@@ -11,6 +11,7 @@ from domain.errors import Unavailable
 from engines.embedding import LocalEmbedder
 from storage import wall
 from tests.support.harness import open_leadline
+from tests.support.remembering import Remembering
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -42,7 +43,7 @@ def no_settings_of_the_developer(monkeypatch, tmp_path):
 def cpu():
     """Shared, so that the OCR model is loaded once."""
     pool = CpuPool(slots=2, seconds=120, megabytes=4096)
-    yield pool
+    yield Remembering(pool)
     pool.close()
 
 

@@ -14,6 +14,11 @@ async def list_all(store: Store) -> int:
     return DONE
 
 
+async def create(store: Store, name: str) -> int:
+    await _show([await corpora.create(store.services, store.principal, name)])
+    return DONE
+
+
 async def configure(
     store: Store, name: str, outside_models: bool | None, budget_usd: str | None, budget_tokens: str | None
 ) -> int:

@@ -95,7 +95,7 @@ async def _say_what_to_try(settings: Settings, corpus: Corpus) -> None:
         .select_related("document")
         .first()
     ):
-        decide = f'mutation {{ resolveTask(id: "{task.id}", decision: REJECT) {{ task {{ status }} }} }}'
         say(f"  {program} show {shlex.quote(task.document.filename)} --corpus {corpus.name}")
-        say(f"  {program} query '{decide}'")
+        say(f"  {program} review {str(task.id)[:8]} --picture overlay.png")
+        say(f"  {program} review {str(task.id)[:8]} --decide reject")
     say(f"  {program} ingest path/to/your/files")

@@ -2,9 +2,11 @@
 
 import asyncio
 import time
+from typing import Any
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from tortoise.expressions import Q, Subquery
+from tortoise.queryset import QuerySet
 
 from api.commands.output import err
 from domain.states import IN_FLIGHT, DocumentState
@@ -48,9 +50,14 @@ async def _counts(document_ids: Subquery) -> dict[str, tuple[int, int]]:
         "state", "settled", "pages_read", "page_count"
     )
     pages = [(read, total or 0) for state, _, read, total in rows if state is not DocumentState.FAILED]
-    images = Image.filter(document_id__in=document_ids)
+    images = Image.filter(document_id__in=document_ids, archived=False)
     return {
         "Pages": (sum(read for read, _ in pages), sum(total for _, total in pages)),
         "Images": (await images.exclude(state__in=IN_FLIGHT).count(), await images.count()),
         "Documents": (sum(settled for _, settled, _, _ in rows), len(rows)),
     }
+
+
+async def until_gone(rows: QuerySet[Any]) -> None:
+    while await rows.exists():  # noqa: ASYNC110 (another process may be the one that removes them)
+        await asyncio.sleep(_REFRESH_SECONDS)

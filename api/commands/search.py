@@ -3,6 +3,7 @@
 import re
 
 from rich.text import Text
+from tortoise.expressions import Q
 
 from actors import corpora
 from actors.search import Hit, shortfall
@@ -36,7 +37,11 @@ async def print_hit(rank: int, hit: Hit, query: str) -> None:
     say(Text.assemble((cite, "bold"), (f"  {document.kind} {what}, score {hit.match.score:.2f}", "dim")))
     say(excerpt)
     if isinstance(subject, Image):
-        others = Image.filter(diagram_id=subject.diagram_id).exclude(id=subject.id).order_by("seq")
+        others = (
+            Image.filter(diagram_id=subject.diagram_id)
+            .exclude(Q(id=subject.id) | Q(state="REPROCESSING") | Q(document__state="REPROCESSING"))
+            .order_by("seq")
+        )
         if cites := [
             cite_line(each.document, each.place) for each in await others.select_related("document")
         ]:

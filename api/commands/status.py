@@ -5,10 +5,10 @@ from typing import Any
 from tortoise.functions import Count
 from tortoise.queryset import QuerySet
 
-from actors import corpora, search, spending
+from actors import corpora, rollback, search, spending
 from api.commands import DONE, Store
 from api.commands.output import count, notice, say, table
-from domain.states import TaskStatus
+from domain.states import ReprocessingStatus, TaskStatus
 from domain.tasks import TaskPriority
 from domain.work import WorkStatus
 from storage.ledger import utc_now
@@ -27,13 +27,21 @@ async def status(store: Store, corpus_name: str | None) -> int:
 async def _of_corpus(corpus: Corpus) -> None:
     say(f"\nCorpus {corpus.name}", "bold")
     say(f"  Documents: {await _by_state(Document.filter(corpus_id=corpus.id))}")
-    say(f"  Images: {await _by_state(Image.filter(corpus_id=corpus.id))}")
+    say(f"  Images: {await _by_state(Image.filter(corpus_id=corpus.id, archived=False))}")
     say(f"  Diagrams: {await Diagram.filter(corpus_id=corpus.id, retired_at=None).count():,}")
     saved = await spending.savings(corpus.id)
     money = f", {saved.model_calls:,} model calls, ${saved.cost_usd:,.2f}" if saved.model_calls else ""
     say(f"  Saved by recognising figures: {count(saved.interpretations, 'interpretation')}{money}")
     waiting = Task.filter(corpus_id=corpus.id, state=TaskStatus.OPEN).exclude(priority=TaskPriority.LOW)
     say(f"  Open tasks: {await waiting.count():,}")
+    for run in await rollback.under_way(corpus_id=corpus.id):
+        when = f"{run.deadline:%Y-%m-%d %H:%M} UTC"
+        due = (
+            f"overdue since {when}: extend or abort it"
+            if run.state is ReprocessingStatus.OVERDUE
+            else f"due by {when}"
+        )
+        say(f"  Reprocessing the {run.subject_kind.lower()} {run.subject_id}, {due}", "yellow")
     work = Work.filter(corpus_id=corpus.id)
     if rows := await _counts(work, "step", "status", "waiting_for"):
         say()

@@ -30,6 +30,16 @@ async def list_all(store: Store) -> int:
     return DONE
 
 
+async def grant(store: Store, name: str, grants: Sequence[str]) -> int:
+    parsed = [
+        (each[: -len("=none")], None) if each.lower().endswith("=none") else _parse(each) for each in grants
+    ]
+    for corpus, role in parsed:
+        await tokens.grant(store.services, store.principal, name, corpus, role)
+        say(f"{name} is {role or 'no longer a member'} in the corpus {corpus!r}.")
+    return DONE
+
+
 async def revoke(store: Store, name: str) -> int:
     await tokens.revoke(name)
     say(f"The token {name!r} is revoked.")

@@ -1,13 +1,18 @@
 """`leadline verify`."""
 
+import re
+
 from actors import corpora
-from actors.verify import faults
+from actors.verify import faults, has_passed_through
 from api.commands import DONE, FAILED, Store
 from api.commands.output import count, say
+from domain.errors import ErrorCode, Refusal
 
 
-async def verify(store: Store, corpus_name: str | None) -> int:
-    sound = True
+async def verify(store: Store, corpus_name: str | None, head: str | None) -> int:
+    if head is not None and not re.fullmatch(r"[0-9a-f]{64}", head := head.strip().lower()):
+        raise Refusal(ErrorCode.INVALID, "--head takes the 64 hexadecimal digits that `verify` printed.")
+    sound, lodged_in = True, None
     for corpus in await corpora.chosen(corpus_name):
         found = [fault async for fault in faults(store.services, corpus)]
         verdict = count(len(found), "fault") if found else "sound"
@@ -15,4 +20,10 @@ async def verify(store: Store, corpus_name: str | None) -> int:
         for fault in found:
             say(f"  {fault}", "red")
         sound = sound and not found
-    return DONE if sound else FAILED
+        if head and await has_passed_through(corpus, head):
+            lodged_in = corpus
+    if head and lodged_in:
+        say(f"The lodged head is in the chain of {lodged_in.name}.")
+    elif head:
+        say("The lodged head is in no chain: events up to it have been rewritten or removed.", "red")
+    return DONE if sound and (lodged_in or not head) else FAILED

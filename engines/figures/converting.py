@@ -1,4 +1,4 @@
-"""Pictures on their way in from a user, and out to a model."""
+"""Pictures on their way in from a user, and out to a model or a report."""
 
 import io
 from pathlib import Path
@@ -18,10 +18,10 @@ def save_as_png(content: bytes, target: Path) -> str | None:
     return picture.problem
 
 
-def for_a_model(path: Path) -> bytes:
+def scaled_down(path: Path, side: int = _LONGEST_SIDE) -> bytes:
     from engines.figures.loading import load_picture
 
     picture, saved = load_picture(path), io.BytesIO()
-    picture.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+    picture.thumbnail((side, side))
     picture.save(saved, "PNG")
     return saved.getvalue()

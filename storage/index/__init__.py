@@ -51,5 +51,8 @@ class SearchIndex(Protocol):
     async def document_ids(self, corpus_id: UUID) -> set[UUID]:
         """The documents that have been put, even with no entries."""
 
+    async def compact(self, corpus_id: UUID) -> None:
+        """Leaves nothing of removed entries in the index's files."""
+
     async def search(self, corpus_id: UUID, question: Question, limit: int) -> list[Match]:
         """Best first."""

@@ -9,7 +9,7 @@ import sqlite3
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 from uuid import UUID
@@ -67,6 +67,9 @@ class EmbeddedIndex:
     async def document_ids(self, corpus_id: UUID) -> set[UUID]:
         return await asyncio.to_thread(self._document_ids, corpus_id)
 
+    async def compact(self, corpus_id: UUID) -> None:
+        await asyncio.to_thread(self._compact, corpus_id)
+
     async def search(self, corpus_id: UUID, question: Question, limit: int) -> list[Match]:
         return await asyncio.to_thread(self._search, corpus_id, question, limit)
 
@@ -103,6 +106,15 @@ class EmbeddedIndex:
                 db.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (key, spaced))
             return Counts(len(new), len(gone))
 
+    def _compact(self, corpus_id: UUID) -> None:
+        self._matrices.pop(corpus_id, None)
+        with self._open(corpus_id, "BEGIN IMMEDIATE") as db:
+            # FTS5 only marks a word as deleted, and even merging keeps some in the keys of its pages.
+            db.execute("INSERT INTO words (words) VALUES ('rebuild')")
+            db.executescript("COMMIT; VACUUM")
+            if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                raise Unavailable("The search index's log cannot be emptied while it is being read.")
+
     def _stamps(self, corpus_id: UUID, document: str) -> dict[UUID, str]:
         with self._open(corpus_id) as db:
             rows = db.execute("SELECT id, stamp FROM entry WHERE document = ?", (document,))
@@ -117,7 +129,9 @@ class EmbeddedIndex:
         with self._open(corpus_id) as db:
             by_words = _by_words(db, question.text, candidates)
             by_vector = self._by_vector(db, corpus_id, question, candidates)
-        return fuse(by_words, by_vector)[:limit]
+            return [
+                replace(each, text_hash=_text_hash(db, each.id)) for each in fuse(by_words, by_vector)[:limit]
+            ]
 
     def _by_vector(
         self, db: sqlite3.Connection, corpus_id: UUID, question: Question, limit: int
@@ -154,6 +168,11 @@ def _create(path: Path) -> None:
         with closing(sqlite3.connect(draft)) as db:
             db.executescript(_SCHEMA)
         draft.replace(path)
+
+
+def _text_hash(db: sqlite3.Connection, id_: UUID) -> str:
+    (stamp,) = db.execute("SELECT stamp FROM entry WHERE id = ?", (id_.hex,)).fetchone()
+    return str(stamp).partition(" ")[0]
 
 
 def _fold(text: str) -> str:

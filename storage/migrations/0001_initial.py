@@ -15,7 +15,15 @@ from domain.figures import DescriptionSource, DiagramType
 from domain.kinds import DocumentKind
 from domain.likeness import Medium
 from domain.prompts import RequestStatus
-from domain.states import DescriptionState, DocumentState, ImageState, JobStatus, TaskStatus, Trigger
+from domain.states import (
+    DescriptionState,
+    DocumentState,
+    ImageState,
+    JobStatus,
+    ReprocessingStatus,
+    TaskStatus,
+    Trigger,
+)
 from domain.tasks import Decision, TaskPriority, TaskType
 from domain.work import Lane, Step, WorkStatus
 
@@ -308,7 +316,15 @@ class Migration(migrations.Migration):
                 ("state", fields.CharEnumField(description="", enum_type=DocumentState, max_length=32)),
                 ("state_reason", fields.TextField(null=True, unique=False)),
                 ("generation", fields.IntField(default=1)),
+                ("generations", fields.IntField(default=1)),
                 ("settled", fields.BooleanField(default=False)),
+                ("busy_since", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                (
+                    "override",
+                    fields.JSONField(
+                        null=True, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
+                    ),
+                ),
                 ("completion", fields.FloatField(default=0)),
                 ("page_count", fields.IntField(null=True)),
                 ("pages_read", fields.IntField(default=0)),
@@ -324,6 +340,10 @@ class Migration(migrations.Migration):
                 (
                     "failed_step",
                     fields.CharEnumField(null=True, description="", enum_type=Step, max_length=32),
+                ),
+                (
+                    "earlier_state",
+                    fields.CharEnumField(null=True, description="", enum_type=DocumentState, max_length=32),
                 ),
                 (
                     "processing_started_at",
@@ -584,8 +604,17 @@ class Migration(migrations.Migration):
                 ("similarity", fields.FloatField(null=True)),
                 ("comparison_id", fields.UUIDField(null=True)),
                 ("waiting_for", fields.TextField(null=True, unique=False)),
+                ("awaited_id", fields.UUIDField(null=True, db_index=True)),
                 ("ignored_reason", fields.TextField(null=True, unique=False)),
+                ("ignored_by", fields.TextField(null=True, unique=False)),
                 ("error_message", fields.TextField(null=True, unique=False)),
+                ("archived", fields.BooleanField(default=False)),
+                ("predecessor_id", fields.UUIDField(null=True)),
+                ("inherits", fields.BooleanField(default=False)),
+                (
+                    "earlier_state",
+                    fields.CharEnumField(null=True, description="", enum_type=ImageState, max_length=32),
+                ),
             ],
             options={
                 "table": "image",
@@ -668,6 +697,8 @@ class Migration(migrations.Migration):
                 ("target_id", fields.UUIDField(db_index=True)),
                 ("target_kind", fields.CharEnumField(description="", enum_type=EntityKind, max_length=32)),
                 ("relation", fields.CharEnumField(description="", enum_type=Relation, max_length=32)),
+                ("serial", fields.BigIntField()),
+                ("position", fields.IntField()),
                 ("created_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
             ],
             options={"table": "lineage_record", "app": "leadline", "pk_attr": "id"},
@@ -888,6 +919,40 @@ class Migration(migrations.Migration):
             bases=["Derived"],
         ),
         ops.CreateModel(
+            name="Purge",
+            fields=[
+                (
+                    "corpus",
+                    fields.ForeignKeyField(
+                        "leadline.Corpus",
+                        source_field="corpus_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("id", fields.UUIDField(primary_key=True, default=uuid4, unique=True, db_index=True)),
+                ("purged_id", fields.UUIDField()),
+                (
+                    "originals",
+                    fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
+                (
+                    "pictures",
+                    fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
+                (
+                    "affected",
+                    fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
+                ("compacted", fields.BooleanField(default=False)),
+            ],
+            options={"table": "purge", "app": "leadline", "pk_attr": "id"},
+            bases=["Walled"],
+        ),
+        ops.CreateModel(
             name="Receipt",
             fields=[
                 (
@@ -917,6 +982,96 @@ class Migration(migrations.Migration):
             bases=["Walled"],
         ),
         ops.CreateModel(
+            name="Reprocessing",
+            fields=[
+                (
+                    "corpus",
+                    fields.ForeignKeyField(
+                        "leadline.Corpus",
+                        source_field="corpus_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("id", fields.UUIDField(primary_key=True, default=uuid4, unique=True, db_index=True)),
+                ("created_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("version", fields.IntField(default=1)),
+                ("seq", fields.BigIntField()),
+                ("state", fields.CharEnumField(description="", enum_type=ReprocessingStatus, max_length=32)),
+                ("subject_id", fields.UUIDField(db_index=True)),
+                ("subject_kind", fields.CharEnumField(description="", enum_type=EntityKind, max_length=32)),
+                ("document_id", fields.UUIDField(db_index=True)),
+                ("requested_by", fields.TextField(unique=False)),
+                ("rationale", fields.TextField(unique=False)),
+                ("deadline", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                (
+                    "stage",
+                    fields.CharEnumField(null=True, description="", enum_type=DocumentState, max_length=32),
+                ),
+                ("keeps_pages", fields.BooleanField(default=False)),
+                (
+                    "saved",
+                    fields.JSONField(
+                        default=dict, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
+                    ),
+                ),
+                ("waiting_for", fields.TextField(null=True, unique=False)),
+                ("outcome", fields.TextField(null=True, unique=False)),
+                ("ended_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+            ],
+            options={
+                "table": "reprocessing",
+                "app": "leadline",
+                "indexes": [Index(fields=["state"]), Index(fields=["corpus_id", "seq"])],
+                "pk_attr": "id",
+            },
+            bases=["Stateful"],
+        ),
+        ops.CreateModel(
+            name="Revision",
+            fields=[
+                (
+                    "corpus",
+                    fields.ForeignKeyField(
+                        "leadline.Corpus",
+                        source_field="corpus_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("id", fields.UUIDField(primary_key=True, default=uuid4, unique=True, db_index=True)),
+                ("created_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("subject_id", fields.UUIDField()),
+                ("subject_kind", fields.CharEnumField(description="", enum_type=EntityKind, max_length=32)),
+                ("document_id", fields.UUIDField(db_index=True)),
+                ("number", fields.IntField()),
+                (
+                    "engines",
+                    fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
+                (
+                    "results",
+                    fields.JSONField(
+                        null=True, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
+                    ),
+                ),
+                ("archived_at", fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+            ],
+            options={
+                "table": "revision",
+                "app": "leadline",
+                "unique_together": (("subject_id", "number"),),
+                "pk_attr": "id",
+            },
+            bases=["Entity"],
+        ),
+        ops.CreateModel(
             name="Secret",
             fields=[
                 ("name", fields.CharField(primary_key=True, unique=True, db_index=True, max_length=100)),
@@ -941,14 +1096,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("id", fields.UUIDField(primary_key=True, default=uuid4, unique=True, db_index=True)),
-                ("created_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
-                ("version", fields.IntField(default=1)),
-                ("seq", fields.BigIntField()),
-                ("state", fields.CharEnumField(description="", enum_type=TaskStatus, max_length=32)),
-                ("type", fields.CharEnumField(description="", enum_type=TaskType, max_length=32)),
-                ("priority", fields.CharEnumField(description="", enum_type=TaskPriority, max_length=32)),
-                ("urgency", fields.IntField()),
-                ("question", fields.TextField(unique=False)),
                 (
                     "document",
                     fields.ForeignKeyField(
@@ -961,12 +1108,24 @@ class Migration(migrations.Migration):
                         on_delete=OnDelete.CASCADE,
                     ),
                 ),
+                ("generation", fields.IntField()),
+                ("created_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("version", fields.IntField(default=1)),
+                ("seq", fields.BigIntField()),
+                ("state", fields.CharEnumField(description="", enum_type=TaskStatus, max_length=32)),
+                ("type", fields.CharEnumField(description="", enum_type=TaskType, max_length=32)),
+                ("priority", fields.CharEnumField(description="", enum_type=TaskPriority, max_length=32)),
+                ("urgency", fields.IntField()),
+                ("question", fields.TextField(unique=False)),
                 ("page", fields.IntField(null=True)),
                 ("image_id", fields.UUIDField(null=True, db_index=True)),
                 ("candidate_id", fields.UUIDField(null=True, db_index=True)),
+                ("candidate_document_id", fields.UUIDField(null=True)),
                 ("comparison_id", fields.UUIDField(null=True)),
                 ("similarity", fields.FloatField(null=True)),
                 ("description_id", fields.UUIDField(null=True, db_index=True)),
+                ("has_fallback", fields.BooleanField(default=False)),
+                ("assignee", fields.TextField(null=True, unique=False)),
                 (
                     "decision",
                     fields.CharEnumField(null=True, description="", enum_type=Decision, max_length=32),
@@ -982,7 +1141,7 @@ class Migration(migrations.Migration):
                 "indexes": [Index(fields=["corpus_id", "state", "urgency", "seq"])],
                 "pk_attr": "id",
             },
-            bases=["Stateful"],
+            bases=["Derived", "Stateful"],
         ),
         ops.CreateModel(
             name="Text",
@@ -1220,6 +1379,7 @@ class Migration(migrations.Migration):
                 ("owner", fields.UUIDField(null=True, db_index=True)),
                 ("again", fields.BooleanField(default=False)),
                 ("holds", fields.BooleanField(default=True)),
+                ("cascade", fields.BooleanField(default=False)),
                 ("failures", fields.IntField(default=0)),
                 ("outages", fields.IntField(default=0)),
                 ("waiting_for", fields.TextField(null=True, unique=False)),

@@ -4,6 +4,7 @@ from storage.models.access import Grant, Secret, Token
 from storage.models.base import Corpus, Entity, Stateful, Walled
 from storage.models.documents import Derived, Document, Job, JobFile
 from storage.models.figures import Comparison, Cutting, Description, Diagram, Image, Parting
+from storage.models.history import Purge, Reprocessing, Revision
 from storage.models.records import AuditEvent, LineageRecord, ModelRequest, Receipt, Work
 from storage.models.tasks import Task
 from storage.models.texts import (
@@ -30,11 +31,14 @@ ENTITIES: tuple[type[Entity], ...] = (
     Task,
     Job,
     ModelRequest,
+    Revision,
+    Reprocessing,
 )
 
 __all__ = [
     "ENTITIES", "AuditEvent", "Chunk", "Cited", "Comparison", "Corpus", "Cutting", "Derived", "Description",
     "Diagram", "Document", "Embedding", "Entity", "Grant", "Image", "Job", "JobFile", "LineageRecord",
-    "ModelRequest", "Page", "PageContent", "Parting", "Passage", "Placement", "Receipt", "Secret", "Sentence",
-    "Stateful", "Task", "Text", "TextBlock", "Token", "Walled", "Work",
+    "ModelRequest", "Page", "PageContent", "Parting", "Passage", "Placement", "Purge", "Receipt",
+    "Reprocessing", "Revision", "Secret", "Sentence", "Stateful", "Task", "Text", "TextBlock", "Token",
+    "Walled", "Work",
 ]  # fmt: skip

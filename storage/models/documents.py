@@ -59,7 +59,12 @@ class Document(Stateful):
     state = choice(states.DocumentState)
     state_reason = fields.TextField(null=True)
     generation = fields.IntField(default=1)
+    # The highest there has been. A rollback lowers `generation`, and its numbers are not used again.
+    generations = fields.IntField(default=1)
     settled = fields.BooleanField(default=False)
+    busy_since = fields.DatetimeField(null=True)
+    # The `by`, `reason`, `at` and `completion` of a manager's word that it is READY.
+    override: dict[str, Any] | None = fields.JSONField(null=True)
     completion = fields.FloatField(default=0)
     page_count = fields.IntField(null=True)
     pages_read = fields.IntField(default=0)
@@ -68,6 +73,8 @@ class Document(Stateful):
     locked = fields.BooleanField(default=False)
     legends: list[str] = fields.JSONField(default=list)
     failed_step = optional_choice(Step)
+    # While it is FAILED: what a retry returns it to.
+    earlier_state = optional_choice(states.DocumentState)
     processing_started_at = fields.DatetimeField(null=True)
     processing_completed_at = fields.DatetimeField(null=True)
 

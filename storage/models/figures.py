@@ -120,8 +120,20 @@ class Image(Cited, Stateful):
     similarity = fields.FloatField(null=True)
     comparison_id = fields.UUIDField(null=True)
     waiting_for = fields.TextField(null=True)
+    # The diagram that it will link to, once that one's description has been reprocessed.
+    awaited_id = fields.UUIDField(null=True, db_index=True)
     ignored_reason = fields.TextField(null=True)
+    # Null if a rule ignored it.
+    ignored_by = fields.TextField(null=True)
     error_message = fields.TextField(null=True)
+
+    # It belongs to a reading of its document that has been replaced or rolled back.
+    archived = fields.BooleanField(default=False)
+    # The figure in its place in the earlier reading, and whether it is unchanged from that.
+    predecessor_id = fields.UUIDField(null=True)
+    inherits = fields.BooleanField(default=False)
+    # While it is reprocessed, and after a rollback.
+    earlier_state = optional_choice(states.ImageState)
 
     class Meta:
         unique_together = (("document", "generation", "position"),)

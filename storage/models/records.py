@@ -39,6 +39,10 @@ class AuditEvent(Walled):
         unique_together = (("corpus", "seq"),)
         indexes = (("entity_id", "seq"),)
 
+    @property
+    def is_blank(self) -> bool:
+        return not (self.salt or self.reason or self.detail)
+
     def digest_words(self) -> str:
         return digest(self.salt, self.reason, self.detail)
 
@@ -60,6 +64,9 @@ class LineageRecord(Walled):
     target_id = fields.UUIDField(db_index=True)
     target_kind = choice(EntityKind)
     relation = choice(Relation)
+    # The corpus's revision, and the place within that change. Together they order the records.
+    serial = fields.BigIntField()
+    position = fields.IntField()
     created_at = fields.DatetimeField()
 
     class Meta:
@@ -84,6 +91,8 @@ class Work(Walled):
     again = fields.BooleanField(default=False)
     # False while it waits for something that may never come, and so does not keep its document unsettled.
     holds = fields.BooleanField(default=True)
+    # It brings the index into line with reprocessing, and so keeps to that share of the slots.
+    cascade = fields.BooleanField(default=False)
     failures = fields.IntField(default=0)
     outages = fields.IntField(default=0)
     waiting_for = fields.TextField(null=True)

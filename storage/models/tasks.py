@@ -1,17 +1,15 @@
 """The questions that are put to people."""
 
-from uuid import UUID
-
 from tortoise import fields
 
 from domain import states
 from domain.audit import EntityKind
 from domain.tasks import Decision, TaskPriority, TaskType, decisions_for
-from storage.models.base import Stateful, belongs_to, choice, optional_choice
-from storage.models.documents import Document
+from storage.models.base import Stateful, choice, optional_choice
+from storage.models.documents import Derived
 
 
-class Task(Stateful):
+class Task(Derived, Stateful):
     entity_kind = EntityKind.TASK
     machine = states.TASK
 
@@ -21,14 +19,15 @@ class Task(Stateful):
     # The priority as a number, to sort by.
     urgency = fields.IntField()
     question = fields.TextField()
-    document: Document = belongs_to("Document")
-    document_id: UUID
     page = fields.IntField(null=True)
     image_id = fields.UUIDField(null=True, db_index=True)
     candidate_id = fields.UUIDField(null=True, db_index=True)
+    candidate_document_id = fields.UUIDField(null=True)
     comparison_id = fields.UUIDField(null=True)
     similarity = fields.FloatField(null=True)
     description_id = fields.UUIDField(null=True, db_index=True)
+    has_fallback = fields.BooleanField(default=False)
+    assignee = fields.TextField(null=True)
     decision = optional_choice(Decision)
     correction = fields.TextField(null=True)
     rationale = fields.TextField(null=True)
@@ -40,4 +39,4 @@ class Task(Stateful):
 
     @property
     def decisions(self) -> tuple[Decision, ...]:
-        return decisions_for(self.type, about_image=self.image_id is not None)
+        return decisions_for(self.type, about_image=self.image_id is not None, has_fallback=self.has_fallback)

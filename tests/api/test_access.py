@@ -31,6 +31,11 @@ ARGUMENTS = {
     "files": '["x"]',
     "urls": '["x"]',
     "password": '"x"',
+    "reason": '"x"',
+    "text": '"x"',
+    "type": "CRITICAL",
+    "role": "VIEWER",
+    "of": '"outsider"',
 }
 
 
@@ -47,11 +52,20 @@ def selection(type_, depth=2):
     return f"{{ __typename {' '.join(inner)} }}"
 
 
+def _ids_for(kind, name, ids):
+    """All mutations but one of each sort find their entity in the same way, so one id each will do."""
+    return ids if kind != "mutation" or name in ("reprocess", "resolveTask") else ids[:1]
+
+
 def every_operation(ids, cursor):
     for kind, root in ROOTS.items():
         for name, field in root.fields.items():
-            for id_ in ids if "id" in field.args else [None]:
-                values = ARGUMENTS | {"id": f'"{id_}"', "name": ARGUMENTS["corpus"]}
+            for id_ in _ids_for(kind, name, ids) if {"id", "ids"} & field.args.keys() else [None]:
+                values = (
+                    ARGUMENTS | dict.fromkeys(("id", "ids", "to"), f'"{id_}"') | {"name": ARGUMENTS["corpus"]}
+                )
+                if name in ("grantRole", "assignTask"):
+                    values["to"] = '"outsider"'
                 if kind == "subscription":
                     values["after"] = f'"{cursor}"'
                 wanted = [
@@ -66,6 +80,7 @@ async def secret(idle):
     """A corpus with an entity of every kind: their ids, and the cursor of its beginning."""
     async with scripted_model() as provider, idle.working(vision=provider.model):
         await idle.ingest({"zebra.html": web_page("zebra", drawing(1), drawing(1, 1))}, CORPUS)
+    await idle.do("reprocess", (await idle.documents(CORPUS))["zebra.html"]["images"][0])
     ids = [str((await model.first()).id) for model in models.ENTITIES]
     return ids, (await idle.ask(f'{{ corpus(name: "{CORPUS}") {{ startCursor }} }}'))["corpus"]["startCursor"]
 
@@ -109,15 +124,18 @@ async def test_a_token_for_another_corpus_gets_nothing_from_any_field(idle, secr
     for kind, name, operation in every_operation(*secret):
         data = (await answer(idle, kind, operation, outsider)).get("data") or {}
         if kind == "mutation":
-            assert [key for key, value in data[name].items() if value] == ["__typename", "errors"]
+            assert [key for key, value in data[name].items() if value and key != "results"] == [
+                "__typename",
+                "errors",
+            ]
         elif name == "lineage":
             assert data[name]["nodes"] == data[name]["edges"] == []
-        elif name in ("viewer", "corpora"):
+        elif name in ("viewer", "corpora", "stateMachines"):
             assert "zebra" not in json.dumps(data)
         else:
             assert data.get(name) is None, operation
         reply = await answer(idle, kind, operation, insider)
-        if not reply.get("errors") and reply["data"][name]:
+        if not reply.get("errors") and reply["data"][name] is not None:
             answered.add((kind, name))
     everything = {(kind, name) for kind, root in ROOTS.items() for name in root.fields}
     assert answered == everything, "the same operations do answer a member, so the walk proves something"

@@ -87,5 +87,7 @@ def test_a_models_numerals_and_words_need_a_source():
 def test_corrected_lines_keep_their_boxes():
     read = lines("PVMP", "104", "TANK")
     corrected = corrected_lines(read, "PUMP\n104\n\nTANK\nDRAIN")
-    assert [(line.text, line.confidence) for line in corrected] == [(t, 1) for t in ("PUMP", "104", "TANK", "DRAIN")]
+    assert [(line.text, line.confidence) for line in corrected] == [
+        (t, 1) for t in ("PUMP", "104", "TANK", "DRAIN")
+    ]
     assert [line.box for line in corrected] == [*(line.box for line in read), Box(0, 0, 1, 1)]

@@ -3,9 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from domain.errors import ErrorCode, Refusal
-from domain.states import DOCUMENT, IMAGE, JOB, TASK, DocumentState, ImageState, Trigger
-
-MACHINES = [DOCUMENT, IMAGE, JOB, TASK]
+from domain.states import DOCUMENT, IMAGE, MACHINES, DocumentState, ImageState, Trigger
 
 
 def reachable(machine, start, triggers):

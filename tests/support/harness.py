@@ -5,6 +5,7 @@ import json
 from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import timedelta
+from uuid import uuid4
 
 import httpx
 import websockets
@@ -12,16 +13,20 @@ from dramatiq.brokers.stub import StubBroker
 
 from actors import verify
 from actors.model_source import ModelSource
-from actors.worker import Worker
+from actors.steps import run_step
+from actors.worker import HANDLERS, Worker
 from api.app import create_app
 from api.server import listen, serving, url_of
 from api.settings import Settings
 from api.wiring import open_store
+from domain.work import Lane
 from engines.embedding import LocalEmbedder
+from storage import work
 from storage.ledger import utc_now
 from storage.models import Corpus, Work
 
 ADMIN = "the-admin-token"
+LEASE = timedelta(seconds=60)
 ABSENT_MODEL = LocalEmbedder("leadline/absent", may_download=False)
 INGEST = """mutation($files: [Upload!]!, $corpus: String! = "default", $key: String) {
   ingestFiles(files: $files, corpus: $corpus, idempotencyKey: $key) {
@@ -94,6 +99,14 @@ class Leadline:
         assert await self.faults(corpus) == []
         return await self.documents(corpus)
 
+    async def worked_through(self, files=None, **adapters):
+        """`ingest` or `settled`, with no worker running."""
+        if files:
+            assert (await self.submit(files))["errors"] == []
+        await self.work_by_hand(**adapters)
+        assert await _no_work("default")
+        return await self.settled()
+
     async def documents(self, corpus="default"):
         nodes = (await self.ask(DOCUMENTS, corpus=corpus))["documents"]["nodes"]
         for node in nodes:
@@ -105,6 +118,41 @@ class Leadline:
 
     async def resolve(self, task, decision, token=ADMIN, **variables):
         return (await self.ask(RESOLVE, token, id=task["id"], decision=decision, **variables))["resolveTask"]
+
+    async def act(self, mutation, entity, token=ADMIN, reason="I looked.", **arguments):
+        """Further arguments are given as GraphQL literals. Returns the payload."""
+        literals = "".join(f", {name}: {value}" for name, value in arguments.items())
+        query = f"""mutation($id: ID!, $reason: String!) {{ {mutation}(id: $id, reason: $reason{literals}) {{
+          errors {{ code message }} transition {{ fromState toState trigger actor reason }} node {{ id }} }} }}"""
+        return (await self.ask(query, token, id=entity["id"], reason=reason))[mutation]
+
+    async def do(self, mutation, entity, **arguments):
+        payload = await self.act(mutation, entity, **arguments)
+        assert payload["errors"] == []
+        return payload
+
+    async def field(self, entity, type_, selection, token=ADMIN):
+        query = f"query($id: ID!) {{ node(id: $id) {{ ... on {type_} {{ {selection} }} }} }}"
+        return (await self.ask(query, token, id=entity["id"]))["node"]
+
+    async def search(self, words):
+        query = "query($q: String!) { search(query: $q, first: 100) { text chunk { id } image { id } } }"
+        return (await self.ask(query, q=words))["search"]
+
+    async def work_by_hand(self, steps=10**6, until=None, **adapters):
+        """Runs due steps one at a time, in a worker's order, so that a test can stop between any two."""
+        services, owner, done = replace(self.services, **adapters), uuid4(), []
+        while len(done) < steps and not (until and await until()):
+            for lane in Lane:
+                now = self.clock()
+                if rows := await work.hand_over(lane, owner, 1, now, now + LEASE):
+                    await run_step(services, HANDLERS[rows[0].step], rows[0].id, rows[0].attempt, LEASE)
+                    await work.abandon(owner, now)
+                    done.append(rows[0].step)
+                    break
+            else:
+                break
+        return done
 
     def connect(self, **options):
         url = str(self.http.base_url.copy_with(scheme="ws", path="/graphql"))

@@ -1,0 +1,85 @@
+"""The one way in which a person acts on an entity directly: with a role, a reason, and a record."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import UUID
+
+from actors import curating, documents, purging, reprocessing, retrying
+from actors.receipts import Request
+from actors.services import Services, caused_by
+from actors.situations import Fresh, situation
+from domain.access import Principal
+from domain.actions import Action, check_reason
+from domain.audit import digest
+from domain.errors import ErrorCode, Refusal
+from domain.states import Trigger
+from storage.ledger import Change
+from storage.models import AuditEvent, Corpus, Description, Document, Image, Job, Stateful, Task
+
+_SUBJECTS: tuple[type[Stateful], ...] = (Document, Image, Description, Job, Task)
+
+# Each takes the change, the entity and the reason, and may return another for the event to be about.
+_EFFECTS: dict[Action, Callable[..., Awaitable[Stateful | Corpus | None]]] = {
+    Action.IGNORE: curating.ignore,
+    Action.RESTORE: curating.restore,
+    Action.RECLASSIFY: curating.reclassify,
+    Action.UNLINK: curating.unlink,
+    Action.PROMOTE: curating.promote,
+    Action.EDIT: curating.edit,
+    Action.FORCE_READY: documents.force_ready,
+    Action.RETRY: retrying.retry,
+    Action.CANCEL: retrying.cancel,
+    Action.REPROCESS: reprocessing.begin,
+    Action.EXTEND: reprocessing.extend,
+    Action.ABORT: reprocessing.abort,
+    Action.PURGE: purging.purge,
+}
+
+
+@dataclass(frozen=True)
+class Act:
+    """`version`, if given, is the entity's as the person saw it."""
+
+    action: Action
+    id: UUID | None
+    reason: str
+    version: int | None = None
+    idempotency_key: str | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+
+async def perform(services: Services, principal: Principal, act: Act) -> AuditEvent:
+    """Returns the event that records it: the entity's change of state, if it made one."""
+    found = await _subject(act.id)
+    principal.require(act.action.role, found.corpus.name)
+    reason = check_reason(act.reason)
+    request = Request(act.idempotency_key, digest(act.action, act.id, reason, dict(act.options)))
+    async with services.ledger.change(found.corpus_id, caused_by(principal, Trigger.MANUAL)) as change:
+        if event_id := await request.earlier_result(change):
+            return await AuditEvent.get(id=event_id)
+        entity = await type(found).with_corpus(found.id)  # Again, now that nobody else can change it.
+        await admit(change, principal, entity, act.action, act.version)
+        made = await _EFFECTS[act.action](change, entity, reason, **act.options)
+        event = change.event_of(made or entity)
+        await request.record(change, event.id)
+    return event
+
+
+async def admit(
+    change: Change, principal: Principal, entity: Stateful, action: Action, version: int | None
+) -> None:
+    if version not in (None, entity.version):
+        raise Refusal(
+            ErrorCode.CONFLICT,
+            f"The {entity.machine.subject} has changed: it is {entity.state} at version {entity.version}, "
+            f"not {version}. Look at it again.",
+        )
+    (await situation(Fresh(), entity, principal)).check(action, principal.role_in(change.corpus.name))
+
+
+async def _subject(id_: UUID | None) -> Stateful:
+    for model in _SUBJECTS if id_ else ():
+        if found := await model.filter(id=id_).select_related("corpus").first():
+            return found
+    raise Refusal(ErrorCode.NOT_FOUND, "There is no document, image, description or job with that id.")

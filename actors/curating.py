@@ -1,0 +1,65 @@
+"""A reviewer's direct acts on images and descriptions."""
+
+from actors import descriptions, diagrams, images, tasks
+from domain.audit import Relation
+from domain.classifying import Rule, Verdict
+from domain.descriptions import LONGEST_DESCRIPTION, written
+from domain.errors import ErrorCode, Refusal
+from domain.figures import DiagramType
+from domain.states import ImageState
+from domain.text import normalise
+from domain.work import Step
+from storage.ledger import Change
+from storage.models import Description, Diagram, Image
+
+
+async def ignore(change: Change, image: Image, reason: str) -> None:
+    await images.ignore(change, image, reason, by=change.cause.actor)
+
+
+async def restore(change: Change, image: Image, reason: str) -> None:
+    await diagrams.check_again(
+        change, image, reason, ignored_reason=None, ignored_by=None, error_message=None
+    )
+    is_decorative = image.diagram_type in (DiagramType.DECORATIVE, None)
+    type_ = DiagramType.SUPPORTING if is_decorative else DiagramType(image.diagram_type or "")
+    await images.record_class(change, image, Verdict(type_, Rule.PERSON, reason))
+
+
+async def reclassify(change: Change, image: Image, reason: str, to: DiagramType) -> None:
+    await images.record_class(change, image, Verdict(to, Rule.PERSON, reason))
+    if to is DiagramType.DECORATIVE:
+        await ignore(change, image, reason)
+    else:
+        await tasks.reprioritise(change, image)
+        await change.enqueue_for_document(Step.EVALUATE, image.document_id)
+
+
+async def unlink(change: Change, image: Image, reason: str) -> None:
+    diagram = await Diagram.get(id=image.diagram_id)
+    await diagrams.part(change, image, await Image.get(id=diagram.canonical_id))
+    await diagrams.register(change, image, reason, automatic=False)
+    await descriptions.ask_if_reused(change, diagram)
+
+
+async def promote(change: Change, image: Image, reason: str) -> None:
+    diagram = await Diagram.get(id=image.diagram_id)
+    former = await Image.get(id=diagram.canonical_id)
+    await diagrams.withdraw_questions(change, diagram)
+    await change.move(former, ImageState.DUPLICATE_LINKED, reason, similarity=image.similarity)
+    change.link(former, Relation.DUPLICATE, diagram)
+    await tasks.close_about(change, former, "Another image now stands for the diagram.")
+    await descriptions.discard_drafts(change, diagram, former)
+    await diagrams.make_canonical(change, image, diagram, reason, automatic=False)
+
+
+async def edit(change: Change, description: Description, reason: str, text: str) -> Description:
+    text = normalise(text)
+    if not 0 < len(text) <= LONGEST_DESCRIPTION:
+        raise Refusal(ErrorCode.INVALID, f"A description has 1 to {LONGEST_DESCRIPTION:,} characters.")
+    diagram = await Diagram.get(id=description.diagram_id)
+    edited = await descriptions.write(
+        change, diagram, await Image.get(id=diagram.canonical_id), written(text)
+    )
+    await descriptions.adopt(change, diagram, edited, change.cause.actor, reason)
+    return edited

@@ -1,0 +1,61 @@
+"""A short title and a status for any entity, as graph widgets and reports show them."""
+
+from storage.models import (
+    Corpus,
+    Description,
+    Diagram,
+    Document,
+    Entity,
+    Image,
+    Job,
+    ModelRequest,
+    Passage,
+    Reprocessing,
+    Revision,
+    Task,
+)
+
+_LONGEST = 80
+
+
+def title(row: Entity | Corpus) -> str:
+    text = " ".join(_words(row).split())
+    return text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"
+
+
+def _words(row: Entity | Corpus) -> str:  # noqa: C901
+    match row:
+        case Corpus():
+            return row.name
+        case Document():
+            return row.filename
+        case Image():
+            return row.place.label
+        case Passage():
+            return f"{row.place.label}: {row.text[: 2 * _LONGEST]}"
+        case Diagram():
+            return f"Diagram {row.serial}"
+        case Description():
+            return f"Description {row.number} ({row.source.lower()})"
+        case Task():
+            return row.type.replace("_", " ").capitalize()
+        case Job():
+            return f"Sent by {row.submitted_by}"
+        case ModelRequest():
+            return f"{row.model}: {row.prompt}, version {row.prompt_version}"
+        case Revision():
+            return f"Revision {row.number}"
+        case Reprocessing():
+            return f"Reprocessing by {row.requested_by}"
+    raise TypeError(type(row))
+
+
+def status(row: Entity | Corpus, document: Document | None = None) -> str:
+    """A passage's depends on its `document`."""
+    if isinstance(row, Passage):
+        return "CURRENT" if document and document.generation == row.generation else "ARCHIVED"
+    if getattr(row, "archived", None) or getattr(row, "archived_at", None):
+        return "ARCHIVED"
+    if getattr(row, "retired_at", None):
+        return "RETIRED"
+    return str(getattr(row, "state", None) or getattr(row, "status", "CURRENT"))

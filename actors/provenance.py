@@ -1,0 +1,156 @@
+"""Gathers a document's or a corpus's provenance, and has it written as a report."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from tortoise.expressions import Q, Subquery
+from tortoise.queryset import QuerySet
+
+from actors import headlines, images
+from actors.services import Services
+from domain.errors import BadInput
+from domain.provenance import Derivation, Happening, Item, Provenance, ReportFormat
+from engines import reports
+from engines.figures.converting import scaled_down
+from storage.models import (
+    AuditEvent,
+    Chunk,
+    Corpus,
+    Description,
+    Diagram,
+    Document,
+    Entity,
+    Image,
+    Job,
+    JobFile,
+    LineageRecord,
+    ModelRequest,
+    Reprocessing,
+    Revision,
+    Task,
+)
+
+_THUMBNAIL_SIDE = 240
+_FACTS: dict[type[Entity], tuple[str, ...]] = {
+    Document: ("kind", "content_type", "blob", "content_hash", "source_url", "page_count", "state_reason"),
+    Job: (),
+    Diagram: (),
+    Revision: ("created_at", "archived_at"),
+    Chunk: ("generation", "start", "end"),
+    Image: (
+        "generation",
+        "page",
+        "caption",
+        "diagram_type",
+        "rule_reason",
+        "similarity",
+        "blob",
+        "ignored_reason",
+    ),
+    Description: ("text", "source", "confidence", "approved_by"),
+    ModelRequest: ("prompt_tokens", "completion_tokens", "cost_usd", "error"),
+    Task: ("question", "decision", "ended_by", "ended_at", "rationale"),
+    Reprocessing: ("rationale", "outcome"),
+}
+_NAMES = {"blob": "sha256", "content_hash": "text_sha256"}
+
+
+async def report(services: Services, corpus: Corpus, document: Document | None, form: ReportFormat) -> str:
+    async with services.ledger.lock(corpus.id) as now:  # So that the states, the events and the head agree.
+        rows, found = await _gather(now, document, services.ledger.clock())
+    if form is ReportFormat.HTML:
+        found.items[:] = [
+            await _pictured(services, item, row) for item, row in zip(found.items, rows, strict=True)
+        ]
+    return await asyncio.to_thread(reports.write, found, form)
+
+
+async def _gather(
+    corpus: Corpus, document: Document | None, now: datetime
+) -> tuple[list[Entity], Provenance]:
+    sets = _of_document(document) if document else [model.filter(corpus_id=corpus.id) for model in _FACTS]
+    rows: list[Entity] = [row for each in sets for row in await each.order_by("created_at")]
+    documents = {row.id: row for row in rows if isinstance(row, Document)}
+    ids = {row.id for row in rows}
+    edges, events = LineageRecord.filter(corpus_id=corpus.id), AuditEvent.filter(corpus_id=corpus.id)
+    reaching = Q(*(Q(target_id__in=Subquery(each.values("id"))) for each in sets), join_type=Q.OR)
+    if document:
+        events = events.filter(
+            Q(*(Q(entity_id__in=Subquery(each.values("id"))) for each in sets), join_type=Q.OR)
+        )
+    links = (
+        await edges.filter(reaching)
+        .order_by("serial", "position")
+        .values_list("source_id", "relation", "target_id")
+    )
+    return rows, Provenance(
+        corpus.name,
+        document.filename if document else f"the corpus {corpus.name}",
+        now,
+        corpus.head_seq,
+        corpus.head_hash,
+        tuple(dict.fromkeys(legend for each in documents.values() for legend in each.legends)),
+        [_item(row, documents) for row in rows],
+        [Derivation(*link) for link in links if link[0] in ids],
+        [_happening(event) for event in await events.order_by("seq")],
+    )
+
+
+def _of_document(document: Document) -> list[QuerySet[Any]]:
+    """With what it shares: its figures' descriptions, and the images and documents that those came from."""
+    own = Q(document_id=document.id)
+    joined = LineageRecord.filter(source_id__in=Subquery(Image.filter(own).values("id"))).values("target_id")
+    diagrams = Diagram.filter(id__in=Subquery(joined))
+    descriptions = Description.filter(diagram_id__in=Subquery(diagrams.values("id")))
+    pictures = Image.filter(own | Q(id__in=Subquery(descriptions.values("image_id"))))
+    described = Subquery(descriptions.values("id"))
+    return [
+        Document.filter(Q(id=document.id) | Q(id__in=Subquery(pictures.values("document_id")))),
+        Job.filter(id__in=Subquery(JobFile.filter(own).values("job_id"))),
+        Revision.filter(own),
+        Reprocessing.filter(own | Q(subject_id__in=described)),
+        Chunk.filter(own),
+        pictures,
+        diagrams,
+        descriptions,
+        ModelRequest.filter(own | Q(id__in=Subquery(descriptions.values("request_id")))),
+        Task.filter(own | Q(description_id__in=described)),
+    ]
+
+
+def _item(row: Entity, documents: dict[Any, Document]) -> Item:
+    owner = row if isinstance(row, Document) else documents.get(getattr(row, "document_id", None))
+    values = {_NAMES.get(name, name): getattr(row, name) for name in _FACTS.get(type(row), ())}
+    if isinstance(row, Revision):
+        values |= row.engines
+    if isinstance(row, Document) and row.override:
+        values["override"] = "{by}, at {completion:.0%}: {reason}".format(**row.override)
+    facts = {name: str(value) for name, value in values.items() if value is not None}
+    return Item(
+        row.id,
+        row.entity_kind,
+        headlines.title(row),
+        headlines.status(row, owner),
+        owner.id if owner else None,
+        facts,
+    )
+
+
+def _happening(event: AuditEvent) -> Happening:
+    what = event.action or " → ".join(filter(None, (event.from_state, event.to_state)))
+    creates = event.to_state is not None and event.from_state is None
+    who = (event.trigger, event.actor, event.reason)
+    return Happening(event.seq, event.entity_id, event.document_id, what, creates, *who, event.at, event.hash)
+
+
+async def _pictured(services: Services, item: Item, row: Entity) -> Item:
+    if isinstance(row, Image) and row.blob:
+        with suppress(BadInput):  # A corrupt picture is reported by its state.
+            async with images.specimen(services, row) as taken:
+                return replace(
+                    item, thumbnail=await services.prompt_cpu.run(scaled_down, taken.path, _THUMBNAIL_SIDE)
+                )
+    return item

@@ -1,0 +1,124 @@
+"""Records the revisions of documents and images, and compares two of them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from difflib import SequenceMatcher
+from typing import Any
+from uuid import UUID
+
+from actors.services import Services
+from domain.audit import EntityKind, Relation
+from domain.errors import ErrorCode, Refusal
+from engines.versions import versions
+from storage.ledger import Change
+from storage.models import Description, Diagram, Document, Image, Page, Reprocessing, Revision, Text
+
+Results = dict[str, str | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Alteration:
+    """One result that differs; of a long one, only the lines that do."""
+
+    name: str
+    before: str | None
+    after: str | None
+
+
+async def record_reading(
+    change: Change, services: Services, document: Document, run: Reprocessing | None
+) -> None:
+    """With the engines of the worker that assembles it."""
+    revision = await _add(change, services, document, document.id, document.generation)
+    if run:
+        earlier = await Revision.get(subject_id=document.id, number=run.saved["generation"])
+        change.link(earlier, Relation.DERIVED_FROM, revision)
+        change.link(run, Relation.REPROCESSED, revision)
+
+
+async def supersede(change: Change, services: Services, run: Reprocessing, image: Image) -> None:
+    """Keeps an image's results as they are. Its first revision is only written now that there is a second."""
+    earlier = await Revision.filter(subject_id=image.id).order_by("-number").first()
+    if earlier is None:
+        reading = await Revision.get(subject_id=image.document_id, number=image.generation)
+        earlier = await _add(change, services, image, image.document_id, 1, reading.engines, image.created_at)
+    results = await _of_image(image) | {"state": image.earlier_state}
+    await Revision.filter(id=earlier.id).update(results=results, archived_at=change.now)
+    change.note(image, "ARCHIVED", None, revision=earlier.number)
+    revision = await _add(change, services, image, image.document_id, earlier.number + 1)
+    change.link(earlier, Relation.DERIVED_FROM, revision)
+    change.link(run, Relation.REPROCESSED, revision)
+
+
+async def _add(
+    change: Change,
+    services: Services,
+    subject: Document | Image,
+    document_id: UUID,
+    number: int,
+    engines: dict[str, str] | None = None,
+    since: datetime | None = None,
+) -> Revision:
+    revision = await Revision.create(
+        corpus_id=change.corpus.id,
+        created_at=since or change.now,
+        subject_id=subject.id,
+        subject_kind=subject.entity_kind,
+        document_id=document_id,
+        number=number,
+        engines=engines or versions(services.ocr) | {"embedding model": services.model.embedder.name},
+    )
+    change.link(subject, Relation.REVISED, revision)
+    return revision
+
+
+async def results_of(id_: UUID | None) -> tuple[EntityKind, Results]:
+    """Of a revision, an image or a description."""
+    if id_ and (revision := await Revision.get_or_none(id=id_)):
+        if revision.subject_kind is EntityKind.DOCUMENT:
+            return EntityKind.DOCUMENT, await _of_reading(revision) | revision.engines
+        return EntityKind.IMAGE, revision.results or await _of_image(await Image.get(id=revision.subject_id))
+    if id_ and (image := await Image.get_or_none(id=id_)):
+        return EntityKind.IMAGE, await _of_image(image)
+    if id_ and (found := await Description.get_or_none(id=id_)):
+        names = ("text", "source", "confidence", "approved_by")
+        return EntityKind.DESCRIPTION, {name: _text(getattr(found, name)) for name in names}
+    raise Refusal(ErrorCode.NOT_FOUND, "There is no revision, image or description with that id.")
+
+
+async def _of_reading(revision: Revision) -> Results:
+    of: dict[str, Any] = {"document_id": revision.subject_id, "generation": revision.number}
+    text = await Text.get_or_none(**of)
+    pages = await Page.filter(**of).order_by("number").values_list("number", "kind", "method")
+    return {
+        "text": text.text if text else None,
+        "pages": "\n".join(f"{number}: {kind}, {method}" for number, kind, method in pages),
+        "figures": "\n".join(image.place.label for image in await Image.filter(**of).order_by("position")),
+    }
+
+
+async def _of_image(image: Image) -> Results:
+    diagram = await Diagram.get_or_none(id=image.diagram_id) if image.diagram_id else None
+    names = ("state", "label", "caption", "diagram_type", "rule", "pixel_hash", "diagram_id")
+    return {name: _text(getattr(image, name)) for name in names} | {
+        "lines": "\n".join(line.text for line in image.read or ()),
+        "description_id": _text(diagram and diagram.description_id),
+    }
+
+
+def _text(value: object) -> str | None:
+    return None if value is None else str(value)
+
+
+def compare(before: Results, after: Results) -> list[Alteration]:
+    found = []
+    for name in before | after:
+        old, new = ((results.get(name) or "").splitlines() for results in (before, after))
+        for kind, start, end, new_start, new_end in SequenceMatcher(a=old, b=new).get_opcodes():
+            if kind != "equal":
+                found.append(
+                    Alteration(
+                        name, "\n".join(old[start:end]) or None, "\n".join(new[new_start:new_end]) or None
+                    )
+                )
+    return found

@@ -1,0 +1,79 @@
+"""The step that follows a purge: it removes the files, and rewrites the stores that still hold the bytes."""
+
+import time
+from datetime import timedelta
+from uuid import UUID
+
+from actors import indexing
+from actors.services import Services
+from actors.steps import Handler, Run
+from domain.text import content_hash
+from domain.work import Step
+from storage import database, searchable
+from storage.models import Chunk, Corpus, Cutting, Document, Embedding, Image, Purge, TextBlock
+
+# A file is stored before the row that names it, so one that is new and has no row may be on its way in.
+_GRACE = timedelta(hours=1)
+
+
+async def scrub(run: Run) -> None:
+    services, corpus_id = run.services, run.row.corpus_id
+    purges = await Purge.filter(corpus_id=corpus_id)
+    left = await _sweep_files(services, corpus_id, purges)
+    if fresh := [purge for purge in purges if not purge.compacted]:
+        for purge in fresh:
+            await _clear_index(services, purge)
+        await services.index.compact(corpus_id)
+        await database.compact()
+    async with run.commit():
+        done = Purge.filter(id__in=[purge.id for purge in purges])
+        if left:
+            await done.update(compacted=True)
+            await run.park(_GRACE, "new files to be either recorded or abandoned", holds=False)
+        else:
+            await done.delete()
+
+
+async def _clear_index(services: Services, purge: Purge) -> None:
+    revision = (await Corpus.get(id=purge.corpus_id)).revision
+    await services.index.put(purge.corpus_id, purge.purged_id, [], revision)
+    for document in await Document.filter(id__in=purge.affected):
+        await indexing.match_index(services, document.corpus_id, document.id)
+        entries = await searchable.entries(document, services.model.embedder.name)
+        texts = [entry.text for entry in entries] + [
+            each.text for each in await Chunk.filter(document_id=document.id)
+        ]
+        in_use = set(map(content_hash, texts))
+        for id_, text_hash in await Embedding.filter(document_id=document.id).values_list("id", "text_hash"):
+            if text_hash not in in_use:  # Made from a description that is gone.
+                await Embedding.filter(id=id_).delete()
+
+
+async def _sweep_files(services: Services, corpus_id: UUID, purges: list[Purge]) -> int:
+    """Removes files that no row names, also those of refused uploads. Returns how many must wait."""
+    stored = await services.blobs.stored(corpus_id)
+    purged = {blob for purge in purges for blob in purge.originals}
+    if not await Document.exists(
+        corpus_id=corpus_id, settled=False
+    ):  # Else it may be cutting the same picture.
+        purged.update(*(purge.pictures for purge in purges))
+    unnamed = stored.keys() - await _named(corpus_id)
+    doomed = {
+        blob for blob in unnamed if blob in purged or stored[blob] < time.time() - _GRACE.total_seconds()
+    }
+    await services.blobs.delete(corpus_id, doomed)
+    return len(unnamed - doomed)
+
+
+async def _named(corpus_id: UUID) -> set[str | None]:
+    # Cuttings first: when one goes, its images have come.
+    named = {blob for cutting in await Cutting.filter(corpus_id=corpus_id) for _, blob in cutting.kept}
+    for model in (Image, TextBlock):
+        named |= {
+            blob
+            for (blob,) in await model.filter(corpus_id=corpus_id, blob__isnull=False).values_list("blob")
+        }
+    return named.union(*await Document.filter(corpus_id=corpus_id).values_list("blob", "normalized_blob"))
+
+
+HANDLERS = {Step.SCRUB: Handler(scrub)}

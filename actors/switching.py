@@ -1,0 +1,56 @@
+"""The end of a document's reprocessing: its new reading is checked, and takes the earlier one's place."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tortoise.queryset import QuerySet
+
+from actors import descriptions, diagrams, identity, rollback, tasks
+from domain.states import DescriptionState, ImageState, ReprocessingStatus
+from storage.ledger import Change
+from storage.models import Description, Diagram, Document, Image, Page, Reprocessing
+
+
+async def fault_in(document: Document, run: Reprocessing) -> str | None:
+    """Why the new reading is worse than the earlier one, if it plainly is."""
+    if run.saved["chunk_count"] and not document.chunk_count:
+        return "it now has no text"
+    failures: dict[str, QuerySet[Any]] = {
+        "pages could not be read": Page.filter(document_id=document.id, problem__isnull=False),
+        "images failed": Image.filter(document_id=document.id, state=ImageState.FAILED),
+    }
+    for what, rows in failures.items():
+        now, before = [
+            await rows.filter(generation=each).count()
+            for each in (document.generation, run.saved["generation"])
+        ]
+        if now > before:
+            return f"{now} {what}, against {before} before"
+    return None
+
+
+async def switch(change: Change, document: Document, run: Reprocessing) -> None:
+    earlier, earlier_hash = run.saved["generation"], run.saved["content_hash"]
+    successors = await Image.filter(document_id=document.id, generation=document.generation, inherits=True)
+    inherited = await _pass_on_diagrams(change, successors)
+    await rollback.archive_generation(change, document, earlier, "A new reading has taken its place.")
+    for image, diagram in inherited:
+        await diagram.refresh_from_db()
+        draft = await Description.get_or_none(image_id=image.id, state=DescriptionState.DRAFT)
+        if draft and image.state is ImageState.READY:
+            await descriptions.offer(change, diagram, draft)
+        await descriptions.ask_if_reused(change, diagram)
+    await rollback.end(change, run, ReprocessingStatus.COMPLETED, f"Reading {document.generation} is in use.")
+    await identity.regroup(change, {earlier_hash, document.content_hash})
+    await change.cascade(document.id)
+
+
+async def _pass_on_diagrams(change: Change, successors: Sequence[Image]) -> list[tuple[Image, Diagram]]:
+    passed = []
+    for image in successors:
+        diagram = await Diagram.get_or_none(canonical_id=image.predecessor_id, retired_at=None)
+        if diagram and diagram.id == image.diagram_id and image.state is not ImageState.DUPLICATE_LINKED:
+            await tasks.pass_candidacy(change, diagram.canonical_id, image)
+            await diagrams.point_at(change, diagram, image)
+            passed.append((image, diagram))
+    return passed

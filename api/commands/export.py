@@ -1,0 +1,30 @@
+"""`leadline export`."""
+
+import asyncio
+import sys
+from pathlib import Path
+
+from actors import corpora, provenance
+from api.commands import DONE, Store
+from api.commands.show import find_document
+from domain.access import DEFAULT_CORPUS
+from domain.errors import ErrorCode, Refusal
+from domain.provenance import ReportFormat
+
+
+async def export(
+    store: Store, name: str | None, corpus_name: str | None, form: ReportFormat | None, output: Path | None
+) -> int:
+    document = await find_document(name, corpus_name) if name else None
+    corpus = document.corpus if document else await corpora.named(corpus_name or DEFAULT_CORPUS)
+    is_page = output is not None and output.suffix.lower() in (".html", ".htm")
+    form = form or (ReportFormat.HTML if is_page else ReportFormat.PROV)
+    report = (await provenance.report(store.services, corpus, document, form)).encode()
+    if output is None:
+        sys.stdout.buffer.write(report)
+        return DONE
+    try:
+        await asyncio.to_thread(output.write_bytes, report)
+    except OSError as error:
+        raise Refusal(ErrorCode.INVALID, f"{output} cannot be written: {error.strerror}.") from error
+    return DONE

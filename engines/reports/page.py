@@ -1,0 +1,37 @@
+"""One HTML page that needs nothing else, and runs nothing."""
+
+import base64
+from collections import defaultdict
+from importlib.resources import files
+from uuid import UUID
+
+from jinja2 import Environment, StrictUndefined
+
+from domain.audit import EntityKind, Relation
+from domain.provenance import Item, Provenance
+
+
+def as_html(provenance: Provenance) -> str:
+    items = {item.id: item for item in provenance.items}
+    owned: dict[tuple[UUID | None, EntityKind], list[Item]] = defaultdict(list)
+    for item in provenance.items:
+        owned[item.document_id, item.kind].append(item)
+    diagram_of, described_by = {}, defaultdict(list)
+    for each in provenance.derivations:
+        if each.relation in (Relation.CANONICAL, Relation.DUPLICATE):
+            diagram_of[each.source_id] = (each.relation.lower(), items[each.target_id])
+        elif each.relation is Relation.DESCRIBED:
+            described_by[each.source_id].append(items[each.target_id])
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
+    template = environment.from_string(files("engines.reports").joinpath("page.html").read_text("utf-8"))
+    return template.render(
+        report=provenance,
+        items=items,
+        documents=[item for item in provenance.items if item.kind is EntityKind.DOCUMENT],
+        owned=owned,
+        diagram_of=diagram_of,
+        described_by=described_by,
+    )

@@ -1,0 +1,21 @@
+"""The releases of the software that a result depends on."""
+
+from functools import cache
+from importlib.metadata import version
+
+from domain.content import OcrName
+
+_OCR_PACKAGES = {OcrName.RAPIDOCR: "rapidocr", OcrName.DOCTR: "python-doctr"}
+
+
+@cache
+def versions(ocr: OcrName) -> dict[str, str]:
+    packages = (
+        "leadline",
+        "pymupdf",
+        _OCR_PACKAGES[ocr],
+        "onnxruntime",
+        "opencv-python-headless",
+        "imagehash",
+    )
+    return {name: version(name) for name in packages}

@@ -1,0 +1,128 @@
+"""Reprocessing, and the revisions that it leaves."""
+
+from __future__ import annotations
+
+import asyncio
+from dataclasses import asdict
+from datetime import datetime
+from typing import Annotated
+from uuid import UUID
+
+import strawberry
+
+from actors import revisions
+from domain.access import DEFAULT_CORPUS
+from domain.errors import ErrorCode, Refusal
+from domain.reprocessing import MOST_NEW_DOCUMENTS
+from domain.states import UNDER_WAY, DocumentState, ReprocessingStatus
+from graphql_schema import filters
+from graphql_schema.base import VIEWS, CorpusName, column, parse_id, resolver
+from graphql_schema.connections import After, Connection, First, listing, page
+from graphql_schema.context import Info
+from graphql_schema.nodes import Node
+from storage import models, shares, wall
+from storage.paging import Order
+
+
+@strawberry.type(description="A program or a model, and its release.")
+class Engine:
+    name: str = strawberry.field(description="Which.")
+    version: str = strawberry.field(description="Its release, or a model's name.")
+
+
+@strawberry.type(description="One reading of a document, or one set of an image's results.")
+class Revision(Node):
+    model = models.Revision
+    row: strawberry.Private[models.Revision]
+
+    number: int = column("Rises from 1. A reading that was rolled back keeps its number.")
+    created_at: datetime = column("When it was made.")
+    archived_at: datetime | None = column("When it was replaced or rolled back.")
+
+    @resolver("The document or the image.")
+    async def subject(self, info: Info) -> Node:
+        found: Node = await VIEWS[self.row.subject_kind].get(info, self.row.subject_id)
+        return found
+
+    @resolver("The software that made it.")
+    def engines(self) -> list[Engine]:
+        return [Engine(name=name, version=version) for name, version in sorted(self.row.engines.items())]
+
+
+@strawberry.type(description="One reprocessing of a document, an image or a description.")
+class Reprocessing(Node):
+    model = models.Reprocessing
+    row: strawberry.Private[models.Reprocessing]
+
+    status: ReprocessingStatus = column("How far it has come.", "state")
+    requested_by: str = column("Who asked for it.")
+    reason: str = column("Why.", "rationale")
+    started_at: datetime = column("When.", "created_at")
+    deadline: datetime = column("When it becomes OVERDUE.")
+    stage: DocumentState | None = column("For a document: the last stage that the new reading has passed.")
+    waiting_for: str | None = column("What its paused work waits for.")
+    outcome: str | None = column("How it ended, in words.")
+    ended_at: datetime | None = column("When it ended.")
+
+    @resolver("What is reprocessed. Extend or abort that.")
+    async def subject(self, info: Info) -> Node:
+        found: Node = await VIEWS[self.row.subject_kind].get(info, self.row.subject_id)
+        return found
+
+    @resolver(f"It stands still while more than {MOST_NEW_DOCUMENTS} new documents wait to be read.")
+    async def suspended(self) -> bool:
+        with wall.lifted():  # All corpora share the workers. The answer tells nothing of which is busy.
+            return self.status in UNDER_WAY and await shares.new_documents() > MOST_NEW_DOCUMENTS
+
+
+@strawberry.type(description="One result that differs between two revisions.")
+class Alteration:
+    name: str = strawberry.field(description="Such as text, figures, lines or confidence.")
+    before: str | None = strawberry.field(description="The lines that went.")
+    after: str | None = strawberry.field(description="The lines that came.")
+
+
+async def revisions_of(info: Info, subject_id: UUID, number: int | None = None) -> list[Revision]:
+    listed = listing(models.Revision, "subject_id", Order(("number",)), number=number)
+    return [Revision.of(row) for row in await info.context.load.rows(listed, subject_id)]
+
+
+async def reading_of(info: Info, row: models.Derived) -> Revision:
+    (reading,) = await revisions_of(info, row.document_id, row.generation)
+    return reading
+
+
+async def latest_reprocessing(info: Info, subject_id: UUID) -> Reprocessing | None:
+    listed = listing(models.Reprocessing, "subject_id", Order(("seq",), descending=True))
+    return next(map(Reprocessing.of, await info.context.load.rows(listed, subject_id)), None)
+
+
+@strawberry.type
+class Query:
+    @resolver("A corpus's reprocessings, oldest first.")
+    async def reprocessings(
+        self,
+        info: Info,
+        corpus: CorpusName = DEFAULT_CORPUS,
+        first: First = 50,
+        after: After = None,
+        statuses: Annotated[list[ReprocessingStatus] | None, strawberry.argument("Only with these.")] = None,
+        order_by: filters.ByTime = filters.TimeOrder.OLDEST,
+    ) -> Connection[Reprocessing]:
+        listed = listing(models.Reprocessing, "corpus_id", order_by.on("seq"), state__in=statuses)
+        return await page(info, Reprocessing, listed, await info.context.corpus_id(corpus), first, after)
+
+    @resolver("What differs between two revisions, two images or two descriptions.")
+    async def compare_revisions(
+        self,
+        id: Annotated[strawberry.ID, strawberry.argument("The earlier.")],
+        to: Annotated[strawberry.ID, strawberry.argument("The later.")],
+    ) -> list[Alteration]:
+        (kind, before), (other_kind, after) = [
+            await revisions.results_of(parse_id(each)) for each in (id, to)
+        ]
+        if kind is not other_kind:
+            raise Refusal(ErrorCode.INVALID, f"These are of different types: {kind} and {other_kind}.")
+        return [
+            Alteration(**asdict(each)) for each in await asyncio.to_thread(revisions.compare, before, after)
+        ]
