@@ -120,6 +120,5 @@ async def _open_about(
 
 async def _open(change: Change, doubt: Doubt, priority: TaskPriority, **subject: Any) -> Task:
     type_, question = doubt
-    return await change.create(
-        Task, question, type=type_, priority=priority, urgency=priority.rank, question=question, **subject
-    )
+    asked = {"type": type_, "priority": priority, "urgency": priority.rank, "question": question}
+    return await change.create(Task, question, automatic=True, **asked, **subject)

@@ -17,24 +17,7 @@ from domain.labels import is_part_of, parts_of
 _SURE = 0.9
 # In figure numbers: how far a draughtsman strays from their order to fill a sheet.
 _NEAR = 3
-_LOOKALIKES = (
-    "1IL",
-    "17",
-    "0OD",
-    "0C",
-    "5S",
-    "8B",
-    "38",
-    "56",
-    "6G",
-    "6B",
-    "68",
-    "2Z",
-    "4A",
-    "49",
-    "CG",
-    "EF",
-)
+_LOOKALIKES = "1IL 17 0OD 0C 5S 8B 38 56 6G 6B 68 2Z 4A 49 CG EF"
 _CONTINUED = re.compile(r"\bcont(?:inued|['’]?d)?\b|[续続]", re.IGNORECASE)
 
 Labels = list[str | None]
@@ -152,7 +135,7 @@ def _looks_like(read: str, label: str) -> bool:
     if len(read) != len(label):
         return False
     slips = [{one, other} for one, other in zip(read, label, strict=True) if one != other]
-    return len(slips) == 1 and any(slips[0] <= set(signs) for signs in _LOOKALIKES)
+    return len(slips) == 1 and any(slips[0] <= set(signs) for signs in _LOOKALIKES.split())
 
 
 def _lost_a_sign(read: str, label: str) -> bool:

@@ -83,7 +83,9 @@ class Change:
         self._touched: set[UUID] = set()
         self._jobs: set[UUID] = set()
 
-    async def create(self, model: type[Row], reason: str | None = None, **values: Any) -> Row:
+    async def create(
+        self, model: type[Row], reason: str | None = None, *, automatic: bool = False, **values: Any
+    ) -> Row:
         """A new entity, in its machine's first state."""
         entity = await model.create(
             corpus_id=self.corpus.id,
@@ -92,7 +94,8 @@ class Change:
             seq=self.corpus.head_seq + 1,
             **values,
         )
-        self._append(entity, self.cause, reason, {}, to_state=entity.state.value)
+        cause = self._automatic if automatic else self.cause
+        self._append(entity, cause, reason, {}, to_state=entity.state.value)
         return entity
 
     async def move(

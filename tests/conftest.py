@@ -1,5 +1,9 @@
+import asyncio
+import gc
 import os
+import shutil
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 
 import asyncpg
 import pytest
@@ -9,13 +13,17 @@ from hypothesis import settings
 from actors.cpu import CpuPool
 from domain.errors import Unavailable
 from engines.embedding import LocalEmbedder
-from storage import wall
+from storage import database, wall
 from tests.support.harness import open_leadline
 from tests.support.remembering import Remembering
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 structlog.configure(wrapper_class=structlog.make_filtering_bound_logger("warning"))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # All that has been imported stays, and looking through it again and again is slow.
 
 
 def pytest_generate_tests(metafunc):
@@ -57,9 +65,24 @@ def model():
     return embedder
 
 
+@pytest.fixture(scope="session")
+def empty_tables(tmp_path_factory):
+    """A SQLite file to copy, which is quicker than migrating for each test."""
+
+    async def migrate():
+        async with database.connect(path):
+            pass
+
+    path = tmp_path_factory.mktemp("tables") / "rows.sqlite"
+    with ThreadPoolExecutor() as thread:  # The test's own loop is let be.
+        thread.submit(asyncio.run, migrate()).result()
+    return path
+
+
 @pytest.fixture
-async def database_url(request, tmp_path):
+async def database_url(request, tmp_path, empty_tables):
     if getattr(request, "param", "sqlite") == "sqlite":
+        shutil.copy(empty_tables, tmp_path)
         yield f"sqlite://{tmp_path}/rows.sqlite"
         return
     server = os.environ.get("LEADLINE_TEST_POSTGRES_URL")

@@ -113,7 +113,7 @@ def _erase_label(shade: Pixels, label: Rect) -> None:
     )
     is_letter = areas_inside > 0.7 * areas
     is_letter[0] = False
-    window[dilated(is_letter[marks].astype(np.uint8), 1) > 0] = 0
+    window[dilated(is_letter[marks.astype(np.intp)].astype(np.uint8), 1) > 0] = 0
 
 
 def _around_ink(shade: Pixels) -> Rect:

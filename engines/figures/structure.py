@@ -59,7 +59,7 @@ class Outline:
     @cached_property
     def _weights(self) -> Field:
         if not self._is_ink:
-            return np.ones_like(self._edges)
+            return np.ones(self._edges.shape, np.float32)
         spans = self._stats[:, 2:4].max(axis=1)
         weights = np.minimum(spans / (_BODY * spans[1:].max(initial=1)), 1) ** 3
         return np.asarray(weights[self._clusters], dtype=np.float32)
@@ -79,7 +79,7 @@ def embed(framed: Field) -> bytes:
 def _pooled(edges: Field) -> Field:
     """Softly, or a line on the border of two cells would count for one or the other by chance."""
     fine = np.asarray(cv2.resize(edges, (4 * CELLS,) * 2, interpolation=cv2.INTER_AREA), dtype=np.float32)
-    return np.sqrt(blurred(fine, 1).reshape(CELLS, 4, CELLS, 4).mean(axis=(1, 3)), dtype=np.float32)
+    return np.asarray(np.sqrt(blurred(fine, 1).reshape(CELLS, 4, CELLS, 4).mean(axis=(1, 3))), np.float32)
 
 
 def _middle_and_spread(mass: Field) -> tuple[float, float]:

@@ -111,7 +111,8 @@ class EmbeddedIndex:
         with self._open(corpus_id, "BEGIN IMMEDIATE") as db:
             # FTS5 only marks a word as deleted, and even merging keeps some in the keys of its pages.
             db.execute("INSERT INTO words (words) VALUES ('rebuild')")
-            db.executescript("COMMIT; VACUUM")
+            db.commit()
+            db.execute("VACUUM")
             if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
                 raise Unavailable("The search index's log cannot be emptied while it is being read.")
 

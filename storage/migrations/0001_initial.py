@@ -2,7 +2,7 @@ import functools
 from json import dumps, loads
 from uuid import uuid4
 
-from tortoise import fields, migrations
+from tortoise import fields
 from tortoise.fields.base import OnDelete
 from tortoise.indexes import Index
 from tortoise.migrations import operations as ops
@@ -26,9 +26,10 @@ from domain.states import (
 )
 from domain.tasks import Decision, TaskPriority, TaskType
 from domain.work import Lane, Step, WorkStatus
+from storage.migrating import NewTables
 
 
-class Migration(migrations.Migration):
+class Migration(NewTables):
     initial = True
 
     operations = [

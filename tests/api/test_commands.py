@@ -21,14 +21,16 @@ def command(tmp_path):
 def test_the_demo_finds_what_the_examples_hold_and_its_suggestions_work(command):
     said = command("demo", "--exit", "--port", 0).stdout
     assert "3 documents settled, none failed" in said
-    assert "10 pictures, of which 6 repeat another exactly" in said
-    assert "like page 3 of us99000001-watering-stand.pdf" in said
-    search, show, decide, _ = (
+    assert "verified to repeat another" in said
+    assert "like FIG. 2 of us99000001-watering-stand.pdf" in said
+    search, show, look, decide, _ = (
         shlex.split(line)[1:] for line in said.split("What to try next\n")[1].splitlines()
     )
     assert command(*search).stdout.startswith("1. us9900000")
     assert "Open task" in command(*show).stdout
-    assert "RESOLVED" in command(*decide).stdout
+    assert "Are they the same figure?" in command(*look).stdout
+    assert Path("overlay.png").read_bytes().startswith(b"\x89PNG")
+    assert "roller-valve.pdf is READY" in command(*decide).stdout
     assert "demo: sound" in command("verify").stdout
 
 

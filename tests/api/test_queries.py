@@ -117,17 +117,19 @@ async def test_lineage_leads_from_a_description_back_to_every_source(leadline):
     data = await leadline.ask(query, id=str((await models.Description.get()).id), depth=4)
     graph = data["lineage"]
     assert [node["__typename"] for node in graph["nodes"]] == [
-        *(data["node"]["__typename"], "Diagram", "Image", "Image", "Document", "Document", "IngestionJob")
+        *(data["node"]["__typename"], "Diagram", "Task", "Image", "Image"),
+        *("Document", "Document", "IngestionJob"),
     ]
     assert {edge[end]["id"] for edge in graph["edges"] for end in ("source", "target")} == {
         node["id"] for node in graph["nodes"]
     }
-    near = (await leadline.ask(query, id=graph["nodes"][4]["id"], depth=1))["lineage"]
+    near = (await leadline.ask(query, id=graph["nodes"][5]["id"], depth=1))["lineage"]
     assert sorted(node["__typename"] for node in near["nodes"]) == [
         "Chunk",
         "Document",
         "Image",
         "IngestionJob",
+        "Revision",
         "TextBlock",
     ]
 

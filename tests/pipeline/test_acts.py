@@ -178,13 +178,15 @@ async def test_roles_can_be_granted_and_taken_away(idle):
     ]
     assert codes == [[{"code": "FORBIDDEN"}], [], [{"code": "CONFLICT"}]]
     granted = await idle.ask(
-        'mutation { grantRole(corpus: "acme", to: "newcomer", role: VIEWER) { corpus { members { name role } } } }'
+        """mutation { grantRole(corpus: "acme", to: "newcomer", role: VIEWER) {
+          corpus { members { name role } } } }"""
     )
     assert granted["grantRole"]["corpus"]["members"] == [{"name": "newcomer", "role": "VIEWER"}]
     cursor = (await idle.ask('{ corpus(name: "acme") { startCursor } }', token))["corpus"]["startCursor"]
     await idle.submit({"a.txt": b"A cam."}, corpus="acme")
     async with idle.subscribe(
-        f'subscription {{ transitions(corpus: "acme", after: "{cursor}", filter: {{entityKinds: [JOB]}}) {{ toState }} }}',
+        f"""subscription {{ transitions(corpus: "acme", after: "{cursor}", filter: {{entityKinds: [JOB]}}) {{
+          toState }} }}""",
         token,
     ) as socket:
         await socket.next()

@@ -32,10 +32,12 @@ MUTATIONS = {
     "ABORT": ("abortReprocessing", {}),
     "PURGE": ("purge", {}),
 }
-WORLD = """{ documents { nodes { id filename state settled completion stateReason chunkCount actions override { by }
-  tasks(filter: {priorities: [CRITICAL, STANDARD, LOW]}) { nodes { id allowedDecisions image { id } candidate { diagram { id } } type } }
-  images { nodes { id state diagramType waitingFor actions
-    diagram { id retiredAt canonical { state archived diagram { id } } description { id state actions } } } } } } }"""
+WORLD = """{ documents { nodes {
+  id filename state settled completion stateReason chunkCount actions override { by }
+  tasks(filter: {priorities: [CRITICAL, STANDARD, LOW]}) { nodes {
+    id type allowedDecisions image { id } candidate { diagram { id } } } }
+  images { nodes { id state diagramType waitingFor actions diagram {
+    id retiredAt canonical { state archived diagram { id } } description { id state actions } } } } } } }"""
 TRAIL = """query($after: String) { transitions(first: 500, after: $after) { pageInfo { endCursor }
   nodes { entityId entityKind fromState toState trigger } } }"""
 TABLES = "{ stateMachines { entityKind start moves { fromState toState triggers } } }"

@@ -18,7 +18,8 @@ SIMILAR = """query($id: ID, $picture: Upload) { similarFigures(id: $id, picture:
 
 
 async def all_images(leadline):
-    return (await leadline.ask(IMAGES))["images"]["nodes"]
+    nodes = (await leadline.ask(IMAGES))["images"]["nodes"]
+    return sorted(nodes, key=lambda node: node["document"]["filename"])
 
 
 async def like_picture(leadline, content):

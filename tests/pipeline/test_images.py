@@ -39,30 +39,33 @@ async def lookalikes(leadline):
 
 async def test_a_drawing_sheet_is_cut_read_and_described(leadline):
     patent = next(EXAMPLES.glob("*watering-stand.pdf"))
-    await leadline.ingest({patent.name: patent.read_bytes()})
-    data = await leadline.ask("""{ images(filter: {page: 3}) { nodes { id url pixelHash perceptualHash width
-      box { x0 y0 x1 y1 } citation { label } lines { text confidence }
-      diagram { canonical { id } description { text source confidence } } } } }""")
-    (image,) = data["images"]["nodes"]
-    assert await history(leadline, image) == [
+    document = (await leadline.ingest({patent.name: patent.read_bytes()}))[patent.name]
+    assert (document["state"], document["tasks"]) == ("READY", [])
+    data = await leadline.ask("""{ images { nodes { id page label cover state caption url
+      citation { label } lines { text } discussedIn { text }
+      diagram { canonical { id } description { text source } } } } }""")
+    cover, first, *others = data["images"]["nodes"]
+    assert [(each["page"], each["label"]) for each in (first, *others)] == [(2, "1"), (3, "2")]
+    assert (cover["cover"], cover["diagram"]["canonical"]["id"]) == (True, first["id"])
+    assert await history(leadline, first) == [
         *("IMAGE_EXTRACTED", "HASHED", "DUPLICATE_CHECKED", "UNIQUE"),
         *("NEEDS_INTERPRETATION", "INTERPRETED", "CANONICALIZED", "READY"),
     ]
-    assert 0 <= image["box"]["x0"] < image["box"]["x1"] <= 1
-    assert image["citation"]["label"] == "PDF p. 3"
-    assert image["diagram"]["canonical"]["id"] == image["id"]
-    description = image["diagram"]["description"]
-    assert description["source"] == "EXTRACTED"
-    assert len(image["lines"]) > 3
-    assert all(line["text"] in description["text"] for line in image["lines"])
-    assert (await leadline.http.get(image["url"])).content.startswith(b"\x89PNG")
+    assert first["citation"]["label"] == "FIG. 1"
+    description = first["diagram"]["description"]
+    assert (description["source"], len(first["lines"]) > 3) == ("EXTRACTED", True)
+    assert first["caption"].startswith("FIG. 1")
+    assert all(words in description["text"] for words in (first["caption"], first["lines"][0]["text"]))
+    assert (await leadline.http.get(first["url"])).content.startswith(b"\x89PNG")
 
 
 @pytest.mark.both_databases
 async def test_copies_that_arrive_together_give_one_diagram_read_once(idle, cpu):
     counting = Meddling(cpu, figures.read_text, lambda run, *given: run(figures.read_text, *given))
     async with idle.working(cpu=counting):
-        await asyncio.gather(*(idle.submit({f"{n}.html": web_page(f"cam{n}", drawing(1))}) for n in range(6)))
+        await asyncio.gather(
+            *(idle.submit({f"{n}.html": web_page(f"cam{n}", drawing(1))}) for n in range(10))
+        )
         documents = list((await idle.settled()).values())
     assert [states(each) for each in documents] == [["READY"]] + [["DUPLICATE_LINKED"]] * 5
     assert {each["state"] for each in documents} == {"READY"}
@@ -92,15 +95,15 @@ async def test_a_near_hash_never_links(leadline, lookalikes):
 
 
 async def test_the_later_lookalike_waits_even_if_it_is_hashed_first(idle, cpu):
-    async def slow_for_the_first(run, path):
-        if path.read_bytes() == first_pixels:
+    async def slow_for_the_first(run, specimen):
+        if specimen.path.read_bytes() == first_pixels:
             await eventually(lambda: models.Image.exists(state="HASHED"))
-        return await run(figures.fingerprint, path)
+        return await run(figures.fingerprint, specimen)
 
-    async def learn(run, path):
+    async def learn(run, specimen):
         nonlocal first_pixels
-        first_pixels = path.read_bytes()
-        return await run(figures.fingerprint, path)
+        first_pixels = specimen.path.read_bytes()
+        return await run(figures.fingerprint, specimen)
 
     first_pixels = None
     async with idle.working(cpu=Meddling(cpu, figures.fingerprint, learn)):

@@ -51,3 +51,37 @@ async def test_kill_9_and_the_same_command_end_as_an_unbroken_run_does(idle, dat
     assert killed == unbroken
     assert [each["state"] for each in killed[0].values()] == ["READY", "READY", "BLOCKED", "READY", "FAILED"]
     assert (await asyncio.to_thread(command, "verify")).stdout.count("sound") == 3
+
+
+@pytest.mark.both_databases
+async def test_kill_9_during_reprocessing_ends_in_the_new_results_or_exactly_the_earlier_ones(
+    idle, database_url, tmp_path
+):
+    async def killed_after(commits):
+        goal = await revision("default") + commits
+        with command.started("reprocess", "a.html", "--reason", "A better OCR.") as process:
+            while await revision("default") < goal:  # noqa: ASYNC110
+                await asyncio.sleep(0.005)
+        assert (process.returncode, await idle.faults(), await idle.search("valve")) == (-9, [], [])
+
+    files = {"a.html": web_page("valve", *map(drawing, (1, 2, 3))), "b.html": web_page("cam", drawing(1))}
+    document, before = (await idle.worked_through(files))["a.html"], await idle.search("valve")
+    ended = results.comparable(await idle.ask(results.QUERY, corpus="default"))
+    command = Command(tmp_path, database_url=database_url, lease_seconds=1)
+
+    await killed_after(9)
+    await idle.do("abortReprocessing", document)
+    async with idle.working():
+        await idle.settled()
+        assert await idle.search("valve") == before
+        await idle.do("retry", document)
+        await idle.settled()
+
+    await killed_after(5)
+    said = await asyncio.to_thread(command, "reprocess", "a.html", "--reason", "A better OCR.")
+    assert "a.html is READY" in said.stdout
+    async with idle.working():
+        await idle.settled()
+    assert results.comparable(await idle.ask(results.QUERY, corpus="default")) == ended
+    after = await idle.search("valve")
+    assert (len(after), [hit for hit in after if hit in before]) == (len(before), [])

@@ -20,7 +20,8 @@ async def test_nested_lineage_leads_from_a_hit_to_the_bytes_the_software_and_the
       reading { engines { name version } }
       parents { nodes { relation source { ... on Document { filename fileHash url } } } }
       diagram { description { parents { nodes { source { parents(relations: [DUPLICATE]) { nodes { source {
-        children(kinds: [TASK], first: 5) { nodes { target { ... on Task { endedBy decision } } } } } } } } } } } } } } }""")
+        children(kinds: [TASK], first: 5) { nodes { target { ... on Task { endedBy decision } } } }
+      } } } } } } } } } } }""")
     image = next(
         hit["image"]
         for hit in data["search"]
@@ -41,7 +42,8 @@ async def test_nested_lineage_leads_from_a_hit_to_the_bytes_the_software_and_the
 
 
 async def test_the_flat_graph_is_filtered_and_says_when_it_is_cut_short(idle, decided):
-    graph = "query($id: ID!, $n: Int!) { lineage(id: $id, kinds: [IMAGE, DIAGRAM], limit: $n) { truncated nodes { nodeKind } } }"
+    graph = """query($id: ID!, $n: Int!) { lineage(id: $id, kinds: [IMAGE, DIAGRAM], limit: $n) {
+      truncated nodes { nodeKind } } }"""
     whole, cut = [(await idle.ask(graph, id=decided["id"], n=n))["lineage"] for n in (2, 1)]
     assert whole == {
         "truncated": False,

@@ -52,8 +52,10 @@ async def test_after_a_purge_the_text_is_in_no_file_and_what_was_shared_goes_on(
         "status": "CLOSED",
         "candidate": None,
     }
-    data = await idle.ask(f"""{{ corpus {{ purging spentTokens history {{ nodes {{ action actor reason }} }} }}
-      lineage(id: "{copy["id"]}", depth: 6) {{ nodes {{ title }} }} transitions(first: 500) {{ nodes {{ entity {{ id }} }} }} }}""")
+    data = await idle.ask(f"""{{
+      corpus {{ purging spentTokens history {{ nodes {{ action actor reason }} }} }}
+      lineage(id: "{copy["id"]}", depth: 6) {{ nodes {{ title }} }}
+      transitions(first: 500) {{ nodes {{ entity {{ id }} }} }} }}""")
     purged = {"action": "PURGED", "actor": "admin", "reason": "Protective order, paragraph 12."}
     assert data["corpus"] == {"purging": False, "spentTokens": 4400, "history": {"nodes": [purged]}}
     assert {"entity": None} in data["transitions"]["nodes"]

@@ -97,7 +97,8 @@ async def test_revisions_are_listed_linked_and_compared(idle, family, cpu):
         return result
 
     compare = "query($a: ID!, $b: ID!) { compareRevisions(id: $a, to: $b) { name before after } }"
-    listed = "revisions { id nodeStatus engines { name } parents(relations: [DERIVED_FROM]) { nodes { source { id } } } }"
+    listed = """revisions { id nodeStatus engines { name }
+      parents(relations: [DERIVED_FROM]) { nodes { source { id } } } }"""
     changes = {}
     for kind, meddling in (
         ("Image", reading(cpu, GEARBOX)),

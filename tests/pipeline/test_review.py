@@ -61,7 +61,8 @@ async def test_the_tasks_between_two_documents_are_grouped_and_decided_together(
         {"filename": "a"},
     )
     first, second = (each["id"] for each in group["tasks"]["nodes"])
-    many = "mutation($ids: [ID!]!) { resolveTasks(ids: $ids, decision: APPROVE) { results { errors { code } } } }"
+    many = """mutation($ids: [ID!]!) { resolveTasks(ids: $ids, decision: APPROVE) {
+      results { errors { code } } } }"""
     results = (await idle.ask(many, ids=[first, first, second]))["resolveTasks"]["results"]
     assert [each["errors"] for each in results] == [[], [{"code": "CONFLICT"}], []]
     assert (await idle.worked_through())["b"]["state"] == "READY"

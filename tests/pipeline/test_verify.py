@@ -6,6 +6,10 @@ from storage.models import AuditEvent, Chunk, Corpus, Document
 from tests.support.files import prose
 
 
+def events(document):
+    return AuditEvent.filter(corpus_id=document.corpus_id)
+
+
 @pytest.mark.both_databases
 async def test_verify_finds_each_kind_of_damage(idle):
     async def overwrite_blob(document):
@@ -22,13 +26,15 @@ async def test_verify_finds_each_kind_of_damage(idle):
     async def cut_tail(document):
         await events(document).filter(seq=(await Corpus.get(id=document.corpus_id)).head_seq).delete()
 
-    def events(document):
-        return AuditEvent.filter(corpus_id=document.corpus_id)
+    async def swap_events(document):
+        for old, new in ((3, 0), (4, 3), (0, 4)):
+            await events(document).filter(seq=old).update(seq=new)
 
     damages = {
         "Event 3 has been altered": lambda each: events(each).filter(seq=3).update(actor="someone"),
         "Event 2 has been altered": lambda each: events(each).filter(seq=2).update(reason="because"),
         "Events 3 to 3 are missing": lambda each: events(each).filter(seq=3).delete(),
+        "Event 4 has been altered": swap_events,
         "not its recorded head": cut_tail,
         "its last event says READY": lambda each: Document.filter(id=each.id).update(state="BLOCKED"),
         "chunks do not match": lambda each: Chunk.filter(document_id=each.id).update(text="forged"),

@@ -122,6 +122,6 @@ async def test_the_most_urgent_rows_are_handed_over_a_few_at_a_time(idle, docume
         for step, part in [(Step.EXTRACT_IMAGES, 0), (Step.READ_PAGES, 9), (Step.READ_PAGES, 1)]:
             await change.enqueue(step, document, part)
     owner = uuid4()
-    handed = await hand_over(idle.clock(), 2, owner)
+    handed = await hand_over(idle.clock(), 1, owner)
     assert [(row.step, row.part) for row in handed] == [(Step.INSPECT, 0), (Step.READ_PAGES, 1)]
-    assert await hand_over(idle.clock(), 2, owner) == []
+    assert await hand_over(idle.clock(), 1, owner) == []

@@ -16,7 +16,8 @@ def test_the_migrations_give_the_tables_that_the_models_declare(tmp_path):
 
 
 @pytest.mark.both_databases
-def test_processes_that_start_together_migrate_once(database_url):
+def test_processes_that_start_together_migrate_once(database_url, tmp_path):
+    (tmp_path / "rows.sqlite").unlink(missing_ok=True)
     command = [sys.executable, "-m", "api", "status"]
     environment = {"LEADLINE_DATABASE_URL": database_url, "HOME": str(Path.cwd())}
     processes = [

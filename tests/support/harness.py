@@ -123,7 +123,8 @@ class Leadline:
         """Further arguments are given as GraphQL literals. Returns the payload."""
         literals = "".join(f", {name}: {value}" for name, value in arguments.items())
         query = f"""mutation($id: ID!, $reason: String!) {{ {mutation}(id: $id, reason: $reason{literals}) {{
-          errors {{ code message }} transition {{ fromState toState trigger actor reason }} node {{ id }} }} }}"""
+          errors {{ code message }} transition {{ fromState toState trigger actor reason }}
+          node {{ id }} }} }}"""
         return (await self.ask(query, token, id=entity["id"], reason=reason))[mutation]
 
     async def do(self, mutation, entity, **arguments):

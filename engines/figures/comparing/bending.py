@@ -27,7 +27,9 @@ class Bend:
         height, width = view.shape[:2]
         if np.abs(self.shifts).max() < _NEGLIGIBLE * shrunk:
             return view
-        across, down = (cv2.resize(self.shifts[..., n] / shrunk, (width, height)) for n in (0, 1))
+        across, down = (
+            np.asarray(cv2.resize(self.shifts[..., n] / shrunk, (width, height)), np.float32) for n in (0, 1)
+        )
         across += np.arange(width, dtype=np.float32)
         down += np.arange(height, dtype=np.float32)[:, None]
         return np.asarray(
@@ -50,7 +52,9 @@ def find_bend(view: Pixels, other: Pixels) -> Bend:
             bend = Bend(np.clip(bend.shifts + np.clip(step, -longest, longest), -limit, limit))
     # On a copy that was never on paper, the flow is only noise.
     fixed, moving = halvings[2]
-    before, after = (cv2.norm(softened(fixed, 1), softened(each.applied(moving, 2), 1)) for each in (straight, bend))
+    before, after = (
+        cv2.norm(softened(fixed, 1), softened(each.applied(moving, 2), 1)) for each in (straight, bend)
+    )
     return bend if after < _WORTHWHILE * before else straight
 
 
@@ -70,7 +74,8 @@ def _flow(fixed: Field, moving: Field, cells: tuple[int, int], reach: float) -> 
     xx, xy, yy = pooled(across * across), pooled(across * down), pooled(down * down)
     x, y = pooled(across * change), pooled(down * change)
     damping = 0.02 * (xx + yy) + 0.01 * float(np.mean(xx + yy)) + 1e-6
-    xx, yy = xx + damping, yy + damping
+    xx += damping
+    yy += damping
     return np.asarray(
         np.dstack([yy * x - xy * y, xx * y - xy * x]) / (xx * yy - xy * xy)[..., None], np.float32
     )

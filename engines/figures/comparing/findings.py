@@ -50,10 +50,8 @@ def gathered(spots: Iterable[Spot], shape: tuple[int, ...], reach: int) -> list[
     if not spots:
         return []
     mask = np.zeros((shape[0] // step + 1, shape[1] // step + 1), np.uint8)
-    cells = [
-        np.clip(np.floor_divide(spot.place, step).astype(int), 0, [*mask.shape[::-1]] * 2 - np.int64(1))
-        for spot in spots
-    ]
+    last = np.tile(mask.shape[::-1], 2) - 1
+    cells = [np.clip(np.floor_divide(spot.place, step).astype(int), 0, last) for spot in spots]
     for x0, y0, x1, y1 in cells:
         mask[y0 : y1 + 1, x0 : x1 + 1] = 1
     labels = cv2.connectedComponents(dilated(mask, 1))[1]

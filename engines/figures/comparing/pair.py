@@ -48,7 +48,7 @@ class Pair:
 
     @property
     def extent(self) -> int:
-        return max(self.one.view.shape)
+        return int(max(self.one.view.shape))
 
 
 def shared_medium(one: Artwork, other: Artwork) -> Medium:

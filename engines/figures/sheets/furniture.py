@@ -49,7 +49,7 @@ def _head_rule(marks: Marks, sheet: Sheet) -> Mask:
     """The line under a sheet's header."""
     boxes = as_shares(marks.boxes, sheet.page, -sheet.turns)
     is_rule = marks.drawn & (widths(boxes) > 0.7) & (heights(boxes) < 0.004) & (boxes[:, 3] < _HEAD_ENDS)
-    return is_rule & (boxes[:, 3] < boxes[marks.drawn & ~is_rule, 1].min(initial=1))
+    return np.asarray(is_rule & (boxes[:, 3] < boxes[marks.drawn & ~is_rule, 1].min(initial=1)))
 
 
 def _is_alone(run: Run, marks: Marks, border: Mask) -> bool:
@@ -78,7 +78,7 @@ def _signatures(signer: Run, marks: Marks, runs: Sequence[Run]) -> Mask:
     found = (covered(marks.boxes, grown(block, reach)) > 0.7) & (heights(marks.boxes) < 10 * marks.unit)
     found[0] = False
     names = np.any([marks.within(box) for box in (signer.box, *boxes[covered(boxes, block) == 1])], axis=0)
-    return names | found & ~_hangs_on_drawing(marks, found)
+    return np.asarray(names | found & ~_hangs_on_drawing(marks, found))
 
 
 def _hangs_on_drawing(marks: Marks, found: Mask) -> Mask:
@@ -102,4 +102,4 @@ def _border(marks: Marks, labels: Sequence[Label], page: Numbers) -> Mask:
         is_hollow = not (marks.ids_in(grown(box, -1.5 * marks.unit)) == mark).any()
         found[mark] = is_hollow and any(covered(label.box, box) == 1 for label in labels)
     found[0] = False
-    return found
+    return np.asarray(found)

@@ -22,7 +22,7 @@ def as_shares(boxes: Boxes, frame: Numbers, turns: int = 0) -> Boxes:
 
 def grown(box: Numbers, across: float, down: float | None = None) -> Numbers:
     down = across if down is None else down
-    return box + np.array([-across, -down, across, down])
+    return np.asarray(box + np.array([-across, -down, across, down]))
 
 
 def gaps(boxes: Boxes, box: Numbers) -> Numbers:

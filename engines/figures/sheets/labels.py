@@ -81,7 +81,8 @@ def _read_label(marks: Marks, run: Run, listed: Sequence[str], engine: OcrEngine
 
 def _read_along(marks: Marks, run: Run, engine: OcrEngine) -> tuple[Mask, list[Spelling]]:
     """The longest start of the run's line that spells a label and no more: its marks, and two readings."""
-    taken, own, spellings = marks.none(), marks.none(), []
+    taken, own = marks.none(), marks.none()
+    spellings: list[Spelling] = []
     for word in _words(marks, run):
         if word.gap > (_WORD_GAP if spellings else _GAP_BEFORE_NUMBER):
             break

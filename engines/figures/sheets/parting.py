@@ -79,7 +79,7 @@ def _choices(pieces: Pieces, label: Numbers, distances: Numbers) -> list[int]:
     x, y = centres(pieces.boxes) - centres(label[None]), middles(pieces.boxes) - middles(label[None])
     sides = [y < 0, y > 0, np.ones(len(x), np.bool_), x < -np.abs(y), x > np.abs(y)]
     nearest = [int(np.argmin(far + 1000 * ~side)) for side in sides]
-    return nearest + np.argsort(far + 100 * (sizes < _LEAST_FIGURE), kind="stable")[:3].tolist()
+    return [*nearest, *np.argsort(far + 100 * (sizes < _LEAST_FIGURE), kind="stable")[:3].tolist()]
 
 
 def _spanning(gaps: Sequence[Gap], count: int) -> list[Gap]:

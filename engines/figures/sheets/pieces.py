@@ -53,7 +53,7 @@ class Pieces:
         np.minimum.at(boxes[:, :2], of_cells, cells)
         np.maximum.at(boxes[:, 2:], of_cells, cells)
         of_marks = np.where(chosen, marks.find_in(ids, step) - 1, -1)
-        ink = np.bincount(of_cells, minlength=count) * (step / marks.unit) ** 2
+        ink = np.bincount(of_cells, minlength=count).astype(np.float64) * (step / marks.unit) ** 2
         return cls(of_marks, boxes, ink, _gaps(ids, step / marks.unit), cells, of_cells)
 
     def distances(self, box: Numbers) -> Numbers:
@@ -67,8 +67,8 @@ class Pieces:
 def _joined(grid: Grey, inked: Grey) -> Ids:
     """The piece at each inked cell, from 1. On a crowded sheet, ever wider gaps are bridged."""
     while True:
-        grid = cv2.dilate(grid, np.ones((2, 2), np.uint8))
-        ids = cv2.connectedComponents(grid)[1] * inked
+        grid = np.asarray(cv2.dilate(grid, np.ones((2, 2), np.uint8)), np.uint8)
+        ids = np.asarray(cv2.connectedComponents(grid)[1] * inked, np.int32)
         found = np.flatnonzero(np.bincount(ids.ravel())[1:]) + 1
         if len(found) <= _MOST_PIECES:
             numbers = np.zeros(ids.max() + 1, np.int32)

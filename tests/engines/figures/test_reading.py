@@ -2,7 +2,9 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from domain.errors import BadInput
-from engines.figures import fingerprint, read_text
+from engines import figures
+from engines.figures import Specimen, read_text
+from engines.figures.shortlist import resemble
 
 
 def drawing(numeral="104"):
@@ -16,44 +18,35 @@ def drawing(numeral="104"):
     return image
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(image, **options):
-        path = tmp_path / f"picture{len(list(tmp_path.iterdir()))}"
-        image.save(path, "PNG", **options)
-        return path
-
-    return save
+def fingerprint(path):
+    return figures.fingerprint(Specimen(path))
 
 
-def similarity(one, other):
-    return 1 - (int(one.perceptual_hash, 16) ^ int(other.perceptual_hash, 16)).bit_count() / 256
+def are_near(one, other):
+    return resemble(one.perceptual_hash, one.embedding, other.perceptual_hash, other.embedding)
 
 
 def test_the_same_pixels_match_however_they_are_stored(saved):
     plain = fingerprint(saved(drawing()))
-    assert (plain.width, plain.height, len(plain.pixel_hash), len(plain.perceptual_hash)) == (
-        900,
-        600,
-        64,
-        64,
-    )
+    assert (plain.width, plain.height, plain.medium) == (900, 600, "INK")
     assert fingerprint(saved(drawing().convert("RGBA"), compress_level=0)) == plain
 
 
 def test_one_changed_numeral_is_near_but_not_identical(saved):
     one, other = fingerprint(saved(drawing("104"))), fingerprint(saved(drawing("106")))
-    assert one.pixel_hash != other.pixel_hash
-    assert similarity(one, other) >= 0.9
+    assert (one.pixel_hash == other.pixel_hash, are_near(one, other)) == (False, True)
 
 
-def test_margins_and_scale_leave_a_picture_near(saved):
-    copy = ImageOps.expand(drawing().resize((600, 400)), (10, 200, 300, 40), 255)
-    assert similarity(fingerprint(saved(drawing())), fingerprint(saved(copy))) >= 0.9
+@pytest.mark.parametrize("angle", [0, 90, 180, 270])
+def test_margins_scale_and_a_turn_leave_a_picture_near(saved, angle):
+    copy = ImageOps.expand(drawing().resize((600, 400)), (10, 200, 300, 40), 255).rotate(angle, expand=True)
+    assert are_near(fingerprint(saved(drawing())), fingerprint(saved(copy)))
 
 
 def test_another_drawing_is_not_near(saved):
-    assert similarity(fingerprint(saved(drawing())), fingerprint(saved(drawing().rotate(180)))) < 0.7
+    other = Image.new("L", (900, 600), 255)
+    ImageDraw.Draw(other).polygon([(80, 520), (450, 60), (820, 520)], outline=0, width=4)
+    assert not are_near(fingerprint(saved(drawing())), fingerprint(saved(other)))
 
 
 def test_ink_on_a_transparent_ground_is_seen(saved):

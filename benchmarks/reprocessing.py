@@ -1,0 +1,119 @@
+"""How long a document takes to leave search, to come back after an abort, and to be read again.
+
+    python -m benchmarks.reprocessing DOCUMENT [--query WORDS] [--data-dir DIRECTORY]
+
+The document is ingested, unless the store in `--data-dir` has it already. Real workers run throughout.
+
+- Withdrawal runs from the request until a search no longer returns the document, and then until the index
+  has dropped its entries.
+- Rollback runs from the abort until the search returns exactly the earlier hits.
+- Rebuild runs from the moment at which a new reading is whole until its entries and vectors are in the index.
+- Reading again runs from the request until then, so it includes all OCR and every figure.
+"""
+
+import argparse
+import asyncio
+import tempfile
+import time
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from uuid import UUID
+
+from actors import acts, jobs, search
+from actors.services import Services
+from api.settings import Settings
+from api.wiring import open_store, working
+from domain.access import Principal
+from domain.actions import Action
+from domain.states import DocumentState
+from storage import wall
+from storage.blobs import pieces_of
+from storage.models import Corpus, Document, JobFile
+
+MANAGER = Principal("benchmark", admin=True)
+CORPUS = "benchmark"
+
+
+class Trial:
+    def __init__(self, services: Services, document: Document, query: str) -> None:
+        self.services, self.document, self.query = services, document, query
+        self.started = 0.0
+
+    async def act(self, action: Action) -> None:
+        self.started = time.perf_counter()
+        await acts.perform(self.services, MANAGER, acts.Act(action, self.document.id, "A benchmark."))
+
+    async def until(self, holds: Callable[[], Awaitable[object]], pause: float = 0.005) -> float:
+        """The seconds since the last act."""
+        while not await holds():  # noqa: ASYNC110
+            await asyncio.sleep(pause)
+        return time.perf_counter() - self.started
+
+    async def hits(self) -> list[UUID]:
+        found = await search.search(self.services, await Corpus.get(name=CORPUS), self.query, 20)
+        return [hit.found.subject.id for hit in found]
+
+    async def entries(self) -> int:
+        return len(await self.services.index.stamps(self.document.corpus_id, self.document.id))
+
+    async def is_settled(self) -> bool:
+        return await Document.exists(id=self.document.id, settled=True)
+
+    async def is_switched(self) -> bool:
+        return not await Document.exists(id=self.document.id, state=DocumentState.REPROCESSING)
+
+
+async def measure(trial: Trial) -> dict[str, float]:
+    async def is_unfound() -> bool:
+        return not await trial.hits()
+
+    async def is_unindexed() -> bool:
+        return not await trial.entries()
+
+    async def is_as_before() -> bool:
+        return await trial.hits() == earlier
+
+    await trial.until(trial.is_settled, 0.5)
+    if not (earlier := await trial.hits()):
+        raise SystemExit("The query finds nothing in the document.")
+    print(f"{await trial.entries():,} entries in the index")
+    await trial.act(Action.REPROCESS)
+    seconds = {"Withdrawal from search": await trial.until(is_unfound)}
+    seconds["Withdrawal from the index"] = await trial.until(is_unindexed)
+    await trial.act(Action.ABORT)
+    seconds["Rollback"] = await trial.until(is_as_before)
+    await trial.act(Action.RETRY)
+    await trial.until(trial.is_settled)
+    await trial.act(Action.REPROCESS)
+    switched, settled = await trial.until(trial.is_switched, 0.1), await trial.until(trial.is_settled)
+    if await Document.exists(id=trial.document.id, state=DocumentState.FAILED):
+        raise SystemExit("The new reading was rolled back.")
+    return seconds | {"Rebuild": settled - switched, "Reading again": settled}
+
+
+async def run(path: Path, query: str, data_dir: Path) -> dict[str, float]:
+    settings = Settings(data_dir=data_dir)
+    with wall.lifted():
+        async with open_store(settings) as services, working(services, settings):
+            job = await jobs.ingest(services, MANAGER, CORPUS, [jobs.Upload(path.name, pieces_of(path))])
+            file = await JobFile.get(job_id=job.id).select_related("document")
+            return await measure(Trial(services, file.document, query))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("document", type=Path)
+    parser.add_argument("--query", default="what the invention does")
+    parser.add_argument("--data-dir", type=Path)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        seconds = asyncio.run(run(options.document, options.query, options.data_dir or Path(scratch)))
+    print(
+        "| Step | Seconds |\n|---|--:|",
+        *(f"| {name} | {value:.2f} |" for name, value in seconds.items()),
+        sep="\n",
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,58 @@
+"""What the docs show is what the product does."""
+
+import re
+from pathlib import Path
+
+from api.commands.states import as_markdown
+from api.settings import Settings
+from tests.support.files import drawing, web_page
+
+DOCS = Path(__file__).parent.parent / "docs"
+
+
+def operations(page):
+    """By name."""
+    blocks = re.findall(r"```graphql\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+    return {re.match(r"\w+ (\w+)", block)[1]: block for block in blocks}
+
+
+def test_the_state_diagrams_are_current():
+    assert (DOCS / "states.md").read_text() == as_markdown()
+
+
+def test_every_setting_is_documented():
+    documented = set(re.findall(r"`LEADLINE_(\w+)`", (DOCS / "commands.md").read_text()))
+    assert documented == {name.upper() for name in Settings.model_fields}
+
+
+async def test_the_examples_of_review_and_reprocessing_run(idle):
+    examples = operations("review.md")
+
+    async def run(name, **variables):
+        data = await idle.ask(examples.pop(name), **variables)
+        (result,) = data.values()
+        assert not (isinstance(result, dict) and result.get("errors"))
+        return result
+
+    files = {
+        name: web_page(name, drawing(1, changed), drawing(2, changed)) for changed, name in enumerate("ab")
+    }
+    document = (await idle.worked_through(files))["a"]
+    first, _ = (await run("Queue"))["nodes"]
+    assert first["comparison"]["differences"]
+    assert (await run("Decide", id=first["id"]))["task"]["status"] == "RESOLVED"
+    (group,) = await run("Groups")
+    await run("DecideAll", ids=[task["id"] for task in group["tasks"]["nodes"]])
+    assert (await run("Ignore", id=first["image"]["id"]))["node"]["actions"] == ["RESTORE", "REPROCESS"]
+    await idle.worked_through()
+
+    assert (await run("Reprocess", id=document["id"]))["transition"]["toState"] == "REPROCESSING"
+    await run("Abort", id=document["id"])
+    assert (await run("Retry", id=document["id"]))["transition"]["toState"] == "READY"
+    await idle.worked_through()
+    await idle.do("reprocess", document)
+    await idle.worked_through()
+    earlier, later = (await run("Revisions", id=document["id"]))["revisions"]
+    assert await run("Compare", earlier=earlier["id"], later=later["id"]) == []
+    assert "a" in str(await run("Trace", words="spring"))
+    assert examples == {}
