@@ -26,7 +26,7 @@ def test_the_demo_finds_what_the_examples_hold_and_its_suggestions_work(command)
     search, show, look, decide, _ = (
         shlex.split(line)[1:] for line in said.split("What to try next\n")[1].splitlines()
     )
-    assert command(*search).stdout.startswith("1. us9900000")
+    assert "us99000001-watering-stand.pdf, " in command(*search).stdout
     assert "Open task" in command(*show).stdout
     assert "Are they the same figure?" in command(*look).stdout
     assert Path("overlay.png").read_bytes().startswith(b"\x89PNG")

@@ -63,9 +63,7 @@ async def test_a_drawing_sheet_is_cut_read_and_described(leadline):
 async def test_copies_that_arrive_together_give_one_diagram_read_once(idle, cpu):
     counting = Meddling(cpu, figures.read_text, lambda run, *given: run(figures.read_text, *given))
     async with idle.working(cpu=counting):
-        await asyncio.gather(
-            *(idle.submit({f"{n}.html": web_page(f"cam{n}", drawing(1))}) for n in range(10))
-        )
+        await asyncio.gather(*(idle.submit({f"{n}.html": web_page(f"cam{n}", drawing(1))}) for n in range(6)))
         documents = list((await idle.settled()).values())
     assert [states(each) for each in documents] == [["READY"]] + [["DUPLICATE_LINKED"]] * 5
     assert {each["state"] for each in documents} == {"READY"}

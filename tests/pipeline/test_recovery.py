@@ -108,7 +108,7 @@ async def test_an_unread_page_blocks_its_document_until_a_person_rules(idle, cpu
         assert (document["state"], task["type"], task["allowedDecisions"]) == (
             "BLOCKED",
             "VERIFY_OCR",
-            ["IGNORE"],
+            ["CORRECT", "IGNORE"],
         )
         await idle.resolve(task, "IGNORE", rationale="It is a cover sheet.")
         assert (await idle.settled())["a.pdf"]["state"] == "READY"

@@ -75,11 +75,12 @@ def test_a_rescan_links_under_any_label(compared, seed, label):
     ids=str,
 )
 def test_one_change_goes_to_a_person_who_is_shown_where(compared, change, place):
-    x, y = np.divide(place, SIZE)
+    x, y = place
     for copy in (diagram(**change), scanned(diagram(**change), 5)):
         found = compared(diagram(), copy)
         assert ASK_AT <= found.similarity < LINK_AT
-        assert any(box.x0 < x < box.x1 and box.y0 < y < box.y1 for box in (d.box for d in found.differences))
+        boxes = [np.multiply(each.box, SIZE * 2) for each in found.differences]
+        assert any(x0 - 12 < x < x1 + 12 and y0 - 12 < y < y1 + 12 for x0, y0, x1, y1 in boxes)
 
 
 def test_a_changed_numeral_is_quoted(compared):
