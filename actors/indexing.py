@@ -1,22 +1,23 @@
 """Keeps a document's vectors, and its part of the search index, in step with the database."""
 
+import asyncio
+from collections.abc import AsyncIterator, Iterable
 from contextlib import suppress
 from datetime import timedelta
 from uuid import UUID
 
 from actors.cpu import Crashed
-from actors.model_source import RETRY_SECONDS
-from actors.services import Services, new_trace_id
+from actors.model_source import RETRY_SECONDS, may_embed
+from actors.services import Services, by_itself
 from actors.steps import Handler, Run
-from domain.audit import Cause
 from domain.errors import Unavailable
-from domain.states import Trigger
+from domain.search import Space
 from domain.text import content_hash
 from domain.work import Step
 from engines.embedding import Embedder
 from storage import searchable
-from storage.index import Counts, Entry
-from storage.ledger import SYSTEM
+from storage.index import Counts, Edition, Entry, Source
+from storage.ledger import Stale
 from storage.models import Corpus, Document, Embedding
 
 _BATCH = 32
@@ -24,8 +25,21 @@ _BATCH = 32
 
 async def index(run: Run) -> None:
     """Idempotent. Words go in at once; if vectors are missing, embedding them asks for this step again."""
-    document, entries, counts = await match_index(run.services, run.row.corpus_id, run.row.entity_id)
+    corpus = await Corpus.get(id=run.row.corpus_id)
+    try:
+        entries, counts = await match_index(run.services, corpus.edition, corpus.space, run.row.entity_id)
+        await _record(run, entries, counts)
+    except (Stale, asyncio.CancelledError):
+        # It may have written after the attempt that took over, and not every index can turn that away.
+        with suppress(Exception):
+            await asyncio.shield(ask_for(run.services, corpus.id, [run.row.entity_id]))
+        raise
+
+
+async def _record(run: Run, entries: list[Entry], counts: Counts) -> None:
     async with run.commit() as change:
+        if (document := await Document.get_or_none(id=run.row.entity_id)) is None:
+            return
         tally = {"added": counts.added, "removed": counts.removed, "entries": len(entries)}
         if run.row.cascade:
             vectors = len({entry.text for entry in entries if entry.vectors})
@@ -38,36 +52,60 @@ async def index(run: Run) -> None:
 
 
 async def match_index(
-    services: Services, corpus_id: UUID, document_id: UUID
-) -> tuple[Document, list[Entry], Counts]:
+    services: Services, edition: Edition, space: Space | None, document_id: UUID
+) -> tuple[list[Entry], Counts]:
+    """A document that has been purged has no entries."""
     # Read first: a late worker then carries an old revision, and the index turns it away.
-    revision = (await Corpus.get(id=corpus_id)).revision
-    document = await Document.get(id=document_id)
-    entries = await searchable.entries(document, services.model.embedder.name)
-    return document, entries, await services.index.put(corpus_id, document_id, entries, revision)
+    revision = (await Corpus.get(id=edition.corpus_id)).revision
+    document = await Document.get_or_none(id=document_id)
+    source = searchable.source_of(document) if document else Source(document_id)
+    entries = await searchable.entries(document, space) if document else []
+    return entries, await services.index.put(edition, source, entries, revision)
 
 
 async def embed(run: Run) -> None:
     """A document is searchable by keywords without its vectors, so no trouble here fails or holds it."""
-    source = run.services.model
+    corpus = await Corpus.get(id=run.row.corpus_id)
+    embedder = run.services.model.of(corpus)
     try:
-        if await source.fetch(run.services.cpu):
-            return await _embed(run, source.embedder)
-        waiting_for = f"the embedding model {source.embedder.name}"
+        if not may_embed(embedder, corpus):
+            waiting_for = f"outside models to be allowed in this corpus, for {embedder.name}"
+        elif await run.services.model.fetch(embedder, run.services.cpu):
+            return await _embed(run, corpus, embedder)
+        else:
+            waiting_for = f"the embedding model {embedder.name}"
     except (Unavailable, Crashed) as error:
         waiting_for = f"the embedding model to work: {error}"
     async with run.commit():
         return await run.park(timedelta(seconds=RETRY_SECONDS), waiting_for, holds=False)
 
 
-async def _embed(run: Run, embedder: Embedder) -> None:
-    cpu = run.services.cpu
+async def _embed(run: Run, corpus: Corpus, embedder: Embedder) -> None:
     document = await Document.get(id=run.row.entity_id)
-    entries = await searchable.entries(document, embedder.name)
+    async for embeddings in missing_vectors(run.services, embedder, document, corpus.space):
+        async with run.checkpoint() as change:
+            await change.same_generation(document)
+            if change.corpus.space is None:
+                await change.corpus.adopt(Space(embedder.name, embeddings[0].dimensions))
+            await Embedding.bulk_create(
+                embeddings, ignore_conflicts=True
+            )  # A `reindex` may be making them too.
+    async with run.commit() as change:
+        await change.enqueue(Step.INDEX, document, cascade=run.row.cascade)
+
+
+async def missing_vectors(
+    services: Services, embedder: Embedder, document: Document, space: Space | None
+) -> AsyncIterator[list[Embedding]]:
+    """Makes them a batch at a time, for the caller to save."""
+    entries = await searchable.entries(document, space)
     texts = list(dict.fromkeys(entry.text for entry in entries if entry.vectors is None))
     for start in range(0, len(texts), _BATCH):
         batch = texts[start : start + _BATCH]
-        embeddings = [
+        made = await services.cpu.run(embedder.embed, batch)
+        if space and (misfit := space.misfit(made[0].shape[1])):
+            raise Unavailable(misfit)
+        yield [
             Embedding(
                 **document.as_owner(),
                 text_hash=content_hash(text),
@@ -75,30 +113,28 @@ async def _embed(run: Run, embedder: Embedder) -> None:
                 dimensions=windows.shape[1],
                 vectors=windows.astype("<f4").tobytes(),
             )
-            for text, windows in zip(batch, await cpu.run(embedder.embed, batch), strict=True)
+            for text, windows in zip(batch, made, strict=True)
         ]
-        async with run.checkpoint() as change:
-            await change.same_generation(document)
-            await Embedding.bulk_create(embeddings)
-    async with run.commit() as change:
-        await change.enqueue(Step.INDEX, document, cascade=run.row.cascade)
 
 
 async def unindexed(services: Services, corpus: Corpus) -> set[UUID]:
     """The documents that have text, and that the index knows nothing of."""
     with_text = await Document.filter(corpus_id=corpus.id, content_hash__isnull=False).values_list("id")
-    return {id_ for (id_,) in with_text} - await services.index.document_ids(corpus.id)
+    return {id_ for (id_,) in with_text} - await services.index.document_ids(corpus.edition)
 
 
 async def catch_up(services: Services) -> None:
     """When a worker starts: rebuilds whatever the index has lost."""
-    for corpus in await Corpus.all():
-        with suppress(Unavailable):  # The index is out, which its own steps will report.
+    with suppress(Unavailable):  # The index is out, which its own steps will report.
+        for corpus in await Corpus.all():
             if lost := await unindexed(services, corpus):
-                cause = Cause(Trigger.AUTOMATIC, SYSTEM, new_trace_id())
-                async with services.ledger.change(corpus.id, cause) as change:
-                    for document_id in lost:
-                        await change.enqueue_for_document(Step.INDEX, document_id)
+                await ask_for(services, corpus.id, lost)
+
+
+async def ask_for(services: Services, corpus_id: UUID, document_ids: Iterable[UUID]) -> None:
+    async with services.ledger.change(corpus_id, by_itself()) as change:
+        for document_id in document_ids:
+            await change.enqueue_for_document(Step.INDEX, document_id)
 
 
 HANDLERS = {Step.INDEX: Handler(index), Step.EMBED: Handler(embed)}

@@ -66,7 +66,8 @@ async def _add(
         subject_kind=subject.entity_kind,
         document_id=document_id,
         number=number,
-        engines=engines or versions(services.ocr) | {"embedding model": services.model.embedder.name},
+        engines=engines
+        or versions(services.ocr) | {"embedding model": services.model.of(change.corpus).name},
     )
     change.link(subject, Relation.REVISED, revision)
     return revision

@@ -1,16 +1,15 @@
 """The step that follows a purge: it removes the files, and rewrites the stores that still hold the bytes."""
 
-import time
 from datetime import timedelta
 from uuid import UUID
 
-from actors import indexing
+from actors import reindexing
 from actors.services import Services
 from actors.steps import Handler, Run
 from domain.text import content_hash
 from domain.work import Step
 from storage import database, searchable
-from storage.models import Chunk, Corpus, Cutting, Document, Embedding, Image, Purge, TextBlock
+from storage.models import Chunk, Cutting, Document, Embedding, Image, Purge, TextBlock
 
 # A file is stored before the row that names it, so one that is new and has no row may be on its way in.
 _GRACE = timedelta(hours=1)
@@ -22,8 +21,9 @@ async def scrub(run: Run) -> None:
     left = await _sweep_files(services, corpus_id, purges)
     if fresh := [purge for purge in purges if not purge.compacted]:
         for purge in fresh:
-            await _clear_index(services, purge)
-        await services.index.compact(corpus_id)
+            await _drop_stale_vectors(purge)
+        # An index only marks an entry as deleted, and keeps its words in its files.
+        await reindexing.rebuild(services, corpus_id, run.cause)
         await database.compact()
     async with run.commit():
         done = Purge.filter(id__in=[purge.id for purge in purges])
@@ -34,12 +34,9 @@ async def scrub(run: Run) -> None:
             await done.delete()
 
 
-async def _clear_index(services: Services, purge: Purge) -> None:
-    revision = (await Corpus.get(id=purge.corpus_id)).revision
-    await services.index.put(purge.corpus_id, purge.purged_id, [], revision)
+async def _drop_stale_vectors(purge: Purge) -> None:
     for document in await Document.filter(id__in=purge.affected):
-        await indexing.match_index(services, document.corpus_id, document.id)
-        entries = await searchable.entries(document, services.model.embedder.name)
+        entries = await searchable.entries(document, None)
         texts = [entry.text for entry in entries] + [
             each.text for each in await Chunk.filter(document_id=document.id)
         ]
@@ -58,9 +55,8 @@ async def _sweep_files(services: Services, corpus_id: UUID, purges: list[Purge])
     ):  # Else it may be cutting the same picture.
         purged.update(*(purge.pictures for purge in purges))
     unnamed = stored.keys() - await _named(corpus_id)
-    doomed = {
-        blob for blob in unnamed if blob in purged or stored[blob] < time.time() - _GRACE.total_seconds()
-    }
+    abandoned_at = (services.ledger.clock() - _GRACE).timestamp()
+    doomed = {blob for blob in unnamed if blob in purged or stored[blob] < abandoned_at}
     await services.blobs.delete(corpus_id, doomed)
     return len(unnamed - doomed)
 

@@ -1,6 +1,7 @@
 """The adapters that commands and steps work with. They are chosen once, in `api`, and passed down."""
 
 import secrets
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import structlog
@@ -9,6 +10,7 @@ from actors.cpu import CpuPool
 from actors.gateway import Gateway
 from actors.model_source import ModelSource
 from actors.registry import Registry
+from actors.tracing import Tracer, current_span
 from domain.access import Principal
 from domain.audit import Cause
 from domain.content import OcrName
@@ -18,8 +20,9 @@ from domain.states import Trigger
 from engines.fetching import Fetcher
 from engines.language import LanguageModel
 from storage.blobs import BlobStore
+from storage.broker import InProcess, Post
 from storage.index import SearchIndex
-from storage.ledger import Ledger
+from storage.ledger import SYSTEM, Ledger
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,9 @@ class Services:
     """For what a person is waiting on, such as a page's picture, which must not queue behind OCR."""
     fetcher: Fetcher
     model: ModelSource
+    post: Callable[[], Post] = InProcess
+    """Each worker opens its own."""
+    tracer: Tracer = field(default_factory=Tracer)
     gateway: Gateway = field(default_factory=Gateway)
     vision: LanguageModel | None = None
     registry: Registry = field(default_factory=Registry)
@@ -47,6 +53,9 @@ def new_trace_id() -> str:
 
 def caused_by(principal: Principal, trigger: Trigger) -> Cause:
     """Carries the trace id of the request in hand into the ledger, and so into the work that follows."""
-    return Cause(
-        trigger, principal.name, structlog.contextvars.get_contextvars().get("trace_id") or new_trace_id()
-    )
+    trace_id = structlog.contextvars.get_contextvars().get("trace_id") or new_trace_id()
+    return Cause(trigger, principal.name, trace_id, current_span.get())
+
+
+def by_itself() -> Cause:
+    return caused_by(Principal(SYSTEM), Trigger.AUTOMATIC)

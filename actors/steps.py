@@ -5,18 +5,20 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from uuid import UUID
 
 import structlog
 
 from actors.cpu import Crashed
 from actors.services import Services
+from actors.tracing import current_span
 from domain.audit import Cause
 from domain.errors import BadInput, Paused, Setback, Unavailable
 from domain.states import Trigger
 from domain.text import storable
 from domain.work import TRIES, back_off
 from storage import wall, work
-from storage.database import is_outage
+from storage.database import is_outage, patiently
 from storage.ledger import SYSTEM, Change, Stale
 from storage.models import Work
 
@@ -33,7 +35,10 @@ class Run:
         self.row = row
         self.committed = False
         self._lease = lease
-        self._cause = Cause(Trigger.AUTOMATIC, SYSTEM, row.trace_id)
+
+    @property
+    def cause(self) -> Cause:
+        return Cause(Trigger.AUTOMATIC, SYSTEM, self.row.trace_id, current_span.get())
 
     @property
     def now(self) -> datetime:
@@ -42,7 +47,7 @@ class Run:
     @asynccontextmanager
     async def commit(self) -> AsyncIterator[Change]:
         """The step's results and the end of its row, together; or neither, if another attempt owns it."""
-        async with self.services.ledger.change(self.row.corpus_id, self._cause, self.row) as change:
+        async with self.services.ledger.change(self.row.corpus_id, self.cause, self.row) as change:
             # Before the step writes: its subject may be gone, with the row.
             self._fence(await self.renew())
             yield change
@@ -54,7 +59,7 @@ class Run:
     @asynccontextmanager
     async def checkpoint(self) -> AsyncIterator[Change]:
         """Saves part of the results, and keeps the row."""
-        async with self.services.ledger.change(self.row.corpus_id, self._cause) as change:
+        async with self.services.ledger.change(self.row.corpus_id, self.cause) as change:
             self._fence(await self.renew())
             yield change
 
@@ -81,11 +86,14 @@ class Handler:
     """Shows on the entity what its paused work waits for."""
 
 
-async def run_step(services: Services, handler: Handler, id_: int, attempt: int, lease: timedelta) -> None:
-    """Never raises. If even a failure cannot be recorded, the lease runs out and the row is run again."""
+async def run_step(
+    services: Services, handler: Handler, id_: int, attempt: int, lease: timedelta, owner: UUID
+) -> bool:
+    """False if the row was not to be had. If even a failure cannot be recorded, its lease runs out."""
+    row = None
     try:
         with wall.lifted():
-            if row := await work.claim(id_, attempt, services.ledger.clock() + lease):
+            if row := await work.claim(id_, attempt, services.ledger.clock() + lease, owner):
                 with structlog.contextvars.bound_contextvars(
                     trace_id=row.trace_id, step=str(row.step), entity=str(row.entity_id)
                 ):
@@ -93,6 +101,7 @@ async def run_step(services: Services, handler: Handler, id_: int, attempt: int,
     except Exception as error:
         log.warning("step left to its lease", work=id_, error=str(error), exc_info=not is_outage(error))
     services.ledger.feed.notice()
+    return row is not None
 
 
 async def _under_lease(run: Run, handler: Handler, lease: timedelta) -> None:
@@ -110,17 +119,25 @@ async def _under_lease(run: Run, handler: Handler, lease: timedelta) -> None:
 
 async def _attempt(run: Run, handler: Handler) -> None:
     try:
-        await handler.perform(run)
-        if not run.committed:
-            async with run.commit():
-                pass
+        row = run.row
+        ids = {
+            "entity": str(row.entity_id),
+            "trace_id": row.trace_id,
+            "part": row.part,
+            "attempt": row.attempt,
+        }
+        with run.services.tracer.span(f"step {row.step}", row.parent_span, **ids):
+            await handler.perform(run)
+            if not run.committed:
+                async with run.commit():
+                    pass
         log.debug("step done")
     except Stale as error:
         log.debug("step is stale", cause=str(error))
         await work.put_back(run.row, run.now)
     except Exception as error:
         run.committed = False
-        if not await run.renew():  # It was cancelled, and what it worked on may be gone.
+        if not await patiently(run.renew):  # It was cancelled, and what it worked on may be gone.
             return
         await _after_failure(run, handler, error)
 

@@ -17,7 +17,7 @@ from domain.text import check_name
 from storage import wall
 from storage.database import transaction
 from storage.ledger import SYSTEM, utc_now
-from storage.models import Corpus, Grant, Secret, Token
+from storage.models import Corpus, Grant, Token
 
 ADMIN = "admin"
 COMMAND_LINE = "cli:"
@@ -104,15 +104,6 @@ async def revoke(name: str) -> None:
     if not await Token.exists(name=check_name("A token's name", name)):
         raise Refusal(ErrorCode.NOT_FOUND, f"There is no token named {name!r}.")
     await Token.filter(name=name, revoked_at=None).update(revoked_at=utc_now())
-
-
-async def signing_key() -> str:
-    """Signs file URLs. It is kept in the database, so that every process and every restart agrees on it."""
-    name = "file-urls"
-    if not await Secret.exists(name=name):
-        with suppress(IntegrityError):
-            await Secret.create(name=name, value=secrets.token_hex(32))
-    return (await Secret.get(name=name)).value
 
 
 async def _holder(secret_hash: str) -> Principal:

@@ -1,9 +1,6 @@
 """Checks the audit chain, the blobs, the states and the index against each other. Safe while workers run."""
 
-import asyncio
-import hashlib
 from collections.abc import AsyncIterator, Sequence
-from pathlib import Path
 
 from tortoise.queryset import QuerySet
 
@@ -17,6 +14,7 @@ from domain.states import IN_FLIGHT, OUTCOMES, READING, DocumentState, ImageStat
 from domain.text import content_hash
 from domain.work import Step
 from storage import searchable
+from storage.blobs import pour
 from storage.models import (
     AuditEvent,
     Chunk,
@@ -49,14 +47,14 @@ async def faults(services: Services, corpus: Corpus) -> AsyncIterator[str]:
     for fault in found:
         yield fault
     for (id_,) in await Document.filter(corpus_id=corpus.id).order_by("seq").values_list("id"):
-        async with services.ledger.lock(corpus.id):
+        async with services.ledger.lock(corpus.id) as now:
             if (document := await Document.get_or_none(id=id_)) is None:  # Purged meanwhile.
                 continue
             images = await of_document(Image, document)
             found = (
                 await _in_states(document, images)
                 + await _in_text(document)
-                + await _in_index(services, document)
+                + await _in_index(services, now, document)
             )
         for fault in found + await _in_blobs(services, document):
             yield f"{document.filename}: {fault}"
@@ -150,40 +148,28 @@ async def _in_text(document: Document) -> list[str]:
     return found
 
 
-async def _in_index(services: Services, document: Document) -> list[str]:
+async def _in_index(services: Services, corpus: Corpus, document: Document) -> list[str]:
     if await Work.exists(entity_id=document.id, step=Step.INDEX):
         return []
-    wanted = {
-        entry.id: entry.stamp for entry in await searchable.entries(document, services.model.embedder.name)
-    }
-    held = await services.index.stamps(document.corpus_id, document.id)
+    wanted = {entry.id: entry.stamp for entry in await searchable.entries(document, corpus.space)}
+    held = await services.index.stamps(corpus.edition, document.id)
     wrong = {id_ for id_, _ in wanted.items() ^ held.items()}
     return [f"Entries that differ between the database and the search index: {len(wrong)}."] if wrong else []
 
 
 async def _in_blobs(services: Services, document: Document) -> list[str]:
     """Those of earlier readings too, since old citations lead to them."""
+    blobs = {document.blob, document.normalized_blob}
+    for model in (Image, TextBlock):
+        blobs |= {
+            blob
+            for (blob,) in await model.filter(document_id=document.id, blob__isnull=False).values_list("blob")
+        }
     found = []
-    images = await Image.filter(document_id=document.id)
-    crops = await TextBlock.filter(document_id=document.id, blob__isnull=False)
-    for blob in filter(
-        None,
-        {
-            document.blob,
-            document.normalized_blob,
-            *(each.blob for each in images),
-            *(each.blob for each in crops),
-        },
-    ):
+    for blob in filter(None, blobs):
         try:
-            async with services.blobs.local(document.corpus_id, blob) as path:
-                if await asyncio.to_thread(_sha256, path) != blob:
-                    found.append(f"The stored file {blob} has been altered.")
+            if await pour(services.blobs.read(document.corpus_id, blob)) != blob:
+                found.append(f"The stored file {blob} has been altered.")
         except (FileNotFoundError, BadInput):
             found.append(f"The stored file {blob} is missing.")
     return found
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

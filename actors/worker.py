@@ -2,11 +2,12 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+import time
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager, suppress
 from contextvars import Context
 from datetime import timedelta
-from uuid import uuid4
+from typing import Self
 
 import dramatiq
 import structlog
@@ -26,9 +27,11 @@ from actors import (
     sources,
     texts,
 )
+from actors.presence import Presence
 from actors.services import Services
 from actors.steps import Handler, run_step
-from domain.work import Lane, Step
+from domain.errors import Unavailable
+from domain.work import Lane, Queue, Step
 from storage import wall, work
 from storage.database import is_outage
 from storage.feed import POLL_SECONDS, nap
@@ -48,87 +51,131 @@ _SUBJECTS = (
     scrubbing,
 )
 HANDLERS = {step: handler for subject in _SUBJECTS for step, handler in subject.HANDLERS.items()}
+# With its broker gone, Dramatiq would try for ever to acknowledge a message.
+_STOP_MILLISECONDS = 2000
 
 log = structlog.get_logger()
 
 
 class Worker:
-    """A message is only a row's id and attempt. The table holds the rest, so it may be lost or repeated."""
+    """A message is only a row's id and attempt. The table holds the rest, so it may be lost or repeated.
+
+    Each worker has a relay, which sends as many messages as the worker has room for. Any worker may get them.
+    """
 
     def __init__(
-        self,
-        services: Services,
-        broker: dramatiq.Broker,
-        lease: timedelta,
-        handlers: Mapping[Step, Handler] = HANDLERS,
+        self, services: Services, lease: timedelta, queues: Collection[Queue] = tuple(Queue)
     ) -> None:
-        self._id = uuid4()
-        self._services = services
-        self._broker = broker
-        self._lease = lease
+        self._services, self._lease, self._queues = services, lease, queues
+        self._post = services.post()
+        self._presence = Presence(services, queues, lease)
         self._slots = {
             Lane.QUICK: 3,
             Lane.NETWORK: 3,
             Lane.CPU: services.cpu.slots,
             Lane.MODEL: services.gateway.concurrency,
         }
-        self._actors = {step: self._actor(step, handler) for step, handler in handlers.items()}
-        self._running: set[asyncio.Task[None]] = set()
-        self._stopping = False
+        self._actors = {step: self._actor(step, handler) for step, handler in HANDLERS.items()}
+        self._running: set[asyncio.Task[bool]] = set()
+        self._stopped = asyncio.Event()
 
     @asynccontextmanager
-    async def running(self) -> AsyncIterator[None]:
+    async def running(self) -> AsyncIterator[Self]:
         """On leaving, steps in flight are cut off and given back, for any worker to run again."""
         _share_event_loop()
         with wall.lifted():
             # A restart may have brought what paused work waits for: a model, or a new key.
             await work.wake_paused(self._services.ledger.clock())
             await indexing.catch_up(self._services)
-        consumer = dramatiq.Worker(
-            self._broker,
-            worker_timeout=100,
-            worker_threads=sum(lane.bound(slots) for lane, slots in self._slots.items()),
-        )
+        consumer = self._consumer()
         consumer.start()
-        relay = asyncio.create_task(self._relay(), context=Context())
+        chores = [
+            asyncio.create_task(each, context=Context()) for each in (self._relay(), self._presence.keep())
+        ]
         try:
-            yield
+            yield self
         finally:
-            self._stopping = True
-            for task in (relay, *self._running):
+            self._presence.draining = True
+            self._stopped.set()
+            for task in (*chores, *self._running):
                 task.cancel()
-            await asyncio.wait([relay, *self._running])
-            await asyncio.to_thread(consumer.stop)
+            await asyncio.wait([*chores, *self._running])
+            await asyncio.to_thread(consumer.stop, _STOP_MILLISECONDS)
+            await self._post.close()
             with wall.lifted():
-                await work.abandon(self._id, self._services.ledger.clock())
+                await work.abandon(self._presence.id, self._services.ledger.clock())
+                await self._presence.leave()
+
+    async def drain(self, seconds: float) -> None:
+        """Takes no more work, and waits up to this long for the steps in flight."""
+        self._presence.draining = True
+        if self._running:
+            await asyncio.wait(self._running, timeout=seconds)
+
+    def _consumer(self) -> dramatiq.Worker:
+        most = {queue: queue.lane.bound(self._slots[queue.lane]) for queue in self._queues}
+        self._post.limit(most)
+        names = {self._post.name_of(queue) for queue in self._queues}
+        for name in names:
+            self._post.broker.declare_queue(name)
+        return dramatiq.Worker(
+            self._post.broker, queues=names, worker_timeout=200, worker_threads=sum(most.values())
+        )
 
     def _actor(self, step: Step, handler: Handler) -> "dramatiq.Actor[[int, int], None]":
         async def perform(id_: int, attempt: int) -> None:
-            if self._stopping:
+            if self._presence.draining:
+                await self._decline(id_, attempt)
                 return
+            started = time.monotonic()
             # A task of its own, so that cutting it off does not reach Dramatiq as a failed message.
-            task = asyncio.create_task(run_step(self._services, handler, id_, attempt, self._lease))
+            task = asyncio.create_task(
+                run_step(self._services, handler, id_, attempt, self._lease, self._presence.id)
+            )
             self._running.add(task)
             await asyncio.wait([task])
             self._running.discard(task)
+            if not task.cancelled() and task.result():
+                self._presence.timed(step, time.monotonic() - started)
 
-        return dramatiq.actor(actor_name=step.value, queue_name=step.lane.value, broker=self._broker)(perform)
+        queue_name = self._post.name_of(step.queue)
+        return dramatiq.actor(actor_name=step.value, queue_name=queue_name, broker=self._post.broker)(perform)
+
+    async def _decline(self, id_: int, attempt: int) -> None:
+        """Gives the row back, but holds on to the message, so that the broker sends no other in its place."""
+        with wall.lifted(), suppress(Exception):  # In an outage, its lease runs out.
+            await work.give_back(id_, attempt, self._services.ledger.clock())
+        await self._stopped.wait()
 
     async def _relay(self) -> None:
+        trouble = None
         with wall.lifted(), self._services.ledger.feed.alarm() as alarm:
-            while True:
+            while not self._presence.draining:
                 try:
                     await self._hand_over()
+                    trouble = None
                 except Exception as error:
-                    log.warning("could not hand over work", error=str(error), exc_info=not is_outage(error))
+                    if trouble is not type(error):
+                        is_known = is_outage(error) or isinstance(error, Unavailable)
+                        log.warning("could not hand over work", error=str(error), exc_info=not is_known)
+                    trouble = type(error)
                     await asyncio.sleep(1)
                 await nap(alarm, POLL_SECONDS)
 
     async def _hand_over(self) -> None:
-        for lane, slots in self._slots.items():
-            now = self._services.ledger.clock()
-            for row in await work.hand_over(lane, self._id, slots, now, now + self._lease):
-                self._actors[row.step].send(row.id, row.attempt)
+        clock, owner = self._services.ledger.clock, self._presence.id
+        for lane in await work.due_lanes(self._queues, clock()):
+            now = clock()
+            rows = await work.hand_over(lane, owner, self._slots[lane], now, now + self._lease, self._queues)
+            try:
+                while rows:
+                    message = self._actors[rows[0].step].message(rows[0].id, rows[0].attempt)
+                    await self._post.send(message.copy(queue_name=self._post.name_of(rows[0].queue)))
+                    del rows[0]
+            except Unavailable:
+                for row in rows:
+                    await work.give_back(row.id, row.attempt, now)
+                raise
 
 
 def _share_event_loop() -> None:

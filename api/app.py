@@ -9,12 +9,12 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.responses import FileResponse, Response
 from starlette.routing import Route, WebSocketRoute
 
 from actors.cpu import Crashed
 from actors.services import Services
-from api import files
+from api import files, monitoring
 from api.auth import TRACE_HEADER, SignedIn, Traced, failure, origin_pattern
 from api.endpoint import Endpoint
 from api.settings import Settings
@@ -43,7 +43,9 @@ async def create_app(services: Services, settings: Settings) -> Starlette:
     return Starlette(
         routes=[
             Route("/", _home),
-            Route("/healthz", _health),
+            Route("/healthz", monitoring.alive),
+            Route("/readyz", partial(monitoring.ready, services), middleware=signed_in),
+            Route("/metrics", partial(monitoring.metrics, services), middleware=signed_in),
             Route("/files/{ticket}", files.Download(services, links), methods=["GET"]),
             Route("/upload", partial(files.upload, services), methods=["POST"], middleware=signed_in),
             Route("/graphql", endpoint, methods=["GET", "POST"], middleware=signed_in),
@@ -67,10 +69,6 @@ async def create_app(services: Services, settings: Settings) -> Starlette:
 
 async def _home(request: Request) -> Response:
     return FileResponse(_HOME)
-
-
-async def _health(request: Request) -> Response:
-    return JSONResponse({"status": "ok"})
 
 
 async def _failed(request: Request, error: Exception) -> Response:

@@ -10,11 +10,14 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from actors.services import new_trace_id
 from actors.tokens import Session
+from actors.tracing import current_span
 from storage import wall
+from storage.database import is_outage
 
 TRACE_HEADER = "X-Trace-Id"
 
 _USABLE_TRACE_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
+_TRACEPARENT = re.compile(r"00-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}")
 
 
 def failure(status: int, code: str, message: str) -> JSONResponse:
@@ -37,7 +40,9 @@ class Traced:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        offered = Headers(raw=scope.get("headers", [])).get(TRACE_HEADER, "")
+        headers = Headers(raw=scope.get("headers", []))
+        offered, parent = headers.get(TRACE_HEADER, ""), headers.get("traceparent", "")
+        current_span.set(parent if _TRACEPARENT.fullmatch(parent) else None)
         trace_id = offered if _USABLE_TRACE_ID.fullmatch(offered) else new_trace_id()
 
         async def send_traced(message: Message) -> None:
@@ -59,7 +64,15 @@ class SignedIn:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         session = scope["auth"] = Session(self._admin_token)
         authorization = Headers(scope=scope).get("Authorization")
-        if (authorization and await session.sign_in(authorization)) or scope["type"] == "websocket":
+        try:
+            is_known = authorization and await session.sign_in(authorization)
+        except Exception as error:
+            if not is_outage(error):
+                raise
+            problem = "The database is down, so the token cannot be checked."
+            await failure(503, "UNAVAILABLE", problem)(scope, receive, send)
+            return
+        if is_known or scope["type"] == "websocket":
             with wall.seen_by(session):
                 await self._app(scope, receive, send)
         else:

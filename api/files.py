@@ -9,8 +9,9 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from actors import citing, comparing, jobs, tokens
+from actors import citing, comparing, jobs
 from actors.services import Services
+from actors.tracing import current_span
 from api.settings import Settings
 from domain.access import DEFAULT_CORPUS
 from domain.content import ContentType
@@ -19,7 +20,7 @@ from domain.kinds import DocumentKind
 from graphql_schema.context import FileOwner
 from storage import wall
 from storage.ledger import Clock
-from storage.models import Comparison, Document, Image, JobFile, Page, TextBlock
+from storage.models import Comparison, Document, Image, JobFile, Page, Secret, TextBlock
 
 # A stored file is a stranger's: no browser may run it as a page of this origin.
 _INERT = {
@@ -40,7 +41,7 @@ class SignedLinks:
 
     @classmethod
     async def open(cls, services: Services, settings: Settings) -> "SignedLinks":
-        return cls(await tokens.signing_key(), settings.file_url_seconds, services.ledger.clock)
+        return cls(await Secret.named("file-urls", 64), settings.file_url_seconds, services.ledger.clock)
 
     def path_of(self, owner: FileOwner) -> str:
         # Rounded up, so that a URL stays the same for a while and a browser can cache its picture.
@@ -102,14 +103,15 @@ async def upload(services: Services, request: Request) -> Response:
     kind = query.get("kind", "").upper()
     if kind and kind not in DocumentKind.__members__:
         raise Refusal(ErrorCode.INVALID, f"`kind` must be one of {', '.join(DocumentKind)}.")
-    job = await jobs.ingest(
-        services,
-        request.auth.principal,
-        query.get("corpus", DEFAULT_CORPUS),
-        [jobs.Upload(query["filename"], request.stream())],
-        kind=DocumentKind(kind) if kind else None,
-        idempotency_key=request.headers.get("Idempotency-Key"),
-    )
+    with services.tracer.span("upload", current_span.get()):
+        job = await jobs.ingest(
+            services,
+            request.auth.principal,
+            query.get("corpus", DEFAULT_CORPUS),
+            [jobs.Upload(query["filename"], request.stream())],
+            kind=DocumentKind(kind) if kind else None,
+            idempotency_key=request.headers.get("Idempotency-Key"),
+        )
     file = await JobFile.get(job_id=job.id)
     return JSONResponse(
         {"jobId": str(job.id), "documentId": str(file.document_id), "duplicate": file.duplicate}, 202

@@ -1,46 +1,79 @@
 """Chooses the adapters from the settings. Nothing below this layer reads a setting."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Collection
+from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import timedelta
+from functools import partial
 from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import unquote, urlsplit
+
+from pydantic import SecretStr
 
 from actors import corpora
 from actors.cpu import CpuPool
 from actors.gateway import Gateway
 from actors.model_source import ModelSource
 from actors.services import Services
+from actors.tracing import Tracer
 from api.settings import Settings
 from domain.access import DEFAULT_CORPUS
 from domain.content import OcrName
 from domain.errors import Unavailable
 from domain.jobs import MEGABYTE
 from domain.matching import Thresholds
-from engines.embedding import LocalEmbedder
+from domain.work import Queue
+from engines import remote_embedding
+from engines.embedding import Embedder, LocalEmbedder
 from engines.fetching import Fetcher
 from engines.language import LanguageModel
 from storage import database, wall
-from storage.blobs import FolderBlobs
+from storage.blobs import BlobStore
+from storage.blobs.folder import FolderBlobs
+from storage.broker import InProcess, Post, RabbitMq
+from storage.index import SearchIndex
 from storage.index.embedded import EmbeddedIndex
 from storage.ledger import Ledger
-from storage.models import Document
+from storage.models import Document, Secret
+from storage.models.access import STORE_ID
+
+if TYPE_CHECKING:
+    from actors.worker import Worker
 
 _PROMPT_SECONDS = 120
+_LEAST_IDLE_SECONDS = 5
 
 
 @asynccontextmanager
 async def open_store(settings: Settings) -> AsyncIterator[Services]:
     """Makes the store if it is new, and brings it up to date."""
-    try:
-        settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-        blobs = FolderBlobs(settings.data_dir / "blobs")
-    except OSError as error:
-        raise Unavailable(f"The data folder {settings.data_dir} cannot be used: {error.strerror}.") from error
-    services = Services(
+    async with AsyncExitStack() as stack:
+        try:
+            settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            blobs = _blobs(settings)
+        except OSError as error:
+            raise Unavailable(f"The folder {error.filename} cannot be used: {error.strerror}.") from error
+        stack.push_async_callback(blobs.close)
+        idle_seconds = max(settings.lease_seconds, _LEAST_IDLE_SECONDS)
+        await stack.enter_async_context(database.connect(settings.database, idle_seconds))
+        with wall.lifted():
+            await corpora.ensure(DEFAULT_CORPUS)
+            if settings.database_url and isinstance(blobs, FolderBlobs):
+                await _check_pairing(blobs)
+        services = _services(settings, blobs, await Secret.named(STORE_ID, 8))
+        stack.push_async_callback(_close, services)
+        yield services
+
+
+def _services(settings: Settings, blobs: BlobStore, store_id: str) -> Services:
+    return Services(
         ledger=Ledger(),
         blobs=blobs,
-        index=EmbeddedIndex(settings.data_dir / "index"),
+        index=_index(settings, store_id),
+        post=_post(settings, store_id),
+        tracer=_tracer(settings),
         cpu=CpuPool(settings.slots, settings.step_seconds, settings.step_memory_mb),
         prompt_cpu=CpuPool(min(settings.slots, 2), _PROMPT_SECONDS, settings.step_memory_mb),
         fetcher=Fetcher(settings.fetch_seconds, settings.allow_private_urls),
@@ -49,44 +82,89 @@ async def open_store(settings: Settings) -> AsyncIterator[Services]:
         thresholds=Thresholds(settings.link_at, settings.ask_at),
         review_critical=settings.review_critical,
         ocr=settings.ocr_engine,
-        model=ModelSource(LocalEmbedder(may_download=settings.download_models)),
+        model=ModelSource(_embedder(settings, settings.embedding_model), partial(_embedder, settings)),
         largest_file=int(settings.largest_file_mb * MEGABYTE),
     )
-    async with database.connect(settings.database):
-        try:
-            with wall.lifted():
-                await corpora.ensure(DEFAULT_CORPUS)
-                if settings.database_url:
-                    await _check_pairing(blobs, settings)
-            yield services
-        finally:
-            await services.ledger.feed.close()
-            await asyncio.gather(
-                *(asyncio.to_thread(pool.close) for pool in (services.cpu, services.prompt_cpu))
-            )
+
+
+async def _close(services: Services) -> None:
+    await services.ledger.feed.close()
+    await services.index.close()
+    await asyncio.gather(
+        *(asyncio.to_thread(each.close) for each in (services.cpu, services.prompt_cpu, services.tracer))
+    )
+
+
+def _blobs(settings: Settings) -> BlobStore:
+    url = _revealed(settings.blob_url)
+    if url is None or urlsplit(url).scheme == "file":
+        return FolderBlobs(Path(unquote(urlsplit(url).path)) if url else settings.data_dir / "blobs")
+    from storage.blobs.s3 import S3Blobs
+
+    return S3Blobs(url, settings.data_dir / "cache")
+
+
+def _index(settings: Settings, store_id: str) -> SearchIndex:
+    if url := _revealed(settings.index_url):
+        from storage.index.weaviate import WeaviateIndex
+
+        return WeaviateIndex(url, store_id)
+    return EmbeddedIndex(settings.data_dir / "index")
+
+
+def _post(settings: Settings, store_id: str) -> Callable[[], Post]:
+    url = _revealed(settings.broker_url)
+    return partial(RabbitMq, url, store_id) if url else InProcess
+
+
+def _tracer(settings: Settings) -> Tracer:
+    if settings.otlp_url is None:
+        return Tracer()
+    try:
+        from api.telemetry import OtlpTracer
+    except ImportError as error:
+        raise Unavailable("LEADLINE_OTLP_URL needs OpenTelemetry. Install the extra `tracing`.") from error
+    return OtlpTracer(settings.otlp_url)
+
+
+def _embedder(settings: Settings, name: str) -> Embedder:
+    if not name.startswith(remote_embedding.PREFIX):
+        return LocalEmbedder(name, settings.download_models)
+    model, key = name.removeprefix(remote_embedding.PREFIX), _revealed(settings.embedding_key)
+    return remote_embedding.RemoteEmbedder(
+        LanguageModel(model, settings.embedding_url, key, settings.model_seconds, settings.embedding_is_local)
+    )
 
 
 def _language_model(name: str | None, settings: Settings) -> LanguageModel | None:
     if name is None:
         return None
-    key = settings.model_key.get_secret_value() if settings.model_key else None
+    key = _revealed(settings.model_key)
     return LanguageModel(name, settings.model_url, key, settings.model_seconds, settings.model_is_local)
 
 
-async def _check_pairing(blobs: FolderBlobs, settings: Settings) -> None:
+def _revealed(secret: SecretStr | None) -> str | None:
+    return secret.get_secret_value() if secret else None
+
+
+async def _check_pairing(blobs: FolderBlobs) -> None:
     """With the rows elsewhere, a command that is run from the wrong directory would find no files."""
     filled = await Document.filter(blob__isnull=False).distinct().values_list("corpus_id")
     if filled and not blobs.holds_any(corpus_id for (corpus_id,) in filled):
-        raise Unavailable(f"This database's files are not in {settings.data_dir}. Set LEADLINE_DATA_DIR.")
+        raise Unavailable(
+            f"This database's files are not in {blobs.root}. Set LEADLINE_DATA_DIR or LEADLINE_BLOB_URL."
+        )
 
 
-def working(services: Services, settings: Settings) -> AbstractAsyncContextManager[None]:
+@asynccontextmanager
+async def working(
+    services: Services, settings: Settings, queues: Collection[Queue] = tuple(Queue)
+) -> AsyncIterator["Worker"]:
     """Runs the actors in this process for the length of the block."""
-    from dramatiq.brokers.stub import StubBroker
-
     from actors.worker import Worker
 
     if services.ocr is OcrName.DOCTR and not find_spec("doctr"):
         raise Unavailable("LEADLINE_OCR_ENGINE is doctr, which is not installed. Install the extra `doctr`.")
-    # No middleware: retries, delays and time limits are the work table's job.
-    return Worker(services, StubBroker(middleware=[]), timedelta(seconds=settings.lease_seconds)).running()
+    await services.model.check_setting()
+    async with Worker(services, timedelta(seconds=settings.lease_seconds), queues).running() as worker:
+        yield worker

@@ -107,7 +107,7 @@ async def check(services: Services, corpus: Corpus, figure: Figure) -> tuple[flo
     now = services.ledger.clock()
     (row,) = await work.hand_over(Lane.CPU, uuid4(), 1, now, now + LEASE)
     started = time.perf_counter()
-    await run_step(services, recognition.HANDLERS[Step.CHECK], row.id, row.attempt, LEASE)
+    await run_step(services, recognition.HANDLERS[Step.CHECK], row.id, row.attempt, LEASE, uuid4())
     seconds = time.perf_counter() - started
     return seconds, await Image.exists(id=image.id, state=ImageState.DUPLICATE_LINKED)
 

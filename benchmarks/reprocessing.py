@@ -54,7 +54,9 @@ class Trial:
         return [hit.found.subject.id for hit in found]
 
     async def entries(self) -> int:
-        return len(await self.services.index.stamps(self.document.corpus_id, self.document.id))
+        return len(
+            await self.services.index.stamps((await Corpus.get(name=CORPUS)).edition, self.document.id)
+        )
 
     async def is_settled(self) -> bool:
         return await Document.exists(id=self.document.id, settled=True)

@@ -50,6 +50,8 @@ class Cause:
     trigger: Trigger
     actor: str
     trace_id: str
+    span: str | None = None
+    """A W3C `traceparent`, if tracing is on."""
 
 
 def digest(*values: object) -> str:

@@ -3,8 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 from uuid import UUID
 
+from domain.kinds import DocumentKind
+
+DEFAULT_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
 VECTOR_SHARE = 0.6
 UNRELATED_BELOW = 0.2
 """Cosine similarity. Every text is somebody's nearest neighbour; below this it is no answer."""
@@ -13,6 +17,38 @@ UNRELATED_BELOW = 0.2
 class MatchKind(StrEnum):
     KEYWORD = "KEYWORD"
     VECTOR = "VECTOR"
+
+
+class HitKind(StrEnum):
+    PASSAGE = "PASSAGE"
+    FIGURE = "FIGURE"
+
+
+class Space(NamedTuple):
+    """Vectors can be compared only within one."""
+
+    model: str
+    dimensions: int
+
+    def misfit(self, dimensions: int) -> str | None:
+        if dimensions == self.dimensions:
+            return None
+        return (
+            f"{self.model} now gives vectors of {dimensions} dimensions, but the index holds "
+            f"{self.dimensions}. Run `leadline reindex`."
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """What a search is limited to. None is no limit."""
+
+    document_ids: frozenset[UUID] | None = None
+    kinds: frozenset[DocumentKind] | None = None
+    only: HitKind | None = None
+
+
+EVERYTHING = Scope()
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,6 +20,22 @@ class Lane(StrEnum):
         return slots + (self is Lane.CPU)
 
 
+class Queue(StrEnum):
+    """What a worker can be told to take, or to leave to others."""
+
+    BOOKKEEPING = "bookkeeping"
+    FETCHING = "fetching"
+    READING = "reading"
+    FIGURES = "figures"
+    MODELS = "models"
+    REPROCESSING = "reprocessing"
+
+    @property
+    def lane(self) -> Lane:
+        lanes = {Queue.BOOKKEEPING: Lane.QUICK, Queue.FETCHING: Lane.NETWORK, Queue.MODELS: Lane.MODEL}
+        return lanes.get(self, Lane.CPU)
+
+
 class Step(StrEnum):
     """Most urgent first: text becomes searchable before any figure is worked on."""
 
@@ -47,12 +63,19 @@ class Step(StrEnum):
         return list(Step).index(self)
 
     @property
-    def lane(self) -> Lane:
-        if self is Step.FETCH:
-            return Lane.NETWORK
-        if self in (Step.DESCRIBE, Step.REDESCRIBE):
-            return Lane.MODEL
-        return Lane.QUICK if self.priority < Step.FETCH.priority else Lane.CPU
+    def queue(self) -> Queue:
+        """For a document that is being reprocessed, READING and FIGURES become REPROCESSING."""
+        return next(queue for last, queue in _LAST_STEPS.items() if self.priority <= last.priority)
+
+
+_LAST_STEPS = {
+    Step.SCRUB: Queue.BOOKKEEPING,
+    Step.FETCH: Queue.FETCHING,
+    Step.READ_PAGES: Queue.READING,
+    Step.INTERPRET: Queue.FIGURES,
+    Step.REEXAMINE: Queue.REPROCESSING,
+    Step.REDESCRIBE: Queue.MODELS,
+}
 
 
 class WorkStatus(StrEnum):

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from domain.errors import Unavailable
+from domain.search import DEFAULT_EMBEDDING_MODEL
 
 if TYPE_CHECKING:
     import numpy as np
@@ -31,13 +32,17 @@ class Embedder(Protocol):
     def name(self) -> str:
         """Vectors can be compared only with others made under the same name."""
 
+    @property
+    def is_local(self) -> bool:
+        """Whether the text stays on the user's own machines."""
+
     def is_present(self) -> bool:
         """Whether `embed` can run now. Cheap, and never uses the network."""
 
     def download(self) -> None:
         """Fetch whatever is missing, or raise `Unavailable`."""
 
-    def embed(self, texts: Sequence[str]) -> list[NDArray[np.float32]]:
+    def embed(self, texts: Sequence[str], as_query: bool = False) -> list[NDArray[np.float32]]:
         """For each text, an array of unit vectors with one row per window."""
 
 
@@ -45,8 +50,9 @@ class Embedder(Protocol):
 class LocalEmbedder:
     """A mean-pooled sentence model from the Hugging Face cache, run on onnxruntime."""
 
-    model: str = "Xenova/all-MiniLM-L6-v2"
+    model: str = DEFAULT_EMBEDDING_MODEL
     may_download: bool = True
+    is_local = True
 
     @property
     def name(self) -> str:
@@ -68,7 +74,7 @@ class LocalEmbedder:
         if not self.is_present():
             raise self._absent("its download was incomplete")
 
-    def embed(self, texts: Sequence[str]) -> list[NDArray[np.float32]]:
+    def embed(self, texts: Sequence[str], as_query: bool = False) -> list[NDArray[np.float32]]:
         folder = _snapshot(self.model)
         if folder is None:
             raise self._absent("it has not been downloaded yet")

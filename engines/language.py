@@ -52,7 +52,7 @@ class LanguageModel:
     async def complete(
         self, system: str, user: str, png: bytes | None, reply: type[BaseModel], temperature: float = 0
     ) -> Completion:
-        litellm = await asyncio.to_thread(_litellm)
+        litellm = await asyncio.to_thread(load_litellm)
         content: list[dict[str, Any]] = [{"type": "text", "text": user}]
         if png:
             url = f"data:image/png;base64,{base64.b64encode(png).decode()}"
@@ -73,10 +73,10 @@ class LanguageModel:
                     drop_params=True,
                 )
         except Exception as error:  # Its errors have no common base.
-            raise self._trouble(litellm, error) from error
+            raise self.trouble(litellm, error) from error
         return _completion(litellm, response)
 
-    def _trouble(self, litellm: ModuleType, error: Exception) -> ProviderTrouble:
+    def trouble(self, litellm: ModuleType, error: Exception) -> ProviderTrouble:
         if isinstance(error, TimeoutError | litellm.Timeout):
             return Outage(f"did not answer within {self.seconds:g} seconds")
         status = getattr(error, "status_code", None)
@@ -94,7 +94,7 @@ class LanguageModel:
 
 
 @cache
-def _litellm() -> ModuleType:
+def load_litellm() -> ModuleType:
     """Unless told otherwise before it loads, it downloads a price list and reads `.env`."""
     os.environ.update(
         LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_OFFLINE_MODE="true", LITELLM_MODE="PRODUCTION"

@@ -14,6 +14,7 @@ from actors.tokens import Session
 from domain.access import Principal, Role
 from domain.text import check_name
 from graphql_schema.loaders import Loaders
+from storage.database import patiently
 from storage.models import Comparison, Corpus, Document, Image, Page, TextBlock
 
 FileOwner = Document | Image | Page | TextBlock | Comparison
@@ -55,7 +56,7 @@ class Context:
         """Yields at once, and after changes to a corpus, for as long as the token and its role stand."""
         async with aclosing(self.services.ledger.feed.follow(corpus)) as wakings:
             async for _ in wakings:
-                await self.require_token()
+                await patiently(self.require_token)
                 self.principal.require(Role.VIEWER, corpus)
                 yield
 

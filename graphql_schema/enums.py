@@ -317,3 +317,4 @@ expose(
     KEYWORD="It has words of the query.",
     VECTOR="It is close to the query in meaning.",
 )
+expose(search.HitKind, "What a hit is.", PASSAGE="A chunk of the text.", FIGURE="An image.")

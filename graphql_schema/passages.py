@@ -96,5 +96,5 @@ class Chunk(Passage):
         return [value / length for value in total]
 
     async def _embedding(self, info: Info) -> models.Embedding | None:
-        model = info.context.services.model.embedder.name
+        model = (await info.context.load.get(models.Corpus, self.row.corpus_id)).embedding_model or ""
         return await info.context.load.embedding(model, self.row.document_id, content_hash(self.text))

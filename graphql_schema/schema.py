@@ -1,17 +1,18 @@
 """The whole schema, put together from its subjects."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
 import strawberry
 import structlog
-from graphql import GraphQLError
+from graphql import FieldNode, GraphQLError, get_operation_ast
 from strawberry.extensions import SchemaExtension
 from strawberry.schema.config import StrawberryConfig
 from strawberry.schema.exceptions import InvalidOperationTypeError
 from strawberry.types import ExecutionContext, ExecutionResult
 from strawberry.types.graphql import OperationType
 
+from actors.tracing import current_span
 from domain.errors import ErrorCode, Refusal, Unavailable
 from graphql_schema import (
     acts,
@@ -82,6 +83,22 @@ class CheckToken(SchemaExtension):
         yield
 
 
+class TraceMutations(SchemaExtension):
+    def on_execute(self) -> Iterator[None]:
+        execution = self.execution_context
+        operation = execution.graphql_document and get_operation_ast(
+            execution.graphql_document, execution.operation_name
+        )
+        if not operation or execution.operation_type is not OperationType.MUTATION:
+            yield
+            return
+        names = (
+            each.name.value for each in operation.selection_set.selections if isinstance(each, FieldNode)
+        )
+        with execution.context.services.tracer.span(" ".join(["mutation", *names]), current_span.get()):
+            yield
+
+
 class Schema(strawberry.Schema):
     async def execute(self, *args: Any, **options: Any) -> ExecutionResult:
         """Strawberry would run a subscription that was sent as a plain request, and fail in its resolver."""
@@ -115,6 +132,6 @@ schema = Schema(
     Mutation,
     Subscription,
     types=VIEWS.values(),
-    extensions=[ExplainErrors, CheckToken, *LIMITS],
+    extensions=[ExplainErrors, CheckToken, TraceMutations, *LIMITS],
     config=StrawberryConfig(scalar_map={Long: _LONG}),
 )

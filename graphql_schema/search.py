@@ -8,9 +8,10 @@ import strawberry
 
 from actors import search
 from domain.access import DEFAULT_CORPUS
-from domain.search import MatchKind
+from domain.kinds import DocumentKind
+from domain.search import HitKind, MatchKind, Scope
 from graphql_schema import filters
-from graphql_schema.base import CorpusName, resolver
+from graphql_schema.base import CorpusName, optional, parse_id, resolver
 from graphql_schema.citations import Citation
 from graphql_schema.connections import First, check_first
 from graphql_schema.context import Info
@@ -57,6 +58,21 @@ class SearchHit:
         )
 
 
+@strawberry.input(description="What to search. All conditions must hold.")
+class SearchFilter:
+    document_ids: list[strawberry.ID] | None = optional("Only these documents.")
+    kinds: list[DocumentKind] | None = optional("Only documents of these kinds.")
+    only: HitKind | None = optional("Only passages, or only figures.")
+
+    def scope(self) -> Scope:
+        ids, kinds = self.document_ids, self.kinds
+        return Scope(
+            None if ids is None else frozenset(filter(None, map(parse_id, ids))),
+            None if kinds is None else frozenset(kinds),
+            self.only,
+        )
+
+
 @strawberry.type
 class Query:
     @resolver("Passages and figures, best first, by keywords and by meaning together.")
@@ -66,12 +82,14 @@ class Query:
         query: Annotated[str, strawberry.argument("Plain words. No character has a special meaning.")],
         corpus: CorpusName = DEFAULT_CORPUS,
         first: First = 10,
+        filter: Annotated[SearchFilter | None, strawberry.argument("What to search.")] = None,
     ) -> list[SearchHit]:
         check_first(first)
         found = await info.context.corpus(corpus)
-        hits = await search.search(info.context.services, found, query, first) if found else []
+        scope = (filter or SearchFilter()).scope()
+        hits = await search.search(info.context.services, found, query, first, scope) if found else []
         return [SearchHit.of(hit) for hit in hits]
 
-    @resolver("Says so when search runs on keywords alone, for all or some documents; else null.")
+    @resolver("Says so when search is down, or runs on keywords alone for all or some documents; else null.")
     async def search_notice(self, info: Info, corpus: CorpusName = DEFAULT_CORPUS) -> str | None:
         return await search.shortfall(info.context.services, await info.context.corpus(corpus))

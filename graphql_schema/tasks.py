@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from datetime import datetime
+from functools import partial
 from typing import Annotated, Any
 
 import strawberry
@@ -23,6 +24,7 @@ from graphql_schema.context import Info
 from graphql_schema.errors import UserError
 from graphql_schema.nodes import Node
 from storage import models
+from storage.database import patiently
 
 
 @strawberry.type(description="A question that the pipeline puts to a person.")
@@ -154,5 +156,5 @@ class Subscription:
             transitions.follow(info.context, corpus, seq, entity_kind=EntityKind.TASK, **which)
         ) as events:
             async for event in events:
-                if task := await Task.find(info, event.entity_id):  # Unless it has been purged.
+                if task := await patiently(partial(Task.find, info, event.entity_id)):  # Unless it is purged.
                     yield task

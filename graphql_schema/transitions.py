@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
+from functools import partial
 from typing import Annotated, Any
 from uuid import UUID
 
@@ -27,6 +28,7 @@ from graphql_schema.connections import (
 from graphql_schema.context import Context, Info
 from graphql_schema.events import Audited, AuditEvent
 from storage import models
+from storage.database import patiently
 from storage.paging import Order
 
 _IN_ORDER = Order(("corpus_id", "seq"))
@@ -101,7 +103,7 @@ async def follow(
     async with aclosing(context.changes(corpus)) as changes:
         async for _ in changes:
             chain = models.AuditEvent.filter(corpus__name=corpus, **where).order_by("seq").limit(_AT_ONCE)
-            while events := await chain.filter(seq__gt=seq):
+            while events := await patiently(partial(chain.filter, seq__gt=seq)):
                 for event in events:
                     yield event
                 seq = events[-1].seq

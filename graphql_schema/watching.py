@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from graphql_schema.base import parse_id
 from graphql_schema.context import Context
+from storage.database import patiently
 from storage.models import Stateful
 
 Row = TypeVar("Row", bound=Stateful)
@@ -16,11 +17,15 @@ async def watch(
 ) -> AsyncGenerator[Row, None]:
     """A change is a new version of the row, or a new value of `parts`. Close changes merge."""
     found = await model.with_corpus(parse_id(id_))
+
+    async def look() -> tuple[Row, object]:
+        row = await model.with_corpus(found.id)
+        return row, (row.version, await parts(row) if parts else None)
+
     sent = None
     async with aclosing(context.changes(found.corpus.name)) as changes:
         async for _ in changes:
-            row = await model.with_corpus(found.id)
-            mark = (row.version, await parts(row) if parts else None)
+            row, mark = await patiently(look)
             if mark != sent:
                 sent = mark
                 yield row

@@ -2,9 +2,10 @@
 
 import asyncio
 import sqlite3
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager
 from contextvars import Context
+from graphlib import TopologicalSorter
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -23,10 +24,12 @@ from tortoise.transactions import in_transaction
 from domain.errors import Unavailable
 
 Row = TypeVar("Row", bound=Model)
+Result = TypeVar("Result")
 
 _ROWS_AT_ONCE = 1000
 _MIGRATION_LOCK = 0x1EAD11AE
 _BUSY_TIMEOUT_MS = 60_000
+_OUTAGE_POLL_SECONDS = 0.5
 _OUTAGES = (
     OSError,
     DBConnectionError,
@@ -36,6 +39,8 @@ _OUTAGES = (
     asyncpg.OperatorInterventionError,
     asyncpg.InsufficientResourcesError,
     asyncpg.TransactionRollbackError,
+    asyncpg.IdleInTransactionSessionTimeoutError,
+    asyncpg.ReadOnlySQLTransactionError,  # A former primary, after a failover.
 )
 
 
@@ -46,7 +51,18 @@ def is_outage(error: BaseException) -> bool:
     return isinstance(error, _OUTAGES)
 
 
-def configuration(location: str | Path) -> dict[str, Any]:
+async def patiently(read: Callable[[], Awaitable[Result]]) -> Result:
+    """Waits an outage out, for as long as it takes."""
+    while True:
+        try:
+            return await read()
+        except Exception as error:
+            if not is_outage(error):
+                raise
+        await asyncio.sleep(_OUTAGE_POLL_SECONDS)
+
+
+def configuration(location: str | Path, idle_seconds: float = 60) -> dict[str, Any]:
     """For a `postgresql://` or `sqlite://` URL, or the path of a SQLite file."""
     connection: dict[str, Any]
     if isinstance(location, Path):
@@ -59,6 +75,8 @@ def configuration(location: str | Path) -> dict[str, Any]:
         connection["credentials"] = {"busy_timeout": _BUSY_TIMEOUT_MS, "synchronous": "FULL", **credentials}
     else:
         credentials.setdefault("maxsize", 10)
+        # A process that freezes in a transaction would otherwise keep its corpus locked for good.
+        credentials["server_settings"] = {"idle_in_transaction_session_timeout": f"{1000 * idle_seconds:.0f}"}
     name = connection["engine"]  # Tortoise caches SQL by the connection's name, so each dialect has its own.
     app = {"models": ["storage.models"], "migrations": "storage.migrations", "default_connection": name}
     return {"connections": {name: connection}, "apps": {"leadline": app}}
@@ -69,11 +87,11 @@ FOR_TOOLS = configuration("sqlite://:memory:")
 
 
 @asynccontextmanager
-async def connect(location: str | Path) -> AsyncIterator[None]:
+async def connect(location: str | Path, idle_seconds: float = 60) -> AsyncIterator[None]:
     """One at a time in a process: every task finds the connection through Tortoise's global fallback."""
     try:
         # In a context of its own, or Tortoise would leave a variable set in the caller's.
-        context = await asyncio.create_task(_open(configuration(location)), context=Context())
+        context = await asyncio.create_task(_open(configuration(location, idle_seconds)), context=Context())
     except (
         *_OUTAGES,
         OperationalError,
@@ -89,8 +107,8 @@ async def connect(location: str | Path) -> AsyncIterator[None]:
 
 
 async def _open(config: dict[str, Any]) -> TortoiseContext:
-    (connection,) = config["connections"].values()
-    async with _migration_lock(connection["credentials"]):
+    (only,) = config["connections"].values()
+    async with _migration_lock(only["credentials"]):
         try:
             await migrate(config=config)
         finally:
@@ -105,24 +123,42 @@ async def _migration_lock(credentials: dict[str, Any]) -> AsyncIterator[None]:
             yield
         return
     address = {key: credentials.get(key) for key in ("host", "port", "user", "password", "database", "ssl")}
-    connection = await asyncpg.connect(**address)
+    holder = await asyncpg.connect(**address)
     try:
-        await connection.execute("SELECT pg_advisory_lock($1)", _MIGRATION_LOCK)
+        await holder.execute("SELECT pg_advisory_lock($1)", _MIGRATION_LOCK)
         yield
     finally:
-        await connection.close()
+        await holder.close()
+
+
+def connection() -> BaseDBAsyncClient:
+    """That of the transaction in hand, if there is one."""
+    (only,) = get_connections().all()
+    return only
+
+
+def is_sqlite() -> bool:
+    return bool(connection().capabilities.dialect == "sqlite")
+
+
+def tables() -> list[type[Model]]:
+    """Each after those that it refers to."""
+    assert Tortoise.apps, "the database is open"
+    parents = {
+        model: {getattr(model._meta.fields_map[name], "related_model") for name in model._meta.fk_fields}  # noqa: B009
+        for model in Tortoise.apps["leadline"].values()
+    }
+    return list(TopologicalSorter(parents).static_order())
 
 
 async def compact() -> None:
     """Rewrites the tables, so that no deleted row is left in their files. Other work waits meanwhile."""
-    (connection,) = get_connections().all()
-    if connection.capabilities.dialect != "sqlite":
-        ours = (model._meta.db_table for model in Tortoise.apps["leadline"].values())
-        for table in ours:
-            await connection.execute_script(f'VACUUM FULL "{table}"')
+    if not is_sqlite():
+        for model in tables():
+            await connection().execute_script(f'VACUUM FULL "{model._meta.db_table}"')
         return
-    await connection.execute_script("VACUUM")
-    _, ((busy, *_),) = await connection.execute_query("PRAGMA wal_checkpoint(TRUNCATE)")
+    await connection().execute_script("VACUUM")
+    _, ((busy, *_),) = await connection().execute_query("PRAGMA wal_checkpoint(TRUNCATE)")
     if busy:
         raise Unavailable("The database's log cannot be emptied while another process reads it.")
 

@@ -152,7 +152,7 @@ class Change:
             document_id=document_id,
             cascade=cascade,
         )
-        await work.request(row, self.now, self.cause.trace_id)
+        await work.request(row, self.now, self.cause)
         self.touch(document_id)
 
     async def enqueue_for_document(self, step: Step, document_id: UUID) -> None:

@@ -1,7 +1,7 @@
 """What search may return, according to the database. The index is built from this, and checked against it."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -9,9 +9,10 @@ from tortoise.expressions import Subquery
 from tortoise.queryset import QuerySet
 
 from domain.descriptions import own_words
+from domain.search import Space
 from domain.states import DescriptionState, DocumentState, ImageState
 from domain.text import content_hash
-from storage.index import Entry
+from storage.index import Entry, Source, Span
 from storage.models import Chunk, Derived, Description, Diagram, Document, Embedding, Image
 
 Row = TypeVar("Row", bound=Derived)
@@ -36,14 +37,24 @@ async def by_ids(corpus_id: UUID, ids: Collection[UUID]) -> dict[UUID, Searchabl
     return {item.subject.id: item for item in await _load(corpus_id=corpus_id, id__in=ids)}
 
 
-async def entries(document: Document, model: str) -> list[Entry]:
-    """A document's entries, each with its vectors if it has been embedded with this model."""
-    embeddings = of_document(Embedding, document).filter(model=model)
-    vectors = dict(await embeddings.values_list("text_hash", "vectors"))
+def source_of(document: Document) -> Source:
+    names = ("id", "kind", "filename", "content_type", "content_hash", "source_url")
+    return Source(**{name: getattr(document, name) for name in names}, upload_date=document.created_at)
+
+
+async def entries(document: Document, space: Space | None) -> list[Entry]:
+    """A document's entries, each with its vectors if it has been embedded in this space."""
+    vectors = {}
+    if space:
+        embeddings = of_document(Embedding, document).filter(**space._asdict())
+        vectors = dict(await embeddings.values_list("text_hash", "vectors"))
     found = []
     for item in await _load(document_id=document.id):
-        vector = vectors.get(content_hash(item.text))
-        found.append(Entry(item.subject.id, item.text, model if vector else None, vector))
+        row, own = item.subject, vectors.get(content_hash(item.text))
+        entry = Entry(
+            row.id, item.text, Span(row.position, row.start, row.end) if isinstance(row, Chunk) else None
+        )
+        found.append(replace(entry, **space._asdict(), vectors=own) if space and own else entry)
     return found
 
 

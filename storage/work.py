@@ -4,6 +4,7 @@
 is how a lost message, a dead worker and a delay are all recovered from.
 """
 
+from collections.abc import Collection
 from datetime import datetime
 from operator import attrgetter
 from typing import Any
@@ -12,33 +13,55 @@ from uuid import UUID
 from tortoise.expressions import F
 from tortoise.queryset import QuerySet
 
-from domain.work import Lane, Step, WorkStatus
+from domain.audit import Cause
+from domain.states import DocumentState
+from domain.work import Lane, Queue, Step, WorkStatus
 from storage import shares
-from storage.models import Work
+from storage.models import Document, Work
 
 # By part before age: page ranges take turns, so a short document need not wait for a long one.
 _ORDER = ("priority", "part", "id")
 
 
-async def request(row: Work, now: datetime, trace_id: str) -> None:
+async def request(row: Work, now: datetime, cause: Cause) -> None:
     """Adds the row; if its step is already listed, that runs (once more) instead. Needs the corpus's lock."""
     listed = Work.filter(entity_id=row.entity_id, step=row.step, part=row.part)
+    asked = {"due_at": now, "trace_id": cause.trace_id, "parent_span": cause.span}
     if await listed.update(again=True, holds=True, **({"cascade": True} if row.cascade else {})):
-        await listed.filter(status=WorkStatus.PENDING, failures=0).update(due_at=now, trace_id=trace_id)
+        await listed.filter(status=WorkStatus.PENDING, failures=0).update(**asked)
     else:
-        row.update_from_dict(
-            {"lane": row.step.lane, "priority": row.step.priority, "due_at": now, "trace_id": trace_id}
-        )
+        queue = await _queue_of(row)
+        row.update_from_dict(asked | {"queue": queue, "lane": queue.lane, "priority": row.step.priority})
         await row.save()
 
 
-async def hand_over(lane: Lane, owner: UUID, slots: int, now: datetime, until: datetime) -> list[Work]:
+async def _queue_of(row: Work) -> Queue:
+    may_be_again = row.document_id and row.step.queue.lane is Lane.CPU
+    if may_be_again and await Document.exists(id=row.document_id, state=DocumentState.REPROCESSING):
+        return Queue.REPROCESSING
+    return row.step.queue
+
+
+async def due_lanes(queues: Collection[Queue], now: datetime) -> set[Lane]:
+    """One statement, which is all that an idle worker runs."""
+    due = Work.filter(queue__in=queues, due_at__lte=now).distinct()
+    return {lane for (lane,) in await due.values_list("lane")}
+
+
+async def hand_over(
+    lane: Lane,
+    owner: UUID,
+    slots: int,
+    now: datetime,
+    until: datetime,
+    queues: Collection[Queue] = tuple(Queue),
+) -> list[Work]:
     """Takes the most urgent due rows, so that this owner has no more of them out than it can work on."""
     bound = lane.bound(slots)
     out = await Work.filter(owner=owner, lane=lane, due_at__gt=now).count()
     if out >= bound:
         return []
-    due = Work.filter(lane=lane, due_at__lte=now).order_by(*_ORDER)
+    due = Work.filter(lane=lane, queue__in=queues, due_at__lte=now).order_by(*_ORDER)
     rows = await due.limit(bound - out)
     if rows and await shares.apply():
         rows = sorted(await shares.choose(due, lane, owner, slots, bound - out, now), key=attrgetter(*_ORDER))
@@ -53,12 +76,18 @@ async def hand_over(lane: Lane, owner: UUID, slots: int, now: datetime, until: d
     return handed
 
 
-async def claim(id_: int, attempt: int, until: datetime) -> Work | None:
-    """None for a message that is late or doubled."""
-    handed = Work.filter(id=id_, attempt=attempt, status=WorkStatus.HANDED)
-    if not await handed.update(status=WorkStatus.RUNNING, again=False, due_at=until):
+async def claim(id_: int, attempt: int, until: datetime, owner: UUID) -> Work | None:
+    """None for a message that is late or doubled. The owner may be another than the one that sent it."""
+    if not await _handed(id_, attempt).update(
+        status=WorkStatus.RUNNING, again=False, due_at=until, owner=owner
+    ):
         return None
     return await Work.get_or_none(id=id_, attempt=attempt)
+
+
+async def give_back(id_: int, attempt: int, now: datetime) -> None:
+    """A row that was handed over and will not be claimed need not wait for its lease to end."""
+    await _handed(id_, attempt).update(status=WorkStatus.PENDING, owner=None, due_at=now)
 
 
 async def renew(row: Work, until: datetime) -> bool:
@@ -98,6 +127,10 @@ async def put_back(row: Work, due_at: datetime, **values: Any) -> bool:
 async def abandon(owner: UUID, now: datetime) -> None:
     """Gives up all that an owner has out, so that nobody need wait for its leases to end."""
     await Work.filter(owner=owner).update(status=WorkStatus.PENDING, owner=None, due_at=now)
+
+
+def _handed(id_: int, attempt: int) -> QuerySet[Work]:
+    return Work.filter(id=id_, attempt=attempt, status=WorkStatus.HANDED)
 
 
 def _owned(row: Work) -> QuerySet[Work]:

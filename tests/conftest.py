@@ -2,10 +2,8 @@ import asyncio
 import gc
 import os
 import shutil
-import uuid
 from concurrent.futures import ThreadPoolExecutor
 
-import asyncpg
 import pytest
 import structlog
 from hypothesis import settings
@@ -16,6 +14,7 @@ from engines.embedding import LocalEmbedder
 from storage import database, wall
 from tests.support.harness import open_leadline
 from tests.support.remembering import Remembering
+from tests.support.servers import NO_WEAVIATE, cluster_settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -26,15 +25,29 @@ def pytest_collection_finish():
     gc.freeze()  # All that has been imported stays, and looking through it again and again is slow.
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--cluster", action="store_true", help="Run every end-to-end test on the cluster's servers too."
+    )
+
+
 def pytest_generate_tests(metafunc):
-    if metafunc.definition.get_closest_marker("both_databases") and "database_url" in metafunc.fixturenames:
-        metafunc.parametrize("database_url", ["sqlite", "postgresql"], indirect=True)
+    if "deployment" not in metafunc.fixturenames:
+        return
+    marked, cluster = (
+        metafunc.definition.get_closest_marker,
+        pytest.param("cluster", marks=pytest.mark.cluster),
+    )
+    if marked("cluster"):
+        metafunc.parametrize("deployment", [cluster], indirect=True)
+    elif marked("both_deployments") or (metafunc.config.getoption("cluster") and not marked("embedded")):
+        metafunc.parametrize("deployment", ["embedded", cluster], indirect=True)
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
-    if report.skipped and os.environ.get("LEADLINE_TEST_NO_SKIPS"):
+    if report.skipped and os.environ.get("LEADLINE_TEST_NO_SKIPS") and NO_WEAVIATE not in report.longrepr[-1]:
         report.outcome, report.longrepr = "failed", f"Skipping is not allowed here. {report.longrepr[-1]}"
     return report
 
@@ -80,20 +93,13 @@ def empty_tables(tmp_path_factory):
 
 
 @pytest.fixture
-async def database_url(request, tmp_path, empty_tables):
-    if getattr(request, "param", "sqlite") == "sqlite":
-        shutil.copy(empty_tables, tmp_path)
-        yield f"sqlite://{tmp_path}/rows.sqlite"
+async def deployment(request, tmp_path, empty_tables):
+    """Its settings."""
+    if getattr(request, "param", "embedded") == "embedded":
+        yield {"database_url": f"sqlite://{shutil.copy(empty_tables, tmp_path)}"}
         return
-    server = os.environ.get("LEADLINE_TEST_POSTGRES_URL")
-    if not server:
-        pytest.skip("needs a PostgreSQL server: set LEADLINE_TEST_POSTGRES_URL")
-    name = f"test_{uuid.uuid4().hex}"
-    connection = await asyncpg.connect(server)
-    await connection.execute(f"CREATE DATABASE {name}")
-    yield f"{server.rsplit('/', 1)[0]}/{name}"
-    await connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
-    await connection.close()
+    async with cluster_settings() as chosen:
+        yield chosen
 
 
 @pytest.fixture
@@ -103,9 +109,9 @@ def over_the_wall():
 
 
 @pytest.fixture
-async def idle(over_the_wall, database_url, tmp_path, cpu):
+async def idle(over_the_wall, deployment, tmp_path, cpu):
     """A store and a server, with no workers and no embedding model."""
-    async with open_leadline(tmp_path / "data", database_url, cpu) as leadline:
+    async with open_leadline(tmp_path / "data", cpu, **deployment) as leadline:
         yield leadline
 
 

@@ -7,6 +7,7 @@ import signal
 import sys
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -40,7 +41,13 @@ Command = Callable[[Store], Awaitable[int]]
 
 
 def run(command: Command, must_exist: bool = False, **flags: Any) -> NoReturn:
-    """Flags that were given outrank the settings of the same name."""
+    run_unopened(partial(with_store, command), must_exist, **flags)
+
+
+def run_unopened(
+    command: Callable[[Settings], Awaitable[int]], must_exist: bool = False, **flags: Any
+) -> NoReturn:
+    """For one that opens the store itself. Flags that were given outrank the settings of the same name."""
     try:
         settings = Settings(**{name: value for name, value in flags.items() if value is not None})
     except ValidationError as error:
@@ -54,7 +61,7 @@ def run(command: Command, must_exist: bool = False, **flags: Any) -> NoReturn:
         sys.exit(FAILED)
     logs.configure(settings)
     try:
-        sys.exit(asyncio.run(_with_store(command, settings)))
+        sys.exit(asyncio.run(_stoppable(command, settings)))
     except (KeyboardInterrupt, asyncio.CancelledError):
         notice("Stopped. Nothing is lost: the same command resumes.")
     except Refusal as refusal:
@@ -67,13 +74,17 @@ def run(command: Command, must_exist: bool = False, **flags: Any) -> NoReturn:
     sys.exit(FAILED)
 
 
-async def _with_store(command: Command, settings: Settings) -> int:
+async def _stoppable(command: Callable[[Settings], Awaitable[int]], settings: Settings) -> int:
     if task := asyncio.current_task():  # SIGTERM stops a command as Ctrl-C does.
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
     structlog.contextvars.bind_contextvars(trace_id=new_trace_id())
+    with wall.lifted():
+        return await command(settings)
+
+
+async def with_store(command: Command, settings: Settings) -> int:
     async with open_store(settings) as services:
-        with wall.lifted():
-            return await command(Store(services, settings, Principal(COMMAND_LINE + _login(), admin=True)))
+        return await command(Store(services, settings, Principal(COMMAND_LINE + _login(), admin=True)))
 
 
 def _login() -> str:

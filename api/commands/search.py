@@ -17,6 +17,7 @@ _EXCERPT = 320
 
 async def search(store: Store, text: str, corpus_name: str, first: int) -> int:
     corpus = await corpora.named(corpus_name)
+    await store.services.model.check_setting()
     hits = await find(store.services, corpus, text, first)
     if reason := await shortfall(store.services, corpus):
         notice(reason)

@@ -1,27 +1,65 @@
 """`leadline status`."""
 
+from datetime import datetime
 from typing import Any
 
-from tortoise.functions import Count
+from tortoise.expressions import Q
 from tortoise.queryset import QuerySet
 
-from actors import corpora, rollback, search, spending
-from api.commands import DONE, Store
+from actors import corpora, health, presence, rollback, search, spending
+from api.commands import DONE, FAILED, Store
 from api.commands.output import count, notice, say, table
-from domain.states import ReprocessingStatus, TaskStatus
+from domain.states import DocumentState, ReprocessingStatus, TaskStatus
 from domain.tasks import TaskPriority
-from domain.work import WorkStatus
-from storage.ledger import utc_now
+from domain.work import Queue, WorkStatus
+from storage.counting import counts
 from storage.models import Corpus, Diagram, Document, Image, Task, Work
+
+_MOST_LISTED = 20
 
 
 async def status(store: Store, corpus_name: str | None) -> int:
-    say(f"Store: {store.settings.data_dir}")
+    say(f"Store: {store.settings.store_name}")
+    down = {name: cause for name, cause in (await health.troubles(store.services)).items() if cause}
+    for name, cause in down.items():
+        say(f"Down: the {name}. {cause}", "red")
+    await _of_workers(store.services.ledger.clock())
     for corpus in await corpora.chosen(corpus_name):
         await _of_corpus(corpus)
+        await _what_waits(corpus)
     if reason := await search.shortfall(store.services, None):
         notice(f"\n{reason}")
-    return DONE
+    return FAILED if down else DONE
+
+
+async def _of_workers(now: datetime) -> None:
+    workers = await presence.alive(now)
+    running = dict(await counts(Work.filter(status=WorkStatus.RUNNING, due_at__gt=now), "owner"))
+    if workers:
+        say()
+        table(
+            ("Worker", "Slots", "Running", "Since (UTC)", "Queues"),
+            (
+                (each.name, each.slots, running.get(each.id, 0), f"{each.started_at:%Y-%m-%d %H:%M}",
+                 "draining" if each.draining else ", ".join(each.queues))
+                for each in workers
+            ),
+        )  # fmt: skip
+    ways = (
+        Q(due_at__lte=now),
+        Q(due_at__gt=now, status__not=WorkStatus.PENDING),
+        Q(due_at__gt=now, status=WorkStatus.PENDING),
+    )
+    due, out, later = [dict(await counts(Work.filter(way), "queue")) for way in ways]
+    takers = {queue: sum(queue in each.queues and not each.draining for each in workers) for queue in Queue}
+    if listed := [queue for queue in Queue if queue in due | out | later]:
+        say()
+        table(
+            ("Queue", "Due", "Running", "Set aside", "Workers"),
+            ((queue, *(each.get(queue, 0) for each in (due, out, later, takers))) for queue in listed),
+        )
+    if untaken := [queue for queue in listed if queue in due and not takers[queue]]:
+        say(f"No worker takes {', '.join(untaken)}. Start `leadline worker` or `leadline serve`.", "yellow")
 
 
 async def _of_corpus(corpus: Corpus) -> None:
@@ -36,26 +74,39 @@ async def _of_corpus(corpus: Corpus) -> None:
     say(f"  Open tasks: {await waiting.count():,}")
     for run in await rollback.under_way(corpus_id=corpus.id):
         when = f"{run.deadline:%Y-%m-%d %H:%M} UTC"
-        due = (
-            f"overdue since {when}: extend or abort it"
-            if run.state is ReprocessingStatus.OVERDUE
-            else f"due by {when}"
-        )
+        is_late = run.state is ReprocessingStatus.OVERDUE
+        due = f"overdue since {when}: extend or abort it" if is_late else f"due by {when}"
         say(f"  Reprocessing the {run.subject_kind.lower()} {run.subject_id}, {due}", "yellow")
-    work = Work.filter(corpus_id=corpus.id)
-    if rows := await _counts(work, "step", "status", "waiting_for"):
+
+
+async def _what_waits(corpus: Corpus) -> None:
+    held = (DocumentState.BLOCKED, DocumentState.PARTIALLY_PROCESSED)
+    waiting = Document.filter(Q(settled=False) | Q(state__in=held), corpus_id=corpus.id).order_by("seq")
+    listed = [
+        (each.filename, each.state, await _waits_for(each)) for each in await waiting.limit(_MOST_LISTED)
+    ]
+    if own := await _steps(Work.filter(corpus_id=corpus.id, document_id=None)):
+        listed.append(("The corpus", "", own))
+    if listed:
         say()
-        table(("Step", "Status", "Waits for", "Count"), rows)
-        if not await work.filter(due_at__gt=utc_now()).exclude(status=WorkStatus.PENDING).exists():
-            say("None of it is running now. `leadline serve`, or the same `leadline ingest`, takes it up.")
+        table(("Waiting", "State", "For"), listed)
+    if (more := await waiting.count() - _MOST_LISTED) > 0:
+        say(f"And {count(more, 'more document')}.")
+
+
+async def _waits_for(document: Document) -> str:
+    return await _steps(Work.filter(document_id=document.id, holds=True)) or document.state_reason or ""
+
+
+async def _steps(rows: QuerySet[Work]) -> str:
+    said = []
+    for step, status, cause, total in await counts(rows, "step", "status", "waiting_for"):
+        what = (cause or "a worker") if status is WorkStatus.PENDING else "running"
+        said.append(f"{step}{f' ×{total}' * (total > 1)}: {what}")
+    return "; ".join(said[:3]) + "; …" * (len(said) > 3)
 
 
 async def _by_state(rows: QuerySet[Any]) -> str:
-    counts = await _counts(rows, "state")
-    parts = ", ".join(f"{number:,} {state}" for state, number in counts)
-    return f"{sum(number for _, number in counts):,} ({parts})" if counts else "0"
-
-
-async def _counts(rows: QuerySet[Any], *columns: str) -> list[tuple[Any, ...]]:
-    grouped = rows.annotate(total=Count("id")).group_by(*columns).order_by(*columns)
-    return await grouped.values_list(*columns, "total")
+    found = await counts(rows, "state")
+    parts = ", ".join(f"{number:,} {state}" for state, number in found)
+    return f"{sum(number for _, number in found):,} ({parts})" if found else "0"

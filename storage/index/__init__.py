@@ -2,11 +2,42 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from datetime import datetime
+from typing import NamedTuple, Protocol
 from uuid import UUID
 
-from domain.search import Match
+from domain.kinds import DocumentKind
+from domain.search import EVERYTHING, HitKind, Match, Scope
 from domain.text import content_hash
+
+FEWEST_CANDIDATES = 100
+"""From each of the two rankings, before they are fused."""
+
+
+class Edition(NamedTuple):
+    """One index of one corpus. A new one is built beside the one in use."""
+
+    corpus_id: UUID
+    number: int
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """What the index knows of a document."""
+
+    id: UUID
+    kind: DocumentKind | None = None
+    filename: str | None = None
+    content_type: str | None = None
+    content_hash: str | None = None
+    source_url: str | None = None
+    upload_date: datetime | None = None
+
+
+class Span(NamedTuple):
+    chunk_index: int
+    start_position: int
+    end_position: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,8 +46,15 @@ class Entry:
 
     id: UUID
     text: str
+    span: Span | None = None
+    """A figure has none."""
     model: str | None = None
+    dimensions: int = 0
     vectors: bytes | None = None
+
+    @property
+    def hit_kind(self) -> HitKind:
+        return HitKind.PASSAGE if self.span else HitKind.FIGURE
 
     @property
     def stamp(self) -> str:
@@ -24,13 +62,17 @@ class Entry:
         return f"{content_hash(self.text)} {self.model or ''}"
 
 
+def text_hash_in(stamp: str) -> str:
+    return stamp.partition(" ")[0]
+
+
 @dataclass(frozen=True, slots=True)
 class Question:
     """With no vector, only keywords are matched."""
 
     text: str
-    model: str | None = None
     vector: bytes | None = None
+    scope: Scope = EVERYTHING
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,19 +82,23 @@ class Counts:
 
 
 class SearchIndex(Protocol):
-    async def put(
-        self, corpus_id: UUID, document_id: UUID, entries: Sequence[Entry], revision: int
-    ) -> Counts:
+    """Every method raises `Unavailable` while the index is down. An edition that does not exist is empty."""
+
+    async def put(self, edition: Edition, source: Source, entries: Sequence[Entry], revision: int) -> Counts:
         """Makes these a document's only entries, unless it was put at a later revision of the corpus."""
 
-    async def stamps(self, corpus_id: UUID, document_id: UUID) -> dict[UUID, str]:
+    async def stamps(self, edition: Edition, document_id: UUID) -> dict[UUID, str]:
         """The stamp of each entry that is held for a document."""
 
-    async def document_ids(self, corpus_id: UUID) -> set[UUID]:
+    async def document_ids(self, edition: Edition) -> set[UUID]:
         """The documents that have been put, even with no entries."""
 
-    async def compact(self, corpus_id: UUID) -> None:
-        """Leaves nothing of removed entries in the index's files."""
-
-    async def search(self, corpus_id: UUID, question: Question, limit: int) -> list[Match]:
+    async def search(self, edition: Edition, question: Question, limit: int) -> list[Match]:
         """Best first."""
+
+    async def drop_before(self, edition: Edition) -> None:
+        """Deletes the corpus's earlier editions, files and all."""
+
+    async def check(self) -> None: ...
+
+    async def close(self) -> None: ...

@@ -4,11 +4,10 @@ A file for each, so that one matter's words do not even weigh on another's ranki
 """
 
 import asyncio
-import re
+import json
 import sqlite3
-import unicodedata
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,36 +16,38 @@ from uuid import UUID
 from filelock import FileLock
 
 from domain.errors import Unavailable
-from domain.search import Match, fuse
-from storage.index import Counts, Entry, Question
+from domain.search import EVERYTHING, Match, Scope, fuse
+from storage.index import FEWEST_CANDIDATES, Counts, Edition, Entry, Question, Source, text_hash_in
+from storage.index.terms import TOKENIZER, words_of_query, words_of_text
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-_SCHEMA = """
+_SCHEMA = f"""
 PRAGMA journal_mode = WAL;
 CREATE TABLE entry (
     key INTEGER PRIMARY KEY AUTOINCREMENT,
-    id TEXT NOT NULL UNIQUE, document TEXT NOT NULL, stamp TEXT NOT NULL, model TEXT, vectors BLOB
+    id TEXT NOT NULL UNIQUE, document TEXT NOT NULL, hit_kind TEXT NOT NULL, stamp TEXT NOT NULL, vectors BLOB
 );
-CREATE INDEX entry_document ON entry (document);
-CREATE TABLE document (id TEXT PRIMARY KEY, revision INTEGER NOT NULL);
-CREATE VIRTUAL TABLE words USING fts5 (text, tokenize = 'porter unicode61 remove_diacritics 2');
+CREATE INDEX entry_document ON entry (document, hit_kind);
+CREATE TABLE document (id TEXT PRIMARY KEY, revision INTEGER NOT NULL, kind TEXT);
+CREATE VIRTUAL TABLE words USING fts5 (text, tokenize = '{TOKENIZER}');
 """
-# Chinese and Japanese have no spaces: each character is a token, and a query asks for pairs of them.
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
-_TERM = re.compile(f"([{_UNSPACED}]+)|[^\\W_{_UNSPACED}]+")
-_FEWEST_CANDIDATES = 100
+_IN_SCOPE = """
+SELECT key FROM document JOIN entry ON entry.document = document.id
+WHERE (:ids IS NULL OR document.id IN (SELECT value FROM json_each(:ids)))
+    AND (:kinds IS NULL OR kind IN (SELECT value FROM json_each(:kinds)))
+    AND (:only IS NULL OR hit_kind = :only)
+"""
 
 
 @dataclass(frozen=True, slots=True)
 class _Matrix:
-    """A corpus's vectors for one model. `starts` is each entry's first row."""
+    """An edition's vectors. `starts` is each entry's first row."""
 
     state: tuple[object, ...]
-    ids: list[str]
+    keys: "NDArray[np.intp]"
     starts: "NDArray[np.intp]"
     rows: "NDArray[np.float32]"
 
@@ -56,42 +57,60 @@ class EmbeddedIndex:
         self._folder = folder
         self._matrices: dict[UUID, _Matrix] = {}
 
-    async def put(
-        self, corpus_id: UUID, document_id: UUID, entries: Sequence[Entry], revision: int
-    ) -> Counts:
-        return await asyncio.to_thread(self._put, corpus_id, document_id.hex, entries, revision)
+    async def put(self, edition: Edition, source: Source, entries: Sequence[Entry], revision: int) -> Counts:
+        return await asyncio.to_thread(self._put, edition, source, entries, revision)
 
-    async def stamps(self, corpus_id: UUID, document_id: UUID) -> dict[UUID, str]:
-        return await asyncio.to_thread(self._stamps, corpus_id, document_id.hex)
+    async def stamps(self, edition: Edition, document_id: UUID) -> dict[UUID, str]:
+        sql = "SELECT id, stamp FROM entry WHERE document = ?"
+        return {
+            UUID(id_): stamp
+            for id_, stamp in await asyncio.to_thread(self._rows, edition, sql, document_id.hex)
+        }
 
-    async def document_ids(self, corpus_id: UUID) -> set[UUID]:
-        return await asyncio.to_thread(self._document_ids, corpus_id)
+    async def document_ids(self, edition: Edition) -> set[UUID]:
+        return {
+            UUID(id_) for id_, *_ in await asyncio.to_thread(self._rows, edition, "SELECT id FROM document")
+        }
 
-    async def compact(self, corpus_id: UUID) -> None:
-        await asyncio.to_thread(self._compact, corpus_id)
+    async def search(self, edition: Edition, question: Question, limit: int) -> list[Match]:
+        return await asyncio.to_thread(self._search, edition, question, limit)
 
-    async def search(self, corpus_id: UUID, question: Question, limit: int) -> list[Match]:
-        return await asyncio.to_thread(self._search, corpus_id, question, limit)
+    async def drop_before(self, edition: Edition) -> None:
+        self._matrices.pop(edition.corpus_id, None)
+        with _reaching():
+            for path in await asyncio.to_thread(list, self._folder.glob(f"{edition.corpus_id}.*")):
+                if int(path.name.split(".")[1]) < edition.number:
+                    await asyncio.to_thread(path.unlink, missing_ok=True)
+
+    async def check(self) -> None:
+        with _reaching():
+            await asyncio.to_thread(self._folder.mkdir, exist_ok=True)
+
+    async def close(self) -> None:
+        self._matrices.clear()
 
     @contextmanager
-    def _open(self, corpus_id: UUID, begin: str = "BEGIN") -> Iterator[sqlite3.Connection]:
-        path = self._folder / f"{corpus_id}.sqlite"
-        try:
-            if not path.exists():
+    def _open(self, edition: Edition, *, to_write: bool = False) -> Iterator[sqlite3.Connection]:
+        path = self._folder / f"{edition.corpus_id}.{edition.number}.sqlite"
+        with _reaching():
+            if to_write and not _is_there(path):
                 _create(path)
-            with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as db, db:
-                db.execute(begin)
+            with closing(_connect(path) if to_write or _is_there(path) else _empty()) as db, db:
+                db.execute("BEGIN IMMEDIATE" if to_write else "BEGIN")
                 yield db
-        except (sqlite3.DatabaseError, OSError) as error:
-            raise Unavailable(f"The search index cannot be used: {error}") from error
 
-    def _put(self, corpus_id: UUID, document: str, entries: Sequence[Entry], revision: int) -> Counts:
-        with self._open(corpus_id, "BEGIN IMMEDIATE") as db:
+    def _rows(self, edition: Edition, sql: str, *values: str) -> list[tuple[str, ...]]:
+        with self._open(edition) as db:
+            return db.execute(sql, values).fetchall()
+
+    def _put(self, edition: Edition, source: Source, entries: Sequence[Entry], revision: int) -> Counts:
+        document = source.id.hex
+        with self._open(edition, to_write=True) as db:
             if db.execute(
                 "SELECT 1 FROM document WHERE id = ? AND revision > ?", (document, revision)
             ).fetchone():
                 return Counts(0, 0)
-            db.execute("REPLACE INTO document VALUES (?, ?)", (document, revision))
+            db.execute("REPLACE INTO document VALUES (?, ?, ?)", (document, revision, source.kind))
             rows = db.execute("SELECT id, stamp, key FROM entry WHERE document = ?", (document,))
             held = {(id_, stamp): key for id_, stamp, key in rows}
             wanted = {(entry.id.hex, entry.stamp): entry for entry in entries}
@@ -100,62 +119,71 @@ class EmbeddedIndex:
             db.executemany("DELETE FROM entry WHERE key = ?", gone)
             db.executemany("DELETE FROM words WHERE rowid = ?", gone)
             for (id_, stamp), entry in new:
-                row = (id_, document, stamp, entry.model, entry.vectors)
+                row = (id_, document, entry.hit_kind, stamp, entry.vectors)
                 key = db.execute("INSERT INTO entry VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
-                spaced = _UNSPACED_CHARACTER.sub(r" \g<0> ", _fold(entry.text))
-                db.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (key, spaced))
+                db.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (key, words_of_text(entry.text)))
             return Counts(len(new), len(gone))
 
-    def _compact(self, corpus_id: UUID) -> None:
-        self._matrices.pop(corpus_id, None)
-        with self._open(corpus_id, "BEGIN IMMEDIATE") as db:
-            # FTS5 only marks a word as deleted, and even merging keeps some in the keys of its pages.
-            db.execute("INSERT INTO words (words) VALUES ('rebuild')")
-            db.commit()
-            db.execute("VACUUM")
-            if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                raise Unavailable("The search index's log cannot be emptied while it is being read.")
-
-    def _stamps(self, corpus_id: UUID, document: str) -> dict[UUID, str]:
-        with self._open(corpus_id) as db:
-            rows = db.execute("SELECT id, stamp FROM entry WHERE document = ?", (document,))
-            return {UUID(id_): stamp for id_, stamp in rows}
-
-    def _document_ids(self, corpus_id: UUID) -> set[UUID]:
-        with self._open(corpus_id) as db:
-            return {UUID(id_) for (id_,) in db.execute("SELECT id FROM document")}
-
-    def _search(self, corpus_id: UUID, question: Question, limit: int) -> list[Match]:
-        candidates = max(limit, _FEWEST_CANDIDATES)
-        with self._open(corpus_id) as db:
-            by_words = _by_words(db, question.text, candidates)
-            by_vector = self._by_vector(db, corpus_id, question, candidates)
-            return [
-                replace(each, text_hash=_text_hash(db, each.id)) for each in fuse(by_words, by_vector)[:limit]
-            ]
+    def _search(self, edition: Edition, question: Question, limit: int) -> list[Match]:
+        candidates = max(limit, FEWEST_CANDIDATES)
+        with self._open(edition) as db:
+            rankings = _by_words(db, question, candidates), self._by_vector(db, edition, question, candidates)
+            keys = json.dumps([key for ranking in rankings for key in ranking])
+            rows = db.execute(
+                "SELECT key, id, stamp FROM entry WHERE key IN (SELECT value FROM json_each(?))", (keys,)
+            )
+            ids, stamps = {}, {}
+            for key, id_, stamp in rows:
+                ids[key], stamps[UUID(id_)] = UUID(id_), stamp
+        fused = fuse(*({ids[key]: score for key, score in ranking.items()} for ranking in rankings))
+        return [replace(each, text_hash=text_hash_in(stamps[each.id])) for each in fused[:limit]]
 
     def _by_vector(
-        self, db: sqlite3.Connection, corpus_id: UUID, question: Question, limit: int
-    ) -> dict[UUID, float]:
+        self, db: sqlite3.Connection, edition: Edition, question: Question, limit: int
+    ) -> dict[int, float]:
         if question.vector is None:
             return {}
         import numpy as np
 
         query = np.frombuffer(question.vector, "<f4")
         # Keys are never reused, so any change moves the count or the last key.
-        state = (
-            question.model,
-            *db.execute("SELECT count(*), (SELECT max(key) FROM entry) FROM entry").fetchone(),
-        )
-        matrix = self._matrices.get(corpus_id)
+        state = (edition, *db.execute("SELECT count(*), (SELECT max(key) FROM entry) FROM entry").fetchone())
+        matrix = self._matrices.get(edition.corpus_id)
         if matrix is None or matrix.state != state:
-            matrix = self._matrices[corpus_id] = _load_matrix(db, state, question.model, len(query))
-        if not matrix.ids:
+            matrix = self._matrices[edition.corpus_id] = _load_matrix(db, state, len(query))
+        if not len(matrix.keys):
             return {}
-        scores = np.maximum.reduceat(
-            matrix.rows @ query, matrix.starts
-        )  # An entry scores as its best window.
-        return {UUID(matrix.ids[place]): float(scores[place]) for place in np.argsort(-scores)[:limit]}
+        # An entry scores as its best window.
+        keys, scores = matrix.keys, np.maximum.reduceat(matrix.rows @ query, matrix.starts)
+        if question.scope != EVERYTHING:
+            inside = np.isin(keys, [key for (key,) in db.execute(_IN_SCOPE, _bounds(question.scope))])
+            keys, scores = keys[inside], scores[inside]
+        return {int(keys[at]): float(scores[at]) for at in np.argsort(-scores)[:limit]}
+
+
+@contextmanager
+def _reaching() -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.DatabaseError, OSError) as error:
+        raise Unavailable(f"The search index cannot be used: {error}") from error
+
+
+def _is_there(path: Path) -> bool:
+    """Unlike `exists`, this raises if the folder is unusable."""
+    with suppress(FileNotFoundError):
+        return bool(path.stat())
+    return False
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    return sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", uri=True, timeout=60, isolation_level=None)
+
+
+def _empty() -> sqlite3.Connection:
+    db = sqlite3.connect(":memory:", isolation_level=None)
+    db.executescript(_SCHEMA)
+    return db
 
 
 def _create(path: Path) -> None:
@@ -171,39 +199,31 @@ def _create(path: Path) -> None:
         draft.replace(path)
 
 
-def _text_hash(db: sqlite3.Connection, id_: UUID) -> str:
-    (stamp,) = db.execute("SELECT stamp FROM entry WHERE id = ?", (id_.hex,)).fetchone()
-    return str(stamp).partition(" ")[0]
+def _bounds(scope: Scope) -> dict[str, str | None]:
+    return {
+        "ids": None if scope.document_ids is None else json.dumps([id_.hex for id_ in scope.document_ids]),
+        "kinds": None if scope.kinds is None else json.dumps(list(scope.kinds)),
+        "only": scope.only,
+    }
 
 
-def _fold(text: str) -> str:
-    """Ligatures and full-width forms match their plain spelling. The stored text is not touched."""
-    return unicodedata.normalize("NFKC", text)
-
-
-def _by_words(db: sqlite3.Connection, text: str, limit: int) -> dict[UUID, float]:
-    terms = []
-    for term in _TERM.finditer(_fold(text)):
-        run = term[1]
-        terms += [" ".join(run[at : at + 2]) for at in range(max(len(run) - 1, 1))] if run else [term[0]]
-    if not terms:
+def _by_words(db: sqlite3.Connection, question: Question, limit: int) -> dict[int, float]:
+    # Each word is quoted, so nothing that a user types is read as FTS5 syntax.
+    if not (words := " OR ".join(f'"{word}"' for word in words_of_query(question.text))):
         return {}
-    # Each term is quoted, so nothing that a user types is read as FTS5 syntax.
-    expression = " OR ".join(f'"{term}"' for term in dict.fromkeys(terms))
-    rows = db.execute(
-        "SELECT id, -rank FROM (SELECT rowid, rank FROM words WHERE words MATCH ? ORDER BY rank LIMIT ?)"
-        " AS best JOIN entry ON key = best.rowid",
-        (expression, limit),
-    )
-    return {UUID(id_): score for id_, score in rows}
+    # With the plus, SQLite does not run the match once for each key.
+    scope = "" if question.scope == EVERYTHING else f"AND +rowid IN ({_IN_SCOPE})"
+    sql = f"SELECT rowid, -rank FROM words WHERE words MATCH :words {scope} ORDER BY rank LIMIT :most"
+    return dict(db.execute(sql, {"words": words, "most": limit} | _bounds(question.scope)))
 
 
-def _load_matrix(db: sqlite3.Connection, state: tuple[object, ...], model: str | None, width: int) -> _Matrix:
+def _load_matrix(db: sqlite3.Connection, state: tuple[object, ...], width: int) -> _Matrix:
     import numpy as np
 
-    ids, starts, content = [], [], bytearray()
-    for id_, vectors in db.execute("SELECT id, vectors FROM entry WHERE model = ?", (model,)):
-        ids.append(id_)
+    keys, starts, content = [], [], bytearray()
+    for key, vectors in db.execute("SELECT key, vectors FROM entry WHERE vectors IS NOT NULL"):
+        keys.append(key)
         starts.append(len(content) // (4 * width))
         content += vectors
-    return _Matrix(state, ids, np.array(starts, np.intp), np.frombuffer(content, "<f4").reshape(-1, width))
+    rows = np.frombuffer(content, "<f4").reshape(-1, width)
+    return _Matrix(state, np.array(keys, np.intp), np.array(starts, np.intp), rows)

@@ -25,7 +25,7 @@ from domain.states import (
     Trigger,
 )
 from domain.tasks import Decision, TaskPriority, TaskType
-from domain.work import Lane, Step, WorkStatus
+from domain.work import Lane, Queue, Step, WorkStatus
 from storage.migrating import NewTables
 
 
@@ -49,6 +49,9 @@ class Migration(NewTables):
                     ),
                 ),
                 ("registry_size", fields.IntField(default=0)),
+                ("index_edition", fields.BigIntField(default=0)),
+                ("embedding_model", fields.TextField(null=True, unique=False)),
+                ("embedding_dimensions", fields.IntField(null=True)),
                 ("outside_models", fields.BooleanField(default=True)),
                 ("budget_usd", fields.FloatField(null=True)),
                 ("budget_tokens", fields.BigIntField(null=True)),
@@ -1367,6 +1370,7 @@ class Migration(NewTables):
                 ("entity_id", fields.UUIDField()),
                 ("part", fields.IntField(default=0)),
                 ("document_id", fields.UUIDField(null=True, db_index=True)),
+                ("queue", fields.CharEnumField(description="", enum_type=Queue, max_length=32)),
                 ("lane", fields.CharEnumField(description="", enum_type=Lane, max_length=32)),
                 ("priority", fields.IntField()),
                 (
@@ -1385,6 +1389,7 @@ class Migration(NewTables):
                 ("outages", fields.IntField(default=0)),
                 ("waiting_for", fields.TextField(null=True, unique=False)),
                 ("trace_id", fields.TextField(unique=False)),
+                ("parent_span", fields.TextField(null=True, unique=False)),
             ],
             options={
                 "table": "work",
@@ -1394,5 +1399,28 @@ class Migration(NewTables):
                 "pk_attr": "id",
             },
             bases=["Walled"],
+        ),
+        ops.CreateModel(
+            name="WorkerRecord",
+            fields=[
+                ("id", fields.UUIDField(primary_key=True, default=uuid4, unique=True, db_index=True)),
+                ("name", fields.TextField(unique=False)),
+                (
+                    "queues",
+                    fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
+                ("slots", fields.IntField()),
+                ("draining", fields.BooleanField(default=False)),
+                ("started_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("expires_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                (
+                    "timings",
+                    fields.JSONField(
+                        default=dict, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
+                    ),
+                ),
+            ],
+            options={"table": "worker", "app": "leadline", "pk_attr": "id"},
+            bases=["Model"],
         ),
     ]

@@ -5,7 +5,7 @@ from storage.models.base import Corpus, Entity, Stateful, Walled
 from storage.models.documents import Derived, Document, Job, JobFile
 from storage.models.figures import Comparison, Cutting, Description, Diagram, Image, Parting
 from storage.models.history import Purge, Reprocessing, Revision
-from storage.models.records import AuditEvent, LineageRecord, ModelRequest, Receipt, Work
+from storage.models.records import AuditEvent, LineageRecord, ModelRequest, Receipt, Work, WorkerRecord
 from storage.models.tasks import Task
 from storage.models.texts import (
     Chunk,
@@ -40,5 +40,5 @@ __all__ = [
     "Diagram", "Document", "Embedding", "Entity", "Grant", "Image", "Job", "JobFile", "LineageRecord",
     "ModelRequest", "Page", "PageContent", "Parting", "Passage", "Placement", "Purge", "Receipt",
     "Reprocessing", "Revision", "Secret", "Sentence", "Stateful", "Task", "Text", "TextBlock", "Token",
-    "Walled", "Work",
+    "Walled", "Work", "WorkerRecord",
 ]  # fmt: skip

@@ -1,13 +1,19 @@
 """Tokens, their roles, and the store's own secrets."""
 
+import secrets
+from contextlib import suppress
 from uuid import UUID
 
 from tortoise import fields
+from tortoise.exceptions import IntegrityError
 from tortoise.models import Model
 
 from domain.access import Role
 from domain.text import LONGEST_NAME
 from storage.models.base import Walled, belongs_to, choice, sha256
+
+STORE_ID = "store-id"
+"""The secret that keeps a store's queues and tenants apart from another's, even from its own copy's."""
 
 
 class Token(Model):
@@ -34,3 +40,11 @@ class Grant(Walled):
 class Secret(Model):
     name = fields.CharField(max_length=LONGEST_NAME, primary_key=True)
     value = fields.TextField()
+
+    @classmethod
+    async def named(cls, name: str, length: int) -> str:
+        """Random hexadecimal digits, made on first use. Every process and every restart agrees on them."""
+        if not await cls.exists(name=name):
+            with suppress(IntegrityError):  # Another process made it first.
+                await cls.create(name=name, value=secrets.token_hex(length // 2))
+        return (await cls.get(name=name)).value

@@ -9,8 +9,10 @@ from tortoise.models import Model
 
 from domain.audit import GENESIS, EntityKind
 from domain.errors import ErrorCode, Refusal
+from domain.search import Space
 from domain.states import Machine
 from domain.text import LONGEST_NAME
+from storage.index import Edition
 from storage.wall import WallManager
 
 Choice = TypeVar("Choice", bound=StrEnum)
@@ -45,6 +47,10 @@ class Corpus(Model):
     head_seq = fields.BigIntField(default=0)
     head_hash: str = sha256(default=GENESIS)
     registry_size = fields.IntField(default=0)
+    # Which of its indexes is in use, and what the vectors in that were made with.
+    index_edition = fields.BigIntField(default=0)
+    embedding_model = fields.TextField(null=True)
+    embedding_dimensions = fields.IntField(null=True)
     outside_models = fields.BooleanField(default=True)
     budget_usd = fields.FloatField(null=True)
     budget_tokens = fields.BigIntField(null=True)
@@ -54,6 +60,19 @@ class Corpus(Model):
 
     class Meta:
         manager = WallManager("id")
+
+    @property
+    def edition(self) -> Edition:
+        return Edition(self.id, self.index_edition)
+
+    @property
+    def space(self) -> Space | None:
+        """None until its first vector is made."""
+        return Space(self.embedding_model, self.embedding_dimensions) if self.embedding_model else None
+
+    async def adopt(self, space: Space) -> None:
+        self.embedding_model, self.embedding_dimensions = space
+        await self.save(update_fields=("embedding_model", "embedding_dimensions"))
 
 
 class Walled(Model):

@@ -3,12 +3,13 @@
 from typing import Any
 
 from tortoise import fields
+from tortoise.models import Model
 
 from domain.audit import EntityKind, Relation, digest
 from domain.prompts import RequestStatus
 from domain.states import Trigger
 from domain.text import LONGEST_NAME
-from domain.work import Lane, Step, WorkStatus
+from domain.work import Lane, Queue, Step, WorkStatus
 from storage.models.base import Entity, Walled, choice, sha256
 
 
@@ -80,6 +81,7 @@ class Work(Walled):
     # Tells apart the rows of one step on one entity: the first page of a range.
     part = fields.IntField(default=0)
     document_id = fields.UUIDField(null=True, db_index=True)
+    queue = choice(Queue)
     lane = choice(Lane)
     priority = fields.IntField()
     status = choice(WorkStatus, default=WorkStatus.PENDING)
@@ -97,10 +99,27 @@ class Work(Walled):
     outages = fields.IntField(default=0)
     waiting_for = fields.TextField(null=True)
     trace_id = fields.TextField()
+    parent_span = fields.TextField(null=True)
 
     class Meta:
         unique_together = (("entity_id", "step", "part"),)
         indexes = (("lane", "priority", "part", "id"),)
+
+
+class WorkerRecord(Model):
+    # Only for people and monitors to look at. Work is recovered by its own lease.
+    id = fields.UUIDField(primary_key=True)
+    name = fields.TextField()
+    queues: list[str] = fields.JSONField()
+    slots = fields.IntField()
+    draining = fields.BooleanField(default=False)
+    started_at = fields.DatetimeField()
+    expires_at = fields.DatetimeField()
+    # For each step: the seconds that it has taken in all, and how many runs fell in each bucket.
+    timings: dict[str, Any] = fields.JSONField(default=dict)
+
+    class Meta:
+        table = "worker"
 
 
 class ModelRequest(Entity):

@@ -115,7 +115,7 @@ async def test_no_token_gets_nothing_from_any_field(idle, secret):
     assert (await idle.http.get("/healthz")).status_code == 200
 
 
-@pytest.mark.both_databases
+@pytest.mark.both_deployments
 async def test_a_token_for_another_corpus_gets_nothing_from_any_field(idle, secret):
     outsider = await tokens.create("outsider", {"other": Role.MANAGER})
     insider = await tokens.create("insider", {CORPUS: Role.VIEWER})
@@ -145,7 +145,11 @@ async def test_a_token_for_another_corpus_gets_nothing_from_any_field(idle, secr
 async def test_every_table_of_a_corpus_is_walled_and_the_wall_fails_closed(idle, secret):
     tables = [getattr(models, name) for name in models.__all__ if name != "ENTITIES"]
     open_tables = {each for each in tables if not isinstance(each._meta.manager, WallManager)}
-    assert {each for each in open_tables if not each._meta.abstract} == {models.Token, models.Secret}
+    assert {each for each in open_tables if not each._meta.abstract} == {
+        models.Token,
+        models.Secret,
+        models.WorkerRecord,
+    }
     assert await models.Document.all()
     assert await Context().run(models.Document.all) == []
 
@@ -186,7 +190,7 @@ async def test_a_token_is_stored_hashed_and_revoking_it_ends_its_connections(idl
         await tokens.create("leaver", {}, admin=True)
 
 
-@pytest.mark.both_databases
+@pytest.mark.both_deployments
 async def test_a_file_url_needs_no_token_and_cannot_be_forged_or_kept(leadline):
     page = web_page("cam")
     await leadline.ingest({"né; x.html": page})

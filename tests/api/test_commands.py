@@ -18,6 +18,7 @@ def command(tmp_path):
     return Command(tmp_path)
 
 
+@pytest.mark.slow
 def test_the_demo_finds_what_the_examples_hold_and_its_suggestions_work(command):
     said = command("demo", "--exit", "--port", 0).stdout
     assert "3 documents settled, none failed" in said
@@ -63,6 +64,7 @@ def test_ingest_splits_a_large_folder_and_reports_bad_files(command, tmp_path):
     assert "103 (102 FAILED, 1 READY)" in command("status").stdout
 
 
+@pytest.mark.slow
 def test_the_server_signs_in_its_first_user_and_shares_the_store_with_commands(command, tmp_path):
     (tmp_path / "a.txt").write_bytes(prose("valve"))
     with command.started("serve", "--port", 0) as server:

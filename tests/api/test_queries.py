@@ -47,7 +47,7 @@ def test_everything_in_the_schema_is_described():
     assert bare == []
 
 
-@pytest.mark.both_databases
+@pytest.mark.both_deployments
 async def test_lists_are_filtered_ordered_and_paged(idle):
     await idle.submit([("c.txt", b"1"), ("Ä_1.txt", b"2"), ("e.txt", b""), ("c.txt", b"3"), ("b%.txt", b"4")])
     assert await walk(idle) == ["c.txt", "Ä_1.txt", "e.txt", "c.txt", "b%.txt"]
@@ -72,7 +72,7 @@ async def test_a_page_does_not_shift_when_rows_arrive(idle):
     assert [edge["node"]["filename"] for edge in page["edges"]] == ["a.txt"]
 
 
-@pytest.mark.both_databases
+@pytest.mark.both_deployments
 async def test_wrong_arguments_are_explained(idle):
     keys = [b",99999999999999999999999]", b",null]", b"]"]
     forged = [b'["Job+seq",1]', b'["Document-seq",1]', b"7", *(b'["Document+seq"' + key for key in keys)]
@@ -90,7 +90,7 @@ async def test_wrong_arguments_are_explained(idle):
     }
 
 
-@pytest.mark.both_databases
+@pytest.mark.both_deployments
 async def test_a_deep_query_takes_the_same_statements_however_much_it_returns(idle, caplog):
     async with idle.working():
         for corpus, size in (("small", 2), ("large", 9)):
@@ -109,7 +109,7 @@ async def test_a_deep_query_takes_the_same_statements_however_much_it_returns(id
     assert (len(shared["nodes"]), shared["totalCount"]) == (2, 9)
 
 
-@pytest.mark.both_databases
+@pytest.mark.both_deployments
 async def test_lineage_leads_from_a_description_back_to_every_source(leadline):
     await leadline.ingest({"a.html": web_page("valve", drawing(1)), "b.html": web_page("cam", drawing(1))})
     query = """query($id: ID!, $depth: Int!) { node(id: $id) { __typename } lineage(id: $id, depth: $depth) {

@@ -12,13 +12,15 @@ from storage.models import AuditEvent, Corpus
 from tests.support.command import Command
 from tests.support.files import drawing, web_page
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
-async def command(idle, database_url, tmp_path):
+async def command(idle, deployment, tmp_path):
     await idle.worked_through(
         {"a.html": web_page("valve", drawing(1)), "b.html": web_page("cam", drawing(1, 1))}
     )
-    return partial(asyncio.to_thread, Command(tmp_path, database_url=database_url))
+    return partial(asyncio.to_thread, Command(tmp_path, **deployment))
 
 
 async def test_a_task_is_listed_decided_and_then_in_the_exports(command):

@@ -18,7 +18,7 @@ def job_completes(transition):
     return transition["toState"] == "COMPLETED"
 
 
-@pytest.mark.both_databases
+@pytest.mark.both_deployments
 async def test_a_subscriber_that_keeps_reconnecting_sees_every_transition_once(leadline):
     cursor = (await leadline.ask("{ corpus { cursor } }"))["corpus"]["cursor"]
     files = {f"{number}.txt": prose(f"cam{number}") for number in range(8)}
@@ -59,7 +59,7 @@ async def test_a_cursor_of_another_corpus_is_refused(idle):
         ] == "INVALID"
 
 
-@pytest.mark.both_databases
+@pytest.mark.both_deployments
 async def test_a_document_and_its_job_report_progress_by_page(idle, cpu):
     async def slowly(run, *where):
         await asyncio.sleep(0.8)

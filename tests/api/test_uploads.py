@@ -53,7 +53,7 @@ async def test_a_wrong_upload_is_explained(idle):
     assert data["ingestFiles"]["errors"] == [{"code": "INVALID"}]
 
 
-@pytest.mark.both_databases
+@pytest.mark.both_deployments
 async def test_an_idempotency_key_makes_one_job_however_often_it_is_sent(idle):
     payloads = await asyncio.gather(*(idle.submit({"a.txt": b"a"}, key="k") for _ in range(4)))
     again = await upload(idle, b"a", {"Idempotency-Key": "k"}, filename="a.txt")

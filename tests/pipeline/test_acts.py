@@ -19,7 +19,7 @@ def figures_in(hits):
     return [hit["image"]["id"] for hit in hits if hit["image"]]
 
 
-@pytest.mark.both_databases
+@pytest.mark.both_deployments
 async def test_an_ignored_canonical_leaves_search_hands_over_its_diagram_and_can_come_back(idle, family):
     original = family[0]["images"][0]
     payload = await idle.do("ignoreImage", original, reason="An advertisement.")

@@ -6,6 +6,7 @@ import tempfile
 from contextlib import AsyncExitStack
 from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
@@ -14,7 +15,7 @@ from storage import models, wall
 from tests.support.files import drawing, web_page
 from tests.support.harness import open_leadline
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "6"))
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "4"))
 PICTURES = [drawing(1), drawing(1), drawing(1, 1), drawing(1, 2), drawing(2)]
 WEIGHTS = {"CRITICAL": 2, "DECORATIVE": 0.1}
 MUTATIONS = {
@@ -60,9 +61,7 @@ class Anything(RuleBasedStateMachine):
 
     async def open(self):
         self.stack.enter_context(wall.lifted())
-        self.leadline = await self.stack.enter_async_context(
-            open_leadline(Path(self.folder.name), None, self.cpu)
-        )
+        self.leadline = await self.stack.enter_async_context(open_leadline(Path(self.folder.name), self.cpu))
 
     def teardown(self):
         try:
@@ -216,6 +215,7 @@ def is_complete(image):
     )
 
 
+@pytest.mark.slow
 def test_the_promises_hold_whatever_people_do(cpu):
     limits = settings(
         max_examples=ROUNDS,

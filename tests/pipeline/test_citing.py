@@ -28,7 +28,7 @@ def words_within(page, box):
     return [word[4] for word in page.get_text("words") if (pymupdf.Point(word[:2]) + word[2:4]) / 2 in rect]
 
 
-@pytest.mark.both_databases
+@pytest.mark.both_deployments
 async def test_a_quotation_from_a_patent_gets_the_line_that_is_printed_beside_it(leadline):
     path = next(EXAMPLES.glob("*watering-stand.pdf"))
     document = (await leadline.ingest({path.name: path.read_bytes()}))[path.name]

@@ -14,7 +14,7 @@ JOB = """query($id: ID!) { job(id: $id) {
   errorLogs { documentId errorMessage } transitions { nodes { toState } } } }"""
 
 
-@pytest.mark.both_databases
+@pytest.mark.both_deployments
 async def test_each_format_goes_through_every_stage_whatever_its_name(leadline):
     files = {"a.txt": pdf("valve"), "b.pdf": prose("lever"), "c": DOCX, "d.docx": web_page("cam")}
     documents = await leadline.ingest(files)
@@ -57,7 +57,7 @@ async def test_chunks_are_spans_of_the_text_and_cite_their_pages(leadline):
         assert chunk["citation"]["label"].startswith("PDF p")
 
 
-@pytest.mark.both_databases
+@pytest.mark.both_deployments
 async def test_a_bad_file_fails_alone_and_says_why(leadline):
     bad = {
         "empty.pdf": (b"", "is empty"),

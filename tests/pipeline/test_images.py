@@ -59,7 +59,7 @@ async def test_a_drawing_sheet_is_cut_read_and_described(leadline):
     assert (await leadline.http.get(first["url"])).content.startswith(b"\x89PNG")
 
 
-@pytest.mark.both_databases
+@pytest.mark.both_deployments
 async def test_copies_that_arrive_together_give_one_diagram_read_once(idle, cpu):
     counting = Meddling(cpu, figures.read_text, lambda run, *given: run(figures.read_text, *given))
     async with idle.working(cpu=counting):
@@ -138,7 +138,7 @@ async def test_a_decision_moves_the_pipeline_on(leadline, lookalikes, decision, 
 
 
 @pytest.mark.parametrize("decision", ["APPROVE", "REJECT"])
-@pytest.mark.both_databases
+@pytest.mark.both_deployments
 async def test_one_decision_serves_every_identical_copy(leadline, lookalikes, decision):
     await leadline.ingest({"c.html": web_page("pin", drawing(1, 1))})
     await leadline.resolve(lookalikes["b.html"]["tasks"][0], decision)
@@ -146,7 +146,7 @@ async def test_one_decision_serves_every_identical_copy(leadline, lookalikes, de
     assert (third["state"], third["tasks"], diagram(third)) == ("READY", [], diagram(second))
 
 
-@pytest.mark.both_databases
+@pytest.mark.both_deployments
 async def test_of_two_people_deciding_at_once_one_gets_a_conflict(leadline, lookalikes):
     (task,) = lookalikes["b.html"]["tasks"]
     payloads = await asyncio.gather(leadline.resolve(task, "APPROVE"), leadline.resolve(task, "REJECT"))
@@ -174,7 +174,7 @@ async def test_a_blank_or_corrupt_picture_fails_alone(leadline):
     assert (document["state"], document["stateReason"]) == ("BLOCKED", "Images: 1 of 3 complete, 2 failed.")
 
 
-@pytest.mark.both_databases
+@pytest.mark.both_deployments
 async def test_when_a_canonical_fails_its_oldest_duplicate_takes_over(idle, cpu):
     async def fail_once(run, *given):
         if meddling.calls == 1:

@@ -8,14 +8,15 @@ from tests.support import results
 from tests.support.command import Command
 from tests.support.files import drawing, pdf, prose, web_page
 
+pytestmark = pytest.mark.slow
+
 
 async def revision(name):
     corpus = await Corpus.get_or_none(name=name)
     return corpus.revision if corpus else 0
 
 
-@pytest.mark.both_databases
-async def test_kill_9_and_the_same_command_end_as_an_unbroken_run_does(idle, database_url, tmp_path):
+async def test_kill_9_and_the_same_command_end_as_an_unbroken_run_does(idle, deployment, tmp_path):
     folder = tmp_path / "files"
     folder.mkdir()
     files = {
@@ -27,7 +28,7 @@ async def test_kill_9_and_the_same_command_end_as_an_unbroken_run_does(idle, dat
     }
     for name, content in files.items():
         (folder / name).write_bytes(content)
-    command = Command(tmp_path, database_url=database_url, lease_seconds=1.5)
+    command = Command(tmp_path, lease_seconds=1.5, **deployment)
     await asyncio.to_thread(command, "ingest", folder, "--corpus", "unbroken", status=1)
 
     # Each run is killed a random number of commits further on, so the kills fall all through the pipeline.
@@ -53,9 +54,8 @@ async def test_kill_9_and_the_same_command_end_as_an_unbroken_run_does(idle, dat
     assert (await asyncio.to_thread(command, "verify")).stdout.count("sound") == 3
 
 
-@pytest.mark.both_databases
 async def test_kill_9_during_reprocessing_ends_in_the_new_results_or_exactly_the_earlier_ones(
-    idle, database_url, tmp_path
+    idle, deployment, tmp_path
 ):
     async def killed_after(commits):
         goal = await revision("default") + commits
@@ -67,7 +67,7 @@ async def test_kill_9_during_reprocessing_ends_in_the_new_results_or_exactly_the
     files = {"a.html": web_page("valve", *map(drawing, (1, 2, 3))), "b.html": web_page("cam", drawing(1))}
     document, before = (await idle.worked_through(files))["a.html"], await idle.search("valve")
     ended = results.comparable(await idle.ask(results.QUERY, corpus="default"))
-    command = Command(tmp_path, database_url=database_url, lease_seconds=1)
+    command = Command(tmp_path, lease_seconds=1, **deployment)
 
     await killed_after(9)
     await idle.do("abortReprocessing", document)

@@ -28,7 +28,7 @@ async def requests(leadline):
     return (await leadline.ask(REQUESTS))["modelRequests"]["nodes"]
 
 
-@pytest.mark.both_databases
+@pytest.mark.both_deployments
 async def test_ten_copies_at_once_give_one_diagram_and_one_interpretation(idle):
     async with scripted_model() as provider, idle.working(vision=provider.model):
         await asyncio.gather(

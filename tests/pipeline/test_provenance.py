@@ -14,7 +14,7 @@ async def decided(idle, family):
     return (await idle.worked_through({"<b>.html": web_page("gear", drawing(2))}))["pin.html"]
 
 
-@pytest.mark.both_databases
+@pytest.mark.both_deployments
 async def test_nested_lineage_leads_from_a_hit_to_the_bytes_the_software_and_the_people(idle, decided):
     data = await idle.ask("""{ search(query: "part pin", first: 20) { image { id title nodeKind nodeStatus
       reading { engines { name version } }
@@ -52,7 +52,7 @@ async def test_the_flat_graph_is_filtered_and_says_when_it_is_cut_short(idle, de
     assert (cut["truncated"], len(cut["nodes"])) == (True, 2)
 
 
-@pytest.mark.both_databases
+@pytest.mark.both_deployments
 async def test_prov_json_loads_and_has_what_a_document_borrows(idle, decided, family):
     text = (await idle.ask(REPORT, id=decided["id"], format="PROV"))["provenance"]
     document = ProvDocument.deserialize(content=text, format="json")

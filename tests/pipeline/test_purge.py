@@ -1,10 +1,11 @@
-import os
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
 
 from storage import models
 from storage.blobs import whole
+from storage.index import Question
 from tests.support.files import drawing, web_page
 from tests.support.provider import STRUCTURE, scripted_model
 
@@ -15,7 +16,7 @@ def holding(folder, word):
     ]
 
 
-@pytest.mark.both_databases
+@pytest.mark.both_deployments
 async def test_after_a_purge_the_text_is_in_no_file_and_what_was_shared_goes_on(idle, tmp_path):
     files = {
         "quokka.html": web_page("quokka", drawing(1), drawing(2), caption="The quokka's cage"),
@@ -29,10 +30,9 @@ async def test_after_a_purge_the_text_is_in_no_file_and_what_was_shared_goes_on(
         await idle.worked_through(vision=provider.model)
     await idle.do("promoteImage", copy["images"][0])
     corpus = await models.Corpus.get(name="default")
-    abandoned = await idle.services.blobs.put(corpus.id, whole(b"A refused upload about the quokka."))
-    async with idle.services.blobs.local(corpus.id, abandoned) as path:
-        os.utime(path, (0, 0))
-    assert len(holding(tmp_path, b"quokka")) >= 3
+    await idle.services.blobs.put(corpus.id, whole(b"A refused upload about the quokka."))
+    idle.clock.ahead = timedelta(hours=2)
+    assert holding(tmp_path, b"quokka")
 
     await idle.do("purge", secret, reason="Protective order, paragraph 12.")
     assert await idle.search("quokka") == []
@@ -40,6 +40,13 @@ async def test_after_a_purge_the_text_is_in_no_file_and_what_was_shared_goes_on(
     documents = await idle.worked_through()
 
     assert holding(tmp_path, b"quokka") == []
+    assert (
+        await idle.services.index.search(
+            (await models.Corpus.get(id=corpus.id)).edition, Question("quokka"), 5
+        )
+        == []
+    )
+    assert len(await idle.services.blobs.stored(corpus.id)) == 4
     for name in set(models.__all__) - {"ENTITIES"}:
         if not (model := getattr(models, name))._meta.abstract:
             assert "quokka" not in str(await model.all().values()).lower(), name

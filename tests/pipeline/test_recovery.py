@@ -10,6 +10,7 @@ from domain.content import ReadMethod
 from domain.errors import Unavailable
 from engines import formats
 from engines import pdf as pdf_engine
+from storage.broker import InProcess
 from storage.models import AuditEvent, Document, Page, Work
 from tests.support import results
 from tests.support.faults import Meddling, UnreliableBroker
@@ -17,7 +18,7 @@ from tests.support.files import drawing, pdf, prose, web_page
 from tests.support.harness import eventually
 
 
-@pytest.mark.both_databases
+@pytest.mark.both_deployments
 async def test_dropped_and_doubled_messages_change_nothing(idle):
     files = {
         "a.html": web_page("valve", drawing(1), drawing(2)),
@@ -28,7 +29,7 @@ async def test_dropped_and_doubled_messages_change_nothing(idle):
     broker = UnreliableBroker(seed=3)
     async with idle.working():
         await idle.ingest(files, corpus="quiet")
-    async with idle.working(broker, lease=1):
+    async with idle.working(lease=1, post=lambda: InProcess(broker)):
         await idle.ingest(files, corpus="rough")
     assert min(broker.dropped, broker.doubled) > 2
     quiet, rough = [
@@ -131,8 +132,7 @@ async def test_the_pool_enforces_its_limits_and_goes_on():
 async def test_a_document_whose_file_is_gone_fails_and_holds_up_no_other(idle):
     await idle.submit({"a.txt": prose("valve"), "b.html": web_page("cam", drawing(1))})
     lost = await Document.get(filename="a.txt")
-    async with idle.services.blobs.local(lost.corpus_id, lost.blob) as path:
-        path.unlink()
+    await idle.services.blobs.delete(lost.corpus_id, [lost.blob])
     async with idle.working():
         await eventually(lambda: Document.exists(filename="b.html", state="READY"))
     assert "a.txt is missing from the store" in (await idle.documents())["a.txt"]["errorMessage"]

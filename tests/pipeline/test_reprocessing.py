@@ -45,7 +45,7 @@ async def history(leadline, entity):
     ]["nodes"]
 
 
-@pytest.mark.both_databases
+@pytest.mark.both_deployments
 async def test_a_document_is_out_of_search_at_every_step_until_its_new_reading_is_whole(idle, family, cpu):
     document, before = family[0], await idle.search("valve")
     await idle.do("reprocess", document, reason="A better OCR.")
@@ -277,7 +277,7 @@ async def test_a_deadline_notifies_and_can_be_extended(idle, family, kind, hours
     assert await status_after(0) == "ABORTED"
 
 
-@pytest.mark.both_databases
+@pytest.mark.both_deployments
 async def test_reprocessing_keeps_to_its_share_and_stops_for_a_flood_of_new_documents(idle):
     async def handed(lane, slots):
         owner, now = uuid4(), idle.clock()

@@ -45,7 +45,7 @@ async def test_a_task_that_somebody_has_is_theirs(idle, family):
     assert await hand(idle, "releaseTask", task, other) is None
 
 
-@pytest.mark.both_databases
+@pytest.mark.both_deployments
 async def test_the_tasks_between_two_documents_are_grouped_and_decided_together(idle):
     pages = {
         name: web_page(name, drawing(1, changed), drawing(2, changed)) for changed, name in enumerate("ab")

@@ -29,7 +29,7 @@ async def test_without_the_model_documents_settle_and_search_says_it_runs_on_key
     assert "keywords only" in data["searchNotice"]
 
 
-@pytest.mark.both_databases
+@pytest.mark.both_deployments
 async def test_vectors_follow_once_the_model_is_there(idle, model):
     async def embedded():
         return not await Work.exists()
@@ -68,7 +68,7 @@ async def test_what_the_database_has_withdrawn_is_not_returned_though_the_index_
     assert (await leadline.ask(SEARCH, text="valve"))["search"] == []
 
 
-@pytest.mark.both_databases
+@pytest.mark.both_deployments
 async def test_odd_queries_are_answered(leadline):
     await leadline.ingest(FILES)
     for text in ("", "  ", '"(*', "\x00"):
@@ -86,6 +86,7 @@ async def test_a_model_that_will_not_load_is_as_good_as_absent(idle):
     assert "the embedding model to work" in data["searchNotice"]
 
 
+@pytest.mark.embedded
 async def test_a_lost_index_is_rebuilt_when_a_worker_starts(idle):
     async with idle.working():
         await idle.ingest(FILES)
@@ -93,3 +94,26 @@ async def test_a_lost_index_is_rebuilt_when_a_worker_starts(idle):
     async with idle.working():
         await idle.settled()
     assert sources(await idle.ask(SEARCH, text="magnetron")) == [("oven.txt", ["KEYWORD"])]
+
+
+@pytest.mark.both_deployments
+async def test_a_search_is_limited_by_document_kind_and_sort_of_hit(leadline):
+    documents = await leadline.ingest({"a": web_page("valve", drawing(1)), "b": prose("valve", 2)})
+    await leadline.submit({"c": b"Office Action Summary. The claims to the valve are rejected."})
+    await leadline.settled()
+
+    async def found(filter_):
+        hits = f"""{{ search(query: "valve", filter: {filter_}) {{
+          image {{ id }} citation {{ document {{ filename }} }} }} }}"""
+        return {
+            (hit["citation"]["document"]["filename"], bool(hit["image"]))
+            for hit in (await leadline.ask(hits))["search"]
+        }
+
+    assert await found(f'{{documentIds: ["{documents["a"]["id"]}", "nothing"]}}') == {
+        ("a", False),
+        ("a", True),
+    }
+    assert await found("{only: FIGURE}") == {("a", True)}
+    assert await found("{kinds: [OFFICE_ACTION], only: PASSAGE}") == {("c", False)}
+    assert await found("{documentIds: []}") == set()

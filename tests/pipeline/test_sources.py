@@ -36,7 +36,7 @@ async def site():
         yield url_of(listener), answers
 
 
-@pytest.mark.both_databases
+@pytest.mark.both_deployments
 async def test_urls_are_fetched_by_actors_and_each_fails_alone(idle, site):
     url, answers = site
     content = pdf("valve")

@@ -1,7 +1,8 @@
-import shutil
-
 import pytest
 
+from storage.blobs import whole
+from storage.blobs.folder import FolderBlobs
+from storage.index import Edition
 from storage.models import AuditEvent, Chunk, Corpus, Document
 from tests.support.files import prose
 
@@ -10,18 +11,22 @@ def events(document):
     return AuditEvent.filter(corpus_id=document.corpus_id)
 
 
-@pytest.mark.both_databases
+@pytest.mark.both_deployments
 async def test_verify_finds_each_kind_of_damage(idle):
     async def overwrite_blob(document):
-        async with idle.services.blobs.local(document.corpus_id, document.blob) as path:
-            path.write_bytes(b"other")
+        blobs = idle.services.blobs
+        if isinstance(blobs, FolderBlobs):
+            async with blobs.local(document.corpus_id, document.blob) as path:
+                path.write_bytes(b"other")
+        else:
+            await blobs._store.put_async(f"{document.corpus_id}/{document.blob}", b"other")
 
     async def lose_index(document):
-        for path in (idle.settings.data_dir / "index").glob(f"{document.corpus_id}*"):
-            path.unlink()
+        await idle.services.index.drop_before(Edition(document.corpus_id, 1))
 
     async def lose_blobs(document):
-        shutil.rmtree(idle.settings.data_dir / "blobs" / str(document.corpus_id))
+        await idle.services.blobs.put(document.corpus_id, whole(b"another file"))
+        await idle.services.blobs.delete(document.corpus_id, [document.blob])
 
     async def cut_tail(document):
         await events(document).filter(seq=(await Corpus.get(id=document.corpus_id)).head_seq).delete()

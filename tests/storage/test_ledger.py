@@ -12,7 +12,7 @@ from storage import work
 from storage.ledger import Stale
 from storage.models import AuditEvent, Corpus, Document, Work
 
-pytestmark = pytest.mark.both_databases
+pytestmark = pytest.mark.both_deployments
 
 CAUSE = Cause(Trigger.AUTOMATIC, "test", "trace")
 LEASE = timedelta(seconds=15)

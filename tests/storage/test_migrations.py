@@ -15,11 +15,11 @@ def test_the_migrations_give_the_tables_that_the_models_declare(tmp_path):
     assert "No changes" in result.stdout
 
 
-@pytest.mark.both_databases
-def test_processes_that_start_together_migrate_once(database_url, tmp_path):
+@pytest.mark.both_deployments
+def test_processes_that_start_together_migrate_once(deployment, tmp_path):
     (tmp_path / "rows.sqlite").unlink(missing_ok=True)
     command = [sys.executable, "-m", "api", "status"]
-    environment = {"LEADLINE_DATABASE_URL": database_url, "HOME": str(Path.cwd())}
+    environment = {"LEADLINE_DATABASE_URL": deployment["database_url"], "HOME": str(Path.cwd())}
     processes = [
         subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) for _ in range(3)
     ]

@@ -9,7 +9,6 @@ from uuid import uuid4
 
 import httpx
 import websockets
-from dramatiq.brokers.stub import StubBroker
 
 from actors import verify
 from actors.model_source import ModelSource
@@ -19,7 +18,7 @@ from api.app import create_app
 from api.server import listen, serving, url_of
 from api.settings import Settings
 from api.wiring import open_store
-from domain.work import Lane
+from domain.work import Lane, Queue
 from engines.embedding import LocalEmbedder
 from storage import work
 from storage.ledger import utc_now
@@ -57,9 +56,8 @@ class Leadline:
         self.services, self.settings, self.http = services, settings, http
         self.clock = services.ledger.clock = Clock()
 
-    def working(self, broker=None, lease=15, **adapters):
-        services = replace(self.services, **adapters)
-        return Worker(services, broker or StubBroker(middleware=[]), timedelta(seconds=lease)).running()
+    def working(self, lease=15, queues=tuple(Queue), **adapters):
+        return Worker(replace(self.services, **adapters), timedelta(seconds=lease), queues).running()
 
     async def post(self, query, token=ADMIN, **variables):
         return await self.http.post(
@@ -144,10 +142,12 @@ class Leadline:
         """Runs due steps one at a time, in a worker's order, so that a test can stop between any two."""
         services, owner, done = replace(self.services, **adapters), uuid4(), []
         while len(done) < steps and not (until and await until()):
-            for lane in Lane:
-                now = self.clock()
+            now = self.clock()
+            for lane in sorted(await work.due_lanes(tuple(Queue), now), key=list(Lane).index):
                 if rows := await work.hand_over(lane, owner, 1, now, now + LEASE):
-                    await run_step(services, HANDLERS[rows[0].step], rows[0].id, rows[0].attempt, LEASE)
+                    await run_step(
+                        services, HANDLERS[rows[0].step], rows[0].id, rows[0].attempt, LEASE, owner
+                    )
                     await work.abandon(owner, now)
                     done.append(rows[0].step)
                     break
@@ -217,8 +217,8 @@ async def _no_work(corpus):
 
 
 @asynccontextmanager
-async def open_leadline(folder, database_url, cpu):
-    settings = Settings(data_dir=folder, database_url=database_url, admin_token=ADMIN, largest_file_mb=2)
+async def open_leadline(folder, cpu, **deployment):
+    settings = Settings(data_dir=folder, admin_token=ADMIN, largest_file_mb=2, **deployment)
     async with open_store(settings) as opened:
         services = replace(opened, cpu=cpu, model=ModelSource(ABSENT_MODEL))
         listener = listen("127.0.0.1", 0)

@@ -32,6 +32,7 @@ class Provider:
         self.open = self.most_open = 0
         self.seconds = 0
         self.model = None
+        self.embedded, self.dimensions = [], 16
 
     async def answer(self, request):
         self.requests.append(await request.json())
@@ -58,6 +59,18 @@ class Provider:
             }
         )
 
+    async def embed(self, request):
+        """A vector of the lengths of the words, so that texts with the same words are close."""
+        texts = (await request.json())["input"]
+        self.embedded += texts
+        rows = [
+            [sum(len(word) % self.dimensions == at for word in text.split()) for at in range(self.dimensions)]
+            for text in texts
+        ]
+        data = [{"object": "embedding", "index": at, "embedding": row} for at, row in enumerate(rows)]
+        usage = {"prompt_tokens": 1, "total_tokens": 1}
+        return JSONResponse({"object": "list", "model": "lengths", "data": data, "usage": usage})
+
 
 def _error(status, message):
     return JSONResponse(
@@ -69,6 +82,7 @@ def _error(status, message):
 async def scripted_model(*script):
     provider, listener = Provider(script), listen("127.0.0.1", 0)
     provider.model = LanguageModel("openai/gpt-4o", url_of(listener), KEY)
-    app = Starlette(routes=[Route("/chat/completions", provider.answer, methods=["POST"])])
+    routes = {"/chat/completions": provider.answer, "/embeddings": provider.embed}
+    app = Starlette(routes=[Route(path, answer, methods=["POST"]) for path, answer in routes.items()])
     async with serving(app, listener):
         yield provider

@@ -1,0 +1,102 @@
+"""Builds a new edition of a corpus's index beside the one in use, and then switches to it."""
+
+from collections.abc import Callable
+from uuid import UUID
+
+from actors import indexing
+from actors.model_source import may_embed
+from actors.services import Services
+from domain.audit import Cause
+from domain.errors import ErrorCode, Refusal, Unavailable
+from domain.search import Space
+from domain.work import Step
+from storage.index import Edition
+from storage.models import AuditEvent, Corpus, Document, Embedding, Work
+
+Progress = Callable[[int, int], None]
+"""Is told how many documents are done, and of how many."""
+
+# The first is over all documents, and each later one over those that changed during the one before.
+_PASSES = 3
+
+
+async def space_for(services: Services, corpus: Corpus) -> Space | None:
+    """That of the model in the settings. None if it is absent, and the stored vectors can serve."""
+    embedder = services.model.embedder
+    if not may_embed(embedder, corpus):
+        raise Refusal(
+            ErrorCode.CONFLICT,
+            f"The corpus {corpus.name!r} forbids outside models, and {embedder.name} is one.",
+        )
+    if await services.model.fetch(embedder, services.cpu):
+        (probe,) = await services.cpu.run(embedder.embed, ["probe"])
+        return Space(embedder.name, probe.shape[1])
+    if corpus.embedding_model not in (None, embedder.name):
+        raise Unavailable(
+            f"The embedding model {embedder.name} is not on this machine, and cannot be fetched."
+        )
+    return None
+
+
+async def rebuild(
+    services: Services,
+    corpus_id: UUID,
+    cause: Cause,
+    space: Space | None = None,
+    progress: Progress | None = None,
+) -> None:
+    """With a space, vectors that are missing from it are made. With none, only stored ones are used."""
+    while not await _try(services, corpus_id, cause, space, progress):
+        pass
+
+
+async def _try(
+    services: Services, corpus_id: UUID, cause: Cause, space: Space | None, progress: Progress | None
+) -> bool:
+    """False if another rebuild switched first, which may have been for a purge."""
+    async with services.ledger.lock(corpus_id) as start:
+        edition, seen = Edition(corpus_id, start.revision), start.head_seq
+    due = [id_ for (id_,) in await Document.filter(corpus_id=corpus_id).order_by("seq").values_list("id")]
+    for _ in range(_PASSES):
+        for done, document_id in enumerate(due, 1):
+            if space:
+                await _embed(services, document_id, space)
+            await indexing.match_index(services, edition, space or start.space, document_id)
+            if progress:
+                progress(done, len(due))
+        head = (await Corpus.get(id=corpus_id)).head_seq
+        due, seen = await _changed_since(corpus_id, seen), head
+    async with services.ledger.change(corpus_id, cause) as change:
+        if change.corpus.edition != start.edition:
+            return False
+        await Corpus.filter(id=corpus_id).update(index_edition=edition.number)
+        if space:
+            await change.corpus.adopt(space)
+        # A step that is in flight is writing to the old edition, and must run again.
+        in_flight = await Work.filter(corpus_id=corpus_id, step=Step.INDEX).values_list("entity_id")
+        for document_id in {*due, *await _changed_since(corpus_id, seen), *(id_ for (id_,) in in_flight)}:
+            await change.enqueue_for_document(Step.INDEX, document_id)
+        change.note(
+            change.corpus, "REINDEXED", None, edition=edition.number, model=change.corpus.embedding_model
+        )
+    await services.index.drop_before(edition)
+    return True
+
+
+async def _changed_since(corpus_id: UUID, seq: int) -> list[UUID]:
+    events = AuditEvent.filter(corpus_id=corpus_id, seq__gt=seq, document_id__isnull=False).distinct()
+    return [id_ for (id_,) in await events.values_list("document_id")]
+
+
+async def _embed(services: Services, document_id: UUID, space: Space) -> None:
+    if (document := await Document.get_or_none(id=document_id)) is None:
+        return
+    await (
+        Embedding.filter(document_id=document_id, model=space.model)
+        .exclude(dimensions=space.dimensions)
+        .delete()
+    )
+    async for embeddings in indexing.missing_vectors(services, services.model.embedder, document, space):
+        async with services.ledger.lock(document.corpus_id):
+            if await Document.exists(id=document_id):  # Unless it was purged meanwhile.
+                await Embedding.bulk_create(embeddings, ignore_conflicts=True)

@@ -1,0 +1,29 @@
+"""The `leadline` command. It only reads arguments; each command imports what it needs, so help is quick."""
+
+import os
+
+import typer
+
+from api.cli import access, documents, review, serving, store
+from api.cli.options import DataDir
+
+app = typer.Typer(
+    help="Turns patents, office actions and product documents into evidence.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for subject in (serving, documents, review, store):
+    app.add_typer(subject.app)
+app.add_typer(access.token_app, name="token")
+app.add_typer(access.corpus_app, name="corpus")
+
+
+@app.callback()
+def before_any(data_dir: DataDir = None) -> None:
+    if data_dir:  # Given before the command, it stands in for the variable.
+        os.environ["LEADLINE_DATA_DIR"] = str(data_dir)
+
+
+def main() -> None:
+    app(prog_name="leadline")

@@ -1,0 +1,100 @@
+"""`leadline token` and `leadline corpus`."""
+
+from typing import Annotated
+
+import typer
+
+from api.cli.options import DataDir
+
+token_app = typer.Typer(help="Make, list and revoke access tokens, and grant roles.", no_args_is_help=True)
+corpus_app = typer.Typer(help="Make and list corpora, and set their rules for models.", no_args_is_help=True)
+
+
+@token_app.command("create")
+def create_token(
+    name: Annotated[str, typer.Argument(help="Its holder, as the audit trail will name them.")],
+    grants: Annotated[
+        list[str] | None,
+        typer.Option("--grant", metavar="CORPUS=ROLE", help="VIEWER, REVIEWER or MANAGER. May be repeated."),
+    ] = None,
+    admin: Annotated[bool, typer.Option("--admin", help="Every role in every corpus.")] = False,
+    data_dir: DataDir = None,
+) -> None:
+    """Make a token and print it. It cannot be shown again."""
+    from api.commands import run, tokens
+
+    run(lambda store: tokens.create(store, name, grants or [], admin), data_dir=data_dir)
+
+
+@token_app.command("list")
+def list_tokens(data_dir: DataDir = None) -> None:
+    """List tokens and their roles."""
+    from api.commands import run, tokens
+
+    run(tokens.list_all, data_dir=data_dir)
+
+
+@token_app.command("grant")
+def grant_role(
+    name: Annotated[str, typer.Argument(help="The token's name.")],
+    grants: Annotated[
+        list[str], typer.Argument(metavar="CORPUS=ROLE...", help="VIEWER, REVIEWER, MANAGER or none.")
+    ],
+    data_dir: DataDir = None,
+) -> None:
+    """Change a token's roles."""
+    from api.commands import run, tokens
+
+    run(lambda store: tokens.grant(store, name, grants), data_dir=data_dir)
+
+
+@token_app.command("revoke")
+def revoke_token(
+    name: Annotated[str, typer.Argument(help="The token's name.")], data_dir: DataDir = None
+) -> None:
+    """End a token, and its open subscriptions."""
+    from api.commands import run, tokens
+
+    run(lambda store: tokens.revoke(store, name), data_dir=data_dir)
+
+
+@corpus_app.command("create")
+def create_corpus(
+    name: Annotated[str, typer.Argument(help="One for each matter.")], data_dir: DataDir = None
+) -> None:
+    """Make an empty corpus."""
+    from api.commands import corpora, run
+
+    run(lambda store: corpora.create(store, name), data_dir=data_dir)
+
+
+@corpus_app.command("list")
+def list_corpora(data_dir: DataDir = None) -> None:
+    """List corpora, with what each has spent on models."""
+    from api.commands import corpora, run
+
+    run(corpora.list_all, data_dir=data_dir)
+
+
+@corpus_app.command("set")
+def set_corpus(
+    name: Annotated[str, typer.Argument(help="The corpus. It is made if it is new.")],
+    outside_models: Annotated[
+        bool | None,
+        typer.Option(help="Whether it may be sent to a model that is not local.", show_default=False),
+    ] = None,
+    budget_usd: Annotated[
+        str | None, typer.Option(metavar="USD|none", help="Pause model calls at this cost.")
+    ] = None,
+    budget_tokens: Annotated[
+        str | None, typer.Option(metavar="N|none", help="Or at this many tokens.")
+    ] = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Set a corpus's rules for models."""
+    from api.commands import corpora, run
+
+    run(
+        lambda store: corpora.configure(store, name, outside_models, budget_usd, budget_tokens),
+        data_dir=data_dir,
+    )

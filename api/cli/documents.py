@@ -1,0 +1,79 @@
+"""Commands that take documents in and read them."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from api.cli.options import Corpus, DataDir, DocumentName, EveryCorpus, Slots
+from domain.access import DEFAULT_CORPUS
+from domain.kinds import DocumentKind
+
+app = typer.Typer()
+
+
+@app.command()
+def ingest(
+    sources: Annotated[list[str], typer.Argument(metavar="PATH_OR_URL...", help="Files, folders or URLs.")],
+    corpus: Corpus = DEFAULT_CORPUS,
+    kind: Annotated[
+        DocumentKind | None,
+        typer.Option(case_sensitive=False, help="What they are.", show_default="detected"),
+    ] = None,
+    slots: Slots = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Take files in, and return when all have settled. Running it again resumes."""
+    from api.commands import ingest, run
+
+    run(lambda store: ingest.ingest(store, sources, corpus, kind), data_dir=data_dir, slots=slots)
+
+
+@app.command()
+def search(
+    words: Annotated[list[str], typer.Argument(metavar="TEXT", help="What to look for.")],
+    corpus: Corpus = DEFAULT_CORPUS,
+    first: Annotated[int, typer.Option(min=1, max=500, help="How many hits.")] = 5,
+    data_dir: DataDir = None,
+) -> None:
+    """Find passages and figures, each with its cite."""
+    from api.commands import run, search
+
+    run(
+        lambda store: search.search(store, " ".join(words), corpus, first), must_exist=True, data_dir=data_dir
+    )
+
+
+@app.command()
+def show(
+    document: DocumentName,
+    corpus: EveryCorpus = None,
+    text: Annotated[bool, typer.Option("--text", help="Print only its text.")] = False,
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print only its text, as Markdown.")] = False,
+    at: Annotated[
+        str | None, typer.Option(metavar="CITE", help="Print the text at a cite, such as 4:12-18.")
+    ] = None,
+    locate: Annotated[
+        str | None, typer.Option(metavar="QUOTE", help="Print the cites of a quotation.")
+    ] = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Show one document: its state, images, tasks and history."""
+    if sum((text, markdown, at is not None, locate is not None)) > 1:
+        raise typer.BadParameter("Give only one of --text, --markdown, --at and --locate.")
+    from api.commands import run, show
+
+    run(lambda _: show.show(document, corpus, text, markdown, at, locate), must_exist=True, data_dir=data_dir)
+
+
+@app.command()
+def unlock(document: DocumentName, corpus: EveryCorpus = None, data_dir: DataDir = None) -> None:
+    """Read a locked PDF. Its password is asked for, or taken from standard input, and never stored."""
+    from api.commands import ingest, run
+
+    password = (
+        typer.prompt("Password", hide_input=True)
+        if sys.stdin.isatty()
+        else sys.stdin.readline().rstrip("\r\n")
+    )
+    run(lambda store: ingest.unlock(store, document, corpus, password), data_dir=data_dir)

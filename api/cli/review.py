@@ -1,0 +1,123 @@
+"""Commands for decisions, and for proof."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from api.cli.options import Corpus, DataDir, DocumentName, EveryCorpus, Reason
+from domain.access import DEFAULT_CORPUS
+from domain.actions import Action
+from domain.provenance import ReportFormat
+from domain.tasks import Decision
+
+app = typer.Typer()
+
+
+@app.command()
+def review(
+    tasks: Annotated[
+        list[str] | None, typer.Argument(metavar="[TASK]...", help="Ids, or their starts.")
+    ] = None,
+    decide: Annotated[Decision | None, typer.Option(case_sensitive=False, help="Answer these tasks.")] = None,
+    reason: Annotated[str | None, typer.Option(help="Why. IGNORE needs it.")] = None,
+    text: Annotated[str | None, typer.Option(help="For CORRECT: the right text.")] = None,
+    picture: Annotated[
+        Path | None, typer.Option(help="Write the task's overlay or figure to this PNG.")
+    ] = None,
+    low: Annotated[bool, typer.Option("--low", help="List LOW tasks too.")] = False,
+    corpus: Corpus = DEFAULT_CORPUS,
+    data_dir: DataDir = None,
+) -> None:
+    """List the open tasks, show some, or decide them."""
+    if (not tasks and (decide or picture)) or (not decide and (reason or text)):
+        raise typer.BadParameter("--decide and --picture need a task; --reason and --text need --decide.")
+    from api.commands import Store, review, run
+
+    async def command(store: Store) -> int:
+        if tasks and decide:
+            return await review.decide(store, tasks, decide, reason, text)
+        return await (review.show(store, tasks, picture) if tasks else review.list_tasks(corpus, low))
+
+    run(command, must_exist=True, data_dir=data_dir)
+
+
+@app.command()
+def reprocess(
+    document: DocumentName, reason: Reason, corpus: EveryCorpus = None, data_dir: DataDir = None
+) -> None:
+    """Read a document again. If that fails, its earlier results stand."""
+    from api.commands import acts, run
+
+    run(
+        lambda store: acts.redo(store, Action.REPROCESS, document, corpus, reason),
+        must_exist=True,
+        data_dir=data_dir,
+    )
+
+
+@app.command()
+def retry(
+    document: DocumentName, reason: Reason, corpus: EveryCorpus = None, data_dir: DataDir = None
+) -> None:
+    """Take a FAILED document on from where it failed."""
+    from api.commands import acts, run
+
+    run(
+        lambda store: acts.redo(store, Action.RETRY, document, corpus, reason),
+        must_exist=True,
+        data_dir=data_dir,
+    )
+
+
+@app.command()
+def purge(
+    document: DocumentName,
+    reason: Reason,
+    yes: Annotated[bool, typer.Option("--yes", help="Without this, it only says what it would do.")] = False,
+    corpus: EveryCorpus = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Delete a document and all that derives from it, for good."""
+    from api.commands import acts, run
+
+    run(lambda store: acts.purge(store, document, corpus, reason, yes), must_exist=True, data_dir=data_dir)
+
+
+@app.command()
+def export(
+    document: Annotated[
+        str | None, typer.Argument(help="Its id or name.", show_default="the whole corpus")
+    ] = None,
+    corpus: Annotated[str | None, typer.Option(help="The corpus.")] = None,
+    format: Annotated[
+        ReportFormat | None,
+        typer.Option(case_sensitive=False, show_default="html for a .html file, else prov"),
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option(help="The file to write.", show_default="standard output")
+    ] = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Write provenance as W3C PROV-JSON, or as an HTML report."""
+    from api.commands import export, run
+
+    run(
+        lambda store: export.export(store, document, corpus, format, output),
+        must_exist=True,
+        data_dir=data_dir,
+    )
+
+
+@app.command()
+def verify(
+    corpus: EveryCorpus = None,
+    head: Annotated[
+        str | None, typer.Option(help="A head that it printed earlier, to check against.")
+    ] = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Check the audit chain, files, states and index against each other."""
+    from api.commands import run, verify
+
+    run(lambda store: verify.verify(store, corpus, head), must_exist=True, data_dir=data_dir)

@@ -1,0 +1,66 @@
+"""Files, addressed by the SHA-256 of their content. Each corpus has its own, so none can reach another's."""
+
+import asyncio
+import hashlib
+from collections.abc import AsyncIterable, AsyncIterator, Iterable
+from contextlib import AbstractAsyncContextManager
+from pathlib import Path
+from typing import IO, Protocol
+from uuid import UUID
+
+from domain.errors import BadInput
+
+PIECE = 1024 * 1024
+
+
+class BlobStore(Protocol):
+    """A blob that is missing raises `BadInput`. If its whole corpus is, that is an outage."""
+
+    async def put(self, corpus_id: UUID, content: AsyncIterable[bytes]) -> str:
+        """Returns the hash once the bytes are safe. If `content` raises, nothing is kept."""
+
+    def read(self, corpus_id: UUID, sha256: str) -> AsyncIterator[bytes]:
+        """The bytes as they are stored, past any cache."""
+
+    def local(self, corpus_id: UUID, sha256: str) -> AbstractAsyncContextManager[Path]:
+        """The blob as a file to read, for the length of the block."""
+
+    async def stored(self, corpus_id: UUID) -> dict[str, float]:
+        """Every blob of a corpus, with the time at which it was last put, in seconds since the epoch."""
+
+    async def delete(self, corpus_id: UUID, hashes: Iterable[str]) -> None:
+        """Only a purge deletes."""
+
+    async def check(self) -> None:
+        """Raises if the store cannot be used."""
+
+    async def close(self) -> None: ...
+
+
+def missing(sha256: str) -> BadInput:
+    return BadInput("is missing from the store", f"Restore the blob {sha256} from a backup.")
+
+
+async def whole(content: bytes) -> AsyncIterator[bytes]:
+    yield content
+
+
+async def pieces_of(path: Path) -> AsyncIterator[bytes]:
+    with await asyncio.to_thread(path.open, "rb") as file:
+        async for piece in pieces_in(file):
+            yield piece
+
+
+async def pieces_in(file: IO[bytes]) -> AsyncIterator[bytes]:
+    while piece := await asyncio.to_thread(file.read, PIECE):
+        yield piece
+
+
+async def pour(content: AsyncIterable[bytes], file: IO[bytes] | None = None) -> str:
+    """Writes it to the file, if there is one, and returns its hash."""
+    digest = hashlib.sha256()
+    async for piece in content:
+        digest.update(piece)
+        if file:
+            await asyncio.to_thread(file.write, piece)
+    return digest.hexdigest()

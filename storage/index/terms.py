@@ -1,0 +1,44 @@
+"""How text becomes the terms that keywords are matched on. Both indexes use this, so that they agree."""
+
+import re
+import sqlite3
+import unicodedata
+from collections.abc import Sequence
+from contextlib import closing
+
+TOKENIZER = "porter unicode61 remove_diacritics 2"
+
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+
+
+def words_of_text(text: str) -> str:
+    """Chinese and Japanese have no spaces, so each character and each pair of them is a word."""
+    return _UNSPACED_RUN.sub(lambda run: f" {' '.join([*run[0], *_pairs(run[0])])} ", _fold(text))
+
+
+def words_of_query(text: str) -> list[str]:
+    """Of those languages, only the pairs: one character says too little."""
+    spaced = _UNSPACED_RUN.sub(lambda run: f" {' '.join(_pairs(run[0]) or run[0])} ", _fold(text))
+    return list(dict.fromkeys(re.findall(r"[^\W_]+", spaced)))
+
+
+def stemmed(texts: Sequence[str]) -> list[str]:
+    """As FTS5 would index them, for an index that has no stemmer."""
+    terms: list[list[str]] = [[] for _ in texts]
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.execute(f"CREATE VIRTUAL TABLE words USING fts5 (text, tokenize = '{TOKENIZER}')")
+        db.execute("CREATE VIRTUAL TABLE terms USING fts5vocab (words, instance)")
+        db.executemany("INSERT INTO words (rowid, text) VALUES (?, ?)", enumerate(texts))
+        for at, term in db.execute("SELECT doc, term FROM terms ORDER BY doc, offset"):
+            terms[at].append(term)
+    return [" ".join(each) for each in terms]
+
+
+def _pairs(run: str) -> list[str]:
+    return [run[at : at + 2] for at in range(len(run) - 1)]
+
+
+def _fold(text: str) -> str:
+    """Ligatures and full-width forms match their plain spelling. The stored text is not touched."""
+    return unicodedata.normalize("NFKC", text)

@@ -1,0 +1,238 @@
+"""The index in Weaviate: a tenant for each edition of each corpus, with our own vectors and terms."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
+from typing import Any
+from urllib.parse import parse_qsl, unquote, urlsplit
+from uuid import UUID
+
+import numpy as np
+import weaviate
+from weaviate.classes.data import DataObject
+from weaviate.classes.init import Auth
+from weaviate.classes.query import Filter, MetadataQuery, Sort
+from weaviate.collections import CollectionAsync
+from weaviate.exceptions import UnexpectedStatusCodeError
+
+from domain.errors import Unavailable
+from domain.search import Match, Scope, fuse
+from storage.index import FEWEST_CANDIDATES, Counts, Edition, Entry, Question, Source, text_hash_in
+from storage.index.terms import stemmed, words_of_query, words_of_text
+from storage.index.weaviate_schema import DOCUMENTS, ENTRIES, WINDOWS, as_object, ensure_collections, stamp_of
+
+Tenant = CollectionAsync[Any, Any]
+
+_BATCH = 200
+_PAGE = 2000
+# The server's own limit, unless it has been raised.
+_MOST_RESULTS = 10_000
+_SECONDS_TO_ANSWER = 10
+_SECONDS_TO_WRITE = 1800
+
+
+class WeaviateIndex:
+    def __init__(self, url: str, store_id: str) -> None:
+        """`http://:key@host:8080?grpc_port=50051`"""
+        self._url, self._store_id = url, store_id
+        self._client: weaviate.WeaviateAsyncClient | None = None
+        self._connecting = asyncio.Lock()
+
+    async def put(self, edition: Edition, source: Source, entries: Sequence[Entry], revision: int) -> Counts:
+        async with self._reaching(_SECONDS_TO_WRITE) as client:
+            index, documents = [await self._made(client, name, edition) for name in (ENTRIES, DOCUMENTS)]
+            known = await documents.query.fetch_object_by_id(source.id)
+            if known and known.properties["revision"] > revision:
+                return Counts(0, 0)
+            held = {
+                id_: (each["stamp"], each["source_stamp"])
+                for id_, each in (await _held(index, source.id)).items()
+            }
+            wanted = {entry.id: (entry.stamp, stamp_of(source)) for entry in entries}
+            gone = [id_ for id_, stamps in held.items() if wanted.get(id_) != stamps]
+            new = [entry for entry in entries if held.get(entry.id) != wanted[entry.id]]
+            for start in range(0, len(gone), _BATCH):
+                await _delete(index, gone[start : start + _BATCH])
+            for start in range(0, len(new), _BATCH):
+                await _insert(index, await asyncio.to_thread(_objects, new[start : start + _BATCH], source))
+            await _insert(documents, [DataObject({"revision": revision}, uuid=source.id)])
+            return Counts(len(new), len(gone))
+
+    async def stamps(self, edition: Edition, document_id: UUID) -> dict[UUID, str]:
+        async with self._reaching(_SECONDS_TO_WRITE) as client:
+            index = await self._found(client, ENTRIES, edition)
+            return (
+                {}
+                if index is None
+                else {id_: each["stamp"] for id_, each in (await _held(index, document_id)).items()}
+            )
+
+    async def document_ids(self, edition: Edition) -> set[UUID]:
+        async with self._reaching(_SECONDS_TO_WRITE) as client:
+            documents = await self._found(client, DOCUMENTS, edition)
+            return (
+                set()
+                if documents is None
+                else {_id_of(each) async for each in documents.iterator(cache_size=_PAGE)}
+            )
+
+    async def search(self, edition: Edition, question: Question, limit: int) -> list[Match]:
+        """Fused here and not by Weaviate's `hybrid`, so that a query ranks as in the embedded index."""
+        scope, most = question.scope, min(max(limit, FEWEST_CANDIDATES), _MOST_RESULTS)
+        async with self._reaching(_SECONDS_TO_ANSWER) as client:
+            index = await self._found(client, ENTRIES, edition)
+            if index is None or frozenset() in (scope.document_ids, scope.kinds):
+                return []
+            shared = {"filters": _filter(scope), "limit": most, "return_properties": ["stamp"]}
+            by_words, by_vector = (
+                await _by_words(index, question, shared),
+                await _by_vector(index, question, shared),
+            )
+        stamps = {_id_of(each): each.properties["stamp"] for each in (*by_words, *by_vector)}
+        fused = fuse(
+            {_id_of(each): each.metadata.score for each in by_words},
+            {_id_of(each): 1 - each.metadata.distance for each in by_vector},
+        )
+        return [replace(each, text_hash=text_hash_in(stamps[each.id])) for each in fused[:limit]]
+
+    async def drop_before(self, edition: Edition) -> None:
+        corpus = self._name_of(edition).rpartition("-")[0]
+        async with self._reaching(_SECONDS_TO_WRITE) as client:
+            for name in (ENTRIES, DOCUMENTS):
+                tenants = client.collections.use(name).tenants
+                editions = [tenant.rpartition("-") for tenant in await tenants.get()]
+                if earlier := [
+                    f"{of}-{n}" for of, _, n in editions if of == corpus and int(n) < edition.number
+                ]:
+                    await tenants.remove(earlier)
+
+    async def check(self) -> None:
+        async with self._reaching(_SECONDS_TO_ANSWER) as client:
+            # This goes by gRPC, where connecting went by HTTP.
+            await client.collections.use(ENTRIES).tenants.get_by_names(["none"])
+
+    async def close(self) -> None:
+        client, self._client = self._client, None
+        if client:
+            with suppress(Exception):
+                await client.close()
+
+    def _name_of(self, edition: Edition) -> str:
+        return f"{self._store_id}-{edition.corpus_id.hex}-{edition.number}"
+
+    async def _found(
+        self, client: weaviate.WeaviateAsyncClient, name: str, edition: Edition
+    ) -> Tenant | None:
+        collection, tenant = client.collections.use(name), self._name_of(edition)
+        return collection.with_tenant(tenant) if await collection.tenants.exists(tenant) else None
+
+    async def _made(self, client: weaviate.WeaviateAsyncClient, name: str, edition: Edition) -> Tenant:
+        collection, tenant = client.collections.use(name), self._name_of(edition)
+        if not await collection.tenants.exists(tenant):
+            with suppress(
+                UnexpectedStatusCodeError
+            ):  # Another process made it first, or its first use will tell.
+                await collection.tenants.create(tenant)
+        return collection.with_tenant(tenant)
+
+    @asynccontextmanager
+    async def _reaching(self, seconds: float) -> AsyncIterator[weaviate.WeaviateAsyncClient]:
+        """After any trouble it connects afresh: the client would retry a dead channel for half a minute."""
+        try:
+            async with asyncio.timeout(seconds):
+                async with self._connecting:
+                    client = self._client = self._client or await _connect(self._url)
+                yield client
+        except Exception as error:  # The client lets those of httpx and of gRPC through.
+            await self.close()
+            cause = " ".join(str(error).split())[:300] or f"no answer in {seconds} seconds"
+            raise Unavailable(f"The search index cannot be used: {cause}") from error
+
+
+async def _connect(url: str) -> weaviate.WeaviateAsyncClient:
+    parts = urlsplit(url)
+    options, host, is_secure = dict(parse_qsl(parts.query)), parts.hostname or "", parts.scheme == "https"
+    key = unquote(parts.password or parts.username or "")
+    client = weaviate.use_async_with_custom(
+        host,
+        parts.port or (443 if is_secure else 8080),
+        is_secure,
+        options.get("grpc_host", host),
+        int(options.get("grpc_port", 50051)),
+        is_secure,
+        auth_credentials=Auth.api_key(key) if key else None,
+        skip_init_checks=True,  # They ask the public package index for the client's latest release.
+    )
+    try:
+        await client.connect()
+        await ensure_collections(client)
+    except BaseException:
+        await client.close()
+        raise
+    return client
+
+
+def _id_of(found: Any) -> UUID:
+    """A plain one: the client's own kind of UUID does not hash like the standard library's."""
+    return UUID(bytes=found.uuid.bytes)
+
+
+async def _held(index: Tenant, document_id: UUID) -> dict[UUID, Any]:
+    held: dict[UUID, Any] = {}
+    own, last = Filter.by_property("document_id").equal(str(document_id)), 0
+    while True:
+        page = await index.query.fetch_objects(
+            filters=own & Filter.by_property("place").greater_or_equal(last),
+            sort=Sort.by_property("place"),
+            limit=_PAGE,
+            return_properties=["stamp", "source_stamp", "place"],
+        )
+        held |= {_id_of(each): each.properties for each in page.objects}
+        if len(page.objects) < _PAGE:
+            return held
+        last = page.objects[-1].properties["place"]
+
+
+def _objects(entries: Sequence[Entry], source: Source) -> list[DataObject[Any, Any]]:
+    terms = stemmed([words_of_text(entry.text) for entry in entries])
+    return [as_object(entry, own, source) for entry, own in zip(entries, terms, strict=True)]
+
+
+async def _insert(tenant: Tenant, objects: Sequence[DataObject[Any, Any]]) -> None:
+    """The client raises only if every object fails."""
+    if errors := list((await tenant.data.insert_many(objects)).errors.values()):
+        raise RuntimeError(f"{len(errors)} of {len(objects)} objects were refused: {errors[0].message}")
+
+
+async def _delete(index: Tenant, ids: Sequence[UUID]) -> None:
+    if failed := (await index.data.delete_many(Filter.by_id().contains_any(ids))).failed:
+        raise RuntimeError(f"{failed} of {len(ids)} objects could not be deleted")
+
+
+def _filter(scope: Scope) -> Any:
+    limits = {"document_id": scope.document_ids, "kind": scope.kinds, "hit_kind": scope.only and [scope.only]}
+    parts = [
+        Filter.by_property(name).contains_any(list(map(str, any_of)))
+        for name, any_of in limits.items()
+        if any_of
+    ]
+    return Filter.all_of(parts) if parts else None
+
+
+async def _by_words(index: Tenant, question: Question, shared: dict[str, Any]) -> Sequence[Any]:
+    (terms,) = stemmed([" ".join(words_of_query(question.text))])
+    if not terms:
+        return []
+    found = await index.query.bm25(
+        terms, query_properties=["terms"], return_metadata=MetadataQuery(score=True), **shared
+    )
+    return list(found.objects)
+
+
+async def _by_vector(index: Tenant, question: Question, shared: dict[str, Any]) -> Sequence[Any]:
+    if question.vector is None:
+        return []
+    windows, distances = [np.frombuffer(question.vector, "<f4").tolist()], MetadataQuery(distance=True)
+    found = await index.query.near_vector(windows, target_vector=WINDOWS, return_metadata=distances, **shared)
+    return list(found.objects)

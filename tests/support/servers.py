@@ -1,0 +1,50 @@
+"""The cluster's servers, which `.ci/servers` starts. Each test gets a store of its own on them."""
+
+import os
+import subprocess
+from contextlib import asynccontextmanager
+from pathlib import Path
+from uuid import uuid4
+
+import asyncpg
+import pytest
+
+NO_WEAVIATE = "no package registry has the Weaviate server: run one, and set LEADLINE_TEST_WEAVIATE_URL"
+
+
+def setting(name):
+    if value := os.environ.get(f"LEADLINE_TEST_{name}"):
+        return value
+    pytest.skip(NO_WEAVIATE if name == "WEAVIATE_URL" else f"needs LEADLINE_TEST_{name}: see .ci/servers")
+
+
+def bucket_url():
+    return setting("S3_URL").replace("?", f"/{uuid4().hex}?")
+
+
+@asynccontextmanager
+async def cluster_settings():
+    """Without a Weaviate, the index is the embedded one."""
+    server, name = setting("POSTGRES_URL"), f"test_{uuid4().hex}"
+    settings = {
+        "database_url": f"{server.rsplit('/', 1)[0]}/{name}",
+        "broker_url": setting("RABBITMQ_URL"),
+        "blob_url": bucket_url(),
+    }
+    if weaviate := os.environ.get("LEADLINE_TEST_WEAVIATE_URL"):
+        settings["index_url"] = weaviate
+    await _execute(server, f"CREATE DATABASE {name}")
+    yield settings
+    await _execute(server, f"DROP DATABASE {name} WITH (FORCE)")
+
+
+def restart(name):
+    subprocess.run(
+        [Path(__file__).parents[2] / ".ci" / "servers", "restart", setting("SERVERS"), name], check=True
+    )
+
+
+async def _execute(server, statement):
+    connection = await asyncpg.connect(server)
+    await connection.execute(statement)
+    await connection.close()
