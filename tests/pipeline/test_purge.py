@@ -60,7 +60,7 @@ async def test_after_a_purge_the_text_is_in_no_file_and_what_was_shared_goes_on(
         "candidate": None,
     }
     data = await idle.ask(f"""{{
-      corpus {{ purging spentTokens history {{ nodes {{ action actor reason }} }} }}
+      corpus {{ purging spentTokens history(first: 1) {{ nodes {{ action actor reason }} }} }}
       lineage(id: "{copy["id"]}", depth: 6) {{ nodes {{ title }} }}
       transitions(first: 500) {{ nodes {{ entity {{ id }} }} }} }}""")
     purged = {"action": "PURGED", "actor": "admin", "reason": "Protective order, paragraph 12."}
