@@ -92,7 +92,8 @@ class WeaviateIndex:
         stamps = {_id_of(each): each.properties["stamp"] for each in (*by_words, *by_vector)}
         fused = fuse(
             {_id_of(each): each.metadata.score for each in by_words},
-            {_id_of(each): 1 - each.metadata.distance for each in by_vector},
+            # Between sets of vectors, its distance is the best dot product, negated.
+            {_id_of(each): -each.metadata.distance for each in by_vector},
         )
         return [replace(each, text_hash=text_hash_in(stamps[each.id])) for each in fused[:limit]]
 
