@@ -124,7 +124,7 @@ async def unindexed(services: Services, corpus: Corpus) -> set[UUID]:
 
 
 async def catch_up(services: Services) -> None:
-    """When a worker starts: rebuilds whatever the index has lost."""
+    """Has whatever the index has lost put back."""
     with suppress(Unavailable):  # The index is out, which its own steps will report.
         for corpus in await Corpus.all():
             if lost := await unindexed(services, corpus):

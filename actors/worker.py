@@ -53,6 +53,7 @@ _SUBJECTS = (
 HANDLERS = {step: handler for subject in _SUBJECTS for step, handler in subject.HANDLERS.items()}
 # With its broker gone, Dramatiq would try for ever to acknowledge a message.
 _STOP_MILLISECONDS = 2000
+_INDEX_CHECK_SECONDS = 600
 
 log = structlog.get_logger()
 
@@ -90,7 +91,8 @@ class Worker:
         consumer = self._consumer()
         consumer.start()
         chores = [
-            asyncio.create_task(each, context=Context()) for each in (self._relay(), self._presence.keep())
+            asyncio.create_task(each, context=Context())
+            for each in (self._relay(), self._presence.keep(), self._watch_index())
         ]
         try:
             yield self
@@ -146,6 +148,12 @@ class Worker:
         with wall.lifted(), suppress(Exception):  # In an outage, its lease runs out.
             await work.give_back(id_, attempt, self._services.ledger.clock())
         await self._stopped.wait()
+
+    async def _watch_index(self) -> None:
+        while True:
+            await asyncio.sleep(_INDEX_CHECK_SECONDS)
+            with wall.lifted(), suppress(Exception):  # The relay reports an outage.
+                await indexing.catch_up(self._services)
 
     async def _relay(self) -> None:
         trouble = None

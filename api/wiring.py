@@ -131,8 +131,15 @@ def _embedder(settings: Settings, name: str) -> Embedder:
     if not name.startswith(remote_embedding.PREFIX):
         return LocalEmbedder(name, settings.download_models)
     model, key = name.removeprefix(remote_embedding.PREFIX), _revealed(settings.embedding_key)
+    # One provider must never be sent another's key, nor text that was meant for another's address.
+    is_for_another = (
+        settings.embedding_model.startswith(remote_embedding.PREFIX) and settings.embedding_model != name
+    )
     return remote_embedding.RemoteEmbedder(
-        LanguageModel(model, settings.embedding_url, key, settings.model_seconds, settings.embedding_is_local)
+        LanguageModel(
+            model, settings.embedding_url, key, settings.model_seconds, settings.embedding_is_local
+        ),
+        is_set_up=not is_for_another,
     )
 
 

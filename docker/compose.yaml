@@ -14,7 +14,6 @@ x-checks: &checks
 x-leadline: &leadline
   <<: *service
   image: leadline:0.1.0
-  build: {context: .., dockerfile: docker/Dockerfile}
   init: true
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
@@ -38,6 +37,7 @@ x-leadline: &leadline
 services:
   api:
     <<: *leadline
+    build: {context: .., dockerfile: docker/Dockerfile}
     command: [serve, --no-worker, --host, 0.0.0.0]
     ports: ["${LEADLINE_PUBLISH:-127.0.0.1:8000}:8000"]
     healthcheck:
@@ -46,6 +46,8 @@ services:
 
   worker:
     <<: *leadline
+    # The image that `api` builds.
+    pull_policy: never
     command: [worker]
     # Longer than LEADLINE_DRAIN_SECONDS.
     stop_grace_period: 150s

@@ -29,6 +29,8 @@ _WINDOWS_AT_ONCE = 96
 @dataclass(frozen=True, slots=True)
 class RemoteEmbedder:
     model: LanguageModel
+    is_set_up: bool = True
+    """False if the address and the key that are set are another model's."""
 
     @property
     def name(self) -> str:
@@ -39,14 +41,16 @@ class RemoteEmbedder:
         return self.model.is_local
 
     def is_present(self) -> bool:
-        return True
+        return self.is_set_up
 
     def download(self) -> None:
-        """There is nothing to fetch."""
+        if not self.is_set_up:
+            raise Unavailable(f"The embedding settings of this process are not those of {self.name}.")
 
     def embed(self, texts: Sequence[str], as_query: bool = False) -> list[NDArray[np.float32]]:
         import numpy as np
 
+        self.download()
         litellm = load_litellm()
         width = self._tokens(litellm) * _BYTES_IN_TOKEN
         cut = [_windows(text, width) for text in texts]

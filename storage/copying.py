@@ -19,10 +19,7 @@ Batch = list[dict[str, Any]]
 
 
 async def dump(spool: IO[bytes]) -> None:
-    """The rows as they stood at one moment, while other processes go on writing."""
-    async with database.transaction():
-        if not database.is_sqlite():  # Where every transaction is a snapshot.
-            await database.connection().execute_script("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+    async with database.snapshot():
         for model in database.tables():
             async for batch in _batches(model):
                 pickle.dump((model, batch), spool)

@@ -16,7 +16,12 @@ from tortoise import BaseDBAsyncClient, Tortoise
 from tortoise.backends.base.config_generator import expand_db_url
 from tortoise.connection import get_connections
 from tortoise.context import TortoiseContext
-from tortoise.exceptions import ConfigurationError, DBConnectionError, OperationalError
+from tortoise.exceptions import (
+    ConfigurationError,
+    DBConnectionError,
+    OperationalError,
+    TransactionManagementError,
+)
 from tortoise.migrations.api import migrate
 from tortoise.models import Model
 from tortoise.transactions import in_transaction
@@ -28,6 +33,7 @@ Result = TypeVar("Result")
 
 _ROWS_AT_ONCE = 1000
 _MIGRATION_LOCK = 0x1EAD11AE
+_SNAPSHOT_LOCK = 0x1EAD11AF
 _BUSY_TIMEOUT_MS = 60_000
 _OUTAGE_POLL_SECONDS = 0.5
 _OUTAGES = (
@@ -46,7 +52,9 @@ _OUTAGES = (
 
 def is_outage(error: BaseException) -> bool:
     """Whether the database or a disk is at fault, so that the same work may succeed later."""
-    if isinstance(error, OperationalError) and error.args:  # Tortoise's wrapper for nearly everything.
+    if (
+        isinstance(error, OperationalError | TransactionManagementError) and error.args
+    ):  # Tortoise's wrappers.
         return isinstance(error.args[0], _OUTAGES)
     return isinstance(error, _OUTAGES)
 
@@ -74,7 +82,9 @@ def configuration(location: str | Path, idle_seconds: float = 60) -> dict[str, A
         # These become pragmas, in this order: switching to WAL must already wait for other processes.
         connection["credentials"] = {"busy_timeout": _BUSY_TIMEOUT_MS, "synchronous": "FULL", **credentials}
     else:
-        credentials.setdefault("maxsize", 10)
+        credentials["maxsize"] = int(credentials.get("maxsize", 10))
+        if mode := credentials.pop("sslmode", None):
+            credentials["ssl"] = mode
         # A process that freezes in a transaction would otherwise keep its corpus locked for good.
         credentials["server_settings"] = {"idle_in_transaction_session_timeout": f"{1000 * idle_seconds:.0f}"}
     name = connection["engine"]  # Tortoise caches SQL by the connection's name, so each dialect has its own.
@@ -154,13 +164,32 @@ def tables() -> list[type[Model]]:
 async def compact() -> None:
     """Rewrites the tables, so that no deleted row is left in their files. Other work waits meanwhile."""
     if not is_sqlite():
-        for model in tables():
-            await connection().execute_script(f'VACUUM FULL "{model._meta.db_table}"')
+        await _vacuum_postgres()
         return
     await connection().execute_script("VACUUM")
     _, ((busy, *_),) = await connection().execute_query("PRAGMA wal_checkpoint(TRUNCATE)")
     if busy:
         raise Unavailable("The database's log cannot be emptied while another process reads it.")
+
+
+async def _vacuum_postgres() -> None:
+    """Not during a snapshot: it would wait for that to end, and every query would wait behind it."""
+    async with connection().acquire_connection() as session:
+        if not await session.fetchval("SELECT pg_try_advisory_lock($1)", _SNAPSHOT_LOCK):
+            raise Unavailable("The database cannot be compacted while a backup is being taken.")
+        # The pool lets the lock go when it takes the session back.
+        for model in tables():
+            await session.execute(f'VACUUM FULL "{model._meta.db_table}"')
+
+
+@asynccontextmanager
+async def snapshot() -> AsyncIterator[None]:
+    """Reads see the rows as they stood at one moment, while other processes go on writing."""
+    async with transaction():
+        if not is_sqlite():  # Where every transaction is so.
+            await connection().execute_script("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+            await connection().execute_query("SELECT pg_advisory_xact_lock_shared($1)", [_SNAPSHOT_LOCK])
+        yield
 
 
 async def insert(model: type[Row], rows: Iterable[Row]) -> None:

@@ -50,11 +50,13 @@ async def restore(path: Path, settings: Settings) -> int:
 
 
 async def _fill(packed: zipfile.ZipFile, spool: IO[bytes], store: Store) -> int:
-    """The rows go in last and at once, so a restore that is cut off can be run again."""
+    """The rows go in at once, so a restore that is cut off before then can be run again."""
+    await store.services.index.check()
     await archive.take_blobs(packed, store.services.blobs)
     async with database.transaction():
         await _check_empty(store)
         await copying.load(spool)
+    say("The rows and files are restored. If what follows is cut off, `leadline reindex` finishes the job.")
     for corpus in await Corpus.all():
         await reindex.fill(store, corpus)
     return await verify.verify(store, None, None)

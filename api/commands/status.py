@@ -87,6 +87,8 @@ async def _what_waits(corpus: Corpus) -> None:
     ]
     if own := await _steps(Work.filter(corpus_id=corpus.id, document_id=None)):
         listed.append(("The corpus", "", own))
+    if aside := await _steps(Work.filter(corpus_id=corpus.id, holds=False, document_id__isnull=False)):
+        listed.append(("Set aside", "", aside))
     if listed:
         say()
         table(("Waiting", "State", "For"), listed)

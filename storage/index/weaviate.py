@@ -1,6 +1,7 @@
 """The index in Weaviate: a tenant for each edition of each corpus, with our own vectors and terms."""
 
 import asyncio
+from collections import Counter
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
@@ -37,6 +38,7 @@ class WeaviateIndex:
         """`http://:key@host:8080?grpc_port=50051`"""
         self._url, self._store_id = url, store_id
         self._client: weaviate.WeaviateAsyncClient | None = None
+        self._users: Counter[weaviate.WeaviateAsyncClient] = Counter()
         self._connecting = asyncio.Lock()
 
     async def put(self, edition: Edition, source: Source, entries: Sequence[Entry], revision: int) -> Counts:
@@ -140,15 +142,29 @@ class WeaviateIndex:
     @asynccontextmanager
     async def _reaching(self, seconds: float) -> AsyncIterator[weaviate.WeaviateAsyncClient]:
         """After any trouble it connects afresh: the client would retry a dead channel for half a minute."""
+        client = None
         try:
             async with asyncio.timeout(seconds):
                 async with self._connecting:
                     client = self._client = self._client or await _connect(self._url)
+                self._users[client] += 1
                 yield client
         except Exception as error:  # The client lets those of httpx and of gRPC through.
-            await self.close()
+            if client is self._client:
+                self._client = None
             cause = " ".join(str(error).split())[:300] or f"no answer in {seconds} seconds"
             raise Unavailable(f"The search index cannot be used: {cause}") from error
+        finally:
+            if client:
+                await self._let_go(client)
+
+    async def _let_go(self, client: weaviate.WeaviateAsyncClient) -> None:
+        """One that has been replaced is closed by its last user, since closing cancels the calls in flight."""
+        self._users[client] -= 1
+        if not self._users[client] and client is not self._client:
+            del self._users[client]
+            with suppress(Exception):
+                await client.close()
 
 
 async def _connect(url: str) -> weaviate.WeaviateAsyncClient:
@@ -181,10 +197,10 @@ def _id_of(found: Any) -> UUID:
 
 async def _held(index: Tenant, document_id: UUID) -> dict[UUID, Any]:
     held: dict[UUID, Any] = {}
-    own, last = Filter.by_property("document_id").equal(str(document_id)), 0
+    own = rest = Filter.by_property("document_id").equal(str(document_id))
     while True:
         page = await index.query.fetch_objects(
-            filters=own & Filter.by_property("place").greater_or_equal(last),
+            filters=rest,
             sort=Sort.by_property("place"),
             limit=_PAGE,
             return_properties=["stamp", "source_stamp", "place"],
@@ -192,7 +208,8 @@ async def _held(index: Tenant, document_id: UUID) -> dict[UUID, Any]:
         held |= {_id_of(each): each.properties for each in page.objects}
         if len(page.objects) < _PAGE:
             return held
-        last = page.objects[-1].properties["place"]
+        # Only where it is needed: the server would work a range out over the whole tenant.
+        rest = own & Filter.by_property("place").greater_or_equal(page.objects[-1].properties["place"])
 
 
 def _objects(entries: Sequence[Entry], source: Source) -> list[DataObject[Any, Any]]:

@@ -35,7 +35,8 @@ _ENTRY_PROPERTIES = [
         name="terms", data_type=DataType.TEXT, tokenization=Tokenization.WHITESPACE, index_filterable=False
     ),
     *map(_key, ("document_id", "kind", "hit_kind", "content_hash")),
-    *(Property(name=name, data_type=DataType.INT) for name in ("chunk_index", "place")),
+    Property(name="chunk_index", data_type=DataType.INT),
+    Property(name="place", data_type=DataType.INT, index_filterable=False, index_range_filters=True),
     *map(_stored, ("text_content", "stamp", "source_stamp", "embedding_model")),
     *map(_stored, ("filename", "content_type", "source_url")),
     *(_stored(name, DataType.INT) for name in ("char_count", "start_position", "end_position")),

@@ -6,6 +6,8 @@ import pytest
 from actors import reindexing
 from actors.model_source import ModelSource
 from actors.services import by_itself
+from api.settings import Settings
+from api.wiring import open_store
 from domain.errors import Refusal, Unavailable
 from engines.remote_embedding import RemoteEmbedder
 from storage.models import Corpus, Work
@@ -94,3 +96,13 @@ async def test_a_corpus_that_forbids_outside_models_sends_neither_text_nor_queri
     with pytest.raises(Refusal, match="forbids outside models"):
         await reindex(idle.services)
     assert provider.embedded == []
+
+
+async def test_one_providers_key_is_never_sent_to_another(tmp_path):
+    async with open_store(
+        Settings(data_dir=tmp_path, embedding_model="litellm:cohere/new", embedding_key="k")
+    ) as services:
+        embedder = services.model.of(Corpus(embedding_model="litellm:openai/old"))
+    assert not embedder.is_present()
+    with pytest.raises(Unavailable, match="not those of litellm:openai/old"):
+        embedder.download()

@@ -1,11 +1,15 @@
+import asyncio
 import shutil
 import subprocess
 import sys
+from contextvars import Context
 from pathlib import Path
 
 import pytest
 
 import storage
+from domain.errors import Unavailable
+from storage.database import compact, configuration, snapshot
 
 
 def test_the_migrations_give_the_tables_that_the_models_declare(tmp_path):
@@ -26,3 +30,23 @@ def test_processes_that_start_together_migrate_once(deployment, tmp_path):
     for process in processes:
         assert "Corpus default" in process.communicate()[0]
         assert process.returncode == 0
+
+
+def test_a_managed_databases_url_is_understood():
+    (only,) = configuration("postgresql://user:p%40ss@host/rows?sslmode=require&maxsize=3")[
+        "connections"
+    ].values()
+    assert [only["credentials"].get(name) for name in ("password", "ssl", "sslmode", "maxsize")] == [
+        "p@ss",
+        "require",
+        None,
+        3,
+    ]
+
+
+@pytest.mark.cluster
+async def test_compacting_gives_way_to_a_backup(idle):
+    async with snapshot():
+        with pytest.raises(Unavailable, match="while a backup"):
+            await asyncio.create_task(compact(), context=Context())
+    await compact()
