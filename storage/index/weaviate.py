@@ -159,7 +159,7 @@ class WeaviateIndex:
                 await self._let_go(client)
 
     async def _let_go(self, client: weaviate.WeaviateAsyncClient) -> None:
-        """One that has been replaced is closed by its last user, since closing cancels the calls in flight."""
+        """Its last user closes one that has been replaced, since closing cancels the calls in flight."""
         self._users[client] -= 1
         if not self._users[client] and client is not self._client:
             del self._users[client]
