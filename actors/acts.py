@@ -6,6 +6,7 @@ from typing import Any
 from uuid import UUID
 
 from actors import curating, documents, purging, reprocessing, retrying
+from actors.graph import runs
 from actors.receipts import Request
 from actors.services import Services, caused_by
 from actors.situations import Fresh, situation
@@ -15,9 +16,9 @@ from domain.audit import digest
 from domain.errors import ErrorCode, Refusal
 from domain.states import Trigger
 from storage.ledger import Change
-from storage.models import AuditEvent, Corpus, Description, Document, Image, Job, Stateful, Task
+from storage.models import AuditEvent, Corpus, Description, Document, GraphRun, Image, Job, Stateful, Task
 
-_SUBJECTS: tuple[type[Stateful], ...] = (Document, Image, Description, Job, Task)
+_SUBJECTS: tuple[type[Stateful], ...] = (Document, Image, Description, Job, Task, GraphRun)
 
 # Each takes the change, the entity and the reason, and may return another for the event to be about.
 _EFFECTS: dict[Action, Callable[..., Awaitable[Stateful | Corpus | None]]] = {
@@ -30,6 +31,8 @@ _EFFECTS: dict[Action, Callable[..., Awaitable[Stateful | Corpus | None]]] = {
     Action.FORCE_READY: documents.force_ready,
     Action.RETRY: retrying.retry,
     Action.CANCEL: retrying.cancel,
+    Action.PAUSE: runs.pause,
+    Action.RESUME: runs.resume,
     Action.REPROCESS: reprocessing.begin,
     Action.EXTEND: reprocessing.extend,
     Action.ABORT: reprocessing.abort,
@@ -82,4 +85,6 @@ async def _subject(id_: UUID | None) -> Stateful:
     for model in _SUBJECTS if id_ else ():
         if found := await model.filter(id=id_).select_related("corpus").first():
             return found
-    raise Refusal(ErrorCode.NOT_FOUND, "There is no document, image, description or job with that id.")
+    raise Refusal(
+        ErrorCode.NOT_FOUND, "There is no document, image, description, job or graph run with that id."
+    )

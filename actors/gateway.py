@@ -8,7 +8,7 @@ from __future__ import annotations
 import asyncio
 import hashlib
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
@@ -35,22 +35,33 @@ class Gateway:
         return model is not None and (model.is_local or corpus.outside_models)
 
     async def ask(
+        self, run: Run, model: LanguageModel, prompt: Prompt[Reply], data: Mapping[str, object], **how: Any
+    ) -> tuple[Reply, ModelRequest]:
+        """Like `call`, but a reply that does not fit is a `Setback`, and is asked for again."""
+        request = await self.call(run, model, prompt, data, reusing=(RequestStatus.ANSWERED,), **how)
+        if request.status is RequestStatus.INVALID:
+            raise Setback(f"got no answer: {request.error}", "Try another model.")
+        return prompt.parse(request.reply or ""), request
+
+    async def call(
         self,
         run: Run,
         model: LanguageModel,
-        prompt: Prompt[Reply],
+        prompt: Prompt[Any],
         data: Mapping[str, object],
         *,
         about: Entity,
         png: bytes | None = None,
         temperature: float = 0,
-    ) -> tuple[Reply, ModelRequest]:
+        reusing: Collection[RequestStatus] = (RequestStatus.ANSWERED, RequestStatus.INVALID),
+    ) -> ModelRequest:
         """Raises `Setback` to be tried again, `Paused` to wait, and `BadInput` if no try will help."""
         message, picture = prompt.user_message(data), png and hashlib.sha256(png).hexdigest()
         asked = digest(model.name, prompt.name, prompt.version, message, picture, temperature)
-        answered = ModelRequest.filter(work_id=run.row.id, digest=asked, status=RequestStatus.ANSWERED)
-        if paid_for := await answered.first():
-            return prompt.parse(paid_for.reply or ""), paid_for
+        if paid_for := await ModelRequest.filter(
+            work_id=run.row.id, digest=asked, status__in=reusing
+        ).first():
+            return paid_for
         request = await self._announce(run, model, prompt, about, digest=asked, message=message)
         started = time.monotonic()
         try:
@@ -60,13 +71,13 @@ class Gateway:
             await _record(run, request, started, RequestStatus.FAILED, error=said)
             raise self._consequence(run, model, trouble, said) from trouble
         try:
-            reply = prompt.parse(completion.text)
+            prompt.parse(completion.text)
         except ValueError as fault:
             said = f"the model {model.name} gave a reply that does not fit its schema ({fault})"
             await _record(run, request, started, RequestStatus.INVALID, completion, error=said)
-            raise Setback(f"got no answer: {said}", "Try another model.") from fault
-        await _record(run, request, started, RequestStatus.ANSWERED, completion)
-        return reply, request
+        else:
+            await _record(run, request, started, RequestStatus.ANSWERED, completion)
+        return request
 
     async def _announce(
         self, run: Run, model: LanguageModel, prompt: Prompt[Any], about: Entity, **asked: Any
@@ -139,3 +150,4 @@ async def _record(
                 await corpus.save(update_fields=("spent_usd", "spent_tokens"))
 
     await asyncio.shield(write())
+    request.update_from_dict(values)

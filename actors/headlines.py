@@ -1,20 +1,27 @@
 """A short title and a status for any entity, as graph widgets and reports show them."""
 
 from storage.models import (
+    Analysis,
     Corpus,
     Description,
     Diagram,
     Document,
     Entity,
+    Event,
+    GraphEntity,
+    GraphRun,
     Image,
     Job,
     ModelRequest,
     Passage,
+    PhaseResult,
     Reprocessing,
     Revision,
     Task,
+    Variation,
 )
 
+READ_OUT = (Passage, GraphEntity, Event)
 _LONGEST = 80
 
 
@@ -47,13 +54,34 @@ def _words(row: Entity | Corpus) -> str:  # noqa: C901
             return f"Revision {row.number}"
         case Reprocessing():
             return f"Reprocessing by {row.requested_by}"
+    return _graph_words(row)
+
+
+def _graph_words(row: Entity) -> str:
+    match row:
+        case GraphRun():
+            return f"Graph by {row.model}"
+        case Analysis():
+            return "Reused analysis" if row.reused_from_id else "Analysis"
+        case PhaseResult():
+            return f"Phase {row.name}"
+        case Variation():
+            again = f", round {row.round + 1}" * bool(row.round) + f", refinement {row.attempt}" * bool(
+                row.attempt
+            )
+            return f"Variation {row.number}{again}"
+        case GraphEntity():
+            return row.title
+        case Event():
+            return f"{'not ' * row.negated}{row.text} ({row.place.label})"
     raise TypeError(type(row))
 
 
 def status(row: Entity | Corpus, document: Document | None = None) -> str:
-    """A passage's depends on its `document`."""
-    if isinstance(row, Passage):
-        return "CURRENT" if document and document.generation == row.generation else "ARCHIVED"
+    """That of what is `READ_OUT` depends on its `document`."""
+    if isinstance(row, READ_OUT):
+        is_current = document and document.generation == row.generation and getattr(row, "current", True)
+        return "CURRENT" if is_current else "ARCHIVED"
     if getattr(row, "archived", None) or getattr(row, "archived_at", None):
         return "ARCHIVED"
     if getattr(row, "retired_at", None):

@@ -13,6 +13,7 @@ from domain.states import ImageState
 from domain.work import Step
 from storage.ledger import Change
 from storage.models import (
+    Analysis,
     AuditEvent,
     Chunk,
     Comparison,
@@ -21,17 +22,22 @@ from storage.models import (
     Description,
     Diagram,
     Document,
+    Event,
+    GraphEntity,
+    GraphRun,
     Image,
     JobFile,
     LineageRecord,
     ModelRequest,
     Parting,
+    PhaseResult,
     Purge,
     Reprocessing,
     Revision,
     Sentence,
     Task,
     TextBlock,
+    Variation,
     Work,
 )
 
@@ -142,7 +148,22 @@ async def _delete(document: Document, image_ids: Subquery, gone: list[UUID]) -> 
     await Image.filter(comparison_id__in=Subquery(compared.values("id"))).update(comparison_id=None)
     await compared.delete()
     await Parting.filter(Q(image_id__in=image_ids) | Q(other_id__in=image_ids)).delete()
-    own = (Sentence, TextBlock, Chunk, Task, ModelRequest, Revision, Reprocessing, Image)
+    own = (
+        Event,
+        GraphEntity,
+        Variation,
+        PhaseResult,
+        Analysis,
+        GraphRun,
+        Sentence,
+        TextBlock,
+        Chunk,
+        Task,
+        ModelRequest,
+        Revision,
+        Reprocessing,
+        Image,
+    )
     doomed: list[QuerySet[Any]] = [model.filter(document_id=document.id) for model in own]
     doomed += [model.filter(id__in=gone) for model in (Reprocessing, Description, Diagram)]
     for rows in (*doomed, Document.filter(id=document.id)):

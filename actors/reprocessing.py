@@ -7,6 +7,7 @@ from uuid import UUID
 import structlog
 
 from actors import descriptions, diagrams, documents, rollback, tasks
+from actors.graph import runs
 from actors.steps import Handler, Run
 from domain.audit import Relation
 from domain.errors import ErrorCode, Refusal
@@ -76,6 +77,8 @@ async def _begin_document(change: Change, document: Document, reason: str, keeps
         "earlier_state": document.state
     }
     await _open(change, document, document.id, reason, saved=saved, keeps_pages=keeps_pages)
+    for run in await runs.under_way(document_id=document.id):
+        await runs.cancel(change, run, "Its document is being reprocessed.")
     generation = document.generations + 1
     await change.move(
         document,

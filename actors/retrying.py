@@ -1,16 +1,20 @@
 """Stopping work, and the administrative way out of FAILED."""
 
 from actors import descriptions, diagrams, documents, rollback, tasks
+from actors.graph import runs
 from domain.states import IN_FLIGHT, READING, DescriptionState, DocumentState, ImageState
 from domain.work import Step
 from storage.ledger import Change
-from storage.models import Description, Diagram, Document, Image, Job, JobFile, Task
+from storage.models import Description, Diagram, Document, GraphRun, Image, Job, JobFile, Task
 from storage.searchable import of_document
 
 _UNFINISHED = {*IN_FLIGHT, ImageState.BLOCKED, ImageState.NEEDS_HITL} - {ImageState.REPROCESSING}
 
 
-async def cancel(change: Change, subject: Document | Job, reason: str) -> None:
+async def cancel(change: Change, subject: Document | Job | GraphRun, reason: str) -> None:
+    if isinstance(subject, GraphRun):
+        await runs.cancel(change, subject, reason)
+        return
     if isinstance(subject, Document):
         await _cancel_document(change, subject, reason)
         return

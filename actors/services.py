@@ -1,8 +1,9 @@
 """The adapters that commands and steps work with. They are chosen once, in `api`, and passed down."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import structlog
 
@@ -14,11 +15,13 @@ from actors.tracing import Tracer, current_span
 from domain.access import Principal
 from domain.audit import Cause
 from domain.content import OcrName
+from domain.graph.phases import PHASES, Phase
 from domain.jobs import LARGEST_FILE
 from domain.matching import Thresholds
 from domain.states import Trigger
 from engines.fetching import Fetcher
 from engines.language import LanguageModel
+from engines.parsing import Parser
 from storage.blobs import BlobStore
 from storage.broker import InProcess, Post
 from storage.index import SearchIndex
@@ -40,6 +43,9 @@ class Services:
     tracer: Tracer = field(default_factory=Tracer)
     gateway: Gateway = field(default_factory=Gateway)
     vision: LanguageModel | None = None
+    graph_model: LanguageModel | None = None
+    parser: Parser = field(default_factory=Parser)
+    phases: Sequence[Phase[Any]] = PHASES
     registry: Registry = field(default_factory=Registry)
     thresholds: Thresholds = field(default_factory=Thresholds)
     review_critical: bool = False

@@ -9,6 +9,7 @@ from tortoise.expressions import Subquery
 from tortoise.functions import Count
 
 from actors import corpora, interpreting
+from actors.graph import runs
 from actors.services import Services, caused_by
 from domain.access import Principal, Role
 from domain.errors import ErrorCode, Refusal
@@ -40,6 +41,7 @@ async def configure(services: Services, principal: Principal, name: str, **rules
             await change.corpus.update_from_dict(changed).save(update_fields=changed)
             change.note(change.corpus, "CONFIGURED", None, **changed)
         await interpreting.resume(change)
+        await runs.resume_waiting(change)
     return change.corpus
 
 

@@ -16,25 +16,32 @@ from domain.work import Step
 from storage import searchable
 from storage.blobs import pour
 from storage.models import (
+    Analysis,
     AuditEvent,
     Chunk,
     Corpus,
     Description,
     Diagram,
     Document,
+    Event,
+    EventRole,
+    GraphRun,
     Image,
     Job,
+    PhaseResult,
     Reprocessing,
     Sentence,
     Stateful,
     Task,
     Text,
     TextBlock,
+    Variation,
     Work,
 )
 from storage.searchable import of_document
 
 _EVENTS_AT_ONCE = 2000
+_STATEFUL: tuple[type[Stateful], ...] = (Reprocessing, GraphRun, Analysis, PhaseResult, Variation)
 
 
 async def faults(services: Services, corpus: Corpus) -> AsyncIterator[str]:
@@ -103,8 +110,11 @@ async def _against_events(entities: Sequence[Stateful], events: QuerySet[AuditEv
 
 async def _in_states(document: Document, images: Sequence[Image]) -> list[str]:
     tasks = await Task.filter(document_id=document.id)
+    others = [
+        row for model in _STATEFUL for row in await model.filter(document_id=document.id).only("id", "state")
+    ]
     found = await _against_events(
-        [document, *images, *tasks, *await Reprocessing.filter(document_id=document.id)],
+        [document, *images, *tasks, *others],
         AuditEvent.filter(document_id=document.id),
     )
     if document.settled == await Work.exists(document_id=document.id, holds=True):
@@ -140,7 +150,13 @@ async def _in_text(document: Document) -> list[str]:
     if stored is None or content_hash(stored.text) != document.content_hash:
         return ["Its text does not match its content hash."]
     found = []
-    for model, name in ((Chunk, "chunks"), (TextBlock, "blocks"), (Sentence, "sentences")):
+    for model, name in (
+        (Chunk, "chunks"),
+        (TextBlock, "blocks"),
+        (Sentence, "sentences"),
+        (Event, "events"),
+        (EventRole, "roles"),
+    ):
         spans = await model.filter(**document.as_owner()).values_list("start", "end", "text")
         whole = model is not Chunk or len(spans) == document.chunk_count
         if not whole or any(stored.text[start:end] != text for start, end, text in spans):

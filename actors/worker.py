@@ -27,6 +27,7 @@ from actors import (
     sources,
     texts,
 )
+from actors.graph import steps as graph_steps
 from actors.presence import Presence
 from actors.services import Services
 from actors.steps import Handler, run_step
@@ -49,6 +50,7 @@ _SUBJECTS = (
     reprocessing,
     redoing,
     scrubbing,
+    graph_steps,
 )
 HANDLERS = {step: handler for subject in _SUBJECTS for step, handler in subject.HANDLERS.items()}
 # With its broker gone, Dramatiq would try for ever to acknowledge a message.

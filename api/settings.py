@@ -51,6 +51,8 @@ class Settings(BaseSettings):
     ask_at: float = Field(ASK_AT, gt=0, le=1)
     review_critical: bool = False
     vision_model: str | None = None
+    graph_model: str | None = None
+    parser_model: str | None = None
     model_url: str | None = None
     model_key: SecretStr | None = None
     model_is_local: bool = False

@@ -29,6 +29,7 @@ from engines import remote_embedding
 from engines.embedding import Embedder, LocalEmbedder
 from engines.fetching import Fetcher
 from engines.language import LanguageModel
+from engines.parsing import Parser
 from storage import database, wall
 from storage.blobs import BlobStore
 from storage.blobs.folder import FolderBlobs
@@ -79,6 +80,8 @@ def _services(settings: Settings, blobs: BlobStore, store_id: str) -> Services:
         fetcher=Fetcher(settings.fetch_seconds, settings.allow_private_urls),
         gateway=Gateway(settings.model_concurrency),
         vision=_language_model(settings.vision_model, settings),
+        graph_model=_language_model(settings.graph_model, settings),
+        parser=Parser(settings.parser_model),
         thresholds=Thresholds(settings.link_at, settings.ask_at),
         review_critical=settings.review_critical,
         ocr=settings.ocr_engine,

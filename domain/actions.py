@@ -8,11 +8,13 @@ from domain.access import Role
 from domain.audit import EntityKind
 from domain.errors import ErrorCode, Refusal
 from domain.states import (
+    GRAPH_UNDER_WAY,
     JOB_ENDINGS,
     OUTCOMES,
     READING,
     DescriptionState,
     DocumentState,
+    GraphStatus,
     ImageState,
     JobStatus,
     TaskStatus,
@@ -37,6 +39,8 @@ class Action(StrEnum):
     RETRY = "RETRY"
     UNLOCK = "UNLOCK"
     CANCEL = "CANCEL"
+    PAUSE = "PAUSE"
+    RESUME = "RESUME"
     REPROCESS = "REPROCESS"
     EXTEND = "EXTEND"
     ABORT = "ABORT"
@@ -85,6 +89,11 @@ FROM_STATES: dict[EntityKind, dict[Action, Collection[StrEnum]]] = {
         (Action.DECIDE, Action.CLAIM, Action.RELEASE, Action.ASSIGN), (TaskStatus.OPEN,)
     ),
     EntityKind.JOB: {Action.CANCEL: set(JobStatus) - JOB_ENDINGS},
+    EntityKind.GRAPH_RUN: {
+        Action.PAUSE: {GraphStatus.IN_PROGRESS},
+        Action.RESUME: {GraphStatus.PAUSED},
+        Action.CANCEL: GRAPH_UNDER_WAY,
+    },
 }
 
 
@@ -104,7 +113,7 @@ class Situation:
     def check(self, action: Action, role: Role | None) -> None:
         if action in self.open_to(role):
             return
-        name, allowed = self.kind.lower(), ", ".join(self.open_to(role)) or "nothing"
+        name, allowed = self.kind.lower().replace("_", " "), ", ".join(self.open_to(role)) or "nothing"
         states = FROM_STATES.get(self.kind, {}).get(action)
         if states is None:
             raise Refusal(ErrorCode.INVALID, f"No {name} takes {action}. Allowed now: {allowed}.")

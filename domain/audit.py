@@ -24,6 +24,12 @@ class EntityKind(StrEnum):
     REVISION = "REVISION"
     REPROCESSING = "REPROCESSING"
     MODEL_REQUEST = "MODEL_REQUEST"
+    GRAPH_RUN = "GRAPH_RUN"
+    ANALYSIS = "ANALYSIS"
+    PHASE = "PHASE"
+    VARIATION = "VARIATION"
+    ENTITY = "ENTITY"
+    EVENT = "EVENT"
 
 
 class Relation(StrEnum):
@@ -41,6 +47,11 @@ class Relation(StrEnum):
     REVISED = "REVISED"
     REPROCESSED = "REPROCESSED"
     DERIVED_FROM = "DERIVED_FROM"
+    ANALYSED = "ANALYSED"
+    TRIED = "TRIED"
+    REUSED = "REUSED"
+    MENTIONED = "MENTIONED"
+    TAKES_PART = "TAKES_PART"
 
 
 @dataclass(frozen=True, slots=True)

@@ -75,6 +75,36 @@ class TaskStatus(StrEnum):
     CLOSED = "CLOSED"
 
 
+class GraphStatus(StrEnum):
+    NOT_STARTED = "NOT_STARTED"
+    IN_PROGRESS = "IN_PROGRESS"
+    PAUSED = "PAUSED"
+    COMPLETE = "COMPLETE"
+    FAILED = "FAILED"
+    CANCELLED = "CANCELLED"
+
+
+class AnalysisStatus(StrEnum):
+    PENDING = "PENDING"
+    IN_PROGRESS = "IN_PROGRESS"
+    COMPLETE = "COMPLETE"
+    FAILED = "FAILED"
+
+
+class PhaseStatus(StrEnum):
+    NOT_STARTED = "NOT_STARTED"
+    IN_PROGRESS = "IN_PROGRESS"
+    COMPLETE = "COMPLETE"
+    FAILED = "FAILED"
+
+
+class VariationStatus(StrEnum):
+    PENDING = "PENDING"
+    GENERATING = "GENERATING"
+    COMPLETED = "COMPLETED"
+    FAILED = "FAILED"
+
+
 State = TypeVar("State", bound=StrEnum)
 
 
@@ -228,4 +258,44 @@ TASK = _machine(
     ({TaskStatus.OPEN}, {TaskStatus.CLOSED}, _ANYONE),
 )
 
-MACHINES: tuple[Machine[Any], ...] = (DOCUMENT, IMAGE, DESCRIPTION, REPROCESSING, TASK, JOB)
+_G = GraphStatus
+GRAPH_UNDER_WAY = {_G.IN_PROGRESS, _G.PAUSED}
+
+GRAPH_RUN = _machine(
+    "graph run",
+    _G.IN_PROGRESS,
+    (GRAPH_UNDER_WAY, GRAPH_UNDER_WAY, _AUTOMATIC | _MANUAL),
+    (GRAPH_UNDER_WAY, {_G.CANCELLED}, _PERSON),
+    (GRAPH_UNDER_WAY, {_G.COMPLETE, _G.FAILED}, _AUTOMATIC),
+)
+
+_A = AnalysisStatus
+ANALYSIS = _machine(
+    "analysis",
+    _A.PENDING,
+    ({_A.PENDING}, {_A.IN_PROGRESS}, _AUTOMATIC | _MANUAL),
+    (
+        {_A.PENDING, _A.IN_PROGRESS},
+        {_A.COMPLETE, _A.FAILED},
+        _AUTOMATIC | _MANUAL,
+    ),  # from PENDING when reused
+)
+
+PHASE = _machine(
+    "phase",
+    PhaseStatus.IN_PROGRESS,
+    ({PhaseStatus.IN_PROGRESS}, {PhaseStatus.COMPLETE, PhaseStatus.FAILED}, _AUTOMATIC | _MANUAL),
+)
+
+_V = VariationStatus
+VARIATION = _machine(
+    "variation",
+    _V.PENDING,
+    ({_V.PENDING}, {_V.GENERATING}, _AUTOMATIC),
+    ({_V.PENDING, _V.GENERATING}, {_V.COMPLETED, _V.FAILED}, _AUTOMATIC),
+)
+
+MACHINES: tuple[Machine[Any], ...] = (
+    *(DOCUMENT, IMAGE, DESCRIPTION, REPROCESSING, TASK, JOB),
+    *(GRAPH_RUN, ANALYSIS, PHASE, VARIATION),
+)

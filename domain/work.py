@@ -29,6 +29,7 @@ class Queue(StrEnum):
     FIGURES = "figures"
     MODELS = "models"
     REPROCESSING = "reprocessing"
+    PARSING = "parsing"
 
     @property
     def lane(self) -> Lane:
@@ -43,6 +44,7 @@ class Step(StrEnum):
     INDEX = "index"
     RELEASE_CHECKS = "release_checks"
     DEADLINE = "deadline"
+    ADVANCE_GRAPH = "advance_graph"
     SCRUB = "scrub"
     FETCH = "fetch"
     INSPECT = "inspect"
@@ -55,8 +57,12 @@ class Step(StrEnum):
     CHECK = "check"
     INTERPRET = "interpret"
     REEXAMINE = "reexamine"
+    PARSE_SENTENCES = "parse_sentences"
+    PARSE_VARIATION = "parse_variation"
     DESCRIBE = "describe"
     REDESCRIBE = "redescribe"
+    GENERATE = "generate"
+    SCORE = "score"
 
     @property
     def priority(self) -> int:
@@ -74,8 +80,11 @@ _LAST_STEPS = {
     Step.READ_PAGES: Queue.READING,
     Step.INTERPRET: Queue.FIGURES,
     Step.REEXAMINE: Queue.REPROCESSING,
-    Step.REDESCRIBE: Queue.MODELS,
+    Step.PARSE_VARIATION: Queue.PARSING,
+    Step.SCORE: Queue.MODELS,
 }
+GRAPH_STEPS = (Step.ADVANCE_GRAPH, Step.PARSE_SENTENCES, Step.PARSE_VARIATION, Step.GENERATE, Step.SCORE)
+"""They are asked for apart from the pipeline, and so do not keep a document unsettled."""
 
 
 class WorkStatus(StrEnum):

@@ -106,6 +106,13 @@ def load_litellm() -> ModuleType:
     return litellm
 
 
+def price_of(model: str, prompt_tokens: int, completion_tokens: int) -> float | None:
+    """In dollars. None for a model that is not in LiteLLM's price list."""
+    with suppress(Exception):
+        return float(sum(load_litellm().cost_per_token(model, prompt_tokens, completion_tokens))) or None
+    return None
+
+
 def _completion(litellm: ModuleType, response: Any) -> Completion:
     cost = None
     with suppress(Exception):  # It raises a bare Exception for a model that is not in its price list.

@@ -77,7 +77,11 @@ class Mutation:
         "Takes a FAILED document, image or description on from where it failed, or after a rollback, back "
         "to its earlier state.",
     )
-    cancel = _mutation(Action.CANCEL, "Stops a document, or a job's unsettled ones. They become FAILED.")
+    cancel = _mutation(
+        Action.CANCEL, "Stops a graph run; or a document or a job's unsettled ones, which become FAILED."
+    )
+    pause_graph = _mutation(Action.PAUSE, "Pauses a graph run. Calls that are under way finish.")
+    resume_graph = _mutation(Action.RESUME, "Takes a paused graph run on.")
     reprocess = _mutation(
         Action.REPROCESS,
         "For a Document, an Image or a DiagramDescription. It leaves search until that ends.",

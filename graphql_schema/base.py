@@ -23,6 +23,7 @@ IdempotencyKey = Annotated[
         "Any name of your own. Sending the same request with it again returns the first result."
     ),
 ]
+Unverified = Annotated[bool, strawberry.argument("Also what GSSR accepted without being able to verify it.")]
 Version = Annotated[
     int | None,
     strawberry.argument("The entity's `version` as you saw it. If that has changed, you get CONFLICT."),

@@ -15,6 +15,7 @@ from graphql_schema.base import Box, resolver
 from graphql_schema.context import Info
 from graphql_schema.pages import Page
 from storage import models
+from storage.models.graph import Occurrence
 
 _AS_PRINTED = "as printed, where the span starts. Null rather than a guess."
 
@@ -59,7 +60,9 @@ class Citation:
     @classmethod
     def of_row(cls, row: models.Cited) -> Self:
         span = (
-            {"text": row.text, "start": row.start, "end": row.end} if isinstance(row, models.Passage) else {}
+            {"text": row.text, "start": row.start, "end": row.end}
+            if isinstance(row, models.Passage | Occurrence)
+            else {}
         )
         return cls._of(row, row.place, span)
 

@@ -16,7 +16,7 @@ from domain.errors import Refusal
 from domain.jobs import ProcessingStatus, processing_status
 from domain.kinds import DocumentKind
 from domain.markdown import markdown
-from domain.states import DocumentState
+from domain.states import DocumentState, GraphStatus
 from graphql_schema import citations, corpora, filters, images, jobs, lazy, passages, tasks, transitions
 from graphql_schema.base import (
     CorpusName,
@@ -31,6 +31,7 @@ from graphql_schema.base import (
 from graphql_schema.connections import After, Connection, First, listing, page
 from graphql_schema.context import Info
 from graphql_schema.errors import UserError
+from graphql_schema.graph import analyses
 from graphql_schema.nodes import Node
 from graphql_schema.pages import Page
 from graphql_schema.revisions import Reprocessing, Revision, latest_reprocessing, revisions_of
@@ -184,6 +185,19 @@ class Document(Node):
         self, info: Info, first: First = 50, after: After = None
     ) -> Connection[lazy.Sentence]:
         return await page(info, passages.Sentence, self._in_order(models.Sentence), self.row.id, first, after)
+
+    @resolver("The latest run to build its knowledge graph.")
+    async def graph(self, info: Info) -> lazy.GraphRun | None:
+        which = {"generation": self.row.generation}
+        run: analyses.GraphRun | None = await analyses.latest(
+            info, analyses.GraphRun, "document_id", self.row.id, **which
+        )
+        return run
+
+    @resolver("That of its latest run, or NOT_STARTED.")
+    async def graph_status(self, info: Info) -> GraphStatus:
+        run = await self.graph(info)
+        return run.status if run else GraphStatus.NOT_STARTED
 
     @resolver("Its images, in order.")
     async def images(

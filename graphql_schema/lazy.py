@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 from strawberry.types.lazy_type import LazyType
 
 __all__ = [
-    "Chunk", "Citation", "Comparison", "Diagram", "DiagramDescription", "Document", "Image", "IngestionJob",
-    "ModelRequest", "Node", "Savings", "Sentence", "Task", "TextBlock",
+    "Analysis", "Chunk", "Citation", "Comparison", "Diagram", "DiagramDescription", "Document", "Event",
+    "GraphRun", "Image", "IngestionJob", "Mention", "ModelRequest", "Node", "Savings", "Sentence", "Task",
+    "TextBlock",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from graphql_schema.comparisons import Comparison
     from graphql_schema.diagrams import Diagram, DiagramDescription
     from graphql_schema.documents import Document
+    from graphql_schema.graph.analyses import Analysis, GraphRun
+    from graphql_schema.graph.facts import Event, Mention
     from graphql_schema.images import Image
     from graphql_schema.jobs import IngestionJob
     from graphql_schema.nodes import Node
@@ -21,6 +24,10 @@ if TYPE_CHECKING:
     from graphql_schema.spending import ModelRequest, Savings
     from graphql_schema.tasks import Task
 else:
+    Analysis = LazyType("Analysis", "graphql_schema.graph.analyses")
+    Event = LazyType("Event", "graphql_schema.graph.facts")
+    GraphRun = LazyType("GraphRun", "graphql_schema.graph.analyses")
+    Mention = LazyType("Mention", "graphql_schema.graph.facts")
     Chunk = LazyType("Chunk", "graphql_schema.passages")
     Citation = LazyType("Citation", "graphql_schema.citations")
     Comparison = LazyType("Comparison", "graphql_schema.comparisons")

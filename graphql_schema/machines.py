@@ -35,7 +35,7 @@ class StateMachine:
 
     @classmethod
     def of(cls, machine: Machine[Any]) -> Self:
-        kind, states = EntityKind(machine.subject.upper()), machine.states
+        kind, states = EntityKind(machine.subject.upper().replace(" ", "_")), machine.states
         return cls(
             entity_kind=kind,
             start=machine.start,

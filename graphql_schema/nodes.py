@@ -44,7 +44,7 @@ class Node(View):
 
     @resolver("Its state or status, or else CURRENT; but ARCHIVED or RETIRED once it is out of use.")
     async def node_status(self, info: Info) -> str:
-        owner_id = self.row.document_id if isinstance(self.row, models.Passage) else None
+        owner_id = self.row.document_id if isinstance(self.row, headlines.READ_OUT) else None
         return headlines.status(self.row, await info.context.load.find(models.Document, owner_id))
 
     @resolver("What the caller may do to it now.")

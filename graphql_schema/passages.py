@@ -9,13 +9,15 @@ from datetime import datetime
 import strawberry
 
 from domain.content import BlockKind
+from domain.states import AnalysisStatus
 from domain.text import content_hash
 from graphql_schema import citations, documents, lazy
-from graphql_schema.base import column, resolver
+from graphql_schema.base import Unverified, column, resolver
 from graphql_schema.context import Info
+from graphql_schema.graph import analyses, facts
 from graphql_schema.nodes import Node
 from graphql_schema.revisions import Revision, reading_of
-from storage import models
+from storage import graph, models
 
 
 @strawberry.interface(description="A span of a document's text.")
@@ -61,6 +63,28 @@ class Sentence(Passage):
     @resolver("The block that it is in.")
     async def block(self, info: Info) -> TextBlock:
         return await TextBlock.get(info, self.row.block_id)
+
+    @resolver("The actions that it states, in order. Empty until its graph is built.")
+    async def events(self, info: Info, include_unverified: Unverified = False) -> list[lazy.Event]:
+        listed = facts.standing(models.Event, "sentence_id", graph.Standing(include_unverified))
+        return [facts.Event.of(row) for row in await info.context.load.rows(listed, self.row.id)]
+
+    @resolver("The entities that it names, in order.")
+    async def mentions(self, info: Info, include_unverified: Unverified = False) -> list[lazy.Mention]:
+        listed = facts.standing(models.Mention, "sentence_id", graph.Standing(include_unverified))
+        return [facts.Mention.of(row) for row in await info.context.load.rows(listed, self.row.id)]
+
+    @resolver("Its latest, with every variation and score. Null until a run comes to it.")
+    async def analysis(self, info: Info) -> lazy.Analysis | None:
+        found: analyses.Analysis | None = await analyses.latest(
+            info, analyses.Analysis, "sentence_id", self.row.id
+        )
+        return found
+
+    @resolver("That of its latest analysis, or PENDING.")
+    async def graph_status(self, info: Info) -> AnalysisStatus:
+        analysis = await self.analysis(info)
+        return analysis.status if analysis else AnalysisStatus.PENDING
 
 
 @strawberry.type(description="What search finds: 500 to 2000 characters, unless the whole text is shorter.")

@@ -34,6 +34,7 @@ from graphql_schema import (
 from graphql_schema.base import VIEWS, Long, parse_long
 from graphql_schema.context import Context
 from graphql_schema.errors import ExplainErrors, raised_by_us
+from graphql_schema.graph import analyses, control, facts
 from graphql_schema.limits import LIMITS
 
 log = structlog.get_logger()
@@ -55,6 +56,9 @@ class Query(
     search.Query,
     lineage.Query,
     transitions.Query,
+    facts.Query,
+    analyses.Query,
+    control.Query,
 ):
     pass
 
@@ -63,13 +67,25 @@ class Query(
     description="Changes. Each only records and enqueues; expected failures come back as `errors`."
 )
 class Mutation(
-    jobs.Mutation, documents.Mutation, tasks.Mutation, queue.Mutation, acts.Mutation, corpora.Mutation
+    jobs.Mutation,
+    documents.Mutation,
+    tasks.Mutation,
+    queue.Mutation,
+    acts.Mutation,
+    corpora.Mutation,
+    control.Mutation,
 ):
     pass
 
 
 @strawberry.type(description="Live updates, over graphql-transport-ws or server-sent events.")
-class Subscription(transitions.Subscription, documents.Subscription, jobs.Subscription, tasks.Subscription):
+class Subscription(
+    transitions.Subscription,
+    documents.Subscription,
+    jobs.Subscription,
+    tasks.Subscription,
+    analyses.Subscription,
+):
     pass
 
 

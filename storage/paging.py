@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 from uuid import UUID
 
 from pypika_tortoise.context import SqlContext
@@ -31,6 +31,12 @@ class Order:
         return Q(*steps, join_type=Q.OR)
 
 
+class Conditions(Hashable, Protocol):
+    """For what takes more than a keyword. Lists with equal ones are fetched together."""
+
+    def conditions(self) -> list[Q]: ...
+
+
 @dataclass(frozen=True, slots=True)
 class Listing:
     """The rows of `model` that match `where`, grouped by the parent that `parent_column` names."""
@@ -41,6 +47,7 @@ class Listing:
     order: Order
     after: tuple[Any, ...] | None = None
     limit: int | None = None
+    also: Conditions | None = None
 
     async def rows(self, parents: Collection[UUID]) -> dict[UUID, list[Any]]:
         chosen = self._matching(parents)
@@ -61,7 +68,8 @@ class Listing:
         return dict.fromkeys(parents, 0) | dict(await counted.values_list(self.parent_column, "total"))
 
     def _matching(self, parents: Collection[UUID]) -> QuerySet[Any]:
-        return self.model.filter(**{f"{self.parent_column}__in": list(parents)}, **dict(self.where))
+        also = self.also.conditions() if self.also else ()
+        return self.model.filter(*also, **{f"{self.parent_column}__in": list(parents)}, **dict(self.where))
 
     def _first_of_each(self, chosen: QuerySet[Any], limit: int) -> QuerySet[Any]:
         table = self.model._meta.db_table

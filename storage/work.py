@@ -15,7 +15,7 @@ from tortoise.queryset import QuerySet
 
 from domain.audit import Cause
 from domain.states import DocumentState
-from domain.work import Lane, Queue, Step, WorkStatus
+from domain.work import GRAPH_STEPS, Lane, Queue, Step, WorkStatus
 from storage import shares
 from storage.models import Document, Work
 
@@ -27,7 +27,8 @@ async def request(row: Work, now: datetime, cause: Cause) -> None:
     """Adds the row; if its step is already listed, that runs (once more) instead. Needs the corpus's lock."""
     listed = Work.filter(entity_id=row.entity_id, step=row.step, part=row.part)
     asked = {"due_at": now, "trace_id": cause.trace_id, "parent_span": cause.span}
-    if await listed.update(again=True, holds=True, **({"cascade": True} if row.cascade else {})):
+    row.holds = row.step not in GRAPH_STEPS
+    if await listed.update(again=True, holds=row.holds, **({"cascade": True} if row.cascade else {})):
         await listed.filter(status=WorkStatus.PENDING, failures=0).update(**asked)
     else:
         queue = await _queue_of(row)
@@ -114,6 +115,13 @@ async def park(row: Work, now: datetime, until: datetime, waiting_for: str, *, h
 async def wake(step: Step, now: datetime, **which: Any) -> None:
     """Makes parked rows due."""
     await Work.filter(step=step, status=WorkStatus.PENDING, **which).update(due_at=now)
+
+
+async def wake_idle(step: Step, now: datetime, waiting_for: str) -> None:
+    """`wake`, for rows of any corpus. One that another transaction has is left to its timer: no deadlock."""
+    parked = Work.filter(step=step, status=WorkStatus.PENDING, waiting_for=waiting_for)
+    if ids := [row.id for row in await parked.select_for_update(skip_locked=True).only("id")]:
+        await Work.filter(id__in=ids).update(due_at=now)
 
 
 async def wake_paused(now: datetime) -> None:

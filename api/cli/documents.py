@@ -1,12 +1,15 @@
 """Commands that take documents in and read them."""
 
+import re
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from api.cli.options import Corpus, DataDir, DocumentName, EveryCorpus, Slots
 from domain.access import DEFAULT_CORPUS
+from domain.graph.findings import Generator
 from domain.kinds import DocumentKind
 
 app = typer.Typer()
@@ -77,3 +80,34 @@ def unlock(document: DocumentName, corpus: EveryCorpus = None, data_dir: DataDir
         else sys.stdin.readline().rstrip("\r\n")
     )
     run(lambda store: ingest.unlock(store, document, corpus, password), data_dir=data_dir)
+
+
+@app.command()
+def graph(
+    document: DocumentName,
+    generator: Annotated[
+        Generator | None,
+        typer.Option(case_sensitive=False, show_default="llm if a model is set, else parser"),
+    ] = None,
+    pages: Annotated[str | None, typer.Option(metavar="FIRST-LAST", help="Only these pages.")] = None,
+    estimate: Annotated[bool, typer.Option("--estimate", help="Only say what it would take.")] = False,
+    output: Annotated[
+        Path | None, typer.Option(help="Then write it to this .graphml or .jsonld file.")
+    ] = None,
+    corpus: EveryCorpus = None,
+    slots: Slots = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Build a document's knowledge graph. Running it again resumes."""
+    if not (numbers := re.fullmatch(r"(?:(\d{1,6})(?:-(\d{1,6}))?)?", pages or "")):
+        raise typer.BadParameter("Give one page, or a range such as 3-7.", param_hint="--pages")
+    from actors.graph.planning import Wish
+    from api.commands import graph, run
+
+    wish = Wish(generator, *(map(int, (numbers[1], numbers[2] or numbers[1])) if pages else ()))
+    run(
+        lambda store: graph.build(store, document, corpus, wish, estimate, output),
+        must_exist=True,
+        data_dir=data_dir,
+        slots=slots,
+    )

@@ -14,7 +14,9 @@ _LEADS_TO_AMOUNT = re.compile(
     r"(?i)a|an|the|of|to|at|in|on|by|for|from|with|and|or|than|about|approximately|between|only|least|most|all|each|"
     r"every|is|are|was|were|be|has|have|over|under|within|into|as|after|first|last|these|those|\w{3,}[^e]ed"
 )
-_UNIT = re.compile(r"(?i)[nµμmck]?(?:m|l|g|s|v|a|w|hz|mol)|percent|(?:degree|time|bit|byte|hour|minute|second|day)s?")
+_UNIT = re.compile(
+    r"(?i)[nµμmck]?(?:m|l|g|s|v|a|w|hz|mol)|percent|(?:degree|time|bit|byte|hour|minute|second|day)s?"
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -37,7 +37,10 @@ def _replies(sentence: str, view: Masked, parse: Doc) -> Replies:
         if own:
             word = said(verb, verb, with_numerals=False)
             kriyas.append(word | {"lemma": verb.lemma_, "negated": verbs.is_negated(verb)})
-            parts += [phrase | {"karaka": karaka, "kriya": word["text"], "verb": word["start"]} for karaka, phrase in own]
+            parts += [
+                phrase | {"karaka": karaka, "kriya": word["text"], "verb": word["start"]}
+                for karaka, phrase in own
+            ]
     things = [said(*_bare(chunk.root)) for chunk in parse.noun_chunks if chunk.root.pos_ in ("NOUN", "PROPN")]
     things += [{"text": part["text"], "start": part["start"]} for part in parts]
     return {"entities": {"entities": things}, "kriya": {"kriyas": kriyas}, "karaka": {"roles": parts}}
@@ -54,7 +57,9 @@ def _phrase(noun: Token, verb: Token) -> tuple[Token, Token]:
     """With its of-phrases and the nouns that are joined to it, but never across the verb."""
     first, last = _bare(noun)
     for child in noun.rights:
-        following = children(child, "pobj") if child.lower_ == "of" else [child] if child.dep_ == "conj" else []
+        following = (
+            children(child, "pobj") if child.lower_ == "of" else [child] if child.dep_ == "conj" else []
+        )
         for other in following:
             start, end = _phrase(other, verb)
             between = noun.doc[last.i + 1 : start.i]

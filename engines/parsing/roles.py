@@ -37,7 +37,18 @@ _FRAMES = {
     "rate", "speed", "conjunction", "combination", "figure", "fig", "event", "hand",
 }  # fmt: skip
 _PROCESSES = ("ing", "tion", "sion", "sis", "ment", "phy", "try", "copy")
-_FORCES = {"heat", "gravity", "pressure", "force", "friction", "method", "process", "technique", "procedure", "use"}
+_FORCES = {
+    "heat",
+    "gravity",
+    "pressure",
+    "force",
+    "friction",
+    "method",
+    "process",
+    "technique",
+    "procedure",
+    "use",
+}
 _THINGS = {"instruction", "application", "station", "portion", "section", "element", "housing", "spring", "ring",
            "bearing", "winding", "coating", "opening", "segment", "equipment", "instrument", "function"}  # fmt: skip
 # With one of these, "to", "from" and "via" are the verb's, wherever the parser has hung them.
@@ -55,7 +66,9 @@ def parts_of(verb: Token) -> list[Part]:
     found = [*_subject(verb), *_object(verb), *_instruments(verb)]
     found += [part for preposition in _prepositions(verb) for part in _by_preposition(verb, preposition)]
     resolved = [(karaka, _antecedent(head, verb)) for karaka, head in found]
-    return list(dict.fromkeys((karaka, head) for karaka, head in resolved if head is not None and _is_noun(head)))
+    return list(
+        dict.fromkeys((karaka, head) for karaka, head in resolved if head is not None and _is_noun(head))
+    )
 
 
 def _is_noun(token: Token) -> bool:
@@ -75,7 +88,11 @@ def _antecedent(token: Token, verb: Token) -> Token | None:
 def _subject(verb: Token) -> Iterator[Part]:
     voice = Karaka.KARMA if verbs.is_passive(verb) else Karaka.KARTA
     first = verb
-    while first.dep_ == "conj" and first.head.pos_ in ("VERB", "AUX") and not children(first, "nsubj", "nsubjpass"):
+    while (
+        first.dep_ == "conj"
+        and first.head.pos_ in ("VERB", "AUX")
+        and not children(first, "nsubj", "nsubjpass")
+    ):
         first = first.head
     if verbs.is_infinitive(first) and not children(first, "nsubj", "nsubjpass"):
         yield from _controller(first, voice)
@@ -113,7 +130,9 @@ def _object(verb: Token) -> Iterator[Part]:
         return
     if not objects and not verbs.is_passive(verb):
         # As in "calculate and analyze the result".
-        sharing = [each for each in children(verb, "conj") if each.i - verb.i <= 3 and not children(verb, "prep")]
+        sharing = [
+            each for each in children(verb, "conj") if each.i - verb.i <= 3 and not children(verb, "prep")
+        ]
         yield from (part for each in sharing for part in _object(each) if part[0] is Karaka.KARMA)
     yield from ((Karaka.KARMA, each) for each in objects)
     yield from ((Karaka.SAMPRADANA, each) for each in children(verb, "dative") if each.pos_ != "ADP")
@@ -141,23 +160,45 @@ def _nouns_after(verb: Token) -> list[Token]:
 def _prepositions(verb: Token) -> list[Token]:
     found = children(verb, "prep", "agent", "dative")
     strays = (each for noun in _nouns_after(verb) for each in children(noun, "prep"))
-    found += [each for each in strays if each.lower_ == "via" or (verb.lemma_ in _MOVES and each.lower_ in _PATHS)]
+    found += [
+        each for each in strays if each.lower_ == "via" or (verb.lemma_ in _MOVES and each.lower_ in _PATHS)
+    ]
     for preposition in found:
-        found += [each for each in children(preposition, "conj", "prep") if each.pos_ == "ADP" and each.lower_ != "of"]
+        found += [
+            each
+            for each in children(preposition, "conj", "prep")
+            if each.pos_ == "ADP" and each.lower_ != "of"
+        ]
     return found
 
 
 def _by_preposition(verb: Token, preposition: Token) -> Iterator[Part]:
     word = preposition.lower_
     karaka = _BY_PREPOSITION.get(word)
-    is_compound = preposition.i and preposition.nbor(-1).lower_ in ("due", "prior", "according", "relative", "up")
+    is_compound = preposition.i and preposition.nbor(-1).lower_ in (
+        "due",
+        "prior",
+        "according",
+        "relative",
+        "up",
+    )
     if karaka is None or is_compound or verb.lemma_ in _FIXED.get(word, "").split():
         return
     nouns = children(preposition, "pobj")
-    nouns += [each for of in children(preposition, "prep") if of.lower_ == "of" for each in children(of, "pobj")]
-    nouns += [each for each in children(preposition, "pcomp") if word == "by" and not list(each.rights) and each.tag_ == "VBG"]
+    nouns += [
+        each for of in children(preposition, "prep") if of.lower_ == "of" for each in children(of, "pobj")
+    ]
+    nouns += [
+        each
+        for each in children(preposition, "pcomp")
+        if word == "by" and not list(each.rights) and each.tag_ == "VBG"
+    ]
     for noun in nouns:
-        if noun.lower_ in ("means", "way", "use") and (of := children(noun, "prep")) and word in ("by", "through", "with"):
+        if (
+            noun.lower_ in ("means", "way", "use")
+            and (of := children(noun, "prep"))
+            and word in ("by", "through", "with")
+        ):
             yield from ((Karaka.KARANA, each) for each in children(of[0], "pobj"))
         elif word == "by" and verbs.is_passive(verb) and not _is_process(noun):
             yield Karaka.KARTA, noun

@@ -7,7 +7,18 @@ _SET_PHRASES = {
     ("based", "on"), ("based", "upon"), ("according", "to"), ("corresponding", "to"), ("related", "to"),
     ("depending", "on"), ("depending", "upon"), ("associated", "with"), ("compared", "to"), ("referring", "to"),
 }  # fmt: skip
-_REMARKS = {"note", "show", "describe", "illustrate", "mention", "discuss", "see", "explain", "understand", "appreciate"}
+_REMARKS = {
+    "note",
+    "show",
+    "describe",
+    "illustrate",
+    "mention",
+    "discuss",
+    "see",
+    "explain",
+    "understand",
+    "appreciate",
+}
 FITTED_TO = {"configure", "adapt", "design", "arrange", "program", "intend", "operable", "able", "operative"}
 USED_TO = {"use", "employ", "utilize", "utilise"}
 CAUSES_TO = {"cause", "allow", "enable", "permit", "force"}
@@ -49,7 +60,11 @@ def is_event(token: Token) -> bool:
     is_adjective = token.dep_ in ("amod", "compound", "nmod") and token.i < token.head.i
     if is_adjective or (token.dep_ == "acomp" and not children(token, "prep", "agent")):
         return False
-    if token.lower_.startswith("un") and token.tag_ == "VBN" and not token.lower_.startswith(("under", "uni")):
+    if (
+        token.lower_.startswith("un")
+        and token.tag_ == "VBN"
+        and not token.lower_.startswith(("under", "uni"))
+    ):
         return False
     is_helper = token.lemma_ in FITTED_TO or (token.lemma_ in USED_TO and is_passive(token))
     return not ((is_helper and purposes(token)) or is_instrumental(token) or _is_aside(token))
@@ -61,13 +76,27 @@ def _is_aside(verb: Token) -> bool:
         return True
     subjects = [each.lower_ for each in children(verb, "nsubj", "nsubjpass")]
     opens_with_as = any(each.lower_ == "as" for each in children(verb, "mark"))
-    is_remark = verb.lemma_.lower() in _REMARKS and subjects in ([], ["it"]) and verb.dep_ not in ("acl", "conj", "xcomp")
+    is_remark = (
+        verb.lemma_.lower() in _REMARKS
+        and subjects in ([], ["it"])
+        and verb.dep_ not in ("acl", "conj", "xcomp")
+    )
     return is_remark or (opens_with_as and not subjects and verb.tag_ == "VBN")
 
 
 def is_negated(verb: Token) -> bool:
     """A "not" before the first of several verbs with "or" holds for all."""
-    if any(each.lower_ in ("not", "n't", "never") and each.nbor().lower_ != "only" for each in children(verb, "neg") if each.i + 1 < len(verb.doc)):
+    if any(
+        each.lower_ in ("not", "n't", "never") and each.nbor().lower_ != "only"
+        for each in children(verb, "neg")
+        if each.i + 1 < len(verb.doc)
+    ):
         return True
-    is_alternative = verb.dep_ == "conj" and any(each.lower_ in ("or", "nor") for each in children(verb.head, "cc"))
-    return is_alternative and not children(verb, "aux", "auxpass", "nsubj", "nsubjpass") and is_negated(verb.head)
+    is_alternative = verb.dep_ == "conj" and any(
+        each.lower_ in ("or", "nor") for each in children(verb.head, "cc")
+    )
+    return (
+        is_alternative
+        and not children(verb, "aux", "auxpass", "nsubj", "nsubjpass")
+        and is_negated(verb.head)
+    )

@@ -4,6 +4,17 @@ from storage.models.access import Grant, Secret, Token
 from storage.models.base import Corpus, Entity, Stateful, Walled
 from storage.models.documents import Derived, Document, Job, JobFile
 from storage.models.figures import Comparison, Cutting, Description, Diagram, Image, Parting
+from storage.models.graph import (
+    Analysis,
+    Event,
+    EventRole,
+    GraphEntity,
+    GraphRun,
+    GraphSettings,
+    Mention,
+    PhaseResult,
+    Variation,
+)
 from storage.models.history import Purge, Reprocessing, Revision
 from storage.models.records import AuditEvent, LineageRecord, ModelRequest, Receipt, Work, WorkerRecord
 from storage.models.tasks import Task
@@ -33,12 +44,19 @@ ENTITIES: tuple[type[Entity], ...] = (
     ModelRequest,
     Revision,
     Reprocessing,
+    GraphRun,
+    Analysis,
+    PhaseResult,
+    Variation,
+    GraphEntity,
+    Event,
 )
 
 __all__ = [
-    "ENTITIES", "AuditEvent", "Chunk", "Cited", "Comparison", "Corpus", "Cutting", "Derived", "Description",
-    "Diagram", "Document", "Embedding", "Entity", "Grant", "Image", "Job", "JobFile", "LineageRecord",
-    "ModelRequest", "Page", "PageContent", "Parting", "Passage", "Placement", "Purge", "Receipt",
+    "ENTITIES", "Analysis", "AuditEvent", "Chunk", "Cited", "Comparison", "Corpus", "Cutting", "Derived",
+    "Description", "Diagram", "Document", "Embedding", "Entity", "Event", "EventRole", "Grant", "GraphEntity",
+    "GraphRun", "GraphSettings", "Image", "Job", "JobFile", "LineageRecord", "Mention", "ModelRequest",
+    "Page", "PageContent", "Parting", "Passage", "PhaseResult", "Placement", "Purge", "Receipt",
     "Reprocessing", "Revision", "Secret", "Sentence", "Stateful", "Task", "Text", "TextBlock", "Token",
-    "Walled", "Work", "WorkerRecord",
+    "Variation", "Walled", "Work", "WorkerRecord",
 ]  # fmt: skip

@@ -13,6 +13,7 @@ from graphql_schema.schema import schema
 from storage import models
 from storage.wall import WallManager
 from tests.support.files import drawing, prose, web_page
+from tests.support.graphs import faithful, mutate
 from tests.support.harness import ADMIN, bearer
 from tests.support.provider import scripted_model
 
@@ -36,6 +37,9 @@ ARGUMENTS = {
     "type": "CRITICAL",
     "role": "VIEWER",
     "of": '"outsider"',
+    "phase": '"entities"',
+    "number": "1",
+    "settings": "{}",
 }
 
 
@@ -54,7 +58,12 @@ def selection(type_, depth=2):
 
 def _ids_for(kind, name, ids):
     """All mutations but one of each sort find their entity in the same way, so one id each will do."""
-    return ids if kind != "mutation" or name in ("reprocess", "resolveTask") else ids[:1]
+    return (
+        ids
+        if kind != "mutation"
+        or name in ("reprocess", "resolveTask", "buildGraph", "startPhase", "refineVariation")
+        else ids[:1]
+    )
 
 
 def every_operation(ids, cursor):
@@ -80,6 +89,13 @@ async def secret(idle):
     """A corpus with an entity of every kind: their ids, and the cursor of its beginning."""
     async with scripted_model() as provider, idle.working(vision=provider.model):
         await idle.ingest({"zebra.html": web_page("zebra", drawing(1), drawing(1, 1))}, CORPUS)
+    async with scripted_model() as provider:
+        provider.usual = faithful
+        object.__setattr__(idle.services, "graph_model", provider.model)
+        await idle.submit({"zebra.txt": b"The zebra 1 turns the pin."}, corpus=CORPUS)
+        await idle.work_by_hand()
+        await mutate(idle, "buildGraph", (await idle.documents(CORPUS))["zebra.txt"])
+        await idle.work_by_hand()
     await idle.do("reprocess", (await idle.documents(CORPUS))["zebra.html"]["images"][0])
     ids = [str((await model.first()).id) for model in models.ENTITIES]
     return ids, (await idle.ask(f'{{ corpus(name: "{CORPUS}") {{ startCursor }} }}'))["corpus"]["startCursor"]
@@ -124,13 +140,15 @@ async def test_a_token_for_another_corpus_gets_nothing_from_any_field(idle, secr
     for kind, name, operation in every_operation(*secret):
         data = (await answer(idle, kind, operation, outsider)).get("data") or {}
         if kind == "mutation":
-            assert [key for key, value in data[name].items() if value and key != "results"] == [
+            assert [
+                key for key, value in data[name].items() if value and key not in ("results", "traceId")
+            ] == [
                 "__typename",
                 "errors",
             ]
         elif name == "lineage":
             assert data[name]["nodes"] == data[name]["edges"] == []
-        elif name in ("viewer", "corpora", "stateMachines"):
+        elif name in ("viewer", "corpora", "stateMachines", "graphSettings"):
             assert "zebra" not in json.dumps(data)
         else:
             assert data.get(name) is None, operation

@@ -1,19 +1,12 @@
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
 
 from storage import models
 from storage.blobs import whole
 from storage.index import Question
-from tests.support.files import drawing, web_page
+from tests.support.files import drawing, holding, web_page
 from tests.support.provider import STRUCTURE, scripted_model
-
-
-def holding(folder, word):
-    return [
-        path.name for path in Path(folder).rglob("*") if path.is_file() and word in path.read_bytes().lower()
-    ]
 
 
 @pytest.mark.both_deployments

@@ -47,9 +47,16 @@ def web_page(topic, *pictures, caption=None):
     return f"<!doctype html><html><body><p>{prose(topic).decode()}</p>{figures}</body></html>".encode()
 
 
-def pdf(*topics, **save_options):
+def pdf(*topics, sentences=24, **save_options):
     """A page for each topic."""
     with pymupdf.open() as document:
         for topic in topics:
-            document.new_page().insert_textbox((72, 72, 520, 760), prose(topic, 3).decode(), fontsize=11)
+            text = "pin.".join(prose(topic, 3).decode().split("pin.")[:sentences]) + "pin."
+            document.new_page().insert_textbox((72, 72, 520, 760), text, fontsize=11)
         return document.tobytes(**save_options)
+
+
+def holding(folder, word):
+    return [
+        path.name for path in Path(folder).rglob("*") if path.is_file() and word in path.read_bytes().lower()
+    ]

@@ -24,7 +24,10 @@ SILENCE = object()
 
 
 class Provider:
-    """Each entry of `script` serves one request: a reply, an HTTP status, or SILENCE. Then `usual` does."""
+    """Each entry of `script` serves one request, and then `usual` does.
+
+    An entry is a reply, an HTTP status, SILENCE, or a function that gives one of those for the request.
+    """
 
     def __init__(self, script):
         self.script, self.usual = list(script), STRUCTURE
@@ -39,6 +42,8 @@ class Provider:
         if request.headers["authorization"] != f"Bearer {KEY}":
             return _error(401, f"Incorrect API key provided: {request.headers['authorization']}")
         reply = self.script.pop(0) if self.script else self.usual
+        if callable(reply):
+            reply = reply(self.requests[-1])
         if reply is SILENCE:
             await request.receive()  # Until the client hangs up.
         self.open += 1

@@ -1,0 +1,1 @@
+"""Builds the knowledge graph. A client's mutations and a whole-document run make the same moves."""

@@ -1,0 +1,145 @@
+"""What a client may ask of a document's graph: a whole run, or one move at a time."""
+
+from dataclasses import asdict
+from uuid import UUID
+
+from actors.graph import planning, runs, slots
+from actors.graph.analysing import Standing
+from actors.graph.planning import Wish
+from actors.services import Services, caused_by
+from domain.access import Principal, Role
+from domain.audit import Relation
+from domain.errors import ErrorCode, Refusal
+from domain.graph.gssr import GraphAction, Move
+from domain.states import GRAPH_UNDER_WAY, GraphStatus, Trigger
+from storage.ledger import Change
+from storage.models import Analysis, Document, GraphRun, PhaseResult, Sentence, Variation
+from storage.searchable import of_document
+
+
+async def start(
+    services: Services, principal: Principal, document_id: UUID | None, wish: Wish, *, automatic: bool
+) -> GraphRun:
+    """A run that is under way is returned, and goes on by itself if `automatic`.
+
+    Stepping by hand can be started only once, so then a run that has ended is returned too.
+    """
+    document = await Document.with_corpus(document_id)
+    principal.require(Role.MANAGER, document.corpus.name)
+    plan = await planning.plan(services, document, wish)
+    async with services.ledger.change(document.corpus_id, caused_by(principal, Trigger.MANUAL)) as change:
+        if not await Document.exists(id=document.id, generation=document.generation):
+            raise Refusal(ErrorCode.CONFLICT, "The document has just been reprocessed or purged.")
+        last = (
+            await of_document(GraphRun, document)
+            .exclude(state=GraphStatus.CANCELLED)
+            .order_by("-seq")
+            .first()
+        )
+        if last and not automatic:
+            return last
+        if last and last.state in GRAPH_UNDER_WAY:
+            return await _take_over(change, last, plan)
+        run = await change.create(
+            GraphRun,
+            document_id=document.id,
+            generation=document.generation,
+            generator=plan.generator,
+            model=plan.model,
+            automatic=automatic,
+            requested_by=principal.name,
+            next_position=plan.positions.start,
+            end_position=plan.positions.stop,
+            total=len(plan.positions),
+            estimate=asdict(plan.estimate),
+        )
+        change.link(document, Relation.ANALYSED, run)
+        await runs.spur(change, run)
+    return run
+
+
+async def _take_over(change: Change, run: GraphRun, plan: planning.Plan) -> GraphRun:
+    if (run.model, run.end_position, run.total) != (plan.model, plan.positions.stop, len(plan.positions)):
+        raise Refusal(
+            ErrorCode.CONFLICT,
+            f"A run with {run.model} on {run.total:,} sentences is {run.state}. Let it end, or cancel it: {run.id}.",
+        )
+    await change.update(run, automatic=True)
+    if run.state is GraphStatus.PAUSED:
+        await runs.resume(change, run, "It was asked for again.")
+    else:
+        await runs.spur(change, run)
+    return run
+
+
+async def next_sentence(
+    services: Services, principal: Principal, document_id: UUID | None
+) -> tuple[GraphRun, Standing | None]:
+    """No sentence is given when the run has ended, or while it must wait for a slot."""
+    document = await Document.with_corpus(document_id)
+    principal.require(Role.MANAGER, document.corpus.name)
+    while True:
+        async with services.ledger.change(document.corpus_id, caused_by(principal, Trigger.MANUAL)) as change:
+            if (run := await of_document(GraphRun, document).order_by("-seq").first()) is None:
+                raise Refusal(
+                    ErrorCode.CONFLICT, "The document's graph has not been started. Use startGraph."
+                )
+            _check_steppable(run)
+            reused, standing = run.reused, await runs.take(change, services, run)
+        if standing or run.reused == reused or run.state is not GraphStatus.IN_PROGRESS:
+            return run, standing
+
+
+async def step(
+    services: Services, principal: Principal, sentence_id: UUID | None, move: Move, phase: str | None = None
+) -> Standing:
+    sentence = await Sentence.filter(id=sentence_id).select_related("corpus").first() if sentence_id else None
+    if sentence is None:
+        raise Refusal(ErrorCode.NOT_FOUND, "There is no such sentence.")
+    principal.require(Role.MANAGER, sentence.corpus.name)
+    if phase not in (None, *(names := [each.name for each in services.phases])):
+        raise Refusal(ErrorCode.INVALID, f"The phases are {', '.join(names)}.")
+    async with services.ledger.change(sentence.corpus_id, caused_by(principal, Trigger.MANUAL)) as change:
+        if (analysis := await Analysis.filter(sentence_id=sentence.id).order_by("-seq").first()) is None:
+            raise Refusal(ErrorCode.CONFLICT, "The sentence is PENDING. Take it with nextSentence.")
+        if phase and analysis.phase and phase != analysis.phase:
+            raise Refusal(ErrorCode.CONFLICT, f"The sentence is in the phase {analysis.phase}, not {phase}.")
+        return await _make(change, await Standing.of(services.phases, analysis), move)
+
+
+async def refine(services: Services, principal: Principal, variation_id: UUID | None) -> Standing:
+    variation = await Variation.with_corpus(variation_id)
+    principal.require(Role.MANAGER, variation.corpus.name)
+    async with services.ledger.change(variation.corpus_id, caused_by(principal, Trigger.MANUAL)) as change:
+        phase = await PhaseResult.get(id=variation.phase_id).select_related("analysis")
+        standing = await Standing.of(services.phases, phase.analysis)
+        if standing.contest.latest().get(variation.number) != variation:
+            raise Refusal(
+                ErrorCode.CONFLICT, "That variation has been refined already, or its round is over."
+            )
+        return await _make(change, standing, Move(GraphAction.REFINE_VARIATION, variation.number))
+
+
+async def _make(change: Change, standing: Standing, move: Move) -> Standing:
+    analysis = standing.analysis
+    _check_steppable(standing.run)
+    if move in standing.moves():
+        is_held = analysis.held_until is not None and analysis.held_until > change.now
+        if not is_held and not await slots.is_free(change):
+            raise Refusal(
+                ErrorCode.CONFLICT, "The sentence was left, and its slot is taken. Try again later."
+            )
+        await change.update(analysis, held_until=change.now + slots.LEASE)
+    await standing.make(change, move)
+    await runs.end_if_done(change, standing.run)
+    return standing
+
+
+def _check_steppable(run: GraphRun) -> None:
+    if run.state is not GraphStatus.IN_PROGRESS:
+        cause = f" It waits for {run.waiting_for}." if run.waiting_for else ""
+        raise Refusal(ErrorCode.CONFLICT, f"The document's graph run is {run.state}.{cause}")
+    if run.automatic:
+        raise Refusal(
+            ErrorCode.CONFLICT, "The document's graph run goes on by itself, and takes no single steps."
+        )

@@ -1,0 +1,131 @@
+"""Which generator a run will use, on which sentences, and what that will take."""
+
+import asyncio
+from dataclasses import dataclass
+
+from actors.graph import slots
+from actors.services import Services
+from domain.audit import digest
+from domain.errors import ErrorCode, Refusal, Unavailable
+from domain.graph.findings import Generator
+from domain.states import AnalysisStatus, DocumentState
+from engines.language import price_of
+from engines.parsing import HOW_TO_GET
+from storage.models import Analysis, Document, Placement, Sentence
+from storage.searchable import of_document
+
+_CHARACTERS_IN_TOKEN = 4
+_KEYS_AT_ONCE = 5000
+_SET_A_MODEL = "set LEADLINE_GRAPH_MODEL to a LiteLLM model"
+
+
+@dataclass(frozen=True)
+class Wish:
+    generator: Generator | None = None
+    first_page: int | None = None
+    last_page: int | None = None
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Tokens and cost are for the fewest calls, which is when the variations agree."""
+
+    sentences: int
+    reusable: int
+    fewest_calls: int = 0
+    most_calls: int = 0
+    tokens: int = 0
+    cost_usd: float | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    generator: Generator
+    model: str
+    positions: range
+    estimate: Estimate
+
+
+def key_of(services: Services, generator: Generator, model: str, text: str) -> str:
+    return digest(generator, model, [(each.name, each.prompt.version) for each in services.phases], text)
+
+
+async def plan(services: Services, document: Document, wish: Wish) -> Plan:
+    """`document` comes with its corpus."""
+    if document.chunk_count is None or document.state is DocumentState.REPROCESSING:
+        raise Refusal(
+            ErrorCode.CONFLICT, f"The document is {document.state}, and has no sentences to analyse now."
+        )
+    generator, model = _generator(services, document, wish.generator)
+    sentences = await _sentences(document, wish)
+    if not sentences:
+        raise Refusal(ErrorCode.INVALID, "There are no sentences there.")
+    new = {key_of(services, generator, model, text): text for _, text in sentences}
+    keys, done = list(new), Analysis.filter(corpus_id=document.corpus_id, state=AnalysisStatus.COMPLETE)
+    for start in range(0, len(keys), _KEYS_AT_ONCE):
+        for (key,) in (
+            await done.filter(key__in=keys[start : start + _KEYS_AT_ONCE]).distinct().values_list("key")
+        ):
+            del new[key]
+    estimate = Estimate(len(sentences), len(sentences) - len(new))
+    if generator is Generator.LLM and new:
+        estimate = await _with_calls(services, model, estimate, list(new.values()))
+    return Plan(generator, model, range(sentences[0][0], sentences[-1][0] + 1), estimate)
+
+
+def _generator(services: Services, document: Document, wanted: Generator | None) -> tuple[Generator, str]:
+    model = services.graph_model
+    if model and wanted is not Generator.PARSER and services.gateway.may_ask(model, document.corpus):
+        return Generator.LLM, model.name
+    if wanted is Generator.LLM:
+        cause = (
+            f"This corpus forbids outside models, and {model.name} is one"
+            if model
+            else "No language model is set"
+        )
+        raise Refusal(ErrorCode.CONFLICT, f"{cause}. Use the parser, or {_SET_A_MODEL} that may be used.")
+    try:
+        return Generator.PARSER, services.parser.name()
+    except Unavailable as absence:
+        neither = f"There is no generator. Either {HOW_TO_GET}, or {_SET_A_MODEL}."
+        raise Refusal(ErrorCode.CONFLICT, str(absence) if wanted else neither) from absence
+
+
+async def _sentences(document: Document, wish: Wish) -> list[tuple[int, str]]:
+    """Those that start on the pages."""
+    rows = of_document(Sentence, document).order_by("position")
+    if wish.first_page is not None or wish.last_page is not None:
+        if not document.page_count:
+            raise Refusal(ErrorCode.INVALID, "The document has no pages to limit the run to.")
+        first, last = (
+            given if given is not None else usual
+            for given, usual in ((wish.first_page, 1), (wish.last_page, document.page_count))
+        )
+        if not 1 <= first <= last <= document.page_count:
+            raise Refusal(ErrorCode.INVALID, f"Give pages from 1 to {document.page_count}, in order.")
+        pages = of_document(Placement, document).filter(
+            number__gte=first, number__lte=last, start__isnull=False
+        )
+        spans = await pages.values_list("start", "end")
+        rows = rows.filter(
+            start__gte=min((a for a, _ in spans), default=0), start__lt=max((b for _, b in spans), default=0)
+        )
+    return [(position, text) for position, text in await rows.values_list("position", "text")]
+
+
+async def _with_calls(services: Services, model: str, bare: Estimate, texts: list[str]) -> Estimate:
+    """A phase is sent its prompt, the sentence and the earlier findings, and answers in about twice the sentence."""
+    rules, characters = await slots.rules(), sum(map(len, texts))
+    sent = sum(
+        len(texts) * len(phase.prompt.system_message) + (1 + at / 2) * characters
+        for at, phase in enumerate(services.phases)
+    )
+    tokens = [
+        round(rules.variations_per_phase * each / _CHARACTERS_IN_TOKEN)
+        for each in (sent, 2 * characters * len(services.phases))
+    ]
+    phases = len(texts) * len(services.phases)
+    calls = phases * rules.variations_per_phase, phases * rules.most_calls_in_phase
+    return Estimate(
+        bare.sentences, bare.reusable, *calls, sum(tokens), await asyncio.to_thread(price_of, model, *tokens)
+    )

@@ -1,0 +1,213 @@
+"""The graph's actors: the two generators, the scorer, and what drives a whole-document run."""
+
+from datetime import timedelta
+
+from actors.graph import analysing, runs, slots
+from actors.graph.analysing import Standing
+from actors.services import Services
+from actors.steps import Handler, Run
+from domain.audit import Relation
+from domain.errors import BadInput, Paused, Unavailable
+from domain.graph import gssr
+from domain.graph.phases import SCORER, Checked, as_answer, material
+from domain.states import AnalysisStatus, GraphStatus, VariationStatus
+from domain.work import Step
+from engines.language import LanguageModel
+from engines.parsing import Replies
+from storage.ledger import Change
+from storage.models import Analysis, GraphRun, ModelRequest, PhaseResult, Sentence, Variation, Work
+
+_SENTENCES_AT_ONCE = 20
+# It is woken when a slot is released. This is for one that lapses.
+_RECHECK = timedelta(seconds=5)
+_NO_ANSWER = 0
+
+
+async def advance(step: Run) -> None:
+    """Makes every move that needs no model, and takes more sentences while there are slots."""
+    services = step.services
+    async with step.commit() as change:
+        run = await GraphRun.get(id=step.row.entity_id)
+        if run.state is not GraphStatus.IN_PROGRESS:
+            return
+        held = Analysis.filter(run_id=run.id, state=AnalysisStatus.IN_PROGRESS, held_until__gt=change.now)
+        reused = run.reused
+        for analysis in await held.order_by("seq"):
+            await _press_on(change, await Standing.of(services.phases, analysis, run))
+        while standing := await runs.take(change, services, run):
+            await _press_on(change, standing)
+        if run.state is GraphStatus.IN_PROGRESS:
+            await step.park(timedelta(0) if run.reused > reused else _RECHECK, slots.A_FREE_SLOT, holds=False)
+
+
+async def _press_on(change: Change, standing: Standing) -> None:
+    if standing.moves():
+        await change.update(standing.analysis, held_until=change.now + slots.LEASE)
+    while moves := standing.moves():
+        await standing.make(change, moves[0])
+
+
+async def generate(step: Run) -> None:
+    variation, standing = await _about(step.services, step.row)
+    phase, model = standing.definition, _model(step.services, standing.run)
+    assert standing.phase
+    if variation.state is VariationStatus.PENDING:
+        async with step.checkpoint() as change:
+            await change.move(variation, VariationStatus.GENERATING)
+    data = material(standing.sentence.text, standing.earlier) | await _what_was_wrong(variation)
+    request = await step.services.gateway.call(
+        step, model, phase.prompt, data, about=standing.phase, temperature=gssr.temperature(variation)
+    )
+    checked: Checked | str
+    try:
+        checked = phase.check(
+            phase.prompt.parse(request.reply or ""), standing.sentence.text, standing.earlier
+        )
+    except ValueError as fault:
+        checked = f"The reply is not JSON that fits the schema ({fault})."
+    async with step.commit() as change:
+        await analysing.conclude(change, variation, checked, request_id=request.id)
+        change.link(request, Relation.ANSWERED, variation)
+        await _go_on(change, variation)
+
+
+async def _what_was_wrong(variation: Variation) -> dict[str, object]:
+    if variation.parent_id is None:
+        return {}
+    parent = await Variation.get(id=variation.parent_id)
+    request = await ModelRequest.get(id=parent.request_id) if parent.request_id else None
+    return {"rejected": ((request and request.reply) or "")[:4000], "feedback": parent.feedback[:20]}
+
+
+async def score(step: Run) -> None:
+    variation, standing = await _about(step.services, step.row)
+    sentence = standing.sentence.text
+    data = {
+        "task": standing.definition.prompt.instructions,
+        "sentence": sentence,
+        "answer": as_answer(variation.findings or (), sentence),
+    }
+    how = {"about": standing.phase, "temperature": gssr.SCORER_TEMPERATURES[step.row.part]}
+    reply, _ = await step.services.gateway.ask(step, _model(step.services, standing.run), SCORER, data, **how)
+    async with step.commit() as change:
+        await _mark(change, step.row, reply.score)
+
+
+async def _mark(change: Change, row: Work, mark: int, reason: str | None = None) -> None:
+    variation = await Variation.get(id=row.entity_id)
+    marks = [mark if at == row.part else each for at, each in enumerate(variation.marks or ())]
+    await change.update(variation, marks=marks)
+    change.note(variation, "SCORED", reason, temperature=gssr.SCORER_TEMPERATURES[row.part], score=mark)
+    await _go_on(change, variation)
+
+
+async def parse_variation(step: Run) -> None:
+    variation, standing = await _about(step.services, step.row)
+    (replies,) = await _parse(step.services, standing.run, [standing.sentence.text])
+    async with step.commit() as change:
+        await analysing.conclude(change, variation, _checked(standing, replies))
+        await _go_on(change, variation)
+
+
+async def parse_sentences(step: Run) -> None:
+    """A batch at a time. Each sentence begins and ends within one transaction, and so needs no slot."""
+    services, run = step.services, await GraphRun.get(id=step.row.entity_id)
+    ahead = Sentence.filter(
+        document_id=run.document_id, generation=run.generation, position__gte=run.next_position
+    )
+    begun = Analysis.filter(run_id=run.id, state__in=(AnalysisStatus.PENDING, AnalysisStatus.IN_PROGRESS))
+    coming = (
+        await ahead.filter(position__lt=run.end_position)
+        .order_by("position")
+        .limit(_SENTENCES_AT_ONCE)
+        .values_list("text")
+    )
+    texts = [text for (text,) in (*await begun.values_list("sentence__text"), *coming)]
+    parsed = dict(zip(texts, await _parse(services, run, texts), strict=True))
+    async with step.commit() as change:
+        await run.refresh_from_db()
+        if run.waiting_for:
+            await runs.resume(change, run, "What it waited for has come.")
+        await slots.release(change, run_id=run.id)
+        for _ in texts if run.state is GraphStatus.IN_PROGRESS else ():
+            standing = await runs.take(change, services, run, needs_slot=False)
+            if standing is None or standing.sentence.text not in parsed:
+                break
+            await _finish_parsed(change, standing, parsed[standing.sentence.text])
+        await runs.end_if_done(change, run)
+        await runs.spur(change, run)
+
+
+async def _finish_parsed(change: Change, standing: Standing, replies: Replies) -> None:
+    while moves := standing.moves():
+        await standing.make(change, moves[0], by_hand=True)
+        if moves[0].action is gssr.GraphAction.GENERATE_VARIATION:
+            await analysing.conclude(change, standing.variations[-1], _checked(standing, replies))
+
+
+async def _parse(services: Services, run: GraphRun, texts: list[str]) -> list[Replies]:
+    try:
+        is_ours = services.parser.name() == run.model
+    except Unavailable:
+        is_ours = False
+    if not is_ours:
+        raise Paused(f"a worker that has the parser {run.model}")
+    return await services.cpu.run(services.parser.parse, texts)
+
+
+def _checked(standing: Standing, replies: Replies) -> Checked:
+    """In a phase that it does not know, the parser finds nothing."""
+    phase = standing.definition
+    if phase.name not in replies:
+        return Checked((), 1.0, ())
+    return phase.check(
+        phase.prompt.reply.model_validate(replies[phase.name]), standing.sentence.text, standing.earlier
+    )
+
+
+async def _about(services: Services, row: Work) -> tuple[Variation, Standing]:
+    variation = await Variation.get(id=row.entity_id)
+    phase = await PhaseResult.get(id=variation.phase_id).select_related("analysis")
+    return variation, await Standing.of(services.phases, phase.analysis)
+
+
+def _model(services: Services, run: GraphRun) -> LanguageModel:
+    if services.graph_model is None or services.graph_model.name != run.model:
+        raise Paused(f"a worker whose LEADLINE_GRAPH_MODEL is {run.model}")
+    return services.graph_model
+
+
+async def _go_on(change: Change, variation: Variation) -> None:
+    for run in await runs.under_way(document_id=variation.document_id):
+        if run.waiting_for:
+            await runs.resume(change, run, "What it waited for has come.")
+        else:
+            await runs.spur(change, run)
+
+
+async def _pause(change: Change, row: Work, waiting_for: str) -> None:
+    for run in await runs.under_way(document_id=row.document_id, state=GraphStatus.IN_PROGRESS):
+        await runs.pause(change, run, f"It waits for {waiting_for}.", waiting_for)
+
+
+async def _no_variation(change: Change, row: Work, fault: BadInput) -> None:
+    variation = await Variation.get(id=row.entity_id)
+    await analysing.conclude(change, variation, f"It {fault.cause}.")
+    await _go_on(change, variation)
+
+
+async def _no_score(change: Change, row: Work, fault: BadInput) -> None:
+    await _mark(change, row, _NO_ANSWER, f"It {fault.cause}.")
+
+
+async def _no_parse(change: Change, row: Work, fault: BadInput) -> None:
+    await _pause(change, row, f"somebody to resume it: its sentences {fault.cause}")
+
+
+HANDLERS = {
+    Step.ADVANCE_GRAPH: Handler(advance),
+    Step.GENERATE: Handler(generate, _no_variation, _pause),
+    Step.SCORE: Handler(score, _no_score, _pause),
+    Step.PARSE_VARIATION: Handler(parse_variation, _no_variation, _pause),
+    Step.PARSE_SENTENCES: Handler(parse_sentences, _no_parse, _pause),
+}

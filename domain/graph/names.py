@@ -1,0 +1,66 @@
+"""When two phrases of one document name the same entity."""
+
+import re
+from typing import NamedTuple
+
+_ARTICLES = re.compile(r"^(?:(?:an?|the|said|this|that|these|those|each|such|its|their)\s+)+")
+_NUMBERED = re.compile(r"(?P<name>.*?[^\W\d_])\s+\(?(?P<numeral>[a-z]?\d{1,5}(?:[a-z]|-\d+)?['′″]*)\)?")
+# A numeral after one of these belongs to another noun, as in "the stem of the valve 104".
+_JOINS = re.compile(r"\b(?:of|and|or|to|for|in|on|at|with|about|than)\b|,")
+_PRONOUNS = {
+    "it",
+    "they",
+    "them",
+    "this",
+    "that",
+    "these",
+    "those",
+    "one",
+    "we",
+    "you",
+    "i",
+    "he",
+    "she",
+    "each",
+    "itself",
+}
+
+
+class Name(NamedTuple):
+    words: str
+    """In lower case, without an article or a numeral."""
+    numeral: str | None
+
+    @property
+    def head(self) -> str:
+        """Its last word before any of-phrase, in the singular."""
+        return singular(self.words.split(" of ")[0].rpartition(" ")[2])
+
+    @property
+    def key(self) -> str:
+        """A numeral says which part is meant, so "control valve 104" is "the valve 104", and not "valve 106"."""
+        return f"{self.head} {self.numeral}" if self.numeral else singular(self.words)
+
+
+def without_article(phrase: str) -> str:
+    return _ARTICLES.sub("", " ".join(phrase.casefold().split()))
+
+
+def name_of(phrase: str) -> Name | None:
+    """None for a pronoun: what it stands for is not guessed."""
+    words = without_article(phrase)
+    if words in _PRONOUNS or not words:
+        return None
+    numbered = _NUMBERED.fullmatch(words)
+    if numbered and not _JOINS.search(numbered["name"]):
+        return Name(numbered["name"], numbered["numeral"].upper())
+    return Name(words, None)
+
+
+def singular(words: str) -> str:
+    """Only good for comparing: it may not be a word."""
+    return (
+        re.sub(r"(?<=\w\w)ies$", "y", words)
+        if words.endswith("ies")
+        else re.sub(r"(?<=[sx])es$|(?<=[cs]h)es$|(?<=\w\w[^su])s$|(?<=s)e$", "", words)
+    )

@@ -1,0 +1,241 @@
+"""The phases of a sentence's analysis. One is a prompt, the schema of its reply, and a check of fidelity."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Generic
+
+from pydantic import BaseModel, Field
+from pydantic.json_schema import SkipJsonSchema
+
+from domain.graph.findings import Finding, Karaka, places
+from domain.graph.names import without_article
+from domain.prompts import Prompt, Reply
+
+Earlier = Mapping[str, Sequence[Finding]]
+"""What the phases before found, by their names."""
+
+ENTITIES, KRIYA, KARAKA = "entities", "kriya", "karaka"
+
+_NEGATION = re.compile(r"(?i)\b(?:not|never|cannot|no|nor|neither|without)\b|n['’]t\b")
+_NEGATED_JUST_BEFORE = re.compile(
+    r"(?i)(?:\b(?:not|never|cannot)|n['’]t)(?:\s+(?:be|been|being|have|yet|(?!only)\w+ly))*\s+\Z"
+)
+_NO_ACTION = re.compile(
+    r"(?i)an?|the|th(?:is|at|ese|ose)|and|or|not|of|to|in|on|at|by|for|from|with|it|which|"
+    r"be|is|are|was|were|been|being|has|have|had|may|can|will|would|should|must"
+)
+_MOST_WORDS = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Checked:
+    """Only what the sentence bears out is kept. `feedback` says what was wrong with the rest."""
+
+    findings: tuple[Finding, ...]
+    fidelity: float
+    feedback: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Phase(Generic[Reply]):
+    name: str
+    prompt: Prompt[Reply]
+    ground: Callable[[Reply, str, Earlier], Iterator[Finding | str]]
+    """For each item of a reply: where it stands in the sentence, or what is wrong with it."""
+
+    def check(self, reply: Reply, sentence: str, earlier: Earlier) -> Checked:
+        results = list(self.ground(reply, sentence, earlier))
+        found = {each.identity: each for each in results if isinstance(each, Finding)}
+        faults = tuple(dict.fromkeys(each for each in results if isinstance(each, str)))
+        in_order = tuple(sorted(found.values(), key=lambda each: (each.verb or 0, each.start, each.end)))
+        return Checked(in_order, len(found) / (len(found) + len(faults)) if results else 1.0, faults)
+
+
+class Quoted(BaseModel):
+    text: str = Field(description="Copied from the sentence, letter for letter.")
+    # The parser knows which of two like phrases it means. A model is not asked.
+    start: SkipJsonSchema[int | None] = None
+
+    def places_in(self, sentence: str) -> list[Finding]:
+        if (
+            self.start is not None
+            and self.start >= 0
+            and self.text
+            and sentence.startswith(self.text, self.start)
+        ):
+            return [Finding(self.text, self.start, self.start + len(self.text))]
+        return places(self.text, sentence)
+
+
+class Entities(BaseModel):
+    entities: list[Quoted]
+
+
+class Kriya(Quoted):
+    lemma: str = Field(description="Its dictionary form.")
+    negated: bool = Field(description="Whether not, cannot or never applies to it.")
+
+
+class Kriyas(BaseModel):
+    kriyas: list[Kriya]
+
+
+class Role(Quoted):
+    kriya: str = Field(description="One of the given kriyas.")
+    karaka: Karaka
+    verb: SkipJsonSchema[int | None] = None
+
+
+class Roles(BaseModel):
+    roles: list[Role]
+
+
+def _not_there(text: str) -> str:
+    return f"“{text[:200]}” is not in the sentence. Copy its words exactly, or leave this out."
+
+
+def _entities(reply: Entities, sentence: str, _: Earlier) -> Iterator[Finding | str]:
+    for entity in reply.entities:
+        if not (found := entity.places_in(sentence)):
+            yield _not_there(entity.text)
+        elif entity.start is None and not _may_be_thing(entity.text, sentence):
+            yield f"“{entity.text[:200]}” is not one noun phrase."
+        else:
+            yield found[0]
+
+
+def _may_be_thing(text: str, sentence: str) -> bool:
+    words = text.split()
+    is_whole_sentence = len(words) > 6 and len(words) == len(sentence.split())
+    is_empty_word = _NO_ACTION.fullmatch(text) and text.lower() not in (
+        "it",
+        "this",
+        "these",
+        "that",
+        "those",
+    )
+    return len(words) <= _MOST_WORDS and not is_whole_sentence and not is_empty_word
+
+
+def _kriyas(reply: Kriyas, sentence: str, _: Earlier) -> Iterator[Finding | str]:
+    seen: Counter[str] = Counter()
+    for kriya in reply.kriyas:
+        if not (found := kriya.places_in(sentence)):
+            yield _not_there(kriya.text)
+            continue
+        # A verb that stands twice is listed twice.
+        verb = found[min(seen[kriya.text.lower()], len(found) - 1)]
+        seen[kriya.text.lower()] += 1
+        if not verb.text.replace("-", "").isalpha() or _NO_ACTION.fullmatch(verb.text):
+            yield f"“{verb.text[:200]}” is not a kriya. Give the one word that names the action."
+        elif kriya.negated and not _NEGATION.search(sentence, 0, verb.start):
+            yield f"Nothing in the sentence negates “{verb.text}”."
+        elif not kriya.negated and _NEGATED_JUST_BEFORE.search(sentence, 0, verb.start):
+            yield f"“{verb.text}” is negated in the sentence."
+        else:
+            lemma = kriya.lemma.strip().lower()
+            yield replace(
+                verb, lemma=lemma if lemma[:1] == verb.text[:1].lower() else None, negated=kriya.negated
+            )
+
+
+def _roles(reply: Roles, sentence: str, earlier: Earlier) -> Iterator[Finding | str]:
+    entities = {without_article(each.text) for each in earlier[ENTITIES]}
+    for role in reply.roles:
+        verbs = [each for each in earlier[KRIYA] if each.text.lower() == role.kriya.strip().lower()]
+        verbs = [each for each in verbs if each.start == role.verb] or verbs
+        found = role.places_in(sentence)
+        pairs = [(verb, each) for verb in verbs for each in found if not each.start <= verb.start < each.end]
+        if not verbs:
+            yield f"“{role.kriya[:200]}” is not one of the given kriyas."
+        elif not found:
+            yield _not_there(role.text)
+        elif without_article(role.text) not in entities:
+            yield f"“{role.text[:200]}” is not one of the given entities."
+        elif not pairs:
+            yield f"“{role.text[:200]}” holds its own kriya."
+        else:
+            verb, nearest = min(
+                pairs, key=lambda pair: max(pair[0].start - pair[1].end, pair[1].start - pair[0].end)
+            )
+            yield replace(nearest, label=role.karaka.value, verb=verb.start)
+
+
+_SUBJECT = "You analyse one sentence of a patent or a technical document. "
+_REFINING = " If `rejected` is given, it is your earlier answer: mend it as `feedback` says."
+
+PHASES: tuple[Phase[Any], ...] = (
+    Phase(
+        ENTITIES,
+        Prompt(
+            "graph-entities",
+            1,
+            f"{_SUBJECT}List its entities: each noun phrase or pronoun that names a thing, a person, a place or "
+            "a time. Keep its article, the words before the noun, its reference numeral and any of-phrase. Leave "
+            f"out the preposition before it and any clause after it. Nouns joined by and or or are one entity.{_REFINING}",
+            Entities,
+        ),
+        _entities,
+    ),
+    Phase(
+        KRIYA,
+        Prompt(
+            "graph-kriya",
+            1,
+            f"{_SUBJECT}List its kriyas: each verb that names an action, as one word and as written, in order. "
+            "Leave out auxiliaries; be, have, include, comprise and contain; participles that stand before a noun; "
+            f"and configured, adapted or used where they only lead to another verb.{_REFINING}",
+            Kriyas,
+        ),
+        _kriyas,
+    ),
+    Phase(
+        KARAKA,
+        Prompt(
+            "graph-karaka",
+            1,
+            f"{_SUBJECT}Say which of the given entities takes part in each given kriya, and as what. KARTA does it, "
+            "also as the by-phrase of a passive. KARMA undergoes it: an object, or the subject of a passive. KARANA "
+            "is its instrument or channel (with, using, via, through). SAMPRADANA is its recipient or end point (to, "
+            "into). APADANA is its source (from). ADHIKARANA is its place or time (in, on, at, during). Give no role "
+            f"for a purpose or a manner, and infer none that is not written.{_REFINING}",
+            Roles,
+        ),
+        _roles,
+    ),
+)
+
+
+class Score(BaseModel):
+    score: int = Field(description="From 1, useless, to 100, right and complete.", ge=1, le=100)
+
+
+SCORER = Prompt(
+    "graph-scorer",
+    1,
+    "You mark another model's work. `task` is what it was asked to find in `sentence`, and `answer` is what it "
+    "found. Score the answer for being right and complete.",
+    Score,
+)
+
+
+def material(sentence: str, earlier: Earlier) -> dict[str, object]:
+    return {"sentence": sentence} | {
+        name: list(dict.fromkeys(each.text for each in found)) for name, found in earlier.items()
+    }
+
+
+def as_answer(findings: Sequence[Finding], sentence: str) -> list[dict[str, object]]:
+    """As the scorer is shown them."""
+    told = (
+        {
+            "text": each.text,
+            "label": each.label,
+            "negated": each.negated,
+            "kriya": each.verb is not None and re.split(r"[^\w-]", sentence[each.verb :], maxsplit=1)[0],
+        }
+        for each in findings
+    )
+    return [{name: value for name, value in each.items() if value} for each in told]

@@ -1,0 +1,240 @@
+"""The mutations that build a graph: a whole document at once, or at each control point of GSSR."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable
+from dataclasses import asdict
+from typing import Annotated, Any
+
+import strawberry
+import structlog
+
+from actors.graph import commands, planning, slots
+from actors.graph.analysing import Standing
+from domain.errors import Refusal
+from domain.graph.findings import Generator
+from domain.graph.gssr import GraphAction, Move
+from domain.states import GraphStatus
+from graphql_schema.base import optional, parse_id, resolver
+from graphql_schema.context import Info
+from graphql_schema.errors import UserError
+from graphql_schema.graph.analyses import (
+    Analysis,
+    GraphEstimate,
+    GraphMove,
+    GraphRun,
+    Phase,
+    Variation,
+    moves_of,
+)
+from storage import models
+
+DocumentId = Annotated[strawberry.ID, strawberry.argument("The document's.")]
+SentenceId = Annotated[strawberry.ID, strawberry.argument("The sentence's.")]
+PhaseName = Annotated[
+    str, strawberry.argument("`entities`, `kriya` or `karaka`: the one that the sentence is in.")
+]
+Chosen = Annotated[
+    Generator | None,
+    strawberry.argument("By default the language model if one may be used, else the parser."),
+]
+FirstPage = Annotated[int | None, strawberry.argument("Only sentences that start on this page or later.")]
+LastPage = Annotated[int | None, strawberry.argument("Only sentences that start on this page or earlier.")]
+
+Result = tuple[models.GraphRun, Standing | None]
+
+
+def _trace_id() -> str:
+    return str(structlog.contextvars.get_contextvars().get("trace_id", ""))
+
+
+def _given(description: str) -> Any:
+    return strawberry.field(description=description, default=None)
+
+
+@strawberry.type(
+    description="The result of a step in building a graph. With errors, it has only its trace id."
+)
+class GraphPayload:
+    run: GraphRun | None = _given("The document's run.")
+    analysis: Analysis | None = _given("That of the sentence in hand.")
+    phase: Phase | None = _given("The phase that it is in.")
+    variation: Variation | None = _given("That phase's newest.")
+    waiting: bool = strawberry.field(
+        description="From `nextSentence`: none can be taken yet. Ask again.", default=False
+    )
+    next: list[GraphMove] = strawberry.field(
+        description="What may be done now. Empty while a model is at work.", default_factory=list
+    )
+    trace_id: str = strawberry.field(
+        description="Of this request, and of all that follows from it.", default_factory=_trace_id
+    )
+    errors: list[UserError] = strawberry.field(description="Empty on success.", default_factory=list)
+
+
+async def _payload(command: Awaitable[models.GraphRun | Standing | Result]) -> GraphPayload:
+    try:
+        result = await command
+    except Refusal as refusal:
+        return GraphPayload(errors=[UserError.of(refusal)])
+    run, standing = (
+        (result.run, result)
+        if isinstance(result, Standing)
+        else result
+        if isinstance(result, tuple)
+        else (result, None)
+    )
+    payload = GraphPayload(run=GraphRun.of(run), next=moves_of(run, standing))
+    if standing is None:
+        payload.waiting = isinstance(result, tuple) and run.state is GraphStatus.IN_PROGRESS
+        return payload
+    payload.analysis = Analysis.of(standing.analysis)
+    payload.phase = Phase.of(standing.phase) if standing.phase else None
+    payload.variation = Variation.of(standing.variations[-1]) if standing.variations else None
+    return payload
+
+
+def _starting(description: str, *, automatic: bool) -> Any:
+    async def resolve(
+        info: Info,
+        id: DocumentId,
+        generator: Chosen = None,
+        first_page: FirstPage = None,
+        last_page: LastPage = None,
+    ) -> GraphPayload:
+        context, wish = info.context, planning.Wish(generator, first_page, last_page)
+        return await _payload(
+            commands.start(context.services, context.principal, parse_id(id), wish, automatic=automatic)
+        )
+
+    return strawberry.field(resolver=resolve, description=f"{description} Needs MANAGER.")
+
+
+async def _step(info: Info, id_: str, move: Move, phase: str | None = None) -> GraphPayload:
+    return await _payload(
+        commands.step(info.context.services, info.context.principal, parse_id(id_), move, phase)
+    )
+
+
+def _in_phase(action: GraphAction, description: str) -> Any:
+    async def resolve(info: Info, id: SentenceId, phase: PhaseName) -> GraphPayload:
+        return await _step(info, id, Move(action), phase)
+
+    return strawberry.field(resolver=resolve, description=f"{description} Needs MANAGER.")
+
+
+def _on_sentence(action: GraphAction, description: str) -> Any:
+    async def resolve(info: Info, id: SentenceId) -> GraphPayload:
+        return await _step(info, id, Move(action))
+
+    return strawberry.field(resolver=resolve, description=f"{description} Needs MANAGER.")
+
+
+@strawberry.type(
+    description="The settings of GSSR. They hold for every corpus, from a sentence's start to its end."
+)
+class GraphSettings:
+    max_concurrent_sentences: int = strawberry.field(
+        description="In progress at once, in all corpora together."
+    )
+    variations_per_phase: int = strawberry.field(description="In each round.")
+    max_refinement_attempts: int = strawberry.field(description="For each variation.")
+    scorer_score_threshold: float = strawberry.field(description="The best mean score must reach this.")
+    fidelity_score_threshold: float = strawberry.field(description="Below this, a variation is refined.")
+    max_regeneration_attempts: int = strawberry.field(
+        description="Further rounds, when the scores are too low."
+    )
+
+
+@strawberry.input(description="What is left out stays as it is.")
+class GraphSettingsInput:
+    max_concurrent_sentences: int | None = optional("From 1 to 1000.")
+    variations_per_phase: int | None = optional("From 1 to 10.")
+    max_refinement_attempts: int | None = optional("From 0 to 10.")
+    scorer_score_threshold: float | None = optional("From 0 to 100.")
+    fidelity_score_threshold: float | None = optional("From 0 to 1.")
+    max_regeneration_attempts: int | None = optional("From 0 to 10.")
+
+
+@strawberry.type(description="The result of changing the settings of GSSR.")
+class GraphSettingsPayload:
+    settings: GraphSettings | None = _given("As they now are; null if there are errors.")
+    errors: list[UserError] = strawberry.field(description="Empty on success.", default_factory=list)
+
+
+@strawberry.type
+class Query:
+    @resolver("The settings of GSSR.")
+    async def graph_settings(self) -> GraphSettings:
+        return GraphSettings(**asdict(await slots.rules()))
+
+    @resolver("What `buildGraph` would take, without starting it.")
+    async def graph_estimate(
+        self,
+        info: Info,
+        id: DocumentId,
+        generator: Chosen = None,
+        first_page: FirstPage = None,
+        last_page: LastPage = None,
+    ) -> GraphEstimate:
+        document = await models.Document.with_corpus(parse_id(id))
+        plan = await planning.plan(
+            info.context.services, document, planning.Wish(generator, first_page, last_page)
+        )
+        return GraphEstimate(**asdict(plan.estimate))
+
+
+@strawberry.type
+class Mutation:
+    build_graph = _starting(
+        "Takes a document through every step by itself. If its run is under way or paused, that goes on.",
+        automatic=True,
+    )
+    start_graph = _starting(
+        "Starts a run to be stepped by hand, once: after that it returns the same.", automatic=False
+    )
+    start_phase = _in_phase(GraphAction.START_PHASE, "Starts a sentence's phase.")
+    check_consensus = _in_phase(
+        GraphAction.CHECK_CONSENSUS, "Compares the variations. If they agree, no scorer is needed."
+    )
+    run_scorer = _in_phase(
+        GraphAction.RUN_SCORER, "Has each distinct, faithful variation scored at two temperatures."
+    )
+    complete_phase = _in_phase(GraphAction.COMPLETE_PHASE, "Selects the best variation.")
+    next_phase = _on_sentence(GraphAction.NEXT_PHASE, "Moves a sentence on from a complete phase.")
+    complete_sentence = _on_sentence(
+        GraphAction.COMPLETE_SENTENCE, "Puts a sentence's results into the graph."
+    )
+
+    @resolver("Takes the next sentence that must be analysed, if a slot is free. Needs MANAGER.")
+    async def next_sentence(self, info: Info, id: DocumentId) -> GraphPayload:
+        return await _payload(
+            commands.next_sentence(info.context.services, info.context.principal, parse_id(id))
+        )
+
+    @resolver("Asks for a variation. After a low score, number 1 starts another round. Needs MANAGER.")
+    async def generate_variation(
+        self,
+        info: Info,
+        id: SentenceId,
+        phase: PhaseName,
+        number: Annotated[int, strawberry.argument("From 1, in order.")],
+    ) -> GraphPayload:
+        return await _step(info, id, Move(GraphAction.GENERATE_VARIATION, number), phase)
+
+    @resolver("Asks again for a variation that was not faithful, with its feedback. Needs MANAGER.")
+    async def refine_variation(
+        self, info: Info, id: Annotated[strawberry.ID, strawberry.argument("The variation's.")]
+    ) -> GraphPayload:
+        return await _payload(commands.refine(info.context.services, info.context.principal, parse_id(id)))
+
+    @resolver("Changes the settings of GSSR. The default corpus's audit trail records it. Needs ADMIN.")
+    async def configure_graph(
+        self, info: Info, settings: Annotated[GraphSettingsInput, strawberry.argument("Those to change.")]
+    ) -> GraphSettingsPayload:
+        changes = {name: value for name, value in vars(settings).items() if value is not None}
+        try:
+            rules = await slots.configure(info.context.services, info.context.principal, **changes)
+        except Refusal as refusal:
+            return GraphSettingsPayload(errors=[UserError.of(refusal)])
+        return GraphSettingsPayload(settings=GraphSettings(**asdict(rules)))

@@ -1,0 +1,56 @@
+"""A model that knows how to analyse sentences of one pattern, and ways to look at what came of that."""
+
+import json
+import re
+
+SENTENCE = "The spring 12 pushes the valve 104 into the seat."
+_PATTERN = re.compile(
+    r"(?P<KARTA>.+?) (?:does (?P<negated>not) )?(?P<verb>push|pushes|holds|turns) (?P<KARMA>.+?)(?: into (?P<SAMPRADANA>.+?))?\."
+)
+
+PAYLOAD = """errors { code message } traceId waiting next { action phase number variationId }
+  run { id status sentencesTotal } analysis { id status sentence { id } } phase { status consensus } variation { id }"""
+GRAPH = """query($id: ID!) { document(id: $id) { sentences { nodes { text graphStatus mentions { text entity { title } }
+  events(includeUnverified: true) { kriya negated verified roles { karaka text start end entity { title } } } } } } }"""
+PHASES = """query($id: ID!) { document(id: $id) { sentences { nodes { analysis { failureReason phases {
+  name status calls consensus verified best { round number refinement }
+  variations { status round number refinement fidelity feedback scores } } } } } } }"""
+
+
+def asked(request):
+    """The phase, or "scorer", and the data."""
+    schema = request["response_format"]["json_schema"]["name"]
+    names = {"Entities": "entities", "Kriyas": "kriya", "Roles": "karaka", "Score": "scorer"}
+    return names.get(schema, schema), json.loads(request["messages"][1]["content"][0]["text"])
+
+
+def faithful(request):
+    phase, data = asked(request)
+    found = _PATTERN.fullmatch(data["sentence"]).groupdict()
+    parts = {name: text for name, text in found.items() if name.isupper() and text}
+    return {
+        "entities": entities(*parts.values()),
+        "kriya": {
+            "kriyas": [{"text": found["verb"], "lemma": found["verb"][:4], "negated": bool(found["negated"])}]
+        },
+        "karaka": {
+            "roles": [{"kriya": found["verb"], "karaka": name, "text": text} for name, text in parts.items()]
+        },
+        "scorer": {"score": 90},
+    }[phase]
+
+
+def entities(*texts):
+    return {"entities": [{"text": text} for text in texts]}
+
+
+async def mutate(leadline, mutation, entity, **arguments):
+    """Further arguments are given as GraphQL literals."""
+    literals = "".join(f", {name}: {value}" for name, value in arguments.items())
+    return (await leadline.ask(f'mutation {{ {mutation}(id: "{entity["id"]}"{literals}) {{ {PAYLOAD} }} }}'))[
+        mutation
+    ]
+
+
+async def sentences_of(leadline, document, query=GRAPH):
+    return (await leadline.ask(query, id=document["id"]))["document"]["sentences"]["nodes"]
