@@ -1,16 +1,17 @@
 """A reviewer's direct acts on images and descriptions."""
 
-from actors import descriptions, diagrams, images, tasks
+from actors import descriptions, diagrams, images, interpreting, tasks
 from domain.audit import Relation
 from domain.classifying import Rule, Verdict
-from domain.descriptions import LONGEST_DESCRIPTION, written
+from domain.descriptions import LONGEST_DESCRIPTION
 from domain.errors import ErrorCode, Refusal
 from domain.figures import DiagramType
-from domain.states import ImageState
+from domain.states import ImageState, TaskStatus
+from domain.tasks import ABOUT_CLASS
 from domain.text import normalise
 from domain.work import Step
 from storage.ledger import Change
-from storage.models import Description, Diagram, Image
+from storage.models import Description, Diagram, Image, Task
 
 
 async def ignore(change: Change, image: Image, reason: str) -> None:
@@ -26,19 +27,30 @@ async def restore(change: Change, image: Image, reason: str) -> None:
     await images.record_class(change, image, Verdict(type_, Rule.PERSON, reason))
 
 
-async def reclassify(change: Change, image: Image, reason: str, to: DiagramType) -> None:
+async def reclassify(
+    change: Change, image: Image, reason: str, to: DiagramType, review_critical: bool
+) -> None:
     await images.record_class(change, image, Verdict(to, Rule.PERSON, reason))
     if to is DiagramType.DECORATIVE:
         await ignore(change, image, reason)
     else:
         await tasks.reprioritise(change, image)
+        answered = Task.filter(image_id=image.id, type__in=ABOUT_CLASS, state=TaskStatus.OPEN)
+        if task := await answered.first():
+            await tasks.close(change, answered, f"{change.cause.actor} has classed it as {to}.")
+            description = await Description.get(id=task.description_id)
+            await interpreting.go_on_once_classed(change, image, description, reason, review_critical)
         await change.enqueue_for_document(Step.EVALUATE, image.document_id)
 
 
 async def unlink(change: Change, image: Image, reason: str) -> None:
     diagram = await Diagram.get(id=image.diagram_id)
-    await diagrams.part(change, image, await Image.get(id=diagram.canonical_id))
+    canonical = await Image.get(id=diagram.canonical_id)
+    await diagrams.part(change, image, canonical)
     await diagrams.register(change, image, reason, automatic=False)
+    if image.pixel_hash != canonical.pixel_hash:  # Then its exact copies were linked as wrongly as it was.
+        for twin in await Image.filter(diagram_id=diagram.id, pixel_hash=image.pixel_hash):
+            await diagrams.take_along(change, twin, image)
     await descriptions.ask_if_reused(change, diagram)
 
 
@@ -58,8 +70,6 @@ async def edit(change: Change, description: Description, reason: str, text: str)
     if not 0 < len(text) <= LONGEST_DESCRIPTION:
         raise Refusal(ErrorCode.INVALID, f"A description has 1 to {LONGEST_DESCRIPTION:,} characters.")
     diagram = await Diagram.get(id=description.diagram_id)
-    edited = await descriptions.write(
-        change, diagram, await Image.get(id=diagram.canonical_id), written(text)
-    )
+    edited = await descriptions.rewrite(change, diagram, description, text)
     await descriptions.adopt(change, diagram, edited, change.cause.actor, reason)
     return edited

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from uuid import UUID
 
-from actors import acts, comparing, descriptions, diagrams, images, reprocessing
+from actors import acts, comparing, descriptions, diagrams, images, interpreting, reprocessing
 from actors.receipts import Request
 from actors.services import Services, caused_by
 from actors.situations import Fresh, situation
@@ -11,11 +11,11 @@ from domain.access import NOBODY, Principal, Role
 from domain.actions import Action
 from domain.audit import Relation, digest
 from domain.classifying import Rule, Verdict
-from domain.descriptions import LONGEST_DESCRIPTION, Draft, corrected_lines, extracted, written
+from domain.descriptions import LONGEST_DESCRIPTION, Draft, corrected_lines, extracted
 from domain.errors import ErrorCode, Refusal
 from domain.figures import DiagramType
-from domain.states import DescriptionState, ImageState, TaskStatus, Trigger
-from domain.tasks import Decision, TaskType
+from domain.states import DescriptionState, DocumentState, ImageState, TaskStatus, Trigger
+from domain.tasks import ABOUT_CLASS, Decision, TaskType
 from domain.text import normalise
 from domain.work import Step
 from storage.ledger import Change
@@ -47,6 +47,7 @@ async def resolve(
             _check_open(task)
             await acts.admit(change, principal, task, Action.DECIDE, version)
             await _decide(change, task, decision, rationale, text)
+            await _follow_up(change, services, task)
             await request.record(change, task.id)
     return task
 
@@ -109,8 +110,11 @@ async def _decide(
         ended_by=change.cause.actor,
         ended_at=change.now,
     )
+
+
+async def _follow_up(change: Change, services: Services, task: Task) -> None:
     if task.image_id:
-        await _settle_image(change, task)
+        await _settle_image(change, services, task)
     elif task.correction:
         await _take_in_page(change, task)
     await change.enqueue_for_document(Step.EVALUATE, task.document_id)
@@ -123,14 +127,28 @@ async def _take_in_page(change: Change, task: Task) -> None:
     await reprocessing.begin(change, document, f"Page {task.page} has been typed in.", keeps_pages=True)
 
 
-async def _settle_image(change: Change, task: Task) -> None:
+async def _settle_image(change: Change, services: Services, task: Task) -> None:
     image = await Image.get(id=task.image_id)
     if reason := await _reason_to_ignore(change, task, image):
-        await images.ignore(change, image, reason, by=task.ended_by)
+        for each in (*await _copies_of_ornament(image), image):
+            await images.ignore(change, each, reason, by=task.ended_by)
+    elif task.type in ABOUT_CLASS:
+        description = await Description.get(id=task.description_id)
+        await interpreting.go_on_once_classed(
+            change, image, description, task.rationale, services.review_critical
+        )
     elif task.type is TaskType.APPROVE_DUPLICATE:
         await _settle_duplicate(change, task, image)
     else:
         await _settle_description(change, task, image)
+
+
+async def _copies_of_ornament(image: Image) -> list[Image]:
+    """Or the same logo would be asked about once for each document."""
+    if image.diagram_type is not DiagramType.DECORATIVE:
+        return []
+    copies = Image.filter(diagram_id=image.diagram_id, state=ImageState.DUPLICATE_LINKED, label=None)
+    return await copies.exclude(rule=Rule.PERSON).filter(document__state__not=DocumentState.REPROCESSING)
 
 
 async def _reason_to_ignore(change: Change, task: Task, image: Image) -> str | None:
@@ -173,10 +191,12 @@ async def _settle_description(change: Change, task: Task, image: Image) -> None:
         await descriptions.turn_down(change, description, f"{task.ended_by} kept the earlier description.")
         await descriptions.ask_if_reused(change, diagram)
         return
-    if draft := await _corrected(change, task, image):
-        description = await descriptions.write(change, diagram, image, draft)
+    if task.correction and task.type is TaskType.VERIFY_OCR:
+        description = await descriptions.write(change, diagram, image, await _with_lines(change, task, image))
+    elif task.correction:
+        description = await descriptions.rewrite(change, diagram, description, task.correction)
     change.link(task, Relation.ANSWERED, description)
-    # To say that a picture is evidence, or what class it has, is not to vouch for its description.
+    # To say that its words were read right is not to vouch for its description.
     vouches = task.type in (TaskType.WRITE_DESCRIPTION, TaskType.APPROVE_CANONICALIZATION)
     if description.state is DescriptionState.DRAFT:
         await descriptions.adopt(
@@ -189,12 +209,8 @@ async def _settle_description(change: Change, task: Task, image: Image) -> None:
         await diagrams.finish(change, image, task.rationale)
 
 
-async def _corrected(change: Change, task: Task, image: Image) -> Draft | None:
-    if task.correction is None or task.type is TaskType.CLASSIFY_DIAGRAM:
-        return None
-    if task.type is not TaskType.VERIFY_OCR:
-        return written(task.correction)
-    lines = corrected_lines(image.read or (), task.correction)
+async def _with_lines(change: Change, task: Task, image: Image) -> Draft:
+    lines = corrected_lines(image.read or (), task.correction or "")
     await change.update(image, lines=Image.encode_lines(lines), lines_corrected_by=task.ended_by)
     change.note(image, "CORRECTED", task.rationale, lines=len(lines))
     return extracted(lines, image.discussion)

@@ -4,7 +4,7 @@ from tortoise.expressions import Subquery
 
 from actors import tasks
 from domain.audit import Relation
-from domain.descriptions import Draft
+from domain.descriptions import Draft, written
 from domain.figures import DescriptionSource
 from domain.states import DescriptionState, TaskStatus
 from domain.tasks import TaskPriority
@@ -35,6 +35,11 @@ async def write(
     if last:
         change.link(last, Relation.DERIVED_FROM, description)
     return description
+
+
+async def rewrite(change: Change, diagram: Diagram, earlier: Description, text: str) -> Description:
+    """It may still quote the earlier one's document, and so must go if that is purged."""
+    return await write(change, diagram, await Image.get(id=earlier.image_id), written(text))
 
 
 async def adopt(

@@ -37,6 +37,11 @@ async def new_diagram(change: Change, image: Image) -> Diagram:
     corpus = change.corpus
     corpus.registry_size += 1
     await corpus.save(update_fields=("registry_size",))
+    # An image that is brought back finds what people wrote of it. The new serial has checks look at it.
+    if retired := await Diagram.filter(canonical_id=image.id, retired_at__isnull=False).first():
+        await retired.update_from_dict({"retired_at": None, "serial": corpus.registry_size}).save()
+        change.note(retired, "REVIVED", "Its image is back.")
+        return retired
     perceptual_hash, embedding = image.outline
     diagram = await Diagram.create(
         corpus_id=corpus.id,
@@ -83,6 +88,17 @@ async def link(
     await change.enqueue_for_document(Step.INDEX, image.document_id)
     await descriptions.ask_if_reused(change, diagram)
     await release_twins(change, image)
+
+
+async def take_along(change: Change, twin: Image, image: Image) -> None:
+    """Moves a duplicate to the diagram of the image whose exact copy it is."""
+    await change.update(twin, diagram_id=image.diagram_id, similarity=1.0, comparison_id=None)
+    change.note(
+        twin, "RELINKED", f"Its pixels are identical to those of the image {image.id}, which was unlinked."
+    )
+    change.link(twin, Relation.DUPLICATE, await Diagram.get(id=image.diagram_id))
+    for step in (Step.INDEX, Step.EVALUATE):
+        await change.enqueue_for_document(step, twin.document_id)
 
 
 async def part(change: Change, one: Image, other: Image) -> None:

@@ -10,7 +10,8 @@ import hashlib
 import time
 from collections.abc import Mapping
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
+from uuid import UUID
 
 from domain.audit import Relation, digest
 from domain.errors import BadInput, Paused, Setback
@@ -25,11 +26,18 @@ if TYPE_CHECKING:
 _HALT = timedelta(minutes=4)
 
 
+class _Halt(NamedTuple):
+    until: datetime
+    corpus_id: UUID
+    cause: str
+    """It may quote the provider, who may quote the request, so no other corpus is told it."""
+
+
 class Gateway:
     def __init__(self, concurrency: int = 4) -> None:
         self.concurrency = concurrency
         # While a model is known to be out, a thousand figures need not each find that out.
-        self._halts: dict[str, tuple[datetime, str]] = {}
+        self._halts: dict[str, _Halt] = {}
 
     def may_ask(self, model: LanguageModel | None, corpus: Corpus) -> bool:
         return model is not None and (model.is_local or corpus.outside_models)
@@ -58,7 +66,7 @@ class Gateway:
         except ProviderTrouble as trouble:
             said = f"the model {model.name} {trouble.cause}"
             await _record(run, request, started, RequestStatus.FAILED, error=said)
-            raise self._consequence(run, model, trouble, said) from trouble
+            raise await self._consequence(run, model, trouble, said) from trouble
         try:
             reply = prompt.parse(completion.text)
         except ValueError as fault:
@@ -72,9 +80,9 @@ class Gateway:
         self, run: Run, model: LanguageModel, prompt: Prompt[Any], about: Entity, **asked: Any
     ) -> ModelRequest:
         """Written first, so that nothing leaves the machine off the record."""
-        until, cause = self._halts.get(model.name, (run.now, ""))
-        if until > run.now:
-            raise Paused(cause)
+        if (halt := self._halts.get(model.name)) and halt.until > run.now:
+            is_own = halt.corpus_id == run.row.corpus_id
+            raise Paused(halt.cause if is_own else f"a provider: the model {model.name} is out of order")
         async with run.checkpoint() as change:
             if not self.may_ask(model, change.corpus):
                 raise Paused("outside models to be allowed in this corpus")
@@ -85,7 +93,7 @@ class Gateway:
                 serial=change.corpus.revision,
                 work_id=run.row.id,
                 subject_id=about.id,
-                document_id=run.row.document_id,
+                document_id=getattr(about, "document_id", None),
                 model=model.name,
                 prompt=prompt.name,
                 prompt_version=prompt.version,
@@ -95,14 +103,26 @@ class Gateway:
             change.link(about, Relation.ASKED, request)
         return request
 
-    def _consequence(self, run: Run, model: LanguageModel, trouble: ProviderTrouble, said: str) -> Exception:
-        if isinstance(trouble, Rejected):
-            return BadInput(f"got no answer: {said}", "Try another model.")
+    async def _consequence(
+        self, run: Run, model: LanguageModel, trouble: ProviderTrouble, said: str
+    ) -> Exception:
         if isinstance(trouble, Outage) and run.row.failures + 1 < TRIES:
             return Setback(f"got no answer: {said}", "It is tried again.", trouble.seconds)
-        wanted = "a setting to be put right" if isinstance(trouble, Misconfigured) else "a provider"
-        self._halts[model.name] = (run.now + _HALT, f"{wanted}: {said}")
-        return Paused(f"{wanted}: {said}")
+        failed = ModelRequest.filter(work_id=run.row.id, status=RequestStatus.FAILED).order_by("serial")
+        earlier_round = (await failed)[:-TRIES] if isinstance(trouble, Outage) else []
+        answered = ModelRequest.filter(model=model.name, status=RequestStatus.ANSWERED)
+        # If the model has served others since this work last paused, the fault is the request's own.
+        is_its_own = (
+            earlier_round and await answered.filter(created_at__gt=earlier_round[-1].created_at).exists()
+        )
+        if isinstance(trouble, Rejected) or is_its_own:
+            return BadInput(f"got no answer: {said}", "Try another model.")
+        cause = (
+            f"{'a setting to be put right' if isinstance(trouble, Misconfigured) else 'a provider'}: {said}"
+        )
+        if not earlier_round:  # Or one bad request could keep all others from being tried.
+            self._halts[model.name] = _Halt(run.now + _HALT, run.row.corpus_id, cause)
+        return Paused(cause)
 
 
 def _check_budget(corpus: Corpus) -> None:

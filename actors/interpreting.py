@@ -16,7 +16,7 @@ from domain.work import Step
 from engines import figures
 from engines.figures.converting import scaled_down
 from storage.ledger import Change
-from storage.models import Corpus, Diagram, Image, ModelRequest, Text, Work
+from storage.models import Corpus, Description, Diagram, Image, ModelRequest, Text, Work
 
 
 async def interpret(run: Run) -> None:
@@ -62,6 +62,29 @@ def doubt_about(services: Services, image: Image, draft: Draft) -> Doubt | None:
     return image.doubt or doubt(
         draft, image.read or (), critical=critical, review_critical=services.review_critical
     )
+
+
+async def go_on_once_classed(
+    change: Change, image: Image, description: Description, reason: str | None, review_critical: bool
+) -> None:
+    """The doubt about its class may have hidden one about its words or its description."""
+    if image.state is not ImageState.NEEDS_HITL:
+        return
+    draft = Draft(
+        description.text,
+        description.seen,
+        description.source,
+        description.confidence,
+        tuple(description.unsupported),
+    )
+    critical = image.diagram_type is DiagramType.CRITICAL
+    if further := doubt(draft, image.read or (), critical=critical, review_critical=review_critical):
+        await tasks.ask_about_description(change, image, description, further)
+    else:
+        await descriptions.adopt(
+            change, await Diagram.get(id=description.diagram_id), description, None, reason
+        )
+        await diagrams.finish(change, image, reason)
 
 
 async def _conclude(

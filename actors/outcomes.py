@@ -68,7 +68,9 @@ async def _end_reprocessing(change: Change, document: Document) -> None:
     if any(image.in_flight or image.state in IN_FLIGHT for image in images):
         reason = f"It is being read again.{await _pause_notice(document)}"
         await change.update(document, completion=float(completion.completion(images)), state_reason=reason)
-    elif fault := await switching.fault_in(document, run):
+        return
+    await switching.ignore_as_before(change, document)
+    if fault := await switching.fault_in(document, run):
         await rollback.undo(change, run, f"The new reading of {document.filename} was rolled back: {fault}.")
         await document.refresh_from_db()
     else:

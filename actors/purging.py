@@ -62,7 +62,7 @@ async def purge(change: Change, document: Document, reason: str) -> Corpus:
     await change.cancel_work(Work.filter(document_id=document.id))
     await change.flush()  # What this change has recorded so far must go too.
     blanked = await _blank_events(
-        Q(document_id=document.id) | Q(entity_id__in=[*(each.id for each in gone), *questions])
+        Q(Q(document_id=document.id), Q(entity_id__in=[each.id for each in gone]), *questions, join_type=Q.OR)
     )
     for file in await JobFile.filter(document_id=document.id):
         change.recount(file.job_id)
@@ -109,11 +109,16 @@ async def _detach(change: Change, document: Document, written: Collection[Descri
         await descriptions.stir(change, diagram, cascade=True)
 
 
-async def _blank_tasks(document: Document, image_ids: Subquery, gone: list[UUID]) -> list[UUID]:
-    """Other documents' tasks may quote this one's figures and descriptions."""
+async def _blank_tasks(document: Document, image_ids: Subquery, gone: list[UUID]) -> list[Q]:
+    """Other documents' tasks may quote this one's figures and descriptions. Returns the events that may."""
     others = Task.exclude(document_id=document.id)
     quoting = others.filter(Q(candidate_id__in=image_ids) | Q(description_id__in=gone))
-    ids = [id_ for (id_,) in await quoting.values_list("id")]
+    rows = await quoting.values_list("id", "image_id", "rationale")
+    ids, rationales = [id_ for id_, *_ in rows], [rationale for *_, rationale in rows if rationale]
+    decided = Q(entity_id__in=[image_id for _, image_id, _ in rows], reason__in=rationales)
+    await Image.filter(id__in=[image_id for _, image_id, _ in rows], ignored_reason__in=rationales).update(
+        ignored_reason=_GONE
+    )
     blank = dict.fromkeys(
         (
             "candidate_id",
@@ -125,7 +130,7 @@ async def _blank_tasks(document: Document, image_ids: Subquery, gone: list[UUID]
         )
     )
     await Task.filter(id__in=ids).update(question=_GONE, **blank)
-    return ids
+    return [Q(entity_id__in=ids), decided]
 
 
 async def _blank_events(which: Q) -> list[list[int]]:

@@ -1,5 +1,6 @@
 """The steps that reprocess one image or one description. Nothing changes until the last of them commits."""
 
+from typing import Any
 from uuid import UUID
 
 from actors import (
@@ -112,12 +113,28 @@ async def redescribe(step: Run) -> None:
         image = await Image.get(id=diagram.canonical_id)
     lines = image.read if image.read is not None else await interpreting.read(services, image)
     draft, request = await interpreting.draft_for(step, image, lines)
+    if run.subject_kind is EntityKind.IMAGE:
+        await _end_image(step, run, image, draft, request)
+        return
     async with step.commit() as change:
-        if run.subject_kind is EntityKind.IMAGE:
-            await _take_results(change, services, run.id, image)
-            await _finish_image(change, services, image, draft, request)
+        await _finish_description(change, services, await Reprocessing.get(id=run.id), image, draft, request)
+
+
+async def _end_image(
+    step: Run, run: Reprocessing, image: Image, draft: Draft, request: ModelRequest | None
+) -> None:
+    """Checked once more, since a copy may have been registered while it was described."""
+    services, size = step.services, (await Corpus.get(id=image.corpus_id)).registry_size
+    is_canonical = await _is_canonical(image)
+    match = None if is_canonical else await _best_match(services, image)
+    async with step.commit() as change:
+        if not is_canonical and change.corpus.registry_size != size:
+            raise Stale("the registry has grown")
+        await _take_results(change, services, run.id, image)
+        if match:
+            await _place(change, services, image, match)
         else:
-            await _finish_description(change, services, await Reprocessing.get(id=run.id), draft, request)
+            await _finish_image(change, services, image, draft, request)
 
 
 async def _finish_image(
@@ -125,25 +142,35 @@ async def _finish_image(
 ) -> None:
     former = await Diagram.get(id=image.diagram_id) if image.diagram_id else None
     diagram = await comparing.diagram_of(image) or await diagrams.new_diagram(change, image)
-    await diagrams.advance(
-        change, image, ImageState.READY, diagram_id=diagram.id, similarity=None, comparison_id=None
-    )
+    doubt = interpreting.doubt_about(services, image, draft)
+    waits = doubt is not None and not diagram.description_id and not image.cover
+    placed: dict[str, Any] = {"diagram_id": diagram.id, "similarity": None, "comparison_id": None}
+    await diagrams.advance(change, image, ImageState.NEEDS_HITL if waits else ImageState.READY, **placed)
     if former:
         await descriptions.ask_if_reused(change, former)
     description = await descriptions.write(change, diagram, image, draft, request)
-    doubt = interpreting.doubt_about(services, image, draft)
-    if doubt and diagram.description_id:
-        await descriptions.archive(change, description, f"The earlier one stands. {doubt.question}")
-    elif await descriptions.offer(change, diagram, description) and doubt:
+    if doubt and waits:
         await tasks.ask_about_description(change, image, description, doubt)
+        await descriptions.stir(change, diagram)
+    elif doubt and diagram.description_id:
+        await descriptions.archive(change, description, f"The earlier one stands. {doubt.question}")
+    else:
+        await descriptions.offer(change, diagram, description)
 
 
 async def _finish_description(
-    change: Change, services: Services, run: Reprocessing, draft: Draft, request: ModelRequest | None
+    change: Change,
+    services: Services,
+    run: Reprocessing,
+    source: Image,
+    draft: Draft,
+    request: ModelRequest | None,
 ) -> None:
     earlier = await Description.get(id=run.subject_id)
     diagram = await Diagram.get(id=earlier.diagram_id)
-    image = await Image.get(id=diagram.canonical_id)
+    if diagram.canonical_id != source.id:
+        raise Stale("another image now stands for the diagram")
+    image = await Image.get(id=source.id)
     description = await descriptions.write(change, diagram, image, draft, request)
     change.link(run, Relation.REPROCESSED, description)
     is_at_rest = image.state is ImageState.READY and not diagram.retired_at

@@ -7,18 +7,24 @@ from actors import reindexing
 from actors.services import Services
 from actors.steps import Handler, Run
 from domain.text import content_hash
-from domain.work import Step
+from domain.work import Step, WorkStatus
 from storage import database, searchable
-from storage.models import Chunk, Cutting, Document, Embedding, Image, Purge, TextBlock
+from storage.models import Chunk, Cutting, Document, Embedding, Image, Purge, TextBlock, Work
 
 # A file is stored before the row that names it, so one that is new and has no row may be on its way in.
 _GRACE = timedelta(hours=1)
+_MOMENT = timedelta(seconds=1)
+_STORING_PICTURES = (Step.EXTRACT_TEXT, Step.EXTRACT_IMAGES, Step.CUT_FIGURES)
 
 
 async def scrub(run: Run) -> None:
     services, corpus_id = run.services, run.row.corpus_id
     purges = await Purge.filter(corpus_id=corpus_id)
     left = await _sweep_files(services, corpus_id, purges)
+    if any(left.intersection(purge.pictures) for purge in purges):
+        async with run.commit():
+            await run.park(_MOMENT, "other documents' figures to be cut")
+        return
     if fresh := [purge for purge in purges if not purge.compacted]:
         for purge in fresh:
             await _drop_stale_vectors(purge)
@@ -46,19 +52,18 @@ async def _drop_stale_vectors(purge: Purge) -> None:
                 await Embedding.filter(id=id_).delete()
 
 
-async def _sweep_files(services: Services, corpus_id: UUID, purges: list[Purge]) -> int:
-    """Removes files that no row names, also those of refused uploads. Returns how many must wait."""
+async def _sweep_files(services: Services, corpus_id: UUID, purges: list[Purge]) -> set[str]:
+    """Removes files that no row names, also those of refused uploads. Returns those that must wait."""
     stored = await services.blobs.stored(corpus_id)
     purged = {blob for purge in purges for blob in purge.originals}
-    if not await Document.exists(
-        corpus_id=corpus_id, settled=False
-    ):  # Else it may be cutting the same picture.
+    # Such a step may have just stored the same picture.
+    if not await Work.exists(corpus_id=corpus_id, step__in=_STORING_PICTURES, status=WorkStatus.RUNNING):
         purged.update(*(purge.pictures for purge in purges))
     unnamed = stored.keys() - await _named(corpus_id)
     abandoned_at = (services.ledger.clock() - _GRACE).timestamp()
     doomed = {blob for blob in unnamed if blob in purged or stored[blob] < abandoned_at}
     await services.blobs.delete(corpus_id, doomed)
-    return len(unnamed - doomed)
+    return unnamed - doomed
 
 
 async def _named(corpus_id: UUID) -> set[str | None]:

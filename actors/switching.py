@@ -5,10 +5,20 @@ from typing import Any
 
 from tortoise.queryset import QuerySet
 
-from actors import descriptions, diagrams, identity, rollback, tasks
+from actors import descriptions, diagrams, identity, images, rollback, tasks
 from domain.states import DescriptionState, ImageState, ReprocessingStatus
 from storage.ledger import Change
 from storage.models import Description, Diagram, Document, Image, Page, Reprocessing
+from storage.searchable import of_document
+
+
+async def ignore_as_before(change: Change, document: Document) -> None:
+    """A picture that has failed again has no fingerprint by which to take over a person's decision."""
+    failed = of_document(Image, document).filter(state=ImageState.FAILED, predecessor_id__isnull=False)
+    for image in await failed:
+        earlier = await Image.get(id=image.predecessor_id)
+        if earlier.ignored_by and earlier.blob == image.blob:
+            await images.ignore(change, image, earlier.ignored_reason or "", by=earlier.ignored_by)
 
 
 async def fault_in(document: Document, run: Reprocessing) -> str | None:

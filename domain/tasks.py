@@ -13,6 +13,9 @@ class TaskType(StrEnum):
     CLASSIFY_DIAGRAM = "CLASSIFY_DIAGRAM"
 
 
+ABOUT_CLASS = (TaskType.MARK_IGNORE, TaskType.CLASSIFY_DIAGRAM)
+
+
 class TaskPriority(StrEnum):
     """Most urgent first."""
 

@@ -101,7 +101,8 @@ class Mutation:
         expected_version: Version = None,
         idempotency_key: IdempotencyKey = None,
     ) -> TransitionPayload:
-        return await _perform(info, Action.RECLASSIFY, id, reason, expected_version, idempotency_key, to=type)
+        how = {"to": type, "review_critical": info.context.services.review_critical}
+        return await _perform(info, Action.RECLASSIFY, id, reason, expected_version, idempotency_key, **how)
 
     @resolver("Replaces a diagram's current description with a new version, marked HUMAN. Needs REVIEWER.")
     async def edit_description(

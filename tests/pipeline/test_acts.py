@@ -192,3 +192,21 @@ async def test_roles_can_be_granted_and_taken_away(idle):
         await socket.next()
         await idle.ask('mutation { revokeRole(corpus: "acme", of: "newcomer") { errors { code } } }')
         assert (await socket.message())["payload"]["errors"][0]["extensions"] == {"code": "FORBIDDEN"}
+
+
+async def test_unlinking_takes_the_exact_copies_along(idle, family):
+    await idle.resolve(family[2]["tasks"][0], "APPROVE")
+    await idle.worked_through({"twin.html": files.web_page("gear", files.drawing(1, 1))})
+    await idle.do("unlinkImage", family[2]["images"][0])
+    original, copy, unlinked, twin = (each["diagram"]["id"] for each in await images(idle))
+    assert original == copy != unlinked == twin
+
+
+async def test_an_image_that_is_brought_back_has_the_description_that_a_person_wrote(idle):
+    (image,) = (await idle.worked_through({"a": files.web_page("valve", files.drawing(1))}))["a"]["images"]
+    await idle.do("editDescription", image["diagram"]["description"], text='"A gearbox."')
+    for act in ("ignoreImage", "restoreImage"):
+        await idle.do(act, image)
+    await idle.worked_through({"b": files.web_page("cam", files.drawing(1, 1))})
+    back, lookalike = await images(idle)
+    assert (back["diagram"]["description"]["text"], lookalike["state"]) == ("A gearbox.", "BLOCKED")

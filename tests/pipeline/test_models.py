@@ -186,3 +186,22 @@ async def test_a_restart_does_not_pay_twice_and_other_work_does_not_share_the_re
             assert len(provider.requests) == 1
             await idle.ingest(ONE_FIGURE, corpus="other")
     assert len(provider.requests) == 2
+
+
+async def test_a_figure_that_always_gets_an_error_holds_up_no_other_and_goes_to_a_person(idle):
+    async def after(minutes):
+        for _ in range(4):  # Its tries, with their back-off.
+            idle.clock.ahead += timedelta(minutes=minutes / 4)
+            await idle.work_by_hand(vision=provider.model)
+
+    async with scripted_model(500, 500, 500) as provider:
+        await idle.submit({"bad": web_page("valve", drawing(1))})
+        await after(1)
+        await idle.submit({"good": web_page("cam", drawing(2))}, corpus="other")
+        await after(1)
+        assert "Not now" not in (await idle.documents("other"))["good"]["stateReason"]
+        provider.script = [500, STRUCTURE, 500, 500]
+        idle.clock.ahead += timedelta(minutes=5)
+        await after(1)
+    assert (await idle.settled("other"))["good"]["state"] == "READY"
+    assert [task["type"] for task in (await idle.settled())["bad"]["tasks"]] == ["WRITE_DESCRIPTION"]

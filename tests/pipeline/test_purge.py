@@ -88,3 +88,19 @@ async def test_an_event_that_is_blanked_without_a_purge_is_a_fault(idle, family)
     event = await models.AuditEvent.get(reason="It harms our case.")
     await models.AuditEvent.filter(id=event.id).update(reason=None, detail={}, salt="")
     assert await idle.faults() == [f"Event {event.seq} has been altered."]
+
+
+@pytest.mark.embedded
+async def test_nor_does_it_survive_in_what_people_wrote_of_it_or_in_its_pictures(idle, tmp_path):
+    pictures = {"quokka": (drawing(1), drawing(2)), "cam": (drawing(1),), "pin": (drawing(2, 1),)}
+    secret, copy, near = (
+        await idle.worked_through({name: web_page(name, *each) for name, each in pictures.items()})
+    ).values()
+    await idle.do("promoteImage", copy["images"][0])
+    await idle.do("editDescription", copy["images"][0]["diagram"]["description"], text='"The quokka turns."')
+    await idle.resolve(near["tasks"][0], "REJECT", rationale="The quokka has no pin.")
+    await idle.do("purge", secret)
+    await idle.work_by_hand(until=lambda: models.Purge.filter(compacted=True).exists())
+    assert holding(tmp_path, b"quokka") == []
+    assert len(await idle.services.blobs.stored((await models.Corpus.get(name="default")).id)) == 4
+    assert await idle.faults() == []

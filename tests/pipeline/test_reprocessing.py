@@ -305,3 +305,28 @@ async def test_reprocessing_keeps_to_its_share_and_stops_for_a_flood_of_new_docu
     await idle.submit({f"more{n}.txt": prose(f"pin{n}") for n in range(10)})
     assert await handed(Lane.CPU, 50) == 0
     assert (await idle.field(document, "Document", "reprocessing { suspended }"))["reprocessing"]["suspended"]
+
+
+async def test_a_bad_picture_that_was_ignored_does_not_fail_the_new_reading(idle):
+    document = (await idle.worked_through({"a": web_page("valve", drawing(1), drawing(2)[:200])}))["a"]
+    await idle.do("ignoreImage", document["images"][1], reason="It is a blot.")
+    await idle.work_by_hand()
+    await idle.do("reprocess", document)
+    document = (await idle.worked_through())["a"]
+    assert (document["state"], document["images"][1]["ignoredReason"]) == ("READY", "It is a blot.")
+
+
+async def test_copies_that_are_reprocessed_together_share_a_diagram_and_a_doubt_goes_to_a_person(idle, cpu):
+    unsure = reading(
+        cpu, [Line(text, Box(0.1, at / 5, 0.4, at / 5 + 0.1), 0.3) for at, text in enumerate("abc")]
+    )
+    document = (await idle.worked_through({"a": web_page("valve", drawing(1), drawing(1))}, cpu=unsure))["a"]
+    for act in ("ignoreImage", "reprocess"):
+        for image in document["images"]:
+            await idle.do(act, image)
+    document = (await idle.worked_through(cpu=unsure))["a"]
+    assert sorted(each["state"] for each in document["images"]) == ["DUPLICATE_LINKED", "NEEDS_HITL"]
+    assert ([task["type"] for task in document["tasks"]], len(await idle.search("valve"))) == (
+        ["VERIFY_OCR"],
+        1,
+    )

@@ -149,3 +149,23 @@ async def test_a_page_that_is_typed_in_joins_the_text_and_no_other_is_read_again
     )
     assert [page["method"] for page in found["pages"]] == ["TEXT_LAYER", "PERSON", "TEXT_LAYER"]
     assert (found["locate"], len(await idle.search("gasket"))) == ([{"page": 2, "boxes": []}], 1)
+
+
+async def test_a_doubt_about_the_class_does_not_hide_one_about_the_words(idle, cpu):
+    unsure = [Line(text, Box(0.1, at / 5, 0.4, at / 5 + 0.1), 0.3) for at, text in enumerate("abc")]
+    doubtful = answering(
+        answering(cpu, figures.read_text, unsure), ornaments.spot, Ornament(OrnamentKind.LOGO, sure=False)
+    )
+    (image,) = (await idle.worked_through({"a": web_page("valve", drawing(1))}, cpu=doubtful))["a"]["images"]
+    await idle.do("reclassifyImage", image, type="CRITICAL")
+    assert [task["type"] for task in (await idle.worked_through())["a"]["tasks"]] == ["VERIFY_OCR"]
+
+
+async def test_a_logo_is_asked_about_once_for_all_documents(idle, cpu):
+    seeing_logos = answering(cpu, ornaments.spot, Ornament(OrnamentKind.LOGO, sure=False))
+    documents = await idle.worked_through(
+        {name: web_page(name, drawing(1)) for name in "abc"}, cpu=seeing_logos
+    )
+    await idle.resolve(documents["a"]["tasks"][0], "APPROVE")
+    documents = (await idle.worked_through()).values()
+    assert [(each["state"], each["images"][0]["state"]) for each in documents] == [("READY", "IGNORED")] * 3
