@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from uuid import UUID
 
-from tortoise.expressions import F, Q, Subquery
+from tortoise.expressions import Q, Subquery
 
 from domain.graph.findings import Karaka
 from domain.graph.names import name_of, singular
 from storage.index.terms import stemmed
 from storage.models import Event, EventRole, GraphEntity, Mention
+from storage.searchable import of_current_generation
 
 
 @dataclass(frozen=True)
@@ -18,8 +19,7 @@ class Standing:
     unverified: bool = False
 
     def conditions(self) -> list[Q]:
-        # Reprocessing raises a document's generation at once, and a rollback lowers it again.
-        current = Q(current=True, generation=F("document__generation"))
+        current = Q(current=True) & of_current_generation()
         return [current] if self.unverified else [current, Q(verified=True)]
 
 

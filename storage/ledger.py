@@ -84,7 +84,7 @@ class Change:
         self._jobs: set[UUID] = set()
 
     async def create(
-        self, model: type[Row], reason: str | None = None, *, automatic: bool = False, **values: Any
+        self, model: type[Row], /, reason: str | None = None, *, automatic: bool = False, **values: Any
     ) -> Row:
         """A new entity, in its machine's first state."""
         entity = await model.create(

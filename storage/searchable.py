@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 from uuid import UUID
 
-from tortoise.expressions import Subquery
+from tortoise.expressions import Q, RawSQL, Subquery
 from tortoise.queryset import QuerySet
 
 from domain.descriptions import own_words
@@ -31,6 +31,16 @@ class Searchable:
 def of_document(model: type[Row], document: Document) -> QuerySet[Row]:
     """The rows of the document's current generation."""
     return model.filter(document_id=document.id, generation=document.generation)
+
+
+def of_current_generation() -> Q:
+    """For rows of many documents. Reprocessing raises a generation at once, and a rollback lowers it."""
+    # Tortoise cannot compare a column with one of a joined table.
+    return Q(
+        generation=RawSQL(
+            '(SELECT "own"."generation" FROM "document" "own" WHERE "own"."id" = "document_id")'
+        )
+    )
 
 
 async def by_ids(corpus_id: UUID, ids: Collection[UUID]) -> dict[UUID, Searchable]:

@@ -1,19 +1,11 @@
 """What the docs show is what the product does."""
 
 import re
-from pathlib import Path
 
 from api.commands.states import as_markdown
 from api.settings import Settings
+from tests.support.docs import DOCS, operations
 from tests.support.files import drawing, web_page
-
-DOCS = Path(__file__).parent.parent / "docs"
-
-
-def operations(page):
-    """By name."""
-    blocks = re.findall(r"```graphql\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
-    return {re.match(r"\w+ (\w+)", block)[1]: block for block in blocks}
 
 
 def test_the_state_diagrams_are_current():

@@ -46,7 +46,7 @@ async def start(
             generation=document.generation,
             generator=plan.generator,
             model=plan.model,
-            automatic=automatic,
+            self_driven=automatic,
             requested_by=principal.name,
             next_position=plan.positions.start,
             end_position=plan.positions.stop,
@@ -60,11 +60,9 @@ async def start(
 
 async def _take_over(change: Change, run: GraphRun, plan: planning.Plan) -> GraphRun:
     if (run.model, run.end_position, run.total) != (plan.model, plan.positions.stop, len(plan.positions)):
-        raise Refusal(
-            ErrorCode.CONFLICT,
-            f"A run with {run.model} on {run.total:,} sentences is {run.state}. Let it end, or cancel it: {run.id}.",
-        )
-    await change.update(run, automatic=True)
+        other = f"A run with {run.model} on {run.total:,} sentences is {run.state}"
+        raise Refusal(ErrorCode.CONFLICT, f"{other}. Let it end, or cancel it: {run.id}.")
+    await change.update(run, self_driven=True)
     if run.state is GraphStatus.PAUSED:
         await runs.resume(change, run, "It was asked for again.")
     else:
@@ -139,7 +137,7 @@ def _check_steppable(run: GraphRun) -> None:
     if run.state is not GraphStatus.IN_PROGRESS:
         cause = f" It waits for {run.waiting_for}." if run.waiting_for else ""
         raise Refusal(ErrorCode.CONFLICT, f"The document's graph run is {run.state}.{cause}")
-    if run.automatic:
+    if run.self_driven:
         raise Refusal(
             ErrorCode.CONFLICT, "The document's graph run goes on by itself, and takes no single steps."
         )

@@ -3,10 +3,12 @@
 import asyncio
 from typing import Any
 
+from tortoise.expressions import Subquery
+
 from domain.graph.export import Edge, Facts, GraphFormat, Vertex
 from engines.reports import graph as writing
 from storage import database, graph
-from storage.models import Corpus, Document, Event, EventRole, GraphEntity
+from storage.models import Corpus, Document, Event, EventRole, GraphEntity, Sentence
 
 
 async def export(
@@ -18,9 +20,9 @@ async def export(
     async with database.snapshot():
         documents = {each.id: each for each in await Document.filter(corpus_id=corpus.id)}
         entities = await GraphEntity.filter(*standing, **where).order_by("document_id", "position")
-        events = (
-            await Event.filter(*standing, **where).select_related("sentence").order_by("document_id", "start")
-        )
+        events = await Event.filter(*standing, **where).order_by("document_id", "start")
+        stating = Sentence.filter(id__in=Subquery(Event.filter(**where).values("sentence_id")))
+        sentences = dict(await stating.values_list("id", "text"))
         roles = await EventRole.filter(*standing, **where).order_by("document_id", "start")
 
     def facts(row: GraphEntity | Event | EventRole, **own: str | bool | int | None) -> Facts:
@@ -42,7 +44,11 @@ async def export(
         *(Vertex(each.id, "Pronoun", facts(each, label=each.text)) for each in roles if not each.entity_id),
     ]
     for event in events:
-        cited = {"cite": event.place.label, "page": event.place.page, "sentence": event.sentence.text}
+        cited = {
+            "cite": event.place.label,
+            "page": event.place.page,
+            "sentence": sentences[event.sentence_id],
+        }
         own = facts(event, label=event.text, lemma=event.lemma, negated=event.negated, **cited)
         vertices.append(Vertex(event.id, "Event", own))
     edges = [Edge(each.event_id, each.entity_id or each.id, each.karaka.value, each.text) for each in roles]

@@ -114,7 +114,7 @@ async def _sentences(document: Document, wish: Wish) -> list[tuple[int, str]]:
 
 
 async def _with_calls(services: Services, model: str, bare: Estimate, texts: list[str]) -> Estimate:
-    """A phase is sent its prompt, the sentence and the earlier findings, and answers in about twice the sentence."""
+    """A phase is sent its prompt, the sentence and the earlier findings. Its answer is two sentences long."""
     rules, characters = await slots.rules(), sum(map(len, texts))
     sent = sum(
         len(texts) * len(phase.prompt.system_message) + (1 + at / 2) * characters

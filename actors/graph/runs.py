@@ -63,7 +63,7 @@ async def _add_next(change: Change, services: Services, run: GraphRun) -> Analys
 
 
 async def _is_known(change: Change, run: GraphRun, analysis: Analysis) -> bool:
-    """Completes it from an earlier result. It stays PENDING while the same words are in progress elsewhere."""
+    """Completes it from an earlier result. It waits while the same words are in progress elsewhere."""
     alike = Analysis.filter(corpus_id=run.corpus_id, key=analysis.key)
     if (source := await alike.filter(state=AnalysisStatus.COMPLETE).order_by("seq").first()) is None:
         return await alike.filter(held_until__gt=change.now).exists()
@@ -97,7 +97,7 @@ async def end_if_done(change: Change, run: GraphRun) -> None:
 
 async def spur(change: Change, run: GraphRun) -> None:
     """Has a whole-document run make whatever moves it now can."""
-    if run.automatic and run.state is GraphStatus.IN_PROGRESS:
+    if run.self_driven and run.state is GraphStatus.IN_PROGRESS:
         await change.enqueue(
             Step.ADVANCE_GRAPH if run.generator is Generator.LLM else Step.PARSE_SENTENCES, run
         )

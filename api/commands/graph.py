@@ -48,9 +48,8 @@ def _say_estimate(plan: planning.Plan) -> None:
     say(f"{count(estimate.sentences, 'sentence')}{known}, with {plan.model}.")
     if estimate.fewest_calls:
         cost = f" and ${estimate.cost_usd:,.2f}" if estimate.cost_usd else ""
-        say(
-            f"If its variations agree: {estimate.fewest_calls:,} calls, about {estimate.tokens:,} tokens{cost}."
-        )
+        tokens = f"about {estimate.tokens:,} tokens{cost}"
+        say(f"If its variations agree: {estimate.fewest_calls:,} calls, {tokens}.")
         say(f"At most, with every refinement and regeneration: {estimate.most_calls:,} calls.")
     sys.stdout.flush()
 
@@ -76,9 +75,7 @@ async def _say_outcome(run: GraphRun) -> None:
     events, entities = await standing(Event), await standing(GraphEntity)
     doubtful = await standing(Event, unverified=True) - events
     left_out = f" {doubtful:,} more could not be verified, and are left out." if doubtful else ""
-    say(
-        f"The document's graph has {count(entities, 'entity', 'entities')} and {count(events, 'event')}.{left_out}"
-    )
+    say(f"The graph has {count(entities, 'entity', 'entities')} and {count(events, 'event')}.{left_out}")
     if run.waiting_for:
         notice(f"It waits for {run.waiting_for}. The same command resumes.")
 

@@ -1,5 +1,6 @@
 """Generate, score, select, retry: what may be done next in a phase, and which variation wins."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -104,8 +105,11 @@ class Contest(Generic[Tried]):
 
     def to_score(self) -> list[Tried]:
         """Those that say the same need only one score between them."""
-        passed = (each for _, each in sorted(self.latest().items(), reverse=True) if self.passes(each))
-        return list({gist(each): each for each in passed}.values())
+        distinct: dict[object, Tried] = {}
+        for _, each in sorted(self.latest().items()):
+            if self.passes(each):
+                distinct.setdefault(gist(each), each)
+        return list(distinct.values())
 
     def agree(self) -> bool:
         latest = self.latest().values()
@@ -126,15 +130,17 @@ class Contest(Generic[Tried]):
         return [Move(GraphAction.COMPLETE_PHASE)]
 
     def winner(self) -> Tried | None:
-        """Of all rounds, unless this one agrees. None if no reply could be read."""
+        """Of all rounds, unless this one agrees; between equals, what most of them say. None if no reply could be read."""
         field = self.latest().values() if self.consensus else self.tries
         readable = [each for each in field if each.findings is not None]
         in_order = sorted(readable, key=lambda each: (each.round, each.number, each.attempt))
-        return max(
-            in_order,
-            key=lambda each: (self.is_verified(each), self.passes(each), combined_score(each)),
-            default=None,
-        )
+        votes = Counter(map(gist, readable))
+
+        def merit(one: Try) -> tuple[float, ...]:
+            standing = self.is_verified(one), self.passes(one), bool(one.scores)
+            return *standing, combined_score(one), votes[gist(one)]
+
+        return max(in_order, key=merit, default=None)
 
     def is_verified(self, one: Try) -> bool:
         """It is faithful to the sentence, and either all variations agree or the scorer is convinced."""

@@ -7,23 +7,7 @@ _ARTICLES = re.compile(r"^(?:(?:an?|the|said|this|that|these|those|each|such|its
 _NUMBERED = re.compile(r"(?P<name>.*?[^\W\d_])\s+\(?(?P<numeral>[a-z]?\d{1,5}(?:[a-z]|-\d+)?['′″]*)\)?")
 # A numeral after one of these belongs to another noun, as in "the stem of the valve 104".
 _JOINS = re.compile(r"\b(?:of|and|or|to|for|in|on|at|with|about|than)\b|,")
-_PRONOUNS = {
-    "it",
-    "they",
-    "them",
-    "this",
-    "that",
-    "these",
-    "those",
-    "one",
-    "we",
-    "you",
-    "i",
-    "he",
-    "she",
-    "each",
-    "itself",
-}
+_PRONOUNS = re.compile("it|itself|they|them|this|that|these|those|one|we|you|i|he|she|each")
 
 
 class Name(NamedTuple):
@@ -38,7 +22,7 @@ class Name(NamedTuple):
 
     @property
     def key(self) -> str:
-        """A numeral says which part is meant, so "control valve 104" is "the valve 104", and not "valve 106"."""
+        """A numeral says which part is meant: "control valve 104" is "the valve 104", not "valve 106"."""
         return f"{self.head} {self.numeral}" if self.numeral else singular(self.words)
 
 
@@ -49,7 +33,7 @@ def without_article(phrase: str) -> str:
 def name_of(phrase: str) -> Name | None:
     """None for a pronoun: what it stands for is not guessed."""
     words = without_article(phrase)
-    if words in _PRONOUNS or not words:
+    if _PRONOUNS.fullmatch(words) or not words:
         return None
     numbered = _NUMBERED.fullmatch(words)
     if numbered and not _JOINS.search(numbered["name"]):

@@ -26,6 +26,7 @@ _NO_ACTION = re.compile(
     r"(?i)an?|the|th(?:is|at|ese|ose)|and|or|not|of|to|in|on|at|by|for|from|with|it|which|"
     r"be|is|are|was|were|been|being|has|have|had|may|can|will|would|should|must"
 )
+_STANDS_FOR_THING = re.compile(r"(?i)it|th(?:is|at|ese|ose)")
 _MOST_WORDS = 40
 
 
@@ -109,13 +110,7 @@ def _entities(reply: Entities, sentence: str, _: Earlier) -> Iterator[Finding | 
 def _may_be_thing(text: str, sentence: str) -> bool:
     words = text.split()
     is_whole_sentence = len(words) > 6 and len(words) == len(sentence.split())
-    is_empty_word = _NO_ACTION.fullmatch(text) and text.lower() not in (
-        "it",
-        "this",
-        "these",
-        "that",
-        "those",
-    )
+    is_empty_word = _NO_ACTION.fullmatch(text) and not _STANDS_FOR_THING.fullmatch(text)
     return len(words) <= _MOST_WORDS and not is_whole_sentence and not is_empty_word
 
 
@@ -172,9 +167,10 @@ PHASES: tuple[Phase[Any], ...] = (
         Prompt(
             "graph-entities",
             1,
-            f"{_SUBJECT}List its entities: each noun phrase or pronoun that names a thing, a person, a place or "
-            "a time. Keep its article, the words before the noun, its reference numeral and any of-phrase. Leave "
-            f"out the preposition before it and any clause after it. Nouns joined by and or or are one entity.{_REFINING}",
+            f"{_SUBJECT}List its entities: each noun phrase or pronoun that names a thing, a person, a place "
+            "or a time. Keep its article, the words before the noun, its reference numeral and any "
+            "of-phrase. Leave out the preposition before it and any clause after it. Nouns joined by and "
+            f"or or are one entity.{_REFINING}",
             Entities,
         ),
         _entities,
@@ -184,9 +180,10 @@ PHASES: tuple[Phase[Any], ...] = (
         Prompt(
             "graph-kriya",
             1,
-            f"{_SUBJECT}List its kriyas: each verb that names an action, as one word and as written, in order. "
-            "Leave out auxiliaries; be, have, include, comprise and contain; participles that stand before a noun; "
-            f"and configured, adapted or used where they only lead to another verb.{_REFINING}",
+            f"{_SUBJECT}List its kriyas: each verb that names an action, as one word and as written, in "
+            "order. Leave out auxiliaries; be, have, include, comprise and contain; participles that stand "
+            "before a noun; and configured, adapted or used where they only lead to another verb."
+            f"{_REFINING}",
             Kriyas,
         ),
         _kriyas,
@@ -196,11 +193,12 @@ PHASES: tuple[Phase[Any], ...] = (
         Prompt(
             "graph-karaka",
             1,
-            f"{_SUBJECT}Say which of the given entities takes part in each given kriya, and as what. KARTA does it, "
-            "also as the by-phrase of a passive. KARMA undergoes it: an object, or the subject of a passive. KARANA "
-            "is its instrument or channel (with, using, via, through). SAMPRADANA is its recipient or end point (to, "
-            "into). APADANA is its source (from). ADHIKARANA is its place or time (in, on, at, during). Give no role "
-            f"for a purpose or a manner, and infer none that is not written.{_REFINING}",
+            f"{_SUBJECT}Say which of the given entities takes part in each given kriya, and as what. KARTA "
+            "does it, also as the by-phrase of a passive. KARMA undergoes it: an object, or the subject of a "
+            "passive. KARANA is its instrument or channel (with, using, via, through). SAMPRADANA is its "
+            "recipient or end point (to, into). APADANA is its source (from). ADHIKARANA is its place or "
+            "time (in, on, at, during). Give no role for a purpose or a manner, and infer none that is not "
+            f"written.{_REFINING}",
             Roles,
         ),
         _roles,
@@ -215,8 +213,8 @@ class Score(BaseModel):
 SCORER = Prompt(
     "graph-scorer",
     1,
-    "You mark another model's work. `task` is what it was asked to find in `sentence`, and `answer` is what it "
-    "found. Score the answer for being right and complete.",
+    "You mark another model's work. `task` is what it was asked to find in `sentence`, and `answer` is "
+    "what it found. Score the answer for being right and complete.",
     Score,
 )
 

@@ -99,6 +99,11 @@ def _emptiest_strip(pieces: Pieces) -> Gutter | None:
     left = right = lowest
     while lowest - left < 28 and cover[left - 1] < 0.55 * max(on_left, 2):
         left -= 1
+    beyond = np.flatnonzero(cover[lowest : lowest + 56] >= 0.55 * on_right)
+    if lowest - left >= 20 and on_right >= 2 and len(beyond) and lowest + beyond[0] - left > 36:
+        # The left column is ragged, and only the right one has an edge to go by.
+        right = lowest + int(beyond[0]) - 1
+        return Gutter((right - 12) * step, (right + 1) * step)
     # Beside an empty right column, the line numbers must not be taken for its edge.
     while right - left < 28 and cover[right + 1] < 0.55 * (on_right if on_right >= 2 else on_left):
         right += 1

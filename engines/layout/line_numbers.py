@@ -40,8 +40,11 @@ def gutter_numbers(pieces: Pieces, gutter: Gutter, read: Callable[[Indices], str
     inside = inside[np.abs(centres(boxes[inside]) - gutter.centre) < (gutter.right - gutter.left) / 2 - slack]
     marks = [row for row in pieces.rows(inside) if pieces.width(row) < 4 * pieces.unit]
     marks = [mark for mark in marks if not all(_neighbours(pieces, mark))]
-    legible = [hull(boxes[mark]) for mark in marks if _LINE_NUMBER.fullmatch(read(mark).strip(" .,"))]
-    if len(legible) < max(2, len(marks) / 5):
+    texts = [read(mark).strip(" .,") for mark in marks]
+    in_fives = [(text, mark) for text, mark in zip(texts, marks, strict=True) if _LINE_NUMBER.fullmatch(text)]
+    legible = [hull(boxes[mark]) for _, mark in in_fives]
+    # A lone 0 or 5 may be the last digit of a line that juts out of a ragged column.
+    if len(legible) < max(2, len(marks) / 5) or all(len(text) == 1 for text, _ in in_fives):
         return inside[:0]
     x0, _, x1, _ = np.median(legible, axis=0)
     in_line = np.abs(centres(boxes[inside]) - (x0 + x1) / 2) < (x1 - x0) / 2 + 0.6 * pieces.unit

@@ -8,16 +8,19 @@ from statistics import median
 import numpy as np
 
 from engines.layout.boxes import Boxes, Mask, Numbers, as_boxes, centres, heights, hull, middles, widths
+from engines.ocr import OcrEngine
 from engines.ocr.ink import Ink
+from engines.ocr.pixels import crop
 from engines.ocr.tokens import Rectangle, Row, around, confidence_of, formula, rectangle, row_above, text_of
 
 _MOST_BARS = 400
 _RELATION = re.compile(r"[=≤≥≈∑∫]")
 _PROSE = re.compile(r"([A-Za-z]{2,},? ){6}|[\u3040-\u9fff]{8}")
+_CHINESE = re.compile(r"[\u3040-\u9fff]{4}")
 _DOUBTFUL = 0.88
 
 
-def without_formulas(ink: Ink) -> tuple[Ink, Boxes]:
+def without_formulas(ink: Ink, engine: OcrEngine) -> tuple[Ink, Boxes]:
     """The ink with one letter-sized blot in the place of each formula, last of all, and their boxes."""
     writing, unit = ink.writing, ink.writing.unit
     marks = np.vstack([writing.boxes, ink.rules])
@@ -30,7 +33,9 @@ def without_formulas(ink: Ink) -> tuple[Ink, Boxes]:
             if fraction is not None:
                 box = _whole_formula(fraction, marks, unit)
                 found = [*(other for other in found if not _within(other[None], box)[0]), box]
-    formulas = as_boxes(found)
+    # Chinese characters are built of bars too.
+    readings = (engine.read_line(crop(ink.image, box, margin=4)).text for box in found)
+    formulas = as_boxes([box for box, text in zip(found, readings, strict=True) if not _CHINESE.search(text)])
     kept = writing.boxes
     for box in formulas:
         kept = kept[~_within(kept, box)]

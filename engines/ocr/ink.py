@@ -128,7 +128,13 @@ def _blots(page: Grey, threshold: float) -> Boxes:
 def _letter_height(blots: Boxes, page_height: int) -> float:
     sizes = heights(blots)
     sizes = sizes[(sizes > page_height / 330) & (sizes < page_height / 25)]
-    return float(np.percentile(sizes, 35)) if len(sizes) >= 10 else page_height / 160
+    if len(sizes) < 10:
+        return page_height / 160
+    usual = float(np.percentile(sizes, 35))
+    # Where capitals and digits abound, as on a front page, the small letters are a second, lesser peak.
+    small = sizes[(sizes > 0.6 * usual) & (sizes < 0.82 * usual)]
+    is_peak = len(small) > 0.15 * len(sizes) and np.subtract(*np.percentile(small, (75, 25))) < 0.05 * usual
+    return float(np.median(small)) if is_peak else usual
 
 
 def _skew(letters: Boxes, unit: float) -> float:

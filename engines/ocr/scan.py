@@ -23,6 +23,7 @@ from engines.ocr.tokens import Row, Token, around, confidence_of, formula, is_un
 _SMUDGE = 0.65
 _SPOT_CHECKS = 8
 _BOLD = 1.35
+_MISREAD_STARS = re.compile(r"(?:[cs:>]?[ek*\u4e00-\u9fff]){3,5}")
 _CHINESE_WORD = re.compile(r"[\u3040-\u9fff]{3}")
 
 
@@ -44,7 +45,7 @@ class Scan:
     _seen: dict[bytes, Row] = field(default_factory=dict, init=False)
 
     def writing(self) -> Writing:
-        ink, formulas = without_formulas(self.ink)
+        ink, formulas = without_formulas(self.ink, self.engine)
         return replace(self, ink=ink, formulas=formulas)._writing()
 
     def read(self, row: Indices) -> Row:
@@ -63,7 +64,7 @@ class Scan:
         usual = float(np.median(weights)) if rows else 0.0
         read = []
         for n, row in enumerate(rows):
-            words = known.get(n) or self._recognise(row)
+            words = _as_stars(known.get(n) or self._recognise(row), self.ink.writing.boxes[row])
             if not _is_smudge(words, row):
                 read.append([replace(word, bold=weights[n] > _BOLD * usual) for word in words])
         if any(_CHINESE_WORD.search(text_of(words)) for words in read):
@@ -159,6 +160,14 @@ class Scan:
         if blot >= len(boxes) - len(self.formulas):
             return formula(rectangle(self.formulas[blot - len(boxes)]))
         return Token("", rectangle(boxes[blot]))
+
+
+def _as_stars(words: Row, blots: Boxes) -> Row:
+    """The five stars that end a patent, set well apart."""
+    is_spaced = len(blots) == 5 and np.diff(np.sort(blots[:, 0])).min() > 1.8 * widths(blots).max()
+    if is_spaced and _MISREAD_STARS.fullmatch(text_of(words).replace(" ", "")):
+        return [Token("* * * * *", around(word.box for word in words))]
+    return words
 
 
 def _is_smudge(words: Row, row: Indices) -> bool:

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 
 _NUMERAL = r"[A-Z]?\d{1,4}(?:[a-zA-Z]|-\d)?['′″]*(?![\w%°/]|[.,]\d|-[a-z])"
 _NUMERALS = re.compile(
-    rf"(?P<before>[A-Za-z][\w-]*)(?P<numerals> {_NUMERAL}(?:(?:,? and|,? or|,| ?[-–]) ?{_NUMERAL})*)(?= (?P<after>\w+)|\W|$)"
+    rf"(?P<before>[A-Za-z][\w-]*)(?P<numerals> {_NUMERAL}(?:(?:,? and|,? or|,| ?[-–]) ?{_NUMERAL})*)"
+    r"(?= (?P<after>\w+)|\W|$)"
 )
 _ASIDE = re.compile(r" ?\([^()]*\)|^\[\d{4,5}\] ?")
 _ONLY_NUMERALS = re.compile(rf" ?\({_NUMERAL}(?:[,;] ?{_NUMERAL})*\)")
 # After one of these, or before a unit, a number counts or measures.
 _LEADS_TO_AMOUNT = re.compile(
-    r"(?i)a|an|the|of|to|at|in|on|by|for|from|with|and|or|than|about|approximately|between|only|least|most|all|each|"
-    r"every|is|are|was|were|be|has|have|over|under|within|into|as|after|first|last|these|those|\w{3,}[^e]ed"
+    r"(?i)a|an|the|of|to|at|in|on|by|for|from|with|and|or|than|about|approximately|between|only|least|most|all|"
+    r"each|every|is|are|was|were|be|has|have|over|under|within|into|as|after|first|last|these|those|"
+    r"\w{3,}[^e]ed"
 )
 _UNIT = re.compile(
     r"(?i)[nµμmck]?(?:m|l|g|s|v|a|w|hz|mol)|percent|(?:degree|time|bit|byte|hour|minute|second|day)s?"

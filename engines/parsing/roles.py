@@ -16,7 +16,8 @@ _BY_PREPOSITION = {
         Karaka.KARANA: "with via through over by",
         Karaka.SAMPRADANA: "to into onto toward towards",
         Karaka.APADANA: "from out off",
-        Karaka.ADHIKARANA: "in on at within along during after before between inside under beneath upon throughout",
+        Karaka.ADHIKARANA: "in on at within along during after before between inside under beneath upon "
+        "throughout",
     }.items()
     for word in words.split()
 }
@@ -27,38 +28,35 @@ _FIXED = {
     "on": "depend rely focus base",
     "upon": "depend rely base",
     "into": "convert transform divide translate turn split separate classify",
-    "to": "convert refer relate respond correspond lead compare limit change set contribute subject conform reduce",
+    "to": "convert refer relate respond correspond lead compare limit change set contribute subject "
+    "conform reduce",
     "from": "differ prevent suffer benefit distinguish",
 }
 _FRAMES = {
     "embodiment", "example", "case", "addition", "particular", "general", "order", "accordance", "response",
-    "turn", "fact", "way", "manner", "fashion", "aspect", "implementation", "respect", "regard", "reference",
-    "instance", "contrast", "practice", "detail", "parallel", "series", "term", "form", "extent", "least",
-    "rate", "speed", "conjunction", "combination", "figure", "fig", "event", "hand",
+    "turn", "fact", "way", "manner", "fashion", "aspect", "implementation", "respect", "regard",
+    "reference", "instance", "contrast", "practice", "detail", "parallel", "series", "term", "form",
+    "extent", "least", "rate", "speed", "conjunction", "combination", "figure", "fig", "event", "hand",
 }  # fmt: skip
 _PROCESSES = ("ing", "tion", "sion", "sis", "ment", "phy", "try", "copy")
 _FORCES = {
-    "heat",
-    "gravity",
-    "pressure",
-    "force",
-    "friction",
-    "method",
-    "process",
-    "technique",
-    "procedure",
+    "heat", "gravity", "pressure", "force", "friction", "method", "process", "technique", "procedure",
     "use",
-}
-_THINGS = {"instruction", "application", "station", "portion", "section", "element", "housing", "spring", "ring",
-           "bearing", "winding", "coating", "opening", "segment", "equipment", "instrument", "function"}  # fmt: skip
+}  # fmt: skip
+_THINGS = {
+    "instruction", "application", "station", "portion", "section", "element", "housing", "spring", "ring",
+    "bearing", "winding", "coating", "opening", "segment", "equipment", "instrument", "function",
+}  # fmt: skip
 # With one of these, "to", "from" and "via" are the verb's, wherever the parser has hung them.
 _MOVES = {
-    "send", "transmit", "transfer", "couple", "connect", "apply", "supply", "provide", "deliver", "feed", "pass",
-    "move", "output", "receive", "obtain", "remove", "add", "attach", "assign", "write", "read", "load", "direct",
-    "convey", "carry", "forward", "return", "extend", "route", "retrieve", "derive", "extract", "link", "insert",
-    "introduce", "administer", "download", "upload", "shift", "copy", "draw", "collect", "fetch", "guide", "pump",
+    "send", "transmit", "transfer", "couple", "connect", "apply", "supply", "provide", "deliver", "feed",
+    "pass", "move", "output", "receive", "obtain", "remove", "add", "attach", "assign", "write", "read",
+    "load", "direct", "convey", "carry", "forward", "return", "extend", "route", "retrieve", "derive",
+    "extract", "link", "insert", "introduce", "administer", "download", "upload", "shift", "copy", "draw",
+    "collect", "fetch", "guide", "pump",
 }  # fmt: skip
 _PATHS = {"to", "from", "via", "through", "into", "onto"}
+_JOINED_TO_PREPOSITION = {"due", "prior", "according", "relative", "up"}
 _RELATIVES = {"which", "that", "who", "whom"}
 
 
@@ -175,13 +173,7 @@ def _prepositions(verb: Token) -> list[Token]:
 def _by_preposition(verb: Token, preposition: Token) -> Iterator[Part]:
     word = preposition.lower_
     karaka = _BY_PREPOSITION.get(word)
-    is_compound = preposition.i and preposition.nbor(-1).lower_ in (
-        "due",
-        "prior",
-        "according",
-        "relative",
-        "up",
-    )
+    is_compound = preposition.i and preposition.nbor(-1).lower_ in _JOINED_TO_PREPOSITION
     if karaka is None or is_compound or verb.lemma_ in _FIXED.get(word, "").split():
         return
     nouns = children(preposition, "pobj")
@@ -202,8 +194,14 @@ def _by_preposition(verb: Token, preposition: Token) -> Iterator[Part]:
             yield from ((Karaka.KARANA, each) for each in children(of[0], "pobj"))
         elif word == "by" and verbs.is_passive(verb) and not _is_process(noun):
             yield Karaka.KARTA, noun
-        elif noun.lemma_.lower().rstrip(".") not in _FRAMES or word == "by":
+        elif word == "by" or not _is_frame(noun):
             yield karaka, noun
+
+
+def _is_frame(noun: Token) -> bool:
+    """As in "in one embodiment", where the parser may take "one" for the noun."""
+    words = noun.doc[noun.i : noun.i + (2 if noun.pos_ == "NUM" else 1)]
+    return any(each.lemma_.lower().rstrip(".") in _FRAMES for each in words)
 
 
 def _is_process(noun: Token) -> bool:

@@ -5,20 +5,13 @@ from spacy.tokens import Token
 _STATES = {"be", "have", "include", "comprise", "contain", "consist"}
 _SET_PHRASES = {
     ("based", "on"), ("based", "upon"), ("according", "to"), ("corresponding", "to"), ("related", "to"),
-    ("depending", "on"), ("depending", "upon"), ("associated", "with"), ("compared", "to"), ("referring", "to"),
+    ("depending", "on"), ("depending", "upon"), ("associated", "with"), ("compared", "to"),
+    ("referring", "to"),
 }  # fmt: skip
 _REMARKS = {
-    "note",
-    "show",
-    "describe",
-    "illustrate",
-    "mention",
-    "discuss",
-    "see",
-    "explain",
-    "understand",
+    "note", "show", "describe", "illustrate", "mention", "discuss", "see", "explain", "understand",
     "appreciate",
-}
+}  # fmt: skip
 FITTED_TO = {"configure", "adapt", "design", "arrange", "program", "intend", "operable", "able", "operative"}
 USED_TO = {"use", "employ", "utilize", "utilise"}
 CAUSES_TO = {"cause", "allow", "enable", "permit", "force"}

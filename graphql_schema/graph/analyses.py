@@ -60,7 +60,7 @@ class GraphMove:
 
 def moves_of(run: models.GraphRun, standing: Standing | None) -> list[GraphMove]:
     """With no sentence in progress, the next one may be taken."""
-    if run.automatic or run.state is not GraphStatus.IN_PROGRESS:
+    if run.self_driven or run.state is not GraphStatus.IN_PROGRESS:
         return []
     if standing is None or standing.analysis.state is not AnalysisStatus.IN_PROGRESS:
         return [GraphMove(action=GraphAction.NEXT_SENTENCE)]
@@ -242,7 +242,7 @@ class GraphRun(Node):
     version: int = column("Rises with every change.")
     generator: Generator = column("What analyses its sentences.")
     model_name: str = column("The language model, or the parser's.", "model")
-    automatic: bool = column("It goes on by itself, and not step by step.")
+    automatic: bool = column("It goes on by itself, and not step by step.", "self_driven")
     requested_by: str = column("Who started it.")
     sentences_total: int = column("How many it covers.", "total")
     sentences_completed: int = column("With those that were reused.", "completed")
@@ -300,8 +300,8 @@ class Query:
 @strawberry.type
 class Subscription:
     @stream(
-        "For a document: its `GraphRun` at once, if it has one, and then each `GraphRun`, `Analysis`, `Phase` "
-        "and `Variation` as it changes."
+        "For a document: its `GraphRun` at once, if it has one, and then each `GraphRun`, `Analysis`, "
+        "`Phase` and `Variation` as it changes."
     )
     async def graph(self, info: Info, id: Id) -> AsyncGenerator[Node, None]:
         document = await models.Document.with_corpus(parse_id(id))

@@ -605,7 +605,7 @@ class Migration(NewTables):
                 ("state", fields.CharEnumField(description="", enum_type=GraphStatus, max_length=32)),
                 ("generator", fields.CharEnumField(description="", enum_type=Generator, max_length=32)),
                 ("model", fields.TextField(unique=False)),
-                ("automatic", fields.BooleanField()),
+                ("self_driven", fields.BooleanField()),
                 ("requested_by", fields.TextField(unique=False)),
                 ("next_position", fields.IntField()),
                 ("end_position", fields.IntField()),

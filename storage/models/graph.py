@@ -45,7 +45,7 @@ class GraphRun(Derived, Stateful):
     generator = choice(Generator)
     model = fields.TextField()
     # Whether it goes on by itself, and not step by step at a client's word.
-    automatic = fields.BooleanField()
+    self_driven = fields.BooleanField()
     requested_by = fields.TextField()
     # Positions of sentences. Those before `next_position` have an analysis.
     next_position = fields.IntField()

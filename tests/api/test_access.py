@@ -167,6 +167,7 @@ async def test_every_table_of_a_corpus_is_walled_and_the_wall_fails_closed(idle,
         models.Token,
         models.Secret,
         models.WorkerRecord,
+        models.GraphSettings,
     }
     assert await models.Document.all()
     assert await Context().run(models.Document.all) == []

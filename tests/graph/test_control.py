@@ -151,12 +151,13 @@ async def test_the_settings_are_checked_audited_and_obeyed(idle, provider, docum
 
 async def test_a_run_is_estimated_limited_to_pages_and_pauses_at_the_budget(idle, provider):
     provider.usual = lambda request: {"entities": [], "kriyas": [], "roles": []}
-    document = (await idle.worked_through({"a": files.pdf("valve", "cam", "valve", sentences=2)}))["a"]
-    estimate = "query($id: ID!, $page: Int) { graphEstimate(id: $id, firstPage: $page, lastPage: $page) { sentences reusable fewestCalls tokens costUsd } }"
+    document = (await idle.worked_through({"a": files.pdf("valve", "cam", "lever", sentences=2)}))["a"]
+    estimate = """query($id: ID!, $page: Int) { graphEstimate(id: $id, firstPage: $page, lastPage: $page) {
+      sentences reusable fewestCalls tokens costUsd } }"""
     whole, one = [
         (await idle.ask(estimate, id=document["id"], page=page))["graphEstimate"] for page in (None, 2)
     ]
-    assert (list(whole.values())[:3], list(one.values())[:3]) == ([6, 2, 36], [2, 0, 18])
+    assert (list(whole.values())[:3], list(one.values())[:3]) == ([6, 0, 54], [2, 0, 18])
     assert 0 < one["costUsd"] < whole["costUsd"] < 1
     assert (await idle.error(estimate, id=document["id"], page=4)) == (
         "INVALID",
@@ -193,8 +194,8 @@ async def test_a_run_is_paused_resumed_and_cancelled_and_all_four_levels_are_fol
     assert {each["__typename"] for each in seen} == {"GraphRun", "Analysis", "Phase", "Variation"}
     await idle.work_by_hand()
     assert [(each["graphStatus"], len(each["events"])) for each in await sentences_of(idle, document)] == [
-        *(("COMPLETE", 1), ("FAILED", 0), ("PENDING", 0))
-    ]
+        *(("COMPLETE", 1), ("FAILED", 0), ("COMPLETE", 1))
+    ], "the third has the words of the first"
     assert (len(provider.requests), await idle.faults()) == (9, [])
 
 

@@ -6,10 +6,12 @@ import networkx
 import pytest
 
 from tests.support.files import holding
+from tests.support.docs import operations
 from tests.support.graphs import SENTENCE, mutate, sentences_of
 
 FILES = {
-    "a": f"{SENTENCE} A cam 7 turns said control valve 104. The valve 106 holds the quokka <b>. It turns the seat.".encode(),
+    "a": f"{SENTENCE} A cam 7 turns said control valve 104. The valve 106 holds the quokka <b>. "
+    "It turns the seat.".encode(),
     "b": f"The lever holds both valves. {SENTENCE}".encode(),
 }
 
@@ -43,9 +45,10 @@ async def test_questions_by_entity_verb_and_role_span_the_corpus(idle, provider,
     assert await doers(idle, f'{{verb: "push", documentId: "{documents["b"]["id"]}"}}') == ["The spring 12"]
     assert await doers(idle, '{entity: "%_\\\\"}') == await doers(idle, '{verb: ""}') == []
 
-    data = await idle.ask(f"""{{ entities(called: "valve 104", documentId: "{documents["a"]["id"]}") {{ nodes {{
-      title mentions {{ nodes {{ text citation {{ label text }} }} }} events {{ totalCount }}
-      near: neighbourhood {{ entities {{ title }} }} far: neighbourhood(depth: 2) {{ truncated events {{ kriya }} }}
+    data = await idle.ask(f"""{{ entities(called: "valve 104", documentId: "{documents["a"]["id"]}") {{
+      nodes {{ title mentions {{ nodes {{ text citation {{ label text }} }} }} events {{ totalCount }}
+      near: neighbourhood {{ entities {{ title }} }}
+      far: neighbourhood(depth: 2) {{ truncated events {{ kriya }} }}
       parents {{ nodes {{ relation source {{ nodeKind }} }} }} }} }} }}""")
     (valve,) = data["entities"]["nodes"]
     assert [each["citation"]["text"] for each in valve["mentions"]["nodes"]] == [
@@ -136,3 +139,9 @@ async def test_a_purge_leaves_only_the_sentences_that_another_document_shares(id
     assert {"GRAPH_RUN", "ANALYSIS", "PHASE", "VARIATION", "ENTITY", "EVENT"} < {
         each["nodeKind"] for each in data["lineage"]["nodes"]
     }
+
+
+async def test_the_examples_in_the_docs_run(idle, documents):
+    examples = operations("graph.md")
+    assert (await idle.ask(examples["ActsOnValve"]))["events"]["nodes"][0]["kriya"] == "pushes"
+    assert (await idle.ask(examples["Around"]))["entities"]["nodes"][0]["title"] == "valve 104"

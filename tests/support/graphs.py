@@ -5,13 +5,16 @@ import re
 
 SENTENCE = "The spring 12 pushes the valve 104 into the seat."
 _PATTERN = re.compile(
-    r"(?P<KARTA>.+?) (?:does (?P<negated>not) )?(?P<verb>push|pushes|holds|turns) (?P<KARMA>.+?)(?: into (?P<SAMPRADANA>.+?))?\."
+    r"(?P<KARTA>.+?) (?:does (?P<negated>not) )?(?P<verb>push|pushes|holds|turns) "
+    r"(?P<KARMA>.+?)(?: into (?P<SAMPRADANA>.+?))?\."
 )
 
 PAYLOAD = """errors { code message } traceId waiting next { action phase number variationId }
-  run { id status sentencesTotal } analysis { id status sentence { id } } phase { status consensus } variation { id }"""
-GRAPH = """query($id: ID!) { document(id: $id) { sentences { nodes { text graphStatus mentions { text entity { title } }
-  events(includeUnverified: true) { kriya negated verified roles { karaka text start end entity { title } } } } } } }"""
+  run { id status sentencesTotal } analysis { id status sentence { id } }
+  phase { status consensus } variation { id }"""
+GRAPH = """query($id: ID!) { document(id: $id) { sentences { nodes { text graphStatus
+  mentions { text entity { title } } events(includeUnverified: true) { kriya negated verified
+  roles { karaka text start end entity { title } } } } } } }"""
 PHASES = """query($id: ID!) { document(id: $id) { sentences { nodes { analysis { failureReason phases {
   name status calls consensus verified best { round number refinement }
   variations { status round number refinement fidelity feedback scores } } } } } } }"""

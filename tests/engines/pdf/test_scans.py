@@ -1,9 +1,11 @@
 """What OCR alone would get wrong about a scan."""
 
+import numpy as np
 import pymupdf
 import pytest
 
 from domain.content import FORMULA_MARK, LineRole, PageKind
+from engines.ocr.ink import find_ink
 
 LINES = ("The prototype pump ran for six hundred hours", "without a seal failure, and stayed cool.")
 
@@ -136,3 +138,29 @@ def test_a_hidden_layer_is_not_believed_about_a_micrometre(press):
     hidden = "a gap of about 5 pm is left between them"
     press.scan(page).insert_text((72, 120), hidden, fontname="tiro", render_mode=3)
     assert texts(press.read()) == ("a gap of about 5 μm is left between them",)
+
+
+def test_the_stars_that_end_a_patent_are_stars(press):
+    page = press.page(*LINES)
+    page.insert_text((200, 170), "*     *     *     *     *", fontsize=14, fontname="tiro")
+    press.scan(page)
+    assert texts(press.read())[-1].replace("\t", " ") == "* * * * *"
+
+
+def test_small_letters_set_the_scale_of_a_page_that_is_mostly_capitals(press):
+    capitals = ["G08B 21/0476 (2013.01); A61B 2503/08 PUMP WITH A SEAL"] * 4
+    image = press.page(*capitals, *LINES).get_pixmap(dpi=300, colorspace=pymupdf.csGRAY).pil_image()
+    assert find_ink(np.asarray(image)).writing.unit == pytest.approx(0.46 * 11 * 300 / 72, abs=2)
+
+
+def test_chinese_characters_are_not_taken_for_a_fraction(press):
+    page = press.page()
+    for n in range(3):
+        page.insert_text(
+            (72, 120 + 30 * n),
+            "前記第１の活動量および前記第２の活動量が第１の条件を満たす",
+            fontname="japan",
+            fontsize=13,
+        )
+    press.scan(page)
+    assert ["活動量" in text for text in texts(press.read())] == [True] * 3

@@ -1,0 +1,26 @@
+"""A front page's left column is ragged, and has no line numbers beside it."""
+
+import numpy as np
+
+from engines.layout.dividing import Gutter, find_gutter
+from engines.layout.line_numbers import gutter_numbers
+from engines.layout.pieces import Pieces
+
+UNIT = 17
+
+
+def letters(left, right, row):
+    return [(x, 45 * row, x + 15, 45 * row + UNIT) for x in range(left, right - 14, 18)]
+
+
+def test_the_gutter_is_by_the_edge_of_the_right_column():
+    ends = [1080, 1060, 700, 1270, 1050, 900, 1200, 1070, 1030, 1150] * 3
+    boxes = [box for row, end in enumerate(ends) for box in letters(300, end, row) + letters(1310, 2200, row)]
+    gutter = find_gutter(Pieces(np.array(boxes, float), UNIT, 2560), lambda run: "")
+    assert 1265 < gutter.centre < 1310
+
+
+def test_the_last_digits_of_long_lines_are_no_line_numbers():
+    boxes = [box for row in range(12) for box in letters(300, 1160 if row % 4 else 1180, row)]
+    pieces = Pieces(np.array(boxes, float), UNIT, 2560)
+    assert len(gutter_numbers(pieces, Gutter(1160, 1240), lambda run: "0")) == 0
