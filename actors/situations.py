@@ -7,8 +7,8 @@ from tortoise.models import Model
 
 from domain.access import Principal, Role
 from domain.actions import FROM_STATES, Action, Situation
-from domain.states import DescriptionState, DocumentState, ImageState
-from storage.models import Corpus, Description, Diagram, Document, Entity, Image, Task
+from domain.states import DescriptionState, DocumentState, GraphStatus, ImageState
+from storage.models import Corpus, Description, Diagram, Document, Entity, GraphRun, Image, Task
 
 Row = TypeVar("Row", bound=Model)
 Obstacles = dict[Action, str]
@@ -40,6 +40,8 @@ async def situation(rows: Rows, entity: Entity, principal: Principal) -> Situati
         obstacles = await _of_description(rows, entity)
     elif isinstance(entity, Task):
         obstacles = await _of_task(rows, entity, principal)
+    elif isinstance(entity, GraphRun) and entity.state is GraphStatus.PAUSED and not entity.waiting_for:
+        obstacles = {Action.PAUSE: "The run is paused already."}
     return Situation(entity.entity_kind, getattr(entity, "state", None), obstacles)
 
 

@@ -90,7 +90,7 @@ FROM_STATES: dict[EntityKind, dict[Action, Collection[StrEnum]]] = {
     ),
     EntityKind.JOB: {Action.CANCEL: set(JobStatus) - JOB_ENDINGS},
     EntityKind.GRAPH_RUN: {
-        Action.PAUSE: {GraphStatus.IN_PROGRESS},
+        Action.PAUSE: GRAPH_UNDER_WAY,
         Action.RESUME: {GraphStatus.PAUSED},
         Action.CANCEL: GRAPH_UNDER_WAY,
     },

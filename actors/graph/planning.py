@@ -1,13 +1,16 @@
 """Which generator a run will use, on which sentences, and what that will take."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from actors.graph import slots
 from actors.services import Services
 from domain.audit import digest
 from domain.errors import ErrorCode, Refusal, Unavailable
 from domain.graph.findings import Generator
+from domain.graph.phases import Phase
 from domain.states import AnalysisStatus, DocumentState
 from engines.language import price_of
 from engines.parsing import HOW_TO_GET
@@ -46,8 +49,8 @@ class Plan:
     estimate: Estimate
 
 
-def key_of(services: Services, generator: Generator, model: str, text: str) -> str:
-    return digest(generator, model, [(each.name, each.prompt.version) for each in services.phases], text)
+def key_of(phases: Sequence[Phase[Any]], generator: Generator, model: str, text: str) -> str:
+    return digest(generator, model, [(each.name, each.prompt.version) for each in phases], text)
 
 
 async def plan(services: Services, document: Document, wish: Wish) -> Plan:
@@ -60,7 +63,7 @@ async def plan(services: Services, document: Document, wish: Wish) -> Plan:
     sentences = await _sentences(document, wish)
     if not sentences:
         raise Refusal(ErrorCode.INVALID, "There are no sentences there.")
-    new = {key_of(services, generator, model, text): text for _, text in sentences}
+    new = {key_of(services.phases, generator, model, text): text for _, text in sentences}
     keys, done = list(new), Analysis.filter(corpus_id=document.corpus_id, state=AnalysisStatus.COMPLETE)
     for start in range(0, len(keys), _KEYS_AT_ONCE):
         for (key,) in (

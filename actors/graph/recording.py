@@ -81,15 +81,23 @@ async def _entities(
     }
     known = GraphEntity.filter(**owner, key__in={content_hash(name.key) for _, name in names})
     by_key, new = {each.key: each for each in await known}, []
-    if by_key:
-        await known.update(current=True, **({"verified": True} if verified else {}))
     for phrase, name in names:
-        if (key := content_hash(name.key)) not in by_key:
-            position = sentence.position * _LONGEST_SENTENCE + phrase.start
-            called = {"name": name.words, "head": name.head[:100], "numeral": name.numeral}
-            by_key[key] = GraphEntity(
-                **owner, **called, key=key, position=position, verified=verified, created_at=change.now
-            )
+        entity = by_key.get(key := content_hash(name.key))
+        if entity and entity.current and (entity.verified or not verified):
+            continue
+        # A name stands only as long as the analysis that gave it is the best there is.
+        position = sentence.position * _LONGEST_SENTENCE + phrase.start
+        called: dict[str, Any] = {
+            "name": name.words,
+            "position": position,
+            "current": True,
+            "verified": verified,
+        }
+        if entity:
+            await entity.update_from_dict(called).save(update_fields=called)
+        else:
+            kind = {"key": key, "head": name.head[:100], "numeral": name.numeral}
+            by_key[key] = GraphEntity(**owner, **called, **kind, created_at=change.now)
             new.append(by_key[key])
     await GraphEntity.bulk_create(new)
     for entity in by_key.values():
@@ -100,10 +108,10 @@ async def _entities(
 async def _withdraw_earlier(sentence: Sentence) -> None:
     """What an earlier run found in it. An entity stands for as long as some mention of it does."""
     await Event.filter(sentence_id=sentence.id).update(current=False)
+    await EventRole.filter(sentence_id=sentence.id).update(current=False)
     earlier = Mention.filter(sentence_id=sentence.id)
     if not await earlier.update(current=False):
         return
-    await EventRole.filter(sentence_id=sentence.id).update(current=False)
     named = Subquery(earlier.values("entity_id"))
     left = Mention.filter(entity_id__in=named, current=True)
     for column, support in (("current", left), ("verified", left.filter(verified=True))):

@@ -1,5 +1,6 @@
 """A document's graph run: how it hands out sentences, and how it pauses and ends."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -12,6 +13,7 @@ from actors.graph.planning import key_of
 from actors.services import Services
 from domain.audit import Relation
 from domain.graph.findings import Generator
+from domain.graph.phases import Phase
 from domain.states import GRAPH_UNDER_WAY, AnalysisStatus, GraphStatus, PhaseStatus, VariationStatus
 from domain.work import GRAPH_STEPS, Step, WorkStatus
 from storage.ledger import Change
@@ -35,7 +37,7 @@ async def take(
     )
     waiting = iter(await unheld.order_by("seq"))
     for _ in range(MOST_REUSED_AT_ONCE):
-        if (analysis := next(waiting, None) or await _add_next(change, services, run)) is None:
+        if (analysis := next(waiting, None) or await _add_next(change, services.phases, run)) is None:
             break
         if analysis.state is AnalysisStatus.PENDING and await _is_known(change, run, analysis):
             continue
@@ -47,12 +49,12 @@ async def take(
     return None
 
 
-async def _add_next(change: Change, services: Services, run: GraphRun) -> Analysis | None:
+async def _add_next(change: Change, phases: Sequence[Phase[Any]], run: GraphRun) -> Analysis | None:
     if run.next_position >= run.end_position:
         return None
     owner = {"document_id": run.document_id, "generation": run.generation}
     sentence = await Sentence.get(**owner, position=run.next_position)
-    key = key_of(services, run.generator, run.model, sentence.text)
+    key = key_of(phases, run.generator, run.model, sentence.text)
     analysis = await change.create(
         Analysis, automatic=True, **owner, run_id=run.id, sentence_id=sentence.id, key=key
     )
@@ -89,6 +91,13 @@ async def _begin(change: Change, services: Services, analysis: Analysis, holds: 
     await change.move(analysis, AnalysisStatus.IN_PROGRESS, held_until=held_until, **first)
 
 
+async def fail_next(change: Change, run: GraphRun, cause: str) -> None:
+    begun = await Analysis.filter(run_id=run.id, state__in=_OPEN).order_by("seq").first()
+    if analysis := begun or await _add_next(change, (), run):  # A failure's key is never looked up.
+        await analysing.fail(change, run, analysis, cause)
+    await end_if_done(change, run)
+
+
 async def end_if_done(change: Change, run: GraphRun) -> None:
     if run.state in GRAPH_UNDER_WAY and run.completed + run.failed == run.total:
         status, detail = GraphStatus.COMPLETE if run.completed else GraphStatus.FAILED, {"failed": run.failed}
@@ -105,6 +114,10 @@ async def spur(change: Change, run: GraphRun) -> None:
 
 async def pause(change: Change, run: GraphRun, reason: str, waiting_for: str | None = None) -> None:
     """Calls that are under way finish, and their answers are kept."""
+    if run.state is GraphStatus.PAUSED:  # It paused by itself, and must now not go on by itself.
+        await change.update(run, waiting_for=None)
+        change.note(run, "HELD", reason)
+        return
     await change.move(run, GraphStatus.PAUSED, reason, waiting_for=waiting_for)
     await slots.release(change, run_id=run.id)
 

@@ -4,17 +4,18 @@ from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
 
-from tortoise.expressions import F
+from tortoise.expressions import F, Subquery
 
 from actors import corpora
 from actors.services import Services, caused_by
 from domain.access import DEFAULT_CORPUS, Principal, Role
+from domain.graph.findings import Generator
 from domain.graph.rules import Rules
-from domain.states import Trigger
+from domain.states import GraphStatus, Trigger
 from domain.work import Step
 from storage import wall, work
 from storage.ledger import Change
-from storage.models import Analysis, GraphSettings
+from storage.models import Analysis, GraphRun, GraphSettings
 
 LEASE = timedelta(minutes=10)
 """A sentence that nothing is done to for this long no longer holds its slot."""
@@ -44,6 +45,14 @@ async def is_free(change: Change) -> bool:
     most = (await _locked_rules()).max_concurrent_sentences
     with wall.lifted():  # Only a number crosses it.
         return await Analysis.filter(held_until__gt=change.now).count() < most
+
+
+async def others_wait(change: Change, run: GraphRun) -> bool:
+    """Whether another whole-document run has no sentence in hand, and so is next in turn."""
+    with wall.lifted():
+        holding = Subquery(Analysis.filter(held_until__gt=change.now).values("run_id"))
+        going = GraphRun.filter(state=GraphStatus.IN_PROGRESS, self_driven=True, generator=Generator.LLM)
+        return await going.exclude(id=run.id).exclude(id__in=holding).exists()
 
 
 async def release(change: Change, **which: Any) -> None:

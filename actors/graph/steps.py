@@ -31,10 +31,12 @@ async def advance(step: Run) -> None:
         if run.state is not GraphStatus.IN_PROGRESS:
             return
         held = Analysis.filter(run_id=run.id, state=AnalysisStatus.IN_PROGRESS, held_until__gt=change.now)
-        reused = run.reused
+        reused, ended = run.reused, run.completed + run.failed
         for analysis in await held.order_by("seq"):
             await _press_on(change, await Standing.of(services.phases, analysis, run))
-        while standing := await runs.take(change, services, run):
+        gives_way = run.completed + run.failed > ended and await slots.others_wait(change, run)
+        await runs.end_if_done(change, run)
+        while not gives_way and (standing := await runs.take(change, services, run)):
             await _press_on(change, standing)
         if run.state is GraphStatus.IN_PROGRESS:
             await step.park(timedelta(0) if run.reused > reused else _RECHECK, slots.A_FREE_SLOT, holds=False)
@@ -49,6 +51,7 @@ async def _press_on(change: Change, standing: Standing) -> None:
 
 async def generate(step: Run) -> None:
     variation, standing = await _about(step.services, step.row)
+    _check_not_held(standing.run)
     phase, model = standing.definition, _model(step.services, standing.run)
     assert standing.phase
     if variation.state is VariationStatus.PENDING:
@@ -81,6 +84,7 @@ async def _what_was_wrong(variation: Variation) -> dict[str, object]:
 
 async def score(step: Run) -> None:
     variation, standing = await _about(step.services, step.row)
+    _check_not_held(standing.run)
     sentence = standing.sentence.text
     data = {
         "task": standing.definition.prompt.instructions,
@@ -160,15 +164,18 @@ def _checked(standing: Standing, replies: Replies) -> Checked:
     phase = standing.definition
     if phase.name not in replies:
         return Checked((), 1.0, ())
-    return phase.check(
-        phase.prompt.reply.model_validate(replies[phase.name]), standing.sentence.text, standing.earlier
-    )
+    return phase.check(phase.parsed(replies[phase.name]), standing.sentence.text, standing.earlier)
 
 
 async def _about(services: Services, row: Work) -> tuple[Variation, Standing]:
     variation = await Variation.get(id=row.entity_id)
     phase = await PhaseResult.get(id=variation.phase_id).select_related("analysis")
     return variation, await Standing.of(services.phases, phase.analysis)
+
+
+def _check_not_held(run: GraphRun) -> None:
+    if run.state is GraphStatus.PAUSED and not run.waiting_for:
+        raise Paused("somebody to resume its run")
 
 
 def _model(services: Services, run: GraphRun) -> LanguageModel:
@@ -201,7 +208,10 @@ async def _no_score(change: Change, row: Work, fault: BadInput) -> None:
 
 
 async def _no_parse(change: Change, row: Work, fault: BadInput) -> None:
-    await _pause(change, row, f"somebody to resume it: its sentences {fault.cause}")
+    """The first sentence of the batch takes the blame, so that the run always gets on."""
+    run = await GraphRun.get(id=row.entity_id)
+    await runs.fail_next(change, run, f"The sentence {fault.cause}.")
+    await runs.spur(change, run)
 
 
 HANDLERS = {

@@ -3,16 +3,19 @@
 import asyncio
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from tortoise.queryset import CountQuery
 
+from actors import acts
 from actors.graph import commands, exporting, planning
 from api.commands import DONE, FAILED, Store
 from api.commands.output import count, err, notice, say
 from api.commands.show import find_document
 from api.wiring import working
+from domain.actions import Action
 from domain.errors import ErrorCode, Refusal
 from domain.graph.export import GraphFormat
 from domain.states import GraphStatus
@@ -34,8 +37,14 @@ async def build(
     if only_estimate:
         return DONE
     run = await commands.start(store.services, store.principal, document.id, wish, automatic=True)
-    async with working(store.services, store.settings):
-        await _follow(run)
+    try:
+        async with working(store.services, store.settings):
+            await _follow(run)
+    except asyncio.CancelledError:
+        with suppress(Refusal):  # Or the next worker to start would go on spending.
+            stop = acts.Act(Action.PAUSE, run.id, "The command was stopped.")
+            await acts.perform(store.services, store.principal, stop)
+        raise
     await _say_outcome(run)
     if output:
         await _write(document, output)

@@ -130,11 +130,11 @@ class Contest(Generic[Tried]):
         return [Move(GraphAction.COMPLETE_PHASE)]
 
     def winner(self) -> Tried | None:
-        """Of all rounds, unless this one agrees; between equals, what most of them say. None if no reply could be read."""
+        """Of all rounds, unless this one agrees. Of equals, what most say. None if no reply was read."""
         field = self.latest().values() if self.consensus else self.tries
         readable = [each for each in field if each.findings is not None]
         in_order = sorted(readable, key=lambda each: (each.round, each.number, each.attempt))
-        votes = Counter(map(gist, readable))
+        votes = Counter(gist(each) for each in readable if self.passes(each))
 
         def merit(one: Try) -> tuple[float, ...]:
             standing = self.is_verified(one), self.passes(one), bool(one.scores)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 _ARTICLES = re.compile(r"^(?:(?:an?|the|said|this|that|these|those|each|such|its|their)\s+)+")
 _NUMBERED = re.compile(r"(?P<name>.*?[^\W\d_])\s+\(?(?P<numeral>[a-z]?\d{1,5}(?:[a-z]|-\d+)?['′″]*)\)?")
-# A numeral after one of these belongs to another noun, as in "the stem of the valve 104".
-_JOINS = re.compile(r"\b(?:of|and|or|to|for|in|on|at|with|about|than)\b|,")
+# What follows one of these is another thing, as in "the stem of the valve 104".
+_JOINS = re.compile(r" (?:of|and|or|to|for|in|on|at|with|about|than) |, ")
+_QUANTITY = re.compile(r"^(?:plurality|pair|number|set|series|one|each|both|some|all|at least one) of ")
 _PRONOUNS = re.compile("it|itself|they|them|this|that|these|those|one|we|you|i|he|she|each")
 
 
@@ -17,8 +18,8 @@ class Name(NamedTuple):
 
     @property
     def head(self) -> str:
-        """Its last word before any of-phrase, in the singular."""
-        return singular(self.words.split(" of ")[0].rpartition(" ")[2])
+        """The last word of its first phrase, in the singular."""
+        return singular(_JOINS.split(self.words)[0].rpartition(" ")[2])
 
     @property
     def key(self) -> str:
@@ -31,12 +32,11 @@ def without_article(phrase: str) -> str:
 
 
 def name_of(phrase: str) -> Name | None:
-    """None for a pronoun: what it stands for is not guessed."""
-    words = without_article(phrase)
+    """Of several things, the first. None for a pronoun: what it stands for is not guessed."""
+    words = without_article(_QUANTITY.sub("", without_article(phrase)))
     if _PRONOUNS.fullmatch(words) or not words:
         return None
-    numbered = _NUMBERED.fullmatch(words)
-    if numbered and not _JOINS.search(numbered["name"]):
+    if numbered := _NUMBERED.fullmatch(_JOINS.split(words)[0]):
         return Name(numbered["name"], numbered["numeral"].upper())
     return Name(words, None)
 

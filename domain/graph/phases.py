@@ -4,14 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Generic
+from typing import Annotated, Any, Generic
 
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field, ValidationInfo
 from pydantic.json_schema import SkipJsonSchema
 
 from domain.graph.findings import Finding, Karaka, places
 from domain.graph.names import without_article
 from domain.prompts import Prompt, Reply
+from domain.text import storable
 
 Earlier = Mapping[str, Sequence[Finding]]
 """What the phases before found, by their names."""
@@ -46,18 +47,29 @@ class Phase(Generic[Reply]):
     ground: Callable[[Reply, str, Earlier], Iterator[Finding | str]]
     """For each item of a reply: where it stands in the sentence, or what is wrong with it."""
 
+    def parsed(self, reply: object) -> Reply:
+        return self.prompt.reply.model_validate(reply, context=PARSED)
+
     def check(self, reply: Reply, sentence: str, earlier: Earlier) -> Checked:
         results = list(self.ground(reply, sentence, earlier))
         found = {each.identity: each for each in results if isinstance(each, Finding)}
-        faults = tuple(dict.fromkeys(each for each in results if isinstance(each, str)))
+        faults = tuple(dict.fromkeys(storable(each) for each in results if isinstance(each, str)))
         in_order = tuple(sorted(found.values(), key=lambda each: (each.verb or 0, each.start, each.end)))
         return Checked(in_order, len(found) / (len(found) + len(faults)) if results else 1.0, faults)
 
 
+def _if_parsed(value: int | None, info: ValidationInfo) -> int | None:
+    return value if info.context == PARSED else None
+
+
+PARSED = "parsed"
+FromParser = SkipJsonSchema[Annotated[int | None, AfterValidator(_if_parsed)]]
+"""The parser knows which of two like phrases it means. A model is neither asked nor believed."""
+
+
 class Quoted(BaseModel):
     text: str = Field(description="Copied from the sentence, letter for letter.")
-    # The parser knows which of two like phrases it means. A model is not asked.
-    start: SkipJsonSchema[int | None] = None
+    start: FromParser = None
 
     def places_in(self, sentence: str) -> list[Finding]:
         if (
@@ -84,9 +96,9 @@ class Kriyas(BaseModel):
 
 
 class Role(Quoted):
-    kriya: str = Field(description="One of the given kriyas.")
+    kriya: str = Field(description="One of the given kriyas, with its # and number if it has one.")
     karaka: Karaka
-    verb: SkipJsonSchema[int | None] = None
+    verb: FromParser = None
 
 
 class Roles(BaseModel):
@@ -130,17 +142,33 @@ def _kriyas(reply: Kriyas, sentence: str, _: Earlier) -> Iterator[Finding | str]
         elif not kriya.negated and _NEGATED_JUST_BEFORE.search(sentence, 0, verb.start):
             yield f"“{verb.text}” is negated in the sentence."
         else:
-            lemma = kriya.lemma.strip().lower()
-            yield replace(
-                verb, lemma=lemma if lemma[:1] == verb.text[:1].lower() else None, negated=kriya.negated
-            )
+            yield replace(verb, lemma=_lemma(kriya, verb.text.lower()), negated=kriya.negated)
+
+
+def _lemma(kriya: Kriya, verb: str) -> str | None:
+    """The parser's is from a dictionary. A model's must be what is left of the verb without its ending."""
+    lemma = kriya.lemma.strip().lower()
+    if kriya.start is not None:
+        return lemma
+    forms = rf"(?:{re.escape(lemma)}\w?|{re.escape(lemma[:-1])}i?)(?:e?[sdn]|ing|t)|{re.escape(lemma)}"
+    return lemma if lemma.isalpha() and re.fullmatch(forms, verb) else None
+
+
+def _named(verbs: Sequence[Finding]) -> dict[str, Finding]:
+    """A verb that stands twice is "sends#1" and "sends#2"."""
+    totals, seen, named = Counter(each.text.lower() for each in verbs), Counter[str](), {}
+    for verb in verbs:
+        seen[word := verb.text.lower()] += 1
+        named[f"{verb.text}#{seen[word]}" if totals[word] > 1 else verb.text] = verb
+    return named
 
 
 def _roles(reply: Roles, sentence: str, earlier: Earlier) -> Iterator[Finding | str]:
     entities = {without_article(each.text) for each in earlier[ENTITIES]}
+    named = {name.lower(): verb for name, verb in _named(earlier[KRIYA]).items()}
     for role in reply.roles:
-        verbs = [each for each in earlier[KRIYA] if each.text.lower() == role.kriya.strip().lower()]
-        verbs = [each for each in verbs if each.start == role.verb] or verbs
+        asked = role.kriya.strip().lower()
+        verbs = [verb for name, verb in named.items() if name == asked or verb.start == role.verb]
         found = role.places_in(sentence)
         pairs = [(verb, each) for verb in verbs for each in found if not each.start <= verb.start < each.end]
         if not verbs:
@@ -220,9 +248,10 @@ SCORER = Prompt(
 
 
 def material(sentence: str, earlier: Earlier) -> dict[str, object]:
-    return {"sentence": sentence} | {
-        name: list(dict.fromkeys(each.text for each in found)) for name, found in earlier.items()
-    }
+    def listed(name: str, found: Sequence[Finding]) -> list[str]:
+        return list(_named(found) if name == KRIYA else dict.fromkeys(each.text for each in found))
+
+    return {"sentence": sentence} | {name: listed(name, found) for name, found in earlier.items()}
 
 
 def as_answer(findings: Sequence[Finding], sentence: str) -> list[dict[str, object]]:

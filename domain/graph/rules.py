@@ -3,6 +3,7 @@
 from dataclasses import dataclass, fields
 
 from domain.errors import ErrorCode, Refusal
+from domain.work import TRIES
 
 _RANGES = {
     "max_concurrent_sentences": (1, 1000),
@@ -31,6 +32,6 @@ class Rules:
 
     @property
     def most_calls_in_phase(self) -> int:
-        """With every refinement and regeneration, and two scores for each variation."""
-        in_round = self.variations_per_phase * (1 + self.max_refinement_attempts + 2)
+        """With every refinement and regeneration, and every try at each variation's two scores."""
+        in_round = self.variations_per_phase * (1 + self.max_refinement_attempts + 2 * TRIES)
         return in_round * (1 + self.max_regeneration_attempts)

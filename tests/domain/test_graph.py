@@ -50,7 +50,7 @@ def test_a_role_joins_a_known_verb_to_a_known_entity_at_their_nearest():
         "entities": [*places("the port", SENTENCE)[:1], *places("it", SENTENCE)],
         "kriya": verbs(("open", True), ("lifts", False), ("lifts", False)).findings,
     }
-    roles = [("lifts", "it"), ("lifts", "port"), ("open", "the cam"), ("shuts", "the port")]
+    roles = [("lifts#2", "it"), ("lifts#1", "port"), ("open", "the cam"), ("lifts", "the port")]
     checked = check(
         KARAKA, earlier, roles=[{"kriya": verb, "text": text, "karaka": "KARMA"} for verb, text in roles]
     )
@@ -83,3 +83,27 @@ def test_entities_merge_by_name_and_numeral(one, other, are_same):
 
 def test_a_pronoun_is_no_entity():
     assert [name_of(each) for each in ("It", "this", "they")] == [None] * 3
+
+
+@pytest.mark.parametrize(
+    ("phrase", "key"),
+    [
+        ("the valve 104 of the pump 12", "valve 104"),
+        ("valves 104, 106", "valve 104"),
+        ("the on/off in-line valve 104", "valve 104"),
+        ("a plurality of valves", "valve"),
+    ],
+)
+def test_a_longer_phrase_is_named_by_its_first_noun(phrase, key):
+    assert name_of(phrase).key == name_of(key).key
+
+
+@pytest.mark.parametrize(("lemma", "kept"), [("lift", "lift"), ("lie to the court", None), ("lower", None)])
+def test_a_model_cannot_invent_a_lemma(lemma, kept):
+    (verb,) = check(KRIYA, kriyas=[{"text": "lifts", "lemma": lemma, "negated": False}]).findings
+    assert verb.lemma == kept
+
+
+def test_a_model_cannot_point_into_a_word_or_store_a_null():
+    checked = check(ENTITIES, entities=[{"text": "alve 1", "start": 5}, {"text": "a\0b"}])
+    assert (checked.fidelity, "\0" in str(checked.feedback)) == (0, False)

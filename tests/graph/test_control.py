@@ -10,7 +10,7 @@ from actors import tokens
 from domain.access import Role
 from storage import models
 from tests.support import files
-from tests.support.graphs import SENTENCE, entities, mutate, sentences_of
+from tests.support.graphs import SENTENCE, asked, entities, mutate, sentences_of
 
 TEXT = f"{SENTENCE} The cam does not push the valve 104. {SENTENCE}".encode()
 DISAGREEING = [entities("The spring 12", "a piston"), entities("The spring 12"), "{"]
@@ -186,7 +186,7 @@ async def test_a_run_is_paused_resumed_and_cancelled_and_all_four_levels_are_fol
         await idle.work_by_hand(3)
         await idle.do("pauseGraph", run)
         await idle.work_by_hand()
-        assert len(provider.requests) == 2
+        assert len(provider.requests) == 1, "the call that was queued is not made"
         await idle.do("resumeGraph", run)
         await idle.work_by_hand(until=lambda: models.Analysis.exists(state="COMPLETE"))
         await idle.do("cancel", run)
@@ -208,3 +208,16 @@ async def test_with_no_generator_the_error_says_how_to_get_one(idle, document):
     ]
     assert ("LEADLINE_GRAPH_MODEL" in messages[0], "extra `parser`" in messages[0]) == (True, True)
     assert ("forbids outside models" in messages[1], "extra `parser`" in messages[2]) == (True, True)
+
+
+async def test_two_runs_take_turns(idle, provider):
+    texts = {
+        name: " ".join(f"The {name} {n} turns the pin." for n in (1, 2)).encode() for name in ("cam", "rod")
+    }
+    for document in (await idle.worked_through(texts)).values():
+        await mutate(idle, "buildGraph", document)
+    for _ in range(4):
+        await idle.work_by_hand()
+        idle.clock.ahead += timedelta(seconds=6)
+    sentences = [asked(request)[1]["sentence"][4:9] for request in provider.requests]
+    assert list(dict.fromkeys(sentences)) == ["cam 1", "rod 1", "cam 2", "rod 2"]

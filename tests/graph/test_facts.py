@@ -5,8 +5,8 @@ import json
 import networkx
 import pytest
 
-from tests.support.files import holding
 from tests.support.docs import operations
+from tests.support.files import holding
 from tests.support.graphs import SENTENCE, mutate, sentences_of
 
 FILES = {

@@ -22,7 +22,7 @@ def events(parser, sentence):
     """Through the same checks of fidelity as a model's replies."""
     (replies,), found = parser.parse([sentence]), {}
     for phase in PHASES:
-        checked = phase.check(phase.prompt.reply.model_validate(replies[phase.name]), sentence, found)
+        checked = phase.check(phase.parsed(replies[phase.name]), sentence, found)
         assert checked.feedback == ()
         found[phase.name] = checked.findings
     return [

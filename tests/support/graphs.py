@@ -34,7 +34,13 @@ def faithful(request):
     return {
         "entities": entities(*parts.values()),
         "kriya": {
-            "kriyas": [{"text": found["verb"], "lemma": found["verb"][:4], "negated": bool(found["negated"])}]
+            "kriyas": [
+                {
+                    "text": found["verb"],
+                    "lemma": re.sub("e?s$", "", found["verb"]),
+                    "negated": bool(found["negated"]),
+                }
+            ]
         },
         "karaka": {
             "roles": [{"kriya": found["verb"], "karaka": name, "text": text} for name, text in parts.items()]

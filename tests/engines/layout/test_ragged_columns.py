@@ -14,7 +14,7 @@ def letters(left, right, row):
 
 
 def test_the_gutter_is_by_the_edge_of_the_right_column():
-    ends = [1080, 1060, 700, 1270, 1050, 900, 1200, 1070, 1030, 1150] * 3
+    ends = [1040, 1060, 700, 1050, 900, 1070, 1030, 1060, 1050] * 3 + [1270, 1200, 1150]
     boxes = [box for row, end in enumerate(ends) for box in letters(300, end, row) + letters(1310, 2200, row)]
     gutter = find_gutter(Pieces(np.array(boxes, float), UNIT, 2560), lambda run: "")
     assert 1265 < gutter.centre < 1310
