@@ -16,9 +16,20 @@ from domain.audit import digest
 from domain.errors import ErrorCode, Refusal
 from domain.states import Trigger
 from storage.ledger import Change
-from storage.models import AuditEvent, Corpus, Description, Document, GraphRun, Image, Job, Stateful, Task
+from storage.models import (
+    AuditEvent,
+    Chart,
+    Corpus,
+    Description,
+    Document,
+    GraphRun,
+    Image,
+    Job,
+    Stateful,
+    Task,
+)
 
-_SUBJECTS: tuple[type[Stateful], ...] = (Document, Image, Description, Job, Task, GraphRun)
+_SUBJECTS: tuple[type[Stateful], ...] = (Document, Image, Description, Job, Task, GraphRun, Chart)
 
 # Each takes the change, the entity and the reason, and may return another for the event to be about.
 _EFFECTS: dict[Action, Callable[..., Awaitable[Stateful | Corpus | None]]] = {
@@ -86,5 +97,5 @@ async def _subject(id_: UUID | None) -> Stateful:
         if found := await model.filter(id=id_).select_related("corpus").first():
             return found
     raise Refusal(
-        ErrorCode.NOT_FOUND, "There is no document, image, description, job or graph run with that id."
+        ErrorCode.NOT_FOUND, "There is no document, image, description, job, chart or graph run with that id."
     )

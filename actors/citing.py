@@ -1,13 +1,16 @@
 """Answers questions about places in a document: where a quotation is, what is at a cite, how a page looks."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
+from cachetools import LRUCache
+
 from actors import sources
 from actors.services import Services
-from domain.citations import Place
+from domain.citations import Place, Signposts
 from domain.content import Box
 from domain.errors import BadInput, ErrorCode, Refusal
 from domain.highlights import around, highlights
@@ -19,6 +22,10 @@ from storage.models import Document, Page, PageContent, Placement, Text, TextBlo
 
 LONGEST_QUOTE = 5000
 
+_signposts: LRUCache[tuple[UUID, int], Signposts] = LRUCache(
+    200_000, lambda each: 100 + len(each.lines) + len(each.paragraphs) + len(each.pages)
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Excerpt:
@@ -29,6 +36,16 @@ class Excerpt:
     end: int
     place: Place
     find: quotations.Find | None = None
+
+
+async def signposts_of(document_id: UUID, generation: int) -> Signposts:
+    """Those of a reading never change, and every search needs several, so the latest are kept."""
+    if found := _signposts.get((document_id, generation)):
+        return found
+    text = await Text.filter(document_id=document_id, generation=generation).only("id", "layout").get()
+    with suppress(ValueError):  # Too large to keep.
+        _signposts[document_id, generation] = text.signposts
+    return text.signposts
 
 
 async def locate(text: Text, quote: str) -> list[Excerpt]:

@@ -2,16 +2,20 @@
 
 from storage.models import (
     Analysis,
+    Chart,
+    Claim,
     Corpus,
     Description,
     Diagram,
     Document,
     Entity,
     Event,
+    Evidence,
     GraphEntity,
     GraphRun,
     Image,
     Job,
+    Limitation,
     ModelRequest,
     Passage,
     PhaseResult,
@@ -38,6 +42,10 @@ def _words(row: Entity | Corpus) -> str:  # noqa: C901
             return row.filename
         case Image():
             return row.place.label
+        case Claim():
+            return f"Claim {row.number}"
+        case Limitation():
+            return f"{row.label} {row.text[: 2 * _LONGEST]}"
         case Passage():
             return f"{row.place.label}: {row.text[: 2 * _LONGEST]}"
         case Diagram():
@@ -54,6 +62,10 @@ def _words(row: Entity | Corpus) -> str:  # noqa: C901
             return f"Revision {row.number}"
         case Reprocessing():
             return f"Reprocessing by {row.requested_by}"
+        case Chart():
+            return row.name or f"Chart by {row.created_by}"
+        case Evidence():
+            return f"Evidence at {row.place.label}"
     return _graph_words(row)
 
 

@@ -17,12 +17,14 @@ from engines import reports
 from engines.figures.converting import scaled_down
 from storage.models import (
     AuditEvent,
+    Chart,
     Chunk,
     Corpus,
     Description,
     Diagram,
     Document,
     Entity,
+    Evidence,
     Image,
     Job,
     JobFile,
@@ -54,6 +56,8 @@ _FACTS: dict[type[Entity], tuple[str, ...]] = {
     ModelRequest: ("prompt_tokens", "completion_tokens", "cost_usd", "error"),
     Task: ("question", "decision", "ended_by", "ended_at", "rationale"),
     Reprocessing: ("rationale", "outcome"),
+    Chart: ("created_by",),
+    Evidence: ("text", "reason", "decided_by", "note"),
 }
 _NAMES = {"blob": "sha256", "content_hash": "text_sha256"}
 
@@ -113,6 +117,8 @@ def _of_document(document: Document) -> list[QuerySet[Any]]:
         Revision.filter(own),
         Reprocessing.filter(own | Q(subject_id__in=described)),
         Chunk.filter(own),
+        Chart.filter(own),
+        Evidence.filter(own),
         pictures,
         diagrams,
         descriptions,

@@ -15,7 +15,9 @@ from storage.ledger import Change
 from storage.models import (
     Analysis,
     AuditEvent,
+    Chart,
     Chunk,
+    Claim,
     Comparison,
     Corpus,
     Cutting,
@@ -23,10 +25,12 @@ from storage.models import (
     Diagram,
     Document,
     Event,
+    Evidence,
     GraphEntity,
     GraphRun,
     Image,
     JobFile,
+    Limitation,
     LineageRecord,
     ModelRequest,
     Parting,
@@ -64,6 +68,7 @@ async def purge(change: Change, document: Document, reason: str) -> Corpus:
     emptied = await Diagram.filter(canonical_id__in=image_ids)
     gone = [*written, *await Description.filter(diagram_id__in=[each.id for each in emptied]), *emptied]
     gone += await Reprocessing.filter(subject_id__in=[each.id for each in gone])
+    gone += await Evidence.filter(chart__document_id=document.id)
     questions = await _blank_tasks(document, image_ids, [each.id for each in gone])
     await change.cancel_work(Work.filter(document_id=document.id))
     await change.flush()  # What this change has recorded so far must go too.
@@ -154,6 +159,10 @@ async def _delete(document: Document, image_ids: Subquery, gone: list[UUID]) -> 
     await compared.delete()
     await Parting.filter(Q(image_id__in=image_ids) | Q(other_id__in=image_ids)).delete()
     own = (
+        Evidence,
+        Chart,
+        Limitation,
+        Claim,
         Event,
         GraphEntity,
         Variation,
@@ -171,6 +180,7 @@ async def _delete(document: Document, image_ids: Subquery, gone: list[UUID]) -> 
     )
     doomed: list[QuerySet[Any]] = [model.filter(document_id=document.id) for model in own]
     doomed += [model.filter(id__in=gone) for model in (Reprocessing, Description, Diagram)]
+    doomed.insert(0, Evidence.filter(id__in=gone))
     for rows in (*doomed, Document.filter(id=document.id)):
         ids = Subquery(rows.values("id"))
         await LineageRecord.filter(Q(source_id__in=ids) | Q(target_id__in=ids)).delete()

@@ -1,11 +1,12 @@
 """Stopping work, and the administrative way out of FAILED."""
 
 from actors import descriptions, diagrams, documents, rollback, tasks
+from actors.charts import proposing
 from actors.graph import runs
 from domain.states import IN_FLIGHT, READING, DescriptionState, DocumentState, ImageState
 from domain.work import Step
 from storage.ledger import Change
-from storage.models import Description, Diagram, Document, GraphRun, Image, Job, JobFile, Task
+from storage.models import Chart, Description, Diagram, Document, GraphRun, Image, Job, JobFile, Task
 from storage.searchable import of_document
 
 _UNFINISHED = {*IN_FLIGHT, ImageState.BLOCKED, ImageState.NEEDS_HITL} - {ImageState.REPROCESSING}
@@ -41,11 +42,13 @@ async def _cancel_document(change: Change, document: Document, reason: str) -> N
         await diagrams.take_out(change, image, ImageState.FAILED, message, error_message=message)
 
 
-async def retry(change: Change, subject: Document | Image | Description, reason: str) -> None:
+async def retry(change: Change, subject: Document | Image | Description | Chart, reason: str) -> None:
     if isinstance(subject, Document):
         await _retry_document(change, subject, reason)
     elif isinstance(subject, Image):
         await _retry_image(change, subject, reason)
+    elif isinstance(subject, Chart):
+        await proposing.start(change, subject, reason)
     else:
         await change.move(subject, DescriptionState.READY, reason)
 

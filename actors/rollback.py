@@ -4,7 +4,7 @@ from typing import Any
 
 from tortoise.expressions import Subquery
 
-from actors import descriptions, diagrams, identity, tasks
+from actors import descriptions, diagrams, identity, patents, tasks
 from domain.audit import EntityKind
 from domain.jobs import LONGEST_ERROR
 from domain.states import UNDER_WAY, DescriptionState, DocumentState, ImageState, ReprocessingStatus, Trigger
@@ -57,6 +57,7 @@ async def _undo_document(change: Change, document: Document, saved: dict[str, An
     await change.move(
         document, DocumentState.FAILED, message, {"generation": saved["generation"]}, **saved | failure
     )
+    await patents.name_from_record(change, document)
     await identity.regroup(change, {discarded_hash, document.content_hash})
     await change.cascade(document.id)
 

@@ -1,61 +1,94 @@
 """Answers a search: the index proposes, and the database has the last word."""
 
 import asyncio
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
 
 import structlog
 
 from actors import indexing
 from actors.model_source import may_embed
+from actors.ranking import Hit, Stretches, rank
 from actors.services import Services
+from domain import queries
+from domain.chunking import Span
 from domain.errors import ErrorCode, Refusal, Unavailable
+from domain.queries import Query
 from domain.search import EVERYTHING, Match, Scope
 from domain.text import content_hash, normalise
 from domain.work import Step
 from storage import searchable
 from storage.index import Question
-from storage.models import Chunk, Corpus, Image, Work
-from storage.searchable import Searchable
+from storage.models import Corpus, Document, Patent, Work
+from storage.searchable import Searchable, of_current_generation
 
 LONGEST_QUERY = 4000
+MOST_EXAMINED = 10_000
+_FEWEST = 50
 _SPARE = 4
 
 log = structlog.get_logger()
 
 
 @dataclass(frozen=True, slots=True)
-class Hit:
-    found: Searchable
-    match: Match
+class Limits:
+    scope: Scope = EVERYTHING
+    published_before: date | None = None
 
 
 async def search(
-    services: Services, corpus: Corpus, text: str, limit: int, scope: Scope = EVERYTHING
+    services: Services, corpus: Corpus, text: str, limit: int, limits: Limits | None = None
 ) -> list[Hit]:
     if len(text) > LONGEST_QUERY:
         raise Refusal(ErrorCode.INVALID, f"A query has at most {LONGEST_QUERY:,} characters.")
-    text = normalise(text)
-    if not limit or not any(character.isalnum() for character in text):
+    query = queries.parse(normalise(text))
+    if not limit or not query.plain:
         return []
-    question = Question(text, await asyncio.to_thread(_vector, services, corpus, text), scope)
-    hits = await _hits(services, corpus, question, limit)
+    scope = replace(await _scope(corpus, limits or Limits()), required=query.required)
+    question = Question(query.plain, await asyncio.to_thread(_vector, services, corpus, query.plain), scope)
+    hits = await _hits(services, corpus, query, question, limit)
     if not hits and (now := await Corpus.get(id=corpus.id)).edition != corpus.edition:  # It was just dropped.
-        return await search(services, now, text, limit, scope)
+        return await search(services, now, text, limit, limits)
     return hits
 
 
-async def _hits(services: Services, corpus: Corpus, question: Question, limit: int) -> list[Hit]:
-    wanted = limit
+async def _scope(corpus: Corpus, limits: Limits) -> Scope:
+    """A document with no date is not known to be earlier than anything."""
+    if limits.published_before is None:
+        return limits.scope
+    earlier = Document.filter(corpus_id=corpus.id, dated__lt=limits.published_before)
+    ids, chosen = frozenset(id_ for (id_,) in await earlier.values_list("id")), limits.scope.document_ids
+    return replace(limits.scope, document_ids=ids if chosen is None else ids & chosen)
+
+
+async def _hits(
+    services: Services, corpus: Corpus, query: Query, question: Question, limit: int
+) -> list[Hit]:
+    wanted = max(_SPARE * limit, _FEWEST)
     while True:
-        # Some matches are withdrawn or folded, so ask for more than the limit, and again if that was too few.
-        wanted *= _SPARE
+        # Some matches are withdrawn, folded or fail a condition, so ask again if these were too few.
         matches = await services.index.search(corpus.edition, question, wanted)
         current = await searchable.by_ids(corpus.id, [match.id for match in matches])
-        found = (Hit(current[match.id], match) for match in matches if match.id in current)
-        hits = _fold([hit for hit in found if content_hash(hit.found.text) == hit.match.text_hash])
-        if len(hits) >= limit or len(matches) < wanted or wanted > 4000:
+        found = [(current[match.id], match) for match in matches if match.id in current]
+        found = [(each, match) for each, match in found if content_hash(each.text) == match.text_hash]
+        hits = await asyncio.to_thread(rank, query, found, await _stretches(found, question.scope))
+        if len(hits) >= limit or len(matches) < wanted or wanted >= MOST_EXAMINED:
             return hits[:limit]
+        wanted = min(wanted * _SPARE, MOST_EXAMINED)
+
+
+async def _stretches(found: Sequence[tuple[Searchable, Match]], scope: Scope) -> Stretches | None:
+    """A chunk may lie across two sections, and only what is in a chosen one may answer."""
+    if scope.sections is None:
+        return None
+    patents = Patent.filter(of_current_generation(), document_id__in={each.document.id for each, _ in found})
+    return {
+        patent.document_id: [
+            Span(each.start, each.end) for each in patent.sections if each.kind in scope.sections
+        ]
+        for patent in await patents
+    }
 
 
 async def shortfall(services: Services, corpus: Corpus | None) -> str | None:
@@ -98,27 +131,3 @@ def _vector(services: Services, corpus: Corpus, text: str) -> bytes | None:
         raise Unavailable(misfit)
     mean = windows.mean(axis=0)
     return bytes((mean / (mean @ mean) ** 0.5).astype("<f4").tobytes())
-
-
-def _fold(hits: Sequence[Hit]) -> list[Hit]:
-    """A figure is one hit wherever it recurs, and so is a passage of documents that have the same text."""
-    best: dict[Hashable, Hit] = {}
-    for hit in hits:
-        subject, document = hit.found.subject, hit.found.document
-        original = document.duplicate_of_id or document.id
-        key = (original, subject.position) if isinstance(subject, Chunk) else subject.diagram_id
-        kept = best.setdefault(key, hit)
-        if _is_better_source(hit.found, kept.found):
-            best[key] = Hit(hit.found, kept.match)
-    return list(best.values())
-
-
-def _is_better_source(one: Searchable, other: Searchable) -> bool:
-    """A sheet rather than a cover; and of the same words, those that arrived first."""
-    on_cover, other_on_cover = (
-        isinstance(each.subject, Image) and each.subject.cover for each in (one, other)
-    )
-    if on_cover != other_on_cover:
-        return other_on_cover
-    earlier = (one.document.seq, one.subject.position) < (other.document.seq, other.subject.position)
-    return earlier and one.text == other.text

@@ -5,12 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, count, repeat
 from typing import Any, TypeVar
 
-from actors import documents, identity, revisions, sources, tasks
+from actors import documents, identity, patents, revisions, sources, tasks
 from actors.services import Services
 from actors.steps import Handler, Run
 from domain.audit import Relation
 from domain.content import PlacedLine
-from domain.kinds import detect_kind
+from domain.detecting import detect_kind
+from domain.kinds import DocumentKind
+from domain.patents.reading import read_patent
 from domain.states import DocumentState
 from domain.text import content_hash
 from domain.work import Step
@@ -43,6 +45,10 @@ async def extract_text(run: Run) -> None:
         for position, png in cut.formulas.items()
     }
     pages = await Page.filter(**document.as_owner()).order_by("number")
+    kind = document.kind or detect_kind(cut.text, {page.kind for page in pages})
+    patent = (
+        await run.services.cpu.run(read_patent, cut.text, cut.heads) if kind is DocumentKind.PATENT else None
+    )
     async with run.commit() as change:
         await documents.reach(
             change,
@@ -51,12 +57,14 @@ async def extract_text(run: Run) -> None:
             {"characters": len(cut.text), "chunks": len(cut.chunks)},
             content_hash=content_hash(cut.text),
             chunk_count=len(cut.chunks),
-            kind=document.kind or detect_kind(cut.text, {page.kind for page in pages}),
+            kind=kind,
             legends=list(dict.fromkeys(legend for marks in cut.signposts.marks for legend in marks.legends)),
         )
         await _save_text(document, cut)
         await _save_spans(change, document, cut, crops)
         reprocessing = await documents.reprocessing_of(document)
+        if patent:
+            await patents.record(change, document, cut.text, cut.signposts, patent)
         await revisions.record_reading(change, run.services, document, reprocessing)
         await tasks.ask_about_unread_pages(change, document)
         await change.enqueue(Step.INDEX, document)

@@ -18,16 +18,20 @@ from storage.blobs import pour
 from storage.models import (
     Analysis,
     AuditEvent,
+    Chart,
     Chunk,
+    Claim,
     Corpus,
     Description,
     Diagram,
     Document,
     Event,
     EventRole,
+    Evidence,
     GraphRun,
     Image,
     Job,
+    Limitation,
     PhaseResult,
     Reprocessing,
     Sentence,
@@ -41,7 +45,15 @@ from storage.models import (
 from storage.searchable import of_document
 
 _EVENTS_AT_ONCE = 2000
-_STATEFUL: tuple[type[Stateful], ...] = (Reprocessing, GraphRun, Analysis, PhaseResult, Variation)
+_STATEFUL: tuple[type[Stateful], ...] = (
+    Reprocessing,
+    GraphRun,
+    Analysis,
+    PhaseResult,
+    Variation,
+    Chart,
+    Evidence,
+)
 
 
 async def faults(services: Services, corpus: Corpus) -> AsyncIterator[str]:
@@ -156,10 +168,13 @@ async def _in_text(document: Document) -> list[str]:
         (Sentence, "sentences"),
         (Event, "events"),
         (EventRole, "roles"),
+        (Claim, "claims"),
+        (Limitation, "limitations"),
+        (Evidence, "quotations in charts"),
     ):
         spans = await model.filter(**document.as_owner()).values_list("start", "end", "text")
         whole = model is not Chunk or len(spans) == document.chunk_count
-        if not whole or any(stored.text[start:end] != text for start, end, text in spans):
+        if not whole or any(stored.text[start:end] != text for start, end, text in spans if text):
             found.append(f"Its {name} do not match its text.")
     return found
 

@@ -27,6 +27,7 @@ from actors import (
     sources,
     texts,
 )
+from actors.charts import proposing
 from actors.graph import steps as graph_steps
 from actors.presence import Presence
 from actors.services import Services
@@ -51,6 +52,7 @@ _SUBJECTS = (
     redoing,
     scrubbing,
     graph_steps,
+    proposing,
 )
 HANDLERS = {step: handler for subject in _SUBJECTS for step, handler in subject.HANDLERS.items()}
 # With its broker gone, Dramatiq would try for ever to acknowledge a message.

@@ -10,17 +10,19 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
 from actors import citing, comparing, jobs
+from actors.charts import exporting
 from actors.services import Services
 from actors.tracing import current_span
 from api.settings import Settings
 from domain.access import DEFAULT_CORPUS
+from domain.charts import ChartFormat
 from domain.content import ContentType
 from domain.errors import ErrorCode, Refusal
 from domain.kinds import DocumentKind
 from graphql_schema.context import FileOwner
 from storage import wall
 from storage.ledger import Clock
-from storage.models import Comparison, Document, Image, JobFile, Page, Secret, TextBlock
+from storage.models import Chart, Comparison, Document, Image, JobFile, Page, Secret, TextBlock
 
 # A stored file is a stranger's: no browser may run it as a page of this origin.
 _INERT = {
@@ -29,8 +31,16 @@ _INERT = {
     "Referrer-Policy": "no-referrer",
 }
 _OWNERS: dict[str, type[FileOwner]] = {
-    each.__name__: each for each in (Document, Image, Page, TextBlock, Comparison)
+    each.__name__: each for each in (Document, Image, Page, TextBlock, Comparison, Chart)
 }
+_OFFICE_TYPES = {
+    "DOCX": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+    "XLSX": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+
+
+def _attachment(filename: str) -> dict[str, str]:
+    return {"Content-Disposition": f"attachment; filename*=utf-8''{quote(filename, safe='')}"}
 
 
 class SignedLinks:
@@ -68,6 +78,8 @@ class Download:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         owner, seconds_left = await self._links.owner_of(scope["path_params"]["ticket"])
         headers = _INERT | {"Cache-Control": f"private, max-age={seconds_left}"}
+        if isinstance(owner, Chart):
+            return await (await self._exported(owner, Request(scope)))(scope, receive, send)
         if isinstance(owner, Page | Comparison) or (isinstance(owner, TextBlock) and owner.place.page):
             response = Response(await self._drawn(owner), headers=headers, media_type="image/png")
             return await response(scope, receive, send)
@@ -78,9 +90,19 @@ class Download:
             media_type = (
                 "application/pdf" if owner.content_type is ContentType.PDF else "application/octet-stream"
             )
-            headers["Content-Disposition"] = f"attachment; filename*=utf-8''{quote(owner.filename, safe='')}"
+            headers |= _attachment(owner.filename)
         async with self._services.blobs.local(owner.corpus_id, owner.blob) as path:
             return await FileResponse(path, headers=headers, media_type=media_type)(scope, receive, send)
+
+    async def _exported(self, chart: Chart, request: Request) -> Response:
+        form = request.query_params.get("format", "docx").upper()
+        if form not in _OFFICE_TYPES:
+            raise Refusal(ErrorCode.INVALID, "`format` must be docx or xlsx.")
+        with wall.lifted():
+            name = (await exporting.name_of(chart)).replace("/", "-")
+            content = await exporting.export(self._services, chart, ChartFormat(form))
+        headers = _INERT | _attachment(f"{name[:150]}.{form.lower()}") | {"Cache-Control": "no-store"}
+        return Response(content, headers=headers, media_type=_OFFICE_TYPES[form])
 
     async def _drawn(self, owner: Page | TextBlock | Comparison) -> bytes:
         with wall.lifted():

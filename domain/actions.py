@@ -12,6 +12,7 @@ from domain.states import (
     JOB_ENDINGS,
     OUTCOMES,
     READING,
+    ChartStatus,
     DescriptionState,
     DocumentState,
     GraphStatus,
@@ -89,6 +90,7 @@ FROM_STATES: dict[EntityKind, dict[Action, Collection[StrEnum]]] = {
         (Action.DECIDE, Action.CLAIM, Action.RELEASE, Action.ASSIGN), (TaskStatus.OPEN,)
     ),
     EntityKind.JOB: {Action.CANCEL: set(JobStatus) - JOB_ENDINGS},
+    EntityKind.CHART: {Action.RETRY: {ChartStatus.FAILED}},
     EntityKind.GRAPH_RUN: {
         Action.PAUSE: GRAPH_UNDER_WAY,
         Action.RESUME: {GraphStatus.PAUSED},

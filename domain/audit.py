@@ -30,6 +30,10 @@ class EntityKind(StrEnum):
     VARIATION = "VARIATION"
     ENTITY = "ENTITY"
     EVENT = "EVENT"
+    CLAIM = "CLAIM"
+    LIMITATION = "LIMITATION"
+    CHART = "CHART"
+    EVIDENCE = "EVIDENCE"
 
 
 class Relation(StrEnum):
@@ -52,6 +56,8 @@ class Relation(StrEnum):
     REUSED = "REUSED"
     MENTIONED = "MENTIONED"
     TAKES_PART = "TAKES_PART"
+    CHARTED = "CHARTED"
+    CITED = "CITED"
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 from uuid import UUID
 
-from domain.kinds import DocumentKind
+from domain.kinds import DocumentKind, SectionKind
 
 DEFAULT_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
 VECTOR_SHARE = 0.6
@@ -46,6 +46,9 @@ class Scope:
     document_ids: frozenset[UUID] | None = None
     kinds: frozenset[DocumentKind] | None = None
     only: HitKind | None = None
+    sections: frozenset[SectionKind] | None = None
+    required: str = ""
+    """Words that an entry must all have, in some form."""
 
 
 EVERYTHING = Scope()

@@ -105,6 +105,18 @@ class VariationStatus(StrEnum):
     FAILED = "FAILED"
 
 
+class ChartStatus(StrEnum):
+    PROPOSING = "PROPOSING"
+    READY = "READY"
+    FAILED = "FAILED"
+
+
+class EvidenceStatus(StrEnum):
+    PROPOSED = "PROPOSED"
+    ACCEPTED = "ACCEPTED"
+    REJECTED = "REJECTED"
+
+
 State = TypeVar("State", bound=StrEnum)
 
 
@@ -295,7 +307,22 @@ VARIATION = _machine(
     ({_V.PENDING, _V.GENERATING}, {_V.COMPLETED, _V.FAILED}, _AUTOMATIC),
 )
 
+CHART = _machine(
+    "chart",
+    ChartStatus.PROPOSING,
+    ({ChartStatus.PROPOSING}, {ChartStatus.READY, ChartStatus.FAILED}, _AUTOMATIC),
+    ({ChartStatus.READY}, {ChartStatus.PROPOSING}, _AUTOMATIC),  # a limitation was split
+    ({ChartStatus.FAILED}, {ChartStatus.PROPOSING}, _AUTOMATIC | _MANUAL),
+)
+
+EVIDENCE = _machine(
+    "evidence",
+    EvidenceStatus.PROPOSED,
+    (set(EvidenceStatus), {EvidenceStatus.ACCEPTED, EvidenceStatus.REJECTED}, _PERSON),
+)
+
 MACHINES: tuple[Machine[Any], ...] = (
     *(DOCUMENT, IMAGE, DESCRIPTION, REPROCESSING, TASK, JOB),
     *(GRAPH_RUN, ANALYSIS, PHASE, VARIATION),
+    *(CHART, EVIDENCE),
 )

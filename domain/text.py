@@ -25,6 +25,10 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("", text)
 
 
+def for_xml(text: str) -> str:
+    return re.sub("[\v\f\ufffe\uffff]", "", storable(text))
+
+
 def normalise(text: str) -> str:
     """NFC with Unix line ends, and no ligatures, trailing spaces or runs of blank lines.
 

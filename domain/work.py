@@ -50,6 +50,7 @@ class Step(StrEnum):
     INSPECT = "inspect"
     EXTRACT_TEXT = "extract_text"
     EMBED = "embed"
+    PROPOSE = "propose"
     READ_PAGES = "read_pages"
     EXTRACT_IMAGES = "extract_images"
     CUT_FIGURES = "cut_figures"
@@ -84,6 +85,7 @@ _LAST_STEPS = {
     Step.SCORE: Queue.MODELS,
 }
 GRAPH_STEPS = (Step.ADVANCE_GRAPH, Step.PARSE_SENTENCES, Step.PARSE_VARIATION, Step.GENERATE, Step.SCORE)
+ASIDE = (*GRAPH_STEPS, Step.PROPOSE)
 """They are asked for apart from the pipeline, and so do not keep a document unsettled."""
 
 

@@ -6,7 +6,8 @@ Both happen in one call, and the results are packed, so that a long document is 
 import gc
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from domain.packed import Packed
 from engines import formats, layout, sentences
 
 _PAGES_AT_ONCE = 50
+_OPENING_PAGES = 10
 
 
 class Segment(NamedTuple):
@@ -42,11 +44,14 @@ class Segments:
     blocks: Packed[CutBlock]
     formulas: dict[int, bytes]
     """Their pictures, by the position of the block."""
+    heads: tuple[tuple[int, str], ...] = ()
+    """The lines at the top of its first pages, each with its page."""
 
 
 def segment_pages(pages: Collection[PageReading], content_type: ContentType) -> Packed[Segments]:
     """One value, packed so that it keeps none of this process's memory from being given back."""
-    packed = Packed([segment(layout.assemble(pages), content_type)])
+    heads = [(page.number, line.text) for page in islice(pages, _OPENING_PAGES) for line in page.margins[:12]]
+    packed = Packed([replace(segment(layout.assemble(pages), content_type), heads=tuple(heads))])
     # Empties the interpreter's free lists, whose few objects lie scattered over all the memory just used.
     gc.collect()
     return packed

@@ -74,8 +74,8 @@ class Mutation:
     force_ready = _mutation(Action.FORCE_READY, "Makes a document READY as it is, until it is reprocessed.")
     retry = _mutation(
         Action.RETRY,
-        "Takes a FAILED document, image or description on from where it failed, or after a rollback, back "
-        "to its earlier state.",
+        "Takes a FAILED document, image, description or chart on from where it failed, or after a "
+        "rollback, back to its earlier state.",
     )
     cancel = _mutation(
         Action.CANCEL, "Stops a graph run; or a document or a job's unsettled ones, which become FAILED."

@@ -1,6 +1,7 @@
 """What all types and arguments have in common."""
 
 from collections.abc import Callable, Sequence
+from datetime import date
 from functools import cache
 from typing import Annotated, Any, ClassVar, NewType, Self, TypeVar, cast
 from uuid import UUID
@@ -13,6 +14,8 @@ from domain.audit import EntityKind
 from graphql_schema.context import Info
 
 Long = NewType("Long", int)
+Day = date
+"""For a type that has a field called `date`."""
 Method = TypeVar("Method")
 
 CorpusName = Annotated[str, strawberry.argument("The corpus's name.")]
@@ -95,6 +98,12 @@ def _columns(view: Any) -> list[tuple[str, str]]:
     return [
         (each.python_name, each.metadata["source"] or each.python_name) for each in fields if each.metadata
     ]
+
+
+@strawberry.type(description="A stretch of a text, in Unicode code points.")
+class Span:
+    start: int = strawberry.field(description="Its offset.")
+    end: int = strawberry.field(description="The offset just past its end.")
 
 
 @strawberry.type(

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any, Self
+from collections.abc import Sequence
+from typing import Annotated, Any, Self
 
 import strawberry
 
-from actors.citing import Excerpt
-from domain.citations import Place
+from actors.citing import Excerpt, excerpt_at
+from domain.citations import Place, Signposts
 from domain.content import ReadMethod
 from domain.highlights import highlights
 from graphql_schema import documents, lazy
@@ -61,7 +62,7 @@ class Citation:
     def of_row(cls, row: models.Cited) -> Self:
         span = (
             {"text": row.text, "start": row.start, "end": row.end}
-            if isinstance(row, models.Passage | Occurrence)
+            if isinstance(row, models.Passage | Occurrence | models.Evidence)
             else {}
         )
         return cls._of(row, row.place, span)
@@ -75,10 +76,31 @@ class Citation:
         return cls._of(text, excerpt.place, span | match)
 
     @classmethod
+    def of_span(cls, text: models.Text, start: int, end: int) -> Self:
+        return cls.of_excerpt(text, excerpt_at(text, start, end))
+
+    @classmethod
+    def within(cls, row: models.Passage, signposts: Signposts, start: int, end: int) -> Self:
+        """Of `row.text[start:end]`."""
+        span = {"start": row.start + start, "end": row.start + end}
+        return cls._of(row, signposts.place(**span), span | {"text": row.text[start:end]})
+
+    @classmethod
+    def of_page(cls, text: models.Text, page: int) -> Self:
+        return cls._of(text, text.signposts.picture_place(page, 0), {})
+
+    @classmethod
     def _of(cls, owner: models.Derived, place: Place, span: dict[str, Any]) -> Self:
         named = ("label", "page", "column", "line", "paragraph", "bates", "printed_page")
         where = {name: getattr(place, name) for name in named}
         return cls(owner=owner, place=place, legends=list(place.legends), **where, **span)
+
+    @resolver("With its document: `Ex. 1003 (Guttag '024, Jan. 5, 1988), 4:12-18`.")
+    async def full(
+        self, info: Info, with_date: Annotated[bool, strawberry.argument("As in a first cite.")] = True
+    ) -> str:
+        document = await info.context.load.get(models.Document, self.owner.document_id)
+        return document.source.cite(self.place, with_date=with_date)
 
     @resolver("The document that is cited.")
     async def document(self, info: Info) -> lazy.Document:
@@ -95,6 +117,8 @@ class Citation:
     )
     async def boxes(self, info: Info) -> list[Highlight]:
         owner, load = self.owner, info.context.load
+        if isinstance(owner, models.Evidence) and owner.image_id:
+            owner = await load.get(models.Image, owner.image_id)
         if isinstance(owner, models.Image):
             return [Highlight(page=owner.page, box=Box.of(owner.box))] if owner.page and owner.box else []
         placements = await load.on_pages(models.Placement, owner, self._numbers())
@@ -108,3 +132,13 @@ class Citation:
 
     def _numbers(self) -> range:
         return range(self.page, (self.place.last_page or self.page) + 1) if self.page else range(0)
+
+
+async def cite_spans(info: Info, owner: models.Derived, spans: Sequence[tuple[int, int]]) -> list[Citation]:
+    """In the reading of the document that `owner` comes from."""
+    text = (
+        await info.context.load.of_reading(models.Text, owner.document_id, owner.generation)
+        if spans
+        else None
+    )
+    return [Citation.of_span(text, *span) for span in spans if text]

@@ -15,9 +15,9 @@ from domain.access import Principal, Role
 from domain.text import check_name
 from graphql_schema.loaders import Loaders
 from storage.database import patiently
-from storage.models import Comparison, Corpus, Document, Image, Page, TextBlock
+from storage.models import Chart, Comparison, Corpus, Document, Image, Page, TextBlock
 
-FileOwner = Document | Image | Page | TextBlock | Comparison
+FileOwner = Document | Image | Page | TextBlock | Comparison | Chart
 
 
 class FileLinks(Protocol):

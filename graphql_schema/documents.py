@@ -17,9 +17,21 @@ from domain.jobs import ProcessingStatus, processing_status
 from domain.kinds import DocumentKind
 from domain.markdown import markdown
 from domain.states import DocumentState, GraphStatus
-from graphql_schema import citations, corpora, filters, images, jobs, lazy, passages, tasks, transitions
+from graphql_schema import (
+    citations,
+    corpora,
+    filters,
+    images,
+    jobs,
+    lazy,
+    passages,
+    patents,
+    tasks,
+    transitions,
+)
 from graphql_schema.base import (
     CorpusName,
+    Day,
     Id,
     IdempotencyKey,
     Long,
@@ -56,6 +68,10 @@ class Document(Node):
     document_id: strawberry.ID = column("The same as `id`.", "id")
     filename: str = column("The name that it came with, without any folders.")
     kind: DocumentKind | None = column("As given, or as detected once its text is read.")
+    exhibit: str | None = column("Its exhibit number, which its cites start with.")
+    date: Day | None = column(
+        "When it was published: as a person set it, or else from its patent record.", "dated"
+    )
     content_type: ContentType | None = column("Null until it is opened, and for a file that was refused.")
     content_hash: str | None = column("SHA-256 of `text`.")
     file_hash: str | None = column(
@@ -80,6 +96,31 @@ class Document(Node):
     processing_started_at: datetime | None = column("When it was opened.")
     processing_completed_at: datetime | None = column("When it last settled.")
     ingestion_job_id: strawberry.ID = column("The id of the job that first brought it.", "job_id")
+
+    @resolver("What its cites call it: as a person set it, or such as `Guttag '261`, or its file name.")
+    def short_name(self) -> str:
+        return self.row.source.short_name
+
+    @resolver("Null unless its `kind` is PATENT and its text has been read.")
+    async def patent(self, info: Info) -> lazy.Patent | None:
+        found = await info.context.load.of_reading(models.Patent, self.row.id, self.row.generation)
+        return (
+            patents.Patent(row=found, owner=self.row) if found and self.kind is DocumentKind.PATENT else None
+        )
+
+    @resolver("The span of its text between two offsets, with its cite. Null if there is no such span.")
+    async def excerpt(
+        self,
+        info: Info,
+        start: Annotated[int, strawberry.argument("In Unicode code points.")],
+        end: Annotated[int, strawberry.argument("The offset just past its end.")],
+    ) -> lazy.Citation | None:
+        stored = await self._text(info)
+        return (
+            citations.Citation.of_span(stored, start, end)
+            if stored and 0 <= start < end <= len(stored.text)
+            else None
+        )
 
     @resolver("Its state, in brief.")
     def processing_status(self) -> ProcessingStatus:
@@ -228,9 +269,7 @@ class Document(Node):
         return listing(model, "document_id", Order((by,)), generation=self.row.generation, **where)
 
     async def _text(self, info: Info) -> models.Text | None:
-        return next(
-            iter(await info.context.load.rows(self._in_order(models.Text, "generation"), self.row.id)), None
-        )
+        return await info.context.load.of_reading(models.Text, self.row.id, self.row.generation)
 
 
 @strawberry.type(description="The result of a mutation on a document.")

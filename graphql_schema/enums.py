@@ -302,6 +302,10 @@ expose(
     VARIATION="A `Variation`.",
     ENTITY="An `Entity`.",
     EVENT="An `Event`.",
+    CLAIM="A `Claim`.",
+    LIMITATION="A `Limitation`.",
+    CHART="A `Chart`.",
+    EVIDENCE="A piece of `Evidence`.",
 )
 expose(
     audit.Relation,
@@ -322,6 +326,8 @@ expose(
     REUSED="An analysis took another's results.",
     MENTIONED="A sentence names an entity.",
     TAKES_PART="An entity has a role in an event.",
+    CHARTED="A claim or a reference went into a chart, or a chart's limitation was given evidence.",
+    CITED="Evidence was taken from a document's text or from an image.",
     DERIVED_FROM="The target is a later version of the source.",
 )
 expose(

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import strawberry
 
-from actors import citing
 from domain.access import DEFAULT_CORPUS
 from domain.classifying import Rule
 from domain.figures import DiagramType
 from domain.likeness import Medium
+from domain.patents.numerals import numerals_in
 from domain.states import ImageState
 from graphql_schema import citations, comparisons, diagrams, documents, filters, lazy, tasks, transitions
 from graphql_schema.base import Box, CorpusName, Id, column, parse_id, resolver
 from graphql_schema.connections import After, Connection, First, listing, page
 from graphql_schema.context import Info
 from graphql_schema.nodes import Node
+from graphql_schema.numerals import Numeral
 from graphql_schema.revisions import Reprocessing, Revision, latest_reprocessing, reading_of, revisions_of
 from storage import models
 from storage.paging import Order
@@ -98,10 +99,17 @@ class Image(Node):
     async def discussed_in(self, info: Info) -> list[lazy.Citation]:
         if self.row.passages_nearby or not self.row.passages:
             return []
-        texts = listing(models.Text, "document_id", Order(("generation",)), generation=self.row.generation)
-        (text,) = await info.context.load.rows(texts, self.row.document_id)
-        excerpts = (citing.excerpt_at(text, start, end) for start, end, _ in self.row.passages)
-        return [citations.Citation.of_excerpt(text, each) for each in excerpts]
+        return await citations.cite_spans(
+            info, self.row, [(start, end) for start, end, _ in self.row.passages]
+        )
+
+    @resolver("The reference numerals in it, in order, once for each place where one stands.")
+    async def numerals(self, info: Info) -> list[Numeral]:
+        glossary = await info.context.load.of_reading(
+            models.Glossary, self.row.document_id, self.row.generation
+        )
+        found = numerals_in((await self._read(info)).read or (), glossary.names if glossary else {})
+        return [Numeral.of(each, self.row) for each in found]
 
     @resolver("The comparison for which it is linked, or waits for a person.")
     async def comparison(self, info: Info) -> lazy.Comparison | None:
@@ -116,13 +124,15 @@ class Image(Node):
         "The numerals and words read in it. One that was linked unread has its identical twin's, or none."
     )
     async def lines(self, info: Info) -> list[ImageLine]:
-        read = self.row
-        if read.lines is None and (diagram := await info.context.load.find(models.Diagram, read.diagram_id)):
+        lines = (await self._read(info)).lines or ()
+        return [ImageLine(text=text, box=Box.of(box), confidence=sure) for text, box, sure in lines]
+
+    async def _read(self, info: Info) -> models.Image:
+        own = self.row
+        if own.lines is None and (diagram := await info.context.load.find(models.Diagram, own.diagram_id)):
             canonical = await info.context.load.get(models.Image, diagram.canonical_id)
-            read = canonical if canonical.pixel_hash == read.pixel_hash else read
-        return [
-            ImageLine(text=text, box=Box.of(box), confidence=sure) for text, box, sure in read.lines or ()
-        ]
+            return canonical if canonical.pixel_hash == own.pixel_hash else own
+        return own
 
     @resolver("Its open tasks above LOW priority, unless the filter says otherwise.")
     async def tasks(

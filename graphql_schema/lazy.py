@@ -6,8 +6,8 @@ from strawberry.types.lazy_type import LazyType
 
 __all__ = [
     "Analysis", "Chunk", "Citation", "Comparison", "Diagram", "DiagramDescription", "Document", "Event",
-    "GraphRun", "Image", "IngestionJob", "Mention", "ModelRequest", "Node", "Savings", "Sentence", "Task",
-    "TextBlock",
+    "GraphRun", "Image", "IngestionJob", "Mention", "ModelRequest", "Node", "Patent", "Savings", "Sentence",
+    "Task", "TextBlock",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from graphql_schema.jobs import IngestionJob
     from graphql_schema.nodes import Node
     from graphql_schema.passages import Chunk, Sentence, TextBlock
+    from graphql_schema.patents import Patent
     from graphql_schema.spending import ModelRequest, Savings
     from graphql_schema.tasks import Task
 else:
@@ -38,6 +39,7 @@ else:
     IngestionJob = LazyType("IngestionJob", "graphql_schema.jobs")
     ModelRequest = LazyType("ModelRequest", "graphql_schema.spending")
     Node = LazyType("Node", "graphql_schema.nodes")
+    Patent = LazyType("Patent", "graphql_schema.patents")
     Savings = LazyType("Savings", "graphql_schema.spending")
     Sentence = LazyType("Sentence", "graphql_schema.passages")
     Task = LazyType("Task", "graphql_schema.tasks")

@@ -10,9 +10,10 @@ from tortoise.expressions import Q
 from tortoise.models import Model
 
 from storage.models import Derived, Embedding
-from storage.paging import Listing
+from storage.paging import Listing, Order
 
 Row = TypeVar("Row", bound=Model)
+Made = TypeVar("Made")
 Fetch = Callable[[Any, Collection[Any]], Awaitable[dict[Any, Any]]]
 
 # PostgreSQL takes at most 32,767 parameters in a statement.
@@ -25,6 +26,7 @@ class Loaders:
         self._lists = _loader(Listing.rows)
         self._counts = _loader(Listing.counts)
         self._embeddings = _loader(_embeddings_by_text)
+        self._shared = _loader(_each_once)
         self._pages = _loader(_rows_by_page)
 
     async def find(self, model: type[Row], id_: UUID | None) -> Row | None:
@@ -53,6 +55,16 @@ class Loaders:
         keys = (((model, owner.generation), (owner.document_id, number)) for number in numbers)
         return [row for row in await self._pages.load_many(keys) if row]
 
+    async def shared(self, make: Callable[[UUID, int], Awaitable[Made]], owner: Derived) -> Made:
+        """Something costly that is made from one reading of a document, once for all who ask together."""
+        made: Made = await self._shared.load((make, (owner.document_id, owner.generation)))
+        return made
+
+    async def of_reading(self, model: type[Row], document_id: UUID, generation: int) -> Row | None:
+        """From a table with one row for each reading of a document."""
+        listed = Listing(model, "document_id", (("generation", generation),), Order(("generation",)))
+        return next(iter(await self.rows(listed, document_id)), None)
+
     async def embedding(self, model: str, document_id: UUID, text_hash: str) -> Embedding | None:
         row: Embedding | None = await self._embeddings.load((model, (document_id, text_hash)))
         return row
@@ -69,6 +81,12 @@ def _loader(fetch: Fetch) -> DataLoader[tuple[Any, Any], Any]:
         return [found[what].get(id_) for what, id_ in keys]
 
     return DataLoader(load, max_batch_size=_LARGEST_BATCH, cache=False)
+
+
+async def _each_once(
+    make: Callable[..., Awaitable[Any]], keys: Collection[tuple[Any, ...]]
+) -> dict[Any, Any]:
+    return {key: await make(*key) for key in keys}
 
 
 async def _rows_by_id(model: type[Model], ids: Collection[UUID]) -> dict[UUID, Any]:

@@ -16,10 +16,13 @@ from actors.tracing import current_span
 from domain.errors import ErrorCode, Refusal, Unavailable
 from graphql_schema import (
     acts,
+    charting,
+    charts,
     comparisons,
     corpora,
     diagrams,
     documents,
+    editing,
     images,
     jobs,
     lineage,
@@ -59,6 +62,7 @@ class Query(
     facts.Query,
     analyses.Query,
     control.Query,
+    charts.Query,
 ):
     pass
 
@@ -74,6 +78,8 @@ class Mutation(
     acts.Mutation,
     corpora.Mutation,
     control.Mutation,
+    editing.Mutation,
+    charting.Mutation,
 ):
     pass
 
@@ -85,6 +91,7 @@ class Subscription(
     jobs.Subscription,
     tasks.Subscription,
     analyses.Subscription,
+    charts.Subscription,
 ):
     pass
 

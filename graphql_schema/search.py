@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import asyncio
+from datetime import date
 from typing import Annotated, Self
 
 import strawberry
 
-from actors import search
+from actors import citing, search
+from actors.ranking import Hit
 from domain.access import DEFAULT_CORPUS
-from domain.kinds import DocumentKind
+from domain.kinds import DocumentKind, SectionKind
 from domain.search import HitKind, MatchKind, Scope
 from graphql_schema import filters
-from graphql_schema.base import CorpusName, optional, parse_id, resolver
-from graphql_schema.citations import Citation
+from graphql_schema.base import CorpusName, Span, optional, parse_id, resolver
+from graphql_schema.citations import Citation, Highlight, cite_spans
 from graphql_schema.connections import First, check_first
 from graphql_schema.context import Info
 from graphql_schema.images import Image
@@ -22,14 +25,37 @@ from storage import models
 
 @strawberry.type(description="A passage, or a figure (then `image` is set).")
 class SearchHit:
+    hit: strawberry.Private[Hit]
+
     score: float = strawberry.field(description="From 0 to 1, relative to the other hits of this search.")
     text: str = strawberry.field(
         description="A passage word for word, or a figure's caption and description (no quotation)."
     )
-    citation: Citation = strawberry.field(description="Where it stands.")
     chunk: Chunk | None = strawberry.field(description="The passage.")
     image: Image | None = strawberry.field(description="The figure.")
     matched_by: list[MatchKind] = strawberry.field(description="How it was found.")
+
+    @resolver("For a passage: the lines that match, with their words. `chunk` has the cite of all of `text`.")
+    async def citation(self, info: Info) -> Citation:
+        return await _pinned(info, self.hit)
+
+    @resolver("The words of `text` that match.")
+    def matches(self) -> list[Span]:
+        return [Span(start=start, end=end) for start, end in self.hit.marks.words]
+
+    @resolver("For a passage: a box around each word that matches, to draw on its page.")
+    async def highlights(self, info: Info) -> list[Highlight]:
+        spans = (
+            [(self.chunk.start + start, self.chunk.start + end) for start, end in self.hit.marks.words]
+            if self.chunk
+            else []
+        )
+        cites = await cite_spans(info, self.hit.found.subject, spans)
+        return [box for boxes in await asyncio.gather(*(each.boxes(info) for each in cites)) for box in boxes]
+
+    @resolver("For a passage: where other documents have it, word for word.")
+    async def also_at(self, info: Info) -> list[Citation]:
+        return await asyncio.gather(*(_pinned(info, each) for each in self.hit.others))
 
     @resolver("For a figure: each place where it appears, with its document and label.")
     async def appearances(self, info: Info) -> list[Image]:
@@ -45,17 +71,25 @@ class SearchHit:
         ]
 
     @classmethod
-    def of(cls, hit: search.Hit) -> Self:
+    def of(cls, hit: Hit) -> Self:
         row = hit.found.subject
         view = Chunk.of(row) if isinstance(row, models.Chunk) else Image.of(row)
         return cls(
+            hit=hit,
             score=hit.match.score,
             text=hit.found.text,
-            citation=Citation.of_row(row),
             chunk=view if isinstance(view, Chunk) else None,
             image=view if isinstance(view, Image) else None,
             matched_by=list(hit.match.by),
         )
+
+
+async def _pinned(info: Info, hit: Hit) -> Citation:
+    row = hit.found.subject
+    if not isinstance(row, models.Chunk):
+        return Citation.of_row(row)
+    layout = await info.context.load.shared(citing.signposts_of, row)
+    return Citation.within(row, layout, *hit.pin)
 
 
 @strawberry.input(description="What to search. All conditions must hold.")
@@ -63,14 +97,18 @@ class SearchFilter:
     document_ids: list[strawberry.ID] | None = optional("Only these documents.")
     kinds: list[DocumentKind] | None = optional("Only documents of these kinds.")
     only: HitKind | None = optional("Only passages, or only figures.")
+    sections: list[SectionKind] | None = optional("Only passages of patents, in these sections.")
+    published_before: date | None = optional("Only documents whose `date` is known, and earlier.")
 
-    def scope(self) -> Scope:
+    def limits(self) -> search.Limits:
         ids, kinds = self.document_ids, self.kinds
-        return Scope(
+        scope = Scope(
             None if ids is None else frozenset(filter(None, map(parse_id, ids))),
             None if kinds is None else frozenset(kinds),
             self.only,
+            None if self.sections is None else frozenset(self.sections),
         )
+        return search.Limits(scope, self.published_before)
 
 
 @strawberry.type
@@ -79,15 +117,15 @@ class Query:
     async def search(
         self,
         info: Info,
-        query: Annotated[str, strawberry.argument("Plain words. No character has a special meaning.")],
+        query: Annotated[str, strawberry.argument('Words, a "quoted phrase", or `valve w/5 spring`.')],
         corpus: CorpusName = DEFAULT_CORPUS,
         first: First = 10,
         filter: Annotated[SearchFilter | None, strawberry.argument("What to search.")] = None,
     ) -> list[SearchHit]:
         check_first(first)
         found = await info.context.corpus(corpus)
-        scope = (filter or SearchFilter()).scope()
-        hits = await search.search(info.context.services, found, query, first, scope) if found else []
+        limits = (filter or SearchFilter()).limits()
+        hits = await search.search(info.context.services, found, query, first, limits) if found else []
         return [SearchHit.of(hit) for hit in hits]
 
     @resolver("Says so when search is down, or runs on keywords alone for all or some documents; else null.")

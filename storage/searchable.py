@@ -8,12 +8,15 @@ from uuid import UUID
 from tortoise.expressions import Q, RawSQL, Subquery
 from tortoise.queryset import QuerySet
 
+from domain.citations import touched
 from domain.descriptions import own_words
+from domain.kinds import DocumentKind
+from domain.patents.numerals import parts_line
 from domain.search import Space
 from domain.states import DescriptionState, DocumentState, ImageState
 from domain.text import content_hash
 from storage.index import Entry, Source, Span
-from storage.models import Chunk, Derived, Description, Diagram, Document, Embedding, Image
+from storage.models import Chunk, Derived, Description, Diagram, Document, Embedding, Glossary, Image, Patent
 
 Row = TypeVar("Row", bound=Derived)
 
@@ -58,12 +61,15 @@ async def entries(document: Document, space: Space | None) -> list[Entry]:
     if space:
         embeddings = of_document(Embedding, document).filter(**space._asdict())
         vectors = dict(await embeddings.values_list("text_hash", "vectors"))
+    patent = await of_document(Patent, document).first() if document.kind is DocumentKind.PATENT else None
     found = []
     for item in await _load(document_id=document.id):
         row, own = item.subject, vectors.get(content_hash(item.text))
-        entry = Entry(
-            row.id, item.text, Span(row.position, row.start, row.end) if isinstance(row, Chunk) else None
-        )
+        entry = Entry(row.id, item.text)
+        if isinstance(row, Chunk):
+            within = touched(patent.sections, row.start, row.end) if patent else ()
+            span = Span(row.position, row.start, row.end)
+            entry = replace(entry, span=span, sections=tuple(each.kind for each in within))
         found.append(replace(entry, **space._asdict(), vectors=own) if space and own else entry)
     return found
 
@@ -75,11 +81,16 @@ async def _load(**where: Any) -> list[Searchable]:
     finished = Image.filter(**where, state__in=states, diagram_id__isnull=False)
     images = await finished.select_related("document")
     descriptions = await _descriptions({image.diagram_id for image in images})
+    glossaries = (
+        await Glossary.filter(document_id__in={image.document_id for image in images}) if images else []
+    )
+    names = {(each.document_id, each.generation): each.names for each in glossaries}
     items = [Searchable(chunk, chunk.text) for chunk in chunks]
     for image in images:
         if description := descriptions.get(image.diagram_id):
             withdrawn = description.state is DescriptionState.REPROCESSING
-            said = [*own_words(image.discussion), None if withdrawn else description.seen]
+            parts = parts_line(image.read or (), names.get((image.document_id, image.generation), {}))
+            said = [*own_words(image.discussion), parts, None if withdrawn else description.seen]
             items.append(Searchable(image, "\n".join(filter(None, said))))
     return [item for item in items if item.text and _is_current(item)]
 

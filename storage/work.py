@@ -15,7 +15,7 @@ from tortoise.queryset import QuerySet
 
 from domain.audit import Cause
 from domain.states import DocumentState
-from domain.work import GRAPH_STEPS, Lane, Queue, Step, WorkStatus
+from domain.work import ASIDE, Lane, Queue, Step, WorkStatus
 from storage import shares
 from storage.models import Document, Work
 
@@ -27,7 +27,7 @@ async def request(row: Work, now: datetime, cause: Cause) -> None:
     """Adds the row; if its step is already listed, that runs (once more) instead. Needs the corpus's lock."""
     listed = Work.filter(entity_id=row.entity_id, step=row.step, part=row.part)
     asked = {"due_at": now, "trace_id": cause.trace_id, "parent_span": cause.span}
-    row.holds = row.step not in GRAPH_STEPS
+    row.holds = row.step not in ASIDE
     if await listed.update(again=True, holds=row.holds, **({"cascade": True} if row.cascade else {})):
         await listed.filter(status=WorkStatus.PENDING, failures=0).update(**asked)
     else:

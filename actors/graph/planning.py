@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from actors.editing import patent_of
 from actors.graph import slots
 from actors.services import Services
 from domain.audit import digest
 from domain.errors import ErrorCode, Refusal, Unavailable
 from domain.graph.findings import Generator
 from domain.graph.phases import Phase
+from domain.kinds import SectionKind
 from domain.states import AnalysisStatus, DocumentState
 from engines.language import price_of
 from engines.parsing import HOW_TO_GET
@@ -27,6 +29,7 @@ class Wish:
     generator: Generator | None = None
     first_page: int | None = None
     last_page: int | None = None
+    claims_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -97,6 +100,10 @@ def _generator(services: Services, document: Document, wanted: Generator | None)
 async def _sentences(document: Document, wish: Wish) -> list[tuple[int, str]]:
     """Those that start on the pages."""
     rows = of_document(Sentence, document).order_by("position")
+    if wish.claims_only:
+        claims = [each for each in (await patent_of(document)).sections if each.kind is SectionKind.CLAIMS]
+        start, end = (claims[0].start, claims[-1].end) if claims else (0, 0)
+        rows = rows.filter(end__gt=start, start__lt=end)
     if wish.first_page is not None or wish.last_page is not None:
         if not document.page_count:
             raise Refusal(ErrorCode.INVALID, "The document has no pages to limit the run to.")

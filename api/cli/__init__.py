@@ -4,7 +4,7 @@ import os
 
 import typer
 
-from api.cli import access, documents, review, serving, store
+from api.cli import access, charts, documents, review, serving, store
 from api.cli.options import DataDir
 
 app = typer.Typer(
@@ -13,7 +13,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for subject in (serving, documents, review, store):
+for subject in (serving, documents, charts, review, store):
     app.add_typer(subject.app)
 app.add_typer(access.token_app, name="token")
 app.add_typer(access.corpus_app, name="corpus")

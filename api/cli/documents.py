@@ -2,6 +2,7 @@
 
 import re
 import sys
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +11,8 @@ import typer
 from api.cli.options import Corpus, DataDir, DocumentName, EveryCorpus, Slots
 from domain.access import DEFAULT_CORPUS
 from domain.graph.findings import Generator
-from domain.kinds import DocumentKind
+from domain.kinds import DocumentKind, SectionKind
+from domain.search import HitKind, Scope
 
 app = typer.Typer()
 
@@ -37,13 +39,29 @@ def search(
     words: Annotated[list[str], typer.Argument(metavar="TEXT", help="What to look for.")],
     corpus: Corpus = DEFAULT_CORPUS,
     first: Annotated[int, typer.Option(min=1, max=500, help="How many hits.")] = 5,
+    within: Annotated[
+        list[str] | None, typer.Option("--in", metavar="DOCUMENT", help="Only this one.")
+    ] = None,
+    kind: Annotated[
+        list[DocumentKind] | None, typer.Option(case_sensitive=False, help="Only such documents.")
+    ] = None,
+    section: Annotated[
+        list[SectionKind] | None, typer.Option(case_sensitive=False, help="Only in this.")
+    ] = None,
+    only: Annotated[HitKind | None, typer.Option(case_sensitive=False, help="Only such hits.")] = None,
+    before: Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Published earlier.")] = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Find passages and figures, each with its cite."""
+    """Find passages and figures, each with its cite. It takes '"a phrase"' and 'valve w/5 spring'."""
+    from actors.search import Limits
     from api.commands import run, search
 
+    scope = Scope(None, frozenset(kind) if kind else None, only, frozenset(section) if section else None)
+    limits = Limits(scope, before.date() if before else None)
     run(
-        lambda store: search.search(store, " ".join(words), corpus, first), must_exist=True, data_dir=data_dir
+        lambda store: search.search(store, " ".join(words), corpus, first, limits, within or []),
+        must_exist=True,
+        data_dir=data_dir,
     )
 
 
@@ -90,6 +108,7 @@ def graph(
         typer.Option(case_sensitive=False, show_default="llm if a model is set, else parser"),
     ] = None,
     pages: Annotated[str | None, typer.Option(metavar="FIRST-LAST", help="Only these pages.")] = None,
+    claims: Annotated[bool, typer.Option("--claims", help="Only a patent's claims.")] = False,
     estimate: Annotated[bool, typer.Option("--estimate", help="Only say what it would take.")] = False,
     output: Annotated[
         Path | None, typer.Option(help="Then write it to this .graphml or .jsonld file.")
@@ -104,7 +123,8 @@ def graph(
     from actors.graph.planning import Wish
     from api.commands import graph, run
 
-    wish = Wish(generator, *(map(int, (numbers[1], numbers[2] or numbers[1])) if pages else ()))
+    first, last = map(int, (numbers[1], numbers[2] or numbers[1])) if pages else (None, None)
+    wish = Wish(generator, first, last, claims)
     run(
         lambda store: graph.build(store, document, corpus, wish, estimate, output),
         must_exist=True,

@@ -76,7 +76,7 @@ async def _say_what_was_found(store: Store, corpus: Corpus) -> None:
         say("  Look-alikes are never merged without a person, so that document waits for you.")
     say(f"- {count(scans, 'scanned page')}, read by OCR. Searching for {_QUESTION!r} gives:\n")
     for hit in await search.search(store.services, corpus, _QUESTION, 1):
-        await print_hit(1, hit, _QUESTION)
+        await print_hit(1, hit)
 
 
 async def _name_of(image_id: object) -> str:

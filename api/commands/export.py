@@ -1,14 +1,13 @@
 """`leadline export`."""
 
-import asyncio
 import sys
 from pathlib import Path
 
 from actors import corpora, provenance
 from api.commands import DONE, Store
+from api.commands.output import save
 from api.commands.show import find_document
 from domain.access import DEFAULT_CORPUS
-from domain.errors import ErrorCode, Refusal
 from domain.provenance import ReportFormat
 
 
@@ -23,8 +22,5 @@ async def export(
     if output is None:
         sys.stdout.buffer.write(report)
         return DONE
-    try:
-        await asyncio.to_thread(output.write_bytes, report)
-    except OSError as error:
-        raise Refusal(ErrorCode.INVALID, f"{output} cannot be written: {error.strerror}.") from error
+    await save(output, report)
     return DONE

@@ -12,7 +12,7 @@ from tortoise.queryset import CountQuery
 from actors import acts
 from actors.graph import commands, exporting, planning
 from api.commands import DONE, FAILED, Store
-from api.commands.output import count, err, notice, say
+from api.commands.output import count, err, notice, save, say
 from api.commands.show import find_document
 from api.wiring import working
 from domain.actions import Action
@@ -91,7 +91,4 @@ async def _say_outcome(run: GraphRun) -> None:
 
 async def _write(document: Document, output: Path) -> None:
     text = await exporting.export(document.corpus, document, _FORMATS[output.suffix.lower()])
-    try:
-        await asyncio.to_thread(output.write_bytes, text.encode())
-    except OSError as error:
-        raise Refusal(ErrorCode.INVALID, f"{output} cannot be written: {error.strerror}.") from error
+    await save(output, text.encode())

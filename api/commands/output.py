@@ -1,12 +1,15 @@
 """The terminal. Markup is off, so that a file's name or text is only ever printed."""
 
+import asyncio
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from domain.citations import Place
+from domain.errors import ErrorCode, Refusal
 from storage.models import Document
 
 out = Console(markup=False, emoji=False, highlight=False)
@@ -30,8 +33,14 @@ def state(name: str) -> Text:
 
 def cite_line(document: Document, place: Place) -> str:
     """A confidentiality legend follows every excerpt."""
-    bates = f" ({place.bates})" if place.bates and place.bates not in place.label else ""
-    return f"{document.filename}, {place.label}{bates}" + "".join(f" [{legend}]" for legend in place.legends)
+    return document.source.cite(place) + "".join(f" [{legend}]" for legend in place.legends)
+
+
+async def save(path: Path, content: bytes) -> None:
+    try:
+        await asyncio.to_thread(path.write_bytes, content)
+    except OSError as error:
+        raise Refusal(ErrorCode.INVALID, f"{path} cannot be written: {error.strerror}.") from error
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:

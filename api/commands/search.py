@@ -1,59 +1,83 @@
 """`leadline search`."""
 
-import re
+from dataclasses import replace
 
 from rich.text import Text
 from tortoise.expressions import Q
 
-from actors import corpora
-from actors.search import Hit, shortfall
+from actors import citing, corpora
+from actors.ranking import Hit
+from actors.search import Limits, shortfall
 from actors.search import search as find
 from api.commands import DONE, Store
 from api.commands.output import cite_line, notice, say
+from api.commands.show import find_document
+from domain.chunking import Span
 from storage.models import Chunk, Image
 
-_EXCERPT = 320
+_CONTEXT = 120
+_LONGEST = 700
 
 
-async def search(store: Store, text: str, corpus_name: str, first: int) -> int:
+async def search(
+    store: Store, text: str, corpus_name: str, first: int, limits: Limits, within: list[str]
+) -> int:
     corpus = await corpora.named(corpus_name)
     await store.services.model.check_setting()
-    hits = await find(store.services, corpus, text, first)
+    if within:
+        ids = frozenset([(await find_document(name, corpus_name)).id for name in within])
+        limits = replace(limits, scope=replace(limits.scope, document_ids=ids))
+    hits = await find(store.services, corpus, text, first, limits)
     if reason := await shortfall(store.services, corpus):
         notice(reason)
     if not hits:
         say(f"Nothing was found in the corpus {corpus.name!r}.")
     for rank, hit in enumerate(hits, 1):
-        await print_hit(rank, hit, text)
+        await print_hit(rank, hit)
     return DONE
 
 
-async def print_hit(rank: int, hit: Hit, query: str) -> None:
+async def print_hit(rank: int, hit: Hit) -> None:
     subject, document = hit.found.subject, hit.found.document
     what = "passage" if isinstance(subject, Chunk) else "figure's description, not a quotation"
-    words = [word for word in re.findall(r"\w+", query.lower()) if len(word) > 3 or word.isdigit()]
-    excerpt = Text(_excerpt(" ".join(hit.found.text.split()), words))
-    excerpt.highlight_words(words, "bold yellow", case_sensitive=False)
-    cite = f"{rank}. {cite_line(document, subject.place)}"
-    say(Text.assemble((cite, "bold"), (f"  {document.kind} {what}, score {hit.match.score:.2f}", "dim")))
-    say(excerpt)
+    about = f"  {document.filename}, {document.kind} {what}, score {hit.match.score:.2f}"
+    say(Text.assemble((f"{rank}. {await _cite(hit)}", "bold"), (about, "dim")))
+    say(_excerpt(hit))
+    others = [await _cite(each) for each in hit.others]
     if isinstance(subject, Image):
-        others = (
-            Image.filter(diagram_id=subject.diagram_id)
-            .exclude(Q(id=subject.id) | Q(state="REPROCESSING") | Q(document__state="REPROCESSING"))
-            .order_by("seq")
-        )
-        if cites := [
-            cite_line(each.document, each.place) for each in await others.select_related("document")
-        ]:
-            say(f"Also at: {'; '.join(cites)}", "dim")
+        withdrawn = Q(id=subject.id) | Q(state="REPROCESSING") | Q(document__state="REPROCESSING")
+        images = Image.filter(diagram_id=subject.diagram_id).exclude(withdrawn).order_by("seq")
+        others = [cite_line(each.document, each.place) for each in await images.select_related("document")]
+    if others:
+        say(f"Also at: {'; '.join(others)}", "dim")
     say()
 
 
-def _excerpt(text: str, words: list[str]) -> str:
-    """The stretch that holds the most of the words, from the start of a sentence to the end of a word."""
-    starts = [0, *(gap.end() for gap in re.finditer(r"[.;:?!] ", text))]
-    start = max(starts, key=lambda at: sum(word in text[at : at + _EXCERPT].lower() for word in words))
-    rest = text[start:]
-    shown = rest if len(rest) <= _EXCERPT else rest[:_EXCERPT].rsplit(" ", 1)[0] + " …"
-    return "… " * bool(start) + shown
+def _shown(hit: Hit) -> Span:
+    """A few words alone say too little, so they come with their neighbours."""
+    text, (start, end) = hit.found.text, hit.pin
+    if end - start < _CONTEXT:
+        start = (
+            text.rfind(" ", 0, max(start - _CONTEXT, 0)) + 1
+            if " " in text[:start]
+            else max(start - _CONTEXT, 0)
+        )
+        end += _CONTEXT
+    end = min(end, start + _LONGEST, len(text))
+    return Span(start, next((at for at in range(end, min(end + 20, len(text))) if text[at].isspace()), end))
+
+
+async def _cite(hit: Hit) -> str:
+    """That of what is shown."""
+    row, (start, end) = hit.found.subject, _shown(hit)
+    if not isinstance(row, Chunk):
+        return cite_line(hit.found.document, row.place)
+    signposts = await citing.signposts_of(row.document_id, row.generation)
+    return cite_line(hit.found.document, signposts.place(row.start + start, row.start + end))
+
+
+def _excerpt(hit: Hit) -> Text:
+    whole, (start, end) = Text(hit.found.text.replace("\n", " ").replace("\t", " ")), _shown(hit)
+    for span in hit.marks.words:
+        whole.stylize("bold yellow", *span)
+    return Text.assemble("… " * bool(start), whole[start:end], " …" * (end < len(whole)))

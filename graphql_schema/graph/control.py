@@ -40,6 +40,7 @@ Chosen = Annotated[
 ]
 FirstPage = Annotated[int | None, strawberry.argument("Only sentences that start on this page or later.")]
 LastPage = Annotated[int | None, strawberry.argument("Only sentences that start on this page or earlier.")]
+ClaimsOnly = Annotated[bool, strawberry.argument("Only a patent's claims.")]
 
 Result = tuple[models.GraphRun, Standing | None]
 
@@ -101,8 +102,9 @@ def _starting(description: str, *, automatic: bool) -> Any:
         generator: Chosen = None,
         first_page: FirstPage = None,
         last_page: LastPage = None,
+        claims_only: ClaimsOnly = False,
     ) -> GraphPayload:
-        context, wish = info.context, planning.Wish(generator, first_page, last_page)
+        context, wish = info.context, planning.Wish(generator, first_page, last_page, claims_only)
         return await _payload(
             commands.start(context.services, context.principal, parse_id(id), wish, automatic=automatic)
         )
@@ -176,10 +178,11 @@ class Query:
         generator: Chosen = None,
         first_page: FirstPage = None,
         last_page: LastPage = None,
+        claims_only: ClaimsOnly = False,
     ) -> GraphEstimate:
         document = await models.Document.with_corpus(parse_id(id))
         plan = await planning.plan(
-            info.context.services, document, planning.Wish(generator, first_page, last_page)
+            info.context.services, document, planning.Wish(generator, first_page, last_page, claims_only)
         )
         return GraphEstimate(**asdict(plan.estimate))
 

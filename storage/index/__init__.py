@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple, Protocol
 from uuid import UUID
 
-from domain.kinds import DocumentKind
+from domain.kinds import DocumentKind, SectionKind
 from domain.search import EVERYTHING, HitKind, Match, Scope
 from domain.text import content_hash
 
@@ -51,6 +51,8 @@ class Entry:
     model: str | None = None
     dimensions: int = 0
     vectors: bytes | None = None
+    sections: tuple[SectionKind, ...] = ()
+    """Those of a patent that it touches."""
 
     @property
     def hit_kind(self) -> HitKind:
@@ -59,7 +61,7 @@ class Entry:
     @property
     def stamp(self) -> str:
         """Equal for entries that would be indexed alike."""
-        return f"{content_hash(self.text)} {self.model or ''}"
+        return f"{content_hash(self.text)} {self.model or ''} {','.join(self.sections)}"
 
 
 def text_hash_in(stamp: str) -> str:

@@ -28,7 +28,8 @@ _SCHEMA = f"""
 PRAGMA journal_mode = WAL;
 CREATE TABLE entry (
     key INTEGER PRIMARY KEY AUTOINCREMENT,
-    id TEXT NOT NULL UNIQUE, document TEXT NOT NULL, hit_kind TEXT NOT NULL, stamp TEXT NOT NULL, vectors BLOB
+    id TEXT NOT NULL UNIQUE, document TEXT NOT NULL, hit_kind TEXT NOT NULL, sections TEXT NOT NULL,
+    stamp TEXT NOT NULL, vectors BLOB
 );
 CREATE INDEX entry_document ON entry (document, hit_kind);
 CREATE TABLE document (id TEXT PRIMARY KEY, revision INTEGER NOT NULL, kind TEXT);
@@ -39,6 +40,8 @@ SELECT key FROM document JOIN entry ON entry.document = document.id
 WHERE (:ids IS NULL OR document.id IN (SELECT value FROM json_each(:ids)))
     AND (:kinds IS NULL OR kind IN (SELECT value FROM json_each(:kinds)))
     AND (:only IS NULL OR hit_kind = :only)
+    AND (:sections IS NULL OR EXISTS (SELECT 1 FROM json_each(:sections) WHERE instr(sections, value)))
+    AND (:required IS NULL OR key IN (SELECT rowid FROM words WHERE words MATCH :required))
 """
 
 
@@ -119,8 +122,8 @@ class EmbeddedIndex:
             db.executemany("DELETE FROM entry WHERE key = ?", gone)
             db.executemany("DELETE FROM words WHERE rowid = ?", gone)
             for (id_, stamp), entry in new:
-                row = (id_, document, entry.hit_kind, stamp, entry.vectors)
-                key = db.execute("INSERT INTO entry VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
+                row = (id_, document, entry.hit_kind, " ".join(entry.sections), stamp, entry.vectors)
+                key = db.execute("INSERT INTO entry VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid
                 db.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (key, words_of_text(entry.text)))
             return Counts(len(new), len(gone))
 
@@ -204,12 +207,18 @@ def _bounds(scope: Scope) -> dict[str, str | None]:
         "ids": None if scope.document_ids is None else json.dumps([id_.hex for id_ in scope.document_ids]),
         "kinds": None if scope.kinds is None else json.dumps(list(scope.kinds)),
         "only": scope.only,
+        "sections": None if scope.sections is None else json.dumps(list(scope.sections)),
+        "required": _joined(scope.required, "AND") or None,
     }
 
 
+def _joined(text: str, operator: str) -> str:
+    """Each word is quoted, so nothing that a user types is read as FTS5 syntax."""
+    return f" {operator} ".join(f'"{word}"' for word in words_of_query(text))
+
+
 def _by_words(db: sqlite3.Connection, question: Question, limit: int) -> dict[int, float]:
-    # Each word is quoted, so nothing that a user types is read as FTS5 syntax.
-    if not (words := " OR ".join(f'"{word}"' for word in words_of_query(question.text))):
+    if not (words := _joined(question.text, "OR")):
         return {}
     # With the plus, SQLite does not run the match once for each key.
     scope = "" if question.scope == EVERYTHING else f"AND +rowid IN ({_IN_SCOPE})"

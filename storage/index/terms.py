@@ -6,10 +6,11 @@ import unicodedata
 from collections.abc import Sequence
 from contextlib import closing
 
+from domain.words import UNSPACED
+
 TOKENIZER = "porter unicode61 remove_diacritics 2"
 
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+_UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 
 
 def words_of_text(text: str) -> str:

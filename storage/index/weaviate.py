@@ -84,7 +84,7 @@ class WeaviateIndex:
         scope, most = question.scope, min(max(limit, FEWEST_CANDIDATES), _MOST_RESULTS)
         async with self._reaching(_SECONDS_TO_ANSWER) as client:
             index = await self._found(client, ENTRIES, edition)
-            if index is None or frozenset() in (scope.document_ids, scope.kinds):
+            if index is None or frozenset() in (scope.document_ids, scope.kinds, scope.sections):
                 return []
             shared = {"filters": _filter(scope), "limit": most, "return_properties": ["stamp"]}
             by_words, by_vector = (
@@ -229,12 +229,19 @@ async def _delete(index: Tenant, ids: Sequence[UUID]) -> None:
 
 
 def _filter(scope: Scope) -> Any:
-    limits = {"document_id": scope.document_ids, "kind": scope.kinds, "hit_kind": scope.only and [scope.only]}
+    limits: dict[str, Any] = {
+        "document_id": scope.document_ids,
+        "kind": scope.kinds,
+        "hit_kind": scope.only and [scope.only],
+    }
+    limits["sections"] = scope.sections
     parts = [
         Filter.by_property(name).contains_any(list(map(str, any_of)))
         for name, any_of in limits.items()
         if any_of
     ]
+    if required := stemmed([" ".join(words_of_query(scope.required))])[0].split():
+        parts.append(Filter.by_property("terms").contains_all(required))
     return Filter.all_of(parts) if parts else None
 
 

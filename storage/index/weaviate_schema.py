@@ -19,10 +19,8 @@ DOCUMENTS = "LeadlineDocument"
 WINDOWS = "windows"
 
 
-def _key(name: str) -> Property:
-    return Property(
-        name=name, data_type=DataType.TEXT, tokenization=Tokenization.FIELD, index_searchable=False
-    )
+def _key(name: str, type_: DataType = DataType.TEXT) -> Property:
+    return Property(name=name, data_type=type_, tokenization=Tokenization.FIELD, index_searchable=False)
 
 
 def _stored(name: str, type_: DataType = DataType.TEXT) -> Property:
@@ -31,9 +29,8 @@ def _stored(name: str, type_: DataType = DataType.TEXT) -> Property:
 
 
 _ENTRY_PROPERTIES = [
-    Property(
-        name="terms", data_type=DataType.TEXT, tokenization=Tokenization.WHITESPACE, index_filterable=False
-    ),
+    Property(name="terms", data_type=DataType.TEXT, tokenization=Tokenization.WHITESPACE),
+    _key("sections", DataType.TEXT_ARRAY),
     *map(_key, ("document_id", "kind", "hit_kind", "content_hash")),
     Property(name="chunk_index", data_type=DataType.INT),
     Property(name="place", data_type=DataType.INT, index_filterable=False, index_range_filters=True),
@@ -85,6 +82,7 @@ def as_object(entry: Entry, terms: str, source: Source) -> DataObject[dict[str, 
         "place": place_of(entry.id),
         "hit_kind": entry.hit_kind,
         "terms": terms,
+        "sections": list(map(str, entry.sections)) or None,
         "text_content": entry.text,
         "char_count": len(entry.text),
         "stamp": entry.stamp,

@@ -15,11 +15,14 @@ from domain.figures import DescriptionSource, DiagramType
 from domain.graph.findings import Generator, Karaka
 from domain.kinds import DocumentKind
 from domain.likeness import Medium
+from domain.patents.claims import ClaimStatus
 from domain.prompts import RequestStatus
 from domain.states import (
     AnalysisStatus,
+    ChartStatus,
     DescriptionState,
     DocumentState,
+    EvidenceStatus,
     GraphStatus,
     ImageState,
     JobStatus,
@@ -325,6 +328,21 @@ class Migration(NewTables):
                     fields.CharEnumField(null=True, description="", enum_type=DocumentKind, max_length=32),
                 ),
                 ("title", fields.TextField(null=True, unique=False)),
+                ("short_name", fields.TextField(null=True, unique=False)),
+                ("exhibit", fields.TextField(null=True, unique=False)),
+                ("dated", fields.DateField(null=True)),
+                (
+                    "edited",
+                    fields.JSONField(
+                        default=list, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
+                    ),
+                ),
+                (
+                    "corrections",
+                    fields.JSONField(
+                        default=dict, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
+                    ),
+                ),
                 (
                     "listed_figures",
                     fields.JSONField(
@@ -392,6 +410,71 @@ class Migration(NewTables):
             bases=["Stateful"],
         ),
         ops.CreateModel(
+            name="Chart",
+            fields=[
+                (
+                    "corpus",
+                    fields.ForeignKeyField(
+                        "leadline.Corpus",
+                        source_field="corpus_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("id", fields.UUIDField(primary_key=True, default=uuid4, unique=True, db_index=True)),
+                (
+                    "document",
+                    fields.ForeignKeyField(
+                        "leadline.Document",
+                        source_field="document_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("generation", fields.IntField()),
+                ("created_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("version", fields.IntField(default=1)),
+                ("seq", fields.BigIntField()),
+                ("state", fields.CharEnumField(description="", enum_type=ChartStatus, max_length=32)),
+                ("name", fields.TextField(null=True, unique=False)),
+                ("created_by", fields.TextField(unique=False)),
+                (
+                    "claim_ids",
+                    fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
+                (
+                    "reference_ids",
+                    fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
+                (
+                    "searched_ids",
+                    fields.JSONField(
+                        default=list, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
+                    ),
+                ),
+                (
+                    "notes",
+                    fields.JSONField(
+                        default=dict, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
+                    ),
+                ),
+                ("error_message", fields.TextField(null=True, unique=False)),
+            ],
+            options={
+                "table": "chart",
+                "app": "leadline",
+                "indexes": [Index(fields=["corpus_id", "seq"])],
+                "pk_attr": "id",
+            },
+            bases=["Derived", "Stateful"],
+        ),
+        ops.CreateModel(
             name="Chunk",
             fields=[
                 (
@@ -432,6 +515,63 @@ class Migration(NewTables):
             ],
             options={
                 "table": "chunk",
+                "app": "leadline",
+                "unique_together": (("document", "generation", "position"),),
+                "pk_attr": "id",
+            },
+            bases=["Passage"],
+        ),
+        ops.CreateModel(
+            name="Claim",
+            fields=[
+                (
+                    "corpus",
+                    fields.ForeignKeyField(
+                        "leadline.Corpus",
+                        source_field="corpus_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("id", fields.UUIDField(primary_key=True, default=uuid4, unique=True, db_index=True)),
+                (
+                    "document",
+                    fields.ForeignKeyField(
+                        "leadline.Document",
+                        source_field="document_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("generation", fields.IntField()),
+                (
+                    "cite",
+                    fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
+                ("position", fields.IntField()),
+                ("created_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("text", fields.TextField(unique=False)),
+                ("start", fields.IntField()),
+                ("end", fields.IntField()),
+                ("number", fields.IntField()),
+                (
+                    "status",
+                    fields.CharEnumField(null=True, description="", enum_type=ClaimStatus, max_length=32),
+                ),
+                (
+                    "depends_on",
+                    fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
+                ("is_recut", fields.BooleanField(default=False)),
+            ],
+            options={
+                "table": "claim",
                 "app": "leadline",
                 "unique_together": (("document", "generation", "position"),),
                 "pk_attr": "id",
@@ -519,6 +659,48 @@ class Migration(NewTables):
                 "table": "embedding",
                 "app": "leadline",
                 "unique_together": (("document", "generation", "text_hash", "model"),),
+                "pk_attr": "id",
+            },
+            bases=["Derived"],
+        ),
+        ops.CreateModel(
+            name="Glossary",
+            fields=[
+                (
+                    "corpus",
+                    fields.ForeignKeyField(
+                        "leadline.Corpus",
+                        source_field="corpus_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("id", fields.UUIDField(primary_key=True, default=uuid4, unique=True, db_index=True)),
+                (
+                    "document",
+                    fields.ForeignKeyField(
+                        "leadline.Document",
+                        source_field="document_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("generation", fields.IntField()),
+                (
+                    "names",
+                    fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
+            ],
+            options={
+                "table": "glossary",
+                "app": "leadline",
+                "unique_together": (("document", "generation"),),
                 "pk_attr": "id",
             },
             bases=["Derived"],
@@ -801,6 +983,142 @@ class Migration(NewTables):
             bases=["Walled"],
         ),
         ops.CreateModel(
+            name="Limitation",
+            fields=[
+                (
+                    "corpus",
+                    fields.ForeignKeyField(
+                        "leadline.Corpus",
+                        source_field="corpus_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("id", fields.UUIDField(primary_key=True, default=uuid4, unique=True, db_index=True)),
+                (
+                    "document",
+                    fields.ForeignKeyField(
+                        "leadline.Document",
+                        source_field="document_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("generation", fields.IntField()),
+                (
+                    "cite",
+                    fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
+                ("position", fields.IntField()),
+                ("created_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("text", fields.TextField(unique=False)),
+                ("start", fields.IntField()),
+                ("end", fields.IntField()),
+                (
+                    "claim",
+                    fields.ForeignKeyField(
+                        "leadline.Claim",
+                        source_field="claim_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("claim_number", fields.IntField()),
+                ("current", fields.BooleanField(default=True)),
+            ],
+            options={"table": "limitation", "app": "leadline", "pk_attr": "id"},
+            bases=["Passage"],
+        ),
+        ops.CreateModel(
+            name="Evidence",
+            fields=[
+                (
+                    "corpus",
+                    fields.ForeignKeyField(
+                        "leadline.Corpus",
+                        source_field="corpus_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("id", fields.UUIDField(primary_key=True, default=uuid4, unique=True, db_index=True)),
+                (
+                    "document",
+                    fields.ForeignKeyField(
+                        "leadline.Document",
+                        source_field="document_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("generation", fields.IntField()),
+                (
+                    "cite",
+                    fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
+                ("position", fields.IntField()),
+                ("created_at", fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ("version", fields.IntField(default=1)),
+                ("seq", fields.BigIntField()),
+                ("state", fields.CharEnumField(description="", enum_type=EvidenceStatus, max_length=32)),
+                (
+                    "chart",
+                    fields.ForeignKeyField(
+                        "leadline.Chart",
+                        source_field="chart_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                (
+                    "limitation",
+                    fields.ForeignKeyField(
+                        "leadline.Limitation",
+                        source_field="limitation_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("text", fields.TextField(null=True, unique=False)),
+                ("start", fields.IntField(null=True)),
+                ("end", fields.IntField(null=True)),
+                ("image_id", fields.UUIDField(null=True)),
+                (
+                    "numerals",
+                    fields.JSONField(
+                        default=list, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
+                    ),
+                ),
+                ("reason", fields.TextField(null=True, unique=False)),
+                ("score", fields.FloatField(null=True)),
+                ("decided_by", fields.TextField(null=True, unique=False)),
+                ("note", fields.TextField(null=True, unique=False)),
+            ],
+            options={"table": "evidence", "app": "leadline", "pk_attr": "id"},
+            bases=["Cited", "Stateful"],
+        ),
+        ops.CreateModel(
             name="LineageRecord",
             fields=[
                 (
@@ -968,6 +1286,48 @@ class Migration(NewTables):
             bases=["Derived"],
         ),
         ops.CreateModel(
+            name="PartList",
+            fields=[
+                (
+                    "corpus",
+                    fields.ForeignKeyField(
+                        "leadline.Corpus",
+                        source_field="corpus_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("id", fields.UUIDField(primary_key=True, default=uuid4, unique=True, db_index=True)),
+                (
+                    "document",
+                    fields.ForeignKeyField(
+                        "leadline.Document",
+                        source_field="document_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("generation", fields.IntField()),
+                (
+                    "entries",
+                    fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
+            ],
+            options={
+                "table": "part_list",
+                "app": "leadline",
+                "unique_together": (("document", "generation"),),
+                "pk_attr": "id",
+            },
+            bases=["Derived"],
+        ),
+        ops.CreateModel(
             name="Parting",
             fields=[
                 (
@@ -990,6 +1350,52 @@ class Migration(NewTables):
             ],
             options={"table": "parting", "app": "leadline", "pk_attr": "id"},
             bases=["Walled"],
+        ),
+        ops.CreateModel(
+            name="Patent",
+            fields=[
+                (
+                    "corpus",
+                    fields.ForeignKeyField(
+                        "leadline.Corpus",
+                        source_field="corpus_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("id", fields.UUIDField(primary_key=True, default=uuid4, unique=True, db_index=True)),
+                (
+                    "document",
+                    fields.ForeignKeyField(
+                        "leadline.Document",
+                        source_field="document_id",
+                        db_index=True,
+                        db_constraint=True,
+                        to_field="id",
+                        related_name=False,
+                        on_delete=OnDelete.CASCADE,
+                    ),
+                ),
+                ("generation", fields.IntField()),
+                (
+                    "read_facts",
+                    fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
+                (
+                    "divisions",
+                    fields.JSONField(encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads),
+                ),
+            ],
+            options={
+                "table": "patent",
+                "app": "leadline",
+                "unique_together": (("document", "generation"),),
+                "pk_attr": "id",
+            },
+            bases=["Derived"],
         ),
         ops.CreateModel(
             name="Placement",

@@ -2,6 +2,7 @@
 
 from storage.models.access import Grant, Secret, Token
 from storage.models.base import Corpus, Entity, Stateful, Walled
+from storage.models.charts import Chart, Evidence
 from storage.models.documents import Derived, Document, Job, JobFile
 from storage.models.figures import Comparison, Cutting, Description, Diagram, Image, Parting
 from storage.models.graph import (
@@ -16,6 +17,7 @@ from storage.models.graph import (
     Variation,
 )
 from storage.models.history import Purge, Reprocessing, Revision
+from storage.models.patents import Claim, Glossary, Limitation, PartList, Patent
 from storage.models.records import AuditEvent, LineageRecord, ModelRequest, Receipt, Work, WorkerRecord
 from storage.models.tasks import Task
 from storage.models.texts import (
@@ -50,13 +52,18 @@ ENTITIES: tuple[type[Entity], ...] = (
     Variation,
     GraphEntity,
     Event,
+    Claim,
+    Limitation,
+    Chart,
+    Evidence,
 )
 
 __all__ = [
-    "ENTITIES", "Analysis", "AuditEvent", "Chunk", "Cited", "Comparison", "Corpus", "Cutting", "Derived",
-    "Description", "Diagram", "Document", "Embedding", "Entity", "Event", "EventRole", "Grant", "GraphEntity",
-    "GraphRun", "GraphSettings", "Image", "Job", "JobFile", "LineageRecord", "Mention", "ModelRequest",
-    "Page", "PageContent", "Parting", "Passage", "PhaseResult", "Placement", "Purge", "Receipt",
-    "Reprocessing", "Revision", "Secret", "Sentence", "Stateful", "Task", "Text", "TextBlock", "Token",
-    "Variation", "Walled", "Work", "WorkerRecord",
+    "ENTITIES", "Analysis", "AuditEvent", "Chart", "Chunk", "Cited", "Claim", "Comparison", "Corpus",
+    "Cutting", "Derived", "Description", "Diagram", "Document", "Embedding", "Entity", "Event", "EventRole",
+    "Evidence", "Glossary", "Grant", "GraphEntity", "GraphRun", "GraphSettings", "Image", "Job", "JobFile",
+    "Limitation", "LineageRecord", "Mention", "ModelRequest", "Page", "PageContent", "PartList", "Parting",
+    "Passage", "Patent", "PhaseResult", "Placement", "Purge", "Receipt", "Reprocessing", "Revision", "Secret",
+    "Sentence", "Stateful", "Task", "Text", "TextBlock", "Token", "Variation", "Walled", "Work",
+    "WorkerRecord",
 ]  # fmt: skip

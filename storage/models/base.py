@@ -100,6 +100,16 @@ class Entity(Walled):
     class Meta:
         abstract = True
 
+    @classmethod
+    async def with_corpus(cls, id_: UUID | None) -> Self:
+        """The entity that a caller named. One behind the wall is refused like one that does not exist."""
+        found = await cls.filter(id=id_).select_related("corpus").first() if id_ else None
+        if found is None:
+            raise Refusal(
+                ErrorCode.NOT_FOUND, f"There is no such {cls.entity_kind.lower().replace('_', ' ')}."
+            )
+        return found
+
 
 class Stateful(Entity):
     """An entity that only the ledger changes."""
@@ -113,11 +123,3 @@ class Stateful(Entity):
 
     class Meta:
         abstract = True
-
-    @classmethod
-    async def with_corpus(cls, id_: UUID | None) -> Self:
-        """The entity that a caller named. One behind the wall is refused like one that does not exist."""
-        found = await cls.filter(id=id_).select_related("corpus").first() if id_ else None
-        if found is None:
-            raise Refusal(ErrorCode.NOT_FOUND, f"There is no such {cls.machine.subject}.")
-        return found

@@ -9,6 +9,7 @@ from domain import states
 from domain.audit import EntityKind
 from domain.content import ContentType
 from domain.kinds import DocumentKind
+from domain.sources import SourceName
 from domain.text import LONGEST_FILENAME
 from domain.work import Step
 from storage.models.base import Stateful, Walled, belongs_to, choice, optional_choice, sha256
@@ -52,6 +53,13 @@ class Document(Stateful):
     duplicate_of_id = fields.UUIDField(null=True)
     kind = optional_choice(DocumentKind)
     title = fields.TextField(null=True)
+    # What its cites use. A patent's come from its record, but for those that are named in `edited`.
+    short_name = fields.TextField(null=True)
+    exhibit = fields.TextField(null=True)
+    dated = fields.DateField(null=True)
+    edited: list[str] = fields.JSONField(default=list)
+    # By field of the patent record: the `values` that a person gave, `by` whom and `at` what time.
+    corrections: dict[str, dict[str, Any]] = fields.JSONField(default=dict)
     # The labels in its own list of figures, and those of them that were not found.
     listed_figures: list[str] = fields.JSONField(default=list)
     missing_figures: list[str] = fields.JSONField(default=list)
@@ -85,6 +93,10 @@ class Document(Stateful):
     @staticmethod
     def named(filename: str) -> dict[str, Any]:
         return {"filename": filename, "folded_name": filename.casefold()}
+
+    @property
+    def source(self) -> SourceName:
+        return SourceName(self.short_name or self.filename, self.exhibit, self.dated)
 
     def as_owner(self) -> dict[str, Any]:
         """The columns that tie a derived row to this generation of the document."""

@@ -15,6 +15,7 @@ from storage.wall import WallManager
 from tests.support.files import drawing, prose, web_page
 from tests.support.graphs import faithful, mutate
 from tests.support.harness import ADMIN, bearer
+from tests.support.patents import patent
 from tests.support.provider import scripted_model
 
 SCHEMA = build_schema(str(schema))
@@ -40,6 +41,11 @@ ARGUMENTS = {
     "phase": '"entities"',
     "number": "1",
     "settings": "{}",
+    "changes": "{}",
+    "field": "TITLE",
+    "note": '"x"',
+    **dict.fromkeys(("at", "start", "end"), "1"),
+    **dict.fromkeys(("against", "limitationId", "imageId"), '"x"'),
 }
 
 
@@ -58,12 +64,10 @@ def selection(type_, depth=2):
 
 def _ids_for(kind, name, ids):
     """All mutations but one of each sort find their entity in the same way, so one id each will do."""
-    return (
-        ids
-        if kind != "mutation"
-        or name in ("reprocess", "resolveTask", "buildGraph", "startPhase", "refineVariation")
-        else ids[:1]
+    sorts = (
+        "reprocess resolveTask buildGraph startPhase refineVariation mergeLimitation acceptEvidence addFigure"
     )
+    return ids if kind != "mutation" or name in sorts.split() else ids[:1]
 
 
 def every_operation(ids, cursor):
@@ -73,6 +77,8 @@ def every_operation(ids, cursor):
                 values = (
                     ARGUMENTS | dict.fromkeys(("id", "ids", "to"), f'"{id_}"') | {"name": ARGUMENTS["corpus"]}
                 )
+                if name == "addQuotation":
+                    values["documentId"] = f'"{id_}"'
                 if name in ("grantRole", "assignTask"):
                     values["to"] = '"outsider"'
                 if kind == "subscription":
@@ -87,8 +93,6 @@ def every_operation(ids, cursor):
 @pytest.fixture
 async def secret(idle):
     """A corpus with an entity of every kind: their ids, and the cursor of its beginning."""
-    async with scripted_model() as provider, idle.working(vision=provider.model):
-        await idle.ingest({"zebra.html": web_page("zebra", drawing(1), drawing(1, 1))}, CORPUS)
     async with scripted_model() as provider:
         provider.usual = faithful
         object.__setattr__(idle.services, "graph_model", provider.model)
@@ -96,8 +100,15 @@ async def secret(idle):
         await idle.work_by_hand()
         await mutate(idle, "buildGraph", (await idle.documents(CORPUS))["zebra.txt"])
         await idle.work_by_hand()
+    async with scripted_model() as provider, idle.working(vision=provider.model):
+        await idle.ingest({"zebra.html": web_page("zebra", drawing(1), drawing(1, 1))}, CORPUS)
+    await idle.submit({"patent": patent(1, 2001, "zebra")}, corpus=CORPUS)
+    await idle.work_by_hand()
+    own = (await idle.documents(CORPUS))["patent"]["id"]
+    await idle.ask(f'mutation {{ createChart(id: "{own}", against: "{own}") {{ errors {{ code }} }} }}')
+    await idle.work_by_hand()
     await idle.do("reprocess", (await idle.documents(CORPUS))["zebra.html"]["images"][0])
-    ids = [str((await model.first()).id) for model in models.ENTITIES]
+    ids = [str((await model.all().order_by("created_at").first()).id) for model in models.ENTITIES]
     return ids, (await idle.ask(f'{{ corpus(name: "{CORPUS}") {{ startCursor }} }}'))["corpus"]["startCursor"]
 
 

@@ -47,12 +47,14 @@ def web_page(topic, *pictures, caption=None):
     return f"<!doctype html><html><body><p>{prose(topic).decode()}</p>{figures}</body></html>".encode()
 
 
-def pdf(*topics, sentences=24, **save_options):
+def pdf(*topics, sentences=24, stamp=None, **save_options):
     """A page for each topic."""
     with pymupdf.open() as document:
         for topic in topics:
             text = "pin.".join(prose(topic, 3).decode().split("pin.")[:sentences]) + "pin."
             document.new_page().insert_textbox((72, 72, 520, 760), text, fontsize=11)
+            if stamp:
+                document[-1].insert_text((220, 820), stamp, fontsize=9)
         return document.tobytes(**save_options)
 
 

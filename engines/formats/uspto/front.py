@@ -22,6 +22,8 @@ _INVENTORS = (
     "*/inventors/*/name",
 )
 _ASSIGNEES = ("*/assignees/assignee", "SDOBI//B731//NAM", "*/assignee")
+_PRIORITIES = ("*/priority-claims/priority-claim", "SDOBI//B300", "*/foreign-priority-data")
+_RELATIONS = ("us-provisional-application", "continuation", "continuation-in-part", "division", "reissue")
 _NAME_PARTS = (
     ("orgname", "ONM", "organization-name"),
     ("first-name", "FNM", "given-name"),
@@ -38,10 +40,31 @@ def facts(root: Element, *, granted: bool) -> list[Row]:
         "Date of Patent:" if granted else "Pub. Date:": _date(_first(root, _DATE)),
         "Inventors:": "; ".join(_names(root, _INVENTORS)),
         "Assignee:": "; ".join(_names(root, _ASSIGNEES)),
-        "Appl. No.:": re.sub(r"\A(\d\d)(\d{3})(\d{3})\Z", r"\1/\2,\3", _first(root, _APPLICATION)),
+        "Appl. No.:": _serial(_first(root, _APPLICATION)),
         "Filed:": _date(_first(root, _FILED)),
+        "Foreign Application Priority Data:": "; ".join(map(_priority, _all(root, _PRIORITIES))),
+        "Related U.S. Application Data:": "; ".join(_related(root)),
     }
     return [[[Passage(label)], [Passage(fact)]] for label, fact in rows.items() if fact]
+
+
+def _priority(claim: Element) -> str:
+    day = _date(_first(claim, ("date", "B320", "filing-date")))
+    country = _first(claim, ("country", "B330", "country-code"))
+    return f"{day} ({country}) {_first(claim, ('.//doc-number', 'B310'))}"
+
+
+def _related(root: Element) -> Iterator[str]:
+    for relation in root.iterfind("*/us-related-documents/*"):
+        if relation.tag in _RELATIONS:
+            kind = str(relation.tag).removeprefix("us-").removesuffix("-application").capitalize()
+            number, day = (_first(relation, (f".//{name}",)) for name in ("doc-number", "date"))
+            kind += "" if kind == "Provisional" else " of"
+            yield f"{kind} application No. {_serial(number)}, {_date(day)}"
+
+
+def _serial(number: str) -> str:
+    return re.sub(r"\A(\d\d)(\d{3})(\d{3})\Z", r"\1/\2,\3", number)
 
 
 def _all(root: Element, paths: tuple[str, ...]) -> list[Element]:

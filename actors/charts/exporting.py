@@ -1,0 +1,122 @@
+"""Gathers a chart as it now stands, and has it written."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+
+from actors import images
+from actors.charts.proposing import limitations_of, only_refers_back, references_of
+from actors.services import Services
+from domain.charts import CORRECTED, ChartFormat, Entry, Flag, Row, Sheet, Source
+from domain.errors import BadInput
+from domain.patents.dates import as_cited
+from domain.patents.record import Field
+from domain.states import ChartStatus, EvidenceStatus, ImageState, ReprocessingStatus
+from engines.figures.converting import scaled_down
+from storage.models import Chart, Claim, Document, Evidence, Image, Patent, Reprocessing
+
+_FIGURE_SIDE = 1400
+_UNDONE = (ReprocessingStatus.ABORTED, ReprocessingStatus.FAILED)
+
+
+def flag_of(
+    evidence: Evidence, document: Document, image: Image | None, runs: Sequence[Reprocessing]
+) -> Flag | None:
+    """`runs` are the image's own reprocessings."""
+    if document.generation != evidence.generation:
+        return Flag.SOURCE_REPROCESSED
+    if image and image.state is ImageState.IGNORED:
+        return Flag.SOURCE_IGNORED
+    is_redone = any(each.seq > evidence.seq and each.state not in _UNDONE for each in runs)
+    return Flag.SOURCE_REPROCESSED if is_redone else None
+
+
+async def name_of(chart: Chart) -> str:
+    if chart.name:
+        return chart.name
+    numbers = [str(each.number) for each in await Claim.filter(id__in=chart.claim_ids).order_by("number")]
+    patent, references = await Document.get(id=chart.document_id), await references_of(chart)
+    against = ", ".join(each.source.short_name for each in references)
+    claims = f"claim{'s' * (len(numbers) > 1)} {', '.join(numbers)}"
+    return f"{patent.source.short_name}, {claims}" + f", against {against}" * bool(against)
+
+
+async def warnings_of(chart: Chart) -> list[str]:
+    patent, references = await Document.get(id=chart.document_id), await references_of(chart)
+    found = []
+    if chart.state is not ChartStatus.READY:
+        found.append("Not every limitation has been searched yet.")
+    if patent.generation != chart.generation:
+        found.append(
+            f"{patent.source.short_name} has been reprocessed. The claims here are as they were read before."
+        )
+    if len(references) < len(chart.reference_ids):
+        found.append("A reference has been purged, and its evidence with it.")
+    for document in dict.fromkeys((patent, *references)):
+        record = await Patent.get_or_none(document_id=document.id, generation=document.generation)
+        if record and record.certificate:
+            found.append(f"{document.source.short_name} {CORRECTED}")
+    return found
+
+
+async def export(services: Services, chart: Chart, form: ChartFormat) -> bytes:
+    from engines.reports import charts
+
+    return await asyncio.to_thread(charts.write, await _sheet(services, chart), form)
+
+
+async def _sheet(services: Services, chart: Chart) -> Sheet:
+    patent, references = await Document.get(id=chart.document_id), await references_of(chart)
+    kept = await Evidence.filter(chart_id=chart.id).exclude(state=EvidenceStatus.REJECTED).order_by("seq")
+    rows = []
+    for limitation in await limitations_of(chart):
+        own = sorted(
+            (each for each in kept if each.limitation_id == limitation.id), key=lambda each: not each.text
+        )
+        cells = [
+            [await _entry(services, each, document) for each in own if each.document_id == document.id]
+            for document in references
+        ]
+        needs_none = only_refers_back(limitation, limitation.claim) and not own
+        note, parents = chart.notes.get(str(limitation.id)), tuple(limitation.claim.depends_on)
+        rows.append(
+            Row(
+                limitation.label,
+                limitation.text,
+                limitation.place.label,
+                note,
+                None if needs_none else cells,
+                parents,
+            )
+        )
+    return Sheet(
+        await name_of(chart),
+        services.ledger.clock().date(),
+        await _source(patent),
+        [await _source(each) for each in references],
+        list(dict.fromkeys(legend for each in (patent, *references) for legend in each.legends)),
+        await warnings_of(chart),
+        rows,
+    )
+
+
+async def _source(document: Document) -> Source:
+    record = await Patent.get_or_none(document_id=document.id, generation=document.generation)
+    number, title = (record and record.value(field, document) for field in (Field.NUMBER, Field.TITLE))
+    kind = str(document.kind).replace("_", " ").capitalize()
+    particulars = (number or document.filename, document.dated and as_cited(document.dated), kind, title)
+    return Source(document.source.named(), " · ".join(filter(None, particulars)))
+
+
+async def _entry(services: Services, evidence: Evidence, document: Document) -> Entry:
+    image, png = await Image.get(id=evidence.image_id) if evidence.image_id else None, None
+    if image:
+        with suppress(BadInput):  # The cite is still good.
+            async with images.specimen(services, image) as taken:
+                png = await services.prompt_cpu.run(scaled_down, taken.path, _FIGURE_SIDE)
+    flag = flag_of(evidence, document, image, await Reprocessing.filter(subject_id=image.id) if image else ())
+    is_proposal = evidence.state is EvidenceStatus.PROPOSED
+    place = evidence.place
+    return Entry(
+        document.source.cite(place), evidence.text, png, place.legends, is_proposal, evidence.note, flag
+    )

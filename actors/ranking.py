@@ -1,0 +1,118 @@
+"""Turns the index's matches into hits: checked, pinned to their lines, ranked and folded."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from uuid import UUID
+
+from domain.chunking import Span
+from domain.citations import touched
+from domain.content import Block, BlockKind
+from domain.folding import Wording
+from domain.queries import Marks, Query
+from domain.search import Match
+from domain.words import Token, tokens
+from engines import sentences
+from storage.models import Chunk, Image
+from storage.searchable import Searchable
+
+Stretches = Mapping[UUID, Sequence[Span]]
+"""By document: the parts of its text that are searched."""
+
+_FARTHEST = 300
+
+
+@dataclass(frozen=True)
+class Hit:
+    """`others` are the same passage in other documents."""
+
+    found: Searchable
+    match: Match
+    marks: Marks
+    others: tuple["Hit", ...] = ()
+
+    @cached_property
+    def pin(self) -> Span:
+        """In `found.text`: the very words that were asked for, or the sentences with most of them."""
+        text, core = self.found.text, self.marks.core
+        if core is None or self.marks.is_literal:
+            return core or Span(0, len(text))
+        start = found + 2 if (found := text.rfind("\n\n", 0, core.start)) >= 0 else 0
+        end = found if (found := text.find("\n\n", core.end)) >= 0 else len(text)
+        around = touched(list(sentences.split(text, [Block(BlockKind.PARAGRAPH, start, end)])), *core) or [
+            core
+        ]
+        first, last = around[0].start, around[-1].end
+        return Span(
+            first if core.start - first < _FARTHEST else core.start,
+            last if last - core.end < _FARTHEST else core.end,
+        )
+
+    @cached_property
+    def wording(self) -> Wording:
+        return Wording.of(self.found.text, self.marks.core or Span(0, len(self.found.text)))
+
+
+def rank(query: Query, found: Sequence[tuple[Searchable, Match]], stretches: Stretches | None) -> list[Hit]:
+    """What has the query word for word comes before all that is only like it."""
+    searched = [_searched(each, stretches) for each, _ in found]
+    stems = query.stems
+    counts = Counter(stem for among in searched for stem in stems & {each.stem for each in among})
+    weights = {stem: math.log(1 + len(found) / count) for stem, count in counts.items()}
+    marked = (
+        (*pair, query.marks(among, weights)) for pair, among in zip(found, searched, strict=True) if among
+    )
+    hits = [Hit(each, match, marks) for each, match, marks in marked if marks]
+    if any(hit.marks.exactness for hit in hits):
+        scores = ((hit, (hit.match.score + hit.marks.exactness) / 2) for hit in hits)
+        hits = [replace(hit, match=replace(hit.match, score=score)) for hit, score in scores]
+    return _folded(sorted(hits, key=lambda hit: -hit.match.score))
+
+
+def _searched(found: Searchable, stretches: Stretches | None) -> list[Token]:
+    if stretches is None or not isinstance(found.subject, Chunk):
+        return tokens(found.text)
+    shift, within = found.subject.start, stretches.get(found.document.id, ())
+    return [each for each in tokens(found.text) if touched(within, shift + each.start, shift + each.end)]
+
+
+def _folded(hits: Sequence[Hit]) -> list[Hit]:
+    """A figure is one hit wherever it recurs, and so is a passage."""
+    groups: list[list[Hit]] = []
+    alike: dict[object, list[list[Hit]]] = {}
+    for hit in hits:
+        subject = hit.found.subject
+        key = subject.diagram_id if isinstance(subject, Image) else hit.wording.passage
+        if group := next((each for each in alike.setdefault(key, []) if _belongs(hit, each)), None):
+            group.append(hit)
+        else:
+            groups.append([hit])
+            alike[key].append(groups[-1])
+    return list(map(_as_one, groups))
+
+
+def _belongs(hit: Hit, group: Sequence[Hit]) -> bool:
+    if isinstance(hit.found.subject, Image):
+        return True
+    return all(
+        each.found.document.id != hit.found.document.id
+        and (each.found.text == hit.found.text or each.wording.is_same_as(hit.wording))
+        for each in group
+    )
+
+
+def _as_one(group: Sequence[Hit]) -> Hit:
+    """Shown from a sheet rather than a cover; and of the same words, from those that arrived first."""
+    best = group[0]
+    if isinstance(best.found.subject, Image):
+        sheets = [each for each in group if not getattr(each.found.subject, "cover", False)] or group
+        same = (each for each in sheets if each.found.text == sheets[0].found.text)
+        return replace(min(same, key=_arrival), match=best.match)
+    first, *others = sorted(group, key=_arrival)
+    return replace(first, match=best.match, others=tuple(others))
+
+
+def _arrival(hit: Hit) -> tuple[int, int]:
+    return hit.found.document.seq, hit.found.subject.position

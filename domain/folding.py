@@ -1,0 +1,41 @@
+"""When two documents have the same passage."""
+
+import re
+from typing import NamedTuple, Self
+
+from domain.chunking import Span
+from domain.words import words
+
+# A publication numbers its paragraphs, and the patent that it becomes does not.
+_PARAGRAPH_NUMBER = re.compile(r"\[\d{4,5}\]")
+_SIGN = re.compile(r"(?<=\d)[.,](?=\d)|[<>≤≥=±%]|(?<![\w)])[-−+](?=\d)")
+_FEWEST_WORDS = 12
+
+
+class Wording(NamedTuple):
+    """A chunk's words: those of the paragraphs that answer the query, and those around them."""
+
+    before: tuple[str, ...]
+    passage: tuple[str, ...]
+    after: tuple[str, ...]
+
+    @classmethod
+    def of(cls, text: str, core: Span) -> Self:
+        start = text.rfind("\n\n", 0, core.start) + 1
+        end = found if (found := text.find("\n\n", core.end)) >= 0 else len(text)
+        return cls(*(_words(part) for part in (text[:start], text[start:end], text[end:])))
+
+    def is_same_as(self, other: Self) -> bool:
+        """Chunks start in different places, so they are compared as far as both go."""
+        around = (
+            *zip(self.before[::-1], other.before[::-1], strict=False),
+            *zip(self.after, other.after, strict=False),
+        )
+        is_long = len(self.passage) >= _FEWEST_WORDS
+        return is_long and self.passage == other.passage and all(one == twin for one, twin in around)
+
+
+def _words(text: str) -> tuple[str, ...]:
+    """With the signs that change a number, so that 1.5 is not 1,5 and -5 is not 5."""
+    bare = _PARAGRAPH_NUMBER.sub(" ", text)
+    return tuple(words(_SIGN.sub(lambda sign: f" sign{ord(sign[0])} ", bare)))

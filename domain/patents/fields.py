@@ -1,0 +1,64 @@
+"""Cuts a front page into its fields, by their international codes such as (54), or else by their labels."""
+
+import re
+from collections import defaultdict
+from itertools import pairwise
+
+from domain.chunking import Span
+
+_CODE = r"(?:^|(?<=[\s)\u3040-\u9fff]))[(\[（] ?(?P<code>[1-8]\d|\*+|[Il1][Oo0]) ?[)\]）]"
+# By the code that each stands for. 0 only ends the field before it. The capitals are the USPTO's old tags.
+_LABELS = {
+    "10": r"Patent N(?:o\.?|umber)|Pub\. ?No\.?|Publication number|WKU",
+    "45": r"Date of Patent|Pub\. ?Date|Publication date|Patented|ISD",
+    "21": r"Appl\. ?No\.?|Application (?:No\.|number)|APN",
+    "22": r"Filed|Filing date|APD",
+    "30": r"Foreign Application Priority Data|Priority(?: date)?|PRIR",
+    "60": r"Related U\.? ?S\.? ?(?:Application Data|Patent Documents)|RLAP",
+    "54": r"Title|TTL",
+    "57": r"Abstract(?: of the disclosure)?|ABST",
+    "72": r"Inventors?(?:\(s\))?|INVT",
+    "71": r"Applicants?(?:\(s\))?",
+    "73": r"(?:Current |Original )?Assignees?|ASSG",
+    "0": r"Family ID|Prior Publication Data|Current [\w.]+ Class|References Cited|Publication Classification|"
+    r"Correspondence Address|Primary Examiner|Classifications|Prior art \w+|Legal status|Other (?:versions|"
+    r"languages)|Worldwide applications|CLAS|UREF|FREF|OREF|LREP|BSUM|PARN|NCL|APT|SRC",
+}
+_LABEL = "|".join(f"(?P<c{code}>{labels})" for code, labels in _LABELS.items())
+_MARK = re.compile(
+    rf"{_CODE}|(?:^|(?<=\d\. ))(?:{_LABEL})(?=[ \t]*(?:[:.：]?$|[:：\t]|[A-Z][a-z]+\.? \d|[A-Z]{{0,2}} ?\d)|  )",
+    re.MULTILINE | re.IGNORECASE,
+)
+_OWN_LABEL = re.compile(
+    r"\s*(?:[^\n\d:：,;]{1,40}[:：]|(?i:abstract)\b\.?"
+    r""
+    r"|发明名称|摘要|申请[人号日]|发明人|[:.])?\s*"
+)
+# In the old tagged files, these tags also stand inside other records.
+_NESTED = re.compile(r"APN|APD|ISD")
+_LONGEST_FIELD = 6000
+
+
+def fields_of(front: str) -> dict[str, list[Span]]:
+    """By code: each stretch of text that follows it, without its label."""
+    marks = list(_marks(front))
+    found = defaultdict(list)
+    for (code, _, start), (_, end, _) in pairwise([*marks, ("0", len(front), 0)]):
+        label = _OWN_LABEL.match(front, start, end)
+        start = label.end() if label else start
+        end = start + len(front[start : min(end, start + _LONGEST_FIELD)].rstrip())
+        if start < end:
+            found[code].append(Span(start, end))
+    return dict(found)
+
+
+def _marks(front: str) -> list[tuple[str, int, int]]:
+    marks: list[tuple[str, int, int]] = []
+    for mark in _MARK.finditer(front):
+        code = (mark["code"] or (mark.lastgroup or "")[1:]).translate(str.maketrans("IlOo", "1100"))
+        within = marks[-1][0] if marks else None
+        # An abstract's own reference numerals look like codes.
+        is_numeral = within == "57" and mark["code"] and not front.startswith("\n", mark.start() - 1)
+        if not is_numeral and not (_NESTED.fullmatch(mark[0]) and within in ("30", "60")):
+            marks.append((code, *mark.span()))
+    return marks

@@ -1,0 +1,113 @@
+"""The parts that a text names with a reference numeral, as in "the valve 104"."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from domain.chunking import Span
+from domain.words import EMPTY_WORDS, UNSPACED, stem
+
+NUMERAL = r"[A-Z]{0,2}\d{1,4}(?:[a-zA-Z]|-\d{1,2})?['′’″]{0,2}"
+
+_ONE = rf"{NUMERAL}(?![A-Za-z\d%°/]|[.,:]\d|-[A-Za-z])"
+_WORDS = r"[A-Za-z][A-Za-zà-ÿ\d/'’-]*"
+_LISTED = re.compile(
+    rf"(?:(?<=[A-Za-z)”\"])\s{{1,8}}\(?|(?<=[{UNSPACED}])[ (（]?)"
+    rf"(?P<numerals>{_ONE}(?:(?:,? and|,? or|,| to| through| ?[-–]|、|和|及び) ?{_ONE})*)"
+)
+_NUMERAL = re.compile(NUMERAL)
+_NAME = re.compile(rf"((?:{_WORDS}\s+){{0,5}}{_WORDS})[”\"]?(?: \([^()]{{1,20}}\))?\Z")
+_UNSPACED_NAME = re.compile(
+    rf"(?:(?![该的与和及或在为将于由过对从至是把以括述記包有行た-んあ-そ])[{UNSPACED}]){{2,8}}\Z"
+)
+_NO_UNSPACED_PART = ("图", "図", "文献", "要求", "請求項", "表")
+_UNIT = re.compile(
+    r"[ -]?(?:[nµμumckMGK]?(?:m|l|L|g|s|V|A|W|Hz|hz|M|mol|B)|percent|per|by \d|x ?\d|"
+    r"(?:degree|time|bit|byte|hour|minute|second|day|week|year|pixel|volt|ohm|inche?|line|word|cycle)s?)\b"
+)
+_NO_PART = re.compile(
+    r"figs?|figures?|claims?|nos?|numbers?|tables?|examples?|equations?|formulae?|pages?|pp|vol|cols?|chapters?|"
+    r"paragraphs?|sections?|approximately|least|nearly|roughly|typically|preferably|equals?|plus|minus|times|"
+    r"january|february|march|april|june|july|august|september|october|november|december|"
+    r"jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|numerals?|characters?|usc|ser|id|seq|comprises|includes|"
+    r"least|just|every|total|value|version|\w+ly|\w{2,}[^e]ed"
+)
+_VERBS = """includes include including comprises comprise comprising contains containing uses using used shows
+    shown illustrates provides providing receives receiving sends stores controls causes couples connects
+    forms allows enables permits supplies applies called namely like corresponding respective associated
+    aforementioned least however therefore whereas although unless hence accordingly additionally finally next
+    now here several various different and/or three four five six"""
+_ENDS_NAME = EMPTY_WORDS | frozenset(_VERBS.split())
+_ARTICLES = ("a", "an", "the", "said")
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    name: str
+    mentions: tuple[Span, ...]
+    """Each runs from the start of the name to the end of the numeral."""
+
+
+def key_of(numeral: str) -> str:
+    """Draughtsmen and typists differ over the case of a letter and the shape of a prime."""
+    return re.sub("[′’]", "'", unicodedata.normalize("NFKC", numeral)).upper()
+
+
+def parts_in(text: str, spans: Sequence[Span]) -> dict[str, Part]:
+    """By the key of the numeral. Where the text calls it several things, the commonest noun wins."""
+    mentions = defaultdict(list)
+    for span in spans:
+        for numeral, name, where in _mentions(text, span):
+            mentions[key_of(numeral)].append((name, where))
+    return {numeral: _part(found) for numeral, found in mentions.items()}
+
+
+def _mentions(text: str, span: Span) -> Iterator[tuple[str, str, Span]]:
+    for listed in _LISTED.finditer(text, *span):
+        before = max(listed.start() - 120, span.start)
+        name, start = _name(text[before : listed.start()])
+        if name and not _UNIT.match(text, listed.end()):
+            for numeral in _NUMERAL.finditer(text, *listed.span("numerals")):
+                yield numeral[0], name, Span(before + start, numeral.end())
+
+
+def _name(before: str) -> tuple[str | None, int]:
+    """The noun phrase that a text ends with, and where that starts."""
+    if unspaced := _UNSPACED_NAME.search(before):
+        return None if unspaced[0].endswith(_NO_UNSPACED_PART) else unspaced[0], unspaced.start()
+    if (found := _NAME.search(before)) is None:
+        return None, 0
+    words = list(re.finditer(r"\S+", found[1]))
+    if _NO_PART.fullmatch(words[-1][0].lower()):
+        return None, 0
+    first = next((at + 1 for at in reversed(range(len(words))) if words[at][0].lower() in _ENDS_NAME), 0)
+    # With no article to show where the phrase starts, a word that ends as a verb does is taken for one.
+    if not (first and words[first - 1][0].lower() in _ARTICLES):
+        verbs = (
+            at + 1 for at in range(first, len(words) - 1) if re.search(r"[a-z]{2}[^suc]s$|ly$", words[at][0])
+        )
+        first = max(verbs, default=first)
+    if not (kept := words[first:][-4:]) or len(kept[-1][0]) < 2:
+        return None, 0
+    return " ".join(_in_lower_case(each[0]) for each in kept), found.start() + kept[0].start()
+
+
+def _in_lower_case(word: str) -> str:
+    """But for an acronym."""
+    return word.lower() if word.istitle() and len(word) > 1 and "/" not in word else word
+
+
+def head_of(name: str) -> str:
+    return stem(name.rpartition(" ")[2].lower())
+
+
+def _part(found: Sequence[tuple[str, Span]]) -> Part:
+    head, _ = Counter(head_of(name) for name, _ in found).most_common(1)[0]
+    agreeing = [(name, where) for name, where in found if head_of(name) == head]
+    counts = Counter(name for name, _ in agreeing)
+    # A part is introduced in full, and then called by the end of that name.
+    commonest, first = counts.most_common(1)[0][0], agreeing[0][0]
+    name = first if first.endswith(f" {commonest}") and " " not in commonest else commonest
+    return Part(name, tuple(where for _, where in agreeing))

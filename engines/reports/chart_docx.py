@@ -1,0 +1,137 @@
+"""A claim chart for Word: claim language on the left; quotations, cites and figures on the right."""
+
+import io
+from collections.abc import Sequence
+
+import docx
+from docx.document import Document
+from docx.enum.section import WD_ORIENT
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
+from docx.shared import Inches, Pt, RGBColor
+from docx.table import _Cell as Cell
+from docx.text.paragraph import Paragraph
+from PIL import Image
+
+from domain.charts import GAP, PROPOSAL, Entry, Row, Sheet, Source
+from domain.patents.dates import as_cited
+from domain.text import for_xml
+
+_WIDTHS = (Inches(3.1), Inches(6.4))
+_FIGURE_INCHES = (5.2, 3.4)
+_GREY, _AMBER, _RED = RGBColor(0x55, 0x55, 0x55), RGBColor(0x9A, 0x5B, 0x00), RGBColor(0xA4, 0x1E, 0x1E)
+
+
+def write(sheet: Sheet) -> bytes:
+    document = docx.Document()
+    _set_up(document, sheet)
+    _add(document.add_paragraph(), sheet.name, bold=True, size=15)
+    for role, source in (("Patent", sheet.patent), *(("Reference", each) for each in sheet.references)):
+        line = _add(document.add_paragraph(), f"{role}: {source.name}", bold=True)
+        _add(line, f"  {source.particulars}", colour=_GREY, size=9)
+    for warning in sheet.warnings:
+        _add(document.add_paragraph(), warning, bold=True, colour=_RED)
+    table = document.add_table(1, 2, "Table Grid")
+    table.autofit = False
+    for cell, heading in zip(
+        table.rows[0].cells, (f"Claims of {sheet.patent.name}", "Evidence"), strict=True
+    ):
+        _add(cell.paragraphs[0], heading, bold=True)
+        cell._tc.get_or_add_tcPr().append(
+            OxmlElement("w:shd", {qn("w:val"): "clear", qn("w:fill"): "E8EAED"})
+        )
+    table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # Repeated on every page.
+    for row in sheet.rows:
+        left, right = table.add_row().cells
+        _limitation(left, row)
+        _evidence(right, row, sheet.references)
+    for column, width in zip(table.columns, _WIDTHS, strict=True):
+        column.width = width
+        for cell in column.cells:
+            cell.width = width
+    saved = io.BytesIO()
+    document.save(saved)
+    return saved.getvalue()
+
+
+def _set_up(document: Document, sheet: Sheet) -> None:
+    document.core_properties.title, document.core_properties.author = for_xml(sheet.name)[:255], "Leadline"
+    document.core_properties.comments = ""
+    style = document.styles["Normal"]
+    style.font.name, style.font.size = "Times New Roman", Pt(10.5)
+    style.paragraph_format.space_before = style.paragraph_format.space_after = Pt(3)
+    style.paragraph_format.line_spacing = 1
+    page = document.sections[0]
+    page.orientation, page.page_width, page.page_height = WD_ORIENT.LANDSCAPE, Inches(11), Inches(8.5)
+    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Inches(0.75)
+    page.header_distance = page.footer_distance = Inches(0.4)
+    head = _add(page.header.paragraphs[0], " · ".join(sheet.legends), bold=True, size=9)
+    foot = _add(
+        page.footer.paragraphs[0], f"{sheet.name} · {as_cited(sheet.made)} · page ", colour=_GREY, size=8
+    )
+    foot.style.font.size = Pt(8)  # type: ignore[union-attr]
+    foot._p.append(OxmlElement("w:fldSimple", {qn("w:instr"): "PAGE"}))
+    head.alignment = foot.alignment = WD_ALIGN_PARAGRAPH.CENTER
+
+
+def _limitation(cell: Cell, row: Row) -> None:
+    first, *rest = row.language.split("\n\n")
+    _add(_add(cell.paragraphs[0], f"{row.label} ", bold=True), first)
+    for paragraph in rest:
+        _add(cell.add_paragraph(), paragraph)
+    _add(cell.add_paragraph(), row.cite, colour=_GREY, size=9)
+
+
+def _evidence(cell: Cell, row: Row, references: Sequence[Source]) -> None:
+    if row.cells is None:
+        _add(cell.add_paragraph(), row.reference_back, italic=True)
+    for at, (source, entries) in enumerate(zip(references, row.cells or (), strict=False)):
+        heading = _add(cell.add_paragraph(), source.name, bold=True)
+        heading.paragraph_format.space_before = Pt(12 if at else 3)
+        if not entries:
+            _add(heading, f"  {GAP}", italic=True, colour=_RED)
+        for entry in entries:
+            _entry(cell, entry)
+    if row.note:
+        _add(cell.add_paragraph(), f"Note: {row.note}", italic=True)
+    if len(cell.paragraphs) > 1:
+        cell._tc.remove(cell.paragraphs[0]._p)  # The empty one that a cell starts with.
+
+
+def _entry(cell: Cell, entry: Entry) -> None:
+    paragraph = cell.add_paragraph()
+    paragraph.paragraph_format.left_indent = Inches(0.12)
+    if entry.png:
+        width, height = Image.open(io.BytesIO(entry.png)).size
+        scale = min(_FIGURE_INCHES[0] / width, _FIGURE_INCHES[1] / height, 1 / 96)
+        picture = paragraph.add_run()
+        picture.add_picture(io.BytesIO(entry.png), width=Inches(width * scale))
+        picture.add_break()
+        paragraph.paragraph_format.keep_together = True
+    if entry.quotation:
+        _add(paragraph, f"“{entry.quotation}” ")
+    _add(paragraph, f"{entry.cite}.", bold=True, size=9.5)
+    for legend in entry.legends:
+        _add(paragraph, f" [{legend}]", bold=True, colour=_RED, size=9)
+    if entry.is_proposal:
+        _add(paragraph, f" [{PROPOSAL}]", italic=True, colour=_AMBER, size=9)
+    if entry.flag:
+        _add(paragraph, f" [{entry.flag.warning}]", bold=True, colour=_RED, size=9)
+    if entry.note:
+        _add(paragraph, f"\nNote: {entry.note}", italic=True)
+
+
+def _add(
+    paragraph: Paragraph,
+    text: str,
+    *,
+    bold: bool = False,
+    italic: bool = False,
+    colour: RGBColor | None = None,
+    size: float | None = None,
+) -> Paragraph:
+    run = paragraph.add_run(for_xml(text))
+    run.bold, run.italic, run.font.color.rgb = bold, italic, colour
+    run.font.size = Pt(size) if size else None
+    return paragraph

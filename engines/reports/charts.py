@@ -1,0 +1,8 @@
+"""A claim chart as a file."""
+
+from domain.charts import ChartFormat, Sheet
+from engines.reports import chart_docx, chart_xlsx
+
+
+def write(sheet: Sheet, form: ChartFormat) -> bytes:
+    return chart_docx.write(sheet) if form is ChartFormat.DOCX else chart_xlsx.write(sheet)

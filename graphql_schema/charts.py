@@ -1,0 +1,185 @@
+"""Claim charts, as they are read."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from datetime import datetime
+from typing import Annotated
+
+import strawberry
+
+from actors.charts import exporting
+from actors.charts.proposing import limitations_of, only_refers_back, references_of
+from domain.access import DEFAULT_CORPUS
+from domain.charts import ChartFormat, Flag
+from domain.states import ChartStatus, EvidenceStatus
+from graphql_schema.base import CorpusName, Id, column, parse_id, resolver, stream
+from graphql_schema.citations import Citation
+from graphql_schema.claims import Limitation
+from graphql_schema.connections import After, Connection, First, listing, page
+from graphql_schema.context import Info
+from graphql_schema.documents import Document
+from graphql_schema.images import Image
+from graphql_schema.nodes import Node
+from graphql_schema.watching import watch
+from storage import models
+from storage.paging import Order
+
+_OLDEST_FIRST = Order(("seq",))
+
+
+@strawberry.type(description="A quotation or a figure that is put against a limitation.")
+class Evidence(Node):
+    model = models.Evidence
+    row: strawberry.Private[models.Evidence]
+
+    status: EvidenceStatus = column("It is only a proposal until a person accepts it.", "state")
+    version: int = column("Rises with every change.")
+    quotation: str | None = column("Word for word. Null for a figure.", "text")
+    numerals: list[str] = column("For a figure: the items that are cited.")
+    reason: str | None = column("Why it was proposed. Null if a person added it.")
+    score: float | None = column("For a proposed quotation: how well it fits, from 0 to 1.")
+    decided_by: str | None = column("Who last accepted or rejected it.")
+    note: str | None = column("A person's remark.")
+
+    @resolver("Its pin cite.")
+    def citation(self) -> Citation:
+        return Citation.of_row(self.row)
+
+    @resolver("The figure.")
+    async def image(self, info: Info) -> Image | None:
+        return await Image.find(info, self.row.image_id)
+
+    @resolver("Set once its source has been reprocessed or ignored.")
+    async def flag(self, info: Info) -> Flag | None:
+        load, row = info.context.load, self.row
+        runs = await load.rows(
+            listing(models.Reprocessing, "subject_id", _OLDEST_FIRST), row.image_id or row.id
+        )
+        document, image = (
+            await load.get(models.Document, row.document_id),
+            await load.find(models.Image, row.image_id),
+        )
+        return exporting.flag_of(row, document, image, runs)
+
+    @resolver("The limitation that it is put against.")
+    async def limitation(self, info: Info) -> Limitation:
+        return await Limitation.get(info, self.row.limitation_id)
+
+    @resolver("Its chart.")
+    async def chart(self, info: Info) -> Chart:
+        return await Chart.get(info, self.row.chart_id)
+
+
+@strawberry.type(description="What one document has for one limitation.")
+class ChartCell:
+    document: Document = strawberry.field(description="The reference.")
+    evidence: list[Evidence] = strawberry.field(description="Oldest first, with what was rejected.")
+    gap: bool = strawberry.field(description="It has been searched, and nothing fits or all was rejected.")
+
+
+@strawberry.type(description="One limitation, against each reference.")
+class ChartRow:
+    limitation: Limitation = strawberry.field(description="The claim language.")
+    cells: list[ChartCell] = strawberry.field(description="In the order of the references.")
+    searched: bool = strawberry.field(description="Whether its proposals have been made.")
+    only_refers_back: bool = strawberry.field(
+        description="It only names an earlier claim, and needs no evidence."
+    )
+    note: str | None = strawberry.field(description="A person's remark.")
+
+
+@strawberry.type(description="Claims of one patent, set against the evidence in other documents.")
+class Chart(Node):
+    model = models.Chart
+    row: strawberry.Private[models.Chart]
+
+    status: ChartStatus = column("Whether proposals are still being made.", "state")
+    version: int = column("Rises with every change to it or to its evidence.")
+    created_by: str = column("Who started it.")
+    created_at: datetime = column("When.")
+    error_message: str | None = column("Why it FAILED.")
+
+    @resolver("As given, or else made from its claims and documents.")
+    async def name(self) -> str:
+        return await exporting.name_of(self.row)
+
+    @resolver("The document whose claims it charts.")
+    async def patent(self, info: Info) -> Document:
+        return await Document.get(info, self.row.document_id)
+
+    @resolver("The documents that it is made against.")
+    async def references(self) -> list[Document]:
+        return [Document.of(row) for row in await references_of(self.row)]
+
+    @resolver("What its reader must know, such as that a patent in it has a certificate of correction.")
+    async def warnings(self) -> list[str]:
+        return await exporting.warnings_of(self.row)
+
+    @resolver("In the order of the claims.")
+    async def rows(self, info: Info) -> list[ChartRow]:
+        evidence = await info.context.load.rows(
+            listing(models.Evidence, "chart_id", _OLDEST_FIRST), self.row.id
+        )
+        references = await references_of(self.row)
+        return [self._row(each, references, evidence) for each in await limitations_of(self.row)]
+
+    def _row(
+        self,
+        limitation: models.Limitation,
+        references: list[models.Document],
+        evidence: list[models.Evidence],
+    ) -> ChartRow:
+        searched, needs_none = (
+            str(limitation.id) in self.row.searched_ids,
+            only_refers_back(limitation, limitation.claim),
+        )
+
+        def cell(document: models.Document) -> ChartCell:
+            own = [
+                each
+                for each in evidence
+                if (each.limitation_id, each.document_id) == (limitation.id, document.id)
+            ]
+            gap = searched and not needs_none and all(each.state is EvidenceStatus.REJECTED for each in own)
+            return ChartCell(document=Document.of(document), evidence=list(map(Evidence.of, own)), gap=gap)
+
+        return ChartRow(
+            limitation=Limitation.of(limitation),
+            cells=list(map(cell, references)),
+            searched=searched,
+            only_refers_back=needs_none,
+            note=self.row.notes.get(str(limitation.id)),
+        )
+
+    @resolver("A signed, expiring path that downloads it as it then stands, without what was rejected.")
+    def url(
+        self,
+        info: Info,
+        format: Annotated[ChartFormat, strawberry.argument("The file's.")] = ChartFormat.DOCX,
+    ) -> str:
+        return f"{info.context.links.path_of(self.row)}?format={format.lower()}"
+
+
+@strawberry.type
+class Query:
+    @resolver("One claim chart.")
+    async def chart(self, info: Info, id: Id) -> Chart | None:
+        return await Chart.find(info, parse_id(id))
+
+    @resolver("A corpus's claim charts, newest first.")
+    async def charts(
+        self, info: Info, corpus: CorpusName = DEFAULT_CORPUS, first: First = 50, after: After = None
+    ) -> Connection[Chart]:
+        listed = listing(models.Chart, "corpus_id", Order(("seq",), descending=True))
+        return await page(info, Chart, listed, await info.context.corpus_id(corpus), first, after)
+
+
+@strawberry.type
+class Subscription:
+    @stream("Sends the chart at once, and then as proposals are made and people decide.")
+    async def chart(self, info: Info, id: Id) -> AsyncGenerator[Chart, None]:
+        async with aclosing(watch(info.context, models.Chart, id)) as rows:
+            async for row in rows:
+                yield Chart.of(row)

@@ -1,0 +1,105 @@
+"""Claims, their limitations, and what in the patent supports each."""
+
+from __future__ import annotations
+
+import asyncio
+from typing import Any
+
+import strawberry
+
+from actors.mapping import Specification
+from domain.patents.claims import ClaimStatus
+from graphql_schema import citations, images, lazy
+from graphql_schema.base import column, resolver
+from graphql_schema.connections import listing
+from graphql_schema.context import Info
+from graphql_schema.numerals import Numeral
+from graphql_schema.passages import Passage
+from storage import models
+from storage.paging import Order
+
+_IN_ORDER = Order(("position",))
+_MOST_FIGURES = 5
+
+
+async def claims_in(info: Info, reading: models.Derived) -> list[models.Claim]:
+    listed = listing(models.Claim, "document_id", _IN_ORDER, generation=reading.generation)
+    return await info.context.load.rows(listed, reading.document_id)
+
+
+async def limitations_in(info: Info, claim_id: Any) -> list[models.Limitation]:
+    return await info.context.load.rows(
+        listing(models.Limitation, "claim_id", _IN_ORDER, current=True), claim_id
+    )
+
+
+@strawberry.type(description="A passage that speaks to a limitation.")
+class SupportingPassage:
+    citation: lazy.Citation = strawberry.field(description="With its words.")
+    score: float = strawberry.field(description="The share of the limitation's telling words that it has.")
+    reason: str = strawberry.field(description="Why it was chosen.")
+
+
+@strawberry.type(description="A figure that shows parts which a limitation names.")
+class SupportingFigure:
+    image: lazy.Image = strawberry.field(description="Never an ignored one.")
+    numerals: list[Numeral] = strawberry.field(description="Those of the parts.")
+    reason: str = strawberry.field(description="Why it was chosen.")
+
+
+@strawberry.type(description="What a patent's own description and drawings have for a limitation.")
+class Support:
+    passages: list[SupportingPassage] = strawberry.field(description="Best first. Empty if none fits.")
+    figures: list[SupportingFigure] = strawberry.field(description=f"The best {_MOST_FIGURES}.")
+
+
+@strawberry.type(description="A part of a claim that is proved on its own.")
+class Limitation(Passage):
+    model = models.Limitation
+    row: strawberry.Private[models.Limitation]
+
+    label: str = column("Such as `1[pre]` or `1[a]`. It moves on when an earlier one is split or merged.")
+
+    @resolver("Its claim.")
+    async def claim(self, info: Info) -> Claim:
+        return await Claim.get(info, self.row.claim_id)
+
+    @resolver("The figures and numerals that show it, and the passages that describe it.")
+    async def support(self, info: Info) -> Support:
+        source = await info.context.load.shared(Specification.of, self.row)
+        chosen = await asyncio.to_thread(source.concordance.choose, self.text)
+        passages = [
+            SupportingPassage(
+                citation=citations.Citation.of_span(source.text, *each.span),
+                score=each.score,
+                reason=each.reason,
+            )
+            for each in chosen
+        ]
+        figures = []
+        for each in source.drawings.showing(self.text, [each.span for each in chosen])[:_MOST_FIGURES]:
+            image = source.drawings.images[each.figure]
+            numerals = [Numeral.of(numeral, image) for numeral in each.numerals]
+            figures.append(
+                SupportingFigure(image=images.Image.of(image), numerals=numerals, reason=each.reason)
+            )
+        return Support(passages=passages, figures=figures)
+
+
+@strawberry.type(description="A claim, with its number, as it is printed.")
+class Claim(Passage):
+    model = models.Claim
+    row: strawberry.Private[models.Claim]
+
+    number: int = column("As printed.")
+    status: ClaimStatus | None = column("Its status identifier, in an amendment or a publication.")
+    depends_on: list[int] = column("The numbers of the claims that it refers to. Empty if it is independent.")
+
+    @resolver("The preamble first. A canceled claim has none.")
+    async def limitations(self, info: Info) -> list[Limitation]:
+        return [Limitation.of(row) for row in await limitations_in(info, self.row.id)]
+
+    @resolver("The claims that refer to it: its branches in the claim tree.")
+    async def dependents(self, info: Info) -> list[Claim]:
+        later = (row for row in await claims_in(info, self.row) if row.number > self.number)
+        return [Claim.of(row) for row in later if self.number in row.depends_on]

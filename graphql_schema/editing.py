@@ -1,0 +1,116 @@
+"""Corrections to a document's names, its patent record and its limitations."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from typing import Annotated, Any, TypeVar
+
+import strawberry
+
+from actors import editing
+from domain.errors import Refusal
+from domain.kinds import DocumentKind
+from domain.patents.record import Field
+from graphql_schema.base import Day, Id, Version, parse_id, resolver
+from graphql_schema.claims import Claim
+from graphql_schema.context import Info
+from graphql_schema.documents import Document, DocumentPayload
+from graphql_schema.errors import UserError
+from storage import models
+from storage.ledger import Change
+
+Row = TypeVar("Row", bound=models.Entity)
+Made = TypeVar("Made")
+
+
+async def edit(
+    info: Info,
+    model: type[Row],
+    id_: str,
+    command: Callable[[Change, Row], Awaitable[Made]],
+    version: int | None = None,
+) -> tuple[Made | None, list[UserError]]:
+    """Runs a reviewer's command on an entity, and gives what it returns or why it was turned down."""
+    context = info.context
+    try:
+        async with editing.editing(context.services, context.principal, model, parse_id(id_), version) as (
+            change,
+            row,
+        ):
+            made = await command(change, row)
+    except Refusal as refusal:
+        return None, [UserError.of(refusal)]
+    return made, []
+
+
+def _unless_left_out(description: str) -> Any:
+    return strawberry.field(description=description, default=strawberry.UNSET)
+
+
+@strawberry.input(description="What is left out stays as it is. Null gives back what the patent record says.")
+class DocumentChanges:
+    short_name: str | None = _unless_left_out("What its cites call it.")
+    exhibit: str | None = _unless_left_out("Such as 1003.")
+    date: Day | None = _unless_left_out("When it was published.")
+    kind: DocumentKind | None = _unless_left_out("One that becomes a PATENT is given its record.")
+
+
+@strawberry.type(description="The result of splitting or merging limitations.")
+class ClaimPayload:
+    claim: Claim | None = strawberry.field(description="With its limitations as they now are.")
+    errors: list[UserError] = strawberry.field(description="Empty on success.")
+
+
+@strawberry.type
+class Mutation:
+    @resolver("Sets what a document's cites use, or its kind. Needs REVIEWER.")
+    async def edit_document(
+        self,
+        info: Info,
+        id: Id,
+        changes: Annotated[DocumentChanges, strawberry.argument("Those to make.")],
+        expected_version: Version = None,
+    ) -> DocumentPayload:
+        given = {name: value for name, value in vars(changes).items() if value is not strawberry.UNSET}
+        named = {"dated" if name == "date" else name: value for name, value in given.items()}
+        row, errors = await edit(
+            info, models.Document, id, lambda *both: editing.edit_document(*both, named), expected_version
+        )
+        return DocumentPayload(document=row and Document.of(row), errors=errors)
+
+    @resolver("Corrects a field of a patent's record. That outlasts reprocessing. Needs REVIEWER.")
+    async def correct_patent(
+        self,
+        info: Info,
+        id: Annotated[strawberry.ID, strawberry.argument("The document's.")],
+        field: Annotated[Field, strawberry.argument("Which.")],
+        reason: Annotated[str, strawberry.argument("Why. It goes into the audit trail.")],
+        values: Annotated[
+            list[str] | None,
+            strawberry.argument("All that the field should hold. Null takes a correction back."),
+        ] = None,
+        expected_version: Version = None,
+    ) -> DocumentPayload:
+        row, errors = await edit(
+            info,
+            models.Document,
+            id,
+            lambda *both: editing.correct(*both, field, values, reason),
+            expected_version,
+        )
+        return DocumentPayload(document=row and Document.of(row), errors=errors)
+
+    @resolver("Cuts a limitation in two. The first part keeps its id and its evidence. Needs REVIEWER.")
+    async def split_limitation(
+        self,
+        info: Info,
+        id: Id,
+        at: Annotated[int, strawberry.argument("An offset in its `text`, between two words.")],
+    ) -> ClaimPayload:
+        row, errors = await edit(info, models.Limitation, id, lambda *both: editing.split(*both, at))
+        return ClaimPayload(claim=row and Claim.of(row), errors=errors)
+
+    @resolver("Joins the next limitation to this one, with its evidence. Needs REVIEWER.")
+    async def merge_limitation(self, info: Info, id: Id) -> ClaimPayload:
+        row, errors = await edit(info, models.Limitation, id, editing.merge)
+        return ClaimPayload(claim=row and Claim.of(row), errors=errors)

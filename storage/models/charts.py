@@ -1,0 +1,55 @@
+"""Claim charts, and the evidence in them."""
+
+from uuid import UUID
+
+from tortoise import fields
+
+from domain import states
+from domain.audit import EntityKind
+from storage.models.base import Stateful, belongs_to, choice
+from storage.models.documents import Derived
+from storage.models.patents import Limitation
+from storage.models.texts import Cited
+
+
+class Chart(Derived, Stateful):
+    # Its document is the patent, at the reading whose claims it charts.
+    entity_kind = EntityKind.CHART
+    machine = states.CHART
+
+    state = choice(states.ChartStatus)
+    # Null for the usual one, which is made from the documents' names as they are when it is shown.
+    name = fields.TextField(null=True)
+    created_by = fields.TextField()
+    claim_ids: list[str] = fields.JSONField()
+    reference_ids: list[str] = fields.JSONField()
+    # The limitations for which proposals have been made.
+    searched_ids: list[str] = fields.JSONField(default=list)
+    # By limitation.
+    notes: dict[str, str] = fields.JSONField(default=dict)
+    error_message = fields.TextField(null=True)
+
+    class Meta:
+        indexes = (("corpus_id", "seq"),)
+
+
+class Evidence(Cited, Stateful):
+    # Its document is the reference. It is a span of that one's text, or one of its images.
+    entity_kind = EntityKind.EVIDENCE
+    machine = states.EVIDENCE
+
+    state = choice(states.EvidenceStatus)
+    chart: Chart = belongs_to("Chart")
+    chart_id: UUID
+    limitation: Limitation = belongs_to("Limitation")
+    limitation_id: UUID
+    text = fields.TextField(null=True)
+    start = fields.IntField(null=True)
+    end = fields.IntField(null=True)
+    image_id = fields.UUIDField(null=True)
+    numerals: list[str] = fields.JSONField(default=list)
+    # Why it was proposed, and how well it fits. Null if a person added it.
+    reason = fields.TextField(null=True)
+    score = fields.FloatField(null=True)
+    decided_by = fields.TextField(null=True)
+    note = fields.TextField(null=True)

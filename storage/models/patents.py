@@ -1,0 +1,100 @@
+"""What is read out of a patent's text: its record, its claims, and its numbered parts."""
+
+from functools import cached_property
+from typing import Any
+from uuid import UUID
+
+from tortoise import fields
+
+from domain.audit import EntityKind
+from domain.chunking import Span
+from domain.kinds import SectionKind
+from domain.patents.claims import ClaimStatus
+from domain.patents.limitations import label_of
+from domain.patents.parts import Part
+from domain.patents.record import Fact, Field
+from domain.patents.sections import Section
+from storage.models.base import belongs_to, optional_choice
+from storage.models.documents import Derived, Document
+from storage.models.texts import Passage
+
+
+class Patent(Derived):
+    read_facts: list[list[Any]] = fields.JSONField()
+    divisions: list[list[Any]] = fields.JSONField()
+
+    class Meta:
+        unique_together = (("document", "generation"),)
+
+    @cached_property
+    def facts(self) -> list[Fact]:
+        return [Fact(Field(field), *rest) for field, *rest in self.read_facts]
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        return [Section(SectionKind(kind), *span) for kind, *span in self.divisions]
+
+    @property
+    def certificate(self) -> Section | None:
+        return next((each for each in self.sections if each.kind is SectionKind.CORRECTION), None)
+
+    def values(self, field: Field, document: Document) -> list[str]:
+        """As a person has corrected them, or else as they were read."""
+        if correction := document.corrections.get(field):
+            return list(correction["values"])
+        return [each.value for each in self.facts if each.field is field]
+
+    def value(self, field: Field, document: Document) -> str | None:
+        return next(iter(self.values(field, document)), None)
+
+
+class Glossary(Derived):
+    # By numeral. Apart from where they are mentioned, since every search for a figure needs these.
+    names: dict[str, str] = fields.JSONField()
+
+    class Meta:
+        unique_together = (("document", "generation"),)
+
+
+class PartList(Derived):
+    # By numeral: its name, and the span of each mention.
+    entries: dict[str, list[Any]] = fields.JSONField()
+
+    class Meta:
+        table = "part_list"
+        unique_together = (("document", "generation"),)
+
+    @cached_property
+    def parts(self) -> dict[str, Part]:
+        return {
+            key: Part(name, tuple(Span(*each) for each in spans))
+            for key, (name, spans) in self.entries.items()
+        }
+
+
+class Claim(Passage):
+    entity_kind = EntityKind.CLAIM
+
+    number = fields.IntField()
+    status = optional_choice(ClaimStatus)
+    depends_on: list[int] = fields.JSONField()
+    # A person has split or merged its limitations.
+    is_recut = fields.BooleanField(default=False)
+
+    class Meta:
+        unique_together = (("document", "generation", "position"),)
+
+
+class Limitation(Passage):
+    # `position` counts within its claim, from 0 for the preamble. It moves with a split or a merge.
+    entity_kind = EntityKind.LIMITATION
+
+    claim: Claim = belongs_to("Claim")
+    claim_id: UUID
+    claim_number = fields.IntField()
+    # False once it has been merged into the one before it.
+    current = fields.BooleanField(default=True)
+
+    @property
+    def label(self) -> str:
+        return label_of(self.claim_number, self.position)

@@ -1,0 +1,88 @@
+import pytest
+
+from domain.patents.claims import find_claims, gaps_in
+from domain.patents.limitations import label_of
+from domain.patents.reading import read_patent
+
+STEPS = "BACKGROUND\n\nDo this:\n\n1. Open the lid.\n\n2. Add water.\n\n3. Shut the lid.\n\n"
+
+
+def outline(text):
+    return [(each.number, each.depends_on, text[each.body : each.end][-9:]) for each in find_claims(text)]
+
+
+def test_claims_are_found_through_slips_of_ocr_and_end_before_what_follows():
+    text = (
+        f"{STEPS}It is not so limited. What is claimed is:\n\n1. A pump having a rotor.\n\n"
+        "2.The pump of claim l, with a sequence of SEQ ID NO:\n\n53. "
+        "3. The pump of claims 1 or 2, with a seal.\n\n"
+        "4, A pump as in any preceding claim, in steel.\n\nS. The pump of any of claims 2-4, painted.\n\n"
+        "* * * * *\n\nUNITED STATES PATENT AND TRADEMARK OFFICE CERTIFICATE OF CORRECTION\n\n"
+        "6. The pump of claim 5, in brass."
+    )
+    assert outline(text) == [
+        (1, (), " a rotor."),
+        (2, (1,), " NO:\n\n53."),
+        (3, (1, 2), "h a seal."),
+        (4, (1, 2, 3), "in steel."),
+        (5, (2, 3, 4), " painted."),
+    ]
+    assert [each.kind for each in read_patent(text).sections] == ["BACKGROUND", "CLAIMS", "CORRECTION"]
+
+
+def test_numbered_steps_are_no_claims():
+    assert find_claims(STEPS) == []
+
+
+def test_a_gap_in_the_numbering_is_kept():
+    claims = find_claims("We claim:\n1. A pump.\n2. The pump of claim 1.\n5. The pump of claim 4.")
+    assert gaps_in([each.number for each in claims]) == [3, 4]
+
+
+def test_status_identifiers_and_a_canceled_range():
+    read = read_patent(
+        "Listing of Claims:\n\n1-2. (Canceled)\n\n3. (Currently Amended) A pump comprising: a rotor.\n\n"
+        "4. (Withdrawn - currently amended) The pump of claim 3, in steel.\n\n5. (New) A seal.\n\nREMARKS"
+    )
+    assert [(claim.number, claim.status, len(spans)) for claim, spans in read.claims] == [
+        *(
+            (1, "CANCELED", 0),
+            (2, "CANCELED", 0),
+            (3, "CURRENTLY_AMENDED", 2),
+            (4, "WITHDRAWN", 2),
+            (5, "NEW", 1),
+        )
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(57) CLAIM\n\nThe ornamental design for a pump, as shown and described.\n\nDESCRIPTION",
+        "請求の範囲\n\n[請求項1] ロータを備えるポンプ。\n\n国際調査報告",
+        "权利要求书\n\n1.一种泵，包括转子。\n\n技术领域",
+    ],
+)
+def test_a_single_claim_in_another_form(text):
+    (claim,) = find_claims(text)
+    assert (claim.number, text[claim.end - 1] in ".。") == (1, True)
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "A pump comprising: | a rotor (10; 12); | a seal; and | a case.",
+        "A pump, comprising:\n\n| a rotor,\n\n| wherein:\n\nit turns; and\n\n| it is sealed.",
+        "The pump of claim 2, | wherein the ratio is 2:1; and | it has SEQ ID NO: 5.",
+        "The pump of claim 2, further comprising: | a seal.",
+        "A pump comprising | a rotor and a seal.",
+    ],
+)
+def test_limitations(claim):
+    text = f"We claim:\n\n1. {claim.replace('| ', '')}"
+    ((_, spans),) = read_patent(text).claims
+    assert [text[start:end] for start, end in spans] == [each.strip() for each in claim.split("|")]
+
+
+def test_labels():
+    assert [label_of(7, at) for at in (0, 1, 26, 27)] == ["7[pre]", "7[a]", "7[z]", "7[aa]"]
