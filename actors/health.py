@@ -20,7 +20,7 @@ async def troubles(services: Services) -> dict[str, str | None]:
         finally:
             await post.close()
 
-    checks = {
+    checks: dict[str, Callable[[], Awaitable[object]]] = {
         "database": Secret.exists,
         "broker": broker,
         "index": services.index.check,

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 from uuid import UUID
 
 from domain.chunking import Span
@@ -29,7 +29,7 @@ class Drawings:
     @classmethod
     async def of(cls, document_id: UUID, generation: int) -> Self:
         """A cover only repeats a sheet."""
-        owner = {"document_id": document_id, "generation": generation}
+        owner: dict[str, Any] = {"document_id": document_id, "generation": generation}
         parts = listed.parts if (listed := await PartList.get_or_none(**owner)) else {}
         images = await Image.filter(**owner, cover=False, state__not_in=_NO_EVIDENCE).order_by("position")
         names = {key: part.name for key, part in parts.items()}
@@ -60,7 +60,7 @@ class Specification:
     @classmethod
     async def of(cls, document_id: UUID, generation: int) -> Self:
         """Of a patent, only what describes the invention: its claims and its front page support nothing."""
-        owner = {"document_id": document_id, "generation": generation}
+        owner: dict[str, Any] = {"document_id": document_id, "generation": generation}
         text, patent = await Text.get(**owner), await Patent.get_or_none(**owner)
         spans = [
             Span(*each)

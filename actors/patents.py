@@ -88,7 +88,7 @@ async def name_from_record(change: Change, document: Document) -> None:
     """What a person has set is let be."""
     patent = await of_document(Patent, document).first()
     number, inventor, day = (
-        patent and patent.value(field, document)
+        patent.value(field, document) if patent else None
         for field in (Field.NUMBER, Field.INVENTOR, Field.PUBLICATION_DATE)
     )
     usual = {"short_name": short_name_of(number, inventor), "dated": date.fromisoformat(day) if day else None}

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 from uuid import UUID
 
 import structlog
@@ -120,7 +121,7 @@ async def _under_lease(run: Run, handler: Handler, lease: timedelta) -> None:
 async def _attempt(run: Run, handler: Handler) -> None:
     try:
         row = run.row
-        ids = {
+        ids: dict[str, Any] = {
             "entity": str(row.entity_id),
             "trace_id": row.trace_id,
             "part": row.part,

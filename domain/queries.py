@@ -109,7 +109,7 @@ def parse(text: str) -> Query:
         at for at, t in enumerate(terms) if t.is_quoted
     }
     plain = " ".join(each[0].strip('"') for at, each in enumerate(pieces) if at not in operators)
-    conditions = (*near, *(term for term in terms if term.is_quoted))
+    conditions: tuple[Term | Nearness, ...] = (*near, *(term for term in terms if term.is_quoted))
     required = " ".join(pieces[at][0].strip('"') for at in sorted(bound))
     return Query(plain, conditions, () if conditions else _preferred(plain), required)
 

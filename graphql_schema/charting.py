@@ -44,9 +44,7 @@ def _with_evidence(result: tuple[models.Evidence | None, list[UserError]]) -> Ev
 def _deciding(status: EvidenceStatus, description: str) -> Any:
     async def resolve(info: Info, id: Id, expected_version: Version = None) -> EvidencePayload:
         return _with_evidence(
-            await edit(
-                info, models.Evidence, id, lambda *both: commands.decide(*both, status), expected_version
-            )
+            await edit(info, models.Evidence, id, expected_version, commands.decide, status)
         )
 
     return strawberry.field(resolver=resolve, description=f"{description} Needs REVIEWER.")
@@ -73,7 +71,7 @@ class Mutation:
     ) -> ChartPayload:
         wish = commands.Wish(list(map(parse_id, against)), claims, name)
         return _with_chart(
-            await edit(info, models.Document, id, lambda *both: commands.create(*both, wish, idempotency_key))
+            await edit(info, models.Document, id, None, commands.create, wish, idempotency_key)
         )
 
     @resolver("Adds a span of a reference's text, as accepted. `locate` gives a quotation's. Needs REVIEWER.")
@@ -87,9 +85,7 @@ class Mutation:
         end: Annotated[int, strawberry.argument("The offset just past the end.")],
     ) -> EvidencePayload:
         where = parse_id(limitation_id), parse_id(document_id), Span(start, end)
-        return _with_evidence(
-            await edit(info, models.Chart, id, lambda *both: commands.add_passage(*both, *where))
-        )
+        return _with_evidence(await edit(info, models.Chart, id, None, commands.add_passage, *where))
 
     @resolver("Adds one of a reference's figures, as accepted. Needs REVIEWER.")
     async def add_figure(
@@ -101,18 +97,14 @@ class Mutation:
         numerals: Annotated[list[str] | None, strawberry.argument("The items to cite.")] = None,
     ) -> EvidencePayload:
         what = parse_id(limitation_id), parse_id(image_id), numerals or []
-        return _with_evidence(
-            await edit(info, models.Chart, id, lambda *both: commands.add_figure(*both, *what))
-        )
+        return _with_evidence(await edit(info, models.Chart, id, None, commands.add_figure, *what))
 
     @resolver("Sets the note on a piece of evidence. Needs REVIEWER.")
     async def annotate_evidence(
         self, info: Info, id: Id, note: Note, expected_version: Version = None
     ) -> EvidencePayload:
         return _with_evidence(
-            await edit(
-                info, models.Evidence, id, lambda *both: commands.annotate(*both, note), expected_version
-            )
+            await edit(info, models.Evidence, id, expected_version, commands.annotate, note)
         )
 
     @resolver("Sets the note on a row, such as to explain a gap. Needs REVIEWER.")
@@ -120,6 +112,4 @@ class Mutation:
         self, info: Info, id: ChartId, limitation_id: LimitationId, note: Note
     ) -> ChartPayload:
         row = parse_id(limitation_id)
-        return _with_chart(
-            await edit(info, models.Chart, id, lambda *both: commands.annotate_row(*both, row, note))
-        )
+        return _with_chart(await edit(info, models.Chart, id, None, commands.annotate_row, row, note))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, TypeVarTuple
 
 import strawberry
 
@@ -21,14 +21,16 @@ from storage.ledger import Change
 
 Row = TypeVar("Row", bound=models.Entity)
 Made = TypeVar("Made")
+Arguments = TypeVarTuple("Arguments")
 
 
 async def edit(
     info: Info,
     model: type[Row],
     id_: str,
-    command: Callable[[Change, Row], Awaitable[Made]],
-    version: int | None = None,
+    version: int | None,
+    command: Callable[[Change, Row, *Arguments], Awaitable[Made]],
+    *arguments: *Arguments,
 ) -> tuple[Made | None, list[UserError]]:
     """Runs a reviewer's command on an entity, and gives what it returns or why it was turned down."""
     context = info.context
@@ -37,7 +39,7 @@ async def edit(
             change,
             row,
         ):
-            made = await command(change, row)
+            made = await command(change, row, *arguments)
     except Refusal as refusal:
         return None, [UserError.of(refusal)]
     return made, []
@@ -73,10 +75,8 @@ class Mutation:
     ) -> DocumentPayload:
         given = {name: value for name, value in vars(changes).items() if value is not strawberry.UNSET}
         named = {"dated" if name == "date" else name: value for name, value in given.items()}
-        row, errors = await edit(
-            info, models.Document, id, lambda *both: editing.edit_document(*both, named), expected_version
-        )
-        return DocumentPayload(document=row and Document.of(row), errors=errors)
+        row, errors = await edit(info, models.Document, id, expected_version, editing.edit_document, named)
+        return DocumentPayload(document=Document.of(row) if row else None, errors=errors)
 
     @resolver("Corrects a field of a patent's record. That outlasts reprocessing. Needs REVIEWER.")
     async def correct_patent(
@@ -95,10 +95,13 @@ class Mutation:
             info,
             models.Document,
             id,
-            lambda *both: editing.correct(*both, field, values, reason),
             expected_version,
+            editing.correct,
+            field,
+            values,
+            reason,
         )
-        return DocumentPayload(document=row and Document.of(row), errors=errors)
+        return DocumentPayload(document=Document.of(row) if row else None, errors=errors)
 
     @resolver("Cuts a limitation in two. The first part keeps its id and its evidence. Needs REVIEWER.")
     async def split_limitation(
@@ -107,10 +110,10 @@ class Mutation:
         id: Id,
         at: Annotated[int, strawberry.argument("An offset in its `text`, between two words.")],
     ) -> ClaimPayload:
-        row, errors = await edit(info, models.Limitation, id, lambda *both: editing.split(*both, at))
-        return ClaimPayload(claim=row and Claim.of(row), errors=errors)
+        row, errors = await edit(info, models.Limitation, id, None, editing.split, at)
+        return ClaimPayload(claim=Claim.of(row) if row else None, errors=errors)
 
     @resolver("Joins the next limitation to this one, with its evidence. Needs REVIEWER.")
     async def merge_limitation(self, info: Info, id: Id) -> ClaimPayload:
-        row, errors = await edit(info, models.Limitation, id, editing.merge)
-        return ClaimPayload(claim=row and Claim.of(row), errors=errors)
+        row, errors = await edit(info, models.Limitation, id, None, editing.merge)
+        return ClaimPayload(claim=Claim.of(row) if row else None, errors=errors)

@@ -61,21 +61,19 @@ class RabbitMq:
     def __init__(self, url: str, store_id: str) -> None:
         from dramatiq.brokers.rabbitmq import RabbitmqBroker
 
-        prefetch: dict[str, int] = {}
+        most: dict[str, int] = {}
 
         class Broker(RabbitmqBroker):
-            def consume(
-                self, queue_name: str, _: int = 1, timeout: int = 5000, **__: Any
-            ) -> "dramatiq.Consumer":
+            def consume(self, queue_name: str, prefetch: int = 1, timeout: int = 5000) -> "dramatiq.Consumer":
                 """Dramatiq would take dozens of messages ahead, and keep them from workers that are idle."""
-                return super().consume(queue_name, prefetch.get(queue_name, 1), timeout)
+                return super().consume(queue_name, most.get(queue_name, 1), timeout)
 
         # They would log a traceback for each try of each connection. The relay says once what is wrong.
         for name in ("pika", "dramatiq.worker.ConsumerThread", "dramatiq.brokers.rabbitmq"):
             logging.getLogger(name).setLevel(logging.CRITICAL + 1)
         self.broker = Broker(url=url, confirm_delivery=True, middleware=[])
-        self.broker.parameters.blocked_connection_timeout = _PATIENCE_SECONDS  # type: ignore[union-attr]
-        self._store_id, self._prefetch = store_id, prefetch
+        self.broker.parameters.blocked_connection_timeout = _PATIENCE_SECONDS  # type: ignore[attr-defined]
+        self._store_id, self._prefetch = store_id, most
         # Publishing blocks, and opens a connection for each thread that does it.
         self._publisher = ThreadPoolExecutor(1, "publisher")
 

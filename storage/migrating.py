@@ -9,7 +9,7 @@ from tortoise.migrations.schema_generator.state import State
 class NewTables(migrations.Migration):
     """Tortoise would copy every model before each operation, which takes seconds and is not needed here."""
 
-    async def apply(self, state: State, **options: Any) -> State:  # type: ignore[override]
+    async def apply(self, state: State, **options: Any) -> State:
         editor = options.get("schema_editor")
         if editor is None or options.get("dry_run") or options.get("collect_sql"):
             return await super().apply(state, **options)

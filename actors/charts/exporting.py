@@ -102,9 +102,16 @@ async def _sheet(services: Services, chart: Chart) -> Sheet:
 
 async def _source(document: Document) -> Source:
     record = await Patent.get_or_none(document_id=document.id, generation=document.generation)
-    number, title = (record and record.value(field, document) for field in (Field.NUMBER, Field.TITLE))
+    number, title = (
+        record.value(field, document) if record else None for field in (Field.NUMBER, Field.TITLE)
+    )
     kind = str(document.kind).replace("_", " ").capitalize()
-    particulars = (number or document.filename, document.dated and as_cited(document.dated), kind, title)
+    particulars = (
+        number or document.filename,
+        as_cited(document.dated) if document.dated else None,
+        kind,
+        title,
+    )
     return Source(document.source.named(), " · ".join(filter(None, particulars)))
 
 

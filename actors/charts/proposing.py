@@ -117,7 +117,7 @@ async def _meanings(
 async def add(
     change: Change, chart: Chart, limitation: Limitation, document: Document, **values: Any
 ) -> Evidence:
-    owner = {"document_id": document.id, "generation": document.generation, "position": 0}
+    owner: dict[str, Any] = {"document_id": document.id, "generation": document.generation, "position": 0}
     evidence = await change.create(
         Evidence, **owner, chart_id=chart.id, limitation_id=limitation.id, **values
     )

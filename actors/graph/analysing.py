@@ -96,7 +96,7 @@ class Standing:
         return f"{said(move)} is not allowed in the phase {self.analysis.phase} now. Allowed: {now}."
 
     async def _start_phase(self, change: Change) -> None:
-        owner = {"document_id": self.run.document_id, "generation": self.run.generation}
+        owner: dict[str, Any] = {"document_id": self.run.document_id, "generation": self.run.generation}
         self.phase = await change.create(
             PhaseResult, **owner, analysis_id=self.analysis.id, name=self.analysis.phase
         )

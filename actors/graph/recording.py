@@ -45,7 +45,7 @@ async def record(change: Change, analysis: Analysis, sentence: Sentence) -> None
         if not (own := [each for each in parts if each.verb == verb.start]):
             continue
         lemma = verb.lemma or verb.text.lower()
-        naming = {
+        naming: dict[str, Any] = {
             "lemma": lemma,
             "stem": stem_of(verb.text),
             "lemma_stem": stem_of(lemma),
@@ -74,7 +74,7 @@ async def _entities(
 ) -> dict[str, GraphEntity]:
     """By phrase, made if they are new to the document. A pronoun has none."""
     names = [(each, name) for each in phrases if (name := name_of(each.text))]
-    owner = {
+    owner: dict[str, Any] = {
         "corpus_id": sentence.corpus_id,
         "document_id": sentence.document_id,
         "generation": sentence.generation,

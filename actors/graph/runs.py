@@ -52,7 +52,7 @@ async def take(
 async def _add_next(change: Change, phases: Sequence[Phase[Any]], run: GraphRun) -> Analysis | None:
     if run.next_position >= run.end_position:
         return None
-    owner = {"document_id": run.document_id, "generation": run.generation}
+    owner: dict[str, Any] = {"document_id": run.document_id, "generation": run.generation}
     sentence = await Sentence.get(**owner, position=run.next_position)
     key = key_of(phases, run.generator, run.model, sentence.text)
     analysis = await change.create(
@@ -69,7 +69,11 @@ async def _is_known(change: Change, run: GraphRun, analysis: Analysis) -> bool:
     alike = Analysis.filter(corpus_id=run.corpus_id, key=analysis.key)
     if (source := await alike.filter(state=AnalysisStatus.COMPLETE).order_by("seq").first()) is None:
         return await alike.filter(held_until__gt=change.now).exists()
-    taken = {"results": source.results, "verified": source.verified, "reused_from_id": source.id}
+    taken: dict[str, Any] = {
+        "results": source.results,
+        "verified": source.verified,
+        "reused_from_id": source.id,
+    }
     reason = "The same words have been analysed before."
     await change.move(analysis, AnalysisStatus.COMPLETE, reason, automatic=True, **taken, ended_at=change.now)
     change.link(source, Relation.REUSED, analysis)
@@ -83,7 +87,7 @@ async def _begin(change: Change, services: Services, analysis: Analysis, holds: 
     if analysis.state is AnalysisStatus.IN_PROGRESS:  # It was left, and goes on from where it was.
         await change.update(analysis, held_until=held_until)
         return
-    first = {
+    first: dict[str, Any] = {
         "phase": services.phases[0].name,
         "settings": asdict(await slots.rules()),
         "started_at": change.now,

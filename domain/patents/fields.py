@@ -26,7 +26,8 @@ _LABELS = {
 }
 _LABEL = "|".join(f"(?P<c{code}>{labels})" for code, labels in _LABELS.items())
 _MARK = re.compile(
-    rf"{_CODE}|(?:^|(?<=\d\. ))(?:{_LABEL})(?=[ \t]*(?:[:.：]?$|[:：\t]|[A-Z][a-z]+\.? \d|[A-Z]{{0,2}} ?\d)|  )",
+    rf"{_CODE}|(?:^|(?<=\d\. ))(?:{_LABEL})"
+    rf"(?=[ \t]*(?:[:.：]?$|[:：\t]|[A-Z][a-z]+\.? \d|[A-Z]{{0,2}} ?\d)|  )",
     re.MULTILINE | re.IGNORECASE,
 )
 _OWN_LABEL = re.compile(

@@ -32,7 +32,7 @@ class Masked:
 
 def masked(sentence: str) -> Masked:
     plain = re.sub(r"\s", " ", sentence)
-    hidden, numbered = set(), {}
+    hidden, numbered = set[int](), {}
     for aside in _ASIDE.finditer(plain):
         hidden.update(range(*aside.span()))
         if _ONLY_NUMERALS.fullmatch(aside[0]):

@@ -71,7 +71,7 @@ def _set_up(document: Document, sheet: Sheet) -> None:
         page.footer.paragraphs[0], f"{sheet.name} · {as_cited(sheet.made)} · page ", colour=_GREY, size=8
     )
     foot.style.font.size = Pt(8)  # type: ignore[union-attr]
-    foot._p.append(OxmlElement("w:fldSimple", {qn("w:instr"): "PAGE"}))
+    foot._p.append(OxmlElement("w:fldSimple", {qn("w:instr"): "PAGE"}))  # type: ignore[arg-type]
     head.alignment = foot.alignment = WD_ALIGN_PARAGRAPH.CENTER
 
 

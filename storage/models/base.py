@@ -68,7 +68,7 @@ class Corpus(Model):
     @property
     def space(self) -> Space | None:
         """None until its first vector is made."""
-        return Space(self.embedding_model, self.embedding_dimensions) if self.embedding_model else None
+        return Space(self.embedding_model, self.embedding_dimensions or 0) if self.embedding_model else None
 
     async def adopt(self, space: Space) -> None:
         self.embedding_model, self.embedding_dimensions = space

@@ -53,3 +53,6 @@ class Evidence(Cited, Stateful):
     score = fields.FloatField(null=True)
     decided_by = fields.TextField(null=True)
     note = fields.TextField(null=True)
+
+    class Meta:
+        table = "evidence"

@@ -17,6 +17,7 @@ _MOST_WEAK_WINDOWS = 6
 _MOST_WEAK_SEARCHES = 2
 _MOST_BLOTS = 12
 _SEARCH_REACH = 70
+_LARGEST_SIGN = 4
 _SURE = 0.9
 _FAIRLY_SURE = 0.8
 _LEGIBLE = 0.6
@@ -80,9 +81,13 @@ class Reader:
     def _first_repunctuation(self, specks: list[Spot]) -> Wording | None:
         for _, place in sorted(specks, reverse=True)[:_MOST_BLOTS]:
             window = self._window(place, may_search=self._is_unread)
-            if window and _signs(self._read(window)[0]) != _signs(self._read(window)[1]):
+            if window and _differ_in_signs(*self._read(window)) and self._is_the_cause(place, window):
                 return Wording(window, *map(_legible, self._read(window)))
         return None
+
+    def _is_the_cause(self, speck: Rect, window: Rect) -> bool:
+        """If the signs differ without the speck too, OCR has only wavered over a lead line."""
+        return not _differ_in_signs(*self._read_afresh(window, hiding=speck.grown(_LARGEST_SIGN)))
 
     def _reads_the_same(self, place: Rect) -> bool:
         if (window := self._window(place, may_search=True)) is None:
@@ -105,6 +110,8 @@ class Reader:
         """
         first = self._read(window)
         if _agree(*first):
+            return False
+        if _is_frayed(*first, only_by_sign=is_strong):
             return False
         if not is_strong and min(reading.confidence for reading in first) < _FAIRLY_SURE:
             return False
@@ -138,10 +145,17 @@ class Reader:
         self._lines += [found] if found else []
         return found
 
-    def _read_afresh(self, window: Rect, blur: float = 0) -> tuple[Reading, Reading]:
+    def _read_afresh(
+        self, window: Rect, blur: float = 0, hiding: Rect | None = None
+    ) -> tuple[Reading, Reading]:
         patch, other = (view[window.within(view).slices] for view in self._views)
         if not patch.size:
             return Reading("", 0), Reading("", 0)
+        if hiding:
+            corner = window.within(self._views[0])
+            place = hiding.shifted(-corner.x0, -corner.y0).within(patch).slices
+            patch, other = patch.copy(), other.copy()
+            patch[place] = other[place] = np.maximum(patch[place], other[place])
         if blur:
             patch, other = softened(patch, blur), softened(other, blur)
         turns, reading = self._upright(patch)
@@ -180,6 +194,19 @@ def _stretch(line: Pixels, start: float, end: float) -> tuple[int, int]:
 
 def _agree(reading: Reading, other: Reading) -> bool:
     return _gist(reading.text) == _gist(other.text)
+
+
+def _is_frayed(reading: Reading, other: Reading, only_by_sign: bool) -> bool:
+    """One has a character more at an end. A real one would show as ink that the other lacks."""
+    short, long = sorted((_gist(reading.text), _gist(other.text)), key=len)
+    ends = (long[0], long[1:]), (long[-1], long[:-1])
+    return len(short) > 1 and any(
+        rest == short and not (only_by_sign and end.isalnum()) for end, rest in ends
+    )
+
+
+def _differ_in_signs(reading: Reading, other: Reading) -> bool:
+    return _signs(reading) != _signs(other)
 
 
 def _gist(text: str) -> str:
