@@ -1,7 +1,6 @@
 """The Starlette application: its routes, and the order of what wraps them."""
 
 from functools import partial
-from pathlib import Path
 
 import structlog
 from starlette.applications import Starlette
@@ -9,12 +8,12 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import FileResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route, WebSocketRoute
 
 from actors.cpu import Crashed
 from actors.services import Services
-from api import files, monitoring
+from api import console, files, monitoring
 from api.auth import TRACE_HEADER, SignedIn, Traced, failure, origin_pattern
 from api.endpoint import Endpoint
 from api.settings import Settings
@@ -28,7 +27,6 @@ _STATUS = {
     ErrorCode.NOT_FOUND: 404,
     ErrorCode.CONFLICT: 409,
 }
-_HOME = Path(__file__).with_name("static") / "index.html"
 
 log = structlog.get_logger()
 
@@ -42,7 +40,7 @@ async def create_app(services: Services, settings: Settings) -> Starlette:
     ]
     return Starlette(
         routes=[
-            Route("/", _home),
+            *console.routes(),
             Route("/healthz", monitoring.alive),
             Route("/readyz", partial(monitoring.ready, services), middleware=signed_in),
             Route("/metrics", partial(monitoring.metrics, services), middleware=signed_in),
@@ -65,10 +63,6 @@ async def create_app(services: Services, settings: Settings) -> Starlette:
             (HTTPException, BadInput, Refusal, Unavailable, Crashed, OSError, ClientDisconnect), _failed
         ),
     )
-
-
-async def _home(request: Request) -> Response:
-    return FileResponse(_HOME)
 
 
 async def _failed(request: Request, error: Exception) -> Response:

@@ -31,7 +31,7 @@ class Endpoint(GraphQL[Context, None]):
     def __init__(self, new_context: Callable[[Session], Context], origins: str, largest_file: int) -> None:
         super().__init__(
             schema,
-            graphql_ide=None,  # GraphiQL would load from another host.
+            graphql_ide=None,  # This one would load from another host. The console has its own.
             subscription_protocols=(GRAPHQL_TRANSPORT_WS_PROTOCOL, GRAPHQL_SSE_PROTOCOL),
             # Safe from forged forms: every request needs an Authorization header, and no cookie counts.
             multipart_uploads_enabled=True,

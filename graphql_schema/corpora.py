@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable
+from collections.abc import AsyncGenerator, Awaitable
+from contextlib import aclosing
 from dataclasses import asdict
 from datetime import datetime
+from functools import partial
 from typing import Annotated
 
 import strawberry
@@ -14,12 +16,13 @@ from actors.spending import configure, savings
 from domain.access import DEFAULT_CORPUS, Role
 from domain.errors import Refusal
 from graphql_schema import lazy, spending, transitions
-from graphql_schema.base import CorpusName, Long, column, resolver
+from graphql_schema.base import CorpusName, Long, column, resolver, stream
 from graphql_schema.context import Info
 from graphql_schema.errors import UserError
 from graphql_schema.nodes import Node
 from graphql_schema.statistics import Tally, tallies
 from storage import models
+from storage.database import patiently
 
 
 @strawberry.type(description="A token that has a role in a corpus.")
@@ -40,6 +43,7 @@ class Corpus(Node):
         "The hash of its last event. Lodge it elsewhere, for `leadline verify --head`.", "head_hash"
     )
     created_at: datetime = column("When it was made.")
+    revision: Long = column("Rises with every change to anything in it.")
     outside_models: bool = column("Whether its figures and text may be sent to a model that is not local.")
     budget_usd: float | None = column("Model calls pause once they have cost this much. Null is no limit.")
     budget_tokens: Long | None = column(
@@ -158,3 +162,16 @@ async def _payload(command: Awaitable[models.Corpus]) -> CorpusPayload:
         return CorpusPayload(corpus=Corpus.of(await command), errors=[])
     except Refusal as refusal:
         return CorpusPayload(corpus=None, errors=[UserError.of(refusal)])
+
+
+@strawberry.type
+class Subscription:
+    @stream(
+        "Sends the corpus at once, and then whenever anything in it may have changed. A client that then "
+        "asks again for what it shows is never behind, and needs no cursor."
+    )
+    async def corpus(self, info: Info, name: CorpusName = DEFAULT_CORPUS) -> AsyncGenerator[Corpus, None]:
+        async with aclosing(info.context.changes(name)) as changes:
+            async for _ in changes:
+                if row := await patiently(partial(info.context.corpus, name)):
+                    yield Corpus.of(row)

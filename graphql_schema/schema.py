@@ -92,6 +92,7 @@ class Subscription(
     tasks.Subscription,
     analyses.Subscription,
     charts.Subscription,
+    corpora.Subscription,
 ):
     pass
 

@@ -37,7 +37,7 @@ async def demo(store: Store, fresh: bool, stop: bool) -> int:
         await _say_what_was_found(store, corpus)
         await _say_what_to_try(store.settings, corpus)
         if not stop:
-            say(f"\nThe server keeps running until you press Ctrl-C. Query it from a browser:\n  {link}")
+            say(f"\nThe server keeps running until you press Ctrl-C. Open the console:\n  {link}")
             await until_stopped()
     return status
 

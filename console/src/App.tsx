@@ -1,0 +1,60 @@
+import { lazy, Suspense, useMemo } from "react";
+import { Navigate, Route, Routes } from "react-router";
+import { Provider } from "urql";
+import { newClient } from "./api/client";
+import { token } from "./api/session";
+import { Charts } from "./charts/Charts";
+import { ChartView } from "./charts/ChartView";
+import { Diagrams } from "./diagrams/Diagrams";
+import { DiagramView } from "./diagrams/DiagramView";
+import { Documents } from "./documents/Documents";
+import { Empty, Loading } from "./parts/states";
+import { Claims } from "./reader/Claims";
+import { DocumentView } from "./reader/DocumentView";
+import { Figures } from "./reader/Figures";
+import { PatentRecord } from "./reader/PatentRecord";
+import { Reader } from "./reader/Reader";
+import { Queue } from "./review/Queue";
+import { Search } from "./search/Search";
+import { Corpora } from "./shell/Corpora";
+import { Shell } from "./shell/Shell";
+import { SignIn } from "./shell/SignIn";
+
+const Explorer = lazy(() => import("./shell/Explorer"));
+const Graph = lazy(() => import("./graph/Graph"));
+const Lineage = lazy(() => import("./lineage/Lineage"));
+
+export function App() {
+  const secret = token.useValue();
+  const client = useMemo(() => (secret ? newClient() : null), [secret]);
+  if (!client) return <SignIn />;
+  return (
+    <Provider value={client}>
+      <Suspense fallback={<Loading />}>
+        <Routes>
+          <Route index element={<Corpora />} />
+          <Route path="c/:corpus" element={<Shell />}>
+            <Route index element={<Navigate to="documents" replace />} />
+            <Route path="documents" element={<Documents />} />
+            <Route path="documents/:id" element={<DocumentView />}>
+              <Route index element={<Reader />} />
+              <Route path="figures" element={<Figures />} />
+              <Route path="claims" element={<Claims />} />
+              <Route path="record" element={<PatentRecord />} />
+              <Route path="graph" element={<Graph />} />
+            </Route>
+            <Route path="review/:id?" element={<Queue />} />
+            <Route path="diagrams" element={<Diagrams />} />
+            <Route path="diagrams/:id" element={<DiagramView />} />
+            <Route path="search" element={<Search />} />
+            <Route path="charts" element={<Charts />} />
+            <Route path="charts/:id" element={<ChartView />} />
+            <Route path="lineage/:id" element={<Lineage />} />
+            <Route path="api" element={<Explorer />} />
+            <Route path="*" element={<Empty title="There is no such page" />} />
+          </Route>
+        </Routes>
+      </Suspense>
+    </Provider>
+  );
+}

@@ -1,0 +1,119 @@
+import { Button, Group, Modal, Text, TextInput } from "@mantine/core";
+import { useState } from "react";
+import { useChange, useLive } from "../api/hooks";
+import { useCorpus } from "../corpus";
+import { graphql } from "../gql";
+import type { HitFragment } from "../gql/graphql";
+import { Cite } from "../parts/Cite";
+import { Marked, type Span, selectedSpan } from "../parts/Marked";
+import { Await, Empty } from "../parts/states";
+import { Hit, Hits } from "../search/Hit";
+
+const AddQuotation =
+  graphql(`mutation AddQuotation($id: ID!, $limitation: ID!, $document: ID!, $start: Int!, $end: Int!) {
+  addQuotation(id: $id, limitationId: $limitation, documentId: $document, start: $start, end: $end) {
+    errors { message }
+  }
+}`);
+const AddFigure = graphql(`mutation AddFigure($id: ID!, $limitation: ID!, $image: ID!) {
+  addFigure(id: $id, limitationId: $limitation, imageId: $image) { errors { message } }
+}`);
+
+type Props = {
+  chartId: string;
+  limitation: { id: string; label: string; text: string };
+  document: { id: string; shortName: string };
+  onClose: () => void;
+};
+
+/** Searches one reference. A quotation is chosen by selecting it, so it cannot be mistyped. */
+export function AddEvidence({ chartId, limitation, document, onClose }: Props) {
+  const [change, busy] = useChange();
+  const [query, setQuery] = useState(limitation.text.replaceAll('"', "").slice(0, 500));
+  const found = useLive(
+    Hits,
+    { corpus: useCorpus().corpus, query, filter: { documentIds: [document.id] }, first: 10 },
+    { live: false },
+  );
+  const row = { id: chartId, limitation: limitation.id };
+  const close = ({ refusal }: { refusal?: string }) => refusal || onClose();
+  return (
+    <Modal
+      opened
+      onClose={onClose}
+      size="60rem"
+      title={
+        <b>
+          Evidence for {limitation.label} in {document.shortName}
+        </b>
+      }
+    >
+      <form action={(form) => setQuery(String(form.get("query")))}>
+        <TextInput
+          key={query}
+          name="query"
+          label="Search"
+          description="Then select the words to quote."
+          defaultValue={query}
+          data-autofocus
+        />
+      </form>
+      <Await on={found}>
+        {({ search }) =>
+          search.length ? (
+            search.map((hit) =>
+              hit.image ? (
+                <Hit key={hit.image.id} hit={hit}>
+                  <Button
+                    size="xs"
+                    disabled={busy}
+                    onClick={() => change(AddFigure, { ...row, image: hit.image?.id ?? "" }).then(close)}
+                  >
+                    Add figure
+                  </Button>
+                </Hit>
+              ) : (
+                <Passage
+                  key={hit.chunk?.id}
+                  hit={hit}
+                  busy={busy}
+                  onAdd={(span) =>
+                    change(AddQuotation, { ...row, document: document.id, ...span }).then(close)
+                  }
+                />
+              ),
+            )
+          ) : (
+            <Empty title="Nothing was found" />
+          )
+        }
+      </Await>
+    </Modal>
+  );
+}
+
+function Passage({ hit, busy, onAdd }: { hit: HitFragment; busy: boolean; onAdd: (span: Span) => void }) {
+  const [selection, setSelection] = useState<Span>();
+  const [offset, cited] = [
+    hit.chunk?.start ?? 0,
+    { start: hit.citation.start ?? 0, end: hit.citation.end ?? 0 },
+  ];
+  return (
+    <article className="item">
+      <Group justify="space-between" mb={4}>
+        <Cite of={hit.citation} short />
+        <Button
+          size="xs"
+          variant={selection ? "filled" : "default"}
+          disabled={busy}
+          onClick={() => onAdd(selection ?? cited)}
+        >
+          {selection ? "Add the selection" : "Add the marked lines"}
+        </Button>
+      </Group>
+      <Text className="prose" data-start={offset} onMouseUp={() => setSelection(selectedSpan())}>
+        <Marked text={hit.text} spans={[cited]} offset={offset} />
+      </Text>
+    </article>
+  );
+}

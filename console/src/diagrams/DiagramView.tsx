@@ -1,0 +1,165 @@
+import { Button, Group, Paper, Stack, Text, Textarea, Title } from "@mantine/core";
+import { useState } from "react";
+import { useParams } from "react-router";
+import { useChange, useLive } from "../api/hooks";
+import { graphql } from "../gql";
+import type { DescriptionSource, VersionFragment } from "../gql/graphql";
+import { Actions, Reason } from "../parts/Actions";
+import { Ask } from "../parts/Ask";
+import { Cite } from "../parts/Cite";
+import { HistoryButton } from "../parts/LinkButton";
+import { Figure } from "../parts/Picture";
+import { Status } from "../parts/Status";
+import { Await, Missing } from "../parts/states";
+import { Pane, View } from "../parts/View";
+import { count, percent, when } from "../words";
+
+const One = graphql(`
+  query Diagram($id: ID!) {
+    diagram(id: $id) {
+      id title
+      canonical { ...Figure caption }
+      images(first: 200) { totalCount nodes { id url state similarity actions citation { ...Cite } } }
+      descriptions(first: 100) { nodes { ...Version } }
+    }
+  }
+  fragment Version on DiagramDescription {
+    id number text source confidence state approvedBy createdAt version actions
+    request { modelName }
+  }
+`);
+const Edit = graphql(`mutation EditDescription($id: ID!, $text: String!, $reason: String!, $version: Int) {
+  editDescription(id: $id, text: $text, reason: $reason, expectedVersion: $version) { errors { message } }
+}`);
+
+const SOURCES: Record<DescriptionSource, string> = {
+  EXTRACTED: "Put together from the document",
+  MODEL: "Written by a model",
+  HUMAN: "Written by a person",
+};
+
+export function DiagramView() {
+  const { id = "" } = useParams();
+  return (
+    <Await on={useLive(One, { id })}>
+      {({ diagram }) =>
+        diagram ? (
+          <View title={diagram.title} about={diagram.canonical.caption} tools={<HistoryButton id={id} />}>
+            <div className="panes">
+              <Pane label="Figure" className="padded washed">
+                <Group justify="center">
+                  <Figure image={diagram.canonical} tallest="80vh" />
+                </Group>
+              </Pane>
+              <Pane label="Appearances and descriptions" className="padded">
+                <Stack gap="sm">
+                  <Title order={2}>{count(diagram.images.totalCount, "appearance")}</Title>
+                  {diagram.images.nodes.map((image) => (
+                    <Group key={image.id} wrap="nowrap">
+                      <img
+                        className="thumbnail"
+                        src={image.url}
+                        alt=""
+                        style={{ width: 72, height: 60, padding: 2 }}
+                        loading="lazy"
+                      />
+                      <div style={{ flex: 1 }}>
+                        <Cite of={image.citation} />
+                        <Text size="xs" c="dimmed">
+                          {image.id === diagram.canonical.id
+                            ? "Canonical"
+                            : `${percent(image.similarity ?? 1)} alike`}
+                        </Text>
+                      </div>
+                      <Group gap={6}>
+                        <Actions of={image} only={["UNLINK", "PROMOTE"]} />
+                      </Group>
+                    </Group>
+                  ))}
+                  <Title order={2} mt="md">
+                    Description
+                  </Title>
+                  <Text size="xs" c="dimmed" mt={-8}>
+                    It is not a quotation from any document.
+                  </Text>
+                  {diagram.descriptions.nodes.toReversed().map((each) => (
+                    <Version key={each.id} description={each} />
+                  ))}
+                </Stack>
+              </Pane>
+            </div>
+          </View>
+        ) : (
+          <Missing what="diagram" />
+        )
+      }
+    </Await>
+  );
+}
+
+function Version({ description }: { description: VersionFragment }) {
+  const { id, text, source, approvedBy } = description;
+  const [change] = useChange();
+  const [editing, setEditing] = useState<number>();
+  const facts = [
+    SOURCES[source],
+    description.request?.modelName,
+    source !== "HUMAN" && `${percent(description.confidence)} sure`,
+    approvedBy && `approved by ${approvedBy}`,
+    when(description.createdAt),
+  ];
+  async function submit(field: (name: string) => string) {
+    return (
+      await change(
+        Edit,
+        { id, text: field("text"), reason: field("reason"), version: editing },
+        { quiet: true },
+      )
+    ).refusal;
+  }
+  return (
+    <Paper withBorder p="sm">
+      <Group gap="xs">
+        <Text size="sm" fw={600}>
+          Version {description.number}
+        </Text>
+        <Status of={description.state} />
+        <Group gap={6} ml="auto">
+          {description.actions.includes("EDIT") && (
+            <Button size="xs" variant="default" onClick={() => setEditing(description.version)}>
+              Edit
+            </Button>
+          )}
+          <Actions of={description} />
+        </Group>
+      </Group>
+      <Text size="xs" c="dimmed" mb="xs">
+        {facts.filter(Boolean).join(" · ")}
+      </Text>
+      <Text size="sm" style={{ whiteSpace: "pre-wrap" }}>
+        {text}
+      </Text>
+      {editing !== undefined && (
+        <Ask
+          title="Edit the description"
+          confirm="Save"
+          about="It holds wherever the figure appears."
+          onClose={() => setEditing(undefined)}
+          onSubmit={submit}
+        >
+          <Textarea
+            name="text"
+            label="Description"
+            defaultValue={text}
+            autosize
+            minRows={5}
+            maxRows={16}
+            required
+            data-autofocus
+          />
+          <Reason />
+        </Ask>
+      )}
+    </Paper>
+  );
+}

@@ -1,0 +1,108 @@
+import { Button, FileButton, Textarea } from "@mantine/core";
+import { Dropzone } from "@mantine/dropzone";
+import { notifications } from "@mantine/notifications";
+import { useState } from "react";
+import { complain, useChange } from "../api/hooks";
+import { authorization } from "../api/session";
+import { useCorpus } from "../corpus";
+import { graphql } from "../gql";
+import { Ask } from "../parts/Ask";
+import { Empty } from "../parts/states";
+import { count } from "../words";
+
+const IngestUrls = graphql(`mutation IngestUrls($corpus: String!, $urls: [String!]!) {
+  ingestUrls(corpus: $corpus, urls: $urls) { errors { message } }
+}`);
+
+/** Whether the corpus had those bytes already. */
+async function upload(corpus: string, file: File) {
+  const response = await fetch(`/upload?${new URLSearchParams({ corpus, filename: file.name })}`, {
+    method: "POST",
+    headers: { authorization: authorization(), "content-type": "application/octet-stream" },
+    body: file,
+  });
+  const reply = await response.json();
+  if (!response.ok) throw new Error(reply.errors[0].message);
+  return reply.duplicate as boolean;
+}
+
+/** One at a time and by name, so that which copy of a figure is the canonical one is not left to chance. */
+async function uploadAll(corpus: string, given: File[]) {
+  const files = given
+    .filter((file) => !file.name.startsWith("."))
+    .sort((a, b) => a.name.localeCompare(b.name));
+  const id = notifications.show({ message: "Uploading…", loading: true, autoClose: false });
+  const tally = { added: 0, known: 0 };
+  for (const [at, file] of files.entries()) {
+    notifications.update({ id, message: `Uploading ${file.name} (${at + 1} of ${files.length})` });
+    try {
+      tally[(await upload(corpus, file)) ? "known" : "added"]++;
+    } catch (error) {
+      complain(`${file.name} was not sent: ${(error as Error).message}`);
+    }
+  }
+  const known = tally.known ? ` The corpus already had ${count(tally.known, "other")}.` : "";
+  notifications.update({
+    id,
+    message: `Added ${count(tally.added, "file")}.${known}`,
+    loading: false,
+    autoClose: 4000,
+  });
+}
+
+export function Intake() {
+  const { corpus } = useCorpus();
+  const [change] = useChange();
+  const [isPasting, setPasting] = useState(false);
+  const take = (files: File[]) => files.length && uploadAll(corpus, files);
+  const folder = { webkitdirectory: "", "aria-label": "Folder" };
+  return (
+    <>
+      <Button size="xs" variant="default" onClick={() => setPasting(true)}>
+        Paste URLs
+      </Button>
+      <FileButton multiple onChange={take} inputProps={folder}>
+        {(props) => (
+          <Button size="xs" variant="default" {...props}>
+            Add a folder
+          </Button>
+        )}
+      </FileButton>
+      <FileButton multiple onChange={take} inputProps={{ "aria-label": "Files" }}>
+        {(props) => (
+          <Button size="xs" {...props}>
+            Add files
+          </Button>
+        )}
+      </FileButton>
+      <Dropzone.FullScreen
+        onDrop={take}
+        activateOnKeyboard={false}
+        aria-hidden
+        inputProps={{ "aria-label": "Dropped files" }}
+      >
+        <Empty title="Drop files or folders">They go into {corpus}.</Empty>
+      </Dropzone.FullScreen>
+      {isPasting && (
+        <Ask
+          title="Paste URLs"
+          confirm="Fetch"
+          onClose={() => setPasting(false)}
+          onSubmit={async (field) =>
+            (await change(IngestUrls, { corpus, urls: field("urls").trim().split(/\s+/) }, { quiet: true }))
+              .refusal
+          }
+        >
+          <Textarea
+            name="urls"
+            label="URLs"
+            description="One to a line. The server fetches them."
+            rows={6}
+            required
+            data-autofocus
+          />
+        </Ask>
+      )}
+    </>
+  );
+}

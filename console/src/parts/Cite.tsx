@@ -1,0 +1,48 @@
+import { Anchor, Text } from "@mantine/core";
+import { Link } from "react-router";
+import { useCorpus } from "../corpus";
+import { graphql } from "../gql";
+import type { CiteFragment } from "../gql/graphql";
+import type { Span } from "./Marked";
+
+graphql(`
+  fragment Cite on Citation {
+    label page start end legends
+    full(withDate: false)
+    document { id }
+  }
+`);
+
+const MOST_MARKS = 60;
+
+export function Legends({ of }: { of: string[] }) {
+  return of.map((legend) => (
+    <Text key={legend} span size="xs" fw={700} c="var(--bad)">
+      {" "}
+      [{legend}]
+    </Text>
+  ));
+}
+
+type Props = { of: CiteFragment; short?: boolean; marks?: Span[] };
+
+/** Opens the reader at the place, with `marks` or else the cited words highlighted. */
+export function Cite({ of: cite, short, marks }: Props) {
+  const { to } = useCorpus();
+  const own = cite.start == null || cite.end == null ? [] : [{ start: cite.start, end: cite.end }];
+  const place = new URLSearchParams();
+  if (cite.page) place.set("page", String(cite.page));
+  if (own[0]) place.set("at", String(own[0].start));
+  const spans = (marks?.length ? marks : own).slice(0, MOST_MARKS);
+  if (spans.length) place.set("marks", spans.map((each) => `${each.start}-${each.end}`).join("_"));
+  const isUnpagedFigure = !place.size;
+  const path = to("documents", cite.document.id, ...(isUnpagedFigure ? ["figures"] : []));
+  return (
+    <span>
+      <Anchor component={Link} to={`${path}?${place}`} size="sm" fw={550}>
+        {short ? cite.label : cite.full}
+      </Anchor>
+      <Legends of={cite.legends} />
+    </span>
+  );
+}

@@ -1,0 +1,38 @@
+import { Group, Text, Title } from "@mantine/core";
+import { useDocumentTitle } from "@mantine/hooks";
+import type { ReactNode } from "react";
+
+type Props = { title: string; about?: ReactNode; tools?: ReactNode; below?: ReactNode; children: ReactNode };
+
+export function View({ title, about, tools, below, children }: Props) {
+  useDocumentTitle(`${title} · Leadline`);
+  return (
+    <div className="view">
+      <header>
+        <Group justify="space-between" align="flex-start">
+          <div style={{ flex: "1 1 300px", minWidth: 0 }}>
+            <Title order={1} lineClamp={1}>
+              {title}
+            </Title>
+            <Text c="dimmed" size="sm" component="div">
+              {about}
+            </Text>
+          </div>
+          <Group gap="xs">{tools}</Group>
+        </Group>
+        {below}
+      </header>
+      {children}
+    </div>
+  );
+}
+
+/** A part of a view that scrolls, and so must be reachable from the keyboard. */
+export function Pane({
+  label,
+  className = "",
+  ...rest
+}: { label: string } & React.ComponentProps<"section">) {
+  // biome-ignore lint/a11y/noNoninteractiveTabindex: the arrow keys scroll it
+  return <section aria-label={label} tabIndex={0} className={`pane ${className}`} {...rest} />;
+}

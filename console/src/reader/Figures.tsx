@@ -1,0 +1,147 @@
+import { Button, Group, Select, Stack, Text, Title } from "@mantine/core";
+import { useState } from "react";
+import { useChange, usePages } from "../api/hooks";
+import { useCorpus } from "../corpus";
+import { graphql } from "../gql";
+import type { DiagramType, ImageCardFragment } from "../gql/graphql";
+import { Actions, Reason } from "../parts/Actions";
+import { Ask } from "../parts/Ask";
+import { Cite } from "../parts/Cite";
+import { HistoryButton, LinkButton } from "../parts/LinkButton";
+import { Figure } from "../parts/Picture";
+import { Status } from "../parts/Status";
+import { Await, Empty, More } from "../parts/states";
+import { Pane } from "../parts/View";
+import { options, sentenceCase } from "../words";
+import { useDocument } from "./DocumentView";
+
+const List = graphql(`
+  query Figures($id: ID!, $page: Int, $after: String) {
+    document(id: $id) {
+      images(filter: { page: $page }, first: 20, after: $after) {
+        totalCount
+        pageInfo { hasNextPage endCursor }
+        nodes { ...ImageCard }
+      }
+    }
+  }
+  fragment ImageCard on Image {
+    ...Figure
+    state diagramType caption ignoredReason errorMessage waitingFor actions
+    citation { ...Cite }
+    diagram { id }
+    discussedIn { ...Cite }
+  }
+`);
+const Reclassify = graphql(`mutation Reclassify($id: ID!, $type: DiagramType!, $reason: String!) {
+  reclassifyImage(id: $id, type: $type, reason: $reason) { errors { message } }
+}`);
+
+export const DIAGRAM_TYPES = options(["CRITICAL", "SUPPORTING", "DECORATIVE"]);
+
+function useFigures(page?: number) {
+  return usePages(List, { id: useDocument().id, page }, (data) => data.document?.images);
+}
+
+export function Figures() {
+  const list = useFigures();
+  return (
+    <Await on={list}>
+      {({ items }) => (
+        <Pane label="Figures">
+          {items.map((image) => (
+            <div key={image.id} className="spread">
+              <Group justify="center">
+                <Figure image={image} tallest="62vh" />
+              </Group>
+              <About image={image} />
+            </div>
+          ))}
+          {!items.length && <Empty title="No figures">None has been found in this document.</Empty>}
+          <More load={list.more} />
+        </Pane>
+      )}
+    </Await>
+  );
+}
+
+/** What stands beside a drawing sheet, which has no text. */
+export function SheetFigures({ page }: { page: number }) {
+  return (
+    <Stack gap="lg">
+      {useFigures(page).data?.items.map((image) => (
+        <Stack key={image.id} gap="xs">
+          <Title order={2}>{image.title}</Title>
+          <Text className="prose">{image.caption}</Text>
+          <Figure image={image} tallest="50vh" />
+        </Stack>
+      ))}
+    </Stack>
+  );
+}
+
+function About({ image }: { image: ImageCardFragment }) {
+  const { to } = useCorpus();
+  const parts = new Set(image.numerals.flatMap(({ name, numeral }) => (name ? [`${name} ${numeral}`] : [])));
+  return (
+    <Stack gap="xs">
+      <Group gap="sm">
+        <Title order={2}>{image.title}</Title>
+        <Status of={image.state} />
+        <Text size="xs" c="dimmed">
+          {sentenceCase(image.diagramType ?? "")}
+        </Text>
+      </Group>
+      <Text className="prose">{image.caption}</Text>
+      <Text size="sm" c="dimmed">
+        {image.errorMessage ?? image.ignoredReason ?? image.waitingFor ?? [...parts].join(" · ")}
+      </Text>
+      <Group gap="xs" style={{ rowGap: 0 }}>
+        <Cite of={image.citation} />
+        {image.discussedIn.length > 0 && <Text size="sm">is discussed at</Text>}
+        {image.discussedIn.map((cite) => (
+          <Cite key={cite.start} of={cite} short />
+        ))}
+      </Group>
+      <Group gap={6} mt="xs">
+        {image.diagram && <LinkButton to={to("diagrams", image.diagram.id)}>Diagram</LinkButton>}
+        <HistoryButton id={image.id} />
+        {image.actions.includes("RECLASSIFY") && <Reclassifying image={image} />}
+        <Actions of={image} />
+      </Group>
+    </Stack>
+  );
+}
+
+function Reclassifying({ image }: { image: ImageCardFragment }) {
+  const [change] = useChange();
+  const [isOpen, setOpen] = useState(false);
+  async function submit(field: (name: string) => string) {
+    const variables = { id: image.id, type: field("type") as DiagramType, reason: field("reason") };
+    return (await change(Reclassify, variables, { quiet: true })).refusal;
+  }
+  return (
+    <>
+      <Button size="xs" variant="default" onClick={() => setOpen(true)}>
+        Reclassify
+      </Button>
+      {isOpen && (
+        <Ask
+          title="Reclassify"
+          about="A decorative figure is ignored."
+          onClose={() => setOpen(false)}
+          onSubmit={submit}
+        >
+          <Select
+            name="type"
+            label="Class"
+            data={DIAGRAM_TYPES}
+            defaultValue={image.diagramType ?? "SUPPORTING"}
+            allowDeselect={false}
+          />
+          <Reason />
+        </Ask>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,61 @@
+import { Button, Group, Text } from "@mantine/core";
+import { useClipboard } from "@mantine/hooks";
+import { useEffect, useEffectEvent } from "react";
+import { useLive } from "../api/hooks";
+import { graphql } from "../gql";
+import { Legends } from "../parts/Cite";
+import type { Span } from "../parts/Marked";
+import { useDocument } from "./DocumentView";
+
+const Excerpt = graphql(`query Excerpt($id: ID!, $start: Int!, $end: Int!) {
+  document(id: $id) { excerpt(start: $start, end: $end) { text legends full(withDate: false) } }
+}`);
+
+/** Copies what is selected. Its words come from the server, so nothing of the page around them gets in. */
+export function Quotation({ span }: { span: Span }) {
+  const { id } = useDocument();
+  const { data, error } = useLive(Excerpt, { id, ...span }, { live: false });
+  const clipboard = useClipboard({ timeout: 3000 });
+  const cite = data?.document?.excerpt;
+  const quotation =
+    cite && `“${cite.text}” ${cite.full}.${cite.legends.map((each) => ` [${each}]`).join("")}`;
+  const copy = useEffectEvent(clipboard.copy);
+  useEffect(() => {
+    if (!quotation) return;
+    copy(quotation);
+    // Ctrl-C gives the same, also where the browser allows no other way to the clipboard.
+    const onCopy = (event: ClipboardEvent) => {
+      if (event.target instanceof HTMLInputElement) return;
+      event.clipboardData?.setData("text/plain", quotation);
+      event.preventDefault();
+    };
+    addEventListener("copy", onCopy);
+    return () => removeEventListener("copy", onCopy);
+  }, [quotation]);
+  return (
+    <Group
+      role="status"
+      px={24}
+      py={10}
+      wrap="nowrap"
+      className="washed"
+      style={{ borderTop: "1px solid var(--line)" }}
+    >
+      <Text className="prose" truncate flex={1}>
+        {cite ? `“${cite.text?.slice(0, 300).replace(/\s+/g, " ")}”` : (error ?? "…")}
+      </Text>
+      <Text size="sm" fw={600}>
+        {cite?.full}
+        <Legends of={cite?.legends ?? []} />
+      </Text>
+      <Button
+        size="xs"
+        variant="default"
+        disabled={!quotation}
+        onClick={() => clipboard.copy(quotation ?? "")}
+      >
+        {clipboard.error ? "Press Ctrl-C" : clipboard.copied ? "Copied" : "Copy"}
+      </Button>
+    </Group>
+  );
+}

@@ -1,0 +1,172 @@
+import { Group, NumberInput, Text, TextInput } from "@mantine/core";
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { useEffect, useMemo, useRef, useState } from "react";
+import { useLocation, useSearchParams } from "react-router";
+import { complain, useAsk, useLive } from "../api/hooks";
+import { graphql } from "../gql";
+import type { ReaderPageFragment } from "../gql/graphql";
+import { type Span, selectedSpan } from "../parts/Marked";
+import { Await, Empty } from "../parts/states";
+import { Pane } from "../parts/View";
+import { useDocument } from "./DocumentView";
+import { Quotation } from "./Quotation";
+import { Spread } from "./Spread";
+
+const Reading = graphql(`
+  query Reading($id: ID!) { document(id: $id) { text pages { ...ReaderPage } } }
+  fragment ReaderPage on Page { number kind width height imageUrl start end problem bates printedNumber method }
+`);
+const Find = graphql(`query Find($id: ID!, $words: String!) {
+  document(id: $id) {
+    textAt(cite: $words) { page start end }
+    locate(quote: $words) { page start end }
+  }
+}`);
+
+export type Leaf = { start: number; end: number; text: string; page?: ReaderPageFragment };
+
+const UNPAGED_LEAF = 4000;
+const HALF_HOUR = 30 * 60_000;
+
+/** A page each or, where there are none, a few paragraphs each. */
+function leavesOf(text: string, pages: ReaderPageFragment[]): Leaf[] {
+  const characters = Array.from(text);
+  const leaf = (start: number, end: number) => ({ start, end, text: characters.slice(start, end).join("") });
+  if (pages.length) return pages.map((page) => ({ ...leaf(page.start ?? 0, page.end ?? 0), page }));
+  const leaves: Leaf[] = [];
+  for (let start = 0; start < characters.length; ) {
+    const lineEnd = characters.indexOf("\n", start + UNPAGED_LEAF);
+    const end = lineEnd < 0 ? characters.length : lineEnd;
+    leaves.push(leaf(start, end));
+    start = end + (characters[end + 1] === "\n" ? 2 : 1);
+  }
+  return leaves;
+}
+
+export function Reader() {
+  const { id, contentHash, state } = useDocument();
+  // The text is large, and is fetched again only for a new reading, or before its pictures' links expire.
+  const variables = {
+    id,
+    reading: contentHash,
+    isRedone: state === "REPROCESSING",
+    period: Math.floor(Date.now() / HALF_HOUR),
+  };
+  const reading = useLive(Reading, variables, { live: false, pause: !contentHash });
+  if (!contentHash) return <Empty title="No text yet">It appears here as soon as it has been read.</Empty>;
+  return (
+    <Await on={reading}>
+      {({ document }) => <Leaves text={document?.text ?? ""} pages={document?.pages ?? []} />}
+    </Await>
+  );
+}
+
+function Leaves({ text, pages }: { text: string; pages: ReaderPageFragment[] }) {
+  const leaves = useMemo(() => leavesOf(text, pages), [text, pages]);
+  const [params] = useSearchParams();
+  const [selection, setSelection] = useState<Span>();
+  const pane = useRef<HTMLElement>(null);
+  const rows = useVirtualizer({
+    count: leaves.length,
+    getScrollElement: () => pane.current,
+    estimateSize: () => 1100,
+    overscan: 1,
+  });
+  const marks = useMemo(() => marksIn(params.get("marks") ?? ""), [params]);
+  const [page, at] = [Number(params.get("page")), Number(params.get("at") ?? -1)];
+  const wanted = page ? page - 1 : leaves.findIndex((leaf) => at >= 0 && at < leaf.end);
+  const { key: visit } = useLocation();
+  useEffect(() => {
+    if (visit && wanted >= 0) rows.scrollToIndex(wanted, { align: "start" });
+  }, [rows, wanted, visit]);
+  const select = () => setSelection(selectedSpan());
+  return (
+    <>
+      <Tools pages={pages.length} shown={(rows.range?.startIndex ?? 0) + 1} />
+      <Pane
+        label="Pages"
+        ref={pane}
+        onMouseUp={select}
+        onKeyUp={(event) => event.key === "Shift" && select()}
+      >
+        <div style={{ height: rows.getTotalSize(), position: "relative", marginTop: pages.length ? 0 : 20 }}>
+          {rows.getVirtualItems().map(({ index, start }) => (
+            <div
+              key={index}
+              ref={rows.measureElement}
+              data-index={index}
+              style={{ position: "absolute", top: start, width: "100%" }}
+            >
+              <Spread
+                leaf={leaves[index] as Leaf}
+                marks={marks}
+                selection={selection}
+                reveal={index === wanted ? at : -1}
+              />
+            </div>
+          ))}
+        </div>
+      </Pane>
+      {selection && <Quotation span={selection} />}
+    </>
+  );
+}
+
+function marksIn(param: string): Span[] {
+  return Array.from(param.matchAll(/(\d+)-(\d+)/g), ([, start, end]) => ({
+    start: Number(start),
+    end: Number(end),
+  }));
+}
+
+function Tools({ pages, shown }: { pages: number; shown: number }) {
+  const { id } = useDocument();
+  const [, setParams] = useSearchParams();
+  const ask = useAsk();
+  async function find(form: FormData) {
+    const words = String(form.get("words"));
+    const { document } = await ask(Find, { id, words }).catch(() => ({ document: null }));
+    const found = document?.textAt ?? document?.locate[0];
+    if (!found) return complain(`“${words}” is neither a cite nor a quotation in this document.`);
+    setParams({
+      page: String(found.page ?? ""),
+      at: String(found.start),
+      marks: `${found.start}-${found.end}`,
+    });
+  }
+  return (
+    <Group px={24} py={8} gap="xs" className="washed" style={{ borderBottom: "1px solid var(--line)" }}>
+      {pages > 0 && (
+        <form action={(form) => setParams({ page: String(form.get("page")) })}>
+          <Group gap={6}>
+            <NumberInput
+              key={shown}
+              name="page"
+              aria-label="Page"
+              size="xs"
+              w={56}
+              defaultValue={shown}
+              min={1}
+              max={pages}
+              hideControls
+            />
+            <Text size="xs">of {pages}</Text>
+          </Group>
+        </form>
+      )}
+      <form action={find}>
+        <TextInput
+          name="words"
+          aria-label="Go to a cite or a quotation"
+          placeholder="Go to 4:12-18, [0045] or a quotation"
+          size="xs"
+          w={280}
+          required
+        />
+      </form>
+      <Text size="xs" c="dimmed" ml="auto">
+        Select text to copy it with its cite.
+      </Text>
+    </Group>
+  );
+}

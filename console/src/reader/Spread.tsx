@@ -1,0 +1,68 @@
+import { Text } from "@mantine/core";
+import { memo, useEffect, useRef } from "react";
+import { useLive } from "../api/hooks";
+import { graphql } from "../gql";
+import type { ReaderPageFragment } from "../gql/graphql";
+import { Marked, type Span } from "../parts/Marked";
+import { Picture, Regions } from "../parts/Picture";
+import { Notice } from "../parts/states";
+import { useDocument } from "./DocumentView";
+import { SheetFigures } from "./Figures";
+import type { Leaf } from "./Reader";
+
+const Words = graphql(`query Words($id: ID!, $page: Int!) {
+  document(id: $id) { page(number: $page) { words { start end box { ...Box } } } }
+}`);
+
+const overlaps = (one: Span, other: Span) => one.start < other.end && other.start < one.end;
+
+type Props = { leaf: Leaf; marks: Span[]; selection?: Span; reveal: number };
+
+/** A page's picture beside its text. The first mark at or after `reveal` is scrolled to. */
+export const Spread = memo(function Spread({ leaf, marks, selection, reveal }: Props) {
+  const { page } = leaf;
+  const text = useRef<HTMLDivElement>(null);
+  const own = marks.filter((each) => overlaps(each, leaf));
+  const earlier = reveal < 0 ? -1 : own.filter((each) => each.end <= reveal).length;
+  useEffect(() => {
+    const mark = reveal < 0 ? undefined : text.current?.querySelectorAll("mark")[earlier];
+    // Once the list has measured this page and come to rest on it.
+    const timer = setTimeout(() => mark?.scrollIntoView({ block: "center" }), 250);
+    return () => clearTimeout(timer);
+  }, [earlier, reveal]);
+  return (
+    <div className={page ? "spread" : "spread unpaged"}>
+      {page && <PageImage page={page} marks={selection && overlaps(selection, leaf) ? [selection] : own} />}
+      <div>
+        {page?.problem && <Notice tone="bad">{page.problem}</Notice>}
+        {page?.kind === "DRAWING" && <SheetFigures page={page.number} />}
+        <div ref={text} className="prose" data-start={leaf.start}>
+          <Marked text={leaf.text} spans={own} offset={leaf.start} />
+        </div>
+      </div>
+    </div>
+  );
+});
+
+function PageImage({ page, marks }: { page: ReaderPageFragment; marks: Span[] }) {
+  const { id } = useDocument();
+  const { data } = useLive(Words, { id, page: page.number }, { live: false, pause: !marks.length });
+  const words =
+    data?.document?.page?.words.filter((word) => marks.some((mark) => overlaps(word, mark))) ?? [];
+  const facts = [
+    `Page ${page.number}`,
+    page.bates,
+    page.method === "OCR" && "read by OCR",
+    page.method === "PERSON" && "typed in",
+  ];
+  return (
+    <figure style={{ userSelect: "none" }}>
+      <Text component="figcaption" size="xs" c="dimmed" mb={4}>
+        {facts.filter(Boolean).join(" · ")}
+      </Text>
+      <Picture url={page.imageUrl} alt={`Page ${page.number}`} ratio={page.width / page.height}>
+        <Regions boxes={words.map((word) => word.box)} />
+      </Picture>
+    </figure>
+  );
+}

@@ -1,0 +1,233 @@
+import { Button, Group, Kbd, Select, Stack, Text, Textarea, TextInput, Title } from "@mantine/core";
+import { getHotkeyHandler, useHotkeys } from "@mantine/hooks";
+import { useRef, useState } from "react";
+import { useChange, useLive } from "../api/hooks";
+import { graphql } from "../gql";
+import type { Decision, OpenTaskFragment } from "../gql/graphql";
+import { Reason } from "../parts/Actions";
+import { Ask } from "../parts/Ask";
+import { Cite } from "../parts/Cite";
+import { Figure, Picture, ratioOf } from "../parts/Picture";
+import { Await, Missing, Notice } from "../parts/states";
+import { Pane } from "../parts/View";
+import { DIAGRAM_TYPES } from "../reader/Figures";
+import { percent } from "../words";
+import { Comparison } from "./Comparison";
+import { KEYS, labelOf } from "./choices";
+import { Together } from "./Together";
+
+const Open = graphql(`
+  query OpenTask($id: ID!) { task(id: $id) { ...OpenTask } }
+  fragment OpenTask on Task {
+    id type status question page version assignee decision endedBy rationale allowedDecisions actions
+    document { id }
+    image { ...Figure diagramType lines { text } citation { ...Cite } }
+    candidate { document { id } }
+    comparison { ...Compared }
+    description { text source confidence }
+  }
+`);
+const Unread = graphql(`query UnreadPage($id: ID!, $page: Int!) {
+  document(id: $id) { page(number: $page) { imageUrl width height } }
+}`);
+const Resolve = graphql(`mutation Resolve($id: ID!, $decision: Decision!, $rationale: String, $text: String) {
+  resolveTask(id: $id, decision: $decision, rationale: $rationale, text: $text) { errors { message } }
+}`);
+const Claim = graphql(`mutation Claim($id: ID!) { claimTask(id: $id) { errors { message } } }`);
+const Release = graphql(`mutation Release($id: ID!) { releaseTask(id: $id) { errors { message } } }`);
+
+type Props = { onDecided: (ids: string[]) => void };
+
+export function TaskView({ id, onDecided }: Props & { id: string }) {
+  return (
+    <Await on={useLive(Open, { id })}>
+      {({ task }) => (task ? <Task task={task} onDecided={onDecided} /> : <Missing what="task" />)}
+    </Await>
+  );
+}
+
+function firstDraft({ type, image, description }: OpenTaskFragment) {
+  if (type === "CLASSIFY_DIAGRAM") return image?.diagramType ?? "SUPPORTING";
+  if (type === "VERIFY_OCR") return image?.lines.map((line) => line.text).join("\n") ?? "";
+  return description?.text ?? "";
+}
+
+/** It stays on screen when somebody else decides it, with whatever was typed. */
+function Task({ task, onDecided }: Props & { task: OpenTaskFragment }) {
+  const [change, busy] = useChange();
+  const [original] = useState(firstDraft(task));
+  const [draft, setDraft] = useState(original);
+  const [rationale, setRationale] = useState("");
+  const [refusal, setRefusal] = useState<string>();
+  const [dialog, setDialog] = useState<"ignore" | "together">();
+  const editor = useRef<HTMLTextAreaElement>(null);
+  const isEdited = draft !== original;
+  // Approving would throw an edit away, and there is nothing to save without one.
+  const isOffered = (decision: Decision) =>
+    task.allowedDecisions.includes(decision) &&
+    (decision === "CORRECT" ? isEdited : decision !== "APPROVE" || !isEdited);
+
+  async function send(decision: Decision, why = rationale) {
+    const text = decision === "CORRECT" ? draft : null;
+    const outcome = await change(
+      Resolve,
+      { id: task.id, decision, rationale: why.trim() || null, text },
+      { quiet: true },
+    );
+    if (!outcome.refusal) onDecided([task.id]);
+    return outcome.refusal;
+  }
+  async function decide(decision: Decision) {
+    if (busy || dialog || !isOffered(decision)) return;
+    if (decision === "IGNORE") setDialog("ignore");
+    else setRefusal(await send(decision));
+  }
+  useHotkeys([
+    ...(["APPROVE", "REJECT", "IGNORE"] as const).map((each): [string, (event: KeyboardEvent) => void] => [
+      KEYS[each],
+      (event) => event.repeat || decide(each), // A key that is held down must not decide the whole queue.
+    ]),
+    ["e", () => editor.current?.focus()],
+    ["mod+Enter", () => decide("CORRECT")],
+  ]);
+  const onKeyDown = getHotkeyHandler([
+    ["mod+Enter", () => decide("CORRECT")],
+    ["Escape", () => editor.current?.blur()],
+  ]);
+  const readOnly = !task.allowedDecisions.includes("CORRECT");
+  return (
+    <Pane label="Task" className="padded" style={{ display: "flex", flexDirection: "column", gap: 12 }}>
+      <Title order={2}>{task.question}</Title>
+      {(refusal || task.status !== "OPEN") && (
+        <Notice tone="bad">{task.status === "OPEN" ? refusal : ending(task)}</Notice>
+      )}
+      {task.comparison ? (
+        <Comparison comparison={task.comparison} />
+      ) : (
+        <Group align="flex-start" grow wrap="nowrap" gap="xl" flex={1}>
+          <Subject task={task} />
+          {task.type === "CLASSIFY_DIAGRAM" ? (
+            <Select
+              label="Class"
+              data={DIAGRAM_TYPES}
+              value={draft}
+              onChange={(value) => setDraft(value ?? original)}
+              readOnly={readOnly}
+            />
+          ) : (
+            task.type !== "MARK_IGNORE" && (
+              <Textarea
+                ref={editor}
+                label={task.type === "VERIFY_OCR" ? "Text" : "Description"}
+                description={[
+                  task.description &&
+                    task.type !== "VERIFY_OCR" &&
+                    `${task.description.source.toLowerCase()}, ${percent(task.description.confidence)} sure`,
+                  "E to edit, Esc to leave",
+                ]
+                  .filter(Boolean)
+                  .join(" · ")}
+                value={draft}
+                onChange={(event) => setDraft(event.target.value)}
+                onKeyDown={onKeyDown}
+                readOnly={readOnly}
+                rows={18}
+              />
+            )
+          )}
+        </Group>
+      )}
+      <Group gap="xs">
+        {task.allowedDecisions.map((decision) => (
+          <Button
+            key={decision}
+            variant="default"
+            disabled={busy || !isOffered(decision)}
+            onClick={() => decide(decision)}
+            rightSection={<Kbd size="xs">{KEYS[decision]}</Kbd>}
+          >
+            {labelOf(task.type, decision)}
+          </Button>
+        ))}
+        {task.allowedDecisions.length > 0 && (
+          <>
+            <TextInput
+              aria-label="Why"
+              placeholder="Why (optional)"
+              flex="1 1 120px"
+              value={rationale}
+              onChange={(event) => setRationale(event.target.value)}
+            />
+            {task.candidate && (
+              <Together
+                pair={[task.document.id, task.candidate.document.id]}
+                onOpen={(isOpen) => setDialog(isOpen ? "together" : undefined)}
+                onDecided={onDecided}
+              />
+            )}
+          </>
+        )}
+        {(["CLAIM", "RELEASE"] as const).map(
+          (action) =>
+            task.actions.includes(action) && (
+              <Button
+                key={action}
+                variant="default"
+                onClick={() =>
+                  action === "CLAIM" ? change(Claim, { id: task.id }) : change(Release, { id: task.id })
+                }
+              >
+                {action === "CLAIM" ? "Claim" : "Release"}
+              </Button>
+            ),
+        )}
+        {task.status === "OPEN" && !task.allowedDecisions.length && (
+          <Text size="sm" c="dimmed">
+            {task.assignee ? `${task.assignee} has this task.` : "You cannot decide this task now."}
+          </Text>
+        )}
+      </Group>
+      {dialog === "ignore" && (
+        <Ask
+          title="Ignore"
+          about="It is left out of the evidence."
+          onClose={() => setDialog(undefined)}
+          onSubmit={(field) => send("IGNORE", field("reason"))}
+        >
+          <Reason />
+        </Ask>
+      )}
+    </Pane>
+  );
+}
+
+function ending({ type, decision, endedBy, rationale }: OpenTaskFragment) {
+  const what = decision
+    ? `${endedBy} has decided this: ${labelOf(type, decision).toLowerCase()}.`
+    : "This task has been closed.";
+  return `${what} ${rationale ?? ""}`;
+}
+
+function Subject({ task: { image, document, page } }: { task: OpenTaskFragment }) {
+  const sheet = useLive(Unread, { id: document.id, page: page ?? 1 }, { pause: Boolean(image) }).data
+    ?.document?.page;
+  if (!image)
+    return (
+      <div>
+        {sheet && (
+          <Picture
+            url={sheet.imageUrl}
+            alt={`Page ${page}`}
+            ratio={ratioOf(sheet)}
+            style={{ width: `min(100%, 66vh * ${ratioOf(sheet)})` }}
+          />
+        )}
+      </div>
+    );
+  return (
+    <Stack gap={6}>
+      <Cite of={image.citation} />
+      <Figure image={image} tallest="62vh" />
+    </Stack>
+  );
+}

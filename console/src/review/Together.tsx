@@ -1,0 +1,90 @@
+import { Button, Checkbox, Kbd, Radio, SimpleGrid, Stack, TextInput } from "@mantine/core";
+import { useHotkeys } from "@mantine/hooks";
+import { useState } from "react";
+import { useChange, useLive } from "../api/hooks";
+import { useCorpus } from "../corpus";
+import { graphql } from "../gql";
+import type { Decision, PairedFragment } from "../gql/graphql";
+import { Ask } from "../parts/Ask";
+import { count, percent } from "../words";
+
+const Pair = graphql(`
+  query Pair($corpus: String!, $one: ID!, $other: ID!) {
+    tasks(corpus: $corpus, first: 100, filter: { documentId: $one, candidateDocumentId: $other }) {
+      nodes { ...Paired }
+    }
+  }
+  fragment Paired on Task { id similarity image { title } comparison { overlayUrl } }
+`);
+const ResolveAll = graphql(`mutation ResolveAll($ids: [ID!]!, $decision: Decision!, $rationale: String) {
+  resolveTasks(ids: $ids, decision: $decision, rationale: $rationale) { results { task { id } } errors { message } }
+}`);
+
+type Props = {
+  pair: [string, string];
+  onOpen: (isOpen: boolean) => void;
+  onDecided: (ids: string[]) => void;
+};
+
+/** Decides the near-duplicates between two documents at once, with every overlay in view. */
+export function Together({ pair: [one, other], onOpen, onDecided }: Props) {
+  const tasks = useLive(Pair, { corpus: useCorpus().corpus, one, other }).data?.tasks.nodes ?? [];
+  const [change] = useChange();
+  // As they were when the dialog opened: what arrives later has not been looked at.
+  const [shown, setShown] = useState<PairedFragment[]>();
+  const [ids, setIds] = useState<string[]>([]);
+  function show(these?: PairedFragment[]) {
+    setShown(these);
+    setIds(these?.map((each) => each.id) ?? []);
+    onOpen(Boolean(these));
+  }
+  useHotkeys([["t", () => tasks.length > 1 && !shown && show(tasks)]]);
+  async function submit(field: (name: string) => string) {
+    if (!ids.length || !field("decision")) return "Choose some figures, and say whether they are the same.";
+    const variables = { ids, decision: field("decision") as Decision, rationale: field("rationale") || null };
+    const { data, refusal } = await change(ResolveAll, variables, { quiet: true });
+    const done = data?.resolveTasks.results.flatMap(({ task }) => (task ? [task.id] : [])) ?? [];
+    if (!refusal) onDecided(done);
+    setIds(ids.filter((id) => !done.includes(id)));
+    return refusal && `${done.length} of ${ids.length} were decided. Of those still ticked: ${refusal}`;
+  }
+  return (
+    <>
+      {tasks.length > 1 && (
+        <Button variant="default" onClick={() => show(tasks)} rightSection={<Kbd size="xs">T</Kbd>}>
+          Decide {tasks.length} together
+        </Button>
+      )}
+      {shown && (
+        <Ask
+          title="Decide together"
+          confirm={`Decide ${count(ids.length, "task")}`}
+          onClose={() => show()}
+          onSubmit={submit}
+        >
+          <Checkbox.Group label="Figures of these two documents" value={ids} onChange={setIds}>
+            <SimpleGrid cols={3} mt="xs">
+              {shown.map(({ id, image, similarity, comparison }) => (
+                <Stack key={id} gap={4}>
+                  <img
+                    className="thumbnail"
+                    src={comparison?.overlayUrl}
+                    alt=""
+                    height={150}
+                    loading="lazy"
+                  />
+                  <Checkbox value={id} size="xs" label={`${image?.title} · ${percent(similarity ?? 0)}`} />
+                </Stack>
+              ))}
+            </SimpleGrid>
+          </Checkbox.Group>
+          <Radio.Group name="decision" label="They are">
+            <Radio value="APPROVE" label="The same figures" mt={6} data-autofocus />
+            <Radio value="REJECT" label="Different figures" mt={6} />
+          </Radio.Group>
+          <TextInput name="rationale" label="Why (optional)" />
+        </Ask>
+      )}
+    </>
+  );
+}

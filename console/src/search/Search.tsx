@@ -1,0 +1,141 @@
+import { Button, Code, Group, Select, Text, TextInput } from "@mantine/core";
+import { SearchIcon } from "lucide-react";
+import { useLive } from "../api/hooks";
+import { useCorpus, useParam } from "../corpus";
+import { graphql } from "../gql";
+import type { DocumentKind, HitKind, SectionKind } from "../gql/graphql";
+import { useDocumentChoices } from "../parts/documentChoices";
+import { Await, Empty, More, Notice } from "../parts/states";
+import { Pane, View } from "../parts/View";
+import { DOCUMENT_KINDS, options } from "../words";
+import { Hit, Hits } from "./Hit";
+
+const Shortfall = graphql(`query Shortfall($corpus: String!) { searchNotice(corpus: $corpus) }`);
+
+const SECTIONS: SectionKind[] = ["ABSTRACT", "BACKGROUND", "SUMMARY", "DRAWINGS", "DESCRIPTION", "CLAIMS"];
+const STEP = 20;
+const listOf = <Value extends string>(value: string) => (value ? [value as Value] : null);
+
+export function Search() {
+  const { corpus } = useCorpus();
+  const [query, setQuery] = useParam("q");
+  const [document, setDocument] = useParam("document");
+  const [kind, setKind] = useParam("kind");
+  const [section, setSection] = useParam("section");
+  const [only, setOnly] = useParam("only");
+  const [before, setBefore] = useParam("before");
+  const [shown, setShown] = useParam("first");
+  const first = Number(shown) || STEP;
+  const filter = {
+    documentIds: listOf(document),
+    kinds: listOf<DocumentKind>(kind),
+    sections: listOf<SectionKind>(section),
+    only: (only as HitKind) || null,
+    publishedBefore: before || null,
+  };
+  // Not live: hits that moved while they were being read would be lost.
+  const found = useLive(Hits, { corpus, query, filter, first }, { live: false, pause: !query });
+  const shortfall = useLive(Shortfall, { corpus }).data?.searchNotice;
+  const documents = useDocumentChoices();
+  return (
+    <View
+      title="Search"
+      below={
+        <>
+          <form action={(form) => setQuery(String(form.get("q")))}>
+            <Group gap="xs" mt="xs" maw={900}>
+              <TextInput
+                key={query}
+                name="q"
+                type="search"
+                aria-label="Query"
+                defaultValue={query}
+                leftSection={<SearchIcon size={16} />}
+                flex={1}
+                autoFocus
+              />
+              <Button type="submit">Search</Button>
+            </Group>
+          </form>
+          <Group gap="xs" mt="xs">
+            <Select
+              size="xs"
+              aria-label="Document"
+              placeholder="Any document"
+              searchable
+              limit={50}
+              data={documents}
+              value={document || null}
+              onChange={setDocument}
+            />
+            <Select
+              size="xs"
+              w={140}
+              aria-label="Kind"
+              placeholder="Any kind"
+              data={options(DOCUMENT_KINDS)}
+              value={kind || null}
+              onChange={setKind}
+            />
+            <Select
+              size="xs"
+              w={140}
+              aria-label="Section"
+              placeholder="Any section"
+              data={options(SECTIONS)}
+              value={section || null}
+              onChange={setSection}
+            />
+            <Select
+              size="xs"
+              w={170}
+              aria-label="Passages or figures"
+              placeholder="Passages and figures"
+              data={options(["PASSAGE", "FIGURE"])}
+              value={only || null}
+              onChange={setOnly}
+            />
+            <Text size="xs" component="label" htmlFor="before">
+              Published before
+            </Text>
+            <TextInput
+              id="before"
+              size="xs"
+              type="date"
+              defaultValue={before}
+              onChange={(event) => setBefore(event.target.value)}
+            />
+          </Group>
+        </>
+      }
+    >
+      {shortfall && <Notice>{shortfall}</Notice>}
+      {query ? (
+        <Await on={found}>
+          {({ search }) => (
+            <Pane label="Hits">
+              {search.map((hit) => (
+                <Hit key={hit.chunk?.id ?? hit.image?.id} hit={hit} />
+              ))}
+              {!search.length && (
+                <Empty title="Nothing was found">
+                  Try fewer filters, or the words without quotation marks.
+                </Empty>
+              )}
+              <More
+                load={
+                  search.length === first && first < 200 ? () => setShown(String(first + STEP)) : undefined
+                }
+              />
+            </Pane>
+          )}
+        </Await>
+      ) : (
+        <Empty title="Search passages and figures">
+          By meaning, in plain words; for a <Code>"quoted phrase"</Code>; for words near each other, as in{" "}
+          <Code>valve w/5 spring</Code>; or for a part, as in <Code>valve 104</Code>.
+        </Empty>
+      )}
+    </View>
+  );
+}
