@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from cross_web import HTTPException
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import HTTPConnection
 from starlette.types import Receive, Scope, Send
@@ -41,6 +41,9 @@ class Endpoint(GraphQL[Context, None]):
         self._largest_batch = LARGEST_BATCH * (largest_file + MEGABYTE)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # urql accepts JSON first and a stream last. Strawberry would stream, in a form that urql cannot read.
+        if re.search("json.*text/event-stream", Headers(scope=scope).get("Accept", "")):
+            MutableHeaders(scope=scope)["Accept"] = "application/json"
         has_files = Headers(scope=scope).get("Content-Type", "").startswith("multipart/form-data")
         principal: Principal = scope["auth"].principal
         may_ingest = principal.admin or Role.MANAGER in principal.roles.values()
