@@ -8,13 +8,13 @@ from uuid import UUID
 
 from domain.chunking import Span
 from domain.citations import touched
-from domain.kinds import SectionKind
+from domain.kinds import DocumentKind, SectionKind
 from domain.patents.numerals import Numeral, in_order, numerals_in
 from domain.patents.parts import Part
 from domain.patents.sections import SPECIFICATION
 from domain.patents.support import Concordance, Showing, figures_showing, named_parts
 from domain.states import ImageState
-from storage.models import Image, PartList, Patent, Sentence, Text
+from storage.models import Document, Image, PartList, Patent, Sentence, Text
 
 _NO_EVIDENCE = (ImageState.IGNORED, ImageState.FAILED, ImageState.REPROCESSING)
 
@@ -66,7 +66,7 @@ class Specification:
             Span(*each)
             for each in await Sentence.filter(**owner).order_by("position").values_list("start", "end")
         ]
-        if patent:
+        if patent and await Document.exists(id=document_id, kind=DocumentKind.PATENT):
             kept = [each for each in patent.sections if each.kind in (*SPECIFICATION, SectionKind.ABSTRACT)]
             spans = [span for span in spans if touched(kept, *span)]
         concordance = await asyncio.to_thread(Concordance, text.text, spans)

@@ -7,6 +7,7 @@ from typing import Any
 from domain.audit import Relation
 from domain.chunking import Span
 from domain.citations import Signposts
+from domain.kinds import DocumentKind
 from domain.patents.reading import PatentReading
 from domain.patents.record import Field, short_name_of
 from storage.database import insert
@@ -86,7 +87,7 @@ async def _recut_before(document: Document) -> dict[str, Sequence[Span]]:
 
 async def name_from_record(change: Change, document: Document) -> None:
     """What a person has set is let be."""
-    patent = await of_document(Patent, document).first()
+    patent = await of_document(Patent, document).first() if document.kind is DocumentKind.PATENT else None
     number, inventor, day = (
         patent.value(field, document) if patent else None
         for field in (Field.NUMBER, Field.INVENTOR, Field.PUBLICATION_DATE)

@@ -37,7 +37,7 @@ from storage import wall, work
 from storage.blobs import whole
 from storage.database import insert
 from storage.ledger import Change
-from storage.models import Corpus, Diagram, Document, Image, Job
+from storage.models import Corpus, Diagram, Document, Image, Job, Work
 
 SIZES = (1_000, 100_000)
 CAUSE = Cause(Trigger.AUTOMATIC, "benchmark", "benchmark")
@@ -105,6 +105,7 @@ async def check(services: Services, corpus: Corpus, figure: Figure) -> tuple[flo
         image = await add_image(services, change, figure, state=ImageState.HASHED)
         await change.enqueue(Step.CHECK, image)
     now = services.ledger.clock()
+    await Work.exclude(entity_id=image.id).delete()  # What earlier checks led to is not measured.
     (row,) = await work.hand_over(Lane.CPU, uuid4(), 1, now, now + LEASE)
     started = time.perf_counter()
     await run_step(services, recognition.HANDLERS[Step.CHECK], row.id, row.attempt, LEASE, uuid4())

@@ -7,6 +7,13 @@ export default defineConfig({
   plugins: [react()],
   // A font that was inlined as a data URL would break the Content-Security-Policy.
   build: {
+    // A library's notes to a compiler that is not used here.
+    rolldownOptions: {
+      onLog: (level, log, usual) => {
+        if (log.code !== "MODULE_LEVEL_DIRECTIVE") usual(level, log);
+      },
+    },
+
     outDir: "../api/static/console",
     emptyOutDir: true,
     assetsInlineLimit: 0,

@@ -5,6 +5,7 @@ from datetime import date
 from enum import StrEnum
 
 GAP = "No evidence found."
+NOT_SEARCHED = "Not searched."
 PROPOSAL = "Proposed, not yet reviewed"
 CORRECTED = "has a certificate of correction, which is not applied to the text here."
 
@@ -50,6 +51,11 @@ class Row:
     note: str | None
     cells: list[list[Entry]] | None
     refers_to: tuple[int, ...] = ()
+    is_searched: bool = True
+
+    @property
+    def when_empty(self) -> str:
+        return GAP if self.is_searched else NOT_SEARCHED
 
     @property
     def reference_back(self) -> str:

@@ -22,7 +22,8 @@ def detect_kind(text: str, page_kinds: Collection[PageKind]) -> DocumentKind:
     """By what the document calls itself at its start, or else by a patent's front page."""
     opening = " ".join(text[:_OPENING].lower().split())
     for kind, heading in _HEADINGS.items():
-        if re.search(heading, opening):
+        # A patent's front page may list court papers among its references.
+        if (found := re.search(heading, opening)) and not has_masthead(text[: found.start()]):
             return kind
     if has_masthead(text) or re.search(_CLAIM_SET, opening):
         return DocumentKind.PATENT

@@ -4,11 +4,12 @@ import re
 from typing import NamedTuple, Self
 
 from domain.chunking import Span
-from domain.words import words
+from domain.words import UNSPACED
 
-# A publication numbers its paragraphs, and the patent that it becomes does not.
-_PARAGRAPH_NUMBER = re.compile(r"\[\d{4,5}\]")
-_SIGN = re.compile(r"(?<=\d)[.,](?=\d)|[<>≤≥=±%]|(?<![\w)])[-−+](?=\d)")
+# A publication numbers its paragraphs and its patent does not; and printers differ over punctuation.
+_NO_MATTER = re.compile(r'\[\d{4,5}\]|[.,;:](?=[\s”"]|\Z)|[“”"，。；：、]|(?<=[a-z]{2})-(?=[a-z]{2})')
+_ONE_SHAPE = str.maketrans("′’‘–−", "'''--")
+_PIECE = re.compile(rf"[^\W{UNSPACED}]+|\S")
 _FEWEST_WORDS = 12
 
 
@@ -36,6 +37,5 @@ class Wording(NamedTuple):
 
 
 def _words(text: str) -> tuple[str, ...]:
-    """With the signs that change a number, so that 1.5 is not 1,5 and -5 is not 5."""
-    bare = _PARAGRAPH_NUMBER.sub(" ", text)
-    return tuple(words(_SIGN.sub(lambda sign: f" sign{ord(sign[0])} ", bare)))
+    """With their case and every sign, for mW is not MW, nor .5 the same as 5."""
+    return tuple(_PIECE.findall(_NO_MATTER.sub(" ", text).translate(_ONE_SHAPE)))

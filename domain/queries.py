@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from domain.chunking import Span
 from domain.patents.parts import NUMERAL
@@ -20,13 +20,25 @@ class Term(NamedTuple):
     """Words in a row. Quoted ones must stand as they are; others may be in any form."""
 
     words: tuple[str, ...]
-    is_quoted: bool = False
+    tails: tuple[str, ...]
+    is_quoted: bool
+
+    @classmethod
+    def of(cls, found: Sequence[Token], *, is_quoted: bool = False) -> Self:
+        return cls(tuple(each.word for each in found), tuple(each.tail for each in found), is_quoted)
 
     def places(self, among: Sequence[Token]) -> list[range]:
         wanted = list(self.words if self.is_quoted else map(stem, self.words))
         have = [each.word if self.is_quoted else each.stem for each in among]
         starts = (at for at, word in enumerate(have) if word == wanted[0])
-        return [range(at, at + len(wanted)) for at in starts if have[at : at + len(wanted)] == wanted]
+        found = (range(at, at + len(wanted)) for at in starts if have[at : at + len(wanted)] == wanted)
+        return [place for place in found if self._has_same_numbers(among, place)]
+
+    def _has_same_numbers(self, among: Sequence[Token], place: range) -> bool:
+        """1.5 is neither 1-5 nor 5, and 10 is not 10′. It does stand in 10-12."""
+        *inner, last = (among[at].tail for at in place)
+        is_fraction = place.start > 0 and among[place.start - 1].tail == "."
+        return not is_fraction and (*inner, "" if last in ("-", ",") else last) == self.tails
 
 
 class Nearness(NamedTuple):
@@ -98,7 +110,7 @@ def parse(text: str) -> Query:
     text = re.sub("[“”„«»]", '"', text)
     pieces = list(_PIECE.finditer(text.replace('"', " ") if text.count('"') % 2 else text))
     pieces = [each for each in pieces if words(each[0])]
-    terms = [Term(tuple(words(each[0])), each["phrase"] is not None) for each in pieces]
+    terms = [Term.of(tokens(each[0]), is_quoted=each["phrase"] is not None) for each in pieces]
     operators = [
         at
         for at in range(1, len(pieces) - 1)
@@ -115,12 +127,13 @@ def parse(text: str) -> Query:
 
 
 def _preferred(plain: str) -> tuple[Term, ...]:
-    every = [each.word for each in tokens(plain)]
-    whole = [Term(tuple(every))] if 0 < len(every) <= _LONGEST_NAME else []
+    every = tokens(plain)
+    whole = [Term.of(every)] if 0 < len(every) <= _LONGEST_NAME else []
     parts = [
-        Term((name, numeral))
+        Term.of((name, numeral))
         for name, numeral in pairwise(every)
-        if name.isalpha() and name not in EMPTY_WORDS and len(numeral) > 1 and _NUMERAL.fullmatch(numeral)
+        if name.word.isalpha() and name.word not in EMPTY_WORDS and _NUMERAL.fullmatch(numeral.word)
+        if len(numeral.word) > 1 and not numeral.tail.strip("'")
     ]
     # In a long sentence, a number is more often an amount.
     return tuple(dict.fromkeys(whole + parts)) if len(every) <= 2 * _LONGEST_NAME else ()

@@ -11,6 +11,8 @@ UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 """Chinese and Japanese, where each character counts as a word."""
 
 _WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
+_TAIL = re.compile(r"(?<=\d)(?:[.,/:–-](?=\d)|['′’″]+(?!\w))")
+_ONE_SHAPE = str.maketrans({"′": "'", "’": "'", "″": "''", "–": "-"})
 _EMPTY_WORDS = """a about above after against all along also an and another any are as at be because been
     before being below between both but by can could do does during each either for from further had has have
     having herein how if in into is it its may more most much must near neither no nor not of off on once one
@@ -26,6 +28,8 @@ class Token(NamedTuple):
     """In lower case, and without accents."""
     start: int
     end: int
+    tail: str = ""
+    """What makes a number another: a prime, or the sign that joins it to more digits."""
 
     @property
     def stem(self) -> str:
@@ -33,7 +37,8 @@ class Token(NamedTuple):
 
 
 def tokens(text: str) -> list[Token]:
-    return [Token(_plain(each[0]), *each.span()) for each in _WORD.finditer(text)]
+    tails = {each.start(): each[0].translate(_ONE_SHAPE) for each in _TAIL.finditer(text)}
+    return [Token(_plain(each[0]), *each.span(), tails.get(each.end(), "")) for each in _WORD.finditer(text)]
 
 
 def words(text: str) -> list[str]:

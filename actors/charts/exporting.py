@@ -9,11 +9,13 @@ from actors.charts.proposing import limitations_of, only_refers_back, references
 from actors.services import Services
 from domain.charts import CORRECTED, ChartFormat, Entry, Flag, Row, Sheet, Source
 from domain.errors import BadInput
+from domain.kinds import DocumentKind
 from domain.patents.dates import as_cited
 from domain.patents.record import Field
-from domain.states import ChartStatus, EvidenceStatus, ImageState, ReprocessingStatus
+from domain.states import ChartStatus, EvidenceStatus, ImageState, ReprocessingStatus, TaskStatus
 from engines.figures.converting import scaled_down
-from storage.models import Chart, Claim, Document, Evidence, Image, Patent, Reprocessing
+from storage.models import Chart, Claim, Document, Evidence, Image, Patent, Reprocessing, Task
+from storage.searchable import of_document
 
 _FIGURE_SIDE = 1400
 _UNDONE = (ReprocessingStatus.ABORTED, ReprocessingStatus.FAILED)
@@ -56,6 +58,10 @@ async def warnings_of(chart: Chart) -> list[str]:
         record = await Patent.get_or_none(document_id=document.id, generation=document.generation)
         if record and record.certificate:
             found.append(f"{document.source.short_name} {CORRECTED}")
+        if unread := await of_document(Task, document).filter(state=TaskStatus.OPEN, image_id=None).count():
+            found.append(
+                f"Pages of {document.source.short_name} that could not be read or searched: {unread}."
+            )
     return found
 
 
@@ -87,6 +93,7 @@ async def _sheet(services: Services, chart: Chart) -> Sheet:
                 note,
                 None if needs_none else cells,
                 parents,
+                str(limitation.id) in chart.searched_ids,
             )
         )
     return Sheet(
@@ -103,7 +110,8 @@ async def _sheet(services: Services, chart: Chart) -> Sheet:
 async def _source(document: Document) -> Source:
     record = await Patent.get_or_none(document_id=document.id, generation=document.generation)
     number, title = (
-        record.value(field, document) if record else None for field in (Field.NUMBER, Field.TITLE)
+        record.value(field, document) if record and document.kind is DocumentKind.PATENT else None
+        for field in (Field.NUMBER, Field.TITLE)
     )
     kind = str(document.kind).replace("_", " ").capitalize()
     particulars = (

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import timedelta
 from typing import Any
 
 from actors import patents, search
@@ -12,7 +13,8 @@ from actors.steps import Handler, Run
 from domain.audit import Relation
 from domain.charts import with_items
 from domain.chunking import Span
-from domain.errors import BadInput, Paused
+from domain.errors import BadInput
+from domain.patents.limitations import only_names_a_claim
 from domain.search import HitKind, Scope
 from domain.states import ChartStatus, DocumentState
 from domain.words import words
@@ -22,13 +24,13 @@ from storage.models import Chart, Chunk, Claim, Corpus, Document, Evidence, Imag
 
 _CHUNKS = 3
 _LONGEST_QUERY = 200
-_LONGEST_BACK_REFERENCE = 16
+_LOOK_AGAIN = timedelta(seconds=3)
 
 
 def only_refers_back(limitation: Limitation, claim: Claim) -> bool:
-    """As "The stand of claim 1," does, which needs no evidence of its own."""
+    """Such a limitation needs no evidence of its own."""
     is_preamble = limitation.position == 0 and limitation.end < claim.end
-    return is_preamble and bool(claim.depends_on) and len(words(limitation.text)) <= _LONGEST_BACK_REFERENCE
+    return is_preamble and bool(claim.depends_on) and only_names_a_claim(limitation.text)
 
 
 async def limitations_of(chart: Chart) -> list[Limitation]:
@@ -46,8 +48,10 @@ async def propose(run: Run) -> None:
     """A limitation at a time, so that people can start on the first while the rest are searched."""
     chart = await Chart.get(id=run.row.entity_id).select_related("corpus")
     references = await references_of(chart)
-    if busy := next((each for each in references if each.state is DocumentState.REPROCESSING), None):
-        raise Paused(f"{busy.filename} to be reprocessed")
+    if busy := [each for each in references if each.state is DocumentState.REPROCESSING or not each.settled]:
+        async with run.commit():  # What has not been read yet would pass for a gap.
+            await run.park(_LOOK_AGAIN, f"{busy[0].filename} to be processed", holds=False)
+        return
     sources = [(each, await Specification.of(each.id, each.generation)) for each in references]
     for limitation in await limitations_of(chart):
         if str(limitation.id) in chart.searched_ids:

@@ -76,10 +76,9 @@ async def _show(chart: Chart) -> None:
         own = (
             each for each in kept if (each.limitation_id, each.document_id) == (limitation_id, document.id)
         )
-        return (
-            "; ".join(each.place.label + "?" * (each.state is EvidenceStatus.PROPOSED) for each in own)
-            or "gap"
-        )
+        return "; ".join(
+            each.place.label + "?" * (each.state is EvidenceStatus.PROPOSED) for each in own
+        ) or ("gap" if str(limitation_id) in chart.searched_ids else "not searched")
 
     say(await exporting.name_of(chart), "bold")
     rows = [

@@ -162,8 +162,13 @@ test("a hit opens its page with the words highlighted, and a selection is copied
   await expect(page.locator("mark", { hasText: "fern" })).toBeInViewport();
   await expect(page.locator(".spread .region:not(.numeral)")).toHaveCount(3);
   await select("Widening the air gap 134");
-  await expect.poll(clipboard).toMatch(/^“Widening the air gap 134” \w+ '001, \d+:\d+(-\d+)?\.$/);
+  await expect.poll(clipboard).toMatch(/^“Widening the air gap 134” US99000001B1, \d+:\d+(-\d+)?\.$/);
   await isAccessible();
+  await page.getByRole("heading", { level: 1 }).click({ clickCount: 3 });
+  await expect(button(/^Cop(y|ied)$/), "the quotation goes with its selection").toBeHidden();
+  await page.getByLabel("Go to a cite").fill("Widening the air gap 135");
+  await page.keyboard.press("Enter");
+  await expect(page.getByText("not word for word")).toBeVisible();
 });
 
 test("a document's text stays text, and its offsets count code points", async () => {

@@ -62,7 +62,8 @@ _STATUSES = {
 }
 _MARK = re.compile(
     r"(?:(?P<opens>^(?:PAR  )?[ \t'‘]{0,8})|(?<=[.:;] ))"
-    r"(?P<mark>(?:(?i:claims?) )?(?P<first>[\dIliSOB]{1,3})(?:\.? ?[-–] ?(?P<last>\d{1,3}))?"
+    r"(?P<mark>(?P<deleted>^\[{1,2})?(?:(?i:claims?) )?"
+    r"(?P<first>[\dIliSOB]{1,3})(?:\.? ?[-–] ?(?P<last>\d{1,3}))?"
     r"(?: ?[.,．、:)]\s{0,2}|\s(?=\())(?=[A-Z(\[\u3040-\u9fff])"
     r"|[【\[]請求項 ?(?P<japanese>\d{1,3}) ?[】\]]\s*)"
     rf"(?:[(\[](?P<status>(?i:[a-z –-]{{0,25}}(?:{'|'.join(_STATUSES)})[a-z –-]{{0,25}}))[)\]][.:]?[ \t]*)?",
@@ -70,15 +71,31 @@ _MARK = re.compile(
 )
 _LOOKALIKES = str.maketrans("IliOB", "11108")
 _OPENS_AS_CLAIM = re.compile(r"(?:An?|The|In|Apparatus|Method|Use|Device|System|Process)\b|一种|如|根据")
-_AND = r"(?:,|、|[-–~]|to|through|(?:, )?(?:or|and)|至|或|から|または)"
+_AND = r"(?:,|、|[-–~]|to|through|bis|à|(?:, )?(?:or|and|oder|ou)|至|或|から|または)"
 _NUMBERS = rf"\d{{1,3}}(?:\s*{_AND}\s*(?:claim |請求項)?\d{{1,3}})*"
-_REFERENCE = re.compile(rf"(?i)(?:\bclaims?|anspruch|revendications?|权利要求|請求項)\s*({_NUMBERS})")
-_ALL_BEFORE = re.compile(r"(?i)(?:preceding|previous|foregoing) claims?")
-_RANGE = re.compile(r"(\d+)(?:\s*(?:[-–~]|to|through|至|から)\D{0,6}(\d+))?")
-_DESIGN = re.compile(r"The ornamental design (?:for|of) [^.]{3,400}\.")
+_REFERENCE = re.compile(
+    rf"(?i)(?:\bc[l1I]aims?|anspruch|ansprüchen?|revendications?|权利要求|請求項)\s*({_NUMBERS})"
+)
+_ALL_BEFORE = re.compile(
+    r"(?i)(?:preceding|previous|foregoing|above) claims?|claims above"
+    r"|vor(?:her|an)\w+ ansprüche|revendications précédentes"
+)
+_RANGE = re.compile(r"(?<![a-z])(\d+)(?:\s*(?:[-–~]|to|through|bis|à|至|から)\D{0,6}(\d+))?")
+# After the singular, a number that no "or" follows is a stray, such as one from the gutter.
+_STRAY = re.compile(r"(?i)(\bclaim \d+), \d+(?! ?(?:[\d,]|or\b|and\b))")
+_DELETED = re.compile(r"\[+[^\[\]]*\]+")
+_NUMBER_LOST = re.compile(r"(?i:what is claimed is|\b(?:i|we) claim)[:—-]\s*(?=(?:An?|The|In) )")
+# A design or a plant has one claim, with no number.
+_SOLE = re.compile(
+    r"(?P<design>The ornamental design (?:for|of) [^.]{3,400}\.)"
+    r"|(?i:claim(?:ed is)?)\W+(?P<plant>(?:A|The) new and distinct[^.]{3,1000}\.)"
+)
 # A claim is one sentence. These may follow the last one, or stand before the next.
-_SENTENCE_END = re.compile(r"[.。](?=\s*\Z|\n\n(?!where|and |\[formula)|\nNUM )")
-_AFTER_CLAIMS = re.compile(r"(?m)^(?:[* ]{5,}$|[A-Z][A-Z .]{12,}$|INTERNATIONAL SEARCH|Description$|NUM  \d)")
+_SENTENCE_END = re.compile(r"[.。](?=\s*\Z|\n\n(?!where|and |\(?[a-z]{1,4}[.)] |\[formula)|\nNUM )")
+_AFTER_CLAIMS = re.compile(
+    r"(?m)^(?:[* ]{5,}$|(?<![a-z:,;]\n\n)(?<![a-z:,;]\n)[A-Z][A-Z .]{12,}$"
+    r"|INTERNATIONAL SEARCH|Description$|NUM  \d)"
+)
 _LONGEST_CLAIM = 15_000
 _MOST_CANDIDATES = 200
 
@@ -86,17 +103,22 @@ _MOST_CANDIDATES = 200
 def find_claims(text: str) -> list[FoundClaim]:
     """A certificate of correction quotes claims, and so is not looked in."""
     limit = found.start() if (found := CERTIFICATE.search(text)) else len(text)
-    marks = list(_marks(text, limit))
+    unnumbered = (_Mark(1, 1, at.end(), at.end(), None, True) for at in _NUMBER_LOST.finditer(text, 0, limit))
+    marks = sorted([*_marks(text, limit), *unnumbered], key=lambda mark: mark.start)
     starts = [at for at, mark in enumerate(marks) if _is_introduced(text, mark)]
     starts += [at for at, mark in enumerate(marks) if mark.first == 1 and mark.is_clear]
     runs = [
         _claims(text, _run(text, marks, at), limit) for at in list(dict.fromkeys(starts))[:_MOST_CANDIDATES]
     ]
+    # A claim with no number is the first only if the second follows it.
+    runs = [run for run in runs if run[0].start < run[0].body or [each.number for each in run[:2]] == [1, 2]]
     best = max(runs, key=lambda run: _merit(text, run), default=None)
     if best and _merit(text, best) > (False, 0):
         return best
-    design = _DESIGN.search(text, 0, limit)
-    return [FoundClaim(1, design.start(), design.start(), design.end(), None, ())] if design else []
+    if (sole := _SOLE.search(text, 0, limit)) is None:
+        return []
+    start, end = sole.span(sole.lastgroup or 0)
+    return [FoundClaim(1, start, start, end, None, ())]
 
 
 def gaps_in(numbers: Sequence[int]) -> list[int]:
@@ -106,7 +128,8 @@ def gaps_in(numbers: Sequence[int]) -> list[int]:
 def _marks(text: str, limit: int) -> Iterator[_Mark]:
     for found in _MARK.finditer(text, 0, limit):
         read = found["first"] or found["japanese"]
-        said = (found["status"] or "").lower()
+        # A reissue prints the claims that it has dropped in brackets.
+        said = "canceled" if found["deleted"] else (found["status"] or "").lower()
         status = next((status for word, status in _STATUSES.items() if word in said), None)
         if found["last"] and not status:
             continue
@@ -128,11 +151,14 @@ def _run(text: str, marks: Sequence[_Mark], at: int) -> list[_Mark]:
         fitting = [each for each in near if each.status or _OPENS_AS_CLAIM.match(text, each.body)]
         due = [each for each in near if each.first == last.last + 1 and (each.is_clear or each in fitting)]
         beyond = [each for each in fitting if each.is_clear and last.last < each.first <= last.last + 30]
-        following = next(iter([each for each in due if each in fitting] or due or beyond), None)
+        following = next(iter([each for each in due if each in fitting] or due or sorted(beyond[:2])), None)
         if following is None or (not due and _AFTER_CLAIMS.search(text, last.body, following.start)):
             return run
         if any(each.first == 1 and each.is_clear and each.start < following.start for each in fitting):
             return run
+        skipped = [each for each in fitting if each.is_clear and each.start < following.start]
+        if len(skipped) == 1 and following.first == last.last + 2:  # Its number was misread.
+            run.append(skipped[0]._replace(first=last.last + 1, last=last.last + 1))
         run.append(following)
         at = marks.index(following, at)
 
@@ -160,7 +186,7 @@ def _claims(text: str, run: Sequence[_Mark], limit: int) -> list[FoundClaim]:
 def _parents(words: str, own: int) -> tuple[int, ...]:
     if _ALL_BEFORE.search(words):
         return tuple(range(1, own))
-    words = re.sub(r"(?<=claim) ?[lI|]\b", " 1", words)
+    words = _STRAY.sub(r"\1", re.sub(r"(?<=claim) ?[lI|]\b", " 1", _DELETED.sub("", words)))
     ranges = (each for reference in _REFERENCE.finditer(words) for each in _RANGE.finditer(reference[1]))
     named = {number for each in ranges for number in range(int(each[1]), int(each[2] or each[1]) + 1)}
     return tuple(sorted(named - {own, 0}))

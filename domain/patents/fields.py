@@ -31,8 +31,7 @@ _MARK = re.compile(
     re.MULTILINE | re.IGNORECASE,
 )
 _OWN_LABEL = re.compile(
-    r"\s*(?:[^\n\d:：,;]{1,40}[:：]|(?i:abstract)\b\.?"
-    r""
+    r"\s*(?:[^\n\d:：,;]{1,40}?(?: \(for [^)]{1,60}\))?[:：]|Inventors?; and|(?i:abstract)\b\.?"
     r"|发明名称|摘要|申请[人号日]|发明人|[:.])?\s*"
 )
 # In the old tagged files, these tags also stand inside other records.
@@ -60,6 +59,8 @@ def _marks(front: str) -> list[tuple[str, int, int]]:
         within = marks[-1][0] if marks else None
         # An abstract's own reference numerals look like codes.
         is_numeral = within == "57" and mark["code"] and not front.startswith("\n", mark.start() - 1)
-        if not is_numeral and not (_NESTED.fullmatch(mark[0]) and within in ("30", "60")):
+        # A reissue gives its original's number and dates under the usual labels.
+        is_original = within == "64" and not mark["code"] and code in ("10", "21", "22")
+        if not (is_numeral or is_original or (_NESTED.fullmatch(mark[0]) and within in ("30", "60"))):
             marks.append((code, *mark.span()))
     return marks

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from domain.chunking import Span
 from domain.patents import parties
@@ -14,7 +15,7 @@ _MASTHEAD = 1500
 
 _KIND = r"(?: ?(?P<kind>[ABCEPSU][\dl]?)\b)?"
 _US = (
-    r"(?P<digits>\d{1,2}[,.] ?\d{3}[,.] ?\d{3}|(?:Des\.|D|Re\.|RE|PP) ?\d{1,3}(?:, ?\d{3}){1,2}"
+    r"(?P<digits>\d{1,2}[,.] ?\d{3}[,.] ?\d{3}|(?:Des\.|D|Re\.|RE|PP|Plant) ?\d{1,3}(?:, ?\d{3}){1,2}"
     r"|20\d\d/?\d{7})"
 )
 _BARE_NUMBER = re.compile(rf"(?:US ?)?(?<![\d,/]){_US}(?![\d,]\d){_KIND}")
@@ -26,6 +27,13 @@ _TAGGED_NUMBER = re.compile(r"(?P<digits>(?:D|RE)?\d{6,8})\d\b")
 _OFFICE = re.compile(
     r"(?im)^\W{0,2}(?:\d\d\W )?united states (?:design |plant )?patent\b(?! and trademark| no)"
 )
+# Until about 1930: beside the words "Letters Patent", or alone on a line.
+_EARLIEST_NUMBER = re.compile(
+    r"(?m)(?:^|(?<=Letters Patent No\. ))(?:No\. )?(?P<digits>\d{1,3}(?:,\d{3}){1,2})"
+    r"(?=\.?$|\.\s+Specification|, dated)"
+)
+_EARLIEST_INVENTORS = re.compile(r"[A-Z][^a-z\n]+, OF [^a-z\n]+$", re.MULTILINE)
+_ORIGINAL_APPLICATION = re.compile(r"Appl\. ?No\.:? [\d/]+(?:, ?\d{3})*")
 _APPLICATION = re.compile(r"PCT/[A-Z]{2}[\d/]+|(?:[A-Z]{2}|D)?/?\d[\d/]*(?:, ?\d{3})*(?:\.\d)?")
 _EARLY_FILING = re.compile(r"(?:Application(?: filed)?|Filed) (?=[A-Z][a-z]+\.? \d)")
 _EARLY_SERIAL = re.compile(r"Ser(?:ial|\.) No\. (\d[\d,]*\d)")
@@ -69,6 +77,7 @@ def read_front(text: str, heads: Sequence[tuple[int, str]] = ()) -> list[Fact]:
         *_dated(Field.PUBLICATION_DATE, front, first("45", "43"))[:1],
         *(each for span in first("57") for each in _abstract(front, span)),
         *_matched(Field.RELATED_APPLICATION, _RELATED, front, related),
+        *_matched(Field.RELATED_APPLICATION, _ORIGINAL_APPLICATION, front, every("64")),
     ]
     have = {each.field for each in found}
     return found + [each for each in _unlabelled(front, number, heads) if each.field not in have]
@@ -87,10 +96,11 @@ def _number(front: str, spans: Sequence[Span]) -> Fact | None:
     found = [form.search(front, start, min(end, start + 80)) for start, end in spans for form in forms]
     if office := _OFFICE.search(front, 0, _MASTHEAD):
         found.append(_BARE_NUMBER.search(front, office.end(), office.end() + 80))
+        found.append(_EARLIEST_NUMBER.search(front, 0, _MASTHEAD))
     if (best := next(filter(None, [*found, _ANY_OFFICE.match(front)]), None)) is None:
         return None
     parts = best.groupdict()
-    digits = re.sub(r"\W", "", parts["digits"].upper().replace("DES", "D"))
+    digits = re.sub(r"\W", "", parts["digits"].upper().replace("DES", "D").replace("PLANT", "PP"))
     country, kind = parts.get("country") or "US", (parts.get("kind") or "").replace("l", "1")
     digits = re.sub(r"(?<![1-9\d])0+", "", digits) if country == "US" else digits
     return Fact(Field.NUMBER, country + digits + kind, *best.span())
@@ -139,15 +149,18 @@ def _unlabelled(front: str, number: Fact | None, heads: Sequence[tuple[int, str]
         yield Fact(Field.TITLE, titled[1], number.end + titled.start(1), number.end + titled.end(1))
     elif own == 1 and front[paragraphs[0].end + 2 :].startswith(("Patent No", "Pub. No")):
         yield _line(Field.TITLE, front, paragraphs[0])
+    elif pair := next(
+        (two for two in pairwise(paragraphs[:6]) if _EARLIEST_INVENTORS.match(front, *two[0])), None
+    ):
+        yield from (*parties.in_early_heading(front, pair[0]), _line(Field.TITLE, front, pair[1]))
     elif _OFFICE.search(front, 0, number.start) and own + 1 < len(paragraphs):
         if paragraphs[own].end - paragraphs[own].start > 200:
             return
         if (title := _line(Field.TITLE, front, paragraphs[own + 1])).end - title.start < 300:
             yield title
         yield from _under_early_title(front, paragraphs[own + 2 : own + 5])
-    yield from (_dated(Field.PUBLICATION_DATE, front, paragraphs[own : own + 1]) or _in_head(number, heads))[
-        :1
-    ]
+    granted = _dated(Field.PUBLICATION_DATE, front, paragraphs[own : own + 1]) or _in_head(number, heads)
+    yield from granted[:1]
 
 
 def _under_early_title(front: str, paragraphs: Sequence[Span]) -> Iterator[Fact]:

@@ -7,6 +7,7 @@ from string import ascii_lowercase
 
 from domain.chunking import Span
 from domain.patents.claims import FoundClaim
+from domain.words import words as words_in
 
 _COLON = re.compile(r"(?<!NO)(?<!\d)[:：]|(?<=\d):(?=\s)")
 _TRANSITION = re.compile(r"(?i)\b(?:compris(?:ing|es)|consisting (?:essentially )?of|including),?(?=\s)")
@@ -16,6 +17,9 @@ _DEPENDENCY = re.compile(
 _BREAK = re.compile(
     r"[;；](?:\s*(?:and/or|and|or|以及)(?:,|(?=\s)))?|(?<=[,，、:：])(?<!NO:)(?: and| or)?(?=\n\n)"
 )
+_CLAIM = re.compile(r"(?i)(?:the )?(?:preceding |previous |foregoing |above )?claim|权利要求")
+_ADDS = frozenset(("a", "an", "the", "comprising", "including", "having", "using"))
+_LONGEST_BACK_REFERENCE = 16
 _LONGEST_PREAMBLE = 600
 _LEAD_IN = 70
 
@@ -43,6 +47,12 @@ def between(text: str, start: int, end: int, cuts: Sequence[int]) -> list[Span]:
         if any(map(str.isalnum, piece)):
             spans.append(Span(last - len(piece.lstrip()), first + len(piece.rstrip())))
     return spans
+
+
+def only_names_a_claim(preamble: str) -> bool:
+    """As "The stand of claim 1," does. "A kit having a sheath and the stand of claim 1," says more."""
+    subject = words_in(_CLAIM.split(preamble)[0])[1:]
+    return len(words_in(preamble)) <= _LONGEST_BACK_REFERENCE and not _ADDS.intersection(subject)
 
 
 def label_of(claim: int, position: int) -> str:

@@ -17,12 +17,16 @@ _PLACE_ONLY = re.compile(r"(?:all|both) of\b|.*\d{3}|c/o")
 _PEOPLE = (
     re.compile(r"NAM  (?P<family>[^;\n]+); (?P<name>[^\n]+)"),
     re.compile(r"(?:\A|(?<=\), ))(?P<family>[^\s;,()]+(?: [a-zA-Z]+)?); (?P<name>[^;,()]+?) \("),
-    re.compile(r"(?:\A|•|(?<=\)\.))\s*(?P<family>[A-ZÀ-Þ][A-ZÀ-Þ' -]+), (?P<name>[A-Z][a-zà-ÿ][\w.-]*)"),
+    re.compile(
+        r"(?:\A|•|(?<=\)\.))\s*(?P<family>(?:Ma?c)?[A-ZÀ-Þ][A-ZÀ-Þ' -]+), "
+        r"(?P<name>[A-Z][a-zà-ÿ][\w.-]*(?:(?: [A-Z][\w.-]*){1,2}(?=;| \[))?)"
+    ),
     re.compile(r"\((?P<name>[A-Z]{3,} [A-Z][a-z]+)\)"),
     re.compile(r"(?:\A|(?<=[\u4e00-\u9fff] ))(?P<name>[\u4e00-\u9fff]{2,4})(?= |\Z)"),
 )
 _COMPANIES = (
     re.compile(r"NAM  (?P<name>[^\n]+)"),
+    re.compile(r"(?:\A|(?<=\)\.))\s*(?P<name>[A-Z\d][^;\[()a-z]*?)\s\[[A-Z]{2}/[A-Z]{2}\]"),
     re.compile(r"\A(?P<name>[^\s(（]*?(?:公司|会社|大学))"),
     re.compile(
         r"\A(?P<name>[^,;(\n]+? (?:Corporation|Company|GmbH|AG|Ltd\.|Inc\.|B\.V\.|S\.A\.))"
@@ -30,7 +34,9 @@ _COMPANIES = (
     ),
 )
 _EARLY_ASSIGNEE = re.compile(rf"(?i)assignors?,?(?: by [^,]+,)? to (?P<name>[^,]+(?:, {_COMPANY_ENDING})*)")
-_EARLY_INVENTOR = re.compile(r"(?:\A|\band )(?P<name>[A-Z][\w.'-]*(?: [A-Z][\w.'-]*){1,3}),")
+_EARLY_INVENTOR = re.compile(
+    r"(?:\A|\b(?i:and) )(?P<name>(?!OF )[A-Z][\w.'-]*(?: (?!AND )[A-Z][\w.'-]*){1,3})(?=,| (?i:and) )"
+)
 
 
 def inventors(text: str, span: Span) -> list[Fact]:

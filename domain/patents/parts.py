@@ -28,17 +28,19 @@ _UNIT = re.compile(
     r"(?:degree|time|bit|byte|hour|minute|second|day|week|year|pixel|volt|ohm|inche?|line|word|cycle)s?)\b"
 )
 _NO_PART = re.compile(
-    r"figs?|figures?|claims?|nos?|numbers?|tables?|examples?|equations?|formulae?|pages?|pp|vol|cols?|chapters?|"
-    r"paragraphs?|sections?|approximately|least|nearly|roughly|typically|preferably|equals?|plus|minus|times|"
+    r"figs?|figures?|claims?|nos?|numbers?|examples?|equations?|formulae?|pp|vol|cols?|chapters?|"
+    r"paragraphs?|approximately|least|nearly|roughly|typically|preferably|equals?|plus|minus|times|"
     r"january|february|march|april|june|july|august|september|october|november|december|"
     r"jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|numerals?|characters?|usc|ser|id|seq|comprises|includes|"
-    r"least|just|every|total|value|version|\w+ly|\w{2,}[^e]ed"
+    r"least|just|every|total|value|version|(?![\w-]*(?:assembly|supply|belly|dolly|fly|\bply)$)\w+ly|\w{2,}[^e]ed"
 )
+# "A rotary table 32" is a part, and "in Table 2" is not.
+_ALSO_OF_TEXT = re.compile(r"(?i:tables?|sections?|pages?)")
 _VERBS = """includes include including comprises comprise comprising contains containing uses using used shows
     shown illustrates provides providing receives receiving sends stores controls causes couples connects
     forms allows enables permits supplies applies called namely like corresponding respective associated
     aforementioned least however therefore whereas although unless hence accordingly additionally finally next
-    now here several various different and/or three four five six"""
+    now here following several various different and/or three four five six"""
 _ENDS_NAME = EMPTY_WORDS | frozenset(_VERBS.split())
 _ARTICLES = ("a", "an", "the", "said")
 
@@ -83,8 +85,11 @@ def _name(before: str) -> tuple[str | None, int]:
     if _NO_PART.fullmatch(words[-1][0].lower()):
         return None, 0
     first = next((at + 1 for at in reversed(range(len(words))) if words[at][0].lower() in _ENDS_NAME), 0)
+    has_article, noun = first > 0 and words[first - 1][0].lower() in _ARTICLES, words[-1][0]
+    if _ALSO_OF_TEXT.fullmatch(noun) and not (has_article and noun.islower()):
+        return None, 0
     # With no article to show where the phrase starts, a word that ends as a verb does is taken for one.
-    if not (first and words[first - 1][0].lower() in _ARTICLES):
+    if not has_article:
         verbs = (
             at + 1 for at in range(first, len(words) - 1) if re.search(r"[a-z]{2}[^suc]s$|ly$", words[at][0])
         )

@@ -9,6 +9,10 @@ from domain.errors import ErrorCode, Refusal
 from domain.text import normalise
 
 _NUMBER = re.compile(r"([A-Z]{2})((?:D|RE|PP|H|S)?\d{1,13})([A-Z]\d?)?")
+_NO_NAME = re.compile(r"[JS][Rr]\.?|I{2,3}|IV|M\.?D\.?|Ph\.?D\.?|(?:\w\.-?)*|[A-Z]")
+_PARTICLES = frozenset(
+    ("van", "von", "de", "der", "den", "del", "della", "di", "da", "du", "la", "le", "ten")
+)
 _LONGEST = 10_000
 _MOST_VALUES = 200
 
@@ -51,13 +55,19 @@ def kind_code_of(number: str) -> str | None:
 def short_name_of(number: str | None, inventor: str | None) -> str | None:
     """As briefs name a patent: Guttag '261."""
     ending = f"'{found[2][-3:]}" if (found := _NUMBER.fullmatch(number or "")) else None
-    words = [each for each in (inventor or "").split() if not re.fullmatch(r"[JS]r\.?|I{2,3}|IV", each)]
+    family = _family_name(inventor or "")
+    return f"{family} {ending}" if family and ending else number
+
+
+def _family_name(inventor: str) -> str | None:
+    words = [each for each in re.split(r"[\s,]+", inventor) if not _NO_NAME.fullmatch(each)]
     # Where one name is in capitals, that is the family's, wherever it stands.
-    capitals = [each for each in words if each.isupper() and len(each.strip(".")) > 1]
-    family = (capitals[0] if len(capitals) == 1 else words[-1]).strip(",") if words else None
-    if family and ending:
-        return f"{family.title() if family.isupper() else family} {ending}"
-    return number
+    capitals = [at for at, each in enumerate(words) if re.sub("^Ma?c", "", each).isupper()]
+    first = last = capitals[0] if len(capitals) == 1 else len(words) - 1
+    while first > 1 and words[first - 1].lower() in _PARTICLES:
+        first -= 1
+    family = " ".join(words[first : last + 1])
+    return re.sub(r"[A-ZÀ-Þ]{2,}", lambda run: run[0].capitalize(), family) or None
 
 
 def corrected(field: Field, values: list[str]) -> list[str]:

@@ -14,7 +14,7 @@ from docx.table import _Cell as Cell
 from docx.text.paragraph import Paragraph
 from PIL import Image
 
-from domain.charts import GAP, PROPOSAL, Entry, Row, Sheet, Source
+from domain.charts import PROPOSAL, Entry, Row, Sheet, Source
 from domain.patents.dates import as_cited
 from domain.text import for_xml
 
@@ -90,7 +90,7 @@ def _evidence(cell: Cell, row: Row, references: Sequence[Source]) -> None:
         heading = _add(cell.add_paragraph(), source.name, bold=True)
         heading.paragraph_format.space_before = Pt(12 if at else 3)
         if not entries:
-            _add(heading, f"  {GAP}", italic=True, colour=_RED)
+            _add(heading, f"  {row.when_empty}", italic=True, colour=_RED)
         for entry in entries:
             _entry(cell, entry)
     if row.note:

@@ -9,7 +9,7 @@ from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
-from domain.charts import GAP, PROPOSAL, Row, Sheet, Source
+from domain.charts import PROPOSAL, Row, Sheet, Source
 from domain.text import for_xml
 
 _COLUMNS = {
@@ -57,7 +57,7 @@ def _lines(row: Row, references: Sequence[Source]) -> Iterator[Line]:
         yield (*claim, None, None, row.reference_back), None
     for source, entries in zip(references, row.cells or (), strict=False):
         if not entries:
-            yield (*claim, source.name, "Gap", GAP), None
+            yield (*claim, source.name, "Gap" if row.is_searched else None, row.when_empty), None
         for each in entries:
             status, warning = PROPOSAL if each.is_proposal else "Accepted", each.flag and each.flag.warning
             said = (each.quotation, each.cite, "; ".join(each.legends), warning, each.note)

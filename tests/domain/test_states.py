@@ -17,7 +17,8 @@ def reachable(machine, start, triggers):
 
 @pytest.mark.parametrize("machine", MACHINES, ids=lambda machine: machine.subject)
 def test_every_state_can_be_reached(machine):
-    assert reachable(machine, machine.start, Trigger) == set(type(machine.start))
+    stored = set(type(machine.start)) - {"NOT_STARTED"}  # That one is said of what has no row yet.
+    assert reachable(machine, machine.start, Trigger) == stored
 
 
 @given(st.data())

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from domain.content import PageKind
-from domain.kinds import detect_kind
+from domain.detecting import detect_kind
 from domain.text import clean_filename, normalise
 
 

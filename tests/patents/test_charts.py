@@ -177,3 +177,9 @@ async def test_purging_a_reference_takes_its_quotations_and_purging_the_patent_i
     assert (await idle.ask(f'{{ lineage(id: "{other["id"]}") {{ edges {{ target {{ id }} }} }} }}'))[
         "lineage"
     ]["edges"]
+
+
+async def test_what_has_not_been_searched_is_no_gap(idle, documents):
+    made = await idle.ask(CREATE, id=documents["patent"]["id"], against=[documents["art"]["id"]])
+    text, _ = await exported(idle, await idle.field(made["createChart"]["chart"], "Chart", CHART))
+    assert ("Not searched." in text, "No evidence found." in text) == (True, False)

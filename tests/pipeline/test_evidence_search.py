@@ -82,7 +82,7 @@ async def test_a_passage_is_folded_only_with_its_word_for_word_twins(idle):
     await idle.worked_through(
         {
             "grant": f"A pump.\n\n{PASSAGE}".encode(),
-            "publication": f"[0045] {PASSAGE.replace(' is pressed', '  is PRESSED')}\n\nMore.".encode(),
+            "publication": f"[0045] {PASSAGE.replace(' is pressed', ',  is pressed')}\n\nMore.".encode(),
             "number": PASSAGE.replace("1.5", "15").encode(),
             "sign": PASSAGE.replace("1.5", "1,5").encode(),
             "word": PASSAGE.replace("is sealed", "is not sealed").encode(),

@@ -6,7 +6,8 @@ import { explain } from "./client";
 import { refresh, staleness } from "./session";
 
 export type Loaded<Data> = { data?: Data; error?: string };
-type Options = { live?: boolean; pause?: boolean };
+/** A new `round` asks again, and keeps what is on screen meanwhile. */
+type Options = { live?: boolean; pause?: boolean; round?: number | string };
 
 /**
  * Runs `load` for each key, and again when the corpus changes. A change never cuts a request short, so a
@@ -15,13 +16,12 @@ type Options = { live?: boolean; pause?: boolean };
 function useLoad<Data>(
   key: string,
   load: () => Promise<Data>,
-  { live = true, pause = false }: Options,
-  more = 0,
+  { live = true, pause = false, round = 0 }: Options,
 ) {
   const stale = staleness.useValue();
   const [result, setResult] = useState<Loaded<Data> & { key?: string; revision?: string }>({});
   // What failed is tried again, live or not.
-  const revision = `${live || result.error ? stale : "once"} ${more}`;
+  const revision = `${live || result.error ? stale : "once"} ${round}`;
   const [asking, setAsking] = useState<string>();
   const latest = useRef(key);
   latest.current = key;
@@ -98,7 +98,7 @@ export function usePages<Data, Variables extends { after?: string | null }, Item
     } while (++list.pages < pages && list.after);
     return list;
   };
-  const loaded = useLoad(key, load, {}, pages);
+  const loaded = useLoad(key, load, { round: pages });
   const next = loaded.data?.after ? loaded.data.pages + 1 : 0;
   const more = useCallback(() => setWanted({ key, pages: next }), [key, next]);
   return { ...loaded, more: next ? more : undefined };

@@ -54,3 +54,7 @@ export function signOut(refused = false) {
 }
 
 addEventListener("hashchange", () => location.hash.includes("token=") && location.reload());
+
+// Links to pictures and exports expire, also in a corpus where nothing happens.
+setInterval(refresh, 15 * 60_000);
+document.addEventListener("visibilitychange", () => document.hidden || refresh());

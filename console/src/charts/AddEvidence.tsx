@@ -1,11 +1,12 @@
 import { Button, Group, Modal, Text, TextInput } from "@mantine/core";
-import { useState } from "react";
+import { useRef, useState } from "react";
 import { useChange, useLive } from "../api/hooks";
 import { useCorpus } from "../corpus";
 import { graphql } from "../gql";
 import type { HitFragment } from "../gql/graphql";
 import { Cite } from "../parts/Cite";
-import { Marked, type Span, selectedSpan } from "../parts/Marked";
+import { Marked, type Span } from "../parts/Marked";
+import { useSelection } from "../parts/selection";
 import { Await, Empty } from "../parts/states";
 import { Hit, Hits } from "../search/Hit";
 
@@ -93,7 +94,8 @@ export function AddEvidence({ chartId, limitation, document, onClose }: Props) {
 }
 
 function Passage({ hit, busy, onAdd }: { hit: HitFragment; busy: boolean; onAdd: (span: Span) => void }) {
-  const [selection, setSelection] = useState<Span>();
+  const text = useRef<HTMLParagraphElement>(null);
+  const selection = useSelection(text);
   const [offset, cited] = [
     hit.chunk?.start ?? 0,
     { start: hit.citation.start ?? 0, end: hit.citation.end ?? 0 },
@@ -111,7 +113,7 @@ function Passage({ hit, busy, onAdd }: { hit: HitFragment; busy: boolean; onAdd:
           {selection ? "Add the selection" : "Add the marked lines"}
         </Button>
       </Group>
-      <Text className="prose" data-start={offset} onMouseUp={() => setSelection(selectedSpan())}>
+      <Text className="prose" data-start={offset} ref={text}>
         <Marked text={hit.text} spans={[cited]} offset={offset} />
       </Text>
     </article>

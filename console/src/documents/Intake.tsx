@@ -1,8 +1,8 @@
 import { Button, FileButton, Textarea } from "@mantine/core";
 import { Dropzone } from "@mantine/dropzone";
 import { notifications } from "@mantine/notifications";
-import { useState } from "react";
-import { complain, useChange } from "../api/hooks";
+import { useRef, useState } from "react";
+import { useChange } from "../api/hooks";
 import { authorization } from "../api/session";
 import { useCorpus } from "../corpus";
 import { graphql } from "../gql";
@@ -33,12 +33,13 @@ async function uploadAll(corpus: string, given: File[]) {
     .sort((a, b) => a.name.localeCompare(b.name));
   const id = notifications.show({ message: "Uploading…", loading: true, autoClose: false });
   const tally = { added: 0, known: 0 };
+  const failures: string[] = [];
   for (const [at, file] of files.entries()) {
     notifications.update({ id, message: `Uploading ${file.name} (${at + 1} of ${files.length})` });
     try {
       tally[(await upload(corpus, file)) ? "known" : "added"]++;
     } catch (error) {
-      complain(`${file.name} was not sent: ${(error as Error).message}`);
+      failures.push(`${file.name}: ${(error as Error).message}`);
     }
   }
   const known = tally.known ? ` The corpus already had ${count(tally.known, "other")}.` : "";
@@ -48,27 +49,41 @@ async function uploadAll(corpus: string, given: File[]) {
     loading: false,
     autoClose: 4000,
   });
+  if (failures.length) {
+    notifications.show({
+      color: "red",
+      title: `${count(failures.length, "file")} could not be sent`,
+      message: failures.join("\n"),
+      styles: { description: { whiteSpace: "pre-line", maxHeight: "40vh", overflow: "auto" } },
+      autoClose: false,
+    });
+  }
 }
 
 export function Intake() {
   const { corpus } = useCorpus();
   const [change] = useChange();
   const [isPasting, setPasting] = useState(false);
-  const take = (files: File[]) => files.length && uploadAll(corpus, files);
+  const [resetFolder, resetFiles] = [useRef<() => void>(null), useRef<() => void>(null)];
+  function take(files: File[]) {
+    if (files.length) uploadAll(corpus, files);
+    // Or choosing the same files again would do nothing.
+    for (const reset of [resetFolder, resetFiles]) reset.current?.();
+  }
   const folder = { webkitdirectory: "", "aria-label": "Folder" };
   return (
     <>
       <Button size="xs" variant="default" onClick={() => setPasting(true)}>
         Paste URLs
       </Button>
-      <FileButton multiple onChange={take} inputProps={folder}>
+      <FileButton multiple onChange={take} resetRef={resetFolder} inputProps={folder}>
         {(props) => (
           <Button size="xs" variant="default" {...props}>
             Add a folder
           </Button>
         )}
       </FileButton>
-      <FileButton multiple onChange={take} inputProps={{ "aria-label": "Files" }}>
+      <FileButton multiple onChange={take} resetRef={resetFiles} inputProps={{ "aria-label": "Files" }}>
         {(props) => (
           <Button size="xs" {...props}>
             Add files

@@ -26,7 +26,7 @@ export function Ask({ title, about, confirm = title, danger, onClose, onSubmit, 
     else onClose();
   }
   return (
-    <Modal opened onClose={onClose} title={<b>{title}</b>} size="lg">
+    <Modal opened onClose={onClose} title={<b>{title}</b>} size="lg" closeOnClickOutside={false}>
       <form onSubmit={submit}>
         <Stack>
           {about && <Text size="sm">{about}</Text>}

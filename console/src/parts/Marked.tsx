@@ -21,26 +21,3 @@ export function Marked({ text, spans, offset = 0 }: { text: string; spans: Span[
   }
   return done ? [...parts, characters.slice(done).join("")] : text;
 }
-
-/** What is selected, in the offsets of the nearest elements that have a `data-start`. */
-export function selectedSpan(): Span | undefined {
-  const selection = getSelection();
-  if (!selection?.rangeCount || selection.isCollapsed) return;
-  const range = selection.getRangeAt(0);
-  const start = offsetOf(range.startContainer, range.startOffset);
-  const end = offsetOf(range.endContainer, range.endOffset);
-  if (start === undefined || end === undefined) return;
-  const selected = range.toString();
-  const blanks = (part: string) => selected.length - part.length;
-  const span = { start: start + blanks(selected.trimStart()), end: end - blanks(selected.trimEnd()) };
-  return span.start < span.end ? span : undefined;
-}
-
-function offsetOf(node: Node, within: number) {
-  const holder = (node instanceof Element ? node : node.parentElement)?.closest<HTMLElement>("[data-start]");
-  if (!holder) return;
-  const before = new Range();
-  before.setStart(holder, 0);
-  before.setEnd(node, within);
-  return Number(holder.dataset.start) + Array.from(before.toString()).length;
-}

@@ -1,5 +1,5 @@
 import { Button, Group, Stack, Text, Title } from "@mantine/core";
-import { useState } from "react";
+import { useRef } from "react";
 import { Link } from "react-router";
 import { useChange, useLive } from "../api/hooks";
 import { useCorpus, useParam } from "../corpus";
@@ -7,8 +7,8 @@ import { graphql } from "../gql";
 import type { ClaimNodeFragment, SupportedFragment } from "../gql/graphql";
 import { Cite } from "../parts/Cite";
 import { LinkButton } from "../parts/LinkButton";
-import { selectedSpan } from "../parts/Marked";
 import { Figure } from "../parts/Picture";
+import { useSelection } from "../parts/selection";
 import { Await, Empty, Notice } from "../parts/states";
 import { Pane } from "../parts/View";
 import { sentenceCase } from "../words";
@@ -134,7 +134,8 @@ function Limitation({ limitation, isLast }: { limitation: SupportedFragment; isL
   const { id, label, text, support } = limitation;
   const { may } = useCorpus();
   const [change, busy] = useChange();
-  const [at, setAt] = useState(0);
+  const words = useRef<HTMLParagraphElement>(null);
+  const at = useSelection(words)?.start ?? 0;
   const [figure, ...others] = support.figures;
   return (
     <div className="spread" style={{ gridTemplateColumns: "2fr 3fr" }}>
@@ -143,13 +144,17 @@ function Limitation({ limitation, isLast }: { limitation: SupportedFragment; isL
           <Text fw={650}>{label}</Text>
           <Cite of={limitation.citation} short />
         </Group>
-        <Text className="prose" data-start={0} onMouseUp={() => setAt(selectedSpan()?.start ?? 0)}>
+        <Text className="prose" data-start={0} ref={words}>
           {text}
         </Text>
         {may("REVIEWER") && (
           <Group gap={6}>
             {at > 0 && (
-              <Button size="xs" loading={busy} onClick={() => change(Split, { id, at }).then(() => setAt(0))}>
+              <Button
+                size="xs"
+                loading={busy}
+                onClick={() => change(Split, { id, at }).then(() => getSelection()?.empty())}
+              >
                 Split here
               </Button>
             )}

@@ -1,11 +1,12 @@
 import { Group, NumberInput, Text, TextInput } from "@mantine/core";
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { useEffect, useMemo, useRef, useState } from "react";
+import { useEffect, useMemo, useRef } from "react";
 import { useLocation, useSearchParams } from "react-router";
 import { complain, useAsk, useLive } from "../api/hooks";
 import { graphql } from "../gql";
 import type { ReaderPageFragment } from "../gql/graphql";
-import { type Span, selectedSpan } from "../parts/Marked";
+import type { Span } from "../parts/Marked";
+import { useSelection } from "../parts/selection";
 import { Await, Empty } from "../parts/states";
 import { Pane } from "../parts/View";
 import { useDocument } from "./DocumentView";
@@ -19,7 +20,7 @@ const Reading = graphql(`
 const Find = graphql(`query Find($id: ID!, $words: String!) {
   document(id: $id) {
     textAt(cite: $words) { page start end }
-    locate(quote: $words) { page start end }
+    locate(quote: $words) { page start end verbatim }
   }
 }`);
 
@@ -50,9 +51,12 @@ export function Reader() {
     id,
     reading: contentHash,
     isRedone: state === "REPROCESSING",
-    period: Math.floor(Date.now() / HALF_HOUR),
   };
-  const reading = useLive(Reading, variables, { live: false, pause: !contentHash });
+  const reading = useLive(Reading, variables, {
+    live: false,
+    pause: !contentHash,
+    round: Math.floor(Date.now() / HALF_HOUR),
+  });
   if (!contentHash) return <Empty title="No text yet">It appears here as soon as it has been read.</Empty>;
   return (
     <Await on={reading}>
@@ -64,8 +68,8 @@ export function Reader() {
 function Leaves({ text, pages }: { text: string; pages: ReaderPageFragment[] }) {
   const leaves = useMemo(() => leavesOf(text, pages), [text, pages]);
   const [params] = useSearchParams();
-  const [selection, setSelection] = useState<Span>();
   const pane = useRef<HTMLElement>(null);
+  const selection = useSelection(pane);
   const rows = useVirtualizer({
     count: leaves.length,
     getScrollElement: () => pane.current,
@@ -79,16 +83,10 @@ function Leaves({ text, pages }: { text: string; pages: ReaderPageFragment[] }) 
   useEffect(() => {
     if (visit && wanted >= 0) rows.scrollToIndex(wanted, { align: "start" });
   }, [rows, wanted, visit]);
-  const select = () => setSelection(selectedSpan());
   return (
     <>
       <Tools pages={pages.length} shown={(rows.range?.startIndex ?? 0) + 1} />
-      <Pane
-        label="Pages"
-        ref={pane}
-        onMouseUp={select}
-        onKeyUp={(event) => event.key === "Shift" && select()}
-      >
+      <Pane label="Pages" ref={pane}>
         <div style={{ height: rows.getTotalSize(), position: "relative", marginTop: pages.length ? 0 : 20 }}>
           {rows.getVirtualItems().map(({ index, start }) => (
             <div
@@ -125,9 +123,12 @@ function Tools({ pages, shown }: { pages: number; shown: number }) {
   const ask = useAsk();
   async function find(form: FormData) {
     const words = String(form.get("words"));
-    const { document } = await ask(Find, { id, words }).catch(() => ({ document: null }));
+    const { document } = await ask(Find, { id, words });
     const found = document?.textAt ?? document?.locate[0];
     if (!found) return complain(`“${words}” is neither a cite nor a quotation in this document.`);
+    if (!document?.textAt && !document?.locate[0]?.verbatim) {
+      complain("That is not word for word what the document says. The nearest passage is marked.");
+    }
     setParams({
       page: String(found.page ?? ""),
       at: String(found.start),
@@ -154,7 +155,7 @@ function Tools({ pages, shown }: { pages: number; shown: number }) {
           </Group>
         </form>
       )}
-      <form action={find}>
+      <form action={(form) => find(form).catch((error: Error) => complain(error.message))}>
         <TextInput
           name="words"
           aria-label="Go to a cite or a quotation"

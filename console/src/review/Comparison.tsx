@@ -1,9 +1,9 @@
 import { Button, Group, Kbd, Stack, Switch, Text } from "@mantine/core";
-import { useHotkeys } from "@mantine/hooks";
 import { type CSSProperties, type PointerEvent, useState, type WheelEvent } from "react";
 import { graphql } from "../gql";
 import type { Box, ComparedFragment, SideFragment } from "../gql/graphql";
 import { Cite } from "../parts/Cite";
+import { useKeys } from "../parts/keys";
 import { Picture, Regions, ratioOf } from "../parts/Picture";
 import { count, percent } from "../words";
 
@@ -51,7 +51,7 @@ export function Comparison({ comparison }: { comparison: ComparedFragment }) {
     setAt(difference ? next : -1);
     setLook(difference ? lookAt(difference.box) : WHOLE);
   }
-  useHotkeys([
+  useKeys([
     ["n", () => show(at + 1)],
     ["o", () => setOverlaid(!overlaid)],
     ["z", () => zoomBy(1.5)],

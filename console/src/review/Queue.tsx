@@ -1,11 +1,11 @@
 import { Button, Checkbox, Group, Kbd, Select, Text } from "@mantine/core";
-import { useHotkeys } from "@mantine/hooks";
 import { useEffect, useRef } from "react";
 import { Link, Navigate, useLocation, useNavigate, useParams } from "react-router";
 import { usePages } from "../api/hooks";
 import { useCorpus, useParam } from "../corpus";
 import { graphql } from "../gql";
 import type { QueuedFragment, TaskPriority, TaskType } from "../gql/graphql";
+import { useKeys } from "../parts/keys";
 import { Status } from "../parts/Status";
 import { Await, Empty, More } from "../parts/states";
 import { Pane, View } from "../parts/View";
@@ -50,7 +50,7 @@ export function Queue() {
   const at = tasks.findIndex((each) => each.id === id);
   const linkTo = (task?: QueuedFragment) => (task ? to("review", task.id) : to("review")) + search;
   const step = (by: number) => tasks[at + by] && navigate(linkTo(tasks[at + by]), { replace: true });
-  useHotkeys([
+  useKeys([
     ["j", () => step(1)],
     ["k", () => step(-1)],
   ]);

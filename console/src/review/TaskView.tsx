@@ -1,12 +1,13 @@
 import { Button, Group, Kbd, Select, Stack, Text, Textarea, TextInput, Title } from "@mantine/core";
-import { getHotkeyHandler, useHotkeys } from "@mantine/hooks";
-import { useRef, useState } from "react";
-import { useChange, useLive } from "../api/hooks";
+import { getHotkeyHandler } from "@mantine/hooks";
+import { useEffect, useRef, useState } from "react";
+import { complain, useChange, useLive } from "../api/hooks";
 import { graphql } from "../gql";
 import type { Decision, OpenTaskFragment } from "../gql/graphql";
 import { Reason } from "../parts/Actions";
 import { Ask } from "../parts/Ask";
 import { Cite } from "../parts/Cite";
+import { useKeys } from "../parts/keys";
 import { Figure, Picture, ratioOf } from "../parts/Picture";
 import { Await, Missing, Notice } from "../parts/states";
 import { Pane } from "../parts/View";
@@ -36,6 +37,9 @@ const Resolve = graphql(`mutation Resolve($id: ID!, $decision: Decision!, $ratio
 const Claim = graphql(`mutation Claim($id: ID!) { claimTask(id: $id) { errors { message } } }`);
 const Release = graphql(`mutation Release($id: ID!) { releaseTask(id: $id) { errors { message } } }`);
 
+/** What has been typed and not yet saved, by task, so that looking at another task loses nothing. */
+const drafts = new Map<string, string>();
+
 type Props = { onDecided: (ids: string[]) => void };
 
 export function TaskView({ id, onDecided }: Props & { id: string }) {
@@ -56,12 +60,17 @@ function firstDraft({ type, image, description }: OpenTaskFragment) {
 function Task({ task, onDecided }: Props & { task: OpenTaskFragment }) {
   const [change, busy] = useChange();
   const [original] = useState(firstDraft(task));
-  const [draft, setDraft] = useState(original);
+  const [draft, setDraft] = useState(drafts.get(task.id) ?? original);
   const [rationale, setRationale] = useState("");
   const [refusal, setRefusal] = useState<string>();
-  const [dialog, setDialog] = useState<"ignore" | "together">();
+  const [isIgnoring, setIgnoring] = useState(false);
+  const pane = useRef<HTMLElement>(null);
   const editor = useRef<HTMLTextAreaElement>(null);
   const isEdited = draft !== original;
+  useEffect(() => {
+    if (isEdited) drafts.set(task.id, draft);
+    else drafts.delete(task.id);
+  }, [task.id, draft, isEdited]);
   // Approving would throw an edit away, and there is nothing to save without one.
   const isOffered = (decision: Decision) =>
     task.allowedDecisions.includes(decision) &&
@@ -74,15 +83,17 @@ function Task({ task, onDecided }: Props & { task: OpenTaskFragment }) {
       { id: task.id, decision, rationale: why.trim() || null, text },
       { quiet: true },
     );
-    if (!outcome.refusal) onDecided([task.id]);
+    // Somebody who has moved on is not pulled back, but is told of a refusal.
+    if (!pane.current && outcome.refusal) complain(`Your decision was not taken: ${outcome.refusal}`);
+    if (pane.current && !outcome.refusal) onDecided([task.id]);
     return outcome.refusal;
   }
   async function decide(decision: Decision) {
-    if (busy || dialog || !isOffered(decision)) return;
-    if (decision === "IGNORE") setDialog("ignore");
+    if (busy || !isOffered(decision)) return;
+    if (decision === "IGNORE") setIgnoring(true);
     else setRefusal(await send(decision));
   }
-  useHotkeys([
+  useKeys([
     ...(["APPROVE", "REJECT", "IGNORE"] as const).map((each): [string, (event: KeyboardEvent) => void] => [
       KEYS[each],
       (event) => event.repeat || decide(each), // A key that is held down must not decide the whole queue.
@@ -92,11 +103,16 @@ function Task({ task, onDecided }: Props & { task: OpenTaskFragment }) {
   ]);
   const onKeyDown = getHotkeyHandler([
     ["mod+Enter", () => decide("CORRECT")],
-    ["Escape", () => editor.current?.blur()],
+    ["Escape", () => (document.activeElement as HTMLElement).blur()],
   ]);
   const readOnly = !task.allowedDecisions.includes("CORRECT");
   return (
-    <Pane label="Task" className="padded" style={{ display: "flex", flexDirection: "column", gap: 12 }}>
+    <Pane
+      label="Task"
+      ref={pane}
+      className="padded"
+      style={{ display: "flex", flexDirection: "column", gap: 12 }}
+    >
       <Title order={2}>{task.question}</Title>
       {(refusal || task.status !== "OPEN") && (
         <Notice tone="bad">{task.status === "OPEN" ? refusal : ending(task)}</Notice>
@@ -112,6 +128,7 @@ function Task({ task, onDecided }: Props & { task: OpenTaskFragment }) {
               data={DIAGRAM_TYPES}
               value={draft}
               onChange={(value) => setDraft(value ?? original)}
+              onKeyDown={onKeyDown}
               readOnly={readOnly}
             />
           ) : (
@@ -150,22 +167,21 @@ function Task({ task, onDecided }: Props & { task: OpenTaskFragment }) {
           </Button>
         ))}
         {task.allowedDecisions.length > 0 && (
-          <>
-            <TextInput
-              aria-label="Why"
-              placeholder="Why (optional)"
-              flex="1 1 120px"
-              value={rationale}
-              onChange={(event) => setRationale(event.target.value)}
-            />
-            {task.candidate && (
-              <Together
-                pair={[task.document.id, task.candidate.document.id]}
-                onOpen={(isOpen) => setDialog(isOpen ? "together" : undefined)}
-                onDecided={onDecided}
-              />
-            )}
-          </>
+          <TextInput
+            aria-label="Why"
+            placeholder="Why (optional)"
+            flex="1 1 120px"
+            value={rationale}
+            onChange={(event) => setRationale(event.target.value)}
+            onKeyDown={onKeyDown}
+          />
+        )}
+        {task.candidate && (
+          <Together
+            pair={[task.document.id, task.candidate.document.id]}
+            isOffered={task.allowedDecisions.length > 0}
+            onDecided={onDecided}
+          />
         )}
         {(["CLAIM", "RELEASE"] as const).map(
           (action) =>
@@ -187,11 +203,11 @@ function Task({ task, onDecided }: Props & { task: OpenTaskFragment }) {
           </Text>
         )}
       </Group>
-      {dialog === "ignore" && (
+      {isIgnoring && (
         <Ask
           title="Ignore"
           about="It is left out of the evidence."
-          onClose={() => setDialog(undefined)}
+          onClose={() => setIgnoring(false)}
           onSubmit={(field) => send("IGNORE", field("reason"))}
         >
           <Reason />

@@ -1,11 +1,11 @@
 import { Button, Checkbox, Kbd, Radio, SimpleGrid, Stack, TextInput } from "@mantine/core";
-import { useHotkeys } from "@mantine/hooks";
 import { useState } from "react";
 import { useChange, useLive } from "../api/hooks";
 import { useCorpus } from "../corpus";
 import { graphql } from "../gql";
 import type { Decision, PairedFragment } from "../gql/graphql";
 import { Ask } from "../parts/Ask";
+import { useKeys } from "../parts/keys";
 import { count, percent } from "../words";
 
 const Pair = graphql(`
@@ -22,23 +22,24 @@ const ResolveAll = graphql(`mutation ResolveAll($ids: [ID!]!, $decision: Decisio
 
 type Props = {
   pair: [string, string];
-  onOpen: (isOpen: boolean) => void;
+  /** An open dialog stays when this turns false, since it may have a conflict to report. */
+  isOffered: boolean;
   onDecided: (ids: string[]) => void;
 };
 
 /** Decides the near-duplicates between two documents at once, with every overlay in view. */
-export function Together({ pair: [one, other], onOpen, onDecided }: Props) {
+export function Together({ pair: [one, other], isOffered, onDecided }: Props) {
   const tasks = useLive(Pair, { corpus: useCorpus().corpus, one, other }).data?.tasks.nodes ?? [];
   const [change] = useChange();
   // As they were when the dialog opened: what arrives later has not been looked at.
   const [shown, setShown] = useState<PairedFragment[]>();
   const [ids, setIds] = useState<string[]>([]);
+  const mayOpen = isOffered && tasks.length > 1;
   function show(these?: PairedFragment[]) {
     setShown(these);
     setIds(these?.map((each) => each.id) ?? []);
-    onOpen(Boolean(these));
   }
-  useHotkeys([["t", () => tasks.length > 1 && !shown && show(tasks)]]);
+  useKeys([["t", () => mayOpen && show(tasks)]]);
   async function submit(field: (name: string) => string) {
     if (!ids.length || !field("decision")) return "Choose some figures, and say whether they are the same.";
     const variables = { ids, decision: field("decision") as Decision, rationale: field("rationale") || null };
@@ -50,7 +51,7 @@ export function Together({ pair: [one, other], onOpen, onDecided }: Props) {
   }
   return (
     <>
-      {tasks.length > 1 && (
+      {mayOpen && (
         <Button variant="default" onClick={() => show(tasks)} rightSection={<Kbd size="xs">T</Kbd>}>
           Decide {tasks.length} together
         </Button>

@@ -1,5 +1,6 @@
 import { Button, Code, Group, Select, Text, TextInput } from "@mantine/core";
 import { SearchIcon } from "lucide-react";
+import { useState } from "react";
 import { useLive } from "../api/hooks";
 import { useCorpus, useParam } from "../corpus";
 import { graphql } from "../gql";
@@ -33,16 +34,22 @@ export function Search() {
     only: (only as HitKind) || null,
     publishedBefore: before || null,
   };
-  // Not live: hits that moved while they were being read would be lost.
-  const found = useLive(Hits, { corpus, query, filter, first }, { live: false, pause: !query });
   const shortfall = useLive(Shortfall, { corpus }).data?.searchNotice;
+  // Hits do not move while they are read: only when asked for again, or once search is whole again.
+  const [asked, setAsked] = useState(0);
+  const round = `${asked} ${Boolean(shortfall)}`;
+  const found = useLive(Hits, { corpus, query, filter, first }, { live: false, pause: !query, round });
+  function submit(form: FormData) {
+    if (form.get("q") === query) setAsked(asked + 1);
+    else setQuery(String(form.get("q")));
+  }
   const documents = useDocumentChoices();
   return (
     <View
       title="Search"
       below={
         <>
-          <form action={(form) => setQuery(String(form.get("q")))}>
+          <form action={submit}>
             <Group gap="xs" mt="xs" maw={900}>
               <TextInput
                 key={query}

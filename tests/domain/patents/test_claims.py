@@ -1,7 +1,7 @@
 import pytest
 
 from domain.patents.claims import find_claims, gaps_in
-from domain.patents.limitations import label_of
+from domain.patents.limitations import label_of, only_names_a_claim
 from domain.patents.reading import read_patent
 
 STEPS = "BACKGROUND\n\nDo this:\n\n1. Open the lid.\n\n2. Add water.\n\n3. Shut the lid.\n\n"
@@ -86,3 +86,43 @@ def test_limitations(claim):
 
 def test_labels():
     assert [label_of(7, at) for at in (0, 1, 26, 27)] == ["7[pre]", "7[a]", "7[z]", "7[aa]"]
+
+
+@pytest.mark.parametrize(
+    ("claims", "found"),
+    [
+        ("[1. A pump.]|[2. The pump of claim 1.]|3. A tap.|4. The tap of claim [1] 3.", "1x 2x<1 3 4<3"),
+        ("1. A pump.|[2. The pump of claim 1.]|3. The pump of claim [[2]] 1.", "1 2x<1 3<1"),
+        ("1. A pump.|2. A tap.|8. The tap of claim 2.|4. The tap of claim 3.", "1 2 3<2 4<3"),
+        ("A pump.|2. The pump of c1aim 1.|3. The pump of claim 1, 5 wherein it turns.", "1 2<1 3<1"),
+        ("1. A pump.|2. A tap.|3. A kit as in any of the claims above.", "1 2 3<1<2"),
+        ("1. Pumpe.|2. Hahn.|3. Satz nach einem der Ansprüche 1 bis 2.", "1 2 3<1<2"),
+        ("A new and distinct variety of rose, as shown.", "1"),
+        ("A pump.|A tap.", ""),
+    ],
+)
+def test_reissues_lost_numbers_and_dependencies(claims, found):
+    read = find_claims("What is claimed is:\n\n" + claims.replace("|", "\n\n"))
+    assert found.split() == [
+        "<".join([f"{each.number}{'x' * (each.status == 'CANCELED')}", *map(str, each.depends_on)])
+        for each in read
+    ]
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "A method comprising:\n\na. heating to 100° C.\n\nb. cooling.\n\n(c) drying.",
+        "A probe having the sequence\n\nATGCGTACGTTAGCTAGC\n\nand a label.",
+    ],
+)
+def test_the_last_claim_is_whole(claim):
+    text = f"We claim:\n\n1. {claim}\n\nREFERENCES CITED\n\nNone."
+    assert [text[each.body : each.end] for each in find_claims(text)] == [claim]
+
+
+def test_a_preamble_that_names_more_than_a_claim_needs_evidence():
+    assert only_names_a_claim("The valve of claim 1, further comprising:")
+    assert only_names_a_claim("A valve as in any one of the preceding claims,")
+    assert not only_names_a_claim("A kit including a sheath and the valve of claim 1,")
+    assert not only_names_a_claim("Use of the valve of claim 1")

@@ -143,6 +143,23 @@ def test_a_grant():
             OFFICE_PAGE,
             "USD945062; Lift pump; Ada B. Okafor|Sven Berg; Pump Works, LLC; 2030-11-30; 2031-09-13",
         ),
+        (
+            "UNITED STATES PATENT OFFICE.\n\nADA OKAFOR AND SVEN BERG, OF DAYTON, OHIO.\n\nLIFT PUMP.\n\n"
+            "No. 921,393. Specification of Letters Patent. Patented May 22, 1906.",
+            "US921393; LIFT PUMP.; ADA OKAFOR|SVEN BERG; -; -; 1906-05-22",
+        ),
+        (
+            "Patented Mar. 3, 1925.\n\n9,528,123\n\nUNITED STATES PATENT OFFICE.\n\n"
+            "ADA OKAFOR, OF DAYTON, OHIO, ASSIGNOR TO PUMP WORKS, OF PLANO, TEXAS.\n\nLIFT PUMP.",
+            "US9528123; LIFT PUMP.; ADA OKAFOR; PUMP WORKS; -; 1925-03-03",
+        ),
+        (
+            "(10) WO 2009/151004 A1\n(71) Applicant (for all designated States except US): "
+            "PUMP CORP. [US/US]; 1 Main (US).\n(72) Inventors; and\n(75) Inventors/Applicants (for US only): "
+            "McDONALD, Ann Marie [US/US]; 2 Elm (US). BERG, Sven [SE/US]; 3 Oak (US).\n(54) Title: PUMP",
+            "WO2009151004A1; PUMP; Ann Marie McDONALD|Sven BERG; PUMP CORP.; -; -",
+        ),
+        ("[11] Patent Number: Plant 99,123\n\n[54] ROSE", "USPP99123; ROSE; -; -; -; -"),
         (SEARCH_PAGE, "US99000123B2; Lift pump; Ada Okafor; Pump Works Inc; -; 2031-03-19"),
     ],
 )
@@ -158,6 +175,7 @@ def test_another_form(text, values):
         ("Memo\n\nWe should look at United States Patent 9,495,429, filed in 1945.", "OTHER"),
         ("United States Patent No. 9,495,429 is asserted against us.", "OTHER"),
         (f"DETAILED ACTION\n\n{GRANT}", "OFFICE_ACTION"),
+        (f"{INTERNATIONAL}\n\n(56) Complaint, U.S. District Court", "PATENT"),
         ("Amendments to the Claims\n\n1. (Original) A pump.", "PATENT"),
     ],
 )
@@ -166,7 +184,39 @@ def test_speaking_of_a_patent_does_not_make_one(text, kind):
 
 
 @pytest.mark.parametrize(
-    "inventor", ["Ada B. Okafor", "Ada OKAFOR", "OKAFOR Ada", "ADA OKAFOR", "Ada Okafor, Jr."]
+    "inventor",
+    [
+        "Ada B. Okafor",
+        "Ada OKAFOR",
+        "OKAFOR Ada",
+        "ADA OKAFOR",
+        "Ada Okafor, Jr.",
+        "A.J. Okafor",
+        "Ada Okafor, MD",
+    ],
 )
 def test_the_short_name(inventor):
     assert short_name_of("US99000123B2", inventor) == "Okafor '123"
+
+
+def test_a_family_name_keeps_its_particles_and_inner_capitals():
+    names = ("Ada B. Van Hook", "Ann McDONALD", "ADA O'NEIL", "Di Wu")
+    assert [short_name_of("US9000123", name)[:-5] for name in names] == [
+        "Van Hook",
+        "McDonald",
+        "O'Neil",
+        "Wu",
+    ]
+
+
+def test_a_reissue_has_the_priority_of_its_original():
+    found = record(
+        "(10) Patent Number: US RE99,123 E\n\n(22) Filed: May 5, 2012\n\nReissue of:\n\n"
+        "(64) Patent No.: 9,654,321\n\nIssued: Feb. 2, 2010\n\nAppl. No.: 11/222,333\n\nFiled: Mar. 3, 2005"
+    )
+    assert (found["number"], found["filing_date"], found["priority_date"]) == (
+        "USRE99123E",
+        "2012-05-05",
+        "2005-03-03",
+    )
+    assert found["related_application"] == "Appl. No.: 11/222,333"

@@ -50,3 +50,9 @@ def test_the_text_mends_a_slip_but_not_a_clear_reading(read, confidence, found):
 def test_the_scale_of_a_graph_holds_no_numerals():
     ticks = [Line(str(10 * n), Box(0.1, n / 10, 0.15, n / 10 + 0.02), 1) for n in range(1, 6)]
     assert numerals_in(ticks, NAMES) == []
+
+
+def test_a_part_may_be_named_like_an_adverb_or_like_a_piece_of_text():
+    text = "A hinge assembly 16, a power supply 18 and a rotary table 32 are in Table 2; see section 4."
+    names = {key: part.name for key, part in parts_in(text, [Span(0, len(text))]).items()}
+    assert names == {"16": "hinge assembly", "18": "power supply", "32": "rotary table"}

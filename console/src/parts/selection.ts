@@ -1,0 +1,61 @@
+import { type RefObject, useEffect, useState } from "react";
+import type { Span } from "./Marked";
+
+/**
+ * What is selected inside an element, in the offsets that each `data-start` there gives. Nothing counts as
+ * selected during a drag, so the span is never that of an earlier selection.
+ */
+export function useSelection(within: RefObject<HTMLElement | null>) {
+  const [span, setSpan] = useState<Span>();
+  useEffect(() => {
+    let isDragging = false;
+    const follow = () => {
+      const now = isDragging || !within.current ? undefined : selectedIn(within.current);
+      setSpan((before) => (before?.start === now?.start && before?.end === now?.end ? before : now));
+    };
+    const listening = new AbortController();
+    const on = (type: string, act: () => void) => document.addEventListener(type, act, listening);
+    on("selectionchange", follow);
+    on("mousedown", () => {
+      isDragging = true;
+    });
+    for (const type of ["mouseup", "dragend", "contextmenu"]) {
+      on(type, () => {
+        isDragging = false;
+        follow();
+      });
+    }
+    return () => listening.abort();
+  }, [within]);
+  return span;
+}
+
+/** A selection that runs out of the text is cut short at its edge. */
+function selectedIn(element: HTMLElement): Span | undefined {
+  const selection = getSelection();
+  if (!selection?.rangeCount || selection.isCollapsed) return;
+  const holders = [element, ...element.querySelectorAll<HTMLElement>("[data-start]")];
+  const spans = holders.flatMap(
+    (each) => (each.dataset.start && partOf(each, selection.getRangeAt(0))) || [],
+  );
+  const [first, last] = [spans[0], spans.at(-1)];
+  return first && last && { start: first.start, end: last.end };
+}
+
+function partOf(holder: HTMLElement, range: Range): Span | undefined {
+  if (!range.intersectsNode(holder)) return;
+  const textUpTo = (node: Node, offset: number) => {
+    const part = new Range();
+    part.setStart(holder, 0);
+    part.setEnd(node, offset);
+    return part.toString();
+  };
+  const whole = holder.textContent;
+  const before = holder.contains(range.startContainer)
+    ? textUpTo(range.startContainer, range.startOffset)
+    : "";
+  const through = holder.contains(range.endContainer) ? textUpTo(range.endContainer, range.endOffset) : whole;
+  const words = through.slice(before.length).trim();
+  const end = Number(holder.dataset.start) + Array.from(through.trimEnd()).length;
+  return words ? { start: end - Array.from(words).length, end } : undefined;
+}
