@@ -66,8 +66,10 @@ class Specification:
             Span(*each)
             for each in await Sentence.filter(**owner).order_by("position").values_list("start", "end")
         ]
+        background = []
         if patent and await Document.exists(id=document_id, kind=DocumentKind.PATENT):
             kept = [each for each in patent.sections if each.kind in (*SPECIFICATION, SectionKind.ABSTRACT)]
             spans = [span for span in spans if touched(kept, *span)]
-        concordance = await asyncio.to_thread(Concordance, text.text, spans)
+            background = [Span(each.start, each.end) for each in kept if each.kind is SectionKind.BACKGROUND]
+        concordance = await asyncio.to_thread(Concordance, text.text, spans, background)
         return cls(text, concordance, await Drawings.of(document_id, generation))

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from uuid import UUID
 
 from domain.chunking import Span
@@ -22,6 +23,9 @@ Stretches = Mapping[UUID, Sequence[Span]]
 """By document: the parts of its text that are searched."""
 
 _FARTHEST = 300
+_NEARLY_SAME = 0.6
+_REPEATED = 0.75
+_MOST_COMPARED = 50
 
 
 @dataclass(frozen=True)
@@ -68,7 +72,21 @@ def rank(query: Query, found: Sequence[tuple[Searchable, Match]], stretches: Str
     if any(hit.marks.exactness for hit in hits):
         scores = ((hit, (hit.match.score + hit.marks.exactness) / 2) for hit in hits)
         hits = [replace(hit, match=replace(hit.match, score=score)) for hit, score in scores]
-    return _folded(sorted(hits, key=lambda hit: -hit.match.score))
+    return _varied(_folded(sorted(hits, key=lambda hit: -hit.match.score)))
+
+
+def _varied(hits: Sequence[Hit]) -> list[Hit]:
+    """A passage that nearly repeats a better one stays a hit of its own, but makes way for new ones."""
+    seen: list[set[tuple[str, str]]] = []
+    scored = []
+    for hit in hits:
+        own = set(pairwise(hit.wording.passage)) if isinstance(hit.found.subject, Chunk) else set()
+        if hit.marks.is_literal or not any(len(own & each) > _NEARLY_SAME * len(own | each) for each in seen):
+            scored.append(hit)
+            seen = [*seen, own][:_MOST_COMPARED]
+        else:
+            scored.append(replace(hit, match=replace(hit.match, score=hit.match.score * _REPEATED)))
+    return sorted(scored, key=lambda hit: -hit.match.score)
 
 
 def _searched(found: Searchable, stretches: Stretches | None) -> list[Token]:

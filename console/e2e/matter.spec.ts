@@ -166,7 +166,7 @@ test("a hit opens its page with the words highlighted, and a selection is copied
   await isAccessible();
   await page.getByRole("heading", { level: 1 }).click({ clickCount: 3 });
   await expect(button(/^Cop(y|ied)$/), "the quotation goes with its selection").toBeHidden();
-  await page.getByLabel("Go to a cite").fill("Widening the air gap 135");
+  await page.getByLabel("Go to a cite").fill("Widenning the air gap 134");
   await page.keyboard.press("Enter");
   await expect(page.getByText("not word for word")).toBeVisible();
 });

@@ -21,12 +21,16 @@ _CLAIM_WORDS = frozenset(
     )
 )
 _LONGEST_PASSAGE = 650
+_LONGEST_SENTENCE = 1500
 _MOST_PASSAGES = 3
+_SHORTLIST = 100
 _CANDIDATES = 16
 # Shares of a limitation's weight, and cosines.
 _FURTHER_WORDS = 0.12
 _FURTHER_MEANING = 0.35
-_FITS = 0.5
+_FITS = 0.45
+_IN_A_ROW = 0.35
+_OF_EARLIER_WORK = 0.8
 _FITS_BY_WORDS = 0.45
 
 
@@ -48,11 +52,12 @@ class Support:
 class Concordance:
     """A document's passages: each sentence, and each two in a row of one paragraph."""
 
-    def __init__(self, text: str, sentences: Sequence[Span]) -> None:
+    def __init__(self, text: str, sentences: Sequence[Span], background: Sequence[Span] = ()) -> None:
+        self._text, self._background = text, background
         stems = {each: content_stems(text[each.start : each.end]) for each in sentences}
         self._counts = Counter(each for found in stems.values() for each in found)
         self._size = len(stems) + 1
-        # A heading is no evidence.
+        # A heading is no evidence, nor is a list that runs on for a column.
         self._passages = {span: found for span, found in stems.items() if _is_prose(text, span)}
         for one, other in pairwise(list(self._passages)):
             if other.end - one.start <= _LONGEST_PASSAGE and text[one.end : other.start] in (" ", ""):
@@ -62,6 +67,9 @@ class Concordance:
         """Those with the most of its words, and the best few within each of the stretches in `also`."""
         weights = self._weights(limitation)
         ranked = sorted(self._passages, key=lambda span: -self._fit(span, weights))
+        ranked[:_SHORTLIST] = sorted(
+            ranked[:_SHORTLIST], key=lambda span: -self._merit(span, limitation, weights)
+        )
         within = (
             [each for each in ranked if start <= each.start and each.end <= end][:3] for start, end in also
         )
@@ -73,7 +81,9 @@ class Concordance:
         pool = list(meanings) if meanings else self.candidates(limitation)
         chosen: list[Support] = []
         while pool and len(chosen) < _MOST_PASSAGES:
-            best = max(pool, key=lambda span: self._fit(span, left) + (meanings[span] if meanings else 0))
+            best = max(
+                pool, key=lambda span: self._merit(span, limitation, left, meanings[span] if meanings else 0)
+            )
             meaning = meanings[best] if meanings else 1.0
             if chosen and (self._share(best, left) < _FURTHER_WORDS or meaning < _FURTHER_MEANING):
                 break
@@ -109,9 +119,20 @@ class Concordance:
         """Of two that say as much, the shorter."""
         return self._share(span, weights) * (1 - 0.15 * min((span.end - span.start) / _LONGEST_PASSAGE, 3))
 
+    def _merit(self, span: Span, limitation: str, weights: Mapping[str, float], meaning: float = 0) -> float:
+        """Its very phrases count for more; and a background, which tells of others' work, for less."""
+        wanted = {pair for pair in _pairs(limitation) if set(pair) <= weights.keys()}
+        in_a_row = len(wanted & _pairs(self._text[span.start : span.end])) / max(len(wanted), 1)
+        merit = self._fit(span, weights) + _IN_A_ROW * in_a_row + meaning
+        return merit * (_OF_EARLIER_WORK if touched(self._background, *span) else 1)
+
+
+def _pairs(text: str) -> set[tuple[str, str]]:
+    return set(pairwise(map(stem, words(text))))
+
 
 def _is_prose(text: str, span: Span) -> bool:
-    return span.end - span.start >= 20 and not text[span.start : span.end].isupper()
+    return 20 <= span.end - span.start <= _LONGEST_SENTENCE and not text[span.start : span.end].isupper()
 
 
 class Showing(NamedTuple):

@@ -6,6 +6,7 @@ from domain.errors import Unavailable
 from domain.graph.phases import PHASES
 from engines.parsing import Parser
 from tests.support.graphs import mutate, sentences_of
+from tests.support.patents import patent
 
 
 @pytest.fixture(scope="module")
@@ -79,3 +80,15 @@ async def test_the_parser_builds_a_graph_and_sends_nothing(parser, idle, provide
         {"graphStatus": "COMPLETE"},
         [],
     )
+
+
+async def test_a_graph_can_be_limited_to_the_claims(parser, idle):
+    document = (await idle.worked_through({"a": patent(1, 2001)}))["a"]
+    build = """mutation($id: ID!) {
+      buildGraph(id: $id, generator: PARSER, claimsOnly: true) { errors { code } } }"""
+    assert (await idle.ask(build, id=document["id"]))["buildGraph"]["errors"] == []
+    await idle.work_by_hand()
+    found = await idle.field(document, "Document", "sentences { nodes { text events { kriya } } }")
+    analysed = [each["text"] for each in found["sentences"]["nodes"] if each["events"]]
+    assert analysed
+    assert all("A pump comprising" in text or "of claim 1" in text for text in analysed)
