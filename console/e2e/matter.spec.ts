@@ -8,7 +8,7 @@ import { ADMIN, Server } from "./server";
 
 const EXAMPLES = join(import.meta.dirname, "../../examples/files");
 const [PARENT, CHILD] = ["us99000001-watering-stand.pdf", "us99000002-roller-valve.pdf"];
-const MARKUP = '<img src=x onerror="document.title=1"> 𝛼 <b>holds</b> the spring.';
+const MARKUP = 'It has <img src=x onerror="document.title=1"> 𝛼 <b>holds</b> the spring.';
 const SETTLING = { timeout: 150_000 };
 
 const server = new Server();
@@ -200,7 +200,7 @@ test("shows figures, claims, the record and the registry", async () => {
   await go("Diagrams");
   await isAccessible();
   await page
-    .getByRole("link", { name: /3 appearances/ })
+    .getByRole("link", { name: /5 appearances/ })
     .first()
     .click();
   await expect(link(/^Ex. 1003/).first()).toBeVisible();
@@ -212,7 +212,7 @@ test("builds the knowledge graph, and opens a sentence", async () => {
   await link("Knowledge graph").click();
   await button("Build the graph").click();
   await page.getByLabel("Only the claims").check();
-  await expect(page.getByText(/^\d sentences.*No model is called/)).toBeVisible();
+  await expect(page.getByText(/^18 sentences.*No model is called/)).toBeVisible();
   await button("Build").click();
   await expect(page.getByText("Complete", { exact: true })).toBeVisible(SETTLING);
   await link(/^spring /).click();
@@ -228,7 +228,7 @@ test("makes a chart, decides its evidence, and exports it", async () => {
   await link("Chart this claim").click();
   await page.getByRole("dialog").getByLabel("Against").first().click();
   await page.getByRole("option", { name: PARENT }).click();
-  await page.getByLabel("Name (optional)").click();
+  await page.getByText("New chart").last().click(); // Shuts the list.
   await button("Propose evidence").click();
   await expect(page.locator("header .status")).toHaveText("Ready", SETTLING);
   const tube = page.getByRole("region", { name: "1[b]" });
@@ -269,6 +269,7 @@ test("carries on across a restart of the server", async () => {
 
 test("GraphiQL runs its first example", async () => {
   await go("API");
+  await expect(page.getByRole("region", { name: "Query Editor" })).toContainText("totalCount");
   await page.getByRole("button", { name: /Execute query/ }).click();
   await expect(page.getByRole("region", { name: "Result Window" })).toContainText("totalCount");
 });

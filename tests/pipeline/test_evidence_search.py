@@ -96,9 +96,7 @@ async def test_a_passage_is_folded_only_with_its_word_for_word_twins(idle):
 
 
 async def test_a_near_repeat_makes_way_for_another_passage(idle):
-    other = PASSAGE.replace(
-        "The rotor 12 is sealed by", "Inside, under a lid that anybody can take off, sits"
-    )
+    other = PASSAGE.replace("The rotor 12 is sealed by", "Inside, under a lid that anybody can lift, sits")
     other = other.replace("with a force of 1.5 newtons at all times", "by a screw, which is made of brass")
     await idle.worked_through(
         {"a": PASSAGE.encode(), "b": PASSAGE.replace("1.5", "2.5").encode(), "c": other.encode()}

@@ -17,11 +17,11 @@ const Reading = graphql(`
   query Reading($id: ID!) { document(id: $id) { text pages { ...ReaderPage } } }
   fragment ReaderPage on Page { number kind width height imageUrl start end problem bates printedNumber method }
 `);
-const Find = graphql(`query Find($id: ID!, $words: String!) {
-  document(id: $id) {
-    textAt(cite: $words) { page start end }
-    locate(quote: $words) { page start end verbatim }
-  }
+const AtCite = graphql(`query AtCite($id: ID!, $words: String!) {
+  document(id: $id) { textAt(cite: $words) { page start end } }
+}`);
+const Locate = graphql(`query Locate($id: ID!, $words: String!) {
+  document(id: $id) { locate(quote: $words) { page start end verbatim } }
 }`);
 
 export type Leaf = { start: number; end: number; text: string; page?: ReaderPageFragment };
@@ -123,10 +123,12 @@ function Tools({ pages, shown }: { pages: number; shown: number }) {
   const ask = useAsk();
   async function find(form: FormData) {
     const words = String(form.get("words"));
-    const { document } = await ask(Find, { id, words });
-    const found = document?.textAt ?? document?.locate[0];
+    // Words that are no cite are refused as one. Any other error shows when they are tried as a quotation.
+    const cited = (await ask(AtCite, { id, words }).catch(() => null))?.document?.textAt;
+    const quoted = cited ? null : (await ask(Locate, { id, words })).document?.locate[0];
+    const found = cited ?? quoted;
     if (!found) return complain(`“${words}” is neither a cite nor a quotation in this document.`);
-    if (!document?.textAt && !document?.locate[0]?.verbatim) {
+    if (quoted && !quoted.verbatim) {
       complain("That is not word for word what the document says. The nearest passage is marked.");
     }
     setParams({
