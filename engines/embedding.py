@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from domain.errors import Unavailable
 from domain.search import DEFAULT_EMBEDDING_MODEL
+from engines.runtime import Session, open_model
 
 if TYPE_CHECKING:
     import numpy as np
@@ -102,7 +103,7 @@ def windows(tokens: Sequence[int]) -> list[Sequence[int]]:
 @dataclass(frozen=True, slots=True)
 class _Model:
     tokenizer: CompiledTokenizer
-    session: Any
+    session: Session
 
     def embed(self, text: str) -> NDArray[np.float32]:
         import numpy as np
@@ -123,17 +124,12 @@ class _Model:
 
 @cache
 def _load(folder: Path) -> _Model:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime  # type: ignore[import-untyped,unused-ignore]
     import tokenizers
 
     tokenizers.set_max_threads(1)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = 4
     try:
         tokenizer = tokenizers.Tokenizer.from_file(folder / _TOKENIZER)
-        session = onnxruntime.InferenceSession(folder / _WEIGHTS, options, ["CPUExecutionProvider"])
+        session = open_model(folder / _WEIGHTS)
     except Exception as error:  # onnxruntime's errors derive directly from Exception.
         raise Unavailable(
             f"The embedding model in {folder.parent.parent} could not be loaded ({error}). "

@@ -6,17 +6,24 @@ line's reading depend on its neighbours.
 
 from functools import cached_property
 from importlib.resources import files
+from itertools import pairwise
+from pathlib import Path
 
 import cv2
 import numpy as np
-import onnxruntime  # type: ignore[import-untyped, unused-ignore]
 from numpy.typing import NDArray
 
 from engines.layout.boxes import Boxes, Numbers, as_boxes
-from engines.ocr import Reading
+from engines.ocr import Reading, tuning
+from engines.ocr.alphabet import Alphabet, Steps
 from engines.ocr.pixels import Grey, resize
+from engines.runtime import Session, is_on_gpu, open_model
 
+_MODELS = Path(str(files("rapidocr"))) / "models"
 _LINE_HEIGHT = 48
+# A line that is narrowed is lowered too. It then has its own shape again, and is a third less work.
+_SQUEEZED_HEIGHT = 32
+_HASTY_BELOW = 0.9
 _WIDEST_LINE = 4000
 # The pixels of a line that each of the recogniser's outputs stands for.
 _STEP = 8
@@ -26,17 +33,16 @@ _DETECTOR_PIXELS = 1_000_000
 
 class RapidOcr:
     @cached_property
-    def _detector(self) -> onnxruntime.InferenceSession:
-        return _load("PP-OCRv6_det_small.onnx")
+    def _detector(self) -> Session:
+        return open_model(_MODELS / "PP-OCRv6_det_small.onnx")
 
     @cached_property
-    def _recogniser(self) -> onnxruntime.InferenceSession:
-        return _load("PP-OCRv6_rec_small.onnx")
+    def _careful(self) -> "_Recogniser":
+        return _Recogniser(_LINE_HEIGHT, in_integers=False)
 
     @cached_property
-    def _alphabet(self) -> list[str]:
-        """By class. The first is the blank that parts repeated characters."""
-        return ["", *self._recogniser.get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
+    def _hasty(self) -> "_Recogniser":
+        return _Recogniser(_SQUEEZED_HEIGHT, in_integers=not is_on_gpu())
 
     def find_text(self, image: Grey) -> Boxes:
         height, width = image.shape
@@ -56,23 +62,34 @@ class RapidOcr:
 
     def read_line(self, image: Grey, squeeze: float = 1.0) -> Reading:
         width = round(image.shape[1] * _LINE_HEIGHT / image.shape[0] * squeeze)
-        line = resize(image, min(max(width, 16), _WIDEST_LINE), _LINE_HEIGHT)
-        scores = _run(self._recogniser, line)
-        best = scores.argmax(axis=1)
-        steps = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))
+        width = min(max(width, 16), _WIDEST_LINE)
+        steps = self._hasty.read(image, width) if squeeze < _HASTY_BELOW else None
+        if steps is None or steps.has_ideographs:
+            steps = self._careful.read(image, width)
         letters: list[tuple[str, float, float]] = []
-        for step in steps.tolist():
-            letter = self._alphabet[best[step]]
+        for step, (before, letter) in enumerate(pairwise(["", *steps.letters])):
+            if letter in ("", before):
+                continue
             if not letter.isspace() or (letters and letters[-1][0] != " "):
-                place = min((step + 0.5) * _STEP / line.shape[1], 1.0)
-                letters.append((letter.strip()[:1] or " ", place, float(scores[step, best[step]])))
+                place = min((step + 0.5) * _STEP / width, 1.0)
+                letters.append((letter.strip()[:1] or " ", place, float(steps.certainties[step])))
         if letters and letters[-1][0] == " ":
             letters.pop()
         if not letters:
             return Reading("", 0.0)
         text, places, certainties = zip(*letters, strict=True)
-        faint = _faint_spaces(scores[:, -1], np.array(places) * line.shape[1] / _STEP - 0.5)
+        faint = _faint_spaces(steps.spaces, np.array(places) * width / _STEP - 0.5)
         return Reading("".join(text), round(sum(certainties) / len(text), 3), places, certainties, faint)
+
+
+class _Recogniser:
+    def __init__(self, height: int, *, in_integers: bool) -> None:
+        tuned = tuning.recogniser(_MODELS / "PP-OCRv6_rec_small.onnx", in_integers=in_integers)
+        self._height, self._model = height, open_model(tuned.model)
+        self._alphabet = Alphabet(tuned.characters, tuned.weights, tuned.bias)
+
+    def read(self, image: Grey, width: int) -> Steps:
+        return self._alphabet.read(_run(self._model, resize(image, width, self._height)))
 
 
 def _faint_spaces(likelihood: NDArray[np.float32], steps: Numbers) -> tuple[int, ...]:
@@ -82,16 +99,6 @@ def _faint_spaces(likelihood: NDArray[np.float32], steps: Numbers) -> tuple[int,
     return tuple(np.unique(np.searchsorted(steps, peaks - 0.25)).tolist())
 
 
-def _load(name: str) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = 4
-    # Every input has its own shape, so plans made for one would only pile up.
-    options.enable_mem_pattern = False
-    model = str(files("rapidocr") / "models" / name)
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-
-
-def _run(model: onnxruntime.InferenceSession, image: Grey) -> NDArray[np.float32]:
+def _run(model: Session, image: Grey) -> NDArray[np.float32]:
     batch = np.repeat((image.astype(np.float32) / 127.5 - 1)[None, None], 3, axis=1)
     return np.asarray(model.run(None, {model.get_inputs()[0].name: batch})[0][0])
