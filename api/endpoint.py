@@ -23,8 +23,9 @@ from graphql_schema.context import Context
 from graphql_schema.schema import schema
 
 LARGEST_OPERATION = MEGABYTE
+MOST_SUBSCRIPTIONS = 100
 # Files are spooled to disk before a resolver sees them. This much lets a usual upload get its typed refusal.
-_TO_BE_REFUSED = 32 * MEGABYTE
+TO_BE_REFUSED = 32 * MEGABYTE
 
 
 class Endpoint(GraphQL[Context, None]):
@@ -33,6 +34,7 @@ class Endpoint(GraphQL[Context, None]):
             schema,
             graphql_ide=None,  # This one would load from another host. The console has its own.
             subscription_protocols=(GRAPHQL_TRANSPORT_WS_PROTOCOL, GRAPHQL_SSE_PROTOCOL),
+            max_subscriptions_per_connection=MOST_SUBSCRIPTIONS,
             # Safe from forged forms: every request needs an Authorization header, and no cookie counts.
             multipart_uploads_enabled=True,
         )
@@ -47,7 +49,7 @@ class Endpoint(GraphQL[Context, None]):
         has_files = Headers(scope=scope).get("Content-Type", "").startswith("multipart/form-data")
         principal: Principal = scope["auth"].principal
         may_ingest = principal.admin or Role.MANAGER in principal.roles.values()
-        limit = (self._largest_batch if may_ingest else _TO_BE_REFUSED) if has_files else LARGEST_OPERATION
+        limit = (self._largest_batch if may_ingest else TO_BE_REFUSED) if has_files else LARGEST_OPERATION
         await RequestBodyLimitMiddleware(super().__call__, limit)(scope, receive, send)
 
     async def parse_http_body(self, request: Any) -> GraphQLRequestData | list[GraphQLRequestData]:

@@ -25,7 +25,7 @@ from domain.errors import Unavailable
 from domain.jobs import MEGABYTE
 from domain.matching import Thresholds
 from domain.work import Queue
-from engines import remote_embedding
+from engines import remote_embedding, runtime
 from engines.embedding import Embedder, LocalEmbedder
 from engines.fetching import Fetcher
 from engines.language import LanguageModel
@@ -85,7 +85,9 @@ def _services(settings: Settings, blobs: BlobStore, store_id: str) -> Services:
         thresholds=Thresholds(settings.link_at, settings.ask_at),
         review_critical=settings.review_critical,
         ocr=settings.ocr_engine,
-        model=ModelSource(_embedder(settings, settings.embedding_model), partial(_embedder, settings)),
+        model=ModelSource(
+            embedder_named(settings, settings.embedding_model), partial(embedder_named, settings)
+        ),
         largest_file=int(settings.largest_file_mb * MEGABYTE),
     )
 
@@ -130,7 +132,7 @@ def _tracer(settings: Settings) -> Tracer:
     return OtlpTracer(settings.otlp_url)
 
 
-def _embedder(settings: Settings, name: str) -> Embedder:
+def embedder_named(settings: Settings, name: str) -> Embedder:
     if not name.startswith(remote_embedding.PREFIX):
         return LocalEmbedder(name, settings.download_models)
     model, key = name.removeprefix(remote_embedding.PREFIX), _revealed(settings.embedding_key)
@@ -175,6 +177,8 @@ async def working(
 
     if services.ocr is OcrName.DOCTR and not find_spec("doctr"):
         raise Unavailable("LEADLINE_OCR_ENGINE is doctr, which is not installed. Install the extra `doctr`.")
+    if settings.gpu:
+        runtime.use_gpu()
     await services.model.check_setting()
     async with Worker(services, timedelta(seconds=settings.lease_seconds), queues).running() as worker:
         yield worker

@@ -85,7 +85,7 @@ class LocalEmbedder:
     def _absent(self, reason: str) -> Unavailable:
         return Unavailable(
             f"The embedding model {self.model} is not on this machine, and {reason}. "
-            f"Allow a connection to huggingface.co once, or copy {_cache_folder(self.model)} "
+            f"Allow a connection to huggingface.co once, or copy {cache_folder(self.model)} "
             "from a machine that has it."
         )
 
@@ -149,7 +149,7 @@ def _quieten_hub() -> None:
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 
 
-def _cache_folder(model: str) -> Path:
+def cache_folder(model: str) -> Path:
     _quieten_hub()
     from huggingface_hub import constants
 
@@ -158,7 +158,7 @@ def _cache_folder(model: str) -> Path:
 
 def _snapshot(model: str) -> Path | None:
     """The cached revision, if it holds both files. The hub's own look-up would import an HTTP client."""
-    root = _cache_folder(model)
+    root = cache_folder(model)
     try:
         folder = root / "snapshots" / (root / "refs" / "main").read_text().strip()
         complete = all((folder / name).stat().st_size for name in (_TOKENIZER, _WEIGHTS))

@@ -6,7 +6,6 @@ embedded store's, however old the backup is. The index is left out, since it is 
 
 import asyncio
 import json
-import pkgutil
 import re
 import shutil
 import zipfile
@@ -18,7 +17,7 @@ from typing import IO
 from uuid import UUID
 
 from domain.errors import BadInput
-from storage import copying, database, migrations
+from storage import copying, database, upgrading
 from storage.blobs import BlobStore, pieces_in, pour
 from storage.ledger import utc_now
 from storage.models import Cutting
@@ -50,7 +49,7 @@ async def add_rows(archive: zipfile.ZipFile, spool: IO[bytes], scratch: Path) ->
     async with database.connect(scratch / _ROWS), database.transaction():
         await copying.load(spool)
     await asyncio.to_thread(archive.write, scratch / _ROWS, _ROWS, zipfile.ZIP_DEFLATED, 1)
-    manifest = {"format": _FORMAT, "made": utc_now().isoformat(), "migrations": _migrations()}
+    manifest = {"format": _FORMAT, "made": utc_now().isoformat(), "migrations": upgrading.known()}
     archive.writestr(_MANIFEST, json.dumps(manifest, indent=2))
 
 
@@ -64,7 +63,7 @@ def opened(path: Path) -> Iterator[zipfile.ZipFile]:
             )
             if not isinstance(manifest, dict) or manifest.get("format") != _FORMAT:
                 raise BadInput("is not a backup", "Give a file that `leadline backup` wrote.")
-            if set(manifest["migrations"]) - set(_migrations()):
+            if set(manifest["migrations"]) - set(upgrading.known()):
                 raise BadInput("was made by a later release of Leadline", "Upgrade, and then restore it.")
             yield archive
     except (zipfile.BadZipFile, zlib.error, EOFError, json.JSONDecodeError) as error:
@@ -94,7 +93,3 @@ def _named(spool: IO[bytes]) -> Iterator[tuple[UUID, str]]:
             if model is Cutting:
                 names += [blob for _, blob in Cutting(**row).kept]
             yield from ((row["corpus_id"], name) for name in names if name)
-
-
-def _migrations() -> list[str]:
-    return sorted(module.name for module in pkgutil.iter_modules(migrations.__path__))

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import asyncpg
-from filelock import AsyncFileLock
 from tortoise import BaseDBAsyncClient, Tortoise
 from tortoise.backends.base.config_generator import expand_db_url
 from tortoise.connection import get_connections
@@ -22,17 +21,16 @@ from tortoise.exceptions import (
     OperationalError,
     TransactionManagementError,
 )
-from tortoise.migrations.api import migrate
 from tortoise.models import Model
 from tortoise.transactions import in_transaction
 
 from domain.errors import Unavailable
+from storage.upgrading import upgrade
 
 Row = TypeVar("Row", bound=Model)
 Result = TypeVar("Result")
 
 _ROWS_AT_ONCE = 1000
-_MIGRATION_LOCK = 0x1EAD11AE
 _SNAPSHOT_LOCK = 0x1EAD11AF
 _BUSY_TIMEOUT_MS = 60_000
 _OUTAGE_POLL_SECONDS = 0.5
@@ -117,28 +115,8 @@ async def connect(location: str | Path, idle_seconds: float = 60) -> AsyncIterat
 
 
 async def _open(config: dict[str, Any]) -> TortoiseContext:
-    (only,) = config["connections"].values()
-    async with _migration_lock(only["credentials"]):
-        try:
-            await migrate(config=config)
-        finally:
-            await Tortoise.close_connections()
+    await upgrade(config)
     return await Tortoise.init(config=config, _enable_global_fallback=True)
-
-
-@asynccontextmanager
-async def _migration_lock(credentials: dict[str, Any]) -> AsyncIterator[None]:
-    if "file_path" in credentials:
-        async with AsyncFileLock(credentials["file_path"] + ".lock"):
-            yield
-        return
-    address = {key: credentials.get(key) for key in ("host", "port", "user", "password", "database", "ssl")}
-    holder = await asyncpg.connect(**address)
-    try:
-        await holder.execute("SELECT pg_advisory_lock($1)", _MIGRATION_LOCK)
-        yield
-    finally:
-        await holder.close()
 
 
 def connection() -> BaseDBAsyncClient:

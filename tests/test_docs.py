@@ -2,6 +2,7 @@
 
 import re
 
+from api import reference
 from api.commands.states import as_markdown
 from api.settings import Settings
 from tests.support.docs import DOCS, operations
@@ -12,9 +13,23 @@ def test_the_state_diagrams_are_current():
     assert (DOCS / "states.md").read_text() == as_markdown()
 
 
-def test_every_setting_is_documented():
-    documented = set(re.findall(r"`LEADLINE_(\w+)`", (DOCS / "commands.md").read_text()))
-    assert documented == {name.upper() for name in Settings.model_fields}
+def test_the_reference_is_current_and_explains_every_setting():
+    assert (DOCS / "reference.md").read_text() == reference.as_markdown()
+    assert [name for name, field in Settings.model_fields.items() if not field.description] == []
+
+
+def test_links_lead_somewhere():
+    def anchors(page):
+        headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+        return {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}
+
+    broken = []
+    for page in (*DOCS.glob("*.md"), *DOCS.parent.glob("*.md")):
+        for path, anchor in re.findall(r"\]\((?!http)([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
+            target = page.parent / (path or page.name)
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append((page.name, path, anchor))
+    assert broken == []
 
 
 async def test_the_examples_of_review_and_reprocessing_run(idle):

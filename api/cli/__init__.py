@@ -17,6 +17,7 @@ for subject in (serving, documents, charts, review, store):
     app.add_typer(subject.app)
 app.add_typer(access.token_app, name="token")
 app.add_typer(access.corpus_app, name="corpus")
+app.add_typer(store.models_app, name="models")
 
 
 @app.callback()

@@ -90,3 +90,11 @@ def states() -> None:
     from api.commands.states import as_markdown
 
     sys.stdout.buffer.write(as_markdown().encode())
+
+
+@app.command()
+def reference() -> None:
+    """Print every setting, limit and command, as Markdown."""
+    from api.reference import as_markdown
+
+    sys.stdout.buffer.write(as_markdown().encode())

@@ -8,6 +8,7 @@ import typer
 from api.cli.options import DataDir, EveryCorpus
 
 app = typer.Typer()
+models_app = typer.Typer(help="Fetch the models ahead of time.", no_args_is_help=True)
 
 
 @app.command()
@@ -44,3 +45,11 @@ def restore(
     from api.commands import backup, run_unopened
 
     run_unopened(lambda settings: backup.restore(file, settings), data_dir=data_dir)
+
+
+@models_app.command()
+def download() -> None:
+    """Fetch the models that the settings name, so that Leadline can then run with no network."""
+    from api.commands import models, run_unopened
+
+    run_unopened(models.download)

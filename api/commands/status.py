@@ -6,8 +6,8 @@ from typing import Any
 from tortoise.expressions import Q
 from tortoise.queryset import QuerySet
 
-from actors import corpora, health, presence, rollback, search, spending
-from api.commands import DONE, FAILED, Store
+from actors import corpora, health, presence, rollback, spending
+from api.commands import DONE, FAILED, Store, models
 from api.commands.output import count, notice, say, table
 from domain.states import DocumentState, ReprocessingStatus, TaskStatus
 from domain.tasks import TaskPriority
@@ -27,8 +27,8 @@ async def status(store: Store, corpus_name: str | None) -> int:
     for corpus in await corpora.chosen(corpus_name):
         await _of_corpus(corpus)
         await _what_waits(corpus)
-    if reason := await search.shortfall(store.services, None):
-        notice(f"\n{reason}")
+    for lack in models.missing(store.settings):
+        notice(lack)
     return FAILED if down else DONE
 
 

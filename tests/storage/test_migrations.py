@@ -1,7 +1,9 @@
 import asyncio
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from contextvars import Context
 from pathlib import Path
 
@@ -9,7 +11,15 @@ import pytest
 
 import storage
 from domain.errors import Unavailable
-from storage.database import compact, configuration, snapshot
+from storage import upgrading
+from storage.database import compact, configuration, connection, is_sqlite, snapshot
+
+LATER_MIGRATION = """from tortoise import migrations
+
+class Migration(migrations.Migration):
+    dependencies = [("leadline", "{}")]
+    operations = [migrations.RunSQL("UPDATE document SET filename = 'renamed'")]
+"""
 
 
 def test_the_migrations_give_the_tables_that_the_models_declare(tmp_path):
@@ -50,3 +60,30 @@ async def test_compacting_gives_way_to_a_backup(idle):
         with pytest.raises(Unavailable, match="while a backup"):
             await asyncio.create_task(compact(), context=Context())
     await compact()
+
+
+@pytest.mark.both_deployments
+async def test_a_later_release_saves_the_store_and_migrates_it_and_this_one_then_refuses_it(
+    idle, deployment, tmp_path
+):
+    await idle.worked_through({"a.txt": b"A valve."})
+    later = tmp_path / "later"
+    await asyncio.to_thread(shutil.copytree, Path(storage.__file__).parent, later / "storage")
+    (later / "storage/migrations/9999_later.py").write_text(LATER_MIGRATION.format(upgrading.known()[-1]))
+
+    def status(folder):
+        environment = {"LEADLINE_DATABASE_URL": deployment["database_url"], "HOME": str(tmp_path)}
+        command = [sys.executable, "-m", "api", "status"]
+        return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+
+    name = f"format_{len(upgrading.known())}"
+    migrated, refused = [await asyncio.to_thread(status, folder) for folder in (later, tmp_path)]
+    assert (migrated.returncode, name in migrated.stderr, refused.returncode) == (0, True, 1)
+    assert [("from a later release" in line) for line in refused.stderr.splitlines()] == [True]
+    assert list(await idle.documents()) == ["renamed"]
+    if is_sqlite():
+        with closing(sqlite3.connect(tmp_path / f"rows.{name}.sqlite")) as saved:
+            rows = saved.execute("SELECT filename FROM document").fetchall()
+    else:
+        _, rows = await connection().execute_query(f"SELECT filename FROM leadline_{name}.document")
+    assert [filename for (filename,) in rows] == ["a.txt"]

@@ -1,0 +1,35 @@
+"""What worked with a release goes on working: its schema, and its stores."""
+
+import json
+import shutil
+
+import pytest
+from graphql import build_schema, find_breaking_changes
+
+from graphql_schema.schema import schema
+from storage import upgrading
+from tests.released.make_store import HERE, rows_in
+from tests.support.harness import open_leadline
+
+
+def test_no_change_breaks_a_client_of_the_released_schema():
+    released = build_schema((HERE / "schema.graphql").read_text())
+    assert [change.description for change in find_breaking_changes(released, build_schema(str(schema)))] == []
+
+
+@pytest.mark.parametrize("number", range(1, len(upgrading.known()) + 1))
+async def test_a_store_of_each_format_opens_whole(number, over_the_wall, tmp_path, cpu):
+    shutil.unpack_archive(HERE / f"format-{number}.zip", tmp_path)
+    expected = json.loads((tmp_path / "expected.json").read_text())
+    async with open_leadline(tmp_path / "data", cpu) as leadline:
+        assert await leadline.faults() == []
+        assert await leadline.ask(expected["query"]) == expected["answer"]
+        rows = rows_in(tmp_path / "data" / "leadline.sqlite")
+        assert [table for table, count in expected["rows"].items() if rows.get(table, 0) < count] == []
+        assert await leadline.search('"suits a fern"')
+        files = await leadline.ask(
+            "{ documents { nodes { url images { nodes { url } } } } charts { nodes { url } } }"
+        )
+        owners = [*files["charts"]["nodes"], *files["documents"]["nodes"]]
+        owners += [image for each in files["documents"]["nodes"] for image in each["images"]["nodes"]]
+        assert {(await leadline.http.get(each["url"])).status_code for each in owners} == {200}
