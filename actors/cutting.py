@@ -10,6 +10,7 @@ from domain import labels, naming
 from domain.content import BlockKind, PageKind, PageReading, Picture
 from domain.discussion import Span, discuss
 from domain.errors import BadInput
+from domain.figure_list import announced
 from domain.figures import cites, is_cover, title_of
 from domain.states import DocumentState
 from domain.work import PAGES_IN_RANGE, Step
@@ -38,7 +39,7 @@ async def extract_images(run: Run) -> None:
 
 
 async def _hand_out(run: Run, document: Document, text: Text, uncut: set[int]) -> None:
-    listed = await run.services.cpu.run(labels.announced, text.text)
+    listed = await run.services.cpu.run(announced, text.text)
     async with run.commit() as change:
         await change.update(document, listed_figures=[each.label for each in listed])
         for first in sorted({number - (number - 1) % PAGES_IN_RANGE for number in uncut}):
@@ -141,7 +142,7 @@ def _named(
     pictures: list[Picture], on_sheets: list[bool], text: str
 ) -> tuple[list[Picture], list[str], list[str]]:
     """The pictures with their labels mended; the labels that the text lists; and those that none has."""
-    listed = [each.label for each in labels.announced(text)]
+    listed = [each.label for each in announced(text)]
     drawn = [at for at, on_sheet in enumerate(on_sheets) if on_sheet]
     mentioned = {label for each in labels.references(text) for label in each.labels} if drawn else set()
     settled = naming.settle([pictures[at] for at in drawn], listed, mentioned)

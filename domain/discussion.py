@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from domain.citations import touched
 from domain.content import Picture
-from domain.labels import announced, references
+from domain.figure_list import announced
+from domain.labels import references
 
 MOST_PASSAGES = 12
 _LONGEST_PASSAGE = 600

@@ -2,7 +2,8 @@ import time
 
 import pytest
 
-from domain.labels import LONGEST_RANGE, announced, is_part_of, label_of, references
+from domain.figure_list import announced
+from domain.labels import LONGEST_RANGE, is_part_of, label_of, references
 
 
 @pytest.mark.parametrize(
