@@ -9,7 +9,8 @@ from actors.steps import Handler, Run
 from domain.audit import Relation
 from domain.errors import BadInput, Paused, Unavailable
 from domain.graph import gssr
-from domain.graph.phases import SCORER, Checked, as_answer, material
+from domain.graph.phases import Checked, material
+from domain.graph.scorer import SCORER, as_answer
 from domain.states import AnalysisStatus, GraphStatus, VariationStatus
 from domain.work import Step
 from engines.language import LanguageModel

@@ -234,35 +234,8 @@ PHASES: tuple[Phase[Any], ...] = (
 )
 
 
-class Score(BaseModel):
-    score: int = Field(description="From 1, useless, to 100, right and complete.", ge=1, le=100)
-
-
-SCORER = Prompt(
-    "graph-scorer",
-    1,
-    "You mark another model's work. `task` is what it was asked to find in `sentence`, and `answer` is "
-    "what it found. Score the answer for being right and complete.",
-    Score,
-)
-
-
 def material(sentence: str, earlier: Earlier) -> dict[str, object]:
     def listed(name: str, found: Sequence[Finding]) -> list[str]:
         return list(_named(found) if name == KRIYA else dict.fromkeys(each.text for each in found))
 
     return {"sentence": sentence} | {name: listed(name, found) for name, found in earlier.items()}
-
-
-def as_answer(findings: Sequence[Finding], sentence: str) -> list[dict[str, object]]:
-    """As the scorer is shown them."""
-    told = (
-        {
-            "text": each.text,
-            "label": each.label,
-            "negated": each.negated,
-            "kriya": each.verb is not None and re.split(r"[^\w-]", sentence[each.verb :], maxsplit=1)[0],
-        }
-        for each in findings
-    )
-    return [{name: value for name, value in each.items() if value} for each in told]

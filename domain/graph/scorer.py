@@ -1,0 +1,36 @@
+"""What is asked of the model that marks a variation."""
+
+import re
+from collections.abc import Sequence
+
+from pydantic import BaseModel, Field
+
+from domain.graph.findings import Finding
+from domain.prompts import Prompt
+
+
+class Score(BaseModel):
+    score: int = Field(description="From 1, useless, to 100, right and complete.", ge=1, le=100)
+
+
+SCORER = Prompt(
+    "graph-scorer",
+    1,
+    "You mark another model's work. `task` is what it was asked to find in `sentence`, and `answer` is "
+    "what it found. Score the answer for being right and complete.",
+    Score,
+)
+
+
+def as_answer(findings: Sequence[Finding], sentence: str) -> list[dict[str, object]]:
+    """As the scorer is shown them."""
+    told = (
+        {
+            "text": each.text,
+            "label": each.label,
+            "negated": each.negated,
+            "kriya": each.verb is not None and re.split(r"[^\w-]", sentence[each.verb :], maxsplit=1)[0],
+        }
+        for each in findings
+    )
+    return [{name: value for name, value in each.items() if value} for each in told]
