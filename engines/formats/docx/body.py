@@ -1,21 +1,39 @@
 """A Word document's text and pictures in reading order, as they stand with every change accepted."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 
 from domain.content import BlockKind
 from domain.errors import BadInput
 from domain.exponents import Level, at_level
-from engines.formats.captions import Captioner, description
-from engines.formats.docx.elements import Element, attribute, child, children, integer, is_on, name_of, value
+from engines.formats.captions import Captioner
+from engines.formats.docx.drawings import (
+    IMAGES,
+    description_of,
+    has_formula_name,
+    is_formula_object,
+    picture_of,
+)
+from engines.formats.docx.elements import (
+    REMOVED,
+    Element,
+    attribute,
+    child,
+    children,
+    contents,
+    integer,
+    is_on,
+    name_of,
+    value,
+    within,
+)
 from engines.formats.docx.equations import linear
 from engines.formats.docx.fields import Fields
 from engines.formats.docx.notes import Notes
 from engines.formats.docx.numbering import Numbering
 from engines.formats.docx.package import SAVE_AGAIN, Package
+from engines.formats.docx.runs import characters_of, level_of
 from engines.formats.docx.styles import Styles
 from engines.formats.reading import (
     EmbeddedPicture,
@@ -26,18 +44,9 @@ from engines.formats.reading import (
     Run,
     after_pictures,
     introduces_formula,
-    is_named_formula,
     passages_of,
 )
-from engines.formats.symbols import in_font
 from engines.formats.tables import WIDEST_SPAN, Row, table
-
-_REMOVED = ("del", "moveFrom")
-_LONGEST_LIFTED = 5
-_FORMULA_PROGRAM = re.compile(
-    r"Equation|MathType|ChemDraw|ISIS|MDLDraw|ACD\.ChemSketch|\w+\.Math", re.IGNORECASE
-)
-_CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 
 
 @dataclass(slots=True)
@@ -94,7 +103,7 @@ class _Reader:
     def _blocks(self, container: Element) -> list[Passage]:
         paragraphs: list[Passage] = []
         draft = _Paragraph()
-        for block in _within(container, ("p", "tbl", "altChunk")):
+        for block in within(container, ("p", "tbl", "altChunk")):
             if name_of(block) == "altChunk":
                 raise BadInput("holds imported content that Word has not yet converted", SAVE_AGAIN)
             if name_of(block) == "tbl":
@@ -129,20 +138,19 @@ class _Reader:
         return own + boxed
 
     def _table(self, element: Element) -> list[Passage]:
-        return table(
-            [self._row(row) for row in _within(element, ("tr",)) if child(row, "trPr", "del") is None]
-        )
+        kept = (row for row in within(element, ("tr",)) if child(row, "trPr", "del") is None)
+        return table([self._row(row) for row in kept])
 
     def _row(self, row: Element) -> Row:
         cells: Row = [[] for _ in range(_columns(value(row, "trPr", "gridBefore"), 0))]
-        for cell in _within(row, ("tc",)):
+        for cell in within(row, ("tc",)):
             if child(cell, "tcPr", "cellDel") is None:
                 cells.append([] if _is_covered(cell) else self._blocks(cell))
                 cells += [[] for _ in range(1, _columns(value(cell, "tcPr", "gridSpan"), 1))]
         return cells
 
     def _inline(self, paragraph: Element, draft: _Paragraph) -> None:
-        for element in _within(paragraph, ("r", "fldSimple", "oMath", "oMathPara")):
+        for element in within(paragraph, ("r", "fldSimple", "oMath", "oMathPara")):
             name = name_of(element)
             if name == "r":
                 self._run(element, draft)
@@ -158,8 +166,8 @@ class _Reader:
         settings = self._styles.of_run(run, draft.style)
         # Claim amendments strike words out by hand, without tracking.
         live = not any(is_on(settings.get(name)) for name in ("strike", "dstrike", "vanish"))
-        level, font = _level(run, settings), attribute(settings.get("rFonts"), "ascii")
-        for element in _contents(run):
+        level, font = level_of(run, settings), attribute(settings.get("rFonts"), "ascii")
+        for element in contents(run):
             name = name_of(element)
             if name == "fldChar":
                 shown = self._fields.follow(element)
@@ -176,68 +184,30 @@ class _Reader:
                 for base in children(element, "rubyBase"):
                     self._inline(base, draft)
             else:
-                draft.runs.append(Run(_characters(element, font), level))
+                draft.runs.append(Run(characters_of(element, font), level))
 
     def _drawing(self, drawing: Element, draft: _Paragraph) -> None:
-        parts = list(_within(drawing, ("txbxContent", "blip", "imagedata", "chart", "relIds")))
-        images = [part for part in parts if name_of(part) in ("blip", "imagedata")]
+        parts = list(within(drawing, ("txbxContent", *IMAGES, "chart", "relIds")))
+        images = [part for part in parts if name_of(part) in IMAGES]
         is_one_picture = len(parts) == len(images) == 1
-        if _is_formula_object(drawing) or (is_one_picture and self._is_formula_picture(drawing, draft)):
-            draft.runs.append(Formula(self._picture(images[0]) if images else None))
+        if is_formula_object(drawing) or (is_one_picture and self._is_formula_picture(drawing, draft)):
+            draft.runs.append(Formula(picture_of(images[0], self._path, self._links) if images else None))
             return
         for part in parts:
             if name_of(part) == "txbxContent":
                 draft.text_boxes.append(part)
                 continue
-            picture = (
-                self._picture(part) if name_of(part) in ("blip", "imagedata") else EmbeddedPicture(_undrawn)
-            )
-            picture.description = _description(drawing)
+            picture = picture_of(part, self._path, self._links)
+            picture.description = description_of(drawing)
             draft.pictures.append(picture)
             self._pictures.append(picture)
 
     def _is_formula_picture(self, drawing: Element, draft: _Paragraph) -> bool:
-        details = next(_within(drawing, ("docPr", "shape")), None)
-        if any(
-            is_named_formula(attribute(details, name) or "") for name in ("name", "title", "descr", "alt")
-        ):
+        if has_formula_name(drawing):
             return True
         words = "".join(it.text if isinstance(it, Run) else "." for it in draft.runs[-40:])
         floats = child(drawing, "anchor") is not None
         return not floats and introduces_formula(words if words.strip() else self._last_words)
-
-    def _picture(self, element: Element) -> EmbeddedPicture:
-        link = self._links.get(attribute(element, "embed") or attribute(element, "id") or "")
-        hidden = child(element.getparent(), "srcRect")
-        left, top, right, bottom = (max(0, integer(attribute(hidden, side), 0)) / 100_000 for side in "ltrb")
-        return EmbeddedPicture(
-            partial(_load, self._path, link and link.part), crop=(left, top, right, bottom)
-        )
-
-
-def _contents(element: Element) -> Iterator[Element]:
-    """The children, with only the first of any alternatives: a text box is stored twice."""
-    for item in element:
-        if name_of(item) == "AlternateContent":
-            for alternative in item[:1]:
-                yield from _contents(alternative)
-        else:
-            yield item
-
-
-def _within(element: Element, names: tuple[str, ...]) -> Iterator[Element]:
-    """The outermost elements with these names, through wrappers such as links, insertions and controls."""
-    for item in _contents(element):
-        name = name_of(item)
-        if name in names:
-            yield item
-        elif name not in _REMOVED and name not in ("pPr", "sdtPr"):
-            yield from _within(item, names)
-
-
-def _description(drawing: Element) -> str | None:
-    details = next(_within(drawing, ("docPr", "shape")), None)
-    return description(*(attribute(details, name) for name in ("descr", "alt", "title")))
 
 
 def _as_note(mark: str, passages: list[Passage]) -> Iterator[Passage]:
@@ -256,7 +226,7 @@ def _columns(setting: str | None, default: int) -> int:
 
 
 def _is_joined_to_next(paragraph: Element) -> bool:
-    return any(child(paragraph, "pPr", "rPr", name) is not None for name in _REMOVED)
+    return any(child(paragraph, "pPr", "rPr", name) is not None for name in REMOVED)
 
 
 def _is_hidden(paragraph: Element, draft: _Paragraph) -> bool:
@@ -265,50 +235,7 @@ def _is_hidden(paragraph: Element, draft: _Paragraph) -> bool:
     return is_empty and is_on(child(paragraph, "pPr", "rPr", "vanish"))
 
 
-def _is_formula_object(drawing: Element) -> bool:
-    objects = (item for name in ("OLEObject", "objectEmbed") for item in children(drawing, name))
-    return any(
-        _FORMULA_PROGRAM.match(attribute(it, "ProgID") or attribute(it, "progId") or "") for it in objects
-    )
-
-
 def _is_covered(cell: Element) -> bool:
     """Word does not show what a cell holds once it is merged into the one above or before."""
     merges = (child(cell, "tcPr", name) for name in ("vMerge", "hMerge"))
     return any(merge is not None and value(merge) != "restart" for merge in merges)
-
-
-def _level(run: Element, settings: dict[str, Element]) -> Level:
-    alignment = value(settings.get("vertAlign"))
-    # An exponent can also be lifted by hand, in half points. A slight shift, or one of many words, is layout.
-    lift = integer(value(settings.get("position")), 0)
-    if lift and sum(len(text.text or "") for text in children(run, "t")) > _LONGEST_LIFTED:
-        lift = 0
-    if alignment == "superscript" or lift >= 5:
-        return Level.RAISED
-    return Level.LOWERED if alignment == "subscript" or lift <= -4 else Level.BASELINE
-
-
-def _characters(element: Element, font: str | None) -> str:
-    name = name_of(element)
-    if name == "t":
-        return in_font(element.text or "", font).replace("\xad", "")
-    if name == "sym":
-        try:
-            return in_font(chr(int((attribute(element, "char") or "")[:4], 16)), attribute(element, "font"))
-        except ValueError:
-            return "\ufffd"
-    return _CHARACTERS.get(name, "")
-
-
-def _load(path: Path, part: str | None) -> bytes:
-    if part is None:
-        raise BadInput("is linked from outside the document", "Embed it in the document, and add that.")
-    with Package(path) as package:
-        return package.read(part)
-
-
-def _undrawn() -> bytes:
-    raise BadInput(
-        "is a chart or diagram that only Word can draw", "Save the document as a PDF, and add that."
-    )

@@ -4,7 +4,12 @@ from collections.abc import Iterator
 
 from lxml.etree import _Element as Element
 
-__all__ = ["Element", "attribute", "child", "children", "integer", "is_on", "name_of", "value"]
+__all__ = [
+    "REMOVED", "Element", "attribute", "child", "children", "contents", "integer", "is_on", "name_of",
+    "value", "within",
+]  # fmt: skip
+
+REMOVED = ("del", "moveFrom")
 
 
 def name_of(element: Element) -> str:
@@ -39,3 +44,23 @@ def integer(text: str | None, default: int) -> int:
         return int((text or "")[:12])
     except ValueError:
         return default
+
+
+def contents(element: Element) -> Iterator[Element]:
+    """The children, with only the first of any alternatives: a text box is stored twice."""
+    for item in element:
+        if name_of(item) == "AlternateContent":
+            for alternative in item[:1]:
+                yield from contents(alternative)
+        else:
+            yield item
+
+
+def within(element: Element, names: tuple[str, ...]) -> Iterator[Element]:
+    """The outermost elements with these names, through wrappers such as links, insertions and controls."""
+    for item in contents(element):
+        name = name_of(item)
+        if name in names:
+            yield item
+        elif name not in REMOVED and name not in ("pPr", "sdtPr"):
+            yield from within(item, names)

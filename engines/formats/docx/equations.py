@@ -1,7 +1,7 @@
 """Word's equations, written on one line."""
 
 from domain.exponents import Level, at_level
-from engines.formats.docx.elements import Element, child, children, is_on, name_of, value
+from engines.formats.docx.elements import REMOVED, Element, child, children, is_on, name_of, value
 from engines.formats.notation import DEEPEST_FORMULA, grouped, in_a_row, root, too_deep
 
 _SEPARATORS = {"m": "; ", "mr": ", ", "eqArr": "; ", "func": " ", "oMathPara": "\n"}
@@ -22,7 +22,7 @@ def _linear(element: Element | None) -> str:
     name = name_of(element)
     if name == "t":
         return element.text or ""
-    if name in ("del", "moveFrom") or name.endswith("Pr"):
+    if name in REMOVED or name.endswith("Pr"):
         return ""
     if name == "r" and _is_struck(element):
         return ""
