@@ -10,7 +10,7 @@ from actors import acts
 from domain.actions import Action
 from domain.errors import Refusal
 from domain.figures import DiagramType
-from graphql_schema.base import VIEWS, Id, IdempotencyKey, Version, parse_id, resolver
+from graphql_schema.base import VIEWS, Id, IdempotencyKey, Version, optional, parse_id, resolver
 from graphql_schema.context import Info
 from graphql_schema.errors import UserError
 from graphql_schema.events import AuditEvent
@@ -22,15 +22,10 @@ Reason = Annotated[str, strawberry.argument("Why, in words. It goes into the aud
 
 @strawberry.type(description="The result of a direct act. All is null if there are errors.")
 class TransitionPayload:
-    transition: Transition | None = strawberry.field(
-        description="The change of state, if there was one.", default=None
-    )
-    event: AuditEvent | None = strawberry.field(
-        description="The audit trail's record of the act.", default=None
-    )
-    node: Node | None = strawberry.field(
-        description="The entity as it now is. After an edit, the new description; after a purge, the corpus.",
-        default=None,
+    transition: Transition | None = optional("The change of state, if there was one.")
+    event: AuditEvent | None = optional("The audit trail's record of the act.")
+    node: Node | None = optional(
+        "The entity as it now is. After an edit, the new description; after a purge, the corpus."
     )
     errors: list[UserError] = strawberry.field(description="Empty on success.", default_factory=list)
 

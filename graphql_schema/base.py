@@ -51,7 +51,7 @@ def stream(description: str) -> Callable[[Method], Method]:
 
 
 def optional(description: str) -> Any:
-    """A field of an input that may be left out."""
+    """A field that is null unless it is given."""
     return strawberry.field(description=description, default=None)
 
 

@@ -17,16 +17,13 @@ from domain.states import ChartStatus, EvidenceStatus
 from graphql_schema.base import CorpusName, Id, column, parse_id, resolver, stream
 from graphql_schema.citations import Citation
 from graphql_schema.claims import Limitation
-from graphql_schema.connections import After, Connection, First, listing, page
+from graphql_schema.connections import NEWEST_FIRST, OLDEST_FIRST, After, Connection, First, listing, page
 from graphql_schema.context import Info
 from graphql_schema.documents import Document
 from graphql_schema.images import Image
 from graphql_schema.nodes import Node
 from graphql_schema.watching import watch
 from storage import models
-from storage.paging import Order
-
-_OLDEST_FIRST = Order(("seq",))
 
 
 @strawberry.type(description="A quotation or a figure that is put against a limitation.")
@@ -55,7 +52,7 @@ class Evidence(Node):
     async def flag(self, info: Info) -> Flag | None:
         load, row = info.context.load, self.row
         runs = await load.rows(
-            listing(models.Reprocessing, "subject_id", _OLDEST_FIRST), row.image_id or row.id
+            listing(models.Reprocessing, "subject_id", OLDEST_FIRST), row.image_id or row.id
         )
         document, image = (
             await load.get(models.Document, row.document_id),
@@ -120,7 +117,7 @@ class Chart(Node):
     @resolver("In the order of the claims.")
     async def rows(self, info: Info) -> list[ChartRow]:
         evidence = await info.context.load.rows(
-            listing(models.Evidence, "chart_id", _OLDEST_FIRST), self.row.id
+            listing(models.Evidence, "chart_id", OLDEST_FIRST), self.row.id
         )
         references = await references_of(self.row)
         return [self._row(each, references, evidence) for each in await limitations_of(self.row)]
@@ -172,7 +169,7 @@ class Query:
     async def charts(
         self, info: Info, corpus: CorpusName = DEFAULT_CORPUS, first: First = 50, after: After = None
     ) -> Connection[Chart]:
-        listed = listing(models.Chart, "corpus_id", Order(("seq",), descending=True))
+        listed = listing(models.Chart, "corpus_id", NEWEST_FIRST)
         return await page(info, Chart, listed, await info.context.corpus_id(corpus), first, after)
 
 

@@ -12,17 +12,13 @@ from domain.citations import Place, Signposts
 from domain.content import ReadMethod
 from domain.highlights import highlights
 from graphql_schema import documents, lazy
-from graphql_schema.base import Box, resolver
+from graphql_schema.base import Box, optional, resolver
 from graphql_schema.context import Info
 from graphql_schema.pages import Page
 from storage import models
 from storage.models.graph import Occurrence
 
 _AS_PRINTED = "as printed, where the span starts. Null rather than a guess."
-
-
-def _known(description: str) -> Any:
-    return strawberry.field(description=description, default=None)
 
 
 @strawberry.type(description="A box to draw on a page.")
@@ -52,11 +48,11 @@ class Citation:
     legends: list[str] = strawberry.field(
         description="The confidentiality legends that must go with any excerpt."
     )
-    text: str | None = _known("The document's own words there. Null for an image.")
-    start: int | None = _known("Their offset in the document's text, in Unicode code points.")
-    end: int | None = _known("The offset just past their end.")
-    similarity: float | None = _known("From `locate`: 1 when every letter, digit and sign agrees.")
-    verbatim: bool | None = _known("From `locate`: whether `text` is the quotation in all but spacing.")
+    text: str | None = optional("The document's own words there. Null for an image.")
+    start: int | None = optional("Their offset in the document's text, in Unicode code points.")
+    end: int | None = optional("The offset just past their end.")
+    similarity: float | None = optional("From `locate`: 1 when every letter, digit and sign agrees.")
+    verbatim: bool | None = optional("From `locate`: whether `text` is the quotation in all but spacing.")
 
     @classmethod
     def of_row(cls, row: models.Cited) -> Self:

@@ -22,6 +22,9 @@ First = Annotated[int, strawberry.argument(f"How many to return, up to {LARGEST_
 After = Annotated[str | None, strawberry.argument("The cursor to go on from.")]
 Item = TypeVar("Item", bound=View)
 
+OLDEST_FIRST = Order(("seq",))
+NEWEST_FIRST = Order(("seq",), descending=True)
+
 
 @strawberry.type(description="Where a page of a list ends.")
 class PageInfo:
@@ -85,6 +88,11 @@ async def page(
     return Connection(
         listing=listed, parent=parent, rows=shown, nodes=[view.of(row) for row in shown], page_info=page_info
     )
+
+
+async def latest(info: Info, view: type[Item], parent_column: str, parent: UUID, **where: Any) -> Item | None:
+    listed = listing(view.model, parent_column, NEWEST_FIRST, **where)
+    return next(map(view.of, await info.context.load.rows(listed, parent)), None)
 
 
 def check_first(first: int) -> None:

@@ -40,7 +40,7 @@ from graphql_schema.base import (
     resolver,
     stream,
 )
-from graphql_schema.connections import After, Connection, First, listing, page
+from graphql_schema.connections import After, Connection, First, latest, listing, page
 from graphql_schema.context import Info
 from graphql_schema.errors import UserError
 from graphql_schema.graph import analyses
@@ -229,11 +229,9 @@ class Document(Node):
 
     @resolver("The latest run to build its knowledge graph.")
     async def graph(self, info: Info) -> lazy.GraphRun | None:
-        which = {"generation": self.row.generation}
-        run: analyses.GraphRun | None = await analyses.latest(
-            info, analyses.GraphRun, "document_id", self.row.id, **which
+        return await latest(
+            info, analyses.GraphRun, "document_id", self.row.id, generation=self.row.generation
         )
-        return run
 
     @resolver("That of its latest run, or NOT_STARTED.")
     async def graph_status(self, info: Info) -> GraphStatus:

@@ -15,7 +15,7 @@ from domain.states import DocumentState, ImageState, JobStatus, TaskStatus
 from domain.tasks import TaskPriority, TaskType
 from domain.text import normalise
 from graphql_schema.base import optional, parse_id
-from graphql_schema.connections import listing
+from graphql_schema.connections import NEWEST_FIRST, OLDEST_FIRST, listing
 from graphql_schema.enums import expose
 from storage import models
 from storage.paging import Listing, Order
@@ -56,8 +56,8 @@ def _in_utc(moment: datetime | None) -> datetime | None:
 
 
 class DocumentOrder(Enum):
-    OLDEST = Order(("seq",))
-    NEWEST = Order(("seq",), descending=True)
+    OLDEST = OLDEST_FIRST
+    NEWEST = NEWEST_FIRST
     FILENAME = Order(("folded_name", "seq"))
     FILENAME_DESC = Order(("folded_name", "seq"), descending=True)
     LEAST_COMPLETE = Order(("completion", "seq"))
@@ -121,8 +121,8 @@ expose(TimeOrder, "How to sort by time.", OLDEST="The earliest first.", NEWEST="
 
 class TaskOrder(Enum):
     MOST_URGENT = Order(("urgency", "seq"))
-    OLDEST = Order(("seq",))
-    NEWEST = Order(("seq",), descending=True)
+    OLDEST = OLDEST_FIRST
+    NEWEST = NEWEST_FIRST
 
 
 expose(

@@ -13,6 +13,7 @@ from domain.states import AnalysisStatus
 from domain.text import content_hash
 from graphql_schema import citations, documents, lazy
 from graphql_schema.base import Unverified, column, resolver
+from graphql_schema.connections import latest
 from graphql_schema.context import Info
 from graphql_schema.graph import analyses, facts
 from graphql_schema.nodes import Node
@@ -76,10 +77,7 @@ class Sentence(Passage):
 
     @resolver("Its latest, with every variation and score. Null until a run comes to it.")
     async def analysis(self, info: Info) -> lazy.Analysis | None:
-        found: analyses.Analysis | None = await analyses.latest(
-            info, analyses.Analysis, "sentence_id", self.row.id
-        )
-        return found
+        return await latest(info, analyses.Analysis, "sentence_id", self.row.id)
 
     @resolver("That of its latest analysis, or PENDING.")
     async def graph_status(self, info: Info) -> AnalysisStatus:

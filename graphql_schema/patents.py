@@ -13,7 +13,7 @@ from domain.patents.claims import gaps_in
 from domain.patents.numerals import in_order
 from domain.patents.record import Fact, Field, kind_code_of
 from graphql_schema import citations, lazy
-from graphql_schema.base import resolver
+from graphql_schema.base import optional, resolver
 from graphql_schema.claims import Claim, claims_in
 from graphql_schema.context import Info
 from graphql_schema.numerals import Part
@@ -27,8 +27,8 @@ class PatentFact:
 
     field: Field = strawberry.field(description="What it is.")
     value: str = strawberry.field(description="In normal form; a date as 1994-07-26.")
-    corrected_by: str | None = strawberry.field(description="Who gave it; null if it was read.", default=None)
-    corrected_at: datetime | None = strawberry.field(description="When.", default=None)
+    corrected_by: str | None = optional("Who gave it; null if it was read.")
+    corrected_at: datetime | None = optional("When.")
 
     @resolver("Where it was read or, for a corrected one, where the value that it replaces was.")
     async def citation(self, info: Info) -> lazy.Citation | None:

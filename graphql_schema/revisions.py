@@ -17,7 +17,7 @@ from domain.reprocessing import MOST_NEW_DOCUMENTS
 from domain.states import UNDER_WAY, DocumentState, ReprocessingStatus
 from graphql_schema import filters
 from graphql_schema.base import VIEWS, CorpusName, column, parse_id, resolver
-from graphql_schema.connections import After, Connection, First, listing, page
+from graphql_schema.connections import After, Connection, First, latest, listing, page
 from graphql_schema.context import Info
 from graphql_schema.nodes import Node
 from storage import models, shares, wall
@@ -93,8 +93,7 @@ async def reading_of(info: Info, row: models.Derived) -> Revision:
 
 
 async def latest_reprocessing(info: Info, subject_id: UUID) -> Reprocessing | None:
-    listed = listing(models.Reprocessing, "subject_id", Order(("seq",), descending=True))
-    return next(map(Reprocessing.of, await info.context.load.rows(listed, subject_id)), None)
+    return await latest(info, Reprocessing, "subject_id", subject_id)
 
 
 @strawberry.type

@@ -8,8 +8,7 @@ from dataclasses import asdict
 from datetime import datetime
 from functools import partial
 from statistics import fmean
-from typing import Annotated, Any
-from uuid import UUID
+from typing import Annotated
 
 import strawberry
 
@@ -20,8 +19,8 @@ from domain.graph.findings import Generator
 from domain.graph.gssr import GraphAction
 from domain.states import AnalysisStatus, GraphStatus, PhaseStatus, VariationStatus
 from graphql_schema import documents, lazy, passages, spending, transitions
-from graphql_schema.base import VIEWS, Id, Long, column, parse_id, resolver, stream
-from graphql_schema.connections import After, Connection, First, listing, page
+from graphql_schema.base import VIEWS, Id, Long, column, optional, parse_id, resolver, stream
+from graphql_schema.connections import OLDEST_FIRST, After, Connection, First, latest, listing, page
 from graphql_schema.context import Info
 from graphql_schema.nodes import Node
 from storage import models
@@ -29,7 +28,6 @@ from storage.database import patiently
 from storage.models.graph import Stored, findings_in
 from storage.paging import Order
 
-_OLDEST_FIRST = Order(("seq",))
 _LEVELS = (EntityKind.GRAPH_RUN, EntityKind.ANALYSIS, EntityKind.PHASE, EntityKind.VARIATION)
 
 
@@ -51,11 +49,9 @@ def _findings(rows: Stored | None) -> list[Finding] | None:
 @strawberry.type(description="A step that may be taken now.")
 class GraphMove:
     action: GraphAction = strawberry.field(description="Which. The mutation has the same name.")
-    phase: str | None = strawberry.field(description="In which phase.", default=None)
-    number: int | None = strawberry.field(description="The variation to generate or refine.", default=None)
-    variation_id: strawberry.ID | None = strawberry.field(
-        description="The variation to refine.", default=None
-    )
+    phase: str | None = optional("In which phase.")
+    number: int | None = optional("The variation to generate or refine.")
+    variation_id: strawberry.ID | None = optional("The variation to refine.")
 
 
 def moves_of(run: models.GraphRun, standing: Standing | None) -> list[GraphMove]:
@@ -64,18 +60,13 @@ def moves_of(run: models.GraphRun, standing: Standing | None) -> list[GraphMove]
         return []
     if standing is None or standing.analysis.state is not AnalysisStatus.IN_PROGRESS:
         return [GraphMove(action=GraphAction.NEXT_SENTENCE)]
-    latest, phase = standing.contest.latest(), standing.analysis.phase
-    return [
-        GraphMove(
-            action=action,
-            phase=phase,
-            number=number,
-            variation_id=strawberry.ID(str(latest[number or 0].id))
-            if action is GraphAction.REFINE_VARIATION
-            else None,
-        )
-        for action, number in standing.moves()
-    ]
+    tries, moves = standing.contest.latest(), []
+    for action, number in standing.moves():
+        move = GraphMove(action=action, phase=standing.analysis.phase, number=number)
+        if action is GraphAction.REFINE_VARIATION:
+            move.variation_id = strawberry.ID(str(tries[number or 0].id))
+        moves.append(move)
+    return moves
 
 
 @strawberry.type(description="What a run will take. Tokens and cost are rough, and for the fewest calls.")
@@ -162,7 +153,7 @@ class Phase(Node):
         return await Analysis.get(info, self.row.analysis_id)
 
     async def _tries(self, info: Info) -> list[models.Variation]:
-        return await info.context.load.rows(listing(models.Variation, "phase_id", _OLDEST_FIRST), self.row.id)
+        return await info.context.load.rows(listing(models.Variation, "phase_id", OLDEST_FIRST), self.row.id)
 
 
 def _mean(values: Sequence[float]) -> float | None:
@@ -229,7 +220,7 @@ class Analysis(Node):
 
     async def _phases(self, info: Info) -> list[models.PhaseResult]:
         return await info.context.load.rows(
-            listing(models.PhaseResult, "analysis_id", _OLDEST_FIRST), self.row.id
+            listing(models.PhaseResult, "analysis_id", OLDEST_FIRST), self.row.id
         )
 
 
@@ -254,7 +245,7 @@ class GraphRun(Node):
 
     @resolver("Those that are being worked on.")
     async def sentences_in_progress(self, info: Info) -> int:
-        listed = listing(models.Analysis, "run_id", _OLDEST_FIRST, state=AnalysisStatus.IN_PROGRESS)
+        listed = listing(models.Analysis, "run_id", OLDEST_FIRST, state=AnalysisStatus.IN_PROGRESS)
         return await info.context.load.count(listed, self.row.id)
 
     @resolver("Those that have not been begun.")
@@ -277,13 +268,8 @@ class GraphRun(Node):
         after: After = None,
         statuses: Annotated[list[AnalysisStatus] | None, strawberry.argument("Only with these.")] = None,
     ) -> Connection[Analysis]:
-        listed = listing(models.Analysis, "run_id", _OLDEST_FIRST, state__in=statuses)
+        listed = listing(models.Analysis, "run_id", OLDEST_FIRST, state__in=statuses)
         return await page(info, Analysis, listed, self.row.id, first, after)
-
-
-async def latest(info: Info, view: Any, parent_column: str, parent: UUID, **where: Any) -> Any:
-    listed = listing(view.model, parent_column, Order(("seq",), descending=True), **where)
-    return next(map(view.of, await info.context.load.rows(listed, parent)), None)
 
 
 @strawberry.type

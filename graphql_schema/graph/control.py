@@ -49,18 +49,14 @@ def _trace_id() -> str:
     return str(structlog.contextvars.get_contextvars().get("trace_id", ""))
 
 
-def _given(description: str) -> Any:
-    return strawberry.field(description=description, default=None)
-
-
 @strawberry.type(
     description="The result of a step in building a graph. With errors, it has only its trace id."
 )
 class GraphPayload:
-    run: GraphRun | None = _given("The document's run.")
-    analysis: Analysis | None = _given("That of the sentence in hand.")
-    phase: Phase | None = _given("The phase that it is in.")
-    variation: Variation | None = _given("That phase's newest.")
+    run: GraphRun | None = optional("The document's run.")
+    analysis: Analysis | None = optional("That of the sentence in hand.")
+    phase: Phase | None = optional("The phase that it is in.")
+    variation: Variation | None = optional("That phase's newest.")
     waiting: bool = strawberry.field(
         description="From `nextSentence`: none can be taken yet. Ask again.", default=False
     )
@@ -160,7 +156,7 @@ class GraphSettingsInput:
 
 @strawberry.type(description="The result of changing the settings of GSSR.")
 class GraphSettingsPayload:
-    settings: GraphSettings | None = _given("As they now are; null if there are errors.")
+    settings: GraphSettings | None = optional("As they now are; null if there are errors.")
     errors: list[UserError] = strawberry.field(description="Empty on success.", default_factory=list)
 
 
