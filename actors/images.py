@@ -22,7 +22,7 @@ from domain.work import Step
 from engines import figures
 from engines.figures import ornaments
 from storage.ledger import Change
-from storage.models import Document, Image, Work
+from storage.models import Document, Image, TextBlock, Work
 from storage.searchable import of_document
 
 
@@ -57,6 +57,15 @@ async def specimen(services: Services, image: Image) -> AsyncIterator[figures.Sp
     assert image.blob, "an image with no pixels fails on arrival"
     async with services.blobs.local(image.corpus_id, image.blob) as path:
         yield figures.Specimen(path, tuple(Box(*box) for box in image.label_boxes), image.read)
+
+
+async def picture_blobs(**where: Any) -> set[str]:
+    """The stored pictures of figures and of formulas."""
+    blobs: set[str] = set()
+    for model in (Image, TextBlock):
+        rows = await model.filter(**where, blob__isnull=False).values_list("blob")
+        blobs.update(blob for (blob,) in rows)
+    return blobs
 
 
 async def examine(services: Services, image: Image) -> tuple[Fingerprint | None, Verdict]:

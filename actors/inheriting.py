@@ -15,6 +15,8 @@ from domain.work import Step
 from storage.ledger import Change
 from storage.models import Diagram, Image, Parting
 
+CLASS_COLUMNS = ("diagram_type", "rule", "rule_reason", "class_doubt")
+
 
 async def pair(change: Change, images: Sequence[Image], earlier: Sequence[Image]) -> None:
     def spots(of: Sequence[Image]) -> list[Spot]:
@@ -31,17 +33,13 @@ async def take_decisions(change: Change, image: Image, predecessor: Image) -> No
     """For a figure that is unchanged: what people have said of it still holds."""
     values: dict[str, object] = {"inherits": True}
     if predecessor.rule is Rule.PERSON:
-        values |= {
-            name: getattr(predecessor, name)
-            for name in ("diagram_type", "rule", "rule_reason", "class_doubt")
-        }
+        values |= {name: getattr(predecessor, name) for name in CLASS_COLUMNS}
     if predecessor.lines_corrected_by:
         values |= {"lines": predecessor.lines, "lines_corrected_by": predecessor.lines_corrected_by}
     await change.update(image, **values)
     change.note(image, "INHERITED", "It is unchanged.", predecessor=str(predecessor.id))
-    for other in await Image.filter(
-        id__in=Subquery(Parting.filter(image_id=predecessor.id).values("other_id"))
-    ):
+    parted = Parting.filter(image_id=predecessor.id).values("other_id")
+    for other in await Image.filter(id__in=Subquery(parted)):
         await diagrams.part(change, image, other)
 
 

@@ -10,7 +10,7 @@ from domain.chunking import Span
 from domain.citations import touched
 from domain.kinds import DocumentKind, SectionKind
 from domain.patents.numerals import Numeral, in_order, numerals_in
-from domain.patents.parts import Part
+from domain.patents.parts import Part, whole_of
 from domain.patents.sections import SPECIFICATION
 from domain.patents.support import Concordance, Showing, figures_showing, named_parts
 from domain.states import ImageState
@@ -44,9 +44,7 @@ class Drawings:
 
     def undrawn(self) -> list[str]:
         """One mention of a single digit may be any number. Without figures, nothing is missing from them."""
-        drawn = {
-            key for own in self.numerals for each in own for key in (each.key, each.key.rstrip("ABCDEFGH'"))
-        }
+        drawn = {key for own in self.numerals for each in own for key in (each.key, whole_of(each.key))}
         sure = (key for key, part in self.parts.items() if len(key) > 1 or len(part.mentions) > 1)
         return sorted((key for key in sure if key not in drawn), key=in_order) if self.images else []
 

@@ -5,14 +5,14 @@ from typing import Any
 
 from tortoise.expressions import Subquery
 
-from actors import rollback, switching
+from actors import rollback, switching, tasks
 from actors.steps import Handler, Run
 from domain import completion
 from domain.completion import PATIENCE, Outcome, Standing
-from domain.states import IN_FLIGHT, OUTCOMES, DocumentState, ImageState, TaskStatus
+from domain.states import IN_FLIGHT, OUTCOMES, DocumentState, ImageState
 from domain.work import Step
 from storage.ledger import Change
-from storage.models import Document, Image, Task
+from storage.models import Document, Image
 from storage.searchable import of_document
 
 _AFTER_DEADLINE = timedelta(hours=1)
@@ -40,7 +40,7 @@ def _time_left(change: Change, document: Document) -> timedelta:
 
 async def _apply_rules(change: Change, document: Document) -> None:
     images = await standings(document)
-    unread = await of_document(Task, document).filter(state=TaskStatus.OPEN, image_id=None).count()
+    unread = await tasks.count_unread_pages(document)
     overdue = _time_left(change, document) <= timedelta(0)
     outcome = completion.outcome(
         images, unread_pages=unread, overdue=overdue, overridden=bool(document.override)

@@ -9,6 +9,7 @@ from tortoise.expressions import Q, Subquery
 from tortoise.queryset import QuerySet
 
 from actors import descriptions, diagrams, identity, rollback, tasks
+from actors.images import picture_blobs
 from domain.states import ImageState
 from domain.work import Step
 from storage.ledger import Change
@@ -90,12 +91,7 @@ async def purge(change: Change, document: Document, reason: str) -> Corpus:
 
 async def _pictures_of(document: Document) -> list[str]:
     blobs = {blob for each in await Cutting.filter(document_id=document.id) for _, blob in each.kept}
-    for model in (Image, TextBlock):
-        blobs |= {
-            blob
-            for (blob,) in await model.filter(document_id=document.id, blob__isnull=False).values_list("blob")
-        }
-    return sorted(filter(None, blobs))
+    return sorted(filter(None, blobs | await picture_blobs(document_id=document.id)))
 
 
 async def _detach(change: Change, document: Document, written: Collection[Description]) -> None:

@@ -15,6 +15,7 @@ from actors import (
     tasks,
 )
 from actors.comparing import Match
+from actors.inheriting import CLASS_COLUMNS
 from actors.services import Services
 from actors.steps import Handler, Run
 from domain.audit import EntityKind, Relation
@@ -27,8 +28,6 @@ from domain.work import Step
 from storage.ledger import Change, Stale
 from storage.models import Corpus, Description, Diagram, Image, ModelRequest, Reprocessing, Work
 
-_CLASS = ("diagram_type", "rule", "rule_reason", "class_doubt")
-
 
 async def reexamine(step: Run) -> None:
     """Reads, classifies and checks the image again. If it stands for a diagram, it is described next."""
@@ -39,7 +38,7 @@ async def reexamine(step: Run) -> None:
     _, verdict = await images.examine(services, image)
     if image.rule is not Rule.PERSON:
         image.update_from_dict(images.columns_of(verdict))
-    run.saved = {name: getattr(image, name) for name in ("lines", *_CLASS)}
+    run.saved = {name: getattr(image, name) for name in ("lines", *CLASS_COLUMNS)}
     is_decorative, is_canonical = image.diagram_type is DiagramType.DECORATIVE, await _is_canonical(image)
     match = None if is_decorative or is_canonical else await _best_match(services, image)
     async with step.commit() as change:

@@ -4,12 +4,13 @@ from datetime import timedelta
 from uuid import UUID
 
 from actors import reindexing
+from actors.images import picture_blobs
 from actors.services import Services
 from actors.steps import Handler, Run
 from domain.text import content_hash
 from domain.work import Step, WorkStatus
 from storage import database, searchable
-from storage.models import Chunk, Cutting, Document, Embedding, Image, Purge, TextBlock, Work
+from storage.models import Chunk, Cutting, Document, Embedding, Purge, Work
 
 # A file is stored before the row that names it, so one that is new and has no row may be on its way in.
 _GRACE = timedelta(hours=1)
@@ -69,11 +70,7 @@ async def _sweep_files(services: Services, corpus_id: UUID, purges: list[Purge])
 async def _named(corpus_id: UUID) -> set[str | None]:
     # Cuttings first: when one goes, its images have come.
     named = {blob for cutting in await Cutting.filter(corpus_id=corpus_id) for _, blob in cutting.kept}
-    for model in (Image, TextBlock):
-        named |= {
-            blob
-            for (blob,) in await model.filter(corpus_id=corpus_id, blob__isnull=False).values_list("blob")
-        }
+    named |= await picture_blobs(corpus_id=corpus_id)
     return named.union(*await Document.filter(corpus_id=corpus_id).values_list("blob", "normalized_blob"))
 
 

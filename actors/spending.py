@@ -1,7 +1,6 @@
 """A corpus's rules for models, and the work that recognising figures has saved it."""
 
 from dataclasses import dataclass
-from math import isfinite
 from typing import Any
 from uuid import UUID
 
@@ -33,7 +32,7 @@ async def configure(services: Services, principal: Principal, name: str, **rules
     """Takes `outside_models`, `budget_usd` and `budget_tokens`. A budget of None is no limit."""
     principal.require(Role.MANAGER, name)
     for budget in (rules.get("budget_usd"), rules.get("budget_tokens")):
-        if budget is not None and not (0 <= budget <= _LARGEST_BUDGET and isfinite(budget)):
+        if budget is not None and not 0 <= budget <= _LARGEST_BUDGET:  # NaN fails this too.
             raise Refusal(ErrorCode.INVALID, f"A budget is a number from 0 to {_LARGEST_BUDGET:,}.")
     corpus = await corpora.ensure(name)
     async with services.ledger.change(corpus.id, caused_by(principal, Trigger.MANUAL)) as change:

@@ -41,7 +41,7 @@ async def fault_in(document: Document, run: Reprocessing) -> str | None:
 
 async def switch(change: Change, document: Document, run: Reprocessing) -> None:
     earlier, earlier_hash = run.saved["generation"], run.saved["content_hash"]
-    successors = await Image.filter(document_id=document.id, generation=document.generation, inherits=True)
+    successors = await of_document(Image, document).filter(inherits=True)
     inherited = await _pass_on_diagrams(change, successors)
     await rollback.archive_generation(change, document, earlier, "A new reading has taken its place.")
     for image, diagram in inherited:

@@ -61,6 +61,11 @@ async def ask_about_reuse(change: Change, canonical: Image, description: Descrip
     change.link(description, Relation.QUESTIONED, task)
 
 
+async def count_unread_pages(document: Document) -> int:
+    """Those that no person has ruled on."""
+    return await of_document(Task, document).filter(state=TaskStatus.OPEN, image_id=None).count()
+
+
 def about(description: Description) -> QuerySet[Task]:
     return Task.filter(description_id=description.id)
 

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Sequence
 
 from tortoise.queryset import QuerySet
 
+from actors.images import picture_blobs
 from actors.outcomes import standings
 from actors.purging import PURGED
 from actors.services import Services
@@ -190,12 +191,7 @@ async def _in_index(services: Services, corpus: Corpus, document: Document) -> l
 
 async def _in_blobs(services: Services, document: Document) -> list[str]:
     """Those of earlier readings too, since old citations lead to them."""
-    blobs = {document.blob, document.normalized_blob}
-    for model in (Image, TextBlock):
-        blobs |= {
-            blob
-            for (blob,) in await model.filter(document_id=document.id, blob__isnull=False).values_list("blob")
-        }
+    blobs = {document.blob, document.normalized_blob, *await picture_blobs(document_id=document.id)}
     found = []
     for blob in filter(None, blobs):
         try:

@@ -23,6 +23,12 @@ class Span(NamedTuple):
     end: int
 
 
+def trimmed(text: str, span: Span) -> Span:
+    """Without the white space at its ends. The span must not be blank."""
+    piece = text[span.start : span.end]
+    return Span(span.end - len(piece.lstrip()), span.start + len(piece.rstrip()))
+
+
 def chunk(text: str) -> list[Span]:
     """Spans in order, with only white space between them. Only a text under 500 gives a shorter one."""
     spans = []

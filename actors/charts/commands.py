@@ -10,7 +10,7 @@ from actors.editing import patent_of
 from actors.receipts import Request
 from domain.actions import LONGEST_REASON
 from domain.audit import Relation, digest
-from domain.chunking import Span
+from domain.chunking import Span, trimmed
 from domain.errors import ErrorCode, Refusal
 from domain.patents.claims import ClaimStatus
 from domain.patents.numerals import numerals_in
@@ -103,13 +103,10 @@ async def add_passage(
         raise Refusal(
             ErrorCode.INVALID, f"Give a span of the text, of up to {LONGEST_QUOTATION:,} characters."
         )
-    words = text.text[span.start : span.end]
-    if not words.strip():
+    if not text.text[span.start : span.end].strip():
         raise Refusal(ErrorCode.INVALID, "That span is blank.")
-    span = Span(span.end - len(words.lstrip()), span.start + len(words.rstrip()))
-    return await _add(
-        change, chart, limitation_id, document, patents.spanning(text.text, text.signposts, span)
-    )
+    quotation = patents.spanning(text.text, text.signposts, trimmed(text.text, span))
+    return await _add(change, chart, limitation_id, document, quotation)
 
 
 async def add_figure(

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 
-from actors import images
+from actors import images, tasks
 from actors.charts.proposing import limitations_of, only_refers_back, references_of
 from actors.services import Services
 from domain.charts import CORRECTED, ChartFormat, Entry, Flag, Row, Sheet, Source
@@ -12,9 +12,9 @@ from domain.errors import BadInput
 from domain.kinds import DocumentKind
 from domain.patents.dates import as_cited
 from domain.patents.record import Field
-from domain.states import ChartStatus, EvidenceStatus, ImageState, ReprocessingStatus, TaskStatus
+from domain.states import ChartStatus, EvidenceStatus, ImageState, ReprocessingStatus
 from engines.figures.converting import scaled_down
-from storage.models import Chart, Claim, Document, Evidence, Image, Patent, Reprocessing, Task
+from storage.models import Chart, Claim, Document, Evidence, Image, Patent, Reprocessing
 from storage.searchable import of_document
 
 _FIGURE_SIDE = 1400
@@ -55,10 +55,10 @@ async def warnings_of(chart: Chart) -> list[str]:
     if len(references) < len(chart.reference_ids):
         found.append("A reference has been purged, and its evidence with it.")
     for document in dict.fromkeys((patent, *references)):
-        record = await Patent.get_or_none(document_id=document.id, generation=document.generation)
+        record = await of_document(Patent, document).get_or_none()
         if record and record.certificate:
             found.append(f"{document.source.short_name} {CORRECTED}")
-        if unread := await of_document(Task, document).filter(state=TaskStatus.OPEN, image_id=None).count():
+        if unread := await tasks.count_unread_pages(document):
             found.append(
                 f"Pages of {document.source.short_name} that could not be read or searched: {unread}."
             )
@@ -108,7 +108,7 @@ async def _sheet(services: Services, chart: Chart) -> Sheet:
 
 
 async def _source(document: Document) -> Source:
-    record = await Patent.get_or_none(document_id=document.id, generation=document.generation)
+    record = await of_document(Patent, document).get_or_none()
     number, title = (
         record.value(field, document) if record and document.kind is DocumentKind.PATENT else None
         for field in (Field.NUMBER, Field.TITLE)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from string import ascii_lowercase
 
-from domain.chunking import Span
+from domain.chunking import Span, trimmed
 from domain.patents.claims import FoundClaim
 from domain.words import words as words_in
 
@@ -41,12 +41,8 @@ def limitations_of(text: str, claim: FoundClaim) -> list[Span]:
 
 def between(text: str, start: int, end: int, cuts: Sequence[int]) -> list[Span]:
     """The pieces that hold a word, without their outer spaces."""
-    spans = []
-    for first, last in pairwise([start, *cuts, end]):
-        piece = text[first:last]
-        if any(map(str.isalnum, piece)):
-            spans.append(Span(last - len(piece.lstrip()), first + len(piece.rstrip())))
-    return spans
+    pieces = (Span(*each) for each in pairwise([start, *cuts, end]))
+    return [trimmed(text, each) for each in pieces if any(map(str.isalnum, text[each.start : each.end]))]
 
 
 def only_names_a_claim(preamble: str) -> bool:

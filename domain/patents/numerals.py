@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise, product
 
 from domain.content import Box, Line
-from domain.patents.parts import NUMERAL, key_of
+from domain.patents.parts import NUMERAL, key_of, whole_of
 
 _NUMERAL = re.compile(NUMERAL)
 _PIECE = re.compile(r"[A-Za-z\d|]+(?:-\d{1,2}\b)?['′’″]*")
@@ -76,7 +76,7 @@ def _in_line(line: Line, names: Mapping[str, str]) -> Iterator[Numeral]:
         elif stands_alone and len(read) > 1 and (mended := _mended(read, line.confidence, names)):
             yield Numeral(mended[:-1] + mended[-1].lower(), read, names[mended], box)
         elif is_clear and len(read) > 1 and _NUMERAL.fullmatch(read) and read[0] != "0":
-            yield Numeral(read, read, names.get(key_of(read).rstrip("ABCDEFGH'")), box)
+            yield Numeral(read, read, names.get(whole_of(key_of(read))), box)
 
 
 def _mended(read: str, confidence: float, names: Mapping[str, str]) -> str | None:

@@ -57,6 +57,11 @@ def key_of(numeral: str) -> str:
     return re.sub("[′’]", "'", unicodedata.normalize("NFKC", numeral)).upper()
 
 
+def whole_of(key: str) -> str:
+    """24B and 24' are parts of 24."""
+    return key.rstrip("ABCDEFGH'")
+
+
 def parts_in(text: str, spans: Sequence[Span]) -> dict[str, Part]:
     """By the key of the numeral. Where the text calls it several things, the commonest noun wins."""
     mentions = defaultdict(list)

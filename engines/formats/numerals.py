@@ -1,5 +1,7 @@
 """List numbers, spelled as a word processor or a browser spells them."""
 
+from string import ascii_lowercase
+
 _ROMAN = (
     (1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"),
     (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i"),
@@ -23,15 +25,14 @@ def spell(number: int, style: str) -> str:
 
 
 def _alphabetic(number: int, style: str) -> str:
-    letters = "abcdefghijklmnopqrstuvwxyz"
     match style:
         case "Roman":
             return _roman(number)
         case "Letter":  # Word counts z, aa, bb.
-            return _repeated(number, letters)
+            return _repeated(number, ascii_lowercase)
         case "Alpha":  # Browsers count z, aa, ab.
             rest, last = divmod(number - 1, 26)
-            return (_alphabetic(rest, style) if rest else "") + letters[last]
+            return (_alphabetic(rest, style) if rest else "") + ascii_lowercase[last]
         case _:
             return str(number)
 
