@@ -20,12 +20,8 @@ async def hand(
     """CLAIM, RELEASE, or ASSIGN `to` the holder of a token."""
     found = await Task.with_corpus(task_id)
     principal.require(action.role, found.corpus.name)
-    if (
-        to is not None
-        and to != principal.name
-        and not await _may_review(check_name("A name", to), found.corpus_id)
-    ):
-        raise Refusal(ErrorCode.INVALID, f"No token named {to!r} may review in this corpus.")
+    if to is not None and to != principal.name:
+        await _check_reviewer(to, found.corpus_id)
     async with services.ledger.change(found.corpus_id, caused_by(principal, Trigger.MANUAL)) as change:
         task = await Task.with_corpus(task_id)
         await acts.admit(change, principal, task, action, None)
@@ -34,7 +30,8 @@ async def hand(
     return task
 
 
-async def _may_review(name: str, corpus_id: UUID) -> bool:
-    token = await Token.get_or_none(name=name, revoked_at=None)
+async def _check_reviewer(name: str, corpus_id: UUID) -> None:
+    token = await Token.get_or_none(name=check_name("A name", name), revoked_at=None)
     grants = Grant.filter(corpus_id=corpus_id, token__name=name).exclude(role=Role.VIEWER)
-    return token is not None and (token.admin or await grants.exists())
+    if token is None or not (token.admin or await grants.exists()):
+        raise Refusal(ErrorCode.INVALID, f"No token named {name!r} may review in this corpus.")

@@ -72,9 +72,8 @@ async def picture_of_formula(services: Services, block: TextBlock) -> bytes:
     }
     placement, content = await Placement.get(**on_page), await PageContent.get(**on_page)
     boxes = [each.box for each in highlights(block.start, block.end, placement.placed, content.lines)]
-    return await _draw(
-        services, block.document_id, content.number, around(boxes), (await Page.get(**on_page)).turned
-    )
+    page = await Page.get(**on_page)
+    return await _draw(services, block.document_id, content.number, around(boxes), page.turned)
 
 
 async def _draw(

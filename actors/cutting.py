@@ -27,9 +27,8 @@ async def extract_images(run: Run) -> None:
     document = await Document.get(id=run.row.entity_id)
     text = await of_document(Text, document).get()
     cuttings = await of_document(Cutting, document).order_by("number")
-    uncut = {page.number async for page in readings_with_pictures(document)} - {
-        each.number for each in cuttings
-    }
+    with_pictures = {page.number async for page in readings_with_pictures(document)}
+    uncut = with_pictures - {each.number for each in cuttings}
     if uncut:
         await _hand_out(run, document, text, uncut)
     elif document.page_count:
@@ -59,11 +58,8 @@ async def cut_figures(run: Run) -> None:
                 await change.same_generation(document)
                 await Cutting.create(**document.as_owner(), number=page.number, pictures=Cutting.encode(kept))
     async with run.commit() as change:
-        if (
-            not await Work.filter(entity_id=document.id, step=Step.CUT_FIGURES)
-            .exclude(id=run.row.id)
-            .exists()
-        ):
+        other_ranges = Work.filter(entity_id=document.id, step=Step.CUT_FIGURES).exclude(id=run.row.id)
+        if not await other_ranges.exists():
             await change.enqueue(Step.EXTRACT_IMAGES, document)
 
 
@@ -105,16 +101,14 @@ async def _register(run: Run, document: Document, text: Text, kept: Sequence[Kep
         )
     kinds = dict(await of_document(Page, document).values_list("number", "kind"))
     on_sheets = [kinds.get(picture.page) is PageKind.DRAWING for picture, _ in kept]
-    pictures, listed, missing = await asyncio.to_thread(
-        _named, [each for each, _ in kept], on_sheets, text.text
-    )
+    as_read = [picture for picture, _ in kept]
+    pictures, listed, missing = await asyncio.to_thread(_named, as_read, on_sheets, text.text)
     discussions = (
         await run.services.cpu.run(discuss, text.text, await _sentences(document), pictures) if kept else []
     )
     places = [text.signposts.picture_place(each.page, position) for position, each in enumerate(pictures)]
-    heading = (
-        await of_document(TextBlock, document).filter(kind=BlockKind.HEADING).order_by("position").first()
-    )
+    headings = of_document(TextBlock, document).filter(kind=BlockKind.HEADING)
+    heading = await headings.order_by("position").first()
     found = zip(pictures, kept, cites(pictures, places, on_sheets), discussions, on_sheets, strict=True)
     async with run.commit() as change:
         await documents.reach(

@@ -177,10 +177,8 @@ async def _settle_duplicate(change: Change, task: Task, image: Image) -> None:
             "Another figure of this document, under another label, already shares that diagram. "
             "REJECT this one, or unlink the other first.",
         )
-    diagram, comparison = (
-        await Diagram.get(id=candidate.diagram_id),
-        await Comparison.get(id=task.comparison_id),
-    )
+    diagram = await Diagram.get(id=candidate.diagram_id)
+    comparison = await Comparison.get(id=task.comparison_id)
     await diagrams.link(change, image, diagram, comparison, task.rationale)
 
 
@@ -199,9 +197,8 @@ async def _settle_description(change: Change, task: Task, image: Image) -> None:
     # To say that its words were read right is not to vouch for its description.
     vouches = task.type in (TaskType.WRITE_DESCRIPTION, TaskType.APPROVE_CANONICALIZATION)
     if description.state is DescriptionState.DRAFT:
-        await descriptions.adopt(
-            change, diagram, description, task.ended_by if vouches else None, task.rationale
-        )
+        approved_by = task.ended_by if vouches else None
+        await descriptions.adopt(change, diagram, description, approved_by, task.rationale)
     else:
         await change.update(description, approved_by=task.ended_by)
         change.note(description, "APPROVED", task.rationale)

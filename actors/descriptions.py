@@ -79,9 +79,8 @@ async def offer(change: Change, diagram: Diagram, draft: Description) -> bool:
 
 
 async def discard_drafts(change: Change, diagram: Diagram, image: Image) -> None:
-    for draft in await Description.filter(
-        diagram_id=diagram.id, image_id=image.id, state=DescriptionState.DRAFT
-    ):
+    drafts = Description.filter(diagram_id=diagram.id, image_id=image.id, state=DescriptionState.DRAFT)
+    for draft in await drafts:
         await turn_down(change, draft, "The image that it was written from has left the diagram.")
 
 

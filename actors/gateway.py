@@ -66,9 +66,8 @@ class Gateway:
         """Raises `Setback` to be tried again, `Paused` to wait, and `BadInput` if no try will help."""
         message, picture = prompt.user_message(data), png and hashlib.sha256(png).hexdigest()
         asked = digest(model.name, prompt.name, prompt.version, message, picture, temperature)
-        if paid_for := await ModelRequest.filter(
-            work_id=run.row.id, digest=asked, status__in=reusing
-        ).first():
+        earlier = ModelRequest.filter(work_id=run.row.id, digest=asked, status__in=reusing)
+        if paid_for := await earlier.first():
             return paid_for
         request = await self._announce(run, model, prompt, about, digest=asked, message=message)
         started = time.monotonic()
@@ -128,9 +127,8 @@ class Gateway:
         )
         if isinstance(trouble, Rejected) or is_its_own:
             return BadInput(f"got no answer: {said}", "Try another model.")
-        cause = (
-            f"{'a setting to be put right' if isinstance(trouble, Misconfigured) else 'a provider'}: {said}"
-        )
+        awaited = "a setting to be put right" if isinstance(trouble, Misconfigured) else "a provider"
+        cause = f"{awaited}: {said}"
         if not earlier_round:  # Or one bad request could keep all others from being tried.
             self._halts[model.name] = _Halt(run.now + _HALT, run.row.corpus_id, cause)
         return Paused(cause)
@@ -157,9 +155,11 @@ async def _record(
     values["latency_ms"] = round(1000 * (time.monotonic() - started))
     if completion:
         values |= {
-            name: getattr(completion, name) for name in ("prompt_tokens", "completion_tokens", "cost_usd")
+            "prompt_tokens": completion.prompt_tokens,
+            "completion_tokens": completion.completion_tokens,
+            "cost_usd": completion.cost_usd,
+            "reply": completion.text,
         }
-        values["reply"] = completion.text
 
     async def write() -> None:
         async with run.services.ledger.lock(request.corpus_id) as corpus:

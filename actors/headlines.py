@@ -78,10 +78,9 @@ def _graph_words(row: Entity) -> str:
         case PhaseResult():
             return f"Phase {row.name}"
         case Variation():
-            again = f", round {row.round + 1}" * bool(row.round) + f", refinement {row.attempt}" * bool(
-                row.attempt
-            )
-            return f"Variation {row.number}{again}"
+            round_ = f", round {row.round + 1}" if row.round else ""
+            refinement = f", refinement {row.attempt}" if row.attempt else ""
+            return f"Variation {row.number}{round_}{refinement}"
         case GraphEntity():
             return row.title
         case Event():

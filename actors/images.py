@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from actors import diagrams, inheriting
@@ -134,9 +134,7 @@ async def classify_by_words(change: Change, image: Image, lines: Sequence[Line])
     if image.diagram_type is DiagramType.SUPPORTING and image.rule is not Rule.PERSON:
         verdict = classify(_traits(image, await Document.get(id=image.document_id), lines))
         if verdict.type is DiagramType.CRITICAL:
-            await record_class(
-                change, image, Verdict(verdict.type, verdict.rule, verdict.reason, image.doubt)
-            )
+            await record_class(change, image, replace(verdict, doubt=image.doubt))
 
 
 def _traits(image: Image, document: Document, lines: Sequence[Line], **looks: Any) -> Traits:

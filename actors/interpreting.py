@@ -81,9 +81,8 @@ async def go_on_once_classed(
     if further := doubt(draft, image.read or (), critical=critical, review_critical=review_critical):
         await tasks.ask_about_description(change, image, description, further)
     else:
-        await descriptions.adopt(
-            change, await Diagram.get(id=description.diagram_id), description, None, reason
-        )
+        diagram = await Diagram.get(id=description.diagram_id)
+        await descriptions.adopt(change, diagram, description, reason=reason)
         await diagrams.finish(change, image, reason)
 
 
@@ -136,9 +135,8 @@ async def resume(change: Change) -> None:
     for run in await rollback.under_way(corpus_id=change.corpus.id, waiting_for__isnull=False):
         await change.update(run, waiting_for=None)
         await change.enqueue(Step.REDESCRIBE, run)
-    for image in await Image.filter(
-        corpus_id=change.corpus.id, waiting_for__isnull=False, state=ImageState.NEEDS_INTERPRETATION
-    ):
+    paused = Image.filter(corpus_id=change.corpus.id, waiting_for__isnull=False)
+    for image in await paused.filter(state=ImageState.NEEDS_INTERPRETATION):
         await change.update(image, waiting_for=None)
         await change.enqueue(Step.DESCRIBE, image)
         await descriptions.stir(change, await Diagram.get(id=image.diagram_id))

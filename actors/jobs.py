@@ -63,11 +63,10 @@ async def ingest(
     check_key(idempotency_key)
     corpus = await corpora.ensure(corpus_name)
     arrivals = [
-        _named(each) if isinstance(each, str) else await _store(services, corpus, each) for each in sources
+        _from_url(each) if isinstance(each, str) else await _store(services, corpus, each) for each in sources
     ]
-    request = Request(
-        idempotency_key, digest("ingest", kind, [(each.filename, each.identity) for each in arrivals])
-    )
+    files = [(each.filename, each.identity) for each in arrivals]
+    request = Request(idempotency_key, digest("ingest", kind, files))
     async with services.ledger.change(corpus.id, caused_by(principal, Trigger.EXTERNAL)) as change:
         job_id = await request.earlier_result(change)
         if job_id is None:
@@ -76,7 +75,7 @@ async def ingest(
     return await Job.get(id=job_id)
 
 
-def _named(url: str) -> _Arrival:
+def _from_url(url: str) -> _Arrival:
     url = url.strip()
     arrival = _Arrival(clean_filename(name_in(url)), 0)
     try:

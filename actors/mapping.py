@@ -60,10 +60,8 @@ class Specification:
         """Of a patent, only what describes the invention: its claims and its front page support nothing."""
         owner: dict[str, Any] = {"document_id": document_id, "generation": generation}
         text, patent = await Text.get(**owner), await Patent.get_or_none(**owner)
-        spans = [
-            Span(*each)
-            for each in await Sentence.filter(**owner).order_by("position").values_list("start", "end")
-        ]
+        sentences = await Sentence.filter(**owner).order_by("position").values_list("start", "end")
+        spans = [Span(*each) for each in sentences]
         background = []
         if patent and await Document.exists(id=document_id, kind=DocumentKind.PATENT):
             kept = [each for each in patent.sections if each.kind in (*SPECIFICATION, SectionKind.ABSTRACT)]

@@ -28,9 +28,9 @@ async def evaluate(run: Run) -> None:
             await _apply_rules(change, document)
         else:
             return
-        if document.state is not DocumentState.FAILED and any(
-            each.in_flight for each in await standings(document)
-        ):
+        if document.state is DocumentState.FAILED:
+            return
+        if any(each.in_flight for each in await standings(document)):
             await run.park(max(_time_left(change, document), timedelta(0)) or _AFTER_DEADLINE, "its images")
 
 

@@ -47,10 +47,8 @@ async def record(
             created_at=change.now,
         )
         if kept := recut.get(claim.text):
-            claim.is_recut, spans = (
-                True,
-                [Span(claim.start + start, claim.start + end) for start, end in kept],
-            )
+            claim.is_recut = True
+            spans = [Span(claim.start + start, claim.start + end) for start, end in kept]
         change.link(document, Relation.EXTRACTED, claim)
         claims.append(claim)
         limitations += [
@@ -93,6 +91,5 @@ async def name_from_record(change: Change, document: Document) -> None:
         for field in (Field.NUMBER, Field.INVENTOR, Field.PUBLICATION_DATE)
     )
     usual = {"short_name": short_name_of(number, inventor), "dated": date.fromisoformat(day) if day else None}
-    await change.update(
-        document, **{name: value for name, value in usual.items() if name not in document.edited}
-    )
+    unedited = {name: value for name, value in usual.items() if name not in document.edited}
+    await change.update(document, **unedited)

@@ -80,16 +80,13 @@ async def _gather(
     documents = {row.id: row for row in rows if isinstance(row, Document)}
     ids = {row.id for row in rows}
     edges, events = LineageRecord.filter(corpus_id=corpus.id), AuditEvent.filter(corpus_id=corpus.id)
-    reaching = Q(*(Q(target_id__in=Subquery(each.values("id"))) for each in sets), join_type=Q.OR)
+
+    subjects = [Subquery(each.values("id")) for each in sets]
     if document:
-        events = events.filter(
-            Q(*(Q(entity_id__in=Subquery(each.values("id"))) for each in sets), join_type=Q.OR)
-        )
-    links = (
-        await edges.filter(reaching)
-        .order_by("serial", "position")
-        .values_list("source_id", "relation", "target_id")
-    )
+        events = events.filter(Q(*(Q(entity_id__in=each) for each in subjects), join_type=Q.OR))
+    into_them = Q(*(Q(target_id__in=each) for each in subjects), join_type=Q.OR)
+    reaching = edges.filter(into_them).order_by("serial", "position")
+    links = await reaching.values_list("source_id", "relation", "target_id")
     return rows, Provenance(
         corpus.name,
         document.filename if document else f"the corpus {corpus.name}",
@@ -156,7 +153,6 @@ async def _pictured(services: Services, item: Item, row: Entity) -> Item:
     if isinstance(row, Image) and row.blob:
         with suppress(BadInput):  # A corrupt picture is reported by its state.
             async with images.specimen(services, row) as taken:
-                return replace(
-                    item, thumbnail=await services.prompt_cpu.run(scaled_down, taken.path, _THUMBNAIL_SIDE)
-                )
+                thumbnail = await services.prompt_cpu.run(scaled_down, taken.path, _THUMBNAIL_SIDE)
+                return replace(item, thumbnail=thumbnail)
     return item

@@ -54,9 +54,8 @@ async def purge(change: Change, document: Document, reason: str) -> Corpus:
     images = Image.filter(document_id=document.id)
     image_ids = Subquery(images.values("id"))
     written = await Description.filter(image_id__in=image_ids)
-    affected = Image.filter(diagram_id__in={each.diagram_id for each in written}).exclude(
-        document_id=document.id
-    )
+    sharing = Image.filter(diagram_id__in={each.diagram_id for each in written})
+    affected = sharing.exclude(document_id=document.id)
     leftovers = Purge(
         corpus_id=change.corpus.id,
         purged_id=document.id,
@@ -70,15 +69,15 @@ async def purge(change: Change, document: Document, reason: str) -> Corpus:
     gone = [*written, *await Description.filter(diagram_id__in=[each.id for each in emptied]), *emptied]
     gone += await Reprocessing.filter(subject_id__in=[each.id for each in gone])
     gone += await Evidence.filter(chart__document_id=document.id)
-    questions = await _blank_tasks(document, image_ids, [each.id for each in gone])
+    gone_ids = [each.id for each in gone]
+    questions = await _blank_tasks(document, image_ids, gone_ids)
     await change.cancel_work(Work.filter(document_id=document.id))
     await change.flush()  # What this change has recorded so far must go too.
-    blanked = await _blank_events(
-        Q(Q(document_id=document.id), Q(entity_id__in=[each.id for each in gone]), *questions, join_type=Q.OR)
-    )
+    about_it = Q(Q(document_id=document.id), Q(entity_id__in=gone_ids), *questions, join_type=Q.OR)
+    blanked = await _blank_events(about_it)
     for file in await JobFile.filter(document_id=document.id):
         change.recount(file.job_id)
-    await _delete(document, image_ids, [each.id for each in gone])
+    await _delete(document, image_ids, gone_ids)
     await identity.regroup(change, [document.content_hash])
     change.note(
         change.corpus, PURGED, reason, document=str(document.id), sha256=document.blob, blanked=blanked
@@ -96,14 +95,13 @@ async def _pictures_of(document: Document) -> list[str]:
 
 async def _detach(change: Change, document: Document, written: Collection[Description]) -> None:
     """Other documents' figures keep their diagrams, which are described afresh from one of them."""
-    for run in await Reprocessing.filter(
-        Q(document_id=document.id) | Q(subject_id__in=[each.id for each in written])
-    ):
+    written_ids = [each.id for each in written]
+    for run in await Reprocessing.filter(Q(document_id=document.id) | Q(subject_id__in=written_ids)):
         if await rollback.under_way(id=run.id):
             await rollback.undo(change, run, _GONE)
     bereft = Diagram.filter(id__in={each.diagram_id for each in written})
-    await bereft.filter(description_id__in=[each.id for each in written]).update(description_id=None)
-    await tasks.close(change, Task.filter(description_id__in=[each.id for each in written]), _GONE)
+    await bereft.filter(description_id__in=written_ids).update(description_id=None)
+    await tasks.close(change, Task.filter(description_id__in=written_ids), _GONE)
     await diagrams.archive(change, await Image.filter(document_id=document.id, archived=False), _GONE)
     for diagram in await bereft.filter(retired_at=None):
         canonical = await Image.get(id=diagram.canonical_id)
@@ -122,21 +120,18 @@ async def _blank_tasks(document: Document, image_ids: Subquery, gone: list[UUID]
     quoting = others.filter(Q(candidate_id__in=image_ids) | Q(description_id__in=gone))
     rows = await quoting.values_list("id", "image_id", "rationale")
     ids, rationales = [id_ for id_, *_ in rows], [rationale for *_, rationale in rows if rationale]
-    decided = Q(entity_id__in=[image_id for _, image_id, _ in rows], reason__in=rationales)
-    await Image.filter(id__in=[image_id for _, image_id, _ in rows], ignored_reason__in=rationales).update(
-        ignored_reason=_GONE
+    asked_about = [image_id for _, image_id, _ in rows]
+    decided = Q(entity_id__in=asked_about, reason__in=rationales)
+    await Image.filter(id__in=asked_about, ignored_reason__in=rationales).update(ignored_reason=_GONE)
+    await Task.filter(id__in=ids).update(
+        question=_GONE,
+        candidate_id=None,
+        candidate_document_id=None,
+        comparison_id=None,
+        description_id=None,
+        correction=None,
+        rationale=None,
     )
-    blank = dict.fromkeys(
-        (
-            "candidate_id",
-            "candidate_document_id",
-            "comparison_id",
-            "description_id",
-            "correction",
-            "rationale",
-        )
-    )
-    await Task.filter(id__in=ids).update(question=_GONE, **blank)
     return [Q(entity_id__in=ids), decided]
 
 

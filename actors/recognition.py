@@ -112,10 +112,8 @@ async def _unchecked_lookalike_ahead(image: Image) -> Image | None:
 
     same_sort = Q(cover=image.cover, position__lt=image.position)
     in_document = Q(same_sort | Q(cover=False) if image.cover else same_sort, document_id=image.document_id)
-    earlier = (
-        Q(document__seq__lt=image.document.seq, document__state__not=DocumentState.REPROCESSING) | in_document
-    )
-    unchecked = _in_state(image.corpus_id, ImageState.HASHED).filter(earlier)
+    earlier = Q(document__seq__lt=image.document.seq, document__state__not=DocumentState.REPROCESSING)
+    unchecked = _in_state(image.corpus_id, ImageState.HASHED).filter(earlier | in_document)
     latest_first = unchecked.order_by(*(f"-{column}" for column in _ORDER))
     for id_, *fingerprint in await latest_first.values_list("id", "perceptual_hash", "embedding"):
         if resemble(*image.outline, *fingerprint):
@@ -146,9 +144,8 @@ async def find_matches(
 async def _follow_twin(change: Change, image: Image, twin: Image) -> None:
     """It is exactly as like the canonical image as its twin is."""
     reason = f"Its pixels are identical to those of the image {twin.id}."
-    if approval := await Task.filter(
-        image_id=twin.id, candidate_id__isnull=False, decision=Decision.APPROVE
-    ).first():
+    approvals = Task.filter(image_id=twin.id, candidate_id__isnull=False, decision=Decision.APPROVE)
+    if approval := await approvals.first():
         reason += f" {approval.ended_by} linked that one, in the task {approval.id}."
     match = Match(twin, identical(image.medium or Medium.INK))
     if twin.comparison_id:

@@ -68,9 +68,8 @@ async def _best_match(services: Services, image: Image) -> Match | None:
     if _was_linked_by_a_person(services, image):
         return None
     corpus, barred = await Corpus.get(id=image.corpus_id), await comparing.barred_diagrams(image)
-    best = recognition.best_of(
-        await recognition.find_matches(services, corpus, image, barred, {}), services.thresholds
-    )
+    matches = await recognition.find_matches(services, corpus, image, barred, {})
+    best = recognition.best_of(matches, services.thresholds)
     return None if best and image.cover and best.found.similarity < services.thresholds.link_at else best
 
 
@@ -82,9 +81,8 @@ async def _place(change: Change, services: Services, image: Image, match: Match 
     if diagram is None or diagram.id in await comparing.barred_diagrams(image):
         raise Stale("the candidate has left the registry")
     await change.update(image, diagram_id=None)
-    await recognition.link_or_ask(
-        change, services.thresholds, image, match, await match.save(change, image), diagram
-    )
+    comparison = await match.save(change, image)
+    await recognition.link_or_ask(change, services.thresholds, image, match, comparison, diagram)
 
 
 async def _take_results(change: Change, services: Services, run_id: UUID, image: Image) -> None:

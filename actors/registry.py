@@ -54,9 +54,8 @@ class Registry:
             while held.size < corpus.registry_size:
                 last = min(held.size + _ROWS_AT_ONCE, corpus.registry_size)
                 added = Diagram.filter(corpus_id=corpus.id, serial__gt=held.size, serial__lte=last)
-                for row in await added.order_by("serial").values_list(
-                    "serial", "perceptual_hash", "embedding"
-                ):
+                rows = await added.order_by("serial").values_list("serial", "perceptual_hash", "embedding")
+                for row in rows:
                     held.shortlist.add(*row)
                 held.size = last
         return held.shortlist

@@ -91,11 +91,8 @@ async def _changed_since(corpus_id: UUID, seq: int) -> list[UUID]:
 async def _embed(services: Services, document_id: UUID, space: Space) -> None:
     if (document := await Document.get_or_none(id=document_id)) is None:
         return
-    await (
-        Embedding.filter(document_id=document_id, model=space.model)
-        .exclude(dimensions=space.dimensions)
-        .delete()
-    )
+    stored = Embedding.filter(document_id=document_id, model=space.model)
+    await stored.exclude(dimensions=space.dimensions).delete()
     async for embeddings in indexing.missing_vectors(services, services.model.embedder, document, space):
         async with services.ledger.lock(document.corpus_id):
             if await Document.exists(id=document_id):  # Unless it was purged meanwhile.

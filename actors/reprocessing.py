@@ -73,9 +73,8 @@ async def _begin_document(change: Change, document: Document, reason: str, keeps
         raise Refusal(
             ErrorCode.CONFLICT, "One of its figures is being reprocessed. Let that end, or abort it."
         )
-    saved = {name: getattr(document, name) for name in (*_UNREAD, "generation")} | {
-        "earlier_state": document.state
-    }
+    saved = {name: getattr(document, name) for name in (*_UNREAD, "generation")}
+    saved["earlier_state"] = document.state
     await _open(change, document, document.id, reason, saved=saved, keeps_pages=keeps_pages)
     for run in await runs.under_way(document_id=document.id):
         await runs.cancel(change, run, "Its document is being reprocessed.")
@@ -97,9 +96,8 @@ async def _begin_document(change: Change, document: Document, reason: str, keeps
 
 async def _begin_image(change: Change, image: Image, reason: str) -> None:
     run = await _open(change, image, image.document_id, reason)
-    await tasks.close(
-        change, Task.filter(image_id=image.id, type=TaskType.APPROVE_DUPLICATE), "It is being reprocessed."
-    )
+    questions = Task.filter(image_id=image.id, type=TaskType.APPROVE_DUPLICATE)
+    await tasks.close(change, questions, "It is being reprocessed.")
     was = {"earlier_state": image.state, "awaited_id": None, "waiting_for": None}
     await diagrams.advance(change, image, ImageState.REPROCESSING, reason, **was)
     await change.cascade(image.document_id)

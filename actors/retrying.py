@@ -34,9 +34,8 @@ async def _cancel_document(change: Change, document: Document, reason: str) -> N
     await documents.stop_work(change, document)
     for run in await rollback.under_way(document_id=document.id):
         await rollback.undo(change, run, message)
-    await tasks.close(
-        change, Task.filter(document_id=document.id, image_id=None), "The document was cancelled."
-    )
+    about_pages = Task.filter(document_id=document.id, image_id=None)
+    await tasks.close(change, about_pages, "The document was cancelled.")
     # One at a time, since each that leaves its diagram may pass it to another.
     while image := await of_document(Image, document).filter(state__in=_UNFINISHED).order_by("seq").first():
         await diagrams.take_out(change, image, ImageState.FAILED, message, error_message=message)

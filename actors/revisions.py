@@ -59,6 +59,8 @@ async def _add(
     engines: dict[str, str] | None = None,
     since: datetime | None = None,
 ) -> Revision:
+    if not engines:
+        engines = versions(services.ocr) | {"embedding model": services.model.of(change.corpus).name}
     revision = await Revision.create(
         corpus_id=change.corpus.id,
         created_at=since or change.now,
@@ -66,8 +68,7 @@ async def _add(
         subject_kind=subject.entity_kind,
         document_id=document_id,
         number=number,
-        engines=engines
-        or versions(services.ocr) | {"embedding model": services.model.of(change.corpus).name},
+        engines=engines,
     )
     change.link(subject, Relation.REVISED, revision)
     return revision
@@ -117,9 +118,6 @@ def compare(before: Results, after: Results) -> list[Alteration]:
         old, new = ((results.get(name) or "").splitlines() for results in (before, after))
         for kind, start, end, new_start, new_end in SequenceMatcher(a=old, b=new).get_opcodes():
             if kind != "equal":
-                found.append(
-                    Alteration(
-                        name, "\n".join(old[start:end]) or None, "\n".join(new[new_start:new_end]) or None
-                    )
-                )
+                went, came = "\n".join(old[start:end]), "\n".join(new[new_start:new_end])
+                found.append(Alteration(name, went or None, came or None))
     return found

@@ -44,9 +44,8 @@ async def scrub(run: Run) -> None:
 async def _drop_stale_vectors(purge: Purge) -> None:
     for document in await Document.filter(id__in=purge.affected):
         entries = await searchable.entries(document, None)
-        texts = [entry.text for entry in entries] + [
-            each.text for each in await Chunk.filter(document_id=document.id)
-        ]
+        chunks = await Chunk.filter(document_id=document.id)
+        texts = [entry.text for entry in entries] + [chunk.text for chunk in chunks]
         in_use = set(map(content_hash, texts))
         for id_, text_hash in await Embedding.filter(document_id=document.id).values_list("id", "text_hash"):
             if text_hash not in in_use:  # Made from a description that is gone.

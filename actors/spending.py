@@ -46,18 +46,15 @@ async def configure(services: Services, principal: Principal, name: str, **rules
 
 async def savings(corpus_id: UUID) -> Savings:
     linked = Image.filter(corpus_id=corpus_id, state=ImageState.DUPLICATE_LINKED)
-    reuses = dict(
-        await linked.annotate(total=Count("id")).group_by("diagram_id").values_list("diagram_id", "total")
-    )
+    counted = linked.annotate(total=Count("id")).group_by("diagram_id")
+    reuses = dict(await counted.values_list("diagram_id", "total"))
     shared = Description.filter(
         diagram_id__in=Subquery(linked.values("diagram_id")), request_id__isnull=False
     )
     last_asked = dict(await shared.order_by("number").values_list("diagram_id", "request_id"))
     requests = ModelRequest.filter(id__in=Subquery(shared.values("request_id")))
-    costs = {
-        id_: rest
-        for id_, *rest in await requests.values_list("id", "prompt_tokens", "completion_tokens", "cost_usd")
-    }
+    rows = await requests.values_list("id", "prompt_tokens", "completion_tokens", "cost_usd")
+    costs = {id_: rest for id_, *rest in rows}
     saved = [(reuses.get(diagram, 0), *costs[id_]) for diagram, id_ in last_asked.items() if id_ in costs]
     return Savings(
         sum(reuses.values()),

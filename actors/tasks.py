@@ -25,9 +25,8 @@ async def ask_about_unread_pages(change: Change, document: Document) -> None:
         if page.number not in covered:
             doubt = Doubt(TaskType.VERIFY_OCR, f"Page {page.number} could not be read: {page.problem}")
             where = {"document_id": document.id, "generation": document.generation, "page": page.number}
-            change.link(
-                document, Relation.QUESTIONED, await _open(change, doubt, TaskPriority.CRITICAL, **where)
-            )
+            task = await _open(change, doubt, TaskPriority.CRITICAL, **where)
+            change.link(document, Relation.QUESTIONED, task)
 
 
 async def ask_if_duplicate(change: Change, image: Image, candidate: Image, comparison: Comparison) -> None:

@@ -111,9 +111,8 @@ async def has_passed_through(corpus: Corpus, head: str) -> bool:
 
 
 async def _against_events(entities: Sequence[Stateful], events: QuerySet[AuditEvent]) -> list[str]:
-    last = dict(
-        await events.filter(to_state__isnull=False).order_by("seq").values_list("entity_id", "to_state")
-    )
+    moves = events.filter(to_state__isnull=False).order_by("seq")
+    last = dict(await moves.values_list("entity_id", "to_state"))
     return [
         f"The {each.machine.subject} {each.id} is {each.state}, but its last event says {last.get(each.id)}."
         for each in entities
@@ -126,18 +125,15 @@ async def _in_states(document: Document, images: Sequence[Image]) -> list[str]:
     others = [
         row for model in _STATEFUL for row in await model.filter(document_id=document.id).only("id", "state")
     ]
-    found = await _against_events(
-        [document, *images, *tasks, *others],
-        AuditEvent.filter(document_id=document.id),
-    )
+    events = AuditEvent.filter(document_id=document.id)
+    found = await _against_events([document, *images, *tasks, *others], events)
     if document.settled == await Work.exists(document_id=document.id, holds=True):
         found.append(
             f"It is {'' if document.settled else 'not '}marked settled, and its work says otherwise."
         )
     if document.settled and document.state is not DocumentState.FAILED:
-        if document.state in READING or any(
-            each.state in IN_FLIGHT and not each.waiting_for for each in images
-        ):
+        is_moving = any(each.state in IN_FLIGHT and not each.waiting_for for each in images)
+        if document.state in READING or is_moving:
             found.append("It is unfinished, and no work is listed for it.")
         share = float(completion.completion(await standings(document)))
         if document.state in OUTCOMES and document.completion != share:
@@ -147,9 +143,8 @@ async def _in_states(document: Document, images: Sequence[Image]) -> list[str]:
     canonicals = await Image.filter(id__in=[diagram.canonical_id for diagram in diagrams])
     headed = {canonical.diagram_id for canonical in canonicals} - {None}
     for image in images:
-        if image.state in (ImageState.BLOCKED, ImageState.NEEDS_HITL) and not (
-            image.id in asked or image.awaited_id
-        ):
+        is_waiting = image.state in (ImageState.BLOCKED, ImageState.NEEDS_HITL)
+        if is_waiting and image.id not in asked and not image.awaited_id:
             found.append(f"The image {image.id} is {image.state} with no open task.")
         if image.state in (ImageState.READY, ImageState.DUPLICATE_LINKED) and image.diagram_id not in headed:
             found.append(f"The image {image.id} has no canonical image.")

@@ -122,9 +122,8 @@ async def add_figure(
         raise Refusal(
             ErrorCode.INVALID, f"Neither the figure nor its text has the numeral {unknown[0][:20]!r}."
         )
-    return await _add(
-        change, chart, limitation_id, document, proposing.figure(image, list(dict.fromkeys(numerals)))
-    )
+    figure = proposing.figure(image, list(dict.fromkeys(numerals)))
+    return await _add(change, chart, limitation_id, document, figure)
 
 
 async def _add(

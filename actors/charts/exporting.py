@@ -76,26 +76,23 @@ async def _sheet(services: Services, chart: Chart) -> Sheet:
     kept = await Evidence.filter(chart_id=chart.id).exclude(state=EvidenceStatus.REJECTED).order_by("seq")
     rows = []
     for limitation in await limitations_of(chart):
-        own = sorted(
-            (each for each in kept if each.limitation_id == limitation.id), key=lambda each: not each.text
-        )
+        own = [each for each in kept if each.limitation_id == limitation.id]
+        own.sort(key=lambda each: not each.text)  # Quotations before figures.
         cells = [
             [await _entry(services, each, document) for each in own if each.document_id == document.id]
             for document in references
         ]
         needs_none = only_refers_back(limitation, limitation.claim) and not own
-        note, parents = chart.notes.get(str(limitation.id)), tuple(limitation.claim.depends_on)
-        rows.append(
-            Row(
-                limitation.label,
-                limitation.text,
-                limitation.place.label,
-                note,
-                None if needs_none else cells,
-                parents,
-                str(limitation.id) in chart.searched_ids,
-            )
+        row = Row(
+            label=limitation.label,
+            language=limitation.text,
+            cite=limitation.place.label,
+            note=chart.notes.get(str(limitation.id)),
+            cells=None if needs_none else cells,
+            refers_to=tuple(limitation.claim.depends_on),
+            is_searched=str(limitation.id) in chart.searched_ids,
         )
+        rows.append(row)
     return Sheet(
         await name_of(chart),
         services.ledger.clock().date(),
@@ -114,17 +111,14 @@ async def _source(document: Document) -> Source:
         for field in (Field.NUMBER, Field.TITLE)
     )
     kind = str(document.kind).replace("_", " ").capitalize()
-    particulars = (
-        number or document.filename,
-        as_cited(document.dated) if document.dated else None,
-        kind,
-        title,
-    )
+    day = as_cited(document.dated) if document.dated else None
+    particulars = (number or document.filename, day, kind, title)
     return Source(document.source.named(), " · ".join(filter(None, particulars)))
 
 
 async def _entry(services: Services, evidence: Evidence, document: Document) -> Entry:
-    image, png = await Image.get(id=evidence.image_id) if evidence.image_id else None, None
+    image = await Image.get(id=evidence.image_id) if evidence.image_id else None
+    png = None
     if image:
         with suppress(BadInput):  # The cite is still good.
             async with images.specimen(services, image) as taken:

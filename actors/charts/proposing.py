@@ -80,23 +80,20 @@ async def _found(
     text = source.text
     query = " ".join(words(limitation.text)[:_LONGEST_QUERY])[: search.LONGEST_QUERY]
     scope = Scope(frozenset({document.id}), only=HitKind.PASSAGE)
-    chunks = (
-        hit.found.subject
-        for hit in await search.search(services, corpus, query, _CHUNKS, search.Limits(scope))
-    )
+    hits = await search.search(services, corpus, query, _CHUNKS, search.Limits(scope))
+    chunks = (hit.found.subject for hit in hits)
     stretches = [Span(each.start, each.end) for each in chunks if isinstance(each, Chunk)]
     spans = source.concordance.candidates(limitation.text, stretches)
-    meanings = await _meanings(
-        services, corpus, limitation.text, [text.text[start:end] for start, end in spans]
-    )
-    chosen = source.concordance.choose(
-        limitation.text, dict(zip(spans, meanings, strict=True)) if meanings else None
-    )
+    passages = [text.text[start:end] for start, end in spans]
+    meanings = await _meanings(services, corpus, limitation.text, passages)
+    by_span = dict(zip(spans, meanings, strict=True)) if meanings else None
+    chosen = source.concordance.choose(limitation.text, by_span)
     found = [
         patents.spanning(text.text, text.signposts, each.span) | {"reason": each.reason, "score": each.score}
         for each in chosen
     ]
-    for showing in source.drawings.showing(limitation.text, [each.span for each in chosen])[: bool(chosen)]:
+    if chosen and (showings := source.drawings.showing(limitation.text, [each.span for each in chosen])):
+        showing = showings[0]
         numerals = list(dict.fromkeys(each.numeral for each in showing.numerals))
         found.append(figure(source.drawings.images[showing.figure], numerals) | {"reason": showing.reason})
     return found
@@ -138,9 +135,8 @@ async def start(change: Change, chart: Chart, reason: str, *, automatic: bool = 
 
 
 async def _charts_of(claim: Claim) -> list[Chart]:
-    return [
-        each for each in await Chart.filter(document_id=claim.document_id) if str(claim.id) in each.claim_ids
-    ]
+    charts = await Chart.filter(document_id=claim.document_id)
+    return [each for each in charts if str(claim.id) in each.claim_ids]
 
 
 async def follow_claim(change: Change, claim: Claim) -> None:

@@ -62,15 +62,15 @@ class Standing:
             return self.contest.moves()
         return [Move(GraphAction.NEXT_PHASE if self._following() else GraphAction.COMPLETE_SENTENCE)]
 
-    async def make(self, change: Change, move: Move, *, by_hand: bool = False) -> None:
-        """With `by_hand`, the caller gives a new variation its result, and no actor is asked to."""
+    async def make(self, change: Change, move: Move, *, answered_by_caller: bool = False) -> None:
+        """With `answered_by_caller`, no actor is asked for a new variation's result."""
         if move not in (allowed := self.moves()):
             raise Refusal(ErrorCode.CONFLICT, self._why_not(move, allowed))
         match move.action:
             case GraphAction.START_PHASE:
                 await self._start_phase(change)
             case GraphAction.GENERATE_VARIATION | GraphAction.REFINE_VARIATION:
-                await self._add_variation(change, move, by_hand)
+                await self._add_variation(change, move, answered_by_caller)
             case GraphAction.CHECK_CONSENSUS:
                 await self._check_consensus(change)
             case GraphAction.RUN_SCORER:
@@ -102,7 +102,7 @@ class Standing:
         )
         change.link(self.analysis, Relation.TRIED, self.phase)
 
-    async def _add_variation(self, change: Change, move: Move, by_hand: bool) -> None:
+    async def _add_variation(self, change: Change, move: Move, answered_by_caller: bool) -> None:
         assert self.phase
         contest, is_regeneration = self.contest, self.phase.consensus is not None
         parent = contest.latest()[move.number or 0] if move.action is GraphAction.REFINE_VARIATION else None
@@ -122,10 +122,9 @@ class Standing:
         change.link(self.phase, Relation.TRIED, variation)
         if parent:
             change.link(parent, Relation.DERIVED_FROM, variation)
-        if not by_hand:
-            await change.enqueue(
-                Step.GENERATE if self.run.generator is Generator.LLM else Step.PARSE_VARIATION, variation
-            )
+        if not answered_by_caller:
+            step = Step.GENERATE if self.run.generator is Generator.LLM else Step.PARSE_VARIATION
+            await change.enqueue(step, variation)
 
     async def _check_consensus(self, change: Change) -> None:
         assert self.phase

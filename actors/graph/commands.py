@@ -30,12 +30,8 @@ async def start(
     async with services.ledger.change(document.corpus_id, caused_by(principal, Trigger.MANUAL)) as change:
         if not await Document.exists(id=document.id, generation=document.generation):
             raise Refusal(ErrorCode.CONFLICT, "The document has just been reprocessed or purged.")
-        last = (
-            await of_document(GraphRun, document)
-            .exclude(state=GraphStatus.CANCELLED)
-            .order_by("-seq")
-            .first()
-        )
+        earlier = of_document(GraphRun, document).exclude(state=GraphStatus.CANCELLED)
+        last = await earlier.order_by("-seq").first()
         if last and not automatic:
             return last
         if last and last.state in GRAPH_UNDER_WAY:

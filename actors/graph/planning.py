@@ -69,9 +69,8 @@ async def plan(services: Services, document: Document, wish: Wish) -> Plan:
     new = {key_of(services.phases, generator, model, text): text for _, text in sentences}
     keys, done = list(new), Analysis.filter(corpus_id=document.corpus_id, state=AnalysisStatus.COMPLETE)
     for start in range(0, len(keys), _KEYS_AT_ONCE):
-        for (key,) in (
-            await done.filter(key__in=keys[start : start + _KEYS_AT_ONCE]).distinct().values_list("key")
-        ):
+        known = done.filter(key__in=keys[start : start + _KEYS_AT_ONCE]).distinct()
+        for (key,) in await known.values_list("key"):
             del new[key]
     estimate = Estimate(len(sentences), len(sentences) - len(new))
     if generator is Generator.LLM and new:
@@ -107,19 +106,16 @@ async def _sentences(document: Document, wish: Wish) -> list[tuple[int, str]]:
     if wish.first_page is not None or wish.last_page is not None:
         if not document.page_count:
             raise Refusal(ErrorCode.INVALID, "The document has no pages to limit the run to.")
-        first, last = (
-            given if given is not None else usual
-            for given, usual in ((wish.first_page, 1), (wish.last_page, document.page_count))
-        )
+        first = 1 if wish.first_page is None else wish.first_page
+        last = document.page_count if wish.last_page is None else wish.last_page
         if not 1 <= first <= last <= document.page_count:
             raise Refusal(ErrorCode.INVALID, f"Give pages from 1 to {document.page_count}, in order.")
         pages = of_document(Placement, document).filter(
             number__gte=first, number__lte=last, start__isnull=False
         )
         spans = await pages.values_list("start", "end")
-        rows = rows.filter(
-            start__gte=min((a for a, _ in spans), default=0), start__lt=max((b for _, b in spans), default=0)
-        )
+        start, end = min((a for a, _ in spans), default=0), max((b for _, b in spans), default=0)
+        rows = rows.filter(start__gte=start, start__lt=end)
     return [(position, text) for position, text in await rows.values_list("position", "text")]
 
 
@@ -136,6 +132,5 @@ async def _with_calls(services: Services, model: str, bare: Estimate, texts: lis
     ]
     phases = len(texts) * len(services.phases)
     calls = phases * rules.variations_per_phase, phases * rules.most_calls_in_phase
-    return Estimate(
-        bare.sentences, bare.reusable, *calls, sum(tokens), await asyncio.to_thread(price_of, model, *tokens)
-    )
+    cost = await asyncio.to_thread(price_of, model, *tokens)
+    return Estimate(bare.sentences, bare.reusable, *calls, sum(tokens), cost)

@@ -111,9 +111,8 @@ async def end_if_done(change: Change, run: GraphRun) -> None:
 async def spur(change: Change, run: GraphRun) -> None:
     """Has a whole-document run make whatever moves it now can."""
     if run.self_driven and run.state is GraphStatus.IN_PROGRESS:
-        await change.enqueue(
-            Step.ADVANCE_GRAPH if run.generator is Generator.LLM else Step.PARSE_SENTENCES, run
-        )
+        step = Step.ADVANCE_GRAPH if run.generator is Generator.LLM else Step.PARSE_SENTENCES
+        await change.enqueue(step, run)
 
 
 async def pause(change: Change, run: GraphRun, reason: str, waiting_for: str | None = None) -> None:

@@ -64,9 +64,8 @@ async def generate(step: Run) -> None:
     )
     checked: Checked | str
     try:
-        checked = phase.check(
-            phase.prompt.parse(request.reply or ""), standing.sentence.text, standing.earlier
-        )
+        reply = phase.prompt.parse(request.reply or "")
+        checked = phase.check(reply, standing.sentence.text, standing.earlier)
     except ValueError as fault:
         checked = f"The reply is not JSON that fits the schema ({fault})."
     async with step.commit() as change:
@@ -121,12 +120,8 @@ async def parse_sentences(step: Run) -> None:
         document_id=run.document_id, generation=run.generation, position__gte=run.next_position
     )
     begun = Analysis.filter(run_id=run.id, state__in=(AnalysisStatus.PENDING, AnalysisStatus.IN_PROGRESS))
-    coming = (
-        await ahead.filter(position__lt=run.end_position)
-        .order_by("position")
-        .limit(_SENTENCES_AT_ONCE)
-        .values_list("text")
-    )
+    batch = ahead.filter(position__lt=run.end_position).order_by("position").limit(_SENTENCES_AT_ONCE)
+    coming = await batch.values_list("text")
     texts = [text for (text,) in (*await begun.values_list("sentence__text"), *coming)]
     parsed = dict(zip(texts, await _parse(services, run, texts), strict=True))
     async with step.commit() as change:
@@ -145,7 +140,7 @@ async def parse_sentences(step: Run) -> None:
 
 async def _finish_parsed(change: Change, standing: Standing, replies: Replies) -> None:
     while moves := standing.moves():
-        await standing.make(change, moves[0], by_hand=True)
+        await standing.make(change, moves[0], answered_by_caller=True)
         if moves[0].action is gssr.GraphAction.GENERATE_VARIATION:
             await analysing.conclude(change, standing.variations[-1], _checked(standing, replies))
 
