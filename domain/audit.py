@@ -73,6 +73,5 @@ class Cause:
 
 def digest(*values: object) -> str:
     """SHA-256 of the values as canonical JSON."""
-    return hashlib.sha256(
-        json.dumps(values, sort_keys=True, separators=(",", ":"), default=str).encode()
-    ).hexdigest()
+    canonical = json.dumps(values, sort_keys=True, separators=(",", ":"), default=str)
+    return hashlib.sha256(canonical.encode()).hexdigest()

@@ -115,9 +115,8 @@ class Signposts:
     def numbered_paragraphs(self) -> dict[int, tuple[int, int]]:
         """The span that each number means, with all its blocks. One that comes round again means none."""
         numbered = (each for each in self.paragraphs if each.number and each.number.isdecimal())
-        runs = [
-            (int(number or 0), list(run)) for number, run in groupby(numbered, key=lambda each: each.number)
-        ]
+        groups = groupby(numbered, key=lambda each: each.number)
+        runs = [(int(number or 0), list(run)) for number, run in groups]
         return _unique((number, (run[0].start, run[-1].end)) for number, run in runs)
 
     def _by_paragraph(self, paragraphs: Sequence[Paragraph]) -> str | None:
@@ -136,9 +135,8 @@ class Signposts:
         first, last = pages[0], pages[-1]
         if first.bates and last.bates:
             return first.bates if first == last else f"{first.bates} to {last.bates}"
-        if all(self.printed_pages.get((each.printed or "").lower()) for each in (first, last)) and _in_step(
-            first, last
-        ):
+        are_printed = all(self.printed_pages.get((each.printed or "").lower()) for each in (first, last))
+        if are_printed and _in_step(first, last):
             return _pages(first.printed, last.printed)
         return f"{self.content_type} {_pages(first.page, last.page)}"
 

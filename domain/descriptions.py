@@ -95,10 +95,8 @@ def extracted(lines: Sequence[Line], discussion: Discussion) -> Draft:
     said = own_words(discussion)
     caption, passages = said[: bool(discussion.caption)], said[bool(discussion.caption) :]
     heading = "The text near it" if discussion.nearby else "The text says"
-    parts = [*caption, seen, passages and f"{heading}: {' … '.join(passages)}"]
-    text = (
-        "\n".join(part for part in parts if part) or "A picture with no caption, in which nothing was read."
-    )
+    parts = [*caption, seen, f"{heading}: {' … '.join(passages)}" if passages else ""]
+    text = "\n".join(filter(None, parts)) or "A picture with no caption, in which nothing was read."
     confidence = round(1 - prod(1 - each for each in evidence), 3)
     return Draft(text, seen, DescriptionSource.EXTRACTED, confidence)
 

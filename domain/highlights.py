@@ -25,9 +25,8 @@ def highlights(start: int, end: int, placed: Sequence[PlacedLine], lines: Sequen
     """A box for each line of one page that the span touches, cut to the words that it touches."""
     found = []
     for each in touched(placed, start, end):
-        if boxes := [
-            word.box for word in words_in(each, lines[each.position]) if word.start < end and start < word.end
-        ]:
+        words = words_in(each, lines[each.position])
+        if boxes := [word.box for word in words if word.start < end and start < word.end]:
             found.append(Highlight(each.page, around(boxes)))
     return found
 

@@ -136,11 +136,9 @@ def _range_end(text: str, at: int, first: str, several: bool) -> tuple[str, int]
         return None
     prefix = _PREFIX.match(text, joint.end())
     last = _next_label(text, (prefix or joint).end(), first)
-    return (
-        last
-        if last and _between(first, last[0]) and (several or prefix or _follows(last[0], first))
-        else None
-    )
+    if not (last and _between(first, last[0])):
+        return None
+    return last if several or prefix or _follows(last[0], first) else None
 
 
 def _between(first: str, last: str) -> list[str]:

@@ -47,9 +47,8 @@ def span_at(cite: str, signposts: Signposts, length: int) -> Span | None:
     if match := _PRINTED_PAGES.fullmatch(written):
         return _of_pages(signposts, *map(signposts.printed_pages.get, (match[1], match[2] or match[1])))
     if match := _CHARACTERS.fullmatch(written):
-        return (
-            Span(int(match[1]) - 1, int(match[2])) if 0 < int(match[1]) <= int(match[2]) <= length else None
-        )
+        first, last = int(match[1]), int(match[2])
+        return Span(first - 1, last) if 0 < first <= last <= length else None
     if match := _BATES_PAGES.fullmatch(written):
         start, end = bare(match[1]), bare(match[2] or match[1])
         end = start[: -len(end)] + end if end.isdecimal() else end  # ABC-0004417-18

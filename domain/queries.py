@@ -117,9 +117,8 @@ def parse(text: str) -> Query:
         if pieces[at]["within"] and not (pieces[at - 1]["within"] or pieces[at + 1]["within"])
     ]
     near = [Nearness(terms[at - 1], terms[at + 1], max(int(pieces[at]["within"]), 1)) for at in operators]
-    bound = {at + side for at in operators for side in (-1, 1)} | {
-        at for at, t in enumerate(terms) if t.is_quoted
-    }
+    quoted = {at for at, term in enumerate(terms) if term.is_quoted}
+    bound = quoted | {at + side for at in operators for side in (-1, 1)}
     plain = " ".join(each[0].strip('"') for at, each in enumerate(pieces) if at not in operators)
     conditions: tuple[Term | Nearness, ...] = (*near, *(term for term in terms if term.is_quoted))
     required = " ".join(pieces[at][0].strip('"') for at in sorted(bound))
@@ -143,9 +142,8 @@ def _densest(among: Sequence[Token], marked: Sequence[int], weights: Mapping[str
     """The shortest stretch that has the most of what tells."""
 
     def merit(stretch: Sequence[int]) -> tuple[float, int]:
-        return round(sum(weights.get(each, 0) for each in {among[at].stem for at in stretch}), 6), -len(
-            stretch
-        )
+        stems = {among[at].stem for at in stretch}
+        return round(sum(weights.get(each, 0) for each in stems), 6), -len(stretch)
 
     stretches = [[at for at in marked[first:] if at < start + _WINDOW] for first, start in enumerate(marked)]
     best = max(stretches, key=merit, default=[])

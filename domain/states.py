@@ -286,11 +286,8 @@ ANALYSIS = _machine(
     "analysis",
     _A.PENDING,
     ({_A.PENDING}, {_A.IN_PROGRESS}, _AUTOMATIC | _MANUAL),
-    (
-        {_A.PENDING, _A.IN_PROGRESS},
-        {_A.COMPLETE, _A.FAILED},
-        _AUTOMATIC | _MANUAL,
-    ),  # from PENDING when reused
+    # From PENDING when it is reused.
+    ({_A.PENDING, _A.IN_PROGRESS}, {_A.COMPLETE, _A.FAILED}, _AUTOMATIC | _MANUAL),
 )
 
 PHASE = _machine(

@@ -43,8 +43,6 @@ def name_of(phrase: str) -> Name | None:
 
 def singular(words: str) -> str:
     """Only good for comparing: it may not be a word."""
-    return (
-        re.sub(r"(?<=\w\w)ies$", "y", words)
-        if words.endswith("ies")
-        else re.sub(r"(?<=[sx])es$|(?<=[cs]h)es$|(?<=\w\w[^su])s$|(?<=s)e$", "", words)
-    )
+    if words.endswith("ies"):
+        return re.sub(r"(?<=\w\w)ies$", "y", words)
+    return re.sub(r"(?<=[sx])es$|(?<=[cs]h)es$|(?<=\w\w[^su])s$|(?<=s)e$", "", words)

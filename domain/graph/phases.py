@@ -72,14 +72,10 @@ class Quoted(BaseModel):
     start: FromParser = None
 
     def places_in(self, sentence: str) -> list[Finding]:
-        if (
-            self.start is not None
-            and self.start >= 0
-            and self.text
-            and sentence.startswith(self.text, self.start)
-        ):
-            return [Finding(self.text, self.start, self.start + len(self.text))]
-        return places(self.text, sentence)
+        text, start = self.text, self.start
+        if text and start is not None and start >= 0 and sentence.startswith(text, start):
+            return [Finding(text, start, start + len(text))]
+        return places(text, sentence)
 
 
 class Entities(BaseModel):
@@ -180,10 +176,12 @@ def _roles(reply: Roles, sentence: str, earlier: Earlier) -> Iterator[Finding | 
         elif not pairs:
             yield f"“{role.text[:200]}” holds its own kriya."
         else:
-            verb, nearest = min(
-                pairs, key=lambda pair: max(pair[0].start - pair[1].end, pair[1].start - pair[0].end)
-            )
+            verb, nearest = min(pairs, key=lambda pair: _distance(*pair))
             yield replace(nearest, label=role.karaka.value, verb=verb.start)
+
+
+def _distance(one: Finding, other: Finding) -> int:
+    return max(one.start - other.end, other.start - one.end)
 
 
 _SUBJECT = "You analyse one sentence of a patent or a technical document. "

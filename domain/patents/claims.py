@@ -107,9 +107,8 @@ def find_claims(text: str) -> list[FoundClaim]:
     marks = sorted([*_marks(text, limit), *unnumbered], key=lambda mark: mark.start)
     starts = [at for at, mark in enumerate(marks) if _is_introduced(text, mark)]
     starts += [at for at, mark in enumerate(marks) if mark.first == 1 and mark.is_clear]
-    runs = [
-        _claims(text, _run(text, marks, at), limit) for at in list(dict.fromkeys(starts))[:_MOST_CANDIDATES]
-    ]
+    candidates = list(dict.fromkeys(starts))[:_MOST_CANDIDATES]
+    runs = [_claims(text, _run(text, marks, at), limit) for at in candidates]
     # A claim with no number is the first only if the second follows it.
     runs = [run for run in runs if run[0].start < run[0].body or [each.number for each in run[:2]] == [1, 2]]
     best = max(runs, key=lambda run: _merit(text, run), default=None)

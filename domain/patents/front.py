@@ -62,15 +62,12 @@ def read_front(text: str, heads: Sequence[tuple[int, str]] = ()) -> list[Fact]:
     is_foreign = number and not number.value.startswith("US")
     related = every("60", "61", "62", "63", "64")
     people = every("72") if front.startswith("PATN") else first("72", "75", "76")
+    owners = first("73", "71") if is_foreign else first("73")
     found = [
         *([number] if number else []),
         *(_line(Field.TITLE, front, span) for span in first("54")),
         *(each for span in people for each in parties.inventors(front, _with_bullets(front, span))),
-        *(
-            each
-            for span in first("73", *["71"] * bool(is_foreign))
-            for each in parties.companies(front, span)
-        ),
+        *(each for span in owners for each in parties.companies(front, span)),
         *_matched(Field.APPLICATION_NUMBER, _APPLICATION, front, first("21"))[:1],
         *_dated(Field.FILING_DATE, front, first("22"))[:1],
         *sorted(_dated(Field.PRIORITY_DATE, front, every("30", "32") + related))[:1],
@@ -149,9 +146,7 @@ def _unlabelled(front: str, number: Fact | None, heads: Sequence[tuple[int, str]
         yield Fact(Field.TITLE, titled[1], number.end + titled.start(1), number.end + titled.end(1))
     elif own == 1 and front[paragraphs[0].end + 2 :].startswith(("Patent No", "Pub. No")):
         yield _line(Field.TITLE, front, paragraphs[0])
-    elif pair := next(
-        (two for two in pairwise(paragraphs[:6]) if _EARLIEST_INVENTORS.match(front, *two[0])), None
-    ):
+    elif pair := _inventors_and_title(front, paragraphs[:6]):
         yield from (*parties.in_early_heading(front, pair[0]), _line(Field.TITLE, front, pair[1]))
     elif _OFFICE.search(front, 0, number.start) and own + 1 < len(paragraphs):
         if paragraphs[own].end - paragraphs[own].start > 200:
@@ -161,6 +156,10 @@ def _unlabelled(front: str, number: Fact | None, heads: Sequence[tuple[int, str]
         yield from _under_early_title(front, paragraphs[own + 2 : own + 5])
     granted = _dated(Field.PUBLICATION_DATE, front, paragraphs[own : own + 1]) or _in_head(number, heads)
     yield from granted[:1]
+
+
+def _inventors_and_title(front: str, paragraphs: Sequence[Span]) -> tuple[Span, Span] | None:
+    return next((pair for pair in pairwise(paragraphs) if _EARLIEST_INVENTORS.match(front, *pair[0])), None)
 
 
 def _under_early_title(front: str, paragraphs: Sequence[Span]) -> Iterator[Fact]:

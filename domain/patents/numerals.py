@@ -44,9 +44,8 @@ def numerals_in(lines: Sequence[Line], names: Mapping[str, str]) -> list[Numeral
 
 def parts_line(lines: Sequence[Line], names: Mapping[str, str]) -> str | None:
     """What a figure is searched by."""
-    named = (
-        [f"{each.name} {each.numeral}" for each in numerals_in(lines, names) if each.name] if names else []
-    )
+    found = numerals_in(lines, names) if names else []
+    named = [f"{each.name} {each.numeral}" for each in found if each.name]
     return f"Parts: {', '.join(dict.fromkeys(named))}." if named else None
 
 
@@ -60,9 +59,8 @@ def _in_line(line: Line, names: Mapping[str, str]) -> Iterator[Numeral]:
     stands_alone = not re.search(r"[A-Za-z]{3}|\d[.:/]\d|[=%°]", line.text)
     for piece in pieces:
         read = piece[0]
-        if not any(map(str.isdecimal, read)) or re.match(
-            r" ?(?i:bit|byte|[km]hz|[.:/]\d|%)", line.text[piece.end() :]
-        ):
+        is_amount = re.match(r" ?(?i:bit|byte|[km]hz|[.:/]\d|%)", line.text[piece.end() :])
+        if is_amount or not any(map(str.isdecimal, read)):
             continue
         if re.search(r"(?i)(?:\d[.:/]|f[i1]g\.? ?)\Z", line.text[: piece.start()]):
             continue

@@ -44,9 +44,9 @@ class Support:
 
     @property
     def reason(self) -> str:
-        return (
-            f"It has the words: {', '.join(self.shared[:12])}." if self.shared else "It is close in meaning."
-        )
+        if not self.shared:
+            return "It is close in meaning."
+        return f"It has the words: {', '.join(self.shared[:12])}."
 
 
 class Concordance:
@@ -90,13 +90,8 @@ class Concordance:
             share, has = self._share(best, weights), self._passages[best] & weights.keys()
             shared = {each.stem: each.word for each in reversed(tokens(limitation)) if each.stem in has}
             in_order = sorted(shared, key=list(weights).index)
-            chosen.append(
-                Support(
-                    best,
-                    (share + meaning) / 2 if meanings else share,
-                    tuple(map(shared.__getitem__, in_order)),
-                )
-            )
+            score = (share + meaning) / 2 if meanings else share
+            chosen.append(Support(best, score, tuple(shared[each] for each in in_order)))
             left = {each: weight for each, weight in left.items() if each not in has}
             pool = [span for span in pool if span.end <= best.start or best.end <= span.start]
         covered = 1 - sum(left.values()) if weights else 0

@@ -87,9 +87,8 @@ def _is_break(line: str, after: str, width: int | None, *, is_first: bool) -> bo
 
 def _opens_paragraph(line: str, after: str, *, full: bool) -> bool:
     words = PARAGRAPH_NUMBER.sub("", after, count=1).lstrip()
-    if re.match(r"[-–,.;:)]", words) or re.search(
-        r"(?:\bpara(?:graph)?s?\.?|¶|\bat|\bsee)\Z", line[-12:], re.I
-    ):
+    is_cited = re.search(r"(?:\bpara(?:graph)?s?\.?|¶|\bat|\bsee)\Z", line[-12:], re.I)
+    if is_cited or re.match(r"[-–,.;:)]", words):
         return False
     return not full or _FINISHED.search(line[-8:]) is not None or words[:1].isupper()
 

@@ -49,13 +49,11 @@ def table(rows: list[Row], *, is_data: bool = False) -> list[Passage]:
 def _with_number_joined(row: Row) -> Row:
     """A table can also set paragraph numbers in a margin."""
     match row:
-        case [[number], [first, *rest]] if first.kind is BlockKind.PARAGRAPH and _MARGIN_NUMBER.fullmatch(
-            number.text
-        ):
-            anchors = number.anchors + first.anchors
-            return [[replace(first, text=f"{number.text} {first.text}", anchors=anchors), *rest]]
-        case _:
-            return row
+        case [[number], [first, *rest]] if _MARGIN_NUMBER.fullmatch(number.text):
+            if first.kind is BlockKind.PARAGRAPH:
+                anchors = number.anchors + first.anchors
+                return [[replace(first, text=f"{number.text} {first.text}", anchors=anchors), *rest]]
+    return row
 
 
 def _passages(rows: list[Row]) -> Iterator[Passage]:

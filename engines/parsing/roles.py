@@ -64,9 +64,8 @@ def parts_of(verb: Token) -> list[Part]:
     found = [*_subject(verb), *_object(verb), *_instruments(verb)]
     found += [part for preposition in _prepositions(verb) for part in _by_preposition(verb, preposition)]
     resolved = [(karaka, _antecedent(head, verb)) for karaka, head in found]
-    return list(
-        dict.fromkeys((karaka, head) for karaka, head in resolved if head is not None and _is_noun(head))
-    )
+    nouns = ((karaka, head) for karaka, head in resolved if head is not None and _is_noun(head))
+    return list(dict.fromkeys(nouns))
 
 
 def _is_noun(token: Token) -> bool:
@@ -86,20 +85,20 @@ def _antecedent(token: Token, verb: Token) -> Token | None:
 def _subject(verb: Token) -> Iterator[Part]:
     voice = Karaka.KARMA if verbs.is_passive(verb) else Karaka.KARTA
     first = verb
-    while (
-        first.dep_ == "conj"
-        and first.head.pos_ in ("VERB", "AUX")
-        and not children(first, "nsubj", "nsubjpass")
-    ):
+    while first.dep_ == "conj" and first.head.pos_ in ("VERB", "AUX") and not _own_subjects(first):
         first = first.head
-    if verbs.is_infinitive(first) and not children(first, "nsubj", "nsubjpass"):
+    if verbs.is_infinitive(first) and not _own_subjects(first):
         yield from _controller(first, voice)
     else:
         yield from ((voice, each) for each in _subjects(first) if not _is_dummy(each, first))
 
 
+def _own_subjects(verb: Token) -> list[Token]:
+    return children(verb, "nsubj", "nsubjpass")
+
+
 def _subjects(verb: Token) -> list[Token]:
-    if own := children(verb, "nsubj", "nsubjpass"):
+    if own := _own_subjects(verb):
         return own[-1:]
     if verb.dep_ in ("acl", "relcl", "amod") and verb.head.pos_ != "VERB":
         return [verb.head]
@@ -186,11 +185,8 @@ def _by_preposition(verb: Token, preposition: Token) -> Iterator[Part]:
         if word == "by" and not list(each.rights) and each.tag_ == "VBG"
     ]
     for noun in nouns:
-        if (
-            noun.lower_ in ("means", "way", "use")
-            and (of := children(noun, "prep"))
-            and word in ("by", "through", "with")
-        ):
+        is_means = word in ("by", "through", "with") and noun.lower_ in ("means", "way", "use")
+        if is_means and (of := children(noun, "prep")):
             yield from ((Karaka.KARANA, each) for each in children(of[0], "pobj"))
         elif word == "by" and verbs.is_passive(verb) and not _is_process(noun):
             yield Karaka.KARTA, noun

@@ -53,11 +53,8 @@ def is_event(token: Token) -> bool:
     is_adjective = token.dep_ in ("amod", "compound", "nmod") and token.i < token.head.i
     if is_adjective or (token.dep_ == "acomp" and not children(token, "prep", "agent")):
         return False
-    if (
-        token.lower_.startswith("un")
-        and token.tag_ == "VBN"
-        and not token.lower_.startswith(("under", "uni"))
-    ):
+    has_negative_prefix = token.lower_.startswith("un") and not token.lower_.startswith(("under", "uni"))
+    if has_negative_prefix and token.tag_ == "VBN":
         return False
     is_helper = token.lemma_ in FITTED_TO or (token.lemma_ in USED_TO and is_passive(token))
     return not ((is_helper and purposes(token)) or is_instrumental(token) or _is_aside(token))
@@ -79,17 +76,10 @@ def _is_aside(verb: Token) -> bool:
 
 def is_negated(verb: Token) -> bool:
     """A "not" before the first of several verbs with "or" holds for all."""
-    if any(
-        each.lower_ in ("not", "n't", "never") and each.nbor().lower_ != "only"
-        for each in children(verb, "neg")
-        if each.i + 1 < len(verb.doc)
-    ):
+    negations = (each for each in children(verb, "neg") if each.i + 1 < len(verb.doc))
+    if any(each.lower_ in ("not", "n't", "never") and each.nbor().lower_ != "only" for each in negations):
         return True
-    is_alternative = verb.dep_ == "conj" and any(
-        each.lower_ in ("or", "nor") for each in children(verb.head, "cc")
-    )
-    return (
-        is_alternative
-        and not children(verb, "aux", "auxpass", "nsubj", "nsubjpass")
-        and is_negated(verb.head)
-    )
+    if verb.dep_ != "conj" or children(verb, "aux", "auxpass", "nsubj", "nsubjpass"):
+        return False
+    is_alternative = any(each.lower_ in ("or", "nor") for each in children(verb.head, "cc"))
+    return is_alternative and is_negated(verb.head)

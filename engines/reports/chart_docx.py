@@ -34,13 +34,11 @@ def write(sheet: Sheet) -> bytes:
         _add(document.add_paragraph(), warning, bold=True, colour=_RED)
     table = document.add_table(1, 2, "Table Grid")
     table.autofit = False
-    for cell, heading in zip(
-        table.rows[0].cells, (f"Claims of {sheet.patent.name}", "Evidence"), strict=True
-    ):
+    headings = (f"Claims of {sheet.patent.name}", "Evidence")
+    for cell, heading in zip(table.rows[0].cells, headings, strict=True):
         _add(cell.paragraphs[0], heading, bold=True)
-        cell._tc.get_or_add_tcPr().append(
-            OxmlElement("w:shd", {qn("w:val"): "clear", qn("w:fill"): "E8EAED"})
-        )
+        shading = OxmlElement("w:shd", {qn("w:val"): "clear", qn("w:fill"): "E8EAED"})
+        cell._tc.get_or_add_tcPr().append(shading)
     table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # Repeated on every page.
     for row in sheet.rows:
         left, right = table.add_row().cells

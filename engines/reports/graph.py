@@ -36,12 +36,8 @@ def _graphml(vertices: Sequence[Vertex], edges: Sequence[Edge]) -> str:
     for vertex in vertices:
         add("node", {"type": vertex.type} | vertex.facts, id=str(vertex.id))
     for edge in edges:
-        add(
-            "edge",
-            {"karaka": edge.karaka, "text": edge.text},
-            source=str(edge.source),
-            target=str(edge.target),
-        )
+        role: Facts = {"karaka": edge.karaka, "text": edge.text}
+        add("edge", role, source=str(edge.source), target=str(edge.target))
     for id_, attributes in keys.items():
         etree.SubElement(root, tag("key"), attributes, id=id_)
     root.append(graph)

@@ -25,9 +25,8 @@ def as_prov_json(provenance: Provenance) -> str:
     for each in provenance.derivations:
         relation = {"leadline:relation": str(each.relation)}
         document.wasDerivedFrom(f"id:{each.target_id}", f"id:{each.source_id}", other_attributes=relation)
-    for actor, is_software in {
-        each.actor: each.trigger is Trigger.AUTOMATIC for each in provenance.happenings
-    }.items():
+    actors = {each.actor: each.trigger is Trigger.AUTOMATIC for each in provenance.happenings}
+    for actor, is_software in actors.items():
         kind = PROV["SoftwareAgent" if is_software else "Person"]
         document.agent(_agent(actor), {"prov:type": kind, "prov:label": actor})
     for happening in provenance.happenings:

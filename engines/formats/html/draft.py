@@ -118,10 +118,8 @@ def _refined(passages: list[Passage], styles: list[Style]) -> list[Passage]:
     if len(passages) > 1 or first.kind is not BlockKind.PARAGRAPH:
         return passages
     if all(it.preformatted for it in styles) and "\n" in first.text:
-        return [
-            it if index else replace(it, gap=PARAGRAPH_GAP)
-            for index, it in enumerate(plain_passages(first.text))
-        ]
+        blocks = plain_passages(first.text)
+        return [it if index else replace(it, gap=PARAGRAPH_GAP) for index, it in enumerate(blocks)]
     if all(it.bold and it.centred and not it.in_cell for it in styles) and _TITLE.fullmatch(first.text):
         return [replace(first, kind=BlockKind.HEADING, level=1)]
     return passages

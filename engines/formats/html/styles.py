@@ -63,12 +63,11 @@ def restyle(style: Style, node: LexborNode, css: Css) -> Style:
         style = replace(style, font=fonts.partition(",")[0].strip("\"' "))
     alignment = css.get("text-align") or attribute(node, "align").lower()
     is_note = role in _NOTE_ROLES or any(map(_NOTE_NAME.fullmatch, names(node)))
+    is_preformatted = tag in _PREFORMATTED or css.get("white-space", "").startswith("pre")
     return replace(
         style,
         depth=style.depth + 1,
-        preformatted=style.preformatted
-        or tag in _PREFORMATTED
-        or css.get("white-space", "").startswith("pre"),
+        preformatted=style.preformatted or is_preformatted,
         heading=_HEADINGS.get(tag, style.heading),
         bold=style.bold or tag in ("b", "strong") or css.get("font-weight") in ("bold", "700"),
         centred=alignment == "center" if alignment else style.centred or tag == "center",

@@ -61,9 +61,8 @@ def read_patent(path: Path) -> Reading:
 
 def _title(root: Element) -> Iterator[Passage]:
     if (title := next(root.iter(*_TITLES), None)) is not None:
-        yield from (
-            replace(it, kind=BlockKind.HEADING, level=1) for it in _Writer(numbered=False).read(title)
-        )
+        for passage in _Writer(numbered=False).read(title):
+            yield replace(passage, kind=BlockKind.HEADING, level=1)
 
 
 class _Writer:
