@@ -51,13 +51,10 @@ class Evidence(Node):
     @resolver("Set once its source has been reprocessed or ignored.")
     async def flag(self, info: Info) -> Flag | None:
         load, row = info.context.load, self.row
-        runs = await load.rows(
-            listing(models.Reprocessing, "subject_id", OLDEST_FIRST), row.image_id or row.id
-        )
-        document, image = (
-            await load.get(models.Document, row.document_id),
-            await load.find(models.Image, row.image_id),
-        )
+        listed = listing(models.Reprocessing, "subject_id", OLDEST_FIRST)
+        runs = await load.rows(listed, row.image_id or row.id)
+        document = await load.get(models.Document, row.document_id)
+        image = await load.find(models.Image, row.image_id)
         return exporting.flag_of(row, document, image, runs)
 
     @resolver("The limitation that it is put against.")
@@ -116,9 +113,8 @@ class Chart(Node):
 
     @resolver("In the order of the claims.")
     async def rows(self, info: Info) -> list[ChartRow]:
-        evidence = await info.context.load.rows(
-            listing(models.Evidence, "chart_id", OLDEST_FIRST), self.row.id
-        )
+        listed = listing(models.Evidence, "chart_id", OLDEST_FIRST)
+        evidence = await info.context.load.rows(listed, self.row.id)
         references = await references_of(self.row)
         return [self._row(each, references, evidence) for each in await limitations_of(self.row)]
 
@@ -128,17 +124,12 @@ class Chart(Node):
         references: list[models.Document],
         evidence: list[models.Evidence],
     ) -> ChartRow:
-        searched, needs_none = (
-            str(limitation.id) in self.row.searched_ids,
-            only_refers_back(limitation, limitation.claim),
-        )
+        searched = str(limitation.id) in self.row.searched_ids
+        needs_none = only_refers_back(limitation, limitation.claim)
+        in_row = [each for each in evidence if each.limitation_id == limitation.id]
 
         def cell(document: models.Document) -> ChartCell:
-            own = [
-                each
-                for each in evidence
-                if (each.limitation_id, each.document_id) == (limitation.id, document.id)
-            ]
+            own = [each for each in in_row if each.document_id == document.id]
             gap = searched and not needs_none and all(each.state is EvidenceStatus.REJECTED for each in own)
             return ChartCell(document=Document.of(document), evidence=list(map(Evidence.of, own)), gap=gap)
 

@@ -56,19 +56,15 @@ class Citation:
 
     @classmethod
     def of_row(cls, row: models.Cited) -> Self:
-        span = (
-            {"text": row.text, "start": row.start, "end": row.end}
-            if isinstance(row, models.Passage | Occurrence | models.Evidence)
-            else {}
-        )
-        return cls._of(row, row.place, span)
+        if isinstance(row, models.Passage | Occurrence | models.Evidence):
+            return cls._of(row, row.place, {"text": row.text, "start": row.start, "end": row.end})
+        return cls._of(row, row.place, {})
 
     @classmethod
     def of_excerpt(cls, text: models.Text, excerpt: Excerpt) -> Self:
         span = {"text": excerpt.text, "start": excerpt.start, "end": excerpt.end}
-        match = (
-            {"similarity": excerpt.find.similarity, "verbatim": excerpt.find.verbatim} if excerpt.find else {}
-        )
+        find = excerpt.find
+        match = {"similarity": find.similarity, "verbatim": find.verbatim} if find else {}
         return cls._of(text, excerpt.place, span | match)
 
     @classmethod
@@ -104,9 +100,8 @@ class Citation:
 
     @resolver("The pages that it stands on, for their pictures.")
     async def pages(self, info: Info) -> list[Page]:
-        return [
-            Page.of(row) for row in await info.context.load.on_pages(models.Page, self.owner, self._numbers())
-        ]
+        rows = await info.context.load.on_pages(models.Page, self.owner, self._page_numbers())
+        return [Page.of(row) for row in rows]
 
     @resolver(
         "A box for each line of the span, or the image's box. None on a typed-in page, or with no pages."
@@ -117,8 +112,8 @@ class Citation:
             owner = await load.get(models.Image, owner.image_id)
         if isinstance(owner, models.Image):
             return [Highlight(page=owner.page, box=Box.of(owner.box))] if owner.page and owner.box else []
-        placements = await load.on_pages(models.Placement, owner, self._numbers())
-        contents = await load.on_pages(models.PageContent, owner, self._numbers())
+        placements = await load.on_pages(models.Placement, owner, self._page_numbers())
+        contents = await load.on_pages(models.PageContent, owner, self._page_numbers())
         return [
             Highlight(page=page, box=Box.of(box))
             for placement, content in zip(placements, contents, strict=True)
@@ -126,15 +121,13 @@ class Citation:
             for page, box in highlights(self.start or 0, self.end or 0, placement.placed, content.lines)
         ]
 
-    def _numbers(self) -> range:
+    def _page_numbers(self) -> range:
         return range(self.page, (self.place.last_page or self.page) + 1) if self.page else range(0)
 
 
 async def cite_spans(info: Info, owner: models.Derived, spans: Sequence[tuple[int, int]]) -> list[Citation]:
     """In the reading of the document that `owner` comes from."""
-    text = (
-        await info.context.load.of_reading(models.Text, owner.document_id, owner.generation)
-        if spans
-        else None
-    )
+    if not spans:
+        return []
+    text = await info.context.load.of_reading(models.Text, owner.document_id, owner.generation)
     return [Citation.of_span(text, *span) for span in spans if text]

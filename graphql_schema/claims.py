@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-from typing import Any
 
 import strawberry
 
@@ -25,12 +24,6 @@ _MOST_FIGURES = 5
 async def claims_in(info: Info, reading: models.Derived) -> list[models.Claim]:
     listed = listing(models.Claim, "document_id", _IN_ORDER, generation=reading.generation)
     return await info.context.load.rows(listed, reading.document_id)
-
-
-async def limitations_in(info: Info, claim_id: Any) -> list[models.Limitation]:
-    return await info.context.load.rows(
-        listing(models.Limitation, "claim_id", _IN_ORDER, current=True), claim_id
-    )
 
 
 @strawberry.type(description="A passage that speaks to a limitation.")
@@ -97,7 +90,8 @@ class Claim(Passage):
 
     @resolver("The preamble first. A canceled claim has none.")
     async def limitations(self, info: Info) -> list[Limitation]:
-        return [Limitation.of(row) for row in await limitations_in(info, self.row.id)]
+        listed = listing(models.Limitation, "claim_id", _IN_ORDER, current=True)
+        return [Limitation.of(row) for row in await info.context.load.rows(listed, self.row.id)]
 
     @resolver("The claims that refer to it: its branches in the claim tree.")
     async def dependents(self, info: Info) -> list[Claim]:

@@ -108,9 +108,8 @@ class Query:
             raise Refusal(ErrorCode.INVALID, f"`first` must be from 1 to {comparing.MOST_SIMILAR}.")
         services, matches = info.context.services, []
         if id is not None:
-            matches = await comparing.like_image(
-                services, await models.Image.with_corpus(parse_id(id)), first
-            )
+            image = await models.Image.with_corpus(parse_id(id))
+            matches = await comparing.like_image(services, image, first)
         elif found := await info.context.corpus(corpus):
             matches = await comparing.like_picture(services, found, await _content(picture), first)
         return [

@@ -24,6 +24,8 @@ from graphql_schema.statistics import Tally, tallies
 from storage import models
 from storage.database import patiently
 
+_BUDGET = strawberry.argument("Null removes the limit.")
+
 
 @strawberry.type(description="A token that has a role in a corpus.")
 class Member:
@@ -123,12 +125,8 @@ class Mutation:
         info: Info,
         corpus: CorpusName = DEFAULT_CORPUS,
         outside_models: Annotated[bool | None, strawberry.argument("Allow or forbid them.")] = None,
-        budget_usd: Annotated[
-            float | None, strawberry.argument("Null removes the limit.")
-        ] = strawberry.UNSET,
-        budget_tokens: Annotated[
-            Long | None, strawberry.argument("Null removes the limit.")
-        ] = strawberry.UNSET,
+        budget_usd: Annotated[float | None, _BUDGET] = strawberry.UNSET,
+        budget_tokens: Annotated[Long | None, _BUDGET] = strawberry.UNSET,
     ) -> CorpusPayload:
         given = {"budget_usd": budget_usd, "budget_tokens": budget_tokens}
         rules = {rule: value for rule, value in given.items() if value is not strawberry.UNSET}

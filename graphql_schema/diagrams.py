@@ -98,8 +98,6 @@ class Query:
         filter: filters.Diagrams = None,
         order_by: filters.ByTime = filters.TimeOrder.OLDEST,
     ) -> Connection[Diagram]:
-        order = order_by.on("serial")
-        listed = listing(
-            models.Diagram, "corpus_id", order, retired_at__isnull=not (filter and filter.retired)
-        )
+        in_use = not (filter and filter.retired)
+        listed = listing(models.Diagram, "corpus_id", order_by.on("serial"), retired_at__isnull=in_use)
         return await page(info, Diagram, listed, await info.context.corpus_id(corpus), first, after)

@@ -104,9 +104,9 @@ class Document(Node):
     @resolver("Null unless its `kind` is PATENT and its text has been read.")
     async def patent(self, info: Info) -> lazy.Patent | None:
         found = await info.context.load.of_reading(models.Patent, self.row.id, self.row.generation)
-        return (
-            patents.Patent(row=found, owner=self.row) if found and self.kind is DocumentKind.PATENT else None
-        )
+        if found is None or self.kind is not DocumentKind.PATENT:
+            return None
+        return patents.Patent(row=found, owner=self.row)
 
     @resolver("The span of its text between two offsets, with its cite. Null if there is no such span.")
     async def excerpt(
@@ -116,11 +116,9 @@ class Document(Node):
         end: Annotated[int, strawberry.argument("The offset just past its end.")],
     ) -> lazy.Citation | None:
         stored = await self._text(info)
-        return (
-            citations.Citation.of_span(stored, start, end)
-            if stored and 0 <= start < end <= len(stored.text)
-            else None
-        )
+        if stored is None or not 0 <= start < end <= len(stored.text):
+            return None
+        return citations.Citation.of_span(stored, start, end)
 
     @resolver("Its state, in brief.")
     def processing_status(self) -> ProcessingStatus:
@@ -176,11 +174,9 @@ class Document(Node):
         self, info: Info, quote: Annotated[str, strawberry.argument("The words to find.")]
     ) -> list[lazy.Citation]:
         stored = await self._text(info)
-        return (
-            [citations.Citation.of_excerpt(stored, each) for each in await citing.locate(stored, quote)]
-            if stored
-            else []
-        )
+        if stored is None:
+            return []
+        return [citations.Citation.of_excerpt(stored, each) for each in await citing.locate(stored, quote)]
 
     @resolver("The text at a cite. Null if the document has no such place, or more than one.")
     async def text_at(
@@ -196,10 +192,8 @@ class Document(Node):
 
     @resolver("The pages that have been read, in order. Empty for formats with no pages.")
     async def pages(self, info: Info) -> list[Page]:
-        return [
-            Page.of(row)
-            for row in await info.context.load.rows(self._in_order(models.Page, "number"), self.row.id)
-        ]
+        listed = self._in_order(models.Page, "number")
+        return [Page.of(row) for row in await info.context.load.rows(listed, self.row.id)]
 
     @resolver("One page, once it has been read.")
     async def page(self, info: Info, number: Annotated[int, strawberry.argument("From 1.")]) -> Page | None:
@@ -242,9 +236,8 @@ class Document(Node):
     async def images(
         self, info: Info, first: First = 50, after: After = None, filter: filters.Images = None
     ) -> Connection[lazy.Image]:
-        listed = filters.images(
-            "document_id", filter, generation=None if filter and filter.archived else self.row.generation
-        )
+        generation = None if filter and filter.archived else self.row.generation
+        listed = filters.images("document_id", filter, generation=generation)
         return await page(info, images.Image, listed, self.row.id, first, after)
 
     @resolver("Its open tasks above LOW priority, unless the filter says otherwise.")

@@ -34,11 +34,9 @@ async def edit(
 ) -> tuple[Made | None, list[UserError]]:
     """Runs a reviewer's command on an entity, and gives what it returns or why it was turned down."""
     context = info.context
+    transaction = editing.editing(context.services, context.principal, model, parse_id(id_), version)
     try:
-        async with editing.editing(context.services, context.principal, model, parse_id(id_), version) as (
-            change,
-            row,
-        ):
+        async with transaction as (change, row):
             made = await command(change, row, *arguments)
     except Refusal as refusal:
         return None, [UserError.of(refusal)]
@@ -91,16 +89,8 @@ class Mutation:
         ] = None,
         expected_version: Version = None,
     ) -> DocumentPayload:
-        row, errors = await edit(
-            info,
-            models.Document,
-            id,
-            expected_version,
-            editing.correct,
-            field,
-            values,
-            reason,
-        )
+        correction = field, values, reason
+        row, errors = await edit(info, models.Document, id, expected_version, editing.correct, *correction)
         return DocumentPayload(document=Document.of(row) if row else None, errors=errors)
 
     @resolver("Cuts a limitation in two. The first part keeps its id and its evidence. Needs REVIEWER.")

@@ -33,12 +33,10 @@ def explain(cause: BaseException | None) -> tuple[str, str]:
     if isinstance(cause, Unavailable):
         return "UNAVAILABLE", str(cause)
     trace_id = structlog.contextvars.get_contextvars().get("trace_id")
+    more = f"The log has more under the trace id {trace_id}."
     if cause and is_outage(cause):
-        return (
-            "UNAVAILABLE",
-            f"The store cannot be used just now. The log has more under the trace id {trace_id}.",
-        )
-    return "INTERNAL", f"Something went wrong. The log has more under the trace id {trace_id}."
+        return "UNAVAILABLE", f"The store cannot be used just now. {more}"
+    return "INTERNAL", f"Something went wrong. {more}"
 
 
 class ExplainErrors(MaskErrors):

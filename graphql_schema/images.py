@@ -99,9 +99,8 @@ class Image(Node):
     async def discussed_in(self, info: Info) -> list[lazy.Citation]:
         if self.row.passages_nearby or not self.row.passages:
             return []
-        return await citations.cite_spans(
-            info, self.row, [(start, end) for start, end, _ in self.row.passages]
-        )
+        spans = [(start, end) for start, end, _ in self.row.passages]
+        return await citations.cite_spans(info, self.row, spans)
 
     @resolver("The reference numerals in it, in order, once for each place where one stands.")
     async def numerals(self, info: Info) -> list[Numeral]:

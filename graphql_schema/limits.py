@@ -16,6 +16,7 @@ from graphql import (
     SelectionNode,
     SelectionSetNode,
     Undefined,
+    VariableDefinitionNode,
     get_named_type,
     get_nullable_type,
     get_operation_ast,
@@ -88,12 +89,8 @@ class _Estimate:
             each.name.value: each for each in document.definitions if isinstance(each, FragmentDefinitionNode)
         }
         self._fragment_costs: dict[str, int] = {}
-        self._variables = {
-            each.variable.name.value: value_from_ast_untyped(each.default_value)
-            if each.default_value
-            else Undefined
-            for each in operation.variable_definitions or ()
-        } | variables
+        defaults = {each.variable.name.value: _default(each) for each in operation.variable_definitions or ()}
+        self._variables = defaults | variables
         self.total = self._of_set(operation.selection_set, schema.get_root_type(operation.operation))
 
     def _of_set(self, selections: SelectionSetNode, parent: Any) -> int:
@@ -120,9 +117,8 @@ class _Estimate:
 
     def _of_fragment(self, fragment: FragmentDefinitionNode | InlineFragmentNode, parent: Any) -> int:
         condition = fragment.type_condition
-        return self._of_set(
-            fragment.selection_set, self._schema.get_type(condition.name.value) if condition else parent
-        )
+        type_ = self._schema.get_type(condition.name.value) if condition else parent
+        return self._of_set(fragment.selection_set, type_)
 
     def _page_size(self, node: FieldNode) -> int:
         given = {
@@ -131,6 +127,10 @@ class _Estimate:
         }
         size = given.get("first")
         return int(min(max(size, 0), LARGEST_PAGE)) if isinstance(size, int | float) else _USUAL_PAGE
+
+
+def _default(variable: VariableDefinitionNode) -> Any:
+    return value_from_ast_untyped(variable.default_value) if variable.default_value else Undefined
 
 
 LIMITS = (

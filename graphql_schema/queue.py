@@ -65,11 +65,8 @@ class Query:
     ) -> list[TaskCount]:
         where = dict(filters.tasks("corpus_id", filter).where)
         rows = models.Task.filter(corpus_id=await info.context.corpus_id(corpus), **where)
-        grouped = (
-            rows.annotate(total=Count("id"))
-            .group_by("urgency", "priority", "type")
-            .order_by("urgency", "type")
-        )
+        counted = rows.annotate(total=Count("id"))
+        grouped = counted.group_by("urgency", "priority", "type").order_by("urgency", "type")
         return [
             TaskCount(type=type_, priority=priority, count=total)
             for _, priority, type_, total in await grouped.values_list("urgency", "priority", "type", "total")

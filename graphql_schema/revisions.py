@@ -117,11 +117,9 @@ class Query:
         id: Annotated[strawberry.ID, strawberry.argument("The earlier.")],
         to: Annotated[strawberry.ID, strawberry.argument("The later.")],
     ) -> list[Alteration]:
-        (kind, before), (other_kind, after) = [
-            await revisions.results_of(parse_id(each)) for each in (id, to)
-        ]
+        kind, before = await revisions.results_of(parse_id(id))
+        other_kind, after = await revisions.results_of(parse_id(to))
         if kind is not other_kind:
             raise Refusal(ErrorCode.INVALID, f"These are of different types: {kind} and {other_kind}.")
-        return [
-            Alteration(**asdict(each)) for each in await asyncio.to_thread(revisions.compare, before, after)
-        ]
+        alterations = await asyncio.to_thread(revisions.compare, before, after)
+        return [Alteration(**asdict(each)) for each in alterations]

@@ -110,15 +110,13 @@ class CheckToken(SchemaExtension):
 class TraceMutations(SchemaExtension):
     def on_execute(self) -> Iterator[None]:
         execution = self.execution_context
-        operation = execution.graphql_document and get_operation_ast(
-            execution.graphql_document, execution.operation_name
-        )
+        document = execution.graphql_document
+        operation = document and get_operation_ast(document, execution.operation_name)
         if not operation or execution.operation_type is not OperationType.MUTATION:
             yield
             return
-        names = (
-            each.name.value for each in operation.selection_set.selections if isinstance(each, FieldNode)
-        )
+        selections = operation.selection_set.selections
+        names = (each.name.value for each in selections if isinstance(each, FieldNode))
         with execution.context.services.tracer.span(" ".join(["mutation", *names]), current_span.get()):
             yield
 

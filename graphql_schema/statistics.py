@@ -30,12 +30,8 @@ class Tally:
 
     @classmethod
     async def of(cls, corpus_id: UUID, kind: EntityKind, rows: QuerySet[Any], withdrawn: int = 0) -> Self:
-        counts = (
-            await rows.annotate(total=Count("id"))
-            .group_by("state")
-            .order_by("state")
-            .values_list("state", "total")
-        )
+        grouped = rows.annotate(total=Count("id")).group_by("state").order_by("state")
+        counts = await grouped.values_list("state", "total")
         runs = Reprocessing.filter(corpus_id=corpus_id, subject_kind=kind)
         return cls(
             entity_kind=kind,

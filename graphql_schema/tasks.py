@@ -152,9 +152,8 @@ class Subscription:
         standing = models.Task.filter(corpus__name=corpus, state=TaskStatus.OPEN, seq__lte=seq, **which)
         for row in await standing.order_by("urgency", "seq"):
             yield Task.of(row)
-        async with aclosing(
-            transitions.follow(info.context, corpus, seq, entity_kind=EntityKind.TASK, **which)
-        ) as events:
+        following = transitions.follow(info.context, corpus, seq, entity_kind=EntityKind.TASK, **which)
+        async with aclosing(following) as events:
             async for event in events:
                 if task := await patiently(partial(Task.find, info, event.entity_id)):  # Unless it is purged.
                     yield task

@@ -136,9 +136,8 @@ class Phase(Node):
 
     @resolver("How many calls to a model it has taken, failed ones too.")
     async def calls(self, info: Info) -> int:
-        return await info.context.load.count(
-            listing(models.ModelRequest, "subject_id", Order(("serial",))), self.row.id
-        )
+        listed = listing(models.ModelRequest, "subject_id", Order(("serial",)))
+        return await info.context.load.count(listed, self.row.id)
 
     @resolver("Of the variations that could be read.")
     async def average_fidelity(self, info: Info) -> float | None:
@@ -199,9 +198,8 @@ class Analysis(Node):
     @resolver("For every phase, started or not.")
     async def results(self, info: Info) -> list[PhaseOutcome]:
         results = self.row.results
-        statuses = {row.name: row.state for row in await self._phases(info)} | dict.fromkeys(
-            results, PhaseStatus.COMPLETE
-        )
+        started = {row.name: row.state for row in await self._phases(info)}
+        statuses = started | dict.fromkeys(results, PhaseStatus.COMPLETE)
         return [
             PhaseOutcome(
                 name=name,
@@ -219,9 +217,8 @@ class Analysis(Node):
         return moves_of(standing.run, standing)
 
     async def _phases(self, info: Info) -> list[models.PhaseResult]:
-        return await info.context.load.rows(
-            listing(models.PhaseResult, "analysis_id", OLDEST_FIRST), self.row.id
-        )
+        listed = listing(models.PhaseResult, "analysis_id", OLDEST_FIRST)
+        return await info.context.load.rows(listed, self.row.id)
 
 
 @strawberry.type(description="The building of one document's graph, or of some of its pages'.")
@@ -294,9 +291,8 @@ class Subscription:
         if run := await latest(info, GraphRun, "document_id", document.id, generation=document.generation):
             yield run
         which = {"document_id": document.id, "entity_kind__in": _LEVELS}
-        async with aclosing(
-            transitions.follow(info.context, document.corpus.name, document.corpus.head_seq, **which)
-        ) as events:
+        following = transitions.follow(info.context, document.corpus.name, document.corpus.head_seq, **which)
+        async with aclosing(following) as events:
             async for event in events:
                 if node := await patiently(partial(VIEWS[event.entity_kind].find, info, event.entity_id)):
                     yield node

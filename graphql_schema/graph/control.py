@@ -34,7 +34,7 @@ SentenceId = Annotated[strawberry.ID, strawberry.argument("The sentence's.")]
 PhaseName = Annotated[
     str, strawberry.argument("`entities`, `kriya` or `karaka`: the one that the sentence is in.")
 ]
-Chosen = Annotated[
+ChosenGenerator = Annotated[
     Generator | None,
     strawberry.argument("By default the language model if one may be used, else the parser."),
 ]
@@ -74,13 +74,13 @@ async def _payload(command: Awaitable[models.GraphRun | Standing | Result]) -> G
         result = await command
     except Refusal as refusal:
         return GraphPayload(errors=[UserError.of(refusal)])
-    run, standing = (
-        (result.run, result)
-        if isinstance(result, Standing)
-        else result
-        if isinstance(result, tuple)
-        else (result, None)
-    )
+    standing: Standing | None
+    if isinstance(result, Standing):
+        run, standing = result.run, result
+    elif isinstance(result, tuple):
+        run, standing = result
+    else:
+        run, standing = result, None
     payload = GraphPayload(run=GraphRun.of(run), next=moves_of(run, standing))
     if standing is None:
         payload.waiting = isinstance(result, tuple) and run.state is GraphStatus.IN_PROGRESS
@@ -95,7 +95,7 @@ def _starting(description: str, *, automatic: bool) -> Any:
     async def resolve(
         info: Info,
         id: DocumentId,
-        generator: Chosen = None,
+        generator: ChosenGenerator = None,
         first_page: FirstPage = None,
         last_page: LastPage = None,
         claims_only: ClaimsOnly = False,
@@ -171,15 +171,14 @@ class Query:
         self,
         info: Info,
         id: DocumentId,
-        generator: Chosen = None,
+        generator: ChosenGenerator = None,
         first_page: FirstPage = None,
         last_page: LastPage = None,
         claims_only: ClaimsOnly = False,
     ) -> GraphEstimate:
         document = await models.Document.with_corpus(parse_id(id))
-        plan = await planning.plan(
-            info.context.services, document, planning.Wish(generator, first_page, last_page, claims_only)
-        )
+        wish = planning.Wish(generator, first_page, last_page, claims_only)
+        plan = await planning.plan(info.context.services, document, wish)
         return GraphEstimate(**asdict(plan.estimate))
 
 

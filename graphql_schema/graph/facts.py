@@ -118,13 +118,8 @@ class EventFilter:
         which = graph.Events(
             self.include_unverified, _words(self.verb), _words(self.entity), entity_id, karakas
         )
-        return standing(
-            models.Event,
-            parent_column,
-            which,
-            negated=self.negated,
-            document_id=filters.as_uuid(self.document_id),
-        )
+        document_id = filters.as_uuid(self.document_id)
+        return standing(models.Event, parent_column, which, negated=self.negated, document_id=document_id)
 
 
 Events = Annotated[EventFilter | None, strawberry.argument("Which to give.")]
@@ -222,6 +217,6 @@ class Query:
     ) -> str | None:
         document = None if document_id is None else await models.Document.with_corpus(parse_id(document_id))
         found = document.corpus if document else await info.context.corpus(corpus)
-        return (
-            await exporting.export(found, document, format, unverified=include_unverified) if found else None
-        )
+        if found is None:
+            return None
+        return await exporting.export(found, document, format, unverified=include_unverified)
