@@ -5,7 +5,6 @@ from typing import Any
 from uuid import UUID
 
 from tortoise.expressions import Subquery
-from tortoise.functions import Count
 
 from actors import corpora, interpreting
 from actors.graph import runs
@@ -13,6 +12,7 @@ from actors.services import Services, caused_by
 from domain.access import Principal, Role
 from domain.errors import ErrorCode, Refusal
 from domain.states import ImageState, Trigger
+from storage.counting import counts
 from storage.models import Corpus, Description, Image, ModelRequest
 
 _LARGEST_BUDGET = 10**15
@@ -46,8 +46,7 @@ async def configure(services: Services, principal: Principal, name: str, **rules
 
 async def savings(corpus_id: UUID) -> Savings:
     linked = Image.filter(corpus_id=corpus_id, state=ImageState.DUPLICATE_LINKED)
-    counted = linked.annotate(total=Count("id")).group_by("diagram_id")
-    reuses = dict(await counted.values_list("diagram_id", "total"))
+    reuses = dict(await counts(linked, "diagram_id"))
     shared = Description.filter(
         diagram_id__in=Subquery(linked.values("diagram_id")), request_id__isnull=False
     )

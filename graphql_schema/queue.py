@@ -22,6 +22,7 @@ from graphql_schema.documents import Document
 from graphql_schema.errors import UserError
 from graphql_schema.tasks import Task, TaskPayload
 from storage import models
+from storage.counting import counts
 
 
 @strawberry.type(description="How many tasks there are of one type and priority.")
@@ -65,12 +66,8 @@ class Query:
     ) -> list[TaskCount]:
         where = dict(filters.tasks("corpus_id", filter).where)
         rows = models.Task.filter(corpus_id=await info.context.corpus_id(corpus), **where)
-        counted = rows.annotate(total=Count("id"))
-        grouped = counted.group_by("urgency", "priority", "type").order_by("urgency", "type")
-        return [
-            TaskCount(type=type_, priority=priority, count=total)
-            for _, priority, type_, total in await grouped.values_list("urgency", "priority", "type", "total")
-        ]
+        found = await counts(rows, "urgency", "priority", "type")
+        return [TaskCount(type=type_, priority=priority, count=total) for _, priority, type_, total in found]
 
     @resolver("The open APPROVE_DUPLICATE tasks by pair of documents, the oldest pair first.")
     async def duplicate_groups(self, info: Info, corpus: CorpusName = DEFAULT_CORPUS) -> list[DuplicateGroup]:

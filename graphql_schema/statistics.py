@@ -4,11 +4,11 @@ from typing import Any, Self
 from uuid import UUID
 
 import strawberry
-from tortoise.functions import Count
 from tortoise.queryset import QuerySet
 
 from domain.audit import EntityKind
 from domain.states import UNDER_WAY, DescriptionState, DocumentState, ReprocessingStatus
+from storage.counting import counts
 from storage.models import Description, Document, Image, Reprocessing
 
 
@@ -30,13 +30,12 @@ class Tally:
 
     @classmethod
     async def of(cls, corpus_id: UUID, kind: EntityKind, rows: QuerySet[Any], withdrawn: int = 0) -> Self:
-        grouped = rows.annotate(total=Count("id")).group_by("state").order_by("state")
-        counts = await grouped.values_list("state", "total")
+        by_state = await counts(rows, "state")
         runs = Reprocessing.filter(corpus_id=corpus_id, subject_kind=kind)
         return cls(
             entity_kind=kind,
-            total=sum(total for _, total in counts),
-            by_state=[StateCount(state=state, count=total) for state, total in counts],
+            total=sum(total for _, total in by_state),
+            by_state=[StateCount(state=state, count=total) for state, total in by_state],
             under_reprocessing=await runs.filter(state__in=UNDER_WAY).count() + withdrawn,
             reprocessed=await runs.filter(state=ReprocessingStatus.COMPLETED).count(),
         )
