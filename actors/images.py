@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from actors import diagrams, inheriting
@@ -22,7 +22,7 @@ from domain.work import Step
 from engines import figures
 from engines.figures import ornaments
 from storage.ledger import Change
-from storage.models import Document, Image, Work
+from storage.models import Document, Image, TextBlock, Work
 from storage.searchable import of_document
 
 
@@ -57,6 +57,15 @@ async def specimen(services: Services, image: Image) -> AsyncIterator[figures.Sp
     assert image.blob, "an image with no pixels fails on arrival"
     async with services.blobs.local(image.corpus_id, image.blob) as path:
         yield figures.Specimen(path, tuple(Box(*box) for box in image.label_boxes), image.read)
+
+
+async def picture_blobs(**where: Any) -> set[str]:
+    """The stored pictures of figures and of formulas."""
+    blobs: set[str] = set()
+    for model in (Image, TextBlock):
+        rows = await model.filter(**where, blob__isnull=False).values_list("blob")
+        blobs.update(blob for (blob,) in rows)
+    return blobs
 
 
 async def examine(services: Services, image: Image) -> tuple[Fingerprint | None, Verdict]:
@@ -125,9 +134,7 @@ async def classify_by_words(change: Change, image: Image, lines: Sequence[Line])
     if image.diagram_type is DiagramType.SUPPORTING and image.rule is not Rule.PERSON:
         verdict = classify(_traits(image, await Document.get(id=image.document_id), lines))
         if verdict.type is DiagramType.CRITICAL:
-            await record_class(
-                change, image, Verdict(verdict.type, verdict.rule, verdict.reason, image.doubt)
-            )
+            await record_class(change, image, replace(verdict, doubt=image.doubt))
 
 
 def _traits(image: Image, document: Document, lines: Sequence[Line], **looks: Any) -> Traits:

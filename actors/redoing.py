@@ -15,6 +15,7 @@ from actors import (
     tasks,
 )
 from actors.comparing import Match
+from actors.inheriting import CLASS_COLUMNS
 from actors.services import Services
 from actors.steps import Handler, Run
 from domain.audit import EntityKind, Relation
@@ -27,8 +28,6 @@ from domain.work import Step
 from storage.ledger import Change, Stale
 from storage.models import Corpus, Description, Diagram, Image, ModelRequest, Reprocessing, Work
 
-_CLASS = ("diagram_type", "rule", "rule_reason", "class_doubt")
-
 
 async def reexamine(step: Run) -> None:
     """Reads, classifies and checks the image again. If it stands for a diagram, it is described next."""
@@ -39,7 +38,7 @@ async def reexamine(step: Run) -> None:
     _, verdict = await images.examine(services, image)
     if image.rule is not Rule.PERSON:
         image.update_from_dict(images.columns_of(verdict))
-    run.saved = {name: getattr(image, name) for name in ("lines", *_CLASS)}
+    run.saved = {name: getattr(image, name) for name in ("lines", *CLASS_COLUMNS)}
     is_decorative, is_canonical = image.diagram_type is DiagramType.DECORATIVE, await _is_canonical(image)
     match = None if is_decorative or is_canonical else await _best_match(services, image)
     async with step.commit() as change:
@@ -69,9 +68,8 @@ async def _best_match(services: Services, image: Image) -> Match | None:
     if _was_linked_by_a_person(services, image):
         return None
     corpus, barred = await Corpus.get(id=image.corpus_id), await comparing.barred_diagrams(image)
-    best = recognition.best_of(
-        await recognition.find_matches(services, corpus, image, barred, {}), services.thresholds
-    )
+    matches = await recognition.find_matches(services, corpus, image, barred, {})
+    best = recognition.best_of(matches, services.thresholds)
     return None if best and image.cover and best.found.similarity < services.thresholds.link_at else best
 
 
@@ -83,9 +81,8 @@ async def _place(change: Change, services: Services, image: Image, match: Match 
     if diagram is None or diagram.id in await comparing.barred_diagrams(image):
         raise Stale("the candidate has left the registry")
     await change.update(image, diagram_id=None)
-    await recognition.link_or_ask(
-        change, services.thresholds, image, match, await match.save(change, image), diagram
-    )
+    comparison = await match.save(change, image)
+    await recognition.link_or_ask(change, services.thresholds, image, match, comparison, diagram)
 
 
 async def _take_results(change: Change, services: Services, run_id: UUID, image: Image) -> None:

@@ -25,9 +25,8 @@ async def ask_about_unread_pages(change: Change, document: Document) -> None:
         if page.number not in covered:
             doubt = Doubt(TaskType.VERIFY_OCR, f"Page {page.number} could not be read: {page.problem}")
             where = {"document_id": document.id, "generation": document.generation, "page": page.number}
-            change.link(
-                document, Relation.QUESTIONED, await _open(change, doubt, TaskPriority.CRITICAL, **where)
-            )
+            task = await _open(change, doubt, TaskPriority.CRITICAL, **where)
+            change.link(document, Relation.QUESTIONED, task)
 
 
 async def ask_if_duplicate(change: Change, image: Image, candidate: Image, comparison: Comparison) -> None:
@@ -59,6 +58,11 @@ async def ask_about_reuse(change: Change, canonical: Image, description: Descrip
     )
     task = await _open_about(change, canonical, doubt, TaskPriority.LOW, description_id=description.id)
     change.link(description, Relation.QUESTIONED, task)
+
+
+async def count_unread_pages(document: Document) -> int:
+    """Those that no person has ruled on."""
+    return await of_document(Task, document).filter(state=TaskStatus.OPEN, image_id=None).count()
 
 
 def about(description: Description) -> QuerySet[Task]:

@@ -17,7 +17,7 @@ from domain.reprocessing import MOST_NEW_DOCUMENTS
 from domain.states import UNDER_WAY, DocumentState, ReprocessingStatus
 from graphql_schema import filters
 from graphql_schema.base import VIEWS, CorpusName, column, parse_id, resolver
-from graphql_schema.connections import After, Connection, First, listing, page
+from graphql_schema.connections import After, Connection, First, latest, listing, page
 from graphql_schema.context import Info
 from graphql_schema.nodes import Node
 from storage import models, shares, wall
@@ -93,8 +93,7 @@ async def reading_of(info: Info, row: models.Derived) -> Revision:
 
 
 async def latest_reprocessing(info: Info, subject_id: UUID) -> Reprocessing | None:
-    listed = listing(models.Reprocessing, "subject_id", Order(("seq",), descending=True))
-    return next(map(Reprocessing.of, await info.context.load.rows(listed, subject_id)), None)
+    return await latest(info, Reprocessing, "subject_id", subject_id)
 
 
 @strawberry.type
@@ -118,11 +117,9 @@ class Query:
         id: Annotated[strawberry.ID, strawberry.argument("The earlier.")],
         to: Annotated[strawberry.ID, strawberry.argument("The later.")],
     ) -> list[Alteration]:
-        (kind, before), (other_kind, after) = [
-            await revisions.results_of(parse_id(each)) for each in (id, to)
-        ]
+        kind, before = await revisions.results_of(parse_id(id))
+        other_kind, after = await revisions.results_of(parse_id(to))
         if kind is not other_kind:
             raise Refusal(ErrorCode.INVALID, f"These are of different types: {kind} and {other_kind}.")
-        return [
-            Alteration(**asdict(each)) for each in await asyncio.to_thread(revisions.compare, before, after)
-        ]
+        alterations = await asyncio.to_thread(revisions.compare, before, after)
+        return [Alteration(**asdict(each)) for each in alterations]

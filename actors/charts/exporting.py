@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 
-from actors import images
+from actors import images, tasks
 from actors.charts.proposing import limitations_of, only_refers_back, references_of
 from actors.services import Services
 from domain.charts import CORRECTED, ChartFormat, Entry, Flag, Row, Sheet, Source
@@ -12,9 +12,9 @@ from domain.errors import BadInput
 from domain.kinds import DocumentKind
 from domain.patents.dates import as_cited
 from domain.patents.record import Field
-from domain.states import ChartStatus, EvidenceStatus, ImageState, ReprocessingStatus, TaskStatus
+from domain.states import ChartStatus, EvidenceStatus, ImageState, ReprocessingStatus
 from engines.figures.converting import scaled_down
-from storage.models import Chart, Claim, Document, Evidence, Image, Patent, Reprocessing, Task
+from storage.models import Chart, Claim, Document, Evidence, Image, Patent, Reprocessing
 from storage.searchable import of_document
 
 _FIGURE_SIDE = 1400
@@ -55,10 +55,10 @@ async def warnings_of(chart: Chart) -> list[str]:
     if len(references) < len(chart.reference_ids):
         found.append("A reference has been purged, and its evidence with it.")
     for document in dict.fromkeys((patent, *references)):
-        record = await Patent.get_or_none(document_id=document.id, generation=document.generation)
+        record = await of_document(Patent, document).get_or_none()
         if record and record.certificate:
             found.append(f"{document.source.short_name} {CORRECTED}")
-        if unread := await of_document(Task, document).filter(state=TaskStatus.OPEN, image_id=None).count():
+        if unread := await tasks.count_unread_pages(document):
             found.append(
                 f"Pages of {document.source.short_name} that could not be read or searched: {unread}."
             )
@@ -76,26 +76,23 @@ async def _sheet(services: Services, chart: Chart) -> Sheet:
     kept = await Evidence.filter(chart_id=chart.id).exclude(state=EvidenceStatus.REJECTED).order_by("seq")
     rows = []
     for limitation in await limitations_of(chart):
-        own = sorted(
-            (each for each in kept if each.limitation_id == limitation.id), key=lambda each: not each.text
-        )
+        own = [each for each in kept if each.limitation_id == limitation.id]
+        own.sort(key=lambda each: not each.text)  # Quotations before figures.
         cells = [
             [await _entry(services, each, document) for each in own if each.document_id == document.id]
             for document in references
         ]
         needs_none = only_refers_back(limitation, limitation.claim) and not own
-        note, parents = chart.notes.get(str(limitation.id)), tuple(limitation.claim.depends_on)
-        rows.append(
-            Row(
-                limitation.label,
-                limitation.text,
-                limitation.place.label,
-                note,
-                None if needs_none else cells,
-                parents,
-                str(limitation.id) in chart.searched_ids,
-            )
+        row = Row(
+            label=limitation.label,
+            language=limitation.text,
+            cite=limitation.place.label,
+            note=chart.notes.get(str(limitation.id)),
+            cells=None if needs_none else cells,
+            refers_to=tuple(limitation.claim.depends_on),
+            is_searched=str(limitation.id) in chart.searched_ids,
         )
+        rows.append(row)
     return Sheet(
         await name_of(chart),
         services.ledger.clock().date(),
@@ -108,23 +105,20 @@ async def _sheet(services: Services, chart: Chart) -> Sheet:
 
 
 async def _source(document: Document) -> Source:
-    record = await Patent.get_or_none(document_id=document.id, generation=document.generation)
+    record = await of_document(Patent, document).get_or_none()
     number, title = (
         record.value(field, document) if record and document.kind is DocumentKind.PATENT else None
         for field in (Field.NUMBER, Field.TITLE)
     )
     kind = str(document.kind).replace("_", " ").capitalize()
-    particulars = (
-        number or document.filename,
-        as_cited(document.dated) if document.dated else None,
-        kind,
-        title,
-    )
+    day = as_cited(document.dated) if document.dated else None
+    particulars = (number or document.filename, day, kind, title)
     return Source(document.source.named(), " · ".join(filter(None, particulars)))
 
 
 async def _entry(services: Services, evidence: Evidence, document: Document) -> Entry:
-    image, png = await Image.get(id=evidence.image_id) if evidence.image_id else None, None
+    image = await Image.get(id=evidence.image_id) if evidence.image_id else None
+    png = None
     if image:
         with suppress(BadInput):  # The cite is still good.
             async with images.specimen(services, image) as taken:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise, product
 
 from domain.content import Box, Line
-from domain.patents.parts import NUMERAL, key_of
+from domain.patents.parts import NUMERAL, key_of, whole_of
 
 _NUMERAL = re.compile(NUMERAL)
 _PIECE = re.compile(r"[A-Za-z\d|]+(?:-\d{1,2}\b)?['′’″]*")
@@ -44,9 +44,8 @@ def numerals_in(lines: Sequence[Line], names: Mapping[str, str]) -> list[Numeral
 
 def parts_line(lines: Sequence[Line], names: Mapping[str, str]) -> str | None:
     """What a figure is searched by."""
-    named = (
-        [f"{each.name} {each.numeral}" for each in numerals_in(lines, names) if each.name] if names else []
-    )
+    found = numerals_in(lines, names) if names else []
+    named = [f"{each.name} {each.numeral}" for each in found if each.name]
     return f"Parts: {', '.join(dict.fromkeys(named))}." if named else None
 
 
@@ -60,9 +59,8 @@ def _in_line(line: Line, names: Mapping[str, str]) -> Iterator[Numeral]:
     stands_alone = not re.search(r"[A-Za-z]{3}|\d[.:/]\d|[=%°]", line.text)
     for piece in pieces:
         read = piece[0]
-        if not any(map(str.isdecimal, read)) or re.match(
-            r" ?(?i:bit|byte|[km]hz|[.:/]\d|%)", line.text[piece.end() :]
-        ):
+        is_amount = re.match(r" ?(?i:bit|byte|[km]hz|[.:/]\d|%)", line.text[piece.end() :])
+        if is_amount or not any(map(str.isdecimal, read)):
             continue
         if re.search(r"(?i)(?:\d[.:/]|f[i1]g\.? ?)\Z", line.text[: piece.start()]):
             continue
@@ -76,7 +74,7 @@ def _in_line(line: Line, names: Mapping[str, str]) -> Iterator[Numeral]:
         elif stands_alone and len(read) > 1 and (mended := _mended(read, line.confidence, names)):
             yield Numeral(mended[:-1] + mended[-1].lower(), read, names[mended], box)
         elif is_clear and len(read) > 1 and _NUMERAL.fullmatch(read) and read[0] != "0":
-            yield Numeral(read, read, names.get(key_of(read).rstrip("ABCDEFGH'")), box)
+            yield Numeral(read, read, names.get(whole_of(key_of(read))), box)
 
 
 def _mended(read: str, confidence: float, names: Mapping[str, str]) -> str | None:

@@ -34,7 +34,7 @@ SentenceId = Annotated[strawberry.ID, strawberry.argument("The sentence's.")]
 PhaseName = Annotated[
     str, strawberry.argument("`entities`, `kriya` or `karaka`: the one that the sentence is in.")
 ]
-Chosen = Annotated[
+ChosenGenerator = Annotated[
     Generator | None,
     strawberry.argument("By default the language model if one may be used, else the parser."),
 ]
@@ -49,18 +49,14 @@ def _trace_id() -> str:
     return str(structlog.contextvars.get_contextvars().get("trace_id", ""))
 
 
-def _given(description: str) -> Any:
-    return strawberry.field(description=description, default=None)
-
-
 @strawberry.type(
     description="The result of a step in building a graph. With errors, it has only its trace id."
 )
 class GraphPayload:
-    run: GraphRun | None = _given("The document's run.")
-    analysis: Analysis | None = _given("That of the sentence in hand.")
-    phase: Phase | None = _given("The phase that it is in.")
-    variation: Variation | None = _given("That phase's newest.")
+    run: GraphRun | None = optional("The document's run.")
+    analysis: Analysis | None = optional("That of the sentence in hand.")
+    phase: Phase | None = optional("The phase that it is in.")
+    variation: Variation | None = optional("That phase's newest.")
     waiting: bool = strawberry.field(
         description="From `nextSentence`: none can be taken yet. Ask again.", default=False
     )
@@ -78,13 +74,13 @@ async def _payload(command: Awaitable[models.GraphRun | Standing | Result]) -> G
         result = await command
     except Refusal as refusal:
         return GraphPayload(errors=[UserError.of(refusal)])
-    run, standing = (
-        (result.run, result)
-        if isinstance(result, Standing)
-        else result
-        if isinstance(result, tuple)
-        else (result, None)
-    )
+    standing: Standing | None
+    if isinstance(result, Standing):
+        run, standing = result.run, result
+    elif isinstance(result, tuple):
+        run, standing = result
+    else:
+        run, standing = result, None
     payload = GraphPayload(run=GraphRun.of(run), next=moves_of(run, standing))
     if standing is None:
         payload.waiting = isinstance(result, tuple) and run.state is GraphStatus.IN_PROGRESS
@@ -99,7 +95,7 @@ def _starting(description: str, *, automatic: bool) -> Any:
     async def resolve(
         info: Info,
         id: DocumentId,
-        generator: Chosen = None,
+        generator: ChosenGenerator = None,
         first_page: FirstPage = None,
         last_page: LastPage = None,
         claims_only: ClaimsOnly = False,
@@ -160,7 +156,7 @@ class GraphSettingsInput:
 
 @strawberry.type(description="The result of changing the settings of GSSR.")
 class GraphSettingsPayload:
-    settings: GraphSettings | None = _given("As they now are; null if there are errors.")
+    settings: GraphSettings | None = optional("As they now are; null if there are errors.")
     errors: list[UserError] = strawberry.field(description="Empty on success.", default_factory=list)
 
 
@@ -175,15 +171,14 @@ class Query:
         self,
         info: Info,
         id: DocumentId,
-        generator: Chosen = None,
+        generator: ChosenGenerator = None,
         first_page: FirstPage = None,
         last_page: LastPage = None,
         claims_only: ClaimsOnly = False,
     ) -> GraphEstimate:
         document = await models.Document.with_corpus(parse_id(id))
-        plan = await planning.plan(
-            info.context.services, document, planning.Wish(generator, first_page, last_page, claims_only)
-        )
+        wish = planning.Wish(generator, first_page, last_page, claims_only)
+        plan = await planning.plan(info.context.services, document, wish)
         return GraphEstimate(**asdict(plan.estimate))
 
 
