@@ -46,7 +46,9 @@ async def search(
     if not limit or not query.plain:
         return []
     scope = replace(await _scope(corpus, limits or Limits()), required=query.required)
-    question = Question(query.plain, await asyncio.to_thread(_vector, services, corpus, query.plain), scope)
+    question = Question(
+        query.keywords, await asyncio.to_thread(_vector, services, corpus, query.plain), scope
+    )
     hits = await _hits(services, corpus, query, question, limit)
     if not hits and (now := await Corpus.get(id=corpus.id)).edition != corpus.edition:  # It was just dropped.
         return await search(services, now, text, limit, limits)

@@ -1,7 +1,8 @@
 """The reference page, written from the commands, the settings and the limits themselves."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from enum import EnumMeta
+from typing import Any, get_args
 
 import typer
 
@@ -19,7 +20,7 @@ from storage.lineage import MOST_RECORDS
 def as_markdown() -> str:
     parts = (
         "# Reference\n\n`leadline reference` writes this page from the code.",
-        "## Settings\n\nA flag outranks a variable, which outranks a line in `.env` in the working directory.",
+        "## Settings\n\nA flag outranks a variable, which outranks `.env` in the working directory.",
         _table(("Variable", "Default", "Meaning"), _settings()),
         "## Limits",
         _table(("What", "At most"), ((what, f"{most:,}") for what, most in _limits().items())),
@@ -69,12 +70,11 @@ def _commands(group: Any, path: str) -> Iterator[str]:
 
 def _parameter(parameter: Any) -> tuple[str, str]:
     is_option = parameter.param_type_name == "option"
-    names = (
-        parameter.opts + parameter.secondary_opts if is_option else [parameter.human_readable_name.upper()]
-    )
-    said = [parameter.help or ""]
-    if choices := getattr(parameter.type, "choices", ()):
-        said.append(f"One of: {', '.join(map(str, choices))}.")
+    names = parameter.opts + parameter.secondary_opts if is_option else [parameter.metavar or parameter.name]
+    said, annotation = [parameter.help or ""], parameter.type_descriptor.annotation
+    for choices in (annotation, *get_args(annotation)):
+        if isinstance(choices, EnumMeta):
+            said.append(f"One of: {', '.join(choices)}.")
     if usual := parameter.show_default if isinstance(parameter.show_default, str) else parameter.default:
         said.append(f"Default: {usual}.")
     return ", ".join(f"`{name}`" for name in names), " ".join(said).strip()

@@ -77,6 +77,11 @@ class Query:
     """The words that any answer has."""
 
     @property
+    def keywords(self) -> str:
+        """Words such as "the" are in nearly every text: they cost most of a search, and change no order."""
+        return " ".join(each for each in self.plain.split() if each.lower() not in EMPTY_WORDS) or self.plain
+
+    @property
     def stems(self) -> set[str]:
         every = words(self.plain)
         return {stem(word) for word in [each for each in every if each not in EMPTY_WORDS] or every}

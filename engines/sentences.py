@@ -7,7 +7,7 @@ stop is in doubt there is no break: two sentences together still quote truly, an
 import re
 from collections.abc import Iterator, Sequence
 
-from domain.chunking import Span
+from domain.chunking import Span, trimmed
 from domain.content import Block, BlockKind
 
 
@@ -153,6 +153,4 @@ def _surely_opens(following: re.Match[str]) -> bool:
 
 
 def _trim(text: str, span: Span) -> Span | None:
-    piece = text[span.start : span.end]
-    start = span.end - len(piece.lstrip())
-    return Span(start, start + len(piece.strip())) if start < span.end else None
+    return trimmed(text, span) if text[span.start : span.end].strip() else None

@@ -6,11 +6,12 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from datetime import datetime
 from typing import Annotated
+from uuid import UUID
 
 import strawberry
 
 from actors.charts import exporting
-from actors.charts.proposing import limitations_of, only_refers_back, references_of
+from actors.charts.proposing import limitations_of, only_refers_back
 from domain.access import DEFAULT_CORPUS
 from domain.charts import ChartFormat, Flag
 from domain.states import ChartStatus, EvidenceStatus
@@ -96,16 +97,24 @@ class Chart(Node):
     error_message: str | None = column("Why it FAILED.")
 
     @resolver("As given, or else made from its claims and documents.")
-    async def name(self) -> str:
-        return await exporting.name_of(self.row)
+    async def name(self, info: Info) -> str:
+        load = info.context.load
+        patent = await load.get(models.Document, self.row.document_id)
+        claims = await load.get_many(models.Claim, map(UUID, self.row.claim_ids))
+        return self.row.name or exporting.usual_name(patent, claims, await self._references(info))
+
+    async def _references(self, info: Info) -> list[models.Document]:
+        """Without any that has been purged."""
+        found = await info.context.load.get_many(models.Document, map(UUID, self.row.reference_ids))
+        return list(filter(None, found))
 
     @resolver("The document whose claims it charts.")
     async def patent(self, info: Info) -> Document:
         return await Document.get(info, self.row.document_id)
 
     @resolver("The documents that it is made against.")
-    async def references(self) -> list[Document]:
-        return [Document.of(row) for row in await references_of(self.row)]
+    async def references(self, info: Info) -> list[Document]:
+        return [Document.of(row) for row in await self._references(info)]
 
     @resolver("What its reader must know, such as that a patent in it has a certificate of correction.")
     async def warnings(self) -> list[str]:
@@ -115,7 +124,7 @@ class Chart(Node):
     async def rows(self, info: Info) -> list[ChartRow]:
         listed = listing(models.Evidence, "chart_id", OLDEST_FIRST)
         evidence = await info.context.load.rows(listed, self.row.id)
-        references = await references_of(self.row)
+        references = await self._references(info)
         return [self._row(each, references, evidence) for each in await limitations_of(self.row)]
 
     def _row(

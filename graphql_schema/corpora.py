@@ -169,7 +169,9 @@ class Subscription:
         "asks again for what it shows is never behind, and needs no cursor."
     )
     async def corpus(self, info: Info, name: CorpusName = DEFAULT_CORPUS) -> AsyncGenerator[Corpus, None]:
+        sent = None
         async with aclosing(info.context.changes(name)) as changes:
             async for _ in changes:
-                if row := await patiently(partial(info.context.corpus, name)):
+                if (row := await patiently(partial(info.context.corpus, name))) and row.revision != sent:
+                    sent = row.revision
                     yield Corpus.of(row)

@@ -34,13 +34,15 @@ def flag_of(
 
 
 async def name_of(chart: Chart) -> str:
-    if chart.name:
-        return chart.name
-    numbers = [str(each.number) for each in await Claim.filter(id__in=chart.claim_ids).order_by("number")]
-    patent, references = await Document.get(id=chart.document_id), await references_of(chart)
+    claims, patent = await Claim.filter(id__in=chart.claim_ids), await Document.get(id=chart.document_id)
+    return chart.name or usual_name(patent, claims, await references_of(chart))
+
+
+def usual_name(patent: Document, claims: Sequence[Claim], references: Sequence[Document]) -> str:
+    numbers = ", ".join(map(str, sorted(each.number for each in claims)))
     against = ", ".join(each.source.short_name for each in references)
-    claims = f"claim{'s' * (len(numbers) > 1)} {', '.join(numbers)}"
-    return f"{patent.source.short_name}, {claims}" + f", against {against}" * bool(against)
+    charted = f"{patent.source.short_name}, claim{'s' * (len(claims) > 1)} {numbers}"
+    return f"{charted}, against {against}" if against else charted
 
 
 async def warnings_of(chart: Chart) -> list[str]:

@@ -81,10 +81,11 @@ async def _show(chart: Chart) -> None:
         ) or ("gap" if str(limitation_id) in chart.searched_ids else "not searched")
 
     say(await exporting.name_of(chart), "bold")
+    with_evidence = {each.limitation_id for each in kept}
     rows = [
         each
         for each in await proposing.limitations_of(chart)
-        if not proposing.only_refers_back(each, each.claim)
+        if not proposing.only_refers_back(each, each.claim) or each.id in with_evidence
     ]
     table(
         ("", *(each.source.named() for each in references)),

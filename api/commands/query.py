@@ -26,10 +26,14 @@ class _Local(Session):
         return True
 
 
+async def context_of(store: Store) -> Context:
+    links = await SignedLinks.open(store.services, store.settings)
+    return Context(store.services, _Local(store.principal), links)
+
+
 async def query(store: Store, operation: str, variables: str) -> int:
     """A subscription prints a response for each event, until it ends or is stopped."""
-    links = await SignedLinks.open(store.services, store.settings)
-    context = Context(store.services, _Local(store.principal), links)
+    context = await context_of(store)
     failed = False
     async with aclosing(await schema.stream(operation, _parse(variables), context)) as results:
         async for result in results:

@@ -8,7 +8,7 @@ from tortoise.expressions import Subquery
 
 from actors import comparing, corpora, decisions, images
 from api.commands import DONE, FAILED, Store
-from api.commands.output import cite_line, count, notice, say, table
+from api.commands.output import cite_line, count, notice, save, say, table
 from api.commands.progress import show_progress
 from api.wiring import working
 from domain.errors import ErrorCode, Refusal
@@ -51,7 +51,7 @@ async def show(store: Store, names: Sequence[str], picture: Path | None) -> int:
     for task in tasks:
         await _show(task)
     if picture:
-        await asyncio.to_thread(picture.write_bytes, await _picture(store, tasks[0]))
+        await save(picture, await _picture(store, tasks[0]))
         say(f"The picture is in {picture}.")
     return DONE
 

@@ -133,7 +133,7 @@ def _marks(text: str, limit: int) -> Iterator[_Mark]:
         if found["last"] and not status:
             continue
         is_clear = found["opens"] is not None and read.isdecimal()
-        for digits in {read.translate(_LOOKALIKES).replace("S", each) for each in "58"}:
+        for digits in sorted({read.translate(_LOOKALIKES).replace("S", each) for each in "58"}):
             last = max(int(found["last"] or 0), int(digits))
             yield _Mark(int(digits), last, found.start("mark"), found.end(), status, is_clear)
 

@@ -51,3 +51,8 @@ def clusters(starts: Numbers, ends: Numbers, gap: float) -> list[Indices]:
 def as_fractions(rectangle: Iterable[float], width: float, height: float) -> Box:
     sides = zip(rectangle, (width, height, width, height), strict=True)
     return Box(*(round(min(max(float(value) / side, 0.0), 1.0), 5) for value, side in sides))
+
+
+def centred_in(boxes: Boxes, area: Numbers) -> Mask:
+    across, down = centres(boxes), middles(boxes)
+    return np.asarray((area[0] <= across) & (across <= area[2]) & (area[1] <= down) & (down <= area[3]))

@@ -7,7 +7,17 @@ from statistics import median
 
 import numpy as np
 
-from engines.layout.boxes import Boxes, Mask, Numbers, as_boxes, centres, heights, hull, middles, widths
+from engines.layout.boxes import (
+    Boxes,
+    Numbers,
+    as_boxes,
+    centred_in,
+    centres,
+    heights,
+    hull,
+    middles,
+    widths,
+)
 from engines.ocr import OcrEngine
 from engines.ocr.ink import Ink
 from engines.ocr.pixels import crop
@@ -28,25 +38,20 @@ def without_formulas(ink: Ink, engine: OcrEngine) -> tuple[Ink, Boxes]:
     bars = bars[widths(bars) < 0.4 * writing.page_width]
     found: list[Numbers] = []
     for bar in bars if len(bars) <= _MOST_BARS else ():
-        if not any(_within(bar[None], box)[0] for box in found):
+        if not any(centred_in(bar[None], box)[0] for box in found):
             fraction = _fraction(bar, marks, unit)
             if fraction is not None:
                 box = _whole_formula(fraction, marks, unit)
-                found = [*(other for other in found if not _within(other[None], box)[0]), box]
+                found = [*(other for other in found if not centred_in(other[None], box)[0]), box]
     # Chinese characters are built of bars too.
     readings = (engine.read_line(crop(ink.image, box, margin=4)).text for box in found)
     formulas = as_boxes([box for box, text in zip(found, readings, strict=True) if not _CHINESE.search(text)])
     kept = writing.boxes
     for box in formulas:
-        kept = kept[~_within(kept, box)]
+        kept = kept[~centred_in(kept, box)]
     level, left = middles(formulas), formulas[:, 0]
     stand_ins = np.column_stack([left, level - unit / 2, left + unit, level + unit / 2])
     return replace(ink, writing=replace(writing, boxes=np.vstack([kept, stand_ins]))), formulas
-
-
-def _within(boxes: Boxes, area: Numbers) -> Mask:
-    across, down = centres(boxes), middles(boxes)
-    return np.asarray((area[0] <= across) & (across <= area[2]) & (area[1] <= down) & (down <= area[3]))
 
 
 def _fraction(bar: Numbers, marks: Boxes, unit: float) -> Numbers | None:

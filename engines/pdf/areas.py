@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from engines.layout.boxes import Boxes, Indices, Mask, Numbers, centres, heights, middles, widths
+from engines.layout.boxes import Boxes, Indices, Mask, Numbers, heights, widths
 
 _CELLS = 800
 
@@ -30,11 +30,6 @@ def gaps(boxes: Boxes, area: Numbers) -> Numbers:
 
 def within(boxes: Boxes, area: Numbers) -> Mask:
     return np.asarray(((boxes[:, :2] >= area[:2]) & (boxes[:, 2:] <= area[2:])).all(axis=1))
-
-
-def centred_in(boxes: Boxes, area: Numbers) -> Mask:
-    across, down = centres(boxes), middles(boxes)
-    return np.asarray((area[0] <= across) & (across <= area[2]) & (area[1] <= down) & (down <= area[3]))
 
 
 def touching(boxes: Boxes) -> list[Indices]:

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from domain.content import Box, Line, LineRole
-from engines.layout.boxes import Boxes, Numbers, as_boxes, centres, heights, hull, widths
+from engines.layout.boxes import Boxes, Numbers, as_boxes, centred_in, centres, heights, hull, widths
 from engines.ocr.ink import Ink
-from engines.pdf.areas import centred_in, gaps, hulls, padded, sizes, touching, within
+from engines.pdf.areas import gaps, hulls, padded, sizes, touching, within
 
 _MASTHEAD_DEPTH = 0.2
 _WORDY = re.compile(r"[^\W\d]{3}.{14}|.{14}[^\W\d]{3}|[\u3040-\u9fff]{6}|.{30}")

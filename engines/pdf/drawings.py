@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engines.layout.boxes import Boxes, Indices, Mask, Numbers, clusters, heights, hull, widths
-from engines.pdf.areas import centred_in, gaps, hulls, overlaps, padded, sizes, touching, within
+from engines.layout.boxes import Boxes, Indices, Mask, Numbers, centred_in, clusters, heights, hull, widths
+from engines.pdf.areas import gaps, hulls, overlaps, padded, sizes, touching, within
 from engines.pdf.marks import Mark, Role
 from engines.pdf.paths import Form, Paths
 from engines.pdf.phrases import Phrases

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engines.layout.boxes import Boxes, Mask, Numbers, as_boxes, heights, hull, widths
-from engines.pdf.areas import centred_in, gaps, overlaps, padded, sizes, within
+from engines.layout.boxes import Boxes, Mask, Numbers, as_boxes, centred_in, heights, hull, widths
+from engines.pdf.areas import gaps, overlaps, padded, sizes, within
 from engines.pdf.marks import Mark, Role, vouched_for
 from engines.pdf.phrases import Phrases
 

@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 
 from domain.content import Box
-from engines.layout.boxes import Boxes, Indices, Mask, Numbers, as_boxes, heights, middles, widths
+from engines.layout.boxes import Boxes, Indices, Mask, Numbers, as_boxes, centred_in, heights, middles, widths
 from engines.ocr.ink import Ink
 from engines.ocr.pixels import crop
 from engines.ocr.scan import Scan
-from engines.pdf.areas import centred_in, gaps, hulls, padded, sizes, touching, within
+from engines.pdf.areas import gaps, hulls, padded, sizes, touching, within
 from engines.pdf.figures import Figure, find_figures
 from engines.pdf.marks import Mark, Role
 from engines.pdf.phrases import Phrases

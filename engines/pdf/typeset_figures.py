@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 import pymupdf
 
-from engines.layout.boxes import Boxes, Indices, Mask, as_boxes
-from engines.pdf.areas import centred_in, hulls, overlaps, sizes
+from engines.layout.boxes import Boxes, Indices, Mask, as_boxes, centred_in
+from engines.pdf.areas import hulls, overlaps, sizes
 from engines.pdf.drawings import find_marks
 from engines.pdf.figures import find_figures
 from engines.pdf.layer import Layer

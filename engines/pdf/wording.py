@@ -12,9 +12,9 @@ import pymupdf
 
 from domain.content import Box, Line, PageKind, PageReading, ReadMethod
 from engines.formats.captions import starts_caption
-from engines.layout.boxes import Boxes, Numbers, as_boxes, as_fractions, heights, widths
+from engines.layout.boxes import Boxes, Numbers, as_boxes, as_fractions, centred_in, heights, widths
 from engines.ocr.tokens import Rectangle
-from engines.pdf.areas import centred_in, overlaps, sizes
+from engines.pdf.areas import overlaps, sizes
 from engines.pdf.captions import find_captions
 from engines.pdf.layer import UNMAPPED, Layer, read_layer
 from engines.pdf.paths import displayed, read_drawings

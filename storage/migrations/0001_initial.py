@@ -232,7 +232,7 @@ class Migration(NewTables):
         ops.CreateModel(
             name="GraphSettings",
             fields=[
-                ("id", fields.IntField(primary_key=True, unique=True, db_index=True)),
+                ("id", fields.IntField(generated=True, primary_key=True, unique=True, db_index=True)),
                 (
                     "rules",
                     fields.JSONField(

@@ -33,33 +33,8 @@ from storage.models.texts import (
     TextBlock,
 )
 
-ENTITIES: tuple[type[Entity], ...] = (
-    Document,
-    Image,
-    Chunk,
-    TextBlock,
-    Sentence,
-    Diagram,
-    Description,
-    Task,
-    Job,
-    ModelRequest,
-    Revision,
-    Reprocessing,
-    GraphRun,
-    Analysis,
-    PhaseResult,
-    Variation,
-    GraphEntity,
-    Event,
-    Claim,
-    Limitation,
-    Chart,
-    Evidence,
-)
-
 __all__ = [
-    "ENTITIES", "Analysis", "AuditEvent", "Chart", "Chunk", "Cited", "Claim", "Comparison", "Corpus",
+    "Analysis", "AuditEvent", "Chart", "Chunk", "Cited", "Claim", "Comparison", "Corpus",
     "Cutting", "Derived", "Description", "Diagram", "Document", "Embedding", "Entity", "Event", "EventRole",
     "Evidence", "Glossary", "Grant", "GraphEntity", "GraphRun", "GraphSettings", "Image", "Job", "JobFile",
     "Limitation", "LineageRecord", "Mention", "ModelRequest", "Page", "PageContent", "PartList", "Parting",

@@ -29,7 +29,7 @@ def findings_in(rows: Stored) -> list[Finding]:
 
 class GraphSettings(Model):
     # There is one row. Updating it is the lock on the count of sentences in progress, which spans corpora.
-    id = fields.IntField(primary_key=True, generated=False)
+    id = fields.IntField(primary_key=True)
     rules: dict[str, Any] = fields.JSONField(default=dict)
     revision = fields.BigIntField(default=0)
 

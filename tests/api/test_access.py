@@ -10,7 +10,7 @@ from actors import tokens
 from domain.access import Role
 from domain.errors import Refusal
 from graphql_schema.schema import schema
-from storage import models
+from storage import database, models
 from storage.wall import WallManager
 from tests.support.files import drawing, prose, web_page
 from tests.support.graphs import faithful, mutate
@@ -108,7 +108,8 @@ async def secret(idle):
     await idle.ask(f'mutation {{ createChart(id: "{own}", against: "{own}") {{ errors {{ code }} }} }}')
     await idle.work_by_hand()
     await idle.do("reprocess", (await idle.documents(CORPUS))["zebra.html"]["images"][0])
-    ids = [str((await model.all().order_by("created_at").first()).id) for model in models.ENTITIES]
+    entities = [model for model in database.tables() if issubclass(model, models.Entity)]
+    ids = [str((await model.all().order_by("created_at").first()).id) for model in entities]
     return ids, (await idle.ask(f'{{ corpus(name: "{CORPUS}") {{ startCursor }} }}'))["corpus"]["startCursor"]
 
 
@@ -172,7 +173,7 @@ async def test_a_token_for_another_corpus_gets_nothing_from_any_field(idle, secr
 
 
 async def test_every_table_of_a_corpus_is_walled_and_the_wall_fails_closed(idle, secret):
-    tables = [getattr(models, name) for name in models.__all__ if name != "ENTITIES"]
+    tables = [getattr(models, name) for name in models.__all__]
     open_tables = {each for each in tables if not isinstance(each._meta.manager, WallManager)}
     assert {each for each in open_tables if not each._meta.abstract} == {
         models.Token,

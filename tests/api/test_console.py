@@ -36,7 +36,7 @@ async def test_the_operations_in_the_guide_run(idle):
         await idle.worked_through(
             {name: files.web_page(name, files.drawing(1, at)) for at, name in enumerate("ab")}
         )
-        assert (await socket.next())["revision"] > before["revision"]
+        assert await socket.until(lambda now: now["revision"] > before["revision"])
     assert (await idle.ask(examples.pop("Documents"), **corpus))["documents"]["totalCount"] == 2
     assert "Sent by admin" in json.dumps(await idle.ask(examples.pop("Trace"), **corpus))
     cursor, states = (await idle.ask("{ corpus { startCursor } }"))["corpus"]["startCursor"], []

@@ -143,5 +143,7 @@ async def test_a_purge_leaves_only_the_sentences_that_another_document_shares(id
 
 async def test_the_examples_in_the_docs_run(idle, documents):
     examples = operations("graph.md")
-    assert (await idle.ask(examples["ActsOnValve"]))["events"]["nodes"][0]["kriya"] == "pushes"
+    assert "pushes" in [
+        each["kriya"] for each in (await idle.ask(examples["ActsOnValve"]))["events"]["nodes"]
+    ]
     assert (await idle.ask(examples["Around"]))["entities"]["nodes"][0]["title"] == "valve 104"

@@ -40,7 +40,7 @@ async def test_after_a_purge_the_text_is_in_no_file_and_what_was_shared_goes_on(
         == []
     )
     assert len(await idle.services.blobs.stored(corpus.id)) == 4
-    for name in set(models.__all__) - {"ENTITIES"}:
+    for name in models.__all__:
         if not (model := getattr(models, name))._meta.abstract:
             assert "quokka" not in str(await model.all().values()).lower(), name
     assert [(name, each["state"]) for name, each in documents.items()] == [

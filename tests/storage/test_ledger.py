@@ -95,11 +95,11 @@ async def test_a_row_has_one_owner_until_its_lease_ends(idle, document):
     now = idle.clock()
     handed = [row for rows in await asyncio.gather(*(hand_over(now) for _ in range(5))) for row in rows]
     assert len(handed) == 1
-    first = await work.claim(handed[0].id, handed[0].attempt, now + LEASE)
-    assert await work.claim(first.id, first.attempt, now + LEASE) is None
+    first = await work.claim(handed[0].id, handed[0].attempt, now + LEASE, uuid4())
+    assert await work.claim(first.id, first.attempt, now + LEASE, uuid4()) is None
 
     (again,) = await hand_over(now + LEASE)
-    second = await work.claim(again.id, again.attempt, now + 2 * LEASE)
+    second = await work.claim(again.id, again.attempt, now + 2 * LEASE, uuid4())
     assert not await work.renew(first, now + 3 * LEASE)
     assert not await work.finish(first, now)
     assert await work.finish(second, now)
@@ -108,7 +108,7 @@ async def test_a_row_has_one_owner_until_its_lease_ends(idle, document):
 
 async def test_a_step_asked_for_while_it_runs_runs_once_more(idle, document):
     (handed,) = await hand_over(idle.clock())
-    running = await work.claim(handed.id, handed.attempt, idle.clock() + LEASE)
+    running = await work.claim(handed.id, handed.attempt, idle.clock() + LEASE, uuid4())
     for _ in range(3):
         async with changing(idle, document) as change:
             await change.enqueue(Step.INSPECT, document)

@@ -35,8 +35,14 @@ _MOST_LABEL_PLACES = 4
 
 def compare_specimens(specimen: Specimen, other_specimen: Specimen, ocr: OcrName) -> Comparison:
     engine = load_engine(ocr)
-    one, other = (without_outlying_label(load_artwork(each), engine) for each in (specimen, other_specimen))
+    whole = load_artwork(specimen), load_artwork(other_specimen)
+    one, other = (without_outlying_label(each, engine) for each in whole)
     comparison = _compare(one, other, engine)
+    # Each may have lost another label, or another part of one, and yet they may agree with nothing left out.
+    if ASK_AT <= comparison.similarity < LINK_AT and (one is not whole[0] or other is not whole[1]):
+        as_they_are = _compare(*whole, engine)
+        if as_they_are.similarity >= LINK_AT:
+            return as_they_are
     if comparison.similarity < LINK_AT and 0 < len(comparison.differences) <= _MOST_LABEL_PLACES:
         bare, other_bare = _without_labels(one, other, comparison.differences, engine)
         if bare is not one or other_bare is not other:

@@ -23,10 +23,10 @@ _FAIRLY_SURE = 0.8
 _LEGIBLE = 0.6
 # The window's reach along its line, either side of the spot, in heights of the line.
 _CONTEXT = 1.5
-_TWINS = str.maketrans("OoIl|/’′‘`−–—,", "001111''''---.")
+_TWINS = str.maketrans("OoIl|/’′‘`−–—,ー", "001111''''---.一")
 # A point or a dash that does not come before a digit tells nothing that dust would not.
 _IDLE = re.compile(r"[^\w'+<>=.-]|_|[.-](?!\d)|^'")
-
+_ACCENT = re.compile("[\u0300-\u036f]")
 _SIGN = re.compile(r"(?<=\d)\.(?=\d)|(?<=\w)'|-(?=\d)")
 
 
@@ -211,7 +211,8 @@ def _differ_in_signs(reading: Reading, other: Reading) -> bool:
 
 def _gist(text: str) -> str:
     """Without the distinctions that OCR makes by chance."""
-    return _IDLE.sub("", unicodedata.normalize("NFKC", text).replace(" ", "").translate(_TWINS)).casefold()
+    plain = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+    return _IDLE.sub("", plain.replace(" ", "").translate(_TWINS)).casefold()
 
 
 def _signs(reading: Reading) -> list[str]:

@@ -1,0 +1,1 @@
+"""Leadline beside the alternatives, and beside itself under load. `python -m benchmarks.speed` runs it."""

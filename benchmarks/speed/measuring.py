@@ -1,0 +1,92 @@
+"""A row of the table, and a real server to measure."""
+
+import asyncio
+import os
+import re
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import httpx
+import psutil
+
+TOKEN = "only-for-this-benchmark"
+LEADLINE = (sys.executable, "-m", "api")
+
+
+@dataclass(frozen=True)
+class Row:
+    work: str
+    ours: float
+    beside: str
+    theirs: float
+    unit: str
+    target: str
+
+    def __str__(self) -> str:
+        ours, theirs = (
+            f"{value:,.{0 if value >= 20 else 1}f} {self.unit}" for value in (self.ours, self.theirs)
+        )
+        ratio = self.ours / self.theirs
+        return f"| {self.work} | {ours} | {self.beside}: {theirs} | {ratio:.2f} | {self.target} |"
+
+
+def p95(values: Sequence[float]) -> float:
+    return statistics.quantiles(values, n=20, method="inclusive")[-1]
+
+
+async def milliseconds(act: Callable[[], Awaitable[object]]) -> float:
+    started = time.perf_counter()
+    await act()
+    return 1000 * (time.perf_counter() - started)
+
+
+@dataclass(frozen=True)
+class Server:
+    http: httpx.AsyncClient
+    process: psutil.Process
+
+    async def ask(self, query: str, **variables: object) -> Any:
+        reply = (await self.http.post("/graphql", json={"query": query, "variables": variables})).json()
+        assert "errors" not in reply, reply["errors"]
+        return reply["data"]
+
+    async def upload(self, name: str, content: bytes) -> str:
+        reply = await self.http.post("/upload", params={"filename": name}, content=content)
+        return str(reply.raise_for_status().json()["documentId"])
+
+    async def unsettled(self) -> int:
+        found = await self.ask("{ documents(filter: {settled: false}, first: 0) { totalCount } }")
+        return int(found["documents"]["totalCount"])
+
+    async def settle(self) -> None:
+        while await self.unsettled():  # noqa: ASYNC110
+            await asyncio.sleep(0.25)
+
+    def megabytes(self) -> float:
+        """Of all its processes, with what they share counted once."""
+        return float(
+            sum(each.memory_full_info().pss for each in (self.process, *self.process.children())) / 1e6
+        )
+
+
+@asynccontextmanager
+async def serving(folder: Path, *flags: str) -> AsyncIterator[Server]:
+    command = [*LEADLINE, "serve", "--port", "0", "--slots", "2", "--data-dir", str(folder), *flags]
+    environment = os.environ | {"LEADLINE_ADMIN_TOKEN": TOKEN}
+    process = await asyncio.create_subprocess_exec(*command, stdout=subprocess.PIPE, env=environment)
+    try:
+        assert process.stdout
+        (url,) = re.findall(r"http://[\d.:]+", (await process.stdout.readline()).decode())
+        headers = {"Authorization": f"Bearer {TOKEN}"}
+        async with httpx.AsyncClient(base_url=url, headers=headers, timeout=120, trust_env=False) as http:
+            yield Server(http, psutil.Process(process.pid))
+    finally:
+        process.terminate()
+        await process.wait()

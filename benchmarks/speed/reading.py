@@ -1,0 +1,92 @@
+# mypy: allow-untyped-calls
+"""How long documents take to read."""
+
+import asyncio
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pymupdf
+
+from benchmarks.speed import samples
+from benchmarks.speed.measuring import LEADLINE, Row, Server, serving
+from benchmarks.word_accuracy import read_with_tesseract
+
+_SCANNED_PAGES = 40
+
+
+async def scans(folder: Path, scratch: Path) -> list[Row]:
+    """`leadline ingest` takes whole patents from nothing to settled, pinned to one core and then to two.
+
+    Its time is that of all its processes, with starting, loading models, figures and vectors. Tesseract's is
+    that of reading the same pages at 300 dpi on one thread, without rendering them.
+    """
+    (files := scratch / "files").mkdir()
+    tesseract = pages = 0.0
+    for name, content in samples.scanned_patents(folder, _SCANNED_PAGES).items():
+        (files / f"{name}.pdf").write_bytes(content)
+        for number in range(len(pymupdf.open(stream=content))):
+            page = pymupdf.open(stream=content)
+            page.select([number])
+            page.save(scratch / "page.pdf")
+            tesseract, pages = tesseract + read_with_tesseract(scratch / "page.pdf")[1], pages + 1
+    (one, cpu), (two, _) = (_ingest(files, scratch / f"store-{cores}", cores) for cores in (1, 2))
+    return [
+        Row(f"{pages:.0f} scanned pages to settled", cpu, "Tesseract", tesseract, "CPU-s", "at most 1"),
+        Row("The same on one core", one, "two cores", two, "s", "at least 1.8"),
+    ]
+
+
+def _ingest(files: Path, store: Path, cores: int) -> tuple[float, float]:
+    """Seconds, and CPU seconds."""
+    allowed, started = sorted(os.sched_getaffinity(0))[:cores], time.perf_counter()
+    process = subprocess.Popen(
+        [*LEADLINE, "ingest", files, "--data-dir", store],
+        stdout=sys.stderr,
+        preexec_fn=lambda: os.sched_setaffinity(0, allowed),
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, "a document failed"
+    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime
+
+
+async def typeset(folder: Path, scratch: Path) -> list[Row]:
+    """Each born-digital PDF in turn, from its upload to a running server until a search finds its text.
+
+    `to_markdown` reads the same files without OCR. Both have read another file first, and may use every core.
+    """
+    paths, example = samples.born_digital(folder), next(Path("examples/files").glob("*manual.pdf"))  # noqa: ASYNC240
+    pymupdf.open(example).to_markdown(use_ocr=False)
+    started = time.perf_counter()
+    for path in paths:
+        pymupdf.open(path).to_markdown(use_ocr=False)
+    theirs = time.perf_counter() - started
+    async with serving(scratch) as server:
+        _, *ours = [await _until_found(server, path) for path in (example, *paths)]
+    pages = sum(len(pymupdf.open(path)) for path in paths)
+    return [
+        Row(
+            f"{pages} born-digital pages to searchable",
+            sum(ours),
+            "`to_markdown`",
+            theirs,
+            "s",
+            "at most 0.5",
+        )
+    ]
+
+
+async def _until_found(server: Server, path: Path) -> float:
+    find = (
+        "query($q: String!, $id: ID!) { search(query: $q, first: 1, filter: {documentIds: [$id]}) { text } }"
+    )
+    words = " ".join(pymupdf.open(path)[0].get_text().split()[:12])
+    content, started = await asyncio.to_thread(path.read_bytes), time.perf_counter()
+    id_ = await server.upload(path.name, content)
+    while not (await server.ask(find, q=words, id=id_))["search"]:  # noqa: ASYNC110
+        await asyncio.sleep(0.1)
+    seconds = time.perf_counter() - started
+    await server.settle()
+    return seconds
