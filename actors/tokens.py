@@ -5,6 +5,7 @@ import hmac
 import secrets
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 
 from tortoise.exceptions import IntegrityError
 
@@ -18,6 +19,7 @@ from storage import wall
 from storage.database import transaction
 from storage.ledger import SYSTEM, utc_now
 from storage.models import Corpus, Grant, Token
+from storage.sharing import together
 
 ADMIN = "admin"
 COMMAND_LINE = "cli:"
@@ -43,7 +45,7 @@ class Session(wall.Viewer):
         if self._admin_token and hmac.compare_digest(secret_hash, _hash(self._admin_token)):
             self.principal = Principal(ADMIN, admin=True)
         else:
-            self.principal = await _holder(secret_hash)
+            self.principal = await together((_holder, secret_hash), partial(_holder, secret_hash))
         return self.principal is not NOBODY
 
 

@@ -30,6 +30,7 @@ from graphql_schema.events import Audited, AuditEvent
 from storage import models
 from storage.database import patiently
 from storage.paging import Order
+from storage.sharing import together
 
 _IN_ORDER = Order(("corpus_id", "seq"))
 _AT_ONCE = 200
@@ -102,13 +103,22 @@ async def follow(
     """The events after a place in a corpus's chain, and then each new one."""
     async with aclosing(context.changes(corpus)) as changes:
         async for _ in changes:
-            chain = models.AuditEvent.filter(corpus__name=corpus, **where).order_by("seq").limit(_AT_ONCE)
-            while events := await patiently(partial(chain.filter, seq__gt=seq)):
+            while events := await _events_after(corpus, seq, where):
                 for event in events:
                     yield event
                 seq = events[-1].seq
                 if len(events) < _AT_ONCE:
                     break
+
+
+async def _events_after(corpus: str, seq: int, where: dict[str, Any]) -> list[models.AuditEvent]:
+    """Every caller has just been found to have a role in the corpus, so they may share the read."""
+
+    async def read() -> list[models.AuditEvent]:
+        later = models.AuditEvent.filter(corpus__name=corpus, seq__gt=seq, **where)
+        return await later.order_by("seq").limit(_AT_ONCE)
+
+    return await together((_events_after, corpus, seq, repr(where)), partial(patiently, read))
 
 
 @strawberry.type

@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import pymupdf
@@ -21,31 +22,37 @@ async def scans(folder: Path, scratch: Path) -> list[Row]:
     """`leadline ingest` takes whole patents from nothing to settled, pinned to one core and then to two.
 
     Its time is that of all its processes, with starting, loading models, figures and vectors. Tesseract's is
-    that of reading the same pages at 300 dpi on one thread, without rendering them.
+    that of reading the same pages at 300 dpi on one thread, without rendering them. It runs on the other core
+    during the first, since a shared machine's speed changes from minute to minute.
     """
     (files := scratch / "files").mkdir()
-    tesseract = pages = 0.0
+    pages = []
     for name, content in samples.scanned_patents(folder, _SCANNED_PAGES).items():
         (files / f"{name}.pdf").write_bytes(content)
         for number in range(len(pymupdf.open(stream=content))):
             page = pymupdf.open(stream=content)
             page.select([number])
-            page.save(scratch / "page.pdf")
-            tesseract, pages = tesseract + read_with_tesseract(scratch / "page.pdf")[1], pages + 1
-    (one, cpu), (two, _) = (_ingest(files, scratch / f"store-{cores}", cores) for cores in (1, 2))
+            pages.append(scratch / f"{name}-{number}.pdf")
+            page.save(pages[-1], garbage=1)
+    first, second, *_ = sorted(os.sched_getaffinity(0))
+    with ProcessPoolExecutor(1, initializer=os.sched_setaffinity, initargs=(0, [second])) as beside:
+        readings = beside.map(read_with_tesseract, pages)
+        one, cpu = _ingest(files, scratch / "on-one", [first])
+        tesseract = sum(seconds for _, seconds in readings)
+    two, _ = _ingest(files, scratch / "on-two", [first, second])
     return [
-        Row(f"{pages:.0f} scanned pages to settled", cpu, "Tesseract", tesseract, "CPU-s", "at most 1"),
+        Row(f"{len(pages)} scanned pages to settled", cpu, "Tesseract", tesseract, "CPU-s", "at most 1"),
         Row("The same on one core", one, "two cores", two, "s", "at least 1.8"),
     ]
 
 
-def _ingest(files: Path, store: Path, cores: int) -> tuple[float, float]:
+def _ingest(files: Path, store: Path, cores: list[int]) -> tuple[float, float]:
     """Seconds, and CPU seconds."""
-    allowed, started = sorted(os.sched_getaffinity(0))[:cores], time.perf_counter()
+    started = time.perf_counter()
     process = subprocess.Popen(
         [*LEADLINE, "ingest", files, "--data-dir", store],
         stdout=sys.stderr,
-        preexec_fn=lambda: os.sched_setaffinity(0, allowed),
+        preexec_fn=lambda: os.sched_setaffinity(0, cores),
     )
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0, "a document failed"

@@ -8,6 +8,9 @@ from pathlib import Path
 
 import pymupdf
 
+from domain.content import ReadMethod
+from engines.pdf import read_pages
+
 
 def _documents(folder: Path) -> Iterator[pymupdf.Document]:
     opened = (pymupdf.open(path) for path in sorted(folder.glob("*.pdf")))
@@ -37,7 +40,10 @@ def scanned_patents(folder: Path, pages: int) -> dict[str, bytes]:
 
 
 def born_digital(folder: Path) -> list[Path]:
-    return [Path(each.name) for each in _documents(folder) if not any(map(_is_scan, each))]
+    """Those with no page whose text is a picture, which would need OCR."""
+    typeset = (each for each in _documents(folder) if not any(map(_is_scan, each)))
+    read = ((Path(each.name), read_pages(Path(each.name), 1, len(each))) for each in typeset)
+    return [path for path, pages in read if all(page.method is not ReadMethod.OCR for page in pages)]
 
 
 class Prose:

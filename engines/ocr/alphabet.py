@@ -3,9 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engines.layout.boxes import Indices
-from engines.ocr.tuning import Floats
+
+Floats = NDArray[np.float32]
 
 _FIRST_IDEOGRAPH = "\u2e80"
 # Nearly every step in Latin print scores above this, and nearly no step on a Chinese character does.

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.layout.boxes import Boxes, Numbers, as_boxes
-from engines.ocr import Reading, tuning
+from engines.ocr import Reading
 from engines.ocr.alphabet import Alphabet, Steps
 from engines.ocr.pixels import Grey, resize
 from engines.runtime import Session, is_on_gpu, open_model
@@ -84,6 +84,8 @@ class RapidOcr:
 
 class _Recogniser:
     def __init__(self, height: int, *, in_integers: bool) -> None:
+        from engines.ocr import tuning  # A typeset document seldom needs it, and it is slow to load.
+
         tuned = tuning.recogniser(_MODELS / "PP-OCRv6_rec_small.onnx", in_integers=in_integers)
         self._height, self._model = height, open_model(tuned.model)
         self._alphabet = Alphabet(tuned.characters, tuned.weights, tuned.bias)

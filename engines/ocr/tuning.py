@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 import onnx
-from numpy.typing import NDArray
 from onnx import NodeProto, helper, numpy_helper
 
-Floats = NDArray[np.float32]
+from engines.ocr.alphabet import Floats
 
 _MICROSOFT = "com.microsoft"
 # Seven bits, since a processor without VNNI adds products in pairs that must fit in sixteen.
