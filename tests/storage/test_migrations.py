@@ -15,10 +15,11 @@ from storage import upgrading
 from storage.database import compact, configuration, connection, is_sqlite, snapshot
 
 LATER_MIGRATION = """from tortoise import migrations
+from tortoise.migrations.operations import RunSQL
 
 class Migration(migrations.Migration):
     dependencies = [("leadline", "{}")]
-    operations = [migrations.RunSQL("UPDATE document SET filename = 'renamed'")]
+    operations = [RunSQL("UPDATE document SET filename = 'renamed'")]
 """
 
 
@@ -72,13 +73,13 @@ async def test_a_later_release_saves_the_store_and_migrates_it_and_this_one_then
     (later / "storage/migrations/9999_later.py").write_text(LATER_MIGRATION.format(upgrading.known()[-1]))
 
     def status(folder):
-        environment = {"LEADLINE_DATABASE_URL": deployment["database_url"], "HOME": str(tmp_path)}
-        command = [sys.executable, "-m", "api", "status"]
+        environment = {f"LEADLINE_{name.upper()}": value for name, value in deployment.items()}
+        command = [sys.executable, "-m", "api", "status", "--data-dir", tmp_path / "data"]
         return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
     name = f"format_{len(upgrading.known())}"
     migrated, refused = [await asyncio.to_thread(status, folder) for folder in (later, tmp_path)]
-    assert (migrated.returncode, name in migrated.stderr, refused.returncode) == (0, True, 1)
+    assert (migrated.returncode, name in migrated.stderr, refused.returncode) == (0, True, 1), migrated.stderr
     assert [("from a later release" in line) for line in refused.stderr.splitlines()] == [True]
     assert list(await idle.documents()) == ["renamed"]
     if is_sqlite():
