@@ -10,6 +10,7 @@ import structlog
 from actors.cpu import CpuPool
 from actors.gateway import Gateway
 from actors.model_source import ModelSource
+from actors.outages import Outages
 from actors.registry import Registry
 from actors.tracing import Tracer, current_span
 from domain.access import Principal
@@ -41,6 +42,7 @@ class Services:
     post: Callable[[], Post] = InProcess
     """Each worker opens its own."""
     tracer: Tracer = field(default_factory=Tracer)
+    outages: Outages = field(default_factory=Outages)
     gateway: Gateway = field(default_factory=Gateway)
     vision: LanguageModel | None = None
     graph_model: LanguageModel | None = None

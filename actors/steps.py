@@ -20,6 +20,7 @@ from domain.text import storable
 from domain.work import TRIES, back_off
 from storage import wall, work
 from storage.database import is_outage, patiently
+from storage.disk import disk_fault
 from storage.ledger import SYSTEM, Change, Stale
 from storage.models import Work
 
@@ -100,7 +101,7 @@ async def run_step(
                 ):
                     await _under_lease(Run(services, row, lease), handler, lease)
     except Exception as error:
-        log.warning("step left to its lease", work=id_, error=str(error), exc_info=not is_outage(error))
+        services.outages.report(error)
     services.ledger.feed.notice()
     return row is not None
 
@@ -151,8 +152,8 @@ async def _after_failure(run: Run, handler: Handler, error: Exception) -> None:
             if handler.pause:
                 await handler.pause(change, row, cause)
         return
-    if isinstance(error, Unavailable) or is_outage(error):
-        log.warning("step waits for an outage to end", cause=cause)
+    if isinstance(error, Unavailable) or is_outage(error) or disk_fault(error):
+        run.services.outages.report(error)
         await work.put_back(
             row, run.now + back_off(row.outages + 1), outages=row.outages + 1, waiting_for=cause
         )

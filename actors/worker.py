@@ -10,7 +10,6 @@ from datetime import timedelta
 from typing import Self
 
 import dramatiq
-import structlog
 from dramatiq.asyncio import EventLoopThread, set_event_loop_thread
 
 from actors import (
@@ -36,6 +35,7 @@ from domain.errors import Unavailable
 from domain.work import Lane, Queue, Step
 from storage import wall, work
 from storage.database import is_outage
+from storage.disk import disk_fault
 from storage.feed import POLL_SECONDS, nap
 
 _SUBJECTS = (
@@ -58,8 +58,6 @@ HANDLERS = {step: handler for subject in _SUBJECTS for step, handler in subject.
 # With its broker gone, Dramatiq would try for ever to acknowledge a message.
 _STOP_MILLISECONDS = 2000
 _INDEX_CHECK_SECONDS = 600
-
-log = structlog.get_logger()
 
 
 class Worker:
@@ -108,9 +106,16 @@ class Worker:
             await asyncio.wait([*chores, *self._running])
             await asyncio.to_thread(consumer.stop, _STOP_MILLISECONDS)
             await self._post.close()
+            await self._leave()
+
+    async def _leave(self) -> None:
+        try:
             with wall.lifted():
                 await work.abandon(self._presence.id, self._services.ledger.clock())
                 await self._presence.leave()
+        except Exception as error:  # Its leases run out instead.
+            if not (is_outage(error) or disk_fault(error)):
+                raise
 
     async def drain(self, seconds: float) -> None:
         """Takes no more work, and waits up to this long for the steps in flight."""
@@ -160,17 +165,12 @@ class Worker:
                 await indexing.catch_up(self._services)
 
     async def _relay(self) -> None:
-        trouble = None
         with wall.lifted(), self._services.ledger.feed.alarm() as alarm:
             while not self._presence.draining:
                 try:
                     await self._hand_over()
-                    trouble = None
                 except Exception as error:
-                    if trouble is not type(error):
-                        is_known = is_outage(error) or isinstance(error, Unavailable)
-                        log.warning("could not hand over work", error=str(error), exc_info=not is_known)
-                    trouble = type(error)
+                    self._services.outages.report(error)
                     await asyncio.sleep(1)
                 await nap(alarm, POLL_SECONDS)
 

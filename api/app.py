@@ -20,6 +20,7 @@ from api.settings import Settings
 from domain.errors import BadInput, ErrorCode, Refusal, Unavailable
 from graphql_schema.context import Context
 from graphql_schema.errors import explain
+from storage.database import OUTAGES
 
 _STATUS = {
     ErrorCode.INVALID: 400,
@@ -60,7 +61,7 @@ async def create_app(services: Services, settings: Settings) -> Starlette:
             ),
         ],
         exception_handlers=dict.fromkeys(
-            (HTTPException, BadInput, Refusal, Unavailable, Crashed, OSError, ClientDisconnect), _failed
+            (HTTPException, BadInput, Refusal, Unavailable, Crashed, ClientDisconnect, *OUTAGES), _failed
         ),
     )
 

@@ -1,8 +1,10 @@
 """Chooses the adapters from the settings. Nothing below this layer reads a setting."""
 
 import asyncio
+import os
 from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from importlib.util import find_spec
@@ -16,6 +18,7 @@ from actors import corpora
 from actors.cpu import CpuPool
 from actors.gateway import Gateway
 from actors.model_source import ModelSource
+from actors.outages import Outages
 from actors.services import Services
 from actors.tracing import Tracer
 from api.settings import Settings
@@ -53,6 +56,8 @@ async def open_store(settings: Settings) -> AsyncIterator[Services]:
     async with AsyncExitStack() as stack:
         try:
             settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not os.access(settings.data_dir, os.W_OK):
+                raise Unavailable(f"The folder {settings.data_dir} cannot be used: it is read-only.")
             blobs = _blobs(settings)
         except OSError as error:
             raise Unavailable(f"The folder {error.filename} cannot be used: {error.strerror}.") from error
@@ -182,3 +187,18 @@ async def working(
     await services.model.check_setting()
     async with Worker(services, timedelta(seconds=settings.lease_seconds), queues).running() as worker:
         yield worker
+
+
+@asynccontextmanager
+async def attended(services: Services, settings: Settings) -> AsyncIterator[None]:
+    """The same, while somebody waits at a terminal: a full disk ends the block, where a server would wait."""
+    task = asyncio.current_task()
+    outages = Outages(stops=task)
+    try:
+        async with working(replace(services, outages=outages), settings):
+            yield
+    except asyncio.CancelledError:
+        if not (task and outages.fault):
+            raise
+        task.uncancel()
+        raise Unavailable(outages.fault) from None

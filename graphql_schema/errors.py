@@ -9,6 +9,7 @@ from strawberry.extensions import MaskErrors
 
 from domain.errors import ErrorCode, Refusal, Unavailable
 from storage.database import is_outage
+from storage.disk import disk_fault
 
 
 @strawberry.type(description="Why a mutation was turned down. It changed nothing.")
@@ -30,6 +31,8 @@ def explain(cause: BaseException | None) -> tuple[str, str]:
     """A code and a message that give nothing away about an unexpected failure."""
     if isinstance(cause, Refusal):
         return cause.code, cause.message
+    if fault := disk_fault(cause):
+        return "UNAVAILABLE", fault
     if isinstance(cause, Unavailable):
         return "UNAVAILABLE", str(cause)
     trace_id = structlog.contextvars.get_contextvars().get("trace_id")

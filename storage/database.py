@@ -34,7 +34,7 @@ _ROWS_AT_ONCE = 1000
 _SNAPSHOT_LOCK = 0x1EAD11AF
 _BUSY_TIMEOUT_MS = 60_000
 _OUTAGE_POLL_SECONDS = 0.5
-_OUTAGES = (
+_CAUSES = (
     OSError,
     DBConnectionError,
     sqlite3.OperationalError,
@@ -46,15 +46,16 @@ _OUTAGES = (
     asyncpg.IdleInTransactionSessionTimeoutError,
     asyncpg.ReadOnlySQLTransactionError,  # A former primary, after a failover.
 )
+_WRAPPERS = (OperationalError, TransactionManagementError)
+OUTAGES = (*_CAUSES, *_WRAPPERS)
+"""What an outage may be raised as. Tortoise also wraps other errors so."""
 
 
 def is_outage(error: BaseException) -> bool:
     """Whether the database or a disk is at fault, so that the same work may succeed later."""
-    if (
-        isinstance(error, OperationalError | TransactionManagementError) and error.args
-    ):  # Tortoise's wrappers.
-        return isinstance(error.args[0], _OUTAGES)
-    return isinstance(error, _OUTAGES)
+    if isinstance(error, _WRAPPERS) and error.args:
+        return isinstance(error.args[0], _CAUSES)
+    return isinstance(error, _CAUSES)
 
 
 async def patiently(read: Callable[[], Awaitable[Result]]) -> Result:
@@ -101,7 +102,7 @@ async def connect(location: str | Path, idle_seconds: float = 60) -> AsyncIterat
         # In a context of its own, or Tortoise would leave a variable set in the caller's.
         context = await asyncio.create_task(_open(configuration(location, idle_seconds)), context=Context())
     except (
-        *_OUTAGES,
+        *_CAUSES,
         OperationalError,
         ConfigurationError,
         sqlite3.DatabaseError,

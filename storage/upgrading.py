@@ -41,6 +41,7 @@ async def upgrade(config: dict[str, Any]) -> None:
             return
         if applied:
             log.warning("migrating the store", saved_in=await rows.save(f"format_{len(applied)}"))
+        await rows.prepare()
         await _migrate(config)
 
 
@@ -61,6 +62,11 @@ class _Sqlite:
         if not await asyncio.to_thread(self._run, "SELECT name FROM sqlite_master WHERE name = ?", _RECORD):
             return set()
         return set(await asyncio.to_thread(self._run, f"SELECT name FROM {_RECORD}"))
+
+    async def prepare(self) -> None:
+        """Were Tortoise's own first write to fail, as on a full disk, it would keep its lock and hang."""
+        await asyncio.to_thread(self._run, "PRAGMA journal_mode = WAL")
+        await self.applied()  # Reading makes the log's shared file.
 
     async def save(self, name: str) -> str:
         """A copy from an earlier try stays: that try may have left the store half changed."""
@@ -93,6 +99,9 @@ class _Postgres:
         if not await self._session.fetchval("SELECT to_regclass($1)", _RECORD):
             return set()
         return {name for (name,) in await self._session.fetch(f"SELECT name FROM {_RECORD}")}
+
+    async def prepare(self) -> None:
+        """There is nothing to do."""
 
     async def save(self, name: str) -> str:
         schema, session = f"leadline_{name}", self._session

@@ -24,6 +24,7 @@ from domain.access import Principal
 from domain.errors import ErrorCode, Refusal, Unavailable
 from storage import wall
 from storage.database import is_outage
+from storage.disk import disk_fault
 
 DONE, FAILED, WRONG_USAGE = 0, 1, 2
 
@@ -68,9 +69,14 @@ def run_unopened(
         notice(refusal.message)
         sys.exit(WRONG_USAGE if refusal.code is ErrorCode.INVALID else FAILED)
     except Exception as error:
-        if isinstance(error, BrokenPipeError) or not (isinstance(error, Unavailable) or is_outage(error)):
+        if fault := disk_fault(error):
+            notice(fault)
+        elif isinstance(error, Unavailable):
+            notice(str(error))
+        elif is_outage(error) and not isinstance(error, BrokenPipeError):
+            notice(f"The store cannot be used: {error}")
+        else:
             raise
-        notice(str(error) if isinstance(error, Unavailable) else f"The store cannot be used: {error}")
     sys.exit(FAILED)
 
 

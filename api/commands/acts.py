@@ -7,7 +7,7 @@ from api.commands import DONE, FAILED, Store
 from api.commands.output import say
 from api.commands.progress import show_progress, until_gone
 from api.commands.show import find_document
-from api.wiring import working
+from api.wiring import attended
 from domain.actions import Action
 from domain.states import DocumentState
 from storage.models import Document, Purge
@@ -19,7 +19,7 @@ async def redo(store: Store, action: Action, name: str, corpus: str | None, reas
     resumes = action is Action.REPROCESS and document.state is DocumentState.REPROCESSING
     if not resumes:
         await acts.perform(store.services, store.principal, acts.Act(action, document.id, reason))
-    async with working(store.services, store.settings):
+    async with attended(store.services, store.settings):
         await show_progress(Subquery(Document.filter(id=document.id).values("id")))
     await document.refresh_from_db()
     say(f"{document.filename} is {document.state}. {document.state_reason or ''}")
@@ -36,7 +36,7 @@ async def purge(store: Store, name: str, corpus: str | None, reason: str, confir
         corpus_id=document.corpus_id, content_hash=document.content_hash or ""
     ).exclude(id=document.id)
     await acts.perform(store.services, store.principal, acts.Act(Action.PURGE, document.id, reason))
-    async with working(store.services, store.settings):
+    async with attended(store.services, store.settings):
         await until_gone(Purge.filter(purged_id=document.id, compacted=False))
     say(f"Purged {named}.")
     for twin in twins:

@@ -11,7 +11,7 @@ from actors.charts import commands, exporting, proposing
 from api.commands import DONE, FAILED, Store
 from api.commands.output import notice, save, say, table
 from api.commands.show import find_document
-from api.wiring import working
+from api.wiring import attended
 from domain.charts import ChartFormat
 from domain.errors import ErrorCode, Refusal
 from domain.states import ChartStatus, EvidenceStatus
@@ -35,7 +35,7 @@ async def chart(store: Store, order: Order, output: Path | None) -> int:
         raise Refusal(ErrorCode.INVALID, "--output takes a file that ends in .docx or .xlsx.")
     found = await _create(store, order) if order.against else await _existing(order.subject)
     if found.state is ChartStatus.PROPOSING:
-        async with working(store.services, store.settings):
+        async with attended(store.services, store.settings):
             await _wait_for(found)
     await _show(found)
     if output:

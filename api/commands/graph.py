@@ -14,7 +14,7 @@ from actors.graph import commands, exporting, planning
 from api.commands import DONE, FAILED, Store
 from api.commands.output import count, err, notice, save, say
 from api.commands.show import find_document
-from api.wiring import working
+from api.wiring import attended
 from domain.actions import Action
 from domain.errors import ErrorCode, Refusal
 from domain.graph.export import GraphFormat
@@ -38,7 +38,7 @@ async def build(
         return DONE
     run = await commands.start(store.services, store.principal, document.id, wish, automatic=True)
     try:
-        async with working(store.services, store.settings):
+        async with attended(store.services, store.settings):
             await _follow(run)
     except asyncio.CancelledError:
         with suppress(Refusal):  # Or the next worker to start would go on spending.

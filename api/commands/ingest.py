@@ -12,7 +12,7 @@ from api.commands import DONE, FAILED, Store
 from api.commands.output import count, notice, say, state, table
 from api.commands.progress import show_progress
 from api.commands.show import find_document
-from api.wiring import working
+from api.wiring import attended
 from domain.errors import BadInput, ErrorCode, Refusal
 from domain.jobs import LARGEST_BATCH
 from domain.kinds import DocumentKind
@@ -24,13 +24,13 @@ _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 
 
 async def ingest(store: Store, names: Sequence[str], corpus: str, kind: DocumentKind | None) -> int:
-    async with working(store.services, store.settings):
+    async with attended(store.services, store.settings):
         return await take_in(store, names, corpus, kind)
 
 
 async def unlock(store: Store, name: str, corpus: str | None, password: str) -> int:
     document = await find_document(name, corpus)
-    async with working(store.services, store.settings):
+    async with attended(store.services, store.settings):
         await sources.unlock(store.services, store.principal, document.id, password)
         return await _see_through(Subquery(Document.filter(id=document.id).values("id")), known=0)
 

@@ -10,7 +10,7 @@ from actors import comparing, corpora, decisions, images
 from api.commands import DONE, FAILED, Store
 from api.commands.output import cite_line, count, notice, save, say, table
 from api.commands.progress import show_progress
-from api.wiring import working
+from api.wiring import attended
 from domain.errors import ErrorCode, Refusal
 from domain.states import TaskStatus
 from domain.tasks import Decision, TaskPriority
@@ -73,7 +73,7 @@ async def decide(
             notice(f"{await _about(task)}: {refusal.message}")
             status = FAILED
     documents = Document.filter(id__in={task.document_id for task in tasks})
-    async with working(store.services, store.settings):
+    async with attended(store.services, store.settings):
         await show_progress(Subquery(documents.values("id")))
     for document in await documents:
         say(f"{document.filename} is {document.state}. {document.state_reason or ''}")

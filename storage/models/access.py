@@ -6,17 +6,16 @@ from uuid import UUID
 
 from tortoise import fields
 from tortoise.exceptions import IntegrityError
-from tortoise.models import Model
 
 from domain.access import Role
 from domain.text import LONGEST_NAME
-from storage.models.base import Walled, belongs_to, choice, sha256
+from storage.models.base import Table, Walled, belongs_to, choice, sha256
 
 STORE_ID = "store-id"
 """The secret that keeps a store's queues and tenants apart from another's, even from its own copy's."""
 
 
-class Token(Model):
+class Token(Table):
     id = fields.UUIDField(primary_key=True)
     # Never reused, even after revocation: the audit trail names people by it.
     name = fields.CharField(max_length=LONGEST_NAME, unique=True)
@@ -37,7 +36,7 @@ class Grant(Walled):
         unique_together = (("token", "corpus"),)
 
 
-class Secret(Model):
+class Secret(Table):
     name = fields.CharField(max_length=LONGEST_NAME, primary_key=True)
     value = fields.TextField()
 

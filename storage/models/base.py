@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Self, TypeVar, cast
 from uuid import UUID
 
 from tortoise import fields
-from tortoise.models import Model
+from tortoise.models import Model, ModelMeta
 
 from domain.audit import GENESIS, EntityKind
 from domain.errors import ErrorCode, Refusal
@@ -36,7 +36,19 @@ def belongs_to(model: str, **options: Any) -> Any:
     return fields.ForeignKeyField(f"leadline.{model}", related_name=False, db_index=True, **options)
 
 
-class Corpus(Model):
+class _Uncommented(ModelMeta):
+    @classmethod
+    def __prepare__(cls, *_: Any, **__: Any) -> dict[str, Any]:
+        """Or Tortoise parses a table's whole module to look for comments, and every command starts late."""
+        return {"_no_comments": True}
+
+
+class Table(Model, metaclass=_Uncommented):
+    class Meta:
+        abstract = True
+
+
+class Corpus(Table):
     entity_kind: ClassVar[EntityKind] = EntityKind.CORPUS
 
     id = fields.UUIDField(primary_key=True)
@@ -75,7 +87,7 @@ class Corpus(Model):
         await self.save(update_fields=("embedding_model", "embedding_dimensions"))
 
 
-class Walled(Model):
+class Walled(Table):
     """A row that belongs to one corpus, and is invisible from any other."""
 
     corpus: Corpus = belongs_to("Corpus")

@@ -6,13 +6,12 @@ from typing import Any
 from uuid import UUID
 
 from tortoise import fields
-from tortoise.models import Model
 
 from domain import states
 from domain.audit import EntityKind
 from domain.graph.findings import Finding, Generator, Karaka
 from domain.graph.rules import Rules
-from storage.models.base import Entity, Stateful, belongs_to, choice, sha256
+from storage.models.base import Entity, Stateful, Table, belongs_to, choice, sha256
 from storage.models.documents import Derived
 from storage.models.texts import Cited, Sentence
 
@@ -27,7 +26,7 @@ def findings_in(rows: Stored) -> list[Finding]:
     return [Finding(**each) for each in rows]
 
 
-class GraphSettings(Model):
+class GraphSettings(Table):
     # There is one row. Updating it is the lock on the count of sentences in progress, which spans corpora.
     id = fields.IntField(primary_key=True)
     rules: dict[str, Any] = fields.JSONField(default=dict)

@@ -3,14 +3,13 @@
 from typing import Any
 
 from tortoise import fields
-from tortoise.models import Model
 
 from domain.audit import EntityKind, Relation, digest
 from domain.prompts import RequestStatus
 from domain.states import Trigger
 from domain.text import LONGEST_NAME
 from domain.work import Lane, Queue, Step, WorkStatus
-from storage.models.base import Entity, Walled, choice, sha256
+from storage.models.base import Entity, Table, Walled, choice, sha256
 
 
 class AuditEvent(Walled):
@@ -106,7 +105,7 @@ class Work(Walled):
         indexes = (("lane", "priority", "part", "id"),)
 
 
-class WorkerRecord(Model):
+class WorkerRecord(Table):
     # Only for people and monitors to look at. Work is recovered by its own lease.
     id = fields.UUIDField(primary_key=True)
     name = fields.TextField()

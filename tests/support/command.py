@@ -12,14 +12,19 @@ class Command:
     def __init__(self, folder, **settings):
         """Unless a test gives `HF_HOME` back, the embedding model is absent and stays so."""
         settings = {"data_dir": folder / "data", "download_models": False, "slots": 2} | settings
-        self.data_dir = settings["data_dir"]
+        self.data_dir, self.prefix = settings["data_dir"], []
         self.environment = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
         self.environment |= {"HF_HOME": str(folder / "no-models")}
         self.environment |= {f"LEADLINE_{name.upper()}": str(value) for name, value in settings.items()}
 
-    def __call__(self, *arguments, status=0, stdin=""):
+    def __call__(self, *arguments, status=0, stdin="", **options):
         result = subprocess.run(
-            _line(arguments), env=self.environment, input=stdin, capture_output=True, text=True
+            self._line(arguments),
+            env=self.environment,
+            input=stdin,
+            capture_output=True,
+            text=True,
+            **options,
         )
         assert result.returncode == status, result.stdout + result.stderr
         assert "Traceback" not in result.stderr
@@ -31,17 +36,16 @@ class Command:
     @contextmanager
     def started(self, *arguments):
         with subprocess.Popen(
-            _line(arguments), env=self.environment, stdout=subprocess.PIPE, text=True
+            self._line(arguments), env=self.environment, stdout=subprocess.PIPE, text=True
         ) as process:
             try:
                 yield process
             finally:
                 process.kill()
 
+    def _line(self, arguments):
+        return [*self.prefix, sys.executable, "-m", "api", *map(str, arguments)]
+
 
 def read_until(process, pattern):
     return next(match for line in process.stdout if (match := re.search(pattern, line)))
-
-
-def _line(arguments):
-    return [sys.executable, "-m", "api", *map(str, arguments)]

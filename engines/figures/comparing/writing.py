@@ -26,7 +26,7 @@ _CONTEXT = 1.5
 _TWINS = str.maketrans("OoIl|/’′‘`−–—,ー", "001111''''---.一")
 # A point or a dash that does not come before a digit tells nothing that dust would not.
 _IDLE = re.compile(r"[^\w'+<>=.-]|_|[.-](?!\d)|^'")
-_ACCENT = re.compile("[\u0300-\u036f]")
+_ACCENT = re.compile("[\u0300-\u0333]")  # Not the overlays that follow them, which make = into ≠.
 _SIGN = re.compile(r"(?<=\d)\.(?=\d)|(?<=\w)'|-(?=\d)")
 
 
