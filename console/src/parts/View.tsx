@@ -14,7 +14,7 @@ export function View({ title, about, tools, below, children }: Props) {
             <Title order={1} lineClamp={1}>
               {title}
             </Title>
-            <Text c="dimmed" size="sm" component="div">
+            <Text c="dimmed" size="sm" component="div" lineClamp={2}>
               {about}
             </Text>
           </div>

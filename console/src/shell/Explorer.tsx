@@ -25,14 +25,16 @@ export default function Explorer() {
       }),
     [],
   );
-  const tabs = EXAMPLES.map((query) => ({ query, variables: JSON.stringify({ corpus }, null, 2) }));
+  // Given twice, since the first tab does not take its own.
+  const variables = JSON.stringify({ corpus }, null, 2);
   return (
     <View title="API" about="The console uses nothing but this. Each tab holds an example.">
       <div className="panes">
         {/* With no storage, no matter's queries stay behind in the browser. */}
         <GraphiQL
           fetcher={fetcher}
-          defaultTabs={tabs}
+          defaultTabs={EXAMPLES.map((query) => ({ query, variables }))}
+          variables={variables}
           forcedTheme={useComputedColorScheme()}
           storage={NO_STORAGE}
         />
