@@ -5,8 +5,6 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-import snowballstemmer  # type: ignore[import-untyped, unused-ignore]
-
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 """Chinese and Japanese, where each character counts as a word."""
 
@@ -52,6 +50,8 @@ def content_stems(text: str) -> set[str]:
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     """Porter's, as in the index. A stemmer keeps state, so threads cannot share one."""
+    import snowballstemmer  # type: ignore[import-untyped, unused-ignore]
+
     return str(snowballstemmer.stemmer("porter").stemWord(word))
 
 

@@ -12,7 +12,8 @@ from typing import Annotated
 import strawberry
 
 from actors import corpora, tokens
-from actors.spending import configure, savings
+from actors.savings import savings
+from actors.spending import configure
 from domain.access import DEFAULT_CORPUS, Role
 from domain.errors import Refusal
 from graphql_schema import lazy, spending, transitions

@@ -96,7 +96,8 @@ def empty_tables(tmp_path_factory):
 async def deployment(request, tmp_path, empty_tables):
     """Its settings."""
     if getattr(request, "param", "embedded") == "embedded":
-        yield {"database_url": f"sqlite://{shutil.copy(empty_tables, tmp_path)}"}
+        # No test cuts the power, so none need wait for the disk.
+        yield {"database_url": f"sqlite://{shutil.copy(empty_tables, tmp_path)}?synchronous=OFF"}
         return
     async with cluster_settings() as chosen:
         yield chosen

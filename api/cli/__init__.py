@@ -1,5 +1,6 @@
 """The `leadline` command. It only reads arguments; each command imports what it needs, so help is quick."""
 
+import gc
 import os
 
 import typer
@@ -27,4 +28,5 @@ def before_any(data_dir: DataDir = None) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # At Python's 700, a fifth of the time to start goes on looking for garbage.
     app(prog_name="leadline")

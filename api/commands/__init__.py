@@ -1,6 +1,7 @@
 """What every command does: read the settings, open the store, run, and turn failures into one clear line."""
 
 import asyncio
+import gc
 import getpass
 import os
 import signal
@@ -61,6 +62,7 @@ def run_unopened(
         )
         sys.exit(FAILED)
     logs.configure(settings)
+    gc.freeze()  # What has been imported stays, and need not be looked through again, not even to exit.
     try:
         sys.exit(asyncio.run(_stoppable(command, settings)))
     except (KeyboardInterrupt, asyncio.CancelledError):

@@ -6,7 +6,8 @@ from typing import Any
 from tortoise.expressions import Q
 from tortoise.queryset import QuerySet
 
-from actors import corpora, health, presence, rollback, spending
+from actors import corpora, health, presence, rollback
+from actors.savings import savings
 from api.commands import DONE, FAILED, Store, models
 from api.commands.output import count, notice, say, table
 from domain.states import DocumentState, ReprocessingStatus, TaskStatus
@@ -67,7 +68,7 @@ async def _of_corpus(corpus: Corpus) -> None:
     say(f"  Documents: {await _by_state(Document.filter(corpus_id=corpus.id))}")
     say(f"  Images: {await _by_state(Image.filter(corpus_id=corpus.id, archived=False))}")
     say(f"  Diagrams: {await Diagram.filter(corpus_id=corpus.id, retired_at=None).count():,}")
-    saved = await spending.savings(corpus.id)
+    saved = await savings(corpus.id)
     money = f", {saved.model_calls:,} model calls, ${saved.cost_usd:,.2f}" if saved.model_calls else ""
     say(f"  Saved by recognising figures: {count(saved.interpretations, 'interpretation')}{money}")
     waiting = Task.filter(corpus_id=corpus.id, state=TaskStatus.OPEN).exclude(priority=TaskPriority.LOW)

@@ -144,6 +144,7 @@ async def test_no_token_gets_nothing_from_any_field(idle, secret):
 
 
 @pytest.mark.both_deployments
+@pytest.mark.slow
 async def test_a_token_for_another_corpus_gets_nothing_from_any_field(idle, secret):
     outsider = await tokens.create("outsider", {"other": Role.MANAGER})
     insider = await tokens.create("insider", {CORPUS: Role.VIEWER})

@@ -35,6 +35,7 @@ def test_the_demo_finds_what_the_examples_hold_and_its_suggestions_work(command)
     assert "demo: sound" in command("verify").stdout
 
 
+@pytest.mark.slow
 def test_ingest_splits_a_large_folder_and_reports_bad_files(command, tmp_path):
     folder = tmp_path / "matter"
     (folder / ".hidden").mkdir(parents=True)
@@ -90,6 +91,7 @@ def test_the_server_signs_in_its_first_user_and_shares_the_store_with_commands(c
         assert server.wait(60) == 0
 
 
+@pytest.mark.slow
 def test_mistakes_get_one_clear_line_and_the_right_status(command, tmp_path):
     assert "does not exist" in command("ingest", "nowhere.pdf", status=2).stderr
     assert "There is no store" in command("verify", "--data-dir", "typo", status=1).stderr
@@ -115,6 +117,7 @@ def test_the_committed_schema_is_current(command):
     assert command("schema").stdout == (Path(__file__).parents[2] / "schema.graphql").read_text()
 
 
+@pytest.mark.slow
 def test_a_locked_file_is_unlocked_quoted_and_exported(command, tmp_path):
     (tmp_path / "a.pdf").write_bytes(
         pdf("valve", "cam", encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="pw")

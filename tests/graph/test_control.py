@@ -43,6 +43,7 @@ async def by_hand(idle, document):
 
 
 @pytest.mark.both_deployments
+@pytest.mark.slow
 async def test_stepping_by_hand_and_a_whole_run_give_the_same_graph(idle, provider):
     graphs = []
     for corpus in ("stepped", "whole"):

@@ -54,6 +54,7 @@ async def documents(idle):
     return await idle.worked_through({"patent": patent(1, 2001, more=CERTIFICATE), "art": art})
 
 
+@pytest.mark.slow
 async def test_every_quotation_is_verbatim_at_its_cite_and_changed_sources_are_flagged(idle):
     documents = await idle.worked_through(
         {each.name[:10]: each.read_bytes() for each in files.EXAMPLES.iterdir()}

@@ -19,6 +19,7 @@ from tests.support.harness import eventually
 
 
 @pytest.mark.both_deployments
+@pytest.mark.slow
 async def test_dropped_and_doubled_messages_change_nothing(idle):
     files = {
         "a.html": web_page("valve", drawing(1), drawing(2)),

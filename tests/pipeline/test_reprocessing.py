@@ -120,6 +120,7 @@ async def test_revisions_are_listed_linked_and_compared(idle, family, cpu):
 
 
 @pytest.mark.parametrize("kind", ["document", "image", "description"])
+@pytest.mark.slow
 async def test_an_abort_at_any_step_leaves_exactly_the_earlier_results(idle, cpu, kind):
     files_ = {"a": web_page("valve", drawing(1), drawing(2)), "b": web_page("cam", drawing(1))}
     documents = await idle.worked_through(files_, cpu=reading(cpu, GEARBOX))
