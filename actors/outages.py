@@ -14,6 +14,11 @@ _REMINDER_SECONDS = 300
 log = structlog.get_logger()
 
 
+def is_outside_fault(error: Exception) -> bool:
+    """Whether something that the work depends on is to blame, and not the work."""
+    return isinstance(error, Unavailable) or is_outage(error) or disk_fault(error) is not None
+
+
 class Outages:
     """With `stops`, a full disk is not logged: it cancels that task, which finds the cause in `fault`."""
 
@@ -34,5 +39,4 @@ class Outages:
         self._said_at = {said: at for said, at in self._said_at.items() if now - at < _REMINDER_SECONDS}
         if cause not in self._said_at:
             self._said_at[cause] = now
-            is_known = fault or is_outage(error) or isinstance(error, Unavailable)
-            log.warning("work waits", cause=cause, exc_info=None if is_known else error)
+            log.warning("work waits", cause=cause, exc_info=None if is_outside_fault(error) else error)

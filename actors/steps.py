@@ -11,16 +11,16 @@ from uuid import UUID
 import structlog
 
 from actors.cpu import Crashed
+from actors.outages import is_outside_fault
 from actors.services import Services
 from actors.tracing import current_span
 from domain.audit import Cause
-from domain.errors import BadInput, Paused, Setback, Unavailable
+from domain.errors import BadInput, Paused, Setback
 from domain.states import Trigger
 from domain.text import storable
 from domain.work import TRIES, back_off
 from storage import wall, work
-from storage.database import is_outage, patiently
-from storage.disk import disk_fault
+from storage.database import patiently
 from storage.ledger import SYSTEM, Change, Stale
 from storage.models import Work
 
@@ -152,7 +152,7 @@ async def _after_failure(run: Run, handler: Handler, error: Exception) -> None:
             if handler.pause:
                 await handler.pause(change, row, cause)
         return
-    if isinstance(error, Unavailable) or is_outage(error) or disk_fault(error):
+    if is_outside_fault(error):
         run.services.outages.report(error)
         await work.put_back(
             row, run.now + back_off(row.outages + 1), outages=row.outages + 1, waiting_for=cause

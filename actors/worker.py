@@ -28,14 +28,13 @@ from actors import (
 )
 from actors.charts import proposing
 from actors.graph import steps as graph_steps
+from actors.outages import is_outside_fault
 from actors.presence import Presence
 from actors.services import Services
 from actors.steps import Handler, run_step
 from domain.errors import Unavailable
 from domain.work import Lane, Queue, Step
 from storage import wall, work
-from storage.database import is_outage
-from storage.disk import disk_fault
 from storage.feed import POLL_SECONDS, nap
 
 _SUBJECTS = (
@@ -114,7 +113,7 @@ class Worker:
                 await work.abandon(self._presence.id, self._services.ledger.clock())
                 await self._presence.leave()
         except Exception as error:  # Its leases run out instead.
-            if not (is_outage(error) or disk_fault(error)):
+            if not is_outside_fault(error):
                 raise
 
     async def drain(self, seconds: float) -> None:

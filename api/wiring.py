@@ -56,8 +56,7 @@ async def open_store(settings: Settings) -> AsyncIterator[Services]:
     async with AsyncExitStack() as stack:
         try:
             settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if not os.access(settings.data_dir, os.W_OK):
-                raise Unavailable(f"The folder {settings.data_dir} cannot be used: it is read-only.")
+            _check_writable(settings.data_dir)
             blobs = _blobs(settings)
         except OSError as error:
             raise Unavailable(f"The folder {error.filename} cannot be used: {error.strerror}.") from error
@@ -71,6 +70,13 @@ async def open_store(settings: Settings) -> AsyncIterator[Services]:
         services = _services(settings, blobs, await Secret.named(STORE_ID, 8))
         stack.push_async_callback(_close, services)
         yield services
+
+
+def _check_writable(folder: Path) -> None:
+    """Before SQLite opens anything, since it gives the files that it makes a read-only database's mode."""
+    own = (folder, *folder.glob("leadline.sqlite*"), *folder.glob("index"), *folder.glob("blobs/incoming"))
+    if closed := next((path for path in own if path.exists() and not os.access(path, os.W_OK)), None):
+        raise Unavailable(f"The store cannot be used: {closed} is read-only.")
 
 
 def _services(settings: Settings, blobs: BlobStore, store_id: str) -> Services:
@@ -201,4 +207,5 @@ async def attended(services: Services, settings: Settings) -> AsyncIterator[None
         if not (task and outages.fault):
             raise
         task.uncancel()
-        raise Unavailable(outages.fault) from None
+    if outages.fault:
+        raise Unavailable(outages.fault)

@@ -70,12 +70,15 @@ class Feed:
 
     async def _poll(self) -> None:
         seen: dict[str, int] = {}
+        is_out = False
         with wall.lifted(), self.alarm() as alarm:
             while self._followers:
                 try:
-                    seen = await self._wake(seen)
+                    seen, is_out = await self._wake(seen), False
                 except Exception as error:
-                    log.warning("could not look for changes", error=str(error), exc_info=not is_outage(error))
+                    if not is_out:
+                        log.warning("subscribers wait", cause=str(error), exc_info=not is_outage(error))
+                    is_out = True
                 await nap(alarm, POLL_SECONDS)
 
     async def _wake(self, seen: dict[str, int]) -> dict[str, int]:

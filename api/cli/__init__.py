@@ -2,6 +2,7 @@
 
 import gc
 import os
+from typing import Annotated
 
 import typer
 
@@ -21,8 +22,21 @@ app.add_typer(access.corpus_app, name="corpus")
 app.add_typer(store.models_app, name="models")
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        typer.echo(f"leadline {version('leadline')}")
+        raise typer.Exit
+
+
 @app.callback()
-def before_any(data_dir: DataDir = None) -> None:
+def before_any(
+    data_dir: DataDir = None,
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the release.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
     if data_dir:  # Given before the command, it stands in for the variable.
         os.environ["LEADLINE_DATA_DIR"] = str(data_dir)
 

@@ -53,8 +53,8 @@ def run_unopened(
     try:
         settings = Settings(**{name: value for name, value in flags.items() if value is not None})
     except ValidationError as error:
-        for fault in error.errors():
-            notice(f"LEADLINE_{str(fault['loc'][0]).upper()}: {fault['msg']}.")
+        for each in error.errors():
+            notice(f"LEADLINE_{str(each['loc'][0]).upper()}: {each['msg']}.")
         sys.exit(WRONG_USAGE)
     if must_exist and isinstance(settings.database, Path) and not settings.database.exists():
         notice(

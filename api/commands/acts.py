@@ -38,6 +38,8 @@ async def purge(store: Store, name: str, corpus: str | None, reason: str, confir
     await acts.perform(store.services, store.principal, acts.Act(Action.PURGE, document.id, reason))
     async with attended(store.services, store.settings):
         await until_gone(Purge.filter(purged_id=document.id, compacted=False))
+        # Those that shared its figures are indexed again.
+        await show_progress(Subquery(Document.filter(corpus_id=document.corpus_id).values("id")))
     say(f"Purged {named}.")
     for twin in twins:
         say(f"{twin.filename} has the same text, and is still there.", "yellow")

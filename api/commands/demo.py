@@ -15,6 +15,7 @@ from api.commands.search import print_hit
 from api.commands.serve import running, sign_in_link, until_stopped
 from api.server import listen
 from api.settings import Settings
+from api.wiring import attended
 from domain.access import Role
 from domain.content import ReadMethod
 from domain.errors import Unavailable
@@ -27,7 +28,10 @@ _NEXT_QUESTION = "magnet holds the beam down until the soil is dry"
 
 async def demo(store: Store, fresh: bool, stop: bool) -> int:
     name = await _unused_name() if fresh else "demo"
-    async with running(store, _listener(store.settings)) as url:
+    async with (
+        attended(store.services, store.settings),
+        running(store, _listener(store.settings), with_worker=False) as url,
+    ):
         secret = await tokens.create(f"demo-{secrets.token_hex(4)}", {name: Role.MANAGER})
         link = sign_in_link(url, token=secret, corpus=name)
         say(f"Sign in: {link}\n")

@@ -1,8 +1,11 @@
 """The terminal. Markup is off, so that a file's name or text is only ever printed."""
 
 import asyncio
+import os
+import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from uuid import uuid4
 
 from rich.console import Console
 from rich.table import Table
@@ -10,6 +13,7 @@ from rich.text import Text
 
 from domain.citations import Place
 from domain.errors import ErrorCode, Refusal
+from storage.disk import disk_fault
 from storage.models import Document
 
 out = Console(markup=False, emoji=False, highlight=False)
@@ -38,9 +42,30 @@ def cite_line(document: Document, place: Place) -> str:
 
 async def save(path: Path, content: bytes) -> None:
     try:
-        await asyncio.to_thread(path.write_bytes, content)
+        await asyncio.to_thread(_replace, path, content)
     except OSError as error:
+        if disk_fault(error):
+            raise
         raise Refusal(ErrorCode.INVALID, f"{path} cannot be written: {error.strerror}.") from error
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """Whole or not at all, so that a failure spares an earlier file of that name."""
+    if path.exists() and not path.is_file():  # Such as /dev/stdout.
+        path.write_bytes(content)
+        return
+    target = path.resolve()
+    draft = target.with_name(f".leadline-{uuid4().hex}")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:

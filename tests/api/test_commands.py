@@ -3,6 +3,7 @@ import shlex
 import socket
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import httpx
@@ -32,6 +33,11 @@ def test_the_demo_finds_what_the_examples_hold_and_its_suggestions_work(command)
     assert "Are they the same figure?" in command(*look).stdout
     assert Path("overlay.png").read_bytes().startswith(b"\x89PNG")
     assert "roller-valve.pdf is READY" in command(*decide).stdout
+    command("purge", "us99000001", "--reason", "Sent in error.", "--yes")
+    assert (
+        command.ask('{ documents(corpus: "demo") { nodes { settled } } }')["documents"]["nodes"]
+        == [{"settled": True}] * 2
+    )
     assert "demo: sound" in command("verify").stdout
 
 
@@ -111,6 +117,10 @@ def test_mistakes_get_one_clear_line_and_the_right_status(command, tmp_path):
 def test_help_loads_no_heavy_library():
     code = "import sys, api.cli; print(*{'strawberry', 'tortoise', 'numpy', 'pydantic'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code]).strip() == b""
+
+
+def test_the_version_is_the_package_s(command):
+    assert command("--version").stdout == f"leadline {version('leadline')}\n"
 
 
 def test_the_committed_schema_is_current(command):
