@@ -1,8 +1,6 @@
-import asyncio
 import gc
 import os
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import structlog
@@ -14,7 +12,7 @@ from engines.embedding import LocalEmbedder
 from storage import database, wall
 from tests.support.harness import open_leadline
 from tests.support.remembering import Remembering
-from tests.support.servers import NO_WEAVIATE, cluster_settings
+from tests.support.servers import NO_WEAVIATE, cluster_settings, new_database, run_apart
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -78,29 +76,34 @@ def model():
     return embedder
 
 
+async def _migrate(location):
+    async with database.connect(location):
+        pass
+
+
 @pytest.fixture(scope="session")
-def empty_tables(tmp_path_factory):
-    """A SQLite file to copy, which is quicker than migrating for each test."""
-
-    async def migrate():
-        async with database.connect(path):
-            pass
-
-    path = tmp_path_factory.mktemp("tables") / "rows.sqlite"
-    with ThreadPoolExecutor() as thread:  # The test's own loop is let be.
-        thread.submit(asyncio.run, migrate()).result()
+def empty_sqlite(tmp_path_factory):
+    """To copy, which is quicker than migrating for each test."""
+    run_apart(_migrate(path := tmp_path_factory.mktemp("tables") / "rows.sqlite"))
     return path
 
 
+@pytest.fixture(scope="session")
+def empty_postgres():
+    with new_database() as url:
+        run_apart(_migrate(url))
+        yield url
+
+
 @pytest.fixture
-async def deployment(request, tmp_path, empty_tables):
+def deployment(request, tmp_path, empty_sqlite):
     """Its settings."""
     if getattr(request, "param", "embedded") == "embedded":
         # No test cuts the power, so none need wait for the disk.
-        yield {"database_url": f"sqlite://{shutil.copy(empty_tables, tmp_path)}?synchronous=OFF"}
+        yield {"database_url": f"sqlite://{shutil.copy(empty_sqlite, tmp_path)}?synchronous=OFF"}
         return
-    async with cluster_settings() as chosen:
-        yield chosen
+    with new_database(like=request.getfixturevalue("empty_postgres")) as url:
+        yield cluster_settings(url)
 
 
 @pytest.fixture

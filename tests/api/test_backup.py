@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from storage import database
-from storage.models import Secret, Work, WorkerRecord
+from storage.models import Corpus, Secret, Work, WorkerRecord
 from tests.support.command import Command
 from tests.support.files import drawing, pdf, prose, web_page
 from tests.support.harness import eventually, open_leadline
@@ -42,7 +42,10 @@ async def test_an_embedded_store_comes_back_whole_in_either_deployment(
     target = partial(asyncio.to_thread, Command(tmp_path, **deployment))
     assert "default: sound" in (await target("restore", backup)).stdout
     async with open_leadline(tmp_path / "data", cpu, **deployment) as new:
-        assert await all_rows() == rows
+        restored = await all_rows()
+        # It counts locks, which `verify` takes too.
+        assert restored[Corpus][0].pop("revision") >= rows[Corpus][0].pop("revision")
+        assert restored == rows
         assert sorted(map(str, await new.search("valve gear"))) == sorted(map(str, hits))
         assert (await new.http.get(link)).content == files["a.pdf"]
         last_id = (await Work.all().order_by("-id").first()).id

@@ -77,7 +77,7 @@ def test_the_server_signs_in_its_first_user_and_shares_the_store_with_commands(c
     with command.started("serve", "--port", 0) as server:
         url, token = read_until(server, r"Sign in: (\S+)/#token=(\S+)").groups()
         with httpx.Client(base_url=url, trust_env=False, timeout=60) as http:
-            assert "<h1>Leadline" in http.get("/").text
+            assert "<title>Leadline" in http.get("/").text
             viewer = command("token", "create", "paralegal", "--grant", "default=viewer").stdout.strip()
             cursor = command.ask("{ corpus { cursor } }")["corpus"]["cursor"]
             body = {"query": f'subscription {{ transitions(after: "{cursor}") {{ toState }} }}'}

@@ -3,7 +3,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, nullcontext
 from contextvars import Context
 from pathlib import Path
 
@@ -13,6 +13,7 @@ import storage
 from domain.errors import Unavailable
 from storage import upgrading
 from storage.database import compact, configuration, connection, is_sqlite, snapshot
+from tests.support.servers import new_database
 
 LATER_MIGRATION = """from tortoise import migrations
 from tortoise.migrations.operations import RunSQL
@@ -30,17 +31,21 @@ def test_the_migrations_give_the_tables_that_the_models_declare(tmp_path):
     assert "No changes" in result.stdout
 
 
-@pytest.mark.both_deployments
-def test_processes_that_start_together_migrate_once(deployment, tmp_path):
-    (tmp_path / "rows.sqlite").unlink(missing_ok=True)
+@pytest.mark.parametrize(
+    "without_tables",
+    [lambda: nullcontext("sqlite://rows.sqlite"), pytest.param(new_database, marks=pytest.mark.cluster)],
+    ids=["embedded", "cluster"],
+)
+def test_processes_that_start_together_migrate_once(without_tables):
     command = [sys.executable, "-m", "api", "status"]
-    environment = {"LEADLINE_DATABASE_URL": deployment["database_url"], "HOME": str(Path.cwd())}
-    processes = [
-        subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) for _ in range(3)
-    ]
-    for process in processes:
-        assert "Corpus default" in process.communicate()[0]
-        assert process.returncode == 0
+    with without_tables() as url:
+        environment = {"LEADLINE_DATABASE_URL": url, "HOME": str(Path.cwd())}
+        processes = [
+            subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) for _ in range(3)
+        ]
+        for process in processes:
+            assert "Corpus default" in process.communicate()[0]
+            assert process.returncode == 0
 
 
 def test_a_managed_databases_url_is_understood():

@@ -1,8 +1,10 @@
 """The cluster's servers, which `.ci/servers` starts. Each test gets a store of its own on them."""
 
+import asyncio
 import os
 import subprocess
-from contextlib import asynccontextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
@@ -22,20 +24,27 @@ def bucket_url():
     return setting("S3_URL").replace("?", f"/{uuid4().hex}?")
 
 
-@asynccontextmanager
-async def cluster_settings():
+def cluster_settings(database_url):
     """Without a Weaviate, the index is the embedded one."""
-    server, name = setting("POSTGRES_URL"), f"test_{uuid4().hex}"
-    settings = {
-        "database_url": f"{server.rsplit('/', 1)[0]}/{name}",
-        "broker_url": setting("RABBITMQ_URL"),
-        "blob_url": bucket_url(),
-    }
+    settings = {"database_url": database_url, "broker_url": setting("RABBITMQ_URL"), "blob_url": bucket_url()}
     if weaviate := os.environ.get("LEADLINE_TEST_WEAVIATE_URL"):
         settings["index_url"] = weaviate
-    await _execute(server, f"CREATE DATABASE {name}")
-    yield settings
-    await _execute(server, f"DROP DATABASE {name} WITH (FORCE)")
+    return settings
+
+
+@contextmanager
+def new_database(like="/template1"):
+    """Its URL. It starts as a copy of the database at another."""
+    server, name = setting("POSTGRES_URL"), f"test_{uuid4().hex}"
+    run_apart(_execute(server, f"CREATE DATABASE {name} TEMPLATE {like.rpartition('/')[2]}"))
+    yield f"{server.rpartition('/')[0]}/{name}"
+    run_apart(_execute(server, f"DROP DATABASE {name} WITH (FORCE)"))
+
+
+def run_apart(coroutine):
+    """Lets the test's own loop be."""
+    with ThreadPoolExecutor() as thread:
+        thread.submit(asyncio.run, coroutine).result()
 
 
 def restart(name):
