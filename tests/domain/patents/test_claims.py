@@ -30,6 +30,12 @@ def test_claims_are_found_through_slips_of_ocr_and_end_before_what_follows():
     assert [each.kind for each in read_patent(text).sections] == ["BACKGROUND", "CLAIMS", "CORRECTION"]
 
 
+@pytest.mark.parametrize("speck", ["'", " ‘", ". ", " _ ", "-"])
+def test_a_speck_after_its_number_does_not_hide_a_claim(speck):
+    text = f"We claim:\n\n1. A pump.\n\n2.{speck}A valve.\n\n3. A seal."
+    assert outline(text) == [(1, (), "A pump."), (2, (), "A valve."), (3, (), "A seal.")]
+
+
 def test_numbered_steps_are_no_claims():
     assert find_claims(STEPS) == []
 
