@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -24,7 +24,8 @@ Stretches = Mapping[UUID, Sequence[Span]]
 
 _FARTHEST = 300
 _NEARLY_SAME = 0.6
-_REPEATED = 0.75
+# What a score keeps: once for repeating a better hit, and for each better hit from its page or its document.
+_REPEATED, _SAME_PAGE, _SAME_DOCUMENT = 0.75, 0.8, 0.95
 _MOST_COMPARED = 50
 
 
@@ -72,21 +73,40 @@ def rank(query: Query, found: Sequence[tuple[Searchable, Match]], stretches: Str
     if any(hit.marks.exactness for hit in hits):
         scores = ((hit, (hit.match.score + hit.marks.exactness) / 2) for hit in hits)
         hits = [replace(hit, match=replace(hit.match, score=score)) for hit, score in scores]
-    return _varied(_folded(sorted(hits, key=lambda hit: -hit.match.score)))
+    hits = _best_first(_repeats_lowered(_folded(_best_first(hits))))
+    return _best_first(_crowds_lowered(hits))
 
 
-def _varied(hits: Sequence[Hit]) -> list[Hit]:
-    """A passage that nearly repeats a better one stays a hit of its own, but makes way for new ones."""
+def _repeats_lowered(hits: Sequence[Hit]) -> Iterator[Hit]:
+    """What nearly repeats a better hit stays a hit of its own, but makes way for new ones."""
     seen: list[set[tuple[str, str]]] = []
-    scored = []
     for hit in hits:
-        own = set(pairwise(hit.wording.passage)) if isinstance(hit.found.subject, Chunk) else set()
-        if hit.marks.is_literal or not any(len(own & each) > _NEARLY_SAME * len(own | each) for each in seen):
-            scored.append(hit)
-            seen = [*seen, own][:_MOST_COMPARED]
+        own = set(pairwise(hit.wording.passage))
+        if any(len(own & each) > _NEARLY_SAME * len(own | each) for each in seen):
+            yield _lowered(hit, _REPEATED)
         else:
-            scored.append(replace(hit, match=replace(hit.match, score=hit.match.score * _REPEATED)))
-    return sorted(scored, key=lambda hit: -hit.match.score)
+            seen = [*seen, own][:_MOST_COMPARED]
+            yield hit
+
+
+def _crowds_lowered(hits: Sequence[Hit]) -> Iterator[Hit]:
+    """The reader will open that page, or that document, for the better hit anyway."""
+    documents, pages = Counter[UUID](), Counter[tuple[UUID, int | None]]()
+    for hit in hits:
+        document, page = hit.found.document.id, hit.found.subject.place.page
+        yield _lowered(hit, _SAME_DOCUMENT ** documents[document] * _SAME_PAGE ** pages[document, page])
+        documents[document] += 1
+        pages[document, page] += page is not None
+
+
+def _lowered(hit: Hit, share: float) -> Hit:
+    if hit.marks.is_literal:
+        return hit
+    return replace(hit, match=replace(hit.match, score=hit.match.score * share))
+
+
+def _best_first(hits: Iterable[Hit]) -> list[Hit]:
+    return sorted(hits, key=lambda hit: -hit.match.score)
 
 
 def _searched(found: Searchable, stretches: Stretches | None) -> list[Token]:

@@ -9,9 +9,11 @@ from uuid import UUID
 from domain.kinds import DocumentKind, SectionKind
 
 DEFAULT_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
-VECTOR_SHARE = 0.6
 UNRELATED_BELOW = 0.2
 """Cosine similarity. Every text is somebody's nearest neighbour; below this it is no answer."""
+
+_VECTOR_SHARE_FOR_NAME, _VECTOR_SHARE_FOR_PROSE = 0.6, 0.8
+_FEWEST_WORDS_OF_PROSE = 5
 
 
 class MatchKind(StrEnum):
@@ -63,11 +65,11 @@ class Match:
     """Of the text that was matched, which the database may have replaced since."""
 
 
-def fuse(keyword: Mapping[UUID, float], vector: Mapping[UUID, float]) -> list[Match]:
+def fuse(asked: str, keyword: Mapping[UUID, float], vector: Mapping[UUID, float]) -> list[Match]:
     """Best first, scored from 0 to 1. Unlike ranks, scaled scores keep a clear winner's lead."""
     vector = {id_: score - UNRELATED_BELOW for id_, score in vector.items() if score > UNRELATED_BELOW}
     scores: dict[UUID, dict[MatchKind, float]] = {}
-    vector_share = VECTOR_SHARE if keyword and vector else float(bool(vector))
+    vector_share = _vector_share(asked) if keyword and vector else float(bool(vector))
     for kind, ranking, share in (
         (MatchKind.KEYWORD, keyword, 1 - vector_share),
         (MatchKind.VECTOR, vector, vector_share),
@@ -77,3 +79,9 @@ def fuse(keyword: Mapping[UUID, float], vector: Mapping[UUID, float]) -> list[Ma
             scores.setdefault(id_, {})[kind] = share * score / best
     matches = [Match(id_, sum(parts.values()), tuple(parts)) for id_, parts in scores.items()]
     return sorted(matches, key=lambda match: (-match.score, match.id))
+
+
+def _vector_share(asked: str) -> float:
+    """Who describes a thing seldom uses the drafter's words. Who gives a name or a number does."""
+    is_prose = len(asked.split()) >= _FEWEST_WORDS_OF_PROSE and not any(map(str.isdigit, asked))
+    return _VECTOR_SHARE_FOR_PROSE if is_prose else _VECTOR_SHARE_FOR_NAME

@@ -138,7 +138,8 @@ class EmbeddedIndex:
             ids, stamps = {}, {}
             for key, id_, stamp in rows:
                 ids[key], stamps[UUID(id_)] = UUID(id_), stamp
-        fused = fuse(*({ids[key]: score for key, score in ranking.items()} for ranking in rankings))
+        by_id = ({ids[key]: score for key, score in ranking.items()} for ranking in rankings)
+        fused = fuse(question.text, *by_id)
         return [replace(each, text_hash=text_hash_in(stamps[each.id])) for each in fused[:limit]]
 
     def _by_vector(

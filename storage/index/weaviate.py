@@ -93,6 +93,7 @@ class WeaviateIndex:
             )
         stamps = {_id_of(each): each.properties["stamp"] for each in (*by_words, *by_vector)}
         fused = fuse(
+            question.text,
             {_id_of(each): each.metadata.score for each in by_words},
             # Between sets of vectors, its distance is the best dot product, negated.
             {_id_of(each): -each.metadata.distance for each in by_vector},

@@ -102,3 +102,14 @@ async def test_a_near_repeat_makes_way_for_another_passage(idle):
         {"a": PASSAGE.encode(), "b": PASSAGE.replace("1.5", "2.5").encode(), "c": other.encode()}
     )
     assert (await names(idle, "pressed ring"))[1] == "c"
+
+
+async def test_one_document_does_not_crowd_out_the_next_unless_it_has_the_very_words(idle):
+    def paragraph(name, subject):
+        return f"A {subject}. " + " ".join(f"{name}{number}" for number in range(200)) + "."
+
+    many = "\n\n".join(paragraph(name, "rotor seal") for name in "abcdef")
+    await idle.worked_through({"many": many.encode(), "one": paragraph("g", "rotor with its seal").encode()})
+    assert (await names(idle, "seal rotor"))[:2] == ["many", "one"]
+    *better, last = await names(idle, "rotor seal")
+    assert (set(better), len(better) > 3, last) == ({"many"}, True, "one")
