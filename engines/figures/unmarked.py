@@ -9,6 +9,7 @@ import numpy as np
 from domain.content import Line
 from domain.likeness import Medium
 from engines.figures.artwork import Artwork, without
+from engines.figures.label_ends import with_tight_labels
 from engines.figures.planes import Pixels, Rect, placing
 from engines.figures.structure import Outline
 from engines.ocr import OcrEngine
@@ -47,7 +48,7 @@ def without_label_at(artwork: Artwork, place: Rect, engine: OcrEngine) -> Artwor
     )
     labels = (label.mapped(to_picture) for label in _labels(read_scattered(window, engine), window))
     label = next((label for label in labels if label.meets(place)), None)
-    return without(artwork, label.as_box(artwork.pixels)) if label else artwork
+    return with_tight_labels(without(artwork, label.as_box(artwork.pixels)), engine) if label else artwork
 
 
 def _may_hide_label(artwork: Artwork) -> bool:

@@ -15,6 +15,7 @@ from engines.figures.comparing.strokes import compare_strokes
 from engines.figures.comparing.tones import compare_tones
 from engines.figures.comparing.vocabulary import says_something_else
 from engines.figures.comparing.writing import Reader, Wording
+from engines.figures.label_ends import with_tight_labels
 from engines.figures.planes import Matrix, Rect, placing
 from engines.figures.specimen import Specimen
 from engines.figures.unmarked import without_label_at, without_outlying_label
@@ -35,12 +36,12 @@ _MOST_LABEL_PLACES = 4
 
 def compare_specimens(specimen: Specimen, other_specimen: Specimen, ocr: OcrName) -> Comparison:
     engine = load_engine(ocr)
-    whole = load_artwork(specimen), load_artwork(other_specimen)
+    whole = [with_tight_labels(load_artwork(each), engine) for each in (specimen, other_specimen)]
     one, other = (without_outlying_label(each, engine) for each in whole)
     comparison = _compare(one, other, engine)
     # Each may have lost another label, or another part of one, and yet they may agree with nothing left out.
     if ASK_AT <= comparison.similarity < LINK_AT and (one is not whole[0] or other is not whole[1]):
-        as_they_are = _compare(*whole, engine)
+        as_they_are = _compare(whole[0], whole[1], engine)
         if as_they_are.similarity >= LINK_AT:
             return as_they_are
     if comparison.similarity < LINK_AT and 0 < len(comparison.differences) <= _MOST_LABEL_PLACES:

@@ -5,6 +5,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 
 from benchmarks.recognition_copies import rescan
+from domain.content import Box
 from domain.likeness import ASK_AT, LINK_AT
 from engines.figures import Specimen, compare, overlay
 from engines.figures.comparing.overlay import ONLY_FIRST, ONLY_OTHER
@@ -61,6 +62,18 @@ def compared(saved):
 def test_a_rescan_links_under_any_label(compared, seed, label):
     found = compared(diagram(), scanned(diagram(label=label), seed))
     assert (found.similarity >= LINK_AT, found.differences, found.medium) == (True, (), "INK")
+
+
+@pytest.mark.parametrize("turns", [0, 1])
+@pytest.mark.parametrize("stroke", [(450, 840, 490, 804), (645, 804, 685, 840)])
+def test_a_stroke_that_is_taken_into_a_labels_box_is_still_a_difference(saved, stroke, turns):
+    def marked(image):
+        box = Box(0.37, 0.88, 0.58, 0.945) if turns == 0 else Box(0.88, 0.42, 0.945, 0.63)
+        return Specimen(saved(image.rotate(90 * turns, expand=True)), (box,))
+
+    ImageDraw.Draw(edited := diagram()).line(stroke, fill=0, width=3)
+    assert ASK_AT <= compare(marked(diagram()), marked(edited)).similarity < LINK_AT
+    assert compare(marked(diagram()), marked(diagram(label="FIG. 8"))).similarity >= LINK_AT
 
 
 @pytest.mark.parametrize(
