@@ -46,9 +46,9 @@ def _laid_over(one: Artwork, other: Artwork, matrix: Matrix, comparison: Compari
     step = frame.extent / np.clip(frame.extent, _SHORTEST_SIDE, _LONGEST_SIDE)
     to_one = placing(step, step, frame.x0, frame.y0)
     size = max(round(frame.width / step), 1), max(round(frame.height / step), 1)
-    view, other_view = one.shade.view(to_one, *size), other.shade.view(matrix @ to_one, *size)
     places = [place.mapped(inverse(to_one)).grown(max(size) / 150) for place in changes]
     if comparison.medium is Medium.INK:
+        view, other_view = _in_ink(one, to_one, size, places), _in_ink(other, matrix @ to_one, size, places)
         pixels = _inks(view, find_bend(view, other_view).applied(other_view))
     else:
         pixels = _tones(_in_colour(one, to_one, size), _in_colour(other, matrix @ to_one, size), places)
@@ -56,6 +56,16 @@ def _laid_over(one: Artwork, other: Artwork, matrix: Matrix, comparison: Compari
     for place in places:
         ImageDraw.Draw(image).rectangle(place.within(pixels), outline=BOXED, width=max(size) // 500 + 1)
     return image
+
+
+def _in_ink(artwork: Artwork, matrix: Matrix, size: tuple[int, int], places: list[Rect]) -> Pixels:
+    """Without its label, except where the two differ: the mark that was found may lie in the label's box."""
+    view = artwork.shade.view(matrix, *size).copy()
+    if artwork.specimen.label_boxes:
+        whole = load_artwork(Specimen(artwork.specimen.path)).shade.view(matrix, *size)
+        for place in places:
+            view[place.slices] = whole[place.slices]
+    return view
 
 
 def _inks(view: Pixels, other: Pixels) -> Pixels:

@@ -77,6 +77,23 @@ def test_a_stroke_that_is_taken_into_a_labels_box_is_still_a_difference(saved, s
 
 
 @pytest.mark.parametrize(
+    ("fill", "beside"),
+    [(140, (0, 0, 0, 0)), (0, (691, 820, 692, 821)), (0, (500, 846, 690, 847))],
+    ids=["grey", "with dust beyond it", "underlined"],
+)
+def test_a_stroke_in_a_labels_box_is_found_and_shown(saved, fill, beside):
+    plain, edited = diagram(), diagram()
+    ImageDraw.Draw(edited).line((645, 804, 685, 840), fill=fill, width=3)
+    for image in (plain, edited):
+        ImageDraw.Draw(image).rectangle(beside, fill=0)
+    one, other = (Specimen(saved(each), (Box(0.37, 0.88, 0.58, 0.945),)) for each in (plain, edited))
+    found = compare(one, other)
+    assert ASK_AT <= found.similarity < LINK_AT
+    red, _, blue = np.asarray(Image.open(io.BytesIO(overlay(one, other, found))), int)[810:835, 650:680].T
+    assert (blue - red > 60).sum() > 40
+
+
+@pytest.mark.parametrize(
     ("change", "place"),
     [
         ({"bolt": False}, (1000, 550)),
