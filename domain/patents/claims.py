@@ -60,11 +60,12 @@ _STATUSES = {
     "cancel": ClaimStatus.CANCELED,
     "not entered": ClaimStatus.NOT_ENTERED,
 }
+_STOP_AND_SPECK = r"\.(?:-| ?['‘’`.,·_]) ?"
 _MARK = re.compile(
     r"(?:(?P<opens>^(?:PAR  )?[ \t'‘]{0,8})|(?<=[.:;] ))"
     r"(?P<mark>(?P<deleted>^\[{1,2})?(?:(?i:claims?) )?"
     r"(?P<first>[\dIliSOB]{1,3})(?:\.? ?[-–] ?(?P<last>\d{1,3}))?"
-    r"(?: ?[.,．、:)][\s'‘’`.,·_-]{0,3}|\s(?=\())(?=[A-Z(\[\u3040-\u9fff])"
+    rf"(?: ?[.,．、:)]\s{{0,2}}|\s(?=\()|(?(opens){_STOP_AND_SPECK}|(?!)))(?=[A-Z(\[\u3040-\u9fff])"
     r"|[【\[]請求項 ?(?P<japanese>\d{1,3}) ?[】\]]\s*)"
     rf"(?:[(\[](?P<status>(?i:[a-z –-]{{0,25}}(?:{'|'.join(_STATUSES)})[a-z –-]{{0,25}}))[)\]][.:]?[ \t]*)?",
     re.MULTILINE,

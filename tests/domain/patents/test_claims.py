@@ -36,6 +36,21 @@ def test_a_speck_after_its_number_does_not_hide_a_claim(speck):
     assert outline(text) == [(1, (), "A pump."), (2, (), "A valve."), (3, (), "A seal.")]
 
 
+@pytest.mark.parametrize(
+    "first",
+    [
+        "A method comprising:\n1. - A first step;\n2. - A second step.",
+        "A pump as in FIG. 2. 'The Thing' is its name.",
+        "A salt of\n2,'-Bipyridine.",
+    ],
+)
+def test_not_every_sign_after_a_number_is_a_speck(first):
+    assert outline(f"We claim:\n\n1. {first}\n\n2. A valve.\n\n3. A seal.")[1:] == [
+        (2, (), "A valve."),
+        (3, (), "A seal."),
+    ]
+
+
 def test_numbered_steps_are_no_claims():
     assert find_claims(STEPS) == []
 
