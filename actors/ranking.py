@@ -74,7 +74,8 @@ def rank(query: Query, found: Sequence[tuple[Searchable, Match]], stretches: Str
         scores = ((hit, (hit.match.score + hit.marks.exactness) / 2) for hit in hits)
         hits = [replace(hit, match=replace(hit.match, score=score)) for hit, score in scores]
     hits = _best_first(_repeats_lowered(_folded(_best_first(hits))))
-    return _best_first(_crowds_lowered(hits))
+    is_of_one_document = len({hit.found.document.id for hit in hits}) == 1
+    return hits if is_of_one_document else _best_first(_crowds_lowered(hits))
 
 
 def _repeats_lowered(hits: Sequence[Hit]) -> Iterator[Hit]:

@@ -12,7 +12,7 @@ from domain.words import EMPTY_WORDS, Token, stem, tokens, words
 
 _PIECE = re.compile(r'"(?P<phrase>[^"]*)"|(?<!\S)(?i:w|near)?/(?P<within>\d{1,3})(?!\S)|[^\s"]+')
 _NUMERAL = re.compile(NUMERAL, re.IGNORECASE)
-_LONGEST_NAME = 6
+_LONGEST_WITH_PARTS = 12
 _WINDOW = 60
 
 
@@ -72,7 +72,7 @@ class Query:
     """Without its operators."""
     conditions: tuple[Term | Nearness, ...]
     preferred: tuple[Term, ...]
-    """A short query as a whole, and each part with its numeral."""
+    """The query as a whole, and each part with its numeral."""
     required: str
     """The words that any answer has."""
 
@@ -132,7 +132,6 @@ def parse(text: str) -> Query:
 
 def _preferred(plain: str) -> tuple[Term, ...]:
     every = tokens(plain)
-    whole = [Term.of(every)] if 0 < len(every) <= _LONGEST_NAME else []
     parts = [
         Term.of((name, numeral))
         for name, numeral in pairwise(every)
@@ -140,7 +139,8 @@ def _preferred(plain: str) -> tuple[Term, ...]:
         if len(numeral.word) > 1 and not numeral.tail.strip("'")
     ]
     # In a long sentence, a number is more often an amount.
-    return tuple(dict.fromkeys(whole + parts)) if len(every) <= 2 * _LONGEST_NAME else ()
+    terms = [Term.of(every), *(parts if len(every) <= _LONGEST_WITH_PARTS else ())]
+    return tuple(dict.fromkeys(terms)) if every else ()
 
 
 def _densest(among: Sequence[Token], marked: Sequence[int], weights: Mapping[str, float]) -> range:

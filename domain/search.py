@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from heapq import nlargest
 from typing import NamedTuple
 from uuid import UUID
 
@@ -14,6 +15,7 @@ UNRELATED_BELOW = 0.2
 
 _VECTOR_SHARE_FOR_NAME, _VECTOR_SHARE_FOR_PROSE = 0.6, 0.8
 _FEWEST_WORDS_OF_PROSE = 5
+_ONE_KEPT_FOR_KEYWORDS_IN = 5
 
 
 class MatchKind(StrEnum):
@@ -65,7 +67,7 @@ class Match:
     """Of the text that was matched, which the database may have replaced since."""
 
 
-def fuse(asked: str, keyword: Mapping[UUID, float], vector: Mapping[UUID, float]) -> list[Match]:
+def fuse(asked: str, keyword: Mapping[UUID, float], vector: Mapping[UUID, float], limit: int) -> list[Match]:
     """Best first, scored from 0 to 1. Unlike ranks, scaled scores keep a clear winner's lead."""
     vector = {id_: score - UNRELATED_BELOW for id_, score in vector.items() if score > UNRELATED_BELOW}
     scores: dict[UUID, dict[MatchKind, float]] = {}
@@ -78,7 +80,11 @@ def fuse(asked: str, keyword: Mapping[UUID, float], vector: Mapping[UUID, float]
         for id_, score in ranking.items():
             scores.setdefault(id_, {})[kind] = share * score / best
     matches = [Match(id_, sum(parts.values()), tuple(parts)) for id_, parts in scores.items()]
-    return sorted(matches, key=lambda match: (-match.score, match.id))
+    matches.sort(key=lambda match: (-match.score, match.id))
+    # These may have the query word for word, which counts for more than any score here.
+    sure = set(nlargest(limit // _ONE_KEPT_FOR_KEYWORDS_IN, keyword, key=lambda id_: (keyword[id_], id_)))
+    others = set([match.id for match in matches if match.id not in sure][: limit - len(sure)])
+    return [match for match in matches if match.id in sure or match.id in others]
 
 
 def _vector_share(asked: str) -> float:

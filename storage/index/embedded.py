@@ -138,9 +138,9 @@ class EmbeddedIndex:
             ids, stamps = {}, {}
             for key, id_, stamp in rows:
                 ids[key], stamps[UUID(id_)] = UUID(id_), stamp
-        by_id = ({ids[key]: score for key, score in ranking.items()} for ranking in rankings)
-        fused = fuse(question.text, *by_id)
-        return [replace(each, text_hash=text_hash_in(stamps[each.id])) for each in fused[:limit]]
+        by_words, by_vector = ({ids[key]: score for key, score in ranking.items()} for ranking in rankings)
+        fused = fuse(question.text, by_words, by_vector, limit)
+        return [replace(each, text_hash=text_hash_in(stamps[each.id])) for each in fused]
 
     def _by_vector(
         self, db: sqlite3.Connection, edition: Edition, question: Question, limit: int

@@ -97,8 +97,9 @@ class WeaviateIndex:
             {_id_of(each): each.metadata.score for each in by_words},
             # Between sets of vectors, its distance is the best dot product, negated.
             {_id_of(each): -each.metadata.distance for each in by_vector},
+            limit,
         )
-        return [replace(each, text_hash=text_hash_in(stamps[each.id])) for each in fused[:limit]]
+        return [replace(each, text_hash=text_hash_in(stamps[each.id])) for each in fused]
 
     async def drop_before(self, edition: Edition) -> None:
         corpus = self._name_of(edition).rpartition("-")[0]

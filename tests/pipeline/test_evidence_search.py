@@ -113,3 +113,12 @@ async def test_one_document_does_not_crowd_out_the_next_unless_it_has_the_very_w
     assert (await names(idle, "seal rotor"))[:2] == ["many", "one"]
     *better, last = await names(idle, "rotor seal")
     assert (set(better), len(better) > 3, last) == ({"many"}, True, "one")
+
+
+async def test_a_pasted_sentence_finds_its_source_before_a_paraphrase(idle):
+    sentence = "the biasing spring urges the poppet against the annular seat"
+    source = f"{PASSAGE} Meanwhile {sentence}. {PASSAGE}"
+    await idle.worked_through(
+        {"like": b"A spring biases the poppet. It urges an annular seat.", "source": source.encode()}
+    )
+    assert await names(idle, sentence) == ["source", "like"]
