@@ -21,7 +21,7 @@ _PLAIN_LINE_SECONDS = 10
 async def show_progress(document_ids: Subquery) -> None:
     """Returns when the documents have settled. It reads the store, so other processes' work counts too."""
     columns = (TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    with Progress(*columns, console=err) as progress:
+    with Progress(*columns, console=err, refresh_per_second=1 / _REFRESH_SECONDS) as progress:
         bars = {name: progress.add_task(name, total=None) for name in ("Pages", "Images", "Documents")}
         written_at = time.monotonic()
         while True:

@@ -10,7 +10,7 @@ import numpy as np
 from domain.content import Box
 from engines.layout.boxes import Boxes, Mask, Numbers, as_fractions, centres, heights, widths
 from engines.layout.order import Pieces
-from engines.ocr.pixels import Grey, crop
+from engines.ocr.pixels import Grey, connected, crop
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Ink:
     def is_ruled(self, graphic: Numbers, share: float = 0.95) -> bool:
         """Whether a graphic is nothing but level and upright lines, as a table or the frame of a form is."""
         marks = (crop(self.image, graphic) <= self.threshold).astype(np.uint8)
-        _, labels, stats, _ = cv2.connectedComponentsWithStats(marks)
+        labels, stats = connected(marks)
         shape = (labels == 1 + (stats[1:, 2] * stats[1:, 3]).argmax()).astype(np.uint8)
         thick, length = cv2.dilate(shape, np.ones((3, 3), np.uint8)), round(2 * self.writing.unit) | 1
         level = cv2.morphologyEx(thick, cv2.MORPH_OPEN, np.ones((1, length), np.uint8))
@@ -120,7 +120,7 @@ def _threshold(page: Grey) -> float:
 
 
 def _blots(page: Grey, threshold: float) -> Boxes:
-    _, _, stats, _ = cv2.connectedComponentsWithStats((page <= threshold).astype(np.uint8))
+    _, stats = connected((page <= threshold).astype(np.uint8))
     x, y, w, h, _ = np.asarray(stats[1:][stats[1:, 4] >= 6], dtype=np.float64).T
     return np.column_stack([x, y, x + w, y + h])
 

@@ -15,6 +15,13 @@ def crop(image: Grey, box: Iterable[float], margin: float = 0) -> Grey:
     return image[top : max(round(y1 + margin), top + 1), left : max(round(x1 + margin), left + 1)]
 
 
+def connected(mask: Grey) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """Each pixel's blot, and each blot's x, y, width, height and area. Blot 0 is the paper."""
+    # On a page, this takes less than half the time of the default algorithm.
+    _, ids, stats, _ = cv2.connectedComponentsWithStatsWithAlgorithm(mask, 8, cv2.CV_32S, cv2.CCL_GRANA)
+    return np.asarray(ids, np.int32), np.asarray(stats, np.int32)
+
+
 def resize(image: Grey, width: int, height: int) -> Grey:
     method = cv2.INTER_AREA if height < image.shape[0] else cv2.INTER_LINEAR
     return np.asarray(cv2.resize(image, (width, height), interpolation=method), dtype=np.uint8)

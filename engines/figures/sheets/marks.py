@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.layout.boxes import Boxes, Indices, Mask, Numbers, heights, widths
-from engines.ocr.pixels import Grey, crop
+from engines.ocr.pixels import Grey, connected, crop
 
 Ids = NDArray[np.int32]
 
@@ -36,10 +36,10 @@ class Marks:
     def of(cls, image: Grey, unit: float) -> Marks:
         paper = int(np.percentile(image[::4, ::4], 95))
         ink = (image < _INK * paper).astype(np.uint8)
-        _, ids, stats, _ = cv2.connectedComponentsWithStats(ink)
+        ids, stats = connected(ink)
         corners = stats[:, :2].astype(np.float64)
         boxes = np.hstack([corners, corners + stats[:, 2:4]])
-        return cls(image, np.asarray(ids, np.int32), boxes, stats[:, 4].astype(np.float64), paper, unit)
+        return cls(image, ids, boxes, stats[:, 4].astype(np.float64), paper, unit)
 
     def none(self) -> Mask:
         return np.zeros(len(self.boxes), np.bool_)
