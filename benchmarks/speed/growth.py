@@ -13,12 +13,14 @@ from api.wiring import open_store
 from benchmarks.speed import samples
 from benchmarks.speed.measuring import Row, milliseconds, p95, serving
 from benchmarks.speed.serving import SEARCH
+from domain.citations import Signposts
+from domain.content import ContentType
 from domain.search import Space
 from engines.embedding import LocalEmbedder
 from storage import searchable, wall
 from storage.database import insert
 from storage.index import Entry, Span
-from storage.models import Chunk, Corpus, Document, Job
+from storage.models import Chunk, Corpus, Document, Job, Text
 
 _CHUNKS_IN_DOCUMENT = 100
 
@@ -58,6 +60,7 @@ async def _add_document(
         texts = (prose.passage() for _ in range(_CHUNKS_IN_DOCUMENT))
         chunks = [Chunk(**same, position=at, text=text, end=len(text)) for at, text in enumerate(texts)]
         await insert(Chunk, chunks)
+        await Text.create(**document.as_owner(), text="", layout=Text.encode(Signposts(ContentType.TXT)))
     chance = np.random.default_rng(document.seq)
 
     def entry(chunk: Chunk) -> Entry:

@@ -8,6 +8,7 @@ import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from statistics import fmean
 
 import pymupdf
 
@@ -16,6 +17,7 @@ from benchmarks.speed.measuring import LEADLINE, Row, Server, serving
 from benchmarks.word_accuracy import read_with_tesseract
 
 _SCANNED_PAGES = 40
+_ROUNDS = 3
 
 
 async def scans(folder: Path, scratch: Path) -> list[Row]:
@@ -23,7 +25,8 @@ async def scans(folder: Path, scratch: Path) -> list[Row]:
 
     Its time is that of all its processes, with starting, loading models, figures and vectors. Tesseract's is
     that of reading the same pages at 300 dpi on one thread, without rendering them. It runs on the other core
-    during the first, since a shared machine's speed changes from minute to minute.
+    during the first, since a shared machine's speed changes from minute to minute. The times are the
+    means of three rounds.
     """
     (files := scratch / "files").mkdir()
     pages = []
@@ -35,11 +38,16 @@ async def scans(folder: Path, scratch: Path) -> list[Row]:
             pages.append(scratch / f"{name}-{number}.pdf")
             page.save(pages[-1], garbage=1)
     first, second, *_ = sorted(os.sched_getaffinity(0))
-    with ProcessPoolExecutor(1, initializer=os.sched_setaffinity, initargs=(0, [second])) as beside:
-        readings = beside.map(read_with_tesseract, pages)
-        one, cpu = _ingest(files, scratch / "on-one", [first])
-        tesseract = sum(seconds for _, seconds in readings)
-    two, _ = _ingest(files, scratch / "on-two", [first, second])
+    rounds = []
+    for number in range(_ROUNDS):
+        with ProcessPoolExecutor(1, initializer=os.sched_setaffinity, initargs=(0, [second])) as beside:
+            readings = beside.map(read_with_tesseract, pages)
+            one, cpu = _ingest(files, scratch / f"on-one-{number}", [first])
+            tesseract = sum(seconds for _, seconds in readings)
+        two, _ = _ingest(files, scratch / f"on-two-{number}", [first, second])
+        rounds.append((cpu, tesseract, one, two))
+        print("Round:", *(f"{seconds:.1f}" for seconds in rounds[-1]), file=sys.stderr)
+    cpu, tesseract, one, two = map(fmean, zip(*rounds, strict=True))
     return [
         Row(f"{len(pages)} scanned pages to settled", cpu, "Tesseract", tesseract, "CPU-s", "at most 1"),
         Row("The same on one core", one, "two cores", two, "s", "at least 1.8"),

@@ -65,24 +65,28 @@ async def busy(folder: Path, scratch: Path) -> list[Row]:
 
 
 async def lineage(folder: Path, scratch: Path) -> list[Row]:
-    """A document's lineage, with both ends of each edge: the median of 9 runs, without HTTP."""
+    """A document's lineage, with both ends of each edge: the median of 15 runs each, in turns, over HTTP."""
     prose, statements = samples.Prose(folder), logging.handlers.BufferingHandler(10**6)
     async with serving(scratch) as server:
         id_ = await server.upload("long.txt", "\n\n".join(prose.passage(9) for _ in range(1200)).encode())
         while not (await server.ask(SEARCH, q="the"))["search"]:  # noqa: ASYNC110
             await asyncio.sleep(0.2)
+    variables = [{"id": id_, "edges": nodes - 1} for nodes in (1000, 100)]
+    async with serving(scratch, "--no-worker") as server:
+        asks = [partial(server.ask, _LINEAGE, **each) for each in variables]
+        rounds = [[await milliseconds(ask) for ask in asks] for _ in range(15)]
+    times = list(map(statistics.median, zip(*rounds, strict=True)))
     log = logging.getLogger("tortoise.db_client")
     log.addHandler(statements)
-    times, counts = [], []
+    counts = []
     with wall.lifted():
         async with open_store(settings := Settings(data_dir=scratch)) as services:
             context = await context_of(Store(services, settings, Principal("benchmark", admin=True)))
-            for nodes in (1000, 100):
-                ask = partial(schema.execute, _LINEAGE, {"id": id_, "edges": nodes - 1}, context)
-                times.append(statistics.median([await milliseconds(ask) for _ in range(9)]))
+            for nodes, each in zip((1000, 100), variables, strict=True):
                 statements.flush()
                 log.setLevel(logging.DEBUG)
-                assert len(((await ask()).data or {})["lineage"]["nodes"]) == nodes
+                reply = await schema.execute(_LINEAGE, each, context)
+                assert len((reply.data or {})["lineage"]["nodes"]) == nodes
                 log.setLevel(logging.WARNING)
                 counts.append(len(statements.buffer))
     return [
