@@ -30,14 +30,16 @@ class Alphabet:
         self._characters = np.array(["", *characters, " "])
         self._weights, self._bias = weights, bias
         self._is_common = self._characters < _FIRST_IDEOGRAPH
-        self._common_weights = np.ascontiguousarray(weights[:, self._is_common])
+        self._common = np.flatnonzero(self._is_common)
+        self._common_weights = np.ascontiguousarray(weights[:, self._common])
 
     def read(self, features: Floats) -> Steps:
-        scores = features @ self._common_weights + self._bias[self._is_common]
+        scores = features @ self._common_weights
+        scores += self._bias[self._common]
         unclear = features[scores.max(axis=1) < _CLEAR_SCORE]
         if len(unclear) and not self._is_common[self._all_scores(unclear).argmax(axis=1)].all():
             return self._steps(self._all_scores(features), np.arange(len(self._characters)))
-        return self._steps(scores, np.flatnonzero(self._is_common))
+        return self._steps(scores, self._common)
 
     def _all_scores(self, features: Floats) -> Floats:
         return features @ self._weights + self._bias

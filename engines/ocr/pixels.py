@@ -22,6 +22,14 @@ def connected(mask: Grey) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     return np.asarray(ids, np.int32), np.asarray(stats, np.int32)
 
 
+def padded(image: Grey, above: int, beside: int) -> Grey:
+    """With margins of its own paper. NumPy's `pad` takes many times as long on a line."""
+    margins = cv2.copyMakeBorder(
+        image, above, above, beside, beside, cv2.BORDER_CONSTANT, value=(int(image.max()),)
+    )
+    return np.asarray(margins, dtype=np.uint8)
+
+
 def resize(image: Grey, width: int, height: int) -> Grey:
     method = cv2.INTER_AREA if height < image.shape[0] else cv2.INTER_LINEAR
     return np.asarray(cv2.resize(image, (width, height), interpolation=method), dtype=np.uint8)

@@ -96,9 +96,9 @@ class _Recogniser:
 
 def _faint_spaces(likelihood: NDArray[np.float32], steps: Numbers) -> tuple[int, ...]:
     """Before which characters, read at `steps`, a space is likely enough, and likelier than close by."""
-    around = np.lib.stride_tricks.sliding_window_view(np.pad(likelihood, 2), 5).max(axis=1)
-    peaks = np.flatnonzero((likelihood >= around) & (likelihood > _FAINT_SPACE) & (likelihood < 0.5))
-    return tuple(np.unique(np.searchsorted(steps, peaks - 0.25)).tolist())
+    faint = np.flatnonzero((likelihood > _FAINT_SPACE) & (likelihood < 0.5)).tolist()
+    peaks = (at for at in faint if likelihood[at] >= likelihood[max(at - 2, 0) : at + 3].max())
+    return tuple(sorted({int(np.searchsorted(steps, at - 0.25)) for at in peaks}))
 
 
 def _run(model: Session, image: Grey) -> NDArray[np.float32]:

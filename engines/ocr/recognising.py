@@ -10,7 +10,7 @@ from domain.exponents import Level
 from engines.layout.boxes import Boxes, Indices, Numbers, heights, hull, middles, widths
 from engines.ocr import OcrEngine, Reading
 from engines.ocr.ink import Ink
-from engines.ocr.pixels import Grey, crop, resize
+from engines.ocr.pixels import Grey, crop, padded, resize
 from engines.ocr.tokens import Row, Token, is_unspaced
 from engines.ocr.words import Span, baseline, glyphs_of, levels_of
 
@@ -133,10 +133,10 @@ class _Strip:
         unit, left = self.ink.writing.unit, max(round(x0 - 1), 0)
         patch = crop(self.ink.image, (x0, self.top, x1, self.bottom), margin=1)
         above, side = round(max(_HEADROOM * len(patch), (2.5 * unit - len(patch)) / 2)), round(0.7 * unit)
-        patch = np.pad(patch, ((above, above), (0, 0)), constant_values=patch.max())
+        patch = padded(patch, above, 0)
         repeats = np.zeros(patch.shape[1], dtype=np.intp)
         reach = _WIDEST_SPACE * max(unit, float(np.percentile(heights(glyphs), 35))) / 2
-        for start, _, end, _ in glyphs - left:
+        for start, _, end, _ in (glyphs - left).tolist():
             repeats[max(round(start - reach), 0) : round(end + reach)] = 1
         for glyph, level in zip(glyphs, levels, strict=False):
             if level is not Level.BASELINE:
@@ -144,8 +144,8 @@ class _Strip:
                 self._set_on_line(patch, glyph, start, round(self.baseline - self.top) + 1 + above)
                 repeats[start : round(glyph[2]) - left : 3] = 2
         kept = np.repeat(np.arange(len(repeats)), repeats)
-        patch = np.pad(patch[:, kept], ((0, 0), (side, side)), constant_values=patch.max())
-        return patch, np.pad(kept + float(left), side, mode="edge")
+        columns = kept.take(np.arange(-side, len(kept) + side), mode="clip") + float(left)
+        return padded(patch.take(kept, axis=1), 0, side), columns
 
     def _set_on_line(self, patch: Grey, glyph: Numbers, start: int, foot: int) -> None:
         small = crop(self.ink.image, glyph)
