@@ -1,6 +1,6 @@
 """How time and memory grow with a document's length.
 
-    uv run benchmarks/scaling.py FOLDER [--pages 100]
+    python -m benchmarks.scaling FOLDER [--pages 100]
 
 The typeset, picture-free pages of the folder's PDFs are repeated to make a document of `--pages` pages and
 one ten times as long. Each is taken by `leadline ingest` from nothing to settled, vectors included, in a
