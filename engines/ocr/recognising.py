@@ -33,6 +33,12 @@ _NOISE = 0.5
 _SQUEEZED_OUT = re.compile(r"\dl|\bl\d|\bf[cdgmnx]|\bfl(ed?|es|ms?|ter|l)|\bfr[sm]|ffc|[à-öā-ž]")
 # In worn print the ligature "fi" passes for an f. No word is spelled so.
 _LOST_I = re.compile(r"(?<=[a-z]{2})f(?=c(?:\b|[aeiu])|gur|ne[ds]?\b|ning)|\bf(?=rst|gure|xed|ber|nal|lter)")
+# Torn between a straight and a curly quotation mark, the recogniser gives both. After a digit, one is inches.
+_SECOND_QUOTE = re.compile(r'(?<!\d)"(?=[“”])|(?<=[“”])"')
+
+
+def mended(word: str) -> str:
+    return _SECOND_QUOTE.sub("", _LOST_I.sub("fi", word))
 
 
 def row_box(ink: Ink, row: Indices) -> Numbers:
@@ -64,7 +70,7 @@ def recognise(ink: Ink, engine: OcrEngine, run: Indices, band: Numbers) -> Row:
     row = []
     for word in (word for group in groups for word in group.words(unit)):
         box = float(word.glyphs[0, 0]), top, float(word.glyphs[:, 2].max()), bottom
-        row.append(Token(_LOST_I.sub("fi", word.spelled(unit)), box, float(word.certainties.mean())))
+        row.append(Token(mended(word.spelled(unit)), box, float(word.certainties.mean())))
     return row
 
 

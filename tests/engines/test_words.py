@@ -5,7 +5,7 @@ import pytest
 
 from domain.exponents import Level
 from engines.layout.boxes import as_boxes
-from engines.ocr.recognising import completes_ligature
+from engines.ocr.recognising import completes_ligature, mended
 from engines.ocr.words import Span
 
 UNIT = 20
@@ -56,3 +56,11 @@ def test_an_f_is_doubted_only_if_it_is_wide():
 )
 def test_a_second_look_may_add_only_the_rest_of_a_ligature(first, second, taken):
     assert completes_ligature(first, second) is taken
+
+
+@pytest.mark.parametrize(
+    ("read", "printed"),
+    [('“span"”', "“span”"), ('"“on”"', "“on”"), ('"frst"', '"first"'), ('“12"”', '“12"”'), ("‘a’”", "‘a’”")],
+)
+def test_one_quotation_mark_is_not_read_as_two(read, printed):
+    assert mended(read) == printed
