@@ -19,8 +19,14 @@ def struck_blots(ink: Ink) -> Mask:
 
 def _is_struck(blot: Mask, unit: float) -> bool:
     # A line that is not quite level wanders between two rows of pixels.
-    solid = np.flatnonzero((blot[1:] | blot[:-1]).mean(axis=1) > 0.97)
+    covered = (blot[1:] | blot[:-1]).mean(axis=1)
+    solid = np.flatnonzero(covered > 0.97)
     if not len(solid) or solid[-1] - solid[0] > 0.55 * unit:
+        return False
+    # Serifs that touch make a line too: at the foot of the letters, or else a thin one that is not whole.
+    head, foot = (solid[0] + 1) / unit, (len(covered) - solid[-1]) / unit
+    is_thin = len(solid) <= (2 if blot.shape[1] < 4 * unit else 1)
+    if foot < 0.25 or (is_thin and (covered.max() < 1 or min(head, foot) < 0.3)):
         return False
     clear = max(round(0.12 * unit), 1)
     above, below = solid[0] - clear, solid[-1] + 1 + clear
