@@ -150,7 +150,7 @@ class _Strip:
                 self._set_on_line(patch, glyph, start, round(self.baseline - self.top) + 1 + above)
                 repeats[start : round(glyph[2]) - left : 3] = 2
         kept = np.repeat(np.arange(len(repeats)), repeats)
-        columns = kept.take(np.arange(-side, len(kept) + side), mode="clip") + float(left)
+        columns = (kept + left).take(np.arange(-side, len(kept) + side), mode="clip").astype(np.float64)
         return padded(patch.take(kept, axis=1), 0, side), columns
 
     def _set_on_line(self, patch: Grey, glyph: Numbers, start: int, foot: int) -> None:
