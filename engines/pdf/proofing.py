@@ -9,6 +9,7 @@ import numpy as np
 import pymupdf
 
 from engines.ocr import OcrEngine, Reading
+from engines.ocr.pixels import padded
 from engines.ocr.tokens import Rectangle, Row, Token, around, text_of
 from engines.pdf.layer import UNMAPPED
 
@@ -71,4 +72,4 @@ def _look(page: pymupdf.Page, box: Rectangle, engine: OcrEngine) -> Reading:
     scale = min(48 / clip.height, 4000 / clip.width)
     pixmap = page.get_pixmap(matrix=pymupdf.Matrix(scale, scale), clip=clip, colorspace=pymupdf.csGRAY)
     image = np.frombuffer(pixmap.samples, dtype=np.uint8).reshape(pixmap.height, pixmap.width)
-    return engine.read_line(np.pad(image, ((0, 0), (12, 12)), constant_values=image.max()))
+    return engine.read_line(padded(image, 0, 12))
