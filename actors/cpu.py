@@ -3,13 +3,15 @@
 import asyncio
 import multiprocessing
 import os
-import resource
 import threading
 from collections.abc import Callable
+from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
 if TYPE_CHECKING:
     from pebble import ProcessPool
+
+    from actors.memory import MemoryWatcher
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -27,6 +29,7 @@ class CpuPool:
         self._seconds = seconds
         self._megabytes = megabytes
         self._pool: ProcessPool | None = None
+        self._watcher: MemoryWatcher | None = None
 
     async def run(
         self, function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
@@ -38,6 +41,8 @@ class CpuPool:
         try:
             result: Result = await asyncio.wrap_future(future)
         except ProcessExpired as error:
+            if self._watcher and error.pid in self._watcher.killed:
+                raise self._out_of_memory() from error
             raise Crashed(f"the process died with status {error.exitcode}") from error
         except TimeoutError as error:
             raise Crashed(f"it took more than {self._seconds:g} seconds") from error
@@ -46,7 +51,7 @@ class CpuPool:
                 raise Crashed(str(error)) from error
             raise
         except MemoryError as error:
-            raise Crashed(f"it needed more than {self._megabytes} MB of memory") from error
+            raise self._out_of_memory() from error
         return result
 
     def close(self) -> None:
@@ -54,27 +59,36 @@ class CpuPool:
             self._pool.stop()  # type: ignore[no-untyped-call]
             self._pool.join()
             self._pool = None
+        if self._watcher:
+            self._watcher.close()
+            self._watcher = None
+
+    def _out_of_memory(self) -> Crashed:
+        return Crashed(f"it needed more than {self._megabytes} MB of memory")
 
     def _started(self) -> "ProcessPool":
         from pebble import ProcessPool
 
+        from actors.memory import MemoryWatcher
+
         if self._pool is None or not self._pool.active:
+            self._watcher = self._watcher or MemoryWatcher(self._megabytes)
             # Spawned, since a fork would copy locks that the server's threads hold.
             self._pool = ProcessPool(
                 self.slots,
                 initializer=_prepare,
-                initargs=[self._megabytes],
+                initargs=[self._megabytes, self._watcher.address],
                 context=multiprocessing.get_context("spawn"),
             )
         return self._pool
 
 
-def _prepare(megabytes: int) -> None:
+def _prepare(megabytes: int, watcher: Connection) -> None:
+    from actors.memory import limit_memory
+
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
     os.nice(5)  # Queries come first when every core is busy.
-    _, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
-    if ceiling == resource.RLIM_INFINITY or megabytes << 20 < ceiling:
-        resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, ceiling))
+    limit_memory(megabytes, watcher)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 
