@@ -17,7 +17,7 @@ from engines.runtime import Session, open_model
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
-    from tokenizers import CompiledTokenizer
+    from tokenizers import Tokenizer
 
 # The model accepts 512 tokens, but is meant for 256, two of which mark the start and the end.
 WINDOW_TOKENS = 254
@@ -102,7 +102,7 @@ def windows(tokens: Sequence[int]) -> list[Sequence[int]]:
 
 @dataclass(frozen=True, slots=True)
 class _Model:
-    tokenizer: CompiledTokenizer
+    tokenizer: Tokenizer
     session: Session
 
     def embed(self, text: str) -> NDArray[np.float32]:
@@ -124,11 +124,10 @@ class _Model:
 
 @cache
 def _load(folder: Path) -> _Model:
-    import tokenizers
+    from tokenizers import Tokenizer
 
-    tokenizers.set_max_threads(1)
     try:
-        tokenizer = tokenizers.Tokenizer.from_file(folder / _TOKENIZER)
+        tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
         session = open_model(folder / _WEIGHTS)
     except Exception as error:  # onnxruntime's errors derive directly from Exception.
         raise Unavailable(
@@ -136,9 +135,9 @@ def _load(folder: Path) -> _Model:
             "Delete that folder, so that the model is downloaded again."
         ) from None
     # The published settings pad and cut every text to 128 tokens.
-    tokenizer.padding = None
-    tokenizer.truncation = None
-    return _Model(tokenizer.compile(), session)
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return _Model(tokenizer, session)
 
 
 def _quieten_hub() -> None:
