@@ -1,30 +1,26 @@
 """Blobs in an S3-compatible bucket. They pass through the disk both ways, and never sit whole in memory."""
 
-import os
 import tempfile
 from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator
 from contextlib import AbstractAsyncContextManager, contextmanager, suppress
-from datetime import timedelta
 from pathlib import Path
-from urllib.parse import parse_qsl, unquote, urlsplit
 from uuid import UUID
 
 from obstore.exceptions import BaseError
-from obstore.store import S3Store
 
 from domain.errors import BadInput, Unavailable
 from storage.blobs import PIECE, missing, pour
 from storage.blobs.cache import Cache
+from storage.blobs.s3_settings import open_store
 
 _PARTS_AT_ONCE = 4
-# With none of these, the library would go looking for a cloud's metadata service.
-_CREDENTIALS = ("AWS_ACCESS_KEY_ID", "AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_CONTAINER_CREDENTIALS_RELATIVE_URI")
 
 
 class S3Blobs:
     def __init__(self, url: str, cache: Path) -> None:
         """`s3://key:secret@bucket/prefix?endpoint=…&region=…`"""
-        self._store = _open(url)
+        with _reaching():
+            self._store = open_store(url)
         self._cache = Cache(cache)
 
     async def put(self, corpus_id: UUID, content: AsyncIterable[bytes]) -> str:
@@ -82,36 +78,6 @@ class S3Blobs:
 
     async def _any_under(self, prefix: str | None) -> bool:
         return bool(await anext(self._store.list(prefix, chunk_size=1), None))
-
-
-def _open(url: str) -> S3Store:
-    parts = urlsplit(url)
-    options = dict(parse_qsl(parts.query))
-    is_on_instance = options.pop("credentials", None) == "instance"
-    if parts.username:
-        options |= {
-            "access_key_id": unquote(parts.username),
-            "secret_access_key": unquote(parts.password or ""),
-        }
-    elif not (is_on_instance or any(map(os.environ.get, _CREDENTIALS))):
-        raise Unavailable(
-            "LEADLINE_BLOB_URL has no credentials. Give them as s3://key:secret@bucket or in AWS's "
-            "variables, or add ?credentials=instance to use the machine's own role."
-        )
-    with _reaching():
-        return S3Store(
-            parts.hostname,
-            prefix=parts.path.strip("/") or None,
-            config=options,  # type: ignore[arg-type]
-            # `timeout` covers a whole download, so it is silence that is limited.
-            client_options={
-                "allow_http": options.get("endpoint", "").startswith("http://"),
-                "timeout": timedelta(hours=1),
-                "read_timeout": timedelta(seconds=60),
-            },
-            # The work table does the waiting.
-            retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=20)},
-        )
 
 
 @contextmanager
