@@ -1,9 +1,7 @@
 """Verifies look-alikes: for a check, and for a person who asks what a figure is like."""
 
-import tempfile
 from collections.abc import Collection
 from dataclasses import dataclass
-from pathlib import Path
 from uuid import UUID
 
 from tortoise.expressions import Subquery
@@ -15,6 +13,7 @@ from domain import likeness
 from domain.errors import BadInput, ErrorCode, Refusal
 from engines import figures
 from engines.figures.converting import save_as_png
+from storage import scratch
 from storage.ledger import Change
 from storage.models import Comparison, Corpus, Diagram, Image, Parting
 
@@ -92,8 +91,8 @@ async def like_image(services: Services, image: Image, limit: int) -> list[Match
 
 async def like_picture(services: Services, corpus: Corpus, content: bytes, limit: int) -> list[Match]:
     """The picture is not kept."""
-    with tempfile.TemporaryDirectory(prefix="leadline-") as folder:
-        taken = figures.Specimen(Path(folder, "picture.png"))
+    with scratch.folder_in(services.data_dir) as folder:
+        taken = figures.Specimen(folder / "picture.png")
         if problem := await services.prompt_cpu.run(save_as_png, content, taken.path):
             raise Refusal(ErrorCode.INVALID, f"{problem.partition('. ')[0]}. Send a PNG, a JPEG or a TIFF.")
         try:

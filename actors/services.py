@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import structlog
@@ -39,6 +40,9 @@ class Services:
     """For what a person is waiting on, such as a page's picture, which must not queue behind OCR."""
     fetcher: Fetcher
     model: ModelSource
+    data_dir: Path
+    """Temporary folders go here, where a purge finds those of killed processes."""
+    database: str | Path = field(repr=False)
     post: Callable[[], Post] = InProcess
     """Each worker opens its own."""
     tracer: Tracer = field(default_factory=Tracer)

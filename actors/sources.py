@@ -1,6 +1,5 @@
 """How a document comes by bytes that can be read: fetched, unlocked, or turned from pictures into a PDF."""
 
-import tempfile
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AbstractAsyncContextManager, contextmanager
 from pathlib import Path
@@ -21,6 +20,7 @@ from domain.work import Step
 from engines import formats, pdf
 from engines.fetching import name_in, without_query
 from engines.pdf import normalising
+from storage import scratch
 from storage.blobs import pieces_of
 from storage.models import Document
 
@@ -64,7 +64,7 @@ async def inspect(run: Run) -> None:
     async with readable(services, document) as path:
         content_type = await services.cpu.run(formats.detect, path)
         if content_type.is_picture:
-            with _scratch_file() as made:
+            with _scratch_file(services) as made:
                 await services.cpu.run(normalising.from_pictures, path, made)
                 document.normalized_blob = await services.blobs.put(document.corpus_id, pieces_of(made))
     pages = None
@@ -110,7 +110,7 @@ async def unlock(
 
 async def _unlocked_copy(services: Services, document: Document, password: str) -> str:
     async with readable(services, document) as path:
-        with _scratch_file() as made:
+        with _scratch_file(services) as made:
             try:
                 opened = await services.prompt_cpu.run(normalising.unlock, path, storable(password), made)
             except BadInput as fault:
@@ -121,9 +121,9 @@ async def _unlocked_copy(services: Services, document: Document, password: str) 
 
 
 @contextmanager
-def _scratch_file() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="leadline-") as folder:
-        yield Path(folder, "made.pdf")
+def _scratch_file(services: Services) -> Iterator[Path]:
+    with scratch.folder_in(services.data_dir) as folder:
+        yield folder / "made.pdf"
 
 
 HANDLERS = {Step.FETCH: Handler(fetch, documents.give_up), Step.INSPECT: Handler(inspect, documents.give_up)}

@@ -33,13 +33,14 @@ from engines.embedding import Embedder, LocalEmbedder
 from engines.fetching import Fetcher
 from engines.language import LanguageModel
 from engines.parsing import Parser
-from storage import database, wall
+from storage import database, privacy, scratch, wall
 from storage.blobs import BlobStore
 from storage.blobs.folder import FolderBlobs
 from storage.broker import InProcess, Post, RabbitMq
 from storage.index import SearchIndex
 from storage.index.embedded import EmbeddedIndex
 from storage.ledger import Ledger
+from storage.location import sqlite_file
 from storage.models import Document, Secret
 from storage.models.access import STORE_ID
 
@@ -55,8 +56,12 @@ async def open_store(settings: Settings) -> AsyncIterator[Services]:
     """Makes the store if it is new, and brings it up to date."""
     async with AsyncExitStack() as stack:
         try:
-            settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+            settings.data_dir.mkdir(privacy.PRIVATE_FOLDER, parents=True, exist_ok=True)
             _check_writable(settings.data_dir)
+            scratch.sweep(settings.data_dir)
+            privacy.protect_data_folder(settings.data_dir)
+            if path := sqlite_file(settings.database):
+                privacy.protect_database(path)
             blobs = _blobs(settings)
         except OSError as error:
             raise Unavailable(f"The folder {error.filename} cannot be used: {error.strerror}.") from error
@@ -83,6 +88,8 @@ def _services(settings: Settings, blobs: BlobStore, store_id: str) -> Services:
     return Services(
         ledger=Ledger(),
         blobs=blobs,
+        data_dir=settings.data_dir,
+        database=settings.database,
         index=_index(settings, store_id),
         post=_post(settings, store_id),
         tracer=_tracer(settings),

@@ -2,10 +2,9 @@
 
 import asyncio
 import os
-import shutil
+import stat
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from uuid import uuid4
 
 from rich.console import Console
 from rich.table import Table
@@ -15,6 +14,7 @@ from domain.citations import Place
 from domain.errors import ErrorCode, Refusal
 from storage.disk import disk_fault
 from storage.models import Document
+from storage.whole_file import pending_file
 
 out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)
@@ -55,17 +55,11 @@ def _replace(path: Path, content: bytes) -> None:
         path.write_bytes(content)
         return
     target = path.resolve()
-    draft = target.with_name(f".leadline-{uuid4().hex}")
-    try:
-        with draft.open("xb") as file:
-            if target.exists():
-                shutil.copymode(target, draft)
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    with pending_file(target, 0o666) as pending:
+        if target.exists():
+            os.fchmod(pending.file.fileno(), stat.S_IMODE(target.stat().st_mode))
+        pending.file.write(content)
+        pending.publish()
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:

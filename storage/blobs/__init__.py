@@ -19,6 +19,11 @@ class BlobStore(Protocol):
     async def put(self, corpus_id: UUID, content: AsyncIterable[bytes]) -> str:
         """Returns the hash once the bytes are safe. If `content` raises, nothing is kept."""
 
+    def put_and_hold(
+        self, corpus_id: UUID, content: AsyncIterable[bytes]
+    ) -> AbstractAsyncContextManager[tuple[str, IO[bytes]]]:
+        """Put the blob, and yield its hash and a file that stays readable even if the blob is deleted."""
+
     def read(self, corpus_id: UUID, sha256: str) -> AsyncIterator[bytes]:
         """The bytes as they are stored, past any cache."""
 
@@ -30,6 +35,9 @@ class BlobStore(Protocol):
 
     async def delete(self, corpus_id: UUID, hashes: Iterable[str]) -> None:
         """Only a purge deletes."""
+
+    def sweep(self) -> None:
+        """Remove the half-written blobs and the local copies that killed processes left."""
 
     async def check(self) -> None:
         """Raises if the store cannot be used."""

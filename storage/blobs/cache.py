@@ -5,14 +5,13 @@ A copy goes soon after its last use, so that a purge is not undone by some host'
 
 import asyncio
 import shutil
-import tempfile
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from uuid import uuid4
 
-from filelock import FileLock, Timeout
+from storage import scratch
+from storage.privacy import PRIVATE_FOLDER
 
 _LINGER_SECONDS = 20
 
@@ -27,41 +26,49 @@ class _Copy:
 
 
 class Cache:
-    """Each process has a folder of its own, and holds a lock in it for as long as it lives."""
+    """Each process has a temporary folder of its own in the root. A key is a file's name."""
 
     def __init__(self, root: Path) -> None:
-        root.mkdir(parents=True, exist_ok=True)
-        with FileLock(root / "lock"):
-            for folder in filter(Path.is_dir, root.iterdir()):
-                with suppress(Timeout), FileLock(folder / "lock", blocking=False):
-                    shutil.rmtree(folder, ignore_errors=True)  # Its process was killed.
-            self.folder = Path(tempfile.mkdtemp(dir=root))
-            self._alive = FileLock(self.folder / "lock", thread_local=False)
-            self._alive.acquire()
+        root.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
+        self._root = root
+        self.sweep()
+        self._stack = ExitStack()
+        self.folder = self._stack.enter_context(scratch.folder_in(root))
         self._copies: dict[str, _Copy] = {}
 
     @asynccontextmanager
     async def copy_of(self, key: str, download: Callable[[Path], Awaitable[None]]) -> AsyncIterator[Path]:
-        copy = self._copies.setdefault(key, _Copy(self.folder / uuid4().hex))
+        copy = self._copies.setdefault(key, _Copy(self.folder / key))
         copy.users += 1
         if copy.removal:
             copy.removal.cancel()
         try:
             async with copy.lock:
-                if not copy.is_whole:
+                if not (copy.is_whole and copy.path.exists()):
+                    copy.is_whole = False
                     await download(copy.path)
                     copy.is_whole = True
             yield copy.path
         finally:
             copy.users -= 1
             if not copy.users:
-                copy.removal = asyncio.get_running_loop().call_later(_LINGER_SECONDS, self.forget, key)
+                copy.removal = asyncio.get_running_loop().call_later(_LINGER_SECONDS, self._expire, key)
 
-    def forget(self, key: str) -> None:
-        """Unless it is in use."""
-        if (copy := self._copies.get(key)) and not copy.users:
-            self._copies.pop(key).path.unlink(missing_ok=True)
+    def remove(self, key: str) -> None:
+        """Remove the copies of every process on this host."""
+        for folder in self._root.iterdir():
+            if scratch.NAME.fullmatch(folder.name):
+                (folder / key).unlink(missing_ok=True)
+
+    def sweep(self) -> None:
+        """Remove the copies of processes that were killed."""
+        scratch.sweep(self._root)
+        for lock in self._root.glob("tmp????????/lock"):  # The folders of format 1.
+            shutil.rmtree(lock.parent, ignore_errors=True)
 
     def close(self) -> None:
-        self._alive.release()
-        shutil.rmtree(self.folder, ignore_errors=True)
+        self._stack.close()
+
+    def _expire(self, key: str) -> None:
+        if (copy := self._copies.get(key)) and not copy.users:
+            self._copies.pop(key).path.unlink(missing_ok=True)

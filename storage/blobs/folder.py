@@ -3,34 +3,41 @@
 import asyncio
 import os
 import tempfile
-import time
 from collections.abc import AsyncIterable, AsyncIterator, Iterable
-from contextlib import asynccontextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
 from typing import IO
 from uuid import UUID
 
+from storage import scratch
 from storage.blobs import missing, pieces_of, pour
-
-_ABANDONED_AFTER_SECONDS = 24 * 3600
+from storage.privacy import PRIVATE_FOLDER, protect_blob_folder
 
 
 class FolderBlobs:
     def __init__(self, root: Path) -> None:
         self.root = root
         self._incoming = root / "incoming"
-        self._incoming.mkdir(parents=True, exist_ok=True)
-        self._sweep()
+        root.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
+        self._incoming.mkdir(PRIVATE_FOLDER, exist_ok=True)
+        protect_blob_folder(root)
+        self.sweep()
 
     async def put(self, corpus_id: UUID, content: AsyncIterable[bytes]) -> str:
-        handle, name = tempfile.mkstemp(dir=self._incoming)
-        try:
-            with os.fdopen(handle, "wb") as file:
+        async with self.put_and_hold(corpus_id, content) as (sha256, _):
+            return sha256
+
+    @asynccontextmanager
+    async def put_and_hold(
+        self, corpus_id: UUID, content: AsyncIterable[bytes]
+    ) -> AsyncIterator[tuple[str, IO[bytes]]]:
+        with ExitStack() as held:
+            with scratch.folder_in(self._incoming) as folder:
+                handle, name = tempfile.mkstemp(dir=folder)
+                file = held.enter_context(os.fdopen(handle, "w+b"))
                 sha256 = await pour(content, file)
                 await asyncio.to_thread(self._keep, file, Path(name), self._path(corpus_id, sha256))
-        finally:
-            await asyncio.to_thread(Path(name).unlink, missing_ok=True)
-        return sha256
+            yield sha256, file
 
     async def read(self, corpus_id: UUID, sha256: str) -> AsyncIterator[bytes]:
         async with self.local(corpus_id, sha256) as path:
@@ -54,6 +61,11 @@ class FolderBlobs:
         for sha256 in hashes:
             await asyncio.to_thread(self._path(corpus_id, sha256).unlink, missing_ok=True)
 
+    def sweep(self) -> None:
+        scratch.sweep(self._incoming)
+        for path in filter(Path.is_file, self._incoming.iterdir()):  # Format 1 wrote straight into it.
+            path.unlink(missing_ok=True)
+
     async def check(self) -> None:
         await asyncio.to_thread(self._incoming.stat)
 
@@ -69,7 +81,8 @@ class FolderBlobs:
     def _keep(self, file: IO[bytes], temporary: Path, path: Path) -> None:
         file.flush()
         os.fsync(file.fileno())
-        path.parent.mkdir(parents=True, exist_ok=True)
+        for folder in (path.parent.parent, path.parent):
+            folder.mkdir(PRIVATE_FOLDER, exist_ok=True)
         temporary.replace(path)
         for folder in (path.parent, path.parent.parent, self.root):
             descriptor = os.open(folder, os.O_RDONLY)
@@ -77,10 +90,3 @@ class FolderBlobs:
                 os.fsync(descriptor)
             finally:
                 os.close(descriptor)
-
-    def _sweep(self) -> None:
-        """Removes what killed processes left half written."""
-        for path in self._incoming.iterdir():
-            with suppress(FileNotFoundError):
-                if path.stat().st_mtime < time.time() - _ABANDONED_AFTER_SECONDS:
-                    path.unlink()

@@ -2,8 +2,9 @@
 
 import tempfile
 from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator
-from contextlib import AbstractAsyncContextManager, contextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, suppress
 from pathlib import Path
+from typing import IO
 from uuid import UUID
 
 from obstore.exceptions import BaseError
@@ -12,6 +13,7 @@ from domain.errors import BadInput, Unavailable
 from storage.blobs import PIECE, missing, pour
 from storage.blobs.cache import Cache
 from storage.blobs.s3_settings import open_store
+from storage.privacy import create_file
 
 _PARTS_AT_ONCE = 4
 
@@ -24,6 +26,13 @@ class S3Blobs:
         self._cache = Cache(cache)
 
     async def put(self, corpus_id: UUID, content: AsyncIterable[bytes]) -> str:
+        async with self.put_and_hold(corpus_id, content) as (sha256, _):
+            return sha256
+
+    @asynccontextmanager
+    async def put_and_hold(
+        self, corpus_id: UUID, content: AsyncIterable[bytes]
+    ) -> AsyncIterator[tuple[str, IO[bytes]]]:
         # Its name is not known until all of it has been seen.
         with tempfile.NamedTemporaryFile(dir=self._cache.folder) as file:
             sha256 = await pour(content, file)
@@ -32,7 +41,7 @@ class S3Blobs:
                 await self._store.put_async(
                     f"{corpus_id}/{sha256}", Path(file.name), max_concurrency=_PARTS_AT_ONCE
                 )
-        return sha256
+            yield sha256, file
 
     async def read(self, corpus_id: UUID, sha256: str) -> AsyncIterator[bytes]:
         with _reaching():
@@ -49,11 +58,12 @@ class S3Blobs:
 
     def local(self, corpus_id: UUID, sha256: str) -> AbstractAsyncContextManager[Path]:
         async def download(path: Path) -> None:
+            create_file(path)
             with path.open("wb") as file:
                 if await pour(self.read(corpus_id, sha256), file) != sha256:
                     raise BadInput("has been altered in the store", missing(sha256).remedy)
 
-        return self._cache.copy_of(f"{corpus_id}/{sha256}", download)
+        return self._cache.copy_of(f"{corpus_id}-{sha256}", download)
 
     async def stored(self, corpus_id: UUID) -> dict[str, float]:
         with _reaching():
@@ -67,7 +77,10 @@ class S3Blobs:
         for sha256 in hashes:
             with _reaching(), suppress(FileNotFoundError):
                 await self._store.delete_async(f"{corpus_id}/{sha256}")
-            self._cache.forget(f"{corpus_id}/{sha256}")
+            self._cache.remove(f"{corpus_id}-{sha256}")
+
+    def sweep(self) -> None:
+        self._cache.sweep()
 
     async def check(self) -> None:
         with _reaching():

@@ -19,6 +19,7 @@ from domain.errors import Unavailable
 from domain.search import EVERYTHING, Match, Scope, fuse
 from storage.index import FEWEST_CANDIDATES, Counts, Edition, Entry, Question, Source, text_hash_in
 from storage.index.terms import TOKENIZER, words_of_query, words_of_text
+from storage.privacy import PRIVATE_FILE, PRIVATE_FOLDER, create_file
 
 if TYPE_CHECKING:
     import numpy as np
@@ -87,7 +88,7 @@ class EmbeddedIndex:
 
     async def check(self) -> None:
         with _reaching():
-            await asyncio.to_thread(self._folder.mkdir, exist_ok=True)
+            await asyncio.to_thread(self._folder.mkdir, PRIVATE_FOLDER, exist_ok=True)
 
     async def close(self) -> None:
         self._matrices.clear()
@@ -192,12 +193,13 @@ def _empty() -> sqlite3.Connection:
 
 def _create(path: Path) -> None:
     """Builds the file aside, so that other processes find it whole or not at all."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(path.parent / "lock"):
+    path.parent.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
+    with FileLock(path.parent / "lock", mode=PRIVATE_FILE):
         if path.exists():
             return
         draft = path.with_suffix(".new")
         draft.unlink(missing_ok=True)
+        create_file(draft)
         with closing(sqlite3.connect(draft)) as db:
             db.executescript(_SCHEMA)
         draft.replace(path)

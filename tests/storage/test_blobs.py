@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 from uuid import uuid4
 
 import pytest
@@ -12,6 +13,7 @@ from storage.blobs.cache import Cache
 from storage.blobs.folder import FolderBlobs
 from storage.blobs.s3 import S3Blobs
 from storage.database import is_outage
+from tests.support.files import holding
 from tests.support.servers import bucket_url
 
 CORPUS = uuid4()
@@ -78,9 +80,31 @@ def test_with_no_credentials_none_are_looked_for(tmp_path, monkeypatch):
         S3Blobs("s3://bucket", tmp_path)
 
 
-def test_a_killed_processs_copies_are_removed_and_a_live_ones_are_not(tmp_path):
+async def test_a_held_file_outlasts_its_blob(blobs):
+    async with blobs.put_and_hold(CORPUS, whole(b"valve")) as (sha256, file):
+        await blobs.delete(CORPUS, [sha256])
+        file.seek(0)
+        assert file.read() == b"valve"
+
+
+async def test_a_deleted_blob_leaves_the_cache_of_every_process(tmp_path):
+    async def download(path):
+        path.write_bytes(b"confidential")
+
+    server, command = Cache(tmp_path), Cache(tmp_path)
+    async with server.copy_of("key", download):
+        pass
+    command.remove("key")
+    assert holding(tmp_path, b"confidential") == []
+    async with server.copy_of("key", download) as path:
+        assert path.read_bytes() == b"confidential"
+
+
+def test_a_killed_processs_copies_are_removed_and_nothing_else_is(tmp_path):
     live = Cache(tmp_path)
-    (tmp_path / "killed").mkdir()
-    (tmp_path / "killed" / "copy").write_text("confidential")
+    shutil.copytree(live.folder, tmp_path / ".leadline-killed00")
+    for name in (".leadline-killed00/copy", "tmpformat_1/lock", "thumbnails/mine"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("confidential")
     later = Cache(tmp_path)
-    assert set(filter(os.path.isdir, tmp_path.iterdir())) == {live.folder, later.folder}
+    assert set(tmp_path.iterdir()) == {live.folder, later.folder, tmp_path / "thumbnails"}
