@@ -11,7 +11,7 @@ from tortoise.models import Model
 from tortoise.queryset import QuerySet
 
 from storage import database
-from storage.models import ModelRequest, Secret, Work, WorkerRecord
+from storage.models import ModelRequest, Restoration, Secret, Work, WorkerRecord
 from storage.models.access import STORE_ID
 
 _ROWS_AT_ONCE = 200
@@ -47,7 +47,7 @@ async def load(spool: IO[bytes]) -> None:
 def _portable(model: type[Model]) -> QuerySet[Any]:
     if model is Secret:
         return Secret.exclude(name=STORE_ID)
-    return model.filter(id__isnull=True) if model is WorkerRecord else model.all()
+    return model.filter(id__isnull=True) if model in (WorkerRecord, Restoration) else model.all()
 
 
 async def _batches(model: type[Model]) -> AsyncIterator[Batch]:

@@ -16,7 +16,7 @@ from storage.models.graph import (
     PhaseResult,
     Variation,
 )
-from storage.models.history import Purge, Reprocessing, Revision
+from storage.models.history import Purge, Reprocessing, Restoration, Revision
 from storage.models.patents import Claim, Glossary, Limitation, PartList, Patent
 from storage.models.records import AuditEvent, LineageRecord, ModelRequest, Receipt, Work, WorkerRecord
 from storage.models.tasks import Task
@@ -38,7 +38,7 @@ __all__ = [
     "Cutting", "Derived", "Description", "Diagram", "Document", "Embedding", "Entity", "Event", "EventRole",
     "Evidence", "Glossary", "Grant", "GraphEntity", "GraphRun", "GraphSettings", "Image", "Job", "JobFile",
     "Limitation", "LineageRecord", "Mention", "ModelRequest", "Page", "PageContent", "PartList", "Parting",
-    "Passage", "Patent", "PhaseResult", "Placement", "Purge", "Receipt", "Reprocessing", "Revision", "Secret",
-    "Sentence", "Stateful", "Task", "Text", "TextBlock", "Token", "Variation", "Walled", "Work",
-    "WorkerRecord",
+    "Passage", "Patent", "PhaseResult", "Placement", "Purge", "Receipt", "Reprocessing", "Restoration",
+    "Revision", "Secret", "Sentence", "Stateful", "Task", "Text", "TextBlock", "Token", "Variation", "Walled",
+    "Work", "WorkerRecord",
 ]  # fmt: skip

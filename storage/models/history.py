@@ -1,4 +1,4 @@
-"""The revisions of documents and images, the reprocessing that leads from one to the next, and purges."""
+"""The revisions of documents and images, the reprocessing between them, and purges and restores."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from tortoise import fields
 
 from domain import states
 from domain.audit import EntityKind
-from storage.models.base import Entity, Stateful, Walled, choice, optional_choice
+from storage.models.base import Entity, Stateful, Table, Walled, choice, optional_choice, sha256
 
 
 class Revision(Entity):
@@ -52,11 +52,29 @@ class Reprocessing(Stateful):
 
 
 class Purge(Walled):
-    # What is left to scrub from the disk once a document's rows are gone. The row goes when that is done.
+    # A purge and how far it has come. Until it is `compacted`, the document's text may be on disk.
+
     id = fields.UUIDField(primary_key=True)
     purged_id = fields.UUIDField()
+    # The files that the document's rows named.
     originals: list[str] = fields.JSONField()
     pictures: list[str] = fields.JSONField()
     # The other documents that shared a description with it.
     affected: list[str] = fields.JSONField()
     compacted = fields.BooleanField(default=False)
+    # These three are null in a purge that format 1 began.
+    started_at = fields.DatetimeField(null=True)
+    # When the last lease ends of the steps that were working on the document.
+    leased_until = fields.DatetimeField(null=True)
+    # Digests, so that the same command finds the purge again though the document's name is kept nowhere.
+    names: list[str] | None = fields.JSONField(null=True)
+
+
+class Restoration(Table):
+    # A restore that has not finished.
+
+    # Tells one backup from another.
+    id: str = sha256(primary_key=True)
+    # The corpora whose files it is the first to store. If their rows never follow, a purge removes the files.
+    corpus_ids: list[str] = fields.JSONField()
+    has_rows = fields.BooleanField(default=False)
