@@ -6,7 +6,7 @@ from uuid import UUID
 from actors import acts, comparing, descriptions, diagrams, images, interpreting, reprocessing
 from actors.receipts import Request
 from actors.services import Services, caused_by
-from actors.situations import Fresh, situation
+from actors.situations import Fresh, correction_obstacle, situation
 from domain.access import NOBODY, Principal, Role
 from domain.actions import Action
 from domain.audit import Relation, digest
@@ -46,6 +46,8 @@ async def resolve(
         if not await request.earlier_result(change):
             _check_open(task)
             await acts.admit(change, principal, task, Action.DECIDE, version)
+            if text and (obstacle := await correction_obstacle(Fresh(), task, principal)):
+                raise Refusal(ErrorCode.FORBIDDEN, obstacle)
             await _decide(change, task, decision, rationale, text)
             await _follow_up(change, services, task)
             await request.record(change, task.id)

@@ -78,6 +78,8 @@ async def _begin_document(change: Change, document: Document, reason: str, keeps
     await _open(change, document, document.id, reason, saved=saved, keeps_pages=keeps_pages)
     for run in await runs.under_way(document_id=document.id):
         await runs.cancel(change, run, "Its document is being reprocessed.")
+    # A typed page only adds to what the manager accepted, and may be a reviewer's doing.
+    unread = _UNREAD | ({"override": document.override} if keeps_pages else {})
     generation = document.generations + 1
     await change.move(
         document,
@@ -87,7 +89,7 @@ async def _begin_document(change: Change, document: Document, reason: str, keeps
         generation=generation,
         generations=generation,
         state_reason=f"{change.cause.actor} is having it read again: {reason}",
-        **_UNREAD,
+        **unread,
     )
     await change.cancel_work(Work.filter(entity_id=document.id, step=Step.EMBED))
     await change.cascade(document.id)

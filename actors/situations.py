@@ -1,17 +1,28 @@
 """Gathers what decides which actions an entity is open to. The rules are in `domain.actions`."""
 
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 from uuid import UUID
 
 from tortoise.models import Model
 
 from domain.access import Principal, Role
 from domain.actions import FROM_STATES, Action, Situation
-from domain.states import DescriptionState, DocumentState, GraphStatus, ImageState
+from domain.states import (
+    GRAPH_UNDER_WAY,
+    DescriptionState,
+    DocumentState,
+    GraphStatus,
+    ImageState,
+    TaskStatus,
+)
 from storage.models import Corpus, Description, Diagram, Document, Entity, GraphRun, Image, Task
+from storage.paging import Listing, Order
 
 Row = TypeVar("Row", bound=Model)
 Obstacles = dict[Action, str]
+
+_OPEN_TASKS = Listing(Task, "image_id", (("state", TaskStatus.OPEN),), Order(("seq",)))
+_GRAPH_RUNS = Listing(GraphRun, "document_id", (), Order(("seq",)))
 
 
 class Rows(Protocol):
@@ -21,6 +32,8 @@ class Rows(Protocol):
 
     async def get(self, model: type[Row], id_: UUID) -> Row: ...
 
+    async def rows(self, listing: Listing, parent: UUID) -> list[Any]: ...
+
 
 class Fresh:
     async def find(self, model: type[Row], id_: UUID | None) -> Row | None:
@@ -28,6 +41,9 @@ class Fresh:
 
     async def get(self, model: type[Row], id_: UUID) -> Row:
         return await model.get(id=id_)
+
+    async def rows(self, listing: Listing, parent: UUID) -> list[Any]:
+        return (await listing.rows([parent]))[parent]
 
 
 async def situation(rows: Rows, entity: Entity, principal: Principal) -> Situation:
@@ -42,7 +58,8 @@ async def situation(rows: Rows, entity: Entity, principal: Principal) -> Situati
         obstacles = await _of_task(rows, entity, principal)
     elif isinstance(entity, GraphRun) and entity.state is GraphStatus.PAUSED and not entity.waiting_for:
         obstacles = {Action.PAUSE: "The run is paused already."}
-    return Situation(entity.entity_kind, getattr(entity, "state", None), obstacles)
+    reserved = await _reserved_for_managers(rows, entity, principal)
+    return Situation(entity.entity_kind, getattr(entity, "state", None), obstacles, reserved)
 
 
 async def open_actions(rows: Rows, entity: Entity, principal: Principal) -> list[Action]:
@@ -50,6 +67,49 @@ async def open_actions(rows: Rows, entity: Entity, principal: Principal) -> list
         return []
     role = principal.role_in((await rows.get(Corpus, entity.corpus_id)).name)
     return (await situation(rows, entity, principal)).open_to(role)
+
+
+async def correction_obstacle(rows: Rows, task: Task, principal: Principal) -> str | None:
+    """Return why this person may not type in the task's page, if that would discard a manager's graph."""
+    if task.image_id or task.state is not TaskStatus.OPEN or await _manages(rows, task, principal):
+        return None
+    runs = [
+        run for run in await rows.rows(_GRAPH_RUNS, task.document_id) if run.generation == task.generation
+    ]
+    if not any(run.state in GRAPH_UNDER_WAY or run.completed for run in runs):
+        return None
+    return (
+        "Typing in this page changes the document's text, which ends its knowledge graph. "
+        "That needs the role MANAGER."
+    )
+
+
+async def _manages(rows: Rows, entity: Entity, principal: Principal) -> bool:
+    return principal.may(Role.MANAGER, (await rows.get(Corpus, entity.corpus_id)).name)
+
+
+async def _reserved_for_managers(rows: Rows, entity: Entity, principal: Principal) -> Obstacles:
+    """Find the acts by which a reviewer would retry failed work, or end a task that somebody else has."""
+    if not isinstance(entity, Image | Description) or await _manages(rows, entity, principal):
+        return {}
+    found: Obstacles = {}
+    answers: list[tuple[Action, UUID]] = []
+    if isinstance(entity, Image):
+        answers += [(Action.IGNORE, entity.id), (Action.RECLASSIFY, entity.id)]
+        if entity.error_message:
+            found[Action.RESTORE] = (
+                "The image had failed or been cancelled, so bringing it back retries it. "
+                "That needs the role MANAGER."
+            )
+    if diagram := await rows.find(Diagram, entity.diagram_id):
+        answers.append((Action.PROMOTE if isinstance(entity, Image) else Action.EDIT, diagram.canonical_id))
+    for action, image_id in answers:
+        for task in await rows.rows(_OPEN_TASKS, image_id):
+            if task.assignee not in (None, principal.name):
+                found[action] = (
+                    f"This would end a task that {task.assignee} has. That needs the role MANAGER."
+                )
+    return found
 
 
 def _of_document(document: Document) -> Obstacles:
@@ -111,7 +171,7 @@ async def _of_task(rows: Rows, task: Task, principal: Principal) -> Obstacles:
     elif task.assignee == principal.name:
         found[Action.CLAIM] = "You have the task already."
     else:
-        manages = principal.may(Role.MANAGER, (await rows.get(Corpus, task.corpus_id)).name)
+        manages = await _manages(rows, task, principal)
         barred = (Action.CLAIM,) if manages else (Action.CLAIM, Action.RELEASE, Action.DECIDE)
         found = dict.fromkeys(barred, f"{task.assignee} has the task.")
     about = (

@@ -1,7 +1,7 @@
 """What a person may do to an entity directly. The commands and the API's `actions` share one table."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from domain.access import Role
@@ -106,11 +106,17 @@ class Situation:
     kind: EntityKind
     state: StrEnum | None
     obstacles: dict[Action, str]
+    reserved: dict[Action, str] = field(default_factory=dict)
+    """A reviewer's actions that would here do what only a manager may, each with the reason."""
 
     def open_to(self, role: Role | None) -> list[Action]:
         table = FROM_STATES.get(self.kind, {})
         in_state = (action for action, states in table.items() if self.state in states)
-        return [each for each in in_state if each not in self.obstacles and role and role.covers(each.role)]
+        unhindered = (each for each in in_state if each not in self.obstacles)
+        return [each for each in unhindered if role and role.covers(self._role_for(each))]
+
+    def _role_for(self, action: Action) -> Role:
+        return Role.MANAGER if action in self.reserved else action.role
 
     def check(self, action: Action, role: Role | None) -> None:
         if action in self.open_to(role):
@@ -119,6 +125,8 @@ class Situation:
         states = FROM_STATES.get(self.kind, {}).get(action)
         if states is None:
             raise Refusal(ErrorCode.INVALID, f"No {name} takes {action}. Allowed now: {allowed}.")
+        if action in self.reserved and action in self.open_to(Role.MANAGER):
+            raise Refusal(ErrorCode.FORBIDDEN, f"{self.reserved[action]} Allowed now: {allowed}.")
         cause = f"The {name} is {self.state}, and {action} needs it to be {' or '.join(sorted(states))}."
         raise Refusal(
             ErrorCode.CONFLICT,

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 import strawberry
 
-from actors import decisions
+from actors import decisions, situations
 from domain.access import DEFAULT_CORPUS
 from domain.actions import Action
 from domain.audit import EntityKind
@@ -72,7 +72,14 @@ class Task(Node):
 
     @resolver("What the caller may decide now. Empty once it has ended, or while somebody else has it.")
     async def allowed_decisions(self, info: Info) -> list[Decision]:
-        return list(self.row.decisions) if Action.DECIDE in await self.actions(info) else []
+        if Action.DECIDE not in await self.actions(info):
+            return []
+        barred = Decision.CORRECT if await self.correction_obstacle(info) else None
+        return [decision for decision in self.row.decisions if decision is not barred]
+
+    @resolver("Why the caller may not type in this unread page, where that needs a higher role.")
+    async def correction_obstacle(self, info: Info) -> str | None:
+        return await situations.correction_obstacle(info.context.load, self.row, info.context.principal)
 
 
 @strawberry.type(description="The result of a mutation on a task.")
