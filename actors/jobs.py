@@ -16,8 +16,9 @@ from domain.jobs import LARGEST_BATCH, size_fault
 from domain.kinds import DocumentKind
 from domain.states import Trigger
 from domain.text import clean_filename
+from domain.urls import name_in
 from domain.work import Step
-from engines.fetching import check_url, name_in
+from engines.fetching import check_url
 from storage.ledger import Change
 from storage.models import Corpus, Document, Job, JobFile
 

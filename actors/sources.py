@@ -16,9 +16,9 @@ from domain.errors import BadInput, ErrorCode, Refusal
 from domain.jobs import check_page_count
 from domain.states import DocumentState, Trigger
 from domain.text import clean_filename, storable
+from domain.urls import name_in, origin_of
 from domain.work import Step
 from engines import formats, pdf
-from engines.fetching import name_in, without_query
 from engines.pdf import normalising
 from storage import scratch
 from storage.blobs import pieces_of
@@ -54,7 +54,10 @@ async def fetch(run: Run) -> None:
             charset=download.charset and storable(download.charset),
             **Document.named(clean_filename(download.filename or name_in(download.url))),
         )
-        change.note(document, "FETCHED", url=without_query(download.url), sha256=blob)
+        # File hosts redirect to addresses whose very path is a key, so only the host that answered is kept.
+        change.note(
+            document, "FETCHED", url=document.shown_url, served_by=origin_of(download.url), sha256=blob
+        )
         await change.enqueue(Step.INSPECT, document)
 
 

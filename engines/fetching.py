@@ -10,10 +10,11 @@ from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
 from email.message import Message
 from typing import TYPE_CHECKING
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from domain.errors import BadInput, Setback
 from domain.jobs import size_fault
+from domain.urls import without_parameters
 
 if TYPE_CHECKING:
     import httpx
@@ -45,20 +46,6 @@ def check_url(url: str) -> None:
         raise BadInput("has a user name or password in its URL, which would be stored", _BY_HAND)
 
 
-def name_in(url: str) -> str:
-    """The last part of its path, or else its host. Never a password or a query."""
-    address = url.split("://", 1)[-1]
-    if ":" in address.partition("/")[0].rpartition("]")[2]:  # A password may hold any character.
-        address = address.rpartition("@")[2]
-    host, _, path = without_query(address).partition("/")
-    return unquote(path.rstrip("/").rpartition("/")[2]) or host.rpartition("@")[2]
-
-
-def without_query(url: str) -> str:
-    """A query often holds a key or a signature."""
-    return url.split("#")[0].split("?")[0]
-
-
 def is_public(address: str) -> bool:
     ip = ipaddress.ip_address(address)
     if isinstance(ip, ipaddress.IPv6Address):  # These forms carry an IPv4 address, and reach it.
@@ -68,7 +55,7 @@ def is_public(address: str) -> bool:
 
 @dataclass(frozen=True)
 class Download:
-    """`filename` and `charset` are as the server gave them."""
+    """`url` is where the redirects ended. `filename` and `charset` come from that server's headers."""
 
     url: str
     filename: str | None
@@ -107,8 +94,11 @@ class Fetcher:
                     )
         except (TimeoutError, httpx.ReadTimeout) as error:
             raise BadInput(f"did not arrive within {self.seconds:g} seconds", _BY_HAND) from error
-        except (httpx.InvalidURL, UnicodeError) as error:
-            raise BadInput("is not an http or https URL", "Check the address.") from error
+        # These errors quote the URL or the server's answer, and either may hold a key.
+        except (httpx.InvalidURL, UnicodeError):
+            raise BadInput("is not an http or https URL", "Check the address.") from None
+        except httpx.ProtocolError:
+            raise Setback("could not be fetched: the answer was cut off or malformed", _BY_HAND) from None
         except httpx.HTTPError as error:
             raise Setback(f"could not be fetched ({error or type(error).__name__})", _BY_HAND) from error
 
@@ -193,4 +183,4 @@ async def _bounded(response: httpx.Response, limit: int) -> AsyncIterator[bytes]
 def _offered_name(response: httpx.Response) -> str | None:
     header = Message()
     header["Content-Disposition"] = response.headers.get("Content-Disposition", "")
-    return header.get_filename()
+    return without_parameters(header.get_filename("")) or None

@@ -51,8 +51,9 @@ async def by_ids(corpus_id: UUID, ids: Collection[UUID]) -> dict[UUID, Searchabl
 
 
 def source_of(document: Document) -> Source:
-    names = ("id", "kind", "filename", "content_type", "content_hash", "source_url")
-    return Source(**{name: getattr(document, name) for name in names}, upload_date=document.created_at)
+    names = ("id", "kind", "filename", "content_type", "content_hash")
+    facts = {name: getattr(document, name) for name in names}
+    return Source(**facts, source_url=document.shown_url, upload_date=document.created_at)
 
 
 async def entries(document: Document, space: Space | None) -> list[Entry]:

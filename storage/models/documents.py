@@ -11,6 +11,7 @@ from domain.content import ContentType
 from domain.kinds import DocumentKind
 from domain.sources import SourceName
 from domain.text import LONGEST_FILENAME
+from domain.urls import without_keys
 from domain.work import Step
 from storage.models.base import Stateful, Walled, belongs_to, choice, optional_choice, sha256
 
@@ -45,6 +46,7 @@ class Document(Stateful):
     # The PDF that is read in its place: its scans as pages, or its unlocked copy.
     normalized_blob: str | None = sha256(null=True)
     file_size_bytes = fields.BigIntField()
+    # Whole, with any key, so that a retry can fetch it. Show `shown_url` instead.
     source_url = fields.CharField(max_length=2000, null=True)
     # As its server named it.
     charset = fields.TextField(null=True)
@@ -97,6 +99,11 @@ class Document(Stateful):
     @property
     def source(self) -> SourceName:
         return SourceName(self.short_name or self.filename, self.exhibit, self.dated)
+
+    @property
+    def shown_url(self) -> str | None:
+        """The URL that it came from, without the parts that may hold a key."""
+        return without_keys(self.source_url) if self.source_url else None
 
     def as_owner(self) -> dict[str, Any]:
         """The columns that tie a derived row to this generation of the document."""

@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from domain.errors import BadInput, Setback
-from engines.fetching import Fetcher, name_in
+from engines.fetching import Fetcher
 
 PUBLIC = "93.184.215.14"
 PRIVATE = [
@@ -96,9 +96,3 @@ async def test_a_busy_server_is_a_setback(status, after, seconds):
     with pytest.raises(Setback) as raised:
         await fetch(lambda _: httpx.Response(status, headers={"Retry-After": after}))
     assert raised.value.seconds == seconds
-
-
-def test_a_name_holds_no_secret():
-    assert name_in("https://a.example/x/US%201.pdf?key=secret") == "US 1.pdf"
-    assert name_in("https://user:secret@a.example/") == "a.example"
-    assert name_in("https://user:secret#1@a.example/b.pdf") == "b.pdf"
