@@ -1,6 +1,6 @@
 """A reviewer's direct acts on images and descriptions."""
 
-from actors import descriptions, diagrams, images, interpreting, tasks
+from actors import descriptions, diagrams, images, interpreting, same_drawing, tasks
 from domain.audit import Relation
 from domain.classifying import Rule, Verdict
 from domain.descriptions import LONGEST_DESCRIPTION
@@ -48,10 +48,20 @@ async def unlink(change: Change, image: Image, reason: str) -> None:
     canonical = await Image.get(id=diagram.canonical_id)
     await diagrams.part(change, image, canonical)
     await diagrams.register(change, image, reason, automatic=False)
-    if image.pixel_hash != canonical.pixel_hash:  # Then its exact copies were linked as wrongly as it was.
-        for twin in await Image.filter(diagram_id=diagram.id, pixel_hash=image.pixel_hash):
-            await diagrams.take_along(change, twin, image)
-    await descriptions.ask_if_reused(change, diagram)
+    for twin in await same_drawing.linked_through(image, canonical):
+        await diagrams.take_along(change, twin, image)
+    earlier = await Description.get(id=diagram.description_id) if diagram.description_id else None
+    await diagrams.after_duplicate_left(change, diagram)
+    if earlier and earlier.approved_by and diagram.description_id is None:
+        await _carry_over(change, earlier, await Diagram.get(id=image.diagram_id), reason)
+
+
+async def _carry_over(change: Change, earlier: Description, diagram: Diagram, reason: str) -> None:
+    """Copy what a person wrote or approved to the new diagram of the drawing that it describes."""
+    if await same_drawing.holds_for(earlier, diagram.id):
+        copy = await descriptions.write(change, diagram, await Image.get(id=earlier.image_id), earlier.draft)
+        change.link(earlier, Relation.DERIVED_FROM, copy)
+        await descriptions.adopt(change, diagram, copy, earlier.approved_by, reason)
 
 
 async def promote(change: Change, image: Image, reason: str) -> None:

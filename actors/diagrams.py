@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
-from actors import descriptions, tasks
+from actors import descriptions, same_drawing, tasks
 from domain.audit import Relation
-from domain.states import DocumentState, ImageState, TaskStatus
+from domain.states import DescriptionState, DocumentState, ImageState, TaskStatus
 from domain.work import Step
 from storage import work
 from storage.ledger import Change
-from storage.models import Comparison, Diagram, Image, Parting, Task, Work
+from storage.models import Comparison, Description, Diagram, Image, Parting, Task, Work
 
 _UNRELATED: dict[str, Any] = {
     "similarity": None,
@@ -18,6 +18,7 @@ _UNRELATED: dict[str, Any] = {
     "awaited_id": None,
     "waiting_for": None,
 }
+_OUTDATED = "The drawing that the description was made from has left the diagram."
 
 
 def turn_after(image: Image) -> str:
@@ -91,11 +92,10 @@ async def link(
 
 
 async def take_along(change: Change, twin: Image, image: Image) -> None:
-    """Moves a duplicate to the diagram of the image whose exact copy it is."""
-    await change.update(twin, diagram_id=image.diagram_id, similarity=1.0, comparison_id=None)
-    change.note(
-        twin, "RELINKED", f"Its pixels are identical to those of the image {image.id}, which was unlinked."
-    )
+    """Move a duplicate to the diagram of the unlinked image whose copy it is."""
+    exact = {"similarity": 1.0, "comparison_id": None} if twin.pixel_hash == image.pixel_hash else {}
+    await change.update(twin, diagram_id=image.diagram_id, **exact)
+    change.note(twin, "RELINKED", f"It shows the same drawing as the image {image.id}, which was unlinked.")
     change.link(twin, Relation.DUPLICATE, await Diagram.get(id=image.diagram_id))
     for step in (Step.INDEX, Step.EVALUATE):
         await change.enqueue_for_document(step, twin.document_id)
@@ -127,6 +127,7 @@ async def make_canonical(
     await change.move(
         image, ImageState.UNIQUE, reason, automatic=automatic, diagram_id=diagram.id, **_UNRELATED
     )
+    await _withdraw_if_outdated(change, diagram)
     await advance(change, image, ImageState.NEEDS_INTERPRETATION, automatic=True)
     if diagram.description_id:
         await change.move(image, ImageState.INTERPRETED, "Its diagram's description stands.", automatic=True)
@@ -142,6 +143,7 @@ async def finish(change: Change, image: Image, reason: str | None = None) -> Non
     confirmed = image.state is ImageState.NEEDS_HITL
     await change.move(image, ImageState.CANONICALIZED, reason, automatic=not confirmed, class_doubt=None)
     await advance(change, image, ImageState.READY, automatic=True)
+    await change.enqueue_for_document(Step.INDEX, image.document_id)
 
 
 async def take_out(change: Change, image: Image, target: ImageState, reason: str, **values: Any) -> None:
@@ -175,7 +177,40 @@ async def _mend_after(change: Change, image: Image, diagram_id: UUID | None) -> 
     if diagram.canonical_id == image.id:
         await _replace_canonical(change, diagram)
     else:
-        await descriptions.ask_if_reused(change, diagram)
+        await after_duplicate_left(change, diagram)
+
+
+async def after_duplicate_left(change: Change, diagram: Diagram) -> None:
+    """Describe the diagram again if its description was made from the drawing that has left."""
+    if await _withdraw_if_outdated(change, diagram):
+        await describe_again(change, diagram)
+    await descriptions.ask_if_reused(change, diagram)
+
+
+async def describe_again(change: Change, diagram: Diagram) -> None:
+    """Have a READY canonical image interpreted. One in any other state is, as it becomes READY."""
+    canonical = await Image.get(id=diagram.canonical_id)
+    if canonical.state is ImageState.READY:
+        await advance(change, canonical, ImageState.NEEDS_INTERPRETATION, _OUTDATED, automatic=True)
+        await change.enqueue(Step.INTERPRET, canonical)
+
+
+async def _withdraw_if_outdated(change: Change, diagram: Diagram) -> bool:
+    """Archive a description whose drawing the diagram no longer shows, and return whether it was."""
+    from actors import rollback  # It imports this module.
+
+    current = await Description.get_or_none(id=diagram.description_id) if diagram.description_id else None
+    if current is None or await same_drawing.holds_for(current, diagram.id):
+        return False
+    for run in await rollback.under_way(subject_id=current.id):
+        await rollback.undo(change, run, _OUTDATED)
+    for version in await Description.filter(diagram_id=diagram.id).exclude(state=DescriptionState.ARCHIVED):
+        await descriptions.archive(change, version, _OUTDATED)
+    diagram.description_id = None
+    diagram.perceptual_hash, diagram.embedding = (await Image.get(id=diagram.canonical_id)).outline
+    await diagram.save(update_fields=("description_id", "perceptual_hash", "embedding"))
+    await descriptions.stir(change, diagram, cascade=True)
+    return True
 
 
 async def _replace_canonical(change: Change, diagram: Diagram) -> None:
@@ -197,6 +232,7 @@ async def _replace_canonical(change: Change, diagram: Diagram) -> None:
         await make_canonical(change, heir, diagram, "Promoted, as the oldest duplicate.")
     else:  # It is being reprocessed or was rolled back, and takes up its part when that is over.
         await point_at(change, diagram, heir)
+        await after_duplicate_left(change, diagram)
         await descriptions.stir(change, diagram)
 
 

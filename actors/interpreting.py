@@ -70,14 +70,7 @@ async def go_on_once_classed(
     """The doubt about its class may have hidden one about its words or its description."""
     if image.state is not ImageState.NEEDS_HITL:
         return
-    draft = Draft(
-        description.text,
-        description.seen,
-        description.source,
-        description.confidence,
-        tuple(description.unsupported),
-    )
-    critical = image.diagram_type is DiagramType.CRITICAL
+    draft, critical = description.draft, image.diagram_type is DiagramType.CRITICAL
     if further := doubt(draft, image.read or (), critical=critical, review_critical=review_critical):
         await tasks.ask_about_description(change, image, description, further)
     else:

@@ -80,9 +80,12 @@ async def _place(change: Change, services: Services, image: Image, match: Match 
     diagram = await comparing.diagram_of(match.candidate)
     if diagram is None or diagram.id in await comparing.barred_diagrams(image):
         raise Stale("the candidate has left the registry")
+    former_id = image.diagram_id
     await change.update(image, diagram_id=None)
     comparison = await match.save(change, image)
     await recognition.link_or_ask(change, services.thresholds, image, match, comparison, diagram)
+    if former_id:
+        await diagrams.after_duplicate_left(change, await Diagram.get(id=former_id))
 
 
 async def _take_results(change: Change, services: Services, run_id: UUID, image: Image) -> None:
@@ -144,7 +147,7 @@ async def _finish_image(
     placed: dict[str, Any] = {"diagram_id": diagram.id, "similarity": None, "comparison_id": None}
     await diagrams.advance(change, image, ImageState.NEEDS_HITL if waits else ImageState.READY, **placed)
     if former:
-        await descriptions.ask_if_reused(change, former)
+        await diagrams.after_duplicate_left(change, former)
     description = await descriptions.write(change, diagram, image, draft, request)
     if doubt and waits:
         await tasks.ask_about_description(change, image, description, doubt)

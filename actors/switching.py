@@ -49,6 +49,8 @@ async def switch(change: Change, document: Document, run: Reprocessing) -> None:
         draft = await Description.get_or_none(image_id=image.id, state=DescriptionState.DRAFT)
         if draft and image.state is ImageState.READY:
             await descriptions.offer(change, diagram, draft)
+        elif diagram.description_id is None:  # Withdrawn, with the draft, while the document was read again.
+            await diagrams.describe_again(change, diagram)
         await descriptions.ask_if_reused(change, diagram)
     await rollback.end(change, run, ReprocessingStatus.COMPLETED, f"Reading {document.generation} is in use.")
     await identity.regroup(change, {earlier_hash, document.content_hash})

@@ -224,7 +224,7 @@ IMAGE = _machine(
     ({_I.IGNORED}, {_I.HASHED}, _PERSON),  # brought back
     ({_I.FAILED}, {_I.IMAGE_EXTRACTED, _I.HASHED, _I.UNIQUE}, _MANUAL),  # a retry
     ({_I.FAILED}, {_I.READY, _I.DUPLICATE_LINKED}, _MANUAL),  # a retry, after a rollback
-    ({_I.READY}, {_I.NEEDS_INTERPRETATION}, _MANUAL),  # its description was purged
+    ({_I.READY}, {_I.NEEDS_INTERPRETATION}, _MANUAL | _AUTOMATIC),  # its description is purged or withdrawn
     ({_I.READY, _I.CANONICALIZED, _I.DUPLICATE_LINKED, _I.BLOCKED, _I.IGNORED}, {_I.REPROCESSING}, _PERSON),
     ({_I.REPROCESSING}, {_I.READY, _I.BLOCKED, _I.NEEDS_HITL, _I.DUPLICATE_LINKED}, _AUTOMATIC),
 )

@@ -12,6 +12,7 @@ from domain import likeness, states
 from domain.audit import EntityKind
 from domain.classifying import Rule
 from domain.content import Box, Line, Picture
+from domain.descriptions import Draft
 from domain.discussion import Discussion, Quotation
 from domain.figures import DescriptionSource, DiagramType
 from domain.tasks import Doubt, TaskType
@@ -79,6 +80,10 @@ class Description(Stateful):
 
     class Meta:
         unique_together = (("diagram", "number"),)
+
+    @property
+    def draft(self) -> Draft:
+        return Draft(self.text, self.seen, self.source, self.confidence, tuple(self.unsupported))
 
 
 class Image(Cited, Stateful):

@@ -79,6 +79,10 @@ class Anything(RuleBasedStateMachine):
             self.ingest(pictures)
         self.work(10**6)
 
+    @rule(chance=chances, then=st.sampled_from([0, 3, 10**6]))
+    def regroup(self, chance, then):
+        self.take(["PROMOTE", "UNLINK", "IGNORE"], chance, then)
+
     @rule(pictures=st.lists(st.integers(0, len(PICTURES) - 1), min_size=1, max_size=2))
     def ingest(self, pictures):
         self.sent += 1
@@ -147,7 +151,14 @@ class Anything(RuleBasedStateMachine):
             if document["settled"] and document["state"] != "FAILED":
                 self.completion_agrees(document)
                 self.nothing_is_stuck_unexplained(document)
+        self.run(self.every_description_is_of_a_drawing_that_its_diagram_shows())
         assert self.run(self.leadline.faults()) == []
+
+    async def every_description_is_of_a_drawing_that_its_diagram_shows(self):
+        for diagram in await models.Diagram.filter(retired_at=None, description_id__isnull=False):
+            description = await models.Description.get(id=diagram.description_id)
+            source = await models.Image.get(id=description.image_id)
+            assert await models.Image.exists(diagram_id=diagram.id, pixel_hash=source.pixel_hash)
 
     def every_transition_is_in_the_table_and_the_audit(self):
         while (trail := self.run(self.leadline.ask(TRAIL, after=self.cursor))["transitions"])["nodes"]:
