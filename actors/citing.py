@@ -9,6 +9,7 @@ from uuid import UUID
 from cachetools import LRUCache
 
 from actors import sources
+from actors.computing import compute
 from actors.services import Services
 from domain.citations import Place, Signposts
 from domain.content import Box
@@ -22,6 +23,7 @@ from storage.models import Document, Page, PageContent, Placement, Text, TextBlo
 
 LONGEST_QUOTE = 5000
 
+_ALL = slice(None)
 _signposts: LRUCache[tuple[UUID, int], Signposts] = LRUCache(
     200_000, lambda each: 100 + len(each.lines) + len(each.paragraphs) + len(each.pages)
 )
@@ -48,11 +50,17 @@ async def signposts_of(document_id: UUID, generation: int) -> Signposts:
     return text.signposts
 
 
-async def locate(text: Text, quote: str) -> list[Excerpt]:
+async def locate(
+    services: Services, text: Text, quote: str, window: slice = _ALL
+) -> tuple[list[Excerpt], int]:
+    """Returns a slice of the places where a quotation stands, best first, and how many there are in all."""
     if len(quote) > LONGEST_QUOTE:
         raise Refusal(ErrorCode.INVALID, f"A quotation has at most {LONGEST_QUOTE:,} characters.")
-    finds = await asyncio.to_thread(quotations.locate, text.text, normalise(quote))
-    return [excerpt_at(text, find.start, find.end, find) for find in finds]
+    finds, total = await compute(
+        services, text.corpus_id, len(text.text), quotations.locate_some, text.text, normalise(quote), window
+    )
+    excerpts = (excerpt_at(text, find.start, find.end, find) for find in finds)
+    return await asyncio.to_thread(list, excerpts), total
 
 
 def text_at(text: Text, cite: str) -> Excerpt | None:

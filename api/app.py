@@ -16,6 +16,7 @@ from actors.services import Services
 from api import console, files, monitoring
 from api.auth import TRACE_HEADER, SignedIn, Traced, failure, origin_pattern
 from api.endpoint import Endpoint
+from api.rate import WithinRate, quotas_of
 from api.settings import Settings
 from domain.errors import BadInput, ErrorCode, Refusal, Unavailable
 from graphql_schema.context import Context
@@ -35,9 +36,13 @@ log = structlog.get_logger()
 async def create_app(services: Services, settings: Settings) -> Starlette:
     links = await files.SignedLinks.open(services, settings)
     origins = origin_pattern(settings.cors_origins)
-    endpoint = Endpoint(lambda session: Context(services, session, links), origins, services.largest_file)
+    quotas = quotas_of(settings)
+    endpoint = Endpoint(
+        lambda session: Context(services, session, links, quotas), origins, services.largest_file
+    )
     signed_in = [
-        Middleware(SignedIn, settings.admin_token.get_secret_value() if settings.admin_token else None)
+        Middleware(SignedIn, settings.admin_token.get_secret_value() if settings.admin_token else None),
+        Middleware(WithinRate, quotas),
     ]
     return Starlette(
         routes=[
@@ -57,7 +62,7 @@ async def create_app(services: Services, settings: Settings) -> Starlette:
                 allow_origin_regex=origins,
                 allow_methods=["GET", "POST"],
                 allow_headers=["*"],
-                expose_headers=[TRACE_HEADER],
+                expose_headers=[TRACE_HEADER, "Retry-After"],
             ),
         ],
         exception_handlers=dict.fromkeys(

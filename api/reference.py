@@ -12,8 +12,8 @@ from api.cli import app
 from api.endpoint import LARGEST_OPERATION, MOST_SUBSCRIPTIONS, TO_BE_REFUSED
 from api.settings import Settings
 from domain.jobs import LARGEST_BATCH, MEGABYTE
-from engines.quotations import MOST_FINDS
 from graphql_schema import limits, lineage
+from graphql_schema.quotas import MOST_QUERIES_AT_ONCE
 from storage.lineage import MOST_RECORDS
 
 
@@ -45,6 +45,7 @@ def _limits() -> dict[str, int]:
         "Its lexical tokens": limits.MOST_TOKENS,
         "Objects that it could return, with every page full and each plain list as 10": limits.MOST_OBJECTS,
         "Items that its connections do return": limits.MOST_ITEMS,
+        "Queries that run at once for one token; others wait their turn": MOST_QUERIES_AT_ONCE,
         "Items in one page": limits.LARGEST_PAGE,
         "MB in a request without files, or a WebSocket message": LARGEST_OPERATION // MEGABYTE,
         "MB in a multipart request from a token that is MANAGER nowhere": TO_BE_REFUSED // MEGABYTE,
@@ -52,7 +53,7 @@ def _limits() -> dict[str, int]:
         "Files in a job": LARGEST_BATCH,
         "Characters in a search query": search.LONGEST_QUERY,
         "Characters in a quotation to locate": LONGEST_QUOTE,
-        "Places that it is located at": MOST_FINDS,
+        "Places that `locate` or `mentions` gives at once; more must be paged": limits.LONGEST_LIST,
         "Depth of `lineage`": lineage.DEEPEST,
         "Its edges; `truncated` says when there were more": MOST_RECORDS,
     }

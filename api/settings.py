@@ -62,6 +62,12 @@ class Settings(BaseSettings):
     """A file URL lasts at least this long, and at most twice as long."""
     largest_file_mb: float = Field(LARGEST_FILE / MEGABYTE, gt=0)
     """A larger file becomes a FAILED document, and is not kept."""
+    largest_response_mb: float = Field(64, gt=0)
+    """The size limit of a GraphQL response, not counting its longest value."""
+    operation_seconds: float = Field(60, gt=0)
+    """The time limit on a query, on an event of a subscription, and on reading a mutation's result."""
+    requests_per_second: float = Field(100, gt=0)
+    """The rate limit of each token, on each server. A burst may use ten seconds' worth at once."""
     ocr_engine: OcrName = OcrName.RAPIDOCR
     """Or `doctr`."""
     link_at: float = Field(LINK_AT, gt=0, le=1)

@@ -15,11 +15,13 @@ from domain.errors import ErrorCode, Refusal
 from domain.text import storable
 from graphql_schema.base import View, resolver
 from graphql_schema.context import Info
-from graphql_schema.limits import LARGEST_PAGE, spend
+from graphql_schema.limits import LARGEST_PAGE, LONGEST_LIST, spend
 from storage.paging import Listing, Order
 
 First = Annotated[int, strawberry.argument(f"How many to return, up to {LARGEST_PAGE}.")]
 After = Annotated[str | None, strawberry.argument("The cursor to go on from.")]
+Most = Annotated[int | None, strawberry.argument("How many to return. By default, all.")]
+Offset = Annotated[int, strawberry.argument("How many to skip.")]
 Item = TypeVar("Item", bound=View)
 
 OLDEST_FIRST = Order(("seq",))
@@ -98,6 +100,25 @@ async def latest(info: Info, view: type[Item], parent_column: str, parent: UUID,
 def check_first(first: int) -> None:
     if not 0 <= first <= LARGEST_PAGE:
         raise Refusal(ErrorCode.INVALID, f"`first` must be from 0 to {LARGEST_PAGE}.")
+
+
+def window(first: int | None, offset: int) -> slice:
+    """Returns the part of a plain list to give. Without `first` it takes one more than may be given."""
+    if offset < 0 or not 0 <= (first or 0) <= LONGEST_LIST:
+        raise Refusal(
+            ErrorCode.INVALID, f"`first` must be from 0 to {LONGEST_LIST:,}, and `offset` not negative."
+        )
+    return slice(offset, offset + (LONGEST_LIST + 1 if first is None else first))
+
+
+def check_whole(given: int, total: int) -> None:
+    """Refuses a plain list that is too long to give whole, so that it is never cut in silence."""
+    if given > LONGEST_LIST:
+        raise Refusal(
+            ErrorCode.INVALID,
+            f"There are {total:,}, and {LONGEST_LIST:,} fit in one reply. Page with `first` and `offset`.",
+        )
+    spend(given)
 
 
 def encode_cursor(model: type[Model], order: Order, key: tuple[Any, ...]) -> str:

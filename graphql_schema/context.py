@@ -14,6 +14,7 @@ from actors.tokens import Session
 from domain.access import Principal, Role
 from domain.text import check_name
 from graphql_schema.loaders import Loaders
+from graphql_schema.quotas import Quotas
 from storage.database import patiently
 from storage.models import Chart, Comparison, Corpus, Document, Image, Page, TextBlock
 
@@ -32,6 +33,7 @@ class Context:
     services: Services
     session: Session
     links: FileLinks
+    quotas: Quotas
     load: Loaders = field(default_factory=Loaders)
     connection_params: dict[str, Any] | None = None
 

@@ -10,6 +10,7 @@ from typing import Annotated
 import strawberry
 
 from actors import citing, sources
+from domain import chunking
 from domain.access import DEFAULT_CORPUS
 from domain.content import BlockKind, ContentType
 from domain.errors import Refusal
@@ -40,9 +41,21 @@ from graphql_schema.base import (
     resolver,
     stream,
 )
-from graphql_schema.connections import After, Connection, First, latest, listing, page
+from graphql_schema.connections import (
+    After,
+    Connection,
+    First,
+    Most,
+    Offset,
+    check_whole,
+    latest,
+    listing,
+    page,
+    window,
+)
 from graphql_schema.context import Info
 from graphql_schema.errors import UserError
+from graphql_schema.execution import has_room_for
 from graphql_schema.graph import analyses
 from graphql_schema.nodes import Node
 from graphql_schema.pages import Page
@@ -50,6 +63,8 @@ from graphql_schema.revisions import Reprocessing, Revision, latest_reprocessing
 from graphql_schema.watching import watch
 from storage import models
 from storage.paging import Listing, Order
+
+Quote = Annotated[str, strawberry.argument("The words to find.")]
 
 
 @strawberry.type(description="A manager's word that a document is READY as it is.")
@@ -158,25 +173,31 @@ class Document(Node):
 
     @resolver("Its whole text. Offsets into it count Unicode code points, not UTF-16 units.")
     async def text(self, info: Info) -> str | None:
-        stored = await self._text(info)
+        stored = await self._text(info) if has_room_for(self._least_length()) else None
         return stored.text if stored else None
 
     @resolver("Its text as Markdown, with headings and tables, under any confidentiality legends.")
     async def markdown(self, info: Info) -> str | None:
+        if not has_room_for(self._least_length()):
+            return None
         blocks = await info.context.load.rows(self._in_order(models.TextBlock), self.row.id)
         return markdown(blocks, self.legends) if self.content_hash else None
 
     @resolver(
-        "Where a quotation stands, best match first; tolerant of spacing, hyphenation and small OCR errors. "
-        "Check `verbatim`, or quote the citation's own `text`."
+        "Every place where a quotation stands, best match first; tolerant of spacing, hyphenation and small "
+        "OCR errors. Check `verbatim`, or quote the citation's own `text`."
     )
     async def locate(
-        self, info: Info, quote: Annotated[str, strawberry.argument("The words to find.")]
+        self, info: Info, quote: Quote, first: Most = None, offset: Offset = 0
     ) -> list[lazy.Citation]:
-        stored = await self._text(info)
-        if stored is None:
-            return []
-        return [citations.Citation.of_excerpt(stored, each) for each in await citing.locate(stored, quote)]
+        found, total = await self._locate(info, quote, window(first, offset))
+        check_whole(len(found), total)
+        return found
+
+    @resolver("At how many places `locate` finds a quotation.")
+    async def locate_count(self, info: Info, quote: Quote) -> int:
+        _, total = await self._locate(info, quote, slice(0))
+        return total
 
     @resolver("The text at a cite. Null if the document has no such place, or more than one.")
     async def text_at(
@@ -258,6 +279,19 @@ class Document(Node):
 
     def _in_order(self, model: type[models.Derived], by: str = "position", **where: object) -> Listing:
         return listing(model, "document_id", Order((by,)), generation=self.row.generation, **where)
+
+    async def _locate(self, info: Info, quote: str, part: slice) -> tuple[list[citations.Citation], int]:
+        async with info.context.load.one_at_a_time:
+            if (stored := await self._text(info)) is None:
+                return [], 0
+            excerpts, total = await citing.locate(info.context.services, stored, quote, part)
+        # Not `stored`, or the response would keep the whole text of every document that it searched.
+        reading = models.Text(**self.row.as_owner())
+        return [citations.Citation.of_excerpt(reading, each) for each in excerpts], total
+
+    def _least_length(self) -> int:
+        """Returns a lower bound on the length of its text, which is known without loading that."""
+        return max((self.chunk_count or 0) - 1, 0) * chunking.SHORTEST
 
     async def _text(self, info: Info) -> models.Text | None:
         return await info.context.load.of_reading(models.Text, self.row.id, self.row.generation)

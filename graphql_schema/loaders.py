@@ -1,5 +1,6 @@
 """Batched reads. Nothing is cached, so a subscription that lasts for days never sees a stale row."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Collection, Iterable
 from typing import Any, TypeVar
@@ -28,6 +29,8 @@ class Loaders:
         self._embeddings = _loader(_embeddings_by_text)
         self._shared = _loader(_each_once)
         self._pages = _loader(_rows_by_page)
+        self.one_at_a_time = asyncio.Lock()
+        """Held while a whole document is in memory for a short answer, which a batch would multiply."""
 
     async def find(self, model: type[Row], id_: UUID | None) -> Row | None:
         """None also for a row that is behind the wall."""

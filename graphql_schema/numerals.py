@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Self
 
 import strawberry
 
+from domain.chunking import Span
 from domain.patents import numerals
 from domain.patents.parts import key_of
 from graphql_schema import citations, lazy
 from graphql_schema.base import Box, resolver
-from graphql_schema.connections import First, check_first
+from graphql_schema.connections import Most, Offset, check_whole, window
 from graphql_schema.context import Info
 from storage import models
 
@@ -22,14 +24,23 @@ class NumberedPart:
     numeral: str = strawberry.field(description="Such as 104, 14a or S702.")
     name: str | None = strawberry.field(description="Null if the text never describes it.")
 
-    @resolver("Where the text names it, in order.")
-    async def mentions(self, info: Info, first: First = 50) -> list[lazy.Citation]:
-        check_first(first)
+    @resolver("Every place where the text names it, in order.")
+    async def mentions(self, info: Info, first: Most = None, offset: Offset = 0) -> list[lazy.Citation]:
+        spans = await self._spans(info)
+        given = spans[window(first, offset)]
+        check_whole(len(given), len(spans))
+        return await citations.cite_spans(info, self.owner, given)
+
+    @resolver("How many times the text names it.")
+    async def mention_count(self, info: Info) -> int:
+        return len(await self._spans(info))
+
+    async def _spans(self, info: Info) -> Sequence[Span]:
         listed = await info.context.load.of_reading(
             models.PartList, self.owner.document_id, self.owner.generation
         )
         part = listed.parts.get(key_of(self.numeral)) if listed else None
-        return await citations.cite_spans(info, self.owner, part.mentions[:first] if part else ())
+        return part.mentions if part else ()
 
 
 @strawberry.type(description="A numeral that the text gives to a part.")

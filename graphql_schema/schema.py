@@ -37,8 +37,10 @@ from graphql_schema import (
 from graphql_schema.base import VIEWS, Long, parse_long
 from graphql_schema.context import Context
 from graphql_schema.errors import ExplainErrors, raised_by_us
+from graphql_schema.execution import LimitedExecutor
 from graphql_schema.graph import analyses, control, facts
 from graphql_schema.limits import LIMITS
+from graphql_schema.quotas import Admission
 
 log = structlog.get_logger()
 
@@ -154,6 +156,7 @@ schema = Schema(
     Mutation,
     Subscription,
     types=VIEWS.values(),
-    extensions=[ExplainErrors, CheckToken, TraceMutations, *LIMITS],
+    extensions=[ExplainErrors, Admission, CheckToken, TraceMutations, *LIMITS],
+    execution_context_class=LimitedExecutor,
     config=StrawberryConfig(scalar_map={Long: _LONG}),
 )

@@ -84,7 +84,11 @@ def show(
         raise typer.BadParameter("Give only one of --text, --markdown, --at and --locate.")
     from api.commands import run, show
 
-    run(lambda _: show.show(document, corpus, text, markdown, at, locate), must_exist=True, data_dir=data_dir)
+    run(
+        lambda store: show.show(store, document, corpus, text, markdown, at, locate),
+        must_exist=True,
+        data_dir=data_dir,
+    )
 
 
 @app.command()

@@ -8,7 +8,7 @@ from uuid import UUID
 from rich.text import Text as Styled
 
 from actors import citing, corpora
-from api.commands import DONE
+from api.commands import DONE, Store
 from api.commands.output import cite_line, count, say, state, table
 from domain.content import ReadMethod
 from domain.errors import ErrorCode, Refusal
@@ -19,8 +19,11 @@ from domain.text import normalise
 from storage.models import AuditEvent, Diagram, Document, Image, Page, Task, Text, TextBlock
 from storage.searchable import of_document
 
+_MOST_CHOICES = 10
+
 
 async def show(
+    store: Store,
     name: str,
     corpus_name: str | None,
     only_text: bool,
@@ -41,7 +44,8 @@ async def show(
             f"text at {cite!r}, or has that place twice",
         )
     if quote is not None:
-        return _quote(document, await citing.locate(text, quote), "those words")
+        excerpts, _ = await citing.locate(store.services, text, quote)
+        return _quote(document, excerpts, "those words")
     if as_markdown:
         written = markdown(await of_document(TextBlock, document).order_by("position"), document.legends)
     else:
@@ -85,18 +89,20 @@ async def _overview(document: Document) -> int:
 async def find_document(name: str, corpus_name: str | None) -> Document:
     name = normalise(name)
     chosen = [corpus.id for corpus in await corpora.chosen(corpus_name)]
-    documents = (
-        Document.filter(corpus_id__in=chosen).select_related("corpus").order_by("created_at").limit(10)
-    )
-    found = await documents.filter(filename=name[:255]) or await documents.filter(
-        folded_name__contains=name.casefold()
-    )
+    documents = Document.filter(corpus_id__in=chosen).select_related("corpus").order_by("created_at")
+    matching = documents.filter(filename=name[:255])
+    if not await matching.exists():
+        matching = documents.filter(folded_name__contains=name.casefold())
     with suppress(ValueError):
-        found = await documents.filter(id=UUID(name)) or found
+        if await documents.filter(id=UUID(name)).exists():
+            matching = documents.filter(id=UUID(name))
+    found = await matching.limit(_MOST_CHOICES)
     if not found:
         raise Refusal(ErrorCode.NOT_FOUND, f"No document has the id or the name {name!r}.")
     if len(found) > 1:
         choices = "".join(f"\n  {each.id}  {each.filename}, in {each.corpus.name}" for each in found)
+        if more := await matching.count() - len(found):
+            choices += f"\n  and {more:,} more"
         raise Refusal(ErrorCode.INVALID, f"Several documents match {name!r}. Give an id:{choices}")
     return found[0]
 

@@ -1,4 +1,7 @@
+import random
+
 import pytest
+from rapidfuzz.distance import Levenshtein
 
 from engines.quotations import locate
 
@@ -65,3 +68,37 @@ def test_another_number_or_the_opposite_word_is_never_a_full_match(text, quote):
 
 def test_a_footnotes_mark_does_not_hide_a_quotation():
     assert [find.verbatim for find in locate("The word member² means", "word member")] == [True]
+
+
+def words(count, seed):
+    chance = random.Random(seed)
+    vocabulary = ["".join(random.Random(n).choices("abcdefghijklmnop", k=2 + n % 7)) for n in range(300)]
+    return " ".join(chance.choices(vocabulary, k=count))
+
+
+@pytest.mark.parametrize("uses", [85, 6000])
+def test_every_use_is_found(uses):
+    text = " ".join(f"The valve seat {number} is worn." for number in range(uses))
+    assert len(locate(text, "valve seat")) == uses
+
+
+def test_every_use_with_an_ocr_slip_is_found():
+    text = " ".join(f"{words(30, n)}, and the rnagnet holds the beam down until dry." for n in range(600))
+    assert len(locate(text, "the magnet holds the beam down until dry")) == 600
+
+
+@pytest.mark.parametrize("length", [10, 100, 800])
+def test_a_long_quotation_with_slips_is_found_from_its_first_word_to_its_last(length):
+    passage = f"opening {words(length, 1)} closing"
+    text = f"{words(3000, 2)} {passage} {words(3000, 3)}"
+    slipped = "".join("" if at % 53 == 30 else "z" if at % 47 == 20 else c for at, c in enumerate(passage))
+    assert [text[each.start : each.end] for each in locate(text, slipped)] == [passage]
+
+
+def test_an_absent_quotation_is_ruled_out_without_aligning_it(monkeypatch):
+    compared, similarity = [], Levenshtein.normalized_similarity
+    monkeypatch.setattr(
+        Levenshtein, "normalized_similarity", lambda *pair: compared.append(1) or similarity(*pair)
+    )
+    assert locate(words(50_000, 1), words(1000, 2)[:5000]) == []
+    assert compared == []
