@@ -3,26 +3,27 @@
 import hashlib
 import hmac
 import secrets
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 
-from tortoise.exceptions import IntegrityError
-
-from actors import corpora
-from actors.services import Services, caused_by
+from actors import access_log, corpora
+from actors.services import Services, by_itself, caused_by
 from domain.access import NOBODY, Principal, Role
+from domain.access_log import AccessChange
 from domain.errors import ErrorCode, Refusal
 from domain.states import Trigger
 from domain.text import check_name
 from storage import wall
-from storage.database import transaction
-from storage.ledger import SYSTEM, utc_now
-from storage.models import Corpus, Grant, Token
+from storage.feed import POLL_SECONDS
+from storage.ledger import SYSTEM, Change, Ledger
+from storage.models import AccessEvent, Corpus, Grant, Secret, Token
 from storage.sharing import together
 
 ADMIN = "admin"
 COMMAND_LINE = "cli:"
+_LEADLINE = Principal(SYSTEM)
 
 
 class Session(wall.Viewer):
@@ -32,6 +33,12 @@ class Session(wall.Viewer):
         super().__init__()
         self._admin_token = admin_token
         self._secret = ""
+        self._checked_at = time.monotonic()
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether the token must be checked again, as after waiting for a slow client."""
+        return time.monotonic() - self._checked_at > POLL_SECONDS
 
     async def sign_in(self, authorization: str) -> bool:
         """Takes `Bearer <token>`, or the bare token."""
@@ -40,72 +47,120 @@ class Session(wall.Viewer):
         return await self.refresh()
 
     async def refresh(self) -> bool:
-        """Asks again, so that a revoked token loses its open connections too."""
+        """Check the token again, so that a revoked one loses its open connections too."""
         secret_hash = _hash(self._secret)
         if self._admin_token and hmac.compare_digest(secret_hash, _hash(self._admin_token)):
             self.principal = Principal(ADMIN, admin=True)
         else:
             self.principal = await together((_holder, secret_hash), partial(_holder, secret_hash))
+        self._checked_at = time.monotonic()
         return self.principal is not NOBODY
 
 
-async def create(name: str, roles: Mapping[str, Role], *, admin: bool = False) -> str:
-    """Returns the secret, which cannot be had again. Corpora that are new are made."""
+async def create(
+    name: str, roles: Mapping[str, Role], *, admin: bool = False, by: Principal = _LEADLINE
+) -> str:
+    """Make a token and return its secret, which cannot be had again. Corpora that are new are made."""
     check_name("A token's name", name)
     if name == SYSTEM or name.startswith(COMMAND_LINE) or (name == ADMIN and not admin):
         raise Refusal(ErrorCode.INVALID, f"The name {name!r} is reserved in the audit trail. Choose another.")
     if Role.ADMIN in roles.values():
         raise Refusal(ErrorCode.INVALID, "ADMIN spans all corpora, and cannot be granted in one.")
-    granted = {(await corpora.ensure(corpus)).id: role for corpus, role in roles.items()}
-    secret = f"ll_{secrets.token_urlsafe(32)}"
-    try:
-        async with transaction():
-            token = await Token.create(
-                name=name, secret_hash=_hash(secret), admin=admin, created_at=utc_now()
-            )
-            await Grant.bulk_create(
-                Grant(token=token, corpus_id=id_, role=role) for id_, role in granted.items()
-            )
-    except IntegrityError as error:
-        raise Refusal(
-            ErrorCode.CONFLICT, f"There is or was a token named {name!r}. Choose another name."
-        ) from error
+    granted = [(await corpora.ensure(corpus), role) for corpus, role in sorted(roles.items())]
+    secret, ledger, cause = f"ll_{secrets.token_urlsafe(32)}", Ledger(), caused_by(by, Trigger.MANUAL)
+    async with access_log.recording(ledger, cause) as log:
+        if await Token.exists(name=name):
+            raise Refusal(ErrorCode.CONFLICT, f"There is or was a token named {name!r}. Choose another name.")
+        token = await Token.create(name=name, secret_hash=_hash(secret), admin=admin, created_at=log.now)
+        await log.record(
+            AccessChange.TOKEN_CREATED,
+            name,
+            role=Role.ADMIN if admin else None,
+            secret_hash=token.secret_hash,
+        )
+        for corpus, role in granted:
+            async with ledger.change(corpus.id, cause) as change:
+                change.note(change.corpus, AccessChange.TOKEN_CREATED, None, token=name)
+                await _set_role(log, change, token, role)
     return secret
 
 
 async def grant(
     services: Services, principal: Principal, name: str, corpus_name: str, role: Role | None
 ) -> Corpus:
-    """A role of None takes the token's away."""
+    """Give a token a role in a corpus. A role of None takes the token's away."""
     principal.require(Role.ADMIN, corpus_name)
-    corpus = await corpora.named(corpus_name)
-    token = await Token.get_or_none(name=check_name("A token's name", name), revoked_at=None)
-    if token is None:
-        raise Refusal(ErrorCode.NOT_FOUND, f"There is no token named {name!r}.")
-    if role is Role.ADMIN or token.admin:
-        raise Refusal(
-            ErrorCode.INVALID, "ADMIN spans all corpora, and can be neither granted nor limited in one."
-        )
-    async with services.ledger.change(corpus.id, caused_by(principal, Trigger.MANUAL)) as change:
-        await Grant.filter(token_id=token.id, corpus_id=corpus.id).delete()
-        if role:
-            await Grant.create(token=token, corpus_id=corpus.id, role=role)
-        change.note(change.corpus, "GRANTED", None, token=name, role=role)
+    corpus, cause = await corpora.named(corpus_name), caused_by(principal, Trigger.MANUAL)
+    async with access_log.recording(services.ledger, cause) as log:
+        token = await Token.get_or_none(name=check_name("A token's name", name), revoked_at=None)
+        if token is None:
+            raise Refusal(ErrorCode.NOT_FOUND, f"There is no token named {name!r}.")
+        if role is Role.ADMIN or token.admin:
+            raise Refusal(
+                ErrorCode.INVALID, "ADMIN spans all corpora, and can be neither granted nor limited in one."
+            )
+        async with services.ledger.change(corpus.id, cause) as change:
+            await _set_role(log, change, token, role)
     return change.corpus
 
 
-async def create_first() -> str | None:
-    """An admin token, if this store has never had one."""
+async def _set_role(log: access_log.Recorder, change: Change, token: Token, role: Role | None) -> None:
+    """Change the grant, and record that in the access log and in the corpus's own chain."""
+    corpus = change.corpus
+    held = Grant.filter(token_id=token.id, corpus_id=corpus.id)
+    if role is None:
+        await held.delete()
+    elif not await held.update(role=role):  # In place, because file URLs name the grant by its id.
+        await Grant.create(token=token, corpus_id=corpus.id, role=role)
+    what = AccessChange.ROLE_GRANTED if role else AccessChange.ROLE_REVOKED
+    await log.record(what, token.name, corpus=corpus.name, role=role)
+    change.note(corpus, "GRANTED", None, token=token.name, role=role)
+
+
+async def create_first(by: Principal = _LEADLINE) -> str | None:
+    """Make an admin token, if this store has never had one."""
     if not await Token.exists(admin=True):
         with suppress(Refusal):  # Another process made it first.
-            return await create(ADMIN, {}, admin=True)
+            return await create(ADMIN, {}, admin=True, by=by)
     return None
 
 
-async def revoke(name: str) -> None:
-    if not await Token.exists(name=check_name("A token's name", name)):
-        raise Refusal(ErrorCode.NOT_FOUND, f"There is no token named {name!r}.")
-    await Token.filter(name=name, revoked_at=None).update(revoked_at=utc_now())
+async def revoke(name: str, *, by: Principal = _LEADLINE) -> None:
+    """End a token. Revoking it again changes nothing."""
+    ledger, cause = Ledger(), caused_by(by, Trigger.MANUAL)
+    async with access_log.recording(ledger, cause) as log:
+        if (token := await Token.get_or_none(name=check_name("A token's name", name))) is None:
+            raise Refusal(ErrorCode.NOT_FOUND, f"There is no token named {name!r}.")
+        if token.revoked_at:
+            return
+        await Token.filter(id=token.id).update(revoked_at=log.now)
+        await log.record(AccessChange.TOKEN_REVOKED, name)
+        for held in await Grant.filter(token_id=token.id):
+            async with ledger.change(held.corpus_id, cause) as change:
+                change.note(change.corpus, AccessChange.TOKEN_REVOKED, None, token=name)
+
+
+async def fingerprint(admin_token: str | None) -> str | None:
+    """Return a value that tells one LEADLINE_ADMIN_TOKEN from another, and does not give it away."""
+    if not admin_token:
+        return None
+    # A person may have chosen it, so unlike a stored token it needs a salt and a slow hash.
+    salt = bytes.fromhex(await Secret.named("admin-token-salt", 32))
+    return hashlib.scrypt(admin_token.encode(errors="replace"), salt=salt, n=2**12, r=8, p=1, dklen=32).hex()
+
+
+async def record_admin_token(services: Services, admin_token: str | None) -> None:
+    """Log that a server starts with another LEADLINE_ADMIN_TOKEN than the last one did, or with none."""
+    current = await fingerprint(admin_token)
+    settings = AccessEvent.filter(change__in=(AccessChange.ADMIN_TOKEN_SET, AccessChange.ADMIN_TOKEN_UNSET))
+    last = await settings.order_by("-seq").first()
+    if current == (last.secret_hash if last else None):
+        return
+    async with access_log.recording(services.ledger, by_itself()) as log:
+        if current:
+            await log.record(AccessChange.ADMIN_TOKEN_SET, ADMIN, role=Role.ADMIN, secret_hash=current)
+        else:
+            await log.record(AccessChange.ADMIN_TOKEN_UNSET, ADMIN)
 
 
 async def _holder(secret_hash: str) -> Principal:
@@ -115,7 +170,7 @@ async def _holder(secret_hash: str) -> Principal:
     with wall.lifted():
         grants = await Grant.filter(token_id=token.id).select_related("corpus")
     roles = {grant.corpus.name: grant.role for grant in grants}
-    return Principal(token.name, token.admin, roles, frozenset(grant.corpus_id for grant in grants))
+    return Principal(token.name, token.admin, roles, {each.corpus_id: each.id for each in grants}, token.id)
 
 
 def _hash(secret: str) -> str:

@@ -24,12 +24,18 @@ class Role(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Principal:
-    """`name` goes into the audit trail. `roles` is by corpus name, and `corpus_ids` are those corpora."""
+    """`name` goes into the audit trail. `roles` is by corpus name, and `grant_ids` by corpus id."""
 
     name: str
     admin: bool = False
     roles: Mapping[str, Role] = field(default_factory=dict)
-    corpus_ids: frozenset[UUID] = frozenset()
+    grant_ids: Mapping[UUID, UUID] = field(default_factory=dict)
+    token_id: UUID | None = None
+    """None for the command line and for LEADLINE_ADMIN_TOKEN, which have no stored token."""
+
+    @property
+    def corpus_ids(self) -> frozenset[UUID]:
+        return frozenset(self.grant_ids)
 
     def role_in(self, corpus: str) -> Role | None:
         return Role.ADMIN if self.admin else self.roles.get(corpus)

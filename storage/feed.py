@@ -1,4 +1,4 @@
-"""Tells waiting tasks that a corpus has changed, whichever process changed it.
+"""Tells waiting tasks that a corpus or anyone's access has changed, whichever process changed it.
 
 It carries no data. Each subscriber reads what is new for itself, through the wall and at its own pace,
 so a slow one holds up nobody and none can miss an event.
@@ -13,9 +13,12 @@ import structlog
 
 from storage import wall
 from storage.database import is_outage
-from storage.models import Corpus
+from storage.models import AccessLog, Corpus
 
 POLL_SECONDS = 0.2
+
+Revisions = dict[str | None, int]
+"""By corpus name. The access log's is under None."""
 
 log = structlog.get_logger()
 
@@ -31,7 +34,7 @@ async def nap(alarm: asyncio.Event, seconds: float) -> None:
 class Feed:
     def __init__(self) -> None:
         self._alarms: set[asyncio.Event] = set()
-        self._followers: dict[asyncio.Event, str] = {}
+        self._followers: dict[asyncio.Event, str | None] = {}
         self._poller: asyncio.Task[None] | None = None
 
     def notice(self) -> None:
@@ -49,8 +52,8 @@ class Feed:
         finally:
             self._alarms.discard(alarm)
 
-    async def follow(self, corpus: str) -> AsyncGenerator[None, None]:
-        """Yields at once, and again after any number of changes to the corpus of this name."""
+    async def follow(self, corpus: str | None) -> AsyncGenerator[None, None]:
+        """Yield at once, and again after any number of changes to access or to the corpus of this name."""
         changed = asyncio.Event()
         self._followers[changed] = corpus
         if self._poller is None or self._poller.done():
@@ -69,7 +72,7 @@ class Feed:
             await asyncio.wait([self._poller])
 
     async def _poll(self) -> None:
-        seen: dict[str, int] = {}
+        seen: Revisions = {}
         is_out = False
         with wall.lifted(), self.alarm() as alarm:
             while self._followers:
@@ -81,10 +84,12 @@ class Feed:
                     is_out = True
                 await nap(alarm, POLL_SECONDS)
 
-    async def _wake(self, seen: dict[str, int]) -> dict[str, int]:
-        followed = Corpus.filter(name__in=set(self._followers.values()))
-        revisions = dict(await followed.values_list("name", "revision"))
+    async def _wake(self, seen: Revisions) -> Revisions:
+        followed = Corpus.filter(name__in=set(filter(None, self._followers.values())))
+        revisions: Revisions = dict(await followed.values_list("name", "revision"))
+        access = await AccessLog.first()
+        revisions[None] = access.head_seq if access else 0
         for changed, name in self._followers.items():
-            if revisions.get(name) != seen.get(name):
+            if any(revisions.get(each) != seen.get(each) for each in (name, None)):
                 changed.set()
         return revisions

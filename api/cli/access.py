@@ -52,10 +52,18 @@ def grant_role(
 def revoke_token(
     name: Annotated[str, typer.Argument(help="The token's name.")], data_dir: DataDir = None
 ) -> None:
-    """End a token, and its open subscriptions."""
+    """End a token, with its file URLs and open subscriptions."""
     from api.commands import run, tokens
 
     run(lambda store: tokens.revoke(store, name), data_dir=data_dir)
+
+
+@token_app.command("log")
+def access_log(data_dir: DataDir = None) -> None:
+    """List every change of access: who made or revoked each token and role, and when."""
+    from api.commands import run, tokens
+
+    run(tokens.log, must_exist=True, data_dir=data_dir)
 
 
 @corpus_app.command("create")

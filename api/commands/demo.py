@@ -32,7 +32,7 @@ async def demo(store: Store, fresh: bool, stop: bool) -> int:
         attended(store.services, store.settings),
         running(store, _listener(store.settings), with_worker=False) as url,
     ):
-        secret = await tokens.create(f"demo-{secrets.token_hex(4)}", {name: Role.MANAGER})
+        secret = await tokens.create(f"demo-{secrets.token_hex(4)}", {name: Role.MANAGER}, by=store.principal)
         link = sign_in_link(url, token=secret, corpus=name)
         say(f"Sign in: {link}\n")
         say(f"Reading two invented patents and a product manual into the corpus {name!r}.\n")

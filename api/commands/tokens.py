@@ -7,13 +7,13 @@ from api.commands import DONE, Store
 from api.commands.output import say, table
 from domain.access import Role
 from domain.errors import ErrorCode, Refusal
-from storage.models import Grant, Token
+from storage.models import AccessEvent, Grant, Token
 
 
 async def create(store: Store, name: str, grants: Sequence[str], admin: bool) -> int:
     if admin == bool(grants):
         raise Refusal(ErrorCode.INVALID, "Give either --admin, or --grant CORPUS=ROLE once for each corpus.")
-    say(await tokens.create(name, dict(map(_parse, grants)), admin=admin))
+    say(await tokens.create(name, dict(map(_parse, grants)), admin=admin, by=store.principal))
     return DONE
 
 
@@ -41,8 +41,20 @@ async def grant(store: Store, name: str, grants: Sequence[str]) -> int:
 
 
 async def revoke(store: Store, name: str) -> int:
-    await tokens.revoke(name)
+    await tokens.revoke(name, by=store.principal)
     say(f"The token {name!r} is revoked.")
+    return DONE
+
+
+async def log(store: Store) -> int:
+    events = await AccessEvent.all().order_by("seq")
+    rows = (
+        (f"{each.at:%Y-%m-%d %H:%M:%S}", each.change, each.token, each.corpus, each.role, each.actor)
+        for each in events
+    )
+    table(("When (UTC)", "Change", "Token", "Corpus", "Role", "By"), rows)
+    if events:
+        say(f"\nLodge the head, for `leadline verify --head`: {events[-1].hash}")
     return DONE
 
 

@@ -1,6 +1,6 @@
 """The tables. After changing one, write a migration: see docs/development.md."""
 
-from storage.models.access import Grant, Secret, Token
+from storage.models.access import AccessEvent, AccessLog, Grant, Secret, Token
 from storage.models.base import Corpus, Entity, Stateful, Walled
 from storage.models.charts import Chart, Evidence
 from storage.models.documents import Derived, Document, Job, JobFile
@@ -34,6 +34,7 @@ from storage.models.texts import (
 )
 
 __all__ = [
+    "AccessEvent", "AccessLog",
     "Analysis", "AuditEvent", "Chart", "Chunk", "Cited", "Claim", "Comparison", "Corpus",
     "Cutting", "Derived", "Description", "Diagram", "Document", "Embedding", "Entity", "Event", "EventRole",
     "Evidence", "Glossary", "Grant", "GraphEntity", "GraphRun", "GraphSettings", "Image", "Job", "JobFile",

@@ -1,4 +1,4 @@
-"""Tokens, their roles, and the store's own secrets."""
+"""Tokens, their roles, the log of changes to both, and the store's own secrets."""
 
 import secrets
 from contextlib import suppress
@@ -8,8 +8,9 @@ from tortoise import fields
 from tortoise.exceptions import IntegrityError
 
 from domain.access import Role
+from domain.access_log import AccessChange, Entry
 from domain.text import LONGEST_NAME
-from storage.models.base import Table, Walled, belongs_to, choice, sha256
+from storage.models.base import Table, Walled, belongs_to, choice, optional_choice, sha256
 
 STORE_ID = "store-id"
 """The secret that keeps a store's queues and tenants apart from another's, even from its own copy's."""
@@ -34,6 +35,39 @@ class Grant(Walled):
     class Meta:
         table = "token_grant"
         unique_together = (("token", "corpus"),)
+
+
+class AccessLog(Table):
+    # One row, which the migration makes. It holds the chain's head, and every change of access locks it.
+    id = fields.UUIDField(primary_key=True)
+    head_seq = fields.BigIntField()
+    head_hash: str = sha256()
+
+    class Meta:
+        table = "access_log"
+
+
+class AccessEvent(Table):
+    id = fields.UUIDField(primary_key=True)
+    log: AccessLog = belongs_to("AccessLog")
+    log_id: UUID
+    seq = fields.BigIntField(unique=True)
+    at = fields.DatetimeField()
+    change = choice(AccessChange)
+    token = fields.TextField()
+    corpus = fields.TextField(null=True)
+    role = optional_choice(Role)
+    secret_hash: str | None = sha256(null=True)
+    actor = fields.TextField(null=True)
+    trace_id = fields.TextField(null=True)
+    hash: str = sha256()
+
+    class Meta:
+        table = "access_event"
+
+    @property
+    def entry(self) -> Entry:
+        return Entry(*(getattr(self, name) for name in Entry._fields))
 
 
 class Secret(Table):

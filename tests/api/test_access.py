@@ -178,6 +178,8 @@ async def test_every_table_of_a_corpus_is_walled_and_the_wall_fails_closed(idle,
     open_tables = {each for each in tables if not isinstance(each._meta.manager, WallManager)}
     assert {each for each in open_tables if not each._meta.abstract} == {
         models.Token,
+        models.AccessLog,
+        models.AccessEvent,
         models.Secret,
         models.WorkerRecord,
         models.GraphSettings,
