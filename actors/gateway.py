@@ -17,7 +17,9 @@ from domain.audit import Relation, digest
 from domain.errors import BadInput, Paused, Setback
 from domain.prompts import Completion, Prompt, Reply, RequestStatus
 from domain.work import TRIES
-from engines.language import LanguageModel, Misconfigured, Outage, ProviderTrouble, Rejected
+from engines.figures.converting import blank_png
+from engines.language import LanguageModel
+from engines.providers import Misconfigured, Outage, ProviderTrouble, Rejected
 from storage.models import Corpus, Entity, ModelRequest
 
 if TYPE_CHECKING:
@@ -69,6 +71,37 @@ class Gateway:
         earlier = ModelRequest.filter(work_id=run.row.id, digest=asked, status__in=reusing)
         if paid_for := await earlier.first():
             return paid_for
+        try:
+            return await self._send(run, model, prompt, about, asked, message, png, temperature)
+        except Rejected as refusal:
+            fault = BadInput(f"got no answer: the model {model.name} {refusal.cause}", "Try another model.")
+        if await _refused_twice(model):
+            await self._probe(run, model, prompt, about, has_picture=png is not None)
+        raise fault
+
+    async def _probe(
+        self, run: Run, model: LanguageModel, prompt: Prompt[Any], about: Entity, *, has_picture: bool
+    ) -> None:
+        """Pause if the model refuses even an empty request: then no figure or sentence is to blame."""
+        png = blank_png() if has_picture else None
+        try:
+            await self._send(run, model, prompt, about, digest("probe"), prompt.user_message({}), png, 0)
+        except Rejected as refusal:
+            said = f"the model {model.name} {refusal.cause}, as it does every request"
+            raise await self._consequence(run, model, Misconfigured(refusal.cause), said) from refusal
+
+    async def _send(
+        self,
+        run: Run,
+        model: LanguageModel,
+        prompt: Prompt[Any],
+        about: Entity,
+        asked: str,
+        message: str,
+        png: bytes | None,
+        temperature: float,
+    ) -> ModelRequest:
+        """Make one call on the record. Raise `Rejected` if the provider refuses it."""
         request = await self._announce(run, model, prompt, about, digest=asked, message=message)
         started = time.monotonic()
         try:
@@ -76,7 +109,13 @@ class Gateway:
         except ProviderTrouble as trouble:
             said = f"the model {model.name} {trouble.cause}"
             await _record(run, request, started, RequestStatus.FAILED, error=said)
+            if isinstance(trouble, Rejected):
+                raise
             raise await self._consequence(run, model, trouble, said) from trouble
+        if completion.fault:  # Asking again would be paid for again, and end alike.
+            said = f"the model {model.name} {completion.fault}"
+            await _record(run, request, started, RequestStatus.FAILED, completion, error=said)
+            raise BadInput(f"got no answer: {said}", "Try another model.")
         try:
             prompt.parse(completion.text)
         except ValueError as fault:
@@ -125,13 +164,19 @@ class Gateway:
         is_its_own = (
             earlier_round and await answered.filter(created_at__gt=earlier_round[-1].created_at).exists()
         )
-        if isinstance(trouble, Rejected) or is_its_own:
+        if is_its_own:
             return BadInput(f"got no answer: {said}", "Try another model.")
         awaited = "a setting to be put right" if isinstance(trouble, Misconfigured) else "a provider"
         cause = f"{awaited}: {said}"
         if not earlier_round:  # Or one bad request could keep all others from being tried.
             self._halts[model.name] = _Halt(run.now + _HALT, run.row.corpus_id, cause)
         return Paused(cause)
+
+
+async def _refused_twice(model: LanguageModel) -> bool:
+    """Return whether the last two calls to a model both ended with no reply."""
+    ended = ModelRequest.filter(model=model.name).exclude(status=RequestStatus.SENT)
+    return await ended.order_by("-created_at").limit(2).values_list("prompt_tokens") == [(None,)] * 2
 
 
 def _check_budget(corpus: Corpus) -> None:

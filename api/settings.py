@@ -11,6 +11,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from domain.content import OcrName
 from domain.jobs import LARGEST_FILE, MEGABYTE
 from domain.likeness import ASK_AT, LINK_AT
+from domain.prompts import CONTEXT_TOKENS
 from domain.search import DEFAULT_EMBEDDING_MODEL
 
 _SCHEMES = {
@@ -87,9 +88,11 @@ class Settings(BaseSettings):
     model_key: SecretStr | None = None
     """Their key, if it is not in the provider's own variable."""
     model_is_local: bool = False
-    """`true` lets them serve corpora that forbid outside models."""
+    """`true` says that they are not outside models, so they may be sent anything."""
     model_seconds: float = Field(120, gt=0)
     """The time limit on one call."""
+    model_context_tokens: int = Field(CONTEXT_TOKENS, ge=2048)
+    """The context length that Ollama is asked for."""
     model_concurrency: int = Field(4, ge=1)
     """Calls at once, for each worker."""
     embedding_model: str = Field(DEFAULT_EMBEDDING_MODEL, max_length=200)
@@ -99,7 +102,7 @@ class Settings(BaseSettings):
     embedding_key: SecretStr | None = None
     """Its key."""
     embedding_is_local: bool = False
-    """`true` lets it serve corpora that forbid outside models."""
+    """`true` says that it is not an outside model, so it may be sent anything."""
     allow_private_urls: bool = False
     """`true` lets every MANAGER have private, loopback and link-local addresses fetched."""
     fetch_seconds: float = Field(300, gt=0)

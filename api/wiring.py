@@ -170,7 +170,14 @@ def _language_model(name: str | None, settings: Settings) -> LanguageModel | Non
     if name is None:
         return None
     key = _revealed(settings.model_key)
-    return LanguageModel(name, settings.model_url, key, settings.model_seconds, settings.model_is_local)
+    return LanguageModel(
+        name,
+        settings.model_url,
+        key,
+        settings.model_seconds,
+        settings.model_is_local,
+        settings.model_context_tokens,
+    )
 
 
 def _revealed(secret: SecretStr | None) -> str | None:

@@ -26,6 +26,8 @@ OVERLAP_TOKENS = 48
 _TOKENIZER = "tokenizer.json"
 _WEIGHTS = "onnx/model.onnx"
 _PROBE_SECONDS = 5
+# Vectors are compared by the model's name, so a name must always mean the same weights.
+_PINNED = {DEFAULT_EMBEDDING_MODEL: "751bff37182d3f1213fa05d7196b954e230abad9"}
 
 
 class Embedder(Protocol):
@@ -148,18 +150,25 @@ def _quieten_hub() -> None:
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 
 
+def _source(model: str) -> tuple[str, str]:
+    """Return a model's repository and revision. A name may give its own, as in `owner/model@commit`."""
+    repository, _, revision = model.partition("@")
+    return repository, revision or _PINNED.get(repository, "main")
+
+
 def cache_folder(model: str) -> Path:
     _quieten_hub()
     from huggingface_hub import constants
 
-    return Path(constants.HF_HUB_CACHE) / f"models--{model.replace('/', '--')}"
+    return Path(constants.HF_HUB_CACHE) / f"models--{_source(model)[0].replace('/', '--')}"
 
 
 def _snapshot(model: str) -> Path | None:
     """The cached revision, if it holds both files. The hub's own look-up would import an HTTP client."""
-    root = cache_folder(model)
+    root, (_, revision) = cache_folder(model), _source(model)
     try:
-        folder = root / "snapshots" / (root / "refs" / "main").read_text().strip()
+        branch = root / "refs" / revision
+        folder = root / "snapshots" / (branch.read_text().strip() if branch.exists() else revision)
         complete = all((folder / name).stat().st_size for name in (_TOKENIZER, _WEIGHTS))
     except OSError:
         return None
@@ -170,8 +179,9 @@ def _fetch(model: str) -> None:
     _quieten_hub()
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
+    repository, revision = _source(model)
     # Without a network, a download backs off and retries for a long time. This request is made once.
-    get_hf_file_metadata(hf_hub_url(model, _TOKENIZER), timeout=_PROBE_SECONDS)
+    get_hf_file_metadata(hf_hub_url(repository, _TOKENIZER, revision=revision), timeout=_PROBE_SECONDS)
     for name in (_TOKENIZER, _WEIGHTS):
-        if Path(hf_hub_download(model, name)).stat().st_size == 0:
-            hf_hub_download(model, name, force_download=True)
+        if Path(hf_hub_download(repository, name, revision=revision)).stat().st_size == 0:
+            hf_hub_download(repository, name, revision=revision, force_download=True)

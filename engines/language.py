@@ -2,41 +2,20 @@
 
 import asyncio
 import base64
-import os
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
-from types import ModuleType
 from typing import Any
 
 from pydantic import BaseModel
 
-from domain.prompts import Completion
+from domain.prompts import CHARACTERS_IN_TOKEN, CONTEXT_TOKENS, Completion, Price
 from domain.text import storable
+from engines import providers
 
-_LONGEST_WAIT_SECONDS = 300
-
-
-@dataclass
-class ProviderTrouble(Exception):
-    """`cause` completes a sentence that starts with the model's name."""
-
-    cause: str
-
-
-@dataclass
-class Outage(ProviderTrouble):
-    """It may pass by itself, after at least `seconds`."""
-
-    seconds: float = 0
-
-
-class Misconfigured(ProviderTrouble):
-    """No request will succeed until a setting or an account is put right."""
-
-
-class Rejected(ProviderTrouble):
-    """This request will not succeed, though others may."""
+_UNFINISHED = {
+    "length": "reached its limit on length before it had finished its reply",
+    "content_filter": "withheld its reply, by the provider's content filter",
+}
 
 
 @dataclass(frozen=True)
@@ -48,85 +27,76 @@ class LanguageModel:
     key: str | None = field(default=None, repr=False)
     seconds: float = 120
     is_local: bool = False
+    context_tokens: int = CONTEXT_TOKENS
+    """The context length to ask Ollama for. It cuts a prompt to its own short default in silence."""
+    _refused: set[str] = field(default_factory=set, init=False, repr=False, compare=False)
+    """The parameters that the model has turned out to refuse."""
 
     async def complete(
         self, system: str, user: str, png: bytes | None, reply: type[BaseModel], temperature: float = 0
     ) -> Completion:
-        litellm = await asyncio.to_thread(load_litellm)
+        """Send one request, and return the reply. Raise `ProviderTrouble` if there is none."""
         content: list[dict[str, Any]] = [{"type": "text", "text": user}]
         if png:
             url = f"data:image/png;base64,{base64.b64encode(png).decode()}"
             content.append({"type": "image_url", "image_url": {"url": url}})
+        messages = [{"role": "system", "content": system}, {"role": "user", "content": content}]
+        if "temperature" not in self._refused:
+            try:
+                response = await self._send(messages, response_format=reply, temperature=temperature)
+                return self._completion(response, system + user)
+            except providers.Rejected as refusal:
+                # LiteLLM leaves it out for the models that it knows, but not for a new or renamed one.
+                if "temperature" not in refusal.cause.lower():
+                    raise
+                self._refused.add("temperature")
+        return self._completion(await self._send(messages, response_format=reply), system + user)
+
+    @property
+    def _is_ollama(self) -> bool:
+        return providers.provider_of(self.name) in providers.OLLAMA
+
+    async def _send(self, messages: list[Any], **options: Any) -> Any:
+        litellm = await asyncio.to_thread(providers.prepare, self.name)
+        if self._is_ollama:
+            options["num_ctx"] = self.context_tokens
         try:
             # LiteLLM's own limit is on silence, and so lets a reply trickle in for ever.
             async with asyncio.timeout(self.seconds):
-                response = await litellm.acompletion(
+                return await litellm.acompletion(
                     model=self.name,
-                    messages=[{"role": "system", "content": system}, {"role": "user", "content": content}],
-                    response_format=reply,
-                    temperature=temperature,
+                    messages=messages,
                     api_base=self.url,
                     api_key=self.key,
                     timeout=self.seconds,
                     num_retries=0,
                     max_retries=0,
                     drop_params=True,
+                    **options,
                 )
         except Exception as error:  # Its errors have no common base.
-            raise self.trouble(litellm, error) from error
-        return _completion(litellm, response)
+            raise providers.classify(error, self.key, self.seconds) from error
 
-    def trouble(self, litellm: ModuleType, error: Exception) -> ProviderTrouble:
-        if isinstance(error, TimeoutError | litellm.Timeout):
-            return Outage(f"did not answer within {self.seconds:g} seconds")
-        status = getattr(error, "status_code", None)
-        if status in (401, 403):  # Providers quote part of the key in this message, so it is not repeated.
-            return Misconfigured(f"refused the key (HTTP {status})")
-        said = " ".join(storable(str(error)).split())
-        said = (said.replace(self.key, "…") if self.key else said)[:300]
-        if status in (402, 404) or "LLM Provider NOT provided" in said or "api_key" in said:
-            return Misconfigured(f"cannot be used ({said})")
-        if status == 429:
-            return Outage("is over its rate limit (HTTP 429)", _retry_after(error))
-        if status in (400, 413, 422):
-            return Rejected(f"refused the request ({said})")
-        return Outage(f"cannot be reached, or is out of order ({said})", _retry_after(error))
-
-
-@cache
-def load_litellm() -> ModuleType:
-    """Unless told otherwise before it loads, it downloads a price list and reads `.env`."""
-    os.environ.update(
-        LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_OFFLINE_MODE="true", LITELLM_MODE="PRODUCTION"
-    )
-    import litellm
-
-    litellm.telemetry = False
-    litellm.suppress_debug_info = True
-    return litellm
+    def _completion(self, response: Any, prompt: str) -> Completion:
+        choice = response.choices[0] if response.choices else None
+        text = storable((choice and choice.message.content) or "")
+        usage = getattr(response, "usage", None)
+        # A server that reports no usage would otherwise never spend a budget.
+        sent = getattr(usage, "prompt_tokens", 0) or len(prompt) // CHARACTERS_IN_TOKEN
+        received = getattr(usage, "completion_tokens", 0) or len(text) // CHARACTERS_IN_TOKEN
+        fault = _UNFINISHED.get(choice.finish_reason) if choice else None
+        if self._is_ollama and sent + received >= self.context_tokens:
+            fault = f"filled its context of {self.context_tokens:,} tokens (LEADLINE_MODEL_CONTEXT_TOKENS)"
+        cost = None
+        if price := listed_price(self.name):
+            with suppress(Exception):  # LiteLLM's own sum allows for cached tokens and long prompts.
+                cost = float(providers.load_litellm().completion_cost(completion_response=response))
+            cost = cost or price.of(sent, received)
+        return Completion(text, sent, received, cost, fault)
 
 
-def price_of(model: str, prompt_tokens: int, completion_tokens: int) -> float | None:
-    """In dollars. None for a model that is not in LiteLLM's price list."""
-    with suppress(Exception):
-        return float(sum(load_litellm().cost_per_token(model, prompt_tokens, completion_tokens))) or None
-    return None
-
-
-def _completion(litellm: ModuleType, response: Any) -> Completion:
-    cost = None
-    with suppress(Exception):  # It raises a bare Exception for a model that is not in its price list.
-        cost = float(litellm.completion_cost(completion_response=response)) or None
-    usage = getattr(response, "usage", None)
-    return Completion(
-        storable((response.choices[0].message.content or "") if response.choices else ""),
-        getattr(usage, "prompt_tokens", 0) or 0,
-        getattr(usage, "completion_tokens", 0) or 0,
-        cost,
-    )
-
-
-def _retry_after(error: Exception) -> float:
-    headers = getattr(error, "litellm_response_headers", None) or {}
-    seconds = str(headers.get("retry-after", ""))
-    return min(int(seconds), _LONGEST_WAIT_SECONDS) if seconds.isdecimal() else 0
+def listed_price(model: str) -> Price | None:
+    """Return a model's price in LiteLLM's list. The list gives zero where it knows none."""
+    listed = providers.listing(model)
+    price = Price(*(1e6 * (listed.get(f"{way}_cost_per_token") or 0) for way in ("input", "output")))
+    return price if any(price) else None

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from types import ModuleType
 from typing import TYPE_CHECKING
 
 from domain.errors import Unavailable
-from engines.language import LanguageModel, load_litellm
+from engines import providers
+from engines.language import LanguageModel
 
 if TYPE_CHECKING:
     import numpy as np
@@ -51,23 +50,21 @@ class RemoteEmbedder:
         import numpy as np
 
         self.download()
-        litellm = load_litellm()
-        width = self._tokens(litellm) * _BYTES_IN_TOKEN
+        width = self._tokens() * _BYTES_IN_TOKEN
         cut = [_windows(text, width) for text in texts]
         flat = [window for windows in cut for window in windows]
         batches = (flat[start : start + _WINDOWS_AT_ONCE] for start in range(0, len(flat), _WINDOWS_AT_ONCE))
-        rows = np.array([row for batch in batches for row in self._ask(litellm, batch, as_query)], np.float32)
+        rows = np.array([row for batch in batches for row in self._ask(batch, as_query)], np.float32)
         rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
         return [rows[start:end] for start, end in pairwise(accumulate(map(len, cut), initial=0))]
 
-    def _tokens(self, litellm: ModuleType) -> int:
+    def _tokens(self) -> int:
         # Cohere's models read 512 tokens, though the list gives some of them more.
-        if "cohere" not in self.model.name:
-            with suppress(Exception):  # It raises a bare Exception for a model that is not in its list.
-                return int(litellm.get_model_info(self.model.name)["max_input_tokens"])
-        return _USUAL_TOKENS
+        if "cohere" in self.model.name:
+            return _USUAL_TOKENS
+        return int(providers.listing(self.model.name).get("max_input_tokens") or _USUAL_TOKENS)
 
-    def _ask(self, litellm: ModuleType, windows: list[str], as_query: bool) -> list[list[float]]:
+    def _ask(self, windows: list[str], as_query: bool) -> list[list[float]]:
         model = self.model
         purpose = (
             {"input_type": "search_query" if as_query else "search_document"}
@@ -75,7 +72,7 @@ class RemoteEmbedder:
             else {}
         )
         try:
-            reply = litellm.embedding(
+            reply = providers.prepare(model.name).embedding(
                 model.name,
                 windows,
                 api_base=model.url,
@@ -85,9 +82,8 @@ class RemoteEmbedder:
                 **purpose,
             )
         except Exception as error:  # Its errors have no common base.
-            raise Unavailable(
-                f"The embedding model {model.name} {model.trouble(litellm, error).cause}."
-            ) from None
+            trouble = providers.classify(error, model.key, model.seconds)
+            raise Unavailable(f"The embedding model {model.name} {trouble.cause}.") from None
         if len(reply.data) != len(windows):
             raise Unavailable(
                 f"The embedding model {model.name} gave {len(reply.data)} vectors for {len(windows)} texts."

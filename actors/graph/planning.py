@@ -13,13 +13,13 @@ from domain.errors import ErrorCode, Refusal, Unavailable
 from domain.graph.findings import Generator
 from domain.graph.phases import Phase
 from domain.kinds import SectionKind
+from domain.prompts import CHARACTERS_IN_TOKEN
 from domain.states import AnalysisStatus, DocumentState
-from engines.language import price_of
+from engines.language import listed_price
 from engines.parsing import HOW_TO_GET
 from storage.models import Analysis, Document, Placement, Sentence
 from storage.searchable import of_document
 
-_CHARACTERS_IN_TOKEN = 4
 _KEYS_AT_ONCE = 5000
 _SET_A_MODEL = "set LEADLINE_GRAPH_MODEL to a LiteLLM model"
 
@@ -127,10 +127,11 @@ async def _with_calls(services: Services, model: str, bare: Estimate, texts: lis
         for at, phase in enumerate(services.phases)
     )
     tokens = [
-        round(rules.variations_per_phase * each / _CHARACTERS_IN_TOKEN)
+        round(rules.variations_per_phase * each / CHARACTERS_IN_TOKEN)
         for each in (sent, 2 * characters * len(services.phases))
     ]
     phases = len(texts) * len(services.phases)
     calls = phases * rules.variations_per_phase, phases * rules.most_calls_in_phase
-    cost = await asyncio.to_thread(price_of, model, *tokens)
+    price = await asyncio.to_thread(listed_price, model)
+    cost = price.of(*tokens) if price else None
     return Estimate(bare.sentences, bare.reusable, *calls, sum(tokens), cost)

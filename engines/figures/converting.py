@@ -8,6 +8,8 @@ from engines.formats.reading import EmbeddedPicture
 
 # Providers scale a picture down to about this, and charge for or refuse anything much larger.
 _LONGEST_SIDE = 1568
+# Anthropic and Bedrock refuse a picture of over 5 MB in base64, which makes 4 bytes of every 3.
+_LARGEST_PNG = 4_950_000 * 3 // 4
 
 
 def save_as_png(content: bytes, target: Path) -> str | None:
@@ -18,10 +20,22 @@ def save_as_png(content: bytes, target: Path) -> str | None:
     return picture.problem
 
 
+def blank_png() -> bytes:
+    """Return a small white picture, which shows nothing of any document."""
+    from PIL import Image
+
+    Image.new("RGB", (256, 256), "white").save(saved := io.BytesIO(), "PNG")
+    return saved.getvalue()
+
+
 def scaled_down(path: Path, side: int = _LONGEST_SIDE) -> bytes:
+    """Return the picture as a PNG that is no longer than `side`, and small enough for any provider."""
     from engines.figures.loading import load_picture
 
-    picture, saved = load_picture(path), io.BytesIO()
-    picture.thumbnail((side, side))
-    picture.save(saved, "PNG")
-    return saved.getvalue()
+    picture = load_picture(path)
+    while True:
+        picture.thumbnail((side, side))
+        picture.save(saved := io.BytesIO(), "PNG")
+        if saved.tell() <= _LARGEST_PNG:
+            return saved.getvalue()
+        side = int(0.95 * max(picture.size) * (_LARGEST_PNG / saved.tell()) ** 0.5)

@@ -12,6 +12,8 @@ import pytest
 from domain.errors import Unavailable
 from engines.embedding import OVERLAP_TOKENS, WINDOW_TOKENS, LocalEmbedder, windows
 
+PINNED = "751bff37182d3f1213fa05d7196b954e230abad9"
+
 
 @pytest.fixture
 def snapshot(tmp_path, monkeypatch):
@@ -19,10 +21,8 @@ def snapshot(tmp_path, monkeypatch):
     LocalEmbedder().is_present()  # Lets the embedder be the first to import the hub.
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
     root = tmp_path / "models--Xenova--all-MiniLM-L6-v2"
-    (root / "snapshots" / "abc" / "onnx").mkdir(parents=True)
-    (root / "refs").mkdir()
-    (root / "refs" / "main").write_text("abc")
-    return root / "snapshots" / "abc"
+    (root / "snapshots" / PINNED / "onnx").mkdir(parents=True)
+    return root / "snapshots" / PINNED
 
 
 def run_python(code, **variables):
@@ -80,6 +80,24 @@ def test_a_partly_filled_cache_counts_as_absent(snapshot):
         LocalEmbedder().embed(["a valve"])
     with pytest.raises(Unavailable, match="downloads are turned off"):
         LocalEmbedder(may_download=False).download()
+
+
+def test_a_later_revision_is_not_taken_for_the_default_model(snapshot):
+    for name in ("tokenizer.json", "onnx/model.onnx"):
+        (snapshot / name).write_text("weights")
+    assert LocalEmbedder().is_present()
+    snapshot.rename(snapshot.with_name("later"))
+    (refs := snapshot.parents[1] / "refs").mkdir()
+    (refs / "main").write_text("later")
+    assert not LocalEmbedder().is_present()
+    assert all(LocalEmbedder(f"{LocalEmbedder().name}@{each}").is_present() for each in ("main", "later"))
+
+
+def test_the_default_model_gives_the_vectors_that_stores_already_hold(model):
+    (vector,) = model.embed(["The valve’s seat (12) is held by a spring, as in § 4 of the Zürich manual."])[0]
+    assert vector[:6].tolist() == pytest.approx(
+        [-0.008763, 0.069198, -0.056663, -0.070472, -0.013388, 0.105769], abs=1e-5
+    )
 
 
 def test_a_damaged_model_says_what_to_delete(snapshot):

@@ -1,18 +1,22 @@
 """Describing figures by a vision model, over HTTP."""
 
 import asyncio
+import base64
 import json
+import random
 from dataclasses import replace
 from datetime import timedelta
 
 import pytest
+from PIL import Image
 
 from actors import interpreting
 from actors.gateway import Gateway
+from engines.figures.converting import scaled_down
 from storage import models
-from tests.support.files import drawing, web_page
+from tests.support.files import drawing, png, web_page
 from tests.support.harness import eventually
-from tests.support.provider import KEY, SILENCE, STRUCTURE, scripted_model
+from tests.support.provider import KEY, SILENCE, STRUCTURE, CutOff, scripted_model
 
 REQUESTS = """{ modelRequests { nodes {
   modelName prompt promptVersion status error promptTokens completionTokens costUsd latencyMs } } }"""
@@ -137,6 +141,50 @@ async def test_a_wrong_key_is_named_and_tried_once_and_the_right_one_resumes(idl
     stored = str(await models.ModelRequest.all().values()) + str(await models.AuditEvent.all().values())
     assert "sk-wrong" not in stored
     assert KEY not in stored
+
+
+@pytest.mark.parametrize(
+    ("message", "words", "tasks"),
+    [
+        ("Your credit balance is too low to access the API.", "has no credit left in its account", 0),
+        ("Tenant 7 is in arrears.", "in arrears.), as it does every request", 1),
+    ],
+    ids=["known", "unheard of"],
+)
+async def test_a_fault_of_the_account_pauses_the_work_until_it_is_mended(idle, message, words, tasks):
+    async with scripted_model() as provider:
+        provider.usual = (400, message)
+        files = {"a.html": web_page("valve", *map(drawing, (1, 2, 3)))}
+        document = (await idle.worked_through(files, vision=provider.model))["a.html"]
+        waiting = [each["waitingFor"] for each in document["images"] if each["waitingFor"]]
+        assert (len(document["tasks"]), [words in each for each in waiting]) == (tasks, [True] * (3 - tasks))
+        provider.usual, idle.clock.ahead = STRUCTURE, timedelta(minutes=6)
+        document = (await idle.worked_through(vision=provider.model))["a.html"]
+    assert [each["state"] for each in document["images"]].count("READY") == 3 - tasks
+
+
+async def test_figures_that_are_each_refused_for_their_own_sake_pause_nothing(idle):
+    def refuse_figures(request):
+        return STRUCTURE if request["messages"][1]["content"][0]["text"] == "{}" else (400, "A bad picture.")
+
+    async with scripted_model() as provider:
+        provider.usual = refuse_figures
+        files = {"a.html": web_page("valve", drawing(1), drawing(2))}
+        document = (await idle.worked_through(files, vision=provider.model))["a.html"]
+    assert [task["type"] for task in document["tasks"]] == ["WRITE_DESCRIPTION"] * 2
+
+
+async def test_a_reply_that_was_cut_off_is_paid_for_once_and_not_used(idle):
+    async with scripted_model(CutOff(json.dumps(STRUCTURE))) as provider:
+        (task,) = (await idle.worked_through(ONE_FIGURE, vision=provider.model))["a.html"]["tasks"]
+    assert "reached its limit on length" in task["question"]
+    assert [(each["status"], each["promptTokens"]) for each in await requests(idle)] == [("FAILED", 1000)]
+
+
+def test_a_photograph_is_under_five_megabytes_as_it_is_sent(tmp_path):
+    noise = Image.frombytes("RGB", (1500, 1500), random.Random(1).randbytes(3 * 1500**2))
+    (path := tmp_path / "noise.png").write_bytes(png(noise))
+    assert 4_000_000 < len(base64.b64encode(scaled_down(path))) < 5_000_000
 
 
 async def test_a_spent_budget_pauses_until_it_is_raised(idle):

@@ -23,10 +23,15 @@ STRUCTURE = {
 SILENCE = object()
 
 
+class CutOff(str):
+    """A reply that reached the model's limit on length."""
+
+
 class Provider:
     """Each entry of `script` serves one request, and then `usual` does.
 
-    An entry is a reply, an HTTP status, SILENCE, or a function that gives one of those for the request.
+    An entry is a reply, a `CutOff` one, an HTTP status, a status with its message, SILENCE, or a function
+    that gives one of those for the request.
     """
 
     def __init__(self, script):
@@ -52,6 +57,9 @@ class Provider:
         self.open -= 1
         if reply is SILENCE or isinstance(reply, int):
             return _error(500 if reply is SILENCE else reply, "Not now.")
+        if isinstance(reply, tuple):
+            return _error(*reply)
+        finish = "length" if isinstance(reply, CutOff) else "stop"
         message = {"role": "assistant", "content": reply if isinstance(reply, str) else json.dumps(reply)}
         return JSONResponse(
             {
@@ -59,7 +67,7 @@ class Provider:
                 "object": "chat.completion",
                 "created": 1,
                 "model": "gpt-4o",
-                "choices": [{"index": 0, "message": message, "finish_reason": "stop"}],
+                "choices": [{"index": 0, "message": message, "finish_reason": finish}],
                 "usage": {"prompt_tokens": 1000, "completion_tokens": 100, "total_tokens": 1100},
             }
         )
