@@ -15,6 +15,7 @@ from domain.actions import Action, check_reason
 from domain.audit import digest
 from domain.errors import ErrorCode, Refusal
 from domain.states import Trigger
+from domain.text import normalise
 from storage.ledger import Change
 from storage.models import (
     AuditEvent,
@@ -62,13 +63,20 @@ class Act:
     idempotency_key: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
 
+    @property
+    def request(self) -> Request:
+        asked = digest(self.action, self.id, normalise(self.reason), dict(self.options))
+        return Request(self.idempotency_key, asked)
+
 
 async def perform(services: Services, principal: Principal, act: Act) -> AuditEvent:
     """Returns the event that records it: the entity's change of state, if it made one."""
     found = await _subject(act.id)
+    if found is None:
+        return await _replay(principal, act)
     principal.require(act.action.role, found.corpus.name)
     reason = check_reason(act.reason)
-    request = Request(act.idempotency_key, digest(act.action, act.id, reason, dict(act.options)))
+    request = act.request
     async with services.ledger.change(found.corpus_id, caused_by(principal, Trigger.MANUAL)) as change:
         if event_id := await request.earlier_result(change):
             return await AuditEvent.get(id=event_id)
@@ -92,10 +100,24 @@ async def admit(
     (await situation(Fresh(), entity, principal)).check(action, principal.role_in(change.corpus.name))
 
 
-async def _subject(id_: UUID | None) -> Stateful:
+async def _subject(id_: UUID | None) -> Stateful | None:
     for model in _SUBJECTS if id_ else ():
         if found := await model.filter(id=id_).select_related("corpus").first():
             return found
-    raise Refusal(
-        ErrorCode.NOT_FOUND, "There is no document, image, description, job, chart or graph run with that id."
-    )
+    return None
+
+
+async def _replay(principal: Principal, act: Act) -> AuditEvent:
+    """Answer an act whose subject has been purged since, or by it, with the event that it made."""
+    event = None
+    if event_id := await act.request.result_in_any_corpus(principal.name):
+        event = await AuditEvent.get(id=event_id)
+    elif act.action is Action.PURGE and principal.admin:
+        event = await purging.unfinished_event(act.id)
+    if event is None:
+        raise Refusal(
+            ErrorCode.NOT_FOUND,
+            "There is no document, image, description, job, chart or graph run with that id.",
+        )
+    principal.require(act.action.role, (await Corpus.get(id=event.corpus_id)).name)
+    return event

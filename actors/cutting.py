@@ -87,9 +87,8 @@ async def _placed_in_text(document: Document, page: PageReading, pictures: list[
 
 async def _keep(run: Run, pictures: Sequence[Picture]) -> list[Kept]:
     """Moves the pixels to the blob store, so that a long document's are never all in memory."""
-    blobs, corpus_id = run.services.blobs, run.row.corpus_id
     return [
-        (replace(picture, png=None), await blobs.put(corpus_id, whole(picture.png)) if picture.png else None)
+        (replace(picture, png=None), await run.store(whole(picture.png)) if picture.png else None)
         for picture in pictures
     ]
 

@@ -9,6 +9,7 @@ from tortoise.expressions import Q
 from actors import corpora, documents
 from actors.receipts import Request, check_key
 from actors.services import Services, caused_by
+from actors.unrecorded import Deposit
 from domain.access import Principal, Role
 from domain.audit import Relation, digest
 from domain.errors import BadInput, ErrorCode, Refusal
@@ -20,7 +21,7 @@ from domain.urls import name_in
 from domain.work import Step
 from engines.fetching import check_url
 from storage.ledger import Change
-from storage.models import Corpus, Document, Job, JobFile
+from storage.models import Document, Job, JobFile
 
 
 @dataclass(frozen=True)
@@ -63,16 +64,18 @@ async def ingest(
         )
     check_key(idempotency_key)
     corpus = await corpora.ensure(corpus_name)
-    arrivals = [
-        _from_url(each) if isinstance(each, str) else await _store(services, corpus, each) for each in sources
-    ]
-    files = [(each.filename, each.identity) for each in arrivals]
-    request = Request(idempotency_key, digest("ingest", kind, files))
-    async with services.ledger.change(corpus.id, caused_by(principal, Trigger.EXTERNAL)) as change:
-        job_id = await request.earlier_result(change)
-        if job_id is None:
-            job_id = (await _record(change, arrivals, kind)).id
-            await request.record(change, job_id)
+    async with Deposit(services, corpus.id) as deposit:
+        arrivals = [
+            _from_url(each) if isinstance(each, str) else await _store(deposit, each, services.largest_file)
+            for each in sources
+        ]
+        files = [(each.filename, each.identity) for each in arrivals]
+        request = Request(idempotency_key, digest("ingest", kind, files))
+        async with deposit.change(caused_by(principal, Trigger.EXTERNAL)) as change:
+            job_id = await request.earlier_result(change)
+            if job_id is None:
+                job_id = (await _record(change, arrivals, kind)).id
+                await request.record(change, job_id)
     return await Job.get(id=job_id)
 
 
@@ -87,9 +90,8 @@ def _from_url(url: str) -> _Arrival:
     return arrival
 
 
-async def _store(services: Services, corpus: Corpus, upload: Upload) -> _Arrival:
+async def _store(deposit: Deposit, upload: Upload, limit: int) -> _Arrival:
     arrival = _Arrival(clean_filename(upload.filename), upload.size or 0)
-    limit = services.largest_file
 
     async def measured() -> AsyncIterator[bytes]:
         if arrival.size <= limit:
@@ -102,7 +104,7 @@ async def _store(services: Services, corpus: Corpus, upload: Upload) -> _Arrival
             raise fault
 
     try:
-        arrival.blob = await services.blobs.put(corpus.id, measured())
+        arrival.blob = await deposit.put(measured())
     except BadInput as fault:
         arrival.fault = fault
     return arrival

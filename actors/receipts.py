@@ -34,6 +34,12 @@ class Request:
             raise Refusal(ErrorCode.CONFLICT, "This idempotency key was used for a different request.")
         return receipt.result_id if receipt else None
 
+    async def result_in_any_corpus(self, actor: str) -> UUID | None:
+        """For a request whose subject is gone, so that its corpus is not known."""
+        receipts = Receipt.filter(actor=actor, key=self.key, request_digest=self.digest)
+        receipt = await receipts.first() if self.key else None
+        return receipt.result_id if receipt else None
+
     async def record(self, change: Change, result_id: UUID) -> None:
         if self.key is not None:
             await Receipt.create(

@@ -1,76 +1,99 @@
-"""The step that follows a purge: it removes the files, and rewrites the stores that still hold the bytes."""
+"""Finishes purges: deletes the hidden rows and the files, and rewrites the stores that still hold the bytes.
 
-from datetime import timedelta
+Each part can be done again, and the purge counts as finished only after the last. So whoever comes next, a
+worker or `leadline purge`, finishes one that was cut off.
+"""
+
+import asyncio
+from collections.abc import Sequence
+from datetime import datetime, timedelta
 from uuid import UUID
 
-from actors import reindexing
-from actors.images import picture_blobs
+from actors import erasing, reindexing, unrecorded
 from actors.services import Services
 from actors.steps import Handler, Run
-from domain.text import content_hash
-from domain.work import Step, WorkStatus
-from storage import database, searchable
-from storage.models import Chunk, Cutting, Document, Embedding, Purge, Work
+from domain.audit import Cause
+from domain.work import Step
+from storage import backup_lock, scratch
+from storage.compacting import compact
+from storage.models import Corpus, Purge, Restoration, Work
 
-# A file is stored before the row that names it, so one that is new and has no row may be on its way in.
-_GRACE = timedelta(hours=1)
-_MOMENT = timedelta(seconds=1)
-_STORING_PICTURES = (Step.EXTRACT_TEXT, Step.EXTRACT_IMAGES, Step.CUT_FIGURES)
+SCRUBBED = "SCRUBBED"
+PAUSE = timedelta(seconds=1)
 
 
 async def scrub(run: Run) -> None:
-    services, corpus_id = run.services, run.row.corpus_id
-    purges = await Purge.filter(corpus_id=corpus_id)
-    left = await _sweep_files(services, corpus_id, purges)
-    if any(left.intersection(purge.pictures) for purge in purges):
+    if waiting_for := await finish(run.services, run.row.corpus_id, run.cause, run.row):
         async with run.commit():
-            await run.park(_MOMENT, "other documents' figures to be cut")
-        return
-    if fresh := [purge for purge in purges if not purge.compacted]:
-        for purge in fresh:
-            await _drop_stale_vectors(purge)
-        # An index only marks an entry as deleted, and keeps its words in its files.
-        await reindexing.rebuild(services, corpus_id, run.cause)
-        await database.compact()
-    async with run.commit():
-        done = Purge.filter(id__in=[purge.id for purge in purges])
-        if left:
-            await done.update(compacted=True)
-            await run.park(_GRACE, "new files to be either recorded or abandoned", holds=False)
-        else:
-            await done.delete()
+            await run.park(PAUSE, waiting_for)
 
 
-async def _drop_stale_vectors(purge: Purge) -> None:
-    for document in await Document.filter(id__in=purge.affected):
-        entries = await searchable.entries(document, None)
-        chunks = await Chunk.filter(document_id=document.id)
-        texts = [entry.text for entry in entries] + [chunk.text for chunk in chunks]
-        in_use = set(map(content_hash, texts))
-        for id_, text_hash in await Embedding.filter(document_id=document.id).values_list("id", "text_hash"):
-            if text_hash not in in_use:  # Made from a description that is gone.
-                await Embedding.filter(id=id_).delete()
+async def finish(services: Services, corpus_id: UUID, cause: Cause, step: Work | None = None) -> str | None:
+    """Finish the corpus's purges, or return what they must wait for."""
+    if not (purges := await Purge.filter(corpus_id=corpus_id, compacted=False)):
+        return None
+    for purge in purges:
+        await erasing.erase(services, purge)
+    if any(_may_be_in_use(purge, services.ledger.clock()) for purge in purges):
+        return "the steps that were working on the document to stop"
+    async with backup_lock.attempt(services.database, shared=False) as is_alone:
+        if not is_alone:
+            return "a backup, a restore or another purge to end"
+        if purges := await Purge.filter(id__in=[purge.id for purge in purges], compacted=False):
+            await _remove_files(services, corpus_id)
+            # An index only marks an entry as deleted, and keeps its words in its files.
+            await reindexing.rebuild(services, corpus_id, cause)
+            # No lease can be renewed during compaction. Were its end to depend on one, it might never come.
+            ending = asyncio.create_task(_compact_and_record(services, purges, cause, step))
+            try:
+                await asyncio.shield(ending)
+            finally:
+                await ending
+    return None
 
 
-async def _sweep_files(services: Services, corpus_id: UUID, purges: list[Purge]) -> set[str]:
-    """Removes files that no row names, also those of refused uploads. Returns those that must wait."""
-    stored = await services.blobs.stored(corpus_id)
-    purged = {blob for purge in purges for blob in purge.originals}
-    # Such a step may have just stored the same picture.
-    if not await Work.exists(corpus_id=corpus_id, step__in=_STORING_PICTURES, status=WorkStatus.RUNNING):
-        purged.update(*(purge.pictures for purge in purges))
-    unnamed = stored.keys() - await _named(corpus_id)
-    abandoned_at = (services.ledger.clock() - _GRACE).timestamp()
-    doomed = {blob for blob in unnamed if blob in purged or stored[blob] < abandoned_at}
-    await services.blobs.delete(corpus_id, doomed)
-    return unnamed - doomed
+async def unfinished(corpus: Corpus) -> list[tuple[Purge, str | None]]:
+    """List the corpus's unfinished purges, each with what it waits for, if a worker has said."""
+    if not (purges := await Purge.filter(corpus_id=corpus.id, compacted=False).order_by("started_at", "id")):
+        return []
+    step = await Work.get_or_none(entity_id=corpus.id, step=Step.SCRUB)
+    return [(purge, step.waiting_for if step else None) for purge in purges]
 
 
-async def _named(corpus_id: UUID) -> set[str | None]:
-    # Cuttings first: when one goes, its images have come.
-    named = {blob for cutting in await Cutting.filter(corpus_id=corpus_id) for _, blob in cutting.kept}
-    named |= await picture_blobs(corpus_id=corpus_id)
-    return named.union(*await Document.filter(corpus_id=corpus_id).values_list("blob", "normalized_blob"))
+async def faults(corpus: Corpus) -> list[str]:
+    """Say of each unfinished purge that it is so, and how to finish it."""
+    return [
+        f"The purge of the document {purge.purged_id} has not finished, so its text may still be on disk. "
+        + (f"It waits for: {waiting_for.rstrip('.')}. " if waiting_for else "")
+        + "Run the same `leadline purge` again, or give it that id."
+        for purge, waiting_for in await unfinished(corpus)
+    ]
+
+
+def _may_be_in_use(purge: Purge, now: datetime) -> bool:
+    """A step learns that it was cancelled when it next renews its lease, and may store files until then."""
+    return bool(purge.started_at and purge.leased_until and purge.started_at <= now < purge.leased_until)
+
+
+async def _remove_files(services: Services, corpus_id: UUID) -> None:
+    await unrecorded.discard(services, corpus_id, await services.blobs.stored(corpus_id))
+    for abandoned in await Restoration.filter(has_rows=False):
+        for id_ in map(UUID, abandoned.corpus_ids):
+            if not await Corpus.exists(id=id_):
+                await services.blobs.delete(id_, await services.blobs.stored(id_))
+    await asyncio.to_thread(services.blobs.sweep)
+    await asyncio.to_thread(scratch.sweep, services.data_dir)
+
+
+async def _compact_and_record(
+    services: Services, purges: Sequence[Purge], cause: Cause, step: Work | None
+) -> None:
+    await compact(services.database)
+    async with services.ledger.change(purges[0].corpus_id, cause, step) as change:
+        await Purge.filter(id__in=[purge.id for purge in purges]).update(compacted=True)
+        change.note(change.corpus, SCRUBBED, None, documents=[str(purge.purged_id) for purge in purges])
+        if not await Purge.exists(corpus_id=change.corpus.id, compacted=False):
+            await change.cancel_work(Work.filter(entity_id=change.corpus.id, step=Step.SCRUB))
 
 
 HANDLERS = {Step.SCRUB: Handler(scrub)}

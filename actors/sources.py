@@ -5,7 +5,7 @@ from contextlib import AbstractAsyncContextManager, contextmanager
 from pathlib import Path
 from uuid import UUID
 
-from actors import documents
+from actors import documents, unrecorded
 from actors.receipts import Request
 from actors.services import Services, caused_by
 from actors.steps import Handler, Run
@@ -42,7 +42,7 @@ async def fetch(run: Run) -> None:
             yield piece
 
     async with services.fetcher.open(document.source_url or "", services.largest_file) as download:
-        blob = await services.blobs.put(document.corpus_id, counted(download.content))
+        blob = await run.store(counted(download.content))
     async with run.commit() as change:
         # From now on an upload of these bytes returns this document, unless an earlier one has them.
         known = await Document.exists(corpus_id=document.corpus_id, identity=blob)
@@ -69,7 +69,7 @@ async def inspect(run: Run) -> None:
         if content_type.is_picture:
             with _scratch_file(services) as made:
                 await services.cpu.run(normalising.from_pictures, path, made)
-                document.normalized_blob = await services.blobs.put(document.corpus_id, pieces_of(made))
+                document.normalized_blob = await run.store(pieces_of(made))
     pages = None
     if content_type is ContentType.PDF or content_type.is_picture:
         async with readable(services, document) as path:
@@ -97,21 +97,24 @@ async def unlock(
     """The one command that works on a file itself: to leave it to an actor, the password would be written."""
     found = await Document.with_corpus(document_id)
     principal.require(Role.MANAGER, found.corpus.name)
-    blob = await _unlocked_copy(services, found, password) if found.locked else None
     request = Request(idempotency_key, digest("unlock", found.id))
-    async with services.ledger.change(found.corpus_id, caused_by(principal, Trigger.MANUAL)) as change:
-        document = await Document.get(id=found.id)
-        if not await request.earlier_result(change):
-            if not (blob and document.locked):
-                raise Refusal(
-                    ErrorCode.CONFLICT, f"{document.filename} is not a PDF that waits for its password."
-                )
-            await documents.start_again(change, document, Step.INSPECT, "Unlocked.", normalized_blob=blob)
-            await request.record(change, document.id)
-    return await Document.get(id=found.id)
+    async with unrecorded.Deposit(services, found.corpus_id) as deposit:
+        blob = await _unlocked_copy(services, deposit, found, password) if found.locked else None
+        async with deposit.change(caused_by(principal, Trigger.MANUAL)) as change:
+            document = await Document.with_corpus(found.id)
+            if not await request.earlier_result(change):
+                if not (blob and document.locked):
+                    raise Refusal(
+                        ErrorCode.CONFLICT, f"{document.filename} is not a PDF that waits for its password."
+                    )
+                await documents.start_again(change, document, Step.INSPECT, "Unlocked.", normalized_blob=blob)
+                await request.record(change, document.id)
+    return await Document.with_corpus(found.id)
 
 
-async def _unlocked_copy(services: Services, document: Document, password: str) -> str:
+async def _unlocked_copy(
+    services: Services, deposit: unrecorded.Deposit, document: Document, password: str
+) -> str:
     async with readable(services, document) as path:
         with _scratch_file(services) as made:
             try:
@@ -120,7 +123,7 @@ async def _unlocked_copy(services: Services, document: Document, password: str) 
                 raise Refusal(ErrorCode.INVALID, fault.about(document.filename)) from fault
             if not opened:
                 raise Refusal(ErrorCode.INVALID, f"That is not the password of {document.filename}.")
-            return await services.blobs.put(document.corpus_id, pieces_of(made))
+            return await deposit.put(pieces_of(made))
 
 
 @contextmanager

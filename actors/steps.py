@@ -1,7 +1,7 @@
 """Runs one work row: the claim, the lease, the fenced commit, and what follows each kind of failure."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -10,6 +10,7 @@ from uuid import UUID
 
 import structlog
 
+from actors import unrecorded
 from actors.cpu import Crashed
 from actors.outages import is_outside_fault
 from actors.services import Services
@@ -37,6 +38,7 @@ class Run:
         self.row = row
         self.committed = False
         self._lease = lease
+        self._stored: set[str] = set()
 
     @property
     def cause(self) -> Cause:
@@ -46,12 +48,19 @@ class Run:
     def now(self) -> datetime:
         return self.services.ledger.clock()
 
+    async def store(self, content: AsyncIterable[bytes]) -> str:
+        """Store a file that the results will name. If a purge removes it first, the step is run again."""
+        sha256 = await self.services.blobs.put(self.row.corpus_id, content)
+        self._stored.add(sha256)
+        return sha256
+
     @asynccontextmanager
     async def commit(self) -> AsyncIterator[Change]:
         """The step's results and the end of its row, together; or neither, if another attempt owns it."""
         async with self.services.ledger.change(self.row.corpus_id, self.cause, self.row) as change:
             # Before the step writes: its subject may be gone, with the row.
             self._fence(await self.renew())
+            await self._check_files()
             yield change
             if not self.committed:
                 self._fence(await work.finish(self.row, change.now))
@@ -63,6 +72,7 @@ class Run:
         """Saves part of the results, and keeps the row."""
         async with self.services.ledger.change(self.row.corpus_id, self.cause) as change:
             self._fence(await self.renew())
+            await self._check_files()
             yield change
 
     async def park(self, delay: timedelta, waiting_for: str, *, holds: bool = True) -> None:
@@ -72,6 +82,10 @@ class Run:
 
     async def renew(self) -> bool:
         return await work.renew(self.row, self.now + self._lease)
+
+    async def _check_files(self) -> None:
+        if await unrecorded.lost(self.services, self.row.corpus_id, self._stored):
+            raise Stale(f"a purge has removed a file that work row {self.row.id} stored")
 
     def _fence(self, owned: bool) -> None:
         if not owned:

@@ -40,10 +40,7 @@ Row = TypeVar("Row", bound=Passage)
 async def extract_text(run: Run) -> None:
     document = await Document.get(id=run.row.entity_id)
     cut = await _read(run.services, document)
-    crops = {
-        position: await run.services.blobs.put(document.corpus_id, whole(png))
-        for position, png in cut.formulas.items()
-    }
+    crops = {position: await run.store(whole(png)) for position, png in cut.formulas.items()}
     pages = await Page.filter(**document.as_owner()).order_by("number")
     kind = document.kind or detect_kind(cut.text, {page.kind for page in pages})
     patent = (

@@ -4,6 +4,8 @@ from collections.abc import AsyncIterator, Sequence
 
 from tortoise.queryset import QuerySet
 
+from actors import scrubbing
+from actors.erasing import BLANKED
 from actors.images import picture_blobs
 from actors.outcomes import standings
 from actors.purging import PURGED
@@ -59,6 +61,8 @@ _STATEFUL: tuple[type[Stateful], ...] = (
 
 async def faults(services: Services, corpus: Corpus) -> AsyncIterator[str]:
     """Each fault is one sentence. The chain is checked up to the head that `corpus` holds."""
+    for fault in await scrubbing.faults(corpus):
+        yield fault
     async for fault in _in_chain(corpus):
         yield fault
     async with services.ledger.lock(corpus.id):
@@ -82,7 +86,7 @@ async def faults(services: Services, corpus: Corpus) -> AsyncIterator[str]:
 
 async def _in_chain(corpus: Corpus) -> AsyncIterator[str]:
     seq, previous = 0, GENESIS
-    purges = await AuditEvent.filter(corpus_id=corpus.id, action=PURGED)
+    purges = await AuditEvent.filter(corpus_id=corpus.id, action__in=(PURGED, BLANKED))
     blanked = {
         seq
         for each in purges

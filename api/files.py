@@ -134,7 +134,8 @@ async def upload(services: Services, request: Request) -> Response:
             kind=DocumentKind(kind) if kind else None,
             idempotency_key=request.headers.get("Idempotency-Key"),
         )
-    file = await JobFile.get(job_id=job.id)
+    if (file := await JobFile.get_or_none(job_id=job.id)) is None:
+        raise Refusal(ErrorCode.NOT_FOUND, "The document that this request made has been purged.")
     return JSONResponse(
         {"jobId": str(job.id), "documentId": str(file.document_id), "duplicate": file.duplicate}, 202
     )

@@ -27,6 +27,12 @@ class TransitionPayload:
     node: Node | None = optional(
         "The entity as it now is. After an edit, the new description; after a purge, the corpus."
     )
+    purged_ids: list[strawberry.ID] | None = optional(
+        "After a purge: the document, then those that went with it for having the same text."
+    )
+    kept_ids: list[strawberry.ID] | None = optional(
+        "After a purge: the documents with the same text that `keepSameText` spared."
+    )
     errors: list[UserError] = strawberry.field(description="Empty on success.", default_factory=list)
 
 
@@ -38,11 +44,15 @@ async def _perform(
         event = await acts.perform(info.context.services, info.context.principal, act)
     except Refusal as refusal:
         return TransitionPayload(errors=[UserError.of(refusal)])
-    return TransitionPayload(
+    payload = TransitionPayload(
         transition=Transition.of(event) if event.to_state else None,
         event=AuditEvent.of(event),
         node=await VIEWS[event.entity_kind].find(info, event.entity_id),
     )
+    if action is Action.PURGE:
+        payload.purged_ids = [event.detail["document"], *event.detail.get("sameText", ())]
+        payload.kept_ids = event.detail.get("kept", [])
+    return payload
 
 
 def _mutation(action: Action, description: str) -> Any:
@@ -85,10 +95,22 @@ class Mutation:
         Action.ABORT,
         "Takes the id that `reprocess` did. That entity is FAILED, with its earlier results back.",
     )
-    purge = _mutation(
-        Action.PURGE,
-        "Deletes a document and all that derives from it, for good. `Corpus.purging` tells when.",
+
+    @resolver(
+        "Deletes a document and all that derives from it, for good, with the others that `sameText` lists. "
+        "`Corpus.purging` is true until their text has left the disk. Needs ADMIN."
     )
+    async def purge(
+        self,
+        info: Info,
+        id: Id,
+        reason: Reason,
+        keep_same_text: Annotated[bool, strawberry.argument("Spare the others with its text.")] = False,
+        expected_version: Version = None,
+        idempotency_key: IdempotencyKey = None,
+    ) -> TransitionPayload:
+        how = {"keep_same_text": True} if keep_same_text else {}
+        return await _perform(info, Action.PURGE, id, reason, expected_version, idempotency_key, **how)
 
     @resolver("Sets an image's class, over the rules. A DECORATIVE one is ignored. Needs REVIEWER.")
     async def reclassify_image(

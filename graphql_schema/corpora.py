@@ -11,7 +11,7 @@ from typing import Annotated
 
 import strawberry
 
-from actors import corpora, tokens
+from actors import corpora, scrubbing, tokens
 from actors.savings import savings
 from actors.spending import configure
 from domain.access import DEFAULT_CORPUS, Role
@@ -32,6 +32,14 @@ _BUDGET = strawberry.argument("Null removes the limit.")
 class Member:
     name: str = strawberry.field(description="The token's name.")
     role: Role = strawberry.field(description="Its role.")
+
+
+@strawberry.type(description="A purge whose document is gone from view, and whose text may still be on disk.")
+class UnfinishedPurge:
+    document_id: strawberry.ID = strawberry.field(description="The id that the document had.")
+    waiting_for: str | None = strawberry.field(
+        description="What holds it up, such as a backup or a full disk. Null if it only needs a worker."
+    )
 
 
 @strawberry.type(
@@ -73,6 +81,13 @@ class Corpus(Node):
     @resolver("A purged document's bytes may still be on disk: a worker has yet to scrub them.")
     async def purging(self) -> bool:
         return await models.Purge.exists(corpus_id=self.row.id, compacted=False)
+
+    @resolver("The purges that make `purging` true, oldest first.")
+    async def unfinished_purges(self) -> list[UnfinishedPurge]:
+        return [
+            UnfinishedPurge(document_id=strawberry.ID(str(purge.purged_id)), waiting_for=waiting_for)
+            for purge, waiting_for in await scrubbing.unfinished(self.row)
+        ]
 
     @resolver("What the caller may do in it.")
     def role(self, info: Info) -> Role | None:

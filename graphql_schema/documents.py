@@ -9,7 +9,7 @@ from typing import Annotated
 
 import strawberry
 
-from actors import citing, sources
+from actors import citing, purging, sources
 from domain import chunking
 from domain.access import DEFAULT_CORPUS
 from domain.content import BlockKind, ContentType
@@ -170,6 +170,13 @@ class Document(Node):
     @resolver("An earlier document with the same text. Search gives their passages once.")
     async def duplicate_of(self, info: Info) -> Document | None:
         return await Document.find(info, self.row.duplicate_of_id)
+
+    @resolver(
+        "The corpus's other documents with the same text or bytes, oldest first. `purge` takes them too."
+    )
+    async def same_text(self) -> list[Document]:
+        twins = purging.with_same_text(self.row).filter(corpus_id=self.row.corpus_id)
+        return [Document.of(row) for row in await twins]
 
     @resolver("Its whole text. Offsets into it count Unicode code points, not UTF-16 units.")
     async def text(self, info: Info) -> str | None:

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import IO
 from uuid import UUID
 
+from domain.audit import digest
 from domain.errors import BadInput
 from storage import copying, database, upgrading
 from storage.blobs import BlobStore, pieces_in, pour
@@ -68,6 +69,15 @@ def opened(path: Path) -> Iterator[zipfile.ZipFile]:
             yield archive
     except (zipfile.BadZipFile, zlib.error, EOFError, json.JSONDecodeError) as error:
         raise BadInput(f"is damaged, or is not a backup ({error})", _ANOTHER) from error
+
+
+def identity_of(archive: zipfile.ZipFile) -> str:
+    """Return a hash that tells this backup from any other."""
+    return digest(archive.read(_MANIFEST).hex(), archive.getinfo(_ROWS).CRC)
+
+
+def corpora_with_blobs(archive: zipfile.ZipFile) -> set[UUID]:
+    return {UUID(found[1]) for name in archive.namelist() if (found := _BLOB.fullmatch(name))}
 
 
 async def take_rows(archive: zipfile.ZipFile, spool: IO[bytes], scratch: Path) -> None:

@@ -1,6 +1,7 @@
 """The corpus wall. Every query on a corpus's rows passes through `WallManager`, so no caller can forget it.
 
-The wall fails closed: code that runs outside `seen_by` and `lifted` sees no rows at all.
+The wall fails closed: code that runs outside `seen_by` and `lifted` sees no rows at all. It also hides,
+from everyone, the rows that a purge has yet to delete.
 """
 
 from collections.abc import Iterator
@@ -9,10 +10,13 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
+from tortoise.expressions import RawSQL
 from tortoise.manager import Manager
 from tortoise.queryset import QuerySet
 
 from domain.access import NOBODY, Principal
+
+_BEING_PURGED = RawSQL('(SELECT "purged_id" FROM "purge" WHERE NOT "compacted")')
 
 
 @dataclass
@@ -40,11 +44,15 @@ def lifted() -> AbstractContextManager[None]:
 
 
 class WallManager(Manager):
-    def __init__(self, column: str) -> None:
+    """`column` holds a row's corpus, and `document_column` its document, if it goes when that is purged."""
+
+    def __init__(self, column: str, document_column: str | None = None) -> None:
         super().__init__()
         self._column = column
+        self._standing = {f"{document_column}__not_in": _BEING_PURGED} if document_column else {}
 
     def get_queryset(self) -> QuerySet[Any]:
-        rows = super().get_queryset()
         principal = (_viewer.get() or Viewer()).principal
-        return rows if principal.admin else rows.filter(**{f"{self._column}__in": list(principal.corpus_ids)})
+        visible = {} if principal.admin else {f"{self._column}__in": list(principal.corpus_ids)}
+        rows = super().get_queryset()
+        return rows.filter(**visible, **self._standing) if visible or self._standing else rows

@@ -75,13 +75,20 @@ def purge(
     document: DocumentName,
     reason: Reason,
     yes: Annotated[bool, typer.Option("--yes", help="Without this, it only says what it would do.")] = False,
+    keep_same_text: Annotated[
+        bool, typer.Option("--keep-same-text", help="Spare the corpus's other documents with the same text.")
+    ] = False,
     corpus: EveryCorpus = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Delete a document and all that derives from it, for good."""
-    from api.commands import acts, run
+    """Delete a document, those with the same text, and all that derives from them, for good."""
+    from api.commands import purge, run
 
-    run(lambda store: acts.purge(store, document, corpus, reason, yes), must_exist=True, data_dir=data_dir)
+    run(
+        lambda store: purge.purge(store, document, corpus, reason, yes, keep_same_text),
+        must_exist=True,
+        data_dir=data_dir,
+    )
 
 
 @app.command()

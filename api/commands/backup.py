@@ -1,88 +1,153 @@
-"""`leadline backup` and `leadline restore`. Each has two databases to open, one after the other."""
+"""`leadline backup` and `leadline restore`. Each has two databases to open, one after the other.
 
+Their working files are in the data folder, where a purge finds them if the command is killed.
+"""
+
+import asyncio
 import os
 import tempfile
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import ExitStack, asynccontextmanager, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import IO
 
-from api.commands import DONE, FAILED, Store, reindex, verify, with_store
+from actors import erasing
+from api.commands import DONE, FAILED, Store, purge, reindex, verify, with_store
 from api.commands.output import notice, say
 from api.settings import Settings
 from api.wiring import open_store
 from domain.errors import BadInput, ErrorCode, Refusal
 from domain.jobs import MEGABYTE
-from storage import archive, copying, database
-from storage.models import Corpus, Job
+from storage import archive, backup_lock, copying, database, scratch
+from storage.models import Corpus, Job, Purge, Restoration
+from storage.privacy import PRIVATE_FILE
+from storage.whole_file import PendingFile, pending_file
+
+_POLL_SECONDS = 0.5
 
 
 async def backup(path: Path, settings: Settings) -> int:
     if os.path.lexists(path):  # noqa: ASYNC240
         raise Refusal(ErrorCode.INVALID, f"{path} is there already. Name a new file.")
-    with _scratch(path.parent) as (scratch, spool):
-        draft = scratch / "backup"
-        draft.touch(0o600)
-        with zipfile.ZipFile(draft, "w") as packed:
-            async with open_store(settings) as services:
-                await copying.dump(spool)
-                faulty = await archive.add_blobs(packed, services.blobs, spool)
-            await archive.add_rows(packed, spool, scratch)
-        size = _keep(draft, path)
-    say(f"The backup is in {path} ({size / MEGABYTE:,.1f} MB).")
+    async with open_store(settings):  # It must be there, and up to date, before it can be locked.
+        pass
+    async with _keeping_purges_waiting(settings):
+        while (faulty := await _try_backup(path, settings)) is None:
+            notice("A document was purged meanwhile. Starting again, so that the backup is without it.")
+    say(f"The backup is in {path} ({path.stat().st_size / MEGABYTE:,.1f} MB).")  # noqa: ASYNC240
     for blob in faulty:
-        notice(f"It lacks the file {blob}, which is damaged or was purged meanwhile. Run `leadline verify`.")
+        notice(f"It lacks the file {blob}, which is damaged or missing. Run `leadline verify`.")
     return FAILED if faulty else DONE
 
 
+async def _try_backup(path: Path, settings: Settings) -> list[str] | None:
+    """Return the files that had to be left out, or None if a purge began, and so nothing was kept."""
+    with _workspace(settings) as (folder, spool), _draft(path, folder) as draft:
+        async with open_store(settings) as services:
+            purges = await Purge.all()
+            for unfinished in (each for each in purges if not each.compacted):
+                await erasing.erase(services, unfinished)
+            await copying.dump(spool)
+            if await Purge.all().count() > len(purges):
+                return None
+        with zipfile.ZipFile(draft.file, "w") as packed:
+            await archive.add_rows(packed, spool, folder)
+            async with open_store(settings) as services:
+                faulty = await archive.add_blobs(packed, services.blobs, spool)
+                packed.close()
+                await asyncio.to_thread(draft.sync)
+                if await Purge.all().count() > len(purges):
+                    return None
+                draft.publish()
+    return faulty
+
+
 async def restore(path: Path, settings: Settings) -> int:
+    """Run again after an interruption, it goes on from the last part that it completed."""
     if not os.access(path, os.R_OK) or os.path.isdir(path):  # noqa: ASYNC240, PTH112
         raise Refusal(ErrorCode.INVALID, f"{path} is not a file that can be read.")
-    await with_store(_check_empty, settings)
     try:
-        with archive.opened(path) as packed, _scratch(settings.data_dir) as (scratch, spool):
-            await archive.take_rows(packed, spool, scratch)
-            return await with_store(partial(_fill, packed, spool), settings)
+        with archive.opened(path) as packed:
+            identity = archive.identity_of(packed)
+            async with open_store(settings):
+                if not (has_rows := await Restoration.exists(id=identity, has_rows=True)):
+                    await _check_empty(settings)
+            if not has_rows:
+                async with _keeping_purges_waiting(settings):
+                    await _unpack(packed, identity, settings)
     except BadInput as fault:
         raise Refusal(ErrorCode.CONFLICT, fault.about(str(path))) from fault
+    return await with_store(partial(_complete, identity), settings)
 
 
-async def _fill(packed: zipfile.ZipFile, spool: IO[bytes], store: Store) -> int:
-    """The rows go in at once, so a restore that is cut off before then can be run again."""
-    await store.services.index.check()
-    await archive.take_blobs(packed, store.services.blobs)
-    async with database.transaction():
-        await _check_empty(store)
-        await copying.load(spool)
-    say("The rows and files are restored. If what follows is cut off, `leadline reindex` finishes the job.")
+async def _unpack(packed: zipfile.ZipFile, identity: str, settings: Settings) -> None:
+    """Store the files, and then all the rows at once."""
+    with _workspace(settings) as (folder, spool):
+        await archive.take_rows(packed, spool, folder)
+        async with open_store(settings) as services:
+            await services.index.check()
+            # A corpus that has files here already may be another store's, in a bucket that both use.
+            new = [id_ for id_ in archive.corpora_with_blobs(packed) if not await services.blobs.stored(id_)]
+            await Restoration.get_or_create({"corpus_ids": list(map(str, new))}, id=identity)
+            await archive.take_blobs(packed, services.blobs)
+            async with database.transaction():
+                await _check_empty(settings)
+                replaced = {corpus.id for corpus in await Corpus.all()} - archive.corpora_with_blobs(packed)
+                for (
+                    id_
+                ) in replaced:  # Uploads that were cut off. With their corpus gone, no purge would look.
+                    await services.blobs.delete(id_, await services.blobs.stored(id_))
+                await copying.load(spool)
+                await Restoration.filter(id=identity).update(has_rows=True)
+    say("The rows and files are restored.")
+
+
+async def _complete(identity: str, store: Store) -> int:
     for corpus in await Corpus.all():
         await reindex.fill(store, corpus)
-    return await verify.verify(store, None, None)
+        await purge.finish(store, corpus.id)
+    status = await verify.verify(store, None, None)
+    await Restoration.filter(id=identity).delete()
+    return status
 
 
-async def _check_empty(store: Store) -> int:
+async def _check_empty(settings: Settings) -> None:
     if await Job.exists():
         raise Refusal(
-            ErrorCode.CONFLICT,
-            f"The store {store.settings.store_name} has documents. Restore into a new one.",
+            ErrorCode.CONFLICT, f"The store {settings.store_name} has documents. Restore into a new one."
         )
-    return DONE
+
+
+@asynccontextmanager
+async def _keeping_purges_waiting(settings: Settings) -> AsyncIterator[None]:
+    has_said = False
+    while True:
+        async with backup_lock.attempt(settings.database, shared=True) as is_held:
+            if is_held:
+                yield
+                return
+        if not has_said:
+            notice("Waiting for a purge to end.")
+        has_said = True
+        await asyncio.sleep(_POLL_SECONDS)
 
 
 @contextmanager
-def _scratch(parent: Path) -> Iterator[tuple[Path, IO[bytes]]]:
-    try:
-        folder = tempfile.TemporaryDirectory(dir=parent, prefix=".leadline-")
-    except OSError as error:
-        raise Refusal(ErrorCode.INVALID, f"Nothing can be written in {parent}: {error.strerror}.") from error
-    with folder, tempfile.TemporaryFile(dir=folder.name) as spool:
-        yield Path(folder.name), spool
+def _workspace(settings: Settings) -> Iterator[tuple[Path, IO[bytes]]]:
+    with scratch.folder_in(settings.data_dir) as folder, tempfile.TemporaryFile(dir=folder) as spool:
+        yield folder, spool
 
 
-def _keep(draft: Path, path: Path) -> int:
-    """Under its name, a backup is whole and on the disk. Returns its size."""
-    with draft.open("rb") as file:
-        os.fsync(file.fileno())
-    return draft.rename(path).stat().st_size
+@contextmanager
+def _draft(path: Path, workspace: Path) -> Iterator[PendingFile]:
+    with ExitStack() as stack:
+        try:
+            draft = stack.enter_context(pending_file(path, PRIVATE_FILE))
+        except OSError as error:
+            problem = f"Nothing can be written in {path.parent}: {error.strerror}."
+            raise Refusal(ErrorCode.INVALID, problem) from error
+        if draft.folder:
+            scratch.tie(workspace, draft.folder)
+        yield draft

@@ -2,11 +2,9 @@
 
 import asyncio
 import time
-from typing import Any
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from tortoise.expressions import Q, Subquery
-from tortoise.queryset import QuerySet
 
 from api.commands.output import err
 from domain.states import IN_FLIGHT, DocumentState
@@ -56,8 +54,3 @@ async def _counts(document_ids: Subquery) -> dict[str, tuple[int, int]]:
         "Images": (await images.exclude(state__in=IN_FLIGHT).count(), await images.count()),
         "Documents": (sum(settled for _, settled, _, _ in rows), len(rows)),
     }
-
-
-async def until_gone(rows: QuerySet[Any]) -> None:
-    while await rows.exists():  # noqa: ASYNC110 (another process may be the one that removes them)
-        await asyncio.sleep(_REFRESH_SECONDS)

@@ -6,7 +6,7 @@ from typing import Any
 from tortoise.expressions import Q
 from tortoise.queryset import QuerySet
 
-from actors import corpora, health, presence, rollback
+from actors import corpora, health, presence, rollback, scrubbing
 from actors.savings import savings
 from api.commands import DONE, FAILED, Store, models
 from api.commands.output import count, notice, say, table
@@ -25,12 +25,16 @@ async def status(store: Store, corpus_name: str | None) -> int:
     for name, cause in down.items():
         say(f"Down: the {name}. {cause}", "red")
     await _of_workers(store.services.ledger.clock())
+    is_purging = False
     for corpus in await corpora.chosen(corpus_name):
         await _of_corpus(corpus)
+        for fault in await scrubbing.faults(corpus):
+            say(f"  {fault}", "red")
+            is_purging = True
         await _what_waits(corpus)
     for lack in models.missing(store.settings):
         notice(lack)
-    return FAILED if down else DONE
+    return FAILED if down or is_purging else DONE
 
 
 async def _of_workers(now: datetime) -> None:

@@ -30,8 +30,10 @@ class BlobStore(Protocol):
     def local(self, corpus_id: UUID, sha256: str) -> AbstractAsyncContextManager[Path]:
         """The blob as a file to read, for the length of the block."""
 
-    async def stored(self, corpus_id: UUID) -> dict[str, float]:
-        """Every blob of a corpus, with the time at which it was last put, in seconds since the epoch."""
+    async def has(self, corpus_id: UUID, sha256: str) -> bool: ...
+
+    async def stored(self, corpus_id: UUID) -> set[str]:
+        """Return the hash of every blob of a corpus."""
 
     async def delete(self, corpus_id: UUID, hashes: Iterable[str]) -> None:
         """Only a purge deletes."""

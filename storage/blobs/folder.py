@@ -53,9 +53,12 @@ class FolderBlobs:
             raise missing(sha256)
         yield path
 
-    async def stored(self, corpus_id: UUID) -> dict[str, float]:
+    async def has(self, corpus_id: UUID, sha256: str) -> bool:
+        return await asyncio.to_thread(self._path(corpus_id, sha256).exists)
+
+    async def stored(self, corpus_id: UUID) -> set[str]:
         files = (self.root / str(corpus_id)).glob("*/*")
-        return await asyncio.to_thread(lambda: {path.name: path.stat().st_mtime for path in files})
+        return await asyncio.to_thread(lambda: {path.name for path in files})
 
     async def delete(self, corpus_id: UUID, hashes: Iterable[str]) -> None:
         for sha256 in hashes:

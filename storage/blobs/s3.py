@@ -65,13 +65,15 @@ class S3Blobs:
 
         return self._cache.copy_of(f"{corpus_id}-{sha256}", download)
 
-    async def stored(self, corpus_id: UUID) -> dict[str, float]:
+    async def has(self, corpus_id: UUID, sha256: str) -> bool:
+        with _reaching(), suppress(FileNotFoundError):
+            return bool(await self._store.head_async(f"{corpus_id}/{sha256}"))
+        return False
+
+    async def stored(self, corpus_id: UUID) -> set[str]:
         with _reaching():
-            return {
-                each["path"].rpartition("/")[2]: each["last_modified"].timestamp()
-                async for page in self._store.list(str(corpus_id))
-                for each in page
-            }
+            pages = self._store.list(str(corpus_id))
+            return {each["path"].rpartition("/")[2] async for page in pages for each in page}
 
     async def delete(self, corpus_id: UUID, hashes: Iterable[str]) -> None:
         for sha256 in hashes:

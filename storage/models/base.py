@@ -90,6 +90,9 @@ class Corpus(Table):
 class Walled(Table):
     """A row that belongs to one corpus, and is invisible from any other."""
 
+    purged_by: ClassVar[str | None] = None
+    """The column that names its document, if the row is hidden while that is being purged."""
+
     corpus: Corpus = belongs_to("Corpus")
     corpus_id: UUID
 
@@ -98,7 +101,7 @@ class Walled(Table):
 
     def __init_subclass__(cls) -> None:
         # Tortoise does not pass `Meta.manager` on to subclasses.
-        cls._meta.manager = WallManager("corpus_id")
+        cls._meta.manager = WallManager("corpus_id", cls.purged_by)
 
 
 class Entity(Walled):

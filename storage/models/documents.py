@@ -34,6 +34,7 @@ class Job(Stateful):
 class Document(Stateful):
     entity_kind = EntityKind.DOCUMENT
     machine = states.DOCUMENT
+    purged_by = "id"
 
     job: Job = belongs_to("Job")
     job_id: UUID
@@ -123,6 +124,8 @@ class JobFile(Walled):
 
 class Derived(Walled):
     """Read out of one generation of a document. Earlier generations stay, so old citations resolve."""
+
+    purged_by = "document_id"
 
     id = fields.UUIDField(primary_key=True)
     document: Document = belongs_to("Document")

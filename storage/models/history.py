@@ -56,7 +56,7 @@ class Purge(Walled):
 
     id = fields.UUIDField(primary_key=True)
     purged_id = fields.UUIDField()
-    # The files that the document's rows named.
+    # Not in use. Format 1 listed the document's files here, and the columns cannot be null.
     originals: list[str] = fields.JSONField()
     pictures: list[str] = fields.JSONField()
     # The other documents that shared a description with it.

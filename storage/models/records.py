@@ -123,6 +123,7 @@ class WorkerRecord(Table):
 
 class ModelRequest(Entity):
     entity_kind = EntityKind.MODEL_REQUEST
+    purged_by = "document_id"
 
     # The corpus's revision when it was sent, which orders requests.
     serial = fields.BigIntField()

@@ -1,11 +1,22 @@
-from datetime import timedelta
+import re
+from contextlib import asynccontextmanager
+from functools import partial
+from itertools import pairwise
 
 import pytest
+from tortoise.queryset import QuerySet
 
-from storage import models
+from actors import erasing, jobs, scrubbing
+from actors.services import by_itself
+from domain.access import Principal
+from domain.discussion import discuss
+from engines.figures import finding
+from storage import database, models
 from storage.blobs import whole
 from storage.index import Question
-from tests.support.files import drawing, holding, web_page
+from tests.support.faults import Meddling
+from tests.support.files import drawing, holding, prose, web_page
+from tests.support.harness import ADMIN, LEASE, bearer
 from tests.support.provider import STRUCTURE, scripted_model
 
 
@@ -24,7 +35,6 @@ async def test_after_a_purge_the_text_is_in_no_file_and_what_was_shared_goes_on(
     await idle.do("promoteImage", copy["images"][0])
     corpus = await models.Corpus.get(name="default")
     await idle.services.blobs.put(corpus.id, whole(b"A refused upload about the quokka."))
-    idle.clock.ahead = timedelta(hours=2)
     assert holding(tmp_path, b"quokka")
 
     await idle.do("purge", secret, reason="Protective order, paragraph 12.")
@@ -71,7 +81,7 @@ async def test_a_document_can_be_purged_at_any_step_and_sent_again(idle, tmp_pat
         await idle.do("purge", job["files"][0]["document"])
         assert await idle.worked_through() == {}
         assert (await idle.field(job, "IngestionJob", "status"))["status"] == "COMPLETED"
-    assert await idle.services.blobs.stored((await models.Corpus.get(name="default")).id) == {}
+    assert await idle.services.blobs.stored((await models.Corpus.get(name="default")).id) == set()
     assert (await idle.settled("other"))["a.html"]["state"] == "READY"
 
 
@@ -97,3 +107,146 @@ async def test_nor_does_it_survive_in_what_people_wrote_of_it_or_in_its_pictures
     assert holding(tmp_path, b"quokka") == []
     assert len(await idle.services.blobs.stored((await models.Corpus.get(name="default")).id)) == 4
     assert await idle.faults() == []
+
+
+PURGE = """mutation($id: ID!, $keep: Boolean! = false, $key: String) {
+  purge(id: $id, reason: "An order.", keepSameText: $keep, idempotencyKey: $key) {
+    errors { code } event { hash } purgedIds keptIds } }"""
+TWINS = {"a.txt": prose("quokka"), "b.txt": prose("quokka") + b"\n", "c.txt": prose("valve")}
+
+
+async def default_corpus():
+    return await models.Corpus.get(name="default")
+
+
+@pytest.mark.parametrize("keep", [False, True])
+async def test_a_purge_names_the_same_text_and_takes_it_unless_told_not_to(keep, idle):
+    await idle.submit({"a.txt": TWINS["a.txt"]}, corpus="other")
+    a, b, _ = (await idle.worked_through(TWINS)).values()
+    assert await idle.field(b, "Document", "sameText { filename }") == {"sameText": [{"filename": "a.txt"}]}
+    payload = (await idle.ask(PURGE, id=a["id"], keep=keep))["purge"]
+    taken, kept = ([a["id"]], [b["id"]]) if keep else ([a["id"], b["id"]], [])
+    assert (payload["purgedIds"], payload["keptIds"]) == (taken, kept)
+    left = await idle.worked_through()
+    assert [(name, each["duplicateOf"]) for name, each in left.items()] == [
+        (name, None) for name in ["b.txt"] * keep + ["c.txt"]
+    ]
+    assert list(await idle.settled("other")) == ["a.txt"]
+
+
+async def test_documents_with_no_text_do_not_have_the_same_text(idle):
+    pages = {f"{seed}.html": re.sub(b"<p>.*</p>", b"", web_page("", drawing(seed))) for seed in (1, 2)}
+    first, second = (await idle.worked_through(pages)).values()
+    assert (first["text"], second["text"]) == ("", "")
+    assert (await idle.ask(PURGE, id=first["id"]))["purge"]["purgedIds"] == [first["id"]]
+
+
+async def test_keys_replay_after_a_purge_and_bring_nothing_back(idle, tmp_path):
+    headers = bearer(ADMIN) | {"Idempotency-Key": "upload"}
+    send = partial(idle.http.post, "/upload?filename=a.txt", content=prose("quokka"), headers=headers)
+    document = {"id": (await send()).json()["documentId"]}
+    await idle.work_by_hand()
+    reprocess = partial(idle.do, "reprocess", document, idempotencyKey='"again"')
+    begun, purged = await reprocess(), await idle.ask(PURGE, id=document["id"], key="purge")
+    assert await idle.ask(PURGE, id=document["id"]) == purged  # With no key too, while it is unfinished.
+    await idle.worked_through()
+
+    assert await idle.ask(PURGE, id=document["id"], key="purge") == purged
+    assert (await reprocess())["transition"] == begun["transition"] | {"reason": None}
+    assert (await idle.ask(PURGE, id=document["id"]))["purge"]["errors"] == [{"code": "NOT_FOUND"}]
+    refused = await send()
+    assert (refused.status_code, "has been purged" in refused.text) == (404, True)
+    assert holding(tmp_path, b"quokka") == []
+
+
+@pytest.mark.both_deployments
+async def test_an_unfinished_purge_shows_and_its_rows_are_hidden_and_then_go_a_few_at_a_time(
+    idle, monkeypatch
+):
+    (document,) = (await idle.worked_through({"a.txt": prose("quokka", 12)})).values()
+    sentence = {"id": str((await models.Sentence.first()).id)}
+    tables = (models.Sentence, models.TextBlock, models.Chunk, models.LineageRecord)
+    lock, counts = idle.services.ledger.lock, []
+
+    @asynccontextmanager
+    async def counting(corpus_id):
+        async with lock(corpus_id) as corpus:
+            counts.append(sum([await QuerySet(model).count() for model in tables]))
+            yield corpus
+
+    monkeypatch.setattr(erasing, "ROWS_AT_ONCE", 10)
+    monkeypatch.setattr(idle.services.ledger, "lock", counting)
+    await idle.do("purge", document)
+    assert await QuerySet(models.Sentence).count() == 96
+    assert (await idle.field(sentence, "Sentence", "text"), await idle.documents()) == (None, {})
+    shown = await idle.ask("{ corpus { unfinishedPurges { documentId } } }")
+    assert shown["corpus"]["unfinishedPurges"] == [{"documentId": document["id"]}]
+    assert [f"{document['id']} has not finished" in fault for fault in await idle.faults()] == [True]
+    await idle.worked_through()
+    assert (max(before - after for before, after in pairwise(counts)), counts[-1]) == (10, 0)
+
+
+@pytest.mark.both_deployments
+async def test_an_upload_whose_file_a_purge_removes_stores_it_again(idle):
+    async def purging_meanwhile():
+        await idle.do("purge", document)
+        await idle.work_by_hand()
+        assert await idle.services.blobs.stored((await default_corpus()).id) == set()
+        yield prose("cam")
+
+    (document,) = (await idle.worked_through({"a.txt": prose("quokka")})).values()
+    uploads = [jobs.Upload("b.txt", whole(prose("valve"))), jobs.Upload("c.txt", purging_meanwhile())]
+    await jobs.ingest(idle.services, Principal("admin", admin=True), "default", uploads)
+    assert [each["state"] for each in (await idle.worked_through()).values()] == ["READY", "READY"]
+
+
+async def test_a_step_whose_picture_a_purge_removes_runs_again(idle, cpu):
+    async def purging_meanwhile(run, *arguments):
+        if pool.calls == 1:
+            await idle.do("purge", document)
+            assert await scrubbing.finish(idle.services, corpus.id, by_itself()) is None
+            assert len(await idle.services.blobs.stored(corpus.id)) == 1
+        return await run(discuss, *arguments)
+
+    (document,) = (await idle.worked_through({"a.txt": prose("quokka")})).values()
+    corpus, pool = await default_corpus(), Meddling(cpu, discuss, purging_meanwhile)
+    documents = await idle.worked_through({"b.html": web_page("cam", drawing(1))}, cpu=pool)
+    assert (documents["b.html"]["state"], pool.calls) == ("READY", 2)
+
+
+async def test_a_purge_waits_for_a_step_that_may_still_store_the_documents_pictures(idle, cpu):
+    async def purging_meanwhile(run, *arguments):
+        found = await run(finding.in_file, *arguments)
+        await idle.do("purge", job["files"][0]["document"])
+        assert "steps" in await scrubbing.finish(idle.services, corpus.id, by_itself())
+        idle.clock.ahead += LEASE
+        return found
+
+    job, corpus = (
+        (await idle.submit({"a.html": web_page("quokka", drawing(1))}))["job"],
+        await default_corpus(),
+    )
+    assert await idle.worked_through(cpu=Meddling(cpu, finding.in_file, purging_meanwhile)) == {}
+    assert await idle.services.blobs.stored(corpus.id) == set()
+
+
+@pytest.mark.cluster
+async def test_postgres_keeps_the_text_in_no_table_no_statistic_and_no_upgrades_copy(idle):
+    async def files_holding(word):
+        await execute("CHECKPOINT")
+        _, rows = await execute(
+            """SELECT relname FROM pg_class WHERE relkind IN ('r', 't', 'i') AND NOT relisshared
+            AND position($1 IN pg_read_binary_file(pg_relation_filepath(oid))) > 0""",
+            [word],
+        )
+        return {name for (name,) in rows}
+
+    execute = database.connection().execute_query
+    (document,) = (await idle.worked_through({"a.txt": prose("quokka")})).values()
+    await execute("CREATE SCHEMA leadline_format_1")
+    await execute("CREATE TABLE leadline_format_1.saved AS TABLE sentence")
+    await execute("ANALYZE")
+    assert {"saved", "sentence", "pg_statistic"} <= await files_holding(b"quokka")
+    await idle.do("purge", document)
+    await idle.worked_through()
+    assert await files_holding(b"quokka") == set()

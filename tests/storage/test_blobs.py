@@ -47,7 +47,7 @@ async def test_an_upload_that_breaks_off_leaves_nothing(blobs):
 
     with pytest.raises(BadInput):
         await blobs.put(CORPUS, content())
-    assert await blobs.stored(CORPUS) == {}
+    assert await blobs.stored(CORPUS) == set()
 
 
 async def test_a_deleted_file_is_bad_input_but_a_lost_corpus_is_an_outage(blobs):
@@ -56,6 +56,7 @@ async def test_a_deleted_file_is_bad_input_but_a_lost_corpus_is_an_outage(blobs)
         pass
     await blobs.delete(CORPUS, [gone, gone])
     assert list(await blobs.stored(CORPUS)) == [kept]
+    assert [await blobs.has(CORPUS, each) for each in (kept, gone)] == [True, False]
     with pytest.raises(BadInput, match="is missing"):
         async with blobs.local(CORPUS, gone):
             pass

@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 
 class Command:
@@ -33,10 +34,18 @@ class Command:
     def ask(self, query, **variables):
         return json.loads(self("query", query, "--variables", json.dumps(variables)).stdout)["data"]
 
-    @contextmanager
     def started(self, *arguments):
+        return self._running(self._line(arguments))
+
+    def signalled(self, signal, nth, pattern, *arguments):
+        """Start it, to get the signal before the nth of its writes that match the pattern."""
+        dying = [sys.executable, "-m", "tests.support.dying", signal.name, str(nth), pattern]
+        return self._running([*dying, *map(str, arguments)], PYTHONPATH=str(Path(__file__).parents[2]))
+
+    @contextmanager
+    def _running(self, line, **environment):
         with subprocess.Popen(
-            self._line(arguments), env=self.environment, stdout=subprocess.PIPE, text=True
+            line, env=self.environment | environment, stdout=subprocess.PIPE, text=True
         ) as process:
             try:
                 yield process
