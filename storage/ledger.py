@@ -4,9 +4,11 @@ A change is one transaction on one corpus. It holds the state changes, the resul
 follow-up work and the events, so that a crash leaves all of them or none.
 """
 
+import asyncio
 import secrets
+from collections import defaultdict
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from datetime import UTC, datetime
 from enum import StrEnum
 from itertools import count
@@ -22,7 +24,7 @@ from domain.jobs import ProcessingStatus, job_status, processing_status
 from domain.states import JOB_ENDINGS, DocumentState, JobStatus, Trigger
 from domain.work import Step
 from storage import work
-from storage.database import insert, transaction
+from storage.database import insert, is_in_transaction, transaction
 from storage.feed import Feed
 from storage.models import AuditEvent, Corpus, Document, Entity, Job, JobFile, LineageRecord, Stateful, Work
 
@@ -30,6 +32,8 @@ Clock = Callable[[], datetime]
 Row = TypeVar("Row", bound=Stateful)
 
 SYSTEM = "leadline"
+_TRANSACTIONS_PER_CORPUS = 2
+"""One holds the corpus and one is next. More would only take connections and turns from other corpora."""
 
 
 def utc_now() -> datetime:
@@ -44,6 +48,9 @@ class Ledger:
     def __init__(self, clock: Clock = utc_now) -> None:
         self.clock = clock
         self.feed = Feed()
+        self._waiting: defaultdict[UUID, asyncio.Semaphore] = defaultdict(
+            lambda: asyncio.Semaphore(_TRANSACTIONS_PER_CORPUS)
+        )
 
     @asynccontextmanager
     async def change(
@@ -59,8 +66,8 @@ class Ledger:
     @asynccontextmanager
     async def lock(self, corpus_id: UUID) -> AsyncIterator[Corpus]:
         """A transaction during which nothing else changes the corpus."""
-        async with transaction():
-            # Writing first takes SQLite's lock before any read, and PostgreSQL's lock on this corpus.
+        async with nullcontext() if is_in_transaction() else self._waiting[corpus_id], transaction():
+            # Writing first takes PostgreSQL's lock on this corpus before any read.
             # Events therefore commit in the order of their numbers, and a cursor never skips one.
             if not await Corpus.filter(id=corpus_id).update(revision=F("revision") + 1):
                 raise Refusal(ErrorCode.NOT_FOUND, "There is no such corpus.")

@@ -119,8 +119,7 @@ async def _alone_with(credentials: dict[str, Any]) -> AsyncIterator[_Sqlite | _P
         async with AsyncFileLock(path + ".lock"):
             yield _Sqlite(Path(path))
         return
-    address = {key: credentials.get(key) for key in ("host", "port", "user", "password", "database", "ssl")}
-    session = await asyncpg.connect(**address)
+    session = await asyncpg.connect(**credentials["server"].arguments)
     try:
         await session.execute("SELECT pg_advisory_lock($1)", _LOCK)
         yield _Postgres(session)

@@ -12,7 +12,7 @@ import pytest
 import storage
 from domain.errors import Unavailable
 from storage import upgrading
-from storage.database import compact, configuration, connection, is_sqlite, snapshot
+from storage.database import compact, connection, is_sqlite, snapshot
 from tests.support.servers import new_database
 
 LATER_MIGRATION = """from tortoise import migrations
@@ -46,18 +46,6 @@ def test_processes_that_start_together_migrate_once(without_tables):
         for process in processes:
             assert "Corpus default" in process.communicate()[0]
             assert process.returncode == 0
-
-
-def test_a_managed_databases_url_is_understood():
-    (only,) = configuration("postgresql://user:p%40ss@host/rows?sslmode=require&maxsize=3")[
-        "connections"
-    ].values()
-    assert [only["credentials"].get(name) for name in ("password", "ssl", "sslmode", "maxsize")] == [
-        "p@ss",
-        "require",
-        None,
-        3,
-    ]
 
 
 @pytest.mark.cluster

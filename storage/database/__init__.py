@@ -1,9 +1,12 @@
-"""Opens the database, brings it up to date, and runs transactions that survive cancellation."""
+"""Opens the database, brings it up to date, and runs transactions and snapshots on it.
+
+`sqlite` and `postgres` are the two engines. `long_lists` holds what they share.
+"""
 
 import asyncio
 import sqlite3
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from contextvars import Context
 from graphlib import TopologicalSorter
 from itertools import islice
@@ -12,6 +15,7 @@ from typing import Any, TypeVar
 
 import asyncpg
 from tortoise import BaseDBAsyncClient, Tortoise
+from tortoise.backends.base.client import TransactionalDBClient
 from tortoise.backends.base.config_generator import expand_db_url
 from tortoise.connection import get_connections
 from tortoise.context import TortoiseContext
@@ -25,13 +29,13 @@ from tortoise.models import Model
 from tortoise.transactions import in_transaction
 
 from domain.errors import Unavailable
+from storage.database import postgres, sqlite
 from storage.upgrading import upgrade
 
 Row = TypeVar("Row", bound=Model)
 Result = TypeVar("Result")
 
 _ROWS_AT_ONCE = 1000
-_SNAPSHOT_LOCK = 0x1EAD11AF
 _BUSY_TIMEOUT_MS = 60_000
 _OUTAGE_POLL_SECONDS = 0.5
 _CAUSES = (
@@ -70,25 +74,24 @@ async def patiently(read: Callable[[], Awaitable[Result]]) -> Result:
 
 
 def configuration(location: str | Path, idle_seconds: float = 60) -> dict[str, Any]:
-    """For a `postgresql://` or `sqlite://` URL, or the path of a SQLite file."""
-    connection: dict[str, Any]
-    if isinstance(location, Path):
-        connection = {"engine": "tortoise.backends.sqlite", "credentials": {"file_path": str(location)}}
+    """Return Tortoise's settings for a `postgresql://` or `sqlite://` URL, or the path of a SQLite file."""
+    credentials: dict[str, Any]
+    if str(location).startswith(("postgresql://", "postgres://")):
+        engine, credentials = postgres.__name__, {"server": postgres.Server.at(str(location), idle_seconds)}
     else:
-        connection = expand_db_url(location.replace("postgresql://", "postgres://", 1))
-    credentials = connection["credentials"]
-    if "file_path" in credentials:
+        is_path = isinstance(location, Path)
+        given = {"file_path": str(location)} if is_path else expand_db_url(str(location))["credentials"]
         # These become pragmas, in this order: switching to WAL must already wait for other processes.
-        connection["credentials"] = {"busy_timeout": _BUSY_TIMEOUT_MS, "synchronous": "FULL", **credentials}
-    else:
-        credentials["maxsize"] = int(credentials.get("maxsize", 10))
-        if mode := credentials.pop("sslmode", None):
-            credentials["ssl"] = mode
-        # A process that freezes in a transaction would otherwise keep its corpus locked for good.
-        credentials["server_settings"] = {"idle_in_transaction_session_timeout": f"{1000 * idle_seconds:.0f}"}
-    name = connection["engine"]  # Tortoise caches SQL by the connection's name, so each dialect has its own.
-    app = {"models": ["storage.models"], "migrations": "storage.migrations", "default_connection": name}
-    return {"connections": {name: connection}, "apps": {"leadline": app}}
+        engine, credentials = (
+            sqlite.__name__,
+            {"busy_timeout": _BUSY_TIMEOUT_MS, "synchronous": "FULL", **given},
+        )
+    # Tortoise caches SQL by the connection's name, so each dialect has its own.
+    app = {"models": ["storage.models"], "migrations": "storage.migrations", "default_connection": engine}
+    return {
+        "connections": {engine: {"engine": engine, "credentials": credentials}},
+        "apps": {"leadline": app},
+    }
 
 
 FOR_TOOLS = configuration("sqlite://:memory:")
@@ -105,14 +108,21 @@ async def connect(location: str | Path, idle_seconds: float = 60) -> AsyncIterat
         *_CAUSES,
         OperationalError,
         ConfigurationError,
+        ValueError,  # From asyncpg, for a part of the URL.
         sqlite3.DatabaseError,
         asyncpg.PostgresError,
     ) as error:
-        raise Unavailable(f"The database cannot be opened: {error}") from error
+        raise Unavailable(f"The database cannot be opened: {_cause(error)}") from error
     try:
         yield
     finally:
         await context.close_connections()
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, TimeoutError):
+        return "its server did not answer in time."
+    return " ".join(str(error).split())
 
 
 async def _open(config: dict[str, Any]) -> TortoiseContext:
@@ -154,21 +164,11 @@ async def compact() -> None:
 async def _vacuum_postgres() -> None:
     """Not during a snapshot: it would wait for that to end, and every query would wait behind it."""
     async with connection().acquire_connection() as session:
-        if not await session.fetchval("SELECT pg_try_advisory_lock($1)", _SNAPSHOT_LOCK):
+        if not await session.fetchval("SELECT pg_try_advisory_lock($1)", postgres.SNAPSHOT_LOCK):
             raise Unavailable("The database cannot be compacted while a backup is being taken.")
         # The pool lets the lock go when it takes the session back.
         for model in tables():
             await session.execute(f'VACUUM FULL "{model._meta.db_table}"')
-
-
-@asynccontextmanager
-async def snapshot() -> AsyncIterator[None]:
-    """Reads see the rows as they stood at one moment, while other processes go on writing."""
-    async with transaction():
-        if not is_sqlite():  # Where every transaction is so.
-            await connection().execute_script("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-            await connection().execute_query("SELECT pg_advisory_xact_lock_shared($1)", [_SNAPSHOT_LOCK])
-        yield
 
 
 async def insert(model: type[Row], rows: Iterable[Row]) -> None:
@@ -178,33 +178,46 @@ async def insert(model: type[Row], rows: Iterable[Row]) -> None:
         await model.bulk_create(batch)
 
 
+def is_in_transaction() -> bool:
+    return isinstance(connection(), TransactionalDBClient)
+
+
 @asynccontextmanager
 async def transaction() -> AsyncIterator[None]:
-    """Commits unless the block raises. Do not start tasks inside it: they would inherit its connection.
+    """Run the block's queries in one transaction, which commits unless the block raises.
 
-    Tortoise leaks SQLite's lock, or a pool slot, if a task is cancelled while it enters or leaves
-    `in_transaction`. So a task that nobody cancels holds the transaction, and lends its connection.
+    On SQLite nothing else can write meanwhile, so keep it short. Do not start tasks inside it: they would
+    inherit its connection. Within another transaction, it is a savepoint.
     """
-    loop = asyncio.get_running_loop()
-    opened: asyncio.Future[BaseDBAsyncClient] = loop.create_future()
-    commit: asyncio.Future[bool] = loop.create_future()
-
-    async def hold() -> None:
-        async with in_transaction() as connection:
-            opened.set_result(connection)
-            if not await commit:
-                await connection.rollback()
-
-    holder = asyncio.create_task(hold())
-    succeeded = False
-    try:
-        await asyncio.wait((opened, holder), return_when=asyncio.FIRST_COMPLETED)
-        lent = get_connections().set(opened.result().connection_name, opened.result())
-        try:
+    client = connection()
+    if isinstance(client, sqlite.Client | postgres.Client):
+        async with client.transaction() as opened:
+            with _using(opened):
+                yield
+    else:
+        async with in_transaction():
             yield
-        finally:
-            get_connections().reset(lent)
-        succeeded = True
+
+
+@asynccontextmanager
+async def snapshot() -> AsyncIterator[None]:
+    """Make the block's reads see the rows as they stood at one moment.
+
+    It holds up no writer, and cannot write. Within a transaction, it changes nothing.
+    """
+    client = connection()
+    if isinstance(client, sqlite.Client | postgres.Client):
+        async with client.snapshot() as opened:
+            with _using(opened):
+                yield
+    else:
+        yield
+
+
+@contextmanager
+def _using(opened: BaseDBAsyncClient) -> Iterator[None]:
+    token = get_connections().set(opened.connection_name, opened)
+    try:
+        yield
     finally:
-        commit.set_result(succeeded)
-        await asyncio.shield(holder)
+        get_connections().reset(token)

@@ -1,0 +1,168 @@
+"""Tortoise's SQLite engine, changed so that a read never waits for a write, and writers take turns.
+
+Tortoise has one connection and one lock for everything. Here that connection only writes. Reads outside
+a transaction use others, which the write-ahead log lets run beside it.
+"""
+
+import asyncio
+import json
+import sqlite3
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import Any
+
+import aiosqlite
+from filelock import AsyncFileLock, Timeout
+from pypika_tortoise import SqlContext
+from pypika_tortoise.terms import Criterion, Term, ValueWrapper
+from tortoise.backends.sqlite.client import SqliteClient, SqliteTransactionWrapper, translate_exceptions
+from tortoise.backends.sqlite.executor import SqliteExecutor
+
+from storage.database.long_lists import list_filters
+
+_READERS = 16
+_POLL_SECONDS = 0.002
+_QUEUE_SECONDS = 1
+_WAIT_SECONDS = 600
+"""How long a writer waits for another process, which may be compacting a large store."""
+
+
+class _JsonValues(ValueWrapper):
+    def get_sql(self, ctx: SqlContext) -> str:
+        return f"(SELECT value FROM json_each({super().get_sql(ctx)}))"
+
+
+def _in_json_array(field: Term, values: list[Any]) -> Criterion:
+    return field.isin(_JsonValues(json.dumps(values, default=str)))
+
+
+class _Executor(SqliteExecutor):
+    FILTER_FUNC_OVERRIDE = SqliteExecutor.FILTER_FUNC_OVERRIDE | list_filters(_in_json_array)  # type: ignore[operator]
+
+
+class _WriteTurns:
+    """Gives the processes that write to one file a turn each.
+
+    SQLite's own lock has no queue: its waiters sleep in a thread, where nothing can cancel them, and a
+    busy process takes the lock again before they wake. Here the process that waits holds a second lock,
+    which the last writer must pass before it can write again.
+    """
+
+    def __init__(self, path: str) -> None:
+        self._queue, self._write = (
+            AsyncFileLock(f"{path}.{name}.lock", mode=0o600, run_in_executor=False)
+            for name in ("queue", "write")
+        )
+
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        with suppress(Timeout):  # A process that froze while it waited must not stop the others.
+            await self._queue.acquire(_QUEUE_SECONDS, _POLL_SECONDS)
+        try:
+            await self._write.acquire(_WAIT_SECONDS, _POLL_SECONDS)
+        except Timeout:
+            raise sqlite3.OperationalError(
+                f"another process has kept the database locked for {_WAIT_SECONDS} seconds"
+            ) from None
+        finally:
+            await self._queue.release()
+        try:
+            yield
+        finally:
+            await self._write.release()
+
+
+class Client(SqliteClient):
+    executor_class = _Executor
+
+    def __init__(self, file_path: str, **options: Any) -> None:
+        super().__init__(file_path, **options)
+        self._turns = _WriteTurns(file_path)
+        self._idle_readers: list[aiosqlite.Connection] = []
+        self._reading = asyncio.Semaphore(_READERS)
+        self._closings = 0
+
+    @asynccontextmanager
+    async def acquire_connection(self) -> AsyncIterator[aiosqlite.Connection]:  # type: ignore[override]
+        """Yield the connection that writes, when no other task or process is writing."""
+        async with self._lock, self._turns.turn():
+            await self.create_connection(with_db=True)
+            assert self._connection
+            yield self._connection
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator[SqliteTransactionWrapper]:
+        async with self.acquire_connection() as writer:
+            try:
+                await writer.execute("BEGIN IMMEDIATE")
+                yield SqliteTransactionWrapper(self)
+                await writer.commit()
+            except BaseException:
+                # This reaches the connection's thread even if the task is cancelled again.
+                await writer.rollback()
+                raise
+
+    @asynccontextmanager
+    async def snapshot(self) -> AsyncIterator[SqliteTransactionWrapper]:
+        # It may last, so it does not count against the readers that short queries wait for.
+        async with self._reader() as reader:
+            await reader.execute("BEGIN")
+            reading = SqliteTransactionWrapper(self)
+            reading._connection = reader
+            yield reading
+            await reader.rollback()
+
+    async def execute_query(self, query: str, values: list[Any] | None = None) -> tuple[int, Sequence[Any]]:
+        if not _is_read(query):
+            return await super().execute_query(query, values)  # type: ignore[no-any-return]
+        rows = await self._read(query, values)
+        return len(rows), rows
+
+    async def execute_query_dict(self, query: str, values: list[Any] | None = None) -> list[dict[str, Any]]:
+        _, rows = await self.execute_query(query, values)
+        return [dict(row) for row in rows]
+
+    async def execute_many(self, query: str, values: list[list[Any]]) -> None:
+        async with self.transaction() as transaction:
+            await transaction.execute_many(query, values)
+
+    async def close(self) -> None:
+        self._closings += 1
+        while self._idle_readers:
+            await self._idle_readers.pop().close()
+        await super().close()
+
+    @translate_exceptions
+    async def _read(self, query: str, values: list[Any] | None) -> Sequence[Any]:
+        async with self._reading, self._reader() as reader:
+            return list(await reader.execute_fetchall(query, values))
+
+    @asynccontextmanager
+    async def _reader(self) -> AsyncIterator[aiosqlite.Connection]:
+        """Lend a read-only connection. If the borrower fails or is cancelled, its statement is stopped."""
+        closings = self._closings
+        reader = self._idle_readers.pop() if self._idle_readers else await self._open_reader()
+        async with AsyncExitStack() as discard:
+            discard.push_async_callback(reader.close)
+            discard.push_async_callback(reader.interrupt)
+            yield reader
+            if closings == self._closings:
+                discard.pop_all()
+                self._idle_readers.append(reader)
+
+    async def _open_reader(self) -> aiosqlite.Connection:
+        def connect() -> sqlite3.Connection:
+            reader = sqlite3.connect(self.filename, self.pragmas["busy_timeout"] / 1000, isolation_level=None)
+            reader.row_factory = sqlite3.Row
+            reader.execute("PRAGMA query_only = ON")
+            return reader
+
+        return await aiosqlite.Connection(connect, iter_chunk_size=64)
+
+
+def _is_read(query: str) -> bool:
+    return query.startswith("SELECT")
+
+
+client_class = Client
+"""The name by which Tortoise finds an engine's client."""
