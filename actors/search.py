@@ -37,22 +37,44 @@ class Limits:
     published_before: date | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Results:
+    """`truncated` says that there are further hits, or that some candidates were never examined."""
+
+    hits: Sequence[Hit] = ()
+    truncated: bool = False
+
+
 async def search(
     services: Services, corpus: Corpus, text: str, limit: int, limits: Limits | None = None
-) -> list[Hit]:
+) -> Sequence[Hit]:
+    """Returns the best hits, for a caller that wants no more than those."""
+    return (await results(services, corpus, text, limit, limits)).hits
+
+
+async def results(
+    services: Services, corpus: Corpus, text: str, limit: int, limits: Limits | None = None
+) -> Results:
+    """Returns the best hits, and whether there may be more."""
     if len(text) > LONGEST_QUERY:
         raise Refusal(ErrorCode.INVALID, f"A query has at most {LONGEST_QUERY:,} characters.")
     query = queries.parse(normalise(text))
-    if not limit or not query.plain:
-        return []
+    if not query.plain:
+        return Results()
     scope = replace(await _scope(corpus, limits or Limits()), required=query.required)
     question = Question(
         query.keywords, await asyncio.to_thread(_vector, services, corpus, query.plain), scope
     )
-    hits = await _hits(services, corpus, query, question, limit)
-    if not hits and (now := await Corpus.get(id=corpus.id)).edition != corpus.edition:  # It was just dropped.
-        return await search(services, now, text, limit, limits)
-    return hits
+    found = await _examine(services, corpus, query, question, limit)
+    if not found.hits and (now := await Corpus.get(id=corpus.id)).edition != corpus.edition:
+        return await results(services, now, text, limit, limits)  # That edition was just dropped.
+    await asyncio.to_thread(_pin, found.hits)
+    return found
+
+
+def _pin(hits: Sequence[Hit]) -> list[Span]:
+    """Works out each hit's pin, which it keeps, so that the event loop need not split their sentences."""
+    return [each.pin for hit in hits for each in (hit, *hit.others)]
 
 
 async def _scope(corpus: Corpus, limits: Limits) -> Scope:
@@ -64,9 +86,9 @@ async def _scope(corpus: Corpus, limits: Limits) -> Scope:
     return replace(limits.scope, document_ids=ids if chosen is None else ids & chosen)
 
 
-async def _hits(
+async def _examine(
     services: Services, corpus: Corpus, query: Query, question: Question, limit: int
-) -> list[Hit]:
+) -> Results:
     wanted = max(_SPARE * limit, _FEWEST)
     while True:
         # Some matches are withdrawn, folded or fail a condition, so ask again if these were too few.
@@ -76,7 +98,7 @@ async def _hits(
         found = [(each, match) for each, match in found if content_hash(each.text) == match.text_hash]
         hits = await asyncio.to_thread(rank, query, found, await _stretches(found, question.scope))
         if len(hits) >= limit or len(matches) < wanted or wanted >= MOST_EXAMINED:
-            return hits[:limit]
+            return Results(hits[:limit], truncated=len(hits) > limit or len(matches) >= wanted)
         wanted = min(wanted * _SPARE, MOST_EXAMINED)
 
 

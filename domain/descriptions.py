@@ -14,7 +14,7 @@ from domain.discussion import Discussion
 from domain.figures import DescriptionSource
 from domain.prompts import Prompt
 from domain.tasks import Doubt, TaskType
-from domain.text import normalise
+from domain.text import first_few, normalise
 
 LONGEST_DESCRIPTION = 10_000
 
@@ -134,7 +134,7 @@ def doubt(draft: Draft, lines: Sequence[Line], *, critical: bool, review_critica
     if len(lines) >= _FEWEST_LINES_TO_DOUBT and (sure := _ocr_confidence(lines)) < _OCR_NEEDED[critical]:
         return Doubt(TaskType.VERIFY_OCR, f"OCR is only {sure:.0%} sure of its words. Are they right?")
     if draft.confidence < _CONFIDENCE_NEEDED[critical]:
-        invented = ", ".join(draft.unsupported[:10])
+        invented = first_few(draft.unsupported, 10)
         cause = f" These are in neither the figure nor the text: {invented}." if invented else ""
         question = f"Its description has a confidence of {draft.confidence:.0%}.{cause} What does it show?"
         return Doubt(TaskType.WRITE_DESCRIPTION, question)

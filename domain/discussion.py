@@ -38,7 +38,10 @@ class Discussion:
     nearby: bool = False
 
 
-def discuss(text: str, sentences: Sequence[Span], pictures: Sequence[Picture]) -> list[Discussion]:
+def discuss(
+    text: str, sentences: Sequence[Span], pictures: Sequence[Picture], most: int | None = MOST_PASSAGES
+) -> list[Discussion]:
+    """Returns what the text says of each picture, in up to `most` passages, or in all if that is None."""
     listed = {each.label: each for each in reversed(announced(text))}
     entries = sorted(listed.values(), key=lambda each: each.start)
     mentions: dict[str, list[tuple[int, int]]] = defaultdict(list)
@@ -53,7 +56,7 @@ def discuss(text: str, sentences: Sequence[Span], pictures: Sequence[Picture]) -
         # A passage about this figure alone says more than one that lists it among others.
         places = [at for _, at in sorted(mentions.get(label) or mentions.get(_whole_of(label), []))]
         outside_list = (at for at in places if not any(each.start <= at < each.end for each in entries))
-        spans = _distinct(_passage(sentences, at) for at in outside_list)
+        spans = _distinct((_passage(sentences, at) for at in outside_list), most)
         passages = [each for each in _quoted(text, spans) if " ".join(each.text.split()) != caption]
         if passages or picture.offset is None:
             return Discussion(caption, tuple(passages))
@@ -79,12 +82,12 @@ def _passage(sentences: Sequence[Span], at: int) -> Span | None:
     return first._replace(end=fitting[-1].end if fitting else first.end)
 
 
-def _distinct(spans: Iterator[Span | None]) -> list[Span]:
+def _distinct(spans: Iterator[Span | None], most: int | None) -> list[Span]:
     kept: list[Span] = []
     for span in spans:
         if span and not any(other.start < span.end and span.start < other.end for other in kept):
             kept.append(span)
-        if len(kept) == MOST_PASSAGES:
+        if len(kept) == most:
             break
     return kept
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from domain.likeness import ASK_AT, LINK_AT, Comparison, Difference, Medium
+from domain.text import first_few
 
 _NAMED = 3
 
@@ -22,7 +23,7 @@ def in_words(comparison: Comparison) -> str:
     if not places:
         return "These two pictures look alike, but could not be shown to be the same."
     texts = [_change(each) for each in comparison.differences if each.text != each.other_text]
-    said = f" ({'; '.join(texts[:_NAMED])})" if texts else ""
+    said = f" ({first_few(texts, _NAMED, '; ')})" if texts else ""
     return f"These two pictures look alike, but differ in {places} place{'s' * (places > 1)}{said}."
 
 

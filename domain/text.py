@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from domain.errors import ErrorCode, Refusal
 
@@ -65,3 +66,9 @@ def check_name(what: str, name: str) -> str:
             f"{what} must be 1 to {LONGEST_NAME} printable characters, with no outer spaces.",
         )
     return name
+
+
+def first_few(items: Sequence[str], most: int, between: str = ", ") -> str:
+    """Joins up to `most` items for a message, and says how many are left out."""
+    more = len(items) - most
+    return between.join(items[:most]) + (f"{between}and {more:,} more" if more > 0 else "")

@@ -8,6 +8,7 @@ import strawberry
 
 from actors.mapping import Specification
 from domain.patents.claims import ClaimStatus
+from domain.patents.support import MOST_PASSAGES
 from graphql_schema import citations, images, lazy
 from graphql_schema.base import column, resolver
 from graphql_schema.connections import listing
@@ -18,7 +19,6 @@ from storage import models
 from storage.paging import Order
 
 _IN_ORDER = Order(("position",))
-_MOST_FIGURES = 5
 
 
 async def claims_in(info: Info, reading: models.Derived) -> list[models.Claim]:
@@ -42,8 +42,10 @@ class SupportingFigure:
 
 @strawberry.type(description="What a patent's own description and drawings have for a limitation.")
 class Support:
-    passages: list[SupportingPassage] = strawberry.field(description="Best first. Empty if none fits.")
-    figures: list[SupportingFigure] = strawberry.field(description=f"The best {_MOST_FIGURES}.")
+    passages: list[SupportingPassage] = strawberry.field(
+        description=f"The best {MOST_PASSAGES}, best first. Empty if none fits."
+    )
+    figures: list[SupportingFigure] = strawberry.field(description="All that show them, best first.")
 
 
 @strawberry.type(description="A part of a claim that is proved on its own.")
@@ -70,7 +72,7 @@ class Limitation(Passage):
             for each in chosen
         ]
         figures = []
-        for each in source.drawings.showing(self.text, [each.span for each in chosen])[:_MOST_FIGURES]:
+        for each in source.drawings.showing(self.text, [each.span for each in chosen]):
             image = source.drawings.images[each.figure]
             numerals = [Numeral.of(numeral, image) for numeral in each.numerals]
             figures.append(

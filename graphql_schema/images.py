@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import strawberry
 
+from actors import discussions
 from domain.access import DEFAULT_CORPUS
 from domain.classifying import Rule
 from domain.figures import DiagramType
@@ -95,11 +96,14 @@ class Image(Node):
     async def diagram(self, info: Info) -> lazy.Diagram | None:
         return await diagrams.Diagram.find(info, self.row.diagram_id)
 
-    @resolver("The passages of its own document that speak of it, word for word.")
+    @resolver("All the passages of its own document that speak of it, word for word.")
     async def discussed_in(self, info: Info) -> list[lazy.Citation]:
         if self.row.passages_nearby or not self.row.passages:
             return []
         spans = [(start, end) for start, end, _ in self.row.passages]
+        if discussions.may_have_more(self.row):
+            async with info.context.load.one_at_a_time:
+                spans = await discussions.every_passage(info.context.services, self.row)
         return await citations.cite_spans(info, self.row, spans)
 
     @resolver("The reference numerals in it, in order, once for each place where one stands.")

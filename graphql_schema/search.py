@@ -15,7 +15,7 @@ from domain.kinds import DocumentKind, SectionKind
 from domain.search import HitKind, MatchKind, Scope
 from graphql_schema import filters
 from graphql_schema.base import CorpusName, Span, optional, parse_id, resolver
-from graphql_schema.citations import Citation, Highlight, cite_spans
+from graphql_schema.citations import Citation, Highlight
 from graphql_schema.connections import First, check_first
 from graphql_schema.context import Info
 from graphql_schema.images import Image
@@ -45,12 +45,10 @@ class SearchHit:
 
     @resolver("For a passage: a box around each word that matches, to draw on its page.")
     async def highlights(self, info: Info) -> list[Highlight]:
-        spans = (
-            [(self.chunk.start + start, self.chunk.start + end) for start, end in self.hit.marks.words]
-            if self.chunk
-            else []
-        )
-        cites = await cite_spans(info, self.hit.found.subject, spans)
+        if self.chunk is None:
+            return []
+        layout = await info.context.load.shared(citing.signposts_of, self.chunk.row)
+        cites = [Citation.within(self.chunk.row, layout, *word) for word in self.hit.marks.words]
         return [box for boxes in await asyncio.gather(*(each.boxes(info) for each in cites)) for box in boxes]
 
     @resolver("For a passage: where other documents have it, word for word.")
@@ -111,22 +109,55 @@ class SearchFilter:
         return search.Limits(scope, self.published_before)
 
 
+@strawberry.type(description="The best hits of a search, and whether they are all that there are.")
+class SearchResults:
+    hits: list[SearchHit] = strawberry.field(description="Best first.")
+    truncated: bool = strawberry.field(
+        description=f"There may be more: beyond `first`, or beyond the {search.MOST_EXAMINED:,} candidates "
+        "that one search examines. If false, `hits` are all."
+    )
+
+
+Words = Annotated[str, strawberry.argument('Words, a "quoted phrase", or `valve w/5 spring`.')]
+Within = Annotated[SearchFilter | None, strawberry.argument("What to search.")]
+
+
+async def _results(
+    info: Info, query: str, name: str, first: int, within: SearchFilter | None
+) -> SearchResults:
+    check_first(first)
+    corpus, limits = await info.context.corpus(name), (within or SearchFilter()).limits()
+    services = info.context.services
+    found = await search.results(services, corpus, query, first, limits) if corpus else search.Results()
+    return SearchResults(hits=[SearchHit.of(hit) for hit in found.hits], truncated=found.truncated)
+
+
 @strawberry.type
 class Query:
-    @resolver("Passages and figures, best first, by keywords and by meaning together.")
+    @resolver(
+        "The best passages and figures, by keywords and by meaning together. "
+        "`searchResults` also says whether there are more."
+    )
     async def search(
         self,
         info: Info,
-        query: Annotated[str, strawberry.argument('Words, a "quoted phrase", or `valve w/5 spring`.')],
+        query: Words,
         corpus: CorpusName = DEFAULT_CORPUS,
         first: First = 10,
-        filter: Annotated[SearchFilter | None, strawberry.argument("What to search.")] = None,
+        filter: Within = None,
     ) -> list[SearchHit]:
-        check_first(first)
-        found = await info.context.corpus(corpus)
-        limits = (filter or SearchFilter()).limits()
-        hits = await search.search(info.context.services, found, query, first, limits) if found else []
-        return [SearchHit.of(hit) for hit in hits]
+        return (await _results(info, query, corpus, first, filter)).hits
+
+    @resolver("The hits of `search`, and whether there are more.")
+    async def search_results(
+        self,
+        info: Info,
+        query: Words,
+        corpus: CorpusName = DEFAULT_CORPUS,
+        first: First = 10,
+        filter: Within = None,
+    ) -> SearchResults:
+        return await _results(info, query, corpus, first, filter)
 
     @resolver("Says so when search is down, or runs on keywords alone for all or some documents; else null.")
     async def search_notice(self, info: Info, corpus: CorpusName = DEFAULT_CORPUS) -> str | None:

@@ -16,7 +16,7 @@ from domain.patents.claims import ClaimStatus
 from domain.patents.numerals import numerals_in
 from domain.patents.parts import key_of
 from domain.states import DocumentState, EvidenceStatus, ImageState
-from domain.text import check_name, normalise
+from domain.text import check_name, first_few, normalise
 from domain.work import Step
 from storage.ledger import Change
 from storage.models import Chart, Claim, Document, Evidence, Glossary, Image, Limitation, Text
@@ -65,7 +65,7 @@ async def _claims(patent: Document, numbers: Sequence[int] | None) -> list[Claim
     independent = [number for number, each in standing.items() if not each.depends_on]
     chosen = sorted(set(numbers or independent or standing))
     if absent := [str(number) for number in chosen if number not in standing]:
-        lacks = f"has no claim {', '.join(absent[:20])}, or it is canceled"
+        lacks = f"has no claim {first_few(absent, 20)}, or it is canceled"
         raise Refusal(ErrorCode.INVALID, f"{patent.filename} {lacks}. Its last is {max(standing)}.")
     return [standing[number] for number in chosen]
 

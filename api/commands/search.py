@@ -7,8 +7,7 @@ from tortoise.expressions import Q
 
 from actors import citing, corpora
 from actors.ranking import Hit
-from actors.search import Limits, shortfall
-from actors.search import search as find
+from actors.search import Limits, results, shortfall
 from api.commands import DONE, Store
 from api.commands.output import cite_line, notice, say
 from api.commands.show import find_document
@@ -27,13 +26,17 @@ async def search(
     if within:
         ids = frozenset([(await find_document(name, corpus_name)).id for name in within])
         limits = replace(limits, scope=replace(limits.scope, document_ids=ids))
-    hits = await find(store.services, corpus, text, first, limits)
+    found = await results(store.services, corpus, text, first, limits)
     if reason := await shortfall(store.services, corpus):
         notice(reason)
-    if not hits:
+    if not found.hits:
         say(f"Nothing was found in the corpus {corpus.name!r}.")
-    for rank, hit in enumerate(hits, 1):
+    for rank, hit in enumerate(found.hits, 1):
         await print_hit(rank, hit)
+    if found.truncated:
+        notice(
+            f"The list stops at {len(found.hits)}; there may be more. Raise --first, or narrow the search."
+        )
     return DONE
 
 

@@ -11,6 +11,7 @@ from domain.chunking import Span
 from domain.citations import touched
 from domain.patents.numerals import Numeral
 from domain.patents.parts import Part, head_of
+from domain.text import first_few
 from domain.words import content_stems, stem, tokens, words
 
 # Every claim has these, so they say nothing of which passage fits.
@@ -22,7 +23,7 @@ _CLAIM_WORDS = frozenset(
 )
 _LONGEST_PASSAGE = 650
 _LONGEST_SENTENCE = 1500
-_MOST_PASSAGES = 3
+MOST_PASSAGES = 3
 _SHORTLIST = 100
 _CANDIDATES = 16
 # Shares of a limitation's weight, and cosines.
@@ -46,7 +47,7 @@ class Support:
     def reason(self) -> str:
         if not self.shared:
             return "It is close in meaning."
-        return f"It has the words: {', '.join(self.shared[:12])}."
+        return f"It has the words: {first_few(self.shared, 12)}."
 
 
 class Concordance:
@@ -80,7 +81,7 @@ class Concordance:
         left = weights = self._weights(limitation)
         pool = list(meanings) if meanings else self.candidates(limitation)
         chosen: list[Support] = []
-        while pool and len(chosen) < _MOST_PASSAGES:
+        while pool and len(chosen) < MOST_PASSAGES:
             best = max(
                 pool, key=lambda span: self._merit(span, limitation, left, meanings[span] if meanings else 0)
             )

@@ -9,6 +9,9 @@ import { Marked, type Span } from "../parts/Marked";
 import { useSelection } from "../parts/selection";
 import { Await, Empty } from "../parts/states";
 import { Hit, Hits } from "../search/Hit";
+import { MoreHits } from "../search/MoreHits";
+
+const STEP = 10;
 
 const AddQuotation =
   graphql(`mutation AddQuotation($id: ID!, $limitation: ID!, $document: ID!, $start: Int!, $end: Int!) {
@@ -31,9 +34,10 @@ type Props = {
 export function AddEvidence({ chartId, limitation, document, onClose }: Props) {
   const [change, busy] = useChange();
   const [query, setQuery] = useState(limitation.text.replaceAll('"', "").slice(0, 500));
+  const [first, setFirst] = useState(STEP);
   const found = useLive(
     Hits,
-    { corpus: useCorpus().corpus, query, filter: { documentIds: [document.id] }, first: 10 },
+    { corpus: useCorpus().corpus, query, filter: { documentIds: [document.id] }, first },
     { live: false },
   );
   const row = { id: chartId, limitation: limitation.id };
@@ -60,9 +64,9 @@ export function AddEvidence({ chartId, limitation, document, onClose }: Props) {
         />
       </form>
       <Await on={found}>
-        {({ search }) =>
-          search.length ? (
-            search.map((hit) =>
+        {({ searchResults: { hits } }) =>
+          hits.length ? (
+            hits.map((hit) =>
               hit.image ? (
                 <Hit key={hit.image.id} hit={hit}>
                   <Button
@@ -89,6 +93,9 @@ export function AddEvidence({ chartId, limitation, document, onClose }: Props) {
           )
         }
       </Await>
+      {found.data?.searchResults.truncated && (
+        <MoreHits shown={found.data.searchResults.hits.length} first={first} step={STEP} onAsk={setFirst} />
+      )}
     </Modal>
   );
 }

@@ -1,7 +1,7 @@
 import { Button, Group, Paper, Stack, Text, Textarea, Title } from "@mantine/core";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { useParams } from "react-router";
-import { useChange, useLive } from "../api/hooks";
+import { useChange, useLive, usePages } from "../api/hooks";
 import { graphql } from "../gql";
 import type { DescriptionSource, VersionFragment } from "../gql/graphql";
 import { Actions, Reason } from "../parts/Actions";
@@ -10,7 +10,7 @@ import { Cite } from "../parts/Cite";
 import { HistoryButton } from "../parts/LinkButton";
 import { Figure } from "../parts/Picture";
 import { Status } from "../parts/Status";
-import { Await, Missing } from "../parts/states";
+import { Await, Missing, More } from "../parts/states";
 import { Pane, View } from "../parts/View";
 import { count, percent, when } from "../words";
 
@@ -19,8 +19,26 @@ const One = graphql(`
     diagram(id: $id) {
       id title
       canonical { ...Figure caption }
-      images(first: 200) { totalCount nodes { id url state similarity actions citation { ...Cite } } }
-      descriptions(first: 100) { nodes { ...Version } }
+    }
+  }
+`);
+const Images = graphql(`query DiagramImages($id: ID!, $after: String) {
+  diagram(id: $id) {
+    images(first: 200, after: $after) {
+      totalCount
+      pageInfo { hasNextPage endCursor }
+      nodes { id url state similarity actions citation { ...Cite } }
+    }
+  }
+}`);
+const Descriptions = graphql(`
+  query DiagramDescriptions($id: ID!, $after: String) {
+    diagram(id: $id) {
+      descriptions(first: 100, after: $after) {
+        totalCount
+        pageInfo { hasNextPage endCursor }
+        nodes { ...Version }
+      }
     }
   }
   fragment Version on DiagramDescription {
@@ -40,6 +58,10 @@ const SOURCES: Record<DescriptionSource, string> = {
 
 export function DiagramView() {
   const { id = "" } = useParams();
+  const images = usePages(Images, { id }, (found) => found.diagram?.images);
+  const descriptions = usePages(Descriptions, { id }, (found) => found.diagram?.descriptions);
+  // All of them, since the current one comes last.
+  useEffect(() => descriptions.more?.(), [descriptions.more]);
   return (
     <Await on={useLive(One, { id })}>
       {({ diagram }) =>
@@ -53,38 +75,47 @@ export function DiagramView() {
               </Pane>
               <Pane label="Appearances and descriptions" className="padded">
                 <Stack gap="sm">
-                  <Title order={2}>{count(diagram.images.totalCount, "appearance")}</Title>
-                  {diagram.images.nodes.map((image) => (
-                    <Group key={image.id} wrap="nowrap">
-                      <img
-                        className="thumbnail"
-                        src={image.url}
-                        alt=""
-                        style={{ width: 72, height: 60, padding: 2 }}
-                        loading="lazy"
-                      />
-                      <div style={{ flex: 1 }}>
-                        <Cite of={image.citation} />
-                        <Text size="xs" c="dimmed">
-                          {image.id === diagram.canonical.id
-                            ? "Canonical"
-                            : `${percent(image.similarity ?? 1)} alike`}
-                        </Text>
-                      </div>
-                      <Group gap={6}>
-                        <Actions of={image} only={["UNLINK", "PROMOTE"]} />
-                      </Group>
-                    </Group>
-                  ))}
+                  <Await on={images}>
+                    {({ items, total }) => (
+                      <>
+                        <Title order={2}>{count(total, "appearance")}</Title>
+                        {items.map((image) => (
+                          <Group key={image.id} wrap="nowrap">
+                            <img
+                              className="thumbnail"
+                              src={image.url}
+                              alt=""
+                              style={{ width: 72, height: 60, padding: 2 }}
+                              loading="lazy"
+                            />
+                            <div style={{ flex: 1 }}>
+                              <Cite of={image.citation} />
+                              <Text size="xs" c="dimmed">
+                                {image.id === diagram.canonical.id
+                                  ? "Canonical"
+                                  : `${percent(image.similarity ?? 1)} alike`}
+                              </Text>
+                            </div>
+                            <Group gap={6}>
+                              <Actions of={image} only={["UNLINK", "PROMOTE"]} />
+                            </Group>
+                          </Group>
+                        ))}
+                        <More load={images.more} />
+                      </>
+                    )}
+                  </Await>
                   <Title order={2} mt="md">
                     Description
                   </Title>
                   <Text size="xs" c="dimmed" mt={-8}>
                     It is not a quotation from any document.
                   </Text>
-                  {diagram.descriptions.nodes.toReversed().map((each) => (
-                    <Version key={each.id} description={each} />
-                  ))}
+                  <Await on={descriptions}>
+                    {({ items }) =>
+                      items.toReversed().map((each) => <Version key={each.id} description={each} />)
+                    }
+                  </Await>
                 </Stack>
               </Pane>
             </div>

@@ -13,8 +13,6 @@ graphql(`
   }
 `);
 
-const MOST_MARKS = 60;
-
 export function Legends({ of }: { of: string[] }) {
   return of.map((legend) => (
     <Text key={legend} span size="xs" fw={700} c="var(--bad)">
@@ -33,7 +31,7 @@ export function Cite({ of: cite, short, marks }: Props) {
   const place = new URLSearchParams();
   if (cite.page) place.set("page", String(cite.page));
   if (own[0]) place.set("at", String(own[0].start));
-  const spans = (marks?.length ? marks : own).slice(0, MOST_MARKS);
+  const spans = marks?.length ? marks : own;
   if (spans.length) place.set("marks", spans.map((each) => `${each.start}-${each.end}`).join("_"));
   const isUnpagedFigure = !place.size;
   const path = to("documents", cite.document.id, ...(isUnpagedFigure ? ["figures"] : []));

@@ -167,6 +167,11 @@ function Limitation({ limitation, isLast }: { limitation: SupportedFragment; isL
         )}
       </Stack>
       <Stack gap="sm">
+        {support.passages.length > 1 && (
+          <Text size="xs" c="dimmed">
+            The {support.passages.length} passages that fit best. Search finds others.
+          </Text>
+        )}
         {support.passages.map(({ citation, reason }) => (
           <div key={citation.start} title={reason}>
             <span className="prose">“{citation.text}” </span>

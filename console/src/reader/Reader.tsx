@@ -1,6 +1,6 @@
-import { Group, NumberInput, Text, TextInput } from "@mantine/core";
+import { Button, Group, NumberInput, Text, TextInput } from "@mantine/core";
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { useEffect, useMemo, useRef } from "react";
+import { useEffect, useMemo, useRef, useState } from "react";
 import { useLocation, useSearchParams } from "react-router";
 import { complain, useAsk, useLive } from "../api/hooks";
 import { graphql } from "../gql";
@@ -20,8 +20,11 @@ const Reading = graphql(`
 const AtCite = graphql(`query AtCite($id: ID!, $words: String!) {
   document(id: $id) { textAt(cite: $words) { page start end } }
 }`);
-const Locate = graphql(`query Locate($id: ID!, $words: String!) {
-  document(id: $id) { locate(quote: $words) { page start end verbatim } }
+const Locate = graphql(`query Locate($id: ID!, $words: String!, $offset: Int!) {
+  document(id: $id) {
+    locate(quote: $words, first: 1, offset: $offset) { page start end verbatim }
+    locateCount(quote: $words)
+  }
 }`);
 
 export type Leaf = { start: number; end: number; text: string; page?: ReaderPageFragment };
@@ -121,11 +124,15 @@ function Tools({ pages, shown }: { pages: number; shown: number }) {
   const { id } = useDocument();
   const [, setParams] = useSearchParams();
   const ask = useAsk();
-  async function find(form: FormData) {
-    const words = String(form.get("words"));
+  const [place, setPlace] = useState<{ words: string; offset: number; total: number }>();
+  const go = (words: string, offset = 0) =>
+    find(words, offset).catch((error: Error) => complain(error.message));
+  async function find(words: string, offset: number) {
     // Words that are no cite are refused as one. Any other error shows when they are tried as a quotation.
     const cited = (await ask(AtCite, { id, words }).catch(() => null))?.document?.textAt;
-    const quoted = cited ? null : (await ask(Locate, { id, words })).document?.locate[0];
+    const located = cited ? null : (await ask(Locate, { id, words, offset })).document;
+    const quoted = located?.locate[0];
+    setPlace(located && quoted ? { words, offset, total: located.locateCount } : undefined);
     const found = cited ?? quoted;
     if (!found) return complain(`“${words}” is neither a cite nor a quotation in this document.`);
     if (quoted && !quoted.verbatim) {
@@ -157,7 +164,7 @@ function Tools({ pages, shown }: { pages: number; shown: number }) {
           </Group>
         </form>
       )}
-      <form action={(form) => find(form).catch((error: Error) => complain(error.message))}>
+      <form action={(form) => go(String(form.get("words")))}>
         <TextInput
           name="words"
           aria-label="Go to a cite or a quotation"
@@ -167,6 +174,27 @@ function Tools({ pages, shown }: { pages: number; shown: number }) {
           required
         />
       </form>
+      {place && place.total > 1 && (
+        <>
+          <Text size="xs" role="status">
+            Place {place.offset + 1} of {place.total.toLocaleString("en")}
+          </Text>
+          <Button
+            size="xs"
+            variant="default"
+            onClick={() => go(place.words, (place.offset + place.total - 1) % place.total)}
+          >
+            Previous
+          </Button>
+          <Button
+            size="xs"
+            variant="default"
+            onClick={() => go(place.words, (place.offset + 1) % place.total)}
+          >
+            Next
+          </Button>
+        </>
+      )}
       <Text size="xs" c="dimmed" ml="auto">
         Select text to copy it with its cite.
       </Text>

@@ -11,6 +11,7 @@ import { count, percent } from "../words";
 const Pair = graphql(`
   query Pair($corpus: String!, $one: ID!, $other: ID!) {
     tasks(corpus: $corpus, first: 100, filter: { documentId: $one, candidateDocumentId: $other }) {
+      totalCount
       nodes { ...Paired }
     }
   }
@@ -29,7 +30,9 @@ type Props = {
 
 /** Decides the near-duplicates between two documents at once, with every overlay in view. */
 export function Together({ pair: [one, other], isOffered, onDecided }: Props) {
-  const tasks = useLive(Pair, { corpus: useCorpus().corpus, one, other }).data?.tasks.nodes ?? [];
+  const found = useLive(Pair, { corpus: useCorpus().corpus, one, other }).data?.tasks;
+  const tasks = found?.nodes ?? [];
+  const total = found?.totalCount ?? 0;
   const [change] = useChange();
   // As they were when the dialog opened: what arrives later has not been looked at.
   const [shown, setShown] = useState<PairedFragment[]>();
@@ -53,7 +56,7 @@ export function Together({ pair: [one, other], isOffered, onDecided }: Props) {
     <>
       {mayOpen && (
         <Button variant="default" onClick={() => show(tasks)} rightSection={<Kbd size="xs">T</Kbd>}>
-          Decide {tasks.length} together
+          Decide {total > tasks.length ? `the first ${tasks.length} of ${total}` : tasks.length} together
         </Button>
       )}
       {shown && (

@@ -8,7 +8,7 @@ import { sentenceCase } from "../words";
 
 export const Hits = graphql(`
   query Hits($corpus: String!, $query: String!, $filter: SearchFilter, $first: Int!) {
-    search(corpus: $corpus, query: $query, filter: $filter, first: $first) { ...Hit }
+    searchResults(corpus: $corpus, query: $query, filter: $filter, first: $first) { truncated hits { ...Hit } }
   }
   fragment Hit on SearchHit {
     text

@@ -6,10 +6,11 @@ import { useCorpus, useParam } from "../corpus";
 import { graphql } from "../gql";
 import type { DocumentKind, HitKind, SectionKind } from "../gql/graphql";
 import { useDocumentChoices } from "../parts/documentChoices";
-import { Await, Empty, More, Notice } from "../parts/states";
+import { Await, Empty, Notice } from "../parts/states";
 import { Pane, View } from "../parts/View";
 import { DOCUMENT_KINDS, options } from "../words";
 import { Hit, Hits } from "./Hit";
+import { MoreHits } from "./MoreHits";
 
 const Shortfall = graphql(`query Shortfall($corpus: String!) { searchNotice(corpus: $corpus) }`);
 
@@ -119,21 +120,24 @@ export function Search() {
       {shortfall && <Notice>{shortfall}</Notice>}
       {query ? (
         <Await on={found}>
-          {({ search }) => (
+          {({ searchResults: { hits, truncated } }) => (
             <Pane label="Hits">
-              {search.map((hit) => (
+              {hits.map((hit) => (
                 <Hit key={hit.chunk?.id ?? hit.image?.id} hit={hit} />
               ))}
-              {!search.length && (
+              {!hits.length && (
                 <Empty title="Nothing was found">
                   Try fewer filters, or the words without quotation marks.
                 </Empty>
               )}
-              <More
-                load={
-                  search.length === first && first < 200 ? () => setShown(String(first + STEP)) : undefined
-                }
-              />
+              {truncated && (
+                <MoreHits
+                  shown={hits.length}
+                  first={first}
+                  step={STEP}
+                  onAsk={(more) => setShown(String(more))}
+                />
+              )}
             </Pane>
           )}
         </Await>

@@ -29,7 +29,6 @@ _HOPELESS = 0.6
 _ON_ONE_TEMPLATE = ASK_AT - 0.1
 # Beyond this, a circle has become an ellipse.
 _MOST_STRETCH = 1.12
-_MOST_DIFFERENCES = 24
 _MOST_QUOTED = 3
 _MOST_LABEL_PLACES = 4
 
@@ -70,7 +69,7 @@ def _compare(one: Artwork, other: Artwork, engine: OcrEngine) -> Comparison:
         similarity, changes = 1 - 0.8 * (1 - LINK_AT) * findings.noise, []
     differences = tuple(
         Difference(pair.one.box(place), pair.other.box(place), text, other_text)
-        for place, text, other_text in changes[:_MOST_DIFFERENCES]
+        for place, text, other_text in changes
     )
     return Comparison(round(similarity, 3), pair.medium, _in_fractions(fit.matrix, one, other), differences)
 

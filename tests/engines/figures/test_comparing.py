@@ -142,3 +142,11 @@ def test_the_overlay_colours_what_only_one_has(saved):
 
     assert where(ONLY_FIRST) == pytest.approx((1000, 550), abs=15)
     assert where(ONLY_OTHER) == pytest.approx((147, 537), abs=15)
+
+
+def test_every_difference_is_listed(compared):
+    dotted = diagram()
+    places = [(60 + 75 * column, y) for column in range(15) for y in (330, 720)]
+    for x, y in places:
+        ImageDraw.Draw(dotted).ellipse((x, y, x + 16, y + 16), outline=0, width=3)
+    assert len(compared(diagram(), dotted).differences) == len(places) == 30
