@@ -43,6 +43,25 @@ class Migration(migrations.Migration):
     initial = False
 
     operations = [
+        ops.AddField(
+            model_name="Corpus",
+            name="designated_to_outside_models",
+            field=fields.BooleanField(default=False, db_default=False),
+        ),
+        ops.AddField(
+            model_name="Corpus",
+            name="prices",
+            field=fields.JSONField(
+                null=True, encoder=functools.partial(dumps, separators=(",", ":")), decoder=loads
+            ),
+        ),
+        ops.AddField(model_name="Document", name="designated", field=fields.BooleanField(null=True)),
+        ops.AddField(
+            model_name="Document", name="found_legend", field=fields.TextField(null=True, unique=False)
+        ),
+        ops.AddField(
+            model_name="Document", name="screened_generation", field=fields.IntField(default=0, db_default=0)
+        ),
         ops.CreateModel(
             name="Restoration",
             fields=[

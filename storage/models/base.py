@@ -9,6 +9,7 @@ from tortoise.models import Model, ModelMeta
 
 from domain.audit import GENESIS, EntityKind
 from domain.errors import ErrorCode, Refusal
+from domain.prompts import Price
 from domain.search import Space
 from domain.states import Machine
 from domain.text import LONGEST_NAME
@@ -64,6 +65,9 @@ class Corpus(Table):
     embedding_model = fields.TextField(null=True)
     embedding_dimensions = fields.IntField(null=True)
     outside_models = fields.BooleanField(default=True)
+    designated_to_outside_models = fields.BooleanField(default=False, db_default=False)
+    # By model: the dollars for a million input and output tokens, as a manager gave them.
+    prices: dict[str, list[float]] | None = fields.JSONField(null=True)
     budget_usd = fields.FloatField(null=True)
     budget_tokens = fields.BigIntField(null=True)
     # Kept here, and not summed from the requests, so that purging a document does not refund it.
@@ -81,6 +85,11 @@ class Corpus(Table):
     def space(self) -> Space | None:
         """None until its first vector is made."""
         return Space(self.embedding_model, self.embedding_dimensions or 0) if self.embedding_model else None
+
+    def price_of(self, model: str) -> Price | None:
+        """Return the price that a manager gave for a model."""
+        given = (self.prices or {}).get(model)
+        return Price(*given) if given else None
 
     async def adopt(self, space: Space) -> None:
         self.embedding_model, self.embedding_dimensions = space

@@ -83,6 +83,11 @@ class Document(Stateful):
     error_message = fields.TextField(null=True)
     locked = fields.BooleanField(default=False)
     legends: list[str] = fields.JSONField(default=list)
+    # The first legend found anywhere in it, in any generation; and the last generation that was searched.
+    found_legend = fields.TextField(null=True)
+    screened_generation = fields.IntField(default=0, db_default=0)
+    # A manager's word on whether it is designated, which outranks its legends.
+    designated = fields.BooleanField(null=True)
     failed_step = optional_choice(Step)
     # While it is FAILED: what a retry returns it to.
     earlier_state = optional_choice(states.DocumentState)
@@ -105,6 +110,14 @@ class Document(Stateful):
     def shown_url(self) -> str | None:
         """The URL that it came from, without the parts that may hold a key."""
         return without_keys(self.source_url) if self.source_url else None
+
+    @property
+    def legend(self) -> str | None:
+        return self.found_legend or next(iter(self.legends), None)
+
+    @property
+    def is_designated(self) -> bool:
+        return self.legend is not None if self.designated is None else self.designated
 
     def as_owner(self) -> dict[str, Any]:
         """The columns that tie a derived row to this generation of the document."""

@@ -59,7 +59,7 @@ async def main():
         results[label] = await outcome(**call)
         await asyncio.sleep(0.05)  # LiteLLM works out costs in the background.
         results[label]["refused"], refused[:] = list(refused), []
-    print(json.dumps(results))
+    json.dump(results, sys.stdout)
 
 
 if __name__ == "__main__":
