@@ -99,7 +99,8 @@ def detect(path: Path) -> ContentType:
 def bulk_refusal() -> BadInput:
     return BadInput(
         "is a bulk file of several patents",
-        'Split it before each "<?xml" line, and add the patents that you need as files of their own.',
+        'Split it before each "<?xml" line ("<!DOCTYPE" for grants of 2001), and add the patents that you '
+        "need as files of their own.",
     )
 
 

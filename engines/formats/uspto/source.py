@@ -10,6 +10,7 @@ from lxml.etree import _Element as Element
 from domain.errors import BadInput
 from engines.formats.decoding import declared_encoding, decode
 from engines.formats.detection import PATENT_ROOTS, bulk_refusal
+from engines.formats.uspto.sgml import as_xml
 
 _FETCH_AGAIN = "Download it again, or add the patent as a PDF."
 _ROOT = re.compile(rf"<(?:{PATENT_ROOTS})[\s>]")
@@ -33,6 +34,8 @@ def parse(path: Path) -> Element:
         raise BadInput("declares XML entities, which are never expanded", _FETCH_AGAIN)
     # A sequence listing may follow as a document of its own. Blank lines keep the parser's line numbers true.
     body = text[root.start() :].partition("<?xml ")[0].rstrip("\0\x1a \r\n")
+    if body.startswith("<PATDOC"):
+        body = as_xml(body)
     body = "\n" * text.count("\n", 0, root.start()) + _NAMED_CHARACTER.sub(_character, body)
     # Without `huge_tree`, the parser also refuses elements nested over 256 deep.
     parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)

@@ -85,6 +85,32 @@ def test_the_forms_before_2005_are_read(blocks_of):
     assert blocks_of(patent)[-2:] == [("HEADING", "Claims", 1), ("PARAGRAPH", "1. A valve with:\na seat.")]
 
 
+def test_a_grant_of_2001_is_read_from_its_sgml(blocks_of, sample):
+    assert blocks_of(sample("grant-2001.sgm")) == [
+        ("HEADING", "Dosing valve", 1),
+        ("TABLE", "Patent No.:\tUS 9,900,001 B1\nDate of Patent:\tJan. 2, 2001"),
+        ("PARAGRAPH", "A seat & disc leave < 5 μm at the mark \ufffd shown."),
+        ("FORMULA", "Q =2"),
+        ("TABLE", "Seat\t\tGap\nBrass\tnew\t5"),
+        ("PARAGRAPH", "1. A valve with a seat."),
+        ("PARAGRAPH", "2. The valve of claim 1, in brass."),
+    ]
+
+
+def test_sgml_with_a_part_missing_is_refused(text_of, sample):
+    whole = sample("grant-2001.sgm").rstrip()
+    cut_short = [whole[:end] for end in range(len(whole) - 1, 300, -97)]
+    with_a_hole = whole[: whole.index(b"<ROW>")] + whole[whole.index(b"<SDOCL>") :]
+    for data in (*cut_short, with_a_hole):
+        with pytest.raises(BadInput, match="truncated"):
+            text_of(data)
+
+
+def test_a_bulk_file_of_2001_is_told_where_to_split(text_of, sample):
+    with pytest.raises(BadInput, match=r"bulk file.*<!DOCTYPE"):
+        text_of(sample("grant-2001.sgm") * 2)
+
+
 def test_a_sequence_listing_after_the_patent_is_no_second_patent(text_of):
     assert text_of(grant("<p>A valve.</p>") + '\n<?xml version="1.0"?><sequence-cwu/>') == "A valve."
 
