@@ -40,11 +40,13 @@ def _time_left(change: Change, document: Document) -> timedelta:
 
 async def _apply_rules(change: Change, document: Document) -> None:
     images = await standings(document)
-    unread = await tasks.count_unread_pages(document)
+    unread, ignored = await tasks.count_unread_pages(document)
     overdue = _time_left(change, document) <= timedelta(0)
     outcome = completion.outcome(
         images, unread_pages=unread, overdue=overdue, overridden=bool(document.override)
     )
+    if left_out := ignored + (unread if document.override else 0):
+        outcome = Outcome(outcome.state, f"{outcome.reason} Unread pages that are left out: {left_out}.")
     if document.state is DocumentState.REPROCESSING and outcome.state is not DocumentState.READY:
         # Reprocessing ends in READY or BLOCKED. From there the rules may go on to PARTIALLY_PROCESSED.
         await _enter(change, document, Outcome(DocumentState.BLOCKED, outcome.reason), images)

@@ -3,7 +3,7 @@
 from typing import Any
 from uuid import UUID
 
-from tortoise.expressions import Q
+from tortoise.expressions import Q, Subquery
 from tortoise.queryset import QuerySet
 
 from domain.audit import Relation
@@ -60,9 +60,12 @@ async def ask_about_reuse(change: Change, canonical: Image, description: Descrip
     change.link(description, Relation.QUESTIONED, task)
 
 
-async def count_unread_pages(document: Document) -> int:
-    """Those that no person has ruled on."""
-    return await of_document(Task, document).filter(state=TaskStatus.OPEN, image_id=None).count()
+async def count_unread_pages(document: Document) -> tuple[int, int]:
+    """Return how many unread pages wait for a person, and how many a person has said to go on without."""
+    unread = of_document(Page, document).filter(problem__isnull=False)
+    decided = Task.filter(document_id=document.id, image_id=None, decision=Decision.IGNORE)
+    ignored = await unread.filter(number__in=Subquery(decided.values("page"))).count()
+    return await unread.count() - ignored, ignored
 
 
 def about(description: Description) -> QuerySet[Task]:

@@ -4,7 +4,9 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 
-from actors import images, tasks
+from tortoise.expressions import Q, Subquery
+
+from actors import images
 from actors.charts.proposing import limitations_of, only_refers_back, references_of
 from actors.services import Services
 from domain.charts import CORRECTED, ChartFormat, Entry, Flag, Row, Sheet, Source
@@ -14,7 +16,7 @@ from domain.patents.dates import as_cited
 from domain.patents.record import Field
 from domain.states import ChartStatus, EvidenceStatus, ImageState, ReprocessingStatus
 from engines.figures.converting import scaled_down
-from storage.models import Chart, Claim, Document, Evidence, Image, Patent, Reprocessing
+from storage.models import Chart, Claim, Document, Evidence, Image, Page, Patent, Reprocessing, Revision
 from storage.searchable import of_document
 
 _FIGURE_SIDE = 1400
@@ -60,11 +62,23 @@ async def warnings_of(chart: Chart) -> list[str]:
         record = await of_document(Patent, document).get_or_none()
         if record and record.certificate:
             found.append(f"{document.source.short_name} {CORRECTED}")
-        if unread := await tasks.count_unread_pages(document):
+        if unread := await _count_unsearched_pages(chart, document):
             found.append(
                 f"Pages of {document.source.short_name} that could not be read or searched: {unread}."
             )
     return found
+
+
+async def _count_unsearched_pages(chart: Chart, document: Document) -> int:
+    """Count the pages that are unread now, or were when the chart was made: it is not searched again."""
+    in_use_then = Revision.filter(
+        Q(archived_at=None) | Q(archived_at__gt=chart.created_at),
+        subject_id=document.id,
+        created_at__lte=chart.created_at,
+    )
+    readings = Q(generation=document.generation) | Q(generation__in=Subquery(in_use_then.values("number")))
+    unread = Page.filter(readings, document_id=document.id, problem__isnull=False)
+    return len(await unread.distinct().values_list("number"))
 
 
 async def export(services: Services, chart: Chart, form: ChartFormat) -> bytes:

@@ -1,11 +1,14 @@
 import io
+from dataclasses import replace
 
 import docx
 import openpyxl
 import pytest
 
+from engines import pdf
 from storage import models
 from tests.support import files
+from tests.support.faults import Meddling
 from tests.support.patents import patent
 
 CREATE = """mutation($id: ID!, $against: [ID!]!, $claims: [Int!]) {
@@ -135,6 +138,32 @@ async def test_a_chart_follows_a_split_and_a_merge(idle, documents):
     await change(idle, "mergeLimitation", rotor)
     merged = (await idle.field(made, "Chart", CHART))["rows"][1]
     assert (len(merged["cells"][0]["evidence"]), merged["note"]) == (2, "Kept.")
+
+
+@pytest.mark.parametrize("fate", ["IGNORE", "CORRECT", "cancel", "forceReady", "reprocess"])
+async def test_the_warning_of_an_unread_page_outlasts_its_task(idle, cpu, fate):
+    async def illegible_second(run, path, number, *rest):
+        (page,) = await run(pdf.read_pages, path, number, *rest)
+        return [replace(page, lines=(), problem="It is a blot.") if number == 2 else page]
+
+    sent = {"patent": patent(1, 2001), "art": files.pdf("rotor", "seal")}
+    documents = await idle.worked_through(sent, cpu=Meddling(cpu, pdf.read_pages, illegible_second))
+    art, warning = documents["art"], "Pages of art that could not be read or searched: 1."
+    made = await create(idle, documents["patent"], art)
+    if fate.isupper():
+        text = "The gasket is of rubber." if fate == "CORRECT" else None
+        assert (await idle.resolve(art["tasks"][0], fate, rationale="I looked.", text=text))["errors"] == []
+    else:
+        if fate == "cancel":  # Only a document that has work to do can be cancelled.
+            await idle.do("forceReady", art)
+        await idle.do(fate, art)
+    assert await idle.field(made, "Chart", "warnings") == {"warnings": [warning]}
+    after = (await idle.worked_through())["art"]
+    chart = await idle.field(made, "Chart", CHART)
+    assert warning in (await exported(idle, chart))[0]
+    assert ("Unread pages that are left out: 1." in after["stateReason"]) == (fate in ("IGNORE", "forceReady"))
+    later = await idle.field(await create(idle, documents["patent"], art), "Chart", "warnings")
+    assert later["warnings"] == ([] if fate in ("CORRECT", "reprocess") else [warning])
 
 
 async def test_what_cannot_be_charted_is_a_clear_error(idle, documents):
