@@ -5,9 +5,7 @@ line's reading depend on its neighbours.
 """
 
 from functools import cached_property
-from importlib.resources import files
 from itertools import pairwise
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -17,9 +15,9 @@ from engines.layout.boxes import Boxes, Numbers, as_boxes
 from engines.ocr import Reading
 from engines.ocr.alphabet import Alphabet, Steps
 from engines.ocr.pixels import Grey, resize
+from engines.ocr.rapid_files import DETECTOR, RECOGNISER, model_path
 from engines.runtime import Session, is_on_gpu, open_model
 
-_MODELS = Path(str(files("rapidocr"))) / "models"
 _LINE_HEIGHT = 48
 # A line that is narrowed is lowered too. It then has its own shape again, and is a third less work.
 _SQUEEZED_HEIGHT = 32
@@ -34,7 +32,7 @@ _DETECTOR_PIXELS = 1_000_000
 class RapidOcr:
     @cached_property
     def _detector(self) -> Session:
-        return open_model(_MODELS / "PP-OCRv6_det_small.onnx")
+        return open_model(model_path(DETECTOR))
 
     @cached_property
     def _careful(self) -> "_Recogniser":
@@ -86,7 +84,7 @@ class _Recogniser:
     def __init__(self, height: int, *, in_integers: bool) -> None:
         from engines.ocr import tuning  # A typeset document seldom needs it, and it is slow to load.
 
-        tuned = tuning.recogniser(_MODELS / "PP-OCRv6_rec_small.onnx", in_integers=in_integers)
+        tuned = tuning.recogniser(model_path(RECOGNISER), in_integers=in_integers)
         self._height, self._model = height, open_model(tuned.model)
         self._alphabet = Alphabet(tuned.characters, tuned.weights, tuned.bias)
 

@@ -1,4 +1,8 @@
-"""Rewrites RapidOCR's recogniser, in memory, to do the same work sooner."""
+"""Rewrites RapidOCR's recogniser, in memory, to do the same work sooner.
+
+The rewriting is fitted to one model. `pyproject.toml` therefore holds rapidocr to the releases that carry it,
+and a model of any other shape is refused, since it would give wrong text and no error.
+"""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -8,6 +12,7 @@ import onnx
 from onnx import NodeProto, helper, numpy_helper
 
 from engines.ocr.alphabet import Floats
+from engines.ocr.rapid_files import unknown_model
 
 _MICROSOFT = "com.microsoft"
 # Seven bits, since a processor without VNNI adds products in pairs that must fit in sixteen.
@@ -25,6 +30,7 @@ class Recogniser(NamedTuple):
 
 
 def recogniser(path: Path, *, in_integers: bool) -> Recogniser:
+    """Return the rewritten model. Raise `Unavailable` if it is not built as the rewriting expects."""
     graph = _Graph(onnx.load(path))
     for pool in graph.of_type("AveragePool"):
         graph.pool_any_height(pool)
@@ -33,7 +39,10 @@ def recogniser(path: Path, *, in_integers: bool) -> Recogniser:
             graph.mix_in_integers(activation)
     weights, bias = graph.cut_last_layer()
     notes = {each.key: each.value for each in graph.model.metadata_props}
-    return Recogniser(graph.written(), weights, bias, notes["character"].splitlines())
+    characters = notes.get("character", "").splitlines()
+    if weights.shape[1:] != bias.shape or bias.shape != (len(characters) + 2,):  # A blank and a space too.
+        raise unknown_model("its recogniser does not score the characters that it lists")
+    return Recogniser(graph.written(), weights, bias, characters)
 
 
 class _Graph:
@@ -49,12 +58,16 @@ class _Graph:
                 same[node.output[0]] = node.input[0]
             else:
                 self._nodes.append(node)
+        self._output = same.get(self._output, self._output)
 
     def of_type(self, op_type: str) -> list[NodeProto]:
         return [node for node in self._nodes if node.op_type == op_type]
 
     def pool_any_height(self, pool: NodeProto) -> None:
         """The model was trained on lines of several heights, but is published for one."""
+        settings = {each.name: helper.get_attribute_value(each) for each in pool.attribute}
+        if not settings.get("kernel_shape") == settings.get("strides") == [3, 2]:
+            raise unknown_model("its recogniser pools in another way")
         mean = helper.make_node("ReduceMean", pool.input, [f"{pool.name}.mean"], axes=[2])
         pairs = helper.make_node("AveragePool", mean.output, pool.output, kernel_shape=[1, 2], strides=[1, 2])
         at = self._nodes.index(pool)
@@ -88,9 +101,21 @@ class _Graph:
         return helper.make_node("DynamicQuantizeMatMul", [source, *constants], [result], domain=_MICROSOFT)
 
     def cut_last_layer(self) -> tuple[Floats, Floats]:
-        *self._nodes, product, addition, _ = self._nodes
+        """Remove the MatMul, Add and Softmax that give the output, and return their weights and bias."""
+        softmax = self._take_maker(self._output, "Softmax")
+        addition = self._take_maker(softmax.input[0], "Add")
+        product = self._take_maker(addition.input[0], "MatMul")
+        if not {product.input[1], addition.input[1]} <= self._values.keys():
+            raise unknown_model("its recogniser's last layer has no fixed weights")
         self._output = product.input[0]
         return self._values[product.input[1]], self._values[addition.input[1]]
+
+    def _take_maker(self, value: str, op_type: str) -> NodeProto:
+        maker = next((node for node in self.of_type(op_type) if value in node.output), None)
+        if maker is None:
+            raise unknown_model(f"its recogniser's last layer has no {op_type}")
+        self._nodes.remove(maker)
+        return maker
 
     def written(self) -> bytes:
         used = {name for node in self._nodes for name in node.input}
