@@ -2,12 +2,16 @@
 
 import gc
 import os
+import resource
+from contextlib import suppress
 from typing import Annotated
 
 import typer
 
 from api.cli import access, charts, documents, review, serving, store
 from api.cli.options import DataDir
+
+_OPEN_FILES = 10_240  # OPEN_MAX, on macOS.
 
 app = typer.Typer(
     help="Turns patents, office actions and product documents into evidence.",
@@ -41,6 +45,16 @@ def before_any(
         os.environ["LEADLINE_DATA_DIR"] = str(data_dir)
 
 
+def _allow_more_open_files() -> None:
+    """Raise the soft limit. At macOS's 256, one upload of many large files would pass it."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+    if soft != resource.RLIM_INFINITY and soft < wanted:
+        with suppress(ValueError):  # The kernel's own ceiling can be lower still.
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
 def main() -> None:
+    _allow_more_open_files()
     gc.set_threshold(50_000)  # At Python's 700, a fifth of the time to start goes on looking for garbage.
     app(prog_name="leadline")
