@@ -6,7 +6,7 @@ from pathlib import Path
 from domain.content import ContentType, DocumentText, Picture
 from engines.formats.blocks import assemble, picture_offsets
 from engines.formats.conventions import with_conventions
-from engines.formats.decoding import declared_encoding, decode
+from engines.formats.decoding import decode
 from engines.formats.detection import detect
 from engines.formats.pictures import decode_picture
 from engines.formats.plain import plain_passages
@@ -32,7 +32,7 @@ def read_pictures(path: Path, content_type: ContentType, charset: str | None = N
 
 
 def _read(path: Path, content_type: ContentType, charset: str | None) -> Reading:
-    served = declared_encoding(b"", [charset]) if charset else None
+    served = [charset] if charset else []
     # A reader's parser is imported only when a file needs it.
     match content_type:
         case ContentType.TXT:

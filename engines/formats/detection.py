@@ -6,7 +6,7 @@ from pathlib import Path
 
 from domain.content import ContentType
 from domain.errors import BadInput
-from engines.formats.decoding import preview
+from engines.formats.decoding import encoding_of
 
 LARGEST_TEXT_FILE = 100_000_000
 PATENT_ROOTS = "us-patent-grant|us-patent-application|patent-application-publication|PATDOC"
@@ -146,9 +146,9 @@ def _office_refusal(path: Path) -> BadInput:
 
 
 def _text_type(head: bytes, size: int) -> ContentType:
-    text = preview(head)
-    if text is None:
+    if (encoding := encoding_of(head)) is None:
         raise _unsupported("a binary file of an unknown type", _CONVERT)
+    text = head.decode(encoding, "replace")
     if size <= _SAMPLE and not text.strip():
         raise BadInput("is empty", "Check that it was saved or downloaded completely.")
     content_type = _markup_type(text)

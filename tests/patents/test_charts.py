@@ -161,7 +161,9 @@ async def test_the_warning_of_an_unread_page_outlasts_its_task(idle, cpu, fate):
     after = (await idle.worked_through())["art"]
     chart = await idle.field(made, "Chart", CHART)
     assert warning in (await exported(idle, chart))[0]
-    assert ("Unread pages that are left out: 1." in after["stateReason"]) == (fate in ("IGNORE", "forceReady"))
+    assert ("Unread pages that are left out: 1." in after["stateReason"]) == (
+        fate in ("IGNORE", "forceReady")
+    )
     later = await idle.field(await create(idle, documents["patent"], art), "Chart", "warnings")
     assert later["warnings"] == ([] if fate in ("CORRECT", "reprocess") else [warning])
 

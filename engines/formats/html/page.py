@@ -1,9 +1,8 @@
 """Walks a page's elements, for its text and the pictures that it holds itself."""
 
 import base64
-import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,7 +15,7 @@ from domain.errors import BadInput
 from domain.exponents import Level
 from engines.formats.captions import description
 from engines.formats.conventions import PARAGRAPH_NUMBER
-from engines.formats.decoding import declared_encoding, decode
+from engines.formats.decoding import decode
 from engines.formats.html.draft import Draft
 from engines.formats.html.formulas import formula_text, is_formula, is_formula_picture
 from engines.formats.html.furniture import Furniture, Part
@@ -40,9 +39,9 @@ _CONTAINER = re.compile(
 _Children = Iterator[tuple[LexborNode, Style]]
 
 
-def read_html(path: Path, served: codecs.CodecInfo | None = None) -> Reading:
+def read_html(path: Path, served: Sequence[str] = ()) -> Reading:
     data = path.read_bytes()
-    source = decode(data, served or _declared_encoding(data))
+    source = decode(data, [*served, *_declared_charsets(data)])
     _check_containers(source)
     page = LexborHTMLParser(source)
     sheet = Stylesheet(page)
@@ -65,13 +64,13 @@ def _too_deep() -> BadInput:
     return BadInput(f"nests elements over {DEEPEST_NESTING:,} deep", "Print it to a PDF, and add that.")
 
 
-def _declared_encoding(data: bytes) -> codecs.CodecInfo | None:
-    labels: list[str] = []
-    for meta in LexborHTMLParser(data[:65_536].decode("latin-1")).css("meta"):
+def _declared_charsets(data: bytes) -> list[str]:
+    head, labels = data[:65_536].decode("latin-1"), []
+    for meta in LexborHTMLParser(head).css("meta"):
         labels.append(attribute(meta, "charset"))
         if attribute(meta, "http-equiv").lower() == "content-type":
             labels += re.findall(r"charset\s*=\s*[\"']?([\w:.-]+)", attribute(meta, "content"), re.I)
-    return declared_encoding(data, labels)
+    return labels + re.findall(r"\A<\?xml[^>]*encoding=[\"']([\w:.-]+)", head)
 
 
 class _Walker:

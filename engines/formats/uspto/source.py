@@ -8,7 +8,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from domain.errors import BadInput
-from engines.formats.decoding import declared_encoding, decode
+from engines.formats.decoding import decode
 from engines.formats.detection import PATENT_ROOTS, bulk_refusal
 from engines.formats.uspto.sgml import as_xml
 
@@ -23,8 +23,7 @@ _GREEK = {f"{name}gr": chr(code) for code, name in enumerate(_GREEK_NAMES.split(
 
 
 def parse(path: Path) -> Element:
-    data = path.read_bytes()
-    text = decode(data, declared_encoding(data))
+    text = decode(path.read_bytes())
     root = _ROOT.search(text)
     if root is None:
         raise BadInput("is truncated or damaged XML: it holds no patent", _FETCH_AGAIN)
