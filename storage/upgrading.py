@@ -79,6 +79,7 @@ class _Sqlite:
         draft = target.with_suffix(".part")
         draft.unlink(missing_ok=True)
         try:
+            draft.touch(0o600)  # SQLite would make it readable by all.
             self._run("VACUUM INTO ?", str(draft))
             with draft.open("rb") as file:
                 os.fsync(file.fileno())
@@ -116,7 +117,7 @@ class _Postgres:
 @asynccontextmanager
 async def _alone_with(credentials: dict[str, Any]) -> AsyncIterator[_Sqlite | _Postgres]:
     if path := credentials.get("file_path"):
-        async with AsyncFileLock(path + ".lock"):
+        async with AsyncFileLock(path + ".lock", mode=0o600):
             yield _Sqlite(Path(path))
         return
     session = await asyncpg.connect(**credentials["server"].arguments)

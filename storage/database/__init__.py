@@ -150,27 +150,6 @@ def tables() -> list[type[Model]]:
     return list(TopologicalSorter(parents).static_order())
 
 
-async def compact() -> None:
-    """Rewrites the tables, so that no deleted row is left in their files. Other work waits meanwhile."""
-    if not is_sqlite():
-        await _vacuum_postgres()
-        return
-    await connection().execute_script("VACUUM")
-    _, ((busy, *_),) = await connection().execute_query("PRAGMA wal_checkpoint(TRUNCATE)")
-    if busy:
-        raise Unavailable("The database's log cannot be emptied while another process reads it.")
-
-
-async def _vacuum_postgres() -> None:
-    """Not during a snapshot: it would wait for that to end, and every query would wait behind it."""
-    async with connection().acquire_connection() as session:
-        if not await session.fetchval("SELECT pg_try_advisory_lock($1)", postgres.SNAPSHOT_LOCK):
-            raise Unavailable("The database cannot be compacted while a backup is being taken.")
-        # The pool lets the lock go when it takes the session back.
-        for model in tables():
-            await session.execute(f'VACUUM FULL "{model._meta.db_table}"')
-
-
 async def insert(model: type[Row], rows: Iterable[Row]) -> None:
     """In batches, so that a long document neither fills memory nor keeps the event loop from leases."""
     remaining = iter(rows)

@@ -15,8 +15,6 @@ from tortoise.exceptions import ConfigurationError
 
 from storage.database.long_lists import list_filters
 
-SNAPSHOT_LOCK = 0x1EAD11AF
-
 _CONNECTIONS = 10
 # They tune libpq's own sockets. asyncpg would send them on to the server, which would refuse them.
 _ONLY_FOR_LIBPQ = (
@@ -111,7 +109,6 @@ class Client(AsyncpgDBClient):
     @asynccontextmanager
     async def snapshot(self) -> AsyncIterator[TransactionWrapper]:
         async with self.transaction(isolation="repeatable_read", readonly=True) as reading:
-            await reading.execute_query("SELECT pg_advisory_xact_lock_shared($1)", [SNAPSHOT_LOCK])
             yield reading
 
 

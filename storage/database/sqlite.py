@@ -24,7 +24,7 @@ _READERS = 16
 _POLL_SECONDS = 0.002
 _QUEUE_SECONDS = 1
 _WAIT_SECONDS = 600
-"""How long a writer waits for another process, which may be compacting a large store."""
+"""How long a writer waits for another process, unless that is compacting."""
 
 
 class _JsonValues(ValueWrapper):
@@ -49,9 +49,9 @@ class _WriteTurns:
     """
 
     def __init__(self, path: str) -> None:
-        self._queue, self._write = (
+        self._queue, self._write, self.compacting = (
             AsyncFileLock(f"{path}.{name}.lock", mode=0o600, run_in_executor=False)
-            for name in ("queue", "write")
+            for name in ("queue", "write", "compact")
         )
 
     @asynccontextmanager
@@ -59,17 +59,25 @@ class _WriteTurns:
         with suppress(Timeout):  # A process that froze while it waited must not stop the others.
             await self._queue.acquire(_QUEUE_SECONDS, _POLL_SECONDS)
         try:
-            await self._write.acquire(_WAIT_SECONDS, _POLL_SECONDS)
-        except Timeout:
-            raise sqlite3.OperationalError(
-                f"another process has kept the database locked for {_WAIT_SECONDS} seconds"
-            ) from None
+            await self._wait_to_write()
         finally:
             await self._queue.release()
         try:
             yield
         finally:
             await self._write.release()
+
+    async def _wait_to_write(self) -> None:
+        while True:
+            with suppress(Timeout):
+                await self._write.acquire(_WAIT_SECONDS, _POLL_SECONDS)
+                return
+            with suppress(Timeout):
+                await self.compacting.acquire(blocking=False)
+                await self.compacting.release()
+                raise sqlite3.OperationalError(
+                    f"another process has kept the database locked for {_WAIT_SECONDS} seconds"
+                )
 
 
 class Client(SqliteClient):
@@ -111,6 +119,13 @@ class Client(SqliteClient):
             reading._connection = reader
             yield reading
             await reader.rollback()
+
+    async def compact(self) -> bool:
+        """Rewrite the file and empty its log. Return False if a reader keeps the log from being emptied."""
+        async with self.acquire_connection() as writer, self._turns.compacting:
+            await writer.execute("VACUUM")
+            ((busy, *_),) = await writer.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
+        return not busy
 
     async def execute_query(self, query: str, values: list[Any] | None = None) -> tuple[int, Sequence[Any]]:
         if not _is_read(query):

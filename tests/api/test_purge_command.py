@@ -58,13 +58,13 @@ async def test_a_killed_purge_fails_status_until_the_same_command_finishes_it(
 def test_a_purge_that_fills_the_disk_is_finished_by_id_and_takes_the_upgrades_copy(tmp_path):
     shutil.unpack_archive(HERE / "format-1.zip", tmp_path / "store")
     command = Command(tmp_path / "store")
-    hits = command.ask('{ search(query: "\\"suits a fern\\"") { chunk { document { id } } } }')["search"]
-    assert "leadline.format_1.sqlite" in holding(command.data_dir, b"suits a fern")
+    hits = command.ask('{ search(query: "\\"knows when to\\"") { chunk { document { id } } } }')["search"]
+    assert "leadline.format_1.sqlite" in holding(command.data_dir, b"knows when to")
     id_, room = hits[0]["chunk"]["document"]["id"], (command.data_dir / "leadline.sqlite").stat().st_size
     full = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (room, room))
     assert "The disk is full" in command("purge", id_, *FOR_GOOD, status=1, preexec_fn=full).stderr
     assert "Purged the document" in command("purge", id_, *FOR_GOOD).stdout
-    assert holding(command.data_dir, b"suits a fern") == []
+    assert holding(command.data_dir, b"knows when to") == []
 
 
 @pytest.mark.both_deployments

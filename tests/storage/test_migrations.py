@@ -4,15 +4,13 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing, nullcontext
-from contextvars import Context
 from pathlib import Path
 
 import pytest
 
 import storage
-from domain.errors import Unavailable
 from storage import upgrading
-from storage.database import compact, connection, is_sqlite, snapshot
+from storage.database import connection, is_sqlite
 from tests.support.servers import new_database
 
 LATER_MIGRATION = """from tortoise import migrations
@@ -46,14 +44,6 @@ def test_processes_that_start_together_migrate_once(without_tables):
         for process in processes:
             assert "Corpus default" in process.communicate()[0]
             assert process.returncode == 0
-
-
-@pytest.mark.cluster
-async def test_compacting_gives_way_to_a_backup(idle):
-    async with snapshot():
-        with pytest.raises(Unavailable, match="while a backup"):
-            await asyncio.create_task(compact(), context=Context())
-    await compact()
 
 
 @pytest.mark.both_deployments

@@ -39,4 +39,5 @@ async def test_an_older_store_and_its_upgrade_copy_are_tightened_on_opening(over
     assert {".", "leadline.sqlite", "blobs"} <= open_to_others(data)
     async with open_leadline(data, cpu) as leadline:
         await leadline.worked_through({"a.txt": b"A valve."})
+        assert (data / "leadline.format_1.sqlite").exists()
         assert open_to_others(data) == set()
