@@ -1,9 +1,37 @@
-"""The base of a migration that only creates tables."""
+"""Applies migrations, all or none, and has a quick base for those that only create tables."""
 
 from typing import Any
 
-from tortoise import migrations
+from tortoise import Tortoise, migrations
+from tortoise.connection import get_connection
+from tortoise.migrations.executor import MigrationExecutor
+from tortoise.migrations.recorder import MigrationRecorder
 from tortoise.migrations.schema_generator.state import State
+from tortoise.transactions import in_transaction
+
+
+async def migrate(config: dict[str, Any]) -> None:
+    """Apply the migrations that are due, and record them, in one transaction.
+
+    Tortoise records each after its commit, so a kill between the two would leave a store that never opens.
+    """
+    (name,) = config["connections"]
+    try:
+        await Tortoise.init(config=config, init_connections=False)
+        # On SQLite, making the table of records would end the transaction.
+        outside = MigrationExecutor(get_connection(name), config["apps"])
+        await outside.recorder.ensure_schema(outside._schema_editor(atomic=False))
+        async with in_transaction(name) as transaction:
+            executor = MigrationExecutor(transaction, config["apps"])
+            executor.recorder = _RecorderWithTable(transaction)
+            await executor.migrate()
+    finally:
+        await Tortoise.close_connections()
+
+
+class _RecorderWithTable(MigrationRecorder):
+    async def ensure_schema(self, schema_editor: Any) -> None:
+        """The table is there."""
 
 
 class NewTables(migrations.Migration):

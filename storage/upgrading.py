@@ -12,7 +12,6 @@ from typing import Any
 import asyncpg
 import structlog
 from filelock import AsyncFileLock
-from tortoise import Tortoise
 
 from domain.errors import Unavailable
 from storage import migrations
@@ -42,16 +41,9 @@ async def upgrade(config: dict[str, Any]) -> None:
         if applied:
             log.warning("migrating the store", saved_in=await rows.save(f"format_{len(applied)}"))
         await rows.prepare()
-        await _migrate(config)
+        from storage.migrating import migrate
 
-
-async def _migrate(config: dict[str, Any]) -> None:
-    from tortoise.migrations.api import migrate
-
-    try:
-        await migrate(config=config)
-    finally:
-        await Tortoise.close_connections()
+        await migrate(config)
 
 
 class _Sqlite:
@@ -69,7 +61,7 @@ class _Sqlite:
         await self.applied()  # Reading makes the log's shared file.
 
     async def save(self, name: str) -> str:
-        """A copy from an earlier try stays: that try may have left the store half changed."""
+        """Copy the file. A copy from an earlier try stays, since that try changed nothing."""
         target = self._path.with_suffix(f".{name}.sqlite")
         if not target.exists():
             await asyncio.to_thread(self._copy, target)

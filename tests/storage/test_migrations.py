@@ -1,5 +1,6 @@
 import asyncio
 import shutil
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -11,6 +12,8 @@ import pytest
 import storage
 from storage import upgrading
 from storage.database import connection, is_sqlite
+from tests.released.make_store import HERE
+from tests.support.command import Command
 from tests.support.servers import new_database
 
 LATER_MIGRATION = """from tortoise import migrations
@@ -44,6 +47,15 @@ def test_processes_that_start_together_migrate_once(without_tables):
         for process in processes:
             assert "Corpus default" in process.communicate()[0]
             assert process.returncode == 0
+
+
+@pytest.mark.slow
+def test_an_upgrade_that_is_killed_before_it_is_recorded_is_done_again(tmp_path):
+    shutil.unpack_archive(HERE / "format-1.zip", tmp_path)
+    command = Command(tmp_path)
+    with command.signalled(signal.SIGKILL, 1, "INSERT INTO .tortoise_migrations", "status") as process:
+        assert process.wait() == -signal.SIGKILL
+    assert "default: sound" in command("verify").stdout
 
 
 @pytest.mark.both_deployments
