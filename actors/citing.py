@@ -16,10 +16,14 @@ from domain.content import Box
 from domain.errors import BadInput, ErrorCode, Refusal
 from domain.highlights import around, highlights
 from domain.lookup import span_at
+from domain.markdown import Written, markdown
+from domain.packed import Packed
 from domain.text import normalise
 from engines import quotations
 from engines.pdf.rendering import render
+from storage.batches import in_batches
 from storage.models import Document, Page, PageContent, Placement, Text, TextBlock
+from storage.searchable import of_document
 
 LONGEST_QUOTE = 5000
 
@@ -61,6 +65,15 @@ async def locate(
     )
     excerpts = (excerpt_at(text, find.start, find.end, find) for find in finds)
     return await asyncio.to_thread(list, excerpts), total
+
+
+async def as_markdown(services: Services, document: Document) -> str:
+    """Returns a document's text as Markdown, under its legends."""
+    blocks, size = Packed[Written](), 0
+    async for rows in in_batches(of_document(TextBlock, document).order_by("position")):
+        blocks.extend(Written(row.kind, row.level, row.text) for row in rows)
+        size += sum(len(row.text) for row in rows)
+    return await compute(services, document.corpus_id, size, markdown, blocks, document.legends)
 
 
 def text_at(text: Text, cite: str) -> Excerpt | None:

@@ -17,6 +17,12 @@ LONGEST_IN_THREAD = 200_000
 """In characters. Work on this much takes some milliseconds, less than a subprocess takes to start."""
 
 _turns: WeakValueDictionary[UUID, asyncio.Lock] = WeakValueDictionary()
+_report_turns: WeakValueDictionary[UUID, asyncio.Lock] = WeakValueDictionary()
+
+
+def report_turn(corpus_id: UUID) -> asyncio.Lock:
+    """Returns a lock to make a corpus's reports one by one: each holds a connection and much memory."""
+    return _report_turns.setdefault(corpus_id, asyncio.Lock())
 
 
 async def compute(

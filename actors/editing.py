@@ -7,6 +7,7 @@ from uuid import UUID
 
 from actors import patents
 from actors.charts import proposing
+from actors.computing import compute
 from actors.services import Services, caused_by
 from domain.access import Principal, Role
 from domain.actions import check_reason
@@ -14,16 +15,17 @@ from domain.chunking import Span
 from domain.errors import ErrorCode, Refusal
 from domain.kinds import DocumentKind
 from domain.patents.limitations import between
-from domain.patents.reading import read_patent
+from domain.patents.reading import PatentReading, read_patent
 from domain.patents.record import Field, corrected
 from domain.states import DocumentState, Trigger
 from domain.text import check_name
 from domain.work import Step
 from storage.ledger import Change
 from storage.models import Claim, Document, Entity, Evidence, Limitation, Patent, Text
-from storage.searchable import of_document
+from storage.searchable import of_current_generation, of_document
 
 Row = TypeVar("Row", bound=Entity)
+_Parsed = tuple[Text, PatentReading]
 
 
 @asynccontextmanager
@@ -40,15 +42,58 @@ async def editing(
         yield change, entity
 
 
-async def edit_document(change: Change, document: Document, changes: Mapping[str, Any]) -> Document:
-    """`changes` may have `short_name`, `exhibit`, `dated` and `kind`. None gives the record's value back."""
+async def edit_document(
+    services: Services,
+    principal: Principal,
+    id_: UUID | None,
+    changes: Mapping[str, Any],
+    version: int | None = None,
+) -> Document:
+    """Sets any of `short_name`, `exhibit`, `dated` and `kind`. None gives the record's value back."""
+    parsed = await _parse(services, principal, id_) if changes.get("kind") is DocumentKind.PATENT else None
+    async with editing(services, principal, Document, id_, version) as (change, document):
+        return await _edit(change, document, changes, parsed)
+
+
+async def _parse(services: Services, principal: Principal, id_: UUID | None) -> _Parsed | None:
+    """Reads a document as a patent before any lock is taken, unless it has a record or has no text."""
+    document = await Document.with_corpus(id_)
+    principal.require(Role.REVIEWER, document.corpus.name)
+    if await of_document(Patent, document).exists() or not (text := await current_text(id_)):
+        return None
+    return text, await compute(services, document.corpus_id, len(text.text), read_patent, text.text)
+
+
+async def current_text(document_id: UUID | None) -> Text | None:
+    """Loads a document's text before the lock is taken. Under the lock, pass it to `still_current`."""
+    return (
+        await Text.filter(of_current_generation(), document_id=document_id).first() if document_id else None
+    )
+
+
+def still_current(text: Text | None, document: Document) -> Text:
+    """Returns the text, or refuses if the document has been read since it was loaded."""
+    if text is None or text.generation != document.generation:
+        raise Refusal(ErrorCode.CONFLICT, f"{document.filename} has just been read again. Try once more.")
+    return text
+
+
+async def text_around(limitation_id: UUID | None) -> Text | None:
+    """Loads the text of a limitation's patent, for `split` and `merge`."""
+    limitation = await Limitation.get_or_none(id=limitation_id) if limitation_id else None
+    return await current_text(limitation.document_id) if limitation else None
+
+
+async def _edit(
+    change: Change, document: Document, changes: Mapping[str, Any], parsed: _Parsed | None
+) -> Document:
     for name, what in (("short_name", "A short name"), ("exhibit", "An exhibit number")):
         if changes.get(name) is not None:
             check_name(what, changes[name])
     before = {name: str(getattr(document, name) or "") for name in changes}
     edited = {*document.edited, *changes} - {name for name, value in changes.items() if value is None}
     if "kind" in changes:
-        await _set_kind(change, document, changes["kind"])
+        await _set_kind(change, document, changes["kind"], parsed)
     await change.update(document, **changes, edited=sorted(edited))
     await patents.name_from_record(change, document)
     after = {name: str(getattr(document, name) or "") for name in changes}
@@ -56,12 +101,17 @@ async def edit_document(change: Change, document: Document, changes: Mapping[str
     return document
 
 
-async def _set_kind(change: Change, document: Document, kind: DocumentKind | None) -> None:
+async def _set_kind(
+    change: Change, document: Document, kind: DocumentKind | None, parsed: _Parsed | None
+) -> None:
     _check_steady(document)
-    if kind is None or (text := await of_document(Text, document).first()) is None:
+    if kind is None or document.content_hash is None:
         raise Refusal(ErrorCode.INVALID, "Give a kind, once the document's text has been read.")
     if kind is DocumentKind.PATENT and not await of_document(Patent, document).exists():
-        await patents.record(change, document, text.text, text.signposts, read_patent(text.text))
+        loaded, reading = parsed or (None, None)
+        text = still_current(loaded, document)
+        assert reading, "a text that was loaded was also parsed"
+        await patents.record(change, document, text.text, text.signposts, reading)
     await change.enqueue(Step.INDEX, document)
 
 
@@ -95,9 +145,9 @@ async def correct(
     return document
 
 
-async def split(change: Change, limitation: Limitation, at: int) -> Claim:
+async def split(change: Change, limitation: Limitation, loaded: Text | None, at: int) -> Claim:
     """The first part keeps its id and its evidence. Charts get proposals for the second."""
-    claim, text, own = await _claim_of(limitation)
+    claim, text, own = await _claim_of(limitation, loaded)
     cut = limitation.start + at
     is_within = 0 < at < len(limitation.text) and not limitation.text[at - 1 : at + 1].encode().isalnum()
     spans = between(text.text, limitation.start, limitation.end, [cut]) if is_within else []
@@ -113,9 +163,9 @@ async def split(change: Change, limitation: Limitation, at: int) -> Claim:
     return claim
 
 
-async def merge(change: Change, limitation: Limitation) -> Claim:
+async def merge(change: Change, limitation: Limitation, loaded: Text | None) -> Claim:
     """It takes in the next one, with that one's evidence and notes."""
-    claim, text, own = await _claim_of(limitation)
+    claim, text, own = await _claim_of(limitation, loaded)
     if limitation.position + 1 == len(own):
         raise Refusal(ErrorCode.INVALID, f"{limitation.label} is the last of its claim, so none follows it.")
     following = own.pop(limitation.position + 1)
@@ -129,7 +179,7 @@ async def merge(change: Change, limitation: Limitation) -> Claim:
     return claim
 
 
-async def _claim_of(limitation: Limitation) -> tuple[Claim, Text, list[Limitation]]:
+async def _claim_of(limitation: Limitation, loaded: Text | None) -> tuple[Claim, Text, list[Limitation]]:
     document = await Document.get(id=limitation.document_id)
     await patent_of(document)
     if not limitation.current or limitation.generation != document.generation:
@@ -137,7 +187,7 @@ async def _claim_of(limitation: Limitation) -> tuple[Claim, Text, list[Limitatio
             ErrorCode.CONFLICT, "That limitation has been merged, or its patent has been read again."
         )
     own = await Limitation.filter(claim_id=limitation.claim_id, current=True).order_by("position")
-    return await Claim.get(id=limitation.claim_id), await of_document(Text, document).get(), own
+    return await Claim.get(id=limitation.claim_id), still_current(loaded, document), own
 
 
 async def _renumber(claim: Claim, limitations: list[Limitation]) -> None:

@@ -1,20 +1,26 @@
 """Gathers a document's or a corpus's provenance, and has it written as a report."""
 
-import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
+from uuid import UUID
 
 from tortoise.expressions import Q, Subquery
 from tortoise.queryset import QuerySet
 
 from actors import headlines, images
+from actors.computing import compute, report_turn
 from actors.services import Services
+from domain.audit import EntityKind
 from domain.errors import BadInput
+from domain.packed import Packed
 from domain.provenance import Derivation, Happening, Item, Provenance, ReportFormat
 from engines import reports
 from engines.figures.converting import scaled_down
+from storage import database
+from storage.batches import in_batches
 from storage.models import (
     AuditEvent,
     Chart,
@@ -36,6 +42,7 @@ from storage.models import (
 )
 
 _THUMBNAIL_SIDE = 240
+_CHARACTERS_IN_RECORD = 500
 _FACTS: dict[type[Entity], tuple[str, ...]] = {
     Document: ("kind", "content_type", "blob", "content_hash", "source_url", "page_count", "state_reason"),
     Job: (),
@@ -63,40 +70,64 @@ _NAMES = {"blob": "sha256", "content_hash": "text_sha256"}
 
 
 async def report(services: Services, corpus: Corpus, document: Document | None, form: ReportFormat) -> str:
-    async with services.ledger.lock(corpus.id) as now:  # So that the states, the events and the head agree.
-        rows, found = await _gather(now, document, services.ledger.clock())
-    if form is ReportFormat.HTML:
-        found.items[:] = [
-            await _pictured(services, item, row) for item, row in zip(found.items, rows, strict=True)
-        ]
-    return await asyncio.to_thread(reports.write, found, form)
+    """Returns the report's text, without holding up the server's other requests."""
+    async with report_turn(corpus.id):
+        found = await gather(services, corpus, document, form)
+        size = _CHARACTERS_IN_RECORD * (len(found.items) + len(found.happenings))
+        return await compute(services, corpus.id, size, reports.write, found, form)
 
 
-async def _gather(
-    corpus: Corpus, document: Document | None, now: datetime
-) -> tuple[list[Entity], Provenance]:
+async def gather(
+    services: Services, corpus: Corpus, document: Document | None, form: ReportFormat
+) -> Provenance:
+    """Returns what a report in that format shows."""
+    async with database.snapshot():  # So that the states, the events and the head agree.
+        found = await _read(await Corpus.get(id=corpus.id), document, services.ledger.clock())
+    if form is not ReportFormat.HTML:
+        return found
+    pictured = Packed[Item]()
+    for batch in found.items.batches():
+        pictured.extend(await _with_thumbnails(services, batch))
+    return replace(found, items=pictured)
+
+
+async def _read(corpus: Corpus, document: Document | None, now: datetime) -> Provenance:
     sets = _of_document(document) if document else [model.filter(corpus_id=corpus.id) for model in _FACTS]
-    rows: list[Entity] = [row for each in sets for row in await each.order_by("created_at")]
-    documents = {row.id: row for row in rows if isinstance(row, Document)}
-    ids = {row.id for row in rows}
-    edges, events = LineageRecord.filter(corpus_id=corpus.id), AuditEvent.filter(corpus_id=corpus.id)
+    items, derivations, happenings = Packed[Item](), Packed[Derivation](), Packed[Happening]()
+    documents: dict[UUID, Document] = {}
+    ids: set[UUID] = set()
+    for each in sets:  # Documents come first.
+        async for rows in in_batches(each.order_by("created_at")):
+            documents |= {row.id: row for row in rows if isinstance(row, Document)}
+            ids.update(row.id for row in rows)
+            items.extend(_item(row, documents) for row in rows)
 
     subjects = [Subquery(each.values("id")) for each in sets]
+    into_them = Q(*(Q(target_id__in=each) for each in subjects), join_type=Q.OR)
+    edges = LineageRecord.filter(into_them, corpus_id=corpus.id)
+    async for links in in_batches(edges.order_by("serial", "position")):
+        derivations.extend(
+            Derivation(link.source_id, link.relation, link.target_id)
+            for link in links
+            if link.source_id in ids
+        )
+
+    events = AuditEvent.filter(corpus_id=corpus.id)
     if document:
         events = events.filter(Q(*(Q(entity_id__in=each) for each in subjects), join_type=Q.OR))
-    into_them = Q(*(Q(target_id__in=each) for each in subjects), join_type=Q.OR)
-    reaching = edges.filter(into_them).order_by("serial", "position")
-    links = await reaching.values_list("source_id", "relation", "target_id")
-    return rows, Provenance(
+    async for batch in in_batches(events.order_by("seq")):
+        happenings.extend(map(_happening, batch))
+
+    return Provenance(
         corpus.name,
         document.filename if document else f"the corpus {corpus.name}",
         now,
         corpus.head_seq,
         corpus.head_hash,
         tuple(dict.fromkeys(legend for each in documents.values() for legend in each.legends)),
-        [_item(row, documents) for row in rows],
-        [Derivation(*link) for link in links if link[0] in ids],
-        [_happening(event) for event in await events.order_by("seq")],
+        items,
+        derivations,
+        happenings,
     )
 
 
@@ -149,10 +180,11 @@ def _happening(event: AuditEvent) -> Happening:
     return Happening(event.seq, event.entity_id, event.document_id, what, creates, *who, event.at, event.hash)
 
 
-async def _pictured(services: Services, item: Item, row: Entity) -> Item:
-    if isinstance(row, Image) and row.blob:
+async def _with_thumbnails(services: Services, items: Sequence[Item]) -> list[Item]:
+    pictures = [item.id for item in items if item.kind is EntityKind.IMAGE]
+    thumbnails = {}
+    for image in await Image.filter(id__in=pictures, blob__isnull=False):
         with suppress(BadInput):  # A corrupt picture is reported by its state.
-            async with images.specimen(services, row) as taken:
-                thumbnail = await services.prompt_cpu.run(scaled_down, taken.path, _THUMBNAIL_SIDE)
-                return replace(item, thumbnail=thumbnail)
-    return item
+            async with images.specimen(services, image) as taken:
+                thumbnails[image.id] = await services.prompt_cpu.run(scaled_down, taken.path, _THUMBNAIL_SIDE)
+    return [replace(item, thumbnail=thumbnails.get(item.id)) for item in items]

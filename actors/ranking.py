@@ -60,6 +60,17 @@ class Hit:
         return Wording.of(self.found.text, self.marks.core or Span(0, len(self.found.text)))
 
 
+def best(
+    query: Query, found: Sequence[tuple[Searchable, Match]], stretches: Stretches | None, limit: int
+) -> tuple[list[Hit], int]:
+    """Returns the best hits and how many there are. Each has its pin worked out, to spare the event loop."""
+    hits = rank(query, found, stretches)
+    for hit in hits[:limit]:
+        for each in (hit, *hit.others):
+            _ = each.pin
+    return hits[:limit], len(hits)
+
+
 def rank(query: Query, found: Sequence[tuple[Searchable, Match]], stretches: Stretches | None) -> list[Hit]:
     """What has the query word for word comes before all that is only like it."""
     searched = [_searched(each, stretches) for each, _ in found]

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from typing import Any
 from uuid import UUID
 
+from actors.computing import compute
 from actors.services import Services
 from domain.audit import EntityKind, Relation
 from domain.errors import ErrorCode, Refusal
@@ -74,18 +75,32 @@ async def _add(
     return revision
 
 
-async def results_of(id_: UUID | None) -> tuple[EntityKind, Results]:
-    """Of a revision, an image or a description."""
-    if id_ and (revision := await Revision.get_or_none(id=id_)):
-        if revision.subject_kind is EntityKind.DOCUMENT:
-            return EntityKind.DOCUMENT, await _of_reading(revision) | revision.engines
-        return EntityKind.IMAGE, revision.results or await _of_image(await Image.get(id=revision.subject_id))
-    if id_ and (image := await Image.get_or_none(id=id_)):
-        return EntityKind.IMAGE, await _of_image(image)
-    if id_ and (found := await Description.get_or_none(id=id_)):
-        names = ("text", "source", "confidence", "approved_by")
-        return EntityKind.DESCRIPTION, {name: _text(getattr(found, name)) for name in names}
+async def differences(services: Services, earlier: UUID | None, later: UUID | None) -> list[Alteration]:
+    """Returns what differs between two revisions, two images or two descriptions."""
+    one, other = await _comparable(earlier), await _comparable(later)
+    (kind, before), (other_kind, after) = await _results_of(one), await _results_of(other)
+    if kind is not other_kind:
+        raise Refusal(ErrorCode.INVALID, f"These are of different types: {kind} and {other_kind}.")
+    size = sum(len(value or "") for results in (before, after) for value in results.values())
+    return await compute(services, one.corpus_id, size, compare, before, after)
+
+
+async def _comparable(id_: UUID | None) -> Revision | Image | Description:
+    for model in (Revision, Image, Description) if id_ else ():
+        if found := await model.get_or_none(id=id_):
+            return found
     raise Refusal(ErrorCode.NOT_FOUND, "There is no revision, image or description with that id.")
+
+
+async def _results_of(row: Revision | Image | Description) -> tuple[EntityKind, Results]:
+    if isinstance(row, Image):
+        return EntityKind.IMAGE, await _of_image(row)
+    if isinstance(row, Description):
+        names = ("text", "source", "confidence", "approved_by")
+        return EntityKind.DESCRIPTION, {name: _text(getattr(row, name)) for name in names}
+    if row.subject_kind is EntityKind.DOCUMENT:
+        return EntityKind.DOCUMENT, await _of_reading(row) | row.engines
+    return EntityKind.IMAGE, row.results or await _of_image(await Image.get(id=row.subject_id))
 
 
 async def _of_reading(revision: Revision) -> Results:

@@ -9,7 +9,7 @@ import structlog
 
 from actors import indexing
 from actors.model_source import may_embed
-from actors.ranking import Hit, Stretches, rank
+from actors.ranking import Hit, Stretches, best
 from actors.services import Services
 from domain import queries
 from domain.chunking import Span
@@ -19,6 +19,7 @@ from domain.search import EVERYTHING, Match, Scope
 from domain.text import content_hash, normalise
 from domain.work import Step
 from storage import searchable
+from storage.batches import ROWS_AT_ONCE
 from storage.index import Question
 from storage.models import Corpus, Document, Patent, Work
 from storage.searchable import Searchable, of_current_generation
@@ -68,13 +69,7 @@ async def results(
     found = await _examine(services, corpus, query, question, limit)
     if not found.hits and (now := await Corpus.get(id=corpus.id)).edition != corpus.edition:
         return await results(services, now, text, limit, limits)  # That edition was just dropped.
-    await asyncio.to_thread(_pin, found.hits)
     return found
-
-
-def _pin(hits: Sequence[Hit]) -> list[Span]:
-    """Works out each hit's pin, which it keeps, so that the event loop need not split their sentences."""
-    return [each.pin for hit in hits for each in (hit, *hit.others)]
 
 
 async def _scope(corpus: Corpus, limits: Limits) -> Scope:
@@ -93,13 +88,23 @@ async def _examine(
     while True:
         # Some matches are withdrawn, folded or fail a condition, so ask again if these were too few.
         matches = await services.index.search(corpus.edition, question, wanted)
-        current = await searchable.by_ids(corpus.id, [match.id for match in matches])
-        found = [(current[match.id], match) for match in matches if match.id in current]
-        found = [(each, match) for each, match in found if content_hash(each.text) == match.text_hash]
-        hits = await asyncio.to_thread(rank, query, found, await _stretches(found, question.scope))
-        if len(hits) >= limit or len(matches) < wanted or wanted >= MOST_EXAMINED:
-            return Results(hits[:limit], truncated=len(hits) > limit or len(matches) >= wanted)
+        found = await _current(corpus, matches)
+        stretches = await _stretches(found, question.scope)
+        hits, total = await asyncio.to_thread(best, query, found, stretches, limit)
+        if total >= limit or len(matches) < wanted or wanted >= MOST_EXAMINED:
+            return Results(hits, truncated=total > limit or len(matches) >= wanted)
         wanted = min(wanted * _SPARE, MOST_EXAMINED)
+
+
+async def _current(corpus: Corpus, matches: Sequence[Match]) -> list[tuple[Searchable, Match]]:
+    """Returns the matches that the database still has, word for word, each with its row."""
+    found = []
+    for start in range(0, len(matches), ROWS_AT_ONCE):
+        batch = matches[start : start + ROWS_AT_ONCE]
+        rows = await searchable.by_ids(corpus.id, [match.id for match in batch])
+        pairs = ((rows[match.id], match) for match in batch if match.id in rows)
+        found += [(each, match) for each, match in pairs if content_hash(each.text) == match.text_hash]
+    return found
 
 
 async def _stretches(found: Sequence[tuple[Searchable, Match]], scope: Scope) -> Stretches | None:

@@ -1,6 +1,7 @@
 """Checks the audit chain, the blobs, the states and the index against each other. Safe while workers run."""
 
 from collections.abc import AsyncIterator, Sequence
+from uuid import UUID
 
 from tortoise.queryset import QuerySet
 
@@ -16,8 +17,9 @@ from domain.errors import BadInput
 from domain.states import IN_FLIGHT, OUTCOMES, READING, DocumentState, ImageState, TaskStatus
 from domain.text import content_hash
 from domain.work import Step
-from storage import searchable
+from storage import database, searchable
 from storage.blobs import pour
+from storage.index import Edition
 from storage.models import (
     Analysis,
     AuditEvent,
@@ -65,22 +67,18 @@ async def faults(services: Services, corpus: Corpus) -> AsyncIterator[str]:
         yield fault
     async for fault in _in_chain(corpus):
         yield fault
-    async with services.ledger.lock(corpus.id):
+    async with database.snapshot():
         entities = [*await Job.filter(corpus_id=corpus.id), *await Description.filter(corpus_id=corpus.id)]
         found = await _against_events(entities, AuditEvent.filter(corpus_id=corpus.id, document_id=None))
     for fault in found:
         yield fault
     for (id_,) in await Document.filter(corpus_id=corpus.id).order_by("seq").values_list("id"):
-        async with services.ledger.lock(corpus.id) as now:
+        async with database.snapshot():
             if (document := await Document.get_or_none(id=id_)) is None:  # Purged meanwhile.
                 continue
             images = await of_document(Image, document)
-            found = (
-                await _in_states(document, images)
-                + await _in_text(document)
-                + await _in_index(services, now, document)
-            )
-        for fault in found + await _in_blobs(services, document):
+            found = await _in_states(document, images) + await _in_text(document)
+        for fault in found + await _in_index(services, id_) + await _in_blobs(services, document):
             yield f"{document.filename}: {fault}"
 
 
@@ -179,13 +177,26 @@ async def _in_text(document: Document) -> list[str]:
     return found
 
 
-async def _in_index(services: Services, corpus: Corpus, document: Document) -> list[str]:
-    if await Work.exists(entity_id=document.id, step=Step.INDEX):
+async def _in_index(services: Services, document_id: UUID) -> list[str]:
+    if (due := await _due_in_index(document_id)) is None:
         return []
-    wanted = {entry.id: entry.stamp for entry in await searchable.entries(document, corpus.space)}
-    held = await services.index.stamps(corpus.edition, document.id)
+    edition, wanted = due
+    held = await services.index.stamps(edition, document_id)
     wrong = {id_ for id_, _ in wanted.items() ^ held.items()}
-    return [f"Entries that differ between the database and the search index: {len(wrong)}."] if wrong else []
+    # No snapshot covers the index, so a difference is a fault only if the rows stood still meanwhile.
+    if not wrong or await _due_in_index(document_id) != due:
+        return []
+    return [f"Entries that differ between the database and the search index: {len(wrong)}."]
+
+
+async def _due_in_index(document_id: UUID) -> tuple[Edition, dict[UUID, str]] | None:
+    """Returns the stamps that the index should hold for a document, or None while a step will change them."""
+    async with database.snapshot():
+        document = await Document.filter(id=document_id).select_related("corpus").first()
+        if document is None or await Work.exists(entity_id=document_id, step=Step.INDEX):
+            return None
+        entries = await searchable.entries(document, document.corpus.space)
+    return document.corpus.edition, {entry.id: entry.stamp for entry in entries}
 
 
 async def _in_blobs(services: Services, document: Document) -> list[str]:

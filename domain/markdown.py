@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import Protocol
+from typing import NamedTuple
 
 from domain.content import BlockKind
 
@@ -11,15 +11,12 @@ _AT_LINE_START = re.compile(r"^(\d*)([-+=.)])", re.MULTILINE)
 _INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
 
 
-class Written(Protocol):
-    @property
-    def kind(self) -> BlockKind: ...
+class Written(NamedTuple):
+    """A block of the text."""
 
-    @property
-    def level(self) -> int | None: ...
-
-    @property
-    def text(self) -> str: ...
+    kind: BlockKind
+    level: int | None
+    text: str
 
 
 def markdown(blocks: Iterable[Written], legends: Sequence[str] = ()) -> str:

@@ -6,6 +6,7 @@ from enum import StrEnum
 from uuid import UUID
 
 from domain.audit import EntityKind, Relation
+from domain.packed import Packed
 from domain.states import Trigger
 
 
@@ -56,6 +57,6 @@ class Provenance:
     head_seq: int
     head_hash: str
     legends: tuple[str, ...] = ()
-    items: list[Item] = field(default_factory=list)
-    derivations: list[Derivation] = field(default_factory=list)
-    happenings: list[Happening] = field(default_factory=list)
+    items: Packed[Item] = field(default_factory=Packed)
+    derivations: Packed[Derivation] = field(default_factory=Packed)
+    happenings: Packed[Happening] = field(default_factory=Packed)

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import strawberry
 
 from actors.charts import commands
+from actors.editing import current_text
 from domain.chunking import Span
 from domain.states import EvidenceStatus
 from graphql_schema.base import Id, IdempotencyKey, Version, parse_id, resolver
@@ -84,7 +85,8 @@ class Mutation:
         start: Annotated[int, strawberry.argument("In its text, in Unicode code points.")],
         end: Annotated[int, strawberry.argument("The offset just past the end.")],
     ) -> EvidencePayload:
-        where = parse_id(limitation_id), parse_id(document_id), Span(start, end)
+        text = await current_text(parse_id(document_id))
+        where = parse_id(limitation_id), parse_id(document_id), text, Span(start, end)
         return _with_evidence(await edit(info, models.Chart, id, None, commands.add_passage, *where))
 
     @resolver("Adds one of a reference's figures, as accepted. Needs REVIEWER.")

@@ -65,7 +65,11 @@ class Citation:
         span = {"text": excerpt.text, "start": excerpt.start, "end": excerpt.end}
         find = excerpt.find
         match = {"similarity": find.similarity, "verbatim": find.verbatim} if find else {}
-        return cls._of(text, excerpt.place, span | match)
+        # Not `text` itself, or a response would keep the whole of every document that it cites.
+        reading = models.Text(
+            corpus_id=text.corpus_id, document_id=text.document_id, generation=text.generation
+        )
+        return cls._of(reading, excerpt.place, span | match)
 
     @classmethod
     def of_span(cls, text: models.Text, start: int, end: int) -> Self:

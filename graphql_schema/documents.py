@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
+from contextlib import aclosing, nullcontext
 from datetime import datetime
 from typing import Annotated
 
@@ -16,7 +16,6 @@ from domain.content import BlockKind, ContentType
 from domain.errors import Refusal
 from domain.jobs import ProcessingStatus, processing_status
 from domain.kinds import DocumentKind
-from domain.markdown import markdown
 from domain.states import DocumentState, GraphStatus
 from graphql_schema import (
     citations,
@@ -65,6 +64,8 @@ from storage import models
 from storage.paging import Listing, Order
 
 Quote = Annotated[str, strawberry.argument("The words to find.")]
+
+_LONGEST_BATCHED = 100_000
 
 
 @strawberry.type(description="A manager's word that a document is READY as it is.")
@@ -185,10 +186,10 @@ class Document(Node):
 
     @resolver("Its text as Markdown, with headings and tables, under any confidentiality legends.")
     async def markdown(self, info: Info) -> str | None:
-        if not has_room_for(self._least_length()):
+        if not (self.content_hash and has_room_for(self._least_length())):
             return None
-        blocks = await info.context.load.rows(self._in_order(models.TextBlock), self.row.id)
-        return markdown(blocks, self.legends) if self.content_hash else None
+        async with info.context.load.one_at_a_time:
+            return await citing.as_markdown(info.context.services, self.row)
 
     @resolver(
         "Every place where a quotation stands, best match first; tolerant of spacing, hyphenation and small "
@@ -289,18 +290,22 @@ class Document(Node):
 
     async def _locate(self, info: Info, quote: str, part: slice) -> tuple[list[citations.Citation], int]:
         async with info.context.load.one_at_a_time:
-            if (stored := await self._text(info)) is None:
+            if (stored := await self._stored_text(info)) is None:
                 return [], 0
             excerpts, total = await citing.locate(info.context.services, stored, quote, part)
-        # Not `stored`, or the response would keep the whole text of every document that it searched.
-        reading = models.Text(**self.row.as_owner())
-        return [citations.Citation.of_excerpt(reading, each) for each in excerpts], total
+        return [citations.Citation.of_excerpt(stored, each) for each in excerpts], total
 
     def _least_length(self) -> int:
         """Returns a lower bound on the length of its text, which is known without loading that."""
         return max((self.chunk_count or 0) - 1, 0) * chunking.SHORTEST
 
     async def _text(self, info: Info) -> models.Text | None:
+        """Loads short texts in a batch, and long ones one after another."""
+        is_long = self._least_length() > _LONGEST_BATCHED
+        async with info.context.load.one_at_a_time if is_long else nullcontext():
+            return await self._stored_text(info)
+
+    async def _stored_text(self, info: Info) -> models.Text | None:
         return await info.context.load.of_reading(models.Text, self.row.id, self.row.generation)
 
 

@@ -73,8 +73,14 @@ class Mutation:
     ) -> DocumentPayload:
         given = {name: value for name, value in vars(changes).items() if value is not strawberry.UNSET}
         named = {"dated" if name == "date" else name: value for name, value in given.items()}
-        row, errors = await edit(info, models.Document, id, expected_version, editing.edit_document, named)
-        return DocumentPayload(document=Document.of(row) if row else None, errors=errors)
+        context = info.context
+        try:
+            row = await editing.edit_document(
+                context.services, context.principal, parse_id(id), named, expected_version
+            )
+        except Refusal as refusal:
+            return DocumentPayload(document=None, errors=[UserError.of(refusal)])
+        return DocumentPayload(document=Document.of(row), errors=[])
 
     @resolver("Corrects a field of a patent's record. That outlasts reprocessing. Needs REVIEWER.")
     async def correct_patent(
@@ -100,10 +106,12 @@ class Mutation:
         id: Id,
         at: Annotated[int, strawberry.argument("An offset in its `text`, between two words.")],
     ) -> ClaimPayload:
-        row, errors = await edit(info, models.Limitation, id, None, editing.split, at)
+        text = await editing.text_around(parse_id(id))
+        row, errors = await edit(info, models.Limitation, id, None, editing.split, text, at)
         return ClaimPayload(claim=Claim.of(row) if row else None, errors=errors)
 
     @resolver("Joins the next limitation to this one, with its evidence. Needs REVIEWER.")
     async def merge_limitation(self, info: Info, id: Id) -> ClaimPayload:
-        row, errors = await edit(info, models.Limitation, id, None, editing.merge)
+        text = await editing.text_around(parse_id(id))
+        row, errors = await edit(info, models.Limitation, id, None, editing.merge, text)
         return ClaimPayload(claim=Claim.of(row) if row else None, errors=errors)

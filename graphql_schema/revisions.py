@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 from dataclasses import asdict
 from datetime import datetime
 from typing import Annotated
@@ -12,7 +11,6 @@ import strawberry
 
 from actors import revisions
 from domain.access import DEFAULT_CORPUS
-from domain.errors import ErrorCode, Refusal
 from domain.reprocessing import MOST_NEW_DOCUMENTS
 from domain.states import UNDER_WAY, DocumentState, ReprocessingStatus
 from graphql_schema import filters
@@ -114,12 +112,10 @@ class Query:
     @resolver("What differs between two revisions, two images or two descriptions.")
     async def compare_revisions(
         self,
+        info: Info,
         id: Annotated[strawberry.ID, strawberry.argument("The earlier.")],
         to: Annotated[strawberry.ID, strawberry.argument("The later.")],
     ) -> list[Alteration]:
-        kind, before = await revisions.results_of(parse_id(id))
-        other_kind, after = await revisions.results_of(parse_id(to))
-        if kind is not other_kind:
-            raise Refusal(ErrorCode.INVALID, f"These are of different types: {kind} and {other_kind}.")
-        alterations = await asyncio.to_thread(revisions.compare, before, after)
+        async with info.context.load.one_at_a_time:
+            alterations = await revisions.differences(info.context.services, parse_id(id), parse_id(to))
         return [Alteration(**asdict(each)) for each in alterations]

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from actors import patents
 from actors.charts import proposing
-from actors.editing import patent_of
+from actors.editing import patent_of, still_current
 from actors.receipts import Request
 from domain.actions import LONGEST_REASON
 from domain.audit import Relation, digest
@@ -94,11 +94,16 @@ async def decide(change: Change, evidence: Evidence, status: EvidenceStatus) -> 
 
 
 async def add_passage(
-    change: Change, chart: Chart, limitation_id: UUID | None, document_id: UUID | None, span: Span
+    change: Change,
+    chart: Chart,
+    limitation_id: UUID | None,
+    document_id: UUID | None,
+    loaded: Text | None,
+    span: Span,
 ) -> Evidence:
     """The words are taken from the document, so they cannot be other than its own."""
     document = await _source(chart.corpus_id, document_id)
-    text = await of_document(Text, document).get()
+    text = still_current(loaded, document)
     if not 0 <= span.start < span.end <= min(len(text.text), span.start + LONGEST_QUOTATION):
         raise Refusal(
             ErrorCode.INVALID, f"Give a span of the text, of up to {LONGEST_QUOTATION:,} characters."

@@ -1,5 +1,6 @@
 """The step that proposes evidence for a chart's limitations."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -83,11 +84,11 @@ async def _found(
     hits = await search.search(services, corpus, query, _CHUNKS, search.Limits(scope))
     chunks = (hit.found.subject for hit in hits)
     stretches = [Span(each.start, each.end) for each in chunks if isinstance(each, Chunk)]
-    spans = source.concordance.candidates(limitation.text, stretches)
+    spans = await asyncio.to_thread(source.concordance.candidates, limitation.text, stretches)
     passages = [text.text[start:end] for start, end in spans]
     meanings = await _meanings(services, corpus, limitation.text, passages)
     by_span = dict(zip(spans, meanings, strict=True)) if meanings else None
-    chosen = source.concordance.choose(limitation.text, by_span)
+    chosen = await asyncio.to_thread(source.concordance.choose, limitation.text, by_span)
     found = [
         patents.spanning(text.text, text.signposts, each.span) | {"reason": each.reason, "score": each.score}
         for each in chosen

@@ -1,37 +1,52 @@
 """Gathers a document's or a corpus's graph, and has it written."""
 
-import asyncio
 from typing import Any
+from uuid import UUID
 
-from tortoise.expressions import Subquery
-
+from actors.computing import compute, report_turn
+from actors.services import Services
+from domain.citations import Place
 from domain.graph.export import Edge, Facts, GraphFormat, Vertex
+from domain.packed import Packed
 from engines.reports import graph as writing
 from storage import database, graph
+from storage.batches import in_batches
 from storage.models import Corpus, Document, Event, EventRole, GraphEntity, Mention, Sentence
+
+_CHARACTERS_IN_VERTEX = 500
 
 
 async def export(
-    corpus: Corpus, document: Document | None, form: GraphFormat, *, unverified: bool = False
+    services: Services,
+    corpus: Corpus,
+    document: Document | None,
+    form: GraphFormat,
+    *,
+    unverified: bool = False,
 ) -> str:
-    """A confidentiality legend goes with every node that comes of its page or its document."""
-    where: dict[str, Any] = {"corpus_id": corpus.id} | ({"document_id": document.id} if document else {})
-    standing = graph.Standing(unverified).conditions()
-    async with database.snapshot():
-        documents = {each.id: each for each in await Document.filter(corpus_id=corpus.id)}
-        entities = await GraphEntity.filter(*standing, **where).order_by("document_id", "position")
-        events = await Event.filter(*standing, **where).order_by("document_id", "start")
-        stating = Sentence.filter(id__in=Subquery(Event.filter(**where).values("sentence_id")))
-        sentences = dict(await stating.values_list("id", "text"))
-        mentions = await Mention.filter(*standing, **where).order_by("-start")
-        roles = await EventRole.filter(*standing, **where).order_by("document_id", "start")
+    """Returns the graph as a file's text. A legend goes with every node from its page or document."""
+    async with report_turn(corpus.id):
+        async with database.snapshot():
+            vertices, edges = await _read(corpus, document, graph.Standing(unverified))
+        size = _CHARACTERS_IN_VERTEX * len(vertices)
+        return await compute(services, corpus.id, size, writing.write, vertices, edges, form)
 
-    first_named = {each.entity_id: each for each in mentions}
+
+async def _read(
+    corpus: Corpus, document: Document | None, which: graph.Standing
+) -> tuple[Packed[Vertex], Packed[Edge]]:
+    where: dict[str, Any] = {"corpus_id": corpus.id} | ({"document_id": document.id} if document else {})
+    standing = which.conditions()
+    chosen = Document.filter(id=document.id) if document else Document.filter(corpus_id=corpus.id)
+    documents = {each.id: each async for batch in in_batches(chosen) for each in batch}
+    first_named: dict[UUID, Place] = {}
+    async for mentions in in_batches(Mention.filter(*standing, **where).order_by("-start")):
+        first_named |= {each.entity_id: each.place for each in mentions}
 
     def facts(row: GraphEntity | Event | EventRole, **own: str | bool | int | None) -> Facts:
         source = documents[row.document_id]
         legends = "; ".join(source.legends if isinstance(row, GraphEntity) else row.place.legends) or None
-        place = (first_named[row.id] if isinstance(row, GraphEntity) else row).place
+        place = first_named[row.id] if isinstance(row, GraphEntity) else row.place
         shared = {
             "cite": place.label,
             "page": place.page,
@@ -42,16 +57,27 @@ async def export(
         }
         return {name: value for name, value in (own | shared).items() if value is not None}
 
-    vertices = [
-        *(
+    def of_event(event: Event, sentence: str) -> Vertex:
+        own = facts(event, label=event.text, lemma=event.lemma, negated=event.negated, sentence=sentence)
+        return Vertex(event.id, "Event", own)
+
+    vertices, edges = Packed[Vertex](), Packed[Edge]()
+    async for entities in in_batches(
+        GraphEntity.filter(*standing, **where).order_by("document_id", "position")
+    ):
+        vertices.extend(
             Vertex(each.id, "Entity", facts(each, label=each.title, numeral=each.numeral))
             for each in entities
-        ),
-        *(Vertex(each.id, "Pronoun", facts(each, label=each.text)) for each in roles if not each.entity_id),
-    ]
-    for event in events:
-        sentence = sentences[event.sentence_id]
-        own = facts(event, label=event.text, lemma=event.lemma, negated=event.negated, sentence=sentence)
-        vertices.append(Vertex(event.id, "Event", own))
-    edges = [Edge(each.event_id, each.entity_id or each.id, each.karaka.value, each.text) for each in roles]
-    return await asyncio.to_thread(writing.write, vertices, edges, form)
+        )
+    async for roles in in_batches(EventRole.filter(*standing, **where).order_by("document_id", "start")):
+        vertices.extend(
+            Vertex(each.id, "Pronoun", facts(each, label=each.text)) for each in roles if not each.entity_id
+        )
+        edges.extend(
+            Edge(each.event_id, each.entity_id or each.id, each.karaka.value, each.text) for each in roles
+        )
+    async for events in in_batches(Event.filter(*standing, **where).order_by("document_id", "start")):
+        stating = Sentence.filter(id__in={each.sentence_id for each in events})
+        sentences = dict(await stating.values_list("id", "text"))
+        vertices.extend(of_event(each, sentences[each.sentence_id]) for each in events)
+    return vertices, edges

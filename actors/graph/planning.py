@@ -1,9 +1,11 @@
 """Which generator a run will use, on which sentences, and what that will take."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
+
+from tortoise.queryset import QuerySet
 
 from actors.editing import patent_of
 from actors.graph import slots
@@ -17,10 +19,10 @@ from domain.prompts import CHARACTERS_IN_TOKEN
 from domain.states import AnalysisStatus, DocumentState
 from engines.language import listed_price
 from engines.parsing import HOW_TO_GET
+from storage.batches import ROWS_AT_ONCE
 from storage.models import Analysis, Document, Placement, Sentence
 from storage.searchable import of_document
 
-_KEYS_AT_ONCE = 5000
 _SET_A_MODEL = "set LEADLINE_GRAPH_MODEL to a LiteLLM model"
 
 
@@ -64,18 +66,25 @@ async def plan(services: Services, document: Document, wish: Wish) -> Plan:
         )
     generator, model = _generator(services, document, wish.generator)
     sentences = await _sentences(document, wish)
-    if not sentences:
+    done = Analysis.filter(corpus_id=document.corpus_id, state=AnalysisStatus.COMPLETE)
+    positions: list[int] = []
+    lengths: dict[str, int] = {}  # By key, of the sentences that have no result to reuse.
+    while batch := await _after(sentences, positions[-1] if positions else -1):
+        positions += (position for position, _ in batch)
+        keyed = {key_of(services.phases, generator, model, text): len(text) for _, text in batch}
+        known = {key for (key,) in await done.filter(key__in=list(keyed)).distinct().values_list("key")}
+        lengths |= {key: length for key, length in keyed.items() if key not in known}
+    if not positions:
         raise Refusal(ErrorCode.INVALID, "There are no sentences there.")
-    new = {key_of(services.phases, generator, model, text): text for _, text in sentences}
-    keys, done = list(new), Analysis.filter(corpus_id=document.corpus_id, state=AnalysisStatus.COMPLETE)
-    for start in range(0, len(keys), _KEYS_AT_ONCE):
-        known = done.filter(key__in=keys[start : start + _KEYS_AT_ONCE]).distinct()
-        for (key,) in await known.values_list("key"):
-            del new[key]
-    estimate = Estimate(len(sentences), len(sentences) - len(new))
-    if generator is Generator.LLM and new:
-        estimate = await _with_calls(services, model, estimate, list(new.values()))
-    return Plan(generator, model, range(sentences[0][0], sentences[-1][0] + 1), estimate)
+    estimate = Estimate(len(positions), len(positions) - len(lengths))
+    if generator is Generator.LLM and lengths:
+        estimate = await _with_calls(services, model, estimate, lengths.values())
+    return Plan(generator, model, range(positions[0], positions[-1] + 1), estimate)
+
+
+async def _after(sentences: QuerySet[Sentence], position: int) -> list[tuple[Any, ...]]:
+    """Returns the positions and texts of the next batch, few enough to hash on the event loop."""
+    return await sentences.filter(position__gt=position).limit(ROWS_AT_ONCE).values_list("position", "text")
 
 
 def _generator(services: Services, document: Document, wanted: Generator | None) -> tuple[Generator, str]:
@@ -96,8 +105,8 @@ def _generator(services: Services, document: Document, wanted: Generator | None)
         raise Refusal(ErrorCode.CONFLICT, str(absence) if wanted else neither) from absence
 
 
-async def _sentences(document: Document, wish: Wish) -> list[tuple[int, str]]:
-    """Those that start on the pages."""
+async def _sentences(document: Document, wish: Wish) -> QuerySet[Sentence]:
+    """Returns the sentences that were asked for, in order. One belongs to the page where it starts."""
     rows = of_document(Sentence, document).order_by("position")
     if wish.claims_only:
         claims = [each for each in (await patent_of(document)).sections if each.kind is SectionKind.CLAIMS]
@@ -116,21 +125,21 @@ async def _sentences(document: Document, wish: Wish) -> list[tuple[int, str]]:
         spans = await pages.values_list("start", "end")
         start, end = min((a for a, _ in spans), default=0), max((b for _, b in spans), default=0)
         rows = rows.filter(start__gte=start, start__lt=end)
-    return [(position, text) for position, text in await rows.values_list("position", "text")]
+    return rows
 
 
-async def _with_calls(services: Services, model: str, bare: Estimate, texts: list[str]) -> Estimate:
+async def _with_calls(services: Services, model: str, bare: Estimate, lengths: Collection[int]) -> Estimate:
     """A phase is sent its prompt, the sentence and the earlier findings. Its answer is two sentences long."""
-    rules, characters = await slots.rules(), sum(map(len, texts))
+    rules, characters = await slots.rules(), sum(lengths)
     sent = sum(
-        len(texts) * len(phase.prompt.system_message) + (1 + at / 2) * characters
+        len(lengths) * len(phase.prompt.system_message) + (1 + at / 2) * characters
         for at, phase in enumerate(services.phases)
     )
     tokens = [
         round(rules.variations_per_phase * each / CHARACTERS_IN_TOKEN)
         for each in (sent, 2 * characters * len(services.phases))
     ]
-    phases = len(texts) * len(services.phases)
+    phases = len(lengths) * len(services.phases)
     calls = phases * rules.variations_per_phase, phases * rules.most_calls_in_phase
     price = await asyncio.to_thread(listed_price, model)
     cost = price.of(*tokens) if price else None

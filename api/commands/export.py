@@ -9,6 +9,7 @@ from api.commands.output import save
 from api.commands.show import find_document
 from domain.access import DEFAULT_CORPUS
 from domain.provenance import ReportFormat
+from engines import reports
 
 
 async def export(
@@ -18,7 +19,8 @@ async def export(
     corpus = document.corpus if document else await corpora.named(corpus_name or DEFAULT_CORPUS)
     is_page = output is not None and output.suffix.lower() in (".html", ".htm")
     form = form or (ReportFormat.HTML if is_page else ReportFormat.PROV)
-    report = (await provenance.report(store.services, corpus, document, form)).encode()
+    # In this process, where no time limit holds and nobody else waits.
+    report = reports.write(await provenance.gather(store.services, corpus, document, form), form).encode()
     if output is None:
         sys.stdout.buffer.write(report)
         return DONE

@@ -47,7 +47,7 @@ async def build(
         raise
     await _say_outcome(run)
     if output:
-        await _write(document, output)
+        await _write(store, document, output)
     return DONE if run.state is GraphStatus.COMPLETE else FAILED
 
 
@@ -89,6 +89,6 @@ async def _say_outcome(run: GraphRun) -> None:
         notice(f"It waits for {run.waiting_for}. The same command resumes.")
 
 
-async def _write(document: Document, output: Path) -> None:
-    text = await exporting.export(document.corpus, document, _FORMATS[output.suffix.lower()])
+async def _write(store: Store, document: Document, output: Path) -> None:
+    text = await exporting.export(store.services, document.corpus, document, _FORMATS[output.suffix.lower()])
     await save(output, text.encode())

@@ -18,8 +18,7 @@ from storage.searchable import of_document
 
 async def edit(store: Store, name: str, corpus: str | None, changes: dict[str, Any]) -> int:
     found = await find_document(name, corpus)
-    async with editing.editing(store.services, store.principal, Document, found.id) as (change, document):
-        await editing.edit_document(change, document, changes)
+    document = await editing.edit_document(store.services, store.principal, found.id, changes)
     say(f"{document.filename} is a {document.kind}, and is cited as {document.source.named(with_date=True)}.")
     return DONE
 

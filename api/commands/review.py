@@ -2,7 +2,9 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from uuid import UUID
 
 from tortoise.expressions import Subquery
 
@@ -83,9 +85,12 @@ async def decide(
 async def _find(name: str) -> Task:
     """By its id, or the start of that."""
     start = name.strip().lower()
-    ids = [
-        id_ for (id_,) in await Task.all().values_list("id") if len(start) >= 4 and str(id_).startswith(start)
-    ]
+    ids = []
+    with suppress(ValueError):  # Not the start of any id.
+        digits = start.replace("-", "")
+        lowest, highest = (UUID(digits.ljust(32, filler)) for filler in "0f")
+        within = Task.filter(id__gte=lowest, id__lte=highest).limit(2)
+        ids = [id_ for (id_,) in await within.values_list("id") if len(start) >= 4]
     if len(ids) != 1:
         problem = "Several tasks have an id that starts" if ids else "No task has an id that starts"
         raise Refusal(ErrorCode.INVALID if ids else ErrorCode.NOT_FOUND, f"{problem} with {name!r}.")

@@ -12,11 +12,10 @@ from api.commands import DONE, Store
 from api.commands.output import cite_line, count, say, state, table
 from domain.content import ReadMethod
 from domain.errors import ErrorCode, Refusal
-from domain.markdown import markdown
 from domain.states import TaskStatus
 from domain.tasks import TaskPriority
 from domain.text import normalise
-from storage.models import AuditEvent, Diagram, Document, Image, Page, Task, Text, TextBlock
+from storage.models import AuditEvent, Diagram, Document, Image, Page, Task, Text
 from storage.searchable import of_document
 
 _MOST_CHOICES = 10
@@ -47,7 +46,7 @@ async def show(
         excerpts, _ = await citing.locate(store.services, text, quote)
         return _quote(document, excerpts, "those words")
     if as_markdown:
-        written = markdown(await of_document(TextBlock, document).order_by("position"), document.legends)
+        written = await citing.as_markdown(store.services, document)
     else:
         written = "\n\n".join([*document.legends, text.text]) + "\n"
     sys.stdout.buffer.write(written.encode())

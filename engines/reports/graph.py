@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection
 from uuid import UUID
 
 from lxml import etree
@@ -15,11 +15,11 @@ _TYPES = {bool: "boolean", int: "int", str: "string"}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def write(vertices: Sequence[Vertex], edges: Sequence[Edge], form: GraphFormat) -> str:
+def write(vertices: Collection[Vertex], edges: Collection[Edge], form: GraphFormat) -> str:
     return _graphml(vertices, edges) if form is GraphFormat.GRAPHML else _json_ld(vertices, edges)
 
 
-def _graphml(vertices: Sequence[Vertex], edges: Sequence[Edge]) -> str:
+def _graphml(vertices: Collection[Vertex], edges: Collection[Edge]) -> str:
     def tag(name: str) -> str:
         return f"{{{_GRAPHML}}}{name}"
 
@@ -44,7 +44,7 @@ def _graphml(vertices: Sequence[Vertex], edges: Sequence[Edge]) -> str:
     return etree.tostring(root, encoding="utf-8", xml_declaration=True, pretty_print=True).decode()
 
 
-def _json_ld(vertices: Sequence[Vertex], edges: Sequence[Edge]) -> str:
+def _json_ld(vertices: Collection[Vertex], edges: Collection[Edge]) -> str:
     roles: defaultdict[UUID, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for edge in edges:
         roles[edge.source][edge.karaka.lower()].append(edge.target.urn)

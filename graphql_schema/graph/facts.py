@@ -219,4 +219,6 @@ class Query:
         found = document.corpus if document else await info.context.corpus(corpus)
         if found is None:
             return None
-        return await exporting.export(found, document, format, unverified=include_unverified)
+        return await exporting.export(
+            info.context.services, found, document, format, unverified=include_unverified
+        )
