@@ -137,7 +137,9 @@ class Settings(BaseSettings):
         schemes = _SCHEMES[info.field_name or ""]
         try:
             parts = urlsplit(url.get_secret_value()) if url else None
-            is_usable = parts is None or (parts.scheme in schemes and parts.port != 0)
+            hosts = parts.netloc.rpartition("@")[2].split(",") if parts else []  # PostgreSQL takes several.
+            ports = [urlsplit(f"//{host}").port for host in hosts]
+            is_usable = parts is None or (parts.scheme in schemes and 0 not in ports)
         except ValueError:  # Its message may quote the password.
             raise ValueError("it is not a URL. Percent-encode any odd character in its password") from None
         if not is_usable:

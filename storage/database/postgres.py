@@ -4,6 +4,7 @@ import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Self
 from urllib.parse import parse_qsl, urlencode
 
@@ -45,6 +46,7 @@ class Server:
         # asyncpg ends the password at the first @, and the standard at the last.
         address = address.replace("@", "%40", max(address.count("@") - 1, 0))
         parameters = {name: value for name, value in parse_qsl(query) if name not in _ONLY_FOR_LIBPQ}
+        _check_files(parameters)
         connections = _whole_number(parameters, "maxsize") or _CONNECTIONS
         arguments: dict[str, Any] = {}
         if seconds := _whole_number(parameters, "connect_timeout"):
@@ -56,6 +58,7 @@ class Server:
             parameters["sslmode"] = "verify-full"
             parameters.setdefault("sslrootcert", "system")
         if parameters.get("sslrootcert") == "system":
+            del parameters["sslrootcert"]
             arguments["ssl"] = _trusting_the_system(parameters)
         return cls({"dsn": f"{address}?{urlencode(parameters)}", **arguments}, connections, idle_seconds)
 
@@ -66,6 +69,13 @@ def _whole_number(parameters: dict[str, str], name: str) -> int:
     if not value.isdecimal():
         raise ConfigurationError(f"{name} must be a whole number, not {value!r}.")
     return int(value)
+
+
+def _check_files(parameters: dict[str, str]) -> None:
+    """Refuse a certificate or key that is missing. OpenSSL's own error would not say which."""
+    for name in ("sslrootcert", "sslcert", "sslkey", "sslcrl"):
+        if (path := parameters.get(name, "system")) != "system" and not Path(path).is_file():
+            raise ConfigurationError(f"{name} names a file that is not there: {path}")
 
 
 def _trusting_the_system(parameters: dict[str, str]) -> ssl.SSLContext:
