@@ -8,6 +8,8 @@ from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
+from actors.admission import Admission, Place
+
 if TYPE_CHECKING:
     from pebble import ProcessPool
 
@@ -28,7 +30,8 @@ class CpuPool:
         self.slots = slots
         self._seconds = seconds
         self._megabytes = megabytes
-        self._pool: ProcessPool | None = None
+        self._admission = Admission(slots)
+        self._pools: dict[Place, ProcessPool] = {}
         self._watcher: MemoryWatcher | None = None
 
     async def run(
@@ -37,9 +40,10 @@ class CpuPool:
         """Cancelling the call kills its subprocess."""
         from pebble import ProcessExpired
 
-        future = self._started().schedule(function, list(args), kwargs, timeout=self._seconds)
         try:
-            result: Result = await asyncio.wrap_future(future)
+            async with self._admission.place() as place:
+                future = self._started(place).schedule(function, list(args), kwargs, timeout=self._seconds)
+                result: Result = await asyncio.wrap_future(future)
         except ProcessExpired as error:
             if self._watcher and error.pid in self._watcher.killed:
                 raise self._out_of_memory() from error
@@ -55,10 +59,10 @@ class CpuPool:
         return result
 
     def close(self) -> None:
-        if self._pool:
-            self._pool.stop()  # type: ignore[no-untyped-call]
-            self._pool.join()
-            self._pool = None
+        while self._pools:
+            _, pool = self._pools.popitem()
+            pool.stop()  # type: ignore[no-untyped-call]
+            pool.join()
         if self._watcher:
             self._watcher.close()
             self._watcher = None
@@ -66,21 +70,21 @@ class CpuPool:
     def _out_of_memory(self) -> Crashed:
         return Crashed(f"it needed more than {self._megabytes} MB of memory")
 
-    def _started(self) -> "ProcessPool":
+    def _started(self, place: Place) -> "ProcessPool":
         from pebble import ProcessPool
 
         from actors.memory import MemoryWatcher
 
-        if self._pool is None or not self._pool.active:
+        if place not in self._pools or not self._pools[place].active:
             self._watcher = self._watcher or MemoryWatcher(self._megabytes)
             # Spawned, since a fork would copy locks that the server's threads hold.
-            self._pool = ProcessPool(
-                self.slots,
+            self._pools[place] = ProcessPool(
+                self.slots if place is Place.SLOT else 1,
                 initializer=_prepare,
                 initargs=[self._megabytes, self._watcher.address],
                 context=multiprocessing.get_context("spawn"),
             )
-        return self._pool
+        return self._pools[place]
 
 
 def _prepare(megabytes: int, watcher: Connection) -> None:

@@ -1,25 +1,27 @@
 """The steps that find a document's figures: page by page in ranges, and then all of them together."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 
 from actors import documents, images, inheriting, sources
 from actors.steps import Handler, Run
-from domain import labels, naming
 from domain.content import BlockKind, PageKind, PageReading, Picture
 from domain.discussion import Span, discuss
 from domain.errors import BadInput
-from domain.figure_list import announced
+from domain.figure_list import announced, check_labels
 from domain.figures import cites, is_cover, title_of
 from domain.states import DocumentState
 from domain.work import PAGES_IN_RANGE, Step
 from engines.figures import finding
 from storage.blobs import whole
+from storage.ledger import Change
 from storage.models import Cutting, Document, Image, Page, Placement, Sentence, Task, Text, TextBlock, Work
 from storage.models.figures import Kept
 from storage.pages import readings_with_pictures
 from storage.searchable import of_document
+
+_IMAGES_AT_ONCE = 25
+_SENTENCES_AT_ONCE = 1000
 
 
 async def extract_images(run: Run) -> None:
@@ -101,14 +103,33 @@ async def _register(run: Run, document: Document, text: Text, kept: Sequence[Kep
     kinds = dict(await of_document(Page, document).values_list("number", "kind"))
     on_sheets = [kinds.get(picture.page) is PageKind.DRAWING for picture, _ in kept]
     as_read = [picture for picture, _ in kept]
-    pictures, listed, missing = await asyncio.to_thread(_named, as_read, on_sheets, text.text)
+    pictures, listed, missing = await run.services.cpu.run(check_labels, as_read, on_sheets, text.text)
     discussions = (
         await run.services.cpu.run(discuss, text.text, await _sentences(document), pictures) if kept else []
     )
     places = [text.signposts.picture_place(each.page, position) for position, each in enumerate(pictures)]
     headings = of_document(TextBlock, document).filter(kind=BlockKind.HEADING)
     heading = await headings.order_by("position").first()
-    found = zip(pictures, kept, cites(pictures, places, on_sheets), discussions, on_sheets, strict=True)
+    found = list(zip(pictures, kept, cites(pictures, places, on_sheets), discussions, on_sheets, strict=True))
+    predecessors = {}
+    if reprocessing := await documents.reprocessing_of(document):
+        predecessors = await inheriting.predecessors_of(kept, document, reprocessing.saved["generation"])
+
+    async def register(change: Change, positions: range) -> None:
+        for position in positions:
+            picture, (_, blob), place, discussion, on_sheet = found[position]
+            cover = is_cover(picture, kinds.get(picture.page), document.page_count)
+            standing = {"position": position, "blob": blob, "on_sheet": on_sheet, "cover": cover}
+            predecessor = predecessors.get(position)
+            await images.register(change, document, picture, place, discussion, predecessor, **standing)
+
+    # An earlier attempt may have registered some. None is checked until the last commit.
+    remaining = range(await of_document(Image, document).count(), len(found))
+    while len(remaining) > _IMAGES_AT_ONCE:
+        async with run.checkpoint() as change:
+            await change.same_generation(document)
+            await register(change, remaining[:_IMAGES_AT_ONCE])
+        remaining = remaining[_IMAGES_AT_ONCE:]
     async with run.commit() as change:
         await documents.reach(
             change,
@@ -119,36 +140,20 @@ async def _register(run: Run, document: Document, text: Text, kept: Sequence[Kep
             listed_figures=listed,
             missing_figures=missing,
         )
-        for position, (picture, (_, blob), place, discussion, on_sheet) in enumerate(found):
-            cover = is_cover(picture, kinds.get(picture.page), document.page_count)
-            standing = {"position": position, "blob": blob, "on_sheet": on_sheet, "cover": cover}
-            await images.register(change, document, picture, place, discussion, **standing)
-        if reprocessing := await documents.reprocessing_of(document):
-            earlier = Image.filter(document_id=document.id, generation=reprocessing.saved["generation"])
-            await inheriting.pair(change, await of_document(Image, document), await earlier)
+        await register(change, remaining)
         await of_document(Cutting, document).delete()
         await change.enqueue(Step.EVALUATE, document)
         await change.enqueue(Step.RELEASE_CHECKS, change.corpus)
 
 
-def _named(
-    pictures: list[Picture], on_sheets: list[bool], text: str
-) -> tuple[list[Picture], list[str], list[str]]:
-    """The pictures with their labels mended; the labels that the text lists; and those that none has."""
-    listed = [each.label for each in announced(text)]
-    drawn = [at for at, on_sheet in enumerate(on_sheets) if on_sheet]
-    mentioned = {label for each in labels.references(text) for label in each.labels} if drawn else set()
-    settled = naming.settle([pictures[at] for at in drawn], listed, mentioned)
-    mended = dict(zip(drawn, settled.labels, strict=True))
-    named = [replace(each, label=mended.get(at, each.label)) for at, each in enumerate(pictures)]
-    found = {each.label for each in named}
-    return named, listed, [label for label in settled.missing if label not in found]
-
-
 async def _sentences(document: Document) -> list[Span]:
-    rows = of_document(Sentence, document).order_by("position")
-    columns = await rows.values_list("start", "end", "block__position", "block__kind")
-    return [Span(start, end, block, kind is BlockKind.HEADING) for start, end, block, kind in columns]
+    """Read them a batch at a time, so that a long document does not hold the event loop."""
+    rows = of_document(Sentence, document).order_by("position").limit(_SENTENCES_AT_ONCE)
+    spans: list[Span] = []
+    columns = ("start", "end", "block__position", "block__kind")
+    while batch := await rows.filter(position__gte=len(spans)).values_list(*columns):
+        spans += [Span(start, end, block, kind is BlockKind.HEADING) for start, end, block, kind in batch]
+    return spans
 
 
 HANDLERS = {

@@ -38,10 +38,10 @@ async def blank(events: QuerySet[AuditEvent]) -> list[list[int]]:
 async def _delete(services: Services, corpus_id: UUID, rows: QuerySet[Any]) -> None:
     """Delete the rows and their lineage. A bare `QuerySet` has no manager, and so sees hidden rows."""
     while ids := [id_ for (id_,) in await rows.limit(ROWS_AT_ONCE).values_list("id")]:
-        edges = LineageRecord.filter(Q(source_id__in=ids) | Q(target_id__in=ids))
+        edges = QuerySet(LineageRecord).filter(Q(source_id__in=ids) | Q(target_id__in=ids))
         while edge_ids := [id_ for (id_,) in await edges.limit(ROWS_AT_ONCE).values_list("id")]:
             async with services.ledger.lock(corpus_id):
-                await LineageRecord.filter(id__in=edge_ids).delete()
+                await QuerySet(LineageRecord).filter(id__in=edge_ids).delete()
         async with services.ledger.lock(corpus_id):
             await QuerySet(rows.model).filter(id__in=ids).delete()
 

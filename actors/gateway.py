@@ -129,7 +129,7 @@ class Gateway:
         self, run: Run, model: LanguageModel, prompt: Prompt[Any], about: Entity, **asked: Any
     ) -> ModelRequest:
         """Written first, so that nothing leaves the machine off the record."""
-        if (halt := self._halts.get(model.name)) and halt.until > run.now:
+        if (halt := self._halts.get(model.name)) and halt.until - _HALT <= run.now < halt.until:
             is_own = halt.corpus_id == run.row.corpus_id
             raise Paused(halt.cause if is_own else f"a provider: the model {model.name} is out of order")
         async with run.checkpoint() as change:

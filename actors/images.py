@@ -27,7 +27,13 @@ from storage.searchable import of_document
 
 
 async def register(
-    change: Change, document: Document, picture: Picture, place: Place, discussion: Discussion, **values: Any
+    change: Change,
+    document: Document,
+    picture: Picture,
+    place: Place,
+    discussion: Discussion,
+    predecessor: Image | None,
+    **values: Any,
 ) -> None:
     image = await change.create(
         Image,
@@ -43,9 +49,12 @@ async def register(
         caption=discussion.caption,
         passages=[list(passage) for passage in discussion.passages],
         passages_nearby=discussion.nearby,
+        predecessor_id=predecessor.id if predecessor else None,
         **values,
     )
     change.link(document, Relation.EXTRACTED, image)
+    if predecessor:
+        change.link(predecessor, Relation.DERIVED_FROM, image)
     if image.blob:
         await change.enqueue(Step.HASH, image)
     else:

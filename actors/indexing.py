@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Iterable
 from contextlib import suppress
 from datetime import timedelta
+from itertools import islice
 from uuid import UUID
 
 from actors.cpu import Crashed
@@ -21,6 +22,7 @@ from storage.ledger import Stale
 from storage.models import Corpus, Document, Embedding
 
 _BATCH = 32
+_DOCUMENTS_AT_ONCE = 50
 
 
 async def index(run: Run) -> None:
@@ -37,6 +39,7 @@ async def index(run: Run) -> None:
 
 
 async def _record(run: Run, entries: list[Entry], counts: Counts) -> None:
+    unembedded = min((searchable.range_of(entry) for entry in entries if entry.vectors is None), default=None)
     async with run.commit() as change:
         if (document := await Document.get_or_none(id=run.row.entity_id)) is None:
             return
@@ -47,8 +50,8 @@ async def _record(run: Run, entries: list[Entry], counts: Counts) -> None:
             change.note(document, "CASCADED", None, **tally, vectors=vectors, archivedVectors=archived)
         elif counts.added or counts.removed:
             change.note(document, "INDEXED", None, **tally)
-        if any(entry.vectors is None for entry in entries):
-            await change.enqueue(Step.EMBED, document, cascade=run.row.cascade)
+        if unembedded is not None:
+            await change.enqueue(Step.EMBED, document, unembedded, cascade=run.row.cascade)
 
 
 async def match_index(
@@ -81,24 +84,32 @@ async def embed(run: Run) -> None:
 
 
 async def _embed(run: Run, corpus: Corpus, embedder: Embedder) -> None:
+    """Embed the next range that lacks vectors. The rest is a new row, so that other documents get a turn."""
     document = await Document.get(id=run.row.entity_id)
-    async for embeddings in missing_vectors(run.services, embedder, document, corpus.space):
-        async with run.checkpoint() as change:
-            await change.same_generation(document)
-            if change.corpus.space is None:
-                await change.corpus.adopt(Space(embedder.name, embeddings[0].dimensions))
-            await Embedding.bulk_create(
-                embeddings, ignore_conflicts=True
-            )  # A `reindex` may be making them too.
+    remaining, has_worked = searchable.ranges_of(document)[run.row.part :], False
+    while remaining and not has_worked:
+        entries, remaining = await searchable.entries(document, corpus.space, remaining[:1]), remaining[1:]
+        async for embeddings in missing_vectors(run.services, embedder, document, corpus.space, entries):
+            await _save(run, document, embeddings)
+            has_worked = True
     async with run.commit() as change:
-        await change.enqueue(Step.INDEX, document, cascade=run.row.cascade)
+        step, part = (Step.EMBED, remaining[0]) if remaining else (Step.INDEX, 0)
+        await change.enqueue(step, document, part, cascade=run.row.cascade)
+
+
+async def _save(run: Run, document: Document, embeddings: list[Embedding]) -> None:
+    async with run.checkpoint() as change:
+        await change.same_generation(document)
+        if change.corpus.space is None:
+            await change.corpus.adopt(Space(embeddings[0].model, embeddings[0].dimensions))
+        # A `reindex` may be making them too.
+        await Embedding.bulk_create(embeddings, ignore_conflicts=True)
 
 
 async def missing_vectors(
-    services: Services, embedder: Embedder, document: Document, space: Space | None
+    services: Services, embedder: Embedder, document: Document, space: Space | None, entries: list[Entry]
 ) -> AsyncIterator[list[Embedding]]:
-    """Makes them a batch at a time, for the caller to save."""
-    entries = await searchable.entries(document, space)
+    """Make the vectors that these entries lack, a batch at a time, for the caller to save."""
     texts = list(dict.fromkeys(entry.text for entry in entries if entry.vectors is None))
     for start in range(0, len(texts), _BATCH):
         batch = texts[start : start + _BATCH]
@@ -132,9 +143,11 @@ async def catch_up(services: Services) -> None:
 
 
 async def ask_for(services: Services, corpus_id: UUID, document_ids: Iterable[UUID]) -> None:
-    async with services.ledger.change(corpus_id, by_itself()) as change:
-        for document_id in document_ids:
-            await change.enqueue_for_document(Step.INDEX, document_id)
+    remaining = iter(document_ids)
+    while batch := list(islice(remaining, _DOCUMENTS_AT_ONCE)):
+        async with services.ledger.change(corpus_id, by_itself()) as change:
+            for document_id in batch:
+                await change.enqueue_for_document(Step.INDEX, document_id)
 
 
 HANDLERS = {Step.INDEX: Handler(index), Step.EMBED: Handler(embed)}

@@ -13,20 +13,21 @@ from domain.states import ImageState
 from domain.succession import Spot, predecessors
 from domain.work import Step
 from storage.ledger import Change
-from storage.models import Diagram, Image, Parting
+from storage.models import Diagram, Document, Image, Parting
+from storage.models.figures import Kept
 
 CLASS_COLUMNS = ("diagram_type", "rule", "rule_reason", "class_doubt")
 
 
-async def pair(change: Change, images: Sequence[Image], earlier: Sequence[Image]) -> None:
-    def spots(of: Sequence[Image]) -> list[Spot]:
-        return [
-            Spot(at, each.blob, each.page, Box(*each.box) if each.box else None) for at, each in enumerate(of)
-        ]
-
-    for new, old in predecessors(spots(images), spots(earlier)).items():
-        await change.update(images[new], predecessor_id=earlier[old].id)
-        change.link(earlier[old], Relation.DERIVED_FROM, images[new])
+async def predecessors_of(kept: Sequence[Kept], document: Document, generation: int) -> dict[int, Image]:
+    """Find, by a new picture's position, the image in its place in an earlier generation."""
+    earlier = await Image.filter(document_id=document.id, generation=generation).order_by("position")
+    new = [Spot(at, blob, picture.page, picture.box) for at, (picture, blob) in enumerate(kept)]
+    old = [
+        Spot(at, each.blob, each.page, Box(*each.box) if each.box else None)
+        for at, each in enumerate(earlier)
+    ]
+    return {position: earlier[at] for position, at in predecessors(new, old).items()}
 
 
 async def take_decisions(change: Change, image: Image, predecessor: Image) -> None:

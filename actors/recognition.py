@@ -29,6 +29,7 @@ from storage.models import Comparison, Corpus, Description, Diagram, Document, I
 
 # A parked step is woken when its turn comes. This only guards against a missed waking.
 _RECHECK = timedelta(minutes=5)
+_RELEASED_AT_ONCE = 50
 _ORDER = ("document__seq", "cover", "position")
 
 
@@ -42,13 +43,17 @@ async def release_checks(run: Run) -> None:
         listed = Work.filter(corpus_id=corpus_id, step=Step.CHECK).values("entity_id")
         hashed = _in_state(corpus_id, ImageState.HASHED).exclude(id__in=Subquery(listed))
         unhashed = Subquery(_in_state(corpus_id, ImageState.IMAGE_EXTRACTED).values("document_id"))
-        due = hashed.exclude(document_id__in=unhashed)
+        registering = Work.filter(corpus_id=corpus_id, step=Step.EXTRACT_IMAGES).values("entity_id")
+        due = hashed.exclude(document_id__in=unhashed).exclude(document_id__in=Subquery(registering))
         if (frontier := await _first_unhashed_document(corpus_id, unhashed)) is not None:
             due = due.filter(document__seq__lt=frontier)
             if await hashed.filter(document__seq__gte=frontier).exists():
                 await run.park(_RECHECK, "the images of earlier documents")
-        for image in await due.order_by(*_ORDER):
+        released = await due.order_by(*_ORDER).limit(_RELEASED_AT_ONCE)
+        for image in released:
             await change.enqueue(Step.CHECK, image)
+        if len(released) == _RELEASED_AT_ONCE:
+            await change.enqueue(Step.RELEASE_CHECKS, change.corpus)
 
 
 def _in_state(corpus_id: UUID, state: ImageState) -> QuerySet[Image]:

@@ -10,6 +10,7 @@ from domain.audit import Cause
 from domain.errors import ErrorCode, Refusal, Unavailable
 from domain.search import Space
 from domain.work import Step
+from storage import searchable
 from storage.index import Edition
 from storage.models import AuditEvent, Corpus, Document, Embedding, Work
 
@@ -93,7 +94,8 @@ async def _embed(services: Services, document_id: UUID, space: Space) -> None:
         return
     stored = Embedding.filter(document_id=document_id, model=space.model)
     await stored.exclude(dimensions=space.dimensions).delete()
-    async for embeddings in indexing.missing_vectors(services, services.model.embedder, document, space):
+    embedder, entries = services.model.embedder, await searchable.entries(document, space)
+    async for embeddings in indexing.missing_vectors(services, embedder, document, space, entries):
         async with services.ledger.lock(document.corpus_id):
             if await Document.exists(id=document_id):  # Unless it was purged meanwhile.
                 await Embedding.bulk_create(embeddings, ignore_conflicts=True)

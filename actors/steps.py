@@ -11,6 +11,7 @@ from uuid import UUID
 import structlog
 
 from actors import unrecorded
+from actors.admission import working_for
 from actors.cpu import Crashed
 from actors.outages import is_outside_fault
 from actors.services import Services
@@ -81,7 +82,7 @@ class Run:
         self.committed = True
 
     async def renew(self) -> bool:
-        return await work.renew(self.row, self.now + self._lease)
+        return await work.renew(self.row, self.now, self._lease)
 
     async def _check_files(self) -> None:
         if await unrecorded.lost(self.services, self.row.corpus_id, self._stored):
@@ -109,7 +110,7 @@ async def run_step(
     row = None
     try:
         with wall.lifted():
-            if row := await work.claim(id_, attempt, services.ledger.clock() + lease, owner):
+            if row := await work.claim(id_, attempt, services.ledger.clock(), lease, owner):
                 with structlog.contextvars.bound_contextvars(
                     trace_id=row.trace_id, step=str(row.step), entity=str(row.entity_id)
                 ):
@@ -134,6 +135,7 @@ async def _under_lease(run: Run, handler: Handler, lease: timedelta) -> None:
 
 
 async def _attempt(run: Run, handler: Handler) -> None:
+    working_for.set(run.row.corpus_id)  # For this task alone.
     try:
         row = run.row
         ids: dict[str, Any] = {
@@ -169,7 +171,7 @@ async def _after_failure(run: Run, handler: Handler, error: Exception) -> None:
     if is_outside_fault(error):
         run.services.outages.report(error)
         await work.put_back(
-            row, run.now + back_off(row.outages + 1), outages=row.outages + 1, waiting_for=cause
+            row, run.now, back_off(row.outages + 1), outages=row.outages + 1, waiting_for=cause
         )
         return
     if not isinstance(error, BadInput):
@@ -181,7 +183,7 @@ async def _after_failure(run: Run, handler: Handler, error: Exception) -> None:
             await handler.give_up(change, row, error if isinstance(error, BadInput) else _gave_up(row, cause))
     else:
         delay = max(back_off(failures), timedelta(seconds=error.seconds if isinstance(error, Setback) else 0))
-        await work.put_back(row, run.now + delay, failures=failures, waiting_for=f"a retry: {cause}")
+        await work.put_back(row, run.now, delay, failures=failures, waiting_for=f"a retry: {cause}")
 
 
 def _gave_up(row: Work, cause: str) -> BadInput:

@@ -1,132 +1,88 @@
 """The step that assembles a document's one text, and writes all that is a span of it."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, count, repeat
-from typing import Any, TypeVar
-
 from actors import documents, identity, patents, revisions, sources, tasks
+from actors.assembling import Assembly, Known, assemble_file, assemble_pages
 from actors.services import Services
 from actors.steps import Handler, Run
-from domain.audit import Relation
-from domain.content import PlacedLine
-from domain.detecting import detect_kind
-from domain.kinds import DocumentKind
-from domain.patents.reading import read_patent
 from domain.states import DocumentState
-from domain.text import content_hash
 from domain.work import Step
-from engines.segments import Segment, Segments, segment_file, segment_pages
+from storage import drafts
 from storage.blobs import whole
-from storage.database import insert
-from storage.ledger import Change
-from storage.models import (
-    Chunk,
-    Cited,
-    Document,
-    Entity,
-    Page,
-    PageContent,
-    Placement,
-    Sentence,
-    Text,
-    TextBlock,
-)
-from storage.models.texts import Passage
-
-Row = TypeVar("Row", bound=Passage)
+from storage.ledger import Change, Stale
+from storage.models import Document, Draft, Page, PageContent, Text
+from storage.searchable import of_document
 
 
 async def extract_text(run: Run) -> None:
+    """Write the passages as a draft, a batch in each transaction, and then publish them with the text."""
     document = await Document.get(id=run.row.entity_id)
-    cut = await _read(run.services, document)
-    crops = {position: await run.store(whole(png)) for position, png in cut.formulas.items()}
-    pages = await Page.filter(**document.as_owner()).order_by("number")
-    kind = document.kind or detect_kind(cut.text, {page.kind for page in pages})
-    patent = (
-        await run.services.cpu.run(read_patent, cut.text, cut.heads) if kind is DocumentKind.PATENT else None
-    )
+    assembly = await _assemble(run.services, document)
+    await _discard_drafts(run, document)
+    draft = await _write_draft(run, document, assembly)
+    for picture in assembly.formulas:
+        await run.store(whole(picture))
+    text = Text(**document.as_owner(), text=assembly.text, layout=Text.encode(assembly.signposts))
     async with run.commit() as change:
-        await documents.reach(
-            change,
-            document,
-            DocumentState.TEXT_EXTRACTED,
-            {"characters": len(cut.text), "chunks": len(cut.chunks)},
-            content_hash=content_hash(cut.text),
-            chunk_count=len(cut.chunks),
-            kind=kind,
-            legends=list(dict.fromkeys(legend for marks in cut.signposts.marks for legend in marks.legends)),
-        )
-        await _save_text(document, cut)
-        await _save_spans(change, document, cut, crops)
-        reprocessing = await documents.reprocessing_of(document)
-        if patent:
-            await patents.record(change, document, cut.text, cut.signposts, patent)
-        await revisions.record_reading(change, run.services, document, reprocessing)
-        await tasks.ask_about_unread_pages(change, document)
-        await change.enqueue(Step.INDEX, document)
-        await change.enqueue(Step.EXTRACT_IMAGES, document)
-        if not reprocessing:
-            await identity.regroup(change, [document.content_hash])
+        # It may have been renamed meanwhile, which is no reason to write all that again.
+        current = await change.same_generation(document)
+        if current.kind != document.kind:
+            raise Stale(f"document {document.id} has been given another kind")
+        await text.save()
+        await drafts.publish(draft)
+        await _record(change, run.services, current, assembly)
 
 
-async def _read(services: Services, document: Document) -> Segments:
-    content_type = document.content_type
-    assert content_type, "set on the way to NORMALIZED"
+async def _assemble(services: Services, document: Document) -> Assembly:
+    assert document.content_type, "set on the way to NORMALIZED"
+    page_kinds = frozenset(kind for (kind,) in await of_document(Page, document).values_list("kind"))
+    known = Known(document.id, document.content_type, document.kind, document.page_count or 0, page_kinds)
     if pages := await PageContent.readings(document):
-        [cut] = await services.cpu.run(segment_pages, pages, content_type)
-        return cut
+        [assembly] = await services.cpu.run(assemble_pages, pages, known)
+        return assembly
     async with sources.readable(services, document) as path:
-        return await services.cpu.run(segment_file, path, content_type, document.charset)
+        return await services.cpu.run(assemble_file, path, document.charset, known)
 
 
-async def _save_text(document: Document, cut: Segments) -> None:
-    owner = document.as_owner()
-    await Text.create(**owner, text=cut.text, layout=Text.encode(cut.signposts))
-    spans = {span.page: span for span in cut.signposts.pages}
-
-    def placement(number: int, lines: Sequence[PlacedLine]) -> Placement:
-        marks, span = cut.signposts.marks_of(number), spans.get(number)
-        return Placement(
-            **owner,
-            number=number,
-            start=span.start if span else None,
-            end=span.end if span else None,
-            printed=marks.printed,
-            bates=marks.bates,
-            legends=list(marks.legends),
-            lines=[list(line) for line in lines],
-        )
-
-    numbers = range(1, (document.page_count or 0) + 1)
-    await insert(Placement, map(placement, numbers, chain(cut.lines, repeat(()))))
+async def _discard_drafts(run: Run, document: Document) -> None:
+    """Delete what earlier attempts left, when they were killed, cancelled or rolled back."""
+    for draft in await Draft.filter(document_id=document.id):
+        has_more = True
+        while has_more:
+            async with run.checkpoint():
+                has_more = await drafts.discard_some(draft)
 
 
-async def _save_spans(change: Change, document: Document, cut: Segments, crops: Mapping[int, str]) -> None:
-    """A batch at a time, since a long document's rows would not all fit in memory."""
-    positions: defaultdict[type[Passage], Iterator[int]] = defaultdict(count)
+async def _write_draft(run: Run, document: Document, assembly: Assembly) -> Draft:
+    batches, created_at = iter(assembly.batches), run.now
+    async with run.checkpoint() as change:
+        draft = await drafts.begin(change.corpus, document)
+        await drafts.write(draft, next(batches, {}), created_at)
+    for batch in batches:
+        async with run.checkpoint():
+            await drafts.write(draft, batch, created_at)
+    return draft
 
-    def row(model: type[Row], source: Entity, segment: Segment, **values: Any) -> Row:
-        start, end, place = segment
-        where = {"position": next(positions[model]), "start": start, "end": end, "cite": Cited.encode(place)}
-        made = model(
-            **document.as_owner(), **where, **values, text=cut.text[start:end], created_at=change.now
-        )
-        change.link(source, Relation.EXTRACTED, made)
-        return made
 
-    await insert(Chunk, (row(Chunk, document, segment) for segment in cut.chunks))
-    for batch in cut.blocks.batches():
-        blocks = [row(TextBlock, document, each.span, kind=each.kind, level=each.level) for each in batch]
-        for block in blocks:
-            block.blob = crops.get(block.position)
-        await insert(TextBlock, blocks)
-        sentences = (
-            row(Sentence, block, segment, block_id=block.id)
-            for block, each in zip(blocks, batch, strict=True)
-            for segment in each.sentences
-        )
-        await insert(Sentence, sentences)
+async def _record(change: Change, services: Services, document: Document, assembly: Assembly) -> None:
+    await documents.reach(
+        change,
+        document,
+        DocumentState.TEXT_EXTRACTED,
+        {"characters": len(assembly.text), "chunks": assembly.chunk_count},
+        content_hash=assembly.text_hash,
+        chunk_count=assembly.chunk_count,
+        kind=assembly.kind,
+        legends=list(dict.fromkeys(legend for marks in assembly.signposts.marks for legend in marks.legends)),
+    )
+    reprocessing = await documents.reprocessing_of(document)
+    if assembly.patent:
+        await patents.record(change, document, assembly.text, assembly.signposts, assembly.patent)
+    await revisions.record_reading(change, services, document, reprocessing)
+    await tasks.ask_about_unread_pages(change, document)
+    await change.enqueue(Step.INDEX, document)
+    await change.enqueue(Step.EXTRACT_IMAGES, document)
+    if not reprocessing:
+        await identity.regroup(change, [document.content_hash])
 
 
 HANDLERS = {Step.EXTRACT_TEXT: Handler(extract_text, documents.give_up)}

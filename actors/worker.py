@@ -33,9 +33,10 @@ from actors.presence import Presence
 from actors.services import Services
 from actors.steps import Handler, run_step
 from domain.errors import Unavailable
-from domain.work import Lane, Queue, Step
+from domain.work import SPARE_PLACES, Lane, Queue, Step
 from storage import wall, work
 from storage.feed import POLL_SECONDS, nap
+from storage.turns import Turns
 
 _SUBJECTS = (
     sources,
@@ -80,6 +81,7 @@ class Worker:
         self._actors = {step: self._actor(step, handler) for step, handler in HANDLERS.items()}
         self._running: set[asyncio.Task[bool]] = set()
         self._stopped = asyncio.Event()
+        self._turns = Turns()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[Self]:
@@ -123,7 +125,7 @@ class Worker:
             await asyncio.wait(self._running, timeout=seconds)
 
     def _consumer(self) -> dramatiq.Worker:
-        most = {queue: queue.lane.bound(self._slots[queue.lane]) for queue in self._queues}
+        most = {queue: queue.lane.bound(self._slots[queue.lane]) + SPARE_PLACES for queue in self._queues}
         self._post.limit(most)
         names = {self._post.name_of(queue) for queue in self._queues}
         for name in names:
@@ -177,7 +179,9 @@ class Worker:
         clock, owner = self._services.ledger.clock, self._presence.id
         for lane in await work.due_lanes(self._queues, clock()):
             now = clock()
-            rows = await work.hand_over(lane, owner, self._slots[lane], now, now + self._lease, self._queues)
+            rows = await work.hand_over(
+                lane, owner, self._slots[lane], now, now + self._lease, self._queues, self._turns
+            )
             try:
                 while rows:
                     message = self._actors[rows[0].step].message(rows[0].id, rows[0].attempt)

@@ -3,10 +3,10 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from domain.content import BlockKind, ContentType, DocumentText, PageMarks, PageSpan
 
@@ -43,6 +43,10 @@ class Place:
     bates: str | None = None
     printed_page: str | None = None
     legends: tuple[str, ...] = ()
+
+    def stated(self) -> dict[str, Any]:
+        """Return the fields that have a value, by name."""
+        return {each.name: value for each in fields(self) if (value := getattr(self, each.name))}
 
 
 class NumberedLine(NamedTuple):

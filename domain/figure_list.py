@@ -3,9 +3,12 @@
 import re
 from bisect import bisect
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from domain import naming
+from domain.content import Picture
 from domain.labels import Reference, is_part_of, parts_of, references
 
 
@@ -143,3 +146,17 @@ def _clause_end(text: str, entry: Reference, later: Sequence[Reference]) -> int:
             end = found.end() if stop is _SENTENCE_END else found.start()
     tail = _CLAUSE_TAIL.search(text, max(end - 24, entry.end), end)
     return tail.start() if tail else end
+
+
+def check_labels(
+    pictures: list[Picture], on_sheets: list[bool], text: str
+) -> tuple[list[Picture], list[str], list[str]]:
+    """Return the pictures with their labels mended, the labels that the text lists, and the missing."""
+    listed = [each.label for each in announced(text)]
+    drawn = [at for at, on_sheet in enumerate(on_sheets) if on_sheet]
+    mentioned = {label for each in references(text) for label in each.labels} if drawn else set()
+    settled = naming.settle([pictures[at] for at in drawn], listed, mentioned)
+    mended = dict(zip(drawn, settled.labels, strict=True))
+    named = [replace(each, label=mended.get(at, each.label)) for at, each in enumerate(pictures)]
+    found = {each.label for each in named}
+    return named, listed, [label for label in settled.missing if label not in found]

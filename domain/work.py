@@ -5,6 +5,9 @@ from enum import StrEnum
 
 TRIES = 3
 PAGES_IN_RANGE = 8
+CHUNKS_IN_RANGE = 64
+SPARE_PLACES = 2
+"""How many rows a worker may have out beyond a lane's bound, for corpora that have none out."""
 
 
 class Lane(StrEnum):
@@ -68,6 +71,14 @@ class Step(StrEnum):
     @property
     def priority(self) -> int:
         return list(Step).index(self)
+
+    def priority_of(self, part: int) -> int:
+        """Return the priority of one row, which keeps a short document from waiting for long ones."""
+        if self is Step.EMBED and part:
+            return Step.READ_PAGES.priority  # Its later ranges take turns with ranges of pages.
+        if self is Step.EXTRACT_IMAGES:
+            return Step.PROPOSE.priority  # It is brief, and is the last step of a document with no figures.
+        return self.priority
 
     @property
     def queue(self) -> Queue:

@@ -1,9 +1,8 @@
 """Makes a document's text and cuts it into chunks, blocks and sentences, each with its cite.
 
-Both happen in one call, and the results are packed, so that a long document is in no process twice.
+The results are packed, so that a long document takes little more memory than its text.
 """
 
-import gc
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
@@ -48,13 +47,9 @@ class Segments:
     """The lines at the top of its first pages, each with its page."""
 
 
-def segment_pages(pages: Collection[PageReading], content_type: ContentType) -> Packed[Segments]:
-    """One value, packed so that it keeps none of this process's memory from being given back."""
+def segment_pages(pages: Collection[PageReading], content_type: ContentType) -> Segments:
     heads = [(page.number, line.text) for page in islice(pages, _OPENING_PAGES) for line in page.margins[:12]]
-    packed = Packed([replace(segment(layout.assemble(pages), content_type), heads=tuple(heads))])
-    # Empties the interpreter's free lists, whose few objects lie scattered over all the memory just used.
-    gc.collect()
-    return packed
+    return replace(segment(layout.assemble(pages), content_type), heads=tuple(heads))
 
 
 def segment_file(path: Path, content_type: ContentType, charset: str | None) -> Segments:

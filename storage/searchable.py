@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from math import ceil
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -15,6 +16,7 @@ from domain.patents.numerals import parts_line
 from domain.search import Space
 from domain.states import DescriptionState, DocumentState, ImageState
 from domain.text import content_hash
+from domain.work import CHUNKS_IN_RANGE
 from storage.index import Entry, Source, Span
 from storage.models import Chunk, Derived, Description, Diagram, Document, Embedding, Glossary, Image, Patent
 
@@ -47,7 +49,9 @@ def of_current_generation() -> Q:
 
 
 async def by_ids(corpus_id: UUID, ids: Collection[UUID]) -> dict[UUID, Searchable]:
-    return {item.subject.id: item for item in await _load(corpus_id=corpus_id, id__in=ids)}
+    chunks = await Chunk.filter(corpus_id=corpus_id, id__in=ids).select_related("document")
+    passages = filter(_is_current, (Searchable(chunk, chunk.text) for chunk in chunks))
+    return {item.subject.id: item for item in (*passages, *await _figures(corpus_id=corpus_id, id__in=ids))}
 
 
 def source_of(document: Document) -> Source:
@@ -56,27 +60,58 @@ def source_of(document: Document) -> Source:
     return Source(**facts, source_url=document.shown_url, upload_date=document.created_at)
 
 
-async def entries(document: Document, space: Space | None) -> list[Entry]:
-    """A document's entries, each with its vectors if it has been embedded in this space."""
-    vectors = {}
-    if space:
-        embeddings = of_document(Embedding, document).filter(**space._asdict())
-        vectors = dict(await embeddings.values_list("text_hash", "vectors"))
+def ranges_of(document: Document) -> range:
+    """Number the ranges of a document's entries. The first also holds its figures."""
+    return range(max(ceil((document.chunk_count or 0) / CHUNKS_IN_RANGE), 1))
+
+
+def range_of(entry: Entry) -> int:
+    return entry.span.chunk_index // CHUNKS_IN_RANGE if entry.span else 0
+
+
+async def entries(document: Document, space: Space | None, ranges: range | None = None) -> list[Entry]:
+    """Return a document's entries, each with its vectors if it has been embedded in this space.
+
+    They are read a range at a time, so that a long document does not hold the event loop.
+    """
+    if document.state is DocumentState.REPROCESSING:
+        return []
     patent = await of_document(Patent, document).first() if document.kind is DocumentKind.PATENT else None
     found = []
-    for item in await _load(document_id=document.id):
-        row, own = item.subject, vectors.get(content_hash(item.text))
-        entry = Entry(row.id, item.text)
-        if isinstance(row, Chunk):
-            within = touched(patent.sections, row.start, row.end) if patent else ()
-            span = Span(row.position, row.start, row.end)
-            entry = replace(entry, span=span, sections=tuple(each.kind for each in within))
-        found.append(replace(entry, **space._asdict(), vectors=own) if space and own else entry)
+    for number in ranges or ranges_of(document):
+        some = await _chunk_entries(document, number, patent)
+        if number == 0:
+            some += [Entry(item.subject.id, item.text) for item in await _figures(document_id=document.id)]
+        found += await _with_vectors(some, document, space) if space and some else some
     return found
 
 
-async def _load(**where: Any) -> list[Searchable]:
-    chunks = await Chunk.filter(**where).select_related("document")
+async def _chunk_entries(document: Document, number: int, patent: Patent | None) -> list[Entry]:
+    first = number * CHUNKS_IN_RANGE
+    chunks = of_document(Chunk, document).filter(position__gte=first, position__lt=first + CHUNKS_IN_RANGE)
+    sections = patent.sections if patent else ()
+    return [
+        Entry(
+            id_,
+            text,
+            Span(at, start, end),
+            sections=tuple(each.kind for each in touched(sections, start, end)),
+        )
+        for id_, text, at, start, end in await chunks.values_list("id", "text", "position", "start", "end")
+    ]
+
+
+async def _with_vectors(bare: list[Entry], document: Document, space: Space) -> list[Entry]:
+    hashes = [content_hash(entry.text) for entry in bare]
+    stored = of_document(Embedding, document).filter(**space._asdict(), text_hash__in=hashes)
+    vectors = dict(await stored.values_list("text_hash", "vectors"))
+    return [
+        replace(entry, **space._asdict(), vectors=vectors[text_hash]) if text_hash in vectors else entry
+        for entry, text_hash in zip(bare, hashes, strict=True)
+    ]
+
+
+async def _figures(**where: Any) -> list[Searchable]:
     # A FAILED image is still in a diagram only after a rollback, and then its earlier results stand.
     states = (ImageState.READY, ImageState.DUPLICATE_LINKED, ImageState.FAILED)
     finished = Image.filter(**where, state__in=states, diagram_id__isnull=False)
@@ -86,7 +121,7 @@ async def _load(**where: Any) -> list[Searchable]:
         await Glossary.filter(document_id__in={image.document_id for image in images}) if images else []
     )
     names = {(each.document_id, each.generation): each.names for each in glossaries}
-    items = [Searchable(chunk, chunk.text) for chunk in chunks]
+    items = []
     for image in images:
         if description := descriptions.get(image.diagram_id):
             withdrawn = description.state is DescriptionState.REPROCESSING

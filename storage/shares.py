@@ -1,8 +1,5 @@
 """Keeps reprocessing and cascades to their shares of a lane while new work waits."""
 
-from datetime import datetime
-from uuid import UUID
-
 from tortoise.expressions import Q, Subquery
 from tortoise.queryset import QuerySet
 
@@ -21,21 +18,16 @@ async def apply() -> bool:
     return await Reprocessing.exists(state__in=UNDER_WAY) or await Work.exists(cascade=True)
 
 
-async def choose(
-    due: QuerySet[Work], lane: Lane, owner: UUID, slots: int, room: int, now: datetime
-) -> list[Work]:
-    """Up to `room` of the due rows from each share, without passing what this owner may give to that."""
+async def with_room(due: QuerySet[Work], out: QuerySet[Work], lane: Lane, slots: int) -> QuerySet[Work]:
+    """Narrow the due rows to the shares of which a worker, with these rows out, may take one more."""
     shares = _shares(lane)
-    found = {share: await due.filter(rows).limit(room) for share, rows in shares.items()}
-    waiting = await new_documents()
-    chosen = []
-    for share, rows in found.items():
-        limit = slots_for(share, slots, new_work_waits=bool(found[Share.NEW]), new_documents=waiting)
-        if rows and limit is not None:
-            out = await Work.filter(shares[share], owner=owner, lane=lane, due_at__gt=now).count()
-            rows = rows[: max(limit - out, 0)]
-        chosen += rows
-    return chosen
+    new_work_waits, waiting = await due.filter(shares[Share.NEW]).exists(), await new_documents()
+    open_shares = []
+    for share, rows in shares.items():
+        limit = slots_for(share, slots, new_work_waits=new_work_waits, new_documents=waiting)
+        if limit is None or await out.filter(rows).count() < limit:
+            open_shares.append(rows)
+    return due.filter(Q(*open_shares, join_type=Q.OR))
 
 
 def _shares(lane: Lane) -> dict[Share, Q]:

@@ -1,38 +1,43 @@
 """The work table. A row is handed over, claimed, and finished; every step of that is fenced on its attempt.
 
 `due_at` is the only timer. A row whose time has come is handed over again, whatever its status, which
-is how a lost message, a dead worker and a delay are all recovered from.
+is how a lost message, a dead worker and a delay are all recovered from. `timed_at` is when the timer was
+set, which shows whether the clock has been set back since.
 """
 
 from collections.abc import Collection
-from datetime import datetime
-from operator import attrgetter
+from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
-from tortoise.expressions import F
+from tortoise.expressions import F, Q
 from tortoise.queryset import QuerySet
 
 from domain.audit import Cause
 from domain.states import DocumentState
 from domain.work import ASIDE, Lane, Queue, Step, WorkStatus
-from storage import shares
 from storage.models import Document, Work
+from storage.turns import Turns
 
-# By part before age: page ranges take turns, so a short document need not wait for a long one.
-_ORDER = ("priority", "part", "id")
+_CLOCK_TOLERANCE = timedelta(seconds=2)
+
+
+def timer(now: datetime, due_at: datetime | None = None) -> dict[str, Any]:
+    """Return the columns that make a row due at a time, or at once."""
+    return {"timed_at": now, "due_at": due_at or now}
 
 
 async def request(row: Work, now: datetime, cause: Cause) -> None:
     """Adds the row; if its step is already listed, that runs (once more) instead. Needs the corpus's lock."""
     listed = Work.filter(entity_id=row.entity_id, step=row.step, part=row.part)
-    asked = {"due_at": now, "trace_id": cause.trace_id, "parent_span": cause.span}
+    asked = timer(now) | {"trace_id": cause.trace_id, "parent_span": cause.span}
     row.holds = row.step not in ASIDE
     if await listed.update(again=True, holds=row.holds, **({"cascade": True} if row.cascade else {})):
         await listed.filter(status=WorkStatus.PENDING, failures=0).update(**asked)
     else:
         queue = await _queue_of(row)
-        row.update_from_dict(asked | {"queue": queue, "lane": queue.lane, "priority": row.step.priority})
+        place = {"queue": queue, "lane": queue.lane, "priority": row.step.priority_of(row.part)}
+        row.update_from_dict(asked | place)
         await row.save()
 
 
@@ -44,8 +49,8 @@ async def _queue_of(row: Work) -> Queue:
 
 
 async def due_lanes(queues: Collection[Queue], now: datetime) -> set[Lane]:
-    """One statement, which is all that an idle worker runs."""
-    due = Work.filter(queue__in=queues, due_at__lte=now).distinct()
+    """Return the lanes that `hand_over` has work in. This one statement is all that an idle worker runs."""
+    due = Work.filter(Q(due_at__lte=now) | _timed_after(now), queue__in=queues).distinct()
     return {lane for (lane,) in await due.values_list("lane")}
 
 
@@ -56,44 +61,50 @@ async def hand_over(
     now: datetime,
     until: datetime,
     queues: Collection[Queue] = tuple(Queue),
+    turns: Turns | None = None,
 ) -> list[Work]:
-    """Takes the most urgent due rows, so that this owner has no more of them out than it can work on."""
-    bound = lane.bound(slots)
-    out = await Work.filter(owner=owner, lane=lane, due_at__gt=now).count()
-    if out >= bound:
-        return []
-    due = Work.filter(lane=lane, queue__in=queues, due_at__lte=now).order_by(*_ORDER)
-    rows = await due.limit(bound - out)
-    if rows and await shares.apply():
-        rows = sorted(await shares.choose(due, lane, owner, slots, bound - out, now), key=attrgetter(*_ORDER))
+    """Take due rows for a worker, so that it has no more of them out than it can work on."""
+    await _restart_timers(lane, now)
     handed = []
-    for row in rows[: bound - out]:
+    async for row in (turns or Turns()).choose(lane, owner, slots, now, queues):
         still_due = Work.filter(id=row.id, attempt=row.attempt, due_at__lte=now)
-        if await still_due.update(
-            status=WorkStatus.HANDED, attempt=F("attempt") + 1, owner=owner, due_at=until
-        ):
+        values = {"status": WorkStatus.HANDED, "attempt": F("attempt") + 1, "owner": owner}
+        if await still_due.update(**values, **timer(now, until)):
             row.attempt += 1
             handed.append(row)
     return handed
 
 
-async def claim(id_: int, attempt: int, until: datetime, owner: UUID) -> Work | None:
+def _timed_after(now: datetime) -> Q:
+    return Q(timed_at__gt=now + _CLOCK_TOLERANCE)
+
+
+async def _restart_timers(lane: Lane, now: datetime) -> None:
+    """After the clock was set back, start each timer again, or it would also wait out the difference."""
+    ahead = Work.filter(_timed_after(now), lane=lane)
+    if not await ahead.exists():
+        return
+    await ahead.filter(due_at__lte=F("timed_at")).update(**timer(now))
+    for id_, timed_at, due_at in await ahead.values_list("id", "timed_at", "due_at"):
+        await ahead.filter(id=id_).update(**timer(now, now + (due_at - timed_at)))
+
+
+async def claim(id_: int, attempt: int, now: datetime, lease: timedelta, owner: UUID) -> Work | None:
     """None for a message that is late or doubled. The owner may be another than the one that sent it."""
-    if not await _handed(id_, attempt).update(
-        status=WorkStatus.RUNNING, again=False, due_at=until, owner=owner
-    ):
+    values = {"status": WorkStatus.RUNNING, "again": False, "owner": owner}
+    if not await _handed(id_, attempt).update(**values, **timer(now, now + lease)):
         return None
     return await Work.get_or_none(id=id_, attempt=attempt)
 
 
 async def give_back(id_: int, attempt: int, now: datetime) -> None:
     """A row that was handed over and will not be claimed need not wait for its lease to end."""
-    await _handed(id_, attempt).update(status=WorkStatus.PENDING, owner=None, due_at=now)
+    await _handed(id_, attempt).update(status=WorkStatus.PENDING, owner=None, **timer(now))
 
 
-async def renew(row: Work, until: datetime) -> bool:
+async def renew(row: Work, now: datetime, lease: timedelta) -> bool:
     """False if the row is no longer this attempt's."""
-    return bool(await _owned(row).update(due_at=until))
+    return bool(await _owned(row).update(**timer(now, now + lease)))
 
 
 async def finish(row: Work, now: datetime) -> bool:
@@ -107,34 +118,36 @@ async def park(row: Work, now: datetime, until: datetime, waiting_for: str, *, h
     """Sets the row aside, unless it was asked for again: what it waits for may then have come."""
     waiting = {"status": WorkStatus.PENDING, "owner": None, "failures": 0, "outages": 0}
     quiet = _owned(row).filter(again=False)
-    return bool(await quiet.update(**waiting, due_at=until, waiting_for=waiting_for, holds=holds)) or (
+    return bool(await quiet.update(**waiting, **timer(now, until), waiting_for=waiting_for, holds=holds)) or (
         await put_back(row, now)
     )
 
 
 async def wake(step: Step, now: datetime, **which: Any) -> None:
     """Makes parked rows due."""
-    await Work.filter(step=step, status=WorkStatus.PENDING, **which).update(due_at=now)
+    await Work.filter(step=step, status=WorkStatus.PENDING, **which).update(**timer(now))
 
 
 async def wake_idle(step: Step, now: datetime, waiting_for: str) -> None:
     """`wake`, for rows of any corpus. One that another transaction has is left to its timer: no deadlock."""
     parked = Work.filter(step=step, status=WorkStatus.PENDING, waiting_for=waiting_for)
     if ids := [row.id for row in await parked.select_for_update(skip_locked=True).only("id")]:
-        await Work.filter(id__in=ids).update(due_at=now)
+        await Work.filter(id__in=ids).update(**timer(now))
 
 
 async def wake_paused(now: datetime) -> None:
-    await Work.filter(status=WorkStatus.PENDING, holds=False).update(due_at=now)
+    await Work.filter(status=WorkStatus.PENDING, holds=False).update(**timer(now))
 
 
-async def put_back(row: Work, due_at: datetime, **values: Any) -> bool:
-    return bool(await _owned(row).update(status=WorkStatus.PENDING, owner=None, due_at=due_at, **values))
+async def put_back(row: Work, now: datetime, delay: timedelta = timedelta(0), **values: Any) -> bool:
+    return bool(
+        await _owned(row).update(status=WorkStatus.PENDING, owner=None, **timer(now, now + delay), **values)
+    )
 
 
 async def abandon(owner: UUID, now: datetime) -> None:
     """Gives up all that an owner has out, so that nobody need wait for its leases to end."""
-    await Work.filter(owner=owner).update(status=WorkStatus.PENDING, owner=None, due_at=now)
+    await Work.filter(owner=owner).update(status=WorkStatus.PENDING, owner=None, **timer(now))
 
 
 def _handed(id_: int, attempt: int) -> QuerySet[Work]:

@@ -5,7 +5,7 @@
 
 import asyncio
 import sqlite3
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
 from contextvars import Context
 from graphlib import TopologicalSorter
@@ -155,6 +155,26 @@ async def insert(model: type[Row], rows: Iterable[Row]) -> None:
     remaining = iter(rows)
     while batch := list(islice(remaining, _ROWS_AT_ONCE)):
         await model.bulk_create(batch)
+
+
+async def insert_json(model: type[Model], rows: str, shared: Mapping[str, Any]) -> None:
+    """Insert a JSON array of rows, which the database parses. `shared` gives their other columns."""
+    meta, on_sqlite = model._meta, is_sqlite()
+    given = [name for name in meta.fields_db_projection if name in shared]
+    parsed = [name for name in meta.fields_db_projection if name not in shared]
+    mark = "?" if on_sqlite else "$"
+    values = [f"{mark}{number}" for number in range(2, len(given) + 2)]
+    if on_sqlite:
+        values += [f"json_extract(value, '$.{name}')" for name in parsed]
+        source = "json_each(?1)"
+    else:
+        values += [f'"{name}"' for name in parsed]
+        source = f'json_populate_recordset(NULL::"{meta.db_table}", $1)'
+    columns = ", ".join(f'"{name}"' for name in (*given, *parsed))
+    await connection().execute_query(
+        f'INSERT INTO "{meta.db_table}" ({columns}) SELECT {", ".join(values)} FROM {source}',
+        [rows, *(meta.fields_map[name].to_db_value(shared[name], model) for name in given)],
+    )
 
 
 def is_in_transaction() -> bool:

@@ -44,6 +44,10 @@ WHERE (:ids IS NULL OR document.id IN (SELECT value FROM json_each(:ids)))
     AND (:sections IS NULL OR EXISTS (SELECT 1 FROM json_each(:sections) WHERE instr(sections, value)))
     AND (:required IS NULL OR key IN (SELECT rowid FROM words WHERE words MATCH :required))
 """
+_CHANGES_AT_ONCE = 500
+
+_Change = tuple[UUID, Entry | None]
+"""An entry's id, and what it is to be. None removes it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +66,19 @@ class EmbeddedIndex:
         self._matrices: dict[UUID, _Matrix] = {}
 
     async def put(self, edition: Edition, source: Source, entries: Sequence[Entry], revision: int) -> Counts:
-        return await asyncio.to_thread(self._put, edition, source, entries, revision)
+        """Write in short transactions, between which it can be cancelled, or give way to a later call."""
+        # This comes first, so that an earlier call has stopped writing when the stamps are read.
+        if await asyncio.to_thread(self._apply, edition, source, (), revision) is None:
+            return Counts(0, 0)
+        stamps = await self.stamps(edition, source.id)
+        changes = await asyncio.to_thread(_changes, stamps, entries)
+        added = removed = 0
+        for start in range(0, len(changes), _CHANGES_AT_ONCE):
+            batch = changes[start : start + _CHANGES_AT_ONCE]
+            if (counts := await asyncio.to_thread(self._apply, edition, source, batch, revision)) is None:
+                break
+            added, removed = added + counts.added, removed + counts.removed
+        return Counts(added, removed)
 
     async def stamps(self, edition: Edition, document_id: UUID) -> dict[UUID, str]:
         sql = "SELECT id, stamp FROM entry WHERE document = ?"
@@ -107,26 +123,36 @@ class EmbeddedIndex:
         with self._open(edition) as db:
             return db.execute(sql, values).fetchall()
 
-    def _put(self, edition: Edition, source: Source, entries: Sequence[Entry], revision: int) -> Counts:
-        document = source.id.hex
+    def _apply(
+        self, edition: Edition, source: Source, changes: Sequence[_Change], revision: int
+    ) -> Counts | None:
+        """Return None, and change nothing, if the document has been put at a later revision."""
+        document, added, removed = source.id.hex, 0, 0
         with self._open(edition, to_write=True) as db:
-            if db.execute(
-                "SELECT 1 FROM document WHERE id = ? AND revision > ?", (document, revision)
-            ).fetchone():
-                return Counts(0, 0)
+            later = "SELECT 1 FROM document WHERE id = ? AND revision > ?"
+            if db.execute(later, (document, revision)).fetchone():
+                return None
             db.execute("REPLACE INTO document VALUES (?, ?, ?)", (document, revision, source.kind))
-            rows = db.execute("SELECT id, stamp, key FROM entry WHERE document = ?", (document,))
-            held = {(id_, stamp): key for id_, stamp, key in rows}
-            wanted = {(entry.id.hex, entry.stamp): entry for entry in entries}
-            gone = [(key,) for mark, key in held.items() if mark not in wanted]
-            new = [(mark, entry) for mark, entry in wanted.items() if mark not in held]
-            db.executemany("DELETE FROM entry WHERE key = ?", gone)
-            db.executemany("DELETE FROM words WHERE rowid = ?", gone)
-            for (id_, stamp), entry in new:
-                row = (id_, document, entry.hit_kind, " ".join(entry.sections), stamp, entry.vectors)
-                key = db.execute("INSERT INTO entry VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid
-                db.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", (key, words_of_text(entry.text)))
-            return Counts(len(new), len(gone))
+            for id_, entry in changes:
+                for held in db.execute("SELECT key FROM entry WHERE id = ?", (id_.hex,)).fetchall():
+                    db.execute("DELETE FROM entry WHERE key = ?", held)
+                    db.execute("DELETE FROM words WHERE rowid = ?", held)
+                    removed += 1
+                if entry:
+                    row = (
+                        id_.hex,
+                        document,
+                        entry.hit_kind,
+                        " ".join(entry.sections),
+                        entry.stamp,
+                        entry.vectors,
+                    )
+                    key = db.execute("INSERT INTO entry VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid
+                    db.execute(
+                        "INSERT INTO words (rowid, text) VALUES (?, ?)", (key, words_of_text(entry.text))
+                    )
+                    added += 1
+        return Counts(added, removed)
 
     def _search(self, edition: Edition, question: Question, limit: int) -> list[Match]:
         candidates = max(limit, FEWEST_CANDIDATES)
@@ -164,6 +190,12 @@ class EmbeddedIndex:
             inside = np.isin(keys, [key for (key,) in db.execute(_IN_SCOPE, _bounds(question.scope))])
             keys, scores = keys[inside], scores[inside]
         return {int(keys[at]): float(scores[at]) for at in np.argsort(-scores)[:limit]}
+
+
+def _changes(stamps: dict[UUID, str], entries: Sequence[Entry]) -> list[_Change]:
+    gone = stamps.keys() - {entry.id for entry in entries}
+    changed = (entry for entry in entries if stamps.get(entry.id) != entry.stamp)
+    return [*((id_, None) for id_ in gone), *((entry.id, entry) for entry in changed)]
 
 
 @contextmanager

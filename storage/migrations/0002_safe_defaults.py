@@ -132,5 +132,37 @@ class Migration(migrations.Migration):
             options={"table": "access_event", "app": "leadline", "pk_attr": "id"},
             bases=["Table"],
         ),
+        ops.AddField(
+            model_name="Work",
+            name="timed_at",
+            field=fields.DatetimeField(null=True, auto_now=False, auto_now_add=False),
+        ),
+        ops.CreateModel(
+            name="Draft",
+            fields=[
+                ("id", fields.UUIDField(primary_key=True, default=uuid4, unique=True, db_index=True)),
+                *(
+                    (
+                        name,
+                        fields.ForeignKeyField(
+                            f"leadline.{name.title()}",
+                            source_field=f"{name}_id",
+                            db_index=True,
+                            db_constraint=True,
+                            to_field="id",
+                            related_name=False,
+                            on_delete=OnDelete.CASCADE,
+                        ),
+                    )
+                    for name in ("corpus", "document")
+                ),
+                ("generation", fields.IntField()),
+                ("serial", fields.BigIntField()),
+            ],
+            options={"table": "draft", "app": "leadline", "pk_attr": "id"},
+            bases=["Derived"],
+        ),
         ops.RunPython(begin_access_log),
+        # Format 1 does not say when a timer was set. What waits is therefore looked at again, once.
+        ops.RunSQL('UPDATE "work" SET "timed_at" = "due_at"'),
     ]

@@ -23,6 +23,7 @@ from storage.models.tasks import Task
 from storage.models.texts import (
     Chunk,
     Cited,
+    Draft,
     Embedding,
     Page,
     PageContent,
@@ -36,7 +37,8 @@ from storage.models.texts import (
 __all__ = [
     "AccessEvent", "AccessLog",
     "Analysis", "AuditEvent", "Chart", "Chunk", "Cited", "Claim", "Comparison", "Corpus",
-    "Cutting", "Derived", "Description", "Diagram", "Document", "Embedding", "Entity", "Event", "EventRole",
+    "Cutting", "Derived", "Description", "Diagram", "Document", "Draft", "Embedding", "Entity", "Event",
+    "EventRole",
     "Evidence", "Glossary", "Grant", "GraphEntity", "GraphRun", "GraphSettings", "Image", "Job", "JobFile",
     "Limitation", "LineageRecord", "Mention", "ModelRequest", "Page", "PageContent", "PartList", "Parting",
     "Passage", "Patent", "PhaseResult", "Placement", "Purge", "Receipt", "Reprocessing", "Restoration",

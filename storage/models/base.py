@@ -14,7 +14,7 @@ from domain.search import Space
 from domain.states import Machine
 from domain.text import LONGEST_NAME
 from storage.index import Edition
-from storage.wall import WallManager
+from storage.wall import DraftKey, WallManager
 
 Choice = TypeVar("Choice", bound=StrEnum)
 
@@ -101,6 +101,8 @@ class Walled(Table):
 
     purged_by: ClassVar[str | None] = None
     """The column that names its document, if the row is hidden while that is being purged."""
+    drafted_by: ClassVar[DraftKey | None] = None
+    """How to find its draft, if the row is written ahead and hidden until that is published."""
 
     corpus: Corpus = belongs_to("Corpus")
     corpus_id: UUID
@@ -110,7 +112,7 @@ class Walled(Table):
 
     def __init_subclass__(cls) -> None:
         # Tortoise does not pass `Meta.manager` on to subclasses.
-        cls._meta.manager = WallManager("corpus_id", cls.purged_by)
+        cls._meta.manager = WallManager("corpus_id", cls.purged_by, cls.drafted_by)
 
 
 class Entity(Walled):

@@ -10,6 +10,7 @@ from domain.states import Trigger
 from domain.text import LONGEST_NAME
 from domain.work import Lane, Queue, Step, WorkStatus
 from storage.models.base import Entity, Table, Walled, choice, sha256
+from storage.wall import DraftKey
 
 
 class AuditEvent(Walled):
@@ -58,6 +59,8 @@ class AuditEvent(Walled):
 
 
 class LineageRecord(Walled):
+    drafted_by = DraftKey("corpus_id", "serial")
+
     id = fields.UUIDField(primary_key=True)
     source_id = fields.UUIDField(db_index=True)
     source_kind = choice(EntityKind)
@@ -86,6 +89,7 @@ class Work(Walled):
     status = choice(WorkStatus, default=WorkStatus.PENDING)
     # When it may next be handed over: the end of a delay, or of a lease.
     due_at = fields.DatetimeField()
+    timed_at = fields.DatetimeField(null=True)
     attempt = fields.IntField(default=0)
     owner = fields.UUIDField(null=True, db_index=True)
     # Asked for again after it was claimed, so that it must run once more.

@@ -1,6 +1,6 @@
 """What is read out of a document: its pages, its one text, and the spans of that text."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 from uuid import UUID
@@ -14,11 +14,13 @@ from domain.content import BlockKind, Line, OcrName, PageKind, PageReading, Plac
 from domain.packed import Packed
 from storage.models.base import Entity, belongs_to, choice, optional_choice, sha256
 from storage.models.documents import Derived, Document
+from storage.wall import DraftKey
 
 _READING = TypeAdapter(PageReading)
 _WORDS = TypeAdapter(list[tuple[Word, ...]])
 _SIGNPOSTS = TypeAdapter(Signposts)
 _PAGES_AT_ONCE = 50
+_BY_GENERATION = DraftKey("document_id", "generation")
 
 
 class Page(Derived):
@@ -82,7 +84,15 @@ class PageContent(Derived):
         return pages
 
 
+class Draft(Derived):
+    # A generation whose passages are still being written. While this row exists, the wall hides them, and
+    # the lineage records with this serial.
+    serial = fields.BigIntField()
+
+
 class Placement(Derived):
+    drafted_by = _BY_GENERATION
+
     # What is known of a page only once the whole text is assembled.
     number = fields.IntField()
     start = fields.IntField(null=True)
@@ -130,7 +140,7 @@ class Cited(Derived):
 
     @staticmethod
     def encode(place: Place) -> dict[str, Any]:
-        return {name: value for name, value in asdict(place).items() if value}
+        return place.stated()
 
 
 class Passage(Cited, Entity):
@@ -144,6 +154,7 @@ class Passage(Cited, Entity):
 
 class Chunk(Passage):
     entity_kind = EntityKind.CHUNK
+    drafted_by = _BY_GENERATION
 
     class Meta:
         unique_together = (("document", "generation", "position"),)
@@ -151,6 +162,7 @@ class Chunk(Passage):
 
 class TextBlock(Passage):
     entity_kind = EntityKind.BLOCK
+    drafted_by = _BY_GENERATION
 
     kind = choice(BlockKind)
     level = fields.IntField(null=True)
@@ -164,6 +176,7 @@ class TextBlock(Passage):
 
 class Sentence(Passage):
     entity_kind = EntityKind.SENTENCE
+    drafted_by = _BY_GENERATION
 
     block: TextBlock = belongs_to("TextBlock")
     block_id: UUID

@@ -1,5 +1,7 @@
 import tracemalloc
+from uuid import uuid4
 
+from actors.assembling import Known, assemble_pages
 from domain.content import ContentType
 from domain.packed import Packed
 from engines.layout import assemble
@@ -30,13 +32,13 @@ def test_packed_values_come_back_whole_and_more_than_once():
 
 
 def test_packed_pages_give_the_same_text_with_each_pages_own_lines():
-    read, [cut] = assemble(list(pages(3))), segment_pages(Packed(pages(3), batch=2), ContentType.PDF)
+    read, cut = assemble(list(pages(3))), segment_pages(Packed(pages(3), batch=2), ContentType.PDF)
     assert cut.text == read.text
     assert list(cut.lines) == [[line for line in read.lines if line.page == n] for n in (1, 2, 3)]
     assert [block.span[:2] for block in cut.blocks] == [(block.start, block.end) for block in read.blocks]
 
 
-def test_a_worker_holds_little_more_of_a_document_than_its_text():
-    sent = segment_pages(Packed(pages(20)), ContentType.PDF)
+def test_a_worker_holds_a_documents_text_and_no_more_than_twice_that_for_all_its_rows():
+    sent = assemble_pages(Packed(pages(20)), Known(uuid4(), ContentType.PDF, page_count=20))
     held, [cut] = held_by(lambda: list(sent))
-    assert held < 2 * len(cut.text)
+    assert held < 3 * len(cut.text)

@@ -4,13 +4,13 @@ from uuid import uuid4
 
 import pytest
 
+from actors.assembling import assemble_file
 from actors.model_source import ModelSource
 from domain.content import Box, Line
 from domain.errors import BadInput
 from domain.work import Lane, Step
 from engines import figures
 from engines.figures import finding
-from engines.segments import segment_file
 from storage import models, work
 from tests.support import files
 from tests.support.faults import Meddling
@@ -92,7 +92,7 @@ async def test_revisions_are_listed_linked_and_compared(idle, family, cpu):
     async def reworded(run, path, *rest):
         other = path.with_name("reworded")
         other.write_bytes(path.read_bytes().replace(b"part 0 is", b"part 0 was"))
-        result = await run(segment_file, other, *rest)
+        result = await run(assemble_file, other, *rest)
         other.unlink()
         return result
 
@@ -102,7 +102,7 @@ async def test_revisions_are_listed_linked_and_compared(idle, family, cpu):
     changes = {}
     for kind, meddling in (
         ("Image", reading(cpu, GEARBOX)),
-        ("Document", Meddling(cpu, segment_file, reworded)),
+        ("Document", Meddling(cpu, assemble_file, reworded)),
     ):
         subject = subject_of(family[0], kind.lower())
         await idle.do("reprocess", subject)
@@ -142,7 +142,7 @@ async def test_an_abort_at_any_step_leaves_exactly_the_earlier_results(idle, cpu
 @pytest.mark.parametrize(
     ("kind", "engine", "words"),
     [
-        ("document", segment_file, "valve.html is unreadable"),
+        ("document", assemble_file, "valve.html is unreadable"),
         ("document", finding.in_file, "valve.html is unreadable"),
         ("document", figures.read_text, "1 images failed, against 0 before"),
         ("image", figures.read_text, "The image is unreadable"),

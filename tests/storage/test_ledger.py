@@ -95,12 +95,12 @@ async def test_a_row_has_one_owner_until_its_lease_ends(idle, document):
     now = idle.clock()
     handed = [row for rows in await asyncio.gather(*(hand_over(now) for _ in range(5))) for row in rows]
     assert len(handed) == 1
-    first = await work.claim(handed[0].id, handed[0].attempt, now + LEASE, uuid4())
-    assert await work.claim(first.id, first.attempt, now + LEASE, uuid4()) is None
+    first = await work.claim(handed[0].id, handed[0].attempt, now, LEASE, uuid4())
+    assert await work.claim(first.id, first.attempt, now, LEASE, uuid4()) is None
 
     (again,) = await hand_over(now + LEASE)
-    second = await work.claim(again.id, again.attempt, now + 2 * LEASE, uuid4())
-    assert not await work.renew(first, now + 3 * LEASE)
+    second = await work.claim(again.id, again.attempt, now + LEASE, LEASE, uuid4())
+    assert not await work.renew(first, now + 2 * LEASE, LEASE)
     assert not await work.finish(first, now)
     assert await work.finish(second, now)
     assert not await Work.exists()
@@ -108,7 +108,7 @@ async def test_a_row_has_one_owner_until_its_lease_ends(idle, document):
 
 async def test_a_step_asked_for_while_it_runs_runs_once_more(idle, document):
     (handed,) = await hand_over(idle.clock())
-    running = await work.claim(handed.id, handed.attempt, idle.clock() + LEASE, uuid4())
+    running = await work.claim(handed.id, handed.attempt, idle.clock(), LEASE, uuid4())
     for _ in range(3):
         async with changing(idle, document) as change:
             await change.enqueue(Step.INSPECT, document)
@@ -119,7 +119,7 @@ async def test_a_step_asked_for_while_it_runs_runs_once_more(idle, document):
 
 async def test_the_most_urgent_rows_are_handed_over_a_few_at_a_time(idle, document):
     async with changing(idle, document) as change:
-        for step, part in [(Step.EXTRACT_IMAGES, 0), (Step.READ_PAGES, 9), (Step.READ_PAGES, 1)]:
+        for step, part in [(Step.CUT_FIGURES, 1), (Step.READ_PAGES, 9), (Step.READ_PAGES, 1)]:
             await change.enqueue(step, document, part)
     owner = uuid4()
     handed = await hand_over(idle.clock(), 1, owner)

@@ -1,0 +1,102 @@
+import asyncio
+from contextlib import asynccontextmanager
+
+import pytest
+from tortoise.queryset import QuerySet
+
+from domain.work import Step
+from storage import models
+from tests.support.files import drawing, prose, web_page
+
+LONG = {"long.txt": prose("valve", 250)}
+SEEN = """text chunks { totalCount } blocks { totalCount } sentences { totalCount }
+  children(kinds: [CHUNK, BLOCK]) { totalCount }"""
+WRITTEN = (models.Chunk, models.TextBlock, models.Sentence, models.LineageRecord)
+
+
+async def rows_written():
+    """Hidden ones too."""
+    return sum([await QuerySet(model).count() for model in WRITTEN])
+
+
+async def seen(leadline, document):
+    fields = await leadline.field(document, "Document", SEEN)
+    return [fields.pop("text"), *(each["totalCount"] for each in fields.values())]
+
+
+@asynccontextmanager
+async def stopped_in_mid_draft(leadline):
+    """A worker that commits two batches of a draft, and then stands still until it is cut off."""
+    before, change = await rows_written(), leadline.services.ledger.change
+    standing = asyncio.Event()
+
+    @asynccontextmanager
+    async def until_two_batches(*arguments):
+        async with change(*arguments) as opened:
+            yield opened
+        if await models.Draft.exists() and await rows_written() - before > 1500:
+            standing.set()
+            await asyncio.Future()
+
+    leadline.services.ledger.change = until_two_batches
+    async with leadline.working():
+        await asyncio.wait_for(standing.wait(), 120)
+        leadline.services.ledger.change = change
+        yield
+
+
+@pytest.mark.both_deployments
+async def test_a_long_text_is_written_in_short_transactions_and_seen_only_when_whole(idle):
+    (file,) = (await idle.submit(LONG))["job"]["files"]
+    async with stopped_in_mid_draft(idle):
+        assert 1500 < await rows_written() < 2100
+        assert await seen(idle, file["document"]) == [None, 0, 0, 0, 0]
+        assert await idle.faults() == []
+    document = (await idle.worked_through())["long.txt"]
+    chunks = document["chunkCount"]
+    assert await seen(idle, document) == [LONG["long.txt"].decode(), chunks, 250, 2000, chunks + 250]
+    assert await rows_written() == sum([await model.all().count() for model in WRITTEN])
+    assert await models.LineageRecord.filter(target_kind="SENTENCE").count() == 2000
+
+
+async def test_a_draft_hides_nothing_of_the_reading_before_and_none_of_it_outlasts_an_abort(idle):
+    document = (await idle.worked_through(LONG))["long.txt"]
+    before, sentence = await seen(idle, document), await models.Sentence.first()
+    await idle.do("reprocess", document)
+    async with stopped_in_mid_draft(idle):
+        assert await idle.field({"id": str(sentence.id)}, "Sentence", "text") == {"text": sentence.text}
+        await idle.do("abortReprocessing", document)
+    await idle.worked_through()
+    assert await seen(idle, document) == before
+
+
+async def test_a_purge_takes_a_draft_too(idle):
+    (file,) = (await idle.submit(LONG))["job"]["files"]
+    async with stopped_in_mid_draft(idle):
+        await idle.do("cancel", file["document"])
+    purge = 'mutation($id: ID!) { purge(id: $id, reason: "Ordered.") { errors { message } } }'
+    assert (await idle.ask(purge, id=file["document"]["id"]))["purge"]["errors"] == []
+    await idle.work_by_hand()
+    assert (await rows_written(), await QuerySet(models.Draft).count()) == (0, 0)
+
+
+@pytest.mark.slow
+async def test_many_pictures_are_registered_a_few_at_a_time_and_checked_only_when_all_are_there(idle):
+    await idle.submit({"a.html": web_page("valve", *[drawing(1)] * 30)})
+    change, counts = idle.services.ledger.change, set()
+
+    @asynccontextmanager
+    async def counting(*arguments):
+        async with change(*arguments) as opened:
+            yield opened
+        if (count := await models.Image.all().count()) not in counts:
+            counts.add(count)
+            if count == 25:
+                raise OSError("The disk is out for a moment.")
+
+    idle.services.ledger.change = counting
+    assert Step.CHECK not in await idle.work_by_hand(until=lambda: models.Image.exists(position=29))
+    async with idle.working():
+        document = (await idle.settled())["a.html"]
+    assert (counts, document["state"]) == ({0, 25, 30}, "READY")
+    assert [each["state"] for each in document["images"]] == ["READY", *["DUPLICATE_LINKED"] * 29]
