@@ -11,7 +11,7 @@ import asyncio
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import growth, reading, serving, starting
+from benchmarks.speed import fairness, growth, reading, serving, starting
 
 COMPARISONS = {
     each.__name__: each
@@ -19,6 +19,7 @@ COMPARISONS = {
         reading.scans,
         reading.typeset,
         serving.busy,
+        fairness.neighbours,
         growth.search,
         serving.lineage,
         serving.subscribers,

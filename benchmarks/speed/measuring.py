@@ -57,16 +57,17 @@ class Server:
         assert "errors" not in reply, reply["errors"]
         return reply["data"]
 
-    async def upload(self, name: str, content: bytes) -> str:
-        reply = await self.http.post("/upload", params={"filename": name}, content=content)
+    async def upload(self, name: str, content: bytes, corpus: str = "default") -> str:
+        reply = await self.http.post("/upload", params={"filename": name, "corpus": corpus}, content=content)
         return str(reply.raise_for_status().json()["documentId"])
 
-    async def unsettled(self) -> int:
-        found = await self.ask("{ documents(filter: {settled: false}, first: 0) { totalCount } }")
-        return int(found["documents"]["totalCount"])
+    async def unsettled(self, corpus: str = "default") -> int:
+        query = """query($corpus: String!) {
+          documents(corpus: $corpus, filter: {settled: false}, first: 0) { totalCount } }"""
+        return int((await self.ask(query, corpus=corpus))["documents"]["totalCount"])
 
-    async def settle(self) -> None:
-        while await self.unsettled():  # noqa: ASYNC110
+    async def settle(self, corpus: str = "default") -> None:
+        while await self.unsettled(corpus):  # noqa: ASYNC110
             await asyncio.sleep(0.25)
 
     def megabytes(self) -> float:

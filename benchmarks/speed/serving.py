@@ -25,7 +25,7 @@ from domain.access import Principal, Role
 from graphql_schema.schema import schema
 from storage import wall
 
-_LIST = """{ documents(first: 20) { totalCount nodes { filename state completion
+LIST = """{ documents(first: 20) { totalCount nodes { filename state completion
   images(first: 10) { nodes { label state } } } } }"""
 SEARCH = (
     "query($q: String!) { search(query: $q, first: 10) { text citation { label document { filename } } } }"
@@ -43,7 +43,7 @@ async def busy(folder: Path, scratch: Path) -> list[Row]:
     async def timed() -> list[float]:
         times = []
         for query in queries:
-            asks = (partial(server.ask, _LIST), partial(server.ask, SEARCH, q=query))
+            asks = (partial(server.ask, LIST), partial(server.ask, SEARCH, q=query))
             times.append([await milliseconds(ask) for ask in asks])
             await asyncio.sleep(0.1)
         return list(map(p95, zip(*times, strict=True)))
