@@ -10,7 +10,7 @@ from obstore.store import S3Store
 from domain.errors import Unavailable
 
 if TYPE_CHECKING:
-    from obstore.store import S3CredentialProvider
+    from obstore.store import S3Credential, S3CredentialProvider
 
 # `timeout` covers a whole download, so it is silence that is limited.
 _DEFAULTS = {"timeout": "1h", "read_timeout": "60s"}
@@ -81,4 +81,10 @@ def _require_http_allowed(allow_http: str) -> None:
 def _fixed_keys(key: str, secret: str, options: dict[str, str]) -> "S3CredentialProvider":
     """Provide the URL's keys alone. As plain options, they would be sent with `AWS_SESSION_TOKEN`."""
     token = options.get("session_token") or options.get("token")
-    return lambda: {"access_key_id": key, "secret_access_key": secret, "token": token, "expires_at": None}
+    keys: S3Credential = {
+        "access_key_id": key,
+        "secret_access_key": secret,
+        "token": token,
+        "expires_at": None,
+    }
+    return lambda: keys
