@@ -11,11 +11,13 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route, WebSocketRoute
 
+from actors import tokens
 from actors.cpu import Crashed
 from actors.services import Services
 from api import console, files, monitoring
 from api.auth import TRACE_HEADER, SignedIn, Traced, failure, origin_pattern
 from api.endpoint import Endpoint
+from api.links import SignedLinks
 from api.rate import WithinRate, quotas_of
 from api.settings import Settings
 from domain.errors import BadInput, ErrorCode, Refusal, Unavailable
@@ -34,14 +36,17 @@ log = structlog.get_logger()
 
 
 async def create_app(services: Services, settings: Settings) -> Starlette:
-    links = await files.SignedLinks.open(services, settings)
+    await tokens.record_admin_token(services, settings.admin_secret)
+    links = await SignedLinks.open(services, settings)
     origins = origin_pattern(settings.cors_origins)
     quotas = quotas_of(settings)
     endpoint = Endpoint(
-        lambda session: Context(services, session, links, quotas), origins, services.largest_file
+        lambda session: Context(services, session, links.given_to(session), quotas),
+        origins,
+        services.largest_file,
     )
     signed_in = [
-        Middleware(SignedIn, settings.admin_token.get_secret_value() if settings.admin_token else None),
+        Middleware(SignedIn, settings.admin_secret),
         Middleware(WithinRate, quotas),
     ]
     return Starlette(

@@ -72,9 +72,15 @@ class SignedIn:
             problem = "The database is down, so the token cannot be checked."
             await failure(503, "UNAVAILABLE", problem)(scope, receive, send)
             return
+
+        async def send_uncached(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).setdefault("Cache-Control", "no-store")
+            await send(message)
+
         if is_known or scope["type"] == "websocket":
             with wall.seen_by(session):
-                await self._app(scope, receive, send)
+                await self._app(scope, receive, send_uncached)
         else:
             problem = (
                 "The token is unknown or revoked."

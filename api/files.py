@@ -1,73 +1,50 @@
-"""Files in and out over plain HTTP: the streaming upload, and signed URLs."""
+"""Files in and out over plain HTTP: the streaming upload, and downloads by signed URL."""
 
-import hashlib
+from collections.abc import AsyncIterator
 from urllib.parse import quote
-from uuid import UUID
 
-from itsdangerous import BadData, URLSafeSerializer
+import structlog
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
-from starlette.types import Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from actors import citing, comparing, jobs
 from actors.charts import exporting
 from actors.services import Services
 from actors.tracing import current_span
-from api.settings import Settings
-from domain.access import DEFAULT_CORPUS
+from api.links import SignedLinks
+from domain.access import DEFAULT_CORPUS, Role
 from domain.charts import ChartFormat
 from domain.content import ContentType
 from domain.errors import ErrorCode, Refusal
 from domain.kinds import DocumentKind
 from graphql_schema.context import FileOwner
 from storage import wall
-from storage.ledger import Clock
-from storage.models import Chart, Comparison, Document, Image, JobFile, Page, Secret, TextBlock
+from storage.models import Chart, Comparison, Document, JobFile, Page, TextBlock
 
-# A stored file is a stranger's: no browser may run it as a page of this origin.
-_INERT = {
+_HEADERS = {
+    # A copy in the browser's cache would outlast the access, and stay on its disk.
+    "Cache-Control": "no-store",
+    # A stored file is a stranger's: no browser may run it as a page of this origin.
     "X-Content-Type-Options": "nosniff",
     "Content-Security-Policy": "sandbox",
     "Referrer-Policy": "no-referrer",
-}
-_OWNERS: dict[str, type[FileOwner]] = {
-    each.__name__: each for each in (Document, Image, Page, TextBlock, Comparison, Chart)
 }
 _OFFICE_TYPES = {
     "DOCX": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
     "XLSX": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
 
+log = structlog.get_logger()
+
 
 def _attachment(filename: str) -> dict[str, str]:
     return {"Content-Disposition": f"attachment; filename*=utf-8''{quote(filename, safe='')}"}
 
 
-class SignedLinks:
-    def __init__(self, key: str, seconds: int, clock: Clock) -> None:
-        self._serializer = URLSafeSerializer(key, signer_kwargs={"digest_method": hashlib.sha256})
-        self._seconds = seconds
-        self._clock = clock
-
-    @classmethod
-    async def open(cls, services: Services, settings: Settings) -> "SignedLinks":
-        return cls(await Secret.named("file-urls", 64), settings.file_url_seconds, services.ledger.clock)
-
-    def path_of(self, owner: FileOwner) -> str:
-        # Rounded up, so that a URL stays the same for a while and a browser can cache its picture.
-        expiry = (int(self._clock().timestamp()) // self._seconds + 2) * self._seconds
-        return f"/files/{self._serializer.dumps([type(owner).__name__, owner.id.hex, expiry])}"
-
-    async def owner_of(self, ticket: str) -> tuple[FileOwner | None, int]:
-        """What a ticket opens, and for how many more seconds."""
-        try:
-            kind, id_, expiry = self._serializer.loads(ticket)
-        except BadData as error:
-            raise Refusal(ErrorCode.FORBIDDEN, "This link is not valid.") from error
-        if (seconds_left := int(expiry - self._clock().timestamp())) <= 0:
-            raise Refusal(ErrorCode.FORBIDDEN, "This link has expired. Ask for a new one.")
-        with wall.lifted():  # The signature stands for the token that was shown when the link was made.
-            return await _OWNERS[kind].get_or_none(id=UUID(id_)), seconds_left
+class _InPieces(FileResponse):
+    chunk_size = 256 * 1024
+    """The access is checked before each piece is sent."""
 
 
 class Download:
@@ -76,23 +53,41 @@ class Download:
         self._links = links
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        owner, seconds_left = await self._links.owner_of(scope["path_params"]["ticket"])
-        headers = _INERT | {"Cache-Control": f"private, max-age={seconds_left}"}
+        ticket, sent = scope["path_params"]["ticket"], 0
+
+        async def send_while_allowed(message: Message) -> None:
+            # Drawing or exporting takes time, and a slow client takes more. The first piece of the body
+            # follows the headers at once, and needs no check of its own.
+            nonlocal sent
+            if sent != 1:
+                await self._links.owner_of(ticket)
+            sent += 1
+            await send(message)
+
+        try:
+            await self._serve(await self._links.owner_of(ticket), scope, receive, send_while_allowed)
+        except Refusal as refusal:
+            if not sent:
+                raise
+            # The server now closes the connection, and the client sees that the file is short.
+            log.warning("a download was cut off", cause=refusal.message)
+
+    async def _serve(self, owner: FileOwner, scope: Scope, receive: Receive, send: Send) -> None:
         if isinstance(owner, Chart):
             return await (await self._exported(owner, Request(scope)))(scope, receive, send)
         if isinstance(owner, Page | Comparison) or (isinstance(owner, TextBlock) and owner.place.page):
-            response = Response(await self._drawn(owner), headers=headers, media_type="image/png")
+            response = Response(await self._drawn(owner), headers=_HEADERS, media_type="image/png")
             return await response(scope, receive, send)
-        if owner is None or owner.blob is None:
+        if owner.blob is None:
             raise Refusal(ErrorCode.NOT_FOUND, "There is no file behind this link.")
-        media_type = "image/png"
+        media_type, headers = "image/png", _HEADERS
         if isinstance(owner, Document):
             media_type = (
                 "application/pdf" if owner.content_type is ContentType.PDF else "application/octet-stream"
             )
-            headers |= _attachment(owner.filename)
+            headers = headers | _attachment(owner.filename)
         async with self._services.blobs.local(owner.corpus_id, owner.blob) as path:
-            return await FileResponse(path, headers=headers, media_type=media_type)(scope, receive, send)
+            return await _InPieces(path, headers=headers, media_type=media_type)(scope, receive, send)
 
     async def _exported(self, chart: Chart, request: Request) -> Response:
         form = request.query_params.get("format", "docx").upper()
@@ -101,7 +96,7 @@ class Download:
         with wall.lifted():
             name = (await exporting.name_of(chart)).replace("/", "-")
             content = await exporting.export(self._services, chart, ChartFormat(form))
-        headers = _INERT | _attachment(f"{name[:150]}.{form.lower()}") | {"Cache-Control": "no-store"}
+        headers = _HEADERS | _attachment(f"{name[:150]}.{form.lower()}")
         return Response(content, headers=headers, media_type=_OFFICE_TYPES[form])
 
     async def _drawn(self, owner: Page | TextBlock | Comparison) -> bytes:
@@ -125,12 +120,21 @@ async def upload(services: Services, request: Request) -> Response:
     kind = query.get("kind", "").upper()
     if kind and kind not in DocumentKind.__members__:
         raise Refusal(ErrorCode.INVALID, f"`kind` must be one of {', '.join(DocumentKind)}.")
+    corpus = query.get("corpus", DEFAULT_CORPUS)
+
+    async def content() -> AsyncIterator[bytes]:
+        async for piece in request.stream():
+            if request.auth.is_stale:  # The access may be withdrawn while a long upload arrives.
+                await request.auth.refresh()
+                request.auth.principal.require(Role.MANAGER, corpus)
+            yield piece
+
     with services.tracer.span("upload", current_span.get()):
         job = await jobs.ingest(
             services,
             request.auth.principal,
-            query.get("corpus", DEFAULT_CORPUS),
-            [jobs.Upload(query["filename"], request.stream())],
+            corpus,
+            [jobs.Upload(query["filename"], content())],
             kind=DocumentKind(kind) if kind else None,
             idempotency_key=request.headers.get("Idempotency-Key"),
         )

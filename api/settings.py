@@ -60,7 +60,7 @@ class Settings(BaseSettings):
     ]
     """Other origins that browsers may call from. `:*` is any port, and `*` alone is any origin."""
     file_url_seconds: int = Field(3600, gt=0)
-    """A file URL lasts at least this long, and at most twice as long."""
+    """A file URL lasts at least this long, and at most twice as long, unless its access is withdrawn."""
     largest_file_mb: float = Field(LARGEST_FILE / MEGABYTE, gt=0)
     """A larger file becomes a FAILED document, and is not kept."""
     largest_response_mb: float = Field(64, gt=0)
@@ -170,6 +170,10 @@ class Settings(BaseSettings):
         return (
             self.database_url.get_secret_value() if self.database_url else self.data_dir / "leadline.sqlite"
         )
+
+    @property
+    def admin_secret(self) -> str | None:
+        return self.admin_token.get_secret_value() if self.admin_token else None
 
     @property
     def store_name(self) -> str:

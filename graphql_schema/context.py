@@ -23,7 +23,7 @@ FileOwner = Document | Image | Page | TextBlock | Comparison | Chart
 
 class FileLinks(Protocol):
     def path_of(self, owner: FileOwner) -> str:
-        """A path that serves the owner's file for a while, with no token."""
+        """Return a path that serves the owner's file with no token, while the caller's access lasts."""
 
 
 @dataclass
@@ -54,12 +54,19 @@ class Context:
         if not await self.session.refresh():
             raise GraphQLError("The token has been revoked.", extensions={"code": "UNAUTHENTICATED"})
 
-    async def changes(self, corpus: str) -> AsyncGenerator[None, None]:
-        """Yields at once, and after changes to a corpus, for as long as the token and its role stand."""
+    async def require_role_still(self, corpus: str) -> None:
+        """Refuse unless the caller may still read the corpus, as after waiting for a slow subscriber."""
+        if self.session.is_stale:
+            await patiently(self.require_token)
+        self.principal.require(Role.VIEWER, corpus)
+
+    async def changes(self, corpus: str | None) -> AsyncGenerator[None, None]:
+        """Yield at once, and after changes to a corpus or to access, while the token and its role stand."""
         async with aclosing(self.services.ledger.feed.follow(corpus)) as wakings:
             async for _ in wakings:
                 await patiently(self.require_token)
-                self.principal.require(Role.VIEWER, corpus)
+                if corpus is not None:
+                    self.principal.require(Role.VIEWER, corpus)
                 yield
 
 

@@ -1,4 +1,4 @@
-"""Corpora, and the caller."""
+"""Corpora, and who has a role in each."""
 
 from __future__ import annotations
 
@@ -102,18 +102,8 @@ class Corpus(Node):
         return transitions.cursor_at(self.row.id, 0)
 
 
-@strawberry.type(description="The holder of the token.")
-class Viewer:
-    name: str = strawberry.field(description="How the audit trail names them.")
-    admin: bool = strawberry.field(description="Whether the token spans all corpora.")
-
-
 @strawberry.type
 class Query:
-    @resolver("Who is asking.")
-    def viewer(self, info: Info) -> Viewer:
-        return Viewer(name=info.context.principal.name, admin=info.context.principal.admin)
-
     @resolver("The corpora that the token may read, by name.")
     async def corpora(self) -> list[Corpus]:
         return [Corpus.of(row) for row in await models.Corpus.all().order_by("name")]
@@ -164,7 +154,7 @@ class Mutation:
     ) -> CorpusPayload:
         return await _payload(tokens.grant(info.context.services, info.context.principal, to, corpus, role))
 
-    @resolver("Takes a token's role in a corpus away, which ends its subscriptions there. Needs ADMIN.")
+    @resolver("Takes a token's role in a corpus away, with its file URLs and subscriptions. Needs ADMIN.")
     async def revoke_role(
         self, info: Info, corpus: CorpusName, of: Annotated[str, strawberry.argument("The token's name.")]
     ) -> CorpusPayload:

@@ -15,6 +15,7 @@ from strawberry.types.graphql import OperationType
 from actors.tracing import current_span
 from domain.errors import ErrorCode, Refusal, Unavailable
 from graphql_schema import (
+    access,
     acts,
     charting,
     charts,
@@ -47,6 +48,7 @@ log = structlog.get_logger()
 
 @strawberry.type(description="Reads. Whatever the token may not see does not exist.")
 class Query(
+    access.Query,
     corpora.Query,
     documents.Query,
     images.Query,
@@ -95,16 +97,17 @@ class Subscription(
     analyses.Subscription,
     charts.Subscription,
     corpora.Subscription,
+    access.Subscription,
 ):
     pass
 
 
 class CheckToken(SchemaExtension):
-    """An HTTP request's token was checked a moment ago. A WebSocket's may have been revoked since."""
+    """Checks the token again for a WebSocket's operation, and for a request whose body came slowly."""
 
     async def on_execute(self) -> AsyncIterator[None]:
         context: Context = self.execution_context.context
-        if context.connection_params is not None:
+        if context.connection_params is not None or context.session.is_stale:
             await context.require_token()
         yield
 

@@ -158,6 +158,7 @@ class Subscription:
         seq = found.head_seq if found else 0
         standing = models.Task.filter(corpus__name=corpus, state=TaskStatus.OPEN, seq__lte=seq, **which)
         for row in await standing.order_by("urgency", "seq"):
+            await info.context.require_role_still(corpus)
             yield Task.of(row)
         following = transitions.follow(info.context, corpus, seq, entity_kind=EntityKind.TASK, **which)
         async with aclosing(following) as events:

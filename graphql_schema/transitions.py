@@ -105,6 +105,7 @@ async def follow(
         async for _ in changes:
             while events := await _events_after(corpus, seq, where):
                 for event in events:
+                    await context.require_role_still(corpus)
                     yield event
                 seq = events[-1].seq
                 if len(events) < _AT_ONCE:

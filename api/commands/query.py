@@ -8,7 +8,7 @@ from strawberry.types import ExecutionResult
 
 from actors.tokens import Session
 from api.commands import DONE, FAILED, Store
-from api.files import SignedLinks
+from api.links import SignedLinks
 from api.rate import quotas_of
 from domain.access import Principal
 from domain.errors import ErrorCode, Refusal
@@ -29,7 +29,8 @@ class _Local(Session):
 
 async def context_of(store: Store) -> Context:
     links = await SignedLinks.open(store.services, store.settings)
-    return Context(store.services, _Local(store.principal), links, quotas_of(store.settings))
+    session = _Local(store.principal)
+    return Context(store.services, session, links.given_to(session), quotas_of(store.settings))
 
 
 async def query(store: Store, operation: str, variables: str) -> int:

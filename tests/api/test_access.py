@@ -169,6 +169,7 @@ async def test_a_token_for_another_corpus_gets_nothing_from_any_field(idle, secr
         if not reply.get("errors") and reply["data"][name] is not None:
             answered.add((kind, name))
     everything = {(kind, name) for kind, root in ROOTS.items() for name in root.fields}
+    everything.remove(("query", "accessEvents"))  # It needs ADMIN.
     assert answered == everything, "the same operations do answer a member, so the walk proves something"
     assert (await models.Corpus.get(name=CORPUS)).head_seq == head
 
@@ -178,6 +179,7 @@ async def test_every_table_of_a_corpus_is_walled_and_the_wall_fails_closed(idle,
     open_tables = {each for each in tables if not isinstance(each._meta.manager, WallManager)}
     assert {each for each in open_tables if not each._meta.abstract} == {
         models.Token,
+        models.Restoration,
         models.AccessLog,
         models.AccessEvent,
         models.Secret,
@@ -214,7 +216,6 @@ async def test_a_token_is_stored_hashed_and_revoking_it_ends_its_connections(idl
     ) as socket:
         await socket.next()
         await tokens.revoke("leaver")
-        await idle.submit({"b.txt": prose("pin")})
         assert (await socket.message())["payload"]["errors"][0]["extensions"] == {"code": "UNAUTHENTICATED"}
         assert (await socket.message())["type"] == "complete"
         await socket.start("{ documents { totalCount } }")

@@ -1,7 +1,9 @@
 """Every change of access is in a hash chain, which `verify` checks and an administrator reads."""
 
 import asyncio
+import re
 import shutil
+from functools import partial
 
 import pytest
 
@@ -9,6 +11,7 @@ from actors import access_log, tokens
 from domain.access import Principal, Role
 from storage.models import AccessEvent, AccessLog, Corpus, Grant, Token
 from tests.released.make_store import HERE
+from tests.support.command import Command
 from tests.support.harness import open_leadline
 
 OWNER = Principal("cli:owner", admin=True)
@@ -57,6 +60,44 @@ async def test_verify_finds_access_that_was_changed_behind_the_log(idle):
         assert words not in " ".join(await access_log.faults())
         await damage()
         assert words in " ".join(await access_log.faults())
+
+
+@pytest.mark.both_deployments
+async def test_an_administrator_reads_who_changed_what_and_a_corpus_has_its_own_part(idle):
+    token = await tokens.create("leaver", {"default": Role.MANAGER}, by=OWNER)
+    assert (await idle.error("{ accessEvents { totalCount } }", token))[0] == "FORBIDDEN"
+    await idle.ask(
+        'mutation { grantRole(corpus: "default", to: "leaver", role: VIEWER) { errors { code } } }'
+    )
+    await tokens.revoke("leaver", by=OWNER)
+    data = await idle.ask("""{
+      accessEvents { nodes { change token corpus role actor } }
+      auditEvents { nodes { action actor } } }""")
+    assert [tuple(each.values()) for each in data["accessEvents"]["nodes"]] == [
+        ("ADMIN_TOKEN_SET", "admin", None, "ADMIN", "leadline"),
+        ("TOKEN_CREATED", "leaver", None, None, "cli:owner"),
+        ("ROLE_GRANTED", "leaver", "default", "MANAGER", "cli:owner"),
+        ("ROLE_GRANTED", "leaver", "default", "VIEWER", "admin"),
+        ("TOKEN_REVOKED", "leaver", None, None, "cli:owner"),
+    ]
+    assert [tuple(each.values()) for each in data["auditEvents"]["nodes"]] == [
+        ("TOKEN_CREATED", "cli:owner"),
+        ("GRANTED", "cli:owner"),
+        ("GRANTED", "admin"),
+        ("TOKEN_REVOKED", "cli:owner"),
+    ]
+
+
+@pytest.mark.slow
+async def test_the_commands_show_the_log_and_fail_on_a_revocation_that_was_undone(idle, deployment, tmp_path):
+    command = partial(asyncio.to_thread, Command(tmp_path, **deployment))
+    await command("token", "create", "chief", "--admin")
+    await command("token", "revoke", "chief")
+    listed = (await command("token", "log")).stdout
+    assert re.search(r"TOKEN_REVOKED +chief +cli:", listed)
+    assert "in the chain of the access log" in (await command("verify", "--head", listed.split()[-1])).stdout
+    await Token.all().update(revoked_at=None)
+    assert "'chief' is in use, and the log says otherwise" in (await command("verify", status=1)).stdout
 
 
 async def test_an_upgrade_enters_the_tokens_that_a_store_has(over_the_wall, tmp_path, cpu):

@@ -10,7 +10,7 @@ from uuid import uuid4
 import httpx
 import websockets
 
-from actors import verify
+from actors import access_log, verify
 from actors.model_source import ModelSource
 from actors.steps import run_step
 from actors.worker import HANDLERS, Worker
@@ -112,7 +112,8 @@ class Leadline:
         return {node["filename"]: node for node in nodes}
 
     async def faults(self, corpus="default"):
-        return [fault async for fault in verify.faults(self.services, await Corpus.get(name=corpus))]
+        found = [fault async for fault in verify.faults(self.services, await Corpus.get(name=corpus))]
+        return found + await access_log.faults()
 
     async def resolve(self, task, decision, token=ADMIN, **variables):
         return (await self.ask(RESOLVE, token, id=task["id"], decision=decision, **variables))["resolveTask"]
