@@ -9,7 +9,7 @@ from uuid import UUID
 from cachetools import LRUCache
 
 from actors import sources
-from actors.computing import compute
+from actors.computing import compute, picture_turn
 from actors.services import Services
 from domain.citations import Place, Signposts
 from domain.content import Box
@@ -102,7 +102,7 @@ async def _draw(
 ) -> bytes:
     """Drawn when it is asked for: most pages are never looked at."""
     document = await Document.get(id=document_id)
-    async with sources.readable(services, document) as path:
+    async with picture_turn(document.corpus_id), sources.readable(services, document) as path:
         try:
             return await services.prompt_cpu.run(render, path, page, crop, turn)
         except BadInput as fault:

@@ -7,6 +7,7 @@ from uuid import UUID
 from tortoise.expressions import Subquery
 
 from actors import images, inheriting
+from actors.computing import picture_turn
 from actors.cpu import CpuPool
 from actors.services import Services
 from domain import likeness
@@ -85,12 +86,17 @@ async def like_image(services: Services, image: Image, limit: int) -> list[Match
         raise Refusal(ErrorCode.CONFLICT, f"The image is {image.state}, and has no fingerprint to search by.")
     corpus, own = await Corpus.get(id=image.corpus_id), {image.diagram_id} if image.diagram_id else set()
     nearest = await services.registry.nearest(corpus, *image.outline, limit, own)
-    async with images.specimen(services, image) as taken:
+    async with picture_turn(corpus.id), images.specimen(services, image) as taken:
         return await _ranked(services, taken, nearest)
 
 
 async def like_picture(services: Services, corpus: Corpus, content: bytes, limit: int) -> list[Match]:
     """The picture is not kept."""
+    async with picture_turn(corpus.id):
+        return await _like_picture(services, corpus, content, limit)
+
+
+async def _like_picture(services: Services, corpus: Corpus, content: bytes, limit: int) -> list[Match]:
     with scratch.folder_in(services.data_dir) as folder:
         taken = figures.Specimen(folder / "picture.png")
         if problem := await services.prompt_cpu.run(save_as_png, content, taken.path):
@@ -111,7 +117,11 @@ async def _ranked(services: Services, taken: figures.Specimen, nearest: list[Ima
 async def overlay(services: Services, comparison: Comparison) -> bytes:
     """Drawn when it is asked for: most comparisons are never looked at."""
     image, candidate = [await Image.get(id=id_) for id_ in (comparison.image_id, comparison.candidate_id)]
-    async with images.specimen(services, image) as one, images.specimen(services, candidate) as other:
+    async with (
+        picture_turn(image.corpus_id),
+        images.specimen(services, image) as one,
+        images.specimen(services, candidate) as other,
+    ):
         return await services.prompt_cpu.run(figures.overlay, one, other, comparison.found)
 
 

@@ -1,4 +1,4 @@
-"""Runs the CPU-heavy part of a request off the event loop."""
+"""Runs the CPU-heavy part of a request off the event loop, with corpora taking turns."""
 
 import asyncio
 from collections.abc import Callable
@@ -16,8 +16,16 @@ Result = TypeVar("Result")
 LONGEST_IN_THREAD = 200_000
 """In characters. Work on this much takes some milliseconds, less than a subprocess takes to start."""
 
+_PICTURES_AT_ONCE = 2
+
 _turns: WeakValueDictionary[UUID, asyncio.Lock] = WeakValueDictionary()
 _report_turns: WeakValueDictionary[UUID, asyncio.Lock] = WeakValueDictionary()
+_picture_turns: WeakValueDictionary[UUID, asyncio.Semaphore] = WeakValueDictionary()
+
+
+def picture_turn(corpus_id: UUID) -> asyncio.Semaphore:
+    """Returns what to hold while a picture is drawn or compared, so that no corpus fills the pool's queue."""
+    return _picture_turns.setdefault(corpus_id, asyncio.Semaphore(_PICTURES_AT_ONCE))
 
 
 def report_turn(corpus_id: UUID) -> asyncio.Lock:

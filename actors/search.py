@@ -8,6 +8,7 @@ from datetime import date
 import structlog
 
 from actors import indexing
+from actors.computing import compute
 from actors.model_source import may_embed
 from actors.ranking import Hit, Stretches, best
 from actors.services import Services
@@ -89,8 +90,8 @@ async def _examine(
         # Some matches are withdrawn, folded or fail a condition, so ask again if these were too few.
         matches = await services.index.search(corpus.edition, question, wanted)
         found = await _current(corpus, matches)
-        stretches = await _stretches(found, question.scope)
-        hits, total = await asyncio.to_thread(best, query, found, stretches, limit)
+        stretches, size = await _stretches(found, question.scope), sum(len(each.text) for each, _ in found)
+        hits, total = await compute(services, corpus.id, size, best, query, found, stretches, limit)
         if total >= limit or len(matches) < wanted or wanted >= MOST_EXAMINED:
             return Results(hits, truncated=total > limit or len(matches) >= wanted)
         wanted = min(wanted * _SPARE, MOST_EXAMINED)

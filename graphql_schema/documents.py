@@ -303,7 +303,7 @@ class Document(Node):
         """Loads short texts in a batch, and long ones one after another."""
         is_long = self._least_length() > _LONGEST_BATCHED
         async with info.context.load.one_at_a_time if is_long else nullcontext():
-            return await self._stored_text(info)
+            return await self._stored_text(info) if has_room_for(0) else None  # Refused while it waited.
 
     async def _stored_text(self, info: Info) -> models.Text | None:
         return await info.context.load.of_reading(models.Text, self.row.id, self.row.generation)

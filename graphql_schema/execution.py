@@ -133,7 +133,7 @@ class LimitedExecutor(StrawberryGraphQLCoreExecutionContext):
             self._meter.count(len(text) + 2 if text.isascii() else len(json.dumps(text)))
         return value
 
-    def handle_field_error(self, raw_error: Exception, *rest: Any) -> None:  # type: ignore[override]
+    def handle_field_error(self, raw_error: Exception, *rest: Any) -> None:
         self._meter.count(_BYTES_OF_ERROR + len(str(raw_error)))
         super().handle_field_error(raw_error, *rest)
 

@@ -27,10 +27,8 @@ Row = TypeVar("Row", bound=Derived)
 class Searchable:
     subject: Chunk | Image
     text: str
-
-    @property
-    def document(self) -> Document:
-        return self.subject.document
+    document: Document
+    """Not left to `subject`, whose relations cannot be followed in a subprocess."""
 
 
 def of_document(model: type[Row], document: Document) -> QuerySet[Row]:
@@ -50,7 +48,7 @@ def of_current_generation() -> Q:
 
 async def by_ids(corpus_id: UUID, ids: Collection[UUID]) -> dict[UUID, Searchable]:
     chunks = await Chunk.filter(corpus_id=corpus_id, id__in=ids).select_related("document")
-    passages = filter(_is_current, (Searchable(chunk, chunk.text) for chunk in chunks))
+    passages = filter(_is_current, (Searchable(chunk, chunk.text, chunk.document) for chunk in chunks))
     return {item.subject.id: item for item in (*passages, *await _figures(corpus_id=corpus_id, id__in=ids))}
 
 
@@ -127,7 +125,7 @@ async def _figures(**where: Any) -> list[Searchable]:
             withdrawn = description.state is DescriptionState.REPROCESSING
             parts = parts_line(image.read or (), names.get((image.document_id, image.generation), {}))
             said = [*own_words(image.discussion), parts, None if withdrawn else description.seen]
-            items.append(Searchable(image, "\n".join(filter(None, said))))
+            items.append(Searchable(image, "\n".join(filter(None, said)), image.document))
     return [item for item in items if item.text and _is_current(item)]
 
 

@@ -1,6 +1,5 @@
 """Gathers a chart as it now stands, and has it written."""
 
-import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -8,6 +7,7 @@ from tortoise.expressions import Q, Subquery
 
 from actors import images
 from actors.charts.proposing import limitations_of, only_refers_back, references_of
+from actors.computing import compute, report_turn
 from actors.services import Services
 from domain.charts import CORRECTED, ChartFormat, Entry, Flag, Row, Sheet, Source
 from domain.errors import BadInput
@@ -20,6 +20,7 @@ from storage.models import Chart, Claim, Document, Evidence, Image, Page, Patent
 from storage.searchable import of_document
 
 _FIGURE_SIDE = 1400
+_CHARACTERS_IN_CELL = 5000
 _UNDONE = (ReprocessingStatus.ABORTED, ReprocessingStatus.FAILED)
 
 
@@ -82,9 +83,17 @@ async def _count_unsearched_pages(chart: Chart, document: Document) -> int:
 
 
 async def export(services: Services, chart: Chart, form: ChartFormat) -> bytes:
-    from engines.reports import charts
+    """Returns the chart as a Word or an Excel file."""
+    async with report_turn(chart.corpus_id):
+        sheet = await _sheet(services, chart)
+        size = _CHARACTERS_IN_CELL * len(sheet.rows) * len(sheet.references)
+        return await compute(services, chart.corpus_id, size, _write, sheet, form)
 
-    return await asyncio.to_thread(charts.write, await _sheet(services, chart), form)
+
+def _write(sheet: Sheet, form: ChartFormat) -> bytes:
+    from engines.reports import charts  # Its libraries take a while to load.
+
+    return charts.write(sheet, form)
 
 
 async def _sheet(services: Services, chart: Chart) -> Sheet:

@@ -4,14 +4,16 @@ import asyncio
 import json
 import threading
 from contextlib import asynccontextmanager
+from functools import partial
 
 import pytest
 
-from actors import computing, editing, tokens
+from actors import citing, computing, editing, tokens
 from domain.access import Role
 from storage import batches, wall
-from storage.models import Corpus
-from tests.support.files import drawing, prose, web_page
+from storage.models import Corpus, Page
+from tests.support.files import drawing, pdf, prose, web_page
+from tests.support.harness import eventually
 
 MAKE_PATENT = """mutation($id: ID!) { editDocument(id: $id, changes: {kind: PATENT}) {
   errors { code } document { patent { claims { number } } } } }"""
@@ -100,4 +102,27 @@ async def test_long_work_is_read_in_batches_and_done_in_a_subprocess_with_the_sa
     monkeypatch.setattr(batches, "ROWS_AT_ONCE", 2)
     assert await idle.ask(query, **ids) == usual
     assert (await idle.ask(MAKE_PATENT, id=document["id"]))["editDocument"]["errors"] == []
-    assert sorted(ran) == ["compare", "markdown", "read_patent", "write"]
+    assert sorted(ran) == ["best", "compare", "markdown", "read_patent", "write"]
+
+
+async def test_one_corpus_cannot_fill_the_queue_for_pictures(idle, monkeypatch):
+    await idle.submit({"a.pdf": pdf("cam")}, corpus="other")
+    await idle.worked_through({"a.pdf": pdf("gear")})
+    own, other = await Page.get(corpus__name="default"), await Page.get(corpus__name="other")
+    queued, release = [], asyncio.Event()
+
+    async def held(_, path, *__):
+        queued.append(path)
+        await release.wait()
+
+    async def have_queued(count):
+        return len(queued) >= count
+
+    monkeypatch.setattr(idle.services.prompt_cpu, "run", held)
+    flood = asyncio.gather(*(citing.picture_of_page(idle.services, own) for _ in range(20)))
+    await eventually(partial(have_queued, 2))
+    single = asyncio.create_task(citing.picture_of_page(idle.services, other))
+    await eventually(partial(have_queued, 3))
+    assert [str(other.corpus_id) in str(path) for path in queued] == [False, False, True]
+    release.set()
+    await asyncio.gather(flood, single)
