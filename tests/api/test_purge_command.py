@@ -5,6 +5,7 @@ import os
 import resource
 import shutil
 import signal
+import stat
 import zipfile
 from functools import partial
 
@@ -43,7 +44,11 @@ async def test_a_killed_purge_fails_status_until_the_same_command_finishes_it(
 ):
     run, id_ = partial(asyncio.to_thread, command), documents["a.txt"]["id"]
     assert "would go too" in (await run("purge", "a.txt", "--reason", "An order.", status=1)).stdout
-    await killed(command, "os.remove.*blobs", "purge", "a.txt", *FOR_GOOD)
+    (sent := tmp_path / "sent.txt").write_bytes(prose("quokka") + b"Again.")
+    await killed(command, "os.rename.*incoming", "ingest", sent)
+    sent.unlink()
+    assert holding(tmp_path / "data/blobs/incoming", b"quokka")
+    await killed(command, r"os.remove.*/[0-9a-f]{64}'", "purge", "a.txt", *FOR_GOOD)
     assert holding(tmp_path / "data" / "blobs", b"quokka")
     for check in ("status", "verify"):
         assert f"{id_} has not finished" in " ".join((await run(check, status=1)).stdout.split())
@@ -96,6 +101,7 @@ async def test_a_restore_that_is_killed_and_given_up_leaves_nothing_for_a_purge_
 ):
     other = Command(tmp_path / "other")
     await asyncio.to_thread(command, "backup", "all.zip")
+    assert stat.S_IMODE((tmp_path / "all.zip").stat().st_mode) == 0o600
     await killed(other, 'DELETE FROM "corpus"', "restore", "all.zip")
     assert {"rows.sqlite"} < set(holding(other.data_dir, b"quokka"))
     (tmp_path / "a.txt").write_bytes(prose("quokka"))

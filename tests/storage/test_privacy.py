@@ -38,6 +38,6 @@ async def test_an_older_store_and_its_upgrade_copy_are_tightened_on_opening(over
     data = tmp_path / "data"
     assert {".", "leadline.sqlite", "blobs"} <= open_to_others(data)
     async with open_leadline(data, cpu) as leadline:
-        await leadline.worked_through({"a.txt": b"A valve."})
+        assert (await leadline.submit({"a.txt": b"A valve."}))["errors"] == []
         assert (data / "leadline.format_1.sqlite").exists()
         assert open_to_others(data) == set()
