@@ -143,7 +143,8 @@ async def shortfall(services: Services, corpus: Corpus | None) -> str | None:
     waiting = Work.filter(corpus_id=corpus.id, step=Step.EMBED)
     if first := await waiting.first():
         cause = f" They wait for {first.waiting_for}" if first.waiting_for else ""
-        return f"Documents that are found by keywords only, until embedded: {await waiting.count()}.{cause}"
+        documents = len(await waiting.distinct().values_list("entity_id"))
+        return f"Documents that are found by keywords only, until embedded: {documents}.{cause}"
     return None
 
 

@@ -17,8 +17,8 @@ Row = TypeVar("Row", bound=Model)
 Made = TypeVar("Made")
 Fetch = Callable[[Any, Collection[Any]], Awaitable[dict[Any, Any]]]
 
-# PostgreSQL takes at most 32,767 parameters in a statement.
-_LARGEST_BATCH = 15_000
+# Each adds a condition, and SQLite refuses an expression that is over 1,000 deep.
+_DOCUMENTS_IN_STATEMENT = 100
 
 
 class Loaders:
@@ -83,7 +83,7 @@ def _loader(fetch: Fetch) -> DataLoader[tuple[Any, Any], Any]:
         found = {what: await fetch(what, ids) for what, ids in wanted.items()}
         return [found[what].get(id_) for what, id_ in keys]
 
-    return DataLoader(load, max_batch_size=_LARGEST_BATCH, cache=False)
+    return DataLoader(load, cache=False)
 
 
 async def _each_once(
@@ -111,5 +111,9 @@ async def _rows_by_page(
     numbers = defaultdict(list)
     for document_id, number in keys:
         numbers[document_id].append(number)
-    wanted = Q(*(Q(document_id=id_, number__in=each) for id_, each in numbers.items()), join_type=Q.OR)
-    return {(row.document_id, row.number): row for row in await model.filter(wanted, generation=generation)}
+    wanted = [Q(document_id=id_, number__in=each) for id_, each in numbers.items()]
+    rows = []
+    for start in range(0, len(wanted), _DOCUMENTS_IN_STATEMENT):
+        some = Q(*wanted[start : start + _DOCUMENTS_IN_STATEMENT], join_type=Q.OR)
+        rows += await model.filter(some, generation=generation)
+    return {(row.document_id, row.number): row for row in rows}

@@ -122,6 +122,8 @@ async def connect(location: str | Path, idle_seconds: float = 60) -> AsyncIterat
 def _cause(error: Exception) -> str:
     if isinstance(error, TimeoutError):
         return "its server did not answer in time."
+    if isinstance(error, asyncpg.DuplicatePreparedStatementError | asyncpg.InvalidSQLStatementNameError):
+        return "a pooler shares its sessions. Set PgBouncer's pool_mode to session, or connect directly."
     return " ".join(str(error).split())
 
 
