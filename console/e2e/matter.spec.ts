@@ -169,6 +169,11 @@ test("a hit opens its page with the words highlighted, and a selection is copied
   await page.getByLabel("Go to a cite").fill("Widenning the air gap 134");
   await page.keyboard.press("Enter");
   await expect(page.getByText("not word for word")).toBeVisible();
+  await page.getByLabel("Go to a cite").fill("air gap");
+  await page.keyboard.press("Enter");
+  await expect(page.getByText(/^Place 1 of \d+$/)).toBeVisible();
+  await button("Next").click();
+  await expect(page.getByText(/^Place 2 of \d+$/)).toBeVisible();
 });
 
 test("a document's text stays text, and its offsets count code points", async () => {
