@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from actors import documents, images, inheriting, sources
+from actors import designations, documents, images, inheriting, sources
 from actors.steps import Handler, Run
 from domain.content import BlockKind, PageKind, PageReading, Picture
 from domain.discussion import Span, discuss
@@ -27,6 +27,7 @@ _SENTENCES_AT_ONCE = 1000
 async def extract_images(run: Run) -> None:
     """Runs twice for a document with pages: to hand out the ranges, and when they are done."""
     document = await Document.get(id=run.row.entity_id)
+    await designations.screen(run.services, document)
     text = await of_document(Text, document).get()
     cuttings = await of_document(Cutting, document).order_by("number")
     with_pictures = {page.number async for page in readings_with_pictures(document)}

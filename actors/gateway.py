@@ -18,14 +18,18 @@ from domain.errors import BadInput, Paused, Setback
 from domain.prompts import Completion, Prompt, Reply, RequestStatus
 from domain.work import TRIES
 from engines.figures.converting import blank_png
-from engines.language import LanguageModel
+from engines.language import LanguageModel, listed_price
 from engines.providers import Misconfigured, Outage, ProviderTrouble, Rejected
-from storage.models import Corpus, Entity, ModelRequest
+from storage import designated
+from storage.models import Corpus, Image, ModelRequest, PhaseResult
 
 if TYPE_CHECKING:
     from actors.steps import Run
 
 _HALT = timedelta(minutes=4)
+
+Subject = Image | PhaseResult
+"""What a request is about. All that it holds comes from that one's document."""
 
 
 class _Halt(NamedTuple):
@@ -40,9 +44,6 @@ class Gateway:
         self.concurrency = concurrency
         # While a model is known to be out, a thousand figures need not each find that out.
         self._halts: dict[str, _Halt] = {}
-
-    def may_ask(self, model: LanguageModel | None, corpus: Corpus) -> bool:
-        return model is not None and (model.is_local or corpus.outside_models)
 
     async def ask(
         self, run: Run, model: LanguageModel, prompt: Prompt[Reply], data: Mapping[str, object], **how: Any
@@ -60,7 +61,7 @@ class Gateway:
         prompt: Prompt[Any],
         data: Mapping[str, object],
         *,
-        about: Entity,
+        about: Subject,
         png: bytes | None = None,
         temperature: float = 0,
         reusing: Collection[RequestStatus] = (RequestStatus.ANSWERED, RequestStatus.INVALID),
@@ -80,7 +81,7 @@ class Gateway:
         raise fault
 
     async def _probe(
-        self, run: Run, model: LanguageModel, prompt: Prompt[Any], about: Entity, *, has_picture: bool
+        self, run: Run, model: LanguageModel, prompt: Prompt[Any], about: Subject, *, has_picture: bool
     ) -> None:
         """Pause if the model refuses even an empty request: then no figure or sentence is to blame."""
         png = blank_png() if has_picture else None
@@ -95,7 +96,7 @@ class Gateway:
         run: Run,
         model: LanguageModel,
         prompt: Prompt[Any],
-        about: Entity,
+        about: Subject,
         asked: str,
         message: str,
         png: bytes | None,
@@ -126,23 +127,25 @@ class Gateway:
         return request
 
     async def _announce(
-        self, run: Run, model: LanguageModel, prompt: Prompt[Any], about: Entity, **asked: Any
+        self, run: Run, model: LanguageModel, prompt: Prompt[Any], about: Subject, **asked: Any
     ) -> ModelRequest:
         """Written first, so that nothing leaves the machine off the record."""
         if (halt := self._halts.get(model.name)) and halt.until - _HALT <= run.now < halt.until:
             is_own = halt.corpus_id == run.row.corpus_id
             raise Paused(halt.cause if is_own else f"a provider: the model {model.name} is out of order")
+        is_listed = await asyncio.to_thread(listed_price, model.name) is not None
         async with run.checkpoint() as change:
-            if not self.may_ask(model, change.corpus):
-                raise Paused("outside models to be allowed in this corpus")
-            _check_budget(change.corpus)
+            # Under the corpus's lock, so that no call starts after a manager has withdrawn leave.
+            if not model.is_local and (kept := await designated.withheld(change.corpus, about.document_id)):
+                raise Paused(kept.waiting_for)
+            _check_budget(change.corpus, model, is_listed=is_listed)
             request = await ModelRequest.create(
                 corpus_id=change.corpus.id,
                 created_at=change.now,
                 serial=change.corpus.revision,
                 work_id=run.row.id,
                 subject_id=about.id,
-                document_id=getattr(about, "document_id", None),
+                document_id=about.document_id,
                 model=model.name,
                 prompt=prompt.name,
                 prompt_version=prompt.version,
@@ -179,8 +182,14 @@ async def _refused_twice(model: LanguageModel) -> bool:
     return await ended.order_by("-created_at").limit(2).values_list("prompt_tokens") == [(None,)] * 2
 
 
-def _check_budget(corpus: Corpus) -> None:
-    """Calls that are under way finish, so the spending can pass the budget by that many."""
+def _check_budget(corpus: Corpus, model: LanguageModel, *, is_listed: bool) -> None:
+    """Pause if a budget is spent, or could never be. Calls that are under way finish, and may pass it."""
+    has_price = is_listed or corpus.price_of(model.name) is not None
+    if corpus.budget_usd is not None and corpus.budget_tokens is None and not has_price:
+        raise Paused(
+            f"a price for the model {model.name}, or a budget in tokens: the corpus has a budget of "
+            f"${corpus.budget_usd:g}, and what this model costs is not known"
+        )
     if corpus.budget_usd is not None and corpus.spent_usd >= corpus.budget_usd:
         raise Paused(f"a larger model budget: the corpus's ${corpus.budget_usd:g} is spent")
     if corpus.budget_tokens is not None and corpus.spent_tokens >= corpus.budget_tokens:
@@ -208,9 +217,11 @@ async def _record(
 
     async def write() -> None:
         async with run.services.ledger.lock(request.corpus_id) as corpus:
+            if completion and (price := corpus.price_of(request.model)):
+                values["cost_usd"] = price.of(completion.prompt_tokens, completion.completion_tokens)
             await ModelRequest.filter(id=request.id).update(**values)
             if completion:
-                corpus.spent_usd += completion.cost_usd or 0
+                corpus.spent_usd += values["cost_usd"] or 0
                 corpus.spent_tokens += completion.prompt_tokens + completion.completion_tokens
                 await corpus.save(update_fields=("spent_usd", "spent_tokens"))
 

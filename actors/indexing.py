@@ -7,8 +7,9 @@ from datetime import timedelta
 from itertools import islice
 from uuid import UUID
 
+from actors import designations
 from actors.cpu import Crashed
-from actors.model_source import RETRY_SECONDS, may_embed
+from actors.model_source import RETRY_SECONDS
 from actors.services import Services, by_itself
 from actors.steps import Handler, Run
 from domain.errors import Unavailable
@@ -19,10 +20,12 @@ from engines.embedding import Embedder
 from storage import searchable
 from storage.index import Counts, Edition, Entry, Source
 from storage.ledger import Stale
-from storage.models import Corpus, Document, Embedding
+from storage.models import Corpus, Document, Embedding, Work
 
 _BATCH = 32
 _DOCUMENTS_AT_ONCE = 50
+# Withheld work is woken when a manager changes the rules, so its timer is only a safeguard.
+_RECHECK_WITHHELD = timedelta(hours=6)
 
 
 async def index(run: Run) -> None:
@@ -39,7 +42,7 @@ async def index(run: Run) -> None:
 
 
 async def _record(run: Run, entries: list[Entry], counts: Counts) -> None:
-    unembedded = min((searchable.range_of(entry) for entry in entries if entry.vectors is None), default=None)
+    unembedded = min((searchable.range_of(entry) for entry in await _unembedded(run, entries)), default=None)
     async with run.commit() as change:
         if (document := await Document.get_or_none(id=run.row.entity_id)) is None:
             return
@@ -52,6 +55,17 @@ async def _record(run: Run, entries: list[Entry], counts: Counts) -> None:
             change.note(document, "INDEXED", None, **tally)
         if unembedded is not None:
             await change.enqueue(Step.EMBED, document, unembedded, cascade=run.row.cascade)
+
+
+async def _unembedded(run: Run, entries: list[Entry]) -> list[Entry]:
+    """Return the entries to ask vectors for. Withheld figures that already wait would ask for ever."""
+    missing = [entry for entry in entries if entry.vectors is None]
+    if missing and await Work.exists(entity_id=run.row.entity_id, step=Step.EMBED, part=0):
+        document = await Document.get(id=run.row.entity_id).select_related("corpus")
+        embedder = run.services.model.of(document.corpus)
+        shared = await designations.withheld_figures(run.services, embedder, document)
+        return [entry for entry in missing if entry.id not in shared]
+    return missing
 
 
 async def match_index(
@@ -70,9 +84,10 @@ async def embed(run: Run) -> None:
     """A document is searchable by keywords without its vectors, so no trouble here fails or holds it."""
     corpus = await Corpus.get(id=run.row.corpus_id)
     embedder = run.services.model.of(corpus)
+    delay = timedelta(seconds=RETRY_SECONDS)
     try:
-        if not may_embed(embedder, corpus):
-            waiting_for = f"outside models to be allowed in this corpus, for {embedder.name}"
+        if withheld := await designations.check(run.services, embedder, run.row.entity_id):
+            delay, waiting_for = _RECHECK_WITHHELD, withheld.waiting_for
         elif await run.services.model.fetch(embedder, run.services.cpu):
             return await _embed(run, corpus, embedder)
         else:
@@ -80,7 +95,7 @@ async def embed(run: Run) -> None:
     except (Unavailable, Crashed) as error:
         waiting_for = f"the embedding model to work: {error}"
     async with run.commit():
-        return await run.park(timedelta(seconds=RETRY_SECONDS), waiting_for, holds=False)
+        return await run.park(delay, waiting_for, holds=False)
 
 
 async def _embed(run: Run, corpus: Corpus, embedder: Embedder) -> None:
@@ -92,7 +107,11 @@ async def _embed(run: Run, corpus: Corpus, embedder: Embedder) -> None:
         async for embeddings in missing_vectors(run.services, embedder, document, corpus.space, entries):
             await _save(run, document, embeddings)
             has_worked = True
+    # The first range holds the figures, so its row is the one that waits for any that are withheld.
+    withheld = None if run.row.part else await designations.any_withheld(run.services, embedder, document)
     async with run.commit() as change:
+        if withheld:
+            await run.park(_RECHECK_WITHHELD, withheld.waiting_for, holds=False)
         step, part = (Step.EMBED, remaining[0]) if remaining else (Step.INDEX, 0)
         await change.enqueue(step, document, part, cascade=run.row.cascade)
 
@@ -109,9 +128,17 @@ async def _save(run: Run, document: Document, embeddings: list[Embedding]) -> No
 async def missing_vectors(
     services: Services, embedder: Embedder, document: Document, space: Space | None, entries: list[Entry]
 ) -> AsyncIterator[list[Embedding]]:
-    """Make the vectors that these entries lack, a batch at a time, for the caller to save."""
+    """Make the vectors that these entries lack, a batch at a time, for the caller to save.
+
+    What is withheld from the model gets none.
+    """
+    if any(entry.span is None for entry in entries):
+        shared = await designations.withheld_figures(services, embedder, document)
+        entries = [entry for entry in entries if entry.id not in shared]
     texts = list(dict.fromkeys(entry.text for entry in entries if entry.vectors is None))
     for start in range(0, len(texts), _BATCH):
+        if await designations.check(services, embedder, document.id):  # Leave may be withdrawn midway.
+            return
         batch = texts[start : start + _BATCH]
         made = await services.cpu.run(embedder.embed, batch)
         if space and (misfit := space.misfit(made[0].shape[1])):

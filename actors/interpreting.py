@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 
-from actors import descriptions, diagrams, images, rollback, tasks
+from actors import descriptions, designations, diagrams, images, rollback, tasks
 from actors.services import Services
 from actors.steps import Handler, Run
 from domain.content import Line
@@ -16,18 +16,23 @@ from domain.work import Step
 from engines import figures
 from engines.figures.converting import scaled_down
 from storage.ledger import Change
-from storage.models import Corpus, Description, Diagram, Image, ModelRequest, Text, Work
+from storage.models import Description, Diagram, Image, ModelRequest, Text, Work
 
 
 async def interpret(run: Run) -> None:
     image = await Image.get(id=run.row.entity_id)
     lines = await read(run.services, image) if image.read is None else image.read
+    await designations.screen_picture(run.services, image, lines)
+    model = run.services.vision
+    withheld = model and await designations.check(run.services, model, image.document_id)
     async with run.commit() as change:
         await change.update(image, lines=Image.encode_lines(lines))
         await images.classify_by_words(change, image, lines)
-        if run.services.gateway.may_ask(run.services.vision, change.corpus):
+        if model and not withheld:
             await change.enqueue(Step.DESCRIBE, image)
         else:
+            if model and withheld:
+                change.note(image, "WITHHELD", f"It was not sent to {model.name}, since {withheld.cause}.")
             await _conclude(change, run.services, image, extracted(lines, image.discussion))
 
 
@@ -44,9 +49,10 @@ async def describe(run: Run) -> None:
 
 
 async def draft_for(run: Run, image: Image, lines: Sequence[Line]) -> tuple[Draft, ModelRequest | None]:
-    """By the vision model, unless there is none or the corpus forbids it."""
+    """Draft a description by the vision model, unless there is none or the image is withheld from it."""
     services, model = run.services, run.services.vision
-    if not (model and services.gateway.may_ask(model, await Corpus.get(id=image.corpus_id))):
+    await designations.screen_picture(services, image, lines)
+    if model is None or await designations.check(services, model, image.document_id):
         return extracted(lines, image.discussion), None
     async with images.specimen(services, image) as taken:
         png = await services.prompt_cpu.run(scaled_down, taken.path)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from uuid import UUID
 
-from actors import indexing
+from actors import designations, indexing
 from actors.model_source import may_embed
 from actors.services import Services
 from domain.audit import Cause
@@ -58,10 +58,11 @@ async def _try(
     async with services.ledger.lock(corpus_id) as start:
         edition, seen = Edition(corpus_id, start.revision), start.head_seq
     due = [id_ for (id_,) in await Document.filter(corpus_id=corpus_id).order_by("seq").values_list("id")]
+    withheld: set[UUID] = set()
     for _ in range(_PASSES):
         for done, document_id in enumerate(due, 1):
-            if space:
-                await _embed(services, document_id, space)
+            if space and not await _embed(services, document_id, space):
+                withheld.add(document_id)
             await indexing.match_index(services, edition, space or start.space, document_id)
             if progress:
                 progress(done, len(due))
@@ -77,6 +78,8 @@ async def _try(
         in_flight = await Work.filter(corpus_id=corpus_id, step=Step.INDEX).values_list("entity_id")
         for document_id in {*due, *await _changed_since(corpus_id, seen), *(id_ for (id_,) in in_flight)}:
             await change.enqueue_for_document(Step.INDEX, document_id)
+        for document_id in withheld:  # The step says what they wait for, and embeds them once that comes.
+            await change.enqueue_for_document(Step.EMBED, document_id)
         change.note(
             change.corpus, "REINDEXED", None, edition=edition.number, model=change.corpus.embedding_model
         )
@@ -89,9 +92,10 @@ async def _changed_since(corpus_id: UUID, seq: int) -> list[UUID]:
     return [id_ for (id_,) in await events.values_list("document_id")]
 
 
-async def _embed(services: Services, document_id: UUID, space: Space) -> None:
+async def _embed(services: Services, document_id: UUID, space: Space) -> bool:
+    """Make a document's missing vectors. Return False if any of its text is withheld from the model."""
     if (document := await Document.get_or_none(id=document_id)) is None:
-        return
+        return True
     stored = Embedding.filter(document_id=document_id, model=space.model)
     await stored.exclude(dimensions=space.dimensions).delete()
     embedder, entries = services.model.embedder, await searchable.entries(document, space)
@@ -99,3 +103,4 @@ async def _embed(services: Services, document_id: UUID, space: Space) -> None:
         async with services.ledger.lock(document.corpus_id):
             if await Document.exists(id=document_id):  # Unless it was purged meanwhile.
                 await Embedding.bulk_create(embeddings, ignore_conflicts=True)
+    return not await designations.any_withheld(services, services.model.embedder, document)

@@ -14,12 +14,14 @@ from actors.ranking import Hit, Stretches, best
 from actors.services import Services
 from domain import queries
 from domain.chunking import Span
+from domain.designations import QUOTATION_WORDS, quotes_any
 from domain.errors import ErrorCode, Refusal, Unavailable
 from domain.queries import Query
 from domain.search import EVERYTHING, Match, Scope
 from domain.text import content_hash, normalise
+from domain.words import words
 from domain.work import Step
-from storage import searchable
+from storage import designated, searchable
 from storage.batches import ROWS_AT_ONCE
 from storage.index import Question
 from storage.models import Corpus, Document, Patent, Work
@@ -48,29 +50,55 @@ class Results:
 
 
 async def search(
-    services: Services, corpus: Corpus, text: str, limit: int, limits: Limits | None = None
+    services: Services,
+    corpus: Corpus,
+    text: str,
+    limit: int,
+    limits: Limits | None = None,
+    *,
+    by_meaning: bool = True,
 ) -> Sequence[Hit]:
     """Returns the best hits, for a caller that wants no more than those."""
-    return (await results(services, corpus, text, limit, limits)).hits
+    return (await results(services, corpus, text, limit, limits, by_meaning=by_meaning)).hits
 
 
 async def results(
-    services: Services, corpus: Corpus, text: str, limit: int, limits: Limits | None = None
+    services: Services,
+    corpus: Corpus,
+    text: str,
+    limit: int,
+    limits: Limits | None = None,
+    *,
+    by_meaning: bool = True,
 ) -> Results:
-    """Returns the best hits, and whether there may be more."""
+    """Returns the best hits, and whether there may be more. Only `by_meaning` is the query embedded."""
     if len(text) > LONGEST_QUERY:
         raise Refusal(ErrorCode.INVALID, f"A query has at most {LONGEST_QUERY:,} characters.")
     query = queries.parse(normalise(text))
     if not query.plain:
         return Results()
     scope = replace(await _scope(corpus, limits or Limits()), required=query.required)
-    question = Question(
-        query.keywords, await asyncio.to_thread(_vector, services, corpus, query.plain), scope
-    )
+    embeds = by_meaning and not await _quotes_designated(services, corpus, query)
+    vector = await asyncio.to_thread(_vector, services, corpus, query.plain) if embeds else None
+    question = Question(query.keywords, vector, scope)
     found = await _examine(services, corpus, query, question, limit)
     if not found.hits and (now := await Corpus.get(id=corpus.id)).edition != corpus.edition:
-        return await results(services, now, text, limit, limits)  # That edition was just dropped.
+        return await results(
+            services, now, text, limit, limits, by_meaning=by_meaning
+        )  # That edition was just dropped.
     return found
+
+
+async def _quotes_designated(services: Services, corpus: Corpus, query: Query) -> bool:
+    """Return whether embedding the query would take a designated document's words to an outside model."""
+    stays_in = services.model.of(corpus).is_local or corpus.designated_to_outside_models
+    if stays_in or len(words(query.plain)) < QUOTATION_WORDS:
+        return False
+    if not (ids := await designated.possible_ids(corpus)):
+        return False
+    matches = await services.index.search(corpus.edition, Question(query.keywords, None, Scope(ids)), _FEWEST)
+    found = await searchable.by_ids(corpus.id, [match.id for match in matches])
+    return await asyncio.to_thread(quotes_any, query.plain, [each.text for each in found.values()])
 
 
 async def _scope(corpus: Corpus, limits: Limits) -> Scope:

@@ -1,29 +1,84 @@
-"""A corpus's rules for models: its budget, and whether its content may leave the premises."""
+"""A manager's rules for models: a corpus's budget and prices, and what may go to an outside model."""
 
+from collections.abc import Mapping
 from typing import Any
+from uuid import UUID
 
 from actors import corpora, interpreting
 from actors.graph import runs
 from actors.services import Services, caused_by
 from domain.access import Principal, Role
+from domain.actions import check_reason
 from domain.errors import ErrorCode, Refusal
+from domain.prompts import Price
 from domain.states import Trigger
-from storage.models import Corpus
+from domain.text import storable
+from domain.work import Step
+from storage import work
+from storage.ledger import Change
+from storage.models import Corpus, Document, Work
 
-_LARGEST_BUDGET = 10**15
+_LARGEST_AMOUNT = 10**15
+_LONGEST_MODEL_NAME = 500
+_MOST_PRICES = 100
 
 
-async def configure(services: Services, principal: Principal, name: str, **rules: Any) -> Corpus:
-    """Takes `outside_models`, `budget_usd` and `budget_tokens`. A budget of None is no limit."""
+async def configure(
+    services: Services,
+    principal: Principal,
+    name: str,
+    prices: Mapping[str, Price | None] | None = None,
+    **rules: Any,
+) -> Corpus:
+    """Set a corpus's rules, and take up the work that waited for them. None removes a budget or a price.
+
+    The rules are `outside_models`, `designated_to_outside_models`, `budget_usd` and `budget_tokens`.
+    """
     principal.require(Role.MANAGER, name)
     for budget in (rules.get("budget_usd"), rules.get("budget_tokens")):
-        if budget is not None and not 0 <= budget <= _LARGEST_BUDGET:  # NaN fails this too.
-            raise Refusal(ErrorCode.INVALID, f"A budget is a number from 0 to {_LARGEST_BUDGET:,}.")
+        _check_amount("A budget", budget or 0)
+    for model, price in (prices or {}).items():
+        if not 0 < len(model) <= _LONGEST_MODEL_NAME or model != storable(model).strip():
+            raise Refusal(ErrorCode.INVALID, "A price needs a model's name, such as openai/gpt-4o.")
+        for amount in price or ():
+            _check_amount("A price", amount)
     corpus = await corpora.ensure(name)
     async with services.ledger.change(corpus.id, caused_by(principal, Trigger.MANUAL)) as change:
+        if prices:
+            merged = {**(change.corpus.prices or {}), **prices}
+            rules["prices"] = {model: list(price) for model, price in merged.items() if price} or None
+            if len(rules["prices"] or ()) > _MOST_PRICES:
+                raise Refusal(ErrorCode.INVALID, f"A corpus has prices for at most {_MOST_PRICES} models.")
         if changed := {rule: value for rule, value in rules.items() if getattr(change.corpus, rule) != value}:
             await change.corpus.update_from_dict(changed).save(update_fields=changed)
             change.note(change.corpus, "CONFIGURED", None, **changed)
-        await interpreting.resume(change)
-        await runs.resume_waiting(change)
+        await _resume(change)
     return change.corpus
+
+
+async def designate(
+    services: Services, principal: Principal, document_id: UUID | None, designated: bool | None, reason: str
+) -> Document:
+    """Say that a document is designated or is not, whatever its legends. None leaves that to them again."""
+    found = await Document.with_corpus(document_id)
+    principal.require(Role.MANAGER, found.corpus.name)
+    reason = check_reason(reason)
+    async with services.ledger.change(found.corpus_id, caused_by(principal, Trigger.MANUAL)) as change:
+        document = await Document.with_corpus(document_id)
+        change.note(document, "DESIGNATION_SET", reason, before=document.designated, after=designated)
+        await change.update(document, designated=designated)
+        await _resume(change)
+    return document
+
+
+def _check_amount(what: str, amount: float) -> None:
+    if not 0 <= amount <= _LARGEST_AMOUNT:  # NaN fails this too.
+        raise Refusal(ErrorCode.INVALID, f"{what} is a number from 0 to {_LARGEST_AMOUNT:,}.")
+
+
+async def _resume(change: Change) -> None:
+    await interpreting.resume(change)
+    await runs.resume_waiting(change)
+    # A step that is running may have read the old rules, and must not park on them.
+    await Work.filter(corpus_id=change.corpus.id, step=Step.EMBED).update(again=True)
+    await work.wake(Step.EMBED, change.now, corpus_id=change.corpus.id)

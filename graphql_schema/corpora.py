@@ -15,9 +15,10 @@ from actors import corpora, scrubbing, tokens
 from actors.savings import savings
 from actors.spending import configure
 from domain.access import DEFAULT_CORPUS, Role
-from domain.errors import Refusal
+from domain.errors import ErrorCode, Refusal
+from domain.prompts import Price
 from graphql_schema import lazy, spending, transitions
-from graphql_schema.base import CorpusName, Long, column, resolver, stream
+from graphql_schema.base import CorpusName, Long, column, optional, resolver, stream
 from graphql_schema.context import Info
 from graphql_schema.errors import UserError
 from graphql_schema.nodes import Node
@@ -42,6 +43,27 @@ class UnfinishedPurge:
     )
 
 
+@strawberry.type(description="What a language model charges.")
+class ModelPrice:
+    model: str = strawberry.field(description="As LiteLLM names it.")
+    input_usd: float = strawberry.field(description="For a million input tokens.")
+    output_usd: float = strawberry.field(description="For a million output tokens.")
+
+
+@strawberry.input(description="What a language model charges. With neither amount, its price is removed.")
+class ModelPriceInput:
+    model: str = strawberry.field(description="As LEADLINE_VISION_MODEL or LEADLINE_GRAPH_MODEL names it.")
+    input_usd: float | None = optional("For a million input tokens.")
+    output_usd: float | None = optional("For a million output tokens.")
+
+    def price(self) -> Price | None:
+        if self.input_usd is not None and self.output_usd is not None:
+            return Price(self.input_usd, self.output_usd)
+        if self.input_usd is None and self.output_usd is None:
+            return None
+        raise Refusal(ErrorCode.INVALID, "A price needs both `inputUsd` and `outputUsd`.")
+
+
 @strawberry.type(
     description="One matter. Documents, figures, search, lineage and events never cross its wall."
 )
@@ -56,12 +78,18 @@ class Corpus(Node):
     created_at: datetime = column("When it was made.")
     revision: Long = column("Rises with every change to anything in it.")
     outside_models: bool = column("Whether its figures and text may be sent to a model that is not local.")
+    designated_to_outside_models: bool = column("Whether that holds for its designated documents too.")
     budget_usd: float | None = column("Model calls pause once they have cost this much. Null is no limit.")
     budget_tokens: Long | None = column(
         "The same in tokens, which also holds for models with no known price."
     )
     spent_usd: float = column("What its model calls have cost.")
     spent_tokens: Long = column("The tokens that they have taken.")
+
+    @resolver("The prices that a manager has given, by model. They outrank LiteLLM's list.")
+    def prices(self) -> list[ModelPrice]:
+        given = sorted((self.row.prices or {}).items())
+        return [ModelPrice(model=model, input_usd=sent, output_usd=got) for model, (sent, got) in given]
 
     @resolver("The work that recognising figures has saved.")
     async def savings(self) -> lazy.Savings:
@@ -133,12 +161,25 @@ class Mutation:
         outside_models: Annotated[bool | None, strawberry.argument("Allow or forbid them.")] = None,
         budget_usd: Annotated[float | None, _BUDGET] = strawberry.UNSET,
         budget_tokens: Annotated[Long | None, _BUDGET] = strawberry.UNSET,
+        designated_to_outside_models: Annotated[
+            bool | None, strawberry.argument("Allow designated documents to go to them, or withdraw that.")
+        ] = None,
+        prices: Annotated[
+            list[ModelPriceInput] | None, strawberry.argument("Prices to set or remove. Others stay.")
+        ] = None,
     ) -> CorpusPayload:
         given = {"budget_usd": budget_usd, "budget_tokens": budget_tokens}
         rules = {rule: value for rule, value in given.items() if value is not strawberry.UNSET}
         if outside_models is not None:
             rules["outside_models"] = outside_models
-        return await _payload(configure(info.context.services, info.context.principal, corpus, **rules))
+        if designated_to_outside_models is not None:
+            rules["designated_to_outside_models"] = designated_to_outside_models
+
+        async def command() -> models.Corpus:
+            priced = {each.model: each.price() for each in prices or ()}
+            return await configure(info.context.services, info.context.principal, corpus, priced, **rules)
+
+        return await _payload(command())
 
     @resolver("Makes an empty corpus. Needs ADMIN.")
     async def create_corpus(self, info: Info, name: CorpusName) -> CorpusPayload:

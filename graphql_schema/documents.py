@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, nullcontext
 from datetime import datetime
@@ -61,6 +62,7 @@ from graphql_schema.pages import Page
 from graphql_schema.revisions import Reprocessing, Revision, latest_reprocessing, revisions_of
 from graphql_schema.watching import watch
 from storage import models
+from storage.designated import withheld_among
 from storage.paging import Listing, Order
 
 Quote = Annotated[str, strawberry.argument("The words to find.")]
@@ -109,6 +111,14 @@ class Document(Node):
     error_message: str | None = column("If it FAILED: the file, the cause and the remedy.")
     locked: bool = column("It FAILED for want of its password, which `unlockDocument` takes.")
     legends: list[str] = column("The confidentiality legends on its pages.")
+    designated: bool = column(
+        "Whether it is designated material: by `legend`, unless a manager has said otherwise.",
+        "is_designated",
+    )
+    designation_override: bool | None = column("What `designateDocument` has set, if anything.", "designated")
+    legend: str | None = column(
+        "The first confidentiality legend found anywhere in it: on a page, in a header or in a picture."
+    )
     processing_started_at: datetime | None = column("When it was opened.")
     processing_completed_at: datetime | None = column("When it last settled.")
     ingestion_job_id: strawberry.ID = column("The id of the job that first brought it.", "job_id")
@@ -116,6 +126,17 @@ class Document(Node):
     @resolver("What its cites call it: as a person set it, or such as `Guttag '261`, or its file name.")
     def short_name(self) -> str:
         return self.row.source.short_name
+
+    @resolver("Why it goes to no outside model. Null if it may go to one.")
+    async def withheld_reason(self, info: Info) -> str | None:
+        load, original = info.context.load, self.row.duplicate_of_id or self.row.id
+        corpus, first, later = await asyncio.gather(
+            load.get(models.Corpus, self.row.corpus_id),
+            load.find(models.Document, original),
+            load.rows(Listing(models.Document, "duplicate_of_id", (), Order(("seq",))), original),
+        )
+        withheld = withheld_among(corpus, self.row, filter(None, (first, *later)))
+        return f"It goes to no outside model, since {withheld.cause}." if withheld else None
 
     @resolver("Null unless its `kind` is PATENT and its text has been read.")
     async def patent(self, info: Info) -> lazy.Patent | None:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar, TypeVarTuple
 
 import strawberry
 
-from actors import editing
+from actors import editing, spending
 from domain.errors import Refusal
 from domain.kinds import DocumentKind
 from domain.patents.record import Field
@@ -77,6 +77,28 @@ class Mutation:
         try:
             row = await editing.edit_document(
                 context.services, context.principal, parse_id(id), named, expected_version
+            )
+        except Refusal as refusal:
+            return DocumentPayload(document=None, errors=[UserError.of(refusal)])
+        return DocumentPayload(document=Document.of(row), errors=[])
+
+    @resolver(
+        "Says whether a document is designated material, whatever its legends. That goes to no outside model "
+        "unless its corpus has `designatedToOutsideModels`. Needs MANAGER."
+    )
+    async def designate_document(
+        self,
+        info: Info,
+        id: Id,
+        reason: Annotated[str, strawberry.argument("Why. It goes into the audit trail.")],
+        designated: Annotated[
+            bool | None, strawberry.argument("Null leaves it to its legends again.")
+        ] = True,
+    ) -> DocumentPayload:
+        context = info.context
+        try:
+            row = await spending.designate(
+                context.services, context.principal, parse_id(id), designated, reason
             )
         except Refusal as refusal:
             return DocumentPayload(document=None, errors=[UserError.of(refusal)])

@@ -30,7 +30,9 @@ class ModelRequest(Node):
     error: str | None = column("Why it gave no result.")
     prompt_tokens: int | None = column("As the provider counted them.")
     completion_tokens: int | None = column("As the provider counted them.")
-    cost_usd: float | None = column("By LiteLLM's price list. Null for a model that is not in it.")
+    cost_usd: float | None = column(
+        "By its corpus's `prices`, or else by LiteLLM's list. Null if neither has it."
+    )
     latency_ms: int | None = column("How long it took.")
     subject_id: strawberry.ID = column("What it was about.")
     created_at: datetime = column("When it was sent.")

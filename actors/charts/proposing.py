@@ -6,9 +6,8 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from actors import patents, search
+from actors import designations, patents, search
 from actors.mapping import Specification
-from actors.model_source import may_embed
 from actors.services import Services
 from actors.steps import Handler, Run
 from domain.audit import Relation
@@ -20,6 +19,7 @@ from domain.search import HitKind, Scope
 from domain.states import ChartStatus, DocumentState
 from domain.words import words
 from domain.work import Step
+from engines.embedding import Embedder
 from storage.ledger import Change
 from storage.models import Chart, Chunk, Claim, Corpus, Document, Evidence, Image, Limitation, Work
 
@@ -81,12 +81,15 @@ async def _found(
     text = source.text
     query = " ".join(words(limitation.text)[:_LONGEST_QUERY])[: search.LONGEST_QUERY]
     scope = Scope(frozenset({document.id}), only=HitKind.PASSAGE)
-    hits = await search.search(services, corpus, query, _CHUNKS, search.Limits(scope))
+    embedder = services.model.of(corpus)
+    by_meaning = not await designations.check(services, embedder, limitation.document_id)
+    hits = await search.search(services, corpus, query, _CHUNKS, search.Limits(scope), by_meaning=by_meaning)
     chunks = (hit.found.subject for hit in hits)
     stretches = [Span(each.start, each.end) for each in chunks if isinstance(each, Chunk)]
     spans = await asyncio.to_thread(source.concordance.candidates, limitation.text, stretches)
     passages = [text.text[start:end] for start, end in spans]
-    meanings = await _meanings(services, corpus, limitation.text, passages)
+    by_meaning = by_meaning and not await designations.check(services, embedder, document.id)
+    meanings = await _meanings(services, embedder, limitation.text, passages) if by_meaning else []
     by_span = dict(zip(spans, meanings, strict=True)) if meanings else None
     chosen = await asyncio.to_thread(source.concordance.choose, limitation.text, by_span)
     found = [
@@ -106,11 +109,10 @@ def figure(image: Image, numerals: list[str]) -> dict[str, Any]:
 
 
 async def _meanings(
-    services: Services, corpus: Corpus, limitation: str, passages: Sequence[str]
+    services: Services, embedder: Embedder, limitation: str, passages: Sequence[str]
 ) -> list[float]:
     """Empty if there is no model to ask."""
-    embedder = services.model.of(corpus)
-    if not (passages and embedder.is_present() and may_embed(embedder, corpus)):
+    if not (passages and embedder.is_present()):
         return []
     wanted, *others = await services.cpu.run(embedder.embed, [limitation, *passages])
     return [float((each @ wanted.T).max()) for each in others]

@@ -7,6 +7,7 @@ from typing import Any
 
 from tortoise.queryset import QuerySet
 
+from actors import designations
 from actors.editing import patent_of
 from actors.graph import slots
 from actors.services import Services
@@ -20,7 +21,7 @@ from domain.states import AnalysisStatus, DocumentState
 from engines.language import listed_price
 from engines.parsing import HOW_TO_GET
 from storage.batches import ROWS_AT_ONCE
-from storage.models import Analysis, Document, Placement, Sentence
+from storage.models import Analysis, Corpus, Document, Placement, Sentence
 from storage.searchable import of_document
 
 _SET_A_MODEL = "set LEADLINE_GRAPH_MODEL to a LiteLLM model"
@@ -64,7 +65,7 @@ async def plan(services: Services, document: Document, wish: Wish) -> Plan:
         raise Refusal(
             ErrorCode.CONFLICT, f"The document is {document.state}, and has no sentences to analyse now."
         )
-    generator, model = _generator(services, document, wish.generator)
+    generator, model = await _generator(services, document, wish.generator)
     sentences = await _sentences(document, wish)
     done = Analysis.filter(corpus_id=document.corpus_id, state=AnalysisStatus.COMPLETE)
     positions: list[int] = []
@@ -78,7 +79,7 @@ async def plan(services: Services, document: Document, wish: Wish) -> Plan:
         raise Refusal(ErrorCode.INVALID, "There are no sentences there.")
     estimate = Estimate(len(positions), len(positions) - len(lengths))
     if generator is Generator.LLM and lengths:
-        estimate = await _with_calls(services, model, estimate, lengths.values())
+        estimate = await _with_calls(services, document.corpus, model, estimate, lengths.values())
     return Plan(generator, model, range(positions[0], positions[-1] + 1), estimate)
 
 
@@ -87,21 +88,21 @@ async def _after(sentences: QuerySet[Sentence], position: int) -> list[tuple[Any
     return await sentences.filter(position__gt=position).limit(ROWS_AT_ONCE).values_list("position", "text")
 
 
-def _generator(services: Services, document: Document, wanted: Generator | None) -> tuple[Generator, str]:
-    model = services.graph_model
-    if model and wanted is not Generator.PARSER and services.gateway.may_ask(model, document.corpus):
-        return Generator.LLM, model.name
+async def _generator(
+    services: Services, document: Document, wanted: Generator | None
+) -> tuple[Generator, str]:
+    model, cause, remedy = services.graph_model, "No language model is set", _SET_A_MODEL
+    if model and wanted is not Generator.PARSER:
+        if (withheld := await designations.check(services, model, document.id)) is None:
+            return Generator.LLM, model.name
+        cause = f"Nothing is sent to the outside model {model.name}, since {withheld.cause}"
+        remedy = "ask a manager to allow it, or set LEADLINE_GRAPH_MODEL to a local model"
     if wanted is Generator.LLM:
-        cause = (
-            f"This corpus forbids outside models, and {model.name} is one"
-            if model
-            else "No language model is set"
-        )
-        raise Refusal(ErrorCode.CONFLICT, f"{cause}. Use the parser, or {_SET_A_MODEL} that may be used.")
+        raise Refusal(ErrorCode.CONFLICT, f"{cause}. Use the parser, or {remedy}.")
     try:
         return Generator.PARSER, services.parser.name()
     except Unavailable as absence:
-        neither = f"There is no generator. Either {HOW_TO_GET}, or {_SET_A_MODEL}."
+        neither = f"There is no generator. {cause}. Either {HOW_TO_GET}, or {remedy}."
         raise Refusal(ErrorCode.CONFLICT, str(absence) if wanted else neither) from absence
 
 
@@ -128,7 +129,9 @@ async def _sentences(document: Document, wish: Wish) -> QuerySet[Sentence]:
     return rows
 
 
-async def _with_calls(services: Services, model: str, bare: Estimate, lengths: Collection[int]) -> Estimate:
+async def _with_calls(
+    services: Services, corpus: Corpus, model: str, bare: Estimate, lengths: Collection[int]
+) -> Estimate:
     """A phase is sent its prompt, the sentence and the earlier findings. Its answer is two sentences long."""
     rules, characters = await slots.rules(), sum(lengths)
     sent = sum(
@@ -141,6 +144,6 @@ async def _with_calls(services: Services, model: str, bare: Estimate, lengths: C
     ]
     phases = len(lengths) * len(services.phases)
     calls = phases * rules.variations_per_phase, phases * rules.most_calls_in_phase
-    price = await asyncio.to_thread(listed_price, model)
+    price = corpus.price_of(model) or await asyncio.to_thread(listed_price, model)
     cost = price.of(*tokens) if price else None
     return Estimate(bare.sentences, bare.reusable, *calls, sum(tokens), cost)

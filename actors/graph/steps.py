@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from actors import designations
 from actors.graph import analysing, runs, slots
 from actors.graph.analysing import Standing
 from actors.services import Services
@@ -53,7 +54,7 @@ async def _press_on(change: Change, standing: Standing) -> None:
 async def generate(step: Run) -> None:
     variation, standing = await _about(step.services, step.row)
     _check_not_held(standing.run)
-    phase, model = standing.definition, _model(step.services, standing.run)
+    phase, model = standing.definition, await _model(step.services, standing.run)
     assert standing.phase
     if variation.state is VariationStatus.PENDING:
         async with step.checkpoint() as change:
@@ -92,7 +93,8 @@ async def score(step: Run) -> None:
         "answer": as_answer(variation.findings or (), sentence),
     }
     how = {"about": standing.phase, "temperature": gssr.SCORER_TEMPERATURES[step.row.part]}
-    reply, _ = await step.services.gateway.ask(step, _model(step.services, standing.run), SCORER, data, **how)
+    model = await _model(step.services, standing.run)
+    reply, _ = await step.services.gateway.ask(step, model, SCORER, data, **how)
     async with step.commit() as change:
         await _mark(change, step.row, reply.score)
 
@@ -174,9 +176,11 @@ def _check_not_held(run: GraphRun) -> None:
         raise Paused("somebody to resume its run")
 
 
-def _model(services: Services, run: GraphRun) -> LanguageModel:
+async def _model(services: Services, run: GraphRun) -> LanguageModel:
     if services.graph_model is None or services.graph_model.name != run.model:
         raise Paused(f"a worker whose LEADLINE_GRAPH_MODEL is {run.model}")
+    if withheld := await designations.check(services, services.graph_model, run.document_id):
+        raise Paused(withheld.waiting_for)
     return services.graph_model
 
 

@@ -91,18 +91,29 @@ def set_corpus(
         bool | None,
         typer.Option(help="Whether it may be sent to a model that is not local.", show_default=False),
     ] = None,
+    designated_to_outside_models: Annotated[
+        bool | None,
+        typer.Option(help="Whether its designated documents may be sent to one too.", show_default=False),
+    ] = None,
     budget_usd: Annotated[
         str | None, typer.Option(metavar="USD|none", help="Pause model calls at this cost.")
     ] = None,
     budget_tokens: Annotated[
         str | None, typer.Option(metavar="N|none", help="Or at this many tokens.")
     ] = None,
+    price: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="MODEL=IN,OUT|none", help="A model's dollars for a million input and output tokens."
+        ),
+    ] = None,
     data_dir: DataDir = None,
 ) -> None:
     """Set a corpus's rules for models."""
     from api.commands import corpora, run
 
+    leave = {"outside_models": outside_models, "designated_to_outside_models": designated_to_outside_models}
     run(
-        lambda store: corpora.configure(store, name, outside_models, budget_usd, budget_tokens),
+        lambda store: corpora.configure(store, name, leave, budget_usd, budget_tokens, price or []),
         data_dir=data_dir,
     )

@@ -57,6 +57,27 @@ def reprocess(
 
 
 @app.command()
+def designate(
+    document: DocumentName,
+    reason: Reason,
+    clear: Annotated[bool, typer.Option("--clear", help="Say that it is not, whatever its legends.")] = False,
+    reset: Annotated[bool, typer.Option("--reset", help="Leave it to its legends again.")] = False,
+    corpus: EveryCorpus = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Say that a document is designated, so that it goes to no outside model."""
+    if clear and reset:
+        raise typer.BadParameter("Give --clear or --reset, not both.")
+    from api.commands import corpora, run
+
+    run(
+        lambda store: corpora.designate(store, document, corpus, None if reset else not clear, reason),
+        must_exist=True,
+        data_dir=data_dir,
+    )
+
+
+@app.command()
 def retry(
     document: DocumentName, reason: Reason, corpus: EveryCorpus = None, data_dir: DataDir = None
 ) -> None:

@@ -1,11 +1,13 @@
-"""`leadline corpus`."""
+"""`leadline corpus`, and `leadline designate`."""
 
 from typing import Any
 
 from actors import corpora, spending
 from api.commands import DONE, Store
-from api.commands.output import table
+from api.commands.output import say, table
+from api.commands.show import find_document
 from domain.errors import ErrorCode, Refusal
+from domain.prompts import Price
 from storage.models import Corpus, Document
 
 
@@ -20,14 +22,39 @@ async def create(store: Store, name: str) -> int:
 
 
 async def configure(
-    store: Store, name: str, outside_models: bool | None, budget_usd: str | None, budget_tokens: str | None
+    store: Store,
+    name: str,
+    leave: dict[str, bool | None],
+    budget_usd: str | None,
+    budget_tokens: str | None,
+    prices: list[str],
 ) -> int:
-    rules: dict[str, Any] = {} if outside_models is None else {"outside_models": outside_models}
+    rules: dict[str, Any] = {rule: allowed for rule, allowed in leave.items() if allowed is not None}
     for rule, given, kind in (("budget_usd", budget_usd, float), ("budget_tokens", budget_tokens, int)):
         if given is not None:
             rules[rule] = _budget(given, kind)
-    await _show([await spending.configure(store.services, store.principal, name, **rules)])
+    priced = dict(map(_price, prices))
+    await _show([await spending.configure(store.services, store.principal, name, priced, **rules)])
     return DONE
+
+
+async def designate(store: Store, name: str, corpus: str | None, designated: bool | None, reason: str) -> int:
+    found = await find_document(name, corpus)
+    document = await spending.designate(store.services, store.principal, found.id, designated, reason)
+    say(f"{document.filename} is {'designated' if document.is_designated else 'not designated'}.")
+    return DONE
+
+
+def _price(given: str) -> tuple[str, Price | None]:
+    model, _, amounts = given.rpartition("=")
+    if amounts.lower() == "none":
+        return model, None
+    try:
+        sent, received = (float(each.strip().lstrip("$")) for each in amounts.split(","))
+    except ValueError as error:
+        remedy = "Give one like openai/my-model=2.50,10, or openai/my-model=none."
+        raise Refusal(ErrorCode.INVALID, f"{given!r} is not a price. {remedy}") from error
+    return model, Price(sent, received)
 
 
 def _budget(given: str, kind: type) -> Any:
@@ -43,9 +70,13 @@ async def _show(shown: list[Corpus]) -> None:
             each.name,
             await Document.filter(corpus_id=each.id).count(),
             "allowed" if each.outside_models else "forbidden",
+            "may go out" if each.outside_models and each.designated_to_outside_models else "stays in",
             f"${each.spent_usd:,.2f}" + ("" if each.budget_usd is None else f" of ${each.budget_usd:,.2f}"),
             f"{each.spent_tokens:,}" + ("" if each.budget_tokens is None else f" of {each.budget_tokens:,}"),
         )
         for each in shown
     ]
-    table(("Corpus", "Documents", "Outside models", "Spent", "Tokens"), rows)
+    table(("Corpus", "Documents", "Outside models", "Designated", "Spent", "Tokens"), rows)
+    for each in shown:
+        for model, (sent, received) in sorted((each.prices or {}).items()):
+            say(f"In {each.name}, {model} costs ${sent:g} in and ${received:g} out for a million tokens.")

@@ -15,6 +15,7 @@ from domain.errors import ErrorCode, Refusal
 from domain.states import TaskStatus
 from domain.tasks import TaskPriority
 from domain.text import normalise
+from storage import designated
 from storage.models import AuditEvent, Diagram, Document, Image, Page, Task, Text
 from storage.searchable import of_document
 
@@ -119,6 +120,8 @@ async def _summary(document: Document) -> None:
     say(Styled.assemble(state(document.state), progress, document.state_reason or ""))
     for legend in document.legends:
         say(legend, "red")
+    if withheld := await designated.withheld(document.corpus, document.id):
+        say(f"It goes to no outside model, since {withheld.cause}.", "yellow")
     if document.duplicate_of_id:
         say(f"It has the same text as {(await Document.get(id=document.duplicate_of_id)).filename}.")
     for page in pages:

@@ -15,7 +15,7 @@ _OTHER_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _CITING = re.compile(r"\b([Ss]ee|[Cc]f\.|[Ii]d\.|at) ")
-_DESIGNATION = re.compile(
+DESIGNATION = re.compile(
     r"confidential(?!ity)|eyes\W*only|counsel\W*(s\W*)?only|(subject|pursuant)\W*to\W*(the\W*)?protective\W*order"
     r"|under\W*seal|prosecution\W*bar|privileged|work\W*product|\bAEO\b",
     re.IGNORECASE,
@@ -95,7 +95,7 @@ def find_bates(text: str) -> Bates | None:
 
 def find_legend(text: str) -> str | None:
     """The line, if it is a confidentiality legend and not a sentence about one. It may name a party."""
-    if len(text) > _LONGEST or not _DESIGNATION.search(text):
+    if len(text) > _LONGEST or not DESIGNATION.search(text):
         return None
     if bates := find_bates(text):
         text = text.replace(bates.text, "")
@@ -104,7 +104,7 @@ def find_legend(text: str) -> str | None:
     others = re.findall(r"\w+", _LEGEND_WORDS.sub(" ", legend))
     is_named = len(others) <= 3 and all(word[0].isupper() for word in others)
     is_sentence = not legend.isupper() and (legend[:1].islower() or (bool(others) and legend.endswith(".")))
-    return legend if is_named and not is_sentence and _DESIGNATION.search(legend) else None
+    return legend if is_named and not is_sentence and DESIGNATION.search(legend) else None
 
 
 def find_folio(text: str) -> Folio | None:

@@ -201,6 +201,38 @@ async def test_a_spent_budget_pauses_until_it_is_raised(idle):
     ]
 
 
+@pytest.mark.parametrize(
+    ("cure", "spent"),
+    [('prices: [{model: "openai/ours", inputUsd: 2000, outputUsd: 10000}]', 3), ("budgetTokens: 1000", 0)],
+    ids=["a price", "a token budget"],
+)
+async def test_under_a_dollar_budget_a_model_of_no_known_price_waits(idle, cure, spent):
+    await idle.ask(CONFIGURE.format("budgetUsd: 2"))
+    async with scripted_model() as provider:
+        model = replace(provider.model, name="openai/ours")
+        files = {"a.html": web_page("valve", drawing(1), drawing(2))}
+        document = (await idle.worked_through(files, vision=model))["a.html"]
+        assert "a price for the model openai/ours, or a budget in tokens" in document["stateReason"]
+        assert provider.requests == []
+        await idle.ask(CONFIGURE.format(cure))
+        document = (await idle.worked_through(vision=model))["a.html"]
+    assert (len(provider.requests), "a larger model budget" in document["stateReason"]) == (1, True)
+    assert (await idle.ask("{ corpus { spentUsd } }"))["corpus"]["spentUsd"] == spent
+
+
+async def test_a_price_is_checked_and_can_be_removed(idle):
+    async def prices_after(given):
+        errors = (await idle.ask(CONFIGURE.format(f"prices: [{given}]")))["configureCorpus"]["errors"]
+        return errors or (await idle.ask("{ corpus { prices { model inputUsd } } }"))["corpus"]["prices"]
+
+    assert await prices_after('{model: "a/b", inputUsd: 0, outputUsd: 0}') == [
+        {"model": "a/b", "inputUsd": 0}
+    ]
+    for wrong in ('"a/b", inputUsd: 1', '"a/b", inputUsd: -1, outputUsd: 1', '"", inputUsd: 1, outputUsd: 1'):
+        assert await prices_after(f"{{model: {wrong}}}") == [{"code": "INVALID"}]
+    assert await prices_after('{model: "a/b"}') == []
+
+
 @pytest.mark.parametrize(("is_local", "source"), [(False, "EXTRACTED"), (True, "MODEL")])
 async def test_a_corpus_can_forbid_outside_models(idle, is_local, source):
     await idle.ask(CONFIGURE.format("outsideModels: false"))

@@ -39,11 +39,16 @@ _CONTAINER = re.compile(
 _Children = Iterator[tuple[LexborNode, Style]]
 
 
-def read_html(path: Path, served: Sequence[str] = ()) -> Reading:
+def parse(path: Path, served: Sequence[str] = ()) -> LexborHTMLParser:
+    """Decode and parse a page. `served` are the charsets that its server named."""
     data = path.read_bytes()
     source = decode(data, [*served, *_declared_charsets(data)])
     _check_containers(source)
-    page = LexborHTMLParser(source)
+    return LexborHTMLParser(source)
+
+
+def read_html(path: Path, served: Sequence[str] = ()) -> Reading:
+    page = parse(path, served)
     sheet = Stylesheet(page)
     page.strip_tags(["script", "style", "template"])
     reading = _Walker(sheet, Furniture(page)).read(page)

@@ -1,0 +1,100 @@
+"""Decides which documents are designated, and so what may go to an outside model.
+
+Whatever sends a document's words or pictures to a model asks `check` first.
+"""
+
+from collections.abc import Iterable
+from typing import Protocol
+from uuid import UUID
+
+from tortoise.expressions import Subquery
+
+from actors import sources
+from actors.services import Services, by_itself
+from domain.content import ContentType, Line
+from domain.designations import SHARED_DESCRIPTION, UNSCREENED, Withheld
+from engines import legends
+from storage import designated
+from storage.models import Corpus, Description, Document, Image, Text
+from storage.searchable import of_document
+
+_CHARACTERS_AT_ONCE = 1_000_000
+
+
+class Model(Protocol):
+    """A language model or an embedder."""
+
+    @property
+    def is_local(self) -> bool: ...
+
+
+async def check(services: Services, model: Model, document_id: UUID) -> Withheld | None:
+    """Return why a document may not go to this model now, or None. Call it outside any transaction."""
+    if model.is_local:
+        return None
+    if (document := await Document.get_or_none(id=document_id)) is None:
+        return UNSCREENED  # It has been purged meanwhile.
+    for copy in await designated.with_same_text(document):
+        await screen(services, copy)
+    return await designated.withheld(await Corpus.get(id=document.corpus_id), document_id)
+
+
+async def withheld_figures(services: Services, model: Model, document: Document) -> set[UUID]:
+    """Return the ids of a document's images whose diagram was described from a withheld document."""
+    if model.is_local:
+        return set()
+    images = of_document(Image, document).filter(diagram_id__isnull=False)
+    # Every version counts, since a person's rewriting may keep the words of the one before.
+    shared = Description.filter(diagram_id__in=Subquery(images.values("diagram_id")))
+    origins = Image.filter(id__in=Subquery(shared.values("image_id"))).exclude(document_id=document.id)
+    owners = dict(await origins.values_list("id", "document_id"))
+    closed = {each for each in set(owners.values()) if await check(services, model, each)}
+    versions = await shared.values_list("diagram_id", "image_id")
+    diagrams = {diagram_id for diagram_id, image_id in versions if owners.get(image_id) in closed}
+    return {id_ for id_, diagram_id in await images.values_list("id", "diagram_id") if diagram_id in diagrams}
+
+
+async def any_withheld(services: Services, model: Model, document: Document) -> Withheld | None:
+    """Return why some or all of what search finds in a document may not go to this model."""
+    if withheld := await check(services, model, document.id):
+        return withheld
+    return SHARED_DESCRIPTION if await withheld_figures(services, model, document) else None
+
+
+async def screen(services: Services, document: Document) -> None:
+    """Search a document for a legend, once in each generation. One that was found is never dropped."""
+    if document.screened_generation == document.generation or document.content_hash is None:
+        return
+    if legend := not document.found_legend and await _find_legend(services, document):
+        await _record(services, document.corpus_id, document.id, legend)
+    await Document.filter(id=document.id).update(screened_generation=document.generation)
+
+
+async def screen_picture(services: Services, image: Image, lines: Iterable[Line]) -> None:
+    """Designate a document if one of its pictures, such as a pasted slide, shows a legend."""
+    if legend := legends.in_lines(line.text for line in lines):
+        await _record(services, image.corpus_id, image.document_id, legend)
+
+
+async def _find_legend(services: Services, document: Document) -> str | None:
+    if document.legends:
+        return document.legends[0]
+    if document.content_type in (ContentType.DOCX, ContentType.HTML):
+        async with sources.readable(services, document) as path:
+            if legend := await services.cpu.run(legends.in_furniture, path, document.content_type):
+                return legend
+    [(text,)] = await of_document(Text, document).values_list("text")
+    start = 0
+    while start < len(text):  # A piece at a time, so that a long text takes turns with other work.
+        end = text.find("\n", start + _CHARACTERS_AT_ONCE) + 1 or len(text)
+        if legend := await services.cpu.run(legends.in_text, text[start:end]):
+            return legend
+        start = end
+    return None
+
+
+async def _record(services: Services, corpus_id: UUID, document_id: UUID, legend: str) -> None:
+    async with services.ledger.change(corpus_id, by_itself()) as change:
+        # The document's version stays, so that the steps at work on it need not start again.
+        if await Document.filter(id=document_id, found_legend=None).update(found_legend=legend):
+            change.note(Document(id=document_id), "LEGEND_FOUND", None, legend=legend)
