@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Iterable
-from contextlib import suppress
+from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
 from itertools import islice
 from uuid import UUID
@@ -18,10 +18,11 @@ from domain.text import content_hash
 from domain.work import Step
 from engines.embedding import Embedder
 from storage import searchable
-from storage.index import Counts, Edition, Entry, Source
+from storage.index import Counts, DamagedIndex, Edition, Entry, Source
 from storage.ledger import Stale
 from storage.models import Corpus, Document, Embedding, Work
 
+BROKEN_MODEL = "the embedding model to work"
 _BATCH = 32
 _DOCUMENTS_AT_ONCE = 50
 # Withheld work is woken when a manager changes the rules, so its timer is only a safeguard.
@@ -32,7 +33,8 @@ async def index(run: Run) -> None:
     """Idempotent. Words go in at once; if vectors are missing, embedding them asks for this step again."""
     corpus = await Corpus.get(id=run.row.corpus_id)
     try:
-        entries, counts = await match_index(run.services, corpus.edition, corpus.space, run.row.entity_id)
+        async with repairing(run.services, corpus.edition):
+            entries, counts = await match_index(run.services, corpus.edition, corpus.space, run.row.entity_id)
         await _record(run, entries, counts)
     except (Stale, asyncio.CancelledError):
         # It may have written after the attempt that took over, and not every index can turn that away.
@@ -93,7 +95,7 @@ async def embed(run: Run) -> None:
         else:
             waiting_for = f"the embedding model {embedder.name}"
     except (Unavailable, Crashed) as error:
-        waiting_for = f"the embedding model to work: {error}"
+        waiting_for = f"{BROKEN_MODEL}: {error}"
     async with run.commit():
         return await run.park(delay, waiting_for, holds=False)
 
@@ -162,11 +164,37 @@ async def unindexed(services: Services, corpus: Corpus) -> set[UUID]:
 
 
 async def catch_up(services: Services) -> None:
-    """Has whatever the index has lost put back."""
-    with suppress(Unavailable):  # The index is out, which its own steps will report.
-        for corpus in await Corpus.all():
-            if lost := await unindexed(services, corpus):
-                await ask_for(services, corpus.id, lost)
+    """Have whatever the index has lost put back, and a damaged one rebuilt."""
+    for corpus in await Corpus.all():
+        try:
+            async with repairing(services, corpus.edition):
+                await services.index.examine(corpus.edition)
+                await ask_for(services, corpus.id, await unindexed(services, corpus))
+        except DamagedIndex:
+            continue
+        except Unavailable:  # The index is out, which its own steps will report.
+            return
+
+
+@asynccontextmanager
+async def repairing(services: Services, edition: Edition) -> AsyncIterator[None]:
+    """Ask for a repair if the block finds the edition damaged. The error is raised all the same."""
+    try:
+        yield
+    except DamagedIndex:
+        await ask_for_repair(services, edition)
+        raise
+
+
+async def ask_for_repair(services: Services, damaged: Edition) -> None:
+    """List the repair once, however many run into the damage."""
+    listed = Work.filter(entity_id=damaged.corpus_id, step=Step.REPAIR_INDEX)
+    if await listed.exists():
+        return
+    async with services.ledger.change(damaged.corpus_id, by_itself()) as change:
+        if change.corpus.edition == damaged and not await listed.exists():
+            change.note(change.corpus, "INDEX_DAMAGED", None, edition=damaged.number)
+            await change.enqueue(Step.REPAIR_INDEX, change.corpus)
 
 
 async def ask_for(services: Services, corpus_id: UUID, document_ids: Iterable[UUID]) -> None:

@@ -9,7 +9,7 @@ from actors.services import Services
 from domain.audit import Cause
 from domain.errors import ErrorCode, Refusal, Unavailable
 from domain.search import Space
-from domain.work import Step
+from domain.work import Step, WorkStatus
 from storage import searchable
 from storage.index import Edition
 from storage.models import AuditEvent, Corpus, Document, Embedding, Work
@@ -74,6 +74,8 @@ async def _try(
         await Corpus.filter(id=corpus_id).update(index_edition=edition.number)
         if space:
             await change.corpus.adopt(space)
+        repairs = Work.filter(entity_id=corpus_id, step=Step.REPAIR_INDEX)
+        await change.cancel_work(repairs.filter(status=WorkStatus.PENDING))
         # A step that is in flight is writing to the old edition, and must run again.
         in_flight = await Work.filter(corpus_id=corpus_id, step=Step.INDEX).values_list("entity_id")
         for document_id in {*due, *await _changed_since(corpus_id, seen), *(id_ for (id_,) in in_flight)}:

@@ -81,7 +81,8 @@ async def results(
     embeds = by_meaning and not await _quotes_designated(services, corpus, query)
     vector = await asyncio.to_thread(_vector, services, corpus, query.plain) if embeds else None
     question = Question(query.keywords, vector, scope)
-    found = await _examine(services, corpus, query, question, limit)
+    async with indexing.repairing(services, corpus.edition):
+        found = await _examine(services, corpus, query, question, limit)
     if not found.hits and (now := await Corpus.get(id=corpus.id)).edition != corpus.edition:
         return await results(
             services, now, text, limit, limits, by_meaning=by_meaning

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from tortoise.queryset import QuerySet
 
-from actors import scrubbing
+from actors import index_repair, scrubbing
 from actors.erasing import BLANKED
 from actors.images import picture_blobs
 from actors.outcomes import standings
@@ -65,6 +65,8 @@ async def faults(services: Services, corpus: Corpus) -> AsyncIterator[str]:
     """Each fault is one sentence. The chain is checked up to the head that `corpus` holds."""
     for fault in await scrubbing.faults(corpus):
         yield fault
+    if damage := await index_repair.damage(services, corpus, thoroughly=True):
+        yield damage
     async for fault in _in_chain(corpus):
         yield fault
     async with database.snapshot():
@@ -78,7 +80,8 @@ async def faults(services: Services, corpus: Corpus) -> AsyncIterator[str]:
                 continue
             images = await of_document(Image, document)
             found = await _in_states(document, images) + await _in_text(document)
-        for fault in found + await _in_index(services, id_) + await _in_blobs(services, document):
+        found += [] if damage else await _in_index(services, id_)
+        for fault in found + await _in_blobs(services, document):
             yield f"{document.filename}: {fault}"
 
 

@@ -15,6 +15,7 @@ from dramatiq.asyncio import EventLoopThread, set_event_loop_thread
 from actors import (
     cutting,
     images,
+    index_repair,
     indexing,
     interpreting,
     outcomes,
@@ -48,6 +49,7 @@ _SUBJECTS = (
     interpreting,
     outcomes,
     indexing,
+    index_repair,
     reprocessing,
     redoing,
     scrubbing,

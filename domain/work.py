@@ -48,6 +48,7 @@ class Step(StrEnum):
     RELEASE_CHECKS = "release_checks"
     DEADLINE = "deadline"
     ADVANCE_GRAPH = "advance_graph"
+    REPAIR_INDEX = "repair_index"
     SCRUB = "scrub"
     FETCH = "fetch"
     INSPECT = "inspect"

@@ -21,6 +21,7 @@ from storage.models import Analysis, GraphRun, ModelRequest, PhaseResult, Senten
 
 _SENTENCES_AT_ONCE = 20
 # It is woken when a slot is released. This is for one that lapses.
+HELD = "somebody to resume its run"
 _RECHECK = timedelta(seconds=5)
 _NO_ANSWER = 0
 
@@ -173,7 +174,7 @@ async def _about(services: Services, row: Work) -> tuple[Variation, Standing]:
 
 def _check_not_held(run: GraphRun) -> None:
     if run.state is GraphStatus.PAUSED and not run.waiting_for:
-        raise Paused("somebody to resume its run")
+        raise Paused(HELD)
 
 
 async def _model(services: Services, run: GraphRun) -> LanguageModel:

@@ -8,7 +8,7 @@ from tortoise.expressions import Q, Subquery
 
 from api.commands.output import err
 from domain.states import IN_FLIGHT, DocumentState
-from domain.work import WorkStatus
+from domain.work import Step, WorkStatus
 from storage.ledger import utc_now
 from storage.models import Document, Image, Work
 
@@ -38,9 +38,11 @@ async def show_progress(document_ids: Subquery) -> None:
 
 
 async def _is_busy(document_ids: Subquery) -> bool:
-    """Also while vectors are being added to documents that settled without them."""
+    """Return whether the documents have work under way, late vectors and a repair of their index included."""
     live = Q(holds=True) | Q(due_at__lte=utc_now()) | ~Q(status=WorkStatus.PENDING)
-    return await Work.filter(live, document_id__in=document_ids).exists()
+    corpora = Subquery(Document.filter(id__in=document_ids).values("corpus_id"))
+    repairs = Q(step=Step.REPAIR_INDEX, corpus_id__in=corpora)
+    return await Work.exists(Q(live, document_id__in=document_ids) | repairs)
 
 
 async def _counts(document_ids: Subquery) -> dict[str, tuple[int, int]]:

@@ -5,13 +5,15 @@ from dataclasses import replace
 from rich.text import Text
 from tortoise.expressions import Q
 
-from actors import citing, corpora
+from actors import citing, corpora, reindexing
 from actors.ranking import Hit
 from actors.search import Limits, results, shortfall
+from actors.services import by_itself
 from api.commands import DONE, Store
 from api.commands.output import cite_line, notice, say
 from api.commands.show import find_document
 from domain.chunking import Span
+from storage.index import DamagedIndex
 from storage.models import Chunk, Image
 
 _CONTEXT = 120
@@ -26,7 +28,13 @@ async def search(
     if within:
         ids = frozenset([(await find_document(name, corpus_name)).id for name in within])
         limits = replace(limits, scope=replace(limits.scope, document_ids=ids))
-    found = await results(store.services, corpus, text, first, limits)
+    try:
+        found = await results(store.services, corpus, text, first, limits)
+    except DamagedIndex:  # There may be no worker to do it.
+        notice("The search index is damaged. Rebuilding it from the database.")
+        await reindexing.rebuild(store.services, corpus.id, by_itself())
+        corpus = await corpora.named(corpus_name)
+        found = await results(store.services, corpus, text, first, limits)
     if reason := await shortfall(store.services, corpus):
         notice(reason)
     if not found.hits:

@@ -6,7 +6,7 @@ from typing import Any
 from tortoise.expressions import Q
 from tortoise.queryset import QuerySet
 
-from actors import corpora, health, presence, rollback, scrubbing
+from actors import corpora, health, index_repair, presence, rollback, scrubbing, stalls
 from actors.savings import savings
 from api.commands import DONE, FAILED, Store, models
 from api.commands.output import count, notice, say, table
@@ -14,7 +14,7 @@ from domain.states import DocumentState, ReprocessingStatus, TaskStatus
 from domain.tasks import TaskPriority
 from domain.work import Queue, WorkStatus
 from storage.counting import counts
-from storage.models import Corpus, Diagram, Document, Image, Task, Work
+from storage.models import Corpus, Diagram, Document, Image, Task, Work, WorkerRecord
 
 _MOST_LISTED = 20
 
@@ -24,21 +24,27 @@ async def status(store: Store, corpus_name: str | None) -> int:
     down = {name: cause for name, cause in (await health.troubles(store.services)).items() if cause}
     for name, cause in down.items():
         say(f"Down: the {name}. {cause}", "red")
-    await _of_workers(store.services.ledger.clock())
-    is_purging = False
+    now = store.services.ledger.clock()
+    workers = await presence.alive(now)
+    await _of_workers(workers, now)
+    is_sound = not down
     for corpus in await corpora.chosen(corpus_name):
         await _of_corpus(corpus)
-        for fault in await scrubbing.faults(corpus):
+        faults = (
+            *await scrubbing.faults(corpus),
+            await index_repair.gaps(store.services, corpus),
+            *await stalls.in_corpus(corpus, workers, now),
+        )
+        for fault in filter(None, faults):
             say(f"  {fault}", "red")
-            is_purging = True
+            is_sound = False
         await _what_waits(corpus)
     for lack in models.missing(store.settings):
         notice(lack)
-    return FAILED if down or is_purging else DONE
+    return DONE if is_sound else FAILED
 
 
-async def _of_workers(now: datetime) -> None:
-    workers = await presence.alive(now)
+async def _of_workers(workers: list[WorkerRecord], now: datetime) -> None:
     running = dict(await counts(Work.filter(status=WorkStatus.RUNNING, due_at__gt=now), "owner"))
     if workers:
         say()
@@ -63,8 +69,6 @@ async def _of_workers(now: datetime) -> None:
             ("Queue", "Due", "Running", "Set aside", "Workers"),
             ((queue, *(each.get(queue, 0) for each in (due, out, later, takers))) for queue in listed),
         )
-    if untaken := [queue for queue in listed if queue in due and not takers[queue]]:
-        say(f"No worker takes {', '.join(untaken)}. Start `leadline worker` or `leadline serve`.", "yellow")
 
 
 async def _of_corpus(corpus: Corpus) -> None:

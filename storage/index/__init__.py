@@ -6,12 +6,21 @@ from datetime import datetime
 from typing import NamedTuple, Protocol
 from uuid import UUID
 
+from domain.errors import Unavailable
 from domain.kinds import DocumentKind, SectionKind
 from domain.search import EVERYTHING, HitKind, Match, Scope
 from domain.text import content_hash
 
 FEWEST_CANDIDATES = 100
 """From each of the two rankings, before they are fused."""
+
+
+class DamagedIndex(Unavailable):
+    """An edition that no waiting will mend. It has to be built again."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"The search index is damaged ({cause}), and cannot be used until it is rebuilt.")
+        self.cause = cause
 
 
 class Edition(NamedTuple):
@@ -100,6 +109,9 @@ class SearchIndex(Protocol):
 
     async def drop_before(self, edition: Edition) -> None:
         """Deletes the corpus's earlier editions, files and all."""
+
+    async def examine(self, edition: Edition, *, thoroughly: bool = False) -> None:
+        """Raise `DamagedIndex` if the edition is damaged. `thoroughly` reads all of it."""
 
     async def check(self) -> None: ...
 

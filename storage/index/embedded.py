@@ -17,7 +17,16 @@ from filelock import FileLock
 
 from domain.errors import Unavailable
 from domain.search import EVERYTHING, Match, Scope, fuse
-from storage.index import FEWEST_CANDIDATES, Counts, Edition, Entry, Question, Source, text_hash_in
+from storage.index import (
+    FEWEST_CANDIDATES,
+    Counts,
+    DamagedIndex,
+    Edition,
+    Entry,
+    Question,
+    Source,
+    text_hash_in,
+)
 from storage.index.terms import TOKENIZER, words_of_query, words_of_text
 from storage.privacy import PRIVATE_FILE, PRIVATE_FOLDER, create_file
 
@@ -102,6 +111,9 @@ class EmbeddedIndex:
                 if int(path.name.split(".")[1]) < edition.number:
                     await asyncio.to_thread(path.unlink, missing_ok=True)
 
+    async def examine(self, edition: Edition, *, thoroughly: bool = False) -> None:
+        await asyncio.to_thread(self._examine, edition, thoroughly)
+
     async def check(self) -> None:
         with _reaching():
             await asyncio.to_thread(self._folder.mkdir, PRIVATE_FOLDER, exist_ok=True)
@@ -111,13 +123,26 @@ class EmbeddedIndex:
 
     @contextmanager
     def _open(self, edition: Edition, *, to_write: bool = False) -> Iterator[sqlite3.Connection]:
-        path = self._folder / f"{edition.corpus_id}.{edition.number}.sqlite"
+        path = self._path(edition)
         with _reaching():
             if to_write and not _is_there(path):
                 _create(path)
             with closing(_connect(path) if to_write or _is_there(path) else _empty()) as db, db:
                 db.execute("BEGIN IMMEDIATE" if to_write else "BEGIN")
+                if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
+                    raise DamagedIndex("its file is empty")  # To SQLite, that is a sound database.
                 yield db
+
+    def _path(self, edition: Edition) -> Path:
+        return self._folder / f"{edition.corpus_id}.{edition.number}.sqlite"
+
+    def _examine(self, edition: Edition, thoroughly: bool) -> None:
+        with self._open(edition) as db, suppress(FileNotFoundError):
+            # SQLite misses only whole pages, and fills the rest of a cut one with zeros.
+            if self._path(edition).stat().st_size % db.execute("PRAGMA page_size").fetchone()[0]:
+                raise DamagedIndex("its file is cut short")
+            if thoroughly and db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                raise DamagedIndex("some of its pages are malformed")
 
     def _rows(self, edition: Edition, sql: str, *values: str) -> list[tuple[str, ...]]:
         with self._open(edition) as db:
@@ -203,6 +228,9 @@ def _reaching() -> Iterator[None]:
     try:
         yield
     except (sqlite3.DatabaseError, OSError) as error:
+        # The low byte is the primary code.
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise DamagedIndex(str(error)) from error
         raise Unavailable(f"The search index cannot be used: {error}") from error
 
 

@@ -112,6 +112,9 @@ class WeaviateIndex:
                 ]:
                     await tenants.remove(earlier)
 
+    async def examine(self, edition: Edition, *, thoroughly: bool = False) -> None:
+        """Do nothing: Weaviate looks after its own files."""
+
     async def check(self) -> None:
         async with self._reaching(_SECONDS_TO_ANSWER) as client:
             # This goes by gRPC, where connecting went by HTTP.
