@@ -23,7 +23,7 @@ _HEADERS = {
 def routes() -> list[BaseRoute]:
     """Every view's URL gives the one page."""
     assets = StaticFiles(directory=STATIC / "console" / "assets", check_dir=False)
-    pages = [Route(path, _page) for path in ("/", "/c/{view:path}")]
+    pages = [Route(path, _page) for path in ("/", "/access", "/c/{view:path}")]
     return [*pages, Mount("/assets", assets)] if _is_built() else [*pages]
 
 

@@ -21,7 +21,8 @@ export class Server {
   };
 
   /** On the port that it had before, if it has run before. */
-  async start() {
+  async start(adminToken = ADMIN) {
+    this.options.env.LEADLINE_ADMIN_TOKEN = adminToken;
     const port = this.url ? new URL(this.url).port : "0";
     const child = spawn("leadline", ["serve", "--port", port], {
       ...this.options,
@@ -46,7 +47,7 @@ export class Server {
   }
 
   run(...words: string[]) {
-    return execFileSync("leadline", words, this.options).toString();
+    return execFileSync("leadline", words, { ...this.options, stdio: "pipe" }).toString();
   }
 
   async ask(query: string) {

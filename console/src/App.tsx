@@ -1,8 +1,10 @@
+import { Notifications } from "@mantine/notifications";
 import { lazy, Suspense, useMemo } from "react";
 import { Navigate, Route, Routes } from "react-router";
 import { Provider } from "urql";
 import { newClient } from "./api/client";
-import { token } from "./api/session";
+import { isLeaving, token } from "./api/session";
+import { useViewer, ViewerContext } from "./api/viewer";
 import { Charts } from "./charts/Charts";
 import { ChartView } from "./charts/ChartView";
 import { Diagrams } from "./diagrams/Diagrams";
@@ -16,6 +18,7 @@ import { PatentRecord } from "./reader/PatentRecord";
 import { Reader } from "./reader/Reader";
 import { Queue } from "./review/Queue";
 import { Search } from "./search/Search";
+import { AccessLog } from "./shell/AccessLog";
 import { Corpora } from "./shell/Corpora";
 import { Shell } from "./shell/Shell";
 import { SignIn } from "./shell/SignIn";
@@ -27,12 +30,23 @@ const Lineage = lazy(() => import("./lineage/Lineage"));
 export function App() {
   const secret = token.useValue();
   const client = useMemo(() => (secret ? newClient() : null), [secret]);
+  if (isLeaving.useValue()) return null;
   if (!client) return <SignIn />;
   return (
     <Provider value={client}>
+      <Notifications position="bottom-left" />
+      <Views />
+    </Provider>
+  );
+}
+
+function Views() {
+  return (
+    <ViewerContext value={useViewer()}>
       <Suspense fallback={<Loading />}>
         <Routes>
           <Route index element={<Corpora />} />
+          <Route path="access" element={<AccessLog />} />
           <Route path="c/:corpus" element={<Shell />}>
             <Route index element={<Navigate to="documents" replace />} />
             <Route path="documents" element={<Documents />} />
@@ -55,6 +69,6 @@ export function App() {
           </Route>
         </Routes>
       </Suspense>
-    </Provider>
+    </ViewerContext>
   );
 }

@@ -6,7 +6,6 @@ import "@mantine/notifications/styles.css";
 import "./styles.css";
 
 import { MantineProvider } from "@mantine/core";
-import { Notifications } from "@mantine/notifications";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { BrowserRouter } from "react-router";
@@ -16,7 +15,6 @@ import { theme, variables } from "./theme";
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>
     <MantineProvider theme={theme} cssVariablesResolver={variables} defaultColorScheme="auto">
-      <Notifications position="bottom-left" />
       <BrowserRouter>
         <App />
       </BrowserRouter>

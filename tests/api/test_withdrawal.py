@@ -64,7 +64,7 @@ async def test_every_kind_of_file_url_ends_with_its_token_or_its_role(idle):
     documents = await idle.worked_through({
         "a": web_page("valve", drawing(1)),
         "alike": web_page("pin", drawing(1, 1)),
-        "b": pdf("cam", sentences=1),
+        "b": pdf("cam", sentences=3),
         "patent": patent(1, 2001, "valve"),
     })  # fmt: skip
     own = documents["patent"]["id"]

@@ -11,7 +11,8 @@ type Options = { live?: boolean; pause?: boolean; round?: number | string };
 
 /**
  * Runs `load` for each key, and again when the corpus changes. A change never cuts a request short, so a
- * busy corpus cannot starve a view; and what is on screen stays until there is something newer.
+ * busy corpus cannot starve a view; and what is on screen stays until there is something newer, or until
+ * the token may no longer see it.
  */
 function useLoad<Data>(
   key: string,
@@ -42,7 +43,8 @@ function useLoad<Data>(
     };
     load().then(
       (data) => settle({ data }),
-      (error: Error) => settle({ error: error.message }),
+      (error: Error) =>
+        settle({ error: error.message, ...(error.cause === "FORBIDDEN" && { data: undefined }) }),
     );
   });
   return (result.key === key && !pause ? result : {}) as Loaded<Data>;
@@ -56,7 +58,7 @@ export function useAsk() {
       variables: Variables,
     ) => {
       const { data, error } = await client.query(query, variables);
-      if (error) throw new Error(explain(error));
+      if (error) throw new Error(explain(error), { cause: error.graphQLErrors[0]?.extensions.code });
       return data as Data;
     },
     [client],

@@ -22,6 +22,7 @@ function tokenFromLink() {
   const link = new URLSearchParams(location.hash.slice(1));
   const [given, corpus] = [link.get("token"), link.get("corpus")];
   if (given) {
+    localStorage.removeItem("refused");
     localStorage.setItem("token", given);
     history.replaceState(
       null,
@@ -33,26 +34,44 @@ function tokenFromLink() {
 }
 
 export const token = store(tokenFromLink());
-export const wasRefused = store(false);
+/** The token has gone, and the page is about to reload. */
+export const isLeaving = store(false);
 export const isOffline = store(false);
 /** Rises whenever what is on screen may be out of date. */
 export const staleness = store(0);
 
+export const wasRefused = () => localStorage.getItem("refused") !== null;
 export const refresh = () => staleness.set(staleness.get() + 1);
 export const authorization = () => `Bearer ${token.get()}`;
 
 export function signIn(secret: string) {
+  localStorage.removeItem("refused");
   localStorage.setItem("token", secret);
-  wasRefused.set(false);
-  token.set(secret);
+  followStorage();
 }
 
 export function signOut(refused = false) {
-  localStorage.removeItem("token");
-  wasRefused.set(refused);
-  token.set(null);
+  // Another tab may have signed in with a new token since this one was refused.
+  if (token.get() && localStorage.getItem("token") === token.get()) {
+    if (refused) localStorage.setItem("refused", "");
+    localStorage.removeItem("token");
+  }
+  followStorage();
 }
 
+/** Brings this tab into line with the stored token, which all of the browser's tabs share. */
+function followStorage() {
+  const stored = localStorage.getItem("token");
+  if (stored === token.get()) return;
+  if (!token.get()) return token.set(stored);
+  // The screen clears first. Reloading then drops what is in memory: drafts, editors, uploads and sockets.
+  isLeaving.set(true);
+  location.reload();
+}
+
+addEventListener("storage", followStorage);
+// A page that the browser had frozen, for its Back button, has missed the event.
+addEventListener("pageshow", followStorage);
 addEventListener("hashchange", () => location.hash.includes("token=") && location.reload());
 
 // Links to pictures and exports expire, also in a corpus where nothing happens.

@@ -21,6 +21,7 @@ const Open = graphql(`
   query OpenTask($id: ID!) { task(id: $id) { ...OpenTask } }
   fragment OpenTask on Task {
     id type status question page version assignee decision endedBy rationale allowedDecisions actions
+    correctionObstacle
     document { id }
     image { ...Figure diagramType lines { text } citation { ...Cite } }
     candidate { document { id } }
@@ -117,6 +118,7 @@ function Task({ task, onDecided }: Props & { task: OpenTaskFragment }) {
       {(refusal || task.status !== "OPEN") && (
         <Notice tone="bad">{task.status === "OPEN" ? refusal : ending(task)}</Notice>
       )}
+      {task.correctionObstacle && <Notice>{task.correctionObstacle}</Notice>}
       {task.comparison ? (
         <Comparison comparison={task.comparison} />
       ) : (

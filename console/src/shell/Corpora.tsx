@@ -17,6 +17,7 @@ const Create = graphql(
 export function Corpora() {
   useDocumentTitle("Corpora · Leadline");
   const navigate = useNavigate();
+  const list = useLive(List, {});
   const [change, busy] = useChange();
   async function create(form: FormData) {
     const name = String(form.get("name")).trim();
@@ -27,7 +28,7 @@ export function Corpora() {
       <Text size="sm" c="dimmed">
         Each matter has its own. Nothing crosses from one to another.
       </Text>
-      <Await on={useLive(List, {})}>
+      <Await on={list}>
         {({ viewer, corpora }) => (
           <>
             <Paper withBorder>
@@ -56,9 +57,16 @@ export function Corpora() {
           </>
         )}
       </Await>
-      <Button variant="default" size="xs" onClick={() => signOut()}>
-        Sign out
-      </Button>
+      <Group gap="xs" grow>
+        {list.data?.viewer.admin && (
+          <Button component={Link} to="/access" variant="default" size="xs">
+            Access log
+          </Button>
+        )}
+        <Button variant="default" size="xs" onClick={() => signOut()}>
+          Sign out
+        </Button>
+      </Group>
     </Porch>
   );
 }

@@ -10,7 +10,8 @@ import {
   useComputedColorScheme,
   useMantineColorScheme,
 } from "@mantine/core";
-import { useDisclosure, useThrottledCallback } from "@mantine/hooks";
+import { useDisclosure, useDocumentTitle, useThrottledCallback } from "@mantine/hooks";
+import { notifications } from "@mantine/notifications";
 import {
   Braces,
   ChevronsUpDown,
@@ -22,15 +23,17 @@ import {
   SunMoon,
   Table2,
 } from "lucide-react";
-import { Suspense, useEffect } from "react";
+import { Suspense, use, useEffect } from "react";
 import { Link, Outlet, NavLink as RouterLink, useParams } from "react-router";
 import { useSubscription } from "urql";
 import { useLive } from "../api/hooks";
 import { isOffline, refresh, signOut } from "../api/session";
+import { ViewerContext } from "../api/viewer";
 import { CorpusContext, pathOf } from "../corpus";
 import { graphql } from "../gql";
 import mark from "../mark.svg";
 import { Await, Loading, Missing, Notice } from "../parts/states";
+import { Porch } from "./SignIn";
 
 const Standing = graphql(`query Standing($corpus: String!) {
   viewer { name }
@@ -62,6 +65,27 @@ function useFreshness(corpus: string) {
 
 export function Shell() {
   const { corpus = "" } = useParams();
+  const viewer = use(ViewerContext);
+  const isBarred = viewer && !viewer.admin && !viewer.grants.some((grant) => grant.corpus === corpus);
+  return isBarred ? <NoAccess /> : <Matter corpus={corpus} />;
+}
+
+function NoAccess() {
+  useDocumentTitle("No access · Leadline");
+  useEffect(() => notifications.clean(), []);
+  return (
+    <Porch title="No access">
+      <Text size="sm" c="dimmed" role="alert">
+        Your token has no role in this corpus. Ask an administrator for one.
+      </Text>
+      <Button component={Link} to="/" variant="default">
+        Choose a corpus
+      </Button>
+    </Porch>
+  );
+}
+
+function Matter({ corpus }: { corpus: string }) {
   const standing = useLive(Standing, { corpus });
   const offline = useFreshness(corpus);
   const [opened, { toggle, close }] = useDisclosure();

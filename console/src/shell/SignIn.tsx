@@ -18,7 +18,7 @@ export function Porch({ title, children }: { title: string; children: ReactNode 
 }
 
 export function SignIn() {
-  const error = wasRefused.useValue() && "That token is unknown or revoked.";
+  const error = wasRefused() && "That token is unknown or revoked.";
   return (
     <Porch title="Sign in to Leadline">
       <Text size="sm" c="dimmed">

@@ -1,0 +1,19 @@
+import { createContext, useEffect } from "react";
+import { useSubscription } from "urql";
+import { graphql } from "../gql";
+import type { AccessSubscription } from "../gql/graphql";
+import { refresh } from "./session";
+
+const Access = graphql(`subscription Access { viewer { admin grants { corpus role } } }`);
+
+/** The token's roles as they are now. It is undefined until the server has sent them. */
+export const ViewerContext = createContext<AccessSubscription["viewer"] | undefined>(undefined);
+
+/** Follows the token's roles. When the token is revoked, the subscription's error signs the browser out. */
+export function useViewer() {
+  const [{ data }] = useSubscription({ query: Access });
+  useEffect(() => {
+    if (data) refresh();
+  }, [data]);
+  return data?.viewer;
+}
