@@ -44,7 +44,7 @@ from storage.models import (
 _THUMBNAIL_SIDE = 240
 _CHARACTERS_IN_RECORD = 500
 _FACTS: dict[type[Entity], tuple[str, ...]] = {
-    Document: ("kind", "content_type", "blob", "content_hash", "source_url", "page_count", "state_reason"),
+    Document: ("kind", "content_type", "blob", "content_hash", "shown_url", "page_count", "state_reason"),
     Job: (),
     Diagram: (),
     Revision: ("created_at", "archived_at"),
@@ -66,7 +66,7 @@ _FACTS: dict[type[Entity], tuple[str, ...]] = {
     Chart: ("created_by",),
     Evidence: ("text", "reason", "decided_by", "note"),
 }
-_NAMES = {"blob": "sha256", "content_hash": "text_sha256"}
+_NAMES = {"blob": "sha256", "content_hash": "text_sha256", "shown_url": "source_url"}
 
 
 async def report(services: Services, corpus: Corpus, document: Document | None, form: ReportFormat) -> str:

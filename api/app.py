@@ -11,7 +11,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route, WebSocketRoute
 
-from actors import tokens
+from actors import renaming, tokens
 from actors.cpu import Crashed
 from actors.services import Services
 from api import console, files, monitoring
@@ -37,6 +37,7 @@ log = structlog.get_logger()
 
 async def create_app(services: Services, settings: Settings) -> Starlette:
     await tokens.record_admin_token(services, settings.admin_secret)
+    await renaming.remove_keys_from_names(services)
     links = await SignedLinks.open(services, settings)
     origins = origin_pattern(settings.cors_origins)
     quotas = quotas_of(settings)

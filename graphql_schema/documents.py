@@ -12,7 +12,7 @@ import strawberry
 
 from actors import citing, purging, sources
 from domain import chunking
-from domain.access import DEFAULT_CORPUS
+from domain.access import DEFAULT_CORPUS, Role
 from domain.content import BlockKind, ContentType
 from domain.errors import Refusal
 from domain.jobs import ProcessingStatus, processing_status
@@ -96,7 +96,10 @@ class Document(Node):
         "SHA-256 of the file. Null for an empty or oversized one, which is not kept.", "blob"
     )
     file_size_bytes: Long = column("The file's size; 0 until a URL is fetched.")
-    source_url: str | None = column("Where it was fetched from. Null for an upload.")
+    source_url: str | None = column(
+        "Its URL, without the query and fragment, which may hold a key. Null for an upload.",
+        "shown_url",
+    )
     upload_date: datetime = column("When it arrived.", "created_at")
     state: DocumentState = column("Where it stands.")
     state_reason: str | None = column("Why it is in that state, once its images are known or it has failed.")
@@ -164,6 +167,11 @@ class Document(Node):
     @resolver("A signed, expiring path that downloads the original file.")
     def url(self, info: Info) -> str | None:
         return info.context.links.path_of(self.row) if self.row.blob else None
+
+    @resolver("Its URL as it was submitted, with any key. Null for an upload, and for a role below MANAGER.")
+    async def submitted_url(self, info: Info) -> str | None:
+        corpus = await info.context.load.get(models.Corpus, self.row.corpus_id)
+        return self.row.source_url if info.context.principal.may(Role.MANAGER, corpus.name) else None
 
     @resolver("Set by `forceReady`, until the document is reprocessed.")
     def override(self) -> Override | None:
