@@ -79,7 +79,7 @@ async def _begin_document(change: Change, document: Document, reason: str, keeps
     for run in await runs.under_way(document_id=document.id):
         await runs.cancel(change, run, "Its document is being reprocessed.")
     # A typed page only adds to what the manager accepted, and may be a reviewer's doing.
-    unread = _UNREAD | ({"override": document.override} if keeps_pages else {})
+    unread: dict[str, Any] = _UNREAD | ({"override": document.override} if keeps_pages else {})
     generation = document.generations + 1
     await change.move(
         document,

@@ -15,7 +15,7 @@ LONGEST_SPELLED_OUT = 200
 Filter = Callable[[Term, Any], Criterion]
 
 
-def list_filters(in_one_parameter: Filter) -> dict[Any, Filter]:
+def list_filters(in_one_parameter: Filter) -> dict[Any, Any]:
     """Return replacements for Tortoise's two filters, for an executor's `FILTER_FUNC_OVERRIDE`."""
 
     def among(field: Term, values: Any) -> Criterion:
@@ -23,7 +23,7 @@ def list_filters(in_one_parameter: Filter) -> dict[Any, Filter]:
 
     def not_among(field: Term, values: Any) -> Criterion:
         if _is_long(values):
-            return in_one_parameter(field, values).negate() | field.isnull()  # type: ignore[no-any-return]
+            return in_one_parameter(field, values).negate() | field.isnull()
         return not_in(field, values)
 
     return {is_in: among, not_in: not_among}

@@ -90,7 +90,7 @@ def _in_array(column: Term, values: list[Any]) -> Criterion:
 
 
 class _Executor(AsyncpgExecutor):
-    FILTER_FUNC_OVERRIDE = AsyncpgExecutor.FILTER_FUNC_OVERRIDE | list_filters(_in_array)  # type: ignore[operator]
+    FILTER_FUNC_OVERRIDE = AsyncpgExecutor.FILTER_FUNC_OVERRIDE | list_filters(_in_array)
 
 
 class Client(AsyncpgDBClient):

@@ -13,7 +13,7 @@ from typing import Any
 
 import aiosqlite
 from filelock import AsyncFileLock, Timeout
-from pypika_tortoise import SqlContext
+from pypika_tortoise.context import SqlContext
 from pypika_tortoise.terms import Criterion, Term, ValueWrapper
 from tortoise.backends.sqlite.client import SqliteClient, SqliteTransactionWrapper, translate_exceptions
 from tortoise.backends.sqlite.executor import SqliteExecutor
@@ -37,7 +37,7 @@ def _in_json_array(field: Term, values: list[Any]) -> Criterion:
 
 
 class _Executor(SqliteExecutor):
-    FILTER_FUNC_OVERRIDE = SqliteExecutor.FILTER_FUNC_OVERRIDE | list_filters(_in_json_array)  # type: ignore[operator]
+    FILTER_FUNC_OVERRIDE = SqliteExecutor.FILTER_FUNC_OVERRIDE | list_filters(_in_json_array)
 
 
 class _WriteTurns:
