@@ -20,6 +20,7 @@ import { Queue } from "./review/Queue";
 import { Search } from "./search/Search";
 import { AccessLog } from "./shell/AccessLog";
 import { Corpora } from "./shell/Corpora";
+import { Models } from "./shell/Models";
 import { Shell } from "./shell/Shell";
 import { SignIn } from "./shell/SignIn";
 
@@ -64,6 +65,7 @@ function Views() {
             <Route path="charts" element={<Charts />} />
             <Route path="charts/:id" element={<ChartView />} />
             <Route path="lineage/:id" element={<Lineage />} />
+            <Route path="models" element={<Models />} />
             <Route path="api" element={<Explorer />} />
             <Route path="*" element={<Empty title="There is no such page" />} />
           </Route>

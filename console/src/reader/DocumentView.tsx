@@ -11,11 +11,13 @@ import { Status } from "../parts/Status";
 import { Await, Missing, Notice } from "../parts/states";
 import { View } from "../parts/View";
 import { count, sentenceCase } from "../words";
+import { Designation } from "./Designation";
 
 const Head = graphql(`
   query DocumentHead($id: ID!) { document(id: $id) { ...DocumentHead } }
   fragment DocumentHead on Document {
     id filename shortName exhibit date kind state stateReason version legends url contentHash actions
+    designationOverride legend withheldReason
     tasks(first: 1) { totalCount nodes { id } }
     patent { title }
   }
@@ -33,7 +35,7 @@ export function DocumentView() {
 }
 
 function Loaded({ document }: { document: DocumentHeadFragment }) {
-  const { to } = useCorpus();
+  const { to, may } = useCorpus();
   const { id, filename, shortName, kind, state, patent, tasks } = document;
   const tabs = [
     ["", "Read"],
@@ -63,6 +65,7 @@ function Loaded({ document }: { document: DocumentHeadFragment }) {
             of={document}
             only={["FORCE_READY", "RETRY", "UNLOCK", "CANCEL", "REPROCESS", "EXTEND", "ABORT"]}
           />
+          {may("MANAGER") && <Designation of={document} />}
           <HistoryButton id={id} />
           {document.url && (
             <Button component="a" href={document.url} size="xs" variant="default">
@@ -92,6 +95,7 @@ function Loaded({ document }: { document: DocumentHeadFragment }) {
       {(state === "FAILED" || state === "BLOCKED") && (
         <Notice tone={state === "FAILED" ? "bad" : "waiting"}>{document.stateReason}</Notice>
       )}
+      {document.withheldReason && <Notice>{document.withheldReason}</Notice>}
       <Outlet context={document} />
     </View>
   );

@@ -13,6 +13,7 @@ import {
 import { useDisclosure, useDocumentTitle, useThrottledCallback } from "@mantine/hooks";
 import { notifications } from "@mantine/notifications";
 import {
+  Bot,
   Braces,
   ChevronsUpDown,
   Files,
@@ -48,6 +49,7 @@ const PLACES = [
   ["search", "Search", Search],
   ["diagrams", "Diagrams", Images],
   ["charts", "Claim charts", Table2],
+  ["models", "Models", Bot],
   ["api", "API", Braces],
 ] as const;
 const LEAST_PAUSE = 700;
