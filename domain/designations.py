@@ -33,6 +33,13 @@ SAME_TEXT = as_designated("the document has the same text as a designated one")
 SHARED_DESCRIPTION = as_designated("a figure shares its description with a designated document")
 
 
+def explain(withheld: Withheld | None) -> str | None:
+    """Return the reason as a sentence. A search for legends is none, since it runs when it is needed."""
+    if withheld is None or withheld is UNSCREENED:
+        return None
+    return f"It goes to no outside model, since {withheld.cause}."
+
+
 def quotes_any(query: str, passages: Iterable[str]) -> bool:
     """Return whether the query quotes one of the passages, whatever its case and punctuation."""
     wanted = _runs(query)

@@ -14,6 +14,7 @@ from actors import citing, purging, sources
 from domain import chunking
 from domain.access import DEFAULT_CORPUS, Role
 from domain.content import BlockKind, ContentType
+from domain.designations import explain
 from domain.errors import Refusal
 from domain.jobs import ProcessingStatus, processing_status
 from domain.kinds import DocumentKind
@@ -130,7 +131,7 @@ class Document(Node):
     def short_name(self) -> str:
         return self.row.source.short_name
 
-    @resolver("Why it goes to no outside model. Null if it may go to one.")
+    @resolver("Why it goes to no outside model. Null if nothing that is known of it keeps it in.")
     async def withheld_reason(self, info: Info) -> str | None:
         load, original = info.context.load, self.row.duplicate_of_id or self.row.id
         corpus, first, later = await asyncio.gather(
@@ -139,7 +140,7 @@ class Document(Node):
             load.rows(Listing(models.Document, "duplicate_of_id", (), Order(("seq",))), original),
         )
         withheld = withheld_among(corpus, self.row, filter(None, (first, *later)))
-        return f"It goes to no outside model, since {withheld.cause}." if withheld else None
+        return explain(withheld)
 
     @resolver("Null unless its `kind` is PATENT and its text has been read.")
     async def patent(self, info: Info) -> lazy.Patent | None:

@@ -11,6 +11,7 @@ from actors import citing, corpora
 from api.commands import DONE, Store
 from api.commands.output import cite_line, count, say, state, table
 from domain.content import ReadMethod
+from domain.designations import explain
 from domain.errors import ErrorCode, Refusal
 from domain.states import TaskStatus
 from domain.tasks import TaskPriority
@@ -120,8 +121,8 @@ async def _summary(document: Document) -> None:
     say(Styled.assemble(state(document.state), progress, document.state_reason or ""))
     for legend in document.legends:
         say(legend, "red")
-    if withheld := await designated.withheld(document.corpus, document.id):
-        say(f"It goes to no outside model, since {withheld.cause}.", "yellow")
+    if why := explain(await designated.withheld(document.corpus, document.id)):
+        say(why, "yellow")
     if document.duplicate_of_id:
         say(f"It has the same text as {(await Document.get(id=document.duplicate_of_id)).filename}.")
     for page in pages:
