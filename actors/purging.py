@@ -40,8 +40,6 @@ from storage.models import (
 
 PURGED = "PURGED"
 _GONE = "What it was about has been purged."
-# A document leads to another with its text, and to the charts in which it is a reference.
-_LEADING_OUT = (EntityKind.DOCUMENT, EntityKind.CHART)
 # There are several for each sentence of a graph. Those with no reason hold only counts, and can wait.
 _ROUTINE = Q(entity_kind__in=(EntityKind.ANALYSIS, EntityKind.PHASE, EntityKind.VARIATION), reason=None)
 
@@ -190,7 +188,6 @@ async def _delete_what_is_shared(document: Document, image_ids: Subquery, gone: 
     await Parting.filter(Q(image_id__in=image_ids) | Q(other_id__in=image_ids)).delete()
     await JobFile.filter(document_id=document.id).delete()
     await LineageRecord.filter(target_id=document.id).delete()
-    await LineageRecord.filter(source_id=document.id, target_kind__in=_LEADING_OUT).delete()
     await _lineage_of(Analysis.filter(document_id=document.id)).filter(relation=Relation.REUSED).delete()
     own = (Evidence, Chart, Task, Revision, Reprocessing, Image)
     doomed: list[QuerySet[Any]] = [Evidence.filter(id__in=gone)]

@@ -59,6 +59,7 @@ class AuditEvent(Walled):
 
 
 class LineageRecord(Walled):
+    purged_by = "source_id"
     drafted_by = DraftKey("corpus_id", "serial")
 
     id = fields.UUIDField(primary_key=True)

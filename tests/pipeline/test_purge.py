@@ -127,6 +127,8 @@ async def test_a_purge_names_the_same_text_and_takes_it_unless_told_not_to(keep,
     payload = (await idle.ask(PURGE, id=a["id"], keep=keep))["purge"]
     taken, kept = ([a["id"]], [b["id"]]) if keep else ([a["id"], b["id"]], [])
     assert (payload["purgedIds"], payload["keptIds"]) == (taken, kept)
+    ancestors = await idle.ask(f'{{ lineage(id: "{b["id"]}") {{ nodes {{ id }} }} }}')
+    assert {"id": a["id"]} not in ancestors["lineage"]["nodes"]
     left = await idle.worked_through()
     assert [(name, each["duplicateOf"]) for name, each in left.items()] == [
         (name, None) for name in ["b.txt"] * keep + ["c.txt"]
