@@ -9,7 +9,7 @@ export const ADMIN = "the-admin-token";
 /** A real `leadline serve`, from the PATH, on a store of its own. */
 export class Server {
   url = "";
-  private folder = mkdtempSync(join(tmpdir(), "leadline-console-"));
+  readonly folder = mkdtempSync(join(tmpdir(), "leadline-console-"));
   private process?: ChildProcess;
   private options = {
     cwd: this.folder,

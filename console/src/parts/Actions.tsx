@@ -4,7 +4,8 @@ import { useChange } from "../api/hooks";
 import { graphql } from "../gql";
 import type { Action } from "../gql/graphql";
 import { Ask } from "./Ask";
-import { ACTS, type Act } from "./acts";
+import { ACTS } from "./acts";
+import { AskToPurge } from "./Purge";
 
 const Unlock = graphql(`mutation Unlock($id: ID!, $password: String!) {
   unlockDocument(id: $id, password: $password) { errors { message } }
@@ -20,13 +21,18 @@ export const Reason = () => (
   />
 );
 
+/** The acts that ask for more than a reason. */
+const OWN_DIALOG = { UNLOCK: { label: "Unlock" }, PURGE: { label: "Purge" } };
+const OFFERED = { ...ACTS, ...OWN_DIALOG };
+type Offered = keyof typeof OFFERED;
+
 type Props = { of: { id: string; actions: Action[] }; only?: Action[] };
 
 /** A button for each act that the server says is open to this person now. */
 export function Actions({ of: { id, actions }, only }: Props) {
   const [change] = useChange();
-  const [asking, setAsking] = useState<Act | "UNLOCK">();
-  const open = actions.filter((each): each is Act | "UNLOCK" => each in ACTS || each === "UNLOCK");
+  const [asking, setAsking] = useState<Offered>();
+  const open = actions.filter((each): each is Offered => each in OFFERED);
   const close = () => setAsking(undefined);
   const quiet = { quiet: true };
   return (
@@ -35,7 +41,7 @@ export function Actions({ of: { id, actions }, only }: Props) {
         .filter((each) => only?.includes(each) ?? true)
         .map((each) => (
           <Button key={each} size="xs" variant="default" onClick={() => setAsking(each)}>
-            {each === "UNLOCK" ? "Unlock" : ACTS[each].label}
+            {OFFERED[each].label}
           </Button>
         ))}
       {asking === "UNLOCK" && (
@@ -50,11 +56,15 @@ export function Actions({ of: { id, actions }, only }: Props) {
           <PasswordInput name="password" label="Password" required data-autofocus />
         </Ask>
       )}
-      {asking && asking !== "UNLOCK" && (
+      {asking === "PURGE" && (
+        <AskToPurge id={id} onClose={close}>
+          <Reason />
+        </AskToPurge>
+      )}
+      {asking && asking !== "UNLOCK" && asking !== "PURGE" && (
         <Ask
           title={ACTS[asking].label}
           about={ACTS[asking].about}
-          danger={asking === "PURGE"}
           onClose={close}
           onSubmit={async (field) =>
             (await change(ACTS[asking].mutation, { id, reason: field("reason") }, quiet)).refusal

@@ -86,13 +86,4 @@ export const ACTS = {
       act: promoteImage(id: $id, reason: $reason) { errors { message } }
     }`),
   },
-  PURGE: {
-    label: "Purge",
-    about: "The document and all that derives from it are deleted. This cannot be undone.",
-    mutation: graphql(`mutation Purge($id: ID!, $reason: String!) {
-      act: purge(id: $id, reason: $reason) { errors { message } }
-    }`),
-  },
 };
-
-export type Act = keyof typeof ACTS;

@@ -33,6 +33,7 @@ import { ViewerContext } from "../api/viewer";
 import { CorpusContext, pathOf } from "../corpus";
 import { graphql } from "../gql";
 import mark from "../mark.svg";
+import { UnfinishedPurge } from "../parts/Purge";
 import { Await, Loading, Missing, Notice } from "../parts/states";
 import { Porch } from "./SignIn";
 
@@ -132,6 +133,7 @@ function Matter({ corpus }: { corpus: string }) {
             />
           ))}
         </AppShell.Section>
+        <UnfinishedPurge corpus={corpus} />
         {offline && <Notice>Reconnecting… What you see may be out of date.</Notice>}
         <Account name={standing.data?.viewer.name} />
       </AppShell.Navbar>
