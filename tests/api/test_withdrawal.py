@@ -3,7 +3,7 @@
 import asyncio
 import json
 import socket
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 from datetime import timedelta
 
 import httpx
@@ -12,9 +12,13 @@ from pydantic import SecretStr
 
 from actors import tokens
 from api.app import create_app
+from api.links import SignedLinks
+from api.rate import quotas_of
 from api.server import listen, serving, url_of
 from domain.access import Role
 from domain.jobs import MEGABYTE
+from graphql_schema.context import Context
+from graphql_schema.schema import schema
 from storage.blobs import whole
 from storage.feed import POLL_SECONDS
 from storage.models import Document, TextBlock
@@ -60,6 +64,7 @@ async def restarted(leadline, admin_token):
 
 
 @pytest.mark.both_deployments
+@pytest.mark.slow
 async def test_every_kind_of_file_url_ends_with_its_token_or_its_role(idle):
     documents = await idle.worked_through({
         "a": web_page("valve", drawing(1)),
@@ -160,6 +165,21 @@ async def test_a_subscription_ends_with_its_token_though_nothing_else_happens(id
             await tokens.revoke(name)
             (error,) = (await connection.message())["payload"]["errors"]
             assert error["extensions"] == {"code": "UNAUTHENTICATED"}
+
+
+async def test_a_slow_subscriber_gets_no_more_of_its_backlog(idle):
+    await idle.worked_through({"a.txt": prose("cam")})
+    start = (await idle.ask("{ corpus { startCursor } }"))["corpus"]["startCursor"]
+    session = tokens.Session(None)
+    await session.sign_in(await tokens.create("mover", {"default": Role.VIEWER}))
+    links = (await SignedLinks.open(idle.services, idle.settings)).given_to(session)
+    context = Context(idle.services, session, links, quotas_of(idle.settings))
+    operation = f'subscription {{ transitions(after: "{start}") {{ toState }} }}'
+    async with aclosing(await schema.stream(operation, None, context)) as results:
+        assert not (await anext(results)).errors
+        await set_role(idle, "mover", None)
+        await asyncio.sleep(POLL_SECONDS)
+        assert [error.extensions["code"] for error in (await anext(results)).errors] == ["FORBIDDEN"]
 
 
 async def test_a_client_is_told_of_each_change_to_its_roles(idle):
