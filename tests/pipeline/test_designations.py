@@ -157,6 +157,7 @@ async def test_a_graph_is_refused_and_one_under_way_pauses_when_leave_is_withdra
     )
 
 
+@pytest.mark.slow
 async def test_a_legend_in_a_picture_keeps_it_in(idle, provider):
     slide = Image.open(io.BytesIO(drawing(1))).resize((640, 480)).crop((0, 0, 640, 560))
     pen = ImageDraw.Draw(slide)
@@ -166,6 +167,7 @@ async def test_a_legend_in_a_picture_keeps_it_in(idle, provider):
     assert (provider.requests, "CONFIDENTIAL" in await reason(idle, document)) == ([], True)
 
 
+@pytest.mark.slow
 async def test_a_local_model_is_sent_designated_material(idle, provider):
     local = replace(provider.model, is_local=True)
     files = {"a.html": marked_page("tappet", drawing(1))}
@@ -173,6 +175,7 @@ async def test_a_local_model_is_sent_designated_material(idle, provider):
     assert (len(provider.requests), provider.saw("tappet")) == (1, True)
 
 
+@pytest.mark.slow
 async def test_a_document_from_an_older_store_is_searched_for_legends_before_it_goes_out(idle, provider):
     await idle.worked_through({"a.html": marked_page("tappet"), "b.html": web_page("valve")})
     await Document.all().update(found_legend=None, screened_generation=0)

@@ -37,7 +37,7 @@ export function Models() {
   const loaded = useLive(Rules, { corpus });
   return (
     <View title="Models" about="What may be sent to a model, and what that may cost">
-      <Pane label="Rules for models">
+      <Pane label="Rules for models" className="padded">
         <Await on={loaded}>
           {({ corpus: rules }) =>
             rules ? (
