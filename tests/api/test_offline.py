@@ -37,7 +37,7 @@ def test_with_its_models_the_default_pipeline_opens_no_connection(model, tmp_pat
     path = os.pathsep.join(filter(None, (str(tmp_path), os.environ.get("PYTHONPATH"))))
     command.environment |= {"PYTHONPATH": path, "NOTES": str(notes := tmp_path / "notes")}
     assert "READY" in command("ingest", EXAMPLES / "us99000001-watering-stand.pdf").stdout
-    found = command("search", "irrigation for a houseplant")
+    found = command("search", "irrigation for a houseplant", "--first", 100)
     assert ("watering-stand" in found.stdout, found.stderr) == (True, "")
     assert "embedding model" not in command("status").stderr
     noted = notes.read_text().splitlines()
