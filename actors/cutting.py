@@ -57,7 +57,7 @@ async def cut_figures(run: Run) -> None:
                 continue
             found = await services.cpu.run(finding.on_page, path, page, document.listed_figures, services.ocr)
             kept = await _keep(run, await _placed_in_text(document, page, found))
-            async with run.checkpoint() as change:
+            async with run.checkpoint(naming=(blob for _, blob in kept)) as change:
                 await change.same_generation(document)
                 await Cutting.create(**document.as_owner(), number=page.number, pictures=Cutting.encode(kept))
     async with run.commit() as change:
@@ -127,10 +127,10 @@ async def _register(run: Run, document: Document, text: Text, kept: Sequence[Kep
     # An earlier attempt may have registered some. None is checked until the last commit.
     remaining = range(await of_document(Image, document).count(), len(found))
     while len(remaining) > _IMAGES_AT_ONCE:
-        async with run.checkpoint() as change:
+        batch, remaining = remaining[:_IMAGES_AT_ONCE], remaining[_IMAGES_AT_ONCE:]
+        async with run.checkpoint(naming=(kept[position][1] for position in batch)) as change:
             await change.same_generation(document)
-            await register(change, remaining[:_IMAGES_AT_ONCE])
-        remaining = remaining[_IMAGES_AT_ONCE:]
+            await register(change, batch)
     async with run.commit() as change:
         await documents.reach(
             change,

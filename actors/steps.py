@@ -1,7 +1,7 @@
 """Runs one work row: the claim, the lease, the fenced commit, and what follows each kind of failure."""
 
 import asyncio
-from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -61,7 +61,7 @@ class Run:
         async with self.services.ledger.change(self.row.corpus_id, self.cause, self.row) as change:
             # Before the step writes: its subject may be gone, with the row.
             self._fence(await self.renew())
-            await self._check_files()
+            await self._check_files(self._stored)
             yield change
             if not self.committed:
                 self._fence(await work.finish(self.row, change.now))
@@ -69,12 +69,14 @@ class Run:
         self.committed = True
 
     @asynccontextmanager
-    async def checkpoint(self) -> AsyncIterator[Change]:
-        """Saves part of the results, and keeps the row."""
+    async def checkpoint(self, naming: Iterable[str | None] = ()) -> AsyncIterator[Change]:
+        """Save part of the results, and keep the row. `naming` gives the stored files that it names."""
+        named = self._stored.intersection(naming)
         async with self.services.ledger.change(self.row.corpus_id, self.cause) as change:
             self._fence(await self.renew())
-            await self._check_files()
+            await self._check_files(named)
             yield change
+        self._stored -= named
 
     async def park(self, delay: timedelta, waiting_for: str, *, holds: bool = True) -> None:
         """Inside `commit`: keeps the row, to run again after the delay or as soon as it is asked for."""
@@ -84,8 +86,8 @@ class Run:
     async def renew(self) -> bool:
         return await work.renew(self.row, self.now, self._lease)
 
-    async def _check_files(self) -> None:
-        if await unrecorded.lost(self.services, self.row.corpus_id, self._stored):
+    async def _check_files(self, hashes: set[str]) -> None:
+        if await unrecorded.lost(self.services, self.row.corpus_id, hashes):
             raise Stale(f"a purge has removed a file that work row {self.row.id} stored")
 
     def _fence(self, owned: bool) -> None:
