@@ -1,7 +1,7 @@
 """Which images show the very same drawing, so that what was seen in one holds for the other.
 
-They do if their pixels are identical, if verification linked them by itself, or if one is the other read again
-unchanged. A person's approval is not enough: it lets two drawings that differ share a diagram.
+They do if their pixels are identical, if verification linked them by itself, or if one is the other read
+again unchanged. A person's approval is not enough: it lets two drawings that differ share a diagram.
 """
 
 from uuid import UUID
@@ -21,7 +21,7 @@ async def holds_for(description: Description, diagram_id: UUID) -> bool:
 
 
 async def linked_through(image: Image, canonical: Image) -> list[Image]:
-    """Return the duplicates that share the canonical's diagram only because they show this image's drawing."""
+    """Return the duplicates that share the canonical's diagram only by showing this image's drawing."""
     if image.pixel_hash == canonical.pixel_hash:
         return []
     verified = _verified(image).filter(candidate_id__in=_identical_to(image)).values("id")

@@ -1,5 +1,7 @@
 """Keeps reprocessing and cascades to their shares of a lane while new work waits."""
 
+from typing import NamedTuple
+
 from tortoise.expressions import Q, Subquery
 from tortoise.queryset import QuerySet
 
@@ -9,25 +11,35 @@ from domain.work import Lane, Step
 from storage.models import Document, Reprocessing, Work
 
 
+class Limit(NamedTuple):
+    rows: Q
+    most: int
+
+
 async def new_documents() -> int:
     """In every corpus, since all share the workers."""
     return await Document.filter(state__in=READING).count()
 
 
-async def apply() -> bool:
-    return await Reprocessing.exists(state__in=UNDER_WAY) or await Work.exists(cascade=True)
-
-
-async def with_room(due: QuerySet[Work], out: QuerySet[Work], lane: Lane, slots: int) -> QuerySet[Work]:
-    """Narrow the due rows to the shares of which a worker, with these rows out, may take one more."""
+async def limits(due: QuerySet[Work], lane: Lane, slots: int) -> list[Limit]:
+    """Return how many rows of each limited share a worker may have out, given the rows that are due."""
+    if not (await Reprocessing.exists(state__in=UNDER_WAY) or await Work.exists(cascade=True)):
+        return []
     shares = _shares(lane)
     new_work_waits, waiting = await due.filter(shares[Share.NEW]).exists(), await new_documents()
-    open_shares = []
-    for share, rows in shares.items():
-        limit = slots_for(share, slots, new_work_waits=new_work_waits, new_documents=waiting)
-        if limit is None or await out.filter(rows).count() < limit:
-            open_shares.append(rows)
-    return due.filter(Q(*open_shares, join_type=Q.OR))
+    return [
+        Limit(rows, most)
+        for share, rows in shares.items()
+        if (most := slots_for(share, slots, new_work_waits=new_work_waits, new_documents=waiting)) is not None
+    ]
+
+
+async def with_room(due: QuerySet[Work], out: QuerySet[Work], limits: list[Limit]) -> QuerySet[Work]:
+    """Leave out the due rows of each share of which a worker has as many out as it may."""
+    for limit in limits:
+        if await out.filter(limit.rows).count() >= limit.most:
+            due = due.exclude(id__in=Subquery(Work.filter(limit.rows).values("id")))
+    return due
 
 
 def _shares(lane: Lane) -> dict[Share, Q]:

@@ -7,6 +7,8 @@ from datetime import datetime
 from itertools import count
 from uuid import UUID
 
+from tortoise.functions import Min
+
 from domain.work import SPARE_PLACES, Lane, Queue
 from storage import shares
 from storage.models import Work
@@ -37,11 +39,12 @@ class Turns:
             return out.total() < lane.bound(slots) + (0 if out[corpus_id] else SPARE_PLACES)
 
         due = Work.filter(lane=lane, queue__in=queues, due_at__lte=now)
-        waiting = {id_ for (id_,) in await due.distinct().values_list("corpus_id") if has_room(id_)}
-        is_shared = bool(waiting) and await shares.apply()
-        while waiting := set(filter(has_room, waiting)):
-            corpus_id = min(waiting, key=lambda id_: (out[id_], self._last.get((lane, id_), 0), id_))
-            allowed = await shares.with_room(due, own, lane, slots) if is_shared else due
+        by_corpus = due.annotate(oldest=Min("id")).group_by("corpus_id").order_by("oldest")
+        waiting = [id_ for id_, _ in await by_corpus.values_list("corpus_id", "oldest") if has_room(id_)]
+        limits = await shares.limits(due, lane, slots) if waiting else []
+        while waiting := list(filter(has_room, waiting)):
+            corpus_id = min(waiting, key=lambda id_: (out[id_], self._last.get((lane, id_), 0)))
+            allowed = await shares.with_room(due, own, limits)
             if row := await allowed.filter(corpus_id=corpus_id).order_by(*_MOST_URGENT).first():
                 yield row
                 out[corpus_id] += 1

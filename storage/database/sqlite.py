@@ -150,6 +150,7 @@ class Client(SqliteClient):
     @translate_exceptions
     async def _read(self, query: str, values: list[Any] | None) -> Sequence[Any]:
         async with self._reading, self._reader() as reader:
+            self.log.debug("%s: %s", query, values)
             return list(await reader.execute_fetchall(query, values))
 
     @asynccontextmanager

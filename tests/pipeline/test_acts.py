@@ -118,8 +118,8 @@ async def test_an_override_is_recorded_and_lapses_on_reprocessing(idle, family):
 
 
 async def test_a_refused_act_says_what_is_allowed_and_changes_nothing(idle, family):
-    image, head = family[0]["images"][0], (await models.Corpus.get(name="default")).head_seq
     reviewer = await tokens.create("reviewer", {"default": Role.REVIEWER})
+    image, head = family[0]["images"][0], (await models.Corpus.get(name="default")).head_seq
     for payload, code, words in [
         (await idle.act("unlinkImage", image), "CONFLICT", "Allowed now: IGNORE, RECLASSIFY, REPROCESS."),
         (await idle.act("forceReady", image), "INVALID", "No image takes FORCE_READY"),
