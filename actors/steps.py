@@ -40,6 +40,7 @@ class Run:
         self.committed = False
         self._lease = lease
         self._stored: set[str] = set()
+        self._change: Change | None = None
 
     @property
     def cause(self) -> Cause:
@@ -62,6 +63,7 @@ class Run:
             # Before the step writes: its subject may be gone, with the row.
             self._fence(await self.renew())
             await self._check_files(self._stored)
+            self._change = change
             yield change
             if not self.committed:
                 self._fence(await work.finish(self.row, change.now))
@@ -80,7 +82,9 @@ class Run:
 
     async def park(self, delay: timedelta, waiting_for: str, *, holds: bool = True) -> None:
         """Inside `commit`: keeps the row, to run again after the delay or as soon as it is asked for."""
-        self._fence(await work.park(self.row, self.now, self.now + delay, waiting_for, holds=holds))
+        assert self._change, "only a commit parks"
+        now = self._change.now  # The delay counts from it, and the clock may have been set since.
+        self._fence(await work.park(self.row, now, now + delay, waiting_for, holds=holds))
         self.committed = True
 
     async def renew(self) -> bool:
