@@ -21,6 +21,7 @@ structlog.configure(wrapper_class=structlog.make_filtering_bound_logger("warning
 
 def pytest_collection_finish():
     gc.freeze()  # All that has been imported stays, and looking through it again and again is slow.
+    gc.set_threshold(50_000)  # As the command does.
 
 
 def pytest_addoption(parser):
@@ -63,6 +64,14 @@ def cpu():
     """Shared, so that the OCR model is loaded once."""
     pool = CpuPool(slots=2, seconds=120, megabytes=4096)
     yield Remembering(pool)
+    pool.close()
+
+
+@pytest.fixture(scope="session")
+def prompt_cpu():
+    """Shared, so that no test waits for its subprocesses to start."""
+    pool = CpuPool(slots=2, seconds=120, megabytes=4096)
+    yield pool
     pool.close()
 
 
@@ -113,9 +122,9 @@ def over_the_wall():
 
 
 @pytest.fixture
-async def idle(over_the_wall, deployment, tmp_path, cpu):
+async def idle(over_the_wall, deployment, tmp_path, cpu, prompt_cpu):
     """A store and a server, with no workers and no embedding model."""
-    async with open_leadline(tmp_path / "data", cpu, **deployment) as leadline:
+    async with open_leadline(tmp_path / "data", cpu, prompt_cpu, **deployment) as leadline:
         yield leadline
 
 

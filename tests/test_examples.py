@@ -52,6 +52,7 @@ def test_the_examples_are_three_small_pdfs():
         pytest.param([("manual", page, 0) for page in (1, 2, 3)], id="the logo"),
     ],
 )
+@pytest.mark.slow
 def test_pictures_recur_with_identical_pixels(prints, places):
     assert len(prints) == 10
     assert len({prints[place].pixel_hash for place in places}) == 1
@@ -78,6 +79,7 @@ def test_the_patents_read_as_patents(pages, name):
     )
 
 
+@pytest.mark.slow
 def test_the_committed_files_are_what_the_script_draws(tmp_path):
     subprocess.run([sys.executable, EXAMPLES / "draw.py", tmp_path], check=True)
     for path in FILES.values():

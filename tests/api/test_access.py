@@ -191,6 +191,7 @@ async def test_every_table_of_a_corpus_is_walled_and_the_wall_fails_closed(idle,
 
 
 @pytest.mark.parametrize("role", [Role.VIEWER, Role.REVIEWER, Role.MANAGER])
+@pytest.mark.slow
 async def test_roles(idle, secret, role):
     token = await tokens.create("holder", {CORPUS: role})
     data = await idle.ask(f'{{ tasks(corpus: "{CORPUS}") {{ nodes {{ id allowedDecisions }} }} }}', token)

@@ -100,6 +100,7 @@ async def test_the_commands_show_the_log_and_fail_on_a_revocation_that_was_undon
     assert "'chief' is in use, and the log says otherwise" in (await command("verify", status=1)).stdout
 
 
+@pytest.mark.slow
 async def test_an_upgrade_enters_the_tokens_that_a_store_has(over_the_wall, tmp_path, cpu):
     shutil.unpack_archive(HERE / "format-1.zip", tmp_path)
     async with open_leadline(tmp_path / "data", cpu):

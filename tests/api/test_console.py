@@ -3,6 +3,8 @@
 import json
 import shutil
 
+import pytest
+
 from api import console
 from tests.support import files
 from tests.support.docs import operations
@@ -29,6 +31,7 @@ async def test_every_view_has_the_one_page_or_says_what_is_missing(idle, tmp_pat
     assert (reply.text, "default-src 'none'" in reply.headers["content-security-policy"]) == ("built", True)
 
 
+@pytest.mark.slow
 async def test_the_operations_in_the_guide_run(idle):
     examples, corpus = operations("front-end.md"), {"corpus": "default"}
     async with idle.subscribe(examples.pop("Changes"), **corpus) as socket:

@@ -45,6 +45,7 @@ def test_with_its_models_the_default_pipeline_opens_no_connection(model, tmp_pat
     assert len(noted) > 3, "subprocesses were watched too"
 
 
+@pytest.mark.slow
 def test_status_names_the_models_that_are_missing(tmp_path):
     said = Command(tmp_path, parser_model="absent_model")("status").stderr
     assert "Missing: the embedding model Xenova/all-MiniLM-L6-v2" in said

@@ -91,6 +91,7 @@ async def test_wrong_arguments_are_explained(idle):
 
 
 @pytest.mark.both_deployments
+@pytest.mark.slow
 async def test_a_deep_query_takes_the_same_statements_however_much_it_returns(idle, caplog):
     async with idle.working():
         for corpus, size in (("small", 2), ("large", 9)):

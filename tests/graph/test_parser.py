@@ -62,6 +62,7 @@ def test_a_kind_of_sentence(parser, sentence, expected):
     assert events(parser, sentence) == expected
 
 
+@pytest.mark.slow
 async def test_the_parser_builds_a_graph_and_sends_nothing(parser, idle, provider):
     document = (
         await idle.worked_through({"a": " ".join(f"The cam {n} turns the pin." for n in range(25)).encode()})

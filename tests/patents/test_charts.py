@@ -141,6 +141,7 @@ async def test_a_chart_follows_a_split_and_a_merge(idle, documents):
 
 
 @pytest.mark.parametrize("fate", ["IGNORE", "CORRECT", "cancel", "forceReady", "reprocess"])
+@pytest.mark.slow
 async def test_the_warning_of_an_unread_page_outlasts_its_task(idle, cpu, fate):
     async def illegible_second(run, path, number, *rest):
         (page,) = await run(pdf.read_pages, path, number, *rest)

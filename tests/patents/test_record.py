@@ -1,5 +1,7 @@
 """A patent's record, claims, numerals and mapping, through the API."""
 
+import pytest
+
 from tests.support import files
 from tests.support.patents import patent
 
@@ -97,6 +99,7 @@ async def test_limitations_are_split_and_merged_and_stay_so(idle):
     ]
 
 
+@pytest.mark.slow
 async def test_numerals_and_limitations_are_joined_to_figures_but_never_to_an_ignored_one(idle):
     pdf = (files.EXAMPLES / "us99000001-watering-stand.pdf").read_bytes()
     document = (await idle.worked_through({"a": pdf}))["a"]

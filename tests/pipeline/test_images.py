@@ -210,6 +210,7 @@ async def test_text_is_searchable_while_figures_wait_and_a_day_of_waiting_blocks
         assert (await idle.settled())["a.html"]["state"] == "READY"
 
 
+@pytest.mark.slow
 async def test_many_copies_waiting_their_turn_do_not_starve_the_one_that_they_wait_for(idle):
     files = {
         "a.html": web_page("valve", drawing(1)),

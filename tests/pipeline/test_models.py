@@ -33,6 +33,7 @@ async def requests(leadline):
 
 
 @pytest.mark.both_deployments
+@pytest.mark.slow
 async def test_ten_copies_at_once_give_one_diagram_and_one_interpretation(idle):
     async with scripted_model() as provider, idle.working(vision=provider.model):
         await asyncio.gather(
@@ -96,6 +97,7 @@ async def test_inventions_lower_the_confidence_and_go_to_a_person(idle):
     ],
     ids=["rate limit", "timeout", "broken JSON"],
 )
+@pytest.mark.slow
 async def test_passing_trouble_is_tried_again(idle, trouble, status, words):
     fenced = f"```json\n{json.dumps(STRUCTURE)}\n```"
     async with scripted_model(trouble, fenced) as provider:
@@ -151,6 +153,7 @@ async def test_a_wrong_key_is_named_and_tried_once_and_the_right_one_resumes(idl
     ],
     ids=["known", "unheard of"],
 )
+@pytest.mark.slow
 async def test_a_fault_of_the_account_pauses_the_work_until_it_is_mended(idle, message, words, tasks):
     async with scripted_model() as provider:
         provider.usual = (400, message)

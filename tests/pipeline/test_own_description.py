@@ -88,6 +88,7 @@ async def test_an_edit_made_while_the_other_was_canonical_stays_with_neither(idl
 
 
 @pytest.mark.parametrize("leaves", ["ignoreImage", "unlinkImage"])
+@pytest.mark.slow
 async def test_a_rescan_keeps_the_description_of_its_drawing(idle, pair, leaves):
     valve, pin = pair
     larger = png(Image.open(io.BytesIO(drawing(1))).resize((400, 300), Image.Resampling.LANCZOS))

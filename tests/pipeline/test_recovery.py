@@ -59,6 +59,7 @@ async def test_bad_input_is_not_tried_again(idle, cpu):
 
 
 @pytest.mark.parametrize(("trouble", "times"), [(RuntimeError("a slip"), 2), (Unavailable("an outage"), 3)])
+@pytest.mark.slow
 async def test_a_step_outlasts_passing_trouble(idle, cpu, trouble, times):
     async def troubled(run, path):
         if meddling.calls <= times:
@@ -71,6 +72,7 @@ async def test_a_step_outlasts_passing_trouble(idle, cpu, trouble, times):
     assert meddling.calls == times + 1
 
 
+@pytest.mark.slow
 async def test_a_long_step_keeps_its_lease(idle, cpu):
     async def slow(run, path):
         await asyncio.sleep(5)
@@ -130,6 +132,7 @@ async def test_the_pool_enforces_its_limits_and_goes_on():
         pool.close()
 
 
+@pytest.mark.slow
 async def test_a_document_whose_file_is_gone_fails_and_holds_up_no_other(idle):
     await idle.submit({"a.txt": prose("valve"), "b.html": web_page("cam", drawing(1))})
     lost = await Document.get(filename="a.txt")

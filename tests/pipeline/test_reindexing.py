@@ -51,6 +51,7 @@ async def reindex(services):
 
 
 @pytest.mark.both_deployments
+@pytest.mark.slow
 async def test_search_and_ingestion_go_on_while_the_model_is_changed(idle, provider):
     async def meanwhile():
         idle.services.cpu.before_embedding = None

@@ -210,6 +210,7 @@ async def test_a_changed_figure_is_no_duplicate_of_its_predecessor(idle, family,
     ("kind", "state"),
     [("document", "DUPLICATE_LINKED"), ("image", "DUPLICATE_LINKED"), ("description", "BLOCKED")],
 )
+@pytest.mark.slow
 async def test_a_duplicate_that_arrives_meanwhile(idle, family, kind, state):
     await idle.do("reprocess", subject_of(family[0], kind))
     held = models.Work.filter(step__in=(Step.EXTRACT_TEXT, Step.REEXAMINE, Step.REDESCRIBE))
@@ -226,6 +227,7 @@ async def test_a_duplicate_that_arrives_meanwhile(idle, family, kind, state):
 
 
 @pytest.mark.parametrize("decision", ["APPROVE", "REJECT"])
+@pytest.mark.slow
 async def test_a_doubtful_new_description_waits_while_the_earlier_one_stands(idle, family, decision):
     earlier = subject_of(family[0], "description")
     await idle.do("reprocess", earlier)

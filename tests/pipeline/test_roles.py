@@ -53,6 +53,7 @@ async def test_a_typed_page_keeps_a_managers_override(idle, blotted, reviewer):
 
 
 @pytest.mark.parametrize("status", ["PAUSED", "COMPLETE"])
+@pytest.mark.slow
 async def test_only_a_manager_types_in_a_page_that_would_end_a_graph(idle, blotted, reviewer, status):
     (task,) = blotted["tasks"]
     async with scripted_model() as provider:

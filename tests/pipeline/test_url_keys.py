@@ -92,6 +92,7 @@ async def test_a_key_fetches_and_retries_and_is_shown_only_to_a_manager(idle, ca
     }
 
 
+@pytest.mark.slow
 async def test_a_released_store_shows_no_key_and_keeps_it_for_a_retry(over_the_wall, tmp_path, cpu):
     """The store is of format 1, which named three of its four documents after a part of the key."""
     shutil.unpack_archive(RELEASED, tmp_path)

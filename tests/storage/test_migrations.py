@@ -37,6 +37,7 @@ def test_the_migrations_give_the_tables_that_the_models_declare(tmp_path):
     [lambda: nullcontext("sqlite://rows.sqlite"), pytest.param(new_database, marks=pytest.mark.cluster)],
     ids=["embedded", "cluster"],
 )
+@pytest.mark.slow
 def test_processes_that_start_together_migrate_once(without_tables):
     command = [sys.executable, "-m", "api", "status"]
     with without_tables() as url:
@@ -59,6 +60,7 @@ def test_an_upgrade_that_is_killed_before_it_is_recorded_is_done_again(tmp_path)
 
 
 @pytest.mark.both_deployments
+@pytest.mark.slow
 async def test_a_later_release_saves_the_store_and_migrates_it_and_this_one_then_refuses_it(
     idle, deployment, tmp_path
 ):

@@ -33,6 +33,7 @@ async def test_a_store_in_folders_with_other_things_is_private_and_leaves_those(
         assert open_to_others(tmp_path) == set(theirs)
 
 
+@pytest.mark.slow
 async def test_an_older_store_and_its_upgrade_copy_are_tightened_on_opening(over_the_wall, tmp_path, cpu):
     shutil.unpack_archive(HERE / "format-1.zip", tmp_path)
     data = tmp_path / "data"

@@ -218,12 +218,17 @@ async def _no_work(corpus):
 
 
 @asynccontextmanager
-async def open_leadline(folder, cpu, **deployment):
+async def open_leadline(folder, cpu, prompt_cpu=None, **deployment):
     settings = Settings(data_dir=folder, admin_token=ADMIN, largest_file_mb=2, **deployment)
     async with open_store(settings) as opened:
-        services = replace(opened, cpu=cpu, model=ModelSource(ABSENT_MODEL))
+        services = replace(
+            opened, cpu=cpu, prompt_cpu=prompt_cpu or opened.prompt_cpu, model=ModelSource(ABSENT_MODEL)
+        )
         listener = listen("127.0.0.1", 0)
-        async with httpx.AsyncClient(base_url=url_of(listener), timeout=60, trust_env=False) as http:
+        # It speaks plain HTTP, and loading the system's certificates would slow every test.
+        async with httpx.AsyncClient(
+            base_url=url_of(listener), timeout=60, trust_env=False, verify=False
+        ) as http:
             leadline = Leadline(services, settings, http)
             async with serving(await create_app(services, settings), listener):
                 yield leadline

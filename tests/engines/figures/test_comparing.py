@@ -104,6 +104,7 @@ def test_a_stroke_in_a_labels_box_is_found_and_shown(saved, fill, beside):
     ],
     ids=str,
 )
+@pytest.mark.slow
 def test_one_change_goes_to_a_person_who_is_shown_where(compared, change, place):
     x, y = place
     for copy in (diagram(**change), scanned(diagram(**change), 5)):
@@ -133,6 +134,7 @@ def test_a_photograph_links_through_jpeg_but_not_with_a_lamp_of_another_colour(c
     assert box.y0 < 185 / 480 < box.y1
 
 
+@pytest.mark.slow
 def test_the_overlay_colours_what_only_one_has(saved):
     one, other = Specimen(saved(diagram())), Specimen(saved(diagram(bolt=False, washer=True)))
     drawn = np.asarray(Image.open(io.BytesIO(overlay(one, other, compare(one, other)))), int)
@@ -144,6 +146,7 @@ def test_the_overlay_colours_what_only_one_has(saved):
     assert where(ONLY_OTHER) == pytest.approx((147, 537), abs=15)
 
 
+@pytest.mark.slow
 def test_every_difference_is_listed(compared):
     dotted = diagram()
     places = [(60 + 75 * column, y) for column in range(15) for y in (330, 720)]
