@@ -13,6 +13,7 @@ from domain.figures import cites, is_cover, title_of
 from domain.states import DocumentState
 from domain.work import PAGES_IN_RANGE, Step
 from engines.figures import finding
+from storage import work
 from storage.blobs import whole
 from storage.ledger import Change
 from storage.models import Cutting, Document, Image, Page, Placement, Sentence, Task, Text, TextBlock, Work
@@ -124,7 +125,7 @@ async def _register(run: Run, document: Document, text: Text, kept: Sequence[Kep
             predecessor = predecessors.get(position)
             await images.register(change, document, picture, place, discussion, predecessor, **standing)
 
-    # An earlier attempt may have registered some. None is checked until the last commit.
+    # An earlier attempt may have registered some. None is classified until the last commit.
     remaining = range(await of_document(Image, document).count(), len(found))
     while len(remaining) > _IMAGES_AT_ONCE:
         batch, remaining = remaining[:_IMAGES_AT_ONCE], remaining[_IMAGES_AT_ONCE:]
@@ -141,6 +142,7 @@ async def _register(run: Run, document: Document, text: Text, kept: Sequence[Kep
             listed_figures=listed,
             missing_figures=missing,
         )
+        await work.wake(Step.HASH, change.now, document_id=document.id)
         await register(change, remaining)
         await of_document(Cutting, document).delete()
         await change.enqueue(Step.EVALUATE, document)

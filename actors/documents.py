@@ -8,6 +8,7 @@ from domain.jobs import LONGEST_ERROR
 from domain.states import DocumentState
 from domain.text import storable
 from domain.work import PAGES_IN_RANGE, Step
+from storage import work
 from storage.ledger import Change
 from storage.models import Document, Reprocessing, Work
 
@@ -76,6 +77,7 @@ async def start_again(change: Change, document: Document, step: Step, reason: st
 async def stop_work(change: Change, document: Document) -> None:
     """Text that has been read stays searchable, so its indexing goes on."""
     await change.cancel_work(Work.filter(entity_id=document.id).exclude(step__in=(Step.INDEX, Step.EMBED)))
+    await work.wake(Step.HASH, change.now, document_id=document.id)  # No more images are coming.
     await change.enqueue(Step.RELEASE_CHECKS, change.corpus)
 
 

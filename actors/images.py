@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import asdict, replace
+from datetime import timedelta
 from typing import Any
 
 from actors import diagrams, inheriting
@@ -21,9 +22,12 @@ from domain.states import ImageState
 from domain.work import Step
 from engines import figures
 from engines.figures import ornaments
-from storage.ledger import Change
+from storage.ledger import Change, Stale
 from storage.models import Document, Image, TextBlock, Work
 from storage.searchable import of_document
+
+# A parked step is woken when the last image is registered. This only guards against a missed waking.
+_RECHECK = timedelta(minutes=5)
 
 
 async def register(
@@ -97,6 +101,14 @@ async def examine(services: Services, image: Image) -> tuple[Fingerprint | None,
 
 async def fingerprint(run: Run) -> None:
     image = await Image.get(id=run.row.entity_id)
+    # Its class depends on the document's title and other images, which are known when that step ends.
+    registering = Work.filter(entity_id=image.document_id, step=Step.EXTRACT_IMAGES)
+    if await registering.exists():
+        async with run.commit():
+            if not await registering.exists():
+                raise Stale("the other images were registered meanwhile")
+            await run.park(_RECHECK, "the rest of its document's images")
+        return
     found, verdict = await examine(run.services, image)
     predecessor = await _unchanged_predecessor(run.services, image, found)
     async with run.commit() as change:

@@ -43,8 +43,7 @@ async def release_checks(run: Run) -> None:
         listed = Work.filter(corpus_id=corpus_id, step=Step.CHECK).values("entity_id")
         hashed = _in_state(corpus_id, ImageState.HASHED).exclude(id__in=Subquery(listed))
         unhashed = Subquery(_in_state(corpus_id, ImageState.IMAGE_EXTRACTED).values("document_id"))
-        registering = Work.filter(corpus_id=corpus_id, step=Step.EXTRACT_IMAGES).values("entity_id")
-        due = hashed.exclude(document_id__in=unhashed).exclude(document_id__in=Subquery(registering))
+        due = hashed.exclude(document_id__in=unhashed)
         if (frontier := await _first_unhashed_document(corpus_id, unhashed)) is not None:
             due = due.filter(document__seq__lt=frontier)
             if await hashed.filter(document__seq__gte=frontier).exists():

@@ -1,9 +1,11 @@
 import asyncio
 from contextlib import asynccontextmanager
+from datetime import timedelta
 
 import pytest
 from tortoise.queryset import QuerySet
 
+from actors import cutting
 from domain.work import Step
 from storage import models
 from tests.support.files import drawing, prose, web_page
@@ -100,3 +102,25 @@ async def test_many_pictures_are_registered_a_few_at_a_time_and_checked_only_whe
         document = (await idle.settled())["a.html"]
     assert (counts, document["state"]) == ({0, 25, 30}, "READY")
     assert [each["state"] for each in document["images"]] == ["READY", *["DUPLICATE_LINKED"] * 29]
+
+
+async def test_a_picture_is_classified_only_once_its_document_has_a_title_and_all_its_pictures(
+    idle, monkeypatch
+):
+    page = web_page("valve", *[drawing(1)] * 2, caption="The rotary valve, open.")
+    await idle.submit({"a.html": page.replace(b"<body>", b"<body><h1>Rotary valve</h1>")})
+    reach = cutting.documents.reach
+
+    async def out_for_a_moment(*_, **__):
+        raise OSError("The disk is out for a moment.")
+
+    await idle.work_by_hand(until=lambda: models.Work.exists(step=Step.EXTRACT_IMAGES))
+    monkeypatch.setattr(cutting, "_IMAGES_AT_ONCE", 1)
+    monkeypatch.setattr(cutting.documents, "reach", out_for_a_moment)
+    await idle.work_by_hand(until=lambda: models.Work.exists(outages=1))
+    monkeypatch.setattr(cutting.documents, "reach", reach)
+    await models.Work.filter(outages=1).update(due_at=idle.clock() + timedelta(minutes=1))
+    assert (Step.HASH in await idle.work_by_hand(), await models.Image.all().count()) == (True, 1)
+    idle.clock.ahead += timedelta(minutes=1)
+    await idle.work_by_hand(until=lambda: models.Work.exists(step=Step.CHECK))
+    assert await models.Image.all().values_list("rule", flat=True) == ["TITLE", "TITLE"]
