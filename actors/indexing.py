@@ -101,21 +101,33 @@ async def embed(run: Run) -> None:
 
 
 async def _embed(run: Run, corpus: Corpus, embedder: Embedder) -> None:
-    """Embed the next range that lacks vectors. The rest is a new row, so that other documents get a turn."""
-    document = await Document.get(id=run.row.entity_id)
-    remaining, has_worked = searchable.ranges_of(document)[run.row.part :], False
-    while remaining and not has_worked:
-        entries, remaining = await searchable.entries(document, corpus.space, remaining[:1]), remaining[1:]
-        async for embeddings in missing_vectors(run.services, embedder, document, corpus.space, entries):
-            await _save(run, document, embeddings)
-            has_worked = True
+    """Embed one range, and ask for the next that lacks vectors, so that other documents get a turn.
+
+    A row embeds no range but its own, or two rows of a document would make the same vectors.
+    """
+    document, part = await Document.get(id=run.row.entity_id), run.row.part
+    entries = await searchable.entries(document, corpus.space, range(part, part + 1))
+    async for embeddings in missing_vectors(run.services, embedder, document, corpus.space, entries):
+        await _save(run, document, embeddings)
+    following = await _next_unembedded(document, corpus.space, part)
     # The first range holds the figures, so its row is the one that waits for any that are withheld.
-    withheld = None if run.row.part else await designations.any_withheld(run.services, embedder, document)
+    withheld = None if part else await designations.any_withheld(run.services, embedder, document)
     async with run.commit() as change:
         if withheld:
             await run.park(_RECHECK_WITHHELD, withheld.waiting_for, holds=False)
-        step, part = (Step.EMBED, remaining[0]) if remaining else (Step.INDEX, 0)
-        await change.enqueue(step, document, part, cascade=run.row.cascade)
+        if following is None:
+            await change.enqueue(Step.INDEX, document, cascade=run.row.cascade)
+        else:
+            await change.enqueue(Step.EMBED, document, following, cascade=run.row.cascade)
+
+
+async def _next_unembedded(document: Document, space: Space | None, after: int) -> int | None:
+    """Return the number of the first later range that lacks a vector."""
+    for number in searchable.ranges_of(document)[after + 1 :]:
+        entries = await searchable.entries(document, space, range(number, number + 1))
+        if any(entry.vectors is None for entry in entries):
+            return number
+    return None
 
 
 async def _save(run: Run, document: Document, embeddings: list[Embedding]) -> None:

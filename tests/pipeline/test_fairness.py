@@ -8,6 +8,7 @@ import pytest
 from actors import indexing
 from actors.admission import Admission, Place, working_for
 from actors.model_source import ModelSource
+from actors.services import by_itself
 from domain.work import CHUNKS_IN_RANGE, Lane, Step
 from engines import formats
 from engines.embedding import LocalEmbedder
@@ -134,6 +135,20 @@ async def test_long_texts_are_embedded_a_range_in_turn_and_a_later_note_does_not
     assert await Work.filter(step=Step.EMBED).values_list("part", flat=True) == [2, 2]
     documents = await idle.worked_through(**adapters)
     assert await Embedding.all().count() == sum(each["chunkCount"] for each in documents.values())
+
+
+async def test_a_range_that_is_asked_for_again_leaves_the_next_to_its_own_row(idle, cpu):
+    """Otherwise two rows would run side by side to the document's end, and pay for every vector twice."""
+    adapters = {"cpu": InThread(cpu), "model": ModelSource(Flat("leadline/flat", may_download=False))}
+    await idle.submit({"valve.txt": prose("valve", 250)})
+    await idle.work_by_hand(until=lambda: Work.exists(step=Step.EMBED, part=1), **adapters)
+    document = await Document.get()
+    async with idle.services.ledger.change(document.corpus_id, by_itself()) as change:
+        await change.enqueue(Step.EMBED, document, 0)
+    await idle.work_by_hand(until=lambda: none_of(Work.filter(step=Step.EMBED, part=0)), **adapters)
+    assert await Embedding.all().count() == CHUNKS_IN_RANGE
+    await idle.work_by_hand(**adapters)
+    assert await Embedding.all().count() == document.chunk_count > CHUNKS_IN_RANGE
 
 
 @pytest.mark.both_deployments
