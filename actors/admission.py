@@ -2,15 +2,25 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from enum import Enum, auto
 from uuid import UUID
 
 working_for: ContextVar[UUID | None] = ContextVar("working_for", default=None)
-"""The corpus of the step in hand."""
+"""The corpus of the step or the request in hand."""
+
+
+@contextmanager
+def on_behalf_of(corpus_id: UUID) -> Iterator[None]:
+    """Count the block's calls to a pool as this corpus's."""
+    token = working_for.set(corpus_id)
+    try:
+        yield
+    finally:
+        working_for.reset(token)
 
 
 class Place(Enum):

@@ -1,11 +1,13 @@
 """Runs the CPU-heavy part of a request off the event loop, with corpora taking turns."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import ParamSpec, TypeVar
 from uuid import UUID
 from weakref import WeakValueDictionary
 
+from actors.admission import on_behalf_of
 from actors.cpu import Crashed
 from actors.services import Services
 from domain.errors import Unavailable
@@ -18,19 +20,25 @@ LONGEST_IN_THREAD = 200_000
 
 _PICTURES_AT_ONCE = 2
 
-_turns: WeakValueDictionary[UUID, asyncio.Lock] = WeakValueDictionary()
-_report_turns: WeakValueDictionary[UUID, asyncio.Lock] = WeakValueDictionary()
-_picture_turns: WeakValueDictionary[UUID, asyncio.Semaphore] = WeakValueDictionary()
+_Turns = WeakValueDictionary[UUID, asyncio.Semaphore]
+_subprocess_turns, _report_turns, _picture_turns = _Turns(), _Turns(), _Turns()
 
 
-def picture_turn(corpus_id: UUID) -> asyncio.Semaphore:
+def picture_turn(corpus_id: UUID) -> AbstractAsyncContextManager[None]:
     """Returns what to hold while a picture is drawn or compared, so that no corpus fills the pool's queue."""
-    return _picture_turns.setdefault(corpus_id, asyncio.Semaphore(_PICTURES_AT_ONCE))
+    return _turn(corpus_id, _picture_turns, _PICTURES_AT_ONCE)
 
 
-def report_turn(corpus_id: UUID) -> asyncio.Lock:
+def report_turn(corpus_id: UUID) -> AbstractAsyncContextManager[None]:
     """Returns a lock to make a corpus's reports one by one: each holds a connection and much memory."""
-    return _report_turns.setdefault(corpus_id, asyncio.Lock())
+    return _turn(corpus_id, _report_turns)
+
+
+@asynccontextmanager
+async def _turn(corpus_id: UUID, turns: _Turns, at_once: int = 1) -> AsyncIterator[None]:
+    async with turns.setdefault(corpus_id, asyncio.Semaphore(at_once)):
+        with on_behalf_of(corpus_id):
+            yield
 
 
 async def compute(
@@ -48,7 +56,7 @@ async def compute(
     """
     if characters <= LONGEST_IN_THREAD:
         return await asyncio.to_thread(function, *args, **kwargs)
-    async with _turns.setdefault(corpus_id, asyncio.Lock()):
+    async with _turn(corpus_id, _subprocess_turns):
         try:
             return await services.prompt_cpu.run(function, *args, **kwargs)
         except Crashed as crash:

@@ -6,6 +6,7 @@ from pathlib import Path
 from uuid import UUID
 
 from actors import documents, unrecorded
+from actors.admission import on_behalf_of
 from actors.receipts import Request
 from actors.services import Services, caused_by
 from actors.steps import Handler, Run
@@ -116,7 +117,7 @@ async def _unlocked_copy(
     services: Services, deposit: unrecorded.Deposit, document: Document, password: str
 ) -> str:
     async with readable(services, document) as path:
-        with _scratch_file(services) as made:
+        with _scratch_file(services) as made, on_behalf_of(document.corpus_id):
             try:
                 opened = await services.prompt_cpu.run(normalising.unlock, path, storable(password), made)
             except BadInput as fault:

@@ -3,12 +3,16 @@
 import asyncio
 import json
 import threading
+import time
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from functools import partial
+from uuid import uuid4
 
 import pytest
 
 from actors import citing, computing, editing, tokens
+from actors.cpu import CpuPool
 from domain.access import Role
 from storage import batches, wall
 from storage.models import Corpus, Page
@@ -126,3 +130,18 @@ async def test_one_corpus_cannot_fill_the_queue_for_pictures(idle, monkeypatch):
     assert [str(other.corpus_id) in str(path) for path in queued] == [False, False, True]
     release.set()
     await asyncio.gather(flood, single)
+
+
+async def test_a_request_is_not_kept_waiting_by_other_corpora_that_fill_the_pool(idle):
+    pool = CpuPool(slots=1, seconds=60, megabytes=1000)
+    services, long = replace(idle.services, prompt_cpu=pool), computing.LONGEST_IN_THREAD + 1
+    busy = asyncio.create_task(computing.compute(services, uuid4(), long, time.sleep, 60))
+    await asyncio.sleep(0)
+    try:
+        async with computing.picture_turn(uuid4()):
+            assert await pool.run(abs, -1) == 1
+        assert not busy.done()
+    finally:
+        busy.cancel()
+        await asyncio.wait([busy])
+        pool.close()
