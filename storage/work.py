@@ -124,8 +124,13 @@ async def park(row: Work, now: datetime, until: datetime, waiting_for: str, *, h
 
 
 async def wake(step: Step, now: datetime, **which: Any) -> None:
-    """Makes parked rows due."""
-    await Work.filter(step=step, status=WorkStatus.PENDING, **which).update(**timer(now))
+    """Make a step's parked rows due."""
+    await wake_rows(Work.filter(step=step, **which), now)
+
+
+async def wake_rows(rows: QuerySet[Work], now: datetime) -> None:
+    """Make the parked ones due. They forget what they waited for, so that nothing reports them as stalled."""
+    await rows.filter(status=WorkStatus.PENDING).update(**timer(now), waiting_for=None)
 
 
 async def wake_idle(step: Step, now: datetime, waiting_for: str) -> None:

@@ -15,7 +15,7 @@ from domain.audit import Relation
 from domain.graph.findings import Generator
 from domain.graph.phases import Phase
 from domain.states import GRAPH_UNDER_WAY, AnalysisStatus, GraphStatus, PhaseStatus, VariationStatus
-from domain.work import GRAPH_STEPS, Step, WorkStatus
+from domain.work import GRAPH_STEPS, Step
 from storage import work
 from storage.ledger import Change
 from storage.models import Analysis, GraphRun, PhaseResult, Sentence, Variation, Work
@@ -128,7 +128,7 @@ async def pause(change: Change, run: GraphRun, reason: str, waiting_for: str | N
 
 async def resume(change: Change, run: GraphRun, reason: str) -> None:
     await change.move(run, GraphStatus.IN_PROGRESS, reason, waiting_for=None)
-    await _work_of(run).filter(status=WorkStatus.PENDING).update(**work.timer(change.now))
+    await work.wake_rows(_work_of(run), change.now)
     await spur(change, run)
 
 

@@ -6,8 +6,9 @@ from datetime import timedelta
 
 import pytest
 
-from actors import tokens
+from actors import stalls, tokens
 from domain.access import Role
+from domain.work import Queue
 from storage import models
 from tests.support import files
 from tests.support.graphs import SENTENCE, asked, entities, mutate, sentences_of
@@ -171,7 +172,11 @@ async def test_a_run_is_estimated_limited_to_pages_and_pauses_at_the_budget(idle
     paused = await idle.field(run, "GraphRun", "status waitingFor")
     assert (paused["status"], "budget" in paused["waitingFor"], len(provider.requests)) == ("PAUSED", True, 4)
     assert (await idle.documents())["a"]["settled"]
+    corpus = await models.Corpus.get()
+    workers = [models.WorkerRecord(queues=list(Queue), draining=False)]
+    assert "budget" in " ".join(await stalls.in_corpus(corpus, workers, idle.clock()))
     await idle.ask("mutation { configureCorpus(budgetTokens: null) { errors { code } } }")
+    assert await stalls.in_corpus(corpus, workers, idle.clock()) == []
     await idle.work_by_hand()
     statuses = [each["graphStatus"] for each in await sentences_of(idle, document)]
     assert (statuses, len(provider.requests)) == (["PENDING"] * 2 + ["COMPLETE"] * 2 + ["PENDING"] * 2, 18)
