@@ -18,6 +18,8 @@ class BlobStore(Protocol):
 
     async def put(self, corpus_id: UUID, content: AsyncIterable[bytes]) -> str:
         """Returns the hash once the bytes are safe. If `content` raises, nothing is kept."""
+        async with self.put_and_hold(corpus_id, content) as (sha256, _):
+            return sha256
 
     def put_and_hold(
         self, corpus_id: UUID, content: AsyncIterable[bytes]

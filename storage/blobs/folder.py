@@ -10,11 +10,11 @@ from typing import IO
 from uuid import UUID
 
 from storage import scratch
-from storage.blobs import missing, pieces_of, pour
+from storage.blobs import BlobStore, missing, pieces_of, pour
 from storage.privacy import PRIVATE_FOLDER, protect_blob_folder
 
 
-class FolderBlobs:
+class FolderBlobs(BlobStore):
     def __init__(self, root: Path) -> None:
         self.root = root
         self._incoming = root / "incoming"
@@ -22,10 +22,6 @@ class FolderBlobs:
         self._incoming.mkdir(PRIVATE_FOLDER, exist_ok=True)
         protect_blob_folder(root)
         self.sweep()
-
-    async def put(self, corpus_id: UUID, content: AsyncIterable[bytes]) -> str:
-        async with self.put_and_hold(corpus_id, content) as (sha256, _):
-            return sha256
 
     @asynccontextmanager
     async def put_and_hold(

@@ -10,7 +10,7 @@ from uuid import UUID
 from obstore.exceptions import BaseError
 
 from domain.errors import BadInput, Unavailable
-from storage.blobs import PIECE, missing, pour
+from storage.blobs import PIECE, BlobStore, missing, pour
 from storage.blobs.cache import Cache
 from storage.blobs.s3_settings import open_store
 from storage.privacy import create_file
@@ -18,16 +18,12 @@ from storage.privacy import create_file
 _PARTS_AT_ONCE = 4
 
 
-class S3Blobs:
+class S3Blobs(BlobStore):
     def __init__(self, url: str, cache: Path) -> None:
         """`s3://key:secret@bucket/prefix?endpoint=…&region=…`"""
         with _reaching():
             self._store = open_store(url)
         self._cache = Cache(cache)
-
-    async def put(self, corpus_id: UUID, content: AsyncIterable[bytes]) -> str:
-        async with self.put_and_hold(corpus_id, content) as (sha256, _):
-            return sha256
 
     @asynccontextmanager
     async def put_and_hold(
