@@ -10,7 +10,7 @@ from domain.audit import Cause
 from domain.errors import ErrorCode, Refusal, Unavailable
 from domain.search import Space
 from domain.work import Step, WorkStatus
-from storage import searchable
+from storage import searchable, work
 from storage.index import Edition
 from storage.models import AuditEvent, Corpus, Document, Embedding, Work
 
@@ -76,9 +76,11 @@ async def _try(
             await change.corpus.adopt(space)
         repairs = Work.filter(entity_id=corpus_id, step=Step.REPAIR_INDEX)
         await change.cancel_work(repairs.filter(status=WorkStatus.PENDING))
-        # A step that is in flight is writing to the old edition, and must run again.
-        in_flight = await Work.filter(corpus_id=corpus_id, step=Step.INDEX).values_list("entity_id")
-        for document_id in {*due, *await _changed_since(corpus_id, seen), *(id_ for (id_,) in in_flight)}:
+        # A step that is in flight is writing to the old edition, and must run again. Damage leaves many.
+        listed = Work.filter(corpus_id=corpus_id, step=Step.INDEX)
+        await listed.update(again=True)
+        await work.wake_rows(listed, change.now)
+        for document_id in {*due, *await _changed_since(corpus_id, seen)}:
             await change.enqueue_for_document(Step.INDEX, document_id)
         for document_id in withheld:  # The step says what they wait for, and embeds them once that comes.
             await change.enqueue_for_document(Step.EMBED, document_id)

@@ -1,11 +1,14 @@
 """A damaged index is rebuilt with nobody's help, and nothing calls the store sound until it is."""
 
 import os
+from datetime import timedelta
+from uuid import uuid4
 
 import pytest
 
-from actors import indexing
+from actors import indexing, reindexing
 from actors.search import Limits
+from actors.services import by_itself
 from api.commands.search import search
 from api.commands.status import status
 from domain.work import Step
@@ -72,6 +75,19 @@ async def test_whatever_runs_into_the_damage_has_it_repaired_once(idle, index_fi
     assert (await idle.work_by_hand()).count(Step.REPAIR_INDEX) == 1
     assert {each["state"] for each in (await idle.worked_through()).values()} == {"READY"}
     assert await idle.search("valve")
+
+
+async def test_the_switch_takes_as_few_statements_however_many_documents_wait_for_it(idle, caplog):
+    corpus, statements = await models.Corpus.get(), []
+    for _ in range(2):
+        await indexing.ask_for(idle.services, corpus.id, [uuid4() for _ in range(5)])
+        await models.Work.all().update(due_at=idle.clock() + timedelta(minutes=1))
+        caplog.clear()
+        with caplog.at_level("DEBUG", "tortoise.db_client"):
+            await reindexing.rebuild(idle.services, corpus.id, by_itself())
+        statements.append(sum('"work"' in line for line in caplog.messages))
+        assert not await models.Work.exists(due_at__gt=idle.clock())
+    assert statements[0] == statements[1] > 0
 
 
 async def test_the_search_command_needs_no_worker_for_it(idle, index_file, capsys):
