@@ -56,7 +56,7 @@ async def purge(
     await _withdraw(change, document, reason, asked_as, {"kept" if keep_same_text else "sameText": ids})
     for twin in () if keep_same_text else twins:
         await _withdraw(change, twin, reason, None, {"sameTextAs": str(document.id)})
-    await identity.regroup(change, [document.content_hash])
+    await identity.regroup(change, [each.content_hash for each in (document, *twins)])
     await change.enqueue(Step.SCRUB, change.corpus)
     await change.enqueue(Step.RELEASE_CHECKS, change.corpus)
     return change.corpus
@@ -64,7 +64,9 @@ async def purge(
 
 def with_same_text(document: Document) -> QuerySet[Document]:
     """Select the other documents, of any corpus, that have its text or its bytes. No text is not a text."""
-    same = Q(id=document.id)
+    # A document has no hash while it is read again, but stays marked as an original or a duplicate.
+    original = document.duplicate_of_id or document.id
+    same = Q(id=original) | Q(duplicate_of_id=original)
     if document.content_hash not in (None, content_hash("")):
         same |= Q(content_hash=document.content_hash)
     if document.blob:

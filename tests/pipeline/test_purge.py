@@ -136,6 +136,16 @@ async def test_a_purge_names_the_same_text_and_takes_it_unless_told_not_to(keep,
     assert list(await idle.settled("other")) == ["a.txt"]
 
 
+@pytest.mark.parametrize(("reread", "keep"), [("a.txt", False), ("b.txt", False), ("a.txt", True)])
+async def test_a_document_that_is_being_read_again_still_has_the_same_text(reread, keep, idle):
+    documents = await idle.worked_through({name: TWINS[name] for name in ("a.txt", "b.txt")})
+    await idle.do("reprocess", documents[reread])
+    a, b = (each["id"] for each in documents.values())
+    payload = (await idle.ask(PURGE, id=a, keep=keep))["purge"]
+    assert (payload["purgedIds"], payload["keptIds"]) == (([a], [b]) if keep else ([a, b], []))
+    assert not await models.Document.exists(duplicate_of_id=a)
+
+
 async def test_documents_with_no_text_do_not_have_the_same_text(idle):
     pages = {f"{seed}.html": re.sub(b"<p>.*</p>", b"", web_page("", drawing(seed))) for seed in (1, 2)}
     first, second = (await idle.worked_through(pages)).values()
