@@ -3,6 +3,7 @@
 Whatever sends a document's words or pictures to a model asks `check` first.
 """
 
+import asyncio
 from collections.abc import Iterable
 from typing import Protocol
 from uuid import UUID
@@ -16,9 +17,11 @@ from domain.designations import SHARED_DESCRIPTION, UNSCREENED, Withheld
 from engines import legends
 from storage import designated
 from storage.models import Corpus, Description, Document, Image, Text
+from storage.pages import printed_lines
 from storage.searchable import of_document
 
 _CHARACTERS_AT_ONCE = 1_000_000
+_PAGES_AT_ONCE = 100
 
 
 class Model(Protocol):
@@ -79,10 +82,37 @@ async def screen_picture(services: Services, image: Image, lines: Iterable[Line]
 async def _find_legend(services: Services, document: Document) -> str | None:
     if document.legends:
         return document.legends[0]
-    if document.content_type in (ContentType.DOCX, ContentType.HTML):
-        async with sources.readable(services, document) as path:
-            if legend := await services.cpu.run(legends.in_furniture, path, document.content_type):
+    return (
+        await _in_file(services, document)
+        or await _in_printed_lines(document)
+        or await _in_text(services, document)
+    )
+
+
+async def _in_file(services: Services, document: Document) -> str | None:
+    """Search the file itself, for the watermarks and banners that reading leaves out or runs into a line."""
+    if document.content_type not in (ContentType.PDF, ContentType.DOCX, ContentType.HTML):
+        return None
+    async with sources.readable(services, document) as path:
+        if document.content_type is not ContentType.PDF:
+            return await services.cpu.run(legends.in_furniture, path, document.content_type)
+        pages = range(document.page_count or 0)
+        for first in pages[::_PAGES_AT_ONCE]:
+            some = pages[first : first + _PAGES_AT_ONCE]
+            if legend := await services.cpu.run(legends.in_text_layer, path, some):
                 return legend
+    return None
+
+
+async def _in_printed_lines(document: Document) -> str | None:
+    """Search the pages as they were read, since a scan's running heads are in no text."""
+    async for lines in printed_lines(document):
+        if legend := await asyncio.to_thread(legends.in_text, lines):
+            return legend
+    return None
+
+
+async def _in_text(services: Services, document: Document) -> str | None:
     [(text,)] = await of_document(Text, document).values_list("text")
     start = 0
     while start < len(text):  # A piece at a time, so that a long text takes turns with other work.

@@ -1,30 +1,52 @@
 """Finds a confidentiality legend in a document's text, or in what the text leaves out."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from domain.content import ContentType
 from engines.layout.stamps import DESIGNATION, find_legend
 
-_CELL = re.compile(r"[^\n\t|]+")
+_CELL = re.compile(r"[^\n\t|•·]+")
 # A notice often opens with its legend, and goes on in prose: "CONFIDENTIAL: This document contains".
 _OPENING_CAPITALS = re.compile(r"[^a-z]+?(?=[:.] | [-–—] )")
+# These are legends whatever follows them: "Privileged & Confidential, prepared at the request of counsel".
+_OPENING_PHRASE = re.compile(
+    r"(highly|strictly|privileged (and|&)) (?-i:C)onfidential|confidential (?-i:T)reatment requested",
+    re.IGNORECASE,
+)
+_COPYRIGHT = re.compile(r"(©|copyright\b|all rights reserved)[\d\s,©–-]*", re.IGNORECASE)
 
 
 def in_lines(lines: Iterable[str]) -> str | None:
-    """Return the first legend that is a line, or that opens one in capitals."""
+    """Return the first legend that is a line, opens one, or is part of a copyright notice."""
     for line in filter(DESIGNATION.search, lines):
-        line = " ".join(line.split())
-        opening = _OPENING_CAPITALS.match(line)
-        if legend := find_legend(line) or (opening and find_legend(opening[0])):
-            return legend
+        for part in _parts_of(" ".join(line.split())):
+            if legend := find_legend(part):
+                return legend
     return None
+
+
+def _parts_of(line: str) -> Iterator[str]:
+    """Yield the parts of a line that may be a legend by themselves."""
+    yield line
+    for pattern in (_OPENING_CAPITALS, _OPENING_PHRASE):
+        if opening := pattern.match(line):
+            yield opening[0]
+    if _COPYRIGHT.search(line):  # "© 2020 Acme Corp. All rights reserved. Acme Confidential."
+        yield from _COPYRIGHT.sub(".", line).split(".")
 
 
 def in_text(text: str) -> str | None:
     """Return the first legend among a text's lines and table cells."""
     return in_lines(cell[0] for cell in _CELL.finditer(text))
+
+
+def in_text_layer(path: Path, indexes: range) -> str | None:
+    """Return the first legend that is drawn as text on these pages of a PDF, such as a watermark."""
+    from engines.pdf.document import plain_texts
+
+    return in_text("\n".join(plain_texts(path, indexes)))
 
 
 def in_furniture(path: Path, content_type: ContentType) -> str | None:

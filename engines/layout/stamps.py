@@ -15,9 +15,14 @@ _OTHER_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _CITING = re.compile(r"\b([Ss]ee|[Cc]f\.|[Ii]d\.|at) ")
+_NOT_DENIED = r"(?<!\bun)(?<!\bnon)(?<!\bno[nt][- ])"
+# Manuals head their sections with terms such as "Privileged Mode" and "Confidential Computing".
+_NO_TERM_OF_ART = r"(?! (computing|containers?|VMs?|modes?|instructions?|access|users?|accounts?|exec)\b)"
+# OCR may drop the spaces, so a word's start cannot be asked for.
 DESIGNATION = re.compile(
-    r"confidential(?!ity)|eyes\W*only|counsel\W*(s\W*)?only|(subject|pursuant)\W*to\W*(the\W*)?protective\W*order"
-    r"|under\W*seal|prosecution\W*bar|privileged|work\W*product|\bAEO\b",
+    rf"{_NOT_DENIED}(confidential(?!ity)|privileged){_NO_TERM_OF_ART}"
+    r"|eyes\W*only|counsel\W*(s\W*)?only|(subject|pursuant)\W*to\W*(the\W*)?protective\W*order"
+    r"|(?<!\bth)under\W*seal|prosecution\W*bar|(?<!net)(?<!frame)work\W*product|\bAEO\b",
     re.IGNORECASE,
 )
 _LEGEND_WORDS = re.compile(

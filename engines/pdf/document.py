@@ -4,7 +4,7 @@
 import mmap
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pymupdf
@@ -44,6 +44,14 @@ def open_pdf(path: Path) -> Iterator[pymupdf.Document]:
         if document.needs_pass:
             raise Locked
         yield document
+
+
+def plain_texts(path: Path, indexes: range) -> Iterator[str]:
+    """Yield each page's text layer in the order that it is drawn, which keeps a watermark on its own line."""
+    with open_pdf(path) as document:
+        for index in indexes:
+            with suppress(*_FAILURES):  # Reading the page has already reported it.
+                yield document[index].get_text()
 
 
 def check_whole(document: pymupdf.Document, path: Path) -> int:

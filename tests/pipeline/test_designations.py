@@ -5,6 +5,7 @@ import json
 import zipfile
 from dataclasses import replace
 
+import pymupdf
 import pytest
 from PIL import Image, ImageDraw
 
@@ -102,6 +103,39 @@ async def test_a_legend_in_any_format_keeps_a_document_in_until_a_manager_allows
     assert [each.detail["designated_to_outside_models"] for each in events] == [True, False]
 
 
+def marked_pdf(topic, mark, at, size=8, angle=0, sentences=50):
+    file = pymupdf.open()
+    for number in range(3):
+        page = file.new_page()
+        text = " ".join(
+            f"The {topic} {number}{n} opens when the cam turns past its stop." for n in range(sentences)
+        )
+        page.insert_textbox((72, 100, 520, 700), text)
+        page.insert_text(at, mark, fontsize=size, morph=(pymupdf.Point(at), pymupdf.Matrix(angle)))
+    return file.tobytes()
+
+
+async def test_a_legend_in_a_pdfs_watermark_or_running_foot_keeps_it_in(idle, provider):
+    marks = {
+        "escapement": ("CONFIDENTIAL", (120, 600), 60, 45),
+        "trunnion": ("Design Guide | Acme Confidential | Rev. B", (72, 810)),
+        "valve": ("NON-CONFIDENTIAL VERSION", (72, 810)),
+    }
+    await idle.worked_through({f"{topic}.pdf": marked_pdf(topic, *mark) for topic, mark in marks.items()})
+    assert [topic for topic in marks if provider.saw(topic)] == ["valve"]
+
+
+@pytest.mark.slow
+async def test_a_legend_in_a_scans_running_foot_keeps_it_in(idle, provider):
+    scan = pymupdf.open()
+    printed = marked_pdf("pawl", "© 2020 Acme Corp. Acme Confidential", (72, 810), 10, sentences=6)
+    for page in pymupdf.open(stream=printed):
+        scan.new_page().insert_image(page.rect, pixmap=page.get_pixmap(dpi=150, colorspace="gray"))
+    document = (await idle.worked_through({"scan.pdf": scan.tobytes(deflate=True)}))["scan.pdf"]
+    assert ("pawl" in document["text"], "Confidential" in document["text"]) == (True, False)
+    assert not provider.saw("pawl")
+
+
 async def test_what_other_documents_share_with_a_designated_one_stays_in(idle, provider):
     first = await idle.worked_through(
         {"a.html": marked_page("tappet", drawing(1)), "a.pdf": pdf("pawl", stamp=LEGEND)}
@@ -186,7 +220,7 @@ async def test_a_document_from_an_older_store_is_searched_for_legends_before_it_
 
 
 async def test_only_a_manager_designates_clears_or_allows(idle, provider):
-    document = (await idle.worked_through({"a.txt": b"Privileged Mode\n\n" + prose("pawl")}))["a.txt"]
+    document = (await idle.worked_through({"a.txt": b"Confidential Data\n\n" + prose("pawl")}))["a.txt"]
     reviewer = await tokens.create("reviewer", {"default": Role.REVIEWER})
     assert await designate(idle, document, False, reviewer) == {
         "errors": [{"code": "FORBIDDEN"}],
@@ -214,6 +248,14 @@ async def test_only_a_manager_designates_clears_or_allows(idle, provider):
         ("The server keeps the key\nconfidential.", None),
         ("Confidential data is stored in the memory 12.", None),
         ("CONFIDENTIALITY", None),
+        ("© 2020 Acme and/or its affiliates. All rights reserved. Acme Confidential", "Acme Confidential"),
+        ("Copyright 2019-2021 Canon Confidential.", "Canon Confidential"),
+        ("Valve guide • Acme Confidential • Revision 2", "Acme Confidential"),
+        ("Privileged & Confidential, prepared at the request of counsel", "Privileged & Confidential"),
+        ("Highly confidential data is stored in the memory 12.", None),
+        ("© 2020 Acme. We keep your details confidential.", None),
+        ("NON-CONFIDENTIAL VERSION\nNot Confidential\nUnprivileged", None),
+        ("Privileged Mode\nConfidential Computing\nNETWORK PRODUCT", None),
     ],
 )
 def test_a_legend_is_told_from_a_sentence_about_one(text, legend):
