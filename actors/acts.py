@@ -76,15 +76,23 @@ async def perform(services: Services, principal: Principal, act: Act) -> AuditEv
         return await _replay(principal, act)
     principal.require(act.action.role, found.corpus.name)
     reason = check_reason(act.reason)
-    request = act.request
-    async with services.ledger.change(found.corpus_id, caused_by(principal, Trigger.MANUAL)) as change:
+    request, cause = act.request, caused_by(principal, Trigger.MANUAL)
+    async with services.ledger.change(found.corpus_id, cause) as change:
         if event_id := await request.earlier_result(change):
             return await AuditEvent.get(id=event_id)
         entity = await type(found).with_corpus(found.id)  # Again, now that nobody else can change it.
         await admit(change, principal, entity, act.action, act.version)
         made = await _EFFECTS[act.action](change, entity, reason, **act.options)
         event = change.event_of(made or entity)
-        await request.record(change, event.id)
+        if not isinstance(entity, Job):
+            await request.record(change, event.id)
+            return event
+    # Cancelling a job is too much for one transaction. Its receipt comes last, so that if it is cut off,
+    # sending it again cancels the rest.
+    await retrying.cancel_documents(services.ledger, cause, entity, reason)
+    async with services.ledger.change(found.corpus_id, cause) as change:
+        if not await request.earlier_result(change):
+            await request.record(change, event.id)
     return event
 
 

@@ -3,10 +3,11 @@
 from actors import descriptions, diagrams, documents, rollback, tasks
 from actors.charts import proposing
 from actors.graph import runs
+from domain.audit import Cause
 from domain.states import IN_FLIGHT, READING, DescriptionState, DocumentState, ImageState
 from domain.work import Step
-from storage.ledger import Change
-from storage.models import Chart, Description, Diagram, Document, GraphRun, Image, Job, JobFile, Task
+from storage.ledger import Change, Ledger
+from storage.models import Chart, Description, Diagram, Document, GraphRun, Image, Job, Task
 from storage.searchable import of_document
 
 _UNFINISHED = {*IN_FLIGHT, ImageState.BLOCKED, ImageState.NEEDS_HITL} - {ImageState.REPROCESSING}
@@ -19,12 +20,18 @@ async def cancel(change: Change, subject: Document | Job | GraphRun, reason: str
     if isinstance(subject, Document):
         await _cancel_document(change, subject, reason)
         return
-    change.note(subject, "CANCELLED", reason)
+    change.note(subject, "CANCELLED", reason)  # `cancel_documents` does the rest.
+
+
+async def cancel_documents(ledger: Ledger, cause: Cause, job: Job, reason: str) -> None:
+    """Cancel a job's unsettled documents, each in a transaction of its own."""
     # Not those that an earlier job brought, and that this one only named again.
-    files = JobFile.filter(job_id=subject.id, document__job_id=subject.id, document__settled=False)
-    for document in await Document.filter(id__in=[file.document_id for file in await files]):
-        if document.state not in (DocumentState.FAILED, DocumentState.REPROCESSING):
-            await _cancel_document(change, document, reason)
+    unsettled = Document.filter(job_id=job.id, settled=False)
+    running = unsettled.exclude(state__in=(DocumentState.FAILED, DocumentState.REPROCESSING))
+    for (id_,) in await running.order_by("seq").values_list("id"):
+        async with ledger.change(job.corpus_id, cause) as change:
+            if document := await running.get_or_none(id=id_):
+                await _cancel_document(change, document, reason)
 
 
 async def _cancel_document(change: Change, document: Document, reason: str) -> None:

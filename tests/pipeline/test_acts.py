@@ -157,6 +157,15 @@ async def test_a_cancelled_job_fails_its_documents_and_a_retry_resumes_them(idle
     assert (document["state"], document["errorMessage"], "valve" in document["text"]) == ("READY", None, True)
 
 
+async def test_a_job_is_cancelled_a_document_at_a_time_and_once(idle):
+    job = (await idle.submit({f"{number}.txt": files.prose(f"cam{number}") for number in range(5)}))["job"]
+    before = await models.Corpus.get()
+    first = await idle.do("cancel", job, idempotencyKey='"k"')
+    assert (await models.Corpus.get()).revision - before.revision > 5
+    assert await models.Document.all().values_list("state", flat=True) == ["FAILED"] * 5
+    assert await idle.do("cancel", job, idempotencyKey='"k"') == first
+
+
 @pytest.mark.parametrize("engine", [pdf.read_pages, figures.fingerprint, figures.read_text])
 async def test_a_retry_resumes_the_step_that_failed(idle, cpu, engine):
     async def fail(*_):
