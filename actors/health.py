@@ -3,12 +3,9 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from actors import index_repair
 from actors.services import Services
 from domain.errors import Unavailable
-from storage import wall
-from storage.database import is_outage
-from storage.models import Corpus, Secret
+from storage.models import Secret
 
 _SECONDS = 12
 
@@ -26,23 +23,10 @@ async def troubles(services: Services) -> dict[str, str | None]:
     checks: dict[str, Callable[[], Awaitable[object]]] = {
         "database": Secret.exists,
         "broker": broker,
-        "index": lambda: _check_index(services),
+        "index": services.index.check,
         "files": services.blobs.check,
     }
     return dict(zip(checks, await asyncio.gather(*map(_trouble, checks.values())), strict=True))
-
-
-async def _check_index(services: Services) -> None:
-    await services.index.check()
-    try:
-        with wall.lifted():
-            damage = [await index_repair.damage(services, corpus) for corpus in await Corpus.all()]
-    except Exception as error:
-        if is_outage(error):  # That is the database's trouble.
-            return
-        raise
-    if any(damage):
-        raise Unavailable(" ".join(filter(None, damage)))
 
 
 async def _trouble(check: Callable[[], Awaitable[object]]) -> str | None:

@@ -35,9 +35,11 @@ async def damage(services: Services, corpus: Corpus, *, thoroughly: bool = False
     )
 
 
-async def gaps(services: Services, corpus: Corpus) -> str | None:
-    """Say how many documents the index has lost, not counting those that are on their way into it."""
-    with suppress(Unavailable):  # An outage, or damage, is reported as such.
+async def fault(services: Services, corpus: Corpus) -> str | None:
+    """Say that the corpus's index is damaged, or how many documents it has lost and is not about to get."""
+    with suppress(Unavailable):  # An outage is reported as such.
+        if damaged := await damage(services, corpus):
+            return damaged
         lost = await indexing.unindexed(services, corpus)
         coming = await Work.filter(corpus_id=corpus.id, step=Step.INDEX).values_list("entity_id")
         if lost := lost - {id_ for (id_,) in coming}:

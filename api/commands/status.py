@@ -32,7 +32,7 @@ async def status(store: Store, corpus_name: str | None) -> int:
         await _of_corpus(corpus)
         faults = (
             *await scrubbing.faults(corpus),
-            await index_repair.gaps(store.services, corpus),
+            await index_repair.fault(store.services, corpus),
             *await stalls.in_corpus(corpus, workers, now),
         )
         for fault in filter(None, faults):

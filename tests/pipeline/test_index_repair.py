@@ -48,15 +48,15 @@ async def readiness(leadline):
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
-async def test_every_check_fails_until_a_damaged_index_is_whole(idle, index_file, damage, capsys):
+async def test_status_and_verify_fail_until_a_damaged_index_is_whole(idle, index_file, damage, capsys):
     DAMAGE[damage](index_file)
     (fault,) = await idle.faults()
     assert "index of the corpus 'default' is damaged" in fault
-    assert "is damaged" in (await readiness(idle))["causes"]["index"]
+    assert (await readiness(idle))["status"] == "ok", "other corpora are still served"
     assert await status(store_of(idle), None) == 1
     assert "is damaged" in capsys.readouterr().out
     await idle.worked_through()
-    assert ((await readiness(idle))["status"], await status(store_of(idle), None)) == ("ok", 0)
+    assert await status(store_of(idle), None) == 0
     assert await idle.search("valve")
     assert not index_file.exists()
 
