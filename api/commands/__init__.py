@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -28,6 +29,7 @@ from storage.database import is_outage
 from storage.disk import disk_fault
 
 DONE, FAILED, WRONG_USAGE = 0, 1, 2
+_THREADS = 64
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,8 @@ def run_unopened(
 async def _stoppable(command: Callable[[Settings], Awaitable[int]], settings: Settings) -> int:
     if task := asyncio.current_task():  # SIGTERM stops a command as Ctrl-C does.
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
+    # asyncio allows six threads on two cores, which one corpus's calls to a slow server could fill.
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
     structlog.contextvars.bind_contextvars(trace_id=new_trace_id())
     with wall.lifted():
         return await command(settings)
