@@ -7,7 +7,7 @@ from datetime import timedelta
 from itertools import islice
 from uuid import UUID
 
-from actors import designations
+from actors import designations, texts
 from actors.cpu import Crashed
 from actors.model_source import RETRY_SECONDS
 from actors.services import Services, by_itself
@@ -20,7 +20,7 @@ from engines.embedding import Embedder
 from storage import searchable
 from storage.index import Counts, DamagedIndex, Edition, Entry, Source
 from storage.ledger import Stale
-from storage.models import Corpus, Document, Embedding, Work
+from storage.models import Corpus, Document, Draft, Embedding, Work
 
 BROKEN_MODEL = "the embedding model to work"
 _BATCH = 32
@@ -32,6 +32,10 @@ _RECHECK_WITHHELD = timedelta(hours=6)
 async def index(run: Run) -> None:
     """Idempotent. Words go in at once; if vectors are missing, embedding them asks for this step again."""
     corpus = await Corpus.get(id=run.row.corpus_id)
+    if run.row.cascade:  # A rollback may have left a draft, whose generation is never used again.
+        await texts.discard(
+            run, Draft.filter(document_id=run.row.entity_id).exclude(searchable.of_current_generation())
+        )
     try:
         async with repairing(run.services, corpus.edition):
             entries, counts = await match_index(run.services, corpus.edition, corpus.space, run.row.entity_id)
@@ -149,11 +153,11 @@ async def missing_vectors(
     if any(entry.span is None for entry in entries):
         shared = await designations.withheld_figures(services, embedder, document)
         entries = [entry for entry in entries if entry.id not in shared]
-    texts = list(dict.fromkeys(entry.text for entry in entries if entry.vectors is None))
-    for start in range(0, len(texts), _BATCH):
+    lacking = list(dict.fromkeys(entry.text for entry in entries if entry.vectors is None))
+    for start in range(0, len(lacking), _BATCH):
         if await designations.check(services, embedder, document.id):  # Leave may be withdrawn midway.
             return
-        batch = texts[start : start + _BATCH]
+        batch = lacking[start : start + _BATCH]
         made = await services.cpu.run(embedder.embed, batch)
         if space and (misfit := space.misfit(made[0].shape[1])):
             raise Unavailable(misfit)

@@ -1,5 +1,7 @@
 """The step that assembles a document's one text, and writes all that is a span of it."""
 
+from tortoise.queryset import QuerySet
+
 from actors import documents, identity, patents, revisions, sources, tasks
 from actors.assembling import Assembly, Known, assemble_file, assemble_pages
 from actors.services import Services
@@ -17,7 +19,7 @@ async def extract_text(run: Run) -> None:
     """Write the passages as a draft, a batch in each transaction, and then publish them with the text."""
     document = await Document.get(id=run.row.entity_id)
     assembly = await _assemble(run.services, document)
-    await _discard_drafts(run, document)
+    await discard(run, Draft.filter(document_id=document.id))
     draft = await _write_draft(run, document, assembly)
     for picture in assembly.formulas:
         await run.store(whole(picture))
@@ -43,9 +45,9 @@ async def _assemble(services: Services, document: Document) -> Assembly:
         return await services.cpu.run(assemble_file, path, document.charset, known)
 
 
-async def _discard_drafts(run: Run, document: Document) -> None:
-    """Delete what earlier attempts left, when they were killed, cancelled or rolled back."""
-    for draft in await Draft.filter(document_id=document.id):
+async def discard(run: Run, unfinished: QuerySet[Draft]) -> None:
+    """Delete drafts that earlier attempts left, when they were killed, cancelled or rolled back."""
+    for draft in await unfinished:
         has_more = True
         while has_more:
             async with run.checkpoint():

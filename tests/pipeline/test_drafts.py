@@ -8,7 +8,9 @@ from tortoise.queryset import QuerySet
 from actors import cutting
 from domain.work import Step
 from storage import models
+from tests.support.command import Command
 from tests.support.files import drawing, prose, web_page
+from tests.support.harness import eventually
 
 LONG = {"long.txt": prose("valve", 250)}
 SEEN = """text chunks { totalCount } blocks { totalCount } sentences { totalCount }
@@ -70,6 +72,21 @@ async def test_a_draft_hides_nothing_of_the_reading_before_and_none_of_it_outlas
         await idle.do("abortReprocessing", document)
     await idle.worked_through()
     assert await seen(idle, document) == before
+    assert await rows_written() == sum([await model.all().count() for model in WRITTEN])
+    assert not await models.Draft.exists()
+
+
+@pytest.mark.slow
+async def test_sigterm_in_the_middle_of_a_long_text_stops_it_there_and_gives_the_step_back(
+    idle, deployment, tmp_path
+):
+    (path := tmp_path / "long.txt").write_bytes(prose("valve", 3000))
+    with Command(tmp_path, **deployment).started("ingest", path) as process:
+        await eventually(models.Draft.exists)
+        process.terminate()
+        assert await asyncio.to_thread(process.wait) == 1
+    assert (await models.Draft.exists(), (await models.Document.get()).state) == (True, "NORMALIZED")
+    assert not await models.Work.exists(status="RUNNING")
 
 
 async def test_a_purge_takes_a_draft_too(idle):
