@@ -1,5 +1,6 @@
 """What a document's own text says of each of its figures."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,11 @@ from domain.labels import references
 
 MOST_PASSAGES = 12
 _LONGEST_PASSAGE = 600
+# A patent with one view must not number it (37 CFR 1.84(u)), so its text names it in words. Surest first.
+_SOLE_FIGURE = (
+    re.compile(r"\b[Tt]he\s+(?:(?i:(?:single|sole|only)\s+(?:figure|drawing))|Figure|FIGURE)\b(?!\s+\d)"),
+    re.compile(r"\b(?:accompanying|annexed|appended|attached)\s+(?:drawing|figure)\b", re.IGNORECASE),
+)
 
 
 class Span(NamedTuple):
@@ -48,6 +54,8 @@ def discuss(
     for reference in references(text):
         for label in reference.labels:
             mentions[label].append((len(reference.labels), reference.start))
+    on_sheets = [picture for picture in pictures if picture.offset is None]  # No text is around them.
+    sole = on_sheets[0] if len(on_sheets) == 1 and not on_sheets[0].label else None
 
     def about(picture: Picture) -> Discussion:
         label = picture.label or ""
@@ -55,6 +63,8 @@ def discuss(
         caption = picture.caption or (entry and " ".join(text[entry.start : entry.end].split()))
         # A passage about this figure alone says more than one that lists it among others.
         places = [at for _, at in sorted(mentions.get(label) or mentions.get(_whole_of(label), []))]
+        if picture is sole:
+            places = [found.start() for wording in _SOLE_FIGURE for found in wording.finditer(text)]
         outside_list = (at for at in places if not any(each.start <= at < each.end for each in entries))
         spans = _distinct((_passage(sentences, at) for at in outside_list), most)
         passages = [each for each in _quoted(text, spans) if " ".join(each.text.split()) != caption]

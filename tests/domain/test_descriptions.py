@@ -42,6 +42,25 @@ def test_a_figure_has_its_entry_as_caption_and_its_own_passages_first(label):
     ]
 
 
+@pytest.mark.parametrize(
+    ("sentence", "names_it"),
+    [
+        ("The single figure is a plan of the oven.", True),
+        ("As the FIGURE shows, the belt is endless.", True),
+        ("An oven is shown in the annexed drawing.", True),
+        ("The drawing of wire lowers the figure of merit.", False),
+        ("The Figure 3 of an earlier patent has no belt.", False),
+    ],
+)
+def test_a_patents_only_drawing_has_no_number_and_is_named_in_words(sentence, names_it):
+    def passages(*pictures):
+        found, *_ = discuss(sentence, [Span(0, len(sentence), 0)], pictures)
+        return [each.text for each in found.passages]
+
+    assert passages(Picture(None)) == [sentence] * names_it
+    assert passages(Picture(None), Picture(None, label="2")) == []
+
+
 def test_a_picture_that_nothing_names_has_the_text_that_leads_up_to_it():
     discussion = about(offset=TEXT.index("Water"))
     assert discussion.nearby
