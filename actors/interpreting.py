@@ -3,6 +3,8 @@
 import asyncio
 from collections.abc import Sequence
 
+from tortoise.expressions import F, Subquery
+
 from actors import descriptions, designations, diagrams, images, rollback, tasks
 from actors.services import Services
 from actors.steps import Handler, Run
@@ -15,6 +17,7 @@ from domain.tasks import Doubt, TaskType
 from domain.work import Step
 from engines import figures
 from engines.figures.converting import scaled_down
+from storage import work
 from storage.ledger import Change
 from storage.models import Description, Diagram, Image, ModelRequest, Text, Work
 
@@ -134,11 +137,17 @@ async def resume(change: Change) -> None:
     for run in await rollback.under_way(corpus_id=change.corpus.id, waiting_for__isnull=False):
         await change.update(run, waiting_for=None)
         await change.enqueue(Step.REDESCRIBE, run)
-    paused = Image.filter(corpus_id=change.corpus.id, waiting_for__isnull=False)
-    for image in await paused.filter(state=ImageState.NEEDS_INTERPRETATION):
-        await change.update(image, waiting_for=None)
-        await change.enqueue(Step.DESCRIBE, image)
-        await descriptions.stir(change, await Diagram.get(id=image.diagram_id))
+    # A spent budget may have paused thousands, so they are taken up together and not one by one.
+    paused = Image.filter(
+        corpus_id=change.corpus.id, waiting_for__isnull=False, state=ImageState.NEEDS_INTERPRETATION
+    )
+    steps = Work.filter(step=Step.DESCRIBE, entity_id__in=Subquery(paused.values("id")))
+    await steps.update(again=True, holds=True)
+    await work.wake_rows(steps.filter(failures=0), change.now)
+    showing = Image.filter(diagram_id__in=Subquery(paused.values("diagram_id")))
+    for (document_id,) in await showing.distinct().values_list("document_id"):
+        await change.enqueue_for_document(Step.EVALUATE, document_id)
+    await paused.update(waiting_for=None, version=F("version") + 1)
 
 
 HANDLERS = {
