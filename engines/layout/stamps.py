@@ -82,6 +82,14 @@ def is_court_header(text: str) -> bool:
     return len(text) < _LONGEST and bool(_COURT_HEADER.match(text))
 
 
+def has_stamp_form(text: str) -> bool:
+    """Whether the line has the form of a court's header, a legend, a Bates number or a page's number."""
+    if bates := find_bates(text):
+        text = text.replace(bates.text, "").strip()
+    folio = find_folio(text)
+    return not text or is_court_header(text) or bool(find_legend(text) or (folio and not folio.rest))
+
+
 def find_bates(text: str) -> Bates | None:
     """What has the form of a Bates number. Only its place and its sequence can show that it is one."""
     if len(text) > _LONGEST or is_court_header(text) or _CITING.search(text):

@@ -4,11 +4,13 @@
 A page that is not upright is turned, in memory, and read again; its boxes are then turned back.
 """
 
+import re
 from dataclasses import replace
 
 import pymupdf
 
 from domain.content import Box, Line, OcrName, PageKind, PageReading, ReadMethod
+from engines.layout.stamps import has_stamp_form
 from engines.ocr import OcrEngine, load_engine
 from engines.ocr.hidden import HiddenLayer, is_poor_layer
 from engines.ocr.ink import find_ink
@@ -29,6 +31,7 @@ from engines.pdf.typeset_figures import find_typeset_figures
 # Fewer characters than this between the margins are a stamp or a label, not the page's text.
 _SCANT = 200
 _WHOLE_PAGE = 0.6
+_PROSE = re.compile(r"\b([a-z]+,? ){2}[a-z]+")
 
 
 def read_page(document: pymupdf.Document, number: int, ocr: OcrName) -> PageReading:
@@ -76,16 +79,30 @@ def _read(
     hidden = HiddenLayer(words, ink.levelled(layer.boxes[: len(words)] * scan_scale(page)))
     pictures = tuple(layer.place(raster.box) for raster in large)
     reading = read_scan(unread, Scan(ink, engine, hidden), pictures, turned)
+    if typeset and _is_better(typeset, reading, has_body=bool(layer.body_length)):
+        return typeset
     if reading.kind is PageKind.DRAWING:
         return reading
-    if typeset and (typeset.lines or typeset.pictures) and layer.body_length:
-        return typeset
     if not pictures or _coverage(page, large) >= _WHOLE_PAGE:
         return reading
     if not reading.lines:
         # A photograph alone on a page is neither empty nor illegible.
         return replace(unread, method=ReadMethod.TEXT_LAYER, pictures=pictures)
     return reading if is_scan or typeset else replace(reading, pictures=pictures)
+
+
+def _is_better(typeset: PageReading, seen: PageReading, has_body: bool) -> bool:
+    """Whether the text layer's reading is to be kept, and not what was seen in the page's picture.
+
+    What was lifted off the margins as stamps may be the page's only text, such as a last line that ran over.
+    """
+    if has_body:
+        return seen.kind is not PageKind.DRAWING and bool(typeset.lines or typeset.pictures)
+    lifted = [line.text for line in seen.margins]
+    written = [text for text in lifted if not has_stamp_form(text)]
+    if seen.kind is PageKind.DRAWING:
+        return any(map(_PROSE.search, written)) and not any(map(patents.names_patent, lifted))
+    return seen.kind is PageKind.BLANK and bool(written)
 
 
 def _turn(page: pymupdf.Page, found: NotUpright) -> None:

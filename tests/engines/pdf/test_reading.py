@@ -168,3 +168,36 @@ def test_results_do_not_depend_on_the_ranges(press):
 @pytest.mark.parametrize("header", ["Sheet 48 of 96", "Sheet 48 f 96", "Sheet 4 0f 9"])
 def test_a_sheet_header_is_known_despite_an_ocr_slip(header):
     assert is_sheet_header([f"U.S. Patent May 2, 2001 {header}"])
+
+
+@pytest.mark.parametrize("top", [50, 68, 81])
+@pytest.mark.parametrize("last", ["to order more of them.", "Respectfully submitted", "42 mm"])
+def test_a_last_line_alone_at_the_top_of_a_page_is_text_and_its_furniture_is_not(press, top, last):
+    for number, lines in enumerate([MEMO[:2], MEMO[2:], [last]], 1):
+        page = press.page(*lines, top=top)
+        page.insert_text((72, 24), "Pump trial report")
+        page.insert_text((300, 760), f"- {number} -")
+        page.insert_text((450, 775), f"ABC-000441{number}")
+    assert assemble(read(press)).text.split() == " ".join([*MEMO, last]).split()
+
+
+def test_a_last_line_over_a_drawn_figure_is_text(press):
+    page = press.page("to order more of them, as this shows.", top=81)
+    page.draw_rect((150, 200, 450, 400), width=1.5)
+    page.draw_circle((300, 420), 60, width=1.5)
+    (reading,) = read(press)
+    assert (assemble([reading]).text, len(reading.pictures)) == ("to order more of them, as this shows.", 1)
+
+
+def test_a_last_line_inside_a_page_border_is_text(press):
+    press.page("to order more of them.", top=81).draw_rect((24, 24, 588, 768))
+    assert assemble(read(press)).text == "to order more of them."
+
+
+def test_a_page_with_only_stamps_is_blank(press):
+    page = press.page("Case 1:20-cv-00123 Document 45 Filed 03/03/20 Page 2 of 9", top=24)
+    page.insert_text((72, 775), "HIGHLY CONFIDENTIAL")
+    page.insert_text((300, 760), "2")
+    page.insert_text((450, 775), "ABC-0004417")
+    (reading,) = read(press)
+    assert (reading.kind, len(reading.margins)) == (PageKind.BLANK, 4)
