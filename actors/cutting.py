@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from actors import designations, documents, images, inheriting, sources
+from actors.discussions import sentence_spans
 from actors.steps import Handler, Run
 from domain.content import BlockKind, PageKind, PageReading, Picture
-from domain.discussion import Span, discuss
+from domain.discussion import discuss
 from domain.errors import BadInput
 from domain.figure_list import announced, check_labels
 from domain.figures import cites, is_cover, title_of
@@ -16,13 +17,12 @@ from engines.figures import finding
 from storage import work
 from storage.blobs import whole
 from storage.ledger import Change
-from storage.models import Cutting, Document, Image, Page, Placement, Sentence, Task, Text, TextBlock, Work
+from storage.models import Cutting, Document, Image, Page, Placement, Task, Text, TextBlock, Work
 from storage.models.figures import Kept
 from storage.pages import readings_with_pictures
 from storage.searchable import of_document
 
 _IMAGES_AT_ONCE = 25
-_SENTENCES_AT_ONCE = 1000
 
 
 async def extract_images(run: Run) -> None:
@@ -106,9 +106,8 @@ async def _register(run: Run, document: Document, text: Text, kept: Sequence[Kep
     on_sheets = [kinds.get(picture.page) is PageKind.DRAWING for picture, _ in kept]
     as_read = [picture for picture, _ in kept]
     pictures, listed, missing = await run.services.cpu.run(check_labels, as_read, on_sheets, text.text)
-    discussions = (
-        await run.services.cpu.run(discuss, text.text, await _sentences(document), pictures) if kept else []
-    )
+    sentences = await sentence_spans(document.id, document.generation) if kept else []
+    discussions = await run.services.cpu.run(discuss, text.text, sentences, pictures) if kept else []
     places = [text.signposts.picture_place(each.page, position) for position, each in enumerate(pictures)]
     headings = of_document(TextBlock, document).filter(kind=BlockKind.HEADING)
     heading = await headings.order_by("position").first()
@@ -147,16 +146,6 @@ async def _register(run: Run, document: Document, text: Text, kept: Sequence[Kep
         await of_document(Cutting, document).delete()
         await change.enqueue(Step.EVALUATE, document)
         await change.enqueue(Step.RELEASE_CHECKS, change.corpus)
-
-
-async def _sentences(document: Document) -> list[Span]:
-    """Read them a batch at a time, so that a long document does not hold the event loop."""
-    rows = of_document(Sentence, document).order_by("position").limit(_SENTENCES_AT_ONCE)
-    spans: list[Span] = []
-    columns = ("start", "end", "block__position", "block__kind")
-    while batch := await rows.filter(position__gte=len(spans)).values_list(*columns):
-        spans += [Span(start, end, block, kind is BlockKind.HEADING) for start, end, block, kind in batch]
-    return spans
 
 
 HANDLERS = {

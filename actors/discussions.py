@@ -1,12 +1,25 @@
 """Finds every passage that speaks of a figure. An image's row keeps only the first few, to describe it by."""
 
-from typing import Any
+from uuid import UUID
 
 from actors.computing import compute
 from actors.services import Services
 from domain.content import BlockKind, Picture
 from domain.discussion import MOST_PASSAGES, Span, discuss
 from storage.models import Image, Sentence, Text
+
+_SENTENCES_AT_ONCE = 1000
+
+
+async def sentence_spans(document_id: UUID, generation: int) -> list[Span]:
+    """Returns a reading's sentences, read in batches so that a long one does not hold the event loop."""
+    reading = Sentence.filter(document_id=document_id, generation=generation)
+    rows = reading.order_by("position").limit(_SENTENCES_AT_ONCE)
+    spans: list[Span] = []
+    columns = ("start", "end", "block__position", "block__kind")
+    while batch := await rows.filter(position__gte=len(spans)).values_list(*columns):
+        spans += [Span(start, end, block, kind is BlockKind.HEADING) for start, end, block, kind in batch]
+    return spans
 
 
 def may_have_more(image: Image) -> bool:
@@ -16,15 +29,9 @@ def may_have_more(image: Image) -> bool:
 
 async def every_passage(services: Services, image: Image) -> list[tuple[int, int]]:
     """Returns the spans of the text that name the figure, those that name it alone first."""
-    reading: dict[str, Any] = {"document_id": image.document_id, "generation": image.generation}
-    text = (await Text.filter(**reading).only("id", "text").get()).text
-    rows = Sentence.filter(**reading).order_by("position")
-    sentences = [
-        Span(start, end, block, kind is BlockKind.HEADING)
-        for start, end, block, kind in await rows.values_list(
-            "start", "end", "block__position", "block__kind"
-        )
-    ]
+    reading = Text.filter(document_id=image.document_id, generation=image.generation)
+    text = (await reading.only("id", "text").get()).text
+    sentences = await sentence_spans(image.document_id, image.generation)
     picture = Picture(None, caption=image.caption, label=image.label)
     (found,) = await compute(services, image.corpus_id, len(text), discuss, text, sentences, [picture], None)
     return [(each.start, each.end) for each in found.passages]

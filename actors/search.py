@@ -84,9 +84,8 @@ async def results(
     async with indexing.repairing(services, corpus.edition):
         found = await _examine(services, corpus, query, question, limit)
     if not found.hits and (now := await Corpus.get(id=corpus.id)).edition != corpus.edition:
-        return await results(
-            services, now, text, limit, limits, by_meaning=by_meaning
-        )  # That edition was just dropped.
+        # That edition was just dropped.
+        return await results(services, now, text, limit, limits, by_meaning=by_meaning)
     return found
 
 

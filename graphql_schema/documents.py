@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Awaitable
 from contextlib import aclosing, nullcontext
 from datetime import datetime
 from typing import Annotated
@@ -347,6 +347,14 @@ class DocumentPayload:
     errors: list[UserError] = strawberry.field(description="Empty on success.")
 
 
+async def document_payload(command: Awaitable[models.Document]) -> DocumentPayload:
+    """Runs a command on a document, and gives the document or why the command was turned down."""
+    try:
+        return DocumentPayload(document=Document.of(await command), errors=[])
+    except Refusal as refusal:
+        return DocumentPayload(document=None, errors=[UserError.of(refusal)])
+
+
 @strawberry.type
 class Query:
     @resolver("One document.")
@@ -380,13 +388,9 @@ class Mutation:
         idempotency_key: IdempotencyKey = None,
     ) -> DocumentPayload:
         context = info.context
-        try:
-            row = await sources.unlock(
-                context.services, context.principal, parse_id(id), password, idempotency_key
-            )
-        except Refusal as refusal:
-            return DocumentPayload(document=None, errors=[UserError.of(refusal)])
-        return DocumentPayload(document=Document.of(row), errors=[])
+        return await document_payload(
+            sources.unlock(context.services, context.principal, parse_id(id), password, idempotency_key)
+        )
 
 
 @strawberry.type

@@ -14,7 +14,7 @@ from domain.patents.record import Field
 from graphql_schema.base import Day, Id, Version, parse_id, resolver
 from graphql_schema.claims import Claim
 from graphql_schema.context import Info
-from graphql_schema.documents import Document, DocumentPayload
+from graphql_schema.documents import Document, DocumentPayload, document_payload
 from graphql_schema.errors import UserError
 from storage import models
 from storage.ledger import Change
@@ -74,13 +74,9 @@ class Mutation:
         given = {name: value for name, value in vars(changes).items() if value is not strawberry.UNSET}
         named = {"dated" if name == "date" else name: value for name, value in given.items()}
         context = info.context
-        try:
-            row = await editing.edit_document(
-                context.services, context.principal, parse_id(id), named, expected_version
-            )
-        except Refusal as refusal:
-            return DocumentPayload(document=None, errors=[UserError.of(refusal)])
-        return DocumentPayload(document=Document.of(row), errors=[])
+        return await document_payload(
+            editing.edit_document(context.services, context.principal, parse_id(id), named, expected_version)
+        )
 
     @resolver(
         "Says whether a document is designated material, whatever its legends. That goes to no outside model "
@@ -96,13 +92,9 @@ class Mutation:
         ] = True,
     ) -> DocumentPayload:
         context = info.context
-        try:
-            row = await spending.designate(
-                context.services, context.principal, parse_id(id), designated, reason
-            )
-        except Refusal as refusal:
-            return DocumentPayload(document=None, errors=[UserError.of(refusal)])
-        return DocumentPayload(document=Document.of(row), errors=[])
+        return await document_payload(
+            spending.designate(context.services, context.principal, parse_id(id), designated, reason)
+        )
 
     @resolver("Corrects a field of a patent's record. That outlasts reprocessing. Needs REVIEWER.")
     async def correct_patent(

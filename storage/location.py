@@ -3,9 +3,10 @@
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib import import_module
 from pathlib import Path
 from typing import Any
+
+import asyncpg
 
 from storage.database import configuration
 
@@ -27,9 +28,8 @@ def upgrade_copies(path: Path) -> list[Path]:
 async def postgres_session(location: str | Path) -> AsyncIterator[Any]:
     """Yield an asyncpg connection that lasts while Tortoise closes its own, or opens another database."""
     (only,) = configuration(location)["connections"].values()
-    client = import_module(only["engine"]).client_class(**only["credentials"], connection_name="apart")
+    session = await asyncpg.connect(**only["credentials"]["server"].arguments)
     try:
-        async with client.acquire_connection() as session:
-            yield session
+        yield session
     finally:
-        await client.close()
+        await session.close()

@@ -19,9 +19,10 @@ from engines.parsing import Replies
 from storage.ledger import Change
 from storage.models import Analysis, GraphRun, ModelRequest, PhaseResult, Sentence, Variation, Work
 
+HELD = "somebody to resume its run"
+
 _SENTENCES_AT_ONCE = 20
 # It is woken when a slot is released. This is for one that lapses.
-HELD = "somebody to resume its run"
 _RECHECK = timedelta(seconds=5)
 _NO_ANSWER = 0
 

@@ -88,16 +88,15 @@ async def _unpack(packed: zipfile.ZipFile, identity: str, settings: Settings) ->
         await archive.take_rows(packed, spool, folder)
         async with open_store(settings) as services:
             await services.index.check()
+            with_blobs = archive.corpora_with_blobs(packed)
             # A corpus that has files here already may be another store's, in a bucket that both use.
-            new = [id_ for id_ in archive.corpora_with_blobs(packed) if not await services.blobs.stored(id_)]
+            new = [id_ for id_ in with_blobs if not await services.blobs.stored(id_)]
             await Restoration.get_or_create({"corpus_ids": list(map(str, new))}, id=identity)
             await archive.take_blobs(packed, services.blobs)
             async with database.transaction():
                 await _check_empty(settings)
-                replaced = {corpus.id for corpus in await Corpus.all()} - archive.corpora_with_blobs(packed)
-                for (
-                    id_
-                ) in replaced:  # Uploads that were cut off. With their corpus gone, no purge would look.
+                # Uploads that were cut off. With their corpus gone, no purge would look.
+                for id_ in {corpus.id for corpus in await Corpus.all()} - with_blobs:
                     await services.blobs.delete(id_, await services.blobs.stored(id_))
                 await copying.load(spool)
                 await Restoration.filter(id=identity).update(has_rows=True)
