@@ -8,11 +8,11 @@ from urllib.parse import urlsplit
 from pydantic import Field, SecretStr, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from domain.content import OcrName
-from domain.jobs import LARGEST_FILE, MEGABYTE
-from domain.likeness import ASK_AT, LINK_AT
-from domain.prompts import CONTEXT_TOKENS
-from domain.search import DEFAULT_EMBEDDING_MODEL
+from domain.documents.content import OcrName
+from domain.documents.jobs import LARGEST_FILE, MEGABYTE
+from domain.figures.comparison import ASK_AT, LINK_AT
+from domain.llm.prompts import CONTEXT_TOKENS
+from domain.search.matches import DEFAULT_EMBEDDING_MODEL
 
 _SCHEMES = {
     "database_url": ("postgresql", "postgres", "sqlite"),

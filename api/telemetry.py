@@ -10,7 +10,7 @@ from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from opentelemetry.trace import StatusCode
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
-from actors.tracing import Tracer
+from actors.runtime.tracing import Tracer
 
 _HEADERS = TraceContextTextMapPropagator()
 

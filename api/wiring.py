@@ -14,38 +14,40 @@ from urllib.parse import unquote, urlsplit
 
 from pydantic import SecretStr
 
-from actors import corpora
-from actors.cpu import CpuPool
-from actors.gateway import Gateway
-from actors.model_source import ModelSource
-from actors.outages import Outages
-from actors.services import Services
-from actors.tracing import Tracer
+from actors.kinds import RECORD_KINDS
+from actors.runtime.embedders import Embedders
+from actors.runtime.outages import Outages
+from actors.runtime.pool.processes import CpuPool
+from actors.runtime.services import LlmCalls, Services
+from actors.runtime.tracing import Tracer
 from api.settings import Settings
-from domain.access import DEFAULT_CORPUS
-from domain.content import OcrName
+from domain.access.roles import DEFAULT_CORPUS
+from domain.documents.content import OcrName
+from domain.documents.jobs import MEGABYTE
 from domain.errors import Unavailable
-from domain.jobs import MEGABYTE
-from domain.matching import Thresholds
+from domain.figures.matching import Thresholds
 from domain.work import Queue
 from engines import remote_embedding, runtime
 from engines.embedding import Embedder, LocalEmbedder
 from engines.fetching import Fetcher
 from engines.language import LanguageModel
 from engines.parsing import Parser
-from storage import database, privacy, scratch, wall
+from storage import database
 from storage.blobs import BlobStore
 from storage.blobs.folder import FolderBlobs
-from storage.broker import InProcess, Post, RabbitMq
+from storage.database import wall
+from storage.database.location import sqlite_file
+from storage.files import privacy, scratch
 from storage.index import SearchIndex
 from storage.index.embedded import EmbeddedIndex
-from storage.ledger import Ledger
-from storage.location import sqlite_file
+from storage.ledger.change import Ledger
 from storage.models import Document, Secret
 from storage.models.access import STORE_ID
+from storage.queries import corpora
+from storage.queue.broker import Broker, InProcess, RabbitMq
 
 if TYPE_CHECKING:
-    from actors.worker import Worker
+    from actors.runtime.worker import Worker
 
 _PROMPT_SECONDS = 120
 _LEAST_IDLE_SECONDS = 5
@@ -91,19 +93,20 @@ def _services(settings: Settings, blobs: BlobStore, store_id: str) -> Services:
         data_dir=settings.data_dir,
         database=settings.database,
         index=_index(settings, store_id),
-        post=_post(settings, store_id),
+        open_broker=_broker(settings, store_id),
         tracer=_tracer(settings),
         cpu=CpuPool(settings.slots, settings.step_seconds, settings.step_memory_mb),
         prompt_cpu=CpuPool(min(settings.slots, 2), _PROMPT_SECONDS, settings.step_memory_mb),
         fetcher=Fetcher(settings.fetch_seconds, settings.allow_private_urls),
-        gateway=Gateway(settings.model_concurrency),
+        kinds=RECORD_KINDS,
+        llm=LlmCalls(settings.model_concurrency),
         vision=_language_model(settings.vision_model, settings),
         graph_model=_language_model(settings.graph_model, settings),
         parser=Parser(settings.parser_model),
         thresholds=Thresholds(settings.link_at, settings.ask_at),
         review_critical=settings.review_critical,
         ocr=settings.ocr_engine,
-        model=ModelSource(
+        model=Embedders(
             embedder_named(settings, settings.embedding_model), partial(embedder_named, settings)
         ),
         largest_file=int(settings.largest_file_mb * MEGABYTE),
@@ -135,7 +138,7 @@ def _index(settings: Settings, store_id: str) -> SearchIndex:
     return EmbeddedIndex(settings.data_dir / "index")
 
 
-def _post(settings: Settings, store_id: str) -> Callable[[], Post]:
+def _broker(settings: Settings, store_id: str) -> Callable[[], Broker]:
     url = _revealed(settings.broker_url)
     return partial(RabbitMq, url, store_id) if url else InProcess
 
@@ -198,19 +201,19 @@ async def working(
     services: Services, settings: Settings, queues: Collection[Queue] = tuple(Queue)
 ) -> AsyncIterator["Worker"]:
     """Runs the actors in this process for the length of the block."""
-    from actors.worker import Worker
+    from actors.steps import new_worker
 
     if services.ocr is OcrName.DOCTR and not find_spec("doctr"):
         raise Unavailable("LEADLINE_OCR_ENGINE is doctr, which is not installed. Install the extra `doctr`.")
     if settings.gpu:
         runtime.use_gpu()
     await services.model.check_setting()
-    async with Worker(services, timedelta(seconds=settings.lease_seconds), queues).running() as worker:
+    async with new_worker(services, timedelta(seconds=settings.lease_seconds), queues).running() as worker:
         yield worker
 
 
 @asynccontextmanager
-async def attended(services: Services, settings: Settings) -> AsyncIterator[None]:
+async def working_in_foreground(services: Services, settings: Settings) -> AsyncIterator[None]:
     """The same, while somebody waits at a terminal: a full disk ends the block, where a server would wait."""
     task = asyncio.current_task()
     outages = Outages(stops=task)

@@ -15,20 +15,20 @@ from itertools import cycle
 from multiprocessing import get_context
 from uuid import uuid4
 
-from actors import corpora
-from actors.services import Services, by_itself
+from actors.runtime.services import Services, automatic_cause
 from api.settings import Settings
 from api.wiring import open_store
-from domain.states import DocumentState
-from storage import wall
+from domain.documents.states import DocumentState
+from storage.database import wall
 from storage.models import Document, Job
+from storage.queries import corpora
 
 WRITERS = 4
 
 
 async def write(services: Services, corpus_name: str, start: float, seconds: float) -> int:
     corpus, count = await corpora.ensure(corpus_name), 0
-    async with services.ledger.change(corpus.id, by_itself()) as change:
+    async with services.ledger.change(corpus.id, automatic_cause()) as change:
         job = await change.create(Job, submitted_by="benchmark")
         document = await change.create(
             Document, job_id=job.id, identity=uuid4().hex, file_size_bytes=0, **Document.named("a")
@@ -37,7 +37,7 @@ async def write(services: Services, corpus_name: str, start: float, seconds: flo
     await asyncio.sleep(start - time.time())
     targets = cycle((DocumentState.BLOCKED, DocumentState.READY))
     while time.time() < start + seconds:
-        async with services.ledger.change(corpus.id, by_itself()) as change:
+        async with services.ledger.change(corpus.id, automatic_cause()) as change:
             await change.move(document, next(targets))
         count += 1
     return count

@@ -40,8 +40,8 @@ from numpy.random import Generator
 from PIL import Image
 
 from benchmarks.recognition_copies import Sheet, add_part, change_digit, erase_part, rescan, reverse_arrow
-from domain.content import PageKind
-from domain.likeness import ASK_AT, LINK_AT
+from domain.documents.content import PageKind
+from domain.figures.comparison import ASK_AT, LINK_AT
 from engines.figures import Specimen, compare, fingerprint, read_text
 from engines.figures.planes import Pixels, Rect, above, softened
 from engines.figures.shortlist import resemble

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from domain.content import Line, OcrName
+from domain.documents.content import Line, OcrName
 from engines.figures.loading import load_picture
 from engines.figures.planes import Pixels, Rect, blurred, dilated
 from engines.ocr import load_engine

@@ -21,23 +21,24 @@ from itertools import islice
 from pathlib import Path
 from uuid import uuid4
 
-from actors import corpora, recognition
-from actors.services import Services
-from actors.steps import run_step
+from actors.runtime.services import Services
+from actors.runtime.steps import run_step
+from actors.steps import HANDLERS
 from api.settings import Settings
 from api.wiring import open_store
-from domain.audit import Cause
-from domain.content import OcrName, PageKind, Picture
-from domain.likeness import Fingerprint
-from domain.states import ImageState, Trigger
+from domain.audit.events import Cause, Trigger
+from domain.documents.content import OcrName, PageKind, Picture
+from domain.figures.comparison import Fingerprint
+from domain.figures.states import ImageState
 from domain.work import Lane, Step
 from engines import figures, pdf
 from engines.figures import finding
-from storage import wall, work
 from storage.blobs import whole
-from storage.database import insert
-from storage.ledger import Change
+from storage.database import insert, wall
+from storage.ledger.change import Change
 from storage.models import Corpus, Diagram, Document, Image, Job, Work
+from storage.queries import corpora
+from storage.queue import work
 
 SIZES = (1_000, 100_000)
 CAUSE = Cause(Trigger.AUTOMATIC, "benchmark", "benchmark")
@@ -108,7 +109,7 @@ async def check(services: Services, corpus: Corpus, figure: Figure) -> tuple[flo
     await Work.exclude(entity_id=image.id).delete()  # What earlier checks led to is not measured.
     (row,) = await work.hand_over(Lane.CPU, uuid4(), 1, now, now + LEASE)
     started = time.perf_counter()
-    await run_step(services, recognition.HANDLERS[Step.CHECK], row.id, row.attempt, LEASE, uuid4())
+    await run_step(services, HANDLERS[Step.CHECK], row.id, row.attempt, LEASE, uuid4())
     seconds = time.perf_counter() - started
     return seconds, await Image.exists(id=image.id, state=ImageState.DUPLICATE_LINKED)
 

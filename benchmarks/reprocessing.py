@@ -19,15 +19,17 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from uuid import UUID
 
-from actors import acts, jobs, search
-from actors.services import Services
+from actors.documents import ingest
+from actors.review import actions
+from actors.runtime.services import Services
+from actors.search import queries
 from api.settings import Settings
 from api.wiring import open_store, working
-from domain.access import Principal
-from domain.actions import Action
-from domain.states import DocumentState
-from storage import wall
+from domain.access.roles import Principal
+from domain.documents.states import DocumentState
+from domain.review.actions import Action
 from storage.blobs import pieces_of
+from storage.database import wall
 from storage.models import Corpus, Document, JobFile
 
 MANAGER = Principal("benchmark", admin=True)
@@ -41,7 +43,9 @@ class Trial:
 
     async def act(self, action: Action) -> None:
         self.started = time.perf_counter()
-        await acts.perform(self.services, MANAGER, acts.Act(action, self.document.id, "A benchmark."))
+        await actions.perform(
+            self.services, MANAGER, actions.ActionRequest(action, self.document.id, "A benchmark.")
+        )
 
     async def until(self, holds: Callable[[], Awaitable[object]], pause: float = 0.005) -> float:
         """The seconds since the last act."""
@@ -50,7 +54,7 @@ class Trial:
         return time.perf_counter() - self.started
 
     async def hits(self) -> list[UUID]:
-        found = await search.search(self.services, await Corpus.get(name=CORPUS), self.query, 20)
+        found = await queries.search(self.services, await Corpus.get(name=CORPUS), self.query, 20)
         return [hit.found.subject.id for hit in found]
 
     async def entries(self) -> int:
@@ -97,7 +101,7 @@ async def run(path: Path, query: str, data_dir: Path) -> dict[str, float]:
     settings = Settings(data_dir=data_dir)
     with wall.lifted():
         async with open_store(settings) as services, working(services, settings):
-            job = await jobs.ingest(services, MANAGER, CORPUS, [jobs.Upload(path.name, pieces_of(path))])
+            job = await ingest.ingest(services, MANAGER, CORPUS, [ingest.Upload(path.name, pieces_of(path))])
             file = await JobFile.get(job_id=job.id).select_related("document")
             return await measure(Trial(services, file.document, query))
 

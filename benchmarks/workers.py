@@ -21,14 +21,14 @@ from uuid import uuid4
 
 import pymupdf
 
-from actors import jobs
-from actors.services import Services
+from actors.documents import ingest
+from actors.runtime.services import Services
 from api.settings import Settings
 from api.wiring import open_store
-from domain.access import Principal
-from domain.states import JobStatus
-from storage import wall
+from domain.access.roles import Principal
+from domain.documents.states import JobStatus
 from storage.blobs import whole
+from storage.database import wall
 from storage.models import Job
 
 PAGES_IN_DOCUMENT = 8
@@ -44,9 +44,9 @@ def scans(folder: Path, length: int) -> Iterator[bytes]:
 
 
 async def seconds_to_settle(services: Services, files: list[bytes]) -> float:
-    uploads = [jobs.Upload(f"{number}.pdf", whole(content)) for number, content in enumerate(files)]
+    uploads = [ingest.Upload(f"{number}.pdf", whole(content)) for number, content in enumerate(files)]
     started = time.perf_counter()
-    job = await jobs.ingest(
+    job = await ingest.ingest(
         services, Principal("benchmark", admin=True), f"benchmark-{uuid4().hex[:8]}", uploads
     )
     while not await Job.exists(id=job.id, completed_at__isnull=False):  # noqa: ASYNC110

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from datetime import timedelta
 from fractions import Fraction
 
-from domain.figures import DiagramType
-from domain.states import IN_FLIGHT, DocumentState, ImageState
+from domain.documents.states import DocumentState
+from domain.figures.images import DiagramType
+from domain.figures.states import IN_FLIGHT, ImageState
 
 READY_AT = Fraction(9, 10)
 PARTIAL_AT = Fraction(7, 10)
-PATIENCE = timedelta(hours=24)
+TIME_TO_COMPLETE = timedelta(hours=24)
 
 # Fractions, so that nine images in ten are exactly 90%.
 _WEIGHTS = {
@@ -22,7 +23,7 @@ _WEIGHTS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class ImageProgress:
     """What the rules need to know of one image."""
 
     state: ImageState
@@ -55,7 +56,7 @@ class Outcome:
     reason: str
 
 
-def completion(images: Sequence[Standing]) -> Fraction:
+def completion(images: Sequence[ImageProgress]) -> Fraction:
     """The weighted share of the images that need nothing more. No images is 100%."""
     if not (images := _counted(images)):
         return Fraction(1)
@@ -64,7 +65,7 @@ def completion(images: Sequence[Standing]) -> Fraction:
 
 
 def outcome(
-    images: Sequence[Standing], *, unread_pages: int = 0, overdue: bool = False, overridden: bool = False
+    images: Sequence[ImageProgress], *, unread_pages: int = 0, overdue: bool = False, overridden: bool = False
 ) -> Outcome:
     """The first rule that holds decides. `unread_pages` counts those that no person has ruled on."""
     images = _counted(images)
@@ -88,12 +89,12 @@ def outcome(
     return Outcome(DocumentState.IMAGES_EXTRACTED, _tally(images))
 
 
-def _counted(images: Sequence[Standing]) -> list[Standing]:
+def _counted(images: Sequence[ImageProgress]) -> list[ImageProgress]:
     """A cover picture never holds up its document."""
     return [image for image in images if not (image.cover and image.stopped)]
 
 
-def _tally(images: Sequence[Standing]) -> str:
+def _tally(images: Sequence[ImageProgress]) -> str:
     if not images:
         return "It has no images."
     failed = sum(image.state is ImageState.FAILED for image in images)

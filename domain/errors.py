@@ -47,7 +47,7 @@ class Locked(BadInput):
         super().__init__("is locked with a password", "Give it with `leadline unlock` or `unlockDocument`.")
 
 
-class Setback(BadInput):
+class RetryableInput(BadInput):
     """Trouble at a file's source that may pass. It is tried again, after at least `seconds`."""
 
     def __init__(self, cause: str, remedy: str, seconds: float = 0) -> None:

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 from enum import StrEnum
+from typing import NamedTuple
 
 TRIES = 3
 PAGES_IN_RANGE = 8
@@ -36,12 +37,22 @@ class Queue(StrEnum):
 
     @property
     def lane(self) -> Lane:
-        lanes = {Queue.BOOKKEEPING: Lane.QUICK, Queue.FETCHING: Lane.NETWORK, Queue.MODELS: Lane.MODEL}
-        return lanes.get(self, Lane.CPU)
+        return _LANES[self]
+
+
+_LANES = {
+    Queue.BOOKKEEPING: Lane.QUICK,
+    Queue.FETCHING: Lane.NETWORK,
+    Queue.READING: Lane.CPU,
+    Queue.FIGURES: Lane.CPU,
+    Queue.MODELS: Lane.MODEL,
+    Queue.REPROCESSING: Lane.CPU,
+    Queue.PARSING: Lane.CPU,
+}
 
 
 class Step(StrEnum):
-    """Most urgent first: text becomes searchable before any figure is worked on."""
+    """A unit of automatic work. Its value is stored in the work table."""
 
     EVALUATE = "evaluate"
     INDEX = "index"
@@ -69,32 +80,52 @@ class Step(StrEnum):
     GENERATE = "generate"
     SCORE = "score"
 
-    @property
-    def priority(self) -> int:
-        return list(Step).index(self)
-
     def priority_of(self, part: int) -> int:
-        """Return the priority of one row, which keeps a short document from waiting for long ones."""
+        """Return the priority of one of its rows. The lowest number is served first."""
         if self is Step.EMBED and part:
-            return Step.READ_PAGES.priority  # Its later ranges take turns with ranges of pages.
-        if self is Step.EXTRACT_IMAGES:
-            return Step.PROPOSE.priority  # It is brief, and is the last step of a document with no figures.
-        return self.priority
+            # Later ranges take turns with ranges of pages, so that a short document need not wait for them.
+            return _ROUTES[Step.READ_PAGES].priority
+        return _ROUTES[self].priority
 
     @property
     def queue(self) -> Queue:
-        """For a document that is being reprocessed, READING and FIGURES become REPROCESSING."""
-        return next(queue for last, queue in _LAST_STEPS.items() if self.priority <= last.priority)
+        """Its usual queue. A document that is being reprocessed has its CPU work in REPROCESSING instead."""
+        return _ROUTES[self].queue
 
 
-_LAST_STEPS = {
-    Step.SCRUB: Queue.BOOKKEEPING,
-    Step.FETCH: Queue.FETCHING,
-    Step.READ_PAGES: Queue.READING,
-    Step.INTERPRET: Queue.FIGURES,
-    Step.REEXAMINE: Queue.REPROCESSING,
-    Step.PARSE_VARIATION: Queue.PARSING,
-    Step.SCORE: Queue.MODELS,
+class _Route(NamedTuple):
+    queue: Queue
+    priority: int
+
+
+# Text becomes searchable before any figure is worked on. Two steps may share a priority.
+_ROUTES = {
+    Step.EVALUATE: _Route(Queue.BOOKKEEPING, priority=0),
+    Step.INDEX: _Route(Queue.BOOKKEEPING, priority=1),
+    Step.RELEASE_CHECKS: _Route(Queue.BOOKKEEPING, priority=2),
+    Step.DEADLINE: _Route(Queue.BOOKKEEPING, priority=3),
+    Step.ADVANCE_GRAPH: _Route(Queue.BOOKKEEPING, priority=4),
+    Step.REPAIR_INDEX: _Route(Queue.BOOKKEEPING, priority=5),
+    Step.SCRUB: _Route(Queue.BOOKKEEPING, priority=6),
+    Step.FETCH: _Route(Queue.FETCHING, priority=7),
+    Step.INSPECT: _Route(Queue.READING, priority=8),
+    Step.EXTRACT_TEXT: _Route(Queue.READING, priority=9),
+    Step.EMBED: _Route(Queue.READING, priority=10),
+    Step.PROPOSE: _Route(Queue.READING, priority=11),
+    Step.READ_PAGES: _Route(Queue.READING, priority=12),
+    # Ahead of pages, since it is brief, and is the last step of a document with no figures.
+    Step.EXTRACT_IMAGES: _Route(Queue.FIGURES, priority=11),
+    Step.CUT_FIGURES: _Route(Queue.FIGURES, priority=14),
+    Step.HASH: _Route(Queue.FIGURES, priority=15),
+    Step.CHECK: _Route(Queue.FIGURES, priority=16),
+    Step.INTERPRET: _Route(Queue.FIGURES, priority=17),
+    Step.REEXAMINE: _Route(Queue.REPROCESSING, priority=18),
+    Step.PARSE_SENTENCES: _Route(Queue.PARSING, priority=19),
+    Step.PARSE_VARIATION: _Route(Queue.PARSING, priority=20),
+    Step.DESCRIBE: _Route(Queue.MODELS, priority=21),
+    Step.REDESCRIBE: _Route(Queue.MODELS, priority=22),
+    Step.GENERATE: _Route(Queue.MODELS, priority=23),
+    Step.SCORE: _Route(Queue.MODELS, priority=24),
 }
 GRAPH_STEPS = (Step.ADVANCE_GRAPH, Step.PARSE_SENTENCES, Step.PARSE_VARIATION, Step.GENERATE, Step.SCORE)
 ASIDE = (*GRAPH_STEPS, Step.PROPOSE)

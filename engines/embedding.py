@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from domain.errors import Unavailable
-from domain.search import DEFAULT_EMBEDDING_MODEL
+from domain.search.matches import DEFAULT_EMBEDDING_MODEL
 from engines.runtime import Session, open_model
 
 if TYPE_CHECKING:

@@ -12,9 +12,9 @@ from email.message import Message
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from domain.errors import BadInput, Setback
-from domain.jobs import size_fault
-from domain.urls import without_parameters
+from domain.documents.jobs import size_fault
+from domain.documents.urls import without_parameters
+from domain.errors import BadInput, RetryableInput
 
 if TYPE_CHECKING:
     import httpx
@@ -98,9 +98,13 @@ class Fetcher:
         except (httpx.InvalidURL, UnicodeError):
             raise BadInput("is not an http or https URL", "Check the address.") from None
         except httpx.ProtocolError:
-            raise Setback("could not be fetched: the answer was cut off or malformed", _BY_HAND) from None
+            raise RetryableInput(
+                "could not be fetched: the answer was cut off or malformed", _BY_HAND
+            ) from None
         except httpx.HTTPError as error:
-            raise Setback(f"could not be fetched ({error or type(error).__name__})", _BY_HAND) from error
+            raise RetryableInput(
+                f"could not be fetched ({error or type(error).__name__})", _BY_HAND
+            ) from error
 
     async def _follow(self, client: httpx.AsyncClient, url: str) -> tuple[str, httpx.Response]:
         import httpx
@@ -144,7 +148,7 @@ class Fetcher:
         try:
             addresses = await self.resolver(host)
         except OSError as error:
-            raise Setback(
+            raise RetryableInput(
                 f"could not be fetched: the host {host} was not found", "Check the address."
             ) from error
         if not self.allow_private and not all(map(is_public, addresses)):
@@ -160,7 +164,7 @@ def _check_answer(response: httpx.Response, limit: int) -> None:
     cause = f"could not be fetched: the server answered {status}"
     if status == 429 or status >= 500:
         wait = response.headers.get("Retry-After", "")
-        raise Setback(
+        raise RetryableInput(
             cause, "Try again later.", min(float(wait), _LONGEST_RETRY_AFTER) if wait.isdecimal() else 0
         )
     if status != 200:

@@ -8,8 +8,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from domain.prompts import CHARACTERS_IN_TOKEN, CONTEXT_TOKENS, Completion, Price
-from domain.text import storable
+from domain.llm.prompts import CHARACTERS_IN_TOKEN, CONTEXT_TOKENS, Completion, Price
+from domain.text.normalisation import storable
 from engines import providers
 
 _UNFINISHED = {

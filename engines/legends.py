@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from domain.content import ContentType
+from domain.documents.content import ContentType
 from engines.layout.stamps import DESIGNATION, find_legend
 
 _CELL = re.compile(r"[^\n\t|•·]+")

@@ -8,7 +8,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from domain.text import storable
+from domain.text.normalisation import storable
 
 OLLAMA = ("ollama", "ollama_chat")
 

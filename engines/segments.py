@@ -10,9 +10,9 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from domain.chunking import chunk
-from domain.citations import Place, Signposts
-from domain.content import Block, BlockKind, ContentType, DocumentText, PageReading, PlacedLine
+from domain.documents.chunking import chunk
+from domain.documents.citations import CiteMap, Place
+from domain.documents.content import Block, BlockKind, ContentType, DocumentText, PageReading, PlacedLine
 from domain.packed import Packed
 from engines import formats, layout, sentences
 
@@ -36,7 +36,7 @@ class CutBlock(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Segments:
     text: str
-    signposts: Signposts
+    cite_map: CiteMap
     lines: Packed[list[PlacedLine]]
     """Of each page in turn, up to the last that has any."""
     chunks: Packed[Segment]
@@ -57,10 +57,10 @@ def segment_file(path: Path, content_type: ContentType, charset: str | None) -> 
 
 
 def segment(read: DocumentText, content_type: ContentType) -> Segments:
-    signposts = Signposts.of(read, content_type)
+    cite_map = CiteMap.of(read, content_type)
 
     def placed(start: int, end: int) -> Segment:
-        return Segment(start, end, signposts.place(start, end))
+        return Segment(start, end, cite_map.place(start, end))
 
     def cut(block: Block) -> CutBlock:
         within = [placed(*span) for span in sentences.split(read.text, [block])]
@@ -68,7 +68,7 @@ def segment(read: DocumentText, content_type: ContentType) -> Segments:
 
     return Segments(
         read.text,
-        signposts,
+        cite_map,
         Packed(_lines_by_page(read), _PAGES_AT_ONCE),
         Packed(placed(*span) for span in chunk(read.text)),
         Packed(map(cut, read.blocks)),

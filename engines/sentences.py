@@ -7,8 +7,8 @@ stop is in doubt there is no break: two sentences together still quote truly, an
 import re
 from collections.abc import Iterator, Sequence
 
-from domain.chunking import Span, trimmed
-from domain.content import Block, BlockKind
+from domain.documents.content import Block, BlockKind
+from domain.text.spans import Span, trimmed
 
 
 def _words(text: str) -> frozenset[str]:

@@ -3,7 +3,7 @@
 from functools import cache
 from importlib.metadata import version
 
-from domain.content import OcrName
+from domain.documents.content import OcrName
 
 _OCR_PACKAGES = {OcrName.RAPIDOCR: "rapidocr", OcrName.DOCTR: "python-doctr"}
 

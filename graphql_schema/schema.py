@@ -1,72 +1,79 @@
 """The whole schema, put together from its subjects."""
 
-from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
 import strawberry
 import structlog
-from graphql import FieldNode, GraphQLError, get_operation_ast
-from strawberry.extensions import SchemaExtension
+from graphql import GraphQLError
 from strawberry.schema.config import StrawberryConfig
 from strawberry.schema.exceptions import InvalidOperationTypeError
 from strawberry.types import ExecutionContext, ExecutionResult
 from strawberry.types.graphql import OperationType
 
-from actors.tracing import current_span
 from domain.errors import ErrorCode, Refusal, Unavailable
-from graphql_schema import (
-    access,
-    acts,
-    charting,
-    charts,
-    comparisons,
-    corpora,
-    diagrams,
-    documents,
-    editing,
-    images,
-    jobs,
-    lineage,
-    machines,
-    queue,
-    revisions,
-    search,
-    spending,
-    tasks,
-    transitions,
+from graphql_schema import import_modules
+from graphql_schema.access.mutations import CorpusMutations
+from graphql_schema.access.queries import AccessQueries, CorpusQueries
+from graphql_schema.access.subscriptions import CorpusSubscriptions, ViewerSubscriptions
+from graphql_schema.audit.mutations import PurgeMutations
+from graphql_schema.audit.queries import LineageQueries, StateMachineQueries, TransitionQueries
+from graphql_schema.audit.subscriptions import TransitionSubscriptions
+from graphql_schema.charts.mutations import ChartMutations, LimitationMutations
+from graphql_schema.charts.queries import ChartQueries
+from graphql_schema.charts.subscriptions import ChartSubscriptions
+from graphql_schema.core.errors import ExplainErrors, raised_by_us
+from graphql_schema.core.execution import LimitedExecutor
+from graphql_schema.core.extend import apply_extensions
+from graphql_schema.core.extensions import CheckToken, TraceMutations
+from graphql_schema.core.limits import LIMITS
+from graphql_schema.core.quotas import EnforceQuotas
+from graphql_schema.core.views import VIEWS, Long, parse_long
+from graphql_schema.documents.mutations import (
+    DesignationMutations,
+    EditMutations,
+    IngestMutations,
+    UnlockMutations,
 )
-from graphql_schema.base import VIEWS, Long, parse_long
-from graphql_schema.context import Context
-from graphql_schema.errors import ExplainErrors, raised_by_us
-from graphql_schema.execution import LimitedExecutor
-from graphql_schema.graph import analyses, control, facts
-from graphql_schema.limits import LIMITS
-from graphql_schema.quotas import Admission
+from graphql_schema.documents.queries import DocumentQueries, JobQueries
+from graphql_schema.documents.subscriptions import DocumentSubscriptions, JobSubscriptions
+from graphql_schema.figures.mutations import CorrectionMutations, ImageMutations
+from graphql_schema.figures.queries import DiagramQueries, ImageQueries, SimilarityQueries
+from graphql_schema.graph.mutations import GraphMutations, GraphRunMutations
+from graphql_schema.graph.queries import FactQueries, GraphPlanQueries, GraphRunQueries
+from graphql_schema.graph.subscriptions import GraphSubscriptions
+from graphql_schema.llm.queries import ModelRequestQueries
+from graphql_schema.patents.mutations import PatentMutations
+from graphql_schema.reprocessing.mutations import DeadlineMutations, ReprocessingMutations
+from graphql_schema.reprocessing.queries import ReprocessingQueries
+from graphql_schema.review.mutations import QueueMutations, RecoveryMutations, TaskMutations
+from graphql_schema.review.queries import QueueQueries, TaskQueries
+from graphql_schema.review.subscriptions import TaskSubscriptions
+from graphql_schema.search.queries import SearchQueries
 
 log = structlog.get_logger()
 
 
 @strawberry.type(description="Reads. Whatever the token may not see does not exist.")
 class Query(
-    access.Query,
-    corpora.Query,
-    documents.Query,
-    images.Query,
-    diagrams.Query,
-    comparisons.Query,
-    spending.Query,
-    tasks.Query,
-    queue.Query,
-    revisions.Query,
-    machines.Query,
-    jobs.Query,
-    search.Query,
-    lineage.Query,
-    transitions.Query,
-    facts.Query,
-    analyses.Query,
-    control.Query,
-    charts.Query,
+    AccessQueries,
+    CorpusQueries,
+    DocumentQueries,
+    ImageQueries,
+    DiagramQueries,
+    SimilarityQueries,
+    ModelRequestQueries,
+    TaskQueries,
+    QueueQueries,
+    ReprocessingQueries,
+    StateMachineQueries,
+    JobQueries,
+    SearchQueries,
+    LineageQueries,
+    TransitionQueries,
+    FactQueries,
+    GraphRunQueries,
+    GraphPlanQueries,
+    ChartQueries,
 ):
     pass
 
@@ -75,55 +82,40 @@ class Query(
     description="Changes. Each only records and enqueues; expected failures come back as `errors`."
 )
 class Mutation(
-    jobs.Mutation,
-    documents.Mutation,
-    tasks.Mutation,
-    queue.Mutation,
-    acts.Mutation,
-    corpora.Mutation,
-    control.Mutation,
-    editing.Mutation,
-    charting.Mutation,
+    IngestMutations,
+    UnlockMutations,
+    TaskMutations,
+    QueueMutations,
+    ImageMutations,
+    RecoveryMutations,
+    GraphRunMutations,
+    ReprocessingMutations,
+    PurgeMutations,
+    CorrectionMutations,
+    DeadlineMutations,
+    CorpusMutations,
+    GraphMutations,
+    EditMutations,
+    DesignationMutations,
+    PatentMutations,
+    LimitationMutations,
+    ChartMutations,
 ):
     pass
 
 
 @strawberry.type(description="Live updates, over graphql-transport-ws or server-sent events.")
 class Subscription(
-    transitions.Subscription,
-    documents.Subscription,
-    jobs.Subscription,
-    tasks.Subscription,
-    analyses.Subscription,
-    charts.Subscription,
-    corpora.Subscription,
-    access.Subscription,
+    TransitionSubscriptions,
+    DocumentSubscriptions,
+    JobSubscriptions,
+    TaskSubscriptions,
+    GraphSubscriptions,
+    ChartSubscriptions,
+    CorpusSubscriptions,
+    ViewerSubscriptions,
 ):
     pass
-
-
-class CheckToken(SchemaExtension):
-    """Checks the token again for a WebSocket's operation, and for a request whose body came slowly."""
-
-    async def on_execute(self) -> AsyncIterator[None]:
-        context: Context = self.execution_context.context
-        if context.connection_params is not None or context.session.is_stale:
-            await context.require_token()
-        yield
-
-
-class TraceMutations(SchemaExtension):
-    def on_execute(self) -> Iterator[None]:
-        execution = self.execution_context
-        document = execution.graphql_document
-        operation = document and get_operation_ast(document, execution.operation_name)
-        if not operation or execution.operation_type is not OperationType.MUTATION:
-            yield
-            return
-        selections = operation.selection_set.selections
-        names = (each.name.value for each in selections if isinstance(each, FieldNode))
-        with execution.context.services.tracer.span(" ".join(["mutation", *names]), current_span.get()):
-            yield
 
 
 class Schema(strawberry.Schema):
@@ -154,12 +146,15 @@ _LONG = strawberry.scalar(
     parse_value=parse_long,
 )
 
+import_modules("[!_]*.py")  # Among them those that only add fields to other types, with `extend`.
+apply_extensions()
+
 schema = Schema(
     Query,
     Mutation,
     Subscription,
     types=VIEWS.values(),
-    extensions=[ExplainErrors, Admission, CheckToken, TraceMutations, *LIMITS],
+    extensions=[ExplainErrors, EnforceQuotas, CheckToken, TraceMutations, *LIMITS],
     execution_context_class=LimitedExecutor,
     config=StrawberryConfig(scalar_map={Long: _LONG}),
 )

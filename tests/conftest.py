@@ -6,10 +6,12 @@ import pytest
 import structlog
 from hypothesis import settings
 
-from actors.cpu import CpuPool
+from actors.runtime.pool.processes import CpuPool
 from domain.errors import Unavailable
 from engines.embedding import LocalEmbedder
-from storage import database, wall
+from storage import database
+from storage.database import wall
+from tests.support.files import drawing, web_page
 from tests.support.harness import open_leadline
 from tests.support.remembering import Remembering
 from tests.support.servers import NO_WEAVIATE, cluster_settings, new_database, run_apart
@@ -132,3 +134,18 @@ async def idle(over_the_wall, deployment, tmp_path, cpu, prompt_cpu):
 async def leadline(idle):
     async with idle.working():
         yield idle
+
+
+@pytest.fixture
+async def family(idle):
+    """Three settled documents and no worker. The second's picture is the first's, and the third's nearly."""
+    pictures = {"valve": drawing(1), "cam": drawing(1), "pin": drawing(1, 1)}
+    documents = await idle.worked_through(
+        {f"{topic}.html": web_page(topic, each) for topic, each in pictures.items()}
+    )
+    assert [each["images"][0]["state"] for each in documents.values()] == [
+        "READY",
+        "DUPLICATE_LINKED",
+        "BLOCKED",
+    ]
+    return list(documents.values())

@@ -2,8 +2,11 @@
 
 import re
 
-from api import reference
-from api.commands.states import as_markdown
+from typer.main import get_command
+
+from api.cli import app
+from api.cli.audit.states import as_markdown
+from api.cli.runtime import reference
 from api.settings import Settings
 from tests.support.docs import DOCS, operations
 from tests.support.files import drawing, web_page
@@ -14,7 +17,7 @@ def test_the_state_diagrams_are_current():
 
 
 def test_the_reference_is_current_and_explains_every_setting():
-    assert (DOCS / "reference.md").read_text() == reference.as_markdown()
+    assert (DOCS / "reference.md").read_text() == reference.as_markdown(get_command(app))
     assert [name for name, field in Settings.model_fields.items() if not field.description] == []
 
 

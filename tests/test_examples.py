@@ -7,7 +7,7 @@ from pathlib import Path
 import pymupdf
 import pytest
 
-from domain.content import ContentType, PageKind, ReadMethod
+from domain.documents.content import ContentType, PageKind, ReadMethod
 from engines.figures import Specimen, fingerprint
 from engines.formats import detect
 from engines.layout import assemble

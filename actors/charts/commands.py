@@ -2,58 +2,80 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from uuid import UUID
 
-from actors import patents
-from actors.charts import proposing
-from actors.editing import patent_of, still_current
-from actors.receipts import Request
-from domain.actions import LONGEST_REASON
-from domain.audit import Relation, digest
-from domain.chunking import Span, trimmed
+from actors.charts import proposals
+from actors.documents.editing import current_text, still_current
+from actors.patents import record
+from actors.patents.corrections import patent_of
+from actors.runtime.commands import Idempotency, authorise
+from actors.runtime.services import Services
+from domain.access.roles import Principal, Role
+from domain.audit.events import Relation, digest
+from domain.charts.states import EvidenceStatus
+from domain.documents.states import DocumentState
 from domain.errors import ErrorCode, Refusal
+from domain.figures.states import ImageState
 from domain.patents.claims import ClaimStatus
 from domain.patents.numerals import numerals_in
 from domain.patents.parts import key_of
-from domain.states import DocumentState, EvidenceStatus, ImageState
-from domain.text import check_name, first_few, normalise
+from domain.review.actions import LONGEST_REASON
+from domain.text.normalisation import check_name, first_few, normalise
+from domain.text.spans import Span, trimmed
 from domain.work import Step
-from storage.ledger import Change
-from storage.models import Chart, Claim, Document, Evidence, Glossary, Image, Limitation, Text
-from storage.searchable import of_document
+from storage.ledger.change import Change
+from storage.models import Chart, Claim, Document, Evidence, Glossary, Image, Limitation
+from storage.queries.generations import of_document
 
 MOST_REFERENCES = 20
 LONGEST_QUOTATION = 5000
 
 
 @dataclass(frozen=True)
-class Wish:
+class ChartRequest:
     """With no `claims`, the independent ones."""
 
     reference_ids: Sequence[UUID | None]
     claims: Sequence[int] | None = None
     name: str | None = None
 
+    def digest_for(self, patent_id: UUID) -> str:
+        """Return the hash that tells this request from any other. Stored receipts fix its exact form."""
+        asked = f"Wish(reference_ids={self.reference_ids!r}, claims={self.claims!r}, name={self.name!r})"
+        return digest("chart", patent_id, asked)
 
-async def create(change: Change, patent: Document, wish: Wish, idempotency_key: str | None = None) -> Chart:
-    request = Request(idempotency_key, digest("chart", patent.id, wish))
-    if earlier := await request.earlier_result(change):
-        return await Chart.with_corpus(earlier)
-    claims, references = await _claims(patent, wish.claims), await _references(patent, wish.reference_ids)
-    chart = await change.create(
-        Chart,
-        document_id=patent.id,
-        generation=patent.generation,
-        name=None if wish.name is None else check_name("A chart's name", wish.name),
-        created_by=change.cause.actor,
-        claim_ids=[str(each.id) for each in claims],
-        reference_ids=[str(each.id) for each in references],
-    )
-    for source in (*claims, *references):
-        change.link(source, Relation.CHARTED, chart)
-    await change.enqueue(Step.PROPOSE, chart)
-    await request.record(change, chart.id)
-    return chart
+
+async def create(
+    services: Services,
+    principal: Principal,
+    patent_id: UUID | None,
+    request: ChartRequest,
+    idempotency_key: str | None = None,
+) -> Chart:
+    command = await authorise(services, principal, Role.REVIEWER, Document, patent_id)
+    idempotency = Idempotency(idempotency_key, request.digest_for(command.target.id), Chart)
+
+    async def apply(change: Change, patent: Document) -> Chart:
+        claims, references = (
+            await _claims(patent, request.claims),
+            await _references(patent, request.reference_ids),
+        )
+        chart = await change.create(
+            Chart,
+            document_id=patent.id,
+            generation=patent.generation,
+            name=None if request.name is None else check_name("A chart's name", request.name),
+            created_by=change.cause.actor,
+            claim_ids=[str(each.id) for each in claims],
+            reference_ids=[str(each.id) for each in references],
+        )
+        for source in (*claims, *references):
+            change.link(source, Relation.CHARTED, chart)
+        await change.enqueue(Step.PROPOSE, chart)
+        return chart
+
+    return await command.run(apply, idempotency=idempotency)
 
 
 async def _claims(patent: Document, numbers: Sequence[int] | None) -> list[Claim]:
@@ -86,7 +108,19 @@ async def _source(corpus_id: UUID, id_: UUID | None) -> Document:
     return document
 
 
-async def decide(change: Change, evidence: Evidence, status: EvidenceStatus) -> Evidence:
+async def decide(
+    services: Services,
+    principal: Principal,
+    evidence_id: UUID | None,
+    status: EvidenceStatus,
+    version: int | None = None,
+) -> Evidence:
+    """Accept or reject a piece of evidence."""
+    command = await authorise(services, principal, Role.REVIEWER, Evidence, evidence_id)
+    return await command.run(partial(_decide, status=status), version=version)
+
+
+async def _decide(change: Change, evidence: Evidence, status: EvidenceStatus) -> Evidence:
     if evidence.state is not status:
         await change.move(evidence, status, decided_by=change.cause.actor)
         await _touch(change, evidence.chart_id)
@@ -94,41 +128,59 @@ async def decide(change: Change, evidence: Evidence, status: EvidenceStatus) -> 
 
 
 async def add_passage(
-    change: Change,
-    chart: Chart,
+    services: Services,
+    principal: Principal,
+    chart_id: UUID | None,
     limitation_id: UUID | None,
     document_id: UUID | None,
-    loaded: Text | None,
     span: Span,
 ) -> Evidence:
     """The words are taken from the document, so they cannot be other than its own."""
-    document = await _source(chart.corpus_id, document_id)
-    text = still_current(loaded, document)
-    if not 0 <= span.start < span.end <= min(len(text.text), span.start + LONGEST_QUOTATION):
-        raise Refusal(
-            ErrorCode.INVALID, f"Give a span of the text, of up to {LONGEST_QUOTATION:,} characters."
-        )
-    if not text.text[span.start : span.end].strip():
-        raise Refusal(ErrorCode.INVALID, "That span is blank.")
-    quotation = patents.spanning(text.text, text.signposts, trimmed(text.text, span))
-    return await _add(change, chart, limitation_id, document, quotation)
+    command = await authorise(services, principal, Role.REVIEWER, Chart, chart_id)
+    loaded = await current_text(document_id)
+
+    async def apply(change: Change, chart: Chart) -> Evidence:
+        document = await _source(chart.corpus_id, document_id)
+        text = still_current(loaded, document)
+        if not 0 <= span.start < span.end <= min(len(text.text), span.start + LONGEST_QUOTATION):
+            raise Refusal(
+                ErrorCode.INVALID, f"Give a span of the text, of up to {LONGEST_QUOTATION:,} characters."
+            )
+        if not text.text[span.start : span.end].strip():
+            raise Refusal(ErrorCode.INVALID, "That span is blank.")
+        quotation = record.span_columns(text.text, text.cite_map, trimmed(text.text, span))
+        return await _add(change, chart, limitation_id, document, quotation)
+
+    return await command.run(apply)
 
 
 async def add_figure(
-    change: Change, chart: Chart, limitation_id: UUID | None, image_id: UUID | None, numerals: list[str]
+    services: Services,
+    principal: Principal,
+    chart_id: UUID | None,
+    limitation_id: UUID | None,
+    image_id: UUID | None,
+    numerals: list[str],
 ) -> Evidence:
-    image = await Image.with_corpus(image_id)
-    document = await _source(chart.corpus_id, image.document_id)
-    if image.archived or not image.blob or image.state in (ImageState.IGNORED, ImageState.REPROCESSING):
-        raise Refusal(ErrorCode.CONFLICT, "That image is ignored, unreadable, archived or being reprocessed.")
-    names = glossary.names if (glossary := await of_document(Glossary, document).first()) else {}
-    known = {*names, *(each.key for each in numerals_in(image.read or (), names))}
-    if unknown := [each for each in numerals if key_of(each) not in known]:
-        raise Refusal(
-            ErrorCode.INVALID, f"Neither the figure nor its text has the numeral {unknown[0][:20]!r}."
-        )
-    figure = proposing.figure(image, list(dict.fromkeys(numerals)))
-    return await _add(change, chart, limitation_id, document, figure)
+    command = await authorise(services, principal, Role.REVIEWER, Chart, chart_id)
+
+    async def apply(change: Change, chart: Chart) -> Evidence:
+        image = await Image.with_corpus(image_id)
+        document = await _source(chart.corpus_id, image.document_id)
+        if image.archived or not image.blob or image.state in (ImageState.IGNORED, ImageState.REPROCESSING):
+            raise Refusal(
+                ErrorCode.CONFLICT, "That image is ignored, unreadable, archived or being reprocessed."
+            )
+        names = glossary.names if (glossary := await of_document(Glossary, document).first()) else {}
+        known = {*names, *(each.key for each in numerals_in(image.read or (), names))}
+        if unknown := [each for each in numerals if key_of(each) not in known]:
+            raise Refusal(
+                ErrorCode.INVALID, f"Neither the figure nor its text has the numeral {unknown[0][:20]!r}."
+            )
+        figure = proposals.figure(image, list(dict.fromkeys(numerals)))
+        return await _add(change, chart, limitation_id, document, figure)
+
+    return await command.run(apply)
 
 
 async def _add(
@@ -143,23 +195,37 @@ async def _add(
         chart_id=chart.id, limitation_id=limitation.id, **same
     )
     evidence = next((each for each in alike if each.cite == values["cite"]), None)
-    evidence = evidence or await proposing.add(change, chart, limitation, document, **values)
-    return await decide(change, evidence, EvidenceStatus.ACCEPTED)
+    evidence = evidence or await proposals.add(change, chart, limitation, document, **values)
+    return await _decide(change, evidence, EvidenceStatus.ACCEPTED)
 
 
-async def annotate(change: Change, evidence: Evidence, note: str) -> Evidence:
-    await change.update(evidence, note=_note(note))
-    change.note(evidence, "ANNOTATED", evidence.note)
-    await _touch(change, evidence.chart_id)
-    return evidence
+async def annotate(
+    services: Services, principal: Principal, evidence_id: UUID | None, note: str, version: int | None = None
+) -> Evidence:
+    command = await authorise(services, principal, Role.REVIEWER, Evidence, evidence_id)
+
+    async def apply(change: Change, evidence: Evidence) -> Evidence:
+        await change.update(evidence, note=_note(note))
+        change.note(evidence, "ANNOTATED", evidence.note)
+        await _touch(change, evidence.chart_id)
+        return evidence
+
+    return await command.run(apply, version=version)
 
 
-async def annotate_row(change: Change, chart: Chart, limitation_id: UUID | None, note: str) -> Chart:
-    limitation = await _row_of(chart, limitation_id)
-    notes = chart.notes | {str(limitation.id): _note(note)}
-    await change.update(chart, notes={id_: each for id_, each in notes.items() if each})
-    change.note(chart, "ANNOTATED", _note(note), limitation=limitation.label)
-    return chart
+async def annotate_row(
+    services: Services, principal: Principal, chart_id: UUID | None, limitation_id: UUID | None, note: str
+) -> Chart:
+    command = await authorise(services, principal, Role.REVIEWER, Chart, chart_id)
+
+    async def apply(change: Change, chart: Chart) -> Chart:
+        limitation = await _row_of(chart, limitation_id)
+        notes = chart.notes | {str(limitation.id): _note(note)}
+        await change.update(chart, notes={id_: each for id_, each in notes.items() if each})
+        change.note(chart, "ANNOTATED", _note(note), limitation=limitation.label)
+        return chart
+
+    return await command.run(apply)
 
 
 async def _row_of(chart: Chart, id_: UUID | None) -> Limitation:

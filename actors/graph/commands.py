@@ -4,32 +4,38 @@ from dataclasses import asdict
 from uuid import UUID
 
 from actors.graph import planning, runs, slots
-from actors.graph.analysing import Standing
-from actors.graph.planning import Wish
-from actors.services import Services, caused_by
-from domain.access import Principal, Role
-from domain.audit import Relation
+from actors.graph.analysis import SentenceProgress
+from actors.graph.planning import GraphRequest
+from actors.runtime.commands import authorise
+from actors.runtime.services import Services
+from domain.access.roles import Principal, Role
+from domain.audit.events import Relation
 from domain.errors import ErrorCode, Refusal
 from domain.graph.gssr import GraphAction, Move
-from domain.states import GRAPH_UNDER_WAY, GraphStatus, Trigger
-from storage.ledger import Change
+from domain.graph.states import GRAPH_UNDER_WAY, GraphStatus
+from storage.ledger.change import Change
 from storage.models import Analysis, Document, GraphRun, PhaseResult, Sentence, Variation
-from storage.searchable import of_document
+from storage.queries.generations import of_document
 
 
 async def start(
-    services: Services, principal: Principal, document_id: UUID | None, wish: Wish, *, automatic: bool
+    services: Services,
+    principal: Principal,
+    document_id: UUID | None,
+    request: GraphRequest,
+    *,
+    automatic: bool,
 ) -> GraphRun:
     """A run that is under way is returned, and goes on by itself if `automatic`.
 
     Stepping by hand can be started only once, so then a run that has ended is returned too.
     """
-    document = await Document.with_corpus(document_id)
-    principal.require(Role.MANAGER, document.corpus.name)
-    plan = await planning.plan(services, document, wish)
-    async with services.ledger.change(document.corpus_id, caused_by(principal, Trigger.MANUAL)) as change:
-        if not await Document.exists(id=document.id, generation=document.generation):
-            raise Refusal(ErrorCode.CONFLICT, "The document has just been reprocessed or purged.")
+    command = await authorise(services, principal, Role.MANAGER, Document, document_id)
+    plan = await planning.plan(services, command.target, request)
+
+    async def apply(change: Change, document: Document) -> GraphRun:
+        if document.generation != command.target.generation:
+            raise Refusal(ErrorCode.CONFLICT, "The document has just been reprocessed.")
         earlier = of_document(GraphRun, document).exclude(state=GraphStatus.CANCELLED)
         last = await earlier.order_by("-seq").first()
         if last and not automatic:
@@ -50,8 +56,10 @@ async def start(
             estimate=asdict(plan.estimate),
         )
         change.link(document, Relation.ANALYSED, run)
-        await runs.spur(change, run)
-    return run
+        await runs.drive(change, run)
+        return run
+
+    return await command.run(apply)
 
 
 async def _take_over(change: Change, run: GraphRun, plan: planning.Plan) -> GraphRun:
@@ -62,59 +70,62 @@ async def _take_over(change: Change, run: GraphRun, plan: planning.Plan) -> Grap
     if run.state is GraphStatus.PAUSED:
         await runs.resume(change, run, "It was asked for again.")
     else:
-        await runs.spur(change, run)
+        await runs.drive(change, run)
     return run
 
 
 async def next_sentence(
     services: Services, principal: Principal, document_id: UUID | None
-) -> tuple[GraphRun, Standing | None]:
+) -> tuple[GraphRun, SentenceProgress | None]:
     """No sentence is given when the run has ended, or while it must wait for a slot."""
-    document = await Document.with_corpus(document_id)
-    principal.require(Role.MANAGER, document.corpus.name)
-    while True:
-        async with services.ledger.change(document.corpus_id, caused_by(principal, Trigger.MANUAL)) as change:
-            if (run := await of_document(GraphRun, document).order_by("-seq").first()) is None:
-                raise Refusal(
-                    ErrorCode.CONFLICT, "The document's graph has not been started. Use startGraph."
-                )
-            _check_steppable(run)
-            reused, standing = run.reused, await runs.take(change, services, run)
-        if standing or run.reused == reused or run.state is not GraphStatus.IN_PROGRESS:
+    command = await authorise(services, principal, Role.MANAGER, Document, document_id)
+
+    async def apply(change: Change, document: Document) -> tuple[GraphRun, SentenceProgress | None, bool]:
+        if (run := await of_document(GraphRun, document).order_by("-seq").first()) is None:
+            raise Refusal(ErrorCode.CONFLICT, "The document's graph has not been started. Use startGraph.")
+        _check_steppable(run)
+        reused_before, standing = run.reused, await runs.take(change, services, run)
+        return run, standing, run.reused > reused_before
+
+    while True:  # One transaction reuses only so many sentences.
+        run, standing, has_reused = await command.run(apply)
+        if standing or not has_reused or run.state is not GraphStatus.IN_PROGRESS:
             return run, standing
 
 
 async def step(
     services: Services, principal: Principal, sentence_id: UUID | None, move: Move, phase: str | None = None
-) -> Standing:
-    sentence = await Sentence.filter(id=sentence_id).select_related("corpus").first() if sentence_id else None
-    if sentence is None:
-        raise Refusal(ErrorCode.NOT_FOUND, "There is no such sentence.")
-    principal.require(Role.MANAGER, sentence.corpus.name)
+) -> SentenceProgress:
+    command = await authorise(services, principal, Role.MANAGER, Sentence, sentence_id)
     if phase not in (None, *(names := [each.name for each in services.phases])):
         raise Refusal(ErrorCode.INVALID, f"The phases are {', '.join(names)}.")
-    async with services.ledger.change(sentence.corpus_id, caused_by(principal, Trigger.MANUAL)) as change:
+
+    async def apply(change: Change, sentence: Sentence) -> SentenceProgress:
         if (analysis := await Analysis.filter(sentence_id=sentence.id).order_by("-seq").first()) is None:
             raise Refusal(ErrorCode.CONFLICT, "The sentence is PENDING. Take it with nextSentence.")
         if phase and analysis.phase and phase != analysis.phase:
             raise Refusal(ErrorCode.CONFLICT, f"The sentence is in the phase {analysis.phase}, not {phase}.")
-        return await _make(change, await Standing.of(services.phases, analysis), move)
+        return await _make(change, await SentenceProgress.of(services.phases, analysis), move)
+
+    return await command.run(apply)
 
 
-async def refine(services: Services, principal: Principal, variation_id: UUID | None) -> Standing:
-    variation = await Variation.with_corpus(variation_id)
-    principal.require(Role.MANAGER, variation.corpus.name)
-    async with services.ledger.change(variation.corpus_id, caused_by(principal, Trigger.MANUAL)) as change:
+async def refine(services: Services, principal: Principal, variation_id: UUID | None) -> SentenceProgress:
+    command = await authorise(services, principal, Role.MANAGER, Variation, variation_id)
+
+    async def apply(change: Change, variation: Variation) -> SentenceProgress:
         phase = await PhaseResult.get(id=variation.phase_id).select_related("analysis")
-        standing = await Standing.of(services.phases, phase.analysis)
+        standing = await SentenceProgress.of(services.phases, phase.analysis)
         if standing.contest.latest().get(variation.number) != variation:
             raise Refusal(
                 ErrorCode.CONFLICT, "That variation has been refined already, or its round is over."
             )
         return await _make(change, standing, Move(GraphAction.REFINE_VARIATION, variation.number))
 
+    return await command.run(apply)
 
-async def _make(change: Change, standing: Standing, move: Move) -> Standing:
+
+async def _make(change: Change, standing: SentenceProgress, move: Move) -> SentenceProgress:
     analysis = standing.analysis
     _check_steppable(standing.run)
     if move in standing.moves():

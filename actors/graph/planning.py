@@ -7,28 +7,29 @@ from typing import Any
 
 from tortoise.queryset import QuerySet
 
-from actors import designations
-from actors.editing import patent_of
 from actors.graph import slots
-from actors.services import Services
-from domain.audit import digest
+from actors.llm import designations
+from actors.patents.corrections import patent_of
+from actors.runtime.services import Services
+from domain.audit.events import digest
+from domain.documents.kinds import SectionKind
+from domain.documents.states import DocumentState
 from domain.errors import ErrorCode, Refusal, Unavailable
 from domain.graph.findings import Generator
 from domain.graph.phases import Phase
-from domain.kinds import SectionKind
-from domain.prompts import CHARACTERS_IN_TOKEN
-from domain.states import AnalysisStatus, DocumentState
+from domain.graph.states import AnalysisStatus
+from domain.llm.prompts import CHARACTERS_IN_TOKEN
 from engines.language import listed_price
 from engines.parsing import HOW_TO_GET
-from storage.batches import ROWS_AT_ONCE
 from storage.models import Analysis, Corpus, Document, Placement, Sentence
-from storage.searchable import of_document
+from storage.queries.batches import ROWS_AT_ONCE
+from storage.queries.generations import of_document
 
 _SET_A_MODEL = "set LEADLINE_GRAPH_MODEL to a LiteLLM model"
 
 
 @dataclass(frozen=True)
-class Wish:
+class GraphRequest:
     generator: Generator | None = None
     first_page: int | None = None
     last_page: int | None = None
@@ -59,14 +60,14 @@ def key_of(phases: Sequence[Phase[Any]], generator: Generator, model: str, text:
     return digest(generator, model, [(each.name, each.prompt.version) for each in phases], text)
 
 
-async def plan(services: Services, document: Document, wish: Wish) -> Plan:
+async def plan(services: Services, document: Document, request: GraphRequest) -> Plan:
     """`document` comes with its corpus."""
     if document.chunk_count is None or document.state is DocumentState.REPROCESSING:
         raise Refusal(
             ErrorCode.CONFLICT, f"The document is {document.state}, and has no sentences to analyse now."
         )
-    generator, model = await _generator(services, document, wish.generator)
-    sentences = await _sentences(document, wish)
+    generator, model = await _generator(services, document, request.generator)
+    sentences = await _sentences(document, request)
     done = Analysis.filter(corpus_id=document.corpus_id, state=AnalysisStatus.COMPLETE)
     positions: list[int] = []
     lengths: dict[str, int] = {}  # By key, of the sentences that have no result to reuse.
@@ -106,18 +107,18 @@ async def _generator(
         raise Refusal(ErrorCode.CONFLICT, str(absence) if wanted else neither) from absence
 
 
-async def _sentences(document: Document, wish: Wish) -> QuerySet[Sentence]:
+async def _sentences(document: Document, request: GraphRequest) -> QuerySet[Sentence]:
     """Returns the sentences that were asked for, in order. One belongs to the page where it starts."""
     rows = of_document(Sentence, document).order_by("position")
-    if wish.claims_only:
+    if request.claims_only:
         claims = [each for each in (await patent_of(document)).sections if each.kind is SectionKind.CLAIMS]
         start, end = (claims[0].start, claims[-1].end) if claims else (0, 0)
         rows = rows.filter(end__gt=start, start__lt=end)
-    if wish.first_page is not None or wish.last_page is not None:
+    if request.first_page is not None or request.last_page is not None:
         if not document.page_count:
             raise Refusal(ErrorCode.INVALID, "The document has no pages to limit the run to.")
-        first = 1 if wish.first_page is None else wish.first_page
-        last = document.page_count if wish.last_page is None else wish.last_page
+        first = 1 if request.first_page is None else request.first_page
+        last = document.page_count if request.last_page is None else request.last_page
         if not 1 <= first <= last <= document.page_count:
             raise Refusal(ErrorCode.INVALID, f"Give pages from 1 to {document.page_count}, in order.")
         pages = of_document(Placement, document).filter(

@@ -7,18 +7,19 @@ from typing import Any
 from tortoise.expressions import Q, Subquery
 from tortoise.queryset import QuerySet
 
-from actors.graph import analysing, recording, slots
-from actors.graph.analysing import Standing
+from actors.graph import analysis as graph_analysis
+from actors.graph import facts, slots
+from actors.graph.analysis import SentenceProgress
 from actors.graph.planning import key_of
-from actors.services import Services
-from domain.audit import Relation
+from actors.runtime.services import Services
+from domain.audit.events import Relation
 from domain.graph.findings import Generator
 from domain.graph.phases import Phase
-from domain.states import GRAPH_UNDER_WAY, AnalysisStatus, GraphStatus, PhaseStatus, VariationStatus
+from domain.graph.states import GRAPH_UNDER_WAY, AnalysisStatus, GraphStatus, PhaseStatus, VariationStatus
 from domain.work import GRAPH_STEPS, Step
-from storage import work
-from storage.ledger import Change
+from storage.ledger.change import Change
 from storage.models import Analysis, GraphRun, PhaseResult, Sentence, Variation, Work
+from storage.queue import work
 
 _OPEN = (AnalysisStatus.PENDING, AnalysisStatus.IN_PROGRESS)
 # One transaction reuses at most this many, so that others get their turn at the corpus.
@@ -31,7 +32,7 @@ async def under_way(**which: Any) -> list[GraphRun]:
 
 async def take(
     change: Change, services: Services, run: GraphRun, *, needs_slot: bool = True
-) -> Standing | None:
+) -> SentenceProgress | None:
     """The next sentence that must be worked on. Those that are known already are completed on the way."""
     unheld = Analysis.filter(
         Q(held_until=None) | Q(held_until__lte=change.now), run_id=run.id, state__in=_OPEN
@@ -45,7 +46,7 @@ async def take(
         if needs_slot and not await slots.is_free(change):
             break
         await _begin(change, services, analysis, needs_slot)
-        return await Standing.of(services.phases, analysis, run)
+        return await SentenceProgress.of(services.phases, analysis, run)
     await end_if_done(change, run)
     return None
 
@@ -78,7 +79,7 @@ async def _is_known(change: Change, run: GraphRun, analysis: Analysis) -> bool:
     reason = "The same words have been analysed before."
     await change.move(analysis, AnalysisStatus.COMPLETE, reason, automatic=True, **taken, ended_at=change.now)
     change.link(source, Relation.REUSED, analysis)
-    await recording.record(change, analysis, await Sentence.get(id=analysis.sentence_id))
+    await facts.record(change, analysis, await Sentence.get(id=analysis.sentence_id))
     await change.update(run, completed=run.completed + 1, reused=run.reused + 1)
     return True
 
@@ -99,7 +100,7 @@ async def _begin(change: Change, services: Services, analysis: Analysis, holds: 
 async def fail_next(change: Change, run: GraphRun, cause: str) -> None:
     begun = await Analysis.filter(run_id=run.id, state__in=_OPEN).order_by("seq").first()
     if analysis := begun or await _add_next(change, (), run):  # A failure's key is never looked up.
-        await analysing.fail(change, run, analysis, cause)
+        await graph_analysis.fail(change, run, analysis, cause)
     await end_if_done(change, run)
 
 
@@ -109,7 +110,7 @@ async def end_if_done(change: Change, run: GraphRun) -> None:
         await change.move(run, status, None, detail, automatic=True, ended_at=change.now, waiting_for=None)
 
 
-async def spur(change: Change, run: GraphRun) -> None:
+async def drive(change: Change, run: GraphRun) -> None:
     """Has a whole-document run make whatever moves it now can."""
     if run.self_driven and run.state is GraphStatus.IN_PROGRESS:
         step = Step.ADVANCE_GRAPH if run.generator is Generator.LLM else Step.PARSE_SENTENCES
@@ -129,7 +130,7 @@ async def pause(change: Change, run: GraphRun, reason: str, waiting_for: str | N
 async def resume(change: Change, run: GraphRun, reason: str) -> None:
     await change.move(run, GraphStatus.IN_PROGRESS, reason, waiting_for=None)
     await work.wake_rows(_work_of(run), change.now)
-    await spur(change, run)
+    await drive(change, run)
 
 
 async def resume_waiting(change: Change) -> None:
@@ -147,7 +148,7 @@ async def cancel(change: Change, run: GraphRun, reason: str) -> None:
     )
     busy = (VariationStatus.PENDING, VariationStatus.GENERATING)
     for variation in await Variation.filter(phase_id__in=Subquery(phases.values("id")), state__in=busy):
-        await analysing.conclude(change, variation, cause)
+        await graph_analysis.conclude(change, variation, cause)
     for phase in await phases:
         await change.move(phase, PhaseStatus.FAILED, cause, automatic=True, ended_at=change.now)
     for analysis in await unfinished:

@@ -6,20 +6,20 @@ from typing import Any
 
 from tortoise.expressions import F, Subquery
 
-from actors import corpora
-from actors.services import Services, caused_by
-from domain.access import DEFAULT_CORPUS, Principal, Role
+from actors.runtime.commands import authorise_in_corpus
+from actors.runtime.services import Services
+from domain.access.roles import DEFAULT_CORPUS, Principal, Role
 from domain.graph.findings import Generator
 from domain.graph.rules import Rules
-from domain.states import GraphStatus, Trigger
+from domain.graph.states import GraphStatus
 from domain.work import Step
-from storage import wall, work
-from storage.ledger import Change
-from storage.models import Analysis, GraphRun, GraphSettings
+from storage.database import wall
+from storage.ledger.change import Change
+from storage.models import Analysis, Corpus, GraphRun, GraphSettings
+from storage.queue import work
 
 LEASE = timedelta(minutes=10)
 """A sentence that nothing is done to for this long no longer holds its slot."""
-A_FREE_SLOT = "a sentence that is in progress to end"
 
 
 async def rules() -> Rules:
@@ -29,15 +29,17 @@ async def rules() -> Rules:
 
 async def configure(services: Services, principal: Principal, **changes: Any) -> Rules:
     """They hold for every corpus. The change is recorded in the chain of the default one."""
-    principal.require(Role.ADMIN, DEFAULT_CORPUS)
-    corpus = await corpora.named(DEFAULT_CORPUS)
-    async with services.ledger.change(corpus.id, caused_by(principal, Trigger.MANUAL)) as change:
+    command = await authorise_in_corpus(services, principal, Role.ADMIN, DEFAULT_CORPUS)
+
+    async def apply(change: Change, corpus: Corpus) -> Rules:
         before = asdict(await _locked_rules())
         after = Rules(**before | changes)
         await GraphSettings.all().update(rules=asdict(after))
-        change.note(change.corpus, "GRAPH_CONFIGURED", None, before=before, after=asdict(after))
+        change.note(corpus, "GRAPH_CONFIGURED", None, before=before, after=asdict(after))
         await _wake(change)
-    return after
+        return after
+
+    return await command.run(apply)
 
 
 async def is_free(change: Change) -> bool:
@@ -62,7 +64,7 @@ async def release(change: Change, **which: Any) -> None:
 
 async def _wake(change: Change) -> None:
     with wall.lifted():
-        await work.wake_idle(Step.ADVANCE_GRAPH, change.now, A_FREE_SLOT)
+        await work.wake_idle(Step.ADVANCE_GRAPH, change.now)
 
 
 async def _locked_rules() -> Rules:

@@ -2,24 +2,22 @@
 
 from datetime import timedelta
 
-from actors import designations
-from actors.graph import analysing, runs, slots
-from actors.graph.analysing import Standing
-from actors.services import Services
-from actors.steps import Handler, Run
-from domain.audit import Relation
+from actors.graph import analysis as graph_analysis
+from actors.graph import runs, slots
+from actors.graph.analysis import SentenceProgress
+from actors.llm import designations, gateway
+from actors.runtime.services import Services
+from actors.runtime.steps import StepRun
+from domain.audit.events import Relation
 from domain.errors import BadInput, Paused, Unavailable
 from domain.graph import gssr
 from domain.graph.phases import Checked, material
 from domain.graph.scorer import SCORER, as_answer
-from domain.states import AnalysisStatus, GraphStatus, VariationStatus
-from domain.work import Step
+from domain.graph.states import AnalysisStatus, GraphStatus, VariationStatus
 from engines.language import LanguageModel
 from engines.parsing import Replies
-from storage.ledger import Change
+from storage.ledger.change import Change
 from storage.models import Analysis, GraphRun, ModelRequest, PhaseResult, Sentence, Variation, Work
-
-HELD = "somebody to resume its run"
 
 _SENTENCES_AT_ONCE = 20
 # It is woken when a slot is released. This is for one that lapses.
@@ -27,7 +25,7 @@ _RECHECK = timedelta(seconds=5)
 _NO_ANSWER = 0
 
 
-async def advance(step: Run) -> None:
+async def advance(step: StepRun) -> None:
     """Makes every move that needs no model, and takes more sentences while there are slots."""
     services = step.services
     async with step.commit() as change:
@@ -37,23 +35,24 @@ async def advance(step: Run) -> None:
         held = Analysis.filter(run_id=run.id, state=AnalysisStatus.IN_PROGRESS, held_until__gt=change.now)
         reused, ended = run.reused, run.completed + run.failed
         for analysis in await held.order_by("seq"):
-            await _press_on(change, await Standing.of(services.phases, analysis, run))
+            await _press_on(change, await SentenceProgress.of(services.phases, analysis, run))
         gives_way = run.completed + run.failed > ended and await slots.others_wait(change, run)
         await runs.end_if_done(change, run)
         while not gives_way and (standing := await runs.take(change, services, run)):
             await _press_on(change, standing)
         if run.state is GraphStatus.IN_PROGRESS:
-            await step.park(timedelta(0) if run.reused > reused else _RECHECK, slots.A_FREE_SLOT, holds=False)
+            delay = timedelta(0) if run.reused > reused else _RECHECK
+            await step.park(delay, "a sentence that is in progress to end", holds=False)
 
 
-async def _press_on(change: Change, standing: Standing) -> None:
+async def _press_on(change: Change, standing: SentenceProgress) -> None:
     if standing.moves():
         await change.update(standing.analysis, held_until=change.now + slots.LEASE)
     while moves := standing.moves():
         await standing.make(change, moves[0])
 
 
-async def generate(step: Run) -> None:
+async def generate(step: StepRun) -> None:
     variation, standing = await _about(step.services, step.row)
     _check_not_held(standing.run)
     phase, model = standing.definition, await _model(step.services, standing.run)
@@ -62,7 +61,7 @@ async def generate(step: Run) -> None:
         async with step.checkpoint() as change:
             await change.move(variation, VariationStatus.GENERATING)
     data = material(standing.sentence.text, standing.earlier) | await _what_was_wrong(variation)
-    request = await step.services.gateway.call(
+    request = await gateway.call(
         step, model, phase.prompt, data, about=standing.phase, temperature=gssr.temperature(variation)
     )
     checked: Checked | str
@@ -72,7 +71,7 @@ async def generate(step: Run) -> None:
     except ValueError as fault:
         checked = f"The reply is not JSON that fits the schema ({fault})."
     async with step.commit() as change:
-        await analysing.conclude(change, variation, checked, request_id=request.id)
+        await graph_analysis.conclude(change, variation, checked, request_id=request.id)
         change.link(request, Relation.ANSWERED, variation)
         await _go_on(change, variation)
 
@@ -85,7 +84,7 @@ async def _what_was_wrong(variation: Variation) -> dict[str, object]:
     return {"rejected": ((request and request.reply) or "")[:4000], "feedback": parent.feedback[:20]}
 
 
-async def score(step: Run) -> None:
+async def score(step: StepRun) -> None:
     variation, standing = await _about(step.services, step.row)
     _check_not_held(standing.run)
     sentence = standing.sentence.text
@@ -96,7 +95,7 @@ async def score(step: Run) -> None:
     }
     how = {"about": standing.phase, "temperature": gssr.SCORER_TEMPERATURES[step.row.part]}
     model = await _model(step.services, standing.run)
-    reply, _ = await step.services.gateway.ask(step, model, SCORER, data, **how)
+    reply, _ = await gateway.ask(step, model, SCORER, data, **how)
     async with step.commit() as change:
         await _mark(change, step.row, reply.score)
 
@@ -109,15 +108,15 @@ async def _mark(change: Change, row: Work, mark: int, reason: str | None = None)
     await _go_on(change, variation)
 
 
-async def parse_variation(step: Run) -> None:
+async def parse_variation(step: StepRun) -> None:
     variation, standing = await _about(step.services, step.row)
     (replies,) = await _parse(step.services, standing.run, [standing.sentence.text])
     async with step.commit() as change:
-        await analysing.conclude(change, variation, _checked(standing, replies))
+        await graph_analysis.conclude(change, variation, _checked(standing, replies))
         await _go_on(change, variation)
 
 
-async def parse_sentences(step: Run) -> None:
+async def parse_sentences(step: StepRun) -> None:
     """A batch at a time. Each sentence begins and ends within one transaction, and so needs no slot."""
     services, run = step.services, await GraphRun.get(id=step.row.entity_id)
     ahead = Sentence.filter(
@@ -139,14 +138,14 @@ async def parse_sentences(step: Run) -> None:
                 break
             await _finish_parsed(change, standing, parsed[standing.sentence.text])
         await runs.end_if_done(change, run)
-        await runs.spur(change, run)
+        await runs.drive(change, run)
 
 
-async def _finish_parsed(change: Change, standing: Standing, replies: Replies) -> None:
+async def _finish_parsed(change: Change, standing: SentenceProgress, replies: Replies) -> None:
     while moves := standing.moves():
         await standing.make(change, moves[0], answered_by_caller=True)
         if moves[0].action is gssr.GraphAction.GENERATE_VARIATION:
-            await analysing.conclude(change, standing.variations[-1], _checked(standing, replies))
+            await graph_analysis.conclude(change, standing.variations[-1], _checked(standing, replies))
 
 
 async def _parse(services: Services, run: GraphRun, texts: list[str]) -> list[Replies]:
@@ -159,7 +158,7 @@ async def _parse(services: Services, run: GraphRun, texts: list[str]) -> list[Re
     return await services.cpu.run(services.parser.parse, texts)
 
 
-def _checked(standing: Standing, replies: Replies) -> Checked:
+def _checked(standing: SentenceProgress, replies: Replies) -> Checked:
     """In a phase that it does not know, the parser finds nothing."""
     phase = standing.definition
     if phase.name not in replies:
@@ -167,15 +166,15 @@ def _checked(standing: Standing, replies: Replies) -> Checked:
     return phase.check(phase.parsed(replies[phase.name]), standing.sentence.text, standing.earlier)
 
 
-async def _about(services: Services, row: Work) -> tuple[Variation, Standing]:
+async def _about(services: Services, row: Work) -> tuple[Variation, SentenceProgress]:
     variation = await Variation.get(id=row.entity_id)
     phase = await PhaseResult.get(id=variation.phase_id).select_related("analysis")
-    return variation, await Standing.of(services.phases, phase.analysis)
+    return variation, await SentenceProgress.of(services.phases, phase.analysis)
 
 
 def _check_not_held(run: GraphRun) -> None:
-    if run.state is GraphStatus.PAUSED and not run.waiting_for:
-        raise Paused(HELD)
+    if run.is_paused_by_person:
+        raise Paused("somebody to resume its run")
 
 
 async def _model(services: Services, run: GraphRun) -> LanguageModel:
@@ -191,35 +190,26 @@ async def _go_on(change: Change, variation: Variation) -> None:
         if run.waiting_for:
             await runs.resume(change, run, "What it waited for has come.")
         else:
-            await runs.spur(change, run)
+            await runs.drive(change, run)
 
 
-async def _pause(change: Change, row: Work, waiting_for: str) -> None:
+async def pause_run(change: Change, row: Work, waiting_for: str) -> None:
     for run in await runs.under_way(document_id=row.document_id, state=GraphStatus.IN_PROGRESS):
         await runs.pause(change, run, f"It waits for {waiting_for}.", waiting_for)
 
 
-async def _no_variation(change: Change, row: Work, fault: BadInput) -> None:
+async def fail_variation(change: Change, row: Work, fault: BadInput) -> None:
     variation = await Variation.get(id=row.entity_id)
-    await analysing.conclude(change, variation, f"It {fault.cause}.")
+    await graph_analysis.conclude(change, variation, f"It {fault.cause}.")
     await _go_on(change, variation)
 
 
-async def _no_score(change: Change, row: Work, fault: BadInput) -> None:
+async def fail_score(change: Change, row: Work, fault: BadInput) -> None:
     await _mark(change, row, _NO_ANSWER, f"It {fault.cause}.")
 
 
-async def _no_parse(change: Change, row: Work, fault: BadInput) -> None:
+async def fail_sentence(change: Change, row: Work, fault: BadInput) -> None:
     """The first sentence of the batch takes the blame, so that the run always gets on."""
     run = await GraphRun.get(id=row.entity_id)
     await runs.fail_next(change, run, f"The sentence {fault.cause}.")
-    await runs.spur(change, run)
-
-
-HANDLERS = {
-    Step.ADVANCE_GRAPH: Handler(advance),
-    Step.GENERATE: Handler(generate, _no_variation, _pause),
-    Step.SCORE: Handler(score, _no_score, _pause),
-    Step.PARSE_VARIATION: Handler(parse_variation, _no_variation, _pause),
-    Step.PARSE_SENTENCES: Handler(parse_sentences, _no_parse, _pause),
-}
+    await runs.drive(change, run)

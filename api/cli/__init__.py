@@ -8,8 +8,18 @@ from typing import Annotated
 
 import typer
 
-from api.cli import access, charts, documents, review, serving, store
-from api.cli.options import DataDir
+from api.cli.access import commands as access_commands
+from api.cli.audit import commands as audit_commands
+from api.cli.charts import commands as charts_commands
+from api.cli.core.options import DataDir
+from api.cli.documents import commands as documents_commands
+from api.cli.graph import commands as graph_commands
+from api.cli.llm import commands as llm_commands
+from api.cli.patents import commands as patents_commands
+from api.cli.reprocessing import commands as reprocessing_commands
+from api.cli.review import commands as review_commands
+from api.cli.runtime import commands as runtime_commands
+from api.cli.search import commands as search_commands
 
 _OPEN_FILES = 10_240  # OPEN_MAX, on macOS.
 
@@ -19,11 +29,22 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for subject in (serving, documents, charts, review, store):
+for subject in (
+    runtime_commands,
+    documents_commands,
+    search_commands,
+    patents_commands,
+    charts_commands,
+    graph_commands,
+    review_commands,
+    reprocessing_commands,
+    audit_commands,
+    access_commands,
+):
     app.add_typer(subject.app)
-app.add_typer(access.token_app, name="token")
-app.add_typer(access.corpus_app, name="corpus")
-app.add_typer(store.models_app, name="models")
+app.add_typer(access_commands.token_app, name="token")
+app.add_typer(access_commands.corpus_app, name="corpus")
+app.add_typer(llm_commands.models_app, name="models")
 
 
 def _print_version(is_asked: bool) -> None:

@@ -6,21 +6,20 @@ from uuid import uuid4
 
 import numpy as np
 
-from actors import corpora
-from actors.services import Services, by_itself
+from actors.runtime.services import Services, automatic_cause
 from api.settings import Settings
 from api.wiring import open_store
 from benchmarks.speed import samples
 from benchmarks.speed.measuring import Row, milliseconds, p95, serving
 from benchmarks.speed.serving import SEARCH
-from domain.citations import Signposts
-from domain.content import ContentType
-from domain.search import Space
+from domain.documents.citations import CiteMap
+from domain.documents.content import ContentType
+from domain.search.matches import VectorSpace
 from engines.embedding import LocalEmbedder
-from storage import searchable, wall
-from storage.database import insert
+from storage.database import insert, wall
 from storage.index import Entry, Span
 from storage.models import Chunk, Corpus, Document, Job, Text
+from storage.queries import corpora, searchable
 
 _CHUNKS_IN_DOCUMENT = 100
 
@@ -38,7 +37,7 @@ async def search(folder: Path, scratch: Path) -> list[Row]:
         with wall.lifted():
             async with open_store(Settings(data_dir=scratch)) as services:
                 corpus = await corpora.named("default")
-                await corpus.adopt(Space(embedder.name, vectors[0].shape[1]))
+                await corpus.adopt(VectorSpace(embedder.name, vectors[0].shape[1]))
                 for _ in range(more // _CHUNKS_IN_DOCUMENT):
                     await _add_document(services, corpus, prose, vectors)
         async with serving(scratch, "--no-worker") as server:
@@ -50,7 +49,7 @@ async def search(folder: Path, scratch: Path) -> list[Row]:
 async def _add_document(
     services: Services, corpus: Corpus, prose: samples.Prose, vectors: list[np.ndarray]
 ) -> None:
-    async with services.ledger.change(corpus.id, by_itself()) as change:
+    async with services.ledger.change(corpus.id, automatic_cause()) as change:
         job = await change.create(Job, submitted_by="benchmark")
         named = Document.named("made up")
         document = await change.create(
@@ -60,7 +59,7 @@ async def _add_document(
         texts = (prose.passage() for _ in range(_CHUNKS_IN_DOCUMENT))
         chunks = [Chunk(**same, position=at, text=text, end=len(text)) for at, text in enumerate(texts)]
         await insert(Chunk, chunks)
-        await Text.create(**document.as_owner(), text="", layout=Text.encode(Signposts(ContentType.TXT)))
+        await Text.create(**document.as_owner(), text="", layout=Text.encode(CiteMap(ContentType.TXT)))
     chance = np.random.default_rng(document.seq)
 
     def entry(chunk: Chunk) -> Entry:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pymupdf
 
-from domain.content import ReadMethod
+from domain.documents.content import ReadMethod
 from engines.pdf import read_pages
 
 

@@ -14,16 +14,16 @@ from pathlib import Path
 
 import websockets
 
-from actors import tokens
-from api.commands import Store
-from api.commands.query import context_of
+from actors.access import tokens
+from api.cli.core.runner import Store
+from api.cli.runtime.query import context_of
 from api.settings import Settings
 from api.wiring import open_store
 from benchmarks.speed import samples
 from benchmarks.speed.measuring import Row, Server, milliseconds, p95, serving
-from domain.access import Principal, Role
+from domain.access.roles import Principal, Role
 from graphql_schema.schema import schema
-from storage import wall
+from storage.database import wall
 
 LIST = """{ documents(first: 20) { totalCount nodes { filename state completion
   images(first: 10) { nodes { label state } } } } }"""

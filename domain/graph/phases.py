@@ -11,8 +11,8 @@ from pydantic.json_schema import SkipJsonSchema
 
 from domain.graph.findings import Finding, Karaka, places
 from domain.graph.names import without_article
-from domain.prompts import Prompt, Reply
-from domain.text import storable
+from domain.llm.prompts import Prompt, Reply
+from domain.text.normalisation import storable
 
 Earlier = Mapping[str, Sequence[Finding]]
 """What the phases before found, by their names."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pydantic import BaseModel, Field
 
 from domain.graph.findings import Finding
-from domain.prompts import Prompt
+from domain.llm.prompts import Prompt
 
 
 class Score(BaseModel):

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from itertools import pairwise
 
-from domain.chunking import Span
+from domain.text.spans import Span
 
 _CODE = r"(?:^|(?<=[\s)\u3040-\u9fff]))[(\[（] ?(?P<code>[1-8]\d|\*+|[Il1][Oo0]) ?[)\]）]"
 # By the code that each stands for. 0 only ends the field before it. The capitals are the USPTO's old tags.

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from domain.chunking import Span
 from domain.patents import parties
-from domain.patents.dates import dates_in
 from domain.patents.fields import fields_of
 from domain.patents.record import Fact, Field
+from domain.text.dates import dates_in
+from domain.text.spans import Span
 
 LONGEST_FRONT = 30_000
 _MASTHEAD = 1500

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 from string import ascii_lowercase
 
-from domain.chunking import Span, trimmed
 from domain.patents.claims import FoundClaim
-from domain.words import words as words_in
+from domain.text.spans import Span, trimmed
+from domain.text.words import words as words_in
 
 _COLON = re.compile(r"(?<!NO)(?<!\d)[:：]|(?<=\d):(?=\s)")
 _TRANSITION = re.compile(r"(?i)\b(?:compris(?:ing|es)|consisting (?:essentially )?of|including),?(?=\s)")

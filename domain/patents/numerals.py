@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, product
 
-from domain.content import Box, Line
+from domain.documents.content import Box, Line
 from domain.patents.parts import NUMERAL, key_of, whole_of
 
 _NUMERAL = re.compile(NUMERAL)

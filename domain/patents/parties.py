@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from domain.chunking import Span
 from domain.patents.record import Fact, Field
+from domain.text.spans import Span
 
 _COMPANY_ENDING = (
     r"(?i:Inc|Incorporated|Ltd|Limited|LLC|L\.L\.C|L\.?P|Co|Corp|N\.V|S\.A|GmbH|PLC|Jr|Sr|I{2,3})\b\.?"

@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from domain.chunking import Span
-from domain.words import EMPTY_WORDS, UNSPACED, stem
+from domain.text.spans import Span
+from domain.text.words import EMPTY_WORDS, UNSPACED, stem
 
 NUMERAL = r"[A-Z]{0,2}\d{1,4}(?:[a-zA-Z]|-\d{1,2})?['′’″]{0,2}"
 

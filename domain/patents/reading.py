@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from domain.chunking import Span
+from domain.documents.kinds import Section
 from domain.patents.claims import FoundClaim, find_claims
 from domain.patents.front import read_front
 from domain.patents.limitations import limitations_of
 from domain.patents.parts import Part, parts_in
 from domain.patents.record import Fact
-from domain.patents.sections import SPECIFICATION, Section, sections_of
+from domain.patents.sections import SPECIFICATION, sections_of
+from domain.text.spans import Span
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from domain.errors import ErrorCode, Refusal
-from domain.text import normalise
+from domain.text.normalisation import normalise
 
 _NUMBER = re.compile(r"([A-Z]{2})((?:D|RE|PP|H|S)?\d{1,13})([A-Z]\d?)?")
 _NO_NAME = re.compile(r"[JS][Rr]\.?|I{2,3}|IV|M\.?D\.?|Ph\.?D\.?|(?:\w\.-?)*|[A-Z]")

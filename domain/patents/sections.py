@@ -3,18 +3,10 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
-from domain.kinds import SectionKind
+from domain.documents.kinds import Section, SectionKind
 from domain.patents.claims import CERTIFICATE, FoundClaim
 from domain.patents.record import Fact, Field
-
-
-class Section(NamedTuple):
-    kind: SectionKind
-    start: int
-    end: int
-
 
 SPECIFICATION = frozenset(
     (SectionKind.BACKGROUND, SectionKind.SUMMARY, SectionKind.DRAWINGS, SectionKind.DESCRIPTION)

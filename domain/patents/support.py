@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from domain.chunking import Span
-from domain.citations import touched
+from domain.documents.citations import touched
 from domain.patents.numerals import Numeral
 from domain.patents.parts import Part, head_of
-from domain.text import first_few
-from domain.words import content_stems, stem, tokens, words
+from domain.text.normalisation import first_few
+from domain.text.spans import Span
+from domain.text.words import content_stems, stem, tokens, words
 
 # Every claim has these, so they say nothing of which passage fits.
 _CLAIM_WORDS = frozenset(

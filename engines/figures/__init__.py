@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from domain.content import Line, OcrName
-from domain.likeness import Comparison, Fingerprint
+from domain.documents.content import Line, OcrName
+from domain.figures.comparison import Comparison, Fingerprint
 from engines.figures.specimen import Specimen
 
 __all__ = ["WORTH_VERIFYING", "Specimen", "compare", "fingerprint", "overlay", "read_text"]

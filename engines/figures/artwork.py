@@ -7,9 +7,9 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from domain.content import Box
+from domain.documents.content import Box
 from domain.errors import BadInput
-from domain.likeness import Medium
+from domain.figures.comparison import Medium
 from engines.figures.loading import load_compactly
 from engines.figures.planes import Pixels, Pyramid, Rect, above, dilated, eroded, patches
 from engines.figures.specimen import Specimen

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from domain.content import ContentType, OcrName, PageKind, PageReading, Picture
-from domain.labels import label_of
+from domain.documents.content import ContentType, OcrName, PageKind, PageReading, Picture
+from domain.figures.labels import label_of
 from engines import formats, pdf
 from engines.figures.sheets import cut_sheet
 

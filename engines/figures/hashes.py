@@ -5,8 +5,8 @@ import hashlib
 import imagehash
 from PIL import Image
 
-from domain.content import OcrName
-from domain.likeness import Fingerprint
+from domain.documents.content import OcrName
+from domain.figures.comparison import Fingerprint
 from engines.figures.artwork import as_artwork
 from engines.figures.loading import load_compactly
 from engines.figures.shortlist import HASH_SIDE

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from domain.likeness import Medium
+from domain.figures.comparison import Medium
 from engines.figures.artwork import Artwork, as_artwork
 from engines.figures.planes import Pixels, Rect, above, patches
 from engines.ocr import OcrEngine

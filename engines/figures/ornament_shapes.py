@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from domain.ornaments import Ornament, OrnamentKind
+from domain.figures.ornaments import Ornament, OrnamentKind
 from engines.layout.boxes import Indices, Mask
 
 _MOST_PIXELS = 400_000

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from domain.ornaments import Ornament
+from domain.figures.ornaments import Ornament
 
 
 def spot(png_path: Path) -> Ornament | None:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from domain.content import Box
+from domain.documents.content import Box
 
 Pixels = NDArray[np.uint8]
 Field = NDArray[np.float32]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from domain.content import Box, Line
+from domain.documents.content import Box, Line
 
 
 @dataclass(frozen=True, slots=True)

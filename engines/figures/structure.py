@@ -5,7 +5,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from domain.likeness import Medium
+from domain.figures.comparison import Medium
 from engines.figures.artwork import Artwork
 from engines.figures.planes import Field, Matrix, Pyramid, Rect, blurred, dilated, gradients, inverse, placing
 from engines.figures.shortlist import CELLS, DIRECTIONS

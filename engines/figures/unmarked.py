@@ -6,8 +6,8 @@ from functools import reduce
 
 import numpy as np
 
-from domain.content import Line
-from domain.likeness import Medium
+from domain.documents.content import Line
+from domain.figures.comparison import Medium
 from engines.figures.artwork import Artwork, without
 from engines.figures.label_ends import with_tight_labels
 from engines.figures.planes import Pixels, Rect, placing

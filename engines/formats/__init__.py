@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from domain.content import ContentType, DocumentText, Picture
+from domain.documents.content import ContentType, DocumentText, Picture
 from engines.formats.blocks import assemble, picture_offsets
 from engines.formats.conventions import with_conventions
 from engines.formats.decoding import decode

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from domain.content import Block, BlockKind, DocumentText
-from domain.text import normalise
+from domain.documents.content import Block, BlockKind, DocumentText
+from domain.text.normalisation import normalise
 from engines.formats.pictures import decode_picture
 from engines.formats.reading import Passage, Reading
 

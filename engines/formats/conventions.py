@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from domain.content import BlockKind
+from domain.documents.content import BlockKind
 from engines.formats.reading import PARAGRAPH_GAP, Passage, looks_like_caption
 
 PARAGRAPH_NUMBER = re.compile(r"[\[【［] ?(\d{3,6}) ?[\]】］]")

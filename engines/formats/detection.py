@@ -4,7 +4,7 @@ import mmap
 import re
 from pathlib import Path
 
-from domain.content import ContentType
+from domain.documents.content import ContentType
 from domain.errors import BadInput
 from engines.formats.decoding import encoding_of
 

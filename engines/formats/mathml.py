@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from domain.exponents import Level, at_level
+from domain.text.exponents import Level, at_level
 from engines.formats.notation import grouped, in_a_row, root
 
 _TOKENS = ("mi", "mn", "mo", "mtext", "ms")

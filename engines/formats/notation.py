@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from domain.errors import BadInput
-from domain.exponents import Level, at_level
+from domain.text.exponents import Level, at_level
 
 DEEPEST_FORMULA = 100
 

@@ -7,9 +7,9 @@ import struct
 import warnings
 from typing import TYPE_CHECKING
 
-from domain.content import Picture
+from domain.documents.content import Picture
 from domain.errors import BadInput
-from domain.text import normalise
+from domain.text.normalisation import normalise
 from engines.formats.metafile import wrapped_bitmap
 from engines.formats.reading import EmbeddedPicture
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from domain.content import BlockKind
-from domain.text import normalise
+from domain.documents.content import BlockKind
+from domain.text.normalisation import normalise
 from engines.formats.conventions import PARAGRAPH_NUMBER, is_typed_heading
 from engines.formats.reading import PARAGRAPH_GAP, Passage
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import NamedTuple
 
-from domain.content import FORMULA_MARK, BlockKind
-from domain.exponents import Level, at_level
+from domain.documents.content import FORMULA_MARK, BlockKind
+from domain.text.exponents import Level, at_level
 
 PARAGRAPH_GAP = "\n\n"
 

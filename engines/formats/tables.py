@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from domain.content import BlockKind
+from domain.documents.content import BlockKind
 from engines.formats.reading import Anchor, Passage
 
 Cell = list[Passage]

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from domain.content import DocumentText, PageMarks, PageReading
+from domain.documents.content import DocumentText, PageMarks, PageReading
 from engines.layout.columns import number_columns
 from engines.layout.edges import Edges, find_edges
 from engines.layout.furniture import Furniture

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from domain.content import Box
+from domain.documents.content import Box
 
 Boxes = NDArray[np.float64]
 Numbers = NDArray[np.float64]

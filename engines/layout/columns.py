@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median, mode
 
-from domain.content import Box, Line, LineRole, PageKind, PageReading
+from domain.documents.content import Box, Line, LineRole, PageKind, PageReading
 from engines.layout.gutter import Ruler, Tick, attached_number, find_ruler, numeral
 from engines.layout.rows import Row
 from engines.layout.upright import centre, middle

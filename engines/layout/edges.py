@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from domain.content import Line, PageReading
+from domain.documents.content import Line, PageReading
 from engines.layout.gutter import numeral
 from engines.layout.upright import centre, middle
 

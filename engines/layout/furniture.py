@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from statistics import median
 
-from domain.content import Line, LineRole, PageKind, PageMarks, PageReading, ReadMethod
+from domain.documents.content import Line, LineRole, PageKind, PageMarks, PageReading, ReadMethod
 from engines.layout.columns import column_heads
 from engines.layout.edges import Edges, Tier, depth
 from engines.layout.gutter import find_ruler

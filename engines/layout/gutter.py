@@ -11,7 +11,7 @@ from itertools import combinations, pairwise
 from statistics import median
 from typing import NamedTuple
 
-from domain.content import Box, Line, PageReading
+from domain.documents.content import Box, Line, PageReading
 from engines.layout.upright import centre, middle
 
 _LOOKALIKES = str.maketrans("OoIl|S", "001115")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from domain.content import BlockKind
+from domain.documents.content import BlockKind
 from engines.layout.claims import introduces_claims
 from engines.layout.rows import Row
 from engines.layout.writing import Draft

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from domain.content import Line, PageKind, PageMarks
+from domain.documents.content import Line, PageKind, PageMarks
 from engines.layout.edges import Edges, depth, is_at_foot
 from engines.layout.stamps import Bates, Folio, find_bates, find_folio, find_legend
 from engines.layout.upright import centre

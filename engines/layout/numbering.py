@@ -7,7 +7,7 @@ from itertools import pairwise
 from math import inf
 from typing import NamedTuple
 
-from domain.content import BlockKind, LineRole
+from domain.documents.content import BlockKind, LineRole
 from engines.layout.claims import starts_claims
 from engines.layout.rows import Row
 from engines.layout.writing import Draft

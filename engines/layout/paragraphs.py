@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
-from domain.content import BlockKind, LineRole
+from domain.documents.content import BlockKind, LineRole
 from engines.layout.claims import ends_clause, introduces_claims, starts_claim, starts_claims
 from engines.layout.headings import is_larger, mark_headings, names_section
 from engines.layout.hyphens import SOFT_HYPHEN, space_between

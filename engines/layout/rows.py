@@ -7,8 +7,8 @@ from itertools import pairwise
 from math import inf
 from statistics import median
 
-from domain.content import Box, LineRole, PageKind, PageReading, ReadMethod
-from domain.text import normalise
+from domain.documents.content import Box, LineRole, PageKind, PageReading, ReadMethod
+from domain.text.normalisation import normalise
 from engines.layout.hyphens import SOFT_HYPHEN
 from engines.layout.upright import centre, middle
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 from statistics import median
 
-from domain.content import Box, Line, PageReading
+from domain.documents.content import Box, Line, PageReading
 
 # Pairs of lines this far apart in a column give baselines long enough to show a slight skew.
 _APART = (7, 12, 19, 29)

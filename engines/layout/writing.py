@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, zip_longest
 
-from domain.content import Block, BlockKind, DocumentText, PageSpan, PlacedLine
+from domain.documents.content import Block, BlockKind, DocumentText, PageSpan, PlacedLine
 from engines.layout.hyphens import SOFT_HYPHEN, Spelling
 from engines.layout.rows import Row
 

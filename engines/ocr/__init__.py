@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from domain.content import OcrName
+from domain.documents.content import OcrName
 
 if TYPE_CHECKING:
     from engines.layout.boxes import Boxes

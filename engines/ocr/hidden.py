@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from domain.exponents import Level
+from domain.text.exponents import Level
 from engines.layout.boxes import Boxes, Indices, Numbers, centres, heights, middles
 from engines.ocr.ink import Ink
 from engines.ocr.recognising import row_box

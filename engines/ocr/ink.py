@@ -7,7 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from domain.content import Box
+from domain.documents.content import Box
 from engines.layout.boxes import Boxes, Mask, Numbers, as_fractions, centres, heights, widths
 from engines.layout.order import Pieces
 from engines.ocr.pixels import Grey, connected, crop

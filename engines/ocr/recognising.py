@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from domain.exponents import Level
+from domain.text.exponents import Level
 from engines.layout.boxes import Boxes, Indices, Numbers, heights, hull, middles, widths
 from engines.ocr import OcrEngine, Reading
 from engines.ocr.ink import Ink

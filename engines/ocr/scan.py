@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from domain.content import ReadMethod
+from domain.documents.content import ReadMethod
 from engines.layout.boxes import Boxes, Indices, Mask, Numbers, as_boxes, centres, heights, hull, widths
 from engines.layout.order import reading_order
 from engines.ocr import OcrEngine

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from domain.content import Line
+from domain.documents.content import Line
 from engines.layout.boxes import Boxes, Numbers, as_fractions, heights, widths
 from engines.layout.order import Pieces, reading_order
 from engines.ocr import OcrEngine, Reading

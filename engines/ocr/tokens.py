@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from domain.content import FORMULA_MARK, Box, Line, LineRole, Word
-from domain.text import normalise
+from domain.documents.content import FORMULA_MARK, Box, Line, LineRole, Word
+from domain.text.normalisation import normalise
 
 Rectangle = tuple[float, float, float, float]
 

@@ -11,7 +11,7 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from domain.exponents import Level, at_level
+from domain.text.exponents import Level, at_level
 from engines.layout.boxes import Boxes, Indices, Numbers, centres, heights, widths
 
 _SIGNS = "+-−–"

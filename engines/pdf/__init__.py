@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from domain.content import OcrName, PageReading, Picture
+from domain.documents.content import OcrName, PageReading, Picture
 
 __all__ = ["count_pages", "cut_pictures", "read_pages"]
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from statistics import median
 
-from domain.content import Box, Line
-from domain.text import normalise
+from domain.documents.content import Box, Line
+from domain.text.normalisation import normalise
 from engines.formats.captions import starts_caption
 
 _LONGEST = 12

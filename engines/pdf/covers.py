@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from domain.content import Box, Line, LineRole
+from domain.documents.content import Box, Line, LineRole
 from engines.layout.boxes import Boxes, Numbers, as_boxes, centred_in, centres, heights, hull, widths
 from engines.ocr.ink import Ink
 from engines.pdf.areas import gaps, hulls, padded, sizes, touching, within

@@ -11,7 +11,7 @@ from typing import Any
 
 import pymupdf
 
-from domain.exponents import Level, at_level
+from domain.text.exponents import Level, at_level
 from engines.formats.symbols import in_font
 from engines.ocr.tokens import Rectangle, Row, Token, around, is_unspaced
 

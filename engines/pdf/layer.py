@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import pymupdf
 
-from domain.content import Box, Line
+from domain.documents.content import Box, Line
 from engines.layout.boxes import (
     Boxes,
     Indices,

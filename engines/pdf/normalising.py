@@ -8,8 +8,8 @@ import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from domain.documents.jobs import check_page_count
 from domain.errors import BadInput
-from domain.jobs import check_page_count
 
 if TYPE_CHECKING:
     import pymupdf

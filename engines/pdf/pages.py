@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import pymupdf
 
-from domain.content import Box, Line, OcrName, PageKind, PageReading, ReadMethod
+from domain.documents.content import Box, Line, OcrName, PageKind, PageReading, ReadMethod
 from engines.layout.stamps import has_stamp_form
 from engines.ocr import OcrEngine, load_engine
 from engines.ocr.hidden import HiddenLayer, is_poor_layer

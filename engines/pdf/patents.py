@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from domain.content import Box, Line, PageKind, PageReading
+from domain.documents.content import Box, Line, PageKind, PageReading
 from engines.layout.boxes import Boxes, Indices, Mask, centres, clusters, heights, hull, middles, widths
 from engines.ocr.ink import Ink
 

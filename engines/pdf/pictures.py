@@ -7,7 +7,7 @@ import math
 import pymupdf
 from PIL import Image, ImageChops
 
-from domain.content import Box, PageReading, Picture
+from domain.documents.content import Box, PageReading, Picture
 from engines.pdf.document import Damaged, strictly
 from engines.pdf.rasters import MOST_PIXELS, Raster, find_rasters, scan_scale
 from engines.pdf.wording import Wording, find_wording

@@ -4,7 +4,7 @@
 import math
 from pathlib import Path
 
-from domain.content import Box
+from domain.documents.content import Box
 from domain.errors import BadInput
 
 _PAGE_DPI = 150

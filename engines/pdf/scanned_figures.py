@@ -6,7 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from domain.content import Box
+from domain.documents.content import Box
 from engines.layout.boxes import Boxes, Indices, Mask, Numbers, as_boxes, centred_in, heights, middles, widths
 from engines.ocr.ink import Ink
 from engines.ocr.pixels import crop

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from domain.content import Box, Line, PageKind, PageReading, ReadMethod
+from domain.documents.content import Box, Line, PageKind, PageReading, ReadMethod
 from engines.layout.boxes import Boxes, heights, widths
 from engines.ocr.displays import with_displays
 from engines.ocr.ink import Ink

@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 import pymupdf
 
-from domain.content import Box, Line, PageKind, PageReading, ReadMethod
+from domain.documents.content import Box, Line, PageKind, PageReading, ReadMethod
 from engines.formats.captions import starts_caption
 from engines.layout.boxes import Boxes, Numbers, as_boxes, as_fractions, centred_in, heights, widths
 from engines.ocr.tokens import Rectangle

@@ -1,6 +1,6 @@
 """Writes provenance out. The libraries load on first use."""
 
-from domain.provenance import Provenance, ReportFormat
+from domain.audit.provenance import Provenance, ReportFormat
 
 
 def write(provenance: Provenance, form: ReportFormat) -> str:

@@ -14,9 +14,9 @@ from docx.table import _Cell as Cell
 from docx.text.paragraph import Paragraph
 from PIL import Image
 
-from domain.charts import PROPOSAL, Entry, Row, Sheet, Source
-from domain.patents.dates import as_cited
-from domain.text import for_xml
+from domain.charts.sheet import PROPOSAL, Entry, Row, Sheet, Source
+from domain.text.dates import as_cited
+from domain.text.normalisation import for_xml
 
 _WIDTHS = (Inches(3.1), Inches(6.4))
 _FIGURE_INCHES = (5.2, 3.4)

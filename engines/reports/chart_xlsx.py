@@ -9,8 +9,8 @@ from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
-from domain.charts import PROPOSAL, Row, Sheet, Source
-from domain.text import for_xml
+from domain.charts.sheet import PROPOSAL, Row, Sheet, Source
+from domain.text.normalisation import for_xml
 
 _COLUMNS = {
     "Limitation": 11,

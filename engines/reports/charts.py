@@ -1,6 +1,6 @@
 """A claim chart as a file."""
 
-from domain.charts import ChartFormat, Sheet
+from domain.charts.sheet import ChartFormat, Sheet
 from engines.reports import chart_docx, chart_xlsx
 
 

@@ -7,8 +7,8 @@ from uuid import UUID
 
 from jinja2 import Environment, StrictUndefined
 
-from domain.audit import EntityKind, Relation
-from domain.provenance import Item, Provenance
+from domain.audit.events import EntityKind, Relation
+from domain.audit.provenance import Item, Provenance
 
 
 def as_html(provenance: Provenance) -> str:

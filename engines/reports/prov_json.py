@@ -4,9 +4,8 @@ from urllib.parse import quote
 
 from prov.model import PROV, ProvDocument
 
-from domain.audit import EntityKind
-from domain.provenance import Happening, Item, Provenance
-from domain.states import Trigger
+from domain.audit.events import EntityKind, Trigger
+from domain.audit.provenance import Item, Provenance, ReportedEvent
 
 
 def as_prov_json(provenance: Provenance) -> str:
@@ -43,7 +42,7 @@ def _add_item(document: ProvDocument, item: Item) -> None:
         document.hadPrimarySource(f"id:{item.id}", f"sha256:{sha256}")
 
 
-def _add_happening(document: ProvDocument, happening: Happening) -> None:
+def _add_happening(document: ProvDocument, happening: ReportedEvent) -> None:
     name, entity = f"leadline:event-{happening.hash}", f"id:{happening.entity_id}"
     facts: dict[str, str | int] = {
         "prov:label": happening.what,

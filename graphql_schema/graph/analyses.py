@@ -2,33 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncGenerator, Sequence
-from contextlib import aclosing
+from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import datetime
-from functools import partial
 from statistics import fmean
 from typing import Annotated
 
 import strawberry
 
-from actors.graph.analysing import Standing
-from domain.audit import EntityKind
+from actors.graph.analysis import SentenceProgress
 from domain.graph import gssr
 from domain.graph.findings import Generator
 from domain.graph.gssr import GraphAction
-from domain.states import AnalysisStatus, GraphStatus, PhaseStatus, VariationStatus
-from graphql_schema import documents, lazy, passages, spending, transitions
-from graphql_schema.base import VIEWS, Id, Long, column, optional, parse_id, resolver, stream
-from graphql_schema.connections import OLDEST_FIRST, After, Connection, First, latest, listing, page
-from graphql_schema.context import Info
-from graphql_schema.nodes import Node
+from domain.graph.states import AnalysisStatus, GraphStatus, PhaseStatus, VariationStatus
+from graphql_schema.audit.nodes import Node
+from graphql_schema.core.connections import OLDEST_FIRST, After, Connection, First, listing, page
+from graphql_schema.core.context import Info
+from graphql_schema.core.views import Long, column, optional, resolver
+from graphql_schema.documents.passages import Sentence
+from graphql_schema.documents.types import Document
+from graphql_schema.llm.types import ModelRequest
 from storage import models
-from storage.database import patiently
 from storage.models.graph import Stored, findings_in
-from storage.paging import Order
-
-_LEVELS = (EntityKind.GRAPH_RUN, EntityKind.ANALYSIS, EntityKind.PHASE, EntityKind.VARIATION)
+from storage.queries.paging import Order
 
 
 @strawberry.type(description="Words that were found in a sentence.")
@@ -54,7 +50,7 @@ class GraphMove:
     variation_id: strawberry.ID | None = optional("The variation to refine.")
 
 
-def moves_of(run: models.GraphRun, standing: Standing | None) -> list[GraphMove]:
+def moves_of(run: models.GraphRun, standing: SentenceProgress | None) -> list[GraphMove]:
     """With no sentence in progress, the next one may be taken."""
     if run.self_driven or run.state is not GraphStatus.IN_PROGRESS:
         return []
@@ -107,8 +103,8 @@ class Variation(Node):
         return await Variation.find(info, self.row.parent_id)
 
     @resolver("The call that gave it, with the reply as it came.")
-    async def request(self, info: Info) -> lazy.ModelRequest | None:
-        return await spending.ModelRequest.find(info, self.row.request_id)
+    async def request(self, info: Info) -> ModelRequest | None:
+        return await ModelRequest.find(info, self.row.request_id)
 
     @resolver("Its phase.")
     async def phase(self, info: Info) -> Phase:
@@ -180,8 +176,8 @@ class Analysis(Node):
     ended_at: datetime | None = column("When it ended.")
 
     @resolver("The sentence.")
-    async def sentence(self, info: Info) -> lazy.Sentence:
-        return await passages.Sentence.get(info, self.row.sentence_id)
+    async def sentence(self, info: Info) -> Sentence:
+        return await Sentence.get(info, self.row.sentence_id)
 
     @resolver("Its run.")
     async def run(self, info: Info) -> GraphRun:
@@ -213,7 +209,7 @@ class Analysis(Node):
     async def next(self, info: Info) -> list[GraphMove]:
         if self.status is not AnalysisStatus.IN_PROGRESS:
             return []
-        standing = await Standing.of(info.context.services.phases, self.row)
+        standing = await SentenceProgress.of(info.context.services.phases, self.row)
         return moves_of(standing.run, standing)
 
     async def _phases(self, info: Info) -> list[models.PhaseResult]:
@@ -254,8 +250,8 @@ class GraphRun(Node):
         return GraphEstimate(**self.row.estimate)
 
     @resolver("Its document.")
-    async def document(self, info: Info) -> lazy.Document:
-        return await documents.Document.get(info, self.row.document_id)
+    async def document(self, info: Info) -> Document:
+        return await Document.get(info, self.row.document_id)
 
     @resolver("Those of the sentences that it has come to, in order.")
     async def analyses(
@@ -267,32 +263,3 @@ class GraphRun(Node):
     ) -> Connection[Analysis]:
         listed = listing(models.Analysis, "run_id", OLDEST_FIRST, state__in=statuses)
         return await page(info, Analysis, listed, self.row.id, first, after)
-
-
-@strawberry.type
-class Query:
-    @resolver("One variation.")
-    async def variation(self, info: Info, id: Id) -> Variation | None:
-        return await Variation.find(info, parse_id(id))
-
-    @resolver("One sentence, with its analysis and its events.")
-    async def sentence(self, info: Info, id: Id) -> lazy.Sentence | None:
-        return await passages.Sentence.find(info, parse_id(id))
-
-
-@strawberry.type
-class Subscription:
-    @stream(
-        "For a document: its `GraphRun` at once, if it has one, and then each `GraphRun`, `Analysis`, "
-        "`Phase` and `Variation` as it changes."
-    )
-    async def graph(self, info: Info, id: Id) -> AsyncGenerator[Node, None]:
-        document = await models.Document.with_corpus(parse_id(id))
-        if run := await latest(info, GraphRun, "document_id", document.id, generation=document.generation):
-            yield run
-        which = {"document_id": document.id, "entity_kind__in": _LEVELS}
-        following = transitions.follow(info.context, document.corpus.name, document.corpus.head_seq, **which)
-        async with aclosing(following) as events:
-            async for event in events:
-                if node := await patiently(partial(VIEWS[event.entity_kind].find, info, event.entity_id)):
-                    yield node

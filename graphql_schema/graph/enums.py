@@ -1,8 +1,8 @@
 """The graph's enums, as clients read about them."""
 
-from domain import states
 from domain.graph import export, findings, gssr
-from graphql_schema.enums import expose
+from domain.graph.states import AnalysisStatus, GraphStatus, PhaseStatus, VariationStatus
+from graphql_schema.core.enums import expose
 
 expose(
     findings.Karaka,
@@ -40,7 +40,7 @@ expose(
     COMPLETE_SENTENCE="`completeSentence`.",
 )
 expose(
-    states.GraphStatus,
+    GraphStatus,
     "Where a document's graph stands.",
     NOT_STARTED="It has had no run.",
     IN_PROGRESS="Its sentences are being analysed.",
@@ -50,7 +50,7 @@ expose(
     CANCELLED="What was complete by then stays in the graph.",
 )
 expose(
-    states.AnalysisStatus,
+    AnalysisStatus,
     "Where a sentence's analysis stands.",
     PENDING="It has not been begun.",
     IN_PROGRESS="It is in one of the phases.",
@@ -58,7 +58,7 @@ expose(
     FAILED="No reply in one of its phases could be read, or its run was cancelled.",
 )
 expose(
-    states.PhaseStatus,
+    PhaseStatus,
     "Where a phase stands.",
     NOT_STARTED="The sentence has not come to it.",
     IN_PROGRESS="Its variations are being generated, compared or scored.",
@@ -66,7 +66,7 @@ expose(
     FAILED="None could be read.",
 )
 expose(
-    states.VariationStatus,
+    VariationStatus,
     "Where a variation stands.",
     PENDING="It waits for a worker.",
     GENERATING="A model has been asked.",

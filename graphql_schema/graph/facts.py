@@ -8,36 +8,36 @@ from uuid import UUID
 
 import strawberry
 
-from actors.graph import exporting
-from domain.access import DEFAULT_CORPUS
 from domain.errors import ErrorCode, Refusal
-from domain.graph.export import GraphFormat
 from domain.graph.findings import Karaka
-from domain.text import normalise
-from graphql_schema import citations, documents, filters, lazy, passages
-from graphql_schema.base import CorpusName, Unverified, View, column, optional, parse_id, resolver
-from graphql_schema.connections import After, Connection, First, listing, page
-from graphql_schema.context import Info
+from domain.text.normalisation import normalise
+from graphql_schema.audit.nodes import Node
+from graphql_schema.core.connections import After, Connection, First, listing, page
+from graphql_schema.core.context import Info
+from graphql_schema.core.filters import as_uuid
+from graphql_schema.core.views import Unverified, View, column, optional, resolver
+from graphql_schema.documents.citations import Citation
+from graphql_schema.documents.passages import Sentence
+from graphql_schema.documents.types import Document
 from graphql_schema.graph import analyses
-from graphql_schema.nodes import Node
-from storage import graph, models
+from graphql_schema.graph.analyses import Analysis
+from storage import models
 from storage.models.graph import Occurrence
-from storage.paging import Listing, Order
+from storage.queries import graph
+from storage.queries.paging import Listing, Order
 
-OnlyDocument = Annotated[strawberry.ID | None, strawberry.argument("Only this document's.")]
-
-_IN_TEXT = Order(("document_id", "start", "id"))
-_AS_FIRST_NAMED = Order(("document_id", "position", "id"))
+IN_TEXT_ORDER = Order(("document_id", "start", "id"))
+FIRST_MENTION_ORDER = Order(("document_id", "position", "id"))
 _LONGEST_WORDS = 200
 _MOST_NEIGHBOURHOOD_EVENTS = 200
 
 
-def standing(model: Any, parent_column: str, also: graph.Standing, **where: Any) -> Listing:
-    order = _AS_FIRST_NAMED if model is models.GraphEntity else _IN_TEXT
+def fact_listing(model: Any, parent_column: str, also: graph.Facts, **where: Any) -> Listing:
+    order = FIRST_MENTION_ORDER if model is models.GraphEntity else IN_TEXT_ORDER
     return replace(listing(model, parent_column, order, **where), also=also)
 
 
-def _words(text: str | None) -> str | None:
+def checked_words(text: str | None) -> str | None:
     if len(text or "") > _LONGEST_WORDS:
         raise Refusal(ErrorCode.INVALID, f"A name or a verb has at most {_LONGEST_WORDS} characters.")
     return None if text is None else normalise(text)
@@ -53,12 +53,12 @@ class Grounded(View):
     verified: bool = column("Every phase was faithful to the sentence, and was agreed on or scored well.")
 
     @resolver("The cite of its sentence, with its own words and boxes.")
-    def citation(self) -> lazy.Citation:
-        return citations.Citation.of_row(self.row)
+    def citation(self) -> Citation:
+        return Citation.of_row(self.row)
 
     @resolver("Its sentence.")
-    async def sentence(self, info: Info) -> lazy.Sentence:
-        return await passages.Sentence.get(info, self.row.sentence_id)
+    async def sentence(self, info: Info) -> Sentence:
+        return await Sentence.get(info, self.row.sentence_id)
 
 
 @strawberry.type(description="One place where an entity is named.")
@@ -94,11 +94,11 @@ class Event(Node, Grounded):
 
     @resolver("In the order of the sentence.")
     async def roles(self, info: Info) -> list[EventRole]:
-        rows = await info.context.load.rows(listing(models.EventRole, "event_id", _IN_TEXT), self.row.id)
+        rows = await info.context.load.rows(listing(models.EventRole, "event_id", IN_TEXT_ORDER), self.row.id)
         return [EventRole.of(row) for row in rows]
 
     @resolver("How it was found.")
-    async def analysis(self, info: Info) -> lazy.Analysis:
+    async def analysis(self, info: Info) -> Analysis:
         return await analyses.Analysis.get(info, self.row.analysis_id)
 
 
@@ -116,10 +116,10 @@ class EventFilter:
     def listing(self, parent_column: str, entity_id: UUID | None = None) -> Listing:
         karakas = None if self.karakas is None else tuple(self.karakas)
         which = graph.Events(
-            self.include_unverified, _words(self.verb), _words(self.entity), entity_id, karakas
+            self.include_unverified, checked_words(self.verb), checked_words(self.entity), entity_id, karakas
         )
-        document_id = filters.as_uuid(self.document_id)
-        return standing(models.Event, parent_column, which, negated=self.negated, document_id=document_id)
+        document_id = as_uuid(self.document_id)
+        return fact_listing(models.Event, parent_column, which, negated=self.negated, document_id=document_id)
 
 
 Events = Annotated[EventFilter | None, strawberry.argument("Which to give.")]
@@ -144,14 +144,14 @@ class Entity(Node):
     verified: bool = column("A verified analysis names it.")
 
     @resolver("Its document.")
-    async def document(self, info: Info) -> lazy.Document:
-        return await documents.Document.get(info, self.row.document_id)
+    async def document(self, info: Info) -> Document:
+        return await Document.get(info, self.row.document_id)
 
     @resolver("Where it is named, in order.")
     async def mentions(
         self, info: Info, first: First = 50, after: After = None, include_unverified: Unverified = False
     ) -> Connection[Mention]:
-        listed = standing(models.Mention, "entity_id", graph.Standing(include_unverified))
+        listed = fact_listing(models.Mention, "entity_id", graph.Facts(include_unverified))
         return await page(info, Mention, listed, self.row.id, first, after)
 
     @resolver("The events that it takes part in.")
@@ -170,55 +170,8 @@ class Entity(Node):
         if not 1 <= depth <= 3:
             raise Refusal(ErrorCode.INVALID, "`depth` must be from 1 to 3.")
         entities, events, cut = await graph.around(
-            self.row, depth, _MOST_NEIGHBOURHOOD_EVENTS, graph.Standing(include_unverified)
+            self.row, depth, _MOST_NEIGHBOURHOOD_EVENTS, graph.Facts(include_unverified)
         )
         return Neighbourhood(
             entities=list(map(Entity.of, entities)), events=list(map(Event.of, events)), truncated=cut
-        )
-
-
-@strawberry.type
-class Query:
-    @resolver("A corpus's events, by document and in order. What acts on the valve has it as its KARMA.")
-    async def events(
-        self,
-        info: Info,
-        corpus: CorpusName = DEFAULT_CORPUS,
-        first: First = 50,
-        after: After = None,
-        filter: Events = None,
-    ) -> Connection[Event]:
-        listed = (filter or EventFilter()).listing("corpus_id")
-        return await page(info, Event, listed, await info.context.corpus_id(corpus), first, after)
-
-    @resolver("A corpus's entities, by document and as they are first named.")
-    async def entities(
-        self,
-        info: Info,
-        corpus: CorpusName = DEFAULT_CORPUS,
-        first: First = 50,
-        after: After = None,
-        called: Annotated[str | None, strawberry.argument("Such as `valve`, `valve 104` or `104`.")] = None,
-        document_id: OnlyDocument = None,
-        include_unverified: Unverified = False,
-    ) -> Connection[Entity]:
-        which = graph.Entities(include_unverified, _words(called))
-        listed = standing(models.GraphEntity, "corpus_id", which, document_id=filters.as_uuid(document_id))
-        return await page(info, Entity, listed, await info.context.corpus_id(corpus), first, after)
-
-    @resolver("A corpus's graph or a document's, as the text of a file.")
-    async def graph_export(
-        self,
-        info: Info,
-        format: Annotated[GraphFormat, strawberry.argument("The file's format.")] = GraphFormat.GRAPHML,
-        corpus: CorpusName = DEFAULT_CORPUS,
-        document_id: OnlyDocument = None,
-        include_unverified: Unverified = False,
-    ) -> str | None:
-        document = None if document_id is None else await models.Document.with_corpus(parse_id(document_id))
-        found = document.corpus if document else await info.context.corpus(corpus)
-        if found is None:
-            return None
-        return await exporting.export(
-            info.context.services, found, document, format, unverified=include_unverified
         )

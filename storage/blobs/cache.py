@@ -10,8 +10,8 @@ from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from storage import scratch
-from storage.privacy import PRIVATE_FOLDER
+from storage.files import scratch
+from storage.files.privacy import PRIVATE_FOLDER
 
 _LINGER_SECONDS = 20
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import IO
 from uuid import UUID
 
-from storage import scratch
 from storage.blobs import BlobStore, missing, pieces_of, pour
-from storage.privacy import PRIVATE_FOLDER, protect_blob_folder
+from storage.files import scratch
+from storage.files.privacy import PRIVATE_FOLDER, protect_blob_folder
 
 
 class FolderBlobs(BlobStore):

@@ -13,7 +13,7 @@ from domain.errors import BadInput, Unavailable
 from storage.blobs import PIECE, BlobStore, missing, pour
 from storage.blobs.cache import Cache
 from storage.blobs.s3_settings import open_store
-from storage.privacy import create_file
+from storage.files.privacy import create_file
 
 _PARTS_AT_ONCE = 4
 

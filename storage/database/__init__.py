@@ -30,7 +30,7 @@ from tortoise.transactions import in_transaction
 
 from domain.errors import Unavailable
 from storage.database import postgres, sqlite
-from storage.upgrading import upgrade
+from storage.database.formats import upgrade
 
 Row = TypeVar("Row", bound=Model)
 Result = TypeVar("Result")
@@ -62,7 +62,7 @@ def is_outage(error: BaseException) -> bool:
     return isinstance(error, _CAUSES)
 
 
-async def patiently(read: Callable[[], Awaitable[Result]]) -> Result:
+async def retry_during_outage(read: Callable[[], Awaitable[Result]]) -> Result:
     """Waits an outage out, for as long as it takes."""
     while True:
         try:
@@ -142,14 +142,14 @@ def is_sqlite() -> bool:
     return bool(connection().capabilities.dialect == "sqlite")
 
 
-def tables() -> list[type[Model]]:
-    """Each after those that it refers to."""
+def tables(base: type[Row]) -> list[type[Row]]:
+    """Return the models that extend `base`, each after those that its foreign keys refer to."""
     assert Tortoise.apps, "the database is open"
     parents = {
         model: {getattr(model._meta.fields_map[name], "related_model") for name in model._meta.fk_fields}  # noqa: B009
         for model in Tortoise.apps["leadline"].values()
     }
-    return list(TopologicalSorter(parents).static_order())
+    return [model for model in TopologicalSorter(parents).static_order() if issubclass(model, base)]
 
 
 async def insert(model: type[Row], rows: Iterable[Row]) -> None:

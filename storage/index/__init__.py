@@ -6,10 +6,10 @@ from datetime import datetime
 from typing import NamedTuple, Protocol
 from uuid import UUID
 
+from domain.documents.kinds import DocumentKind, SectionKind
 from domain.errors import Unavailable
-from domain.kinds import DocumentKind, SectionKind
-from domain.search import EVERYTHING, HitKind, Match, Scope
-from domain.text import content_hash
+from domain.search.matches import EVERYTHING, HitKind, Match, Scope
+from domain.text.normalisation import content_hash
 
 FEWEST_CANDIDATES = 100
 """From each of the two rankings, before they are fused."""

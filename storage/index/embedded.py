@@ -16,7 +16,8 @@ from uuid import UUID
 from filelock import FileLock
 
 from domain.errors import Unavailable
-from domain.search import EVERYTHING, Match, Scope, fuse
+from domain.search.matches import EVERYTHING, Match, Scope, fuse
+from storage.files.privacy import PRIVATE_FILE, PRIVATE_FOLDER, create_file
 from storage.index import (
     FEWEST_CANDIDATES,
     Counts,
@@ -28,7 +29,6 @@ from storage.index import (
     text_hash_in,
 )
 from storage.index.terms import TOKENIZER, words_of_query, words_of_text
-from storage.privacy import PRIVATE_FILE, PRIVATE_FOLDER, create_file
 
 if TYPE_CHECKING:
     import numpy as np

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from contextlib import closing
 
-from domain.words import UNSPACED
+from domain.text.words import UNSPACED
 
 TOKENIZER = "porter unicode61 remove_diacritics 2"
 

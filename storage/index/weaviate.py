@@ -18,7 +18,7 @@ from weaviate.collections import CollectionAsync
 from weaviate.exceptions import UnexpectedStatusCodeError
 
 from domain.errors import Unavailable
-from domain.search import Match, Scope, fuse
+from domain.search.matches import Match, Scope, fuse
 from storage.index import FEWEST_CANDIDATES, Counts, Edition, Entry, Question, Source, text_hash_in
 from storage.index.terms import stemmed, words_of_query, words_of_text
 from storage.index.weaviate_schema import DOCUMENTS, ENTRIES, WINDOWS, as_object, ensure_collections, stamp_of

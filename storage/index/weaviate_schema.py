@@ -10,7 +10,7 @@ from weaviate.classes.config import Configure, DataType, Property, StopwordsPres
 from weaviate.classes.data import DataObject
 from weaviate.exceptions import UnexpectedStatusCodeError
 
-from domain.audit import digest
+from domain.audit.events import digest
 from storage.index import Entry, Source
 
 ENTRIES = "LeadlineEntry"

@@ -7,34 +7,25 @@ from tortoise.fields.base import OnDelete
 from tortoise.indexes import Index
 from tortoise.migrations import operations as ops
 
-from domain.access import Role
-from domain.audit import EntityKind, Relation
-from domain.classifying import Rule
-from domain.content import BlockKind, ContentType, OcrName, PageKind, ReadMethod
-from domain.figures import DescriptionSource, DiagramType
+from domain.access.roles import Role
+from domain.audit.events import EntityKind, Relation, Trigger
+from domain.charts.states import ChartStatus, EvidenceStatus
+from domain.documents.content import BlockKind, ContentType, OcrName, PageKind, ReadMethod
+from domain.documents.kinds import DocumentKind
+from domain.documents.states import DocumentState, JobStatus
+from domain.figures.classification import Rule
+from domain.figures.comparison import Medium
+from domain.figures.images import DescriptionSource, DiagramType
+from domain.figures.states import DescriptionState, ImageState
 from domain.graph.findings import Generator, Karaka
-from domain.kinds import DocumentKind
-from domain.likeness import Medium
+from domain.graph.states import AnalysisStatus, GraphStatus, PhaseStatus, VariationStatus
+from domain.llm.prompts import RequestStatus
 from domain.patents.claims import ClaimStatus
-from domain.prompts import RequestStatus
-from domain.states import (
-    AnalysisStatus,
-    ChartStatus,
-    DescriptionState,
-    DocumentState,
-    EvidenceStatus,
-    GraphStatus,
-    ImageState,
-    JobStatus,
-    PhaseStatus,
-    ReprocessingStatus,
-    TaskStatus,
-    Trigger,
-    VariationStatus,
-)
-from domain.tasks import Decision, TaskPriority, TaskType
+from domain.reprocessing.states import ReprocessingStatus
+from domain.review.states import TaskStatus
+from domain.review.tasks import Decision, TaskPriority, TaskType
 from domain.work import Lane, Queue, Step, WorkStatus
-from storage.migrating import NewTables
+from storage.database.migration import NewTables
 
 
 class Migration(NewTables):

@@ -8,9 +8,9 @@ from tortoise import fields, migrations
 from tortoise.fields.base import OnDelete
 from tortoise.migrations import operations as ops
 
-from domain.access import Role
-from domain.access_log import LOG_ID, AccessChange, Entry
-from domain.audit import GENESIS
+from domain.access.log import LOG_ID, AccessChange, Entry
+from domain.access.roles import Role
+from domain.audit.events import GENESIS
 
 
 async def begin_access_log(apps: Any, editor: Any) -> None:

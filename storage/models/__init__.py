@@ -1,9 +1,17 @@
-"""The tables. After changing one, write a migration: see docs/development.md."""
+"""The tables, in one module for each subject. After changing one, write a migration: see docs/development.md.
+
+Start at `base`, which every model extends, and `declarations`, which says what a model must declare. Every
+module here is loaded, so a new one needs no registration. The names below are only a shorter way to import.
+"""
+
+from importlib import import_module
+from pkgutil import iter_modules
 
 from storage.models.access import AccessEvent, AccessLog, Grant, Secret, Token
-from storage.models.base import Corpus, Entity, Stateful, Walled
+from storage.models.audit import AuditEvent, LineageRecord, Purge, Restoration
+from storage.models.base import Corpus, Entity, Stateful, Table, Walled
 from storage.models.charts import Chart, Evidence
-from storage.models.documents import Derived, Document, Job, JobFile
+from storage.models.documents import Derived, Document, Extracted, Job, JobFile, Record
 from storage.models.figures import Comparison, Cutting, Description, Diagram, Image, Parting
 from storage.models.graph import (
     Analysis,
@@ -16,15 +24,11 @@ from storage.models.graph import (
     PhaseResult,
     Variation,
 )
-from storage.models.history import Purge, Reprocessing, Restoration, Revision
-from storage.models.patents import Claim, Glossary, Limitation, PartList, Patent
-from storage.models.records import AuditEvent, LineageRecord, ModelRequest, Receipt, Work, WorkerRecord
-from storage.models.tasks import Task
-from storage.models.texts import (
+from storage.models.llm import ModelRequest
+from storage.models.passages import (
     Chunk,
     Cited,
     Draft,
-    Embedding,
     Page,
     PageContent,
     Passage,
@@ -33,15 +37,29 @@ from storage.models.texts import (
     Text,
     TextBlock,
 )
+from storage.models.patents import Claim, Glossary, Limitation, PartList, Patent
+from storage.models.reprocessing import Reprocessing, Revision
+from storage.models.review import Task
+from storage.models.runtime import Receipt, Work, WorkerRecord
+from storage.models.search import Embedding
 
 __all__ = [
-    "AccessEvent", "AccessLog",
-    "Analysis", "AuditEvent", "Chart", "Chunk", "Cited", "Claim", "Comparison", "Corpus",
-    "Cutting", "Derived", "Description", "Diagram", "Document", "Draft", "Embedding", "Entity", "Event",
-    "EventRole",
-    "Evidence", "Glossary", "Grant", "GraphEntity", "GraphRun", "GraphSettings", "Image", "Job", "JobFile",
-    "Limitation", "LineageRecord", "Mention", "ModelRequest", "Page", "PageContent", "PartList", "Parting",
-    "Passage", "Patent", "PhaseResult", "Placement", "Purge", "Receipt", "Reprocessing", "Restoration",
-    "Revision", "Secret", "Sentence", "Stateful", "Task", "Text", "TextBlock", "Token", "Variation", "Walled",
-    "Work", "WorkerRecord",
+    "AccessEvent", "AccessLog", "Analysis", "AuditEvent", "Chart", "Chunk", "Cited", "Claim", "Comparison",
+    "Corpus", "Cutting", "Derived", "Description", "Diagram", "Document", "Draft", "Embedding", "Entity",
+    "Event", "EventRole", "Evidence", "Extracted", "Glossary", "Grant", "GraphEntity", "GraphRun",
+    "GraphSettings", "Image", "Job", "JobFile", "Limitation", "LineageRecord", "Mention", "ModelRequest",
+    "Page", "PageContent", "PartList", "Parting", "Passage", "Patent", "PhaseResult", "Placement", "Purge",
+    "Receipt", "Record", "Reprocessing", "Restoration", "Revision", "Secret", "Sentence", "Stateful", "Table",
+    "Task", "Text", "TextBlock", "Token", "Variation", "Walled", "Work", "WorkerRecord",
 ]  # fmt: skip
+
+
+def _every_model() -> list[type[Table]]:
+    modules = (import_module(f"{__name__}.{module.name}") for module in iter_modules(__path__))
+    members = (member for module in modules for member in vars(module).values())
+    models = {each for each in members if isinstance(each, type) and issubclass(each, Table)}
+    return sorted((model for model in models if not model._meta.abstract), key=lambda model: model.__name__)
+
+
+__models__ = _every_model()
+"""Tortoise reads this list."""

@@ -7,16 +7,19 @@ from uuid import UUID
 from tortoise import fields
 from tortoise.exceptions import IntegrityError
 
-from domain.access import Role
-from domain.access_log import AccessChange, Entry
-from domain.text import LONGEST_NAME
+from domain.access.log import AccessChange, Entry
+from domain.access.roles import Role
+from domain.text.normalisation import LONGEST_NAME
 from storage.models.base import Table, Walled, belongs_to, choice, optional_choice, sha256
+from storage.models.declarations import OnPurge
 
 STORE_ID = "store-id"
 """The secret that keeps a store's queues and tenants apart from another's, even from its own copy's."""
 
 
 class Token(Table):
+    on_purge = OnPurge(keep=("name", "secret_hash"))
+
     id = fields.UUIDField(primary_key=True)
     # Never reused, even after revocation: the audit trail names people by it.
     name = fields.CharField(max_length=LONGEST_NAME, unique=True)
@@ -39,6 +42,8 @@ class Grant(Walled):
 
 class AccessLog(Table):
     # One row, which the migration makes. It holds the chain's head, and every change of access locks it.
+    on_purge = OnPurge(keep=("head_hash",))
+
     id = fields.UUIDField(primary_key=True)
     head_seq = fields.BigIntField()
     head_hash: str = sha256()
@@ -48,6 +53,8 @@ class AccessLog(Table):
 
 
 class AccessEvent(Table):
+    on_purge = OnPurge(keep=("token", "corpus", "secret_hash", "actor", "trace_id", "hash"))
+
     id = fields.UUIDField(primary_key=True)
     log: AccessLog = belongs_to("AccessLog")
     log_id: UUID
@@ -71,6 +78,8 @@ class AccessEvent(Table):
 
 
 class Secret(Table):
+    on_purge = OnPurge(keep=("name", "value"))
+
     name = fields.CharField(max_length=LONGEST_NAME, primary_key=True)
     value = fields.TextField()
 

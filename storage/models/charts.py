@@ -4,20 +4,23 @@ from uuid import UUID
 
 from tortoise import fields
 
-from domain import states
-from domain.audit import EntityKind
+from domain.audit.events import EntityKind
+from domain.charts.states import CHART, EVIDENCE, ChartStatus, EvidenceStatus
 from storage.models.base import Stateful, belongs_to, choice
+from storage.models.declarations import OnPurge
 from storage.models.documents import Derived
+from storage.models.passages import Cited
 from storage.models.patents import Limitation
-from storage.models.texts import Cited
 
 
 class Chart(Derived, Stateful):
     # Its document is the patent, at the reading whose claims it charts.
     entity_kind = EntityKind.CHART
-    machine = states.CHART
+    machine = CHART
+    on_purge = OnPurge(delete_with=("document_id",))
+    provenance_fields = ("created_by",)
 
-    state = choice(states.ChartStatus)
+    state = choice(ChartStatus)
     # Null for the usual one, which is made from the documents' names as they are when it is shown.
     name = fields.TextField(null=True)
     created_by = fields.TextField()
@@ -32,13 +35,19 @@ class Chart(Derived, Stateful):
     class Meta:
         indexes = (("corpus_id", "seq"),)
 
+    def describe_briefly(self) -> str:
+        return self.name or f"Chart by {self.created_by}"
+
 
 class Evidence(Cited, Stateful):
     # Its document is the reference. It is a span of that one's text, or one of its images.
     entity_kind = EntityKind.EVIDENCE
-    machine = states.EVIDENCE
+    machine = EVIDENCE
+    on_purge = OnPurge(delete_with=("document_id", "chart_id"))
+    provenance_fields = ("text", "reason", "decided_by", "note")
+    plural = "quotations in charts"
 
-    state = choice(states.EvidenceStatus)
+    state = choice(EvidenceStatus)
     chart: Chart = belongs_to("Chart")
     chart_id: UUID
     limitation: Limitation = belongs_to("Limitation")
@@ -56,3 +65,6 @@ class Evidence(Cited, Stateful):
 
     class Meta:
         table = "evidence"
+
+    def describe_briefly(self) -> str:
+        return f"Evidence at {self.place.label}"

@@ -1,26 +1,33 @@
 """Documents, what is read out of them, and the jobs that brought them."""
 
-from typing import Any
+from collections.abc import Mapping
+from datetime import date
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple
 from uuid import UUID
 
 from tortoise import fields
+from tortoise.expressions import Q
 
-from domain import states
-from domain.audit import EntityKind
-from domain.content import ContentType
-from domain.kinds import DocumentKind
-from domain.sources import SourceName
-from domain.text import LONGEST_FILENAME
-from domain.urls import without_keys
+from domain.audit.events import EntityKind
+from domain.documents.content import ContentType
+from domain.documents.kinds import DocumentKind, Section
+from domain.documents.sources import SourceName
+from domain.documents.states import DOCUMENT, JOB, DocumentState, JobStatus
+from domain.documents.urls import without_keys
+from domain.text.normalisation import LONGEST_FILENAME
 from domain.work import Step
-from storage.models.base import Stateful, Walled, belongs_to, choice, optional_choice, sha256
+from storage.models.base import Entity, Stateful, Walled, belongs_to, choice, optional_choice, sha256
+from storage.models.declarations import DELETE_WITH_DOCUMENT, OnPurge, ProvenanceScope
 
 
 class Job(Stateful):
     entity_kind = EntityKind.JOB
-    machine = states.JOB
+    machine = JOB
+    on_purge = OnPurge(keep=("submitted_by",))
+    provenance_fields = ()
 
-    state = choice(states.JobStatus)
+    state = choice(JobStatus)
     submitted_by = fields.TextField()
     total_documents = fields.IntField(default=0)
     documents_processed = fields.IntField(default=0)
@@ -30,11 +37,33 @@ class Job(Stateful):
     class Meta:
         indexes = (("corpus_id", "seq"),)
 
+    def describe_briefly(self) -> str:
+        return f"Sent by {self.submitted_by}"
+
+    @classmethod
+    def in_provenance_of(cls, scope: ProvenanceScope) -> Q:
+        return Q(id__in=scope.job_ids)
+
 
 class Document(Stateful):
     entity_kind = EntityKind.DOCUMENT
-    machine = states.DOCUMENT
+    machine = DOCUMENT
     purged_by = "id"
+    on_purge = DELETE_WITH_DOCUMENT
+    blob_columns = ("blob", "normalized_blob")
+    provenance_fields = ("kind", "content_type")
+    unread_values: ClassVar[Mapping[str, Any]] = {
+        "pages_read": 0,
+        "chunk_count": None,
+        "content_hash": None,
+        "title": None,
+        "legends": [],
+        "listed_figures": [],
+        "missing_figures": [],
+        "completion": 0,
+        "override": None,
+    }
+    """The columns that belong to one generation. Reprocessing resets them, and a rollback restores them."""
 
     job: Job = belongs_to("Job")
     job_id: UUID
@@ -67,7 +96,7 @@ class Document(Stateful):
     listed_figures: list[str] = fields.JSONField(default=list)
     missing_figures: list[str] = fields.JSONField(default=list)
 
-    state = choice(states.DocumentState)
+    state = choice(DocumentState)
     state_reason = fields.TextField(null=True)
     generation = fields.IntField(default=1)
     # The highest there has been. A rollback lowers `generation`, and its numbers are not used again.
@@ -90,7 +119,7 @@ class Document(Stateful):
     designated = fields.BooleanField(null=True)
     failed_step = optional_choice(Step)
     # While it is FAILED: what a retry returns it to.
-    earlier_state = optional_choice(states.DocumentState)
+    earlier_state = optional_choice(DocumentState)
     processing_started_at = fields.DatetimeField(null=True)
     processing_completed_at = fields.DatetimeField(null=True)
 
@@ -123,8 +152,29 @@ class Document(Stateful):
         """The columns that tie a derived row to this generation of the document."""
         return {"corpus_id": self.corpus_id, "document_id": self.id, "generation": self.generation}
 
+    def describe_briefly(self) -> str:
+        return self.filename
+
+    @classmethod
+    def in_provenance_of(cls, scope: ProvenanceScope) -> Q:
+        return Q(id=scope.document_id) | Q(id__in=scope.source_document_ids)
+
+    def provenance_facts(self) -> dict[str, object]:
+        return super().provenance_facts() | {
+            "sha256": self.blob,
+            "text_sha256": self.content_hash,
+            "source_url": self.shown_url,
+            "page_count": self.page_count,
+            "state_reason": self.state_reason,
+            "override": "{by}, at {completion:.0%}: {reason}".format(**self.override)
+            if self.override
+            else None,
+        }
+
 
 class JobFile(Walled):
+    on_purge = OnPurge(delete_with=("document_id",))
+
     id = fields.UUIDField(primary_key=True)
     job: Job = belongs_to("Job")
     job_id: UUID
@@ -139,6 +189,8 @@ class Derived(Walled):
     """Read out of one generation of a document. Earlier generations stay, so old citations resolve."""
 
     purged_by = "document_id"
+    plural: ClassVar[str | None] = None
+    """What messages call its rows, if that is not the table's name with an s."""
 
     id = fields.UUIDField(primary_key=True)
     document: Document = belongs_to("Document")
@@ -147,3 +199,54 @@ class Derived(Walled):
 
     class Meta:
         abstract = True
+
+
+class Extracted(Derived, Entity):
+    """An entity that was read out of a document's text. It is archived with its generation."""
+
+    class Meta:
+        abstract = True
+
+    def node_status(self, document_generation: int | None = None) -> str:
+        is_current = self.generation == document_generation and getattr(self, "current", True)
+        return "CURRENT" if is_current else "ARCHIVED"
+
+
+class RecordSummary(NamedTuple):
+    """What a record says of its document, for cites and for the headers of charts."""
+
+    short_name: str | None = None
+    dated: date | None = None
+    number: str | None = None
+    title: str | None = None
+
+
+class Record(Derived):
+    """The facts that are read out of one kind of document, in one row for each generation."""
+
+    by_kind: ClassVar[dict[DocumentKind, type["Record"]]] = {}
+    document_kind: ClassVar[DocumentKind]
+
+    class Meta:
+        abstract = True
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        Record.by_kind[cls.document_kind] = cls
+
+    @staticmethod
+    async def of(document: Document, generation: int | None = None) -> "Record | None":
+        """Return the record for the document's present kind, by default in its current generation."""
+        model = Record.by_kind.get(document.kind) if document.kind else None
+        if model is None:
+            return None
+        return await model.get_or_none(document_id=document.id, generation=generation or document.generation)
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        """The parts of the text that a search can be limited to."""
+        return []
+
+    def summary(self, document: Document) -> RecordSummary:
+        """Return what the record says of its document, with any corrections that people have made."""
+        return RecordSummary()

@@ -1,34 +1,40 @@
 """Images, and the registry of the diagrams that they show."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
 from pydantic import TypeAdapter
 from tortoise import fields
+from tortoise.expressions import Q
 
-from domain import likeness, states
-from domain.audit import EntityKind
-from domain.classifying import Rule
-from domain.content import Box, Line, Picture
-from domain.descriptions import Draft
-from domain.discussion import Discussion, Quotation
-from domain.figures import DescriptionSource, DiagramType
-from domain.tasks import Doubt, TaskType
+from domain.audit.events import EntityKind
+from domain.documents.content import Box, Line, Picture
+from domain.figures import comparison
+from domain.figures.classification import Rule
+from domain.figures.descriptions import Draft
+from domain.figures.discussion import Discussion, Quotation
+from domain.figures.images import DescriptionSource, DiagramType
+from domain.figures.states import DESCRIPTION, IMAGE, DescriptionState, ImageState
+from domain.review.tasks import Doubt, TaskType
 from storage.models.base import Entity, Stateful, Walled, belongs_to, choice, optional_choice, sha256
+from storage.models.declarations import DELETE_WITH_DOCUMENT, OnPurge, ProvenanceScope
 from storage.models.documents import Derived
-from storage.models.texts import Cited
+from storage.models.passages import Cited
 
 Kept = tuple[Picture, str | None]
 """A picture whose pixels have been moved to a blob."""
 
 _KEPT = TypeAdapter(list[Kept])
-_COMPARISON = TypeAdapter(likeness.Comparison)
+_COMPARISON = TypeAdapter(comparison.Comparison)
 
 
 class Cutting(Derived):
     # The figures of one page, kept until all pages are cut and their labels can be settled together.
+    on_purge = DELETE_WITH_DOCUMENT
+    blob_columns = ("pictures",)
+
     number = fields.IntField()
     pictures: list[Any] = fields.JSONField()
 
@@ -43,9 +49,19 @@ class Cutting(Derived):
     def encode(kept: Sequence[Kept]) -> Any:
         return _KEPT.dump_python([(replace(picture, png=None), blob) for picture, blob in kept], mode="json")
 
+    @classmethod
+    def blobs_in(cls, values: Iterable[Any]) -> set[str]:
+        return {blob for pictures in values for _, blob in _KEPT.validate_python(pictures) if blob}
+
+    @classmethod
+    def may_name_blobs(cls, hashes: list[str]) -> Q:
+        return Q()  # The hashes are inside JSON, and these rows last only while a document is being read.
+
 
 class Diagram(Entity):
     entity_kind = EntityKind.DIAGRAM
+    on_purge = OnPurge(delete_with=("canonical_id",))
+    provenance_fields = ()
 
     # Counts up within the corpus, so that a check can ask for what was registered after it looked.
     serial = fields.IntField()
@@ -59,12 +75,24 @@ class Diagram(Entity):
     class Meta:
         unique_together = (("corpus", "serial"),)
 
+    def describe_briefly(self) -> str:
+        return f"Diagram {self.serial}"
+
+    def node_status(self, document_generation: int | None = None) -> str:
+        return "RETIRED" if self.retired_at else "CURRENT"
+
+    @classmethod
+    def in_provenance_of(cls, scope: ProvenanceScope) -> Q:
+        return Q(id__in=scope.diagram_ids)
+
 
 class Description(Stateful):
     entity_kind = EntityKind.DESCRIPTION
-    machine = states.DESCRIPTION
+    machine = DESCRIPTION
+    on_purge = OnPurge(delete_with=("image_id", "diagram_id"))
+    provenance_fields = ("text", "source", "confidence", "approved_by")
 
-    state = choice(states.DescriptionState)
+    state = choice(DescriptionState)
     diagram: Diagram = belongs_to("Diagram")
     diagram_id: UUID
     # The occurrence that it was written from.
@@ -85,12 +113,22 @@ class Description(Stateful):
     def draft(self) -> Draft:
         return Draft(self.text, self.seen, self.source, self.confidence, tuple(self.unsupported))
 
+    def describe_briefly(self) -> str:
+        return f"Description {self.number} ({self.source.lower()})"
+
+    @classmethod
+    def in_provenance_of(cls, scope: ProvenanceScope) -> Q:
+        return Q(id__in=scope.description_ids)
+
 
 class Image(Cited, Stateful):
     entity_kind = EntityKind.IMAGE
-    machine = states.IMAGE
+    machine = IMAGE
+    on_purge = OnPurge(delete_with=("document_id",), unlink=("comparison_id",))
+    blob_columns = ("blob",)
+    provenance_fields = ("generation", "page", "caption", "diagram_type", "rule_reason", "similarity")
 
-    state = choice(states.ImageState)
+    state = choice(ImageState)
     page = fields.IntField(null=True)
     box: list[float] | None = fields.JSONField(null=True)
     turned = fields.IntField(default=0)
@@ -115,7 +153,7 @@ class Image(Cited, Stateful):
 
     width = fields.IntField(null=True)
     height = fields.IntField(null=True)
-    medium = optional_choice(likeness.Medium)
+    medium = optional_choice(comparison.Medium)
     pixel_hash: str | None = sha256(null=True)
     perceptual_hash = fields.TextField(null=True)
     embedding = fields.BinaryField(null=True)
@@ -125,7 +163,8 @@ class Image(Cited, Stateful):
     similarity = fields.FloatField(null=True)
     comparison_id = fields.UUIDField(null=True)
     waiting_for = fields.TextField(null=True)
-    # The diagram that it will link to, once that one's description has been reprocessed.
+    # If HASHED, the look-alike that must be checked before it. If BLOCKED, the diagram that it will link to
+    # once that one's description has been reprocessed.
     awaited_id = fields.UUIDField(null=True, db_index=True)
     ignored_reason = fields.TextField(null=True)
     # Null if a rule ignored it.
@@ -138,7 +177,7 @@ class Image(Cited, Stateful):
     predecessor_id = fields.UUIDField(null=True)
     inherits = fields.BooleanField(default=False)
     # While it is reprocessed, and after a rollback.
-    earlier_state = optional_choice(states.ImageState)
+    earlier_state = optional_choice(ImageState)
 
     class Meta:
         unique_together = (("document", "generation", "position"),)
@@ -170,8 +209,23 @@ class Image(Cited, Stateful):
     def doubt(self) -> Doubt | None:
         return Doubt(TaskType(self.class_doubt[0]), self.class_doubt[1]) if self.class_doubt else None
 
+    def describe_briefly(self) -> str:
+        return self.place.label
+
+    def node_status(self, document_generation: int | None = None) -> str:
+        return "ARCHIVED" if self.archived else super().node_status()
+
+    @classmethod
+    def in_provenance_of(cls, scope: ProvenanceScope) -> Q:
+        return super().in_provenance_of(scope) | Q(id__in=scope.source_image_ids)
+
+    def provenance_facts(self) -> dict[str, object]:
+        return super().provenance_facts() | {"sha256": self.blob, "ignored_reason": self.ignored_reason}
+
 
 class Comparison(Walled):
+    on_purge = OnPurge(delete_with=("image_id", "candidate_id"))
+
     id = fields.UUIDField(primary_key=True)
     created_at = fields.DatetimeField()
     image_id = fields.UUIDField(db_index=True)
@@ -180,16 +234,18 @@ class Comparison(Walled):
     result: dict[str, Any] = fields.JSONField()
 
     @property
-    def found(self) -> likeness.Comparison:
+    def found(self) -> comparison.Comparison:
         return _COMPARISON.validate_python(self.result)
 
     @staticmethod
-    def encode(found: likeness.Comparison) -> dict[str, Any]:
+    def encode(found: comparison.Comparison) -> dict[str, Any]:
         return {"similarity": found.similarity, "result": _COMPARISON.dump_python(found, mode="json")}
 
 
 class Parting(Walled):
     # A person said that two images differ. There is a row each way, and it holds for their exact copies.
+    on_purge = OnPurge(delete_with=("image_id", "other_id"))
+
     id = fields.UUIDField(primary_key=True)
     image_id = fields.UUIDField()
     pixel_hash: str = sha256(db_index=True)

@@ -7,13 +7,23 @@ from uuid import UUID
 
 from tortoise import fields
 
-from domain import states
-from domain.audit import EntityKind
+from domain.audit.events import EntityKind
 from domain.graph.findings import Finding, Generator, Karaka
 from domain.graph.rules import Rules
-from storage.models.base import Entity, Stateful, Table, belongs_to, choice, sha256
-from storage.models.documents import Derived
-from storage.models.texts import Cited, Sentence
+from domain.graph.states import (
+    ANALYSIS,
+    GRAPH_RUN,
+    PHASE,
+    VARIATION,
+    AnalysisStatus,
+    GraphStatus,
+    PhaseStatus,
+    VariationStatus,
+)
+from storage.models.base import Stateful, Table, belongs_to, choice, sha256
+from storage.models.declarations import DELETE_WITH_DOCUMENT, OnPurge
+from storage.models.documents import Derived, Extracted
+from storage.models.passages import Cited, Sentence
 
 Stored = list[dict[str, Any]]
 
@@ -28,6 +38,8 @@ def findings_in(rows: Stored) -> list[Finding]:
 
 class GraphSettings(Table):
     # There is one row. Updating it is the lock on the count of sentences in progress, which spans corpora.
+    on_purge = OnPurge(keep=("rules",))
+
     id = fields.IntField(primary_key=True)
     rules: dict[str, Any] = fields.JSONField(default=dict)
     revision = fields.BigIntField(default=0)
@@ -38,9 +50,10 @@ class GraphSettings(Table):
 
 class GraphRun(Derived, Stateful):
     entity_kind = EntityKind.GRAPH_RUN
-    machine = states.GRAPH_RUN
+    machine = GRAPH_RUN
+    on_purge = DELETE_WITH_DOCUMENT
 
-    state = choice(states.GraphStatus)
+    state = choice(GraphStatus)
     generator = choice(Generator)
     model = fields.TextField()
     # Whether it goes on by itself, and not step by step at a client's word.
@@ -60,12 +73,20 @@ class GraphRun(Derived, Stateful):
     class Meta:
         table = "graph_run"
 
+    def describe_briefly(self) -> str:
+        return f"Graph by {self.model}"
+
+    @property
+    def is_paused_by_person(self) -> bool:
+        return self.state is GraphStatus.PAUSED and not self.waiting_for
+
 
 class Analysis(Derived, Stateful):
     entity_kind = EntityKind.ANALYSIS
-    machine = states.ANALYSIS
+    machine = ANALYSIS
+    on_purge = DELETE_WITH_DOCUMENT
 
-    state = choice(states.AnalysisStatus)
+    state = choice(AnalysisStatus)
     run: GraphRun = belongs_to("GraphRun")
     run_id: UUID
     sentence: Sentence = belongs_to("Sentence")
@@ -92,12 +113,16 @@ class Analysis(Derived, Stateful):
     def rules(self) -> Rules:
         return Rules(**self.settings)
 
+    def describe_briefly(self) -> str:
+        return "Reused analysis" if self.reused_from_id else "Analysis"
+
 
 class PhaseResult(Derived, Stateful):
     entity_kind = EntityKind.PHASE
-    machine = states.PHASE
+    machine = PHASE
+    on_purge = DELETE_WITH_DOCUMENT
 
-    state = choice(states.PhaseStatus)
+    state = choice(PhaseStatus)
     analysis: Analysis = belongs_to("Analysis")
     analysis_id: UUID
     name = fields.CharField(max_length=50)
@@ -110,12 +135,16 @@ class PhaseResult(Derived, Stateful):
         table = "phase_result"
         unique_together = (("analysis", "name"),)
 
+    def describe_briefly(self) -> str:
+        return f"Phase {self.name}"
+
 
 class Variation(Derived, Stateful):
     entity_kind = EntityKind.VARIATION
-    machine = states.VARIATION
+    machine = VARIATION
+    on_purge = DELETE_WITH_DOCUMENT
 
-    state = choice(states.VariationStatus)
+    state = choice(VariationStatus)
     phase: PhaseResult = belongs_to("PhaseResult")
     phase_id: UUID
     round = fields.IntField()
@@ -142,12 +171,18 @@ class Variation(Derived, Stateful):
 
     @property
     def is_busy(self) -> bool:
-        is_done = self.state in (states.VariationStatus.COMPLETED, states.VariationStatus.FAILED)
+        is_done = self.state in (VariationStatus.COMPLETED, VariationStatus.FAILED)
         return not is_done or None in (self.marks or ())
 
+    def describe_briefly(self) -> str:
+        round_ = f", round {self.round + 1}" if self.round else ""
+        refinement = f", refinement {self.attempt}" if self.attempt else ""
+        return f"Variation {self.number}{round_}{refinement}"
 
-class GraphEntity(Derived, Entity):
+
+class GraphEntity(Extracted):
     entity_kind = EntityKind.ENTITY
+    on_purge = DELETE_WITH_DOCUMENT
 
     key: str = sha256()
     # As it was first named.
@@ -169,6 +204,9 @@ class GraphEntity(Derived, Entity):
     def title(self) -> str:
         return f"{self.name} {self.numeral}" if self.numeral else self.name
 
+    def describe_briefly(self) -> str:
+        return self.title
+
 
 class Occurrence(Cited):
     # A span of the document's text that an analysis found. `position` is its sentence's.
@@ -186,12 +224,15 @@ class Occurrence(Cited):
 
 
 class Mention(Occurrence):
+    on_purge = DELETE_WITH_DOCUMENT
+
     entity: GraphEntity = belongs_to("GraphEntity")
     entity_id: UUID
 
 
-class Event(Occurrence, Entity):
+class Event(Occurrence, Extracted):
     entity_kind = EntityKind.EVENT
+    on_purge = DELETE_WITH_DOCUMENT
 
     analysis_id = fields.UUIDField()
     lemma = fields.TextField()
@@ -203,8 +244,14 @@ class Event(Occurrence, Entity):
     class Meta:
         indexes = (("corpus_id", "stem"), ("corpus_id", "lemma_stem"))
 
+    def describe_briefly(self) -> str:
+        return f"{'not ' * self.negated}{self.text} ({self.place.label})"
+
 
 class EventRole(Occurrence):
+    on_purge = DELETE_WITH_DOCUMENT
+    plural = "roles"
+
     event: Event = belongs_to("Event")
     event_id: UUID
     karaka = choice(Karaka)

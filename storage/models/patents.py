@@ -1,25 +1,29 @@
 """What is read out of a patent's text: its record, its claims, and its numbered parts."""
 
+from datetime import date
 from functools import cached_property
 from typing import Any
 from uuid import UUID
 
 from tortoise import fields
 
-from domain.audit import EntityKind
-from domain.chunking import Span
-from domain.kinds import SectionKind
+from domain.audit.events import EntityKind
+from domain.documents.kinds import DocumentKind, Section, SectionKind
 from domain.patents.claims import ClaimStatus
 from domain.patents.limitations import label_of
 from domain.patents.parts import Part
-from domain.patents.record import Fact, Field
-from domain.patents.sections import Section
-from storage.models.base import belongs_to, optional_choice
-from storage.models.documents import Derived, Document
-from storage.models.texts import Passage
+from domain.patents.record import Fact, Field, short_name_of
+from domain.text.spans import Span
+from storage.models.base import MAX_TITLE_LENGTH, belongs_to, optional_choice
+from storage.models.declarations import DELETE_WITH_DOCUMENT
+from storage.models.documents import Derived, Document, Record, RecordSummary
+from storage.models.passages import Passage
 
 
-class Patent(Derived):
+class Patent(Record):
+    document_kind = DocumentKind.PATENT
+    on_purge = DELETE_WITH_DOCUMENT
+
     read_facts: list[list[Any]] = fields.JSONField()
     divisions: list[list[Any]] = fields.JSONField()
 
@@ -47,8 +51,19 @@ class Patent(Derived):
     def value(self, field: Field, document: Document) -> str | None:
         return next(iter(self.values(field, document)), None)
 
+    def summary(self, document: Document) -> RecordSummary:
+        number, inventor, day, title = (
+            self.value(field, document)
+            for field in (Field.NUMBER, Field.INVENTOR, Field.PUBLICATION_DATE, Field.TITLE)
+        )
+        return RecordSummary(
+            short_name_of(number, inventor), date.fromisoformat(day) if day else None, number, title
+        )
+
 
 class Glossary(Derived):
+    on_purge = DELETE_WITH_DOCUMENT
+
     # By numeral. Apart from where they are mentioned, since every search for a figure needs these.
     names: dict[str, str] = fields.JSONField()
 
@@ -57,6 +72,8 @@ class Glossary(Derived):
 
 
 class PartList(Derived):
+    on_purge = DELETE_WITH_DOCUMENT
+
     # By numeral: its name, and the span of each mention.
     entries: dict[str, list[Any]] = fields.JSONField()
 
@@ -74,6 +91,7 @@ class PartList(Derived):
 
 class Claim(Passage):
     entity_kind = EntityKind.CLAIM
+    on_purge = DELETE_WITH_DOCUMENT
 
     number = fields.IntField()
     status = optional_choice(ClaimStatus)
@@ -84,10 +102,14 @@ class Claim(Passage):
     class Meta:
         unique_together = (("document", "generation", "position"),)
 
+    def describe_briefly(self) -> str:
+        return f"Claim {self.number}"
+
 
 class Limitation(Passage):
     # `position` counts within its claim, from 0 for the preamble. It moves with a split or a merge.
     entity_kind = EntityKind.LIMITATION
+    on_purge = DELETE_WITH_DOCUMENT
 
     claim: Claim = belongs_to("Claim")
     claim_id: UUID
@@ -98,3 +120,6 @@ class Limitation(Passage):
     @property
     def label(self) -> str:
         return label_of(self.claim_number, self.position)
+
+    def describe_briefly(self) -> str:
+        return f"{self.label} {self.text[: 2 * MAX_TITLE_LENGTH]}"

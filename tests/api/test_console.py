@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from api import console
+from api.http import console
 from tests.support import files
 from tests.support.docs import operations
 from tests.support.harness import ADMIN, bearer

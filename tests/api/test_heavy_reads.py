@@ -11,11 +11,16 @@ from uuid import uuid4
 
 import pytest
 
-from actors import citing, computing, editing, tokens
-from actors.cpu import CpuPool
-from domain.access import Role
-from storage import batches, wall
+from actors.access import tokens
+from actors.documents import citations, editing
+from actors.patents.record import KIND
+from actors.runtime import compute as runtime_compute
+from actors.runtime.pool.processes import CpuPool
+from domain.access.roles import Role
+from domain.documents.kinds import DocumentKind
+from storage.database import wall
 from storage.models import Corpus, Page
+from storage.queries import batches
 from tests.support.files import drawing, pdf, prose, web_page
 from tests.support.harness import eventually
 
@@ -57,15 +62,15 @@ async def test_reports_and_verify_go_on_while_the_corpus_is_locked(idle):
 
 async def test_a_new_patent_is_parsed_off_the_event_loop_and_before_the_lock(idle, monkeypatch):
     (document,) = (await idle.worked_through({"a.txt": prose("valve")})).values()
-    loop, read_patent, changed_meanwhile = asyncio.get_running_loop(), editing.read_patent, []
+    loop, read_patent, changed_meanwhile = asyncio.get_running_loop(), KIND.read, []
 
-    def reading(text):
+    def reading(text, heads):
         assert threading.current_thread() is not threading.main_thread()
         other = idle.ask("mutation { configureCorpus(outsideModels: false) { errors { code } } }")
         changed_meanwhile.append(asyncio.run_coroutine_threadsafe(other, loop).result(30))
-        return read_patent(text)
+        return read_patent(text, heads)
 
-    monkeypatch.setattr(editing, "read_patent", reading)
+    monkeypatch.setitem(idle.services.kinds, DocumentKind.PATENT, replace(KIND, read=reading))
     payload = (await idle.ask(MAKE_PATENT, id=document["id"]))["editDocument"]
     assert payload == {"errors": [], "document": {"patent": {"claims": []}}}
     assert changed_meanwhile == [{"configureCorpus": {"errors": []}}]
@@ -102,7 +107,7 @@ async def test_long_work_is_read_in_batches_and_done_in_a_subprocess_with_the_sa
     pool, ran = idle.services.prompt_cpu, []
     run = pool.run
     monkeypatch.setattr(pool, "run", lambda work, *given: ran.append(work.__name__) or run(work, *given))
-    monkeypatch.setattr(computing, "LONGEST_IN_THREAD", 0)
+    monkeypatch.setattr(runtime_compute, "LONGEST_IN_THREAD", 0)
     monkeypatch.setattr(batches, "ROWS_AT_ONCE", 2)
     assert await idle.ask(query, **ids) == usual
     assert (await idle.ask(MAKE_PATENT, id=document["id"]))["editDocument"]["errors"] == []
@@ -123,9 +128,9 @@ async def test_one_corpus_cannot_fill_the_queue_for_pictures(idle, monkeypatch):
         return len(queued) >= count
 
     monkeypatch.setattr(idle.services.prompt_cpu, "run", held)
-    flood = asyncio.gather(*(citing.picture_of_page(idle.services, own) for _ in range(20)))
+    flood = asyncio.gather(*(citations.picture_of_page(idle.services, own) for _ in range(20)))
     await eventually(partial(have_queued, 2))
-    single = asyncio.create_task(citing.picture_of_page(idle.services, other))
+    single = asyncio.create_task(citations.picture_of_page(idle.services, other))
     await eventually(partial(have_queued, 3))
     assert [str(other.corpus_id) in str(path) for path in queued] == [False, False, True]
     release.set()
@@ -134,11 +139,11 @@ async def test_one_corpus_cannot_fill_the_queue_for_pictures(idle, monkeypatch):
 
 async def test_a_request_is_not_kept_waiting_by_other_corpora_that_fill_the_pool(idle):
     pool = CpuPool(slots=1, seconds=60, megabytes=1000)
-    services, long = replace(idle.services, prompt_cpu=pool), computing.LONGEST_IN_THREAD + 1
-    busy = asyncio.create_task(computing.compute(services, uuid4(), long, time.sleep, 60))
+    services, long = replace(idle.services, prompt_cpu=pool), runtime_compute.LONGEST_IN_THREAD + 1
+    busy = asyncio.create_task(runtime_compute.compute(services, uuid4(), long, time.sleep, 60))
     await asyncio.sleep(0)
     try:
-        async with computing.picture_turn(uuid4()):
+        async with runtime_compute.picture_turn(uuid4()):
             assert await pool.run(abs, -1) == 1
         assert not busy.done()
     finally:

@@ -5,10 +5,11 @@ from contextlib import asynccontextmanager, suppress
 
 import pytest
 
-from actors import tokens
-from domain.access import Role
-from graphql_schema import execution, quotas
-from graphql_schema.quotas import Quotas, RateLimited
+from actors.access import tokens
+from domain.access.roles import Role
+from graphql_schema.core import execution, quotas
+from graphql_schema.core.execution import _pause_after
+from graphql_schema.core.quotas import Quotas, RateLimited
 from storage.models import Corpus, Document
 from tests.support.files import prose
 from tests.support.harness import bearer
@@ -168,7 +169,7 @@ async def test_a_large_response_is_built_in_slices_and_comes_whole(idle, monkeyp
     await idle.worked_through({f"{n}.txt": prose(f"cam{n}", 2) for n in range(4)})
     query = "{ documents { nodes { sentences { nodes { text block { start } } } } } }"
     whole = await idle.ask(query)
-    pauses, pause = [], execution._pause_after
+    pauses, pause = [], _pause_after
     monkeypatch.setattr(execution, "_ITEMS_IN_SLICE", 10)
     monkeypatch.setattr(execution, "_pause_after", lambda earlier: pauses.append(1) or pause(earlier))
     assert await idle.ask(query) == whole

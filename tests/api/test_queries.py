@@ -4,7 +4,7 @@ import logging
 import pytest
 from graphql import build_schema, get_introspection_query, is_introspection_type
 
-from graphql_schema import limits
+from graphql_schema.core import limits
 from graphql_schema.schema import schema
 from storage import models
 from tests.support.files import drawing, prose, web_page

@@ -1,6 +1,6 @@
 import socket
 
-from api.server import listen
+from api.http.server import listen
 
 
 def test_small_responses_are_sent_without_delay():

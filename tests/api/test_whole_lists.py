@@ -2,14 +2,15 @@
 
 import pytest
 
-from actors import computing, search
-from api.commands import Store
-from api.commands import search as search_command
-from api.commands.show import find_document
-from domain.access import Principal
+from actors.runtime import compute
+from actors.search import queries
+from api.cli.core.lookup import find_document
+from api.cli.core.runner import Store
+from api.cli.search import search as search_command
+from domain.access.roles import Principal
 from domain.errors import Refusal
-from domain.text import first_few
-from graphql_schema import connections
+from domain.text.normalisation import first_few
+from graphql_schema.core import connections
 from tests.support.files import drawing, prose, web_page
 from tests.support.patents import patent
 
@@ -31,7 +32,7 @@ async def test_locate_gives_every_use_and_pages_what_is_too_long(idle, monkeypat
         "INVALID",
         "There are 88, and 60 fit in one reply. Page with `first` and `offset`.",
     )
-    monkeypatch.setattr(computing, "LONGEST_IN_THREAD", 0)  # A long text is searched in a subprocess.
+    monkeypatch.setattr(compute, "LONGEST_IN_THREAD", 0)  # A long text is searched in a subprocess.
     assert await starts("first: 60") + await starts("first: 60, offset: 60") == every
 
 
@@ -72,11 +73,11 @@ async def test_a_search_says_whether_there_are_more_hits(idle, monkeypatch, caps
         (6, False),
     ]
     store = Store(idle.services, idle.settings, Principal("test", admin=True))
-    await search_command.search(store, "spring", "default", 2, search.Limits(), [])
+    await search_command.search(store, "spring", "default", 2, queries.Limits(), [])
     assert "The list stops at 2" in capsys.readouterr().err
 
     for name in ("MOST_EXAMINED", "_FEWEST", "_SPARE"):
-        monkeypatch.setattr(search, name, 2)
+        monkeypatch.setattr(queries, name, 2)
     assert await found("pin w/1 held", 1) == (0, True)
 
 

@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
 import httpx
 import pytest
 
-from storage.database import patiently
+from storage.database import retry_during_outage
 from storage.models import AuditEvent, Corpus, Document, Work, WorkerRecord
 from tests.support import results, servers
 from tests.support.command import Command, read_until
@@ -140,7 +140,7 @@ async def cluster(idle, deployment, tmp_path):
 
 
 async def outcome(client, corpus):
-    await patiently(lambda: client.settled(corpus))
+    await retry_during_outage(lambda: client.settled(corpus))
     hits = (await client.ask(SEARCH, corpus=corpus))["search"]
     return results.comparable(await client.ask(results.QUERY, corpus=corpus)), sorted(map(str, hits))
 

@@ -1,6 +1,6 @@
 import pytest
 
-from domain.exponents import Level
+from domain.text.exponents import Level
 from engines.ocr.words import plausible
 
 LEVELS = {".": Level.BASELINE, "^": Level.RAISED, "_": Level.LOWERED}

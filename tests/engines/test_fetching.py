@@ -5,7 +5,7 @@ import asyncio
 import httpx
 import pytest
 
-from domain.errors import BadInput, Setback
+from domain.errors import BadInput, RetryableInput
 from engines.fetching import Fetcher
 
 PUBLIC = "93.184.215.14"
@@ -86,13 +86,13 @@ async def endless():
 async def test_what_will_not_get_better_is_not_tried_again(answer, options, words):
     with pytest.raises(BadInput, match=words) as raised:
         await fetch(answer, **options)
-    assert not isinstance(raised.value, Setback)
+    assert not isinstance(raised.value, RetryableInput)
 
 
 @pytest.mark.parametrize(
     ("status", "after", "seconds"), [(429, "7", 7), (503, "soon", 0), (500, "99999", 300)]
 )
 async def test_a_busy_server_is_a_setback(status, after, seconds):
-    with pytest.raises(Setback) as raised:
+    with pytest.raises(RetryableInput) as raised:
         await fetch(lambda _: httpx.Response(status, headers={"Retry-After": after}))
     assert raised.value.seconds == seconds

@@ -12,9 +12,9 @@ from pathlib import Path
 import pymupdf
 import pytest
 
-from domain.content import ContentType
+from domain.documents.content import ContentType
 from domain.errors import BadInput
-from domain.text import normalise
+from domain.text.normalisation import normalise
 from engines.formats import detect, read_pictures, read_text
 from engines.layout import assemble
 from engines.pdf import count_pages, read_pages

@@ -1,8 +1,8 @@
 import tracemalloc
 from uuid import uuid4
 
-from actors.assembling import Known, assemble_pages
-from domain.content import ContentType
+from actors.documents.assembly import Known, assemble_pages
+from domain.documents.content import ContentType
 from domain.packed import Packed
 from engines.layout import assemble
 from engines.segments import segment_pages

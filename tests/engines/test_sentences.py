@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from domain.content import Block, BlockKind
+from domain.documents.content import Block, BlockKind
 from engines.sentences import split
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from domain.exponents import Level
+from domain.text.exponents import Level
 from engines.layout.boxes import as_boxes
 from engines.ocr.recognising import completes_ligature, mended
 from engines.ocr.words import Span

@@ -6,8 +6,9 @@ from datetime import timedelta
 
 import pytest
 
-from actors import stalls, tokens
-from domain.access import Role
+from actors.access import tokens
+from actors.runtime import stalls
+from domain.access.roles import Role
 from domain.work import Queue
 from storage import models
 from tests.support import files

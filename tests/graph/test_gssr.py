@@ -7,7 +7,7 @@ import pytest
 
 from domain.graph.findings import places
 from domain.graph.phases import Phase, Quoted
-from domain.prompts import Prompt
+from domain.llm.prompts import Prompt
 from storage import models
 from tests.support.command import Command
 from tests.support.graphs import PHASES, SENTENCE, asked, entities, faithful, mutate, sentences_of

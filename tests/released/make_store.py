@@ -15,7 +15,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from storage import upgrading
+from storage.database import formats
 from tests.support.files import EXAMPLES
 
 HERE = Path(__file__).parent
@@ -63,4 +63,4 @@ def fill(folder):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "expected.json").write_text(json.dumps(fill(Path(scratch, "data"))))
-        shutil.make_archive(str(HERE / f"format-{len(upgrading.known())}"), "zip", scratch)
+        shutil.make_archive(str(HERE / f"format-{len(formats.known())}"), "zip", scratch)

@@ -7,7 +7,7 @@ import pytest
 from graphql import build_schema, find_breaking_changes
 
 from graphql_schema.schema import schema
-from storage import upgrading
+from storage.database import formats
 from tests.released.make_store import HERE, rows_in
 from tests.support.harness import open_leadline
 
@@ -17,7 +17,7 @@ def test_no_change_breaks_a_client_of_the_released_schema():
     assert [change.description for change in find_breaking_changes(released, build_schema(str(schema)))] == []
 
 
-@pytest.mark.parametrize("number", range(1, len(upgrading.known()) + 1))
+@pytest.mark.parametrize("number", range(1, len(formats.known()) + 1))
 async def test_a_store_of_each_format_opens_whole(number, over_the_wall, tmp_path, cpu):
     shutil.unpack_archive(HERE / f"format-{number}.zip", tmp_path)
     expected = json.loads((tmp_path / "expected.json").read_text())

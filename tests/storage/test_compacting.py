@@ -7,9 +7,10 @@ from contextvars import Context
 import pytest
 
 from domain.errors import Unavailable
-from storage import compacting, database
+from storage import database
+from storage.database import compaction as database_compaction
 from storage.database import sqlite
-from storage.location import sqlite_file
+from storage.database.location import sqlite_file
 from storage.models import Corpus
 
 
@@ -25,7 +26,7 @@ async def test_another_processs_write_outwaits_a_compaction_of_any_length(idle, 
     other = sqlite.Client(str(sqlite_file(idle.services.database)), connection_name="other")
     async with database.connection().acquire_connection() as writer:
         await writer.set_trace_callback(pause_in_vacuum)
-    compaction = asyncio.create_task(compacting.compact(idle.services.database))
+    compaction = asyncio.create_task(database_compaction.compact(idle.services.database))
     await asyncio.to_thread(begun.wait)
     write = asyncio.create_task(other.execute_script("UPDATE corpus SET name = 'renamed'"))
     ended, _ = await asyncio.wait([write], timeout=0.3)
@@ -41,6 +42,6 @@ async def test_compacting_gives_way_to_a_transaction_that_could_still_see_delete
     async with database.snapshot():
         await Corpus.get()
         with monkeypatch.context() as brief, pytest.raises(Unavailable, match="a long transaction"):  # noqa: PT012
-            brief.setattr(compacting, "_TRIES", 2)
-            await asyncio.create_task(compacting.compact(idle.services.database), context=Context())
-    await compacting.compact(idle.services.database)
+            brief.setattr(database_compaction, "_TRIES", 2)
+            await asyncio.create_task(database_compaction.compact(idle.services.database), context=Context())
+    await database_compaction.compact(idle.services.database)

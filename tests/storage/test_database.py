@@ -5,7 +5,8 @@ from uuid import uuid4
 
 import pytest
 
-from storage import database, wall
+from storage import database
+from storage.database import wall
 from storage.models import Corpus
 
 

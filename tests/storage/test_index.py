@@ -6,12 +6,12 @@ from uuid import uuid4
 import numpy as np
 import pytest
 
+from domain.documents.kinds import DocumentKind
 from domain.errors import Unavailable
-from domain.kinds import DocumentKind
-from domain.search import HitKind, Scope
+from domain.search.matches import HitKind, Scope
 from storage.index import Counts, Edition, Entry, Question, Source, Span
 from storage.index.embedded import EmbeddedIndex
-from storage.ledger import utc_now
+from storage.ledger.change import utc_now
 from tests.support.servers import setting
 
 EDITION = Edition(uuid4(), 3)

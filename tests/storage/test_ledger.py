@@ -4,13 +4,13 @@ from uuid import uuid4
 
 import pytest
 
-from domain.audit import Cause
+from domain.audit.events import Cause, Trigger
+from domain.documents.states import DocumentState
 from domain.errors import Refusal
-from domain.states import DocumentState, Trigger
 from domain.work import Lane, Step
-from storage import work
-from storage.ledger import Stale
+from storage.ledger.change import Stale
 from storage.models import AuditEvent, Corpus, Document, Work
+from storage.queue import work
 
 pytestmark = pytest.mark.both_deployments
 

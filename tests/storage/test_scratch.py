@@ -4,16 +4,16 @@ import subprocess
 import sys
 from pathlib import Path
 
-from storage import scratch
+from storage.files import scratch
 from tests.support.files import holding
 
 # As on a file system that has no unnamed files.
 KILLED_BACKUP = """
 import os, pathlib, signal
-from storage import scratch, whole_file
+from storage.files import atomic, scratch
 vars(os).pop("O_TMPFILE", None)
 data, target = pathlib.Path("data"), pathlib.Path("backups/all.zip")
-with scratch.folder_in(data) as workspace, whole_file.pending_file(target, 0o600) as draft:
+with scratch.folder_in(data) as workspace, atomic.pending_file(target, 0o600) as draft:
     scratch.tie(workspace, draft.folder)
     draft.file.write(b"quokka")
     draft.sync()

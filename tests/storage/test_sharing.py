@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from storage.sharing import together
+from storage.queries.coalescing import coalesce
 
 
 class Counter:
@@ -19,16 +19,16 @@ class Counter:
 
 async def test_those_who_ask_together_share_a_read_and_a_latecomer_gets_a_newer_one():
     counter = Counter()
-    early = [asyncio.create_task(together(key, counter.read)) for key in ("a", "a", "b")]
+    early = [asyncio.create_task(coalesce(key, counter.read)) for key in ("a", "a", "b")]
     await counter.started.wait()
-    late = asyncio.create_task(together("a", counter.read))
+    late = asyncio.create_task(coalesce("a", counter.read))
     counter.may_end.set()
     assert await asyncio.gather(*early, late) == [1, 1, 2, 3]
 
 
 async def test_one_who_leaves_does_not_end_the_read_for_the_others():
     counter = Counter()
-    leaving, staying = (asyncio.create_task(together("a", counter.read)) for _ in range(2))
+    leaving, staying = (asyncio.create_task(coalesce("a", counter.read)) for _ in range(2))
     await counter.started.wait()
     leaving.cancel()
     counter.may_end.set()

@@ -29,7 +29,7 @@ def guard(port, refused):
 
 
 async def outcome(name, url, embeds=False, without=None):
-    from domain.descriptions import Structure
+    from domain.figures.descriptions import Structure
     from engines.language import LanguageModel
     from engines.remote_embedding import RemoteEmbedder
     from tests.support.files import drawing

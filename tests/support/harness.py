@@ -10,19 +10,20 @@ from uuid import uuid4
 import httpx
 import websockets
 
-from actors import access_log, verify
-from actors.model_source import ModelSource
-from actors.steps import run_step
-from actors.worker import HANDLERS, Worker
-from api.app import create_app
-from api.server import listen, serving, url_of
+from actors.access import log
+from actors.audit import verify
+from actors.runtime.embedders import Embedders
+from actors.runtime.steps import run_step
+from actors.steps import HANDLERS, new_worker
+from api.http.app import create_app
+from api.http.server import listen, serving, url_of
 from api.settings import Settings
 from api.wiring import open_store
 from domain.work import Lane, Queue
 from engines.embedding import LocalEmbedder
-from storage import work
-from storage.ledger import utc_now
+from storage.ledger.change import utc_now
 from storage.models import Corpus, Work
+from storage.queue import work
 
 ADMIN = "the-admin-token"
 LEASE = timedelta(seconds=60)
@@ -57,7 +58,7 @@ class Leadline:
         self.clock = services.ledger.clock = Clock()
 
     def working(self, lease=15, queues=tuple(Queue), **adapters):
-        return Worker(replace(self.services, **adapters), timedelta(seconds=lease), queues).running()
+        return new_worker(replace(self.services, **adapters), timedelta(seconds=lease), queues).running()
 
     async def post(self, query, token=ADMIN, **variables):
         return await self.http.post(
@@ -113,7 +114,7 @@ class Leadline:
 
     async def faults(self, corpus="default"):
         found = [fault async for fault in verify.faults(self.services, await Corpus.get(name=corpus))]
-        return found + await access_log.faults()
+        return found + await log.faults()
 
     async def resolve(self, task, decision, token=ADMIN, **variables):
         return (await self.ask(RESOLVE, token, id=task["id"], decision=decision, **variables))["resolveTask"]
@@ -222,7 +223,7 @@ async def open_leadline(folder, cpu, prompt_cpu=None, **deployment):
     settings = Settings(data_dir=folder, admin_token=ADMIN, largest_file_mb=2, **deployment)
     async with open_store(settings) as opened:
         services = replace(
-            opened, cpu=cpu, prompt_cpu=prompt_cpu or opened.prompt_cpu, model=ModelSource(ABSENT_MODEL)
+            opened, cpu=cpu, prompt_cpu=prompt_cpu or opened.prompt_cpu, model=Embedders(ABSENT_MODEL)
         )
         listener = listen("127.0.0.1", 0)
         # It speaks plain HTTP, and loading the system's certificates would slow every test.

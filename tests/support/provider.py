@@ -8,7 +8,7 @@ from starlette.applications import Starlette
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
-from api.server import listen, serving, url_of
+from api.http.server import listen, serving, url_of
 from engines.language import LanguageModel
 
 KEY = "sk-the-secret-key"

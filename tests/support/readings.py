@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from domain.content import Box, Line, PageKind, PageReading, ReadMethod
+from domain.documents.content import Box, Line, PageKind, PageReading, ReadMethod
 
 PITCH = 0.0126
 HEIGHT = 0.01

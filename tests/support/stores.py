@@ -1,7 +1,7 @@
 """Runs a command's own function in the test's process, which is much quicker than starting the command."""
 
-from api.commands import Store
-from domain.access import Principal
+from api.cli.core.runner import Store
+from domain.access.roles import Principal
 
 
 def store_of(leadline):

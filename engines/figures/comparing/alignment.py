@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from domain.likeness import Medium
+from domain.figures.comparison import Medium
 from engines.figures.artwork import Artwork
 from engines.figures.planes import Field, Matrix, blurred, by_corners, inverse, placing
 from engines.figures.structure import Outline

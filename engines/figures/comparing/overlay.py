@@ -5,7 +5,7 @@ import io
 import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
-from domain.likeness import Comparison, Medium
+from domain.figures.comparison import Comparison, Medium
 from engines.figures.artwork import Artwork, load_artwork
 from engines.figures.comparing.bending import find_bend
 from engines.figures.planes import Matrix, Pixels, Pyramid, Rect, dilated, inverse, placing, softened

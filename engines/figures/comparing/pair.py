@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from domain.content import Box
-from domain.likeness import Medium
+from domain.documents.content import Box
+from domain.figures.comparison import Medium
 from engines.figures.artwork import Artwork
 from engines.figures.comparing.bending import Bend, find_bend
 from engines.figures.planes import Matrix, Pixels, Rect, above, inverse, placing, scale_of

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from domain.content import Box, Line, OcrName
-from domain.likeness import ASK_AT, LINK_AT, Comparison, Difference, Medium
+from domain.documents.content import Box, Line, OcrName
+from domain.figures.comparison import ASK_AT, LINK_AT, Comparison, Difference, Medium
 from engines.figures.artwork import Artwork, load_artwork
 from engines.figures.comparing.alignment import align, distortion
 from engines.figures.comparing.findings import Findings, gathered

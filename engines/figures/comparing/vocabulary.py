@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rapidfuzz import fuzz, process
 
-from domain.content import Line
+from domain.documents.content import Line
 
 _NUMERAL = re.compile(r"\d{2,}")
 # Chinese and Japanese have no spaces, so two characters stand for a word.

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from domain.content import OcrName, Picture
+from domain.documents.content import OcrName, Picture
 
 __all__ = ["cut_sheet"]
 

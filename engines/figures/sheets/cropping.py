@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageChops
 
-from domain.content import Box, Line, Picture
+from domain.documents.content import Box, Line, Picture
 from engines.figures.sheets.geometry import as_shares, grown
 from engines.figures.sheets.lettering import Run
 from engines.figures.sheets.marks import Marks

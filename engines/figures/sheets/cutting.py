@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from domain.content import Picture
+from domain.documents.content import Picture
 from domain.errors import BadInput
-from domain.labels import parts_of
+from domain.figures.labels import parts_of
 from engines.figures.sheets.cropping import crop_figure
 from engines.figures.sheets.furniture import find_furniture
 from engines.figures.sheets.geometry import turn_boxes

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from PIL import Image
 
-from domain.content import Box, Picture
+from domain.documents.content import Box, Picture
 from domain.errors import BadInput
 from engines.figures.loading import MOST_PIXELS
 from engines.figures.sheets.geometry import as_shares, turn_boxes

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from domain.content import BlockKind
+from domain.documents.content import BlockKind
 from domain.errors import BadInput
-from domain.exponents import Level, at_level
+from domain.text.exponents import Level, at_level
 from engines.formats.captions import Captioner
 from engines.formats.docx.drawings import (
     IMAGES,

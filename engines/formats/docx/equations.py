@@ -1,6 +1,6 @@
 """Word's equations, written on one line."""
 
-from domain.exponents import Level, at_level
+from domain.text.exponents import Level, at_level
 from engines.formats.docx.elements import REMOVED, Element, child, children, is_on, name_of, value
 from engines.formats.notation import DEEPEST_FORMULA, grouped, in_a_row, root, too_deep
 

@@ -1,6 +1,6 @@
 """What a run shows: its characters, and whether they are raised or lowered."""
 
-from domain.exponents import Level
+from domain.text.exponents import Level
 from engines.formats.docx.elements import Element, attribute, children, integer, name_of, value
 from engines.formats.symbols import in_font
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from domain.content import BlockKind
+from domain.documents.content import BlockKind
 from engines.formats.captions import Captioner
 from engines.formats.html.furniture import Part, is_worth_keeping
 from engines.formats.html.styles import Style

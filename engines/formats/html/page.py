@@ -10,9 +10,9 @@ from urllib.parse import unquote_to_bytes
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from domain.content import BlockKind
+from domain.documents.content import BlockKind
 from domain.errors import BadInput
-from domain.exponents import Level
+from domain.text.exponents import Level
 from engines.formats.captions import description
 from engines.formats.conventions import PARAGRAPH_NUMBER
 from engines.formats.decoding import decode

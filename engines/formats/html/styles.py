@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from selectolax.lexbor import LexborNode
 
-from domain.exponents import Level
+from domain.text.exponents import Level
 from engines.formats.html.furniture import Part
 from engines.formats.html.nodes import attribute, names
 from engines.formats.html.stylesheet import Css

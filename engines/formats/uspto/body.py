@@ -8,9 +8,9 @@ from pathlib import Path
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from domain.content import BlockKind
+from domain.documents.content import BlockKind
 from domain.errors import BadInput
-from domain.exponents import Level
+from domain.text.exponents import Level
 from engines.formats.mathml import Math, linear
 from engines.formats.reading import Formula, Inline, Passage, Reading, Run, join_runs, passages_of
 from engines.formats.tables import WIDEST_SPAN, Grid, Row, table

@@ -5,8 +5,8 @@ import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 
 from benchmarks.recognition_copies import rescan
-from domain.content import Box
-from domain.likeness import ASK_AT, LINK_AT
+from domain.documents.content import Box
+from domain.figures.comparison import ASK_AT, LINK_AT
 from engines.figures import Specimen, compare, overlay
 from engines.figures.comparing.overlay import ONLY_FIRST, ONLY_OTHER
 

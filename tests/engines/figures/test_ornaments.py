@@ -4,7 +4,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 from domain.errors import BadInput
-from domain.ornaments import Ornament, OrnamentKind
+from domain.figures.ornaments import Ornament, OrnamentKind
 from engines.figures.ornaments import spot
 
 

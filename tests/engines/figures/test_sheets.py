@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from domain.content import Box, OcrName, Picture
+from domain.documents.content import Box, OcrName, Picture
 from engines.figures.sheets import cut_sheet
 from engines.figures.sheets.cutting import cut
 from engines.figures.sheets.spelling import spell

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from domain.content import ContentType
+from domain.documents.content import ContentType
 from domain.errors import BadInput
 from engines.formats import detect
 

@@ -3,8 +3,8 @@ from dataclasses import replace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from domain.content import Box, Line, LineRole, PageKind, PageReading, ReadMethod
-from domain.text import normalise
+from domain.documents.content import Box, Line, LineRole, PageKind, PageReading, ReadMethod
+from domain.text.normalisation import normalise
 from engines.layout import assemble
 
 

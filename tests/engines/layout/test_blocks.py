@@ -1,6 +1,6 @@
 import pytest
 
-from domain.content import FORMULA_MARK, BlockKind, LineRole
+from domain.documents.content import FORMULA_MARK, BlockKind, LineRole
 from engines.layout import assemble
 from tests.support.readings import FULL, blocks, column, reading
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from domain.content import Box, PageKind
+from domain.documents.content import Box, PageKind
 from engines.layout import assemble
 from tests.support.readings import CHARACTER, FULL, PITCH, column, line, reading, skewed
 

@@ -1,6 +1,6 @@
 import pytest
 
-from domain.content import Box, Line, LineRole, ReadMethod
+from domain.documents.content import Box, Line, LineRole, ReadMethod
 from engines.layout import assemble
 from tests.support.readings import FULL, column, line, reading
 

@@ -8,7 +8,7 @@ import pymupdf
 import pytest
 from PIL import Image
 
-from domain.content import PageKind
+from domain.documents.content import PageKind
 from engines.pdf import cut_pictures, read_pages
 
 PROSE = textwrap.wrap(

@@ -5,7 +5,7 @@ import pymupdf
 import pytest
 from PIL import Image, ImageDraw
 
-from domain.content import PageKind, ReadMethod
+from domain.documents.content import PageKind, ReadMethod
 from engines.layout import assemble
 from engines.pdf import count_pages, read_pages
 from engines.pdf.patents import is_sheet_header

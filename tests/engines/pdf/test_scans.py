@@ -4,7 +4,7 @@ import numpy as np
 import pymupdf
 import pytest
 
-from domain.content import FORMULA_MARK, LineRole, PageKind
+from domain.documents.content import FORMULA_MARK, LineRole, PageKind
 from engines.ocr.ink import find_ink
 
 LINES = ("The prototype pump ran for six hundred hours", "without a seal failure, and stayed cool.")

@@ -4,8 +4,8 @@ import pymupdf
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from domain.content import FORMULA_MARK, LineRole, ReadMethod
-from domain.text import normalise
+from domain.documents.content import FORMULA_MARK, LineRole, ReadMethod
+from domain.text.normalisation import normalise
 
 CLAIM = "a cap joined by a threaded collar bayonet coupling; and"
 

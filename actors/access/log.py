@@ -1,0 +1,78 @@
+"""Writes the store's access log, and checks it against the stored tokens."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import datetime
+from typing import Any
+
+from tortoise.expressions import F
+
+from domain.access.log import LOG_ID, AccessChange, Entry, TokenAccess, differences, replay
+from domain.access.roles import Role
+from domain.audit.events import GENESIS, Cause
+from domain.errors import ErrorCode, Refusal
+from storage.database import snapshot, transaction
+from storage.ledger.change import Ledger
+from storage.models import AccessEvent, AccessLog, Grant, Token
+
+_MISSING = "The access log's head has been removed."
+
+
+class Recorder:
+    """Appends entries to the log, within the transaction that makes the change."""
+
+    def __init__(self, log: AccessLog, cause: Cause, now: datetime) -> None:
+        self.now = now
+        self._log = log
+        self._cause = cause
+
+    async def record(self, change: AccessChange, token: str, **facts: Any) -> None:
+        log = self._log
+        entry = Entry(
+            self.now, change, token, actor=self._cause.actor, trace_id=self._cause.trace_id, **facts
+        )
+        log.head_seq += 1
+        log.head_hash = entry.hash_after(log.head_hash, log.head_seq)
+        await AccessEvent.create(log_id=log.id, seq=log.head_seq, hash=log.head_hash, **entry._asdict())
+        await log.save(update_fields=("head_seq", "head_hash"))
+
+
+@asynccontextmanager
+async def recording(ledger: Ledger, cause: Cause) -> AsyncIterator[Recorder]:
+    """Open a transaction during which nothing else changes access. Lock any corpus after this, not before."""
+    async with transaction():
+        # Writing first takes the lock, so entries commit in the order of their numbers.
+        if not await AccessLog.filter(id=LOG_ID).update(head_seq=F("head_seq")):
+            raise Refusal(ErrorCode.CONFLICT, f"{_MISSING} Restore the store from a backup.")
+        yield Recorder(await AccessLog.get(id=LOG_ID), cause, ledger.clock())
+    ledger.feed.notice()
+
+
+async def faults() -> list[str]:
+    """Describe each break in the chain, and each token or role that the log does not account for."""
+    async with snapshot():
+        log = await AccessLog.get_or_none(id=LOG_ID)
+        events = await AccessEvent.all().order_by("seq")
+        stored = await _stored_access()
+    found, seq, previous = [], 0, GENESIS
+    for event in events:
+        if event.seq != seq + 1:
+            found.append(f"Entries {seq + 1} to {event.seq - 1} are missing.")
+        elif event.hash != event.entry.hash_after(previous, event.seq):
+            found.append(f"Entry {event.seq} has been altered.")
+        seq, previous = event.seq, event.hash
+    if log is None:
+        found.append(_MISSING)
+    elif (seq, previous) != (log.head_seq, log.head_hash):
+        found.append(f"The log ends at entry {seq}, which is not its recorded head ({log.head_seq}).")
+    return [*found, *differences(stored, replay(event.entry for event in events))]
+
+
+async def _stored_access() -> dict[str, TokenAccess]:
+    tokens = {
+        token.name: TokenAccess(token.secret_hash, token.admin, token.revoked_at is not None)
+        for token in await Token.all()
+    }
+    for name, corpus, role in await Grant.all().values_list("token__name", "corpus__name", "role"):
+        tokens[name].roles[corpus] = Role(role)
+    return tokens

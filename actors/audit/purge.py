@@ -1,0 +1,174 @@
+"""Begins a purge, for a protective order. From this change on, no query sees the document.
+
+What other documents share with it is settled here. The rows that grow with its text are only hidden, by
+`WallManager`, and `scrubbing` removes them and every other trace.
+"""
+
+from collections.abc import Collection
+from typing import Any
+from uuid import UUID
+
+from tortoise.expressions import Q, Subquery
+from tortoise.queryset import QuerySet
+
+from actors.audit import erase
+from actors.audit.purge_rules import PurgedRows, lineage_of
+from actors.documents import same_text
+from actors.figures import descriptions, diagrams
+from actors.reprocessing import rollback
+from actors.runtime import tasks
+from domain.audit.events import EntityKind, Relation, digest
+from domain.figures.states import ImageState
+from domain.text.normalisation import content_hash, normalise
+from domain.work import Step, WorkStatus
+from storage.ledger import reprocessings
+from storage.ledger.change import Change
+from storage.models import (
+    Analysis,
+    AuditEvent,
+    Corpus,
+    Description,
+    Diagram,
+    Document,
+    Image,
+    JobFile,
+    LineageRecord,
+    Purge,
+    Reprocessing,
+    Task,
+    Work,
+)
+from storage.models.declarations import PURGED_NOTICE
+
+PURGED = "PURGED"
+# There are several for each sentence of a graph. Those with no reason hold only counts, and can wait.
+_ROUTINE = Q(entity_kind__in=(EntityKind.ANALYSIS, EntityKind.PHASE, EntityKind.VARIATION), reason=None)
+
+
+async def purge(
+    change: Change, document: Document, reason: str, keep_same_text: bool = False, asked_as: str | None = None
+) -> Corpus:
+    """Purge the document, and the others of its corpus with the same text unless they are to be kept.
+
+    `asked_as` is the name that a person gave for it, by which `earlier` will find the purge.
+    """
+    twins = await with_same_text(document).filter(corpus_id=document.corpus_id)
+    ids = [str(twin.id) for twin in twins]
+    await _withdraw(change, document, reason, asked_as, {"kept" if keep_same_text else "sameText": ids})
+    for twin in () if keep_same_text else twins:
+        await _withdraw(change, twin, reason, None, {"sameTextAs": str(document.id)})
+    await same_text.regroup(change, [each.content_hash for each in (document, *twins)])
+    await change.enqueue(Step.SCRUB, change.corpus)
+    await change.enqueue(Step.RELEASE_CHECKS, change.corpus)
+    return change.corpus
+
+
+def with_same_text(document: Document) -> QuerySet[Document]:
+    """Select the other documents, of any corpus, that have its text or its bytes. No text is not a text."""
+    # A document has no hash while it is read again, but stays marked as an original or a duplicate.
+    original = document.duplicate_of_id or document.id
+    same = Q(id=original) | Q(duplicate_of_id=original)
+    if document.content_hash not in (None, content_hash("")):
+        same |= Q(content_hash=document.content_hash)
+    if document.blob:
+        same |= Q(blob=document.blob)
+    return Document.filter(same).exclude(id=document.id).order_by("created_at", "seq")
+
+
+async def earlier(name: str, corpora: Collection[Corpus]) -> list[Purge]:
+    """Find the purges of a document by its id, its file's name, or the name that the purge was given."""
+    purges = await Purge.filter(corpus_id__in=[corpus.id for corpus in corpora]).order_by("started_at")
+    return [
+        each
+        for each in purges
+        if name.strip().lower() in (str(each.purged_id), each.purged_id.hex)
+        or _digest_of(name, each.purged_id) in (each.names or ())
+    ]
+
+
+async def unfinished_event(document_id: UUID | None) -> AuditEvent | None:
+    """Return the event that began the document's purge, if that has not finished."""
+    if not (document_id and (begun := await Purge.get_or_none(purged_id=document_id, compacted=False))):
+        return None
+    events = await AuditEvent.filter(entity_id=begun.corpus_id, action=PURGED)
+    return next(event for event in events if event.detail["document"] == str(document_id))
+
+
+def _digest_of(name: str, document_id: UUID) -> str:
+    return digest(document_id, normalise(name).casefold())
+
+
+async def _withdraw(
+    change: Change, document: Document, reason: str, asked_as: str | None, detail: dict[str, Any]
+) -> None:
+    await document.refresh_from_db()
+    images = Image.filter(document_id=document.id)
+    image_ids = Subquery(images.values("id"))
+    written = await Description.filter(image_id__in=image_ids)
+    sharing = Image.filter(diagram_id__in={each.diagram_id for each in written})
+    affected = sharing.exclude(document_id=document.id)
+    running = await Work.filter(document_id=document.id, status=WorkStatus.RUNNING)
+    record = Purge(
+        corpus_id=change.corpus.id,
+        purged_id=document.id,
+        originals=[],
+        pictures=[],
+        affected=[str(id_) for (id_,) in await affected.distinct().values_list("document_id")],
+        started_at=change.now,
+        leased_until=max((row.due_at for row in running), default=None),
+        names=[_digest_of(name, document.id) for name in (document.filename, asked_as) if name],
+    )
+    await _detach(change, document, written)
+    purged = await PurgedRows.of(document)
+    copied_rationales = await _blank_copied_rationales(purged)
+    quoting_ids = await purged.blank_quotations()
+
+    await change.cancel_work(Work.filter(document_id=document.id))
+    await change.flush()  # What this change has recorded so far must go too.
+    of_its_rows = Q(entity_id__in=[*purged.ids, *quoting_ids])
+    about_it = (Q(document_id=document.id) & ~_ROUTINE) | of_its_rows | copied_rationales
+    blanked = await erase.blank(AuditEvent.filter(about_it))
+    for file in await JobFile.filter(document_id=document.id):
+        change.recount(file.job_id)
+    await purged.delete()
+    # The rest is only hidden for now, so no visible lineage record may lead to it.
+    await LineageRecord.filter(target_id=document.id).delete()
+    await lineage_of(Analysis.filter(document_id=document.id)).filter(relation=Relation.REUSED).delete()
+    # The hidden row must not stand in the way if the same file is sent again.
+    await Document.filter(id=document.id).update(identity=digest(PURGED, document.id))
+    await record.save()
+    detail = {"document": str(document.id), "sha256": document.blob, "blanked": blanked, **detail}
+    change.note(change.corpus, PURGED, reason, **detail)
+
+
+async def _detach(change: Change, document: Document, written: Collection[Description]) -> None:
+    """Other documents' figures keep their diagrams, which are described afresh from one of them."""
+    written_ids = [each.id for each in written]
+    for run in await Reprocessing.filter(Q(document_id=document.id) | Q(subject_id__in=written_ids)):
+        if await reprocessings.under_way(id=run.id):
+            await rollback.roll_back(change, run, PURGED_NOTICE)
+    bereft = Diagram.filter(id__in={each.diagram_id for each in written})
+    await bereft.filter(description_id__in=written_ids).update(description_id=None)
+    await tasks.close_tasks(change, Task.filter(description_id__in=written_ids), PURGED_NOTICE)
+    await diagrams.archive(change, await Image.filter(document_id=document.id, archived=False), PURGED_NOTICE)
+    for diagram in await bereft.filter(retired_at=None):
+        canonical = await Image.get(id=diagram.canonical_id)
+        await Diagram.filter(id=diagram.id).update(
+            perceptual_hash=canonical.perceptual_hash, embedding=canonical.embedding
+        )
+        if diagram.description_id is None and canonical.state is ImageState.READY:
+            await change.move(canonical, ImageState.NEEDS_INTERPRETATION, "Its description was purged.")
+            await change.enqueue(Step.INTERPRET, canonical)
+        await descriptions.refresh_documents(change, diagram, cascade=True)
+
+
+async def _blank_copied_rationales(purged: PurgedRows) -> Q:
+    """Blank the rationales that were copied to other documents' images, from tasks that quote this one.
+
+    Return the condition for the events that have them as their reason.
+    """
+    decided = await purged.quoting(Task).values_list("image_id", "rationale")
+    image_ids = [image_id for image_id, _ in decided]
+    rationales = [rationale for _, rationale in decided if rationale]
+    await Image.filter(id__in=image_ids, ignored_reason__in=rationales).update(ignored_reason=PURGED_NOTICE)
+    return Q(entity_id__in=image_ids, reason__in=rationales)

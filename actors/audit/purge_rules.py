@@ -1,0 +1,70 @@
+"""Applies each model's `on_purge` declaration, in the first transaction of a purge."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Any, Self
+from uuid import UUID
+
+from tortoise.expressions import Q, Subquery
+from tortoise.queryset import QuerySet
+
+from storage.database import tables
+from storage.models import Document, Entity, LineageRecord, Walled
+from storage.models.base import any_in
+
+
+@dataclass(frozen=True)
+class PurgedRows:
+    """A document, and the rows that are deleted with it at once because `delete_with` leads to it."""
+
+    corpus_id: UUID
+    ids: frozenset[UUID]
+
+    @classmethod
+    async def of(cls, document: Document) -> Self:
+        """Follow `delete_with` from the document, until it leads to no further row."""
+        ids, newest = {document.id}, {document.id}
+        while newest:
+            step = cls(document.corpus_id, frozenset(newest))
+            found = {id_ for rows in step._to_delete() for (id_,) in await rows.values_list("id")}
+            newest = {id_ for id_ in found if isinstance(id_, UUID)} - ids  # Nothing refers to a work row.
+            ids |= newest
+        return cls(document.corpus_id, frozenset(ids))
+
+    def quoting(self, model: type[Walled]) -> QuerySet[Any]:
+        """Select the model's rows that stay, and may quote what is purged."""
+        return self._naming(model, model.on_purge.blank_with).exclude(id__in=list(self.ids))
+
+    async def blank_quotations(self) -> list[UUID]:
+        """Blank the rows that stay and may quote what is purged. Return their ids."""
+        blanked = []
+        for model in (each for each in tables(Walled) if each.on_purge.blank_with):
+            ids = [id_ for (id_,) in await self.quoting(model).values_list("id")]
+            await model.filter(id__in=ids).update(**model.on_purge.blank)
+            blanked += ids
+        return blanked
+
+    async def delete(self) -> None:
+        """Delete the rows with their lineage, and clear the references to them. The document's row stays."""
+        for model in tables(Walled):
+            for column in model.on_purge.unlink:
+                await self._naming(model, [column]).update(**{column: None})
+        for rows in self._to_delete():
+            if issubclass(rows.model, Entity):
+                await lineage_of(rows).delete()
+            await rows.delete()
+
+    def _to_delete(self) -> Iterator[QuerySet[Any]]:
+        for model in reversed(tables(Walled)):  # Children first, so that no deletion cascades.
+            if model.on_purge.delete_with:
+                yield self._naming(model, model.on_purge.delete_with)
+
+    def _naming(self, model: type[Walled], columns: Collection[str]) -> QuerySet[Any]:
+        """Select the model's rows in which one of the columns names something purged."""
+        return model.filter(any_in(columns, list(self.ids)), corpus_id=self.corpus_id)
+
+
+def lineage_of(rows: QuerySet[Any]) -> QuerySet[LineageRecord]:
+    """Select the lineage records that lead to or from the rows."""
+    ids = Subquery(rows.values("id"))
+    return LineageRecord.filter(Q(source_id__in=ids) | Q(target_id__in=ids))

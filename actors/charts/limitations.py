@@ -1,0 +1,83 @@
+"""Splits and merges a claim's limitations, and keeps its charts in step."""
+
+from uuid import UUID
+
+from actors.charts import proposals
+from actors.documents.editing import current_text, still_current
+from actors.patents import record
+from actors.patents.corrections import patent_of
+from actors.runtime.commands import authorise
+from actors.runtime.services import Services
+from domain.access.roles import Principal, Role
+from domain.errors import ErrorCode, Refusal
+from domain.patents.limitations import between
+from domain.text.spans import Span
+from storage.ledger.change import Change
+from storage.models import Claim, Document, Evidence, Limitation, Text
+
+
+async def split(services: Services, principal: Principal, limitation_id: UUID | None, at: int) -> Claim:
+    """The first part keeps its id and its evidence. Charts get proposals for the second."""
+    command = await authorise(services, principal, Role.REVIEWER, Limitation, limitation_id)
+    loaded = await current_text(command.target.document_id)
+
+    async def apply(change: Change, limitation: Limitation) -> Claim:
+        claim, text, own = await _claim_of(limitation, loaded)
+        cut = limitation.start + at
+        is_within = 0 < at < len(limitation.text) and not limitation.text[at - 1 : at + 1].encode().isalnum()
+        spans = between(text.text, limitation.start, limitation.end, [cut]) if is_within else []
+        if len(spans) < 2:
+            raise Refusal(ErrorCode.INVALID, "Split it between two words, with some on each side.")
+        first, second = (record.span_columns(text.text, text.cite_map, span) for span in spans)
+        await limitation.update_from_dict(first).save()
+        added = record.new_limitation(change, claim, limitation.position + 1, second)
+        await added.save()
+        change.note(claim, "LIMITATION_SPLIT", None, limitation=limitation.label, at=at)
+        await _renumber(
+            claim, [*own[: limitation.position], limitation, added, *own[limitation.position + 1 :]]
+        )
+        await proposals.follow_claim(change, claim)
+        return claim
+
+    return await command.run(apply)
+
+
+async def merge(services: Services, principal: Principal, limitation_id: UUID | None) -> Claim:
+    """It takes in the next one, with that one's evidence and notes."""
+    command = await authorise(services, principal, Role.REVIEWER, Limitation, limitation_id)
+    loaded = await current_text(command.target.document_id)
+
+    async def apply(change: Change, limitation: Limitation) -> Claim:
+        claim, text, own = await _claim_of(limitation, loaded)
+        if limitation.position + 1 == len(own):
+            raise Refusal(
+                ErrorCode.INVALID, f"{limitation.label} is the last of its claim, so none follows it."
+            )
+        following = own.pop(limitation.position + 1)
+        joined = record.span_columns(text.text, text.cite_map, Span(limitation.start, following.end))
+        await limitation.update_from_dict(joined).save()
+        await Limitation.filter(id=following.id).update(current=False)
+        await Evidence.filter(limitation_id=following.id).update(limitation_id=limitation.id)
+        change.note(claim, "LIMITATIONS_MERGED", None, limitations=[limitation.label, following.label])
+        await _renumber(claim, own)
+        await proposals.pass_notes(change, claim, following, limitation)
+        return claim
+
+    return await command.run(apply)
+
+
+async def _claim_of(limitation: Limitation, loaded: Text | None) -> tuple[Claim, Text, list[Limitation]]:
+    document = await Document.get(id=limitation.document_id)
+    await patent_of(document)
+    if not limitation.current or limitation.generation != document.generation:
+        raise Refusal(
+            ErrorCode.CONFLICT, "That limitation has been merged, or its patent has been read again."
+        )
+    own = await Limitation.filter(claim_id=limitation.claim_id, current=True).order_by("position")
+    return await Claim.get(id=limitation.claim_id), still_current(loaded, document), own
+
+
+async def _renumber(claim: Claim, limitations: list[Limitation]) -> None:
+    await Claim.filter(id=claim.id).update(is_recut=True)
+    for position, each in enumerate(limitations):
+        await Limitation.filter(id=each.id).update(position=position)

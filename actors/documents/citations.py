@@ -1,0 +1,113 @@
+"""Answers questions about places in a document: where a quotation is, what is at a cite, how a page looks."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from cachetools import LRUCache
+
+from actors.documents import files
+from actors.runtime.compute import compute, picture_turn
+from actors.runtime.services import Services
+from domain.documents.citations import CiteMap, Place
+from domain.documents.cite_lookup import span_at
+from domain.documents.content import Box
+from domain.documents.highlights import around, highlights
+from domain.documents.markdown import Written, markdown
+from domain.errors import BadInput, ErrorCode, Refusal
+from domain.packed import Packed
+from domain.text.normalisation import normalise
+from engines import quotations
+from engines.pdf.rendering import render
+from storage.models import Document, Page, PageContent, Placement, Text, TextBlock
+from storage.queries.batches import in_batches
+from storage.queries.generations import of_document
+
+LONGEST_QUOTE = 5000
+
+_ALL = slice(None)
+_cite_maps: LRUCache[tuple[UUID, int], CiteMap] = LRUCache(
+    200_000, lambda each: 100 + len(each.lines) + len(each.paragraphs) + len(each.pages)
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """`find` says how well it matches the quotation that was looked for."""
+
+    text: str
+    start: int
+    end: int
+    place: Place
+    find: quotations.Find | None = None
+
+
+async def cite_map_of(document_id: UUID, generation: int) -> CiteMap:
+    """Those of a reading never change, and every search needs several, so the latest are kept."""
+    if found := _cite_maps.get((document_id, generation)):
+        return found
+    text = await Text.filter(document_id=document_id, generation=generation).only("id", "layout").get()
+    with suppress(ValueError):  # Too large to keep.
+        _cite_maps[document_id, generation] = text.cite_map
+    return text.cite_map
+
+
+async def locate(
+    services: Services, text: Text, quote: str, window: slice = _ALL
+) -> tuple[list[Excerpt], int]:
+    """Returns a slice of the places where a quotation stands, best first, and how many there are in all."""
+    if len(quote) > LONGEST_QUOTE:
+        raise Refusal(ErrorCode.INVALID, f"A quotation has at most {LONGEST_QUOTE:,} characters.")
+    finds, total = await compute(
+        services, text.corpus_id, len(text.text), quotations.locate_some, text.text, normalise(quote), window
+    )
+    excerpts = (excerpt_at(text, find.start, find.end, find) for find in finds)
+    return await asyncio.to_thread(list, excerpts), total
+
+
+async def as_markdown(services: Services, document: Document) -> str:
+    """Returns a document's text as Markdown, under its legends."""
+    blocks, size = Packed[Written](), 0
+    async for rows in in_batches(of_document(TextBlock, document).order_by("position")):
+        blocks.extend(Written(row.kind, row.level, row.text) for row in rows)
+        size += sum(len(row.text) for row in rows)
+    return await compute(services, document.corpus_id, size, markdown, blocks, document.legends)
+
+
+def text_at(text: Text, cite: str) -> Excerpt | None:
+    span = span_at(cite, text.cite_map, len(text.text))
+    return excerpt_at(text, *span) if span else None
+
+
+async def picture_of_page(services: Services, page: Page) -> bytes:
+    return await _draw(services, page.document_id, page.number)
+
+
+async def picture_of_formula(services: Services, block: TextBlock) -> bytes:
+    on_page: dict[str, Any] = {
+        "document_id": block.document_id,
+        "generation": block.generation,
+        "number": block.place.page,
+    }
+    placement, content = await Placement.get(**on_page), await PageContent.get(**on_page)
+    boxes = [each.box for each in highlights(block.start, block.end, placement.placed, content.lines)]
+    page = await Page.get(**on_page)
+    return await _draw(services, block.document_id, content.number, around(boxes), page.turned)
+
+
+async def _draw(
+    services: Services, document_id: UUID, page: int, crop: Box | None = None, turn: int = 0
+) -> bytes:
+    """Drawn when it is asked for: most pages are never looked at."""
+    document = await Document.get(id=document_id)
+    async with picture_turn(document.corpus_id), files.readable(services, document) as path:
+        try:
+            return await services.prompt_cpu.run(render, path, page, crop, turn)
+        except BadInput as fault:
+            raise Refusal(ErrorCode.NOT_FOUND, fault.about(document.filename)) from fault
+
+
+def excerpt_at(text: Text, start: int, end: int, find: quotations.Find | None = None) -> Excerpt:
+    return Excerpt(text.text[start:end], start, end, text.cite_map.place(start, end), find)

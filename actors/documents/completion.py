@@ -1,0 +1,94 @@
+"""The step that puts a document in the state that its images and tasks call for."""
+
+from collections.abc import Awaitable, Callable
+from datetime import timedelta
+from typing import Any
+
+from tortoise.expressions import Subquery
+
+from actors.documents import unread_pages
+from actors.runtime.steps import StepRun
+from domain import completion
+from domain.completion import TIME_TO_COMPLETE, ImageProgress, Outcome
+from domain.documents.states import OUTCOMES, DocumentState
+from domain.figures.states import IN_FLIGHT, ImageState
+from storage.ledger.change import Change
+from storage.models import Document, Image
+from storage.queries.generations import of_document
+
+_AFTER_DEADLINE = timedelta(hours=1)
+
+
+async def evaluate(run: StepRun, finish_reprocessing: Callable[[Change, Document], Awaitable[None]]) -> None:
+    """Run the step EVALUATE: apply the completion rules, or `finish_reprocessing` if that is under way.
+
+    While an image is in flight the work row stays, parked until the deadline, so the document is unsettled.
+    """
+    async with run.commit() as change:
+        document = await Document.get(id=run.row.entity_id)
+        if document.state is DocumentState.REPROCESSING:
+            await finish_reprocessing(change, document)
+        elif document.state in OUTCOMES:
+            await apply_rules(change, document)
+        else:
+            return
+        if document.state is DocumentState.FAILED:
+            return
+        if any(each.in_flight for each in await image_progress(document)):
+            await run.park(max(_time_left(change, document), timedelta(0)) or _AFTER_DEADLINE, "its images")
+
+
+def _time_left(change: Change, document: Document) -> timedelta:
+    return (document.busy_since or change.now) + TIME_TO_COMPLETE - change.now
+
+
+async def apply_rules(change: Change, document: Document) -> None:
+    images = await image_progress(document)
+    unread, ignored = await unread_pages.count_unread_pages(document)
+    overdue = _time_left(change, document) <= timedelta(0)
+    outcome = completion.outcome(
+        images, unread_pages=unread, overdue=overdue, overridden=bool(document.override)
+    )
+    if left_out := ignored + (unread if document.override else 0):
+        outcome = Outcome(outcome.state, f"{outcome.reason} Unread pages that are left out: {left_out}.")
+    if document.state is DocumentState.REPROCESSING and outcome.state is not DocumentState.READY:
+        # Reprocessing ends in READY or BLOCKED. From there the rules may go on to PARTIALLY_PROCESSED.
+        await _enter(change, document, Outcome(DocumentState.BLOCKED, outcome.reason), images)
+    await _enter(change, document, outcome, images)
+
+
+async def _enter(change: Change, document: Document, outcome: Outcome, images: list[ImageProgress]) -> None:
+    share, reason = float(completion.completion(images)), outcome.reason + await pause_notice(document)
+    values: dict[str, Any] = {"completion": share, "state_reason": reason}
+    if outcome.state is not document.state:
+        await change.move(document, outcome.state, reason, {"completion": share}, **values)
+    elif (document.completion, document.state_reason) != (share, reason):
+        await change.update(document, **values)
+
+
+async def image_progress(document: Document) -> list[ImageProgress]:
+    images = of_document(Image, document)
+    undescribed = images.filter(state=ImageState.DUPLICATE_LINKED, diagram__description_id=None)
+    canonicals = Image.filter(id__in=Subquery(undescribed.values("diagram__canonical_id")))
+    moving = canonicals.filter(state__in=IN_FLIGHT, waiting_for=None)
+    being_described = {id_ for (id_,) in await moving.values_list("diagram_id")}
+    columns = ("state", "diagram_type", "cover", "waiting_for", "diagram_id", "diagram__description_id")
+    return [
+        ImageProgress(
+            state,
+            type_,
+            described=description_id is not None,
+            held=diagram_id not in being_described if state is ImageState.DUPLICATE_LINKED else bool(paused),
+            cover=cover,
+        )
+        for state, type_, cover, paused, diagram_id, description_id in await images.values_list(*columns)
+    ]
+
+
+async def pause_notice(document: Document) -> str:
+    images, waiting = of_document(Image, document), {"waiting_for__isnull": False}
+    shared = Image.filter(
+        diagram_id__in=Subquery(images.filter(diagram__description_id=None).values("diagram_id"))
+    )
+    paused = await images.filter(**waiting).first() or await shared.filter(**waiting).first()
+    return f" A figure waits for {paused.waiting_for}." if paused else ""

@@ -1,0 +1,98 @@
+"""A person's edits of a document's names, date and kind."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from actors.documents import records
+from actors.runtime.commands import authorise
+from actors.runtime.compute import compute
+from actors.runtime.kinds import RecordKind
+from actors.runtime.services import Services
+from domain.access.roles import Principal, Role
+from domain.documents.states import DocumentState
+from domain.errors import ErrorCode, Refusal
+from domain.text.normalisation import check_name
+from domain.work import Step
+from storage.ledger.change import Change
+from storage.models import Document, Text
+from storage.queries.generations import of_current_generation, of_document
+
+
+class _NewRecord(NamedTuple):
+    """A record that was read for a document's new kind, before the lock was taken."""
+
+    text: Text | None = None
+    found: Any = None
+
+
+async def edit_document(
+    services: Services,
+    principal: Principal,
+    id_: UUID | None,
+    changes: Mapping[str, Any],
+    version: int | None = None,
+) -> Document:
+    """Sets any of `short_name`, `exhibit`, `dated` and `kind`. None gives the record's value back."""
+    command = await authorise(services, principal, Role.REVIEWER, Document, id_)
+    record_kind = services.kinds.get(changes["kind"]) if "kind" in changes else None
+    new_record = await _read_record(services, record_kind, command.target) if record_kind else _NewRecord()
+
+    async def apply(change: Change, document: Document) -> Document:
+        _check_changes(document, changes)
+        if record_kind and not await of_document(record_kind.model, document).exists():
+            text = still_current(new_record.text, document)
+            await record_kind.store(change, document, text, new_record.found)
+        await _edit(change, document, changes)
+        return document
+
+    return await command.run(apply, version=version)
+
+
+async def _read_record(services: Services, kind: RecordKind[Any], document: Document) -> _NewRecord:
+    """Read the document's record as this kind, unless it has one already, or has no text."""
+    if await of_document(kind.model, document).exists() or not (text := await current_text(document.id)):
+        return _NewRecord()
+    return _NewRecord(
+        text, await compute(services, document.corpus_id, len(text.text), kind.read, text.text, ())
+    )
+
+
+async def current_text(document_id: UUID | None) -> Text | None:
+    """Loads a document's text before the lock is taken. Under the lock, pass it to `still_current`."""
+    return (
+        await Text.filter(of_current_generation(), document_id=document_id).first() if document_id else None
+    )
+
+
+def still_current(text: Text | None, document: Document) -> Text:
+    """Returns the text, or refuses if the document has been read since it was loaded."""
+    if text is None or text.generation != document.generation:
+        raise Refusal(ErrorCode.CONFLICT, f"{document.filename} has just been read again. Try once more.")
+    return text
+
+
+def _check_changes(document: Document, changes: Mapping[str, Any]) -> None:
+    for name, what in (("short_name", "A short name"), ("exhibit", "An exhibit number")):
+        if changes.get(name) is not None:
+            check_name(what, changes[name])
+    if "kind" in changes:
+        check_not_reprocessing(document)
+        if changes["kind"] is None or document.content_hash is None:
+            raise Refusal(ErrorCode.INVALID, "Give a kind, once the document's text has been read.")
+
+
+async def _edit(change: Change, document: Document, changes: Mapping[str, Any]) -> None:
+    before = {name: str(getattr(document, name) or "") for name in changes}
+    edited = {*document.edited, *changes} - {name for name, value in changes.items() if value is None}
+    await change.update(document, **changes, edited=sorted(edited))
+    await records.set_names_from_record(change, document)
+    if "kind" in changes:
+        await change.enqueue(Step.INDEX, document)
+    after = {name: str(getattr(document, name) or "") for name in changes}
+    change.note(document, "EDITED", None, before=before, after=after)
+
+
+def check_not_reprocessing(document: Document) -> None:
+    if document.state is DocumentState.REPROCESSING:
+        raise Refusal(ErrorCode.CONFLICT, f"{document.filename} is being reprocessed.")

@@ -1,0 +1,45 @@
+"""Records each generation of a document as a revision, with the engines that made it."""
+
+from datetime import datetime
+from uuid import UUID
+
+from actors.runtime.services import Services
+from domain.audit.events import Relation
+from engines.versions import versions
+from storage.ledger.change import Change
+from storage.models import Document, Image, Reprocessing, Revision
+
+
+async def record_generation(
+    change: Change, services: Services, document: Document, run: Reprocessing | None
+) -> None:
+    """With the engines of the worker that assembles it."""
+    revision = await add_revision(change, services, document, document.id, document.generation)
+    if run:
+        earlier = await Revision.get(subject_id=document.id, number=run.saved["generation"])
+        change.link(earlier, Relation.DERIVED_FROM, revision)
+        change.link(run, Relation.REPROCESSED, revision)
+
+
+async def add_revision(
+    change: Change,
+    services: Services,
+    subject: Document | Image,
+    document_id: UUID,
+    number: int,
+    engines: dict[str, str] | None = None,
+    since: datetime | None = None,
+) -> Revision:
+    if not engines:
+        engines = versions(services.ocr) | {"embedding model": services.model.of(change.corpus).name}
+    revision = await Revision.create(
+        corpus_id=change.corpus.id,
+        created_at=since or change.now,
+        subject_id=subject.id,
+        subject_kind=subject.entity_kind,
+        document_id=document_id,
+        number=number,
+        engines=engines,
+    )
+    change.link(subject, Relation.REVISED, revision)
+    return revision

@@ -1,0 +1,20 @@
+"""Marks the documents of a corpus that have the same text."""
+
+from collections.abc import Iterable
+
+from domain.audit.events import Relation
+from domain.text.normalisation import content_hash
+from storage.ledger.change import Change
+from storage.models import Document
+
+
+async def regroup(change: Change, hashes: Iterable[str | None]) -> None:
+    """Of each text, the document that arrived first is the original, whichever was read first."""
+    for text_hash in set(hashes) - {None, content_hash("")}:
+        alike = await Document.filter(corpus_id=change.corpus.id, content_hash=text_hash).order_by("seq")
+        for document in alike:
+            original = None if document is alike[0] else alike[0]
+            if document.duplicate_of_id != (original and original.id):
+                await change.update(document, duplicate_of_id=original and original.id)
+                if original:
+                    change.link(original, Relation.SAME_TEXT, document)

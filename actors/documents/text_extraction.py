@@ -1,0 +1,93 @@
+"""The step that assembles a document's one text, and writes all that is a span of it."""
+
+from tortoise.queryset import QuerySet
+
+from actors.documents import files, records, revisions, same_text, states, unread_pages
+from actors.documents.assembly import Assembly, Known, assemble_file, assemble_pages
+from actors.runtime.services import Services
+from actors.runtime.steps import StepRun
+from domain.documents.states import DocumentState
+from domain.work import Step
+from storage.blobs import whole
+from storage.ledger import drafts, reprocessings
+from storage.ledger.change import Change, Stale
+from storage.models import Document, Draft, Page, PageContent, Text
+from storage.queries.generations import of_document
+
+
+async def extract_text(run: StepRun) -> None:
+    """Write the passages as a draft, a batch in each transaction, and then publish them with the text."""
+    document = await Document.get(id=run.row.entity_id)
+    assembly = await _assemble(run.services, document)
+    await discard_drafts(run, Draft.filter(document_id=document.id))
+    draft = await _write_draft(run, document, assembly)
+    for picture in assembly.formulas:
+        await run.store(whole(picture))
+    text = Text(**document.as_owner(), text=assembly.text, layout=Text.encode(assembly.cite_map))
+    async with run.commit() as change:
+        # It may have been renamed meanwhile, which is no reason to write all that again.
+        current = await change.same_generation(document)
+        if current.kind != document.kind:
+            raise Stale(f"document {document.id} has been given another kind")
+        await text.save()
+        await drafts.publish(draft)
+        await _record(change, run.services, current, text, assembly)
+
+
+async def _assemble(services: Services, document: Document) -> Assembly:
+    assert document.content_type, "set on the way to NORMALIZED"
+    page_kinds = frozenset(kind for (kind,) in await of_document(Page, document).values_list("kind"))
+    readers = {kind: each.read for kind, each in services.kinds.items()}
+    known = Known(
+        document.id, document.content_type, document.kind, document.page_count or 0, page_kinds, readers
+    )
+    if pages := await PageContent.readings(document):
+        [assembly] = await services.cpu.run(assemble_pages, pages, known)
+        return assembly
+    async with files.readable(services, document) as path:
+        return await services.cpu.run(assemble_file, path, document.charset, known)
+
+
+async def discard_drafts(run: StepRun, unfinished: QuerySet[Draft]) -> None:
+    """Delete drafts that earlier attempts left, when they were killed, cancelled or rolled back."""
+    for draft in await unfinished:
+        has_more = True
+        while has_more:
+            async with run.checkpoint():
+                has_more = await drafts.discard_some(draft)
+
+
+async def _write_draft(run: StepRun, document: Document, assembly: Assembly) -> Draft:
+    batches, created_at = iter(assembly.batches), run.now
+    async with run.checkpoint() as change:
+        draft = await drafts.begin(change.corpus, document)
+        await drafts.write(draft, next(batches, {}), created_at)
+    for batch in batches:
+        async with run.checkpoint():
+            await drafts.write(draft, batch, created_at)
+    return draft
+
+
+async def _record(
+    change: Change, services: Services, document: Document, text: Text, assembly: Assembly
+) -> None:
+    await states.reach_stage(
+        change,
+        document,
+        DocumentState.TEXT_EXTRACTED,
+        {"characters": len(assembly.text), "chunks": assembly.chunk_count},
+        content_hash=assembly.text_hash,
+        chunk_count=assembly.chunk_count,
+        kind=assembly.kind,
+        legends=list(dict.fromkeys(legend for marks in assembly.cite_map.marks for legend in marks.legends)),
+    )
+    reprocessing = await reprocessings.of_document(document)
+    if kind := services.kinds.get(assembly.kind):
+        await kind.store(change, document, text, assembly.record)
+        await records.set_names_from_record(change, document)
+    await revisions.record_generation(change, services, document, reprocessing)
+    await unread_pages.ask_about_unread_pages(change, document)
+    await change.enqueue(Step.INDEX, document)
+    await change.enqueue(Step.EXTRACT_IMAGES, document)
+    if not reprocessing:
+        await same_text.regroup(change, [document.content_hash])

@@ -1,0 +1,32 @@
+"""The review tasks about pages that could not be read."""
+
+from tortoise.expressions import Q, Subquery
+
+from actors.runtime.tasks import open_task
+from domain.audit.events import Relation
+from domain.review.states import TaskStatus
+from domain.review.tasks import Decision, Doubt, TaskPriority, TaskType
+from storage.ledger.change import Change
+from storage.models import Document, Page, Task
+from storage.queries.generations import of_document
+
+
+async def ask_about_unread_pages(change: Change, document: Document) -> None:
+    """But for those that a person has said to go on without, in this reading or an earlier one."""
+    about_pages = Task.filter(document_id=document.id, image_id=None)
+    settled = Q(decision=Decision.IGNORE) | Q(state=TaskStatus.OPEN, generation=document.generation)
+    covered = {page for (page,) in await about_pages.filter(settled).values_list("page")}
+    for page in await of_document(Page, document).filter(problem__isnull=False).order_by("number"):
+        if page.number not in covered:
+            doubt = Doubt(TaskType.VERIFY_OCR, f"Page {page.number} could not be read: {page.problem}")
+            where = {"document_id": document.id, "generation": document.generation, "page": page.number}
+            task = await open_task(change, doubt, TaskPriority.CRITICAL, **where)
+            change.link(document, Relation.QUESTIONED, task)
+
+
+async def count_unread_pages(document: Document) -> tuple[int, int]:
+    """Return how many unread pages wait for a person, and how many a person has said to go on without."""
+    unread = of_document(Page, document).filter(problem__isnull=False)
+    decided = Task.filter(document_id=document.id, image_id=None, decision=Decision.IGNORE)
+    ignored = await unread.filter(number__in=Subquery(decided.values("page"))).count()
+    return await unread.count() - ignored, ignored

@@ -1,0 +1,89 @@
+"""A reviewer's direct acts on images and descriptions."""
+
+from actors.figures import descriptions, diagrams, images, interpretation, same_drawing, tasks
+from actors.runtime import tasks as runtime_tasks
+from domain.audit.events import Relation
+from domain.errors import ErrorCode, Refusal
+from domain.figures.classification import Rule, Verdict
+from domain.figures.descriptions import LONGEST_DESCRIPTION
+from domain.figures.images import DiagramType
+from domain.figures.states import ImageState
+from domain.review.states import TaskStatus
+from domain.review.tasks import ABOUT_CLASS
+from domain.text.normalisation import normalise
+from domain.work import Step
+from storage.ledger.change import Change
+from storage.models import Description, Diagram, Image, Task
+
+
+async def ignore(change: Change, image: Image, reason: str) -> None:
+    await images.ignore(change, image, reason, by=change.cause.actor)
+
+
+async def restore(change: Change, image: Image, reason: str) -> None:
+    await diagrams.check_again(
+        change, image, reason, ignored_reason=None, ignored_by=None, error_message=None
+    )
+    is_decorative = image.diagram_type in (DiagramType.DECORATIVE, None)
+    type_ = DiagramType.SUPPORTING if is_decorative else DiagramType(image.diagram_type or "")
+    await images.record_class(change, image, Verdict(type_, Rule.PERSON, reason))
+
+
+async def reclassify(
+    change: Change, image: Image, reason: str, to: DiagramType, review_critical: bool
+) -> None:
+    await images.record_class(change, image, Verdict(to, Rule.PERSON, reason))
+    if to is DiagramType.DECORATIVE:
+        await ignore(change, image, reason)
+    else:
+        await tasks.reprioritise(change, image)
+        answered = Task.filter(image_id=image.id, type__in=ABOUT_CLASS, state=TaskStatus.OPEN)
+        if task := await answered.first():
+            await runtime_tasks.close_tasks(change, answered, f"{change.cause.actor} has classed it as {to}.")
+            description = await Description.get(id=task.description_id)
+            await interpretation.continue_after_classification(
+                change, image, description, reason, review_critical
+            )
+        await change.enqueue_for_document(Step.EVALUATE, image.document_id)
+
+
+async def unlink(change: Change, image: Image, reason: str) -> None:
+    diagram = await Diagram.get(id=image.diagram_id)
+    canonical = await Image.get(id=diagram.canonical_id)
+    await diagrams.mark_different(change, image, canonical)
+    await diagrams.register(change, image, reason, automatic=False)
+    for twin in await same_drawing.linked_through(image, canonical):
+        await diagrams.take_along(change, twin, image)
+    earlier = await Description.get(id=diagram.description_id) if diagram.description_id else None
+    await diagrams.after_duplicate_left(change, diagram)
+    if earlier and earlier.approved_by and diagram.description_id is None:
+        await _carry_over(change, earlier, await Diagram.get(id=image.diagram_id), reason)
+
+
+async def _carry_over(change: Change, earlier: Description, diagram: Diagram, reason: str) -> None:
+    """Copy what a person wrote or approved to the new diagram of the drawing that it describes."""
+    if await same_drawing.holds_for(earlier, diagram.id):
+        copy = await descriptions.write(change, diagram, await Image.get(id=earlier.image_id), earlier.draft)
+        change.link(earlier, Relation.DERIVED_FROM, copy)
+        await descriptions.adopt(change, diagram, copy, earlier.approved_by, reason)
+
+
+async def promote(change: Change, image: Image, reason: str) -> None:
+    diagram = await Diagram.get(id=image.diagram_id)
+    former = await Image.get(id=diagram.canonical_id)
+    await diagrams.withdraw_questions(change, diagram)
+    await change.move(former, ImageState.DUPLICATE_LINKED, reason, similarity=image.similarity)
+    change.link(former, Relation.DUPLICATE, diagram)
+    await tasks.close_about(change, former, "Another image now stands for the diagram.")
+    await descriptions.discard_drafts(change, diagram, former)
+    await diagrams.make_canonical(change, image, diagram, reason, automatic=False)
+
+
+async def edit(change: Change, description: Description, reason: str, text: str) -> Description:
+    text = normalise(text)
+    if not 0 < len(text) <= LONGEST_DESCRIPTION:
+        raise Refusal(ErrorCode.INVALID, f"A description has 1 to {LONGEST_DESCRIPTION:,} characters.")
+    diagram = await Diagram.get(id=description.diagram_id)
+    edited = await descriptions.rewrite(change, diagram, description, text)
+    await descriptions.adopt(change, diagram, edited, change.cause.actor, reason)
+    return edited

@@ -1,0 +1,154 @@
+"""The steps that find a document's figures: page by page in ranges, and then all of them together."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from actors.documents import files, states
+from actors.figures import images
+from actors.figures import predecessors as figure_predecessors
+from actors.figures.discussion import sentence_spans
+from actors.llm import designations
+from actors.runtime.steps import StepRun
+from domain.documents.content import BlockKind, PageKind, PageReading, Picture
+from domain.documents.states import DocumentState
+from domain.errors import BadInput
+from domain.figures.discussion import discuss
+from domain.figures.figure_list import announced, check_labels
+from domain.figures.images import cites, is_cover, title_of
+from domain.work import PAGES_IN_RANGE, Step
+from engines.figures import finding
+from storage.blobs import whole
+from storage.ledger import reprocessings
+from storage.ledger.change import Change
+from storage.models import Cutting, Document, Image, Page, Placement, Task, Text, TextBlock, Work
+from storage.models.figures import Kept
+from storage.queries.generations import of_document
+from storage.queries.pages import readings_with_pictures
+from storage.queue import work
+
+_IMAGES_AT_ONCE = 25
+
+
+async def extract_images(run: StepRun) -> None:
+    """Runs twice for a document with pages: to hand out the ranges, and when they are done."""
+    document = await Document.get(id=run.row.entity_id)
+    await designations.screen(run.services, document)
+    text = await of_document(Text, document).get()
+    cuttings = await of_document(Cutting, document).order_by("number")
+    with_pictures = {page.number async for page in readings_with_pictures(document)}
+    uncut = with_pictures - {each.number for each in cuttings}
+    if uncut:
+        await _hand_out(run, document, text, uncut)
+    elif document.page_count:
+        await _register(run, document, text, [kept for each in cuttings for kept in each.kept])
+    else:
+        await _register(run, document, text, await _cut_file(run, document))
+
+
+async def _hand_out(run: StepRun, document: Document, text: Text, uncut: set[int]) -> None:
+    listed = await run.services.cpu.run(announced, text.text)
+    async with run.commit() as change:
+        await change.update(document, listed_figures=[each.label for each in listed])
+        for first in sorted({number - (number - 1) % PAGES_IN_RANGE for number in uncut}):
+            await change.enqueue(Step.CUT_FIGURES, document, first)
+
+
+async def cut_figures(run: StepRun) -> None:
+    services, first = run.services, run.row.part
+    document = await Document.get(id=run.row.entity_id)
+    async with files.readable(services, document) as path:
+        async for page in readings_with_pictures(document, range(first, first + PAGES_IN_RANGE)):
+            if await of_document(Cutting, document).filter(number=page.number).exists():
+                continue
+            found = await services.cpu.run(finding.on_page, path, page, document.listed_figures, services.ocr)
+            kept = await _keep(run, await _placed_in_text(document, page, found))
+            async with run.checkpoint(naming=(blob for _, blob in kept)) as change:
+                await change.same_generation(document)
+                await Cutting.create(**document.as_owner(), number=page.number, pictures=Cutting.encode(kept))
+    async with run.commit() as change:
+        other_ranges = Work.filter(entity_id=document.id, step=Step.CUT_FIGURES).exclude(id=run.row.id)
+        if not await other_ranges.exists():
+            await change.enqueue(Step.EXTRACT_IMAGES, document)
+
+
+async def _cut_file(run: StepRun, document: Document) -> list[Kept]:
+    assert document.content_type, "set on the way to NORMALIZED"
+    async with files.readable(run.services, document) as path:
+        found = await run.services.cpu.run(finding.in_file, path, document.content_type, document.charset)
+    return await _keep(run, found)
+
+
+async def _placed_in_text(document: Document, page: PageReading, pictures: list[Picture]) -> list[Picture]:
+    """Each gets the offset of the end of the last line above it. A sheet has no text around it."""
+    placement = await of_document(Placement, document).get(number=page.number)
+    if page.kind is PageKind.DRAWING or placement.start is None:
+        return pictures
+
+    def offset(picture: Picture) -> int | None:
+        x0, y0, x1, _ = picture.box or (0, 0, 1, 1)
+        lines = ((each.end, page.lines[each.position].box) for each in placement.placed)
+        above = (end for end, box in lines if box.y0 < y0 and box.x0 < x1 and box.x1 > x0)
+        return max(above, default=placement.start)
+
+    return [replace(picture, offset=offset(picture)) for picture in pictures]
+
+
+async def _keep(run: StepRun, pictures: Sequence[Picture]) -> list[Kept]:
+    """Moves the pixels to the blob store, so that a long document's are never all in memory."""
+    return [
+        (replace(picture, png=None), await run.store(whole(picture.png)) if picture.png else None)
+        for picture in pictures
+    ]
+
+
+async def _register(run: StepRun, document: Document, text: Text, kept: Sequence[Kept]) -> None:
+    if not (kept or document.chunk_count or await Task.exists(document_id=document.id)):
+        raise BadInput(
+            "holds no text and no pictures", "Check the file; save a page that needs scripts as a PDF."
+        )
+    kinds = dict(await of_document(Page, document).values_list("number", "kind"))
+    on_sheets = [kinds.get(picture.page) is PageKind.DRAWING for picture, _ in kept]
+    as_read = [picture for picture, _ in kept]
+    pictures, listed, missing = await run.services.cpu.run(check_labels, as_read, on_sheets, text.text)
+    sentences = await sentence_spans(document.id, document.generation) if kept else []
+    discussions = await run.services.cpu.run(discuss, text.text, sentences, pictures) if kept else []
+    places = [text.cite_map.picture_place(each.page, position) for position, each in enumerate(pictures)]
+    headings = of_document(TextBlock, document).filter(kind=BlockKind.HEADING)
+    heading = await headings.order_by("position").first()
+    found = list(zip(pictures, kept, cites(pictures, places, on_sheets), discussions, on_sheets, strict=True))
+    predecessors = {}
+    if reprocessing := await reprocessings.of_document(document):
+        predecessors = await figure_predecessors.predecessors_of(
+            kept, document, reprocessing.saved["generation"]
+        )
+
+    async def register(change: Change, positions: range) -> None:
+        for position in positions:
+            picture, (_, blob), place, discussion, on_sheet = found[position]
+            cover = is_cover(picture, kinds.get(picture.page), document.page_count)
+            standing = {"position": position, "blob": blob, "on_sheet": on_sheet, "cover": cover}
+            predecessor = predecessors.get(position)
+            await images.register(change, document, picture, place, discussion, predecessor, **standing)
+
+    # An earlier attempt may have registered some. None is classified until the last commit.
+    remaining = range(await of_document(Image, document).count(), len(found))
+    while len(remaining) > _IMAGES_AT_ONCE:
+        batch, remaining = remaining[:_IMAGES_AT_ONCE], remaining[_IMAGES_AT_ONCE:]
+        async with run.checkpoint(naming=(kept[position][1] for position in batch)) as change:
+            await change.same_generation(document)
+            await register(change, batch)
+    async with run.commit() as change:
+        await states.reach_stage(
+            change,
+            document,
+            DocumentState.IMAGES_EXTRACTED,
+            {"images": len(kept), "missing": missing},
+            title=title_of(text.text, heading.text if heading else None),
+            listed_figures=listed,
+            missing_figures=missing,
+        )
+        await work.wake(Step.HASH, change.now, document_id=document.id)
+        await register(change, remaining)
+        await of_document(Cutting, document).delete()
+        await change.enqueue(Step.EVALUATE, document)
+        await change.enqueue(Step.RELEASE_CHECKS, change.corpus)

@@ -1,0 +1,185 @@
+"""An image's first steps, recording, fingerprinting and classifying; and how it is ignored, or fails."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import asdict, replace
+from datetime import timedelta
+from typing import Any
+
+from actors.figures import diagrams
+from actors.runtime.services import Services
+from actors.runtime.steps import StepRun
+from domain.audit.events import Relation
+from domain.documents.citations import Place
+from domain.documents.content import Box, Line, Picture
+from domain.documents.jobs import LONGEST_ERROR
+from domain.errors import BadInput
+from domain.figures.classification import Rule, Traits, Verdict, classify
+from domain.figures.comparison import Fingerprint
+from domain.figures.discussion import Discussion
+from domain.figures.images import DiagramType
+from domain.figures.states import ImageState
+from domain.work import Step
+from engines import figures
+from engines.figures import ornaments
+from storage.ledger.change import Change, Stale
+from storage.models import Document, Image, Work
+from storage.queries.generations import of_document
+
+# A parked step is woken when the last image is registered. This only guards against a missed waking.
+_RECHECK = timedelta(minutes=5)
+
+
+async def register(
+    change: Change,
+    document: Document,
+    picture: Picture,
+    place: Place,
+    discussion: Discussion,
+    predecessor: Image | None,
+    **values: Any,
+) -> None:
+    image = await change.create(
+        Image,
+        document_id=document.id,
+        generation=document.generation,
+        cite=place.stated(),
+        page=picture.page,
+        box=list(picture.box) if picture.box else None,
+        turned=picture.turned,
+        label=picture.label,
+        label_boxes=[list(box) for box in picture.label_boxes],
+        lines=Image.encode_lines(picture.lines),
+        caption=discussion.caption,
+        passages=[list(passage) for passage in discussion.passages],
+        passages_nearby=discussion.nearby,
+        predecessor_id=predecessor.id if predecessor else None,
+        **values,
+    )
+    change.link(document, Relation.EXTRACTED, image)
+    if predecessor:
+        change.link(predecessor, Relation.DERIVED_FROM, image)
+    if image.blob:
+        await change.enqueue(Step.HASH, image)
+    else:
+        await _fail(change, image, picture.problem or "The picture could not be decoded.")
+
+
+@asynccontextmanager
+async def specimen(services: Services, image: Image) -> AsyncIterator[figures.Specimen]:
+    assert image.blob, "an image with no pixels fails on arrival"
+    async with services.blobs.local(image.corpus_id, image.blob) as path:
+        yield figures.Specimen(path, tuple(Box(*box) for box in image.label_boxes), image.read)
+
+
+async def examine(services: Services, image: Image) -> tuple[Fingerprint | None, Verdict]:
+    """A plain band is blank, and so has no fingerprint, but is an ornament and no fault."""
+    document = await Document.get(id=image.document_id)
+    copies = await of_document(Image, document).filter(blob=image.blob).count()
+    async with specimen(services, image) as taken:
+        may_be_ornament = not (image.on_sheet or image.label)
+        ornament = await services.cpu.run(ornaments.spot, taken.path) if may_be_ornament else None
+        try:
+            found = await services.cpu.run(figures.fingerprint, taken)
+        except BadInput:
+            verdict = classify(_traits(image, document, image.read or (), copies=copies, ornament=ornament))
+            if ornament and verdict.type is DiagramType.DECORATIVE:
+                return None, verdict
+            raise
+    looks = {"copies": copies, "ornament": ornament, "pixels": (found.width, found.height)}
+    return found, classify(_traits(image, document, image.read or (), **looks))
+
+
+async def fingerprint(
+    run: StepRun, take_decisions: Callable[[Change, Image, Image], Awaitable[None]]
+) -> None:
+    """Run the step HASH: fingerprint an image and classify it.
+
+    `take_decisions` is called with the image and its predecessor, if reprocessing found it unchanged.
+    """
+    image = await Image.get(id=run.row.entity_id)
+    # Its class depends on the document's title and other images, which are known when that step ends.
+    registering = Work.filter(entity_id=image.document_id, step=Step.EXTRACT_IMAGES)
+    if await registering.exists():
+        async with run.commit():
+            if not await registering.exists():
+                raise Stale("the other images were registered meanwhile")
+            await run.park(_RECHECK, "the rest of its document's images")
+        return
+    found, verdict = await examine(run.services, image)
+    predecessor = await _unchanged_predecessor(run.services, image, found)
+    async with run.commit() as change:
+        if found:
+            await diagrams.advance(change, image, ImageState.HASHED, **asdict(found))
+        await record_class(change, image, verdict)
+        if predecessor:
+            await take_decisions(change, image, predecessor)
+        if predecessor and predecessor.ignored_by:
+            await ignore(change, image, predecessor.ignored_reason or "", by=predecessor.ignored_by)
+        elif image.diagram_type is DiagramType.DECORATIVE or not found:
+            await ignore(change, image, verdict.reason)
+        await change.enqueue(Step.RELEASE_CHECKS, change.corpus)
+
+
+async def _unchanged_predecessor(services: Services, image: Image, found: Fingerprint | None) -> Image | None:
+    predecessor = await Image.get(id=image.predecessor_id) if image.predecessor_id else None
+    if not (predecessor and predecessor.pixel_hash and found):
+        return None
+    if predecessor.pixel_hash == found.pixel_hash:
+        return predecessor
+    async with specimen(services, image) as new, specimen(services, predecessor) as old:
+        compared = await services.cpu.run(figures.compare, new, old, services.ocr)
+    return predecessor if compared.similarity >= services.thresholds.link_at else None
+
+
+def columns_of(verdict: Verdict) -> dict[str, Any]:
+    doubt = list(verdict.doubt) if verdict.doubt else None
+    return {
+        "diagram_type": verdict.type,
+        "rule": verdict.rule,
+        "rule_reason": verdict.reason,
+        "class_doubt": doubt,
+    }
+
+
+async def record_class(change: Change, image: Image, verdict: Verdict) -> None:
+    await change.update(image, **columns_of(verdict))
+    change.note(image, "CLASSIFIED", verdict.reason, type=verdict.type, rule=verdict.rule)
+
+
+async def classify_by_words(change: Change, image: Image, lines: Sequence[Line]) -> None:
+    """Once a picture has been read, its words may show that it is critical."""
+    if image.diagram_type is DiagramType.SUPPORTING and image.rule is not Rule.PERSON:
+        verdict = classify(_traits(image, await Document.get(id=image.document_id), lines))
+        if verdict.type is DiagramType.CRITICAL:
+            await record_class(change, image, replace(verdict, doubt=image.doubt))
+
+
+def _traits(image: Image, document: Document, lines: Sequence[Line], **looks: Any) -> Traits:
+    return Traits(
+        label=image.label,
+        caption=image.caption,
+        words=" ".join(line.text for line in lines),
+        title=document.title,
+        page=image.page,
+        box=Box(*image.box) if image.box else None,
+        on_sheet=image.on_sheet,
+        **looks,
+    )
+
+
+async def ignore(change: Change, image: Image, reason: str, by: str | None = None) -> None:
+    await diagrams.withdraw(change, image, ImageState.IGNORED, reason, ignored_reason=reason, ignored_by=by)
+
+
+async def give_up(change: Change, row: Work, fault: BadInput) -> None:
+    image = await Image.get(id=row.entity_id).select_related("document")
+    await _fail(change, image, fault.about(f"An image in {image.document.filename} ({image.place.label})"))
+
+
+async def _fail(change: Change, image: Image, message: str) -> None:
+    message = message[:LONGEST_ERROR]
+    await diagrams.withdraw(change, image, ImageState.FAILED, message, error_message=message)
+
+
+CLASS_COLUMNS = ("diagram_type", "rule", "rule_reason", "class_doubt")

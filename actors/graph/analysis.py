@@ -1,0 +1,209 @@
+"""The moves that take one sentence through its phases."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from actors.graph import facts, slots
+from domain.audit.events import Relation
+from domain.errors import ErrorCode, Refusal
+from domain.graph.findings import Generator
+from domain.graph.gssr import SCORER_TEMPERATURES, Contest, GraphAction, Move
+from domain.graph.phases import Checked, Earlier, Phase
+from domain.graph.states import GRAPH_UNDER_WAY, AnalysisStatus, PhaseStatus, VariationStatus
+from domain.work import Step
+from storage.ledger.change import Change
+from storage.models import Analysis, GraphRun, PhaseResult, Sentence, Variation
+from storage.models.graph import findings_in, stored
+
+
+@dataclass
+class SentenceProgress:
+    """A sentence's analysis, with its present phase and that one's variations."""
+
+    phases: Sequence[Phase[Any]]
+    run: GraphRun
+    analysis: Analysis
+    sentence: Sentence
+    phase: PhaseResult | None
+    variations: list[Variation]
+
+    @classmethod
+    async def of(cls, phases: Sequence[Phase[Any]], analysis: Analysis, run: GraphRun | None = None) -> Self:
+        phase = await PhaseResult.get_or_none(analysis_id=analysis.id, name=analysis.phase or "")
+        return cls(
+            phases,
+            run or await GraphRun.get(id=analysis.run_id),
+            analysis,
+            await Sentence.get(id=analysis.sentence_id),
+            phase,
+            await Variation.filter(phase_id=phase.id).order_by("seq") if phase else [],
+        )
+
+    @property
+    def definition(self) -> Phase[Any]:
+        return next(each for each in self.phases if each.name == self.analysis.phase)
+
+    @property
+    def earlier(self) -> Earlier:
+        results = self.analysis.results
+        return {each.name: findings_in(results[each.name]) for each in self.phases if each.name in results}
+
+    @property
+    def contest(self) -> Contest[Variation]:
+        return contest_of(self.run, self.analysis, self.phase, self.variations)
+
+    def moves(self) -> list[Move]:
+        if self.analysis.state is not AnalysisStatus.IN_PROGRESS or self.run.state not in GRAPH_UNDER_WAY:
+            return []
+        if self.phase is None:
+            return [Move(GraphAction.START_PHASE)]
+        if self.phase.state is PhaseStatus.IN_PROGRESS:
+            return self.contest.moves()
+        return [Move(GraphAction.NEXT_PHASE if self._following() else GraphAction.COMPLETE_SENTENCE)]
+
+    async def make(self, change: Change, move: Move, *, answered_by_caller: bool = False) -> None:
+        """With `answered_by_caller`, no actor is asked for a new variation's result."""
+        if move not in (allowed := self.moves()):
+            raise Refusal(ErrorCode.CONFLICT, self._why_not(move, allowed))
+        match move.action:
+            case GraphAction.START_PHASE:
+                await self._start_phase(change)
+            case GraphAction.GENERATE_VARIATION | GraphAction.REFINE_VARIATION:
+                await self._add_variation(change, move, answered_by_caller)
+            case GraphAction.CHECK_CONSENSUS:
+                await self._check_consensus(change)
+            case GraphAction.RUN_SCORER:
+                await self._ask_scorer(change)
+            case GraphAction.COMPLETE_PHASE:
+                await self._complete_phase(change)
+            case GraphAction.NEXT_PHASE:
+                await change.update(self.analysis, phase=self._following())
+                self.phase, self.variations = None, []
+            case _:
+                await self._complete(change)
+
+    def _following(self) -> str | None:
+        return next((each.name for each in self.phases if each.name not in self.analysis.results), None)
+
+    def _why_not(self, move: Move, allowed: list[Move]) -> str:
+        def said(one: Move) -> str:
+            return f"{one.action} {one.number}" if one.number else one.action
+
+        if self.analysis.state is not AnalysisStatus.IN_PROGRESS:
+            return f"The sentence is {self.analysis.state}, and {move.action} needs it to be IN_PROGRESS."
+        now = ", ".join(map(said, allowed)) or "nothing, until the generator or the scorer has answered"
+        return f"{said(move)} is not allowed in the phase {self.analysis.phase} now. Allowed: {now}."
+
+    async def _start_phase(self, change: Change) -> None:
+        owner: dict[str, Any] = {"document_id": self.run.document_id, "generation": self.run.generation}
+        self.phase = await change.create(
+            PhaseResult, **owner, analysis_id=self.analysis.id, name=self.analysis.phase
+        )
+        change.link(self.analysis, Relation.TRIED, self.phase)
+
+    async def _add_variation(self, change: Change, move: Move, answered_by_caller: bool) -> None:
+        assert self.phase
+        contest, is_regeneration = self.contest, self.phase.consensus is not None
+        parent = contest.latest()[move.number or 0] if move.action is GraphAction.REFINE_VARIATION else None
+        if is_regeneration:
+            await change.update(self.phase, consensus=None)
+        variation = await change.create(
+            Variation,
+            document_id=self.run.document_id,
+            generation=self.run.generation,
+            phase_id=self.phase.id,
+            round=contest.round + is_regeneration,
+            number=move.number,
+            attempt=parent.attempt + 1 if parent else 0,
+            parent_id=parent.id if parent else None,
+        )
+        self.variations.append(variation)
+        change.link(self.phase, Relation.TRIED, variation)
+        if parent:
+            change.link(parent, Relation.DERIVED_FROM, variation)
+        if not answered_by_caller:
+            step = Step.GENERATE if self.run.generator is Generator.LLM else Step.PARSE_VARIATION
+            await change.enqueue(step, variation)
+
+    async def _check_consensus(self, change: Change) -> None:
+        assert self.phase
+        await change.update(self.phase, consensus=self.contest.agree())
+        change.note(self.phase, "CONSENSUS_CHECKED", None, consensus=self.phase.consensus)
+
+    async def _ask_scorer(self, change: Change) -> None:
+        assert self.phase
+        candidates = self.contest.to_score()
+        change.note(self.phase, "SCORER_ASKED", None, variations=[each.number for each in candidates])
+        for variation in candidates:
+            await change.update(variation, marks=[None] * len(SCORER_TEMPERATURES))
+            for at in range(len(SCORER_TEMPERATURES)):
+                await change.enqueue(Step.SCORE, variation, at)
+
+    async def _complete_phase(self, change: Change) -> None:
+        assert self.phase
+        if (best := self.contest.winner()) is None:
+            cause = (
+                f"No reply in the phase {self.phase.name} could be read: {self.variations[-1].feedback[0]}"
+            )
+            await change.move(self.phase, PhaseStatus.FAILED, cause, ended_at=change.now)
+            await fail(change, self.run, self.analysis, cause)
+            return
+        verified = self.contest.is_verified(best)
+        detail = {
+            "round": best.round,
+            "variation": best.number,
+            "refinement": best.attempt,
+            "verified": verified,
+        }
+        await change.move(
+            self.phase,
+            PhaseStatus.COMPLETE,
+            None,
+            detail,
+            best_id=best.id,
+            verified=verified,
+            ended_at=change.now,
+        )
+        await change.update(
+            self.analysis,
+            results=self.analysis.results | {self.phase.name: best.found},
+            verified=verified and (self.analysis.verified or not self.analysis.results),
+        )
+
+    async def _complete(self, change: Change) -> None:
+        await change.move(self.analysis, AnalysisStatus.COMPLETE, phase=None, ended_at=change.now)
+        await facts.record(change, self.analysis, self.sentence)
+        await change.update(self.run, completed=self.run.completed + 1)
+        await slots.release(change, id=self.analysis.id)
+
+
+def contest_of(
+    run: GraphRun, analysis: Analysis, phase: PhaseResult | None, tries: Sequence[Variation]
+) -> Contest[Variation]:
+    rules = analysis.rules
+    if run.generator is Generator.PARSER:  # It would only say the same again.
+        rules = replace(rules, variations_per_phase=1, max_refinement_attempts=0, max_regeneration_attempts=0)
+    return Contest(rules, tries, phase.consensus if phase else None)
+
+
+async def conclude(change: Change, variation: Variation, checked: Checked | str, **values: Any) -> None:
+    """Gives a variation its findings, or the reason why it has none."""
+    if isinstance(checked, str):
+        await change.move(
+            variation, VariationStatus.FAILED, checked, automatic=True, feedback=[checked], **values
+        )
+        return
+    results = {
+        "found": stored(checked.findings),
+        "fidelity": checked.fidelity,
+        "feedback": list(checked.feedback),
+    }
+    detail = {"fidelity": checked.fidelity, "findings": len(checked.findings)}
+    await change.move(variation, VariationStatus.COMPLETED, None, detail, automatic=True, **results, **values)
+
+
+async def fail(change: Change, run: GraphRun, analysis: Analysis, cause: str) -> None:
+    await change.move(analysis, AnalysisStatus.FAILED, cause, failure=cause, ended_at=change.now)
+    await change.update(run, failed=run.failed + 1)
+    await slots.release(change, id=analysis.id)

@@ -1,0 +1,39 @@
+"""The work that recognising figures has saved a corpus."""
+
+from dataclasses import dataclass
+from uuid import UUID
+
+from tortoise.expressions import Subquery
+
+from domain.figures.states import ImageState
+from storage.models import Description, Image, ModelRequest
+from storage.queries.counting import counts
+
+
+@dataclass(frozen=True, slots=True)
+class Savings:
+    """Each linked image saves what describing its diagram took."""
+
+    interpretations: int
+    model_calls: int
+    tokens: int
+    cost_usd: float
+
+
+async def savings(corpus_id: UUID) -> Savings:
+    linked = Image.filter(corpus_id=corpus_id, state=ImageState.DUPLICATE_LINKED)
+    reuses = dict(await counts(linked, "diagram_id"))
+    shared = Description.filter(
+        diagram_id__in=Subquery(linked.values("diagram_id")), request_id__isnull=False
+    )
+    last_asked = dict(await shared.order_by("number").values_list("diagram_id", "request_id"))
+    requests = ModelRequest.filter(id__in=Subquery(shared.values("request_id")))
+    rows = await requests.values_list("id", "prompt_tokens", "completion_tokens", "cost_usd")
+    costs = {id_: rest for id_, *rest in rows}
+    saved = [(reuses.get(diagram, 0), *costs[id_]) for diagram, id_ in last_asked.items() if id_ in costs]
+    return Savings(
+        sum(reuses.values()),
+        sum(times for times, *_ in saved),
+        sum(times * (prompt + completion) for times, prompt, completion, _ in saved),
+        sum(times * (cost or 0) for times, *_, cost in saved),
+    )

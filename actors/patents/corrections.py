@@ -1,0 +1,60 @@
+"""A person's corrections to a patent's record."""
+
+from uuid import UUID
+
+from actors.documents import records
+from actors.documents.editing import check_not_reprocessing
+from actors.runtime.commands import authorise
+from actors.runtime.services import Services
+from domain.access.roles import Principal, Role
+from domain.errors import ErrorCode, Refusal
+from domain.patents.record import Field, corrected
+from domain.review.actions import check_reason
+from storage.ledger.change import Change
+from storage.models import Document, Patent, Record
+
+
+async def patent_of(document: Document) -> Patent:
+    check_not_reprocessing(document)
+    patent = await Record.of(document)
+    if not isinstance(patent, Patent):
+        what = f"is {document.kind}, not a patent" if document.content_hash else "has not been read"
+        raise Refusal(ErrorCode.INVALID, f"{document.filename} {what}, and so has no record and no claims.")
+    return patent
+
+
+async def correct(
+    services: Services,
+    principal: Principal,
+    document_id: UUID | None,
+    field: Field,
+    values: list[str] | None,
+    reason: str,
+    version: int | None = None,
+) -> Document:
+    """None takes an earlier correction back. A correction outlasts reprocessing."""
+    command = await authorise(services, principal, Role.REVIEWER, Document, document_id)
+
+    async def apply(change: Change, document: Document) -> Document:
+        patent, why = await patent_of(document), check_reason(reason)
+        before = patent.values(field, document)
+        corrections = {name: each for name, each in document.corrections.items() if name != field}
+        if values is not None:
+            corrections[field] = {
+                "values": corrected(field, values),
+                "by": change.cause.actor,
+                "at": change.now.isoformat(),
+            }
+        await change.update(document, corrections=corrections)
+        await records.set_names_from_record(change, document)
+        change.note(
+            document,
+            "RECORD_CORRECTED",
+            why,
+            field=field,
+            before=before,
+            after=patent.values(field, document),
+        )
+        return document
+
+    return await command.run(apply, version=version)

@@ -1,0 +1,131 @@
+"""Runs a person's direct action on an entity, such as retry or abort. `_EFFECTS` says what each one does."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+from uuid import UUID
+
+from actors.audit import purge
+from actors.charts import proposals
+from actors.figures import commands as figures
+from actors.graph import runs
+from actors.reprocessing import deadline, rollback, start
+from actors.review import cancel, override, retry
+from actors.review.permissions import check_allowed
+from actors.runtime.commands import Idempotency, authorise
+from actors.runtime.services import Services
+from domain.access.roles import Principal
+from domain.audit.events import digest
+from domain.errors import ErrorCode, Refusal
+from domain.review.actions import Action, check_reason
+from domain.text.normalisation import normalise
+from storage.ledger.change import Change
+from storage.models import (
+    AuditEvent,
+    Chart,
+    Corpus,
+    Description,
+    Document,
+    GraphRun,
+    Image,
+    Job,
+    Stateful,
+    Task,
+)
+
+Effect = Callable[..., Awaitable[Stateful | Corpus | None]]
+"""Takes the change, the entity, the reason and any options. It may return what the event is about instead."""
+
+_EFFECTS: dict[type[Stateful], dict[Action, Effect]] = {
+    Document: {
+        Action.FORCE_READY: override.force_ready,
+        Action.RETRY: retry.retry_document,
+        Action.CANCEL: cancel.cancel_document,
+        Action.REPROCESS: start.reprocess_document,
+        Action.EXTEND: deadline.extend,
+        Action.ABORT: rollback.abort,
+        Action.PURGE: purge.purge,
+    },
+    Image: {
+        Action.IGNORE: figures.ignore,
+        Action.RESTORE: figures.restore,
+        Action.RECLASSIFY: figures.reclassify,
+        Action.UNLINK: figures.unlink,
+        Action.PROMOTE: figures.promote,
+        Action.RETRY: retry.retry_image,
+        Action.REPROCESS: start.reprocess_image,
+        Action.EXTEND: deadline.extend,
+        Action.ABORT: rollback.abort,
+    },
+    Description: {
+        Action.EDIT: figures.edit,
+        Action.RETRY: retry.retry_description,
+        Action.REPROCESS: start.reprocess_description,
+        Action.EXTEND: deadline.extend,
+        Action.ABORT: rollback.abort,
+    },
+    Job: {Action.CANCEL: cancel.record_job_cancelled},
+    GraphRun: {Action.PAUSE: runs.pause, Action.RESUME: runs.resume, Action.CANCEL: runs.cancel},
+    Chart: {Action.RETRY: proposals.start},
+    Task: {},  # Its actions are commands of their own, in `decisions` and `assignment`.
+}
+
+
+@dataclass(frozen=True)
+class ActionRequest:
+    """`version`, if given, is the entity's as the person saw it."""
+
+    action: Action
+    id: UUID | None
+    reason: str
+    version: int | None = None
+    idempotency_key: str | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def idempotency(self) -> Idempotency:
+        asked = digest(self.action, self.id, normalise(self.reason), dict(self.options))
+        return Idempotency(self.idempotency_key, asked, AuditEvent)
+
+
+async def perform(services: Services, principal: Principal, request: ActionRequest) -> AuditEvent:
+    """Take the action, and return the event that records it: the change of state, if there was one."""
+    model = await _model_of(request.id)
+    if model is None:
+        return await _replay(principal, request)
+    command = await authorise(services, principal, request.action.role, model, request.id)
+    reason = check_reason(request.reason)
+
+    async def apply(change: Change, entity: Stateful) -> AuditEvent:
+        await check_allowed(change, principal, entity, request.action)
+        made = await _EFFECTS[model][request.action](change, entity, reason, **request.options)
+        return change.event_of(made or entity)
+
+    afterwards = None
+    if isinstance(command.target, Job):  # Its one action is CANCEL, which is too much for one transaction.
+        afterwards = partial(cancel.cancel_documents, services.ledger, command.cause, command.target, reason)
+    return await command.run(
+        apply, version=request.version, idempotency=request.idempotency, afterwards=afterwards
+    )
+
+
+async def _model_of(id_: UUID | None) -> type[Stateful] | None:
+    for model in _EFFECTS if id_ else ():
+        if await model.exists(id=id_):
+            return model
+    return None
+
+
+async def _replay(principal: Principal, request: ActionRequest) -> AuditEvent:
+    """Answer an act whose subject has been purged since, or by it, with the event that it made."""
+    event: AuditEvent | None = await request.idempotency.earlier_result_anywhere(principal.name)
+    if event is None and request.action is Action.PURGE and principal.admin:
+        event = await purge.unfinished_event(request.id)
+    if event is None:
+        raise Refusal(
+            ErrorCode.NOT_FOUND,
+            "There is no document, image, description, job, chart or graph run with that id.",
+        )
+    principal.require(request.action.role, (await Corpus.get(id=event.corpus_id)).name)
+    return event

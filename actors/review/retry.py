@@ -1,0 +1,50 @@
+"""Takes a FAILED entity on from where it failed."""
+
+from actors.documents import states, unread_pages
+from actors.figures import descriptions, diagrams
+from domain.documents.states import READING, DocumentState
+from domain.figures.states import DescriptionState, ImageState
+from domain.work import Step
+from storage.ledger.change import Change
+from storage.models import Description, Diagram, Document, Image
+from storage.queries.generations import of_document
+
+
+async def retry_document(change: Change, document: Document, reason: str) -> None:
+    state = document.earlier_state or DocumentState.INGESTED
+    await change.move(document, state, reason, **states.NO_FAILURE)
+    if state is DocumentState.INGESTED:
+        await change.enqueue(Step.INSPECT if document.blob else Step.FETCH, document)
+    elif state is DocumentState.NORMALIZED:
+        await states.start_reading(change, document)
+    else:
+        await unread_pages.ask_about_unread_pages(change, document)
+        await change.enqueue(Step.EXTRACT_IMAGES if state in READING else Step.EVALUATE, document)
+    for image in await of_document(Image, document).filter(state=ImageState.FAILED, blob__isnull=False):
+        await retry_image(change, await Image.get(id=image.id), reason)
+
+
+async def retry_image(change: Change, image: Image, reason: str) -> None:
+    """One whose reprocessing was rolled back returns to its earlier state. Any other resumes."""
+    cleared = {"error_message": None, "earlier_state": None}
+    diagram = await Diagram.get_or_none(id=image.diagram_id) if image.diagram_id else None
+    if diagram and diagram.canonical_id != image.id:
+        await diagrams.advance(change, image, ImageState.DUPLICATE_LINKED, reason, **cleared)
+    elif diagram and diagram.description_id:
+        await diagrams.advance(change, image, ImageState.READY, reason, **cleared)
+        await descriptions.ask_if_reused(change, diagram)
+    elif diagram:
+        await change.update(image, **cleared)
+        await diagrams.make_canonical(change, image, diagram, reason, automatic=False)
+    elif image.earlier_state is ImageState.IGNORED:
+        await diagrams.advance(change, image, ImageState.IGNORED, reason, **cleared)
+    elif image.perceptual_hash:
+        await diagrams.check_again(change, image, reason, **cleared)
+    else:
+        await diagrams.advance(change, image, ImageState.IMAGE_EXTRACTED, reason, **cleared)
+        await change.enqueue(Step.HASH, image)
+
+
+async def retry_description(change: Change, description: Description, reason: str) -> None:
+    """Make a description READY again after its reprocessing was rolled back."""
+    await change.move(description, DescriptionState.READY, reason)

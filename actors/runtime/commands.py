@@ -1,0 +1,174 @@
+"""The one way to run a person's command: authorise it, lock its corpus, audit it, and honour its key.
+
+A command function calls `authorise`, does any slow work that needs no lock, and then gives its changes to
+`Command.run`:
+
+    command = await authorise(services, principal, Role.REVIEWER, Evidence, evidence_id)
+
+    async def apply(change: Change, evidence: Evidence) -> Evidence: ...
+
+    return await command.run(apply, version=version)
+"""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar, cast
+from uuid import UUID
+
+from actors.runtime.pending_files import PendingFiles
+from actors.runtime.services import Services, caused_by
+from domain.access.roles import Principal, Role
+from domain.audit.events import Cause, Trigger
+from domain.errors import ErrorCode, Refusal
+from domain.text.normalisation import check_name
+from storage.ledger.change import Change
+from storage.models import Corpus, Entity, Receipt, Stateful, Table
+from storage.queries import corpora
+
+Target = TypeVar("Target", bound=Entity | Corpus)
+Row = TypeVar("Row", bound=Entity)
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Idempotency:
+    """A caller's idempotency key, by which a request that is sent twice takes effect once.
+
+    A key is the caller's own, within one corpus. None is no key.
+    """
+
+    key: str | None
+    digest: str
+    """A hash of all that was asked. Receipts store it, so the way that a command makes it must not change."""
+    result_model: type[Table]
+    """The model of the row that the command returns, and that a repeated request gets again."""
+
+    def __post_init__(self) -> None:
+        check_key(self.key)
+
+    async def earlier_result(self, change: Change) -> Any:
+        """Return the row that the same request gave before, or None. Refuse a key that served another."""
+        if self.key is None:
+            return None
+        receipt = await Receipt.get_or_none(
+            corpus_id=change.corpus.id, actor=change.cause.actor, key=self.key
+        )
+        if receipt and receipt.request_digest != self.digest:
+            raise Refusal(ErrorCode.CONFLICT, "This idempotency key was used for a different request.")
+        return await self.result_model.get(id=receipt.result_id) if receipt else None
+
+    async def earlier_result_anywhere(self, actor: str) -> Any:
+        """Return the same, for a request whose target has been purged, so that its corpus is not known."""
+        receipts = Receipt.filter(actor=actor, key=self.key, request_digest=self.digest)
+        receipt = await receipts.first() if self.key else None
+        return await self.result_model.get(id=receipt.result_id) if receipt else None
+
+    async def save_receipt(self, change: Change, result: Any) -> None:
+        if self.key is not None:
+            await Receipt.create(
+                corpus_id=change.corpus.id,
+                actor=change.cause.actor,
+                key=self.key,
+                request_digest=self.digest,
+                result_id=result.id,
+            )
+
+
+@dataclass(frozen=True)
+class Command(Generic[Target]):
+    """A request that its caller has the role for. Get one from `authorise` or `authorise_in_corpus`."""
+
+    services: Services
+    corpus: Corpus
+    target: Target
+    """What it acts on, as that was before any lock was taken."""
+    cause: Cause
+    """The caller and the trigger, which every event of the command records."""
+
+    async def run(
+        self,
+        apply: Callable[[Change, Target], Awaitable[Result]],
+        *,
+        version: int | None = None,
+        idempotency: Idempotency | None = None,
+        files: PendingFiles | None = None,
+        afterwards: Callable[[], Awaitable[None]] | None = None,
+    ) -> Result:
+        """Call `apply` in one ledger transaction, with the target as it is under the corpus's lock.
+
+        `version` is the target's as the caller saw it. `files` are stored files that the change will name.
+        `afterwards` is work too long for that transaction. The receipt is then saved after it, so that a
+        request which was cut off does the rest when it is sent again.
+        """
+        ledger = self.services.ledger
+        async with files.change(self.cause) if files else ledger.change(self.corpus.id, self.cause) as change:
+            if idempotency and (earlier := await idempotency.earlier_result(change)):
+                return cast(Result, earlier)
+            target = await self._reload(change)
+            if isinstance(target, Stateful):
+                check_version(target, version)
+            result = await apply(change, target)
+            if idempotency and not afterwards:
+                await idempotency.save_receipt(change, result)
+        if afterwards:
+            await afterwards()
+            async with ledger.change(self.corpus.id, self.cause) as change:
+                if idempotency and not await idempotency.earlier_result(change):
+                    await idempotency.save_receipt(change, result)
+        return result
+
+    async def _reload(self, change: Change) -> Target:
+        target: Entity | Corpus = self.target
+        return cast(
+            Target, await target.with_corpus(target.id) if isinstance(target, Entity) else change.corpus
+        )
+
+
+async def authorise(
+    services: Services,
+    principal: Principal,
+    role: Role,
+    model: type[Row],
+    id_: UUID | None,
+    trigger: Trigger = Trigger.MANUAL,
+) -> Command[Row]:
+    """Find the entity that a caller named, and refuse unless they have the role in its corpus."""
+    entity = await model.with_corpus(id_)
+    principal.require(role, entity.corpus.name)
+    return Command(services, entity.corpus, entity, caused_by(principal, trigger))
+
+
+async def authorise_in_corpus(
+    services: Services,
+    principal: Principal,
+    role: Role,
+    name: str,
+    trigger: Trigger = Trigger.MANUAL,
+    *,
+    check: Callable[[], None] | None = None,
+    find: Callable[[str], Awaitable[Corpus]] = corpora.named,
+) -> Command[Corpus]:
+    """Refuse unless the caller has the role in the corpus of this name, and then find that corpus.
+
+    `find` may make the corpus, so `check` first refuses bad arguments, which must leave nothing behind.
+    """
+    principal.require(role, name)
+    if check:
+        check()
+    corpus = await find(name)
+    return Command(services, corpus, corpus, caused_by(principal, trigger))
+
+
+def check_key(key: str | None) -> None:
+    if key is not None:
+        check_name("An idempotency key", key)
+
+
+def check_version(entity: Stateful, expected: int | None) -> None:
+    """Refuse if the entity has changed since the caller saw it. None expects nothing."""
+    if expected not in (None, entity.version):
+        raise Refusal(
+            ErrorCode.CONFLICT,
+            f"The {entity.machine.subject} has changed: it is {entity.state} at version {entity.version}, "
+            f"not {expected}. Look at it again.",
+        )

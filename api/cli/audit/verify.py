@@ -1,0 +1,42 @@
+"""`leadline verify`."""
+
+import re
+
+from actors.access import log
+from actors.audit.verify import faults, has_passed_through
+from api.cli.core.output import count, say
+from api.cli.core.runner import DONE, FAILED, Store
+from domain.errors import ErrorCode, Refusal
+from storage.models import AccessEvent
+from storage.queries import corpora
+
+
+async def verify(store: Store, corpus_name: str | None, head: str | None) -> int:
+    if head is not None and not re.fullmatch(r"[0-9a-f]{64}", head := head.strip().lower()):
+        raise Refusal(ErrorCode.INVALID, "--head takes the 64 hexadecimal digits that `verify` printed.")
+    chosen = await corpora.chosen(corpus_name)
+    sound = await _verify_access()
+    lodged_in = "the access log" if head and await AccessEvent.exists(hash=head) else None
+    for corpus in chosen:
+        found = [fault async for fault in faults(store.services, corpus)]
+        verdict = count(len(found), "fault") if found else "sound"
+        say(f"{corpus.name}: {verdict}. {count(corpus.head_seq, 'event')}, head {corpus.head_hash}")
+        for fault in found:
+            say(f"  {fault}", "red")
+        sound = sound and not found
+        if head and await has_passed_through(corpus, head):
+            lodged_in = corpus.name
+    if head and lodged_in:
+        say(f"The lodged head is in the chain of {lodged_in}.")
+    elif head:
+        say("The lodged head is in no chain: events up to it have been rewritten or removed.", "red")
+    return DONE if sound and (lodged_in or not head) else FAILED
+
+
+async def _verify_access() -> bool:
+    found = await log.faults()
+    verdict = f"has {count(len(found), 'fault')}" if found else "is intact"
+    say(f"The access log {verdict}. {count(await AccessEvent.all().count(), 'entry', 'entries')}.")
+    for fault in found:
+        say(f"  {fault}", "red")
+    return not found

@@ -1,0 +1,95 @@
+"""`leadline chart`."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from uuid import UUID
+
+from actors.charts import commands, export, proposals
+from api.cli.core.lookup import find_document
+from api.cli.core.output import notice, save, say, table
+from api.cli.core.runner import DONE, FAILED, Store
+from api.wiring import working_in_foreground
+from domain.charts.sheet import ChartFormat
+from domain.charts.states import ChartStatus, EvidenceStatus
+from domain.errors import ErrorCode, Refusal
+from storage.models import Chart, Document, Evidence, Work
+
+_REFRESH_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class Order:
+    subject: str
+    against: list[str]
+    claims: list[int]
+    name: str | None
+    corpus: str | None
+
+
+async def chart(store: Store, order: Order, output: Path | None) -> int:
+    form = output.suffix[1:].upper() if output else ChartFormat.DOCX
+    if form not in ChartFormat.__members__:
+        raise Refusal(ErrorCode.INVALID, "--output takes a file that ends in .docx or .xlsx.")
+    found = await _create(store, order) if order.against else await _existing(order.subject)
+    if found.state is ChartStatus.PROPOSING:
+        async with working_in_foreground(store.services, store.settings):
+            await _wait_for(found)
+    await _show(found)
+    if output:
+        await save(output, await export.export(store.services, found, ChartFormat(form)))
+        say(f"Written to {output}.")
+    return FAILED if found.state is ChartStatus.FAILED else DONE
+
+
+async def _create(store: Store, order: Order) -> Chart:
+    patent = await find_document(order.subject, order.corpus)
+    ids = [(await find_document(name, patent.corpus.name)).id for name in order.against]
+    request = commands.ChartRequest(ids, order.claims, order.name)
+    return await commands.create(store.services, store.principal, patent.id, request)
+
+
+async def _existing(id_: str) -> Chart:
+    with suppress(ValueError):
+        if found := await Chart.get_or_none(id=UUID(id_)):
+            return found
+    raise Refusal(ErrorCode.INVALID, "Give a chart's id, or a patent and at least one --against.")
+
+
+async def _wait_for(chart: Chart) -> None:
+    told = None
+    while chart.state is ChartStatus.PROPOSING:
+        await asyncio.sleep(_REFRESH_SECONDS)
+        await chart.refresh_from_db()
+        row = await Work.filter(entity_id=chart.id).first()
+        if row and row.waiting_for not in (None, told):
+            notice(f"It waits for: {(told := row.waiting_for)}")
+
+
+async def _show(chart: Chart) -> None:
+    references = await proposals.references_of(chart)
+    kept = await Evidence.filter(chart_id=chart.id).exclude(state=EvidenceStatus.REJECTED).order_by("seq")
+
+    def cites(limitation_id: UUID, document: Document) -> str:
+        own = (
+            each for each in kept if (each.limitation_id, each.document_id) == (limitation_id, document.id)
+        )
+        return "; ".join(
+            each.place.label + "?" * (each.state is EvidenceStatus.PROPOSED) for each in own
+        ) or ("gap" if str(limitation_id) in chart.searched_ids else "not searched")
+
+    say(await export.name_of(chart), "bold")
+    with_evidence = {each.limitation_id for each in kept}
+    rows = [
+        each
+        for each in await proposals.limitations_of(chart)
+        if not proposals.only_refers_back(each, each.claim) or each.id in with_evidence
+    ]
+    table(
+        ("", *(each.source.named() for each in references)),
+        ((each.label, *(cites(each.id, document) for document in references)) for each in rows),
+    )
+    for warning in (*await export.warnings_of(chart), *filter(None, [chart.error_message])):
+        notice(warning)
+    say(f"A ? marks a proposal that nobody has accepted. The chart's id is {chart.id}.", "dim")

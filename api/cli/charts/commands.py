@@ -1,0 +1,38 @@
+"""The arguments of `chart`."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from api.cli.core.options import DataDir, EveryCorpus, Slots
+
+app = typer.Typer()
+
+
+@app.command()
+def chart(
+    subject: Annotated[
+        str, typer.Argument(metavar="PATENT_OR_CHART", help="A document's name, or a chart's id.")
+    ],
+    against: Annotated[
+        list[str] | None, typer.Option(metavar="DOCUMENT", help="A reference. Repeat it.")
+    ] = None,
+    claims: Annotated[str | None, typer.Option(metavar="1,3-5", show_default="the independent ones")] = None,
+    name: Annotated[str | None, typer.Option(help="The chart's title.")] = None,
+    output: Annotated[Path | None, typer.Option(help="Write it to this .docx or .xlsx file.")] = None,
+    corpus: EveryCorpus = None,
+    slots: Slots = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Chart a patent's claims against other documents; or show and export a chart that exists."""
+    if claims is not None and not re.fullmatch(r"\d{1,3}(-\d{1,3})?(, ?\d{1,3}(-\d{1,3})?)*", claims):
+        raise typer.BadParameter("Give numbers and ranges, such as 1,3-5.", param_hint="--claims")
+    ranges = [sorted(map(int, each.split("-"))) for each in claims.split(",")] if claims else []
+    numbers = [number for ends in ranges for number in range(ends[0], ends[-1] + 1)]
+    from api.cli.charts import chart
+    from api.cli.core.runner import run
+
+    order = chart.Order(subject, against or [], numbers, name, corpus)
+    run(lambda store: chart.chart(store, order, output), must_exist=True, data_dir=data_dir, slots=slots)

@@ -1,0 +1,32 @@
+"""Finds the document that a command's argument names."""
+
+from contextlib import suppress
+from uuid import UUID
+
+from domain.errors import ErrorCode, Refusal
+from domain.text.normalisation import normalise
+from storage.models import Document
+from storage.queries import corpora
+
+_MOST_CHOICES = 10
+
+
+async def find_document(name: str, corpus_name: str | None) -> Document:
+    name = normalise(name)
+    chosen = [corpus.id for corpus in await corpora.chosen(corpus_name)]
+    documents = Document.filter(corpus_id__in=chosen).select_related("corpus").order_by("created_at")
+    matching = documents.filter(filename=name[:255])
+    if not await matching.exists():
+        matching = documents.filter(folded_name__contains=name.casefold())
+    with suppress(ValueError):
+        if await documents.filter(id=UUID(name)).exists():
+            matching = documents.filter(id=UUID(name))
+    found = await matching.limit(_MOST_CHOICES)
+    if not found:
+        raise Refusal(ErrorCode.NOT_FOUND, f"No document has the id or the name {name!r}.")
+    if len(found) > 1:
+        choices = "".join(f"\n  {each.id}  {each.filename}, in {each.corpus.name}" for each in found)
+        if more := await matching.count() - len(found):
+            choices += f"\n  and {more:,} more"
+        raise Refusal(ErrorCode.INVALID, f"Several documents match {name!r}. Give an id:{choices}")
+    return found[0]

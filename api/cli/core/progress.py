@@ -1,0 +1,59 @@
+"""The progress bars of `ingest` and `demo`."""
+
+import asyncio
+import time
+
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from tortoise.expressions import Q, Subquery
+
+from api.cli.core.output import err
+from domain.documents.states import DocumentState
+from domain.figures.states import IN_FLIGHT
+from domain.work import Step, WorkStatus
+from storage.ledger.change import utc_now
+from storage.models import Document, Image, Work
+
+_REFRESH_SECONDS = 0.25
+_PLAIN_LINE_SECONDS = 10
+
+
+async def show_progress(document_ids: Subquery) -> None:
+    """Returns when the documents have settled. It reads the store, so other processes' work counts too."""
+    columns = (TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=err, refresh_per_second=1 / _REFRESH_SECONDS) as progress:
+        bars = {name: progress.add_task(name, total=None) for name in ("Pages", "Images", "Documents")}
+        written_at = time.monotonic()
+        while True:
+            busy = await _is_busy(document_ids)
+            counts = await _counts(document_ids)
+            for name, (done, total) in counts.items():
+                progress.update(bars[name], completed=done, total=total or None, visible=bool(total))
+            if not busy:
+                return
+            if (
+                not err.is_terminal and time.monotonic() - written_at > _PLAIN_LINE_SECONDS
+            ):  # A log shows no bars.
+                err.print(", ".join(f"{name} {done}/{total}" for name, (done, total) in counts.items()))
+                written_at = time.monotonic()
+            await asyncio.sleep(_REFRESH_SECONDS)
+
+
+async def _is_busy(document_ids: Subquery) -> bool:
+    """Return whether the documents have work under way, late vectors and a repair of their index included."""
+    live = Q(holds=True) | Q(due_at__lte=utc_now()) | ~Q(status=WorkStatus.PENDING)
+    corpora = Subquery(Document.filter(id__in=document_ids).values("corpus_id"))
+    repairs = Q(step=Step.REPAIR_INDEX, corpus_id__in=corpora)
+    return await Work.exists(Q(live, document_id__in=document_ids) | repairs)
+
+
+async def _counts(document_ids: Subquery) -> dict[str, tuple[int, int]]:
+    rows = await Document.filter(id__in=document_ids).values_list(
+        "state", "settled", "pages_read", "page_count"
+    )
+    pages = [(read, total or 0) for state, _, read, total in rows if state is not DocumentState.FAILED]
+    images = Image.filter(document_id__in=document_ids, archived=False)
+    return {
+        "Pages": (sum(read for read, _ in pages), sum(total for _, total in pages)),
+        "Images": (await images.exclude(state__in=IN_FLIGHT).count(), await images.count()),
+        "Documents": (sum(settled for _, settled, _, _ in rows), len(rows)),
+    }

@@ -1,0 +1,116 @@
+"""`leadline show`."""
+
+import sys
+from collections.abc import Sequence
+
+from rich.text import Text as Styled
+
+from actors.documents import citations
+from api.cli.core.lookup import find_document
+from api.cli.core.output import cite_line, count, say, state, table
+from api.cli.core.runner import DONE, Store
+from domain.documents.content import ReadMethod
+from domain.errors import ErrorCode, Refusal
+from domain.llm.designations import explain
+from domain.review.states import TaskStatus
+from domain.review.tasks import TaskPriority
+from storage.models import AuditEvent, Diagram, Document, Image, Page, Task, Text
+from storage.queries import designated
+from storage.queries.generations import of_document
+
+
+async def show(
+    store: Store,
+    name: str,
+    corpus_name: str | None,
+    only_text: bool,
+    as_markdown: bool,
+    cite: str | None,
+    quote: str | None,
+) -> int:
+    document = await find_document(name, corpus_name)
+    if not (only_text or as_markdown) and cite is None and quote is None:
+        return await _overview(document)
+    text = await of_document(Text, document).first()
+    if text is None:
+        raise Refusal(ErrorCode.NOT_FOUND, f"{document.filename} has no text yet: it is {document.state}.")
+    if cite is not None:
+        return _quote(
+            document,
+            [excerpt] if (excerpt := citations.text_at(text, cite)) else [],
+            f"text at {cite!r}, or has that place twice",
+        )
+    if quote is not None:
+        excerpts, _ = await citations.locate(store.services, text, quote)
+        return _quote(document, excerpts, "those words")
+    if as_markdown:
+        written = await citations.as_markdown(store.services, document)
+    else:
+        written = "\n\n".join([*document.legends, text.text]) + "\n"
+    sys.stdout.buffer.write(written.encode())
+    return DONE
+
+
+def _quote(document: Document, excerpts: Sequence[citations.Excerpt], wanted: str) -> int:
+    if not excerpts:
+        raise Refusal(ErrorCode.NOT_FOUND, f"{document.filename} does not have {wanted}.")
+    for excerpt in excerpts:
+        differs = " (not word for word)" if excerpt.find and not excerpt.find.verbatim else ""
+        say(cite_line(document, excerpt.place) + differs, "bold")
+        say(excerpt.text)
+    return DONE
+
+
+async def _overview(document: Document) -> int:
+    await _summary(document)
+    if images := await of_document(Image, document).order_by("position"):
+        say()
+        table(
+            ("Image", "Class", "State", ""),
+            [(each.place.label, each.diagram_type, state(each.state), await _about(each)) for each in images],
+        )
+    if document.missing_figures:
+        say(f"Listed in the text, and not found: FIG. {', '.join(document.missing_figures)}", "yellow")
+    waiting = Task.filter(document_id=document.id, state=TaskStatus.OPEN).exclude(priority=TaskPriority.LOW)
+    for task in await waiting.order_by("seq"):
+        say(f"\nOpen task {task.id} ({task.type}, page {task.page or '-'})\n{task.question}")
+    events = await AuditEvent.filter(entity_id=document.id, to_state__isnull=False).order_by("seq")
+    say()
+    table(
+        ("Time (UTC)", "Became", "By", ""),
+        ((f"{each.at:%Y-%m-%d %H:%M:%S}", each.to_state, each.actor, each.reason) for each in events),
+    )
+    return DONE
+
+
+async def _summary(document: Document) -> None:
+    pages = await of_document(Page, document).order_by("number")
+    say(document.filename, "bold")
+    say(f"{document.id}, in the corpus {document.corpus.name}")
+    facts = [document.kind, document.content_type, count(document.file_size_bytes, "byte")]
+    if document.page_count:
+        by_ocr = sum(page.method is ReadMethod.OCR for page in pages)
+        facts.append(f"{len(pages)} of {count(document.page_count, 'page')} read ({by_ocr} by OCR)")
+    say(", ".join(filter(None, [*facts, count(document.chunk_count or 0, "passage")])))
+    progress = f", {document.completion:.0%} complete, {'settled' if document.settled else 'not settled'}. "
+    say(Styled.assemble(state(document.state), progress, document.state_reason or ""))
+    for legend in document.legends:
+        say(legend, "red")
+    if why := explain(await designated.withheld(document.corpus, document.id)):
+        say(why, "yellow")
+    if document.duplicate_of_id:
+        say(f"It has the same text as {(await Document.get(id=document.duplicate_of_id)).filename}.")
+    for page in pages:
+        if page.problem:
+            say(f"Page {page.number} could not be read: {page.problem}", "yellow")
+
+
+async def _about(image: Image) -> str | None:
+    task = await Task.filter(image_id=image.id, state=TaskStatus.OPEN, candidate_id__isnull=False).first()
+    diagram = await Diagram.get(id=image.diagram_id) if image.diagram_id else None
+    other_id = task.candidate_id if task else diagram.canonical_id if diagram else None
+    if other_id in (None, image.id):
+        return image.error_message or image.ignored_reason or image.caption
+    other = await Image.get(id=other_id).select_related("document")
+    relation = f"{image.similarity:.0%} like" if task else "the same as"
+    return f"{relation} {other.document.filename}, {other.place.label}"

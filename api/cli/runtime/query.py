@@ -1,0 +1,65 @@
+"""`leadline query`."""
+
+import json
+import sys
+from contextlib import aclosing
+
+from strawberry.types import ExecutionResult
+
+from actors.access.tokens import Session
+from api.cli.core.runner import DONE, FAILED, Store
+from api.http.links import SignedLinks
+from api.http.rate import quotas_of
+from domain.access.roles import Principal
+from domain.errors import ErrorCode, Refusal
+from graphql_schema.core.context import Context
+from graphql_schema.schema import schema
+
+
+class _Local(Session):
+    """Needs no token, and so has none to lose."""
+
+    def __init__(self, principal: Principal) -> None:
+        super().__init__(None)
+        self.principal = principal
+
+    async def refresh(self) -> bool:
+        return True
+
+
+async def context_of(store: Store) -> Context:
+    links = await SignedLinks.open(store.services, store.settings)
+    session = _Local(store.principal)
+    return Context(store.services, session, links.given_to(session), quotas_of(store.settings))
+
+
+async def query(store: Store, operation: str, variables: str) -> int:
+    """A subscription prints a response for each event, until it ends or is stopped."""
+    context = await context_of(store)
+    failed = False
+    async with aclosing(await schema.stream(operation, _parse(variables), context)) as results:
+        async for result in results:
+            assert isinstance(result, ExecutionResult)
+            response: dict[str, object] = {"data": result.data}
+            if result.errors:
+                response["errors"] = [error.formatted for error in result.errors]
+            sys.stdout.buffer.write(
+                json.dumps(response, indent=2, ensure_ascii=False).encode(errors="replace") + b"\n"
+            )
+            sys.stdout.flush()
+            refused = any(
+                isinstance(payload, dict) and payload.get("errors")
+                for payload in (result.data or {}).values()
+            )
+            failed = failed or refused or bool(result.errors)
+    return FAILED if failed else DONE
+
+
+def _parse(variables: str) -> dict[str, object]:
+    try:
+        parsed = json.loads(variables)
+    except ValueError as error:
+        raise Refusal(ErrorCode.INVALID, f"--variables is not JSON: {error}.") from error
+    if not isinstance(parsed, dict):
+        raise Refusal(ErrorCode.INVALID, "--variables must be a JSON object.")
+    return parsed

@@ -1,0 +1,59 @@
+"""`leadline serve` and `leadline worker`."""
+
+import asyncio
+import socket
+from collections.abc import AsyncIterator, Awaitable, Sequence
+from contextlib import asynccontextmanager, nullcontext, suppress
+from urllib.parse import urlencode
+
+from actors.access import tokens
+from api.cli.core.output import count, say
+from api.cli.core.runner import DONE, Store
+from api.http.app import create_app
+from api.http.server import listen, serving, url_of
+from api.wiring import working
+from domain.work import Queue
+
+
+async def serve(store: Store, with_worker: bool) -> int:
+    async with running(store, listen(store.settings.host, store.settings.port), with_worker) as url:
+        if not store.settings.admin_token and (secret := await tokens.create_first()):
+            say(f"Admin token, shown this once: {secret}")
+            say(f"Sign in: {sign_in_link(url, token=secret)}")
+        await until_stopped()
+    return DONE
+
+
+async def work(store: Store, queues: Sequence[Queue]) -> int:
+    settings = store.settings
+    async with working(store.services, settings, queues) as worker:
+        say(f"Working with {count(settings.slots, 'slot')} on: {', '.join(queues)}", "bold")
+        await until_stopped()
+        say(f"Finishing the steps in flight, for up to {settings.drain_seconds:g} s or until another signal.")
+        await until_stopped(worker.drain(settings.drain_seconds))
+    return DONE
+
+
+@asynccontextmanager
+async def running(store: Store, listener: socket.socket, with_worker: bool = True) -> AsyncIterator[str]:
+    """Gives the server's address."""
+    await store.services.model.check_setting()
+    app = await create_app(store.services, store.settings)
+    async with (
+        working(store.services, store.settings) if with_worker else nullcontext(),
+        serving(app, listener),
+    ):
+        say(f"Leadline is serving {store.settings.store_name} at {url_of(listener)}/graphql", "bold")
+        yield url_of(listener)
+
+
+def sign_in_link(url: str, **fragment: str) -> str:
+    return f"{url}/#{urlencode(fragment)}"
+
+
+async def until_stopped(or_until: Awaitable[None] | None = None) -> None:
+    """Ctrl-C or SIGTERM is how a server is meant to end, so it is no failure."""
+    with suppress(asyncio.CancelledError):
+        await (or_until or asyncio.Future())
+    if task := asyncio.current_task():
+        task.uncancel()

@@ -1,0 +1,96 @@
+"""`leadline search`."""
+
+from dataclasses import replace
+
+from rich.text import Text
+from tortoise.expressions import Q
+
+from actors.documents import citations
+from actors.runtime.services import automatic_cause
+from actors.search import reindex
+from actors.search.queries import Limits, results, shortfall
+from actors.search.ranking import Hit
+from api.cli.core.lookup import find_document
+from api.cli.core.output import cite_line, notice, say
+from api.cli.core.runner import DONE, Store
+from domain.text.spans import Span
+from storage.index import DamagedIndex
+from storage.models import Chunk, Image
+from storage.queries import corpora
+
+_CONTEXT = 120
+_LONGEST = 700
+
+
+async def search(
+    store: Store, text: str, corpus_name: str, first: int, limits: Limits, within: list[str]
+) -> int:
+    corpus = await corpora.named(corpus_name)
+    await store.services.model.check_setting()
+    if within:
+        ids = frozenset([(await find_document(name, corpus_name)).id for name in within])
+        limits = replace(limits, scope=replace(limits.scope, document_ids=ids))
+    try:
+        found = await results(store.services, corpus, text, first, limits)
+    except DamagedIndex:  # There may be no worker to do it.
+        notice("The search index is damaged. Rebuilding it from the database.")
+        await reindex.rebuild(store.services, corpus.id, automatic_cause())
+        corpus = await corpora.named(corpus_name)
+        found = await results(store.services, corpus, text, first, limits)
+    if reason := await shortfall(store.services, corpus):
+        notice(reason)
+    if not found.hits:
+        say(f"Nothing was found in the corpus {corpus.name!r}.")
+    for rank, hit in enumerate(found.hits, 1):
+        await print_hit(rank, hit)
+    if found.truncated:
+        notice(
+            f"The list stops at {len(found.hits)}; there may be more. Raise --first, or narrow the search."
+        )
+    return DONE
+
+
+async def print_hit(rank: int, hit: Hit) -> None:
+    subject, document = hit.found.subject, hit.found.document
+    what = "passage" if isinstance(subject, Chunk) else "figure's description, not a quotation"
+    about = f"  {document.filename}, {document.kind} {what}, score {hit.match.score:.2f}"
+    say(Text.assemble((f"{rank}. {await _cite(hit)}", "bold"), (about, "dim")))
+    say(_excerpt(hit))
+    others = [await _cite(each) for each in hit.others]
+    if isinstance(subject, Image):
+        withdrawn = Q(id=subject.id) | Q(state="REPROCESSING") | Q(document__state="REPROCESSING")
+        images = Image.filter(diagram_id=subject.diagram_id).exclude(withdrawn).order_by("seq")
+        others = [cite_line(each.document, each.place) for each in await images.select_related("document")]
+    if others:
+        say(f"Also at: {'; '.join(others)}", "dim")
+    say()
+
+
+def _shown(hit: Hit) -> Span:
+    """A few words alone say too little, so they come with their neighbours."""
+    text, (start, end) = hit.found.text, hit.pin
+    if end - start < _CONTEXT:
+        start = (
+            text.rfind(" ", 0, max(start - _CONTEXT, 0)) + 1
+            if " " in text[:start]
+            else max(start - _CONTEXT, 0)
+        )
+        end += _CONTEXT
+    end = min(end, start + _LONGEST, len(text))
+    return Span(start, next((at for at in range(end, min(end + 20, len(text))) if text[at].isspace()), end))
+
+
+async def _cite(hit: Hit) -> str:
+    """That of what is shown."""
+    row, (start, end) = hit.found.subject, _shown(hit)
+    if not isinstance(row, Chunk):
+        return cite_line(hit.found.document, row.place)
+    cite_map = await citations.cite_map_of(row.document_id, row.generation)
+    return cite_line(hit.found.document, cite_map.place(row.start + start, row.start + end))
+
+
+def _excerpt(hit: Hit) -> Text:
+    whole, (start, end) = Text(hit.found.text.replace("\n", " ").replace("\t", " ")), _shown(hit)
+    for span in hit.marks.words:
+        whole.stylize("bold yellow", *span)
+    return Text.assemble("… " * bool(start), whole[start:end], " …" * (end < len(whole)))

@@ -1,0 +1,89 @@
+"""The gate that every request passes: it gets a trace id, shows its token, and is put behind the wall."""
+
+import re
+from collections.abc import Sequence
+
+import structlog
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from actors.access.tokens import Session
+from actors.runtime.services import new_trace_id
+from actors.runtime.tracing import current_span
+from storage.database import is_outage, wall
+
+TRACE_HEADER = "X-Trace-Id"
+
+_USABLE_TRACE_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
+_TRACEPARENT = re.compile(r"00-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}")
+
+
+def failure(status: int, code: str, message: str) -> JSONResponse:
+    """In the shape of a GraphQL response, so that clients read every error one way."""
+    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
+    return JSONResponse({"errors": [{"message": message, "extensions": {"code": code}}]}, status, headers)
+
+
+def origin_pattern(origins: Sequence[str]) -> str:
+    """`*` alone admits every origin, and `:*` at the end of one admits any port."""
+    patterns = [
+        ".*" if origin == "*" else re.escape(origin.removesuffix(":*")) + r"(:\d+)?" * origin.endswith(":*")
+        for origin in origins
+    ]
+    return "|".join(patterns) or "(?!)"
+
+
+class Traced:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers = Headers(raw=scope.get("headers", []))
+        offered, parent = headers.get(TRACE_HEADER, ""), headers.get("traceparent", "")
+        current_span.set(parent if _TRACEPARENT.fullmatch(parent) else None)
+        trace_id = offered if _USABLE_TRACE_ID.fullmatch(offered) else new_trace_id()
+
+        async def send_traced(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message)[TRACE_HEADER] = trace_id
+            await send(message)
+
+        with structlog.contextvars.bound_contextvars(trace_id=trace_id):
+            await self._app(scope, receive, send_traced)
+
+
+class SignedIn:
+    """Turns an HTTP request away before its body is read. A WebSocket may name its token once it is open."""
+
+    def __init__(self, app: ASGIApp, admin_token: str | None) -> None:
+        self._app = app
+        self._admin_token = admin_token
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        session = scope["auth"] = Session(self._admin_token)
+        authorization = Headers(scope=scope).get("Authorization")
+        try:
+            is_known = authorization and await session.sign_in(authorization)
+        except Exception as error:
+            if not is_outage(error):
+                raise
+            problem = "The database is down, so the token cannot be checked."
+            await failure(503, "UNAVAILABLE", problem)(scope, receive, send)
+            return
+
+        async def send_uncached(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).setdefault("Cache-Control", "no-store")
+            await send(message)
+
+        if is_known or scope["type"] == "websocket":
+            with wall.seen_by(session):
+                await self._app(scope, receive, send_uncached)
+        else:
+            problem = (
+                "The token is unknown or revoked."
+                if authorization
+                else "Send `Authorization: Bearer <token>`."
+            )
+            await failure(401, "UNAUTHENTICATED", problem)(scope, receive, send)

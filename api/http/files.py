@@ -1,0 +1,146 @@
+"""Files in and out over plain HTTP: the streaming upload, and downloads by signed URL."""
+
+from collections.abc import AsyncIterator
+from urllib.parse import quote
+
+import structlog
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.types import Message, Receive, Scope, Send
+
+from actors.charts import export
+from actors.documents import citations, ingest
+from actors.figures import verification
+from actors.runtime.services import Services
+from actors.runtime.tracing import current_span
+from api.http.links import SignedLinks
+from domain.access.roles import DEFAULT_CORPUS, Role
+from domain.charts.sheet import ChartFormat
+from domain.documents.content import ContentType
+from domain.documents.kinds import DocumentKind
+from domain.errors import ErrorCode, Refusal
+from graphql_schema.core.context import FileOwner
+from storage.database import wall
+from storage.models import Chart, Comparison, Document, JobFile, Page, TextBlock
+
+_HEADERS = {
+    # A copy in the browser's cache would outlast the access, and stay on its disk.
+    "Cache-Control": "no-store",
+    # A stored file is a stranger's: no browser may run it as a page of this origin.
+    "X-Content-Type-Options": "nosniff",
+    "Content-Security-Policy": "sandbox",
+    "Referrer-Policy": "no-referrer",
+}
+_OFFICE_TYPES = {
+    "DOCX": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+    "XLSX": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
+
+log = structlog.get_logger()
+
+
+def _attachment(filename: str) -> dict[str, str]:
+    return {"Content-Disposition": f"attachment; filename*=utf-8''{quote(filename, safe='')}"}
+
+
+class _InPieces(FileResponse):
+    chunk_size = 256 * 1024
+    """The access is checked before each piece is sent."""
+
+
+class Download:
+    def __init__(self, services: Services, links: SignedLinks) -> None:
+        self._services = services
+        self._links = links
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        ticket, sent = scope["path_params"]["ticket"], 0
+
+        async def send_while_allowed(message: Message) -> None:
+            # Drawing or exporting takes time, and a slow client takes more. The first piece of the body
+            # follows the headers at once, and needs no check of its own.
+            nonlocal sent
+            if sent != 1:
+                await self._links.owner_of(ticket)
+            sent += 1
+            await send(message)
+
+        try:
+            await self._serve(await self._links.owner_of(ticket), scope, receive, send_while_allowed)
+        except Refusal as refusal:
+            if not sent:
+                raise
+            # The server now closes the connection, and the client sees that the file is short.
+            log.warning("a download was cut off", cause=refusal.message)
+
+    async def _serve(self, owner: FileOwner, scope: Scope, receive: Receive, send: Send) -> None:
+        if isinstance(owner, Chart):
+            return await (await self._exported(owner, Request(scope)))(scope, receive, send)
+        if isinstance(owner, Page | Comparison) or (isinstance(owner, TextBlock) and owner.place.page):
+            response = Response(await self._drawn(owner), headers=_HEADERS, media_type="image/png")
+            return await response(scope, receive, send)
+        if owner.blob is None:
+            raise Refusal(ErrorCode.NOT_FOUND, "There is no file behind this link.")
+        media_type, headers = "image/png", _HEADERS
+        if isinstance(owner, Document):
+            media_type = (
+                "application/pdf" if owner.content_type is ContentType.PDF else "application/octet-stream"
+            )
+            headers = headers | _attachment(owner.filename)
+        async with self._services.blobs.local(owner.corpus_id, owner.blob) as path:
+            return await _InPieces(path, headers=headers, media_type=media_type)(scope, receive, send)
+
+    async def _exported(self, chart: Chart, request: Request) -> Response:
+        form = request.query_params.get("format", "docx").upper()
+        if form not in _OFFICE_TYPES:
+            raise Refusal(ErrorCode.INVALID, "`format` must be docx or xlsx.")
+        with wall.lifted():
+            name = (await export.name_of(chart)).replace("/", "-")
+            content = await export.export(self._services, chart, ChartFormat(form))
+        headers = _HEADERS | _attachment(f"{name[:150]}.{form.lower()}")
+        return Response(content, headers=headers, media_type=_OFFICE_TYPES[form])
+
+    async def _drawn(self, owner: Page | TextBlock | Comparison) -> bytes:
+        with wall.lifted():
+            if isinstance(owner, Comparison):
+                return await verification.overlay(self._services, owner)
+            if isinstance(owner, Page):
+                return await citations.picture_of_page(self._services, owner)
+            return await citations.picture_of_formula(self._services, owner)
+
+
+async def upload(services: Services, request: Request) -> Response:
+    """The body is the file. It goes to disk as it arrives, and never sits in memory."""
+    query = request.query_params
+    if not query.get("filename"):
+        raise Refusal(ErrorCode.INVALID, "Name the file: /upload?filename=example.pdf")
+    if request.headers.get("Content-Type", "").lower().startswith("multipart/"):
+        raise Refusal(
+            ErrorCode.INVALID, "Send the file itself as the body. Multipart requests go to /graphql."
+        )
+    kind = query.get("kind", "").upper()
+    if kind and kind not in DocumentKind.__members__:
+        raise Refusal(ErrorCode.INVALID, f"`kind` must be one of {', '.join(DocumentKind)}.")
+    corpus = query.get("corpus", DEFAULT_CORPUS)
+
+    async def content() -> AsyncIterator[bytes]:
+        async for piece in request.stream():
+            if request.auth.is_stale:  # The access may be withdrawn while a long upload arrives.
+                await request.auth.refresh()
+                request.auth.principal.require(Role.MANAGER, corpus)
+            yield piece
+
+    with services.tracer.span("upload", current_span.get()):
+        job = await ingest.ingest(
+            services,
+            request.auth.principal,
+            corpus,
+            [ingest.Upload(query["filename"], content())],
+            kind=DocumentKind(kind) if kind else None,
+            idempotency_key=request.headers.get("Idempotency-Key"),
+        )
+    if (file := await JobFile.get_or_none(job_id=job.id)) is None:
+        raise Refusal(ErrorCode.NOT_FOUND, "The document that this request made has been purged.")
+    return JSONResponse(
+        {"jobId": str(job.id), "documentId": str(file.document_id), "duplicate": file.duplicate}, 202
+    )

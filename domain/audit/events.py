@@ -1,0 +1,87 @@
+"""What an event records, and the hash chain that makes a corpus's events tamper-evident."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from enum import StrEnum
+
+GENESIS = "0" * 64
+
+
+class Trigger(StrEnum):
+    AUTOMATIC = "AUTOMATIC"
+    HITL = "HITL"
+    MANUAL = "MANUAL"
+    EXTERNAL = "EXTERNAL"
+
+
+class EntityKind(StrEnum):
+    CORPUS = "CORPUS"
+    JOB = "JOB"
+    DOCUMENT = "DOCUMENT"
+    CHUNK = "CHUNK"
+    BLOCK = "BLOCK"
+    SENTENCE = "SENTENCE"
+    IMAGE = "IMAGE"
+    DIAGRAM = "DIAGRAM"
+    DESCRIPTION = "DESCRIPTION"
+    TASK = "TASK"
+    REVISION = "REVISION"
+    REPROCESSING = "REPROCESSING"
+    MODEL_REQUEST = "MODEL_REQUEST"
+    GRAPH_RUN = "GRAPH_RUN"
+    ANALYSIS = "ANALYSIS"
+    PHASE = "PHASE"
+    VARIATION = "VARIATION"
+    ENTITY = "ENTITY"
+    EVENT = "EVENT"
+    CLAIM = "CLAIM"
+    LIMITATION = "LIMITATION"
+    CHART = "CHART"
+    EVIDENCE = "EVIDENCE"
+
+    @property
+    def noun(self) -> str:
+        """What messages call it, such as "graph run"."""
+        return self.lower().replace("_", " ")
+
+
+class Relation(StrEnum):
+    """How a lineage record's target came from its source."""
+
+    SUBMITTED = "SUBMITTED"
+    EXTRACTED = "EXTRACTED"
+    SAME_TEXT = "SAME_TEXT"
+    CANONICAL = "CANONICAL"
+    DUPLICATE = "DUPLICATE"
+    DESCRIBED = "DESCRIBED"
+    QUESTIONED = "QUESTIONED"
+    ASKED = "ASKED"
+    ANSWERED = "ANSWERED"
+    REVISED = "REVISED"
+    REPROCESSED = "REPROCESSED"
+    DERIVED_FROM = "DERIVED_FROM"
+    ANALYSED = "ANALYSED"
+    TRIED = "TRIED"
+    REUSED = "REUSED"
+    MENTIONED = "MENTIONED"
+    TAKES_PART = "TAKES_PART"
+    CHARTED = "CHARTED"
+    CITED = "CITED"
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    """Who or what made a change, and the request that it goes back to."""
+
+    trigger: Trigger
+    actor: str
+    trace_id: str
+    span: str | None = None
+    """A W3C `traceparent`, if tracing is on."""
+
+
+def digest(*values: object) -> str:
+    """SHA-256 of the values as canonical JSON."""
+    canonical = json.dumps(values, sort_keys=True, separators=(",", ":"), default=str)
+    return hashlib.sha256(canonical.encode()).hexdigest()

@@ -1,0 +1,62 @@
+"""Which decisions a review task allows, and what each must come with."""
+
+from dataclasses import dataclass
+
+from domain.errors import ErrorCode, Refusal
+from domain.figures.descriptions import LONGEST_DESCRIPTION
+from domain.figures.images import DiagramType
+from domain.review.actions import LONGEST_REASON
+from domain.review.tasks import Decision, TaskType
+
+
+@dataclass(frozen=True, slots=True)
+class DecisionRules:
+    """The answers that one task takes."""
+
+    type: TaskType
+    is_about_image: bool
+    has_fallback: bool = False
+    """Whether an earlier description stands, which REJECT would keep."""
+
+    def allowed(self, *, may_correct: bool = True) -> list[Decision]:
+        """Return the decisions that the task takes, without CORRECT for a person who may not correct it."""
+        return [each for each in self._decisions if may_correct or each is not Decision.CORRECT]
+
+    def check(self, decision: Decision, rationale: str | None, text: str | None) -> None:
+        """Refuse a decision that the task does not take, or that lacks its text or its rationale."""
+        if decision not in self._decisions:
+            raise Refusal(
+                ErrorCode.INVALID, f"This task takes {' or '.join(self._decisions)}, not {decision}."
+            )
+        if text and decision is not Decision.CORRECT:
+            raise Refusal(ErrorCode.INVALID, "Only CORRECT takes a text. Give reasons as the rationale.")
+        if decision is Decision.CORRECT and not text:
+            raise Refusal(ErrorCode.INVALID, "CORRECT needs the right text.")
+        if text and self.type is TaskType.CLASSIFY_DIAGRAM and text.upper() not in DiagramType.__members__:
+            raise Refusal(ErrorCode.INVALID, f"The text must be {' or '.join(DiagramType)}.")
+        if decision is Decision.IGNORE and not rationale:
+            raise Refusal(ErrorCode.INVALID, "IGNORE needs a rationale.")
+        if len(rationale or "") > LONGEST_REASON or len(text or "") > LONGEST_DESCRIPTION:
+            raise Refusal(
+                ErrorCode.INVALID, f"A rationale or a text has at most {LONGEST_REASON:,} characters."
+            )
+
+    @property
+    def _decisions(self) -> tuple[Decision, ...]:
+        if self.has_fallback:
+            return (Decision.APPROVE, Decision.REJECT, Decision.CORRECT, Decision.IGNORE)
+        if not self.is_about_image:  # A page that could not be read has no text to approve.
+            return (Decision.CORRECT, Decision.IGNORE)
+        if self.type in (TaskType.APPROVE_DUPLICATE, TaskType.MARK_IGNORE):
+            return (Decision.APPROVE, Decision.REJECT, Decision.IGNORE)
+        return (Decision.APPROVE, Decision.CORRECT, Decision.IGNORE)
+
+
+def page_correction_obstacle(*, is_manager: bool, has_graph: bool) -> str | None:
+    """Return why a person may not type in an unread page, if that would discard a manager's graph."""
+    if is_manager or not has_graph:
+        return None
+    return (
+        "Typing in this page changes the document's text, which ends its knowledge graph. "
+        "That needs the role MANAGER."
+    )

@@ -1,0 +1,94 @@
+"""The limits of a batch, and the statuses that are derived from its documents."""
+
+from collections import Counter
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import NamedTuple, Self
+
+from domain.documents.states import JOB_ENDINGS, DocumentState, JobStatus
+from domain.errors import BadInput
+
+LARGEST_BATCH = 100
+MEGABYTE = 1024 * 1024
+LARGEST_FILE = 500 * MEGABYTE
+MOST_PAGES = 20_000
+LONGEST_ERROR = 1000
+
+
+class JobType(StrEnum):
+    SINGLE = "SINGLE"
+    BATCH = "BATCH"
+
+
+class ProcessingStatus(StrEnum):
+    PENDING = "PENDING"
+    PROCESSING = "PROCESSING"
+    COMPLETED = "COMPLETED"
+    FAILED = "FAILED"
+
+
+def processing_status(state: DocumentState, settled: bool) -> ProcessingStatus:
+    if state is DocumentState.FAILED:
+        return ProcessingStatus.FAILED
+    if state is DocumentState.INGESTED:
+        return ProcessingStatus.PENDING
+    return ProcessingStatus.COMPLETED if settled else ProcessingStatus.PROCESSING
+
+
+def job_status(*, total: int, pending: int, processed: int, failed: int) -> JobStatus:
+    if total and pending == total:
+        return JobStatus.PENDING
+    if processed + failed < total:
+        return JobStatus.PROCESSING
+    if not failed:
+        return JobStatus.COMPLETED
+    return JobStatus.PARTIAL_SUCCESS if processed else JobStatus.FAILED
+
+
+def size_fault(size: int, limit: int) -> BadInput | None:
+    """Why a file of this size is not taken in, if it is not."""
+    if size == 0:
+        return BadInput("is empty", "Copy or download it again.")
+    if size > limit:
+        return BadInput(
+            f"is too large: {size / MEGABYTE:,.1f} MB, over the limit of {limit / MEGABYTE:g} MB",
+            "Split it into smaller files.",
+        )
+    return None
+
+
+def check_page_count(pages: int) -> int:
+    if pages > MOST_PAGES:
+        raise BadInput(
+            f"has {pages:,} pages, over the limit of {MOST_PAGES:,}", "Split it into smaller files."
+        )
+    return pages
+
+
+class JobTally(NamedTuple):
+    """A job's documents, counted. Only a settled one counts as processed or failed."""
+
+    total: int
+    pending: int
+    processed: int
+    failed: int
+
+    @classmethod
+    def of(cls, documents: Iterable[tuple[DocumentState, bool]]) -> Self:
+        """Count documents, each given as its state and whether it is settled."""
+        counts = Counter((processing_status(state, settled), settled) for state, settled in documents)
+        return cls(
+            total=counts.total(),
+            pending=counts[ProcessingStatus.PENDING, False],
+            processed=counts[ProcessingStatus.COMPLETED, True],
+            failed=counts[ProcessingStatus.FAILED, True],
+        )
+
+
+def job_transitions(current: JobStatus, tally: JobTally) -> list[JobStatus]:
+    """Return the statuses that a job must now pass through. It never skips PROCESSING, or reopens."""
+    if current in JOB_ENDINGS:
+        return []
+    target = job_status(**tally._asdict())
+    starts = current is JobStatus.PENDING and target is not JobStatus.PENDING
+    return ([JobStatus.PROCESSING] if starts else []) + ([target] if target in JOB_ENDINGS else [])

@@ -1,0 +1,25 @@
+"""What a document is called in a cite."""
+
+from datetime import date
+from typing import NamedTuple
+
+from domain.documents.citations import Place
+from domain.text.dates import as_cited
+
+
+class SourceName(NamedTuple):
+    short_name: str
+    exhibit: str | None = None
+    dated: date | None = None
+
+    def named(self, *, with_date: bool = False) -> str:
+        """Ex. 1003 (Guttag '024, Jan. 5, 1988)."""
+        day = as_cited(self.dated) if self.dated and with_date else None
+        if self.exhibit is None:
+            return f"{self.short_name} ({day})" if day else self.short_name
+        exhibit = self.exhibit if self.exhibit.lower().startswith("ex") else f"Ex. {self.exhibit}"
+        return f"{exhibit} ({', '.join(filter(None, (self.short_name, day)))})"
+
+    def cite(self, place: Place, *, with_date: bool = False) -> str:
+        bates = f" ({place.bates})" if place.bates and place.bates not in place.label else ""
+        return f"{self.named(with_date=with_date)}, {place.label}{bates}"

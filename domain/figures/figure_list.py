@@ -1,0 +1,162 @@
+"""A text's own list of its figures, such as a patent's brief description of the drawings."""
+
+import re
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from domain.documents.content import Picture
+from domain.figures import label_assignment
+from domain.figures.labels import Reference, is_part_of, parts_of, references
+
+
+class Announcement(NamedTuple):
+    """`text[start:end]` is the clause that describes a figure in the document's list of figures."""
+
+    label: str
+    start: int
+    end: int
+
+
+_HEADING = re.compile(
+    r"(?:DESCRIPTION|EXPLANATION)S?\s{1,3}OF\s[A-Z\s]{0,40}?(?:DRAWING|FIGURE)"
+    r"|(?im:^[^\n.]{0,30}(?:description|explanation|list|table)s? of [a-z ]{0,40}?(?:drawing|figure)"
+    r"[a-z/() ]{0,16}[.:]?$|^\W{0,3}(?:the )?(?:drawings|figures)\W{0,3}$)"
+    r"|附\s?图\s?说\s?明|圖式簡單說明|図面の簡単な説明|도면의 간단한 설명"
+    r"|(?i:Kurzbeschreibung der (?:Zeich|Fig))"
+)
+_LEAD_IN = re.compile(
+    r"(?i:(?:accompany|annex|append|attach|follow)\w{2,3}\s{1,3}(?:\w{1,12}\s)?(?:drawing|figure)"
+    r"|\b(?:in|to|of)\s{1,3}(?:the|said|these)\s{1,3}drawings?\b|\b(?:my|our)\s{1,3}new\s{1,3}design)"
+    r"|(?m:^DESCRIPTION$)"
+)
+_NEXT_HEADING = re.compile(
+    r"DETAILED\s|DESCRIPTION\s{1,3}OF|BEST\s{1,3}MODE|具体实施方式|実施するための|符号の説明"
+    r"|(?m:^(?:Detailed [Dd]escription|Description of|Best [Mm]ode)[^\n.]{0,80}$)"
+)
+_OPENING = re.compile(
+    r"(?:^|[\n.;:；。：\]】—]|(?P<weak>,|\band|\bwhich|\bwherein|\bdrawings?|\b\d{2,4}))[\s,\[【［-]{0,6}\Z"
+)
+_VERB = re.compile(
+    r"[\s,]{0,3}(?:\([^()]{1,30}\)\s)?(?:of the drawings?\s{1,3})?(?:[a-z]{3,20}ly\s|each\s|together\s)?"
+    r"(?:is|are|an?|show|illustrat|depict|represent|compris|provid|present|being)(?:s|es?)?\b"
+)
+_BACK_REFERENCE = re.compile(r"\s?[).;。；]|\sof\s(?!the\s)")
+_JOINED = re.compile(r"[\s,、，]{0,3}(?:and|&|[和与與及]|および|及び)?\s{0,3}")
+_CLAUSE_TAIL = re.compile(r"(?:[\s,;；，\[【［]|\band\b|[\[【]? ?\b\d{4} ?[\]】])*\Z")
+_SENTENCE_END = re.compile(r"(?<!\b[Ff][Ii][Gg])(?<!\b[Ff][Ii][Gg][Ss])\.(?=\s+[A-Z\[]|\s*\Z)|。")
+_PARAGRAPH_END = re.compile(r"(?<=[.;。；])\n\n|(?<=\band)\n\n")
+_LEAD_IN_REACH = 700
+_HEADING_REACH = 2500
+_LONGEST_CLAUSE = 1500
+_WIDEST_GAP = 4000
+# In figure numbers. A longer step is a misreading.
+_WIDEST_STEP = 8
+_MOST_LISTS = 8
+
+
+def announced(text: str) -> list[Announcement]:
+    """The text's own list of figures, in order. Empty if it has none."""
+    entries = list(_entries(text))
+    lists = (_listed(text, entries, first) for first in _first_entries(text, entries))
+    listed = max(lists, key=len, default=[])
+    found: dict[str, Announcement] = {}
+    for position, entry in enumerate(listed):
+        end = _clause_end(text, entry, listed[position + 1 : position + 28])
+        for label in entry.labels:
+            # Of "FIGS. 4A and 4B show a valve. FIG. 4B shows it shut", the first says what both are.
+            if label not in found:
+                found[label] = Announcement(label, entry.start, end)
+    return list(found.values())
+
+
+def _entries(text: str) -> Iterator[Reference]:
+    """The mentions that open a clause, as each entry of a list does."""
+    for mention in _joined(text, references(text)):
+        opening = _OPENING.search(text, max(mention.start - 20, 0), mention.start)
+        if not opening or (_BACK_REFERENCE.match(text, mention.end) and not opening[0].endswith("\n\n")):
+            continue
+        # A line break may fall anywhere in a sentence.
+        is_sure = "\n\n" in opening[0] or not (opening["weak"] or opening[0].strip(" ") == "\n")
+        if is_sure or _VERB.match(text, mention.end) or not text[mention.start].isascii():
+            yield mention
+
+
+def _joined(text: str, mentions: Sequence[Reference]) -> Iterator[Reference]:
+    """Makes one of "FIG. 4A and FIG. 4B"."""
+    run: list[Reference] = []
+    for mention, following in pairwise([*mentions, None]):
+        assert mention
+        run.append(mention)
+        joint = _JOINED.fullmatch(text, mention.end, following.start) if following else None
+        opens = _OPENING.search(text, max(run[0].start - 20, 0), run[0].start)
+        if not (joint and joint[0].strip() and opens):
+            yield Reference(run[0].start, mention.end, tuple(x for each in run for x in each.labels))
+            run = []
+
+
+def _first_entries(text: str, entries: Sequence[Reference]) -> Iterator[int]:
+    """Where a list may start: under its heading, or with a first figure after words that lead up to one."""
+    starts = [entry.start for entry in entries]
+    headings = islice(_HEADING.finditer(text), _MOST_LISTS)
+    under = [(bisect(starts, heading.start()), heading.end()) for heading in headings]
+    headed = [n for n, end in under if n < len(starts) and starts[n] - end < _HEADING_REACH]
+    yield from headed
+    if not headed:
+        led = (n for n, entry in enumerate(entries) if _is_led_up_to(text, entry))
+        yield from islice(led, 1)
+
+
+def _is_led_up_to(text: str, entry: Reference) -> bool:
+    if parts_of(entry.labels[0]).number != 1 or not _VERB.match(text, entry.end):
+        return False
+    return bool(_LEAD_IN.search(text, max(entry.start - _LEAD_IN_REACH, 0), entry.end + 200))
+
+
+def _listed(text: str, entries: Sequence[Reference], first: int) -> list[Reference]:
+    """The entries from `first` on, until a heading comes or the description starts over."""
+    listed = [entries[first]]
+    seen = set(listed[0].labels)
+    for entry in islice(entries, first + 1, None):
+        last = listed[-1]
+        if entry.start - last.end > _WIDEST_GAP or _NEXT_HEADING.search(text, last.end, entry.start):
+            break
+        step = parts_of(entry.labels[0]).number - parts_of(last.labels[-1]).number
+        is_new = not seen.issuperset(entry.labels)
+        if is_new and abs(step) <= _WIDEST_STEP:
+            listed.append(entry)
+            seen.update(entry.labels)
+        elif not is_new and step < 0 and entry.labels[0] == listed[0].labels[0]:
+            break
+    return listed
+
+
+def _clause_end(text: str, entry: Reference, later: Sequence[Reference]) -> int:
+    """Before the next figure's entry. The entries of a figure's own parts belong to its description."""
+    others = (e for e in later if not is_part_of(e.labels[0], entry.labels[-1]))
+    following = next(others, None)
+    end = min(following.start if following else len(text), entry.start + _LONGEST_CLAUSE)
+    stops = [_NEXT_HEADING, _PARAGRAPH_END]
+    if not following or end < following.start:
+        stops.append(_SENTENCE_END)
+    for stop in stops:
+        if found := stop.search(text, entry.end, end):
+            end = found.end() if stop is _SENTENCE_END else found.start()
+    tail = _CLAUSE_TAIL.search(text, max(end - 24, entry.end), end)
+    return tail.start() if tail else end
+
+
+def check_labels(
+    pictures: list[Picture], on_sheets: list[bool], text: str
+) -> tuple[list[Picture], list[str], list[str]]:
+    """Return the pictures with their labels mended, the labels that the text lists, and the missing."""
+    listed = [each.label for each in announced(text)]
+    drawn = [at for at, on_sheet in enumerate(on_sheets) if on_sheet]
+    mentioned = {label for each in references(text) for label in each.labels} if drawn else set()
+    settled = label_assignment.settle([pictures[at] for at in drawn], listed, mentioned)
+    mended = dict(zip(drawn, settled.labels, strict=True))
+    named = [replace(each, label=mended.get(at, each.label)) for at, each in enumerate(pictures)]
+    found = {each.label for each in named}
+    return named, listed, [label for label in settled.missing if label not in found]

@@ -1,0 +1,54 @@
+"""What is known of a figure from where it stands in its document."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from enum import StrEnum
+
+from domain.documents.citations import Place
+from domain.documents.content import PageKind, Picture
+
+
+class DiagramType(StrEnum):
+    CRITICAL = "CRITICAL"
+    SUPPORTING = "SUPPORTING"
+    DECORATIVE = "DECORATIVE"
+
+
+class DescriptionSource(StrEnum):
+    EXTRACTED = "EXTRACTED"
+    MODEL = "MODEL"
+    HUMAN = "HUMAN"
+
+
+_TITLE_FIELD = re.compile(
+    r"[(\[（] ?54 ?[)\]）](?: ?title ?:| ?发明名称)?\s*([^\n(\[]{4,200})", re.IGNORECASE
+)
+_OPENING = 4000
+
+
+def title_of(text: str, first_heading: str | None) -> str | None:
+    """A patent's field (54), or else the heading that the document opens with."""
+    if field := _TITLE_FIELD.search(text, 0, _OPENING):
+        return field[1].strip()
+    return first_heading if first_heading and text.startswith(first_heading) else None
+
+
+def is_cover(picture: Picture, kind: PageKind | None, page_count: int | None) -> bool:
+    """A patent's front-page drawing, or a picture with no label on the first of several pages."""
+    opens = picture.page == 1 and (page_count or 0) > 1 and not picture.label
+    return kind is PageKind.FRONT or (opens and kind is not PageKind.DRAWING)
+
+
+def cites(pictures: Sequence[Picture], places: Sequence[Place], on_sheets: Sequence[bool]) -> list[Place]:
+    """`FIG. 3` where that alone finds it; otherwise with its page, or by its page alone."""
+    counts = Counter(picture.label for picture in pictures)
+
+    def cite(picture: Picture, place: Place, on_sheet: bool) -> Place:
+        if picture.label is None:
+            return place
+        is_enough = counts[picture.label] == 1 and (on_sheet or picture.page is None)
+        return replace(place, label=f"FIG. {picture.label}" + ("" if is_enough else f", {place.label}"))
+
+    return [cite(*each) for each in zip(pictures, places, on_sheets, strict=True)]

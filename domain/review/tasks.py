@@ -1,0 +1,46 @@
+"""The questions that are put to people, and the answers that each takes."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class TaskType(StrEnum):
+    VERIFY_OCR = "VERIFY_OCR"
+    APPROVE_DUPLICATE = "APPROVE_DUPLICATE"
+    WRITE_DESCRIPTION = "WRITE_DESCRIPTION"
+    APPROVE_CANONICALIZATION = "APPROVE_CANONICALIZATION"
+    MARK_IGNORE = "MARK_IGNORE"
+    CLASSIFY_DIAGRAM = "CLASSIFY_DIAGRAM"
+
+
+ABOUT_CLASS = (TaskType.MARK_IGNORE, TaskType.CLASSIFY_DIAGRAM)
+
+
+class TaskPriority(StrEnum):
+    """How urgent a task is."""
+
+    CRITICAL = "CRITICAL"
+    STANDARD = "STANDARD"
+    LOW = "LOW"
+
+    @property
+    def rank(self) -> int:
+        """The number that the queue is sorted by, lowest first. It is stored, as `Task.urgency`."""
+        return _PRIORITY_RANKS[self]
+
+
+_PRIORITY_RANKS = {TaskPriority.CRITICAL: 0, TaskPriority.STANDARD: 1, TaskPriority.LOW: 2}
+
+
+class Decision(StrEnum):
+    APPROVE = "APPROVE"
+    REJECT = "REJECT"
+    CORRECT = "CORRECT"
+    IGNORE = "IGNORE"
+
+
+class Doubt(NamedTuple):
+    """Why a result must not pass without a person."""
+
+    type: TaskType
+    question: str

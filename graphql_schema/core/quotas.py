@@ -1,0 +1,92 @@
+"""What each token may take of a server: requests a second, queries at once, and each one's time and bytes."""
+
+import asyncio
+import math
+import time
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable
+
+from graphql import GraphQLError
+from strawberry.extensions import SchemaExtension
+from strawberry.schema.schema import validate_document
+
+BURST_SECONDS = 10
+MOST_QUERIES_AT_ONCE = 16
+
+# A client that waits for each reply is slowed to the rate and never refused. Only a flood queues for longer.
+_LONGEST_DELAY_SECONDS = 0.2
+# Validation takes up to two seconds on the longest operations, and a few milliseconds up to this length.
+_SHORT_OPERATION = 2000
+
+
+class RateLimited(GraphQLError):
+    """The token has sent too many requests. Nothing was done for this one."""
+
+    def __init__(self, per_second: float, retry_after: int) -> None:
+        super().__init__(
+            f"This token has passed its limit of {per_second:g} requests a second, so nothing was done. "
+            f"Try again in {retry_after} s.",
+            extensions={"code": "RATE_LIMITED", "retryAfter": retry_after},
+        )
+        self.retry_after = retry_after
+
+
+class Quotas:
+    """Keeps the account of each token, by its name, for one server process."""
+
+    def __init__(
+        self,
+        requests_per_second: float,
+        operation_seconds: float,
+        response_bytes: int,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self.operation_seconds = operation_seconds
+        self.response_bytes = response_bytes
+        self._per_second = requests_per_second
+        self._clock = clock
+        self._paid_until: dict[str, float] = {}
+        self._running: dict[str, asyncio.Semaphore] = defaultdict(
+            lambda: asyncio.Semaphore(MOST_QUERIES_AT_ONCE)
+        )
+
+    async def admit(self, token: str) -> None:
+        """Counts one request. Past the token's burst, it is delayed briefly or raises `RateLimited`."""
+        now = self._clock()
+        paid_until = max(self._paid_until.get(token, -math.inf), now) + 1 / self._per_second
+        delay = paid_until - now - max(BURST_SECONDS, 1 / self._per_second)
+        if delay > _LONGEST_DELAY_SECONDS:
+            raise RateLimited(self._per_second, math.ceil(delay))
+        self._paid_until[token] = paid_until
+        if delay > 0:
+            await asyncio.sleep(delay)
+
+    def turn(self, token: str) -> asyncio.Semaphore:
+        """Returns what a query holds while it runs, so that a token's further queries wait."""
+        return self._running[token]
+
+
+class EnforceQuotas(SchemaExtension):
+    """Counts a WebSocket's operations against the rate, and validates long operations off the event loop.
+
+    An HTTP request was counted before its body was read.
+    """
+
+    async def on_validate(self) -> AsyncIterator[None]:
+        request = self.execution_context
+        quotas, token = request.context.quotas, request.context.principal.name
+        try:
+            if request.context.connection_params is not None:
+                await quotas.admit(token)
+        except RateLimited as refusal:
+            request.pre_execution_errors = [refusal]
+        else:
+            if request.graphql_document and len(request.query or "") > _SHORT_OPERATION:
+                async with quotas.turn(token):
+                    request.pre_execution_errors = await asyncio.to_thread(
+                        validate_document,
+                        request.schema._schema,
+                        request.graphql_document,
+                        request.validation_rules,
+                    )
+        yield

@@ -1,0 +1,46 @@
+"""The subscriptions for documents and jobs."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+
+import strawberry
+
+from domain.documents.states import JOB_ENDINGS
+from graphql_schema.core.context import Info
+from graphql_schema.core.views import Id, stream
+from graphql_schema.core.watch import watch
+from graphql_schema.documents.jobs import IngestionJob
+from graphql_schema.documents.types import Document
+from storage import models
+
+
+@strawberry.type
+class DocumentSubscriptions:
+    @stream(
+        "Sends the current state at once, then each change, with `pagesRead` as pages are read. "
+        "Changes that come close together arrive as one; `transitions` has every step."
+    )
+    async def document(self, info: Info, id: Id) -> AsyncGenerator[Document, None]:
+        async with aclosing(watch(info.context, models.Document, id)) as rows:
+            async for row in rows:
+                yield Document.of(row)
+
+
+@strawberry.type
+class JobSubscriptions:
+    @stream(
+        "Sends the current state at once, then each change to the job or its documents, "
+        "page by page. Completes when the job has ended."
+    )
+    async def job(self, info: Info, id: Id) -> AsyncGenerator[IngestionJob, None]:
+        async with aclosing(watch(info.context, models.Job, id, _document_versions)) as rows:
+            async for row in rows:
+                yield IngestionJob.of(row)
+                if row.state in JOB_ENDINGS:
+                    return
+
+
+async def _document_versions(job: models.Job) -> object:
+    return await models.JobFile.filter(job_id=job.id).order_by("position").values_list("document__version")

@@ -1,0 +1,117 @@
+"""Search over passages and figures."""
+
+from __future__ import annotations
+
+import asyncio
+from datetime import date
+from typing import Self
+
+import strawberry
+
+from actors.documents import citations
+from actors.search import queries
+from actors.search.ranking import Hit
+from domain.documents.kinds import DocumentKind, SectionKind
+from domain.search.matches import HitKind, MatchKind, Scope
+from graphql_schema.core.context import Info
+from graphql_schema.core.views import Span, optional, parse_id, resolver
+from graphql_schema.documents.citations import Citation, Highlight
+from graphql_schema.documents.passages import Chunk
+from graphql_schema.figures.filters import image_listing
+from graphql_schema.figures.types import Image
+from storage import models
+
+
+@strawberry.type(description="A passage, or a figure (then `image` is set).")
+class SearchHit:
+    hit: strawberry.Private[Hit]
+
+    score: float = strawberry.field(description="From 0 to 1, relative to the other hits of this search.")
+    text: str = strawberry.field(
+        description="A passage word for word, or a figure's caption and description (no quotation)."
+    )
+    chunk: Chunk | None = strawberry.field(description="The passage.")
+    image: Image | None = strawberry.field(description="The figure.")
+    matched_by: list[MatchKind] = strawberry.field(description="How it was found.")
+
+    @resolver("For a passage: the lines that match, with their words. `chunk` has the cite of all of `text`.")
+    async def citation(self, info: Info) -> Citation:
+        return await _pinned(info, self.hit)
+
+    @resolver("The words of `text` that match.")
+    def matches(self) -> list[Span]:
+        return [Span(start=start, end=end) for start, end in self.hit.marks.words]
+
+    @resolver("For a passage: a box around each word that matches, to draw on its page.")
+    async def highlights(self, info: Info) -> list[Highlight]:
+        if self.chunk is None:
+            return []
+        layout = await info.context.load.shared(citations.cite_map_of, self.chunk.row)
+        cites = [Citation.within(self.chunk.row, layout, *word) for word in self.hit.marks.words]
+        return [box for boxes in await asyncio.gather(*(each.boxes(info) for each in cites)) for box in boxes]
+
+    @resolver("For a passage: where other documents have it, word for word.")
+    async def also_at(self, info: Info) -> list[Citation]:
+        return await asyncio.gather(*(_pinned(info, each) for each in self.hit.others))
+
+    @resolver("For a figure: each place where it appears, with its document and label.")
+    async def appearances(self, info: Info) -> list[Image]:
+        diagram_id = self.image and self.image.row.diagram_id
+        rows = (
+            await info.context.load.rows(image_listing("diagram_id", None), diagram_id) if diagram_id else []
+        )
+        owners = await info.context.load.get_many(models.Document, (row.document_id for row in rows))
+        return [
+            Image.of(row)
+            for row, owner in zip(rows, owners, strict=True)
+            if "REPROCESSING" not in (row.state, owner.state)
+        ]
+
+    @classmethod
+    def of(cls, hit: Hit) -> Self:
+        row = hit.found.subject
+        view = Chunk.of(row) if isinstance(row, models.Chunk) else Image.of(row)
+        return cls(
+            hit=hit,
+            score=hit.match.score,
+            text=hit.found.text,
+            chunk=view if isinstance(view, Chunk) else None,
+            image=view if isinstance(view, Image) else None,
+            matched_by=list(hit.match.by),
+        )
+
+
+async def _pinned(info: Info, hit: Hit) -> Citation:
+    row = hit.found.subject
+    if not isinstance(row, models.Chunk):
+        return Citation.of_row(row)
+    layout = await info.context.load.shared(citations.cite_map_of, row)
+    return Citation.within(row, layout, *hit.pin)
+
+
+@strawberry.input(description="What to search. All conditions must hold.")
+class SearchFilter:
+    document_ids: list[strawberry.ID] | None = optional("Only these documents.")
+    kinds: list[DocumentKind] | None = optional("Only documents of these kinds.")
+    only: HitKind | None = optional("Only passages, or only figures.")
+    sections: list[SectionKind] | None = optional("Only passages of patents, in these sections.")
+    published_before: date | None = optional("Only documents whose `date` is known, and earlier.")
+
+    def limits(self) -> queries.Limits:
+        ids, kinds = self.document_ids, self.kinds
+        scope = Scope(
+            None if ids is None else frozenset(filter(None, map(parse_id, ids))),
+            None if kinds is None else frozenset(kinds),
+            self.only,
+            None if self.sections is None else frozenset(self.sections),
+        )
+        return queries.Limits(scope, self.published_before)
+
+
+@strawberry.type(description="The best hits of a search, and whether they are all that there are.")
+class SearchResults:
+    hits: list[SearchHit] = strawberry.field(description="Best first.")
+    truncated: bool = strawberry.field(
+        description=f"There may be more: beyond `first`, or beyond the {queries.MOST_EXAMINED:,} candidates "
+        "that one search examines. If false, `hits` are all."
+    )

@@ -1,0 +1,104 @@
+"""A backup: one ZIP file, the same for every deployment.
+
+It holds a manifest, the rows as a SQLite database, and the blobs. The rows can so be migrated like any
+embedded store's, however old the backup is. The index is left out, since it is made from them.
+"""
+
+import asyncio
+import json
+import re
+import shutil
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+from uuid import UUID
+
+from domain.audit.events import digest
+from domain.errors import BadInput
+from storage import database
+from storage.backup import rows
+from storage.blobs import BlobStore, pieces_in, pour
+from storage.database import formats
+from storage.ledger.change import utc_now
+
+_FORMAT = "leadline-backup"
+_MANIFEST = "manifest.json"
+_ROWS = "rows.sqlite"
+_BLOB = re.compile(r"blobs/([0-9a-f-]{36})/([0-9a-f]{64})")
+_ANOTHER = "Use another backup."
+
+
+async def add_blobs(archive: zipfile.ZipFile, blobs: BlobStore, spool: IO[bytes]) -> list[str]:
+    """Those that the dumped rows name. Returns any that are missing or altered, and so left out."""
+    faulty = []
+    for corpus_id, sha256 in sorted(await asyncio.to_thread(set, _named(spool))):
+        try:
+            async with blobs.local(corpus_id, sha256) as path:
+                with path.open("rb") as file:
+                    if await pour(pieces_in(file)) != sha256:
+                        raise BadInput("has been altered", _ANOTHER)
+                await asyncio.to_thread(archive.write, path, f"blobs/{corpus_id}/{sha256}")
+        except BadInput:
+            faulty.append(sha256)
+    return faulty
+
+
+async def add_rows(archive: zipfile.ZipFile, spool: IO[bytes], scratch: Path) -> None:
+    """No database may be open."""
+    async with database.connect(scratch / _ROWS), database.transaction():
+        await rows.load(spool)
+    await asyncio.to_thread(archive.write, scratch / _ROWS, _ROWS, zipfile.ZIP_DEFLATED, 1)
+    manifest = {"format": _FORMAT, "made": utc_now().isoformat(), "migrations": formats.known()}
+    archive.writestr(_MANIFEST, json.dumps(manifest, indent=2))
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[zipfile.ZipFile]:
+    """Damage that is met within the block is reported as such too."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            manifest = (
+                json.loads(archive.read(_MANIFEST)) if {_MANIFEST, _ROWS} <= {*archive.namelist()} else None
+            )
+            if not isinstance(manifest, dict) or manifest.get("format") != _FORMAT:
+                raise BadInput("is not a backup", "Give a file that `leadline backup` wrote.")
+            if set(manifest["migrations"]) - set(formats.known()):
+                raise BadInput("was made by a later release of Leadline", "Upgrade, and then restore it.")
+            yield archive
+    except (zipfile.BadZipFile, zlib.error, EOFError, json.JSONDecodeError) as error:
+        raise BadInput(f"is damaged, or is not a backup ({error})", _ANOTHER) from error
+
+
+def identity_of(archive: zipfile.ZipFile) -> str:
+    """Return a hash that tells this backup from any other."""
+    return digest(archive.read(_MANIFEST).hex(), archive.getinfo(_ROWS).CRC)
+
+
+def corpora_with_blobs(archive: zipfile.ZipFile) -> set[UUID]:
+    return {UUID(found[1]) for name in archive.namelist() if (found := _BLOB.fullmatch(name))}
+
+
+async def take_rows(archive: zipfile.ZipFile, spool: IO[bytes], scratch: Path) -> None:
+    """Dumps them, brought up to date. No database may be open."""
+    with archive.open(_ROWS) as packed, (scratch / _ROWS).open("wb") as file:
+        await asyncio.to_thread(shutil.copyfileobj, packed, file)
+    async with database.connect(scratch / _ROWS):
+        await rows.dump(spool)
+
+
+async def take_blobs(archive: zipfile.ZipFile, blobs: BlobStore) -> None:
+    for name in archive.namelist():
+        if found := _BLOB.fullmatch(name):
+            with archive.open(name) as packed:
+                if await blobs.put(UUID(found[1]), pieces_in(packed)) != found[2]:
+                    raise BadInput(f"is damaged (its file {found[2]} has been altered)", _ANOTHER)
+
+
+def _named(spool: IO[bytes]) -> Iterator[tuple[UUID, str]]:
+    for model, batch in rows.dumped(spool):
+        for row in batch if model.blob_columns else ():
+            hashes = model.blobs_in(row[column] for column in model.blob_columns)
+            yield from ((row["corpus_id"], sha256) for sha256 in hashes)

@@ -1,0 +1,34 @@
+"""Keeps the end of a purge apart from backups and restores, which hold copies of the text while they run.
+
+The lock is a file's on SQLite and a session's on PostgreSQL, so it goes with a process that is killed.
+"""
+
+import fcntl
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from storage.database.location import postgres_session, sqlite_file
+from storage.files.privacy import PRIVATE_FILE
+
+_KEY = 0x1EAD11B0
+
+
+@asynccontextmanager
+async def attempt(database: str | Path, *, shared: bool) -> AsyncIterator[bool]:
+    """Hold the lock for the block and yield True, or yield False at once if it is taken."""
+    if (path := sqlite_file(database)) is None:
+        function = "pg_try_advisory_lock_shared" if shared else "pg_try_advisory_lock"
+        async with postgres_session(database) as session:
+            yield await session.fetchval(f"SELECT {function}($1)", _KEY)
+        return
+    descriptor = os.open(f"{path}.backup.lock", os.O_RDWR | os.O_CREAT, PRIVATE_FILE)
+    try:
+        is_held = False
+        with suppress(BlockingIOError):
+            fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+            is_held = True
+        yield is_held
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,47 @@
+"""Writes a document's passages in many short transactions, unseen, for one last commit to publish.
+
+Each function is for a transaction that is fenced on the step's attempt.
+"""
+
+from datetime import datetime
+from typing import Any
+
+from tortoise.queryset import QuerySet
+
+from storage.database import insert_json
+from storage.ledger.draft_rows import Batch
+from storage.models import Chunk, Corpus, Document, Draft, LineageRecord, Placement, Sentence, TextBlock
+
+_PARENTS_FIRST = (Placement, Chunk, TextBlock, Sentence)
+_DISCARDED_AT_ONCE = 500
+
+
+async def begin(corpus: Corpus, document: Document) -> Draft:
+    """Start a draft. Its lineage takes the serial of this transaction, so link nothing else in it."""
+    return await Draft.create(**document.as_owner(), serial=corpus.revision)
+
+
+async def write(draft: Draft, batch: Batch, created_at: datetime) -> None:
+    shared = {name: getattr(draft, name) for name in ("corpus_id", "document_id", "generation", "serial")}
+    for model in (*_PARENTS_FIRST, LineageRecord):
+        if rows := batch.get(model._meta.db_table):
+            await insert_json(model, rows, shared | {"created_at": created_at})
+
+
+async def publish(draft: Draft) -> None:
+    await draft.delete()
+
+
+async def discard_some(draft: Draft) -> bool:
+    """Delete a batch of an unfinished draft's rows, and at last the draft. Return whether more is left."""
+    for model in reversed(_PARENTS_FIRST):
+        # A bare QuerySet has no manager, and so sees hidden rows.
+        rows: QuerySet[Any] = QuerySet(model).filter(
+            document_id=draft.document_id, generation=draft.generation
+        )
+        if ids := [id_ for (id_,) in await rows.limit(_DISCARDED_AT_ONCE).values_list("id")]:
+            await QuerySet(LineageRecord).filter(target_id__in=ids).delete()
+            await QuerySet(model).filter(id__in=ids).delete()
+            return True
+    await draft.delete()
+    return False

@@ -1,0 +1,31 @@
+"""Finds a corpus by its name, or makes it."""
+
+from contextlib import suppress
+
+from tortoise.exceptions import IntegrityError
+
+from domain.errors import ErrorCode, Refusal
+from domain.text.normalisation import check_name
+from storage.ledger.change import utc_now
+from storage.models import Corpus
+
+
+async def ensure(name: str) -> Corpus:
+    """The corpus of this name, made if it is new."""
+    check_name("A corpus's name", name)
+    if not await Corpus.exists(name=name):
+        with suppress(IntegrityError):  # Another process made it first.
+            await Corpus.create(name=name, created_at=utc_now())
+    return await Corpus.get(name=name)
+
+
+async def named(name: str) -> Corpus:
+    if corpus := await Corpus.get_or_none(name=check_name("A corpus's name", name)):
+        return corpus
+    known = ", ".join(corpus.name for corpus in await Corpus.all().order_by("name"))
+    raise Refusal(ErrorCode.NOT_FOUND, f"There is no corpus named {name!r}. There are: {known}.")
+
+
+async def chosen(name: str | None) -> list[Corpus]:
+    """The corpus of this name, or all of them."""
+    return await Corpus.all().order_by("name") if name is None else [await named(name)]

@@ -1,0 +1,44 @@
+"""Reads which documents are designated, from what is stored about them."""
+
+from collections.abc import Iterable
+from uuid import UUID
+
+from tortoise.expressions import Q
+
+from domain.llm import designations
+from domain.llm.designations import Withheld
+from storage.models import Corpus, Document
+
+
+async def withheld(corpus: Corpus, document_id: UUID) -> Withheld | None:
+    """Return why a document may not go to an outside model, or None if it may."""
+    document = await Document.get(id=document_id)
+    return withheld_among(corpus, document, await with_same_text(document))
+
+
+def withheld_among(corpus: Corpus, document: Document, copies: Iterable[Document]) -> Withheld | None:
+    """Return the same as `withheld`, given the documents that have the same text."""
+    if not corpus.outside_models:
+        return designations.FORBIDDEN
+    if corpus.designated_to_outside_models or document.designated is False:
+        return None
+    if document.designated:
+        return designations.as_designated("a manager has designated the document")
+    if document.legend:
+        return designations.as_designated(f"the document is marked “{document.legend}”")
+    if any(copy.is_designated for copy in copies):
+        return designations.SAME_TEXT
+    return None if document.screened_generation else designations.UNSCREENED
+
+
+async def with_same_text(document: Document) -> list[Document]:
+    """Return the document and its copies, which may differ in a stamp: that is no part of the text."""
+    original = document.duplicate_of_id or document.id
+    return await Document.filter(Q(id=original) | Q(duplicate_of_id=original), corpus_id=document.corpus_id)
+
+
+async def possible_ids(corpus: Corpus) -> frozenset[UUID]:
+    """Return the ids of the documents that are designated, or have not been searched for legends yet."""
+    marked = Q(found_legend__isnull=False) | Q(screened_generation=0)
+    found = Document.filter(Q(designated=True) | (Q(designated=None) & marked), corpus_id=corpus.id)
+    return frozenset(id_ for (id_,) in await found.values_list("id"))

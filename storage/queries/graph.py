@@ -1,0 +1,95 @@
+"""Which of the graph's rows stand, and which a question matches. The API and the exports share these."""
+
+from dataclasses import dataclass
+from uuid import UUID
+
+from tortoise.expressions import Q, Subquery
+
+from domain.graph.findings import Karaka
+from domain.graph.names import name_of, singular
+from storage.index.terms import stemmed
+from storage.models import Event, EventRole, GraphEntity, Mention
+from storage.queries.generations import of_current_generation
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Entities, mentions, events or roles that have not been withdrawn."""
+
+    unverified: bool = False
+
+    def conditions(self) -> list[Q]:
+        current = Q(current=True) & of_current_generation()
+        return [current] if self.unverified else [current, Q(verified=True)]
+
+
+@dataclass(frozen=True)
+class Entities(Facts):
+    name: str | None = None
+
+    def conditions(self) -> list[Q]:
+        return super().conditions() + ([] if self.name is None else [_named(self.name)])
+
+
+@dataclass(frozen=True)
+class Events(Facts):
+    """The conditions on the entity and on the kāraka must be met by one and the same role."""
+
+    verb: str | None = None
+    entity: str | None = None
+    entity_id: UUID | None = None
+    karakas: tuple[Karaka, ...] | None = None
+
+    def conditions(self) -> list[Q]:
+        found, roles = super().conditions(), []
+        if self.verb is not None:
+            found.append(Q(stem=stem_of(self.verb)) | Q(lemma_stem=stem_of(self.verb)))
+        if self.entity is not None:
+            roles.append(Q(entity_id__in=Subquery(GraphEntity.filter(_named(self.entity)).values("id"))))
+        if self.entity_id is not None:
+            roles.append(Q(entity_id=self.entity_id))
+        if self.karakas is not None:
+            roles.append(Q(karaka__in=self.karakas))
+        return [*found, Q(id__in=Subquery(EventRole.filter(*roles).values("event_id")))] if roles else found
+
+
+async def around(
+    entity: GraphEntity, depth: int, most: int, which: Facts
+) -> tuple[list[GraphEntity], list[Event], bool]:
+    """The entities and the events near one, nearest first, and whether there were too many events to give."""
+    entities, events, frontier = {entity.id: entity}, dict[UUID, Event](), [entity.id]
+    for _ in range(depth):
+        shared = Subquery(EventRole.filter(entity_id__in=frontier).values("event_id"))
+        new = Event.filter(*which.conditions(), id__in=shared).exclude(id__in=list(events))
+        found = await new.order_by("start").limit(most - len(events) + 1)
+        is_cut = len(events) + len(found) > most
+        events |= {each.id: each for each in found[: most - len(events)]}
+        taking_part = Subquery(EventRole.filter(event_id__in=list(events)).values("entity_id"))
+        others = (
+            await GraphEntity.filter(id__in=taking_part).exclude(id__in=list(entities)).order_by("position")
+        )
+        entities |= {each.id: each for each in others}
+        frontier = [each.id for each in others]
+        if is_cut:
+            break
+    return list(entities.values()), list(events.values()), is_cut
+
+
+def stem_of(verb: str) -> str:
+    return stemmed([verb])[0][:100]
+
+
+def _named(phrase: str) -> Q:
+    """Any valve is a "valve", one that is called so anywhere a "control valve", and only one "valve 104"."""
+    if phrase[:1].isdigit() and " " not in phrase:
+        return Q(numeral=phrase.upper()[:20])
+    if (name := name_of(phrase)) is None:
+        return Q(id__isnull=True)
+    found = Q(head=name.head[:100])
+    if name.numeral:
+        return found & Q(numeral=name.numeral)
+    if singular(name.words) == name.head:
+        return found
+    # Without its last letter, so that "battery" is in "batteries".
+    mentions = Mention.filter(entity__head=name.head[:100], text__icontains=singular(name.words)[:-1])
+    return found & Q(id__in=Subquery(mentions.values("entity_id")))

@@ -1,0 +1,31 @@
+"""Walks the lineage records."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from domain.audit.events import EntityKind
+from storage.models import LineageRecord
+
+MOST_RECORDS = 5000
+
+
+async def around(
+    id_: UUID, depth: int, kinds: Collection[EntityKind] | None = None, limit: int = MOST_RECORDS
+) -> tuple[list[LineageRecord], bool]:
+    """The records that lead to and from an entity, nearest first, and whether there were too many to give.
+
+    Each level costs two statements, however many entities it holds.
+    """
+    found: dict[UUID, LineageRecord] = {}
+    frontiers = {("target", "source"): {id_}, ("source", "target"): {id_}}
+    for _ in range(depth):
+        for (near, far), frontier in frontiers.items():
+            level = LineageRecord.filter(**{f"{near}_id__in": frontier}).order_by("serial", "position")
+            if kinds is not None:
+                level = level.filter(**{f"{far}_kind__in": kinds})
+            new = [row for row in await level.limit(limit + 1) if row.id not in found] if frontier else []
+            found |= {row.id: row for row in new}
+            if len(found) > limit:
+                return list(found.values())[:limit], True
+            frontiers[near, far] = {getattr(row, f"{far}_id") for row in new}
+    return list(found.values()), False

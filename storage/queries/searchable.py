@@ -1,0 +1,117 @@
+"""What search may return, according to the database. The index is built from this, and checked against it."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from math import ceil
+from typing import Any
+from uuid import UUID
+
+from tortoise.expressions import Subquery
+
+from domain.documents.citations import touched
+from domain.documents.kinds import Section
+from domain.search.matches import VectorSpace
+from domain.search.searchable import SEARCHABLE_IMAGE_STATES, figure_text, searchable_generation
+from domain.text.normalisation import content_hash
+from domain.work import CHUNKS_IN_RANGE
+from storage.index import Entry, Source, Span
+from storage.models import Chunk, Description, Diagram, Document, Embedding, Glossary, Image, Record
+from storage.queries.generations import of_document
+
+
+@dataclass(frozen=True, slots=True)
+class Searchable:
+    subject: Chunk | Image
+    text: str
+    document: Document
+    """Not left to `subject`, whose relations cannot be followed in a subprocess."""
+
+
+async def by_ids(corpus_id: UUID, ids: Collection[UUID]) -> dict[UUID, Searchable]:
+    chunks = await Chunk.filter(corpus_id=corpus_id, id__in=ids).select_related("document")
+    passages = filter(_is_current, (Searchable(chunk, chunk.text, chunk.document) for chunk in chunks))
+    return {item.subject.id: item for item in (*passages, *await _figures(corpus_id=corpus_id, id__in=ids))}
+
+
+def source_of(document: Document) -> Source:
+    names = ("id", "kind", "filename", "content_type", "content_hash")
+    facts = {name: getattr(document, name) for name in names}
+    return Source(**facts, source_url=document.shown_url, upload_date=document.created_at)
+
+
+def ranges_of(document: Document) -> range:
+    """Number the ranges of a document's entries. The first also holds its figures."""
+    return range(max(ceil((document.chunk_count or 0) / CHUNKS_IN_RANGE), 1))
+
+
+def range_of(entry: Entry) -> int:
+    return entry.span.chunk_index // CHUNKS_IN_RANGE if entry.span else 0
+
+
+async def entries(document: Document, space: VectorSpace | None, ranges: range | None = None) -> list[Entry]:
+    """Return a document's entries, each with its vectors if it has been embedded in this space.
+
+    They are read a range at a time, so that a long document does not hold the event loop.
+    """
+    if searchable_generation(document.state, document.generation) is None:
+        return []
+    record = await Record.of(document)
+    found = []
+    for number in ranges or ranges_of(document):
+        some = await _chunk_entries(document, number, record.sections if record else ())
+        if number == 0:
+            some += [Entry(item.subject.id, item.text) for item in await _figures(document_id=document.id)]
+        found += await _with_vectors(some, document, space) if space and some else some
+    return found
+
+
+async def _chunk_entries(document: Document, number: int, sections: Sequence[Section]) -> list[Entry]:
+    first = number * CHUNKS_IN_RANGE
+    chunks = of_document(Chunk, document).filter(position__gte=first, position__lt=first + CHUNKS_IN_RANGE)
+    return [
+        Entry(
+            id_,
+            text,
+            Span(at, start, end),
+            sections=tuple(each.kind for each in touched(sections, start, end)),
+        )
+        for id_, text, at, start, end in await chunks.values_list("id", "text", "position", "start", "end")
+    ]
+
+
+async def _with_vectors(bare: list[Entry], document: Document, space: VectorSpace) -> list[Entry]:
+    hashes = [content_hash(entry.text) for entry in bare]
+    stored = of_document(Embedding, document).filter(**space._asdict(), text_hash__in=hashes)
+    vectors = dict(await stored.values_list("text_hash", "vectors"))
+    return [
+        replace(entry, **space._asdict(), vectors=vectors[text_hash]) if text_hash in vectors else entry
+        for entry, text_hash in zip(bare, hashes, strict=True)
+    ]
+
+
+async def _figures(**where: Any) -> list[Searchable]:
+    finished = Image.filter(**where, state__in=SEARCHABLE_IMAGE_STATES, diagram_id__isnull=False)
+    images = await finished.select_related("document")
+    descriptions = await _descriptions({image.diagram_id for image in images})
+    glossaries = (
+        await Glossary.filter(document_id__in={image.document_id for image in images}) if images else []
+    )
+    names = {(each.document_id, each.generation): each.names for each in glossaries}
+    items = []
+    for image in images:
+        if description := descriptions.get(image.diagram_id):
+            part_names = names.get((image.document_id, image.generation), {})
+            text = figure_text(
+                image.discussion, image.read or (), part_names, description.seen, description.state
+            )
+            items.append(Searchable(image, text, image.document))
+    return [item for item in items if item.text and _is_current(item)]
+
+
+async def _descriptions(diagram_ids: Collection[UUID | None]) -> dict[UUID | None, Description]:
+    current = Diagram.filter(id__in=diagram_ids).values("description_id")
+    return {row.diagram_id: row for row in await Description.filter(id__in=Subquery(current))}
+
+
+def _is_current(item: Searchable) -> bool:
+    return item.subject.generation == searchable_generation(item.document.state, item.document.generation)

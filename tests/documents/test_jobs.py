@@ -1,0 +1,38 @@
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+from domain.documents.jobs import LARGEST_FILE, job_status, processing_status, size_fault
+from domain.documents.states import DocumentState, JobStatus
+
+counts = st.integers(0, 3)
+
+
+@given(counts, counts, counts, counts)
+def test_a_job_ends_when_all_its_documents_have(pending, working, processed, failed):
+    total = pending + working + processed + failed
+    assume(total)
+    status = job_status(total=total, pending=pending, processed=processed, failed=failed)
+    ended = not pending and not working
+    assert (status is JobStatus.PENDING) == (pending == total)
+    assert (status is JobStatus.COMPLETED) == (processed == total)
+    assert (status is JobStatus.FAILED) == (failed == total)
+    assert (status is JobStatus.PARTIAL_SUCCESS) == (ended and processed > 0 and failed > 0)
+
+
+@pytest.mark.parametrize(
+    ("state", "settled", "status"),
+    [
+        ("INGESTED", False, "PENDING"),
+        ("READY", False, "PROCESSING"),
+        ("BLOCKED", True, "COMPLETED"),
+        ("FAILED", True, "FAILED"),
+    ],
+)
+def test_processing_status(state, settled, status):
+    assert processing_status(DocumentState(state), settled) == status
+
+
+def test_the_largest_file_is_exactly_500_mb():
+    assert size_fault(524_288_000, LARGEST_FILE) is None
+    assert "over the limit of 500 MB" in size_fault(524_288_001, LARGEST_FILE).cause
