@@ -2,6 +2,7 @@
 
 import codecs
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from domain.errors import BadInput
 
@@ -13,8 +14,17 @@ _UNDECLARED = (
 )
 
 
-def encoding_of(data: bytes, labels: Iterable[str] = ()) -> str | None:
-    """Return the encoding of the bytes, or None if they are not text.
+class Sniffed(NamedTuple):
+    """What chardet finds in a file's bytes."""
+
+    encoding: str | None
+    """The text encoding, or None if the bytes are not text."""
+    mime_type: str
+    """The type that a binary file's signature shows, such as "image/gif"."""
+
+
+def sniff(data: bytes, labels: Iterable[str] = ()) -> Sniffed:
+    """Return the encoding of a text file, or the MIME type of a binary one.
 
     `labels` are the charsets that the file's server and markup declare. Valid Unicode outranks them, since
     editors often change a file's encoding and leave its declaration behind.
@@ -25,19 +35,20 @@ def encoding_of(data: bytes, labels: Iterable[str] = ()) -> str | None:
     known = (each.codec_info.name for each in filter(None, map(webencodings.lookup, labels)))
     declared = next((name for name in known if not name.startswith(("utf", "replacement", "x-"))), None)
     candidates = (declared or _UNDECLARED).split()
-    return chardet.detect(
+    found = chardet.detect(
         data,
         max_bytes=len(data) + 1,
         include_encodings=[*_UNICODE.split(), *candidates],
         no_match_encoding=candidates[0],
         prefer_superset=True,
         compat_names=False,
-    )["encoding"]
+    )
+    return Sniffed(found["encoding"], found["mime_type"] or "")
 
 
 def decode(data: bytes, labels: Iterable[str] = ()) -> str:
     """Return a whole file's text. Raise `BadInput` if it is not text, or ends inside a character."""
-    if (encoding := encoding_of(data, labels)) is None:
+    if (encoding := sniff(data, labels).encoding) is None:
         raise BadInput("is not text in any known encoding", "Save it as UTF-8, and add that.")
     decoder = codecs.getincrementaldecoder(encoding)("replace")
     text = decoder.decode(data)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from domain.content import ContentType
 from domain.errors import BadInput
-from engines.formats.decoding import encoding_of
+from engines.formats.decoding import sniff
 
 LARGEST_TEXT_FILE = 100_000_000
 PATENT_ROOTS = "us-patent-grant|us-patent-application|patent-application-publication|PATDOC"
@@ -19,28 +19,28 @@ _UNPACK = "Unpack it, and add the documents inside."
 _DOCUMENTS_ONLY = "Add PDF, DOCX, HTML, plain text, USPTO XML, TIFF, PNG or JPEG documents."
 _FETCH_AGAIN = "Download or copy it again."
 
-_PICTURES = (
+# chardet does not know BigTIFF, which large scans use.
+_SCAN_SIGNATURES = (
     (rb"\x89PNG", ContentType.PNG),
     (rb"\xff\xd8\xff", ContentType.JPEG),
     (rb"II[*+]\x00|MM\x00[*+]", ContentType.TIFF),
 )
-_SIGNATURES = (
-    (rb"\x7fELF|MZ.{0,62}\x00\x00|[\xce\xcf]\xfa\xed\xfe|\xca\xfe\xba\xbe", "an executable", _DOCUMENTS_ONLY),
-    (rb"GIF8[79]a|BM.{4}\x00{4}|RIFF.{4}WEBP|.{4}ftyp(?:hei[cx]|mif1|avif)", "a picture", _TO_PDF),
-    (
-        rb"RIFF.{4}(?:WAVE|AVI )|\x00.{3}ftyp|ID3[\x02-\x04]|OggS\x00|\x1aE\xdf\xa3",
-        "a recording",
-        _DOCUMENTS_ONLY,
-    ),
-    (
-        rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\(\xb5/\xfd|.{257}ustar[\x00 ]",
-        "an archive",
-        _UNPACK,
-    ),
-    (rb"SQLite format 3\x00", "a database", _DOCUMENTS_ONLY),
-    (rb"\{\\rtf", "an RTF document", _TO_DOCX),
-    (rb"\xffWPC", "a WordPerfect document", _TO_DOCX),
-    (rb"%!PS", "a PostScript file", _TO_PDF),
+# chardet would take these for plain text.
+_TEXT_LIKE_SIGNATURES = (
+    (b"{\\rtf", "an RTF document", _TO_DOCX),
+    (b"\xffWPC", "a WordPerfect document", _TO_DOCX),
+    (b"%!PS", "a PostScript file", _TO_PDF),
+)
+_UNSUPPORTED_MIME_TYPES = (
+    ("x-elf|x-mach-binary|portable-executable|java-vm", "an executable", _DOCUMENTS_ONLY),
+    ("^image/", "a picture", _TO_PDF),
+    ("^audio/|^video/", "a recording", _DOCUMENTS_ONLY),
+    (r"gzip|x-bzip2|x-xz|x-7z|vnd\.rar|zstd|x-tar", "an archive", _UNPACK),
+    ("x-sqlite3", "a database", _DOCUMENTS_ONLY),
+    (r"opendocument\.text", "an OpenDocument text", _TO_DOCX),
+    (r"opendocument\.spreadsheet", "a spreadsheet", _TO_PDF),
+    (r"opendocument\.presentation", "a presentation", _TO_PDF),
+    ("application/epub", "an e-book", _TO_PDF),
 )
 
 # Older Office files are containers, whose streams are named in UTF-16.
@@ -50,12 +50,6 @@ _OFFICE_STREAMS = (
     ("WordDocument", "is an old binary Word document (.doc), which is not supported", _TO_DOCX),
     ("PowerPoint Document", "is a presentation, which is not supported", _TO_PDF),
     ("Workbook", "is a spreadsheet, which is not supported", _TO_PDF),
-)
-_OPEN_DOCUMENTS = (
-    (b"opendocument.text", "an OpenDocument text", _TO_DOCX),
-    (b"opendocument.spreadsheet", "a spreadsheet", _TO_PDF),
-    (b"opendocument.presentation", "a presentation", _TO_PDF),
-    (b"application/epub", "an e-book", _TO_PDF),
 )
 
 _PROLOGUE = re.compile(r"(?:\s+|<\?[^>]*>|<!--.*?-->)*+", re.DOTALL)
@@ -84,16 +78,20 @@ def detect(path: Path) -> ContentType:
         return _zip_type(path, head)
     if head.startswith(b"\xd0\xcf\x11\xe0"):
         raise _office_refusal(path)
-    for signature, content_type in _PICTURES:
+    for signature, content_type in _SCAN_SIGNATURES:
         if re.match(signature, head):
             return content_type
-    for signature, kind, remedy in _SIGNATURES:
-        if re.match(signature, head, re.DOTALL):
+    for signature, kind, remedy in _TEXT_LIKE_SIGNATURES:
+        if head.startswith(signature):
             raise _unsupported(kind, remedy)
+    encoding, mime_type = sniff(head)
+    _check_mime_type(mime_type)
     if _is_pdf(head):
         _check_pdf_ending(tail)
         return ContentType.PDF
-    return _text_type(head, size)
+    if encoding is None:
+        raise _unsupported("a binary file of an unknown type", _CONVERT)
+    return _text_type(head.decode(encoding, "replace"), size)
 
 
 def bulk_refusal() -> BadInput:
@@ -106,6 +104,12 @@ def bulk_refusal() -> BadInput:
 
 def _unsupported(kind: str, remedy: str) -> BadInput:
     return BadInput(f"is {kind}, which is not supported", remedy)
+
+
+def _check_mime_type(mime_type: str) -> None:
+    for pattern, kind, remedy in _UNSUPPORTED_MIME_TYPES:
+        if re.search(pattern, mime_type):
+            raise _unsupported(kind, remedy)
 
 
 def _is_pdf(head: bytes) -> bool:
@@ -123,9 +127,8 @@ def _check_pdf_ending(tail: bytes) -> None:
 def _zip_type(path: Path, head: bytes) -> ContentType:
     from engines.formats.docx.package import Package
 
-    for mark, kind, remedy in _OPEN_DOCUMENTS:
-        if head[30:38] == b"mimetype" and mark in head[:128]:
-            raise _unsupported(kind, remedy)
+    if head[30:38] == b"mimetype":  # OpenDocument and EPUB files state their type in their first entry.
+        _check_mime_type(head[38:128].decode("latin-1"))
     with Package(path) as package:
         main = package.main_part() or ""
     if main.startswith("xl/"):
@@ -145,10 +148,7 @@ def _office_refusal(path: Path) -> BadInput:
     return _unsupported("an old binary Office file, such as a .doc", _TO_DOCX)
 
 
-def _text_type(head: bytes, size: int) -> ContentType:
-    if (encoding := encoding_of(head)) is None:
-        raise _unsupported("a binary file of an unknown type", _CONVERT)
-    text = head.decode(encoding, "replace")
+def _text_type(text: str, size: int) -> ContentType:
     if size <= _SAMPLE and not text.strip():
         raise BadInput("is empty", "Check that it was saved or downloaded completely.")
     content_type = _markup_type(text)

@@ -1,6 +1,7 @@
 import gzip
 import io
 import random
+import tarfile
 import zipfile
 
 import pytest
@@ -22,6 +23,7 @@ OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(504)
         (b"\xff\xd8\xff\xe0", ContentType.JPEG),
         (b"\x89PNG\r\n", ContentType.PNG),
         (b"II*\x00", ContentType.TIFF),
+        (b"II+\x00", ContentType.TIFF),
         (b"MM\x00*", ContentType.TIFF),
         ('<?xml version="1.0"?>\n<!DOCTYPE us-patent-grant SYSTEM "a.dtd" [ ]>', ContentType.XML),
         ("<us-patent-application>".encode("utf-16"), ContentType.XML),
@@ -48,6 +50,10 @@ def test_the_type_comes_from_the_bytes(saved, data, expected):
         (b"MZ\x90\x00\x03" + bytes(60), "an executable"),
         (b"GIF89a", "a picture"),
         (gzip.compress(b"claims", mtime=0), "an archive"),
+        (b"ID3\x03" + bytes(60), "a recording"),
+        (b"SQLite format 3\x00" + bytes(60), "a database"),
+        (b"\xffWPC\x10\x00\x00\x00" + b"The valve opens. " * 100, "a WordPerfect document"),
+        (b"%!PS\n/Times-Roman findfont", "a PostScript file"),
         (rb"{\rtf1 claims}", "an RTF document"),
         ('<?xml version="1.0"?><claims/>', "an XML file"),
         ("MIME-Version: 1.0\nContent-Type: multipart/related\n\nr=C3=A9", "an email"),
@@ -88,3 +94,45 @@ def test_a_mutated_picture_is_decoded_or_has_a_problem(docx, image, pictures_of)
             changed[chance.randrange(len(changed))] = chance.randrange(256)
         [picture] = pictures_of(docx(body, media={"one": bytes(changed)}))
         assert (picture.png is None) != (picture.problem is None)
+
+
+@pytest.mark.parametrize(
+    "start",
+    ["BM", "MZ", "ID3", "BZh", "OggS", "RIFF", "FORM", "fLaC", "MThd", "OTTO", "PAR1", "I I", "%!", "PK"],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_text_may_start_with_the_letters_of_a_signature(saved, start, encoding):
+    text = f"{start} Holdings sued over the café’s valve, under 35 U.S.C. § 271.\n" * 20
+    assert detect(saved(text.encode(encoding))) is ContentType.TXT
+
+
+@pytest.mark.parametrize("form", ["BMP", "GIF", "WEBP", "AVIF"])
+def test_a_picture_in_another_format_is_named(saved, image, form):
+    with pytest.raises(BadInput, match="is a picture"):
+        detect(saved(image((200, 200), colour="grey", form=form)))
+
+
+def test_an_archive_of_plain_text_is_not_text(saved):
+    text, output = b"The valve opens.\n" * 10_000, io.BytesIO()
+    entry = tarfile.TarInfo("BM Corp.txt")
+    entry.size = len(text)
+    with tarfile.open(fileobj=output, mode="w") as archive:
+        archive.addfile(entry, io.BytesIO(text))
+    with pytest.raises(BadInput, match="an archive"):
+        detect(saved(output.getvalue()))
+
+
+@pytest.mark.parametrize(
+    ("mime_type", "words"),
+    [
+        ("application/vnd.oasis.opendocument.text-template", "an OpenDocument text"),
+        ("application/vnd.oasis.opendocument.spreadsheet", "a spreadsheet"),
+        ("application/epub+zip", "an e-book"),
+    ],
+)
+def test_a_zip_file_that_states_its_type_is_named(saved, mime_type, words):
+    output = io.BytesIO()
+    with zipfile.ZipFile(output, "w") as archive:
+        archive.writestr("mimetype", mime_type)
+    with pytest.raises(BadInput, match=words):
+        detect(saved(output.getvalue()))
