@@ -1,12 +1,13 @@
 """The ZIP container of an Office file, opened within limits."""
 
-import posixpath
 import zipfile
 import zlib
 from pathlib import Path
 from typing import NamedTuple, Self
 from urllib.parse import unquote
 
+from docx.opc.constants import RELATIONSHIP_TARGET_MODE
+from docx.opc.packuri import PackURI
 from lxml import etree
 
 from domain.errors import BadInput
@@ -55,11 +56,11 @@ class Package:
 
     def links(self, part: str) -> dict[str, Link]:
         """What a part refers to, by relationship id."""
-        folder, name = posixpath.split(part)
-        listing = posixpath.join(folder, "_rels", f"{name}.rels")
+        source = PackURI(f"/{part}")
+        listing = source.rels_uri.membername
         if listing not in self._entries:
             return {}
-        return {it.get("Id", ""): _link(it, folder) for it in children(self.xml(listing), "Relationship")}
+        return {it.get("Id", ""): _link(it, source) for it in children(self.xml(listing), "Relationship")}
 
     def linked_part(self, part: str, kind: str) -> str | None:
         return next((link.part for link in self.links(part).values() if link.kind == kind), None)
@@ -97,9 +98,9 @@ class Package:
         return root
 
 
-def _link(relationship: Element, folder: str) -> Link:
+def _link(relationship: Element, source: PackURI) -> Link:
     kind = relationship.get("Type", "").rpartition("/")[2]
-    if relationship.get("TargetMode") == "External":
+    if relationship.get("TargetMode") == RELATIONSHIP_TARGET_MODE.EXTERNAL:
         return Link(kind, None)
     target = unquote(relationship.get("Target", "")).replace("\\", "/")
-    return Link(kind, posixpath.normpath(posixpath.join(folder, target)).lstrip("/").lower())
+    return Link(kind, PackURI.from_rel_ref(source.baseURI, target).lstrip("/").lower())
