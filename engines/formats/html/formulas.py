@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from engines.formats.html.nodes import attribute, elements, names
+from engines.formats.html.nodes import attribute, child_elements, names
 from engines.formats.mathml import Math, linear
 from engines.formats.notation import DEEPEST_FORMULA, too_deep
 from engines.formats.reading import is_named_formula
@@ -65,4 +65,6 @@ def _math(node: LexborNode, depth: int) -> Math:
     if depth > DEEPEST_FORMULA:
         raise too_deep()
     attributes = {name: setting or "" for name, setting in node.attributes.items()}
-    return Math(node.tag or "", attributes, node.text(), [_math(it, depth + 1) for it in elements(node)])
+    return Math(
+        node.tag or "", attributes, node.text(), [_math(it, depth + 1) for it in child_elements(node)]
+    )

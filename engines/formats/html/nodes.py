@@ -5,7 +5,7 @@ import re
 from selectolax.lexbor import LexborNode
 
 
-def elements(node: LexborNode) -> list[LexborNode]:
+def child_elements(node: LexborNode) -> list[LexborNode]:
     return [child for child in node.iter() if child.is_element_node]
 
 

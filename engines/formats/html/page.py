@@ -19,7 +19,7 @@ from engines.formats.decoding import decode
 from engines.formats.html.draft import Draft
 from engines.formats.html.formulas import formula_text, is_formula, is_formula_picture
 from engines.formats.html.furniture import Furniture, Part
-from engines.formats.html.nodes import attribute, elements, integer
+from engines.formats.html.nodes import attribute, child_elements, integer
 from engines.formats.html.styles import LEVELS, Style, is_absent, is_block, is_unseen, list_numerals, restyle
 from engines.formats.html.stylesheet import Stylesheet
 from engines.formats.numerals import spell
@@ -103,7 +103,7 @@ class _Walker:
             self._draft.write(in_font(node.text_content or "", style.font), style)
         if not node.is_element_node:
             return
-        css = self._sheet.of(node)
+        css = self._sheet.css_of(node)
         if is_unseen(node, css):
             return
         judge = self._furniture if style.depth < _DEEPEST_FURNITURE else None
@@ -176,7 +176,7 @@ class _Walker:
         items = {it.mem_id for it in self._shown(node) if it.tag == "li"}
         step = -1 if "reversed" in node.attributes else 1
         number = integer(node, "start", len(items) if step < 0 else 1)
-        numerals = list_numerals(node, self._sheet.of(node))
+        numerals = list_numerals(node, self._sheet.css_of(node))
         for child, _ in _children(node, style):
             if child.mem_id in items and numerals != "none":
                 number = integer(child, "value", number)
@@ -187,7 +187,7 @@ class _Walker:
                 self._draft.label = ""
 
     def _shown(self, node: LexborNode) -> list[LexborNode]:
-        return [it for it in elements(node) if not is_absent(it, self._sheet.of(it))]
+        return [it for it in child_elements(node) if not is_absent(it, self._sheet.css_of(it))]
 
     def _table(self, node: LexborNode, style: Style) -> _Children:
         self._grids.append(Grid())

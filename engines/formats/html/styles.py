@@ -91,12 +91,12 @@ def is_unseen(node: LexborNode, css: Css) -> bool:
     if node.tag in ("html", "body"):  # These are hidden only until a script has run.
         return False
     hidden = is_absent(node, css) or css.get("visibility") == "hidden"
-    struck = "line-through" in css.get("text-decoration", "") + css.get("text-decoration-line", "")
+    struck = "line-through" in css.get("text-decoration-line", "")
     # A translated patent carries each original sentence too, hidden by a sheet that is not saved with it.
     is_original = "google-src-text" in names(node)
     return hidden or struck or is_original or _UNSEEN.fullmatch(node.tag or "") is not None
 
 
 def list_numerals(node: LexborNode, css: Css) -> str:
-    given = [*css.get("list-style-type", css.get("list-style", "")).split(), attribute(node, "type")]
+    given = [*css.get("list-style-type", "").split(), attribute(node, "type")]
     return next((_LIST_FORMATS[name] for name in given if name in _LIST_FORMATS), "decimal")

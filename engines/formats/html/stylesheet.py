@@ -1,53 +1,142 @@
-"""As much of a page's CSS as can change what its text says.
+"""The CSS cascade, for the few properties that change a page's text.
 
-Word processors export superscripts, deletions and list styles as rules for a tag, a class or both.
-Other selectors, media queries and linked sheets are ignored.
+Pages mark deletions, superscripts and list numbers with CSS. Linked sheets, nested rules, `@layer`,
+`@supports` and media queries that depend on the device, such as on its width, are ignored.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import NamedTuple
 
+import tinycss2  # type: ignore[import-untyped]
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-Css = dict[str, str]
+from engines.formats.html.nodes import attribute
+from engines.formats.html.selectors import (
+    Matcher,
+    Selector,
+    Specificity,
+    Token,
+    parse_selector,
+    split_at_commas,
+)
 
-_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
+Css = dict[str, str]
+"""The value of each property that is declared for an element, in lower case and without quotes."""
+
+_SHORTHANDS = {
+    "font": "font-family",
+    "list-style": "list-style-type",
+    "text-decoration": "text-decoration-line",
+}
+_PROPERTIES = {
+    *_SHORTHANDS.values(),
+    *("display", "font-weight", "text-align", "vertical-align", "visibility", "white-space"),
+}
+_UP_TO_FONT_SIZE = re.compile(r"\A[^,]*\d[^\s,]*\s+")
+_SCREEN_MEDIA = ("", "all", "screen", "only all", "only screen", "not print")
+_MAX_MEDIA_DEPTH = 10
+# tinycss2 fails on a number too long for Python to convert.
+_EXCESS_DIGITS = re.compile(r"(?<=\d{100})\d+")
+
+
+class _Declaration(NamedTuple):
+    """A property's value. The fields are in the order of the cascade, so the greatest one wins."""
+
+    is_important: bool
+    is_inline: bool
+    specificity: Specificity
+    position: tuple[int, int]
+    name: str
+    value: str
+
+
+_Winners = dict[str, _Declaration]
 
 
 class Stylesheet:
+    """The `<style>` elements and `style` attributes of one page."""
+
     def __init__(self, page: LexborHTMLParser) -> None:
-        self._rules: dict[str, Css] = defaultdict(dict)
-        for sheet in page.css("style:not([media=print])"):
-            for selectors, block in _rules(sheet.text()):
-                css = _declarations(block)
-                # Tabs and panels that a sheet hides are opened by scripts, so their text is the page's.
-                css.pop("visibility", None)
-                if css.get("display") == "none":
-                    del css["display"]
-                for selector in selectors.split(","):
-                    self._rules[selector.strip()] |= css
+        self._winners: dict[int, _Winners] = defaultdict(dict)
+        self._parse_inline = cache(_parse_inline)
+        if rules := _rules_by_selector(page):
+            matcher = Matcher(page)
+            for selector, winners in rules.items():
+                for node in matcher.select(selector):
+                    _cascade(self._winners[node.mem_id], winners.values())
 
-    def of(self, node: LexborNode) -> Css:
-        """What is declared for the element itself, with the more specific winning."""
-        attributes, tag = node.attributes, node.tag or ""
-        classes = (attributes.get("class") or "").split()
-        css: Css = {}
-        for selector in (tag, *(f"{prefix}.{name}" for prefix in ("", tag) for name in classes)):
-            css |= self._rules.get(selector, {})
-        return css | _declarations(attributes.get("style") or "")
+    def css_of(self, node: LexborNode) -> Css:
+        """Return the values that win the cascade for the element itself, without inherited ones."""
+        winners = dict(self._winners.get(node.mem_id, {}))
+        _cascade(winners, self._parse_inline(attribute(node, "style")))
+        return {name: it.value for name, it in winners.items() if it.value not in ("inherit", "unset")}
 
 
-def _rules(source: str) -> Iterator[tuple[str, str]]:
-    depth, selectors = 0, ""
-    for text, brace in re.findall(r"([^{}]*)([{}]|\Z)", _COMMENT.sub("", source)):
-        if brace == "{" and depth == 0:
-            selectors = text.rpartition(";")[2]
-        elif brace == "}" and depth == 1:
-            yield selectors, text
-        depth = max(0, depth + (1 if brace == "{" else -1))
+def _cascade(winners: _Winners, declarations: Iterable[_Declaration]) -> None:
+    for declaration in declarations:
+        winners[declaration.name] = max(declaration, winners.get(declaration.name, declaration))
 
 
-def _declarations(block: str) -> Css:
-    pairs = (declaration.partition(":") for declaration in block.lower().split(";"))
-    return {name.strip(): setting.partition("!")[0].strip() for name, colon, setting in pairs if colon}
+def _rules_by_selector(page: LexborHTMLParser) -> dict[Selector, _Winners]:
+    """Merge the rules that share a selector, since pasted fragments repeat a sheet many times."""
+    merged: dict[Selector, _Winners] = defaultdict(dict)
+    for position, rule in enumerate(_page_rules(page)):
+        if declarations := [it for it in _declarations(rule.content, position) if not _is_toggle(it)]:
+            for selector in filter(None, map(parse_selector, split_at_commas(rule.prelude))):
+                ranked = (it._replace(specificity=selector.specificity) for it in declarations)
+                _cascade(merged[selector], ranked)
+    return merged
+
+
+def _is_toggle(declaration: _Declaration) -> bool:
+    """Tell whether a rule hides or shows text. Scripts open the tabs that a sheet hides, so they are read."""
+    return declaration.name == "visibility" or (declaration.name, declaration.value) == ("display", "none")
+
+
+def _page_rules(page: LexborHTMLParser) -> Iterator[Token]:
+    for sheet in page.css("style"):
+        if _is_for_screens(_tokenize(attribute(sheet, "media"))):
+            yield from _style_rules(_tokenize(sheet.text()))
+
+
+def _style_rules(tokens: list[Token], depth: int = 0) -> Iterator[Token]:
+    for rule in tinycss2.parse_stylesheet(tokens):
+        is_media_rule = rule.type == "at-rule" and rule.lower_at_keyword == "media"
+        if rule.type == "qualified-rule":
+            yield rule
+        elif is_media_rule and depth < _MAX_MEDIA_DEPTH and _is_for_screens(rule.prelude):
+            yield from _style_rules(rule.content or [], depth + 1)
+
+
+def _is_for_screens(media_queries: list[Token]) -> bool:
+    return any(_as_text(query) in _SCREEN_MEDIA for query in split_at_commas(media_queries) or [[]])
+
+
+def _parse_inline(style: str) -> list[_Declaration]:
+    return [it._replace(is_inline=True) for it in _declarations(_tokenize(style), 0)]
+
+
+def _declarations(block: list[Token], position: int) -> Iterable[_Declaration]:
+    """Return a block's winning declaration for each property that matters, with shorthands expanded."""
+    winners: _Winners = {}
+    for index, item in enumerate(tinycss2.parse_blocks_contents(block)):
+        name = _SHORTHANDS.get(item.lower_name, item.lower_name) if item.type == "declaration" else ""
+        if name in _PROPERTIES and (value := _as_text(item.value)):
+            value = _UP_TO_FONT_SIZE.sub("", value) if item.lower_name == "font" else value
+            _cascade(
+                winners, [_Declaration(item.important, False, (0, 0, 0), (position, index), name, value)]
+            )
+    return winners.values()
+
+
+def _tokenize(css: str) -> list[Token]:
+    return list(tinycss2.parse_component_value_list(_EXCESS_DIGITS.sub("", css), skip_comments=True))
+
+
+def _as_text(tokens: list[Token]) -> str:
+    """Join tokens into lowercase words, with "?" for each function or bracket."""
+    words = (getattr(it, "representation", None) or getattr(it, "value", "?") for it in tokens)
+    return " ".join("".join(words).lower().split())
