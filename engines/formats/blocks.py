@@ -1,4 +1,4 @@
-"""Joins a reader's passages into a document's one text."""
+"""The assembly of a reader's passages into a document's text and blocks."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -10,9 +10,10 @@ from engines.formats.reading import Passage, Reading
 
 
 def assemble(passages: Iterable[Passage]) -> DocumentText:
+    """Join the passages into one normalised text, with a block for each that is not empty."""
     parts: list[str] = []
     blocks: list[Block] = []
-    for passage, start, end in _laid_out(passages):
+    for passage, start, end in _lay_out(passages):
         if passage.text:
             parts += (passage.gap, passage.text)
             png = decode_picture(passage.picture).png if passage.picture else None
@@ -21,18 +22,18 @@ def assemble(passages: Iterable[Passage]) -> DocumentText:
 
 
 def picture_offsets(reading: Reading) -> list[int]:
-    """Where in the text each picture stands: at the end of the paragraph or row that comes before it."""
+    """Return each picture's offset in the text: the end of the paragraph or table row before it."""
     offsets, end = {}, 0
-    for passage, start, end in _laid_out(reading.passages):
-        for picture, at in passage.anchors:
-            offsets[picture] = min(start + at, end) if at else start - len(passage.gap)
+    for passage, start, end in _lay_out(reading.passages):
+        for picture, offset in passage.anchors:
+            offsets[picture] = min(start + offset, end) if offset else start - len(passage.gap)
     return [offsets.get(picture, end) for picture in reading.pictures]
 
 
-def _laid_out(passages: Iterable[Passage]) -> Iterator[tuple[Passage, int, int]]:
-    """Each as it stands in the text, with its start and end."""
+def _lay_out(passages: Iterable[Passage]) -> Iterator[tuple[Passage, int, int]]:
+    """Yield each passage, normalised, with its start and end offsets in the text."""
     end = 0
-    for passage in map(_normalised, passages):
+    for passage in map(_normalise_passage, passages):
         if not (end and passage.text):
             passage = replace(passage, gap="", text=passage.text.lstrip())
         start = end + len(passage.gap)
@@ -40,7 +41,7 @@ def _laid_out(passages: Iterable[Passage]) -> Iterator[tuple[Passage, int, int]]
         yield passage, start, end
 
 
-def _normalised(passage: Passage) -> Passage:
+def _normalise_passage(passage: Passage) -> Passage:
     text = normalise(passage.text)
     if text and passage.kind is BlockKind.TABLE:  # Empty first cells keep the others in their columns.
         text = "\t" * (len(passage.text) - len(passage.text.lstrip("\t"))) + text

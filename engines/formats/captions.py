@@ -1,4 +1,4 @@
-"""Knows a caption by its words, and pairs captions with pictures where all that is known is their order."""
+"""The recognition of captions by their words, and their pairing with pictures by document order."""
 
 import re
 
@@ -9,64 +9,75 @@ CAPTION = re.compile(
     r"|scheme|schematic|screenshot|drawing|图|図|그림)\.? ?[A-Z]?[-.]?\d",
     re.IGNORECASE,
 )
-_LETTERED = re.compile(r"(Figure|FIGURE|Fig\.|FIG\.|Photo|Illustration|Diagram)( [A-Z]| [IVX]+)? ?([:.–—]|$)")
+_UNNUMBERED_LABEL = re.compile(
+    r"(Figure|FIGURE|Fig\.|FIG\.|Photo|Illustration|Diagram)( [A-Z]| [IVX]+)? ?([:.–—]|$)"
+)
 # "Figure 3 shows the pump" is a sentence of the body, and so is a line that starts "Fig. 3), which".
-_REFERENCE = re.compile(r"[\d.-]*[A-Za-z]?(\([a-z]\))?([,;)]| (?!of\b)[a-z]{2})")
+_MENTION_IN_PROSE = re.compile(r"[\d.-]*[A-Za-z]?(\([a-z]\))?([,;)]| (?!of\b)[a-z]{2})")
 # What a program writes when the author has not: a file's name, a bare noun, or its own guess.
-_NO_DESCRIPTION = re.compile(
+_GENERATED_ALT_TEXT = re.compile(
     r"^\W*(image|img|picture|photo|graphic|figure|untitled|alt( text)?)?[\W\d_]*$"
     r"|\.(png|jpe?g|gif|bmp|tiff?|webp|svg|[ew]mf)\b|^(https?|file|cid):"
     r"|automatically generated|AI-generated",
     re.IGNORECASE,
 )
-_LONGEST_DESCRIPTION = 1000
+_MAX_ALT_TEXT_CHARS = 1000
+_MAX_CLEAR_CAPTION_CHARS = 1000
 
 
 def starts_caption(text: str) -> bool:
+    """Tell whether text starts as a caption does, and not as a sentence that mentions a figure."""
     if label := CAPTION.match(text):
-        return not _REFERENCE.match(text, label.end())
-    return bool(_LETTERED.match(text))
+        return not _MENTION_IN_PROSE.match(text, label.end())
+    return bool(_UNNUMBERED_LABEL.match(text))
 
 
-def description(*alternatives: str | None) -> str | None:
-    """The first of a picture's alternative texts that says something of it."""
-    texts = (text[:_LONGEST_DESCRIPTION] for text in alternatives if text)
-    return next((text for text in texts if not _NO_DESCRIPTION.search(text)), None)
+def choose_alt_text(*alternatives: str | None) -> str | None:
+    """Return the first of a picture's alternative texts that is not a file name or other filler."""
+    texts = (text[:_MAX_ALT_TEXT_CHARS] for text in alternatives if text)
+    return next((text for text in texts if not _GENERATED_ALT_TEXT.search(text)), None)
 
 
-class Captioner:
-    """A caption belongs to the pictures just before it; if there are none, to those just after."""
+class CaptionMatcher:
+    """The pairing of each caption with the pictures just before it or, if there are none, just after."""
 
     def __init__(self) -> None:
-        self._waiting: list[EmbeddedPicture] = []
-        self._sharing: list[EmbeddedPicture] = []
-        self._spare: str | None = None
+        self._uncaptioned: list[EmbeddedPicture] = []
+        self._last_captioned: list[EmbeddedPicture] = []
+        self._caption_above: str | None = None
 
-    def follow(self, text: str, pictures: list[EmbeddedPicture], is_styled: bool = False) -> None:
-        """Takes the next paragraph. `is_styled` if the document itself marks it as a caption."""
+    def add_paragraph(self, text: str, pictures: list[EmbeddedPicture], is_styled: bool = False) -> None:
+        """Take the next paragraph and its pictures, and set the captions that it settles.
+
+        `is_styled` is true if the document itself marks the paragraph as a caption.
+        """
         if pictures:
             for picture in pictures:
-                picture.caption = self._spare
-            self._waiting += [] if self._spare else pictures
-            self._spare, self._sharing = None, []
+                picture.caption = self._caption_above
+            self._uncaptioned += [] if self._caption_above else pictures
+            self._caption_above, self._last_captioned = None, []
         if not text:
             return
-        if is_styled or looks_like_caption(text) or _is_plain(text):
-            self._give(text, may_lead=not pictures and (is_styled or _is_plain(text)))
+        if is_styled or looks_like_caption(text) or _is_clear_caption(text):
+            self._assign_caption(text, may_be_above=not pictures and (is_styled or _is_clear_caption(text)))
         else:
-            self._waiting = [picture for picture in pictures if picture.caption is None]
-            self._spare, self._sharing = None, []
+            self._uncaptioned = [picture for picture in pictures if picture.caption is None]
+            self._caption_above, self._last_captioned = None, []
 
-    def forget(self) -> None:
-        self._waiting, self._sharing, self._spare = [], [], None
+    def reset(self) -> None:
+        """Forget the pending pictures and caption, so that they pair with nothing later."""
+        self._uncaptioned, self._last_captioned, self._caption_above = [], [], None
 
-    def _give(self, caption: str, may_lead: bool) -> None:
-        # Pictures abreast share one caption, unless a row of captions follows them.
-        self._sharing = self._waiting or self._sharing[1:]
-        for picture in self._sharing:
+    def _assign_caption(self, caption: str, may_be_above: bool) -> None:
+        # Pictures side by side share one caption, unless a row of captions follows them.
+        self._last_captioned = self._uncaptioned or self._last_captioned[1:]
+        for picture in self._last_captioned:
             picture.caption = caption
-        self._waiting, self._spare = [], caption if may_lead and not self._sharing else None
+        self._uncaptioned, self._caption_above = (
+            [],
+            caption if may_be_above and not self._last_captioned else None,
+        )
 
 
-def _is_plain(text: str) -> bool:
-    return len(text) <= _LONGEST_DESCRIPTION and starts_caption(text)
+def _is_clear_caption(text: str) -> bool:
+    return len(text) <= _MAX_CLEAR_CAPTION_CHARS and starts_caption(text)

@@ -1,4 +1,4 @@
-"""Turns bytes into text, in whichever encoding they were saved."""
+"""The detection of a file's text encoding, and the decoding of its bytes."""
 
 import codecs
 from collections.abc import Iterable
@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from domain.errors import BadInput
 
-_UNICODE = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be"
-# What desktops save. Each rarer encoding that is added takes some English files for its own.
-_UNDECLARED = (
+_UNICODE_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be"
+# The encodings that desktop programs save. With rarer ones in the list, some English files are misread.
+_LEGACY_ENCODINGS = (
     "cp1252 latin-1 mac-roman cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258 cp874 koi8-r koi8-u "
     "cp932 euc-jp iso2022-jp iso2022-jp-ext gb18030 big5 cp949"
 )
@@ -34,11 +34,11 @@ def sniff(data: bytes, labels: Iterable[str] = ()) -> Sniffed:
 
     known = (each.codec_info.name for each in filter(None, map(webencodings.lookup, labels)))
     declared = next((name for name in known if not name.startswith(("utf", "replacement", "x-"))), None)
-    candidates = (declared or _UNDECLARED).split()
+    candidates = (declared or _LEGACY_ENCODINGS).split()
     found = chardet.detect(
         data,
         max_bytes=len(data) + 1,
-        include_encodings=[*_UNICODE.split(), *candidates],
+        include_encodings=[*_UNICODE_ENCODINGS.split(), *candidates],
         no_match_encoding=candidates[0],
         prefer_superset=True,
         compat_names=False,

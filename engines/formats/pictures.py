@@ -1,4 +1,4 @@
-"""Turns a picture found in a document into a PNG of what its reader would see."""
+"""The conversion of an embedded picture to a PNG that looks as it does in the document."""
 
 from __future__ import annotations
 
@@ -10,44 +10,45 @@ from typing import TYPE_CHECKING
 from domain.content import Picture
 from domain.errors import BadInput
 from domain.text import normalise
-from engines.formats.metafile import wrapped_bitmap
+from engines.formats.emf import extract_bitmap
 from engines.formats.reading import EmbeddedPicture
 
 if TYPE_CHECKING:
     from PIL import Image
 
-MOST_PIXELS = 80_000_000
+MAX_PICTURE_PIXELS = 80_000_000
 
-# Naming them keeps Pillow from formats that it would hand to other programs, such as EPS.
-_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "AVIF")
+# Without this list, Pillow would hand some formats, such as EPS, to other programs.
+_PILLOW_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "AVIF")
 _SAVE_AS_PDF = "Save the document as a PDF, and add that."
 
 
 def decode_picture(picture: EmbeddedPicture) -> Picture:
+    """Return the picture as a PNG with its caption, or with the problem that prevents decoding it."""
     caption = " ".join(normalise(picture.caption or picture.description or "").split()) or None
     try:
-        return Picture(_png(picture.load(), picture.crop), caption=caption)
+        return Picture(_to_png(picture.load(), picture.crop), caption=caption)
     except BadInput as error:
         return Picture(None, caption=caption, problem=error.about("The picture"))
 
 
-def _png(data: bytes, crop: tuple[float, float, float, float]) -> bytes:
+def _to_png(data: bytes, crop: tuple[float, float, float, float]) -> bytes:
     from PIL import Image
 
     if _vector_format(data) == "an EMF":
-        data = wrapped_bitmap(data) or data
+        data = extract_bitmap(data) or data
     if kind := _vector_format(data):
         raise BadInput(f"is {kind} drawing, which cannot be displayed", _SAVE_AS_PDF)
-    too_large = BadInput(f"has over {MOST_PIXELS:,} pixels", "Replace it with a smaller copy.")
+    too_large = BadInput(f"has over {MAX_PICTURE_PIXELS:,} pixels", "Replace it with a smaller copy.")
     try:
         with (
             warnings.catch_warnings(action="ignore"),
-            Image.open(io.BytesIO(data), formats=_FORMATS) as image,
+            Image.open(io.BytesIO(data), formats=_PILLOW_FORMATS) as pixels,
         ):
-            if image.width * image.height > MOST_PIXELS:
+            if pixels.width * pixels.height > MAX_PICTURE_PIXELS:
                 raise too_large
             output = io.BytesIO()
-            _as_seen(image, crop).save(output, "PNG", icc_profile=None)
+            _render_as_displayed(pixels, crop).save(output, "PNG", icc_profile=None)
             return output.getvalue()
     except Image.DecompressionBombError:
         raise too_large from None
@@ -55,23 +56,25 @@ def _png(data: bytes, crop: tuple[float, float, float, float]) -> bytes:
         raise BadInput("is damaged, or in an unknown format", _SAVE_AS_PDF) from None
 
 
-def _as_seen(image: Image.Image, crop: tuple[float, float, float, float]) -> Image.Image:
+def _render_as_displayed(pixels: Image.Image, crop: tuple[float, float, float, float]) -> Image.Image:
+    """Turn a picture upright, flatten it onto white, and crop it as the document does."""
     from PIL import Image, ImageOps
 
-    image = ImageOps.exif_transpose(image)
-    if image.mode.startswith("I;16"):  # A plain conversion would clip nearly everything to white.
-        image = image.convert("I").point(lambda value: value / 257).convert("L")
-    if image.has_transparency_data:  # Black lines on a clear ground would otherwise be black on black.
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    if image.mode not in ("1", "L", "RGB"):
-        image = image.convert("RGB")
+    pixels = ImageOps.exif_transpose(pixels)
+    if pixels.mode.startswith("I;16"):  # A plain conversion would clip nearly everything to white.
+        pixels = pixels.convert("I").point(lambda value: value / 257).convert("L")
+    if pixels.has_transparency_data:  # Black lines on a transparent background would vanish.
+        pixels = Image.alpha_composite(Image.new("RGBA", pixels.size, "white"), pixels.convert("RGBA"))
+    if pixels.mode not in ("1", "L", "RGB"):
+        pixels = pixels.convert("RGB")
     left, top, right, bottom = crop
-    width, height = image.size
+    width, height = pixels.size
     box = (round(left * width), round(top * height), round((1 - right) * width), round((1 - bottom) * height))
-    return image.crop(box) if box[0] < box[2] and box[1] < box[3] else image
+    return pixels.crop(box) if box[0] < box[2] and box[1] < box[3] else pixels
 
 
 def _vector_format(data: bytes) -> str | None:
+    """Return the name of a vector picture's format, with its article, or None for other data."""
     if data[40:44] == b" EMF":
         return "an EMF"
     if data.startswith((b"\xd7\xcd\xc6\x9a", b"\x01\x00\x09\x00")):

@@ -1,4 +1,4 @@
-"""What a reader gathers from a file, and the ways of writing it down that readers share."""
+"""The passages and pictures that a reader returns, and the helpers that readers share to build them."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -11,10 +11,12 @@ from domain.exponents import Level, at_level
 
 PARAGRAPH_GAP = "\n\n"
 
-_CAPTION = re.compile(r"(?:fig(?:ure)?s?|abb(?:ildung)?|illustration|图|図)\.?\s*\d", re.IGNORECASE)
-_LONGEST_CAPTION = 400
+_FIGURE_LABEL = re.compile(r"(?:fig(?:ure)?s?|abb(?:ildung)?|illustration|图|図)\.?\s*\d", re.IGNORECASE)
+_MAX_CAPTION_CHARS = 400
+_MAX_FORMULA_NAME_CHARS = 100
+_MAX_LEAD_IN_CHARS = 60
 _FORMULA_NAME = re.compile(r"\s*(?:equation|formula|eqn?\.?|math)[\s\d.()-]*(?:\Z|:)", re.IGNORECASE)
-_BEFORE_FORMULA = re.compile(
+_FORMULA_LEAD_IN = re.compile(
     r"(?:\b(?:formulae?|equations?)(?: \(?[\dIVX]{1,4}[a-z]?\)?)?(?: below| as follows)?"
     r"|\bfollowing (?:expression|relation(?:ship)?|inequality|structure)s?"
     r"|\b(?:given|expressed|calculated|computed|defined|represented|determined) (?:by|as|from)"
@@ -25,51 +27,55 @@ _BEFORE_FORMULA = re.compile(
 
 @dataclass(slots=True, eq=False)
 class EmbeddedPicture:
-    """A picture that has not been decoded. `load` gives its bytes, or raises `BadInput`."""
+    """A picture that has not been decoded. `load` returns its bytes, or raises `BadInput`."""
 
     load: Callable[[], bytes]
     caption: str | None = None
     crop: tuple[float, float, float, float] = (0, 0, 0, 0)
-    """The fractions that the document hides at the left, top, right and bottom."""
+    """The fractions of the picture that the document crops off at the left, top, right and bottom."""
     description: str | None = None
-    """Its alternative text, which stands in where it has no caption."""
+    """The alternative text, which is used if there is no caption."""
 
 
 class Anchor(NamedTuple):
-    """Where a picture stands: so many characters into a passage, or at 0 before it."""
+    """A picture's position, in characters from the start of a passage. Offset 0 is before the passage."""
 
     picture: EmbeddedPicture
-    at: int = 0
+    offset: int = 0
 
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """A block, before it has its place in the text."""
+    """A paragraph, heading, table, formula or note that has no offsets in the document's text yet."""
 
     text: str
     kind: BlockKind = BlockKind.PARAGRAPH
     level: int | None = None
     paragraph: str | None = None
     picture: EmbeddedPicture | None = None
-    """Of a formula."""
+    """The picture of a formula, if the passage is one and the file holds it."""
     gap: str = PARAGRAPH_GAP
-    """The white space before it."""
+    """The white space between the previous passage and this one."""
     anchors: tuple[Anchor, ...] = ()
 
 
 @dataclass(slots=True)
 class Reading:
+    """The passages and pictures of one file, in document order."""
+
     passages: list[Passage] = field(default_factory=list)
     pictures: list[EmbeddedPicture] = field(default_factory=list)
 
 
 class Run(NamedTuple):
+    """A stretch of text that is all on the baseline, all superscript or all subscript."""
+
     text: str
     level: Level = Level.BASELINE
 
 
 class Formula(NamedTuple):
-    """A formula that is only a picture or an object, with that picture if the file holds it."""
+    """A formula that has no text, being a picture or an embedded object."""
 
     picture: EmbeddedPicture | None = None
 
@@ -77,52 +83,60 @@ class Formula(NamedTuple):
 Inline = Run | Formula
 
 
-def passages_of(inlines: Iterable[Inline], like: Passage) -> list[Passage]:
-    """One paragraph, cut around its formulas. Its own words take their kind and number from `like`."""
+def split_at_formulas(inlines: Iterable[Inline], template: Passage) -> list[Passage]:
+    """Split one paragraph into passages of text and of formulas.
+
+    The passages of text take their kind, heading level and paragraph number from `template`.
+    """
     passages: list[Passage] = []
     space = ""
-    for piece in _pieces(inlines, like):
+    for piece in _alternate_text_and_formulas(inlines, template):
         if words := piece.text.strip():
             space += piece.text[: piece.text.index(words[0])]
-            gap = ("\n" if "\n" in space else " " * bool(space)) if passages else like.gap
+            gap = ("\n" if "\n" in space else " " * bool(space)) if passages else template.gap
             passages.append(replace(piece, text=words, gap=gap))
         space = piece.text[len(piece.text.rstrip()) :]
     return passages
 
 
-def after_pictures(passages: list[Passage], pictures: Iterable[EmbeddedPicture]) -> list[Passage]:
-    """The passages, of which there must be one, with the pictures anchored before them."""
+def anchor_pictures_before(passages: list[Passage], pictures: Iterable[EmbeddedPicture]) -> list[Passage]:
+    """Return the passages, with the pictures anchored before the first. There must be at least one."""
     first, *rest = passages
     return [replace(first, anchors=(*map(Anchor, pictures), *first.anchors)), *rest]
 
 
-def _pieces(inlines: Iterable[Inline], like: Passage) -> Iterator[Passage]:
+def _alternate_text_and_formulas(inlines: Iterable[Inline], template: Passage) -> Iterator[Passage]:
     runs: list[Run] = []
     for inline in inlines:
         if isinstance(inline, Run):
             runs.append(inline)
             continue
-        yield replace(like, text=join_runs(runs))
-        yield Passage(FORMULA_MARK, BlockKind.FORMULA, paragraph=like.paragraph, picture=inline.picture)
+        yield replace(template, text=join_runs(runs))
+        yield Passage(FORMULA_MARK, BlockKind.FORMULA, paragraph=template.paragraph, picture=inline.picture)
         runs = []
-    yield replace(like, text=join_runs(runs))
+    yield replace(template, text=join_runs(runs))
 
 
 def join_runs(runs: Iterable[Run]) -> str:
-    """Editors split text at will, so an exponent is gathered before it is written."""
+    """Join runs into text, writing out superscripts and subscripts.
+
+    Editors split runs anywhere, so neighbours at one level are merged first, to keep an exponent whole.
+    """
     groups = groupby((run for run in runs if run.text), key=lambda run: run.level)
     return "".join(at_level("".join(run.text for run in group), level) for level, group in groups)
 
 
-def is_named_formula(description: str) -> bool:
-    return _FORMULA_NAME.match(description[:100]) is not None
+def is_formula_name(description: str) -> bool:
+    """Tell whether a picture's name or alternative text calls it a formula, as "Equation 2" does."""
+    return _FORMULA_NAME.match(description[:_MAX_FORMULA_NAME_CHARS]) is not None
 
 
 def introduces_formula(words: str) -> bool:
-    """Whether a picture that comes straight after these words is a formula: "a compound of formula (I):"."""
+    """Tell whether the words lead in to a formula, as "a compound of formula (I):" does."""
     words = words.rstrip()
-    return not looks_like_caption(words) and _BEFORE_FORMULA.search(words[-60:]) is not None
+    return not looks_like_caption(words) and _FORMULA_LEAD_IN.search(words[-_MAX_LEAD_IN_CHARS:]) is not None
 
 
 def looks_like_caption(paragraph: str) -> bool:
-    return len(paragraph) <= _LONGEST_CAPTION and _CAPTION.match(paragraph.strip()) is not None
+    """Tell whether a paragraph is short and starts with a figure label, such as "FIG. 2"."""
+    return len(paragraph) <= _MAX_CAPTION_CHARS and _FIGURE_LABEL.match(paragraph.strip()) is not None

@@ -1,4 +1,7 @@
-"""The Symbol font, in which an "m" is a μ: read as typed, 5 μm would become 5 mm."""
+"""The mapping of the Symbol and Wingdings fonts to Unicode.
+
+In Symbol an "m" shows as μ, so without the mapping 5 μm would be read as 5 mm.
+"""
 
 _LOWER_HALF = (
     " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼"
@@ -7,22 +10,22 @@ _UPPER_HALF = (
     "ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…⏐⎯↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪\ufffd⟩∫⌠⎮⌡⎞⎟⎠⎤⎥⎦⎫⎬⎭"
 )
 _CODES = dict(enumerate(_LOWER_HALF, start=0x20)) | dict(enumerate(_UPPER_HALF, start=0xA1))
-# Word also stores such characters in the private use area, from U+F000.
-_SYMBOL = _CODES | {0xF000 + code: character for code, character in _CODES.items()}
+# Word also stores Symbol characters in the private use area, from U+F000.
+_SYMBOL_FONT = _CODES | {0xF000 + code: character for code, character in _CODES.items()}
 # Forms, such as an office action's, tick their boxes in this font.
 _WINGDINGS = dict(zip(b" oqr\xa8x\xfd\xfe\xfc\xfb\xdf\xe7\xe0\xe8\x9f\xa7", " ☐☐☐☐☒☒☑✓✗←←→→•▪", strict=True))
 
 
 def in_font(text: str, font: str | None) -> str:
-    """The characters that the font shows for the text. An unknown dingbat is U+FFFD, never a letter."""
+    """Return the characters that the font shows for the text. An unknown dingbat becomes U+FFFD."""
     font = (font or "").lower()
     if font == "symbol":
-        return text.translate(_SYMBOL)
+        return text.translate(_SYMBOL_FONT)
     if font.startswith(("wingdings", "webdings")):
         known = _WINGDINGS if font == "wingdings" else {}
-        return "".join(known.get(ord(it) & 0xFF, "\ufffd") if _is_coded(it) else it for it in text)
+        return "".join(known.get(ord(it) & 0xFF, "\ufffd") if _is_font_code(it) else it for it in text)
     return text
 
 
-def _is_coded(character: str) -> bool:
+def _is_font_code(character: str) -> bool:
     return not character.isspace() and ord(character) >> 8 in (0, 0xF0)

@@ -1,4 +1,7 @@
-"""Tables of data become lines with tabs. Tables that only lay out prose are read cell by cell."""
+"""The conversion of tables into passages.
+
+A table of data becomes lines with tabs between the cells. One that only lays out prose is read cell by cell.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -11,14 +14,14 @@ from engines.formats.reading import Anchor, Passage
 Cell = list[Passage]
 Row = list[Cell]
 
-WIDEST_SPAN = 64
+MAX_SPAN_COLUMNS = 64
 
-_LONGEST_JOINED = 200
+_MAX_JOINED_CELL_CHARS = 200
 _MARGIN_NUMBER = re.compile(r"\[0\d{3,4}\]")
 
 
 class Grid:
-    """Puts cells in their columns, past any cell that reaches down from a row above."""
+    """A table being built row by row, which places each cell in its column despite merged cells."""
 
     def __init__(self) -> None:
         self.rows: list[Row] = []
@@ -28,26 +31,30 @@ class Grid:
         self.rows.append([])
 
     def add(self, cell: Cell, *, column: int = 0, across: int = 1, down: int = 1) -> None:
+        """Add a cell to the current row, at `column` or the next free one, spanning `across` by `down`."""
         row = self.rows[-1]
         while len(row) < column or self._covered_until.get(len(row), 0) > len(self.rows):
             row.append([])
-        for offset in range(min(max(across, 1), WIDEST_SPAN)):
-            if down > 1 and len(row) < WIDEST_SPAN:
+        for offset in range(min(max(across, 1), MAX_SPAN_COLUMNS)):
+            if down > 1 and len(row) < MAX_SPAN_COLUMNS:
                 self._covered_until[len(row)] = len(self.rows) + down
             row.append([] if offset else cell)
 
 
-def table(rows: list[Row], *, is_data: bool = False) -> list[Passage]:
-    """A merged cell is given once, and is empty in the other places that it covers."""
+def table_passages(rows: list[Row], *, is_data: bool = False) -> list[Passage]:
+    """Return a table's passages. Unless `is_data`, a table with one filled cell a row is read as prose.
+
+    A merged cell appears once, and the other places that it covers are empty.
+    """
     rows = [row for row in rows if any(row)]
-    prose = [_with_number_joined(row) for row in rows]
+    prose = [_join_margin_number(row) for row in rows]
     if not is_data and all(sum(map(bool, row)) == 1 for row in prose):
         return [passage for row in prose for cell in row for passage in cell]
-    return list(_passages(rows))
+    return list(_data_passages(rows))
 
 
-def _with_number_joined(row: Row) -> Row:
-    """A table can also set paragraph numbers in a margin."""
+def _join_margin_number(row: Row) -> Row:
+    """Move a paragraph number that has a column of its own, such as [0045], into its paragraph."""
     match row:
         case [[number], [first, *rest]] if _MARGIN_NUMBER.fullmatch(number.text):
             if first.kind is BlockKind.PARAGRAPH:
@@ -56,24 +63,25 @@ def _with_number_joined(row: Row) -> Row:
     return row
 
 
-def _passages(rows: list[Row]) -> Iterator[Passage]:
+def _data_passages(rows: list[Row]) -> Iterator[Passage]:
+    """Yield rows as tab-separated tables, except that a row with a complex cell is read cell by cell."""
     for fits, group in groupby(rows, key=lambda row: all(map(_fits_on_a_line, row))):
         if fits:
-            yield _in_lines(group)
+            yield _join_rows(group)
         else:
             yield from (passage for row in group for cell in row for passage in cell)
 
 
-def _in_lines(rows: Iterable[Row]) -> Passage:
+def _join_rows(rows: Iterable[Row]) -> Passage:
     lines: list[str] = []
     anchors: list[Anchor] = []
     start = 0
     for row in rows:
-        lines.append("\t".join(map(_on_a_line, row)).rstrip("\t"))
+        lines.append("\t".join(map(_join_cell, row)).rstrip("\t"))
         # A picture that comes before all of a row's words stands after the row above.
-        for n, passage in enumerate(passage for cell in row for passage in cell):
-            at = start + len(lines[-1]) if n else max(start - 1, 0)
-            anchors += [anchor._replace(at=at) for anchor in passage.anchors]
+        for index, passage in enumerate(passage for cell in row for passage in cell):
+            offset = start + len(lines[-1]) if index else max(start - 1, 0)
+            anchors += [anchor._replace(offset=offset) for anchor in passage.anchors]
         start += len(lines[-1]) + 1
     return Passage("\n".join(lines), BlockKind.TABLE, anchors=tuple(anchors))
 
@@ -81,9 +89,9 @@ def _in_lines(rows: Iterable[Row]) -> Passage:
 def _fits_on_a_line(cell: Cell) -> bool:
     if any(passage.kind is BlockKind.TABLE or passage.picture for passage in cell):
         return False
-    return len(cell) <= 1 or sum(len(passage.text) for passage in cell) <= _LONGEST_JOINED
+    return len(cell) <= 1 or sum(len(passage.text) for passage in cell) <= _MAX_JOINED_CELL_CHARS
 
 
-def _on_a_line(cell: Cell) -> str:
+def _join_cell(cell: Cell) -> str:
     lines = (line.strip() for passage in cell for line in passage.text.replace("\t", " ").splitlines())
     return " ".join(filter(None, lines))

@@ -1,4 +1,4 @@
-"""What a drawing in a Word document says of itself, and how its picture is had."""
+"""The pictures, alternative text and formula objects in a Word document's drawings."""
 
 import re
 from collections.abc import Mapping
@@ -6,56 +6,71 @@ from functools import partial
 from pathlib import Path
 
 from domain.errors import BadInput
-from engines.formats.captions import description
-from engines.formats.docx.elements import Element, attribute, child, children, integer, name_of, within
-from engines.formats.docx.package import Link, Package
-from engines.formats.reading import EmbeddedPicture, is_named_formula
+from engines.formats.captions import choose_alt_text
+from engines.formats.docx.elements import (
+    Element,
+    attribute,
+    child,
+    children,
+    find_outermost,
+    local_name,
+    parse_int,
+)
+from engines.formats.docx.package import Package, Relationship
+from engines.formats.reading import EmbeddedPicture, is_formula_name
 
-IMAGES = ("blip", "imagedata")
+PICTURE_TAGS = ("blip", "imagedata")
 
+_CROP_UNITS_PER_WHOLE = 100_000
 _FORMULA_PROGRAM = re.compile(
     r"Equation|MathType|ChemDraw|ISIS|MDLDraw|ACD\.ChemSketch|\w+\.Math", re.IGNORECASE
 )
 
 
-def picture_of(part: Element, path: Path, links: Mapping[str, Link]) -> EmbeddedPicture:
-    if name_of(part) not in IMAGES:
-        return EmbeddedPicture(_undrawn)
-    link = links.get(attribute(part, "embed") or attribute(part, "id") or "")
-    hidden = child(part.getparent(), "srcRect")
-    left, top, right, bottom = (max(0, integer(attribute(hidden, side), 0)) / 100_000 for side in "ltrb")
-    return EmbeddedPicture(partial(_load, path, link and link.part), crop=(left, top, right, bottom))
+def picture_of(element: Element, path: Path, relationships: Mapping[str, Relationship]) -> EmbeddedPicture:
+    """Return the picture that an element refers to. That of a chart raises `BadInput` when loaded."""
+    if local_name(element) not in PICTURE_TAGS:
+        return EmbeddedPicture(_refuse_chart)
+    relationship = relationships.get(attribute(element, "embed") or attribute(element, "id") or "")
+    crop = child(element.getparent(), "srcRect")
+    left, top, right, bottom = (
+        max(0, parse_int(attribute(crop, side), 0)) / _CROP_UNITS_PER_WHOLE for side in "ltrb"
+    )
+    return EmbeddedPicture(
+        partial(_load_picture, path, relationship and relationship.part), crop=(left, top, right, bottom)
+    )
 
 
-def description_of(drawing: Element) -> str | None:
-    details = _details(drawing)
-    return description(*(attribute(details, name) for name in ("descr", "alt", "title")))
+def alt_text_of(drawing: Element) -> str | None:
+    properties = _drawing_properties(drawing)
+    return choose_alt_text(*(attribute(properties, name) for name in ("descr", "alt", "title")))
 
 
 def has_formula_name(drawing: Element) -> bool:
-    details = _details(drawing)
-    names = (attribute(details, name) or "" for name in ("name", "title", "descr", "alt"))
-    return any(map(is_named_formula, names))
+    properties = _drawing_properties(drawing)
+    names = (attribute(properties, name) or "" for name in ("name", "title", "descr", "alt"))
+    return any(map(is_formula_name, names))
 
 
 def is_formula_object(drawing: Element) -> bool:
+    """Tell whether a drawing embeds an object from an equation or chemistry editor."""
     objects = (item for name in ("OLEObject", "objectEmbed") for item in children(drawing, name))
     programs = (attribute(it, "ProgID") or attribute(it, "progId") or "" for it in objects)
     return any(map(_FORMULA_PROGRAM.match, programs))
 
 
-def _details(drawing: Element) -> Element | None:
-    return next(within(drawing, ("docPr", "shape")), None)
+def _drawing_properties(drawing: Element) -> Element | None:
+    return next(find_outermost(drawing, ("docPr", "shape")), None)
 
 
-def _load(path: Path, part: str | None) -> bytes:
+def _load_picture(path: Path, part: str | None) -> bytes:
     if part is None:
         raise BadInput("is linked from outside the document", "Embed it in the document, and add that.")
     with Package(path) as package:
         return package.read(part)
 
 
-def _undrawn() -> bytes:
+def _refuse_chart() -> bytes:
     raise BadInput(
         "is a chart or diagram that only Word can draw", "Save the document as a PDF, and add that."
     )

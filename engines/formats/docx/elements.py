@@ -1,18 +1,19 @@
-"""Small helpers for Word's XML. They ignore namespaces, which differ between its two dialects."""
+"""Accessors for Word's XML. They ignore namespaces, which differ between Strict and Transitional files."""
 
 from collections.abc import Iterator
 
 from lxml.etree import _Element as Element
 
 __all__ = [
-    "REMOVED", "Element", "attribute", "child", "children", "contents", "integer", "is_on", "name_of",
-    "value", "within",
+    "DELETION_TAGS", "Element", "attribute", "child", "children", "effective_children", "find_outermost",
+    "is_on", "local_name", "parse_int", "value",
 ]  # fmt: skip
 
-REMOVED = ("del", "moveFrom")
+_MAX_INTEGER_CHARS = 12
+DELETION_TAGS = ("del", "moveFrom")
 
 
-def name_of(element: Element) -> str:
+def local_name(element: Element) -> str:
     return str(element.tag).rpartition("}")[2]
 
 
@@ -21,6 +22,7 @@ def children(element: Element | None, name: str) -> Iterator[Element]:
 
 
 def child(element: Element | None, *path: str) -> Element | None:
+    """Follow a path of names, taking the first child at each step. Return None if one is missing."""
     for name in path:
         element = next(children(element, name), None)
     return element
@@ -32,35 +34,37 @@ def attribute(element: Element | None, name: str) -> str | None:
 
 
 def value(element: Element | None, *path: str) -> str | None:
+    """Return the `val` attribute of the element at this path."""
     return attribute(child(element, *path), "val")
 
 
 def is_on(switch: Element | None) -> bool:
+    """Tell whether an on/off property, such as `strike`, is present and not switched off."""
     return switch is not None and value(switch) not in ("0", "false", "off")
 
 
-def integer(text: str | None, default: int) -> int:
+def parse_int(text: str | None, default: int) -> int:
     try:
-        return int((text or "")[:12])
+        return int((text or "")[:_MAX_INTEGER_CHARS])
     except ValueError:
         return default
 
 
-def contents(element: Element) -> Iterator[Element]:
-    """The children, with only the first of any alternatives: a text box is stored twice."""
+def effective_children(element: Element) -> Iterator[Element]:
+    """Yield the children, with only the first of any alternatives, since a text box is stored twice."""
     for item in element:
-        if name_of(item) == "AlternateContent":
+        if local_name(item) == "AlternateContent":
             for alternative in item[:1]:
-                yield from contents(alternative)
+                yield from effective_children(alternative)
         else:
             yield item
 
 
-def within(element: Element, names: tuple[str, ...]) -> Iterator[Element]:
-    """The outermost elements with these names, through wrappers such as links, insertions and controls."""
-    for item in contents(element):
-        name = name_of(item)
+def find_outermost(element: Element, names: tuple[str, ...]) -> Iterator[Element]:
+    """Yield the outermost descendants with these names, skipping tracked deletions."""
+    for item in effective_children(element):
+        name = local_name(item)
         if name in names:
             yield item
-        elif name not in REMOVED and name not in ("pPr", "sdtPr"):
-            yield from within(item, names)
+        elif name not in DELETION_TAGS and name not in ("pPr", "sdtPr"):
+            yield from find_outermost(item, names)

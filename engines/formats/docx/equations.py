@@ -1,73 +1,84 @@
-"""Word's equations, written on one line."""
+"""The conversion of Word's equations (OMML) to text."""
 
 from domain.exponents import Level, at_level
-from engines.formats.docx.elements import REMOVED, Element, child, children, is_on, name_of, value
-from engines.formats.notation import DEEPEST_FORMULA, grouped, in_a_row, root, too_deep
+from engines.formats.docx.elements import DELETION_TAGS, Element, child, children, is_on, local_name, value
+from engines.formats.formula_notation import (
+    MAX_FORMULA_DEPTH,
+    format_root,
+    formula_too_deep_error,
+    join_terms,
+    parenthesize,
+)
 
 _SEPARATORS = {"m": "; ", "mr": ", ", "eqArr": "; ", "func": " ", "oMathPara": "\n"}
 
 
-def linear(equation: Element) -> str:
+def linearize(equation: Element) -> str:
+    """Return an equation as linear text, such as (a+b)/2, without its deleted and struck-out parts."""
     layer = [equation]
-    for _ in range(DEEPEST_FORMULA):
+    for _ in range(MAX_FORMULA_DEPTH):
         layer = [part for element in layer for part in element]
     if layer:
-        raise too_deep()
-    return _linear(equation)
+        raise formula_too_deep_error()
+    return _format_element(equation)
 
 
-def _linear(element: Element | None) -> str:
+def _format_element(element: Element | None) -> str:
     if element is None:
         return ""
-    name = name_of(element)
+    name = local_name(element)
     if name == "t":
         return element.text or ""
-    if name in REMOVED or name.endswith("Pr"):
+    if name in DELETION_TAGS or name.endswith("Pr"):
         return ""
     if name == "r" and _is_struck(element):
         return ""
     if child(element, f"{name}Pr", "ctrlPr", "del") is not None:
-        return "".join(map(_linear, element))
-    return _structure(element, name)
+        return "".join(map(_format_element, element))
+    return _format_layout(element, name)
 
 
-def _structure(element: Element, name: str) -> str:
+def _format_layout(element: Element, name: str) -> str:
     def part(part_name: str) -> str:
-        return _linear(child(element, part_name))
+        return _format_element(child(element, part_name))
 
     match name:
         case "f":
-            return f"{grouped(part('num'))}/{grouped(part('den'))}"
+            return f"{parenthesize(part('num'))}/{parenthesize(part('den'))}"
         case "rad":
-            return root(part("e"), part("deg"))
+            return format_root(part("e"), part("deg"))
         case "nary":
-            return f"{_setting(element, 'chr', '∫')}{_scripts(element)} {part('e')}"
+            return f"{_property_value(element, 'chr', '∫')}{_format_scripts(element)} {part('e')}"
         case "sSup" | "sSub" | "sSubSup" | "limLow" | "limUpp":
             limit = at_level(part("lim"), Level.LOWERED if name == "limLow" else Level.RAISED)
             base = part("e") if child(element, "e", "f") is None else f"({part('e')})"
-            return base + _scripts(element) + limit
+            return base + _format_scripts(element) + limit
         case "sPre":
-            return _scripts(element) + part("e")
+            return _format_scripts(element) + part("e")
         case "d":
-            inside = _setting(element, "sepChr", "|").join(map(_linear, children(element, "e")))
-            return _setting(element, "begChr", "(") + inside + _setting(element, "endChr", ")")
+            inside = _property_value(element, "sepChr", "|").join(
+                map(_format_element, children(element, "e"))
+            )
+            return _property_value(element, "begChr", "(") + inside + _property_value(element, "endChr", ")")
         case "acc" | "bar":
-            return grouped(part("e")) + _setting(element, "chr", "\u0302" if name == "acc" else "\u0305")
+            return parenthesize(part("e")) + _property_value(
+                element, "chr", "\u0302" if name == "acc" else "\u0305"
+            )
         case "m" | "mr" | "eqArr" | "func" | "oMathPara":
-            return _SEPARATORS[name].join(filter(None, map(_linear, element)))
+            return _SEPARATORS[name].join(filter(None, map(_format_element, element)))
         case _:
-            return in_a_row((_linear(item), name_of(item) == "f") for item in element)
+            return join_terms((_format_element(item), local_name(item) == "f") for item in element)
 
 
 def _is_struck(run: Element) -> bool:
     return any(map(is_on, run.iter("{*}strike", "{*}dstrike", "{*}vanish")))
 
 
-def _scripts(element: Element) -> str:
-    lowered, raised = _linear(child(element, "sub")), _linear(child(element, "sup"))
+def _format_scripts(element: Element) -> str:
+    lowered, raised = _format_element(child(element, "sub")), _format_element(child(element, "sup"))
     return at_level(lowered, Level.LOWERED) + at_level(raised, Level.RAISED)
 
 
-def _setting(element: Element, name: str, default: str) -> str:
-    found = value(element, f"{name_of(element)}Pr", name)
+def _property_value(element: Element, name: str, default: str) -> str:
+    found = value(element, f"{local_name(element)}Pr", name)
     return default if found is None else found

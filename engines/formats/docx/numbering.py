@@ -3,36 +3,40 @@
 import re
 from collections import defaultdict
 
-from engines.formats.docx.elements import Element, attribute, child, children, integer, is_on, value
+from engines.formats.docx.elements import Element, attribute, child, children, is_on, parse_int, value
 from engines.formats.docx.styles import Styles, first_value
-from engines.formats.numerals import spell
+from engines.formats.list_numbers import format_list_number
 
 _LEVELS = range(9)
+_MAX_LABEL_PATTERN_CHARS = 255
+_MAX_CUSTOM_FORMAT_CHARS = 9
 
 
 class Numbering:
+    """A document's list definitions, and how far each list has counted."""
+
     def __init__(self, root: Element | None, styles: Styles) -> None:
         self._styles = styles
         self._lists = {attribute(it, "numId"): it for it in children(root, "num")}
         self._definitions = {attribute(it, "abstractNumId"): it for it in children(root, "abstractNum")}
         # Lists that share a definition share its count, unless one of them restarts it.
         self._counts: dict[Element, dict[int, int]] = defaultdict(dict)
-        self._begun: set[tuple[str, int]] = set()
+        self._started_levels: set[tuple[str, int]] = set()
 
     def next_label(self, paragraph: Element) -> str:
-        """Counts the paragraph, and gives its number with the space that follows, if it has one."""
+        """Count the paragraph, and return its number or bullet and the space after it, or "" for none."""
         style_id = value(paragraph, "pPr", "pStyle")
         holders = [paragraph, *self._styles.chain(style_id)]
         list_id = first_value(holders, "pPr", "numPr", "numId")
         if list_id is None or (definition := self._definition(list_id)) is None:
             return ""
-        depth = integer(first_value(holders, "pPr", "numPr", "ilvl"), _depth_of_style(definition, style_id))
+        depth = parse_int(first_value(holders, "pPr", "numPr", "ilvl"), _depth_of_style(definition, style_id))
         levels = self._levels(list_id, definition)
         if depth not in levels:
             return ""
         counts = self._counts[definition]
-        self._count(list_id, depth, levels, counts)
-        label = _label(depth, levels, counts)
+        self._advance_counts(list_id, depth, levels, counts)
+        label = _format_label(depth, levels, counts)
         return label if not label or value(levels[depth], "suff") == "nothing" else f"{label} "
 
     def _definition(self, list_id: str) -> Element | None:
@@ -52,22 +56,24 @@ class Numbering:
                 levels[depth] = level
         return levels
 
-    def _count(self, list_id: str, depth: int, levels: dict[int, Element], counts: dict[int, int]) -> None:
+    def _advance_counts(
+        self, list_id: str, depth: int, levels: dict[int, Element], counts: dict[int, int]
+    ) -> None:
         restart = value(self._overrides(list_id).get(depth), "startOverride")
-        if depth not in counts or (restart is not None and (list_id, depth) not in self._begun):
-            counts[depth] = integer(restart, _start(levels[depth]))
+        if depth not in counts or (restart is not None and (list_id, depth) not in self._started_levels):
+            counts[depth] = parse_int(restart, _start_number(levels[depth]))
         else:
             counts[depth] += 1
-        self._begun.add((list_id, depth))
+        self._started_levels.add((list_id, depth))
         for other in _LEVELS:
             if other < depth:  # A list that opens with 1.1 goes on with 2.
-                counts.setdefault(other, _start(levels.get(other)))
-            elif other > depth and depth < integer(value(levels.get(other), "lvlRestart"), other):
+                counts.setdefault(other, _start_number(levels.get(other)))
+            elif other > depth and depth < parse_int(value(levels.get(other), "lvlRestart"), other):
                 counts.pop(other, None)
 
 
 def _depth(element: Element) -> int:
-    return integer(attribute(element, "ilvl"), 0)
+    return parse_int(attribute(element, "ilvl"), 0)
 
 
 def _depth_of_style(definition: Element, style_id: str | None) -> int:
@@ -75,28 +81,30 @@ def _depth_of_style(definition: Element, style_id: str | None) -> int:
     return next((_depth(level) for level in levels if style_id and value(level, "pStyle") == style_id), 0)
 
 
-def _start(level: Element | None) -> int:
-    return integer(value(level, "start"), 0)
+def _start_number(level: Element | None) -> int:
+    return parse_int(value(level, "start"), 0)
 
 
-def _label(depth: int, levels: dict[int, Element], counts: dict[int, int]) -> str:
+def _format_label(depth: int, levels: dict[int, Element], counts: dict[int, int]) -> str:
     level = levels[depth]
-    if _format(level) == "bullet":
+    if _number_format(level) == "bullet":
         return "•"
 
-    def number(placeholder: re.Match[str]) -> str:
+    def fill_placeholder(placeholder: re.Match[str]) -> str:
         other = int(placeholder[1]) - 1
-        style = _format(levels.get(other))
+        style = _number_format(levels.get(other))
         if is_on(child(level, "isLgl")) and style.startswith(("upper", "lower")):
             style = "decimal"
-        return spell(counts.get(other, _start(levels.get(other))), style)
+        return format_list_number(counts.get(other, _start_number(levels.get(other))), style)
 
-    return re.sub(r"%([1-9])", number, (value(level, "lvlText") or "")[:255]).strip()
+    return re.sub(
+        r"%([1-9])", fill_placeholder, (value(level, "lvlText") or "")[:_MAX_LABEL_PATTERN_CHARS]
+    ).strip()
 
 
-def _format(level: Element | None) -> str:
+def _number_format(level: Element | None) -> str:
     # A custom format, such as "0001, 0002, 0003, ...", is wrapped with a fallback for older programs.
     element = None if level is None else next(level.iter("{*}numFmt"), None)
     if value(element) == "custom":
-        return (attribute(element, "format") or "").partition(",")[0][:9]
+        return (attribute(element, "format") or "").partition(",")[0][:_MAX_CUSTOM_FORMAT_CHARS]
     return value(element) or "decimal"

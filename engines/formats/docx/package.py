@@ -1,4 +1,8 @@
-"""The ZIP container of an Office file, opened within limits."""
+"""The parts and relationships in an Office file's ZIP container, read within size limits.
+
+python-docx resolves part names. Its package reader is not used, because that unpacks every part with no
+limit, and fails on files that lack a part or spell a part's name in another case.
+"""
 
 import zipfile
 import zlib
@@ -13,22 +17,25 @@ from lxml import etree
 from domain.errors import BadInput
 from engines.formats.docx.elements import Element, children
 
-LARGEST_PART = 200_000_000
-LARGEST_UNPACKED = 2_000_000_000
-MOST_PARTS = 50_000
+MAX_PART_BYTES = 200_000_000
+MAX_UNPACKED_BYTES = 2_000_000_000
+MAX_PARTS = 50_000
 
 SAVE_AGAIN = "Open it in Word, save a new copy, and add that."
 _SPLIT = "Split it into smaller documents."
+_ENCRYPTED_FLAG = 1
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError)
 
 
-class Link(NamedTuple):
+class Relationship(NamedTuple):
     kind: str
     part: str | None
-    """None for a target outside the file, which is never followed."""
+    """The target's part name, or None for a target outside the file, which is never followed."""
 
 
 class Package:
+    """An open Office file. Parts are named in lower case, without a leading slash."""
+
     def __init__(self, path: Path) -> None:
         try:
             self._zip = zipfile.ZipFile(path)
@@ -46,36 +53,40 @@ class Package:
         self._zip.close()
 
     def main_part(self) -> str | None:
-        if len(self._entries) > MOST_PARTS:
-            raise BadInput(f"has over {MOST_PARTS:,} parts", _SPLIT)
-        if sum(entry.file_size for entry in self._entries.values()) > LARGEST_UNPACKED:
-            raise BadInput(f"unpacks to over {LARGEST_UNPACKED // 10**9} GB", _SPLIT)
-        if any(entry.flag_bits & 1 for entry in self._entries.values()):
+        """Return the name of the main document's part. Raise `BadInput` for a locked or oversized file."""
+        if len(self._entries) > MAX_PARTS:
+            raise BadInput(f"has over {MAX_PARTS:,} parts", _SPLIT)
+        if sum(entry.file_size for entry in self._entries.values()) > MAX_UNPACKED_BYTES:
+            raise BadInput(f"unpacks to over {MAX_UNPACKED_BYTES // 10**9} GB", _SPLIT)
+        if any(entry.flag_bits & _ENCRYPTED_FLAG for entry in self._entries.values()):
             raise BadInput("is an archive locked with a password", "Unpack it, and add the documents inside.")
-        return self.linked_part("", "officeDocument")
+        return self.related_part("", "officeDocument")
 
-    def links(self, part: str) -> dict[str, Link]:
-        """What a part refers to, by relationship id."""
+    def relationships(self, part: str) -> dict[str, Relationship]:
+        """Return a part's relationships by id. The part "" is the package itself."""
         source = PackURI(f"/{part}")
-        listing = source.rels_uri.membername
-        if listing not in self._entries:
+        rels_part = source.rels_uri.membername
+        if rels_part not in self._entries:
             return {}
-        return {it.get("Id", ""): _link(it, source) for it in children(self.xml(listing), "Relationship")}
+        elements = children(self.read_xml(rels_part), "Relationship")
+        return {it.get("Id", ""): _parse_relationship(it, source) for it in elements}
 
-    def linked_part(self, part: str, kind: str) -> str | None:
-        return next((link.part for link in self.links(part).values() if link.kind == kind), None)
+    def related_part(self, part: str, kind: str) -> str | None:
+        """Return the name of the first part that `part` refers to as this kind, such as "styles"."""
+        return next((it.part for it in self.relationships(part).values() if it.kind == kind), None)
 
-    def linked_xml(self, part: str, kind: str) -> Element | None:
-        linked = self.linked_part(part, kind)
-        return self.xml(linked) if linked in self._entries else None
+    def related_xml(self, part: str, kind: str) -> Element | None:
+        related = self.related_part(part, kind)
+        return self.read_xml(related) if related in self._entries else None
 
     def read(self, part: str) -> bytes:
+        """Return a part's bytes. Raise `BadInput` if it is missing, damaged or too large."""
         entry = self._entries.get(part)
         if entry is None:
             raise BadInput(f"is damaged: {part} is missing", SAVE_AGAIN)
-        if entry.file_size > LARGEST_PART:
-            raise BadInput(f"has a part that unpacks to over {LARGEST_PART // 10**6} MB", _SPLIT)
-        # Only these two methods, asked for a given length, stop there if an entry understates its size.
+        if entry.file_size > MAX_PART_BYTES:
+            raise BadInput(f"has a part that unpacks to over {MAX_PART_BYTES // 10**6} MB", _SPLIT)
+        # An entry can understate its size, and only these two methods stop unpacking at a given length.
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise BadInput("is compressed in a way that Word does not use", SAVE_AGAIN)
         try:
@@ -84,7 +95,7 @@ class Package:
         except (*_ZIP_ERRORS, OSError):
             raise BadInput(f"is damaged: {part} cannot be unpacked", "Download or copy it again.") from None
 
-    def xml(self, part: str) -> Element:
+    def read_xml(self, part: str) -> Element:
         # Without `huge_tree`, the parser also refuses elements nested over 256 deep.
         parser = etree.XMLParser(
             resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
@@ -98,9 +109,9 @@ class Package:
         return root
 
 
-def _link(relationship: Element, source: PackURI) -> Link:
-    kind = relationship.get("Type", "").rpartition("/")[2]
-    if relationship.get("TargetMode") == RELATIONSHIP_TARGET_MODE.EXTERNAL:
-        return Link(kind, None)
-    target = unquote(relationship.get("Target", "")).replace("\\", "/")
-    return Link(kind, PackURI.from_rel_ref(source.baseURI, target).lstrip("/").lower())
+def _parse_relationship(element: Element, source: PackURI) -> Relationship:
+    kind = element.get("Type", "").rpartition("/")[2]
+    if element.get("TargetMode") == RELATIONSHIP_TARGET_MODE.EXTERNAL:
+        return Relationship(kind, None)
+    target = unquote(element.get("Target", "")).replace("\\", "/")
+    return Relationship(kind, PackURI.from_rel_ref(source.baseURI, target).lstrip("/").lower())

@@ -1,26 +1,29 @@
-"""What a run shows: its characters, and whether they are raised or lowered."""
+"""The characters that a run shows, and whether they are superscript or subscript."""
 
 from domain.exponents import Level
-from engines.formats.docx.elements import Element, attribute, children, integer, name_of, value
+from engines.formats.docx.elements import Element, attribute, children, local_name, parse_int, value
 from engines.formats.symbols import in_font
 
-_LONGEST_LIFTED = 5
+_MAX_SHIFTED_CHARS = 5
+_MIN_RAISE_HALF_POINTS = 5
+_MIN_DROP_HALF_POINTS = 4
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 
 
-def level_of(run: Element, settings: dict[str, Element]) -> Level:
-    alignment = value(settings.get("vertAlign"))
-    # An exponent can also be lifted by hand, in half points. A slight shift, or one of many words, is layout.
-    lift = integer(value(settings.get("position")), 0)
-    if lift and sum(len(text.text or "") for text in children(run, "t")) > _LONGEST_LIFTED:
-        lift = 0
-    if alignment == "superscript" or lift >= 5:
+def level_of(run: Element, properties: dict[str, Element]) -> Level:
+    alignment = value(properties.get("vertAlign"))
+    # An exponent can also be shifted by hand. A slight shift, or a shift of a long run, is only layout.
+    shift = parse_int(value(properties.get("position")), 0)
+    if shift and sum(len(text.text or "") for text in children(run, "t")) > _MAX_SHIFTED_CHARS:
+        shift = 0
+    if alignment == "superscript" or shift >= _MIN_RAISE_HALF_POINTS:
         return Level.RAISED
-    return Level.LOWERED if alignment == "subscript" or lift <= -4 else Level.BASELINE
+    return Level.LOWERED if alignment == "subscript" or shift <= -_MIN_DROP_HALF_POINTS else Level.BASELINE
 
 
 def characters_of(element: Element, font: str | None) -> str:
-    name = name_of(element)
+    """Return the text that one child of a run shows."""
+    name = local_name(element)
     if name == "t":
         return in_font(element.text or "", font).replace("\xad", "")
     if name == "sym":

@@ -1,12 +1,13 @@
-"""Formatting that a paragraph or a run takes from its styles."""
+"""The formatting that a paragraph or a run takes from its styles."""
 
 import re
 from collections.abc import Iterable
 from functools import cache
 
-from engines.formats.docx.elements import Element, attribute, child, children, integer, name_of, value
+from engines.formats.docx.elements import Element, attribute, child, children, local_name, parse_int, value
 
-_LONGEST_CHAIN = 32  # Styles can be based on each other in a circle.
+_MAX_STYLE_CHAIN_LENGTH = 32  # Styles can be based on each other in a circle.
+_BODY_TEXT_OUTLINE_LEVEL = 9
 
 
 class Styles:
@@ -15,9 +16,9 @@ class Styles:
         self.chain = cache(self._chain)
 
     def _chain(self, style_id: str | None) -> list[Element]:
-        """A style and those it is based on, nearest first."""
+        """Return a style and those that it is based on, nearest first."""
         chain: list[Element] = []
-        while style_id and style_id in self._styles and len(chain) < _LONGEST_CHAIN:
+        while style_id and style_id in self._styles and len(chain) < _MAX_STYLE_CHAIN_LENGTH:
             chain.append(self._styles[style_id])
             style_id = value(chain[-1], "basedOn")
         return chain
@@ -26,21 +27,23 @@ class Styles:
         return any((value(style, "name") or "").lower() == "caption" for style in self.chain(style_id))
 
     def heading_level(self, paragraph: Element) -> int | None:
-        """From its place in the outline, where 9 means body text, or else from its style's name."""
+        """Return a paragraph's heading level, from its outline level or else its style's name."""
         chain = self.chain(value(paragraph, "pPr", "pStyle"))
         if (depth := first_value([paragraph, *chain], "pPr", "outlineLvl")) is not None:
-            return integer(depth, 9) + 1 if integer(depth, 9) in range(9) else None
+            level = parse_int(depth, _BODY_TEXT_OUTLINE_LEVEL)
+            return level + 1 if level in range(_BODY_TEXT_OUTLINE_LEVEL) else None
         named = (re.fullmatch(r"heading ([1-9])|title", value(it, "name") or "", re.I) for it in chain)
         return next((int(match[1] or 1) for match in named if match), None)
 
-    def of_run(self, run: Element, paragraph_style: str | None) -> dict[str, Element]:
-        """A run's settings by name: its own, then its style's, then its paragraph's."""
+    def run_properties(self, run: Element, paragraph_style: str | None) -> dict[str, Element]:
+        """Return a run's properties by name, taken from itself, else its style, else its paragraph's."""
         holders = [run, *self.chain(value(run, "rPr", "rStyle")), *self.chain(paragraph_style)]
         settings = (
             setting for holder in reversed(holders) for setting in children(child(holder, "rPr"), "*")
         )
-        return {name_of(setting): setting for setting in settings}
+        return {local_name(setting): setting for setting in settings}
 
 
 def first_value(holders: Iterable[Element], *path: str) -> str | None:
+    """Return the value at this path in the first of the elements that has one."""
     return next((found for holder in holders if (found := value(holder, *path)) is not None), None)

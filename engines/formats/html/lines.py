@@ -1,4 +1,4 @@
-"""Reads every line of a web page, with the banners and footers that its text leaves out."""
+"""Every line of a web page, including the banners and footers that its text leaves out."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -6,21 +6,21 @@ from pathlib import Path
 
 from selectolax.lexbor import LexborNode
 
-from engines.formats.html.page import parse
+from engines.formats.html.reader import parse_page
 
-_INLINE = frozenset(("a", "b", "em", "font", "i", "mark", "small", "span", "strong", "u"))
+_INLINE_TAGS = frozenset(("a", "b", "em", "font", "i", "mark", "small", "span", "strong", "u"))
 
 
 def all_lines(path: Path) -> Iterator[str]:
-    """Yield each run of words that no element but an inline one interrupts."""
-    page = parse(path)
+    """Yield the page's text in pieces, split at every element that is not inline."""
+    page = parse_page(path)
     page.strip_tags(["script", "style", "template"])
     nodes = page.body.traverse(include_text=True) if page.body else ()
-    for _, run in groupby((node for node in nodes if node.tag not in _INLINE), key=_block_of):
+    for _, run in groupby((node for node in nodes if node.tag not in _INLINE_TAGS), key=_enclosing_block_id):
         yield " ".join("".join(node.text_content or "" for node in run).split())
 
 
-def _block_of(node: LexborNode) -> int:
-    while node.parent is not None and (node.is_text_node or node.tag in _INLINE):
+def _enclosing_block_id(node: LexborNode) -> int:
+    while node.parent is not None and (node.is_text_node or node.tag in _INLINE_TAGS):
         node = node.parent
     return node.mem_id

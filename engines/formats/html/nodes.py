@@ -1,4 +1,4 @@
-"""Small helpers for a parsed page."""
+"""Accessors for the elements of a parsed page."""
 
 import re
 
@@ -13,11 +13,11 @@ def attribute(node: LexborNode, name: str) -> str:
     return (node.attributes.get(name) or "").strip()
 
 
-def names(node: LexborNode) -> list[str]:
-    """Its id and classes, in lower case."""
+def id_and_classes(node: LexborNode) -> list[str]:
+    """Return the element's id and classes, in lower case."""
     return f"{attribute(node, 'id')} {attribute(node, 'class')}".lower().split()
 
 
-def integer(node: LexborNode, name: str, default: int) -> int:
+def integer_attribute(node: LexborNode, name: str, default: int) -> int:
     match = re.match(r"-?\d{1,9}", attribute(node, name))
     return int(match[0]) if match else default

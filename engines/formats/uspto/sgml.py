@@ -1,6 +1,6 @@
-"""Rewrites a grant of 2001, which is SGML (ST.32, version 2.4), as the XML that followed it in 2002.
+"""The conversion of a grant of 2001, which is SGML (ST.32, version 2.4), to the XML used from 2002.
 
-Only an element that can hold nothing is closed for the file, so one that was cut short stays malformed.
+Only elements that can hold nothing are closed, so a truncated file stays malformed.
 """
 
 import re
@@ -11,9 +11,9 @@ _EMPTY_NAMES = (
     "CUSTOM-CHARACTER DEL-E DEL-S DFREF EMI EMR FOR INS-E INS-S LSTREF MATHEMATICA PAREF SEQREF "
     "SPANSPEC TBLREF"
 )
-_EMPTY = frozenset(_EMPTY_NAMES.split())
+_EMPTY_TAGS = frozenset(_EMPTY_NAMES.split())
 # SGML ignores the case of names. These are capitals in 2001, and small letters in the XML.
-_TABLE_PARTS = ("TABLE", "TGROUP", "COLSPEC", "SPANSPEC", "THEAD", "TBODY", "ROW", "ENTRY")
+_TABLE_TAGS = ("TABLE", "TGROUP", "COLSPEC", "SPANSPEC", "THEAD", "TBODY", "ROW", "ENTRY")
 _TAG = re.compile(r"<(?P<slash>/?)(?P<name>[A-Za-z][\w.-]*+)(?P<rest>[^<>]*+)>")
 _ATTRIBUTE_NAME = re.compile(r"(?<=\s)[A-Z]++(?==)")
 _SPACED_REFERENCE = re.compile(r"(&[A-Za-z]\w*+) ;")
@@ -22,7 +22,7 @@ _BARE_AMPERSAND = re.compile(r"&(?![A-Za-z#][\w.]{0,31};)")
 _BARE_LESS_THAN = re.compile(r"<(?![A-Za-z/!?])")
 
 
-def as_xml(grant: str) -> str:
+def sgml_to_xml(grant: str) -> str:
     """Return the grant as XML. One that is XML already keeps its meaning."""
     grant = _BARE_AMPERSAND.sub("&amp;", _SPACED_REFERENCE.sub(r"\1;", grant))
     grant = _BARE_LESS_THAN.sub("&lt;", grant)
@@ -31,9 +31,9 @@ def as_xml(grant: str) -> str:
     def rewrite(tag: re.Match[str]) -> str:
         name, rest = tag["name"], tag["rest"]
         # MathML alone is in small letters, and has a hundred empty elements.
-        if (name in _EMPTY or name.islower()) and name not in closed and not rest.endswith("/"):
+        if (name in _EMPTY_TAGS or name.islower()) and name not in closed and not rest.endswith("/"):
             rest += "/"
-        if name in _TABLE_PARTS:
+        if name in _TABLE_TAGS:
             name, rest = name.lower(), _ATTRIBUTE_NAME.sub(lambda it: it[0].lower(), rest)
         return f"<{tag['slash']}{name}{rest}>"
 

@@ -33,7 +33,7 @@ def relationships(links):
 
 @pytest.fixture
 def docx():
-    """Builds a DOCX from its body's XML, pictures by id, and other parts such as `numbering`."""
+    """Return a builder of a DOCX from its body's XML, pictures by id, and other parts such as `numbering`."""
 
     def build(body, *, media=None, prologue="", main="word/document.xml", **parts):
         media = media or {}
@@ -54,7 +54,7 @@ def docx():
 
 
 @pytest.fixture
-def image():
+def picture_bytes():
     def encode(size=(8, 6), mode="RGB", colour="red", form="PNG"):
         output = io.BytesIO()
         Image.new(mode, size, colour).save(output, form)
@@ -64,7 +64,7 @@ def image():
 
 
 @pytest.fixture
-def saved(tmp_path):
+def save_file(tmp_path):
     def save(data):
         path = tmp_path / "upload"
         path.write_bytes(data.encode() if isinstance(data, str) else data)
@@ -74,27 +74,27 @@ def saved(tmp_path):
 
 
 @pytest.fixture
-def text_of(saved):
+def text_of(save_file):
     def read(data):
-        path = saved(data)
+        path = save_file(data)
         return read_text(path, detect(path)).text
 
     return read
 
 
 @pytest.fixture
-def pictures_of(saved):
+def pictures_of(save_file):
     def read(data):
-        path = saved(data)
+        path = save_file(data)
         return read_pictures(path, detect(path))
 
     return read
 
 
 @pytest.fixture
-def document_of(saved):
+def document_of(save_file):
     def read(data):
-        path = saved(data)
+        path = save_file(data)
         return read_text(path, detect(path))
 
     return read
@@ -102,7 +102,7 @@ def document_of(saved):
 
 @pytest.fixture
 def blocks_of(document_of):
-    """Each block as its kind, its text, and its level or paragraph number if it has one."""
+    """Return a reader that lists each block's kind, text, and any level or paragraph number."""
 
     def read(data):
         document = document_of(data)

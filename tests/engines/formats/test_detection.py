@@ -35,8 +35,8 @@ OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(504)
         ("<P>a fragment".encode("utf-16-be"), ContentType.HTML),
     ],
 )
-def test_the_type_comes_from_the_bytes(saved, data, expected):
-    assert detect(saved(data)) is expected
+def test_the_type_comes_from_the_bytes(save_file, data, expected):
+    assert detect(save_file(data)) is expected
 
 
 @pytest.mark.parametrize(
@@ -65,33 +65,33 @@ def test_the_type_comes_from_the_bytes(saved, data, expected):
     ],
     ids=lambda it: it[:24] if isinstance(it, str) else "bytes",
 )
-def test_a_refusal_names_the_cause(saved, data, words):
+def test_a_refusal_names_the_cause(save_file, data, words):
     with pytest.raises(BadInput, match=words):
-        detect(saved(data))
+        detect(save_file(data))
 
 
-def test_zip_files_are_told_apart(saved, docx):
+def test_zip_files_are_told_apart(save_file, docx):
     plain = io.BytesIO()
     with zipfile.ZipFile(plain, "w") as archive:
         archive.writestr("patent.pdf", PDF)
-    assert detect(saved(docx(""))) is ContentType.DOCX
+    assert detect(save_file(docx(""))) is ContentType.DOCX
     for data, words in [
         (docx("", main="xl/workbook.xml"), "a spreadsheet"),
         (docx("")[:-40], "truncated"),
         (plain.getvalue(), "a ZIP archive"),
     ]:
         with pytest.raises(BadInput, match=words):
-            detect(saved(data))
+            detect(save_file(data))
 
 
-def test_a_mutated_picture_is_decoded_or_has_a_problem(docx, image, pictures_of):
+def test_a_mutated_picture_is_decoded_or_has_a_problem(docx, picture_bytes, pictures_of):
     body = '<w:p><w:r><w:t>A valve</w:t><w:drawing><a:blip r:embed="one"/></w:drawing></w:r></w:p>'
-    pictures = [image(form=form) for form in ("PNG", "JPEG", "GIF", "TIFF", "BMP", "WEBP")]
-    chance = random.Random(3)
+    pictures = [picture_bytes(form=form) for form in ("PNG", "JPEG", "GIF", "TIFF", "BMP", "WEBP")]
+    rng = random.Random(3)
     for _ in range(100):
-        changed = bytearray(chance.choice(pictures))
-        for _ in range(chance.randint(1, 4)):
-            changed[chance.randrange(len(changed))] = chance.randrange(256)
+        changed = bytearray(rng.choice(pictures))
+        for _ in range(rng.randint(1, 4)):
+            changed[rng.randrange(len(changed))] = rng.randrange(256)
         [picture] = pictures_of(docx(body, media={"one": bytes(changed)}))
         assert (picture.png is None) != (picture.problem is None)
 
@@ -101,25 +101,25 @@ def test_a_mutated_picture_is_decoded_or_has_a_problem(docx, image, pictures_of)
     ["BM", "MZ", "ID3", "BZh", "OggS", "RIFF", "FORM", "fLaC", "MThd", "OTTO", "PAR1", "I I", "%!", "PK"],
 )
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
-def test_text_may_start_with_the_letters_of_a_signature(saved, start, encoding):
+def test_text_may_start_with_the_letters_of_a_signature(save_file, start, encoding):
     text = f"{start} Holdings sued over the café’s valve, under 35 U.S.C. § 271.\n" * 20
-    assert detect(saved(text.encode(encoding))) is ContentType.TXT
+    assert detect(save_file(text.encode(encoding))) is ContentType.TXT
 
 
 @pytest.mark.parametrize("form", ["BMP", "GIF", "WEBP", "AVIF"])
-def test_a_picture_in_another_format_is_named(saved, image, form):
+def test_a_picture_in_another_format_is_named(save_file, picture_bytes, form):
     with pytest.raises(BadInput, match="is a picture"):
-        detect(saved(image((200, 200), colour="grey", form=form)))
+        detect(save_file(picture_bytes((200, 200), colour="grey", form=form)))
 
 
-def test_an_archive_of_plain_text_is_not_text(saved):
+def test_an_archive_of_plain_text_is_not_text(save_file):
     text, output = b"The valve opens.\n" * 10_000, io.BytesIO()
     entry = tarfile.TarInfo("BM Corp.txt")
     entry.size = len(text)
     with tarfile.open(fileobj=output, mode="w") as archive:
         archive.addfile(entry, io.BytesIO(text))
     with pytest.raises(BadInput, match="an archive"):
-        detect(saved(output.getvalue()))
+        detect(save_file(output.getvalue()))
 
 
 @pytest.mark.parametrize(
@@ -130,9 +130,9 @@ def test_an_archive_of_plain_text_is_not_text(saved):
         ("application/epub+zip", "an e-book"),
     ],
 )
-def test_a_zip_file_that_states_its_type_is_named(saved, mime_type, words):
+def test_a_zip_file_that_states_its_type_is_named(save_file, mime_type, words):
     output = io.BytesIO()
     with zipfile.ZipFile(output, "w") as archive:
         archive.writestr("mimetype", mime_type)
     with pytest.raises(BadInput, match=words):
-        detect(saved(output.getvalue()))
+        detect(save_file(output.getvalue()))

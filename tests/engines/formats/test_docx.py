@@ -31,7 +31,7 @@ def level(depth, pattern, form='w:val="decimal"', start=1):
 
 
 def lists(*levels):
-    """List 1 has these levels; list 2 shares them, and restarts at 1."""
+    """Return numbering XML in which list 1 has these levels, and list 2 shares them but restarts at 1."""
     return (
         f'<w:abstractNum w:abstractNumId="0">{"".join(levels)}</w:abstractNum>'
         '<w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>'
@@ -160,10 +160,10 @@ def test_a_text_box_is_read_once_and_breaks_no_sentence(docx, text_of):
     assert text_of(docx(body)) == "A whole sentence.\n\nBoxed"
 
 
-def test_pictures_come_in_order_as_they_are_shown(docx, image, pictures_of):
+def test_pictures_come_in_order_as_they_are_shown(docx, picture_bytes, pictures_of):
     media = {
-        "clear": image(mode="RGBA", colour=(0, 0, 0, 0)),
-        "photo": image(form="JPEG"),
+        "clear": picture_bytes(mode="RGBA", colour=(0, 0, 0, 0)),
+        "photo": picture_bytes(form="JPEG"),
         "emf": bytes(40) + b" EMF",
     }
     body = (
@@ -197,7 +197,7 @@ def test_nesting_is_bounded(docx, text_of):
 
 
 def test_unpacked_size_is_bounded(docx, text_of, monkeypatch):
-    monkeypatch.setattr("engines.formats.docx.package.LARGEST_PART", 1_000_000)
+    monkeypatch.setattr("engines.formats.docx.package.MAX_PART_BYTES", 1_000_000)
     with pytest.raises(BadInput, match="unpacks to over 1 MB"):
         text_of(docx(" " * 1_000_001))
 
@@ -231,7 +231,7 @@ def test_headings_come_from_styles_and_outline_levels(docx, blocks_of):
     assert blocks_of(docx(body, styles=styles)) == expected
 
 
-def test_an_equation_object_is_a_formula_and_no_picture(docx, image, document_of, pictures_of):
+def test_an_equation_object_is_a_formula_and_no_picture(docx, picture_bytes, document_of, pictures_of):
     def equation(name):
         return (
             f'<w:r><w:object><w:imagedata r:id="{name}"/><w:OLEObject ProgID="Equation.3"/></w:object></w:r>'
@@ -242,7 +242,7 @@ def test_an_equation_object_is_a_formula_and_no_picture(docx, image, document_of
         + paragraph(drawing("png"))
         + paragraph(drawing("png"))
     )
-    data = docx(body, media={"png": image(), "wmf": b"\xd7\xcd\xc6\x9a"})
+    data = docx(body, media={"png": picture_bytes(), "wmf": b"\xd7\xcd\xc6\x9a"})
     document = document_of(data)
     assert document.text == "[0003] If [formula] or [formula], it has the formula:\n\n[formula]"
     assert [bool(it.png) for it in document.blocks if it.kind == "FORMULA"] == [True, False, True]
@@ -250,9 +250,11 @@ def test_an_equation_object_is_a_formula_and_no_picture(docx, image, document_of
     assert len(pictures_of(data)) == 1
 
 
-def test_each_picture_of_a_group_is_found(docx, image, pictures_of):
+def test_each_picture_of_a_group_is_found(docx, picture_bytes, pictures_of):
     group = '<w:r><w:drawing><a:wgp><a:blip r:embed="a"/><a:blip r:embed="b"/></a:wgp></w:drawing></w:r>'
-    pictures = pictures_of(docx(paragraph(group), media={"a": image((2, 2)), "b": image((3, 3))}))
+    pictures = pictures_of(
+        docx(paragraph(group), media={"a": picture_bytes((2, 2)), "b": picture_bytes((3, 3))})
+    )
     assert [Image.open(io.BytesIO(it.png)).width for it in pictures] == [2, 3]
 
 
@@ -281,8 +283,8 @@ def test_automatic_numbers_number_paragraphs_but_not_claims(document_of, sample)
     assert "\n3. The rack of claim 2" in document.text
 
 
-def test_an_emf_gives_its_bitmap_unless_something_is_drawn_over_it(docx, image, pictures_of):
-    bmp = image(form="BMP")
+def test_an_emf_gives_its_bitmap_unless_something_is_drawn_over_it(docx, picture_bytes, pictures_of):
+    bmp = picture_bytes(form="BMP")
     info, bits = bmp[14:54], bmp[54:]
     header = struct.pack("<II32x4s44x", 1, 88, b" EMF")
     fields = (0, 0, 8, 6, 80, 40, 120, len(bits), 0, 0xCC0020, 8, 6)

@@ -71,13 +71,14 @@ def test_endless_nesting_is_refused(text_of, tag, times):
         text_of(tag * times)
 
 
-def test_only_embedded_pictures_are_read(pictures_of, image):
+def test_only_embedded_pictures_are_read(pictures_of, picture_bytes):
     def tag(data):
         return f'<img src="data:image/png;base64,{base64.b64encode(data).decode()}">'
 
     first, second, broken = pictures_of(
-        f"<figure><figcaption>The valve</figcaption>{tag(image(form='JPEG'))}</figure>"
-        f'<img src="elsewhere.png"><p>{tag(image((3, 2)))}<p>FIG. 2 The latch<p>{tag(b"junk")}<p>Prose'
+        f"<figure><figcaption>The valve</figcaption>{tag(picture_bytes(form='JPEG'))}</figure>"
+        f'<img src="elsewhere.png"><p>{tag(picture_bytes((3, 2)))}'
+        f"<p>FIG. 2 The latch<p>{tag(b'junk')}<p>Prose"
     )
     assert [picture.caption for picture in (first, second, broken)] == ["The valve", "FIG. 2 The latch", None]
     decoded = [Image.open(io.BytesIO(picture.png)) for picture in (first, second)]
@@ -86,7 +87,7 @@ def test_only_embedded_pictures_are_read(pictures_of, image):
     assert "damaged" in broken.problem
 
 
-def test_a_page_is_read_without_its_furniture(blocks_of, sample):
+def test_a_page_is_read_without_its_boilerplate(blocks_of, sample):
     assert blocks_of(sample("product-page.html")) == [
         ("HEADING", "Dosing valve", 1),
         ("PARAGRAPH", "Second edition"),
@@ -119,7 +120,7 @@ def test_a_page_is_read_without_its_furniture(blocks_of, sample):
     ],
     ids=lambda it: it[:30],
 )
-def test_content_that_looks_like_furniture_stays(text_of, page):
+def test_content_that_looks_like_boilerplate_stays(text_of, page):
     assert "Kept" in text_of(page)
 
 
@@ -154,8 +155,8 @@ def test_saved_patent_pages_have_their_blocks(blocks_of):
         "x has the formula (I): <img {}>",
     ],
 )
-def test_a_formula_picture_keeps_its_place(document_of, pictures_of, image, markup):
-    source = f'src="data:image/png;base64,{base64.b64encode(image()).decode()}"'
+def test_a_formula_picture_keeps_its_place(document_of, pictures_of, picture_bytes, markup):
+    source = f'src="data:image/png;base64,{base64.b64encode(picture_bytes()).decode()}"'
     page = f"<p>[0007] Here {markup.format(source)} at most."
     document = document_of(page)
     assert document.text.endswith(" [formula] at most.")

@@ -1,11 +1,11 @@
-"""Where the pictures of a document with no pages stand, and what they are called."""
+"""The offsets and captions of pictures in DOCX and HTML files."""
 
 import base64
 
 import pytest
 
 
-class Word:
+class DocxWriter:
     def __init__(self, docx, png):
         self._docx, self._png = docx, png
 
@@ -24,7 +24,7 @@ class Word:
         return self._docx("".join(parts), media={"photo": self._png})
 
 
-class Web:
+class HtmlWriter:
     def __init__(self, png):
         self._source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
 
@@ -42,8 +42,8 @@ class Web:
 
 
 @pytest.fixture(params=["docx", "html"])
-def write(request, docx, image):
-    return Word(docx, image()) if request.param == "docx" else Web(image())
+def write(request, docx, picture_bytes):
+    return DocxWriter(docx, picture_bytes()) if request.param == "docx" else HtmlWriter(picture_bytes())
 
 
 def test_a_picture_stands_at_the_end_of_what_comes_before_it(write, pictures_of, text_of):

@@ -1,4 +1,4 @@
-"""Which words a page's CSS strikes out, raises or numbers."""
+"""The words that a page's CSS strikes out, raises or numbers."""
 
 import pytest
 

@@ -1,32 +1,35 @@
-"""How the parts of a formula are written on one line, so that it keeps its meaning."""
+"""The one-line notation for fractions and roots, shared by MathML and Word's equations."""
 
 from collections.abc import Iterable
 
 from domain.errors import BadInput
 from domain.exponents import Level, at_level
 
-DEEPEST_FORMULA = 100
+MAX_FORMULA_DEPTH = 100
 
 
-def too_deep() -> BadInput:
+def formula_too_deep_error() -> BadInput:
     return BadInput(
-        f"nests a formula over {DEEPEST_FORMULA} deep", "Save or print it as a PDF, and add that."
+        f"nests a formula over {MAX_FORMULA_DEPTH} deep", "Save or print it as a PDF, and add that."
     )
 
 
-def grouped(term: str) -> str:
-    """In brackets, unless it is one sign or one number."""
+def parenthesize(term: str) -> str:
+    """Put a term in parentheses, unless it is one character or a whole number."""
     term = term.strip()
     return term if len(term) == 1 or term.isdecimal() else f"({term})"
 
 
-def root(term: str, degree: str = "") -> str:
-    """The brackets keep a degree from reading as the exponent of what stands before it."""
+def format_root(term: str, degree: str = "") -> str:
+    """Write a root as √(x), or with a degree as (³√(x)).
+
+    The outer parentheses keep the degree from reading as an exponent of the term before it.
+    """
     return f"({at_level(degree, Level.RAISED)}√({term}))" if degree.strip() else f"√({term})"
 
 
-def in_a_row(terms: Iterable[tuple[str, bool]]) -> str:
-    """Each term comes with whether it is a fraction, which is set apart: 2 1/3 is not 21/3."""
+def join_terms(terms: Iterable[tuple[str, bool]]) -> str:
+    """Join (term, is_fraction) pairs, with a space beside a fraction where needed: 2 1/3 is not 21/3."""
     written: list[str] = []
     after_fraction = False
     for term, is_fraction in terms:

@@ -1,4 +1,4 @@
-"""List numbers, spelled as a word processor or a browser spells them."""
+"""The formats of list numbers, such as 4, d and iv, as Word and browsers write them."""
 
 from string import ascii_lowercase
 
@@ -6,22 +6,27 @@ _ROMAN = (
     (1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"),
     (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i"),
 )  # fmt: skip
+_MAX_NON_DECIMAL_NUMBER = 3999
 
 
-def spell(number: int, style: str) -> str:
-    """`style` is one of Word's number formats, or a sample such as "0001". Unknown styles give digits."""
+def format_list_number(number: int, style: str) -> str:
+    """Write a number in a list's style. An unknown style gives digits.
+
+    `style` is one of Word's number formats, "lowerAlpha" or "upperAlpha" for a browser's letters, or a sample
+    such as "0001".
+    """
     if style == "none":
         return ""
     if style.isdigit() or style == "decimalZero":
         return str(number).zfill(len(style) if style.isdigit() else 2)
-    if not 0 < number < 4000:
+    if not 0 < number <= _MAX_NON_DECIMAL_NUMBER:
         return str(number)
     if style == "ordinal":
         return _ordinal(number)
     if style == "chicago":
-        return _repeated(number, "*†‡§")
-    spelled = _alphabetic(number, style[5:])
-    return spelled.upper() if style.startswith("upper") else spelled
+        return _repeated_symbol(number, "*†‡§")
+    written = _alphabetic(number, style[5:])
+    return written.upper() if style.startswith("upper") else written
 
 
 def _alphabetic(number: int, style: str) -> str:
@@ -29,7 +34,7 @@ def _alphabetic(number: int, style: str) -> str:
         case "Roman":
             return _roman(number)
         case "Letter":  # Word counts z, aa, bb.
-            return _repeated(number, ascii_lowercase)
+            return _repeated_symbol(number, ascii_lowercase)
         case "Alpha":  # Browsers count z, aa, ab.
             rest, last = divmod(number - 1, 26)
             return (_alphabetic(rest, style) if rest else "") + ascii_lowercase[last]
@@ -37,17 +42,17 @@ def _alphabetic(number: int, style: str) -> str:
             return str(number)
 
 
-def _repeated(number: int, signs: str) -> str:
-    rounds, place = divmod(number - 1, len(signs))
-    return signs[place] * (rounds + 1)
+def _repeated_symbol(number: int, symbols: str) -> str:
+    rounds, place = divmod(number - 1, len(symbols))
+    return symbols[place] * (rounds + 1)
 
 
 def _roman(number: int) -> str:
-    spelled = ""
+    written = ""
     for value, letters in _ROMAN:
         times, number = divmod(number, value)
-        spelled += letters * times
-    return spelled
+        written += letters * times
+    return written
 
 
 def _ordinal(number: int) -> str:

@@ -1,0 +1,132 @@
+"""The collection of a page's inline text, pictures and formulas into passages."""
+
+import re
+from dataclasses import replace
+
+from domain.content import BlockKind
+from engines.formats.captions import CaptionMatcher
+from engines.formats.html.boilerplate import Region, is_worth_keeping
+from engines.formats.html.styles import Style
+from engines.formats.plain_text import split_plain_text
+from engines.formats.reading import (
+    PARAGRAPH_GAP,
+    EmbeddedPicture,
+    Formula,
+    Inline,
+    Passage,
+    Run,
+    anchor_pictures_before,
+    introduces_formula,
+    split_at_formulas,
+)
+
+_SPACE = re.compile(r"[ \t\n\r\f]+")
+# How the USPTO's full-text pages mark the place of an equation or a chemical structure.
+_FORMULA_PLACEHOLDER = re.compile(r"##(?:EQU|STR)\d+##")
+_TITLE = re.compile(r"[^\W\d][^\n]{0,80}[^\W]")
+_LINE_BREAK = Run("\n")
+_LEAD_IN_INLINES = 12
+
+
+class PassageBuilder:
+    """The passages read so far, and the paragraph that is still open."""
+
+    def __init__(self) -> None:
+        self.passages: list[Passage] = []
+        self.label = ""
+        """The list or paragraph number to put before the next passage."""
+        self.caption_matcher = CaptionMatcher()
+        self._pictures: list[EmbeddedPicture] = []
+        """The pictures in the current paragraph."""
+        self._unanchored: list[EmbeddedPicture] = []
+        self._inlines: list[Inline] = []
+        self._styles: list[Style] = []
+        self._linked_chars = 0
+
+    def write(self, text: str, style: Style) -> None:
+        """Add text to the current paragraph, collapsing white space unless it is preformatted."""
+        if not style.preformatted:
+            text = _SPACE.sub(" ", text)
+            last = self._inlines[-1] if self._inlines else _LINE_BREAK
+            if isinstance(last, Run) and last.text.endswith((" ", "\n")):
+                text = text.lstrip(" ")
+        if text.strip():
+            self._styles.append(style)
+            self._linked_chars += len(text) if style.in_link else 0
+        for index, piece in enumerate(_FORMULA_PLACEHOLDER.split(text.replace("\xad", ""))):
+            self._inlines += [Formula()] if index else []
+            self._inlines += [Run(piece, style.level)] if piece else []
+
+    def add_picture(self, picture: EmbeddedPicture) -> None:
+        self._pictures.append(picture)
+
+    def add_formula(self, formula: Formula, style: Style) -> None:
+        self._inlines.append(formula)
+        self._styles.append(style)
+
+    def expects_formula(self) -> bool:
+        """Tell whether the latest words lead in to a formula."""
+        words = "".join(it.text if isinstance(it, Run) else "." for it in self._inlines[-_LEAD_IN_INLINES:])
+        return introduces_formula(words if words.strip() or not self.passages else self.passages[-1].text)
+
+    def end_line(self) -> None:
+        """Break the line, or end the paragraph at a second break in a row, as older pages do."""
+        if self._inlines[-1:] == [_LINE_BREAK]:
+            self.end_paragraph()
+        else:
+            self._inlines.append(_LINE_BREAK)
+
+    def end_paragraph(self, kind: BlockKind = BlockKind.PARAGRAPH) -> None:
+        pictures, self._pictures = self._pictures, []
+        text, passages = self._take_paragraph(kind)
+        self.caption_matcher.add_paragraph(text, pictures)
+        if passages:
+            self.passages += anchor_pictures_before(passages, self._unanchored)
+            self._unanchored = []
+        self._unanchored += pictures
+
+    def _take_paragraph(self, kind: BlockKind) -> tuple[str, list[Passage]]:
+        """Close the current paragraph, and return its text and passages, or empty ones if it is left out."""
+        inlines, styles, linked_chars = self._inlines, self._styles, self._linked_chars
+        self._inlines, self._styles, self._linked_chars = [], [], 0
+        if not styles or not (passages := split_at_formulas(inlines, _passage_template(styles, kind))):
+            return "", []
+        text = " ".join(passage.text for passage in passages)
+        is_data = _is_peripheral_table_data(styles, linked_chars, text)
+        is_kept = is_data or any(it.heading == 1 or it.in_note for it in styles)
+        region = Region.CONTENT if any(it.region is Region.CONTENT for it in styles) else Region.PERIPHERAL
+        if is_kept or is_worth_keeping(text, linked_chars=linked_chars, region=region):
+            return text, self._apply_label(_refine_paragraph(passages, styles))
+        return "", []
+
+    def _apply_label(self, passages: list[Passage]) -> list[Passage]:
+        label, self.label = self.label, ""
+        if not label or not passages or passages[0].text.startswith(label):
+            return passages
+        first, *rest = passages
+        if first.kind is BlockKind.FORMULA:
+            return [Passage(label.strip()), replace(first, gap=" "), *rest]
+        return [replace(first, text=label + first.text), *rest]
+
+
+def _is_peripheral_table_data(styles: list[Style], linked_chars: int, text: str) -> bool:
+    return styles[0].in_cell and styles[0].region is Region.PERIPHERAL and linked_chars < len(text) / 2
+
+
+def _passage_template(styles: list[Style], kind: BlockKind) -> Passage:
+    if styles[0].in_note:
+        return Passage("", BlockKind.FOOTNOTE)
+    return Passage("", BlockKind.HEADING, styles[0].heading) if styles[0].heading else Passage("", kind)
+
+
+def _refine_paragraph(passages: list[Passage], styles: list[Style]) -> list[Passage]:
+    """Split preformatted text into its blocks, and make a short, bold, centred line a heading."""
+    first = passages[0]
+    if len(passages) > 1 or first.kind is not BlockKind.PARAGRAPH:
+        return passages
+    if all(it.preformatted for it in styles) and "\n" in first.text:
+        blocks = split_plain_text(first.text)
+        return [it if index else replace(it, gap=PARAGRAPH_GAP) for index, it in enumerate(blocks)]
+    if all(it.bold and it.centred and not it.in_cell for it in styles) and _TITLE.fullmatch(first.text):
+        return [replace(first, kind=BlockKind.HEADING, level=1)]
+    return passages
