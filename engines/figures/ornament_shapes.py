@@ -6,16 +6,27 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, ImageOps
 
 from domain.ornaments import Ornament, OrnamentKind
-from engines.layout.boxes import Indices, Mask
+from engines.layout.boxes import Mask
 
 _MOST_PIXELS = 400_000
 # Differences of tone, out of 255.
 _FAINT = 12
 _PLAIN = 40
 _ICON_PIXELS = 96
+
+# Line drawings have less ink than this, and are spared the decoder's time.
+_MIN_BARCODE_INK_SHARE = 0.15
+_MAX_DECODING_ZOOM = 3
+_MAX_DECODED_SIDE_PX = 1600
+_QUIET_ZONE_PX = 16
+# As shares of the content: a code spans nearly all of it one way, and may leave room for print the other way.
+_MIN_CODE_SPAN = 0.85
+_MIN_BAR_HEIGHT = 0.45
+_MIN_SURE_BAR_HEIGHT = 0.55
+_MIN_MATRIX_CODE_HEIGHT = 0.7
 
 
 @dataclass(frozen=True)
@@ -25,7 +36,7 @@ class Sight:
     colours: NDArray[np.int16]
     ink: Mask
     """What stands out from the paper."""
-    dark: Mask
+    box: tuple[int, int, int, int]
     side: int
     """The longer one, in the picture's own pixels."""
     share: float
@@ -43,12 +54,17 @@ def look_at(picture: Image.Image) -> Sight | None:
     depth = _strongest(255 - colours)
     if depth.max() < _FAINT:
         return None
-    _, _, width, height = box = cv2.boundingRect((depth >= min(_PLAIN, depth.max() / 2)).astype(np.uint8))
-    inside = np.s_[box[1] : box[1] + height, box[0] : box[0] + width]
+    x, y, width, height = cv2.boundingRect((depth >= min(_PLAIN, depth.max() / 2)).astype(np.uint8))
+    inside = np.s_[y : y + height, x : x + width]
     return Sight(
         colours[inside],
         depth[inside] >= min(_PLAIN, depth.max() / 2),
-        depth[inside] > (depth.max() + depth.min()) / 2,
+        (
+            x * shrink,
+            y * shrink,
+            min((x + width) * shrink, picture.width),
+            min((y + height) * shrink, picture.height),
+        ),
         max(width, height) * shrink,
         width * height / depth.size,
     )
@@ -96,60 +112,34 @@ def _is_empty_frame(sight: Sight) -> bool:
     return all(side.any() and np.ptp(side[:, rim:-rim].sum(axis=0)) <= 1 for side in sides)
 
 
-def as_barcode(sight: Sight) -> Ornament | None:
-    """Bars of a few widths, with at most a line of print above and below them."""
-    for dark in (sight.dark, sight.dark.T):
-        row = dark[len(dark) // 2]
-        runs = _runs(row)
-        if len(runs) < 39 or not 0.3 < row.mean() < 0.75:
-            continue
-        barred = (dark == row).mean(axis=1) > 0.85
-        narrow, wide = np.percentile(runs, [15, 90])
-        is_coded = wide >= 1.8 * narrow and np.sort(runs)[-3] <= 5.5 * narrow + 2
-        if is_coded and barred.sum() >= 6 and barred.mean() > 0.45:
-            return Ornament(OrnamentKind.BARCODE, sure=bool(barred.mean() > 0.55 and _is_two_toned(sight)))
+def as_barcode(sight: Sight, picture: Image.Image) -> Ornament | None:
+    """Return a barcode ornament if the picture is one barcode, with at most some print above or below it.
+
+    The code must decode, which rules out hatching, and fill the picture, which rules out a drawing of one.
+    """
+    if sight.ink.mean() < _MIN_BARCODE_INK_SHARE:
+        return None
+    import zxingcpp
+
+    linear_formats = zxingcpp.barcode_formats_list(zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.AllLinear))
+    grey = ImageOps.autocontrast(picture.crop(sight.box).convert("L"))
+    # The decoder measures bars in whole pixels, so it reads a coarse scan better when that is enlarged.
+    zoom = min(_MAX_DECODING_ZOOM, _MAX_DECODED_SIDE_PX / max(grey.size))
+    grey = grey.resize(
+        (math.ceil(zoom * grey.width), math.ceil(zoom * grey.height)), Image.Resampling.LANCZOS
+    )
+    padded = ImageOps.expand(grey, _QUIET_ZONE_PX, "white")
+    # With the default, local threshold, fewer rows decode, and the bars seem shorter than they are.
+    for code in zxingcpp.read_barcodes(padded, binarizer=zxingcpp.Binarizer.FixedThreshold):
+        at = code.position
+        corners = [
+            (point.x, point.y) for point in (at.top_left, at.top_right, at.bottom_right, at.bottom_left)
+        ]
+        shorter, longer = sorted((np.ptp(corners, axis=0) + 1) / grey.size)
+        is_linear = code.format in linear_formats
+        if longer > _MIN_CODE_SPAN and shorter > (_MIN_BAR_HEIGHT if is_linear else _MIN_MATRIX_CODE_HEIGHT):
+            return Ornament(OrnamentKind.BARCODE, sure=bool(shorter > _MIN_SURE_BAR_HEIGHT))
     return None
-
-
-def as_matrix_code(sight: Sight) -> Ornament | None:
-    """QR, Data Matrix and their kin: square cells, half of them dark, and a mark to find them by."""
-    # A line of print may stand under the code or over it.
-    squares = (sight.dark[: sight.dark.shape[1]], sight.dark[-sight.dark.shape[1] :], sight.dark)
-    is_code = sight.elongation < 1.4 and any(map(_is_matrix, squares))
-    return Ornament(OrnamentKind.BARCODE, sure=True) if is_code else None
-
-
-def _is_matrix(dark: Mask) -> bool:
-    if not 0.35 < dark.mean() < 0.68 or min(dark.shape) < 20:
-        return False
-    x, y, width, height = cv2.boundingRect(dark.astype(np.uint8))
-    dark = dark[y : y + height, x : x + width]
-    across = _count_cells(dark) if min(width, height) >= 20 else None
-    if not across:
-        return False
-    cells = dark[np.ix_(*(((np.arange(across) + 0.5) * side / across).astype(int) for side in dark.shape))]
-    return any(_has_finder(np.rot90(cells, turns)) for turns in range(4))
-
-
-def _count_cells(dark: Mask) -> int | None:
-    """Across, if the edges keep to a lattice."""
-    edges = (dark[:, 1:] != dark[:, :-1]).sum(axis=0)
-    places = np.arange(1, dark.shape[1]) / dark.shape[1]
-    counts = np.arange(10, min(dark.shape[1] // 2, 177) + 1)
-    fits = np.abs(np.exp(2j * np.pi * np.outer(counts, places)) @ edges) / max(edges.sum(), 1)
-    # A lattice twice as fine fits as well.
-    return int(counts[np.argmax(fits > 0.9 * fits.max())]) if fits.max() > 0.5 else None
-
-
-def _has_finder(cells: Mask) -> bool:
-    def is_target(part: Mask, rings: list[int]) -> bool:
-        away = np.abs(np.arange(len(part)) - len(part) // 2)
-        return bool((part == np.isin(np.maximum.outer(away, away), rings)).mean() > 0.9)
-
-    is_qr = all(is_target(eye, [0, 1, 3]) for eye in (cells[:7, :7], cells[:7, -7:], cells[-7:, :7]))
-    is_data_matrix = cells[:, 0].all() and cells[-1].all() and len(_runs(cells[0])) == len(cells)
-    heart = slice(len(cells) // 2 - 4, len(cells) // 2 + 5)
-    return bool(is_qr or is_data_matrix or is_target(cells[heart, heart], [0, 2, 4]))
 
 
 def as_logo(sight: Sight) -> Ornament | None:
@@ -196,15 +186,6 @@ def _edges(sight: Sight) -> Mask:
     return _strongest(np.asarray(spread, np.int16)) > _PLAIN / 2
 
 
-def _is_two_toned(sight: Sight) -> bool:
-    hues = (sight.colours[..., 0] - sight.colours[..., 2])[sight.dark]
-    return bool(hues.std() < _PLAIN)
-
-
 def _strongest(colours: NDArray[np.int16]) -> NDArray[np.int16]:
     """Of the three channels. Many times faster than `max(axis=2)`."""
     return np.maximum(np.maximum(colours[..., 0], colours[..., 1]), colours[..., 2])
-
-
-def _runs(row: Mask) -> Indices:
-    return np.diff(np.flatnonzero(np.diff(row, prepend=~row[0], append=~row[-1])))

@@ -1,6 +1,7 @@
 import cv2
 import numpy as np
 import pytest
+import zxingcpp
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 from domain.errors import BadInput
@@ -34,6 +35,25 @@ def bars(widths):
     return image
 
 
+def barcode(symbology, text="4006381333931", scale=4):
+    """Return a real barcode. A linear one has its text printed under it."""
+    code = zxingcpp.create_barcode(text, zxingcpp.BarcodeFormat[symbology])
+    return Image.fromarray(np.array(code.to_image(scale, add_hrt=True)))
+
+
+def parcel_with(code):
+    """Return a drawing of a parcel that bears the code, with a lead line and a reference numeral."""
+    width, height = code.size
+    image = drawn(
+        (width + 200, height + 100),
+        ("rectangle", (10, 10, width + 90, height + 90), PEN),
+        ("line", (width + 90, 60, width + 160, 40), {"fill": "black", "width": 2}),
+        ("text", (width + 165, 30), {"text": "12", "fill": "black"}),
+    )
+    image.paste(code, (50, 50))
+    return image
+
+
 def qr_code():
     image = Image.fromarray(cv2.QRCodeEncoder.create().encode("https://example.com/manual"))
     return image.resize((233, 233), Image.Resampling.NEAREST).filter(ImageFilter.GaussianBlur(1))
@@ -41,13 +61,6 @@ def qr_code():
 
 def noise(*shape):
     return np.random.default_rng(1).random(shape)
-
-
-def data_matrix():
-    dark = noise(18, 18) > 0.5
-    dark[0], dark[:, -1] = np.arange(18) % 2 == 0, np.arange(18) % 2 == 1
-    dark[:, 0] = dark[-1] = True
-    return cells(dark, (150, 150))
 
 
 def emblem(side):
@@ -63,14 +76,14 @@ def photograph(size):
     return Image.fromarray((noise(5, 6, 3) * 255).astype(np.uint8)).resize(size, Image.Resampling.BICUBIC)
 
 
-WIDTHS = (noise(59) * 4).astype(int) + 1
 PEN = {"outline": "black", "width": 2}
 FRAME = ("rectangle", (2, 2, 397, 297), PEN)
 ORNAMENTS = {
-    "bars": (bars(WIDTHS), "BARCODE"),
-    "bars on their side": (bars(WIDTHS).rotate(90, expand=True), "BARCODE"),
+    "bars": (barcode("EAN13"), "BARCODE"),
+    "bars on their side": (barcode("EAN13").rotate(90, expand=True), "BARCODE"),
+    "coarse bars": (ImageOps.scale(barcode("Code39", "US0123456B2"), 0.35), "BARCODE"),
     "QR": (qr_code(), "BARCODE"),
-    "Data Matrix": (data_matrix(), "BARCODE"),
+    "Data Matrix": (barcode("DataMatrix"), "BARCODE"),
     "band": (Image.new("RGB", (900, 60), "navy"), "BORDER"),
     "spacer": (Image.new("RGB", (1, 1), "red"), "BORDER"),
     "gradient": (Image.linear_gradient("L"), "BORDER"),
@@ -110,6 +123,16 @@ def test_what_may_be_a_figure_is_no_ornament(seen, name):
 def test_a_regular_pattern_is_no_code(seen):
     grating, chessboard = bars([2] * 59), cells(np.indices((12, 12)).sum(axis=0) % 2, (240, 240))
     assert not any(ornament and ornament.sure for ornament in map(seen, (grating, chessboard)))
+
+
+def test_irregular_hatching_is_no_barcode(seen):
+    ornament = seen(bars((noise(59) * 4).astype(int) + 1))
+    assert ornament is None or (ornament.kind, ornament.sure) == (OrnamentKind.LOGO, False)
+
+
+@pytest.mark.parametrize("symbology", ["EAN13", "QRCode"])
+def test_a_drawing_that_contains_a_barcode_is_no_ornament(seen, symbology):
+    assert seen(parcel_with(barcode(symbology, scale=8))) is None
 
 
 def test_a_large_emblem_could_be_a_diagram_and_is_doubtful(seen):
