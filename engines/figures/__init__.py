@@ -1,4 +1,14 @@
-"""What can be learned from one picture, or from two side by side. The libraries load on first use."""
+"""Fingerprinting, comparing and reading the pictures of figures.
+
+Start with the four functions below. They import OpenCV, NumPy and OCR on first use, so importing this package
+is cheap. The rest, in the order in which a picture meets it:
+
+- `finding` extracts the pictures of a page or a file, and `sheets` splits a drawing sheet into its figures.
+- `ornaments` detects logos, barcodes and borders.
+- `artwork` separates a drawing from its paper, margins and label.
+- `hashes` fingerprints it, and `shortlist` looks up similar fingerprints.
+- `comparing` verifies whether two pictures show the same figure.
+"""
 
 from pathlib import Path
 
@@ -9,32 +19,35 @@ from engines.figures.specimen import Specimen
 __all__ = ["WORTH_VERIFYING", "Specimen", "compare", "fingerprint", "overlay", "read_text"]
 
 WORTH_VERIFYING = 4
-"""How many of a shortlist's best to `compare`."""
+"""How many of the shortlist's best candidates to `compare` with a new picture."""
 
 
 def fingerprint(specimen: Specimen) -> Fingerprint:
-    """Raises `BadInput` for a blank, huge or corrupt picture, as do `compare` and `overlay`."""
-    from engines.figures.hashes import take_fingerprint
+    """Return the hashes and the embedding by which a picture is recognised.
 
-    return take_fingerprint(specimen)
+    Raises `BadInput` for a blank, huge or corrupt picture, as do `compare` and `overlay`.
+    """
+    from engines.figures.hashes import compute_fingerprint
+
+    return compute_fingerprint(specimen)
 
 
 def compare(specimen: Specimen, other: Specimen, ocr: OcrName = OcrName.RAPIDOCR) -> Comparison:
-    """Whether they are the same figure, how they line up, and where they differ."""
-    from engines.figures.comparing.verdict import compare_specimens
+    """Return how similar two pictures are, how they align, and where they differ."""
+    from engines.figures.comparing.similarity import compare_specimens
 
     return compare_specimens(specimen, other, ocr)
 
 
 def overlay(specimen: Specimen, other: Specimen, comparison: Comparison) -> bytes:
-    """A PNG that shows a reviewer what `compare` found, in the frame of the first picture."""
+    """Return a PNG that shows a reviewer what `compare` found, in the frame of the first picture."""
     from engines.figures.comparing.overlay import draw_overlay
 
     return draw_overlay(specimen, other, comparison)
 
 
 def read_text(png_path: Path, ocr: OcrName = OcrName.RAPIDOCR) -> list[Line]:
-    """The numerals, labels and words in a picture, whichever way up it is."""
+    """Read the reference numerals, labels and words in a picture, whichever way up it is."""
     import numpy as np
 
     from engines.figures.loading import load_picture

@@ -1,4 +1,4 @@
-"""Pictures on their way in from a user, and out to a model or a report."""
+"""Conversion of pictures to PNG: those that users upload, and those sent to a model or put in a report."""
 
 import io
 from pathlib import Path
@@ -7,13 +7,13 @@ from engines.formats.pictures import decode_picture
 from engines.formats.reading import EmbeddedPicture
 
 # Providers scale a picture down to about this, and charge for or refuse anything much larger.
-_LONGEST_SIDE = 1568
+_MAX_SIDE_PX = 1568
 # Anthropic and Bedrock refuse a picture of over 5 MB in base64, which makes 4 bytes of every 3.
-_LARGEST_PNG = 4_950_000 * 3 // 4
+_MAX_PNG_BYTES = 4_950_000 * 3 // 4
 
 
 def save_as_png(content: bytes, target: Path) -> str | None:
-    """Returns why it could not be decoded, if it could not."""
+    """Decode a picture and write it to `target` as a PNG. Return the reason if it cannot be decoded."""
     picture = decode_picture(EmbeddedPicture(lambda: content))
     if picture.png:
         target.write_bytes(picture.png)
@@ -28,7 +28,7 @@ def blank_png() -> bytes:
     return saved.getvalue()
 
 
-def scaled_down(path: Path, side: int = _LONGEST_SIDE) -> bytes:
+def scaled_down(path: Path, side: int = _MAX_SIDE_PX) -> bytes:
     """Return the picture as a PNG that is no longer than `side`, and small enough for any provider."""
     from engines.figures.loading import load_picture
 
@@ -36,6 +36,6 @@ def scaled_down(path: Path, side: int = _LONGEST_SIDE) -> bytes:
     while True:
         picture.thumbnail((side, side))
         picture.save(saved := io.BytesIO(), "PNG")
-        if saved.tell() <= _LARGEST_PNG:
+        if saved.tell() <= _MAX_PNG_BYTES:
             return saved.getvalue()
-        side = int(0.95 * max(picture.size) * (_LARGEST_PNG / saved.tell()) ** 0.5)
+        side = int(0.95 * max(picture.size) * (_MAX_PNG_BYTES / saved.tell()) ** 0.5)

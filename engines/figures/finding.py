@@ -1,4 +1,4 @@
-"""Finds the figures of a page, or of a file that has no pages."""
+"""Extraction of the pictures on a PDF page, or in a file that has no pages."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,18 +11,23 @@ from engines.figures.sheets import cut_sheet
 
 
 def on_page(path: Path, page: PageReading, listed: Sequence[str], ocr: OcrName) -> list[Picture]:
-    """`listed` has the labels in the document's own list of figures."""
+    """Return the pictures on a page, with a drawing sheet split into its figures.
+
+    `listed` holds the labels in the document's own list of figures.
+    """
     pictures = pdf.cut_pictures(path, page)
     if page.kind is PageKind.DRAWING:
         pictures = [
             cut for each in pictures for cut in (cut_sheet(each, listed, ocr) if each.png else [each])
         ]
-    return [_labelled(picture) for picture in pictures]
+    return [_label_from_caption(picture) for picture in pictures]
 
 
 def in_file(path: Path, content_type: ContentType, charset: str | None) -> list[Picture]:
-    return [_labelled(picture) for picture in formats.read_pictures(path, content_type, charset)]
+    """Return the pictures in a file that has no pages, such as a Word or HTML document."""
+    return [_label_from_caption(picture) for picture in formats.read_pictures(path, content_type, charset)]
 
 
-def _labelled(picture: Picture) -> Picture:
+def _label_from_caption(picture: Picture) -> Picture:
+    """Return the picture, labelled from its caption if it has no label yet."""
     return replace(picture, label=picture.label or label_of(picture.caption or ""))

@@ -1,4 +1,4 @@
-"""The exact hash, the perceptual hash and the embedding of a picture."""
+"""The fingerprint of a picture: its exact hash, its perceptual hash and its embedding."""
 
 import hashlib
 
@@ -7,21 +7,22 @@ from PIL import Image
 
 from domain.content import OcrName
 from domain.likeness import Fingerprint
-from engines.figures.artwork import as_artwork
-from engines.figures.loading import load_compactly
-from engines.figures.shortlist import HASH_SIDE
+from engines.figures.artwork import extract_artwork
+from engines.figures.edges import EdgeMap, embed
+from engines.figures.loading import load_grey_or_rgb
+from engines.figures.shortlist import HASH_SIDE_BITS
 from engines.figures.specimen import Specimen
-from engines.figures.structure import Outline, embed
-from engines.figures.unmarked import without_outlying_label
+from engines.figures.unmarked_labels import erase_outlying_label
 from engines.ocr import load_engine
 
 
-def take_fingerprint(specimen: Specimen) -> Fingerprint:
-    image = load_compactly(specimen.path)
-    # Always the same engine, or a change of settings would change fingerprints.
-    artwork = without_outlying_label(as_artwork(specimen, image), load_engine(OcrName.RAPIDOCR))
-    view = Outline(artwork).framed()
+def compute_fingerprint(specimen: Specimen) -> Fingerprint:
+    """Fingerprint a picture. The exact hash covers every pixel, and the others only the artwork."""
+    image = load_grey_or_rgb(specimen.path)
+    # The OCR engine is fixed, so that fingerprints do not depend on the settings.
+    artwork = erase_outlying_label(extract_artwork(specimen, image), load_engine(OcrName.RAPIDOCR))
+    view = EdgeMap(artwork).normalised_view()
     exact = hashlib.sha256(f"{image.width}x{image.height}:".encode())
     exact.update(image.convert("RGB").tobytes())
-    perceptual = imagehash.phash(Image.fromarray(255 - view.astype("uint8")), HASH_SIDE)
+    perceptual = imagehash.phash(Image.fromarray(255 - view.astype("uint8")), HASH_SIDE_BITS)
     return Fingerprint(exact.hexdigest(), str(perceptual), embed(view), artwork.medium, *image.size)

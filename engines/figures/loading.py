@@ -1,4 +1,4 @@
-"""Decodes a picture to what it looks like on white paper."""
+"""Decoding of PNG files, with transparent areas shown as white paper."""
 
 import warnings
 from pathlib import Path
@@ -7,31 +7,32 @@ from PIL import Image
 
 from domain.errors import BadInput
 
-MOST_PIXELS = 50_000_000
+MAX_PIXELS = 50_000_000
 
 
 def load_picture(path: Path) -> Image.Image:
-    """In RGB, however it was stored."""
-    return load_compactly(path).convert("RGB")
+    """Decode a PNG to RGB. Raises `BadInput` if it is huge or corrupt."""
+    return load_grey_or_rgb(path).convert("RGB")
 
 
-def load_compactly(path: Path) -> Image.Image:
-    """In grey if it was stored without colour, and otherwise in RGB."""
-    huge = BadInput(f"has more than {MOST_PIXELS:,} pixels", "Scale the picture down.")
+def load_grey_or_rgb(path: Path) -> Image.Image:
+    """Decode a PNG to greyscale if it is stored as opaque grey, and otherwise to RGB."""
+    too_large = BadInput(f"has more than {MAX_PIXELS:,} pixels", "Scale the picture down.")
     with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         try:
             image = Image.open(file, formats=["PNG"])
-            if image.width * image.height > MOST_PIXELS:
-                raise huge
+            if image.width * image.height > MAX_PIXELS:
+                raise too_large
             image.load()
         except Image.DecompressionBombError as error:
-            raise huge from error
+            raise too_large from error
         except (OSError, SyntaxError, ValueError) as error:
             raise BadInput("is a corrupt picture", "Replace it with a sound copy.") from error
-    return _on_white(image)
+    return _flatten_on_white(image)
 
 
-def _on_white(image: Image.Image) -> Image.Image:
+def _flatten_on_white(image: Image.Image) -> Image.Image:
+    """Convert to 8-bit grey or RGB, compositing any transparency on white."""
     if image.mode == "I;16":
         # Pillow's own conversion clips at 255, which would turn nearly every grey white.
         image = image.point(lambda value: value / 257)

@@ -1,4 +1,4 @@
-"""Knows logos, barcodes and borders by sight. The libraries load on first use."""
+"""Detection of decorative pictures: logos, barcodes and borders. The libraries load on first use."""
 
 from pathlib import Path
 
@@ -6,12 +6,15 @@ from domain.ornaments import Ornament
 
 
 def spot(png_path: Path) -> Ornament | None:
-    """None for what may be a figure, and for a blank picture. Raises `BadInput` for a huge or corrupt one."""
+    """Return the kind of ornament that a picture is, or None if it is blank or may be a figure.
+
+    Raises `BadInput` for a huge or corrupt picture.
+    """
     from engines.figures.loading import load_picture
-    from engines.figures.ornament_shapes import as_barcode, as_border, as_logo, look_at
+    from engines.figures.ornament_detectors import crop_to_content, detect_barcode, detect_border, detect_logo
 
     picture = load_picture(png_path)
-    sight = look_at(picture)
-    if sight is None:
+    content = crop_to_content(picture)
+    if content is None:
         return None
-    return as_border(sight) or as_barcode(sight, picture) or as_logo(sight)
+    return detect_border(content) or detect_barcode(content, picture) or detect_logo(content)

@@ -1,4 +1,4 @@
-"""A picture as it is handed over to be recognised."""
+"""The input to fingerprinting and comparing."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,9 +8,11 @@ from domain.content import Box, Line
 
 @dataclass(frozen=True, slots=True)
 class Specimen:
+    """A picture on disk, with what is already known of its label and text."""
+
     path: Path
-    """Of a PNG."""
+    """The PNG file."""
     label_boxes: tuple[Box, ...] = ()
-    """Where its figure label stands."""
+    """The position of its figure label, such as "FIG. 2". If empty, the label is searched for."""
     lines: tuple[Line, ...] | None = None
-    """Its numerals and words. None if unread, and then it may hold a label that is not marked."""
+    """Its reference numerals and words, or None if OCR has not read it."""

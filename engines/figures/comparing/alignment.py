@@ -1,4 +1,4 @@
-"""Finds the affine map that lays one picture on another."""
+"""Registration: finding the affine transform that maps one picture onto another."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,102 +8,126 @@ import numpy as np
 
 from domain.likeness import Medium
 from engines.figures.artwork import Artwork
-from engines.figures.planes import Field, Matrix, blurred, by_corners, inverse, placing
-from engines.figures.structure import Outline
+from engines.figures.edges import EdgeMap
+from engines.figures.planes import FloatPixels, Matrix, blurred, from_opencv_origin, inverse, scale_and_shift
 
 _QUARTER_TURN = np.array([[0, -1, 1], [1, 0, 0], [0, 0, 1]], dtype=np.float64)
-# The sides of the views that are fitted, coarse to fine, and the correlation that each must reach.
 _STAGES = ((56, 0.6), (140, 0.55), (400, 0.4))
-_FINEST = 600
-_CONVINCING = 0.8
-_CORNERS_SIDE = 640
-_LEAST_MATCHES = 16
-_MOST_DISTORTION = 1.35
+"""Coarse to fine: the mean side of the view in pixels, and the correlation that a fit must reach in it."""
+_FINEST_SIDE_PX = 600
+_MIN_GOOD_CORRELATION = 0.8
+_KEYPOINT_VIEW_SIDE_PX = 640
+_MIN_KEYPOINT_MATCHES = 16
+_MAX_FIT_ANISOTROPY = 1.35
+_MAX_INITIAL_ANISOTROPY = 2
+_MAX_CORRELATION_BEHIND_BEST = 0.1
 
 
 class Fit(NamedTuple):
+    """A candidate alignment, and how well the pictures correlate under it."""
+
     correlation: float
     matrix: Matrix
-    """From the pixels of one picture to those of the other. It never mirrors."""
+    """The transform from the pixels of one picture to those of the other. It never mirrors."""
 
 
 def align(one: Artwork, other: Artwork) -> Fit | None:
-    """Whole copies are lined up by their frames. Matching corners, which is slower, is for the rest."""
-    frame, other_frame = Outline(one).frame, Outline(other).frame
+    """Return the best alignment of two artworks, or None if they do not correlate.
+
+    Their edge frames are tried first, at each quarter turn, which suffices for complete copies. Keypoint
+    matching is slower, and is the fallback.
+    """
+    frame, other_frame = EdgeMap(one).frame, EdgeMap(other).frame
     starts = [other_frame @ np.linalg.matrix_power(_QUARTER_TURN, n) @ inverse(frame) for n in range(4)]
-    fits = _fit(one, other, [start for start in starts if distortion(start) < 2])
-    if not fits or fits[0].correlation < _CONVINCING:
-        fits += _fit(one, other, list(_by_corners(one, other)))
+    fits = _refine_all(one, other, [start for start in starts if anisotropy(start) < _MAX_INITIAL_ANISOTROPY])
+    if not fits or fits[0].correlation < _MIN_GOOD_CORRELATION:
+        fits += _refine_all(one, other, list(_match_keypoints(one, other)))
     best = max(fits, key=lambda fit: fit.correlation, default=None)
-    if best and best.correlation >= _CONVINCING and Medium.TONE in (one.medium, other.medium):
+    if best and best.correlation >= _MIN_GOOD_CORRELATION and Medium.TONE in (one.medium, other.medium):
         # Tones are compared with no tolerance, so a fraction of a pixel matters.
-        return Fit(best.correlation, _refine(one, other, best.matrix, _FINEST, least_gain=1e-6).matrix)
+        return Fit(best.correlation, _refine(one, other, best.matrix, _FINEST_SIDE_PX, min_gain=1e-6).matrix)
     return best
 
 
-def distortion(matrix: Matrix) -> float:
-    """How many times more it stretches one way than another."""
-    most, least = np.linalg.svd(matrix[:2, :2], compute_uv=False)
-    return float(most / least) if np.linalg.det(matrix) > 0 else np.inf
+def anisotropy(matrix: Matrix) -> float:
+    """Return the ratio of a transform's greatest stretch to its least, or infinity if it mirrors."""
+    largest, smallest = np.linalg.svd(matrix[:2, :2], compute_uv=False)
+    return float(largest / smallest) if np.linalg.det(matrix) > 0 else np.inf
 
 
-def _fit(one: Artwork, other: Artwork, starts: list[Matrix]) -> list[Fit]:
-    """The best first. A runner-up is kept, since only detail tells a box from the same box upside down."""
+def _refine_all(one: Artwork, other: Artwork, starts: list[Matrix]) -> list[Fit]:
+    """Refine initial transforms from coarse to fine, and return those that correlate well, the best first.
+
+    Close runners-up are kept, since only fine detail tells a box from the same box upside down.
+    """
     fits = [Fit(0, start) for start in starts]
-    for side, least in _STAGES:
+    for side, min_correlation in _STAGES:
         fits = sorted(
             (_refine(one, other, fit.matrix, side) for fit in fits), key=lambda fit: -fit.correlation
         )
-        fits = [fit for fit in fits if fit.correlation >= max(least, fits[0].correlation - 0.1)]
+        fits = [
+            fit
+            for fit in fits
+            if fit.correlation >= max(min_correlation, fits[0].correlation - _MAX_CORRELATION_BEHIND_BEST)
+        ]
     return fits
 
 
-def _refine(one: Artwork, other: Artwork, matrix: Matrix, side: int, least_gain: float = 1e-3) -> Fit:
-    bounds = one.bounds.grown(one.bounds.extent / 20 if one.medium is Medium.INK else -_rim(one))
+def _refine(one: Artwork, other: Artwork, matrix: Matrix, side: int, min_gain: float = 1e-3) -> Fit:
+    """Improve a transform by ECC (enhanced correlation coefficient) maximisation, at one resolution.
+
+    The correlation is 0 if that fails or distorts the picture too much.
+    """
+    bounds = one.bounds.grown(one.bounds.longer_side / 20 if one.medium is Medium.INK else -_edge_trim(one))
     step = (bounds.width * bounds.height) ** 0.5 / side
     size = max(round(bounds.width / step), 4), max(round(bounds.height / step), 4)
-    to_one = placing(step, step, bounds.x0, bounds.y0)
-    view, other_view = _soft_view(one, to_one, size), _soft_view(other, matrix @ to_one, size)
-    until = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, least_gain)
-    still = np.eye(2, 3, dtype=np.float32)
+    to_one = scale_and_shift(step, step, bounds.x0, bounds.y0)
+    view, other_view = _blurred_view(one, to_one, size), _blurred_view(other, matrix @ to_one, size)
+    criteria = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, min_gain)
+    identity = np.eye(2, 3, dtype=np.float32)
     try:
-        correlation, warp = cv2.findTransformECC(view, other_view, still, cv2.MOTION_AFFINE, until)
+        correlation, warp = cv2.findTransformECC(view, other_view, identity, cv2.MOTION_AFFINE, criteria)
     except cv2.error:
-        # This is how it reports that the two have nothing in common.
+        # OpenCV raises when the iteration does not converge, as for unrelated pictures.
         return Fit(0, matrix)
-    refined = matrix @ to_one @ by_corners(np.vstack([warp, [0, 0, 1]])) @ inverse(to_one)
-    return Fit(correlation, refined) if distortion(refined) < _MOST_DISTORTION else Fit(0, matrix)
+    refined = matrix @ to_one @ from_opencv_origin(np.vstack([warp, [0, 0, 1]])) @ inverse(to_one)
+    return Fit(correlation, refined) if anisotropy(refined) < _MAX_FIT_ANISOTROPY else Fit(0, matrix)
 
 
-def _rim(photograph: Artwork) -> float:
-    """What lies beyond its edge is unknown, and would pull on the fit."""
+def _edge_trim(photograph: Artwork) -> float:
+    """Return how many pixels to trim from a photograph. What lies beyond its edge would bias the fit."""
     return min(photograph.bounds.width, photograph.bounds.height) / 100
 
 
-def _soft_view(artwork: Artwork, matrix: Matrix, size: tuple[int, int]) -> Field:
-    return blurred(artwork.shade.view(matrix, *size), 0.7)
+def _blurred_view(artwork: Artwork, matrix: Matrix, size: tuple[int, int]) -> FloatPixels:
+    return blurred(artwork.darkness.view(matrix, *size), 0.7)
 
 
-def _by_corners(one: Artwork, other: Artwork) -> Iterator[Matrix]:
-    (points, marks), (other_points, other_marks) = _corners(one), _corners(other)
-    if min(len(points), len(other_points)) < _LEAST_MATCHES:
+def _match_keypoints(one: Artwork, other: Artwork) -> Iterator[Matrix]:
+    """Yield the transform that RANSAC fits to matching ORB keypoints, if enough of them agree."""
+    (points, descriptors), (other_points, other_descriptors) = (
+        _detect_keypoints(one),
+        _detect_keypoints(other),
+    )
+    if min(len(points), len(other_points)) < _MIN_KEYPOINT_MATCHES:
         return
-    matches = cv2.BFMatcher(cv2.NORM_HAMMING, crossCheck=True).match(marks, other_marks)
-    if len(matches) < _LEAST_MATCHES:
+    matches = cv2.BFMatcher(cv2.NORM_HAMMING, crossCheck=True).match(descriptors, other_descriptors)
+    if len(matches) < _MIN_KEYPOINT_MATCHES:
         return
-    here, there = points[[m.queryIdx for m in matches]], other_points[[m.trainIdx for m in matches]]
-    reach = 3 * other.bounds.extent / _CORNERS_SIDE
-    warp, agreeing = cv2.estimateAffinePartial2D(here, there, ransacReprojThreshold=reach)
-    if warp is not None and agreeing.sum() >= _LEAST_MATCHES and np.linalg.det(warp[:, :2]) > 0:
+    sources, targets = points[[m.queryIdx for m in matches]], other_points[[m.trainIdx for m in matches]]
+    tolerance = 3 * other.bounds.longer_side / _KEYPOINT_VIEW_SIDE_PX
+    warp, inliers = cv2.estimateAffinePartial2D(sources, targets, ransacReprojThreshold=tolerance)
+    if warp is not None and inliers.sum() >= _MIN_KEYPOINT_MATCHES and np.linalg.det(warp[:, :2]) > 0:
         yield np.vstack([warp, [0, 0, 1]])
 
 
-def _corners(artwork: Artwork) -> tuple[Field, cv2.typing.MatLike]:
-    step = artwork.bounds.extent / _CORNERS_SIDE
-    # ORB sees nothing near the edge of its picture.
+def _detect_keypoints(artwork: Artwork) -> tuple[FloatPixels, cv2.typing.MatLike]:
+    """Return the positions of an artwork's ORB keypoints, in its own pixels, and their descriptors."""
+    step = artwork.bounds.longer_side / _KEYPOINT_VIEW_SIDE_PX
+    # ORB finds no keypoints near the border, so the view needs a margin.
     bounds = artwork.bounds.grown(32 * step)
-    to_picture = placing(step, step, bounds.x0, bounds.y0)
-    view = artwork.shade.view(to_picture, round(bounds.width / step), round(bounds.height / step))
-    found, marks = cv2.ORB.create(700, nlevels=4, fastThreshold=12).detectAndCompute(view, None)
-    points = (np.reshape([corner.pt for corner in found], (-1, 2)) + 0.5) * step + bounds[:2]
-    return points.astype(np.float32), marks
+    to_picture = scale_and_shift(step, step, bounds.x0, bounds.y0)
+    view = artwork.darkness.view(to_picture, round(bounds.width / step), round(bounds.height / step))
+    keypoints, descriptors = cv2.ORB.create(700, nlevels=4, fastThreshold=12).detectAndCompute(view, None)
+    points = (np.reshape([keypoint.pt for keypoint in keypoints], (-1, 2)) + 0.5) * step + bounds[:2]
+    return points.astype(np.float32), descriptors

@@ -1,4 +1,4 @@
-"""What looking at a pair's pixels finds, before any text is read."""
+"""The differences that comparing pixels finds, before any text is read."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,57 +7,70 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from engines.figures.planes import Pixels, Rect, above, dilated, patches
+from engines.figures.planes import Pixels, Rect, above, dilated, find_components
 
 
 class Spot(NamedTuple):
+    """A region of the shared view in which two pictures differ, and by how much."""
+
     strength: float
-    place: Rect
+    region: Rect
 
 
 @dataclass(frozen=True)
 class Findings:
+    """The regions in which two aligned pictures differ, sorted by how much evidence they need."""
+
     changes: list[Spot]
-    """Too great to be noise, whatever is written there."""
-    blots: list[Spot]
-    """Changes, unless they lie on writing that surely reads the same."""
-    doubts: list[Spot]
-    """Noise, unless they change what is written there. From a strength of 1, they must not go unread."""
+    """Differences too large to be noise, whatever is written there."""
+    small_changes: list[Spot]
+    """Differences that count unless they lie on text that OCR confidently reads the same in both."""
+    suspects: list[Spot]
+    """Differences that count only if they change the text. Those of strength 1 or more must be read."""
     specks: list[Spot]
-    """Dust, unless they are a number's point, sign or prime."""
+    """Dots that count only if they are a number's decimal point, minus sign or prime."""
     content: Pixels
-    """Where either picture shows something."""
+    """A mask of where either picture shows something."""
     unshared: Pixels
-    """Where, of that, the other does not show the same."""
+    """A mask of where one picture shows something that the other does not."""
     noise: float
-    """From 0, for equal pixels, to 1."""
+    """The background level of difference, from 0 for equal pixels to 1."""
 
 
-def peaks(contrast: Pixels, level: float) -> list[Spot]:
-    """The places that rise above a level, with their heights."""
-    return [Spot(float(contrast[place.slices].max()), place) for place, _ in patches(above(contrast, level))]
+def find_peaks(contrast: Pixels, level: float) -> list[Spot]:
+    """Return each connected region where the contrast exceeds `level`. Its strength is its maximum."""
+    return [
+        Spot(float(contrast[region.slices].max()), region)
+        for region, _ in find_components(above(contrast, level))
+    ]
 
 
-def usual_peak(contrast: Pixels, content: Pixels) -> float:
-    """What noise alone reaches: a change that is hard to see is too small to move this."""
+def noise_level(contrast: Pixels, content: Pixels) -> float:
+    """Return the contrast that noise alone reaches: the 98th percentile over the content.
+
+    A change that is hard to see covers too few pixels to move this.
+    """
     values = contrast[::2, ::2][content[::2, ::2] > 0]
     return float(np.percentile(values, 98)) if values.size else 0
 
 
-def gathered(spots: Iterable[Spot], shape: tuple[int, ...], reach: int) -> list[tuple[Spot, int]]:
-    """Neighbours as one, with their strengths added, and how many they were. The strongest first."""
-    spots, step = list(spots), max(reach // 2, 1)
+def group_spots(spots: Iterable[Spot], shape: tuple[int, ...], distance: int) -> list[tuple[Spot, int]]:
+    """Merge spots that lie within about `distance` of each other, adding their strengths.
+
+    Return each group with the number of its spots, the strongest first.
+    """
+    spots, step = list(spots), max(distance // 2, 1)
     if not spots:
         return []
     mask = np.zeros((shape[0] // step + 1, shape[1] // step + 1), np.uint8)
     last = np.tile(mask.shape[::-1], 2) - 1
-    cells = [np.clip(np.floor_divide(spot.place, step).astype(int), 0, last) for spot in spots]
+    cells = [np.clip(np.floor_divide(spot.region, step).astype(int), 0, last) for spot in spots]
     for x0, y0, x1, y1 in cells:
         mask[y0 : y1 + 1, x0 : x1 + 1] = 1
     labels = cv2.connectedComponents(dilated(mask, 1))[1]
     groups: dict[int, tuple[Spot, int]] = {}
     for spot, (x, y, _, _) in zip(spots, cells, strict=True):
-        group, count = groups.get(int(labels[y, x]), (Spot(0, spot.place), 0))
-        joined = Spot(group.strength + spot.strength, group.place.joined(spot.place))
-        groups[int(labels[y, x])] = joined, count + 1
+        group, count = groups.get(int(labels[y, x]), (Spot(0, spot.region), 0))
+        merged = Spot(group.strength + spot.strength, group.region.union(spot.region))
+        groups[int(labels[y, x])] = merged, count + 1
     return sorted(groups.values(), reverse=True)

@@ -1,4 +1,4 @@
-"""Two pictures, laid on each other at the resolution of the coarser."""
+"""Resampling of two aligned pictures into one shared view, at the resolution of the coarser."""
 
 from dataclasses import dataclass
 
@@ -8,83 +8,96 @@ import numpy as np
 from domain.content import Box
 from domain.likeness import Medium
 from engines.figures.artwork import Artwork
-from engines.figures.comparing.bending import Bend, find_bend
-from engines.figures.planes import Matrix, Pixels, Rect, above, inverse, placing, scale_of
+from engines.figures.comparing.optical_flow import Flow, estimate_flow
+from engines.figures.planes import Matrix, Pixels, Rect, above, inverse, scale_and_shift, scale_of
 
-_MOST_PIXELS = 3_000_000
-_BORDER = 12
-# Tolerances are in pixels of the view, so a small picture with fine strokes is enlarged towards these.
-_AMPLE_SIDE = 1200
-_AMPLE_STROKE = 3
-_MOST_ZOOM = 3
+_MAX_VIEW_PIXELS = 3_000_000
+_MARGIN_PX = 12
+_TARGET_SIDE_PX = 1200
+"""Tolerances are in pixels, so a small picture with thin strokes is enlarged towards this and the next."""
+_TARGET_STROKE_WIDTH_PX = 3
+_MAX_ZOOM = 3
 
 
 @dataclass(frozen=True)
 class Side:
+    """One of the two pictures in the shared view."""
+
     artwork: Artwork
     matrix: Matrix
-    """From the shared view to the picture."""
+    """The transform from the shared view to the picture."""
     view: Pixels
-    """Of its shade."""
+    """The artwork's darkness, resampled to the shared view."""
 
-    def place(self, box: Box) -> Rect:
-        return Rect.of(box, self.artwork.pixels).mapped(inverse(self.matrix))
+    def to_view(self, box: Box) -> Rect:
+        """Convert a box in fractions of the picture to pixels of the shared view."""
+        return Rect.of(box, self.artwork.pixels).transformed(inverse(self.matrix))
 
-    def box(self, place: Rect) -> Box:
-        return place.mapped(self.matrix).as_box(self.artwork.pixels)
+    def to_picture(self, region: Rect) -> Box:
+        """Convert a region of the shared view to a box in fractions of the picture."""
+        return region.transformed(self.matrix).as_box(self.artwork.pixels)
 
 
 @dataclass(frozen=True)
 class Pair:
+    """Two pictures whose views correspond pixel for pixel."""
+
     one: Side
     other: Side
     medium: Medium
-    bend: Bend
-    """What has been applied to the other's view, after its matrix."""
+    flow: Flow
+    """The optical flow that was applied to the other's view, after its affine transform."""
 
     @property
     def sides(self) -> tuple[Side, Side]:
         return self.one, self.other
 
     @property
-    def extent(self) -> int:
+    def longer_side(self) -> int:
         return int(max(self.one.view.shape))
 
 
 def shared_medium(one: Artwork, other: Artwork) -> Medium:
-    """A grey copy of a halftone or of a drawing has tones, yet holds no more than its ink did."""
+    """Return how to compare two artworks: as line art if either is line art and neither has colour.
+
+    A grey copy of a halftone or a drawing has tones, but holds no more information than its ink did.
+    """
     is_ink = Medium.INK in (one.medium, other.medium) and not (one.is_coloured or other.is_coloured)
     return Medium.INK if is_ink else Medium.TONE
 
 
-def lay_together(one: Artwork, other: Artwork, matrix: Matrix) -> Pair:
-    medium, back = shared_medium(one, other), inverse(matrix)
-    bounds = one.bounds.joined(other.bounds.mapped(back))
-    step = max(1, 1 / scale_of(matrix), (bounds.width * bounds.height / _MOST_PIXELS) ** 0.5)
+def superimpose(one: Artwork, other: Artwork, matrix: Matrix) -> Pair:
+    """Resample two artworks into a shared view. `matrix` maps the first one's pixels to the other's."""
+    medium, to_first = shared_medium(one, other), inverse(matrix)
+    bounds = one.bounds.union(other.bounds.transformed(to_first))
+    step = max(1, 1 / scale_of(matrix), (bounds.width * bounds.height / _MAX_VIEW_PIXELS) ** 0.5)
     if medium is Medium.INK:
-        # Paper goes on for ever, so the view can hold all of both.
-        step /= _zoom(one, bounds, step)
-        bounds = bounds.grown(_BORDER * step)
+        # Beyond its edges, line art is blank paper, so the view can cover all of both pictures.
+        step /= _choose_zoom(one, bounds, step)
+        bounds = bounds.grown(_MARGIN_PX * step)
     else:
-        bounds = bounds.common(one.whole).common(other.whole.mapped(back)).grown(-2 * step)
+        bounds = (
+            bounds.intersection(one.whole).intersection(other.whole.transformed(to_first)).grown(-2 * step)
+        )
     size = max(round(bounds.width / step), 1), max(round(bounds.height / step), 1)
-    to_one = placing(step, step, round(bounds.x0), round(bounds.y0))
-    view, other_view = one.shade.view(to_one, *size), other.shade.view(matrix @ to_one, *size)
-    bend = find_bend(view, other_view)
-    return Pair(Side(one, to_one, view), Side(other, matrix @ to_one, bend.applied(other_view)), medium, bend)
+    to_one = scale_and_shift(step, step, round(bounds.x0), round(bounds.y0))
+    view, other_view = one.darkness.view(to_one, *size), other.darkness.view(matrix @ to_one, *size)
+    flow = estimate_flow(view, other_view)
+    return Pair(Side(one, to_one, view), Side(other, matrix @ to_one, flow.warp(other_view)), medium, flow)
 
 
-def stroke_width(shade: Pixels) -> float:
-    """The mean: ink is as long as half its outline."""
-    outline = cv2.norm(shade[1:], shade[:-1], cv2.NORM_L1) + cv2.norm(
-        shade[:, 1:], shade[:, :-1], cv2.NORM_L1
+def stroke_width(darkness: Pixels) -> float:
+    """Estimate the mean stroke width in pixels, as the ink's area over half the length of its outline."""
+    outline = cv2.norm(darkness[1:], darkness[:-1], cv2.NORM_L1) + cv2.norm(
+        darkness[:, 1:], darkness[:, :-1], cv2.NORM_L1
     )
-    return 2.3 * 255 * cv2.countNonZero(above(shade, 80)) / max(outline, 1)
+    return 2.3 * 255 * cv2.countNonZero(above(darkness, 80)) / max(outline, 1)
 
 
-def _zoom(one: Artwork, bounds: Rect, step: float) -> float:
-    room = _AMPLE_SIDE * step / bounds.extent
-    if room <= 1:
+def _choose_zoom(one: Artwork, bounds: Rect, step: float) -> float:
+    """Return the factor by which to enlarge a small drawing that has thin strokes."""
+    zoom_for_side = _TARGET_SIDE_PX * step / bounds.longer_side
+    if zoom_for_side <= 1:
         return 1
-    need = _AMPLE_STROKE * step / max(stroke_width(one.shade.pixels), 1)
-    return float(np.clip(min(room, need), 1, _MOST_ZOOM))
+    zoom_for_strokes = _TARGET_STROKE_WIDTH_PX * step / max(stroke_width(one.darkness.pixels), 1)
+    return float(np.clip(min(zoom_for_side, zoom_for_strokes), 1, _MAX_ZOOM))

@@ -1,6 +1,7 @@
-"""Compares line art: finds ink that one side has and the other has not, however heavily each was printed.
+"""Comparison of line art: finding ink that only one picture has, however heavily each was printed.
 
-Lengths are in pixels of the pair's view, where a stroke is about three wide. A mass is an area of full ink.
+Lengths are in pixels of the pair's view, where a stroke is about three wide. Darkness and contrast run from 0
+to 255. A mass is an amount of ink, in pixels of full darkness.
 """
 
 from collections.abc import Iterator
@@ -9,161 +10,200 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from engines.figures.comparing.findings import Findings, Spot, gathered, peaks, usual_peak
+from engines.figures.comparing.findings import Findings, Spot, find_peaks, group_spots, noise_level
 from engines.figures.comparing.pair import Pair, stroke_width
-from engines.figures.comparing.weight import as_if_printed_alike
-from engines.figures.planes import Pixels, Rect, above, dilated, patches, softened
+from engines.figures.comparing.stroke_weight import match_stroke_weight
+from engines.figures.planes import Pixels, Rect, above, dilated, find_components, softened
 
-_FAINT = 30
-_FIRM = 100
-_LEAST_MASS = 15
-_LEAST_HOLE = 40
-_LARGEST_SPECK = 14
-_LEAST_DOT = 6
-_ROW = 3
-_FEW_SPECKS = 8
-_SHADING = 80
-# A changed digit's contrast is seldom below _SUSPECT, and noise seldom reaches _CERTAIN.
-_NOTICEABLE, _SUSPECT, _CERTAIN = 35, 90, 140
+_MIN_FAINT_DARKNESS = 30
+_MIN_FIRM_DARKNESS = 100
+_MIN_MARK_MASS = 15
+_MIN_HOLE_MASS = 40
+_MAX_SPECK_SIDE_PX = 14
+_MIN_DOT_MASS = 6
+_MIN_DOTS_IN_LINE = 3
+_MAX_SPECKS_ON_CLEAN_PAGE = 8
+_MIN_SHADING_CONTRAST = 80
+_MIN_NOTICEABLE_CONTRAST = 35
+_MIN_SUSPECT_CONTRAST = 90
+"""A changed digit seldom has less contrast than this."""
+_MIN_CERTAIN_CONTRAST = 140
+"""Noise seldom reaches this."""
+_MIN_HALFTONE_INK_RATIO = 0.4
+_MAX_DOT_SPACING_PX = 16
+_MAX_DASH_SPACING_PX = 40
+_MAX_MARK_SPACING_PX = 8
 
 
-class Strays(NamedTuple):
+class UnmatchedInk(NamedTuple):
+    """The ink that one view has and the other lacks, sorted by kind."""
+
     marks: list[Spot]
+    """Strokes, or parts of strokes."""
     specks: list[Spot]
-    """Small, and clear of all other ink."""
+    """Small dots that touch no other ink."""
     gaps: list[Spot]
-    """Short breaks in the other's strokes."""
+    """Ink at short breaks in the other view's strokes."""
 
 
 def compare_strokes(pair: Pair) -> Findings:
-    light, heavy, clogged = as_if_printed_alike(pair.one.view, pair.other.view)
-    speck = min(3.5 * stroke_width(heavy), pair.extent / 70, _LARGEST_SPECK)
-    light, heavy, clogged = (softened(view, 1) for view in (light, heavy, clogged))
-    lost, gained = _beyond(light, heavy), _beyond(heavy, clogged)
-    sides = _sort_out(lost, light, heavy, speck), _sort_out(gained, heavy, clogged, speck)
-    marks = [group for side in sides for group in _massive(side.marks, heavy, _LEAST_MASS)]
+    """Return the differences between two aligned line drawings."""
+    light, heavy, bled = match_stroke_weight(pair.one.view, pair.other.view)
+    max_speck_side = min(3.5 * stroke_width(heavy), pair.longer_side / 70, _MAX_SPECK_SIDE_PX)
+    light, heavy, bled = (softened(view, 1) for view in (light, heavy, bled))
+    lost, gained = _subtract_ink(light, heavy), _subtract_ink(heavy, bled)
+    sides = (
+        _classify_unmatched(lost, light, heavy, max_speck_side),
+        _classify_unmatched(gained, heavy, bled, max_speck_side),
+    )
+    marks = [group for side in sides for group in _heavy_groups(side.marks, heavy, _MIN_MARK_MASS)]
     specks = [spot for side in sides for spot in side.specks]
     gaps = [spot for side in sides for spot in side.gaps]
 
-    content = above(np.maximum(light, heavy), 2 * _FAINT)
-    contrast = _contrast(light, heavy, specks)
-    noise = usual_peak(contrast, content)
-    spots = peaks(contrast, float(np.clip(1.5 * noise, _NOTICEABLE, _SUSPECT)))
-    blots = [mark for mark in marks if mark.place.extent <= speck]
-    blots += [Spot(_LEAST_MASS, spot.place) for spot in spots if _stands_out(spot, gaps, clogged, heavy)]
+    content = above(np.maximum(light, heavy), 2 * _MIN_FAINT_DARKNESS)
+    contrast = _local_contrast(light, heavy, specks)
+    noise = noise_level(contrast, content)
+    spots = find_peaks(contrast, float(np.clip(1.5 * noise, _MIN_NOTICEABLE_CONTRAST, _MIN_SUSPECT_CONTRAST)))
+    small_changes = [mark for mark in marks if mark.region.longer_side <= max_speck_side]
+    small_changes += [
+        Spot(_MIN_MARK_MASS, spot.region) for spot in spots if _is_certain_change(spot, gaps, bled, heavy)
+    ]
     return Findings(
         changes=[
-            *(mark for mark in marks if mark.place.extent > speck),
-            *(row for side in sides for row in _rows(side, heavy)),
-            *_holes(clogged, heavy, speck),
-            *_shading(clogged, heavy),
+            *(mark for mark in marks if mark.region.longer_side > max_speck_side),
+            *(row for side in sides for row in _find_broken_lines(side, heavy)),
+            *_find_holes(bled, heavy, max_speck_side),
+            *_find_shading_changes(bled, heavy),
         ],
-        blots=blots,
-        doubts=[Spot(spot.strength / _SUSPECT, spot.place) for spot in spots],
-        specks=[dot for dot in _telling(specks) if _has_company(dot, light, heavy)],
+        small_changes=small_changes,
+        suspects=[Spot(spot.strength / _MIN_SUSPECT_CONTRAST, spot.region) for spot in spots],
+        specks=[dot for dot in _specks_worth_reading(specks) if _is_near_shared_ink(dot, light, heavy)],
         content=content,
-        unshared=above(np.maximum(lost, gained), _FAINT),
-        noise=min(noise / _CERTAIN, 1),
+        unshared=above(np.maximum(lost, gained), _MIN_FAINT_DARKNESS),
+        noise=min(noise / _MIN_CERTAIN_CONTRAST, 1),
     )
 
 
-def _beyond(ink: Pixels, other: Pixels) -> Pixels:
-    """Ink is answered by anything half as dark within a pixel of it."""
+def _subtract_ink(ink: Pixels, other: Pixels) -> Pixels:
+    """Return the ink that the other view lacks. Anything half as dark within one pixel counts as a match."""
     return np.asarray(cv2.addWeighted(ink, 1, dilated(other, 1), -2, 0), dtype=np.uint8)
 
 
-def _sort_out(stray: Pixels, ink: Pixels, other: Pixels, largest_speck: float) -> Strays:
-    found = Strays([], [], [])
-    for place, _ in patches(above(stray, _FAINT)):
-        piece = stray[place.slices]
+def _classify_unmatched(unmatched: Pixels, ink: Pixels, other: Pixels, max_speck_side: float) -> UnmatchedInk:
+    """Sort the components of unmatched ink into marks, specks and gaps, dropping halftone noise."""
+    found = UnmatchedInk([], [], [])
+    for region, _ in find_components(above(unmatched, _MIN_FAINT_DARKNESS)):
+        piece = unmatched[region.slices]
         if (mass := cv2.sumElems(piece)[0] / 255) < 1:
             continue
-        if _is_speck(place, ink, largest_speck):
-            found.specks.append(Spot(mass, place))
-        elif place.extent <= largest_speck and _is_gap(place, ink, other):
-            found.gaps.append(Spot(mass, place))
-        elif piece.max() >= _FIRM or not _is_rescreened(place, ink, other):
-            found.marks.append(Spot(mass, place))
+        if _is_speck(region, ink, max_speck_side):
+            found.specks.append(Spot(mass, region))
+        elif region.longer_side <= max_speck_side and _is_gap(region, ink, other):
+            found.gaps.append(Spot(mass, region))
+        elif piece.max() >= _MIN_FIRM_DARKNESS or not _is_halftone_noise(region, ink, other):
+            found.marks.append(Spot(mass, region))
     return found
 
 
-def _is_speck(place: Rect, ink: Pixels, largest: float) -> bool:
-    """Whether the whole mark that the place lies on is small."""
-    if place.extent > largest + 2:
+def _is_speck(region: Rect, ink: Pixels, max_side: float) -> bool:
+    """Return whether the whole connected component that the region lies on is small."""
+    if region.longer_side > max_side + 2:
         return False
-    around = place.grown(largest + 2).within(ink)
-    window, inner = ink[around.slices], place.shifted(-around.x0, -around.y0)
+    around = region.grown(max_side + 2).clipped_to(ink)
+    window, inner = ink[around.slices], region.shifted(-around.x0, -around.y0)
     _, _, _, (x, y) = cv2.minMaxLoc(window[inner.slices])
     x, y = x + int(inner.x0), y + int(inner.y0)
     width, height = cv2.floodFill(above(window, window[y, x] / 2), None, (x, y), [1], flags=8)[3][2:]
-    return max(width, height) <= largest
+    return max(width, height) <= max_side
 
 
-def _is_gap(place: Rect, ink: Pixels, other: Pixels) -> bool:
-    """Whether the place is on a plain stroke, which the other has on both sides of it."""
+def _is_gap(region: Rect, ink: Pixels, other: Pixels) -> bool:
+    """Return whether the region is on a plain stroke that the other view has on both sides of it."""
     angles = np.arange(24) * np.pi / 12
-    reach = place.extent / 2 + 4
-    xs = np.clip((place.x0 + place.x1) / 2 + reach * np.cos(angles), 0, ink.shape[1] - 1).astype(int)
-    ys = np.clip((place.y0 + place.y1) / 2 + reach * np.sin(angles), 0, ink.shape[0] - 1).astype(int)
-    goes_on, is_clear = other[ys, xs] >= _FIRM, ink[ys, xs] < _FIRM
-    return bool((goes_on & np.roll(goes_on, 12) & np.roll(is_clear, 6) & np.roll(is_clear, 18)).any())
+    distance = region.longer_side / 2 + 4
+    xs = np.clip((region.x0 + region.x1) / 2 + distance * np.cos(angles), 0, ink.shape[1] - 1).astype(int)
+    ys = np.clip((region.y0 + region.y1) / 2 + distance * np.sin(angles), 0, ink.shape[0] - 1).astype(int)
+    continues, is_clear = other[ys, xs] >= _MIN_FIRM_DARKNESS, ink[ys, xs] < _MIN_FIRM_DARKNESS
+    return bool((continues & np.roll(continues, 12) & np.roll(is_clear, 6) & np.roll(is_clear, 18)).any())
 
 
-def _is_rescreened(place: Rect, ink: Pixels, other: Pixels) -> bool:
-    """The dots of a halftone fall differently in every copy, but as thickly."""
-    around = place.grown(3).slices
-    return cv2.sumElems(other[around])[0] > 0.4 * cv2.sumElems(ink[around])[0]
+def _is_halftone_noise(region: Rect, ink: Pixels, other: Pixels) -> bool:
+    """Return whether the other view has a comparable amount of ink around the region.
+
+    The dots of a halftone fall differently in every copy, but at the same density.
+    """
+    around = region.grown(3).slices
+    return cv2.sumElems(other[around])[0] > _MIN_HALFTONE_INK_RATIO * cv2.sumElems(ink[around])[0]
 
 
-def _massive(marks: list[Spot], ink: Pixels, least: float) -> Iterator[Spot]:
-    """Marks are taken together, as the two barbs of an arrowhead must be."""
-    return (group for group, _ in gathered(marks, ink.shape, 8) if group.strength >= least)
+def _heavy_groups(marks: list[Spot], ink: Pixels, min_mass: float) -> Iterator[Spot]:
+    """Yield the groups of nearby marks that have at least `min_mass` of ink.
+
+    Marks are grouped so that, for example, the two barbs of an arrowhead count together.
+    """
+    return (
+        group
+        for group, _ in group_spots(marks, ink.shape, _MAX_MARK_SPACING_PX)
+        if group.strength >= min_mass
+    )
 
 
-def _rows(strays: Strays, ink: Pixels) -> Iterator[Spot]:
-    """Specks side by side are a dotted line, and gaps a dashed one."""
-    for spots, reach in ((strays.specks, 16), (strays.gaps, 40)):
-        plain = (spot for spot in spots if spot.strength >= _LEAST_DOT)
-        yield from (group for group, count in gathered(plain, ink.shape, reach) if count >= _ROW)
+def _find_broken_lines(unmatched: UnmatchedInk, ink: Pixels) -> Iterator[Spot]:
+    """Yield rows of specks, which are a dotted line, and rows of gaps, which are a dashed one."""
+    for spots, distance in ((unmatched.specks, _MAX_DOT_SPACING_PX), (unmatched.gaps, _MAX_DASH_SPACING_PX)):
+        large = (spot for spot in spots if spot.strength >= _MIN_DOT_MASS)
+        yield from (
+            group for group, count in group_spots(large, ink.shape, distance) if count >= _MIN_DOTS_IN_LINE
+        )
 
 
-def _holes(ink: Pixels, other: Pixels, largest_speck: float) -> Iterator[Spot]:
-    """Marks in white on black."""
+def _find_holes(ink: Pixels, other: Pixels, max_speck_side: float) -> Iterator[Spot]:
+    """Yield the white-on-black marks that only one view has."""
     for paper, other_paper in ((~ink, ~other), (~other, ~ink)):
-        strays = _sort_out(_beyond(paper, other_paper), paper, other_paper, largest_speck)
-        yield from _massive(strays.marks, ink, _LEAST_HOLE)
+        unmatched = _classify_unmatched(_subtract_ink(paper, other_paper), paper, other_paper, max_speck_side)
+        yield from _heavy_groups(unmatched.marks, ink, _MIN_HOLE_MASS)
 
 
-def _shading(ink: Pixels, other: Pixels) -> Iterator[Spot]:
-    """Areas that are lighter or darker, as a hatched one is than a solid one."""
+def _find_shading_changes(ink: Pixels, other: Pixels) -> Iterator[Spot]:
+    """Yield the areas that are lighter in one view, such as hatching where the other has a solid fill."""
     small, other_small = (
         softened(np.asarray(cv2.pyrDown(cv2.pyrDown(view)), np.uint8), 1.2) for view in (ink, other)
     )
-    for _, place in peaks(np.asarray(cv2.absdiff(small, other_small), dtype=np.uint8), _SHADING):
-        yield Spot(place.width * place.height, Rect(*(4 * side for side in place)))
+    for _, region in find_peaks(
+        np.asarray(cv2.absdiff(small, other_small), dtype=np.uint8), _MIN_SHADING_CONTRAST
+    ):
+        yield Spot(region.width * region.height, Rect(*(4 * side for side in region)))
 
 
-def _contrast(ink: Pixels, other: Pixels, specks: list[Spot]) -> Pixels:
-    """How unlike they are at the scale of a stroke, with no tolerance. This is what sees a 6 become an 8."""
+def _local_contrast(ink: Pixels, other: Pixels, specks: list[Spot]) -> Pixels:
+    """Return how much the views differ at the scale of a stroke, ignoring the specks.
+
+    There is no tolerance for position, so this detects a 6 that has become an 8.
+    """
     contrast = np.asarray(cv2.absdiff(softened(ink, 1.1), softened(other, 1.1)), dtype=np.uint8)
     for speck in specks:
-        contrast[speck.place.grown(2).slices] = 0
+        contrast[speck.region.grown(2).slices] = 0
     return softened(contrast, 1)
 
 
-def _stands_out(spot: Spot, gaps: list[Spot], clogged: Pixels, heavy: Pixels) -> bool:
-    if spot.strength < _CERTAIN or any(gap.place.grown(6).holds(spot.place) for gap in gaps):
+def _is_certain_change(spot: Spot, gaps: list[Spot], bled: Pixels, heavy: Pixels) -> bool:
+    """Return whether a spot has too much contrast to be noise, a broken stroke or ink that has bled."""
+    if spot.strength < _MIN_CERTAIN_CONTRAST or any(gap.region.grown(6).holds(spot.region) for gap in gaps):
         return False
-    around = spot.place.grown(6).slices
-    return bool(_contrast(clogged[around], heavy[around], []).max() >= _CERTAIN)
+    around = spot.region.grown(6).slices
+    return bool(_local_contrast(bled[around], heavy[around], []).max() >= _MIN_CERTAIN_CONTRAST)
 
 
-def _telling(specks: list[Spot]) -> list[Spot]:
-    """On a clean page, even the least of them may mean something."""
-    return specks if len(specks) <= _FEW_SPECKS else [dot for dot in specks if dot.strength >= _LEAST_DOT]
+def _specks_worth_reading(specks: list[Spot]) -> list[Spot]:
+    """Return the specks worth reading: all of them on a clean page, and otherwise only the larger."""
+    return (
+        specks
+        if len(specks) <= _MAX_SPECKS_ON_CLEAN_PAGE
+        else [dot for dot in specks if dot.strength >= _MIN_DOT_MASS]
+    )
 
 
-def _has_company(speck: Spot, ink: Pixels, other: Pixels) -> bool:
-    """A speck beside writing may be a decimal point, a minus or a prime."""
-    around = speck.place.grown(_LARGEST_SPECK).slices
-    return bool(np.minimum(ink[around], other[around]).max() >= _FIRM)
+def _is_near_shared_ink(speck: Spot, ink: Pixels, other: Pixels) -> bool:
+    """Return whether a speck is near shared ink, where it may be a decimal point, a minus or a prime."""
+    around = speck.region.grown(_MAX_SPECK_SIDE_PX).slices
+    return bool(np.minimum(ink[around], other[around]).max() >= _MIN_FIRM_DARKNESS)

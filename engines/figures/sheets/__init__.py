@@ -1,4 +1,13 @@
-"""Cutting a patent's drawing sheet into single figures. The libraries load on first use."""
+"""Splitting of a patent's drawing sheet into single figures. The libraries load on first use.
+
+Start with `cutting`, which runs these steps:
+
+1. `orientation` turns the sheet upright, and `components` finds the connected components of its ink.
+2. `text_runs` and `missed_text` read its text, and `labels` finds the figure labels in that.
+3. `furniture` finds what belongs to no figure, such as headers and signatures.
+4. `assignment` gives the remaining ink to the labels, by means of `pieces` and `partitioning`.
+5. `cropping` makes a picture of each figure.
+"""
 
 from collections.abc import Sequence
 
@@ -8,9 +17,10 @@ __all__ = ["cut_sheet"]
 
 
 def cut_sheet(sheet: Picture, listed: Sequence[str], ocr: OcrName = OcrName.RAPIDOCR) -> list[Picture]:
-    """The sheet's figures, upright and in the order of their labels. `listed` is the text's list of them.
+    """Return a sheet's figures, upright and in the order of their labels.
 
-    A sheet with one label or none gives one picture. So does a blank or corrupt one, with a `problem`.
+    `listed` holds the labels in the document's own list of figures. A sheet with one label or none gives one
+    picture. So does a blank or corrupt sheet, with its `problem` set.
     """
     from engines.figures.sheets.cutting import cut
     from engines.ocr import load_engine

@@ -1,4 +1,4 @@
-"""Makes an upright picture of one figure of a sheet."""
+"""Cropping of one figure from its sheet into an upright picture."""
 
 import io
 import re
@@ -11,51 +11,60 @@ import numpy as np
 from PIL import Image, ImageChops
 
 from domain.content import Box, Line, Picture
-from engines.figures.sheets.geometry import as_shares, grown
-from engines.figures.sheets.lettering import Run
-from engines.figures.sheets.marks import Marks
-from engines.figures.sheets.sharing import Figure
+from engines.figures.sheets.assignment import Figure
+from engines.figures.sheets.components import Components
+from engines.figures.sheets.geometry import grown, to_frame_fractions
 from engines.figures.sheets.sheet import Sheet
+from engines.figures.sheets.text_runs import TextRun
 from engines.layout.boxes import Numbers, as_boxes, as_fractions, hull
 from engines.ocr.scattered import in_reading_order, without_stray_signs
 from engines.ocr.tokens import Placing, Token, as_lines, rectangle
 
-# In hundredths of the page.
-_MARGIN = 0.6
-# Where a lead line ends at a numeral, it is read as one of these.
+_MARGIN_UNITS = 0.6
+"""In hundredths of the page's longer side."""
 _LEAD_LINE = "-–—−_~～一=,.:;·`^\\/|<>→←↑↓ "
-_WRITING = re.compile(rf"[.-]\d*\.?\d.*|[^{re.escape(_LEAD_LINE)}](?:.*[^{re.escape(_LEAD_LINE)}])?")
+"""The characters that OCR makes of a lead line that ends at a numeral."""
+_TRIMMED_TEXT = re.compile(rf"[.-]\d*\.?\d.*|[^{re.escape(_LEAD_LINE)}](?:.*[^{re.escape(_LEAD_LINE)}])?")
+"""Text without such characters at its ends. A number keeps its leading minus sign or decimal point."""
 
 
-def crop_figure(sheet: Sheet, marks: Marks, figure: Figure) -> Picture:
-    label, turns = figure.label, _turns(figure)
-    extent = hull(np.vstack([marks.boxes[figure.own], *([label.box] if label else [])]))
-    frame = np.clip(grown(extent, _MARGIN * marks.unit).round(), 0, np.tile(sheet.grey.shape[::-1], 2))
-    image = _whitened(sheet.cut_out(frame), marks, figure, frame).rotate(90 * turns, expand=True)
+def crop_figure(sheet: Sheet, components: Components, figure: Figure) -> Picture:
+    """Return an upright picture of a figure, with its label, its text and its position on the page."""
+    label, turns = figure.label, _figure_turns(figure)
+    extent = hull(np.vstack([components.boxes[figure.own], *([label.box] if label else [])]))
+    frame = np.clip(
+        grown(extent, _MARGIN_UNITS * components.unit).round(), 0, np.tile(sheet.grey.shape[::-1], 2)
+    )
+    image = _erase_foreign_ink(sheet.crop_original(frame), components, figure, frame).rotate(
+        90 * turns, expand=True
+    )
 
-    def place(box: Sequence[float]) -> Box:
-        return as_fractions(as_shares(np.array(box), frame, turns), 1, 1)
+    def to_picture_box(box: Sequence[float]) -> Box:
+        return as_fractions(to_frame_fractions(np.array(box), frame, turns), 1, 1)
 
     picture = replace(
         sheet.picture,
-        png=_png(image),
-        box=sheet.on_page(frame),
-        lines=tuple(_lines(figure.runs, place, image.size)),
+        png=_encode_png(image),
+        box=sheet.to_page_box(frame),
+        lines=tuple(_to_lines(figure.runs, to_picture_box, image.size)),
         turned=-90 * (sheet.turns + turns) % 360,
     )
     if not label:
         return picture
     return replace(
         picture,
-        label=label.readings[0] if label.readings else None,
-        other_labels=label.readings[1:],
+        label=label.candidates[0] if label.candidates else None,
+        other_labels=label.candidates[1:],
         label_confidence=label.confidence,
-        label_boxes=(place(rectangle(grown(label.box, 0.2 * marks.unit))),),
+        label_boxes=(to_picture_box(rectangle(grown(label.box, 0.2 * components.unit))),),
     )
 
 
-def _turns(figure: Figure) -> int:
-    """A figure may lie across the rest of its sheet. Its label says so, unless its writing disagrees."""
+def _figure_turns(figure: Figure) -> int:
+    """Return the quarter turns that set a figure upright, which may differ from the rest of its sheet.
+
+    The orientation of its label decides, unless much of its other text disagrees.
+    """
     votes = Counter({0: 1})
     for run in figure.runs:
         votes[run.turns] += len(run.text) > 1
@@ -64,30 +73,35 @@ def _turns(figure: Figure) -> int:
     return votes.most_common(1)[0][0]
 
 
-def _whitened(image: Image.Image, marks: Marks, figure: Figure, frame: Numbers) -> Image.Image:
-    ids = marks.ids_in(frame)
+def _erase_foreign_ink(
+    image: Image.Image, components: Components, figure: Figure, frame: Numbers
+) -> Image.Image:
+    """Paint over other figures and page furniture in a crop, in the paper's tone."""
+    ids = components.ids_in(frame)
     foreign = figure.foreign[ids].astype(np.uint8)
     if foreign.any():
-        # With the pale fringe that a grey scan leaves around ink.
+        # The mask is dilated to cover the pale fringe that a greyscale scan leaves around ink.
         cover = cv2.dilate(foreign, np.ones((5, 5), np.uint8)).astype(np.bool_) & ~figure.own[ids]
-        paper = Image.new("L", image.size, marks.paper).convert(image.mode)
+        paper = Image.new("L", image.size, components.paper).convert(image.mode)
         image.paste(paper, mask=Image.fromarray(cover).resize(image.size))
     return image
 
 
-def _lines(runs: Sequence[Run], place: Placing, size: tuple[int, int]) -> list[Line]:
-    trimmed = [run.part(*found.span()) for run in runs if (found := _WRITING.search(run.text))]
-    lines = without_stray_signs(as_lines(map(_words, trimmed), place))
+def _to_lines(runs: Sequence[TextRun], to_picture_box: Placing, size: tuple[int, int]) -> list[Line]:
+    """Return a figure's text as lines in reading order, without the characters made of lead lines."""
+    trimmed = [run.part(*found.span()) for run in runs if (found := _TRIMMED_TEXT.search(run.text))]
+    lines = without_stray_signs(as_lines(map(_to_tokens, trimmed), to_picture_box))
     boxes = as_boxes(line.box for line in lines) * np.tile(size, 2)
     return [lines[n] for n in in_reading_order(boxes, size[0])] if lines else []
 
 
-def _words(run: Run) -> list[Token]:
+def _to_tokens(run: TextRun) -> list[Token]:
     words = (run.part(*word.span()) for word in re.finditer(r"\S+", run.text))
     return [Token(word.text, rectangle(word.box), run.reading.confidence) for word in words]
 
 
-def _png(image: Image.Image) -> bytes:
+def _encode_png(image: Image.Image) -> bytes:
+    """Encode an image as a PNG, in greyscale if it has no colour."""
     first, *others = image.split()
     is_coloured = any(ImageChops.difference(first, other).getbbox() for other in others)
     buffer = io.BytesIO()

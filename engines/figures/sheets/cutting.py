@@ -1,4 +1,4 @@
-"""Reads a sheet, shares its ink out among its labels, and crops each share."""
+"""The steps that split a drawing sheet into figures."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,22 +6,23 @@ from dataclasses import replace
 from domain.content import Picture
 from domain.errors import BadInput
 from domain.labels import parts_of
+from engines.figures.sheets.assignment import assign_to_figures
+from engines.figures.sheets.components import Components
 from engines.figures.sheets.cropping import crop_figure
 from engines.figures.sheets.furniture import find_furniture
 from engines.figures.sheets.geometry import turn_boxes
 from engines.figures.sheets.labels import find_labels
-from engines.figures.sheets.lettering import read_runs
-from engines.figures.sheets.marks import Marks
-from engines.figures.sheets.sharing import share_out
+from engines.figures.sheets.missed_text import is_new_text, read_missed_text
+from engines.figures.sheets.orientation import detect_orientation
 from engines.figures.sheets.sheet import Sheet
-from engines.figures.sheets.strays import adds_to, read_strays
-from engines.figures.sheets.turning import find_turns
+from engines.figures.sheets.text_runs import read_runs
 from engines.ocr import OcrEngine
 
 _BLANK = "The drawing sheet is blank."
 
 
 def cut(picture: Picture, listed: Sequence[str], engine: OcrEngine) -> list[Picture]:
+    """Read a sheet, assign its ink to its labels, and return a picture of each figure."""
     if picture.png is None:
         return [replace(picture, problem=picture.problem or _BLANK)]
     try:
@@ -29,17 +30,17 @@ def cut(picture: Picture, listed: Sequence[str], engine: OcrEngine) -> list[Pict
     except BadInput as error:
         return [replace(picture, png=None, problem=error.about("The drawing sheet"))]
     boxes = engine.find_text(sheet.grey)
-    turns = find_turns(sheet.grey, boxes, engine)
+    turns = detect_orientation(sheet.grey, boxes, engine)
     boxes = turn_boxes(boxes, sheet.grey.shape, turns)
     sheet = sheet.turned(turns)
-    marks = Marks.of(sheet.grey, sheet.unit)
-    runs = read_runs(marks, boxes, engine)
-    strays = read_strays(marks, runs, engine)
-    labels = find_labels(marks, [*runs, *strays], listed, engine)
-    runs += [stray for stray in strays if adds_to(runs, stray)]
-    furniture = find_furniture(marks, runs, labels, sheet)
-    if not (marks.drawn & ~furniture).any():
+    components = Components.find(sheet.grey, sheet.unit)
+    runs = read_runs(components, boxes, engine)
+    missed = read_missed_text(components, runs, engine)
+    labels = find_labels(components, [*runs, *missed], listed, engine)
+    runs += [run for run in missed if is_new_text(runs, run)]
+    furniture = find_furniture(components, runs, labels, sheet)
+    if not (components.drawn & ~furniture).any():
         return [replace(picture, problem=_BLANK)]
-    figures = share_out(marks, runs, labels, furniture)
-    pictures = [crop_figure(sheet, marks, figure) for figure in figures]
+    figures = assign_to_figures(components, runs, labels, furniture)
+    pictures = [crop_figure(sheet, components, figure) for figure in figures]
     return sorted(pictures, key=lambda each: (not each.label, parts_of(each.label or "")))

@@ -1,4 +1,4 @@
-"""Boxes on a sheet that is turned, and how they stand to each other."""
+"""Rotation, distance and overlap of boxes on a sheet."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from engines.layout.boxes import Boxes, Numbers
 
 
 def turn_boxes(boxes: Boxes, shape: tuple[int, ...], turns: int) -> Boxes:
-    """Where a box, or each of many, in an image of this shape is after `np.rot90(image, turns)`."""
+    """Return where one box or many, in an array of this shape, lie after `np.rot90(array, turns)`."""
     height, width = shape[:2]
     x0, y0, x1, y1 = boxes.T
     for _ in range(turns % 4):
@@ -15,23 +15,24 @@ def turn_boxes(boxes: Boxes, shape: tuple[int, ...], turns: int) -> Boxes:
     return np.array([x0, y0, x1, y1], np.float64).T
 
 
-def as_shares(boxes: Boxes, frame: Numbers, turns: int = 0) -> Boxes:
-    """In fractions of a frame, once that is turned anticlockwise."""
+def to_frame_fractions(boxes: Boxes, frame: Numbers, turns: int = 0) -> Boxes:
+    """Convert boxes to fractions of a frame, after rotating that anticlockwise by `turns` quarter turns."""
     return turn_boxes((boxes - np.tile(frame[:2], 2)) / np.tile(frame[2:] - frame[:2], 2), (1, 1), turns)
 
 
 def grown(box: Numbers, across: float, down: float | None = None) -> Numbers:
+    """Return a box with margins added. `down` defaults to `across`, and a negative margin shrinks it."""
     down = across if down is None else down
     return np.asarray(box + np.array([-across, -down, across, down]))
 
 
 def gaps(boxes: Boxes, box: Numbers) -> Numbers:
-    """The distance from each of `boxes` to `box`: 0 where they overlap."""
+    """Return the distance from each of `boxes` to `box`, which is 0 where they overlap."""
     apart = np.maximum(np.maximum(boxes[..., :2] - box[2:], box[:2] - boxes[..., 2:]), 0)
     return np.asarray(np.hypot(apart[..., 0], apart[..., 1]))
 
 
-def covered(boxes: Boxes, box: Numbers) -> Numbers:
-    """The share of each of `boxes` that lies in `box`."""
+def share_inside(boxes: Boxes, box: Numbers) -> Numbers:
+    """Return the share of each of `boxes` that lies inside `box`."""
     sides = np.maximum(np.minimum(boxes[..., 2:], box[2:]) - np.maximum(boxes[..., :2], box[:2]), 0)
     return np.asarray(sides.prod(axis=-1) / np.maximum((boxes[..., 2:] - boxes[..., :2]).prod(axis=-1), 1))

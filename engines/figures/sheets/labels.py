@@ -1,4 +1,4 @@
-"""Finds the labels among the writing on a sheet, and tells them from mentions of other figures."""
+"""Finding the figure labels in a sheet's text, as distinct from references to other figures."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,131 +7,183 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engines.figures.sheets.geometry import covered, turn_boxes
-from engines.figures.sheets.lettering import LEGIBLE, Run, read_marks
-from engines.figures.sheets.marks import Marks
-from engines.figures.sheets.spelling import Spelling, is_bare, is_clipped, opens_label, spell
+from engines.figures.sheets.components import Components
+from engines.figures.sheets.geometry import share_inside, turn_boxes
+from engines.figures.sheets.label_parsing import (
+    ParsedLabel,
+    has_clipped_prefix,
+    has_label_prefix,
+    is_prefix_only,
+    parse_label,
+)
+from engines.figures.sheets.text_runs import MIN_LEGIBLE_CONFIDENCE, TextRun, read_components
 from engines.layout.boxes import Indices, Mask, Numbers, as_boxes, clusters, heights, hull, middles, widths
 from engines.ocr import OcrEngine
 
-_POINTER = re.compile(r"\b(?:to|from|see|of|in)\W*$", re.IGNORECASE)
-_MOST_LABELS = 40
-_MOST_WORDS = 12
-# What it counts, beside the confidence of each reading, that the text announces a label.
-_LISTED = 0.8
+_REFERENCE_WORD = re.compile(r"\b(?:to|from|see|of|in)\W*$", re.IGNORECASE)
+_MAX_LABELS = 40
+_MAX_WORDS = 12
+_LISTED_BONUS = 0.8
+"""Added to a candidate's summed confidence if the document's list of figures has that label."""
 
-# In heights of the label.
-_LETTER_GAP = 0.15
-_WORD_GAP = 0.6
-_GAP_BEFORE_NUMBER = 2.0
-# Of the height of the sheet's largest label.
-_SMALLEST = 0.6
+# Gaps are in line heights.
+_MAX_LETTER_GAP = 0.15
+_MAX_WORD_GAP = 0.6
+_MAX_GAP_BEFORE_NUMBER = 2.0
+_MIN_LABEL_HEIGHT = 0.6
+"""As a share of the height of the sheet's tallest label."""
+_MAX_LABEL_OVERLAP_SHARE = 0.3
+_ENCLOSURE_REACH_LINE_HEIGHTS = 3.5
+
+# Lengths are in line heights, and the area in their squares.
+_MAX_LETTER_HEIGHT = 1.6
+_MAX_DISTANCE_PAST_RUN = 6
+_MAX_LETTER_WIDTH = 4
+_MAX_PUNCTUATION_HEIGHT = 0.3
+_MIN_LETTER_AREA = 0.003
 
 
 @dataclass(frozen=True, eq=False)
 class Label:
-    readings: tuple[str, ...]
-    """The likeliest first. None at all if only the word FIG could be read."""
+    """A figure label on a sheet, such as "FIG. 2A"."""
+
+    candidates: tuple[str, ...]
+    """Its possible numbers, the likeliest first. Empty if only the word "FIG" could be read."""
     confidence: float
     box: Numbers
-    marks: Mask
+    components: Mask
+    """The components that form its characters."""
     turns: int
+    """The quarter turns anticlockwise that set it upright."""
 
     @property
     def height(self) -> float:
         return float((self.box[2:] - self.box[:2])[1 - self.turns % 2])
 
 
-def find_labels(marks: Marks, runs: Sequence[Run], listed: Sequence[str], engine: OcrEngine) -> list[Label]:
+def find_labels(
+    components: Components, runs: Sequence[TextRun], listed: Sequence[str], engine: OcrEngine
+) -> list[Label]:
+    """Return the labels of the figures that are drawn on the sheet."""
     labels: list[Label] = []
-    for run in [run for run in runs if opens_label(run.text) or is_clipped(run.text)][:_MOST_LABELS]:
-        label = _read_label(marks, run, listed, engine)
-        if label and not any(covered(label.box, other.box) > 0.3 for other in labels):
+    for run in [run for run in runs if has_label_prefix(run.text) or has_clipped_prefix(run.text)][
+        :_MAX_LABELS
+    ]:
+        label = _read_label(components, run, listed, engine)
+        if label and not any(
+            share_inside(label.box, other.box) > _MAX_LABEL_OVERLAP_SHARE for other in labels
+        ):
             labels.append(label)
-    labels = [label for label in labels if not _is_pointed_to(label, runs)]
+    labels = [label for label in labels if not _is_cross_reference(label, runs)]
     if len(labels) < 2:
         return labels
-    # One in a box names a block of a diagram, or a sheet in a key to several.
-    own = [label for label in labels if not marks.is_boxed(label.box, 3.5 * label.height)]
-    tallest = max((label.height for label in own if label.readings), default=0)
-    return [label for label in own if label.height >= _SMALLEST * tallest]
+    # A label inside a box names a block of a flowchart, or a sheet in a key to several sheets.
+    own = [
+        label
+        for label in labels
+        if not components.is_enclosed(label.box, _ENCLOSURE_REACH_LINE_HEIGHTS * label.height)
+    ]
+    tallest = max((label.height for label in own if label.candidates), default=0)
+    return [label for label in own if label.height >= _MIN_LABEL_HEIGHT * tallest]
 
 
-def _read_label(marks: Marks, run: Run, listed: Sequence[str], engine: OcrEngine) -> Label | None:
-    """Reads it again from the ink: the detector clips labels, parts them, and runs them into their titles."""
-    first = spell(run.reading) if run.reading.confidence >= LEGIBLE else None
-    own, spellings = _read_along(marks, run, engine)
+def _read_label(
+    components: Components, run: TextRun, listed: Sequence[str], engine: OcrEngine
+) -> Label | None:
+    """Read a label again from its components, and return None if it proves not to be one.
+
+    The text detector's box is unreliable: it may clip a label, split it, or join it to a title.
+    """
+    first = parse_label(run.reading) if run.reading.confidence >= MIN_LEGIBLE_CONFIDENCE else None
+    own, parses = _read_word_by_word(components, run, engine)
     if first:
-        spellings.append(first)
+        parses.append(first)
     if not own.any():
         # Its letters touch the drawing, or its number is illegible.
         box = run.part(0, first.end).box if first else run.box
-        own = marks.within(box)
+        own = components.within(box)
     else:
-        box = hull(marks.boxes[own])
-    if not spellings:
-        return Label((), 0.0, box, own, run.turns) if is_bare(run.text) else None
-    support = {each.label: _LISTED * (each.label in listed) for each in spellings}
-    for each in spellings:
-        support[each.label] += each.confidence
-    readings = tuple(sorted(support, key=lambda label: -support[label]))
-    confidence = max(each.confidence for each in spellings if each.label == readings[0])
-    return Label(readings, confidence, box, own, run.turns)
+        box = hull(components.boxes[own])
+    if not parses:
+        return Label((), 0.0, box, own, run.turns) if is_prefix_only(run.text) else None
+    scores = {each.label: _LISTED_BONUS * (each.label in listed) for each in parses}
+    for each in parses:
+        scores[each.label] += each.confidence
+    candidates = tuple(sorted(scores, key=lambda label: -scores[label]))
+    confidence = max(each.confidence for each in parses if each.label == candidates[0])
+    return Label(candidates, confidence, box, own, run.turns)
 
 
-def _read_along(marks: Marks, run: Run, engine: OcrEngine) -> tuple[Mask, list[Spelling]]:
-    """The longest start of the run's line that spells a label and no more: its marks, and two readings."""
-    taken, own = marks.none(), marks.none()
-    spellings: list[Spelling] = []
-    for word in _words(marks, run):
-        if word.gap > (_WORD_GAP if spellings else _GAP_BEFORE_NUMBER):
+def _read_word_by_word(
+    components: Components, run: TextRun, engine: OcrEngine
+) -> tuple[Mask, list[ParsedLabel]]:
+    """Find the longest start of a run's line that is a label and nothing more.
+
+    Return its components and the ways in which it was parsed.
+    """
+    taken, own = components.empty_mask(), components.empty_mask()
+    parses: list[ParsedLabel] = []
+    for word in _find_words(components, run):
+        if word.gap > (_MAX_WORD_GAP if parses else _MAX_GAP_BEFORE_NUMBER):
             break
-        taken[word.marks] = True
-        reading = read_marks(marks, taken, engine, run.turns).reading
-        found = spell(reading)
+        taken[word.components] = True
+        reading = read_components(components, taken, engine, run.turns).reading
+        found = parse_label(reading)
         if found and found.end == len(reading.text):
-            own, spellings = taken.copy(), [found]
-        elif spellings or found:
-            # Fig. 21E, with its title hard upon it, or Fig. 21 with a title that starts with an E?
-            if spellings and (joined := re.search(rf"{re.escape(spellings[0].label)}[A-Z]", reading.text)):
-                spellings.append(Spelling(joined[0], spellings[0].confidence / 2, joined.end()))
+            own, parses = taken.copy(), [found]
+        elif parses or found:
+            # This is either "Fig. 21E" with a title close behind it, or "Fig. 21" before a title "E…".
+            if parses and (joined := re.search(rf"{re.escape(parses[0].label)}[A-Z]", reading.text)):
+                parses.append(ParsedLabel(joined[0], parses[0].confidence / 2, joined.end()))
             break
-    # Narrowed, the same ink is misread in other ways.
-    if spellings and (again := spell(read_marks(marks, own, engine, run.turns, squeeze=0.7).reading)):
-        spellings.append(again)
-    return own, spellings
+    # OCR makes different mistakes on a narrowed line, so that gives a second opinion.
+    if parses and (
+        again := parse_label(read_components(components, own, engine, run.turns, squeeze=0.7).reading)
+    ):
+        parses.append(again)
+    return own, parses
 
 
 class _Word(NamedTuple):
-    marks: Indices
+    """Components that stand close together on a line."""
+
+    components: Indices
     gap: float
-    """Before it, in heights of the line."""
+    """The space before the word, in line heights."""
 
 
-def _words(marks: Marks, run: Run) -> Iterator[_Word]:
-    """The words from the start of a run on, to beyond its end. Spaced letters are words too."""
-    inside = marks.within(run.box) & marks.drawn
+def _find_words(components: Components, run: TextRun) -> Iterator[_Word]:
+    """Yield the words on a run's line, from its start to beyond its end. A spaced letter counts as a word."""
+    inside = components.within(run.box) & components.drawn
     if not inside.any():
         return
-    boxes = turn_boxes(marks.boxes, marks.image.shape, run.turns)
+    boxes = turn_boxes(components.boxes, components.grey.shape, run.turns)
     left, top, right, bottom = hull(boxes[inside])
     height = bottom - top
-    left -= 1.2 * height * is_clipped(run.text)
-    level = (middles(boxes) > top) & (middles(boxes) < bottom) & (heights(boxes) < 1.6 * height)
-    level &= (boxes[:, 0] >= left) & (boxes[:, 0] < right + 6 * height) & (widths(boxes) < 4 * height)
-    line = np.flatnonzero(inside | level & (marks.areas > 0.003 * height**2))
-    words = [line[word] for word in clusters(boxes[line, 0], boxes[line, 2], _LETTER_GAP * height)]
-    end, stops = boxes[words[0], 0].min(), line[:0]
-    for word in words[:_MOST_WORDS]:
+    left -= 1.2 * height * has_clipped_prefix(run.text)
+    on_line = (
+        (middles(boxes) > top) & (middles(boxes) < bottom) & (heights(boxes) < _MAX_LETTER_HEIGHT * height)
+    )
+    on_line &= (
+        (boxes[:, 0] >= left)
+        & (boxes[:, 0] < right + _MAX_DISTANCE_PAST_RUN * height)
+        & (widths(boxes) < _MAX_LETTER_WIDTH * height)
+    )
+    line = np.flatnonzero(inside | on_line & (components.areas > _MIN_LETTER_AREA * height**2))
+    words = [line[word] for word in clusters(boxes[line, 0], boxes[line, 2], _MAX_LETTER_GAP * height)]
+    end, pending = boxes[words[0], 0].min(), line[:0]
+    for word in words[:_MAX_WORDS]:
         # A full stop or a dash goes with the word after it.
-        stops = np.concatenate([stops, word])
-        if heights(boxes[word]).max() > 0.3 * height:
-            yield _Word(stops, (boxes[word, 0].min() - end) / height)
-            end, stops = boxes[word, 2].max(), line[:0]
+        pending = np.concatenate([pending, word])
+        if heights(boxes[word]).max() > _MAX_PUNCTUATION_HEIGHT * height:
+            yield _Word(pending, (boxes[word, 0].min() - end) / height)
+            end, pending = boxes[word, 2].max(), line[:0]
 
 
-def _is_pointed_to(label: Label, runs: Sequence[Run]) -> bool:
-    """Whether it follows a word such as FROM, in lettering of its own size."""
+def _is_cross_reference(label: Label, runs: Sequence[TextRun]) -> bool:
+    """Return whether a label follows a word such as "FROM" or "SEE", in lettering at least as large."""
     before = label.box - np.array([1, 0.8, 0, 0]) * label.height
-    pointers = as_boxes(run.box for run in runs if _POINTER.search(run.text) and run.height > label.height)
-    return bool(covered(pointers, before).any())
+    reference_words = as_boxes(
+        run.box for run in runs if _REFERENCE_WORD.search(run.text) and run.height > label.height
+    )
+    return bool(share_inside(reference_words, before).any())

@@ -13,7 +13,7 @@ from engines.figures.comparing.overlay import ONLY_FIRST, ONLY_OTHER
 SIZE = (1200, 900)
 
 
-def diagram(*, numeral="106", word="PUMP", label="FIG. 3", arrow=1, bolt=True, washer=False):
+def drawing(*, numeral="106", word="PUMP", label="FIG. 3", arrow=1, bolt=True, washer=False):
     image = Image.new("L", SIZE, 255)
     pen, font = ImageDraw.Draw(image), ImageFont.load_default(34)
     for box in ((80, 100, 420, 280), (760, 100, 1100, 280), (380, 480, 800, 680)):
@@ -60,7 +60,7 @@ def compared(saved):
 
 @pytest.mark.parametrize(("seed", "label"), [(1, "FIG. 3"), (2, "FIG. 3"), (3, "FIG. 12B"), (4, "")])
 def test_a_rescan_links_under_any_label(compared, seed, label):
-    found = compared(diagram(), scanned(diagram(label=label), seed))
+    found = compared(drawing(), scanned(drawing(label=label), seed))
     assert (found.similarity >= LINK_AT, found.differences, found.medium) == (True, (), "INK")
 
 
@@ -71,9 +71,9 @@ def test_a_stroke_that_is_taken_into_a_labels_box_is_still_a_difference(saved, s
         box = Box(0.37, 0.88, 0.58, 0.945) if turns == 0 else Box(0.88, 0.42, 0.945, 0.63)
         return Specimen(saved(image.rotate(90 * turns, expand=True)), (box,))
 
-    ImageDraw.Draw(edited := diagram()).line(stroke, fill=0, width=3)
-    assert ASK_AT <= compare(marked(diagram()), marked(edited)).similarity < LINK_AT
-    assert compare(marked(diagram()), marked(diagram(label="FIG. 8"))).similarity >= LINK_AT
+    ImageDraw.Draw(edited := drawing()).line(stroke, fill=0, width=3)
+    assert ASK_AT <= compare(marked(drawing()), marked(edited)).similarity < LINK_AT
+    assert compare(marked(drawing()), marked(drawing(label="FIG. 8"))).similarity >= LINK_AT
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def test_a_stroke_that_is_taken_into_a_labels_box_is_still_a_difference(saved, s
     ids=["grey", "with dust beyond it", "underlined"],
 )
 def test_a_stroke_in_a_labels_box_is_found_and_shown(saved, fill, beside):
-    plain, edited = diagram(), diagram()
+    plain, edited = drawing(), drawing()
     ImageDraw.Draw(edited).line((645, 804, 685, 840), fill=fill, width=3)
     for image in (plain, edited):
         ImageDraw.Draw(image).rectangle(beside, fill=0)
@@ -107,20 +107,20 @@ def test_a_stroke_in_a_labels_box_is_found_and_shown(saved, fill, beside):
 @pytest.mark.slow
 def test_one_change_goes_to_a_person_who_is_shown_where(compared, change, place):
     x, y = place
-    for copy in (diagram(**change), scanned(diagram(**change), 5)):
-        found = compared(diagram(), copy)
+    for copy in (drawing(**change), scanned(drawing(**change), 5)):
+        found = compared(drawing(), copy)
         assert ASK_AT <= found.similarity < LINK_AT
         boxes = [np.multiply(each.box, SIZE * 2) for each in found.differences]
         assert any(x0 - 12 < x < x1 + 12 and y0 - 12 < y < y1 + 12 for x0, y0, x1, y1 in boxes)
 
 
 def test_a_changed_numeral_is_quoted(compared):
-    (difference,) = compared(diagram(), diagram(numeral="108")).differences
+    (difference,) = compared(drawing(), drawing(numeral="108")).differences
     assert (difference.text, difference.other_text) == ("106", "108")
 
 
 def test_a_mirror_image_is_another_figure(compared):
-    assert compared(diagram(), ImageOps.mirror(diagram())).similarity < ASK_AT
+    assert compared(drawing(), ImageOps.mirror(drawing())).similarity < ASK_AT
 
 
 def test_a_photograph_links_through_jpeg_but_not_with_a_lamp_of_another_colour(compared):
@@ -136,7 +136,7 @@ def test_a_photograph_links_through_jpeg_but_not_with_a_lamp_of_another_colour(c
 
 @pytest.mark.slow
 def test_the_overlay_colours_what_only_one_has(saved):
-    one, other = Specimen(saved(diagram())), Specimen(saved(diagram(bolt=False, washer=True)))
+    one, other = Specimen(saved(drawing())), Specimen(saved(drawing(bolt=False, washer=True)))
     drawn = np.asarray(Image.open(io.BytesIO(overlay(one, other, compare(one, other)))), int)
 
     def where(colour):
@@ -148,8 +148,8 @@ def test_the_overlay_colours_what_only_one_has(saved):
 
 @pytest.mark.slow
 def test_every_difference_is_listed(compared):
-    dotted = diagram()
+    dotted = drawing()
     places = [(60 + 75 * column, y) for column in range(15) for y in (330, 720)]
     for x, y in places:
         ImageDraw.Draw(dotted).ellipse((x, y, x + 16, y + 16), outline=0, width=3)
-    assert len(compared(diagram(), dotted).differences) == len(places) == 30
+    assert len(compared(drawing(), dotted).differences) == len(places) == 30

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 from domain.content import Box, OcrName, Picture
 from engines.figures.sheets import cut_sheet
 from engines.figures.sheets.cutting import cut
-from engines.figures.sheets.spelling import spell
+from engines.figures.sheets.label_parsing import parse_label
 from engines.layout.boxes import as_boxes
 from engines.ocr import Reading, load_engine
 
@@ -16,7 +16,7 @@ WIDTH, HEIGHT = 850, 1100
 
 
 class Drawing:
-    """A sheet, drawn on the spot. It stands in for the detector, which is slow, by knowing where it wrote."""
+    """A synthetic sheet that is also an OCR engine: it returns its own text boxes, as detection is slow."""
 
     def __init__(self, size=(WIDTH, HEIGHT)):
         self.image = Image.new("RGB", size, "white")
@@ -68,7 +68,7 @@ def contents(pictures):
 
 @cache
 def two_figures():
-    """The first is in two parts, and its label is nearer to the second."""
+    """Return a sheet with two figures. The first is in two parts, and its label is nearer to the second."""
     drawing = (
         Drawing().part("12", 200, 150, 600, 250).part("14", 200, 320, 600, 420).write("FIG. 1", 350, 490, 32)
     )
@@ -217,6 +217,6 @@ def test_a_bad_sheet_is_one_picture_with_a_problem(sheet, problem):
         ("图像", None),
     ],
 )
-def test_a_label_is_spelled(text, label):
-    found = spell(Reading(text, 1.0))
+def test_a_label_is_parsed(text, label):
+    found = parse_label(Reading(text, 1.0))
     assert (found.label if found else None) == label

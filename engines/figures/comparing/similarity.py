@@ -1,0 +1,164 @@
+"""The steps of comparing two pictures, and the similarity score that results."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from domain.content import Box, Line, OcrName
+from domain.likeness import ASK_AT, LINK_AT, Comparison, Difference, Medium
+from engines.figures.artwork import Artwork, load_artwork
+from engines.figures.comparing.alignment import align, anisotropy
+from engines.figures.comparing.findings import Findings, group_spots
+from engines.figures.comparing.pair import Pair, Side, shared_medium, superimpose
+from engines.figures.comparing.strokes import compare_strokes
+from engines.figures.comparing.text_changes import PairReader, TextChange
+from engines.figures.comparing.tones import compare_tones
+from engines.figures.comparing.vocabulary import has_different_words
+from engines.figures.label_tightening import tighten_label_boxes
+from engines.figures.planes import Matrix, Rect, scale_and_shift
+from engines.figures.specimen import Specimen
+from engines.figures.unmarked_labels import erase_label_at, erase_outlying_label
+from engines.ocr import OcrEngine, load_engine
+from engines.ocr.scattered import read_scattered
+
+# Once something differs, similarity is interpolated on this curve from the share of unshared content.
+_CURVE_UNSHARED_SHARES = (0, 0.25, 1)
+_CURVE_SIMILARITIES = (LINK_AT - 0.01, ASK_AT, 0)
+_MAX_UNSHARED_SHARE_TO_READ = 0.6
+"""With more unshared content than this, the pictures are scored without reading their text."""
+_MAX_TEMPLATE_SIMILARITY = ASK_AT - 0.1
+"""The highest similarity of two figures that have one layout and different words."""
+_MAX_ANISOTROPY = 1.12
+"""Beyond this, a circle has become an ellipse, which counts as a change."""
+_MAX_QUOTED_DIFFERENCES = 3
+_MAX_LABEL_DIFFERENCES = 4
+"""A figure label can explain this many differences at most."""
+
+
+def compare_specimens(specimen: Specimen, other_specimen: Specimen, ocr: OcrName) -> Comparison:
+    """Compare two pictures, ignoring their figure labels.
+
+    If they differ in only a few places, those are searched for an unmarked label, and the pictures are
+    compared again without it.
+    """
+    engine = load_engine(ocr)
+    originals = [tighten_label_boxes(load_artwork(each), engine) for each in (specimen, other_specimen)]
+    one, other = (erase_outlying_label(each, engine) for each in originals)
+    comparison = _compare(one, other, engine)
+    # Different labels, or parts of one, may have been erased from each, so try again with nothing erased.
+    if ASK_AT <= comparison.similarity < LINK_AT and (one is not originals[0] or other is not originals[1]):
+        with_labels = _compare(originals[0], originals[1], engine)
+        if with_labels.similarity >= LINK_AT:
+            return with_labels
+    if comparison.similarity < LINK_AT and 0 < len(comparison.differences) <= _MAX_LABEL_DIFFERENCES:
+        unlabelled, other_unlabelled = _erase_labels_at(one, other, comparison.differences, engine)
+        if unlabelled is not one or other_unlabelled is not other:
+            return _compare(unlabelled, other_unlabelled, engine)
+    return comparison
+
+
+def _compare(one: Artwork, other: Artwork, engine: OcrEngine) -> Comparison:
+    """Align two artworks, find where they differ, and score their similarity."""
+    if (fit := align(one, other)) is None:
+        return Comparison(0.0, shared_medium(one, other))
+    pair = superimpose(one, other, fit.matrix)
+    findings = compare_strokes(pair) if pair.medium is Medium.INK else compare_tones(pair)
+    reader = PairReader(pair, engine)
+    if changed := reader.confirm_changes(findings):
+        regions = [
+            group.region for group, _ in group_spots(changed, pair.one.view.shape, pair.longer_side // 60)
+        ]
+        similarity = _score_differences(regions, pair, findings, engine)
+        quoted = _MAX_QUOTED_DIFFERENCES if similarity >= ASK_AT else 0
+        changes = [
+            *map(reader.read_change, regions[:quoted]),
+            *(TextChange(p, None, None) for p in regions[quoted:]),
+        ]
+    elif change := reader.find_text_change(findings):
+        similarity, changes = _CURVE_SIMILARITIES[0], [change]
+    elif anisotropy(fit.matrix) > _MAX_ANISOTROPY or one.is_coloured != other.is_coloured:
+        similarity, changes = _CURVE_SIMILARITIES[0], []
+    else:
+        similarity, changes = 1 - 0.8 * (1 - LINK_AT) * findings.noise, []
+    differences = tuple(
+        Difference(pair.one.to_picture(region), pair.other.to_picture(region), text, other_text)
+        for region, text, other_text in changes
+    )
+    return Comparison(round(similarity, 3), pair.medium, _to_fractions(fit.matrix, one, other), differences)
+
+
+def _score_differences(regions: list[Rect], pair: Pair, findings: Findings, engine: OcrEngine) -> float:
+    """Return the similarity of two pictures that differ in the given regions.
+
+    The drawing and its words are judged separately, since a translation keeps the drawing and changes the
+    words.
+    """
+    unshared = _unshared_share(findings)
+    if unshared > _MAX_UNSHARED_SHARE_TO_READ or (
+        unshared < _CURVE_UNSHARED_SHARES[1] / 10 and len(regions) <= _MAX_LABEL_DIFFERENCES
+    ):
+        return float(np.interp(unshared, _CURVE_UNSHARED_SHARES, _CURVE_SIMILARITIES))
+    lines = [_read_lines(side, engine) for side in pair.sides]
+    text_regions = [
+        side.to_view(line.box) for side, own in zip(pair.sides, lines, strict=True) for line in own
+    ]
+    similarity = float(
+        np.interp(
+            min(unshared, _unshared_share(findings, text_regions)),
+            _CURVE_UNSHARED_SHARES,
+            _CURVE_SIMILARITIES,
+        )
+    )
+    return min(similarity, _MAX_TEMPLATE_SIMILARITY) if has_different_words(*lines) else similarity
+
+
+def _unshared_share(findings: Findings, excluded: Sequence[Rect] = ()) -> float:
+    """Return the share of the content, outside the excluded regions, that only one picture has.
+
+    If less than a third of the content remains, the shortfall counts as unshared. Otherwise any two tables
+    with the same grid would match once their text is excluded.
+    """
+    counted = findings.content.copy()
+    for region in excluded:
+        counted[region.slices] = 0
+    total, remaining = cv2.countNonZero(findings.content), cv2.countNonZero(counted)
+    return (cv2.countNonZero(findings.unshared & counted) + max(total / 3 - remaining, 0)) / max(
+        remaining, total / 3, 1
+    )
+
+
+def _read_lines(side: Side, engine: OcrEngine) -> Sequence[Line]:
+    """Return a picture's lines of text, by OCR if they are not already known."""
+    known = side.artwork.specimen.lines
+    return read_scattered(~side.artwork.darkness.pixels, engine) if known is None else known
+
+
+def _erase_labels_at(
+    one: Artwork, other: Artwork, differences: Sequence[Difference], engine: OcrEngine
+) -> tuple[Artwork, Artwork]:
+    """Erase any unmarked label that lies at one of the differences.
+
+    The search ends at the first difference that is not a label, since the pictures then differ in any case.
+    """
+    for difference in differences:
+        one = erase_label_at(one, Rect.of(difference.box, one.pixels), engine)
+        other = erase_label_at(other, Rect.of(difference.other_box, other.pixels), engine)
+        if not (_is_on_label(difference.box, one) or _is_on_label(difference.other_box, other)):
+            break
+    return one, other
+
+
+def _is_on_label(box: Box, artwork: Artwork) -> bool:
+    return any(Rect(*label).meets(Rect(*box)) for label in artwork.specimen.label_boxes)
+
+
+def _to_fractions(matrix: Matrix, one: Artwork, other: Artwork) -> tuple[float, ...]:
+    """Return the six coefficients of a transform, converted from pixels to fractions of each picture."""
+    to_fractions = scale_and_shift(1 / other.whole.width, 1 / other.whole.height)
+    return tuple(
+        (to_fractions @ matrix @ scale_and_shift(one.whole.width, one.whole.height))[:2]
+        .round(6)
+        .ravel()
+        .tolist()
+    )

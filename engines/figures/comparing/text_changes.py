@@ -1,0 +1,269 @@
+"""OCR of the same window in both pictures, to tell a changed character from a blemish."""
+
+import re
+import unicodedata
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from engines.figures.comparing.findings import Findings, Spot
+from engines.figures.comparing.pair import Pair
+from engines.figures.planes import Pixels, Rect, softened
+from engines.ocr import OcrEngine, Reading
+
+_MAX_WINDOWS = 40
+_MAX_WEAK_WINDOWS = 6
+_MAX_WEAK_SEARCHES = 2
+_MAX_SMALL_CHANGES_READ = 12
+_SEARCH_RADIUS_PX = 70
+_SPECK_MARGIN_PX = 4
+_MIN_SURE_CONFIDENCE = 0.9
+_MIN_FAIR_CONFIDENCE = 0.8
+_MIN_LEGIBLE_CONFIDENCE = 0.6
+_CONTEXT_LINE_HEIGHTS = 1.5
+"""How far a window reaches along its line on each side of a spot, in line heights."""
+_LOOKALIKES = str.maketrans("OoIl|/’′‘`−–—,ー", "001111''''---.一")
+"""Characters that OCR confuses, each mapped to one of its kind."""
+_NOISE_PUNCTUATION = re.compile(r"[^\w'+<>=.-]|_|[.-](?!\d)|^'")
+"""Punctuation that dust can imitate, including a point or a dash that no digit follows."""
+_ACCENT = re.compile("[\u0300-\u0333]")  # The range stops before the overlays that turn = into ≠.
+_SIGN = re.compile(r"(?<=\d)\.(?=\d)|(?<=\w)'|-(?=\d)")
+"""A decimal point, a prime or a minus sign."""
+_MIN_LINE_ASPECT_RATIO = 1.5
+_MIN_SEARCH_SIDE_PX = 8
+
+
+class TextChange(NamedTuple):
+    """A region that differs, with the text that each picture has there if it is legible."""
+
+    region: Rect
+    text: str | None
+    other_text: str | None
+
+
+class PairReader:
+    """OCR for the two views of a pair, which remembers the lines it has found and the windows it has read."""
+
+    def __init__(self, pair: Pair, engine: OcrEngine) -> None:
+        self._pair, self._engine = pair, engine
+        self._views = ~pair.one.view, ~pair.other.view
+        self._lines = [
+            side.to_view(line.box) for side in pair.sides for line in side.artwork.specimen.lines or ()
+        ]
+        self._searched: list[Rect] = []
+        self._is_unread = all(side.artwork.specimen.lines is None for side in pair.sides)
+        self._turns = 0
+        self._read = cache(self._read_uncached)
+
+    def confirm_changes(self, findings: Findings) -> list[Spot]:
+        """Return the definite changes, and the small ones that OCR does not clear.
+
+        Small changes are read only if they are few and nothing else differs.
+        """
+        if findings.changes or len(findings.small_changes) > _MAX_SMALL_CHANGES_READ:
+            return findings.changes + findings.small_changes
+        return [spot for spot in findings.small_changes if not self._reads_the_same(spot.region)]
+
+    def find_text_change(self, findings: Findings) -> TextChange | None:
+        """Return the first suspect region or speck at which the text differs, or None.
+
+        If there are too many strong suspects to read, the first unread one is returned as a change.
+        """
+        cleared: list[Rect] = []
+        for strength, region in sorted(findings.suspects, reverse=True):
+            if any(window.holds(region) for window in cleared):
+                continue
+            if strength < 1 and len(cleared) >= _MAX_WEAK_WINDOWS:
+                break
+            if len(cleared) >= _MAX_WINDOWS:
+                return TextChange(region, None, None)
+            window = self._find_window(region, may_search=strength >= 1 or len(cleared) < _MAX_WEAK_SEARCHES)
+            if window and self._differs(window, is_strong=strength >= 1):
+                return TextChange(window, *map(_legible_text, self._read(window)))
+            cleared.append((window or region).grown(4))
+        return self._find_sign_change(findings.specks)
+
+    def read_change(self, region: Rect) -> TextChange:
+        """Return what each picture has written at a change, to quote to a reviewer."""
+        line = self._find_line(region)
+        if line is None or not line.grown(min(line.width, line.height)).holds(region):
+            return TextChange(region, None, None)
+        window = line.union(region)
+        return TextChange(window, *map(_legible_text, self._read(window)))
+
+    def _find_sign_change(self, specks: list[Spot]) -> TextChange | None:
+        """Return the first speck that adds or removes a decimal point, a prime or a minus sign."""
+        for _, region in sorted(specks, reverse=True)[:_MAX_SMALL_CHANGES_READ]:
+            window = self._find_window(region, may_search=self._is_unread)
+            if (
+                window
+                and _differ_in_signs(*self._read(window))
+                and self._speck_explains_signs(region, window)
+            ):
+                return TextChange(window, *map(_legible_text, self._read(window)))
+        return None
+
+    def _speck_explains_signs(self, speck: Rect, window: Rect) -> bool:
+        """Return whether hiding the speck makes the signs agree. If not, OCR only misread a lead line."""
+        return not _differ_in_signs(*self._read_uncached(window, hiding=speck.grown(_SPECK_MARGIN_PX)))
+
+    def _reads_the_same(self, region: Rect) -> bool:
+        """Return whether the region lies inside text that OCR confidently reads the same in both views."""
+        if (window := self._find_window(region, may_search=True)) is None:
+            return False
+        reading, other = self._read(window)
+        is_sure = (
+            min(*reading.certainties, *other.certainties, reading.confidence, other.confidence)
+            >= _MIN_SURE_CONFIDENCE
+        )
+        is_inside = any(line.grown(2).holds(region) for line in self._lines)
+        return (
+            is_sure
+            and is_inside
+            and len(_normalise(reading.text)) > 1
+            and _normalise(reading.text) == _normalise(other.text)
+        )
+
+    def _differs(self, window: Rect, is_strong: bool) -> bool:
+        """Return whether the text in a window differs, reading it a second time if in doubt.
+
+        OCR is unreliable on poor print, and finds letters in line work. So a strong suspect counts unless the
+        second reading confidently clears it, and a weak one counts only if both readings confirm it.
+        """
+        first = self._read(window)
+        if _agree(*first):
+            return False
+        if _differ_only_at_end(*first, punctuation_only=is_strong):
+            return False
+        if not is_strong and min(reading.confidence for reading in first) < _MIN_FAIR_CONFIDENCE:
+            return False
+        second = self._read(window.grown(min(window.width, window.height) / 8), blur=1)
+        if is_strong:
+            is_cleared = (
+                _agree(*second) and min(reading.confidence for reading in second) >= _MIN_SURE_CONFIDENCE
+            )
+            return not is_cleared and max(reading.confidence for reading in first) >= _MIN_FAIR_CONFIDENCE
+        return not _agree(*second) and any(map(_agree, first, second))
+
+    def _find_window(self, region: Rect, may_search: bool) -> Rect | None:
+        """Return the part of a text line around a region, cut between characters, or None if it has none."""
+        if (line := self._find_line(region) if may_search else _nearest_line(self._lines, region)) is None:
+            return None
+        x0, y0, x1, y1 = line = line.union(region.grown(2)).clipped_to(self._views[0])
+        darkest = np.minimum(*(view[line.slices] for view in self._views))
+        if line.width >= line.height:
+            start, end = _widen_to_gaps(darkest, region.x0 - x0, region.x1 - x0)
+            return Rect(x0 + start, y0, x0 + end, y1)
+        start, end = _widen_to_gaps(darkest.T, region.y0 - y0, region.y1 - y0)
+        return Rect(x0, y0 + start, x1, y0 + end)
+
+    def _find_line(self, region: Rect) -> Rect | None:
+        """Return the text line at a region, running text detection nearby if no known line is there."""
+        if (line := _nearest_line(self._lines, region)) or any(area.holds(region) for area in self._searched):
+            return line
+        area = region.grown(_SEARCH_RADIUS_PX).clipped_to(self._views[0])
+        if min(area.width, area.height) < _MIN_SEARCH_SIDE_PX or area.longer_side > 6 * _SEARCH_RADIUS_PX:
+            return None
+        self._searched.append(area.grown(-_SEARCH_RADIUS_PX / 2))
+        boxes = self._engine.find_text(np.minimum(*(view[area.slices] for view in self._views)))
+        found = _nearest_line([Rect(*box).shifted(area.x0, area.y0) for box in boxes.tolist()], region)
+        self._lines += [found] if found else []
+        return found
+
+    def _read_uncached(
+        self, window: Rect, blur: float = 0, hiding: Rect | None = None
+    ) -> tuple[Reading, Reading]:
+        """Read a window in both views, bypassing the cache. Ink in `hiding` is kept only if both have it."""
+        patch, other = (view[window.clipped_to(view).slices] for view in self._views)
+        if not patch.size:
+            return Reading("", 0), Reading("", 0)
+        if hiding:
+            corner = window.clipped_to(self._views[0])
+            region = hiding.shifted(-corner.x0, -corner.y0).clipped_to(patch).slices
+            patch, other = patch.copy(), other.copy()
+            patch[region] = other[region] = np.maximum(patch[region], other[region])
+        if blur:
+            patch, other = softened(patch, blur), softened(other, blur)
+        turns, reading = self._read_best_turn(patch)
+        return reading, self._engine.read_line(np.rot90(other, turns))
+
+    def _read_best_turn(self, patch: Pixels) -> tuple[int, Reading]:
+        """Return the quarter turns at which a patch reads best, and that reading.
+
+        The turn that last succeeded is tried first.
+        """
+        height, width = patch.shape
+        rotations = (
+            (0, 2)
+            if width > _MIN_LINE_ASPECT_RATIO * height
+            else (3, 1, 0)
+            if height > _MIN_LINE_ASPECT_RATIO * width
+            else (0, 3, 1, 2)
+        )
+        tried = []
+        for turns in sorted(rotations, key=lambda turns: turns != self._turns):
+            reading = self._engine.read_line(np.rot90(patch, turns))
+            if reading.confidence >= _MIN_SURE_CONFIDENCE and len(reading.text) > 1:
+                self._turns = turns
+                return turns, reading
+            tried.append((turns, reading))
+        return max(tried, key=lambda each: each[1].confidence * min(len(each[1].text), 3) ** 0.3)
+
+
+def _nearest_line(lines: list[Rect], region: Rect) -> Rect | None:
+    """Return the line, of those at or beside the region, that must grow least to contain it."""
+    near = [line for line in lines if line.grown(min(line.width, line.height) / 5).meets(region)]
+    return min(near, key=lambda line: (line.union(region).area - line.area, line.area), default=None)
+
+
+def _widen_to_gaps(line: Pixels, start: float, end: float) -> tuple[int, int]:
+    """Widen a column range of a horizontal line for context, ending each side where there is least ink."""
+    height, width = line.shape
+    roughness, context = np.ptp(line, axis=0) + line.std(axis=0), round(_CONTEXT_LINE_HEIGHTS * height)
+    left, right = round(start) - context, round(end) + context
+    return (
+        0 if left < height else left - int(roughness[left - height : left][::-1].argmin()) - 1,
+        width if right + height > width else right + int(roughness[right : right + height].argmin()) + 1,
+    )
+
+
+def _agree(reading: Reading, other: Reading) -> bool:
+    return _normalise(reading.text) == _normalise(other.text)
+
+
+def _differ_only_at_end(reading: Reading, other: Reading, punctuation_only: bool) -> bool:
+    """Return whether the readings differ only by one extra character at an end.
+
+    That is an OCR error, since a real character would have shown as unmatched ink. With `punctuation_only`,
+    the extra character must not be a letter or a digit.
+    """
+    short, long = sorted((_normalise(reading.text), _normalise(other.text)), key=len)
+    ends = (long[0], long[1:]), (long[-1], long[:-1])
+    return len(short) > 1 and any(
+        rest == short and not (punctuation_only and end.isalnum()) for end, rest in ends
+    )
+
+
+def _differ_in_signs(reading: Reading, other: Reading) -> bool:
+    return _signs(reading) != _signs(other)
+
+
+def _normalise(text: str) -> str:
+    """Return the text without what OCR varies by chance: case, spaces, accents and lookalike characters."""
+    plain = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+    return _NOISE_PUNCTUATION.sub("", plain.replace(" ", "").translate(_LOOKALIKES)).casefold()
+
+
+def _signs(reading: Reading) -> list[str]:
+    """Return the decimal points, primes and minus signs of a reading, if it is confident enough."""
+    return _SIGN.findall(_normalise(reading.text)) if reading.confidence >= _MIN_FAIR_CONFIDENCE else []
+
+
+def _legible_text(reading: Reading) -> str | None:
+    """Return the text of a reading, or None if it is doubtful or has no letter or digit."""
+    return (
+        reading.text
+        if reading.confidence >= _MIN_LEGIBLE_CONFIDENCE and any(map(str.isalnum, reading.text))
+        else None
+    )

@@ -1,0 +1,246 @@
+"""A detector for each kind of ornament.
+
+A result is marked `sure` only if no technical figure could look like it, because it is then ignored without a
+person being asked.
+"""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+
+from domain.ornaments import Ornament, OrnamentKind
+from engines.layout.boxes import Mask
+
+_MAX_MEASURED_PIXELS = 400_000
+"""A larger picture is reduced to this before it is measured."""
+_MIN_VISIBLE_CONTRAST = 12
+"""A smaller difference in tone, out of 255, is noise."""
+_MIN_INK_CONTRAST = 40
+_MAX_ICON_SIDE_PX = 96
+
+# Line drawings have less ink than this, and are spared the decoder's time.
+_MIN_BARCODE_INK_SHARE = 0.15
+_MAX_DECODING_ZOOM = 3
+_MAX_DECODED_SIDE_PX = 1600
+_QUIET_ZONE_PX = 16
+# As shares of the content: a code spans nearly all of it one way, and may leave room for print the other way.
+_MIN_CODE_WIDTH_SHARE = 0.85
+_MIN_BAR_HEIGHT_SHARE = 0.45
+_MIN_SURE_BAR_HEIGHT_SHARE = 0.55
+_MIN_MATRIX_CODE_HEIGHT_SHARE = 0.7
+
+_MIN_FILL_AREA_SHARE = 0.7
+_MIN_FRAME_AREA_SHARE = 0.85
+_MIN_RULE_ASPECT_RATIO = 8
+_MAX_HAIRLINE_WIDTH_PX = 4
+_MIN_HAIRLINE_ASPECT_RATIO = 40
+_MAX_GRADIENT_RESIDUAL = 4
+"""In levels of tone, out of 255."""
+
+_MAX_LOGO_SIDE_PX = 1200
+_MIN_LOGO_INK_SHARE = 0.15
+_MAX_LOGO_THIN_STROKE_SHARE = 0.25
+_MAX_LOGO_EDGE_CROSSINGS = 16
+_MIN_COLOURED_INK_SHARE = 0.3
+_MIN_LOGO_FLAT_COLOUR_SHARE = 0.85
+_MIN_WORDMARK_ASPECT_RATIO = 1.8
+_MAX_ICON_INK_SHARE = 0.85
+
+
+@dataclass(frozen=True)
+class Content:
+    """The part of a picture inside its margins, perhaps reduced."""
+
+    colours: NDArray[np.int16]
+    ink: Mask
+    """The pixels that stand out from the paper."""
+    box: tuple[int, int, int, int]
+    """Its position in the original picture, in pixels."""
+    longer_side_px: int
+    """Its longer side, in pixels of the original picture."""
+    area_share: float
+    """The share of the picture's area that it covers."""
+
+    @property
+    def aspect_ratio(self) -> float:
+        return float(max(self.ink.shape) / min(self.ink.shape))
+
+
+def crop_to_content(picture: Image.Image) -> Content | None:
+    """Return the picture without its white margins, or None if it is blank."""
+    reduction = math.ceil(math.sqrt(picture.width * picture.height / _MAX_MEASURED_PIXELS))
+    colours = np.asarray(picture.reduce(reduction), dtype=np.int16)
+    darkness = _max_channel(255 - colours)
+    if darkness.max() < _MIN_VISIBLE_CONTRAST:
+        return None
+    x, y, width, height = cv2.boundingRect(
+        (darkness >= min(_MIN_INK_CONTRAST, darkness.max() / 2)).astype(np.uint8)
+    )
+    inside = np.s_[y : y + height, x : x + width]
+    return Content(
+        colours[inside],
+        darkness[inside] >= min(_MIN_INK_CONTRAST, darkness.max() / 2),
+        (
+            x * reduction,
+            y * reduction,
+            min((x + width) * reduction, picture.width),
+            min((y + height) * reduction, picture.height),
+        ),
+        max(width, height) * reduction,
+        width * height / darkness.size,
+    )
+
+
+def detect_border(content: Content) -> Ornament | None:
+    """Return a border ornament if the picture is a horizontal or vertical rule, a fill or an empty frame."""
+    is_border = (
+        _is_rule(content)
+        or (content.area_share > _MIN_FILL_AREA_SHARE and _is_fill(content))
+        or (content.area_share > _MIN_FRAME_AREA_SHARE and _is_empty_frame(content))
+    )
+    return Ornament(OrnamentKind.BORDER, sure=True) if is_border else None
+
+
+def _is_rule(content: Content) -> bool:
+    """Return whether the content is long, thin and uniform along its length."""
+    colours = (
+        content.colours if content.ink.shape[1] > content.ink.shape[0] else content.colours.swapaxes(0, 1)
+    )
+    if content.aspect_ratio < _MIN_RULE_ASPECT_RATIO:
+        return False
+    if len(colours) <= _MAX_HAIRLINE_WIDTH_PX and content.aspect_ratio > _MIN_HAIRLINE_ASPECT_RATIO:
+        return True
+    ends = min(len(colours), colours.shape[1] // 20)
+    return bool(np.abs(np.diff(colours[:, ends:-ends:2], axis=1)).max(initial=0) < _MIN_VISIBLE_CONTRAST)
+
+
+def _is_fill(content: Content) -> bool:
+    """Return whether the content is one colour or a smooth gradient, and not even a blurred photograph."""
+    if min(content.ink.shape) < 8:
+        return bool(np.ptp(content.colours, axis=(0, 1)).max() < _MIN_VISIBLE_CONTRAST)
+    inner = content.colours[2:-2, 2:-2].astype(np.float32)
+    if max(np.abs(np.diff(inner, axis=axis)).max() for axis in (0, 1)) > _MIN_VISIBLE_CONTRAST:
+        return False
+    tones = cv2.resize(inner, (16, 16), interpolation=cv2.INTER_AREA)
+    # Subtracting the row means and the column means leaves nothing of a linear gradient.
+    residual = tones - tones.mean(axis=0) - tones.mean(axis=1)[:, None] + tones.mean(axis=(0, 1))
+    return bool(np.abs(residual).max() < _MAX_GRADIENT_RESIDUAL)
+
+
+def _is_empty_frame(content: Content) -> bool:
+    """Return whether the content is a rectangle with even sides and nothing inside."""
+    ink, margin = content.ink, min(content.ink.shape) // 12
+    if margin < 4 or ink[margin:-margin, margin:-margin].any():
+        return False
+    sides = (
+        ink[:margin, margin:-margin],
+        ink[-margin:, margin:-margin],
+        ink[margin:-margin, :margin].T,
+        ink[margin:-margin, -margin:].T,
+    )
+    # A tick or a numeral on one side would make it the axes of a chart, or the outline of a part.
+    return all(strip.any() and np.ptp(strip[:, margin:-margin].sum(axis=0)) <= 1 for strip in sides)
+
+
+def detect_barcode(content: Content, picture: Image.Image) -> Ornament | None:
+    """Return a barcode ornament if the picture is one barcode, with at most some text above or below it.
+
+    The code must decode, which rules out hatching, and must fill the picture, which rules out a drawing that
+    contains one.
+    """
+    if content.ink.mean() < _MIN_BARCODE_INK_SHARE:
+        return None
+    import zxingcpp
+
+    linear_formats = zxingcpp.barcode_formats_list(zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.AllLinear))
+    grey = ImageOps.autocontrast(picture.crop(content.box).convert("L"))
+    # The decoder measures bars in whole pixels, so it reads a coarse scan better when that is enlarged.
+    zoom = min(_MAX_DECODING_ZOOM, _MAX_DECODED_SIDE_PX / max(grey.size))
+    grey = grey.resize(
+        (math.ceil(zoom * grey.width), math.ceil(zoom * grey.height)), Image.Resampling.LANCZOS
+    )
+    padded = ImageOps.expand(grey, _QUIET_ZONE_PX, "white")
+    # With the default, local threshold, fewer rows decode, and the bars seem shorter than they are.
+    for code in zxingcpp.read_barcodes(padded, binarizer=zxingcpp.Binarizer.FixedThreshold):
+        position = code.position
+        corners = [
+            (point.x, point.y)
+            for point in (position.top_left, position.top_right, position.bottom_right, position.bottom_left)
+        ]
+        height_share, width_share = sorted((np.ptp(corners, axis=0) + 1) / grey.size)
+        is_linear = code.format in linear_formats
+        if width_share > _MIN_CODE_WIDTH_SHARE and height_share > (
+            _MIN_BAR_HEIGHT_SHARE if is_linear else _MIN_MATRIX_CODE_HEIGHT_SHARE
+        ):
+            return Ornament(OrnamentKind.BARCODE, sure=bool(height_share > _MIN_SURE_BAR_HEIGHT_SHARE))
+    return None
+
+
+def detect_logo(content: Content) -> Ornament | None:
+    """Return a logo ornament if the picture is a few bold shapes in flat colours.
+
+    A drawing, by contrast, has fine lines, and a photograph has shading.
+    """
+    ink = content.ink
+    if min(ink.shape) < 8 or content.longer_side_px > _MAX_LOGO_SIDE_PX or ink.mean() < _MIN_LOGO_INK_SHARE:
+        return None
+    if (
+        _thin_stroke_share(ink) > _MAX_LOGO_THIN_STROKE_SHARE
+        or _edge_crossings(content) > _MAX_LOGO_EDGE_CROSSINGS
+    ):
+        return None
+    is_coloured = (_max_channel(content.colours) + _max_channel(-content.colours) > _MIN_INK_CONTRAST)[
+        ink
+    ].mean() > _MIN_COLOURED_INK_SHARE
+    if _flat_colour_share(content) > _MIN_LOGO_FLAT_COLOUR_SHARE:
+        return Ornament(
+            OrnamentKind.LOGO, sure=bool(is_coloured and content.longer_side_px <= _MAX_ICON_SIDE_PX)
+        )
+    # A small wordmark is nearly all edge, and an icon may be shaded. Unlike a photograph, both show paper.
+    is_small = content.longer_side_px <= _MAX_ICON_SIDE_PX or (
+        content.longer_side_px <= 4 * _MAX_ICON_SIDE_PX and content.aspect_ratio > _MIN_WORDMARK_ASPECT_RATIO
+    )
+    return (
+        Ornament(OrnamentKind.LOGO, sure=False)
+        if is_small and is_coloured and ink.mean() < _MAX_ICON_INK_SHARE
+        else None
+    )
+
+
+def _flat_colour_share(content: Content) -> float:
+    """Return the share of the ink, away from edges, that is in its four commonest colours."""
+    inner = content.ink & ~_edge_mask(content)
+    if inner.sum() < 0.25 * content.ink.sum():
+        return 0.0
+    counts = np.bincount((content.colours[inner] // 16) @ np.array([256, 16, 1]))
+    return float(np.sort(counts)[-4:].sum() / counts.sum())
+
+
+def _thin_stroke_share(ink: Mask) -> float:
+    """Return the share of the outline that is on strokes thinner than a thirtieth of the shorter side."""
+    padded, kernel_side = np.pad(ink, 1).astype(np.uint8), max(min(ink.shape) // 30, 2) | 1
+    bold = cv2.morphologyEx(padded, cv2.MORPH_OPEN, np.ones((kernel_side, kernel_side), np.uint8))
+    outline = padded > cv2.erode(padded, np.ones((3, 3), np.uint8))
+    return float((cv2.dilate(bold, np.ones((3, 3), np.uint8))[outline] == 0).mean())
+
+
+def _edge_crossings(content: Content) -> float:
+    """Return how many edges a line parallel to the shorter side crosses, at the 90th percentile."""
+    edges = _edge_mask(content)
+    edges = edges if edges.shape[0] < edges.shape[1] else edges.T
+    return float(np.percentile((edges[1:] & ~edges[:-1]).sum(axis=0), 90))
+
+
+def _edge_mask(content: Content) -> Mask:
+    """Return the pixels at which the colour changes sharply."""
+    spread = cv2.morphologyEx(content.colours, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
+    return _max_channel(np.asarray(spread, np.int16)) > _MIN_INK_CONTRAST / 2
+
+
+def _max_channel(colours: NDArray[np.int16]) -> NDArray[np.int16]:
+    """Return each pixel's largest channel. This is many times faster than `max(axis=2)`."""
+    return np.maximum(np.maximum(colours[..., 0], colours[..., 1]), colours[..., 2])

@@ -1,0 +1,132 @@
+"""Assignment of a sheet's ink and text to its figure labels."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engines.figures.sheets.components import Components
+from engines.figures.sheets.geometry import gaps, grown, share_inside
+from engines.figures.sheets.labels import Label
+from engines.figures.sheets.partitioning import partition
+from engines.figures.sheets.pieces import Pieces
+from engines.figures.sheets.text_runs import TextRun
+from engines.layout.boxes import Indices, Mask, as_boxes, hull
+
+_UNASSIGNED = -1
+_LEGEND = re.compile(r"\W*(?:(?:prior|related|background) ?art|cont(?:inued|['’]?d)?)\W*", re.IGNORECASE)
+_MAX_NON_TITLE_LETTERS = 3
+_MAX_LEGEND_GAP_LINE_HEIGHTS = 1.5
+_MIN_RUN_SHARE_IN_LABEL = 0.6
+_MIN_CHARACTER_SHARE_IN_LABEL = 0.4
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """The part of a sheet that belongs to one label."""
+
+    label: Label | None
+    own: Mask
+    """Its components."""
+    foreign: Mask
+    """The components of other figures, and page furniture. Dust is neither its own nor foreign."""
+    runs: Sequence[TextRun]
+    """Its text, without its label."""
+
+
+def assign_to_figures(
+    components: Components, runs: Sequence[TextRun], labels: Sequence[Label], furniture: Mask
+) -> list[Figure]:
+    """Return a figure for each label that has a drawing, or else a single figure with all the ink."""
+    drawn = components.drawn & ~furniture
+    figure_runs = _select_figure_text(components, runs, labels, furniture)
+    owners = _assign_components(components, figure_runs, labels, drawn) if len(labels) > 1 else None
+    if owners is None:
+        return [Figure(labels[0] if labels else None, drawn, furniture, figure_runs)]
+    if len(used := np.unique(owners[owners != _UNASSIGNED])) < len(labels):
+        return assign_to_figures(components, runs, [labels[n] for n in used], furniture)
+    of_runs = [_assign_run(run, components, owners) for run in figure_runs]
+    return [
+        Figure(
+            label,
+            own=owners == n,
+            foreign=furniture | ((owners != _UNASSIGNED) & (owners != n)),
+            runs=[run for run, owner in zip(figure_runs, of_runs, strict=True) if owner == n],
+        )
+        for n, label in enumerate(labels)
+    ]
+
+
+def _assign_components(
+    components: Components, figure_runs: Sequence[TextRun], labels: Sequence[Label], drawn: Mask
+) -> Indices | None:
+    """Return the index of the label that owns each component, or None if the sheet has only captions."""
+    captions = [_find_caption(label, components, figure_runs) for label in labels]
+    body = drawn & ~np.any(captions, axis=0)
+    if not body.any():
+        return None
+    pieces = Pieces.find(components, body, [grown(run.box, -0.25 * run.height) for run in figure_runs])
+    boxes = [
+        np.vstack([label.box, components.boxes[own]]) for label, own in zip(labels, captions, strict=True)
+    ]
+    of_pieces = partition(pieces, as_boxes(map(hull, boxes)) / components.unit)
+    owners = np.where(body, of_pieces[pieces.of_components], _UNASSIGNED)
+    for n in np.unique(of_pieces):
+        owners[captions[n]] = n
+    return owners
+
+
+def _find_caption(label: Label, components: Components, figure_runs: Sequence[TextRun]) -> Mask:
+    """Return the components of a label, its underline, its title and any legend such as "PRIOR ART"."""
+    height = label.height
+    found = label.components | (components.within(grown(label.box, 0.5 * height), 0.95) & components.drawn)
+    beside = label.box + np.array([0, 0.3, 1.5, -0.3]) * height
+    for run in figure_runs:
+        is_title = (
+            not label.turns
+            and sum(map(str.isalpha, run.text)) > _MAX_NON_TITLE_LETTERS
+            and gaps(run.box, beside) == 0
+        )
+        if is_title or (
+            _LEGEND.fullmatch(run.text) and gaps(run.box, label.box) < _MAX_LEGEND_GAP_LINE_HEIGHTS * height
+        ):
+            found |= components.within(run.box, 0.9)
+    return found
+
+
+def _assign_run(run: TextRun, components: Components, owners: Indices) -> int:
+    """Return the index of the label that owns most of a run's ink."""
+    found = owners[components.ids_in(run.box)]
+    votes = np.bincount(found[found != _UNASSIGNED])
+    return int(votes.argmax()) if len(votes) else _UNASSIGNED
+
+
+def _select_figure_text(
+    components: Components, runs: Sequence[TextRun], labels: Sequence[Label], furniture: Mask
+) -> list[TextRun]:
+    """Return the runs that are neither page furniture nor a label."""
+    taken = np.any([furniture, *(label.components for label in labels)], axis=0)
+    kept = []
+    for run in (_strip_label(labels, run) for run in runs):
+        ids = components.ids_in(run.box)
+        is_label = any(
+            share_inside(run.box, grown(label.box, 0.3 * label.height)) > _MIN_RUN_SHARE_IN_LABEL
+            for label in labels
+        )
+        if ids.any() and not is_label and taken[ids[ids > 0]].mean() < 0.5:
+            kept.append(run)
+    return kept
+
+
+def _strip_label(labels: Sequence[Label], run: TextRun) -> TextRun:
+    """Return a run without the label that starts it, if a title follows the label in the same run."""
+    for label in labels:
+        if gaps(run.box, label.box) == 0:
+            characters = as_boxes(run.part(at, at + 1).box for at in range(len(run.text)))
+            shared = np.flatnonzero(
+                share_inside(characters, grown(label.box, 0.1 * label.height)) > _MIN_CHARACTER_SHARE_IN_LABEL
+            )
+            if len(shared) and shared[-1] + 1 < len(run.text):
+                run = run.part(int(shared[-1]) + 1, len(run.text))
+    return run

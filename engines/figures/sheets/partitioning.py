@@ -1,0 +1,152 @@
+"""Partitioning of a sheet's pieces among its labels, by seeded region growing.
+
+Each label takes one nearby piece as its seed, and the other pieces join across the narrowest gaps first. A
+label is often nearer to a neighbouring figure than to its own, so several choices of seeds are tried, and the
+partition with the lowest cost is kept.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+import numpy as np
+from scipy.cluster.hierarchy import DisjointSet  # type: ignore[import-untyped, unused-ignore]
+
+from engines.figures.sheets.geometry import share_inside
+from engines.figures.sheets.pieces import Gap, Pieces
+from engines.layout.boxes import Boxes, Indices, Numbers, as_boxes, centres, heights, hull, middles, widths
+
+Seeds = tuple[int, ...]
+"""The seed piece of each label."""
+
+# Sides and gaps are in hundredths of the page's longer side.
+_MIN_SEED_SIDE = 2.5
+_MIN_USUAL_FIGURE_SIDE = 7.0
+_MIN_FIGURE_SIDE = 3.0
+_MIN_NESTED_FIGURE_GAP = 1.0
+_SEARCH_ROUNDS = 3
+_MIN_NESTED_SHARE = 0.9
+_MAX_LABELS_FOR_FULL_SEARCH = 12
+
+
+def partition(pieces: Pieces, labels: Boxes) -> Indices:
+    """Return the index of the label that owns each piece.
+
+    A label owns no piece if it has no figure of its own, as when two figures touch.
+    """
+    owners = _search_partitions(pieces, labels)
+    spurious = min(
+        _find_spurious_labels(owners, pieces),
+        key=lambda label: pieces.ink[owners == label].sum(),
+        default=None,
+    )
+    if spurious is None:
+        return owners
+    others = np.delete(np.arange(len(labels)), spurious)
+    return others[partition(pieces, labels[others])]
+
+
+def _find_spurious_labels(owners: Indices, pieces: Pieces) -> Iterator[int]:
+    """Yield the labels whose pieces are too small to be a figure, or lie inside and close to another's."""
+    figures = {int(label): hull(pieces.boxes[owners == label]) for label in np.unique(owners)}
+    for label, box in figures.items() if len(figures) > 1 else ():
+        own = owners == label
+        gap = next(gap.width for gap in pieces.gaps if own[gap.one] != own[gap.other])
+        is_inside = any(
+            share_inside(box, other) > _MIN_NESTED_SHARE for n, other in figures.items() if n != label
+        )
+        if (box[2:] - box[:2]).max() < _MIN_FIGURE_SIDE or (is_inside and gap < _MIN_NESTED_FIGURE_GAP):
+            yield label
+
+
+def _search_partitions(pieces: Pieces, labels: Boxes) -> Indices:
+    """Return the label of each piece in the cheapest partition found by changing one seed at a time."""
+    distances = np.array([pieces.distances(label) for label in labels])
+    tree = _minimum_spanning_tree(pieces.gaps, len(pieces.boxes))
+
+    @cache
+    def cost(seeds: Seeds) -> float:
+        return _partition_cost(_grow_regions(seeds, tree), pieces, tree, labels, distances)
+
+    choices = [_candidate_seeds(pieces, label, far) for label, far in zip(labels, distances, strict=True)]
+    # A sheet usually keeps one convention, so start with all figures above their labels, below, or nearest.
+    starts = [tuple(each[convention] for each in choices) for convention in range(3)]
+    best = [min(starts, key=cost)] if len(labels) > _MAX_LABELS_FOR_FULL_SEARCH else starts
+    for _ in range(_SEARCH_ROUNDS):
+        for position, options in enumerate(choices):
+            best = [min(_vary_seed(seeds, position, options), key=cost) for seeds in best]
+    return _grow_regions(min(best, key=cost), tree)
+
+
+def _vary_seed(seeds: Seeds, position: int, options: Sequence[int]) -> Iterator[Seeds]:
+    """Yield the seeds as they are, and then with each option in place of the one at `position`."""
+    yield seeds
+    for option in options:
+        yield (*seeds[:position], option, *seeds[position + 1 :])
+
+
+def _candidate_seeds(pieces: Pieces, label: Numbers, distances: Numbers) -> list[int]:
+    """Return a label's candidate seeds.
+
+    They are the nearest sizeable piece above it, below it, in any direction, to its left and to its right,
+    followed by the three nearest large pieces.
+    """
+    sizes = np.maximum(widths(pieces.boxes), heights(pieces.boxes))
+    far = distances + 100 * (sizes < _MIN_SEED_SIDE)
+    x, y = centres(pieces.boxes) - centres(label[None]), middles(pieces.boxes) - middles(label[None])
+    sides = [y < 0, y > 0, np.ones(len(x), np.bool_), x < -np.abs(y), x > np.abs(y)]
+    nearest = [int(np.argmin(far + 1000 * ~side)) for side in sides]
+    return [*nearest, *np.argsort(far + 100 * (sizes < _MIN_USUAL_FIGURE_SIDE), kind="stable")[:3].tolist()]
+
+
+def _minimum_spanning_tree(gaps: Sequence[Gap], count: int) -> list[Gap]:
+    """Return the minimum spanning tree of the pieces. Growing never crosses any other gap."""
+    sets = DisjointSet(range(count))
+    return [gap for gap in gaps if sets.merge(gap.one, gap.other)]
+
+
+def _grow_regions(seeds: Seeds, tree: Sequence[Gap]) -> Indices:
+    """Return the label of each piece, by Kruskal's algorithm with the rule that two seeds never merge."""
+    sets = DisjointSet(range(len(tree) + 1))
+    seeded = {seed: label for label, seed in reversed(list(enumerate(seeds)))}
+    for gap in tree:
+        roots = [root for root in (sets[gap.one], sets[gap.other]) if root in seeded]
+        if len(roots) < 2:
+            sets.merge(gap.one, gap.other)
+            if roots:
+                seeded[sets[gap.one]] = seeded.pop(roots[0])
+    return np.array([seeded[sets[piece]] for piece in range(len(tree) + 1)], np.intp)
+
+
+def _partition_cost(
+    owners: Indices, pieces: Pieces, tree: Sequence[Gap], labels: Boxes, distances: Numbers
+) -> float:
+    """Return the cost of a partition.
+
+    It is low when every label has a sizeable figure, the figures are separated by wide gaps and do not
+    overlap, and each label is close to its figure and on the usual side.
+    """
+    used = np.unique(owners)
+    figures = as_boxes(hull(pieces.boxes[owners == label]) for label in used)
+    cuts = np.array([gap.width for gap in tree if owners[gap.one] != owners[gap.other]])
+    label_distances = np.array([distances[label, owners == label].min() for label in used])
+    sizes = np.maximum(widths(figures), heights(figures))
+    inks = np.bincount(owners, pieces.ink)[used]
+    overlap = sum(share_inside(figures, figure).sum() - 1 for figure in figures)
+    return float(
+        20 * (len(labels) - len(used))
+        - 2 * np.log(cuts + 0.5).sum()
+        + 0.25 * label_distances.sum()
+        + np.maximum(_MIN_USUAL_FIGURE_SIDE - sizes, 0).sum()
+        + 4 * np.maximum(1 - inks / (0.15 * inks.mean()), 0).sum()
+        + 3 * max(overlap, 0)
+        + _label_position_cost(labels[used], figures)
+    )
+
+
+def _label_position_cost(labels: Boxes, figures: Boxes) -> float:
+    """Return the cost of labels that are beside their figures, or not on the same side as the others."""
+    down = (middles(labels) - middles(figures)) / np.maximum(heights(figures) / 2, 1)
+    across = np.abs(centres(labels) - centres(figures)) / np.maximum(widths(figures) / 2, 1)
+    down = np.clip(down, -1, 1)
+    inconsistency = min(np.maximum(down, 0).sum() + 0.2, np.maximum(-down, 0).sum())
+    return float(1.5 * inconsistency + (1 - np.abs(down)).sum() + 0.7 * np.minimum(across, 3).sum())
