@@ -19,7 +19,6 @@ _MIN_CONTRAST = 12
 _MIN_PAPER_BRIGHTNESS = 170
 _MIN_CHROMA = 40
 _MAX_LINE_ART_COLOUR_SHARE = 0.0003
-"""A picture with more of its pixels in colour, or in even grey, is not line art."""
 _MAX_LINE_ART_GREY_SHARE = 0.02
 _SAMPLE_PIXELS = 250_000
 """About how many pixels are sampled to estimate the paper's tone and the share of colour."""
@@ -140,9 +139,7 @@ def _ink_bounds(darkness: Pixels) -> Rect:
     components = [rect for rect, _ in find_components(coarse)]
     if not components:
         raise _blank_error()
-    kept = [
-        component for component in components if component.longer_side > _MAX_DUST_SIDE_CELLS
-    ] or components
+    kept = [rect for rect in components if rect.longer_side > _MAX_DUST_SIDE_CELLS] or components
     bounds = Rect(*np.min(kept, axis=0)[:2].tolist(), *np.max(kept, axis=0)[2:].tolist())
     return Rect(*(side * step for side in bounds)).grown(step - 1).clipped_to(darkness)
 

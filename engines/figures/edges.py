@@ -92,9 +92,9 @@ class EdgeMap:
         return np.asarray(weights[self._clusters], dtype=np.float32)
 
 
-def embed(normalised_view: FloatPixels) -> bytes:
+def embed(view: FloatPixels) -> bytes:
     """Return the embedding as signed bytes: for each direction, a grid of the strength of such edges."""
-    across, down = gradients(normalised_view)
+    across, down = gradients(view)
     strength, angle = np.hypot(across, down), np.arctan2(down, across)
     grids = np.array(
         [_pool(strength * np.cos(angle - n * np.pi / EDGE_DIRECTIONS) ** 8) for n in range(EDGE_DIRECTIONS)]
@@ -121,6 +121,5 @@ def _centroid_and_radius(mass: FloatPixels) -> tuple[float, float]:
     """Return the centroid of a projection profile, and half the frame's side along that axis."""
     positions, weights = np.arange(len(mass)) + 0.5, mass + 1e-6
     centroid = float(np.average(positions, weights=weights))
-    return centroid, _FRAME_RADIUS_DEVIATIONS * max(
-        float(np.average(abs(positions - centroid), weights=weights)), 1
-    )
+    deviation = float(np.average(abs(positions - centroid), weights=weights))
+    return centroid, _FRAME_RADIUS_DEVIATIONS * max(deviation, 1)

@@ -22,12 +22,12 @@ _MIN_VISIBLE_CONTRAST = 12
 _MIN_INK_CONTRAST = 40
 _MAX_ICON_SIDE_PX = 96
 
-# Line drawings have less ink than this, and are spared the decoder's time.
+# Most line drawings have less ink than this, so they need not be decoded.
 _MIN_BARCODE_INK_SHARE = 0.15
 _MAX_DECODING_ZOOM = 3
 _MAX_DECODED_SIDE_PX = 1600
 _QUIET_ZONE_PX = 16
-# As shares of the content: a code spans nearly all of it one way, and may leave room for print the other way.
+# As shares of the content: a code spans nearly all of it one way, and may leave room for text the other way.
 _MIN_CODE_WIDTH_SHARE = 0.85
 _MIN_BAR_HEIGHT_SHARE = 0.45
 _MIN_SURE_BAR_HEIGHT_SHARE = 0.55
@@ -77,21 +77,16 @@ def crop_to_content(picture: Image.Image) -> Content | None:
     darkness = _max_channel(255 - colours)
     if darkness.max() < _MIN_VISIBLE_CONTRAST:
         return None
-    x, y, width, height = cv2.boundingRect(
-        (darkness >= min(_MIN_INK_CONTRAST, darkness.max() / 2)).astype(np.uint8)
-    )
+    ink = darkness >= min(_MIN_INK_CONTRAST, darkness.max() / 2)
+    x, y, width, height = cv2.boundingRect(ink.astype(np.uint8))
     inside = np.s_[y : y + height, x : x + width]
+    right, bottom = min((x + width) * reduction, picture.width), min((y + height) * reduction, picture.height)
     return Content(
-        colours[inside],
-        darkness[inside] >= min(_MIN_INK_CONTRAST, darkness.max() / 2),
-        (
-            x * reduction,
-            y * reduction,
-            min((x + width) * reduction, picture.width),
-            min((y + height) * reduction, picture.height),
-        ),
-        max(width, height) * reduction,
-        width * height / darkness.size,
+        colours=colours[inside],
+        ink=ink[inside],
+        box=(x * reduction, y * reduction, right, bottom),
+        longer_side_px=max(width, height) * reduction,
+        area_share=width * height / darkness.size,
     )
 
 
@@ -119,7 +114,7 @@ def _is_rule(content: Content) -> bool:
 
 
 def _is_fill(content: Content) -> bool:
-    """Return whether the content is one colour or a smooth gradient, and not even a blurred photograph."""
+    """Return whether the content is one colour or a smooth gradient. A blurred photograph is neither."""
     if min(content.ink.shape) < 8:
         return bool(np.ptp(content.colours, axis=(0, 1)).max() < _MIN_VISIBLE_CONTRAST)
     inner = content.colours[2:-2, 2:-2].astype(np.float32)
@@ -160,22 +155,18 @@ def detect_barcode(content: Content, picture: Image.Image) -> Ornament | None:
     grey = ImageOps.autocontrast(picture.crop(content.box).convert("L"))
     # The decoder measures bars in whole pixels, so it reads a coarse scan better when that is enlarged.
     zoom = min(_MAX_DECODING_ZOOM, _MAX_DECODED_SIDE_PX / max(grey.size))
-    grey = grey.resize(
-        (math.ceil(zoom * grey.width), math.ceil(zoom * grey.height)), Image.Resampling.LANCZOS
-    )
+    size = math.ceil(zoom * grey.width), math.ceil(zoom * grey.height)
+    grey = grey.resize(size, Image.Resampling.LANCZOS)
     padded = ImageOps.expand(grey, _QUIET_ZONE_PX, "white")
     # With the default, local threshold, fewer rows decode, and the bars seem shorter than they are.
     for code in zxingcpp.read_barcodes(padded, binarizer=zxingcpp.Binarizer.FixedThreshold):
         position = code.position
-        corners = [
-            (point.x, point.y)
-            for point in (position.top_left, position.top_right, position.bottom_right, position.bottom_left)
-        ]
-        height_share, width_share = sorted((np.ptp(corners, axis=0) + 1) / grey.size)
-        is_linear = code.format in linear_formats
-        if width_share > _MIN_CODE_WIDTH_SHARE and height_share > (
-            _MIN_BAR_HEIGHT_SHARE if is_linear else _MIN_MATRIX_CODE_HEIGHT_SHARE
-        ):
+        corners = position.top_left, position.top_right, position.bottom_right, position.bottom_left
+        sides = np.ptp([(corner.x, corner.y) for corner in corners], axis=0) + 1
+        # The code may lie on its side, so its width is taken to be the way in which it fills more.
+        height_share, width_share = sorted(sides / size)
+        min_height = _MIN_BAR_HEIGHT_SHARE if code.format in linear_formats else _MIN_MATRIX_CODE_HEIGHT_SHARE
+        if width_share > _MIN_CODE_WIDTH_SHARE and height_share > min_height:
             return Ornament(OrnamentKind.BARCODE, sure=bool(height_share > _MIN_SURE_BAR_HEIGHT_SHARE))
     return None
 
@@ -185,30 +176,23 @@ def detect_logo(content: Content) -> Ornament | None:
 
     A drawing, by contrast, has fine lines, and a photograph has shading.
     """
-    ink = content.ink
-    if min(ink.shape) < 8 or content.longer_side_px > _MAX_LOGO_SIDE_PX or ink.mean() < _MIN_LOGO_INK_SHARE:
+    ink, side = content.ink, content.longer_side_px
+    if min(ink.shape) < 8 or side > _MAX_LOGO_SIDE_PX or ink.mean() < _MIN_LOGO_INK_SHARE:
         return None
-    if (
-        _thin_stroke_share(ink) > _MAX_LOGO_THIN_STROKE_SHARE
-        or _edge_crossings(content) > _MAX_LOGO_EDGE_CROSSINGS
-    ):
+    if _thin_stroke_share(ink) > _MAX_LOGO_THIN_STROKE_SHARE:
         return None
-    is_coloured = (_max_channel(content.colours) + _max_channel(-content.colours) > _MIN_INK_CONTRAST)[
-        ink
-    ].mean() > _MIN_COLOURED_INK_SHARE
+    if _edge_crossings(content) > _MAX_LOGO_EDGE_CROSSINGS:
+        return None
+    chroma = _max_channel(content.colours) + _max_channel(-content.colours)
+    is_coloured = (chroma > _MIN_INK_CONTRAST)[ink].mean() > _MIN_COLOURED_INK_SHARE
+    is_icon_sized = side <= _MAX_ICON_SIDE_PX
     if _flat_colour_share(content) > _MIN_LOGO_FLAT_COLOUR_SHARE:
-        return Ornament(
-            OrnamentKind.LOGO, sure=bool(is_coloured and content.longer_side_px <= _MAX_ICON_SIDE_PX)
-        )
+        return Ornament(OrnamentKind.LOGO, sure=bool(is_coloured and is_icon_sized))
     # A small wordmark is nearly all edge, and an icon may be shaded. Unlike a photograph, both show paper.
-    is_small = content.longer_side_px <= _MAX_ICON_SIDE_PX or (
-        content.longer_side_px <= 4 * _MAX_ICON_SIDE_PX and content.aspect_ratio > _MIN_WORDMARK_ASPECT_RATIO
-    )
-    return (
-        Ornament(OrnamentKind.LOGO, sure=False)
-        if is_small and is_coloured and ink.mean() < _MAX_ICON_INK_SHARE
-        else None
-    )
+    is_wordmark_sized = side <= 4 * _MAX_ICON_SIDE_PX and content.aspect_ratio > _MIN_WORDMARK_ASPECT_RATIO
+    if (is_icon_sized or is_wordmark_sized) and is_coloured and ink.mean() < _MAX_ICON_INK_SHARE:
+        return Ornament(OrnamentKind.LOGO, sure=False)
+    return None
 
 
 def _flat_colour_share(content: Content) -> float:

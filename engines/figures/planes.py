@@ -171,7 +171,7 @@ class Pyramid:
             self._levels.append(self._halve(self._levels[-1]))
         level, to_level = self._levels[depth], scale_and_shift(0.5**depth, 0.5**depth) @ matrix
         if self._border == cv2.BORDER_REPLICATE and (step := scale_of(to_level)) > _MAX_UNFILTERED_STEP_PX:
-            # Aliasing matters only where tones are compared, so line art is spared the blur.
+            # Aliasing matters only where tones are compared, so line art is not blurred.
             level = softened(level, 0.55 * (step**2 - 1) ** 0.5)
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         view = cv2.warpAffine(

@@ -105,10 +105,8 @@ def _blurred_view(artwork: Artwork, matrix: Matrix, size: tuple[int, int]) -> Fl
 
 def _match_keypoints(one: Artwork, other: Artwork) -> Iterator[Matrix]:
     """Yield the transform that RANSAC fits to matching ORB keypoints, if enough of them agree."""
-    (points, descriptors), (other_points, other_descriptors) = (
-        _detect_keypoints(one),
-        _detect_keypoints(other),
-    )
+    points, descriptors = _detect_keypoints(one)
+    other_points, other_descriptors = _detect_keypoints(other)
     if min(len(points), len(other_points)) < _MIN_KEYPOINT_MATCHES:
         return
     matches = cv2.BFMatcher(cv2.NORM_HAMMING, crossCheck=True).match(descriptors, other_descriptors)

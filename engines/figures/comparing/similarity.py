@@ -46,7 +46,7 @@ def compare_specimens(specimen: Specimen, other_specimen: Specimen, ocr: OcrName
     originals = [tighten_label_boxes(load_artwork(each), engine) for each in (specimen, other_specimen)]
     one, other = (erase_outlying_label(each, engine) for each in originals)
     comparison = _compare(one, other, engine)
-    # Different labels, or parts of one, may have been erased from each, so try again with nothing erased.
+    # Different labels, or parts of one, may have been erased from each, so try again with them left in.
     if ASK_AT <= comparison.similarity < LINK_AT and (one is not originals[0] or other is not originals[1]):
         with_labels = _compare(originals[0], originals[1], engine)
         if with_labels.similarity >= LINK_AT:
@@ -73,7 +73,7 @@ def _compare(one: Artwork, other: Artwork, engine: OcrEngine) -> Comparison:
         quoted = _MAX_QUOTED_DIFFERENCES if similarity >= ASK_AT else 0
         changes = [
             *map(reader.read_change, regions[:quoted]),
-            *(TextChange(p, None, None) for p in regions[quoted:]),
+            *(TextChange(region, None, None) for region in regions[quoted:]),
         ]
     elif change := reader.find_text_change(findings):
         similarity, changes = _CURVE_SIMILARITIES[0], [change]
@@ -103,13 +103,8 @@ def _score_differences(regions: list[Rect], pair: Pair, findings: Findings, engi
     text_regions = [
         side.to_view(line.box) for side, own in zip(pair.sides, lines, strict=True) for line in own
     ]
-    similarity = float(
-        np.interp(
-            min(unshared, _unshared_share(findings, text_regions)),
-            _CURVE_UNSHARED_SHARES,
-            _CURVE_SIMILARITIES,
-        )
-    )
+    unshared = min(unshared, _unshared_share(findings, text_regions))
+    similarity = float(np.interp(unshared, _CURVE_UNSHARED_SHARES, _CURVE_SIMILARITIES))
     return min(similarity, _MAX_TEMPLATE_SIMILARITY) if has_different_words(*lines) else similarity
 
 
@@ -123,9 +118,8 @@ def _unshared_share(findings: Findings, excluded: Sequence[Rect] = ()) -> float:
     for region in excluded:
         counted[region.slices] = 0
     total, remaining = cv2.countNonZero(findings.content), cv2.countNonZero(counted)
-    return (cv2.countNonZero(findings.unshared & counted) + max(total / 3 - remaining, 0)) / max(
-        remaining, total / 3, 1
-    )
+    shortfall = max(total / 3 - remaining, 0)
+    return (cv2.countNonZero(findings.unshared & counted) + shortfall) / max(remaining, total / 3, 1)
 
 
 def _read_lines(side: Side, engine: OcrEngine) -> Sequence[Line]:
@@ -156,9 +150,5 @@ def _is_on_label(box: Box, artwork: Artwork) -> bool:
 def _to_fractions(matrix: Matrix, one: Artwork, other: Artwork) -> tuple[float, ...]:
     """Return the six coefficients of a transform, converted from pixels to fractions of each picture."""
     to_fractions = scale_and_shift(1 / other.whole.width, 1 / other.whole.height)
-    return tuple(
-        (to_fractions @ matrix @ scale_and_shift(one.whole.width, one.whole.height))[:2]
-        .round(6)
-        .ravel()
-        .tolist()
-    )
+    from_fractions = scale_and_shift(one.whole.width, one.whole.height)
+    return tuple((to_fractions @ matrix @ from_fractions)[:2].round(6).ravel().tolist())

@@ -12,10 +12,12 @@ from engines.figures.comparing.pair import Pair
 from engines.figures.planes import Pixels, Rect, softened
 from engines.ocr import OcrEngine, Reading
 
+# Limits on the OCR spent on one pair. A weak suspect is one whose strength is below 1.
 _MAX_WINDOWS = 40
 _MAX_WEAK_WINDOWS = 6
 _MAX_WEAK_SEARCHES = 2
 _MAX_SMALL_CHANGES_READ = 12
+
 _SEARCH_RADIUS_PX = 70
 _SPECK_MARGIN_PX = 4
 _MIN_SURE_CONFIDENCE = 0.9
@@ -128,8 +130,9 @@ class PairReader:
     def _differs(self, window: Rect, is_strong: bool) -> bool:
         """Return whether the text in a window differs, reading it a second time if in doubt.
 
-        OCR is unreliable on poor print, and finds letters in line work. So a strong suspect counts unless the
-        second reading confidently clears it, and a weak one counts only if both readings confirm it.
+        OCR is unreliable on poor print, and finds letters in line work. So a strong suspect counts if either
+        view read fairly well and the second reading does not confidently clear it. A weak one counts only if
+        both readings confirm it.
         """
         first = self._read(window)
         if _agree(*first):
@@ -194,13 +197,8 @@ class PairReader:
         The turn that last succeeded is tried first.
         """
         height, width = patch.shape
-        rotations = (
-            (0, 2)
-            if width > _MIN_LINE_ASPECT_RATIO * height
-            else (3, 1, 0)
-            if height > _MIN_LINE_ASPECT_RATIO * width
-            else (0, 3, 1, 2)
-        )
+        is_wide, is_tall = width > _MIN_LINE_ASPECT_RATIO * height, height > _MIN_LINE_ASPECT_RATIO * width
+        rotations = (0, 2) if is_wide else (3, 1, 0) if is_tall else (0, 3, 1, 2)
         tried = []
         for turns in sorted(rotations, key=lambda turns: turns != self._turns):
             reading = self._engine.read_line(np.rot90(patch, turns))

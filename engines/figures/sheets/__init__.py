@@ -7,6 +7,8 @@ Start with `cutting`, which runs these steps:
 3. `furniture` finds what belongs to no figure, such as headers and signatures.
 4. `assignment` gives the remaining ink to the labels, by means of `pieces` and `partitioning`.
 5. `cropping` makes a picture of each figure.
+
+A "unit" of length is a hundredth of the page's longer side. A "turn" is a quarter turn anticlockwise.
 """
 
 from collections.abc import Sequence

@@ -46,13 +46,13 @@ def assign_to_figures(
         return [Figure(labels[0] if labels else None, drawn, furniture, figure_runs)]
     if len(used := np.unique(owners[owners != _UNASSIGNED])) < len(labels):
         return assign_to_figures(components, runs, [labels[n] for n in used], furniture)
-    of_runs = [_assign_run(run, components, owners) for run in figure_runs]
+    run_owners = [_assign_run(run, components, owners) for run in figure_runs]
     return [
         Figure(
             label,
             own=owners == n,
             foreign=furniture | ((owners != _UNASSIGNED) & (owners != n)),
-            runs=[run for run, owner in zip(figure_runs, of_runs, strict=True) if owner == n],
+            runs=[run for run, owner in zip(figure_runs, run_owners, strict=True) if owner == n],
         )
         for n, label in enumerate(labels)
     ]
@@ -70,9 +70,9 @@ def _assign_components(
     boxes = [
         np.vstack([label.box, components.boxes[own]]) for label, own in zip(labels, captions, strict=True)
     ]
-    of_pieces = partition(pieces, as_boxes(map(hull, boxes)) / components.unit)
-    owners = np.where(body, of_pieces[pieces.of_components], _UNASSIGNED)
-    for n in np.unique(of_pieces):
+    piece_owners = partition(pieces, as_boxes(map(hull, boxes)) / components.unit)
+    owners = np.where(body, piece_owners[pieces.of_components], _UNASSIGNED)
+    for n in np.unique(piece_owners):
         owners[captions[n]] = n
     return owners
 

@@ -53,9 +53,8 @@ def find_furniture(
         is_header = (
             y1 < _MAX_HEADER_Y and _HEADER.fullmatch(run.text) and _is_isolated(run, components, found)
         )
-        if (
-            is_header and ("/" not in run.text[:4] or abs(x0 + x1 - 1) < _MAX_MARGIN_IMBALANCE)
-        ) or _STAMP.search(run.text):
+        is_off_centre_fraction = "/" in run.text[:4] and abs(x0 + x1 - 1) >= _MAX_MARGIN_IMBALANCE
+        if (is_header and not is_off_centre_fraction) or _STAMP.search(run.text):
             found |= components.within(grown(run.box, 0.3 * run.height))
         elif y0 > _MIN_SIGNATURE_Y and _is_signer(run, components):
             found |= _find_signature_block(run, components, runs)
@@ -85,10 +84,9 @@ def _is_isolated(run: TextRun, components: Components, border: Mask) -> bool:
 def _is_signer(run: TextRun, components: Components) -> bool:
     """Return whether a run is a word such as "INVENTOR" or "ATTORNEY", outside any box of the drawing."""
     word = re.sub(r"[^A-Z]|^HIS|^THEIR", "", run.text.upper())
-    is_alike = max(
-        fuzz.ratio(word, signer) for signer in _SIGNERS
-    ) >= _MIN_SIGNER_MATCH_PERCENT and not word.startswith("INVENTORY")
-    return is_alike and not word.startswith("INVER") and not components.is_enclosed(run.box, 5 * run.height)
+    is_alike = max(fuzz.ratio(word, signer) for signer in _SIGNERS) >= _MIN_SIGNER_MATCH_PERCENT
+    is_other_word = word.startswith(("INVENTORY", "INVER"))
+    return is_alike and not is_other_word and not components.is_enclosed(run.box, 5 * run.height)
 
 
 def _find_signature_block(signer: TextRun, components: Components, runs: Sequence[TextRun]) -> Mask:

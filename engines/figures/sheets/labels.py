@@ -66,9 +66,8 @@ def find_labels(
 ) -> list[Label]:
     """Return the labels of the figures that are drawn on the sheet."""
     labels: list[Label] = []
-    for run in [run for run in runs if has_label_prefix(run.text) or has_clipped_prefix(run.text)][
-        :_MAX_LABELS
-    ]:
+    prefixed = [run for run in runs if has_label_prefix(run.text) or has_clipped_prefix(run.text)]
+    for run in prefixed[:_MAX_LABELS]:
         label = _read_label(components, run, listed, engine)
         if label and not any(
             share_inside(label.box, other.box) > _MAX_LABEL_OVERLAP_SHARE for other in labels
@@ -181,7 +180,7 @@ def _find_words(components: Components, run: TextRun) -> Iterator[_Word]:
 
 
 def _is_cross_reference(label: Label, runs: Sequence[TextRun]) -> bool:
-    """Return whether a label follows a word such as "FROM" or "SEE", in lettering at least as large."""
+    """Return whether a label follows a word such as "FROM" or "SEE", in a text box taller than the label."""
     before = label.box - np.array([1, 0.8, 0, 0]) * label.height
     reference_words = as_boxes(
         run.box for run in runs if _REFERENCE_WORD.search(run.text) and run.height > label.height

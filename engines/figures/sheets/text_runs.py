@@ -45,7 +45,7 @@ class TextRun:
 
     @property
     def height(self) -> float:
-        """The height of its letters, whichever way the line runs."""
+        """The height of its box, measured across the line, whichever way the line runs."""
         return float((self.box[2:] - self.box[:2])[1 - self.turns % 2])
 
     def part(self, start: int, end: int) -> TextRun:
@@ -119,20 +119,17 @@ def _read_at_turn(components: Components, box: Numbers, turns: int, engine: OcrE
     height, width = patch.shape
     if width > _MIN_LONG_LINE_ASPECT_RATIO * height:
         return TextRun(engine.read_line(patch, squeeze=0.75), box, turns)
-    own = components.within(box, _MIN_SHARE_IN_BOX) | components.within(
-        box, _MIN_SMALL_COMPONENT_SHARE_IN_BOX
-    ) & (components.sizes < _MAX_SMALL_COMPONENT_LINE_HEIGHTS * height)
+    is_small = components.sizes < _MAX_SMALL_COMPONENT_LINE_HEIGHTS * height
+    own = components.within(box, _MIN_SHARE_IN_BOX)
+    own |= is_small & components.within(box, _MIN_SMALL_COMPONENT_SHARE_IN_BOX)
     clean = np.rot90(components.patch(box, own), turns)
     if not own.any() or np.array_equal(clean, patch):
         return TextRun(engine.read_line(patch), box, turns)
     reading = engine.read_line(clean)
     if not (_NUMERAL.search(reading.text) and min_char_confidence(reading) >= MIN_SURE_CONFIDENCE):
         whole = engine.read_line(patch)
-        reading = (
-            whole
-            if min_char_confidence(whole) >= min(min_char_confidence(reading), MIN_SURE_CONFIDENCE)
-            else reading
-        )
+        if min_char_confidence(whole) >= min(min_char_confidence(reading), MIN_SURE_CONFIDENCE):
+            reading = whole
     return TextRun(reading, box, turns)
 
 
