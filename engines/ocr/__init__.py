@@ -37,6 +37,6 @@ def load_engine(name: OcrName) -> OcrEngine:
         from engines.ocr.doctr import DoctrOcr
 
         return DoctrOcr()
-    from engines.ocr.rapid import RapidOcr
+    from engines.ocr.rapid.engine import RapidOcr
 
     return RapidOcr()

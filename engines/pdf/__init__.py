@@ -18,7 +18,7 @@ def count_pages(path: Path) -> int:
 def read_pages(path: Path, first: int, last: int, ocr: OcrName = OcrName.RAPIDOCR) -> list[PageReading]:
     """Pages `first` to `last`, counted from 1. Each is read alone, so any split gives the same results."""
     from engines.pdf.document import open_pdf
-    from engines.pdf.pages import read_page
+    from engines.pdf.pages.reader import read_page
 
     with open_pdf(path) as document:
         if not 1 <= first <= last <= document.page_count:
@@ -29,7 +29,7 @@ def read_pages(path: Path, first: int, last: int, ocr: OcrName = OcrName.RAPIDOC
 def cut_pictures(path: Path, page: PageReading) -> list[Picture]:
     """One picture for each of `page.pictures`, in the same order."""
     from engines.pdf.document import open_pdf
-    from engines.pdf.pictures import cut_all
+    from engines.pdf.pictures.cropping import cut_all
 
     with open_pdf(path) as document:
         return cut_all(document, page)

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 from domain.content import PageKind, ReadMethod
 from engines.layout import assemble
 from engines.pdf import count_pages, read_pages
-from engines.pdf.patents import is_sheet_header
+from engines.pdf.pages.patents import is_sheet_header
 
 MEMO = (
     "The prototype pump ran for six hundred hours without a seal failure, and the shaft",

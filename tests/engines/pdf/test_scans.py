@@ -5,7 +5,7 @@ import pymupdf
 import pytest
 
 from domain.content import FORMULA_MARK, LineRole, PageKind
-from engines.ocr.ink import find_ink
+from engines.ocr.page.ink import find_ink
 
 LINES = ("The prototype pump ran for six hundred hours", "without a seal failure, and stayed cool.")
 

@@ -1,0 +1,12 @@
+"""OCR of a scanned page of text, line by line, with any `OcrEngine`.
+
+Start at `scan`, which reads a page. The other modules are its steps:
+
+- `ink` deskews the page, and sorts its connected components into writing, rules and graphics.
+- `orientation` detects a page that is sideways or upside down.
+- `hidden_layer` reuses the text of an earlier OCR, where it agrees with the ink.
+- `recognition` reads a row, and `words` splits the result into words and restores exponents.
+- `formulas` and `strikethrough` find what must not be read as text.
+
+Distances are in pixels, or in x-heights: multiples of the height of a lowercase x on the page.
+"""

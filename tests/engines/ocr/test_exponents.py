@@ -1,0 +1,40 @@
+import pytest
+
+from domain.exponents import Level
+from engines.ocr.page.words import plausible
+
+LEVELS = {".": Level.BASELINE, "^": Level.RAISED, "_": Level.LOWERED}
+
+
+@pytest.mark.parametrize(
+    ("word", "seen"),
+    [
+        ("106", "..^"),
+        ("H2O", "._."),
+        ("Vout", ".___"),
+        ("SiOx", "..._"),
+        ("xi", "._"),
+        ("2n", ".^"),
+        ("log2", "..._"),
+    ],
+)
+def test_exponents_and_indices_stay(word, seen):
+    levels = [LEVELS[mark] for mark in seen]
+    assert plausible(word, levels) == levels
+
+
+@pytest.mark.parametrize(
+    ("word", "seen"),
+    [
+        ("exact", "._..."),
+        ("means", "...._"),
+        ("overlying", "......^^."),
+        ("an", ".^"),
+        ("DOCUMENTS", "........^"),
+        ("(56)", ".^^."),
+        ("[30]", "..^."),
+        ("r(C)", "..^."),
+    ],
+)
+def test_stray_letters_of_a_scanned_word_are_no_exponents(word, seen):
+    assert set(plausible(word, [LEVELS[mark] for mark in seen])) == {Level.BASELINE}
