@@ -1,4 +1,9 @@
-"""Reading writing from pixels."""
+"""Optical character recognition (OCR): the engine interface, and the readers that are built on it.
+
+Start here, at `OcrEngine`. `rapid` (the default) and `doctr` implement it. `page` reads a scanned page of
+text, and `scattered` reads text that is not set in lines, such as a drawing's labels. Both produce the words
+and rows of `tokens`. `pixels` has helpers for greyscale pictures.
+"""
 
 from __future__ import annotations
 
@@ -13,26 +18,34 @@ if TYPE_CHECKING:
 
 
 class Reading(NamedTuple):
+    """The text that an engine recognised in one line, with a confidence from 0 to 1."""
+
     text: str
     confidence: float
     places: tuple[float, ...] = ()
-    """The middle of each character of `text`, as a share of the image's width, if the engine knows."""
+    """The centre of each character of `text`, as a fraction of the picture's width. Empty if unknown."""
     certainties: tuple[float, ...] = ()
-    """The confidence in each character of `text`, if the engine knows."""
+    """The confidence in each character of `text`. Empty if unknown."""
     faint_spaces: tuple[int, ...] = ()
-    """The positions in `text` before which the engine came near to writing a space."""
+    """The indexes in `text` before which a space was plausible, but not the likeliest output."""
 
 
 class OcrEngine(Protocol):
-    def find_text(self, image: Grey) -> Boxes:
-        """Where writing stands, in pixels, whichever way it runs."""
+    """A text detector and a line recogniser."""
 
-    def read_line(self, image: Grey, squeeze: float = 1.0) -> Reading:
-        """One upright line. A long line of print may be narrowed to `squeeze` of its width to save time."""
+    def find_text(self, picture: Grey) -> Boxes:
+        """Return the pixel boxes of the runs of text in a picture, in any orientation."""
+
+    def read_line(self, picture: Grey, squeeze: float = 1.0) -> Reading:
+        """Recognise one upright line of text.
+
+        The engine may scale the line's width by `squeeze`: below 1 to save time, above 1 to separate letters.
+        """
 
 
 @cache
 def load_engine(name: OcrName) -> OcrEngine:
+    """Return this process's one instance of the named engine, importing its libraries on first use."""
     if name is OcrName.DOCTR:
         from engines.ocr.doctr import DoctrOcr
 

@@ -1,8 +1,8 @@
-"""docTR's detector and recogniser, from the optional extra `doctr`.
+"""An OCR engine that uses docTR's detector and recogniser, from the optional extra `doctr`.
 
-Its models find and read single words, so words are joined into lines here, and lines are cut into words.
-Weights are read from docTR's cache and never downloaded: its downloader has no time limit, and falls back to
-plain HTTP.
+docTR finds and reads single words, so this module joins detected words into lines, and splits a line into
+words to read it. Weights come from docTR's cache and are never downloaded, because its downloader has no time
+limit and falls back to plain HTTP.
 """
 
 import os
@@ -28,35 +28,37 @@ Pictures = list[NDArray[np.uint8]]
 Detector = Callable[[Pictures], list[Mapping[str, NDArray[np.float32]]]]
 Recogniser = Callable[[Pictures], list[tuple[str, float]]]
 
-_FETCH = f"from doctr.models import ocr_predictor as p; p('{DETECTOR}', '{RECOGNISER}', pretrained=True)"
-_GET_WEIGHTS = f'Download them once, with: uv run --extra doctr python -c "{_FETCH}"'
-# In heights of the line's ink: no space between words is narrower, and no gap between letters wider.
-_NARROWEST_SPACE = 0.2
-_WIDEST_LETTER_GAP = 0.6
-_SHARE_OF_SPACE = 0.65
+_DOWNLOAD_SCRIPT = (
+    f"from doctr.models import ocr_predictor as p; p('{DETECTOR}', '{RECOGNISER}', pretrained=True)"
+)
+_DOWNLOAD_ADVICE = f'Download them once, with: uv run --extra doctr python -c "{_DOWNLOAD_SCRIPT}"'
+# A gap is a space if it exceeds this share of the line's median space, kept within the two limits below.
+_MIN_SHARE_OF_MEDIAN_SPACE = 0.65
+_MIN_SPACE_LINE_HEIGHTS = 0.2
+_MAX_LETTER_GAP_LINE_HEIGHTS = 0.6
+# In grey levels. A line with less contrast is blank.
+_MIN_CONTRAST = 32
 
 
 class DoctrOcr:
     def __init__(self, detector: Detector | None = None, recogniser: Recogniser | None = None) -> None:
-        """Takes docTR's predictors, or loads them. Raises `Unavailable` without the extra or the weights."""
-        self._detector: Detector = detector or _load("detection", "fast", DETECTOR)
-        self._recogniser: Recogniser = recogniser or _load("recognition", "crnn", RECOGNISER)
+        """Use the given predictors, or load docTR's. Raise `Unavailable` if they cannot be loaded."""
+        self._detector: Detector = detector or _load_predictor("detection", "fast", DETECTOR)
+        self._recogniser: Recogniser = recogniser or _load_predictor("recognition", "crnn", RECOGNISER)
 
-    def find_text(self, image: Grey) -> Boxes:
-        height, width = image.shape
-        [found] = self._detector([_in_colour(image)])
+    def find_text(self, picture: Grey) -> Boxes:
+        height, width = picture.shape
+        [found] = self._detector([_as_rgb(picture)])
         words = np.concatenate(list(found.values()))[:, :4].clip(0, 1) * ([width, height] * 2)
         return as_boxes(
-            _lines([(x0, y0, x1, y1) for x0, y0, x1, y1 in words.tolist() if x0 < x1 and y0 < y1])
+            _join_into_lines([(x0, y0, x1, y1) for x0, y0, x1, y1 in words.tolist() if x0 < x1 and y0 < y1])
         )
 
-    def read_line(self, image: Grey, squeeze: float = 1.0) -> Reading:
-        """`squeeze` would save nothing: every word is read at one size."""
-        spans = _word_spans(image)
-        margin = max(image.shape[0] // 12, 1)
-        words = self._recogniser(
-            [_in_colour(image[:, max(x0 - margin, 0) : x1 + margin]) for x0, x1 in spans]
-        )
+    def read_line(self, picture: Grey, squeeze: float = 1.0) -> Reading:
+        """Recognise a line word by word. `squeeze` is ignored, as docTR scales every word to one size."""
+        spans = _find_word_spans(picture)
+        margin = max(picture.shape[0] // 12, 1)
+        words = self._recogniser([_as_rgb(picture[:, max(x0 - margin, 0) : x1 + margin]) for x0, x1 in spans])
         characters: list[tuple[str, float, float]] = []
         for (x0, x1), (word, confidence) in zip(spans, words, strict=True):
             word = " ".join(word.split())
@@ -64,10 +66,11 @@ class DoctrOcr:
                 characters.append((" ", (characters[-1][1] + x0) / 2, 1.0))
             step = (x1 - x0) / max(len(word), 1)
             characters += [(it, x0 + (at + 0.5) * step, float(confidence)) for at, it in enumerate(word)]
-        return _reading(characters, image.shape[1])
+        return _as_reading(characters, picture.shape[1])
 
 
-def _reading(characters: list[tuple[str, float, float]], width: int) -> Reading:
+def _as_reading(characters: list[tuple[str, float, float]], width: int) -> Reading:
+    """Build a reading from each character's text, x position in pixels and confidence."""
     if not characters:
         return Reading("", 0.0)
     text, middles, certainties = zip(*characters, strict=True)
@@ -75,42 +78,52 @@ def _reading(characters: list[tuple[str, float, float]], width: int) -> Reading:
     return Reading("".join(text), round(confidence, 3), tuple(x / width for x in middles), certainties)
 
 
-def _in_colour(image: Grey) -> NDArray[np.uint8]:
-    return np.repeat(image[:, :, None], 3, axis=2)
+def _as_rgb(picture: Grey) -> NDArray[np.uint8]:
+    return np.repeat(picture[:, :, None], 3, axis=2)
 
 
-def _word_spans(line: Grey) -> list[tuple[int, int]]:
-    if line.size == 0 or np.ptp(line) < 32:
+def _find_word_spans(line: Grey) -> list[tuple[int, int]]:
+    """Return the left and right of each word in a line, in pixels, judged by the gaps in the ink."""
+    if line.size == 0 or np.ptp(line) < _MIN_CONTRAST:
         return []
     _, ink = cv2.threshold(np.ascontiguousarray(line), 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
     columns, rows = np.flatnonzero(ink.any(axis=0)), np.flatnonzero(ink.any(axis=1))
     gaps = np.diff(columns) - 1
-    spaces = np.flatnonzero(gaps > _widest_letter_gap(gaps[gaps > 0], int(rows[-1] - rows[0]) + 1))
+    spaces = np.flatnonzero(gaps > _space_threshold(gaps[gaps > 0], int(rows[-1] - rows[0]) + 1))
     starts, ends = columns[np.r_[0, spaces + 1]], columns[np.r_[spaces, -1]] + 1
     return list(zip(starts.tolist(), ends.tolist(), strict=True))
 
 
-def _widest_letter_gap(gaps: NDArray[np.intp], height: int) -> float:
-    """A typewriter's letters stand as far apart as a printer's words, so the line's own gaps decide."""
+def _space_threshold(gaps: NDArray[np.intp], height: int) -> float:
+    """Return the width, in pixels, above which a gap in this line is a space between words.
+
+    It depends on the line's own gaps, because a typewriter's letters are as far apart as typeset words.
+    """
     if not gaps.size:
         return height
     widths = np.minimum(gaps, min(height, 255)).astype(np.uint8)
-    divide, _ = cv2.threshold(widths, 0, 1, cv2.THRESH_OTSU)
+    threshold, _ = cv2.threshold(widths, 0, 1, cv2.THRESH_OTSU)
     # A narrow digit, as in 104, leaves a gap that is wider than most but well short of a space.
-    usual_space = np.median(widths[widths > divide]) if widths.max() > divide else 0
+    median_space = np.median(widths[widths > threshold]) if widths.max() > threshold else 0
     return float(
-        np.clip(_SHARE_OF_SPACE * usual_space, _NARROWEST_SPACE * height, _WIDEST_LETTER_GAP * height)
+        np.clip(
+            _MIN_SHARE_OF_MEDIAN_SPACE * median_space,
+            _MIN_SPACE_LINE_HEIGHTS * height,
+            _MAX_LETTER_GAP_LINE_HEIGHTS * height,
+        )
     )
 
 
-def _lines(words: list[tuple[float, float, float, float]]) -> list[tuple[float, float, float, float]]:
-    """Joins each word to one of like height that ends within a space or two on its left."""
+def _join_into_lines(
+    words: list[tuple[float, float, float, float]],
+) -> list[tuple[float, float, float, float]]:
+    """Join word boxes into line boxes. A word extends a line of similar height that ends just before it."""
     lines: list[tuple[float, float, float, float]] = []
     for x0, y0, x1, y1 in sorted(words):
         for index, (left, top, right, bottom) in enumerate(lines):
             low, high = sorted((y1 - y0, bottom - top))
-            is_level = min(y1, bottom) - max(y0, top) > 0.6 * low and high < 2.5 * low
-            if is_level and x0 - right < 0.7 * high:
+            is_same_line = min(y1, bottom) - max(y0, top) > 0.6 * low and high < 2.5 * low
+            if is_same_line and x0 - right < 0.7 * high:
                 lines[index] = (left, min(top, y0), max(right, x1), max(bottom, y1))
                 break
         else:
@@ -118,29 +131,32 @@ def _lines(words: list[tuple[float, float, float, float]]) -> list[tuple[float, 
     return lines
 
 
-def _load(task: str, family: str, name: str) -> Any:
-    models = _library("doctr.models")
-    definitions = _library(f"doctr.models.{task}.{family}.pytorch")
-    weights = _cached(definitions.default_cfgs[name]["url"])
+def _load_predictor(task: str, family: str, name: str) -> Any:
+    models = _import_single_threaded("doctr.models")
+    definitions = _import_single_threaded(f"doctr.models.{task}.{family}.pytorch")
+    weights = _cache_path(definitions.default_cfgs[name]["url"])
     if not weights.is_file():
-        raise Unavailable(f"docTR's weights are missing: there is no {weights}. {_GET_WEIGHTS}")
+        raise Unavailable(f"docTR's weights are missing: there is no {weights}. {_DOWNLOAD_ADVICE}")
     model = getattr(models, name)(pretrained=False, pretrained_backbone=False)
     try:
         model.from_pretrained(str(weights))
     except Exception as error:  # Unpickling a damaged file can raise nearly anything.
-        raise Unavailable(f"docTR's weights in {weights} are damaged. Delete them. {_GET_WEIGHTS}") from error
-    if family == "fast":  # As docTR does: folding the branches used in training makes it quicker.
+        raise Unavailable(
+            f"docTR's weights in {weights} are damaged. Delete them. {_DOWNLOAD_ADVICE}"
+        ) from error
+    if family == "fast":  # Merge the training branches for speed, as docTR does.
         model = definitions.reparameterize(model)
     return getattr(models, f"{task}_predictor")(model)
 
 
-def _cached(url: str) -> Path:
-    """Where docTR itself saves a download."""
+def _cache_path(url: str) -> Path:
+    """Return the path at which docTR saves its download of a URL."""
     folder = os.environ.get("DOCTR_CACHE_DIR") or Path.home() / ".cache" / "doctr"
     return Path(folder, "models", url.rpartition("/")[2].partition("&")[0])
 
 
-def _library(name: str) -> ModuleType:
+def _import_single_threaded(name: str) -> ModuleType:
+    """Import a docTR module. Raise `Unavailable` if docTR or PyTorch is not installed."""
     # Workers already run side by side, so neither library may start threads of its own.
     os.environ["DOCTR_MULTIPROCESSING_DISABLE"] = "TRUE"
     try:

@@ -1,4 +1,4 @@
-"""Reads writing that keeps to no lines: the labels of a drawing, a form, a page scanned sideways."""
+"""OCR of text that is not set in lines, such as a drawing's labels or a form, using the text detector."""
 
 import re
 from functools import partial
@@ -12,38 +12,49 @@ from engines.ocr import OcrEngine, Reading
 from engines.ocr.pixels import Grey, crop
 from engines.ocr.tokens import Placing, Row, Token, as_lines, rectangle
 
-_LEAST_CONFIDENCE = 0.6
-_SAMPLES = 6
-_CHINESE_WORD = re.compile(r"[\u3040-\u9fff]{2}|[图図]")
-_CHINESE_SIGN = re.compile(r"[\u3040-\u9fff]\W*")
+_MIN_CONFIDENCE = 0.6
+_MAX_ORIENTATION_SAMPLES = 6
+# A run that is this many times as tall as it is wide may be vertical text.
+_MIN_VERTICAL_ASPECT_RATIO = 1.6
+_CJK_WORD = re.compile(r"[\u3040-\u9fff]{2}|[图図]")
+_LONE_CJK_CHARACTER = re.compile(r"[\u3040-\u9fff]\W*")
 
 
-def read_scattered(image: Grey, engine: OcrEngine, place: Placing | None = None) -> list[Line]:
-    """Every legible run of writing, in the order in which it is read once the image is upright."""
-    boxes = engine.find_text(image)
+def read_scattered(picture: Grey, engine: OcrEngine, place: Placing | None = None) -> list[Line]:
+    """Return a line for each legible run of text, in the reading order of the picture turned upright.
+
+    `place` converts a pixel box to the line's box. By default, that is in fractions of the picture.
+    """
+    boxes = engine.find_text(picture)
     if not len(boxes):
         return []
-    patches = [crop(image, box) for box in boxes]
-    turns = _turns_to_upright(patches, engine)
-    readings = [_read(np.rot90(patch, turns), engine) for patch in patches]
-    height, width = image.shape
+    patches = [crop(picture, box) for box in boxes]
+    turns = _detect_quarter_turns(patches, engine)
+    readings = [_read_run(np.rot90(patch, turns), engine) for patch in patches]
+    height, width = picture.shape
     rows = [
-        _words(readings[n], boxes[n], turns)
-        for n in _order(boxes, width, height, turns)
-        if readings[n].confidence >= _LEAST_CONFIDENCE and any(c.isalnum() for c in readings[n].text)
+        _split_into_words(readings[n], boxes[n], turns)
+        for n in _order_when_upright(boxes, width, height, turns)
+        if readings[n].confidence >= _MIN_CONFIDENCE and any(c.isalnum() for c in readings[n].text)
     ]
     return without_stray_signs(as_lines(rows, place or partial(as_fractions, width=width, height=height)))
 
 
 def without_stray_signs(lines: list[Line]) -> list[Line]:
-    """Where nothing else is Chinese or Japanese, a lone 中 or 十 is a part of the drawing."""
-    if any(_CHINESE_WORD.search(line.text) for line in lines):
+    """Drop the lines that are one Chinese or Japanese character, unless some line has a word of them.
+
+    Parts of a drawing are easily misread as 中 or 十.
+    """
+    if any(_CJK_WORD.search(line.text) for line in lines):
         return lines
-    return [line for line in lines if not _CHINESE_SIGN.fullmatch(line.text)]
+    return [line for line in lines if not _LONE_CJK_CHARACTER.fullmatch(line.text)]
 
 
-def _words(reading: Reading, box: Numbers, turns: int) -> Row:
-    """Each word has its share of the box, or all of it if the run stands across the other writing."""
+def _split_into_words(reading: Reading, box: Numbers, turns: int) -> Row:
+    """Split a run into words, and divide its box among them in proportion to their lengths.
+
+    If the run is perpendicular to the picture's other text, each word gets the whole box.
+    """
     axis, length = turns % 2, len(reading.text)
     start, end = box[axis::2] if turns < 2 else box[axis::2][::-1]
     is_along = abs(end - start) >= np.ptp(box[1 - axis :: 2])
@@ -56,10 +67,16 @@ def _words(reading: Reading, box: Numbers, turns: int) -> Row:
     return words
 
 
-def _turns_to_upright(patches: list[Grey], engine: OcrEngine) -> int:
-    """Quarter turns anticlockwise, by a vote of the longest runs: a lone 6 reads as well as a 9."""
+def _detect_quarter_turns(patches: list[Grey], engine: OcrEngine) -> int:
+    """Return the anticlockwise quarter turns that make the text upright.
+
+    Only the longest runs vote, because a short one is ambiguous: an inverted 6 reads as a 9.
+    """
+    # Upright has a head start, so that weak evidence turns nothing.
     votes = [0.2, 0.0, 0.0, 0.0]
-    for patch in sorted(patches, key=lambda patch: min(patch.shape) / max(patch.shape))[:_SAMPLES]:
+    for patch in sorted(patches, key=lambda patch: min(patch.shape) / max(patch.shape))[
+        :_MAX_ORIENTATION_SAMPLES
+    ]:
         for turns in (0, 2) if patch.shape[1] >= patch.shape[0] else (3, 1):
             turned = np.rot90(patch, turns)
             reading = engine.read_line(turned[:, : 6 * turned.shape[0]])
@@ -67,17 +84,19 @@ def _turns_to_upright(patches: list[Grey], engine: OcrEngine) -> int:
     return votes.index(max(votes))
 
 
-def _read(patch: Grey, engine: OcrEngine) -> Reading:
+def _read_run(patch: Grey, engine: OcrEngine) -> Reading:
+    """Recognise a run. Try a tall one sideways too, and return the most confident reading."""
     height, width = patch.shape
     reading = engine.read_line(patch)
-    if height < 1.6 * width:
+    if height < _MIN_VERTICAL_ASPECT_RATIO * width:
         return reading
-    # Either one narrow character, or a label that runs along an upright line.
+    # A tall run is either one narrow character or a vertical label.
     turned = [engine.read_line(np.rot90(patch, turns)) for turns in (3, 1)]
     return max([reading, *(other for other in turned if len(other.text) > 1)], key=lambda r: r.confidence)
 
 
-def _order(boxes: Boxes, width: int, height: int, turns: int) -> list[int]:
+def _order_when_upright(boxes: Boxes, width: int, height: int, turns: int) -> list[int]:
+    """Return the indexes of the boxes in reading order, after `turns` anticlockwise quarter turns."""
     for _ in range(turns):
         boxes = np.column_stack([boxes[:, 1], width - boxes[:, 2], boxes[:, 3], width - boxes[:, 0]])
         width, height = height, width
@@ -85,10 +104,13 @@ def _order(boxes: Boxes, width: int, height: int, turns: int) -> list[int]:
 
 
 def in_reading_order(boxes: Boxes, width: int) -> list[int]:
-    """The positions of runs of writing in an upright image."""
-    unit = float(np.median(np.minimum(heights(boxes), widths(boxes)))) / 2
-    level = boxes.copy()
-    level[:, 1] = (boxes[:, 1] + boxes[:, 3] - unit) / 2
-    level[:, 3] = level[:, 1] + 2 * unit
-    # In a drawing every number matters, so none is offered as a line number.
-    return [int(n) for row in reading_order(Pieces(level, unit, width), lambda _: "").lines for n in row]
+    """Return the indexes of the boxes of text in an upright picture, in reading order."""
+    x_height = float(np.median(np.minimum(heights(boxes), widths(boxes)))) / 2
+    # Boxes of equal height keep a vertical label from joining several rows into one.
+    uniform = boxes.copy()
+    uniform[:, 1] = (boxes[:, 1] + boxes[:, 3] - x_height) / 2
+    uniform[:, 3] = uniform[:, 1] + 2 * x_height
+    # Every number in a drawing matters. With no text to look at, none can be dropped as a line number.
+    return [
+        int(n) for row in reading_order(Pieces(uniform, x_height, width), lambda _: "").lines for n in row
+    ]

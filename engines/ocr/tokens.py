@@ -1,4 +1,4 @@
-"""Words as they come off a page, by its text layer or by OCR, and the lines that are made of them."""
+"""Words from a text layer or from OCR (tokens), and their conversion to the domain's `Line`."""
 
 import re
 import unicodedata
@@ -13,27 +13,32 @@ Rectangle = tuple[float, float, float, float]
 
 _SOFT_HYPHEN = "\xad"
 _LIGATURE = re.compile(r"[\ufb00-\ufb06]")
-_UNSEEN = re.compile(r"[\xad\u200b\u2060]")
+_INVISIBLE = re.compile(r"[\xad\u200b\u2060]")
 _UNSPACED_SCRIPT = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
+
+_MIN_BOLD_SHARE = 0.8
+_MIN_CJK_SPACE_LINE_HEIGHTS = 0.3
 
 
 @dataclass(frozen=True, slots=True)
 class Token:
-    """A word. One that is struck out has no text, but keeps its place so that it leaves no gap."""
+    """A word and its box. A struck-out word has empty text, and keeps its box so that it leaves no gap."""
 
     text: str
     box: Rectangle
     confidence: float = 1.0
     lead: str = " "
-    """What parts it from the word before: a space, a tab or nothing."""
+    """The separator before the word: a space, a tab or nothing."""
     size: float | None = None
+    """The font size in points, if a text layer gives it."""
     bold: bool = False
     is_formula: bool = False
 
 
 Row = list[Token]
+"""The words of one printed line, in reading order."""
 Placing = Callable[[Rectangle], Box]
-"""From the units of the tokens to fractions of the page."""
+"""A function that converts a token's box, in points or pixels, to fractions of the page."""
 
 
 def rectangle(sides: Iterable[float]) -> Rectangle:
@@ -41,48 +46,51 @@ def rectangle(sides: Iterable[float]) -> Rectangle:
     return float(x0), float(y0), float(x1), float(y1)
 
 
-def around(boxes: Iterable[Rectangle]) -> Rectangle:
+def bounding_box(boxes: Iterable[Rectangle]) -> Rectangle:
+    """Return the bounding box of the boxes."""
     x0, y0, x1, y1 = zip(*boxes, strict=True)
     return min(x0), min(y0), max(x1), max(y1)
 
 
-def formula(box: Rectangle) -> Token:
+def formula_token(box: Rectangle) -> Token:
+    """Return the placeholder for a formula, which is not read as text."""
     return Token(FORMULA_MARK, box, is_formula=True)
 
 
-def is_unspaced(text: str) -> bool:
-    """Whether it has Chinese or Japanese, which put no spaces between words."""
+def has_cjk(text: str) -> bool:
+    """Return whether the text has Chinese or Japanese characters, whose words are not parted by spaces."""
     return bool(_UNSPACED_SCRIPT.search(text))
 
 
 def text_of(row: Sequence[Token]) -> str:
-    return _spell(row)[0]
+    return _join_words(row)[0]
 
 
 def confidence_of(tokens: Iterable[Token]) -> float:
-    weighed = [(token.confidence, len(token.text)) for token in tokens]
-    return sum(confidence * length for confidence, length in weighed) / max(sum(n for _, n in weighed), 1)
+    """Return the mean confidence of the tokens, weighted by their lengths."""
+    weighted = [(token.confidence, len(token.text)) for token in tokens]
+    return sum(confidence * length for confidence, length in weighted) / max(sum(n for _, n in weighted), 1)
 
 
 def row_above(rows: list[Row], box: Rectangle) -> int:
-    """The position of the nearest row above, in the same column for choice, or -1."""
-    hulls = [around(token.box for token in row) for row in rows]
-    above = [n for n, hull in enumerate(hulls) if (hull[1] + hull[3]) / 2 < box[1]]
-    over = [n for n in above if hulls[n][0] < box[2] and hulls[n][2] > box[0]]
-    before = max(over or above, key=lambda n: hulls[n][3], default=-1)
+    """Return the index of the nearest row above a box, preferring the box's own column, or -1."""
+    row_boxes = [bounding_box(token.box for token in row) for row in rows]
+    above = [n for n, row_box in enumerate(row_boxes) if (row_box[1] + row_box[3]) / 2 < box[1]]
+    in_column = [n for n in above if row_boxes[n][0] < box[2] and row_boxes[n][2] > box[0]]
+    nearest = max(in_column or above, key=lambda n: row_boxes[n][3], default=-1)
     # The last line of a paragraph may be too short to reach over the picture.
-    while before >= 0 and before + 1 in above and hulls[before + 1][3] > hulls[before][3]:
-        before += 1
-    return before
+    while nearest >= 0 and nearest + 1 in above and row_boxes[nearest + 1][3] > row_boxes[nearest][3]:
+        nearest += 1
+    return nearest
 
 
 def as_lines(rows: Iterable[Row], place: Placing) -> list[Line]:
-    """One line for each row that has any text, or more where a formula stands in it."""
-    lines = (_as_line(part, place) for row in rows for part in _parted_at_formulas(row))
+    """Convert rows to lines. Drop empty rows, and give a formula its own line unless it is in a table."""
+    lines = (_as_line(part, place) for row in rows for part in _split_at_formulas(row))
     return [line for line in lines if line]
 
 
-def _parted_at_formulas(row: Row) -> list[Row]:
+def _split_at_formulas(row: Row) -> list[Row]:
     if _is_table_row(row):
         return [row]
     parts: list[Row] = [[]]
@@ -99,7 +107,8 @@ def _is_table_row(row: Row) -> bool:
 
 
 def _as_line(row: Row, place: Placing) -> Line | None:
-    text, spans = _spell(row)
+    """Convert one row to a line, or return None if it has no text."""
+    text, spans = _join_words(row)
     if not spans:
         return None
     role = LineRole.FORMULA if row[0].is_formula else LineRole.PROSE
@@ -108,23 +117,24 @@ def _as_line(row: Row, place: Placing) -> Line | None:
         sizes[token.size] += end - start
     return Line(
         text=text,
-        box=place(around(token.box for token in row)),
+        box=place(bounding_box(token.box for token in row)),
         confidence=round(confidence_of(row), 3),
         words=tuple(Word(start, end, place(t.box), round(t.confidence, 3)) for t, start, end in spans),
         role=LineRole.TABLE_ROW if _is_table_row(row) else role,
         size=sizes.most_common(1)[0][0],
-        bold=sum(end - start for token, start, end in spans if token.bold) > 0.8 * sizes.total(),
+        bold=sum(end - start for token, start, end in spans if token.bold) > _MIN_BOLD_SHARE * sizes.total(),
     )
 
 
-def _spell(row: Sequence[Token]) -> tuple[str, list[tuple[Token, int, int]]]:
-    """The row's text, normalised, and where each word stands in it."""
+def _join_words(row: Sequence[Token]) -> tuple[str, list[tuple[Token, int, int]]]:
+    """Join a row's words. Return the normalised text, and each token with its start and end in it."""
     text, lead = "", ""
     spans: list[tuple[Token, int, int]] = []
     for token in row:
+        # Separators accumulate across empty (struck-out) words, and tabs take the place of spaces.
         lead = (lead + token.lead).replace(" ", "") or lead or token.lead
         if word := _clean(token.text):
-            text += _joint(text, lead, word, is_close=bool(spans) and _are_close(spans[-1][0], token))
+            text += _separator(text, lead, word, is_close=bool(spans) and _are_close(spans[-1][0], token))
             spans.append((token, len(text), len(text) + len(word)))
             text, lead = text + word, ""
     if spans and row[-1].text.endswith(_SOFT_HYPHEN):
@@ -133,20 +143,26 @@ def _spell(row: Sequence[Token]) -> tuple[str, list[tuple[Token, int, int]]]:
 
 
 def _are_close(before: Token, after: Token) -> bool:
-    """Chinese is spaced only to part a label from its value, or one name from the next."""
-    is_narrow = after.box[0] - before.box[2] < 0.3 * (after.box[3] - after.box[1])
+    """Return whether the gap between two Chinese or Japanese words is too slight to be a space.
+
+    These scripts use a space only between a label and its value, or between names, so a gap next to
+    punctuation or a digit never counts.
+    """
+    is_narrow = after.box[0] - before.box[2] < _MIN_CJK_SPACE_LINE_HEIGHTS * (after.box[3] - after.box[1])
     return is_narrow or not (before.text[-1:] + after.text[:1]).isalpha()
 
 
-def _joint(text: str, lead: str, word: str, is_close: bool) -> str:
-    if not text or (lead == " " and is_close and is_unspaced(text[-1]) and is_unspaced(word[0])):
+def _separator(text: str, lead: str, word: str, is_close: bool) -> str:
+    """Return the separator to put between the text so far and the next word."""
+    if not text or (lead == " " and is_close and has_cjk(text[-1]) and has_cjk(word[0])):
         return ""
-    # A mark that starts the word would otherwise compose with the letter before it.
+    # Without a space, a combining mark that starts the word would compose with the letter before it.
     return lead or ("" if unicodedata.is_normalized("NFC", text + word) else " ")
 
 
 def _clean(word: str) -> str:
+    """Normalise a word: expand ligatures, drop invisible characters and collapse white space."""
     if word.isascii() and word.isprintable():
         return word.strip()
-    spelled = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), _UNSEEN.sub("", word))
-    return normalise(" ".join(spelled.split()))
+    expanded = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), _INVISIBLE.sub("", word))
+    return normalise(" ".join(expanded.split()))

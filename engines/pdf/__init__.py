@@ -1,4 +1,13 @@
-"""Reading PDFs. The libraries load on first use, so that naming these functions costs nothing."""
+"""Extraction of text and pictures from PDFs, both typeset (born-digital) and scanned.
+
+Start at the three functions here. They import their libraries on first use, so importing them is cheap.
+
+- `pages` reads a page's text and locates its figures, using `content`, `figures` and `engines.ocr`.
+- `pictures` renders those figures, and finds their captions.
+- `document` opens a file and detects damage, and `geometry` compares boxes.
+- `normalising` converts picture files and encrypted PDFs to plain PDFs.
+- `rendering` draws a page for display.
+"""
 
 from pathlib import Path
 
@@ -8,15 +17,18 @@ __all__ = ["count_pages", "cut_pictures", "read_pages"]
 
 
 def count_pages(path: Path) -> int:
-    """Raises `BadInput` for a file that is locked, cut short, damaged or without pages."""
-    from engines.pdf.document import check_whole, open_pdf
+    """Return the number of pages. Raise `BadInput` if the file is locked, truncated, damaged or empty."""
+    from engines.pdf.document import check_and_count_pages, open_pdf
 
     with open_pdf(path) as document:
-        return check_whole(document, path)
+        return check_and_count_pages(document, path)
 
 
 def read_pages(path: Path, first: int, last: int, ocr: OcrName = OcrName.RAPIDOCR) -> list[PageReading]:
-    """Pages `first` to `last`, counted from 1. Each is read alone, so any split gives the same results."""
+    """Read pages `first` to `last` inclusive, counted from 1.
+
+    Each page is read independently, so the results do not depend on how a document is split into ranges.
+    """
     from engines.pdf.document import open_pdf
     from engines.pdf.pages.reader import read_page
 
@@ -27,9 +39,9 @@ def read_pages(path: Path, first: int, last: int, ocr: OcrName = OcrName.RAPIDOC
 
 
 def cut_pictures(path: Path, page: PageReading) -> list[Picture]:
-    """One picture for each of `page.pictures`, in the same order."""
+    """Render a picture for each box in `page.pictures`, in the same order."""
     from engines.pdf.document import open_pdf
-    from engines.pdf.pictures.cropping import cut_all
+    from engines.pdf.pictures.cropping import crop_pictures
 
     with open_pdf(path) as document:
-        return cut_all(document, page)
+        return crop_pictures(document, page)

@@ -1,43 +1,49 @@
-"""How rectangles lie to one another."""
+"""Distances, overlaps and grouping of boxes. Each row of an array is x0, y0, x1, y1."""
 
 import cv2
 import numpy as np
 
 from engines.layout.boxes import Boxes, Indices, Mask, Numbers, heights, widths
 
-_CELLS = 800
+_MAX_GRID_SIDE_CELLS = 800
 
 
-def padded(boxes: Boxes, across: float, down: float | None = None) -> Boxes:
-    down = across if down is None else down
-    return np.asarray(boxes + np.array([-across, -down, across, down]))
+def padded(boxes: Boxes, dx: float, dy: float | None = None) -> Boxes:
+    """Return the boxes enlarged by `dx` on the left and right, and by `dy` (or `dx`) above and below."""
+    dy = dx if dy is None else dy
+    return np.asarray(boxes + np.array([-dx, -dy, dx, dy]))
 
 
-def sizes(boxes: Boxes) -> Numbers:
+def areas(boxes: Boxes) -> Numbers:
     return widths(boxes) * heights(boxes)
 
 
-def overlaps(boxes: Boxes, area: Numbers) -> Numbers:
-    """The size of what each box shares with the area."""
-    shared = np.minimum(boxes[:, 2:], area[2:]) - np.maximum(boxes[:, :2], area[:2])
+def overlap_areas(boxes: Boxes, other: Numbers) -> Numbers:
+    """Return the area that each box shares with `other`."""
+    shared = np.minimum(boxes[:, 2:], other[2:]) - np.maximum(boxes[:, :2], other[:2])
     return np.asarray(shared.clip(min=0).prod(axis=1))
 
 
-def gaps(boxes: Boxes, area: Numbers) -> Numbers:
-    """The space between each box and the area, across or down, whichever is more. Negative if they cross."""
-    return np.asarray(np.maximum(boxes[:, :2] - area[2:], area[:2] - boxes[:, 2:]).max(axis=1))
+def gaps(boxes: Boxes, other: Numbers) -> Numbers:
+    """Return the larger of the horizontal and vertical gaps from each box to `other`, negative on overlap."""
+    return np.asarray(np.maximum(boxes[:, :2] - other[2:], other[:2] - boxes[:, 2:]).max(axis=1))
 
 
-def within(boxes: Boxes, area: Numbers) -> Mask:
-    return np.asarray(((boxes[:, :2] >= area[:2]) & (boxes[:, 2:] <= area[2:])).all(axis=1))
+def within(boxes: Boxes, other: Numbers) -> Mask:
+    """Return a mask of the boxes that lie wholly inside `other`."""
+    return np.asarray(((boxes[:, :2] >= other[:2]) & (boxes[:, 2:] <= other[2:])).all(axis=1))
 
 
-def touching(boxes: Boxes) -> list[Indices]:
-    """The boxes in groups that hang together. They are painted on a grid, so any number takes little time."""
+def group_touching(boxes: Boxes) -> list[Indices]:
+    """Group the boxes that touch, directly or through others, and return the indexes in each group.
+
+    The boxes are painted on a coarse grid, which is approximate but stays fast for any number of them.
+    """
     if not len(boxes):
         return []
     moved = boxes - np.tile(boxes[:, :2].min(axis=0), 2)
-    x0, y0, x1, y1 = (moved * min(_CELLS / max(moved.max(), 1), 1)).astype(np.intp).T
+    x0, y0, x1, y1 = (moved * min(_MAX_GRID_SIDE_CELLS / max(moved.max(), 1), 1)).astype(np.intp).T
+    # Signed corners, summed by the integral image, fill every box at once.
     corners = np.zeros((y1.max() + 2, x1.max() + 2), np.float32)
     for rows, columns, sign in ((y0, x0, 1), (y0, x1 + 1, -1), (y1 + 1, x0, -1), (y1 + 1, x1 + 1, 1)):
         np.add.at(corners, (rows, columns), sign)
@@ -47,7 +53,8 @@ def touching(boxes: Boxes) -> list[Indices]:
     return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
 
 
-def hulls(boxes: Boxes, groups: list[Indices]) -> Boxes:
+def group_hulls(boxes: Boxes, groups: list[Indices]) -> Boxes:
+    """Return the bounding box of each group of boxes."""
     if not groups:
         return boxes[:0]
     members, starts = boxes[np.concatenate(groups)], np.cumsum([0, *map(len, groups[:-1])])

@@ -1,5 +1,5 @@
 # mypy: allow-untyped-calls
-"""Makes the plain PDF that a scan or a locked file is read from. The original is never changed."""
+"""Conversion of picture files and encrypted PDFs to plain PDFs. The original file is never changed."""
 
 from __future__ import annotations
 
@@ -15,15 +15,19 @@ if TYPE_CHECKING:
     import pymupdf
     from PIL import Image
 
-MOST_PIXELS = 80_000_000
-
-_PAGE_HEIGHT_INCHES = 11
-_SUBFILE_TYPE = 254
+_MAX_PAGE_PIXELS = 80_000_000
+_ASSUMED_PAGE_INCHES = 11
+# The range of paper sizes, by the longer side, for which a stated resolution is believed.
+_MIN_PAGE_INCHES = 4
+_MAX_PAGE_INCHES = 18
+# The TIFF tag whose lowest bit marks a thumbnail.
+_SUBFILE_TYPE_TAG = 254
+# The PDF colour space and bits per component for each Pillow mode.
 _COLOUR_SPACES = {"1": ("DeviceGray", 1), "L": ("DeviceGray", 8), "RGB": ("DeviceRGB", 8)}
 
 
 def unlock(path: Path, password: str, target: Path) -> bool:
-    """Writes a copy with no encryption. False if the password is wrong."""
+    """Write an unencrypted copy to `target`. Return False, and write nothing, if the password is wrong."""
     import pymupdf
 
     try:
@@ -37,12 +41,15 @@ def unlock(path: Path, password: str, target: Path) -> bool:
 
 
 def from_pictures(path: Path, target: Path) -> None:
-    """A page for each frame of a TIFF, or one for a PNG or JPEG, with every pixel kept."""
+    """Write a PDF to `target` with a page for each frame of a TIFF, or one page for a PNG or JPEG.
+
+    Pixels are stored without resampling. Raise `BadInput` if the file is damaged or too large.
+    """
     import pymupdf
     from PIL import Image
 
     with pymupdf.open() as document, warnings.catch_warnings():
-        # Pillow only warns of a TIFF whose later pages are cut off.
+        # Pillow only warns when a TIFF's later pages are cut off, so make that an error.
         warnings.filterwarnings("error", "(?i).*(truncated|corrupt exif)")
         warnings.simplefilter("ignore", Image.DecompressionBombWarning)
         try:
@@ -51,10 +58,10 @@ def from_pictures(path: Path, target: Path) -> None:
                 check_page_count(frames)
                 for frame in range(frames):
                     picture.seek(frame)
-                    if not (frame and picture.getexif().get(_SUBFILE_TYPE, 0) & 1):  # A thumbnail is no page.
+                    if not (frame and picture.getexif().get(_SUBFILE_TYPE_TAG, 0) & 1):
                         _add_page(document, picture)
         except Image.DecompressionBombError as error:
-            raise _too_large() from error
+            raise _too_large_error() from error
         except (
             OSError,
             ValueError,
@@ -71,19 +78,19 @@ def from_pictures(path: Path, target: Path) -> None:
         document.save(target)
 
 
-def _too_large() -> BadInput:
-    return BadInput(f"has a page of more than {MOST_PIXELS:,} pixels", "Scan it at a lower resolution.")
+def _too_large_error() -> BadInput:
+    return BadInput(f"has a page of more than {_MAX_PAGE_PIXELS:,} pixels", "Scan it at a lower resolution.")
 
 
 def _add_page(document: pymupdf.Document, frame: Image.Image) -> None:
     from PIL import ImageOps
 
-    if frame.width * frame.height > MOST_PIXELS:
-        raise _too_large()
-    upright = _plain(ImageOps.exif_transpose(frame))
-    across, down = _dots_per_inch(frame, upright)
-    page = document.new_page(width=upright.width * 72 / across, height=upright.height * 72 / down)
-    # Written as an object of our own, so that each page is compressed before the next is decoded.
+    if frame.width * frame.height > _MAX_PAGE_PIXELS:
+        raise _too_large_error()
+    upright = _convert_for_pdf(ImageOps.exif_transpose(frame))
+    x_dpi, y_dpi = _dots_per_inch(frame, upright)
+    page = document.new_page(width=upright.width * 72 / x_dpi, height=upright.height * 72 / y_dpi)
+    # Write the image object directly, so that each page is compressed before the next is decoded.
     space, bits = _COLOUR_SPACES[upright.mode]
     xref = document.get_new_xref()
     size = f"/Width {upright.width}/Height {upright.height}/BitsPerComponent {bits}"
@@ -92,11 +99,11 @@ def _add_page(document: pymupdf.Document, frame: Image.Image) -> None:
     page.insert_image(page.rect, xref=xref, keep_proportion=False)
 
 
-def _plain(picture: Image.Image) -> Image.Image:
-    """In a mode that PDF has, and on white where it is transparent."""
+def _convert_for_pdf(picture: Image.Image) -> Image.Image:
+    """Convert a picture to a mode that PDF supports, with white behind any transparency."""
     from PIL import Image
 
-    if picture.mode.startswith("I"):  # Sixteen bits, which Pillow would clip and not scale.
+    if picture.mode.startswith("I"):  # Pillow would clip 16-bit values, so scale them.
         picture = picture.convert("I").point(lambda value: value / 256).convert("L")
     if picture.has_transparency_data:
         picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
@@ -104,9 +111,14 @@ def _plain(picture: Image.Image) -> Image.Image:
 
 
 def _dots_per_inch(frame: Image.Image, upright: Image.Image) -> tuple[float, float]:
-    """As stated, unless that gives no likely sheet of paper: cameras say 72. A fax's two differ."""
-    across, down = (float(value) for value in frame.info.get("dpi", (0, 0)))
-    if across > 0 and down > 0 and 4 <= max(upright.width / across, upright.height / down) <= 18:
-        return across, down
-    guess = max(max(upright.size) / _PAGE_HEIGHT_INCHES, 72)
+    """Return the horizontal and vertical resolution, which differ in a fax.
+
+    The stated resolution is ignored if it implies an unlikely paper size, as a camera's 72 dpi does.
+    """
+    x_dpi, y_dpi = (float(value) for value in frame.info.get("dpi", (0, 0)))
+    if x_dpi > 0 and y_dpi > 0:
+        inches = max(upright.width / x_dpi, upright.height / y_dpi)
+        if _MIN_PAGE_INCHES <= inches <= _MAX_PAGE_INCHES:
+            return x_dpi, y_dpi
+    guess = max(max(upright.size) / _ASSUMED_PAGE_INCHES, 72)
     return guess, guess

@@ -1,5 +1,5 @@
 # mypy: allow-untyped-calls
-"""Pictures of pages, for people to look at."""
+"""Rendering of a page, or part of one, for display."""
 
 import math
 from pathlib import Path
@@ -9,11 +9,11 @@ from domain.errors import BadInput
 
 _PAGE_DPI = 150
 _CROP_DPI = 300
-_MOST_PIXELS = 6_000_000
+_MAX_PIXELS = 6_000_000
 
 
 def render(path: Path, number: int, crop: Box | None = None, turn: int = 0) -> bytes:
-    """A PNG of the page as displayed, or of a part of it, turned clockwise by `turn` degrees."""
+    """Return a PNG of a page as displayed, or of its part `crop`, turned clockwise by `turn` degrees."""
     import pymupdf
 
     from engines.pdf.document import open_pdf
@@ -25,7 +25,7 @@ def render(path: Path, number: int, crop: Box | None = None, turn: int = 0) -> b
             x0, y0, x1, y1 = crop or Box(0, 0, 1, 1)
             region = pymupdf.Rect(x0 * width, y0 * height, x1 * width, y1 * height)
             scale = min(
-                (_CROP_DPI if crop else _PAGE_DPI) / 72, math.sqrt(_MOST_PIXELS / max(region.get_area(), 1))
+                (_CROP_DPI if crop else _PAGE_DPI) / 72, math.sqrt(_MAX_PIXELS / max(region.get_area(), 1))
             )
             return bytes(
                 page.get_pixmap(matrix=pymupdf.Matrix(scale, scale).prerotate(turn), clip=region).tobytes(

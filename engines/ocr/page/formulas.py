@@ -1,4 +1,7 @@
-"""Finds the formulas on a scan that are built up in two dimensions, which no line of text can hold."""
+"""Detection of displayed formulas on a scan, such as fractions and chemical structures.
+
+They have two dimensions, so OCR would garble them. Each is replaced with a placeholder token.
+"""
 
 import re
 from dataclasses import replace
@@ -21,131 +24,177 @@ from engines.layout.boxes import (
 from engines.ocr import OcrEngine
 from engines.ocr.page.ink import Ink
 from engines.ocr.pixels import crop
-from engines.ocr.tokens import Rectangle, Row, around, confidence_of, formula, rectangle, row_above, text_of
+from engines.ocr.tokens import (
+    Rectangle,
+    Row,
+    bounding_box,
+    confidence_of,
+    formula_token,
+    rectangle,
+    row_above,
+    text_of,
+)
 
-_MOST_BARS = 400
 _RELATION = re.compile(r"[=≤≥≈∑∫]")
 _PROSE = re.compile(r"([A-Za-z]{2,},? ){6}|[\u3040-\u9fff]{8}")
-_CHINESE = re.compile(r"[\u3040-\u9fff]{4}")
-_DOUBTFUL = 0.88
+_CJK_TEXT = re.compile(r"[\u3040-\u9fff]{4}")
+
+# A page with more horizontal strokes than this is not searched for fractions.
+_MAX_BARS = 400
+_MAX_BAR_THICKNESS_X_HEIGHTS = 0.33
+_MAX_BAR_PAGE_WIDTHS = 0.4
+_MAX_EQUALS_DISTANCE_X_HEIGHTS = 35
+# A wider gap is a gutter, or the space before an equation's number.
+_MAX_SYMBOL_GAP_X_HEIGHTS = 2.2
+# Rows closer than this share of the line pitch are tiers of one formula.
+_MAX_TIER_DISTANCE_PITCHES = 0.75
+_MAX_GARBLED_CONFIDENCE = 0.88
 
 
-def without_formulas(ink: Ink, engine: OcrEngine) -> tuple[Ink, Boxes]:
-    """The ink with one letter-sized blot in the place of each formula, last of all, and their boxes."""
-    writing, unit = ink.writing, ink.writing.unit
-    marks = np.vstack([writing.boxes, ink.rules])
-    bars = marks[(widths(marks) > 0.7 * unit) & (heights(marks) < 0.33 * unit)]
-    bars = bars[widths(bars) < 0.4 * writing.page_width]
+def extract_fractions(ink: Ink, engine: OcrEngine) -> tuple[Ink, Boxes]:
+    """Find the formulas that contain a fraction. Return the ink without them, and their boxes.
+
+    Each formula leaves one letter-sized placeholder component, which keeps its place in the reading order.
+    The placeholders are the last components of the writing, in the order of the boxes.
+    """
+    writing, x_height = ink.writing, ink.writing.unit
+    components = np.vstack([writing.boxes, ink.rules])
+    bars = components[
+        (widths(components) > 0.7 * x_height)
+        & (heights(components) < _MAX_BAR_THICKNESS_X_HEIGHTS * x_height)
+    ]
+    bars = bars[widths(bars) < _MAX_BAR_PAGE_WIDTHS * writing.page_width]
     found: list[Numbers] = []
-    for bar in bars if len(bars) <= _MOST_BARS else ():
+    for bar in bars if len(bars) <= _MAX_BARS else ():
         if not any(centred_in(bar[None], box)[0] for box in found):
-            fraction = _fraction(bar, marks, unit)
+            fraction = _find_fraction(bar, components, x_height)
             if fraction is not None:
-                box = _whole_formula(fraction, marks, unit)
+                box = _grow_to_formula(fraction, components, x_height)
                 found = [*(other for other in found if not centred_in(other[None], box)[0]), box]
-    # Chinese characters are built of bars too.
-    readings = (engine.read_line(crop(ink.image, box, margin=4)).text for box in found)
-    formulas = as_boxes([box for box, text in zip(found, readings, strict=True) if not _CHINESE.search(text)])
+    # Chinese characters also have strokes above and below a bar, so each candidate is read to rule them out.
+    readings = (engine.read_line(crop(ink.picture, box, margin=4)).text for box in found)
+    formulas = as_boxes(
+        [box for box, text in zip(found, readings, strict=True) if not _CJK_TEXT.search(text)]
+    )
     kept = writing.boxes
     for box in formulas:
         kept = kept[~centred_in(kept, box)]
-    level, left = middles(formulas), formulas[:, 0]
-    stand_ins = np.column_stack([left, level - unit / 2, left + unit, level + unit / 2])
-    return replace(ink, writing=replace(writing, boxes=np.vstack([kept, stand_ins]))), formulas
+    y, left = middles(formulas), formulas[:, 0]
+    placeholders = np.column_stack([left, y - x_height / 2, left + x_height, y + x_height / 2])
+    return replace(ink, writing=replace(writing, boxes=np.vstack([kept, placeholders]))), formulas
 
 
-def _fraction(bar: Numbers, marks: Boxes, unit: float) -> Numbers | None:
-    """Around the bar and what it divides, if it is a fraction's: not a dash, an underline or a rule."""
+def _find_fraction(bar: Numbers, components: Boxes, x_height: float) -> Numbers | None:
+    """Return the box of the fraction that a bar divides, or None if it is a dash, an underline or a rule."""
     x0, y0, x1, y1 = bar
-    near = marks[(np.abs(middles(marks) - y0) < 3 * unit) & (marks[:, 2] > x0 - 3 * unit)]
-    near = near[near[:, 0] < x1 + 3 * unit]
-    letters = near[heights(near) > 0.6 * unit]
+    near = components[
+        (np.abs(middles(components) - y0) < 3 * x_height) & (components[:, 2] > x0 - 3 * x_height)
+    ]
+    near = near[near[:, 0] < x1 + 3 * x_height]
+    letters = near[heights(near) > 0.6 * x_height]
     over = (centres(letters) > x0) & (centres(letters) < x1)
-    upper = letters[over & (letters[:, 3] <= y0) & (letters[:, 3] > y0 - 1.1 * unit)]
-    lower = letters[over & (letters[:, 1] >= y1) & (letters[:, 1] < y1 + 1.1 * unit)]
-    if not len(upper) or not len(lower):
+    numerator = letters[over & (letters[:, 3] <= y0) & (letters[:, 3] > y0 - 1.1 * x_height)]
+    denominator = letters[over & (letters[:, 1] >= y1) & (letters[:, 1] < y1 + 1.1 * x_height)]
+    if not len(numerator) or not len(denominator):
         return None
-    terms = np.array([hull(upper), hull(lower)])
-    if (np.abs(centres(terms) - (x0 + x1) / 2) > 1.2 * unit).any() or widths(
+    terms = np.array([hull(numerator), hull(denominator)])
+    # Both terms are centred on a fraction's bar, and the wider one nearly spans it.
+    if (np.abs(centres(terms) - (x0 + x1) / 2) > 1.2 * x_height).any() or widths(
         terms
-    ).max() < x1 - x0 - 2 * unit:
+    ).max() < x1 - x0 - 2 * x_height:
         return None
-    # Above and below a dash, the lines of a paragraph run on to the side.
+    # Above and below a dash, the lines of a paragraph continue to either side.
     for term in terms:
-        flanks = ~over & (np.abs(middles(letters) - middles(term[None])) < 0.45 * unit)
+        flanks = ~over & (np.abs(middles(letters) - middles(term[None])) < 0.45 * x_height)
         if (
-            flanks & (letters[:, 2] > x0 - unit) & (letters[:, 0] < x1 + unit) & (heights(letters) < 2 * unit)
+            flanks
+            & (letters[:, 2] > x0 - x_height)
+            & (letters[:, 0] < x1 + x_height)
+            & (heights(letters) < 2 * x_height)
         ).any():
             return None
     beside = near[(near[:, 2] <= x0) | (near[:, 0] >= x1)]
-    signs = (np.abs(middles(beside) - y0) < 0.4 * unit) & (widths(beside) < 2.2 * unit)
-    if not signs.any() or not _has_equals(marks, y0, (x0 + x1) / 2, unit):
+    signs = (np.abs(middles(beside) - y0) < 0.4 * x_height) & (widths(beside) < 2.2 * x_height)
+    if not signs.any() or not _has_equals_sign(components, y0, (x0 + x1) / 2, x_height):
         return None
     return hull(np.vstack([terms, bar]))
 
 
-def _has_equals(marks: Boxes, level: float, centre: float, unit: float) -> bool:
-    """Whether two short strokes lie one over the other, level with the bar and in its column."""
-    flat = (heights(marks) < 0.33 * unit) & (widths(marks) > 0.6 * unit) & (widths(marks) < 2 * unit)
-    strokes = marks[flat & (np.abs(middles(marks) - level) < 0.6 * unit)]
-    across = np.sort(centres(strokes[np.abs(centres(strokes) - centre) < 35 * unit]))
-    return bool((np.diff(across) < 0.2 * unit).any())
+def _has_equals_sign(components: Boxes, y: float, centre: float, x_height: float) -> bool:
+    """Return whether an equals sign (two short bars, one over the other) is beside a fraction's bar."""
+    is_short_bar = (
+        (heights(components) < _MAX_BAR_THICKNESS_X_HEIGHTS * x_height)
+        & (widths(components) > 0.6 * x_height)
+        & (widths(components) < 2 * x_height)
+    )
+    strokes = components[is_short_bar & (np.abs(middles(components) - y) < 0.6 * x_height)]
+    xs = np.sort(
+        centres(strokes[np.abs(centres(strokes) - centre) < _MAX_EQUALS_DISTANCE_X_HEIGHTS * x_height])
+    )
+    return bool((np.diff(xs) < 0.2 * x_height).any())
 
 
-def _whole_formula(fraction: Numbers, marks: Boxes, unit: float) -> Numbers:
-    """Grows sideways over all that stands level with the fraction, up to a gap as wide as a gutter's."""
-    box = fraction
-    band = marks[(middles(marks) > box[1] - 0.4 * unit) & (middles(marks) < box[3] + 0.4 * unit)]
+def _grow_to_formula(fraction: Numbers, components: Boxes, x_height: float) -> Numbers:
+    """Widen a fraction's box over everything on its line, up to the first wide gap on each side."""
+    box, max_gap = fraction, _MAX_SYMBOL_GAP_X_HEIGHTS * x_height
+    band = components[
+        (middles(components) > box[1] - 0.4 * x_height) & (middles(components) < box[3] + 0.4 * x_height)
+    ]
     band = band[heights(band) < 3 * (box[3] - box[1])]
     while True:
-        grown = hull(band[(band[:, 2] > box[0] - 2.2 * unit) & (band[:, 0] < box[2] + 2.2 * unit)])
+        grown = hull(band[(band[:, 2] > box[0] - max_gap) & (band[:, 0] < box[2] + max_gap)])
         if (grown == box).all():
             return box
         box = grown
 
 
-def with_displays(rows: list[Row], diagrams: Boxes, unit: float) -> list[Row]:
-    """One formula in the place of each heap of rows that was read off an equation or a chemical structure."""
-    levels = [_level(_hull(row)) for row in rows]
-    steps = [below - above for above, below in pairwise(levels) if below - above > 1.5 * unit]
-    pitch = min(median(steps), 3 * unit) if steps else 0.0
+def collapse_formulas(rows: list[Row], drawn_formulas: Boxes, x_height: float) -> list[Row]:
+    """Replace each stack of rows that was read from a formula with one placeholder.
+
+    `drawn_formulas` are the boxes of graphics known to be formulas. Each gets a placeholder too, which
+    absorbs the rows that overlap it.
+    """
+    ys = [_middle_y(_row_box(row)) for row in rows]
+    steps = [below - above for above, below in pairwise(ys) if below - above > 1.5 * x_height]
+    pitch = min(median(steps), 3 * x_height) if steps else 0.0
     rows = list(rows)
-    for diagram in map(rectangle, diagrams):
-        rows.insert(row_above(rows, diagram) + 1, [formula(diagram)])
-    heaps: list[list[Row]] = []
+    for drawn in map(rectangle, drawn_formulas):
+        rows.insert(row_above(rows, drawn) + 1, [formula_token(drawn)])
+    stacks: list[list[Row]] = []
     for row in rows:
-        if not heaps or not _is_heaped(heaps[-1], row, pitch):
-            heaps.append([])
-        heaps[-1].append(row)
-    return [row for heap in heaps for row in _as_display(heap)]
+        if not stacks or not _continues_stack(stacks[-1], row, pitch):
+            stacks.append([])
+        stacks[-1].append(row)
+    return [row for stack in stacks for row in _collapse_if_formula(stack)]
 
 
-def _hull(row: Row) -> Rectangle:
-    return around(token.box for token in row)
+def _row_box(row: Row) -> Rectangle:
+    return bounding_box(token.box for token in row)
 
 
-def _level(box: Rectangle) -> float:
+def _middle_y(box: Rectangle) -> float:
     return (box[1] + box[3]) / 2
 
 
-def _is_heaped(heap: list[Row], row: Row, pitch: float) -> bool:
-    """Whether a row is closer to those before it than the lines of a paragraph are."""
-    if _PROSE.search(text_of(row)) or _PROSE.search(text_of(heap[-1])):
+def _continues_stack(stack: list[Row], row: Row, pitch: float) -> bool:
+    """Return whether a row is closer to the stack above it than the lines of a paragraph would be."""
+    if _PROSE.search(text_of(row)) or _PROSE.search(text_of(stack[-1])):
         return False
-    box, whole = _hull(row), around(map(_hull, heap))
-    is_drawn = any(token.is_formula for other in (*heap, row) for token in other)
-    if is_drawn and box[1] < whole[3] + 0.2 * pitch and box[3] > whole[1]:
+    box, whole = _row_box(row), bounding_box(map(_row_box, stack))
+    has_placeholder = any(token.is_formula for other in (*stack, row) for token in other)
+    if has_placeholder and box[1] < whole[3] + 0.2 * pitch and box[3] > whole[1]:
         return True
-    return abs(_level(box) - _level(_hull(heap[-1]))) < 0.75 * pitch
+    return abs(_middle_y(box) - _middle_y(_row_box(stack[-1]))) < _MAX_TIER_DISTANCE_PITCHES * pitch
 
 
-def _as_display(heap: list[Row]) -> list[Row]:
-    tokens = [token for row in heap for token in row]
+def _collapse_if_formula(stack: list[Row]) -> list[Row]:
+    """Return one placeholder row if a stack is a formula, and otherwise the stack itself."""
+    tokens = [token for row in stack for token in row]
     text = text_of(tokens)
-    is_drawn = any(token.is_formula for token in tokens)
-    if len(heap) > 1:
-        is_display = is_drawn or bool(_RELATION.search(text))
+    has_placeholder = any(token.is_formula for token in tokens)
+    if len(stack) > 1:
+        is_formula = has_placeholder or bool(_RELATION.search(text))
     else:
-        is_garbled = confidence_of(tokens) < _DOUBTFUL and not re.search(r"[a-z]{4}", text)
-        is_display = is_garbled and bool(_RELATION.search(text))
-    return [[formula(_hull(tokens))]] if is_display else heap
+        is_garbled = confidence_of(tokens) < _MAX_GARBLED_CONFIDENCE and not re.search(r"[a-z]{4}", text)
+        is_formula = is_garbled and bool(_RELATION.search(text))
+    return [[formula_token(_row_box(tokens))]] if is_formula else stack

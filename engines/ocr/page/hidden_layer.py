@@ -1,7 +1,7 @@
-"""The hidden text layer that an earlier OCR left on a scan.
+"""Reuse of the invisible text layer that an earlier OCR left on a scan.
 
-Its words are used for each line that they cover. Its geometry is not, since such layers interleave columns,
-skip lines and drop hyphens.
+The layer supplies the words of each line that it covers. The lines themselves are found from the ink, because
+such layers interleave columns, skip lines and drop hyphens.
 """
 
 import re
@@ -12,73 +12,100 @@ import numpy as np
 
 from domain.exponents import Level
 from engines.layout.boxes import Boxes, Indices, Numbers, centres, heights, middles
-from engines.ocr.page.ink import Ink
+from engines.ocr.page.ink import MIN_LETTER_X_HEIGHTS, Ink
 from engines.ocr.page.recognition import row_box
-from engines.ocr.page.words import glyphs_of, levels_of
-from engines.ocr.tokens import Row, Token, is_unspaced
+from engines.ocr.page.words import detect_levels, merge_into_glyphs
+from engines.ocr.tokens import Row, Token, has_cjk
 
-_LOOSE_PUNCTUATION = re.compile(
-    r" (?=[,;:)\]”]|\.(?!\d))|(?<=[(\[“]) |(?<=\w) (?=[-/] \w)|(?<=\w [-/]) (?=\w)"
-)
-# What poor OCR leaves behind: "?nd" for "find", "l2" for "12", and specks read as signs.
+# Spaces that such layers add around punctuation, as in "( a ) ," and "and / or".
+_SPURIOUS_SPACE = re.compile(r" (?=[,;:)\]”]|\.(?!\d))|(?<=[(\[“]) |(?<=\w) (?=[-/] \w)|(?<=\w [-/]) (?=\w)")
+# Sure signs of poor OCR: "?nd" for "find", "l2" for "12", and specks read as symbols.
 _MISREAD = re.compile(r"[A-Za-z]\?[a-z]|\?[a-z]{2}|\bl\d+\b|\b\d+l\b|[a-z][<>~‘|](?!\w)|\ufffd")
-# "neW" and "I0072" are misread, but "pH" and "I2C" are not: these condemn a line, never a page.
-# Nor do such layers know Greek: 5 μm becomes "5 pm" or "5 um", and γ a 7.
+# Likely errors, such as "neW" and "I0072". As "pH" and "I2C" match too, these reject a line, never a page.
+# Such layers also lack Greek: 5 μm becomes "5 pm" or "5 um", and γ becomes 7.
 _SUSPECT = re.compile(r"\b[a-z]+[A-Z]|\bI\d|\d[IO]\b|\b[A-Z]?O\d|\d ?[puL][.,]?[mlLgMsFAV]\b|[a-z]\d[A-Za-z]")
+# A word in capitals, other than a DNA or RNA sequence.
 _CAPITALS = re.compile(r"(?![ACGTU]+$)[A-Z]{4,}")
+
+_MAX_WORDS_PER_MISREAD = 500
+_MAX_WORD_OVERLAP_X_HEIGHTS = 1.5
 
 
 def is_poor_layer(words: Sequence[str]) -> bool:
-    """Where a few errors show, many more do not, such as "H" for the numeral 11."""
-    return sum(bool(_MISREAD.search(word)) for word in words) >= max(2, len(words) / 500)
+    """Return whether a layer has so many evident OCR errors that none of it should be used.
+
+    Where a few errors are evident, many more are not, such as "H" for the numeral 11.
+    """
+    return sum(bool(_MISREAD.search(word)) for word in words) >= max(2, len(words) / _MAX_WORDS_PER_MISREAD)
 
 
 @dataclass(frozen=True)
 class HiddenLayer:
+    """The words of a scan's invisible text layer, and their boxes."""
+
     words: Sequence[str]
     boxes: Boxes
-    """In pixels of the levelled scan."""
+    """The box of each word, in pixels of the deskewed scan."""
 
     def read(self, ink: Ink, row: Indices) -> Row | None:
-        """The layer's words for a row, if they account for its ink exactly once."""
-        unit, boxes = ink.writing.unit, self.boxes
+        """Return the layer's words for a row of components, or None if the row needs OCR.
+
+        It needs OCR if the words look misread, do not match the ink, or would flatten an exponent.
+        """
+        x_height, boxes = ink.writing.unit, self.boxes
         x0, y0, x1, y1 = row_box(ink, row).tolist()
-        level = np.abs(middles(boxes) - (y0 + y1) / 2) < max(unit, (y1 - y0) / 2)
-        found = np.flatnonzero(level & (centres(boxes) > x0 - unit / 2) & (centres(boxes) < x1 + unit / 2))
+        in_row = np.abs(middles(boxes) - (y0 + y1) / 2) < max(x_height, (y1 - y0) / 2)
+        found = np.flatnonzero(
+            in_row & (centres(boxes) > x0 - x_height / 2) & (centres(boxes) < x1 + x_height / 2)
+        )
         found = found[np.argsort(boxes[found, 0], kind="stable")]
         text = " ".join(self.words[n] for n in found.tolist())
         if not text or _MISREAD.search(text) or _SUSPECT.search(text):
             return None
-        blots = ink.writing.boxes[row]
-        if not self._covers(found, blots, unit) or (not is_unspaced(text) and _has_exponent(blots, unit)):
+        components = ink.writing.boxes[row]
+        if not self._covers(found, components, x_height) or (
+            not has_cjk(text) and _has_exponent(components, x_height)
+        ):
             return None
-        loose = {space.end() for space in _LOOSE_PUNCTUATION.finditer(text)}
+        unspaced_starts = {space.end() for space in _SPURIOUS_SPACE.finditer(text)}
         words, start = [], 0
         for n in found.tolist():
             box = float(boxes[n, 0]), y0, float(boxes[n, 2]), y1
-            words.append(Token(self.words[n], box, lead="" if start in loose else " "))
+            words.append(Token(self.words[n], box, lead="" if start in unspaced_starts else " "))
             start += len(self.words[n]) + 1
         return words
 
-    def _covers(self, found: Indices, blots: Boxes, unit: float) -> bool:
+    def _covers(self, found: Indices, components: Boxes, x_height: float) -> bool:
+        """Return whether the words cover every letter of the row, without overlaps or lost characters."""
         boxes = self.boxes[found]
-        letters = centres(blots[heights(blots) >= 0.7 * unit])[:, None]
-        covered = ((letters > boxes[:, 0] - unit) & (letters < boxes[:, 2] + unit)).any(axis=1)
-        solid = self.boxes[[n for n in found.tolist() if self.words[n][0].isalnum()]]
-        if not covered.all() or (solid[:-1, 2] - solid[1:, 0] > 1.5 * unit).any():
+        letter_centres = centres(components[heights(components) >= MIN_LETTER_X_HEIGHTS * x_height])[:, None]
+        covered = ((letter_centres > boxes[:, 0] - x_height) & (letter_centres < boxes[:, 2] + x_height)).any(
+            axis=1
+        )
+        word_boxes = self.boxes[[n for n in found.tolist() if self.words[n][0].isalnum()]]
+        if (
+            not covered.all()
+            or (word_boxes[:-1, 2] - word_boxes[1:, 0] > _MAX_WORD_OVERLAP_X_HEIGHTS * x_height).any()
+        ):
             return False
-        return not any(self._is_miscounted(n, letters, unit) for n in found.tolist())
+        return not any(self._is_miscounted(n, letter_centres, x_height) for n in found.tolist())
 
-    def _is_miscounted(self, word: int, letters: Numbers, unit: float) -> bool:
-        """Figures and capitals stand apart and can be counted, which shows 16 given as 6."""
+    def _is_miscounted(self, word: int, letter_centres: Numbers, x_height: float) -> bool:
+        """Return whether the ink has another number of characters than the word, as when 16 is given as 6.
+
+        Only numbers and capitals are checked, because their characters seldom touch.
+        """
         text, (x0, _, x1, _) = self.words[word], self.boxes[word]
         is_capitals = bool(_CAPITALS.fullmatch(text))
         if not (is_capitals or text[0].isdigit()):
             return False
-        count = int(((letters > x0 - unit / 2) & (letters < x1)).sum())
+        count = int(((letter_centres > x0 - x_height / 2) & (letter_centres < x1)).sum())
         return count > len(text) or (is_capitals and count == len(text) - 1 and "I" in text)
 
 
-def _has_exponent(blots: Boxes, unit: float) -> bool:
-    """Such layers flatten exponents, or turn them into quotation marks."""
-    return any(level is not Level.BASELINE for level in levels_of(glyphs_of(blots, unit), unit))
+def _has_exponent(components: Boxes, x_height: float) -> bool:
+    """Return whether a row has a superscript or subscript, which such layers flatten or misread."""
+    return any(
+        level is not Level.BASELINE
+        for level in detect_levels(merge_into_glyphs(components, x_height), x_height)
+    )

@@ -1,4 +1,4 @@
-"""The blots of ink on a scanned page, sorted into writing and graphics."""
+"""The ink on a scanned page: deskewed, and sorted by connected component into writing, rules and graphics."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -12,154 +12,227 @@ from engines.layout.boxes import Boxes, Mask, Numbers, as_fractions, centres, he
 from engines.layout.order import Pieces
 from engines.ocr.pixels import Grey, connected, crop
 
+MIN_LETTER_X_HEIGHTS = 0.7
+"""The height from which a component counts as a letter. Shorter ones are punctuation or specks."""
+
+MIN_GRID_RULED_SHARE = 0.85
+"""The share of a table's grid that is straight lines. The rest may be letters that touch it."""
+
+_MIN_COMPONENT_AREA_PIXELS = 6
+_MIN_LETTERS_FOR_X_HEIGHT = 10
+_MIN_LETTERS_FOR_DESKEW = 60
+_MIN_SKEW_DEGREES = 0.15
+# Deskewing must make the baselines this many times as sharp.
+_MIN_DESKEW_GAIN = 1.1
+# The lightest grey that is ink in a rendered formula.
+_FORMULA_INK_THRESHOLD = 160
+
 
 @dataclass(frozen=True)
 class Ink:
-    """Everything here is in pixels of `image`, which is the page turned level."""
+    """The connected components of a scanned page. Boxes are in pixels of `picture`, the deskewed page."""
 
-    image: Grey
+    picture: Grey
     threshold: float
-    """Ink is no lighter than this."""
+    """The lightest grey that counts as ink."""
     writing: Pieces
+    """The components small enough to be characters. Their `unit` is the page's x-height."""
     graphics: Boxes
+    """The components too tall to be characters."""
     rules: Boxes
-    levelling: Numbers
-    """The affine map from the page to `image`."""
+    """The long, thin components: horizontal and vertical lines."""
+    deskew_transform: Numbers
+    """The affine transform from the page as rendered to `picture`."""
 
     @property
-    def letters(self) -> int:
-        return int((heights(self.writing.boxes) >= 0.7 * self.writing.unit).sum())
+    def letter_count(self) -> int:
+        """The number of components that are tall enough to be letters."""
+        return int((heights(self.writing.boxes) >= MIN_LETTER_X_HEIGHTS * self.writing.unit).sum())
 
-    def is_ruled(self, graphic: Numbers, share: float = 0.95) -> bool:
-        """Whether a graphic is nothing but level and upright lines, as a table or the frame of a form is."""
-        marks = (crop(self.image, graphic) <= self.threshold).astype(np.uint8)
-        labels, stats = connected(marks)
+    def is_ruled(self, graphic: Numbers, min_share: float = 0.95) -> bool:
+        """Return whether over `min_share` of a graphic is horizontal and vertical lines, as in a table."""
+        mask = (crop(self.picture, graphic) <= self.threshold).astype(np.uint8)
+        labels, stats = connected(mask)
         shape = (labels == 1 + (stats[1:, 2] * stats[1:, 3]).argmax()).astype(np.uint8)
         thick, length = cv2.dilate(shape, np.ones((3, 3), np.uint8)), round(2 * self.writing.unit) | 1
-        level = cv2.morphologyEx(thick, cv2.MORPH_OPEN, np.ones((1, length), np.uint8))
-        upright = cv2.morphologyEx(thick, cv2.MORPH_OPEN, np.ones((length, 1), np.uint8))
-        return bool(np.maximum(level, upright)[shape > 0].mean() > share)
+        horizontal = cv2.morphologyEx(thick, cv2.MORPH_OPEN, np.ones((1, length), np.uint8))
+        vertical = cv2.morphologyEx(thick, cv2.MORPH_OPEN, np.ones((length, 1), np.uint8))
+        return bool(np.maximum(horizontal, vertical)[shape > 0].mean() > min_share)
 
     def without_grids(self) -> "Ink":
-        """With each table's grid taken apart into rules, which frees the letters that touch it."""
-        unit, wide = self.writing.unit, widths(self.graphics) > self.writing.page_width / 4
+        """Return the ink with each table's grid erased and listed as rules.
+
+        This frees the letters that touch a grid, and so were part of its component.
+        """
+        x_height, wide = self.writing.unit, widths(self.graphics) > self.writing.page_width / 4
         is_grid = np.array(
-            [ok and self.is_ruled(box, 0.85) for ok, box in zip(wide, self.graphics, strict=True)]
+            [
+                is_wide and self.is_ruled(box, MIN_GRID_RULED_SHARE)
+                for is_wide, box in zip(wide, self.graphics, strict=True)
+            ]
         )
         if not is_grid.any():
             return self
-        image, rules = self.image.copy(), [self.rules]
+        picture, rules = self.picture.copy(), [self.rules]
         for graphic in self.graphics[is_grid]:
-            part = crop(image, graphic)
-            marks = (part <= self.threshold).astype(np.uint8)
-            for long, thick in (((1, round(4 * unit) | 1), (3, 1)), ((round(2.8 * unit) | 1, 1), (1, 3))):
-                widened = cv2.dilate(marks, np.ones(thick, np.uint8))
-                lines = cv2.morphologyEx(widened, cv2.MORPH_OPEN, np.ones(long, np.uint8))
-                rules.append(_blots(np.asarray(1 - lines, np.uint8), 0) + np.tile(graphic[:2], 2))
+            part = crop(picture, graphic)
+            mask = (part <= self.threshold).astype(np.uint8)
+            for line_kernel, widening_kernel in (
+                ((1, round(4 * x_height) | 1), (3, 1)),
+                ((round(2.8 * x_height) | 1, 1), (1, 3)),
+            ):
+                widened = cv2.dilate(mask, np.ones(widening_kernel, np.uint8))
+                lines = cv2.morphologyEx(widened, cv2.MORPH_OPEN, np.ones(line_kernel, np.uint8))
+                rules.append(_find_components(np.asarray(1 - lines, np.uint8), 0) + np.tile(graphic[:2], 2))
                 part[cv2.dilate(lines, np.ones((3, 3), np.uint8)) > 0] = part.max()
-        freed = _sorted(image, self.threshold, _blots(image, self.threshold), unit, self.levelling)
+        freed = _classify_components(
+            picture,
+            self.threshold,
+            _find_components(picture, self.threshold),
+            x_height,
+            self.deskew_transform,
+        )
         return replace(freed, rules=np.vstack(rules))
 
     @cached_property
-    def _unlevelling(self) -> list[list[float]]:
-        return list(cv2.invertAffineTransform(self.levelling).tolist())
+    def _inverse_transform(self) -> list[list[float]]:
+        return list(cv2.invertAffineTransform(self.deskew_transform).tolist())
 
-    def on_page(self, box: Iterable[float]) -> Box:
+    def to_page_box(self, box: Iterable[float]) -> Box:
+        """Convert a pixel box on the deskewed picture to fractions of the page as rendered."""
         x0, y0, x1, y1 = box
         corners = (x0, y0), (x1, y0), (x0, y1), (x1, y1)
-        across, down = ([a * x + b * y + c for x, y in corners] for a, b, c in self._unlevelling)
-        height, width = self.image.shape
-        return as_fractions((min(across), min(down), max(across), max(down)), width, height)
+        xs, ys = ([a * x + b * y + c for x, y in corners] for a, b, c in self._inverse_transform)
+        height, width = self.picture.shape
+        return as_fractions((min(xs), min(ys), max(xs), max(ys)), width, height)
 
-    def levelled(self, boxes: Boxes) -> Boxes:
-        """Small boxes of the page, moved to where they lie in `image`."""
+    def deskew_boxes(self, boxes: Boxes) -> Boxes:
+        """Move boxes from the page as rendered to the deskewed picture. Only their centres are rotated."""
         points = (boxes[:, :2] + boxes[:, 2:]) / 2
-        shift = points @ self.levelling[:, :2].T + self.levelling[:, 2] - points
+        shift = points @ self.deskew_transform[:, :2].T + self.deskew_transform[:, 2] - points
         return np.hstack([boxes[:, :2] + shift, boxes[:, 2:] + shift])
 
 
 def find_ink(page: Grey) -> Ink:
+    """Binarise and deskew a page, and classify its connected components."""
     height, width = page.shape
-    threshold = _threshold(page)
-    blots = _blots(page, threshold)
-    unit = _letter_height(blots, height)
-    angle = _skew(blots[np.abs(heights(blots) - 1.2 * unit) < 0.5 * unit], unit)
-    levelling = np.asarray(cv2.getRotationMatrix2D((width / 2, height / 2), angle, 1), dtype=np.float64)
+    threshold = _find_threshold(page)
+    components = _find_components(page, threshold)
+    x_height = _estimate_x_height(components, height)
+    angle = _estimate_skew(
+        components[np.abs(heights(components) - 1.2 * x_height) < 0.5 * x_height], x_height
+    )
+    deskew_transform = np.asarray(
+        cv2.getRotationMatrix2D((width / 2, height / 2), angle, 1), dtype=np.float64
+    )
     if angle:
-        page = np.asarray(cv2.warpAffine(page, levelling, (width, height), borderValue=(255,)), np.uint8)
-        blots = _blots(page, threshold)
-    return _sorted(page, threshold, blots, unit, levelling)
+        page = np.asarray(
+            cv2.warpAffine(page, deskew_transform, (width, height), borderValue=(255,)), np.uint8
+        )
+        components = _find_components(page, threshold)
+    return _classify_components(page, threshold, components, x_height, deskew_transform)
 
 
-def _sorted(page: Grey, threshold: float, blots: Boxes, unit: float, levelling: Numbers) -> Ink:
+def _classify_components(
+    page: Grey, threshold: float, components: Boxes, x_height: float, deskew_transform: Numbers
+) -> Ink:
+    """Sort components by size and shape into writing, graphics and rules, dropping scanner shadows."""
     height, width = page.shape
-    blots = blots[~_is_scanner_edge(blots, width, height)]
-    w, h = widths(blots), heights(blots)
-    rule = ((w > 8 * unit) & (h < 0.7 * unit + w / 200)) | ((h > 4 * unit) & (w < 0.7 * unit))
-    graphic = ~rule & (h > 5 * unit)
+    components = components[~_are_scanner_shadows(components, width, height)]
+    w, h = widths(components), heights(components)
+    is_rule = ((w > 8 * x_height) & (h < 0.7 * x_height + w / 200)) | (
+        (h > 4 * x_height) & (w < 0.7 * x_height)
+    )
+    is_graphic = ~is_rule & (h > 5 * x_height)
     return Ink(
-        page, threshold, Pieces(blots[~rule & ~graphic], unit, width), blots[graphic], blots[rule], levelling
+        page,
+        threshold,
+        Pieces(components[~is_rule & ~is_graphic], x_height, width),
+        components[is_graphic],
+        components[is_rule],
+        deskew_transform,
     )
 
 
-def is_notation(image: Grey, letter: float) -> bool:
-    """Whether a picture is made of letters, bars and brackets, where `letter` is the size of the type."""
-    blots = _blots(image, 160)
-    is_shape = (np.minimum(widths(blots), heights(blots)) > 1.6 * letter).astype(bool)
-    # A root sign spans its terms, but is one stroke thick where a box or a circle is closed.
-    closed = [blot for blot in blots[is_shape] if (crop(image, blot)[-3:] <= 160).any(axis=0).mean() > 0.15]
-    is_lone = len(blots) == 1 and min(image.shape) > 1.3 * letter
-    return len(blots) > 0 and not closed and is_shape.sum() <= len(blots) / 4 and not is_lone
+def looks_like_mathematics(picture: Grey, font_size: float) -> bool:
+    """Return whether a picture looks like mathematics: letters, bars and brackets, with no closed shapes.
+
+    `font_size` is in pixels.
+    """
+    components = _find_components(picture, _FORMULA_INK_THRESHOLD)
+    is_large = (np.minimum(widths(components), heights(components)) > 1.6 * font_size).astype(bool)
+    # A root sign is as large as a box or a circle, but has little ink along its bottom edge.
+    closed = [
+        component
+        for component in components[is_large]
+        if (crop(picture, component)[-3:] <= _FORMULA_INK_THRESHOLD).any(axis=0).mean() > 0.15
+    ]
+    is_lone = len(components) == 1 and min(picture.shape) > 1.3 * font_size
+    return len(components) > 0 and not closed and is_large.sum() <= len(components) / 4 and not is_lone
 
 
-def _threshold(page: Grey) -> float:
-    """Between ink and paper. On an empty page, the grain of the paper must not become ink."""
+def _find_threshold(page: Grey) -> float:
+    """Return the grey level that separates ink from paper, by Otsu's method.
+
+    It is kept well below the paper's own shade, so that the grain of an empty page does not become ink.
+    """
     sample = np.ascontiguousarray(page[::3, ::3])
     best, _ = cv2.threshold(sample, 0, 255, cv2.THRESH_BINARY | cv2.THRESH_OTSU)
     return min(max(best, 100.0), max(float(np.percentile(sample, 90)) - 30, 0.0))
 
 
-def _blots(page: Grey, threshold: float) -> Boxes:
+def _find_components(page: Grey, threshold: float) -> Boxes:
+    """Return the boxes of the connected components of ink, without the tiniest specks."""
     _, stats = connected((page <= threshold).astype(np.uint8))
-    x, y, w, h, _ = np.asarray(stats[1:][stats[1:, 4] >= 6], dtype=np.float64).T
+    x, y, w, h, _ = np.asarray(stats[1:][stats[1:, 4] >= _MIN_COMPONENT_AREA_PIXELS], dtype=np.float64).T
     return np.column_stack([x, y, x + w, y + h])
 
 
-def _letter_height(blots: Boxes, page_height: int) -> float:
-    sizes = heights(blots)
+def _estimate_x_height(components: Boxes, page_height: int) -> float:
+    """Estimate the x-height of the page's text, in pixels, from the heights of its components."""
+    sizes = heights(components)
     sizes = sizes[(sizes > page_height / 330) & (sizes < page_height / 25)]
-    if len(sizes) < 10:
+    if len(sizes) < _MIN_LETTERS_FOR_X_HEIGHT:
         return page_height / 160
     usual = float(np.percentile(sizes, 35))
-    # Where capitals and digits abound, as on a front page, the small letters are a second, lesser peak.
+    # Where capitals and digits abound, as on a front page, lowercase letters are a second, lower peak.
     small = sizes[(sizes > 0.6 * usual) & (sizes < 0.82 * usual)]
     is_peak = len(small) > 0.15 * len(sizes) and np.subtract(*np.percentile(small, (75, 25))) < 0.05 * usual
     return float(np.median(small)) if is_peak else usual
 
 
-def _skew(letters: Boxes, unit: float) -> float:
-    """The angle, in degrees, at which the feet of the letters line up best."""
-    if len(letters) < 60:
+def _estimate_skew(letters: Boxes, x_height: float) -> float:
+    """Return the skew in degrees, up to 5 either way, or 0 if it is slight or uncertain.
+
+    It is the angle at which the bottoms of the letters give the sharpest projection profile.
+    """
+    if len(letters) < _MIN_LETTERS_FOR_DESKEW:
         return 0.0
-    x, feet = centres(letters), letters[:, 3]
-    # Each half is scored alone, because the lines of two columns need not be level with each other.
+    x, bottoms = centres(letters), letters[:, 3]
+    # Each half is scored alone, because the lines of two columns need not be aligned.
     halves = (x < np.median(x), x >= np.median(x))
 
     def sharpness(angle: float) -> float:
-        levels = (feet - x * np.tan(np.radians(angle))) / (unit / 6)
-        counts = (np.bincount((levels[half] - levels.min()).astype(int), minlength=2) for half in halves)
+        offsets = (bottoms - x * np.tan(np.radians(angle))) / (x_height / 6)
+        counts = (np.bincount((offsets[half] - offsets.min()).astype(int), minlength=2) for half in halves)
         return sum(float((np.convolve(count, [1, 2, 1]) ** 2).sum()) for count in counts)
 
     best = max((step / 10 for step in range(-50, 51)), key=sharpness)
-    return best if abs(best) > 0.15 and sharpness(best) > 1.1 * sharpness(0) else 0.0
+    return (
+        best if abs(best) > _MIN_SKEW_DEGREES and sharpness(best) > _MIN_DESKEW_GAIN * sharpness(0) else 0.0
+    )
 
 
-def _is_scanner_edge(blots: Boxes, width: int, height: int) -> Mask:
-    """Shadows that lie along a border of the page."""
-    at_side = (blots[:, 2] < 0.1 * width) | (blots[:, 0] > 0.9 * width)
-    at_end = (blots[:, 3] < 0.04 * height) | (blots[:, 1] > 0.96 * height)
-    touches_side = (blots[:, 0] < 0.01 * width) | (blots[:, 2] > 0.99 * width)
-    touches_end = (blots[:, 1] < 0.005 * height) | (blots[:, 3] > 0.995 * height)
-    letter = np.maximum(widths(blots), heights(blots)) < height / 60
-    band = (heights(blots) > height / 2) & (widths(blots) < width / 20) & (blots[:, 3] > 0.98 * height)
-    return np.asarray(band | ((at_side | at_end) & (touches_side | touches_end) & ~letter))
+def _are_scanner_shadows(components: Boxes, width: int, height: int) -> Mask:
+    """Return a mask of the components that are shadows along an edge of the page."""
+    at_side = (components[:, 2] < 0.1 * width) | (components[:, 0] > 0.9 * width)
+    at_end = (components[:, 3] < 0.04 * height) | (components[:, 1] > 0.96 * height)
+    touches_side = (components[:, 0] < 0.01 * width) | (components[:, 2] > 0.99 * width)
+    touches_end = (components[:, 1] < 0.005 * height) | (components[:, 3] > 0.995 * height)
+    is_letter_sized = np.maximum(widths(components), heights(components)) < height / 60
+    is_long_strip = (
+        (heights(components) > height / 2)
+        & (widths(components) < width / 20)
+        & (components[:, 3] > 0.98 * height)
+    )
+    return np.asarray(is_long_strip | ((at_side | at_end) & (touches_side | touches_end) & ~is_letter_sized))

@@ -1,4 +1,4 @@
-"""Reads one row of a scan's ink by OCR."""
+"""OCR of one row of a scan: a fast reading of the whole row, then a careful one of each doubtful word."""
 
 import re
 from collections.abc import Sequence
@@ -9,74 +9,87 @@ import numpy as np
 from domain.exponents import Level
 from engines.layout.boxes import Boxes, Indices, Numbers, heights, hull, middles, widths
 from engines.ocr import OcrEngine, Reading
-from engines.ocr.page.ink import Ink
-from engines.ocr.page.words import Span, baseline, glyphs_of, levels_of
+from engines.ocr.page.ink import MIN_LETTER_X_HEIGHTS, Ink
+from engines.ocr.page.words import Span, detect_levels, find_baseline, merge_into_glyphs
 from engines.ocr.pixels import Grey, crop, padded, resize
-from engines.ocr.tokens import Row, Token, is_unspaced
+from engines.ocr.tokens import Row, Token, has_cjk
 
-# At 70% of its width a line of Latin print reads the same, in three quarters of the time.
-_SQUEEZE = 0.7
-_STRETCH = 1.3
-# The least width that a letter needs, as a share of the line's height.
-_LETTER_ROOM = 0.3
-_HEADROOM = 0.12
-# In small letters. The recogniser takes as long over white paper as over print.
-_WIDEST_SPACE = 0.9
-_NARROWEST_SPACE = 0.2
-_DOUBTFUL = 0.93
-_SURE = 0.8
-_UNSURE = 0.6
-_HOPELESS = 0.75
+# At 70% of its width, a line of Latin print reads the same in three quarters of the time. At 55%, one
+# character in a hundred changes.
+_MIN_SQUEEZE = 0.7
+# A line that is squeezed less than this is not read again at full width.
+_MAX_REREAD_SQUEEZE = 0.9
+_LIGATURE_STRETCH = 1.3
+_MIN_LETTER_WIDTH_LINE_HEIGHTS = 0.3
+_MIN_PADDING_LINE_HEIGHTS = 0.12
+# Wider spaces are narrowed to this, because the recogniser takes as long over blank paper as over print.
+_MAX_SPACE_X_HEIGHTS = 0.9
+_MIN_SPACE_X_HEIGHTS = 0.2
+
+_GOOD_CONFIDENCE = 0.93
+_MIN_LIGATURE_CONFIDENCE = 0.8
+# A word is read again if any of its characters is below this.
+_MIN_CHARACTER_CONFIDENCE = 0.6
+# The words of a worse line are not worth reading again.
+_MIN_LINE_CONFIDENCE_TO_REREAD = 0.75
+_MAX_NOISE_CONFIDENCE = 0.5
+
+# Marks that sit above or below the baseline without being superscripts or subscripts.
 _PUNCTUATION = ",;'\"‘’“”°*()"
-_NOISE = 0.5
-# What squeezing does to worn print: "1l" for "11", "frst" for "first", and a speck read as an accent.
-_SQUEEZED_OUT = re.compile(r"\dl|\bl\d|\bf[cdgmnx]|\bfl(ed?|es|ms?|ter|l)|\bfr[sm]|ffc|[à-öā-ž]")
-# In worn print the ligature "fi" passes for an f. No word is spelled so.
+# Errors that squeezing causes in worn print: "1l" for "11", "frst" for "first", a speck read as an accent.
+_SQUEEZE_ERROR = re.compile(r"\dl|\bl\d|\bf[cdgmnx]|\bfl(ed?|es|ms?|ter|l)|\bfr[sm]|ffc|[à-öā-ž]")
+# In worn print the ligature "fi" is read as f. These are the resulting spellings, which no real word has.
 _LOST_I = re.compile(r"(?<=[a-z]{2})f(?=c(?:\b|[aeiu])|gur|ne[ds]?\b|ning)|\bf(?=rst|gure|xed|ber|nal|lter)")
-# Torn between a straight and a curly quotation mark, the recogniser gives both. After a digit, one is inches.
+# The recogniser may output both a straight and a curly quotation mark for one. After a digit, the straight
+# one may mean inches.
 _SECOND_QUOTE = re.compile(r'(?<!\d)"(?=[“”])|(?<=[“”])"')
 
 
-def mended(word: str) -> str:
+def correct_common_errors(word: str) -> str:
+    """Restore the i of a misread "fi" ligature, and remove a doubled quotation mark."""
     return _SECOND_QUOTE.sub("", _LOST_I.sub("fi", word))
 
 
 def row_box(ink: Ink, row: Indices) -> Numbers:
-    """Around the row, but not around the part of a blot that reaches into the next."""
+    """Return a row's bounding box, without any part of a component that reaches into a neighbouring row."""
     boxes = ink.writing.boxes[row]
     letters = boxes[heights(boxes) >= 0.5 * min(ink.writing.unit, heights(boxes).max())]
-    level = np.sort(middles(letters))[len(letters) // 2]
+    middle_y = np.sort(middles(letters))[len(letters) // 2]
     reach = 1.15 * np.sort(heights(letters))[len(letters) * 3 // 4]
     x0, y0, x1, y1 = hull(boxes)
-    # A Chinese character is several blots, each far smaller than the line is high.
-    tallest = letters[heights(letters) <= 2.4 * ink.writing.unit]
-    top, bottom = hull(tallest)[1::2] if len(tallest) else (level, level)
-    return np.array([x0, max(y0, min(level - reach, top)), x1, min(y1, max(level + reach, bottom))])
+    # A Chinese character is several components, each far shorter than the line, so `reach` would clip it.
+    within_line = letters[heights(letters) <= 2.4 * ink.writing.unit]
+    top, bottom = hull(within_line)[1::2] if len(within_line) else (middle_y, middle_y)
+    return np.array([x0, max(y0, min(middle_y - reach, top)), x1, min(y1, max(middle_y + reach, bottom))])
 
 
-def recognise(ink: Ink, engine: OcrEngine, run: Indices, band: Numbers) -> Row:
-    """The words of a run of blots, which lies within the box `band`."""
-    unit, (_, top, _, bottom) = ink.writing.unit, band.tolist()
-    glyphs = glyphs_of(ink.writing.boxes[run], unit)
-    strip = _Strip(ink, engine, top, bottom, baseline(glyphs, unit))
-    line = strip.read_line(glyphs)
-    if not line.text or (line.certainties.mean() < _NOISE and len(line.text) <= 3):
+def recognise_run(ink: Ink, engine: OcrEngine, run: Indices, band: Numbers) -> Row:
+    """Return the words in a run of components. The box `band` gives the top and bottom of their row."""
+    x_height, (_, top, _, bottom) = ink.writing.unit, band.tolist()
+    glyphs = merge_into_glyphs(ink.writing.boxes[run], x_height)
+    reader = _RowReader(ink, engine, top, bottom, find_baseline(glyphs, x_height))
+    line = reader.read_line(glyphs)
+    if not line.text or (line.certainties.mean() < _MAX_NOISE_CONFIDENCE and len(line.text) <= 3):
         return []
-    groups = line.words(unit, least_gap=_NARROWEST_SPACE)
-    if not is_unspaced(line.text) and line.certainties.mean() > _HOPELESS:
+    groups = line.split_words(x_height, min_gap=_MIN_SPACE_X_HEIGHTS)
+    if not has_cjk(line.text) and line.certainties.mean() > _MIN_LINE_CONFIDENCE_TO_REREAD:
         texts = ["", *(group.text for group in groups), ""]
-        groups = [strip.looked_at_again(group, texts[n], texts[n + 2]) for n, group in enumerate(groups)]
-        groups = [strip.with_ligatures(group) for group in groups]
+        groups = [reader.reread_if_doubtful(group, texts[n], texts[n + 2]) for n, group in enumerate(groups)]
+        groups = [reader.restore_ligatures(group) for group in groups]
     row = []
-    for word in (word for group in groups for word in group.words(unit)):
+    for word in (word for group in groups for word in group.split_words(x_height)):
         box = float(word.glyphs[0, 0]), top, float(word.glyphs[:, 2].max()), bottom
-        row.append(Token(mended(word.spelled(unit)), box, float(word.certainties.mean())))
+        row.append(
+            Token(
+                correct_common_errors(word.text_with_exponents(x_height)), box, float(word.certainties.mean())
+            )
+        )
     return row
 
 
 @dataclass(frozen=True)
-class _Strip:
-    """The part of the page that one row stands in."""
+class _RowReader:
+    """The reader of one row, whose top, bottom and baseline are in pixels of the deskewed page."""
 
     ink: Ink
     engine: OcrEngine
@@ -85,94 +98,125 @@ class _Strip:
     baseline: float
 
     def read_line(self, glyphs: Boxes) -> Span:
-        unit = self.ink.writing.unit
-        patch, columns = self._patch(glyphs)
+        """Recognise the glyphs as one line: squeezed if that is safe, and again at full width if in doubt."""
+        x_height = self.ink.writing.unit
+        patch, columns = self._make_patch(glyphs)
         # Narrow type has no width to spare: squeezed too far, "Cell" is read as "Cl" with full confidence.
-        room = _LETTER_ROOM * int((heights(glyphs) >= 0.7 * unit).sum()) * len(patch) / len(columns)
+        legible_squeeze = (
+            _MIN_LETTER_WIDTH_LINE_HEIGHTS
+            * int((heights(glyphs) >= MIN_LETTER_X_HEIGHTS * x_height).sum())
+            * len(patch)
+            / len(columns)
+        )
         is_long = len(columns) >= 4 * len(patch)
-        squeeze = min(max(_SQUEEZE, room), 1.0) if is_long and not _are_square(glyphs, unit) else 1.0
+        squeeze = (
+            min(max(_MIN_SQUEEZE, legible_squeeze), 1.0)
+            if is_long and not _look_like_cjk(glyphs, x_height)
+            else 1.0
+        )
         reading = self.engine.read_line(patch, squeeze)
-        if squeeze < 0.9 and reading.confidence < _DOUBTFUL:
+        if squeeze < _MAX_REREAD_SQUEEZE and reading.confidence < _GOOD_CONFIDENCE:
             reading = max(reading, self.engine.read_line(patch), key=lambda either: either.confidence)
-        levels = [Level.BASELINE] * len(glyphs) if is_unspaced(reading.text) else levels_of(glyphs, unit)
-        return _as_span(reading, columns, glyphs, levels).with_spaces(reading.faint_spaces, unit)
+        levels = [Level.BASELINE] * len(glyphs) if has_cjk(reading.text) else detect_levels(glyphs, x_height)
+        return _as_span(reading, columns, glyphs, levels).with_confirmed_spaces(
+            reading.faint_spaces, x_height
+        )
 
-    def with_ligatures(self, word: Span) -> Span:
-        """Stretched, a ligature gives the recogniser room for both its letters."""
+    def restore_ligatures(self, word: Span) -> Span:
+        """Reread a word, stretched, if an f in it may be a ligature. Stretching separates the letters."""
         if not word.has_wide_f(self.ink.writing.unit):
             return word
-        patch, columns = self._patch(word.glyphs)
-        again = _as_span(self.engine.read_line(patch, _STRETCH), columns, word.glyphs, word.levels)
-        is_fuller = completes_ligature(word.text, again.text) and again.certainties.min() > _SURE
-        return again if is_fuller else word
+        patch, columns = self._make_patch(word.glyphs)
+        reread = _as_span(self.engine.read_line(patch, _LIGATURE_STRETCH), columns, word.glyphs, word.levels)
+        is_more_complete = (
+            completes_ligature(word.text, reread.text) and reread.certainties.min() > _MIN_LIGATURE_CONFIDENCE
+        )
+        return reread if is_more_complete else word
 
-    def looked_at_again(self, word: Span, before: str, after: str) -> Span:
-        """A doubtful word is read alone, at its full width and with its exponents set on the line."""
-        marks = {n for n, c in zip(word.glyph_of_each(), word.text, strict=True) if c in _PUNCTUATION}
+    def reread_if_doubtful(self, word: Span, before: str, after: str) -> Span:
+        """Reread a doubtful word, and return the better reading.
+
+        The word is read alone, at full width, with its superscripts and subscripts moved to the baseline.
+        `before` and `after` are the neighbouring words.
+        """
+        punctuation = {n for n, c in zip(word.glyph_indexes(), word.text, strict=True) if c in _PUNCTUATION}
         if "%" in word.text:
-            # Its two rings stand as an exponent and a subscript would.
+            # The two rings of a percent sign look like a superscript and a subscript.
             return replace(word, levels=[Level.BASELINE] * len(word.levels))
-        levels = [Level.BASELINE if n in marks else level for n, level in enumerate(word.levels)]
+        levels = [Level.BASELINE if n in punctuation else level for n, level in enumerate(word.levels)]
         word = replace(word, levels=levels)
-        letters = int((heights(word.glyphs) >= 0.7 * self.ink.writing.unit).sum())
+        letters = int((heights(word.glyphs) >= MIN_LETTER_X_HEIGHTS * self.ink.writing.unit).sum())
         length = len(word.text.replace(" ", ""))
-        lacks_some = letters > length or any(level is not Level.BASELINE for level in levels)
-        is_suspect = " " in word.text or bool(_SQUEEZED_OUT.search(word.text))
-        if len(word.glyphs) < 2 or not (lacks_some or is_suspect or word.certainties.min() < _UNSURE):
+        may_lack_characters = letters > length or any(level is not Level.BASELINE for level in levels)
+        is_suspect = " " in word.text or bool(_SQUEEZE_ERROR.search(word.text))
+        if len(word.glyphs) < 2 or not (
+            may_lack_characters or is_suspect or word.certainties.min() < _MIN_CHARACTER_CONFIDENCE
+        ):
             return word
-        patch, columns = self._patch(word.glyphs, levels)
-        again = _as_span(self.engine.read_line(patch), columns, word.glyphs, levels)
-        gained = len(again.text.replace(" ", "")) - length
-        if not again.text or is_unspaced(again.text) or not 0 <= gained <= max(len(word.glyphs) - length, 1):
+        patch, columns = self._make_patch(word.glyphs, levels)
+        reread = _as_span(self.engine.read_line(patch), columns, word.glyphs, levels)
+        gained = len(reread.text.replace(" ", "")) - length
+        if not reread.text or has_cjk(reread.text) or not 0 <= gained <= max(len(word.glyphs) - length, 1):
             return word
-        # A cut in the wrong gap gives a word one of its neighbour's letters, which must not be read twice.
-        bare = again.text.replace(" ", "")
+        # A split at the wrong gap gives a word one of its neighbour's letters, which must not be read twice.
+        bare = reread.text.replace(" ", "")
         if gained and (before.endswith(bare[:gained]) or after.startswith(bare[-gained:])):
             return word
-        is_surer = again.certainties.min() > word.certainties.min()
-        is_fuller = (is_suspect or (lacks_some and gained > 0)) and again.certainties.mean() > _DOUBTFUL
-        return again if is_surer or is_fuller else word
+        is_more_confident = reread.certainties.min() > word.certainties.min()
+        is_more_complete = (
+            is_suspect or (may_lack_characters and gained > 0)
+        ) and reread.certainties.mean() > _GOOD_CONFIDENCE
+        return reread if is_more_confident or is_more_complete else word
 
-    def _patch(self, glyphs: Boxes, levels: Sequence[Level] = ()) -> tuple[Grey, Numbers]:
-        """The glyphs on clean paper with wide spaces closed up, and where each column of pixels came from."""
+    def _make_patch(self, glyphs: Boxes, levels: Sequence[Level] = ()) -> tuple[Grey, Numbers]:
+        """Return a padded picture of the glyphs for the recogniser, and the page x of each pixel column.
+
+        Wide spaces are narrowed. Glyphs that `levels` puts off the baseline are enlarged and moved onto it.
+        """
         x0, _, x1, _ = hull(glyphs)
-        unit, left = self.ink.writing.unit, max(round(x0 - 1), 0)
-        patch = crop(self.ink.image, (x0, self.top, x1, self.bottom), margin=1)
-        above, side = round(max(_HEADROOM * len(patch), (2.5 * unit - len(patch)) / 2)), round(0.7 * unit)
+        x_height, left = self.ink.writing.unit, max(round(x0 - 1), 0)
+        patch = crop(self.ink.picture, (x0, self.top, x1, self.bottom), margin=1)
+        above, side = (
+            round(max(_MIN_PADDING_LINE_HEIGHTS * len(patch), (2.5 * x_height - len(patch)) / 2)),
+            round(0.7 * x_height),
+        )
         patch = padded(patch, above, 0)
+        # How often each column is copied: 0 inside a wide space, and 2 to widen an enlarged glyph.
         repeats = np.zeros(patch.shape[1], dtype=np.intp)
-        reach = _WIDEST_SPACE * max(unit, float(np.percentile(heights(glyphs), 35))) / 2
+        reach = _MAX_SPACE_X_HEIGHTS * max(x_height, float(np.percentile(heights(glyphs), 35))) / 2
         for start, _, end, _ in (glyphs - left).tolist():
             repeats[max(round(start - reach), 0) : round(end + reach)] = 1
         for glyph, level in zip(glyphs, levels, strict=False):
             if level is not Level.BASELINE:
                 start = round(glyph[0]) - left
-                self._set_on_line(patch, glyph, start, round(self.baseline - self.top) + 1 + above)
+                self._move_to_baseline(patch, glyph, start, round(self.baseline - self.top) + 1 + above)
                 repeats[start : round(glyph[2]) - left : 3] = 2
         kept = np.repeat(np.arange(len(repeats)), repeats)
         columns = (kept + left).take(np.arange(-side, len(kept) + side), mode="clip").astype(np.float64)
         return padded(patch.take(kept, axis=1), 0, side), columns
 
-    def _set_on_line(self, patch: Grey, glyph: Numbers, start: int, foot: int) -> None:
-        small = crop(self.ink.image, glyph)
-        height, width = min(round(1.4 * len(small)), foot), small.shape[1]
-        if height > 0 and foot <= len(patch) and start + width <= patch.shape[1]:
+    def _move_to_baseline(self, patch: Grey, glyph: Numbers, start: int, baseline_y: int) -> None:
+        """Redraw a superscript or subscript in the patch, taller and standing on the baseline."""
+        small = crop(self.ink.picture, glyph)
+        height, width = min(round(1.4 * len(small)), baseline_y), small.shape[1]
+        if height > 0 and baseline_y <= len(patch) and start + width <= patch.shape[1]:
             patch[:, start : start + width] = patch.max()
-            patch[foot - height : foot, start : start + width] = resize(small, width, height)
+            patch[baseline_y - height : baseline_y, start : start + width] = resize(small, width, height)
 
 
 def completes_ligature(first: str, second: str) -> bool:
-    """Whether the second reading is the first, with no change but a letter or two more just after an f."""
+    """Return whether `second` differs from `first` only by one or two more letters after an f."""
     pattern = re.sub(r"f+i?", r"\g<0>(?:[fil]|ni|in)?", re.escape(first))
     return first != second and bool(re.fullmatch(pattern, second))
 
 
-def _are_square(glyphs: Boxes, unit: float) -> bool:
-    """Whether they are as tall and as broad as Chinese characters, whose strokes squeezing would merge."""
-    return bool(((heights(glyphs) > 1.2 * unit) & (widths(glyphs) > 0.85 * heights(glyphs))).mean() > 0.6)
+def _look_like_cjk(glyphs: Boxes, x_height: float) -> bool:
+    """Return whether most glyphs are tall and square, like CJK characters, which squeezing would blur."""
+    return bool(((heights(glyphs) > 1.2 * x_height) & (widths(glyphs) > 0.85 * heights(glyphs))).mean() > 0.6)
 
 
 def _as_span(reading: Reading, columns: Numbers, glyphs: Boxes, levels: list[Level]) -> Span:
+    """Pair a reading with its glyphs, and convert its character positions to pixels of the page."""
     count = len(reading.text)
     shares = np.array(reading.places or (np.arange(count) + 1.5) / (count + 2))
     places = np.interp(shares * len(columns), np.arange(len(columns)), columns)
@@ -180,31 +224,35 @@ def _as_span(reading: Reading, columns: Numbers, glyphs: Boxes, levels: list[Lev
     return Span(reading.text, places, certainties, glyphs, levels)
 
 
-def with_last_mark(ink: Ink, words: Row, row: Indices) -> Row:
-    """Restores a closing hyphen or full stop, which text layers and the recogniser both tend to drop."""
+def restore_final_punctuation(ink: Ink, words: Row, row: Indices) -> Row:
+    """Restore a row's final hyphen or full stop, which text layers and the recogniser both tend to drop."""
     last = words[-1].text[-1:] if words else ""
-    if not (last.isascii() and last.isalnum()) or not (mark := _last_mark(ink, row, last)):
+    if not (last.isascii() and last.isalnum()) or not (mark := _find_final_punctuation(ink, row, last)):
         return words
     x0, y0, _, y1 = words[-1].box
     end = float(ink.writing.boxes[row, 2].max())
     return [*words[:-1], replace(words[-1], text=words[-1].text + mark, box=(x0, y0, end, y1))]
 
 
-def _last_mark(ink: Ink, row: Indices, last: str) -> str:
-    unit, blots = ink.writing.unit, ink.writing.boxes[row]
-    letters = blots[heights(blots) >= 0.7 * unit][-12:]
+def _find_final_punctuation(ink: Ink, row: Indices, last: str) -> str:
+    """Return "-" or "." if the row's rightmost component has that shape and position, or else "".
+
+    `last` is the last character that was read.
+    """
+    x_height, components = ink.writing.unit, ink.writing.boxes[row]
+    letters = components[heights(components) >= MIN_LETTER_X_HEIGHTS * x_height][-12:]
     if len(letters) < 3:
         return ""
-    foot = float(np.percentile(letters[:, 3], 35))
-    x0, y0, x1, y1 = blots[blots[:, 2].argmax()]
-    width, height, rise = (x1 - x0) / unit, (y1 - y0) / unit, (foot - (y0 + y1) / 2) / unit
+    baseline_y = float(np.percentile(letters[:, 3], 35))
+    x0, y0, x1, y1 = components[components[:, 2].argmax()]
+    width, height, rise = (x1 - x0) / x_height, (y1 - y0) / x_height, (baseline_y - (y0 + y1) / 2) / x_height
     if height >= 0.5:
-        # In worn print the hyphen touches the letter before it.
-        tip = crop(ink.image, (x1 - 0.45 * unit, y0, x1, y1)) <= ink.threshold
-        rises = (foot - y0 - np.flatnonzero(tip.any(axis=1))) / unit
+        # The component is a letter, but in worn print a hyphen may be joined to it.
+        tip = crop(ink.picture, (x1 - 0.45 * x_height, y0, x1, y1)) <= ink.threshold
+        rises = (baseline_y - y0 - np.flatnonzero(tip.any(axis=1))) / x_height
         is_stroke = len(rises) and rises.min() > 0.15 and rises.max() < 0.7
         return "-" if is_stroke and last.islower() and width > 1.2 else ""
-    if x0 - letters[:, 2].max() > 0.6 * unit:
+    if x0 - letters[:, 2].max() > 0.6 * x_height:
         return ""
     if width >= max(0.25, height) and 0.25 < rise < 0.8:
         return "-"

@@ -1,4 +1,8 @@
-"""Reads a scanned page line by line, finding the lines from the ink and not with the slow detector."""
+"""OCR of a scanned page of text, line by line.
+
+Lines are found from the connected components, not by the engine's text detector. That is much faster, and
+gives the exact line geometry that column and line cites need.
+"""
 
 import re
 import unicodedata
@@ -12,73 +16,108 @@ from domain.content import ReadMethod
 from engines.layout.boxes import Boxes, Indices, Mask, Numbers, as_boxes, centres, heights, hull, widths
 from engines.layout.order import reading_order
 from engines.ocr import OcrEngine
-from engines.ocr.page.formulas import without_formulas
+from engines.ocr.page.formulas import extract_fractions
 from engines.ocr.page.hidden_layer import HiddenLayer
-from engines.ocr.page.ink import Ink
-from engines.ocr.page.recognition import recognise, row_box, with_last_mark
-from engines.ocr.page.strikethrough import struck_blots
+from engines.ocr.page.ink import MIN_LETTER_X_HEIGHTS, Ink
+from engines.ocr.page.recognition import recognise_run, restore_final_punctuation, row_box
+from engines.ocr.page.strikethrough import find_struck_components
 from engines.ocr.pixels import crop
-from engines.ocr.tokens import Row, Token, around, confidence_of, formula, is_unspaced, rectangle, text_of
+from engines.ocr.tokens import (
+    Row,
+    Token,
+    bounding_box,
+    confidence_of,
+    formula_token,
+    has_cjk,
+    rectangle,
+    text_of,
+)
 
-_SMUDGE = 0.65
-_SPOT_CHECKS = 8
-_BOLD = 1.35
+# A short row that is read with low confidence is a smudge.
+_MAX_SMUDGE_CONFIDENCE = 0.65
+_MAX_SMUDGE_COMPONENTS = 8
+_MAX_SMUDGE_CHARACTERS = 5
+
+_MAX_SPOT_CHECKS = 8
+_MIN_SPOT_CHECK_CHARACTERS = 30
+# Relative to the median stroke width of the page's rows.
+_MIN_BOLD_STROKE_RATIO = 1.35
+_MIN_SPECK_GAP_X_HEIGHTS = 2.5
+_MIN_CELL_GAP_X_HEIGHTS = 4
+
 _MISREAD_STARS = re.compile(r"(?:[cs:>]?[ek*\u4e00-\u9fff]){3,5}")
-_CHINESE_WORD = re.compile(r"[\u3040-\u9fff]{3}")
+_CJK_WORD = re.compile(r"[\u3040-\u9fff]{3}")
 
 
-class Writing(NamedTuple):
+class PageText(NamedTuple):
+    """The text of a scanned page."""
+
     rows: list[Row]
-    """In reading order."""
-    numbers: list[Row]
+    """The rows of text, in reading order."""
+    line_numbers: list[Row]
+    """The line numbers in the gutter or the margin."""
     method: ReadMethod
-    """That which read most of the rows."""
+    """The source of most of the rows: the hidden text layer or OCR."""
 
 
 @dataclass(frozen=True)
 class Scan:
+    """A scanned page, with the means to read it. A row is given as indexes of `ink.writing.boxes`."""
+
     ink: Ink
     engine: OcrEngine
     layer: HiddenLayer
     formulas: Boxes = field(default_factory=lambda: as_boxes([]))
-    """What the last blots of the writing stand for."""
-    _seen: dict[bytes, Row] = field(default_factory=dict, init=False)
+    """The boxes of the formulas whose placeholders are the last components of the writing."""
+    _ocr_cache: dict[bytes, Row] = field(default_factory=dict, init=False)
 
-    def writing(self) -> Writing:
-        ink, formulas = without_formulas(self.ink, self.engine)
-        return replace(self, ink=ink, formulas=formulas)._writing()
+    def read_page(self) -> PageText:
+        """Read every row of the page, with a placeholder for each formula that has a fraction."""
+        ink, formulas = extract_fractions(self.ink, self.engine)
+        return replace(self, ink=ink, formulas=formulas)._read_rows()
 
-    def read(self, row: Indices) -> Row:
-        return self._from_layer(row) or self._recognise(row)
+    def read_row(self, row: Indices) -> Row:
+        """Return a row's words, from the hidden text layer if it can be trusted there, or else by OCR."""
+        return self._read_from_layer(row) or self._recognise(row)
 
-    def text(self, row: Indices) -> str:
-        return text_of(self.read(row))
+    def read_text(self, row: Indices) -> str:
+        return text_of(self.read_row(row))
 
-    def _writing(self) -> Writing:
-        rows, numbers = reading_order(self.ink.writing, self.text)
+    def _read_rows(self) -> PageText:
+        rows, line_numbers = reading_order(self.ink.writing, self.read_text)
         rows = [trimmed for row in rows if len(trimmed := self._without_specks(row))]
-        known = {n: words for n, row in enumerate(rows) if (words := self._from_layer(row))}
-        if not self._bears_out([(rows[n], text_of(words)) for n, words in known.items()]):
-            known = {}
-        weights = [self._stroke_width(row) for row in rows]
-        usual = float(np.median(weights)) if rows else 0.0
-        read = []
+        from_layer = {n: words for n, row in enumerate(rows) if (words := self._read_from_layer(row))}
+        if not self._passes_spot_check([(rows[n], text_of(words)) for n, words in from_layer.items()]):
+            from_layer = {}
+        stroke_widths = [self._stroke_width(row) for row in rows]
+        median_width = float(np.median(stroke_widths)) if rows else 0.0
+        read_rows = []
         for n, row in enumerate(rows):
-            words = _as_stars(known.get(n) or self._recognise(row), self.ink.writing.boxes[row])
+            words = _correct_end_stars(from_layer.get(n) or self._recognise(row), self.ink.writing.boxes[row])
             if not _is_smudge(words, row):
-                read.append([replace(word, bold=weights[n] > _BOLD * usual) for word in words])
-        if any(_CHINESE_WORD.search(text_of(words)) for words in read):
-            read = [row for words in read for row in (words, *self._stop_beneath(words, rows))]
+                read_rows.append(
+                    [
+                        replace(word, bold=stroke_widths[n] > _MIN_BOLD_STROKE_RATIO * median_width)
+                        for word in words
+                    ]
+                )
+        if any(_CJK_WORD.search(text_of(words)) for words in read_rows):
+            read_rows = [
+                row for words in read_rows for row in (words, *self._find_wrapped_full_stop(words, rows))
+            ]
         else:
-            # Where nothing else is Chinese, a stray 一 or 川 is a rule or a bar code.
-            read = [words for words in read if len(words) > 2 or not is_unspaced(text_of(words))]
-        method = ReadMethod.TEXT_LAYER if 2 * len(known) > len(read) else ReadMethod.OCR
-        return Writing(read, [self.read(row) for row in numbers], method)
+            # On a page with no other Chinese or Japanese, a stray 一 or 川 is a rule or a bar code.
+            read_rows = [words for words in read_rows if len(words) > 2 or not has_cjk(text_of(words))]
+        method = ReadMethod.TEXT_LAYER if 2 * len(from_layer) > len(read_rows) else ReadMethod.OCR
+        return PageText(read_rows, [self.read_row(row) for row in line_numbers], method)
 
-    def _stop_beneath(self, words: Row, rows: list[Indices]) -> list[Row]:
-        """A Japanese full stop that has run over to a line of its own, where it passes for a speck."""
+    def _find_wrapped_full_stop(self, words: Row, rows: list[Indices]) -> list[Row]:
+        """Return a row for a Japanese full stop that has wrapped to a line of its own under `words`.
+
+        Line finding drops such a stop as a speck. The list is empty if there is none.
+        """
         boxes = self.ink.writing.boxes
-        x0, y0, _, y1 = around(word.box for word in words)
+        x0, y0, _, y1 = bounding_box(word.box for word in words)
         size, w, h = y1 - y0, widths(boxes), heights(boxes)
         is_small = (np.minimum(w, h) > 0.2 * size) & (np.maximum(w, h) < 0.45 * size)
         is_beneath = (np.abs(boxes[:, 0] - x0) < 0.6 * size) & (np.abs(boxes[:, 1] - y1 - 1.6 * size) < size)
@@ -86,87 +125,111 @@ class Scan:
         rings = [
             n
             for n in stops
-            if crop(self.ink.image, boxes[n])[int(h[n] / 2), int(w[n] / 2)] > self.ink.threshold
+            if crop(self.ink.picture, boxes[n])[int(h[n] / 2), int(w[n] / 2)] > self.ink.threshold
         ]
         return [
             [Token("。", (x0, float(boxes[n, 3]) - size, float(boxes[n, 2]), float(boxes[n, 3])))]
             for n in rings[:1]
         ]
 
-    def _bears_out(self, claims: list[tuple[Indices, str]]) -> bool:
-        """Spot-checks the layer against the ink, since most of its errors look like good text."""
-        claims = [(row, text) for row, text in claims if len(text) > 30]
-        sample = claims[:: len(claims) // _SPOT_CHECKS + 1]
-        return sum(_essence(text_of(self._recognise(row))) != _essence(text) for row, text in sample) < 2
+    def _passes_spot_check(self, layer_rows: list[tuple[Indices, str]]) -> bool:
+        """Return whether OCR agrees with the hidden layer on a sample of rows, in all but one at most.
+
+        Most of a layer's errors look like good text, so only a second reading reveals them.
+        """
+        layer_rows = [(row, text) for row, text in layer_rows if len(text) > _MIN_SPOT_CHECK_CHARACTERS]
+        sample = layer_rows[:: len(layer_rows) // _MAX_SPOT_CHECKS + 1]
+        return (
+            sum(
+                _comparable_parts(text_of(self._recognise(row))) != _comparable_parts(text)
+                for row, text in sample
+            )
+            < 2
+        )
 
     def _without_specks(self, row: Indices) -> Indices:
-        """Dust far out in a margin would stretch the line's box and be read as punctuation."""
+        """Trim distant specks from the ends of a row. They would widen its box and be read as punctuation."""
+        runs = self.ink.writing.runs(row, _MIN_SPECK_GAP_X_HEIGHTS)
+        with_letters = [n for n, run in enumerate(runs) if self._has_letter(run)]
+        return np.concatenate(runs[with_letters[0] : with_letters[-1] + 1]) if with_letters else row[:0]
+
+    def _has_letter(self, run: Indices) -> bool:
         writing = self.ink.writing
-        runs = writing.runs(row, 2.5)
-        solid = [n for n, run in enumerate(runs) if heights(writing.boxes[run]).max() >= 0.7 * writing.unit]
-        return np.concatenate(runs[solid[0] : solid[-1] + 1]) if solid else row[:0]
+        return bool(heights(writing.boxes[run]).max() >= MIN_LETTER_X_HEIGHTS * writing.unit)
 
     def _stroke_width(self, row: Indices) -> float:
-        dark = crop(self.ink.image, hull(self.ink.writing.boxes[row]))[::3] <= self.ink.threshold
+        """Return the typical width of a row's strokes, in pixels, by which bold type is recognised."""
+        dark = crop(self.ink.picture, hull(self.ink.writing.boxes[row]))[::3] <= self.ink.threshold
         edges = np.flatnonzero(np.diff(np.pad(dark, ((0, 0), (1, 1))).ravel()))
         lengths = np.sort(edges[1::2] - edges[::2])
-        # The longest runs are along serifs, bars and underlines, and the shortest across hairlines.
+        # Average the middle half. The longest runs are serifs, bars and underlines; the shortest, hairlines.
         return float(lengths[len(lengths) // 4 : len(lengths) * 3 // 4 + 1].mean()) if len(lengths) else 0.0
 
     @cached_property
-    def _unread(self) -> Mask:
-        """The blots that are struck out, or stand for a formula."""
-        unread = struck_blots(self.ink)
-        unread[len(unread) - len(self.formulas) :] = True
-        return unread
+    def _skipped(self) -> Mask:
+        """A mask of the components that OCR must skip: struck-out words and formula placeholders."""
+        skipped = find_struck_components(self.ink)
+        skipped[len(skipped) - len(self.formulas) :] = True
+        return skipped
 
-    def _from_layer(self, row: Indices) -> Row | None:
-        words = self.layer.read(self.ink, row) if self.layer.words and not self._unread[row].any() else None
-        return with_last_mark(self.ink, words, row) if words else None
+    def _read_from_layer(self, row: Indices) -> Row | None:
+        words = self.layer.read(self.ink, row) if self.layer.words and not self._skipped[row].any() else None
+        return restore_final_punctuation(self.ink, words, row) if words else None
 
     def _recognise(self, row: Indices) -> Row:
-        if (key := row.tobytes()) not in self._seen:
-            self._seen[key] = self._recognise_afresh(row)
-        return self._seen[key]
+        """Return a row's words by OCR, which runs only once for each row."""
+        if (key := row.tobytes()) not in self._ocr_cache:
+            self._ocr_cache[key] = self._recognise_uncached(row)
+        return self._ocr_cache[key]
 
-    def _recognise_afresh(self, row: Indices) -> Row:
+    def _recognise_uncached(self, row: Indices) -> Row:
         writing, band = self.ink.writing, row_box(self.ink, row)
-        unread = row[self._unread[row]]
-        across, spans = centres(writing.boxes[row]), writing.boxes[unread][:, ::2]
-        stretches = np.searchsorted(np.sort(spans.ravel()), across)
-        words = [self._stand_in(int(blot)) for blot in unread]
+        skipped = row[self._skipped[row]]
+        xs, spans = centres(writing.boxes[row]), writing.boxes[skipped][:, ::2]
+        # The skipped components cut the row into stretches. The odd stretches lie within one of them.
+        stretches = np.searchsorted(np.sort(spans.ravel()), xs)
+        words = [self._placeholder(int(component)) for component in skipped]
         for stretch in np.unique(stretches[stretches % 2 == 0]):
-            # Cells of a table are read apart, or the recogniser may run them together.
-            for run in self._cells(row[stretches == stretch], band):
-                if heights(writing.boxes[run]).max() >= 0.7 * writing.unit or self._is_mark(run, unread):
-                    own = band if len(run) < 4 or len(run) == len(row) else row_box(self.ink, run)
-                    words += recognise(self.ink, self.engine, run, own)
-        return with_last_mark(self.ink, sorted(words, key=lambda word: word.box[0]), row)
+            # Table cells are read separately, or the recogniser may run them together.
+            for run in self._split_into_cells(row[stretches == stretch], band):
+                if self._has_letter(run) or self._follows_skipped(run, skipped):
+                    run_band = band if len(run) < 4 or len(run) == len(row) else row_box(self.ink, run)
+                    words += recognise_run(self.ink, self.engine, run, run_band)
+        return restore_final_punctuation(self.ink, sorted(words, key=lambda word: word.box[0]), row)
 
-    def _cells(self, blots: Indices, band: Numbers) -> list[Indices]:
-        """Parted at every wide gap, and at every upright rule."""
+    def _split_into_cells(self, components: Indices, band: Numbers) -> list[Indices]:
+        """Split components into runs at every wide gap and every vertical rule."""
         writing, rules = self.ink.writing, self.ink.rules
-        walls = rules[(heights(rules) > widths(rules)) & (rules[:, 1] < band[3]) & (rules[:, 3] > band[1])]
-        cells = np.searchsorted(np.sort(centres(walls)), centres(writing.boxes[blots]))
-        return [run for cell in np.unique(cells) for run in writing.runs(blots[cells == cell], 4)]
+        vertical_rules = rules[
+            (heights(rules) > widths(rules)) & (rules[:, 1] < band[3]) & (rules[:, 3] > band[1])
+        ]
+        cells = np.searchsorted(np.sort(centres(vertical_rules)), centres(writing.boxes[components]))
+        return [
+            run
+            for cell in np.unique(cells)
+            for run in writing.runs(components[cells == cell], _MIN_CELL_GAP_X_HEIGHTS)
+        ]
 
-    def _is_mark(self, run: Indices, unread: Indices) -> bool:
-        """Whether something too small for a letter is the punctuation after a struck word."""
+    def _follows_skipped(self, run: Indices, skipped: Indices) -> bool:
+        """Return whether a run directly follows a skipped component, as its punctuation would."""
         boxes = self.ink.writing.boxes
-        return bool((np.abs(hull(boxes[run])[0] - boxes[unread, 2]) < self.ink.writing.unit / 2).any())
+        return bool((np.abs(hull(boxes[run])[0] - boxes[skipped, 2]) < self.ink.writing.unit / 2).any())
 
-    def _stand_in(self, blot: int) -> Token:
+    def _placeholder(self, component: int) -> Token:
+        """Return the token for a skipped component: a formula placeholder, or an empty word if struck out."""
         boxes = self.ink.writing.boxes
-        if blot >= len(boxes) - len(self.formulas):
-            return formula(rectangle(self.formulas[blot - len(boxes)]))
-        return Token("", rectangle(boxes[blot]))
+        if component >= len(boxes) - len(self.formulas):
+            return formula_token(rectangle(self.formulas[component - len(boxes)]))
+        return Token("", rectangle(boxes[component]))
 
 
-def _as_stars(words: Row, blots: Boxes) -> Row:
-    """The five stars that end a patent, set well apart."""
-    is_spaced = len(blots) == 5 and np.diff(np.sort(blots[:, 0])).min() > 1.8 * widths(blots).max()
+def _correct_end_stars(words: Row, components: Boxes) -> Row:
+    """Correct the misread row of five widely spaced asterisks that ends a US patent. Keep any other row."""
+    is_spaced = (
+        len(components) == 5 and np.diff(np.sort(components[:, 0])).min() > 1.8 * widths(components).max()
+    )
     if is_spaced and _MISREAD_STARS.fullmatch(text_of(words).replace(" ", "")):
-        return [Token("* * * * *", around(word.box for word in words))]
+        return [Token("* * * * *", bounding_box(word.box for word in words))]
     return words
 
 
@@ -174,8 +237,13 @@ def _is_smudge(words: Row, row: Indices) -> bool:
     text = text_of(words)
     if len(text) < 2 and not text.isalnum():
         return True
-    return confidence_of(words) < _SMUDGE and len(row) <= 8 and len(text) <= 5
+    return (
+        confidence_of(words) < _MAX_SMUDGE_CONFIDENCE
+        and len(row) <= _MAX_SMUDGE_COMPONENTS
+        and len(text) <= _MAX_SMUDGE_CHARACTERS
+    )
 
 
-def _essence(text: str) -> list[str]:
+def _comparable_parts(text: str) -> list[str]:
+    """Return the words, digits and main punctuation of a text, by which two readings are compared."""
     return re.findall(r"[^\W\d]+|[\d.,;:]", unicodedata.normalize("NFKC", text))

@@ -1,6 +1,7 @@
-"""Cuts what the recogniser read into words by the ink, and finds the exponents that it flattened.
+"""Alignment of recognised characters with the ink, to split words and restore superscripts and subscripts.
 
-Distances are in units of the height of a small letter.
+A glyph is the box of one printed character, or of several that touch. Its `Level` says whether it is on the
+baseline, raised or lowered.
 """
 
 import re
@@ -15,28 +16,32 @@ from domain.exponents import Level, at_level
 from engines.layout.boxes import Boxes, Indices, Numbers, centres, heights, widths
 
 _SIGNS = "+-−–"
+# What a subscript or superscript letter may follow, such as x, V or SiO.
 _SYMBOL = re.compile(r".?|\w{0,3}[A-Z]")
-_SHORT_WORD = re.compile(r"a[mnst]|b[ey]|[dgnst]o|[hmw]e|i[fnst]|o[fnr]|u[ps]", re.IGNORECASE)
-_TIGHT_SPACE = 0.25
-# Figures stand wide apart within a number, so no faint space is believed between them.
-_MAY_PART = re.compile(r"[a-z.,;][A-Za-z]")
-# Its f leans out over the space, and leaves no gap to see.
-_LEANING_WORD = re.compile(r"\b[oi]f$")
-_STARTS_SO = re.compile(r"off|oft(?!h)|ofl")
+_TWO_LETTER_WORD = re.compile(r"a[mnst]|b[ey]|[dgnst]o|[hmw]e|i[fnst]|o[fnr]|u[ps]", re.IGNORECASE)
+# The characters that a faint space may separate. Digits are excluded, being widely spaced within a number.
+_WORD_BOUNDARY = re.compile(r"[a-z.,;][A-Za-z]")
+# The f of "of" or "if" overhangs the space after it, and leaves no gap in the ink.
+_ENDS_WITH_OF_OR_IF = re.compile(r"\b[oi]f$")
+_LONGER_WORD_WITH_OF = re.compile(r"off|oft(?!h)|ofl")
 _IN_BRACKETS = re.compile(r"[(\[](\d+|[A-Z]+)[)\]]\W*")
+
+_MIN_FAINT_SPACE_X_HEIGHTS = 0.25
+_MIN_DEGREE_SIGN_ASPECT_RATIO = 0.85
 
 
 @dataclass(frozen=True)
 class Span:
-    """Characters that were read, and the glyphs that they were read from."""
+    """Recognised characters, and the glyphs that they were read from. The two need not match in number."""
 
     text: str
     places: Numbers
-    """The middle of each character, roughly, in the same pixels as `glyphs`."""
+    """The approximate x of each character's centre, in the same pixels as `glyphs`."""
     certainties: Numbers
+    """The confidence in each character."""
     glyphs: Boxes
     levels: list[Level]
-    """Of each glyph."""
+    """The level of each glyph."""
 
     def part(self, characters: slice, glyphs: slice) -> "Span":
         text, places, certainties = (
@@ -46,169 +51,189 @@ class Span:
         )
         return Span(text, places, certainties, self.glyphs[glyphs], self.levels[glyphs])
 
-    def with_spaces(self, faint: Iterable[int], unit: float) -> "Span":
-        """With those of the spaces that the recogniser doubted which the ink bears out."""
-        sure = [n for n in faint if 0 < n < len(self.text) and self._is_parted(n, unit)]
-        text = "".join(self.text[start:end] + " " for start, end in pairwise([0, *sure, None]))[:-1]
-        places = np.insert(self.places, sure, [self.places[n - 1 : n + 1].mean() for n in sure])
-        certainties = np.insert(self.certainties, sure, [self.certainties[n] for n in sure])
+    def with_confirmed_spaces(self, faint: Iterable[int], x_height: float) -> "Span":
+        """Insert those of the recogniser's faint (uncertain) spaces that the ink confirms."""
+        confirmed = [n for n in faint if 0 < n < len(self.text) and self._is_space_confirmed(n, x_height)]
+        text = "".join(self.text[start:end] + " " for start, end in pairwise([0, *confirmed, None]))[:-1]
+        places = np.insert(self.places, confirmed, [self.places[n - 1 : n + 1].mean() for n in confirmed])
+        certainties = np.insert(self.certainties, confirmed, [self.certainties[n] for n in confirmed])
         return replace(self, text=text, places=places, certainties=certainties)
 
-    def _is_parted(self, at: int, unit: float) -> bool:
-        if not _MAY_PART.fullmatch(self.text[at - 1 : at + 1]):
+    def _is_space_confirmed(self, at: int, x_height: float) -> bool:
+        if not _WORD_BOUNDARY.fullmatch(self.text[at - 1 : at + 1]):
             return False
-        if _LEANING_WORD.search(self.text[:at]):
-            return not _STARTS_SO.match(self.text, at - 2)
+        if _ENDS_WITH_OF_OR_IF.search(self.text[:at]):
+            return not _LONGER_WORD_WITH_OF.match(self.text, at - 2)
         gaps, middles = self._gaps()
-        between = (middles > self.places[at - 1] - unit / 2) & (middles < self.places[at] + unit / 2)
-        return bool(between.any() and gaps[between].max() >= max(_TIGHT_SPACE * unit, 2 * np.median(gaps)))
+        between = (middles > self.places[at - 1] - x_height / 2) & (middles < self.places[at] + x_height / 2)
+        return bool(
+            between.any()
+            and gaps[between].max() >= max(_MIN_FAINT_SPACE_X_HEIGHTS * x_height, 2 * np.median(gaps))
+        )
 
     def _gaps(self) -> tuple[Numbers, Numbers]:
-        """The width and the middle of the gap after each glyph but the last."""
+        """Return the width and the centre of the gap after each glyph but the last."""
         ends = np.maximum.accumulate(self.glyphs[:-1, 2])
         return self.glyphs[1:, 0] - ends, (self.glyphs[1:, 0] + ends) / 2
 
-    def has_wide_f(self, unit: float) -> bool:
-        """Whether an f was read from a glyph that is wide enough to be ff, fi or fl."""
+    def has_wide_f(self, x_height: float) -> bool:
+        """Return whether an f was read from a glyph that is wide enough to be ff, fi or fl."""
         if "f" not in self.text:
             return False
         places = self.places[[character == "f" for character in self.text]][:, None]
-        wide = self.glyphs[(widths(self.glyphs) > unit) & (heights(self.glyphs) > 1.2 * unit)]
-        return bool(((wide[:, 0] - unit / 2 < places) & (places < wide[:, 2] + unit / 2)).any())
+        wide = self.glyphs[(widths(self.glyphs) > x_height) & (heights(self.glyphs) > 1.2 * x_height)]
+        return bool(((wide[:, 0] - x_height / 2 < places) & (places < wide[:, 2] + x_height / 2)).any())
 
-    def words(self, unit: float, least_gap: float = -np.inf) -> list["Span"]:
-        """Parted at each space, in the widest gap in the ink there, unless that is under `least_gap`."""
+    def split_words(self, x_height: float, min_gap: float = -np.inf) -> list["Span"]:
+        """Split the span at each space, dividing the glyphs at the widest gap near it.
+
+        A space is kept within a word if its gap is under `min_gap` x-heights, unless an overhanging f or j
+        explains that.
+        """
         gaps, middles = self._gaps()
         words, start, first = [], 0, 0
         for n in (space.start() for space in re.finditer(r"(?<=.) (?=.)", self.text)):
-            astray = np.maximum(np.maximum(self.places[n - 1] - middles, middles - self.places[n + 1]), 0)
-            # An f leans out over the space after it, which is then no wider than those within words.
-            merit = (np.minimum(gaps, 1.5 * unit) - (3 if self.text[n - 1] == "f" else 0.7) * astray)[first:]
-            if not len(merit):
+            offset = np.maximum(np.maximum(self.places[n - 1] - middles, middles - self.places[n + 1]), 0)
+            # An f overhangs the space after it and hides the gap, so there the position counts for more.
+            score = (np.minimum(gaps, 1.5 * x_height) - (3 if self.text[n - 1] == "f" else 0.7) * offset)[
+                first:
+            ]
+            if not len(score):
                 break
-            last = first + int(merit.argmax()) + 1
-            if gaps[last - 1] >= least_gap * unit or self.text[n - 1] == "f" or self.text[n + 1] == "j":
+            last = first + int(score.argmax()) + 1
+            if gaps[last - 1] >= min_gap * x_height or self.text[n - 1] == "f" or self.text[n + 1] == "j":
                 words.append(self.part(slice(start, n), slice(first, last)))
                 start, first = n + 1, last
         return [*words, self.part(slice(start, None), slice(first, None))]
 
-    def glyph_of_each(self) -> list[int]:
-        """By counting where no letters touch or break, and otherwise by position."""
+    def glyph_indexes(self) -> list[int]:
+        """Return the index of each character's glyph: in order if the counts match, or else by position."""
         glyphs, places = self.glyphs, self.places
         if len(glyphs) == len(places):
             return list(range(len(glyphs)))
         if len(places) == 1:
             return [int(heights(glyphs).argmax())]
         sizes = np.maximum(widths(glyphs), heights(glyphs))
-        solid: list[int] = np.flatnonzero(sizes > 0.2 * heights(glyphs).max()).tolist()
-        if len(solid) == len(places):
-            return solid
+        large: list[int] = np.flatnonzero(sizes > 0.2 * heights(glyphs).max()).tolist()
+        if len(large) == len(places):
+            return large
         outside = np.maximum(glyphs[:, 0] - places[:, None], places[:, None] - glyphs[:, 2])
-        first = solid[0] if self.text[0].isalnum() else 0
-        last = solid[-1] if self.text[-1].isalnum() else len(glyphs) - 1
+        first = large[0] if self.text[0].isalnum() else 0
+        last = large[-1] if self.text[-1].isalnum() else len(glyphs) - 1
         return [first, *outside.argmin(axis=1).tolist()[1:-1], last]
 
-    def spelled(self, unit: float) -> str:
-        """The text, with its exponents written as such."""
-        text = list(_as_printed(self.text))
+    def text_with_exponents(self, x_height: float) -> str:
+        """Return the text with its superscripts, subscripts and degree signs restored."""
+        text = list(_correct_lookalikes(self.text))
         if all(level is Level.BASELINE for level in self.levels):
             return "".join(text)
-        flat = [_flat(character) for character in text]
-        found = [Level.BASELINE] * len(flat)
-        for n, glyph in enumerate(self.glyph_of_each()):
-            in_word = any(other.islower() for other in flat[max(n - 1, 0) : n] + flat[n + 1 : n + 2])
-            if self.levels[glyph] is Level.RAISED and flat[n] in "0oO" and _is_ring(self.glyphs[glyph]):
+        plain = [_plain_form(character) for character in text]
+        found = [Level.BASELINE] * len(plain)
+        for n, glyph in enumerate(self.glyph_indexes()):
+            in_word = any(other.islower() for other in plain[max(n - 1, 0) : n] + plain[n + 1 : n + 2])
+            if self.levels[glyph] is Level.RAISED and plain[n] in "0oO" and _is_round(self.glyphs[glyph]):
                 text[n] = text[n] if in_word else "°"
-            elif self.levels[glyph] is not Level.BASELINE and _may_shift(flat, n):
+            elif self.levels[glyph] is not Level.BASELINE and _may_leave_baseline(plain, n):
                 found[n] = self.levels[glyph]
-                # Out of its place, a small nought is taken for a letter.
-                flat[n] = "0" if flat[n] in "oO" and heights(self.glyphs)[glyph] > 0.85 * unit else flat[n]
-        found = plausible("".join(flat), found)
-        for n in range(1, len(flat) - 1):
-            # A minus or a point is too flat to be told by its shape, and goes with the figure after it.
+                # Off the baseline, a small zero is misread as the letter o.
+                plain[n] = (
+                    "0" if plain[n] in "oO" and heights(self.glyphs)[glyph] > 0.85 * x_height else plain[n]
+                )
+        found = correct_implausible_levels("".join(plain), found)
+        for n in range(1, len(plain) - 1):
+            # A sign or a decimal point is too flat to have a level, so it takes that of the next digit.
             after = found[n + 1]
-            if (flat[n] in _SIGNS and after is Level.RAISED) or (flat[n] in ".-" and after is found[n - 1]):
+            if (plain[n] in _SIGNS and after is Level.RAISED) or (plain[n] in ".-" and after is found[n - 1]):
                 found[n] = after
         parts = []
-        for level, run in groupby(range(len(flat)), key=found.__getitem__):
-            source = text if level is Level.BASELINE else flat
+        for level, run in groupby(range(len(plain)), key=found.__getitem__):
+            source = text if level is Level.BASELINE else plain
             parts.append(at_level("".join(source[n] for n in run), level))
         return "".join(parts)
 
 
-def plausible(word: str, levels: list[Level]) -> list[Level]:
-    """Puts back on the line what no writer would raise or lower: worn type and bent lines stray too."""
+def correct_implausible_levels(word: str, levels: list[Level]) -> list[Level]:
+    """Return the levels with those reset to the baseline that no author would have raised or lowered.
+
+    Worn type and curved lines also move characters off the baseline.
+    """
     if _IN_BRACKETS.fullmatch(word):
         return [Level.BASELINE] * len(word)
     levels = list(levels)
     for letters in re.finditer(r"[^\W\d_]+", word):
         start, end = letters.span()
         first = next((n for n in range(start, end) if levels[n] is not Level.BASELINE), end)
-        # Letters leave the line only after a short symbol, as in V or SiO, and then stay off it.
-        is_index = _SYMBOL.fullmatch(word[start:first]) and len(set(levels[first:end])) == 1
-        is_word = _SHORT_WORD.fullmatch(letters[0]) and letters[0][1].islower() and first > start
-        if not is_index or is_word or (first == start and word[start - 1 : start] in ("(", "[")):
+        # Letters leave the baseline only after a short symbol, such as V or SiO, and then stay off it.
+        is_script = _SYMBOL.fullmatch(word[start:first]) and len(set(levels[first:end])) == 1
+        is_word = _TWO_LETTER_WORD.fullmatch(letters[0]) and letters[0][1].islower() and first > start
+        if not is_script or is_word or (first == start and word[start - 1 : start] in ("(", "[")):
             levels[start:end] = [Level.BASELINE] * (end - start)
     return levels
 
 
-def glyphs_of(blots: Boxes, unit: float) -> Boxes:
-    """From left to right, with the blots that stand over one another, as in "i" and ";", made one."""
-    inset = np.minimum(0.3 * widths(blots), 0.3 * unit)
-    order = np.argsort(blots[:, 0] + inset, kind="stable")
-    blots, inset = blots[order], inset[order]
-    reach = np.maximum.accumulate(blots[:, 2] - inset)
-    starts = np.flatnonzero(np.concatenate([[True], (blots[:, 0] + inset)[1:] > reach[:-1]]))
-    return np.hstack([np.minimum.reduceat(blots[:, :2], starts), np.maximum.reduceat(blots[:, 2:], starts)])
+def merge_into_glyphs(components: Boxes, x_height: float) -> Boxes:
+    """Merge vertically stacked components, as in "i" and ";", and return the glyphs from left to right."""
+    inset = np.minimum(0.3 * widths(components), 0.3 * x_height)
+    order = np.argsort(components[:, 0] + inset, kind="stable")
+    components, inset = components[order], inset[order]
+    reach = np.maximum.accumulate(components[:, 2] - inset)
+    starts = np.flatnonzero(np.concatenate([[True], (components[:, 0] + inset)[1:] > reach[:-1]]))
+    return np.hstack(
+        [np.minimum.reduceat(components[:, :2], starts), np.maximum.reduceat(components[:, 2:], starts)]
+    )
 
 
-def levels_of(glyphs: Boxes, unit: float) -> list[Level]:
-    """Which glyphs are small letters or figures, set above or below the line."""
+def detect_levels(glyphs: Boxes, x_height: float) -> list[Level]:
+    """Return the level of each glyph: on the baseline, raised (superscript) or lowered (subscript)."""
     levels = [Level.BASELINE] * len(glyphs)
-    letters = glyphs[heights(glyphs) > 0.6 * unit]
+    letters = glyphs[heights(glyphs) > 0.6 * x_height]
     if len(letters) < 2:
         return levels
-    standing = letters[np.abs(letters[:, 3] - baseline(letters, unit)) < 0.2 * unit]
-    # The page's unit is no guide to a heading, or to a table that is mostly figures.
-    unit = float(np.sort(heights(standing))[len(standing) * 9 // 10]) / 1.5
-    # A line of a scan is never quite straight, so its height is taken from the letters nearby.
-    nearest: Indices = np.argsort(np.abs(centres(glyphs)[:, None] - centres(standing)), axis=1)[:, :7]
-    feet = np.median(standing[nearest, 3], axis=1)
-    top, bottom = (feet - glyphs[:, 1]) / unit, (feet - glyphs[:, 3]) / unit
-    w, h = widths(glyphs) / unit, top - bottom
-    is_solid = (h > 0.72) | ((h > 0.55) & (w > 0.5))
-    for n in np.flatnonzero(is_solid & (bottom > 0.33) & (top > 1.3) & (h < 1.5) & (h < 3.6 * bottom)):
+    on_baseline = letters[np.abs(letters[:, 3] - find_baseline(letters, x_height)) < 0.2 * x_height]
+    # Measure this row's own x-height. The page's is wrong for a heading, or for a table of numbers.
+    x_height = float(np.sort(heights(on_baseline))[len(on_baseline) * 9 // 10]) / 1.5
+    # A scanned line is never quite straight, so each glyph's baseline comes from the letters nearby.
+    nearest: Indices = np.argsort(np.abs(centres(glyphs)[:, None] - centres(on_baseline)), axis=1)[:, :7]
+    bottoms = np.median(on_baseline[nearest, 3], axis=1)
+    top, bottom = (bottoms - glyphs[:, 1]) / x_height, (bottoms - glyphs[:, 3]) / x_height
+    w, h = widths(glyphs) / x_height, top - bottom
+    is_character = (h > 0.72) | ((h > 0.55) & (w > 0.5))
+    for n in np.flatnonzero(is_character & (bottom > 0.33) & (top > 1.3) & (h < 1.5) & (h < 3.6 * bottom)):
         levels[n] = Level.RAISED
-    for n in np.flatnonzero(is_solid & (bottom < -0.17) & (top < 0.84) & (top > 0.3) & (h < 1.3)):
+    for n in np.flatnonzero(is_character & (bottom < -0.17) & (top < 0.84) & (top > 0.3) & (h < 1.3)):
         levels[n] = Level.LOWERED
     return levels
 
 
-def baseline(letters: Boxes, unit: float) -> float:
-    """The level on which most letters stand, by their size, so that "H₂O₂" stands on its capitals."""
-    feet = letters[:, 3]
-    support = (np.abs(feet[:, None] - feet) < 0.12 * unit) @ heights(letters) ** 2
-    return float(feet[support.argmax()])
+def find_baseline(letters: Boxes, x_height: float) -> float:
+    """Return the y on which most letters stand. Tall ones count more, so "H₂O₂" stands on its capitals."""
+    bottoms = letters[:, 3]
+    support = (np.abs(bottoms[:, None] - bottoms) < 0.12 * x_height) @ heights(letters) ** 2
+    return float(bottoms[support.argmax()])
 
 
-def _as_printed(word: str) -> str:
-    """Of characters that look alike, the one that a word can hold. The length does not change."""
+def _correct_lookalikes(word: str) -> str:
+    """Replace look-alike characters that cannot be meant, as in "μ1" for "μl". The length stays the same."""
     word = re.sub(r"[△∆](?=\w)", "Δ", word)
     return re.sub(r"(?<=[μµ])1\b|(?<=\b(?:Pub|App))1(?=\.)", "l", word)
 
 
-def _is_ring(glyph: Numbers) -> bool:
-    """A degree sign is round, where a nought is narrow."""
-    return bool(glyph[2] - glyph[0] > 0.85 * (glyph[3] - glyph[1]))
+def _is_round(glyph: Numbers) -> bool:
+    """Return whether a glyph is round, like a degree sign, and not narrow, like a zero."""
+    return bool(glyph[2] - glyph[0] > _MIN_DEGREE_SIGN_ASPECT_RATIO * (glyph[3] - glyph[1]))
 
 
-def _flat(character: str) -> str:
-    plain = unicodedata.normalize("NFKC", character)
-    return plain if len(plain) == 1 and character not in "ºª" else character
+def _plain_form(character: str) -> str:
+    """Return a character's plain form, such as 2 for ², if that is one character. Keep º and ª."""
+    normalised = unicodedata.normalize("NFKC", character)
+    return normalised if len(normalised) == 1 and character not in "ºª" else character
 
 
-def _may_shift(word: list[str], at: int) -> bool:
-    """A letter that starts a word, or stands among several, is a broken one and no exponent."""
+def _may_leave_baseline(word: list[str], at: int) -> bool:
+    """Return whether the character at an index could be a superscript or a subscript.
+
+    A letter that starts a word, or is inside a long one, only seems so: it is broken or has a descender.
+    """
     if word[at].isdigit() or word[at] in "+∞":
         return True
     before, after = "".join(word[:at]), "".join(word[at + 1 :])

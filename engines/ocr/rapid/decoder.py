@@ -1,4 +1,4 @@
-"""The recogniser's last layer, which says how likely each character is at each step along a line."""
+"""The recogniser's output layer, which gives each character's probability at each time step of a line."""
 
 from typing import NamedTuple
 
@@ -9,43 +9,53 @@ from engines.layout.boxes import Indices
 
 Floats = NDArray[np.float32]
 
-_FIRST_IDEOGRAPH = "\u2e80"
-# Nearly every step in Latin print scores above this, and nearly no step on a Chinese character does.
-_CLEAR_SCORE = 14
+_FIRST_CJK_CHARACTER = "\u2e80"
+# The best non-CJK score is above this at nearly every step of Latin print, and at nearly none of Chinese.
+_MIN_CLEAR_SCORE = 14
 
 
-class Steps(NamedTuple):
-    """At each step: the likeliest character, which is empty between two; its likelihood; and a space's."""
+class TimeSteps(NamedTuple):
+    """The recogniser's output for a line, with one entry for each time step from left to right."""
 
-    letters: list[str]
-    certainties: Floats
-    spaces: Floats
-    has_ideographs: bool
+    characters: list[str]
+    """The likeliest character. It is empty for the CTC blank, which separates characters."""
+    probabilities: Floats
+    """The probability of that character."""
+    space_probabilities: Floats
+    has_cjk: bool
 
 
-class Alphabet:
-    """Nine in ten of its characters are Chinese or Japanese, and are scored only if a line may have one."""
+class Decoder:
+    """The output layer, run outside the model so that most of it can be skipped.
+
+    Nine in ten of its characters are Chinese or Japanese (CJK). They are scored only if the line may contain
+    one, which saves time and does not change the text.
+    """
 
     def __init__(self, characters: list[str], weights: Floats, bias: Floats) -> None:
         self._characters = np.array(["", *characters, " "])
         self._weights, self._bias = weights, bias
-        self._is_common = self._characters < _FIRST_IDEOGRAPH
-        self._common = np.flatnonzero(self._is_common)
-        self._common_weights = np.ascontiguousarray(weights[:, self._common])
+        self._is_non_cjk = self._characters < _FIRST_CJK_CHARACTER
+        self._non_cjk = np.flatnonzero(self._is_non_cjk)
+        self._non_cjk_weights = np.ascontiguousarray(weights[:, self._non_cjk])
 
-    def read(self, features: Floats) -> Steps:
-        scores = features @ self._common_weights
-        scores += self._bias[self._common]
-        unclear = features[scores.max(axis=1) < _CLEAR_SCORE]
-        if len(unclear) and not self._is_common[self._all_scores(unclear).argmax(axis=1)].all():
-            return self._steps(self._all_scores(features), np.arange(len(self._characters)))
-        return self._steps(scores, self._common)
+    def decode(self, features: Floats) -> TimeSteps:
+        """Return the likeliest character at each time step, given the model's features for a line."""
+        scores = features @ self._non_cjk_weights
+        scores += self._bias[self._non_cjk]
+        unclear = features[scores.max(axis=1) < _MIN_CLEAR_SCORE]
+        if len(unclear) and not self._is_non_cjk[self._all_scores(unclear).argmax(axis=1)].all():
+            return self._best_characters(self._all_scores(features), np.arange(len(self._characters)))
+        return self._best_characters(scores, self._non_cjk)
 
     def _all_scores(self, features: Floats) -> Floats:
         return features @ self._weights + self._bias
 
-    def _steps(self, scores: Floats, classes: Indices) -> Steps:
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        totals, best = odds.sum(axis=1), classes[scores.argmax(axis=1)]
-        letters = self._characters[best].tolist()
-        return Steps(letters, 1 / totals, odds[:, -1] / totals, not self._is_common[best].all())
+    def _best_characters(self, scores: Floats, classes: Indices) -> TimeSteps:
+        """Pick each step's best character by softmax. `classes` gives the character of each column."""
+        exponentials = np.exp(scores - scores.max(axis=1, keepdims=True))
+        totals, best = exponentials.sum(axis=1), classes[scores.argmax(axis=1)]
+        characters = self._characters[best].tolist()
+        return TimeSteps(
+            characters, 1 / totals, exponentials[:, -1] / totals, not self._is_non_cjk[best].all()
+        )

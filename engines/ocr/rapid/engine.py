@@ -1,7 +1,7 @@
-"""RapidOCR's two models, run straight from the files in its wheel.
+"""An OCR engine that runs RapidOCR's two models directly from the files in its wheel.
 
-Its own pipeline logs, downloads what it misses, and pads lines into batches, which costs time and makes a
-line's reading depend on its neighbours.
+RapidOCR's own pipeline is avoided. It logs, downloads missing files, and pads lines into batches, which costs
+time and makes a line's reading depend on its neighbours.
 """
 
 from functools import cached_property
@@ -14,19 +14,22 @@ from numpy.typing import NDArray
 from engines.layout.boxes import Boxes, Numbers, as_boxes
 from engines.ocr import Reading
 from engines.ocr.pixels import Grey, resize
-from engines.ocr.rapid.decoder import Alphabet, Steps
+from engines.ocr.rapid.decoder import Decoder, TimeSteps
 from engines.ocr.rapid.model_files import DETECTOR, RECOGNISER, model_path
 from engines.runtime import Session, is_on_gpu, open_model
 
-_LINE_HEIGHT = 48
-# A line that is narrowed is lowered too. It then has its own shape again, and is a third less work.
-_SQUEEZED_HEIGHT = 32
-_HASTY_BELOW = 0.9
-_WIDEST_LINE = 4000
-# The pixels of a line that each of the recogniser's outputs stands for.
-_STEP = 8
-_FAINT_SPACE = 0.15
-_DETECTOR_PIXELS = 1_000_000
+_LINE_HEIGHT_PIXELS = 48
+# A squeezed line is made shorter as well as narrower. That restores its proportions, and saves a third of
+# the work.
+_FAST_LINE_HEIGHT_PIXELS = 32
+_MAX_FAST_SQUEEZE = 0.9
+_MAX_LINE_WIDTH_PIXELS = 4000
+_PIXELS_PER_TIME_STEP = 8
+_MIN_FAINT_SPACE_PROBABILITY = 0.15
+
+_MAX_DETECTOR_PIXELS = 1_000_000
+_MIN_TEXT_PIXEL_PROBABILITY = 0.3
+_MIN_TEXT_REGION_PROBABILITY = 0.5
 
 
 class RapidOcr:
@@ -35,70 +38,89 @@ class RapidOcr:
         return open_model(model_path(DETECTOR))
 
     @cached_property
-    def _careful(self) -> "_Recogniser":
-        return _Recogniser(_LINE_HEIGHT, in_integers=False)
+    def _accurate(self) -> "_Recogniser":
+        """The full-precision recogniser, for every line that is not squeezed, and for CJK text.
+
+        Doubtful words and a drawing's numerals are read with it. Using int8 for those too would save 4% of
+        the CPU time, but changes confident readings, such as 375 to 37.5.
+        """
+        return _Recogniser(_LINE_HEIGHT_PIXELS, quantised=False)
 
     @cached_property
-    def _hasty(self) -> "_Recogniser":
-        return _Recogniser(_SQUEEZED_HEIGHT, in_integers=not is_on_gpu())
+    def _fast(self) -> "_Recogniser":
+        """The recogniser for squeezed lines: at two thirds of the height and, on a CPU, in int8."""
+        return _Recogniser(_FAST_LINE_HEIGHT_PIXELS, quantised=not is_on_gpu())
 
-    def find_text(self, image: Grey) -> Boxes:
-        height, width = image.shape
-        scale = min((_DETECTOR_PIXELS / image.size) ** 0.5, 4000 / max(height, width), 1.5)
-        across, down = (max(round(side * scale / 32), 1) * 32 for side in (width, height))
-        likelihood = _run(self._detector, resize(image, across, down))[0]
-        count, labels, stats, _ = cv2.connectedComponentsWithStats((likelihood > 0.3).astype(np.uint8))
-        totals = np.bincount(labels.ravel().astype(np.intp), weights=likelihood.ravel(), minlength=count)
+    def find_text(self, picture: Grey) -> Boxes:
+        height, width = picture.shape
+        scale = min((_MAX_DETECTOR_PIXELS / picture.size) ** 0.5, 4000 / max(height, width), 1.5)
+        # The detector needs sides that are multiples of 32.
+        input_width, input_height = (max(round(side * scale / 32), 1) * 32 for side in (width, height))
+        probability = _run_model(self._detector, resize(picture, input_width, input_height))[0]
+        count, labels, stats, _ = cv2.connectedComponentsWithStats(
+            (probability > _MIN_TEXT_PIXEL_PROBABILITY).astype(np.uint8)
+        )
+        totals = np.bincount(labels.ravel().astype(np.intp), weights=probability.ravel(), minlength=count)
         found = []
         for (x, y, w, h, area), total in zip(stats[1:].tolist(), totals[1:], strict=True):
-            if min(w, h) >= 3 and total / area >= 0.5:
-                # The model marks only the core of a line, shrunk by a rule that this undoes.
+            if min(w, h) >= 3 and total / area >= _MIN_TEXT_REGION_PROBABILITY:
+                # The model is trained to mark a shrunken core of each line. Undo the shrinking.
                 grow = 0.8 * (w + 1) * (h + 1) / (w + h + 2)
                 found.append((x - grow, y - grow, x + w + grow, y + h + grow))
-        boxes = as_boxes(found) * np.array([width / across, height / down] * 2)
+        boxes = as_boxes(found) * np.array([width / input_width, height / input_height] * 2)
         return np.asarray(np.clip(boxes, 0, [width, height] * 2))
 
-    def read_line(self, image: Grey, squeeze: float = 1.0) -> Reading:
-        width = round(image.shape[1] * _LINE_HEIGHT / image.shape[0] * squeeze)
-        width = min(max(width, 16), _WIDEST_LINE)
-        steps = self._hasty.read(image, width) if squeeze < _HASTY_BELOW else None
-        if steps is None or steps.has_ideographs:
-            steps = self._careful.read(image, width)
-        letters: list[tuple[str, float, float]] = []
-        for step, (before, letter) in enumerate(pairwise(["", *steps.letters])):
-            if letter in ("", before):
+    def read_line(self, picture: Grey, squeeze: float = 1.0) -> Reading:
+        width = round(picture.shape[1] * _LINE_HEIGHT_PIXELS / picture.shape[0] * squeeze)
+        width = min(max(width, 16), _MAX_LINE_WIDTH_PIXELS)
+        steps = self._fast.read(picture, width) if squeeze < _MAX_FAST_SQUEEZE else None
+        if steps is None or steps.has_cjk:
+            steps = self._accurate.read(picture, width)
+        # Greedy CTC decoding: drop blanks and repeats. Leading, trailing and double spaces go too.
+        characters: list[tuple[str, float, float]] = []
+        for step, (before, character) in enumerate(pairwise(["", *steps.characters])):
+            if character in ("", before):
                 continue
-            if not letter.isspace() or (letters and letters[-1][0] != " "):
-                place = min((step + 0.5) * _STEP / width, 1.0)
-                letters.append((letter.strip()[:1] or " ", place, float(steps.certainties[step])))
-        if letters and letters[-1][0] == " ":
-            letters.pop()
-        if not letters:
+            if not character.isspace() or (characters and characters[-1][0] != " "):
+                place = min((step + 0.5) * _PIXELS_PER_TIME_STEP / width, 1.0)
+                characters.append((character.strip()[:1] or " ", place, float(steps.probabilities[step])))
+        if characters and characters[-1][0] == " ":
+            characters.pop()
+        if not characters:
             return Reading("", 0.0)
-        text, places, certainties = zip(*letters, strict=True)
-        faint = _faint_spaces(steps.spaces, np.array(places) * width / _STEP - 0.5)
+        text, places, certainties = zip(*characters, strict=True)
+        faint = _find_faint_spaces(
+            steps.space_probabilities, np.array(places) * width / _PIXELS_PER_TIME_STEP - 0.5
+        )
         return Reading("".join(text), round(sum(certainties) / len(text), 3), places, certainties, faint)
 
 
 class _Recogniser:
-    def __init__(self, height: int, *, in_integers: bool) -> None:
+    """The optimised recognition model and its decoder, for lines scaled to one height."""
+
+    def __init__(self, height: int, *, quantised: bool) -> None:
         from engines.ocr.rapid import optimiser  # Slow to import, and a typeset document seldom needs it.
 
-        tuned = optimiser.recogniser(model_path(RECOGNISER), in_integers=in_integers)
-        self._height, self._model = height, open_model(tuned.model)
-        self._alphabet = Alphabet(tuned.characters, tuned.weights, tuned.bias)
+        optimised = optimiser.optimise_recogniser(model_path(RECOGNISER), quantised=quantised)
+        self._height, self._model = height, open_model(optimised.model)
+        self._decoder = Decoder(optimised.characters, optimised.weights, optimised.bias)
 
-    def read(self, image: Grey, width: int) -> Steps:
-        return self._alphabet.read(_run(self._model, resize(image, width, self._height)))
+    def read(self, picture: Grey, width: int) -> TimeSteps:
+        return self._decoder.decode(_run_model(self._model, resize(picture, width, self._height)))
 
 
-def _faint_spaces(likelihood: NDArray[np.float32], steps: Numbers) -> tuple[int, ...]:
-    """Before which characters, read at `steps`, a space is likely enough, and likelier than close by."""
-    faint = np.flatnonzero((likelihood > _FAINT_SPACE) & (likelihood < 0.5)).tolist()
-    peaks = (at for at in faint if likelihood[at] >= likelihood[max(at - 2, 0) : at + 3].max())
+def _find_faint_spaces(probability: NDArray[np.float32], steps: Numbers) -> tuple[int, ...]:
+    """Return the indexes of the characters before which a space was plausible but was not output.
+
+    `probability` is that of a space at each time step, of which only local peaks count. `steps` has the time
+    step of each character.
+    """
+    faint = np.flatnonzero((probability > _MIN_FAINT_SPACE_PROBABILITY) & (probability < 0.5)).tolist()
+    peaks = (at for at in faint if probability[at] >= probability[max(at - 2, 0) : at + 3].max())
     return tuple(sorted({int(np.searchsorted(steps, at - 0.25)) for at in peaks}))
 
 
-def _run(model: Session, image: Grey) -> NDArray[np.float32]:
-    batch = np.repeat((image.astype(np.float32) / 127.5 - 1)[None, None], 3, axis=1)
+def _run_model(model: Session, picture: Grey) -> NDArray[np.float32]:
+    """Run a model on one picture, given to it as three channels with values from -1 to 1."""
+    batch = np.repeat((picture.astype(np.float32) / 127.5 - 1)[None, None], 3, axis=1)
     return np.asarray(model.run(None, {model.get_inputs()[0].name: batch})[0][0])

@@ -1,5 +1,5 @@
 # mypy: allow-untyped-calls
-"""The characters of a page's text layer, as a reader sees them, gathered into words."""
+"""Extraction of the characters in a page's text layer, and their grouping into words."""
 
 import math
 import re
@@ -13,20 +13,32 @@ import pymupdf
 
 from domain.exponents import Level, at_level
 from engines.formats.symbols import in_font
-from engines.ocr.tokens import Rectangle, Row, Token, around, is_unspaced
+from engines.ocr.tokens import Rectangle, Row, Token, bounding_box, has_cjk
 
 _FLAGS = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_PRESERVE_LIGATURES
 _BOLD_FONT = re.compile(r"bold|black|heavy|demi|cmbx|-medi", re.IGNORECASE)
 _SYMBOL_FONT = re.compile(r"(\w{6}\+)?(symbol(mt|ps|std)?|standardsym\w*)([-,].*)?", re.IGNORECASE)
 _DINGBAT_FONT = re.compile(r"(wing|web)dings( ?[23])?", re.IGNORECASE)
-# The Symbol font has none of these, so each is a code that was never translated.
-_UNTRANSLATED = re.compile(r"(?![¬®°±µ×÷©])[A-Za-z\xa1-\xfe\uf020-\uf0fe]")
+# The Symbol font has none of these characters, so each is a raw code that was not mapped to Unicode.
+_RAW_SYMBOL_CODE = re.compile(r"(?![¬®°±µ×÷©])[A-Za-z\xa1-\xfe\uf020-\uf0fe]")
+# Bits of MuPDF's `char_flags`. Text that is both filled and stroked looks bold.
 _FILLED, _STROKED = 16, 32
+
+_OVERPRINT_CELL_POINTS = 8
+_MAX_LETTER_GAP_EMS = 0.1
+_MIN_CELL_GAP_EMS = 0.9
+# Font sizes, relative to those of the neighbouring letters.
+_MIN_DROP_CAP_SIZE_RATIO = 1.9
+_MAX_SCRIPT_SIZE_RATIO = 0.87
+# Distances from the baseline.
+_MIN_SCRIPT_SHIFT_EMS = 0.07
+_MIN_SUPERSCRIPT_RISE_EMS = 0.18
+_MIN_FULL_SIZE_SCRIPT_SHIFT_EMS = 0.24
 
 
 @dataclass(slots=True)
 class Glyph:
-    """In points of the page as displayed."""
+    """One character of the text layer. Its box, baseline and size are in points on the page as displayed."""
 
     text: str
     box: Rectangle
@@ -41,26 +53,28 @@ Glyphs = list[Glyph]
 
 
 def read_words(page: pymupdf.Page) -> tuple[list[Glyphs], list[int]]:
-    """The words, and for each the quarter turns clockwise at which it runs."""
+    """Return the page's words, and the direction of each in clockwise quarter turns."""
     blocks = page.get_textpage(flags=_FLAGS).extractRAWDICT()["blocks"]
-    matrix, printed = page.rotation_matrix[:], _Printed()
+    matrix, overprints = page.rotation_matrix[:], _OverprintFilter()
     words: list[Glyphs] = []
     turns: list[int] = []
     for line in (line for block in blocks for line in block.get("lines", ())):
-        across, down = line["dir"]
-        turn = (round(math.atan2(down, across) / (math.pi / 2)) + page.rotation // 90) % 4
-        found = _split([glyph for span in line["spans"] for glyph in _glyphs(span, matrix)], printed)
+        dx, dy = line["dir"]
+        turn = (round(math.atan2(dy, dx) / (math.pi / 2)) + page.rotation // 90) % 4
+        found = _split_at_spaces(
+            [glyph for span in line["spans"] for glyph in _extract_glyphs(span, matrix)], overprints
+        )
         words += found
         turns += [0 if line["wmode"] else turn] * len(found)
     return words, turns
 
 
-def _glyphs(span: dict[str, Any], matrix: tuple[float, ...]) -> Iterator[Glyph]:
+def _extract_glyphs(span: dict[str, Any], matrix: tuple[float, ...]) -> Iterator[Glyph]:
     a, b, c, d, e, f = matrix
     font, size = span["font"], span["size"]
     outlined = span["char_flags"] & (_FILLED | _STROKED) == _FILLED | _STROKED
     bold = bool(span["flags"] & pymupdf.TEXT_FONT_BOLD or _BOLD_FONT.search(font) or outlined)
-    shown = _as_shown("".join(character["c"] for character in span["chars"]), font)
+    shown = _decode_symbol_fonts("".join(character["c"] for character in span["chars"]), font)
     for text, character in zip(shown, span["chars"], strict=False):
         (x0, y0, x1, y1), (x, y) = character["bbox"], character["origin"]
         x0, y0, x1, y1 = a * x0 + c * y0 + e, b * x0 + d * y0 + f, a * x1 + c * y1 + e, b * x1 + d * y1 + f
@@ -68,41 +82,48 @@ def _glyphs(span: dict[str, Any], matrix: tuple[float, ...]) -> Iterator[Glyph]:
         yield Glyph(text, box, b * x + d * y + f, size, bold)
 
 
-def _as_shown(text: str, font: str) -> str:
+def _decode_symbol_fonts(text: str, font: str) -> str:
+    """Replace the raw codes of the Symbol and dingbat fonts with the characters that they display."""
     if _SYMBOL_FONT.fullmatch(font):
-        return _UNTRANSLATED.sub(lambda code: in_font(code[0], "symbol"), text)
+        return _RAW_SYMBOL_CODE.sub(lambda code: in_font(code[0], "symbol"), text)
     if dingbats := _DINGBAT_FONT.search(font):
         return in_font(text, dingbats[0])
     # Word's bullet keeps its code from the Symbol font, whatever the font is renamed to.
     return text.replace("\uf0b7", "•")
 
 
-class _Printed:
-    """Bold is sometimes made by printing a character again, a hair to one side."""
+class _OverprintFilter:
+    """A record of the glyphs seen so far, to detect fake bold: a character printed twice, slightly offset."""
 
     def __init__(self) -> None:
         self._cells: defaultdict[tuple[str, int], Glyphs] = defaultdict(list)
 
-    def is_repeat(self, glyph: Glyph) -> bool:
+    def merge_if_repeated(self, glyph: Glyph) -> bool:
+        """Return whether a glyph overprints an earlier one. If so, make that bold; if not, record it."""
         x0, y0, x1, y1 = glyph.box
-        across, down = min(0.45 * (x1 - x0), 0.2 * glyph.size), min(0.45 * (y1 - y0), 0.15 * glyph.size)
-        for cell in range(int((x0 - across) // 8), int((x0 + across) // 8) + 1):
+        dx, dy = min(0.45 * (x1 - x0), 0.2 * glyph.size), min(0.45 * (y1 - y0), 0.15 * glyph.size)
+        for cell in range(_grid_cell(x0 - dx), _grid_cell(x0 + dx) + 1):
             for other in self._cells.get((glyph.text, cell), ()):
-                same_width = abs(other.box[2] - x1) < across
-                if abs(other.box[1] - y0) < down and abs(other.box[0] - x0) < across and same_width:
+                same_width = abs(other.box[2] - x1) < dx
+                if abs(other.box[1] - y0) < dy and abs(other.box[0] - x0) < dx and same_width:
                     other.bold = True
                     return True
-        self._cells[glyph.text, int(x0 // 8)].append(glyph)
+        self._cells[glyph.text, _grid_cell(x0)].append(glyph)
         return False
 
 
-def _split(line: Glyphs, printed: _Printed) -> list[Glyphs]:
+def _grid_cell(x: float) -> int:
+    return int(x // _OVERPRINT_CELL_POINTS)
+
+
+def _split_at_spaces(line: Glyphs, overprints: _OverprintFilter) -> list[Glyphs]:
+    """Split a line's glyphs into words, dropping overprinted copies."""
     words: list[Glyphs] = []
     spaced = False
     for glyph in line:
         if glyph.text.isspace():
             spaced = True
-        elif not printed.is_repeat(glyph):
+        elif not overprints.merge_if_repeated(glyph):
             if spaced or not words:
                 glyph.follows_space = spaced
                 words.append([])
@@ -112,58 +133,69 @@ def _split(line: Glyphs, printed: _Printed) -> list[Glyphs]:
 
 
 def as_tokens(words: Sequence[Glyphs]) -> Row:
-    """A row's words, from left to right, with exponents written as such and struck words emptied."""
+    """Convert a row's words to tokens, with superscripts and subscripts written as such.
+
+    Adjacent fragments of a word are joined, and struck-out text becomes an empty token.
+    """
     joined: list[Glyphs] = []
     for word in words:
-        if joined and not word[0].follows_space and _gap(joined[-1][-1], word[0]) < 0.1:
+        if (
+            joined
+            and not word[0].follows_space
+            and _gap_in_ems(joined[-1][-1], word[0]) < _MAX_LETTER_GAP_EMS
+        ):
             joined[-1] = joined[-1] + word
         else:
             joined.append(word)
-    levels = iter(_levels([glyph for word in joined for glyph in word]))
+    levels = iter(_detect_levels([glyph for word in joined for glyph in word]))
     row = []
     for word in joined:
         for n, (struck, part) in enumerate(groupby(word, key=lambda glyph: glyph.struck)):
             glyphs = list(part)
             runs = groupby([(next(levels), glyph.text) for glyph in glyphs], key=lambda pair: pair[0])
             text = "".join(at_level("".join(text for _, text in run), level) for level, run in runs)
-            box, size = around(g.box for g in glyphs), round(max(g.size for g in glyphs), 1)
+            box, size = bounding_box(g.box for g in glyphs), round(max(g.size for g in glyphs), 1)
             bold = 2 * sum(glyph.bold for glyph in glyphs) > len(glyphs)
             row.append(Token("" if struck else text, box, lead="" if n else " ", size=size, bold=bold))
     return row
 
 
-def _gap(before: Glyph, after: Glyph) -> float:
-    """In ems."""
+def _gap_in_ems(before: Glyph, after: Glyph) -> float:
     return (after.box[0] - before.box[2]) / max(before.size, after.size, 0.1)
 
 
-def _levels(row: Glyphs) -> list[Level]:
-    """Each stretch of a row is judged alone, because the cells of a table need not share a baseline."""
+def _detect_levels(row: Glyphs) -> list[Level]:
+    """Return the level of each glyph in a row: on the baseline, raised or lowered.
+
+    The row is judged in stretches between wide gaps, because table cells need not share a baseline.
+    """
     stretches: list[Glyphs] = []
     for glyph in row:
-        if not stretches or _gap(stretches[-1][-1], glyph) > 0.9:
+        if not stretches or _gap_in_ems(stretches[-1][-1], glyph) > _MIN_CELL_GAP_EMS:
             stretches.append([])
         stretches[-1].append(glyph)
     levels = []
     for stretch in stretches:
         letters = [glyph for glyph in stretch if glyph.text.isalnum()] or stretch
-        # A dropped capital is no measure of the letters beside it.
-        usual = sorted(glyph.size for glyph in letters)[len(letters) // 2]
-        size = max(glyph.size for glyph in letters if glyph.size <= 1.9 * usual)
-        feet = Counter(round(glyph.baseline, 1) for glyph in letters if 0.9 * size <= glyph.size <= size)
-        baseline = feet.most_common(1)[0][0]
-        levels += [_level(glyph, size, baseline) for glyph in stretch]
+        # A drop cap must not set the size of the letters beside it.
+        median_size = sorted(glyph.size for glyph in letters)[len(letters) // 2]
+        size = max(glyph.size for glyph in letters if glyph.size <= _MIN_DROP_CAP_SIZE_RATIO * median_size)
+        baselines = Counter(round(glyph.baseline, 1) for glyph in letters if 0.9 * size <= glyph.size <= size)
+        baseline = baselines.most_common(1)[0][0]
+        levels += [_detect_level(glyph, size, baseline) for glyph in stretch]
     return levels
 
 
-def _level(glyph: Glyph, size: float, baseline: float) -> Level:
+def _detect_level(glyph: Glyph, size: float, baseline: float) -> Level:
     rise = (baseline - glyph.baseline) / max(size, 0.1)
-    if abs(rise) < 0.07 or glyph.size > size or is_unspaced(glyph.text) or glyph.text in "•▪◦●■":
+    if abs(rise) < _MIN_SCRIPT_SHIFT_EMS or glyph.size > size or has_cjk(glyph.text) or glyph.text in "•▪◦●■":
         return Level.BASELINE
-    # A typewriter's exponents are of full size, and half a line up.
-    is_small = glyph.size < 0.87 * size
-    if not is_small and not (abs(rise) > 0.24 and (glyph.text.isalnum() or glyph.text in "+-−")):
+    # A typewriter's superscripts are full size, and half a line up.
+    is_small = glyph.size < _MAX_SCRIPT_SIZE_RATIO * size
+    if not is_small and not (
+        abs(rise) > _MIN_FULL_SIZE_SCRIPT_SHIFT_EMS and (glyph.text.isalnum() or glyph.text in "+-−")
+    ):
         return Level.BASELINE
-    if rise > 0.18:
+    if rise > _MIN_SUPERSCRIPT_RISE_EMS:
         return Level.RAISED
     return Level.LOWERED if rise < 0 else Level.BASELINE

@@ -1,5 +1,5 @@
 # mypy: allow-untyped-calls
-"""Where embedded rasters stand on a page, and the rendering of a page's regions."""
+"""The raster images embedded in a page, and the rendering of a page for OCR."""
 
 import math
 from dataclasses import dataclass
@@ -10,20 +10,21 @@ import pymupdf
 from engines.ocr.pixels import Grey
 from engines.ocr.tokens import Rectangle
 
-MOST_PIXELS = 16_000_000
-_SCAN_SCALE = 300 / 72
-_TOUCHING = 0.75
-_SMALLEST_SIDE = 16
+MAX_RENDER_PIXELS = 16_000_000
+_MAX_RENDER_SIDE_PIXELS = 12_000
+_OCR_PIXELS_PER_POINT = 300 / 72
+_EDGE_TOLERANCE_POINTS = 0.75
+_MIN_PICTURE_SIDE_POINTS = 16
 
 
 @dataclass(frozen=True)
 class Raster:
-    """One embedded image, or the strips of one. `rect` is in points of the page as displayed."""
+    """An embedded image, or several strips that form one. `rect` is in points on the page as displayed."""
 
     rect: pymupdf.Rect
-    across: float
-    """Its own pixels to a point."""
-    down: float
+    x_scale: float
+    """The image's horizontal resolution, in pixels per point. `y_scale` is the vertical one."""
+    y_scale: float
 
     @property
     def box(self) -> Rectangle:
@@ -31,60 +32,82 @@ class Raster:
 
     @property
     def is_large(self) -> bool:
-        """Whether it could be a picture, and not a bullet or a rule."""
+        """Whether it is large enough, in points and in pixels, to be a picture and not a bullet or a rule."""
         width, height = self.rect.width, self.rect.height
-        return bool(min(width, height, 4 * width * self.across, 4 * height * self.down) >= _SMALLEST_SIDE)
+        return bool(
+            min(width, height, 4 * width * self.x_scale, 4 * height * self.y_scale)
+            >= _MIN_PICTURE_SIDE_POINTS
+        )
 
 
-def find_rasters(page: pymupdf.Page) -> list[Raster]:
-    """From top to bottom, without those too small to be pictures."""
+def find_large_rasters(page: pymupdf.Page) -> list[Raster]:
+    """Return the rasters that are large enough to be pictures, from top to bottom."""
     return [raster for raster in find_all_rasters(page) if raster.is_large]
 
 
 def find_all_rasters(page: pymupdf.Page) -> list[Raster]:
+    """Return the page's rasters from top to bottom, with adjoining strips joined."""
     images = page.get_textpage(flags=pymupdf.TEXT_PRESERVE_IMAGES | pymupdf.TEXT_CLIP).extractIMGINFO()
-    placed = [raster for info in images if (raster := _placed(page, info))]
+    placed = [raster for info in images if (raster := _locate_image(page, info))]
     joined: list[Raster] = []
     for raster in sorted(placed, key=lambda raster: (round(raster.rect.y0), raster.rect.x0)):
-        while strip := next((other for other in reversed(joined[-64:]) if _continues(other, raster)), None):
+        while strip := next(
+            (other for other in reversed(joined[-64:]) if _are_one_picture(other, raster)), None
+        ):
             joined.remove(strip)
-            raster = Raster(strip.rect | raster.rect, strip.across, strip.down)
+            raster = Raster(strip.rect | raster.rect, strip.x_scale, strip.y_scale)
         joined.append(raster)
     return sorted(joined, key=lambda raster: (round(raster.rect.y0), raster.rect.x0))
 
 
-def _placed(page: pymupdf.Page, info: dict[str, float]) -> Raster | None:
+def _locate_image(page: pymupdf.Page, info: dict[str, float]) -> Raster | None:
+    """Return where an image shows and at what resolution, or None if none of it shows."""
     whole, shown = pymupdf.Rect(0, 0, 1, 1) * pymupdf.Matrix(info["transform"]), pymupdf.Rect(info["bbox"])
-    # Word processors clip every picture to its own frame, rounded. That is no crop.
-    is_cropped = max(abs(side) for side in whole - shown) > _TOUCHING
+    # Word processors clip every image to its own frame, with rounding. That does not count as a crop.
+    is_cropped = max(abs(side) for side in whole - shown) > _EDGE_TOLERANCE_POINTS
     rect = ((shown if is_cropped else whole) * page.rotation_matrix) & page.rect
     a, b, c, d, _, _ = pymupdf.Matrix(info["transform"]) * page.rotation_matrix
     if rect.is_empty or a * d == b * c:
         return None
-    along, over = info["width"] / math.hypot(a, b), info["height"] / math.hypot(c, d)
-    return Raster(rect, along, over) if abs(a) >= abs(b) else Raster(rect, over, along)
+    along_width, along_height = info["width"] / math.hypot(a, b), info["height"] / math.hypot(c, d)
+    return (
+        Raster(rect, along_width, along_height)
+        if abs(a) >= abs(b)
+        else Raster(rect, along_height, along_width)
+    )
 
 
-def _continues(first: Raster, second: Raster) -> bool:
-    """Whether the two share a whole edge and a resolution, or lie in the same place."""
+def _are_one_picture(first: Raster, second: Raster) -> bool:
+    """Return whether two rasters share a whole edge and a resolution, or lie in the same place."""
     a, b = first.rect, second.rect
 
-    def meet(*pairs: tuple[float, float]) -> bool:
-        return all(abs(one - other) <= _TOUCHING for one, other in pairs)
+    def all_match(*pairs: tuple[float, float]) -> bool:
+        return all(abs(one - other) <= _EDGE_TOLERANCE_POINTS for one, other in pairs)
 
-    same_columns, same_rows = meet((a.x0, b.x0), (a.x1, b.x1)), meet((a.y0, b.y0), (a.y1, b.y1))
-    stacked = same_columns and meet((a.y1, b.y0)) and math.isclose(first.across, second.across, rel_tol=0.02)
-    abreast = same_rows and meet((a.x1, b.x0)) and math.isclose(first.down, second.down, rel_tol=0.02)
-    return stacked or abreast or (same_columns and same_rows)
+    same_columns, same_rows = all_match((a.x0, b.x0), (a.x1, b.x1)), all_match((a.y0, b.y0), (a.y1, b.y1))
+    stacked = (
+        same_columns and all_match((a.y1, b.y0)) and math.isclose(first.x_scale, second.x_scale, rel_tol=0.02)
+    )
+    side_by_side = (
+        same_rows and all_match((a.x1, b.x0)) and math.isclose(first.y_scale, second.y_scale, rel_tol=0.02)
+    )
+    return stacked or side_by_side or (same_columns and same_rows)
 
 
-def scan_scale(page: pymupdf.Page) -> float:
-    """Pixels to a point: 300 dpi, or less for a very large page."""
+def render_scale(page: pymupdf.Page) -> float:
+    """Return the pixels per point at which to render a page: 300 dpi, or less if it is very large."""
     width, height = page.rect.width, page.rect.height
-    return float(min(_SCAN_SCALE, math.sqrt(MOST_PIXELS / (width * height)), 12_000 / max(width, height)))
+    return float(
+        min(
+            _OCR_PIXELS_PER_POINT,
+            math.sqrt(MAX_RENDER_PIXELS / (width * height)),
+            _MAX_RENDER_SIDE_PIXELS / max(width, height),
+        )
+    )
 
 
 def render_grey(page: pymupdf.Page) -> Grey:
-    scale = scan_scale(page)
+    """Render a page in greyscale, for OCR."""
+    scale = render_scale(page)
     pixmap = page.get_pixmap(matrix=pymupdf.Matrix(scale, scale), colorspace=pymupdf.csGRAY)
     return np.frombuffer(pixmap.samples, dtype=np.uint8).reshape(pixmap.height, pixmap.width)

@@ -1,5 +1,5 @@
 # mypy: allow-untyped-calls
-"""The straight lines drawn on a typeset page, and the words that they strike out."""
+"""The rules (horizontal and vertical lines) on a typeset page, and the text that is struck out."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,23 +9,29 @@ import pymupdf
 from engines.layout.boxes import Boxes, as_boxes, centres, clusters, heights, middles, widths
 from engines.ocr.tokens import Rectangle
 from engines.pdf.content.glyphs import Glyphs
-from engines.pdf.content.paths import Drawing, displayed, shows
+from engines.pdf.content.paths import MAX_RULE_THICKNESS_POINTS, Drawing, is_visible, to_displayed
 
-_THICKEST = 2.5
+# How far a strikethrough may be from the middle of the lowercase letters.
+_MAX_STRIKE_OFFSET_EMS = 0.18
+# How long it may be, relative to the letters that it crosses.
+_MAX_STRIKE_LENGTH_RATIO = 1.6
 
 
 def find_rules(page: pymupdf.Page, drawings: Sequence[Drawing]) -> Boxes:
-    """Level and upright lines, in points of the page as displayed. Those drawn in pieces are joined."""
-    boxes = displayed(page, as_boxes(side for path in drawings if shows(path) for side in _sides(path)))
-    level = boxes[(heights(boxes) <= _THICKEST) & (widths(boxes) > heights(boxes))]
-    upright = boxes[(widths(boxes) <= _THICKEST) & (heights(boxes) > widths(boxes))]
+    """Return the page's rules as boxes of no thickness, in points. A rule drawn in pieces is joined."""
+    boxes = to_displayed(
+        page, as_boxes(side for path in drawings if is_visible(path) for side in _straight_segments(path))
+    )
+    horizontal = boxes[(heights(boxes) <= MAX_RULE_THICKNESS_POINTS) & (widths(boxes) > heights(boxes))]
+    vertical = boxes[(widths(boxes) <= MAX_RULE_THICKNESS_POINTS) & (heights(boxes) > widths(boxes))]
     swap = [1, 0, 3, 2]
-    return np.vstack([_joined(level), _joined(upright[:, swap])[:, swap]])
+    return np.vstack([_join_collinear(horizontal), _join_collinear(vertical[:, swap])[:, swap]])
 
 
-def _sides(path: Drawing) -> Iterator[Rectangle]:
+def _straight_segments(path: Drawing) -> Iterator[Rectangle]:
+    """Yield the straight lines in a path: stroked lines, thin rectangles, and the sides of stroked ones."""
     x0, y0, x1, y1 = path["rect"]
-    if path["type"] == "f" and min(x1 - x0, y1 - y0) <= _THICKEST:
+    if path["type"] == "f" and min(x1 - x0, y1 - y0) <= MAX_RULE_THICKNESS_POINTS:
         yield path["rect"]
         return
     for kind, *points in path["items"]:
@@ -33,48 +39,52 @@ def _sides(path: Drawing) -> Iterator[Rectangle]:
             yield (*points[0], *points[1])
         elif kind == "re":
             x0, y0, x1, y1 = points[0]
-            if min(abs(x1 - x0), abs(y1 - y0)) <= _THICKEST:
+            if min(abs(x1 - x0), abs(y1 - y0)) <= MAX_RULE_THICKNESS_POINTS:
                 yield points[0]
             elif path["type"] != "f":
                 yield from ((x0, y0, x1, y0), (x0, y1, x1, y1), (x0, y0, x0, y1), (x1, y0, x1, y1))
 
 
-def _joined(level: Boxes) -> Boxes:
+def _join_collinear(horizontal: Boxes) -> Boxes:
+    """Merge the horizontal segments that continue one another."""
     joined = []
-    for band in clusters(middles(level), middles(level), 0.4):
-        for run in clusters(level[band, 0], level[band, 2], 1.5):
-            pieces = level[band[run]]
+    for band in clusters(middles(horizontal), middles(horizontal), 0.4):
+        for run in clusters(horizontal[band, 0], horizontal[band, 2], 1.5):
+            pieces = horizontal[band[run]]
             y = float(middles(pieces).mean())
             joined.append((pieces[:, 0].min(), y, pieces[:, 2].max(), y))
     return as_boxes(joined)
 
 
-def annotated_strikes(page: pymupdf.Page) -> Boxes:
-    """The areas that StrikeOut annotations cover."""
-    areas = []
+def find_strikeout_annotations(page: pymupdf.Page) -> Boxes:
+    """Return the boxes that the page's StrikeOut annotations cover."""
+    annotated = []
     for annotation in page.annots([pymupdf.mupdf.PDF_ANNOT_STRIKE_OUT]):
         points = annotation.vertices or []
         quads = [pymupdf.Quad(points[n : n + 4]).rect for n in range(0, len(points) - 3, 4)]
-        areas += [area * page.rotation_matrix for area in quads or [annotation.rect]]
-    return as_boxes(areas)
+        annotated += [area * page.rotation_matrix for area in quads or [annotation.rect]]
+    return as_boxes(annotated)
 
 
-def strike_out(words: Sequence[Glyphs], rules: Boxes, areas: Boxes) -> None:
-    """Marks the glyphs that lie in the areas, or have a rule through the middle of their small letters."""
-    level = rules[heights(rules) == 0]
-    if not len(level) and not len(areas):
+def mark_struck_glyphs(words: Sequence[Glyphs], rules: Boxes, annotated: Boxes) -> None:
+    """Set `struck` on each glyph that is in an `annotated` box, or has a rule through its middle."""
+    horizontal = rules[heights(rules) == 0]
+    if not len(horizontal) and not len(annotated):
         return
     glyphs = [glyph for word in words for glyph in word]
     boxes = as_boxes(glyph.box for glyph in glyphs)
     baselines, sizes = np.array([(glyph.baseline, glyph.size) for glyph in glyphs]).reshape(-1, 2).T
-    across, waists = centres(boxes), baselines - 0.3 * sizes
+    xs, midlines = centres(boxes), baselines - 0.3 * sizes
     struck = np.zeros(len(glyphs), dtype=bool)
-    for x0, y0, x1, y1 in areas:
-        struck |= (x0 <= across) & (across <= x1) & (y0 <= waists) & (waists <= y1)
-    for x0, y, x1, _ in level:
-        crossed = (x0 <= across) & (across <= x1) & (np.abs(waists - y) < 0.18 * sizes)
-        # A line of a chart or a form runs on far past the words that it happens to cross.
-        if crossed.any() and x1 - x0 < 1.6 * widths(boxes[crossed]).sum() + sizes[crossed].max():
+    for x0, y0, x1, y1 in annotated:
+        struck |= (x0 <= xs) & (xs <= x1) & (y0 <= midlines) & (midlines <= y1)
+    for x0, y, x1, _ in horizontal:
+        crossed = (x0 <= xs) & (xs <= x1) & (np.abs(midlines - y) < _MAX_STRIKE_OFFSET_EMS * sizes)
+        # A line in a chart or a form extends far beyond the words that it happens to cross.
+        if (
+            crossed.any()
+            and x1 - x0 < _MAX_STRIKE_LENGTH_RATIO * widths(boxes[crossed]).sum() + sizes[crossed].max()
+        ):
             struck |= crossed
     for n in np.flatnonzero(struck):
         glyphs[n].struck = True

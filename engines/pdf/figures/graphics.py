@@ -1,4 +1,4 @@
-"""What is drawn on a page, typeset or scanned, and the part that each thing could play in a figure."""
+"""The graphics on a typeset or scanned page, their roles, and the drawings that captions point to."""
 
 from collections.abc import Iterator, Sequence
 from enum import IntEnum, auto
@@ -21,75 +21,94 @@ from engines.layout.boxes import (
 from engines.pdf.figures.phrases import Phrases
 from engines.pdf.geometry import gaps, padded, within
 
-# In ems.
-_WIDEST_GAP = 5
-_MOST_CAPTIONS = 40
+# Between the parts of a drawing, and between a drawing and its caption.
+_MAX_GAP_EMS = 5
+# A limit on the captions, rasters and tables that are examined.
+_MAX_EXAMINED = 40
 
 
 class Role(IntEnum):
+    """The part that a graphic could play in a figure."""
+
     RASTER = auto()
     DRAWING = auto()
-    """What only a figure would hold."""
+    """Something that only a figure would contain, such as a curve or a chart."""
     ARROW = auto()
     BOX = auto()
-    TEXT = auto()
-    """A table or a box of text, which is part of a figure only if an arrow or a caption says so."""
+    """A frame with little or no text, such as a step of a flowchart."""
+    TEXT_BOX = auto()
+    """A table or a text box. It is part of a figure only if an arrow or a caption points to it."""
     RULE = auto()
-    PART = auto()
+    FRAGMENT = auto()
+    """A small or unclassified shape, which may join a figure nearby."""
 
 
-class Mark(NamedTuple):
+class Graphic(NamedTuple):
+    """Something on a page other than text, with its box in points."""
+
     box: Numbers
     role: Role
 
 
-def vouched_for(marks: Sequence[Mark], phrases: Phrases) -> Iterator[Mark]:
-    """What is drawn between a caption and the paragraph above is one drawing, whatever it looks like."""
-    boxes, roles = as_boxes(mark.box for mark in marks), np.array([mark.role for mark in marks])
-    for caption in np.flatnonzero(phrases.captions)[:_MOST_CAPTIONS]:
-        room = _room_above(int(caption), phrases)
-        if room is None:
+def find_captioned_drawings(graphics: Sequence[Graphic], phrases: Phrases) -> Iterator[Graphic]:
+    """Yield a drawing for each caption that has graphics just above it.
+
+    The caption is the evidence, so the graphics need not look like a drawing in themselves.
+    """
+    boxes, roles = (
+        as_boxes(graphic.box for graphic in graphics),
+        np.array([graphic.role for graphic in graphics]),
+    )
+    for caption in np.flatnonzero(phrases.captions)[:_MAX_EXAMINED]:
+        space = _free_space_above(int(caption), phrases)
+        if space is None:
             continue
-        inside = np.flatnonzero(within(boxes, padded(room, phrases.em / 2)) & (roles != Role.RULE))
-        bands = clusters(boxes[inside, 1], boxes[inside, 3], _WIDEST_GAP * phrases.em)
-        if bands and _is_drawn(boxes[lowest := inside[bands[-1]]], roles[lowest], phrases.em):
+        inside = np.flatnonzero(within(boxes, padded(space, phrases.em / 2)) & (roles != Role.RULE))
+        bands = clusters(boxes[inside, 1], boxes[inside, 3], _MAX_GAP_EMS * phrases.em)
+        if bands and _form_a_drawing(boxes[lowest := inside[bands[-1]]], roles[lowest], phrases.em):
             whole = hull(boxes[lowest])
-            if gaps(phrases.boxes[[caption]], whole)[0] < _WIDEST_GAP * phrases.em:
-                yield Mark(_with_titles(whole, room, phrases), Role.DRAWING)
+            if gaps(phrases.boxes[[caption]], whole)[0] < _MAX_GAP_EMS * phrases.em:
+                yield Graphic(_extend_over_titles(whole, space, phrases), Role.DRAWING)
 
 
-def _room_above(caption: int, phrases: Phrases) -> Numbers | None:
-    """Up to the text, and sideways to the next column or caption. None if that room is a table's."""
+def _free_space_above(caption: int, phrases: Phrases) -> Numbers | None:
+    """Return the space above a caption, up to the body text and out to the next column or caption.
+
+    Return None if a table's title heads that space.
+    """
     (x0, bottom, x1, _), em = phrases.boxes[caption], phrases.em
-    walls = np.flatnonzero(phrases.paragraphs | phrases.captions | phrases.table_titles)
-    walls = walls[walls != caption]
-    boxes = phrases.boxes[walls]
-    over = walls[(middles(boxes) < bottom) & (boxes[:, 0] < x1) & (boxes[:, 2] > x0)]
-    top = phrases.boxes[over, 3].max(initial=0.06 * phrases.height)
-    if (phrases.table_titles & (phrases.boxes[:, 3] > top - 5 * em))[over].any():
+    obstacles = np.flatnonzero(phrases.paragraphs | phrases.captions | phrases.table_titles)
+    obstacles = obstacles[obstacles != caption]
+    boxes = phrases.boxes[obstacles]
+    above = obstacles[(middles(boxes) < bottom) & (boxes[:, 0] < x1) & (boxes[:, 2] > x0)]
+    top = phrases.boxes[above, 3].max(initial=0.06 * phrases.height)
+    if (phrases.table_titles & (phrases.boxes[:, 3] > top - 5 * em))[above].any():
         return None
-    level = (middles(boxes) > top) & (boxes[:, 1] < bottom + 3 * em)
-    left = boxes[level & (centres(boxes) < x0), 2]
-    right = boxes[level & (centres(boxes) > x1), 0]
+    is_beside = (middles(boxes) > top) & (boxes[:, 1] < bottom + 3 * em)
+    left = boxes[is_beside & (centres(boxes) < x0), 2]
+    right = boxes[is_beside & (centres(boxes) > x1), 0]
     return np.array(
         [left[left < x0].max(initial=0), top, right[right > x1].min(initial=phrases.width), bottom]
     )
 
 
-def _with_titles(drawing: Numbers, room: Numbers, phrases: Phrases) -> Numbers:
-    """A chart's title, or the name of one part of a figure, is as long as a line of prose."""
-    lines = phrases.boxes[phrases.prose & within(phrases.boxes, room)]
+def _extend_over_titles(drawing: Numbers, space: Numbers, phrases: Phrases) -> Numbers:
+    """Extend a drawing's box over nearby titles, which are long enough to have been classed as prose."""
+    lines = phrases.boxes[phrases.prose & within(phrases.boxes, space)]
     return hull(np.vstack([drawing, lines[within(lines, padded(drawing, 2 * phrases.em))]]))
 
 
-def _is_drawn(boxes: Boxes, roles: Indices, em: float) -> bool:
-    """Rasters are figures already, with or without frames, and a table stays a table."""
-    rasters = boxes[roles == Role.RASTER][:_MOST_CAPTIONS]
-    is_own = roles != Role.RASTER
+def _form_a_drawing(boxes: Boxes, roles: Indices, em: float) -> bool:
+    """Return whether graphics amount to a drawing, apart from rasters, their frames and a table's contents.
+
+    A raster is a figure already, and a table must stay text.
+    """
+    rasters = boxes[roles == Role.RASTER][:_MAX_EXAMINED]
+    is_independent = roles != Role.RASTER
     for raster in rasters:
         is_frame = (boxes[:, :2] <= raster[:2] + 2).all(axis=1) & (boxes[:, 2:] >= raster[2:] - 2).all(axis=1)
-        is_own &= ~within(boxes, padded(raster, 2)) & ~(is_frame & (roles != Role.DRAWING))
-    for table in boxes[roles == Role.TEXT][:_MOST_CAPTIONS]:
-        is_own &= ~within(boxes, table) | (roles == Role.TEXT) | (roles == Role.DRAWING)
-    is_large = (np.minimum(widths(boxes), heights(boxes)) > 2 * em) & (roles != Role.TEXT)
-    return bool((is_large & is_own).any() or is_own.sum() >= 3)
+        is_independent &= ~within(boxes, padded(raster, 2)) & ~(is_frame & (roles != Role.DRAWING))
+    for table in boxes[roles == Role.TEXT_BOX][:_MAX_EXAMINED]:
+        is_independent &= ~within(boxes, table) | (roles == Role.TEXT_BOX) | (roles == Role.DRAWING)
+    is_large = (np.minimum(widths(boxes), heights(boxes)) > 2 * em) & (roles != Role.TEXT_BOX)
+    return bool((is_large & is_independent).any() or is_independent.sum() >= 3)

@@ -1,4 +1,4 @@
-"""The writing on a page in short runs, sorted into its body and what may be a figure's labels."""
+"""A page's text as phrases (unbroken runs of words), classified to tell body text from figure labels."""
 
 import re
 from dataclasses import dataclass
@@ -8,32 +8,38 @@ import numpy as np
 
 from engines.formats.captions import starts_caption
 from engines.layout.boxes import Boxes, Indices, Mask, Numbers, heights, middles, widths
-from engines.pdf.geometry import overlaps, sizes, touching
+from engines.pdf.geometry import areas, group_touching, overlap_areas
 
+# A bulleted item, the end of a sentence, or a numbered heading.
 _SENTENCE = re.compile(r"[•▪◦●■]|(\S+ ){2}.*[^\W\d]{2}[.:;]$|.{6,}[。：]$|\d+(\.\d+)+\.? [A-Z][a-z]{2}")
 _WORD = re.compile(r".*[^\W\d]{4}")
 _TABLE_TITLE = re.compile(r"(tab(le|elle|leau|\.)|表) ?(\d|[IVX]+\b)", re.IGNORECASE)
-# In ems. A line of some thirty letters.
-_LONG = 14
-_MOST_PROSE = 400
+
+# About thirty letters.
+_MIN_PROSE_WIDTH_EMS = 14
+# Font sizes, relative to that of the body text.
+_MIN_PROSE_SIZE_RATIO = 0.75
+_MIN_BODY_SIZE_RATIO = 0.9
+# A limit on the work for one page.
+_MAX_PROSE_LINES = 400
 
 
 @dataclass(frozen=True)
 class Phrases:
-    """In points of the page, which stands upright."""
+    """The phrases of an upright page. Boxes and sizes are in points."""
 
     boxes: Boxes
     texts: list[str]
-    """Empty for one that has not been read."""
+    """The text of each phrase. On a scan it is empty unless the phrase has been read."""
     ems: Numbers
-    """The size of each one's type."""
+    """The font size of each phrase."""
     width: float
     height: float
 
     @cached_property
     def em(self) -> float:
-        """The size of the body's type."""
-        is_long = widths(self.boxes) > _LONG * self.ems
+        """The font size of the body text: the em in which figure detection measures distances."""
+        is_long = widths(self.boxes) > _MIN_PROSE_WIDTH_EMS * self.ems
         if not is_long.any():
             return max(self.width, self.height) / 80
         return float(
@@ -42,16 +48,22 @@ class Phrases:
 
     @cached_property
     def captions(self) -> Mask:
-        """The first line of each."""
+        """A mask of the phrases that start a caption."""
         return np.array([starts_caption(text) for text in self.texts], dtype=bool)
 
     @cached_property
     def prose(self) -> Mask:
-        """The lines of paragraphs and captions, with the short ones that end them."""
+        """A mask of the long lines and captions, and of the short lines that end their paragraphs."""
         boxes, ems = self.boxes, self.ems
-        is_scale = np.array([3 * sum(map(str.isdigit, text)) > len(text) for text in self.texts], dtype=bool)
-        prose: Mask = ((widths(boxes) > _LONG * ems) & (ems > 0.75 * self.em) & ~is_scale) | self.captions
-        for (x0, _, x1, y1), em in zip(boxes[prose][:_MOST_PROSE], ems[prose], strict=False):
+        is_numeric = np.array(
+            [3 * sum(map(str.isdigit, text)) > len(text) for text in self.texts], dtype=bool
+        )
+        prose: Mask = (
+            (widths(boxes) > _MIN_PROSE_WIDTH_EMS * ems)
+            & (ems > _MIN_PROSE_SIZE_RATIO * self.em)
+            & ~is_numeric
+        ) | self.captions
+        for (x0, _, x1, y1), em in zip(boxes[prose][:_MAX_PROSE_LINES], ems[prose], strict=False):
             is_next = (middles(boxes) > y1) & (boxes[:, 1] < y1 + 0.7 * em) & (np.abs(ems - em) < 0.15 * em)
             is_flush = (np.abs(boxes[:, 0] - x0) < 2 * em) | (
                 np.abs(boxes[:, ::2].sum(axis=1) - x0 - x1) < em
@@ -65,43 +77,52 @@ class Phrases:
 
     @cached_property
     def paragraphs(self) -> Mask:
-        """What keeps to the left edge of a column, in the body's type: its prose, and the headings in it."""
+        """A mask of the prose and headings that are in body type and start at a column's left edge."""
         lefts, em = self.boxes[:, :1], self.em
-        edges = self.boxes[self.prose & ~self.captions & (self.ems > 0.9 * em), 0][:_MOST_PROSE]
+        edges = self.boxes[self.prose & ~self.captions & (self.ems > _MIN_BODY_SIZE_RATIO * em), 0][
+            :_MAX_PROSE_LINES
+        ]
         edges = edges[(np.abs(edges[:, None] - edges) < 0.15 * em).sum(axis=1) >= min(2, len(edges))]
         # A paragraph's first line may be indented, but then it runs the width of the column.
-        is_full = widths(self.boxes) > 1.4 * _LONG * em
-        is_flush = (np.abs(lefts - edges) < np.where(is_full, 2.5, 0.15)[:, None] * em).any(axis=1)
-        is_level = widths(self.boxes) > heights(self.boxes)
-        return np.asarray(is_flush & is_level & (self.ems > 0.9 * em) & (self.prose | self._match(_WORD)))
+        is_full_width = widths(self.boxes) > 1.4 * _MIN_PROSE_WIDTH_EMS * em
+        is_flush = (np.abs(lefts - edges) < np.where(is_full_width, 2.5, 0.15)[:, None] * em).any(axis=1)
+        is_horizontal = widths(self.boxes) > heights(self.boxes)
+        return np.asarray(
+            is_flush
+            & is_horizontal
+            & (self.ems > _MIN_BODY_SIZE_RATIO * em)
+            & (self.prose | self._match(_WORD))
+        )
 
     @cached_property
     def body(self) -> Mask:
-        """Prose, and also headings, items of lists, running heads and stamps."""
+        """A mask of the text that is no figure label: prose, headings, list items, running heads, stamps."""
         in_margin = np.abs(middles(self.boxes) / self.height - 0.5) > 0.43
         return np.asarray(
             self.prose | self.paragraphs | self.table_titles | self._match(_SENTENCE) | in_margin
         )
 
     @cached_property
-    def stacks(self) -> Indices:
-        """The same number for short lines that stand close over one another, as those of an address do."""
-        stacks, loose = np.arange(len(self.boxes)), np.flatnonzero(~self.prose)
-        for group in touching(self.boxes[loose] + np.outer(self.ems[loose], [0, -0.25, 0, 0.25])):
-            stacks[loose[group]] = loose[group[0]]
-        return stacks
+    def stack_ids(self) -> Indices:
+        """An id for each phrase, shared by short lines that are closely stacked, as in an address."""
+        stack_ids, non_prose = np.arange(len(self.boxes)), np.flatnonzero(~self.prose)
+        for group in group_touching(
+            self.boxes[non_prose] + np.outer(self.ems[non_prose], [0, -0.25, 0, 0.25])
+        ):
+            stack_ids[non_prose[group]] = non_prose[group[0]]
+        return stack_ids
 
-    def cover(self, area: Numbers) -> float:
-        """The share of the area that is written on."""
-        return float(overlaps(self.boxes, area).sum() / max(sizes(area[None])[0], 1))
+    def text_coverage(self, box: Numbers) -> float:
+        """Return the share of a box that is covered by text."""
+        return float(overlap_areas(self.boxes, box).sum() / max(areas(box[None])[0], 1))
 
-    def prose_in(self, area: Numbers) -> Mask:
-        """The lines of which a good part lies in the area."""
-        return self.prose & (overlaps(self.boxes, area) > 0.25 * sizes(self.boxes))
+    def prose_in(self, box: Numbers) -> Mask:
+        """Return a mask of the prose lines that have more than a quarter of their area in a box."""
+        return self.prose & (overlap_areas(self.boxes, box) > 0.25 * areas(self.boxes))
 
-    def captions_under(self, area: Numbers) -> int:
-        below = np.array([area[0], area[3] - self.em, area[2], area[3] + 3 * self.em])
-        return int((overlaps(self.boxes[self.captions], below) > 0).sum())
+    def count_captions_under(self, box: Numbers) -> int:
+        below = np.array([box[0], box[3] - self.em, box[2], box[3] + 3 * self.em])
+        return int((overlap_areas(self.boxes[self.captions], below) > 0).sum())
 
     def _match(self, pattern: re.Pattern[str]) -> Mask:
         return np.array([bool(pattern.match(text)) for text in self.texts], dtype=bool)

@@ -1,4 +1,4 @@
-"""The figures among the writing of a scanned page, found before it is read so that their labels stay out."""
+"""Detection of the figures on a scanned page of text. It runs before OCR, to keep labels out of the text."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,132 +8,170 @@ import numpy as np
 
 from domain.content import Box
 from engines.layout.boxes import Boxes, Indices, Mask, Numbers, as_boxes, centred_in, heights, middles, widths
-from engines.ocr.page.ink import Ink
+from engines.ocr.page.ink import MIN_GRID_RULED_SHARE, Ink
 from engines.ocr.page.scan import Scan
 from engines.ocr.pixels import crop
-from engines.pdf.figures.graphics import Mark, Role
-from engines.pdf.figures.grouping import Figure, find_figures
+from engines.pdf.figures.graphics import Graphic, Role
+from engines.pdf.figures.grouping import Figure, group_into_figures
 from engines.pdf.figures.phrases import Phrases
-from engines.pdf.geometry import gaps, hulls, padded, sizes, touching, within
+from engines.pdf.geometry import areas, gaps, group_hulls, group_touching, padded, within
 
-# A small letter's height, in ems.
-_UNIT = 0.47
-# In ems. A signature, a seal or a dropped capital is smaller than a figure that has no caption.
-_SMALLEST = 7
-_COARSE = 3
-_MOST_READ = 40
-_MOST_GRAPHICS = 200
+_X_HEIGHT_EMS = 0.47
+# Anything smaller that has no caption may be a signature, a seal or a drop cap.
+_MIN_UNCAPTIONED_SIDE_EMS = 7
+_MAX_CAPTION_GAP_EMS = 3
+# Text covers more than this share of a table, and less of a chart.
+_MIN_TABLE_TEXT_COVERAGE = 0.06
+# The share of a graphic's box that is ink.
+_MIN_PHOTOGRAPH_INK_SHARE = 0.35
+_MIN_REDACTION_INK_SHARE = 0.97
+# Pale areas are sought in every third row and column of pixels.
+_SUBSAMPLING_STEP = 3
+
+# Limits on the work for one page.
+_MAX_PHRASES_READ = 40
+_MAX_GRAPHICS = 200
 
 
-def without_figures(scan: Scan, page_width: float) -> tuple[Ink, tuple[Box, ...]]:
-    """The ink that is left to read, and where the figures stand."""
+def extract_figures(scan: Scan, page_width: float) -> tuple[Ink, tuple[Box, ...]]:
+    """Return the ink that is left to read, and the figures' boxes as fractions of the page.
+
+    `page_width` is in points.
+    """
     ink = scan.ink
-    tints = _tints(ink)
-    if not len(ink.graphics) and not len(tints):
+    pale_areas = _find_pale_areas(ink)
+    if not len(ink.graphics) and not len(pale_areas):
         return ink, ()
     scale = page_width / ink.writing.page_width
-    runs = _runs(ink)
-    unread = _phrases(ink, runs, scale)
-    marks = list(_marks(ink, unread, scale))
-    marks += [Mark(box, Role.DRAWING) for box in tints * scale if unread.cover(box) < 0.06]
-    phrases = _read_near(marks, unread, scan, runs)
-    figures = [figure for figure in find_figures(marks, phrases) if _is_plain(figure, phrases)]
+    runs = _group_into_runs(ink)
+    unread = _as_phrases(ink, runs, scale)
+    graphics = list(_classify_graphics(ink, unread, scale))
+    graphics += [
+        Graphic(box, Role.DRAWING)
+        for box in pale_areas * scale
+        if unread.text_coverage(box) < _MIN_TABLE_TEXT_COVERAGE
+    ]
+    phrases = _read_possible_captions(graphics, unread, scan, runs)
+    figures = [
+        figure for figure in group_into_figures(graphics, phrases) if _is_captioned_or_large(figure, phrases)
+    ]
     boxes = as_boxes(_with_margin(figure, phrases) / scale for figure in figures)
     kept = [run for n, run in enumerate(runs) if not any(figure.labels[n] for figure in figures)]
-    return _cleared(ink, boxes, kept) if figures else ink, tuple(map(ink.on_page, boxes))
+    return _remove_figures(ink, boxes, kept) if figures else ink, tuple(map(ink.to_page_box, boxes))
 
 
-def _tints(ink: Ink) -> Boxes:
-    """Patches too pale to count as ink, such as a pie chart. One at the page's edge is a shadow."""
-    small = np.ascontiguousarray(ink.image[::_COARSE, ::_COARSE])
-    unit, (height, width) = ink.writing.unit / _COARSE, small.shape
-    is_tinted = (small < np.percentile(small[::4, ::4], 80) - 15) & (small > ink.threshold)
+def _find_pale_areas(ink: Ink) -> Boxes:
+    """Return the boxes of filled areas too pale to count as ink, such as a pie chart's.
+
+    An area at the edge of the page is a shadow, and is left out.
+    """
+    small = np.ascontiguousarray(ink.picture[::_SUBSAMPLING_STEP, ::_SUBSAMPLING_STEP])
+    x_height, (height, width) = ink.writing.unit / _SUBSAMPLING_STEP, small.shape
+    is_pale = (small < np.percentile(small[::4, ::4], 80) - 15) & (small > ink.threshold)
     solid = cv2.morphologyEx(
-        is_tinted.view(np.uint8), cv2.MORPH_OPEN, np.ones((round(unit) | 1,) * 2, np.uint8)
+        is_pale.view(np.uint8), cv2.MORPH_OPEN, np.ones((round(x_height) | 1,) * 2, np.uint8)
     )
     x, y, w, h, _ = np.asarray(cv2.connectedComponentsWithStats(solid)[2][1:], dtype=np.float64).T
     boxes = np.column_stack([x, y, x + w, y + h])
-    is_inside = within(boxes, padded(np.array([0, 0, width, height]), -3 * unit))
-    return np.asarray(boxes[is_inside & (np.minimum(w, h) > 5 * unit)] * _COARSE)
+    is_inside = within(boxes, padded(np.array([0, 0, width, height]), -3 * x_height))
+    return np.asarray(boxes[is_inside & (np.minimum(w, h) > 5 * x_height)] * _SUBSAMPLING_STEP)
 
 
-def _runs(ink: Ink) -> list[Indices]:
-    """The letters in unbroken runs, each from left to right."""
-    boxes, unit = ink.writing.boxes, ink.writing.unit
-    letters = np.flatnonzero(heights(boxes) > 0.55 * unit)
-    level, (left, right) = middles(boxes[letters]), boxes[letters, ::2].T
-    cores = np.column_stack([left - unit, level - 0.3 * unit, right + unit, level + 0.3 * unit])
-    return [letters[run[np.argsort(left[run], kind="stable")]] for run in touching(cores)]
+def _group_into_runs(ink: Ink) -> list[Indices]:
+    """Group the letters into unbroken runs, each ordered from left to right."""
+    boxes, x_height = ink.writing.boxes, ink.writing.unit
+    letters = np.flatnonzero(heights(boxes) > 0.55 * x_height)
+    ys, (left, right) = middles(boxes[letters]), boxes[letters, ::2].T
+    cores = np.column_stack([left - x_height, ys - 0.3 * x_height, right + x_height, ys + 0.3 * x_height])
+    return [letters[run[np.argsort(left[run], kind="stable")]] for run in group_touching(cores)]
 
 
-def _phrases(ink: Ink, runs: list[Indices], scale: float) -> Phrases:
+def _as_phrases(ink: Ink, runs: list[Indices], scale: float) -> Phrases:
+    """Return the runs as phrases that have no text yet. `scale` is in points per pixel."""
     boxes = ink.writing.boxes * scale
-    ems = np.array([np.sort(heights(boxes[run]))[len(run) // 4] for run in runs]) / _UNIT
-    # Capitals and numerals have no small letters to be measured by.
-    ems = np.minimum(ems, 1.2 * ink.writing.unit * scale / _UNIT)
-    height, width = ink.image.shape
-    return Phrases(hulls(boxes, runs), [""] * len(runs), ems, width * scale, height * scale)
+    ems = np.array([np.sort(heights(boxes[run]))[len(run) // 4] for run in runs]) / _X_HEIGHT_EMS
+    # Cap the estimate, which is too high for a run of capitals or digits.
+    ems = np.minimum(ems, 1.2 * ink.writing.unit * scale / _X_HEIGHT_EMS)
+    height, width = ink.picture.shape
+    return Phrases(group_hulls(boxes, runs), [""] * len(runs), ems, width * scale, height * scale)
 
 
-def _marks(ink: Ink, phrases: Phrases, scale: float) -> Iterator[Mark]:
-    for graphic in ink.graphics[np.argsort(-sizes(ink.graphics))][:_MOST_GRAPHICS]:
-        yield Mark(graphic * scale, _role(ink, graphic, graphic * scale, phrases))
+def _classify_graphics(ink: Ink, phrases: Phrases, scale: float) -> Iterator[Graphic]:
+    for graphic in ink.graphics[np.argsort(-areas(ink.graphics))][:_MAX_GRAPHICS]:
+        yield Graphic(graphic * scale, _classify_graphic(ink, graphic, graphic * scale, phrases))
     for rule in ink.rules:
-        yield Mark(rule * scale, Role.RULE)
+        yield Graphic(rule * scale, Role.RULE)
 
 
-def _role(ink: Ink, graphic: Numbers, box: Numbers, phrases: Phrases) -> Role:
+def _classify_graphic(ink: Ink, graphic: Numbers, box: Numbers, phrases: Phrases) -> Role:
+    """Return a graphic's role. `graphic` is its box in pixels, and `box` the same in points."""
     if (box[2:] - box[:2]).min() < 2.5 * phrases.em:
-        return Role.PART
-    dark = crop(ink.image, graphic) <= ink.threshold
-    prose, cover = phrases.prose_in(box).sum(), phrases.cover(box)
-    if dark.mean() > 0.35:
+        return Role.FRAGMENT
+    dark = crop(ink.picture, graphic) <= ink.threshold
+    prose, coverage = phrases.prose_in(box).sum(), phrases.text_coverage(box)
+    if dark.mean() > _MIN_PHOTOGRAPH_INK_SHARE:
         # A photograph, unless it is the shading of a table or a redaction.
-        is_plain = dark.mean() > 0.97 or (prose > 1 and cover > 0.15)
-        return Role.TEXT if is_plain else Role.DRAWING
+        is_shading = dark.mean() > _MIN_REDACTION_INK_SHARE or (prose > 1 and coverage > 0.15)
+        return Role.TEXT_BOX if is_shading else Role.DRAWING
     rim, count = max(round(ink.writing.unit), 1), centred_in(phrases.boxes, box).sum()
     top, bottom, side = (edge.any(axis=0).mean() > 0.9 for edge in (dark[:rim], dark[-rim:], dark[:, :rim].T))
-    is_ruled, is_written = ink.is_ruled(graphic, 0.85), cover > 0.06 and count >= 6
-    if top and bottom and side and (prose > 1 or is_ruled):
-        return Role.TEXT if prose > 1 or is_written else Role.BOX
-    # A table may be open at the sides. It holds more than the boxes of a flowchart do.
-    is_table = (
-        is_ruled and (top or bottom) and is_written and count >= 12 and widths(box[None])[0] > 20 * phrases.em
+    is_ruled, has_table_text = (
+        ink.is_ruled(graphic, MIN_GRID_RULED_SHARE),
+        coverage > _MIN_TABLE_TEXT_COVERAGE and count >= 6,
     )
-    is_form = prose > 2 and (cover > 0.25 or ink.is_ruled(graphic))
-    return Role.TEXT if is_table or is_form else Role.DRAWING
+    if top and bottom and side and (prose > 1 or is_ruled):
+        return Role.TEXT_BOX if prose > 1 or has_table_text else Role.BOX
+    # A table may be open at the sides. It has more phrases than the boxes of a flowchart do.
+    is_table = (
+        is_ruled
+        and (top or bottom)
+        and has_table_text
+        and count >= 12
+        and widths(box[None])[0] > 20 * phrases.em
+    )
+    is_form = prose > 2 and (coverage > 0.25 or ink.is_ruled(graphic))
+    return Role.TEXT_BOX if is_table or is_form else Role.DRAWING
 
 
-def _read_near(marks: list[Mark], phrases: Phrases, scan: Scan, runs: list[Indices]) -> Phrases:
-    """With the start of each run beside a drawing, to tell captions from labels."""
+def _read_possible_captions(
+    graphics: list[Graphic], phrases: Phrases, scan: Scan, runs: list[Indices]
+) -> Phrases:
+    """Return the phrases with the start of each one near a drawing read by OCR, to identify captions."""
     distance = np.full(len(runs), np.inf)
-    for mark in marks:
-        if mark.role in (Role.DRAWING, Role.BOX):
-            distance = np.minimum(distance, gaps(phrases.boxes, mark.box))
+    for graphic in graphics:
+        if graphic.role in (Role.DRAWING, Role.BOX):
+            distance = np.minimum(distance, gaps(phrases.boxes, graphic.box))
     is_near = (distance > 0) & (distance < 6 * phrases.em) & (widths(phrases.boxes) > 1.5 * phrases.em)
     near = np.flatnonzero(is_near)
     texts = list(phrases.texts)
-    for n in near[np.argsort(distance[near], kind="stable")][:_MOST_READ]:
-        texts[n] = scan.text(runs[n][:16])
+    for n in near[np.argsort(distance[near], kind="stable")][:_MAX_PHRASES_READ]:
+        texts[n] = scan.read_text(runs[n][:16])
     return replace(phrases, texts=texts)
 
 
-def _is_plain(figure: Figure, phrases: Phrases) -> bool:
-    is_captioned = (gaps(phrases.boxes[phrases.captions], figure.box) < 3 * phrases.em).any()
-    return bool(is_captioned or (figure.box[2:] - figure.box[:2]).min() > _SMALLEST * phrases.em)
+def _is_captioned_or_large(figure: Figure, phrases: Phrases) -> bool:
+    is_captioned = (
+        gaps(phrases.boxes[phrases.captions], figure.box) < _MAX_CAPTION_GAP_EMS * phrases.em
+    ).any()
+    return bool(
+        is_captioned or (figure.box[2:] - figure.box[:2]).min() > _MIN_UNCAPTIONED_SIDE_EMS * phrases.em
+    )
 
 
 def _with_margin(figure: Figure, phrases: Phrases) -> Numbers:
-    """Faint letters at the end of a label are lost to the threshold, so room is left where there is some."""
-    room = gaps(phrases.boxes[~figure.labels], figure.box).min(initial=np.inf) - phrases.em / 2
-    return padded(figure.box, float(np.clip(room, 0, phrases.em)))
+    """Return a figure's box with up to an em of margin, as far as the other text allows.
+
+    Binarising loses faint letters at the end of a label, and the margin keeps them in the picture.
+    """
+    clearance = gaps(phrases.boxes[~figure.labels], figure.box).min(initial=np.inf) - phrases.em / 2
+    return padded(figure.box, float(np.clip(clearance, 0, phrases.em)))
 
 
-def _cleared(ink: Ink, figures: Boxes, kept: list[Indices]) -> Ink:
-    """Without what lies in the figures, except for the runs in `kept`, which only stray into them."""
+def _remove_figures(ink: Ink, figures: Boxes, kept: list[Indices]) -> Ink:
+    """Return the ink without what lies in the figures, except the runs in `kept`, which are not labels."""
 
-    def outside(boxes: Boxes, areas: Boxes) -> Mask:
-        return np.asarray(~np.any([centred_in(boxes, area) for area in areas], axis=0))
+    def outside(boxes: Boxes, regions: Boxes) -> Mask:
+        return np.asarray(~np.any([centred_in(boxes, region) for region in regions], axis=0))
 
     writing = ink.writing
     stays = outside(writing.boxes, figures)

@@ -1,5 +1,5 @@
 # mypy: allow-untyped-calls
-"""Checks a typeset page's text against how it looks, where its fonts may name the wrong characters."""
+"""Checks of a typeset page's text layer by OCR, for fonts whose Unicode mapping is wrong or incomplete."""
 
 import re
 from dataclasses import replace
@@ -10,66 +10,88 @@ import pymupdf
 
 from engines.ocr import OcrEngine, Reading
 from engines.ocr.pixels import padded
-from engines.ocr.tokens import Rectangle, Row, Token, around, text_of
+from engines.ocr.tokens import Rectangle, Row, Token, bounding_box, text_of
 from engines.pdf.content.text_layer import UNMAPPED
 
 _PLAIN_WORD = re.compile(r"\W{0,2}(?=\w*[aeiouyAEIOUY])([^\W\d_]?[a-zà-ÿ]+|[A-Z]+)([-'’/]\w+)*\W{0,3}")
 _NUMBER = re.compile(r"\W?\d[\d.,:/-]*\W{0,2}")
-_LEADER = re.compile(r"(\W|_)\1{3}")
-_MOST_MENDED = 60
+_DOT_LEADER = re.compile(r"(\W|_)\1{3}")
+
+# A layer in which more than this share of the words look normal is trusted without OCR.
+_MIN_PLAIN_WORD_SHARE = 0.6
+# A layer is wrong if OCR reads a sample confidently, and matches less than this share of it.
+_MIN_MATCHING_SHARE = 0.4
+_MIN_SAMPLE_CONFIDENCE = 0.85
+_MIN_SAMPLE_CHARACTERS = 8
+_MIN_REPAIR_CONFIDENCE = 0.9
+_MAX_REPAIRED_WORDS = 60
 
 
-def is_false(page: pymupdf.Page, rows: list[Row], engine: OcrEngine) -> bool:
-    """Whether the layer holds other letters than the page shows, as "H[DPLQHU" for "examiner"."""
-    rows = [[token for token in row if not _LEADER.search(token.text)] for row in rows]
+def has_wrong_characters(page: pymupdf.Page, rows: list[Row], engine: OcrEngine) -> bool:
+    """Return whether the layer has other letters than the page shows, such as "H[DPLQHU" for "examiner"."""
+    rows = [[token for token in row if not _DOT_LEADER.search(token.text)] for row in rows]
     texts = (token.text for row in rows for token in row)
+    # Only words in the Latin script are judged.
     words = [text for text in texts if len(text) > 3 and max(text) < "\u0250" and not _NUMBER.fullmatch(text)]
     plain = [word for word in words if _PLAIN_WORD.fullmatch(word)]
-    if len(words) < 3 or sum(1 if not word.isupper() else 0.5 for word in plain) > 0.6 * len(words):
+    if len(words) < 3 or sum(
+        1 if not word.isupper() else 0.5 for word in plain
+    ) > _MIN_PLAIN_WORD_SHARE * len(words):
         return False
-    verdicts = []
+    mismatches = []
     for row in sorted(filter(None, rows), key=lambda row: -len(text_of(row)))[:2]:
-        seen, held = _look(page, around(token.box for token in row[:5]), engine), text_of(row[:5])
-        shared = sum(block.size for block in SequenceMatcher(None, seen.text, held).get_matching_blocks())
-        verdicts.append(seen.confidence > 0.85 and len(seen.text) >= 8 and shared < 0.4 * len(seen.text))
-    return all(verdicts)
+        reading, layer_text = (
+            _recognise_box(page, bounding_box(token.box for token in row[:5]), engine),
+            text_of(row[:5]),
+        )
+        shared = sum(
+            block.size for block in SequenceMatcher(None, reading.text, layer_text).get_matching_blocks()
+        )
+        mismatches.append(
+            reading.confidence > _MIN_SAMPLE_CONFIDENCE
+            and len(reading.text) >= _MIN_SAMPLE_CHARACTERS
+            and shared < _MIN_MATCHING_SHARE * len(reading.text)
+        )
+    return all(mismatches)
 
 
-def mend(page: pymupdf.Page, rows: list[Row], engine: OcrEngine) -> list[Row]:
-    """Reads by OCR the words in which a character is unnamed, as ligatures often are."""
+def repair_unmapped(page: pymupdf.Page, rows: list[Row], engine: OcrEngine) -> list[Row]:
+    """Return the rows with OCR's reading of each word that has an unmapped character, often a ligature."""
     broken = [token for row in rows for token in row if len(token.text) > 1 and UNMAPPED.search(token.text)]
-    mended = {token: _mended(page, token, engine) for token in broken[:_MOST_MENDED]}
-    return [[_marked(mended.get(token, token)) for token in row] for row in rows]
+    repaired = {token: _repair_word(page, token, engine) for token in broken[:_MAX_REPAIRED_WORDS]}
+    return [[_mark_unmapped(repaired.get(token, token)) for token in row] for row in rows]
 
 
-def _mended(page: pymupdf.Page, token: Token, engine: OcrEngine) -> Token:
-    seen = _look(page, token.box, engine)
+def _repair_word(page: pymupdf.Page, token: Token, engine: OcrEngine) -> Token:
+    """Return OCR's reading of a word if it is confident and keeps the known characters, or else the word."""
+    reading = _recognise_box(page, token.box, engine)
     known = UNMAPPED.split(token.text)
-    fits = len(known) < 40 and len(known) <= len(seen.text) + 1 and _holds_in_order(seen.text, known)
+    fits = len(known) < 40 and len(known) <= len(reading.text) + 1 and _contains_in_order(reading.text, known)
     return (
-        replace(token, text=seen.text, confidence=seen.confidence)
-        if fits and seen.confidence > 0.9
+        replace(token, text=reading.text, confidence=reading.confidence)
+        if fits and reading.confidence > _MIN_REPAIR_CONFIDENCE
         else token
     )
 
 
-def _holds_in_order(text: str, parts: list[str]) -> bool:
+def _contains_in_order(text: str, parts: list[str]) -> bool:
     rest = iter(text)
     return all(character in rest for character in "".join(parts))
 
 
-def _marked(token: Token) -> Token:
-    """A character that stays unknown is shown as such, so that it cannot drop out of a quotation."""
+def _mark_unmapped(token: Token) -> Token:
+    """Replace unmapped characters with U+FFFD, so that they cannot silently drop out of a quotation."""
     if not UNMAPPED.search(token.text):
         return token
     return replace(token, text=UNMAPPED.sub("\ufffd", token.text), confidence=0.0)
 
 
-def _look(page: pymupdf.Page, box: Rectangle, engine: OcrEngine) -> Reading:
+def _recognise_box(page: pymupdf.Page, box: Rectangle, engine: OcrEngine) -> Reading:
+    """Render a box of the page, and recognise it as one line."""
     clip = pymupdf.Rect(box) & page.rect
     if min(clip.width, clip.height) < 1:
         return Reading("", 0.0)
     scale = min(48 / clip.height, 4000 / clip.width)
     pixmap = page.get_pixmap(matrix=pymupdf.Matrix(scale, scale), clip=clip, colorspace=pymupdf.csGRAY)
-    image = np.frombuffer(pixmap.samples, dtype=np.uint8).reshape(pixmap.height, pixmap.width)
-    return engine.read_line(padded(image, 0, 12))
+    picture = np.frombuffer(pixmap.samples, dtype=np.uint8).reshape(pixmap.height, pixmap.width)
+    return engine.read_line(padded(picture, 0, 12))

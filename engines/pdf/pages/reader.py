@@ -1,7 +1,7 @@
 # mypy: allow-untyped-calls
-"""Decides what a page is and how to read it.
+"""The reading of one page, from its text layer if that can be trusted, and otherwise by OCR.
 
-A page that is not upright is turned, in memory, and read again; its boxes are then turned back.
+A page that is not upright is rotated in memory and read again. Its boxes are then rotated back.
 """
 
 import re
@@ -17,192 +17,230 @@ from engines.ocr.page.ink import find_ink
 from engines.ocr.page.scan import Scan
 from engines.ocr.tokens import Row, as_lines, rectangle
 from engines.pdf.content.paths import read_drawings
-from engines.pdf.content.rasters import Raster, find_all_rasters, render_grey, scan_scale
-from engines.pdf.content.rules import annotated_strikes, find_rules, strike_out
-from engines.pdf.content.text_layer import Layer, painted_over_scan, read_layer
-from engines.pdf.document import Damaged, strictly
+from engines.pdf.content.rasters import Raster, find_all_rasters, render_grey, render_scale
+from engines.pdf.content.rules import find_rules, find_strikeout_annotations, mark_struck_glyphs
+from engines.pdf.content.text_layer import TextLayer, find_visible_words, read_text_layer
+from engines.pdf.document import DamagedPage, detect_damage
 from engines.pdf.figures.front_page import largest_below_masthead
 from engines.pdf.figures.typeset import find_typeset_figures
 from engines.pdf.pages import layer_checks, patents
-from engines.pdf.pages.formulas import is_black_on_white, with_formulas
+from engines.pdf.pages.formulas import is_black_on_white, place_formulas
 from engines.pdf.pages.scanned import NotUpright, read_scan
-from engines.pdf.pages.tables import with_tables
+from engines.pdf.pages.tables import format_tables
 
 # Fewer characters than this between the margins are a stamp or a label, not the page's text.
-_SCANT = 200
-_WHOLE_PAGE = 0.6
+_MIN_BODY_CHARACTERS = 200
+# A raster that covers this share of the page may be a scan of it.
+_MIN_SCAN_COVERAGE = 0.6
+# Width over height, in a range that includes A4 and US Letter.
+_MIN_PAPER_ASPECT_RATIO = 0.69
+_MAX_PAPER_ASPECT_RATIO = 0.79
 _PROSE = re.compile(r"\b([a-z]+,? ){2}[a-z]+")
 
 
 def read_page(document: pymupdf.Document, number: int, ocr: OcrName) -> PageReading:
-    unread = PageReading(number, 612.0, 792.0, PageKind.TEXT, ReadMethod.NONE)
+    """Read a page, counted from 1. A damaged page gives a reading with a `problem`, not an exception."""
+    empty = PageReading(number, 612.0, 792.0, PageKind.TEXT, ReadMethod.NONE)
     engine = load_engine(ocr)
     try:
-        with strictly():
+        with detect_damage():
             page = document[number - 1]
-            unread = replace(unread, width=page.rect.width, height=page.rect.height)
+            empty = replace(empty, width=page.rect.width, height=page.rect.height)
         try:
-            return _read(page, unread, engine, turned=None)
-        except NotUpright as found:
-            with strictly():
-                _turn(page, found)
-            margins = found.stamps + found.head
-            reading = _read(page, replace(unread, margins=margins), engine, found)
-            return _turned_back(reading, found.turn, kept=len(margins))
-    except Damaged as damage:
-        return replace(unread, problem=f"The page is damaged ({damage}).")
+            return _read_as_oriented(page, empty, engine, turned=None)
+        except NotUpright as orientation:
+            with detect_damage():
+                _rotate_page(page, orientation)
+            margins = orientation.stamps + orientation.head
+            reading = _read_as_oriented(page, replace(empty, margins=margins), engine, orientation)
+            return _rotate_back(reading, orientation.turn, unrotated_margins=len(margins))
+    except DamagedPage as damage:
+        return replace(empty, problem=f"The page is damaged ({damage}).")
 
 
-def _read(
-    page: pymupdf.Page, unread: PageReading, engine: OcrEngine, turned: NotUpright | None
+def _read_as_oriented(
+    page: pymupdf.Page, empty: PageReading, engine: OcrEngine, turned: NotUpright | None
 ) -> PageReading:
-    with strictly():
-        layer, rasters = read_layer(page), find_all_rasters(page)
+    """Read a page in its present orientation, by filling in the reading `empty`.
+
+    `turned` is None on the first attempt, which raises `NotUpright` if the page must be rotated. On the
+    second attempt it is that exception.
+    """
+    with detect_damage():
+        layer, rasters = read_text_layer(page), find_all_rasters(page)
         large = [raster for raster in rasters if raster.is_large]
         is_scan, typeset = turned.is_scan if turned else _is_scan(page, layer, large), None
         if not is_scan and not layer.is_garbled:
-            if not turned and layer.turned and not _has_sheet_header(layer):
-                raise NotUpright(layer.turned, is_scan=False)
-            typeset = _read_typeset(page, unread, layer, rasters, engine)
+            if not turned and layer.upright_turn and not _has_sheet_header(layer):
+                raise NotUpright(layer.upright_turn, is_scan=False)
+            typeset = _read_typeset(page, empty, layer, rasters, engine)
             if typeset and (layer.body_length or large) and not _may_be_sheet(layer):
                 return typeset
         if layer.is_garbled or not (is_scan or typeset):
-            layer = layer.only(layer.directions < 0)
+            # The layer is garbled or does not match the page, so select none of its words.
+            layer = layer.select(layer.directions < 0)
         elif is_scan or not layer.body_length:
-            stamped = layer.in_margins & painted_over_scan(page, layer)
-            unread = replace(unread, margins=(*unread.margins, *_lift_stamps(page, layer.only(stamped))))
-            layer = layer.only(~stamped)
-        image = render_grey(page)
-    ink = find_ink(image)
-    # A layer that does not run with the writing was made from the page the wrong way up.
-    words = [] if is_poor_layer(layer.words) or (turned and layer.turned) else layer.words
-    hidden = HiddenLayer(words, ink.levelled(layer.boxes[: len(words)] * scan_scale(page)))
-    pictures = tuple(layer.place(raster.box) for raster in large)
-    reading = read_scan(unread, Scan(ink, engine, hidden), pictures, turned)
-    if typeset and _is_better(typeset, reading, has_body=bool(layer.body_length)):
+            stamped = layer.in_margins & find_visible_words(page, layer)
+            empty = replace(empty, margins=(*empty.margins, *_remove_stamps(page, layer.select(stamped))))
+            layer = layer.select(~stamped)
+        picture = render_grey(page)
+    ink = find_ink(picture)
+    # A hidden layer that is not upright with the page was made by OCR of the page the wrong way up.
+    words = [] if is_poor_layer(layer.words) or (turned and layer.upright_turn) else layer.words
+    hidden = HiddenLayer(words, ink.deskew_boxes(layer.boxes[: len(words)] * render_scale(page)))
+    pictures = tuple(layer.to_page_box(raster.box) for raster in large)
+    reading = read_scan(empty, Scan(ink, engine, hidden), pictures, turned)
+    if typeset and _prefers_text_layer(typeset, reading, has_body=bool(layer.body_length)):
         return typeset
     if reading.kind is PageKind.DRAWING:
         return reading
-    if not pictures or _coverage(page, large) >= _WHOLE_PAGE:
+    if not pictures or _coverage(page, large) >= _MIN_SCAN_COVERAGE:
         return reading
     if not reading.lines:
         # A photograph alone on a page is neither empty nor illegible.
-        return replace(unread, method=ReadMethod.TEXT_LAYER, pictures=pictures)
+        return replace(empty, method=ReadMethod.TEXT_LAYER, pictures=pictures)
     return reading if is_scan or typeset else replace(reading, pictures=pictures)
 
 
-def _is_better(typeset: PageReading, seen: PageReading, has_body: bool) -> bool:
-    """Whether the text layer's reading is to be kept, and not what was seen in the page's picture.
+def _prefers_text_layer(typeset: PageReading, from_ocr: PageReading, has_body: bool) -> bool:
+    """Return whether to keep the text layer's reading of a page that was also read as a scan.
 
-    What was lifted off the margins as stamps may be the page's only text, such as a last line that ran over.
+    If the layer has no body, the supposed stamps in its margins may be the page's only text, such as a last
+    line that ran over from the page before.
     """
     if has_body:
-        return seen.kind is not PageKind.DRAWING and bool(typeset.lines or typeset.pictures)
-    lifted = [line.text for line in seen.margins]
-    written = [text for text in lifted if not has_stamp_form(text)]
-    if seen.kind is PageKind.DRAWING:
-        return any(map(_PROSE.search, written)) and not any(map(patents.names_patent, lifted))
-    return seen.kind is PageKind.BLANK and bool(written)
+        return from_ocr.kind is not PageKind.DRAWING and bool(typeset.lines or typeset.pictures)
+    margin_texts = [line.text for line in from_ocr.margins]
+    non_stamps = [text for text in margin_texts if not has_stamp_form(text)]
+    if from_ocr.kind is PageKind.DRAWING:
+        return any(map(_PROSE.search, non_stamps)) and not any(map(patents.mentions_patent, margin_texts))
+    return from_ocr.kind is PageKind.BLANK and bool(non_stamps)
 
 
-def _turn(page: pymupdf.Page, found: NotUpright) -> None:
-    """Paints out the head that has been read, which would now stand sideways."""
-    for line in found.head:
+def _rotate_page(page: pymupdf.Page, orientation: NotUpright) -> None:
+    """Rotate the page in memory. First paint out any running head that was read, as it would be sideways."""
+    for line in orientation.head:
         area = pymupdf.Rect(line.box) * pymupdf.Matrix(page.rect.width, page.rect.height)
         page.draw_rect(area * page.derotation_matrix, color=(1, 1, 1), fill=(1, 1, 1), width=3)
-    page.set_rotation((page.rotation + found.turn) % 360)
+    page.set_rotation((page.rotation + orientation.turn) % 360)
 
 
 def _read_typeset(
-    page: pymupdf.Page, unread: PageReading, layer: Layer, rasters: list[Raster], engine: OcrEngine
+    page: pymupdf.Page, empty: PageReading, layer: TextLayer, rasters: list[Raster], engine: OcrEngine
 ) -> PageReading | None:
-    """None if the layer is not what the page shows."""
+    """Read a page from its text layer. Return None if the layer's text is not what the page shows."""
     drawings = read_drawings(page)
     rules = find_rules(page, drawings)
-    strike_out(layer.glyphs, rules, annotated_strikes(page))
+    mark_struck_glyphs(layer.glyphs, rules, find_strikeout_annotations(page))
 
-    def read(words: Layer, order: tuple[list[Row], list[Row]]) -> tuple[PageReading, list[Raster]]:
-        rows, pictures = with_formulas(page, layer_checks.mend(page, order[0], engine), rasters)
-        lines = as_lines(with_tables(rows, rules, words.unit), words.place)
-        reading = replace(unread, method=ReadMethod.TEXT_LAYER)
-        return patents.with_lines(reading, lines, as_lines(order[1], words.place)), pictures
+    def read(words: TextLayer, order: tuple[list[Row], list[Row]]) -> tuple[PageReading, list[Raster]]:
+        rows, pictures = place_formulas(page, layer_checks.repair_unmapped(page, order[0], engine), rasters)
+        lines = as_lines(format_tables(rows, rules, words.x_height), words.to_page_box)
+        reading = replace(empty, method=ReadMethod.TEXT_LAYER)
+        return patents.with_lines(reading, lines, as_lines(order[1], words.to_page_box)), pictures
 
     order = layer.rows()
-    if layer_checks.is_false(page, order[0], engine):
+    if layer_checks.has_wrong_characters(page, order[0], engine):
         return None
     reading, pictures = read(layer, order)
     if patents.is_specification(reading):
-        return replace(reading, pictures=tuple(layer.place(it.box) for it in pictures if it.is_large))
+        return replace(reading, pictures=tuple(layer.to_page_box(it.box) for it in pictures if it.is_large))
     boxes, labels = find_typeset_figures(page, layer, pictures, drawings)
     if reading.kind is PageKind.FRONT:
         boxes = largest_below_masthead(boxes, layer.height)
     elif labels.any():
-        body = layer.only(~labels)
+        body = layer.select(~labels)
         reading, _ = read(body, body.rows())
-    return replace(reading, pictures=tuple(layer.place(rectangle(box)) for box in boxes))
+    return replace(reading, pictures=tuple(layer.to_page_box(rectangle(box)) for box in boxes))
 
 
-def _lift_stamps(page: pymupdf.Page, stamps: Layer) -> list[Line]:
-    """Takes the stamps off this copy of the page, to show what they were printed over."""
+def _remove_stamps(page: pymupdf.Page, stamps: TextLayer) -> list[Line]:
+    """Erase the stamps from the page in memory, to uncover what is beneath, and return their lines."""
     if stamps.words:
+        # Delete the file's own pending redactions, or they would be applied too.
         for annotation in list(page.annots([pymupdf.mupdf.PDF_ANNOT_REDACT])):
             page.delete_annot(annotation)
         for box in stamps.boxes:
             page.add_redact_annot(pymupdf.Rect(*box) * page.derotation_matrix, fill=(), cross_out=False)
         page.apply_redactions(images=0, graphics=0)
-    return stamps.stamps()
+    return stamps.stamp_lines()
 
 
 def _coverage(page: pymupdf.Page, rasters: list[Raster]) -> float:
+    """Return the rasters' total area, as a share of the page's."""
     return float(sum(raster.rect.get_area() for raster in rasters) / page.rect.get_area())
 
 
-def _is_scan(page: pymupdf.Page, layer: Layer, rasters: list[Raster]) -> bool:
-    """Whether the page is a picture of a page. Typeset text over a background picture is not."""
-    if max((_coverage(page, [raster]) for raster in rasters), default=0) < _WHOLE_PAGE:
+def _is_scan(page: pymupdf.Page, layer: TextLayer, rasters: list[Raster]) -> bool:
+    """Return whether the page is a picture of a page. Typeset text over a background image is not."""
+    if max((_coverage(page, [raster]) for raster in rasters), default=0) < _MIN_SCAN_COVERAGE:
         return not layer.body_length and any(_is_shrunk_page(page, raster) for raster in rasters)
-    if layer.body_length < _SCANT:
+    if layer.body_length < _MIN_BODY_CHARACTERS:
         return True
+    # A scan's text layer is invisible, or is hidden under an image that is painted after it.
     drawn = [kind for kind, _ in page.get_bboxlog()]
     last_text = max((n for n, kind in enumerate(drawn) if kind == "fill-text"), default=-1)
     return "ignore-text" in drawn or any(kind.startswith("fill-im") for kind in drawn[last_text + 1 :])
 
 
 def _is_shrunk_page(page: pymupdf.Page, raster: Raster) -> bool:
-    """A scan is shrunk to make room for stamps. It keeps the shape of its paper, and is of one colour."""
-    has_shape = 0.69 < raster.rect.width / raster.rect.height < 0.79
-    return has_shape and _coverage(page, [raster]) > _WHOLE_PAGE / 2 and is_black_on_white(page, raster.box)
+    """Return whether a raster is a scan that was shrunk to make room for stamps.
+
+    Such a scan is black on white, and keeps the proportions of its paper.
+    """
+    has_paper_shape = (
+        _MIN_PAPER_ASPECT_RATIO < raster.rect.width / raster.rect.height < _MAX_PAPER_ASPECT_RATIO
+    )
+    return (
+        has_paper_shape
+        and _coverage(page, [raster]) > _MIN_SCAN_COVERAGE / 2
+        and is_black_on_white(page, raster.box)
+    )
 
 
-def _header(layer: Layer) -> list[str]:
-    return [line.text for line in layer.only(layer.boxes[:, 3] < 0.13 * layer.height).stamps()]
+def _header_texts(layer: TextLayer) -> list[str]:
+    return [
+        line.text
+        for line in layer.select(
+            layer.boxes[:, 3] < patents.RUNNING_HEAD_PAGE_SHARE * layer.height
+        ).stamp_lines()
+    ]
 
 
-def _has_sheet_header(layer: Layer) -> bool:
-    return patents.is_sheet_header(_header(layer.only(layer.directions == 0)))
+def _has_sheet_header(layer: TextLayer) -> bool:
+    return patents.is_sheet_header(_header_texts(layer.select(layer.directions == 0)))
 
 
-def _may_be_sheet(layer: Layer) -> bool:
-    header = _header(layer)
-    is_scant = layer.body_length < _SCANT
-    return patents.is_sheet_header(header) or (is_scant and any(map(patents.names_patent, header)))
+def _may_be_sheet(layer: TextLayer) -> bool:
+    """Return whether the text layer suggests that the page is one of a patent's drawing sheets."""
+    header = _header_texts(layer)
+    has_little_text = layer.body_length < _MIN_BODY_CHARACTERS
+    return patents.is_sheet_header(header) or (has_little_text and any(map(patents.mentions_patent, header)))
 
 
-def _turned_back(reading: PageReading, turn: int, kept: int) -> PageReading:
-    """With its boxes on the page as displayed, where the first `kept` of its margins already are."""
+def _rotate_back(reading: PageReading, turn: int, unrotated_margins: int) -> PageReading:
+    """Map the boxes read from a rotated page back to the page as displayed.
 
-    def back(box: Box) -> Box:
+    The first `unrotated_margins` lines of the margins were read before the rotation, and are not moved.
+    """
+
+    def rotate_box(box: Box) -> Box:
         for _ in range(turn // 90):
             box = Box(box.y0, round(1 - box.x1, 5), box.y1, round(1 - box.x0, 5))
         return box
 
-    def moved(line: Line) -> Line:
-        return replace(line, box=back(line.box), words=tuple(w._replace(box=back(w.box)) for w in line.words))
+    def rotate_line(line: Line) -> Line:
+        return replace(
+            line, box=rotate_box(line.box), words=tuple(w._replace(box=rotate_box(w.box)) for w in line.words)
+        )
 
     return replace(
         reading,
-        lines=tuple(map(moved, reading.lines)),
-        margins=(*reading.margins[:kept], *map(moved, reading.margins[kept:])),
-        pictures=tuple(map(back, reading.pictures)),
+        lines=tuple(map(rotate_line, reading.lines)),
+        margins=(
+            *reading.margins[:unrotated_margins],
+            *map(rotate_line, reading.margins[unrotated_margins:]),
+        ),
+        pictures=tuple(map(rotate_box, reading.pictures)),
         turned=turn,
     )

@@ -1,4 +1,4 @@
-"""Decides whether a scanned page is blank, a drawing or writing, and reads it as that."""
+"""The reading of a scanned page, which is classified as blank, a drawing or text."""
 
 import re
 from collections.abc import Sequence
@@ -8,100 +8,136 @@ import numpy as np
 
 from domain.content import Box, Line, PageKind, PageReading, ReadMethod
 from engines.layout.boxes import Boxes, heights, widths
-from engines.ocr.page.formulas import with_displays
+from engines.ocr.page.formulas import collapse_formulas
 from engines.ocr.page.ink import Ink
-from engines.ocr.page.orientation import find_turn
+from engines.ocr.page.orientation import detect_orientation
 from engines.ocr.page.scan import Scan
 from engines.ocr.scattered import read_scattered
 from engines.ocr.tokens import as_lines
-from engines.pdf.figures.front_page import find_cover_drawing
-from engines.pdf.figures.scanned import without_figures
+from engines.pdf.figures.front_page import find_front_page_drawing
+from engines.pdf.figures.scanned import extract_figures
 from engines.pdf.pages import patents
-from engines.pdf.pages.tables import with_tables
+from engines.pdf.pages.tables import format_tables
 
-_WELL_READ = 0.85
-_LEGIBLE = 0.7
+# A page that is read worse than this, line by line, is read again with the text detector. The yield is the
+# number of characters read for each letter-sized component.
+_GOOD_CONFIDENCE = 0.85
+_GOOD_YIELD = 0.4
+# A page that is still read worse than this is reported as illegible.
+_MIN_LEGIBLE_CONFIDENCE = 0.7
+_MIN_LEGIBLE_YIELD = 0.15
+
+# A page with fewer letters is blank without being read, or blank if none of them can be read.
+_MIN_LETTERS_TO_READ = 3
+_MIN_ILLEGIBLE_LETTERS = 20
+
+# The share of the page that graphics cover.
+_MIN_DRAWING_COVERAGE = 0.02
+_MAX_CORRESPONDENCE_COVERAGE = 0.15
+_MIN_TEXT_PAGE_PROSE_ROWS = 10
+_MAX_FRAMED_DRAWING_LETTERS = 250
+_MAX_LABEL_LETTERS = 24
 
 
 @dataclass
 class NotUpright(Exception):
-    """The page must be turned clockwise by `turn` degrees, and read again."""
+    """A signal that the page must be rotated clockwise by `turn` degrees, and read again."""
 
     turn: int
     is_scan: bool
     stamps: tuple[Line, ...] = ()
-    """Those that have been taken off it."""
+    """The stamps that have already been read and erased from the page."""
     head: tuple[Line, ...] = ()
-    """A running head that is upright as it is, over a table that was printed sideways."""
+    """A running head that is already upright, above a table that was printed sideways."""
 
 
 def read_scan(
     page: PageReading, scan: Scan, embedded: tuple[Box, ...], turned: NotUpright | None
 ) -> PageReading:
+    """Fill in `page` from a scan. Raise `NotUpright` if it must be rotated and has not been `turned` yet.
+
+    `embedded` has the boxes of the page's large raster images.
+    """
     ink = scan.ink
-    if ink.letters < 3 and not len(ink.graphics) and not scan.layer.words:
+    if ink.letter_count < _MIN_LETTERS_TO_READ and not len(ink.graphics) and not scan.layer.words:
         return replace(page, kind=PageKind.BLANK)
     if turned and turned.head:
-        return _read_writing(page, replace(scan, ink=ink.without_grids()), ink.graphics[:0])
-    header = patents.read_header(ink, scan.text)
-    heading = [text for text, _ in header]
-    rows = [scan.read(row) for row in patents.header_rows(ink)[: len(header)]]
-    names_patent = any(map(patents.names_patent, heading))
-    box = patents.drawing_box(ink, header) if _is_drawing(ink, heading) else None
-    if not turned and not (names_patent and box) and (turn := find_turn(ink, scan.engine, not names_patent)):
-        numbers = [[word] for row in rows[1:2] for word in row if patents.is_column_header(heading)]
-        head = as_lines(rows[:1] + numbers, ink.on_page) if names_patent else []
+        return _read_lines(page, replace(scan, ink=ink.without_grids()), ink.graphics[:0])
+    header = patents.read_header(ink, scan.read_text)
+    header_texts = [text for text, _ in header]
+    rows = [scan.read_row(row) for row in patents.find_header_rows(ink)[: len(header)]]
+    is_patent = any(map(patents.mentions_patent, header_texts))
+    box = patents.find_drawing_box(ink, header) if _is_drawing(ink, header_texts) else None
+    if (
+        not turned
+        and not (is_patent and box)
+        and (turn := detect_orientation(ink, scan.engine, not is_patent))
+    ):
+        numbers = [[word] for row in rows[1:2] for word in row if patents.is_column_header(header_texts)]
+        head = as_lines(rows[:1] + numbers, ink.to_page_box) if is_patent else []
         raise NotUpright(turn, True, page.margins, tuple(head))
     if box:
-        head = [line for line in as_lines(rows, ink.on_page) if patents.heads_sheet(line.text)]
-        is_sheet = names_patent and not _lies_within(box, embedded)
+        head = [line for line in as_lines(rows, ink.to_page_box) if patents.is_sheet_header_line(line.text)]
+        is_sheet = is_patent and not _is_one_embedded_image(box, embedded)
         pictures = (box,) if is_sheet else embedded or (box,)
         return replace(page, kind=PageKind.DRAWING, pictures=pictures, margins=(*page.margins, *head))
-    return _read_text_page(page, scan, heading)
+    return _read_text_page(page, scan, header_texts)
 
 
-def _read_text_page(page: PageReading, scan: Scan, heading: list[str]) -> PageReading:
-    """A patent keeps its drawings to its sheets and its front page. Other documents set them in the text."""
-    if not patents.is_patent_header(heading):
-        ink, figures = without_figures(scan, page.width)
+def _read_text_page(page: PageReading, scan: Scan, header_texts: list[str]) -> PageReading:
+    """Read a page of text, and find its figures.
+
+    A patent has drawings only on its sheets and its front page. Other documents set them among the text.
+    """
+    if not patents.is_patent_header(header_texts):
+        ink, figures = extract_figures(scan, page.width)
         if figures:
-            reading = _read_writing(page, replace(scan, ink=ink.without_grids()), ink.graphics[:0])
+            reading = _read_lines(page, replace(scan, ink=ink.without_grids()), ink.graphics[:0])
             if reading.kind is PageKind.BLANK:
                 return replace(page, method=ReadMethod.OCR, pictures=figures)
             if reading.kind is PageKind.TEXT and not patents.is_specification(reading):
                 return replace(reading, pictures=figures)
-    ink = patents.without_cover_drawing(scan.ink, heading)
+    ink = patents.without_drawing_labels(scan.ink, header_texts)
     ink = ink.without_grids() if ink is scan.ink else ink
-    reading = _read_writing(page, replace(scan, ink=ink), patents.find_diagrams(scan.ink, heading))
+    reading = _read_lines(page, replace(scan, ink=ink), patents.find_drawn_formulas(scan.ink, header_texts))
     if reading.kind is PageKind.FRONT:
-        return replace(reading, pictures=find_cover_drawing(scan.ink, reading.lines))
+        return replace(reading, pictures=find_front_page_drawing(scan.ink, reading.lines))
     return reading
 
 
-def _lies_within(drawing: Box, embedded: tuple[Box, ...]) -> bool:
-    """Whether the whole drawing is one raster, placed under a header that is no part of it."""
+def _is_one_embedded_image(drawing: Box, embedded: tuple[Box, ...]) -> bool:
+    """Return whether the drawing is all inside one raster, which is placed below the page's header."""
     if len(embedded) != 1 or embedded[0].y0 < 0.08:
         return False
     margins = (np.array(drawing) - np.array(embedded[0])) * (1, 1, -1, -1)
     return bool((margins > -0.012).all())
 
 
-def _read_writing(page: PageReading, scan: Scan, diagrams: Boxes) -> PageReading:
-    ink, letters = scan.ink, scan.ink.letters
-    rows, numbers, method = scan.writing()
-    rows = with_displays(rows, diagrams, ink.writing.unit)
-    lines = as_lines(with_tables(rows, ink.rules, ink.writing.unit), ink.on_page)
-    margins = as_lines(numbers, ink.on_page)
-    # What is struck out, or part of a formula, is accounted for though it is not read.
-    passed = sum(t.box[2] - t.box[0] for row in rows for t in row if not t.text or t.is_formula)
-    passed /= ink.writing.unit
-    if not passed and (_confidence(lines) < _WELL_READ or _length(lines) < 0.4 * letters):
-        found = read_scattered(ink.image, scan.engine, ink.on_page)
-        if _length(found) * _confidence(found) ** 4 > _length(lines) * _confidence(lines) ** 4:
+def _read_lines(page: PageReading, scan: Scan, drawn_formulas: Boxes) -> PageReading:
+    """Fill in a page's lines by OCR, or mark the page as blank or illegible."""
+    ink, letter_count = scan.ink, scan.ink.letter_count
+    rows, numbers, method = scan.read_page()
+    rows = collapse_formulas(rows, drawn_formulas, ink.writing.unit)
+    lines = as_lines(format_tables(rows, ink.rules, ink.writing.unit), ink.to_page_box)
+    margins = as_lines(numbers, ink.to_page_box)
+    # Struck-out words and formulas are skipped on purpose. Their width in x-heights counts as characters.
+    skipped = sum(t.box[2] - t.box[0] for row in rows for t in row if not t.text or t.is_formula)
+    skipped /= ink.writing.unit
+    if not skipped and (
+        _mean_confidence(lines) < _GOOD_CONFIDENCE or _count_characters(lines) < _GOOD_YIELD * letter_count
+    ):
+        found = read_scattered(ink.picture, scan.engine, ink.to_page_box)
+        if (
+            _count_characters(found) * _mean_confidence(found) ** 4
+            > _count_characters(lines) * _mean_confidence(lines) ** 4
+        ):
             lines, margins, method = found, [], ReadMethod.OCR
-    if not lines and letters < 20 and not len(ink.graphics):
+    if not lines and letter_count < _MIN_ILLEGIBLE_LETTERS and not len(ink.graphics):
         return replace(page, kind=PageKind.BLANK)
-    if _confidence(lines) < _LEGIBLE or _length(lines) + passed < 0.15 * letters:
+    if (
+        _mean_confidence(lines) < _MIN_LEGIBLE_CONFIDENCE
+        or _count_characters(lines) + skipped < _MIN_LEGIBLE_YIELD * letter_count
+    ):
         return replace(page, problem="The page has marks on it, but too little of them could be read.")
     if patents.is_front_page(lines) and not patents.has_us_masthead(lines):
         lines = _without_labels(lines, ink)
@@ -109,40 +145,48 @@ def _read_writing(page: PageReading, scan: Scan, diagrams: Boxes) -> PageReading
 
 
 def _is_drawing(ink: Ink, header: list[str]) -> bool:
+    """Return whether a page is a drawing: it has a sheet's header, or large graphics and little prose."""
     if patents.is_sheet_header(header):
         return True
-    shares = widths(ink.graphics) * heights(ink.graphics) / ink.image.size
-    if shares.sum() < 0.02 or patents.is_column_header(header):
+    shares = widths(ink.graphics) * heights(ink.graphics) / ink.picture.size
+    if shares.sum() < _MIN_DRAWING_COVERAGE or patents.is_column_header(header):
         return False
     prose = ink.writing.prose_rows()
-    clear = [row for row in prose if not patents.is_crossed(ink.graphics, ink.writing.boxes[row[0], 3])]
-    # A short letter is no drawing for having a signature, a seal or a small table.
-    is_letter = len(clear) >= 2 and shares.sum() < 0.15 and not any(map(patents.names_patent, header))
-    if len(prose) >= 10 or is_letter:
+    clear_of_graphics = [
+        row for row in prose if not patents.crosses_graphic(ink.graphics, ink.writing.boxes[row[0], 3])
+    ]
+    # A signature, a seal or a small table does not make a short letter a drawing.
+    is_correspondence = (
+        len(clear_of_graphics) >= 2
+        and shares.sum() < _MAX_CORRESPONDENCE_COVERAGE
+        and not any(map(patents.mentions_patent, header))
+    )
+    if len(prose) >= _MIN_TEXT_PAGE_PROSE_ROWS or is_correspondence:
         return False
     frame = ink.graphics[shares.argmax()]
-    if shares.max() < 0.1 or ink.letters < 40 or not ink.is_ruled(frame):
+    if shares.max() < 0.1 or ink.letter_count < 40 or not ink.is_ruled(frame):
         return True
     # A form may be nearly empty, but unlike a framed drawing it has columns from top to bottom.
-    walls = int((heights(ink.without_grids().rules) > 0.85 * (frame[3] - frame[1])).sum())
-    return ink.letters <= 250 and walls < 3
+    full_height_rules = int((heights(ink.without_grids().rules) > 0.85 * (frame[3] - frame[1])).sum())
+    return ink.letter_count <= _MAX_FRAMED_DRAWING_LETTERS and full_height_rules < 3
 
 
 def _without_labels(lines: list[Line], ink: Ink) -> list[Line]:
-    """The labels of a figure in the middle of a front page are no part of its text."""
-    drawn = [ink.on_page(box) for box in ink.graphics[widths(ink.graphics) > ink.writing.page_width / 10]]
+    """Drop the short lines that are level with a front page's drawing, as they are its labels."""
+    drawn = [ink.to_page_box(box) for box in ink.graphics[widths(ink.graphics) > ink.writing.page_width / 10]]
     spans = [(box.y0 - 0.01, box.y1 + 0.01) for box in drawn if box.y0 > 0.3 and box.y1 - box.y0 < 0.6]
     return [
         line
         for line in lines
         if not any(top < line.box.y0 and line.box.y1 < bottom for top, bottom in spans)
-        or len(re.findall(r"[^\W\d]", line.text)) > 24
+        or len(re.findall(r"[^\W\d]", line.text)) > _MAX_LABEL_LETTERS
     ]
 
 
-def _length(lines: Sequence[Line]) -> int:
+def _count_characters(lines: Sequence[Line]) -> int:
     return sum(len(line.text) for line in lines)
 
 
-def _confidence(lines: Sequence[Line]) -> float:
-    return sum(line.confidence * len(line.text) for line in lines) / max(_length(lines), 1)
+def _mean_confidence(lines: Sequence[Line]) -> float:
+    """Return the mean confidence of the lines, weighted by their lengths."""
+    return sum(line.confidence * len(line.text) for line in lines) / max(_count_characters(lines), 1)

@@ -1,6 +1,6 @@
-"""Finds the tables among a page's rows, by their rules or by the gaps that line up in them.
+"""Detection of tables among a page's rows, by their rules or by gaps that line up from row to row.
 
-Distances are in units of the height of a small letter.
+A band is one row of a ruled table: the space between two horizontal rules.
 """
 
 import re
@@ -13,22 +13,36 @@ from statistics import median
 import numpy as np
 
 from engines.layout.boxes import Boxes, centres, clusters, heights, middles, widths
-from engines.ocr.tokens import Row, Token, around, text_of
+from engines.ocr.tokens import Row, Token, bounding_box, text_of
 
 _Gaps = dict[int, tuple[float, float]]
-"""The left and right of each wide gap, by the position of the word after it."""
+"""The left and right of each wide gap in a row, keyed by the index of the word after it."""
 
-_MARKER = re.compile(r"[^\w\s]|o|[\[(（【]\w{1,6}[\])）】]|\w{1,4}[.)]|\d+(\.\d+)+\.|FIGS?\..{1,6}")
-_WIDE = 2.0
-_CERTAIN = 5.0
+# A bullet or a paragraph number. The gap after one does not make a table.
+_LIST_MARKER = re.compile(r"[^\w\s]|o|[\[(（【]\w{1,6}[\])）】]|\w{1,4}[.)]|\d+(\.\d+)+\.|FIGS?\..{1,6}")
+
+# A gap between cells is at least the first. A gap as wide as the second is never a space between words.
+_MIN_CELL_GAP_X_HEIGHTS = 2.0
+_MAX_WORD_SPACE_X_HEIGHTS = 5.0
+# Between those, a gap must be this many times the row's median space.
+_MIN_CELL_GAP_RATIO = 2.2
+_MAX_ROW_PITCH_X_HEIGHTS = 10
+_MIN_ALIGNED_GAP_SHARE = 0.6
+# A cell holds prose if it has more lines than this, or if it wraps and has more words than this.
+_MAX_CELL_LINES = 3
+_MAX_WRAPPED_CELL_WORDS = 8
+# Limits on the work for one page.
+_MAX_HORIZONTAL_RULES = 500
+_MAX_VERTICAL_RULES = 2000
 
 
-def with_tables(rows: list[Row], rules: Boxes, unit: float) -> list[Row]:
-    """Tabs part the cells of a row. A ruled row that holds prose is instead read cell by cell."""
-    tabbed = _tabbed_at_gaps(rows, unit)
-    bands = _ruled_bands(rules, unit)
+def format_tables(rows: list[Row], rules: Boxes, x_height: float) -> list[Row]:
+    """Return the rows with tabs between table cells. A band that holds prose is given cell by cell."""
+    tabbed = _tab_aligned_gaps(rows, x_height)
+    bands = _find_bands(rules, x_height)
     if not bands:
         return tabbed
+    # A slot is a finished row, or the index of a band whose rows go in that place.
     slots: list[Row | int] = []
     cells: defaultdict[int, defaultdict[int, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for row, fallback in zip(rows, tabbed, strict=True):
@@ -38,50 +52,64 @@ def with_tables(rows: list[Row], rules: Boxes, unit: float) -> list[Row]:
             continue
         if band not in cells:
             slots.append(band)
-        for cell, part in _by_cell(row, bands[band][2]).items():
+        for cell, part in _split_by_cell(row, bands[band][2]).items():
             cells[band][cell].append(part)
-    return [row for slot in slots for row in (_ruled_rows(cells[slot]) if isinstance(slot, int) else [slot])]
+    return [
+        row for slot in slots for row in (_band_as_rows(cells[slot]) if isinstance(slot, int) else [slot])
+    ]
 
 
-def _ruled_bands(rules: Boxes, unit: float) -> list[tuple[float, float, list[float]]]:
-    """The top, the bottom and the walls of each row of a grid."""
-    level, upright = rules[widths(rules) > 4 * unit], rules[heights(rules) > 2 * unit]
-    if not 2 <= len(level) <= 500 or not 3 <= len(upright) <= 2000:
+def _find_bands(rules: Boxes, x_height: float) -> list[tuple[float, float, list[float]]]:
+    """Return the top, the bottom and the x of each vertical rule, for every band of a ruled table."""
+    horizontal, vertical = rules[widths(rules) > 4 * x_height], rules[heights(rules) > 2 * x_height]
+    if not 2 <= len(horizontal) <= _MAX_HORIZONTAL_RULES or not 3 <= len(vertical) <= _MAX_VERTICAL_RULES:
         return []
-    floors = [level[group] for group in clusters(middles(level), middles(level), unit / 2)]
+    borders = [
+        horizontal[group] for group in clusters(middles(horizontal), middles(horizontal), x_height / 2)
+    ]
     bands = []
-    for above, below in pairwise(floors):
+    for above, below in pairwise(borders):
         top, bottom = float(middles(above).mean()), float(middles(below).mean())
-        walls = centres(upright[(upright[:, 1] < top + unit) & (upright[:, 3] > bottom - unit)])
-        edges = [float(walls[group].mean()) for group in clusters(walls, walls, unit)]
-        # Boxes that merely stand side by side, as in a flowchart, share no line that spans them all.
-        if len(edges) >= 3 and max(_longest(above, unit), _longest(below, unit)) > 0.8 * np.ptp(edges):
+        dividers = centres(vertical[(vertical[:, 1] < top + x_height) & (vertical[:, 3] > bottom - x_height)])
+        edges = [float(dividers[group].mean()) for group in clusters(dividers, dividers, x_height)]
+        # Boxes that are only side by side, as in a flowchart, have no rule that spans them all.
+        if len(edges) >= 3 and max(
+            _longest_unbroken(above, x_height), _longest_unbroken(below, x_height)
+        ) > 0.8 * np.ptp(edges):
             bands.append((top, bottom, edges))
     return bands
 
 
-def _longest(floor: Boxes, unit: float) -> float:
-    return max(float(np.ptp(floor[run][:, ::2])) for run in clusters(floor[:, 0], floor[:, 2], unit / 4))
+def _longest_unbroken(border: Boxes, x_height: float) -> float:
+    """Return the length of the longest unbroken stretch of a horizontal border."""
+    return max(
+        float(np.ptp(border[run][:, ::2])) for run in clusters(border[:, 0], border[:, 2], x_height / 4)
+    )
 
 
 def _band_of(row: Row, bands: list[tuple[float, float, list[float]]]) -> int | None:
-    x0, y0, x1, y1 = around(token.box for token in row)
-    for n, (top, bottom, walls) in enumerate(bands):
-        if top < (y0 + y1) / 2 < bottom and x1 > walls[0] and x0 < walls[-1]:
+    """Return the index of the band that a row is in, or None."""
+    x0, y0, x1, y1 = bounding_box(token.box for token in row)
+    for n, (top, bottom, dividers) in enumerate(bands):
+        if top < (y0 + y1) / 2 < bottom and x1 > dividers[0] and x0 < dividers[-1]:
             return n
     return None
 
 
-def _by_cell(row: Row, walls: list[float]) -> dict[int, Row]:
+def _split_by_cell(row: Row, dividers: list[float]) -> dict[int, Row]:
     cells = defaultdict(list)
     for token in row:
-        cells[bisect(walls, (token.box[0] + token.box[2]) / 2)].append(token)
+        cells[bisect(dividers, (token.box[0] + token.box[2]) / 2)].append(token)
     return cells
 
 
-def _ruled_rows(cells: dict[int, list[Row]]) -> list[Row]:
+def _band_as_rows(cells: dict[int, list[Row]]) -> list[Row]:
+    """Return a band's cells as one row with tabs or, if any cell holds prose, as each cell's own lines."""
     order = sorted(cells)
-    if any(len(lines) > 3 or (len(lines) > 1 and sum(map(len, lines)) > 8) for lines in cells.values()):
+    if any(
+        len(lines) > _MAX_CELL_LINES or (len(lines) > 1 and sum(map(len, lines)) > _MAX_WRAPPED_CELL_WORDS)
+        for lines in cells.values()
+    ):
         return [line for cell in order for line in cells[cell]]
     row: Row = []
     for before, cell in pairwise([order[0] - 1, *order]):
@@ -90,45 +118,60 @@ def _ruled_rows(cells: dict[int, list[Row]]) -> list[Row]:
     return [row]
 
 
-def _tabbed_at_gaps(rows: list[Row], unit: float) -> list[Row]:
-    gaps = [_wide_gaps(row, unit) for row in rows]
+def _tab_aligned_gaps(rows: list[Row], x_height: float) -> list[Row]:
+    """Return the rows with a tab at each wide gap, where the gaps of neighbouring rows line up."""
+    gaps = [_find_wide_gaps(row, x_height) for row in rows]
     runs: list[list[int]] = []
     for n in (n for n, found in enumerate(gaps) if found):
         last = runs[-1][-1] if runs else None
         # One row without gaps, such as the second line of a cell, does not end a table.
-        if last is None or n - last > 2 or not _line_up(rows[last], gaps[last], rows[n], gaps[n], unit):
+        if (
+            last is None
+            or n - last > 2
+            or not _gaps_line_up(rows[last], gaps[last], rows[n], gaps[n], x_height)
+        ):
             runs.append([])
         runs[-1].append(n)
     tabular = {n for run in runs if len(run) >= 2 and sum(len(gaps[n]) for n in run) >= 3 for n in run}
-    return [_tabbed(row, gaps[n]) if n in tabular else row for n, row in enumerate(rows)]
+    return [_insert_tabs(row, gaps[n]) if n in tabular else row for n, row in enumerate(rows)]
 
 
-def _tabbed(row: Row, gaps: _Gaps) -> Row:
+def _insert_tabs(row: Row, gaps: _Gaps) -> Row:
     return [replace(token, lead="\t") if n in gaps else token for n, token in enumerate(row)]
 
 
-def _wide_gaps(row: Row, unit: float) -> _Gaps:
-    spaces = [(after.box[0] - before.box[2]) / unit for before, after in pairwise(row)]
-    narrow = [space for space in spaces if space < _CERTAIN]
-    if not spaces or max(spaces) < _WIDE or any(token.is_formula for token in row):
+def _find_wide_gaps(row: Row, x_height: float) -> _Gaps:
+    """Return the gaps in a row that are wide enough to separate cells."""
+    spaces = [(after.box[0] - before.box[2]) / x_height for before, after in pairwise(row)]
+    narrow = [space for space in spaces if space < _MAX_WORD_SPACE_X_HEIGHTS]
+    if not spaces or max(spaces) < _MIN_CELL_GAP_X_HEIGHTS or any(token.is_formula for token in row):
         return {}
-    # Justifying widens all of a line's spaces alike. So does a table, but a table's words are figures.
-    is_figures = 2 * sum(_is_figure(token) for token in row) >= len(row)
-    least = _WIDE if is_figures or not narrow else min(max(_WIDE, 2.2 * median(narrow)), _CERTAIN)
-    gaps = {n: (row[n - 1].box[2], row[n].box[0]) for n, space in enumerate(spaces, 1) if space >= least}
-    if gaps and len(gaps) <= 2 and _MARKER.fullmatch(text_of(row[: min(gaps)])):
-        return gaps if len(gaps) == 2 and is_figures else {}
+    # Justification widens all of a line's spaces alike. So does a table, but its words are mostly numbers.
+    is_numeric = 2 * sum(_has_digit(token) for token in row) >= len(row)
+    min_gap = (
+        _MIN_CELL_GAP_X_HEIGHTS
+        if is_numeric or not narrow
+        else min(
+            max(_MIN_CELL_GAP_X_HEIGHTS, _MIN_CELL_GAP_RATIO * median(narrow)), _MAX_WORD_SPACE_X_HEIGHTS
+        )
+    )
+    gaps = {n: (row[n - 1].box[2], row[n].box[0]) for n, space in enumerate(spaces, 1) if space >= min_gap}
+    if gaps and len(gaps) <= 2 and _LIST_MARKER.fullmatch(text_of(row[: min(gaps)])):
+        return gaps if len(gaps) == 2 and is_numeric else {}
     return gaps
 
 
-def _is_figure(token: Token) -> bool:
+def _has_digit(token: Token) -> bool:
     return any(character.isdigit() for character in token.text)
 
 
-def _line_up(upper: Row, above: _Gaps, lower: Row, below: _Gaps, unit: float) -> bool:
-    drop = lower[0].box[1] - upper[0].box[1]
+def _gaps_line_up(upper: Row, above: _Gaps, lower: Row, below: _Gaps, x_height: float) -> bool:
+    """Return whether two rows are close, and most of their wide gaps overlap horizontally."""
+    pitch = lower[0].box[1] - upper[0].box[1]
     shared = sum(
-        any(min(right, x1) - max(left, x0) > unit / 2 for x0, x1 in below.values())
+        any(min(right, x1) - max(left, x0) > x_height / 2 for x0, x1 in below.values())
         for left, right in above.values()
     )
-    return 0 < drop < 10 * unit and shared >= 0.6 * min(len(above), len(below))
+    return 0 < pitch < _MAX_ROW_PITCH_X_HEIGHTS * x_height and shared >= _MIN_ALIGNED_GAP_SHARE * min(
+        len(above), len(below)
+    )

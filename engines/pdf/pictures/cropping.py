@@ -1,5 +1,9 @@
 # mypy: allow-untyped-calls
-"""Cuts a picture from the rendered page, so that masks, strips, callouts and redactions are as displayed."""
+"""Cropping of pictures from the rendered page.
+
+The page is rendered, instead of its images being extracted, so that masks, strips, callouts and redactions
+appear as they are displayed.
+"""
 
 import io
 import math
@@ -8,63 +12,81 @@ import pymupdf
 from PIL import Image, ImageChops
 
 from domain.content import Box, PageReading, Picture
-from engines.pdf.content.rasters import MOST_PIXELS, Raster, find_rasters, scan_scale
-from engines.pdf.document import Damaged, strictly
-from engines.pdf.pictures.text import Wording, find_wording
+from engines.pdf.content.rasters import MAX_RENDER_PIXELS, Raster, find_large_rasters, render_scale
+from engines.pdf.document import DamagedPage, detect_damage
+from engines.pdf.pictures.text import PictureText, find_picture_texts
 
-# MuPDF stretches an image outwards to whole pixels. Aiming just inside leaves rounding nothing to decide.
-_INSET = 0.02
-# Pixels to a point, below which a raster's own grid would blur what is printed over it.
-_SHARP = 2
+# MuPDF rounds an image's edges outwards to whole pixels. Aiming just inside them makes the size exact.
+_INSET_PIXELS = 0.02
+# Rendering at a raster's own resolution, if lower than this, would blur what is printed over it.
+_MIN_SHARP_PIXELS_PER_POINT = 2
+_MAX_SIDE_PIXELS = 16_000
 
 
-def cut_all(document: pymupdf.Document, reading: PageReading) -> list[Picture]:
+def crop_pictures(document: pymupdf.Document, reading: PageReading) -> list[Picture]:
+    """Return a picture for each box in `reading.pictures`. One that cannot be decoded has a `problem`."""
     try:
-        with strictly():
-            wordings = find_wording(document[reading.number - 1], reading)
-    except Damaged:
-        wordings = [Wording()] * len(reading.pictures)
-    return [_cut(document, reading, *pair) for pair in zip(reading.pictures, wordings, strict=True)]
+        with detect_damage():
+            texts = find_picture_texts(document[reading.number - 1], reading)
+    except DamagedPage:
+        texts = [PictureText()] * len(reading.pictures)
+    return [_crop_picture(document, reading, *pair) for pair in zip(reading.pictures, texts, strict=True)]
 
 
-def _cut(document: pymupdf.Document, reading: PageReading, box: Box, wording: Wording) -> Picture:
-    number, caption = reading.number, wording.caption
+def _crop_picture(document: pymupdf.Document, reading: PageReading, box: Box, text: PictureText) -> Picture:
+    number, caption = reading.number, text.caption
     try:
-        with strictly():
-            image = _render(document[number - 1], box, wording.is_lettered)
-    except Damaged as damage:
+        with detect_damage():
+            image = _render(document[number - 1], box, text.has_layer_text)
+    except DamagedPage as damage:
         return Picture(None, number, box, caption, f"The picture could not be decoded ({damage}).")
-    png = _png(image.rotate(-wording.turn, expand=True))
-    return Picture(png, number, box, caption, lines=wording.lines, turned=wording.turn)
+    png = _encode_png(image.rotate(-text.turn, expand=True))
+    return Picture(png, number, box, caption, lines=text.lines, turned=text.turn)
 
 
-def _render(page: pymupdf.Page, box: Box, is_lettered: bool) -> Image.Image:
+def _render(page: pymupdf.Page, box: Box, has_layer_text: bool) -> Image.Image:
+    """Render a box of the page: at a raster's own resolution where that suits, and otherwise at 300 dpi."""
     rect = pymupdf.Rect(box) * pymupdf.Matrix(page.rect.width, page.rect.height)
-    rasters = [it for it in find_rasters(page) if not is_lettered or min(it.across, it.down) > _SHARP]
+    rasters = [
+        it
+        for it in find_large_rasters(page)
+        if not has_layer_text or min(it.x_scale, it.y_scale) > _MIN_SHARP_PIXELS_PER_POINT
+    ]
     for raster in rasters:
         if max(abs(side) for side in raster.rect - rect) < 0.1:
-            return _draw(page, raster.rect, _natural_size(raster), raster.rect)
-    # Part of a scan is cut on the scan's own grid, so that it too is the same wherever the scan is placed.
-    holders = [raster for raster in rasters if (raster.rect + pymupdf.Rect(-1, -1, 1, 1)).contains(rect)]
-    if len(holders) == 1 and min(holders[0].across, holders[0].down) > _SHARP:
-        return _draw(page, holders[0].rect, _natural_size(holders[0]), rect)
-    scale = scan_scale(page)
-    return _draw(page, rect, (max(round(rect.width * scale), 1), max(round(rect.height * scale), 1)), rect)
+            return _render_part(page, raster.rect, _native_size(raster), raster.rect)
+    # Part of a scan is rendered on the scan's pixel grid, so its pixels do not depend on the scan's position.
+    containing = [raster for raster in rasters if (raster.rect + pymupdf.Rect(-1, -1, 1, 1)).contains(rect)]
+    if (
+        len(containing) == 1
+        and min(containing[0].x_scale, containing[0].y_scale) > _MIN_SHARP_PIXELS_PER_POINT
+    ):
+        return _render_part(page, containing[0].rect, _native_size(containing[0]), rect)
+    scale = render_scale(page)
+    return _render_part(
+        page, rect, (max(round(rect.width * scale), 1), max(round(rect.height * scale), 1)), rect
+    )
 
 
-def _natural_size(raster: Raster) -> tuple[int, int]:
-    """The raster's own size in pixels, changed only by whole factors, to square its pixels or to bound it."""
-    width = round(raster.rect.width * raster.across) * max(round(raster.down / raster.across), 1)
-    height = round(raster.rect.height * raster.down) * max(round(raster.across / raster.down), 1)
+def _native_size(raster: Raster) -> tuple[int, int]:
+    """Return a raster's size in pixels, scaled by whole factors to square its pixels or limit its size."""
+    width = round(raster.rect.width * raster.x_scale) * max(round(raster.y_scale / raster.x_scale), 1)
+    height = round(raster.rect.height * raster.y_scale) * max(round(raster.x_scale / raster.y_scale), 1)
     shrink = max(
-        math.ceil(math.sqrt(width * height / MOST_PIXELS)), math.ceil(max(width, height) / 16_000), 1
+        math.ceil(math.sqrt(width * height / MAX_RENDER_PIXELS)),
+        math.ceil(max(width, height) / _MAX_SIDE_PIXELS),
+        1,
     )
     return max(width // shrink, 1), max(height // shrink, 1)
 
 
-def _draw(page: pymupdf.Page, frame: pymupdf.Rect, size: tuple[int, int], part: pymupdf.Rect) -> Image.Image:
-    """Renders `part` of the page at the scale at which `frame` is `size` pixels."""
-    matrix = frame.torect(pymupdf.Rect(_INSET, _INSET, size[0] - _INSET, size[1] - _INSET))
+def _render_part(
+    page: pymupdf.Page, frame: pymupdf.Rect, size: tuple[int, int], part: pymupdf.Rect
+) -> Image.Image:
+    """Render `part` of the page, at the scale at which `frame` measures `size` pixels."""
+    matrix = frame.torect(
+        pymupdf.Rect(_INSET_PIXELS, _INSET_PIXELS, size[0] - _INSET_PIXELS, size[1] - _INSET_PIXELS)
+    )
     pixmap = page.get_pixmap(matrix=matrix, clip=frame)
     x0, y0, x1, y1 = (round(side) for side in part * matrix)
     image = Image.frombytes("RGB", (pixmap.width, pixmap.height), pixmap.samples_mv)
@@ -72,7 +94,8 @@ def _draw(page: pymupdf.Page, frame: pymupdf.Rect, size: tuple[int, int], part: 
     return image.crop((x0, y0, min(x1 - pixmap.x, image.width), min(y1 - pixmap.y, image.height)))
 
 
-def _png(image: Image.Image) -> bytes:
+def _encode_png(image: Image.Image) -> bytes:
+    """Encode an RGB image as a PNG, in greyscale if it has no colour."""
     red, green, blue = image.split()
     coloured = ImageChops.difference(red, green).getbbox() or ImageChops.difference(red, blue).getbbox()
     buffer = io.BytesIO()

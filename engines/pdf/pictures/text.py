@@ -1,5 +1,5 @@
 # mypy: allow-untyped-calls
-"""The words that go with each of a page's pictures: its caption, and those set in it."""
+"""The text that goes with each of a page's pictures: its caption, and the words inside it."""
 
 import re
 from collections.abc import Sequence
@@ -14,89 +14,119 @@ from domain.content import Box, Line, PageKind, PageReading, ReadMethod
 from engines.formats.captions import starts_caption
 from engines.layout.boxes import Boxes, Numbers, as_boxes, as_fractions, centred_in, heights, widths
 from engines.ocr.tokens import Rectangle
-from engines.pdf.content.paths import displayed, read_drawings
+from engines.pdf.content.paths import read_drawings, to_displayed
 from engines.pdf.content.rasters import find_all_rasters
-from engines.pdf.content.text_layer import UNMAPPED, Layer, read_layer
-from engines.pdf.geometry import overlaps, sizes
+from engines.pdf.content.text_layer import UNMAPPED, TextLayer, read_text_layer
+from engines.pdf.geometry import areas, overlap_areas
 from engines.pdf.pictures.captions import find_captions
 
-_WHOLE_PAGE = 0.6
-_LARGEST_LETTER = 24
+# A raster that covers this share of the page is a scan of it.
+_MIN_SCAN_COVERAGE = 0.6
+_MAX_OUTLINED_LETTER_POINTS = 24
+# An arrowhead or a dot has no more segments than this.
+_MAX_SIMPLE_SHAPE_SEGMENTS = 9
 
 
 @dataclass(frozen=True)
-class Wording:
+class PictureText:
+    """A picture's caption, the words inside it, and its orientation."""
+
     caption: str | None = None
     lines: tuple[Line, ...] | None = None
-    """On the picture once it is turned. None unless the text layer holds all of them."""
+    """The words inside, placed on the upright picture. None unless the text layer has all of them."""
     turn: int = 0
-    is_lettered: bool = False
-    """Whether any of the text layer lies on it."""
+    """The clockwise turn, in degrees, that makes the picture upright."""
+    has_layer_text: bool = False
+    """Whether any word of the text layer lies on the picture."""
 
 
-def find_wording(page: pymupdf.Page, reading: PageReading) -> list[Wording]:
+def find_picture_texts(page: pymupdf.Page, reading: PageReading) -> list[PictureText]:
+    """Return the text for each box in `reading.pictures`, in the same order."""
     if reading.kind is PageKind.DRAWING:
-        return [Wording()] * len(reading.pictures)
+        return [PictureText()] * len(reading.pictures)
     rasters = as_boxes(raster.box for raster in find_all_rasters(page))
-    is_scan = (sizes(rasters) > _WHOLE_PAGE * page.rect.get_area()).any()
+    is_scan = (areas(rasters) > _MIN_SCAN_COVERAGE * page.rect.get_area()).any()
     if is_scan or reading.method is not ReadMethod.TEXT_LAYER:
-        lines = [part for line in reading.lines for part in _parted(_turned(line, reading.turned))]
-        return [
-            Wording(caption, turn=reading.turned) for caption in _captions(reading, lines, reading.turned)
+        lines = [
+            part for line in reading.lines for part in _split_captions(_rotate_line(line, reading.turned))
         ]
-    return _from_layer(page, reading, rasters)
+        return [
+            PictureText(caption, turn=reading.turned)
+            for caption in _find_captions_when_turned(reading, lines, reading.turned)
+        ]
+    return _find_in_layer(page, reading, rasters)
 
 
-def _from_layer(page: pymupdf.Page, reading: PageReading, rasters: Boxes) -> list[Wording]:
-    layer = read_layer(page)
-    areas = as_boxes(reading.pictures) * np.tile([layer.width, layer.height], 2)
-    owned = [layer.only(centred_in(layer.boxes, area)) for area in areas]
+def _find_in_layer(page: pymupdf.Page, reading: PageReading, rasters: Boxes) -> list[PictureText]:
+    layer = read_text_layer(page)
+    boxes = as_boxes(reading.pictures) * np.tile([layer.width, layer.height], 2)
+    inside = [layer.select(centred_in(layer.boxes, region)) for region in boxes]
 
     @cache
     def captions(turn: int) -> list[str | None]:
-        upright = layer.only(layer.directions == -turn // 90 % 4)
-        return _captions(reading, [_turned(line, turn) for line in upright.phrases(layer.place)], turn)
+        upright = layer.select(layer.directions == -turn // 90 % 4)
+        return _find_captions_when_turned(
+            reading, [_rotate_line(line, turn) for line in upright.phrase_lines(layer.to_page_box)], turn
+        )
 
     turns = [
-        reading.turned if caption else _own_turn(words, reading.turned)
-        for words, caption in zip(owned, captions(reading.turned), strict=True)
+        reading.turned if caption else _picture_turn(words, reading.turned)
+        for words, caption in zip(inside, captions(reading.turned), strict=True)
     ]
-    pictured = (
-        np.vstack([rasters, _outlined_letters(page)]) if any(words.glyphs for words in owned) else rasters
+    needs_ocr = (
+        np.vstack([rasters, _find_outlined_letters(page)])
+        if any(words.glyphs for words in inside)
+        else rasters
     )
     return [
-        Wording(captions(turn)[n], _lines(words, area, turn, pictured), turn, bool(words.glyphs))
-        for n, (words, area, turn) in enumerate(zip(owned, areas, turns, strict=True))
+        PictureText(
+            captions(turn)[n], _lines_inside(words, region, turn, needs_ocr), turn, bool(words.glyphs)
+        )
+        for n, (words, region, turn) in enumerate(zip(inside, boxes, turns, strict=True))
     ]
 
 
-def _own_turn(words: Layer, page_turn: int) -> int:
-    """A wide figure may lie on its side on an upright page. The title of one axis does not show that."""
-    is_agreed = len(words.runs) >= 3 and len(set(words.directions)) == 1
-    return words.turned if is_agreed else page_turn
+def _picture_turn(words: TextLayer, page_turn: int) -> int:
+    """Return the turn that makes a picture upright: that of its words if they agree, or else the page's.
+
+    A wide figure may lie sideways on an upright page. One rotated axis title is not enough to show that.
+    """
+    has_one_direction = len(words.runs) >= 3 and len(set(words.directions)) == 1
+    return words.upright_turn if has_one_direction else page_turn
 
 
-def _lines(words: Layer, area: Numbers, turn: int, pictured: Boxes) -> tuple[Line, ...] | None:
-    """None if there may be more words in `pictured`, where only OCR can read them."""
-    if not words.glyphs or (overlaps(pictured, area) > 0).any() or UNMAPPED.search("".join(words.words)):
+def _lines_inside(words: TextLayer, region: Numbers, turn: int, needs_ocr: Boxes) -> tuple[Line, ...] | None:
+    """Return the text layer's lines in a picture, or None if the picture must be read by OCR.
+
+    `needs_ocr` has the boxes of rasters and outlined letters, which may hold words that the layer lacks.
+    """
+    if (
+        not words.glyphs
+        or (overlap_areas(needs_ocr, region) > 0).any()
+        or UNMAPPED.search("".join(words.words))
+    ):
         return None
 
     def place(box: Rectangle) -> Box:
-        return as_fractions(box - np.tile(area[:2], 2), *(area[2:] - area[:2]))
+        return as_fractions(box - np.tile(region[:2], 2), *(region[2:] - region[:2]))
 
-    lines = (_turned(line, turn) for line in words.phrases(place))
+    lines = (_rotate_line(line, turn) for line in words.phrase_lines(place))
     return tuple(sorted(lines, key=lambda line: (round(line.box.y0, 2), line.box.x0)))
 
 
-def _outlined_letters(page: pymupdf.Page) -> Boxes:
-    """Small filled paths with more corners than an arrowhead or a dot has."""
-    filled = (it["rect"] for it in read_drawings(page) if it["type"] == "f" and len(it["items"]) > 9)
-    boxes = displayed(page, as_boxes(filled))
-    return boxes[np.minimum(widths(boxes), heights(boxes)) < _LARGEST_LETTER]
+def _find_outlined_letters(page: pymupdf.Page) -> Boxes:
+    """Return the boxes of small, intricate filled paths, which may be text converted to outlines."""
+    filled = (
+        it["rect"]
+        for it in read_drawings(page)
+        if it["type"] == "f" and len(it["items"]) > _MAX_SIMPLE_SHAPE_SEGMENTS
+    )
+    boxes = to_displayed(page, as_boxes(filled))
+    return boxes[np.minimum(widths(boxes), heights(boxes)) < _MAX_OUTLINED_LETTER_POINTS]
 
 
-def _captions(reading: PageReading, lines: Sequence[Line], turn: int) -> list[str | None]:
-    """`lines` have been turned already."""
+def _find_captions_when_turned(reading: PageReading, lines: Sequence[Line], turn: int) -> list[str | None]:
+    """Return each picture's caption, with the page rotated by `turn`. `lines` must be rotated already."""
     if reading.kind is PageKind.FRONT:
         return [None] * len(reading.pictures)
     width, height = (reading.height, reading.width) if turn % 180 else (reading.width, reading.height)
@@ -104,12 +134,15 @@ def _captions(reading: PageReading, lines: Sequence[Line], turn: int) -> list[st
     def in_points(box: Box) -> Box:
         return Box(box.x0 * width, box.y0 * height, box.x1 * width, box.y1 * height)
 
-    pictures = [in_points(_turned_box(box, turn)) for box in reading.pictures]
+    pictures = [in_points(_rotate_box(box, turn)) for box in reading.pictures]
     return find_captions(pictures, [replace(line, box=in_points(line.box), words=()) for line in lines])
 
 
-def _parted(line: Line) -> list[Line]:
-    """Captions that stand abreast on a scan are read as one line. Each gets its share of the width."""
+def _split_captions(line: Line) -> list[Line]:
+    """Split a line that has several captions side by side, and divide its width among them.
+
+    OCR reads such captions as one line.
+    """
     text, (x0, y0, x1, y1) = line.text, line.box
     starts = [word.start() for word in re.finditer(r"\S+", text) if starts_caption(text[word.start() :])]
     if len(starts) < 2 or starts[0]:
@@ -121,12 +154,13 @@ def _parted(line: Line) -> list[Line]:
     ]
 
 
-def _turned(line: Line, turn: int) -> Line:
-    words = tuple(word._replace(box=_turned_box(word.box, turn)) for word in line.words)
-    return replace(line, box=_turned_box(line.box, turn), words=words)
+def _rotate_line(line: Line, turn: int) -> Line:
+    words = tuple(word._replace(box=_rotate_box(word.box, turn)) for word in line.words)
+    return replace(line, box=_rotate_box(line.box, turn), words=words)
 
 
-def _turned_box(box: Box, turn: int) -> Box:
+def _rotate_box(box: Box, turn: int) -> Box:
+    """Rotate a box, given in fractions of the page, clockwise by `turn` degrees."""
     for _ in range(turn // 90):
         box = Box(round(1 - box.y1, 5), box.x0, round(1 - box.y0, 5), box.x1)
     return box

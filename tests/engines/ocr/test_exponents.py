@@ -1,7 +1,7 @@
 import pytest
 
 from domain.exponents import Level
-from engines.ocr.page.words import plausible
+from engines.ocr.page.words import correct_implausible_levels
 
 LEVELS = {".": Level.BASELINE, "^": Level.RAISED, "_": Level.LOWERED}
 
@@ -20,7 +20,7 @@ LEVELS = {".": Level.BASELINE, "^": Level.RAISED, "_": Level.LOWERED}
 )
 def test_exponents_and_indices_stay(word, seen):
     levels = [LEVELS[mark] for mark in seen]
-    assert plausible(word, levels) == levels
+    assert correct_implausible_levels(word, levels) == levels
 
 
 @pytest.mark.parametrize(
@@ -37,4 +37,4 @@ def test_exponents_and_indices_stay(word, seen):
     ],
 )
 def test_stray_letters_of_a_scanned_word_are_no_exponents(word, seen):
-    assert set(plausible(word, [LEVELS[mark] for mark in seen])) == {Level.BASELINE}
+    assert set(correct_implausible_levels(word, [LEVELS[mark] for mark in seen])) == {Level.BASELINE}

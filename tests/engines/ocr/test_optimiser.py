@@ -1,4 +1,4 @@
-"""The rewriting of RapidOCR's recogniser, against the model that is installed."""
+"""The optimised recogniser, compared with the installed RapidOCR model."""
 
 import tomllib
 from importlib.metadata import version
@@ -19,9 +19,9 @@ def published():
     return onnx.load(model_path(RECOGNISER))
 
 
-def tuned(model, folder):
+def optimised(model, folder):
     onnx.save(model, folder / "model.onnx")
-    return optimiser.recogniser(folder / "model.onnx", in_integers=False)
+    return optimiser.optimise_recogniser(folder / "model.onnx", quantised=False)
 
 
 def test_the_rewritten_model_gives_the_likelihoods_of_the_published_one(published, tmp_path):
@@ -30,10 +30,10 @@ def test_the_rewritten_model_gives_the_likelihoods_of_the_published_one(publishe
     (expected,) = open_model(model_path(RECOGNISER)).run(None, given)
     published.graph.node.append(onnx.helper.make_node("Identity", ["fetch_name_0"], ["renamed"]))
     published.graph.output[0].name = "renamed"
-    recogniser = tuned(published, tmp_path)
+    recogniser = optimised(published, tmp_path)
     (features,) = open_model(recogniser.model).run(None, given)
-    odds = np.exp(features @ recogniser.weights + recogniser.bias)
-    assert np.allclose(odds / odds.sum(axis=-1, keepdims=True), expected, atol=1e-4)
+    exponentials = np.exp(features @ recogniser.weights + recogniser.bias)
+    assert np.allclose(exponentials / exponentials.sum(axis=-1, keepdims=True), expected, atol=1e-4)
 
 
 def multiply_the_bias(model):
@@ -52,7 +52,7 @@ def pool_otherwise(model):
 def test_a_model_of_another_shape_is_refused(published, tmp_path, alter):
     alter(published)
     with pytest.raises(Unavailable, match=r"rapidocr [\d.]+ cannot be used"):
-        tuned(published, tmp_path)
+        optimised(published, tmp_path)
 
 
 def test_a_missing_model_is_named():

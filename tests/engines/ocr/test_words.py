@@ -1,18 +1,18 @@
-"""What the ink adds to the recogniser's reading of a word, and what it must not."""
+"""Corrections that the ink allows to a recognised word, and those that it must not allow."""
 
 import numpy as np
 import pytest
 
 from domain.exponents import Level
 from engines.layout.boxes import as_boxes
-from engines.ocr.page.recognition import completes_ligature, mended
+from engines.ocr.page.recognition import completes_ligature, correct_common_errors
 from engines.ocr.page.words import Span
 
-UNIT = 20
+X_HEIGHT = 20
 
 
 def span(printed):
-    """A | in `printed` is a tight space that was not read, and F is a ligature that was read as f."""
+    """Return a span for `printed`, in which | is a space that OCR missed and F is a ligature read as f."""
     boxes, x = [], 0
     for character in printed:
         width = {"|": 6, "F": 24}.get(character, 16)
@@ -35,12 +35,12 @@ def span(printed):
     ],
 )
 def test_a_faint_space_is_kept_only_where_the_ink_allows_it(printed, faint, text):
-    spaced = span(printed).with_spaces(faint, UNIT)
+    spaced = span(printed).with_confirmed_spaces(faint, X_HEIGHT)
     assert (spaced.text, len(spaced.places), len(spaced.certainties)) == (text, len(text), len(text))
 
 
 def test_an_f_is_doubted_only_if_it_is_wide():
-    assert (span("Fled").has_wide_f(UNIT), span("fled").has_wide_f(UNIT)) == (True, False)
+    assert (span("Fled").has_wide_f(X_HEIGHT), span("fled").has_wide_f(X_HEIGHT)) == (True, False)
 
 
 @pytest.mark.parametrize(
@@ -63,4 +63,4 @@ def test_a_second_look_may_add_only_the_rest_of_a_ligature(first, second, taken)
     [('“span"”', "“span”"), ('"“on”"', "“on”"), ('"frst"', '"first"'), ('“12"”', '“12"”'), ("‘a’”", "‘a’”")],
 )
 def test_one_quotation_mark_is_not_read_as_two(read, printed):
-    assert mended(read) == printed
+    assert correct_common_errors(read) == printed

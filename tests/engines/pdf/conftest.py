@@ -1,4 +1,4 @@
-"""Draws the PDFs that these tests read."""
+"""A builder of the PDFs that these tests read."""
 
 import io
 import re
@@ -26,8 +26,8 @@ RIGHT = (
 )
 
 
-class Press:
-    """Makes pages, and saves them as a file with no extension."""
+class PdfBuilder:
+    """A PDF under construction, with methods that add typical pages, save it and read it."""
 
     column_text = f"{LEFT} {RIGHT}"
 
@@ -42,7 +42,7 @@ class Press:
         return page
 
     def columns(self):
-        """A page of a granted patent, stored row by row across both columns."""
+        """Add a two-column page of a granted patent, whose text is stored row by row across the columns."""
         page = self.page()
         page.insert_text((280, 50), "9,876,543", fontname="tiro")
         page.insert_text((180, 68), "3", fontname="tiro")
@@ -68,15 +68,15 @@ class Press:
 
     @staticmethod
     def formula(page, text):
-        """Sets a line in which ^{…} is raised and _{…} lowered."""
+        """Write a line in which ^{…} is a superscript and _{…} a subscript."""
         x = 72
         for mark, small, plain in re.findall(r"([_^])\{(.*?)\}|([^_^]+)", text):
             size, y = (7.5, 116 if mark == "^" else 122.2) if mark else (11, 120)
             page.insert_text((x, y), small or plain, fontsize=size, fontname="tiro")
             x += pymupdf.Font("tiro").text_length(small or plain, size)
 
-    def name_characters(self, page, font, names):
-        """Makes a font say that some of its shapes are other characters."""
+    def remap_characters(self, page, font, names):
+        """Give a font a ToUnicode table that maps the keys of `names` to other characters."""
         pairs = " ".join(f"<{ord(code):02x}> <{ord(name):04x}>" for code, name in names.items())
         table = self.document.get_new_xref()
         self.document.update_object(table, "<<>>")
@@ -91,6 +91,7 @@ class Press:
         return read_pages(self.save(), number, number)[0]
 
     def sheet(self):
+        """Add a patent's drawing sheet."""
         page = self.page("U.S. Patent        Mar. 3, 2020        Sheet 1 of 2        US 9,876,543 B2", top=60)
         page.draw_rect((150, 200, 450, 400), width=1.5)
         page.draw_circle((300, 500), 60, width=1.5)
@@ -99,7 +100,7 @@ class Press:
         return page
 
     def scan(self, page, tilt=0):
-        """Replaces the last page with a picture of it."""
+        """Replace the last page with a picture of it, skewed by `tilt` degrees."""
         image = page.get_pixmap(dpi=200, colorspace=pymupdf.csGRAY).pil_image()
         self.document.delete_page(page.number)
         scanned = self.page()
@@ -108,7 +109,7 @@ class Press:
         return scanned
 
     @staticmethod
-    def diagram(word="PUMP"):
+    def picture(word="PUMP"):
         image = Image.new("RGB", (601, 307), "white")
         pen = ImageDraw.Draw(image)
         pen.rectangle((20, 30, 280, 200), outline="black", width=3)
@@ -126,11 +127,12 @@ class Press:
         return self.write(self.document.tobytes(deflate=True, **options))
 
     def write(self, data):
+        """Write a new file with no extension, as uploads are stored, and return its path."""
         path = self.folder / f"file{len(list(self.folder.iterdir()))}"
         path.write_bytes(data)
         return path
 
 
 @pytest.fixture
-def press(tmp_path):
-    return Press(tmp_path)
+def pdf(tmp_path):
+    return PdfBuilder(tmp_path)

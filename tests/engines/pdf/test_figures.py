@@ -1,4 +1,4 @@
-"""What is a figure on a page of text, and what is not."""
+"""Figure detection on pages of text: what is a figure, and what is not."""
 
 import io
 import math
@@ -20,15 +20,15 @@ PROSE = textwrap.wrap(
 
 
 @pytest.fixture
-def page(press):
-    """With room for a figure between two paragraphs."""
-    page = press.page(*PROSE)
+def page(pdf):
+    """Return a page with room for a figure between two paragraphs."""
+    page = pdf.page(*PROSE)
     page.insert_text((72, 480), PROSE, fontsize=11, fontname="tiro")
     return page
 
 
-def found(press):
-    path = press.save()
+def found(pdf):
+    path = pdf.save()
     [reading] = read_pages(path, 1, 1)
     return [line.text for line in reading.lines], cut_pictures(path, reading)
 
@@ -112,9 +112,9 @@ def schematic(page):
 @pytest.mark.parametrize(
     "draw", [blocks, loose_arrows, wordy_flowchart, bar_chart, line_chart, scatter_plot, schematic]
 )
-def test_a_drawing_is_cut_with_its_words_which_leave_the_text(press, page, draw):
+def test_a_drawing_is_cut_with_its_words_which_leave_the_text(pdf, page, draw):
     words = draw(page)
-    lines, [picture] = found(press)
+    lines, [picture] = found(pdf)
     assert lines == PROSE * 2
     assert sorted(line.text for line in picture.lines) == sorted(words)
     assert all(corners(picture).contains(path["rect"]) for path in page.get_drawings())
@@ -157,7 +157,7 @@ def root_of_a_fraction(page):
     label(page, 280, 281, "1 + k L", fontsize=11)
 
 
-def furniture(page):
+def header_and_footer(page):
     page.draw_rect((30, 30, 582, 762))
     page.draw_line((30, 80), (582, 80))
     page.draw_circle((60, 55), 20, fill=(1, 0, 0))
@@ -188,93 +188,91 @@ def clipped_away(page):
         text_box,
         form,
         root_of_a_fraction,
-        furniture,
+        header_and_footer,
         redactions,
         watermark,
         clipped_away,
     ],
 )
-def test_what_rules_or_shades_the_text_is_no_figure(press, page, draw):
+def test_what_rules_or_shades_the_text_is_no_figure(pdf, page, draw):
     draw(page)
-    assert found(press)[1] == []
+    assert found(pdf)[1] == []
 
 
-def test_a_page_border_does_not_join_the_figure_in_it(press, page):
-    furniture(page)
+def test_a_page_border_does_not_join_the_figure_in_it(pdf, page):
+    header_and_footer(page)
     blocks(page)
-    _, [picture] = found(press)
+    _, [picture] = found(pdf)
     assert tuple(corners(picture)) == pytest.approx((100, 250, 400, 300), abs=5)
 
 
-def test_drawings_abreast_are_parted_by_their_captions(press, page):
+def test_drawings_abreast_are_parted_by_their_captions(pdf, page):
     for n, x in enumerate((100, 305), 1):
         blocks(page, x, count=2)
         label(page, x + 40, 318, f"Figure {n}. Stage {n}")
-    assert [it.caption for it in found(press)[1]] == ["Figure 1. Stage 1", "Figure 2. Stage 2"]
+    assert [it.caption for it in found(pdf)[1]] == ["Figure 1. Stage 1", "Figure 2. Stage 2"]
 
 
-def test_a_drawing_that_lies_on_its_side_is_turned(press, page):
+def test_a_drawing_that_lies_on_its_side_is_turned(pdf, page):
     for n, word in enumerate(["PUMP", "TANK", "DRAIN"]):
         page.draw_oval((250, 370 - 85 * n, 300, 440 - 85 * n))
         label(page, 278, 420 - 85 * n, word, rotate=90)
-    _, [picture] = found(press)
+    _, [picture] = found(pdf)
     assert (picture.turned, [line.text for line in picture.lines]) == (90, ["PUMP", "TANK", "DRAIN"])
     assert Image.open(io.BytesIO(picture.png)).width > 1000
 
 
-def test_a_patent_specification_gains_no_figure(press):
-    press.columns().draw_circle((180, 400), 60)
-    assert found(press)[1] == []
+def test_a_patent_specification_gains_no_figure(pdf):
+    pdf.columns().draw_circle((180, 400), 60)
+    assert found(pdf)[1] == []
 
 
-def test_a_page_of_very_many_paths_is_one_figure(press, page):
+def test_a_page_of_very_many_paths_is_one_figure(pdf, page):
     strokes = (
         f"{100 + n % 100 * 4} {340 + n // 100 * 4} m {103 + n % 100 * 4} {343 + n // 100 * 4} l S"
         for n in range(5000)
     )
     page.draw_line((100, 452), (101, 452))
-    press.document.update_stream(page.get_contents()[-1], " ".join(strokes).encode())
-    assert len(found(press)[1]) == 1
+    pdf.document.update_stream(page.get_contents()[-1], " ".join(strokes).encode())
+    assert len(found(pdf)[1]) == 1
 
 
-def raster(press, page, box=(200, 220, 400, 322)):
-    page.insert_image(box, stream=press.png(press.diagram()), keep_proportion=False)
+def raster(pdf, page, box=(200, 220, 400, 322)):
+    page.insert_image(box, stream=pdf.png(pdf.picture()), keep_proportion=False)
 
 
-def test_a_raster_is_cut_with_its_callouts(press, page):
-    raster(press, page)
+def test_a_raster_is_cut_with_its_callouts(pdf, page):
+    raster(pdf, page)
     arrow(page, 450, 250, 380, 270)
     page.draw_line((160, 290), (220, 290))
     label(page, 454, 252, "Tank")
     label(page, 130, 293, "Pump")
-    lines, [picture] = found(press)
+    lines, [picture] = found(pdf)
     assert (lines, picture.lines) == (PROSE * 2, None)
     assert tuple(corners(picture)) == pytest.approx((130, 220, 474, 322), abs=5)
 
 
-def test_a_frame_and_a_heading_are_no_part_of_a_raster(press, page):
-    raster(press, page)
+def test_a_frame_and_a_heading_are_no_part_of_a_raster(pdf, page):
+    raster(pdf, page)
     page.draw_rect((196, 216, 404, 326))
     label(page, 200, 210, "Front view")
     label(page, 200, 342, "Figure 1")
-    lines, [picture] = found(press)
+    lines, [picture] = found(pdf)
     assert "Front view" in lines
-    assert Image.open(io.BytesIO(picture.png)).tobytes() == press.diagram().tobytes()
+    assert Image.open(io.BytesIO(picture.png)).tobytes() == pdf.picture().tobytes()
 
 
-def test_a_cropped_raster_is_only_what_shows(press, page):
-    raster(press, page, (100, 100, 500, 500))
+def test_a_cropped_raster_is_only_what_shows(pdf, page):
+    raster(pdf, page, (100, 100, 500, 500))
     [*_, last] = page.get_contents()
-    press.document.update_stream(
-        last, b"q 200 400 150 100 re W n " + press.document.xref_stream(last) + b" Q"
-    )
-    assert [tuple(corners(it)) for it in found(press)[1]] == [pytest.approx((200, 292, 350, 392), abs=0.1)]
+    pdf.document.update_stream(last, b"q 200 400 150 100 re W n " + pdf.document.xref_stream(last) + b" Q")
+    assert [tuple(corners(it)) for it in found(pdf)[1]] == [pytest.approx((200, 292, 350, 392), abs=0.1)]
 
 
-def test_a_raster_under_the_text_is_no_figure(press, page):
-    pale = press.diagram().point(lambda tone: 230 + tone // 10)
-    page.insert_image((100, 100, 500, 520), stream=press.png(pale), keep_proportion=False, overlay=False)
-    assert found(press) == (PROSE * 2, [])
+def test_a_raster_under_the_text_is_no_figure(pdf, page):
+    pale = pdf.picture().point(lambda tone: 230 + tone // 10)
+    page.insert_image((100, 100, 500, 520), stream=pdf.png(pale), keep_proportion=False, overlay=False)
+    assert found(pdf) == (PROSE * 2, [])
 
 
 @pytest.mark.parametrize(
@@ -293,43 +291,43 @@ def test_a_raster_under_the_text_is_no_figure(press, page):
     ],
     ids=["below", "above", "beside", "unnumbered", "a reference", "the body"],
 )
-def test_captions(press, page, place, lines, caption):
-    raster(press, page)
+def test_captions(pdf, page, place, lines, caption):
+    raster(pdf, page)
     label(page, *place, lines)
-    assert [it.caption for it in found(press)[1]] == [caption]
+    assert [it.caption for it in found(pdf)[1]] == [caption]
 
 
-def test_captions_above_are_not_given_to_the_picture_before(press, page):
+def test_captions_above_are_not_given_to_the_picture_before(pdf, page):
     for n, y in enumerate((190, 315), 1):
         label(page, 200, y, f"Figure {n}")
-        raster(press, page, (200, y + 10, 400, y + 112))
-    assert [it.caption for it in found(press)[1]] == ["Figure 1", "Figure 2"]
+        raster(pdf, page, (200, y + 10, 400, y + 112))
+    assert [it.caption for it in found(pdf)[1]] == ["Figure 1", "Figure 2"]
 
 
-def test_a_figure_on_a_scanned_page_is_cut_and_its_words_stay_out(press):
+def test_a_figure_on_a_scanned_page_is_cut_and_its_words_stay_out(pdf):
     short = [line[:48] for line in PROSE[:2]]
-    page = press.page(*short * 3)
+    page = pdf.page(*short * 3)
     page.insert_text((72, 480), short * 2, fontsize=11, fontname="tiro")
     blocks(page)
     label(page, 180, 325, "Figure 3. The water's path")
     page.draw_bezier((80, 590), (140, 520), (60, 620), (190, 560))  # A signature.
-    press.scan(page)
-    lines, [picture] = found(press)
+    pdf.scan(page)
+    lines, [picture] = found(pdf)
     assert not any("TANK" in line for line in lines)
     assert picture.caption == "Figure 3. The water's path"
     assert tuple(corners(picture)) == pytest.approx((100, 250, 400, 300), abs=15)
 
 
-def test_a_front_page_has_one_picture_with_its_numerals(press):
+def test_a_front_page_has_one_picture_with_its_numerals(pdf):
     fields = ["(12) United States Patent", "", "", "", "(54) IRRIGATION VALVE", "(21) Appl. No.: 16/000,001"]
-    page = press.page(*fields, PROSE[0], "20 Claims, 3 Drawing Sheets", top=90)
+    page = pdf.page(*fields, PROSE[0], "20 Claims, 3 Drawing Sheets", top=90)
     for n in range(30):
         page.draw_rect((350 + 5 * n, 30, 351 + 5 * n + n % 3, 60), fill=0)
     blocks(page)
     page.draw_circle((250, 440), 40)
     label(page, 420, 240, "102")
-    press.scan(page)
-    path = press.save()
+    pdf.scan(page)
+    path = pdf.save()
     [reading] = read_pages(path, 1, 1)
     [picture] = cut_pictures(path, reading)
     assert reading.kind is PageKind.FRONT

@@ -13,9 +13,9 @@ def column(first, last, length=10):
     return [f"{first} {FILLER}", *[f"and {FILLER}"] * (length - 2), f"{FILLER} {last}"]
 
 
-def set_page(press, upper, lower, rows=ROWS, cells=(72, 170, 280)):
-    """With line numbers in the gutter, and the last cell of each row over it."""
-    page = press.page()
+def set_page(pdf, upper, lower, rows=ROWS, cells=(72, 170, 280)):
+    """Add a page with line numbers in the gutter, and a table whose rows cross the gutter."""
+    page = pdf.page()
     for top, pair in ((0, upper), (len(upper[0]) + 2 * len(rows) + 2, lower)):
         for x, lines in zip((76, 320), pair, strict=True):
             for n, text in enumerate(lines, top):
@@ -39,31 +39,31 @@ def table(rows=ROWS):
     return [" ".join(row) for row in rows for _ in range(2)]
 
 
-def read(press):
-    return words(line.text for line in press.read().lines)
+def read(pdf):
+    return words(line.text for line in pdf.read().lines)
 
 
-def test_columns_that_end_above_a_table_are_read_before_it(press):
+def test_columns_that_end_above_a_table_are_read_before_it(pdf):
     upper = column("One", "its"), column("two", "it.")
     lower = column("Now", "its"), column("four", "it.")
-    set_page(press, upper, lower)
-    assert read(press) == words(*upper, table(), *lower)
+    set_page(pdf, upper, lower)
+    assert read(pdf) == words(*upper, table(), *lower)
 
 
 @pytest.mark.parametrize("length", [10, 2])
-def test_columns_that_run_on_below_a_table_are_each_read_whole(press, length):
+def test_columns_that_run_on_below_a_table_are_each_read_whole(pdf, length):
     upper = column("One", "it."), column("Now", "its")
     lower = column("Two", "it.", length), column("four", "it.", length)
-    set_page(press, upper, lower)
-    assert read(press) == words(upper[0], table(), lower[0], upper[1], lower[1])
+    set_page(pdf, upper, lower)
+    assert read(pdf) == words(upper[0], table(), lower[0], upper[1], lower[1])
 
 
-def test_a_table_that_juts_from_the_right_column_is_read_with_it(press):
+def test_a_table_that_juts_from_the_right_column_is_read_with_it(pdf):
     upper = column("One", "its"), column("Now", "it.")
     lower = column("two", "it."), column("Four", "it.")
     rows = [row[::-1] for row in ROWS]
-    set_page(press, upper, lower, rows, cells=(260, 400, 480))
-    assert read(press) == words(upper[0], lower[0], upper[1], table(rows), lower[1])
+    set_page(pdf, upper, lower, rows, cells=(260, 400, 480))
+    assert read(pdf) == words(upper[0], lower[0], upper[1], table(rows), lower[1])
 
 
 def test_letters_of_a_table_that_lie_in_the_gutter_are_no_line_numbers():
