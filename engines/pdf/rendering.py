@@ -24,14 +24,10 @@ def render(path: Path, number: int, crop: Box | None = None, turn: int = 0) -> b
             width, height = page.rect.width, page.rect.height
             x0, y0, x1, y1 = crop or Box(0, 0, 1, 1)
             region = pymupdf.Rect(x0 * width, y0 * height, x1 * width, y1 * height)
-            scale = min(
-                (_CROP_DPI if crop else _PAGE_DPI) / 72, math.sqrt(_MAX_PIXELS / max(region.get_area(), 1))
-            )
-            return bytes(
-                page.get_pixmap(matrix=pymupdf.Matrix(scale, scale).prerotate(turn), clip=region).tobytes(
-                    "png"
-                )
-            )
+            dpi = _CROP_DPI if crop else _PAGE_DPI
+            scale = min(dpi / 72, math.sqrt(_MAX_PIXELS / max(region.get_area(), 1)))
+            matrix = pymupdf.Matrix(scale, scale).prerotate(turn)
+            return bytes(page.get_pixmap(matrix=matrix, clip=region).tobytes("png"))
         except (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase) as error:
             raise BadInput(
                 f"has a page that cannot be drawn ({error})", "Open the original instead."

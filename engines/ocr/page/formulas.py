@@ -99,9 +99,8 @@ def _find_fraction(bar: Numbers, components: Boxes, x_height: float) -> Numbers 
         return None
     terms = np.array([hull(numerator), hull(denominator)])
     # Both terms are centred on a fraction's bar, and the wider one nearly spans it.
-    if (np.abs(centres(terms) - (x0 + x1) / 2) > 1.2 * x_height).any() or widths(
-        terms
-    ).max() < x1 - x0 - 2 * x_height:
+    is_off_centre = (np.abs(centres(terms) - (x0 + x1) / 2) > 1.2 * x_height).any()
+    if is_off_centre or widths(terms).max() < x1 - x0 - 2 * x_height:
         return None
     # Above and below a dash, the lines of a paragraph continue to either side.
     for term in terms:

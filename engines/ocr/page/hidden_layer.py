@@ -79,14 +79,11 @@ class HiddenLayer:
         """Return whether the words cover every letter of the row, without overlaps or lost characters."""
         boxes = self.boxes[found]
         letter_centres = centres(components[heights(components) >= MIN_LETTER_X_HEIGHTS * x_height])[:, None]
-        covered = ((letter_centres > boxes[:, 0] - x_height) & (letter_centres < boxes[:, 2] + x_height)).any(
-            axis=1
-        )
+        is_in_word = (letter_centres > boxes[:, 0] - x_height) & (letter_centres < boxes[:, 2] + x_height)
+        covered = is_in_word.any(axis=1)
         word_boxes = self.boxes[[n for n in found.tolist() if self.words[n][0].isalnum()]]
-        if (
-            not covered.all()
-            or (word_boxes[:-1, 2] - word_boxes[1:, 0] > _MAX_WORD_OVERLAP_X_HEIGHTS * x_height).any()
-        ):
+        overlaps = word_boxes[:-1, 2] - word_boxes[1:, 0]
+        if not covered.all() or (overlaps > _MAX_WORD_OVERLAP_X_HEIGHTS * x_height).any():
             return False
         return not any(self._is_miscounted(n, letter_centres, x_height) for n in found.tolist())
 
@@ -105,7 +102,5 @@ class HiddenLayer:
 
 def _has_exponent(components: Boxes, x_height: float) -> bool:
     """Return whether a row has a superscript or subscript, which such layers flatten or misread."""
-    return any(
-        level is not Level.BASELINE
-        for level in detect_levels(merge_into_glyphs(components, x_height), x_height)
-    )
+    levels = detect_levels(merge_into_glyphs(components, x_height), x_height)
+    return any(level is not Level.BASELINE for level in levels)

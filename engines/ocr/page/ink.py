@@ -19,6 +19,8 @@ MIN_GRID_RULED_SHARE = 0.85
 """The share of a table's grid that is straight lines. The rest may be letters that touch it."""
 
 _MIN_COMPONENT_AREA_PIXELS = 6
+# The x-height of ordinary type, as the number that fit in the height of the page.
+_DEFAULT_X_HEIGHTS_PER_PAGE = 160
 _MIN_LETTERS_FOR_X_HEIGHT = 10
 _MIN_LETTERS_FOR_DESKEW = 60
 _MIN_SKEW_DEGREES = 0.15
@@ -119,12 +121,10 @@ def find_ink(page: Grey) -> Ink:
     threshold = _find_threshold(page)
     components = _find_components(page, threshold)
     x_height = _estimate_x_height(components, height)
-    angle = _estimate_skew(
-        components[np.abs(heights(components) - 1.2 * x_height) < 0.5 * x_height], x_height
-    )
-    deskew_transform = np.asarray(
-        cv2.getRotationMatrix2D((width / 2, height / 2), angle, 1), dtype=np.float64
-    )
+    letters = components[np.abs(heights(components) - 1.2 * x_height) < 0.5 * x_height]
+    angle = _estimate_skew(letters, x_height)
+    centre = (width / 2, height / 2)
+    deskew_transform = np.asarray(cv2.getRotationMatrix2D(centre, angle, 1), dtype=np.float64)
     if angle:
         page = np.asarray(
             cv2.warpAffine(page, deskew_transform, (width, height), borderValue=(255,)), np.uint8
@@ -140,9 +140,9 @@ def _classify_components(
     height, width = page.shape
     components = components[~_are_scanner_shadows(components, width, height)]
     w, h = widths(components), heights(components)
-    is_rule = ((w > 8 * x_height) & (h < 0.7 * x_height + w / 200)) | (
-        (h > 4 * x_height) & (w < 0.7 * x_height)
-    )
+    is_horizontal = (w > 8 * x_height) & (h < 0.7 * x_height + w / 200)
+    is_vertical = (h > 4 * x_height) & (w < 0.7 * x_height)
+    is_rule = is_horizontal | is_vertical
     is_graphic = ~is_rule & (h > 5 * x_height)
     return Ink(
         page,
@@ -191,9 +191,10 @@ def _find_components(page: Grey, threshold: float) -> Boxes:
 def _estimate_x_height(components: Boxes, page_height: int) -> float:
     """Estimate the x-height of the page's text, in pixels, from the heights of its components."""
     sizes = heights(components)
+    # Leave out specks and graphics.
     sizes = sizes[(sizes > page_height / 330) & (sizes < page_height / 25)]
     if len(sizes) < _MIN_LETTERS_FOR_X_HEIGHT:
-        return page_height / 160
+        return page_height / _DEFAULT_X_HEIGHTS_PER_PAGE
     usual = float(np.percentile(sizes, 35))
     # Where capitals and digits abound, as on a front page, lowercase letters are a second, lower peak.
     small = sizes[(sizes > 0.6 * usual) & (sizes < 0.82 * usual)]

@@ -62,9 +62,8 @@ def _crop_samples(picture: Grey, pieces: Pieces) -> list[Grey]:
     """Crop the first dozen letters of each of the longest runs of text."""
     left = centres(pieces.boxes) < pieces.page_width / 2
     rows = pieces.rows(np.flatnonzero(left)) + pieces.rows(np.flatnonzero(~left))
-    runs = sorted((run for row in rows for run in pieces.runs(row, 2) if len(run) >= 5), key=len)[
-        -_MAX_SAMPLES:
-    ]
+    long_runs = (run for row in rows for run in pieces.runs(row, 2) if len(run) >= 5)
+    runs = sorted(long_runs, key=len)[-_MAX_SAMPLES:]
     return [crop(picture, hull(pieces.boxes[run[:12]]), margin=0.3 * pieces.unit) for run in runs]
 
 

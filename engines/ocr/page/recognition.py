@@ -30,7 +30,7 @@ _GOOD_CONFIDENCE = 0.93
 _MIN_LIGATURE_CONFIDENCE = 0.8
 # A word is read again if any of its characters is below this.
 _MIN_CHARACTER_CONFIDENCE = 0.6
-# The words of a worse line are not worth reading again.
+# Below this, a line is too poor for its words to be worth reading again.
 _MIN_LINE_CONFIDENCE_TO_REREAD = 0.75
 _MAX_NOISE_CONFIDENCE = 0.5
 
@@ -79,11 +79,8 @@ def recognise_run(ink: Ink, engine: OcrEngine, run: Indices, band: Numbers) -> R
     row = []
     for word in (word for group in groups for word in group.split_words(x_height)):
         box = float(word.glyphs[0, 0]), top, float(word.glyphs[:, 2].max()), bottom
-        row.append(
-            Token(
-                correct_common_errors(word.text_with_exponents(x_height)), box, float(word.certainties.mean())
-            )
-        )
+        text = correct_common_errors(word.text_with_exponents(x_height))
+        row.append(Token(text, box, float(word.certainties.mean())))
     return row
 
 
@@ -102,25 +99,17 @@ class _RowReader:
         x_height = self.ink.writing.unit
         patch, columns = self._make_patch(glyphs)
         # Narrow type has no width to spare: squeezed too far, "Cell" is read as "Cl" with full confidence.
-        legible_squeeze = (
-            _MIN_LETTER_WIDTH_LINE_HEIGHTS
-            * int((heights(glyphs) >= MIN_LETTER_X_HEIGHTS * x_height).sum())
-            * len(patch)
-            / len(columns)
-        )
+        letter_count = int((heights(glyphs) >= MIN_LETTER_X_HEIGHTS * x_height).sum())
+        legible_squeeze = _MIN_LETTER_WIDTH_LINE_HEIGHTS * letter_count * len(patch) / len(columns)
         is_long = len(columns) >= 4 * len(patch)
-        squeeze = (
-            min(max(_MIN_SQUEEZE, legible_squeeze), 1.0)
-            if is_long and not _look_like_cjk(glyphs, x_height)
-            else 1.0
-        )
+        may_squeeze = is_long and not _look_like_cjk(glyphs, x_height)
+        squeeze = min(max(_MIN_SQUEEZE, legible_squeeze), 1.0) if may_squeeze else 1.0
         reading = self.engine.read_line(patch, squeeze)
         if squeeze < _MAX_REREAD_SQUEEZE and reading.confidence < _GOOD_CONFIDENCE:
             reading = max(reading, self.engine.read_line(patch), key=lambda either: either.confidence)
         levels = [Level.BASELINE] * len(glyphs) if has_cjk(reading.text) else detect_levels(glyphs, x_height)
-        return _as_span(reading, columns, glyphs, levels).with_confirmed_spaces(
-            reading.faint_spaces, x_height
-        )
+        span = _as_span(reading, columns, glyphs, levels)
+        return span.with_confirmed_spaces(reading.faint_spaces, x_height)
 
     def restore_ligatures(self, word: Span) -> Span:
         """Reread a word, stretched, if an f in it may be a ligature. Stretching separates the letters."""
@@ -149,9 +138,8 @@ class _RowReader:
         length = len(word.text.replace(" ", ""))
         may_lack_characters = letters > length or any(level is not Level.BASELINE for level in levels)
         is_suspect = " " in word.text or bool(_SQUEEZE_ERROR.search(word.text))
-        if len(word.glyphs) < 2 or not (
-            may_lack_characters or is_suspect or word.certainties.min() < _MIN_CHARACTER_CONFIDENCE
-        ):
+        is_unsure = word.certainties.min() < _MIN_CHARACTER_CONFIDENCE
+        if len(word.glyphs) < 2 or not (may_lack_characters or is_suspect or is_unsure):
             return word
         patch, columns = self._make_patch(word.glyphs, levels)
         reread = _as_span(self.engine.read_line(patch), columns, word.glyphs, levels)
@@ -163,9 +151,8 @@ class _RowReader:
         if gained and (before.endswith(bare[:gained]) or after.startswith(bare[-gained:])):
             return word
         is_more_confident = reread.certainties.min() > word.certainties.min()
-        is_more_complete = (
-            is_suspect or (may_lack_characters and gained > 0)
-        ) and reread.certainties.mean() > _GOOD_CONFIDENCE
+        is_confident = reread.certainties.mean() > _GOOD_CONFIDENCE
+        is_more_complete = (is_suspect or (may_lack_characters and gained > 0)) and is_confident
         return reread if is_more_confident or is_more_complete else word
 
     def _make_patch(self, glyphs: Boxes, levels: Sequence[Level] = ()) -> tuple[Grey, Numbers]:
@@ -176,10 +163,8 @@ class _RowReader:
         x0, _, x1, _ = hull(glyphs)
         x_height, left = self.ink.writing.unit, max(round(x0 - 1), 0)
         patch = crop(self.ink.picture, (x0, self.top, x1, self.bottom), margin=1)
-        above, side = (
-            round(max(_MIN_PADDING_LINE_HEIGHTS * len(patch), (2.5 * x_height - len(patch)) / 2)),
-            round(0.7 * x_height),
-        )
+        above = round(max(_MIN_PADDING_LINE_HEIGHTS * len(patch), (2.5 * x_height - len(patch)) / 2))
+        side = round(0.7 * x_height)
         patch = padded(patch, above, 0)
         # How often each column is copied: 0 inside a wide space, and 2 to widen an enlarged glyph.
         repeats = np.zeros(patch.shape[1], dtype=np.intp)

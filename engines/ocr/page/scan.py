@@ -95,12 +95,8 @@ class Scan:
         for n, row in enumerate(rows):
             words = _correct_end_stars(from_layer.get(n) or self._recognise(row), self.ink.writing.boxes[row])
             if not _is_smudge(words, row):
-                read_rows.append(
-                    [
-                        replace(word, bold=stroke_widths[n] > _MIN_BOLD_STROKE_RATIO * median_width)
-                        for word in words
-                    ]
-                )
+                is_bold = stroke_widths[n] > _MIN_BOLD_STROKE_RATIO * median_width
+                read_rows.append([replace(word, bold=is_bold) for word in words])
         if any(_CJK_WORD.search(text_of(words)) for words in read_rows):
             read_rows = [
                 row for words in read_rows for row in (words, *self._find_wrapped_full_stop(words, rows))
@@ -139,13 +135,11 @@ class Scan:
         """
         layer_rows = [(row, text) for row, text in layer_rows if len(text) > _MIN_SPOT_CHECK_CHARACTERS]
         sample = layer_rows[:: len(layer_rows) // _MAX_SPOT_CHECKS + 1]
-        return (
-            sum(
-                _comparable_parts(text_of(self._recognise(row))) != _comparable_parts(text)
-                for row, text in sample
-            )
-            < 2
+        mismatches = sum(
+            _comparable_parts(text_of(self._recognise(row))) != _comparable_parts(text)
+            for row, text in sample
         )
+        return mismatches < 2
 
     def _without_specks(self, row: Indices) -> Indices:
         """Trim distant specks from the ends of a row. They would widen its box and be read as punctuation."""

@@ -95,9 +95,8 @@ class Span:
         for n in (space.start() for space in re.finditer(r"(?<=.) (?=.)", self.text)):
             offset = np.maximum(np.maximum(self.places[n - 1] - middles, middles - self.places[n + 1]), 0)
             # An f overhangs the space after it and hides the gap, so there the position counts for more.
-            score = (np.minimum(gaps, 1.5 * x_height) - (3 if self.text[n - 1] == "f" else 0.7) * offset)[
-                first:
-            ]
+            offset_weight = 3 if self.text[n - 1] == "f" else 0.7
+            score = (np.minimum(gaps, 1.5 * x_height) - offset_weight * offset)[first:]
             if not len(score):
                 break
             last = first + int(score.argmax()) + 1
@@ -136,9 +135,8 @@ class Span:
             elif self.levels[glyph] is not Level.BASELINE and _may_leave_baseline(plain, n):
                 found[n] = self.levels[glyph]
                 # Off the baseline, a small zero is misread as the letter o.
-                plain[n] = (
-                    "0" if plain[n] in "oO" and heights(self.glyphs)[glyph] > 0.85 * x_height else plain[n]
-                )
+                is_tall = heights(self.glyphs)[glyph] > 0.85 * x_height
+                plain[n] = "0" if plain[n] in "oO" and is_tall else plain[n]
         found = correct_implausible_levels("".join(plain), found)
         for n in range(1, len(plain) - 1):
             # A sign or a decimal point is too flat to have a level, so it takes that of the next digit.

@@ -57,9 +57,8 @@ class RapidOcr:
         # The detector needs sides that are multiples of 32.
         input_width, input_height = (max(round(side * scale / 32), 1) * 32 for side in (width, height))
         probability = _run_model(self._detector, resize(picture, input_width, input_height))[0]
-        count, labels, stats, _ = cv2.connectedComponentsWithStats(
-            (probability > _MIN_TEXT_PIXEL_PROBABILITY).astype(np.uint8)
-        )
+        is_text = probability > _MIN_TEXT_PIXEL_PROBABILITY
+        count, labels, stats, _ = cv2.connectedComponentsWithStats(is_text.astype(np.uint8))
         totals = np.bincount(labels.ravel().astype(np.intp), weights=probability.ravel(), minlength=count)
         found = []
         for (x, y, w, h, area), total in zip(stats[1:].tolist(), totals[1:], strict=True):
@@ -89,9 +88,8 @@ class RapidOcr:
         if not characters:
             return Reading("", 0.0)
         text, places, certainties = zip(*characters, strict=True)
-        faint = _find_faint_spaces(
-            steps.space_probabilities, np.array(places) * width / _PIXELS_PER_TIME_STEP - 0.5
-        )
+        character_steps = np.array(places) * width / _PIXELS_PER_TIME_STEP - 0.5
+        faint = _find_faint_spaces(steps.space_probabilities, character_steps)
         return Reading("".join(text), round(sum(certainties) / len(text), 3), places, certainties, faint)
 
 

@@ -41,9 +41,8 @@ def optimise_recogniser(path: Path, *, quantised: bool) -> OptimisedRecogniser:
     weights, bias = graph.remove_output_layer()
     metadata = {each.key: each.value for each in graph.model.metadata_props}
     characters = metadata.get("character", "").splitlines()
-    if weights.shape[1:] != bias.shape or bias.shape != (
-        len(characters) + 2,
-    ):  # Plus the blank and the space.
+    # The layer also scores the blank and the space.
+    if weights.shape[1:] != bias.shape or bias.shape != (len(characters) + 2,):
         raise unsupported_release("its recogniser does not score the characters that it lists")
     return OptimisedRecogniser(graph.serialise(), weights, bias, characters)
 

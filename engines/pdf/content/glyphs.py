@@ -61,9 +61,8 @@ def read_words(page: pymupdf.Page) -> tuple[list[Glyphs], list[int]]:
     for line in (line for block in blocks for line in block.get("lines", ())):
         dx, dy = line["dir"]
         turn = (round(math.atan2(dy, dx) / (math.pi / 2)) + page.rotation // 90) % 4
-        found = _split_at_spaces(
-            [glyph for span in line["spans"] for glyph in _extract_glyphs(span, matrix)], overprints
-        )
+        glyphs = [glyph for span in line["spans"] for glyph in _extract_glyphs(span, matrix)]
+        found = _split_at_spaces(glyphs, overprints)
         words += found
         turns += [0 if line["wmode"] else turn] * len(found)
     return words, turns
@@ -192,9 +191,8 @@ def _detect_level(glyph: Glyph, size: float, baseline: float) -> Level:
         return Level.BASELINE
     # A typewriter's superscripts are full size, and half a line up.
     is_small = glyph.size < _MAX_SCRIPT_SIZE_RATIO * size
-    if not is_small and not (
-        abs(rise) > _MIN_FULL_SIZE_SCRIPT_SHIFT_EMS and (glyph.text.isalnum() or glyph.text in "+-−")
-    ):
+    is_alphanumeric_or_sign = glyph.text.isalnum() or glyph.text in "+-−"
+    if not is_small and not (abs(rise) > _MIN_FULL_SIZE_SCRIPT_SHIFT_EMS and is_alphanumeric_or_sign):
         return Level.BASELINE
     if rise > _MIN_SUPERSCRIPT_RISE_EMS:
         return Level.RAISED

@@ -114,9 +114,8 @@ class TextLayer:
         """Return the rows in reading order, and separately the line numbers. Rotated text comes last."""
         upright = self.select(self.directions == 0) if self.directions.any() else self
         rows, numbers = reading_order(upright._pieces, lambda row: text_of(upright._tokens(row)))
-        return [upright._tokens(row) for row in rows] + self._rotated_rows(), [
-            upright._tokens(row) for row in numbers
-        ]
+        upright_rows = [upright._tokens(row) for row in rows]
+        return upright_rows + self._rotated_rows(), [upright._tokens(row) for row in numbers]
 
     def stamp_lines(self) -> list[Line]:
         """Return the rows as lines, split at wide gaps, since a legend and a Bates number may share a row."""

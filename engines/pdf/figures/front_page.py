@@ -96,9 +96,8 @@ def _without_strays(components: Boxes, x_height: float, page_width: float) -> Bo
     boxes = group_hulls(components, groups)
     is_vertical_strip = heights(boxes) > 4 * widths(boxes)
     in_margin = is_vertical_strip & (np.abs(centres(boxes) / page_width - 0.5) > 0.36)
-    is_substantial = np.array([len(group) >= _MIN_CLUSTER_COMPONENTS for group in groups], dtype=bool) | (
-        np.minimum(widths(boxes), heights(boxes)) > 4 * x_height
-    )
+    has_many_parts = np.array([len(group) >= _MIN_CLUSTER_COMPONENTS for group in groups], dtype=bool)
+    is_substantial = has_many_parts | (np.minimum(widths(boxes), heights(boxes)) > 4 * x_height)
     is_substantial &= ~in_margin
     if not is_substantial.any():
         return boxes[:0]

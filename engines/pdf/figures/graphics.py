@@ -55,10 +55,8 @@ def find_captioned_drawings(graphics: Sequence[Graphic], phrases: Phrases) -> It
 
     The caption is the evidence, so the graphics need not look like a drawing in themselves.
     """
-    boxes, roles = (
-        as_boxes(graphic.box for graphic in graphics),
-        np.array([graphic.role for graphic in graphics]),
-    )
+    boxes = as_boxes(graphic.box for graphic in graphics)
+    roles = np.array([graphic.role for graphic in graphics])
     for caption in np.flatnonzero(phrases.captions)[:_MAX_EXAMINED]:
         space = _free_space_above(int(caption), phrases)
         if space is None:

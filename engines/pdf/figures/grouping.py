@@ -55,11 +55,9 @@ class _Draft:
 
 def group_into_figures(graphics: Sequence[Graphic], phrases: Phrases) -> list[Figure]:
     """Return the figures that the graphics form, from top to bottom."""
-    figures = (
-        _Grouper([*graphics, *find_captioned_drawings(graphics, phrases)], phrases).group()
-        if graphics
-        else []
-    )
+    if not graphics:
+        return []
+    figures = _Grouper([*graphics, *find_captioned_drawings(graphics, phrases)], phrases).group()
     return sorted(figures, key=lambda figure: (round(figure.box[1]), figure.box[0]))
 
 
@@ -140,9 +138,8 @@ class _Grouper:
         if not candidates.any() or self._try_to_extend(draft, hull(boxes[candidates])):
             return candidates
         outside = np.flatnonzero(candidates & ~within(boxes, draft.box))
-        for n in outside[np.argsort(gaps(boxes[outside], draft.box), kind="stable")][
-            :_MAX_CANDIDATES_PER_ROUND
-        ]:
+        nearest_first = outside[np.argsort(gaps(boxes[outside], draft.box), kind="stable")]
+        for n in nearest_first[:_MAX_CANDIDATES_PER_ROUND]:
             self._try_to_extend(draft, boxes[n])
         return candidates & within(boxes, draft.box)
 
@@ -204,9 +201,8 @@ class _Grouper:
         is_near = gaps(phrases.boxes, draft.box) < _MAX_LABEL_GAP_EMS * np.maximum(phrases.ems, self._em)
         # A block of text that continues out of reach is not a label, though one of its lines is near.
         is_far = gaps(phrases.boxes, drawn) > _MAX_LABEL_DISTANCE_EMS * self._em
-        in_distant_block = np.isin(phrases.stack_ids, phrases.stack_ids[is_far]) & ~centred_in(
-            phrases.boxes, drawn
-        )
+        is_inside = centred_in(phrases.boxes, drawn)
+        in_distant_block = np.isin(phrases.stack_ids, phrases.stack_ids[is_far]) & ~is_inside
         return np.asarray(candidates & is_near & ~in_distant_block)
 
     def _labels_of_raster(self, raster: Numbers) -> Mask:
@@ -232,7 +228,7 @@ class _Grouper:
         return np.asarray(is_over | is_beside if is_surrounded else is_over)
 
     def _is_figure(self, draft: _Draft) -> bool:
-        """Return whether a draft is substantial enough to be a figure. A caption lowers the bar."""
+        """Return whether a draft is large enough to be a figure. One with a caption may be smaller."""
         if not draft.is_drawn:
             return True
         roles, drawn = self._roles[draft.members], hull(self._boxes[draft.members])

@@ -40,8 +40,9 @@ class Phrases:
     def em(self) -> float:
         """The font size of the body text: the em in which figure detection measures distances."""
         is_long = widths(self.boxes) > _MIN_PROSE_WIDTH_EMS * self.ems
-        if not is_long.any():
+        if not is_long.any():  # Assume about 10 points on a page of ordinary size.
             return max(self.width, self.height) / 80
+        # The median is weighted by the width of each line.
         return float(
             np.median(np.repeat(self.ems[is_long], (widths(self.boxes[is_long]) // 20 + 1).astype(int)))
         )
@@ -65,10 +66,9 @@ class Phrases:
         ) | self.captions
         for (x0, _, x1, y1), em in zip(boxes[prose][:_MAX_PROSE_LINES], ems[prose], strict=False):
             is_next = (middles(boxes) > y1) & (boxes[:, 1] < y1 + 0.7 * em) & (np.abs(ems - em) < 0.15 * em)
-            is_flush = (np.abs(boxes[:, 0] - x0) < 2 * em) | (
-                np.abs(boxes[:, ::2].sum(axis=1) - x0 - x1) < em
-            )
-            prose |= is_next & is_flush
+            is_centred = np.abs(boxes[:, ::2].sum(axis=1) - x0 - x1) < em
+            is_aligned = (np.abs(boxes[:, 0] - x0) < 2 * em) | is_centred
+            prose |= is_next & is_aligned
         return prose
 
     @cached_property
@@ -79,20 +79,14 @@ class Phrases:
     def paragraphs(self) -> Mask:
         """A mask of the prose and headings that are in body type and start at a column's left edge."""
         lefts, em = self.boxes[:, :1], self.em
-        edges = self.boxes[self.prose & ~self.captions & (self.ems > _MIN_BODY_SIZE_RATIO * em), 0][
-            :_MAX_PROSE_LINES
-        ]
+        is_body_size = self.ems > _MIN_BODY_SIZE_RATIO * em
+        edges = self.boxes[self.prose & ~self.captions & is_body_size, 0][:_MAX_PROSE_LINES]
         edges = edges[(np.abs(edges[:, None] - edges) < 0.15 * em).sum(axis=1) >= min(2, len(edges))]
         # A paragraph's first line may be indented, but then it runs the width of the column.
         is_full_width = widths(self.boxes) > 1.4 * _MIN_PROSE_WIDTH_EMS * em
         is_flush = (np.abs(lefts - edges) < np.where(is_full_width, 2.5, 0.15)[:, None] * em).any(axis=1)
         is_horizontal = widths(self.boxes) > heights(self.boxes)
-        return np.asarray(
-            is_flush
-            & is_horizontal
-            & (self.ems > _MIN_BODY_SIZE_RATIO * em)
-            & (self.prose | self._match(_WORD))
-        )
+        return np.asarray(is_flush & is_horizontal & is_body_size & (self.prose | self._match(_WORD)))
 
     @cached_property
     def body(self) -> Mask:

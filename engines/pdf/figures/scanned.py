@@ -115,10 +115,8 @@ def _classify_graphic(ink: Ink, graphic: Numbers, box: Numbers, phrases: Phrases
         return Role.TEXT_BOX if is_shading else Role.DRAWING
     rim, count = max(round(ink.writing.unit), 1), centred_in(phrases.boxes, box).sum()
     top, bottom, side = (edge.any(axis=0).mean() > 0.9 for edge in (dark[:rim], dark[-rim:], dark[:, :rim].T))
-    is_ruled, has_table_text = (
-        ink.is_ruled(graphic, MIN_GRID_RULED_SHARE),
-        coverage > _MIN_TABLE_TEXT_COVERAGE and count >= 6,
-    )
+    is_ruled = ink.is_ruled(graphic, MIN_GRID_RULED_SHARE)
+    has_table_text = coverage > _MIN_TABLE_TEXT_COVERAGE and count >= 6
     if top and bottom and side and (prose > 1 or is_ruled):
         return Role.TEXT_BOX if prose > 1 or has_table_text else Role.BOX
     # A table may be open at the sides. It has more phrases than the boxes of a flowchart do.

@@ -45,9 +45,8 @@ def classify_paths(paths: Paths, phrases: Phrases) -> list[Graphic]:
 def _are_backgrounds(paths: Paths, phrases: Phrases) -> Mask:
     """Return a mask of the rectangles that fill most of the page, and the shapes that prose runs over."""
     size = areas(paths.boxes)
-    is_background: Mask = paths.are(*_RECTANGLES) & (
-        size > _MIN_BACKGROUND_PAGE_SHARE * phrases.width * phrases.height
-    )
+    min_size = _MIN_BACKGROUND_PAGE_SHARE * phrases.width * phrases.height
+    is_background: Mask = paths.are(*_RECTANGLES) & (size > min_size)
     large = np.flatnonzero(
         paths.are(Shape.FILL, Shape.PALE_FILL, Shape.DIAGONAL) & (size > 9 * phrases.em**2)
     )
@@ -75,8 +74,8 @@ def _classify_group(group: Paths, edges: Boxes, page: Paths, phrases: Phrases) -
     is_large = _are_large_shapes(group, em)
     if min(width, height) > 0.6 * em and _is_framed(edges, box):
         return _classify_frame(box, group.boxes[is_large], page, phrases)
-    rules_prose = (phrases.prose_in(box) & ~_are_boxed(group, phrases)).sum() > 2
-    if rules_prose:
+    is_ruled_text = (phrases.prose_in(box) & ~_are_boxed(group, phrases)).sum() > 2
+    if is_ruled_text:
         return [Graphic(shape, Role.DRAWING) for shape in group.boxes[is_large][:_MAX_EXAMINED]]
     has_freeform = group.are(*_FREEFORM).any()
     is_root_sign = height < 4 * em and len(group.boxes) <= 4 and phrases.text_coverage(box) > 0.25
@@ -190,10 +189,8 @@ def _is_plot(box: Numbers, page: Paths, phrases: Phrases) -> bool:
     if (page.are(*_FREEFORM) & within(page.boxes, box)).sum() < _MIN_PLOT_MARKERS:
         return False
     near = np.flatnonzero((gaps(phrases.boxes, box) < 1.5 * phrases.em) & ~centred_in(phrases.boxes, box))
-    return (
-        sum(len(phrases.texts[n]) < 8 and any(map(str.isdigit, phrases.texts[n])) for n in near)
-        >= _MIN_AXIS_NUMBERS
-    )
+    axis_numbers = sum(len(phrases.texts[n]) < 8 and any(map(str.isdigit, phrases.texts[n])) for n in near)
+    return axis_numbers >= _MIN_AXIS_NUMBERS
 
 
 def _find_bar_charts(paths: Paths, phrases: Phrases) -> Iterator[Numbers]:

@@ -34,16 +34,13 @@ def has_wrong_characters(page: pymupdf.Page, rows: list[Row], engine: OcrEngine)
     # Only words in the Latin script are judged.
     words = [text for text in texts if len(text) > 3 and max(text) < "\u0250" and not _NUMBER.fullmatch(text)]
     plain = [word for word in words if _PLAIN_WORD.fullmatch(word)]
-    if len(words) < 3 or sum(
-        1 if not word.isupper() else 0.5 for word in plain
-    ) > _MIN_PLAIN_WORD_SHARE * len(words):
+    plain_count = sum(1 if not word.isupper() else 0.5 for word in plain)
+    if len(words) < 3 or plain_count > _MIN_PLAIN_WORD_SHARE * len(words):
         return False
     mismatches = []
     for row in sorted(filter(None, rows), key=lambda row: -len(text_of(row)))[:2]:
-        reading, layer_text = (
-            _recognise_box(page, bounding_box(token.box for token in row[:5]), engine),
-            text_of(row[:5]),
-        )
+        reading = _recognise_box(page, bounding_box(token.box for token in row[:5]), engine)
+        layer_text = text_of(row[:5])
         shared = sum(
             block.size for block in SequenceMatcher(None, reading.text, layer_text).get_matching_blocks()
         )

@@ -188,9 +188,8 @@ def find_header_rows(ink: Ink) -> list[Indices]:
         (boxes[:, 3] < _HEADER_PAGE_SHARE * len(ink.picture)) & (heights(boxes) > 0.5 * x_height)
     )
     bands = [top[band] for band in clusters(boxes[top, 1], boxes[top, 3], 0)]
-    return [band[np.argsort(boxes[band, 0], kind="stable")] for band in bands if len(band) >= 2][
-        :_MAX_HEADER_ROWS
-    ]
+    rows = [band[np.argsort(boxes[band, 0], kind="stable")] for band in bands if len(band) >= 2]
+    return rows[:_MAX_HEADER_ROWS]
 
 
 def read_header(ink: Ink, read: Callable[[Indices], str]) -> list[tuple[str, float]]:

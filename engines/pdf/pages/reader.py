@@ -1,5 +1,5 @@
 # mypy: allow-untyped-calls
-"""The reading of one page, from its text layer if that can be trusted, and otherwise by OCR.
+"""The page reader, which uses the text layer if that can be trusted, and otherwise OCR.
 
 A page that is not upright is rotated in memory and read again. Its boxes are then rotated back.
 """
@@ -188,9 +188,8 @@ def _is_shrunk_page(page: pymupdf.Page, raster: Raster) -> bool:
 
     Such a scan is black on white, and keeps the proportions of its paper.
     """
-    has_paper_shape = (
-        _MIN_PAPER_ASPECT_RATIO < raster.rect.width / raster.rect.height < _MAX_PAPER_ASPECT_RATIO
-    )
+    aspect_ratio = raster.rect.width / raster.rect.height
+    has_paper_shape = _MIN_PAPER_ASPECT_RATIO < aspect_ratio < _MAX_PAPER_ASPECT_RATIO
     return (
         has_paper_shape
         and _coverage(page, [raster]) > _MIN_SCAN_COVERAGE / 2
@@ -199,12 +198,8 @@ def _is_shrunk_page(page: pymupdf.Page, raster: Raster) -> bool:
 
 
 def _header_texts(layer: TextLayer) -> list[str]:
-    return [
-        line.text
-        for line in layer.select(
-            layer.boxes[:, 3] < patents.RUNNING_HEAD_PAGE_SHARE * layer.height
-        ).stamp_lines()
-    ]
+    in_header = layer.boxes[:, 3] < patents.RUNNING_HEAD_PAGE_SHARE * layer.height
+    return [line.text for line in layer.select(in_header).stamp_lines()]
 
 
 def _has_sheet_header(layer: TextLayer) -> bool:

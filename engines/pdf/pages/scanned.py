@@ -1,4 +1,4 @@
-"""The reading of a scanned page, which is classified as blank, a drawing or text."""
+"""The reader of scanned pages, which classifies each as blank, a drawing or text, and reads the text."""
 
 import re
 from collections.abc import Sequence
@@ -27,16 +27,25 @@ _GOOD_YIELD = 0.4
 _MIN_LEGIBLE_CONFIDENCE = 0.7
 _MIN_LEGIBLE_YIELD = 0.15
 
-# A page with fewer letters is blank without being read, or blank if none of them can be read.
+# A page with no graphics and fewer letters than this is blank.
 _MIN_LETTERS_TO_READ = 3
+# So is one with fewer than this, if none of them can be read.
 _MIN_ILLEGIBLE_LETTERS = 20
 
 # The share of the page that graphics cover.
 _MIN_DRAWING_COVERAGE = 0.02
 _MAX_CORRESPONDENCE_COVERAGE = 0.15
+
 _MIN_TEXT_PAGE_PROSE_ROWS = 10
+# A ruled frame may be a form or a table if it covers this share of a page that has this many letters.
+_MIN_FORM_COVERAGE = 0.1
+_MIN_FORM_LETTERS = 40
 _MAX_FRAMED_DRAWING_LETTERS = 250
 _MAX_LABEL_LETTERS = 24
+
+# A raster that starts above this includes the header.
+_HEADER_END_PAGE_SHARE = 0.08
+_MAX_DRAWING_OVERHANG_PAGE_SHARE = 0.012
 
 
 @dataclass
@@ -107,10 +116,10 @@ def _read_text_page(page: PageReading, scan: Scan, header_texts: list[str]) -> P
 
 def _is_one_embedded_image(drawing: Box, embedded: tuple[Box, ...]) -> bool:
     """Return whether the drawing is all inside one raster, which is placed below the page's header."""
-    if len(embedded) != 1 or embedded[0].y0 < 0.08:
+    if len(embedded) != 1 or embedded[0].y0 < _HEADER_END_PAGE_SHARE:
         return False
     margins = (np.array(drawing) - np.array(embedded[0])) * (1, 1, -1, -1)
-    return bool((margins > -0.012).all())
+    return bool((margins > -_MAX_DRAWING_OVERHANG_PAGE_SHARE).all())
 
 
 def _read_lines(page: PageReading, scan: Scan, drawn_formulas: Boxes) -> PageReading:
@@ -127,10 +136,7 @@ def _read_lines(page: PageReading, scan: Scan, drawn_formulas: Boxes) -> PageRea
         _mean_confidence(lines) < _GOOD_CONFIDENCE or _count_characters(lines) < _GOOD_YIELD * letter_count
     ):
         found = read_scattered(ink.picture, scan.engine, ink.to_page_box)
-        if (
-            _count_characters(found) * _mean_confidence(found) ** 4
-            > _count_characters(lines) * _mean_confidence(lines) ** 4
-        ):
+        if _quality(found) > _quality(lines):
             lines, margins, method = found, [], ReadMethod.OCR
     if not lines and letter_count < _MIN_ILLEGIBLE_LETTERS and not len(ink.graphics):
         return replace(page, kind=PageKind.BLANK)
@@ -164,7 +170,7 @@ def _is_drawing(ink: Ink, header: list[str]) -> bool:
     if len(prose) >= _MIN_TEXT_PAGE_PROSE_ROWS or is_correspondence:
         return False
     frame = ink.graphics[shares.argmax()]
-    if shares.max() < 0.1 or ink.letter_count < 40 or not ink.is_ruled(frame):
+    if shares.max() < _MIN_FORM_COVERAGE or ink.letter_count < _MIN_FORM_LETTERS or not ink.is_ruled(frame):
         return True
     # A form may be nearly empty, but unlike a framed drawing it has columns from top to bottom.
     full_height_rules = int((heights(ink.without_grids().rules) > 0.85 * (frame[3] - frame[1])).sum())
@@ -181,6 +187,11 @@ def _without_labels(lines: list[Line], ink: Ink) -> list[Line]:
         if not any(top < line.box.y0 and line.box.y1 < bottom for top, bottom in spans)
         or len(re.findall(r"[^\W\d]", line.text)) > _MAX_LABEL_LETTERS
     ]
+
+
+def _quality(lines: Sequence[Line]) -> float:
+    """Return a score that rises with the amount of text, and falls steeply with doubt about it."""
+    return _count_characters(lines) * _mean_confidence(lines) ** 4
 
 
 def _count_characters(lines: Sequence[Line]) -> int:

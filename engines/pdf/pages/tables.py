@@ -73,9 +73,8 @@ def _find_bands(rules: Boxes, x_height: float) -> list[tuple[float, float, list[
         dividers = centres(vertical[(vertical[:, 1] < top + x_height) & (vertical[:, 3] > bottom - x_height)])
         edges = [float(dividers[group].mean()) for group in clusters(dividers, dividers, x_height)]
         # Boxes that are only side by side, as in a flowchart, have no rule that spans them all.
-        if len(edges) >= 3 and max(
-            _longest_unbroken(above, x_height), _longest_unbroken(below, x_height)
-        ) > 0.8 * np.ptp(edges):
+        longest = max(_longest_unbroken(above, x_height), _longest_unbroken(below, x_height))
+        if len(edges) >= 3 and longest > 0.8 * np.ptp(edges):
             bands.append((top, bottom, edges))
     return bands
 
@@ -172,6 +171,5 @@ def _gaps_line_up(upper: Row, above: _Gaps, lower: Row, below: _Gaps, x_height: 
         any(min(right, x1) - max(left, x0) > x_height / 2 for x0, x1 in below.values())
         for left, right in above.values()
     )
-    return 0 < pitch < _MAX_ROW_PITCH_X_HEIGHTS * x_height and shared >= _MIN_ALIGNED_GAP_SHARE * min(
-        len(above), len(below)
-    )
+    min_shared = _MIN_ALIGNED_GAP_SHARE * min(len(above), len(below))
+    return 0 < pitch < _MAX_ROW_PITCH_X_HEIGHTS * x_height and shared >= min_shared

@@ -125,9 +125,8 @@ def _continues_caption(paragraph: Sequence[Line], line: Line) -> bool:
     """Return whether a line belongs to the caption above it, by its type size and how the caption ends."""
     last = paragraph[-1]
     # A confidence below 1 means OCR, whose font sizes are only estimates.
-    if starts_caption(line.text) or _font_size(line) > 1.08 * _font_size(last) + (
-        0 if line.confidence == 1 else 2
-    ):
+    tolerance = 0 if line.confidence == 1 else 2
+    if starts_caption(line.text) or _font_size(line) > 1.08 * _font_size(last) + tolerance:
         return False
     is_label = len(paragraph) == 1 and len(last.text) < _MAX_LABEL_CHARACTERS
     is_full = last.box.x1 > line.box.x1 - 4 * _font_size(line) and len(last.text) > _MIN_FULL_LINE_CHARACTERS

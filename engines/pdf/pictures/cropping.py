@@ -63,9 +63,8 @@ def _render(page: pymupdf.Page, box: Box, has_layer_text: bool) -> Image.Image:
     ):
         return _render_part(page, containing[0].rect, _native_size(containing[0]), rect)
     scale = render_scale(page)
-    return _render_part(
-        page, rect, (max(round(rect.width * scale), 1), max(round(rect.height * scale), 1)), rect
-    )
+    size = (max(round(rect.width * scale), 1), max(round(rect.height * scale), 1))
+    return _render_part(page, rect, size, rect)
 
 
 def _native_size(raster: Raster) -> tuple[int, int]:

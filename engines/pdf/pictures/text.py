@@ -65,9 +65,8 @@ def _find_in_layer(page: pymupdf.Page, reading: PageReading, rasters: Boxes) -> 
     @cache
     def captions(turn: int) -> list[str | None]:
         upright = layer.select(layer.directions == -turn // 90 % 4)
-        return _find_captions_when_turned(
-            reading, [_rotate_line(line, turn) for line in upright.phrase_lines(layer.to_page_box)], turn
-        )
+        lines = [_rotate_line(line, turn) for line in upright.phrase_lines(layer.to_page_box)]
+        return _find_captions_when_turned(reading, lines, turn)
 
     turns = [
         reading.turned if caption else _picture_turn(words, reading.turned)
