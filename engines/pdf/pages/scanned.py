@@ -1,0 +1,203 @@
+"""The reader of scanned pages, which classifies each as blank, a drawing or text, and reads the text."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from domain.content import Box, Line, PageKind, PageReading, ReadMethod
+from engines.layout.boxes import Boxes, heights, widths
+from engines.ocr.page.formulas import collapse_formulas
+from engines.ocr.page.ink import Ink
+from engines.ocr.page.orientation import detect_orientation
+from engines.ocr.page.scan import Scan
+from engines.ocr.scattered import read_scattered
+from engines.ocr.tokens import as_lines
+from engines.pdf.figures.front_page import find_front_page_drawing
+from engines.pdf.figures.scanned import extract_figures
+from engines.pdf.pages import patents
+from engines.pdf.pages.tables import format_tables
+
+# A page that is read worse than this, line by line, is read again with the text detector. The yield is the
+# number of characters read for each letter-sized component.
+_GOOD_CONFIDENCE = 0.85
+_GOOD_YIELD = 0.4
+# A page that is still read worse than this is reported as illegible.
+_MIN_LEGIBLE_CONFIDENCE = 0.7
+_MIN_LEGIBLE_YIELD = 0.15
+
+# A page with no graphics and fewer letters than this is blank.
+_MIN_LETTERS_TO_READ = 3
+# So is one with fewer than this, if none of them can be read.
+_MIN_ILLEGIBLE_LETTERS = 20
+
+# The share of the page that graphics cover.
+_MIN_DRAWING_COVERAGE = 0.02
+_MAX_CORRESPONDENCE_COVERAGE = 0.15
+
+_MIN_TEXT_PAGE_PROSE_ROWS = 10
+# A ruled frame may be a form or a table if it covers this share of a page that has this many letters.
+_MIN_FORM_COVERAGE = 0.1
+_MIN_FORM_LETTERS = 40
+_MAX_FRAMED_DRAWING_LETTERS = 250
+_MAX_LABEL_LETTERS = 24
+
+# A raster that starts above this includes the header.
+_HEADER_END_PAGE_SHARE = 0.08
+_MAX_DRAWING_OVERHANG_PAGE_SHARE = 0.012
+
+
+@dataclass
+class NotUpright(Exception):
+    """A signal that the page must be rotated clockwise by `turn` degrees, and read again."""
+
+    turn: int
+    is_scan: bool
+    stamps: tuple[Line, ...] = ()
+    """The stamps that have already been read and erased from the page."""
+    head: tuple[Line, ...] = ()
+    """A running head that is already upright, above a table that was printed sideways."""
+
+
+def read_scan(
+    page: PageReading, scan: Scan, embedded: tuple[Box, ...], turned: NotUpright | None
+) -> PageReading:
+    """Fill in `page` from a scan. Raise `NotUpright` if it must be rotated and has not been `turned` yet.
+
+    `embedded` has the boxes of the page's large raster images.
+    """
+    ink = scan.ink
+    if ink.letter_count < _MIN_LETTERS_TO_READ and not len(ink.graphics) and not scan.layer.words:
+        return replace(page, kind=PageKind.BLANK)
+    if turned and turned.head:
+        return _read_lines(page, replace(scan, ink=ink.without_grids()), ink.graphics[:0])
+    header = patents.read_header(ink, scan.read_text)
+    header_texts = [text for text, _ in header]
+    rows = [scan.read_row(row) for row in patents.find_header_rows(ink)[: len(header)]]
+    is_patent = any(map(patents.mentions_patent, header_texts))
+    box = patents.find_drawing_box(ink, header) if _is_drawing(ink, header_texts) else None
+    if (
+        not turned
+        and not (is_patent and box)
+        and (turn := detect_orientation(ink, scan.engine, not is_patent))
+    ):
+        numbers = [[word] for row in rows[1:2] for word in row if patents.is_column_header(header_texts)]
+        head = as_lines(rows[:1] + numbers, ink.to_page_box) if is_patent else []
+        raise NotUpright(turn, True, page.margins, tuple(head))
+    if box:
+        head = [line for line in as_lines(rows, ink.to_page_box) if patents.is_sheet_header_line(line.text)]
+        is_sheet = is_patent and not _is_one_embedded_image(box, embedded)
+        pictures = (box,) if is_sheet else embedded or (box,)
+        return replace(page, kind=PageKind.DRAWING, pictures=pictures, margins=(*page.margins, *head))
+    return _read_text_page(page, scan, header_texts)
+
+
+def _read_text_page(page: PageReading, scan: Scan, header_texts: list[str]) -> PageReading:
+    """Read a page of text, and find its figures.
+
+    A patent has drawings only on its sheets and its front page. Other documents set them among the text.
+    """
+    if not patents.is_patent_header(header_texts):
+        ink, figures = extract_figures(scan, page.width)
+        if figures:
+            reading = _read_lines(page, replace(scan, ink=ink.without_grids()), ink.graphics[:0])
+            if reading.kind is PageKind.BLANK:
+                return replace(page, method=ReadMethod.OCR, pictures=figures)
+            if reading.kind is PageKind.TEXT and not patents.is_specification(reading):
+                return replace(reading, pictures=figures)
+    ink = patents.without_drawing_labels(scan.ink, header_texts)
+    ink = ink.without_grids() if ink is scan.ink else ink
+    reading = _read_lines(page, replace(scan, ink=ink), patents.find_drawn_formulas(scan.ink, header_texts))
+    if reading.kind is PageKind.FRONT:
+        return replace(reading, pictures=find_front_page_drawing(scan.ink, reading.lines))
+    return reading
+
+
+def _is_one_embedded_image(drawing: Box, embedded: tuple[Box, ...]) -> bool:
+    """Return whether the drawing is all inside one raster, which is placed below the page's header."""
+    if len(embedded) != 1 or embedded[0].y0 < _HEADER_END_PAGE_SHARE:
+        return False
+    margins = (np.array(drawing) - np.array(embedded[0])) * (1, 1, -1, -1)
+    return bool((margins > -_MAX_DRAWING_OVERHANG_PAGE_SHARE).all())
+
+
+def _read_lines(page: PageReading, scan: Scan, drawn_formulas: Boxes) -> PageReading:
+    """Fill in a page's lines by OCR, or mark the page as blank or illegible."""
+    ink, letter_count = scan.ink, scan.ink.letter_count
+    rows, numbers, method = scan.read_page()
+    rows = collapse_formulas(rows, drawn_formulas, ink.writing.unit)
+    lines = as_lines(format_tables(rows, ink.rules, ink.writing.unit), ink.to_page_box)
+    margins = as_lines(numbers, ink.to_page_box)
+    # Struck-out words and formulas are skipped on purpose. Their width in x-heights counts as characters.
+    skipped = sum(t.box[2] - t.box[0] for row in rows for t in row if not t.text or t.is_formula)
+    skipped /= ink.writing.unit
+    if not skipped and (
+        _mean_confidence(lines) < _GOOD_CONFIDENCE or _count_characters(lines) < _GOOD_YIELD * letter_count
+    ):
+        found = read_scattered(ink.picture, scan.engine, ink.to_page_box)
+        if _quality(found) > _quality(lines):
+            lines, margins, method = found, [], ReadMethod.OCR
+    if not lines and letter_count < _MIN_ILLEGIBLE_LETTERS and not len(ink.graphics):
+        return replace(page, kind=PageKind.BLANK)
+    if (
+        _mean_confidence(lines) < _MIN_LEGIBLE_CONFIDENCE
+        or _count_characters(lines) + skipped < _MIN_LEGIBLE_YIELD * letter_count
+    ):
+        return replace(page, problem="The page has marks on it, but too little of them could be read.")
+    if patents.is_front_page(lines) and not patents.has_us_masthead(lines):
+        lines = _without_labels(lines, ink)
+    return patents.with_lines(replace(page, method=method), lines, margins)
+
+
+def _is_drawing(ink: Ink, header: list[str]) -> bool:
+    """Return whether a page is a drawing: it has a sheet's header, or large graphics and little prose."""
+    if patents.is_sheet_header(header):
+        return True
+    shares = widths(ink.graphics) * heights(ink.graphics) / ink.picture.size
+    if shares.sum() < _MIN_DRAWING_COVERAGE or patents.is_column_header(header):
+        return False
+    prose = ink.writing.prose_rows()
+    clear_of_graphics = [
+        row for row in prose if not patents.crosses_graphic(ink.graphics, ink.writing.boxes[row[0], 3])
+    ]
+    # A signature, a seal or a small table does not make a short letter a drawing.
+    is_correspondence = (
+        len(clear_of_graphics) >= 2
+        and shares.sum() < _MAX_CORRESPONDENCE_COVERAGE
+        and not any(map(patents.mentions_patent, header))
+    )
+    if len(prose) >= _MIN_TEXT_PAGE_PROSE_ROWS or is_correspondence:
+        return False
+    frame = ink.graphics[shares.argmax()]
+    if shares.max() < _MIN_FORM_COVERAGE or ink.letter_count < _MIN_FORM_LETTERS or not ink.is_ruled(frame):
+        return True
+    # A form may be nearly empty, but unlike a framed drawing it has columns from top to bottom.
+    full_height_rules = int((heights(ink.without_grids().rules) > 0.85 * (frame[3] - frame[1])).sum())
+    return ink.letter_count <= _MAX_FRAMED_DRAWING_LETTERS and full_height_rules < 3
+
+
+def _without_labels(lines: list[Line], ink: Ink) -> list[Line]:
+    """Drop the short lines that are level with a front page's drawing, as they are its labels."""
+    drawn = [ink.to_page_box(box) for box in ink.graphics[widths(ink.graphics) > ink.writing.page_width / 10]]
+    spans = [(box.y0 - 0.01, box.y1 + 0.01) for box in drawn if box.y0 > 0.3 and box.y1 - box.y0 < 0.6]
+    return [
+        line
+        for line in lines
+        if not any(top < line.box.y0 and line.box.y1 < bottom for top, bottom in spans)
+        or len(re.findall(r"[^\W\d]", line.text)) > _MAX_LABEL_LETTERS
+    ]
+
+
+def _quality(lines: Sequence[Line]) -> float:
+    """Return a score that rises with the amount of text, and falls steeply with doubt about it."""
+    return _count_characters(lines) * _mean_confidence(lines) ** 4
+
+
+def _count_characters(lines: Sequence[Line]) -> int:
+    return sum(len(line.text) for line in lines)
+
+
+def _mean_confidence(lines: Sequence[Line]) -> float:
+    """Return the mean confidence of the lines, weighted by their lengths."""
+    return sum(line.confidence * len(line.text) for line in lines) / max(_count_characters(lines), 1)
