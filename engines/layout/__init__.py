@@ -1,4 +1,18 @@
-"""From positions on pages to one text: reading order, page furniture and paragraphs."""
+"""Page layout analysis: turns positioned text on pages into one document text, divided into blocks.
+
+Start at `assemble`, in `assembly`. The stages, in the order in which they run:
+
+- `order`: groups the words or ink of one page into lines, in reading order. The PDF and OCR readers call it.
+- `furniture`: finds running heads, page numbers and stamps, which are kept out of the text.
+- `column_cites`: gives the lines of a granted US patent their column and line numbers.
+- `blocks`: groups lines into paragraphs, headings, tables and footnotes, and joins them into the text.
+
+Shared by those stages, and by other engines:
+
+- `boxes`: arithmetic on NumPy arrays of rectangles.
+- `geometry`: the centre of a single box, and the correction of a page's rotation and skew.
+- `stamps`: patterns for Bates numbers, confidentiality legends, court headers and page numbers.
+"""
 
 from engines.layout.assembly import assemble
 

@@ -4,15 +4,15 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from domain.content import DocumentText, PageMarks, PageReading
-from engines.layout.columns import number_columns
-from engines.layout.edges import Edges, find_edges
-from engines.layout.furniture import Furniture
-from engines.layout.hyphens import Spelling
-from engines.layout.marks import find_marks
-from engines.layout.paragraphs import group
-from engines.layout.rows import Row, measure
-from engines.layout.upright import upright
-from engines.layout.writing import write
+from engines.layout.blocks.body_lines import Row, measure
+from engines.layout.blocks.grouping import group
+from engines.layout.blocks.hyphens import Spelling
+from engines.layout.blocks.joining import write
+from engines.layout.column_cites.columns import number_columns
+from engines.layout.furniture.detection import Furniture
+from engines.layout.furniture.edges import Edges, find_edges
+from engines.layout.furniture.page_marks import find_marks
+from engines.layout.geometry import upright
 
 
 def assemble(pages: Collection[PageReading]) -> DocumentText:

@@ -35,7 +35,7 @@ class Parser:
         return f"{meta['lang']}_{meta['name']} {meta['version']}, rules {RULES_VERSION}"
 
     def parse(self, sentences: Sequence[str]) -> list[Replies]:
-        from engines.parsing.reading import read
+        from engines.parsing.replies import read
 
         return read(_load(self._folder()), sentences)
 

@@ -8,6 +8,6 @@ def write(provenance: Provenance, form: ReportFormat) -> str:
         from engines.reports.prov_json import as_prov_json
 
         return as_prov_json(provenance)
-    from engines.reports.page import as_html
+    from engines.reports.provenance_html import as_html
 
     return as_html(provenance)

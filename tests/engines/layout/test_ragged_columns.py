@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from engines.layout.dividing import Gutter, find_gutter
-from engines.layout.line_numbers import gutter_numbers
-from engines.layout.pieces import Pieces
+from engines.layout.order.gutter import Gutter, find_gutter
+from engines.layout.order.line_numbers import gutter_numbers
+from engines.layout.order.pieces import Pieces
 
 UNIT = 17
 

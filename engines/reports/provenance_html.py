@@ -26,7 +26,7 @@ def as_html(provenance: Provenance) -> str:
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
-    template = environment.from_string(files("engines.reports").joinpath("page.html").read_text("utf-8"))
+    template = environment.from_string(files("engines.reports").joinpath("provenance.html").read_text("utf-8"))
     return template.render(
         report=provenance,
         items=items,

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from itertools import groupby, zip_longest
 
 from domain.content import Block, BlockKind, DocumentText, PageSpan, PlacedLine
-from engines.layout.hyphens import SOFT_HYPHEN, Spelling
-from engines.layout.rows import Row
+from engines.layout.blocks.body_lines import Row
+from engines.layout.blocks.hyphens import SOFT_HYPHEN, Spelling
 
 _BETWEEN_SOFT_HYPHENS = re.compile(f"[^{SOFT_HYPHEN}]+")
 

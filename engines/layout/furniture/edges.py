@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from domain.content import Line, PageReading
-from engines.layout.gutter import numeral
-from engines.layout.upright import centre, middle
+from engines.layout.column_cites.line_scale import numeral
+from engines.layout.geometry import centre, middle
 
 _HEAD, _FOOT = 0.135, 0.87
 _MOST_TIERS = 5

@@ -12,7 +12,7 @@ from statistics import median
 from typing import NamedTuple
 
 from domain.content import Box, Line, PageReading
-from engines.layout.upright import centre, middle
+from engines.layout.geometry import centre, middle
 
 _LOOKALIKES = str.maketrans("OoIl|S", "001115")
 _NUMERAL = re.compile(r"[0-9]{1,3}")

@@ -6,9 +6,9 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from domain.content import BlockKind
-from engines.layout.claims import introduces_claims
-from engines.layout.rows import Row
-from engines.layout.writing import Draft
+from engines.layout.blocks.body_lines import Row
+from engines.layout.blocks.claims import introduces_claims
+from engines.layout.blocks.joining import Draft
 
 _SECTION = re.compile(
     r"(技术领域|背景技术|发明内容|实用新型内容|附图说明|具体实施方式|技術分野|背景技術|先行技術文献|発明の概要"

@@ -10,8 +10,8 @@ from itertools import compress
 import numpy as np
 
 from engines.layout.boxes import Indices, centres, hull, middles, widths
-from engines.layout.dividing import Gutter, crossings
-from engines.layout.pieces import Pieces
+from engines.layout.order.gutter import Gutter, crossings
+from engines.layout.order.pieces import Pieces
 
 _LINE_NUMBER = re.compile(r"[1-9]?[05]")
 

@@ -7,9 +7,9 @@ from itertools import pairwise
 from statistics import median, mode
 
 from domain.content import Box, Line, LineRole, PageKind, PageReading
-from engines.layout.gutter import Ruler, Tick, attached_number, find_ruler, numeral
-from engines.layout.rows import Row
-from engines.layout.upright import centre, middle
+from engines.layout.blocks.body_lines import Row
+from engines.layout.column_cites.line_scale import Ruler, Tick, attached_number, find_ruler, numeral
+from engines.layout.geometry import centre, middle
 
 Cite = tuple[int | None, int | None]
 NO_CITE: Cite = (None, None)

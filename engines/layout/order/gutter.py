@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engines.layout.boxes import Indices, centres, heights, hull, middles, widths
-from engines.layout.pieces import Pieces
+from engines.layout.order.pieces import Pieces
 
 _FIELD_CODE = re.compile(r"[(\[（][1-8]\d[)\]）]")
 _MOST_BANDS = 40

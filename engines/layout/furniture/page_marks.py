@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from domain.content import Line, PageKind, PageMarks
-from engines.layout.edges import Edges, depth, is_at_foot
+from engines.layout.furniture.edges import Edges, depth, is_at_foot
+from engines.layout.geometry import centre
 from engines.layout.stamps import Bates, Folio, find_bates, find_folio, find_legend
-from engines.layout.upright import centre
 
 _NEARBY = (-3, -2, -1, 1, 2, 3)
 

@@ -6,11 +6,11 @@ from difflib import SequenceMatcher
 from statistics import median
 
 from domain.content import Line, LineRole, PageKind, PageMarks, PageReading, ReadMethod
-from engines.layout.columns import column_heads
-from engines.layout.edges import Edges, Tier, depth
-from engines.layout.gutter import find_ruler
+from engines.layout.column_cites.columns import column_heads
+from engines.layout.column_cites.line_scale import find_ruler
+from engines.layout.furniture.edges import Edges, Tier, depth
+from engines.layout.geometry import centre, middle
 from engines.layout.stamps import find_bates, find_folio, find_legend, is_court_header
-from engines.layout.upright import centre, middle
 
 _PATENT_NUMBER = re.compile(
     r"(\d{1,3} )?((US ?)?\d{1,2}[,.] ?\d{3}[,.] ?\d{3}|US ?\d{4}/\d{7}|(EP|WO|CN|JP) ?\d[\d /-]{6,14})"

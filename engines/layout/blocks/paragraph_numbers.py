@@ -8,9 +8,9 @@ from math import inf
 from typing import NamedTuple
 
 from domain.content import BlockKind, LineRole
-from engines.layout.claims import starts_claims
-from engines.layout.rows import Row
-from engines.layout.writing import Draft
+from engines.layout.blocks.body_lines import Row
+from engines.layout.blocks.claims import starts_claims
+from engines.layout.blocks.joining import Draft
 
 _EXACT = re.compile(r"[\[【［〔] ?(\d{1,5}) ?[\]】］〕]")
 # OCR loses a bracket, or takes it for another thin stroke.

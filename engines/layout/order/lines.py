@@ -10,12 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from engines.layout.boxes import Indices, centres, clusters, middles
-from engines.layout.dividing import Gutter, crossings, find_gutter, has_fields
-from engines.layout.flow import Stretch, runs_down
-from engines.layout.line_numbers import gutter_numbers, margin_numbers
-from engines.layout.pieces import Pieces
-
-__all__ = ["Order", "Pieces", "reading_order"]
+from engines.layout.order.column_flow import Stretch, runs_down
+from engines.layout.order.gutter import Gutter, crossings, find_gutter, has_fields
+from engines.layout.order.line_numbers import gutter_numbers, margin_numbers
+from engines.layout.order.pieces import Pieces
 
 _Slice = list[list[Indices]]
 """The rows of a horizontal slice of the page: one list if it is read across, or else one for each column."""

@@ -9,8 +9,8 @@ from statistics import median
 
 from domain.content import Box, LineRole, PageKind, PageReading, ReadMethod
 from domain.text import normalise
-from engines.layout.hyphens import SOFT_HYPHEN
-from engines.layout.upright import centre, middle
+from engines.layout.blocks.hyphens import SOFT_HYPHEN
+from engines.layout.geometry import centre, middle
 
 _NEIGHBOURS = 6
 # The least shift, in line heights, that is an indent and not the wobble of a scan.

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from domain.content import BlockKind, LineRole
-from engines.layout.claims import ends_clause, introduces_claims, starts_claim, starts_claims
-from engines.layout.headings import is_larger, mark_headings, names_section
-from engines.layout.hyphens import SOFT_HYPHEN, space_between
-from engines.layout.numbering import carry_numbers, find_numbers
-from engines.layout.rows import Row
-from engines.layout.writing import Draft
+from engines.layout.blocks.body_lines import Row
+from engines.layout.blocks.claims import ends_clause, introduces_claims, starts_claim, starts_claims
+from engines.layout.blocks.headings import is_larger, mark_headings, names_section
+from engines.layout.blocks.hyphens import SOFT_HYPHEN, space_between
+from engines.layout.blocks.joining import Draft
+from engines.layout.blocks.paragraph_numbers import carry_numbers, find_numbers
 
 _SENTENCE_END = re.compile(r"[.:;!?。：；！？][\"'”’)]*$|(; |^)(and|or)$")
 _ITEM_START = re.compile(r"\[\d{1,5}\]|\(?(\d{1,3}|[a-z]|[ivx]{2,4})[.)] |[-–] ")

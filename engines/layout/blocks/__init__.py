@@ -1,0 +1,11 @@
+"""Blocks: groups a document's lines into paragraphs, headings, tables, formulas and footnotes.
+
+Start at `group_into_blocks`, in `grouping`.
+
+- `body_lines`: measures the indent, spacing and type of each line, which `grouping` decides by.
+- `claims`: recognises the start of a patent's claims, and of each claim.
+- `headings`: tells headings from short paragraphs, and gives them levels.
+- `paragraph_numbers`: finds paragraph numbers such as [0045].
+- `joining`: joins the blocks into one text, and records where each line went.
+- `hyphens`: decides whether to keep a hyphen at the end of a line.
+"""

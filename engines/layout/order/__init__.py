@@ -1,0 +1,14 @@
+"""Reading order: groups the words or ink blots of one page into lines, in the order in which they are read.
+
+Start at `reading_order`, in `lines`.
+
+- `pieces`: the input, which is a box for each word or blot, and its grouping into rows.
+- `gutter`: finds the gap between two columns.
+- `line_numbers`: finds the line numbers in the margin or the gutter.
+- `column_flow`: decides how two columns continue past a table that spans both.
+"""
+
+from engines.layout.order.lines import Order, reading_order
+from engines.layout.order.pieces import Pieces
+
+__all__ = ["Order", "Pieces", "reading_order"]
