@@ -1,4 +1,4 @@
-"""Text in, unit vectors out."""
+"""The embedder interface, and the local embedder. An embedder converts text to unit vectors."""
 
 from __future__ import annotations
 
@@ -23,35 +23,40 @@ if TYPE_CHECKING:
 WINDOW_TOKENS = 254
 OVERLAP_TOKENS = 48
 
-_TOKENIZER = "tokenizer.json"
-_WEIGHTS = "onnx/model.onnx"
-_PROBE_SECONDS = 5
+_TOKENIZER_FILE = "tokenizer.json"
+_WEIGHTS_FILE = "onnx/model.onnx"
+_PROBE_TIMEOUT_SECONDS = 5
 # Vectors are compared by the model's name, so a name must always mean the same weights.
-_PINNED = {DEFAULT_EMBEDDING_MODEL: "751bff37182d3f1213fa05d7196b954e230abad9"}
+_PINNED_REVISIONS = {DEFAULT_EMBEDDING_MODEL: "751bff37182d3f1213fa05d7196b954e230abad9"}
 
 
 class Embedder(Protocol):
+    """An embedding model, local or remote."""
+
     @property
     def name(self) -> str:
-        """Vectors can be compared only with others made under the same name."""
+        """The embedder's name. Only vectors that were made under the same name can be compared."""
 
     @property
     def is_local(self) -> bool:
         """Whether the text stays on the user's own machines."""
 
     def is_present(self) -> bool:
-        """Whether `embed` can run now. Cheap, and never uses the network."""
+        """Return whether `embed` can run at once. This is cheap, and never uses the network."""
 
     def download(self) -> None:
         """Fetch whatever is missing, or raise `Unavailable`."""
 
     def embed(self, texts: Sequence[str], as_query: bool = False) -> list[NDArray[np.float32]]:
-        """For each text, an array of unit vectors with one row per window."""
+        """Return an array of unit vectors for each text, with one row for each window of the text.
+
+        `as_query` says that the texts are search queries, which some embedders treat differently.
+        """
 
 
 @dataclass(frozen=True, slots=True)
 class LocalEmbedder:
-    """A mean-pooled sentence model from the Hugging Face cache, run on onnxruntime."""
+    """A mean-pooled sentence embedder from the Hugging Face cache, run on onnxruntime."""
 
     model: str = DEFAULT_EMBEDDING_MODEL
     may_download: bool = True
@@ -62,29 +67,30 @@ class LocalEmbedder:
         return self.model
 
     def is_present(self) -> bool:
-        return _snapshot(self.model) is not None
+        return _find_snapshot(self.model) is not None
 
     def download(self) -> None:
         if self.is_present():
             return
         if not self.may_download:
-            raise self._absent("downloads are turned off")
+            raise self._missing_error("downloads are turned off")
         try:
-            _fetch(self.model)
+            _download(self.model)
         except Exception as error:  # The hub's errors and its HTTP client's have no narrower base.
             reason = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
-            raise self._absent(f"it could not be downloaded ({reason})") from None
+            raise self._missing_error(f"it could not be downloaded ({reason})") from None
         if not self.is_present():
-            raise self._absent("its download was incomplete")
+            raise self._missing_error("its download was incomplete")
 
     def embed(self, texts: Sequence[str], as_query: bool = False) -> list[NDArray[np.float32]]:
-        folder = _snapshot(self.model)
+        folder = _find_snapshot(self.model)
         if folder is None:
-            raise self._absent("it has not been downloaded yet")
-        model = _load(folder)
+            raise self._missing_error("it has not been downloaded yet")
+        model = _load_model(folder)
         return [model.embed(text) for text in texts]
 
-    def _absent(self, reason: str) -> Unavailable:
+    def _missing_error(self, reason: str) -> Unavailable:
+        """Return the error that says why the model is missing, and how to get it."""
         return Unavailable(
             f"The embedding model {self.model} is not on this machine, and {reason}. "
             f"Allow a connection to huggingface.co once, or copy {cache_folder(self.model)} "
@@ -92,8 +98,11 @@ class LocalEmbedder:
         )
 
 
-def windows(tokens: Sequence[int]) -> list[Sequence[int]]:
-    """The fewest overlapping windows that cover the tokens, evenly spaced so that none is a scrap."""
+def split_into_windows(tokens: Sequence[int]) -> list[Sequence[int]]:
+    """Split tokens into the fewest overlapping windows.
+
+    The windows are evenly spaced and of equal length, so that the last is not a short remainder.
+    """
     excess = len(tokens) - WINDOW_TOKENS
     if excess <= 0:
         return [tokens]
@@ -103,7 +112,7 @@ def windows(tokens: Sequence[int]) -> list[Sequence[int]]:
 
 
 @dataclass(frozen=True, slots=True)
-class _Model:
+class _LoadedModel:
     tokenizer: Tokenizer
     session: Session
 
@@ -111,26 +120,28 @@ class _Model:
         import numpy as np
 
         start, *tokens, end = self.tokenizer.encode(text).ids
-        return np.stack([self._vector([start, *window, end]) for window in windows(tokens)])
+        return np.stack([self._embed_window([start, *window, end]) for window in split_into_windows(tokens)])
 
-    def _vector(self, tokens: list[int]) -> NDArray[np.float32]:
-        # One window a run: on one thread a batch gains little, and its padding would perturb the result.
+    def _embed_window(self, tokens: list[int]) -> NDArray[np.float32]:
+        # Windows are not batched: on one thread that gains little, and padding would change the vectors.
         import numpy as np
 
         ids = np.array([tokens], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        states = self.session.run(None, {it.name: inputs[it.name] for it in self.session.get_inputs()})[0]
-        mean = states[0].mean(axis=0)
+        hidden_states = self.session.run(
+            None, {it.name: inputs[it.name] for it in self.session.get_inputs()}
+        )[0]
+        mean = hidden_states[0].mean(axis=0)
         return np.asarray(mean / np.linalg.norm(mean), dtype=np.float32)
 
 
 @cache
-def _load(folder: Path) -> _Model:
+def _load_model(folder: Path) -> _LoadedModel:
     from tokenizers import Tokenizer
 
     try:
-        tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
-        session = open_model(folder / _WEIGHTS)
+        tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER_FILE))
+        session = open_model(folder / _WEIGHTS_FILE)
     except Exception as error:  # onnxruntime's errors derive directly from Exception.
         raise Unavailable(
             f"The embedding model in {folder.parent.parent} could not be loaded ({error}). "
@@ -139,49 +150,59 @@ def _load(folder: Path) -> _Model:
     # The published settings pad and cut every text to 128 tokens.
     tokenizer.no_padding()
     tokenizer.no_truncation()
-    return _Model(tokenizer, session)
+    return _LoadedModel(tokenizer, session)
 
 
-def _quieten_hub() -> None:
-    """The hub reads these once, when it is first imported."""
+def _silence_hub() -> None:
+    """Turn off the Hugging Face hub's telemetry and output.
+
+    It reads these variables when it is first imported.
+    """
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
     os.environ["HF_HUB_DISABLE_SYMLINKS_WARNING"] = "1"
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 
 
-def _source(model: str) -> tuple[str, str]:
+def _repository_and_revision(model: str) -> tuple[str, str]:
     """Return a model's repository and revision. A name may give its own, as in `owner/model@commit`."""
     repository, _, revision = model.partition("@")
-    return repository, revision or _PINNED.get(repository, "main")
+    return repository, revision or _PINNED_REVISIONS.get(repository, "main")
 
 
 def cache_folder(model: str) -> Path:
-    _quieten_hub()
+    """Return the model's folder in the Hugging Face cache, whether or not it exists."""
+    _silence_hub()
     from huggingface_hub import constants
 
-    return Path(constants.HF_HUB_CACHE) / f"models--{_source(model)[0].replace('/', '--')}"
+    return Path(constants.HF_HUB_CACHE) / f"models--{_repository_and_revision(model)[0].replace('/', '--')}"
 
 
-def _snapshot(model: str) -> Path | None:
-    """The cached revision, if it holds both files. The hub's own look-up would import an HTTP client."""
-    root, (_, revision) = cache_folder(model), _source(model)
+def _find_snapshot(model: str) -> Path | None:
+    """Return the folder of the model's cached revision, if it holds both the tokenizer and the weights.
+
+    The hub's own look-up is not used, because it would import an HTTP client.
+    """
+    root, (_, revision) = cache_folder(model), _repository_and_revision(model)
     try:
         branch = root / "refs" / revision
         folder = root / "snapshots" / (branch.read_text().strip() if branch.exists() else revision)
-        complete = all((folder / name).stat().st_size for name in (_TOKENIZER, _WEIGHTS))
+        complete = all((folder / name).stat().st_size for name in (_TOKENIZER_FILE, _WEIGHTS_FILE))
     except OSError:
         return None
     return folder if complete else None
 
 
-def _fetch(model: str) -> None:
-    _quieten_hub()
+def _download(model: str) -> None:
+    """Download the tokenizer and the weights. A file that is cached but empty is downloaded again."""
+    _silence_hub()
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
-    repository, revision = _source(model)
-    # Without a network, a download backs off and retries for a long time. This request is made once.
-    get_hf_file_metadata(hf_hub_url(repository, _TOKENIZER, revision=revision), timeout=_PROBE_SECONDS)
-    for name in (_TOKENIZER, _WEIGHTS):
+    repository, revision = _repository_and_revision(model)
+    # Without a network, a download backs off and retries for a long time. This probe fails at once.
+    get_hf_file_metadata(
+        hf_hub_url(repository, _TOKENIZER_FILE, revision=revision), timeout=_PROBE_TIMEOUT_SECONDS
+    )
+    for name in (_TOKENIZER_FILE, _WEIGHTS_FILE):
         if Path(hf_hub_download(repository, name, revision=revision)).stat().st_size == 0:
             hf_hub_download(repository, name, revision=revision, force_download=True)

@@ -1,4 +1,7 @@
-"""Fetches a URL that a user named, without letting it reach into the network that the server stands in."""
+"""Downloads a URL that a user supplied, with protection against server-side request forgery (SSRF).
+
+By default, neither the URL nor any redirect may lead to a private, loopback or link-local address.
+"""
 
 from __future__ import annotations
 
@@ -19,34 +22,36 @@ from domain.urls import without_parameters
 if TYPE_CHECKING:
     import httpx
 
-MOST_REDIRECTS = 5
-LONGEST_URL = 2000
+MAX_REDIRECTS = 5
+MAX_URL_CHARS = 2000
 
-_CONNECT_SECONDS = 10
-_LONGEST_RETRY_AFTER = 300
+_CONNECT_TIMEOUT_SECONDS = 10
+_MAX_RETRY_AFTER_SECONDS = 300
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
-_BY_HAND = "Download it in a browser, and upload the file."
+_UPLOAD_ADVICE = "Download it in a browser, and upload the file."
 
 
 async def resolve(host: str) -> list[str]:
+    """Return the host's distinct IP addresses."""
     found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
     return list(dict.fromkeys(str(address[0]) for *_, address in found))
 
 
 def check_url(url: str) -> None:
-    """Raises for all but a plain http or https URL."""
+    """Raise `BadInput` unless this is a well-formed http or https URL with no user name or password."""
     try:
         parts = urlsplit(url)
-        sound = parts.hostname and parts.port != 0 and len(url) <= LONGEST_URL and url.isprintable()
+        is_valid = parts.hostname and parts.port != 0 and len(url) <= MAX_URL_CHARS and url.isprintable()
     except ValueError:
-        sound = False
-    if not sound or parts.scheme not in ("http", "https"):
+        is_valid = False
+    if not is_valid or parts.scheme not in ("http", "https"):
         raise BadInput("is not an http or https URL", "Give the whole address, starting with https://.")
     if "@" in parts.netloc:
-        raise BadInput("has a user name or password in its URL, which would be stored", _BY_HAND)
+        raise BadInput("has a user name or password in its URL, which would be stored", _UPLOAD_ADVICE)
 
 
 def is_public(address: str) -> bool:
+    """Return whether an IP address is a unicast address on the public internet."""
     ip = ipaddress.ip_address(address)
     if isinstance(ip, ipaddress.IPv6Address):  # These forms carry an IPv4 address, and reach it.
         ip = ip.ipv4_mapped or ip.sixtofour or (ipaddress.IPv4Address(ip.packed[-4:]) if ip in _NAT64 else ip)
@@ -55,9 +60,10 @@ def is_public(address: str) -> bool:
 
 @dataclass(frozen=True)
 class Download:
-    """`url` is where the redirects ended. `filename` and `charset` come from that server's headers."""
+    """A response whose body has yet to be read."""
 
     url: str
+    """The URL at which the redirects ended. `filename` and `charset` come from its response's headers."""
     filename: str | None
     charset: str | None
     content: AsyncIterator[bytes]
@@ -65,48 +71,63 @@ class Download:
 
 @dataclass(frozen=True)
 class Fetcher:
+    """An HTTP client for URLs that users supply."""
+
     seconds: float = 300
+    """The time limit for a whole download, redirects included."""
     allow_private: bool = False
     resolver: Callable[[str], Awaitable[Sequence[str]]] = resolve
     transport: httpx.AsyncBaseTransport | None = None
 
     @asynccontextmanager
     async def open(self, url: str, limit: int) -> AsyncIterator[Download]:
-        """Raises `Setback` for trouble that may pass, and `BadInput` for the rest, also while it is read."""
+        """Request the URL, and yield a download of at most `limit` bytes.
+
+        Raise `Setback` for a failure that may be temporary, and `BadInput` for any other. Reading the content
+        can raise either too.
+        """
         import httpx
 
-        # No proxy from the environment, since it would do the resolving; and no connection is kept, since
-        # they are pooled by address, and one host's certificate must not vouch for another.
+        # A proxy from the environment is ignored, since it would resolve the host itself. Connections are
+        # not kept alive: they are pooled by address, and one host's certificate must not vouch for another.
         client = httpx.AsyncClient(
             transport=self.transport,
             trust_env=False,
-            timeout=httpx.Timeout(self.seconds, connect=_CONNECT_SECONDS),
+            timeout=httpx.Timeout(self.seconds, connect=_CONNECT_TIMEOUT_SECONDS),
             limits=httpx.Limits(max_keepalive_connections=0),
             headers={"User-Agent": "Leadline", "Accept-Encoding": "identity"},
         )
         try:
             async with asyncio.timeout(self.seconds), client:
-                url, response = await self._follow(client, url)
+                url, response = await self._follow_redirects(client, url)
                 async with aclosing(response):
-                    _check_answer(response, limit)
+                    _check_response(response, limit)
                     yield Download(
-                        url, _offered_name(response), response.charset_encoding, _bounded(response, limit)
+                        url,
+                        _suggested_filename(response),
+                        response.charset_encoding,
+                        _read_limited(response, limit),
                     )
         except (TimeoutError, httpx.ReadTimeout) as error:
-            raise BadInput(f"did not arrive within {self.seconds:g} seconds", _BY_HAND) from error
-        # These errors quote the URL or the server's answer, and either may hold a key.
+            raise BadInput(f"did not arrive within {self.seconds:g} seconds", _UPLOAD_ADVICE) from error
+        # These errors quote the URL or the response, and either may hold a key.
         except (httpx.InvalidURL, UnicodeError):
             raise BadInput("is not an http or https URL", "Check the address.") from None
         except httpx.ProtocolError:
-            raise Setback("could not be fetched: the answer was cut off or malformed", _BY_HAND) from None
+            raise Setback(
+                "could not be fetched: the answer was cut off or malformed", _UPLOAD_ADVICE
+            ) from None
         except httpx.HTTPError as error:
-            raise Setback(f"could not be fetched ({error or type(error).__name__})", _BY_HAND) from error
+            raise Setback(
+                f"could not be fetched ({error or type(error).__name__})", _UPLOAD_ADVICE
+            ) from error
 
-    async def _follow(self, client: httpx.AsyncClient, url: str) -> tuple[str, httpx.Response]:
+    async def _follow_redirects(self, client: httpx.AsyncClient, url: str) -> tuple[str, httpx.Response]:
+        """Follow redirects, checking each URL. Return the final URL and its response."""
         import httpx
 
         check_url(url)
-        for _ in range(MOST_REDIRECTS + 1):
+        for _ in range(MAX_REDIRECTS + 1):
             response = await self._get(client, httpx.URL(url))
             if not response.has_redirect_location:
                 return url, response
@@ -115,18 +136,21 @@ class Fetcher:
             try:
                 check_url(url)
             except BadInput as fault:
-                raise BadInput(f"redirects to an address that {fault.cause}", _BY_HAND) from fault
-        raise BadInput(f"redirects more than {MOST_REDIRECTS} times", _BY_HAND)
+                raise BadInput(f"redirects to an address that {fault.cause}", _UPLOAD_ADVICE) from fault
+        raise BadInput(f"redirects more than {MAX_REDIRECTS} times", _UPLOAD_ADVICE)
 
     async def _get(self, client: httpx.AsyncClient, url: httpx.URL) -> httpx.Response:
-        """Connects to the very address that was checked, so that a second look-up cannot change it."""
+        """Send a GET request, trying each of the host's addresses in turn.
+
+        It connects to an address that was checked, so that a second DNS look-up cannot substitute another.
+        """
         import httpx
 
         host = url.raw_host.decode("ascii")
-        *earlier, last = await self._addresses(host)
+        *earlier, last = await self._resolve_and_check(host)
 
         async def send(address: str) -> httpx.Response:
-            client.cookies.clear()  # They would be kept by address, and so pass between hosts.
+            client.cookies.clear()  # Cookies would be stored by address, and so leak between hosts.
             headers, extensions = {"Host": url.netloc.decode("ascii")}, {"sni_hostname": host}
             request = client.build_request(
                 "GET", url.copy_with(host=address), headers=headers, extensions=extensions
@@ -140,7 +164,8 @@ class Fetcher:
                 continue
         return await send(last)
 
-    async def _addresses(self, host: str) -> Sequence[str]:
+    async def _resolve_and_check(self, host: str) -> Sequence[str]:
+        """Return the host's addresses. Raise `BadInput` if any is not public, unless that is allowed."""
         try:
             addresses = await self.resolver(host)
         except OSError as error:
@@ -155,21 +180,23 @@ class Fetcher:
         return addresses
 
 
-def _check_answer(response: httpx.Response, limit: int) -> None:
+def _check_response(response: httpx.Response, limit: int) -> None:
+    """Raise unless the status is 200 and any declared length is acceptable."""
     status, length = response.status_code, response.headers.get("Content-Length", "")
     cause = f"could not be fetched: the server answered {status}"
     if status == 429 or status >= 500:
         wait = response.headers.get("Retry-After", "")
         raise Setback(
-            cause, "Try again later.", min(float(wait), _LONGEST_RETRY_AFTER) if wait.isdecimal() else 0
+            cause, "Try again later.", min(float(wait), _MAX_RETRY_AFTER_SECONDS) if wait.isdecimal() else 0
         )
     if status != 200:
-        raise BadInput(cause, f"Check the address. If it needs a sign-in: {_BY_HAND.lower()}")
+        raise BadInput(cause, f"Check the address. If it needs a sign-in: {_UPLOAD_ADVICE.lower()}")
     if length.isdecimal() and (fault := size_fault(int(length), limit)):
         raise fault
 
 
-async def _bounded(response: httpx.Response, limit: int) -> AsyncIterator[bytes]:
+async def _read_limited(response: httpx.Response, limit: int) -> AsyncIterator[bytes]:
+    """Yield the body in pieces. Raise if it exceeds `limit` bytes or is empty."""
     size = 0
     async for piece in response.aiter_bytes():
         size += len(piece)
@@ -180,7 +207,8 @@ async def _bounded(response: httpx.Response, limit: int) -> AsyncIterator[bytes]
         raise fault
 
 
-def _offered_name(response: httpx.Response) -> str | None:
+def _suggested_filename(response: httpx.Response) -> str | None:
+    """Return the file name from the Content-Disposition header, if there is one."""
     header = Message()
     header["Content-Disposition"] = response.headers.get("Content-Disposition", "")
     return without_parameters(header.get_filename("")) or None

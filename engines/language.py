@@ -1,4 +1,4 @@
-"""One call to a language model, through LiteLLM. Tries, records and budgets are the gateway's job."""
+"""Sends a request to an LLM, through LiteLLM. The caller handles retries, records and budgets."""
 
 import asyncio
 import base64
@@ -12,7 +12,7 @@ from domain.prompts import CHARACTERS_IN_TOKEN, CONTEXT_TOKENS, Completion, Pric
 from domain.text import storable
 from engines import providers
 
-_UNFINISHED = {
+_UNFINISHED_REASONS = {
     "length": "reached its limit on length before it had finished its reply",
     "content_filter": "withheld its reply, by the provider's content filter",
 }
@@ -20,37 +20,43 @@ _UNFINISHED = {
 
 @dataclass(frozen=True)
 class LanguageModel:
-    """`name` is LiteLLM's, such as `openai/gpt-4o`. With no `key`, it reads the provider's own variable."""
+    """An LLM, and the settings for calling it."""
 
     name: str
+    """LiteLLM's name for it, such as `openai/gpt-4o`."""
     url: str | None = None
     key: str | None = field(default=None, repr=False)
+    """The API key. Without one, LiteLLM reads the provider's own environment variable."""
     seconds: float = 120
+    """The time limit for one request."""
     is_local: bool = False
     context_tokens: int = CONTEXT_TOKENS
-    """The context length to ask Ollama for. It cuts a prompt to its own short default in silence."""
-    _refused: set[str] = field(default_factory=set, init=False, repr=False, compare=False)
-    """The parameters that the model has turned out to refuse."""
+    """The context length to ask Ollama for, which otherwise silently cuts a prompt to a short default."""
+    _rejected_parameters: set[str] = field(default_factory=set, init=False, repr=False, compare=False)
+    """The parameters that the LLM has rejected, which later requests leave out."""
 
     async def complete(
         self, system: str, user: str, png: bytes | None, reply: type[BaseModel], temperature: float = 0
     ) -> Completion:
-        """Send one request, and return the reply. Raise `ProviderTrouble` if there is none."""
+        """Ask for a reply in the schema of `reply`, and return it. Raise `ProviderTrouble` if there is none.
+
+        If the LLM rejects the temperature, the request is sent once more without it.
+        """
         content: list[dict[str, Any]] = [{"type": "text", "text": user}]
         if png:
             url = f"data:image/png;base64,{base64.b64encode(png).decode()}"
             content.append({"type": "image_url", "image_url": {"url": url}})
         messages = [{"role": "system", "content": system}, {"role": "user", "content": content}]
-        if "temperature" not in self._refused:
+        if "temperature" not in self._rejected_parameters:
             try:
                 response = await self._send(messages, response_format=reply, temperature=temperature)
-                return self._completion(response, system + user)
+                return self._to_completion(response, system + user)
             except providers.Rejected as refusal:
-                # LiteLLM leaves it out for the models that it knows, but not for a new or renamed one.
+                # LiteLLM drops an unsupported temperature only for models it knows, not new or renamed ones.
                 if "temperature" not in refusal.cause.lower():
                     raise
-                self._refused.add("temperature")
-        return self._completion(await self._send(messages, response_format=reply), system + user)
+                self._rejected_parameters.add("temperature")
+        return self._to_completion(await self._send(messages, response_format=reply), system + user)
 
     @property
     def _is_ollama(self) -> bool:
@@ -61,7 +67,7 @@ class LanguageModel:
         if self._is_ollama:
             options["num_ctx"] = self.context_tokens
         try:
-            # LiteLLM's own limit is on silence, and so lets a reply trickle in for ever.
+            # LiteLLM's timeout applies only to silence, so a slow reply could go on for ever.
             async with asyncio.timeout(self.seconds):
                 return await litellm.acompletion(
                     model=self.name,
@@ -74,17 +80,18 @@ class LanguageModel:
                     drop_params=True,
                     **options,
                 )
-        except Exception as error:  # Its errors have no common base.
+        except Exception as error:  # LiteLLM's errors have no common base.
             raise providers.classify(error, self.key, self.seconds) from error
 
-    def _completion(self, response: Any, prompt: str) -> Completion:
+    def _to_completion(self, response: Any, prompt: str) -> Completion:
+        """Return a response's text, its token counts, its cost and any reason why it is unfinished."""
         choice = response.choices[0] if response.choices else None
         text = storable((choice and choice.message.content) or "")
         usage = getattr(response, "usage", None)
-        # A server that reports no usage would otherwise never spend a budget.
+        # Estimate the tokens if the server reports no usage, or its requests would not count in a budget.
         sent = getattr(usage, "prompt_tokens", 0) or len(prompt) // CHARACTERS_IN_TOKEN
         received = getattr(usage, "completion_tokens", 0) or len(text) // CHARACTERS_IN_TOKEN
-        fault = _UNFINISHED.get(choice.finish_reason) if choice else None
+        fault = _UNFINISHED_REASONS.get(choice.finish_reason) if choice else None
         if self._is_ollama and sent + received >= self.context_tokens:
             fault = f"filled its context of {self.context_tokens:,} tokens (LEADLINE_MODEL_CONTEXT_TOKENS)"
         cost = None
@@ -96,7 +103,9 @@ class LanguageModel:
 
 
 def listed_price(model: str) -> Price | None:
-    """Return a model's price in LiteLLM's list. The list gives zero where it knows none."""
-    listed = providers.listing(model)
-    price = Price(*(1e6 * (listed.get(f"{way}_cost_per_token") or 0) for way in ("input", "output")))
+    """Return a model's price from LiteLLM's list, or None if the list gives zero, which means unknown."""
+    listed = providers.model_info(model)
+    price = Price(
+        *(1e6 * (listed.get(f"{direction}_cost_per_token") or 0) for direction in ("input", "output"))
+    )
     return price if any(price) else None

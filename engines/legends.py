@@ -1,4 +1,4 @@
-"""Finds a confidentiality legend in a document's text, or in what the text leaves out."""
+"""Finds a confidentiality legend in a document's text, or in its headers, footers and watermarks."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -21,13 +21,13 @@ _COPYRIGHT = re.compile(r"(©|copyright\b|all rights reserved)[\d\s,©–-]*", r
 def in_lines(lines: Iterable[str]) -> str | None:
     """Return the first legend that is a line, opens one, or is part of a copyright notice."""
     for line in filter(DESIGNATION.search, lines):
-        for part in _parts_of(" ".join(line.split())):
+        for part in _candidate_parts(" ".join(line.split())):
             if legend := find_legend(part):
                 return legend
     return None
 
 
-def _parts_of(line: str) -> Iterator[str]:
+def _candidate_parts(line: str) -> Iterator[str]:
     """Yield the parts of a line that may be a legend by themselves."""
     yield line
     for pattern in (_OPENING_CAPITALS, _OPENING_PHRASE):
@@ -50,7 +50,7 @@ def in_text_layer(path: Path, indexes: range) -> str | None:
 
 
 def in_furniture(path: Path, content_type: ContentType) -> str | None:
-    """Return the first legend in a Word file's headers, footers and watermarks, or on a web page."""
+    """Return the first legend in a Word file's headers, footers and watermarks, or anywhere on a web page."""
     if content_type is ContentType.DOCX:
         from engines.formats.docx.furniture import furniture_lines
 

@@ -1,4 +1,4 @@
-"""Loads LiteLLM, and tells what kind of trouble each of its errors is."""
+"""Loads LiteLLM, and classifies its errors as outages, misconfigurations or rejected requests."""
 
 import os
 import re
@@ -12,14 +12,14 @@ from domain.text import storable
 
 OLLAMA = ("ollama", "ollama_chat")
 
-_LONGEST_WAIT_SECONDS = 300
-_LONGEST_QUOTATION = 300
-# By provider: a module that LiteLLM imports only when it is called, and the extra that brings it.
-_PACKAGES = {
+_MAX_RETRY_AFTER_SECONDS = 300
+_MAX_MESSAGE_CHARS = 300
+# By provider: a module that LiteLLM imports only during a call, and the extra that installs it.
+_OPTIONAL_PACKAGES = {
     **dict.fromkeys(("bedrock", "sagemaker", "sagemaker_chat"), ("boto3", "bedrock")),
     **dict.fromkeys(("vertex_ai", "vertex_ai_beta"), ("google.auth", "vertex")),
 }
-# Several providers report a fault of the key or the account as a bad request, with no code to tell it by.
+# Several providers report a bad key or account as a plain bad request, so only the message identifies it.
 _BAD_KEY = re.compile(
     r"(invalid|incorrect|expired)[ _](x-)?api[ _-]?key"
     r"|api[ _-]?key[ _](is )?(not valid|invalid|expired|not found)"
@@ -49,29 +49,29 @@ _ACCOUNT_FAULTS = {
 
 @dataclass
 class ProviderTrouble(Exception):
-    """`cause` completes a sentence that starts with the model's name."""
+    """A failed request to a provider. `cause` completes a sentence that starts with the model's name."""
 
     cause: str
 
 
 @dataclass
 class Outage(ProviderTrouble):
-    """It may pass by itself, after at least `seconds`."""
+    """A failure that may end by itself. `seconds` is the least time to wait before a retry."""
 
     seconds: float = 0
 
 
 class Misconfigured(ProviderTrouble):
-    """No request will succeed until a setting or an account is put right."""
+    """A failure that every request will meet until a setting or an account is corrected."""
 
 
 class Rejected(ProviderTrouble):
-    """This request will not succeed, though others may."""
+    """A failure of this one request. Others may succeed."""
 
 
 @cache
 def load_litellm() -> ModuleType:
-    """Import LiteLLM, having told it not to download its price lists and tokenizers, nor to read `.env`."""
+    """Import LiteLLM, configured not to download price lists or tokenizers, and not to read `.env`."""
     os.environ.update(
         LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_OFFLINE_MODE="true", LITELLM_MODE="PRODUCTION"
     )
@@ -88,8 +88,11 @@ def provider_of(model: str) -> str:
 
 
 def prepare(model: str) -> ModuleType:
-    """Return LiteLLM, ready to call this model, or raise `Misconfigured` if it lacks a package."""
-    if needed := _PACKAGES.get(provider_of(model)):
+    """Return LiteLLM, ready to call this model.
+
+    Raise `Misconfigured` if the provider's package is missing.
+    """
+    if needed := _OPTIONAL_PACKAGES.get(provider_of(model)):
         module, extra = needed
         try:
             import_module(module)
@@ -98,18 +101,21 @@ def prepare(model: str) -> ModuleType:
     return load_litellm()
 
 
-def listing(model: str) -> dict[str, Any]:
-    """Return what LiteLLM's bundled list says of a model, which is nothing for one that it lacks."""
+def model_info(model: str) -> dict[str, Any]:
+    """Return the model's entry in LiteLLM's bundled list, or an empty dict if it has none."""
     litellm = load_litellm()
     try:
         # The plain `get_model_info` would ask an Ollama on localhost, or huggingface.co.
         return dict(litellm.utils.get_model_info_helper(model, catalog_only=True))
-    except Exception:  # Its errors have no common base.
+    except Exception:  # LiteLLM's errors have no common base.
         return {}
 
 
 def classify(error: Exception, key: str | None, seconds: float) -> ProviderTrouble:
-    """Return the trouble that an error of LiteLLM's stands for, with no part of the key in its cause."""
+    """Convert a LiteLLM error to a `ProviderTrouble`, whose cause does not reveal the key.
+
+    `seconds` is the time limit that the request had.
+    """
     if isinstance(error, ProviderTrouble):
         return error
     if isinstance(error, TimeoutError | load_litellm().Timeout):
@@ -118,20 +124,21 @@ def classify(error: Exception, key: str | None, seconds: float) -> ProviderTroub
     # Providers quote part of the key in these messages, so they are not repeated.
     if status == 401 or _BAD_KEY.search(message):
         return Misconfigured(f"refused the key (HTTP {status})")
-    said = (message.replace(key, "…") if key else message)[:_LONGEST_QUOTATION]
+    redacted = (message.replace(key, "…") if key else message)[:_MAX_MESSAGE_CHARS]
     fault = next((fault for fault, pattern in _ACCOUNT_FAULTS.items() if pattern.search(message)), None)
     if status == 403:
         return Misconfigured(f"{fault or 'refused the key'} (HTTP 403)")
     if fault or status in (402, 404):
-        return Misconfigured(f"{fault or 'cannot be used'} ({said})")
+        return Misconfigured(f"{fault or 'cannot be used'} ({redacted})")
     if status == 429:
         return Outage("is over its rate limit (HTTP 429)", _retry_after(error))
     if status in (400, 413, 422):
-        return Rejected(f"refused the request ({said})")
-    return Outage(f"cannot be reached, or is out of order ({said})", _retry_after(error))
+        return Rejected(f"refused the request ({redacted})")
+    return Outage(f"cannot be reached, or is out of order ({redacted})", _retry_after(error))
 
 
 def _retry_after(error: Exception) -> float:
+    """Return the seconds in the response's Retry-After header, up to a limit, or 0 if it gives none."""
     headers = getattr(error, "litellm_response_headers", None) or {}
     seconds = str(headers.get("retry-after", ""))
-    return min(int(seconds), _LONGEST_WAIT_SECONDS) if seconds.isdecimal() else 0
+    return min(int(seconds), _MAX_RETRY_AFTER_SECONDS) if seconds.isdecimal() else 0

@@ -1,4 +1,8 @@
-"""Finds a quotation in a text, whatever its spacing, hyphenation and case, and despite a few OCR slips."""
+"""Finds a quotation in a text, ignoring spacing, hyphenation and case, and allowing a few OCR errors.
+
+Both are first folded to their lower-case letters and digits. If there is no exact match, a seed-and-extend
+search follows: short substrings of the quotation vote for where it starts, and the best places are aligned.
+"""
 
 import re
 import unicodedata
@@ -11,42 +15,51 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-_SHORTEST_INEXACT = 16
-_LEAST_SIMILARITY = 0.9
-_SEED = 6
-_FEWEST_SEEDS = 8
-_ENOUGH_VOTES = 500_000
-_PROBES = 8
-_PIECE = 1_000_000
-_MOST_REMEMBERED = 10_000
-_LONGEST_WORD = 40
+_MIN_INEXACT_LETTERS = 16
+_MIN_SIMILARITY = 0.9
+_SEED_LETTERS = 6
+_MIN_SEEDS = 8
+_MAX_VOTES = 500_000
+_PROBES_PER_PASS = 8
+_FOLD_BATCH_CHARS = 1_000_000
+_MAX_CACHED_COMPARISONS = 10_000
+_MAX_WORD_CHARS = 40
 
-_RAISED = "⁰¹²³⁴-⁹⁻"
-_WORD = rf"[^\W_{_RAISED}\u2e80-\U0010ffff]"  # Scripts with no spaces have no words to keep whole.
-_INSIDE = rf"(?<={_WORD})(?={_WORD})|(?<=\d)(?=[.,]\d)|(?<=\d[.,])(?=\d)"
-# A prefix or a minus changes what follows; an exponent or a prime, the number before it. A
-# footnote's mark after a word changes nothing.
-_JOINED_ON_THE_LEFT = re.compile(rf"{_INSIDE}|(?<={_WORD}-)|(?<={_WORD})(?=-)|(?<=[-−.])(?<!\w.)(?=\d)")
-_JOINED_ON_THE_RIGHT = re.compile(rf"{_INSIDE}|(?<=[\d{_RAISED}])(?=[{_RAISED}])|(?<=\d)(?=['′’″])")
+_SUPERSCRIPTS = "⁰¹²³⁴-⁹⁻"
+_WORD_CHAR = rf"[^\W_{_SUPERSCRIPTS}\u2e80-\U0010ffff]"  # Scripts with no spaces have no words to keep whole.
+_INSIDE_WORD = rf"(?<={_WORD_CHAR})(?={_WORD_CHAR})|(?<=\d)(?=[.,]\d)|(?<=\d[.,])(?=\d)"
+# Positions at which a match must not start or end. A prefix or a minus sign changes the meaning of what
+# follows, and an exponent or a prime changes the number before it. A footnote mark after a word does not.
+_JOINED_ON_THE_LEFT = re.compile(
+    rf"{_INSIDE_WORD}|(?<={_WORD_CHAR}-)|(?<={_WORD_CHAR})(?=-)|(?<=[-−.])(?<!\w.)(?=\d)"
+)
+_JOINED_ON_THE_RIGHT = re.compile(
+    rf"{_INSIDE_WORD}|(?<=[\d{_SUPERSCRIPTS}])(?=[{_SUPERSCRIPTS}])|(?<=\d)(?=['′’″])"
+)
 _SIGN = re.compile(
     rf"(?<![^\d\s])\.(?=\d)|(?<!\w)[-−–](?=\d)|(?<=\d)['′’″]"
-    rf"|[<>≤≥=≠±%{_RAISED}¼-¾⅐-⅞]"
+    rf"|[<>≤≥=≠±%{_SUPERSCRIPTS}¼-¾⅐-⅞]"
 )
-_SAME_SIGN = str.maketrans("−–′’", "--''")
+_CANONICAL_SIGNS = str.maketrans("−–′’", "--''")
 
 
 @dataclass(frozen=True, slots=True)
 class Find:
-    """`similarity` is 1 when all letters, digits and signs agree; `verbatim`, when all but spacing does."""
+    """A match of a quotation, as a span of the text."""
 
     start: int
     end: int
     similarity: float
+    """The similarity, from 0 to 1. It is 1 when all letters, digits and signs agree."""
     verbatim: bool
+    """Whether the match differs from the quotation in white space at most."""
 
 
 class _Folding(dict[int, str]):
-    """Each letter or digit to one plain lower-case one, and all else to a space, so that offsets hold."""
+    """A table for `str.translate` that folds letters and digits to plain lower case, and all else to a space.
+
+    Each character maps to one character, so offsets do not change.
+    """
 
     def __missing__(self, code: int) -> str:
         plain = unicodedata.normalize("NFKD", chr(code)).lower()[0]
@@ -61,47 +74,47 @@ _FOLD = _Folding()
 
 
 def locate(text: str, quote: str) -> list[Find]:
-    """Returns every place where the quotation stands, best first.
+    """Return every match of the quotation in the text, best first.
 
-    Inexact finds are given only when there is no exact one.
+    Inexact matches are returned only when there is no exact one.
     """
-    core = quote.translate(_FOLD)
-    wanted = core.replace(" ", "")
+    folded = quote.translate(_FOLD)
+    wanted = folded.replace(" ", "")
     if not wanted:
         return []
-    letters, offsets = _letters_of(text)
-    opening, closing = quote[: len(core) - len(core.lstrip())], quote[len(core.rstrip()) :]
-    compare = lru_cache(_MOST_REMEMBERED)(partial(_compare, _essence(quote), quote.split()))
+    letters, offsets = _fold_with_offsets(text)
+    opening, closing = quote[: len(folded) - len(folded.lstrip())], quote[len(folded.rstrip()) :]
+    compare = lru_cache(_MAX_CACHED_COMPARISONS)(partial(_compare, _fold_keeping_signs(quote), quote.split()))
 
-    def ranked(spans: Iterable[tuple[int, int]]) -> list[Find]:
+    def rank(spans: Iterable[tuple[int, int]]) -> list[Find]:
         finds = set()
         for first, past in spans:
-            words = _to_words(text, offsets.item(first), offsets.item(past - 1) + 1)
-            start, end = _to_marks(text, *words, opening, closing)
+            words = _widen_to_words(text, offsets.item(first), offsets.item(past - 1) + 1)
+            start, end = _widen_to_punctuation(text, *words, opening, closing)
             similarity, verbatim = compare(text[start:end])
-            if similarity >= _LEAST_SIMILARITY:
+            if similarity >= _MIN_SIMILARITY:
                 finds.add(Find(start, end, similarity, verbatim))
         return sorted(finds, key=lambda find: (-find.similarity, not find.verbatim, find.start, find.end))
 
-    finds = ranked((at, at + len(wanted)) for at in _occurrences(letters, wanted))
-    if not finds and len(wanted) >= _SHORTEST_INEXACT:
-        finds = ranked(_nearly(letters, wanted))
+    finds = rank((at, at + len(wanted)) for at in _occurrences(letters, wanted))
+    if not finds and len(wanted) >= _MIN_INEXACT_LETTERS:
+        finds = rank(_find_inexact(letters, wanted))
     return [find for find in finds if find.similarity == 1] or finds
 
 
 def locate_some(text: str, quote: str, window: slice) -> tuple[list[Find], int]:
-    """Returns a slice of the finds, and how many there are in all."""
+    """Return a slice of the matches, and the total number of matches."""
     finds = locate(text, quote)
     return finds[window], len(finds)
 
 
-def _letters_of(text: str) -> tuple[str, "NDArray[np.uint32]"]:
-    """Returns the text's letters and digits, folded, and the offset of each in the text."""
+def _fold_with_offsets(text: str) -> tuple[str, "NDArray[np.uint32]"]:
+    """Return the text's letters and digits, folded, and the offset of each in the text."""
     import numpy as np
 
     pieces, offsets = [""], [np.empty(0, np.uint32)]
-    for start in range(0, len(text), _PIECE):
-        codes = np.frombuffer(text[start : start + _PIECE].encode("utf-32-le"), np.uint32)
+    for start in range(0, len(text), _FOLD_BATCH_CHARS):
+        codes = np.frombuffer(text[start : start + _FOLD_BATCH_CHARS].encode("utf-32-le"), np.uint32)
         table = np.zeros(codes.max() + 1, np.uint32)
         table[codes] = 1
         present = np.flatnonzero(table)
@@ -114,15 +127,16 @@ def _letters_of(text: str) -> tuple[str, "NDArray[np.uint32]"]:
 
 
 def _occurrences(text: str, part: str) -> Iterator[int]:
+    """Yield each offset at which `part` occurs, overlaps included."""
     at = text.find(part)
     while at >= 0:
         yield at
         at = text.find(part, at + 1)
 
 
-def _to_words(text: str, start: int, end: int) -> tuple[int, int]:
-    """Widens a span to whole words and numbers, so that "5 mm" is not taken from "1.5 mm"."""
-    first, last = max(start - _LONGEST_WORD, 0), end + _LONGEST_WORD
+def _widen_to_words(text: str, start: int, end: int) -> tuple[int, int]:
+    """Widen a span to whole words and numbers, so that "5 mm" does not match inside "1.5 mm"."""
+    first, last = max(start - _MAX_WORD_CHARS, 0), end + _MAX_WORD_CHARS
     while start > first and _JOINED_ON_THE_LEFT.match(text, start):
         start -= 1
     while end < last and _JOINED_ON_THE_RIGHT.match(text, end):
@@ -130,77 +144,85 @@ def _to_words(text: str, start: int, end: int) -> tuple[int, int]:
     return start, end
 
 
-def _essence(text: str) -> str:
-    """Its letters and digits, and the signs that change what a number says."""
+def _fold_keeping_signs(text: str) -> str:
+    """Return the text's folded letters and digits, and the signs that change the meaning of a number."""
     kept = list(text.translate(_FOLD))
     for sign in _SIGN.finditer(text):
-        kept[sign.start()] = sign[0].translate(_SAME_SIGN)
+        kept[sign.start()] = sign[0].translate(_CANONICAL_SIGNS)
     return "".join(kept).replace(" ", "")
 
 
-def _nearly(letters: str, wanted: str) -> Iterator[tuple[int, int]]:
-    """Yields the spans of `letters` that may be close enough to `wanted`, each aligned at both ends."""
+def _find_inexact(letters: str, wanted: str) -> Iterator[tuple[int, int]]:
+    """Yield the spans of `letters` that may be close enough to `wanted`, each aligned at both ends."""
     from rapidfuzz.distance import LCSseq
 
-    slack, apart = len(wanted) // 10 + 1, len(wanted) // 2
-    least_shared = int(_LEAST_SIMILARITY * len(wanted))
+    slack, min_distance = len(wanted) // 10 + 1, len(wanted) // 2
+    min_shared = int(_MIN_SIMILARITY * len(wanted))
     taken = bytearray(len(letters))
     for guess in _likely_starts(letters, wanted, slack):
         start, end = max(guess, 0), min(guess + len(wanted), len(letters))
         if taken[start]:
             continue
-        first, past = max(start - apart, 0), min(start + apart + 1, len(letters))
+        first, past = max(start - min_distance, 0), min(start + min_distance + 1, len(letters))
         taken[first:past] = b"\1" * (past - first)
         # One comparison rules out a place, where aligning it takes dozens.
-        if LCSseq.similarity(wanted, letters[max(start - slack, 0) : end + slack], score_cutoff=least_shared):
+        if LCSseq.similarity(wanted, letters[max(start - slack, 0) : end + slack], score_cutoff=min_shared):
             yield _align(letters, wanted, start, end, slack)
 
 
 def _likely_starts(letters: str, wanted: str, slack: int) -> list[int]:
-    """Lets short pieces of the quotation vote for where it starts. Returns the places, most votes first."""
+    """Return the offsets at which seeds of the quotation suggest that it starts, most votes first."""
     import numpy as np
 
-    step = max(_SEED // 2, len(wanted) // 40)
-    seeds = {offset: wanted[offset : offset + _SEED] for offset in range(0, len(wanted) - _SEED + 1, step)}
+    step = max(_SEED_LETTERS // 2, len(wanted) // 40)
+    seeds = {
+        offset: wanted[offset : offset + _SEED_LETTERS]
+        for offset in range(0, len(wanted) - _SEED_LETTERS + 1, step)
+    }
     counts = {offset: count for offset, seed in seeds.items() if (count := letters.count(seed))}
     votes: list[NDArray[np.int64]] = []
     for offset in sorted(counts, key=counts.__getitem__):
         # The commonest pieces cost the most and tell the least.
-        if len(votes) >= _FEWEST_SEEDS and sum(map(len, votes)) + counts[offset] > _ENOUGH_VOTES:
+        if len(votes) >= _MIN_SEEDS and sum(map(len, votes)) + counts[offset] > _MAX_VOTES:
             break
         votes.append(np.fromiter(_occurrences(letters, seeds[offset]), np.int64) - offset)
     if not votes:
         return []
-    cast = np.sort(np.concatenate(votes))
-    places, exact = np.unique(cast, return_counts=True)
+    sorted_votes = np.sort(np.concatenate(votes))
+    places, exact = np.unique(sorted_votes, return_counts=True)
     # A lost or added letter moves the later votes a little.
-    near = np.searchsorted(cast, places + slack, "right") - np.searchsorted(cast, places - slack)
-    backed = near >= len(votes) // _FEWEST_SEEDS
-    starts: list[int] = places[backed][np.argsort(-exact[backed], kind="stable")].tolist()
+    near = np.searchsorted(sorted_votes, places + slack, "right") - np.searchsorted(
+        sorted_votes, places - slack
+    )
+    is_supported = near >= len(votes) // _MIN_SEEDS
+    starts: list[int] = places[is_supported][np.argsort(-exact[is_supported], kind="stable")].tolist()
     return starts
 
 
 def _align(letters: str, wanted: str, start: int, end: int, slack: int) -> tuple[int, int]:
-    """Moves each end of a span, by up to `slack`, to where the span is most like `wanted`."""
+    """Move each end of a span, by up to `slack`, to where the span is most like `wanted`."""
     from rapidfuzz.distance import Levenshtein
 
     ends = range(max(end - slack, start + 1), min(end + slack, len(letters)) + 1)
-    end = _peak(ends, lambda at: Levenshtein.normalized_similarity(wanted, letters[start:at]))
+    end = _find_peak(ends, lambda at: Levenshtein.normalized_similarity(wanted, letters[start:at]))
     starts = range(max(start - slack, 0), min(start + slack + 1, end))
-    return _peak(starts, lambda at: Levenshtein.normalized_similarity(wanted, letters[at:end])), end
+    return _find_peak(starts, lambda at: Levenshtein.normalized_similarity(wanted, letters[at:end])), end
 
 
-def _peak(places: range, score: Callable[[int], float]) -> int:
-    """Returns the best place, from coarse to fine: the score falls off steadily on both sides of it."""
-    while len(places) > 4 * _PROBES:
-        stride = len(places) // _PROBES
+def _find_peak(places: range, score: Callable[[int], float]) -> int:
+    """Return the place with the highest score, searching from coarse to fine.
+
+    This assumes that the score falls steadily on both sides of that place.
+    """
+    while len(places) > 4 * _PROBES_PER_PASS:
+        stride = len(places) // _PROBES_PER_PASS
         best = places.index(max(places[::stride], key=score))
         places = places[max(best - stride, 0) : best + stride + 1]
     return max(places, key=score)
 
 
-def _to_marks(text: str, start: int, end: int, opening: str, closing: str) -> tuple[int, int]:
-    """Takes in the quotation's opening and closing punctuation, as far as the text has it too."""
+def _widen_to_punctuation(text: str, start: int, end: int, opening: str, closing: str) -> tuple[int, int]:
+    """Widen a span to include the quotation's opening and closing punctuation, where the text has it too."""
     for mark in reversed(opening):
         start -= text[start - 1 : start] == mark
     for mark in closing:
@@ -208,8 +230,8 @@ def _to_marks(text: str, start: int, end: int, opening: str, closing: str) -> tu
     return start, end
 
 
-def _compare(essence: str, words: list[str], found: str) -> tuple[float, bool]:
-    """Returns the similarity of some text to a quotation, and whether it is verbatim."""
+def _compare(folded_quote: str, words: list[str], found: str) -> tuple[float, bool]:
+    """Return the similarity of the found text to the quotation, and whether it is verbatim."""
     from rapidfuzz.distance import Levenshtein
 
-    return Levenshtein.normalized_similarity(essence, _essence(found)), found.split() == words
+    return Levenshtein.normalized_similarity(folded_quote, _fold_keeping_signs(found)), found.split() == words

@@ -1,4 +1,4 @@
-"""Vectors from a provider, through LiteLLM."""
+"""An embedder that gets its vectors from a provider, through LiteLLM."""
 
 from __future__ import annotations
 
@@ -18,18 +18,20 @@ if TYPE_CHECKING:
 
 PREFIX = "litellm:"
 
-_USUAL_TOKENS = 512
+_DEFAULT_MAX_TOKENS = 512
 # The provider's tokenizer is unknown, so windows are measured in bytes, with room to spare.
-_BYTES_IN_TOKEN = 2.5
-_OVERLAP = 0.2
-_WINDOWS_AT_ONCE = 96
+_BYTES_PER_TOKEN = 2.5
+_OVERLAP_SHARE = 0.2
+_MAX_WINDOWS_PER_REQUEST = 96
 
 
 @dataclass(frozen=True, slots=True)
 class RemoteEmbedder:
+    """An `Embedder` that calls a provider. `model` holds the embedder's name, URL, key and time limit."""
+
     model: LanguageModel
     is_set_up: bool = True
-    """False if the address and the key that are set are another model's."""
+    """Whether the configured URL and key are for this embedder, and not for another."""
 
     @property
     def name(self) -> str:
@@ -43,6 +45,7 @@ class RemoteEmbedder:
         return self.is_set_up
 
     def download(self) -> None:
+        """Raise `Unavailable` if the embedder is not set up. There is nothing to download."""
         if not self.is_set_up:
             raise Unavailable(f"The embedding settings of this process are not those of {self.name}.")
 
@@ -50,21 +53,28 @@ class RemoteEmbedder:
         import numpy as np
 
         self.download()
-        width = self._tokens() * _BYTES_IN_TOKEN
-        cut = [_windows(text, width) for text in texts]
-        flat = [window for windows in cut for window in windows]
-        batches = (flat[start : start + _WINDOWS_AT_ONCE] for start in range(0, len(flat), _WINDOWS_AT_ONCE))
-        rows = np.array([row for batch in batches for row in self._ask(batch, as_query)], np.float32)
+        window_bytes = self._max_input_tokens() * _BYTES_PER_TOKEN
+        windows_by_text = [_split_into_windows(text, window_bytes) for text in texts]
+        flat = [window for windows in windows_by_text for window in windows]
+        batches = (
+            flat[start : start + _MAX_WINDOWS_PER_REQUEST]
+            for start in range(0, len(flat), _MAX_WINDOWS_PER_REQUEST)
+        )
+        rows = np.array(
+            [row for batch in batches for row in self._request_vectors(batch, as_query)], np.float32
+        )
         rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
-        return [rows[start:end] for start, end in pairwise(accumulate(map(len, cut), initial=0))]
+        return [rows[start:end] for start, end in pairwise(accumulate(map(len, windows_by_text), initial=0))]
 
-    def _tokens(self) -> int:
-        # Cohere's models read 512 tokens, though the list gives some of them more.
+    def _max_input_tokens(self) -> int:
+        """Return the most tokens that the embedder reads from one input."""
+        # Cohere's models read 512 tokens, though LiteLLM's list gives some of them more.
         if "cohere" in self.model.name:
-            return _USUAL_TOKENS
-        return int(providers.listing(self.model.name).get("max_input_tokens") or _USUAL_TOKENS)
+            return _DEFAULT_MAX_TOKENS
+        return int(providers.model_info(self.model.name).get("max_input_tokens") or _DEFAULT_MAX_TOKENS)
 
-    def _ask(self, windows: list[str], as_query: bool) -> list[list[float]]:
+    def _request_vectors(self, windows: list[str], as_query: bool) -> list[list[float]]:
+        """Return the provider's vector for each window. Raise `Unavailable` if the request fails."""
         model = self.model
         purpose = (
             {"input_type": "search_query" if as_query else "search_document"}
@@ -81,7 +91,7 @@ class RemoteEmbedder:
                 max_retries=0,
                 **purpose,
             )
-        except Exception as error:  # Its errors have no common base.
+        except Exception as error:  # LiteLLM's errors have no common base.
             trouble = providers.classify(error, model.key, model.seconds)
             raise Unavailable(f"The embedding model {model.name} {trouble.cause}.") from None
         if len(reply.data) != len(windows):
@@ -91,9 +101,10 @@ class RemoteEmbedder:
         return [each["embedding"] for each in sorted(reply.data, key=lambda each: each["index"])]
 
 
-def _windows(text: str, most_bytes: float) -> list[str]:
-    size = max(int(len(text) * most_bytes / max(len(text.encode()), 1)), 1)
+def _split_into_windows(text: str, max_bytes: float) -> list[str]:
+    """Split a text into evenly spaced, overlapping windows of about `max_bytes` each, or fewer."""
+    size = max(int(len(text) * max_bytes / max(len(text.encode()), 1)), 1)
     if (excess := len(text) - size) <= 0:
         return [text]
-    steps = math.ceil(excess / (size * (1 - _OVERLAP)))
+    steps = math.ceil(excess / (size * (1 - _OVERLAP_SHARE)))
     return [text[start : start + size] for start in (excess * step // steps for step in range(steps + 1))]

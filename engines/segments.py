@@ -1,4 +1,4 @@
-"""Makes a document's text and cuts it into chunks, blocks and sentences, each with its cite.
+"""Builds a document's text and cuts it into chunks, blocks and sentences, each with its cite.
 
 The results are packed, so that a long document takes little more memory than its text.
 """
@@ -16,17 +16,23 @@ from domain.content import Block, BlockKind, ContentType, DocumentText, PageRead
 from domain.packed import Packed
 from engines import formats, layout, sentences
 
-_PAGES_AT_ONCE = 50
-_OPENING_PAGES = 10
+_PAGES_PER_BATCH = 50
+_MAX_HEAD_PAGES = 10
+
+_MAX_HEADS_PER_PAGE = 12
 
 
 class Segment(NamedTuple):
+    """A span of the text, and the place by which it is cited."""
+
     start: int
     end: int
     place: Place
 
 
-class CutBlock(NamedTuple):
+class SegmentedBlock(NamedTuple):
+    """A block of the text, and its sentences."""
+
     span: Segment
     kind: BlockKind
     level: int | None
@@ -35,49 +41,58 @@ class CutBlock(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Segments:
+    """A document's text, its cite map, and the segments that it is cut into."""
+
     text: str
     signposts: Signposts
     lines: Packed[list[PlacedLine]]
-    """Of each page in turn, up to the last that has any."""
+    """The lines of each page in turn, up to the last page that has any."""
     chunks: Packed[Segment]
-    blocks: Packed[CutBlock]
+    blocks: Packed[SegmentedBlock]
     formulas: dict[int, bytes]
-    """Their pictures, by the position of the block."""
+    """The PNG of each formula that has one, by the index of its block."""
     heads: tuple[tuple[int, str], ...] = ()
-    """The lines at the top of its first pages, each with its page."""
+    """The first margin lines of the first pages, such as running heads, each with its page number."""
 
 
 def segment_pages(pages: Collection[PageReading], content_type: ContentType) -> Segments:
-    heads = [(page.number, line.text) for page in islice(pages, _OPENING_PAGES) for line in page.margins[:12]]
+    """Assemble the readings of a document's pages into one text, and segment it."""
+    heads = [
+        (page.number, line.text)
+        for page in islice(pages, _MAX_HEAD_PAGES)
+        for line in page.margins[:_MAX_HEADS_PER_PAGE]
+    ]
     return replace(segment(layout.assemble(pages), content_type), heads=tuple(heads))
 
 
 def segment_file(path: Path, content_type: ContentType, charset: str | None) -> Segments:
+    """Read a file in a format that has no pages, and segment its text."""
     return segment(formats.read_text(path, content_type, charset), content_type)
 
 
-def segment(read: DocumentText, content_type: ContentType) -> Segments:
-    signposts = Signposts.of(read, content_type)
+def segment(document: DocumentText, content_type: ContentType) -> Segments:
+    """Cut a text into chunks, blocks and sentences, and find the place of each."""
+    signposts = Signposts.of(document, content_type)
 
-    def placed(start: int, end: int) -> Segment:
+    def make_segment(start: int, end: int) -> Segment:
         return Segment(start, end, signposts.place(start, end))
 
-    def cut(block: Block) -> CutBlock:
-        within = [placed(*span) for span in sentences.split(read.text, [block])]
-        return CutBlock(placed(block.start, block.end), block.kind, block.level, within)
+    def segment_block(block: Block) -> SegmentedBlock:
+        block_sentences = [make_segment(*span) for span in sentences.split(document.text, [block])]
+        return SegmentedBlock(make_segment(block.start, block.end), block.kind, block.level, block_sentences)
 
     return Segments(
-        read.text,
+        document.text,
         signposts,
-        Packed(_lines_by_page(read), _PAGES_AT_ONCE),
-        Packed(placed(*span) for span in chunk(read.text)),
-        Packed(map(cut, read.blocks)),
-        {position: block.png for position, block in enumerate(read.blocks) if block.png},
+        Packed(_lines_by_page(document), _PAGES_PER_BATCH),
+        Packed(make_segment(*span) for span in chunk(document.text)),
+        Packed(map(segment_block, document.blocks)),
+        {position: block.png for position, block in enumerate(document.blocks) if block.png},
     )
 
 
-def _lines_by_page(read: DocumentText) -> Iterator[list[PlacedLine]]:
+def _lines_by_page(document: DocumentText) -> Iterator[list[PlacedLine]]:
     by_page = defaultdict(list)
-    for line in read.lines:
+    for line in document.lines:
         by_page[line.page].append(line)
     return (by_page[number] for number in range(1, max(by_page, default=0) + 1))

@@ -1,7 +1,7 @@
-"""Finds sentences in patent and legal prose.
+"""Splits patent and legal prose into sentences.
 
-General splitters break at "U.S. Pat. No." and "col.", or miss the end of "shown in FIG. 3. The". Where a
-stop is in doubt there is no break: two sentences together still quote truly, and half of one may not.
+General splitters break at "U.S. Pat. No." and "col.", or miss the end of "shown in FIG. 3. The". A doubtful
+full stop makes no break: two sentences together are still a true quotation, and half of one may not be.
 """
 
 import re
@@ -11,18 +11,18 @@ from domain.chunking import Span, trimmed
 from domain.content import Block, BlockKind
 
 
-def _words(text: str) -> frozenset[str]:
+def _word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-# These introduce what follows them.
-_NEVER_LAST = _words("e.g i.e eg ie cf v vs viz mr mrs messrs dr drs prof hon approx a.k.a w.r.t incl esp")
-# These are followed by a label, which may be a letter.
-_LABELS = _words(
+# Abbreviations that introduce what follows, and so never end a sentence.
+_NEVER_LAST = _word_set("e.g i.e eg ie cf v vs viz mr mrs messrs dr drs prof hon approx a.k.a w.r.t incl esp")
+# Abbreviations that are followed by a label, which may be a letter.
+_BEFORE_LABELS = _word_set(
     "fig figs no nos col cols ll ln para paras par pp pg pgs ex exs exh app appx eq eqs eqn sec secs ch chap "
     "vol vols art pt ref refs tab cl abb nr"
 )
-_ABBREVIATIONS = _LABELS | _words(
+_ABBREVIATIONS = _BEFORE_LABELS | _word_set(
     "al etc seq id ibid pat pats pub publ publn appl appln applns ser prov reg dkt doc docs decl dep depo tr "
     "pet resp br mot opp op aff amend attn atty dept div ed eds rev supp suppl cir fed ct dist ltd inc corp "
     "co cos bros assn ass'n int'l intl nat'l natl univ inst mfg jr sr esq st ave blvd rd mt ph.d ms "
@@ -31,9 +31,10 @@ _ABBREVIATIONS = _LABELS | _words(
     "immunol natl res lett trans conf symp eng engl eur int exp clin ann anal opt pharm org comm commun "
     "wt min max avg hr hrs oz lb lbs ft sq cu deg temp conc ca aq sat calc calcd equiv est sp spp var tel ext"
 )
-# Lower-case words that are abbreviations only with their capital.
-_ALSO_WORDS = _words("art tab app pet pat pub mass wash ill am opt sat dec mar par op fed chap amend")
-_OPENERS = _words(
+# Abbreviations that are ordinary words when they are in lower case.
+_ALSO_WORDS = _word_set("art tab app pet pat pub mass wash ill am opt sat dec mar par op fed chap amend")
+# Words that start a sentence even after an abbreviation.
+_SENTENCE_STARTERS = _word_set(
     "The This That These Those There Then Thus Therefore They Their It Its In If As At An On For From To Of "
     "By With Without When Where While Whereas Which What Who We Our He She His Her You However Hence Here "
     "Accordingly Additionally Also Alternatively Although After Before Because Both But Each Every Such Some "
@@ -41,31 +42,41 @@ _OPENERS = _words(
     "All Any Once Upon Under Using During Referring Regarding According Similarly Specifically Preferably "
     "Typically Instead Nevertheless Consequently Applicant Applicants Petitioner Claim Claims FIG FIGS"
 )
-_SHORT_OPENERS = _NEVER_LAST | _LABELS | {"id", "ibid"}
-_BEFORE_NAMES = _words("by to of and or from with for see in v al inventor examiner applicant")
+_ABBREVIATED_STARTERS = _NEVER_LAST | _BEFORE_LABELS | {"id", "ibid"}
+_BEFORE_NAMES = _word_set("by to of and or from with for see in v al inventor examiner applicant")
 
 _STOP = re.compile(
     r"(?<![.?!…])(?P<western>[.?!…]++)[)\]\"'”’»⁰¹²³⁴⁵⁶⁷⁸⁹†‡*]*+(?=\s)"
     r"|(?:[。！？｡]++|(?<![\dA-Za-zＡ-Ｚａ-ｚ])．)(?:[」』）”’)]++(?![とをのがは])|(?![」』）”’)]))"
 )
-_NEXT = re.compile(r"\s++(?P<opening>[(\[\"'“‘«]{0,4})(?P<word>\w{0,30})(?P<rest>.?.?)", re.DOTALL)
+# What follows a stop: opening brackets or quotation marks, a word, and the two characters after it.
+_AFTER_STOP = re.compile(r"\s++(?P<opening>[(\[\"'“‘«]{0,4})(?P<word>\w{0,30})(?P<rest>.?.?)", re.DOTALL)
 _NUMBER_ONLY = re.compile(
     r"\s*(?:\[\d+\]\s*)?(?:(?:claim|step|example|table|fig\.|figure)\s+)?"
     r"(?:\d+[a-z]?(?:\.\d+)*(?:\.?\s?[-–]\s?\d+)?|[a-z]|[ivx]+)",
     re.IGNORECASE,
 )
 _FIRST_ITEM = re.compile(r"(?:(?:claim|claimed(?:\sis)?|follows|steps(?:\sof)?):\s+|(?<!NO):\n\s*)1\Z")
-_DOTTED = re.compile(r"(?:[^\W\d]{1,4}\.)+[^\W\d]{1,4}")
-_REACH = 60
+_DOTTED_ABBREVIATION = re.compile(r"(?:[^\W\d]{1,4}\.)+[^\W\d]{1,4}")
+_LOOK_BACK_CHARS = 60
 
 
 def split(text: str, blocks: Sequence[Block]) -> list[Span]:
-    """Trimmed spans in order. None crosses from one block, or one row of a table, to the next."""
-    spans = (span for block in blocks for unit in _units(text, block) for span in _sentences(text, unit))
+    """Return the span of each sentence in the blocks, in order and without surrounding white space.
+
+    No sentence crosses from one block, or one row of a table, to the next.
+    """
+    spans = (
+        span
+        for block in blocks
+        for unit in _split_units(text, block)
+        for span in _split_sentences(text, unit)
+    )
     return [trimmed for span in spans if (trimmed := _trim(text, span))]
 
 
-def _units(text: str, block: Block) -> Iterator[Span]:
+def _split_units(text: str, block: Block) -> Iterator[Span]:
+    """Yield the spans that are split separately: each row of a table, or else the whole block."""
     if block.kind is not BlockKind.TABLE:
         yield Span(block.start, block.end)
         return
@@ -73,7 +84,7 @@ def _units(text: str, block: Block) -> Iterator[Span]:
         yield Span(block.start + row.start(), block.start + row.end())
 
 
-def _sentences(text: str, unit: Span) -> Iterator[Span]:
+def _split_sentences(text: str, unit: Span) -> Iterator[Span]:
     start = unit.start
     for stop in _STOP.finditer(text, *unit):
         if not stop["western"] or _ends_sentence(text, start, stop, unit.end):
@@ -83,20 +94,24 @@ def _sentences(text: str, unit: Span) -> Iterator[Span]:
 
 
 def _ends_sentence(text: str, start: int, stop: re.Match[str], end: int) -> bool:
-    following = _NEXT.match(text, stop.end(), end)
-    if following is None or not _could_open(following):
+    """Return whether a Western stop ends the sentence that began at `start`. The unit ends at `end`."""
+    following = _AFTER_STOP.match(text, stop.end(), end)
+    if following is None or not _could_start_sentence(following):
         return False
     if stop["western"][-1] in "?!":
         return True
-    before = text[max(start, stop.start() - _REACH) : stop.start()]
-    if _FIRST_ITEM.search(before) or (stop.start() - start <= _REACH and _NUMBER_ONLY.fullmatch(before)):
+    before = text[max(start, stop.start() - _LOOK_BACK_CHARS) : stop.start()]
+    if _FIRST_ITEM.search(before) or (
+        stop.start() - start <= _LOOK_BACK_CHARS and _NUMBER_ONLY.fullmatch(before)
+    ):
         return False
     if stop["western"] != "." or not before or before[-1].isspace():  # An ellipsis.
-        return _surely_opens(following)
+        return _surely_starts_sentence(following)
     return _is_last_word(["", *before.split()][-2:], following)
 
 
-def _could_open(following: re.Match[str]) -> bool:
+def _could_start_sentence(following: re.Match[str]) -> bool:
+    """Return whether the text after a stop could start a sentence."""
     word = following["word"]
     if not word:
         return not following["rest"].startswith(tuple(".,;:)]&=×%–-"))
@@ -106,50 +121,58 @@ def _could_open(following: re.Match[str]) -> bool:
 
 
 def _is_last_word(words: list[str], following: re.Match[str]) -> bool:
+    """Return whether the second of `words`, which a full stop follows, ends its sentence."""
     earlier, word = words[0], re.split(r"[(\[\"“‘—/]", words[1])[-1].replace("’", "'")
     lower = word.lower()
     if lower in _NEVER_LAST and not (word.isupper() and word.isalpha()):
         return False
     if lower in _ABBREVIATIONS and word not in _ALSO_WORDS:
-        return _surely_opens(following) and not (lower in _LABELS and len(following["word"]) == 1)
+        return _surely_starts_sentence(following) and not (
+            lower in _BEFORE_LABELS and len(following["word"]) == 1
+        )
     if word in _ALSO_WORDS and following["word"].isdigit() and following["rest"][:1] != ".":
         return False
-    if _DOTTED.fullmatch(word) or _is_initial(earlier, word, following) or _is_cited(words, following):
-        return _surely_opens(following)
+    if (
+        _DOTTED_ABBREVIATION.fullmatch(word)
+        or _is_initial(earlier, word, following)
+        or _is_in_abbreviated_title(words, following)
+    ):
+        return _surely_starts_sentence(following)
     return True
 
 
 def _is_initial(earlier: str, word: str, following: re.Match[str]) -> bool:
-    """Whether a lone letter shortens a name or a unit, as against naming something: "along axis A."."""
+    """Return whether a lone letter abbreviates a name or a unit, and is not a label as in "along axis A"."""
     letter = word.rpartition("-")[2].lstrip("°") if "." in word or "°" in word else word
     if len(letter) != 1 or not letter.isalpha():
         return False
     if following["opening"] or not following["word"].istitle() or following["rest"].startswith("."):
         return True
-    is_thing = earlier.islower() and earlier.isalpha() and earlier not in _BEFORE_NAMES
-    return letter.isupper() and not is_thing and "°" not in earlier + word and not earlier.isdigit()
+    is_label = earlier.islower() and earlier.isalpha() and earlier not in _BEFORE_NAMES
+    return letter.isupper() and not is_label and "°" not in earlier + word and not earlier.isdigit()
 
 
-def _is_cited(words: list[str], following: re.Match[str]) -> bool:
-    """Whether it stands within the shortened name of a journal or a court: "J. Virol. Meth. 12"."""
+def _is_in_abbreviated_title(words: list[str], following: re.Match[str]) -> bool:
+    """Return whether the stop is inside the abbreviated name of a journal or court: "J. Virol. Meth. 12"."""
     earlier, word = words
     if not (word.istitle() and word.isalpha()):
         return False
-    after_short = earlier.istitle() and earlier.endswith(".")
+    after_abbreviation = earlier.istitle() and earlier.endswith(".")
     next_word = following["word"]
-    may_open = next_word.lower() in _SHORT_OPENERS
-    before_short = next_word.istitle() and following["rest"].startswith(".") and not may_open
+    may_start = next_word.lower() in _ABBREVIATED_STARTERS
+    before_abbreviation = next_word.istitle() and following["rest"].startswith(".") and not may_start
     before_volume = following["word"].isdigit() and following["rest"].startswith((":", "(", ",", " ("))
-    return before_short or before_volume or (after_short and following["word"].isdigit())
+    return before_abbreviation or before_volume or (after_abbreviation and following["word"].isdigit())
 
 
-def _surely_opens(following: re.Match[str]) -> bool:
+def _surely_starts_sentence(following: re.Match[str]) -> bool:
+    """Return whether the text after a stop certainly starts a sentence, even after an abbreviation."""
     word, rest = following["word"], following["rest"]
     if following["opening"] == "[":
         return word.startswith("0") and rest.startswith("]")
     if word in ("A", "I"):
         return rest[:1].isspace() and rest[1:].islower()
-    return word in _OPENERS and "(" not in following["opening"]
+    return word in _SENTENCE_STARTERS and "(" not in following["opening"]
 
 
 def _trim(text: str, span: Span) -> Span | None:

@@ -1,4 +1,4 @@
-"""The releases of the software that a result depends on."""
+"""The versions of the software that a result depends on."""
 
 from functools import cache
 from importlib.metadata import version
@@ -10,6 +10,7 @@ _OCR_PACKAGES = {OcrName.RAPIDOCR: "rapidocr", OcrName.DOCTR: "python-doctr"}
 
 @cache
 def versions(ocr: OcrName) -> dict[str, str]:
+    """Return the installed version of Leadline, and of each library that reads pages or figures, by name."""
     packages = (
         "leadline",
         "pymupdf",

@@ -1,36 +1,40 @@
-"""Joins pages, each read alone, into a document's one text."""
+"""Joins separately read pages into the text of one document."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from domain.content import DocumentText, PageMarks, PageReading
-from engines.layout.blocks.body_lines import Row, measure
-from engines.layout.blocks.grouping import group
-from engines.layout.blocks.hyphens import Spelling
-from engines.layout.blocks.joining import write
+from engines.layout.blocks.body_lines import BodyLine, measure_lines
+from engines.layout.blocks.grouping import group_into_blocks
+from engines.layout.blocks.hyphens import Dehyphenator
+from engines.layout.blocks.joining import join_blocks
 from engines.layout.column_cites.columns import number_columns
-from engines.layout.furniture.detection import Furniture
+from engines.layout.furniture.detection import FurnitureDetector
 from engines.layout.furniture.edges import Edges, find_edges
-from engines.layout.furniture.page_marks import find_marks
-from engines.layout.geometry import upright
+from engines.layout.furniture.page_marks import find_page_marks
+from engines.layout.geometry import straighten
 
 
 def assemble(pages: Collection[PageReading]) -> DocumentText:
-    """The text of the pages in blocks, which run on over columns and pages, and all that cites it."""
-    edges = [find_edges(upright(page)) for page in sorted(pages, key=lambda page: page.number)]
-    marks = find_marks(edges)
-    rows = list(_body(edges, marks))
-    del edges  # Packed pages are in memory only until here.
-    drafts = group(rows, unread={page.number for page in pages if page.problem})
-    return replace(write(drafts, Spelling([row.text for row in rows])), marks=marks)
+    """Join the pages into one text, with its blocks, its page marks and the source of every line.
+
+    A block may continue across columns and pages. Page furniture is left out of the text.
+    """
+    edges = [find_edges(straighten(page)) for page in sorted(pages, key=lambda page: page.number)]
+    marks = find_page_marks(edges)
+    lines = list(_body_lines(edges, marks))
+    del edges  # Frees the unpacked pages, which take the most memory.
+    drafts = group_into_blocks(lines, unread_pages={page.number for page in pages if page.problem})
+    return replace(join_blocks(drafts, Dehyphenator([line.text for line in lines])), marks=marks)
 
 
-def _body(edges: Sequence[Edges], marks: Sequence[PageMarks]) -> Iterator[Row]:
-    furniture = Furniture(edges, marks)
-    numbered = number_columns([edge.page for edge in edges])
-    for edge in edges:
-        page, dropped = edge.page, furniture.positions(edge)
-        rows = measure(page, [n for n in range(len(page.lines)) if n not in dropped])
-        if columns := numbered.get(page.number):
-            columns.number(rows, page)
-        yield from rows
+def _body_lines(edges: Sequence[Edges], marks: Sequence[PageMarks]) -> Iterator[BodyLine]:
+    """Yield every line that is not furniture, measured, and with its column and line cite if it has one."""
+    detector = FurnitureDetector(edges, marks)
+    columns_by_page = number_columns([page_edges.page for page_edges in edges])
+    for page_edges in edges:
+        page, dropped = page_edges.page, detector.find_positions(page_edges)
+        lines = measure_lines(page, [n for n in range(len(page.lines)) if n not in dropped])
+        if columns := columns_by_page.get(page.number):
+            columns.assign_cites(lines, page)
+        yield from lines

@@ -1,4 +1,4 @@
-"""Arithmetic on many rectangles at once. Each row of an array is x0, y0, x1, y1, in points or pixels."""
+"""Arithmetic on NumPy arrays of rectangles. Each row is x0, y0, x1, y1, in points or pixels."""
 
 from collections.abc import Iterable
 
@@ -14,6 +14,7 @@ Mask = NDArray[np.bool_]
 
 
 def as_boxes(rectangles: Iterable[Iterable[float]]) -> Boxes:
+    """Return the rectangles as an array with four columns, even if there are none."""
     return np.array([tuple(rectangle) for rectangle in rectangles], dtype=np.float64).reshape(-1, 4)
 
 
@@ -26,33 +27,39 @@ def heights(boxes: Boxes) -> Numbers:
 
 
 def centres(boxes: Boxes) -> Numbers:
-    """Halfway across."""
+    """Return the x of each box's centre."""
     return (boxes[:, 0] + boxes[:, 2]) / 2
 
 
 def middles(boxes: Boxes) -> Numbers:
-    """Halfway down."""
+    """Return the y of each box's centre."""
     return (boxes[:, 1] + boxes[:, 3]) / 2
 
 
 def hull(boxes: Boxes) -> Numbers:
+    """Return the bounding box of all the boxes."""
     return np.concatenate([boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)])
 
 
 def clusters(starts: Numbers, ends: Numbers, gap: float) -> list[Indices]:
-    """Intervals grouped, in ascending order, wherever no more than `gap` parts them."""
+    """Group the intervals that overlap or are at most `gap` apart.
+
+    Return each group's indices, with the groups in ascending order.
+    """
     if not len(starts):
         return []
     order = np.argsort(starts, kind="stable")
-    reach = np.maximum.accumulate(ends[order])
-    return np.split(order, np.flatnonzero(starts[order][1:] - reach[:-1] > gap) + 1)
+    furthest_end = np.maximum.accumulate(ends[order])
+    return np.split(order, np.flatnonzero(starts[order][1:] - furthest_end[:-1] > gap) + 1)
 
 
 def as_fractions(rectangle: Iterable[float], width: float, height: float) -> Box:
+    """Convert a rectangle to fractions of `width` and `height`, clamped to between 0 and 1."""
     sides = zip(rectangle, (width, height, width, height), strict=True)
     return Box(*(round(min(max(float(value) / side, 0.0), 1.0), 5) for value, side in sides))
 
 
 def centred_in(boxes: Boxes, area: Numbers) -> Mask:
-    across, down = centres(boxes), middles(boxes)
-    return np.asarray((area[0] <= across) & (across <= area[2]) & (area[1] <= down) & (down <= area[3]))
+    """Return a mask of the boxes whose centres lie in `area`."""
+    x, y = centres(boxes), middles(boxes)
+    return np.asarray((area[0] <= x) & (x <= area[2]) & (area[1] <= y) & (y <= area[3]))

@@ -1,4 +1,7 @@
-"""Stands a page's boxes upright and level, so that every later measurement can ignore how it was scanned."""
+"""The centre of a box, and the correction of a page's rotation and skew.
+
+Later stages measure the straightened page, so they can ignore how it was scanned.
+"""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -7,73 +10,96 @@ from statistics import median
 
 from domain.content import Box, Line, PageReading
 
-# Pairs of lines this far apart in a column give baselines long enough to show a slight skew.
-_APART = (7, 12, 19, 29)
-_MOST_NUMBERS = 20
-_SLIGHTEST = 0.002
-_STEEPEST = 0.12
+# The skew is measured between lines this many apart, since a slight one shows only over a distance.
+_PAIR_DISTANCES_LINES = (7, 12, 19, 29)
+_MAX_LINE_NUMBERS = 20
+# A skew is the drift of a vertical edge, in page widths for each page height.
+_MIN_SKEW = 0.002
+_MAX_SKEW = 0.12
+
+_MAX_SLOPE_DEVIATION = 0.006
+_MIN_AGREEING_SHARE = 0.4
+_MIN_NUMBER_SLOPES = 3
+_MIN_TEXT_SLOPES = 12
+# As a fraction of the page's height.
+_MIN_PAIR_DROP = 0.05
 
 
-def centre(box: Box) -> float:
-    """Halfway across."""
+def centre_x(box: Box) -> float:
     return (box.x0 + box.x1) / 2
 
 
-def middle(box: Box) -> float:
-    """Halfway down."""
+def centre_y(box: Box) -> float:
     return (box.y0 + box.y1) / 2
 
 
-def upright(page: PageReading) -> PageReading:
-    """The page with the same lines in the same order, at the boxes that a straight scan would give."""
+def straighten(page: PageReading) -> PageReading:
+    """Return the page with its boxes turned upright and deskewed. The lines and their order are unchanged."""
     for _ in range(page.turned // 90 % 4):
         page = replace(
             page,
             width=page.height,
             height=page.width,
-            lines=tuple(map(_turn, page.lines)),
-            margins=tuple(map(_turn, page.margins)),
+            lines=tuple(map(_rotate_clockwise, page.lines)),
+            margins=tuple(map(_rotate_clockwise, page.margins)),
         )
     aspect = page.width / page.height
-    lean = _lean(page)
-    if abs(lean) < _SLIGHTEST:
+    skew = _estimate_skew(page)
+    if abs(skew) < _MIN_SKEW:
         return page
     return replace(
         page,
-        lines=tuple(_level(line, lean, aspect) for line in page.lines),
-        margins=tuple(_level(line, lean, aspect) for line in page.margins),
+        lines=tuple(_deskew(line, skew, aspect) for line in page.lines),
+        margins=tuple(_deskew(line, skew, aspect) for line in page.margins),
     )
 
 
-def _turn(line: Line) -> Line:
+def _rotate_clockwise(line: Line) -> Line:
+    """Return the line with its box turned a quarter turn clockwise, along with the page."""
     x0, y0, x1, y1 = line.box
     return replace(line, box=Box(1 - y1, x0, 1 - y0, x1))
 
 
-def _lean(page: PageReading) -> float:
-    """How far an upright edge drifts to the right over the height of the page."""
+def _estimate_skew(page: PageReading) -> float:
+    """Return how far a vertical edge drifts to the right over the page's height, or 0 if that is unclear.
+
+    The edge is that of the printed line numbers if there are enough of them, or else that of the text.
+    """
     numbers = [line.box for line in page.margins if len(line.text) == 2 and line.text.isdigit()]
-    slopes = _slopes(combinations(numbers[:_MOST_NUMBERS], 2))
-    if len(slopes) >= 3:
+    slopes = _left_edge_slopes(combinations(numbers[:_MAX_LINE_NUMBERS], 2))
+    if len(slopes) >= _MIN_NUMBER_SLOPES:
         return median(slopes)
     boxes = [line.box for line in page.lines]
-    slopes = _slopes(pair for apart in _APART for pair in zip(boxes, boxes[apart:], strict=False))
-    if len(slopes) < 12:
+    slopes = _left_edge_slopes(
+        pair for distance in _PAIR_DISTANCES_LINES for pair in zip(boxes, boxes[distance:], strict=False)
+    )
+    if len(slopes) < _MIN_TEXT_SLOPES:
         return 0.0
-    lean = median(slopes)
+    skew = median(slopes)
     # Indents scatter the slopes. Only a true skew makes them alike over every distance.
-    return lean if sum(abs(slope - lean) < 0.006 for slope in slopes) > 0.4 * len(slopes) else 0.0
+    return (
+        skew
+        if sum(abs(slope - skew) < _MAX_SLOPE_DEVIATION for slope in slopes)
+        > _MIN_AGREEING_SHARE * len(slopes)
+        else 0.0
+    )
 
 
-def _slopes(pairs: Iterable[tuple[Box, Box]]) -> list[float]:
-    slopes = ((below.x0 - above.x0) / drop for above, below in pairs if (drop := below.y0 - above.y0) > 0.05)
-    return [slope for slope in slopes if abs(slope) < _STEEPEST]
+def _left_edge_slopes(pairs: Iterable[tuple[Box, Box]]) -> list[float]:
+    """Return the slope between the left edges of each pair of boxes, except close pairs and steep slopes."""
+    slopes = (
+        (below.x0 - above.x0) / drop
+        for above, below in pairs
+        if (drop := below.y0 - above.y0) > _MIN_PAIR_DROP
+    )
+    return [slope for slope in slopes if abs(slope) < _MAX_SKEW]
 
 
-def _level(line: Line, lean: float, aspect: float) -> Line:
+def _deskew(line: Line, skew: float, aspect: float) -> Line:
+    """Return the line with the box that it would have on a page without skew."""
     x0, y0, x1, y1 = line.box
-    rise = lean * aspect**2
-    across, down = lean * (middle(line.box) - 0.5), rise * (centre(line.box) - 0.5)
+    line_slope = skew * aspect**2
+    dx, dy = skew * (centre_y(line.box) - 0.5), line_slope * (centre_x(line.box) - 0.5)
     # The box around a sloping line is taller than the line.
-    excess = min(abs(rise) * (x1 - x0), 0.8 * (y1 - y0)) / 2
-    return replace(line, box=Box(x0 - across, y0 + down + excess, x1 - across, y1 + down - excess))
+    excess = min(abs(line_slope) * (x1 - x0), 0.8 * (y1 - y0)) / 2
+    return replace(line, box=Box(x0 - dx, y0 + dy + excess, x1 - dx, y1 + dy - excess))

@@ -1,4 +1,7 @@
-"""The forms of what is printed or stamped at the edge of a page."""
+"""Patterns for Bates numbers, confidentiality legends, court headers and page numbers.
+
+These functions judge one line by its text alone. `furniture` also weighs its position and the other pages.
+"""
 
 import re
 from typing import NamedTuple
@@ -8,19 +11,20 @@ _BATES = re.compile(
     r"[A-Z][A-Za-z&]{1,19}\d{0,4}?(?: ?[-_] ?|[. ])?)?"
     r"(?P<digits>(?<!\d)\d{4,10}|(?<=[A-Za-z])\d{4,10})(?![\w/,.;)\]-])"
 )
-# What else is followed by a long number: patents, parts, forms, standards and dockets.
-_OTHER_NUMBER = re.compile(
+# Labels of long numbers that are not Bates numbers: patents, parts, forms, standards and dockets.
+_OTHER_NUMBER_LABEL = re.compile(
     r"(?:^|[^a-z])(us|usd|ep|wo|cn|jp|kr|de|gb|fr|ca|au|tw|re|pct|p/?n|s/?n|no|number|part|item|model|sku|serial"
     r"|rev|form|order|invoice|iso|iec|ieee|page|pageid|id|box|ex|exhibit|patent|docket|case)[\W_]*$",
     re.IGNORECASE,
 )
-_CITING = re.compile(r"\b([Ss]ee|[Cc]f\.|[Ii]d\.|at) ")
-_NOT_DENIED = r"(?<!\bun)(?<!\bnon)(?<!\bno[nt][- ])"
-# Manuals head their sections with terms such as "Privileged Mode" and "Confidential Computing".
+_CITATION_SIGNAL = re.compile(r"\b([Ss]ee|[Cc]f\.|[Ii]d\.|at) ")
+_NOT_NEGATED = r"(?<!\bun)(?<!\bnon)(?<!\bno[nt][- ])"
+# Excludes the headings of manuals, such as "Privileged Mode" and "Confidential Computing".
 _NO_TERM_OF_ART = r"(?! (computing|containers?|VMs?|modes?|instructions?|access|users?|accounts?|exec)\b)"
-# OCR may drop the spaces, so a word's start cannot be asked for.
+# A phrase that designates a document as confidential. OCR may drop spaces, so most of these match inside a
+# word too.
 DESIGNATION = re.compile(
-    rf"{_NOT_DENIED}(confidential(?!ity)|privileged){_NO_TERM_OF_ART}"
+    rf"{_NOT_NEGATED}(confidential(?!ity)|privileged){_NO_TERM_OF_ART}"
     r"|eyes\W*only|counsel\W*(s\W*)?only|(subject|pursuant)\W*to\W*(the\W*)?protective\W*order"
     r"|(?<!\bth)under\W*seal|prosecution\W*bar|(?<!net)(?<!frame)work\W*product|\bAEO\b",
     re.IGNORECASE,
@@ -39,112 +43,141 @@ _COURT_HEADER = re.compile(
     re.IGNORECASE,
 )
 _ROMAN = r"(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})"
-_FOLIO = rf"(?P<n>[0-9]{{1,4}}|{_ROMAN})"
+_PAGE_NUMERAL = rf"(?P<n>[0-9]{{1,4}}|{_ROMAN})"
 _OUT_OF = r" ?(?:of|/) ?(?P<total>[0-9]{1,4})"
-_NAMED_PAGE = re.compile(rf"(?:\b(?:page|pg\.|seite) ?|第 ?){_FOLIO}(?:{_OUT_OF})?(?![a-z0-9]|[-.,]\d)", re.I)
-_DRESSED_PAGE = re.compile(rf"[-–—] ?{_FOLIO} ?[-–—]")
-_BARE_PAGE = re.compile(rf"[-–—(\[ ]*{_FOLIO}(?:{_OUT_OF})?[-–—)\]. 页頁]*", re.IGNORECASE)
-_PCT_PAGE = re.compile(rf"(?<=\d{{5}}\s){_FOLIO}(?=\sPCT ?/)")
-_PAGE_AT_END = re.compile(rf"(?<=[\s|]){_FOLIO}(?:{_OUT_OF})?(?: ?[页頁])?$")
-_PAGE_AT_START = re.compile(rf"\(?{_FOLIO}\)?(?=[\s|])")
-_NUMBERED_THING = re.compile(
+_LABELLED_PAGE = re.compile(
+    rf"(?:\b(?:page|pg\.|seite) ?|第 ?){_PAGE_NUMERAL}(?:{_OUT_OF})?(?![a-z0-9]|[-.,]\d)", re.I
+)
+_DASHED_PAGE = re.compile(rf"[-–—] ?{_PAGE_NUMERAL} ?[-–—]")
+_BARE_PAGE = re.compile(rf"[-–—(\[ ]*{_PAGE_NUMERAL}(?:{_OUT_OF})?[-–—)\]. 页頁]*", re.IGNORECASE)
+_PCT_PAGE = re.compile(rf"(?<=\d{{5}}\s){_PAGE_NUMERAL}(?=\sPCT ?/)")
+_PAGE_AT_END = re.compile(rf"(?<=[\s|]){_PAGE_NUMERAL}(?:{_OUT_OF})?(?: ?[页頁])?$")
+_PAGE_AT_START = re.compile(rf"\(?{_PAGE_NUMERAL}\)?(?=[\s|])")
+_NUMBERED_ITEM = re.compile(
     r"\b(example|claim|table|fig|figure|chapter|section|step|part|exhibit|appendix|sheet|embodiment|item|no"
     r"|question|request|ground|count|article|test|day|week|lesson|slide|version|rev)s?\.? \d+( of \d+)?$",
     re.IGNORECASE,
 )
 _ROMAN_VALUES = {"i": 1, "v": 5, "x": 10, "l": 50}
-_LONGEST = 200
+_MAX_STAMP_CHARS = 200
+
+_MIN_BATES_DIGITS = 5
+_MAX_PARTY_NAME_WORDS = 3
 
 
 class Bates(NamedTuple):
+    """A Bates number, such as ACME-000123, which a party stamps on each page that it produces."""
+
     text: str
     prefix: str
-    """Without its punctuation, which OCR reads unevenly."""
+    """The prefix in capitals, without its punctuation, which OCR reads inconsistently."""
     digits: str
 
     @property
     def is_padded(self) -> bool:
-        return self.digits.startswith("0") and len(self.digits) >= 5
+        """Whether the number has a leading zero and at least five digits."""
+        return self.digits.startswith("0") and len(self.digits) >= _MIN_BATES_DIGITS
 
 
-class Folio(NamedTuple):
-    """What may be a page's number."""
+class PageNumber(NamedTuple):
+    """A possible page number, in Arabic or Roman numerals."""
 
     text: str
     value: int
-    certain: bool
-    """Whether its form alone shows that it is."""
+    is_certain: bool
+    """Whether its form alone shows that it is a page number, as in "Page 3 of 9" or "- 3 -"."""
     rest: str
-    """The line without it."""
+    """The rest of the line."""
 
 
 def is_court_header(text: str) -> bool:
-    return len(text) < _LONGEST and bool(_COURT_HEADER.match(text))
+    """Return whether the line is a header that a court's electronic filing system stamps on each page."""
+    return len(text) < _MAX_STAMP_CHARS and bool(_COURT_HEADER.match(text))
 
 
 def has_stamp_form(text: str) -> bool:
-    """Whether the line has the form of a court's header, a legend, a Bates number or a page's number."""
+    """Return whether the line looks like a court header, a legend, a Bates number or a page number."""
     if bates := find_bates(text):
         text = text.replace(bates.text, "").strip()
-    folio = find_folio(text)
-    return not text or is_court_header(text) or bool(find_legend(text) or (folio and not folio.rest))
+    page_number = find_page_number(text)
+    return (
+        not text or is_court_header(text) or bool(find_legend(text) or (page_number and not page_number.rest))
+    )
 
 
 def find_bates(text: str) -> Bates | None:
-    """What has the form of a Bates number. Only its place and its sequence can show that it is one."""
-    if len(text) > _LONGEST or is_court_header(text) or _CITING.search(text):
+    """Return the last thing in the line that looks like a Bates number.
+
+    Only its position and the neighbouring pages can confirm that it is one.
+    """
+    if len(text) > _MAX_STAMP_CHARS or is_court_header(text) or _CITATION_SIGNAL.search(text):
         return None
     for match in reversed(list(_BATES.finditer(text))):
         prefix = match["prefix"] or ""
         bates = Bates(match[0], re.sub(r"[\W_]", "", prefix).upper(), match["digits"])
-        if _OTHER_NUMBER.search(text[: match.start("digits")]) and not re.search(
+        if _OTHER_NUMBER_LABEL.search(text[: match.start("digits")]) and not re.search(
             r"[A-Z]{3}[-_]\w+[-_]$", prefix
         ):
             continue
-        if bates.is_padded or (prefix.isupper() and (len(bates.digits) >= 5 or bates.digits[0] == "0")):
+        if bates.is_padded or (
+            prefix.isupper() and (len(bates.digits) >= _MIN_BATES_DIGITS or bates.digits[0] == "0")
+        ):
             return bates
     return None
 
 
 def find_legend(text: str) -> str | None:
-    """The line, if it is a confidentiality legend and not a sentence about one. It may name a party."""
-    if len(text) > _LONGEST or not DESIGNATION.search(text):
+    """Return the confidentiality legend that the line consists of, without any Bates or page number.
+
+    A legend may name a party. A sentence about confidentiality is not a legend.
+    """
+    if len(text) > _MAX_STAMP_CHARS or not DESIGNATION.search(text):
         return None
     if bates := find_bates(text):
         text = text.replace(bates.text, "")
-    text = " ".join(_NAMED_PAGE.sub("", text).split())
+    text = " ".join(_LABELLED_PAGE.sub("", text).split())
     legend = re.sub(r"^\d{1,4} (?=[A-Z])| \d{1,4}$", "", text).strip(" -–—|*")
-    others = re.findall(r"\w+", _LEGEND_WORDS.sub(" ", legend))
-    is_named = len(others) <= 3 and all(word[0].isupper() for word in others)
-    is_sentence = not legend.isupper() and (legend[:1].islower() or (bool(others) and legend.endswith(".")))
-    return legend if is_named and not is_sentence and DESIGNATION.search(legend) else None
+    other_words = re.findall(r"\w+", _LEGEND_WORDS.sub(" ", legend))
+    is_party_name = len(other_words) <= _MAX_PARTY_NAME_WORDS and all(
+        word[0].isupper() for word in other_words
+    )
+    is_sentence = not legend.isupper() and (
+        legend[:1].islower() or (bool(other_words) and legend.endswith("."))
+    )
+    return legend if is_party_name and not is_sentence and DESIGNATION.search(legend) else None
 
 
-def find_folio(text: str) -> Folio | None:
-    """A court's header counts the pages of the filing, which are not the document's own."""
-    if len(text) > _LONGEST or is_court_header(text):
+def find_page_number(text: str) -> PageNumber | None:
+    """Return what looks like a page number in the line.
+
+    A court header gives none, because it counts the pages of the filing and not those of the document.
+    """
+    if len(text) > _MAX_STAMP_CHARS or is_court_header(text):
         return None
-    if match := _NAMED_PAGE.search(text):
+    if match := _LABELLED_PAGE.search(text):
         is_alone = len(match[0]) >= len(text.strip(" -–—.页頁"))
-        return _folio(match, is_alone or bool(match["total"]))
-    if match := _DRESSED_PAGE.fullmatch(text) or _PCT_PAGE.search(text):
-        return _folio(match, True)
+        return _page_number_from(match, is_alone or bool(match["total"]))
+    if match := _DASHED_PAGE.fullmatch(text) or _PCT_PAGE.search(text):
+        return _page_number_from(match, True)
     if match := _BARE_PAGE.fullmatch(text):
-        return _folio(match, False)
+        return _page_number_from(match, False)
     ends = [match for match in (_PAGE_AT_START.match(text), _PAGE_AT_END.search(text)) if match]
-    if len(ends) != 1 or _NUMBERED_THING.search(text):
+    if len(ends) != 1 or _NUMBERED_ITEM.search(text):
         return None
-    return _folio(ends[0], False)
+    return _page_number_from(ends[0], False)
 
 
-def _folio(match: re.Match[str], certain: bool) -> Folio | None:
+def _page_number_from(match: re.Match[str], is_certain: bool) -> PageNumber | None:
+    """Return the matched page number, or None if it is zero or exceeds the stated total."""
     text, total = match["n"], match.groupdict().get("total")
-    value = int(text) if text.isdigit() else _roman(text.lower())
+    value = int(text) if text.isdigit() else _roman_value(text.lower())
     if not value or (total and value > int(total)):
         return None
-    return Folio(text, value, certain, (match.string[: match.start()] + match.string[match.end() :]).strip())
+    return PageNumber(
+        text, value, is_certain, (match.string[: match.start()] + match.string[match.end() :]).strip()
+    )
 
 
-def _roman(text: str) -> int:
+def _roman_value(text: str) -> int:
     values = [_ROMAN_VALUES.get(letter, 0) for letter in text]
     return sum(-one if one < after else one for one, after in zip(values, [*values[1:], 0], strict=False))

@@ -1,4 +1,4 @@
-"""Hides what misleads a parser that learned from newspapers: reference numerals, and asides in brackets."""
+"""Removes reference numerals and parentheses from a sentence, as they mislead a parser trained on news."""
 
 import re
 from dataclasses import dataclass
@@ -8,10 +8,10 @@ _NUMERALS = re.compile(
     rf"(?P<before>[A-Za-z][\w-]*)(?P<numerals> {_NUMERAL}(?:(?:,? and|,? or|,| ?[-–]) ?{_NUMERAL})*)"
     r"(?= (?P<after>\w+)|\W|$)"
 )
-_ASIDE = re.compile(r" ?\([^()]*\)|^\[\d{4,5}\] ?")
+_PARENTHETICAL = re.compile(r" ?\([^()]*\)|^\[\d{4,5}\] ?")
 _ONLY_NUMERALS = re.compile(rf" ?\({_NUMERAL}(?:[,;] ?{_NUMERAL})*\)")
-# After one of these, or before a unit, a number counts or measures.
-_LEADS_TO_AMOUNT = re.compile(
+# A number after one of these words, or before a unit, is a quantity and not a reference numeral.
+_BEFORE_QUANTITY = re.compile(
     r"(?i)a|an|the|of|to|at|in|on|by|for|from|with|and|or|than|about|approximately|between|only|least|most|all|"
     r"each|every|is|are|was|were|be|has|have|over|under|within|into|as|after|first|last|these|those|"
     r"\w{3,}[^e]ed"
@@ -22,25 +22,30 @@ _UNIT = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Masked:
+class MaskedSentence:
+    """A sentence with parts removed, and a map from its characters back to the original."""
+
     text: str
     starts: list[int]
-    """For each of its characters: where that is in the sentence."""
+    """The offset of each character in the original sentence."""
     ends: list[int]
-    """Where it ends there, with any numerals that follow it."""
+    """The end of each character in the original sentence, including any numerals that follow it."""
 
 
-def masked(sentence: str) -> Masked:
+def mask(sentence: str) -> MaskedSentence:
+    """Return the sentence without its reference numerals, parentheses and leading paragraph number."""
     plain = re.sub(r"\s", " ", sentence)
-    hidden, numbered = set[int](), {}
-    for aside in _ASIDE.finditer(plain):
-        hidden.update(range(*aside.span()))
-        if _ONLY_NUMERALS.fullmatch(aside[0]):
-            numbered[aside.start() - 1] = aside.end()
+    hidden, numeral_ends = set[int](), {}
+    for parenthetical in _PARENTHETICAL.finditer(plain):
+        hidden.update(range(*parenthetical.span()))
+        if _ONLY_NUMERALS.fullmatch(parenthetical[0]):
+            numeral_ends[parenthetical.start() - 1] = parenthetical.end()
     for found in _NUMERALS.finditer(plain):
-        is_amount = _LEADS_TO_AMOUNT.fullmatch(found["before"]) or _UNIT.fullmatch(found["after"] or "")
-        if not is_amount or found["after"] in ("a", "A"):
+        is_quantity = _BEFORE_QUANTITY.fullmatch(found["before"]) or _UNIT.fullmatch(found["after"] or "")
+        if not is_quantity or found["after"] in ("a", "A"):
             hidden.update(range(*found.span("numerals")))
-            numbered[found.end("before") - 1] = found.end("numerals")
+            numeral_ends[found.end("before") - 1] = found.end("numerals")
     kept = [at for at in range(len(plain)) if at not in hidden and plain[at : at + 2] != "  "]
-    return Masked("".join(plain[at] for at in kept), kept, [numbered.get(at, at + 1) for at in kept])
+    return MaskedSentence(
+        "".join(plain[at] for at in kept), kept, [numeral_ends.get(at, at + 1) for at in kept]
+    )

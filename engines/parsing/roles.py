@@ -1,4 +1,8 @@
-"""Who or what takes part in an event, and as which kāraka."""
+"""Finds the participants of an event, and the semantic role (kāraka) of each.
+
+The roles are kartā (agent), karma (patient), karaṇa (instrument), sampradāna (recipient or goal), apādāna
+(source) and adhikaraṇa (place or time).
+"""
 
 from collections.abc import Iterator
 
@@ -8,9 +12,10 @@ from domain.graph.findings import Karaka
 from engines.parsing import verbs
 from engines.parsing.verbs import children
 
-Part = tuple[Karaka, Token]
+Participant = tuple[Karaka, Token]
+"""A role, and the head word of the phrase that fills it."""
 
-_BY_PREPOSITION = {
+_ROLE_BY_PREPOSITION = {
     word: karaka
     for karaka, words in {
         Karaka.KARANA: "with via through over by",
@@ -21,8 +26,8 @@ _BY_PREPOSITION = {
     }.items()
     for word in words.split()
 }
-# A preposition that the verb demands says nothing of a role.
-_FIXED = {
+# Verbs that require a preposition, as in "depend on". There the preposition marks no role.
+_PREPOSITIONAL_VERBS = {
     "in": "result differ vary consist participate assist aid",
     "with": "interfere communicate comply compare cooperate deal coincide associate interact correlate",
     "on": "depend rely focus base",
@@ -32,48 +37,63 @@ _FIXED = {
     "conform reduce",
     "from": "differ prevent suffer benefit distinguish",
 }
-_FRAMES = {
+# Nouns of set phrases that name no participant, such as "in one embodiment".
+_SET_PHRASE_NOUNS = {
     "embodiment", "example", "case", "addition", "particular", "general", "order", "accordance", "response",
     "turn", "fact", "way", "manner", "fashion", "aspect", "implementation", "respect", "regard",
     "reference", "instance", "contrast", "practice", "detail", "parallel", "series", "term", "form",
     "extent", "least", "rate", "speed", "conjunction", "combination", "figure", "fig", "event", "hand",
 }  # fmt: skip
-_PROCESSES = ("ing", "tion", "sion", "sis", "ment", "phy", "try", "copy")
-_FORCES = {
+# After a passive verb, "by" with a process or a force gives the instrument and not the agent.
+_PROCESS_SUFFIXES = ("ing", "tion", "sion", "sis", "ment", "phy", "try", "copy")
+_PROCESS_NOUNS = {
     "heat", "gravity", "pressure", "force", "friction", "method", "process", "technique", "procedure",
     "use",
 }  # fmt: skip
-_THINGS = {
+# Nouns that end like processes, but name objects.
+_OBJECT_NOUNS = {
     "instruction", "application", "station", "portion", "section", "element", "housing", "spring", "ring",
     "bearing", "winding", "coating", "opening", "segment", "equipment", "instrument", "function",
 }  # fmt: skip
-# With one of these, "to", "from" and "via" are the verb's, wherever the parser has hung them.
-_MOVES = {
+# With these verbs, a path preposition belongs to the verb, even if the parser attached it to a noun.
+_TRANSFER_VERBS = {
     "send", "transmit", "transfer", "couple", "connect", "apply", "supply", "provide", "deliver", "feed",
     "pass", "move", "output", "receive", "obtain", "remove", "add", "attach", "assign", "write", "read",
     "load", "direct", "convey", "carry", "forward", "return", "extend", "route", "retrieve", "derive",
     "extract", "link", "insert", "introduce", "administer", "download", "upload", "shift", "copy", "draw",
     "collect", "fetch", "guide", "pump",
 }  # fmt: skip
-_PATHS = {"to", "from", "via", "through", "into", "onto"}
+_PATH_PREPOSITIONS = {"to", "from", "via", "through", "into", "onto"}
 _JOINED_TO_PREPOSITION = {"due", "prior", "according", "relative", "up"}
-_RELATIVES = {"which", "that", "who", "whom"}
+_RELATIVE_PRONOUNS = {"which", "that", "who", "whom"}
+
+_MAX_SHARED_OBJECT_DISTANCE_TOKENS = 3
 
 
-def parts_of(verb: Token) -> list[Part]:
-    found = [*_subject(verb), *_object(verb), *_instruments(verb)]
-    found += [part for preposition in _prepositions(verb) for part in _by_preposition(verb, preposition)]
+def find_participants(verb: Token) -> list[Participant]:
+    """Return the distinct participants of the verb's event."""
+    found = [*_subject_roles(verb), *_object_roles(verb), *_instrument_roles(verb)]
+    found += [
+        participant
+        for preposition in _prepositions(verb)
+        for participant in _preposition_roles(verb, preposition)
+    ]
     resolved = [(karaka, _antecedent(head, verb)) for karaka, head in found]
     nouns = ((karaka, head) for karaka, head in resolved if head is not None and _is_noun(head))
     return list(dict.fromkeys(nouns))
 
 
 def _is_noun(token: Token) -> bool:
+    """Return whether the token can head a participant's phrase."""
     return token.pos_ in ("NOUN", "PROPN", "PRON", "NUM", "DET", "X", "ADJ") or token.tag_ == "VBG"
 
 
 def _antecedent(token: Token, verb: Token) -> Token | None:
-    if token.lower_ not in _RELATIVES or token.tag_ == "DT":
+    """Return the noun that a relative pronoun refers to, or any other token unchanged.
+
+    Return None for "there" and "what", and for a pronoun with no noun before it.
+    """
+    if token.lower_ not in _RELATIVE_PRONOUNS or token.tag_ == "DT":
         return None if token.lower_ in ("there", "what") else token
     while verb.dep_ != "relcl" and verb.dep_ != "ROOT":
         verb = verb.head
@@ -82,15 +102,19 @@ def _antecedent(token: Token, verb: Token) -> Token | None:
     return next((each for each in reversed(token.doc[: token.i]) if each.pos_ in ("NOUN", "PROPN")), None)
 
 
-def _subject(verb: Token) -> Iterator[Part]:
-    voice = Karaka.KARMA if verbs.is_passive(verb) else Karaka.KARTA
+def _subject_roles(verb: Token) -> Iterator[Participant]:
+    """Yield the verb's subject, which may be shared with an earlier verb.
+
+    It is the agent of an active verb, and the patient of a passive one.
+    """
+    role = Karaka.KARMA if verbs.is_passive(verb) else Karaka.KARTA
     first = verb
     while first.dep_ == "conj" and first.head.pos_ in ("VERB", "AUX") and not _own_subjects(first):
         first = first.head
     if verbs.is_infinitive(first) and not _own_subjects(first):
-        yield from _controller(first, voice)
+        yield from _implied_subject_roles(first, role)
     else:
-        yield from ((voice, each) for each in _subjects(first) if not _is_dummy(each, first))
+        yield from ((role, each) for each in _subjects(first) if not _is_dummy(each, first))
 
 
 def _own_subjects(verb: Token) -> list[Token]:
@@ -98,6 +122,7 @@ def _own_subjects(verb: Token) -> list[Token]:
 
 
 def _subjects(verb: Token) -> list[Token]:
+    """Return the verb's own subject, or else the noun that it modifies, or else the subject of its head."""
     if own := _own_subjects(verb):
         return own[-1:]
     if verb.dep_ in ("acl", "relcl", "amod") and verb.head.pos_ != "VERB":
@@ -106,36 +131,46 @@ def _subjects(verb: Token) -> list[Token]:
 
 
 def _is_dummy(subject: Token, verb: Token) -> bool:
+    """Return whether the subject is an empty "it", as in "it is known that"."""
     return subject.lower_ == "it" and verbs.is_passive(verb) and bool(children(verb, "ccomp"))
 
 
-def _controller(infinitive: Token, voice: Karaka) -> Iterator[Part]:
-    """The doer of "to V" is named only after a few words."""
+def _implied_subject_roles(infinitive: Token, role: Karaka) -> Iterator[Participant]:
+    """Yield the implied subject of an infinitive, after words such as "cause", "configured" and "used"."""
     head = infinitive.head
-    if head.lemma_ in verbs.CAUSES_TO:
-        yield from ((voice, each) for each in children(head, "dobj", "nsubjpass"))
-    elif infinitive in verbs.purposes(head):
-        if head.lemma_ in verbs.FITTED_TO:
-            yield from ((voice, each) for each in _subjects(head))
-        elif head.lemma_ in verbs.USED_TO and verbs.is_passive(head):
+    if head.lemma_ in verbs.CAUSATIVE_VERBS:
+        yield from ((role, each) for each in children(head, "dobj", "nsubjpass"))
+    elif infinitive in verbs.infinitives_after(head):
+        if head.lemma_ in verbs.CAPABILITY_WORDS:
+            yield from ((role, each) for each in _subjects(head))
+        elif head.lemma_ in verbs.USE_VERBS and verbs.is_passive(head):
             yield from ((Karaka.KARANA, each) for each in _subjects(head))
 
 
-def _object(verb: Token) -> Iterator[Part]:
+def _object_roles(verb: Token) -> Iterator[Participant]:
+    """Yield the verb's direct objects as patients, and its indirect objects as recipients."""
     objects = children(verb, "dobj")
-    if verb.lemma_ in verbs.CAUSES_TO and any(map(verbs.is_infinitive, children(verb, "xcomp"))):
+    if verb.lemma_ in verbs.CAUSATIVE_VERBS and any(map(verbs.is_infinitive, children(verb, "xcomp"))):
         return
     if not objects and not verbs.is_passive(verb):
-        # As in "calculate and analyze the result".
+        # Coordinated verbs may share an object, as in "calculate and analyze the result".
         sharing = [
-            each for each in children(verb, "conj") if each.i - verb.i <= 3 and not children(verb, "prep")
+            each
+            for each in children(verb, "conj")
+            if each.i - verb.i <= _MAX_SHARED_OBJECT_DISTANCE_TOKENS and not children(verb, "prep")
         ]
-        yield from (part for each in sharing for part in _object(each) if part[0] is Karaka.KARMA)
+        yield from (
+            participant
+            for each in sharing
+            for participant in _object_roles(each)
+            if participant[0] is Karaka.KARMA
+        )
     yield from ((Karaka.KARMA, each) for each in objects)
     yield from ((Karaka.SAMPRADANA, each) for each in children(verb, "dative") if each.pos_ != "ADP")
 
 
-def _instruments(verb: Token) -> Iterator[Part]:
+def _instrument_roles(verb: Token) -> Iterator[Participant]:
+    """Yield the objects of "using" and "utilizing" near the verb, as instruments."""
     near = [*verb.children, *(each for child in children(verb, "prep", "agent") for each in child.children)]
     near += [each for noun in _nouns_after(verb) for each in noun.children]
     for using in filter(verbs.is_instrumental, near):
@@ -143,7 +178,7 @@ def _instruments(verb: Token) -> Iterator[Part]:
 
 
 def _nouns_after(verb: Token) -> list[Token]:
-    """Its objects, direct or not, and those of their prepositions in turn."""
+    """Return the verb's direct objects, and the nouns in the chains of prepositional phrases after it."""
     nouns = children(verb, "dobj")
     prepositions = [each for each in children(verb, "prep", "agent", "dative") if each.i > verb.i]
     prepositions += [each for noun in nouns for each in children(noun, "prep")]
@@ -155,10 +190,13 @@ def _nouns_after(verb: Token) -> list[Token]:
 
 
 def _prepositions(verb: Token) -> list[Token]:
+    """Return the verb's prepositions, including those that the parser wrongly attached to a later noun."""
     found = children(verb, "prep", "agent", "dative")
-    strays = (each for noun in _nouns_after(verb) for each in children(noun, "prep"))
+    on_nouns = (each for noun in _nouns_after(verb) for each in children(noun, "prep"))
     found += [
-        each for each in strays if each.lower_ == "via" or (verb.lemma_ in _MOVES and each.lower_ in _PATHS)
+        each
+        for each in on_nouns
+        if each.lower_ == "via" or (verb.lemma_ in _TRANSFER_VERBS and each.lower_ in _PATH_PREPOSITIONS)
     ]
     for preposition in found:
         found += [
@@ -169,11 +207,12 @@ def _prepositions(verb: Token) -> list[Token]:
     return found
 
 
-def _by_preposition(verb: Token, preposition: Token) -> Iterator[Part]:
+def _preposition_roles(verb: Token, preposition: Token) -> Iterator[Participant]:
+    """Yield the objects of one preposition, each with the role that the preposition marks."""
     word = preposition.lower_
-    karaka = _BY_PREPOSITION.get(word)
+    karaka = _ROLE_BY_PREPOSITION.get(word)
     is_compound = preposition.i and preposition.nbor(-1).lower_ in _JOINED_TO_PREPOSITION
-    if karaka is None or is_compound or verb.lemma_ in _FIXED.get(word, "").split():
+    if karaka is None or is_compound or verb.lemma_ in _PREPOSITIONAL_VERBS.get(word, "").split():
         return
     nouns = children(preposition, "pobj")
     nouns += [
@@ -190,16 +229,20 @@ def _by_preposition(verb: Token, preposition: Token) -> Iterator[Part]:
             yield from ((Karaka.KARANA, each) for each in children(of[0], "pobj"))
         elif word == "by" and verbs.is_passive(verb) and not _is_process(noun):
             yield Karaka.KARTA, noun
-        elif word == "by" or not _is_frame(noun):
+        elif word == "by" or not _is_in_set_phrase(noun):
             yield karaka, noun
 
 
-def _is_frame(noun: Token) -> bool:
-    """As in "in one embodiment", where the parser may take "one" for the noun."""
+def _is_in_set_phrase(noun: Token) -> bool:
+    """Return whether the noun belongs to a set phrase such as "in one embodiment".
+
+    The parser may take "one" for the noun there.
+    """
     words = noun.doc[noun.i : noun.i + (2 if noun.pos_ == "NUM" else 1)]
-    return any(each.lemma_.lower().rstrip(".") in _FRAMES for each in words)
+    return any(each.lemma_.lower().rstrip(".") in _SET_PHRASE_NOUNS for each in words)
 
 
 def _is_process(noun: Token) -> bool:
+    """Return whether the noun names a process or a force, such as "etching" or "heat"."""
     lemma = noun.lower_.removesuffix("s") if noun.tag_ == "NNS" else noun.lower_
-    return lemma in _FORCES or (lemma.endswith(_PROCESSES) and lemma not in _THINGS)
+    return lemma in _PROCESS_NOUNS or (lemma.endswith(_PROCESS_SUFFIXES) and lemma not in _OBJECT_NOUNS)

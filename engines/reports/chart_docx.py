@@ -1,4 +1,4 @@
-"""A claim chart for Word: claim language on the left; quotations, cites and figures on the right."""
+"""Writes a claim chart for Word: claim language on the left; quotations, cites and figures on the right."""
 
 import io
 from collections.abc import Sequence
@@ -18,33 +18,37 @@ from domain.charts import PROPOSAL, Entry, Row, Sheet, Source
 from domain.patents.dates import as_cited
 from domain.text import for_xml
 
-_WIDTHS = (Inches(3.1), Inches(6.4))
-_FIGURE_INCHES = (5.2, 3.4)
+_COLUMN_WIDTHS = (Inches(3.1), Inches(6.4))
+_MAX_FIGURE_INCHES = (5.2, 3.4)
 _GREY, _AMBER, _RED = RGBColor(0x55, 0x55, 0x55), RGBColor(0x9A, 0x5B, 0x00), RGBColor(0xA4, 0x1E, 0x1E)
+
+_PIXELS_PER_INCH = 96
+_MAX_TITLE_CHARS = 255
 
 
 def write(sheet: Sheet) -> bytes:
+    """Return the chart as the bytes of a DOCX file."""
     document = docx.Document()
-    _set_up(document, sheet)
-    _add(document.add_paragraph(), sheet.name, bold=True, size=15)
+    _set_up_document(document, sheet)
+    _add_run(document.add_paragraph(), sheet.name, bold=True, size=15)
     for role, source in (("Patent", sheet.patent), *(("Reference", each) for each in sheet.references)):
-        line = _add(document.add_paragraph(), f"{role}: {source.name}", bold=True)
-        _add(line, f"  {source.particulars}", colour=_GREY, size=9)
+        line = _add_run(document.add_paragraph(), f"{role}: {source.name}", bold=True)
+        _add_run(line, f"  {source.particulars}", colour=_GREY, size=9)
     for warning in sheet.warnings:
-        _add(document.add_paragraph(), warning, bold=True, colour=_RED)
+        _add_run(document.add_paragraph(), warning, bold=True, colour=_RED)
     table = document.add_table(1, 2, "Table Grid")
     table.autofit = False
     headings = (f"Claims of {sheet.patent.name}", "Evidence")
     for cell, heading in zip(table.rows[0].cells, headings, strict=True):
-        _add(cell.paragraphs[0], heading, bold=True)
+        _add_run(cell.paragraphs[0], heading, bold=True)
         shading = OxmlElement("w:shd", {qn("w:val"): "clear", qn("w:fill"): "E8EAED"})
         cell._tc.get_or_add_tcPr().append(shading)
     table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # Repeated on every page.
     for row in sheet.rows:
         left, right = table.add_row().cells
-        _limitation(left, row)
-        _evidence(right, row, sheet.references)
-    for column, width in zip(table.columns, _WIDTHS, strict=True):
+        _write_limitation(left, row)
+        _write_evidence(right, row, sheet.references)
+    for column, width in zip(table.columns, _COLUMN_WIDTHS, strict=True):
         column.width = width
         for cell in column.cells:
             cell.width = width
@@ -53,8 +57,12 @@ def write(sheet: Sheet) -> bytes:
     return saved.getvalue()
 
 
-def _set_up(document: Document, sheet: Sheet) -> None:
-    document.core_properties.title, document.core_properties.author = for_xml(sheet.name)[:255], "Leadline"
+def _set_up_document(document: Document, sheet: Sheet) -> None:
+    """Set the document's properties, base style, landscape page, header and footer."""
+    document.core_properties.title, document.core_properties.author = (
+        for_xml(sheet.name)[:_MAX_TITLE_CHARS],
+        "Leadline",
+    )
     document.core_properties.comments = ""
     style = document.styles["Normal"]
     style.font.name, style.font.size = "Times New Roman", Pt(10.5)
@@ -64,8 +72,8 @@ def _set_up(document: Document, sheet: Sheet) -> None:
     page.orientation, page.page_width, page.page_height = WD_ORIENT.LANDSCAPE, Inches(11), Inches(8.5)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Inches(0.75)
     page.header_distance = page.footer_distance = Inches(0.4)
-    head = _add(page.header.paragraphs[0], " · ".join(sheet.legends), bold=True, size=9)
-    foot = _add(
+    head = _add_run(page.header.paragraphs[0], " · ".join(sheet.legends), bold=True, size=9)
+    foot = _add_run(
         page.footer.paragraphs[0], f"{sheet.name} · {as_cited(sheet.made)} · page ", colour=_GREY, size=8
     )
     foot.style.font.size = Pt(8)  # type: ignore[union-attr]
@@ -73,54 +81,57 @@ def _set_up(document: Document, sheet: Sheet) -> None:
     head.alignment = foot.alignment = WD_ALIGN_PARAGRAPH.CENTER
 
 
-def _limitation(cell: Cell, row: Row) -> None:
+def _write_limitation(cell: Cell, row: Row) -> None:
+    """Fill a row's left cell with the limitation's label, language and cite."""
     first, *rest = row.language.split("\n\n")
-    _add(_add(cell.paragraphs[0], f"{row.label} ", bold=True), first)
+    _add_run(_add_run(cell.paragraphs[0], f"{row.label} ", bold=True), first)
     for paragraph in rest:
-        _add(cell.add_paragraph(), paragraph)
-    _add(cell.add_paragraph(), row.cite, colour=_GREY, size=9)
+        _add_run(cell.add_paragraph(), paragraph)
+    _add_run(cell.add_paragraph(), row.cite, colour=_GREY, size=9)
 
 
-def _evidence(cell: Cell, row: Row, references: Sequence[Source]) -> None:
+def _write_evidence(cell: Cell, row: Row, references: Sequence[Source]) -> None:
+    """Fill a row's right cell with the evidence from each reference, and the row's note."""
     if row.cells is None:
-        _add(cell.add_paragraph(), row.reference_back, italic=True)
+        _add_run(cell.add_paragraph(), row.reference_back, italic=True)
     for at, (source, entries) in enumerate(zip(references, row.cells or (), strict=False)):
-        heading = _add(cell.add_paragraph(), source.name, bold=True)
+        heading = _add_run(cell.add_paragraph(), source.name, bold=True)
         heading.paragraph_format.space_before = Pt(12 if at else 3)
         if not entries:
-            _add(heading, f"  {row.when_empty}", italic=True, colour=_RED)
+            _add_run(heading, f"  {row.when_empty}", italic=True, colour=_RED)
         for entry in entries:
-            _entry(cell, entry)
+            _write_entry(cell, entry)
     if row.note:
-        _add(cell.add_paragraph(), f"Note: {row.note}", italic=True)
+        _add_run(cell.add_paragraph(), f"Note: {row.note}", italic=True)
     if len(cell.paragraphs) > 1:
-        cell._tc.remove(cell.paragraphs[0]._p)  # The empty one that a cell starts with.
+        cell._tc.remove(cell.paragraphs[0]._p)  # The empty paragraph that a cell starts with.
 
 
-def _entry(cell: Cell, entry: Entry) -> None:
+def _write_entry(cell: Cell, entry: Entry) -> None:
+    """Add a paragraph with a quotation or a figure, its cite, and any legends, warnings and note."""
     paragraph = cell.add_paragraph()
     paragraph.paragraph_format.left_indent = Inches(0.12)
     if entry.png:
         width, height = Image.open(io.BytesIO(entry.png)).size
-        scale = min(_FIGURE_INCHES[0] / width, _FIGURE_INCHES[1] / height, 1 / 96)
+        scale = min(_MAX_FIGURE_INCHES[0] / width, _MAX_FIGURE_INCHES[1] / height, 1 / _PIXELS_PER_INCH)
         picture = paragraph.add_run()
         picture.add_picture(io.BytesIO(entry.png), width=Inches(width * scale))
         picture.add_break()
         paragraph.paragraph_format.keep_together = True
     if entry.quotation:
-        _add(paragraph, f"“{entry.quotation}” ")
-    _add(paragraph, f"{entry.cite}.", bold=True, size=9.5)
+        _add_run(paragraph, f"“{entry.quotation}” ")
+    _add_run(paragraph, f"{entry.cite}.", bold=True, size=9.5)
     for legend in entry.legends:
-        _add(paragraph, f" [{legend}]", bold=True, colour=_RED, size=9)
+        _add_run(paragraph, f" [{legend}]", bold=True, colour=_RED, size=9)
     if entry.is_proposal:
-        _add(paragraph, f" [{PROPOSAL}]", italic=True, colour=_AMBER, size=9)
+        _add_run(paragraph, f" [{PROPOSAL}]", italic=True, colour=_AMBER, size=9)
     if entry.flag:
-        _add(paragraph, f" [{entry.flag.warning}]", bold=True, colour=_RED, size=9)
+        _add_run(paragraph, f" [{entry.flag.warning}]", bold=True, colour=_RED, size=9)
     if entry.note:
-        _add(paragraph, f"\nNote: {entry.note}", italic=True)
+        _add_run(paragraph, f"\nNote: {entry.note}", italic=True)
 
 
-def _add(
+def _add_run(
     paragraph: Paragraph,
     text: str,
     *,
@@ -129,6 +140,7 @@ def _add(
     colour: RGBColor | None = None,
     size: float | None = None,
 ) -> Paragraph:
+    """Append formatted text to the paragraph, and return the paragraph."""
     run = paragraph.add_run(for_xml(text))
     run.bold, run.italic, run.font.color.rgb = bold, italic, colour
     run.font.size = Pt(size) if size else None

@@ -1,4 +1,4 @@
-"""A claim chart as a spreadsheet, with a line for each piece of evidence and each gap."""
+"""Writes a claim chart for Excel, with a row for each piece of evidence and each gap."""
 
 import io
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 from domain.charts import PROPOSAL, Row, Sheet, Source
 from domain.text import for_xml
 
-_COLUMNS = {
+_COLUMN_WIDTHS = {
     "Limitation": 11,
     "Claim language": 55,
     "Reference": 24,
@@ -23,35 +23,38 @@ _COLUMNS = {
     "Warning": 24,
     "Note": 36,
 }
-_FIGURE_PIXELS = (520, 360)
-_POINTS_IN_PIXEL = 0.75
+_MAX_FIGURE_PIXELS = (520, 360)
+_POINTS_PER_PIXEL = 0.75
 
-Line = tuple[Sequence[str | None], bytes | None]
+SpreadsheetRow = tuple[Sequence[str | None], bytes | None]
+"""The cell values of one spreadsheet row, and the PNG of its figure if it has one."""
 
 
 def write(sheet: Sheet) -> bytes:
+    """Return the chart as the bytes of an XLSX file."""
     book = Workbook()
-    page = book.worksheets[0]
-    page.title, book.properties.creator = "Claim chart", "Leadline"
+    worksheet = book.worksheets[0]
+    worksheet.title, book.properties.creator = "Claim chart", "Leadline"
     sources = [f"{each.name}: {each.particulars}" for each in (sheet.patent, *sheet.references)]
     for at, line in enumerate((sheet.name, *sheet.legends, *sources, *sheet.warnings), 1):
-        _put(page, at, [line], bold=at <= 1 + len(sheet.legends), wraps=False)
-    top = page.max_row + 2
-    _put(page, top, list(_COLUMNS), bold=True)
-    lines = (line for row in sheet.rows for line in _lines(row, sheet.references))
-    for at, (values, png) in enumerate(lines, top + 1):
-        _put(page, at, values)
+        _write_row(worksheet, at, [line], bold=at <= 1 + len(sheet.legends), wraps=False)
+    header_row = worksheet.max_row + 2
+    _write_row(worksheet, header_row, list(_COLUMN_WIDTHS), bold=True)
+    rows = (line for row in sheet.rows for line in _spreadsheet_rows(row, sheet.references))
+    for at, (values, png) in enumerate(rows, header_row + 1):
+        _write_row(worksheet, at, values)
         if png:
-            _draw(page, at, png)
-    for at, width in enumerate(_COLUMNS.values(), 1):
-        page.column_dimensions[get_column_letter(at)].width = width
-    page.auto_filter.ref = f"A{top}:{get_column_letter(len(_COLUMNS))}{page.max_row}"
+            _add_figure(worksheet, at, png)
+    for at, width in enumerate(_COLUMN_WIDTHS.values(), 1):
+        worksheet.column_dimensions[get_column_letter(at)].width = width
+    worksheet.auto_filter.ref = f"A{header_row}:{get_column_letter(len(_COLUMN_WIDTHS))}{worksheet.max_row}"
     saved = io.BytesIO()
     book.save(saved)
     return saved.getvalue()
 
 
-def _lines(row: Row, references: Sequence[Source]) -> Iterator[Line]:
+def _spreadsheet_rows(row: Row, references: Sequence[Source]) -> Iterator[SpreadsheetRow]:
+    """Yield the spreadsheet rows for one limitation of the chart."""
     claim = (row.label, row.language)
     if row.cells is None:
         yield (*claim, None, None, row.reference_back), None
@@ -60,26 +63,28 @@ def _lines(row: Row, references: Sequence[Source]) -> Iterator[Line]:
             yield (*claim, source.name, "Gap" if row.is_searched else None, row.when_empty), None
         for each in entries:
             status, warning = PROPOSAL if each.is_proposal else "Accepted", each.flag and each.flag.warning
-            said = (each.quotation, each.cite, "; ".join(each.legends), warning, each.note)
-            yield (*claim, source.name, status, *said), each.png
+            evidence = (each.quotation, each.cite, "; ".join(each.legends), warning, each.note)
+            yield (*claim, source.name, status, *evidence), each.png
     if row.note:
         yield (*claim, None, "Note", None, None, None, None, row.note), None
 
 
-def _put(
-    page: Worksheet, row: int, values: Sequence[str | None], *, bold: bool = False, wraps: bool = True
+def _write_row(
+    worksheet: Worksheet, row: int, values: Sequence[str | None], *, bold: bool = False, wraps: bool = True
 ) -> None:
+    """Write values into a row, as text."""
     for column, value in enumerate(values, 1):
         if value:
-            cell = page.cell(row, column, for_xml(value))
+            cell = worksheet.cell(row, column, for_xml(value))
             cell.font, cell.alignment = Font(bold=bold), Alignment(vertical="top", wrap_text=wraps)
-            # Text, whatever it starts with; and still text after somebody has edited it.
+            # A value that starts with "=" must not become a formula, even after somebody edits the cell.
             cell.data_type, cell.quotePrefix = "s", True
 
 
-def _draw(page: Worksheet, row: int, png: bytes) -> None:
+def _add_figure(worksheet: Worksheet, row: int, png: bytes) -> None:
+    """Place a figure in a row's "Quotation or figure" column, and make the row tall enough for it."""
     picture = Image(io.BytesIO(png))
-    scale = min(_FIGURE_PIXELS[0] / picture.width, _FIGURE_PIXELS[1] / picture.height, 1)
+    scale = min(_MAX_FIGURE_PIXELS[0] / picture.width, _MAX_FIGURE_PIXELS[1] / picture.height, 1)
     picture.width, picture.height = round(picture.width * scale), round(picture.height * scale)
-    page.add_image(picture, f"E{row}")
-    page.row_dimensions[row].height = picture.height * _POINTS_IN_PIXEL + 6
+    worksheet.add_image(picture, f"E{row}")
+    worksheet.row_dimensions[row].height = picture.height * _POINTS_PER_PIXEL + 6

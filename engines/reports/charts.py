@@ -1,4 +1,4 @@
-"""A claim chart as a file."""
+"""Writes a claim chart as a Word or Excel file."""
 
 from domain.charts import ChartFormat, Sheet
 from engines.reports import chart_docx, chart_xlsx

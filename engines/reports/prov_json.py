@@ -1,4 +1,7 @@
-"""W3C PROV-JSON: each entity is an entity, each event an activity, and each lineage record a derivation."""
+"""Writes a provenance report as W3C PROV-JSON.
+
+Each item becomes a PROV entity, each audit event an activity, and each lineage record a derivation.
+"""
 
 from urllib.parse import quote
 
@@ -28,13 +31,14 @@ def as_prov_json(provenance: Provenance) -> str:
     actors = {each.actor: each.trigger is Trigger.AUTOMATIC for each in provenance.happenings}
     for actor, is_software in actors.items():
         kind = PROV["SoftwareAgent" if is_software else "Person"]
-        document.agent(_agent(actor), {"prov:type": kind, "prov:label": actor})
-    for happening in provenance.happenings:
-        _add_happening(document, happening)
+        document.agent(_agent_id(actor), {"prov:type": kind, "prov:label": actor})
+    for event in provenance.happenings:
+        _add_event(document, event)
     return f"{document.serialize(format='json', indent=1)}\n"
 
 
 def _add_item(document: ProvDocument, item: Item) -> None:
+    """Add an item as an entity. A document also gets its original file as its primary source."""
     facts = {f"leadline:{name.replace(' ', '_')}": value for name, value in item.facts.items()}
     named = {"prov:label": item.title, "leadline:entity_kind": str(item.kind), "leadline:status": item.status}
     document.entity(f"id:{item.id}", named | facts)
@@ -43,21 +47,22 @@ def _add_item(document: ProvDocument, item: Item) -> None:
         document.hadPrimarySource(f"id:{item.id}", f"sha256:{sha256}")
 
 
-def _add_happening(document: ProvDocument, happening: Happening) -> None:
-    name, entity = f"leadline:event-{happening.hash}", f"id:{happening.entity_id}"
+def _add_event(document: ProvDocument, event: Happening) -> None:
+    """Add an audit event as an activity, linked to its actor and to the entity that it created or used."""
+    name, entity = f"leadline:event-{event.hash}", f"id:{event.entity_id}"
     facts: dict[str, str | int] = {
-        "prov:label": happening.what,
-        "leadline:seq": happening.seq,
-        "leadline:trigger": str(happening.trigger),
+        "prov:label": event.what,
+        "leadline:seq": event.seq,
+        "leadline:trigger": str(event.trigger),
     }
-    reason = {"leadline:reason": happening.reason} if happening.reason else {}
-    document.activity(name, happening.at, happening.at, facts | reason)
-    document.wasAssociatedWith(name, _agent(happening.actor))
-    if happening.creates:
-        document.wasGeneratedBy(entity, name, happening.at)
+    reason = {"leadline:reason": event.reason} if event.reason else {}
+    document.activity(name, event.at, event.at, facts | reason)
+    document.wasAssociatedWith(name, _agent_id(event.actor))
+    if event.creates:
+        document.wasGeneratedBy(entity, name, event.at)
     else:
-        document.used(name, entity, happening.at)
+        document.used(name, entity, event.at)
 
 
-def _agent(actor: str) -> str:
+def _agent_id(actor: str) -> str:
     return f"actor:{quote(actor, safe='')}"

@@ -1,4 +1,4 @@
-"""One HTML page that needs nothing else, and runs nothing."""
+"""Writes a provenance report as one self-contained HTML page, with no scripts."""
 
 import base64
 from collections import defaultdict
@@ -26,7 +26,9 @@ def as_html(provenance: Provenance) -> str:
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
-    template = environment.from_string(files("engines.reports").joinpath("provenance.html").read_text("utf-8"))
+    template = environment.from_string(
+        files("engines.reports").joinpath("provenance.html").read_text("utf-8")
+    )
     return template.render(
         report=provenance,
         items=items,

@@ -10,14 +10,14 @@ import numpy as np
 import pytest
 
 from domain.errors import Unavailable
-from engines.embedding import OVERLAP_TOKENS, WINDOW_TOKENS, LocalEmbedder, windows
+from engines.embedding import OVERLAP_TOKENS, WINDOW_TOKENS, LocalEmbedder, split_into_windows
 
 PINNED = "751bff37182d3f1213fa05d7196b954e230abad9"
 
 
 @pytest.fixture
 def snapshot(tmp_path, monkeypatch):
-    """The model's folder in a cache of the test's own, with no files in it yet."""
+    """Return the model's folder, still empty, in a cache of the test's own."""
     LocalEmbedder().is_present()  # Lets the embedder be the first to import the hub.
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
     root = tmp_path / "models--Xenova--all-MiniLM-L6-v2"
@@ -62,7 +62,7 @@ def test_vectors_do_not_depend_on_the_batch(model):
 
 @pytest.mark.parametrize("length", [1, WINDOW_TOKENS, WINDOW_TOKENS + 1, 460, 461, 5000])
 def test_windows_overlap_and_cover_every_token(length):
-    parts = windows(range(length))
+    parts = split_into_windows(range(length))
     assert (parts[0][0], parts[-1][-1]) == (0, length - 1)
     assert {len(part) for part in parts} == {min(length, WINDOW_TOKENS)}
     assert all(before[-1] + 1 - after[0] >= OVERLAP_TOKENS for before, after in pairwise(parts))
@@ -116,9 +116,9 @@ try:
 except Unavailable as error:
     print(error)
 """
-    with socket.socket() as closed_door:
-        closed_door.bind(("127.0.0.1", 0))
-        endpoint = f"http://127.0.0.1:{closed_door.getsockname()[1]}"
+    with socket.socket() as closed_port:
+        closed_port.bind(("127.0.0.1", 0))
+        endpoint = f"http://127.0.0.1:{closed_port.getsockname()[1]}"
         result = run_python(code, HF_ENDPOINT=endpoint, HF_HUB_CACHE=str(tmp_path), no_proxy="127.0.0.1")
     assert "could not be downloaded" in result.stdout
     assert f"copy {tmp_path}" in result.stdout

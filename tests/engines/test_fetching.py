@@ -15,16 +15,16 @@ PRIVATE = [
 ]
 
 
-async def fetch(answer, url="https://patents.example/a.pdf", hosts=None, limit=100, **options):
+async def fetch(respond, url="https://patents.example/a.pdf", hosts=None, limit=100, **options):
     async def resolver(host):
         return (hosts or {}).get(host, [PUBLIC])
 
-    fetcher = Fetcher(resolver=resolver, transport=httpx.MockTransport(answer), **options)
+    fetcher = Fetcher(resolver=resolver, transport=httpx.MockTransport(respond), **options)
     async with fetcher.open(url, limit) as download:
         return b"".join([piece async for piece in download.content]), download
 
 
-def never(request):
+def fail_if_contacted(request):
     raise AssertionError(f"{request.url} was contacted")
 
 
@@ -33,28 +33,30 @@ def redirect(to):
 
 
 async def test_it_connects_to_the_address_that_it_checked_under_the_hosts_name():
-    def answer(request):
-        asked = (request.url.host, request.headers["Host"], request.extensions["sni_hostname"])
-        assert asked == (PUBLIC, "patents.example", "patents.example")
+    def respond(request):
+        sent = (request.url.host, request.headers["Host"], request.extensions["sni_hostname"])
+        assert sent == (PUBLIC, "patents.example", "patents.example")
         if request.url.path == "/a.pdf":
             return redirect("../b.pdf")
         return httpx.Response(
             200, content=b"text", headers={"Content-Disposition": "attachment; filename*=utf-8''n%C3%A9.pdf"}
         )
 
-    content, download = await fetch(answer)
+    content, download = await fetch(respond)
     assert (content, download.url, download.filename) == (b"text", "https://patents.example/b.pdf", "né.pdf")
 
 
 @pytest.mark.parametrize("address", PRIVATE)
 async def test_a_private_address_is_refused_at_once_and_after_a_redirect(address):
-    def answer(request):
-        return redirect("http://inside.example/") if request.url.host == PUBLIC else never(request)
+    def respond(request):
+        return (
+            redirect("http://inside.example/") if request.url.host == PUBLIC else fail_if_contacted(request)
+        )
 
     with pytest.raises(BadInput, match="private, loopback or link-local"):
-        await fetch(never, hosts={"patents.example": [PUBLIC, address]})
+        await fetch(fail_if_contacted, hosts={"patents.example": [PUBLIC, address]})
     with pytest.raises(BadInput, match=r"inside\.example is a private"):
-        await fetch(answer, hosts={"inside.example": [address]})
+        await fetch(respond, hosts={"inside.example": [address]})
 
 
 @pytest.mark.parametrize(
@@ -62,7 +64,7 @@ async def test_a_private_address_is_refused_at_once_and_after_a_redirect(address
 )
 async def test_only_plain_http_urls_are_followed(url):
     with pytest.raises(BadInput, match="URL"):
-        await fetch(never, url)
+        await fetch(fail_if_contacted, url)
 
 
 async def endless():
@@ -83,9 +85,9 @@ async def endless():
         (lambda _: httpx.Response(200, content=endless()), {"seconds": 0.1}, "within 0.1 seconds"),
     ],
 )
-async def test_what_will_not_get_better_is_not_tried_again(answer, options, words):
+async def test_a_permanent_failure_is_not_retried(respond, options, words):
     with pytest.raises(BadInput, match=words) as raised:
-        await fetch(answer, **options)
+        await fetch(respond, **options)
     assert not isinstance(raised.value, Setback)
 
 

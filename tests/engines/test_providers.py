@@ -1,4 +1,7 @@
-"""What is sent to each provider, and what is made of its answers. The providers are mocks on loopback."""
+"""The requests sent to each provider, and the handling of its responses.
+
+The providers are mocks on loopback.
+"""
 
 import json
 import socket
@@ -47,8 +50,8 @@ def bedrock():
 
 
 def ollama(finish="stop", tokens=900):
-    said = {"message": {"role": "assistant", "content": REPLY}, "response": REPLY}
-    return 200, said | {"done": True, "done_reason": finish, "prompt_eval_count": tokens, "eval_count": 90}
+    reply = {"message": {"role": "assistant", "content": REPLY}, "response": REPLY}
+    return 200, reply | {"done": True, "done_reason": finish, "prompt_eval_count": tokens, "eval_count": 90}
 
 
 def vectors():
@@ -102,16 +105,21 @@ ACCOUNT_FAULTS = {
     "model id": (BEDROCK, (400, {"message": "The provided model identifier is invalid."}), "cannot be used"),
     "no vision": (GPT, error("image_url is only supported by certain models."), "cannot be used"),
 }
-OWN_FAULT = {"bad picture": (CLAUDE, error("Could not process image"))}
-# These come last, since a module that has been taken away stays so.
-MISSING = {"no vertex": ("vertex_ai/gemini-2.5-flash", "google.auth"), "no bedrock": (BEDROCK, "boto3")}
-SCRIPTS = ANSWERS | EMBEDDERS | OWN_FAULT | {k: v[:2] for k, v in (UNFINISHED | ACCOUNT_FAULTS).items()}
+REJECTED_REQUESTS = {"bad picture": (CLAUDE, error("Could not process image"))}
+# These come last, since a module that has been hidden stays hidden.
+MISSING_PACKAGES = {
+    "no vertex": ("vertex_ai/gemini-2.5-flash", "google.auth"),
+    "no bedrock": (BEDROCK, "boto3"),
+}
+SCRIPTS = (
+    ANSWERS | EMBEDDERS | REJECTED_REQUESTS | {k: v[:2] for k, v in (UNFINISHED | ACCOUNT_FAULTS).items()}
+)
 
 
 @pytest.fixture(scope="module")
 def calls(tmp_path_factory):
-    """By label: what came of a call, with the bodies that the provider was `sent`."""
-    labels, sent, fetched = [*SCRIPTS, *MISSING], defaultdict(list), []
+    """Make every call, and return each outcome by label, with the request bodies under `sent`."""
+    labels, sent, fetched = [*SCRIPTS, *MISSING_PACKAGES], defaultdict(list), []
 
     class Provider(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -141,12 +149,12 @@ def calls(tmp_path_factory):
         threading.Thread(target=server.serve_forever, daemon=True).start()
         asked = {"port": server.server_port, "other_port": other.getsockname()[1], "calls": {}}
         for at, label in enumerate(labels):
-            name, detail, *_ = (SCRIPTS | MISSING)[label]
+            name, detail, *_ = (SCRIPTS | MISSING_PACKAGES)[label]
             asked["calls"][label] = {
                 "name": name,
                 "url": f"http://127.0.0.1:{server.server_port}/{at}",
                 "embeds": label in EMBEDDERS,
-                "without": detail if label in MISSING else None,
+                "without": detail if label in MISSING_PACKAGES else None,
             }
         # No proxy or cloud credential of the developer's is passed on.
         environment = {"HOME": str(tmp_path_factory.mktemp("home")), "AWS_REGION": "us-east-1"}
@@ -199,7 +207,7 @@ def test_ollama_is_given_a_context_length(calls, label):
 
 
 @pytest.mark.parametrize("label", UNFINISHED)
-def test_a_reply_that_is_not_whole_says_why(calls, label):
+def test_an_unfinished_reply_says_why(calls, label):
     assert UNFINISHED[label][2] in (calls[label]["fault"] or "")
 
 
@@ -210,7 +218,7 @@ def test_a_fault_of_the_account_is_named_as_one(calls, label):
     assert "secret-key" not in calls[label]["cause"]
 
 
-def test_a_fault_of_the_request_is_its_own(calls):
+def test_a_bad_request_is_reported_as_rejected(calls):
     assert calls["bad picture"]["trouble"] == "Rejected"
 
 

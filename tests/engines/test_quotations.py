@@ -34,7 +34,7 @@ def test_locate(quote, finds):
     assert found(quote) == finds
 
 
-def test_ocr_slips_are_tolerated_and_owned_up_to():
+def test_ocr_errors_are_tolerated_and_lower_the_similarity():
     (find,) = locate(TEXT, "that the magnet holds the beam down until dry")
     assert TEXT[find.start : find.end] == "that the rnagnet hoIds the beam down until dry"
     assert (0.9 < find.similarity < 1, find.verbatim) == (True, False)
@@ -71,9 +71,9 @@ def test_a_footnotes_mark_does_not_hide_a_quotation():
 
 
 def words(count, seed):
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     vocabulary = ["".join(random.Random(n).choices("abcdefghijklmnop", k=2 + n % 7)) for n in range(300)]
-    return " ".join(chance.choices(vocabulary, k=count))
+    return " ".join(rng.choices(vocabulary, k=count))
 
 
 @pytest.mark.parametrize("uses", [85, 6000])
@@ -82,17 +82,17 @@ def test_every_use_is_found(uses):
     assert len(locate(text, "valve seat")) == uses
 
 
-def test_every_use_with_an_ocr_slip_is_found():
+def test_every_use_with_an_ocr_error_is_found():
     text = " ".join(f"{words(30, n)}, and the rnagnet holds the beam down until dry." for n in range(600))
     assert len(locate(text, "the magnet holds the beam down until dry")) == 600
 
 
 @pytest.mark.parametrize("length", [10, 100, 800])
-def test_a_long_quotation_with_slips_is_found_from_its_first_word_to_its_last(length):
+def test_a_long_quotation_with_errors_is_found_from_its_first_word_to_its_last(length):
     passage = f"opening {words(length, 1)} closing"
     text = f"{words(3000, 2)} {passage} {words(3000, 3)}"
-    slipped = "".join("" if at % 53 == 30 else "z" if at % 47 == 20 else c for at, c in enumerate(passage))
-    assert [text[each.start : each.end] for each in locate(text, slipped)] == [passage]
+    misread = "".join("" if at % 53 == 30 else "z" if at % 47 == 20 else c for at, c in enumerate(passage))
+    assert [text[each.start : each.end] for each in locate(text, misread)] == [passage]
 
 
 def test_an_absent_quotation_is_ruled_out_without_aligning_it(monkeypatch):

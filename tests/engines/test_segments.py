@@ -10,12 +10,13 @@ from tests.support.readings import FULL, column, reading
 
 
 def pages(count):
-    """The second is blank."""
+    """Yield page readings, of which the second is blank."""
     for number in range(1, count + 1):
         yield reading(number, column(*(f"{number}x{n} {FULL}. It shuts." for n in range(30) if number != 2)))
 
 
-def held_by(make):
+def measure_memory(make):
+    """Return the bytes of memory that the result of `make` holds, and the result."""
     tracemalloc.start()
     try:
         kept = make()
@@ -40,5 +41,5 @@ def test_packed_pages_give_the_same_text_with_each_pages_own_lines():
 
 def test_a_worker_holds_a_documents_text_and_no_more_than_twice_that_for_all_its_rows():
     sent = assemble_pages(Packed(pages(20)), Known(uuid4(), ContentType.PDF, page_count=20))
-    held, [cut] = held_by(lambda: list(sent))
+    held, [cut] = measure_memory(lambda: list(sent))
     assert held < 3 * len(cut.text)

@@ -1,4 +1,7 @@
-"""Measures how each line of a page sits among its neighbours."""
+"""Measures each line of body text against its neighbours: indent, spacing, centring and spare width.
+
+Positions and distances are fractions of the page's width or height.
+"""
 
 import unicodedata
 from collections.abc import Sequence
@@ -10,68 +13,80 @@ from statistics import median
 from domain.content import Box, LineRole, PageKind, PageReading, ReadMethod
 from domain.text import normalise
 from engines.layout.blocks.hyphens import SOFT_HYPHEN
-from engines.layout.geometry import centre, middle
+from engines.layout.geometry import centre_x, centre_y
 
-_NEIGHBOURS = 6
-# The least shift, in line heights, that is an indent and not the wobble of a scan.
-_INDENT = 0.6
+_NEIGHBOUR_LINES = 6
+# A smaller shift is only the wobble of a scan.
+_MIN_INDENT_LINE_HEIGHTS = 0.6
+
+_MIN_PARAGRAPH_GAP_PITCHES = 1.35
+# In characters of the page's usual width.
+_MIN_SPARSE_CHAR_WIDTH = 1.6
+_MIN_FULL_PAGE_Y = 0.7
+_MIN_FOOTNOTE_Y = 0.45
 
 
 @dataclass(slots=True)
-class Row:
-    """A line of the body, and what its place on the page says about it."""
+class BodyLine:
+    """A line of body text, with the layout features that show where blocks start and end."""
 
     text: str
     page: int
     position: int
+    """Its index in the page's lines."""
     offset: int
-    """Of `text` in the line, which may start with white space."""
+    """Where `text` starts in the original line, which may start with white space."""
     role: LineRole
     empty_cells: int
-    """Of a table's row, before its text."""
+    """The number of empty cells before the text, in a row of a table."""
     bold: bool
     size: float | None
-    """Of its type. None on a scan, whose sizes are too rough to compare."""
-    on_front: bool
-    indented: bool = False
-    """Against the line above, or the column's edge."""
-    outdented: bool = False
-    hangs: bool = False
-    """Whether the line below is indented against it."""
-    room: float = 0.0
-    """What is left of the column after the line, in characters."""
-    centred: bool = False
-    spaced: bool = False
-    """Whether a wider gap than usual stands above it."""
-    opens_column: bool = False
-    sparse: bool = False
-    """Whether it is spread out like a row of a table."""
-    low: bool = False
-    """Whether it is in the lower part of the page, where footnotes are."""
+    """The type size in points. None on a scan, whose sizes are too rough to compare."""
+    on_front_page: bool
+    is_indented: bool = False
+    """Whether it starts to the right of the line above, or of the column's edge if it starts the column."""
+    is_outdented: bool = False
+    next_is_indented: bool = False
+    spare_chars: float = 0.0
+    """The unused width of the column after the line, in characters."""
+    is_centred: bool = False
+    has_gap_above: bool = False
+    """Whether the gap above it is wider than usual."""
+    starts_column: bool = False
+    is_sparse: bool = False
+    """Whether its characters are spread out, as in a row of a table."""
+    in_footnote_zone: bool = False
     cite: tuple[int | None, int | None] = (None, None)
+    """Its column and line numbers, in a granted US patent."""
 
 
-def measure(page: PageReading, body: Sequence[int]) -> list[Row]:
-    """The lines at the positions in `body`."""
-    rows = [row for position in body if (row := _row(page, position)).text]
-    if not rows:
+def measure_lines(page: PageReading, body: Sequence[int]) -> list[BodyLine]:
+    """Return the page's lines at the positions in `body`, measured. Empty lines are left out."""
+    lines = [line for position in body if (line := _make_body_line(page, position)).text]
+    if not lines:
         return []
-    frame = _Frame([page.lines[row.position].box for row in rows], page)
-    spread = median(_spread(row.text, box) for row, box in zip(rows, frame.boxes, strict=True))
-    for n, (row, box) in enumerate(zip(rows, frame.boxes, strict=True)):
-        frame.place(row, n)
-        row.sparse = _spread(row.text, box) > 1.6 * spread and not row.text.isupper()
-    if frame.boxes[-1].y1 < 0.7:
-        # Whatever ends its page early ends its paragraph too.
-        rows[-1].room = inf
-    return rows
+    metrics = _PageMetrics([page.lines[line.position].box for line in lines], page)
+    usual_char_width = median(
+        _char_width(line.text, box) for line, box in zip(lines, metrics.boxes, strict=True)
+    )
+    for n, (line, box) in enumerate(zip(lines, metrics.boxes, strict=True)):
+        metrics.set_features(line, n)
+        line.is_sparse = (
+            _char_width(line.text, box) > _MIN_SPARSE_CHAR_WIDTH * usual_char_width
+            and not line.text.isupper()
+        )
+    if metrics.boxes[-1].y1 < _MIN_FULL_PAGE_Y:
+        # Text that stops well above the foot of the page ends its paragraph there.
+        lines[-1].spare_chars = inf
+    return lines
 
 
-def _row(page: PageReading, position: int) -> Row:
+def _make_body_line(page: PageReading, position: int) -> BodyLine:
+    """Return the line at a position, with its text cleaned and its layout not yet measured."""
     line = page.lines[position]
     text = _clean(line.text)
     offset = max(line.text.find(text), 0)
-    return Row(
+    return BodyLine(
         text,
         page.number,
         position,
@@ -80,54 +95,59 @@ def _row(page: PageReading, position: int) -> Row:
         empty_cells=line.text.count("\t", 0, offset),
         bold=line.bold,
         size=line.size if page.method is ReadMethod.TEXT_LAYER and line.confidence == 1 else None,
-        on_front=page.kind is PageKind.FRONT,
+        on_front_page=page.kind is PageKind.FRONT,
     )
 
 
 def _clean(text: str) -> str:
-    """The text itself wherever that is in normal form, as a reader's is."""
+    """Return the text trimmed and normalised. Soft hyphens stay if nothing else needs normalising."""
     if text.isprintable() and text == text.strip() and unicodedata.is_normalized("NFC", text):
         return text
-    solid = normalise(text.replace(SOFT_HYPHEN, "")).replace("\n", " ")
+    normalised = normalise(text.replace(SOFT_HYPHEN, "")).replace("\n", " ")
     trimmed = text.strip()
-    return trimmed if solid and trimmed.replace(SOFT_HYPHEN, "") == solid else solid
+    return trimmed if normalised and trimmed.replace(SOFT_HYPHEN, "") == normalised else normalised
 
 
-class _Frame:
-    """The boxes of a page's body in reading order, and the measures that they share."""
+class _PageMetrics:
+    """The boxes of a page's body in reading order, with their usual height and line pitch."""
 
     def __init__(self, boxes: list[Box], page: PageReading) -> None:
         self.boxes = boxes
         self._height = max(median(box.y1 - box.y0 for box in boxes), 1e-4)
-        self._indent = _INDENT * self._height * page.height / page.width
-        self._steps = [middle(below) - middle(above) for above, below in pairwise(boxes)]
+        self._indent = _MIN_INDENT_LINE_HEIGHTS * self._height * page.height / page.width
+        self._steps = [centre_y(below) - centre_y(above) for above, below in pairwise(boxes)]
         steps = sorted(step for step in self._steps if step > self._height / 2)
         # Even double spacing stays under three line heights.
         self._pitch = min(steps[len(steps) // 4], 3 * self._height) if steps else self._height
 
-    def place(self, row: Row, n: int) -> None:
+    def set_features(self, line: BodyLine, n: int) -> None:
+        """Set the layout features of a line from its box, which is the `n`th."""
         box = self.boxes[n]
-        left, right = self._column(n)
-        row.opens_column = n == 0 or self._steps[n - 1] < -self._height
-        row.spaced = not row.opens_column and self._steps[n - 1] > 1.35 * max(self._pitch, box.y1 - box.y0)
-        row.room = (right - box.x1) / _spread(row.text, box)
-        row.centred = (
-            box.x0 - left > 3 * self._indent and abs(centre(box) - (left + right) / 2) < 2 * self._indent
+        left, right = self._column_edges(n)
+        line.starts_column = n == 0 or self._steps[n - 1] < -self._height
+        line.has_gap_above = not line.starts_column and self._steps[n - 1] > _MIN_PARAGRAPH_GAP_PITCHES * max(
+            self._pitch, box.y1 - box.y0
         )
-        row.low = box.y0 > 0.45
-        shift = box.x0 - (left if row.opens_column else self.boxes[n - 1].x0)
-        is_followed = n < len(self._steps) and 0 < self._steps[n] < 1.35 * self._pitch
+        line.spare_chars = (right - box.x1) / _char_width(line.text, box)
+        line.is_centred = (
+            box.x0 - left > 3 * self._indent and abs(centre_x(box) - (left + right) / 2) < 2 * self._indent
+        )
+        line.in_footnote_zone = box.y0 > _MIN_FOOTNOTE_Y
+        shift = box.x0 - (left if line.starts_column else self.boxes[n - 1].x0)
+        is_followed = n < len(self._steps) and 0 < self._steps[n] < _MIN_PARAGRAPH_GAP_PITCHES * self._pitch
         shift_below = self.boxes[n + 1].x0 - box.x0 if is_followed else 0.0
-        row.outdented, row.hangs = shift < -self._indent, shift_below > self._indent
+        line.is_outdented, line.next_is_indented = shift < -self._indent, shift_below > self._indent
         # After a paragraph of one line, only the line below shows that this one is indented.
-        row.indented = shift > self._indent or (not row.outdented and shift_below < -self._indent)
+        line.is_indented = shift > self._indent or (not line.is_outdented and shift_below < -self._indent)
 
-    def _column(self, n: int) -> tuple[float, float]:
+    def _column_edges(self, n: int) -> tuple[float, float]:
+        """Estimate the left and right edges of the `n`th line's column from the lines around it."""
         box = self.boxes[n]
-        near = self.boxes[max(n - _NEIGHBOURS, 0) : n + _NEIGHBOURS + 1]
+        near = self.boxes[max(n - _NEIGHBOUR_LINES, 0) : n + _NEIGHBOUR_LINES + 1]
         column = [other for other in near if other.x0 <= box.x1 and other.x1 >= box.x0] or [box]
         return min(other.x0 for other in column), sorted(other.x1 for other in column)[len(column) * 3 // 4]
 
 
-def _spread(text: str, box: Box) -> float:
+def _char_width(text: str, box: Box) -> float:
+    """Return the mean width of a character in the line."""
     return max(box.x1 - box.x0, 1e-4) / len(text)

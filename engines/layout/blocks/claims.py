@@ -1,4 +1,4 @@
-"""Recognises where a patent's claims begin, and where each claim does."""
+"""Recognises the start of a patent's claims, the start of each claim, and the end of a clause."""
 
 import re
 
@@ -14,17 +14,23 @@ _CLAUSE_END = re.compile(r"[;:；：](\s?(and|or|wherein|以及|和|或))?$|^(an
 
 
 def introduces_claims(text: str) -> bool:
+    """Return whether the text starts with words that introduce the claims, such as "What is claimed is"."""
     return bool(_INTRODUCTION.match(text))
 
 
 def starts_claims(text: str) -> bool:
-    """A publication may go straight from its last paragraph to its first claim."""
+    """Return whether the text introduces the claims or starts the first one.
+
+    A publication may go straight from its last paragraph to its first claim.
+    """
     return introduces_claims(text) or bool(_FIRST_CLAIM.match(text))
 
 
 def starts_claim(text: str) -> bool:
+    """Return whether the text starts with a claim's number."""
     return bool(_CLAIM.match(text))
 
 
 def ends_clause(text: str) -> bool:
+    """Return whether the text ends a clause of a claim, as with a colon, a semicolon or "; and"."""
     return bool(_CLAUSE_END.search(text))

@@ -1,4 +1,4 @@
-"""Decides where one block of text ends and the next begins."""
+"""Groups lines into blocks, by deciding where each block ends and the next begins."""
 
 import re
 from collections import Counter
@@ -6,149 +6,181 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from domain.content import BlockKind, LineRole
-from engines.layout.blocks.body_lines import Row
+from engines.layout.blocks.body_lines import BodyLine
 from engines.layout.blocks.claims import ends_clause, introduces_claims, starts_claim, starts_claims
-from engines.layout.blocks.headings import is_larger, mark_headings, names_section
+from engines.layout.blocks.headings import is_larger, is_section_title, mark_headings
 from engines.layout.blocks.hyphens import SOFT_HYPHEN, space_between
-from engines.layout.blocks.joining import Draft
-from engines.layout.blocks.paragraph_numbers import carry_numbers, find_numbers
+from engines.layout.blocks.joining import DraftBlock
+from engines.layout.blocks.paragraph_numbers import assign_paragraph_numbers, find_paragraph_numbers
 
 _SENTENCE_END = re.compile(r"[.:;!?。：；！？][\"'”’)]*$|(; |^)(and|or)$")
 _ITEM_START = re.compile(r"\[\d{1,5}\]|\(?(\d{1,3}|[a-z]|[ivx]{2,4})[.)] |[-–] ")
 _CERTAIN_START = re.compile(r"[•▪◦●■]|(\d{1,2}\.){2,4} [A-Z]|【[^】\d]{1,20}\d*】")
-_FIELD_CODE = re.compile(r"[(\[（] ?[1-8]\d ?[)\]）] ?[^\sa-z\d,.;]")
+_INID_CODE = re.compile(r"[(\[（] ?[1-8]\d ?[)\]）] ?[^\sa-z\d,.;]")
 _CONTENTS_ENTRY = re.compile(r"\.{5} ?\d+$")
-_LONE_NUMBER = re.compile(r"[\[【]\d{3,5}[\]】]")
-_NOTE_MARK = re.compile(r"[⁰¹²³⁴-⁹]{1,3}|[*†‡]")
-_NOTE_NUMBER = re.compile(r"\d{1,3} ?[A-Z“\"]")
-_KINDS = {
+_LONE_PARAGRAPH_NUMBER = re.compile(r"[\[【]\d{3,5}[\]】]")
+_FOOTNOTE_MARK = re.compile(r"[⁰¹²³⁴-⁹]{1,3}|[*†‡]")
+_FOOTNOTE_NUMBER = re.compile(r"\d{1,3} ?[A-Z“\"]")
+_KIND_BY_ROLE = {
     LineRole.PROSE: BlockKind.PARAGRAPH,
     LineRole.TABLE_ROW: BlockKind.TABLE,
     LineRole.FORMULA: BlockKind.FORMULA,
 }
 
+_MAX_FOOTNOTE_SIZE_RATIO = 0.93
+# A line with no more spare width than this fills its column.
+_MAX_FULL_LINE_SPARE_CHARS = 2
 
-def group(rows: Sequence[Row], unread: set[int]) -> list[Draft]:
-    """The rows in blocks. Nothing runs on over a page in `unread`."""
-    numbers, body_size = find_numbers(rows), _body_size(rows)
+
+def group_into_blocks(lines: Sequence[BodyLine], unread_pages: set[int]) -> list[DraftBlock]:
+    """Group the lines into blocks, and mark the headings and paragraph numbers.
+
+    No block continues across a page in `unread_pages`.
+    """
+    numbers, body_size = find_paragraph_numbers(lines), _body_size(lines)
     kinds = [
-        kind for _, page in groupby(rows, lambda row: row.page) for kind in _kinds(list(page), body_size)
+        kind
+        for _, page in groupby(lines, lambda line: line.page)
+        for kind in _block_kinds(list(page), body_size)
     ]
-    drafts: list[Draft] = []
+    drafts: list[DraftBlock] = []
     in_claims = False
-    for n, (row, kind) in enumerate(zip(rows, kinds, strict=True)):
-        if n in numbers.starts or row.on_front:
+    for n, (line, kind) in enumerate(zip(lines, kinds, strict=True)):
+        if n in numbers.starts or line.on_front_page:
             in_claims = False
         if (
             not n
             or kind is not drafts[-1].kind
             or n in numbers.starts
-            or (unread and not unread.isdisjoint(range(rows[n - 1].page + 1, row.page)))
-            or _ends_block(drafts[-1], row, in_claims)
+            or (unread_pages and not unread_pages.isdisjoint(range(lines[n - 1].page + 1, line.page)))
+            or _ends_block(drafts[-1], line, in_claims)
         ):
-            drafts.append(Draft(kind))
-            in_claims = in_claims or starts_claims(row.text)
-        drafts[-1].rows.append(row)
+            drafts.append(DraftBlock(kind))
+            in_claims = in_claims or starts_claims(line.text)
+        drafts[-1].lines.append(line)
     mark_headings(drafts, body_size)
-    carry_numbers(drafts, numbers)
+    assign_paragraph_numbers(drafts, numbers)
     return drafts
 
 
-def _body_size(rows: Sequence[Row]) -> float | None:
+def _body_size(lines: Sequence[BodyLine]) -> float | None:
+    """Return the type size that most of the text is set in, or None if no size is known."""
     lengths: Counter[float] = Counter()
-    for row in rows:
-        if row.size:
-            lengths[round(row.size, 1)] += len(row.text)
+    for line in lines:
+        if line.size:
+            lengths[round(line.size, 1)] += len(line.text)
     return max(lengths, key=lengths.__getitem__, default=None)
 
 
-def _kinds(page: Sequence[Row], body_size: float | None) -> list[BlockKind]:
+def _block_kinds(page: Sequence[BodyLine], body_size: float | None) -> list[BlockKind]:
+    """Return the kind of block that each line of a page belongs to."""
     start = _footnotes_start(page, body_size)
-    return [_KINDS[row.role] for row in page[:start]] + [BlockKind.FOOTNOTE] * (len(page) - start)
+    return [_KIND_BY_ROLE[line.role] for line in page[:start]] + [BlockKind.FOOTNOTE] * (len(page) - start)
 
 
-def _footnotes_start(page: Sequence[Row], body_size: float | None) -> int:
-    """Footnotes end a page, set off from its text, and start with a raised mark or a number in small type."""
+def _footnotes_start(page: Sequence[BodyLine], body_size: float | None) -> int:
+    """Return the index of the page's first footnote line, or the number of lines if it has no footnotes.
+
+    Footnotes end a page, are set off from its text, and start with a raised mark or a number in small type.
+    """
     start = len(page)
     for n in range(len(page) - 1, 0, -1):
-        row = page[n]
-        if not row.low or row.role is not LineRole.PROSE or row.opens_column or row.on_front or row.cite[0]:
+        line = page[n]
+        if (
+            not line.in_footnote_zone
+            or line.role is not LineRole.PROSE
+            or line.starts_column
+            or line.on_front_page
+            or line.cite[0]
+        ):
             break
-        is_small = bool(row.size and body_size and row.size < 0.93 * body_size)
-        is_marked = _NOTE_MARK.match(row.text) and (is_small or row.text[0] not in "*†‡")
-        if is_marked or (is_small and _NOTE_NUMBER.match(row.text)):
-            if row.spaced or (is_small and page[n - 1].size != row.size):
+        is_small = bool(line.size and body_size and line.size < _MAX_FOOTNOTE_SIZE_RATIO * body_size)
+        is_marked = _FOOTNOTE_MARK.match(line.text) and (is_small or line.text[0] not in "*†‡")
+        if is_marked or (is_small and _FOOTNOTE_NUMBER.match(line.text)):
+            if line.has_gap_above or (is_small and page[n - 1].size != line.size):
                 start = n
-        elif row.spaced and not is_small:
+        elif line.has_gap_above and not is_small:
             break
     return start
 
 
-def _ends_block(draft: Draft, row: Row, in_claims: bool) -> bool:
-    before = draft.rows[-1]
+def _ends_block(draft: DraftBlock, line: BodyLine, in_claims: bool) -> bool:
+    """Return whether the block ends before this line, which is of the same kind."""
+    before = draft.lines[-1]
     match draft.kind:
         case BlockKind.FORMULA:
             return True
         case BlockKind.TABLE:
-            return row.page != before.page and row.text.count("\t") != before.text.count("\t")
+            return line.page != before.page and line.text.count("\t") != before.text.count("\t")
         case BlockKind.FOOTNOTE:
-            is_numbered = _NOTE_NUMBER.match(row.text) and _ends_sentence(before)
-            return row.page != before.page or bool(_NOTE_MARK.match(row.text) or is_numbered)
-    if len(draft.rows) == 1 and _LONE_NUMBER.fullmatch(before.text):
+            is_numbered = _FOOTNOTE_NUMBER.match(line.text) and _ends_sentence(before)
+            return line.page != before.page or bool(_FOOTNOTE_MARK.match(line.text) or is_numbered)
+    if len(draft.lines) == 1 and _LONE_PARAGRAPH_NUMBER.fullmatch(before.text):
         # A Japanese publication sets each number on a line of its own.
         return False
-    if before.text.endswith((SOFT_HYPHEN, "-")) and row.text[0].islower():
+    if before.text.endswith((SOFT_HYPHEN, "-")) and line.text[0].islower():
         return False
-    if row.text in ("and", "or") and not row.spaced:
+    if line.text in ("and", "or") and not line.has_gap_above:
         return False
-    return _is_announced(before, row, in_claims) or _is_set_off(before, row, len(draft.rows) == 1)
+    return _wording_starts_block(before, line, in_claims) or _layout_starts_block(
+        before, line, len(draft.lines) == 1
+    )
 
 
-def _ends_sentence(row: Row) -> bool:
-    return bool(_SENTENCE_END.search(row.text, len(row.text) - 6))
+def _ends_sentence(line: BodyLine) -> bool:
+    return bool(_SENTENCE_END.search(line.text, len(line.text) - 6))
 
 
-def _is_announced(before: Row, row: Row, in_claims: bool) -> bool:
-    """Whether the words themselves show that a block starts."""
-    if _CERTAIN_START.match(row.text) or _CONTENTS_ENTRY.search(before.text):
+def _wording_starts_block(before: BodyLine, line: BodyLine, in_claims: bool) -> bool:
+    """Return whether the wording shows that a block starts at `line`."""
+    if _CERTAIN_START.match(line.text) or _CONTENTS_ENTRY.search(before.text):
         return True
-    if before.on_front != row.on_front or (row.on_front and _FIELD_CODE.match(row.text)):
-        return not row.text[0].islower()
+    if before.on_front_page != line.on_front_page or (line.on_front_page and _INID_CODE.match(line.text)):
+        return not line.text[0].islower()
     ended = _ends_sentence(before)
-    if names_section(before.text) and not row.text[0].islower():
+    if is_section_title(before.text) and not line.text[0].islower():
         return True
-    if names_section(row.text) and (ended or not row.text.isascii()):
+    if is_section_title(line.text) and (ended or not line.text.isascii()):
         return True
-    if in_claims and ((ended and starts_claim(row.text)) or ends_clause(before.text)):
+    if in_claims and ((ended and starts_claim(line.text)) or ends_clause(before.text)):
         return True
-    return ended and row.text[0].isupper() and introduces_claims(row.text)
+    return ended and line.text[0].isupper() and introduces_claims(line.text)
 
 
-def _is_set_off(before: Row, row: Row, after_first: bool) -> bool:
-    """Whether the layout shows that a block starts. `after_first` if `before` started one."""
-    changes_size = is_larger(before, row.size) or is_larger(row, before.size)
-    if row.spaced or (changes_size and not row.text[0].islower()):
+def _layout_starts_block(before: BodyLine, line: BodyLine, after_first_line: bool) -> bool:
+    """Return whether the layout shows that a block starts at `line`.
+
+    `after_first_line` says that `before` is the first line of its block.
+    """
+    changes_size = is_larger(before, line.size) or is_larger(line, before.size)
+    if line.has_gap_above or (changes_size and not line.text[0].islower()):
         return True
     ended = _ends_sentence(before)
     # A full line that ends in an abbreviation may run on under a hanging indent.
-    runs_on = (
-        after_first and before.room < 2 and before.text.endswith(".") and re.match(r"[a-z]|\d+[ ,]", row.text)
+    continues = (
+        after_first_line
+        and before.spare_chars < _MAX_FULL_LINE_SPARE_CHARS
+        and before.text.endswith(".")
+        and re.match(r"[a-z]|\d+[ ,]", line.text)
     )
     if (
         ended
-        and not runs_on
-        and (row.indented or (row.outdented and (row.hangs or _ITEM_START.match(row.text))))
+        and not continues
+        and (
+            line.is_indented
+            or (line.is_outdented and (line.next_is_indented or _ITEM_START.match(line.text)))
+        )
     ):
         return True
-    if not ended and row.text[0].islower():
+    if not ended and line.text[0].islower():
         return False
-    if before.sparse and row.sparse:
+    if before.is_sparse and line.is_sparse:
         return True
-    if before.text.isupper() and row.text.isupper() and not ended and not row.opens_column:
+    if before.text.isupper() and line.text.isupper() and not ended and not line.starts_column:
         return False
-    if after_first and before.bold and not row.bold and before.room > 2:
+    if after_first_line and before.bold and not line.bold and before.spare_chars > _MAX_FULL_LINE_SPARE_CHARS:
         return True
-    # A line that had room for the next word was ended on purpose.
-    if space_between(before.text, row.text) == "":
-        return before.room > (2 if ended else 4)
-    return before.room > min(len(row.text.split()[0]), 20) + (2 if ended else 8)
+    # A line that had room for the next word was ended on purpose. In mid-sentence, ask for more room.
+    if space_between(before.text, line.text) == "":
+        return before.spare_chars > (2 if ended else 4)
+    return before.spare_chars > min(len(line.text.split()[0]), 20) + (2 if ended else 8)

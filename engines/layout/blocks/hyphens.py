@@ -1,4 +1,4 @@
-"""Joins one line to the next, deciding from the document's own words whether a hyphen belongs."""
+"""Dehyphenation: joins lines, using the document's own vocabulary to decide whether a hyphen stays."""
 
 import re
 from collections import Counter
@@ -10,18 +10,19 @@ SOFT_HYPHEN = "\xad"
 
 _WORD = re.compile(r"[^\W\d_]+")
 _COMPOUND = re.compile(r"\b([^\W\d_]+)[-‐](?=([^\W\d_]+))")
-_BROKEN_END = re.compile(r"\b([^\W\d_]+)[-‐]$")
+_HYPHENATED_END = re.compile(r"\b([^\W\d_]+)[-‐]$")
 _INFLECTION = re.compile(r"(?<=...)(ations?|ing|ed|e?s|ly|e)$")
 _DASH_END = re.compile(r"\S[-‐–—]$|[^\W\d_]/$")
-_SUSPENDED = re.compile(r"(and|or|and/or|to|und|oder) ")
+# The word after a suspended hyphen, as in "spring- and lever-driven".
+_AFTER_SUSPENDED_HYPHEN = re.compile(r"(and|or|and/or|to|und|oder) ")
 _UNSPACED_SCRIPT = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
-# Endings that are no words, so that a hyphen before one is the printer's.
+# Endings that are not words, so a hyphen before one only breaks a word.
 _SUFFIX = re.compile(
     r"[bdglmnprt]?ings?|[dt]ed|[aist]?[st]ions?|ments?|ness|ly|[ai]?bl[ey]|i?t(y|ies)|[ae]nces?|tives?|tures?"
     r"|i?cal(ly)?|[iu]?ous(ly)?|ers?|est|tors?|ages?|ized?|ful|ists?|ics?|ent"
 )
-# Words in their own right, or nearly, that are far more often part of another.
-_JOINING = re.compile(
+# Words and prefixes that are far more often part of a longer word than half of a hyphenated compound.
+_WORD_PART = re.compile(
     r"there|where|here|with|more|out|over|under|less|the|for|fore|can|not|some|thing|ever|after|wise|ward|ships?"
     r"|pro|con|com|per|pre|dis|des|sub|mis|app?|inter|intra|trans|micro|macro|multi|semi|poly|mono|photo|electro"
     r"|thermo|hydro|super|ultra|counter|auto|non|sec|min|max|fig|sig|ref|int|gen|par|ate|ally"
@@ -37,26 +38,27 @@ _COMPOUND_TAIL = re.compile(
 )
 # Some writers put a hyphen after these, and some never do.
 _PREFIXES = {"non", "anti", "semi", "post"}
-_LINK = re.compile(r"to|of|by|in|on|and|the|a|per")
+_LINKING_WORD = re.compile(r"to|of|by|in|on|and|the|a|per")
 
 
 def space_between(before: str, after: str) -> str:
-    """Chinese and Japanese put no spaces between words."""
+    """Return the separator between two lines: a space, or nothing if both sides are Chinese or Japanese."""
     return "" if _UNSPACED_SCRIPT.match(before[-1:]) and _UNSPACED_SCRIPT.match(after) else " "
 
 
-class _Break(NamedTuple):
-    """The letters on either side of a hyphen that ends a line, in lower case."""
+class _HyphenBreak(NamedTuple):
+    """A hyphen at the end of a line, with the letters on each side of it in lower case."""
 
     head: str
     tail: str
     changes_case: bool
+    """Whether the case changes at the hyphen, as in "DNA-bound" or "anti-Stokes"."""
     in_phrase: bool
-    """Whether one half is the link in a phrase such as line-to-line."""
+    """Whether one half is the linking word of a phrase such as "line-to-line"."""
 
 
-class Spelling:
-    """How one document writes its words when they are not broken over a line."""
+class Dehyphenator:
+    """A joiner of one document's lines, which knows how it spells words that no line break divides."""
 
     def __init__(self, lines: Sequence[str]) -> None:
         self._words: Counter[str] = Counter()
@@ -71,45 +73,51 @@ class Spelling:
         self._stems = {_stem(word) for word, count in self._words.items() if count > 0}
         self._hyphenated_prefixes = {head for head, _ in self._compounds if head in _PREFIXES}
         # Most word processors never break a word, and then every hyphen is the author's.
-        self._breaks_words = any(self._is_plainly_broken(found) for found in breaks)
+        self._breaks_words = any(self._certainly_breaks_word(found) for found in breaks)
 
     def join(self, line: str, following: str) -> tuple[str, str]:
-        """What is kept of a line, and what stands between that and `following`."""
+        """Return the part of `line` that is kept, and the separator between it and `following`."""
         if line.endswith(SOFT_HYPHEN):
             return line[:-1], ""
         if (found := _find_break(line, following)) and self._is_one_word(found, following):
             return line[:-1], ""
         if _DASH_END.search(line[-2:]):
-            return line, " " if line[-1] in "-‐" and _SUSPENDED.match(following) else ""
+            return line, " " if line[-1] in "-‐" and _AFTER_SUSPENDED_HYPHEN.match(following) else ""
         # Within Chinese or Japanese, a line may also break beside a numeral or a Latin letter.
         return line, "" if _is_unspaced(line[-1], following[0]) else " "
 
-    def _is_plainly_broken(self, found: _Break) -> bool:
+    def _certainly_breaks_word(self, found: _HyphenBreak) -> bool:
+        """Return whether the hyphen certainly breaks a word, which shows that the document breaks words."""
         head, tail = found.head, found.tail
         if self._compounds[head, _stem(tail)] or found.changes_case or len(head) < 2:
             return False
         return self._words[head + tail] > 0 or bool(_SUFFIX.fullmatch(tail))
 
-    def _is_one_word(self, found: _Break, following: str) -> bool:
+    def _is_one_word(self, found: _HyphenBreak, following: str) -> bool:
+        """Return whether the two halves are one word, so that the hyphen is dropped."""
         head, tail = found.head, found.tail
-        solid, hyphenated = self._words[head + tail], self._compounds[head, _stem(tail)]
+        unhyphenated, hyphenated = self._words[head + tail], self._compounds[head, _stem(tail)]
         if found.changes_case:
             # Only OCR puts a capital in the middle of a word.
-            return solid > 0 and not hyphenated and len(head + tail) > 5
-        if solid > 0 or hyphenated:
-            return solid >= hyphenated
+            return unhyphenated > 0 and not hyphenated and len(head + tail) > 5
+        if unhyphenated > 0 or hyphenated:
+            return unhyphenated >= hyphenated
         if len(head) < 2 or found.in_phrase:
             return False
         if _stem(head + tail) in self._stems or (_SUFFIX.fullmatch(tail) and self._breaks_words):
             return True
-        is_suspended = _SUSPENDED.match(following) and not _JOINING.fullmatch(head) and self._is_word(head)
+        is_suspended = (
+            _AFTER_SUSPENDED_HYPHEN.match(following)
+            and not _WORD_PART.fullmatch(head)
+            and self._is_word(head)
+        )
         return self._breaks_words and not is_suspended and tail != "and" and not self._is_compound(head, tail)
 
     def _is_compound(self, head: str, tail: str) -> bool:
-        """For halves that the document writes nowhere else, either solid or with a hyphen."""
+        """Guess whether two halves form a hyphenated compound, when the document has them nowhere else."""
         if head in self._hyphenated_prefixes and len(tail) > 3:
             return True
-        if _JOINING.fullmatch(head) or _JOINING.fullmatch(tail) or len(tail) < 3:
+        if _WORD_PART.fullmatch(head) or _WORD_PART.fullmatch(tail) or len(tail) < 3:
             return False
         if _COMPOUND_TAIL.fullmatch(tail):
             return len(head) > 3 or self._is_word(head)
@@ -119,28 +127,32 @@ class Spelling:
         return self._is_word(head) and (is_participle or self._is_word(tail))
 
     def _is_word(self, letters: str) -> bool:
+        """Return whether the document uses the letters, or an inflection of them, as a word."""
         if len(letters) < 3:
             return False
         return self._words[letters] > 0 or (len(letters) > 4 and _stem(letters) in self._stems)
 
 
 def _stem(word: str) -> str:
+    """Return the word without a common inflection, such as "-ing" or "-s"."""
     return _INFLECTION.sub("", word)
 
 
 def _is_unspaced(last: str, first: str) -> bool:
+    """Return whether either character is Chinese or Japanese."""
     return bool(_UNSPACED_SCRIPT.match(last) or _UNSPACED_SCRIPT.match(first))
 
 
-def _find_break(line: str, following: str) -> _Break | None:
+def _find_break(line: str, following: str) -> _HyphenBreak | None:
+    """Return the break between two lines, if the first ends in a hyphen with letters on both sides."""
     if line[-1] not in "-‐":
         return None
-    head, tail = _BROKEN_END.search(line), _WORD.match(following)
+    head, tail = _HYPHENATED_END.search(line), _WORD.match(following)
     if not head or not tail or _is_unspaced(head[1][-1], tail[0][0]):
         return None
     is_abbreviation = head[1].isupper() and tail[0].islower()
     changes_case = is_abbreviation or (tail[0][0].isupper() and not head[1].isupper())
-    in_phrase = (line[: head.start()].endswith("-") and _LINK.fullmatch(head[1])) or (
-        following[tail.end() :].startswith("-") and _LINK.fullmatch(tail[0])
+    in_phrase = (line[: head.start()].endswith("-") and _LINKING_WORD.fullmatch(head[1])) or (
+        following[tail.end() :].startswith("-") and _LINKING_WORD.fullmatch(tail[0])
     )
-    return _Break(head[1].lower(), tail[0].lower(), changes_case, bool(in_phrase))
+    return _HyphenBreak(head[1].lower(), tail[0].lower(), changes_case, bool(in_phrase))

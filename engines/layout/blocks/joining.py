@@ -1,4 +1,4 @@
-"""Writes lines out as one text, keeping the exact place of each."""
+"""Joins blocks of lines into one text, and records where each line stands in it."""
 
 import re
 import unicodedata
@@ -7,72 +7,90 @@ from dataclasses import dataclass, field
 from itertools import groupby, zip_longest
 
 from domain.content import Block, BlockKind, DocumentText, PageSpan, PlacedLine
-from engines.layout.blocks.body_lines import Row
-from engines.layout.blocks.hyphens import SOFT_HYPHEN, Spelling
+from engines.layout.blocks.body_lines import BodyLine
+from engines.layout.blocks.hyphens import SOFT_HYPHEN, Dehyphenator
 
 _BETWEEN_SOFT_HYPHENS = re.compile(f"[^{SOFT_HYPHEN}]+")
 
 
 @dataclass(slots=True)
-class Draft:
-    """A block that has yet to be written out."""
+class DraftBlock:
+    """A block whose lines have not yet been joined into text."""
 
     kind: BlockKind
-    rows: list[Row] = field(default_factory=list)
+    lines: list[BodyLine] = field(default_factory=list)
     level: int | None = None
+    """The level of a heading, from 1."""
     paragraph: str | None = None
+    """The number of the paragraph that it is or continues."""
 
     @property
-    def opening(self) -> str:
-        return self.rows[0].text
+    def first_line_text(self) -> str:
+        return self.lines[0].text
 
 
-def write(drafts: Sequence[Draft], spelling: Spelling) -> DocumentText:
+def join_blocks(drafts: Sequence[DraftBlock], dehyphenator: Dehyphenator) -> DocumentText:
+    """Join the blocks into one text, with blank lines between them.
+
+    Return it with the span of each page, block and line.
+    """
     parts: list[str] = []
     blocks: list[Block] = []
-    lines: list[PlacedLine] = []
+    placed_lines: list[PlacedLine] = []
     start = 0
     for draft in drafts:
-        text = _write_block(draft, spelling, start, lines)
+        text = _join_block(draft, dehyphenator, start, placed_lines)
         blocks.append(Block(draft.kind, start, start + len(text), draft.level, draft.paragraph))
         parts.append(text)
         start += len(text) + 2
-    return DocumentText("\n\n".join(parts), tuple(_page_spans(lines)), tuple(blocks), tuple(lines))
+    return DocumentText(
+        "\n\n".join(parts), tuple(_page_spans(placed_lines)), tuple(blocks), tuple(placed_lines)
+    )
 
 
-def _write_block(draft: Draft, spelling: Spelling, start: int, lines: list[PlacedLine]) -> str:
+def _join_block(
+    draft: DraftBlock, dehyphenator: Dehyphenator, start: int, placed_lines: list[PlacedLine]
+) -> str:
+    """Return the text of a block that starts at offset `start`, and append its lines to `placed_lines`."""
     parts: list[str] = []
     end = start
-    for row, following in zip_longest(draft.rows, draft.rows[1:]):
-        kept, joint = _ending(draft, row, following, spelling)
+    for line, following in zip_longest(draft.lines, draft.lines[1:]):
+        kept, separator = _line_ending(draft, line, following, dehyphenator)
         if draft.kind is BlockKind.TABLE and end:
             # Empty cells at the start of a row keep the others under their headings.
-            parts.append("\t" * row.empty_cells)
-            end += row.empty_cells
+            parts.append("\t" * line.empty_cells)
+            end += line.empty_cells
         for piece in _BETWEEN_SOFT_HYPHENS.finditer(kept):
-            offset = row.offset + piece.start()
-            lines.append(PlacedLine(end, end + len(piece[0]), row.page, row.position, offset, *row.cite))
+            offset = line.offset + piece.start()
+            placed_lines.append(
+                PlacedLine(end, end + len(piece[0]), line.page, line.position, offset, *line.cite)
+            )
             parts.append(piece[0])
             end += len(piece[0])
-        parts.append(joint)
-        end += len(joint)
+        parts.append(separator)
+        end += len(separator)
     return "".join(parts)
 
 
-def _ending(draft: Draft, row: Row, following: Row | None, spelling: Spelling) -> tuple[str, str]:
-    """What is kept of a row, and what stands between that and the next."""
+def _line_ending(
+    draft: DraftBlock, line: BodyLine, following: BodyLine | None, dehyphenator: Dehyphenator
+) -> tuple[str, str]:
+    """Return the part of a line that is kept, and the separator between it and the next line."""
     if following is None:
-        return row.text, ""
+        return line.text, ""
     if draft.kind is BlockKind.TABLE:
-        return row.text, "\n"
-    kept, joint = spelling.join(row.text, following.text)
-    if not joint and not unicodedata.is_normalized("NFC", (kept + following.text).replace(SOFT_HYPHEN, "")):
-        # A mark that starts the next line would otherwise compose with the end of this one.
+        return line.text, "\n"
+    kept, separator = dehyphenator.join(line.text, following.text)
+    if not separator and not unicodedata.is_normalized(
+        "NFC", (kept + following.text).replace(SOFT_HYPHEN, "")
+    ):
+        # A combining mark that starts the next line would otherwise compose with the end of this one.
         return kept, " "
-    return kept, joint
+    return kept, separator
 
 
-def _page_spans(lines: Sequence[PlacedLine]) -> Iterator[PageSpan]:
-    for page, group in groupby(lines, key=lambda line: line.page):
+def _page_spans(placed_lines: Sequence[PlacedLine]) -> Iterator[PageSpan]:
+    """Yield the span of the text that comes from each page."""
+    for page, group in groupby(placed_lines, key=lambda placed: placed.page):
         on_page = list(group)
         yield PageSpan(page, on_page[0].start, on_page[-1].end)

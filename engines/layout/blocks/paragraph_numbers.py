@@ -1,4 +1,4 @@
-"""The numbers of a publication's paragraphs, such as [0045], each borne out by the sequence."""
+"""Finds a publication's paragraph numbers, such as [0045], and keeps those that their sequence confirms."""
 
 import re
 import unicodedata
@@ -8,122 +8,151 @@ from math import inf
 from typing import NamedTuple
 
 from domain.content import BlockKind, LineRole
-from engines.layout.blocks.body_lines import Row
+from engines.layout.blocks.body_lines import BodyLine
 from engines.layout.blocks.claims import starts_claims
-from engines.layout.blocks.joining import Draft
+from engines.layout.blocks.joining import DraftBlock
 
-_EXACT = re.compile(r"[\[【［〔] ?(\d{1,5}) ?[\]】］〕]")
-# OCR loses a bracket, or takes it for another thin stroke.
-_DAMAGED = re.compile(
+_EXACT_NUMBER = re.compile(r"[\[【［〔] ?(\d{1,5}) ?[\]】］〕]")
+# A number whose bracket OCR has lost, or has read as another thin character.
+_DAMAGED_NUMBER = re.compile(
     r"[\[【(（{|Ilf1]? ?([0O][.,]?[\dOIlSBZ]{3})(?: ?[\]】)）}|]|[1IlJj.]?(?= |$))|\[(\d{4})1? "
 )
-_LOOKALIKES = str.maketrans("OIlSBZ", "011582", ".,")
-_RUNS_ON = re.compile(r" ?([a-z]{2}|[,.;:)、，。\-–~～\[]|の|に|を|和|至|段)")
+_DIGIT_LOOKALIKES = str.maketrans("OIlSBZ", "011582", ".,")
+# Text after a number that continues a sentence, so that the number is a reference to a paragraph.
+_CONTINUATION = re.compile(r" ?([a-z]{2}|[,.;:)、，。\-–~～\[]|の|に|を|和|至|段)")
 _PROSE = re.compile(r".{0,12}?([^\W\d_]{3}.* [^\W\d_]{2}|[\u3040-\u9fff]{3})")
-_ENDED = re.compile(r"[.:;!?。：；，,)）】\]][\"'”’]?$| (and|or)$")
-_LOOK_BACK = 8
-_WIDEST_STEP = 4
-_LONG_RUN = 20
+_CLAUSE_END = re.compile(r"[.:;!?。：；，,)）】\]][\"'”’]?$| (and|or)$")
+_LOOK_BACK_CANDIDATES = 8
+_MAX_NUMBER_STEP = 4
+_LONG_RUN_PARAGRAPHS = 20
+
+_MIN_START_WEIGHT = 3
+_MIN_SHORT_LINE_SPARE_CHARS = 8
+_MAX_RESUME_GAP_PAGES = 2
+_MAX_FIRST_NUMBER = 3
+# A run that covers this share of the lines is an excerpt of a publication, whatever number it starts at.
+_MIN_EXCERPT_SHARE = 0.6
 
 
-class Opener(NamedTuple):
-    """A row that starts with what looks like a paragraph's number."""
+class _Candidate(NamedTuple):
+    """A line that starts with what looks like a paragraph number."""
 
-    row: int
+    line_index: int
     digits: str
     weight: float
-    """How much else about it suggests that it starts a paragraph."""
+    """The strength of the other evidence that the line starts a paragraph, from 1.5 to 3.5."""
     is_garbled: bool
-    """Whether it has a point or a letter in it, so that only a gap in the sequence can give its value."""
+    """Whether it holds a point, a comma, S, B or Z, so that only a gap in the sequence can give its value."""
 
     @property
     def value(self) -> int:
         return int(self.digits)
 
 
-class Numbers(NamedTuple):
+class ParagraphNumbers(NamedTuple):
+    """The numbered paragraphs of a document, each identified by the index of its first line."""
+
     starts: dict[int, str | None]
-    """By row. None where a paragraph starts whose number cannot be trusted."""
-    whole: set[int]
-    """The starts of the paragraphs that are known to run until the next start."""
+    """The number of each paragraph. None where a paragraph starts but its number cannot be trusted."""
+    complete: set[int]
+    """The paragraphs that are known to continue until the next one starts."""
     before_gap: set[int]
+    """The paragraphs after which a number is missing."""
 
 
-def find_numbers(rows: Sequence[Row]) -> Numbers:
-    openers = [opener for n in range(len(rows)) if (opener := _opener(rows, n))]
-    numbers = Numbers(
-        {opener.row: None for opener in openers if opener.weight >= 3 and not opener.is_garbled}, set(), set()
+def find_paragraph_numbers(lines: Sequence[BodyLine]) -> ParagraphNumbers:
+    """Return where the numbered paragraphs start, and the numbers that the sequence confirms."""
+    candidates = [candidate for n in range(len(lines)) if (candidate := _find_candidate(lines, n))]
+    numbers = ParagraphNumbers(
+        {
+            candidate.line_index: None
+            for candidate in candidates
+            if candidate.weight >= _MIN_START_WEIGHT and not candidate.is_garbled
+        },
+        set(),
+        set(),
     )
-    last: Opener | None = None
-    for run in _runs(openers):
-        if not _is_own_numbering([openers[n] for n in run], last, rows):
+    last: _Candidate | None = None
+    for run in _choose_runs(candidates):
+        if not _is_own_numbering([candidates[n] for n in run], last, lines):
             continue
-        last = openers[run[-1]]
+        last = candidates[run[-1]]
         for one, other in pairwise(run):
-            _link(openers[one], openers[other], openers[one + 1 : other], numbers)
+            _confirm_pair(candidates[one], candidates[other], candidates[one + 1 : other], numbers)
     return numbers
 
 
-def carry_numbers(drafts: Sequence[Draft], numbers: Numbers) -> None:
-    """Gives each block the number of the paragraph that it is or continues."""
+def assign_paragraph_numbers(drafts: Sequence[DraftBlock], numbers: ParagraphNumbers) -> None:
+    """Give each block the number of the paragraph that it starts or continues."""
     number, last_page, n = None, 0.0, 0
     for draft in drafts:
         if n in numbers.starts:
-            number, last_page = numbers.starts[n], _reach(draft, n, numbers)
+            number, last_page = numbers.starts[n], _last_page_of(draft, n, numbers)
         elif (
-            draft.kind is BlockKind.HEADING or starts_claims(draft.opening) or draft.rows[0].page > last_page
+            draft.kind is BlockKind.HEADING
+            or starts_claims(draft.first_line_text)
+            or draft.lines[0].page > last_page
         ):
             number = None
         if draft.kind is not BlockKind.FOOTNOTE:
             draft.paragraph = number
-        n += len(draft.rows)
+        n += len(draft.lines)
 
 
-def _reach(draft: Draft, start: int, numbers: Numbers) -> float:
-    """The last page on which a block can be taken to continue a numbered paragraph."""
-    if start in numbers.whole:
+def _last_page_of(draft: DraftBlock, start: int, numbers: ParagraphNumbers) -> float:
+    """Return the last page on which a later block can be taken to continue this numbered paragraph."""
+    if start in numbers.complete:
         return inf
     # Before a gap in the sequence, any later block may be the paragraph whose number was not read.
-    return 0 if start in numbers.before_gap else draft.rows[-1].page
+    return 0 if start in numbers.before_gap else draft.lines[-1].page
 
 
-def _opener(rows: Sequence[Row], n: int) -> Opener | None:
-    row = rows[n]
-    exact = _EXACT.match(row.text)
-    if row.on_front or not (match := exact or _DAMAGED.match(row.text)):
+def _find_candidate(lines: Sequence[BodyLine], n: int) -> _Candidate | None:
+    """Return the `n`th line as a candidate, if it starts with what looks like a paragraph number."""
+    line = lines[n]
+    exact = _EXACT_NUMBER.match(line.text)
+    if line.on_front_page or not (match := exact or _DAMAGED_NUMBER.match(line.text)):
         return None
-    digits = unicodedata.normalize("NFKC", match[1] or match[2]).translate(_LOOKALIKES)
+    digits = unicodedata.normalize("NFKC", match[1] or match[2]).translate(_DIGIT_LOOKALIKES)
     if len(digits) < 3 or not digits.isascii():
         return None
-    if not exact and (row.role is not LineRole.PROSE or not _PROSE.match(row.text, match.end())):
+    if not exact and (line.role is not LineRole.PROSE or not _PROSE.match(line.text, match.end())):
         return None
-    before = rows[n - 1]
-    is_apart = not n or row.spaced or before.room > 8 or before.role is not row.role
-    is_apart = is_apart or bool(_ENDED.search(before.text))
-    runs_on = bool(_RUNS_ON.match(row.text, match.end()))
-    if runs_on and not is_apart:
+    before = lines[n - 1]
+    is_apart = (
+        not n
+        or line.has_gap_above
+        or before.spare_chars > _MIN_SHORT_LINE_SPARE_CHARS
+        or before.role is not line.role
+    )
+    is_apart = is_apart or bool(_CLAUSE_END.search(before.text))
+    continues = bool(_CONTINUATION.match(line.text, match.end()))
+    if continues and not is_apart:
         return None
-    return Opener(
+    return _Candidate(
         n,
         digits,
-        0.5 * bool(exact) + 1.5 * is_apart + 1.5 * (not runs_on),
+        0.5 * bool(exact) + 1.5 * is_apart + 1.5 * (not continues),
         bool(re.search(r"\d[.,]\d|[SBZ]", match[0])),
     )
 
 
-def _runs(openers: Sequence[Opener]) -> list[list[int]]:
-    """The likeliest choice among the openers, in runs that rise by small steps."""
+def _choose_runs(candidates: Sequence[_Candidate]) -> list[list[int]]:
+    """Choose the likeliest candidates, and return their indices in runs whose numbers rise by small steps.
+
+    This is dynamic programming: `scores[n]` is the score of the best choice that ends at candidate `n`.
+    """
     scores: list[float] = []
     previous: list[int] = []
     linked: list[bool] = []
     best = -1
-    for n, opener in enumerate(openers):
+    for n, candidate in enumerate(candidates):
         # Starting afresh gains nothing, so a stray number is never worth breaking a run for.
         options = [(scores[best] if n else 0.0, False, best)]
-        for m in range(max(n - _LOOK_BACK, 0), n):
-            step = opener.value - openers[m].value
-            if 0 < step <= _WIDEST_STEP and not opener.is_garbled and not openers[m].is_garbled:
-                options.append((scores[m] + (openers[m].weight + opener.weight) / step, True, m))
+        for m in range(max(n - _LOOK_BACK_CANDIDATES, 0), n):
+            step = candidate.value - candidates[m].value
+            if 0 < step <= _MAX_NUMBER_STEP and not candidate.is_garbled and not candidates[m].is_garbled:
+                options.append((scores[m] + (candidates[m].weight + candidate.weight) / step, True, m))
         score, is_linked, origin = max(options)
         linked.append(is_linked)
         scores.append(score)
@@ -139,31 +168,47 @@ def _runs(openers: Sequence[Opener]) -> list[list[int]]:
     return [run[::-1] for run in reversed(runs)]
 
 
-def _is_own_numbering(run: Sequence[Opener], last: Opener | None, rows: Sequence[Row]) -> bool:
-    """A claim chart or an office action quotes a few numbered paragraphs, which are another document's."""
+def _is_own_numbering(run: Sequence[_Candidate], last: _Candidate | None, lines: Sequence[BodyLine]) -> bool:
+    """Return whether a run numbers the document's own paragraphs.
+
+    A claim chart or an office action quotes a few numbered paragraphs of another document.
+    """
     if len(run) < 2:
         return False
     first = run[0]
-    if last and 0 < first.value - last.value < _LONG_RUN and rows[first.row].page - rows[last.row].page <= 2:
+    if (
+        last
+        and 0 < first.value - last.value < _LONG_RUN_PARAGRAPHS
+        and lines[first.line_index].page - lines[last.line_index].page <= _MAX_RESUME_GAP_PAGES
+    ):
         return True
-    is_excerpt = (run[-1].row - first.row) * len(run) / (len(run) - 1) >= 0.6 * len(rows)
+    is_excerpt = (run[-1].line_index - first.line_index) * len(run) / (
+        len(run) - 1
+    ) >= _MIN_EXCERPT_SHARE * len(lines)
     # Without leading zeros they are the references of a bibliography.
-    return first.digits.startswith("0") and (first.value <= 3 or len(run) >= _LONG_RUN or is_excerpt)
+    return first.digits.startswith("0") and (
+        first.value <= _MAX_FIRST_NUMBER or len(run) >= _LONG_RUN_PARAGRAPHS or is_excerpt
+    )
 
 
-def _link(first: Opener, second: Opener, between: Sequence[Opener], numbers: Numbers) -> None:
-    """Two numbers bear each other out when they follow on, or when misread ones exactly fill the gap."""
-    misread = [opener for opener in between if opener.weight >= 3]
+def _confirm_pair(
+    first: _Candidate, second: _Candidate, between: Sequence[_Candidate], numbers: ParagraphNumbers
+) -> None:
+    """Record two neighbours of a run in `numbers`, if they confirm each other.
+
+    They do if they are consecutive, or if the misread numbers between them exactly fill the gap.
+    """
+    misread = [candidate for candidate in between if candidate.weight >= _MIN_START_WEIGHT]
     step = second.value - first.value
     if step == 1:
         # A number between them is quoted, or is a reference that a line happens to start with.
-        for opener in misread:
-            numbers.starts.pop(opener.row, None)
+        for candidate in misread:
+            numbers.starts.pop(candidate.line_index, None)
         misread = []
     elif step != len(misread) + 1:
-        numbers.before_gap.add(first.row)
+        numbers.before_gap.add(first.line_index)
         return
-    for n, opener in enumerate([first, *misread]):
-        numbers.starts[opener.row] = f"{first.value + n:0{len(first.digits)}}"
-        numbers.whole.add(opener.row)
-    numbers.starts[second.row] = second.digits
+    for n, candidate in enumerate([first, *misread]):
+        numbers.starts[candidate.line_index] = f"{first.value + n:0{len(first.digits)}}"
+        numbers.complete.add(candidate.line_index)
+    numbers.starts[second.line_index] = second.digits

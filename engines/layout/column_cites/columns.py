@@ -1,4 +1,8 @@
-"""Column and line numbers, by which a granted US patent is cited. None is better than a wrong one."""
+"""Finds the column numbers of a granted US patent, and gives each line its column and line cite.
+
+A line gets no cite when there is doubt, because a wrong cite is worse than none. Positions and distances are
+fractions of the page's width or height.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,237 +11,323 @@ from itertools import pairwise
 from statistics import median, mode
 
 from domain.content import Box, Line, LineRole, PageKind, PageReading
-from engines.layout.blocks.body_lines import Row
-from engines.layout.column_cites.line_scale import Ruler, Tick, attached_number, find_ruler, numeral
-from engines.layout.geometry import centre, middle
+from engines.layout.blocks.body_lines import BodyLine
+from engines.layout.column_cites.line_scale import (
+    MAX_GUTTER_OVERHANG,
+    MIN_RELIABLE_TICKS,
+    LineScale,
+    Tick,
+    find_attached_number,
+    find_line_scale,
+    parse_numeral,
+)
+from engines.layout.geometry import centre_x, centre_y
 
 Cite = tuple[int | None, int | None]
+"""A column number and a line number."""
 NO_CITE: Cite = (None, None)
 
-# Other offices print columns and line numbers too, but none groups a number's digits with commas.
-_GRANT = re.compile(
+# The number of a granted US patent. Other offices print column and line numbers too, but none groups the
+# digits of a patent number with commas.
+_US_GRANT_NUMBER = re.compile(
     r"(?<![\d,./])\d{1,2}[,.] ?\d{3}[,.] ?\d{3}(?!\d)|\b(RE|Re\.?|PP) ?\d{1,2}[,.] ?\d{3}\b"
     r"|\bUS ?\d{7,8} ?[AB]"
 )
 _CERTIFICATE = re.compile(
     r"\d{3} ?[CKJ]\d\b|^B\d \d|certificate of correction|reexamination certificate", re.I
 )
-_NEARBY = 3
+_MAX_NEIGHBOUR_PAGES = 3
+
+_HEAD_BOTTOM = 0.14
+_MAX_HEAD_LINE_CHARS = 60
+# A column head's distance from the gutter.
+_MIN_HEAD_OFFSET = 0.13
+_MAX_HEAD_OFFSET = 0.26
+_MIN_GAP_ABOVE_HEAD = 0.004
+_DESCENDER_LINES = 0.05
+# A line about one pitch below the last takes the next number, if that is not too far from its exact one.
+_MAX_STEP_ERROR_LINES = 0.3
+_MAX_ROUNDING_LINES = 0.65
+_MAX_DROP_ERROR_LINES = 0.3
+_MIN_AGREEING_SHARE = 0.7
+_MIN_FULL_LINE_WIDTH = 0.3
+_MAX_COLUMN_WIDTH = 0.42
+_MAX_LINE_GAP = 0.05
 
 
 @dataclass(frozen=True, slots=True)
-class Columns:
-    """How one page is numbered."""
+class PageColumns:
+    """The column and line numbering of one page."""
 
     left: int
-    ruler: Ruler
+    """The number of the left column."""
+    scale: LineScale
 
-    def number(self, rows: Sequence[Row], page: PageReading) -> None:
-        """Gives a page's rows their cites."""
-        boxes = [page.lines[row.position].box for row in rows]
-        for row, box, cite in zip(rows, boxes, self._cites(boxes), strict=True):
-            row.cite = cite
+    def assign_cites(self, lines: Sequence[BodyLine], page: PageReading) -> None:
+        """Set the cite of each of the page's body lines, and strip gutter numbers from their text."""
+        boxes = [page.lines[line.position].box for line in lines]
+        for line, box, cite in zip(lines, boxes, self._cite_boxes(boxes), strict=True):
+            line.cite = cite
             if cite[1]:
-                self._shed_number(row, box, cite[1])
+                self._strip_gutter_number(line, box, cite[1])
 
-    def _shed_number(self, row: Row, box: Box, line: int) -> None:
-        """Takes off a gutter number that was read, whole or in part, with the line beside it."""
-        word, number = attached_number(row.text, box, self.ruler.across), 5 * round(line / 5)
-        if not word or abs(number - line) > 1 or str(numeral(word)) not in str(number):
+    def _strip_gutter_number(self, line: BodyLine, box: Box, line_number: int) -> None:
+        """Remove a gutter number that was read, whole or in part, as part of the line beside it."""
+        word, number = find_attached_number(line.text, box, self.scale.gutter_x), 5 * round(line_number / 5)
+        if not word or abs(number - line_number) > 1 or str(parse_numeral(word)) not in str(number):
             return
-        if centre(box) < self.ruler.across:
-            row.text = row.text.removesuffix(word).rstrip()
+        if centre_x(box) < self.scale.gutter_x:
+            line.text = line.text.removesuffix(word).rstrip()
         else:
-            rest = row.text.removeprefix(word).lstrip()
-            row.text, row.offset = rest, row.offset + len(row.text) - len(rest)
+            rest = line.text.removeprefix(word).lstrip()
+            line.text, line.offset = rest, line.offset + len(line.text) - len(rest)
 
-    def _cites(self, boxes: Sequence[Box]) -> Iterator[Cite]:
-        last: tuple[int, int, float] | None = None
+    def _cite_boxes(self, boxes: Sequence[Box]) -> Iterator[Cite]:
+        """Yield the cite of each box, or `NO_CITE` if it spans both columns or lies beyond the scale."""
+        previous: tuple[int, int, float] | None = None  # Its side, line and exact line.
         for box in boxes:
-            side = _side(box, self.ruler.across)
+            side = _column_side(box, self.scale.gutter_x)
             # Descenders put the middle of a line a little under the middle of a numeral.
-            place = self.ruler.line_at(middle(box)) - 0.05
-            if side is None or not self.ruler.reaches(place):
+            exact_line = self.scale.line_at(centre_y(box)) - _DESCENDER_LINES
+            if side is None or not self.scale.covers(exact_line):
                 yield NO_CITE
                 continue
-            line = max(round(place), 1)
+            line = max(round(exact_line), 1)
             # Text that runs halfway between two numbers must still count one line at a time.
             if (
-                last
-                and last[0] == side
-                and abs(place - last[2] - 1) < 0.3
-                and abs(last[1] + 1 - place) < 0.65
+                previous
+                and previous[0] == side
+                and abs(exact_line - previous[2] - 1) < _MAX_STEP_ERROR_LINES
+                and abs(previous[1] + 1 - exact_line) < _MAX_ROUNDING_LINES
             ):
-                line = last[1] + 1
-            last = side, line, place
+                line = previous[1] + 1
+            previous = side, line, exact_line
             yield self.left + side, line
 
 
 @dataclass(frozen=True, slots=True)
-class _Evidence:
+class _PageEvidence:
+    """What one page shows of its own numbering."""
+
     page: PageReading
-    ruler: Ruler | None
+    scale: LineScale | None
     heads: tuple[Line, ...]
-    lefts: tuple[int, ...]
-    """What each legible column number says that the left column's is."""
+    """The column numbers that are printed above its columns."""
+    left_columns: tuple[int, ...]
+    """The number of the left column, as implied by each legible head."""
 
     @property
     def offsets(self) -> set[int]:
-        """Equal on all the pages of one patent, since each holds two columns."""
-        return {left - 2 * self.page.number for left in self.lefts}
+        """Each implied left column minus twice the page number.
+
+        This is the same on all the pages of one patent, since each page holds two columns.
+        """
+        return {left - 2 * self.page.number for left in self.left_columns}
 
 
-def number_columns(pages: Sequence[PageReading]) -> dict[int, Columns]:
-    """By page, for the pages on which both the columns and the lines are beyond doubt."""
-    found = {page.number: seen for page in pages if (seen := _examine(page))}
-    lefts = {number: left for number in found if (left := _left_column(number, found))}
-    patents = _by_patent(lefts, found)
-    numbers = next(iter(patents.values()), [])
-    if not numbers or (len(patents) > 1 and not _opens_file(numbers[0], pages)):
+def number_columns(pages: Sequence[PageReading]) -> dict[int, PageColumns]:
+    """Return the numbering of each page whose column and line numbers are both certain, by page number."""
+    evidence_by_page = {page.number: evidence for page in pages if (evidence := _gather_evidence(page))}
+    left_columns = {
+        number: left for number in evidence_by_page if (left := _find_left_column(number, evidence_by_page))
+    }
+    patents = _group_by_patent(left_columns, evidence_by_page)
+    page_numbers = next(iter(patents.values()), [])
+    if not page_numbers or (len(patents) > 1 and not _opens_file(page_numbers[0], pages)):
         # Among several patents in one file, a column number would not say which is meant.
         return {}
-    drop = _usual_drop([found[number] for number in numbers])
+    usual = _usual_spacing([evidence_by_page[number] for number in page_numbers])
     return {
-        number: Columns(lefts[number], ruler)
-        for number in numbers
-        if (ruler := _trusted_ruler(found[number], drop))
+        number: PageColumns(left_columns[number], scale)
+        for number in page_numbers
+        if (scale := _choose_scale(evidence_by_page[number], usual))
     }
 
 
-def column_heads(page: PageReading, ruler: Ruler | None) -> list[Line]:
-    """The numbers that stand over the middle of a column, with none of that column's lines above them."""
-    across = ruler.across if ruler else 0.5
+def find_column_heads(page: PageReading, scale: LineScale | None) -> list[Line]:
+    """Return the column numbers: those centred over a column, with none of that column's text above them."""
+    gutter_x = scale.gutter_x if scale else 0.5
     heads = []
     for line in (*page.margins, *page.lines):
-        if len(line.text) > 5 or not numeral(line.text) or not 0.13 < abs(centre(line.box) - across) < 0.26:
+        if (
+            len(line.text) > 5
+            or not parse_numeral(line.text)
+            or not _MIN_HEAD_OFFSET < abs(centre_x(line.box) - gutter_x) < _MAX_HEAD_OFFSET
+        ):
             continue
         # An old patent's first page has its title above the columns.
-        if line.box.y1 < (ruler.top if ruler else 0.14) and not _has_column_above(line, page, across):
+        if line.box.y1 < (scale.top if scale else _HEAD_BOTTOM) and not _has_column_above(
+            line, page, gutter_x
+        ):
             heads.append(line)
     return heads
 
 
-def _has_column_above(head: Line, page: PageReading, across: float) -> bool:
+def _has_column_above(head: Line, page: PageReading, gutter_x: float) -> bool:
+    """Return whether text of the column stands above a number, which is then no column head."""
     above = [
         line
         for line in page.lines
         if line.box.y1 < head.box.y0
-        and line.box.x0 < centre(head.box) < line.box.x1
-        and _side(line.box, across) is not None
+        and line.box.x0 < centre_x(head.box) < line.box.x1
+        and _column_side(line.box, gutter_x) is not None
     ]
-    return len(above) > 2 or any(head.box.y0 - line.box.y1 < 0.004 for line in above)
+    return len(above) > 2 or any(head.box.y0 - line.box.y1 < _MIN_GAP_ABOVE_HEAD for line in above)
 
 
-def _side(box: Box, across: float) -> int | None:
-    """0 for the left column, 1 for the right, and None for a line that runs across both."""
-    if box.x0 < across - 0.02 and box.x1 > across + 0.02:
+def _column_side(box: Box, gutter_x: float) -> int | None:
+    """Return 0 for the left column, 1 for the right, and None for a box that spans both."""
+    if box.x0 < gutter_x - MAX_GUTTER_OVERHANG and box.x1 > gutter_x + MAX_GUTTER_OVERHANG:
         return None
-    return int(centre(box) > across)
+    return int(centre_x(box) > gutter_x)
 
 
-def _examine(page: PageReading) -> _Evidence | None:
-    if not page.lines or any(_CERTIFICATE.search(line.text) for line in _top(page) if len(line.text) < 60):
+def _gather_evidence(page: PageReading) -> _PageEvidence | None:
+    """Return the page's column heads and line scale, or None if it has neither or is a certificate.
+
+    Certificates of correction and of reexamination are not part of the patent's columns.
+    """
+    if not page.lines or any(
+        _CERTIFICATE.search(line.text) for line in _head_lines(page) if len(line.text) < _MAX_HEAD_LINE_CHARS
+    ):
         return None
-    ruler = find_ruler(page)
-    heads = column_heads(page, ruler)
-    across = ruler.across if ruler else 0.5
-    lefts = [(numeral(head.text) or 0) - (centre(head.box) > across) for head in heads]
-    if not ruler and not heads:
+    scale = find_line_scale(page)
+    heads = find_column_heads(page, scale)
+    gutter_x = scale.gutter_x if scale else 0.5
+    left_columns = [(parse_numeral(head.text) or 0) - (centre_x(head.box) > gutter_x) for head in heads]
+    if not scale and not heads:
         return None
-    return _Evidence(page, ruler, tuple(heads), tuple(left for left in lefts if left % 2))
+    return _PageEvidence(page, scale, tuple(heads), tuple(left for left in left_columns if left % 2))
 
 
-def _top(page: PageReading) -> list[Line]:
-    return [line for line in (*page.margins, *page.lines[:4]) if line.box.y1 < 0.14]
+def _head_lines(page: PageReading) -> list[Line]:
+    """Return the lines at the head of the page."""
+    return [line for line in (*page.margins, *page.lines[:4]) if line.box.y1 < _HEAD_BOTTOM]
 
 
-def _grant(page: PageReading) -> str | None:
-    """The digits of the granted US patent that the page's head names."""
-    found = (_GRANT.search(line.text) for line in _top(page) if len(line.text) < 60)
+def _find_grant_number(page: PageReading) -> str | None:
+    """Return the digits of the granted US patent's number at the head of the page."""
+    found = (
+        _US_GRANT_NUMBER.search(line.text)
+        for line in _head_lines(page)
+        if len(line.text) < _MAX_HEAD_LINE_CHARS
+    )
     return next((re.sub(r"\D", "", match[0]) for match in found if match), None)
 
 
-def _left_column(number: int, found: dict[int, _Evidence]) -> int | None:
-    """A number stands when two readings agree on it, whether on this page or on those around it."""
-    seen = found[number]
-    before, after = _offsets_beside(number, -1, found), _offsets_beside(number, 1, found)
+def _find_left_column(page_number: int, evidence_by_page: dict[int, _PageEvidence]) -> int | None:
+    """Return the number of a page's left column, or None if it is in doubt.
+
+    Two column heads must agree on it, on this page or those around it. Column 1 needs only one head.
+    """
+    evidence = evidence_by_page[page_number]
+    before, after = (
+        _neighbour_offsets(page_number, -1, evidence_by_page),
+        _neighbour_offsets(page_number, 1, evidence_by_page),
+    )
     enclosing = before & after
-    if len(seen.lefts) == 2 and len(seen.offsets) == 1:
-        return seen.lefts[0] if not enclosing or seen.offsets <= enclosing else None
-    agreed = enclosing or seen.offsets & (before | after)
+    if len(evidence.left_columns) == 2 and len(evidence.offsets) == 1:
+        return evidence.left_columns[0] if not enclosing or evidence.offsets <= enclosing else None
+    agreed = enclosing or evidence.offsets & (before | after)
     if len(agreed) == 1:
-        return next(iter(agreed)) + 2 * number
-    is_first = 1 - 2 * number in after or (seen.lefts == (1,) and not after)
-    return 1 if is_first and seen.ruler and not before else None
+        return next(iter(agreed)) + 2 * page_number
+    is_first = 1 - 2 * page_number in after or (evidence.left_columns == (1,) and not after)
+    return 1 if is_first and evidence.scale and not before else None
 
 
-def _offsets_beside(number: int, step: int, found: dict[int, _Evidence]) -> set[int]:
-    """Those of the nearest page in one direction that has a legible column number."""
-    for other in range(number + step, number + step * (_NEARBY + 1), step):
-        if other in found and found[other].lefts:
-            return found[other].offsets
+def _neighbour_offsets(page_number: int, step: int, evidence_by_page: dict[int, _PageEvidence]) -> set[int]:
+    """Return the `offsets` of the nearest page in direction `step` that has a legible column head."""
+    for other in range(page_number + step, page_number + step * (_MAX_NEIGHBOUR_PAGES + 1), step):
+        if other in evidence_by_page and evidence_by_page[other].left_columns:
+            return evidence_by_page[other].offsets
     return set()
 
 
-def _by_patent(lefts: dict[int, int], found: dict[int, _Evidence]) -> dict[str, list[int]]:
-    """The pages of each patent. OCR misreads heads, so a run of columns goes by what most of them say."""
-    grants = {number: _grant(found[number].page) for number in lefts}
+def _group_by_patent(
+    left_columns: dict[int, int], evidence_by_page: dict[int, _PageEvidence]
+) -> dict[str, list[int]]:
+    """Return the pages of each patent in the file, by patent number.
+
+    OCR misreads running heads, so a run of consecutive columns takes the number that most of its pages give.
+    """
+    grants = {
+        page_number: _find_grant_number(evidence_by_page[page_number].page) for page_number in left_columns
+    }
     runs: list[list[int]] = []
-    for number, left in lefts.items():
+    for page_number, left in left_columns.items():
         last = runs[-1][-1] if runs else 0
-        follows = last and left - lefts[last] == 2 * (number - last)
-        if not follows and not (last and left > lefts[last] and grants[number] == grants[last]):
+        follows = last and left - left_columns[last] == 2 * (page_number - last)
+        if not follows and not (last and left > left_columns[last] and grants[page_number] == grants[last]):
             runs.append([])
-        runs[-1].append(number)
+        runs[-1].append(page_number)
     patents: dict[str, list[int]] = {}
     for run in runs:
-        if named := [grant for number in run if (grant := grants[number])]:
+        if named := [grant for page_number in run if (grant := grants[page_number])]:
             patents.setdefault(mode(named), []).extend(run)
     return patents
 
 
 def _opens_file(first: int, pages: Sequence[PageReading]) -> bool:
-    """Whether the file is the patent whose columns begin at page `first`, under a cover sheet at most."""
-    written = [page for page in pages if page.number < first and page.lines]
-    return len(written) <= 2 or any(page.kind is PageKind.FRONT for page in written[:3])
+    """Return whether the patent whose columns start on page `first` opens the file.
+
+    A cover sheet or two may precede it.
+    """
+    pages_with_text = [page for page in pages if page.number < first and page.lines]
+    return len(pages_with_text) <= 2 or any(page.kind is PageKind.FRONT for page in pages_with_text[:3])
 
 
-def _usual_drop(series: Sequence[_Evidence]) -> tuple[float, float] | None:
-    """From the column numbers down to line 1, and the pitch, if the well-numbered pages agree on them."""
+def _usual_spacing(series: Sequence[_PageEvidence]) -> tuple[float, float] | None:
+    """Return the usual distance from the column heads down to line 1, and the usual line pitch.
+
+    Return None unless most pages with a reliable scale agree on that distance.
+    """
     measured = [
-        (seen.ruler.top - middle(seen.heads[0].box), seen.ruler.pitch)
-        for seen in series
-        if seen.ruler and len(seen.ruler.ticks) >= 3 and seen.heads
+        (evidence.scale.top - centre_y(evidence.heads[0].box), evidence.scale.pitch)
+        for evidence in series
+        if evidence.scale and len(evidence.scale.ticks) >= MIN_RELIABLE_TICKS and evidence.heads
     ]
     if not measured:
         return None
     drop, pitch = median(drop for drop, _ in measured), median(pitch for _, pitch in measured)
-    alike = sum(abs(other - drop) < 0.3 * pitch for other, _ in measured)
-    return (drop, pitch) if alike >= 0.7 * len(measured) else None
+    alike = sum(abs(other - drop) < _MAX_DROP_ERROR_LINES * pitch for other, _ in measured)
+    return (drop, pitch) if alike >= _MIN_AGREEING_SHARE * len(measured) else None
 
 
-def _trusted_ruler(seen: _Evidence, usual: tuple[float, float] | None) -> Ruler | None:
-    """The page's own, unless it rests on a single number. A short last page is ruled like the others."""
-    if seen.ruler and len(seen.ruler.ticks) > 1:
-        return seen.ruler
-    if not seen.heads:
+def _choose_scale(evidence: _PageEvidence, usual: tuple[float, float] | None) -> LineScale | None:
+    """Return the line scale to use for a page, or None if none can be trusted.
+
+    A scale that rests on one number must put line 1 at the usual distance below the column heads. A page with
+    no gutter numbers, such as a short last page, gets a scale from the `usual` distance and pitch.
+    """
+    if evidence.scale and len(evidence.scale.ticks) > 1:
+        return evidence.scale
+    if not evidence.heads:
         return None
-    head = middle(seen.heads[0].box)
-    if seen.ruler:
-        drop, slack = (usual[0], 1.0) if usual else (2 * seen.ruler.pitch, 1.5)
-        return seen.ruler if abs(seen.ruler.top - head - drop) < slack * seen.ruler.pitch else None
-    body = [line for line in seen.page.lines if line.box.y0 > head]
+    head = centre_y(evidence.heads[0].box)
+    if evidence.scale:
+        drop, slack = (usual[0], 1.0) if usual else (2 * evidence.scale.pitch, 1.5)
+        return (
+            evidence.scale if abs(evidence.scale.top - head - drop) < slack * evidence.scale.pitch else None
+        )
+    body = [line for line in evidence.page.lines if line.box.y0 > head]
     if not usual or not _is_in_columns(body):
         return None
     drop, pitch = usual
-    across = median(centre(line.box) for line in seen.heads) if len(seen.heads) == 2 else 0.5
-    return Ruler(across, (Tick(head + drop, 1), Tick(head + drop + 4 * pitch, 5)), pitch)
+    gutter_x = median(centre_x(line.box) for line in evidence.heads) if len(evidence.heads) == 2 else 0.5
+    return LineScale(gutter_x, (Tick(head + drop, 1), Tick(head + drop + 4 * pitch, 5)), pitch)
 
 
 def _is_in_columns(lines: Sequence[Line]) -> bool:
-    """A sequence listing or a wide table has column numbers over it, but no lines to cite."""
+    """Return whether the lines are continuous prose in columns.
+
+    A sequence listing or a wide table has column heads, but no lines to cite.
+    """
     gaps = (below.box.y0 - above.box.y1 for above, below in pairwise(lines))
-    prose = all(line.role is LineRole.PROSE and line.box.x1 - line.box.x0 < 0.42 for line in lines)
+    prose = all(
+        line.role is LineRole.PROSE and line.box.x1 - line.box.x0 < _MAX_COLUMN_WIDTH for line in lines
+    )
     return (
-        prose and any(line.box.x1 - line.box.x0 > 0.3 for line in lines) and all(gap < 0.05 for gap in gaps)
+        prose
+        and any(line.box.x1 - line.box.x0 > _MIN_FULL_LINE_WIDTH for line in lines)
+        and all(gap < _MAX_LINE_GAP for gap in gaps)
     )

@@ -1,6 +1,7 @@
-"""Turns the numbers between a patent page's columns into a ruler that gives any height its line number.
+"""Builds a scale from the line numbers in a patent's gutter, which converts a height to a line number.
 
-The Patent Office numbers positions, not lines of text: headings, blank lines and tables all take up numbers.
+The Patent Office numbers positions, not lines of text: headings, blank lines and tables all use up numbers.
+Positions and distances are fractions of the page's width or height.
 """
 
 import re
@@ -12,139 +13,182 @@ from statistics import median
 from typing import NamedTuple
 
 from domain.content import Box, Line, PageReading
-from engines.layout.geometry import centre, middle
+from engines.layout.geometry import centre_x, centre_y
 
-_LOOKALIKES = str.maketrans("OoIl|S", "001115")
+_DIGIT_LOOKALIKES = str.maketrans("OoIl|S", "001115")
 _NUMERAL = re.compile(r"[0-9]{1,3}")
-_LAST_LINE = 80
-# From one line to the next, as a share of the page's height.
-_CLOSEST, _WIDEST = 0.007, 0.03
-_MOST_MARKS = 30
+_MAX_LINE_NUMBER = 80
+_MIN_LINE_PITCH, _MAX_LINE_PITCH = 0.007, 0.03
+_MAX_CANDIDATES = 30
+
+MIN_RELIABLE_TICKS = 3
+# How far a scale extends beyond its first and last ticks.
+_RELIABLE_REACH_LINES = 9.7
+_SHORT_REACH_LINES = 5.0
+_MAX_TICK_ERROR_LINES = 1.2
+_MAX_ATTACHED_TICK_ERROR_LINES = 0.6
+# A scale may rest on a single number only near the top of the page.
+_MAX_LONE_TICK_NUMBER = 10
+_MAX_PITCH_ERROR_SHARE = 0.08
+# A line that reaches further than this past the middle of the gutter spans both columns.
+MAX_GUTTER_OVERHANG = 0.02
+_MAX_GUTTER_OFFSET = 0.12
+_MAX_STACK_X_OFFSET = 0.012
 
 
 class Tick(NamedTuple):
-    level: float
+    """A line number that is printed in the gutter, and the height of its centre."""
+
+    y: float
     number: int
 
 
 @dataclass(frozen=True, slots=True)
-class Ruler:
-    across: float
-    """Where the gutter is."""
-    ticks: tuple[Tick, ...]
-    pitch: float
+class LineScale:
+    """A mapping from heights on one page to line numbers."""
 
-    def line_at(self, level: float) -> float:
-        """Between two numbers by proportion, since old type and worn copies are not evenly spaced."""
-        n = bisect(self.ticks, level, key=lambda tick: tick.level)
+    gutter_x: float
+    ticks: tuple[Tick, ...]
+    """The printed numbers, from top to bottom."""
+    pitch: float
+    """The distance from one line to the next."""
+
+    def line_at(self, y: float) -> float:
+        """Return the fractional line number at a height.
+
+        It is interpolated between the nearest ticks, because old type and worn copies are not evenly spaced.
+        """
+        n = bisect(self.ticks, y, key=lambda tick: tick.y)
         if 0 < n < len(self.ticks):
             above, below = self.ticks[n - 1], self.ticks[n]
-            share = (level - above.level) / (below.level - above.level)
+            share = (y - above.y) / (below.y - above.y)
             return above.number + share * (below.number - above.number)
         nearest = self.ticks[max(n - 1, 0)]
-        return nearest.number + (level - nearest.level) / self.pitch
+        return nearest.number + (y - nearest.y) / self.pitch
 
-    def reaches(self, line: float) -> bool:
-        """Whether a line is near enough to the printed numbers. Several of them bridge a missed one."""
-        reach = 9.7 if len(self.ticks) >= 3 else 5.0
+    def covers(self, line: float) -> bool:
+        """Return whether a line number is near enough to the ticks to be trusted.
+
+        A scale with several ticks extends further, past one missed number.
+        """
+        reach = _RELIABLE_REACH_LINES if len(self.ticks) >= MIN_RELIABLE_TICKS else _SHORT_REACH_LINES
         return max(self.ticks[0].number - reach, 0.3) < line < self.ticks[-1].number + reach
 
-    def has_mark(self, line: Line) -> bool:
-        """Whether a line is one of the numbers themselves."""
-        return len(self.ticks) >= 3 and any(
-            tick == (middle(line.box), numeral(line.text)) for tick in self.ticks
+    def is_tick(self, line: Line) -> bool:
+        """Return whether the line is one of the ticks. False if the scale has too few to be reliable."""
+        return len(self.ticks) >= MIN_RELIABLE_TICKS and any(
+            tick == (centre_y(line.box), parse_numeral(line.text)) for tick in self.ticks
         )
 
     @property
     def top(self) -> float:
-        """The level of line 1."""
-        return self.ticks[0].level - (self.ticks[0].number - 1) * self.pitch
+        """The height of line 1."""
+        return self.ticks[0].y - (self.ticks[0].number - 1) * self.pitch
 
 
-def numeral(text: str) -> int | None:
-    """A short number standing alone, through the usual slips of OCR."""
-    digits = text.strip(" .,:;'`-_·").replace(" ", "").translate(_LOOKALIKES)
+def parse_numeral(text: str) -> int | None:
+    """Return the value of a text that is only a number of up to three digits, allowing for OCR errors."""
+    digits = text.strip(" .,:;'`-_·").replace(" ", "").translate(_DIGIT_LOOKALIKES)
     return int(digits) if _NUMERAL.fullmatch(digits) else None
 
 
-def find_ruler(page: PageReading) -> Ruler | None:
-    marks = _marks(page)
-    read = [
-        Tick(middle(mark.box), number)
-        for mark in marks
-        if (number := numeral(mark.text)) and number % 5 == 0 and number <= _LAST_LINE
+def find_line_scale(page: PageReading) -> LineScale | None:
+    """Return the page's line scale, or None if its gutter numbers are too few or disagree."""
+    candidates = _find_stacked_numbers(page)
+    all_ticks = [
+        Tick(centre_y(candidate.box), number)
+        for candidate in candidates
+        if (number := parse_numeral(candidate.text)) and number % 5 == 0 and number <= _MAX_LINE_NUMBER
     ]
-    ticks = _agreeing(read)
-    spacing = _spacing(page.lines)
-    if len(read) == 1 and spacing and read[0].number <= 10:
-        return Ruler(median(centre(mark.box) for mark in marks), tuple(read), spacing)
-    if len(ticks) < 2 or 2 * len(ticks) <= len(read):
+    ticks = _largest_consistent_set(all_ticks)
+    text_pitch = _text_pitch(page.lines)
+    if len(all_ticks) == 1 and text_pitch and all_ticks[0].number <= _MAX_LONE_TICK_NUMBER:
+        return LineScale(
+            median(centre_x(candidate.box) for candidate in candidates), tuple(all_ticks), text_pitch
+        )
+    if len(ticks) < 2 or 2 * len(ticks) <= len(all_ticks):
         return None
-    pitch = (ticks[-1].level - ticks[0].level) / (ticks[-1].number - ticks[0].number)
-    if len(ticks) == 2 and not (spacing and abs(spacing / pitch - 1) < 0.08):
+    pitch = (ticks[-1].y - ticks[0].y) / (ticks[-1].number - ticks[0].number)
+    if len(ticks) == 2 and not (text_pitch and abs(text_pitch / pitch - 1) < _MAX_PITCH_ERROR_SHARE):
         return None
-    # Other numbers that agree among themselves are a second count, and neither can be trusted near the other.
-    if len(_agreeing([tick for tick in read if tick not in ticks])) >= 3:
+    # Other numbers that agree among themselves form a second scale, so neither can be trusted.
+    if len(_largest_consistent_set([tick for tick in all_ticks if tick not in ticks])) >= MIN_RELIABLE_TICKS:
         return None
-    return _extended(Ruler(median(centre(mark.box) for mark in marks), tuple(ticks), pitch), page.lines)
+    return _extend_with_attached_numbers(
+        LineScale(median(centre_x(candidate.box) for candidate in candidates), tuple(ticks), pitch),
+        page.lines,
+    )
 
 
-def attached_number(text: str, box: Box, across: float) -> str | None:
-    """The word with which a line reaches into the gutter: a number that was read as part of the line."""
-    if not box.x0 < across < box.x1 or min(across - box.x0, box.x1 - across) > 0.02 or " " not in text:
+def find_attached_number(text: str, box: Box, gutter_x: float) -> str | None:
+    """Return the first or last word of a line, if it is a gutter number that was read as part of the line."""
+    if (
+        not box.x0 < gutter_x < box.x1
+        or min(gutter_x - box.x0, box.x1 - gutter_x) > MAX_GUTTER_OVERHANG
+        or " " not in text
+    ):
         return None
-    word = text.rpartition(" ")[2] if centre(box) < across else text.partition(" ")[0]
-    return word if len(word) <= 2 and numeral(word) is not None else None
+    word = text.rpartition(" ")[2] if centre_x(box) < gutter_x else text.partition(" ")[0]
+    return word if len(word) <= 2 and parse_numeral(word) is not None else None
 
 
-def _extended(ruler: Ruler, lines: Sequence[Line]) -> Ruler:
-    """With the numbers beyond its ends that were read as part of a line."""
+def _extend_with_attached_numbers(scale: LineScale, lines: Sequence[Line]) -> LineScale:
+    """Return the scale with the numbers beyond its ends that were read as part of a line of text."""
     ticks = {}
     for line in lines:
-        number = numeral(attached_number(line.text, line.box, ruler.across) or "")
-        if not number or number % 5 or ruler.ticks[0].number <= number <= ruler.ticks[-1].number:
+        number = parse_numeral(find_attached_number(line.text, line.box, scale.gutter_x) or "")
+        if not number or number % 5 or scale.ticks[0].number <= number <= scale.ticks[-1].number:
             continue
-        if abs(ruler.line_at(middle(line.box)) - number) < 0.6:
-            ticks[number] = Tick(middle(line.box), number)
-    return replace(ruler, ticks=tuple(sorted((*ruler.ticks, *ticks.values()))))
+        if abs(scale.line_at(centre_y(line.box)) - number) < _MAX_ATTACHED_TICK_ERROR_LINES:
+            ticks[number] = Tick(centre_y(line.box), number)
+    return replace(scale, ticks=tuple(sorted((*scale.ticks, *ticks.values()))))
 
 
-def _marks(page: PageReading) -> list[Line]:
-    """The short pieces that stand one above another near the middle of the page, from the top."""
+def _find_stacked_numbers(page: PageReading) -> list[Line]:
+    """Return the largest vertical stack of short numbers near the middle of the page, from top to bottom."""
     short = [
         line
         for line in (*page.margins, *page.lines)
-        if len(line.text) <= 4 and abs(centre(line.box) - 0.5) < 0.12 and numeral(line.text)
+        if len(line.text) <= 4
+        and abs(centre_x(line.box) - 0.5) < _MAX_GUTTER_OFFSET
+        and parse_numeral(line.text)
     ]
-    if not short or len(short) > _MOST_MARKS:
+    if not short or len(short) > _MAX_CANDIDATES:
         return []
-    stacks = ([other for other in short if abs(centre(other.box) - centre(one.box)) < 0.012] for one in short)
+    stacks = (
+        [other for other in short if abs(centre_x(other.box) - centre_x(one.box)) < _MAX_STACK_X_OFFSET]
+        for one in short
+    )
     tallest = max(stacks, key=len)
     return sorted(tallest, key=lambda line: line.box.y0)
 
 
-def _agreeing(read: Sequence[Tick]) -> list[Tick]:
-    """The most numbers that lie on one even scale. A misread number is off it by five lines or more."""
+def _largest_consistent_set(all_ticks: Sequence[Tick]) -> list[Tick]:
+    """Return the largest set of ticks that lie on one evenly spaced scale.
+
+    A misread number is off that scale by five lines or more.
+    """
     best: list[Tick] = []
-    for first, second in combinations(read, 2):
+    for first, second in combinations(all_ticks, 2):
         if second.number <= first.number:
             continue
-        pitch = (second.level - first.level) / (second.number - first.number)
-        if not _CLOSEST < pitch < _WIDEST:
+        pitch = (second.y - first.y) / (second.number - first.number)
+        if not _MIN_LINE_PITCH < pitch < _MAX_LINE_PITCH:
             continue
         near = {
             tick.number: tick
-            for tick in read
-            if abs(first.number + (tick.level - first.level) / pitch - tick.number) < 1.2
+            for tick in all_ticks
+            if abs(first.number + (tick.y - first.y) / pitch - tick.number) < _MAX_TICK_ERROR_LINES
         }
         if len(near) > len(best):
             best = list(near.values())
-        if len(best) == len(read):
+        if len(best) == len(all_ticks):
             break
     return best
 
 
-def _spacing(lines: Sequence[Line]) -> float | None:
-    steps = [middle(below.box) - middle(above.box) for above, below in pairwise(lines)]
-    steps = [step for step in steps if _CLOSEST < step < _WIDEST]
+def _text_pitch(lines: Sequence[Line]) -> float | None:
+    """Return the median distance from one line of text to the next, or None if there are too few lines."""
+    steps = [centre_y(below.box) - centre_y(above.box) for above, below in pairwise(lines)]
+    steps = [step for step in steps if _MIN_LINE_PITCH < step < _MAX_LINE_PITCH]
     return median(steps) if len(steps) >= 3 else None

@@ -1,73 +1,100 @@
-"""Finds the lines at the head and foot of a page, among which its furniture and marks must be."""
+"""Collects the lines at the top and bottom of a page, which are the candidates for furniture and marks.
+
+Positions and distances are fractions of the page's width or height.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from domain.content import Line, PageReading
-from engines.layout.column_cites.line_scale import numeral
-from engines.layout.geometry import centre, middle
+from engines.layout.column_cites.line_scale import parse_numeral
+from engines.layout.geometry import centre_x, centre_y
 
-_HEAD, _FOOT = 0.135, 0.87
-_MOST_TIERS = 5
+_HEAD_BOTTOM, _FOOT_TOP = 0.135, 0.87
+_MAX_BANDS = 5
+
+# No body text is this near to the top or bottom, and no line number either.
+_OUTER_MARGIN = 0.06
+_MAX_LINE_NUMBER_Y = 0.92
+_MAX_LINE_NUMBER_X_OFFSET = 0.015
+_MIN_GAP_LINE_HEIGHTS = 0.6
 
 
 @dataclass(frozen=True, slots=True)
-class Tier:
-    """Lines side by side at one height, by their positions in the page's lines."""
+class Band:
+    """A group of lines that stand side by side at one height."""
 
     positions: tuple[int, ...]
-    apart: bool
-    """Whether clear space parts it from whatever comes next towards the middle of the page."""
+    """Their indices in the page's lines."""
+    has_gap_after: bool
+    """Whether clear space separates the band from the next line towards the middle of the page."""
 
 
 @dataclass(frozen=True, slots=True)
 class Edges:
-    page: PageReading
-    head: tuple[Tier, ...]
-    foot: tuple[Tier, ...]
-    """Both run from the edge inwards."""
+    """A page, with the bands at its head and foot. Both run from the edge inwards."""
 
-    def outlying(self) -> Iterator[Line]:
-        """What may mark the page: the margins, less line numbers, and the lines clear of the body."""
-        numbers = [line for line in self.page.margins if len(line.text) <= 3 and numeral(line.text)]
+    page: PageReading
+    head: tuple[Band, ...]
+    foot: tuple[Band, ...]
+
+    def marginal_lines(self) -> Iterator[Line]:
+        """Yield the lines that may hold a page mark or a running head.
+
+        These are the page's `margins` except line numbers, and the lines at its head and foot that stand
+        clear of the body or very near the edge.
+        """
+        numbers = [line for line in self.page.margins if len(line.text) <= 3 and parse_numeral(line.text)]
         for line in self.page.margins:
-            stacked = (
-                line in numbers and sum(abs(centre(n.box) - centre(line.box)) < 0.015 for n in numbers) > 2
+            is_line_number = (
+                line in numbers
+                and sum(
+                    abs(centre_x(n.box) - centre_x(line.box)) < _MAX_LINE_NUMBER_X_OFFSET for n in numbers
+                )
+                > 2
             )
-            if not stacked or not 0.06 < middle(line.box) < 0.92:
+            if not is_line_number or not _OUTER_MARGIN < centre_y(line.box) < _MAX_LINE_NUMBER_Y:
                 yield line
-        for tiers in (self.head, self.foot):
-            clear = max((n + 1 for n, tier in enumerate(tiers) if tier.apart), default=0)
-            for n, tier in enumerate(tiers):
-                lines = (self.page.lines[position] for position in tier.positions)
-                yield from (line for line in lines if n < clear or depth(line) < 0.06)
+        for bands in (self.head, self.foot):
+            clear_bands = max((n + 1 for n, band in enumerate(bands) if band.has_gap_after), default=0)
+            for n, band in enumerate(bands):
+                lines = (self.page.lines[position] for position in band.positions)
+                yield from (line for line in lines if n < clear_bands or edge_distance(line) < _OUTER_MARGIN)
 
 
 def find_edges(page: PageReading) -> Edges:
-    down = [(line.box.y0, line.box.y1, n) for n, line in enumerate(page.lines)]
-    up = [(1 - bottom, 1 - top, n) for top, bottom, n in down]
-    return Edges(page, tuple(_tiers(sorted(down), _HEAD)), tuple(_tiers(sorted(up), 1 - _FOOT)))
+    from_top = [(line.box.y0, line.box.y1, n) for n, line in enumerate(page.lines)]
+    from_bottom = [(1 - bottom, 1 - top, n) for top, bottom, n in from_top]
+    return Edges(
+        page,
+        tuple(_group_into_bands(sorted(from_top), _HEAD_BOTTOM)),
+        tuple(_group_into_bands(sorted(from_bottom), 1 - _FOOT_TOP)),
+    )
 
 
-def depth(line: Line) -> float:
-    """How far a line is from the top or the bottom of its page, whichever is nearer."""
-    return min(middle(line.box), 1 - middle(line.box))
+def edge_distance(line: Line) -> float:
+    """Return the distance of a line from the top or bottom of its page, whichever is nearer."""
+    return min(centre_y(line.box), 1 - centre_y(line.box))
 
 
 def is_at_foot(line: Line) -> bool:
-    return middle(line.box) > 0.5
+    """Return whether the line is in the lower half of its page."""
+    return centre_y(line.box) > 0.5
 
 
-def _tiers(spans: list[tuple[float, float, int]], limit: float) -> Iterator[Tier]:
-    """`spans` are the near side, the far side and the position of each line, measured from one edge."""
+def _group_into_bands(spans: list[tuple[float, float, int]], limit: float) -> Iterator[Band]:
+    """Group the lines within `limit` of one edge into bands, from the edge inwards.
+
+    Each span is a line's near side and far side, measured from that edge, and its position.
+    """
     start = 0
-    for _ in range(_MOST_TIERS):
+    for _ in range(_MAX_BANDS):
         if start == len(spans) or spans[start][1] > limit:
             return
         near, far, _ = spans[start]
         end = start + 1
         while end < len(spans) and spans[end][0] < (near + far) / 2 and spans[end][1] <= limit:
             end += 1
-        apart = end == len(spans) or spans[end][0] - far > 0.6 * (far - near)
-        yield Tier(tuple(position for _, _, position in spans[start:end]), apart)
+        has_gap_after = end == len(spans) or spans[end][0] - far > _MIN_GAP_LINE_HEIGHTS * (far - near)
+        yield Band(tuple(position for _, _, position in spans[start:end]), has_gap_after)
         start = end

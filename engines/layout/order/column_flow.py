@@ -1,30 +1,35 @@
-"""Tells, by where sentences break off, which way two columns run past a table that is set across them.
+"""Decides how two columns continue past a table that spans both, from where their sentences break off.
 
-Printers do both: they finish the two columns above the table first, or run each down the whole page.
+Printers use two orders: they finish both columns above the table first, or run each down the whole page.
 """
 
 import re
 from itertools import pairwise
 from typing import NamedTuple
 
-_CLOSED = re.compile(r"[.:!?][\"'”’)\]]*$")
+_SENTENCE_END = re.compile(r"[.:!?][\"'”’)\]]*$")
 
 
-class Stretch(NamedTuple):
-    """The first and last lines of a column, above or below the table."""
+class ColumnPart(NamedTuple):
+    """The first and last lines of the part of a column that is above or below the table."""
 
     first: str
     last: str
 
 
-def runs_down(upper: tuple[Stretch, Stretch], lower: tuple[Stretch, Stretch]) -> bool:
-    """Whether the left column goes on below the table, before the right one starts."""
-    return _misfits(upper[0], lower[0], upper[1], lower[1]) < _misfits(*upper, *lower)
+def columns_continue_below(
+    upper: tuple[ColumnPart, ColumnPart], lower: tuple[ColumnPart, ColumnPart]
+) -> bool:
+    """Return whether the left column continues below the table before the right column starts."""
+    return _count_bad_joins(upper[0], lower[0], upper[1], lower[1]) < _count_bad_joins(*upper, *lower)
 
 
-def _misfits(*stretches: Stretch) -> int:
-    """How often a finished sentence is carried on, or an unfinished one is not."""
+def _count_bad_joins(*parts: ColumnPart) -> int:
+    """Count the joins between these parts, read in this order, that do not fit.
+
+    A join does not fit if lower case follows a finished sentence, or does not follow an unfinished one.
+    """
     return sum(
-        bool(_CLOSED.search(before.last)) == after.first[:1].islower()
-        for before, after in pairwise(stretches)
+        bool(_SENTENCE_END.search(before.last)) == after.first[:1].islower()
+        for before, after in pairwise(parts)
     )

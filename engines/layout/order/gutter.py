@@ -1,6 +1,6 @@
-"""Finds the gutter between two columns, and the lines that run across it.
+"""Finds the gutter between two columns, and the lines that cross it.
 
-Distances are in units of the height of a small letter.
+Distances are in x-heights (`Pieces.unit`).
 """
 
 import re
@@ -11,13 +11,34 @@ from typing import NamedTuple
 import numpy as np
 
 from engines.layout.boxes import Indices, centres, heights, hull, middles, widths
-from engines.layout.order.pieces import Pieces
+from engines.layout.order.pieces import MIN_LETTER_X_HEIGHTS, Pieces
 
-_FIELD_CODE = re.compile(r"[(\[（][1-8]\d[)\]）]")
-_MOST_BANDS = 40
+# The INID code that labels a field on a patent's front page, such as (54) for the title.
+_INID_CODE = re.compile(r"[(\[（][1-8]\d[)\]）]")
+_MAX_BANDS = 40
+
+_MIN_GUTTER_X_HEIGHTS = 2.5
+_BAND_X_HEIGHTS = 24
+_MIN_INID_CODE_X_HEIGHTS = 2.2
+_MAX_INID_CODE_X_HEIGHTS = 5
+_MIN_CROSSING_X_HEIGHTS = 4
+_MIN_OVERHANG_X_HEIGHTS = 0.8
+_MIN_PROSE_ROWS = 4
+_MIN_PROSE_SHARE = 0.7
+_MIN_PIECES = 12
+# The projection profile's bins are a quarter of an x-height wide.
+_MIN_PAGE_BINS = 160
+_MAX_GUTTER_BINS = 28
+_MIN_RAGGED_GAP_BINS = 36
+_RAGGED_GUTTER_BINS = 12
+_MIN_COLUMN_LINES = 2.5
+# A column starts where the profile reaches this share of its height within the column.
+_COLUMN_EDGE_SHARE = 0.55
 
 
 class Gutter(NamedTuple):
+    """The left and right edges of the gap between two columns."""
+
     left: float
     right: float
 
@@ -27,100 +48,137 @@ class Gutter(NamedTuple):
 
 
 def find_gutter(pieces: Pieces, read: Callable[[Indices], str]) -> Gutter | None:
-    gutter = _emptiest_strip(pieces) or _find_gutter_of_fields(pieces, read)
+    """Return the gutter between the page's two columns, or None if there is none.
+
+    `read` returns the text of some pieces.
+    """
+    gutter = _find_emptiest_strip(pieces) or _find_front_page_gutter(pieces, read)
     if gutter and _is_wide(gutter, pieces.unit):
         return gutter
-    # A narrow one may be only a gap between the cells of a wide table.
-    other = _find_gutter_in_part(pieces)
+    # A narrow gutter may be only a gap between the cells of a wide table.
+    other = _find_gutter_in_bands(pieces)
     is_elsewhere = other and not (gutter and other.left <= gutter.centre <= other.right)
     return other if is_elsewhere else gutter
 
 
 def _is_wide(gutter: Gutter, unit: float) -> bool:
-    """Wider than the spaces that line up by chance in type of fixed pitch."""
-    return gutter.right - gutter.left >= 2.5 * unit
+    """Return whether the gutter is wider than the spaces that line up by chance in monospaced type."""
+    return gutter.right - gutter.left >= _MIN_GUTTER_X_HEIGHTS * unit
 
 
-def _find_gutter_of_fields(pieces: Pieces, read: Callable[[Indices], str]) -> Gutter | None:
-    """A front page may have columns only in its upper part, over an abstract of full width."""
+def _find_front_page_gutter(pieces: Pieces, read: Callable[[Indices], str]) -> Gutter | None:
+    """Return the gutter between the fields in the upper part of a patent's front page.
+
+    The abstract below them may span the page, and so hide the gutter.
+    """
     upper = replace(pieces, boxes=pieces.boxes[pieces.boxes[:, 3] < 0.6 * pieces.page_width])
-    gutter = _emptiest_strip(upper)
+    gutter = _find_emptiest_strip(upper)
     left = np.flatnonzero(centres(pieces.boxes) < gutter.centre) if gutter else np.arange(0)
-    return gutter if has_fields(pieces, pieces.rows(left), read) else None
+    return gutter if has_inid_codes(pieces, pieces.rows(left), read) else None
 
 
-def has_fields(pieces: Pieces, rows: list[Indices], read: Callable[[Indices], str]) -> bool:
-    """Whether a row starts with a code such as (54), as the fields of a patent's front page do."""
+def has_inid_codes(pieces: Pieces, rows: list[Indices], read: Callable[[Indices], str]) -> bool:
+    """Return whether a row starts with an INID code such as (54), as the fields of a front page do."""
     # A code is one word, or four blots of which the first is a bracket.
     is_bracket = heights(pieces.boxes) > 2.5 * widths(pieces.boxes)
     starts = [row[: 4 if is_bracket[row[0]] else 1] for row in rows if len(row) > 1]
-    codes = [run for run in starts if 2.2 < pieces.width(run) / pieces.unit < 5]
-    return any(_FIELD_CODE.fullmatch(read(run)) for run in codes[:6])
+    codes = [
+        run
+        for run in starts
+        if _MIN_INID_CODE_X_HEIGHTS < pieces.width(run) / pieces.unit < _MAX_INID_CODE_X_HEIGHTS
+    ]
+    return any(_INID_CODE.fullmatch(read(run)) for run in codes[:6])
 
 
-def _find_gutter_in_part(pieces: Pieces) -> Gutter | None:
-    """A wide table hides the gutter of the columns above and below it."""
-    levels, height = middles(pieces.boxes), 24 * pieces.unit
+def _find_gutter_in_bands(pieces: Pieces) -> Gutter | None:
+    """Search horizontal bands of the page one by one, and return the median of their gutters.
+
+    A wide table hides the gutter from a search of the whole page.
+    """
+    ys, height = middles(pieces.boxes), _BAND_X_HEIGHTS * pieces.unit
     found = []
-    for top in np.arange(_MOST_BANDS) * height / 2:
-        band = replace(pieces, boxes=pieces.boxes[(levels >= top) & (levels < top + height)])
-        if (gutter := _emptiest_strip(band)) and _is_wide(gutter, pieces.unit) and _parts_prose(band, gutter):
+    for top in np.arange(_MAX_BANDS) * height / 2:
+        band = replace(pieces, boxes=pieces.boxes[(ys >= top) & (ys < top + height)])
+        if (
+            (gutter := _find_emptiest_strip(band))
+            and _is_wide(gutter, pieces.unit)
+            and _separates_prose(band, gutter)
+        ):
             found.append(gutter)
     return sorted(found, key=lambda gutter: gutter.centre)[len(found) // 2] if found else None
 
 
-def _parts_prose(band: Pieces, gutter: Gutter) -> bool:
-    """Whether full lines stand on both sides, and none runs across as it would over a river of spaces."""
+def _separates_prose(band: Pieces, gutter: Gutter) -> bool:
+    """Return whether full lines of prose stand on both sides of the gutter, and no line crosses it."""
     on_left = centres(band.boxes) < gutter.centre
     sides = (band.rows(np.flatnonzero(side)) for side in (on_left, ~on_left))
-    is_full = all(sum(map(band.is_prose, rows)) >= max(4, 0.7 * len(rows)) for rows in sides)
-    return is_full and not crossings(band, np.arange(len(band.boxes)), gutter)
+    is_full = all(
+        sum(map(band.is_prose, rows)) >= max(_MIN_PROSE_ROWS, _MIN_PROSE_SHARE * len(rows)) for rows in sides
+    )
+    return is_full and not find_crossings(band, np.arange(len(band.boxes)), gutter)
 
 
-def _emptiest_strip(pieces: Pieces) -> Gutter | None:
-    """The strip near the middle of the page that has far less writing in it than lies beside it."""
-    step = pieces.unit / 4
-    size = int(pieces.page_width / step) + 2
-    if len(pieces.boxes) < 12 or size < 160:
+def _find_emptiest_strip(pieces: Pieces) -> Gutter | None:
+    """Return the vertical strip near the middle of the page that has far less text than its surroundings.
+
+    This uses a vertical projection profile: `profile` counts about how many lines cover each narrow bin of
+    the page's width.
+    """
+    bin_width = pieces.unit / 4
+    bin_count = int(pieces.page_width / bin_width) + 2
+    if len(pieces.boxes) < _MIN_PIECES or bin_count < _MIN_PAGE_BINS:
         return None
-    changes = np.zeros(size + 1)
+    changes = np.zeros(bin_count + 1)
     weight = np.minimum(heights(pieces.boxes) / pieces.unit, 1)
-    np.add.at(changes, np.clip(pieces.boxes[:, 0] / step, 0, size).astype(int), weight)
-    np.add.at(changes, np.clip(pieces.boxes[:, 2] / step + 1, 0, size).astype(int), -weight)
-    cover = np.convolve(np.cumsum(changes), np.ones(3) / 3, mode="same")
+    np.add.at(changes, np.clip(pieces.boxes[:, 0] / bin_width, 0, bin_count).astype(int), weight)
+    np.add.at(changes, np.clip(pieces.boxes[:, 2] / bin_width + 1, 0, bin_count).astype(int), -weight)
+    profile = np.convolve(np.cumsum(changes), np.ones(3) / 3, mode="same")
 
-    places = np.arange(int(0.4 * size), int(0.6 * size))
-    windows = np.lib.stride_tricks.sliding_window_view(cover, 40)
-    beside = np.median(windows[np.stack([places - 60, places + 20])], axis=2)
-    best = int((beside.mean(axis=0) - 2 * cover[places]).argmax())
-    lowest, (on_left, on_right) = int(places[best]), beside[:, best].tolist()
-    if max(on_left, on_right) < 2.5 or cover[lowest] > 0.5 * max(on_left, on_right):
+    # Compare each bin in the middle fifth of the page with a window 5 to 15 x-heights away on each side.
+    candidates = np.arange(int(0.4 * bin_count), int(0.6 * bin_count))
+    windows = np.lib.stride_tricks.sliding_window_view(profile, 40)
+    beside = np.median(windows[np.stack([candidates - 60, candidates + 20])], axis=2)
+    best = int((beside.mean(axis=0) - 2 * profile[candidates]).argmax())
+    lowest, (on_left, on_right) = int(candidates[best]), beside[:, best].tolist()
+    if max(on_left, on_right) < _MIN_COLUMN_LINES or profile[lowest] > 0.5 * max(on_left, on_right):
         return None
+    # Widen the strip from its emptiest bin to the edges of the columns.
     left = right = lowest
-    while lowest - left < 28 and cover[left - 1] < 0.55 * max(on_left, 2):
+    while lowest - left < _MAX_GUTTER_BINS and profile[left - 1] < _COLUMN_EDGE_SHARE * max(on_left, 2):
         left -= 1
-    beyond = np.flatnonzero(cover[lowest : lowest + 56] >= 0.55 * on_right)
-    if lowest - left >= 20 and on_right >= 2 and len(beyond) and lowest + beyond[0] - left > 36:
-        # The left column is ragged, and only the right one has an edge to go by.
-        right = lowest + int(beyond[0]) - 1
-        return Gutter((right - 12) * step, (right + 1) * step)
+    dense_bins = np.flatnonzero(profile[lowest : lowest + 56] >= _COLUMN_EDGE_SHARE * on_right)
+    if (
+        lowest - left >= 20
+        and on_right >= 2
+        and len(dense_bins)
+        and lowest + dense_bins[0] - left > _MIN_RAGGED_GAP_BINS
+    ):
+        # The left column is ragged, so measure from the edge of the right one.
+        right = lowest + int(dense_bins[0]) - 1
+        return Gutter((right - _RAGGED_GUTTER_BINS) * bin_width, (right + 1) * bin_width)
     # Beside an empty right column, the line numbers must not be taken for its edge.
-    while right - left < 28 and cover[right + 1] < 0.55 * (on_right if on_right >= 2 else on_left):
+    while right - left < _MAX_GUTTER_BINS and profile[right + 1] < _COLUMN_EDGE_SHARE * (
+        on_right if on_right >= 2 else on_left
+    ):
         right += 1
-    return Gutter(left * step, (right + 1) * step)
+    return Gutter(left * bin_width, (right + 1) * bin_width)
 
 
-def crossings(pieces: Pieces, among: Indices, gutter: Gutter) -> list[tuple[float, float]]:
-    """The top and bottom of each line that runs across the gutter."""
+def find_crossings(pieces: Pieces, among: Indices, gutter: Gutter) -> list[tuple[float, float]]:
+    """Return the top and bottom of each line that crosses the gutter."""
     boxes, unit = pieces.boxes, pieces.unit
     near = among[(boxes[among, 2] > gutter.centre - 5 * unit) & (boxes[among, 0] < gutter.centre + 5 * unit)]
-    near = near[heights(boxes[near]) >= 0.6 * unit]
-    space = min(max(0.55 * (gutter.right - gutter.left) / unit, 1.1), 2)
+    near = near[heights(boxes[near]) >= MIN_LETTER_X_HEIGHTS * unit]
+    max_space = min(max(0.55 * (gutter.right - gutter.left) / unit, 1.1), 2)
     bands = []
     for row in pieces.rows(near):
-        size = float(np.median(heights(boxes[row]))) / unit
-        for run in pieces.runs(row, max(space, 0.9 * size)):
+        letter_height = float(np.median(heights(boxes[row]))) / unit
+        for run in pieces.runs(row, max(max_space, 0.9 * letter_height)):
             x0, y0, x1, y1 = hull(boxes[run])
-            if x0 < gutter.centre - 0.8 * unit and x1 > gutter.centre + 0.8 * unit and x1 - x0 > 4 * unit:
+            if (
+                x0 < gutter.centre - _MIN_OVERHANG_X_HEIGHTS * unit
+                and x1 > gutter.centre + _MIN_OVERHANG_X_HEIGHTS * unit
+                and x1 - x0 > _MIN_CROSSING_X_HEIGHTS * unit
+            ):
                 bands.append((y0 - 0.3 * unit, y1 + 0.3 * unit))
     return bands

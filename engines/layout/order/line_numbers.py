@@ -1,6 +1,6 @@
-"""Picks out the pieces that number the lines, in the margin or the gutter.
+"""Finds the pieces that are line numbers, in the margin or the gutter.
 
-Distances are in units of the height of a small letter.
+Distances are in x-heights (`Pieces.unit`).
 """
 
 import re
@@ -10,72 +10,105 @@ from itertools import compress
 import numpy as np
 
 from engines.layout.boxes import Indices, centres, hull, middles, widths
-from engines.layout.order.gutter import Gutter, crossings
+from engines.layout.order.gutter import Gutter, find_crossings
 from engines.layout.order.pieces import Pieces
 
-_LINE_NUMBER = re.compile(r"[1-9]?[05]")
+_MULTIPLE_OF_FIVE = re.compile(r"[1-9]?[05]")
+
+_MAX_NUMBER_WIDTH_X_HEIGHTS = 4
+_MIN_NUMBER_SPACING_X_HEIGHTS = 8.5
+_MIN_MARGIN_NUMBERS = 3
+_MIN_LEGIBLE_SHARE = 0.7
+_MIN_PLEADING_LINES = 24
 
 
-def margin_numbers(pieces: Pieces, read: Callable[[Indices], str]) -> Indices:
-    """Line numbers left of all the prose: in fives as in European patents, or every line as in pleadings."""
+def find_margin_numbers(pieces: Pieces, read: Callable[[Indices], str]) -> Indices:
+    """Return the pieces that are line numbers in the left margin.
+
+    European patents number every fifth line there, and pleadings number every line.
+    """
     boxes = pieces.boxes
     rows = pieces.rows(np.arange(len(boxes)))
     runs = [run for row in rows for run in pieces.runs(row, 2)]
-    edge = min((boxes[run[0], 0] for run in runs if pieces.is_prose(run)), default=0)
-    marks = pieces.rows(np.flatnonzero(boxes[:, 2] < edge - pieces.unit))
-    marks = [mark for mark in marks if pieces.width(mark) < 4 * pieces.unit]
-    texts = [read(mark) for mark in marks] if len(marks) >= 3 else []
-    in_fives = [mark for mark, text in zip(marks, texts, strict=False) if _LINE_NUMBER.fullmatch(text)]
-    if len(in_fives) >= max(3, 0.7 * len(marks)):
+    prose_left = min((boxes[run[0], 0] for run in runs if pieces.is_prose(run)), default=0)
+    candidates = pieces.rows(np.flatnonzero(boxes[:, 2] < prose_left - pieces.unit))
+    candidates = [
+        candidate
+        for candidate in candidates
+        if pieces.width(candidate) < _MAX_NUMBER_WIDTH_X_HEIGHTS * pieces.unit
+    ]
+    texts = [read(candidate) for candidate in candidates] if len(candidates) >= _MIN_MARGIN_NUMBERS else []
+    in_fives = [
+        candidate
+        for candidate, text in zip(candidates, texts, strict=False)
+        if _MULTIPLE_OF_FIVE.fullmatch(text)
+    ]
+    if len(in_fives) >= max(_MIN_MARGIN_NUMBERS, _MIN_LEGIBLE_SHARE * len(candidates)):
         return np.concatenate(in_fives)
-    if sum(text == str(n) for n, text in enumerate(texts, 1)) >= 24:
-        return np.concatenate(marks)
+    if sum(text == str(n) for n, text in enumerate(texts, 1)) >= _MIN_PLEADING_LINES:
+        return np.concatenate(candidates)
     return np.arange(0)
 
 
-def gutter_numbers(pieces: Pieces, gutter: Gutter, read: Callable[[Indices], str]) -> Indices:
-    """The pieces that count the lines in fives. A few that read so give away the rest, legible or not."""
+def find_gutter_numbers(pieces: Pieces, gutter: Gutter, read: Callable[[Indices], str]) -> Indices:
+    """Return the pieces that number every fifth line in the gutter.
+
+    A few legible numbers show where the rest stand, so illegible ones are returned too.
+    """
     boxes, slack = pieces.boxes, 0.25 * pieces.unit
     inside = np.flatnonzero((boxes[:, 0] >= gutter.left - slack) & (boxes[:, 2] <= gutter.right + slack))
     inside = inside[np.abs(centres(boxes[inside]) - gutter.centre) < (gutter.right - gutter.left) / 2 - slack]
-    marks = [row for row in pieces.rows(inside) if pieces.width(row) < 4 * pieces.unit]
-    marks = [mark for mark in marks if not all(_neighbours(pieces, mark))]
-    texts = [read(mark).strip(" .,") for mark in marks]
-    in_fives = [(text, mark) for text, mark in zip(texts, marks, strict=True) if _LINE_NUMBER.fullmatch(text)]
-    legible = [hull(boxes[mark]) for _, mark in in_fives]
+    candidates = [
+        row for row in pieces.rows(inside) if pieces.width(row) < _MAX_NUMBER_WIDTH_X_HEIGHTS * pieces.unit
+    ]
+    candidates = [candidate for candidate in candidates if not all(_adjoining_sides(pieces, candidate))]
+    texts = [read(candidate).strip(" .,") for candidate in candidates]
+    in_fives = [
+        (text, candidate)
+        for text, candidate in zip(texts, candidates, strict=True)
+        if _MULTIPLE_OF_FIVE.fullmatch(text)
+    ]
+    legible = [hull(boxes[candidate]) for _, candidate in in_fives]
     # A lone 0 or 5 may be the last digit of a line that juts out of a ragged column.
-    if len(legible) < max(2, len(marks) / 5) or all(len(text) == 1 for text, _ in in_fives):
+    if len(legible) < max(2, len(candidates) / 5) or all(len(text) == 1 for text, _ in in_fives):
         return inside[:0]
     x0, _, x1, _ = np.median(legible, axis=0)
-    in_line = np.abs(centres(boxes[inside]) - (x0 + x1) / 2) < (x1 - x0) / 2 + 0.6 * pieces.unit
-    numbers: Indices = inside[in_line & (widths(boxes[inside]) < 4 * pieces.unit)]
-    titles = crossings(pieces, np.arange(len(boxes)), gutter)
+    aligned = np.abs(centres(boxes[inside]) - (x0 + x1) / 2) < (x1 - x0) / 2 + 0.6 * pieces.unit
+    numbers: Indices = inside[aligned & (widths(boxes[inside]) < _MAX_NUMBER_WIDTH_X_HEIGHTS * pieces.unit)]
+    titles = find_crossings(pieces, np.arange(len(boxes)), gutter)
     first, last = min(box[1] for box in legible), max(box[3] for box in legible)
     for top, bottom in titles:
         # A number set tight between the columns also looks like a crossing, but no title stands among them.
         if bottom < first or top > last:
             numbers = numbers[(middles(boxes[numbers]) < top) | (middles(boxes[numbers]) > bottom)]
-    return np.setdiff1d(numbers, _table_writing(pieces, pieces.rows(numbers), read))
+    return np.setdiff1d(numbers, _find_table_text(pieces, pieces.rows(numbers), read))
 
 
-def _table_writing(pieces: Pieces, marks: list[Indices], read: Callable[[Indices], str]) -> Indices:
-    """What a table sets across the gutter: parts of words, nearer to each other than every fifth line."""
-    pressed = [mark for mark in marks if any(_neighbours(pieces, mark))]
-    levels = np.array([middles(pieces.boxes[mark]).mean() for mark in pressed])
-    crowded = (np.abs(levels[:, None] - levels) < 8.5 * pieces.unit).sum(axis=1) > 1
+def _find_table_text(pieces: Pieces, candidates: list[Indices], read: Callable[[Indices], str]) -> Indices:
+    """Return the pieces among the candidates that are text of a table that spans the gutter.
+
+    Such pieces adjoin other text, and stand closer together than every fifth line.
+    """
+    adjoined = [candidate for candidate in candidates if any(_adjoining_sides(pieces, candidate))]
+    ys = np.array([middles(pieces.boxes[candidate]).mean() for candidate in adjoined])
+    crowded = (np.abs(ys[:, None] - ys) < _MIN_NUMBER_SPACING_X_HEIGHTS * pieces.unit).sum(axis=1) > 1
     text = [
-        mark
-        for mark in compress(pressed, crowded)
-        if all(_neighbours(pieces, mark)) or not _LINE_NUMBER.fullmatch(read(mark).strip(" .,"))
+        candidate
+        for candidate in compress(adjoined, crowded)
+        if all(_adjoining_sides(pieces, candidate))
+        or not _MULTIPLE_OF_FIVE.fullmatch(read(candidate).strip(" .,"))
     ]
     return np.concatenate([np.arange(0), *text])
 
 
-def _neighbours(pieces: Pieces, mark: Indices) -> tuple[bool, bool]:
-    """Whether others press on it from left and right, as on the middle digits of a patent's number."""
-    boxes, reach = pieces.boxes, 0.7 * pieces.unit
-    x0, y0, x1, y1 = hull(boxes[mark])
-    level = boxes[(boxes[:, 1] < y1) & (boxes[:, 3] > y0)]
-    before = (level[:, 0] < x0) & (level[:, 2] > x0 - reach)
-    after = (level[:, 2] > x1) & (level[:, 0] < x1 + reach)
+def _adjoining_sides(pieces: Pieces, candidate: Indices) -> tuple[bool, bool]:
+    """Return whether other pieces adjoin the candidate on its left, and on its right.
+
+    Both are true of the middle digits of a patent number.
+    """
+    boxes, max_gap = pieces.boxes, 0.7 * pieces.unit
+    x0, y0, x1, y1 = hull(boxes[candidate])
+    same_row = boxes[(boxes[:, 1] < y1) & (boxes[:, 3] > y0)]
+    before = (same_row[:, 0] < x0) & (same_row[:, 2] > x0 - max_gap)
+    after = (same_row[:, 2] > x1) & (same_row[:, 0] < x1 + max_gap)
     return bool(before.any()), bool(after.any())

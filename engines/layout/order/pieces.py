@@ -1,6 +1,6 @@
-"""The pieces of a page, and the rows that they stand in.
+"""The pieces of a page, and their grouping into rows.
 
-A piece is a word of a text layer or a blot of ink. Distances are in units of the height of a small letter.
+A piece is a word of a text layer, or a blot of ink (a connected component) of a scan.
 """
 
 from dataclasses import dataclass
@@ -9,52 +9,70 @@ import numpy as np
 
 from engines.layout.boxes import Boxes, Indices, clusters, heights, middles, widths
 
+MIN_LETTER_X_HEIGHTS = 0.6
+_MAX_LETTER_X_HEIGHTS = 2.4
+_MAX_ATTACH_X_HEIGHTS = 1.3
+MAX_WORD_SPACE_X_HEIGHTS = 3
+_MIN_PROSE_PAGE_WIDTHS = 0.27
+_MIN_PROSE_BLOTS = 18
+
 
 @dataclass(frozen=True)
 class Pieces:
+    """The boxes of a page's pieces. Methods take and return indices into `boxes`."""
+
     boxes: Boxes
     unit: float
+    """The x-height of the body text: the height of a small letter."""
     page_width: float
 
     def rows(self, among: Indices) -> list[Indices]:
-        """The pieces in rows from top to bottom, each from left to right. Stray specks are left out."""
+        """Group pieces into rows, from top to bottom and each from left to right. Drop stray specks."""
         rows: list[Indices] = []
         # Ordinary letters go first, so that a blot which joins two lines cannot merge them.
-        for tallest in (2.4 * self.unit, np.inf):
+        for max_height in (_MAX_LETTER_X_HEIGHTS * self.unit, np.inf):
             size = heights(self.boxes[among])
-            seeds = (size >= 0.6 * self.unit) & (size <= tallest)
+            seeds = (size >= MIN_LETTER_X_HEIGHTS * self.unit) & (size <= max_height)
             if seeds.any():
-                found = self._level_groups(among[seeds])
-                found, among = self._adopt(found, among[~seeds])
+                found = self._group_by_height(among[seeds])
+                found, among = self._attach_to_nearest_row(found, among[~seeds])
                 rows += found
-        rows = self._absorb(rows)
+        rows = self._merge_nested_rows(rows)
         rows.sort(key=lambda row: float(np.median(middles(self.boxes[row]))))
         return [row[np.argsort(self.boxes[row, 0], kind="stable")] for row in rows]
 
     def runs(self, row: Indices, gap: float) -> list[Indices]:
-        """A row, cut at every space wider than `gap` units."""
+        """Split a row at every space wider than `gap` x-heights."""
         return [row[run] for run in clusters(self.boxes[row, 0], self.boxes[row, 2], gap * self.unit)]
 
     def width(self, group: Indices) -> float:
+        """Return the width of the bounding box of some pieces."""
         return float(self.boxes[group, 2].max() - self.boxes[group, 0].min())
 
     def is_prose(self, row: Indices) -> bool:
-        """Whether a row holds an unbroken line about as wide as a column."""
-        return any(self.width(run) > 0.27 * self.page_width for run in self.runs(row, 3))
+        """Return whether a row holds an unbroken line about as wide as a column."""
+        return any(
+            self.width(run) > _MIN_PROSE_PAGE_WIDTHS * self.page_width
+            for run in self.runs(row, MAX_WORD_SPACE_X_HEIGHTS)
+        )
 
     def prose_rows(self) -> list[Indices]:
-        """The rows of ink, in either half of the page, that look like lines of a paragraph."""
+        """Return the rows of blots, in each half of the page, that look like lines of a paragraph."""
         left = self.boxes[:, 0] < self.page_width / 2
         rows = self.rows(np.flatnonzero(left)) + self.rows(np.flatnonzero(~left))
-        return [row for row in rows if len(row) >= 18 and self.is_prose(row)]
+        return [row for row in rows if len(row) >= _MIN_PROSE_BLOTS and self.is_prose(row)]
 
-    def _level_groups(self, seeds: Indices) -> list[Indices]:
+    def _group_by_height(self, seeds: Indices) -> list[Indices]:
+        """Group the pieces whose centres are at about the same height."""
         boxes = self.boxes[seeds]
-        reach = 0.15 * heights(boxes)
-        return [seeds[group] for group in clusters(middles(boxes) - reach, middles(boxes) + reach, 0)]
+        tolerance = 0.15 * heights(boxes)
+        return [seeds[group] for group in clusters(middles(boxes) - tolerance, middles(boxes) + tolerance, 0)]
 
-    def _absorb(self, rows: list[Indices]) -> list[Indices]:
-        """Merges a row into a weightier one that it lies within, as the strokes of a Chinese character do."""
+    def _merge_nested_rows(self, rows: list[Indices]) -> list[Indices]:
+        """Merge each row into a row of greater area that it lies within.
+
+        The strokes of a Chinese character would otherwise form several rows.
+        """
         kept: list[Indices] = []
         spans: list[tuple[float, float]] = []
         for row in sorted(
@@ -62,7 +80,7 @@ class Pieces:
         ):
             tops, bottoms = np.sort(self.boxes[row, 1]), np.sort(self.boxes[row, 3])
             extent = tops[len(row) // 2], bottoms[len(row) // 2]
-            host = next((n for n, span in enumerate(spans) if _belongs(extent, span)), None)
+            host = next((n for n, span in enumerate(spans) if _is_nested(extent, span)), None)
             if host is None:
                 kept.append(row)
                 spans.append((tops[len(row) // 6], bottoms[-1 - len(row) // 6]))
@@ -70,19 +88,24 @@ class Pieces:
                 kept[host] = np.concatenate([kept[host], row])
         return kept
 
-    def _adopt(self, rows: list[Indices], others: Indices) -> tuple[list[Indices], Indices]:
-        """Gives punctuation and odd pieces to the nearest row, and returns those that are near none."""
-        levels = np.array([np.median(middles(self.boxes[row])) for row in rows])
-        sizes = np.array([np.median(heights(self.boxes[row])) for row in rows])
-        distance = np.abs(middles(self.boxes[others])[:, None] - levels)
+    def _attach_to_nearest_row(self, rows: list[Indices], others: Indices) -> tuple[list[Indices], Indices]:
+        """Add punctuation and odd-sized pieces to the nearest row.
+
+        Return the rows, and the pieces that are near none.
+        """
+        row_ys = np.array([np.median(middles(self.boxes[row])) for row in rows])
+        row_heights = np.array([np.median(heights(self.boxes[row])) for row in rows])
+        distance = np.abs(middles(self.boxes[others])[:, None] - row_ys)
         nearest = distance.argmin(axis=1)
-        near = distance.min(axis=1) <= np.maximum(1.3 * self.unit, 0.8 * sizes[nearest])
+        near = distance.min(axis=1) <= np.maximum(
+            _MAX_ATTACH_X_HEIGHTS * self.unit, 0.8 * row_heights[nearest]
+        )
         grown = [np.concatenate([row, others[near & (nearest == n)]]) for n, row in enumerate(rows)]
         return grown, others[~near]
 
 
-def _belongs(extent: tuple[float, float], span: tuple[float, float]) -> bool:
-    """Whether a row lies within another, or is small and hangs from it as commas and subscripts do."""
+def _is_nested(extent: tuple[float, float], span: tuple[float, float]) -> bool:
+    """Return whether a row is centred within another, or is small and overlaps it as subscripts do."""
     (y0, y1), (top, bottom) = extent, span
-    shared = min(y1, bottom) - max(y0, top)
-    return top <= (y0 + y1) / 2 <= bottom or (shared > 0.2 * (y1 - y0) and y1 - y0 < 0.7 * (bottom - top))
+    overlap = min(y1, bottom) - max(y0, top)
+    return top <= (y0 + y1) / 2 <= bottom or (overlap > 0.2 * (y1 - y0) and y1 - y0 < 0.7 * (bottom - top))

@@ -9,7 +9,7 @@ from engines.layout import assemble
 
 
 def page(number, *texts, head=None, problem=None):
-    """Lines of up to 40 characters, which end near the foot. Leading spaces indent one."""
+    """Return a page whose lines, of up to 40 characters, end near the foot. Leading spaces indent a line."""
     lines = [Line(head, Box(0.3, 0.04, 0.7, 0.05), 1.0)] if head else []
     for n, text in enumerate(texts):
         top, indent = 0.75 + 0.014 * n, len(text) - len(text.lstrip(" "))

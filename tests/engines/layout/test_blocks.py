@@ -7,14 +7,14 @@ from tests.support.readings import FULL, blocks, column, reading
 ROW, FORMULA = {"role": LineRole.TABLE_ROW}, {"role": LineRole.FORMULA}
 
 
-def read(*pages):
+def assemble_texts(*pages):
     return assemble(
         [reading(n, column(*texts, top=0.86 - 0.0126 * len(texts))) for n, texts in enumerate(pages, 1)]
     )
 
 
 def numbers(*pages):
-    return [block.paragraph for block in read(*pages).blocks]
+    return [block.paragraph for block in assemble_texts(*pages).blocks]
 
 
 def paragraph(number):
@@ -31,15 +31,15 @@ def test_a_number_stays_in_the_text_and_is_carried_over_blocks_and_pages():
         ["is lifted:", ("a\tb", ROW), "It falls.", *paragraph("[0046]")],
     )
     assert numbers(*pages) == ["0044", "0045", "0045", "0045", "0046"]
-    assert read(*pages).text.startswith("[0044] The")
+    assert assemble_texts(*pages).text.startswith("[0044] The")
 
 
 @pytest.mark.parametrize("slip", ["[0048]", "[0O46]", "0046]", "(0046", "0.046", "[004S]", "[00461"])
-def test_a_misread_number_is_mended_by_the_sequence(slip):
-    assert numbers(paragraphs("[0044]", "[0045]", slip, "[0047]")) == ["0044", "0045", "0046", "0047"]
+def test_a_misread_number_is_corrected_by_the_sequence(misread):
+    assert numbers(paragraphs("[0044]", "[0045]", misread, "[0047]")) == ["0044", "0045", "0046", "0047"]
 
 
-def test_a_number_that_nothing_bears_out_is_not_given():
+def test_an_unconfirmed_number_is_not_given():
     assert numbers(paragraphs("[0044]", "[0045]", "[0096]")) == ["0044", "0045", None]
 
 
@@ -77,7 +77,7 @@ def test_a_number_ends_at_a_heading_or_the_claims(end):
 
 
 def test_japanese_numbers_stand_on_lines_of_their_own():
-    document = read(
+    document = assemble_texts(
         [
             "【技術分野】",
             "【０００１】",
@@ -94,7 +94,7 @@ def test_japanese_numbers_stand_on_lines_of_their_own():
 
 
 def test_headings_in_capitals_rank_above_the_rest():
-    document = read(
+    document = assemble_texts(
         ["BACKGROUND", "", "Field of the Invention", "", *paragraph("  "), "", "TABLE 1", "", *paragraph("")]
     )
     assert [block.level for block in document.blocks] == [1, 2, None, None, None]
@@ -103,14 +103,14 @@ def test_headings_in_capitals_rank_above_the_rest():
 def test_headings_are_ranked_by_size_and_outline():
     body = [(text, {"size": 10}) for text in paragraph("")]
     bold = {"size": 10, "bold": True}
-    document = read(
+    document = assemble_texts(
         [("Pump manual", {"size": 18}), *body, ("1. Fitting", bold), *body, ("1.1.1 Tools", bold), *body]
     )
     assert [block.level for block in document.blocks] == [1, None, 2, None, 3, None]
 
 
 def test_tables_and_formulas_are_blocks_of_their_own():
-    document = read(
+    document = assemble_texts(
         ["where", (FORMULA_MARK, FORMULA), ("\tDose", ROW), ("Low\t60 ml", ROW), ("High\t\t", ROW)]
     )
     assert blocks(document) == ["where", FORMULA_MARK, "\tDose\nLow\t60 ml\nHigh"]
@@ -121,14 +121,16 @@ def test_tables_and_formulas_are_blocks_of_their_own():
     ]
 
 
-def test_footnotes_are_told_by_their_marks_and_type():
+def test_footnotes_are_recognised_by_their_marks_and_type():
     body, small = {"size": 12}, {"size": 9}
-    document = read([(FULL, body), (FULL, body), "", ("¹ See the manual.", small), ("2 Id. at 4.", small)])
+    document = assemble_texts(
+        [(FULL, body), (FULL, body), "", ("¹ See the manual.", small), ("2 Id. at 4.", small)]
+    )
     assert [block.kind for block in document.blocks] == [BlockKind.PARAGRAPH, *[BlockKind.FOOTNOTE] * 2]
 
 
 def test_claims_break_at_their_clauses():
-    document = read(
+    document = assemble_texts(
         [
             "We claim:",
             "  1. A valve for a line that carries water to a pot, comprising:",
@@ -171,8 +173,8 @@ def test_claims_break_at_their_clauses():
 )
 def test_hyphens_in_a_document_that_breaks_words(end, start, joined):
     first = [f"{FULL} in the hous-", f"ing moves the {FULL}"[: 72 - len(end)] + f" {end}"]
-    assert joined in read([*first, f"{start} part"]).text
-    assert joined in read(first, [f"{start} part"]).text
+    assert joined in assemble_texts([*first, f"{start} part"]).text
+    assert joined in assemble_texts(first, [f"{start} part"]).text
 
 
 def test_paragraphs_quoted_from_another_document_give_no_numbers():

@@ -7,7 +7,7 @@ from tests.support.readings import FULL, column, line, reading
 LEGEND = "HIGHLY CONFIDENTIAL - ATTORNEYS' EYES ONLY"
 
 
-def with_feet(*feet, x=0.6, confidence=1.0):
+def assemble_with_footers(*feet, x=0.6, confidence=1.0):
     return assemble(
         [
             reading(
@@ -27,25 +27,25 @@ def is_all_body(document):
 )
 def test_bates_numbers_in_sequence(form):
     stamps = [form.format(n) for n in (98, 99, 100)]
-    document = with_feet(*stamps)
+    document = assemble_with_footers(*stamps)
     assert [marks.bates for marks in document.marks] == stamps
     assert is_all_body(document)
 
 
 def test_a_misread_bates_number_is_neither_cited_nor_text():
     stamps = ["ACME-000011", "ACME-000012", "ACME-000018", "ACME-000014"]
-    document = with_feet(*stamps, confidence=0.95)
+    document = assemble_with_footers(*stamps, confidence=0.95)
     assert [marks.bates for marks in document.marks] == [*stamps[:2], None, stamps[3]]
     assert is_all_body(document)
 
 
 def test_an_excerpt_keeps_its_typeset_bates_numbers():
     stamps = ["ACME-000011", "ACME-000040", "ACME-000212"]
-    assert [marks.bates for marks in with_feet(*stamps).marks] == stamps
+    assert [marks.bates for marks in assemble_with_footers(*stamps).marks] == stamps
 
 
 def test_a_production_of_one_page():
-    document = with_feet(f"{LEGEND} ACME-0004417", x=0.4)
+    document = assemble_with_footers(f"{LEGEND} ACME-0004417", x=0.4)
     assert (document.marks[0].bates, document.marks[0].legends) == ("ACME-0004417", (LEGEND,))
     assert is_all_body(document)
 
@@ -65,21 +65,21 @@ def test_a_production_of_one_page():
     ],
 )
 def test_other_numbers_are_not_bates_numbers(feet):
-    assert not any(marks.bates for marks in with_feet(*feet).marks)
+    assert not any(marks.bates for marks in assemble_with_footers(*feet).marks)
 
 
 @pytest.mark.parametrize(
     "legend", [LEGEND, "CONFIDENTIAL", "Confidential – Subject to Protective Order", "Acme Confidential"]
 )
 def test_legends_mark_only_their_own_pages(legend):
-    document = with_feet("", legend, "")
+    document = assemble_with_footers("", legend, "")
     assert [marks.legends for marks in document.marks] == [(), (legend,), ()]
     assert is_all_body(document)
 
 
 @pytest.mark.parametrize("text", ["The terms shall remain confidential.", "confidential information."])
-def test_a_sentence_about_confidence_is_no_legend(text):
-    document = with_feet(text)
+def test_a_sentence_about_confidentiality_is_not_a_legend(text):
+    document = assemble_with_footers(text)
     assert not document.marks[0].legends
     assert text in document.text
 
@@ -103,7 +103,7 @@ def test_stamps_that_the_reader_set_aside_mark_the_page():
     ],
 )
 def test_printed_page_numbers(feet, printed):
-    document = with_feet(*feet)
+    document = assemble_with_footers(*feet)
     assert [marks.printed for marks in document.marks] == printed
     assert is_all_body(document)
 
@@ -148,13 +148,13 @@ def test_a_tables_repeated_heading_and_a_line_that_repeats_by_chance_are_kept():
 
 def test_a_misread_prefix_is_not_taken_for_another_production():
     stamps = [f"CONFIDENTIAL {stamp}" for stamp in ("ACME-000011", "ACNE-000012", "ACME-000013")]
-    document = with_feet(*stamps, confidence=0.95)
+    document = assemble_with_footers(*stamps, confidence=0.95)
     assert [marks.bates for marks in document.marks] == ["ACME-000011", None, "ACME-000013"]
     assert is_all_body(document)
 
 
 def test_a_brief_that_cites_produced_pages_has_no_bates_numbers():
-    document = with_feet("See ACME-000011", "See ACME-000012", "Ex. 4 (ACME-000013)")
+    document = assemble_with_footers("See ACME-000011", "See ACME-000012", "Ex. 4 (ACME-000013)")
     assert not any(marks.bates for marks in document.marks)
     assert document.text.count("ACME") == 3
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engines.layout.order.gutter import Gutter, find_gutter
-from engines.layout.order.line_numbers import gutter_numbers
+from engines.layout.order.line_numbers import find_gutter_numbers
 from engines.layout.order.pieces import Pieces
 
 UNIT = 17
@@ -23,4 +23,4 @@ def test_the_gutter_is_by_the_edge_of_the_right_column():
 def test_the_last_digits_of_long_lines_are_no_line_numbers():
     boxes = [box for row in range(12) for box in letters(300, 1160 if row % 4 else 1180, row)]
     pieces = Pieces(np.array(boxes, float), UNIT, 2560)
-    assert len(gutter_numbers(pieces, Gutter(1160, 1240), lambda run: "0")) == 0
+    assert len(find_gutter_numbers(pieces, Gutter(1160, 1240), lambda run: "0")) == 0
