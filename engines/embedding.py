@@ -128,10 +128,8 @@ class _LoadedModel:
 
         ids = np.array([tokens], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        hidden_states = self.session.run(
-            None, {it.name: inputs[it.name] for it in self.session.get_inputs()}
-        )[0]
-        mean = hidden_states[0].mean(axis=0)
+        states = self.session.run(None, {it.name: inputs[it.name] for it in self.session.get_inputs()})[0]
+        mean = states[0].mean(axis=0)
         return np.asarray(mean / np.linalg.norm(mean), dtype=np.float32)
 
 

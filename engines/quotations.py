@@ -191,9 +191,8 @@ def _likely_starts(letters: str, wanted: str, slack: int) -> list[int]:
     sorted_votes = np.sort(np.concatenate(votes))
     places, exact = np.unique(sorted_votes, return_counts=True)
     # A lost or added letter moves the later votes a little.
-    near = np.searchsorted(sorted_votes, places + slack, "right") - np.searchsorted(
-        sorted_votes, places - slack
-    )
+    past_near = np.searchsorted(sorted_votes, places + slack, "right")
+    near = past_near - np.searchsorted(sorted_votes, places - slack)
     is_supported = near >= len(votes) // _MIN_SEEDS
     starts: list[int] = places[is_supported][np.argsort(-exact[is_supported], kind="stable")].tolist()
     return starts

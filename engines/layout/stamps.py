@@ -115,9 +115,8 @@ def find_bates(text: str) -> Bates | None:
     for match in reversed(list(_BATES.finditer(text))):
         prefix = match["prefix"] or ""
         bates = Bates(match[0], re.sub(r"[\W_]", "", prefix).upper(), match["digits"])
-        if _OTHER_NUMBER_LABEL.search(text[: match.start("digits")]) and not re.search(
-            r"[A-Z]{3}[-_]\w+[-_]$", prefix
-        ):
+        has_other_label = _OTHER_NUMBER_LABEL.search(text[: match.start("digits")])
+        if has_other_label and not re.search(r"[A-Z]{3}[-_]\w+[-_]$", prefix):
             continue
         if bates.is_padded or (
             prefix.isupper() and (len(bates.digits) >= _MIN_BATES_DIGITS or bates.digits[0] == "0")

@@ -59,10 +59,8 @@ def write(sheet: Sheet) -> bytes:
 
 def _set_up_document(document: Document, sheet: Sheet) -> None:
     """Set the document's properties, base style, landscape page, header and footer."""
-    document.core_properties.title, document.core_properties.author = (
-        for_xml(sheet.name)[:_MAX_TITLE_CHARS],
-        "Leadline",
-    )
+    document.core_properties.title = for_xml(sheet.name)[:_MAX_TITLE_CHARS]
+    document.core_properties.author = "Leadline"
     document.core_properties.comments = ""
     style = document.styles["Normal"]
     style.font.name, style.font.size = "Times New Roman", Pt(10.5)

@@ -74,7 +74,7 @@ async def endless():
 
 
 @pytest.mark.parametrize(
-    ("answer", "options", "words"),
+    ("respond", "options", "words"),
     [
         (lambda _: redirect("/again"), {}, "redirects more than 5 times"),
         (lambda _: redirect("file:///etc/hosts"), {}, "not an http"),

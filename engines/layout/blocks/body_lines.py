@@ -20,8 +20,7 @@ _NEIGHBOUR_LINES = 6
 _MIN_INDENT_LINE_HEIGHTS = 0.6
 
 _MIN_PARAGRAPH_GAP_PITCHES = 1.35
-# In characters of the page's usual width.
-_MIN_SPARSE_CHAR_WIDTH = 1.6
+_MIN_SPARSE_WIDTH_RATIO = 1.6
 _MIN_FULL_PAGE_Y = 0.7
 _MIN_FOOTNOTE_Y = 0.45
 
@@ -44,7 +43,7 @@ class BodyLine:
     """The type size in points. None on a scan, whose sizes are too rough to compare."""
     on_front_page: bool
     is_indented: bool = False
-    """Whether it starts to the right of the line above, or of the column's edge if it starts the column."""
+    """Whether it starts to the right of the line above or below, or of the edge of the column it starts."""
     is_outdented: bool = False
     next_is_indented: bool = False
     spare_chars: float = 0.0
@@ -72,7 +71,7 @@ def measure_lines(page: PageReading, body: Sequence[int]) -> list[BodyLine]:
     for n, (line, box) in enumerate(zip(lines, metrics.boxes, strict=True)):
         metrics.set_features(line, n)
         line.is_sparse = (
-            _char_width(line.text, box) > _MIN_SPARSE_CHAR_WIDTH * usual_char_width
+            _char_width(line.text, box) > _MIN_SPARSE_WIDTH_RATIO * usual_char_width
             and not line.text.isupper()
         )
     if metrics.boxes[-1].y1 < _MIN_FULL_PAGE_Y:
@@ -125,9 +124,8 @@ class _PageMetrics:
         box = self.boxes[n]
         left, right = self._column_edges(n)
         line.starts_column = n == 0 or self._steps[n - 1] < -self._height
-        line.has_gap_above = not line.starts_column and self._steps[n - 1] > _MIN_PARAGRAPH_GAP_PITCHES * max(
-            self._pitch, box.y1 - box.y0
-        )
+        max_usual_step = _MIN_PARAGRAPH_GAP_PITCHES * max(self._pitch, box.y1 - box.y0)
+        line.has_gap_above = not line.starts_column and self._steps[n - 1] > max_usual_step
         line.spare_chars = (right - box.x1) / _char_width(line.text, box)
         line.is_centred = (
             box.x0 - left > 3 * self._indent and abs(centre_x(box) - (left + right) / 2) < 2 * self._indent

@@ -122,8 +122,9 @@ def _ends_block(draft: DraftBlock, line: BodyLine, in_claims: bool) -> bool:
         return False
     if line.text in ("and", "or") and not line.has_gap_above:
         return False
+    after_first_line = len(draft.lines) == 1
     return _wording_starts_block(before, line, in_claims) or _layout_starts_block(
-        before, line, len(draft.lines) == 1
+        before, line, after_first_line
     )
 
 

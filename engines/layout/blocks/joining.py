@@ -81,12 +81,12 @@ def _line_ending(
     if draft.kind is BlockKind.TABLE:
         return line.text, "\n"
     kept, separator = dehyphenator.join(line.text, following.text)
-    if not separator and not unicodedata.is_normalized(
-        "NFC", (kept + following.text).replace(SOFT_HYPHEN, "")
-    ):
+    if separator:
+        return kept, separator
+    if not unicodedata.is_normalized("NFC", (kept + following.text).replace(SOFT_HYPHEN, "")):
         # A combining mark that starts the next line would otherwise compose with the end of this one.
         return kept, " "
-    return kept, separator
+    return kept, ""
 
 
 def _page_spans(placed_lines: Sequence[PlacedLine]) -> Iterator[PageSpan]:

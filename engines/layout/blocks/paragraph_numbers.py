@@ -182,9 +182,8 @@ def _is_own_numbering(run: Sequence[_Candidate], last: _Candidate | None, lines:
         and lines[first.line_index].page - lines[last.line_index].page <= _MAX_RESUME_GAP_PAGES
     ):
         return True
-    is_excerpt = (run[-1].line_index - first.line_index) * len(run) / (
-        len(run) - 1
-    ) >= _MIN_EXCERPT_SHARE * len(lines)
+    lines_covered = (run[-1].line_index - first.line_index) * len(run) / (len(run) - 1)
+    is_excerpt = lines_covered >= _MIN_EXCERPT_SHARE * len(lines)
     # Without leading zeros they are the references of a bibliography.
     return first.digits.startswith("0") and (
         first.value <= _MAX_FIRST_NUMBER or len(run) >= _LONG_RUN_PARAGRAPHS or is_excerpt

@@ -37,17 +37,18 @@ _CERTIFICATE = re.compile(
     r"\d{3} ?[CKJ]\d\b|^B\d \d|certificate of correction|reexamination certificate", re.I
 )
 _MAX_NEIGHBOUR_PAGES = 3
-
 _HEAD_BOTTOM = 0.14
 _MAX_HEAD_LINE_CHARS = 60
 # A column head's distance from the gutter.
 _MIN_HEAD_OFFSET = 0.13
 _MAX_HEAD_OFFSET = 0.26
+
 _MIN_GAP_ABOVE_HEAD = 0.004
 _DESCENDER_LINES = 0.05
 # A line about one pitch below the last takes the next number, if that is not too far from its exact one.
 _MAX_STEP_ERROR_LINES = 0.3
 _MAX_ROUNDING_LINES = 0.65
+
 _MAX_DROP_ERROR_LINES = 0.3
 _MIN_AGREEING_SHARE = 0.7
 _MIN_FULL_LINE_WIDTH = 0.3
@@ -156,9 +157,8 @@ def find_column_heads(page: PageReading, scale: LineScale | None) -> list[Line]:
         ):
             continue
         # An old patent's first page has its title above the columns.
-        if line.box.y1 < (scale.top if scale else _HEAD_BOTTOM) and not _has_column_above(
-            line, page, gutter_x
-        ):
+        columns_top = scale.top if scale else _HEAD_BOTTOM
+        if line.box.y1 < columns_top and not _has_column_above(line, page, gutter_x):
             heads.append(line)
     return heads
 
@@ -201,7 +201,7 @@ def _gather_evidence(page: PageReading) -> _PageEvidence | None:
 
 
 def _head_lines(page: PageReading) -> list[Line]:
-    """Return the lines at the head of the page."""
+    """Return the lines at the top of the page, where its running head is."""
     return [line for line in (*page.margins, *page.lines[:4]) if line.box.y1 < _HEAD_BOTTOM]
 
 
@@ -221,10 +221,8 @@ def _find_left_column(page_number: int, evidence_by_page: dict[int, _PageEvidenc
     Two column heads must agree on it, on this page or those around it. Column 1 needs only one head.
     """
     evidence = evidence_by_page[page_number]
-    before, after = (
-        _neighbour_offsets(page_number, -1, evidence_by_page),
-        _neighbour_offsets(page_number, 1, evidence_by_page),
-    )
+    before = _neighbour_offsets(page_number, -1, evidence_by_page)
+    after = _neighbour_offsets(page_number, 1, evidence_by_page)
     enclosing = before & after
     if len(evidence.left_columns) == 2 and len(evidence.offsets) == 1:
         return evidence.left_columns[0] if not enclosing or evidence.offsets <= enclosing else None

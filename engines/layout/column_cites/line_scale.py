@@ -25,14 +25,18 @@ MIN_RELIABLE_TICKS = 3
 # How far a scale extends beyond its first and last ticks.
 _RELIABLE_REACH_LINES = 9.7
 _SHORT_REACH_LINES = 5.0
+
 _MAX_TICK_ERROR_LINES = 1.2
 _MAX_ATTACHED_TICK_ERROR_LINES = 0.6
+_MAX_PITCH_ERROR_SHARE = 0.08
 # A scale may rest on a single number only near the top of the page.
 _MAX_LONE_TICK_NUMBER = 10
-_MAX_PITCH_ERROR_SHARE = 0.08
+
 # A line that reaches further than this past the middle of the gutter spans both columns.
 MAX_GUTTER_OVERHANG = 0.02
+# From the middle of the page.
 _MAX_GUTTER_OFFSET = 0.12
+
 _MAX_STACK_X_OFFSET = 0.012
 
 

@@ -13,10 +13,11 @@ from engines.layout.geometry import centre_x, centre_y
 _HEAD_BOTTOM, _FOOT_TOP = 0.135, 0.87
 _MAX_BANDS = 5
 
-# No body text is this near to the top or bottom, and no line number either.
+# A line this near to the top or bottom is in the margin, even with no gap beside it.
 _OUTER_MARGIN = 0.06
+
 _MAX_LINE_NUMBER_Y = 0.92
-_MAX_LINE_NUMBER_X_OFFSET = 0.015
+_MAX_STACK_X_OFFSET = 0.015
 _MIN_GAP_LINE_HEIGHTS = 0.6
 
 
@@ -46,13 +47,8 @@ class Edges:
         """
         numbers = [line for line in self.page.margins if len(line.text) <= 3 and parse_numeral(line.text)]
         for line in self.page.margins:
-            is_line_number = (
-                line in numbers
-                and sum(
-                    abs(centre_x(n.box) - centre_x(line.box)) < _MAX_LINE_NUMBER_X_OFFSET for n in numbers
-                )
-                > 2
-            )
+            aligned = (abs(centre_x(n.box) - centre_x(line.box)) < _MAX_STACK_X_OFFSET for n in numbers)
+            is_line_number = line in numbers and sum(aligned) > 2
             if not is_line_number or not _OUTER_MARGIN < centre_y(line.box) < _MAX_LINE_NUMBER_Y:
                 yield line
         for bands in (self.head, self.foot):

@@ -16,19 +16,21 @@ from engines.layout.order.pieces import MIN_LETTER_X_HEIGHTS, Pieces
 # The INID code that labels a field on a patent's front page, such as (54) for the title.
 _INID_CODE = re.compile(r"[(\[（][1-8]\d[)\]）]")
 _MAX_BANDS = 40
-
 _MIN_GUTTER_X_HEIGHTS = 2.5
 _BAND_X_HEIGHTS = 24
 _MIN_INID_CODE_X_HEIGHTS = 2.2
 _MAX_INID_CODE_X_HEIGHTS = 5
+_INID_FIELDS_BOTTOM_PAGE_WIDTHS = 0.6
 _MIN_CROSSING_X_HEIGHTS = 4
 _MIN_OVERHANG_X_HEIGHTS = 0.8
 _MIN_PROSE_ROWS = 4
 _MIN_PROSE_SHARE = 0.7
 _MIN_PIECES = 12
+
 # The projection profile's bins are a quarter of an x-height wide.
 _MIN_PAGE_BINS = 160
 _MAX_GUTTER_BINS = 28
+_MIN_RAGGED_LEFT_BINS = 20
 _MIN_RAGGED_GAP_BINS = 36
 _RAGGED_GUTTER_BINS = 12
 _MIN_COLUMN_LINES = 2.5
@@ -71,7 +73,9 @@ def _find_front_page_gutter(pieces: Pieces, read: Callable[[Indices], str]) -> G
 
     The abstract below them may span the page, and so hide the gutter.
     """
-    upper = replace(pieces, boxes=pieces.boxes[pieces.boxes[:, 3] < 0.6 * pieces.page_width])
+    upper = replace(
+        pieces, boxes=pieces.boxes[pieces.boxes[:, 3] < _INID_FIELDS_BOTTOM_PAGE_WIDTHS * pieces.page_width]
+    )
     gutter = _find_emptiest_strip(upper)
     left = np.flatnonzero(centres(pieces.boxes) < gutter.centre) if gutter else np.arange(0)
     return gutter if has_inid_codes(pieces, pieces.rows(left), read) else None
@@ -148,7 +152,7 @@ def _find_emptiest_strip(pieces: Pieces) -> Gutter | None:
         left -= 1
     dense_bins = np.flatnonzero(profile[lowest : lowest + 56] >= _COLUMN_EDGE_SHARE * on_right)
     if (
-        lowest - left >= 20
+        lowest - left >= _MIN_RAGGED_LEFT_BINS
         and on_right >= 2
         and len(dense_bins)
         and lowest + dense_bins[0] - left > _MIN_RAGGED_GAP_BINS
@@ -157,9 +161,8 @@ def _find_emptiest_strip(pieces: Pieces) -> Gutter | None:
         right = lowest + int(dense_bins[0]) - 1
         return Gutter((right - _RAGGED_GUTTER_BINS) * bin_width, (right + 1) * bin_width)
     # Beside an empty right column, the line numbers must not be taken for its edge.
-    while right - left < _MAX_GUTTER_BINS and profile[right + 1] < _COLUMN_EDGE_SHARE * (
-        on_right if on_right >= 2 else on_left
-    ):
+    column_lines = on_right if on_right >= 2 else on_left
+    while right - left < _MAX_GUTTER_BINS and profile[right + 1] < _COLUMN_EDGE_SHARE * column_lines:
         right += 1
     return Gutter(left * bin_width, (right + 1) * bin_width)
 

@@ -34,7 +34,7 @@ def test_a_number_stays_in_the_text_and_is_carried_over_blocks_and_pages():
     assert assemble_texts(*pages).text.startswith("[0044] The")
 
 
-@pytest.mark.parametrize("slip", ["[0048]", "[0O46]", "0046]", "(0046", "0.046", "[004S]", "[00461"])
+@pytest.mark.parametrize("misread", ["[0048]", "[0O46]", "0046]", "(0046", "0.046", "[004S]", "[00461"])
 def test_a_misread_number_is_corrected_by_the_sequence(misread):
     assert numbers(paragraphs("[0044]", "[0045]", misread, "[0047]")) == ["0044", "0045", "0046", "0047"]
 
