@@ -30,7 +30,7 @@ from domain.work import Queue
 from engines import remote_embedding, runtime
 from engines.embedding import Embedder, LocalEmbedder
 from engines.fetching import Fetcher
-from engines.language import LanguageModel
+from engines.llm import LanguageModel
 from engines.parsing import Parser
 from storage import database
 from storage.blobs import BlobStore

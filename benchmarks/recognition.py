@@ -43,8 +43,8 @@ from benchmarks.recognition_copies import Sheet, add_part, change_digit, erase_p
 from domain.documents.content import PageKind
 from domain.figures.comparison import ASK_AT, LINK_AT
 from engines.figures import Specimen, compare, fingerprint, read_text
-from engines.figures.planes import Pixels, Rect, above, softened
-from engines.figures.shortlist import resemble
+from engines.figures.pixels import Pixels, Rect, blur_to_bytes, threshold
+from engines.figures.shortlist import are_similar
 from engines.pdf import count_pages, cut_pictures, read_pages
 
 Edit = Callable[[Sheet, Generator], Pixels | None]
@@ -119,7 +119,7 @@ def _edited(sheets: list[Sheet], edit: Edit, chance: Generator) -> Iterator[tupl
 def our_similarity(sheet: Sheet, copy: Path, tally: Tally) -> float:
     specimens = Specimen(copy), Specimen(sheet.path, lines=sheet.lines)
     one, other = map(fingerprint, specimens)
-    if not resemble(one.perceptual_hash, one.embedding, other.perceptual_hash, other.embedding):
+    if not are_similar(one.perceptual_hash, one.embedding, other.perceptual_hash, other.embedding):
         return 0
     start = time.process_time()
     similarity = compare(*specimens).similarity
@@ -134,7 +134,7 @@ def phash_similarity(original: Pixels, copy: Pixels) -> float:
 
 def _trimmed(grey: Pixels) -> Image.Image:
     """Blurred first, so that dust does not count as the picture's edge."""
-    marks = above(softened(~grey, 6), 24)
+    marks = threshold(blur_to_bytes(~grey, 6), 24)
     return Image.fromarray(grey[Rect.around(marks).slices] if marks.any() else grey).reduce(4)
 
 

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from domain.documents.content import Line, OcrName
 from engines.figures.loading import load_picture
-from engines.figures.planes import Pixels, Rect, blurred, dilated
+from engines.figures.pixels import Pixels, Rect, blur_to_floats, dilated
 from engines.ocr import load_engine
 
 Point = NDArray[np.float64]
@@ -97,10 +97,10 @@ def rescan(grey: Pixels, chance: Generator) -> Pixels:
     page = np.pad(grey, ((top, bottom), (left, right)), constant_values=255)
     height, width = page.shape
     skew = cv2.getRotationMatrix2D((width / 2, height / 2), chance.uniform(-1.5, 1.5), 1)
-    optics = blurred(np.asarray(cv2.warpAffine(page, skew, (width, height), borderValue=[255])), 0.5)
+    optics = blur_to_floats(np.asarray(cv2.warpAffine(page, skew, (width, height), borderValue=[255])), 0.5)
     scale = chance.uniform(0.67, 1.25) * chance.uniform(0.985, 1.015, 2)
     size = round(width * scale[0]), round(height * scale[1])
-    scan = blurred(
+    scan = blur_to_floats(
         np.asarray(cv2.resize(optics, size, interpolation=cv2.INTER_AREA)), chance.uniform(0.4, 0.9)
     )
     scan += chance.uniform(4, 16) * chance.standard_normal(scan.shape, dtype=np.float32)

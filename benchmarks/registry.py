@@ -32,7 +32,7 @@ from domain.figures.comparison import Fingerprint
 from domain.figures.states import ImageState
 from domain.work import Lane, Step
 from engines import figures, pdf
-from engines.figures import finding
+from engines.figures import extraction
 from storage.blobs import whole
 from storage.database import insert, wall
 from storage.ledger.change import Change
@@ -50,7 +50,7 @@ def cut_figures(folder: Path, scratch: Path) -> Iterator[Figure]:
     """The first figure on the third page of each PDF, where that is a drawing sheet."""
     for path in sorted(folder.glob("*.pdf")):
         if pdf.count_pages(path) >= 3 and (page := pdf.read_pages(path, 3, 3)[0]).kind is PageKind.DRAWING:
-            picture = finding.on_page(path, page, [], OcrName.RAPIDOCR)[0]
+            picture = extraction.extract_from_page(path, page, [], OcrName.RAPIDOCR)[0]
             scratch.write_bytes(picture.png or b"")
             yield picture, figures.fingerprint(figures.Specimen(scratch, picture.label_boxes, picture.lines))
 

@@ -1,4 +1,4 @@
-"""Finds a confidentiality legend in a document's text, or in what the text leaves out."""
+"""Finds a confidentiality legend in a document's text, or in its headers, footers and watermarks."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -18,16 +18,16 @@ _OPENING_PHRASE = re.compile(
 _COPYRIGHT = re.compile(r"(©|copyright\b|all rights reserved)[\d\s,©–-]*", re.IGNORECASE)
 
 
-def in_lines(lines: Iterable[str]) -> str | None:
+def find_in_lines(lines: Iterable[str]) -> str | None:
     """Return the first legend that is a line, opens one, or is part of a copyright notice."""
     for line in filter(DESIGNATION.search, lines):
-        for part in _parts_of(" ".join(line.split())):
+        for part in _candidate_parts(" ".join(line.split())):
             if legend := find_legend(part):
                 return legend
     return None
 
 
-def _parts_of(line: str) -> Iterator[str]:
+def _candidate_parts(line: str) -> Iterator[str]:
     """Yield the parts of a line that may be a legend by themselves."""
     yield line
     for pattern in (_OPENING_CAPITALS, _OPENING_PHRASE):
@@ -37,24 +37,24 @@ def _parts_of(line: str) -> Iterator[str]:
         yield from _COPYRIGHT.sub(".", line).split(".")
 
 
-def in_text(text: str) -> str | None:
+def find_in_text(text: str) -> str | None:
     """Return the first legend among a text's lines and table cells."""
-    return in_lines(cell[0] for cell in _CELL.finditer(text))
+    return find_in_lines(cell[0] for cell in _CELL.finditer(text))
 
 
-def in_text_layer(path: Path, indexes: range) -> str | None:
+def find_in_text_layer(path: Path, indexes: range) -> str | None:
     """Return the first legend that is drawn as text on these pages of a PDF, such as a watermark."""
-    from engines.pdf.document import plain_texts
+    from engines.pdf.document import read_plain_texts
 
-    return in_text("\n".join(plain_texts(path, indexes)))
+    return find_in_text("\n".join(read_plain_texts(path, indexes)))
 
 
-def in_furniture(path: Path, content_type: ContentType) -> str | None:
-    """Return the first legend in a Word file's headers, footers and watermarks, or on a web page."""
+def find_in_furniture(path: Path, content_type: ContentType) -> str | None:
+    """Return the first legend in a Word file's headers, footers and watermarks, or anywhere on a web page."""
     if content_type is ContentType.DOCX:
-        from engines.formats.docx.furniture import furniture_lines
+        from engines.formats.docx.headers_footers import header_footer_lines
 
-        return in_text("\n".join(furniture_lines(path)))
+        return find_in_text("\n".join(header_footer_lines(path)))
     from engines.formats.html.lines import all_lines
 
-    return in_text("\n".join(all_lines(path)))
+    return find_in_text("\n".join(all_lines(path)))

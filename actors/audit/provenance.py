@@ -18,7 +18,7 @@ from domain.audit.provenance import Derivation, Item, Provenance, ReportedEvent,
 from domain.errors import BadInput
 from domain.packed import Packed
 from engines import reports
-from engines.figures.converting import scaled_down
+from engines.figures.converting import scale_down
 from storage import database
 from storage.models import (
     AuditEvent,
@@ -155,5 +155,5 @@ async def _with_thumbnails(services: Services, items: Sequence[Item]) -> list[It
     for image in await Image.filter(id__in=pictures, blob__isnull=False):
         with suppress(BadInput):  # A corrupt picture is reported by its state.
             async with images.specimen(services, image) as taken:
-                thumbnails[image.id] = await services.prompt_cpu.run(scaled_down, taken.path, _THUMBNAIL_SIDE)
+                thumbnails[image.id] = await services.prompt_cpu.run(scale_down, taken.path, _THUMBNAIL_SIDE)
     return [replace(item, thumbnail=thumbnails.get(item.id)) for item in items]

@@ -16,7 +16,7 @@ from actors.audit.purge_rules import PurgedRows, lineage_of
 from actors.documents import same_text
 from actors.figures import descriptions, diagrams
 from actors.reprocessing import rollback
-from actors.runtime import tasks
+from actors.runtime.tasks import close_tasks
 from domain.audit.events import EntityKind, Relation, digest
 from domain.figures.states import ImageState
 from domain.text.normalisation import content_hash, normalise
@@ -149,7 +149,7 @@ async def _detach(change: Change, document: Document, written: Collection[Descri
             await rollback.roll_back(change, run, PURGED_NOTICE)
     bereft = Diagram.filter(id__in={each.diagram_id for each in written})
     await bereft.filter(description_id__in=written_ids).update(description_id=None)
-    await tasks.close_tasks(change, Task.filter(description_id__in=written_ids), PURGED_NOTICE)
+    await close_tasks(change, Task.filter(description_id__in=written_ids), PURGED_NOTICE)
     await diagrams.archive(change, await Image.filter(document_id=document.id, archived=False), PURGED_NOTICE)
     for diagram in await bereft.filter(retired_at=None):
         canonical = await Image.get(id=diagram.canonical_id)

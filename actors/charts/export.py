@@ -15,7 +15,7 @@ from domain.errors import BadInput
 from domain.figures.states import ImageState
 from domain.reprocessing.states import ReprocessingStatus
 from domain.text.dates import as_cited
-from engines.figures.converting import scaled_down
+from engines.figures.converting import scale_down
 from storage.models import (
     Chart,
     Claim,
@@ -155,7 +155,7 @@ async def _entry(services: Services, evidence: Evidence, document: Document) -> 
     if image:
         with suppress(BadInput):  # The cite is still good.
             async with images.specimen(services, image) as taken:
-                png = await services.prompt_cpu.run(scaled_down, taken.path, _FIGURE_SIDE)
+                png = await services.prompt_cpu.run(scale_down, taken.path, _FIGURE_SIDE)
     flag = flag_of(evidence, document, image, await Reprocessing.filter(subject_id=image.id) if image else ())
     is_proposal = evidence.state is EvidenceStatus.PROPOSED
     place = evidence.place

@@ -20,7 +20,7 @@ from domain.errors import BadInput, ErrorCode, Refusal
 from domain.packed import Packed
 from domain.text.normalisation import normalise
 from engines import quotations
-from engines.pdf.rendering import render
+from engines.pdf.rendering import render_page
 from storage.models import Document, Page, PageContent, Placement, Text, TextBlock
 from storage.queries.batches import in_batches
 from storage.queries.generations import of_document
@@ -41,7 +41,7 @@ class Excerpt:
     start: int
     end: int
     place: Place
-    find: quotations.Find | None = None
+    find: quotations.QuotationMatch | None = None
 
 
 async def cite_map_of(document_id: UUID, generation: int) -> CiteMap:
@@ -61,7 +61,7 @@ async def locate(
     if len(quote) > LONGEST_QUOTE:
         raise Refusal(ErrorCode.INVALID, f"A quotation has at most {LONGEST_QUOTE:,} characters.")
     finds, total = await compute(
-        services, text.corpus_id, len(text.text), quotations.locate_some, text.text, normalise(quote), window
+        services, text.corpus_id, len(text.text), quotations.locate_slice, text.text, normalise(quote), window
     )
     excerpts = (excerpt_at(text, find.start, find.end, find) for find in finds)
     return await asyncio.to_thread(list, excerpts), total
@@ -104,10 +104,10 @@ async def _draw(
     document = await Document.get(id=document_id)
     async with picture_turn(document.corpus_id), files.readable(services, document) as path:
         try:
-            return await services.prompt_cpu.run(render, path, page, crop, turn)
+            return await services.prompt_cpu.run(render_page, path, page, crop, turn)
         except BadInput as fault:
             raise Refusal(ErrorCode.NOT_FOUND, fault.about(document.filename)) from fault
 
 
-def excerpt_at(text: Text, start: int, end: int, find: quotations.Find | None = None) -> Excerpt:
+def excerpt_at(text: Text, start: int, end: int, find: quotations.QuotationMatch | None = None) -> Excerpt:
     return Excerpt(text.text[start:end], start, end, text.cite_map.place(start, end), find)

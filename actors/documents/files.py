@@ -22,7 +22,7 @@ from domain.review.actions import Action
 from domain.text.normalisation import clean_filename, storable
 from domain.work import Step
 from engines import formats, pdf
-from engines.pdf import normalising
+from engines.pdf import conversion
 from storage.blobs import pieces_of
 from storage.files import scratch
 from storage.ledger.change import Change
@@ -72,7 +72,7 @@ async def inspect(run: StepRun) -> None:
         content_type = await services.cpu.run(formats.detect, path)
         if content_type.is_picture:
             with _scratch_file(services) as made:
-                await services.cpu.run(normalising.from_pictures, path, made)
+                await services.cpu.run(conversion.convert_picture_file, path, made)
                 document.normalized_blob = await run.store(pieces_of(made))
     pages = None
     if content_type is ContentType.PDF or content_type.is_picture:
@@ -123,7 +123,7 @@ async def _unlocked_copy(
     async with readable(services, document) as path:
         with _scratch_file(services) as made, on_behalf_of(document.corpus_id):
             try:
-                opened = await services.prompt_cpu.run(normalising.unlock, path, storable(password), made)
+                opened = await services.prompt_cpu.run(conversion.unlock, path, storable(password), made)
             except BadInput as fault:
                 raise Refusal(ErrorCode.INVALID, fault.about(document.filename)) from fault
             if not opened:

@@ -1,7 +1,7 @@
 """A reviewer's direct acts on images and descriptions."""
 
 from actors.figures import descriptions, diagrams, images, interpretation, same_drawing, tasks
-from actors.runtime import tasks as runtime_tasks
+from actors.runtime.tasks import close_tasks
 from domain.audit.events import Relation
 from domain.errors import ErrorCode, Refusal
 from domain.figures.classification import Rule, Verdict
@@ -39,7 +39,7 @@ async def reclassify(
         await tasks.reprioritise(change, image)
         answered = Task.filter(image_id=image.id, type__in=ABOUT_CLASS, state=TaskStatus.OPEN)
         if task := await answered.first():
-            await runtime_tasks.close_tasks(change, answered, f"{change.cause.actor} has classed it as {to}.")
+            await close_tasks(change, answered, f"{change.cause.actor} has classed it as {to}.")
             description = await Description.get(id=task.description_id)
             await interpretation.continue_after_classification(
                 change, image, description, reason, review_critical

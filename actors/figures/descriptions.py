@@ -3,7 +3,7 @@
 from tortoise.expressions import Subquery
 
 from actors.figures import tasks as figure_tasks
-from actors.runtime import tasks
+from actors.runtime.tasks import close_tasks
 from domain.audit.events import Relation
 from domain.figures.descriptions import Draft, written
 from domain.figures.images import DescriptionSource
@@ -99,7 +99,7 @@ async def reject(change: Change, draft: Description, reason: str) -> None:
 
 
 async def archive(change: Change, description: Description, reason: str) -> None:
-    await tasks.close_tasks(change, figure_tasks.about(description), reason)
+    await close_tasks(change, figure_tasks.about(description), reason)
     await change.move(description, DescriptionState.ARCHIVED, reason, automatic=True)
 
 
@@ -120,7 +120,7 @@ async def ask_if_reused(change: Change, diagram: Diagram) -> None:
     offers = figure_tasks.about(description).filter(state=TaskStatus.OPEN)
     wants_approval = description.approved_by is None and description.state is not DescriptionState.BLOCKED
     if not await reused.exists():
-        await tasks.close_tasks(
+        await close_tasks(
             change, offers.filter(priority=TaskPriority.LOW), "No other document shares it now."
         )
     elif wants_approval and not await offers.exists():

@@ -16,7 +16,7 @@ from domain.figures.discussion import discuss
 from domain.figures.figure_list import announced, check_labels
 from domain.figures.images import cites, is_cover, title_of
 from domain.work import PAGES_IN_RANGE, Step
-from engines.figures import finding
+from engines.figures import extraction
 from storage.blobs import whole
 from storage.ledger import reprocessings
 from storage.ledger.change import Change
@@ -60,7 +60,9 @@ async def cut_figures(run: StepRun) -> None:
         async for page in readings_with_pictures(document, range(first, first + PAGES_IN_RANGE)):
             if await of_document(Cutting, document).filter(number=page.number).exists():
                 continue
-            found = await services.cpu.run(finding.on_page, path, page, document.listed_figures, services.ocr)
+            found = await services.cpu.run(
+                extraction.extract_from_page, path, page, document.listed_figures, services.ocr
+            )
             kept = await _keep(run, await _placed_in_text(document, page, found))
             async with run.checkpoint(naming=(blob for _, blob in kept)) as change:
                 await change.same_generation(document)
@@ -74,7 +76,9 @@ async def cut_figures(run: StepRun) -> None:
 async def _cut_file(run: StepRun, document: Document) -> list[Kept]:
     assert document.content_type, "set on the way to NORMALIZED"
     async with files.readable(run.services, document) as path:
-        found = await run.services.cpu.run(finding.in_file, path, document.content_type, document.charset)
+        found = await run.services.cpu.run(
+            extraction.extract_from_file, path, document.content_type, document.charset
+        )
     return await _keep(run, found)
 
 

@@ -78,7 +78,7 @@ async def examine(services: Services, image: Image) -> tuple[Fingerprint | None,
     copies = await of_document(Image, document).filter(blob=image.blob).count()
     async with specimen(services, image) as taken:
         may_be_ornament = not (image.on_sheet or image.label)
-        ornament = await services.cpu.run(ornaments.spot, taken.path) if may_be_ornament else None
+        ornament = await services.cpu.run(ornaments.detect_ornament, taken.path) if may_be_ornament else None
         try:
             found = await services.cpu.run(figures.fingerprint, taken)
         except BadInput:

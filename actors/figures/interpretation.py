@@ -17,7 +17,7 @@ from domain.figures.states import ImageState
 from domain.review.tasks import Doubt, TaskType
 from domain.work import Step
 from engines import figures
-from engines.figures.converting import scaled_down
+from engines.figures.converting import scale_down
 from storage.ledger import reprocessings
 from storage.ledger.change import Change
 from storage.models import Description, Diagram, Image, ModelRequest, Text, Work
@@ -60,7 +60,7 @@ async def draft_for(run: StepRun, image: Image, lines: Sequence[Line]) -> tuple[
     if model is None or await designations.check(services, model, image.document_id):
         return extracted(lines, image.discussion), None
     async with images.specimen(services, image) as taken:
-        png = await services.prompt_cpu.run(scaled_down, taken.path)
+        png = await services.prompt_cpu.run(scale_down, taken.path)
     structure, request = await gateway.ask(
         run, model, STRUCTURE, material(lines, image.discussion), about=image, png=png
     )

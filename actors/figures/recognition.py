@@ -100,7 +100,7 @@ async def mark_checked(change: Change, image: Image, verified: int) -> None:
 
 async def _unchecked_lookalike_ahead(image: Image) -> Image | None:
     """The last one, so that many copies form a queue in which each is woken once."""
-    from engines.figures.shortlist import resemble
+    from engines.figures.shortlist import are_similar
 
     same_sort = Q(cover=image.cover, position__lt=image.position)
     in_document = Q(same_sort | Q(cover=False) if image.cover else same_sort, document_id=image.document_id)
@@ -108,7 +108,7 @@ async def _unchecked_lookalike_ahead(image: Image) -> Image | None:
     unchecked = _in_state(image.corpus_id, ImageState.HASHED).filter(earlier | in_document)
     latest_first = unchecked.order_by(*(f"-{column}" for column in _ORDER))
     for id_, *fingerprint in await latest_first.values_list("id", "perceptual_hash", "embedding"):
-        if resemble(*image.outline, *fingerprint):
+        if are_similar(*image.outline, *fingerprint):
             return Image(id=id_)
     return None
 

@@ -45,7 +45,9 @@ async def shortlist(
     services: Services, corpus: Corpus, image: Image, barred: Collection[UUID]
 ) -> list[Image]:
     """One under the same label comes first: of two diagrams that both fit, that is the one meant."""
-    nearest = await registry.nearest(services, corpus, *image.outline, figures.WORTH_VERIFYING, barred)
+    nearest = await registry.nearest(
+        services, corpus, *image.outline, figures.MAX_CANDIDATES_COMPARED, barred
+    )
     return sorted(nearest, key=lambda other: (other.cover, not image.label or other.label != image.label))
 
 

@@ -19,8 +19,8 @@ from domain.graph.findings import Generator
 from domain.graph.phases import Phase
 from domain.graph.states import AnalysisStatus
 from domain.llm.prompts import CHARACTERS_IN_TOKEN
-from engines.language import listed_price
-from engines.parsing import HOW_TO_GET
+from engines.llm import listed_price
+from engines.parsing import INSTALL_ADVICE
 from storage.models import Analysis, Corpus, Document, Placement, Sentence
 from storage.queries.batches import ROWS_AT_ONCE
 from storage.queries.generations import of_document
@@ -103,7 +103,7 @@ async def _generator(
     try:
         return Generator.PARSER, services.parser.name()
     except Unavailable as absence:
-        neither = f"There is no generator. {cause}. Either {HOW_TO_GET}, or {remedy}."
+        neither = f"There is no generator. {cause}. Either {INSTALL_ADVICE}, or {remedy}."
         raise Refusal(ErrorCode.CONFLICT, str(absence) if wanted else neither) from absence
 
 

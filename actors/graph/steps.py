@@ -14,7 +14,7 @@ from domain.graph import gssr
 from domain.graph.phases import Checked, material
 from domain.graph.scorer import SCORER, as_answer
 from domain.graph.states import AnalysisStatus, GraphStatus, VariationStatus
-from engines.language import LanguageModel
+from engines.llm import LanguageModel
 from engines.parsing import Replies
 from storage.ledger.change import Change
 from storage.models import Analysis, GraphRun, ModelRequest, PhaseResult, Sentence, Variation, Work

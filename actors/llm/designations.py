@@ -75,7 +75,7 @@ async def screen(services: Services, document: Document) -> None:
 
 async def screen_picture(services: Services, image: Image, lines: Iterable[Line]) -> None:
     """Designate a document if one of its pictures, such as a pasted slide, shows a legend."""
-    if legend := legends.in_lines(line.text for line in lines):
+    if legend := legends.find_in_lines(line.text for line in lines):
         await _record(services, image.corpus_id, image.document_id, legend)
 
 
@@ -95,11 +95,11 @@ async def _in_file(services: Services, document: Document) -> str | None:
         return None
     async with files.readable(services, document) as path:
         if document.content_type is not ContentType.PDF:
-            return await services.cpu.run(legends.in_furniture, path, document.content_type)
+            return await services.cpu.run(legends.find_in_furniture, path, document.content_type)
         pages = range(document.page_count or 0)
         for first in pages[::_PAGES_AT_ONCE]:
             some = pages[first : first + _PAGES_AT_ONCE]
-            if legend := await services.cpu.run(legends.in_text_layer, path, some):
+            if legend := await services.cpu.run(legends.find_in_text_layer, path, some):
                 return legend
     return None
 
@@ -107,7 +107,7 @@ async def _in_file(services: Services, document: Document) -> str | None:
 async def _in_printed_lines(document: Document) -> str | None:
     """Search the pages as they were read, since a scan's running heads are in no text."""
     async for lines in printed_lines(document):
-        if legend := await asyncio.to_thread(legends.in_text, lines):
+        if legend := await asyncio.to_thread(legends.find_in_text, lines):
             return legend
     return None
 
@@ -117,7 +117,7 @@ async def _in_text(services: Services, document: Document) -> str | None:
     start = 0
     while start < len(text):  # A piece at a time, so that a long text takes turns with other work.
         end = text.find("\n", start + _CHARACTERS_AT_ONCE) + 1 or len(text)
-        if legend := await services.cpu.run(legends.in_text, text[start:end]):
+        if legend := await services.cpu.run(legends.find_in_text, text[start:end]):
             return legend
         start = end
     return None

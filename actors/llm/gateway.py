@@ -19,8 +19,8 @@ from domain.errors import BadInput, Paused, RetryableInput
 from domain.llm.prompts import Completion, Prompt, Reply, RequestStatus
 from domain.work import TRIES
 from engines.figures.converting import blank_png
-from engines.language import LanguageModel, listed_price
-from engines.providers import Misconfigured, Outage, ProviderTrouble, Rejected
+from engines.llm import LanguageModel, listed_price
+from engines.providers import Misconfigured, Outage, ProviderError, Rejected
 from storage.models import Corpus, Image, ModelRequest, PhaseResult
 from storage.queries import designated
 
@@ -97,7 +97,7 @@ async def _send(
     started = time.monotonic()
     try:
         completion = await model.complete(prompt.system_message, message, png, prompt.reply, temperature)
-    except ProviderTrouble as trouble:
+    except ProviderError as trouble:
         said = f"the model {model.name} {trouble.cause}"
         await _record(run, request, started, RequestStatus.FAILED, error=said)
         if isinstance(trouble, Rejected):
@@ -149,7 +149,7 @@ async def _announce(
     return request
 
 
-async def _consequence(run: StepRun, model: LanguageModel, trouble: ProviderTrouble, said: str) -> Exception:
+async def _consequence(run: StepRun, model: LanguageModel, trouble: ProviderError, said: str) -> Exception:
     if isinstance(trouble, Outage) and run.row.failures + 1 < TRIES:
         return RetryableInput(f"got no answer: {said}", "It is tried again.", trouble.seconds)
     failed = ModelRequest.filter(work_id=run.row.id, status=RequestStatus.FAILED).order_by("serial")

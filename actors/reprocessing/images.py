@@ -7,9 +7,9 @@ from actors.figures import descriptions, diagrams, images, interpretation, recog
 from actors.figures.images import CLASS_COLUMNS
 from actors.figures.verification import Match
 from actors.reprocessing import revisions, rollback
-from actors.runtime import tasks as runtime_tasks
 from actors.runtime.services import Services
 from actors.runtime.steps import StepRun
+from actors.runtime.tasks import close_tasks
 from domain.audit.events import EntityKind, Relation
 from domain.errors import BadInput
 from domain.figures.classification import Rule
@@ -171,7 +171,7 @@ async def _finish_description(
     doubt = interpretation.doubt_about(services, image, draft) if is_at_rest else None
     if doubt:
         await change.move(earlier, DescriptionState.BLOCKED, doubt.question)
-        await runtime_tasks.close_tasks(change, tasks.about(earlier), "A new version waits for a decision.")
+        await close_tasks(change, tasks.about(earlier), "A new version waits for a decision.")
         await tasks.ask_about_description(change, image, description, doubt, has_fallback=True)
     else:
         await change.move(earlier, DescriptionState.READY)

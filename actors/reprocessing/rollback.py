@@ -6,7 +6,7 @@ from tortoise.expressions import Subquery
 
 from actors.documents import records, same_text, states
 from actors.figures import diagrams
-from actors.runtime import tasks
+from actors.runtime.tasks import close_tasks
 from domain.audit.events import EntityKind
 from domain.documents.jobs import LONGEST_ERROR
 from domain.documents.states import DocumentState
@@ -73,7 +73,7 @@ async def archive_generation(change: Change, document: Document, generation: int
     """Its rows stay, for lineage and old citations, but take no more part in anything."""
     images = Image.filter(document_id=document.id, generation=generation)
     await change.cancel_work(Work.filter(entity_id__in=Subquery(images.values("id"))))
-    await tasks.close_tasks(change, Task.filter(document_id=document.id, generation=generation), reason)
+    await close_tasks(change, Task.filter(document_id=document.id, generation=generation), reason)
     await diagrams.archive(change, await images, reason)
     await Revision.filter(subject_id=document.id, number=generation).update(archived_at=change.now)
     change.note(document, "ARCHIVED", reason, generation=generation)

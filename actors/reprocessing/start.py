@@ -7,7 +7,7 @@ from actors.documents import states
 from actors.figures import descriptions, diagrams
 from actors.graph import runs
 from actors.reprocessing.rollback import Subject
-from actors.runtime import tasks
+from actors.runtime.tasks import close_tasks
 from domain.audit.events import Relation
 from domain.documents.states import DocumentState
 from domain.errors import ErrorCode, Refusal
@@ -55,7 +55,7 @@ async def reprocess_document(
 async def reprocess_image(change: Change, image: Image, reason: str) -> None:
     run = await _open(change, image, image.document_id, reason)
     questions = Task.filter(image_id=image.id, type=TaskType.APPROVE_DUPLICATE)
-    await tasks.close_tasks(change, questions, "It is being reprocessed.")
+    await close_tasks(change, questions, "It is being reprocessed.")
     was = {"earlier_state": image.state, "awaited_id": None, "waiting_for": None}
     await diagrams.advance(change, image, ImageState.REPROCESSING, reason, **was)
     await change.cascade(image.document_id)

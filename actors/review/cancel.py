@@ -3,7 +3,7 @@
 from actors.documents import states
 from actors.figures import diagrams
 from actors.reprocessing import rollback
-from actors.runtime import tasks
+from actors.runtime.tasks import close_tasks
 from domain.audit.events import Cause
 from domain.documents.states import DocumentState
 from domain.figures.states import IN_FLIGHT, ImageState
@@ -39,7 +39,7 @@ async def cancel_document(change: Change, document: Document, reason: str) -> No
     for run in await reprocessings.under_way(document_id=document.id):
         await rollback.roll_back(change, run, message)
     about_pages = Task.filter(document_id=document.id, image_id=None)
-    await tasks.close_tasks(change, about_pages, "The document was cancelled.")
+    await close_tasks(change, about_pages, "The document was cancelled.")
     # One at a time, since each that leaves its diagram may pass it to another.
     while image := await of_document(Image, document).filter(state__in=_UNFINISHED).order_by("seq").first():
         await diagrams.withdraw(change, image, ImageState.FAILED, message, error_message=message)

@@ -24,7 +24,7 @@ from domain.documents.kinds import DocumentKind
 from domain.figures.matching import Thresholds
 from domain.graph.phases import PHASES, Phase
 from engines.fetching import Fetcher
-from engines.language import LanguageModel
+from engines.llm import LanguageModel
 from engines.parsing import Parser
 from storage.blobs import BlobStore
 from storage.index import SearchIndex

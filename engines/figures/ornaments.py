@@ -1,16 +1,20 @@
-"""Knows logos, barcodes and borders by sight. The libraries load on first use."""
+"""Detection of decorative pictures: logos, barcodes and borders. The libraries load on first use."""
 
 from pathlib import Path
 
 from domain.figures.ornaments import Ornament
 
 
-def spot(png_path: Path) -> Ornament | None:
-    """None for what may be a figure, and for a blank picture. Raises `BadInput` for a huge or corrupt one."""
-    from engines.figures.loading import load_picture
-    from engines.figures.ornament_shapes import as_barcode, as_border, as_logo, as_matrix_code, look_at
+def detect_ornament(png_path: Path) -> Ornament | None:
+    """Return the kind of ornament that a picture is, or None if it is blank or may be a figure.
 
-    sight = look_at(load_picture(png_path))
-    if sight is None:
+    Raises `BadInput` for a huge or corrupt picture.
+    """
+    from engines.figures.loading import load_picture
+    from engines.figures.ornament_detectors import crop_to_content, detect_barcode, detect_border, detect_logo
+
+    picture = load_picture(png_path)
+    content = crop_to_content(picture)
+    if content is None:
         return None
-    return as_border(sight) or as_barcode(sight) or as_matrix_code(sight) or as_logo(sight)
+    return detect_border(content) or detect_barcode(content, picture) or detect_logo(content)

@@ -1,20 +1,30 @@
-"""Turns bytes into text, in whichever encoding they were saved."""
+"""The detection of a file's text encoding, and the decoding of its bytes."""
 
 import codecs
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from domain.errors import BadInput
 
-_UNICODE = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be"
-# What desktops save. Each rarer encoding that is added takes some English files for its own.
-_UNDECLARED = (
+_UNICODE_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be"
+# The encodings that desktop programs save. With rarer ones in the list, some English files are misread.
+_LEGACY_ENCODINGS = (
     "cp1252 latin-1 mac-roman cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258 cp874 koi8-r koi8-u "
     "cp932 euc-jp iso2022-jp iso2022-jp-ext gb18030 big5 cp949"
 )
 
 
-def encoding_of(data: bytes, labels: Iterable[str] = ()) -> str | None:
-    """Return the encoding of the bytes, or None if they are not text.
+class Sniffed(NamedTuple):
+    """What chardet finds in a file's bytes."""
+
+    encoding: str | None
+    """The text encoding, or None if the bytes are not text."""
+    mime_type: str
+    """The type that a binary file's signature shows, such as "image/gif"."""
+
+
+def sniff(data: bytes, labels: Iterable[str] = ()) -> Sniffed:
+    """Return the encoding of a text file, or the MIME type of a binary one.
 
     `labels` are the charsets that the file's server and markup declare. Valid Unicode outranks them, since
     editors often change a file's encoding and leave its declaration behind.
@@ -24,20 +34,21 @@ def encoding_of(data: bytes, labels: Iterable[str] = ()) -> str | None:
 
     known = (each.codec_info.name for each in filter(None, map(webencodings.lookup, labels)))
     declared = next((name for name in known if not name.startswith(("utf", "replacement", "x-"))), None)
-    candidates = (declared or _UNDECLARED).split()
-    return chardet.detect(
+    candidates = (declared or _LEGACY_ENCODINGS).split()
+    found = chardet.detect(
         data,
         max_bytes=len(data) + 1,
-        include_encodings=[*_UNICODE.split(), *candidates],
+        include_encodings=[*_UNICODE_ENCODINGS.split(), *candidates],
         no_match_encoding=candidates[0],
         prefer_superset=True,
         compat_names=False,
-    )["encoding"]
+    )
+    return Sniffed(found["encoding"], found["mime_type"] or "")
 
 
 def decode(data: bytes, labels: Iterable[str] = ()) -> str:
     """Return a whole file's text. Raise `BadInput` if it is not text, or ends inside a character."""
-    if (encoding := encoding_of(data, labels)) is None:
+    if (encoding := sniff(data, labels).encoding) is None:
         raise BadInput("is not text in any known encoding", "Save it as UTF-8, and add that.")
     decoder = codecs.getincrementaldecoder(encoding)("replace")
     text = decoder.decode(data)

@@ -11,7 +11,7 @@ from actors.documents import ingest
 from actors.runtime.services import automatic_cause
 from domain.access.roles import Principal
 from domain.figures.discussion import discuss
-from engines.figures import finding
+from engines.figures import extraction
 from storage import database, models
 from storage.blobs import whole
 from storage.index import Question
@@ -229,7 +229,7 @@ async def test_a_step_whose_picture_a_purge_removes_runs_again(idle, cpu):
 
 async def test_a_purge_waits_for_a_step_that_may_still_store_the_documents_pictures(idle, cpu):
     async def purging_meanwhile(run, *arguments):
-        found = await run(finding.in_file, *arguments)
+        found = await run(extraction.extract_from_file, *arguments)
         await idle.do("purge", job["files"][0]["document"])
         assert "steps" in await scrub.finish(idle.services, corpus.id, automatic_cause())
         idle.clock.ahead += LEASE
@@ -239,7 +239,7 @@ async def test_a_purge_waits_for_a_step_that_may_still_store_the_documents_pictu
         (await idle.submit({"a.html": web_page("quokka", drawing(1))}))["job"],
         await default_corpus(),
     )
-    assert await idle.worked_through(cpu=Meddling(cpu, finding.in_file, purging_meanwhile)) == {}
+    assert await idle.worked_through(cpu=Meddling(cpu, extraction.extract_from_file, purging_meanwhile)) == {}
     assert await idle.services.blobs.stored(corpus.id) == set()
 
 

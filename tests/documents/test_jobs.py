@@ -2,7 +2,14 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from domain.documents.jobs import LARGEST_FILE, job_status, processing_status, size_fault
+from domain.documents.jobs import (
+    LARGEST_FILE,
+    JobTally,
+    job_status,
+    job_transitions,
+    processing_status,
+    size_fault,
+)
 from domain.documents.states import DocumentState, JobStatus
 
 counts = st.integers(0, 3)
@@ -36,3 +43,19 @@ def test_processing_status(state, settled, status):
 def test_the_largest_file_is_exactly_500_mb():
     assert size_fault(524_288_000, LARGEST_FILE) is None
     assert "over the limit of 500 MB" in size_fault(524_288_001, LARGEST_FILE).cause
+
+
+@pytest.mark.parametrize(
+    ("status", "documents", "transitions"),
+    [
+        ("PENDING", [("INGESTED", False)], []),
+        ("PENDING", [("INGESTED", False), ("NORMALIZED", False)], ["PROCESSING"]),
+        ("PENDING", [("FAILED", True)], ["PROCESSING", "FAILED"]),
+        ("PROCESSING", [("FAILED", False)], []),
+        ("PROCESSING", [("BLOCKED", True), ("FAILED", True)], ["PARTIAL_SUCCESS"]),
+        ("FAILED", [("READY", True)], []),
+    ],
+)
+def test_a_job_never_skips_processing_and_never_reopens(status, documents, transitions):
+    tally = JobTally.of((DocumentState(state), settled) for state, settled in documents)
+    assert job_transitions(JobStatus(status), tally) == transitions

@@ -12,7 +12,7 @@ from api.http.server import listen, serving, url_of
 from domain.access.roles import Role
 from domain.errors import BadInput
 from engines.fetching import Fetcher
-from engines.pdf.normalising import from_pictures
+from engines.pdf.conversion import convert_picture_file
 from storage.models import AuditEvent
 from tests.support.files import pdf, prose
 
@@ -141,10 +141,10 @@ def test_a_picture_that_is_cut_short_never_passes_as_whole(format, kept, tmp_pat
     content = saved(format, *pages, **({"compression": "tiff_lzw"} if format == "TIFF" else {}))
     (tmp_path / "cut").write_bytes(content[: int(len(content) * kept)])
     with pytest.raises(BadInput, match="damaged or truncated"):
-        from_pictures(tmp_path / "cut", tmp_path / "made")
+        convert_picture_file(tmp_path / "cut", tmp_path / "made")
 
 
 def test_a_huge_picture_is_refused_before_it_is_decoded(tmp_path):
     (tmp_path / "huge").write_bytes(saved("PNG", Image.new("1", (10_000, 9_000))))
     with pytest.raises(BadInput, match="80,000,000 pixels"):
-        from_pictures(tmp_path / "huge", tmp_path / "made")
+        convert_picture_file(tmp_path / "huge", tmp_path / "made")

@@ -259,7 +259,7 @@ async def test_only_a_manager_designates_clears_or_allows(idle, provider):
     ],
 )
 def test_a_legend_is_told_from_a_sentence_about_one(text, legend):
-    assert legends.in_text(text) == legend
+    assert legends.find_in_text(text) == legend
 
 
 @pytest.mark.slow

@@ -12,7 +12,7 @@ from PIL import Image
 
 from actors.figures import interpretation
 from actors.runtime.services import LlmCalls
-from engines.figures.converting import scaled_down
+from engines.figures.converting import scale_down
 from storage import models
 from tests.support.files import drawing, png, web_page
 from tests.support.harness import eventually
@@ -187,7 +187,7 @@ async def test_a_reply_that_was_cut_off_is_paid_for_once_and_not_used(idle):
 def test_a_photograph_is_under_five_megabytes_as_it_is_sent(tmp_path):
     noise = Image.frombytes("RGB", (1500, 1500), random.Random(1).randbytes(3 * 1500**2))
     (path := tmp_path / "noise.png").write_bytes(png(noise))
-    assert 4_000_000 < len(base64.b64encode(scaled_down(path))) < 5_000_000
+    assert 4_000_000 < len(base64.b64encode(scale_down(path))) < 5_000_000
 
 
 async def test_a_spent_budget_pauses_until_it_is_raised(idle):

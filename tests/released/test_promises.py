@@ -2,10 +2,12 @@
 
 import json
 import shutil
+from uuid import UUID
 
 import pytest
 from graphql import build_schema, find_breaking_changes
 
+from actors.charts.commands import ChartRequest
 from graphql_schema.schema import schema
 from storage.database import formats
 from tests.released.make_store import HERE, rows_in
@@ -33,3 +35,10 @@ async def test_a_store_of_each_format_opens_whole(number, over_the_wall, tmp_pat
         owners = [*files["charts"]["nodes"], *files["documents"]["nodes"]]
         owners += [image for each in files["documents"]["nodes"] for image in each["images"]["nodes"]]
         assert {(await leadline.http.get(each["url"])).status_code for each in owners} == {200}
+
+
+def test_a_charts_idempotency_key_is_matched_as_the_release_stored_it():
+    patent, reference = UUID(int=1), UUID(int=2)
+    assert ChartRequest([reference], [1, 3], "Guttag").digest_for(patent) == (
+        "0914a47cfb1b2b14599b321c724f2ebf4ad2c70017f29c1784b79817bfef9a09"
+    )

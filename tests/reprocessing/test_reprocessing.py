@@ -10,7 +10,7 @@ from domain.documents.content import Box, Line
 from domain.errors import BadInput
 from domain.work import Lane, Step
 from engines import figures
-from engines.figures import finding
+from engines.figures import extraction
 from storage import models
 from storage.queue import work
 from tests.support import files
@@ -144,7 +144,7 @@ async def test_an_abort_at_any_step_leaves_exactly_the_earlier_results(idle, cpu
     ("kind", "engine", "words"),
     [
         ("document", assemble_file, "valve.html is unreadable"),
-        ("document", finding.in_file, "valve.html is unreadable"),
+        ("document", extraction.extract_from_file, "valve.html is unreadable"),
         ("document", figures.read_text, "1 images failed, against 0 before"),
         ("image", figures.read_text, "The image is unreadable"),
     ],
@@ -199,10 +199,12 @@ async def test_peoples_decisions_outlast_a_new_reading_of_an_unchanged_figure(id
 
 async def test_a_changed_figure_is_no_duplicate_of_its_predecessor(idle, family, cpu):
     async def recut(run, *given):
-        return [replace(each, png=drawing(1, 2)) for each in await run(finding.in_file, *given)]
+        return [replace(each, png=drawing(1, 2)) for each in await run(extraction.extract_from_file, *given)]
 
     await idle.do("reprocess", family[0])
-    first, second, _ = (await idle.worked_through(cpu=Meddling(cpu, finding.in_file, recut))).values()
+    first, second, _ = (
+        await idle.worked_through(cpu=Meddling(cpu, extraction.extract_from_file, recut))
+    ).values()
     assert (first["state"], first["tasks"], second["images"][0]["state"]) == ("READY", [], "READY")
     assert first["images"][0]["diagram"]["id"] != second["images"][0]["diagram"]["id"]
 

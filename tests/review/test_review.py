@@ -102,7 +102,9 @@ async def test_corrected_ocr_becomes_current_is_searchable_and_outlasts_reproces
     ],
 )
 async def test_a_doubtful_class_is_put_to_a_person(idle, cpu, caption, asked, answer, result):
-    seeing_logos = answering(cpu, ornaments.spot, Ornament(OrnamentKind.LOGO, sure=caption is not None))
+    seeing_logos = answering(
+        cpu, ornaments.detect_ornament, Ornament(OrnamentKind.LOGO, sure=caption is not None)
+    )
     (task,) = (
         await idle.worked_through({"a": web_page("valve", drawing(1), caption=caption)}, cpu=seeing_logos)
     )["a"]["tasks"]
@@ -154,7 +156,9 @@ async def test_a_page_that_is_typed_in_joins_the_text_and_no_other_is_read_again
 async def test_a_doubt_about_the_class_does_not_hide_one_about_the_words(idle, cpu):
     unsure = [Line(text, Box(0.1, at / 5, 0.4, at / 5 + 0.1), 0.3) for at, text in enumerate("abc")]
     doubtful = answering(
-        answering(cpu, figures.read_text, unsure), ornaments.spot, Ornament(OrnamentKind.LOGO, sure=False)
+        answering(cpu, figures.read_text, unsure),
+        ornaments.detect_ornament,
+        Ornament(OrnamentKind.LOGO, sure=False),
     )
     (image,) = (await idle.worked_through({"a": web_page("valve", drawing(1))}, cpu=doubtful))["a"]["images"]
     await idle.do("reclassifyImage", image, type="CRITICAL")
@@ -162,7 +166,7 @@ async def test_a_doubt_about_the_class_does_not_hide_one_about_the_words(idle, c
 
 
 async def test_a_logo_is_asked_about_once_for_all_documents(idle, cpu):
-    seeing_logos = answering(cpu, ornaments.spot, Ornament(OrnamentKind.LOGO, sure=False))
+    seeing_logos = answering(cpu, ornaments.detect_ornament, Ornament(OrnamentKind.LOGO, sure=False))
     documents = await idle.worked_through(
         {name: web_page(name, drawing(1)) for name in "abc"}, cpu=seeing_logos
     )

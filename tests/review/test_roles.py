@@ -100,7 +100,7 @@ async def test_a_direct_act_does_not_end_a_task_that_another_reviewer_has(idle, 
         return Ornament(OrnamentKind.LOGO, sure=False)
 
     holder = await tokens.create("holder", {"default": Role.REVIEWER})
-    meddling = Meddling(cpu, ornaments.spot, doubtful)
+    meddling = Meddling(cpu, ornaments.detect_ornament, doubtful)
     document = (await idle.worked_through({"a": web_page("valve", drawing(1))}, cpu=meddling))["a"]
     (image,) = document["images"]
     await assign(document["tasks"][0])

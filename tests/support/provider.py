@@ -9,7 +9,7 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from api.http.server import listen, serving, url_of
-from engines.language import LanguageModel
+from engines.llm import LanguageModel
 
 KEY = "sk-the-secret-key"
 STRUCTURE = {

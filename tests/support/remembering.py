@@ -7,7 +7,7 @@ from pathlib import Path
 from engines import figures
 from engines.figures import ornaments
 
-_PURE = {figures.read_text, figures.fingerprint, figures.compare, ornaments.spot}
+_PURE = {figures.read_text, figures.fingerprint, figures.compare, ornaments.detect_ornament}
 
 
 class Remembering:

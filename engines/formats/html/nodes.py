@@ -1,11 +1,11 @@
-"""Small helpers for a parsed page."""
+"""Accessors for the elements of a parsed page."""
 
 import re
 
 from selectolax.lexbor import LexborNode
 
 
-def elements(node: LexborNode) -> list[LexborNode]:
+def child_elements(node: LexborNode) -> list[LexborNode]:
     return [child for child in node.iter() if child.is_element_node]
 
 
@@ -13,11 +13,11 @@ def attribute(node: LexborNode, name: str) -> str:
     return (node.attributes.get(name) or "").strip()
 
 
-def names(node: LexborNode) -> list[str]:
-    """Its id and classes, in lower case."""
+def id_and_classes(node: LexborNode) -> list[str]:
+    """Return the element's id and classes, in lower case."""
     return f"{attribute(node, 'id')} {attribute(node, 'class')}".lower().split()
 
 
-def integer(node: LexborNode, name: str, default: int) -> int:
+def integer_attribute(node: LexborNode, name: str, default: int) -> int:
     match = re.match(r"-?\d{1,9}", attribute(node, name))
     return int(match[0]) if match else default

@@ -4,7 +4,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 from domain.errors import BadInput
 from engines import figures
 from engines.figures import Specimen, read_text
-from engines.figures.shortlist import resemble
+from engines.figures.shortlist import are_similar
 
 
 def drawing(numeral="104"):
@@ -23,7 +23,7 @@ def fingerprint(path):
 
 
 def are_near(one, other):
-    return resemble(one.perceptual_hash, one.embedding, other.perceptual_hash, other.embedding)
+    return are_similar(one.perceptual_hash, one.embedding, other.perceptual_hash, other.embedding)
 
 
 def test_the_same_pixels_match_however_they_are_stored(saved):

@@ -1,0 +1,90 @@
+# mypy: allow-untyped-calls
+"""The rules (horizontal and vertical lines) on a typeset page, and the text that is struck out."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pymupdf
+
+from engines.layout.boxes import Boxes, as_boxes, centre_xs, centre_ys, cluster_intervals, heights, widths
+from engines.ocr.tokens import Rectangle
+from engines.pdf.content.glyphs import Glyphs
+from engines.pdf.content.paths import MAX_RULE_THICKNESS_POINTS, Drawing, is_visible, to_displayed
+
+# How far a strikethrough may be from the middle of the lowercase letters.
+_MAX_STRIKE_OFFSET_EMS = 0.18
+# How long it may be, relative to the letters that it crosses.
+_MAX_STRIKE_LENGTH_RATIO = 1.6
+
+
+def find_rules(page: pymupdf.Page, drawings: Sequence[Drawing]) -> Boxes:
+    """Return the page's rules as boxes of no thickness, in points. A rule drawn in pieces is joined."""
+    boxes = to_displayed(
+        page, as_boxes(side for path in drawings if is_visible(path) for side in _straight_segments(path))
+    )
+    horizontal = boxes[(heights(boxes) <= MAX_RULE_THICKNESS_POINTS) & (widths(boxes) > heights(boxes))]
+    vertical = boxes[(widths(boxes) <= MAX_RULE_THICKNESS_POINTS) & (heights(boxes) > widths(boxes))]
+    swap = [1, 0, 3, 2]
+    return np.vstack([_join_collinear(horizontal), _join_collinear(vertical[:, swap])[:, swap]])
+
+
+def _straight_segments(path: Drawing) -> Iterator[Rectangle]:
+    """Yield the straight lines in a path: stroked lines, thin rectangles, and the sides of stroked ones."""
+    x0, y0, x1, y1 = path["rect"]
+    if path["type"] == "f" and min(x1 - x0, y1 - y0) <= MAX_RULE_THICKNESS_POINTS:
+        yield path["rect"]
+        return
+    for kind, *points in path["items"]:
+        if kind == "l" and path["type"] != "f":
+            yield (*points[0], *points[1])
+        elif kind == "re":
+            x0, y0, x1, y1 = points[0]
+            if min(abs(x1 - x0), abs(y1 - y0)) <= MAX_RULE_THICKNESS_POINTS:
+                yield points[0]
+            elif path["type"] != "f":
+                yield from ((x0, y0, x1, y0), (x0, y1, x1, y1), (x0, y0, x0, y1), (x1, y0, x1, y1))
+
+
+def _join_collinear(horizontal: Boxes) -> Boxes:
+    """Merge the horizontal segments that continue one another."""
+    joined = []
+    for band in cluster_intervals(centre_ys(horizontal), centre_ys(horizontal), 0.4):
+        for run in cluster_intervals(horizontal[band, 0], horizontal[band, 2], 1.5):
+            pieces = horizontal[band[run]]
+            y = float(centre_ys(pieces).mean())
+            joined.append((pieces[:, 0].min(), y, pieces[:, 2].max(), y))
+    return as_boxes(joined)
+
+
+def find_strikeout_annotations(page: pymupdf.Page) -> Boxes:
+    """Return the boxes that the page's StrikeOut annotations cover."""
+    annotated = []
+    for annotation in page.annots([pymupdf.mupdf.PDF_ANNOT_STRIKE_OUT]):
+        points = annotation.vertices or []
+        quads = [pymupdf.Quad(points[n : n + 4]).rect for n in range(0, len(points) - 3, 4)]
+        annotated += [area * page.rotation_matrix for area in quads or [annotation.rect]]
+    return as_boxes(annotated)
+
+
+def mark_struck_glyphs(words: Sequence[Glyphs], rules: Boxes, annotated: Boxes) -> None:
+    """Set `struck` on each glyph that is in an `annotated` box, or has a rule through its middle."""
+    horizontal = rules[heights(rules) == 0]
+    if not len(horizontal) and not len(annotated):
+        return
+    glyphs = [glyph for word in words for glyph in word]
+    boxes = as_boxes(glyph.box for glyph in glyphs)
+    baselines, sizes = np.array([(glyph.baseline, glyph.size) for glyph in glyphs]).reshape(-1, 2).T
+    xs, midlines = centre_xs(boxes), baselines - 0.3 * sizes
+    struck = np.zeros(len(glyphs), dtype=bool)
+    for x0, y0, x1, y1 in annotated:
+        struck |= (x0 <= xs) & (xs <= x1) & (y0 <= midlines) & (midlines <= y1)
+    for x0, y, x1, _ in horizontal:
+        crossed = (x0 <= xs) & (xs <= x1) & (np.abs(midlines - y) < _MAX_STRIKE_OFFSET_EMS * sizes)
+        # A line in a chart or a form extends far beyond the words that it happens to cross.
+        if (
+            crossed.any()
+            and x1 - x0 < _MAX_STRIKE_LENGTH_RATIO * widths(boxes[crossed]).sum() + sizes[crossed].max()
+        ):
+            struck |= crossed
+    for n in np.flatnonzero(struck):
+        glyphs[n].struck = True
