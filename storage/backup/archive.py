@@ -1,7 +1,9 @@
-"""A backup: one ZIP file, the same for every deployment.
+"""Writes and reads a backup: one ZIP file, in the same format for every deployment.
 
-It holds a manifest, the rows as a SQLite database, and the blobs. The rows can so be migrated like any
-embedded store's, however old the backup is. The index is left out, since it is made from them.
+It holds a manifest, the rows as a SQLite database, and the blobs. The rows can therefore be migrated like any
+embedded store's, however old the backup is. The search index is left out, since it is rebuilt from them.
+
+A `spool` is the temporary file that `rows.dump` writes and `rows.load` reads.
 """
 
 import asyncio
@@ -26,20 +28,20 @@ from storage.ledger.change import utc_now
 
 _FORMAT = "leadline-backup"
 _MANIFEST = "manifest.json"
-_ROWS = "rows.sqlite"
-_BLOB = re.compile(r"blobs/([0-9a-f-]{36})/([0-9a-f]{64})")
-_ANOTHER = "Use another backup."
+_ROWS_FILE = "rows.sqlite"
+_BLOB_PATH = re.compile(r"blobs/([0-9a-f-]{36})/([0-9a-f]{64})")
+_USE_ANOTHER = "Use another backup."
 
 
 async def add_blobs(archive: zipfile.ZipFile, blobs: BlobStore, spool: IO[bytes]) -> list[str]:
-    """Those that the dumped rows name. Returns any that are missing or altered, and so left out."""
+    """Add the blobs that the spooled rows name. Return the hashes of any left out as missing or altered."""
     faulty = []
-    for corpus_id, sha256 in sorted(await asyncio.to_thread(set, _named(spool))):
+    for corpus_id, sha256 in sorted(await asyncio.to_thread(set, _referenced_blobs(spool))):
         try:
             async with blobs.local(corpus_id, sha256) as path:
                 with path.open("rb") as file:
                     if await pour(pieces_in(file)) != sha256:
-                        raise BadInput("has been altered", _ANOTHER)
+                        raise BadInput("has been altered", _USE_ANOTHER)
                 await asyncio.to_thread(archive.write, path, f"blobs/{corpus_id}/{sha256}")
         except BadInput:
             faulty.append(sha256)
@@ -47,21 +49,26 @@ async def add_blobs(archive: zipfile.ZipFile, blobs: BlobStore, spool: IO[bytes]
 
 
 async def add_rows(archive: zipfile.ZipFile, spool: IO[bytes], scratch: Path) -> None:
-    """No database may be open."""
-    async with database.connect(scratch / _ROWS), database.transaction():
+    """Add the spooled rows as a SQLite database, and then the manifest. No database may be open."""
+    async with database.connect(scratch / _ROWS_FILE), database.transaction():
         await rows.load(spool)
-    await asyncio.to_thread(archive.write, scratch / _ROWS, _ROWS, zipfile.ZIP_DEFLATED, 1)
+    await asyncio.to_thread(archive.write, scratch / _ROWS_FILE, _ROWS_FILE, zipfile.ZIP_DEFLATED, 1)
     manifest = {"format": _FORMAT, "made": utc_now().isoformat(), "migrations": formats.known()}
     archive.writestr(_MANIFEST, json.dumps(manifest, indent=2))
 
 
 @contextmanager
 def opened(path: Path) -> Iterator[zipfile.ZipFile]:
-    """Damage that is met within the block is reported as such too."""
+    """Open a backup for reading. Raise `BadInput` if it is no backup, is too new, or is damaged.
+
+    Damage that is only found inside the block is raised as `BadInput` too.
+    """
     try:
         with zipfile.ZipFile(path) as archive:
             manifest = (
-                json.loads(archive.read(_MANIFEST)) if {_MANIFEST, _ROWS} <= {*archive.namelist()} else None
+                json.loads(archive.read(_MANIFEST))
+                if {_MANIFEST, _ROWS_FILE} <= {*archive.namelist()}
+                else None
             )
             if not isinstance(manifest, dict) or manifest.get("format") != _FORMAT:
                 raise BadInput("is not a backup", "Give a file that `leadline backup` wrote.")
@@ -69,36 +76,39 @@ def opened(path: Path) -> Iterator[zipfile.ZipFile]:
                 raise BadInput("was made by a later release of Leadline", "Upgrade, and then restore it.")
             yield archive
     except (zipfile.BadZipFile, zlib.error, EOFError, json.JSONDecodeError) as error:
-        raise BadInput(f"is damaged, or is not a backup ({error})", _ANOTHER) from error
+        raise BadInput(f"is damaged, or is not a backup ({error})", _USE_ANOTHER) from error
 
 
 def identity_of(archive: zipfile.ZipFile) -> str:
-    """Return a hash that tells this backup from any other."""
-    return digest(archive.read(_MANIFEST).hex(), archive.getinfo(_ROWS).CRC)
+    """Return a hash that distinguishes this backup from any other."""
+    return digest(archive.read(_MANIFEST).hex(), archive.getinfo(_ROWS_FILE).CRC)
 
 
 def corpora_with_blobs(archive: zipfile.ZipFile) -> set[UUID]:
-    return {UUID(found[1]) for name in archive.namelist() if (found := _BLOB.fullmatch(name))}
+    """Return the ids of the corpora that have blobs in the backup."""
+    return {UUID(found[1]) for name in archive.namelist() if (found := _BLOB_PATH.fullmatch(name))}
 
 
 async def take_rows(archive: zipfile.ZipFile, spool: IO[bytes], scratch: Path) -> None:
-    """Dumps them, brought up to date. No database may be open."""
-    with archive.open(_ROWS) as packed, (scratch / _ROWS).open("wb") as file:
+    """Migrate the backup's rows to the current format and dump them to the spool. No database may be open."""
+    with archive.open(_ROWS_FILE) as packed, (scratch / _ROWS_FILE).open("wb") as file:
         await asyncio.to_thread(shutil.copyfileobj, packed, file)
-    async with database.connect(scratch / _ROWS):
+    async with database.connect(scratch / _ROWS_FILE):
         await rows.dump(spool)
 
 
 async def take_blobs(archive: zipfile.ZipFile, blobs: BlobStore) -> None:
+    """Copy the backup's blobs into the blob store. Raise `BadInput` if one does not match its hash."""
     for name in archive.namelist():
-        if found := _BLOB.fullmatch(name):
+        if found := _BLOB_PATH.fullmatch(name):
             with archive.open(name) as packed:
                 if await blobs.put(UUID(found[1]), pieces_in(packed)) != found[2]:
-                    raise BadInput(f"is damaged (its file {found[2]} has been altered)", _ANOTHER)
+                    raise BadInput(f"is damaged (its file {found[2]} has been altered)", _USE_ANOTHER)
 
 
-def _named(spool: IO[bytes]) -> Iterator[tuple[UUID, str]]:
-    for model, batch in rows.dumped(spool):
+def _referenced_blobs(spool: IO[bytes]) -> Iterator[tuple[UUID, str]]:
+    """Yield the corpus id and hash of each blob that the spooled rows name."""
+    for model, batch in rows.read_dump(spool):
         for row in batch if model.blob_columns else ():
             hashes = model.blobs_in(row[column] for column in model.blob_columns)
             yield from ((row["corpus_id"], sha256) for sha256 in hashes)

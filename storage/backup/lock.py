@@ -1,6 +1,6 @@
-"""Keeps the end of a purge apart from backups and restores, which hold copies of the text while they run.
+"""A lock that keeps a purge from finishing during a backup or restore, which holds a copy of the text.
 
-The lock is a file's on SQLite and a session's on PostgreSQL, so it goes with a process that is killed.
+It is a file lock on SQLite and an advisory lock on PostgreSQL, so it is released if its process is killed.
 """
 
 import fcntl
@@ -12,7 +12,7 @@ from pathlib import Path
 from storage.database.location import postgres_session, sqlite_file
 from storage.files.privacy import PRIVATE_FILE
 
-_KEY = 0x1EAD11B0
+_ADVISORY_LOCK_KEY = 0x1EAD11B0
 
 
 @asynccontextmanager
@@ -21,7 +21,7 @@ async def attempt(database: str | Path, *, shared: bool) -> AsyncIterator[bool]:
     if (path := sqlite_file(database)) is None:
         function = "pg_try_advisory_lock_shared" if shared else "pg_try_advisory_lock"
         async with postgres_session(database) as session:
-            yield await session.fetchval(f"SELECT {function}($1)", _KEY)
+            yield await session.fetchval(f"SELECT {function}($1)", _ADVISORY_LOCK_KEY)
         return
     descriptor = os.open(f"{path}.backup.lock", os.O_RDWR | os.O_CREAT, PRIVATE_FILE)
     try:

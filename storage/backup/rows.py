@@ -1,6 +1,6 @@
-"""Moves every row of one database into another, of either kind.
+"""Copies every row of one database into another. Each may be SQLite or PostgreSQL.
 
-A process can have only one database open, so the rows pass through a file.
+A process can have only one database open, so the rows pass through a file, the spool.
 """
 
 import pickle
@@ -13,19 +13,23 @@ from storage import database
 from storage.models import ModelRequest, Restoration, Secret, Table, Work, WorkerRecord
 from storage.models.access import STORE_ID
 
-_ROWS_AT_ONCE = 200
+_BATCH_SIZE = 200
 Batch = list[dict[str, Any]]
 
 
 async def dump(spool: IO[bytes]) -> None:
+    """Write the open database's rows to the spool, from one snapshot, with parent tables first."""
     async with database.snapshot():
         for model in database.tables(Table):
             async for batch in _batches(model):
                 pickle.dump((model, batch), spool)
 
 
-def dumped(spool: IO[bytes]) -> Iterator[tuple[type[Table], Batch]]:
-    """Only for a file that `dump` wrote in this process."""
+def read_dump(spool: IO[bytes]) -> Iterator[tuple[type[Table], Batch]]:
+    """Yield each model and batch of rows in a spool.
+
+    The spool is unpickled, so it must be a file that `dump` wrote in this process.
+    """
     spool.seek(0)
     while True:
         try:
@@ -35,30 +39,34 @@ def dumped(spool: IO[bytes]) -> Iterator[tuple[type[Table], Batch]]:
 
 
 async def load(spool: IO[bytes]) -> None:
-    """In place of the rows that are there. Call it in a transaction."""
+    """Replace the open database's rows with those in the spool. Call this in a transaction."""
     for model in reversed(database.tables(Table)):
-        await _portable(model).delete()
-    for model, batch in dumped(spool):
+        await _portable_rows(model).delete()
+    for model, batch in read_dump(spool):
         await model.bulk_create([model(**values) for values in batch])
-    await _pass_used_work_ids()
+    await _advance_work_id_sequence()
 
 
-def _portable(model: type[Table]) -> QuerySet[Any]:
+def _portable_rows(model: type[Table]) -> QuerySet[Any]:
+    """Select the rows that a backup carries: all but the store's id, workers and unfinished restores."""
     if model is Secret:
         return Secret.exclude(name=STORE_ID)
     return model.filter(id__isnull=True) if model in (WorkerRecord, Restoration) else model.all()
 
 
 async def _batches(model: type[Table]) -> AsyncIterator[Batch]:
-    key, rows = model._meta.pk_attr, _portable(model)
+    key, rows = model._meta.pk_attr, _portable_rows(model)
     rest = rows
-    while batch := await rest.order_by(key).limit(_ROWS_AT_ONCE).values():
+    while batch := await rest.order_by(key).limit(_BATCH_SIZE).values():
         yield batch
         rest = rows.filter(**{f"{key}__gt": batch[-1][key]})
 
 
-async def _pass_used_work_ids() -> None:
-    """A stored reply is found by the id of the work that paid for it, so no id may come round again."""
+async def _advance_work_id_sequence() -> None:
+    """Advance the sequence of work ids past every id in use.
+
+    A stored LLM reply is found by the id of the work row that paid for it, so no id may be reused.
+    """
     used = [
         *await Work.all().order_by("-id").limit(1).values_list("id"),
         *await ModelRequest.all().order_by("-work_id").limit(1).values_list("work_id"),

@@ -1,4 +1,8 @@
-"""Files, addressed by the SHA-256 of their content. Each corpus has its own, so none can reach another's."""
+"""The blob store: files addressed by the SHA-256 of their content, and kept separately for each corpus.
+
+Start here, with the `BlobStore` interface. `folder` implements it on a file system, and `s3` on a bucket,
+with `s3_settings` to read its URL and `cache` to keep local copies.
+"""
 
 import asyncio
 import hashlib
@@ -10,27 +14,32 @@ from uuid import UUID
 
 from domain.errors import BadInput
 
-PIECE = 1024 * 1024
+PIECE_BYTES = 1024 * 1024
+"""The number of bytes that a stream reads at a time."""
 
 
 class BlobStore(Protocol):
-    """A blob that is missing raises `BadInput`. If its whole corpus is, that is an outage."""
+    """A store of files, by corpus and hash.
+
+    Reading a missing blob raises `BadInput`. If all of its corpus's files are missing, that counts as an
+    outage.
+    """
 
     async def put(self, corpus_id: UUID, content: AsyncIterable[bytes]) -> str:
-        """Returns the hash once the bytes are safe. If `content` raises, nothing is kept."""
+        """Store the content durably, and return its hash. If `content` raises, nothing is kept."""
         async with self.put_and_hold(corpus_id, content) as (sha256, _):
             return sha256
 
     def put_and_hold(
         self, corpus_id: UUID, content: AsyncIterable[bytes]
     ) -> AbstractAsyncContextManager[tuple[str, IO[bytes]]]:
-        """Put the blob, and yield its hash and a file that stays readable even if the blob is deleted."""
+        """Store the content, and yield its hash and a file that stays readable if the blob is deleted."""
 
     def read(self, corpus_id: UUID, sha256: str) -> AsyncIterator[bytes]:
-        """The bytes as they are stored, past any cache."""
+        """Stream a blob's bytes from the store itself, bypassing any cache."""
 
     def local(self, corpus_id: UUID, sha256: str) -> AbstractAsyncContextManager[Path]:
-        """The blob as a file to read, for the length of the block."""
+        """Yield the path of a local file with the blob's content, valid for the duration of the block."""
 
     async def has(self, corpus_id: UUID, sha256: str) -> bool: ...
 
@@ -38,38 +47,42 @@ class BlobStore(Protocol):
         """Return the hash of every blob of a corpus."""
 
     async def delete(self, corpus_id: UUID, hashes: Iterable[str]) -> None:
-        """Only a purge deletes."""
+        """Delete these blobs, ignoring any that are already gone. Only a purge calls this."""
 
     def sweep(self) -> None:
         """Remove the half-written blobs and the local copies that killed processes left."""
 
     async def check(self) -> None:
-        """Raises if the store cannot be used."""
+        """Raise an error if the store cannot be used."""
 
     async def close(self) -> None: ...
 
 
-def missing(sha256: str) -> BadInput:
+def missing_blob_error(sha256: str) -> BadInput:
+    """Return the error for a blob that is not in the store."""
     return BadInput("is missing from the store", f"Restore the blob {sha256} from a backup.")
 
 
 async def whole(content: bytes) -> AsyncIterator[bytes]:
+    """Yield bytes as a stream of one piece."""
     yield content
 
 
 async def pieces_of(path: Path) -> AsyncIterator[bytes]:
+    """Stream the file at a path, without blocking the event loop."""
     with await asyncio.to_thread(path.open, "rb") as file:
         async for piece in pieces_in(file):
             yield piece
 
 
 async def pieces_in(file: IO[bytes]) -> AsyncIterator[bytes]:
-    while piece := await asyncio.to_thread(file.read, PIECE):
+    """Stream the rest of an open file, without blocking the event loop."""
+    while piece := await asyncio.to_thread(file.read, PIECE_BYTES):
         yield piece
 
 
 async def pour(content: AsyncIterable[bytes], file: IO[bytes] | None = None) -> str:
-    """Writes it to the file, if there is one, and returns its hash."""
+    """Consume a stream and return its SHA-256, writing it to `file` if one is given."""
     digest = hashlib.sha256()
     async for piece in content:
         digest.update(piece)

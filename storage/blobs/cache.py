@@ -1,6 +1,6 @@
-"""Local copies of remote blobs, since the engines read files.
+"""Keeps local copies of remote blobs, since the engines need files to read.
 
-A copy goes soon after its last use, so that a purge is not undone by some host's cache.
+A copy is deleted soon after its last use, so that no host's cache keeps a purged document.
 """
 
 import asyncio
@@ -13,20 +13,22 @@ from pathlib import Path
 from storage.files import scratch
 from storage.files.privacy import PRIVATE_FOLDER
 
-_LINGER_SECONDS = 20
+_MAX_IDLE_SECONDS = 20
 
 
 @dataclass
 class _Copy:
+    """One cached file, with the count of its users and the timer that will delete it."""
+
     path: Path
     users: int = 0
-    is_whole: bool = False
+    is_complete: bool = False
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     removal: asyncio.TimerHandle | None = None
 
 
 class Cache:
-    """Each process has a temporary folder of its own in the root. A key is a file's name."""
+    """A cache of downloaded files, by file name. Each process has its own temporary folder under the root."""
 
     def __init__(self, root: Path) -> None:
         root.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
@@ -38,32 +40,33 @@ class Cache:
 
     @asynccontextmanager
     async def copy_of(self, key: str, download: Callable[[Path], Awaitable[None]]) -> AsyncIterator[Path]:
+        """Yield the path of a cached file, calling `download` first unless a complete copy is there."""
         copy = self._copies.setdefault(key, _Copy(self.folder / key))
         copy.users += 1
         if copy.removal:
             copy.removal.cancel()
         try:
             async with copy.lock:
-                if not (copy.is_whole and copy.path.exists()):
-                    copy.is_whole = False
+                if not (copy.is_complete and copy.path.exists()):
+                    copy.is_complete = False
                     await download(copy.path)
-                    copy.is_whole = True
+                    copy.is_complete = True
             yield copy.path
         finally:
             copy.users -= 1
             if not copy.users:
-                copy.removal = asyncio.get_running_loop().call_later(_LINGER_SECONDS, self._expire, key)
+                copy.removal = asyncio.get_running_loop().call_later(_MAX_IDLE_SECONDS, self._expire, key)
 
     def remove(self, key: str) -> None:
-        """Remove the copies of every process on this host."""
+        """Delete a file from the cache of every process on this host."""
         for folder in self._root.iterdir():
             if scratch.NAME.fullmatch(folder.name):
                 (folder / key).unlink(missing_ok=True)
 
     def sweep(self) -> None:
-        """Remove the copies of processes that were killed."""
+        """Delete the caches of processes that were killed."""
         scratch.sweep(self._root)
-        for lock in self._root.glob("tmp????????/lock"):  # The folders of format 1.
+        for lock in self._root.glob("tmp????????/lock"):  # Store format 1 named its folders like this.
             shutil.rmtree(lock.parent, ignore_errors=True)
 
     def close(self) -> None:

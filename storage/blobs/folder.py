@@ -1,4 +1,4 @@
-"""Blobs in a folder, which several hosts may share."""
+"""A blob store in a folder, which several hosts may share."""
 
 import asyncio
 import os
@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import IO
 from uuid import UUID
 
-from storage.blobs import BlobStore, missing, pieces_of, pour
+from storage.blobs import BlobStore, missing_blob_error, pieces_of, pour
 from storage.files import scratch
 from storage.files.privacy import PRIVATE_FOLDER, protect_blob_folder
 
 
 class FolderBlobs(BlobStore):
+    """A blob store that keeps each file at `<root>/<corpus id>/<first two digits of hash>/<hash>`."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
         self._incoming = root / "incoming"
@@ -32,7 +34,9 @@ class FolderBlobs(BlobStore):
                 handle, name = tempfile.mkstemp(dir=folder)
                 file = held.enter_context(os.fdopen(handle, "w+b"))
                 sha256 = await pour(content, file)
-                await asyncio.to_thread(self._keep, file, Path(name), self._path(corpus_id, sha256))
+                await asyncio.to_thread(
+                    self._move_into_place, file, Path(name), self._path(corpus_id, sha256)
+                )
             yield sha256, file
 
     async def read(self, corpus_id: UUID, sha256: str) -> AsyncIterator[bytes]:
@@ -46,7 +50,7 @@ class FolderBlobs(BlobStore):
         if not await asyncio.to_thread(path.exists):
             # If the corpus's whole folder is gone this raises, and the work waits as for an outage.
             await asyncio.to_thread(path.parent.parent.stat)
-            raise missing(sha256)
+            raise missing_blob_error(sha256)
         yield path
 
     async def has(self, corpus_id: UUID, sha256: str) -> bool:
@@ -62,22 +66,24 @@ class FolderBlobs(BlobStore):
 
     def sweep(self) -> None:
         scratch.sweep(self._incoming)
-        for path in filter(Path.is_file, self._incoming.iterdir()):  # Format 1 wrote straight into it.
+        for path in filter(Path.is_file, self._incoming.iterdir()):  # Store format 1 left loose files here.
             path.unlink(missing_ok=True)
 
     async def check(self) -> None:
         await asyncio.to_thread(self._incoming.stat)
 
     async def close(self) -> None:
-        """Nothing is held open."""
+        """Do nothing: this store keeps nothing open."""
 
     def holds_any(self, corpus_ids: Iterable[UUID]) -> bool:
+        """Return whether any of these corpora has a folder in the store."""
         return any((self.root / str(corpus_id)).is_dir() for corpus_id in corpus_ids)
 
     def _path(self, corpus_id: UUID, sha256: str) -> Path:
         return self.root / str(corpus_id) / sha256[:2] / sha256
 
-    def _keep(self, file: IO[bytes], temporary: Path, path: Path) -> None:
+    def _move_into_place(self, file: IO[bytes], temporary: Path, path: Path) -> None:
+        """Move a temporary file to its final path, and sync the file and its folders to disk."""
         file.flush()
         os.fsync(file.fileno())
         for folder in (path.parent.parent, path.parent):

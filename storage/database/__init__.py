@@ -1,6 +1,9 @@
-"""Opens the database, brings it up to date, and runs transactions and snapshots on it.
+"""Opens and migrates the database, and runs transactions and snapshots on it.
 
-`sqlite` and `postgres` are the two engines. `long_lists` holds what they share.
+Start here, with `connect`, `transaction` and `snapshot`. Then read `wall`, which keeps each query within the
+caller's corpora. `sqlite` and `postgres` are the two Tortoise engines, and both use `long_lists` for long
+`IN` lists. `formats` and `migration` upgrade an older store. `compaction` erases deleted rows from the disk,
+and `location` reaches the database without Tortoise.
 """
 
 import asyncio
@@ -35,10 +38,10 @@ from storage.database.formats import upgrade
 Row = TypeVar("Row", bound=Model)
 Result = TypeVar("Result")
 
-_ROWS_AT_ONCE = 1000
+_INSERT_BATCH_SIZE = 1000
 _BUSY_TIMEOUT_MS = 60_000
 _OUTAGE_POLL_SECONDS = 0.5
-_CAUSES = (
+_OUTAGE_CAUSES = (
     OSError,
     DBConnectionError,
     sqlite3.OperationalError,
@@ -50,20 +53,20 @@ _CAUSES = (
     asyncpg.IdleInTransactionSessionTimeoutError,
     asyncpg.ReadOnlySQLTransactionError,  # A former primary, after a failover.
 )
-_WRAPPERS = (OperationalError, TransactionManagementError)
-OUTAGES = (*_CAUSES, *_WRAPPERS)
-"""What an outage may be raised as. Tortoise also wraps other errors so."""
+_TORTOISE_WRAPPERS = (OperationalError, TransactionManagementError)
+OUTAGES = (*_OUTAGE_CAUSES, *_TORTOISE_WRAPPERS)
+"""The exception types that may signal an outage. Ask `is_outage`: Tortoise wraps other errors in them too."""
 
 
 def is_outage(error: BaseException) -> bool:
-    """Whether the database or a disk is at fault, so that the same work may succeed later."""
-    if isinstance(error, _WRAPPERS) and error.args:
-        return isinstance(error.args[0], _CAUSES)
-    return isinstance(error, _CAUSES)
+    """Return whether an error is the database's or a disk's, so that the same work may succeed later."""
+    if isinstance(error, _TORTOISE_WRAPPERS) and error.args:
+        return isinstance(error.args[0], _OUTAGE_CAUSES)
+    return isinstance(error, _OUTAGE_CAUSES)
 
 
 async def retry_during_outage(read: Callable[[], Awaitable[Result]]) -> Result:
-    """Waits an outage out, for as long as it takes."""
+    """Call `read` and return its result, retrying for as long as a database or disk outage lasts."""
     while True:
         try:
             return await read()
@@ -95,31 +98,35 @@ def configuration(location: str | Path, idle_seconds: float = 60) -> dict[str, A
 
 
 FOR_TOOLS = configuration("sqlite://:memory:")
-"""What Tortoise's own command reads, to write migrations."""
+"""The configuration that the `tortoise` command reads in order to generate migrations."""
 
 
 @asynccontextmanager
 async def connect(location: str | Path, idle_seconds: float = 60) -> AsyncIterator[None]:
-    """One at a time in a process: every task finds the connection through Tortoise's global fallback."""
+    """Open and migrate the database for the duration of the block, or raise `Unavailable`.
+
+    A process can have only one database open, since every task finds it through Tortoise's global fallback.
+    """
     try:
-        # In a context of its own, or Tortoise would leave a variable set in the caller's.
+        # Open it in a fresh context, or Tortoise would leave a context variable set in the caller's.
         context = await asyncio.create_task(_open(configuration(location, idle_seconds)), context=Context())
     except (
-        *_CAUSES,
+        *_OUTAGE_CAUSES,
         OperationalError,
         ConfigurationError,
-        ValueError,  # From asyncpg, for a part of the URL.
+        ValueError,  # asyncpg raises this for a malformed part of the URL.
         sqlite3.DatabaseError,
         asyncpg.PostgresError,
     ) as error:
-        raise Unavailable(f"The database cannot be opened: {_cause(error)}") from error
+        raise Unavailable(f"The database cannot be opened: {_explain_open_failure(error)}") from error
     try:
         yield
     finally:
         await context.close_connections()
 
 
-def _cause(error: Exception) -> str:
+def _explain_open_failure(error: Exception) -> str:
+    """Return one line that tells an operator why the database could not be opened."""
     if isinstance(error, TimeoutError):
         return "its server did not answer in time."
     if isinstance(error, asyncpg.DuplicatePreparedStatementError | asyncpg.InvalidSQLStatementNameError):
@@ -133,7 +140,7 @@ async def _open(config: dict[str, Any]) -> TortoiseContext:
 
 
 def connection() -> BaseDBAsyncClient:
-    """That of the transaction in hand, if there is one."""
+    """Return the current transaction's connection or, outside a transaction, the shared one."""
     (only,) = get_connections().all()
     return only
 
@@ -153,9 +160,9 @@ def tables(base: type[Row]) -> list[type[Row]]:
 
 
 async def insert(model: type[Row], rows: Iterable[Row]) -> None:
-    """In batches, so that a long document neither fills memory nor keeps the event loop from leases."""
+    """Insert rows in batches, so that a long document neither fills memory nor delays lease renewals."""
     remaining = iter(rows)
-    while batch := list(islice(remaining, _ROWS_AT_ONCE)):
+    while batch := list(islice(remaining, _INSERT_BATCH_SIZE)):
         await model.bulk_create(batch)
 
 
@@ -193,7 +200,7 @@ async def transaction() -> AsyncIterator[None]:
     client = connection()
     if isinstance(client, sqlite.Client | postgres.Client):
         async with client.transaction() as opened:
-            with _using(opened):
+            with _use_connection(opened):
                 yield
     else:
         async with in_transaction():
@@ -202,21 +209,22 @@ async def transaction() -> AsyncIterator[None]:
 
 @asynccontextmanager
 async def snapshot() -> AsyncIterator[None]:
-    """Make the block's reads see the rows as they stood at one moment.
+    """Make all of the block's reads see the database as it was at one moment.
 
-    It holds up no writer, and cannot write. Within a transaction, it changes nothing.
+    A snapshot is read-only, and blocks no writer. Inside a transaction, this has no effect.
     """
     client = connection()
     if isinstance(client, sqlite.Client | postgres.Client):
         async with client.snapshot() as opened:
-            with _using(opened):
+            with _use_connection(opened):
                 yield
     else:
         yield
 
 
 @contextmanager
-def _using(opened: BaseDBAsyncClient) -> Iterator[None]:
+def _use_connection(opened: BaseDBAsyncClient) -> Iterator[None]:
+    """Send the block's queries to the given connection."""
     token = get_connections().set(opened.connection_name, opened)
     try:
         yield

@@ -14,7 +14,7 @@ from storage.database.location import postgres_session, sqlite_file, upgrade_cop
 
 _POLL_SECONDS = 0.2
 _TRIES = 100
-_HELD_UP = "The database cannot be compacted until a long transaction in it has ended."
+_BLOCKED_MESSAGE = "The database cannot be compacted until a long transaction in it has ended."
 _UPGRADE_SCHEMAS = r"SELECT nspname FROM pg_namespace WHERE nspname ~ '^leadline_format_\d+$'"
 _OLDER_SNAPSHOTS = """
 SELECT count(*) FROM pg_stat_activity
@@ -30,7 +30,10 @@ WHERE schemaname = current_schema() AND tablename = $1 AND attrelid = quote_iden
 
 
 async def compact(database: str | Path) -> None:
-    """Other writers wait meanwhile. On PostgreSQL so do the readers of the table in hand."""
+    """Rewrite the database without its deleted rows, and remove the copies that upgrades made.
+
+    Writers wait meanwhile. On PostgreSQL, so do the readers of the table that is being rewritten.
+    """
     if path := sqlite_file(database):
         await _compact_sqlite(path)
     else:
@@ -44,47 +47,52 @@ async def _compact_sqlite(path: Path) -> None:
     client = connection()
     assert isinstance(client, sqlite.Client), "no transaction is open"
     if not await client.compact():
-        raise Unavailable("The database's log cannot be emptied while another process reads it.")
+        raise Unavailable("The database's write-ahead log cannot be emptied while another process reads it.")
 
 
 async def _compact_postgres(session: Any) -> None:
     for (schema,) in await session.fetch(_UPGRADE_SCHEMAS):
         await session.execute(f"DROP SCHEMA {schema} CASCADE")
     await session.execute("SET lock_timeout = '500ms'")
-    await _outwait_snapshots(session)
+    await _wait_for_older_transactions(session)
     for table in (model._meta.db_table for model in tables(Model)):
-        await _exclusively(session, f'VACUUM FULL "{table}"')
-        await _sample_again(session, table)
-    await _outwait_snapshots(session)
-    await _exclusively(session, "VACUUM FULL pg_statistic")
+        await _execute_with_lock_retries(session, f'VACUUM FULL "{table}"')
+        await _refresh_statistics(session, table)
+    await _wait_for_older_transactions(session)
+    await _execute_with_lock_retries(session, "VACUUM FULL pg_statistic")
 
 
-async def _outwait_snapshots(session: Any) -> None:
-    """A rewrite keeps each deleted row that an open transaction may still see."""
-    now = await session.fetchval("SELECT pg_current_xact_id()::xid::text")
+async def _wait_for_older_transactions(session: Any) -> None:
+    """Wait for all older transactions to end, since VACUUM keeps any deleted row that one can still see."""
+    transaction_id = await session.fetchval("SELECT pg_current_xact_id()::xid::text")
     for _ in range(_TRIES):
-        if not await session.fetchval(_OLDER_SNAPSHOTS, now):
+        if not await session.fetchval(_OLDER_SNAPSHOTS, transaction_id):
             return
         await asyncio.sleep(_POLL_SECONDS)
-    raise Unavailable(_HELD_UP)
+    raise Unavailable(_BLOCKED_MESSAGE)
 
 
-async def _exclusively(session: Any, statement: str) -> None:
-    """Wait briefly for the table and try again, since all its queries queue behind a statement that waits."""
+async def _execute_with_lock_retries(session: Any, statement: str) -> None:
+    """Run a statement that needs an exclusive table lock, retrying each time the lock times out.
+
+    Each wait is short, because every query on the table queues behind a statement that waits for its lock.
+    """
     for _ in range(_TRIES):
         with suppress(LockNotAvailableError):
             await session.execute(statement)
             return
         await asyncio.sleep(_POLL_SECONDS)
-    raise Unavailable(_HELD_UP)
+    raise Unavailable(_BLOCKED_MESSAGE)
 
 
-async def _sample_again(session: Any, table: str) -> None:
-    """Replace the planner's statistics, which quote rows.
+async def _refresh_statistics(session: Any, table: str) -> None:
+    """Rebuild a table's planner statistics, which hold samples of its values.
 
-    ANALYZE leaves those of an empty table as they are. Giving a column its own type again drops them.
+    ANALYZE leaves an empty table's statistics as they are. Altering a column to its own type drops them.
     """
     if not await session.fetchval(f'SELECT EXISTS (SELECT FROM "{table}")'):
         for column, type_ in await session.fetch(_TEXT_COLUMNS_WITH_SAMPLES, table):
-            await _exclusively(session, f'ALTER TABLE "{table}" ALTER COLUMN {column} TYPE {type_}')
-    await _exclusively(session, f'ANALYZE "{table}"')
+            await _execute_with_lock_retries(
+                session, f'ALTER TABLE "{table}" ALTER COLUMN {column} TYPE {type_}'
+            )
+    await _execute_with_lock_retries(session, f'ANALYZE "{table}"')

@@ -1,4 +1,4 @@
-"""Reaches the database apart from the open connection: its file on SQLite, a session on PostgreSQL."""
+"""Reaches the database without Tortoise: by its file on SQLite, or by a separate session on PostgreSQL."""
 
 import re
 from collections.abc import AsyncIterator
@@ -12,7 +12,7 @@ from storage.database import configuration
 
 
 def sqlite_file(location: str | Path) -> Path | None:
-    """Return None for PostgreSQL."""
+    """Return the path of the SQLite file at a database location, or None if the location is PostgreSQL."""
     (only,) = configuration(location)["connections"].values()
     path = only["credentials"].get("file_path")
     return Path(path) if path else None
@@ -26,7 +26,7 @@ def upgrade_copies(path: Path) -> list[Path]:
 
 @asynccontextmanager
 async def postgres_session(location: str | Path) -> AsyncIterator[Any]:
-    """Yield an asyncpg connection that lasts while Tortoise closes its own, or opens another database."""
+    """Yield a separate asyncpg connection, which stays open even if Tortoise closes or switches database."""
     (only,) = configuration(location)["connections"].values()
     session = await asyncpg.connect(**only["credentials"]["server"].arguments)
     try:

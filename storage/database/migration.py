@@ -1,4 +1,4 @@
-"""Applies migrations, all or none, and has a quick base for those that only create tables."""
+"""Applies migrations atomically, and provides a fast base class for those that only create tables."""
 
 from typing import Any
 
@@ -11,14 +11,15 @@ from tortoise.transactions import in_transaction
 
 
 async def migrate(config: dict[str, Any]) -> None:
-    """Apply the migrations that are due, and record them, in one transaction.
+    """Apply the pending migrations, and record them, in one transaction.
 
-    Tortoise records each after its commit, so a kill between the two would leave a store that never opens.
+    Tortoise would record each one after committing it, and a kill in between would leave a store that could
+    never be opened.
     """
     (name,) = config["connections"]
     try:
         await Tortoise.init(config=config, init_connections=False)
-        # On SQLite, making the table of records would end the transaction.
+        # Create the table of applied migrations first: on SQLite, that would end the transaction.
         outside = MigrationExecutor(get_connection(name), config["apps"])
         await outside.recorder.ensure_schema(outside._schema_editor(atomic=False))
         async with in_transaction(name) as transaction:
@@ -30,12 +31,17 @@ async def migrate(config: dict[str, Any]) -> None:
 
 
 class _RecorderWithTable(MigrationRecorder):
+    """A migration recorder that assumes that its table already exists."""
+
     async def ensure_schema(self, schema_editor: Any) -> None:
-        """The table is there."""
+        """Do nothing: `migrate` created the table before it opened the transaction."""
 
 
 class NewTables(migrations.Migration):
-    """Tortoise would copy every model before each operation, which takes seconds and is not needed here."""
+    """A fast base class for a migration that only creates tables.
+
+    Tortoise would copy every model before each operation, which takes seconds and is not needed here.
+    """
 
     async def apply(self, state: State, **options: Any) -> State:
         editor = options.get("schema_editor")

@@ -16,9 +16,9 @@ from tortoise.exceptions import ConfigurationError
 
 from storage.database.long_lists import list_filters
 
-_CONNECTIONS = 10
-# They tune libpq's own sockets. asyncpg would send them on to the server, which would refuse them.
-_ONLY_FOR_LIBPQ = (
+_DEFAULT_POOL_SIZE = 10
+# These URL parameters tune libpq itself. asyncpg would pass them to the server, which would refuse them.
+_LIBPQ_ONLY_PARAMETERS = (
     "fallback_application_name",
     "keepalives",
     "keepalives_count",
@@ -32,53 +32,56 @@ _ONLY_FOR_LIBPQ = (
 
 @dataclass(frozen=True)
 class Server:
-    """How to connect to a database. Tortoise logs this, so it does not show what holds the password."""
+    """The settings for connecting to PostgreSQL. Tortoise logs them, so the repr leaves out the password."""
 
     arguments: dict[str, Any] = field(repr=False)
-    """Those of `asyncpg.connect`."""
+    """The keyword arguments for `asyncpg.connect`."""
     connections: int
+    """The maximum size of the connection pool."""
     idle_seconds: float
+    """How long a transaction may stay idle before the server ends its session."""
 
     @classmethod
     def at(cls, url: str, idle_seconds: float) -> Self:
-        """Leave the URL to asyncpg, except for the parameters that libpq knows and asyncpg does not."""
+        """Build the settings from a URL, translating the parameters that libpq knows and asyncpg does not."""
         address, _, query = url.partition("?")
         # asyncpg ends the password at the first @, and the standard at the last.
         address = address.replace("@", "%40", max(address.count("@") - 1, 0))
-        parameters = {name: value for name, value in parse_qsl(query) if name not in _ONLY_FOR_LIBPQ}
-        _check_files(parameters)
-        connections = _whole_number(parameters, "maxsize") or _CONNECTIONS
+        parameters = {name: value for name, value in parse_qsl(query) if name not in _LIBPQ_ONLY_PARAMETERS}
+        _check_ssl_files(parameters)
+        connections = _pop_integer(parameters, "maxsize") or _DEFAULT_POOL_SIZE
         arguments: dict[str, Any] = {}
-        if seconds := _whole_number(parameters, "connect_timeout"):
+        if seconds := _pop_integer(parameters, "connect_timeout"):
             arguments["timeout"] = seconds
         if parameters.pop("gssencmode", None) == "require":
             raise ConfigurationError("gssencmode=require is not supported. Use sslmode=verify-full.")
-        # asyncpg has no channel binding. Checking the server's certificate keeps out the same impostor.
+        # asyncpg has no channel binding. Checking the server's certificate prevents the same attack.
         if parameters.pop("channel_binding", None) == "require":
             parameters["sslmode"] = "verify-full"
             parameters.setdefault("sslrootcert", "system")
         if parameters.get("sslrootcert") == "system":
             del parameters["sslrootcert"]
-            arguments["ssl"] = _trusting_the_system(parameters)
+            arguments["ssl"] = _system_ssl_context(parameters)
         return cls({"dsn": f"{address}?{urlencode(parameters)}", **arguments}, connections, idle_seconds)
 
 
-def _whole_number(parameters: dict[str, str], name: str) -> int:
-    """Take a parameter out and return it, or 0 if it is not given."""
+def _pop_integer(parameters: dict[str, str], name: str) -> int:
+    """Remove a parameter and return its value as an integer, or 0 if it is absent."""
     value = parameters.pop(name, "0")
     if not value.isdecimal():
         raise ConfigurationError(f"{name} must be a whole number, not {value!r}.")
     return int(value)
 
 
-def _check_files(parameters: dict[str, str]) -> None:
-    """Refuse a certificate or key that is missing. OpenSSL's own error would not say which."""
+def _check_ssl_files(parameters: dict[str, str]) -> None:
+    """Refuse a certificate or key file that does not exist. OpenSSL's own error would not say which."""
     for name in ("sslrootcert", "sslcert", "sslkey", "sslcrl"):
         if (path := parameters.get(name, "system")) != "system" and not Path(path).is_file():
             raise ConfigurationError(f"{name} names a file that is not there: {path}")
 
 
-def _trusting_the_system(parameters: dict[str, str]) -> ssl.SSLContext:
+def _system_ssl_context(parameters: dict[str, str]) -> ssl.SSLContext:
+    """Return a TLS context that trusts the system's authorities, with the client certificate if any."""
     context = ssl.create_default_context()
     if certificate := parameters.get("sslcert"):
         context.load_cert_chain(certificate, parameters.get("sslkey"), parameters.get("sslpassword", ""))
@@ -94,6 +97,8 @@ class _Executor(AsyncpgExecutor):
 
 
 class Client(AsyncpgDBClient):
+    """The PostgreSQL client for Tortoise, with a connection pool, transactions and snapshots."""
+
     executor_class = _Executor
 
     def __init__(self, server: Server, **options: Any) -> None:
@@ -108,8 +113,8 @@ class Client(AsyncpgDBClient):
     @asynccontextmanager
     async def transaction(self, **mode: Any) -> AsyncIterator[TransactionWrapper]:
         async with self.acquire_connection() as session, session.transaction(**mode):
-            # A process that freezes in a transaction would otherwise keep its corpus locked for good.
-            # It is set here since PgBouncer refuses it as a parameter of the connection.
+            # A process that freezes in a transaction would otherwise keep its corpus locked forever.
+            # The timeout is set here because PgBouncer refuses it as a connection parameter.
             milliseconds = round(1000 * self._server.idle_seconds)
             await session.execute(f"SET LOCAL idle_in_transaction_session_timeout = {milliseconds}")
             transaction = TransactionWrapper(self)
@@ -118,8 +123,8 @@ class Client(AsyncpgDBClient):
 
     @asynccontextmanager
     async def snapshot(self) -> AsyncIterator[TransactionWrapper]:
-        async with self.transaction(isolation="repeatable_read", readonly=True) as reading:
-            yield reading
+        async with self.transaction(isolation="repeatable_read", readonly=True) as snapshot:
+            yield snapshot
 
 
 client_class = Client

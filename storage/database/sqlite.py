@@ -20,14 +20,16 @@ from tortoise.backends.sqlite.executor import SqliteExecutor
 
 from storage.database.long_lists import list_filters
 
-_READERS = 16
+_MAX_READERS = 16
 _POLL_SECONDS = 0.002
-_QUEUE_SECONDS = 1
+_MAX_QUEUE_WAIT_SECONDS = 1
 _WAIT_SECONDS = 600
-"""How long a writer waits for another process, unless that is compacting."""
+"""The longest that a writer waits for another process, unless that process is compacting the database."""
 
 
 class _JsonValues(ValueWrapper):
+    """A JSON array that is bound as one parameter, and selected from as a list of values."""
+
     def get_sql(self, ctx: SqlContext) -> str:
         return f"(SELECT value FROM json_each({super().get_sql(ctx)}))"
 
@@ -40,12 +42,12 @@ class _Executor(SqliteExecutor):
     FILTER_FUNC_OVERRIDE = SqliteExecutor.FILTER_FUNC_OVERRIDE | list_filters(_in_json_array)
 
 
-class _WriteTurns:
-    """Gives the processes that write to one file a turn each.
+class _FairWriteLock:
+    """A fair write lock among the processes that share one SQLite file.
 
-    SQLite's own lock has no queue: its waiters sleep in a thread, where nothing can cancel them, and a
-    busy process takes the lock again before they wake. Here the process that waits holds a second lock,
-    which the last writer must pass before it can write again.
+    SQLite's own lock has no queue: its waiters sleep in a thread, where nothing can cancel them, and a busy
+    process takes the lock again before they wake. Here a waiting process holds a second lock, the queue lock,
+    which the last writer must acquire before it can write again.
     """
 
     def __init__(self, path: str) -> None:
@@ -55,9 +57,10 @@ class _WriteTurns:
         )
 
     @asynccontextmanager
-    async def turn(self) -> AsyncIterator[None]:
+    async def hold(self) -> AsyncIterator[None]:
+        """Hold the write lock for the block."""
         with suppress(Timeout):  # A process that froze while it waited must not stop the others.
-            await self._queue.acquire(_QUEUE_SECONDS, _POLL_SECONDS)
+            await self._queue.acquire(_MAX_QUEUE_WAIT_SECONDS, _POLL_SECONDS)
         try:
             await self._wait_to_write()
         finally:
@@ -68,6 +71,7 @@ class _WriteTurns:
             await self._write.release()
 
     async def _wait_to_write(self) -> None:
+        """Acquire the write lock, or raise after `_WAIT_SECONDS` unless its holder is compacting."""
         while True:
             with suppress(Timeout):
                 await self._write.acquire(_WAIT_SECONDS, _POLL_SECONDS)
@@ -81,19 +85,21 @@ class _WriteTurns:
 
 
 class Client(SqliteClient):
+    """The SQLite client for Tortoise, with one connection that writes and a pool of read-only ones."""
+
     executor_class = _Executor
 
     def __init__(self, file_path: str, **options: Any) -> None:
         super().__init__(file_path, **options)
-        self._turns = _WriteTurns(file_path)
+        self._write_lock = _FairWriteLock(file_path)
         self._idle_readers: list[aiosqlite.Connection] = []
-        self._reading = asyncio.Semaphore(_READERS)
-        self._closings = 0
+        self._reader_slots = asyncio.Semaphore(_MAX_READERS)
+        self._close_count = 0
 
     @asynccontextmanager
     async def acquire_connection(self) -> AsyncIterator[aiosqlite.Connection]:  # type: ignore[override]
         """Yield the connection that writes, when no other task or process is writing."""
-        async with self._lock, self._turns.turn():
+        async with self._lock, self._write_lock.hold():
             await self.create_connection(with_db=True)
             assert self._connection
             yield self._connection
@@ -112,17 +118,17 @@ class Client(SqliteClient):
 
     @asynccontextmanager
     async def snapshot(self) -> AsyncIterator[SqliteTransactionWrapper]:
-        # It may last, so it does not count against the readers that short queries wait for.
+        # A snapshot may last long, so it takes none of the reader slots that short queries wait for.
         async with self._reader() as reader:
             await reader.execute("BEGIN")
-            reading = SqliteTransactionWrapper(self)
-            reading._connection = reader
-            yield reading
+            snapshot = SqliteTransactionWrapper(self)
+            snapshot._connection = reader
+            yield snapshot
             await reader.rollback()
 
     async def compact(self) -> bool:
         """Rewrite the file and empty its log. Return False if a reader keeps the log from being emptied."""
-        async with self.acquire_connection() as writer, self._turns.compacting:
+        async with self.acquire_connection() as writer, self._write_lock.compacting:
             await writer.execute("VACUUM")
             ((busy, *_),) = await writer.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
         return not busy
@@ -142,27 +148,27 @@ class Client(SqliteClient):
             await transaction.execute_many(query, values)
 
     async def close(self) -> None:
-        self._closings += 1
+        self._close_count += 1
         while self._idle_readers:
             await self._idle_readers.pop().close()
         await super().close()
 
     @translate_exceptions
     async def _read(self, query: str, values: list[Any] | None) -> Sequence[Any]:
-        async with self._reading, self._reader() as reader:
+        async with self._reader_slots, self._reader() as reader:
             self.log.debug("%s: %s", query, values)
             return list(await reader.execute_fetchall(query, values))
 
     @asynccontextmanager
     async def _reader(self) -> AsyncIterator[aiosqlite.Connection]:
-        """Lend a read-only connection. If the borrower fails or is cancelled, its statement is stopped."""
-        closings = self._closings
+        """Lend a read-only connection. If the borrower fails or is cancelled, interrupt it and close it."""
+        close_count = self._close_count
         reader = self._idle_readers.pop() if self._idle_readers else await self._open_reader()
         async with AsyncExitStack() as discard:
             discard.push_async_callback(reader.close)
             discard.push_async_callback(reader.interrupt)
             yield reader
-            if closings == self._closings:
+            if close_count == self._close_count:
                 discard.pop_all()
                 self._idle_readers.append(reader)
 

@@ -22,7 +22,10 @@ _BEING_PURGED = RawSQL('(SELECT "purged_id" FROM "purge" WHERE NOT "compacted")'
 
 @dataclass
 class Viewer:
-    """Mutable, because a WebSocket names its token after the tasks that serve it have started."""
+    """The principal whose corpora a query may see.
+
+    It is mutable because a WebSocket sends its token after the tasks that serve it have started.
+    """
 
     principal: Principal = NOBODY
 
@@ -32,6 +35,7 @@ _viewer: ContextVar[Viewer | None] = ContextVar("viewer", default=None)
 
 @contextmanager
 def seen_by(viewer: Viewer) -> Iterator[None]:
+    """Limit the block's queries to the corpora that the viewer may see."""
     token = _viewer.set(viewer)
     try:
         yield
@@ -40,19 +44,26 @@ def seen_by(viewer: Viewer) -> Iterator[None]:
 
 
 def lifted() -> AbstractContextManager[None]:
-    """For work that acts for no user: actors, the command line, the check of a token."""
+    """Let the block's queries see every corpus.
+
+    This is for work that acts for no user: steps, the command line, and the check of a token.
+    """
     return seen_by(Viewer(Principal("leadline", admin=True)))
 
 
 class DraftKey(NamedTuple):
-    """The two columns that a row shares with the draft that wrote it."""
+    """The names of the two columns that match a row to the draft that wrote it."""
 
     owner: str
     number: str
 
 
 class WallManager(Manager):
-    """`column` holds a row's corpus, and `document_column` its document, if it goes when that is purged."""
+    """A Tortoise manager that limits each query to the viewer's corpora, and leaves out hidden rows.
+
+    `column` holds a row's corpus id. `document_column`, if given, hides a row while the document that it
+    names is being purged. `draft`, if given, hides a row until its draft is published.
+    """
 
     def __init__(
         self, column: str, document_column: str | None = None, draft: DraftKey | None = None
@@ -64,11 +75,11 @@ class WallManager(Manager):
         principal = (_viewer.get() or Viewer()).principal
         visible = {} if principal.admin else {f"{self._column}__in": list(principal.corpus_ids)}
         rows = super().get_queryset()
-        return rows.filter(**visible, **self._standing) if visible or self._standing else rows
+        return rows.filter(**visible, **self._unhidden_filters) if visible or self._unhidden_filters else rows
 
     @cached_property
-    def _standing(self) -> dict[str, Any]:
-        """The filters that leave out hidden rows. A table has no name until the database is open."""
+    def _unhidden_filters(self) -> dict[str, Any]:
+        """The filters that leave out hidden rows, built lazily because table names need an open database."""
         filters = {f"{self._document_column}__not_in": _BEING_PURGED} if self._document_column else {}
         if self._draft:
             (owner, number), table = self._draft, self._model._meta.db_table

@@ -1,4 +1,4 @@
-"""Writes a file of the user's, such as a backup or an export, so that it appears whole or not at all."""
+"""Writes an output file, such as a backup or an export, so that it appears whole or not at all."""
 
 import errno
 import os
@@ -15,18 +15,19 @@ _OPEN_FILES = Path("/proc/self/fd")
 
 @dataclass(frozen=True)
 class PendingFile:
-    """`folder` is where it waits, unless it has no name at all."""
+    """An open file that appears at `target` only when it is published."""
 
     file: IO[bytes]
     target: Path
     folder: Path | None = None
+    """The temporary folder that holds the file, or None if the file is unnamed (`O_TMPFILE`)."""
 
     def sync(self) -> None:
         self.file.flush()
         os.fsync(self.file.fileno())
 
     def publish(self) -> None:
-        """Give it the target's name, in place of any file that has it."""
+        """Flush the file to disk and move it to the target path, replacing any file that is there."""
         self.sync()
         if self.folder:
             (self.folder / self.target.name).replace(self.target)
@@ -38,7 +39,8 @@ class PendingFile:
                 (folder / self.target.name).replace(self.target)
 
     def _link(self, path: Path) -> None:
-        # The descriptor is unused with an absolute path, but only with one does Python follow the link.
+        """Give the unnamed file a path, by a hard link."""
+        # `src_dir_fd` is ignored for an absolute path, but without it Python would not follow the symlink.
         descriptor = self.file.fileno()
         os.link(_OPEN_FILES / str(descriptor), path, src_dir_fd=descriptor)
 
@@ -47,8 +49,8 @@ class PendingFile:
 def pending_file(target: Path, mode: int) -> Iterator[PendingFile]:
     """Open a file that is discarded unless it is published.
 
-    On Linux's own file systems it has no name meanwhile, so a kill leaves nothing. Elsewhere it waits in a
-    temporary folder beside the target.
+    On Linux's own file systems it is unnamed until then, so a kill leaves nothing behind. Elsewhere it is
+    kept in a temporary folder beside the target.
     """
     scratch.sweep(target.parent)
     with ExitStack() as stack:
@@ -60,6 +62,7 @@ def pending_file(target: Path, mode: int) -> Iterator[PendingFile]:
 
 
 def _open_unnamed(folder: Path, mode: int) -> int | None:
+    """Open an unnamed file in a folder and return its descriptor, or None if the system has no such files."""
     if not (hasattr(os, "O_TMPFILE") and _OPEN_FILES.is_dir()):
         return None
     try:

@@ -1,7 +1,7 @@
-"""Temporary folders that do not outlast a killed process for long.
+"""Temporary folders that are cleaned up even after their process is killed.
 
-Each holds a lock for as long as it is in use. The system frees the lock when its process dies, so
-`sweep` can tell an abandoned folder from a busy one at once, whatever its age.
+Each folder is locked while it is in use. The system releases the lock when the process dies, so `sweep` can
+tell an abandoned folder from a busy one at once, whatever its age.
 """
 
 import fcntl
@@ -16,18 +16,19 @@ from uuid import uuid4
 
 _PREFIX = ".leadline-"
 NAME = re.compile(rf"{re.escape(_PREFIX)}\w{{8}}")
-_LOCK = "leadline.lock"
-# All that the folder of a backup or a restore held in format 1, when it had no lock.
-_UNLOCKED_CONTENT = re.compile(r"backup|rows\.sqlite.*|tmp\w{8}")
+"""The pattern of a temporary folder's name."""
+_LOCK_FILE = "leadline.lock"
+# In store format 1, the folder of a backup or a restore had no lock file, and held only these names.
+_FORMAT_1_CONTENT = re.compile(r"backup|rows\.sqlite.*|tmp\w{8}")
 
 
 @contextmanager
 def folder_in(parent: Path) -> Iterator[Path]:
-    """Make a private folder, and remove it after the block."""
+    """Create a private temporary folder in `parent`, and remove it after the block."""
     while True:
         folder = Path(tempfile.mkdtemp(dir=parent, prefix=_PREFIX))
-        with _locked(folder) as is_held:
-            if not is_held:  # A sweep took it for abandoned, in the moment before it was locked.
+        with _try_lock(folder) as is_held:
+            if not is_held:  # A sweep mistook it for abandoned just before it could be locked.
                 continue
             try:
                 yield folder
@@ -37,7 +38,7 @@ def folder_in(parent: Path) -> Iterator[Path]:
 
 
 def tie(folder: Path, other: Path) -> None:
-    """Have the sweep that removes `folder` also remove `other`, a temporary folder somewhere else."""
+    """Link `other`, a temporary folder elsewhere, to `folder`, so that one sweep removes both."""
     (folder / uuid4().hex).symlink_to(other.absolute())
 
 
@@ -51,24 +52,24 @@ def sweep(parent: Path) -> None:
 def _remove_if_abandoned(folder: Path) -> None:
     with suppress(FileNotFoundError):  # Its process or another sweep has just removed it.
         if _is_temporary(folder):
-            with _locked(folder) as is_held:
+            with _try_lock(folder) as is_held:
                 if is_held:
                     _remove(folder)
 
 
 def _is_temporary(folder: Path) -> bool:
-    """The name alone is not enough, since users may give a folder of theirs one like it."""
+    """Return whether a folder's content shows it to be Leadline's. A user's folder may have such a name."""
     if folder.is_symlink() or not folder.is_dir() or not os.access(folder, os.R_OK | os.W_OK):
         return False
     names = [path.name for path in folder.iterdir()]
-    return _LOCK in names or all(map(_UNLOCKED_CONTENT.fullmatch, names))
+    return _LOCK_FILE in names or all(map(_FORMAT_1_CONTENT.fullmatch, names))
 
 
 @contextmanager
-def _locked(folder: Path) -> Iterator[bool]:
-    """Yield False if the folder is in use or gone."""
+def _try_lock(folder: Path) -> Iterator[bool]:
+    """Try to lock a folder for the block. Yield whether that succeeded: False if it is in use or gone."""
     try:
-        descriptor = os.open(folder / _LOCK, os.O_RDWR | os.O_CREAT, 0o600)
+        descriptor = os.open(folder / _LOCK_FILE, os.O_RDWR | os.O_CREAT, 0o600)
     except FileNotFoundError:
         yield False
         return
@@ -76,19 +77,22 @@ def _locked(folder: Path) -> Iterator[bool]:
         is_held = False
         with suppress(BlockingIOError, FileNotFoundError):
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            is_held = os.path.samestat(os.fstat(descriptor), (folder / _LOCK).stat())
+            is_held = os.path.samestat(os.fstat(descriptor), (folder / _LOCK_FILE).stat())
         yield is_held
     finally:
         os.close(descriptor)
 
 
 def _remove(folder: Path) -> None:
-    """The lock goes last, so that a removal which is cut off leaves a folder that a sweep still knows."""
-    for path in sorted(folder.iterdir(), key=lambda path: path.name == _LOCK):
+    """Delete a temporary folder, and any abandoned folder that is tied to it.
+
+    The lock file is deleted last, so that a sweep still recognises the folder if this is interrupted.
+    """
+    for path in sorted(folder.iterdir(), key=lambda path: path.name == _LOCK_FILE):
         if path.is_symlink():
             _remove_if_abandoned(path.readlink())
         elif path.is_dir():
             shutil.rmtree(path)
         path.unlink(missing_ok=True)
-    with suppress(OSError):  # NFS keeps a file that is still open, and a later sweep takes the empty folder.
+    with suppress(OSError):  # NFS keeps a file that is still open. A later sweep removes the folder.
         folder.rmdir()

@@ -1,4 +1,8 @@
-"""The search index: a projection of the database, which is always the truth."""
+"""The search index. It is derived from the database, and can always be rebuilt from it.
+
+Start here, with the `SearchIndex` interface and its values. `embedded` implements it in SQLite files, and
+`weaviate`, with `weaviate_schema`, on a Weaviate server. Both get their keywords from `terms`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,12 +15,12 @@ from domain.errors import Unavailable
 from domain.search.matches import EVERYTHING, HitKind, Match, Scope
 from domain.text.normalisation import content_hash
 
-FEWEST_CANDIDATES = 100
-"""From each of the two rankings, before they are fused."""
+MIN_CANDIDATES = 100
+"""The fewest candidates to take from each of the keyword and vector rankings, before fusing them."""
 
 
 class DamagedIndex(Unavailable):
-    """An edition that no waiting will mend. It has to be built again."""
+    """The error for an edition that is corrupt. Retrying will not help: it must be rebuilt."""
 
     def __init__(self, cause: str) -> None:
         super().__init__(f"The search index is damaged ({cause}), and cannot be used until it is rebuilt.")
@@ -24,7 +28,7 @@ class DamagedIndex(Unavailable):
 
 
 class Edition(NamedTuple):
-    """One index of one corpus. A new one is built beside the one in use."""
+    """One build of a corpus's index. A new edition is built beside the one in use."""
 
     corpus_id: UUID
     number: int
@@ -32,7 +36,7 @@ class Edition(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """What the index knows of a document."""
+    """The facts about a document that are indexed with its entries."""
 
     id: UUID
     kind: DocumentKind | None = None
@@ -44,6 +48,8 @@ class Source:
 
 
 class Span(NamedTuple):
+    """A chunk's number in its document, and its offsets in the document's text."""
+
     chunk_index: int
     start_position: int
     end_position: int
@@ -51,17 +57,18 @@ class Span(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """A chunk or an image, as it is searched. `vectors` is float32, one row for each window of the text."""
+    """A chunk or an image, in the form in which it is indexed."""
 
     id: UUID
     text: str
     span: Span | None = None
-    """A figure has none."""
+    """The chunk's position, or None for an image."""
     model: str | None = None
     dimensions: int = 0
     vectors: bytes | None = None
+    """Little-endian float32 values: one vector for each window of the text."""
     sections: tuple[SectionKind, ...] = ()
-    """Those of a patent that it touches."""
+    """The sections of a patent that the chunk overlaps."""
 
     @property
     def hit_kind(self) -> HitKind:
@@ -69,17 +76,18 @@ class Entry:
 
     @property
     def stamp(self) -> str:
-        """Equal for entries that would be indexed alike."""
+        """A fingerprint of the text, embedding model and sections. A changed stamp means reindexing."""
         return f"{content_hash(self.text)} {self.model or ''} {','.join(self.sections)}"
 
 
 def text_hash_in(stamp: str) -> str:
+    """Return the hash of an entry's text, given the entry's stamp."""
     return stamp.partition(" ")[0]
 
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """With no vector, only keywords are matched."""
+    """A query to the index. Without a vector, only keywords are matched."""
 
     text: str
     vector: bytes | None = None
@@ -88,31 +96,40 @@ class Question:
 
 @dataclass(frozen=True, slots=True)
 class Counts:
+    """How many entries a `put` added and removed. A replaced entry counts as both."""
+
     added: int
     removed: int
 
 
 class SearchIndex(Protocol):
-    """Every method raises `Unavailable` while the index is down. An edition that does not exist is empty."""
+    """A keyword and vector index of each corpus's chunks and images.
+
+    Every method raises `Unavailable` while the index is down. An edition that does not exist counts as empty.
+    """
 
     async def put(self, edition: Edition, source: Source, entries: Sequence[Entry], revision: int) -> Counts:
-        """Makes these a document's only entries, unless it was put at a later revision of the corpus."""
+        """Replace a document's entries with these, unless a call with a later `revision` already has.
+
+        `revision` is the corpus's change counter, `Corpus.revision`.
+        """
 
     async def stamps(self, edition: Edition, document_id: UUID) -> dict[UUID, str]:
-        """The stamp of each entry that is held for a document."""
+        """Return the stamp of each of a document's indexed entries, by the entry's id."""
 
     async def document_ids(self, edition: Edition) -> set[UUID]:
-        """The documents that have been put, even with no entries."""
+        """Return the ids of the documents that have been put, including those with no entries."""
 
     async def search(self, edition: Edition, question: Question, limit: int) -> list[Match]:
-        """Best first."""
+        """Return up to `limit` matches, best first, from the fused keyword and vector rankings."""
 
     async def drop_before(self, edition: Edition) -> None:
-        """Deletes the corpus's earlier editions, files and all."""
+        """Delete the corpus's editions that are older than this one, with their files."""
 
     async def examine(self, edition: Edition, *, thoroughly: bool = False) -> None:
         """Raise `DamagedIndex` if the edition is damaged. `thoroughly` reads all of it."""
 
-    async def check(self) -> None: ...
+    async def check(self) -> None:
+        """Raise `Unavailable` if the index cannot be used."""
 
     async def close(self) -> None: ...

@@ -1,6 +1,6 @@
-"""The index that needs no server: a SQLite file for each corpus, with FTS5 for words and numpy for vectors.
+"""The search index that needs no server: SQLite's FTS5 for keywords, and numpy for vectors.
 
-A file for each, so that one matter's words do not even weigh on another's ranking.
+Each corpus has its own file, so that one matter's word frequencies cannot affect another's ranking.
 """
 
 import asyncio
@@ -19,7 +19,7 @@ from domain.errors import Unavailable
 from domain.search.matches import EVERYTHING, Match, Scope, fuse
 from storage.files.privacy import PRIVATE_FILE, PRIVATE_FOLDER, create_file
 from storage.index import (
-    FEWEST_CANDIDATES,
+    MIN_CANDIDATES,
     Counts,
     DamagedIndex,
     Edition,
@@ -53,15 +53,18 @@ WHERE (:ids IS NULL OR document.id IN (SELECT value FROM json_each(:ids)))
     AND (:sections IS NULL OR EXISTS (SELECT 1 FROM json_each(:sections) WHERE instr(sections, value)))
     AND (:required IS NULL OR key IN (SELECT rowid FROM words WHERE words MATCH :required))
 """
-_CHANGES_AT_ONCE = 500
+_BATCH_SIZE = 500
 
-_Change = tuple[UUID, Entry | None]
-"""An entry's id, and what it is to be. None removes it."""
+_EntryChange = tuple[UUID, Entry | None]
+"""An entry's id and its new value, or None to remove the entry."""
 
 
 @dataclass(frozen=True, slots=True)
 class _Matrix:
-    """An edition's vectors. `starts` is each entry's first row."""
+    """An edition's vectors, cached in memory.
+
+    `starts` holds the first row of each entry in `keys`. `state` identifies the content that was loaded.
+    """
 
     state: tuple[object, ...]
     keys: "NDArray[np.intp]"
@@ -70,20 +73,25 @@ class _Matrix:
 
 
 class EmbeddedIndex:
+    """A `SearchIndex` that keeps each edition of each corpus in a SQLite file of its own."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._matrices: dict[UUID, _Matrix] = {}
 
     async def put(self, edition: Edition, source: Source, entries: Sequence[Entry], revision: int) -> Counts:
-        """Write in short transactions, between which it can be cancelled, or give way to a later call."""
-        # This comes first, so that an earlier call has stopped writing when the stamps are read.
+        """Replace a document's entries, in short transactions.
+
+        Between two of them the call can be cancelled, and it stops if a call with a later revision has begun.
+        """
+        # Record the revision first, so that any earlier call has stopped writing when the stamps are read.
         if await asyncio.to_thread(self._apply, edition, source, (), revision) is None:
             return Counts(0, 0)
         stamps = await self.stamps(edition, source.id)
-        changes = await asyncio.to_thread(_changes, stamps, entries)
+        changes = await asyncio.to_thread(_changes_needed, stamps, entries)
         added = removed = 0
-        for start in range(0, len(changes), _CHANGES_AT_ONCE):
-            batch = changes[start : start + _CHANGES_AT_ONCE]
+        for start in range(0, len(changes), _BATCH_SIZE):
+            batch = changes[start : start + _BATCH_SIZE]
             if (counts := await asyncio.to_thread(self._apply, edition, source, batch, revision)) is None:
                 break
             added, removed = added + counts.added, removed + counts.removed
@@ -93,12 +101,13 @@ class EmbeddedIndex:
         sql = "SELECT id, stamp FROM entry WHERE document = ?"
         return {
             UUID(id_): stamp
-            for id_, stamp in await asyncio.to_thread(self._rows, edition, sql, document_id.hex)
+            for id_, stamp in await asyncio.to_thread(self._fetch_rows, edition, sql, document_id.hex)
         }
 
     async def document_ids(self, edition: Edition) -> set[UUID]:
         return {
-            UUID(id_) for id_, *_ in await asyncio.to_thread(self._rows, edition, "SELECT id FROM document")
+            UUID(id_)
+            for id_, *_ in await asyncio.to_thread(self._fetch_rows, edition, "SELECT id FROM document")
         }
 
     async def search(self, edition: Edition, question: Question, limit: int) -> list[Match]:
@@ -106,7 +115,7 @@ class EmbeddedIndex:
 
     async def drop_before(self, edition: Edition) -> None:
         self._matrices.pop(edition.corpus_id, None)
-        with _reaching():
+        with _translate_errors():
             for path in await asyncio.to_thread(list, self._folder.glob(f"{edition.corpus_id}.*")):
                 if int(path.name.split(".")[1]) < edition.number:
                     await asyncio.to_thread(path.unlink, missing_ok=True)
@@ -115,7 +124,7 @@ class EmbeddedIndex:
         await asyncio.to_thread(self._examine, edition, thoroughly)
 
     async def check(self) -> None:
-        with _reaching():
+        with _translate_errors():
             await asyncio.to_thread(self._folder.mkdir, PRIVATE_FOLDER, exist_ok=True)
 
     async def close(self) -> None:
@@ -123,14 +132,18 @@ class EmbeddedIndex:
 
     @contextmanager
     def _open(self, edition: Edition, *, to_write: bool = False) -> Iterator[sqlite3.Connection]:
+        """Yield a connection to an edition's file, in a transaction.
+
+        A missing file is created for a writer. A reader gets an empty database in memory instead.
+        """
         path = self._path(edition)
-        with _reaching():
-            if to_write and not _is_there(path):
+        with _translate_errors():
+            if to_write and not _file_exists(path):
                 _create(path)
-            with closing(_connect(path) if to_write or _is_there(path) else _empty()) as db, db:
+            with closing(_connect(path) if to_write or _file_exists(path) else _empty_database()) as db, db:
                 db.execute("BEGIN IMMEDIATE" if to_write else "BEGIN")
                 if not db.execute("SELECT 1 FROM sqlite_master").fetchone():
-                    raise DamagedIndex("its file is empty")  # To SQLite, that is a sound database.
+                    raise DamagedIndex("its file is empty")  # SQLite accepts an empty file as valid.
                 yield db
 
     def _path(self, edition: Edition) -> Path:
@@ -138,20 +151,23 @@ class EmbeddedIndex:
 
     def _examine(self, edition: Edition, thoroughly: bool) -> None:
         with self._open(edition) as db, suppress(FileNotFoundError):
-            # SQLite misses only whole pages, and fills the rest of a cut one with zeros.
+            # SQLite notices only whole missing pages. It pads a truncated page with zeros.
             if self._path(edition).stat().st_size % db.execute("PRAGMA page_size").fetchone()[0]:
                 raise DamagedIndex("its file is cut short")
             if thoroughly and db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
                 raise DamagedIndex("some of its pages are malformed")
 
-    def _rows(self, edition: Edition, sql: str, *values: str) -> list[tuple[str, ...]]:
+    def _fetch_rows(self, edition: Edition, sql: str, *values: str) -> list[tuple[str, ...]]:
         with self._open(edition) as db:
             return db.execute(sql, values).fetchall()
 
     def _apply(
-        self, edition: Edition, source: Source, changes: Sequence[_Change], revision: int
+        self, edition: Edition, source: Source, changes: Sequence[_EntryChange], revision: int
     ) -> Counts | None:
-        """Return None, and change nothing, if the document has been put at a later revision."""
+        """Apply changes to a document's entries in one transaction, and count them.
+
+        Return None, and change nothing, if the document has been put at a later revision.
+        """
         document, added, removed = source.id.hex, 0, 0
         with self._open(edition, to_write=True) as db:
             later = "SELECT 1 FROM document WHERE id = ? AND revision > ?"
@@ -180,9 +196,12 @@ class EmbeddedIndex:
         return Counts(added, removed)
 
     def _search(self, edition: Edition, question: Question, limit: int) -> list[Match]:
-        candidates = max(limit, FEWEST_CANDIDATES)
+        candidates = max(limit, MIN_CANDIDATES)
         with self._open(edition) as db:
-            rankings = _by_words(db, question, candidates), self._by_vector(db, edition, question, candidates)
+            rankings = (
+                _search_keywords(db, question, candidates),
+                self._search_vectors(db, edition, question, candidates),
+            )
             keys = json.dumps([key for ranking in rankings for key in ranking])
             rows = db.execute(
                 "SELECT key, id, stamp FROM entry WHERE key IN (SELECT value FROM json_each(?))", (keys,)
@@ -194,37 +213,42 @@ class EmbeddedIndex:
         fused = fuse(question.text, by_words, by_vector, limit)
         return [replace(each, text_hash=text_hash_in(stamps[each.id])) for each in fused]
 
-    def _by_vector(
+    def _search_vectors(
         self, db: sqlite3.Connection, edition: Edition, question: Question, limit: int
     ) -> dict[int, float]:
+        """Return the similarity of the entries nearest to the query's vector, by entry key."""
         if question.vector is None:
             return {}
         import numpy as np
 
         query = np.frombuffer(question.vector, "<f4")
-        # Keys are never reused, so any change moves the count or the last key.
+        # Keys are never reused, so any change alters the count or the highest key.
         state = (edition, *db.execute("SELECT count(*), (SELECT max(key) FROM entry) FROM entry").fetchone())
         matrix = self._matrices.get(edition.corpus_id)
         if matrix is None or matrix.state != state:
             matrix = self._matrices[edition.corpus_id] = _load_matrix(db, state, len(query))
         if not len(matrix.keys):
             return {}
-        # An entry scores as its best window.
+        # An entry gets the score of its best window.
         keys, scores = matrix.keys, np.maximum.reduceat(matrix.rows @ query, matrix.starts)
         if question.scope != EVERYTHING:
-            inside = np.isin(keys, [key for (key,) in db.execute(_IN_SCOPE, _bounds(question.scope))])
+            inside = np.isin(
+                keys, [key for (key,) in db.execute(_IN_SCOPE, _scope_parameters(question.scope))]
+            )
             keys, scores = keys[inside], scores[inside]
         return {int(keys[at]): float(scores[at]) for at in np.argsort(-scores)[:limit]}
 
 
-def _changes(stamps: dict[UUID, str], entries: Sequence[Entry]) -> list[_Change]:
+def _changes_needed(stamps: dict[UUID, str], entries: Sequence[Entry]) -> list[_EntryChange]:
+    """Return the removals and writes that turn the indexed entries, known by their stamps, into `entries`."""
     gone = stamps.keys() - {entry.id for entry in entries}
     changed = (entry for entry in entries if stamps.get(entry.id) != entry.stamp)
     return [*((id_, None) for id_ in gone), *((entry.id, entry) for entry in changed)]
 
 
 @contextmanager
-def _reaching() -> Iterator[None]:
+def _translate_errors() -> Iterator[None]:
+    """Raise the block's SQLite and file errors as `Unavailable`, or as `DamagedIndex` for corruption."""
     try:
         yield
     except (sqlite3.DatabaseError, OSError) as error:
@@ -234,8 +258,8 @@ def _reaching() -> Iterator[None]:
         raise Unavailable(f"The search index cannot be used: {error}") from error
 
 
-def _is_there(path: Path) -> bool:
-    """Unlike `exists`, this raises if the folder is unusable."""
+def _file_exists(path: Path) -> bool:
+    """Return whether a file exists. Unlike `Path.exists`, raise if its folder is unusable."""
     with suppress(FileNotFoundError):
         return bool(path.stat())
     return False
@@ -245,14 +269,14 @@ def _connect(path: Path) -> sqlite3.Connection:
     return sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", uri=True, timeout=60, isolation_level=None)
 
 
-def _empty() -> sqlite3.Connection:
+def _empty_database() -> sqlite3.Connection:
     db = sqlite3.connect(":memory:", isolation_level=None)
     db.executescript(_SCHEMA)
     return db
 
 
 def _create(path: Path) -> None:
-    """Builds the file aside, so that other processes find it whole or not at all."""
+    """Create an empty index file under a temporary name and rename it, so that no process sees half of it."""
     path.parent.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
     with FileLock(path.parent / "lock", mode=PRIVATE_FILE):
         if path.exists():
@@ -265,28 +289,30 @@ def _create(path: Path) -> None:
         draft.replace(path)
 
 
-def _bounds(scope: Scope) -> dict[str, str | None]:
+def _scope_parameters(scope: Scope) -> dict[str, str | None]:
+    """Return the parameters of the `_IN_SCOPE` query for a search scope."""
     return {
         "ids": None if scope.document_ids is None else json.dumps([id_.hex for id_ in scope.document_ids]),
         "kinds": None if scope.kinds is None else json.dumps(list(scope.kinds)),
         "only": scope.only,
         "sections": None if scope.sections is None else json.dumps(list(scope.sections)),
-        "required": _joined(scope.required, "AND") or None,
+        "required": _match_expression(scope.required, "AND") or None,
     }
 
 
-def _joined(text: str, operator: str) -> str:
-    """Each word is quoted, so nothing that a user types is read as FTS5 syntax."""
+def _match_expression(text: str, operator: str) -> str:
+    """Join a text's words with an FTS5 operator, quoting each so that no user input is read as syntax."""
     return f" {operator} ".join(f'"{word}"' for word in words_of_query(text))
 
 
-def _by_words(db: sqlite3.Connection, question: Question, limit: int) -> dict[int, float]:
-    if not (words := _joined(question.text, "OR")):
+def _search_keywords(db: sqlite3.Connection, question: Question, limit: int) -> dict[int, float]:
+    """Return the BM25 scores of the entries that best match the query's words, by entry key."""
+    if not (words := _match_expression(question.text, "OR")):
         return {}
-    # With the plus, SQLite does not run the match once for each key.
+    # The unary plus stops SQLite from running the match once for each key.
     scope = "" if question.scope == EVERYTHING else f"AND +rowid IN ({_IN_SCOPE})"
     sql = f"SELECT rowid, -rank FROM words WHERE words MATCH :words {scope} ORDER BY rank LIMIT :most"
-    return dict(db.execute(sql, {"words": words, "most": limit} | _bounds(question.scope)))
+    return dict(db.execute(sql, {"words": words, "most": limit} | _scope_parameters(question.scope)))
 
 
 def _load_matrix(db: sqlite3.Connection, state: tuple[object, ...], width: int) -> _Matrix:

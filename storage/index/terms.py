@@ -1,4 +1,4 @@
-"""How text becomes the terms that keywords are matched on. Both indexes use this, so that they agree."""
+"""Turns text into the terms that keyword search matches. Both indexes use this, so that they agree."""
 
 import re
 import sqlite3
@@ -14,18 +14,24 @@ _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 
 
 def words_of_text(text: str) -> str:
-    """Chinese and Japanese have no spaces, so each character and each pair of them is a word."""
-    return _UNSPACED_RUN.sub(lambda run: f" {' '.join([*run[0], *_pairs(run[0])])} ", _fold(text))
+    """Prepare a text for indexing: normalise it, and split Chinese and Japanese into words.
+
+    Those scripts have no spaces, so each character and each pair of adjacent characters counts as a word.
+    """
+    return _UNSPACED_RUN.sub(lambda run: f" {' '.join([*run[0], *_pairs(run[0])])} ", _normalise(text))
 
 
 def words_of_query(text: str) -> list[str]:
-    """Of those languages, only the pairs: one character says too little."""
-    spaced = _UNSPACED_RUN.sub(lambda run: f" {' '.join(_pairs(run[0]) or run[0])} ", _fold(text))
+    """Return the distinct words of a query.
+
+    Chinese and Japanese are split into pairs of characters only, since single characters match too much.
+    """
+    spaced = _UNSPACED_RUN.sub(lambda run: f" {' '.join(_pairs(run[0]) or run[0])} ", _normalise(text))
     return list(dict.fromkeys(re.findall(r"[^\W_]+", spaced)))
 
 
 def stemmed(texts: Sequence[str]) -> list[str]:
-    """As FTS5 would index them, for an index that has no stemmer."""
+    """Return each text as the space-separated stems that FTS5 would index. Weaviate has no stemmer."""
     terms: list[list[str]] = [[] for _ in texts]
     with closing(sqlite3.connect(":memory:")) as db:
         db.execute(f"CREATE VIRTUAL TABLE words USING fts5 (text, tokenize = '{TOKENIZER}')")
@@ -40,6 +46,6 @@ def _pairs(run: str) -> list[str]:
     return [run[at : at + 2] for at in range(len(run) - 1)]
 
 
-def _fold(text: str) -> str:
-    """Ligatures and full-width forms match their plain spelling. The stored text is not touched."""
+def _normalise(text: str) -> str:
+    """Normalise ligatures and full-width forms to their plain spelling, for matching only."""
     return unicodedata.normalize("NFKC", text)

@@ -14,43 +14,48 @@ from domain.audit.events import digest
 from storage.index import Entry, Source
 
 ENTRIES = "LeadlineEntry"
+"""The collection with one object for each chunk or image."""
 DOCUMENTS = "LeadlineDocument"
-"""One object for each document, with the revision at which it was last put."""
+"""The collection with one object for each document, which holds the `revision` of its last `put`."""
 WINDOWS = "windows"
+"""The name of an entry's multi-vector, which has one vector for each window of its text."""
 
 
-def _key(name: str, type_: DataType = DataType.TEXT) -> Property:
+def _filterable_property(name: str, type_: DataType = DataType.TEXT) -> Property:
+    """Define a property that can be filtered on by its exact value."""
     return Property(name=name, data_type=type_, tokenization=Tokenization.FIELD, index_searchable=False)
 
 
-def _stored(name: str, type_: DataType = DataType.TEXT) -> Property:
+def _unindexed_property(name: str, type_: DataType = DataType.TEXT) -> Property:
+    """Define a property that is stored but not indexed."""
     searchable = False if type_ is DataType.TEXT else None
     return Property(name=name, data_type=type_, index_filterable=False, index_searchable=searchable)
 
 
 _ENTRY_PROPERTIES = [
     Property(name="terms", data_type=DataType.TEXT, tokenization=Tokenization.WHITESPACE),
-    _key("sections", DataType.TEXT_ARRAY),
-    *map(_key, ("document_id", "kind", "hit_kind", "content_hash")),
+    _filterable_property("sections", DataType.TEXT_ARRAY),
+    *map(_filterable_property, ("document_id", "kind", "hit_kind", "content_hash")),
     Property(name="chunk_index", data_type=DataType.INT),
     Property(name="place", data_type=DataType.INT, index_filterable=False, index_range_filters=True),
-    *map(_stored, ("text_content", "stamp", "source_stamp", "embedding_model")),
-    *map(_stored, ("filename", "content_type", "source_url")),
-    *(_stored(name, DataType.INT) for name in ("char_count", "start_position", "end_position")),
-    _stored("upload_date", DataType.DATE),
+    *map(_unindexed_property, ("text_content", "stamp", "source_stamp", "embedding_model")),
+    *map(_unindexed_property, ("filename", "content_type", "source_url")),
+    *(_unindexed_property(name, DataType.INT) for name in ("char_count", "start_position", "end_position")),
+    _unindexed_property("upload_date", DataType.DATE),
 ]
 
 
 async def ensure_collections(client: WeaviateAsyncClient) -> None:
+    """Create whichever of the two collections does not exist yet."""
     collections: dict[str, dict[str, Any]] = {
         ENTRIES: {
             "properties": _ENTRY_PROPERTIES,
-            # Against a query of one vector, an object with several scores as its best.
+            # With a one-vector query, an object gets the score of its best-matching vector.
             "vector_config": Configure.MultiVectors.self_provided(name=WINDOWS),
             "inverted_index_config": Configure.inverted_index(stopwords_preset=StopwordsPreset.NONE),
         },
         DOCUMENTS: {
-            "properties": [_stored("revision", DataType.INT)],
+            "properties": [_unindexed_property("revision", DataType.INT)],
             "vector_config": Configure.Vectors.self_provided(),
         },
     }
@@ -61,25 +66,30 @@ async def ensure_collections(client: WeaviateAsyncClient) -> None:
                     name, multi_tenancy_config=Configure.multi_tenancy(), **config
                 )
             except UnexpectedStatusCodeError:
-                if not await client.collections.exists(name):  # Unless another process made it first.
+                if not await client.collections.exists(name):  # Another process may have created it first.
                     raise
 
 
 def stamp_of(source: Source) -> str:
+    """Return a short hash of a document's facts. If it changes, the document's entries are indexed again."""
     return digest(asdict(source))[:16]
 
 
-def place_of(id_: UUID) -> int:
-    """A number to page by, since Weaviate's own cursor takes no filter. It fits in a double."""
+def _paging_key(id_: UUID) -> int:
+    """Return a number, derived from an entry's id, to sort and page by. It fits in a double.
+
+    Weaviate's own cursor cannot be combined with a filter.
+    """
     return id_.int & (2**52 - 1)
 
 
 def as_object(entry: Entry, terms: str, source: Source) -> DataObject[dict[str, Any], None]:
+    """Convert an entry, its stemmed terms and its document's facts to a Weaviate object."""
     properties = asdict(source) | (entry.span._asdict() if entry.span else {})
     properties |= {
         "document_id": str(properties.pop("id")),
         "source_stamp": stamp_of(source),
-        "place": place_of(entry.id),
+        "place": _paging_key(entry.id),
         "hit_kind": entry.hit_kind,
         "terms": terms,
         "sections": list(map(str, entry.sections)) or None,

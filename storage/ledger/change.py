@@ -1,7 +1,7 @@
-"""The one way in which state changes.
+"""Ledger transactions, the only way in which state changes.
 
-A change is one transaction on one corpus. It holds the state changes, the results, the lineage, the
-follow-up work and the events, so that a crash leaves all of them or none.
+A change is one transaction on one corpus. It holds the state changes, the results, the lineage, the follow-up
+work and the events, so that a crash leaves all of them or none.
 """
 
 import asyncio
@@ -32,8 +32,9 @@ Clock = Callable[[], datetime]
 Row = TypeVar("Row", bound=Stateful)
 
 SYSTEM = "leadline"
-_TRANSACTIONS_PER_CORPUS = 2
-"""One holds the corpus and one is next. More would only take connections and turns from other corpora."""
+"""The actor that the audit trail names for automatic changes."""
+_MAX_TRANSACTIONS_PER_CORPUS = 2
+"""One holds the corpus's lock and one waits for it. More would only take connections from other corpora."""
 
 
 def utc_now() -> datetime:
@@ -41,22 +42,27 @@ def utc_now() -> datetime:
 
 
 class Stale(Exception):
-    """The entity or the work row changed after it was read. Nothing was written."""
+    """The error raised when an entity or work row has changed since it was read. Nothing is written."""
 
 
 class Ledger:
+    """The source of changes. It locks a corpus for each, and notifies subscribers when one commits."""
+
     def __init__(self, clock: Clock = utc_now) -> None:
         self.clock = clock
         self.feed = Feed()
-        self._waiting: defaultdict[UUID, asyncio.Semaphore] = defaultdict(
-            lambda: asyncio.Semaphore(_TRANSACTIONS_PER_CORPUS)
+        self._transaction_slots: defaultdict[UUID, asyncio.Semaphore] = defaultdict(
+            lambda: asyncio.Semaphore(_MAX_TRANSACTIONS_PER_CORPUS)
         )
 
     @asynccontextmanager
     async def change(
         self, corpus_id: UUID, cause: Cause, step: Work | None = None
     ) -> AsyncIterator["Change"]:
-        """`step` is the work row whose results these are."""
+        """Open a change on a corpus, and commit it unless the block raises.
+
+        `step` is the work row whose results the change writes, if a step makes it.
+        """
         async with self.lock(corpus_id) as corpus:
             change = Change(corpus, cause, self.clock(), step)
             yield change
@@ -65,9 +71,12 @@ class Ledger:
 
     @asynccontextmanager
     async def lock(self, corpus_id: UUID) -> AsyncIterator[Corpus]:
-        """A transaction during which nothing else changes the corpus."""
-        async with nullcontext() if is_in_transaction() else self._waiting[corpus_id], transaction():
-            # Writing first takes PostgreSQL's lock on this corpus before any read.
+        """Open a transaction that holds a corpus's lock, and yield the corpus. Nothing else can change it."""
+        async with (
+            nullcontext() if is_in_transaction() else self._transaction_slots[corpus_id],
+            transaction(),
+        ):
+            # Updating the corpus's row first takes PostgreSQL's lock on it before any read.
             # Events therefore commit in the order of their numbers, and a cursor never skips one.
             if not await Corpus.filter(id=corpus_id).update(revision=F("revision") + 1):
                 raise Refusal(ErrorCode.NOT_FOUND, "There is no such corpus.")
@@ -75,25 +84,25 @@ class Ledger:
 
 
 class Change:
-    """An open ledger transaction. Rows that are given to it are updated in memory too."""
+    """An open ledger transaction. It also updates, in memory, the rows that are passed to it."""
 
     def __init__(self, corpus: Corpus, cause: Cause, now: datetime, step: Work | None = None) -> None:
         self.corpus = corpus
         self.cause = cause
         self.now = now
         self._step = step
-        self._automatic = Cause(Trigger.AUTOMATIC, SYSTEM, cause.trace_id)
+        self._automatic_cause = Cause(Trigger.AUTOMATIC, SYSTEM, cause.trace_id)
         self._events: list[AuditEvent] = []
-        self._written = 0
+        self._events_written = 0
         self._positions = count()
         self._edges: list[tuple[Any, ...]] = []
-        self._touched: set[UUID] = set()
-        self._jobs: set[UUID] = set()
+        self._touched_documents: set[UUID] = set()
+        self._jobs_to_recount: set[UUID] = set()
 
     async def create(
         self, model: type[Row], /, reason: str | None = None, *, automatic: bool = False, **values: Any
     ) -> Row:
-        """A new entity, in its machine's first state."""
+        """Create an entity in its state machine's first state, and record the event."""
         entity = await model.create(
             corpus_id=self.corpus.id,
             created_at=self.now,
@@ -101,8 +110,8 @@ class Change:
             seq=self.corpus.head_seq + 1,
             **values,
         )
-        cause = self._automatic if automatic else self.cause
-        self._append(entity, cause, reason, {}, to_state=entity.state.value)
+        cause = self._automatic_cause if automatic else self.cause
+        self._append_event(entity, cause, reason, {}, to_state=entity.state.value)
         return entity
 
     async def move(
@@ -115,18 +124,21 @@ class Change:
         automatic: bool = False,
         **values: Any,
     ) -> None:
-        """Changes state, if the table allows it and the entity is as it was read.
+        """Move an entity to another state, set any other columns, and record the event.
 
-        `automatic` marks a move that follows by rule from what a person did in this change.
+        The state machine must allow the transition, and the entity must be unchanged since it was read.
+        `automatic` attributes the move to the system, for one that follows by rule from what a person did.
         """
-        cause = self._automatic if automatic else self.cause
+        cause = self._automatic_cause if automatic else self.cause
         source = entity.state
         entity.machine.check(source, target, cause.trigger)
         await self.update(entity, state=target, **values)
-        self._append(entity, cause, reason, detail or {}, from_state=source.value, to_state=target.value)
+        self._append_event(
+            entity, cause, reason, detail or {}, from_state=source.value, to_state=target.value
+        )
 
     async def update(self, entity: Stateful, /, **values: Any) -> None:
-        """Sets columns and raises the version, if the entity is as it was read."""
+        """Set an entity's columns and raise its version. Raise `Stale` if it changed after it was read."""
         values["version"] = entity.version + 1
         unchanged = type(entity).filter(id=entity.id, state=entity.state, version=entity.version)
         if not await unchanged.update(**values):
@@ -134,22 +146,26 @@ class Change:
         entity.update_from_dict(values)
 
     async def same_generation(self, document: Document) -> Document:
-        """The document as it is now, for a step that may run beside others on it."""
+        """Reload a document, or raise `Stale` if its generation has changed.
+
+        This serves steps that run in parallel on one document, and so cannot rely on its version.
+        """
         if current := await Document.get_or_none(id=document.id, generation=document.generation):
             return current
         raise Stale(f"document {document.id} has a new generation")
 
     def note(self, entity: Entity | Corpus, action: str, reason: str | None = None, **detail: Any) -> None:
-        """An event that changes no state."""
-        self._append(entity, self.cause, reason, detail, action=action)
+        """Record an audit event that changes no state."""
+        self._append_event(entity, self.cause, reason, detail, action=action)
 
     def link(self, source: Entity, relation: Relation, target: Entity) -> None:
+        """Record a lineage edge from one entity to another."""
         self._edges.append((source.id, source.entity_kind, relation, target.id, target.entity_kind))
 
     async def enqueue(
         self, step: Step, subject: Entity | Corpus, part: int = 0, *, cascade: bool = False
     ) -> None:
-        """Asks for a step. However often it is asked for, it runs once after the last request."""
+        """Request a step. However often it is requested, it runs once after the last request."""
         document_id = _document_of(subject)
         row = Work(
             corpus_id=self.corpus.id,
@@ -166,45 +182,57 @@ class Change:
         await self.enqueue(step, Document(id=document_id))
 
     async def cascade(self, document_id: UUID) -> None:
-        """Has the index follow an entity of this document into or out of reprocessing."""
+        """Request an index update, because the document or a part of it has entered or left reprocessing."""
         await self.enqueue(Step.INDEX, Document(id=document_id), cascade=True)
 
     def recount(self, job_id: UUID) -> None:
-        self._jobs.add(job_id)
+        """Have a job's counts and status recomputed when this change closes."""
+        self._jobs_to_recount.add(job_id)
 
     def event_of(self, entity: Entity | Corpus) -> AuditEvent:
-        """Its first change of state by the person who acted, or else the first event about it."""
+        """Return this change's main event about an entity.
+
+        That is the first transition with the change's own trigger or, failing that, the entity's first event.
+        """
         own = [event for event in self._events if event.entity_id == entity.id]
         return next((each for each in own if each.from_state and each.trigger is self.cause.trigger), own[0])
 
     async def cancel_work(self, rows: QuerySet[Work]) -> None:
-        """A step that is running finds its row gone, and cannot commit. The one in hand is let be."""
+        """Delete these work rows, except that of the step which is making this change.
+
+        A step that is running finds its row gone, and cannot commit.
+        """
         others = rows.exclude(id=self._step.id) if self._step else rows
         for (document_id,) in await others.distinct().values_list("document_id"):
             self.touch(document_id)
         await others.delete()
 
     def touch(self, document_id: UUID | None) -> None:
-        """Says that a document's work changed, so that `settled` is looked at again."""
+        """Have a document's `settled` flag recomputed when this change closes."""
         if document_id:
-            self._touched.add(document_id)
+            self._touched_documents.add(document_id)
 
     async def close(self) -> None:
-        """Brings what is derived up to date, then writes the lineage and the events."""
-        await self._settle()
-        for job in await Job.filter(id__in=self._jobs, state__not_in=JOB_ENDINGS) if self._jobs else ():
+        """Recompute the affected `settled` flags and jobs, then write the lineage and the events."""
+        await self._update_settled()
+        for job in (
+            await Job.filter(id__in=self._jobs_to_recount, state__not_in=JOB_ENDINGS)
+            if self._jobs_to_recount
+            else ()
+        ):
             await self._recount(job)
         await self.flush()
 
     async def flush(self) -> None:
+        """Write the lineage records and events that have been collected so far."""
         edges, self._edges = self._edges, []
-        await insert(LineageRecord, map(self._record, edges))
-        if events := self._events[self._written :]:
+        await insert(LineageRecord, map(self._lineage_record, edges))
+        if events := self._events[self._events_written :]:
             await insert(AuditEvent, events)
             await self.corpus.save(update_fields=("head_seq", "head_hash"))
-            self._written = len(self._events)
+            self._events_written = len(self._events)
 
-    def _record(self, edge: tuple[Any, ...]) -> LineageRecord:
+    def _lineage_record(self, edge: tuple[Any, ...]) -> LineageRecord:
         columns = ("source_id", "source_kind", "relation", "target_id", "target_kind")
         return LineageRecord(
             corpus_id=self.corpus.id,
@@ -214,22 +242,24 @@ class Change:
             **dict(zip(columns, edge, strict=True)),
         )
 
-    async def _settle(self) -> None:
-        if not self._touched:
+    async def _update_settled(self) -> None:
+        """Recompute `settled` for each touched document, and mark the jobs that then need a recount."""
+        if not self._touched_documents:
             return
-        holding = Work.filter(document_id__in=self._touched, holds=True).distinct()
-        busy = set(await holding.values_list("document_id", flat=True))
-        for document in await Document.filter(id__in=self._touched):
+        unsettling = Work.filter(document_id__in=self._touched_documents, holds=True).distinct()
+        busy = set(await unsettling.values_list("document_id", flat=True))
+        for document in await Document.filter(id__in=self._touched_documents):
             settled = document.id not in busy
             if settled != document.settled:
                 since, until = (None, self.now) if settled else (self.now, None)
                 await self.update(document, settled=settled, busy_since=since, processing_completed_at=until)
-            elif not self._started(document):
+            elif not self._has_just_started(document):
                 continue
             waiting = JobFile.filter(document_id=document.id, job__state__not_in=JOB_ENDINGS)
-            self._jobs.update(file.job_id for file in await waiting)
+            self._jobs_to_recount.update(file.job_id for file in await waiting)
 
-    def _started(self, document: Document) -> bool:
+    def _has_just_started(self, document: Document) -> bool:
+        """Return whether this change moved the document out of INGESTED."""
         left = DocumentState.INGESTED
         return any(event.entity_id == document.id and event.from_state == left for event in self._events)
 
@@ -249,9 +279,10 @@ class Change:
             ended_at = self.now if status in JOB_ENDINGS else None
             await self.move(job, status, automatic=True, completed_at=ended_at)
 
-    def _append(
+    def _append_event(
         self, entity: Entity | Corpus, cause: Cause, reason: str | None, detail: dict[str, Any], **what: str
     ) -> None:
+        """Add an event to the corpus's hash chain. `flush` writes it to the database."""
         corpus = self.corpus
         event = AuditEvent(
             corpus_id=corpus.id,
@@ -274,7 +305,7 @@ class Change:
         self._events.append(event)
         self.touch(event.document_id)
         if isinstance(entity, Job) and event.from_state is None:
-            self._jobs.add(entity.id)
+            self._jobs_to_recount.add(entity.id)
 
 
 def _document_of(subject: Entity | Corpus) -> UUID | None:

@@ -1,7 +1,7 @@
-"""Encodes the rows of a draft as batches of JSON, which a database inserts with one statement a table.
+"""Encodes the rows of a draft as batches of JSON, which the database inserts with one statement per table.
 
-A long document has a million rows, so they are encoded in a subprocess and never pass through the event
-loop one by one. This module therefore imports no database library.
+A long document has a million rows, so they are encoded in a subprocess and never pass through the event loop
+one by one. This module therefore imports no database library.
 """
 
 import json
@@ -15,25 +15,27 @@ from domain.documents.citations import Place
 from domain.packed import Packed
 
 Batch = dict[str, str]
-"""A JSON array of rows for each table. It is as much as one transaction writes."""
+"""The rows that one transaction writes: a JSON array for each table, by the table's name."""
 
-LINEAGE = "lineage_record"
+_LINEAGE_TABLE = "lineage_record"
 _TABLES = {EntityKind.CHUNK: "chunk", EntityKind.BLOCK: "text_block", EntityKind.SENTENCE: "sentence"}
-_ROWS_IN_BATCH = 1000
+_BATCH_SIZE = 1000
 
 
 class Node(NamedTuple):
+    """An entity at one end of a lineage record."""
+
     id: str
     kind: EntityKind
 
 
 class DraftRows:
-    """The rows leave out the columns that are the same in the whole draft."""
+    """A builder of a draft's batches. Its rows omit the columns that are the same throughout the draft."""
 
     def __init__(self, document_id: UUID, text: str) -> None:
         self.document = Node(str(document_id), EntityKind.DOCUMENT)
         self._text = text
-        # Ids that count up are neighbours in every index, so a batch changes few of a table's pages.
+        # Consecutive ids are neighbours in every index, so a batch changes few database pages.
         self._ids = count(uuid4().int >> 32 << 32)
         self._positions: defaultdict[str, count[int]] = defaultdict(count)
         self._rows: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
@@ -47,20 +49,20 @@ class DraftRows:
         where = {"position": next(self._positions[table]), "start": start, "end": end, "cite": place.stated()}
         passage = Node(self.add(table, **where, text=self._text[start:end], **columns), kind)
         self.add(
-            LINEAGE,
+            _LINEAGE_TABLE,
             source_id=source.id,
             source_kind=source.kind,
             relation=Relation.EXTRACTED,
             target_id=passage.id,
             target_kind=kind,
-            position=next(self._positions[LINEAGE]),
+            position=next(self._positions[_LINEAGE_TABLE]),
         )
         return passage
 
     def add(self, table: str, /, **columns: Any) -> str:
-        """Add a row, and return its id."""
-        # A passage and its record stay together, so that a draft can be discarded by its passages.
-        if table != LINEAGE and sum(map(len, self._rows.values())) >= _ROWS_IN_BATCH:
+        """Add a row to a table, starting a new batch if the current one is full. Return the row's id."""
+        # A passage and its lineage record share a batch, since a discard finds the record by the passage.
+        if table != _LINEAGE_TABLE and sum(map(len, self._rows.values())) >= _BATCH_SIZE:
             self.end_batch()
         id_ = str(UUID(int=next(self._ids)))
         self._rows[table].append({"id": id_, **columns})
@@ -73,5 +75,6 @@ class DraftRows:
             self._rows.clear()
 
     def batches(self) -> Packed[Batch]:
+        """End the current batch, and return all the batches."""
         self.end_batch()
         return self._batches

@@ -1,6 +1,6 @@
-"""Writes a document's passages in many short transactions, unseen, for one last commit to publish.
+"""Writes a document's passages in many short transactions, hidden until a last commit publishes them.
 
-Each function is for a transaction that is fenced on the step's attempt.
+Call each function in a transaction that commits only if the step's attempt still owns its work row.
 """
 
 from datetime import datetime
@@ -13,15 +13,19 @@ from storage.ledger.draft_rows import Batch
 from storage.models import Chunk, Corpus, Document, Draft, LineageRecord, Placement, Sentence, TextBlock
 
 _PARENTS_FIRST = (Placement, Chunk, TextBlock, Sentence)
-_DISCARDED_AT_ONCE = 500
+_DISCARD_BATCH_SIZE = 500
 
 
 async def begin(corpus: Corpus, document: Document) -> Draft:
-    """Start a draft. Its lineage takes the serial of this transaction, so link nothing else in it."""
+    """Start a draft of the document's current generation.
+
+    Lineage records with this transaction's serial are hidden with the draft, so link nothing else in it.
+    """
     return await Draft.create(**document.as_owner(), serial=corpus.revision)
 
 
 async def write(draft: Draft, batch: Batch, created_at: datetime) -> None:
+    """Insert one batch of a draft's rows."""
     shared = {name: getattr(draft, name) for name in ("corpus_id", "document_id", "generation", "serial")}
     for model in (*_PARENTS_FIRST, LineageRecord):
         if rows := batch.get(model._meta.db_table):
@@ -29,17 +33,18 @@ async def write(draft: Draft, batch: Batch, created_at: datetime) -> None:
 
 
 async def publish(draft: Draft) -> None:
+    """Make a draft's rows visible, by deleting the `Draft` row that hides them."""
     await draft.delete()
 
 
 async def discard_some(draft: Draft) -> bool:
-    """Delete a batch of an unfinished draft's rows, and at last the draft. Return whether more is left."""
+    """Delete one batch of an unfinished draft's rows, or at last the draft. Return whether more is left."""
     for model in reversed(_PARENTS_FIRST):
         # A bare QuerySet has no manager, and so sees hidden rows.
         rows: QuerySet[Any] = QuerySet(model).filter(
             document_id=draft.document_id, generation=draft.generation
         )
-        if ids := [id_ for (id_,) in await rows.limit(_DISCARDED_AT_ONCE).values_list("id")]:
+        if ids := [id_ for (id_,) in await rows.limit(_DISCARD_BATCH_SIZE).values_list("id")]:
             await QuerySet(LineageRecord).filter(target_id__in=ids).delete()
             await QuerySet(model).filter(id__in=ids).delete()
             return True

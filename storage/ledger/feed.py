@@ -1,7 +1,7 @@
-"""Tells waiting tasks that a corpus or anyone's access has changed, whichever process changed it.
+"""Wakes waiting tasks when a corpus or anyone's access has changed, whichever process changed it.
 
-It carries no data. Each subscriber reads what is new for itself, through the wall and at its own pace,
-so a slow one holds up nobody and none can miss an event.
+The feed carries no data. Each subscriber reads what is new for itself, through the wall and at its own pace,
+so a slow one delays nobody and none can miss an event.
 """
 
 import asyncio
@@ -16,14 +16,14 @@ from storage.models import AccessLog, Corpus
 
 POLL_SECONDS = 0.2
 
-Revisions = dict[str | None, int]
-"""By corpus name. The access log's is under None."""
+ChangeCounters = dict[str | None, int]
+"""Each corpus's change counter, by the corpus's name. The access log's counter is under None."""
 
 log = structlog.get_logger()
 
 
 async def nap(alarm: asyncio.Event, seconds: float) -> None:
-    """Sleeps until the alarm is set or the time is up."""
+    """Sleep until the alarm is set or the time is up, and then clear the alarm."""
     with suppress(TimeoutError):
         async with asyncio.timeout(seconds):
             await alarm.wait()
@@ -31,19 +31,21 @@ async def nap(alarm: asyncio.Event, seconds: float) -> None:
 
 
 class Feed:
+    """One process's change notifications. A single task polls the database for all of its followers."""
+
     def __init__(self) -> None:
         self._alarms: set[asyncio.Event] = set()
         self._followers: dict[asyncio.Event, str | None] = {}
         self._poller: asyncio.Task[None] | None = None
 
     def notice(self) -> None:
-        """This process has written something. It only saves the pollers their wait."""
+        """Wake this process's pollers after a local write. They would find the write anyway, only later."""
         for alarm in self._alarms:
             alarm.set()
 
     @contextmanager
     def alarm(self) -> Iterator[asyncio.Event]:
-        """An event that every notice sets."""
+        """Yield an `asyncio.Event` that every call of `notice` sets, for the duration of the block."""
         alarm = asyncio.Event()
         self._alarms.add(alarm)
         try:
@@ -52,7 +54,7 @@ class Feed:
             self._alarms.discard(alarm)
 
     async def follow(self, corpus: str | None) -> AsyncGenerator[None, None]:
-        """Yield at once, and again after any number of changes to access or to the corpus of this name."""
+        """Yield at once, and again after each change, or burst of changes, to access or the named corpus."""
         changed = asyncio.Event()
         self._followers[changed] = corpus
         if self._poller is None or self._poller.done():
@@ -71,24 +73,28 @@ class Feed:
             await asyncio.wait([self._poller])
 
     async def _poll(self) -> None:
-        seen: Revisions = {}
-        is_out = False
+        """Poll the change counters while there are followers. Log only the first of consecutive failures."""
+        seen: ChangeCounters = {}
+        is_failing = False
         with wall.lifted(), self.alarm() as alarm:
             while self._followers:
                 try:
-                    seen, is_out = await self._wake(seen), False
+                    seen, is_failing = await self._wake_followers(seen), False
                 except Exception as error:
-                    if not is_out:
-                        log.warning("subscribers wait", cause=str(error), exc_info=not is_outage(error))
-                    is_out = True
+                    if not is_failing:
+                        log.warning(
+                            "cannot poll for changes", cause=str(error), exc_info=not is_outage(error)
+                        )
+                    is_failing = True
                 await nap(alarm, POLL_SECONDS)
 
-    async def _wake(self, seen: Revisions) -> Revisions:
+    async def _wake_followers(self, seen: ChangeCounters) -> ChangeCounters:
+        """Wake the followers whose counters differ from `seen`, and return the current counters."""
         followed = Corpus.filter(name__in=set(filter(None, self._followers.values())))
-        revisions: Revisions = dict(await followed.values_list("name", "revision"))
+        counters: ChangeCounters = dict(await followed.values_list("name", "revision"))
         access = await AccessLog.first()
-        revisions[None] = access.head_seq if access else 0
+        counters[None] = access.head_seq if access else 0
         for changed, name in self._followers.items():
-            if any(revisions.get(each) != seen.get(each) for each in (name, None)):
+            if any(counters.get(each) != seen.get(each) for each in (name, None)):
                 changed.set()
-        return revisions
+        return counters

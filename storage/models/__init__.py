@@ -1,6 +1,10 @@
 """The tables, in one module for each subject. After changing one, write a migration: see docs/development.md.
 
-Start at `base`, which every model extends, and `declarations`, which says what a model must declare. Every
+Start with `base`, which every model extends, and `declarations`, which says what a model must declare. Then
+read `documents` and `passages`. The other subjects are `figures`, `review`, `reprocessing`, `search`,
+`patents`, `charts`, `graph`, `llm`, `audit`, `access` and `runtime`.
+
+A concrete model is described by a comment, because Tortoise would store a docstring in the schema. Every
 module here is loaded, so a new one needs no registration. The names below are only a shorter way to import.
 """
 
@@ -55,6 +59,7 @@ __all__ = [
 
 
 def _every_model() -> list[type[Table]]:
+    """Import every module of this package, and return the concrete models, sorted by name."""
     modules = (import_module(f"{__name__}.{module.name}") for module in iter_modules(__path__))
     members = (member for module in modules for member in vars(module).values())
     models = {each for each in members if isinstance(each, type) and issubclass(each, Table)}
@@ -62,4 +67,4 @@ def _every_model() -> list[type[Table]]:
 
 
 __models__ = _every_model()
-"""Tortoise reads this list."""
+"""The list in which Tortoise looks for the models."""

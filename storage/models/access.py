@@ -1,4 +1,4 @@
-"""Tokens, their roles, the log of changes to both, and the store's own secrets."""
+"""The tables of tokens, their roles, the log of changes to both, and the store's own secrets."""
 
 import secrets
 from contextlib import suppress
@@ -14,14 +14,15 @@ from storage.models.base import Table, Walled, belongs_to, choice, optional_choi
 from storage.models.declarations import OnPurge
 
 STORE_ID = "store-id"
-"""The secret that keeps a store's queues and tenants apart from another's, even from its own copy's."""
+"""The name of the secret that keeps a store's queues and tenants apart from any other's, even its copy's."""
 
 
 class Token(Table):
+    # One API token, which identifies a person or a program. Only the hash of its secret is stored.
     on_purge = OnPurge(keep=("name", "secret_hash"))
 
     id = fields.UUIDField(primary_key=True)
-    # Never reused, even after revocation: the audit trail names people by it.
+    # A name is never reused, even after revocation, since the audit trail identifies people by it.
     name = fields.CharField(max_length=LONGEST_NAME, unique=True)
     secret_hash: str = sha256(unique=True)
     admin = fields.BooleanField()
@@ -30,6 +31,7 @@ class Token(Table):
 
 
 class Grant(Walled):
+    # The role that one token has in one corpus.
     id = fields.UUIDField(primary_key=True)
     token: Token = belongs_to("Token")
     token_id: UUID
@@ -41,7 +43,8 @@ class Grant(Walled):
 
 
 class AccessLog(Table):
-    # One row, which the migration makes. It holds the chain's head, and every change of access locks it.
+    # The head of the access log's hash chain. A migration creates the only row, and every change of access
+    # locks it.
     on_purge = OnPurge(keep=("head_hash",))
 
     id = fields.UUIDField(primary_key=True)
@@ -53,6 +56,7 @@ class AccessLog(Table):
 
 
 class AccessEvent(Table):
+    # One entry of the access log: a change to a token or a grant, chained to the entry before it by its hash.
     on_purge = OnPurge(keep=("token", "corpus", "secret_hash", "actor", "trace_id", "hash"))
 
     id = fields.UUIDField(primary_key=True)
@@ -74,10 +78,12 @@ class AccessEvent(Table):
 
     @property
     def entry(self) -> Entry:
+        """The row as the domain's `Entry`, from which its hash is computed."""
         return Entry(*(getattr(self, name) for name in Entry._fields))
 
 
 class Secret(Table):
+    # One random value that all the store's processes share, such as the store's id.
     on_purge = OnPurge(keep=("name", "value"))
 
     name = fields.CharField(max_length=LONGEST_NAME, primary_key=True)
@@ -85,7 +91,7 @@ class Secret(Table):
 
     @classmethod
     async def named(cls, name: str, length: int) -> str:
-        """Random hexadecimal digits, made on first use. Every process and every restart agrees on them."""
+        """Return the secret of this name, creating it as `length` random hexadecimal digits on first use."""
         if not await cls.exists(name=name):
             with suppress(IntegrityError):  # Another process made it first.
                 await cls.create(name=name, value=secrets.token_hex(length // 2))

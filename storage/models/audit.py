@@ -1,4 +1,4 @@
-"""The audit trail, lineage, and the records of purges and restores."""
+"""The tables of the audit trail, lineage, purges and restores."""
 
 from typing import Any
 
@@ -11,37 +11,40 @@ from storage.models.declarations import OnPurge
 
 
 class Purge(Walled):
-    # A purge and how far it has come. Until it is `compacted`, the document's text may be on disk.
+    # The purge of one document, and its progress. Until it is `compacted`, the text may still be on disk.
     on_purge = OnPurge(keep=("originals", "pictures", "affected", "names"))
 
     id = fields.UUIDField(primary_key=True)
     purged_id = fields.UUIDField()
-    # Not in use. Format 1 listed the document's files here, and the columns cannot be null.
+    # These two are unused. Store format 1 listed the document's files in them, and they cannot be null.
     originals: list[str] = fields.JSONField()
     pictures: list[str] = fields.JSONField()
-    # The other documents that shared a description with it.
+    # The other documents that shared a description with the purged one.
     affected: list[str] = fields.JSONField()
     compacted = fields.BooleanField(default=False)
-    # These three are null in a purge that format 1 began.
+    # The next three columns are null in a purge that was begun in store format 1.
     started_at = fields.DatetimeField(null=True)
-    # When the last lease ends of the steps that were working on the document.
+    # When the last lease expires among the steps that were working on the document.
     leased_until = fields.DatetimeField(null=True)
-    # Digests, so that the same command finds the purge again though the document's name is kept nowhere.
+    # Hashes of the document's names, so that a repeated command finds the purge though no name is kept.
     names: list[str] | None = fields.JSONField(null=True)
 
 
 class Restoration(Table):
-    # A restore that has not finished.
+    # One restore from a backup that has not finished.
     on_purge = OnPurge(keep=("id", "corpus_ids"))
 
-    # Tells one backup from another.
+    # The hash that identifies the backup.
     id: str = sha256(primary_key=True)
-    # The corpora whose files it is the first to store. If their rows never follow, a purge removes the files.
+    # The corpora that had no files before this restore. If their rows are never loaded, a purge removes the
+    # files.
     corpus_ids: list[str] = fields.JSONField()
+    # Whether the backup's rows have been loaded.
     has_rows = fields.BooleanField(default=False)
 
 
 class AuditEvent(Walled):
+    # One entry of a corpus's audit trail, chained to the entry before it by its hash.
     on_purge = OnPurge(
         blank={"reason": None, "detail": {}, "salt": ""},
         keep=("action", "from_state", "to_state", "actor", "trace_id", "words_digest", "hash"),
@@ -53,7 +56,7 @@ class AuditEvent(Walled):
     entity_id = fields.UUIDField()
     entity_kind = choice(EntityKind)
     document_id = fields.UUIDField(null=True, db_index=True)
-    # Set, in place of the states, for an event that changes no state.
+    # An event has either an action, if it changes no state, or the states that it moved from and to.
     action = fields.TextField(null=True)
     from_state = fields.TextField(null=True)
     to_state = fields.TextField(null=True)
@@ -64,7 +67,8 @@ class AuditEvent(Walled):
     trace_id = fields.TextField()
     at = fields.DatetimeField()
     salt = fields.TextField()
-    # The chain covers this in place of the reason and detail, so they can be blanked without breaking it.
+    # The chain covers this digest instead of the reason and detail, so a purge can blank them and not break
+    # it.
     words_digest: str = sha256()
     hash: str = sha256()
 
@@ -75,12 +79,15 @@ class AuditEvent(Walled):
 
     @property
     def is_blank(self) -> bool:
+        """Whether a purge has erased the event's reason and detail."""
         return not (self.salt or self.reason or self.detail)
 
     def digest_words(self) -> str:
+        """Return the salted hash of the event's reason and detail."""
         return digest(self.salt, self.reason, self.detail)
 
     def digest_after(self, previous_hash: str) -> str:
+        """Return the event's hash in the chain, given the hash of the event before it."""
         return digest(
             previous_hash,
             (self.corpus_id, self.seq, self.at.isoformat(timespec="microseconds")),
@@ -92,6 +99,7 @@ class AuditEvent(Walled):
 
 
 class LineageRecord(Walled):
+    # One edge of the lineage graph: how a target entity came from, or relates to, a source entity.
     purged_by = "source_id"
     drafted_by = DraftKey("corpus_id", "serial")
 
@@ -101,7 +109,7 @@ class LineageRecord(Walled):
     target_id = fields.UUIDField(db_index=True)
     target_kind = choice(EntityKind)
     relation = choice(Relation)
-    # The corpus's revision, and the place within that change. Together they order the records.
+    # The corpus's change counter, and the record's position within that change. Together they order records.
     serial = fields.BigIntField()
     position = fields.IntField()
     created_at = fields.DatetimeField()

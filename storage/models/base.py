@@ -1,4 +1,4 @@
-"""What the tables have in common."""
+"""The base classes and column helpers that all models share, and the `Corpus` model."""
 
 from collections.abc import Iterable
 from enum import StrEnum
@@ -25,7 +25,7 @@ Choice = TypeVar("Choice", bound=StrEnum)
 
 
 def choice(values: type[Choice], **options: Any) -> fields.Field[Choice]:
-    """A column of fixed width and no comment, so that a new value needs no migration."""
+    """Define an enum column. It has a fixed width and no comment, so that a new value needs no migration."""
     return fields.CharEnumField(values, max_length=32, description="", **options)
 
 
@@ -34,11 +34,12 @@ def optional_choice(values: type[Choice]) -> fields.Field[Choice | None]:
 
 
 def sha256(**options: Any) -> Any:
+    """Define a column that holds a SHA-256 hash in hexadecimal."""
     return fields.CharField(max_length=64, **options)
 
 
 def belongs_to(model: str, **options: Any) -> Any:
-    """A foreign key with no reverse accessor: related rows are fetched in batches, never one by one."""
+    """Define a foreign key with no reverse accessor, so that related rows are only fetched in batches."""
     return fields.ForeignKeyField(f"leadline.{model}", related_name=False, db_index=True, **options)
 
 
@@ -48,17 +49,19 @@ def any_in(columns: Iterable[str], values: list[Any]) -> Q:
     return Q(join_type=Q.OR, **conditions)
 
 
-class _Uncommented(ModelMeta):
+class _NoCommentsMeta(ModelMeta):
+    """A metaclass that stops Tortoise from parsing each model's module for comments, which slows start-up."""
+
     @classmethod
     def __prepare__(cls, *_: Any, **__: Any) -> dict[str, Any]:
-        """Or Tortoise parses a table's whole module to look for comments, and every command starts late."""
         return {"_no_comments": True}
 
 
-class Table(Model, metaclass=_Uncommented):
+class Table(Model, metaclass=_NoCommentsMeta):
     """The base of every model."""
 
     on_purge: ClassVar[OnPurge] = OnPurge()
+    """The rules for what the purge of a document does to this model's rows."""
     blob_columns: ClassVar[tuple[str, ...]] = ()
     """The columns that name files in the blob store. Backups, purges and `verify` find the files by these."""
 
@@ -77,48 +80,53 @@ class Table(Model, metaclass=_Uncommented):
 
 
 class LineageNode:
-    """What lineage graphs and provenance reports show of a corpus or an entity."""
+    """A mixin that gives a corpus or an entity a title and a status, for lineage and provenance reports."""
 
     entity_kind: ClassVar[EntityKind]
 
     def describe_briefly(self) -> str:
-        """Return a few words that tell it from others of its kind. Every model gives its own."""
+        """Return a few words that distinguish this row from others of its kind. Each model overrides it."""
         raise NotImplementedError(type(self))
 
     @property
     def node_title(self) -> str:
-        """Its brief description on one line, shortened if need be."""
+        """The row's brief description on one line, shortened to `MAX_TITLE_LENGTH`."""
         text = " ".join(self.describe_briefly().split())
         return text if len(text) <= MAX_TITLE_LENGTH else text[: MAX_TITLE_LENGTH - 1] + "…"
 
     def node_status(self, document_generation: int | None = None) -> str:
-        """Return its state in one word. An `Extracted` entity's depends on its document's generation."""
+        """Return the row's status in one word. Only `Extracted` entities need `document_generation`."""
         return "CURRENT"
 
 
 class Corpus(Table, LineageNode):
+    # One matter: a set of documents, with its own audit chain, search index, and rules and budget for LLMs.
     entity_kind = EntityKind.CORPUS
     on_purge = OnPurge(keep=("name", "head_hash", "embedding_model", "prices"))
 
     id = fields.UUIDField(primary_key=True)
     name = fields.CharField(max_length=LONGEST_NAME, unique=True)
     created_at = fields.DatetimeField()
-    # Raised first in every ledger transaction: it locks the corpus, and tells subscribers to look.
+    # A change counter. Every ledger transaction raises it first, which locks the corpus and wakes
+    # subscribers.
     revision = fields.BigIntField(default=0)
+    # The number and the hash of the last event in the audit chain.
     head_seq = fields.BigIntField(default=0)
     head_hash: str = sha256(default=GENESIS)
+    # The serial of the diagram that was registered last.
     registry_size = fields.IntField(default=0)
-    # Which of its indexes is in use, and what the vectors in that were made with.
+    # The edition of the search index that is in use, and the embedding model that made its vectors.
     index_edition = fields.BigIntField(default=0)
     embedding_model = fields.TextField(null=True)
     embedding_dimensions = fields.IntField(null=True)
+    # Whether documents may be sent to outside LLMs, and whether designated documents may be too.
     outside_models = fields.BooleanField(default=True)
     designated_to_outside_models = fields.BooleanField(default=False, db_default=False)
-    # By model: the dollars for a million input and output tokens, as a manager gave them.
+    # By LLM: the dollars for a million input tokens and for a million output tokens, as a manager set them.
     prices: dict[str, list[float]] | None = fields.JSONField(null=True)
     budget_usd = fields.FloatField(null=True)
     budget_tokens = fields.BigIntField(null=True)
-    # Kept here, and not summed from the requests, so that purging a document does not refund it.
+    # Spending is kept here, not summed from the requests, so that purging a document does not refund it.
     spent_usd = fields.FloatField(default=0)
     spent_tokens = fields.BigIntField(default=0)
 
@@ -127,11 +135,12 @@ class Corpus(Table, LineageNode):
 
     @property
     def edition(self) -> Edition:
+        """The edition of the search index that is in use."""
         return Edition(self.id, self.index_edition)
 
     @property
     def space(self) -> VectorSpace | None:
-        """None until its first vector is made."""
+        """The embedding model and dimensions of the corpus's vectors, or None until the first is made."""
         return (
             VectorSpace(self.embedding_model, self.embedding_dimensions or 0)
             if self.embedding_model
@@ -139,11 +148,12 @@ class Corpus(Table, LineageNode):
         )
 
     def price_of(self, model: str) -> Price | None:
-        """Return the price that a manager gave for a model."""
+        """Return the price that a manager set for an LLM, if any."""
         given = (self.prices or {}).get(model)
         return Price(*given) if given else None
 
     async def adopt(self, space: VectorSpace) -> None:
+        """Save the embedding model and dimensions that the corpus's vectors use."""
         self.embedding_model, self.embedding_dimensions = space
         await self.save(update_fields=("embedding_model", "embedding_dimensions"))
 
@@ -155,9 +165,9 @@ class Walled(Table):
     """A row that belongs to one corpus, and is invisible from any other."""
 
     purged_by: ClassVar[str | None] = None
-    """The column that names its document, if the row is hidden while that is being purged."""
+    """The column that names the row's document, if the row is hidden while that document is being purged."""
     drafted_by: ClassVar[DraftKey | None] = None
-    """How to find its draft, if the row is written ahead and hidden until that is published."""
+    """The columns that match the row to its draft, if the row is hidden until that draft is published."""
 
     corpus: Corpus = belongs_to("Corpus")
     corpus_id: UUID
@@ -171,7 +181,7 @@ class Walled(Table):
 
 
 class Entity(Walled, LineageNode):
-    """A row that has a place in lineage."""
+    """A row that has an id in lineage."""
 
     provenance_fields: ClassVar[tuple[str, ...] | None] = None
     """The fields that provenance reports show. None leaves the model out of them."""
@@ -184,7 +194,10 @@ class Entity(Walled, LineageNode):
 
     @classmethod
     async def with_corpus(cls, id_: UUID | None) -> Self:
-        """The entity that a caller named. One behind the wall is refused like one that does not exist."""
+        """Return the entity with this id, with its corpus loaded, or refuse as NOT_FOUND.
+
+        An entity behind the wall is refused exactly like one that does not exist.
+        """
         found = await cls.filter(id=id_).select_related("corpus").first() if id_ else None
         if found is None:
             raise Refusal(ErrorCode.NOT_FOUND, f"There is no such {cls.entity_kind.noun}.")
@@ -196,18 +209,18 @@ class Entity(Walled, LineageNode):
         return Q(document_id=scope.document_id)
 
     def provenance_facts(self) -> dict[str, object]:
-        """Return what a provenance report says of it, by the name that the report uses."""
+        """Return the facts that a provenance report shows for this entity, by their names in the report."""
         return {name: getattr(self, name) for name in self.provenance_fields or ()}
 
 
 class Stateful(Entity):
-    """An entity that only the ledger changes."""
+    """An entity with a state machine and a version. Only the ledger changes it."""
 
     machine: ClassVar[Machine[Any]]
 
     state: Any
     version = fields.IntField(default=1)
-    # The place of its first event in the corpus's chain, which orders entities by arrival.
+    # The number of its first event in the corpus's audit chain, which orders entities by arrival.
     seq = fields.BigIntField()
 
     class Meta:

@@ -1,4 +1,4 @@
-"""Claim charts, and the evidence in them."""
+"""The tables of claim charts, and of the evidence in them."""
 
 from uuid import UUID
 
@@ -14,21 +14,22 @@ from storage.models.patents import Limitation
 
 
 class Chart(Derived, Stateful):
-    # Its document is the patent, at the reading whose claims it charts.
+    # One claim chart: some claims of a patent, set against references. `document` and `generation` name the
+    # patent and the revision whose claims are charted.
     entity_kind = EntityKind.CHART
     machine = CHART
     on_purge = OnPurge(delete_with=("document_id",))
     provenance_fields = ("created_by",)
 
     state = choice(ChartStatus)
-    # Null for the usual one, which is made from the documents' names as they are when it is shown.
+    # Null for the default name, which is built from the documents' current names whenever it is shown.
     name = fields.TextField(null=True)
     created_by = fields.TextField()
     claim_ids: list[str] = fields.JSONField()
     reference_ids: list[str] = fields.JSONField()
-    # The limitations for which proposals have been made.
+    # The limitations that have been searched for evidence to propose.
     searched_ids: list[str] = fields.JSONField(default=list)
-    # By limitation.
+    # People's notes, by limitation id.
     notes: dict[str, str] = fields.JSONField(default=dict)
     error_message = fields.TextField(null=True)
 
@@ -40,7 +41,8 @@ class Chart(Derived, Stateful):
 
 
 class Evidence(Cited, Stateful):
-    # Its document is the reference. It is a span of that one's text, or one of its images.
+    # One quotation or image in a chart, offered for one limitation. `document` is the reference that it is
+    # from.
     entity_kind = EntityKind.EVIDENCE
     machine = EVIDENCE
     on_purge = OnPurge(delete_with=("document_id", "chart_id"))
@@ -57,7 +59,7 @@ class Evidence(Cited, Stateful):
     end = fields.IntField(null=True)
     image_id = fields.UUIDField(null=True)
     numerals: list[str] = fields.JSONField(default=list)
-    # Why it was proposed, and how well it fits. Null if a person added it.
+    # Why it was proposed, and how well it fits. Both are null if a person added it.
     reason = fields.TextField(null=True)
     score = fields.FloatField(null=True)
     decided_by = fields.TextField(null=True)

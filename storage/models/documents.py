@@ -1,4 +1,4 @@
-"""Documents, what is read out of them, and the jobs that brought them."""
+"""The tables of documents and ingestion jobs, and the base classes of rows that are read from documents."""
 
 from collections.abc import Mapping
 from datetime import date
@@ -22,6 +22,7 @@ from storage.models.declarations import DELETE_WITH_DOCUMENT, OnPurge, Provenanc
 
 
 class Job(Stateful):
+    # One batch of uploaded files, with counts of its progress.
     entity_kind = EntityKind.JOB
     machine = JOB
     on_purge = OnPurge(keep=("submitted_by",))
@@ -46,6 +47,7 @@ class Job(Stateful):
 
 
 class Document(Stateful):
+    # One file in a corpus, with its processing state.
     entity_kind = EntityKind.DOCUMENT
     machine = DOCUMENT
     purged_by = "id"
@@ -63,62 +65,71 @@ class Document(Stateful):
         "completion": 0,
         "override": None,
     }
-    """The columns that belong to one generation. Reprocessing resets them, and a rollback restores them."""
+    """The initial values of the columns that belong to one generation.
+
+    Reprocessing resets these columns, and a rollback restores them.
+    """
 
     job: Job = belongs_to("Job")
     job_id: UUID
     filename = fields.CharField(max_length=LONGEST_FILENAME)
-    # To match and sort by: SQLite knows the case of ASCII letters only.
+    # The case-folded filename, for matching and sorting. SQLite itself folds only ASCII letters.
     folded_name = fields.TextField()
-    # The hash of its bytes; of name and size for a file that was not kept; of its URL until it is fetched.
+    # The hash that detects a repeated upload: of the bytes, of the name and size if the file was not kept, or
+    # of the URL until it is fetched.
     identity: str = sha256()
     blob: str | None = sha256(null=True)
-    # The PDF that is read in its place: its scans as pages, or its unlocked copy.
+    # The PDF that is read instead of the original: scanned images made into pages, or an unlocked copy.
     normalized_blob: str | None = sha256(null=True)
     file_size_bytes = fields.BigIntField()
-    # Whole, with any key, so that a retry can fetch it. Show `shown_url` instead.
+    # The full URL, with any access key, so that a retry can fetch it. Show `shown_url` instead.
     source_url = fields.CharField(max_length=2000, null=True)
-    # As its server named it.
+    # The character encoding that the URL's server declared.
     charset = fields.TextField(null=True)
     content_type = optional_choice(ContentType)
+    # The hash of the extracted text, and the document that had the same text first, if any.
     content_hash: str | None = sha256(null=True)
     duplicate_of_id = fields.UUIDField(null=True)
     kind = optional_choice(DocumentKind)
     title = fields.TextField(null=True)
-    # What its cites use. A patent's come from its record, but for those that are named in `edited`.
+    # The name, exhibit number and date that cites use. A patent's record sets the name and the date, unless
+    # `edited` lists them as set by a person.
     short_name = fields.TextField(null=True)
     exhibit = fields.TextField(null=True)
     dated = fields.DateField(null=True)
     edited: list[str] = fields.JSONField(default=list)
-    # By field of the patent record: the `values` that a person gave, `by` whom and `at` what time.
+    # Corrections to the patent record, by field: the `values` that a person gave, `by` whom and `at` what
+    # time.
     corrections: dict[str, dict[str, Any]] = fields.JSONField(default=dict)
-    # The labels in its own list of figures, and those of them that were not found.
+    # The labels in the document's own list of figures, and those of them that were not found.
     listed_figures: list[str] = fields.JSONField(default=list)
     missing_figures: list[str] = fields.JSONField(default=list)
 
     state = choice(DocumentState)
     state_reason = fields.TextField(null=True)
     generation = fields.IntField(default=1)
-    # The highest there has been. A rollback lowers `generation`, and its numbers are not used again.
+    # The highest generation so far. A rollback lowers `generation`, but no number is used twice.
     generations = fields.IntField(default=1)
+    # Whether no automatic work remains. The ledger recomputes this as a change closes.
     settled = fields.BooleanField(default=False)
     busy_since = fields.DatetimeField(null=True)
-    # The `by`, `reason`, `at` and `completion` of a manager's word that it is READY.
+    # Set if a manager forced the document to READY: `by` whom, the `reason`, `at` what time and `completion`.
     override: dict[str, Any] | None = fields.JSONField(null=True)
     completion = fields.FloatField(default=0)
     page_count = fields.IntField(null=True)
     pages_read = fields.IntField(default=0)
     chunk_count = fields.IntField(null=True)
     error_message = fields.TextField(null=True)
+    # Whether it is a PDF that waits for its password.
     locked = fields.BooleanField(default=False)
     legends: list[str] = fields.JSONField(default=list)
-    # The first legend found anywhere in it, in any generation; and the last generation that was searched.
+    # The first confidentiality legend found in any generation, and the last generation searched for one.
     found_legend = fields.TextField(null=True)
     screened_generation = fields.IntField(default=0, db_default=0)
-    # A manager's word on whether it is designated, which outranks its legends.
+    # A manager's decision on whether it is designated, which overrides its legends. Null if there is none.
     designated = fields.BooleanField(null=True)
     failed_step = optional_choice(Step)
-    # While it is FAILED: what a retry returns it to.
+    # While it is FAILED, the state that a retry returns it to.
     earlier_state = optional_choice(DocumentState)
     processing_started_at = fields.DatetimeField(null=True)
     processing_completed_at = fields.DatetimeField(null=True)
@@ -129,27 +140,31 @@ class Document(Stateful):
 
     @staticmethod
     def named(filename: str) -> dict[str, Any]:
+        """Return the column values that give a document this filename."""
         return {"filename": filename, "folded_name": filename.casefold()}
 
     @property
     def source(self) -> SourceName:
+        """The name, exhibit number and date by which cites refer to the document."""
         return SourceName(self.short_name or self.filename, self.exhibit, self.dated)
 
     @property
     def shown_url(self) -> str | None:
-        """The URL that it came from, without the parts that may hold a key."""
+        """The document's source URL, without the parts that may hold an access key."""
         return without_keys(self.source_url) if self.source_url else None
 
     @property
     def legend(self) -> str | None:
+        """The first confidentiality legend that was found in the document, if any."""
         return self.found_legend or next(iter(self.legends), None)
 
     @property
     def is_designated(self) -> bool:
+        """Whether the document is confidential: as a manager decided or, failing that, by having a legend."""
         return self.legend is not None if self.designated is None else self.designated
 
     def as_owner(self) -> dict[str, Any]:
-        """The columns that tie a derived row to this generation of the document."""
+        """Return the column values that tie a derived row to the document's current generation."""
         return {"corpus_id": self.corpus_id, "document_id": self.id, "generation": self.generation}
 
     def describe_briefly(self) -> str:
@@ -173,6 +188,8 @@ class Document(Stateful):
 
 
 class JobFile(Walled):
+    # One file of a job, and the document that it became. A `duplicate` matched a document already in the
+    # corpus.
     on_purge = OnPurge(delete_with=("document_id",))
 
     id = fields.UUIDField(primary_key=True)
@@ -186,11 +203,11 @@ class JobFile(Walled):
 
 
 class Derived(Walled):
-    """Read out of one generation of a document. Earlier generations stay, so old citations resolve."""
+    """A row that belongs to one generation of a document. Earlier generations stay, so old cites resolve."""
 
     purged_by = "document_id"
     plural: ClassVar[str | None] = None
-    """What messages call its rows, if that is not the table's name with an s."""
+    """The plural noun that messages use for these rows, if it is not the table's name with an s."""
 
     id = fields.UUIDField(primary_key=True)
     document: Document = belongs_to("Document")
@@ -225,6 +242,7 @@ class Record(Derived):
     """The facts that are read out of one kind of document, in one row for each generation."""
 
     by_kind: ClassVar[dict[DocumentKind, type["Record"]]] = {}
+    """The record model of each kind of document. Subclasses register themselves."""
     document_kind: ClassVar[DocumentKind]
 
     class Meta:

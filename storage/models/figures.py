@@ -1,4 +1,4 @@
-"""Images, and the registry of the diagrams that they show."""
+"""The tables of images, and of the registry of the diagrams that they show."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -24,14 +24,15 @@ from storage.models.documents import Derived
 from storage.models.passages import Cited
 
 Kept = tuple[Picture, str | None]
-"""A picture whose pixels have been moved to a blob."""
+"""A picture without its pixels, and the hash of the blob that holds them, if any."""
 
 _KEPT = TypeAdapter(list[Kept])
 _COMPARISON = TypeAdapter(comparison.Comparison)
 
 
 class Cutting(Derived):
-    # The figures of one page, kept until all pages are cut and their labels can be settled together.
+    # The figures that were cut out of one page. The row is temporary: it is kept until every page is cut, so
+    # that the figures' labels can be resolved together.
     on_purge = DELETE_WITH_DOCUMENT
     blob_columns = ("pictures",)
 
@@ -43,10 +44,12 @@ class Cutting(Derived):
 
     @property
     def kept(self) -> list[Kept]:
+        """The page's pictures, each with the hash of its blob."""
         return _KEPT.validate_python(self.pictures)
 
     @staticmethod
     def encode(kept: Sequence[Kept]) -> Any:
+        """Convert pictures and their blobs' hashes to the JSON that `pictures` stores, without the pixels."""
         return _KEPT.dump_python([(replace(picture, png=None), blob) for picture, blob in kept], mode="json")
 
     @classmethod
@@ -55,21 +58,25 @@ class Cutting(Derived):
 
     @classmethod
     def may_name_blobs(cls, hashes: list[str]) -> Q:
-        return Q()  # The hashes are inside JSON, and these rows last only while a document is being read.
+        # Match every row: the hashes are inside JSON, and these rows last only while a document is read.
+        return Q()
 
 
 class Diagram(Entity):
+    # One drawing in the corpus's registry, shared by every image that shows it.
     entity_kind = EntityKind.DIAGRAM
     on_purge = OnPurge(delete_with=("canonical_id",))
     provenance_fields = ()
 
-    # Counts up within the corpus, so that a check can ask for what was registered after it looked.
+    # Counts up within the corpus, so that a duplicate check can ask what was registered after it looked.
     serial = fields.IntField()
+    # The image that represents the diagram, and the description that is in use.
     canonical_id = fields.UUIDField(db_index=True)
     description_id = fields.UUIDField(null=True)
-    # What it is shortlisted by: those of its first image.
+    # The hash and vector by which it is shortlisted as a possible duplicate, copied from one of its images.
     perceptual_hash = fields.TextField()
     embedding = fields.BinaryField()
+    # Set while no image shows the diagram.
     retired_at = fields.DatetimeField(null=True)
 
     class Meta:
@@ -87,6 +94,7 @@ class Diagram(Entity):
 
 
 class Description(Stateful):
+    # One version of the description of a diagram.
     entity_kind = EntityKind.DESCRIPTION
     machine = DESCRIPTION
     on_purge = OnPurge(delete_with=("image_id", "diagram_id"))
@@ -95,13 +103,15 @@ class Description(Stateful):
     state = choice(DescriptionState)
     diagram: Diagram = belongs_to("Diagram")
     diagram_id: UUID
-    # The occurrence that it was written from.
+    # The image that it was written from.
     image_id = fields.UUIDField(db_index=True)
     number = fields.IntField()
     text = fields.TextField()
+    # The part of `text` that is true wherever the diagram appears.
     seen = fields.TextField()
     source = choice(DescriptionSource)
     confidence = fields.FloatField()
+    # The numerals and words that an LLM gave, but that are in neither the figure nor the text.
     unsupported: list[str] = fields.JSONField(default=list)
     request_id = fields.UUIDField(null=True)
     approved_by = fields.TextField(null=True)
@@ -111,6 +121,7 @@ class Description(Stateful):
 
     @property
     def draft(self) -> Draft:
+        """The description's content as a `Draft`, the value that the domain's rules take."""
         return Draft(self.text, self.seen, self.source, self.confidence, tuple(self.unsupported))
 
     def describe_briefly(self) -> str:
@@ -122,6 +133,7 @@ class Description(Stateful):
 
 
 class Image(Cited, Stateful):
+    # One figure or picture on one page of a document, with all that is known about it.
     entity_kind = EntityKind.IMAGE
     machine = IMAGE
     on_purge = OnPurge(delete_with=("document_id",), unlink=("comparison_id",))
@@ -131,24 +143,26 @@ class Image(Cited, Stateful):
     state = choice(ImageState)
     page = fields.IntField(null=True)
     box: list[float] | None = fields.JSONField(null=True)
+    # The degrees clockwise by which the picture was rotated to be upright.
     turned = fields.IntField(default=0)
+    # Whether it is on a patent's drawing sheet, and whether it is the figure on a patent's front page.
     on_sheet = fields.BooleanField(default=False)
     cover = fields.BooleanField(default=False)
     blob: str | None = sha256(null=True)
     label = fields.TextField(null=True)
     label_boxes: list[list[float]] = fields.JSONField(default=list)
     caption = fields.TextField(null=True)
-    # [start, end, text] for each passage that discusses it or, if `passages_nearby`, stands near it.
+    # [start, end, text] for each passage that discusses it or, if `passages_nearby`, is merely near it.
     passages: list[list[Any]] = fields.JSONField(default=list)
     passages_nearby = fields.BooleanField(default=False)
-    # [text, box, confidence] for each line read in it.
+    # [text, box, confidence] for each line of text that was read in it.
     lines: list[list[Any]] | None = fields.JSONField(null=True)
     lines_corrected_by = fields.TextField(null=True)
 
     diagram_type = optional_choice(DiagramType)
     rule = optional_choice(Rule)
     rule_reason = fields.TextField(null=True)
-    # [task type, question], if its class is to be put to a person.
+    # [task type, question], if a person is to be asked about its classification.
     class_doubt: list[str] | None = fields.JSONField(null=True)
 
     width = fields.IntField(null=True)
@@ -163,20 +177,20 @@ class Image(Cited, Stateful):
     similarity = fields.FloatField(null=True)
     comparison_id = fields.UUIDField(null=True)
     waiting_for = fields.TextField(null=True)
-    # If HASHED, the look-alike that must be checked before it. If BLOCKED, the diagram that it will link to
-    # once that one's description has been reprocessed.
+    # If HASHED, the similar image that must be checked before this one. If BLOCKED, the diagram that it will
+    # link to once that diagram's description has been reprocessed.
     awaited_id = fields.UUIDField(null=True, db_index=True)
     ignored_reason = fields.TextField(null=True)
-    # Null if a rule ignored it.
+    # The person who ignored it, or null if a rule did.
     ignored_by = fields.TextField(null=True)
     error_message = fields.TextField(null=True)
 
-    # It belongs to a reading of its document that has been replaced or rolled back.
+    # Whether it belongs to a generation of its document that has been replaced or rolled back.
     archived = fields.BooleanField(default=False)
-    # The figure in its place in the earlier reading, and whether it is unchanged from that.
+    # The image in the same place in the previous generation, and whether this one is unchanged from it.
     predecessor_id = fields.UUIDField(null=True)
     inherits = fields.BooleanField(default=False)
-    # While it is reprocessed, and after a rollback.
+    # Its state before reprocessing. Set while it is reprocessed, and after a rollback.
     earlier_state = optional_choice(ImageState)
 
     class Meta:
@@ -185,28 +199,32 @@ class Image(Cited, Stateful):
 
     @property
     def outline(self) -> tuple[str, bytes]:
-        """What it is shortlisted by."""
+        """The perceptual hash and the vector by which possible duplicates of the image are shortlisted."""
         assert self.perceptual_hash, "set on the way to HASHED"
         return self.perceptual_hash, self.embedding or b""
 
     @property
     def read(self) -> tuple[Line, ...] | None:
+        """The lines of text that were read in the picture, or None if it has not been read."""
         if self.lines is None:
             return None
         return tuple(Line(text, Box(*box), confidence) for text, box, confidence in self.lines)
 
     @staticmethod
     def encode_lines(lines: Sequence[Line] | None) -> list[list[Any]] | None:
+        """Convert lines of text to the JSON that `lines` stores."""
         return None if lines is None else [[line.text, list(line.box), line.confidence] for line in lines]
 
     @property
     def discussion(self) -> Discussion:
+        """The image's caption, and the passages of the document that discuss it."""
         return Discussion(
             self.caption, tuple(Quotation(*each) for each in self.passages), self.passages_nearby
         )
 
     @property
     def doubt(self) -> Doubt | None:
+        """The question to ask a person about the image's classification, if any."""
         return Doubt(TaskType(self.class_doubt[0]), self.class_doubt[1]) if self.class_doubt else None
 
     def describe_briefly(self) -> str:
@@ -224,6 +242,7 @@ class Image(Cited, Stateful):
 
 
 class Comparison(Walled):
+    # The result of comparing an image with one candidate duplicate.
     on_purge = OnPurge(delete_with=("image_id", "candidate_id"))
 
     id = fields.UUIDField(primary_key=True)
@@ -235,15 +254,18 @@ class Comparison(Walled):
 
     @property
     def found(self) -> comparison.Comparison:
+        """The stored result, as the domain's `Comparison`."""
         return _COMPARISON.validate_python(self.result)
 
     @staticmethod
     def encode(found: comparison.Comparison) -> dict[str, Any]:
+        """Return the column values that store the result of a comparison."""
         return {"similarity": found.similarity, "result": _COMPARISON.dump_python(found, mode="json")}
 
 
 class Parting(Walled):
-    # A person said that two images differ. There is a row each way, and it holds for their exact copies.
+    # A person's decision that two images are not duplicates, which also applies to their exact copies. Each
+    # decision has two rows, one in each direction.
     on_purge = OnPurge(delete_with=("image_id", "other_id"))
 
     id = fields.UUIDField(primary_key=True)

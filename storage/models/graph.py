@@ -1,4 +1,4 @@
-"""The knowledge graph, and the record of how each sentence was analysed."""
+"""The tables of the knowledge graph, and of how each sentence was analysed."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -26,18 +26,22 @@ from storage.models.documents import Derived, Extracted
 from storage.models.passages import Cited, Sentence
 
 Stored = list[dict[str, Any]]
+"""A list of findings, as JSON columns store it."""
 
 
 def stored(findings: Sequence[Finding]) -> Stored:
+    """Convert findings to their JSON form."""
     return [asdict(each) for each in findings]
 
 
 def findings_in(rows: Stored) -> list[Finding]:
+    """Rebuild findings from their JSON form."""
     return [Finding(**each) for each in rows]
 
 
 class GraphSettings(Table):
-    # There is one row. Updating it is the lock on the count of sentences in progress, which spans corpora.
+    # The store's settings for building graphs, in a single row. Updating the row is also the lock on the
+    # count of sentences in progress, which spans corpora.
     on_purge = OnPurge(keep=("rules",))
 
     id = fields.IntField(primary_key=True)
@@ -49,6 +53,7 @@ class GraphSettings(Table):
 
 
 class GraphRun(Derived, Stateful):
+    # One run that builds the knowledge graph from a range of a document's sentences.
     entity_kind = EntityKind.GRAPH_RUN
     machine = GRAPH_RUN
     on_purge = DELETE_WITH_DOCUMENT
@@ -56,10 +61,10 @@ class GraphRun(Derived, Stateful):
     state = choice(GraphStatus)
     generator = choice(Generator)
     model = fields.TextField()
-    # Whether it goes on by itself, and not step by step at a client's word.
+    # Whether the run advances automatically, rather than one step at a time at a client's request.
     self_driven = fields.BooleanField()
     requested_by = fields.TextField()
-    # Positions of sentences. Those before `next_position` have an analysis.
+    # Positions of sentences in the document. The run's sentences before `next_position` have an analysis.
     next_position = fields.IntField()
     end_position = fields.IntField()
     total = fields.IntField()
@@ -78,10 +83,12 @@ class GraphRun(Derived, Stateful):
 
     @property
     def is_paused_by_person(self) -> bool:
+        """Whether a person paused the run. A run that paused by itself records what it is waiting for."""
         return self.state is GraphStatus.PAUSED and not self.waiting_for
 
 
 class Analysis(Derived, Stateful):
+    # The analysis of one sentence in one graph run.
     entity_kind = EntityKind.ANALYSIS
     machine = ANALYSIS
     on_purge = DELETE_WITH_DOCUMENT
@@ -91,14 +98,14 @@ class Analysis(Derived, Stateful):
     run_id: UUID
     sentence: Sentence = belongs_to("Sentence")
     sentence_id: UUID
-    # Of the sentence's text, the generator and the model. A result is reused under the same key.
+    # A hash of the sentence's text, the generator and the model. Analyses with the same key share a result.
     key: str = sha256()
-    # The settings as they were when it began.
+    # The graph settings as they were when the analysis began.
     settings: dict[str, Any] = fields.JSONField(default=dict)
     phase = fields.TextField(null=True)
-    # It counts towards the limit on sentences in progress until then.
+    # Until this time, it counts towards the limit on sentences in progress.
     held_until = fields.DatetimeField(null=True)
-    # By phase. A reused one has its own copy, so that it outlasts a purge of its source.
+    # The findings, by phase. A reused analysis has its own copy, so that it outlasts a purge of its source.
     results: dict[str, Stored] = fields.JSONField(default=dict)
     verified = fields.BooleanField(default=False)
     reused_from_id = fields.UUIDField(null=True)
@@ -111,6 +118,7 @@ class Analysis(Derived, Stateful):
 
     @property
     def rules(self) -> Rules:
+        """The graph settings that apply to this analysis."""
         return Rules(**self.settings)
 
     def describe_briefly(self) -> str:
@@ -118,6 +126,7 @@ class Analysis(Derived, Stateful):
 
 
 class PhaseResult(Derived, Stateful):
+    # One phase of a sentence's analysis, such as finding its entities, and which variation was best.
     entity_kind = EntityKind.PHASE
     machine = PHASE
     on_purge = DELETE_WITH_DOCUMENT
@@ -126,6 +135,7 @@ class PhaseResult(Derived, Stateful):
     analysis: Analysis = belongs_to("Analysis")
     analysis_id: UUID
     name = fields.CharField(max_length=50)
+    # Whether the variations agreed. Null until that has been checked.
     consensus = fields.BooleanField(null=True)
     best_id = fields.UUIDField(null=True)
     verified = fields.BooleanField(default=False)
@@ -140,6 +150,7 @@ class PhaseResult(Derived, Stateful):
 
 
 class Variation(Derived, Stateful):
+    # One candidate answer in a phase of an analysis, with its scores.
     entity_kind = EntityKind.VARIATION
     machine = VARIATION
     on_purge = DELETE_WITH_DOCUMENT
@@ -149,13 +160,15 @@ class Variation(Derived, Stateful):
     phase_id: UUID
     round = fields.IntField()
     number = fields.IntField()
+    # 0 for a first answer. A refinement has one more than the variation that it refines, `parent_id`.
     attempt = fields.IntField()
     parent_id = fields.UUIDField(null=True)
     request_id = fields.UUIDField(null=True)
     found: Stored | None = fields.JSONField(null=True)
     fidelity = fields.FloatField(default=0)
     feedback: list[str] = fields.JSONField(default=list)
-    # Null until the scorer is asked. Then one for each temperature, each null until it is answered.
+    # The scorer's score at each temperature. The list is null until scoring starts, and each score until it
+    # comes.
     marks: list[int | None] | None = fields.JSONField(null=True)
 
     class Meta:
@@ -167,10 +180,12 @@ class Variation(Derived, Stateful):
 
     @property
     def scores(self) -> list[int]:
+        """The scorer's scores, or an empty list until all of them have arrived."""
         return [] if None in (self.marks or [None]) else [mark or 0 for mark in self.marks or ()]
 
     @property
     def is_busy(self) -> bool:
+        """Whether the variation is still being generated or scored."""
         is_done = self.state in (VariationStatus.COMPLETED, VariationStatus.FAILED)
         return not is_done or None in (self.marks or ())
 
@@ -181,15 +196,17 @@ class Variation(Derived, Stateful):
 
 
 class GraphEntity(Extracted):
+    # One thing that a document's sentences name, such as "valve 104": a node of the knowledge graph.
     entity_kind = EntityKind.ENTITY
     on_purge = DELETE_WITH_DOCUMENT
 
     key: str = sha256()
-    # As it was first named.
+    # The name that it was first mentioned by.
     name = fields.TextField()
+    # The head noun of the name: "valve" in "control valve".
     head = fields.CharField(max_length=100)
     numeral = fields.CharField(max_length=20, null=True)
-    # The first sentence to name it, and where. This orders entities.
+    # The position of its first mention, by sentence and then by offset. This orders entities.
     position = fields.BigIntField()
     # Whether a sentence's current analysis names it, and whether a verified one does.
     current = fields.BooleanField(default=True)
@@ -202,6 +219,7 @@ class GraphEntity(Extracted):
 
     @property
     def title(self) -> str:
+        """The entity's name, followed by its reference numeral if it has one."""
         return f"{self.name} {self.numeral}" if self.numeral else self.name
 
     def describe_briefly(self) -> str:
@@ -209,14 +227,15 @@ class GraphEntity(Extracted):
 
 
 class Occurrence(Cited):
-    # A span of the document's text that an analysis found. `position` is its sentence's.
+    """A span of a document's text that an analysis found. `position` is that of its sentence."""
+
     sentence: Sentence = belongs_to("Sentence")
     sentence_id: UUID
     start = fields.IntField()
     end = fields.IntField()
     text = fields.TextField()
     verified = fields.BooleanField()
-    # False once another generator's analysis of the sentence has taken its place.
+    # False once another generator's analysis of the sentence has replaced it.
     current = fields.BooleanField(default=True)
 
     class Meta:
@@ -224,6 +243,7 @@ class Occurrence(Cited):
 
 
 class Mention(Occurrence):
+    # One place where a sentence names a graph entity.
     on_purge = DELETE_WITH_DOCUMENT
 
     entity: GraphEntity = belongs_to("GraphEntity")
@@ -231,12 +251,13 @@ class Mention(Occurrence):
 
 
 class Event(Occurrence, Extracted):
+    # One action or state that a verb in a sentence expresses. The span is the verb's.
     entity_kind = EntityKind.EVENT
     on_purge = DELETE_WITH_DOCUMENT
 
     analysis_id = fields.UUIDField()
     lemma = fields.TextField()
-    # Of the verb as written, and of its lemma: an irregular one has two.
+    # The stems of the verb as written and of its lemma, which differ for an irregular verb.
     stem = fields.CharField(max_length=100)
     lemma_stem = fields.CharField(max_length=100)
     negated = fields.BooleanField()
@@ -249,13 +270,14 @@ class Event(Occurrence, Extracted):
 
 
 class EventRole(Occurrence):
+    # One participant in an event, with its kāraka: its semantic role, such as agent or instrument.
     on_purge = DELETE_WITH_DOCUMENT
     plural = "roles"
 
     event: Event = belongs_to("Event")
     event_id: UUID
     karaka = choice(Karaka)
-    # Null for a pronoun.
+    # The entity in the role, or null for a pronoun.
     entity: GraphEntity | None = belongs_to("GraphEntity", null=True)
     entity_id: UUID | None
 

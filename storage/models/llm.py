@@ -1,4 +1,4 @@
-"""The record of each request to a language model."""
+"""The table of requests to language models."""
 
 from tortoise import fields
 from tortoise.expressions import Q
@@ -10,14 +10,15 @@ from storage.models.declarations import DELETE_WITH_DOCUMENT, ProvenanceScope
 
 
 class ModelRequest(Entity):
+    # One request to an LLM, with its reply or error, and what it cost.
     entity_kind = EntityKind.MODEL_REQUEST
     purged_by = "document_id"
     on_purge = DELETE_WITH_DOCUMENT
     provenance_fields = ("prompt_tokens", "completion_tokens", "cost_usd", "error")
 
-    # The corpus's revision when it was sent, which orders requests.
+    # The corpus's change counter when the request was sent, which orders requests.
     serial = fields.BigIntField()
-    # Work ids are never reused, so a reply can only serve the row that paid for it.
+    # Work ids are never reused, so a stored reply can only serve the work row that paid for it.
     work_id = fields.BigIntField(db_index=True)
     digest: str = sha256()
     subject_id = fields.UUIDField(db_index=True)

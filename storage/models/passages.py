@@ -1,4 +1,4 @@
-"""What is read out of a document: its pages, its one text, and the spans of that text."""
+"""The tables of what is read out of a document: its pages, its text, and the passages of that text."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -29,16 +29,18 @@ from storage.models.documents import Derived, Document, Extracted
 _READING = TypeAdapter(PageReading)
 _WORDS = TypeAdapter(list[tuple[Word, ...]])
 _CITE_MAP = TypeAdapter(CiteMap)
-_PAGES_AT_ONCE = 50
+_PAGES_PER_BATCH = 50
 _BY_GENERATION = DraftKey("document_id", "generation")
 
 
 class Page(Derived):
+    # One page of a document: its size, its kind, and how it was read. `PageContent` holds its lines.
     on_purge = DELETE_WITH_DOCUMENT
 
     number = fields.IntField()
     width = fields.FloatField()
     height = fields.FloatField()
+    # The degrees clockwise by which the page must be rotated to be upright.
     turned = fields.IntField()
     kind = choice(PageKind)
     method = choice(ReadMethod)
@@ -51,12 +53,14 @@ class Page(Derived):
 
 
 class PageContent(Derived):
-    # Apart from Page, so that listing pages does not load every line on them.
+    # The full reading of one page. It is separate from `Page` so that listing pages does not load their
+    # lines.
     on_purge = DELETE_WITH_DOCUMENT
 
     number = fields.IntField()
+    # The `PageReading`, without its words.
     content: dict[str, Any] = fields.JSONField()
-    # Each line's words. They are most of a page's data, and assembling the text does not need them.
+    # Each line's words and their boxes. They are most of a page's data, and assembling the text needs none.
     words: list[Any] = fields.JSONField()
 
     class Meta:
@@ -65,6 +69,7 @@ class PageContent(Derived):
 
     @cached_property
     def lines(self) -> list[Line]:
+        """The page's lines, with their words."""
         pairs = zip(
             _READING.validate_python(self.content).lines, _WORDS.validate_python(self.words), strict=True
         )
@@ -72,14 +77,17 @@ class PageContent(Derived):
 
     @staticmethod
     def encode(page: PageReading) -> dict[str, Any]:
-        bare = {"__all__": {"words"}}
+        """Return the column values that store a page's reading."""
+        words_of_each_line = {"__all__": {"words"}}
         return {
             "number": page.number,
-            "content": _READING.dump_python(page, mode="json", exclude={"lines": bare, "margins": bare}),
+            "content": _READING.dump_python(
+                page, mode="json", exclude={"lines": words_of_each_line, "margins": words_of_each_line}
+            ),
             "words": [
                 [
-                    [start, end, [round(edge, 4) for edge in box], round(sure, 3)]
-                    for start, end, box, sure in line.words
+                    [start, end, [round(edge, 4) for edge in box], round(confidence, 3)]
+                    for start, end, box, confidence in line.words
                 ]
                 for line in page.lines
             ],
@@ -87,10 +95,10 @@ class PageContent(Derived):
 
     @classmethod
     async def readings(cls, document: Document) -> Packed[PageReading]:
-        """In order, without their words."""
+        """Return the readings of all a document's pages, in page order and without word positions."""
         pages = Packed[PageReading]()
-        for first in range(1, (document.page_count or 0) + 1, _PAGES_AT_ONCE):
-            rows = cls.filter(**document.as_owner(), number__gte=first, number__lt=first + _PAGES_AT_ONCE)
+        for first in range(1, (document.page_count or 0) + 1, _PAGES_PER_BATCH):
+            rows = cls.filter(**document.as_owner(), number__gte=first, number__lt=first + _PAGES_PER_BATCH)
             pages.extend(
                 _READING.validate_python(each)
                 for (each,) in await rows.order_by("number").values_list("content")
@@ -99,21 +107,24 @@ class PageContent(Derived):
 
 
 class Draft(Derived):
-    # A generation whose passages are still being written. While this row exists, the wall hides them, and
-    # the lineage records with this serial.
+    # A marker that a generation's passages are still being written. While it exists, the wall hides those
+    # passages, and the lineage records that have its `serial`.
     on_purge = DELETE_WITH_DOCUMENT
 
     serial = fields.BigIntField()
 
 
 class Placement(Derived):
+    # Where one page falls in the document's text, and the marks that identify it. These are known only once
+    # the whole text is assembled.
     drafted_by = _BY_GENERATION
     on_purge = DELETE_WITH_DOCUMENT
 
-    # What is known of a page only once the whole text is assembled.
     number = fields.IntField()
+    # The page's span in the text.
     start = fields.IntField(null=True)
     end = fields.IntField(null=True)
+    # The page number as printed, the Bates number, and the confidentiality legends on the page.
     printed = fields.TextField(null=True)
     bates = fields.TextField(null=True)
     legends: list[str] = fields.JSONField()
@@ -124,13 +135,16 @@ class Placement(Derived):
 
     @cached_property
     def placed(self) -> list[PlacedLine]:
+        """The page's lines, each with its span in the document's text."""
         return [PlacedLine(*line) for line in self.lines]
 
 
 class Text(Derived):
+    # The whole text of one generation of a document. Every span is a pair of offsets into it.
     on_purge = DELETE_WITH_DOCUMENT
 
     text = fields.TextField()
+    # The `CiteMap`, which turns offsets into cites.
     layout: dict[str, Any] = fields.JSONField()
 
     class Meta:
@@ -142,11 +156,14 @@ class Text(Derived):
 
     @staticmethod
     def encode(cite_map: CiteMap) -> Any:
+        """Convert a cite map to the JSON that `layout` stores."""
         return _CITE_MAP.dump_python(cite_map, mode="json")
 
 
 class Cited(Derived):
-    # Stored as it was made, so that a cite which a user has copied never changes under them.
+    """A row that has a cite, and a position among the rows of its kind."""
+
+    # The cite is stored, not recomputed, so that one which a user has copied never changes.
     cite: dict[str, Any] = fields.JSONField()
     position = fields.IntField()
 
@@ -155,10 +172,13 @@ class Cited(Derived):
 
     @property
     def place(self) -> Place:
+        """The stored cite, as a `Place`."""
         return Place(**{**self.cite, "legends": tuple(self.cite.get("legends", ()))})
 
 
 class Passage(Cited, Extracted):
+    """A stored span of a document's text: a chunk, block, sentence, claim or limitation."""
+
     text = fields.TextField()
     start = fields.IntField()
     end = fields.IntField()
@@ -171,6 +191,7 @@ class Passage(Cited, Extracted):
 
 
 class Chunk(Passage):
+    # One passage of the size that is embedded and indexed for search.
     entity_kind = EntityKind.CHUNK
     drafted_by = _BY_GENERATION
     on_purge = DELETE_WITH_DOCUMENT
@@ -181,6 +202,7 @@ class Chunk(Passage):
 
 
 class TextBlock(Passage):
+    # One structural unit of the text, such as a paragraph, a heading or a formula.
     entity_kind = EntityKind.BLOCK
     drafted_by = _BY_GENERATION
     on_purge = DELETE_WITH_DOCUMENT
@@ -189,7 +211,7 @@ class TextBlock(Passage):
 
     kind = choice(BlockKind)
     level = fields.IntField(null=True)
-    # A formula's picture, where there is no page to crop it from.
+    # A formula's picture, if the document has no page to crop it from.
     blob: str | None = sha256(null=True)
 
     class Meta:
@@ -198,6 +220,7 @@ class TextBlock(Passage):
 
 
 class Sentence(Passage):
+    # One sentence of a text block.
     entity_kind = EntityKind.SENTENCE
     drafted_by = _BY_GENERATION
     on_purge = DELETE_WITH_DOCUMENT

@@ -1,4 +1,4 @@
-"""What is read out of a patent's text: its record, its claims, and its numbered parts."""
+"""The tables of what is read out of a patent's text: its record, its claims, and its numbered parts."""
 
 from datetime import date
 from functools import cached_property
@@ -21,9 +21,11 @@ from storage.models.passages import Passage
 
 
 class Patent(Record):
+    # A patent's record: the facts on its front page, and the sections of its text.
     document_kind = DocumentKind.PATENT
     on_purge = DELETE_WITH_DOCUMENT
 
+    # The stored forms of `facts` and `sections`.
     read_facts: list[list[Any]] = fields.JSONField()
     divisions: list[list[Any]] = fields.JSONField()
 
@@ -32,6 +34,7 @@ class Patent(Record):
 
     @cached_property
     def facts(self) -> list[Fact]:
+        """The facts as they were read, without people's corrections."""
         return [Fact(Field(field), *rest) for field, *rest in self.read_facts]
 
     @cached_property
@@ -40,15 +43,17 @@ class Patent(Record):
 
     @property
     def certificate(self) -> Section | None:
+        """The section that holds the patent's certificate of correction, if it has one."""
         return next((each for each in self.sections if each.kind is SectionKind.CORRECTION), None)
 
     def values(self, field: Field, document: Document) -> list[str]:
-        """As a person has corrected them, or else as they were read."""
+        """Return a field's values as a person corrected them or, without a correction, as they were read."""
         if correction := document.corrections.get(field):
             return list(correction["values"])
         return [each.value for each in self.facts if each.field is field]
 
     def value(self, field: Field, document: Document) -> str | None:
+        """Return the first of a field's `values`, or None if it has none."""
         return next(iter(self.values(field, document)), None)
 
     def summary(self, document: Document) -> RecordSummary:
@@ -62,9 +67,11 @@ class Patent(Record):
 
 
 class Glossary(Derived):
+    # The names of a patent's numbered parts, such as "valve" for 104. It is separate from `PartList` because
+    # every search for a figure needs the names, and not the mentions.
     on_purge = DELETE_WITH_DOCUMENT
 
-    # By numeral. Apart from where they are mentioned, since every search for a figure needs these.
+    # Each part's name, by its reference numeral.
     names: dict[str, str] = fields.JSONField()
 
     class Meta:
@@ -72,9 +79,10 @@ class Glossary(Derived):
 
 
 class PartList(Derived):
+    # All the numbered parts of a patent, with every place where the text mentions them.
     on_purge = DELETE_WITH_DOCUMENT
 
-    # By numeral: its name, and the span of each mention.
+    # By reference numeral: the part's name, and the span of each mention.
     entries: dict[str, list[Any]] = fields.JSONField()
 
     class Meta:
@@ -83,6 +91,7 @@ class PartList(Derived):
 
     @cached_property
     def parts(self) -> dict[str, Part]:
+        """The patent's parts, by reference numeral."""
         return {
             key: Part(name, tuple(Span(*each) for each in spans))
             for key, (name, spans) in self.entries.items()
@@ -90,13 +99,14 @@ class PartList(Derived):
 
 
 class Claim(Passage):
+    # One claim of a patent.
     entity_kind = EntityKind.CLAIM
     on_purge = DELETE_WITH_DOCUMENT
 
     number = fields.IntField()
     status = optional_choice(ClaimStatus)
     depends_on: list[int] = fields.JSONField()
-    # A person has split or merged its limitations.
+    # Whether a person has split or merged its limitations.
     is_recut = fields.BooleanField(default=False)
 
     class Meta:
@@ -107,14 +117,15 @@ class Claim(Passage):
 
 
 class Limitation(Passage):
-    # `position` counts within its claim, from 0 for the preamble. It moves with a split or a merge.
+    # One limitation of a claim. `position` counts within the claim, from 0 for the preamble, and changes when
+    # limitations are split or merged.
     entity_kind = EntityKind.LIMITATION
     on_purge = DELETE_WITH_DOCUMENT
 
     claim: Claim = belongs_to("Claim")
     claim_id: UUID
     claim_number = fields.IntField()
-    # False once it has been merged into the one before it.
+    # False once it has been merged into the limitation before it.
     current = fields.BooleanField(default=True)
 
     @property

@@ -1,4 +1,4 @@
-"""The revisions of documents and images, and the reprocessing between them."""
+"""The tables of revisions of documents and images, and of the reprocessings that make new ones."""
 
 from typing import Any
 
@@ -13,6 +13,7 @@ from storage.models.declarations import OnPurge, ProvenanceScope
 
 
 class Revision(Entity):
+    # One complete set of results for a document or an image, with the versions of the engines that made it.
     entity_kind = EntityKind.REVISION
     on_purge = OnPurge(delete_with=("document_id",))
     provenance_fields = ("created_at", "archived_at")
@@ -20,10 +21,10 @@ class Revision(Entity):
     subject_id = fields.UUIDField()
     subject_kind = choice(EntityKind)
     document_id = fields.UUIDField(db_index=True)
-    # For a document, its generation.
+    # For a document, this is the generation.
     number = fields.IntField()
     engines: dict[str, str] = fields.JSONField()
-    # An image's results, once they have been replaced. A document's are the rows of its generation.
+    # An image's results, saved here once they are replaced. A document's results are its generation's rows.
     results: dict[str, Any] | None = fields.JSONField(null=True)
     archived_at = fields.DatetimeField(null=True)
 
@@ -41,6 +42,7 @@ class Revision(Entity):
 
 
 class Reprocessing(Stateful):
+    # One request to process a document, an image or a description again, with its progress and outcome.
     entity_kind = EntityKind.REPROCESSING
     machine = REPROCESSING
     on_purge = OnPurge(delete_with=("document_id", "subject_id"))
@@ -53,11 +55,12 @@ class Reprocessing(Stateful):
     requested_by = fields.TextField()
     rationale = fields.TextField()
     deadline = fields.DatetimeField()
-    # The last that a document has passed.
+    # The last stage that a document has completed.
     stage = optional_choice(DocumentState)
-    # Whether pages that were read before are taken over, and not read again.
+    # Whether the earlier readings of the pages are reused, so that the pages are not read again.
     keeps_pages = fields.BooleanField(default=False)
-    # A document's columns as they were, to roll back to; an image's new results, until they are adopted.
+    # For a document, its earlier columns, to roll back to. For an image, its new results, until they are
+    # adopted.
     saved: dict[str, Any] = fields.JSONField(default=dict)
     waiting_for = fields.TextField(null=True)
     outcome = fields.TextField(null=True)

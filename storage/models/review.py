@@ -1,4 +1,4 @@
-"""The questions that are put to people."""
+"""The table of review tasks: the questions that are put to people."""
 
 from tortoise import fields
 from tortoise.expressions import Q
@@ -13,6 +13,8 @@ from storage.models.documents import Derived
 
 
 class Task(Derived, Stateful):
+    # One question for a person about a document, an image or a description, with the decision once it is
+    # made.
     entity_kind = EntityKind.TASK
     machine = TASK
     on_purge = OnPurge(
@@ -39,11 +41,13 @@ class Task(Derived, Stateful):
     question = fields.TextField()
     page = fields.IntField(null=True)
     image_id = fields.UUIDField(null=True, db_index=True)
+    # For a possible duplicate, the image that this one may be a copy of.
     candidate_id = fields.UUIDField(null=True, db_index=True)
     candidate_document_id = fields.UUIDField(null=True)
     comparison_id = fields.UUIDField(null=True)
     similarity = fields.FloatField(null=True)
     description_id = fields.UUIDField(null=True, db_index=True)
+    # Whether the description has an earlier version to fall back on if this one is rejected.
     has_fallback = fields.BooleanField(default=False)
     assignee = fields.TextField(null=True)
     decision = optional_choice(Decision)
@@ -57,6 +61,7 @@ class Task(Derived, Stateful):
 
     @property
     def decision_rules(self) -> DecisionRules:
+        """The rules for which decisions this task accepts."""
         return DecisionRules(self.type, self.image_id is not None, self.has_fallback)
 
     def describe_briefly(self) -> str:

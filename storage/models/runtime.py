@@ -11,28 +11,32 @@ from storage.models.declarations import OnPurge
 
 
 class Work(Walled):
+    # One request to run a step on an entity. The row is deleted when the step finishes.
     on_purge = OnPurge(delete_with=("document_id",))
 
     id = fields.BigIntField(primary_key=True)
     step = choice(Step)
     entity_id = fields.UUIDField()
-    # Tells apart the rows of one step on one entity: the first page of a range.
+    # Distinguishes the rows of one step on one entity. For a range of pages, it is the first page.
     part = fields.IntField(default=0)
     document_id = fields.UUIDField(null=True, db_index=True)
     queue = choice(Queue)
     lane = choice(Lane)
     priority = fields.IntField()
     status = choice(WorkStatus, default=WorkStatus.PENDING)
-    # When it may next be handed over: the end of a delay, or of a lease.
+    # When the row may next be handed over: the end of a delay, or of a lease.
     due_at = fields.DatetimeField()
+    # When `due_at` was set. A time in the future shows that the clock has been set back.
     timed_at = fields.DatetimeField(null=True)
+    # Raised at each hand-over, so that a worker with an earlier attempt cannot commit.
     attempt = fields.IntField(default=0)
     owner = fields.UUIDField(null=True, db_index=True)
-    # Asked for again after it was claimed, so that it must run once more.
+    # Whether the step was requested again after it was claimed, and so must run once more.
     again = fields.BooleanField(default=False)
-    # False while it waits for something that may never come, and so does not keep its document unsettled.
+    # Whether the row keeps its document unsettled. It does not while it waits for something that may never
+    # come, or if its step is outside the pipeline.
     holds = fields.BooleanField(default=True)
-    # It brings the index into line with reprocessing, and so keeps to that share of the slots.
+    # Whether it is an index update caused by reprocessing. Those get a limited share of the slots.
     cascade = fields.BooleanField(default=False)
     failures = fields.IntField(default=0)
     outages = fields.IntField(default=0)
@@ -46,7 +50,8 @@ class Work(Walled):
 
 
 class WorkerRecord(Table):
-    # Only for people and monitors to look at. Work is recovered by its own lease.
+    # One worker process, as people and monitors see it. Recovery relies on each work row's lease, not on
+    # this.
     on_purge = OnPurge(keep=("name", "queues", "timings"))
 
     id = fields.UUIDField(primary_key=True)
@@ -56,7 +61,7 @@ class WorkerRecord(Table):
     draining = fields.BooleanField(default=False)
     started_at = fields.DatetimeField()
     expires_at = fields.DatetimeField()
-    # For each step: the seconds that it has taken in all, and how many runs fell in each bucket.
+    # For each step: the total seconds that it has taken, and how many runs fell in each histogram bucket.
     timings: dict[str, Any] = fields.JSONField(default=dict)
 
     class Meta:
@@ -64,6 +69,7 @@ class WorkerRecord(Table):
 
 
 class Receipt(Walled):
+    # The result of one command that was sent with an idempotency key, so that a repeat gets the same result.
     on_purge = OnPurge(keep=("actor", "key", "request_digest"))
 
     id = fields.UUIDField(primary_key=True)

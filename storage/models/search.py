@@ -1,4 +1,4 @@
-"""The vectors from which the search index is built."""
+"""The table of vectors from which the search index is built."""
 
 from tortoise import fields
 
@@ -8,13 +8,14 @@ from storage.models.documents import Derived
 
 
 class Embedding(Derived):
-    # Found by the hash of the text, so a vector can never be paired with words that it was not made from.
+    # The vectors of one chunk's or image's text, from one embedding model. A row is looked up by the hash of
+    # the text, so a vector can never be paired with words that it was not made from.
     on_purge = DELETE_WITH_DOCUMENT
 
     text_hash: str = sha256()
     model = fields.CharField(max_length=200)
     dimensions = fields.IntField()
-    # Little-endian float32, one row for each window of the text.
+    # Little-endian float32 values: one vector for each window of the text.
     vectors = fields.BinaryField()
 
     class Meta:

@@ -1,4 +1,4 @@
-"""Reads a long query a batch at a time, so that building its rows never holds up the event loop."""
+"""Reads a long result in batches, so that building its rows never blocks the event loop for long."""
 
 from collections.abc import AsyncIterator
 from typing import TypeVar
@@ -14,8 +14,8 @@ ROWS_AT_ONCE = 500
 
 
 async def in_batches(rows: QuerySet[Row]) -> AsyncIterator[list[Row]]:
-    """Yields the query's rows in its order. Outside a snapshot, one that is deleted meanwhile is left out."""
-    # The ids stay as the driver gives them: Tortoise would convert them all in one go.
+    """Yield a query's rows in batches, in order. Outside a snapshot, a row deleted meanwhile is skipped."""
+    # Fetch the ids raw: Tortoise would block the event loop while it converted them all to UUIDs.
     listed = rows.values_list("id")
     listed.sql()  # This builds `query`.
     _, ids = await connection().execute_query(*listed.query.get_parameterized_sql())

@@ -13,23 +13,26 @@ from storage.models import Derived, Document, Table, Walled
 async def of_document(document: Document) -> set[str]:
     """Return the hashes of a document's files, in all its generations."""
     found = Document.blobs_in(getattr(document, column) for column in Document.blob_columns)
-    for model in _with_blobs(Derived):
-        found |= await _named_in(model.filter(document_id=document.id))
+    for model in _models_with_blobs(Derived):
+        found |= await _referenced_by(model.filter(document_id=document.id))
     return found
 
 
 async def unnamed(corpus_id: UUID, hashes: Collection[str]) -> set[str]:
-    """Return those of the hashes that no row of the corpus names."""
+    """Return the hashes, among those given, that no row of the corpus refers to."""
     remaining = set(hashes)
-    for model in _with_blobs(Walled):
-        remaining -= await _named_in(model.filter(model.may_name_blobs(list(hashes)), corpus_id=corpus_id))
+    for model in _models_with_blobs(Walled):
+        remaining -= await _referenced_by(
+            model.filter(model.may_name_blobs(list(hashes)), corpus_id=corpus_id)
+        )
     return remaining
 
 
-def _with_blobs(base: type[Table]) -> list[type[Table]]:
+def _models_with_blobs(base: type[Table]) -> list[type[Table]]:
     return [model for model in tables(base) if model.blob_columns]
 
 
-async def _named_in(rows: QuerySet[Any]) -> set[str]:
+async def _referenced_by(rows: QuerySet[Any]) -> set[str]:
+    """Return the hashes of the files that these rows refer to."""
     model: type[Table] = rows.model
     return model.blobs_in(value for row in await rows.values_list(*model.blob_columns) for value in row)

@@ -1,4 +1,4 @@
-"""Lets many tasks that wake together make one read between them."""
+"""Lets tasks that wake at the same time share one read."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable
@@ -6,25 +6,26 @@ from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 
-_gathering: dict[Hashable, asyncio.Task[Any]] = {}
+_pending_reads: dict[Hashable, asyncio.Task[Any]] = {}
 
 
 async def coalesce(key: Hashable, read: Callable[[], Awaitable[Result]]) -> Result:
-    """A read is joined only before it starts, so nobody is given a result from before they asked.
+    """Call `read` once for all the tasks that ask with the same key at the same time, and return its result.
 
-    It runs as the first to ask, so the key must hold all that decides what they may see.
+    A task can join a read only before it starts, so nobody gets a result from before they asked. The read
+    runs in the first caller's context, so the key must include everything that decides what a caller may see.
     """
 
-    async def gathered() -> Result:
+    async def read_after_others_join() -> Result:
         try:
             await asyncio.sleep(0)
         finally:
-            del _gathering[key]
+            del _pending_reads[key]
         return await read()
 
-    if key not in _gathering:
-        _gathering[key] = asyncio.create_task(gathered())
-        # Everybody may have left by the time that it fails.
-        _gathering[key].add_done_callback(lambda task: task.cancelled() or task.exception())
-    result: Result = await asyncio.shield(_gathering[key])
+    if key not in _pending_reads:
+        _pending_reads[key] = asyncio.create_task(read_after_others_join())
+        # Retrieve any exception, or asyncio would log it when every caller has been cancelled.
+        _pending_reads[key].add_done_callback(lambda task: task.cancelled() or task.exception())
+    result: Result = await asyncio.shield(_pending_reads[key])
     return result

@@ -1,4 +1,4 @@
-"""Finds a corpus by its name, or makes it."""
+"""Finds a corpus by its name, or creates it."""
 
 from contextlib import suppress
 
@@ -11,7 +11,7 @@ from storage.models import Corpus
 
 
 async def ensure(name: str) -> Corpus:
-    """The corpus of this name, made if it is new."""
+    """Return the corpus of this name, creating it if there is none."""
     check_name("A corpus's name", name)
     if not await Corpus.exists(name=name):
         with suppress(IntegrityError):  # Another process made it first.
@@ -20,6 +20,7 @@ async def ensure(name: str) -> Corpus:
 
 
 async def named(name: str) -> Corpus:
+    """Return the corpus of this name, or refuse with a list of the names that the caller can see."""
     if corpus := await Corpus.get_or_none(name=check_name("A corpus's name", name)):
         return corpus
     known = ", ".join(corpus.name for corpus in await Corpus.all().order_by("name"))
@@ -27,5 +28,5 @@ async def named(name: str) -> Corpus:
 
 
 async def chosen(name: str | None) -> list[Corpus]:
-    """The corpus of this name, or all of them."""
+    """Return a list of just the named corpus or, if `name` is None, of every corpus."""
     return await Corpus.all().order_by("name") if name is None else [await named(name)]

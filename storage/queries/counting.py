@@ -1,3 +1,5 @@
+"""Counts rows, grouped by columns."""
+
 from typing import Any
 
 from tortoise.functions import Count
@@ -5,6 +7,6 @@ from tortoise.queryset import QuerySet
 
 
 async def counts(rows: QuerySet[Any], *columns: str) -> list[tuple[Any, ...]]:
-    """Each distinct set of values, in order, followed by how many rows have it."""
+    """Count rows by the given columns. Return sorted tuples: the columns' values, and then their count."""
     grouped = rows.annotate(total=Count("id")).group_by(*columns).order_by(*columns)
     return await grouped.values_list(*columns, "total")

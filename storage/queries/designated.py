@@ -1,4 +1,4 @@
-"""Reads which documents are designated, from what is stored about them."""
+"""Finds which documents are designated as confidential, and so are withheld from outside LLMs."""
 
 from collections.abc import Iterable
 from uuid import UUID
@@ -11,13 +11,13 @@ from storage.models import Corpus, Document
 
 
 async def withheld(corpus: Corpus, document_id: UUID) -> Withheld | None:
-    """Return why a document may not go to an outside model, or None if it may."""
+    """Return why a document may not be sent to an outside LLM, or None if it may."""
     document = await Document.get(id=document_id)
     return withheld_among(corpus, document, await with_same_text(document))
 
 
 def withheld_among(corpus: Corpus, document: Document, copies: Iterable[Document]) -> Withheld | None:
-    """Return the same as `withheld`, given the documents that have the same text."""
+    """Return why a document may not be sent to an outside LLM, or None, given its already loaded copies."""
     if not corpus.outside_models:
         return designations.FORBIDDEN
     if corpus.designated_to_outside_models or document.designated is False:
@@ -32,7 +32,7 @@ def withheld_among(corpus: Corpus, document: Document, copies: Iterable[Document
 
 
 async def with_same_text(document: Document) -> list[Document]:
-    """Return the document and its copies, which may differ in a stamp: that is no part of the text."""
+    """Return the document and its copies. Their legends may differ, since a stamp is not part of the text."""
     original = document.duplicate_of_id or document.id
     return await Document.filter(Q(id=original) | Q(duplicate_of_id=original), corpus_id=document.corpus_id)
 

@@ -11,12 +11,16 @@ Row = TypeVar("Row", bound=Derived)
 
 
 def of_document(model: type[Row], document: Document) -> QuerySet[Row]:
-    """The rows of the document's current generation."""
+    """Select a model's rows in the document's current generation."""
     return model.filter(document_id=document.id, generation=document.generation)
 
 
 def of_current_generation() -> Q:
-    """For rows of many documents. Reprocessing raises a generation at once, and a rollback lowers it."""
+    """Return the condition that a row is in its document's current generation, for a query across documents.
+
+    Reprocessing raises a document's generation at once, and a rollback lowers it, so it need not be the
+    highest.
+    """
     # Tortoise cannot compare a column with one of a joined table.
     return Q(
         generation=RawSQL(

@@ -1,4 +1,4 @@
-"""Which of the graph's rows stand, and which a question matches. The API and the exports share these."""
+"""Filters and walks the knowledge graph. The API and the exports share these queries."""
 
 from dataclasses import dataclass
 from uuid import UUID
@@ -14,7 +14,7 @@ from storage.queries.generations import of_current_generation
 
 @dataclass(frozen=True)
 class Facts:
-    """Entities, mentions, events or roles that have not been withdrawn."""
+    """A filter for current entities, mentions, events or roles. By default it passes only verified ones."""
 
     unverified: bool = False
 
@@ -25,15 +25,20 @@ class Facts:
 
 @dataclass(frozen=True)
 class Entities(Facts):
+    """A filter for current graph entities, optionally by name or reference numeral."""
+
     name: str | None = None
 
     def conditions(self) -> list[Q]:
-        return super().conditions() + ([] if self.name is None else [_named(self.name)])
+        return super().conditions() + ([] if self.name is None else [_name_condition(self.name)])
 
 
 @dataclass(frozen=True)
 class Events(Facts):
-    """The conditions on the entity and on the kāraka must be met by one and the same role."""
+    """A filter for current graph events, optionally by verb, entity and kāraka (semantic role).
+
+    The conditions on the entity and on the kāraka must be met by one and the same role.
+    """
 
     verb: str | None = None
     entity: str | None = None
@@ -45,7 +50,9 @@ class Events(Facts):
         if self.verb is not None:
             found.append(Q(stem=stem_of(self.verb)) | Q(lemma_stem=stem_of(self.verb)))
         if self.entity is not None:
-            roles.append(Q(entity_id__in=Subquery(GraphEntity.filter(_named(self.entity)).values("id"))))
+            roles.append(
+                Q(entity_id__in=Subquery(GraphEntity.filter(_name_condition(self.entity)).values("id")))
+            )
         if self.entity_id is not None:
             roles.append(Q(entity_id=self.entity_id))
         if self.karakas is not None:
@@ -54,33 +61,41 @@ class Events(Facts):
 
 
 async def around(
-    entity: GraphEntity, depth: int, most: int, which: Facts
+    entity: GraphEntity, depth: int, max_events: int, which: Facts
 ) -> tuple[list[GraphEntity], list[Event], bool]:
-    """The entities and the events near one, nearest first, and whether there were too many events to give."""
+    """Return the entities and events within `depth` events of an entity, nearest first.
+
+    The third value says whether the events were truncated at `max_events`.
+    """
     entities, events, frontier = {entity.id: entity}, dict[UUID, Event](), [entity.id]
     for _ in range(depth):
         shared = Subquery(EventRole.filter(entity_id__in=frontier).values("event_id"))
         new = Event.filter(*which.conditions(), id__in=shared).exclude(id__in=list(events))
-        found = await new.order_by("start").limit(most - len(events) + 1)
-        is_cut = len(events) + len(found) > most
-        events |= {each.id: each for each in found[: most - len(events)]}
-        taking_part = Subquery(EventRole.filter(event_id__in=list(events)).values("entity_id"))
+        found = await new.order_by("start").limit(max_events - len(events) + 1)
+        is_truncated = len(events) + len(found) > max_events
+        events |= {each.id: each for each in found[: max_events - len(events)]}
+        participants = Subquery(EventRole.filter(event_id__in=list(events)).values("entity_id"))
         others = (
-            await GraphEntity.filter(id__in=taking_part).exclude(id__in=list(entities)).order_by("position")
+            await GraphEntity.filter(id__in=participants).exclude(id__in=list(entities)).order_by("position")
         )
         entities |= {each.id: each for each in others}
         frontier = [each.id for each in others]
-        if is_cut:
+        if is_truncated:
             break
-    return list(entities.values()), list(events.values()), is_cut
+    return list(entities.values()), list(events.values()), is_truncated
 
 
 def stem_of(verb: str) -> str:
+    """Return a verb's stem, as `Event.stem` stores it."""
     return stemmed([verb])[0][:100]
 
 
-def _named(phrase: str) -> Q:
-    """Any valve is a "valve", one that is called so anywhere a "control valve", and only one "valve 104"."""
+def _name_condition(phrase: str) -> Q:
+    """Return the condition for the graph entities that a phrase names.
+
+    "valve" matches every valve, "control valve" those that some mention calls so, and "valve 104" or "104"
+    those with that numeral.
+    """
     if phrase[:1].isdigit() and " " not in phrase:
         return Q(numeral=phrase.upper()[:20])
     if (name := name_of(phrase)) is None:
@@ -90,6 +105,6 @@ def _named(phrase: str) -> Q:
         return found & Q(numeral=name.numeral)
     if singular(name.words) == name.head:
         return found
-    # Without its last letter, so that "battery" is in "batteries".
+    # Drop the last letter, so that "battery" also matches "batteries".
     mentions = Mention.filter(entity__head=name.head[:100], text__icontains=singular(name.words)[:-1])
     return found & Q(id__in=Subquery(mentions.values("entity_id")))

@@ -12,9 +12,10 @@ MOST_RECORDS = 5000
 async def around(
     id_: UUID, depth: int, kinds: Collection[EntityKind] | None = None, limit: int = MOST_RECORDS
 ) -> tuple[list[LineageRecord], bool]:
-    """The records that lead to and from an entity, nearest first, and whether there were too many to give.
+    """Return the lineage records within `depth` links of an entity, upstream and downstream, nearest first.
 
-    Each level costs two statements, however many entities it holds.
+    The second value says whether they were truncated at `limit`. Each level costs two queries, however many
+    entities it holds.
     """
     found: dict[UUID, LineageRecord] = {}
     frontiers = {("target", "source"): {id_}, ("source", "target"): {id_}}

@@ -9,28 +9,31 @@ from domain.documents.content import PageReading
 from storage.models import Document, PageContent
 
 _READING = TypeAdapter(PageReading)
-_AT_ONCE = 50
+_PAGES_PER_BATCH = 50
 
 
 async def readings_with_pictures(
     document: Document, numbers: range | None = None
 ) -> AsyncIterator[PageReading]:
-    """In order, without their words."""
-    async for contents in _batches(document, numbers):
+    """Yield the readings of the pages that have pictures, in page order and without word positions."""
+    async for contents in _content_batches(document, numbers):
         for content in contents:
             if content["pictures"]:
                 yield _READING.validate_python(content)
 
 
 async def printed_lines(document: Document) -> AsyncIterator[str]:
-    """Yield the lines of a few pages at a time as they were read, with those that the text leaves out."""
-    async for contents in _batches(document):
+    """Yield all the lines that were read, margins included, as one string for each batch of pages."""
+    async for contents in _content_batches(document):
         yield "\n".join(line["text"] for each in contents for line in (*each["margins"], *each["lines"]))
 
 
-async def _batches(document: Document, numbers: range | None = None) -> AsyncIterator[list[dict[str, Any]]]:
+async def _content_batches(
+    document: Document, numbers: range | None = None
+) -> AsyncIterator[list[dict[str, Any]]]:
+    """Yield the stored content of the given pages, or of all pages, in batches."""
     numbers = numbers or range(1, (document.page_count or 0) + 1)
-    for first in numbers[::_AT_ONCE]:
-        end = min(first + _AT_ONCE, numbers.stop)
+    for first in numbers[::_PAGES_PER_BATCH]:
+        end = min(first + _PAGES_PER_BATCH, numbers.stop)
         rows = PageContent.filter(**document.as_owner(), number__gte=first, number__lt=end).order_by("number")
         yield [content for (content,) in await rows.values_list("content")]

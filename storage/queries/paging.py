@@ -1,4 +1,4 @@
-"""Keyset pages of rows: for one list, or for the same list under many parents in one statement."""
+"""Keyset pagination: one page of a list, or of the same list under many parents, in a single query."""
 
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass
@@ -14,15 +14,17 @@ from tortoise.queryset import QuerySet
 
 @dataclass(frozen=True, slots=True)
 class Order:
-    """Columns of the table itself, never null, and unique when taken together."""
+    """A sort order for paging. Its columns must be the table's own, never null, and unique together."""
 
     columns: tuple[str, ...]
     descending: bool = False
 
     def key(self, row: Model) -> tuple[Any, ...]:
+        """Return a row's values in the sort columns, from which a cursor is made."""
         return tuple(getattr(row, column) for column in self.columns)
 
     def beyond(self, key: tuple[Any, ...]) -> Q:
+        """Return the condition for the rows that sort after a key."""
         pairs = list(zip(self.columns, key, strict=True))
         past = "lt" if self.descending else "gt"
         steps = [
@@ -32,7 +34,7 @@ class Order:
 
 
 class Conditions(Hashable, Protocol):
-    """For what takes more than a keyword. Lists with equal ones are fetched together."""
+    """A filter too complex for keyword arguments. Listings whose filters are equal are fetched together."""
 
     def conditions(self) -> list[Q]: ...
 
@@ -50,6 +52,7 @@ class Listing:
     also: Conditions | None = None
 
     async def rows(self, parents: Collection[UUID]) -> dict[UUID, list[Any]]:
+        """Return one page of rows for each parent, by the parent's id."""
         chosen = self._matching(parents)
         if self.after is not None:
             chosen = chosen.filter(self.order.beyond(self.after))
@@ -64,6 +67,7 @@ class Listing:
         return grouped
 
     async def counts(self, parents: Collection[UUID]) -> dict[UUID, int]:
+        """Return how many rows match under each parent, ignoring `after` and `limit`."""
         counted = self._matching(parents).annotate(total=Count("id")).group_by(self.parent_column)
         return dict.fromkeys(parents, 0) | dict(await counted.values_list(self.parent_column, "total"))
 
@@ -72,15 +76,16 @@ class Listing:
         return self.model.filter(*also, **{f"{self.parent_column}__in": list(parents)}, **dict(self.where))
 
     def _first_of_each(self, chosen: QuerySet[Any], limit: int) -> QuerySet[Any]:
+        """Narrow a query to the first `limit` rows of each parent."""
         table = self.model._meta.db_table
         direction = "DESC" if self.order.descending else "ASC"
         order = ", ".join(f'"{table}"."{column}" {direction}' for column in self.order.columns)
         place = RawSQL(f'ROW_NUMBER() OVER (PARTITION BY "{table}"."{self.parent_column}" ORDER BY {order})')
-        return self.model.filter(id__in=_Leading(chosen.annotate(place=place), limit))
+        return self.model.filter(id__in=_TopRanked(chosen.annotate(place=place), limit))
 
 
-class _Leading(Subquery):
-    """The ids of the rows whose `place` is within a limit. Tortoise cannot filter on a window function."""
+class _TopRanked(Subquery):
+    """A subquery for the ids of rows ranked within a limit. Tortoise cannot filter on a window function."""
 
     def __init__(self, ranked: QuerySet[Any], limit: int) -> None:
         super().__init__(ranked.values("id", "place"))

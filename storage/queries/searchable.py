@@ -1,4 +1,4 @@
-"""What search may return, according to the database. The index is built from this, and checked against it."""
+"""Reads from the database what search may return. The index is built from this, and checked against it."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -21,47 +21,58 @@ from storage.queries.generations import of_document
 
 @dataclass(frozen=True, slots=True)
 class Searchable:
+    """A chunk or an image that search may return, with the text that it is found by."""
+
     subject: Chunk | Image
     text: str
     document: Document
-    """Not left to `subject`, whose relations cannot be followed in a subprocess."""
+    """The subject's document, held here because relations cannot be followed in a subprocess."""
 
 
 async def by_ids(corpus_id: UUID, ids: Collection[UUID]) -> dict[UUID, Searchable]:
+    """Return the chunks and images with these ids that are currently searchable, by id."""
     chunks = await Chunk.filter(corpus_id=corpus_id, id__in=ids).select_related("document")
     passages = filter(_is_current, (Searchable(chunk, chunk.text, chunk.document) for chunk in chunks))
-    return {item.subject.id: item for item in (*passages, *await _figures(corpus_id=corpus_id, id__in=ids))}
+    return {
+        item.subject.id: item
+        for item in (*passages, *await _searchable_images(corpus_id=corpus_id, id__in=ids))
+    }
 
 
 def source_of(document: Document) -> Source:
+    """Return the facts about a document that are indexed with its entries."""
     names = ("id", "kind", "filename", "content_type", "content_hash")
     facts = {name: getattr(document, name) for name in names}
     return Source(**facts, source_url=document.shown_url, upload_date=document.created_at)
 
 
 def ranges_of(document: Document) -> range:
-    """Number the ranges of a document's entries. The first also holds its figures."""
+    """Return the numbers of the ranges in which a document's chunks are embedded. Images go in range 0."""
     return range(max(ceil((document.chunk_count or 0) / CHUNKS_IN_RANGE), 1))
 
 
 def range_of(entry: Entry) -> int:
+    """Return the number of the range that an entry belongs to."""
     return entry.span.chunk_index // CHUNKS_IN_RANGE if entry.span else 0
 
 
 async def entries(document: Document, space: VectorSpace | None, ranges: range | None = None) -> list[Entry]:
-    """Return a document's entries, each with its vectors if it has been embedded in this space.
+    """Return a document's index entries, each with its vectors if it has been embedded in this space.
 
-    They are read a range at a time, so that a long document does not hold the event loop.
+    They are read one range at a time, so that a long document does not block the event loop.
     """
     if searchable_generation(document.state, document.generation) is None:
         return []
     record = await Record.of(document)
     found = []
     for number in ranges or ranges_of(document):
-        some = await _chunk_entries(document, number, record.sections if record else ())
+        in_range = await _chunk_entries(document, number, record.sections if record else ())
         if number == 0:
-            some += [Entry(item.subject.id, item.text) for item in await _figures(document_id=document.id)]
-        found += await _with_vectors(some, document, space) if space and some else some
+            in_range += [
+                Entry(item.subject.id, item.text)
+                for item in await _searchable_images(document_id=document.id)
+            ]
+        found += await _with_vectors(in_range, document, space) if space and in_range else in_range
     return found
 
 
@@ -79,20 +90,22 @@ async def _chunk_entries(document: Document, number: int, sections: Sequence[Sec
     ]
 
 
-async def _with_vectors(bare: list[Entry], document: Document, space: VectorSpace) -> list[Entry]:
-    hashes = [content_hash(entry.text) for entry in bare]
+async def _with_vectors(without_vectors: list[Entry], document: Document, space: VectorSpace) -> list[Entry]:
+    """Return the entries, with the stored vectors added to each that has them."""
+    hashes = [content_hash(entry.text) for entry in without_vectors]
     stored = of_document(Embedding, document).filter(**space._asdict(), text_hash__in=hashes)
     vectors = dict(await stored.values_list("text_hash", "vectors"))
     return [
         replace(entry, **space._asdict(), vectors=vectors[text_hash]) if text_hash in vectors else entry
-        for entry, text_hash in zip(bare, hashes, strict=True)
+        for entry, text_hash in zip(without_vectors, hashes, strict=True)
     ]
 
 
-async def _figures(**where: Any) -> list[Searchable]:
+async def _searchable_images(**where: Any) -> list[Searchable]:
+    """Return the searchable images that match the column filters, each with the text that it is found by."""
     finished = Image.filter(**where, state__in=SEARCHABLE_IMAGE_STATES, diagram_id__isnull=False)
     images = await finished.select_related("document")
-    descriptions = await _descriptions({image.diagram_id for image in images})
+    descriptions = await _current_descriptions({image.diagram_id for image in images})
     glossaries = (
         await Glossary.filter(document_id__in={image.document_id for image in images}) if images else []
     )
@@ -108,7 +121,8 @@ async def _figures(**where: Any) -> list[Searchable]:
     return [item for item in items if item.text and _is_current(item)]
 
 
-async def _descriptions(diagram_ids: Collection[UUID | None]) -> dict[UUID | None, Description]:
+async def _current_descriptions(diagram_ids: Collection[UUID | None]) -> dict[UUID | None, Description]:
+    """Return each diagram's current description, by the diagram's id."""
     current = Diagram.filter(id__in=diagram_ids).values("description_id")
     return {row.diagram_id: row for row in await Description.filter(id__in=Subquery(current))}
 

@@ -13,41 +13,42 @@ from domain.work import SPARE_PLACES, Lane, Queue
 from storage.models import Work
 from storage.queue import shares
 
-# By part before age: the ranges of long documents take turns, so a short one need not wait for them.
-_MOST_URGENT = ("priority", "part", "id")
+# `part` sorts before age, so the ranges of long documents take turns and a short one need not wait for them.
+_URGENCY_ORDER = ("priority", "part", "id")
 
 
 @dataclass
 class FairScheduler:
-    """Remembers in which order a worker last served each corpus."""
+    """One worker's scheduler, which remembers when it last served each corpus in each lane."""
 
-    _last: dict[tuple[Lane, UUID], int] = field(default_factory=dict)
-    _numbers: "count[int]" = field(default_factory=lambda: count(1))
+    _last_served: dict[tuple[Lane, UUID], int] = field(default_factory=dict)
+    _turn_numbers: "count[int]" = field(default_factory=lambda: count(1))
 
     async def choose(
         self, lane: Lane, owner: UUID, slots: int, now: datetime, queues: Collection[Queue]
     ) -> AsyncIterator[Work]:
-        """Yield rows until the owner has no room. The caller hands each over before it asks for the next.
+        """Yield due rows until the worker `owner` is full. Hand each row over before asking for the next.
 
-        The next row is the most urgent of the corpus that has the fewest out, or else has waited longest.
-        A corpus with none out may take a spare place, so that it never waits for another's long steps.
+        The next row is the most urgent one of the corpus that has the fewest rows in flight; in a tie, of the
+        corpus that has waited longest. A corpus with none in flight may use a spare place beyond the slots,
+        so that it never waits for another's long steps.
         """
-        own = Work.filter(owner=owner, lane=lane, due_at__gt=now)
-        out = Counter(corpus_id for (corpus_id,) in await own.values_list("corpus_id"))
+        owned = Work.filter(owner=owner, lane=lane, due_at__gt=now)
+        in_flight = Counter(corpus_id for (corpus_id,) in await owned.values_list("corpus_id"))
 
         def has_room(corpus_id: UUID) -> bool:
-            return out.total() < lane.bound(slots) + (0 if out[corpus_id] else SPARE_PLACES)
+            return in_flight.total() < lane.bound(slots) + (0 if in_flight[corpus_id] else SPARE_PLACES)
 
         due = Work.filter(lane=lane, queue__in=queues, due_at__lte=now)
         by_corpus = due.annotate(oldest=Min("id")).group_by("corpus_id").order_by("oldest")
         waiting = [id_ for id_, _ in await by_corpus.values_list("corpus_id", "oldest") if has_room(id_)]
-        limits = await shares.limits(due, lane, slots) if waiting else []
+        limits = await shares.current_limits(due, lane, slots) if waiting else []
         while waiting := list(filter(has_room, waiting)):
-            corpus_id = min(waiting, key=lambda id_: (out[id_], self._last.get((lane, id_), 0)))
-            allowed = await shares.with_room(due, own, limits)
-            if row := await allowed.filter(corpus_id=corpus_id).order_by(*_MOST_URGENT).first():
+            corpus_id = min(waiting, key=lambda id_: (in_flight[id_], self._last_served.get((lane, id_), 0)))
+            allowed = await shares.exclude_full_shares(due, owned, limits)
+            if row := await allowed.filter(corpus_id=corpus_id).order_by(*_URGENCY_ORDER).first():
                 yield row
-                out[corpus_id] += 1
-                self._last[lane, corpus_id] = next(self._numbers)
+                in_flight[corpus_id] += 1
+                self._last_served[lane, corpus_id] = next(self._turn_numbers)
             else:
                 waiting.remove(corpus_id)

@@ -1,4 +1,4 @@
-"""Keeps reprocessing and cascades to their shares of a lane while new work waits."""
+"""Limits reprocessing and its index updates (cascades) to their shares of a lane while new work waits."""
 
 from typing import NamedTuple
 
@@ -13,40 +13,49 @@ from storage.models import Document, Reprocessing, Work
 
 
 class Limit(NamedTuple):
+    """A condition on work rows, and how many such rows one worker may have in flight."""
+
     rows: Q
-    most: int
+    max_in_flight: int
 
 
 async def new_documents() -> int:
-    """In every corpus, since all share the workers."""
+    """Count the documents that are still being read, in every corpus, since all share the workers."""
     return await Document.filter(state__in=READING).count()
 
 
-async def limits(due: QuerySet[Work], lane: Lane, slots: int) -> list[Limit]:
-    """Return how many rows of each limited share a worker may have out, given the rows that are due."""
+async def current_limits(due: QuerySet[Work], lane: Lane, slots: int) -> list[Limit]:
+    """Return how many rows of each limited share a worker may have in flight, given the rows that are due."""
     if not (await Reprocessing.exists(state__in=UNDER_WAY) or await Work.exists(cascade=True)):
         return []
-    shares = _shares(lane)
+    shares = _share_conditions(lane)
     new_work_waits, waiting = await due.filter(shares[Share.NEW]).exists(), await new_documents()
     return [
-        Limit(rows, most)
+        Limit(rows, cap)
         for share, rows in shares.items()
-        if (most := slots_for(share, slots, new_work_waits=new_work_waits, new_documents=waiting)) is not None
+        if (cap := slots_for(share, slots, new_work_waits=new_work_waits, new_documents=waiting)) is not None
     ]
 
 
-async def with_room(due: QuerySet[Work], out: QuerySet[Work], limits: list[Limit]) -> QuerySet[Work]:
-    """Leave out the due rows of each share of which a worker has as many out as it may."""
+async def exclude_full_shares(
+    due: QuerySet[Work], in_flight: QuerySet[Work], limits: list[Limit]
+) -> QuerySet[Work]:
+    """Return the due rows, without those of any share that has reached its limit of rows in flight."""
     for limit in limits:
-        if await out.filter(limit.rows).count() >= limit.most:
+        if await in_flight.filter(limit.rows).count() >= limit.max_in_flight:
             due = due.exclude(id__in=Subquery(Work.filter(limit.rows).values("id")))
     return due
 
 
-def _shares(lane: Lane) -> dict[Share, Q]:
-    plain = Q(cascade=False)
-    if lane is Lane.QUICK:  # Its steps are bookkeeping, which a suspension must not hold up.
-        return {Share.NEW: plain, Share.CASCADE: ~plain}
+def _share_conditions(lane: Lane) -> dict[Share, Q]:
+    """Return the condition that selects the work rows of each share of a lane."""
+    not_cascade = Q(cascade=False)
+    if lane is Lane.QUICK:  # Bookkeeping must continue even while reprocessing is suspended.
+        return {Share.NEW: not_cascade, Share.CASCADE: ~not_cascade}
     documents = Reprocessing.filter(state__in=UNDER_WAY).values("subject_id")
-    again = Q(step__in=(Step.REEXAMINE, Step.REDESCRIBE)) | Q(document_id__in=Subquery(documents))
-    return {Share.NEW: plain & ~again, Share.REPROCESSING: plain & again, Share.CASCADE: ~plain}
+    reprocessing = Q(step__in=(Step.REEXAMINE, Step.REDESCRIBE)) | Q(document_id__in=Subquery(documents))
+    return {
+        Share.NEW: not_cascade & ~reprocessing,
+        Share.REPROCESSING: not_cascade & reprocessing,
+        Share.CASCADE: ~not_cascade,
+    }

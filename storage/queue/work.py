@@ -1,8 +1,11 @@
-"""The work table. A row is handed over, claimed, and finished; every step of that is fenced on its attempt.
+"""The life of a work row: it is requested, handed over to a worker, claimed, and finished.
 
-`due_at` is the only timer. A row whose time has come is handed over again, whatever its status, which
-is how a lost message, a dead worker and a delay are all recovered from. `timed_at` is when the timer was
-set, which shows whether the clock has been set back since.
+Each hand-over raises the row's attempt number, and the later updates must match it, so a worker that has lost
+its row can change nothing.
+
+`due_at` is the only timer. A row that is due is handed over again, whatever its status, which is how a lost
+message, a dead worker and a delay are all recovered from. `timed_at` is when the timer was set, which shows
+whether the clock has been set back since.
 """
 
 from collections.abc import Collection
@@ -23,34 +26,38 @@ _CLOCK_TOLERANCE = timedelta(seconds=2)
 
 
 def timer(now: datetime, due_at: datetime | None = None) -> dict[str, Any]:
-    """Return the columns that make a row due at a time, or at once."""
+    """Return the column values that make a row due at `due_at`, or else immediately."""
     return {"timed_at": now, "due_at": due_at or now}
 
 
 async def request(row: Work, now: datetime, cause: Cause) -> None:
-    """Adds the row; if its step is already listed, that runs (once more) instead. Needs the corpus's lock."""
-    listed = Work.filter(entity_id=row.entity_id, step=row.step, part=row.part)
-    asked = timer(now) | {"trace_id": cause.trace_id, "parent_span": cause.span}
+    """Queue a work row. If the same step is already queued or running, make sure that it runs after this.
+
+    The caller must hold the corpus's lock.
+    """
+    existing = Work.filter(entity_id=row.entity_id, step=row.step, part=row.part)
+    requested = timer(now) | {"trace_id": cause.trace_id, "parent_span": cause.span}
     row.holds = row.step not in ASIDE
-    if await listed.update(again=True, holds=row.holds, **({"cascade": True} if row.cascade else {})):
-        await listed.filter(status=WorkStatus.PENDING, failures=0).update(**asked)
+    if await existing.update(again=True, holds=row.holds, **({"cascade": True} if row.cascade else {})):
+        await existing.filter(status=WorkStatus.PENDING, failures=0).update(**requested)
     else:
         queue = await _queue_of(row)
-        place = {"queue": queue, "lane": queue.lane, "priority": row.step.priority_of(row.part)}
-        row.update_from_dict(asked | place)
+        routing = {"queue": queue, "lane": queue.lane, "priority": row.step.priority_of(row.part)}
+        row.update_from_dict(requested | routing)
         await row.save()
 
 
 async def _queue_of(row: Work) -> Queue:
-    may_be_again = row.document_id and row.step.queue.lane is Lane.CPU
-    if may_be_again and await Document.exists(id=row.document_id, state=DocumentState.REPROCESSING):
+    """Return a row's queue: its step's usual one, or REPROCESSING for CPU work on a reprocessing document."""
+    is_document_cpu_work = row.document_id and row.step.queue.lane is Lane.CPU
+    if is_document_cpu_work and await Document.exists(id=row.document_id, state=DocumentState.REPROCESSING):
         return Queue.REPROCESSING
     return row.step.queue
 
 
 async def due_lanes(queues: Collection[Queue], now: datetime) -> set[Lane]:
-    """Return the lanes that `hand_over` has work in. This one statement is all that an idle worker runs."""
-    due = Work.filter(Q(due_at__lte=now) | _timed_after(now), queue__in=queues).distinct()
+    """Return the lanes in which `hand_over` would find work. An idle worker runs only this one query."""
+    due = Work.filter(Q(due_at__lte=now) | _timed_in_future(now), queue__in=queues).distinct()
     return {lane for (lane,) in await due.values_list("lane")}
 
 
@@ -63,7 +70,7 @@ async def hand_over(
     queues: Collection[Queue] = tuple(Queue),
     turns: FairScheduler | None = None,
 ) -> list[Work]:
-    """Take due rows for a worker, so that it has no more of them out than it can work on."""
+    """Lease due rows to the worker `owner` until `until`, as many as it has room for, and return them."""
     await _restart_timers(lane, now)
     handed = []
     async for row in (turns or FairScheduler()).choose(lane, owner, slots, now, queues):
@@ -75,13 +82,14 @@ async def hand_over(
     return handed
 
 
-def _timed_after(now: datetime) -> Q:
+def _timed_in_future(now: datetime) -> Q:
+    """Return the condition for rows whose timer was set in the future, as after a clock is set back."""
     return Q(timed_at__gt=now + _CLOCK_TOLERANCE)
 
 
 async def _restart_timers(lane: Lane, now: datetime) -> None:
-    """After the clock was set back, start each timer again, or it would also wait out the difference."""
-    ahead = Work.filter(_timed_after(now), lane=lane)
+    """Restart the timers that were set before the clock went back, or they would expire that much late."""
+    ahead = Work.filter(_timed_in_future(now), lane=lane)
     if not await ahead.exists():
         return
     await ahead.filter(due_at__lte=F("timed_at")).update(**timer(now))
@@ -90,7 +98,10 @@ async def _restart_timers(lane: Lane, now: datetime) -> None:
 
 
 async def claim(id_: int, attempt: int, now: datetime, lease: timedelta, owner: UUID) -> Work | None:
-    """None for a message that is late or doubled. The owner may be another than the one that sent it."""
+    """Mark a handed-over row as running under a lease, and return it.
+
+    Return None for a message that is late or a duplicate. `owner` need not be the worker that sent it.
+    """
     values = {"status": WorkStatus.RUNNING, "again": False, "owner": owner}
     if not await _handed(id_, attempt).update(**values, **timer(now, now + lease)):
         return None
@@ -98,17 +109,20 @@ async def claim(id_: int, attempt: int, now: datetime, lease: timedelta, owner: 
 
 
 async def give_back(id_: int, attempt: int, now: datetime) -> None:
-    """A row that was handed over and will not be claimed need not wait for its lease to end."""
+    """Make a handed-over row that will not be claimed due at once, without waiting for its lease to end."""
     await _handed(id_, attempt).update(status=WorkStatus.PENDING, owner=None, **timer(now))
 
 
 async def renew(row: Work, now: datetime, lease: timedelta) -> bool:
-    """False if the row is no longer this attempt's."""
+    """Extend a running row's lease. Return False if this attempt has lost the row."""
     return bool(await _owned(row).update(**timer(now, now + lease)))
 
 
 async def finish(row: Work, now: datetime) -> bool:
-    """Removes the row, or makes it due if it was asked for again. False if it is no longer this attempt's."""
+    """Delete a finished row, or make it due if it was requested again while it ran.
+
+    Return False if this attempt has lost the row.
+    """
     return bool(await _owned(row).filter(again=False).delete()) or await put_back(
         row, now, failures=0, outages=0, waiting_for=None
     )
@@ -117,28 +131,32 @@ async def finish(row: Work, now: datetime) -> bool:
 async def park(
     row: Work, now: datetime, until: datetime, waiting_for: str, *, holds: bool, is_fault: bool = False
 ) -> bool:
-    """Sets the row aside, unless it was asked for again: what it waits for may then have come."""
+    """Make a running row wait until `until`, or until it is woken. Return False if this attempt has lost it.
+
+    A row that was requested again is made due instead, since what it waits for may have happened. `holds`
+    says whether it keeps its document unsettled, and `is_fault` whether it waits because of an outage.
+    """
     waiting = {"status": WorkStatus.PENDING, "owner": None, "failures": 0, "outages": int(is_fault)}
-    quiet = _owned(row).filter(again=False)
-    return bool(await quiet.update(**waiting, **timer(now, until), waiting_for=waiting_for, holds=holds)) or (
-        await put_back(row, now)
-    )
+    not_requested_again = _owned(row).filter(again=False)
+    return bool(
+        await not_requested_again.update(**waiting, **timer(now, until), waiting_for=waiting_for, holds=holds)
+    ) or (await put_back(row, now))
 
 
 async def wake(step: Step, now: datetime, **which: Any) -> None:
-    """Make a step's parked rows due."""
+    """Make a step's parked rows due. `which` filters them by column."""
     await wake_rows(Work.filter(step=step, **which), now)
 
 
 async def wake_rows(rows: QuerySet[Work], now: datetime) -> None:
-    """Make the parked ones due. They forget what they waited for, so that nothing reports them as stalled."""
+    """Make the pending rows among these due, and clear `waiting_for` so that none is reported as stalled."""
     await rows.filter(status=WorkStatus.PENDING).update(**timer(now), waiting_for=None)
 
 
 async def wake_idle(step: Step, now: datetime) -> None:
-    """Make a step's parked rows due in every corpus, but not those that back off after a fault.
+    """Make a step's parked rows due in every corpus, except those that are backing off after a fault.
 
-    A row that another transaction holds is left to its timer, since waiting for it could deadlock.
+    A row that another transaction has locked is left to its timer, since waiting for it could deadlock.
     """
     parked = Work.filter(step=step, status=WorkStatus.PENDING, due_at__gt=now, failures=0, outages=0)
     if ids := [row.id for row in await parked.select_for_update(skip_locked=True).only("id")]:
@@ -146,23 +164,27 @@ async def wake_idle(step: Step, now: datetime) -> None:
 
 
 async def wake_paused(now: datetime) -> None:
+    """Make due every pending row that lets its document settle, such as one that waits for an LLM."""
     await Work.filter(status=WorkStatus.PENDING, holds=False).update(**timer(now))
 
 
 async def put_back(row: Work, now: datetime, delay: timedelta = timedelta(0), **values: Any) -> bool:
+    """Return a running row to the queue, due after `delay`. Return False if this attempt has lost the row."""
     return bool(
         await _owned(row).update(status=WorkStatus.PENDING, owner=None, **timer(now, now + delay), **values)
     )
 
 
 async def abandon(owner: UUID, now: datetime) -> None:
-    """Gives up all that an owner has out, so that nobody need wait for its leases to end."""
+    """Return all of a worker's rows to the queue, so that nobody need wait for its leases to end."""
     await Work.filter(owner=owner).update(status=WorkStatus.PENDING, owner=None, **timer(now))
 
 
 def _handed(id_: int, attempt: int) -> QuerySet[Work]:
+    """Select a row, if it is handed over under this attempt and not yet claimed."""
     return Work.filter(id=id_, attempt=attempt, status=WorkStatus.HANDED)
 
 
 def _owned(row: Work) -> QuerySet[Work]:
+    """Select a row, if it is still running under this attempt."""
     return Work.filter(id=row.id, attempt=row.attempt, status=WorkStatus.RUNNING)
