@@ -1,4 +1,4 @@
-"""How complete a document is, and which state that puts it in."""
+"""Computes how complete a document's images are, and which state that puts the document in."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,11 +9,12 @@ from domain.documents.states import DocumentState
 from domain.figures.images import DiagramType
 from domain.figures.states import IN_FLIGHT, ImageState
 
-READY_AT = Fraction(9, 10)
-PARTIAL_AT = Fraction(7, 10)
+MIN_READY_COMPLETION = Fraction(9, 10)
+MIN_PARTIAL_COMPLETION = Fraction(7, 10)
 TIME_TO_COMPLETE = timedelta(hours=24)
+"""The time after which a document that is still incomplete becomes BLOCKED."""
 
-# Fractions, so that nine images in ten are exactly 90%.
+# How much an image of each type counts. Exact fractions make nine images in ten exactly 90%.
 _WEIGHTS = {
     DiagramType.CRITICAL: Fraction(2),
     DiagramType.SUPPORTING: Fraction(1),
@@ -24,41 +25,47 @@ _WEIGHTS = {
 
 @dataclass(frozen=True, slots=True)
 class ImageProgress:
-    """What the rules need to know of one image."""
+    """The facts about one image that the completion rules use."""
 
     state: ImageState
     type: DiagramType | None = None
     described: bool = False
-    """Its diagram has a description."""
+    """Whether the image's diagram has a description."""
     held: bool = False
-    """Its work is paused, or it shares a diagram whose description waits for somebody."""
+    """Whether the image's work is paused, or its shared diagram's description waits for a person."""
     cover: bool = False
+    """Whether the image is a cover picture, such as the drawing on a patent's front page."""
 
     @property
     def complete(self) -> bool:
+        """Whether the image needs no more work. A duplicate is complete once its diagram is described."""
         if self.state is ImageState.DUPLICATE_LINKED:
             return self.described
         return self.state in (ImageState.READY, ImageState.IGNORED)
 
     @property
     def in_flight(self) -> bool:
+        """Whether automatic work on the image, or on its diagram's description, is still under way."""
         awaits_description = self.state is ImageState.DUPLICATE_LINKED and not self.described
         return not self.held and (self.state in IN_FLIGHT or awaits_description)
 
     @property
     def stopped(self) -> bool:
+        """Whether the image has failed or waits for a person."""
         return not (self.complete or self.in_flight)
 
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
+    """The state that the completion rules give a document, with the reason to show to users."""
+
     state: DocumentState
     reason: str
 
 
 def completion(images: Sequence[ImageProgress]) -> Fraction:
-    """The weighted share of the images that need nothing more. No images is 100%."""
-    if not (images := _counted(images)):
+    """Return the weighted share of the images that are complete, from 0 to 1. With no images it is 1."""
+    if not (images := _without_stopped_covers(images)):
         return Fraction(1)
     done = sum((_WEIGHTS[image.type] for image in images if image.complete), Fraction(0))
     return done / sum(_WEIGHTS[image.type] for image in images)
@@ -67,8 +74,12 @@ def completion(images: Sequence[ImageProgress]) -> Fraction:
 def outcome(
     images: Sequence[ImageProgress], *, unread_pages: int = 0, overdue: bool = False, overridden: bool = False
 ) -> Outcome:
-    """The first rule that holds decides. `unread_pages` counts those that no person has ruled on."""
-    images = _counted(images)
+    """Return the state that a document should be in, by the first completion rule that applies.
+
+    `unread_pages` counts the unreadable pages on which no person has decided. `overridden` says that a
+    manager has forced the document to READY.
+    """
+    images = _without_stopped_covers(images)
     critical = [image for image in images if image.type is DiagramType.CRITICAL]
     critical_done = all(image.complete for image in critical)
     share = completion(images)
@@ -78,23 +89,28 @@ def outcome(
         return Outcome(DocumentState.BLOCKED, f"Pages that could not be read: {unread_pages}.")
     if any(image.stopped for image in critical):
         return Outcome(DocumentState.BLOCKED, "A critical image waits for a person or has failed.")
-    if share >= READY_AT and critical_done and all(image.state is not ImageState.BLOCKED for image in images):
-        return Outcome(DocumentState.READY, _tally(images))
-    if share >= PARTIAL_AT and critical_done:
-        return Outcome(DocumentState.PARTIALLY_PROCESSED, _tally(images))
+    if (
+        share >= MIN_READY_COMPLETION
+        and critical_done
+        and all(image.state is not ImageState.BLOCKED for image in images)
+    ):
+        return Outcome(DocumentState.READY, _summarise_progress(images))
+    if share >= MIN_PARTIAL_COMPLETION and critical_done:
+        return Outcome(DocumentState.PARTIALLY_PROCESSED, _summarise_progress(images))
     if not any(image.in_flight for image in images):
-        return Outcome(DocumentState.BLOCKED, _tally(images))
+        return Outcome(DocumentState.BLOCKED, _summarise_progress(images))
     if overdue:
-        return Outcome(DocumentState.BLOCKED, f"Not finished after 24 hours. {_tally(images)}")
-    return Outcome(DocumentState.IMAGES_EXTRACTED, _tally(images))
+        return Outcome(DocumentState.BLOCKED, f"Not finished after 24 hours. {_summarise_progress(images)}")
+    return Outcome(DocumentState.IMAGES_EXTRACTED, _summarise_progress(images))
 
 
-def _counted(images: Sequence[ImageProgress]) -> list[ImageProgress]:
-    """A cover picture never holds up its document."""
+def _without_stopped_covers(images: Sequence[ImageProgress]) -> list[ImageProgress]:
+    """Drop the cover pictures that have failed or wait for a person, so that none blocks its document."""
     return [image for image in images if not (image.cover and image.stopped)]
 
 
-def _tally(images: Sequence[ImageProgress]) -> str:
+def _summarise_progress(images: Sequence[ImageProgress]) -> str:
+    """Return a sentence that counts the images by progress: "Images: 3 of 5 complete, 2 failed"."""
     if not images:
         return "It has no images."
     failed = sum(image.state is ImageState.FAILED for image in images)

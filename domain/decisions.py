@@ -1,4 +1,4 @@
-"""Which decisions a review task allows, and what each must come with."""
+"""Which decisions a review task allows, and the text or rationale that each requires."""
 
 from dataclasses import dataclass
 
@@ -11,19 +11,19 @@ from domain.review.tasks import Decision, TaskType
 
 @dataclass(frozen=True, slots=True)
 class DecisionRules:
-    """The answers that one task takes."""
+    """The rules for deciding one review task."""
 
     type: TaskType
     is_about_image: bool
     has_fallback: bool = False
-    """Whether an earlier description stands, which REJECT would keep."""
+    """Whether there is an earlier description, which REJECT would keep."""
 
     def allowed(self, *, may_correct: bool = True) -> list[Decision]:
-        """Return the decisions that the task takes, without CORRECT for a person who may not correct it."""
+        """Return the decisions that the task allows, leaving out CORRECT unless `may_correct`."""
         return [each for each in self._decisions if may_correct or each is not Decision.CORRECT]
 
     def check(self, decision: Decision, rationale: str | None, text: str | None) -> None:
-        """Refuse a decision that the task does not take, or that lacks its text or its rationale."""
+        """Refuse a decision that the task does not allow, or whose text or rationale is missing or bad."""
         if decision not in self._decisions:
             raise Refusal(
                 ErrorCode.INVALID, f"This task takes {' or '.join(self._decisions)}, not {decision}."
@@ -31,7 +31,7 @@ class DecisionRules:
         if text and decision is not Decision.CORRECT:
             raise Refusal(ErrorCode.INVALID, "Only CORRECT takes a text. Give reasons as the rationale.")
         if decision is Decision.CORRECT and not text:
-            raise Refusal(ErrorCode.INVALID, "CORRECT needs the right text.")
+            raise Refusal(ErrorCode.INVALID, "CORRECT needs the corrected text.")
         if text and self.type is TaskType.CLASSIFY_DIAGRAM and text.upper() not in DiagramType.__members__:
             raise Refusal(ErrorCode.INVALID, f"The text must be {' or '.join(DiagramType)}.")
         if decision is Decision.IGNORE and not rationale:
@@ -53,10 +53,13 @@ class DecisionRules:
 
 
 def page_correction_obstacle(*, is_manager: bool, has_graph: bool) -> str | None:
-    """Return why a person may not type in an unread page, if that would discard a manager's graph."""
+    """Return why a person may not type in an unreadable page, or None if they may.
+
+    Typing it in discards the document's knowledge graph, which only a manager may do.
+    """
     if is_manager or not has_graph:
         return None
     return (
-        "Typing in this page changes the document's text, which ends its knowledge graph. "
+        "Typing in this page changes the document's text, which discards its knowledge graph. "
         "That needs the role MANAGER."
     )

@@ -1,9 +1,11 @@
-"""The failures that Leadline expects, and can explain."""
+"""The exceptions for failures that Leadline expects and can explain to a user."""
 
 from enum import StrEnum
 
 
 class ErrorCode(StrEnum):
+    """The category of a refusal, which the API reports with the message."""
+
     INVALID = "INVALID"
     NOT_FOUND = "NOT_FOUND"
     FORBIDDEN = "FORBIDDEN"
@@ -11,7 +13,7 @@ class ErrorCode(StrEnum):
 
 
 class Refusal(Exception):
-    """A request that was turned down, and changed nothing."""
+    """A request that was rejected and changed nothing. Its message is written for the user."""
 
     def __init__(self, code: ErrorCode, message: str) -> None:
         super().__init__(code, message)
@@ -23,7 +25,7 @@ class Refusal(Exception):
 
 
 class BadInput(Exception):
-    """A file or picture that cannot be used, however often it is tried.
+    """A file or picture that cannot be processed, so that a retry would not help.
 
     `cause` completes a sentence that starts with the file's name ("is empty"); `remedy` is a sentence.
     """
@@ -34,6 +36,7 @@ class BadInput(Exception):
         self.remedy = remedy
 
     def about(self, name: str) -> str:
+        """Return the whole error message for the file of this name."""
         return f"{name} {self.cause}. {self.remedy}"
 
     def __str__(self) -> str:
@@ -41,14 +44,14 @@ class BadInput(Exception):
 
 
 class Locked(BadInput):
-    """A PDF that can be read once its password is given."""
+    """A PDF that cannot be read until its password is given."""
 
     def __init__(self, *_: str) -> None:
         super().__init__("is locked with a password", "Give it with `leadline unlock` or `unlockDocument`.")
 
 
 class RetryableInput(BadInput):
-    """Trouble at a file's source that may pass. It is tried again, after at least `seconds`."""
+    """A temporary failure at a file's source. The step is retried after at least `seconds`."""
 
     def __init__(self, cause: str, remedy: str, seconds: float = 0) -> None:
         super().__init__(cause, remedy)
@@ -56,8 +59,8 @@ class RetryableInput(BadInput):
 
 
 class Paused(Exception):
-    """Work that cannot go on until somebody acts. The message completes "It waits for"."""
+    """Work that cannot continue until a person acts. The message completes "It waits for"."""
 
 
 class Unavailable(Exception):
-    """Something that work depends on, such as a model, cannot be had now. Trying later may succeed."""
+    """An outage of something that work depends on, such as a language model. A retry may succeed."""

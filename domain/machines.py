@@ -1,4 +1,4 @@
-"""Every state machine, in the order in which the manual and the API list them."""
+"""The list of all state machines, in the order in which the docs and the API show them."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Holds a long run of values in a small part of the memory that they would take as objects."""
+"""A compressed in-memory collection, for long sequences that would be too large as Python objects."""
 
 import pickle
 import zlib
@@ -10,24 +10,26 @@ Value = TypeVar("Value")
 
 
 class Packed(Collection[Value]):
-    """Only one batch is unpacked at a time, and each iteration makes new objects.
+    """An append-only collection that holds its values as pickled, compressed batches.
 
-    It is for passing between a worker and its own subprocesses, never for storing.
+    Iterating unpacks one batch at a time, and makes new objects each time. Use it only to pass values between
+    a worker and its own subprocesses, never for storage.
     """
 
     def __init__(self, values: Iterable[Value] = (), batch: int = 500) -> None:
         self._batches: list[bytes] = []
         self._length = 0
-        self._batch = batch
+        self._batch_size = batch
         self.extend(values)
 
     def extend(self, values: Iterable[Value]) -> None:
         remaining = iter(values)
-        while batch := list(islice(remaining, self._batch)):
+        while batch := list(islice(remaining, self._batch_size)):
             self._batches.append(zlib.compress(pickle.dumps(batch), 1))
             self._length += len(batch)
 
     def batches(self) -> Iterator[list[Value]]:
+        """Yield the values in order, as one unpacked list for each batch."""
         return (pickle.loads(zlib.decompress(batch)) for batch in self._batches)
 
     def __iter__(self) -> Iterator[Value]:

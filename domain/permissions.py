@@ -19,39 +19,44 @@ from domain.review.actions import Action
 from domain.review.states import TaskStatus
 
 Obstacles = dict[Action, str]
-"""For each action that is barred, the reason."""
+"""The actions that are barred, each with the reason."""
 
-_D, _I, _S = DocumentState, ImageState, DescriptionState
-_AT_WORK = set(_I) - {_I.IGNORED, _I.REPROCESSING}
+_ACTIVE_IMAGE_STATES = set(ImageState) - {ImageState.IGNORED, ImageState.REPROCESSING}
 
 ALLOWED_STATES: dict[EntityKind, dict[Action, Collection[StrEnum]]] = {
     EntityKind.DOCUMENT: {
-        Action.FORCE_READY: OUTCOMES - {_D.READY},
-        Action.RETRY: {_D.FAILED},
-        Action.UNLOCK: {_D.FAILED},
+        Action.FORCE_READY: OUTCOMES - {DocumentState.READY},
+        Action.RETRY: {DocumentState.FAILED},
+        Action.UNLOCK: {DocumentState.FAILED},
         Action.CANCEL: READING | OUTCOMES,
-        Action.REPROCESS: {_D.READY, _D.BLOCKED},
-        Action.EXTEND: {_D.REPROCESSING},
-        Action.ABORT: {_D.REPROCESSING},
-        Action.PURGE: set(_D),
+        Action.REPROCESS: {DocumentState.READY, DocumentState.BLOCKED},
+        Action.EXTEND: {DocumentState.REPROCESSING},
+        Action.ABORT: {DocumentState.REPROCESSING},
+        Action.PURGE: set(DocumentState),
     },
     EntityKind.IMAGE: {
-        Action.IGNORE: _AT_WORK,
-        Action.RESTORE: {_I.IGNORED},
-        Action.RECLASSIFY: _AT_WORK - {_I.IMAGE_EXTRACTED, _I.FAILED},
-        Action.UNLINK: {_I.DUPLICATE_LINKED},
-        Action.PROMOTE: {_I.DUPLICATE_LINKED},
-        Action.RETRY: {_I.FAILED},
-        Action.REPROCESS: {_I.READY, _I.CANONICALIZED, _I.DUPLICATE_LINKED, _I.BLOCKED, _I.IGNORED},
-        Action.EXTEND: {_I.REPROCESSING},
-        Action.ABORT: {_I.REPROCESSING},
+        Action.IGNORE: _ACTIVE_IMAGE_STATES,
+        Action.RESTORE: {ImageState.IGNORED},
+        Action.RECLASSIFY: _ACTIVE_IMAGE_STATES - {ImageState.IMAGE_EXTRACTED, ImageState.FAILED},
+        Action.UNLINK: {ImageState.DUPLICATE_LINKED},
+        Action.PROMOTE: {ImageState.DUPLICATE_LINKED},
+        Action.RETRY: {ImageState.FAILED},
+        Action.REPROCESS: {
+            ImageState.READY,
+            ImageState.CANONICALIZED,
+            ImageState.DUPLICATE_LINKED,
+            ImageState.BLOCKED,
+            ImageState.IGNORED,
+        },
+        Action.EXTEND: {ImageState.REPROCESSING},
+        Action.ABORT: {ImageState.REPROCESSING},
     },
     EntityKind.DESCRIPTION: {
-        Action.EDIT: {_S.READY, _S.BLOCKED, _S.FAILED},
-        Action.RETRY: {_S.FAILED},
-        Action.REPROCESS: {_S.READY},
-        Action.EXTEND: {_S.REPROCESSING},
-        Action.ABORT: {_S.REPROCESSING},
+        Action.EDIT: {DescriptionState.READY, DescriptionState.BLOCKED, DescriptionState.FAILED},
+        Action.RETRY: {DescriptionState.FAILED},
+        Action.REPROCESS: {DescriptionState.READY},
+        Action.EXTEND: {DescriptionState.REPROCESSING},
+        Action.ABORT: {DescriptionState.REPROCESSING},
     },
     EntityKind.TASK: dict.fromkeys(
         (Action.DECIDE, Action.CLAIM, Action.RELEASE, Action.ASSIGN), (TaskStatus.OPEN,)
@@ -68,15 +73,16 @@ ALLOWED_STATES: dict[EntityKind, dict[Action, Collection[StrEnum]]] = {
 
 @dataclass(frozen=True, slots=True)
 class Permissions:
-    """An entity's state, and why some of the actions that its state allows are not open all the same."""
+    """The actions that are possible on one entity, given its state and any obstacles."""
 
     kind: EntityKind
     state: StrEnum | None
     obstacles: Obstacles
     reserved: Obstacles = field(default_factory=dict)
-    """A reviewer's actions that would here do what only a manager may, each with the reason."""
+    """The reviewer's actions that need a manager in this case, each with the reason."""
 
     def open_to(self, role: Role | None) -> list[Action]:
+        """Return the actions that a person with this role may take on the entity now."""
         table = ALLOWED_STATES.get(self.kind, {})
         in_state = (action for action, states in table.items() if self.state in states)
         unhindered = (each for each in in_state if each not in self.obstacles)
@@ -86,6 +92,7 @@ class Permissions:
         return Role.MANAGER if action in self.reserved else action.role
 
     def check(self, action: Action, role: Role | None) -> None:
+        """Refuse an action that this role may not take now, saying why and which actions are allowed."""
         if action in self.open_to(role):
             return
         name, allowed = self.kind.noun, ", ".join(self.open_to(role)) or "nothing"
@@ -119,7 +126,7 @@ def document_obstacles(*, is_settled: bool, is_locked: bool, has_source: bool) -
 
 @dataclass(frozen=True, slots=True)
 class ImageFacts:
-    """What the rules need to know of an image."""
+    """The facts about one image that the permission rules use."""
 
     state: ImageState
     document_state: DocumentState
@@ -129,9 +136,9 @@ class ImageFacts:
 
     @property
     def read_only_reason(self) -> str | None:
-        """Why no action at all may be taken on it, if that is so."""
+        """The reason why no action at all may be taken on the image, or None."""
         if self.is_archived:
-            return "The image belongs to an earlier reading of its document."
+            return "The image belongs to an earlier revision of its document."
         if self.document_state is DocumentState.REPROCESSING:
             return "The image's document is being reprocessed."
         return None
@@ -146,12 +153,12 @@ def image_obstacles(
     found = {}
     if not image.has_fingerprint:
         found = dict.fromkeys(
-            (Action.RESTORE, Action.REPROCESS), "There is nothing in the picture to work on."
+            (Action.RESTORE, Action.REPROCESS), "The picture has no content that can be processed."
         )
     if not image.has_picture:
-        found[Action.RETRY] = "The picture could not be taken from its file. Reprocess the document."
+        found[Action.RETRY] = "The picture could not be extracted from its file. Reprocess the document."
     if canonical and (canonical.state is not ImageState.READY or canonical.read_only_reason):
-        found[Action.PROMOTE] = "The present canonical image is not READY, or is being reprocessed."
+        found[Action.PROMOTE] = "The current canonical image is not READY, or is being reprocessed."
     if description_state is DescriptionState.REPROCESSING:
         found[Action.REPROCESS] = "Its diagram's description is being reprocessed."
     return found
@@ -168,12 +175,15 @@ def description_obstacles(canonical: ImageFacts, *, is_retired: bool) -> Obstacl
 def task_obstacles(
     assignee: str | None, person: str, *, is_manager: bool, being_reprocessed: EntityKind | None
 ) -> Obstacles:
-    """Return what bars a person's actions on a task. `being_reprocessed` is any subject of it that is."""
+    """Return what bars a person's actions on a task.
+
+    `being_reprocessed` is the kind of the task's subject that is being reprocessed, if any is.
+    """
     found = {}
     if assignee is None:
-        found[Action.RELEASE] = "Nobody has the task."
+        found[Action.RELEASE] = "The task is not assigned to anybody."
     elif assignee == person:
-        found[Action.CLAIM] = "You have the task already."
+        found[Action.CLAIM] = "The task is already assigned to you."
     else:
         barred = (Action.CLAIM,) if is_manager else (Action.CLAIM, Action.RELEASE, Action.DECIDE)
         found = dict.fromkeys(barred, f"{assignee} has the task.")
@@ -190,19 +200,19 @@ def graph_run_obstacles(*, is_paused_by_person: bool) -> Obstacles:
 def reserved_for_managers(
     person: str, assignees: Mapping[Action, Iterable[str | None]], *, had_failed: bool
 ) -> Obstacles:
-    """Return the reviewer's actions that would here retry failed work, or end somebody else's task.
+    """Return the reviewer's actions that need a manager in this case, each with the reason.
 
-    `assignees` gives, for each action, who has the open tasks that it would end.
+    These are the actions that would retry failed work, or end a task that is assigned to somebody else.
+    `assignees` gives, for each action, the assignees of the open tasks that it would end.
     """
     found = {
-        action: f"This would end a task that {name} has. That needs the role MANAGER."
+        action: f"This would end a task that is assigned to {name}. That needs the role MANAGER."
         for action, names in assignees.items()
         for name in names
         if name not in (None, person)
     }
     if had_failed:
         found[Action.RESTORE] = (
-            "The image had failed or been cancelled, so bringing it back retries it. "
-            "That needs the role MANAGER."
+            "The image had failed or been cancelled, so restoring it retries it. That needs the role MANAGER."
         )
     return found

@@ -1,4 +1,4 @@
-"""The form of a state machine. Each subject lists its own transitions in its `states` module."""
+"""The state machine class. Each subject lists its own transitions in its `states` module."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -13,15 +13,16 @@ State = TypeVar("State", bound=StrEnum)
 
 @dataclass(frozen=True)
 class Machine(Generic[State]):
-    """Where an entity starts, and which triggers may take it from one state to another."""
+    """The start state of one kind of entity, and the triggers that may cause each of its transitions."""
 
     kind: EntityKind
     start: State
     moves: Mapping[tuple[State, State], frozenset[Trigger]]
+    """The triggers that are allowed for each transition, by its source and target states."""
 
     @property
     def subject(self) -> str:
-        """What messages call the entity."""
+        """The noun that messages use for the entity, such as "graph run"."""
         return self.kind.noun
 
     @property
@@ -32,10 +33,11 @@ class Machine(Generic[State]):
         return trigger in self.moves.get((source, target), ())
 
     def targets(self, source: State, trigger: Trigger) -> list[State]:
+        """Return the states that this trigger may lead to from `source`."""
         return [target for target in type(source) if self.allows(source, target, trigger)]
 
     def in_order(self) -> list[tuple[State, State, list[Trigger]]]:
-        """Every move, in the order in which the states and the triggers are declared."""
+        """Return every transition with its triggers, in the order in which the enums declare them."""
         pairs = ((one, other) for one in self.states for other in self.states)
         return [
             (*pair, [each for each in Trigger if each in self.moves[pair]])
@@ -44,6 +46,7 @@ class Machine(Generic[State]):
         ]
 
     def check(self, source: State, target: State, trigger: Trigger) -> None:
+        """Refuse a transition that this trigger may not cause, and name the states that it may lead to."""
         if not self.allows(source, target, trigger):
             allowed = ", ".join(self.targets(source, trigger)) or "none"
             raise Refusal(
@@ -55,6 +58,10 @@ class Machine(Generic[State]):
 def define_machine(
     kind: EntityKind, start: State, *rules: tuple[set[State], set[State], set[Trigger]]
 ) -> Machine[State]:
+    """Build a state machine from rules of the form (source states, target states, triggers).
+
+    A rule allows a transition from each of its sources to each of its targets, except from a state to itself.
+    """
     moves: dict[tuple[State, State], frozenset[Trigger]] = {}
     for sources, targets, triggers in rules:
         for move in ((source, target) for source in sources for target in targets if source != target):
@@ -62,6 +69,7 @@ def define_machine(
     return Machine(kind, start, moves)
 
 
+# Sets of triggers, for the rules of `define_machine`.
 AUTOMATIC = {Trigger.AUTOMATIC}
 MANUAL = {Trigger.MANUAL}
 PERSON = {Trigger.HITL, Trigger.MANUAL}

@@ -1,18 +1,21 @@
-"""The steps of the pipeline: where each runs, and in which order they are served."""
+"""The steps of the pipeline, with the queue that each runs in and its priority."""
 
 from datetime import timedelta
 from enum import StrEnum
 from typing import NamedTuple
 
 TRIES = 3
+"""The number of times that a step may fail before its entity fails."""
 PAGES_IN_RANGE = 8
+"""The number of pages that one work row reads."""
 CHUNKS_IN_RANGE = 64
+"""The number of chunks that one work row embeds."""
 SPARE_PLACES = 2
-"""How many rows a worker may have out beyond a lane's bound, for corpora that have none out."""
+"""The number of rows that a worker may take beyond a lane's limit, for corpora with nothing running."""
 
 
 class Lane(StrEnum):
-    """Each has its own threads, so that bookkeeping never waits behind OCR or a slow site."""
+    """A group of queues with its own threads, so that bookkeeping never waits behind OCR or a slow site."""
 
     QUICK = "quick"
     CPU = "cpu"
@@ -20,12 +23,15 @@ class Lane(StrEnum):
     MODEL = "model"
 
     def bound(self, slots: int) -> int:
-        """How many rows a worker has out: one more than its cores, so that none idles during a commit."""
+        """Return how many work rows a worker with this many slots may hold at once in the lane.
+
+        The CPU lane gets one more than its slots, so that no core idles during a commit.
+        """
         return slots + (self is Lane.CPU)
 
 
 class Queue(StrEnum):
-    """What a worker can be told to take, or to leave to others."""
+    """A category of work that a worker can be configured to take, or to leave to other workers."""
 
     BOOKKEEPING = "bookkeeping"
     FETCHING = "fetching"
@@ -81,7 +87,7 @@ class Step(StrEnum):
     SCORE = "score"
 
     def priority_of(self, part: int) -> int:
-        """Return the priority of one of its rows. The lowest number is served first."""
+        """Return the priority of the step's work row for this part. The lowest number is served first."""
         if self is Step.EMBED and part:
             # Later ranges take turns with ranges of pages, so that a short document need not wait for them.
             return _ROUTES[Step.READ_PAGES].priority
@@ -89,7 +95,7 @@ class Step(StrEnum):
 
     @property
     def queue(self) -> Queue:
-        """Its usual queue. A document that is being reprocessed has its CPU work in REPROCESSING instead."""
+        """The step's usual queue. CPU work on a document under reprocessing goes to REPROCESSING instead."""
         return _ROUTES[self].queue
 
 
@@ -129,15 +135,17 @@ _ROUTES = {
 }
 GRAPH_STEPS = (Step.ADVANCE_GRAPH, Step.PARSE_SENTENCES, Step.PARSE_VARIATION, Step.GENERATE, Step.SCORE)
 ASIDE = (*GRAPH_STEPS, Step.PROPOSE)
-"""They are asked for apart from the pipeline, and so do not keep a document unsettled."""
+"""The steps that are requested apart from the pipeline, and so do not keep a document unsettled."""
 
 
 class WorkStatus(StrEnum):
+    """The status of a work row. HANDED is sent to the broker, but not yet claimed by an actor."""
+
     PENDING = "PENDING"
     HANDED = "HANDED"
     RUNNING = "RUNNING"
 
 
-def back_off(setbacks: int) -> timedelta:
-    """Half a second after the first setback, doubling up to about a minute."""
-    return timedelta(seconds=2 ** min(setbacks, 8) / 4)
+def back_off(failures: int) -> timedelta:
+    """Return the delay before a retry: half a second after one failure, doubling up to about a minute."""
+    return timedelta(seconds=2 ** min(failures, 8) / 4)

@@ -1,4 +1,4 @@
-"""The access log: a hash chain of every change in who may use a store, and the access that it adds up to."""
+"""The access log: a hash chain of every change to tokens and roles, and how to check the store against it."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -33,16 +33,17 @@ class Entry(NamedTuple):
     role: Role | None = None
     secret_hash: str | None = None
     actor: str | None = None
-    """None for access that an upgrade found in a store from before the log."""
+    """The person or token that made the change. None for access that existed before the log did."""
     trace_id: str | None = None
 
     def hash_after(self, previous_hash: str, seq: int) -> str:
+        """Return the entry's hash in the chain, given the previous entry's hash and its own number."""
         return digest(previous_hash, seq, self.at.isoformat(timespec="microseconds"), *self[1:])
 
 
 @dataclass
 class TokenAccess:
-    """What one token opens, and with which secret."""
+    """One token's secret hash and its rights. `roles` is keyed by corpus name."""
 
     secret_hash: str | None
     admin: bool

@@ -6,9 +6,16 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 GENESIS = "0" * 64
+"""The hash that precedes the first entry of a hash chain."""
 
 
 class Trigger(StrEnum):
+    """The kind of cause of a change.
+
+    AUTOMATIC is a step. HITL (human in the loop) is a decision on a review task. MANUAL is a person's direct
+    action. EXTERNAL is a submission from outside, such as an upload.
+    """
+
     AUTOMATIC = "AUTOMATIC"
     HITL = "HITL"
     MANUAL = "MANUAL"
@@ -16,6 +23,8 @@ class Trigger(StrEnum):
 
 
 class EntityKind(StrEnum):
+    """The type of a row that events and lineage can refer to."""
+
     CORPUS = "CORPUS"
     JOB = "JOB"
     DOCUMENT = "DOCUMENT"
@@ -42,12 +51,12 @@ class EntityKind(StrEnum):
 
     @property
     def noun(self) -> str:
-        """What messages call it, such as "graph run"."""
+        """The kind as messages write it, such as "graph run"."""
         return self.lower().replace("_", " ")
 
 
 class Relation(StrEnum):
-    """How a lineage record's target came from its source."""
+    """The way in which a lineage record's target was derived from its source."""
 
     SUBMITTED = "SUBMITTED"
     EXTRACTED = "EXTRACTED"
@@ -72,7 +81,7 @@ class Relation(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Cause:
-    """Who or what made a change, and the request that it goes back to."""
+    """The trigger and the actor of a change, and the trace id of the request that led to it."""
 
     trigger: Trigger
     actor: str
@@ -82,6 +91,6 @@ class Cause:
 
 
 def digest(*values: object) -> str:
-    """SHA-256 of the values as canonical JSON."""
+    """Return the SHA-256 of the values, serialised as canonical JSON, in hexadecimal."""
     canonical = json.dumps(values, sort_keys=True, separators=(",", ":"), default=str)
     return hashlib.sha256(canonical.encode()).hexdigest()

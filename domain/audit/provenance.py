@@ -1,4 +1,4 @@
-"""A document's or a corpus's provenance, as the reports take it."""
+"""The content of a provenance report, which the writers in `engines.reports` turn into a file."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -16,6 +16,8 @@ class ReportFormat(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Item:
+    """One entity in a provenance report. `facts` are the fields that the report shows of it."""
+
     id: UUID
     kind: EntityKind
     title: str
@@ -27,6 +29,8 @@ class Item:
 
 @dataclass(frozen=True, slots=True)
 class Derivation:
+    """One lineage record in a provenance report: the target was derived from the source."""
+
     source_id: UUID
     relation: Relation
     target_id: UUID
@@ -34,7 +38,10 @@ class Derivation:
 
 @dataclass(frozen=True, slots=True)
 class ReportedEvent:
-    """`what` is a change of state, or the name of an event that changed none."""
+    """One audit event in a provenance report.
+
+    `what` is the change of state, or the name of an event that changed no state.
+    """
 
     seq: int
     entity_id: UUID
@@ -50,6 +57,11 @@ class ReportedEvent:
 
 @dataclass(frozen=True, slots=True)
 class Provenance:
+    """The entities, lineage and events of one document or one corpus.
+
+    `head_seq` and `head_hash` identify the last event in the corpus's hash chain when the report was made.
+    """
+
     corpus: str
     subject: str
     made_at: datetime

@@ -1,10 +1,10 @@
-"""A claim chart as it is handed in."""
+"""The content of an exported claim chart, which the writers in `engines.reports` turn into a file."""
 
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 
-GAP = "No evidence found."
+NO_EVIDENCE = "No evidence found."
 NOT_SEARCHED = "Not searched."
 PROPOSAL = "Proposed, not yet reviewed"
 CORRECTED = "has a certificate of correction, which is not applied to the text here."
@@ -16,13 +16,14 @@ class ChartFormat(StrEnum):
 
 
 class Flag(StrEnum):
-    """Why a piece of evidence should be looked at again."""
+    """A reason to review a piece of evidence again."""
 
     SOURCE_REPROCESSED = "SOURCE_REPROCESSED"
     SOURCE_IGNORED = "SOURCE_IGNORED"
 
     @property
     def warning(self) -> str:
+        """The sentence that is printed beside flagged evidence."""
         if self is Flag.SOURCE_IGNORED:
             return "This figure has since been left out of the evidence."
         return "Its source has since been reprocessed. Check it against the page."
@@ -30,7 +31,7 @@ class Flag(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """A quotation, or a figure."""
+    """One piece of evidence in a chart's cell: a quotation or a figure, with its cite."""
 
     cite: str
     quotation: str | None
@@ -43,33 +44,42 @@ class Entry:
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """`cells` has the entries of each reference. None says that the row needs none."""
+    """One limitation of a claim, with its evidence."""
 
     label: str
     language: str
+    """The limitation's wording."""
     cite: str
     note: str | None
     cells: list[list[Entry]] | None
+    """The evidence from each reference. None if the limitation only refers back to other claims."""
     refers_to: tuple[int, ...] = ()
+    """The numbers of the claims that the limitation's claim depends on."""
     is_searched: bool = True
 
     @property
     def when_empty(self) -> str:
-        return GAP if self.is_searched else NOT_SEARCHED
+        """The text to print in a cell that has no evidence."""
+        return NO_EVIDENCE if self.is_searched else NOT_SEARCHED
 
     @property
     def reference_back(self) -> str:
+        """The text to print in a row that only refers back to other claims, such as "See claim 1"."""
         return f"See claim{'s' * (len(self.refers_to) > 1)} {', '.join(map(str, self.refers_to))}."
 
 
 @dataclass(frozen=True, slots=True)
 class Source:
+    """The patent or a reference, as the chart's heading names and describes it."""
+
     name: str
     particulars: str
 
 
 @dataclass(frozen=True, slots=True)
 class Sheet:
+    """A whole claim chart, ready to be written as a file. `made` is the date of the export."""
+
     name: str
     made: date
     patent: Source
@@ -80,5 +90,5 @@ class Sheet:
 
 
 def with_items(label: str, numerals: list[str]) -> str:
-    """FIG. 3, item 104."""
+    """Return a figure's cite with reference numerals added, as in "FIG. 3, item 104"."""
     return f"{label}, item{'s' * (len(numerals) > 1)} {', '.join(numerals)}" if numerals else label

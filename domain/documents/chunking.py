@@ -1,4 +1,4 @@
-"""Cuts a text into passages of 500 to 2000 characters, at the best break there is."""
+"""Splits a text into chunks of 500 to 2,000 characters, at the most natural breaks."""
 
 import re
 
@@ -6,7 +6,7 @@ from domain.text.spans import Span
 
 SHORTEST = 500
 LONGEST = 2000
-_AIM = 1000
+_TARGET_CHUNK_LENGTH = 1000
 
 # Best first: a paragraph, a sentence, a clause or line, a word. Each matches the gap that is left out.
 _BREAKS = (
@@ -18,7 +18,10 @@ _BREAKS = (
 
 
 def chunk(text: str) -> list[Span]:
-    """Spans in order, with only white space between them. Only a text under 500 gives a shorter one."""
+    """Split a text into chunks, and return their spans in order, with only white space between them.
+
+    A chunk is shorter than `SHORTEST` only if the whole text is.
+    """
     spans = []
     start = 0
     while len(text) - start > LONGEST:
@@ -31,10 +34,10 @@ def chunk(text: str) -> list[Span]:
 
 
 def _next_break(text: str, start: int) -> tuple[int, int]:
-    """Where this chunk ends and the next starts, leaving enough text for a last chunk."""
+    """Return where the chunk at `start` ends and the next one begins, leaving enough for a last chunk."""
     latest = min(start + LONGEST, len(text) - SHORTEST)
     for pattern in _BREAKS:
         gaps = [gap.span() for gap in pattern.finditer(text, start + SHORTEST, latest)]
         if gaps:
-            return min(gaps, key=lambda gap: abs(gap[0] - start - _AIM))
-    return start + _AIM, start + _AIM
+            return min(gaps, key=lambda gap: abs(gap[0] - start - _TARGET_CHUNK_LENGTH))
+    return start + _TARGET_CHUNK_LENGTH, start + _TARGET_CHUNK_LENGTH

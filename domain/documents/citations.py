@@ -1,4 +1,4 @@
-"""Where a span of text stands, as a lawyer would cite it. Whatever is not known for certain is None."""
+"""Makes the cite of a span of text, such as 4:12-18 or ¶ [0045]. Whatever is uncertain is None."""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
@@ -25,14 +25,18 @@ Spanning = TypeVar("Spanning", bound=_Spanning)
 
 
 def touched(spans: Sequence[Spanning], start: int, end: int) -> Sequence[Spanning]:
-    """Those of some ordered, disjoint spans that overlap another."""
+    """Return the spans that overlap `start` to `end`. `spans` must be in order and must not overlap."""
     first = bisect_right(spans, start, key=lambda span: span.end)
     return spans[first : bisect_left(spans, end, key=lambda span: span.start)]
 
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    """`page`, `column`, `line`, `paragraph`, `bates` and `printed_page` say where the span starts."""
+    """The cite of a span or a figure within its document.
+
+    `label` is the cite as a lawyer writes it. `page`, `column`, `line`, `paragraph`, `bates` and
+    `printed_page` say where the span starts.
+    """
 
     label: str
     page: int | None = None
@@ -50,6 +54,8 @@ class Place:
 
 
 class NumberedLine(NamedTuple):
+    """The span of one printed line, with its column and line numbers if they are known."""
+
     start: int
     end: int
     column: int | None
@@ -57,6 +63,8 @@ class NumberedLine(NamedTuple):
 
 
 class Paragraph(NamedTuple):
+    """The span of one block of text, with its printed paragraph number if it has one."""
+
     start: int
     end: int
     number: str | None
@@ -64,7 +72,10 @@ class Paragraph(NamedTuple):
 
 @dataclass(frozen=True)
 class CiteMap:
-    """All that a document's cites are made from. `lines` and `paragraphs` are empty if none has a number."""
+    """A document's page, line and paragraph numbering, from which all its cites are made.
+
+    `lines` and `paragraphs` are empty if none of them has a number.
+    """
 
     content_type: ContentType
     pages: tuple[PageSpan, ...] = ()
@@ -74,8 +85,9 @@ class CiteMap:
 
     @classmethod
     def of(cls, read: DocumentText, content_type: ContentType) -> "CiteMap":
+        """Build the cite map of a document's extracted text."""
         lines = tuple(NumberedLine(each.start, each.end, each.column, each.line) for each in read.lines)
-        # Headings have no number, and are passed over: a passage under one is still cited by paragraph.
+        # Headings have no number. Skipping them lets a span that includes one be cited by paragraph.
         body = (block for block in read.blocks if block.kind is not BlockKind.HEADING)
         paragraphs = tuple(Paragraph(block.start, block.end, block.paragraph) for block in body)
         return cls(
@@ -87,43 +99,50 @@ class CiteMap:
         )
 
     def place(self, start: int, end: int) -> Place:
-        """The label takes the first form that covers the whole span."""
+        """Return the cite of a span, in the first form that covers all of it.
+
+        The forms are, in order: column and line, paragraph, page, and character offsets.
+        """
         pages = [self.marks_of(span.page) for span in touched(self.pages, start, end)]
         lines, paragraphs = touched(self.lines, start, end), touched(self.paragraphs, start, end)
-        label = _by_line(lines) or self._by_paragraph(paragraphs) or self._by_page(pages)
+        label = _line_label(lines) or self._paragraph_label(paragraphs) or self._page_label(pages)
         at = lines[0] if lines and lines[0].column and lines[0].line else NumberedLine(start, end, None, None)
         number = paragraphs[0].number if paragraphs else None
-        return _place(label or f"characters {start + 1}-{end}", pages, at.column, at.line, number)
+        return _make_place(label or f"characters {start + 1}-{end}", pages, at.column, at.line, number)
 
     def picture_place(self, page: int | None, position: int) -> Place:
+        """Return the cite of a picture: its page, or else its number among the document's pictures."""
         pages = [self.marks_of(page)] if page else []
-        return _place(self._by_page(pages) or f"picture {position + 1}", pages)
+        return _make_place(self._page_label(pages) or f"picture {position + 1}", pages)
 
     def marks_of(self, page: int) -> PageMarks:
-        return self._marks.get(page) or PageMarks(page)
+        """Return a page's printed number, Bates number and legends, which are empty if it has none."""
+        return self._marks_by_page.get(page) or PageMarks(page)
 
     @cached_property
-    def _marks(self) -> dict[int, PageMarks]:
+    def _marks_by_page(self) -> dict[int, PageMarks]:
         return {marks.page: marks for marks in self.marks}
 
     @cached_property
     def printed_pages(self) -> dict[str, int]:
-        """The page that each printed number means. One that several pages bear means none."""
-        return _unique((marks.printed.lower(), marks.page) for marks in self.marks if marks.printed)
+        """The file's page for each printed page number, leaving out numbers that several pages have."""
+        return _unambiguous((marks.printed.lower(), marks.page) for marks in self.marks if marks.printed)
 
     @cached_property
     def bates_pages(self) -> dict[str, int]:
-        return _unique((bare(marks.bates), marks.page) for marks in self.marks if marks.bates)
+        """The file's page for each normalised Bates number, leaving out numbers that several pages have."""
+        return _unambiguous((normalise_bates(marks.bates), marks.page) for marks in self.marks if marks.bates)
 
     @cached_property
     def numbered_paragraphs(self) -> dict[int, tuple[int, int]]:
-        """The span that each number means, with all its blocks. One that comes round again means none."""
+        """The span of each numbered paragraph, with all its blocks, leaving out numbers that are reused."""
         numbered = (each for each in self.paragraphs if each.number and each.number.isdecimal())
         groups = groupby(numbered, key=lambda each: each.number)
         runs = [(int(number or 0), list(run)) for number, run in groups]
-        return _unique((number, (run[0].start, run[-1].end)) for number, run in runs)
+        return _unambiguous((number, (run[0].start, run[-1].end)) for number, run in runs)
 
-    def _by_paragraph(self, paragraphs: Sequence[Paragraph]) -> str | None:
+    def _paragraph_label(self, paragraphs: Sequence[Paragraph]) -> str | None:
+        """Return a label such as ¶¶ [0045]-[0047], or None unless both ends have unambiguous numbers."""
         first, last = (paragraphs[0].number, paragraphs[-1].number) if paragraphs else (None, None)
         if not all(
             each and each.isdecimal() and int(each) in self.numbered_paragraphs for each in (first, last)
@@ -133,19 +152,25 @@ class CiteMap:
             return f"¶ [{first}]"
         return f"¶¶ [{first}]-[{last}]" if int(first or 0) < int(last or 0) else None
 
-    def _by_page(self, pages: Sequence[PageMarks]) -> str | None:
+    def _page_label(self, pages: Sequence[PageMarks]) -> str | None:
+        """Return a label by Bates number, or else by printed page number, or else by page of the file."""
         if not pages:
             return None
         first, last = pages[0], pages[-1]
         if first.bates and last.bates:
             return first.bates if first == last else f"{first.bates} to {last.bates}"
         are_printed = all(self.printed_pages.get((each.printed or "").lower()) for each in (first, last))
-        if are_printed and _in_step(first, last):
-            return _pages(first.printed, last.printed)
-        return f"{self.content_type} {_pages(first.page, last.page)}"
+        if are_printed and _is_printed_range(first, last):
+            return _format_pages(first.printed, last.printed)
+        return f"{self.content_type} {_format_pages(first.page, last.page)}"
 
 
-def _place(
+def normalise_bates(bates: str) -> str:
+    """Return a Bates number as lower-case letters and digits only, for comparison."""
+    return "".join(filter(str.isalnum, bates.lower()))
+
+
+def _make_place(
     label: str,
     pages: Sequence[PageMarks],
     column: int | None = None,
@@ -161,7 +186,8 @@ def _place(
     )
 
 
-def _by_line(lines: Sequence[NumberedLine]) -> str | None:
+def _line_label(lines: Sequence[NumberedLine]) -> str | None:
+    """Return a column and line label such as 4:12-18, or None unless both ends are numbered."""
     if not lines or not all(each.column and each.line for each in (lines[0], lines[-1])):
         return None
     first, last = lines[0], lines[-1]
@@ -171,23 +197,20 @@ def _by_line(lines: Sequence[NumberedLine]) -> str | None:
     return start if first.line == last.line else f"{start}-{last.line}"
 
 
-def _unique(pairs: Iterable[tuple[Key, Value]]) -> dict[Key, Value]:
+def _unambiguous(pairs: Iterable[tuple[Key, Value]]) -> dict[Key, Value]:
+    """Return the pairs as a dictionary, leaving out every key that occurs more than once."""
     listed = list(pairs)
     counts = Counter(key for key, _ in listed)
     return {key: value for key, value in listed if counts[key] == 1}
 
 
-def bare(bates: str) -> str:
-    return "".join(filter(str.isalnum, bates.lower()))
-
-
-def _in_step(first: PageMarks, last: PageMarks) -> bool:
-    """Whether the printed numbers run on from one page to the other, and so make a range."""
+def _is_printed_range(first: PageMarks, last: PageMarks) -> bool:
+    """Return whether two pages' printed numbers belong to one sequence, and so can be cited as a range."""
     one, other = first.printed or "", last.printed or ""
     if one.isdecimal() and other.isdecimal():
         return int(other) - int(one) == last.page - first.page
     return not one.isdecimal() and not other.isdecimal()
 
 
-def _pages(first: object, last: object) -> str:
+def _format_pages(first: object, last: object) -> str:
     return f"p. {first}" if first == last else f"pp. {first}-{last}"

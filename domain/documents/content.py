@@ -1,10 +1,11 @@
-"""What is read out of a file: the values that engines produce and storage keeps."""
+"""The values that engines extract from a file and storage keeps: pages, lines, blocks and pictures."""
 
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
 FORMULA_MARK = "[formula]"
+"""The placeholder in a document's text for a formula that is a picture."""
 
 
 class ContentType(StrEnum):
@@ -23,6 +24,8 @@ class ContentType(StrEnum):
 
 
 class PageKind(StrEnum):
+    """The main content of a page. FRONT is a patent's front page, and DRAWING is a drawing sheet."""
+
     FRONT = "FRONT"
     TEXT = "TEXT"
     DRAWING = "DRAWING"
@@ -30,6 +33,8 @@ class PageKind(StrEnum):
 
 
 class ReadMethod(StrEnum):
+    """The source of a page's text: the PDF's text layer, OCR, or a person who typed it in."""
+
     TEXT_LAYER = "TEXT_LAYER"
     OCR = "OCR"
     PERSON = "PERSON"
@@ -37,6 +42,8 @@ class ReadMethod(StrEnum):
 
 
 class OcrName(StrEnum):
+    """The name of an OCR engine."""
+
     RAPIDOCR = "rapidocr"
     DOCTR = "doctr"
 
@@ -44,7 +51,7 @@ class OcrName(StrEnum):
 class LineRole(StrEnum):
     PROSE = "PROSE"
     TABLE_ROW = "TABLE_ROW"
-    """Its cells are separated by tabs."""
+    """A row of a table, with tabs between its cells."""
     FORMULA = "FORMULA"
     """A formula that is a picture. Its text is `FORMULA_MARK`."""
 
@@ -67,7 +74,7 @@ class Box(NamedTuple):
 
 
 class Word(NamedTuple):
-    """`line.text[start:end]`, and where it stands."""
+    """One word of a line, `line.text[start:end]`, with its box and its OCR confidence."""
 
     start: int
     end: int
@@ -77,7 +84,7 @@ class Word(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """One line of writing, normalised. `confidence` runs from 0 to 1, and is 1 for typeset text."""
+    """One line of text, normalised. `confidence` runs from 0 to 1, and is 1 for text that needed no OCR."""
 
     text: str
     box: Box
@@ -85,13 +92,13 @@ class Line:
     words: tuple[Word, ...] = ()
     role: LineRole = LineRole.PROSE
     size: float | None = None
-    """Of its type, in points, where that is known."""
+    """The font size in points, if it is known."""
     bold: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class PageReading:
-    """One page, read alone. `width` and `height` are in points, as displayed."""
+    """The result of reading one page on its own. `width` and `height` are in points, as displayed."""
 
     number: int
     width: float
@@ -99,19 +106,19 @@ class PageReading:
     kind: PageKind
     method: ReadMethod
     lines: tuple[Line, ...] = ()
-    """In reading order."""
+    """The lines of the page's body, in reading order."""
     pictures: tuple[Box, ...] = ()
     problem: str | None = None
-    """Why the page could not be read. A page with a problem is not an empty page."""
+    """The reason why the page could not be read, which tells it from a page that is empty."""
     margins: tuple[Line, ...] = ()
-    """What was read and kept out of `lines`: line and column numbers, running heads, stamps."""
+    """The text that is kept out of `lines`: line and column numbers, running heads and stamps."""
     turned: int = 0
-    """Degrees clockwise by which the page, as displayed, must be turned for its writing to stand upright."""
+    """The clockwise rotation, in degrees, that makes the displayed page's text upright."""
 
 
 @dataclass(frozen=True, slots=True)
 class PageSpan:
-    """The part of a document's text that stands on one page."""
+    """The span of a document's text that is on one page."""
 
     page: int
     start: int
@@ -120,7 +127,7 @@ class PageSpan:
 
 @dataclass(frozen=True, slots=True)
 class PageMarks:
-    """What is printed or stamped on a page to identify it. None rather than a guess."""
+    """A page's printed number, Bates number and confidentiality legends. An uncertain number is None."""
 
     page: int
     printed: str | None = None
@@ -129,7 +136,10 @@ class PageMarks:
 
 
 class PlacedLine(NamedTuple):
-    """`text[start:end]` is a page's `lines[position].text` from `offset` on, or the first part of that."""
+    """The link from a span of the document's text to the line of a page that it came from.
+
+    `text[start:end]` is the page's `lines[position].text` from `offset` on, or the first part of that.
+    """
 
     start: int
     end: int
@@ -138,34 +148,37 @@ class PlacedLine(NamedTuple):
     offset: int = 0
     column: int | None = None
     line: int | None = None
-    """With `column`, as printed on a granted US patent. None rather than a guess."""
+    """The line number within `column`, as printed on a granted US patent. None if it is uncertain."""
 
 
 @dataclass(frozen=True, slots=True)
 class Block:
-    """A span of the text. A table has a line for each row, with tabs between its cells."""
+    """A heading, paragraph, table, formula or footnote, as a span of the document's text.
+
+    A table has a line for each row, with tabs between its cells.
+    """
 
     kind: BlockKind
     start: int
     end: int
     level: int | None = None
-    """Of a heading, from 1."""
+    """A heading's level, from 1."""
     paragraph: str | None = None
-    """The number of the paragraph that it is or continues, as printed but with no brackets: 0045."""
+    """The printed number of the paragraph that the block starts or continues, without brackets: 0045."""
     png: bytes | None = None
     """A formula's picture, in a format that has no pages to crop it from."""
 
 
 @dataclass(frozen=True, slots=True)
 class DocumentText:
-    """A document's one text, normalised, with a blank line between paragraphs."""
+    """A document's whole text and its structure. The text has a blank line between paragraphs."""
 
     text: str
     pages: tuple[PageSpan, ...] = ()
     blocks: tuple[Block, ...] = ()
-    """In order, with only white space between them."""
+    """The blocks in order, with only white space between them."""
     lines: tuple[PlacedLine, ...] = ()
-    """In order of `start`."""
+    """The printed lines, in order of `start`."""
     marks: tuple[PageMarks, ...] = ()
 
 
@@ -179,16 +192,16 @@ class Picture:
     caption: str | None = None
     problem: str | None = None
     label: str | None = None
-    """Without its prefix, in capitals: 2A for "Fig. 2a"."""
+    """The figure's label, in capitals and without its prefix: 2A for "Fig. 2a"."""
     label_boxes: tuple[Box, ...] = ()
-    """Where in the PNG the label stands."""
+    """The boxes that cover the label in the PNG."""
     lines: tuple[Line, ...] | None = None
-    """The numerals and words in the PNG, without the label. None if it has not been read."""
+    """The numerals and words in the PNG, without the label. None if OCR has not read it."""
     turned: int = 0
-    """Degrees clockwise by which the PNG was turned from the page, to stand upright."""
+    """The clockwise rotation, in degrees, that was applied to make the PNG upright."""
     offset: int | None = None
-    """Where in the document's text it stands, in a format that has no pages."""
+    """The picture's offset in the document's text, in a format that has no pages."""
     other_labels: tuple[str, ...] = ()
-    """What else a label on a drawing sheet could be read as, the likeliest first."""
+    """OCR's alternatives for a label on a drawing sheet, the likeliest first."""
     label_confidence: float = 1.0
-    """In the most doubtful character of such a label."""
+    """OCR's confidence in the least certain character of a label on a drawing sheet."""

@@ -1,4 +1,4 @@
-"""From a span of the text to the boxes that cover it on a page."""
+"""Finds the boxes that cover a span of the text on its page."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -13,7 +13,7 @@ class Highlight(NamedTuple):
 
 
 def words_in(placed: PlacedLine, line: Line) -> Iterator[Word]:
-    """A line's words, with their offsets in the document's text. A line with none is one word."""
+    """Yield a line's words, with offsets in the document's text. A line with no word boxes is one word."""
     shift = placed.start - placed.offset
     for word in line.words or (Word(0, len(line.text), line.box, line.confidence),):
         start, end = max(word.start + shift, placed.start), min(word.end + shift, placed.end)
@@ -22,7 +22,7 @@ def words_in(placed: PlacedLine, line: Line) -> Iterator[Word]:
 
 
 def highlights(start: int, end: int, placed: Sequence[PlacedLine], lines: Sequence[Line]) -> list[Highlight]:
-    """A box for each line of one page that the span touches, cut to the words that it touches."""
+    """Return one box for each line of a page that the span overlaps, narrowed to the overlapped words."""
     found = []
     for each in touched(placed, start, end):
         words = words_in(each, lines[each.position])
@@ -32,5 +32,6 @@ def highlights(start: int, end: int, placed: Sequence[PlacedLine], lines: Sequen
 
 
 def around(boxes: Sequence[Box]) -> Box:
+    """Return the smallest box that contains all the boxes."""
     left, top, right, bottom = zip(*boxes, strict=True)
     return Box(min(left), min(top), max(right), max(bottom))

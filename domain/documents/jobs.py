@@ -1,4 +1,4 @@
-"""The limits of a batch, and the statuses that are derived from its documents."""
+"""The limits on uploads, and the statuses of a job and its documents, which are derived from their states."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ from domain.errors import BadInput
 LARGEST_BATCH = 100
 MEGABYTE = 1024 * 1024
 LARGEST_FILE = 500 * MEGABYTE
-MOST_PAGES = 20_000
+MAX_PAGES = 20_000
 LONGEST_ERROR = 1000
 
 
@@ -21,6 +21,8 @@ class JobType(StrEnum):
 
 
 class ProcessingStatus(StrEnum):
+    """A document's coarse status within its job, derived from its pipeline state."""
+
     PENDING = "PENDING"
     PROCESSING = "PROCESSING"
     COMPLETED = "COMPLETED"
@@ -28,6 +30,7 @@ class ProcessingStatus(StrEnum):
 
 
 def processing_status(state: DocumentState, settled: bool) -> ProcessingStatus:
+    """Return a document's coarse status. It is COMPLETED once settled, even if it waits for a person."""
     if state is DocumentState.FAILED:
         return ProcessingStatus.FAILED
     if state is DocumentState.INGESTED:
@@ -36,6 +39,7 @@ def processing_status(state: DocumentState, settled: bool) -> ProcessingStatus:
 
 
 def job_status(*, total: int, pending: int, processed: int, failed: int) -> JobStatus:
+    """Return the status that a job should have, given the counts of its documents."""
     if total and pending == total:
         return JobStatus.PENDING
     if processed + failed < total:
@@ -46,7 +50,7 @@ def job_status(*, total: int, pending: int, processed: int, failed: int) -> JobS
 
 
 def size_fault(size: int, limit: int) -> BadInput | None:
-    """Why a file of this size is not taken in, if it is not."""
+    """Return the error for a file that is empty or larger than `limit` bytes, or else None."""
     if size == 0:
         return BadInput("is empty", "Copy or download it again.")
     if size > limit:
@@ -58,15 +62,16 @@ def size_fault(size: int, limit: int) -> BadInput | None:
 
 
 def check_page_count(pages: int) -> int:
-    if pages > MOST_PAGES:
+    """Return the page count, or raise `BadInput` if it is over the limit."""
+    if pages > MAX_PAGES:
         raise BadInput(
-            f"has {pages:,} pages, over the limit of {MOST_PAGES:,}", "Split it into smaller files."
+            f"has {pages:,} pages, over the limit of {MAX_PAGES:,}", "Split it into smaller files."
         )
     return pages
 
 
 class JobTally(NamedTuple):
-    """A job's documents, counted. Only a settled one counts as processed or failed."""
+    """The counts of a job's documents. Only a settled document counts as processed or failed."""
 
     total: int
     pending: int

@@ -1,4 +1,4 @@
-"""What sort of source a document is, and what a part of a patent holds."""
+"""The kinds of document and of patent section, and the type of a function that reads a kind's record."""
 
 from collections.abc import Callable, Sequence
 from enum import StrEnum
@@ -14,6 +14,12 @@ class DocumentKind(StrEnum):
 
 
 class SectionKind(StrEnum):
+    """A section of a patent.
+
+    DRAWINGS is the brief description of the drawings, CORRECTION is a certificate of correction, and APPENDED
+    is whatever follows the closing claims.
+    """
+
     FRONT = "FRONT"
     ABSTRACT = "ABSTRACT"
     BACKGROUND = "BACKGROUND"
@@ -25,14 +31,16 @@ class SectionKind(StrEnum):
     APPENDED = "APPENDED"
 
 
-Found = TypeVar("Found")
+RecordT = TypeVar("RecordT")
 RunningHeads = Sequence[tuple[int, str]]
 """The lines in the margins of a document's first pages, each with its page's number."""
-RecordReader = Callable[[str, RunningHeads], Found]
-"""Reads a record out of a document's text and its running heads, which are empty if they are not known."""
+RecordReader = Callable[[str, RunningHeads], RecordT]
+"""A function that reads a record from a document's text and its running heads, which may be empty."""
 
 
 class Section(NamedTuple):
+    """One section of a patent, as a span of its text."""
+
     kind: SectionKind
     start: int
     end: int

@@ -26,25 +26,30 @@ class JobStatus(StrEnum):
     FAILED = "FAILED"
 
 
-_D = DocumentState
-READING = {_D.INGESTED, _D.NORMALIZED, _D.TEXT_EXTRACTED}
-"""A document whose images are not yet known."""
-OUTCOMES = {_D.IMAGES_EXTRACTED, _D.PARTIALLY_PROCESSED, _D.READY, _D.BLOCKED}
+READING = {DocumentState.INGESTED, DocumentState.NORMALIZED, DocumentState.TEXT_EXTRACTED}
+"""The states of a document that is still being read, and whose images are not yet known."""
+OUTCOMES = {
+    DocumentState.IMAGES_EXTRACTED,
+    DocumentState.PARTIALLY_PROCESSED,
+    DocumentState.READY,
+    DocumentState.BLOCKED,
+}
 """The states that the completion rules choose between. Any may follow any other."""
 
 DOCUMENT = define_machine(
     EntityKind.DOCUMENT,
-    _D.INGESTED,
-    ({_D.INGESTED}, {_D.NORMALIZED}, AUTOMATIC),
-    ({_D.NORMALIZED}, {_D.TEXT_EXTRACTED}, AUTOMATIC),
-    ({_D.TEXT_EXTRACTED}, {_D.IMAGES_EXTRACTED}, AUTOMATIC),
+    DocumentState.INGESTED,
+    ({DocumentState.INGESTED}, {DocumentState.NORMALIZED}, AUTOMATIC),
+    ({DocumentState.NORMALIZED}, {DocumentState.TEXT_EXTRACTED}, AUTOMATIC),
+    ({DocumentState.TEXT_EXTRACTED}, {DocumentState.IMAGES_EXTRACTED}, AUTOMATIC),
     (OUTCOMES, OUTCOMES, AUTOMATIC),
-    (OUTCOMES, {_D.READY}, MANUAL),  # a manager's override
-    (set(_D), {_D.FAILED}, ANYONE),
-    ({_D.FAILED}, READING | OUTCOMES, MANUAL),  # a retry resumes the failed step
-    ({_D.FAILED}, {_D.INGESTED}, {Trigger.EXTERNAL}),  # a URL that could not be fetched is sent again
-    ({_D.READY, _D.BLOCKED}, {_D.REPROCESSING}, PERSON),
-    ({_D.REPROCESSING}, {_D.READY, _D.BLOCKED}, AUTOMATIC),
+    (OUTCOMES, {DocumentState.READY}, MANUAL),  # a manager's override
+    (set(DocumentState), {DocumentState.FAILED}, ANYONE),
+    ({DocumentState.FAILED}, READING | OUTCOMES, MANUAL),  # a retry resumes the failed step
+    # A URL that could not be fetched is submitted again.
+    ({DocumentState.FAILED}, {DocumentState.INGESTED}, {Trigger.EXTERNAL}),
+    ({DocumentState.READY, DocumentState.BLOCKED}, {DocumentState.REPROCESSING}, PERSON),
+    ({DocumentState.REPROCESSING}, {DocumentState.READY, DocumentState.BLOCKED}, AUTOMATIC),
 )
 
 JOB_ENDINGS = {JobStatus.COMPLETED, JobStatus.PARTIAL_SUCCESS, JobStatus.FAILED}

@@ -1,18 +1,29 @@
-"""A page that no engine could read, as a person has typed it."""
+"""Builds a page's reading from text that a person typed in, for a page that no engine could read."""
 
 from dataclasses import replace
 
 from domain.documents.content import Box, Line, PageKind, PageReading, ReadMethod
 
-_TOP, _DEPTH, _PITCH = 0.2, 0.6, 0.018
+# The layout of the typed lines, in fractions of the page's height.
+_TEXT_TOP = 0.2
+_MAX_TEXT_HEIGHT = 0.6
+_MAX_LINE_PITCH = 0.018
 
 
 def typed(page: PageReading, text: str) -> PageReading:
-    """The boxes only give the lines an order and keep them clear of the margins. They are never shown."""
+    """Return the page with the typed text as its lines, and with its problem cleared.
+
+    The lines get made-up boxes, which only order them and keep them clear of the margins. Those are never
+    shown.
+    """
     rows = text.splitlines()
-    pitch = min(_DEPTH / len(rows), _PITCH)
+    pitch = min(_MAX_TEXT_HEIGHT / len(rows), _MAX_LINE_PITCH)
     lines = (
-        Line(" ".join(row.split()), Box(0.15, _TOP + at * pitch, 0.85, _TOP + (at + 0.8) * pitch), 1.0)
+        Line(
+            " ".join(row.split()),
+            Box(0.15, _TEXT_TOP + at * pitch, 0.85, _TEXT_TOP + (at + 0.8) * pitch),
+            1.0,
+        )
         for at, row in enumerate(rows)
         if row.strip()
     )

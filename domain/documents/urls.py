@@ -1,15 +1,16 @@
-"""Takes the keys out of a URL, so that it and the name that it gives a document can be shown to anyone."""
+"""Strips credentials from a URL, so that it and the document name taken from it can be shown to anyone."""
 
 import re
 from urllib.parse import unquote
 
-# A key may also follow the path as `;jsessionid=…`, after a mistyped `&`, or in a nested URL's escaped query.
+# A secret may also follow the path as `;jsessionid=…`, after a mistyped `&`, or in a nested URL's escaped
+# query.
 _PARAMETERS = re.compile(r"(?:[?#;&]|%3F|%23|%3B|%26)[\w.-]+(?:=|%3D).*", re.IGNORECASE | re.DOTALL)
 _HOST_AND_PORT = re.compile(r"(?:\[[^\]@]*\]|[^:@]*)(?::\d*)?")
 
 
 def without_keys(url: str) -> str:
-    """Return the scheme, host and path. The result is empty if they cannot be told from a password."""
+    """Return only the URL's scheme, host and path, or "" if they cannot be told apart from a password."""
     scheme, rest = url.split("://", 1) if re.match(r"[\w+.-]+://", url) else ("", url)
     address = re.split("[?#]", rest)[0]
     if not _HOST_AND_PORT.fullmatch(address.partition("/")[0]):
@@ -32,5 +33,5 @@ def name_in(url: str) -> str:
 
 
 def origin_of(url: str) -> str:
-    """Return the scheme and host."""
+    """Return the URL's scheme and host, without credentials."""
     return "/".join(without_keys(url).split("/")[:3])

@@ -1,0 +1,10 @@
+"""The rules for figures: their labels, classification, duplicates and descriptions.
+
+Start with `states`, for an image's path through the pipeline, and `images`, for its type and its cite.
+
+- Labels: `labels` parses "FIG. 2A", `figure_list` finds the text's list of figures, and `label_assignment`
+  corrects the labels that OCR read.
+- Classification: `classification` and `ornaments`.
+- Duplicates: `comparison` and `matching`.
+- Descriptions: `discussion` finds what the text says of a figure, and `descriptions` drafts and scores one.
+"""

@@ -1,4 +1,4 @@
-"""Whether a picture is decorative, critical or supporting, tried in that order, and by which rule."""
+"""Classifies a picture as decorative, critical or supporting, by rules that are tried in that order."""
 
 import re
 from dataclasses import dataclass
@@ -11,6 +11,8 @@ from domain.review.tasks import Doubt, TaskType
 
 
 class Rule(StrEnum):
+    """The rule that decided an image's classification. PERSON means that a person chose it."""
+
     LOGO = "LOGO"
     BARCODE = "BARCODE"
     BORDER = "BORDER"
@@ -26,40 +28,47 @@ class Rule(StrEnum):
 
 _KEY_WORD = re.compile(r"\b(systems?|methods?|process(es)?)\b|系统|方法|システム", re.IGNORECASE)
 _CALLED_LOGO = re.compile(r"\blogo\b", re.IGNORECASE)
-_MARGIN = 0.12
-_TINY_ON_PAGE = 0.004
-_TINY_PIXELS = 48
-_REPEATS = 3
+# As fractions of the page: the height of its top or bottom margin, and the area of an icon.
+_MARGIN_HEIGHT = 0.12
+_MAX_ICON_AREA = 0.004
+_MAX_ICON_PIXELS = 48
+_MIN_REPEATED_COPIES = 3
 
 
 @dataclass(frozen=True, slots=True)
 class Traits:
-    """`words` are those read in the picture. `copies` counts it and its exact copies in its document."""
+    """The facts about a picture that the classification rules use."""
 
     label: str | None = None
     caption: str | None = None
     words: str = ""
+    """The text that OCR read in the picture."""
     title: str | None = None
+    """The title of the picture's document."""
     page: int | None = None
     box: Box | None = None
     pixels: tuple[int, int] | None = None
     on_sheet: bool = False
+    """Whether the picture is on a drawing sheet."""
     copies: int = 1
+    """The number of exact copies of the picture in its document, including itself."""
     ornament: Ornament | None = None
 
     @property
     def in_margin(self) -> bool:
-        return self.box is not None and (self.box.y1 < _MARGIN or self.box.y0 > 1 - _MARGIN)
+        return self.box is not None and (self.box.y1 < _MARGIN_HEIGHT or self.box.y0 > 1 - _MARGIN_HEIGHT)
 
     @property
     def is_tiny(self) -> bool:
         if self.box:
-            return (self.box.x1 - self.box.x0) * (self.box.y1 - self.box.y0) < _TINY_ON_PAGE
-        return self.pixels is not None and max(self.pixels) <= _TINY_PIXELS
+            return (self.box.x1 - self.box.x0) * (self.box.y1 - self.box.y0) < _MAX_ICON_AREA
+        return self.pixels is not None and max(self.pixels) <= _MAX_ICON_PIXELS
 
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
+    """A picture's classification, the rule and the reason for it, and any question for a reviewer."""
+
     type: DiagramType
     rule: Rule
     reason: str
@@ -67,34 +76,41 @@ class Verdict:
 
 
 def classify(traits: Traits) -> Verdict:
-    # What a draughtsman drew or an author numbered is a figure, whatever it looks like.
+    """Classify a picture as decorative, critical or supporting."""
+    # A picture on a drawing sheet, or with a label, is never decorative, whatever it looks like.
     is_figure = traits.on_sheet or traits.label is not None
-    if not is_figure and (verdict := _decorative(traits)):
+    if not is_figure and (verdict := _classify_as_decorative(traits)):
         return verdict
-    type_, rule, reason = _weight(traits)
-    return Verdict(type_, rule, reason, None if is_figure else _doubt(traits, type_))
+    type_, rule, reason = _critical_or_supporting(traits)
+    return Verdict(type_, rule, reason, None if is_figure else _question_for_review(traits, type_))
 
 
-def _decorative(traits: Traits) -> Verdict | None:
+def _classify_as_decorative(traits: Traits) -> Verdict | None:
+    """Return a DECORATIVE classification if one of the rules for it applies, or else None."""
     ornament, called_logo = traits.ornament, bool(_CALLED_LOGO.search(traits.caption or ""))
     if traits.caption and not called_logo:
         return None
-    repeated = traits.copies >= _REPEATS
+    repeated = traits.copies >= _MIN_REPEATED_COPIES
     if ornament and (ornament.sure or called_logo or repeated or traits.in_margin or traits.is_tiny):
         return Verdict(DiagramType.DECORATIVE, Rule(ornament.kind), f"It is a {ornament.kind.lower()}.")
     if repeated and (traits.in_margin or traits.is_tiny):
-        reason = f"It stands {traits.copies} times in its document, as a running head or an icon does."
+        reason = f"It appears {traits.copies} times in its document, as a running head or an icon does."
         return Verdict(DiagramType.DECORATIVE, Rule.REPEATED, reason)
     if traits.is_tiny and (traits.in_margin or traits.box is None):
         return Verdict(DiagramType.DECORATIVE, Rule.TINY, "It is no larger than an icon.")
     return None
 
 
-def _weight(traits: Traits) -> tuple[DiagramType, Rule, str]:
+def _critical_or_supporting(traits: Traits) -> tuple[DiagramType, Rule, str]:
+    """Return CRITICAL or SUPPORTING for a picture that is not decorative, with the rule and the reason."""
     for where, text in (("Its caption", traits.caption or ""), ("It", traits.words)):
         if word := _KEY_WORD.search(text):
             return DiagramType.CRITICAL, Rule.KEY_WORD, f"{where} has the word “{word[0]}”."
-        if traits.title and len(traits.title.split()) > 1 and _plain(traits.title) in _plain(text):
+        if (
+            traits.title
+            and len(traits.title.split()) > 1
+            and _padded_words(traits.title) in _padded_words(text)
+        ):
             return DiagramType.CRITICAL, Rule.TITLE, f"{where} has the document's title in it."
     if traits.page == 1:
         return DiagramType.CRITICAL, Rule.FIRST_PAGE, "It is on the first page."
@@ -103,7 +119,8 @@ def _weight(traits: Traits) -> tuple[DiagramType, Rule, str]:
     return DiagramType.SUPPORTING, Rule.DEFAULT, "No other rule applies."
 
 
-def _doubt(traits: Traits, type_: DiagramType) -> Doubt | None:
+def _question_for_review(traits: Traits, type_: DiagramType) -> Doubt | None:
+    """Return a question for a reviewer if a picture looks like an ornament but was not classified as one."""
     if traits.ornament is None:
         return None
     looks = f"It looks like a {traits.ornament.kind.lower()}"
@@ -114,6 +131,6 @@ def _doubt(traits: Traits, type_: DiagramType) -> Doubt | None:
     return None
 
 
-def _plain(text: str) -> str:
-    """Padded, so that only whole words match."""
+def _padded_words(text: str) -> str:
+    """Return the text's words in lower case with a space on each side, so that only whole words match."""
     return " ".join(["", *re.findall(r"[^\W_]+", text.casefold()), ""])

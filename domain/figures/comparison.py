@@ -1,4 +1,4 @@
-"""What a picture is recognised by, and what comparing two pictures finds."""
+"""The values of duplicate detection: a picture's fingerprint, and the result of comparing two pictures."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -6,10 +6,14 @@ from enum import StrEnum
 from domain.documents.content import Box
 
 LINK_AT = 0.95
+"""The default similarity from which two pictures are linked as duplicates automatically."""
 ASK_AT = 0.80
+"""The default similarity from which a person is asked whether two pictures are duplicates."""
 
 
 class Medium(StrEnum):
+    """The kind of picture, which decides how it is compared."""
+
     INK = "INK"
     """Line art, which is compared stroke by stroke."""
     TONE = "TONE"
@@ -18,13 +22,16 @@ class Medium(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Fingerprint:
-    """Both hashes are hexadecimal. Only `pixel_hash` proves anything: the rest serve to shortlist."""
+    """The hashes and the embedding by which a picture's duplicates are found.
+
+    Both hashes are hexadecimal. Only `pixel_hash` proves a match: the rest serve to shortlist candidates.
+    """
 
     pixel_hash: str
     """SHA-256 of the size and the decoded pixels: equal only for identical pictures."""
     perceptual_hash: str
     embedding: bytes
-    """Of its structure."""
+    """A vector that describes the picture's structure."""
     medium: Medium
     width: int
     height: int
@@ -32,22 +39,27 @@ class Fingerprint:
 
 @dataclass(frozen=True, slots=True)
 class Difference:
-    """One place where two pictures differ, in fractions of each."""
+    """One region in which two pictures differ, as a box in each picture."""
 
     box: Box
     other_box: Box
     text: str | None = None
-    """What is written there in the first picture, if it was read."""
+    """The text in the region of the first picture, if OCR read any."""
     other_text: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
+    """The result of comparing two pictures."""
+
     similarity: float
-    """From 0 to 1. At `LINK_AT` or above nothing differs; from `ASK_AT`, it is the same figure, changed."""
+    """A score from 0 to 1. From `LINK_AT` nothing differs; from `ASK_AT` it is one figure, changed."""
     medium: Medium
     alignment: tuple[float, ...] | None = None
-    """a, b, c, d, e, f: the point x, y of the first picture is ax + by + c, dx + ey + f of the other, all in
-    fractions. None if they could not be aligned."""
+    """The affine transform from the first picture to the other, or None if they could not be aligned.
+
+    Given a, b, c, d, e, f, the point (x, y) maps to (ax + by + c, dx + ey + f), all in fractions of the
+    pictures.
+    """
     differences: tuple[Difference, ...] = ()
-    """The greatest first."""
+    """The regions that differ, the greatest difference first."""

@@ -1,4 +1,4 @@
-"""Drafts a figure's description, scores it, and says whether it may pass without a person."""
+"""Drafts a figure's description, gives it a confidence, and decides whether a person must review it."""
 
 import re
 from collections.abc import Sequence
@@ -18,15 +18,20 @@ from domain.text.normalisation import first_few, normalise
 
 LONGEST_DESCRIPTION = 10_000
 
-# How far each kind of evidence, alone, shows what a figure is.
-_CAPTION, _DISCUSSED, _NEARBY, _WORDS = 0.75, 0.6, 0.5, 0.65
-_KEPT_FOR_EACH_INVENTION = 0.85
-# By whether the figure is critical.
-_CONFIDENCE_NEEDED = {False: 0.5, True: 0.7}
-_OCR_NEEDED = {False: 0.75, True: 0.8}
-_FEWEST_LINES_TO_DOUBT = 3
-_PASSAGES_SHOWN = 3
-_LONGEST_LIST = 1500
+# The confidence that each kind of evidence gives a description on its own.
+_CAPTION_CONFIDENCE = 0.75
+_DISCUSSION_CONFIDENCE = 0.6
+_NEARBY_TEXT_CONFIDENCE = 0.5
+_OCR_TEXT_CONFIDENCE = 0.65
+# An LLM's confidence is multiplied by this for each numeral or word that has no source.
+_UNSUPPORTED_TERM_FACTOR = 0.85
+# Below these, a person must review. The key is whether the figure is critical.
+_MIN_DESCRIPTION_CONFIDENCE = {False: 0.5, True: 0.7}
+_MIN_OCR_CONFIDENCE = {False: 0.75, True: 0.8}
+_MIN_LINES_FOR_OCR_REVIEW = 3
+_MAX_QUOTED_PASSAGES = 3
+_MAX_LIST_LENGTH = 1500
+_MAX_PROMPT_OCR_LINES = 300
 
 _NUMERAL = re.compile(r"(?<![\w.])\d+[a-z]?(?![\w]|\.\d)", re.IGNORECASE)
 _ONLY_NUMERALS = re.compile(r"(?:[A-Z]?\d{1,5}[A-Za-z]?['′″]*(?:[ ,]+|$))+")
@@ -35,16 +40,21 @@ _WORD = re.compile(r"[^\W\d_]{4,}")
 
 @dataclass(frozen=True, slots=True)
 class Draft:
-    """`seen` is the part of `text` that holds wherever the figure appears."""
+    """A description of a figure that has not been stored yet.
+
+    `seen` is the part of `text` that describes the picture itself, and so is true in any document that has
+    it.
+    """
 
     text: str
     seen: str
     source: DescriptionSource
     confidence: float
     unsupported: tuple[str, ...] = ()
-    """Numerals and words that a model gave, and that are in neither the figure nor the text."""
+    """The numerals and words that an LLM gave, but that are in neither the figure nor the text."""
 
 
+# `Part` and `Structure` are the vision model's reply. A docstring on either would go into its JSON schema.
 class Part(BaseModel):
     numeral: str | None = Field(description="Its reference numeral, exactly as drawn; null if it has none.")
     name: str = Field(description="What it is, in the document's own words where it has them.")
@@ -71,28 +81,30 @@ STRUCTURE = Prompt(
 
 
 def material(lines: Sequence[Line], discussion: Discussion) -> dict[str, object]:
-    """What a vision model is given beside the picture."""
+    """Return the input that a vision model gets with the picture: its caption, passages and OCR text."""
     return {
         "caption": discussion.caption,
-        "passages": [each.text for each in discussion.passages[: 2 * _PASSAGES_SHOWN]],
-        "ocr": [line.text for line in lines[:300]],
+        "passages": [each.text for each in discussion.passages[: 2 * _MAX_QUOTED_PASSAGES]],
+        "ocr": [line.text for line in lines[:_MAX_PROMPT_OCR_LINES]],
     }
 
 
-def own_words(discussion: Discussion) -> list[str]:
-    """What one document says of a figure."""
-    passages = (" ".join(each.text.split()) for each in discussion.passages[:_PASSAGES_SHOWN])
+def caption_and_passages(discussion: Discussion) -> list[str]:
+    """Return what one document says about a figure: its caption, then the first few passages."""
+    passages = (" ".join(each.text.split()) for each in discussion.passages[:_MAX_QUOTED_PASSAGES])
     return [*filter(None, [discussion.caption]), *passages]
 
 
 def extracted(lines: Sequence[Line], discussion: Discussion) -> Draft:
-    seen = _inventory(lines)
+    """Draft a description without an LLM, from the figure's caption, its OCR text and passages about it."""
+    seen = _list_ocr_text(lines)
     evidence = (
-        _CAPTION * bool(discussion.caption),
-        (_NEARBY if discussion.nearby else _DISCUSSED) * bool(discussion.passages),
-        _WORDS * _ocr_confidence(lines),
+        _CAPTION_CONFIDENCE * bool(discussion.caption),
+        (_NEARBY_TEXT_CONFIDENCE if discussion.nearby else _DISCUSSION_CONFIDENCE)
+        * bool(discussion.passages),
+        _OCR_TEXT_CONFIDENCE * _ocr_confidence(lines),
     )
-    said = own_words(discussion)
+    said = caption_and_passages(discussion)
     caption, passages = said[: bool(discussion.caption)], said[bool(discussion.caption) :]
     heading = "The text near it" if discussion.nearby else "The text says"
     parts = [*caption, seen, f"{heading}: {' … '.join(passages)}" if passages else ""]
@@ -102,25 +114,30 @@ def extracted(lines: Sequence[Line], discussion: Discussion) -> Draft:
 
 
 def from_model(structure: Structure, lines: Sequence[Line], document_text: str) -> Draft:
+    """Draft a description from a vision model's reply, lowering its confidence for each unsupported term."""
     parts = [" ".join(filter(None, (part.name, part.numeral))) for part in structure.parts]
     said = [
         f"{structure.kind.strip().capitalize()}. {structure.summary}",
-        _listed("Parts", parts),
-        _listed("Connections", structure.connections),
-        _inventory(lines),
+        _format_list("Parts", parts),
+        _format_list("Connections", structure.connections),
+        _list_ocr_text(lines),
     ]
     text = normalise("\n".join(filter(None, said)))[:LONGEST_DESCRIPTION]
-    unsupported = _unsupported(structure, " ".join([*(line.text for line in lines), document_text]))
-    confidence = round(structure.confidence * _KEPT_FOR_EACH_INVENTION ** len(unsupported), 3)
+    unsupported = _unsupported_terms(structure, " ".join([*(line.text for line in lines), document_text]))
+    confidence = round(structure.confidence * _UNSUPPORTED_TERM_FACTOR ** len(unsupported), 3)
     return Draft(text, text, DescriptionSource.MODEL, confidence, unsupported)
 
 
 def written(text: str) -> Draft:
+    """Return a person's own description as a draft, with full confidence."""
     return Draft(text, text, DescriptionSource.HUMAN, 1.0)
 
 
 def corrected_lines(read: Sequence[Line], text: str) -> list[Line]:
-    """A line that stays, or takes another's place, keeps its box. A new one has the whole picture's."""
+    """Return a figure's OCR lines as a person corrected them in `text`.
+
+    A line that is kept, or replaces another, keeps that line's box. An added line gets the whole picture's.
+    """
     typed = [" ".join(line.split()) for line in text.splitlines() if line.strip()]
     boxes: dict[int, Box] = {}
     matcher = SequenceMatcher(a=[line.text for line in read], b=typed, autojunk=False)
@@ -131,9 +148,16 @@ def corrected_lines(read: Sequence[Line], text: str) -> list[Line]:
 
 
 def doubt(draft: Draft, lines: Sequence[Line], *, critical: bool, review_critical: bool) -> Doubt | None:
-    if len(lines) >= _FEWEST_LINES_TO_DOUBT and (sure := _ocr_confidence(lines)) < _OCR_NEEDED[critical]:
-        return Doubt(TaskType.VERIFY_OCR, f"OCR is only {sure:.0%} sure of its words. Are they right?")
-    if draft.confidence < _CONFIDENCE_NEEDED[critical]:
+    """Return the question that a reviewer must answer before a draft is accepted, or None if there is none.
+
+    `review_critical` sends every critical figure to review, however confident its description.
+    """
+    if (
+        len(lines) >= _MIN_LINES_FOR_OCR_REVIEW
+        and (confidence := _ocr_confidence(lines)) < _MIN_OCR_CONFIDENCE[critical]
+    ):
+        return Doubt(TaskType.VERIFY_OCR, f"OCR is only {confidence:.0%} sure of its words. Are they right?")
+    if draft.confidence < _MIN_DESCRIPTION_CONFIDENCE[critical]:
         invented = first_few(draft.unsupported, 10)
         cause = f" These are in neither the figure nor the text: {invented}." if invented else ""
         question = f"Its description has a confidence of {draft.confidence:.0%}.{cause} What does it show?"
@@ -147,23 +171,30 @@ def _ocr_confidence(lines: Sequence[Line]) -> float:
     return fmean(line.confidence for line in lines) if lines else 0.0
 
 
-def _inventory(lines: Sequence[Line]) -> str:
+def _list_ocr_text(lines: Sequence[Line]) -> str:
+    """Return a figure's OCR text as two lines: "Words in it: …" and "Numerals in it: …"."""
     texts = [line.text for line in lines]
     words = [text for text in texts if not _ONLY_NUMERALS.fullmatch(text)]
     numerals = {each for text in set(texts) - set(words) for each in text.replace(",", " ").split()}
     in_order = sorted(numerals, key=lambda numeral: (int(re.sub(r"\D", "", numeral) or 0), numeral))
-    return "\n".join(filter(None, [_listed("Words in it", words), _listed("Numerals in it", in_order, ", ")]))
+    return "\n".join(
+        filter(None, [_format_list("Words in it", words), _format_list("Numerals in it", in_order, ", ")])
+    )
 
 
-def _listed(heading: str, items: Sequence[str], between: str = "; ") -> str:
+def _format_list(heading: str, items: Sequence[str], between: str = "; ") -> str:
+    """Return "heading: items" without repeats, cut to the maximum length, or "" if there are no items."""
     joined = between.join(dict.fromkeys(item.strip() for item in items if item.strip()))
-    if len(joined) > _LONGEST_LIST:
-        joined = joined[:_LONGEST_LIST].rpartition(between)[0] + " …"
+    if len(joined) > _MAX_LIST_LENGTH:
+        joined = joined[:_MAX_LIST_LENGTH].rpartition(between)[0] + " …"
     return joined and f"{heading}: {joined}"
 
 
-def _unsupported(structure: Structure, sources: str) -> tuple[str, ...]:
-    """Prose may use any words. A numeral, a part's name and writing must each have a source."""
+def _unsupported_terms(structure: Structure, sources: str) -> tuple[str, ...]:
+    """Return the numerals and words in a vision model's reply that do not occur in `sources`.
+
+    Every numeral is checked, but words only in part names and quoted writing. Prose may use any words.
+    """
     named = [*(part.name for part in structure.parts), *structure.words]
     numbered = [
         *named,

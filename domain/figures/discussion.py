@@ -1,4 +1,4 @@
-"""What a document's own text says of each of its figures."""
+"""Finds the caption and the passages in which a document's text discusses each of its figures."""
 
 import re
 from collections import defaultdict
@@ -12,8 +12,9 @@ from domain.figures.figure_list import announced
 from domain.figures.labels import references
 
 MOST_PASSAGES = 12
-_LONGEST_PASSAGE = 600
-# A patent with one view must not number it (37 CFR 1.84(u)), so its text names it in words. Surest first.
+_MAX_PASSAGE_LENGTH = 600
+# A patent with one view must not number it (37 CFR 1.84(u)), so its text refers to it in words. The most
+# reliable pattern comes first.
 _SOLE_FIGURE = (
     re.compile(r"\b[Tt]he\s+(?:(?i:(?:single|sole|only)\s+(?:figure|drawing))|Figure|FIGURE)\b(?!\s+\d)"),
     re.compile(r"\b(?:accompanying|annexed|appended|attached)\s+(?:drawing|figure)\b", re.IGNORECASE),
@@ -21,7 +22,7 @@ _SOLE_FIGURE = (
 
 
 class Span(NamedTuple):
-    """A sentence, or a run of them. Those of one paragraph have the same `block`."""
+    """The span of a sentence, or of several in a row. Sentences of one paragraph have the same `block`."""
 
     start: int
     end: int
@@ -37,7 +38,10 @@ class Quotation(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Discussion:
-    """`passages` name the figure; for one that none names, they are those `nearby`."""
+    """The caption of a figure, and the passages of its document that mention it.
+
+    If no passage mentions it, `passages` is the text near the picture instead, and `nearby` is true.
+    """
 
     caption: str | None = None
     passages: tuple[Quotation, ...] = ()
@@ -47,7 +51,7 @@ class Discussion:
 def discuss(
     text: str, sentences: Sequence[Span], pictures: Sequence[Picture], most: int | None = MOST_PASSAGES
 ) -> list[Discussion]:
-    """Returns what the text says of each picture, in up to `most` passages, or in all if that is None."""
+    """Return what the text says about each picture, in up to `most` passages, or in all if that is None."""
     listed = {each.label: each for each in reversed(announced(text))}
     entries = sorted(listed.values(), key=lambda each: each.start)
     mentions: dict[str, list[tuple[int, int]]] = defaultdict(list)
@@ -57,42 +61,45 @@ def discuss(
     on_sheets = [picture for picture in pictures if picture.offset is None]  # No text is around them.
     sole = on_sheets[0] if len(on_sheets) == 1 and not on_sheets[0].label else None
 
-    def about(picture: Picture) -> Discussion:
+    def discussion_of(picture: Picture) -> Discussion:
         label = picture.label or ""
-        entry = listed.get(label) or listed.get(_whole_of(label))
+        entry = listed.get(label) or listed.get(_without_letter(label))
         caption = picture.caption or (entry and " ".join(text[entry.start : entry.end].split()))
         # A passage about this figure alone says more than one that lists it among others.
-        places = [at for _, at in sorted(mentions.get(label) or mentions.get(_whole_of(label), []))]
+        places = [at for _, at in sorted(mentions.get(label) or mentions.get(_without_letter(label), []))]
         if picture is sole:
             places = [found.start() for wording in _SOLE_FIGURE for found in wording.finditer(text)]
         outside_list = (at for at in places if not any(each.start <= at < each.end for each in entries))
-        spans = _distinct((_passage(sentences, at) for at in outside_list), most)
-        passages = [each for each in _quoted(text, spans) if " ".join(each.text.split()) != caption]
+        spans = _without_overlaps((_passage_at(sentences, at) for at in outside_list), most)
+        passages = [each for each in _quotations(text, spans) if " ".join(each.text.split()) != caption]
         if passages or picture.offset is None:
             return Discussion(caption, tuple(passages))
-        return Discussion(caption, tuple(_quoted(text, _around(sentences, picture.offset))), nearby=True)
+        return Discussion(
+            caption, tuple(_quotations(text, _text_near(sentences, picture.offset))), nearby=True
+        )
 
-    return [about(picture) for picture in pictures]
+    return [discussion_of(picture) for picture in pictures]
 
 
-def _whole_of(label: str) -> str:
-    """A text may speak of FIG. 9 where the sheets have 9A and 9B."""
+def _without_letter(label: str) -> str:
+    """Strip a label's final letter, since the text may say FIG. 9 where the sheets have 9A and 9B."""
     return label[:-1] if label[-1:].isalpha() else label
 
 
-def _passage(sentences: Sequence[Span], at: int) -> Span | None:
-    """The sentence at an offset, and as many as fit of those that follow it in its paragraph."""
-    reach = touched(sentences, at, at + _LONGEST_PASSAGE)
+def _passage_at(sentences: Sequence[Span], at: int) -> Span | None:
+    """Return the sentence at an offset, extended by as many later sentences of its paragraph as fit."""
+    reach = touched(sentences, at, at + _MAX_PASSAGE_LENGTH)
     if not reach:
         return None
     first = reach[0]
     fitting = [
-        each for each in reach if each.block == first.block and each.end <= first.start + _LONGEST_PASSAGE
+        each for each in reach if each.block == first.block and each.end <= first.start + _MAX_PASSAGE_LENGTH
     ]
     return first._replace(end=fitting[-1].end if fitting else first.end)
 
 
-def _distinct(spans: Iterator[Span | None], most: int | None) -> list[Span]:
+def _without_overlaps(spans: Iterator[Span | None], most: int | None) -> list[Span]:
+    """Return up to `most` of the spans, skipping any that overlaps an earlier one."""
     kept: list[Span] = []
     for span in spans:
         if span and not any(other.start < span.end and span.start < other.end for other in kept):
@@ -102,20 +109,20 @@ def _distinct(spans: Iterator[Span | None], most: int | None) -> list[Span]:
     return kept
 
 
-def _around(sentences: Sequence[Span], offset: int) -> list[Span]:
-    """The heading over a place and the sentences that lead up to it, or else those that follow it."""
-    before = touched(sentences, max(offset - 20 * _LONGEST_PASSAGE, 0), offset)
+def _text_near(sentences: Sequence[Span], offset: int) -> list[Span]:
+    """Return the heading above an offset, and the sentences just before it or else those just after it."""
+    before = touched(sentences, max(offset - 20 * _MAX_PASSAGE_LENGTH, 0), offset)
     heading = next((each for each in reversed(before) if each.is_heading), None)
-    since = max(offset - _LONGEST_PASSAGE, heading.end if heading else 0)
+    since = max(offset - _MAX_PASSAGE_LENGTH, heading.end if heading else 0)
     leading = [each for each in before if each.start >= since]
     if leading:
         near: Span | None = leading[0]._replace(end=leading[-1].end)
     else:
-        near = _passage(sentences, max(offset, heading.end if heading else 0))
+        near = _passage_at(sentences, max(offset, heading.end if heading else 0))
     return [span for span in (heading, near) if span]
 
 
-def _quoted(text: str, spans: Sequence[Span]) -> list[Quotation]:
-    """A table's row or a claim can be one very long sentence."""
-    ends = ((span.start, min(span.end, span.start + 2 * _LONGEST_PASSAGE)) for span in spans)
+def _quotations(text: str, spans: Sequence[Span]) -> list[Quotation]:
+    """Return the text of each span, cut to a limit, since a table row or a claim can be one long sentence."""
+    ends = ((span.start, min(span.end, span.start + 2 * _MAX_PASSAGE_LENGTH)) for span in spans)
     return [Quotation(start, end, text[start:end]) for start, end in ends]

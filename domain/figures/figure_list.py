@@ -1,4 +1,4 @@
-"""A text's own list of its figures, such as a patent's brief description of the drawings."""
+"""Finds a text's own list of its figures, such as a patent's brief description of the drawings."""
 
 import re
 from bisect import bisect
@@ -8,12 +8,12 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from domain.documents.content import Picture
-from domain.figures import label_assignment
-from domain.figures.labels import Reference, is_part_of, parts_of, references
+from domain.figures.label_assignment import settle
+from domain.figures.labels import FigureMention, is_part_of, parts_of, references
 
 
-class Announcement(NamedTuple):
-    """`text[start:end]` is the clause that describes a figure in the document's list of figures."""
+class ListedFigure(NamedTuple):
+    """One entry in a document's list of figures. `text[start:end]` is the clause that describes it."""
 
     label: str
     start: int
@@ -36,7 +36,7 @@ _NEXT_HEADING = re.compile(
     r"DETAILED\s|DESCRIPTION\s{1,3}OF|BEST\s{1,3}MODE|具体实施方式|実施するための|符号の説明"
     r"|(?m:^(?:Detailed [Dd]escription|Description of|Best [Mm]ode)[^\n.]{0,80}$)"
 )
-_OPENING = re.compile(
+_CLAUSE_START = re.compile(
     r"(?:^|[\n.;:；。：\]】—]|(?P<weak>,|\band|\bwhich|\bwherein|\bdrawings?|\b\d{2,4}))[\s,\[【［-]{0,6}\Z"
 )
 _VERB = re.compile(
@@ -44,38 +44,56 @@ _VERB = re.compile(
     r"(?:is|are|an?|show|illustrat|depict|represent|compris|provid|present|being)(?:s|es?)?\b"
 )
 _BACK_REFERENCE = re.compile(r"\s?[).;。；]|\sof\s(?!the\s)")
-_JOINED = re.compile(r"[\s,、，]{0,3}(?:and|&|[和与與及]|および|及び)?\s{0,3}")
+_CONJUNCTION = re.compile(r"[\s,、，]{0,3}(?:and|&|[和与與及]|および|及び)?\s{0,3}")
 _CLAUSE_TAIL = re.compile(r"(?:[\s,;；，\[【［]|\band\b|[\[【]? ?\b\d{4} ?[\]】])*\Z")
 _SENTENCE_END = re.compile(r"(?<!\b[Ff][Ii][Gg])(?<!\b[Ff][Ii][Gg][Ss])\.(?=\s+[A-Z\[]|\s*\Z)|。")
 _PARAGRAPH_END = re.compile(r"(?<=[.;。；])\n\n|(?<=\band)\n\n")
-_LEAD_IN_REACH = 700
-_HEADING_REACH = 2500
-_LONGEST_CLAUSE = 1500
-_WIDEST_GAP = 4000
-# In figure numbers. A longer step is a misreading.
-_WIDEST_STEP = 8
-_MOST_LISTS = 8
+# In characters: from a lead-in or a heading to the first entry, within one entry, and between two.
+_MAX_LEAD_IN_DISTANCE = 700
+_MAX_HEADING_DISTANCE = 2500
+_MAX_CLAUSE_LENGTH = 1500
+_MAX_ENTRY_GAP = 4000
+# The most that the figure numbers of consecutive entries may differ. A larger step is an OCR error.
+_MAX_NUMBER_STEP = 8
+_MAX_CANDIDATE_LISTS = 8
 
 
-def announced(text: str) -> list[Announcement]:
-    """The text's own list of figures, in order. Empty if it has none."""
-    entries = list(_entries(text))
-    lists = (_listed(text, entries, first) for first in _first_entries(text, entries))
+def announced(text: str) -> list[ListedFigure]:
+    """Return the entries of the text's own list of figures, in order, or an empty list if it has none."""
+    entries = list(_possible_entries(text))
+    lists = (_list_from(text, entries, first) for first in _first_entries(text, entries))
     listed = max(lists, key=len, default=[])
-    found: dict[str, Announcement] = {}
+    found: dict[str, ListedFigure] = {}
     for position, entry in enumerate(listed):
         end = _clause_end(text, entry, listed[position + 1 : position + 28])
         for label in entry.labels:
-            # Of "FIGS. 4A and 4B show a valve. FIG. 4B shows it shut", the first says what both are.
+            # The first entry wins: in "FIGS. 4A and 4B show a valve. FIG. 4B shows it shut", it names both.
             if label not in found:
-                found[label] = Announcement(label, entry.start, end)
+                found[label] = ListedFigure(label, entry.start, end)
     return list(found.values())
 
 
-def _entries(text: str) -> Iterator[Reference]:
-    """The mentions that open a clause, as each entry of a list does."""
-    for mention in _joined(text, references(text)):
-        opening = _OPENING.search(text, max(mention.start - 20, 0), mention.start)
+def check_labels(
+    pictures: list[Picture], on_sheets: list[bool], text: str
+) -> tuple[list[Picture], list[str], list[str]]:
+    """Correct the labels of the pictures on drawing sheets against the text.
+
+    Return all the pictures, the labels that the text lists, and the listed labels that no picture has.
+    """
+    listed = [each.label for each in announced(text)]
+    drawn = [at for at, on_sheet in enumerate(on_sheets) if on_sheet]
+    mentioned = {label for each in references(text) for label in each.labels} if drawn else set()
+    assigned = settle([pictures[at] for at in drawn], listed, mentioned)
+    corrected = dict(zip(drawn, assigned.labels, strict=True))
+    named = [replace(each, label=corrected.get(at, each.label)) for at, each in enumerate(pictures)]
+    found = {each.label for each in named}
+    return named, listed, [label for label in assigned.missing if label not in found]
+
+
+def _possible_entries(text: str) -> Iterator[FigureMention]:
+    """Yield the figure mentions that start a clause, as each entry of a list of figures does."""
+    for mention in _merge_joined_mentions(text, references(text)):
+        opening = _CLAUSE_START.search(text, max(mention.start - 20, 0), mention.start)
         if not opening or (_BACK_REFERENCE.match(text, mention.end) and not opening[0].endswith("\n\n")):
             continue
         # A line break may fall anywhere in a sentence.
@@ -84,48 +102,49 @@ def _entries(text: str) -> Iterator[Reference]:
             yield mention
 
 
-def _joined(text: str, mentions: Sequence[Reference]) -> Iterator[Reference]:
-    """Makes one of "FIG. 4A and FIG. 4B"."""
-    run: list[Reference] = []
+def _merge_joined_mentions(text: str, mentions: Sequence[FigureMention]) -> Iterator[FigureMention]:
+    """Yield the mentions, merging those that start a clause together, as in "FIG. 4A and FIG. 4B"."""
+    run: list[FigureMention] = []
     for mention, following in pairwise([*mentions, None]):
         assert mention
         run.append(mention)
-        joint = _JOINED.fullmatch(text, mention.end, following.start) if following else None
-        opens = _OPENING.search(text, max(run[0].start - 20, 0), run[0].start)
+        joint = _CONJUNCTION.fullmatch(text, mention.end, following.start) if following else None
+        opens = _CLAUSE_START.search(text, max(run[0].start - 20, 0), run[0].start)
         if not (joint and joint[0].strip() and opens):
-            yield Reference(run[0].start, mention.end, tuple(x for each in run for x in each.labels))
+            yield FigureMention(run[0].start, mention.end, tuple(x for each in run for x in each.labels))
             run = []
 
 
-def _first_entries(text: str, entries: Sequence[Reference]) -> Iterator[int]:
-    """Where a list may start: under its heading, or with a first figure after words that lead up to one."""
+def _first_entries(text: str, entries: Sequence[FigureMention]) -> Iterator[int]:
+    """Yield the indexes of the entries that may start the list: under a heading, or else after a lead-in."""
     starts = [entry.start for entry in entries]
-    headings = islice(_HEADING.finditer(text), _MOST_LISTS)
+    headings = islice(_HEADING.finditer(text), _MAX_CANDIDATE_LISTS)
     under = [(bisect(starts, heading.start()), heading.end()) for heading in headings]
-    headed = [n for n, end in under if n < len(starts) and starts[n] - end < _HEADING_REACH]
+    headed = [n for n, end in under if n < len(starts) and starts[n] - end < _MAX_HEADING_DISTANCE]
     yield from headed
     if not headed:
-        led = (n for n, entry in enumerate(entries) if _is_led_up_to(text, entry))
+        led = (n for n, entry in enumerate(entries) if _has_lead_in(text, entry))
         yield from islice(led, 1)
 
 
-def _is_led_up_to(text: str, entry: Reference) -> bool:
+def _has_lead_in(text: str, entry: FigureMention) -> bool:
+    """Return whether an entry describes figure 1, near words such as "the accompanying drawings"."""
     if parts_of(entry.labels[0]).number != 1 or not _VERB.match(text, entry.end):
         return False
-    return bool(_LEAD_IN.search(text, max(entry.start - _LEAD_IN_REACH, 0), entry.end + 200))
+    return bool(_LEAD_IN.search(text, max(entry.start - _MAX_LEAD_IN_DISTANCE, 0), entry.end + 200))
 
 
-def _listed(text: str, entries: Sequence[Reference], first: int) -> list[Reference]:
-    """The entries from `first` on, until a heading comes or the description starts over."""
+def _list_from(text: str, entries: Sequence[FigureMention], first: int) -> list[FigureMention]:
+    """Return the entries from `first` on, up to a heading, a long gap or a return to the first figure."""
     listed = [entries[first]]
     seen = set(listed[0].labels)
     for entry in islice(entries, first + 1, None):
         last = listed[-1]
-        if entry.start - last.end > _WIDEST_GAP or _NEXT_HEADING.search(text, last.end, entry.start):
+        if entry.start - last.end > _MAX_ENTRY_GAP or _NEXT_HEADING.search(text, last.end, entry.start):
             break
         step = parts_of(entry.labels[0]).number - parts_of(last.labels[-1]).number
         is_new = not seen.issuperset(entry.labels)
-        if is_new and abs(step) <= _WIDEST_STEP:
+        if is_new and abs(step) <= _MAX_NUMBER_STEP:
             listed.append(entry)
             seen.update(entry.labels)
         elif not is_new and step < 0 and entry.labels[0] == listed[0].labels[0]:
@@ -133,11 +152,14 @@ def _listed(text: str, entries: Sequence[Reference], first: int) -> list[Referen
     return listed
 
 
-def _clause_end(text: str, entry: Reference, later: Sequence[Reference]) -> int:
-    """Before the next figure's entry. The entries of a figure's own parts belong to its description."""
+def _clause_end(text: str, entry: FigureMention, later: Sequence[FigureMention]) -> int:
+    """Return the offset at which an entry's description ends: at the latest, the next figure's entry.
+
+    The entries for a figure's own parts, such as 4A for 4, belong to its description.
+    """
     others = (e for e in later if not is_part_of(e.labels[0], entry.labels[-1]))
     following = next(others, None)
-    end = min(following.start if following else len(text), entry.start + _LONGEST_CLAUSE)
+    end = min(following.start if following else len(text), entry.start + _MAX_CLAUSE_LENGTH)
     stops = [_NEXT_HEADING, _PARAGRAPH_END]
     if not following or end < following.start:
         stops.append(_SENTENCE_END)
@@ -146,17 +168,3 @@ def _clause_end(text: str, entry: Reference, later: Sequence[Reference]) -> int:
             end = found.end() if stop is _SENTENCE_END else found.start()
     tail = _CLAUSE_TAIL.search(text, max(end - 24, entry.end), end)
     return tail.start() if tail else end
-
-
-def check_labels(
-    pictures: list[Picture], on_sheets: list[bool], text: str
-) -> tuple[list[Picture], list[str], list[str]]:
-    """Return the pictures with their labels mended, the labels that the text lists, and the missing."""
-    listed = [each.label for each in announced(text)]
-    drawn = [at for at, on_sheet in enumerate(on_sheets) if on_sheet]
-    mentioned = {label for each in references(text) for label in each.labels} if drawn else set()
-    settled = label_assignment.settle([pictures[at] for at in drawn], listed, mentioned)
-    mended = dict(zip(drawn, settled.labels, strict=True))
-    named = [replace(each, label=mended.get(at, each.label)) for at, each in enumerate(pictures)]
-    found = {each.label for each in named}
-    return named, listed, [label for label in settled.missing if label not in found]

@@ -1,4 +1,4 @@
-"""What is known of a figure from where it stands in its document."""
+"""An image's types, and what its document says about it: the title, whether it is a cover, and its cite."""
 
 import re
 from collections import Counter
@@ -11,12 +11,16 @@ from domain.documents.content import PageKind, Picture
 
 
 class DiagramType(StrEnum):
+    """The importance of a figure, which sets its weight in completion and how strictly it is reviewed."""
+
     CRITICAL = "CRITICAL"
     SUPPORTING = "SUPPORTING"
     DECORATIVE = "DECORATIVE"
 
 
 class DescriptionSource(StrEnum):
+    """The author of a description. EXTRACTED is drafted from the caption, OCR and text, with no LLM."""
+
     EXTRACTED = "EXTRACTED"
     MODEL = "MODEL"
     HUMAN = "HUMAN"
@@ -25,24 +29,24 @@ class DescriptionSource(StrEnum):
 _TITLE_FIELD = re.compile(
     r"[(\[（] ?54 ?[)\]）](?: ?title ?:| ?发明名称)?\s*([^\n(\[]{4,200})", re.IGNORECASE
 )
-_OPENING = 4000
+_MAX_TITLE_OFFSET = 4000
 
 
 def title_of(text: str, first_heading: str | None) -> str | None:
-    """A patent's field (54), or else the heading that the document opens with."""
-    if field := _TITLE_FIELD.search(text, 0, _OPENING):
+    """Return a document's title: a patent's field (54), or else the heading that the text opens with."""
+    if field := _TITLE_FIELD.search(text, 0, _MAX_TITLE_OFFSET):
         return field[1].strip()
     return first_heading if first_heading and text.startswith(first_heading) else None
 
 
 def is_cover(picture: Picture, kind: PageKind | None, page_count: int | None) -> bool:
-    """A patent's front-page drawing, or a picture with no label on the first of several pages."""
+    """Return whether a picture is on a patent's front page, or unlabelled on the first of several pages."""
     opens = picture.page == 1 and (page_count or 0) > 1 and not picture.label
     return kind is PageKind.FRONT or (opens and kind is not PageKind.DRAWING)
 
 
 def cites(pictures: Sequence[Picture], places: Sequence[Place], on_sheets: Sequence[bool]) -> list[Place]:
-    """`FIG. 3` where that alone finds it; otherwise with its page, or by its page alone."""
+    """Return each picture's cite: "FIG. 3", with its page if needed, or the page alone if unlabelled."""
     counts = Counter(picture.label for picture in pictures)
 
     def cite(picture: Picture, place: Place, on_sheet: bool) -> Place:

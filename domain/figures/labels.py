@@ -1,4 +1,4 @@
-"""Figure labels in running text: where figures are mentioned, and which."""
+"""Parses mentions of figures in running text, such as "FIGS. 2A-2C", into their labels."""
 
 import re
 import unicodedata
@@ -6,40 +6,14 @@ from typing import NamedTuple
 
 LONGEST_RANGE = 100
 
-
-class Reference(NamedTuple):
-    """`text[start:end]` mentions these figures. A label has no prefix and is in capitals: 2A."""
-
-    start: int
-    end: int
-    labels: tuple[str, ...]
-
-
-class Parts(NamedTuple):
-    """A label taken apart: 12 and B. These sort as figures are numbered."""
-
-    number: int
-    suffix: str
-
-
-def parts_of(label: str) -> Parts:
-    digits = re.match(r"[0-9]{0,6}", label)
-    assert digits
-    return Parts(int(digits[0] or 0), label[digits.end() :])
-
-
-def is_part_of(part: str, whole: str) -> bool:
-    """9A and 9-1 are parts of 9. 91 is not."""
-    return part != whole and part.startswith(whole) and not (whole[-1:] + part[len(whole)]).isdigit()
-
-
-# Mentions. Every repetition is bounded, which keeps the search linear.
-
+# The patterns of a mention. Every repetition is bounded, which keeps the search linear.
 _GAP = r"[^\S\n]{0,2}\n?[^\S\n]{0,2}"
-_WORD = rf"(?<![A-Za-z])(?i:F[I1l]G(?:URE?)?|ABB(?:ILDUNG)?)(?P<plural>(?i:S|EN))?(?: ?[.,:_‘'．-])?{_GAP}"
-# 流程图700 is "flowchart 700".
-_SIGN = rf"(?<![意程视視框线線面地路构構])[图図圖도]{_GAP}"
-_PREFIX = re.compile(rf"{_WORD}|(?P<sign>{_SIGN})|第(?P<ordinal>\d{{1,3}}[A-Z]?)[图図圖]")
+_FIGURE_WORD = (
+    rf"(?<![A-Za-z])(?i:F[I1l]G(?:URE?)?|ABB(?:ILDUNG)?)(?P<plural>(?i:S|EN))?(?: ?[.,:_‘'．-])?{_GAP}"
+)
+# The Chinese, Japanese or Korean for "figure", except inside a longer word: 流程图700 is "flowchart 700".
+_CJK_FIGURE = rf"(?<![意程视視框线線面地路构構])[图図圖도]{_GAP}"
+_PREFIX = re.compile(rf"{_FIGURE_WORD}|(?P<sign>{_CJK_FIGURE})|第(?P<ordinal>\d{{1,3}}[A-Z]?)[图図圖]")
 _LETTER = r"[A-Za-zＡ-Ｚａ-ｚ](?![A-Za-z])"
 _BRACKETED = r"[(（](?:[A-Za-zＡ-Ｚａ-ｚ]|\d(?=[)）]))[)）]"
 _LABEL = re.compile(
@@ -55,30 +29,58 @@ _THROUGH = re.compile(rf"{_GAP}(?:[-‐‑–—−~～〜至到]{{1,2}}|(?i:thr
 _AND = re.compile(rf"{_GAP}(?:,?{_GAP}(?P<last>and/or|and|or|und|&|[和与與及或]|および|及び)|[,、，]){_GAP}")
 
 
-def references(text: str) -> list[Reference]:
-    """Every mention of figures, in order, with ranges resolved."""
-    found: list[Reference] = []
+class FigureMention(NamedTuple):
+    """A mention of one or more figures at `text[start:end]`. Labels are in capitals with no prefix: 2A."""
+
+    start: int
+    end: int
+    labels: tuple[str, ...]
+
+
+class LabelParts(NamedTuple):
+    """A label split into its number and suffix, such as 12 and B. These sort in figure order."""
+
+    number: int
+    suffix: str
+
+
+def parts_of(label: str) -> LabelParts:
+    """Split a label such as 12B into its number and suffix. The number is 0 if it starts with none."""
+    digits = re.match(r"[0-9]{0,6}", label)
+    assert digits
+    return LabelParts(int(digits[0] or 0), label[digits.end() :])
+
+
+def is_part_of(part: str, whole: str) -> bool:
+    """Return whether one label is a subdivision of another: 9A and 9-1 are parts of 9, but 91 is not."""
+    return part != whole and part.startswith(whole) and not (whole[-1:] + part[len(whole)]).isdigit()
+
+
+def references(text: str) -> list[FigureMention]:
+    """Return every mention of figures in the text, in order, with ranges expanded."""
+    found: list[FigureMention] = []
     for prefix in _PREFIX.finditer(text):
-        if (not found or prefix.start() >= found[-1].end) and (reference := _reference(text, prefix)):
+        if (not found or prefix.start() >= found[-1].end) and (reference := _parse_mention(text, prefix)):
             found.append(reference)
     return found
 
 
 def label_of(caption: str) -> str | None:
-    """The label that a caption starts with, if it names just one figure."""
+    """Return the label that a caption starts with, or None unless it names exactly one figure."""
     text = caption.lstrip(" \t\n[(【［")
     prefix = _PREFIX.match(text)
     if prefix and prefix["ordinal"]:
-        return _plain(prefix["ordinal"])
+        return _normalise_label(prefix["ordinal"])
     if not prefix or prefix["plural"] or not (first := _LABEL.match(text, prefix.end())):
         return None
     subnumber = _SUBNUMBER.match(text, first.end())
-    return _spell(first) + (f"-{int(subnumber[1])}" if subnumber else "")
+    return _label_from_match(first) + (f"-{int(subnumber[1])}" if subnumber else "")
 
 
-def _reference(text: str, prefix: re.Match[str]) -> Reference | None:
+def _parse_mention(text: str, prefix: re.Match[str]) -> FigureMention | None:
+    """Parse the labels, lists and ranges that follow a prefix such as "FIGS.". Return None if none do."""
     if prefix["ordinal"]:
-        return Reference(prefix.start(), prefix.end(), (_plain(prefix["ordinal"]),))
+        return FigureMention(prefix.start(), prefix.end(), (_normalise_label(prefix["ordinal"]),))
     several = bool(prefix["plural"] or prefix["sign"])
     first = _label_at(text, prefix.end(), several)
     if not first:
@@ -86,7 +88,7 @@ def _reference(text: str, prefix: re.Match[str]) -> Reference | None:
     labels, end, closed = [first[0]], first[1], False
     while len(labels) < LONGEST_RANGE:
         if last := _range_end(text, end, labels[-1], several):
-            labels += _between(labels[-1], last[0])
+            labels += _expand_range(labels[-1], last[0])
             end = last[1]
         elif (joint := _AND.match(text, end)) and (item := _next_label(text, joint.end(), labels[-1])):
             # In "FIG. 1, 20 is a valve" and "FIGS. 1 and 2, 20 is a valve", 20 is no figure.
@@ -97,15 +99,15 @@ def _reference(text: str, prefix: re.Match[str]) -> Reference | None:
             end, closed = item[1], bool(joint["last"])
         else:
             break
-    return Reference(prefix.start(), end, tuple(dict.fromkeys(labels))[:LONGEST_RANGE])
+    return FigureMention(prefix.start(), end, tuple(dict.fromkeys(labels))[:LONGEST_RANGE])
 
 
 def _label_at(text: str, at: int, may_be_range: bool) -> tuple[str, int] | None:
-    """A label and its end. 2-3 is one label after "Figure", and a range after "Figures"."""
+    """Return the label at an offset and its end. 2-3 is a label after "Figure", a range after "Figures"."""
     match = _LABEL.match(text, at)
     if not match:
         return None
-    label, subnumber = _spell(match), _SUBNUMBER.match(text, match.end())
+    label, subnumber = _label_from_match(match), _SUBNUMBER.match(text, match.end())
     if not subnumber:
         return label, match.end()
     rises = int(subnumber[1]) > parts_of(label).number
@@ -115,34 +117,34 @@ def _label_at(text: str, at: int, may_be_range: bool) -> tuple[str, int] | None:
 
 
 def _repeats_chapter(text: str, at: int, chapter: str) -> bool:
-    """As in "Figures 2-3 and 2-4"."""
+    """Return whether the next label starts with the same chapter number, as in "Figures 2-3 and 2-4"."""
     joint = _AND.match(text, at) or _THROUGH.match(text, at)
     return joint is not None and text.startswith(f"{chapter}-", joint.end())
 
 
 def _next_label(text: str, at: int, before: str) -> tuple[str, int] | None:
-    """Also the B of "4A and B"."""
+    """Return the next label of a list and its end, completing a lone letter such as the B of "4A and B"."""
     if label := _label_at(text, at, may_be_range="-" not in before):
         return label
     letter = _LONE_LETTER.match(text, at)
-    if letter and before[-1].isalpha() and _plain(letter[0]) > before[-1]:
-        return before[:-1] + _plain(letter[0]), letter.end()
+    if letter and before[-1].isalpha() and _normalise_label(letter[0]) > before[-1]:
+        return before[:-1] + _normalise_label(letter[0]), letter.end()
     return None
 
 
 def _range_end(text: str, at: int, first: str, several: bool) -> tuple[str, int] | None:
-    """The last label of a range that opens with `first`. "FIG. 3 to 40 degrees" is no range."""
+    """Return the last label of a range from `first` and its end. "FIG. 3 to 40 degrees" is not a range."""
     if not (joint := _THROUGH.match(text, at)):
         return None
     prefix = _PREFIX.match(text, joint.end())
     last = _next_label(text, (prefix or joint).end(), first)
-    if not (last and _between(first, last[0])):
+    if not (last and _expand_range(first, last[0])):
         return None
     return last if several or prefix or _follows(last[0], first) else None
 
 
-def _between(first: str, last: str) -> list[str]:
-    """The labels after `first`, up to `last`. Empty if the two make no range."""
+def _expand_range(first: str, last: str) -> list[str]:
+    """Return the labels after `first`, up to and including `last`, or none if the two make no range."""
     one, other = (re.fullmatch(r"(.*?)(\d+|[A-Z])", label) for label in (first, last))
     if one and other and one[1] == other[1] and one[2].isdigit() == other[2].isdigit():
         value, spell = (int, str) if one[2].isdigit() else (ord, chr)
@@ -151,23 +153,25 @@ def _between(first: str, last: str) -> list[str]:
     start, end = parts_of(first), parts_of(last)
     if not 0 < end.number - start.number < LONGEST_RANGE:
         return []
-    # Of 3B-6C the text does not say which of 4 and 5 have parts.
+    # A range such as 3B-6C does not say whether 4 and 5 have parts, so they are listed whole.
     numbers = [str(number) for number in range(start.number + 1, end.number)]
     opening = f"{end.number}A"
-    return [*numbers, *([opening, *_between(opening, last)] if end.suffix.isalpha() else []), last]
+    return [*numbers, *([opening, *_expand_range(opening, last)] if end.suffix.isalpha() else []), last]
 
 
 def _follows(label: str, before: str) -> bool:
+    """Return whether a label sorts after `before`, with the same figure number or the next."""
     return parts_of(label) > parts_of(before) and parts_of(label).number - parts_of(before).number <= 1
 
 
-def _spell(label: re.Match[str]) -> str:
+def _label_from_match(label: re.Match[str]) -> str:
+    """Return a matched label in normal form, correcting an l, I or O that OCR read for a digit."""
     number = label["number"]
     if not re.match(r"[A-HJ-Z]", number):
         number = number.translate(str.maketrans("lIO", "110"))
-    suffix = _plain(label["suffix"] or "")
-    return _plain(number + label["section"]) + (f"-{suffix}" if suffix.isdigit() else suffix)
+    suffix = _normalise_label(label["suffix"] or "")
+    return _normalise_label(number + label["section"]) + (f"-{suffix}" if suffix.isdigit() else suffix)
 
 
-def _plain(label: str) -> str:
+def _normalise_label(label: str) -> str:
     return re.sub(r"[() ]", "", unicodedata.normalize("NFKC", label)).upper()

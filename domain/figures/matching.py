@@ -1,32 +1,36 @@
-"""What follows from comparing two pictures."""
+"""The similarity thresholds for duplicates, and the wording of a comparison for a reviewer."""
 
 from dataclasses import dataclass
 
 from domain.figures.comparison import ASK_AT, LINK_AT, Comparison, Difference, Medium
 from domain.text.normalisation import first_few
 
-_NAMED = 3
+_MAX_QUOTED_CHANGES = 3
 
 
 @dataclass(frozen=True, slots=True)
 class Thresholds:
+    """The similarities from which two pictures are linked automatically, or put to a person."""
+
     link_at: float = LINK_AT
     ask_at: float = ASK_AT
 
 
 def identical(medium: Medium) -> Comparison:
+    """Return the comparison of two pictures that have the same pixels."""
     return Comparison(1.0, medium, (1, 0, 0, 0, 1, 0))
 
 
 def in_words(comparison: Comparison) -> str:
+    """Return a sentence that tells a reviewer how two similar pictures differ."""
     places = len(comparison.differences)
     if not places:
         return "These two pictures look alike, but could not be shown to be the same."
-    texts = [_change(each) for each in comparison.differences if each.text != each.other_text]
-    said = f" ({first_few(texts, _NAMED, '; ')})" if texts else ""
+    texts = [_describe_text_change(each) for each in comparison.differences if each.text != each.other_text]
+    said = f" ({first_few(texts, _MAX_QUOTED_CHANGES, '; ')})" if texts else ""
     return f"These two pictures look alike, but differ in {places} place{'s' * (places > 1)}{said}."
 
 
-def _change(difference: Difference) -> str:
+def _describe_text_change(difference: Difference) -> str:
     here, there = (f"“{text}”" if text else "nothing" for text in (difference.text, difference.other_text))
     return f"{here} for {there}"

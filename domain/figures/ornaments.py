@@ -1,4 +1,4 @@
-"""Pictures that dress a document and say nothing of its subject."""
+"""Decorative pictures, which say nothing about a document's subject: logos, barcodes and borders."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -12,6 +12,8 @@ class OrnamentKind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Ornament:
+    """A finding that a picture looks like a logo, a barcode or a border."""
+
     kind: OrnamentKind
     sure: bool
-    """Whether it may be ignored with no person asked."""
+    """Whether the finding is certain enough to ignore the picture without asking a person."""

@@ -32,7 +32,9 @@ class DescriptionState(StrEnum):
     ARCHIVED = "ARCHIVED"
 
 
+# A short alias keeps each transition on one line.
 _I = ImageState
+
 IN_FLIGHT = {
     _I.IMAGE_EXTRACTED,
     _I.HASHED,
@@ -43,7 +45,7 @@ IN_FLIGHT = {
     _I.CANONICALIZED,
     _I.REPROCESSING,
 }
-"""An image that moves on without a person."""
+"""The states from which an image advances without a person."""
 
 IMAGE = define_machine(
     EntityKind.IMAGE,
@@ -61,7 +63,7 @@ IMAGE = define_machine(
     ({_I.NEEDS_HITL}, {_I.CANONICALIZED}, PERSON),
     ({_I.CANONICALIZED}, {_I.READY}, AUTOMATIC),
     (set(_I), {_I.IGNORED, _I.FAILED}, ANYONE),
-    ({_I.IGNORED}, {_I.HASHED}, PERSON),  # brought back
+    ({_I.IGNORED}, {_I.HASHED}, PERSON),  # restored
     ({_I.FAILED}, {_I.IMAGE_EXTRACTED, _I.HASHED, _I.UNIQUE}, MANUAL),  # a retry
     ({_I.FAILED}, {_I.READY, _I.DUPLICATE_LINKED}, MANUAL),  # a retry, after a rollback
     ({_I.READY}, {_I.NEEDS_INTERPRETATION}, MANUAL | AUTOMATIC),  # its description is purged or withdrawn
@@ -69,15 +71,15 @@ IMAGE = define_machine(
     ({_I.REPROCESSING}, {_I.READY, _I.BLOCKED, _I.NEEDS_HITL, _I.DUPLICATE_LINKED}, AUTOMATIC),
 )
 
-_S = DescriptionState
 DESCRIPTION = define_machine(
     EntityKind.DESCRIPTION,
-    _S.DRAFT,
-    ({_S.DRAFT}, {_S.READY}, ANYONE),
-    ({_S.READY}, {_S.REPROCESSING}, MANUAL),
-    ({_S.REPROCESSING}, {_S.READY, _S.BLOCKED}, AUTOMATIC),
-    ({_S.REPROCESSING}, {_S.FAILED}, ANYONE),
-    ({_S.BLOCKED}, {_S.READY}, ANYONE),  # the new version was turned down, or has lost its point
-    ({_S.FAILED}, {_S.READY}, MANUAL),  # a retry
-    (set(_S) - {_S.REPROCESSING}, {_S.ARCHIVED}, AUTOMATIC),
+    DescriptionState.DRAFT,
+    ({DescriptionState.DRAFT}, {DescriptionState.READY}, ANYONE),
+    ({DescriptionState.READY}, {DescriptionState.REPROCESSING}, MANUAL),
+    ({DescriptionState.REPROCESSING}, {DescriptionState.READY, DescriptionState.BLOCKED}, AUTOMATIC),
+    ({DescriptionState.REPROCESSING}, {DescriptionState.FAILED}, ANYONE),
+    # The new version is rejected, or has become unnecessary.
+    ({DescriptionState.BLOCKED}, {DescriptionState.READY}, ANYONE),
+    ({DescriptionState.FAILED}, {DescriptionState.READY}, MANUAL),  # a retry
+    (set(DescriptionState) - {DescriptionState.REPROCESSING}, {DescriptionState.ARCHIVED}, AUTOMATIC),
 )

@@ -1,4 +1,4 @@
-"""A graph as plain values, to be written out."""
+"""The knowledge graph as plain vertices and edges, for export as GraphML or JSON-LD."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -11,19 +11,20 @@ class GraphFormat(StrEnum):
 
 
 Facts = dict[str, str | bool | int]
+"""A vertex's attributes, by name."""
 
 
 @dataclass(frozen=True, slots=True)
 class Vertex:
     id: UUID
     type: str
-    """Entity, Event, or Pronoun for a role that is joined to no entity."""
+    """"Entity", "Event", or "Pronoun" for a role that is linked to no entity."""
     facts: Facts
 
 
 @dataclass(frozen=True, slots=True)
 class Edge:
-    """From an event to what takes part in it."""
+    """A link from an event to one of its participants, with the participant's role and wording."""
 
     source: UUID
     target: UUID

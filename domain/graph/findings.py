@@ -1,10 +1,12 @@
-"""What is found in a sentence. Every finding is a span of it, so nothing in the graph can be invented."""
+"""The values extracted from a sentence. Each is a span of it, so nothing in the graph can be invented."""
 
 import re
 from dataclasses import dataclass
 from enum import StrEnum
 
 
+# The role of a participant in an action, in Pāṇini's grammar. In order: agent, object, instrument, recipient,
+# source, and place or time. A docstring here would go into the JSON schema sent to the LLM.
 class Karaka(StrEnum):
     KARTA = "KARTA"
     KARMA = "KARMA"
@@ -15,35 +17,37 @@ class Karaka(StrEnum):
 
 
 class Generator(StrEnum):
+    """The means by which sentences are analysed: a language model, or a dependency parser."""
+
     LLM = "LLM"
     PARSER = "PARSER"
 
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """`text` is `sentence[start:end]`."""
+    """An entity, a verb or a role that was found in a sentence. `text` is `sentence[start:end]`."""
 
     text: str
     start: int
     end: int
     label: str | None = None
-    """A role's kāraka, or whatever a further phase tells its findings apart by."""
+    """A role's kāraka. An additional phase may put its own categories here."""
     lemma: str | None = None
     negated: bool = False
     verb: int | None = None
-    """For a role: where its verb starts."""
+    """The offset in the sentence of the verb that a role belongs to. None unless this is a role."""
 
     @property
     def identity(self) -> tuple[object, ...]:
-        """Equal for findings that say the same."""
+        """A key that is equal for findings with the same span and meaning."""
         return self.start, self.end, self.label, self.negated, self.verb
 
 
 def places(words: str, sentence: str) -> list[Finding]:
-    """Wherever these whole words stand, in any case and spacing."""
+    """Return every occurrence of these whole words in the sentence, ignoring case and spacing."""
     if not any(character.isalnum() for character in words):
         return []
     pattern = r"\s+".join(map(re.escape, words.split()))
-    # Chinese and Japanese have no edges to their words.
+    # Word boundaries are checked only in Latin script, since Chinese and Japanese have none.
     found = re.finditer(rf"(?<![A-Za-z0-9À-ɏ]){pattern}(?![A-Za-z0-9À-ɏ])", sentence, re.IGNORECASE)
     return [Finding(each[0], *each.span()) for each in found]

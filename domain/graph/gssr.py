@@ -1,4 +1,8 @@
-"""Generate, score, select, retry: what may be done next in a phase, and which variation wins."""
+"""The GSSR loop (generate, score, select, retry): a phase's next move, and which variation wins.
+
+A variation is one of several independent replies to the same prompt. Its fidelity is the share of its items
+that pass the check against the sentence.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,11 +15,13 @@ from domain.graph.findings import Finding
 from domain.graph.rules import Rules
 
 SCORER_TEMPERATURES = (0.0, 0.6)
-_SAMPLING = 0.6
+_SAMPLING_TEMPERATURE = 0.6
 _FIDELITY_WEIGHT = 0.4
 
 
 class GraphAction(StrEnum):
+    """A kind of move that advances the analysis of a sentence."""
+
     NEXT_SENTENCE = "NEXT_SENTENCE"
     START_PHASE = "START_PHASE"
     REFINE_VARIATION = "REFINE_VARIATION"
@@ -28,128 +34,146 @@ class GraphAction(StrEnum):
 
 
 class Move(NamedTuple):
+    """An action that may be taken next in a phase."""
+
     action: GraphAction
     number: int | None = None
-    """Of the variation to generate or refine."""
+    """The number of the variation to generate or refine."""
 
 
-class Try(Protocol):
-    """One reply: a variation, or a refinement of one."""
+class Attempt(Protocol):
+    """One reply of the generator: a variation, or a refinement of one."""
 
     @property
     def round(self) -> int:
-        """0, and one more for each regeneration."""
+        """The number of regenerations before this reply."""
 
     @property
-    def number(self) -> int: ...
+    def number(self) -> int:
+        """The variation's number within its round, from 1."""
 
     @property
     def attempt(self) -> int:
-        """0, and one more for each refinement."""
+        """The number of refinements that led to this reply: 0 for the variation's first."""
 
     @property
     def is_busy(self) -> bool:
-        """It is being generated or scored."""
+        """Whether the reply is still being generated or scored."""
 
     @property
     def findings(self) -> Sequence[Finding] | None:
-        """None if the reply could not be read."""
+        """The findings that passed the check against the sentence. None if the reply could not be parsed."""
 
     @property
-    def fidelity(self) -> float: ...
+    def fidelity(self) -> float:
+        """The share of the reply's items that passed the check against the sentence, from 0 to 1."""
 
     @property
     def scores(self) -> Sequence[int]:
-        """One for each temperature, or none."""
+        """The scorer's marks, one for each of `SCORER_TEMPERATURES`. Empty until the reply is scored."""
 
 
-Tried = TypeVar("Tried", bound=Try)
+AttemptT = TypeVar("AttemptT", bound=Attempt)
 
 
-def temperature(one: Try) -> float:
-    """Agreement means something only between samples. The very first is the model's likeliest answer."""
-    return 0.0 if (one.round, one.number) == (0, 1) else _SAMPLING
+def temperature(one: Attempt) -> float:
+    """Return the LLM temperature at which to generate a variation.
+
+    The very first variation is the model's likeliest answer, at 0. The rest are sampled, since agreement
+    between identical runs would prove nothing.
+    """
+    return 0.0 if (one.round, one.number) == (0, 1) else _SAMPLING_TEMPERATURE
 
 
-def gist(one: Try) -> frozenset[tuple[object, ...]]:
-    """Findings are spans, so order and case have no part in this."""
+def finding_identities(one: Attempt) -> frozenset[tuple[object, ...]]:
+    """Return a reply's findings as a set, so that replies compare equal whatever their order and case."""
     return frozenset(each.identity for each in one.findings or ())
 
 
-def combined_score(one: Try) -> float:
-    """From 0 to 1. With no scorer, it is the fidelity."""
+def combined_score(one: Attempt) -> float:
+    """Return the weighted mean of a reply's fidelity and scores, from 0 to 1; if unscored, its fidelity."""
     if not one.scores:
         return one.fidelity
     return _FIDELITY_WEIGHT * one.fidelity + (1 - _FIDELITY_WEIGHT) * fmean(one.scores) / 100
 
 
 @dataclass(frozen=True)
-class Contest(Generic[Tried]):
-    """A phase's variations. `consensus` is None until it has been checked in this round."""
+class Contest(Generic[AttemptT]):
+    """The competing variations of one phase. `consensus` is None until it is checked in this round."""
 
     rules: Rules
-    tries: Sequence[Tried]
+    tries: Sequence[AttemptT]
     consensus: bool | None
 
     @property
     def round(self) -> int:
         return max((each.round for each in self.tries), default=0)
 
-    def passes(self, one: Try) -> bool:
+    def passes(self, one: Attempt) -> bool:
+        """Return whether a reply was parsed and reaches the fidelity threshold."""
         return one.findings is not None and one.fidelity >= self.rules.fidelity_score_threshold
 
-    def latest(self) -> dict[int, Tried]:
-        """By number: the last try at each variation of this round."""
+    def latest(self) -> dict[int, AttemptT]:
+        """Return the latest attempt at each variation of the current round, by variation number."""
         own = sorted((each for each in self.tries if each.round == self.round), key=lambda each: each.attempt)
         return {each.number: each for each in own}
 
-    def to_score(self) -> list[Tried]:
-        """Those that say the same need only one score between them."""
-        distinct: dict[object, Tried] = {}
+    def to_score(self) -> list[AttemptT]:
+        """Return the passing variations that need a score: one of each group with the same findings."""
+        distinct: dict[object, AttemptT] = {}
         for _, each in sorted(self.latest().items()):
             if self.passes(each):
-                distinct.setdefault(gist(each), each)
+                distinct.setdefault(finding_identities(each), each)
         return list(distinct.values())
 
     def agree(self) -> bool:
+        """Return whether all variations of the current round pass and have the same findings."""
         latest = self.latest().values()
-        return all(map(self.passes, latest)) and len(set(map(gist, latest))) == 1
+        return all(map(self.passes, latest)) and len(set(map(finding_identities, latest))) == 1
 
     def moves(self) -> list[Move]:
-        """The first is what a whole-document run does. Empty while a model is at work."""
+        """Return the moves that are possible now, or none while a reply is being generated or scored.
+
+        An automatic run over a whole document takes the first.
+        """
         if any(each.is_busy for each in self.tries):
             return []
         if self.consensus is None:
-            return self._while_generating()
+            return self._generation_moves()
         candidates = [] if self.consensus else self.to_score()
         if any(not each.scores for each in candidates):
             return [Move(GraphAction.RUN_SCORER)]
-        is_poor = candidates and not any(map(self._convinces, candidates))
+        is_poor = candidates and not any(map(self._has_passing_score, candidates))
         if is_poor and self.round < self.rules.max_regeneration_attempts:
             return [Move(GraphAction.GENERATE_VARIATION, 1)]
         return [Move(GraphAction.COMPLETE_PHASE)]
 
-    def winner(self) -> Tried | None:
-        """Of all rounds, unless this one agrees. Of equals, what most say. None if no reply was read."""
-        field = self.latest().values() if self.consensus else self.tries
-        readable = [each for each in field if each.findings is not None]
+    def winner(self) -> AttemptT | None:
+        """Return the best reply, or None if no reply could be parsed.
+
+        Replies of all rounds compete, unless the current round has consensus. A tie goes to the findings that
+        most replies share.
+        """
+        candidates = self.latest().values() if self.consensus else self.tries
+        readable = [each for each in candidates if each.findings is not None]
         in_order = sorted(readable, key=lambda each: (each.round, each.number, each.attempt))
-        votes = Counter(gist(each) for each in readable if self.passes(each))
+        votes = Counter(finding_identities(each) for each in readable if self.passes(each))
 
-        def merit(one: Try) -> tuple[float, ...]:
-            standing = self.is_verified(one), self.passes(one), bool(one.scores)
-            return *standing, combined_score(one), votes[gist(one)]
+        def rank(one: Attempt) -> tuple[float, ...]:
+            quality = self.is_verified(one), self.passes(one), bool(one.scores)
+            return *quality, combined_score(one), votes[finding_identities(one)]
 
-        return max(in_order, key=merit, default=None)
+        return max(in_order, key=rank, default=None)
 
-    def is_verified(self, one: Try) -> bool:
-        """It is faithful to the sentence, and either all variations agree or the scorer is convinced."""
-        return self.passes(one) and (bool(self.consensus) or self._convinces(one))
+    def is_verified(self, one: Attempt) -> bool:
+        """Return whether a reply passes, and either all variations agree or its score is high enough."""
+        return self.passes(one) and (bool(self.consensus) or self._has_passing_score(one))
 
-    def _convinces(self, one: Try) -> bool:
+    def _has_passing_score(self, one: Attempt) -> bool:
         return bool(one.scores) and fmean(one.scores) >= self.rules.scorer_score_threshold
 
-    def _while_generating(self) -> list[Move]:
+    def _generation_moves(self) -> list[Move]:
+        """Return the moves before consensus is checked: refinements, then the next variation or the check."""
         latest = self.latest()
         refinements = [
             Move(GraphAction.REFINE_VARIATION, number)

@@ -1,4 +1,8 @@
-"""The phases of a sentence's analysis. One is a prompt, the schema of its reply, and a check of fidelity."""
+"""The three phases of a sentence's analysis: its entities, its verbs (kriyā) and their roles (kāraka).
+
+Each phase has a prompt, a pydantic class for the reply, and a function that checks the reply against the
+sentence. The reply classes have no docstrings, because those would go into the JSON schema sent to the LLM.
+"""
 
 import re
 from collections import Counter
@@ -15,7 +19,7 @@ from domain.llm.prompts import Prompt, Reply
 from domain.text.normalisation import storable
 
 Earlier = Mapping[str, Sequence[Finding]]
-"""What the phases before found, by their names."""
+"""The findings of the earlier phases, by phase name."""
 
 ENTITIES, KRIYA, KARAKA = "entities", "kriya", "karaka"
 
@@ -23,17 +27,23 @@ _NEGATION = re.compile(r"(?i)\b(?:not|never|cannot|no|nor|neither|without)\b|n['
 _NEGATED_JUST_BEFORE = re.compile(
     r"(?i)(?:\b(?:not|never|cannot)|n['’]t)(?:\s+(?:be|been|being|have|yet|(?!only)\w+ly))*\s+\Z"
 )
-_NO_ACTION = re.compile(
+_FUNCTION_WORD = re.compile(
     r"(?i)an?|the|th(?:is|at|ese|ose)|and|or|not|of|to|in|on|at|by|for|from|with|it|which|"
     r"be|is|are|was|were|been|being|has|have|had|may|can|will|would|should|must"
 )
-_STANDS_FOR_THING = re.compile(r"(?i)it|th(?:is|at|ese|ose)")
-_MOST_WORDS = 40
+_PRONOUN = re.compile(r"(?i)it|th(?:is|at|ese|ose)")
+_MAX_ENTITY_WORDS = 40
+# The pydantic validation context that marks a reply as the dependency parser's.
+_PARSER_CONTEXT = "parsed"
 
 
 @dataclass(frozen=True, slots=True)
 class Checked:
-    """Only what the sentence bears out is kept. `feedback` says what was wrong with the rest."""
+    """The result of checking a reply against its sentence.
+
+    `findings` are the items that passed, and `fidelity` is their share. `feedback` says what was wrong with
+    the rest.
+    """
 
     findings: tuple[Finding, ...]
     fidelity: float
@@ -42,15 +52,19 @@ class Checked:
 
 @dataclass(frozen=True)
 class Phase(Generic[Reply]):
+    """One phase of a sentence's analysis: a prompt, and the function that checks its replies."""
+
     name: str
     prompt: Prompt[Reply]
     ground: Callable[[Reply, str, Earlier], Iterator[Finding | str]]
-    """For each item of a reply: where it stands in the sentence, or what is wrong with it."""
+    """A function that yields, for each item of a reply, its finding or a sentence on what is wrong."""
 
     def parsed(self, reply: object) -> Reply:
-        return self.prompt.reply.model_validate(reply, context=PARSED)
+        """Validate a reply from the dependency parser, keeping the offsets that only the parser may give."""
+        return self.prompt.reply.model_validate(reply, context=_PARSER_CONTEXT)
 
     def check(self, reply: Reply, sentence: str, earlier: Earlier) -> Checked:
+        """Check each item of a reply against the sentence and the earlier phases' findings."""
         results = list(self.ground(reply, sentence, earlier))
         found = {each.identity: each for each in results if isinstance(each, Finding)}
         faults = tuple(dict.fromkeys(storable(each) for each in results if isinstance(each, str)))
@@ -58,20 +72,23 @@ class Phase(Generic[Reply]):
         return Checked(in_order, len(found) / (len(found) + len(faults)) if results else 1.0, faults)
 
 
-def _if_parsed(value: int | None, info: ValidationInfo) -> int | None:
-    return value if info.context == PARSED else None
+def _keep_if_from_parser(value: int | None, info: ValidationInfo) -> int | None:
+    return value if info.context == _PARSER_CONTEXT else None
 
 
-PARSED = "parsed"
-FromParser = SkipJsonSchema[Annotated[int | None, AfterValidator(_if_parsed)]]
-"""The parser knows which of two like phrases it means. A model is neither asked nor believed."""
+ParserOffset = SkipJsonSchema[Annotated[int | None, AfterValidator(_keep_if_from_parser)]]
+"""An offset that only the dependency parser may give, to say which of two identical phrases it means.
+
+It is left out of the LLM's schema, and discarded if an LLM gives it.
+"""
 
 
 class Quoted(BaseModel):
     text: str = Field(description="Copied from the sentence, letter for letter.")
-    start: FromParser = None
+    start: ParserOffset = None
 
     def places_in(self, sentence: str) -> list[Finding]:
+        """Return the quoted text at the parser's offset, or else all its occurrences in the sentence."""
         text, start = self.text, self.start
         if text and start is not None and start >= 0 and sentence.startswith(text, start):
             return [Finding(text, start, start + len(text))]
@@ -94,55 +111,60 @@ class Kriyas(BaseModel):
 class Role(Quoted):
     kriya: str = Field(description="One of the given kriyas, with its # and number if it has one.")
     karaka: Karaka
-    verb: FromParser = None
+    verb: ParserOffset = None
 
 
 class Roles(BaseModel):
     roles: list[Role]
 
 
-def _not_there(text: str) -> str:
+def _not_in_sentence_feedback(text: str) -> str:
     return f"“{text[:200]}” is not in the sentence. Copy its words exactly, or leave this out."
 
 
-def _entities(reply: Entities, sentence: str, _: Earlier) -> Iterator[Finding | str]:
+def _ground_entities(reply: Entities, sentence: str, _: Earlier) -> Iterator[Finding | str]:
+    """Yield each entity of the reply as a finding, or feedback if it is no noun phrase of the sentence."""
     for entity in reply.entities:
         if not (found := entity.places_in(sentence)):
-            yield _not_there(entity.text)
-        elif entity.start is None and not _may_be_thing(entity.text, sentence):
+            yield _not_in_sentence_feedback(entity.text)
+        elif entity.start is None and not _may_be_noun_phrase(entity.text, sentence):
             yield f"“{entity.text[:200]}” is not one noun phrase."
         else:
             yield found[0]
 
 
-def _may_be_thing(text: str, sentence: str) -> bool:
+def _may_be_noun_phrase(text: str, sentence: str) -> bool:
     words = text.split()
     is_whole_sentence = len(words) > 6 and len(words) == len(sentence.split())
-    is_empty_word = _NO_ACTION.fullmatch(text) and not _STANDS_FOR_THING.fullmatch(text)
-    return len(words) <= _MOST_WORDS and not is_whole_sentence and not is_empty_word
+    is_function_word = _FUNCTION_WORD.fullmatch(text) and not _PRONOUN.fullmatch(text)
+    return len(words) <= _MAX_ENTITY_WORDS and not is_whole_sentence and not is_function_word
 
 
-def _kriyas(reply: Kriyas, sentence: str, _: Earlier) -> Iterator[Finding | str]:
+def _ground_kriyas(reply: Kriyas, sentence: str, _: Earlier) -> Iterator[Finding | str]:
+    """Yield each verb of the reply as a finding, or feedback if it is absent, no verb or wrongly negated."""
     seen: Counter[str] = Counter()
     for kriya in reply.kriyas:
         if not (found := kriya.places_in(sentence)):
-            yield _not_there(kriya.text)
+            yield _not_in_sentence_feedback(kriya.text)
             continue
-        # A verb that stands twice is listed twice.
+        # A verb that occurs twice is listed twice, so its nth listing is its nth occurrence.
         verb = found[min(seen[kriya.text.lower()], len(found) - 1)]
         seen[kriya.text.lower()] += 1
-        if not verb.text.replace("-", "").isalpha() or _NO_ACTION.fullmatch(verb.text):
+        if not verb.text.replace("-", "").isalpha() or _FUNCTION_WORD.fullmatch(verb.text):
             yield f"“{verb.text[:200]}” is not a kriya. Give the one word that names the action."
         elif kriya.negated and not _NEGATION.search(sentence, 0, verb.start):
             yield f"Nothing in the sentence negates “{verb.text}”."
         elif not kriya.negated and _NEGATED_JUST_BEFORE.search(sentence, 0, verb.start):
             yield f"“{verb.text}” is negated in the sentence."
         else:
-            yield replace(verb, lemma=_lemma(kriya, verb.text.lower()), negated=kriya.negated)
+            yield replace(verb, lemma=_checked_lemma(kriya, verb.text.lower()), negated=kriya.negated)
 
 
-def _lemma(kriya: Kriya, verb: str) -> str | None:
-    """The parser's is from a dictionary. A model's must be what is left of the verb without its ending."""
+def _checked_lemma(kriya: Kriya, verb: str) -> str | None:
+    """Return the verb's lemma, or None if an LLM gave one that is not the verb without its ending.
+
+    The parser's lemma comes from a dictionary, and is trusted.
+    """
     lemma = kriya.lemma.strip().lower()
     if kriya.start is not None:
         return lemma
@@ -150,8 +172,8 @@ def _lemma(kriya: Kriya, verb: str) -> str | None:
     return lemma if lemma.isalpha() and re.fullmatch(forms, verb) else None
 
 
-def _named(verbs: Sequence[Finding]) -> dict[str, Finding]:
-    """A verb that stands twice is "sends#1" and "sends#2"."""
+def _verbs_by_name(verbs: Sequence[Finding]) -> dict[str, Finding]:
+    """Return the verbs by the names that prompts use. One that occurs twice is "sends#1" and "sends#2"."""
     totals, seen, named = Counter(each.text.lower() for each in verbs), Counter[str](), {}
     for verb in verbs:
         seen[word := verb.text.lower()] += 1
@@ -159,9 +181,10 @@ def _named(verbs: Sequence[Finding]) -> dict[str, Finding]:
     return named
 
 
-def _roles(reply: Roles, sentence: str, earlier: Earlier) -> Iterator[Finding | str]:
+def _ground_roles(reply: Roles, sentence: str, earlier: Earlier) -> Iterator[Finding | str]:
+    """Yield each role of the reply as a finding, or feedback if its verb or entity was not found earlier."""
     entities = {without_article(each.text) for each in earlier[ENTITIES]}
-    named = {name.lower(): verb for name, verb in _named(earlier[KRIYA]).items()}
+    named = {name.lower(): verb for name, verb in _verbs_by_name(earlier[KRIYA]).items()}
     for role in reply.roles:
         asked = role.kriya.strip().lower()
         verbs = [verb for name, verb in named.items() if name == asked or verb.start == role.verb]
@@ -170,7 +193,7 @@ def _roles(reply: Roles, sentence: str, earlier: Earlier) -> Iterator[Finding | 
         if not verbs:
             yield f"“{role.kriya[:200]}” is not one of the given kriyas."
         elif not found:
-            yield _not_there(role.text)
+            yield _not_in_sentence_feedback(role.text)
         elif without_article(role.text) not in entities:
             yield f"“{role.text[:200]}” is not one of the given entities."
         elif not pairs:
@@ -184,7 +207,7 @@ def _distance(one: Finding, other: Finding) -> int:
     return max(one.start - other.end, other.start - one.end)
 
 
-_SUBJECT = "You analyse one sentence of a patent or a technical document. "
+_OPENING = "You analyse one sentence of a patent or a technical document. "
 _REFINING = " If `rejected` is given, it is your earlier answer: mend it as `feedback` says."
 
 PHASES: tuple[Phase[Any], ...] = (
@@ -193,33 +216,33 @@ PHASES: tuple[Phase[Any], ...] = (
         Prompt(
             "graph-entities",
             1,
-            f"{_SUBJECT}List its entities: each noun phrase or pronoun that names a thing, a person, a place "
+            f"{_OPENING}List its entities: each noun phrase or pronoun that names a thing, a person, a place "
             "or a time. Keep its article, the words before the noun, its reference numeral and any "
             "of-phrase. Leave out the preposition before it and any clause after it. Nouns joined by and "
             f"or or are one entity.{_REFINING}",
             Entities,
         ),
-        _entities,
+        _ground_entities,
     ),
     Phase(
         KRIYA,
         Prompt(
             "graph-kriya",
             1,
-            f"{_SUBJECT}List its kriyas: each verb that names an action, as one word and as written, in "
+            f"{_OPENING}List its kriyas: each verb that names an action, as one word and as written, in "
             "order. Leave out auxiliaries; be, have, include, comprise and contain; participles that stand "
             "before a noun; and configured, adapted or used where they only lead to another verb."
             f"{_REFINING}",
             Kriyas,
         ),
-        _kriyas,
+        _ground_kriyas,
     ),
     Phase(
         KARAKA,
         Prompt(
             "graph-karaka",
             1,
-            f"{_SUBJECT}Say which of the given entities takes part in each given kriya, and as what. KARTA "
+            f"{_OPENING}Say which of the given entities takes part in each given kriya, and as what. KARTA "
             "does it, also as the by-phrase of a passive. KARMA undergoes it: an object, or the subject of a "
             "passive. KARANA is its instrument or channel (with, using, via, through). SAMPRADANA is its "
             "recipient or end point (to, into). APADANA is its source (from). ADHIKARANA is its place or "
@@ -227,13 +250,15 @@ PHASES: tuple[Phase[Any], ...] = (
             f"written.{_REFINING}",
             Roles,
         ),
-        _roles,
+        _ground_roles,
     ),
 )
 
 
 def material(sentence: str, earlier: Earlier) -> dict[str, object]:
+    """Return the input for a phase's prompt: the sentence, and the earlier phases' findings as text."""
+
     def listed(name: str, found: Sequence[Finding]) -> list[str]:
-        return list(_named(found) if name == KRIYA else dict.fromkeys(each.text for each in found))
+        return list(_verbs_by_name(found) if name == KRIYA else dict.fromkeys(each.text for each in found))
 
     return {"sentence": sentence} | {name: listed(name, found) for name, found in earlier.items()}

@@ -1,4 +1,4 @@
-"""The six settings of GSSR."""
+"""The settings of the GSSR loop (generate, score, select, retry), and their valid ranges."""
 
 from dataclasses import dataclass, fields
 
@@ -17,6 +17,8 @@ _RANGES = {
 
 @dataclass(frozen=True, slots=True)
 class Rules:
+    """The limits and thresholds of a graph run. A value outside its range is refused."""
+
     max_concurrent_sentences: int = 1
     variations_per_phase: int = 3
     max_refinement_attempts: int = 3
@@ -32,6 +34,6 @@ class Rules:
 
     @property
     def most_calls_in_phase(self) -> int:
-        """With every refinement and regeneration, and every try at each variation's two scores."""
+        """The most LLM calls that one phase can make, with every refinement, regeneration and retry."""
         in_round = self.variations_per_phase * (1 + self.max_refinement_attempts + 2 * TRIES)
         return in_round * (1 + self.max_regeneration_attempts)

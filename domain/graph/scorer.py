@@ -1,4 +1,4 @@
-"""What is asked of the model that marks a variation."""
+"""The prompt that asks a language model to score a variation from 1 to 100."""
 
 import re
 from collections.abc import Sequence
@@ -23,8 +23,8 @@ SCORER = Prompt(
 
 
 def as_answer(findings: Sequence[Finding], sentence: str) -> list[dict[str, object]]:
-    """As the scorer is shown them."""
-    told = (
+    """Return a variation's findings in the JSON form that the scorer is shown, without empty fields."""
+    items = (
         {
             "text": each.text,
             "label": each.label,
@@ -33,4 +33,4 @@ def as_answer(findings: Sequence[Finding], sentence: str) -> list[dict[str, obje
         }
         for each in findings
     )
-    return [{name: value for name, value in each.items() if value} for each in told]
+    return [{name: value for name, value in each.items() if value} for each in items]

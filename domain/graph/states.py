@@ -36,24 +36,26 @@ class VariationStatus(StrEnum):
     FAILED = "FAILED"
 
 
-_G = GraphStatus
-GRAPH_UNDER_WAY = {_G.IN_PROGRESS, _G.PAUSED}
+GRAPH_UNDER_WAY = {GraphStatus.IN_PROGRESS, GraphStatus.PAUSED}
 
 GRAPH_RUN = define_machine(
     EntityKind.GRAPH_RUN,
-    _G.IN_PROGRESS,
+    GraphStatus.IN_PROGRESS,
     (GRAPH_UNDER_WAY, GRAPH_UNDER_WAY, AUTOMATIC | MANUAL),
-    (GRAPH_UNDER_WAY, {_G.CANCELLED}, PERSON),
-    (GRAPH_UNDER_WAY, {_G.COMPLETE, _G.FAILED}, AUTOMATIC),
+    (GRAPH_UNDER_WAY, {GraphStatus.CANCELLED}, PERSON),
+    (GRAPH_UNDER_WAY, {GraphStatus.COMPLETE, GraphStatus.FAILED}, AUTOMATIC),
 )
 
-_A = AnalysisStatus
 ANALYSIS = define_machine(
     EntityKind.ANALYSIS,
-    _A.PENDING,
-    ({_A.PENDING}, {_A.IN_PROGRESS}, AUTOMATIC | MANUAL),
-    # From PENDING when it is reused.
-    ({_A.PENDING, _A.IN_PROGRESS}, {_A.COMPLETE, _A.FAILED}, AUTOMATIC | MANUAL),
+    AnalysisStatus.PENDING,
+    ({AnalysisStatus.PENDING}, {AnalysisStatus.IN_PROGRESS}, AUTOMATIC | MANUAL),
+    # An analysis ends straight from PENDING when an earlier one of the same sentence is reused.
+    (
+        {AnalysisStatus.PENDING, AnalysisStatus.IN_PROGRESS},
+        {AnalysisStatus.COMPLETE, AnalysisStatus.FAILED},
+        AUTOMATIC | MANUAL,
+    ),
 )
 
 PHASE = define_machine(
@@ -62,10 +64,13 @@ PHASE = define_machine(
     ({PhaseStatus.IN_PROGRESS}, {PhaseStatus.COMPLETE, PhaseStatus.FAILED}, AUTOMATIC | MANUAL),
 )
 
-_V = VariationStatus
 VARIATION = define_machine(
     EntityKind.VARIATION,
-    _V.PENDING,
-    ({_V.PENDING}, {_V.GENERATING}, AUTOMATIC),
-    ({_V.PENDING, _V.GENERATING}, {_V.COMPLETED, _V.FAILED}, AUTOMATIC),
+    VariationStatus.PENDING,
+    ({VariationStatus.PENDING}, {VariationStatus.GENERATING}, AUTOMATIC),
+    (
+        {VariationStatus.PENDING, VariationStatus.GENERATING},
+        {VariationStatus.COMPLETED, VariationStatus.FAILED},
+        AUTOMATIC,
+    ),
 )

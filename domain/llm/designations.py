@@ -1,4 +1,4 @@
-"""The rules that keep a corpus, or its designated documents, from outside models."""
+"""The reasons for withholding a corpus, or its designated documents, from outside language models."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -6,16 +6,16 @@ from typing import NamedTuple
 from domain.text.words import words
 
 QUOTATION_WORDS = 8
-"""A query that has this many consecutive words of a passage quotes it."""
+"""The number of consecutive words that a query must share with a passage to count as quoting it."""
 
 
 class Withheld(NamedTuple):
-    """Why material may not go to an outside model."""
+    """A reason why material may not be sent to an outside language model."""
 
     cause: str
-    """A clause, such as "this corpus forbids outside models"."""
+    """The reason as a clause, such as "this corpus forbids outside models"."""
     waiting_for: str
-    """What would let it go. It completes "It waits for"."""
+    """The event that would release the material, worded to complete "It waits for"."""
 
 
 FORBIDDEN = Withheld("this corpus forbids outside models", "outside models to be allowed in this corpus")
@@ -25,7 +25,7 @@ UNSCREENED = Withheld(
 
 
 def as_designated(cause: str) -> Withheld:
-    """Return the reason for withholding designated material."""
+    """Return the reason for withholding material that counts as designated because of `cause`."""
     return Withheld(cause, f"a manager to allow designated material to go to outside models, since {cause}")
 
 
@@ -34,7 +34,10 @@ SHARED_DESCRIPTION = as_designated("a figure shares its description with a desig
 
 
 def explain(withheld: Withheld | None) -> str | None:
-    """Return the reason as a sentence. A search for legends is none, since it runs when it is needed."""
+    """Return the reason for withholding as a sentence for the user, or None if there is none.
+
+    `UNSCREENED` does not count, since the search for legends runs as soon as it is needed.
+    """
     if withheld is None or withheld is UNSCREENED:
         return None
     return f"It goes to no outside model, since {withheld.cause}."
@@ -42,10 +45,11 @@ def explain(withheld: Withheld | None) -> str | None:
 
 def quotes_any(query: str, passages: Iterable[str]) -> bool:
     """Return whether the query quotes one of the passages, whatever its case and punctuation."""
-    wanted = _runs(query)
-    return any(not wanted.isdisjoint(_runs(passage)) for passage in passages)
+    wanted = _word_ngrams(query)
+    return any(not wanted.isdisjoint(_word_ngrams(passage)) for passage in passages)
 
 
-def _runs(text: str) -> set[tuple[str, ...]]:
+def _word_ngrams(text: str) -> set[tuple[str, ...]]:
+    """Return every sequence of `QUOTATION_WORDS` consecutive words in the text, in lower case."""
     found = words(text.casefold())
     return {tuple(found[at : at + QUOTATION_WORDS]) for at in range(len(found) - QUOTATION_WORDS + 1)}

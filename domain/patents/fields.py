@@ -1,4 +1,4 @@
-"""Cuts a front page into its fields, by their international codes such as (54), or else by their labels."""
+"""Splits a patent's front page into fields, by their INID codes such as (54), or else by their labels."""
 
 import re
 from collections import defaultdict
@@ -7,7 +7,8 @@ from itertools import pairwise
 from domain.text.spans import Span
 
 _CODE = r"(?:^|(?<=[\s)\u3040-\u9fff]))[(\[（] ?(?P<code>[1-8]\d|\*+|[Il1][Oo0]) ?[)\]）]"
-# By the code that each stands for. 0 only ends the field before it. The capitals are the USPTO's old tags.
+# The labels that stand for each INID code. Those under "0" only end the field before them. The words in
+# capitals are tags of the USPTO's old full-text format.
 _LABELS = {
     "10": r"Patent N(?:o\.?|umber)|Pub\. ?No\.?|Publication number|WKU",
     "45": r"Date of Patent|Pub\. ?Date|Publication date|Patented|ISD",
@@ -25,42 +26,43 @@ _LABELS = {
     r"languages)|Worldwide applications|CLAS|UREF|FREF|OREF|LREP|BSUM|PARN|NCL|APT|SRC",
 }
 _LABEL = "|".join(f"(?P<c{code}>{labels})" for code, labels in _LABELS.items())
-_MARK = re.compile(
+_FIELD_START = re.compile(
     rf"{_CODE}|(?:^|(?<=\d\. ))(?:{_LABEL})"
     rf"(?=[ \t]*(?:[:.：]?$|[:：\t]|[A-Z][a-z]+\.? \d|[A-Z]{{0,2}} ?\d)|  )",
     re.MULTILINE | re.IGNORECASE,
 )
-_OWN_LABEL = re.compile(
+_LABEL_AFTER_CODE = re.compile(
     r"\s*(?:[^\n\d:：,;]{1,40}?(?: \(for [^)]{1,60}\))?[:：]|Inventors?; and|(?i:abstract)\b\.?"
     r"|发明名称|摘要|申请[人号日]|发明人|[:.])?\s*"
 )
-# In the old tagged files, these tags also stand inside other records.
-_NESTED = re.compile(r"APN|APD|ISD")
-_LONGEST_FIELD = 6000
+# In the USPTO's old tagged files, these tags also occur inside the records of other applications.
+_NESTED_TAG = re.compile(r"APN|APD|ISD")
+_MAX_FIELD_LENGTH = 6000
 
 
-def fields_of(front: str) -> dict[str, list[Span]]:
-    """By code: each stretch of text that follows it, without its label."""
-    marks = list(_marks(front))
+def split_fields(front: str) -> dict[str, list[Span]]:
+    """Return the spans of a front page's fields, without their labels, by INID code."""
+    marks = list(_find_field_starts(front))
     found = defaultdict(list)
     for (code, _, start), (_, end, _) in pairwise([*marks, ("0", len(front), 0)]):
-        label = _OWN_LABEL.match(front, start, end)
+        label = _LABEL_AFTER_CODE.match(front, start, end)
         start = label.end() if label else start
-        end = start + len(front[start : min(end, start + _LONGEST_FIELD)].rstrip())
+        end = start + len(front[start : min(end, start + _MAX_FIELD_LENGTH)].rstrip())
         if start < end:
             found[code].append(Span(start, end))
     return dict(found)
 
 
-def _marks(front: str) -> list[tuple[str, int, int]]:
+def _find_field_starts(front: str) -> list[tuple[str, int, int]]:
+    """Return the INID code and the offsets of each code or label that starts a field."""
     marks: list[tuple[str, int, int]] = []
-    for mark in _MARK.finditer(front):
+    for mark in _FIELD_START.finditer(front):
         code = (mark["code"] or (mark.lastgroup or "")[1:]).translate(str.maketrans("IlOo", "1100"))
         within = marks[-1][0] if marks else None
         # An abstract's own reference numerals look like codes.
         is_numeral = within == "57" and mark["code"] and not front.startswith("\n", mark.start() - 1)
         # A reissue gives its original's number and dates under the usual labels.
         is_original = within == "64" and not mark["code"] and code in ("10", "21", "22")
-        if not (is_numeral or is_original or (_NESTED.fullmatch(mark[0]) and within in ("30", "60"))):
+        if not (is_numeral or is_original or (_NESTED_TAG.fullmatch(mark[0]) and within in ("30", "60"))):
             marks.append((code, *mark.span()))
     return marks

@@ -1,4 +1,4 @@
-"""Joins the numerals that were read in a figure to the parts that the text names."""
+"""Links the reference numerals that OCR read in a figure to the parts that the text names."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,20 +10,28 @@ from domain.patents.parts import NUMERAL, key_of, whole_of
 
 _NUMERAL = re.compile(NUMERAL)
 _PIECE = re.compile(r"[A-Za-z\d|]+(?:-\d{1,2}\b)?['′’″]*")
+# The digits that OCR may have misread as each letter.
 _LOOKALIKES = {
     "O": "0", "D": "0", "Q": "0", "I": "1", "L": "1", "|": "1", "Z": "2", "S": "5", "G": "69", "B": "86",
     "T": "7",
 }  # fmt: skip
-# Only where OCR was itself in doubt: a digit for the letter after a numeral, or a lead line for a 1.
-_LETTERS = {"0": "A", "6": "B", "9": "G", "7": "F", "1": "I", "8": "B"}
-_SURE = 0.985
-_LEGIBLE = 0.9
-_SCALE = 4
+# The suffix letter that OCR may have misread as each digit. Tried only where its confidence was low.
+_DIGIT_TO_SUFFIX = {"0": "A", "6": "B", "9": "G", "7": "F", "1": "I", "8": "B"}
+_HIGH_OCR_CONFIDENCE = 0.985
+_MIN_OCR_CONFIDENCE = 0.9
+# A graph's axis has at least this many numbers, aligned to within this fraction of the picture, and this
+# share of the steps between them are equal.
+_MIN_AXIS_VALUES = 4
+_MAX_AXIS_MISALIGNMENT = 0.012
+_MIN_EVEN_STEP_SHARE = 0.7
 
 
 @dataclass(frozen=True, slots=True)
 class Numeral:
-    """`read` differs from `numeral` where the text mended it."""
+    """One reference numeral in a figure, with the name of its part if the text gives one.
+
+    `read` is what OCR saw, and differs from `numeral` where the text was used to correct it.
+    """
 
     numeral: str
     read: str
@@ -36,25 +44,30 @@ class Numeral:
 
 
 def numerals_in(lines: Sequence[Line], names: Mapping[str, str]) -> list[Numeral]:
-    """One for each place where one stands. `names` is by key."""
-    found = [numeral for line in lines for numeral in _in_line(line, names)]
-    on_scale = _on_scales(found)
-    return sorted((each for each in found if each not in on_scale), key=lambda each: in_order(each.key))
+    """Return every occurrence of a reference numeral in a figure's OCR lines, sorted by numeral.
+
+    `names` maps each numeral's key to the name of its part. The numbers on a graph's axes are left out.
+    """
+    found = [numeral for line in lines for numeral in _numerals_in_line(line, names)]
+    axis_labels = _axis_labels(found)
+    return sorted((each for each in found if each not in axis_labels), key=lambda each: in_order(each.key))
 
 
-def parts_line(lines: Sequence[Line], names: Mapping[str, str]) -> str | None:
-    """What a figure is searched by."""
+def describe_parts(lines: Sequence[Line], names: Mapping[str, str]) -> str | None:
+    """Return a line such as "Parts: valve 104, stem 106." for the search index, or None if none is named."""
     found = numerals_in(lines, names) if names else []
     named = [f"{each.name} {each.numeral}" for each in found if each.name]
     return f"Parts: {', '.join(dict.fromkeys(named))}." if named else None
 
 
 def in_order(key: str) -> tuple[str, int, str]:
+    """Return a sort key that orders numerals by prefix, number and suffix, so that 9 comes before 10A."""
     prefix, digits, suffix = re.split(r"(\d+)", key, maxsplit=1)
     return prefix, int(digits), suffix
 
 
-def _in_line(line: Line, names: Mapping[str, str]) -> Iterator[Numeral]:
+def _numerals_in_line(line: Line, names: Mapping[str, str]) -> Iterator[Numeral]:
+    """Yield the reference numerals in one OCR line, skipping quantities and figure labels."""
     pieces = list(_PIECE.finditer(line.text))
     stands_alone = not re.search(r"[A-Za-z]{3}|\d[.:/]\d|[=%°]", line.text)
     for piece in pieces:
@@ -67,42 +80,52 @@ def _in_line(line: Line, names: Mapping[str, str]) -> Iterator[Numeral]:
         x0, y0, x1, y1 = line.box
         left, right = (x0 + (x1 - x0) * at / len(line.text) for at in piece.span())
         box = Box(left, y0, right, y1)
-        # A stray stroke reads as one digit, so that must be clear and on its own.
-        is_clear = line.confidence >= (_LEGIBLE if len(read) > 1 else _SURE) and stands_alone
+        # OCR may read a stray stroke as one digit, so a single digit needs high confidence and no context.
+        is_clear = (
+            line.confidence >= (_MIN_OCR_CONFIDENCE if len(read) > 1 else _HIGH_OCR_CONFIDENCE)
+            and stands_alone
+        )
         if key_of(read) in names and (len(read) > 1 or is_clear):
             yield Numeral(read, read, names[key_of(read)], box)
-        elif stands_alone and len(read) > 1 and (mended := _mended(read, line.confidence, names)):
-            yield Numeral(mended[:-1] + mended[-1].lower(), read, names[mended], box)
+        elif (
+            stands_alone
+            and len(read) > 1
+            and (corrected := _correct_misreading(read, line.confidence, names))
+        ):
+            yield Numeral(corrected[:-1] + corrected[-1].lower(), read, names[corrected], box)
         elif is_clear and len(read) > 1 and _NUMERAL.fullmatch(read) and read[0] != "0":
             yield Numeral(read, read, names.get(whole_of(key_of(read))), box)
 
 
-def _mended(read: str, confidence: float, names: Mapping[str, str]) -> str | None:
-    """The one numeral of the text that it could be."""
+def _correct_misreading(read: str, confidence: float, names: Mapping[str, str]) -> str | None:
+    """Return the numeral of the text that OCR may have misread as `read`, if there is exactly one."""
     key = key_of(read)
     if len(key) > 6:
         return None
-    readings = set(map("".join, product(*(each + _LOOKALIKES.get(each, "") for each in key))))
-    if confidence < _SURE:
-        readings |= {key[:-1] + _LETTERS.get(key[-1], key[-1])}
-    if confidence < _LEGIBLE and len(key) > 2:
-        readings |= {key.removeprefix("1"), key.removesuffix("1"), key.removesuffix("7")}
-    # "24b" is a part of 24, even if the text speaks only of that, and of a 246.
+    candidates = set(map("".join, product(*(each + _LOOKALIKES.get(each, "") for each in key))))
+    if confidence < _HIGH_OCR_CONFIDENCE:
+        candidates |= {key[:-1] + _DIGIT_TO_SUFFIX.get(key[-1], key[-1])}
+    # A lead line that touches the numeral may have been read as a 1 or a 7.
+    if confidence < _MIN_OCR_CONFIDENCE and len(key) > 2:
+        candidates |= {key.removeprefix("1"), key.removesuffix("1"), key.removesuffix("7")}
+    # "24b" is a part of 24 and not a misread 246, even if the text names only 24 and 246.
     is_lettered = key[:-1] in names and read[-1].islower()
-    known = [] if is_lettered else [each for each in readings if each in names]
+    known = [] if is_lettered else [each for each in candidates if each in names]
     return known[0] if len(known) == 1 else None
 
 
-def _on_scales(found: Sequence[Numeral]) -> set[Numeral]:
-    """The numbers along a graph's axis: in a line, rising evenly, and mostly unknown to the text."""
+def _axis_labels(found: Sequence[Numeral]) -> set[Numeral]:
+    """Return the numbers that label a graph's axis: aligned, evenly stepped, and mostly not in the text."""
     plain = [each for each in found if each.numeral.isdecimal()]
-    scales: set[Numeral] = set()
+    labels: set[Numeral] = set()
     for edge in (2, 3):
         for one in plain:
-            in_line = [each for each in plain if abs(each.box[edge] - one.box[edge]) < 0.012]
+            in_line = [each for each in plain if abs(each.box[edge] - one.box[edge]) < _MAX_AXIS_MISALIGNMENT]
             values = sorted({int(each.numeral) for each in in_line})
             steps = [b - a for a, b in pairwise(values)]
-            is_even = len(values) >= _SCALE and steps.count(min(steps)) >= 0.7 * len(steps)
+            is_even = len(values) >= _MIN_AXIS_VALUES and steps.count(
+                min(steps)
+            ) >= _MIN_EVEN_STEP_SHARE * len(steps)
             if is_even and 2 * sum(each.name is not None for each in in_line) <= len(in_line):
-                scales.update(in_line)
-    return scales
+                labels.update(in_line)
+    return labels

@@ -1,4 +1,4 @@
-"""Picks the names of people and companies out from among their addresses."""
+"""Extracts the names of inventors and assignees from front-page fields that also give their addresses."""
 
 import re
 from collections.abc import Iterator
@@ -12,9 +12,10 @@ _COMPANY_ENDING = (
 _FIRST_IN_LIST = re.compile(
     rf"(?:\A|;|\n\n(?<=\)\n\n))\s*(?:and\s+)?(?P<name>[^,;()\[\s][^,;()\[]*(?:,\s*{_COMPANY_ENDING})*)"
 )
+_MAX_NAME_LENGTH = 120
 _PLACE_ONLY = re.compile(r"(?:all|both) of\b|.*\d{3}|c/o")
-# The first that finds anyone is used. Where there are two groups, the family name comes first.
-_PEOPLE = (
+# The first pattern that finds anyone is used. Where one has two groups, the family name is printed first.
+_INVENTOR_PATTERNS = (
     re.compile(r"NAM  (?P<family>[^;\n]+); (?P<name>[^\n]+)"),
     re.compile(r"(?:\A|(?<=\), ))(?P<family>[^\s;,()]+(?: [a-zA-Z]+)?); (?P<name>[^;,()]+?) \("),
     re.compile(
@@ -24,7 +25,7 @@ _PEOPLE = (
     re.compile(r"\((?P<name>[A-Z]{3,} [A-Z][a-z]+)\)"),
     re.compile(r"(?:\A|(?<=[\u4e00-\u9fff] ))(?P<name>[\u4e00-\u9fff]{2,4})(?= |\Z)"),
 )
-_COMPANIES = (
+_ASSIGNEE_PATTERNS = (
     re.compile(r"NAM  (?P<name>[^\n]+)"),
     re.compile(r"(?:\A|(?<=\)\.))\s*(?P<name>[A-Z\d][^;\[()a-z]*?)\s\[[A-Z]{2}/[A-Z]{2}\]"),
     re.compile(r"\A(?P<name>[^\s(（]*?(?:公司|会社|大学))"),
@@ -39,33 +40,39 @@ _EARLY_INVENTOR = re.compile(
 )
 
 
-def inventors(text: str, span: Span) -> list[Fact]:
-    return _first_of(Field.INVENTOR, text, span, _PEOPLE)
+def find_inventors(text: str, span: Span) -> list[Fact]:
+    return _names_by_first_pattern(Field.INVENTOR, text, span, _INVENTOR_PATTERNS)
 
 
-def companies(text: str, span: Span) -> list[Fact]:
-    return _first_of(Field.ASSIGNEE, text, span, _COMPANIES)
+def find_assignees(text: str, span: Span) -> list[Fact]:
+    return _names_by_first_pattern(Field.ASSIGNEE, text, span, _ASSIGNEE_PATTERNS)
 
 
-def in_early_heading(text: str, span: Span) -> list[Fact]:
-    """Until 1970: "Percy L. Spencer, West Newton, Mass., assignor to Raytheon Company, Newton, Mass."."""
+def find_early_parties(text: str, span: Span) -> list[Fact]:
+    """Return the inventors and the assignee in the heading of a patent from before 1970.
+
+    An example: "Percy L. Spencer, West Newton, Mass., assignor to Raytheon Company, Newton, Mass."
+    """
     owner = _EARLY_ASSIGNEE.search(text[span.start : span.end])
     people = Span(span.start, span.start + owner.start()) if owner else span
     return [
-        *_named(Field.INVENTOR, text, people, _EARLY_INVENTOR),
-        *_named(Field.ASSIGNEE, text, span, _EARLY_ASSIGNEE),
+        *_matching_names(Field.INVENTOR, text, people, _EARLY_INVENTOR),
+        *_matching_names(Field.ASSIGNEE, text, span, _EARLY_ASSIGNEE),
     ]
 
 
-def _first_of(field: Field, text: str, span: Span, forms: tuple[re.Pattern[str], ...]) -> list[Fact]:
-    found = (list(_named(field, text, span, form)) for form in (*forms, _FIRST_IN_LIST))
+def _names_by_first_pattern(
+    field: Field, text: str, span: Span, forms: tuple[re.Pattern[str], ...]
+) -> list[Fact]:
+    """Return the names that the first successful pattern finds, or else the name in each list item."""
+    found = (list(_matching_names(field, text, span, form)) for form in (*forms, _FIRST_IN_LIST))
     return next(filter(None, found), [])
 
 
-def _named(field: Field, text: str, span: Span, form: re.Pattern[str]) -> Iterator[Fact]:
+def _matching_names(field: Field, text: str, span: Span, form: re.Pattern[str]) -> Iterator[Fact]:
     for found in form.finditer(text[span.start : span.end]):
         family = found.groupdict().get("family")
         name = " ".join(f"{found['name']} {family or ''}".split())
-        if len(name) < 120 and not _PLACE_ONLY.match(name):
+        if len(name) < _MAX_NAME_LENGTH and not _PLACE_ONLY.match(name):
             start = span.start + found.start("family" if family else "name")
             yield Fact(field, name, start, span.start + found.start("name") + len(found["name"].rstrip()))

@@ -1,4 +1,4 @@
-"""The parts that a text names with a reference numeral, as in "the valve 104"."""
+"""Finds the parts that a text names with a reference numeral, as in "the valve 104"."""
 
 import re
 import unicodedata
@@ -7,27 +7,27 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from domain.text.spans import Span
-from domain.text.words import EMPTY_WORDS, UNSPACED, stem
+from domain.text.words import STOP_WORDS, UNSPACED, stem
 
 NUMERAL = r"[A-Z]{0,2}\d{1,4}(?:[a-zA-Z]|-\d{1,2})?['′’″]{0,2}"
 
-_ONE = rf"{NUMERAL}(?![A-Za-z\d%°/]|[.,:]\d|-[A-Za-z])"
-_WORDS = r"[A-Za-z][A-Za-zà-ÿ\d/'’-]*"
-_LISTED = re.compile(
+_WHOLE_NUMERAL = rf"{NUMERAL}(?![A-Za-z\d%°/]|[.,:]\d|-[A-Za-z])"
+_WORD = r"[A-Za-z][A-Za-zà-ÿ\d/'’-]*"
+_NUMERAL_LIST = re.compile(
     rf"(?:(?<=[A-Za-z)”\"])\s{{1,8}}\(?|(?<=[{UNSPACED}])[ (（]?)"
-    rf"(?P<numerals>{_ONE}(?:(?:,? and|,? or|,| to| through| ?[-–]|、|和|及び) ?{_ONE})*)"
+    rf"(?P<numerals>{_WHOLE_NUMERAL}(?:(?:,? and|,? or|,| to| through| ?[-–]|、|和|及び) ?{_WHOLE_NUMERAL})*)"
 )
 _NUMERAL = re.compile(NUMERAL)
-_NAME = re.compile(rf"((?:{_WORDS}\s+){{0,5}}{_WORDS})[”\"]?(?: \([^()]{{1,20}}\))?\Z")
+_NAME = re.compile(rf"((?:{_WORD}\s+){{0,5}}{_WORD})[”\"]?(?: \([^()]{{1,20}}\))?\Z")
 _UNSPACED_NAME = re.compile(
     rf"(?:(?![该的与和及或在为将于由过对从至是把以括述記包有行た-んあ-そ])[{UNSPACED}]){{2,8}}\Z"
 )
-_NO_UNSPACED_PART = ("图", "図", "文献", "要求", "請求項", "表")
+_NOT_AN_UNSPACED_PART = ("图", "図", "文献", "要求", "請求項", "表")
 _UNIT = re.compile(
     r"[ -]?(?:[nµμumckMGK]?(?:m|l|L|g|s|V|A|W|Hz|hz|M|mol|B)|percent|per|by \d|x ?\d|"
     r"(?:degree|time|bit|byte|hour|minute|second|day|week|year|pixel|volt|ohm|inche?|line|word|cycle)s?)\b"
 )
-_NO_PART = re.compile(
+_NOT_A_PART = re.compile(
     r"figs?|figures?|claims?|nos?|numbers?|examples?|equations?|formulae?|pp|vol|cols?|chapters?|"
     r"paragraphs?|approximately|least|nearly|roughly|typically|preferably|equals?|plus|minus|times|"
     r"january|february|march|april|june|july|august|september|october|november|december|"
@@ -35,87 +35,99 @@ _NO_PART = re.compile(
     r"least|just|every|total|value|version|(?![\w-]*(?:assembly|supply|belly|dolly|fly|\bply)$)\w+ly|\w{2,}[^e]ed"
 )
 # "A rotary table 32" is a part, and "in Table 2" is not.
-_ALSO_OF_TEXT = re.compile(r"(?i:tables?|sections?|pages?)")
+_PART_OR_TEXT_DIVISION = re.compile(r"(?i:tables?|sections?|pages?)")
 _VERBS = """includes include including comprises comprise comprising contains containing uses using used shows
     shown illustrates provides providing receives receiving sends stores controls causes couples connects
     forms allows enables permits supplies applies called namely like corresponding respective associated
     aforementioned least however therefore whereas although unless hence accordingly additionally finally next
     now here following several various different and/or three four five six"""
-_ENDS_NAME = EMPTY_WORDS | frozenset(_VERBS.split())
+_NAME_BOUNDARY_WORDS = STOP_WORDS | frozenset(_VERBS.split())
 _ARTICLES = ("a", "an", "the", "said")
+# A part's name is looked for in this many characters before its numeral.
+_MAX_NAME_DISTANCE = 120
+_MAX_NAME_WORDS = 4
 
 
 @dataclass(frozen=True, slots=True)
 class Part:
+    """A numbered part of the invention, with its name and the places where the text mentions it."""
+
     name: str
     mentions: tuple[Span, ...]
-    """Each runs from the start of the name to the end of the numeral."""
+    """The span of each mention, from the start of the name to the end of the numeral."""
 
 
 def key_of(numeral: str) -> str:
-    """Draughtsmen and typists differ over the case of a letter and the shape of a prime."""
+    """Return a numeral's normal form, since drawings and text differ in letter case and shape of prime."""
     return re.sub("[′’]", "'", unicodedata.normalize("NFKC", numeral)).upper()
 
 
 def whole_of(key: str) -> str:
-    """24B and 24' are parts of 24."""
+    """Return the key of the whole that a numeral is a part of: 24 for 24B or 24'."""
     return key.rstrip("ABCDEFGH'")
 
 
+def head_noun_stem(name: str) -> str:
+    """Return the stem of the last word of a part's name."""
+    return stem(name.rpartition(" ")[2].lower())
+
+
 def parts_in(text: str, spans: Sequence[Span]) -> dict[str, Part]:
-    """By the key of the numeral. Where the text calls it several things, the commonest noun wins."""
+    """Return the parts that these spans of the text name, by the key of their numeral.
+
+    Where the text gives one numeral several names, the commonest head noun wins.
+    """
     mentions = defaultdict(list)
     for span in spans:
-        for numeral, name, where in _mentions(text, span):
+        for numeral, name, where in _find_mentions(text, span):
             mentions[key_of(numeral)].append((name, where))
-    return {numeral: _part(found) for numeral, found in mentions.items()}
+    return {numeral: _part_from_mentions(found) for numeral, found in mentions.items()}
 
 
-def _mentions(text: str, span: Span) -> Iterator[tuple[str, str, Span]]:
-    for listed in _LISTED.finditer(text, *span):
-        before = max(listed.start() - 120, span.start)
-        name, start = _name(text[before : listed.start()])
+def _find_mentions(text: str, span: Span) -> Iterator[tuple[str, str, Span]]:
+    """Yield the numeral, the name and the span of each mention of a part."""
+    for listed in _NUMERAL_LIST.finditer(text, *span):
+        before = max(listed.start() - _MAX_NAME_DISTANCE, span.start)
+        name, start = _trailing_noun_phrase(text[before : listed.start()])
         if name and not _UNIT.match(text, listed.end()):
             for numeral in _NUMERAL.finditer(text, *listed.span("numerals")):
                 yield numeral[0], name, Span(before + start, numeral.end())
 
 
-def _name(before: str) -> tuple[str | None, int]:
-    """The noun phrase that a text ends with, and where that starts."""
+def _trailing_noun_phrase(before: str) -> tuple[str | None, int]:
+    """Return the noun phrase that ends a text, or None if it names no part, and its start offset."""
     if unspaced := _UNSPACED_NAME.search(before):
-        return None if unspaced[0].endswith(_NO_UNSPACED_PART) else unspaced[0], unspaced.start()
+        return None if unspaced[0].endswith(_NOT_AN_UNSPACED_PART) else unspaced[0], unspaced.start()
     if (found := _NAME.search(before)) is None:
         return None, 0
     words = list(re.finditer(r"\S+", found[1]))
-    if _NO_PART.fullmatch(words[-1][0].lower()):
+    if _NOT_A_PART.fullmatch(words[-1][0].lower()):
         return None, 0
-    first = next((at + 1 for at in reversed(range(len(words))) if words[at][0].lower() in _ENDS_NAME), 0)
+    first = next(
+        (at + 1 for at in reversed(range(len(words))) if words[at][0].lower() in _NAME_BOUNDARY_WORDS), 0
+    )
     has_article, noun = first > 0 and words[first - 1][0].lower() in _ARTICLES, words[-1][0]
-    if _ALSO_OF_TEXT.fullmatch(noun) and not (has_article and noun.islower()):
+    if _PART_OR_TEXT_DIVISION.fullmatch(noun) and not (has_article and noun.islower()):
         return None, 0
-    # With no article to show where the phrase starts, a word that ends as a verb does is taken for one.
+    # With no article to mark its start, the phrase begins after the last word that ends in -s or -ly.
     if not has_article:
         verbs = (
             at + 1 for at in range(first, len(words) - 1) if re.search(r"[a-z]{2}[^suc]s$|ly$", words[at][0])
         )
         first = max(verbs, default=first)
-    if not (kept := words[first:][-4:]) or len(kept[-1][0]) < 2:
+    if not (kept := words[first:][-_MAX_NAME_WORDS:]) or len(kept[-1][0]) < 2:
         return None, 0
-    return " ".join(_in_lower_case(each[0]) for each in kept), found.start() + kept[0].start()
+    return " ".join(_lowercase_unless_acronym(each[0]) for each in kept), found.start() + kept[0].start()
 
 
-def _in_lower_case(word: str) -> str:
-    """But for an acronym."""
+def _lowercase_unless_acronym(word: str) -> str:
     return word.lower() if word.istitle() and len(word) > 1 and "/" not in word else word
 
 
-def head_of(name: str) -> str:
-    return stem(name.rpartition(" ")[2].lower())
-
-
-def _part(found: Sequence[tuple[str, Span]]) -> Part:
-    head, _ = Counter(head_of(name) for name, _ in found).most_common(1)[0]
-    agreeing = [(name, where) for name, where in found if head_of(name) == head]
+def _part_from_mentions(found: Sequence[tuple[str, Span]]) -> Part:
+    """Return the part that one numeral's mentions describe, keeping those with the commonest head noun."""
+    head, _ = Counter(head_noun_stem(name) for name, _ in found).most_common(1)[0]
+    agreeing = [(name, where) for name, where in found if head_noun_stem(name) == head]
     counts = Counter(name for name, _ in agreeing)
     # A part is introduced in full, and then called by the end of that name.
     commonest, first = counts.most_common(1)[0][0], agreeing[0][0]

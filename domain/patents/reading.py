@@ -1,4 +1,4 @@
-"""All that is read out of a patent's text, in one call."""
+"""Parses a patent's text in one call: its front-page facts, sections, claims and parts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,25 +6,28 @@ from dataclasses import dataclass
 from domain.documents.kinds import Section
 from domain.patents.claims import FoundClaim, find_claims
 from domain.patents.front import read_front
-from domain.patents.limitations import limitations_of
+from domain.patents.limitations import split_claim
 from domain.patents.parts import Part, parts_in
 from domain.patents.record import Fact
-from domain.patents.sections import SPECIFICATION, sections_of
+from domain.patents.sections import SPECIFICATION, find_sections
 from domain.text.spans import Span
 
 
 @dataclass(frozen=True, slots=True)
 class PatentReading:
+    """Everything that is parsed from one patent's text. `parts` is keyed by normalised numeral."""
+
     facts: list[Fact]
     sections: list[Section]
     claims: list[tuple[FoundClaim, list[Span]]]
-    """Each with its limitations."""
+    """Each claim, with the spans of its limitations."""
     parts: dict[str, Part]
 
 
 def read_patent(text: str, heads: Sequence[tuple[int, str]] = ()) -> PatentReading:
+    """Parse a patent's text. `heads` are the running heads of its first pages, with their page numbers."""
     facts, claims = read_front(text, heads), find_claims(text)
-    sections = sections_of(text, facts, claims)
-    described = [Span(each.start, each.end) for each in sections if each.kind in SPECIFICATION]
-    limited = [(claim, limitations_of(text, claim)) for claim in claims]
-    return PatentReading(facts, sections, limited, parts_in(text, described))
+    sections = find_sections(text, facts, claims)
+    specification = [Span(each.start, each.end) for each in sections if each.kind in SPECIFICATION]
+    split_claims = [(claim, split_claim(text, claim)) for claim in claims]
+    return PatentReading(facts, sections, split_claims, parts_in(text, specification))

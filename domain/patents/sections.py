@@ -11,6 +11,7 @@ from domain.patents.record import Fact, Field
 SPECIFICATION = frozenset(
     (SectionKind.BACKGROUND, SectionKind.SUMMARY, SectionKind.DRAWINGS, SectionKind.DESCRIPTION)
 )
+"""The sections that describe the invention, as opposed to the front page, abstract and claims."""
 
 _HEADINGS = {
     SectionKind.DRAWINGS: r"(?:brief )?descriptions? of (?:the )?(?:several views of the )?(?:\w+ )?"
@@ -30,21 +31,23 @@ _HEADING = re.compile(
     + r")[^\n.,;]{0,70}$",
     re.IGNORECASE | re.MULTILINE,
 )
-_OPENING = re.compile(r"^(?:\[0001\]|\W?\d+ Claims?\b[^\n]{0,40}\n\n(?=.{200}))", re.MULTILINE)
+_BODY_START = re.compile(r"^(?:\[0001\]|\W?\d+ Claims?\b[^\n]{0,40}\n\n(?=.{200}))", re.MULTILINE)
 
 
-def sections_of(text: str, facts: Sequence[Fact], claims: Sequence[FoundClaim]) -> list[Section]:
-    """In order, and with nothing left out."""
+def find_sections(text: str, facts: Sequence[Fact], claims: Sequence[FoundClaim]) -> list[Section]:
+    """Return a patent's sections in order. Together they cover the whole text."""
     starts = {0: SectionKind.FRONT}
     limit = len(text)
     if certificate := CERTIFICATE.search(text):
         starts[limit := certificate.start()] = SectionKind.CORRECTION
     headings = (each for each in _HEADING.finditer(text, 0, limit) if not each[0][0].islower())
     body = {each.start(): SectionKind(each.lastgroup or "") for each in headings}
-    # Later on, such a heading belongs to a table or an appendix.
-    past = min((at for at, kind in body.items() if kind is SectionKind.DRAWINGS), default=limit)
-    body = {at: kind for at, kind in body.items() if at < past or kind is not SectionKind.BACKGROUND}
-    if (opening := _OPENING.search(text, 0, limit)) and opening.start() < min(body, default=limit):
+    # After the description of the drawings, a heading such as "Field" belongs to a table or an appendix.
+    drawings_start = min((at for at, kind in body.items() if kind is SectionKind.DRAWINGS), default=limit)
+    body = {
+        at: kind for at, kind in body.items() if at < drawings_start or kind is not SectionKind.BACKGROUND
+    }
+    if (opening := _BODY_START.search(text, 0, limit)) and opening.start() < min(body, default=limit):
         body[opening.start()] = SectionKind.DESCRIPTION
     for fact in facts:
         if fact.field is Field.ABSTRACT:
@@ -57,10 +60,13 @@ def sections_of(text: str, facts: Sequence[Fact], claims: Sequence[FoundClaim]) 
         body = {at: kind for at, kind in body.items() if at < first or (at >= last and not is_closing)}
         body |= {first: SectionKind.CLAIMS}
         body.setdefault(last, SectionKind.APPENDED if is_closing else SectionKind.FRONT)
-    return _joined(text, sorted((starts | {at: kind for at, kind in body.items() if at < limit}).items()))
+    return _sections_from_starts(
+        text, sorted((starts | {at: kind for at, kind in body.items() if at < limit}).items())
+    )
 
 
-def _joined(text: str, starts: Sequence[tuple[int, SectionKind]]) -> list[Section]:
+def _sections_from_starts(text: str, starts: Sequence[tuple[int, SectionKind]]) -> list[Section]:
+    """Turn sorted start offsets into sections, merging blank ones and neighbours of the same kind."""
     sections: list[Section] = []
     for (start, kind), (end, _) in pairwise([*starts, (len(text), SectionKind.APPENDED)]):
         if sections and (sections[-1].kind is kind or not any(map(str.isalnum, text[start:end]))):

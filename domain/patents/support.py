@@ -1,4 +1,4 @@
-"""Which passages, parts and figures of a document speak to a limitation."""
+"""Finds the passages, parts and figures of a document that support a claim's limitation."""
 
 import math
 from collections import Counter
@@ -9,35 +9,41 @@ from typing import NamedTuple
 
 from domain.documents.citations import touched
 from domain.patents.numerals import Numeral
-from domain.patents.parts import Part, head_of
+from domain.patents.parts import Part, head_noun_stem
 from domain.text.normalisation import first_few
 from domain.text.spans import Span
 from domain.text.words import content_stems, stem, tokens, words
 
-# Every claim has these, so they say nothing of which passage fits.
+# Claim boilerplate, which does not help to tell which passage matches.
 _CLAIM_WORDS = frozenset(
     content_stems(
         "comprising including consisting plurality configured adapted arranged operable least first "
         "second third means claim claimed according respective therein thereto b c d e f ii iii iv"
     )
 )
-_LONGEST_PASSAGE = 650
-_LONGEST_SENTENCE = 1500
+_MAX_SENTENCE_PAIR_LENGTH = 650
+_MIN_SENTENCE_LENGTH = 20
+_MAX_SENTENCE_LENGTH = 1500
 MOST_PASSAGES = 3
-_SHORTLIST = 100
-_CANDIDATES = 16
-# Shares of a limitation's weight, and cosines.
-_FURTHER_WORDS = 0.12
-_FURTHER_MEANING = 0.35
-_FITS = 0.45
-_IN_A_ROW = 0.35
-_OF_EARLIER_WORK = 0.8
-_FITS_BY_WORDS = 0.45
+_SHORTLIST_SIZE = 100
+_MAX_CANDIDATES = 16
+# A passage after the first must cover this much more of the limitation's word weight, and have this cosine
+# similarity to it.
+_MIN_ADDED_COVERAGE = 0.12
+_MIN_ADDED_SIMILARITY = 0.35
+# Passages are returned only if the mean of their word coverage and the best one's cosine similarity reaches
+# this. Without embeddings, the coverage alone must reach the second threshold.
+_MIN_SUPPORT_SCORE = 0.45
+_MIN_COVERAGE_WITHOUT_VECTORS = 0.45
+# The adjustments to a passage's score: for shared word pairs, for length, and for being in the background.
+_WORD_PAIR_BONUS = 0.35
+_LENGTH_PENALTY = 0.15
+_BACKGROUND_FACTOR = 0.8
 
 
 @dataclass(frozen=True, slots=True)
-class Support:
-    """`shared` are the limitation's own words that stand in the passage."""
+class SupportingPassage:
+    """A passage that supports a limitation. `shared` lists the limitation's words that occur in it."""
 
     span: Span
     score: float
@@ -45,13 +51,18 @@ class Support:
 
     @property
     def reason(self) -> str:
+        """A sentence that tells the user why the passage was proposed."""
         if not self.shared:
             return "It is close in meaning."
         return f"It has the words: {first_few(self.shared, 12)}."
 
 
 class Concordance:
-    """A document's passages: each sentence, and each two in a row of one paragraph."""
+    """An in-memory index of one document's passages, for matching limitations against them.
+
+    A passage here is a sentence, or two consecutive sentences of one paragraph. `background` gives the spans
+    of the document's background section.
+    """
 
     def __init__(self, text: str, sentences: Sequence[Span], background: Sequence[Span] = ()) -> None:
         self._text, self._background = text, background
@@ -61,78 +72,106 @@ class Concordance:
         # A heading is no evidence, nor is a list that runs on for a column.
         self._passages = {span: found for span, found in stems.items() if _is_prose(text, span)}
         for one, other in pairwise(list(self._passages)):
-            if other.end - one.start <= _LONGEST_PASSAGE and text[one.end : other.start] in (" ", ""):
+            if other.end - one.start <= _MAX_SENTENCE_PAIR_LENGTH and text[one.end : other.start] in (
+                " ",
+                "",
+            ):
                 self._passages[Span(one.start, other.end)] = stems[one] | stems[other]
 
     def candidates(self, limitation: str, also: Sequence[Span] = ()) -> list[Span]:
-        """Those with the most of its words, and the best few within each of the stretches in `also`."""
-        weights = self._weights(limitation)
-        ranked = sorted(self._passages, key=lambda span: -self._fit(span, weights))
-        ranked[:_SHORTLIST] = sorted(
-            ranked[:_SHORTLIST], key=lambda span: -self._merit(span, limitation, weights)
+        """Return the passages that best match a limitation's words, plus three from each span in `also`."""
+        weights = self._stem_weights(limitation)
+        ranked = sorted(self._passages, key=lambda span: -self._length_adjusted_coverage(span, weights))
+        ranked[:_SHORTLIST_SIZE] = sorted(
+            ranked[:_SHORTLIST_SIZE], key=lambda span: -self._score(span, limitation, weights)
         )
         within = (
             [each for each in ranked if start <= each.start and each.end <= end][:3] for start, end in also
         )
-        return list(dict.fromkeys([*ranked[:_CANDIDATES], *(each for found in within for each in found)]))
+        return list(dict.fromkeys([*ranked[:_MAX_CANDIDATES], *(each for found in within for each in found)]))
 
-    def choose(self, limitation: str, meanings: Mapping[Span, float] | None = None) -> list[Support]:
-        """The best, and any that add much to it; or none. `meanings` are the candidates' cosines with it."""
-        left = weights = self._weights(limitation)
-        pool = list(meanings) if meanings else self.candidates(limitation)
-        chosen: list[Support] = []
+    def choose(
+        self, limitation: str, similarities: Mapping[Span, float] | None = None
+    ) -> list[SupportingPassage]:
+        """Return the passage that best supports a limitation, and any that add much to it.
+
+        The list is empty if the support is too weak. `similarities` maps each candidate passage to its cosine
+        similarity with the limitation. Without it, passages are chosen by their words alone.
+        """
+        uncovered = weights = self._stem_weights(limitation)
+        pool = list(similarities) if similarities else self.candidates(limitation)
+        chosen: list[SupportingPassage] = []
         while pool and len(chosen) < MOST_PASSAGES:
             best = max(
-                pool, key=lambda span: self._merit(span, limitation, left, meanings[span] if meanings else 0)
+                pool,
+                key=lambda span: self._score(
+                    span, limitation, uncovered, similarities[span] if similarities else 0
+                ),
             )
-            meaning = meanings[best] if meanings else 1.0
-            if chosen and (self._share(best, left) < _FURTHER_WORDS or meaning < _FURTHER_MEANING):
+            similarity = similarities[best] if similarities else 1.0
+            if chosen and (
+                self._coverage(best, uncovered) < _MIN_ADDED_COVERAGE or similarity < _MIN_ADDED_SIMILARITY
+            ):
                 break
-            share, has = self._share(best, weights), self._passages[best] & weights.keys()
+            coverage, has = self._coverage(best, weights), self._passages[best] & weights.keys()
             shared = {each.stem: each.word for each in reversed(tokens(limitation)) if each.stem in has}
             in_order = sorted(shared, key=list(weights).index)
-            score = (share + meaning) / 2 if meanings else share
-            chosen.append(Support(best, score, tuple(shared[each] for each in in_order)))
-            left = {each: weight for each, weight in left.items() if each not in has}
+            score = (coverage + similarity) / 2 if similarities else coverage
+            chosen.append(SupportingPassage(best, score, tuple(shared[each] for each in in_order)))
+            uncovered = {each: weight for each, weight in uncovered.items() if each not in has}
             pool = [span for span in pool if span.end <= best.start or best.end <= span.start]
-        covered = 1 - sum(left.values()) if weights else 0
-        if meanings and chosen:
-            return chosen if (covered + meanings[chosen[0].span]) / 2 >= _FITS else []
-        return chosen if covered >= _FITS_BY_WORDS else []
+        covered = 1 - sum(uncovered.values()) if weights else 0
+        if similarities and chosen:
+            return chosen if (covered + similarities[chosen[0].span]) / 2 >= _MIN_SUPPORT_SCORE else []
+        return chosen if covered >= _MIN_COVERAGE_WITHOUT_VECTORS else []
 
-    def _weights(self, limitation: str) -> dict[str, float]:
-        """They sum to 1. A rare word weighs more, and one that the document lacks the most."""
-        telling = content_stems(limitation) - _CLAIM_WORDS
-        in_order = dict.fromkeys(each for word in words(limitation) if (each := stem(word)) in telling)
+    def _stem_weights(self, limitation: str) -> dict[str, float]:
+        """Return a weight for each significant stem of a limitation. The weights sum to 1.
+
+        The rarer a stem is in the document, the more it weighs, and one that is absent weighs the most.
+        """
+        significant = content_stems(limitation) - _CLAIM_WORDS
+        in_order = dict.fromkeys(each for word in words(limitation) if (each := stem(word)) in significant)
         rarities = {each: math.log(1 + self._size / (1 + self._counts[each])) for each in in_order}
         total = sum(rarities.values())
         return {each: rarity / total for each, rarity in rarities.items()}
 
-    def _share(self, span: Span, weights: Mapping[str, float]) -> float:
+    def _coverage(self, span: Span, weights: Mapping[str, float]) -> float:
+        """Return the total weight of the stems that occur in a passage."""
         return sum(weight for each, weight in weights.items() if each in self._passages[span])
 
-    def _fit(self, span: Span, weights: Mapping[str, float]) -> float:
-        """Of two that say as much, the shorter."""
-        return self._share(span, weights) * (1 - 0.15 * min((span.end - span.start) / _LONGEST_PASSAGE, 3))
+    def _length_adjusted_coverage(self, span: Span, weights: Mapping[str, float]) -> float:
+        """Return a passage's coverage less a penalty for length, so that the shorter of two equals wins."""
+        return self._coverage(span, weights) * (
+            1 - _LENGTH_PENALTY * min((span.end - span.start) / _MAX_SENTENCE_PAIR_LENGTH, 3)
+        )
 
-    def _merit(self, span: Span, limitation: str, weights: Mapping[str, float], meaning: float = 0) -> float:
-        """Its very phrases count for more; and a background, which tells of others' work, for less."""
-        wanted = {pair for pair in _pairs(limitation) if set(pair) <= weights.keys()}
-        in_a_row = len(wanted & _pairs(self._text[span.start : span.end])) / max(len(wanted), 1)
-        merit = self._fit(span, weights) + _IN_A_ROW * in_a_row + meaning
-        return merit * (_OF_EARLIER_WORK if touched(self._background, *span) else 1)
+    def _score(
+        self, span: Span, limitation: str, weights: Mapping[str, float], similarity: float = 0
+    ) -> float:
+        """Score a passage by its coverage, the word pairs that it shares, and its cosine similarity.
+
+        A passage in the background section scores less, since that describes the work of others.
+        """
+        wanted = {pair for pair in _stem_pairs(limitation) if set(pair) <= weights.keys()}
+        shared_pairs = len(wanted & _stem_pairs(self._text[span.start : span.end])) / max(len(wanted), 1)
+        score = self._length_adjusted_coverage(span, weights) + _WORD_PAIR_BONUS * shared_pairs + similarity
+        return score * (_BACKGROUND_FACTOR if touched(self._background, *span) else 1)
 
 
-def _pairs(text: str) -> set[tuple[str, str]]:
+def _stem_pairs(text: str) -> set[tuple[str, str]]:
     return set(pairwise(map(stem, words(text))))
 
 
 def _is_prose(text: str, span: Span) -> bool:
-    return 20 <= span.end - span.start <= _LONGEST_SENTENCE and not text[span.start : span.end].isupper()
+    return (
+        _MIN_SENTENCE_LENGTH <= span.end - span.start <= _MAX_SENTENCE_LENGTH
+        and not text[span.start : span.end].isupper()
+    )
 
 
 class Showing(NamedTuple):
-    """A figure, by its place in the list that was given, and those of its numerals that matter."""
+    """A figure that shows parts of a limitation: its index in the given list, and those parts' numerals."""
 
     figure: int
     numerals: list[Numeral]
@@ -143,12 +182,17 @@ class Showing(NamedTuple):
 
     @property
     def reason(self) -> str:
+        """A sentence that tells the user why the figure was proposed."""
         named = dict.fromkeys(f"{each.name} {each.numeral}" for each in self.numerals)
         return f"It shows {', '.join(named)}, which the limitation names."
 
 
 def named_parts(limitation: str, parts: Mapping[str, Part], passages: Sequence[Span]) -> list[str]:
-    """The numerals of those that it names in full, or by their noun where a fitting passage has them."""
+    """Return the numeral keys of the parts that a limitation names.
+
+    A part counts if the limitation has its full name, or has its head noun while one of the supporting
+    `passages` mentions the part.
+    """
     stems, in_order = content_stems(limitation) - _CLAIM_WORDS, sorted(passages)
     running = " ".join(["", *map(stem, words(limitation)), ""])
 
@@ -156,13 +200,16 @@ def named_parts(limitation: str, parts: Mapping[str, Part], passages: Sequence[S
         name = [stem(word) for word in words(part.name)]
         is_cited = any(touched(in_order, *mention) for mention in part.mentions)
         in_full = f" {' '.join(name[-3:])} " in running and (len(name) > 1 or len(part.mentions) > 1)
-        return in_full or (is_cited and head_of(part.name) in stems)
+        return in_full or (is_cited and head_noun_stem(part.name) in stems)
 
-    return [key for key, part in parts.items() if head_of(part.name) != "step" and is_named(part)]
+    return [key for key, part in parts.items() if head_noun_stem(part.name) != "step" and is_named(part)]
 
 
 def figures_showing(keys: Collection[str], figures: Sequence[Sequence[Numeral]]) -> list[Showing]:
-    """Those that show the most of the parts first. One that few figures show counts for more."""
+    """Return the figures that show any of the parts with these numeral keys, best first.
+
+    A figure ranks higher the more of the parts it shows, and a part that few figures show counts for more.
+    """
     found = [Showing(at, [each for each in own if each.key in keys]) for at, own in enumerate(figures)]
     shown = [each for each in found if each.numerals]
     counts = Counter(name for each in shown for name in each.names)

@@ -7,22 +7,32 @@ from math import ceil
 from domain.audit.events import EntityKind
 
 MOST_NEW_DOCUMENTS = 10
-"""While more than this many wait to be read, reprocessing is suspended."""
+"""Reprocessing is suspended while more than this many new documents wait to be read."""
 LONGEST_EXTENSION_HOURS = 24 * 30
 
 
 class Share(StrEnum):
+    """A class of work that has its own share of a worker's slots.
+
+    CASCADE is the follow-up work that updates the search index when an entity is reprocessed or withdrawn.
+    """
+
     NEW = "NEW"
     REPROCESSING = "REPROCESSING"
     CASCADE = "CASCADE"
 
 
 def time_allowed(kind: EntityKind) -> timedelta:
+    """Return how long the reprocessing of this kind of entity may take before it is overdue."""
     return timedelta(hours=24 if kind is EntityKind.DOCUMENT else 4)
 
 
 def slots_for(share: Share, slots: int, *, new_work_waits: bool, new_documents: int) -> int | None:
-    """None is no limit. A cascade is never suspended: it is what takes an entity out of the index."""
+    """Return how many of a worker's slots this class of work may use, or None for no limit.
+
+    While new work waits, reprocessing gets a fifth and cascades a tenth, rounded up. A cascade is never
+    suspended, because it is what removes an entity from the index.
+    """
     if share is Share.REPROCESSING and new_documents > MOST_NEW_DOCUMENTS:
         return 0
     if share is Share.NEW or not new_work_waits:

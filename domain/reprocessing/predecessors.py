@@ -1,14 +1,16 @@
-"""Pairs the figures of a document's new reading with those of its earlier one."""
+"""Pairs the figures of a document's new revision with those of its earlier revision."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from domain.documents.content import Box
 
-_LEAST_OVERLAP = 0.5
+_MIN_MATCH_SCORE = 0.5
 
 
 class Spot(NamedTuple):
+    """A figure's location: its index among its document's figures, its stored file, its page and its box."""
+
     position: int
     blob: str | None
     page: int | None
@@ -16,30 +18,36 @@ class Spot(NamedTuple):
 
 
 def predecessors(new: Sequence[Spot], old: Sequence[Spot]) -> dict[int, int]:
-    """By position. Each earlier figure has at most one successor: the one most nearly in its place."""
+    """Return a map from each new figure's position to the position of the earlier figure that it replaces.
+
+    The best matches are paired first, and each earlier figure has at most one successor. A new figure with no
+    match is left out.
+    """
     by_page: dict[int | None, list[Spot]] = {}
     for spot in old:
         by_page.setdefault(spot.page, []).append(spot)
-    fits = [
-        (_fit(one, other), one.position, other.position) for one in new for other in by_page.get(one.page, ())
+    scores = [
+        (_match_score(one, other), one.position, other.position)
+        for one in new
+        for other in by_page.get(one.page, ())
     ]
     paired: dict[int, int] = {}
     taken: set[int] = set()
-    for fit, one, other in sorted(fits, reverse=True):
-        if fit >= _LEAST_OVERLAP and one not in paired and other not in taken:
+    for score, one, other in sorted(scores, reverse=True):
+        if score >= _MIN_MATCH_SCORE and one not in paired and other not in taken:
             paired[one] = other
             taken.add(other)
     return paired
 
 
-def _fit(one: Spot, other: Spot) -> float:
+def _match_score(one: Spot, other: Spot) -> float:
+    """Score two figures as the same one: by the overlap of their boxes, or else by file and position."""
     if one.box and other.box:
-        return _overlap(one.box, other.box)
-    return (one.blob == other.blob) + _LEAST_OVERLAP * (one.position == other.position)
+        return _intersection_over_union(one.box, other.box)
+    return (one.blob == other.blob) + _MIN_MATCH_SCORE * (one.position == other.position)
 
 
-def _overlap(a: Box, b: Box) -> float:
-    """Intersection over union."""
+def _intersection_over_union(a: Box, b: Box) -> float:
     shared = max(min(a.x1, b.x1) - max(a.x0, b.x0), 0) * max(min(a.y1, b.y1) - max(a.y0, b.y0), 0)
     union = (a.x1 - a.x0) * (a.y1 - a.y0) + (b.x1 - b.x0) * (b.y1 - b.y0) - shared
     return shared / union if union else 0

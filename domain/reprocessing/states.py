@@ -14,14 +14,13 @@ class ReprocessingStatus(StrEnum):
     FAILED = "FAILED"
 
 
-_R = ReprocessingStatus
-UNDER_WAY = {_R.RUNNING, _R.OVERDUE}
+UNDER_WAY = {ReprocessingStatus.RUNNING, ReprocessingStatus.OVERDUE}
 
 REPROCESSING = define_machine(
     EntityKind.REPROCESSING,
-    _R.RUNNING,
-    ({_R.RUNNING}, {_R.OVERDUE}, AUTOMATIC),
-    ({_R.OVERDUE}, {_R.RUNNING}, MANUAL),  # extended
-    (UNDER_WAY, {_R.COMPLETED, _R.FAILED}, AUTOMATIC),
-    (UNDER_WAY, {_R.ABORTED}, MANUAL),
+    ReprocessingStatus.RUNNING,
+    ({ReprocessingStatus.RUNNING}, {ReprocessingStatus.OVERDUE}, AUTOMATIC),
+    ({ReprocessingStatus.OVERDUE}, {ReprocessingStatus.RUNNING}, MANUAL),  # extended
+    (UNDER_WAY, {ReprocessingStatus.COMPLETED, ReprocessingStatus.FAILED}, AUTOMATIC),
+    (UNDER_WAY, {ReprocessingStatus.ABORTED}, MANUAL),
 )

@@ -33,7 +33,7 @@ class Action(StrEnum):
 
     @property
     def role(self) -> Role:
-        """The lowest role that may take it."""
+        """The lowest role that may take the action."""
         return _ROLES[self]
 
 
@@ -62,6 +62,7 @@ _ROLES = {
 
 
 def check_reason(reason: str) -> str:
+    """Return the reason given for an action, normalised. Refuse one that has no words or is too long."""
     reason = normalise(reason)
     if not any(character.isalnum() for character in reason) or len(reason) > LONGEST_REASON:
         raise Refusal(ErrorCode.INVALID, f"Give a reason, in words, of up to {LONGEST_REASON:,} characters.")

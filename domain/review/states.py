@@ -7,6 +7,8 @@ from domain.state_machine import ANYONE, define_machine
 
 
 class TaskStatus(StrEnum):
+    """The status of a task. RESOLVED is decided by a person, and CLOSED is ended with no decision."""
+
     OPEN = "OPEN"
     RESOLVED = "RESOLVED"
     CLOSED = "CLOSED"

@@ -1,4 +1,4 @@
-"""The questions that are put to people, and the answers that each takes."""
+"""The types and priorities of review tasks, and the decisions that answer them."""
 
 from enum import StrEnum
 from typing import NamedTuple
@@ -14,11 +14,10 @@ class TaskType(StrEnum):
 
 
 ABOUT_CLASS = (TaskType.MARK_IGNORE, TaskType.CLASSIFY_DIAGRAM)
+"""The types of task that ask whether an image is decorative, supporting or critical."""
 
 
 class TaskPriority(StrEnum):
-    """How urgent a task is."""
-
     CRITICAL = "CRITICAL"
     STANDARD = "STANDARD"
     LOW = "LOW"
@@ -40,7 +39,7 @@ class Decision(StrEnum):
 
 
 class Doubt(NamedTuple):
-    """Why a result must not pass without a person."""
+    """A reason why a result needs review: the type of task to open, and the question to ask."""
 
     type: TaskType
     question: str

@@ -1,4 +1,4 @@
-"""What the search index holds and returns, and how its two rankings become one."""
+"""The search index's filters and results, and the fusion of its keyword and vector rankings."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,15 +10,20 @@ from uuid import UUID
 from domain.documents.kinds import DocumentKind, SectionKind
 
 DEFAULT_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
-UNRELATED_BELOW = 0.2
-"""Cosine similarity. Every text is somebody's nearest neighbour; below this it is no answer."""
+MIN_VECTOR_SIMILARITY = 0.2
+"""The cosine similarity that a vector match must exceed, since even an unrelated text can be nearest."""
 
-_VECTOR_SHARE_FOR_NAME, _VECTOR_SHARE_FOR_PROSE = 0.6, 0.8
-_FEWEST_WORDS_OF_PROSE = 5
-_ONE_KEPT_FOR_KEYWORDS_IN = 5
+# The weight of the vector ranking in the fused score. The keyword ranking has the rest.
+_VECTOR_WEIGHT_FOR_TERMS = 0.6
+_VECTOR_WEIGHT_FOR_PROSE = 0.8
+_MIN_PROSE_WORDS = 5
+# One result in this many is reserved for the best keyword matches.
+_RESULTS_PER_KEYWORD_SLOT = 5
 
 
 class MatchKind(StrEnum):
+    """The way in which an index entry matched a query: by its words, or by its embedding."""
+
     KEYWORD = "KEYWORD"
     VECTOR = "VECTOR"
 
@@ -29,12 +34,13 @@ class HitKind(StrEnum):
 
 
 class VectorSpace(NamedTuple):
-    """Vectors can be compared only within one."""
+    """An embedding model and its vector size. Only vectors of the same space can be compared."""
 
     model: str
     dimensions: int
 
     def misfit(self, dimensions: int) -> str | None:
+        """Return an error message if vectors of this size do not fit the index, or else None."""
         if dimensions == self.dimensions:
             return None
         return (
@@ -45,14 +51,14 @@ class VectorSpace(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Scope:
-    """What a search is limited to. None is no limit."""
+    """The filters of a search. A filter that is None excludes nothing."""
 
     document_ids: frozenset[UUID] | None = None
     kinds: frozenset[DocumentKind] | None = None
     only: HitKind | None = None
     sections: frozenset[SectionKind] | None = None
     required: str = ""
-    """Words that an entry must all have, in some form."""
+    """The words that an index entry must all contain, in any inflection."""
 
 
 EVERYTHING = Scope()
@@ -60,34 +66,44 @@ EVERYTHING = Scope()
 
 @dataclass(frozen=True, slots=True)
 class Match:
+    """An index entry that matched a query, with its score and the ways in which it matched."""
+
     id: UUID
     score: float
     by: tuple[MatchKind, ...]
     text_hash: str | None = None
-    """Of the text that was matched, which the database may have replaced since."""
+    """The hash of the indexed text, which shows whether the database has replaced that text since."""
 
 
-def fuse(asked: str, keyword: Mapping[UUID, float], vector: Mapping[UUID, float], limit: int) -> list[Match]:
-    """Best first, scored from 0 to 1. Unlike ranks, scaled scores keep a clear winner's lead."""
-    vector = {id_: score - UNRELATED_BELOW for id_, score in vector.items() if score > UNRELATED_BELOW}
+def fuse(query: str, keyword: Mapping[UUID, float], vector: Mapping[UUID, float], limit: int) -> list[Match]:
+    """Merge keyword and vector scores into at most `limit` matches, best first, scored from 0 to 1.
+
+    Each ranking is scaled by its best score. Unlike rank fusion, that keeps a clear winner's lead.
+    """
+    vector = {
+        id_: score - MIN_VECTOR_SIMILARITY for id_, score in vector.items() if score > MIN_VECTOR_SIMILARITY
+    }
     scores: dict[UUID, dict[MatchKind, float]] = {}
-    vector_share = _vector_share(asked) if keyword and vector else float(bool(vector))
-    for kind, ranking, share in (
-        (MatchKind.KEYWORD, keyword, 1 - vector_share),
-        (MatchKind.VECTOR, vector, vector_share),
+    vector_weight = _vector_weight(query) if keyword and vector else float(bool(vector))
+    for kind, ranking, weight in (
+        (MatchKind.KEYWORD, keyword, 1 - vector_weight),
+        (MatchKind.VECTOR, vector, vector_weight),
     ):
         best = max(ranking.values(), default=0) or 1
         for id_, score in ranking.items():
-            scores.setdefault(id_, {})[kind] = share * score / best
+            scores.setdefault(id_, {})[kind] = weight * score / best
     matches = [Match(id_, sum(parts.values()), tuple(parts)) for id_, parts in scores.items()]
     matches.sort(key=lambda match: (-match.score, match.id))
-    # These may have the query word for word, which counts for more than any score here.
-    sure = set(nlargest(limit // _ONE_KEPT_FOR_KEYWORDS_IN, keyword, key=lambda id_: (keyword[id_], id_)))
-    others = set([match.id for match in matches if match.id not in sure][: limit - len(sure)])
-    return [match for match in matches if match.id in sure or match.id in others]
+    # Always keep the best keyword matches: they may contain the exact query, which outranks any score here.
+    reserved = set(nlargest(limit // _RESULTS_PER_KEYWORD_SLOT, keyword, key=lambda id_: (keyword[id_], id_)))
+    others = set([match.id for match in matches if match.id not in reserved][: limit - len(reserved)])
+    return [match for match in matches if match.id in reserved or match.id in others]
 
 
-def _vector_share(asked: str) -> float:
-    """Who describes a thing seldom uses the drafter's words. Who gives a name or a number does."""
-    is_prose = len(asked.split()) >= _FEWEST_WORDS_OF_PROSE and not any(map(str.isdigit, asked))
-    return _VECTOR_SHARE_FOR_PROSE if is_prose else _VECTOR_SHARE_FOR_NAME
+def _vector_weight(query: str) -> float:
+    """Return the vector ranking's weight, which is higher for a prose query than for a name or a number.
+
+    A query that describes a thing seldom uses the drafter's words.
+    """
+    is_prose = len(query.split()) >= _MIN_PROSE_WORDS and not any(map(str.isdigit, query))
+    return _VECTOR_WEIGHT_FOR_PROSE if is_prose else _VECTOR_WEIGHT_FOR_TERMS

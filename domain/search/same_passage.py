@@ -1,4 +1,4 @@
-"""When two documents have the same passage."""
+"""Detects that two documents contain the same passage, as a patent and its earlier publication do."""
 
 import re
 from typing import NamedTuple, Self
@@ -7,10 +7,10 @@ from domain.text.spans import Span
 from domain.text.words import UNSPACED
 
 # A publication numbers its paragraphs and its patent does not; and printers differ over punctuation.
-_NO_MATTER = re.compile(r'\[\d{4,5}\]|[.,;:](?=[\s”"]|\Z)|[“”"，。；：、]|(?<=[a-z]{2})-(?=[a-z]{2})')
-_ONE_SHAPE = str.maketrans("′’‘–−", "'''--")
-_PIECE = re.compile(rf"[^\W{UNSPACED}]+|\S")
-_FEWEST_WORDS = 12
+_IGNORED = re.compile(r'\[\d{4,5}\]|[.,;:](?=[\s”"]|\Z)|[“”"，。；：、]|(?<=[a-z]{2})-(?=[a-z]{2})')
+_UNIFY_PUNCTUATION = str.maketrans("′’‘–−", "'''--")
+_WORD_OR_SYMBOL = re.compile(rf"[^\W{UNSPACED}]+|\S")
+_MIN_PASSAGE_WORDS = 12
 
 
 class Wording(NamedTuple):
@@ -22,20 +22,24 @@ class Wording(NamedTuple):
 
     @classmethod
     def of(cls, text: str, core: Span) -> Self:
+        """Split a chunk's words into the paragraphs that overlap `core`, and those before and after them."""
         start = text.rfind("\n\n", 0, core.start) + 1
         end = found if (found := text.find("\n\n", core.end)) >= 0 else len(text)
-        return cls(*(_words(part) for part in (text[:start], text[start:end], text[end:])))
+        return cls(*(_comparable_words(part) for part in (text[:start], text[start:end], text[end:])))
 
     def is_same_as(self, other: Self) -> bool:
-        """Chunks start in different places, so they are compared as far as both go."""
+        """Return whether two chunks have the same passage, of enough words, in the same context.
+
+        Chunks start at different places, so the context is compared only as far as both extend.
+        """
         around = (
             *zip(self.before[::-1], other.before[::-1], strict=False),
             *zip(self.after, other.after, strict=False),
         )
-        is_long = len(self.passage) >= _FEWEST_WORDS
+        is_long = len(self.passage) >= _MIN_PASSAGE_WORDS
         return is_long and self.passage == other.passage and all(one == twin for one, twin in around)
 
 
-def _words(text: str) -> tuple[str, ...]:
-    """With their case and every sign, for mW is not MW, nor .5 the same as 5."""
-    return tuple(_PIECE.findall(_NO_MATTER.sub(" ", text).translate(_ONE_SHAPE)))
+def _comparable_words(text: str) -> tuple[str, ...]:
+    """Split a text into words and symbols, keeping case and signs: mW is not MW, and .5 is not 5."""
+    return tuple(_WORD_OR_SYMBOL.findall(_IGNORED.sub(" ", text).translate(_UNIFY_PUNCTUATION)))

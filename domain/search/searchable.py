@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from domain.documents.content import Line
 from domain.documents.states import DocumentState
-from domain.figures.descriptions import own_words
+from domain.figures.descriptions import caption_and_passages
 from domain.figures.discussion import Discussion
 from domain.figures.states import DescriptionState, ImageState
-from domain.patents.numerals import parts_line
+from domain.patents.numerals import describe_parts
 
-# A FAILED image is still in a diagram only after a rollback, and then its earlier results stand.
+# A FAILED image belongs to a diagram only after a rollback, which leaves its earlier results valid.
 SEARCHABLE_IMAGE_STATES = (ImageState.READY, ImageState.DUPLICATE_LINKED, ImageState.FAILED)
 
 
@@ -25,10 +25,12 @@ def figure_text(
     seen: str,
     description_state: DescriptionState,
 ) -> str:
-    """Return the words that an image is found by.
+    """Return the text under which an image is indexed.
 
-    They are its own document's words about it, the parts that it shows, and what its diagram's description
-    says is `seen` in it, unless that description is being reprocessed.
+    It is made of what the image's own document says about it, the parts that it shows, and `seen`, the shared
+    part of its diagram's description. `seen` is left out while that description is being reprocessed.
     """
     shared = None if description_state is DescriptionState.REPROCESSING else seen
-    return "\n".join(filter(None, (*own_words(discussion), parts_line(lines, part_names), shared)))
+    return "\n".join(
+        filter(None, (*caption_and_passages(discussion), describe_parts(lines, part_names), shared))
+    )

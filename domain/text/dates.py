@@ -1,4 +1,4 @@
-"""Dates, as patent offices print them."""
+"""Finds dates in the formats that patent offices print, and formats a date for a cite."""
 
 import re
 from collections.abc import Iterator
@@ -6,30 +6,31 @@ from contextlib import suppress
 from datetime import date
 
 _MONTHS = ("Jan.", "Feb.", "Mar.", "Apr.", "May", "June", "July", "Aug.", "Sept.", "Oct.", "Nov.", "Dec.")
-_NUMBERS = {name[:3].lower(): number for number, name in enumerate(_MONTHS, 1)}
-_NAME = rf"(?i:{'|'.join(_NUMBERS)})[a-zA-Z]{{0,6}}"
+_MONTH_NUMBERS = {name[:3].lower(): number for number, name in enumerate(_MONTHS, 1)}
+_MONTH_NAME = rf"(?i:{'|'.join(_MONTH_NUMBERS)})[a-zA-Z]{{0,6}}"
 _YEAR = r"(?:1[789]|20)\d\d"
-# Each has the year, the month and the day in the order that follows it.
-_FORMS = {
-    rf"\b({_NAME})[.,]? ?(\d\d?) ?[,.]? ?({_YEAR})": "mdy",
-    rf"\b(\d\d?) ({_NAME})[.,]? ({_YEAR})": "dmy",
+# Each date pattern, with the order in which its groups give the year, the month and the day.
+_FORMATS = {
+    rf"\b({_MONTH_NAME})[.,]? ?(\d\d?) ?[,.]? ?({_YEAR})": "mdy",
+    rf"\b(\d\d?) ({_MONTH_NAME})[.,]? ({_YEAR})": "dmy",
     rf"(\d\d)\.(\d\d)\.({_YEAR})": "dmy",
     rf"({_YEAR}) ?[-.年] ?(\d\d?) ?[-.月] ?(\d\d?)日?": "ymd",
     rf"(?<=[A-Z]D  )({_YEAR})(\d\d)(\d\d)": "ymd",
 }
-_ORDERS = list(_FORMS.values())
-_DATE = re.compile(rf"(?<!\d)(?:{'|'.join(_FORMS)})(?!\d)")
+_ORDERS = list(_FORMATS.values())
+_DATE = re.compile(rf"(?<!\d)(?:{'|'.join(_FORMATS)})(?!\d)")
 
 
-def dates_in(text: str, start: int = 0, end: int | None = None) -> Iterator[tuple[date, int, int]]:
-    """Each with its span. One that no calendar has was misread, and is passed over."""
+def find_dates(text: str, start: int = 0, end: int | None = None) -> Iterator[tuple[date, int, int]]:
+    """Yield each date in `text[start:end]` with its offsets. Skip an impossible date as an OCR error."""
     for found in _DATE.finditer(text, start, len(text) if end is None else end):
         order = _ORDERS[(found.lastindex or 3) // 3 - 1]
         parts = dict(zip(order, filter(None, found.groups()), strict=True))
-        month = _NUMBERS.get(parts["m"][:3].lower()) or int(parts["m"])
+        month = _MONTH_NUMBERS.get(parts["m"][:3].lower()) or int(parts["m"])
         with suppress(ValueError):
             yield date(int(parts["y"]), month, int(parts["d"])), *found.span()
 
 
 def as_cited(day: date) -> str:
+    """Format a date as a legal cite gives it: "Jan. 5, 1988"."""
     return f"{_MONTHS[day.month - 1]} {day.day}, {day.year}"

@@ -3,27 +3,29 @@
 import re
 from enum import Enum, auto
 
-_SMALL = "0123456789+-−–=()"
-_RAISED = str.maketrans(_SMALL, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾")
-_LOWERED = str.maketrans(_SMALL, "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎")
-# These mean the same on the line as above it.
-_SAFE_ON_THE_LINE = re.compile(r"st|nd|rd|th|[®™©°′″'’*†‡.,;:]+|\[\w+\]")
+_HAS_UNICODE_FORM = "0123456789+-−–=()"
+_TO_SUPERSCRIPT = str.maketrans(_HAS_UNICODE_FORM, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾")
+_TO_SUBSCRIPT = str.maketrans(_HAS_UNICODE_FORM, "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎")
+# Ordinal endings, symbols and footnote marks mean the same whether or not they are raised.
+_NEEDS_NO_MARKUP = re.compile(r"st|nd|rd|th|[®™©°′″'’*†‡.,;:]+|\[\w+\]")
 
 
 class Level(Enum):
+    """The vertical position of a run of text: on the baseline, superscript or subscript."""
+
     BASELINE = auto()
     RAISED = auto()
     LOWERED = auto()
 
 
 def at_level(text: str, level: Level) -> str:
-    """Superscripts and subscripts in plain text: 10⁶ and H₂O, or else x^(n+1) and V_(out)."""
+    """Write a superscript or subscript as plain text: 10⁶ and H₂O if possible, else x^(n+1) and V_(out)."""
     core = text.strip()
     if level is Level.BASELINE or not core:
         return text
     raised = level is Level.RAISED
-    if all(character in _SMALL for character in core):
-        return text.translate(_RAISED if raised else _LOWERED)
-    if raised and _SAFE_ON_THE_LINE.fullmatch(core):
+    if all(character in _HAS_UNICODE_FORM for character in core):
+        return text.translate(_TO_SUPERSCRIPT if raised else _TO_SUBSCRIPT)
+    if raised and _NEEDS_NO_MARKUP.fullmatch(core):
         return text
     return text.replace(core, f"{'^' if raised else '_'}({core})", 1)

@@ -1,4 +1,4 @@
-"""The one normal form of text, and the names that files are known by."""
+"""Normalises text, cleans file names, and validates the names that users choose."""
 
 import hashlib
 import re
@@ -12,7 +12,7 @@ LONGEST_NAME = 100
 
 _LINE_END = re.compile(r"\r\n|[\r\v\x85\u2028]")
 _PARAGRAPH_END = re.compile(r"[\f\u2029]")
-# Control characters, byte-order marks and lone surrogates: no database stores all of them.
+# Control characters, byte-order marks and lone surrogates, which some databases reject.
 _UNSTORABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ufeff\ud800-\udfff]")
 # The look-behind starts a match only where a run of spaces starts, which keeps long runs linear.
 _TRAILING_SPACE = re.compile(r"(?<![^\S\n])[^\S\n]+$", re.MULTILINE)
@@ -22,34 +22,35 @@ _DIRECTION_MARKS = re.compile(r"[\u202a-\u202e\u2066-\u2069]")
 
 
 def storable(text: str) -> str:
-    """The text without the characters that a database would refuse or a terminal would obey."""
+    """Remove the characters that a database would reject or a terminal would treat as commands."""
     return _UNSTORABLE.sub("", text)
 
 
 def for_xml(text: str) -> str:
+    """Remove the characters that XML does not allow, as well as those that `storable` removes."""
     return re.sub("[\v\f\ufffe\uffff]", "", storable(text))
 
 
 def normalise(text: str) -> str:
-    """NFC with Unix line ends, and no ligatures, trailing spaces or runs of blank lines.
+    """Return the text in NFC with Unix line ends, and no ligatures, trailing spaces or extra blank lines.
 
-    Not NFKC: that would turn 10⁶ into 106.
+    NFKC is not used, because it would turn 10⁶ into 106.
     """
     text = _PARAGRAPH_END.sub("\n\n", _LINE_END.sub("\n", text))
-    text = unicodedata.normalize("NFC", _LIGATURE.sub(_spell_out, storable(text)))
+    text = unicodedata.normalize("NFC", _LIGATURE.sub(_expand_ligature, storable(text)))
     return _BLANK_LINES.sub("\n\n", _TRAILING_SPACE.sub("", text)).strip()
 
 
-def _spell_out(ligature: re.Match[str]) -> str:
-    return unicodedata.normalize("NFKC", ligature[0])
-
-
 def content_hash(text: str) -> str:
+    """Return the SHA-256 of the text's UTF-8 bytes, in hexadecimal."""
     return hashlib.sha256(text.encode()).hexdigest()
 
 
 def clean_filename(name: str) -> str:
-    """A name to show. It is never used as a path: files are stored by their content."""
+    """Return a file name that is safe to display: no folders or control characters, and of limited length.
+
+    The result is never used as a path, since files are stored by the hash of their content.
+    """
     last_part = re.split(r"[/\\]", name)[-1]
     shown = " ".join(_DIRECTION_MARKS.sub("", normalise(last_part)).split())
     if len(shown) > LONGEST_FILENAME:
@@ -59,16 +60,23 @@ def clean_filename(name: str) -> str:
 
 
 def check_name(what: str, name: str) -> str:
-    """A name that a user chose for a corpus, a token or a request."""
+    """Return a name that a user chose, such as a corpus's or a token's, or refuse it if it is invalid.
+
+    `what` opens the refusal's message, as in "An idempotency key".
+    """
     if not name or name != name.strip() or len(name) > LONGEST_NAME or not name.isprintable():
         raise Refusal(
             ErrorCode.INVALID,
-            f"{what} must be 1 to {LONGEST_NAME} printable characters, with no outer spaces.",
+            f"{what} must be 1 to {LONGEST_NAME} printable characters, with no space at either end.",
         )
     return name
 
 
 def first_few(items: Sequence[str], most: int, between: str = ", ") -> str:
-    """Joins up to `most` items for a message, and says how many are left out."""
+    """Join up to `most` items for a message, and say how many more there are."""
     more = len(items) - most
     return between.join(items[:most]) + (f"{between}and {more:,} more" if more > 0 else "")
+
+
+def _expand_ligature(ligature: re.Match[str]) -> str:
+    return unicodedata.normalize("NFKC", ligature[0])

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 
 class Span(NamedTuple):
-    """`text[start:end]`, in Unicode code points."""
+    """The offsets of `text[start:end]`, in Unicode code points."""
 
     start: int
     end: int
 
 
 def trimmed(text: str, span: Span) -> Span:
-    """Without the white space at its ends. The span must not be blank."""
+    """Return the span without the white space at its ends. The span must not be blank."""
     piece = text[span.start : span.end]
     return Span(span.end - len(piece.lstrip()), span.start + len(piece.rstrip()))
