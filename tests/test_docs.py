@@ -36,7 +36,7 @@ def test_links_lead_somewhere():
 
 
 async def test_the_examples_of_review_and_reprocessing_run(idle):
-    examples = operations("review.md")
+    examples = operations("review-api.md")
 
     async def run(name, **variables):
         data = await idle.ask(examples.pop(name), **variables)

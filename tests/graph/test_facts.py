@@ -142,7 +142,7 @@ async def test_a_purge_leaves_only_the_sentences_that_another_document_shares(id
 
 
 async def test_the_examples_in_the_docs_run(idle, documents):
-    examples = operations("graph.md")
+    examples = operations("graph-api.md")
     assert "pushes" in [
         each["kriya"] for each in (await idle.ask(examples["ActsOnValve"]))["events"]["nodes"]
     ]
