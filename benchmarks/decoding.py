@@ -1,4 +1,4 @@
-"""Counts the undeclared text files that each encoding detector reads exactly right.
+"""Measures how often each encoding detector decodes a text file with no declared encoding exactly.
 
     uv run --with cchardet --with chardetng-py python -m benchmarks.decoding [--held-out]
 
@@ -20,7 +20,8 @@ from rich.table import Table
 
 from engines.formats.decoding import decode
 
-# One list for each half.
+# Non-ASCII signs and names to insert into English text: one list for the development half, one for the
+# held-out half.
 INSERTS = (
     "§ 103|§§ 101 and 112|¶ 12|résumé|café|Müller|Nestlé|20 °C|5 µm|±2%|½ inch|£400|€90|©|Acme®|Acme™|"
     "“prior art”|isn’t|– see –|—|São Paulo|naïve|3×4|•|m²|…",
@@ -39,26 +40,31 @@ LEGACY = {
     "UTF-16, no mark": "de:utf_16_le fr:utf_16_be ru:utf_16_le ja:utf_16_le",
 }
 LENGTHS = (60, 300, 2000, 20_000)
-FILES_IN_A_GROUP = 240
+FILES_PER_GROUP = 240
 
 Sample = tuple[str, str, str]
-"""A group, a text and its encoding."""
+"""A test file: the name of its group in the report, its text and its encoding."""
 
 
 def in_half(path: Path, half: int) -> bool:
-    """By the name's first letters, so that versions of one licence or program stay together."""
+    """Return whether a source file belongs to the development half (0) or the held-out half (1).
+
+    The name's first letters decide, so that versions of one licence or program stay together.
+    """
     return zlib.crc32(path.name[:3].encode()) % 2 == half
 
 
-def english(chance: random.Random, half: int, prose: str, length: int) -> str:
-    start = chance.randrange(len(prose) - min(length, 20_000))
+def english_sample(rng: random.Random, half: int, prose: str, length: int) -> str:
+    """Return a random excerpt of `prose` of about `length` characters, with some non-ASCII words inserted."""
+    start = rng.randrange(len(prose) - min(length, 20_000))
     words = (prose * (2 + length // len(prose)))[start : start + length].split(" ")
-    for insert in chance.sample(INSERTS[half].split("|"), chance.choice((1, 1, 2, 3, 6))):
-        words.insert(chance.randrange(len(words)), insert)
+    for insert in rng.sample(INSERTS[half].split("|"), rng.choice((1, 1, 2, 3, 6))):
+        words.insert(rng.randrange(len(words)), insert)
     return " ".join(words)
 
 
 def translations(language: str, encoding: str, half: int) -> list[str]:
+    """Return the system's translated messages in a language that the encoding can represent."""
     found = []
     for path in sorted(Path(f"/usr/share/locale/{language}/LC_MESSAGES").glob("*.mo")):
         if in_half(path, half) and not path.name.startswith("iso"):
@@ -69,27 +75,29 @@ def translations(language: str, encoding: str, half: int) -> list[str]:
 
 
 def samples(half: int) -> Iterator[Sample]:
-    chance = random.Random(half)
+    """Yield the test files of one half. Every run yields the same files."""
+    rng = random.Random(half)
     licences = [path for path in sorted(Path("/usr/share/common-licenses").iterdir()) if in_half(path, half)]
     prose = re.sub(" +", " ", "\n".join(path.read_text("ascii", "ignore") for path in licences))
-    for at in range(FILES_IN_A_GROUP):
+    for at in range(FILES_PER_GROUP):
         for _ in range(3):
-            yield "English, cp1252", english(chance, half, prose, LENGTHS[at % 4]), "cp1252"
-        unicode = chance.choice(("utf_8", "utf_8", "utf_8_sig", "utf_16"))
-        yield "English, Unicode", english(chance, half, prose, LENGTHS[at % 4]), unicode
+            yield "English, cp1252", english_sample(rng, half, prose, LENGTHS[at % 4]), "cp1252"
+        unicode = rng.choice(("utf_8", "utf_8", "utf_8_sig", "utf_16"))
+        yield "English, Unicode", english_sample(rng, half, prose, LENGTHS[at % 4]), unicode
     for at in range(20):
-        yield "English, 1 MB", english(chance, half, prose, 10**6), ("cp1252", "utf_8")[at % 2]
+        yield "English, 1 MB", english_sample(rng, half, prose, 10**6), ("cp1252", "utf_8")[at % 2]
     for group, kinds in LEGACY.items():
         for language, encoding in (kind.split(":") for kind in kinds.split()):
             sentences = translations(language, encoding, half)
-            for at in range(FILES_IN_A_GROUP // len(kinds.split())):
+            for at in range(FILES_PER_GROUP // len(kinds.split())):
                 text = ""
                 while len(text) < LENGTHS[at % 4] or text.isascii():
-                    text += chance.choice(sentences) + "\n"
+                    text += rng.choice(sentences) + "\n"
                 yield group, text, encoding
 
 
-def readers() -> dict[str, Callable[[bytes], str]]:
+def decoders() -> dict[str, Callable[[bytes], str]]:
+    """Return each detector under comparison, by name, as a function from bytes to text."""
     import cchardet
     import chardet
     import chardetng_py
@@ -104,7 +112,7 @@ def readers() -> dict[str, Callable[[bytes], str]]:
     }
 
 
-def is_right(read: Callable[[bytes], str], text: str, encoding: str) -> bool:
+def decodes_exactly(read: Callable[[bytes], str], text: str, encoding: str) -> bool:
     try:
         return read(text.encode(encoding)).removeprefix("\ufeff") == text
     except Exception:  # A refusal is a miss, however the library words it.
@@ -112,12 +120,15 @@ def is_right(read: Callable[[bytes], str], text: str, encoding: str) -> bool:
 
 
 def report(files: list[Sample], candidates: dict[str, Callable[[bytes], str]]) -> None:
+    """Print the share of each group's files that each detector decodes exactly."""
     groups: dict[str, list[int]] = {}
     for at, (group, _, _) in enumerate(files):
         groups.setdefault(group, []).append(at)
     groups["All under 200 characters"] = [at for at, (_, text, _) in enumerate(files) if len(text) < 200]
     groups["All"] = list(range(len(files)))
-    marks = [[is_right(read, text, encoding) for _, text, encoding in files] for read in candidates.values()]
+    marks = [
+        [decodes_exactly(read, text, encoding) for _, text, encoding in files] for read in candidates.values()
+    ]
     table = Table("Files", "Count", *candidates)
     for group, members in groups.items():
         shares = (sum(right[at] for at in members) / len(members) for right in marks)
@@ -128,4 +139,4 @@ def report(files: list[Sample], candidates: dict[str, Callable[[bytes], str]]) -
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--held-out", action="store_true")
-    report(list(samples(int(parser.parse_args().held_out))), readers())
+    report(list(samples(int(parser.parse_args().held_out))), decoders())

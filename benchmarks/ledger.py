@@ -1,4 +1,4 @@
-"""The most transitions a second that the ledger commits.
+"""Measures how many state transitions a second the ledger can commit.
 
     python -m benchmarks.ledger [--processes 2] [--seconds 10]
 
@@ -23,10 +23,11 @@ from storage.database import wall
 from storage.models import Document, Job
 from storage.queries import corpora
 
-WRITERS = 4
+WRITERS_PER_PROCESS = 4
 
 
-async def write(services: Services, corpus_name: str, start: float, seconds: float) -> int:
+async def commit_transitions(services: Services, corpus_name: str, start: float, seconds: float) -> int:
+    """Move a new document between two states for `seconds` from `start`. Return the number of moves."""
     corpus, count = await corpora.ensure(corpus_name), 0
     async with services.ledger.change(corpus.id, automatic_cause()) as change:
         job = await change.create(Job, submitted_by="benchmark")
@@ -43,20 +44,24 @@ async def write(services: Services, corpus_name: str, start: float, seconds: flo
     return count
 
 
-def one_process(shared_corpus: str | None, start: float, seconds: float) -> int:
+def run_writers(shared_corpus: str | None, start: float, seconds: float) -> int:
+    """Run one process's writers, in one corpus or else in one each. Return their total of transitions."""
+
     async def run() -> int:
         async with open_store(Settings()) as services:
-            names = (shared_corpus or uuid4().hex for _ in range(WRITERS))
-            return sum(await asyncio.gather(*(write(services, name, start, seconds) for name in names)))
+            names = (shared_corpus or uuid4().hex for _ in range(WRITERS_PER_PROCESS))
+            return sum(
+                await asyncio.gather(*(commit_transitions(services, name, start, seconds) for name in names))
+            )
 
     with wall.lifted():
         return asyncio.run(run())
 
 
-def rate(processes: int, shared_corpus: str | None, seconds: float) -> float:
-    start = time.time() + 5  # When all will have opened the store.
+def transitions_per_second(processes: int, shared_corpus: str | None, seconds: float) -> float:
+    start = time.time() + 5  # Late enough for every process to have opened the store.
     with ProcessPoolExecutor(processes, get_context("spawn")) as pool:
-        runs = [pool.submit(one_process, shared_corpus, start, seconds) for _ in range(processes)]
+        runs = [pool.submit(run_writers, shared_corpus, start, seconds) for _ in range(processes)]
         return sum(run.result() for run in runs) / seconds
 
 
@@ -67,7 +72,9 @@ def main() -> None:
     options = parser.parse_args()
     print("| Processes | One corpus | A corpus for each writer |\n|---|--:|--:|")
     for processes in sorted({1, options.processes}):
-        shared, apart = (rate(processes, corpus, options.seconds) for corpus in (uuid4().hex, None))
+        shared, apart = (
+            transitions_per_second(processes, corpus, options.seconds) for corpus in (uuid4().hex, None)
+        )
         print(f"| {processes} | {shared:.0f} | {apart:.0f} |")
 
 

@@ -1,5 +1,5 @@
 # mypy: allow-untyped-calls
-"""How well rescans of real drawing sheets are recognised, and edits of them told apart, beside pHash alone.
+"""Measures duplicate detection against pHash alone, on rescanned and on edited copies of real drawing sheets.
 
     python -m benchmarks.recognition FOLDER [--seed 7] [--count 50] [--keep DIRECTORY]
 
@@ -56,19 +56,22 @@ EDITS: dict[str, Edit] = {
 }
 RESCAN = "Rescan"
 LINKED, ASKED, UNIQUE = OUTCOMES = ("linked", "to a person", "unique")
-# A page that has this share of its rows half full of writing is text, and is not worth reading to find out.
-_WRITTEN_ROWS = 0.3
+# If more than this share of a page's pixel rows cross many strokes, it is text, and is skipped without OCR.
+_MAX_TEXT_ROW_SHARE = 0.3
 
 
 @dataclass
 class Tally:
+    """The outcomes of Leadline and of pHash for one kind of copy, and the time of each comparison."""
+
     ours: Counter[str] = field(default_factory=Counter)
     phash: Counter[str] = field(default_factory=Counter)
     seconds: list[float] = field(default_factory=list)
 
 
-def choose_sheets(patents: list[Path], count: int, scratch: Path, chance: Generator) -> list[Sheet]:
-    sources = [_sheets_of(patents[n], scratch, chance) for n in chance.permutation(len(patents))]
+def choose_sheets(patents: list[Path], count: int, scratch: Path, rng: Generator) -> list[Sheet]:
+    """Pick up to `count` drawing sheets at random, taking one from each patent in turn."""
+    sources = [_sheets_of(patents[n], scratch, rng) for n in rng.permutation(len(patents))]
     sheets: list[Sheet] = []
     while sources and len(sheets) < count:
         source = sources.pop(0)
@@ -78,8 +81,9 @@ def choose_sheets(patents: list[Path], count: int, scratch: Path, chance: Genera
     return sheets
 
 
-def _sheets_of(patent: Path, scratch: Path, chance: Generator) -> Iterator[Sheet]:
-    for number in (chance.permutation(count_pages(patent)) + 1).tolist():
+def _sheets_of(patent: Path, scratch: Path, rng: Generator) -> Iterator[Sheet]:
+    """Yield a patent's drawing sheets in random order, saving each as a PNG in `scratch`."""
+    for number in (rng.permutation(count_pages(patent)) + 1).tolist():
         if _is_plainly_text(patent, number):
             continue
         [page] = read_pages(patent, number, number)
@@ -91,32 +95,36 @@ def _sheets_of(patent: Path, scratch: Path, chance: Generator) -> Iterator[Sheet
 
 
 def _is_plainly_text(patent: Path, number: int) -> bool:
+    """Return whether a page is so dense with writing that it cannot be a drawing sheet."""
     with pymupdf.open(patent) as document:
         pixmap = document[number - 1].get_pixmap(dpi=100, colorspace=pymupdf.csGRAY)
     ink = np.frombuffer(pixmap.samples, np.uint8).reshape(pixmap.height, pixmap.width) < 160
     strokes = np.count_nonzero(ink[:, 1:] > ink[:, :-1], axis=1)
-    return bool(np.mean(strokes > 40) > _WRITTEN_ROWS)
+    return bool(np.mean(strokes > 40) > _MAX_TEXT_ROW_SHARE)
 
 
-def make_copies(sheets: list[Sheet], count: int, chance: Generator) -> Iterator[tuple[str, Sheet, Pixels]]:
+def make_copies(sheets: list[Sheet], count: int, rng: Generator) -> Iterator[tuple[str, Sheet, Pixels]]:
+    """Yield `count` copies of each kind, as the kind's name, the original sheet and the copy's pixels."""
     for sheet in islice(cycle(sheets), count):
-        yield RESCAN, sheet, rescan(sheet.grey, chance)
+        yield RESCAN, sheet, rescan(sheet.grey, rng)
     for kind, edit in EDITS.items():
-        for sheet, edited in islice(_edited(sheets, edit, chance), count):
+        for sheet, edited in islice(_edited(sheets, edit, rng), count):
             yield kind, sheet, edited
-            yield f"{kind}, rescanned", sheet, rescan(edited, chance)
+            yield f"{kind}, rescanned", sheet, rescan(edited, rng)
 
 
-def _edited(sheets: list[Sheet], edit: Edit, chance: Generator) -> Iterator[tuple[Sheet, Pixels]]:
+def _edited(sheets: list[Sheet], edit: Edit, rng: Generator) -> Iterator[tuple[Sheet, Pixels]]:
+    """Yield edited copies of the sheets in turn, dropping any sheet on which the edit cannot be made."""
     waiting = list(sheets)
     while waiting:
         sheet = waiting.pop(0)
-        if (edited := edit(sheet, chance)) is not None:
+        if (edited := edit(sheet, rng)) is not None:
             waiting.append(sheet)
             yield sheet, edited
 
 
 def our_similarity(sheet: Sheet, copy: Path, tally: Tally) -> float:
+    """Return Leadline's similarity of a copy to its sheet, or 0 if the sheet is not shortlisted."""
     specimens = Specimen(copy), Specimen(sheet.path, lines=sheet.lines)
     one, other = map(fingerprint, specimens)
     if not are_similar(one.perceptual_hash, one.embedding, other.perceptual_hash, other.embedding):
@@ -128,12 +136,13 @@ def our_similarity(sheet: Sheet, copy: Path, tally: Tally) -> float:
 
 
 def phash_similarity(original: Pixels, copy: Pixels) -> float:
+    """Return the share of pHash bits that two pictures have in common, at the best of four rotations."""
     known, trimmed = imagehash.phash(_trimmed(original)), _trimmed(copy)
     return 1 - min(known - imagehash.phash(trimmed.rotate(90 * n, expand=True)) for n in range(4)) / 64
 
 
 def _trimmed(grey: Pixels) -> Image.Image:
-    """Blurred first, so that dust does not count as the picture's edge."""
+    """Crop a picture to its ink and shrink it. A blur keeps dust from counting as ink."""
     marks = threshold(blur_to_bytes(~grey, 6), 24)
     return Image.fromarray(grey[Rect.around(marks).slices] if marks.any() else grey).reduce(4)
 
@@ -142,9 +151,10 @@ def _outcome(similarity: float) -> str:
     return LINKED if similarity >= LINK_AT else ASKED if similarity >= ASK_AT else UNIQUE
 
 
-def measure(sheets: list[Sheet], count: int, scratch: Path, chance: Generator) -> dict[str, Tally]:
+def measure(sheets: list[Sheet], count: int, scratch: Path, rng: Generator) -> dict[str, Tally]:
+    """Judge every copy with both methods, and return a tally for each kind. Print Leadline's mistakes."""
     tallies: dict[str, Tally] = {}
-    for n, (kind, sheet, copy) in enumerate(make_copies(sheets, count, chance)):
+    for n, (kind, sheet, copy) in enumerate(make_copies(sheets, count, rng)):
         path, tally = scratch / f"copy-{n}.png", tallies.setdefault(kind, Tally())
         Image.fromarray(copy).save(path, compress_level=1)
         outcome = _outcome(our_similarity(sheet, path, tally))
@@ -172,14 +182,14 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="leave the sheets and the copies in this directory")
     options = parser.parse_args()
     cv2.setNumThreads(1)
-    chance = np.random.default_rng(options.seed)
+    rng = np.random.default_rng(options.seed)
     with tempfile.TemporaryDirectory() as temporary:
         scratch = options.keep or Path(temporary)
         scratch.mkdir(parents=True, exist_ok=True)
-        sheets = choose_sheets(sorted(options.folder.glob("*.pdf")), options.count, scratch, chance)
+        sheets = choose_sheets(sorted(options.folder.glob("*.pdf")), options.count, scratch, rng)
         if not sheets:
             parser.error(f"{options.folder} has no PDF with a drawing sheet")
-        report(measure(sheets, options.count, scratch, chance))
+        report(measure(sheets, options.count, scratch, rng))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Makes rescanned and edited copies of a drawing sheet, for `benchmarks.recognition`.
 
-An edit is None if the sheet has nothing that it could be made on.
+Each edit function returns None if the sheet has nothing to make that edit on.
 """
 
 import re
@@ -25,9 +25,11 @@ _LABEL = re.compile(r"f ?i ?g|[图図]", re.IGNORECASE)
 
 
 class Digit(NamedTuple):
+    """One digit of a reference numeral on a sheet."""
+
     text: str
     pixels: NDArray[np.intp]
-    """The row and column of each, once the sheet has been turned by `turns`."""
+    """The row and column of each ink pixel, after the sheet is rotated by `turns` quarter turns."""
     turns: int
 
     @property
@@ -40,8 +42,10 @@ class Digit(NamedTuple):
 
 
 class Arrow(NamedTuple):
+    """A straight arrow with a solid head. `width` is that of its shaft, in pixels."""
+
     head: NDArray[np.int32]
-    """The corners of a triangle that holds it."""
+    """The corners of a triangle that encloses the arrowhead."""
     tip: Point
     tail: Point
     width: int
@@ -49,6 +53,8 @@ class Arrow(NamedTuple):
 
 @dataclass
 class Sheet:
+    """A drawing sheet's picture, and the lines of text that OCR found on it."""
+
     path: Path
     lines: tuple[Line, ...]
 
@@ -62,12 +68,13 @@ class Sheet:
 
     @cached_property
     def stroke(self) -> int:
+        """The typical width of the sheet's strokes, in pixels."""
         ink = self.ink
         outline = sum(map(len, cv2.findContours(ink, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]))
         return int(np.clip(round(2 * np.count_nonzero(ink) / outline), 2, 6))
 
     def line_work(self) -> Pixels:
-        """The ink that is neither writing nor dust."""
+        """Return a mask of the sheet's ink, without writing and dust."""
         ink = self.ink
         for line in self.lines:
             ink[Rect.of(line.box, ink).grown(6).slices] = 0
@@ -76,7 +83,10 @@ class Sheet:
 
     @cached_property
     def digits(self) -> list[Digit]:
-        """Of its numerals. A figure's own number is not one, since a new label is no change."""
+        """The digits of the sheet's reference numerals.
+
+        A figure's own number is left out, since relabelling a figure does not count as a change.
+        """
         ink = self.ink
         labels = [Rect.of(line.box, ink).grown(80) for line in self.lines if _LABEL.match(line.text)]
         numerals = (line for line in self.lines if re.fullmatch(r"\d{2,4}", line.text))
@@ -92,50 +102,54 @@ class Sheet:
         return [arrow for blob in blobs if (arrow := _as_arrow(np.asarray(blob, dtype=np.int32), ink))]
 
 
-def rescan(grey: Pixels, chance: Generator) -> Pixels:
-    top, bottom, left, right = chance.integers(60, 260, 4)
+def rescan(grey: Pixels, rng: Generator) -> Pixels:
+    """Simulate printing and scanning a sheet: margins, skew, scale, blur, noise, dust and rotation."""
+    top, bottom, left, right = rng.integers(60, 260, 4)
     page = np.pad(grey, ((top, bottom), (left, right)), constant_values=255)
     height, width = page.shape
-    skew = cv2.getRotationMatrix2D((width / 2, height / 2), chance.uniform(-1.5, 1.5), 1)
+    skew = cv2.getRotationMatrix2D((width / 2, height / 2), rng.uniform(-1.5, 1.5), 1)
     optics = blur_to_floats(np.asarray(cv2.warpAffine(page, skew, (width, height), borderValue=[255])), 0.5)
-    scale = chance.uniform(0.67, 1.25) * chance.uniform(0.985, 1.015, 2)
+    scale = rng.uniform(0.67, 1.25) * rng.uniform(0.985, 1.015, 2)
     size = round(width * scale[0]), round(height * scale[1])
     scan = blur_to_floats(
-        np.asarray(cv2.resize(optics, size, interpolation=cv2.INTER_AREA)), chance.uniform(0.4, 0.9)
+        np.asarray(cv2.resize(optics, size, interpolation=cv2.INTER_AREA)), rng.uniform(0.4, 0.9)
     )
-    scan += chance.uniform(4, 16) * chance.standard_normal(scan.shape, dtype=np.float32)
-    copy = np.where(scan < chance.uniform(130, 185), np.uint8(0), np.uint8(255))
-    for x, y in chance.integers(0, size, (chance.integers(40), 2)).tolist():
-        cv2.circle(copy, (x, y), int(chance.integers(3)), [0], cv2.FILLED)
-    return np.ascontiguousarray(np.rot90(copy, int(chance.integers(4))))
+    scan += rng.uniform(4, 16) * rng.standard_normal(scan.shape, dtype=np.float32)
+    copy = np.where(scan < rng.uniform(130, 185), np.uint8(0), np.uint8(255))
+    for x, y in rng.integers(0, size, (rng.integers(40), 2)).tolist():
+        cv2.circle(copy, (x, y), int(rng.integers(3)), [0], cv2.FILLED)
+    return np.ascontiguousarray(np.rot90(copy, int(rng.integers(4))))
 
 
-def erase_part(sheet: Sheet, chance: Generator) -> Pixels | None:
+def erase_part(sheet: Sheet, rng: Generator) -> Pixels | None:
+    """Return the sheet with the line work in one small random square erased."""
     grey, work = sheet.grey, sheet.line_work()
-    if (point := _any_point(work, chance)) is None:
+    if (point := _random_point(work, rng)) is None:
         return None
-    part = Rect(*point, *point).grown(max(grey.shape) * chance.uniform(0.01, 0.025)).slices
+    part = Rect(*point, *point).grown(max(grey.shape) * rng.uniform(0.01, 0.025)).slices
     grey[part][dilated(work, 1)[part] > 0] = 255
     return grey
 
 
-def add_part(sheet: Sheet, chance: Generator) -> Pixels | None:
+def add_part(sheet: Sheet, rng: Generator) -> Pixels | None:
+    """Return the sheet with a small stroke, triangle, square or circle drawn beside its line work."""
     grey = sheet.grey
-    reach = round(max(grey.shape) * chance.uniform(0.006, 0.02))
+    reach = round(max(grey.shape) * rng.uniform(0.006, 0.02))
     room = dilated(sheet.line_work(), 2 * reach) > dilated(sheet.ink, reach // 2)
-    if (point := _any_point(room.astype(np.uint8), chance)) is None:
+    if (point := _random_point(room.astype(np.uint8), rng)) is None:
         return None
-    corners = int(chance.choice([2, 3, 4, 24]))
-    angles = chance.uniform(0, np.pi) + np.arange(corners) * 2 * np.pi / corners
+    corners = int(rng.choice([2, 3, 4, 24]))
+    angles = rng.uniform(0, np.pi) + np.arange(corners) * 2 * np.pi / corners
     shape = point + reach * np.column_stack([np.cos(angles), np.sin(angles)])
     cv2.polylines(grey, [shape.round().astype(np.int32)], True, [0], sheet.stroke - 1)
     return grey
 
 
-def reverse_arrow(sheet: Sheet, chance: Generator) -> Pixels | None:
+def reverse_arrow(sheet: Sheet, rng: Generator) -> Pixels | None:
+    """Return the sheet with one arrowhead moved to the other end of its shaft."""
     if not sheet.arrows:
         return None
-    grey, arrow = sheet.grey, sheet.arrows[chance.integers(len(sheet.arrows))]
+    grey, arrow = sheet.grey, sheet.arrows[rng.integers(len(sheet.arrows))]
     head = np.zeros_like(grey)
     cv2.fillConvexPoly(head, arrow.head, [1])
     ys, xs = np.nonzero(dilated(head, 2) & sheet.ink)
@@ -146,11 +160,12 @@ def reverse_arrow(sheet: Sheet, chance: Generator) -> Pixels | None:
     return grey
 
 
-def change_digit(sheet: Sheet, chance: Generator) -> Pixels | None:
+def change_digit(sheet: Sheet, rng: Generator) -> Pixels | None:
+    """Return the sheet with one digit of a numeral replaced by a different digit from the same sheet."""
     swaps = [(old, new) for old in sheet.digits for new in sheet.digits if _can_replace(old, new)]
     if not swaps:
         return None
-    old, new = swaps[chance.integers(len(swaps))]
+    old, new = swaps[rng.integers(len(swaps))]
     grey = sheet.grey
     upright = np.rot90(grey, old.turns)
     upright[tuple(old.pixels.T)] = 255
@@ -164,7 +179,7 @@ def _can_replace(old: Digit, new: Digit) -> bool:
 
 
 def _digits_of(line: Line, ink: Pixels) -> Iterator[Digit]:
-    """Nothing, unless they stand clear of each other and of the drawing."""
+    """Yield a numeral's digits, or none if they touch each other or the drawing."""
     place = np.zeros_like(ink)
     place[Rect.of(line.box, ink).grown(3).slices] = 1
     for turns in (0, 3, 1):
@@ -174,18 +189,21 @@ def _digits_of(line: Line, ink: Pixels) -> Iterator[Digit]:
         _, labels, stats, _ = cv2.connectedComponentsWithStats(patch)
         marks = [(Rect(x, y, x + w, y + h), n) for n, (x, y, w, h, _) in enumerate(stats.tolist()) if n]
         glyphs = [n for mark, n in sorted(marks) if inside.holds(mark) and mark.height > rect.height / 3]
-        if len(glyphs) == len(line.text) and _read(patch) == line.text:
+        if len(glyphs) == len(line.text) and _read_numeral(patch) == line.text:
             for text, n in zip(line.text, glyphs, strict=True):
                 yield Digit(text, np.argwhere(labels == n) + np.array([rect.y0, rect.x0], np.intp), turns)
             return
 
 
-def _read(ink: Pixels) -> str:
+def _read_numeral(ink: Pixels) -> str:
     return load_engine(OcrName.RAPIDOCR).read_line(np.where(ink, np.uint8(0), np.uint8(255))).text
 
 
 def _as_arrow(blob: NDArray[np.int32], ink: Pixels) -> Arrow | None:
-    """A solid, pointed triangle, with a straight shaft that leaves the middle of its base."""
+    """Return the arrow whose head is this blob, or None.
+
+    The blob must be a solid, pointed triangle, with a straight shaft that leaves the middle of its base.
+    """
     area = cv2.contourArea(blob)
     if not 50 < area < 1500:
         return None
@@ -199,27 +217,29 @@ def _as_arrow(blob: NDArray[np.int32], ink: Pixels) -> Arrow | None:
     middle = (corners.sum(axis=0) - tip) / 2
     back = (middle - tip) / np.linalg.norm(middle - tip)
     angles = np.arctan2(back[1], back[0]) + np.linspace(-0.12, 0.12, 49)
-    length, way = max(((_run(ink, middle, _way(a)), _way(a)) for a in angles), key=lambda run: run[0])
-    across = np.array([-way[1], way[0]])
-    width = sum(_run(ink, middle + way * length / 2, side * across) for side in (1, -1)) - 1
+    length, direction = max(
+        ((_ink_run_length(ink, middle, _direction(a)), _direction(a)) for a in angles), key=lambda run: run[0]
+    )
+    across = np.array([-direction[1], direction[0]])
+    width = sum(_ink_run_length(ink, middle + direction * length / 2, side * across) for side in (1, -1)) - 1
     if length < long or not 0 < width < base / 2:
         return None
-    return Arrow(corners.round().astype(np.int32), tip, middle + way * length, width)
+    return Arrow(corners.round().astype(np.int32), tip, middle + direction * length, width)
 
 
-def _way(angle: float) -> Point:
+def _direction(angle: float) -> Point:
     return np.array([np.cos(angle), np.sin(angle)])
 
 
-def _run(ink: Pixels, start: Point, way: Point) -> int:
-    """How far the ink goes on."""
-    xs, ys = (start + np.arange(max(ink.shape))[:, None] * way).round().astype(int).T
+def _ink_run_length(ink: Pixels, start: Point, direction: Point) -> int:
+    """Return how many pixels of unbroken ink lie in a direction from `start`."""
+    xs, ys = (start + np.arange(max(ink.shape))[:, None] * direction).round().astype(int).T
     return int(np.pad(ink, 1)[np.clip(ys, -1, ink.shape[0]) + 1, np.clip(xs, -1, ink.shape[1]) + 1].argmin())
 
 
-def _any_point(mask: Pixels, chance: Generator) -> Point | None:
+def _random_point(mask: Pixels, rng: Generator) -> Point | None:
     points = np.argwhere(mask)
-    return points[chance.integers(len(points)), ::-1].astype(np.float64) if len(points) else None
+    return points[rng.integers(len(points)), ::-1].astype(np.float64) if len(points) else None
 
 
 def _pixel(point: Point) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""How the time to check a figure grows with the registry.
+"""Measures how the time to check a figure for duplicates grows with the corpus's registry of diagrams.
 
     python -m benchmarks.registry FOLDER
 
@@ -47,7 +47,7 @@ Figure = tuple[Picture, Fingerprint]
 
 
 def cut_figures(folder: Path, scratch: Path) -> Iterator[Figure]:
-    """The first figure on the third page of each PDF, where that is a drawing sheet."""
+    """Yield the first figure on the third page of each PDF, where that page is a drawing sheet."""
     for path in sorted(folder.glob("*.pdf")):
         if pdf.count_pages(path) >= 3 and (page := pdf.read_pages(path, 3, 3)[0]).kind is PageKind.DRAWING:
             picture = extraction.extract_from_page(path, page, [], OcrName.RAPIDOCR)[0]
@@ -56,6 +56,7 @@ def cut_figures(folder: Path, scratch: Path) -> Iterator[Figure]:
 
 
 async def add_image(services: Services, change: Change, figure: Figure, **values: object) -> Image:
+    """Store a figure as the only image of a new document."""
     picture, fingerprint = figure
     job = await change.create(Job, submitted_by=CAUSE.actor)
     document = await change.create(
@@ -71,13 +72,14 @@ async def add_image(services: Services, change: Change, figure: Figure, **values
         label_boxes=[list(box) for box in picture.label_boxes],
         lines=Image.encode_lines(picture.lines),
     )
-    # A pixel hash of its own, or it would link to its twin with no shortlist and no verification.
+    # With its real pixel hash, the image would link to its copy at once, with no shortlist or verification.
     await change.update(image, **asdict(fingerprint) | {"pixel_hash": uuid4().hex} | values)
     return image
 
 
-async def fill(services: Services, corpus: Corpus, real: list[Figure], size: int) -> None:
-    chance = random.Random(size)
+async def fill_registry(services: Services, corpus: Corpus, real: list[Figure], size: int) -> None:
+    """Register `size` diagrams: the real figures, and then shuffled copies of their fingerprints."""
+    rng = random.Random(size)
     async with services.ledger.change(corpus.id, CAUSE) as change:
         images = [await add_image(services, change, each, state=ImageState.READY) for each in real]
 
@@ -85,8 +87,8 @@ async def fill(services: Services, corpus: Corpus, real: list[Figure], size: int
             image = images[serial % len(images)]
             hash_, embedding = image.outline
             if serial > len(images):
-                hash_ = "".join(chance.sample(hash_, len(hash_)))
-                embedding = bytes(chance.sample(embedding, len(embedding)))
+                hash_ = "".join(rng.sample(hash_, len(hash_)))
+                embedding = bytes(rng.sample(embedding, len(embedding)))
             return Diagram(
                 corpus_id=corpus.id,
                 created_at=change.now,
@@ -100,13 +102,13 @@ async def fill(services: Services, corpus: Corpus, real: list[Figure], size: int
         await Corpus.filter(id=corpus.id).update(registry_size=size)
 
 
-async def check(services: Services, corpus: Corpus, figure: Figure) -> tuple[float, bool]:
-    """The seconds that it took, and whether it linked."""
+async def time_check(services: Services, corpus: Corpus, figure: Figure) -> tuple[float, bool]:
+    """Run the step CHECK on a figure. Return the seconds that it took, and whether the figure was linked."""
     async with services.ledger.change(corpus.id, CAUSE) as change:
         image = await add_image(services, change, figure, state=ImageState.HASHED)
         await change.enqueue(Step.CHECK, image)
     now = services.ledger.clock()
-    await Work.exclude(entity_id=image.id).delete()  # What earlier checks led to is not measured.
+    await Work.exclude(entity_id=image.id).delete()  # Work that earlier checks queued is not measured.
     (row,) = await work.hand_over(Lane.CPU, uuid4(), 1, now, now + LEASE)
     started = time.perf_counter()
     await run_step(services, HANDLERS[Step.CHECK], row.id, row.attempt, LEASE, uuid4())
@@ -115,12 +117,13 @@ async def check(services: Services, corpus: Corpus, figure: Figure) -> tuple[flo
 
 
 async def measure(found: list[Figure], size: int) -> list[float]:
+    """Return the seconds of the first check, the medians for linked and other figures, and the mean."""
     with tempfile.TemporaryDirectory() as folder, wall.lifted():
         async with open_store(Settings(data_dir=Path(folder), slots=1)) as services:
             corpus = await corpora.ensure("benchmark")
-            await fill(services, corpus, found[::2], size)
-            first, _ = await check(services, corpus, found[0])
-            timed = [await check(services, corpus, figure) for figure in found]
+            await fill_registry(services, corpus, found[::2], size)
+            first, _ = await time_check(services, corpus, found[0])
+            timed = [await time_check(services, corpus, figure) for figure in found]
     linked, new = ([seconds for seconds, links in timed if links is wanted] for wanted in (True, False))
     return [first, statistics.median(linked), statistics.median(new), statistics.fmean(linked + new)]
 

@@ -1,4 +1,4 @@
-"""How long a document takes to leave search, to come back after an abort, and to be read again.
+"""Measures how long a document takes to leave search, to return after an abort, and to be reprocessed.
 
     python -m benchmarks.reprocessing DOCUMENT [--query WORDS] [--data-dir DIRECTORY]
 
@@ -7,8 +7,8 @@ The document is ingested, unless the store in `--data-dir` has it already. Real 
 - Withdrawal runs from the request until a search no longer returns the document, and then until the index
   has dropped its entries.
 - Rollback runs from the abort until the search returns exactly the earlier hits.
-- Rebuild runs from the moment at which a new reading is whole until its entries and vectors are in the index.
-- Reading again runs from the request until then, so it includes all OCR and every figure.
+- Rebuild runs from the switch to the new revision until its entries and vectors are in the index.
+- Reprocessing runs from the request until that same moment, so it includes all OCR and every figure.
 """
 
 import argparse
@@ -37,19 +37,21 @@ CORPUS = "benchmark"
 
 
 class Trial:
+    """A document and a query, with a stopwatch that each action on the document restarts."""
+
     def __init__(self, services: Services, document: Document, query: str) -> None:
         self.services, self.document, self.query = services, document, query
         self.started = 0.0
 
-    async def act(self, action: Action) -> None:
+    async def perform(self, action: Action) -> None:
         self.started = time.perf_counter()
         await actions.perform(
             self.services, MANAGER, actions.ActionRequest(action, self.document.id, "A benchmark.")
         )
 
-    async def until(self, holds: Callable[[], Awaitable[object]], pause: float = 0.005) -> float:
-        """The seconds since the last act."""
-        while not await holds():  # noqa: ASYNC110
+    async def seconds_until(self, condition: Callable[[], Awaitable[object]], pause: float = 0.005) -> float:
+        """Poll until a condition holds, and return the seconds since the last action."""
+        while not await condition():  # noqa: ASYNC110
             await asyncio.sleep(pause)
         return time.perf_counter() - self.started
 
@@ -57,7 +59,7 @@ class Trial:
         found = await queries.search(self.services, await Corpus.get(name=CORPUS), self.query, 20)
         return [hit.found.subject.id for hit in found]
 
-    async def entries(self) -> int:
+    async def count_entries(self) -> int:
         return len(
             await self.services.index.stamps((await Corpus.get(name=CORPUS)).edition, self.document.id)
         )
@@ -66,35 +68,41 @@ class Trial:
         return await Document.exists(id=self.document.id, settled=True)
 
     async def is_switched(self) -> bool:
+        """Return whether the document's reprocessing has ended."""
         return not await Document.exists(id=self.document.id, state=DocumentState.REPROCESSING)
 
 
 async def measure(trial: Trial) -> dict[str, float]:
-    async def is_unfound() -> bool:
+    """Reprocess, abort and reprocess the document again. Return the seconds that each stage took."""
+
+    async def is_out_of_search() -> bool:
         return not await trial.hits()
 
-    async def is_unindexed() -> bool:
-        return not await trial.entries()
+    async def is_out_of_index() -> bool:
+        return not await trial.count_entries()
 
-    async def is_as_before() -> bool:
+    async def has_earlier_hits() -> bool:
         return await trial.hits() == earlier
 
-    await trial.until(trial.is_settled, 0.5)
+    await trial.seconds_until(trial.is_settled, 0.5)
     if not (earlier := await trial.hits()):
         raise SystemExit("The query finds nothing in the document.")
-    print(f"{await trial.entries():,} entries in the index")
-    await trial.act(Action.REPROCESS)
-    seconds = {"Withdrawal from search": await trial.until(is_unfound)}
-    seconds["Withdrawal from the index"] = await trial.until(is_unindexed)
-    await trial.act(Action.ABORT)
-    seconds["Rollback"] = await trial.until(is_as_before)
-    await trial.act(Action.RETRY)
-    await trial.until(trial.is_settled)
-    await trial.act(Action.REPROCESS)
-    switched, settled = await trial.until(trial.is_switched, 0.1), await trial.until(trial.is_settled)
+    print(f"{await trial.count_entries():,} entries in the index")
+    await trial.perform(Action.REPROCESS)
+    seconds = {"Withdrawal from search": await trial.seconds_until(is_out_of_search)}
+    seconds["Withdrawal from the index"] = await trial.seconds_until(is_out_of_index)
+    await trial.perform(Action.ABORT)
+    seconds["Rollback"] = await trial.seconds_until(has_earlier_hits)
+    await trial.perform(Action.RETRY)
+    await trial.seconds_until(trial.is_settled)
+    await trial.perform(Action.REPROCESS)
+    switched, settled = (
+        await trial.seconds_until(trial.is_switched, 0.1),
+        await trial.seconds_until(trial.is_settled),
+    )
     if await Document.exists(id=trial.document.id, state=DocumentState.FAILED):
-        raise SystemExit("The new reading was rolled back.")
-    return seconds | {"Rebuild": settled - switched, "Reading again": settled}
+        raise SystemExit("The new revision was rolled back.")
+    return seconds | {"Rebuild": settled - switched, "Reprocessing": settled}
 
 
 async def run(path: Path, query: str, data_dir: Path) -> dict[str, float]:

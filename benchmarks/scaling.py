@@ -1,4 +1,4 @@
-"""How time and memory grow with a document's length.
+"""Measures how the time and memory of ingestion grow with a document's length.
 
     python -m benchmarks.scaling FOLDER [--pages 100]
 
@@ -27,6 +27,7 @@ class Cost(NamedTuple):
 
 
 def typeset_pages(folder: Path) -> list[tuple[pymupdf.Document, int]]:
+    """Return the pages of the folder's PDFs that have much text and no pictures, as (PDF, page index)."""
     documents = [pymupdf.open(path) for path in sorted(folder.glob("*.pdf"))]
     return [
         (document, page.number)
@@ -37,7 +38,8 @@ def typeset_pages(folder: Path) -> list[tuple[pymupdf.Document, int]]:
     ]
 
 
-def write(pages: list[tuple[pymupdf.Document, int]], count: int, path: Path) -> None:
+def write_pdf(pages: list[tuple[pymupdf.Document, int]], count: int, path: Path) -> None:
+    """Write a PDF of `count` pages, by repeating the given pages."""
     with pymupdf.open() as long:
         for document, number in islice(cycle(pages), count):
             long.insert_pdf(document, from_page=number, to_page=number, links=False, final=False)
@@ -45,6 +47,7 @@ def write(pages: list[tuple[pymupdf.Document, int]], count: int, path: Path) -> 
 
 
 def ingest(path: Path) -> Cost:
+    """Run `leadline ingest` on a file in a new store, and return its time and peak memory."""
     command = [sys.executable, "-m", "api", "ingest", str(path), "--data-dir", str(path.with_suffix(""))]
     started = time.monotonic()
     process = subprocess.Popen(command, stdout=sys.stderr)
@@ -66,7 +69,7 @@ def main() -> None:
     costs = {}
     with tempfile.TemporaryDirectory() as scratch:
         for count in (arguments.pages, 10 * arguments.pages):
-            write(pages, count, path := Path(scratch, f"{count}.pdf"))
+            write_pdf(pages, count, path := Path(scratch, f"{count}.pdf"))
             costs[f"{count:,}"] = ingest(path)
     costs["Ratio"] = Cost(*(long / short for short, long in zip(*costs.values(), strict=True)))
     rows = (f"| {name} | {' | '.join(f'{value:.2f}' for value in cost)} |" for name, cost in costs.items())

@@ -1,5 +1,5 @@
 # mypy: allow-untyped-calls
-"""Word accuracy and CPU time of Leadline's OCR, beside Tesseract's, on patents whose true text is known.
+"""Measures the word accuracy and CPU time of Leadline's OCR and of Tesseract, on patents with known text.
 
     python -m benchmarks.word_accuracy FOLDER [--processes 2] [--sample 6]
 
@@ -45,14 +45,14 @@ _NOT_RUNNING_TEXT = ("tables", "maths", "chemistry")
 _BLOCKS = ("p", "heading", "claim-text", "li", "br", *_NOT_RUNNING_TEXT)
 _WORD = re.compile(r"[^\W_]+")
 _BROKEN_WORD = re.compile(r"([^\W_]+)[-\xad](?: \d?[05])?\n+(?:\d?[05]\s+)?([^\W_]+)")
-_QUOTATION = 8
-_LEAST_QUOTATIONS = 40
-_LONGEST_UNQUOTED = 120
+_NGRAM_WORDS = 8
+_MIN_MATCHING_NGRAMS = 40
+_MAX_GAP_WORDS = 120
 
 
 @dataclass(frozen=True)
 class Score:
-    """`right` and `seconds` are in the order of `READERS`."""
+    """One page's number of true words, and each reader's correct words and CPU time, in `READERS` order."""
 
     words: int
     right: tuple[int, ...]
@@ -60,6 +60,8 @@ class Score:
 
 
 class Truth:
+    """A patent's true words, taken from the USPTO's XML."""
+
     def __init__(self, path: Path) -> None:
         root = etree.parse(path, etree.XMLParser(resolve_entities=False, remove_pis=True)).getroot()
         for element in root.iter(*_BLOCKS):
@@ -68,11 +70,12 @@ class Truth:
         text = " ".join("".join(part.itertext()) for part in root.iter("description", "claims"))
         self.words: list[str] = _WORD.findall(unicodedata.normalize("NFKC", text))
         self._vocabulary = set(self.words)
-        quotations = _quotations(self.words)
-        counts = Counter(quotations)
-        self._places = {quotation: n for n, quotation in enumerate(quotations) if counts[quotation] == 1}
+        ngrams = _ngrams(self.words)
+        counts = Counter(ngrams)
+        self._places = {ngram: n for n, ngram in enumerate(ngrams) if counts[ngram] == 1}
 
     def words_of(self, reading: str) -> list[str]:
+        """Split OCR text into words, flattening exponents and joining words that a line break hyphenated."""
         flat = re.sub(r"[_^]\(([^()]*)\)", r"\1", unicodedata.normalize("NFKC", reading))
         return _WORD.findall(_BROKEN_WORD.sub(self._joined, flat))
 
@@ -80,24 +83,24 @@ class Truth:
         whole = broken[1] + broken[2]
         return whole if whole in self._vocabulary else broken[0]
 
-    def stretch(self, readings: Sequence[list[str]]) -> list[str]:
-        """The part that the readings quote, without stray matches elsewhere."""
-        quoted = {self._places.get(quotation) for words in readings for quotation in _quotations(words)}
+    def part_matching(self, readings: Sequence[list[str]]) -> list[str]:
+        """Return the run of true words that a page's readings cover, ignoring stray matches elsewhere."""
+        quoted = {self._places.get(ngram) for words in readings for ngram in _ngrams(words)}
         groups: list[list[int]] = [[]]
         for place in sorted(place for place in quoted if place is not None):
-            if groups[-1] and place - groups[-1][-1] > _LONGEST_UNQUOTED:
+            if groups[-1] and place - groups[-1][-1] > _MAX_GAP_WORDS:
                 groups.append([])
             groups[-1].append(place)
-        groups = [group for group in groups if len(group) >= _LEAST_QUOTATIONS]
-        return self.words[groups[0][0] : groups[-1][-1] + _QUOTATION] if groups else []
+        groups = [group for group in groups if len(group) >= _MIN_MATCHING_NGRAMS]
+        return self.words[groups[0][0] : groups[-1][-1] + _NGRAM_WORDS] if groups else []
 
 
-def _quotations(words: list[str]) -> list[tuple[str, ...]]:
-    return [tuple(words[n : n + _QUOTATION]) for n in range(len(words) - _QUOTATION + 1)]
+def _ngrams(words: list[str]) -> list[tuple[str, ...]]:
+    return [tuple(words[n : n + _NGRAM_WORDS]) for n in range(len(words) - _NGRAM_WORDS + 1)]
 
 
 def words_in_order(truth: Sequence[str], reading: Sequence[str]) -> int:
-    """The length of the longest common subsequence, with one bit for each true word."""
+    """Return the length of the longest common subsequence of two word lists, by a bit-parallel method."""
     places: dict[str, int] = {}
     for n, word in enumerate(truth):
         places[word] = places.get(word, 0) | 1 << n
@@ -108,7 +111,7 @@ def words_in_order(truth: Sequence[str], reading: Sequence[str]) -> int:
     return len(truth) - unmatched.bit_count()
 
 
-def save_without_layer(source: Path, number: int, target: Path) -> None:
+def save_without_text_layer(source: Path, number: int, target: Path) -> None:
     with pymupdf.open(source) as document:
         document.select([number - 1])
         page = document[0]
@@ -118,22 +121,24 @@ def save_without_layer(source: Path, number: int, target: Path) -> None:
 
 
 def read_with_leadline(path: Path) -> tuple[str, float]:
+    """Return the text that Leadline reads from a one-page PDF, and the CPU seconds that it took."""
     start = time.process_time()
     [page] = read_pages(path, 1, 1)
     return "\n".join(line.text for line in page.lines), time.process_time() - start
 
 
 def read_with_tesseract(path: Path) -> tuple[str, float]:
+    """Return the text that Tesseract reads from a one-page PDF, and the CPU seconds that it took."""
     picture = path.with_suffix(".png")
     with pymupdf.open(path) as document:
         document[0].get_pixmap(dpi=300, colorspace=pymupdf.csGRAY).save(picture)
-    start = _time_of_children()
+    start = _child_cpu_seconds()
     command = ["tesseract", str(picture), "stdout", "--dpi", "300", "-l", "eng"]
     done = subprocess.run(command, capture_output=True, check=True, env={**environ, "OMP_THREAD_LIMIT": "1"})
-    return done.stdout.decode(), _time_of_children() - start
+    return done.stdout.decode(), _child_cpu_seconds() - start
 
 
-def _time_of_children() -> float:
+def _child_cpu_seconds() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
 
@@ -144,18 +149,20 @@ def _truth_of(patent: Path) -> Truth:
 
 
 def score_page(patent: Path, number: int) -> Score:
+    """Read one page of a patent with both readers, and score them against the true text."""
     with tempfile.TemporaryDirectory() as folder:
         bare = Path(folder) / "page.pdf"
-        save_without_layer(patent, number, bare)
+        save_without_text_layer(patent, number, bare)
         results = read_with_leadline(bare), read_with_tesseract(bare)
     truth = _truth_of(patent)
     readings = [truth.words_of(text) for text, _ in results]
     seconds = tuple(spent for _, spent in results)
-    stretch = truth.stretch(readings)
-    return Score(len(stretch), tuple(words_in_order(stretch, words) for words in readings), seconds)
+    expected = truth.part_matching(readings)
+    return Score(len(expected), tuple(words_in_order(expected, words) for words in readings), seconds)
 
 
-def _pages(patent: Path, sample: int | None) -> list[int]:
+def _pages_to_read(patent: Path, sample: int | None) -> list[int]:
+    """Return the page numbers after the front page: all of them, or `sample` spread evenly."""
     pages = list(range(2, count_pages(patent) + 1))
     if sample is None or sample >= len(pages):
         return pages
@@ -186,7 +193,7 @@ def main() -> None:
     everything: list[Score] = []
     with ProcessPoolExecutor(options.processes) as pool:
         for patent in patents:
-            pages = _pages(patent, options.sample)
+            pages = _pages_to_read(patent, options.sample)
             scores = [score for score in pool.map(score_page, [patent] * len(pages), pages) if score.words]
             _report(patent.stem, scores)
             everything += scores

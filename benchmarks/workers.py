@@ -1,9 +1,9 @@
-"""How much faster two workers of one slot each read scanned pages than one does.
+"""Measures how much faster two single-slot workers read scanned pages than one does.
 
     python -m benchmarks.workers FOLDER [--pages 32]
 
 Set LEADLINE_DATABASE_URL and the cluster's other addresses first; each run adds a corpus to that store. The
-pages are the first of FOLDER's PDFs that are scans with no text layer, as documents of 8 pages. The time runs
+pages come from FOLDER's first PDFs that are scans with no text layer, 8 to a document. The time runs
 from their submission until all have settled: text, figures and index. Workers are started beforehand, and
 read one page each, so that loading the models is not counted.
 """
@@ -31,11 +31,11 @@ from storage.blobs import whole
 from storage.database import wall
 from storage.models import Job
 
-PAGES_IN_DOCUMENT = 8
+PAGES_PER_DOCUMENT = 8
 
 
 def scans(folder: Path, length: int) -> Iterator[bytes]:
-    """The last pages of each such PDF, which are its text."""
+    """Yield the last `length` pages of each PDF with no text layer. In a patent, those pages are text."""
     for path in sorted(folder.glob("*.pdf")):
         with pymupdf.open(path) as document:
             if len(document) >= length and not any(page.get_text().strip() for page in document):
@@ -44,6 +44,7 @@ def scans(folder: Path, length: int) -> Iterator[bytes]:
 
 
 async def seconds_to_settle(services: Services, files: list[bytes]) -> float:
+    """Ingest PDFs into a new corpus, and return the seconds until their job completes."""
     uploads = [ingest.Upload(f"{number}.pdf", whole(content)) for number, content in enumerate(files)]
     started = time.perf_counter()
     job = await ingest.ingest(
@@ -57,8 +58,9 @@ async def seconds_to_settle(services: Services, files: list[bytes]) -> float:
 
 
 async def measure(folder: Path, pages: int) -> list[float]:
-    files = list(islice(scans(folder, PAGES_IN_DOCUMENT), pages // PAGES_IN_DOCUMENT))
-    print(f"{len(files) * PAGES_IN_DOCUMENT} pages")
+    """Return the seconds that the pages take to settle with one worker, and then with two."""
+    files = list(islice(scans(folder, PAGES_PER_DOCUMENT), pages // PAGES_PER_DOCUMENT))
+    print(f"{len(files) * PAGES_PER_DOCUMENT} pages")
     seconds = []
     with wall.lifted(), ExitStack() as workers:
         async with open_store(Settings()) as services:

@@ -1,4 +1,4 @@
-"""Makes a corpus, which holds one matter."""
+"""The command that creates a corpus, which holds the documents of one matter."""
 
 from tortoise.exceptions import IntegrityError
 
@@ -12,9 +12,9 @@ from storage.models import Corpus
 
 
 async def create(services: Services, principal: Principal, name: str) -> Corpus:
-    """Make an empty corpus. Refuse a name that is taken."""
+    """Create an empty corpus. Refuse a name that is already taken."""
 
-    async def make(name: str) -> Corpus:
+    async def insert(name: str) -> Corpus:
         try:
             return await Corpus.create(name=name, created_at=services.ledger.clock())
         except IntegrityError as error:
@@ -25,5 +25,5 @@ async def create(services: Services, principal: Principal, name: str) -> Corpus:
         return corpus
 
     check_name("A corpus's name", name)
-    command = await authorise_in_corpus(services, principal, Role.ADMIN, name, find=make)
+    command = await authorise_in_corpus(services, principal, Role.ADMIN, name, find=insert)
     return await command.run(apply)

@@ -1,4 +1,4 @@
-"""Writes the store's access log, and checks it against the stored tokens."""
+"""Writes and verifies the access log, the hash chain that records every change to tokens and roles."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -15,11 +15,11 @@ from storage.database import snapshot, transaction
 from storage.ledger.change import Ledger
 from storage.models import AccessEvent, AccessLog, Grant, Token
 
-_MISSING = "The access log's head has been removed."
+_HEAD_MISSING = "The access log's head has been removed."
 
 
 class Recorder:
-    """Appends entries to the log, within the transaction that makes the change."""
+    """A writer of access log entries, inside the transaction that changes access. See `recording`."""
 
     def __init__(self, log: AccessLog, cause: Cause, now: datetime) -> None:
         self.now = now
@@ -27,6 +27,7 @@ class Recorder:
         self._cause = cause
 
     async def record(self, change: AccessChange, token: str, **facts: Any) -> None:
+        """Append an entry about the token with this name, and advance the log's head."""
         log = self._log
         entry = Entry(
             self.now, change, token, actor=self._cause.actor, trace_id=self._cause.trace_id, **facts
@@ -39,17 +40,20 @@ class Recorder:
 
 @asynccontextmanager
 async def recording(ledger: Ledger, cause: Cause) -> AsyncIterator[Recorder]:
-    """Open a transaction during which nothing else changes access. Lock any corpus after this, not before."""
+    """Open a transaction that holds the access log's lock, and yield a `Recorder`.
+
+    To avoid a deadlock, lock any corpus inside this block, never before it.
+    """
     async with transaction():
         # Writing first takes the lock, so entries commit in the order of their numbers.
         if not await AccessLog.filter(id=LOG_ID).update(head_seq=F("head_seq")):
-            raise Refusal(ErrorCode.CONFLICT, f"{_MISSING} Restore the store from a backup.")
+            raise Refusal(ErrorCode.CONFLICT, f"{_HEAD_MISSING} Restore the store from a backup.")
         yield Recorder(await AccessLog.get(id=LOG_ID), cause, ledger.clock())
     ledger.feed.notice()
 
 
 async def faults() -> list[str]:
-    """Describe each break in the chain, and each token or role that the log does not account for."""
+    """Describe each break in the log's hash chain, and each token or role that the log does not explain."""
     async with snapshot():
         log = await AccessLog.get_or_none(id=LOG_ID)
         events = await AccessEvent.all().order_by("seq")
@@ -62,13 +66,14 @@ async def faults() -> list[str]:
             found.append(f"Entry {event.seq} has been altered.")
         seq, previous = event.seq, event.hash
     if log is None:
-        found.append(_MISSING)
+        found.append(_HEAD_MISSING)
     elif (seq, previous) != (log.head_seq, log.head_hash):
         found.append(f"The log ends at entry {seq}, which is not its recorded head ({log.head_seq}).")
     return [*found, *differences(stored, replay(event.entry for event in events))]
 
 
 async def _stored_access() -> dict[str, TokenAccess]:
+    """Return the access that each token has according to the tables, by token name."""
     tokens = {
         token.name: TokenAccess(token.secret_hash, token.admin, token.revoked_at is not None)
         for token in await Token.all()

@@ -1,4 +1,4 @@
-"""A manager's rules for models: a corpus's budget and prices, and what may go to an outside model."""
+"""Commands that set a corpus's LLM budget and prices, and which documents may go to an outside model."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -20,9 +20,9 @@ from storage.models import Corpus, Document, Work
 from storage.queries import corpora
 from storage.queue import work
 
-_LARGEST_AMOUNT = 10**15
-_LONGEST_MODEL_NAME = 500
-_MOST_PRICES = 100
+_MAX_AMOUNT = 10**15
+_MAX_MODEL_NAME_LENGTH = 500
+_MAX_PRICES = 100
 
 
 async def configure(
@@ -32,9 +32,10 @@ async def configure(
     prices: Mapping[str, Price | None] | None = None,
     **rules: Any,
 ) -> Corpus:
-    """Set a corpus's rules, and take up the work that waited for them. None removes a budget or a price.
+    """Set a corpus's rules for outside models, and resume the work that the old rules blocked.
 
-    The rules are `outside_models`, `designated_to_outside_models`, `budget_usd` and `budget_tokens`.
+    The rules are `outside_models`, `designated_to_outside_models`, `budget_usd` and `budget_tokens`. `prices`
+    is merged into the stored prices, by LLM name. None removes a budget or a price.
     """
     check = partial(_check_rules, prices or {}, rules)
     command = await authorise_in_corpus(
@@ -45,12 +46,12 @@ async def configure(
         if prices:
             merged = {**(corpus.prices or {}), **prices}
             rules["prices"] = {model: list(price) for model, price in merged.items() if price} or None
-            if len(rules["prices"] or ()) > _MOST_PRICES:
-                raise Refusal(ErrorCode.INVALID, f"A corpus has prices for at most {_MOST_PRICES} models.")
+            if len(rules["prices"] or ()) > _MAX_PRICES:
+                raise Refusal(ErrorCode.INVALID, f"A corpus has prices for at most {_MAX_PRICES} models.")
         if changed := {rule: value for rule, value in rules.items() if getattr(corpus, rule) != value}:
             await corpus.update_from_dict(changed).save(update_fields=changed)
             change.note(corpus, "CONFIGURED", None, **changed)
-        await _resume(change)
+        await _resume_waiting_work(change)
         return corpus
 
     return await command.run(apply)
@@ -59,35 +60,37 @@ async def configure(
 async def designate(
     services: Services, principal: Principal, document_id: UUID | None, designated: bool | None, reason: str
 ) -> Document:
-    """Say that a document is designated or is not, whatever its legends. None leaves that to them again."""
+    """Mark a document as confidential or not, overriding its legends. None removes the override."""
     command = await authorise(services, principal, Role.MANAGER, Document, document_id)
     reason = check_reason(reason)
 
     async def apply(change: Change, document: Document) -> Document:
         change.note(document, "DESIGNATION_SET", reason, before=document.designated, after=designated)
         await change.update(document, designated=designated)
-        await _resume(change)
+        await _resume_waiting_work(change)
         return document
 
     return await command.run(apply)
 
 
 def _check_rules(prices: Mapping[str, Price | None], rules: Mapping[str, Any]) -> None:
+    """Refuse a budget or price that is out of range, or a price whose model name is invalid."""
     for budget in (rules.get("budget_usd"), rules.get("budget_tokens")):
         _check_amount("A budget", budget or 0)
     for model, price in prices.items():
-        if not 0 < len(model) <= _LONGEST_MODEL_NAME or model != storable(model).strip():
+        if not 0 < len(model) <= _MAX_MODEL_NAME_LENGTH or model != storable(model).strip():
             raise Refusal(ErrorCode.INVALID, "A price needs a model's name, such as openai/gpt-4o.")
         for amount in price or ():
             _check_amount("A price", amount)
 
 
 def _check_amount(what: str, amount: float) -> None:
-    if not 0 <= amount <= _LARGEST_AMOUNT:  # NaN fails this too.
-        raise Refusal(ErrorCode.INVALID, f"{what} is a number from 0 to {_LARGEST_AMOUNT:,}.")
+    if not 0 <= amount <= _MAX_AMOUNT:  # NaN fails this too.
+        raise Refusal(ErrorCode.INVALID, f"{what} is a number from 0 to {_MAX_AMOUNT:,}.")
 
 
-async def _resume(change: Change) -> None:
+async def _resume_waiting_work(change: Change) -> None:
+    """Wake the corpus's figure descriptions, graph runs and embedding, so that they check the rules again."""
     await interpretation.resume(change)
     await runs.resume_waiting(change)
     # A step that is running may have read the old rules, and must not park on them.

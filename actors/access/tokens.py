@@ -1,4 +1,4 @@
-"""Makes, checks and revokes tokens. Only a hash of each is stored."""
+"""Creates, authenticates and revokes access tokens, and grants them roles. Only their hashes are stored."""
 
 import hashlib
 import hmac
@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 
-from actors.access import log as access_log
+from actors.access.log import Recorder, recording
 from actors.runtime.commands import authorise_in_corpus
 from actors.runtime.services import Services, automatic_cause, caused_by
 from domain.access.log import AccessChange
@@ -25,11 +25,12 @@ from storage.queries.coalescing import coalesce
 
 ADMIN = "admin"
 COMMAND_LINE = "cli:"
-_LEADLINE = Principal(SYSTEM)
+"""The prefix of a command-line user's name in the audit trail."""
+_SYSTEM_PRINCIPAL = Principal(SYSTEM)
 
 
 class Session(wall.Viewer):
-    """One request or connection. It is nobody until `sign_in` accepts a token."""
+    """The caller of one request or connection. Its principal is `NOBODY` until `sign_in` accepts a token."""
 
     def __init__(self, admin_token: str | None) -> None:
         super().__init__()
@@ -39,30 +40,38 @@ class Session(wall.Viewer):
 
     @property
     def is_stale(self) -> bool:
-        """Whether the token must be checked again, as after waiting for a slow client."""
+        """Whether the last check of the token is too old to trust, such as after a wait for a slow client."""
         return time.monotonic() - self._checked_at > POLL_SECONDS
 
     async def sign_in(self, authorization: str) -> bool:
-        """Takes `Bearer <token>`, or the bare token."""
+        """Authenticate with `Bearer <token>` or the bare token. Return whether the token is valid."""
         scheme, _, rest = authorization.strip().partition(" ")
         self._secret = rest.strip() if scheme.lower() == "bearer" else authorization.strip()
         return await self.refresh()
 
     async def refresh(self) -> bool:
-        """Check the token again, so that a revoked one loses its open connections too."""
+        """Look the token up again, and return whether it is still valid.
+
+        This is how a revoked token loses its open connections too.
+        """
         secret_hash = _hash(self._secret)
         if self._admin_token and hmac.compare_digest(secret_hash, _hash(self._admin_token)):
             self.principal = Principal(ADMIN, admin=True)
         else:
-            self.principal = await coalesce((_holder, secret_hash), partial(_holder, secret_hash))
+            self.principal = await coalesce(
+                (_principal_for, secret_hash), partial(_principal_for, secret_hash)
+            )
         self._checked_at = time.monotonic()
         return self.principal is not NOBODY
 
 
 async def create(
-    name: str, roles: Mapping[str, Role], *, admin: bool = False, by: Principal = _LEADLINE
+    name: str, roles: Mapping[str, Role], *, admin: bool = False, by: Principal = _SYSTEM_PRINCIPAL
 ) -> str:
-    """Make a token and return its secret, which cannot be had again. Corpora that are new are made."""
+    """Create a token with these roles, by corpus name, and return its secret.
+
+    The secret cannot be recovered later. A corpus that does not exist yet is created.
+    """
     check_name("A token's name", name)
     if name == SYSTEM or name.startswith(COMMAND_LINE) or (name == ADMIN and not admin):
         raise Refusal(ErrorCode.INVALID, f"The name {name!r} is reserved in the audit trail. Choose another.")
@@ -70,7 +79,7 @@ async def create(
         raise Refusal(ErrorCode.INVALID, "ADMIN spans all corpora, and cannot be granted in one.")
     granted = [(await corpora.ensure(corpus), role) for corpus, role in sorted(roles.items())]
     secret, ledger, cause = f"ll_{secrets.token_urlsafe(32)}", Ledger(), caused_by(by, Trigger.MANUAL)
-    async with access_log.recording(ledger, cause) as log:
+    async with recording(ledger, cause) as log:
         if await Token.exists(name=name):
             raise Refusal(ErrorCode.CONFLICT, f"There is or was a token named {name!r}. Choose another name.")
         token = await Token.create(name=name, secret_hash=_hash(secret), admin=admin, created_at=log.now)
@@ -90,9 +99,9 @@ async def create(
 async def grant(
     services: Services, principal: Principal, name: str, corpus_name: str, role: Role | None
 ) -> Corpus:
-    """Give a token a role in a corpus. A role of None takes the token's away."""
+    """Give a token a role in a corpus. A role of None removes the token's role there."""
     command = await authorise_in_corpus(services, principal, Role.ADMIN, corpus_name)
-    async with access_log.recording(services.ledger, command.cause) as log:
+    async with recording(services.ledger, command.cause) as log:
         token = await Token.get_or_none(name=check_name("A token's name", name), revoked_at=None)
         if token is None:
             raise Refusal(ErrorCode.NOT_FOUND, f"There is no token named {name!r}.")
@@ -108,44 +117,31 @@ async def grant(
         return await command.run(apply)
 
 
-async def _set_role(log: access_log.Recorder, change: Change, token: Token, role: Role | None) -> None:
-    """Change the grant, and record that in the access log and in the corpus's own chain."""
-    corpus = change.corpus
-    held = Grant.filter(token_id=token.id, corpus_id=corpus.id)
-    if role is None:
-        await held.delete()
-    elif not await held.update(role=role):  # In place, because file URLs name the grant by its id.
-        await Grant.create(token=token, corpus_id=corpus.id, role=role)
-    what = AccessChange.ROLE_GRANTED if role else AccessChange.ROLE_REVOKED
-    await log.record(what, token.name, corpus=corpus.name, role=role)
-    change.note(corpus, "GRANTED", None, token=token.name, role=role)
-
-
-async def create_first(by: Principal = _LEADLINE) -> str | None:
-    """Make an admin token, if this store has never had one."""
+async def create_first(by: Principal = _SYSTEM_PRINCIPAL) -> str | None:
+    """Create the store's first admin token and return its secret. Return None if there has ever been one."""
     if not await Token.exists(admin=True):
         with suppress(Refusal):  # Another process made it first.
             return await create(ADMIN, {}, admin=True, by=by)
     return None
 
 
-async def revoke(name: str, *, by: Principal = _LEADLINE) -> None:
-    """End a token. Revoking it again changes nothing."""
+async def revoke(name: str, *, by: Principal = _SYSTEM_PRINCIPAL) -> None:
+    """Revoke a token permanently. Revoking it again changes nothing."""
     ledger, cause = Ledger(), caused_by(by, Trigger.MANUAL)
-    async with access_log.recording(ledger, cause) as log:
+    async with recording(ledger, cause) as log:
         if (token := await Token.get_or_none(name=check_name("A token's name", name))) is None:
             raise Refusal(ErrorCode.NOT_FOUND, f"There is no token named {name!r}.")
         if token.revoked_at:
             return
         await Token.filter(id=token.id).update(revoked_at=log.now)
         await log.record(AccessChange.TOKEN_REVOKED, name)
-        for held in await Grant.filter(token_id=token.id):
-            async with ledger.change(held.corpus_id, cause) as change:
+        for each in await Grant.filter(token_id=token.id):
+            async with ledger.change(each.corpus_id, cause) as change:
                 change.note(change.corpus, AccessChange.TOKEN_REVOKED, None, token=name)
 
 
 async def fingerprint(admin_token: str | None) -> str | None:
-    """Return a value that tells one LEADLINE_ADMIN_TOKEN from another, and does not give it away."""
+    """Return a salted hash that identifies LEADLINE_ADMIN_TOKEN without revealing it, or None if unset."""
     if not admin_token:
         return None
     # A person may have chosen it, so unlike a stored token it needs a salt and a slow hash.
@@ -154,20 +150,34 @@ async def fingerprint(admin_token: str | None) -> str | None:
 
 
 async def record_admin_token(services: Services, admin_token: str | None) -> None:
-    """Log that a server starts with another LEADLINE_ADMIN_TOKEN than the last one did, or with none."""
+    """Add an access log entry if LEADLINE_ADMIN_TOKEN was set, changed or unset since the last start."""
     current = await fingerprint(admin_token)
-    settings = AccessEvent.filter(change__in=(AccessChange.ADMIN_TOKEN_SET, AccessChange.ADMIN_TOKEN_UNSET))
-    last = await settings.order_by("-seq").first()
+    entries = AccessEvent.filter(change__in=(AccessChange.ADMIN_TOKEN_SET, AccessChange.ADMIN_TOKEN_UNSET))
+    last = await entries.order_by("-seq").first()
     if current == (last.secret_hash if last else None):
         return
-    async with access_log.recording(services.ledger, automatic_cause()) as log:
+    async with recording(services.ledger, automatic_cause()) as log:
         if current:
             await log.record(AccessChange.ADMIN_TOKEN_SET, ADMIN, role=Role.ADMIN, secret_hash=current)
         else:
             await log.record(AccessChange.ADMIN_TOKEN_UNSET, ADMIN)
 
 
-async def _holder(secret_hash: str) -> Principal:
+async def _set_role(log: Recorder, change: Change, token: Token, role: Role | None) -> None:
+    """Set or remove a token's role in the corpus. Record that in the access log and in the audit trail."""
+    corpus = change.corpus
+    existing = Grant.filter(token_id=token.id, corpus_id=corpus.id)
+    if role is None:
+        await existing.delete()
+    elif not await existing.update(role=role):  # Not replaced, since file URLs name the grant by its id.
+        await Grant.create(token=token, corpus_id=corpus.id, role=role)
+    kind = AccessChange.ROLE_GRANTED if role else AccessChange.ROLE_REVOKED
+    await log.record(kind, token.name, corpus=corpus.name, role=role)
+    change.note(corpus, "GRANTED", None, token=token.name, role=role)
+
+
+async def _principal_for(secret_hash: str) -> Principal:
+    """Return the principal of the token with this hash, or `NOBODY` if it is unknown or revoked."""
     token = await Token.get_or_none(secret_hash=secret_hash, revoked_at=None)
     if token is None:
         return NOBODY

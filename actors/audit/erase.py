@@ -1,4 +1,4 @@
-"""Deletes the rows that a purge has hidden, a few at a time, so that other work goes on between."""
+"""Deletes the rows that a purge has hidden, in short transactions so that other work is not blocked."""
 
 from itertools import groupby
 from typing import Any
@@ -18,26 +18,41 @@ ROWS_AT_ONCE = 500
 
 
 async def erase(services: Services, purge: Purge) -> None:
-    """It may be cut off and run again, or run in two processes at once."""
+    """Delete a purged document's hidden rows and the vectors made from its descriptions; blank its events.
+
+    This is safe to interrupt and repeat, and to run in two processes at once.
+    """
     hidden = [model for model in database.tables(Walled) if model.purged_by == "document_id"]
     for model in reversed(hidden):  # Children first, so that no deletion cascades.
-        await _delete(services, purge.corpus_id, QuerySet(model).filter(document_id=purge.purged_id))
+        await _delete_in_batches(
+            services, purge.corpus_id, QuerySet(model).filter(document_id=purge.purged_id)
+        )
     await _blank_remaining_events(services, purge)
-    await _delete(services, purge.corpus_id, QuerySet(Document).filter(id=purge.purged_id))
+    await _delete_in_batches(services, purge.corpus_id, QuerySet(Document).filter(id=purge.purged_id))
     for document in await Document.filter(id__in=purge.affected):
-        await _delete(services, purge.corpus_id, Embedding.filter(id__in=await _stale_vectors(document)))
+        await _delete_in_batches(
+            services, purge.corpus_id, Embedding.filter(id__in=await _stale_vectors(document))
+        )
 
 
 async def blank(events: QuerySet[AuditEvent]) -> list[list[int]]:
-    """Blank the events. Return their numbers as ranges, for `verify` to tell a purge from tampering."""
+    """Clear the reason and detail of audit events, and return their numbers as `[first, last]` ranges.
+
+    The caller records the ranges in a new event, so that `verify` can tell a purge from tampering.
+    """
     numbers = [seq for (seq,) in await events.order_by("seq").values_list("seq")]
     await events.update(**AuditEvent.on_purge.blank)
-    runs = ([seq for _, seq in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]))
-    return [[run[0], run[-1]] for run in runs]
+    ranges = (
+        [seq for _, seq in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])
+    )
+    return [[run[0], run[-1]] for run in ranges]
 
 
-async def _delete(services: Services, corpus_id: UUID, rows: QuerySet[Any]) -> None:
-    """Delete the rows and their lineage. A bare `QuerySet` has no manager, and so sees hidden rows."""
+async def _delete_in_batches(services: Services, corpus_id: UUID, rows: QuerySet[Any]) -> None:
+    """Delete rows and their lineage records, with one transaction for each batch.
+
+    A bare `QuerySet` bypasses the model's manager, and so sees the rows that a purge has hidden.
+    """
     while ids := [id_ for (id_,) in await rows.limit(ROWS_AT_ONCE).values_list("id")]:
         edges = QuerySet(LineageRecord).filter(Q(source_id__in=ids) | Q(target_id__in=ids))
         while edge_ids := [id_ for (id_,) in await edges.limit(ROWS_AT_ONCE).values_list("id")]:
@@ -48,6 +63,7 @@ async def _delete(services: Services, corpus_id: UUID, rows: QuerySet[Any]) -> N
 
 
 async def _blank_remaining_events(services: Services, purge: Purge) -> None:
+    """Blank the purged document's events that the first transaction of the purge left, in batches."""
     ids = await AuditEvent.filter(document_id=purge.purged_id).exclude(salt="").values_list("id", flat=True)
     for start in range(0, len(ids), ROWS_AT_ONCE):
         async with services.ledger.change(purge.corpus_id, automatic_cause()) as change:
@@ -56,7 +72,7 @@ async def _blank_remaining_events(services: Services, purge: Purge) -> None:
 
 
 async def _stale_vectors(document: Document) -> list[UUID]:
-    """List the vectors that were made from a description that is gone."""
+    """Return the ids of a document's vectors whose text is gone, such as a purged figure description."""
     stored = await Embedding.filter(document_id=document.id).values_list("id", "text_hash")
     entries = await searchable.entries(document, None)
     chunks = await Chunk.filter(document_id=document.id)

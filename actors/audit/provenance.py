@@ -1,4 +1,4 @@
-"""Gathers a document's or a corpus's provenance, and has it written as a report."""
+"""Builds the provenance report of a document or a corpus: its entities, their lineage and their events."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -34,46 +34,48 @@ from storage.models import (
 from storage.models.declarations import ProvenanceScope
 from storage.queries.batches import in_batches
 
-_THUMBNAIL_SIDE = 240
-_CHARACTERS_IN_RECORD = 500
+_THUMBNAIL_SIDE_PIXELS = 240
+# An estimate, from which `compute` chooses between a thread and a subprocess.
+_CHARACTERS_PER_RECORD = 500
 
 
 async def report(services: Services, corpus: Corpus, document: Document | None, form: ReportFormat) -> str:
-    """Returns the report's text, without holding up the server's other requests."""
+    """Return the provenance report of a document, or of the whole corpus if `document` is None."""
     async with report_turn(corpus.id):
-        found = await gather(services, corpus, document, form)
-        size = _CHARACTERS_IN_RECORD * (len(found.items) + len(found.happenings))
-        return await compute(services, corpus.id, size, reports.write, found, form)
+        provenance = await gather(services, corpus, document, form)
+        size = _CHARACTERS_PER_RECORD * (len(provenance.items) + len(provenance.happenings))
+        return await compute(services, corpus.id, size, reports.write, provenance, form)
 
 
 async def gather(
     services: Services, corpus: Corpus, document: Document | None, form: ReportFormat
 ) -> Provenance:
-    """Returns what a report in that format shows."""
-    async with database.snapshot():  # So that the states, the events and the head agree.
-        found = await _read(await Corpus.get(id=corpus.id), document, services.ledger.clock())
+    """Load the data for a provenance report. For an HTML report, include thumbnails of the images."""
+    async with database.snapshot():  # One snapshot keeps states, events and the chain's head consistent.
+        provenance = await _load(await Corpus.get(id=corpus.id), document, services.ledger.clock())
     if form is not ReportFormat.HTML:
-        return found
-    pictured = Packed[Item]()
-    for batch in found.items.batches():
-        pictured.extend(await _with_thumbnails(services, batch))
-    return replace(found, items=pictured)
+        return provenance
+    items = Packed[Item]()
+    for batch in provenance.items.batches():
+        items.extend(await _with_thumbnails(services, batch))
+    return replace(provenance, items=items)
 
 
-async def _read(corpus: Corpus, document: Document | None, now: datetime) -> Provenance:
-    sets = _reported_rows(corpus, document)
-    items, derivations, happenings = Packed[Item](), Packed[Derivation](), Packed[ReportedEvent]()
+async def _load(corpus: Corpus, document: Document | None, now: datetime) -> Provenance:
+    """Load the entities, lineage and events that a report shows. Call this inside a snapshot."""
+    querysets = _reported_rows(corpus, document)
+    items, derivations, reported_events = Packed[Item](), Packed[Derivation](), Packed[ReportedEvent]()
     documents: dict[UUID, Document] = {}
     ids: set[UUID] = set()
-    for each in sets:  # Documents come first.
+    for each in querysets:  # Documents come first.
         async for rows in in_batches(each.order_by("created_at")):
             documents |= {row.id: row for row in rows if isinstance(row, Document)}
             ids.update(row.id for row in rows)
-            items.extend(_item(row, documents) for row in rows)
+            items.extend(_reported_item(row, documents) for row in rows)
 
-    subjects = [Subquery(each.values("id")) for each in sets]
-    into_them = Q(*(Q(target_id__in=each) for each in subjects), join_type=Q.OR)
-    edges = LineageRecord.filter(into_them, corpus_id=corpus.id)
+    subjects = [Subquery(each.values("id")) for each in querysets]
+    into_subjects = Q(*(Q(target_id__in=each) for each in subjects), join_type=Q.OR)
+    edges = LineageRecord.filter(into_subjects, corpus_id=corpus.id)
     async for links in in_batches(edges.order_by("serial", "position")):
         derivations.extend(
             Derivation(link.source_id, link.relation, link.target_id)
@@ -85,7 +87,7 @@ async def _read(corpus: Corpus, document: Document | None, now: datetime) -> Pro
     if document:
         events = events.filter(Q(*(Q(entity_id__in=each) for each in subjects), join_type=Q.OR))
     async for batch in in_batches(events.order_by("seq")):
-        happenings.extend(map(_happening, batch))
+        reported_events.extend(map(_reported_event, batch))
 
     return Provenance(
         corpus.name,
@@ -96,12 +98,12 @@ async def _read(corpus: Corpus, document: Document | None, now: datetime) -> Pro
         tuple(dict.fromkeys(legend for each in documents.values() for legend in each.legends)),
         items,
         derivations,
-        happenings,
+        reported_events,
     )
 
 
 def _reported_rows(corpus: Corpus, document: Document | None) -> list[QuerySet[Any]]:
-    """Select the rows of each model that a report shows, documents first."""
+    """Return one query for each table that a report shows, with documents first."""
     reported = (model for model in database.tables(Entity) if model.provenance_fields is not None)
     models = sorted(reported, key=lambda model: model is not Document)
     if document is None:
@@ -111,6 +113,7 @@ def _reported_rows(corpus: Corpus, document: Document | None) -> list[QuerySet[A
 
 
 def _scope_of(document: Document) -> ProvenanceScope:
+    """Return subqueries for what a document's report covers beyond its own rows, such as shared diagrams."""
     own_images = Subquery(Image.filter(document_id=document.id).values("id"))
     linked = Subquery(LineageRecord.filter(source_id__in=own_images).values("target_id"))
     diagram_ids = Subquery(Diagram.filter(id__in=linked).values("id"))
@@ -127,7 +130,7 @@ def _scope_of(document: Document) -> ProvenanceScope:
     )
 
 
-def _item(row: Entity, documents: dict[Any, Document]) -> Item:
+def _reported_item(row: Entity, documents: dict[Any, Document]) -> Item:
     owner = row if isinstance(row, Document) else documents.get(getattr(row, "document_id", None))
     facts = {name: str(value) for name, value in row.provenance_facts().items() if value is not None}
     return Item(
@@ -140,7 +143,7 @@ def _item(row: Entity, documents: dict[Any, Document]) -> Item:
     )
 
 
-def _happening(event: AuditEvent) -> ReportedEvent:
+def _reported_event(event: AuditEvent) -> ReportedEvent:
     what = event.action or " → ".join(filter(None, (event.from_state, event.to_state)))
     creates = event.to_state is not None and event.from_state is None
     who = (event.trigger, event.actor, event.reason)
@@ -150,10 +153,13 @@ def _happening(event: AuditEvent) -> ReportedEvent:
 
 
 async def _with_thumbnails(services: Services, items: Sequence[Item]) -> list[Item]:
-    pictures = [item.id for item in items if item.kind is EntityKind.IMAGE]
+    """Return the report items with a thumbnail added to each readable image."""
+    image_ids = [item.id for item in items if item.kind is EntityKind.IMAGE]
     thumbnails = {}
-    for image in await Image.filter(id__in=pictures, blob__isnull=False):
-        with suppress(BadInput):  # A corrupt picture is reported by its state.
-            async with images.specimen(services, image) as taken:
-                thumbnails[image.id] = await services.prompt_cpu.run(scale_down, taken.path, _THUMBNAIL_SIDE)
+    for image in await Image.filter(id__in=image_ids, blob__isnull=False):
+        with suppress(BadInput):  # The image's state already shows that its picture is corrupt.
+            async with images.specimen(services, image) as specimen:
+                thumbnails[image.id] = await services.prompt_cpu.run(
+                    scale_down, specimen.path, _THUMBNAIL_SIDE_PIXELS
+                )
     return [replace(item, thumbnail=thumbnails.get(item.id)) for item in items]

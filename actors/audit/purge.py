@@ -1,7 +1,7 @@
-"""Begins a purge, for a protective order. From this change on, no query sees the document.
+"""Starts the purge of a document, as a protective order may require. Once it commits, no query sees it.
 
-What other documents share with it is settled here. The rows that grow with its text are only hidden, by
-`WallManager`, and `scrubbing` removes them and every other trace.
+This first transaction detaches whatever other documents share with the purged one. The rows that grow with
+its text are only hidden, by `WallManager`. `scrub` later removes them and every other trace.
 """
 
 from collections.abc import Collection
@@ -41,31 +41,34 @@ from storage.models import (
 from storage.models.declarations import PURGED_NOTICE
 
 PURGED = "PURGED"
-# There are several for each sentence of a graph. Those with no reason hold only counts, and can wait.
-_ROUTINE = Q(entity_kind__in=(EntityKind.ANALYSIS, EntityKind.PHASE, EntityKind.VARIATION), reason=None)
+# A graph run makes several events for each sentence. Those with no reason hold only counts, so blanking them
+# can be left to `erase`.
+_ROUTINE_GRAPH_EVENTS = Q(
+    entity_kind__in=(EntityKind.ANALYSIS, EntityKind.PHASE, EntityKind.VARIATION), reason=None
+)
 
 
 async def purge(
     change: Change, document: Document, reason: str, keep_same_text: bool = False, asked_as: str | None = None
 ) -> Corpus:
-    """Purge the document, and the others of its corpus with the same text unless they are to be kept.
+    """Purge a document and, unless `keep_same_text`, the others in its corpus with the same text.
 
-    `asked_as` is the name that a person gave for it, by which `earlier` will find the purge.
+    `asked_as` is the name that the person used for the document, so that `earlier` can find the purge by it.
     """
-    twins = await with_same_text(document).filter(corpus_id=document.corpus_id)
-    ids = [str(twin.id) for twin in twins]
-    await _withdraw(change, document, reason, asked_as, {"kept" if keep_same_text else "sameText": ids})
-    for twin in () if keep_same_text else twins:
-        await _withdraw(change, twin, reason, None, {"sameTextAs": str(document.id)})
-    await same_text.regroup(change, [each.content_hash for each in (document, *twins)])
+    duplicates = await with_same_text(document).filter(corpus_id=document.corpus_id)
+    ids = [str(duplicate.id) for duplicate in duplicates]
+    await _hide_document(change, document, reason, asked_as, {"kept" if keep_same_text else "sameText": ids})
+    for duplicate in () if keep_same_text else duplicates:
+        await _hide_document(change, duplicate, reason, None, {"sameTextAs": str(document.id)})
+    await same_text.regroup(change, [each.content_hash for each in (document, *duplicates)])
     await change.enqueue(Step.SCRUB, change.corpus)
     await change.enqueue(Step.RELEASE_CHECKS, change.corpus)
     return change.corpus
 
 
 def with_same_text(document: Document) -> QuerySet[Document]:
-    """Select the other documents, of any corpus, that have its text or its bytes. No text is not a text."""
-    # A document has no hash while it is read again, but stays marked as an original or a duplicate.
+    """Select the other documents, in any corpus, with the same text or bytes. Empty text matches nothing."""
+    # A document has no hash while it is reprocessed, but stays marked as an original or a duplicate.
     original = document.duplicate_of_id or document.id
     same = Q(id=original) | Q(duplicate_of_id=original)
     if document.content_hash not in (None, content_hash("")):
@@ -76,36 +79,38 @@ def with_same_text(document: Document) -> QuerySet[Document]:
 
 
 async def earlier(name: str, corpora: Collection[Corpus]) -> list[Purge]:
-    """Find the purges of a document by its id, its file's name, or the name that the purge was given."""
+    """Find past purges by the document's id, its filename, or the name that was used to purge it."""
     purges = await Purge.filter(corpus_id__in=[corpus.id for corpus in corpora]).order_by("started_at")
     return [
         each
         for each in purges
         if name.strip().lower() in (str(each.purged_id), each.purged_id.hex)
-        or _digest_of(name, each.purged_id) in (each.names or ())
+        or _name_digest(name, each.purged_id) in (each.names or ())
     ]
 
 
 async def unfinished_event(document_id: UUID | None) -> AuditEvent | None:
-    """Return the event that began the document's purge, if that has not finished."""
-    if not (document_id and (begun := await Purge.get_or_none(purged_id=document_id, compacted=False))):
+    """Return the PURGED event of a document whose purge is still unfinished, or None."""
+    if not (document_id and (unfinished := await Purge.get_or_none(purged_id=document_id, compacted=False))):
         return None
-    events = await AuditEvent.filter(entity_id=begun.corpus_id, action=PURGED)
+    events = await AuditEvent.filter(entity_id=unfinished.corpus_id, action=PURGED)
     return next(event for event in events if event.detail["document"] == str(document_id))
 
 
-def _digest_of(name: str, document_id: UUID) -> str:
+def _name_digest(name: str, document_id: UUID) -> str:
+    """Hash a document's name, so that its purge can be looked up without storing the name."""
     return digest(document_id, normalise(name).casefold())
 
 
-async def _withdraw(
+async def _hide_document(
     change: Change, document: Document, reason: str, asked_as: str | None, detail: dict[str, Any]
 ) -> None:
+    """Hide one document, delete or blank what refers to it, and record the purge for `scrub` to finish."""
     await document.refresh_from_db()
     images = Image.filter(document_id=document.id)
     image_ids = Subquery(images.values("id"))
-    written = await Description.filter(image_id__in=image_ids)
-    sharing = Image.filter(diagram_id__in={each.diagram_id for each in written})
+    own_descriptions = await Description.filter(image_id__in=image_ids)
+    sharing = Image.filter(diagram_id__in={each.diagram_id for each in own_descriptions})
     affected = sharing.exclude(document_id=document.id)
     running = await Work.filter(document_id=document.id, status=WorkStatus.RUNNING)
     record = Purge(
@@ -116,42 +121,47 @@ async def _withdraw(
         affected=[str(id_) for (id_,) in await affected.distinct().values_list("document_id")],
         started_at=change.now,
         leased_until=max((row.due_at for row in running), default=None),
-        names=[_digest_of(name, document.id) for name in (document.filename, asked_as) if name],
+        names=[_name_digest(name, document.id) for name in (document.filename, asked_as) if name],
     )
-    await _detach(change, document, written)
+    await _detach_shared_figures(change, document, own_descriptions)
     purged = await PurgedRows.of(document)
     copied_rationales = await _blank_copied_rationales(purged)
     quoting_ids = await purged.blank_quotations()
 
     await change.cancel_work(Work.filter(document_id=document.id))
-    await change.flush()  # What this change has recorded so far must go too.
+    await change.flush()  # Write this change's pending events, so that they are blanked too.
     of_its_rows = Q(entity_id__in=[*purged.ids, *quoting_ids])
-    about_it = (Q(document_id=document.id) & ~_ROUTINE) | of_its_rows | copied_rationales
-    blanked = await erase.blank(AuditEvent.filter(about_it))
+    about_document = (Q(document_id=document.id) & ~_ROUTINE_GRAPH_EVENTS) | of_its_rows | copied_rationales
+    blanked = await erase.blank(AuditEvent.filter(about_document))
     for file in await JobFile.filter(document_id=document.id):
         change.recount(file.job_id)
     await purged.delete()
-    # The rest is only hidden for now, so no visible lineage record may lead to it.
+    # The remaining rows are only hidden until `erase` runs, and no visible lineage record may lead to them.
     await LineageRecord.filter(target_id=document.id).delete()
     await lineage_of(Analysis.filter(document_id=document.id)).filter(relation=Relation.REUSED).delete()
-    # The hidden row must not stand in the way if the same file is sent again.
+    # Free the unique identity, so that the same file can be uploaded again while the hidden row exists.
     await Document.filter(id=document.id).update(identity=digest(PURGED, document.id))
     await record.save()
     detail = {"document": str(document.id), "sha256": document.blob, "blanked": blanked, **detail}
     change.note(change.corpus, PURGED, reason, **detail)
 
 
-async def _detach(change: Change, document: Document, written: Collection[Description]) -> None:
-    """Other documents' figures keep their diagrams, which are described afresh from one of them."""
-    written_ids = [each.id for each in written]
-    for run in await Reprocessing.filter(Q(document_id=document.id) | Q(subject_id__in=written_ids)):
+async def _detach_shared_figures(
+    change: Change, document: Document, own_descriptions: Collection[Description]
+) -> None:
+    """Roll back a document's reprocessings, and remove its images and descriptions from their diagrams.
+
+    Other documents' images keep those diagrams, which are described again from one of those images.
+    """
+    description_ids = [each.id for each in own_descriptions]
+    for run in await Reprocessing.filter(Q(document_id=document.id) | Q(subject_id__in=description_ids)):
         if await reprocessings.under_way(id=run.id):
             await rollback.roll_back(change, run, PURGED_NOTICE)
-    bereft = Diagram.filter(id__in={each.diagram_id for each in written})
-    await bereft.filter(description_id__in=written_ids).update(description_id=None)
-    await close_tasks(change, Task.filter(description_id__in=written_ids), PURGED_NOTICE)
+    affected_diagrams = Diagram.filter(id__in={each.diagram_id for each in own_descriptions})
+    await affected_diagrams.filter(description_id__in=description_ids).update(description_id=None)
+    await close_tasks(change, Task.filter(description_id__in=description_ids), PURGED_NOTICE)
     await diagrams.archive(change, await Image.filter(document_id=document.id, archived=False), PURGED_NOTICE)
-    for diagram in await bereft.filter(retired_at=None):
+    for diagram in await affected_diagrams.filter(retired_at=None):
         canonical = await Image.get(id=diagram.canonical_id)
         await Diagram.filter(id=diagram.id).update(
             perceptual_hash=canonical.perceptual_hash, embedding=canonical.embedding
@@ -163,9 +173,9 @@ async def _detach(change: Change, document: Document, written: Collection[Descri
 
 
 async def _blank_copied_rationales(purged: PurgedRows) -> Q:
-    """Blank the rationales that were copied to other documents' images, from tasks that quote this one.
+    """Blank the rationales that tasks quoting the purged document copied to other documents' images.
 
-    Return the condition for the events that have them as their reason.
+    Return a filter for the events that have those rationales as their reason.
     """
     decided = await purged.quoting(Task).values_list("image_id", "rationale")
     image_ids = [image_id for image_id, _ in decided]

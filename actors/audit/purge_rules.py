@@ -15,14 +15,14 @@ from storage.models.base import any_in
 
 @dataclass(frozen=True)
 class PurgedRows:
-    """A document, and the rows that are deleted with it at once because `delete_with` leads to it."""
+    """The ids of a purged document and of the rows that their `delete_with` rules delete along with it."""
 
     corpus_id: UUID
     ids: frozenset[UUID]
 
     @classmethod
     async def of(cls, document: Document) -> Self:
-        """Follow `delete_with` from the document, until it leads to no further row."""
+        """Collect a document's dependent rows, by following the `delete_with` columns transitively."""
         ids, newest = {document.id}, {document.id}
         while newest:
             step = cls(document.corpus_id, frozenset(newest))
@@ -32,11 +32,11 @@ class PurgedRows:
         return cls(document.corpus_id, frozenset(ids))
 
     def quoting(self, model: type[Walled]) -> QuerySet[Any]:
-        """Select the model's rows that stay, and may quote what is purged."""
-        return self._naming(model, model.on_purge.blank_with).exclude(id__in=list(self.ids))
+        """Select the rows of a table that survive the purge but may quote a purged row."""
+        return self._referring_rows(model, model.on_purge.blank_with).exclude(id__in=list(self.ids))
 
     async def blank_quotations(self) -> list[UUID]:
-        """Blank the rows that stay and may quote what is purged. Return their ids."""
+        """Blank the rows that survive the purge but may quote a purged row. Return their ids."""
         blanked = []
         for model in (each for each in tables(Walled) if each.on_purge.blank_with):
             ids = [id_ for (id_,) in await self.quoting(model).values_list("id")]
@@ -45,22 +45,23 @@ class PurgedRows:
         return blanked
 
     async def delete(self) -> None:
-        """Delete the rows with their lineage, and clear the references to them. The document's row stays."""
+        """Delete the dependent rows and their lineage, and clear references to them. The document stays."""
         for model in tables(Walled):
             for column in model.on_purge.unlink:
-                await self._naming(model, [column]).update(**{column: None})
+                await self._referring_rows(model, [column]).update(**{column: None})
         for rows in self._to_delete():
             if issubclass(rows.model, Entity):
                 await lineage_of(rows).delete()
             await rows.delete()
 
     def _to_delete(self) -> Iterator[QuerySet[Any]]:
+        """Yield, for each table, the rows whose `delete_with` columns refer to a purged row."""
         for model in reversed(tables(Walled)):  # Children first, so that no deletion cascades.
             if model.on_purge.delete_with:
-                yield self._naming(model, model.on_purge.delete_with)
+                yield self._referring_rows(model, model.on_purge.delete_with)
 
-    def _naming(self, model: type[Walled], columns: Collection[str]) -> QuerySet[Any]:
-        """Select the model's rows in which one of the columns names something purged."""
+    def _referring_rows(self, model: type[Walled], columns: Collection[str]) -> QuerySet[Any]:
+        """Select the rows of a table in which any of the columns holds the id of a purged row."""
         return model.filter(any_in(columns, list(self.ids)), corpus_id=self.corpus_id)
 
 

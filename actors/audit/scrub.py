@@ -1,7 +1,7 @@
 """Finishes purges: deletes the hidden rows and the files, and rewrites the stores that still hold the bytes.
 
-Each part can be done again, and the purge counts as finished only after the last. So whoever comes next, a
-worker or `leadline purge`, finishes one that was cut off.
+Every stage is idempotent, and a purge counts as finished only after the last. So any worker, or `leadline
+purge`, can finish one that was interrupted.
 """
 
 import asyncio
@@ -23,40 +23,46 @@ from storage.models import Corpus, Purge, Restoration, Work
 
 SCRUBBED = "SCRUBBED"
 PAUSE = timedelta(seconds=1)
+"""How long to wait before trying again to finish a purge that is blocked."""
 
 
 async def scrub(run: StepRun) -> None:
+    """Run the step SCRUB: finish the corpus's purges, or park until nothing blocks them."""
     if waiting_for := await finish(run.services, run.row.corpus_id, run.cause, run.row):
         async with run.commit():
             await run.park(PAUSE, waiting_for)
 
 
 async def finish(services: Services, corpus_id: UUID, cause: Cause, step: Work | None = None) -> str | None:
-    """Finish the corpus's purges, or return what they must wait for."""
+    """Finish a corpus's purges. Return what they must wait for, or None if they are finished.
+
+    `step` is the work row of the SCRUB step, if a worker is the caller.
+    """
     if not (purges := await Purge.filter(corpus_id=corpus_id, compacted=False)):
         return None
     for purge in purges:
         await erase.erase(services, purge)
     if any(_may_be_in_use(purge, services.ledger.clock()) for purge in purges):
         return "the steps that were working on the document to stop"
-    async with lock.attempt(services.database, shared=False) as is_alone:
-        if not is_alone:
+    async with lock.attempt(services.database, shared=False) as has_lock:
+        if not has_lock:
             return "a backup, a restore or another purge to end"
         if purges := await Purge.filter(id__in=[purge.id for purge in purges], compacted=False):
             await _remove_files(services, corpus_id)
             # An index only marks an entry as deleted, and keeps its words in its files.
             await reindex.rebuild(services, corpus_id, cause)
-            # No lease can be renewed during compaction. Were its end to depend on one, it might never come.
-            ending = asyncio.create_task(_compact_and_record(services, purges, cause, step))
+            # No lease can be renewed during compaction, so the step may be cancelled. Without the shield, a
+            # long compaction might never be recorded as finished.
+            compaction = asyncio.create_task(_compact_and_record(services, purges, cause, step))
             try:
-                await asyncio.shield(ending)
+                await asyncio.shield(compaction)
             finally:
-                await ending
+                await compaction
     return None
 
 
 async def unfinished(corpus: Corpus) -> list[tuple[Purge, str | None]]:
-    """List the corpus's unfinished purges, each with what it waits for, if a worker has said."""
+    """List a corpus's unfinished purges, each with what it waits for, if a worker has recorded that."""
     if not (purges := await Purge.filter(corpus_id=corpus.id, compacted=False).order_by("started_at", "id")):
         return []
     step = await Work.get_or_none(entity_id=corpus.id, step=Step.SCRUB)
@@ -64,7 +70,7 @@ async def unfinished(corpus: Corpus) -> list[tuple[Purge, str | None]]:
 
 
 async def faults(corpus: Corpus) -> list[str]:
-    """Say of each unfinished purge that it is so, and how to finish it."""
+    """Return a message for each unfinished purge of a corpus, saying how to finish it."""
     return [
         f"The purge of the document {purge.purged_id} has not finished, so its text may still be on disk. "
         + (f"It waits for: {waiting_for.rstrip('.')}. " if waiting_for else "")
@@ -74,11 +80,15 @@ async def faults(corpus: Corpus) -> list[str]:
 
 
 def _may_be_in_use(purge: Purge, now: datetime) -> bool:
-    """A step learns that it was cancelled when it next renews its lease, and may store files until then."""
+    """Return whether a step that was working on the purged document may still be running.
+
+    A step learns that it was cancelled only when it next renews its lease, and may store files until then.
+    """
     return bool(purge.started_at and purge.leased_until and purge.started_at <= now < purge.leased_until)
 
 
 async def _remove_files(services: Services, corpus_id: UUID) -> None:
+    """Delete the corpus's unreferenced blobs, the blobs of abandoned restores, and stale temporary files."""
     await pending_files.discard(services, corpus_id, await services.blobs.stored(corpus_id))
     for abandoned in await Restoration.filter(has_rows=False):
         for id_ in map(UUID, abandoned.corpus_ids):
@@ -91,6 +101,7 @@ async def _remove_files(services: Services, corpus_id: UUID) -> None:
 async def _compact_and_record(
     services: Services, purges: Sequence[Purge], cause: Cause, step: Work | None
 ) -> None:
+    """Compact the database so that deleted rows leave its files, then mark the purges as finished."""
     await compact(services.database)
     async with services.ledger.change(purges[0].corpus_id, cause, step) as change:
         await Purge.filter(id__in=[purge.id for purge in purges]).update(compacted=True)

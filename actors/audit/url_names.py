@@ -1,4 +1,4 @@
-"""Renames the documents that storage format 1 named after a part of their URL that may be a key."""
+"""Renames documents that storage format 1 named after a part of their URL that may be a secret key."""
 
 from tortoise.expressions import Q
 
@@ -12,13 +12,13 @@ from storage.models import AuditEvent, Document, Image, JobFile
 
 
 async def remove_keys_from_names(services: Services) -> None:
-    """Rename each such document, in its messages too, and blank the events that quote its old name.
+    """Rename every document whose name may hold a key from its URL, and blank the events that quote it.
 
-    That format took a name from after an `@` in the query, and kept parameters such as `;jsessionid=`.
+    Storage format 1 took a name from after an `@` in the query, and kept parameters such as `;jsessionid=`.
     """
     suspect = Q(document__source_url__contains="@") | Q(filename__contains="=")
-    first_sent = JobFile.filter(suspect, duplicate=False, document__source_url__isnull=False)
-    for file in await first_sent.select_related("document"):
+    originals = JobFile.filter(suspect, duplicate=False, document__source_url__isnull=False)
+    for file in await originals.select_related("document"):
         name = clean_filename(name_in(file.document.source_url or ""))
         if file.filename != name:
             async with services.ledger.change(file.corpus_id, automatic_cause()) as change:
@@ -27,14 +27,15 @@ async def remove_keys_from_names(services: Services) -> None:
 
 
 async def _rename(change: Change, document: Document, old: str, new: str) -> None:
-    was_named = document.filename == old
+    """Replace a document's old name in its rows and error messages, and blank the events that quote it."""
+    has_old_name = document.filename == old
 
     def renamed(text: str | None) -> str | None:
-        return text.replace(old, new, 1) if text and was_named else text
+        return text.replace(old, new, 1) if text and has_old_name else text
 
     await change.update(
         document,
-        **Document.named(new if was_named else document.filename),
+        **Document.named(new if has_old_name else document.filename),
         error_message=renamed(document.error_message),
         state_reason=renamed(document.state_reason),
     )
@@ -42,7 +43,7 @@ async def _rename(change: Change, document: Document, old: str, new: str) -> Non
     for image in await Image.filter(document_id=document.id, error_message__contains=old):
         await change.update(image, error_message=renamed(image.error_message))
     quoting = AuditEvent.filter(Q(reason__contains=old) | Q(action="FETCHED"), document_id=document.id)
-    reason = "Its name held a part of its URL that may be a key."
-    # On the corpus, so that a later purge of the document keeps this account of the blanked events.
+    reason = "The document's name held a part of its URL that may be a secret key."
+    # The event belongs to the corpus, so that a later purge of the document keeps the list of blanked events.
     change.note(change.corpus, BLANKED, reason, document=str(document.id), blanked=await blank(quoting))
     await change.enqueue(Step.INDEX, document)

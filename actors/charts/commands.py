@@ -1,4 +1,4 @@
-"""What people do to a chart: start it, and accept, reject, add and annotate its evidence."""
+"""Commands on a claim chart: create it, and accept, reject, add and annotate its evidence."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -29,19 +29,22 @@ from storage.models import Chart, Claim, Document, Evidence, Glossary, Image, Li
 from storage.queries.generations import of_document
 
 MOST_REFERENCES = 20
-LONGEST_QUOTATION = 5000
+MAX_QUOTATION_LENGTH = 5000
 
 
 @dataclass(frozen=True)
 class ChartRequest:
-    """With no `claims`, the independent ones."""
+    """The claims to chart and the documents to chart them against.
+
+    `claims` holds claim numbers. If it is empty or None, the independent claims are charted.
+    """
 
     reference_ids: Sequence[UUID | None]
     claims: Sequence[int] | None = None
     name: str | None = None
 
     def digest_for(self, patent_id: UUID) -> str:
-        """Return the hash that tells this request from any other. Stored receipts fix its exact form."""
+        """Return this request's idempotency hash. Receipts store it, so the hashed text must not change."""
         asked = f"Wish(reference_ids={self.reference_ids!r}, claims={self.claims!r}, name={self.name!r})"
         return digest("chart", patent_id, asked)
 
@@ -53,13 +56,14 @@ async def create(
     request: ChartRequest,
     idempotency_key: str | None = None,
 ) -> Chart:
+    """Create a claim chart for a patent, and queue the search for its evidence."""
     command = await authorise(services, principal, Role.REVIEWER, Document, patent_id)
     idempotency = Idempotency(idempotency_key, request.digest_for(command.target.id), Chart)
 
     async def apply(change: Change, patent: Document) -> Chart:
         claims, references = (
-            await _claims(patent, request.claims),
-            await _references(patent, request.reference_ids),
+            await _chosen_claims(patent, request.claims),
+            await _chosen_references(patent, request.reference_ids),
         )
         chart = await change.create(
             Chart,
@@ -78,36 +82,6 @@ async def create(
     return await command.run(apply, idempotency=idempotency)
 
 
-async def _claims(patent: Document, numbers: Sequence[int] | None) -> list[Claim]:
-    await patent_of(patent)
-    every = await of_document(Claim, patent).order_by("position")
-    standing = {each.number: each for each in every if each.status is not ClaimStatus.CANCELED}
-    if not standing:
-        raise Refusal(ErrorCode.INVALID, f"No claims were found in {patent.filename}.")
-    independent = [number for number, each in standing.items() if not each.depends_on]
-    chosen = sorted(set(numbers or independent or standing))
-    if absent := [str(number) for number in chosen if number not in standing]:
-        lacks = f"has no claim {first_few(absent, 20)}, or it is canceled"
-        raise Refusal(ErrorCode.INVALID, f"{patent.filename} {lacks}. Its last is {max(standing)}.")
-    return [standing[number] for number in chosen]
-
-
-async def _references(patent: Document, ids: Sequence[UUID | None]) -> list[Document]:
-    if not 0 < len(ids) <= MOST_REFERENCES:
-        raise Refusal(ErrorCode.INVALID, f"Give from 1 to {MOST_REFERENCES} documents to chart against.")
-    return [await _source(patent.corpus_id, id_) for id_ in dict.fromkeys(ids)]
-
-
-async def _source(corpus_id: UUID, id_: UUID | None) -> Document:
-    if not (id_ and (document := await Document.get_or_none(id=id_, corpus_id=corpus_id))):
-        raise Refusal(ErrorCode.NOT_FOUND, "There is no such document in the patent's corpus.")
-    if document.content_hash is None or document.state is DocumentState.REPROCESSING:
-        raise Refusal(
-            ErrorCode.CONFLICT, f"{document.filename} is {document.state}, and has no text to cite now."
-        )
-    return document
-
-
 async def decide(
     services: Services,
     principal: Principal,
@@ -120,13 +94,6 @@ async def decide(
     return await command.run(partial(_decide, status=status), version=version)
 
 
-async def _decide(change: Change, evidence: Evidence, status: EvidenceStatus) -> Evidence:
-    if evidence.state is not status:
-        await change.move(evidence, status, decided_by=change.cause.actor)
-        await _touch(change, evidence.chart_id)
-    return evidence
-
-
 async def add_passage(
     services: Services,
     principal: Principal,
@@ -135,21 +102,24 @@ async def add_passage(
     document_id: UUID | None,
     span: Span,
 ) -> Evidence:
-    """The words are taken from the document, so they cannot be other than its own."""
+    """Add a span of a reference's text as accepted evidence for a limitation.
+
+    The caller gives only offsets, so the quotation is always the document's own words.
+    """
     command = await authorise(services, principal, Role.REVIEWER, Chart, chart_id)
     loaded = await current_text(document_id)
 
     async def apply(change: Change, chart: Chart) -> Evidence:
-        document = await _source(chart.corpus_id, document_id)
+        document = await _citable_document(chart.corpus_id, document_id)
         text = still_current(loaded, document)
-        if not 0 <= span.start < span.end <= min(len(text.text), span.start + LONGEST_QUOTATION):
+        if not 0 <= span.start < span.end <= min(len(text.text), span.start + MAX_QUOTATION_LENGTH):
             raise Refusal(
-                ErrorCode.INVALID, f"Give a span of the text, of up to {LONGEST_QUOTATION:,} characters."
+                ErrorCode.INVALID, f"Give a span of the text, of up to {MAX_QUOTATION_LENGTH:,} characters."
             )
         if not text.text[span.start : span.end].strip():
             raise Refusal(ErrorCode.INVALID, "That span is blank.")
         quotation = record.span_columns(text.text, text.cite_map, trimmed(text.text, span))
-        return await _add(change, chart, limitation_id, document, quotation)
+        return await _add_accepted(change, chart, limitation_id, document, quotation)
 
     return await command.run(apply)
 
@@ -162,11 +132,12 @@ async def add_figure(
     image_id: UUID | None,
     numerals: list[str],
 ) -> Evidence:
+    """Add a reference's figure as accepted evidence for a limitation, citing the given numerals."""
     command = await authorise(services, principal, Role.REVIEWER, Chart, chart_id)
 
     async def apply(change: Change, chart: Chart) -> Evidence:
         image = await Image.with_corpus(image_id)
-        document = await _source(chart.corpus_id, image.document_id)
+        document = await _citable_document(chart.corpus_id, image.document_id)
         if image.archived or not image.blob or image.state in (ImageState.IGNORED, ImageState.REPROCESSING):
             raise Refusal(
                 ErrorCode.CONFLICT, "That image is ignored, unreadable, archived or being reprocessed."
@@ -177,37 +148,22 @@ async def add_figure(
             raise Refusal(
                 ErrorCode.INVALID, f"Neither the figure nor its text has the numeral {unknown[0][:20]!r}."
             )
-        figure = proposals.figure(image, list(dict.fromkeys(numerals)))
-        return await _add(change, chart, limitation_id, document, figure)
+        figure = proposals.figure_columns(image, list(dict.fromkeys(numerals)))
+        return await _add_accepted(change, chart, limitation_id, document, figure)
 
     return await command.run(apply)
-
-
-async def _add(
-    change: Change, chart: Chart, limitation_id: UUID | None, document: Document, values: dict[str, object]
-) -> Evidence:
-    """What is there already is accepted, and not added again."""
-    limitation = await _row_of(chart, limitation_id)
-    if str(document.id) not in chart.reference_ids:
-        raise Refusal(ErrorCode.INVALID, f"The chart is not made against {document.filename}.")
-    same = {name: values[name] for name in ("start", "end", "image_id") if name in values}
-    alike = await of_document(Evidence, document).filter(
-        chart_id=chart.id, limitation_id=limitation.id, **same
-    )
-    evidence = next((each for each in alike if each.cite == values["cite"]), None)
-    evidence = evidence or await proposals.add(change, chart, limitation, document, **values)
-    return await _decide(change, evidence, EvidenceStatus.ACCEPTED)
 
 
 async def annotate(
     services: Services, principal: Principal, evidence_id: UUID | None, note: str, version: int | None = None
 ) -> Evidence:
+    """Set the note on a piece of evidence. An empty note removes it."""
     command = await authorise(services, principal, Role.REVIEWER, Evidence, evidence_id)
 
     async def apply(change: Change, evidence: Evidence) -> Evidence:
-        await change.update(evidence, note=_note(note))
+        await change.update(evidence, note=_clean_note(note))
         change.note(evidence, "ANNOTATED", evidence.note)
-        await _touch(change, evidence.chart_id)
+        await _bump_version(change, evidence.chart_id)
         return evidence
 
     return await command.run(apply, version=version)
@@ -216,30 +172,92 @@ async def annotate(
 async def annotate_row(
     services: Services, principal: Principal, chart_id: UUID | None, limitation_id: UUID | None, note: str
 ) -> Chart:
+    """Set a chart's note on one limitation. An empty note removes it."""
     command = await authorise(services, principal, Role.REVIEWER, Chart, chart_id)
 
     async def apply(change: Change, chart: Chart) -> Chart:
-        limitation = await _row_of(chart, limitation_id)
-        notes = chart.notes | {str(limitation.id): _note(note)}
+        limitation = await _limitation_in(chart, limitation_id)
+        notes = chart.notes | {str(limitation.id): _clean_note(note)}
         await change.update(chart, notes={id_: each for id_, each in notes.items() if each})
-        change.note(chart, "ANNOTATED", _note(note), limitation=limitation.label)
+        change.note(chart, "ANNOTATED", _clean_note(note), limitation=limitation.label)
         return chart
 
     return await command.run(apply)
 
 
-async def _row_of(chart: Chart, id_: UUID | None) -> Limitation:
+async def _chosen_claims(patent: Document, numbers: Sequence[int] | None) -> list[Claim]:
+    """Return the patent's claims with these numbers, or by default its independent claims.
+
+    Refuse a number that is missing or canceled.
+    """
+    await patent_of(patent)
+    claims = await of_document(Claim, patent).order_by("position")
+    live = {each.number: each for each in claims if each.status is not ClaimStatus.CANCELED}
+    if not live:
+        raise Refusal(ErrorCode.INVALID, f"No claims were found in {patent.filename}.")
+    independent = [number for number, each in live.items() if not each.depends_on]
+    chosen = sorted(set(numbers or independent or live))
+    if absent := [str(number) for number in chosen if number not in live]:
+        problem = f"has no claim {first_few(absent, 20)}, or it is canceled"
+        raise Refusal(ErrorCode.INVALID, f"{patent.filename} {problem}. Its last is {max(live)}.")
+    return [live[number] for number in chosen]
+
+
+async def _chosen_references(patent: Document, ids: Sequence[UUID | None]) -> list[Document]:
+    """Return the documents to chart against, in the order given and without repeats."""
+    if not 0 < len(ids) <= MOST_REFERENCES:
+        raise Refusal(ErrorCode.INVALID, f"Give from 1 to {MOST_REFERENCES} documents to chart against.")
+    return [await _citable_document(patent.corpus_id, id_) for id_ in dict.fromkeys(ids)]
+
+
+async def _citable_document(corpus_id: UUID, id_: UUID | None) -> Document:
+    """Return a document of the corpus. Refuse if it has no text yet, or is being reprocessed."""
+    if not (id_ and (document := await Document.get_or_none(id=id_, corpus_id=corpus_id))):
+        raise Refusal(ErrorCode.NOT_FOUND, "There is no such document in the patent's corpus.")
+    if document.content_hash is None or document.state is DocumentState.REPROCESSING:
+        raise Refusal(
+            ErrorCode.CONFLICT, f"{document.filename} is {document.state}, and has no text to cite now."
+        )
+    return document
+
+
+async def _decide(change: Change, evidence: Evidence, status: EvidenceStatus) -> Evidence:
+    if evidence.state is not status:
+        await change.move(evidence, status, decided_by=change.cause.actor)
+        await _bump_version(change, evidence.chart_id)
+    return evidence
+
+
+async def _add_accepted(
+    change: Change, chart: Chart, limitation_id: UUID | None, document: Document, values: dict[str, object]
+) -> Evidence:
+    """Add evidence to a chart as accepted. If the chart already has the same evidence, accept that."""
+    limitation = await _limitation_in(chart, limitation_id)
+    if str(document.id) not in chart.reference_ids:
+        raise Refusal(ErrorCode.INVALID, f"{document.filename} is not one of the chart's references.")
+    location = {name: values[name] for name in ("start", "end", "image_id") if name in values}
+    existing = await of_document(Evidence, document).filter(
+        chart_id=chart.id, limitation_id=limitation.id, **location
+    )
+    evidence = next((each for each in existing if each.cite == values["cite"]), None)
+    evidence = evidence or await proposals.create_evidence(change, chart, limitation, document, **values)
+    return await _decide(change, evidence, EvidenceStatus.ACCEPTED)
+
+
+async def _limitation_in(chart: Chart, id_: UUID | None) -> Limitation:
+    """Return the limitation with this id. Refuse unless it is a current row of the chart."""
     if id_ and (found := await Limitation.get_or_none(id=id_, claim_id__in=chart.claim_ids, current=True)):
         return found
     raise Refusal(ErrorCode.NOT_FOUND, "The chart has no such limitation.")
 
 
-def _note(text: str) -> str | None:
+def _clean_note(text: str) -> str | None:
+    """Return a note's normalised text, or None if it is empty. Refuse one that is too long."""
     if len(text) > LONGEST_REASON:
         raise Refusal(ErrorCode.INVALID, f"A note has at most {LONGEST_REASON:,} characters.")
     return normalise(text) or None
 
 
-async def _touch(change: Change, chart_id: UUID) -> None:
-    """Raises its version, which tells its subscribers."""
+async def _bump_version(change: Change, chart_id: UUID) -> None:
+    """Increment a chart's version, so that its subscribers are notified."""
     await change.update(await Chart.get(id=chart_id))

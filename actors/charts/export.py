@@ -1,4 +1,4 @@
-"""Gathers a chart as it now stands, and has it written."""
+"""Exports a claim chart as a Word or Excel file, and works out its title, warnings and flags."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -31,29 +31,35 @@ from storage.models import (
 from storage.models.documents import RecordSummary
 from storage.queries.generations import of_document
 
-_FIGURE_SIDE = 1400
-_CHARACTERS_IN_CELL = 5000
-_UNDONE = (ReprocessingStatus.ABORTED, ReprocessingStatus.FAILED)
+_FIGURE_SIDE_PIXELS = 1400
+# An estimate, from which `compute` chooses between a thread and a subprocess.
+_CHARACTERS_PER_CELL = 5000
+_ROLLED_BACK = (ReprocessingStatus.ABORTED, ReprocessingStatus.FAILED)
 
 
 def flag_of(
     evidence: Evidence, document: Document, image: Image | None, runs: Sequence[Reprocessing]
 ) -> Flag | None:
-    """`runs` are the image's own reprocessings."""
+    """Return a flag if the source of some evidence was reprocessed or ignored after it was cited, or None.
+
+    `image` is the cited figure, if any, and `runs` are that image's reprocessings.
+    """
     if document.generation != evidence.generation:
         return Flag.SOURCE_REPROCESSED
     if image and image.state is ImageState.IGNORED:
         return Flag.SOURCE_IGNORED
-    is_redone = any(each.seq > evidence.seq and each.state not in _UNDONE for each in runs)
-    return Flag.SOURCE_REPROCESSED if is_redone else None
+    is_reprocessed = any(each.seq > evidence.seq and each.state not in _ROLLED_BACK for each in runs)
+    return Flag.SOURCE_REPROCESSED if is_reprocessed else None
 
 
 async def name_of(chart: Chart) -> str:
+    """Return the name that a person gave a chart, or else its default name."""
     claims, patent = await Claim.filter(id__in=chart.claim_ids), await Document.get(id=chart.document_id)
     return chart.name or usual_name(patent, claims, await references_of(chart))
 
 
 def usual_name(patent: Document, claims: Sequence[Claim], references: Sequence[Document]) -> str:
+    """Return a chart's default name, in the form "PATENT, claims 1, 5, against REFERENCES"."""
     numbers = ", ".join(map(str, sorted(each.number for each in claims)))
     against = ", ".join(each.source.short_name for each in references)
     charted = f"{patent.source.short_name}, claim{'s' * (len(claims) > 1)} {numbers}"
@@ -61,71 +67,65 @@ def usual_name(patent: Document, claims: Sequence[Claim], references: Sequence[D
 
 
 async def warnings_of(chart: Chart) -> list[str]:
+    """Return the warnings that a chart's reader needs, such as unsearched pages or a purged reference."""
     patent, references = await Document.get(id=chart.document_id), await references_of(chart)
-    found = []
+    warnings = []
     if chart.state is not ChartStatus.READY:
-        found.append("Not every limitation has been searched yet.")
+        warnings.append("Not every limitation has been searched yet.")
     if patent.generation != chart.generation:
-        found.append(
+        warnings.append(
             f"{patent.source.short_name} has been reprocessed. The claims here are as they were read before."
         )
     if len(references) < len(chart.reference_ids):
-        found.append("A reference has been purged, and its evidence with it.")
+        warnings.append("A reference has been purged, and its evidence with it.")
     for document in dict.fromkeys((patent, *references)):
         record = await of_document(Patent, document).get_or_none()
         if record and record.certificate:
-            found.append(f"{document.source.short_name} {CORRECTED}")
+            warnings.append(f"{document.source.short_name} {CORRECTED}")
         if unread := await _count_unsearched_pages(chart, document):
-            found.append(
+            warnings.append(
                 f"Pages of {document.source.short_name} that could not be read or searched: {unread}."
             )
-    return found
-
-
-async def _count_unsearched_pages(chart: Chart, document: Document) -> int:
-    """Count the pages that are unread now, or were when the chart was made: it is not searched again."""
-    in_use_then = Revision.filter(
-        Q(archived_at=None) | Q(archived_at__gt=chart.created_at),
-        subject_id=document.id,
-        created_at__lte=chart.created_at,
-    )
-    readings = Q(generation=document.generation) | Q(generation__in=Subquery(in_use_then.values("number")))
-    unread = Page.filter(readings, document_id=document.id, problem__isnull=False)
-    return len(await unread.distinct().values_list("number"))
+    return warnings
 
 
 async def export(services: Services, chart: Chart, form: ChartFormat) -> bytes:
-    """Returns the chart as a Word or an Excel file."""
+    """Return a chart as the bytes of a Word or Excel file."""
     async with report_turn(chart.corpus_id):
-        sheet = await _sheet(services, chart)
-        size = _CHARACTERS_IN_CELL * len(sheet.rows) * len(sheet.references)
+        sheet = await _load_sheet(services, chart)
+        size = _CHARACTERS_PER_CELL * len(sheet.rows) * len(sheet.references)
         return await compute(services, chart.corpus_id, size, _write, sheet, form)
 
 
 def _write(sheet: Sheet, form: ChartFormat) -> bytes:
-    from engines.reports import charts  # Its libraries take a while to load.
+    from engines.reports import charts  # Imported late, since its libraries are slow to load.
 
     return charts.write(sheet, form)
 
 
-async def _sheet(services: Services, chart: Chart) -> Sheet:
+async def _load_sheet(services: Services, chart: Chart) -> Sheet:
+    """Load everything that an exported chart shows. Rejected evidence is left out."""
     patent, references = await Document.get(id=chart.document_id), await references_of(chart)
     kept = await Evidence.filter(chart_id=chart.id).exclude(state=EvidenceStatus.REJECTED).order_by("seq")
     rows = []
     for limitation in await limitations_of(chart):
-        own = [each for each in kept if each.limitation_id == limitation.id]
-        own.sort(key=lambda each: not each.text)  # Quotations before figures.
+        evidence = [each for each in kept if each.limitation_id == limitation.id]
+        evidence.sort(key=lambda each: not each.text)  # Quotations before figures.
         cells = [
-            [await _entry(services, each, document) for each in own if each.document_id == document.id]
+            [
+                await _cell_entry(services, each, document)
+                for each in evidence
+                if each.document_id == document.id
+            ]
             for document in references
         ]
-        needs_none = only_refers_back(limitation, limitation.claim) and not own
+        needs_no_evidence = only_refers_back(limitation, limitation.claim) and not evidence
         row = Row(
             label=limitation.label,
             language=limitation.text,
             cite=limitation.place.label,
             note=chart.notes.get(str(limitation.id)),
-            cells=None if needs_none else cells,
+            cells=None if needs_no_evidence else cells,
             refers_to=tuple(limitation.claim.depends_on),
             is_searched=str(limitation.id) in chart.searched_ids,
         )
@@ -133,15 +133,16 @@ async def _sheet(services: Services, chart: Chart) -> Sheet:
     return Sheet(
         await name_of(chart),
         services.ledger.clock().date(),
-        await _source(patent),
-        [await _source(each) for each in references],
+        await _describe_source(patent),
+        [await _describe_source(each) for each in references],
         list(dict.fromkeys(legend for each in (patent, *references) for legend in each.legends)),
         await warnings_of(chart),
         rows,
     )
 
 
-async def _source(document: Document) -> Source:
+async def _describe_source(document: Document) -> Source:
+    """Return a document's name and particulars, for the exported chart's list of sources."""
     summary = record.summary(document) if (record := await Record.of(document)) else RecordSummary()
     kind = str(document.kind).replace("_", " ").capitalize()
     day = as_cited(document.dated) if document.dated else None
@@ -149,16 +150,32 @@ async def _source(document: Document) -> Source:
     return Source(document.source.named(), " · ".join(filter(None, particulars)))
 
 
-async def _entry(services: Services, evidence: Evidence, document: Document) -> Entry:
+async def _cell_entry(services: Services, evidence: Evidence, document: Document) -> Entry:
+    """Return one piece of evidence as a chart's cell shows it, with the picture if it cites a figure."""
     image = await Image.get(id=evidence.image_id) if evidence.image_id else None
     png = None
     if image:
-        with suppress(BadInput):  # The cite is still good.
-            async with images.specimen(services, image) as taken:
-                png = await services.prompt_cpu.run(scale_down, taken.path, _FIGURE_SIDE)
+        with suppress(BadInput):  # Without its picture, the figure can still be cited.
+            async with images.specimen(services, image) as specimen:
+                png = await services.prompt_cpu.run(scale_down, specimen.path, _FIGURE_SIDE_PIXELS)
     flag = flag_of(evidence, document, image, await Reprocessing.filter(subject_id=image.id) if image else ())
     is_proposal = evidence.state is EvidenceStatus.PROPOSED
     place = evidence.place
     return Entry(
         document.source.cite(place), evidence.text, png, place.legends, is_proposal, evidence.note, flag
     )
+
+
+async def _count_unsearched_pages(chart: Chart, document: Document) -> int:
+    """Count a document's pages that are unreadable, or were unreadable when the chart was created.
+
+    A page that has been read since still counts, because a chart is not searched again.
+    """
+    in_use_then = Revision.filter(
+        Q(archived_at=None) | Q(archived_at__gt=chart.created_at),
+        subject_id=document.id,
+        created_at__lte=chart.created_at,
+    )
+    generations = Q(generation=document.generation) | Q(generation__in=Subquery(in_use_then.values("number")))
+    unread = Page.filter(generations, document_id=document.id, problem__isnull=False)
+    return len(await unread.distinct().values_list("number"))

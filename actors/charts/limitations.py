@@ -1,4 +1,4 @@
-"""Splits and merges a claim's limitations, and keeps its charts in step."""
+"""Commands that split and merge a claim's limitations, and update the charts of that claim."""
 
 from uuid import UUID
 
@@ -17,15 +17,20 @@ from storage.models import Claim, Document, Evidence, Limitation, Text
 
 
 async def split(services: Services, principal: Principal, limitation_id: UUID | None, at: int) -> Claim:
-    """The first part keeps its id and its evidence. Charts get proposals for the second."""
+    """Split a limitation in two at the character offset `at` in its text, and return its claim.
+
+    The first part keeps the id and the evidence. Each chart of the claim is searched for the second part.
+    """
     command = await authorise(services, principal, Role.REVIEWER, Limitation, limitation_id)
     loaded = await current_text(command.target.document_id)
 
     async def apply(change: Change, limitation: Limitation) -> Claim:
-        claim, text, own = await _claim_of(limitation, loaded)
+        claim, text, siblings = await _load_editable_claim(limitation, loaded)
         cut = limitation.start + at
-        is_within = 0 < at < len(limitation.text) and not limitation.text[at - 1 : at + 1].encode().isalnum()
-        spans = between(text.text, limitation.start, limitation.end, [cut]) if is_within else []
+        is_between_words = (
+            0 < at < len(limitation.text) and not limitation.text[at - 1 : at + 1].encode().isalnum()
+        )
+        spans = between(text.text, limitation.start, limitation.end, [cut]) if is_between_words else []
         if len(spans) < 2:
             raise Refusal(ErrorCode.INVALID, "Split it between two words, with some on each side.")
         first, second = (record.span_columns(text.text, text.cite_map, span) for span in spans)
@@ -34,50 +39,57 @@ async def split(services: Services, principal: Principal, limitation_id: UUID | 
         await added.save()
         change.note(claim, "LIMITATION_SPLIT", None, limitation=limitation.label, at=at)
         await _renumber(
-            claim, [*own[: limitation.position], limitation, added, *own[limitation.position + 1 :]]
+            claim, [*siblings[: limitation.position], limitation, added, *siblings[limitation.position + 1 :]]
         )
-        await proposals.follow_claim(change, claim)
+        await proposals.propose_after_split(change, claim)
         return claim
 
     return await command.run(apply)
 
 
 async def merge(services: Services, principal: Principal, limitation_id: UUID | None) -> Claim:
-    """It takes in the next one, with that one's evidence and notes."""
+    """Merge the next limitation, with its evidence and notes, into this one. Return their claim."""
     command = await authorise(services, principal, Role.REVIEWER, Limitation, limitation_id)
     loaded = await current_text(command.target.document_id)
 
     async def apply(change: Change, limitation: Limitation) -> Claim:
-        claim, text, own = await _claim_of(limitation, loaded)
-        if limitation.position + 1 == len(own):
+        claim, text, siblings = await _load_editable_claim(limitation, loaded)
+        if limitation.position + 1 == len(siblings):
             raise Refusal(
                 ErrorCode.INVALID, f"{limitation.label} is the last of its claim, so none follows it."
             )
-        following = own.pop(limitation.position + 1)
+        following = siblings.pop(limitation.position + 1)
         joined = record.span_columns(text.text, text.cite_map, Span(limitation.start, following.end))
         await limitation.update_from_dict(joined).save()
         await Limitation.filter(id=following.id).update(current=False)
         await Evidence.filter(limitation_id=following.id).update(limitation_id=limitation.id)
         change.note(claim, "LIMITATIONS_MERGED", None, limitations=[limitation.label, following.label])
-        await _renumber(claim, own)
-        await proposals.pass_notes(change, claim, following, limitation)
+        await _renumber(claim, siblings)
+        await proposals.merge_notes(change, claim, following, limitation)
         return claim
 
     return await command.run(apply)
 
 
-async def _claim_of(limitation: Limitation, loaded: Text | None) -> tuple[Claim, Text, list[Limitation]]:
+async def _load_editable_claim(
+    limitation: Limitation, loaded: Text | None
+) -> tuple[Claim, Text, list[Limitation]]:
+    """Return a limitation's claim, the patent's text, and all the claim's limitations in order.
+
+    Refuse if the limitation has been merged away, or belongs to an earlier revision.
+    """
     document = await Document.get(id=limitation.document_id)
     await patent_of(document)
     if not limitation.current or limitation.generation != document.generation:
         raise Refusal(
-            ErrorCode.CONFLICT, "That limitation has been merged, or its patent has been read again."
+            ErrorCode.CONFLICT, "That limitation has been merged, or its patent has been reprocessed."
         )
-    own = await Limitation.filter(claim_id=limitation.claim_id, current=True).order_by("position")
-    return await Claim.get(id=limitation.claim_id), still_current(loaded, document), own
+    siblings = await Limitation.filter(claim_id=limitation.claim_id, current=True).order_by("position")
+    return await Claim.get(id=limitation.claim_id), still_current(loaded, document), siblings
 
 
 async def _renumber(claim: Claim, limitations: list[Limitation]) -> None:
+    """Store the order of a claim's limitations, and mark the claim as edited by a person."""
     await Claim.filter(id=claim.id).update(is_recut=True)
     for position, each in enumerate(limitations):
         await Limitation.filter(id=each.id).update(position=position)

@@ -1,4 +1,4 @@
-"""The step that proposes evidence for a chart's limitations."""
+"""Searches a chart's references for evidence of each limitation, and stores what it finds as proposals."""
 
 import asyncio
 from collections.abc import Sequence
@@ -26,50 +26,59 @@ from engines.embedding import Embedder
 from storage.ledger.change import Change
 from storage.models import Chart, Chunk, Claim, Corpus, Document, Evidence, Image, Limitation, Work
 
-_CHUNKS = 3
-_LONGEST_QUERY = 200
-_LOOK_AGAIN = timedelta(seconds=3)
+_CHUNKS_PER_SEARCH = 3
+_MAX_QUERY_WORDS = 200
+_RECHECK_DELAY = timedelta(seconds=3)
 
 
 def only_refers_back(limitation: Limitation, claim: Claim) -> bool:
-    """Such a limitation needs no evidence of its own."""
+    """Return whether a limitation is a dependent claim's preamble that only names its parent claim.
+
+    Such a limitation, as in "The valve of claim 1", needs no evidence of its own.
+    """
     is_preamble = limitation.position == 0 and limitation.end < claim.end
     return is_preamble and bool(claim.depends_on) and only_names_a_claim(limitation.text)
 
 
 async def limitations_of(chart: Chart) -> list[Limitation]:
+    """Return a chart's rows: the current limitations of its claims, in claim order."""
     rows = Limitation.filter(claim_id__in=chart.claim_ids, current=True).select_related("claim")
     return await rows.order_by("claim_number", "position")
 
 
 async def references_of(chart: Chart) -> list[Document]:
-    """In the order given, without any that has been purged."""
+    """Return the documents that a chart is made against, in the order given, except purged ones."""
     found = {str(each.id): each for each in await Document.filter(id__in=chart.reference_ids)}
     return [found[id_] for id_ in chart.reference_ids if id_ in found]
 
 
 async def propose(run: StepRun) -> None:
-    """A limitation at a time, so that people can start on the first while the rest are searched."""
+    """Run the step PROPOSE: search each reference for evidence of each limitation not yet searched.
+
+    Each limitation is committed separately, so that people can review the first while the rest are searched.
+    """
     chart = await Chart.get(id=run.row.entity_id).select_related("corpus")
     references = await references_of(chart)
     if busy := [each for each in references if each.state is DocumentState.REPROCESSING or not each.settled]:
-        async with run.commit():  # What has not been read yet would pass for a gap.
-            await run.park(_LOOK_AGAIN, f"{busy[0].filename} to be processed", holds=False)
+        # Text that has not been read yet would look like a gap in the evidence.
+        async with run.commit():
+            await run.park(_RECHECK_DELAY, f"{busy[0].filename} to be processed", holds=False)
         return
     sources = [(each, await Specification.of(each.id, each.generation)) for each in references]
     for limitation in await limitations_of(chart):
         if str(limitation.id) in chart.searched_ids:
             continue
-        wanted = [] if only_refers_back(limitation, limitation.claim) else sources
+        to_search = [] if only_refers_back(limitation, limitation.claim) else sources
         found = [
-            (each, await _found(run.services, chart.corpus, limitation, each, own)) for each, own in wanted
+            (each, await _find_evidence(run.services, chart.corpus, limitation, each, specification))
+            for each, specification in to_search
         ]
         async with run.checkpoint() as change:
             await chart.refresh_from_db()
             for document, proposals in found:
                 await change.same_generation(document)
                 for values in proposals:
-                    await add(change, chart, limitation, document, **values)
+                    await create_evidence(change, chart, limitation, document, **values)
             await change.update(chart, searched_ids=[*chart.searched_ids, str(limitation.id)])
     async with run.commit() as change:
         await chart.refresh_from_db()
@@ -78,55 +87,16 @@ async def propose(run: StepRun) -> None:
             await change.move(chart, ChartStatus.READY)
 
 
-async def _found(
-    services: Services, corpus: Corpus, limitation: Limitation, document: Document, source: Specification
-) -> list[dict[str, Any]]:
-    text = source.text
-    query = " ".join(words(limitation.text)[:_LONGEST_QUERY])[: queries.LONGEST_QUERY]
-    scope = Scope(frozenset({document.id}), only=HitKind.PASSAGE)
-    embedder = services.model.of(corpus)
-    by_meaning = not await designations.check(services, embedder, limitation.document_id)
-    hits = await queries.search(
-        services, corpus, query, _CHUNKS, queries.Limits(scope), by_meaning=by_meaning
-    )
-    chunks = (hit.found.subject for hit in hits)
-    stretches = [Span(each.start, each.end) for each in chunks if isinstance(each, Chunk)]
-    spans = await asyncio.to_thread(source.concordance.candidates, limitation.text, stretches)
-    passages = [text.text[start:end] for start, end in spans]
-    by_meaning = by_meaning and not await designations.check(services, embedder, document.id)
-    meanings = await _meanings(services, embedder, limitation.text, passages) if by_meaning else []
-    by_span = dict(zip(spans, meanings, strict=True)) if meanings else None
-    chosen = await asyncio.to_thread(source.concordance.choose, limitation.text, by_span)
-    found = [
-        record.span_columns(text.text, text.cite_map, each.span)
-        | {"reason": each.reason, "score": each.score}
-        for each in chosen
-    ]
-    if chosen and (showings := source.drawings.showing(limitation.text, [each.span for each in chosen])):
-        showing = showings[0]
-        numerals = list(dict.fromkeys(each.numeral for each in showing.numerals))
-        found.append(figure(source.drawings.images[showing.figure], numerals) | {"reason": showing.reason})
-    return found
-
-
-def figure(image: Image, numerals: list[str]) -> dict[str, Any]:
+def figure_columns(image: Image, numerals: list[str]) -> dict[str, Any]:
+    """Return the column values of evidence that cites these numerals in a figure."""
     place = replace(image.place, label=with_items(image.place.label, numerals))
     return {"image_id": image.id, "numerals": numerals, "cite": place.stated()}
 
 
-async def _meanings(
-    services: Services, embedder: Embedder, limitation: str, passages: Sequence[str]
-) -> list[float]:
-    """Empty if there is no model to ask."""
-    if not (passages and embedder.is_present()):
-        return []
-    wanted, *others = await services.cpu.run(embedder.embed, [limitation, *passages])
-    return [float((each @ wanted.T).max()) for each in others]
-
-
-async def add(
+async def create_evidence(
     change: Change, chart: Chart, limitation: Limitation, document: Document, **values: Any
 ) -> Evidence:
+    """Create proposed evidence for a limitation of a chart, and record its lineage."""
     owner: dict[str, Any] = {"document_id": document.id, "generation": document.generation, "position": 0}
     evidence = await change.create(
         Evidence, **owner, chart_id=chart.id, limitation_id=limitation.id, **values
@@ -138,22 +108,20 @@ async def add(
 
 
 async def start(change: Change, chart: Chart, reason: str, *, automatic: bool = False) -> None:
+    """Put a chart into the state PROPOSING, and queue the search of its unsearched limitations."""
     if chart.state is not ChartStatus.PROPOSING:
         await change.move(chart, ChartStatus.PROPOSING, reason, automatic=automatic, error_message=None)
     await change.enqueue(Step.PROPOSE, chart)
 
 
-async def _charts_of(claim: Claim) -> list[Chart]:
-    charts = await Chart.filter(document_id=claim.document_id)
-    return [each for each in charts if str(claim.id) in each.claim_ids]
-
-
-async def follow_claim(change: Change, claim: Claim) -> None:
+async def propose_after_split(change: Change, claim: Claim) -> None:
+    """Queue a search for the new limitation in every chart of a claim that was split."""
     for chart in await _charts_of(claim):
         await start(change, chart, "A limitation was split.", automatic=True)
 
 
-async def pass_notes(change: Change, claim: Claim, merged: Limitation, into: Limitation) -> None:
+async def merge_notes(change: Change, claim: Claim, merged: Limitation, into: Limitation) -> None:
+    """Append the note on a merged limitation to the note on `into`, in every chart of the claim."""
     for chart in await _charts_of(claim):
         notes = dict(chart.notes)
         if joined := "\n\n".join(filter(None, (notes.pop(str(each.id), None) for each in (into, merged)))):
@@ -162,5 +130,58 @@ async def pass_notes(change: Change, claim: Claim, merged: Limitation, into: Lim
 
 
 async def give_up(change: Change, row: Work, fault: BadInput) -> None:
+    """Mark a chart as FAILED once its PROPOSE step has failed for good."""
     chart, message = await Chart.get(id=row.entity_id), fault.about("The chart")
     await change.move(chart, ChartStatus.FAILED, message, error_message=message)
+
+
+async def _find_evidence(
+    services: Services, corpus: Corpus, limitation: Limitation, document: Document, source: Specification
+) -> list[dict[str, Any]]:
+    """Return the column values of the best passages, and any figure, for a limitation in one reference.
+
+    Text that is withheld from the embedding model is matched by its words alone.
+    """
+    text = source.text
+    query = " ".join(words(limitation.text)[:_MAX_QUERY_WORDS])[: queries.LONGEST_QUERY]
+    scope = Scope(frozenset({document.id}), only=HitKind.PASSAGE)
+    embedder = services.model.of(corpus)
+    by_meaning = not await designations.check(services, embedder, limitation.document_id)
+    hits = await queries.search(
+        services, corpus, query, _CHUNKS_PER_SEARCH, queries.Limits(scope), by_meaning=by_meaning
+    )
+    chunks = (hit.found.subject for hit in hits)
+    chunk_spans = [Span(each.start, each.end) for each in chunks if isinstance(each, Chunk)]
+    spans = await asyncio.to_thread(source.concordance.candidates, limitation.text, chunk_spans)
+    passages = [text.text[start:end] for start, end in spans]
+    by_meaning = by_meaning and not await designations.check(services, embedder, document.id)
+    similarities = await _similarities(services, embedder, limitation.text, passages) if by_meaning else []
+    by_span = dict(zip(spans, similarities, strict=True)) if similarities else None
+    chosen = await asyncio.to_thread(source.concordance.choose, limitation.text, by_span)
+    found = [
+        record.span_columns(text.text, text.cite_map, each.span)
+        | {"reason": each.reason, "score": each.score}
+        for each in chosen
+    ]
+    if chosen and (showings := source.drawings.showing(limitation.text, [each.span for each in chosen])):
+        showing = showings[0]
+        numerals = list(dict.fromkeys(each.numeral for each in showing.numerals))
+        found.append(
+            figure_columns(source.drawings.images[showing.figure], numerals) | {"reason": showing.reason}
+        )
+    return found
+
+
+async def _similarities(
+    services: Services, embedder: Embedder, limitation: str, passages: Sequence[str]
+) -> list[float]:
+    """Return each passage's cosine similarity to a limitation, or [] if the embedding model is absent."""
+    if not (passages and embedder.is_present()):
+        return []
+    target, *others = await services.cpu.run(embedder.embed, [limitation, *passages])
+    return [float((each @ target.T).max()) for each in others]
+
+
+async def _charts_of(claim: Claim) -> list[Chart]:
+    charts = await Chart.filter(document_id=claim.document_id)
+    return [each for each in charts if str(claim.id) in each.claim_ids]

@@ -1,4 +1,4 @@
-"""The moves that take one sentence through its phases."""
+"""Takes one sentence through the phases of its analysis, one move at a time."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ from storage.models.graph import findings_in, stored
 
 @dataclass
 class SentenceProgress:
-    """A sentence's analysis, with its present phase and that one's variations."""
+    """The state of one sentence's analysis: its current phase, and that phase's variations."""
 
     phases: Sequence[Phase[Any]]
     run: GraphRun
@@ -30,6 +30,7 @@ class SentenceProgress:
 
     @classmethod
     async def of(cls, phases: Sequence[Phase[Any]], analysis: Analysis, run: GraphRun | None = None) -> Self:
+        """Load the progress of an analysis. Pass `run` if it is loaded, so that both share one object."""
         phase = await PhaseResult.get_or_none(analysis_id=analysis.id, name=analysis.phase or "")
         return cls(
             phases,
@@ -42,30 +43,37 @@ class SentenceProgress:
 
     @property
     def definition(self) -> Phase[Any]:
+        """The definition of the current phase: its prompt, and the check of its replies."""
         return next(each for each in self.phases if each.name == self.analysis.phase)
 
     @property
     def earlier(self) -> Earlier:
+        """The findings of the completed phases, by phase name."""
         results = self.analysis.results
         return {each.name: findings_in(results[each.name]) for each in self.phases if each.name in results}
 
     @property
     def contest(self) -> Contest[Variation]:
+        """The contest among the current phase's variations, which decides the next move and the winner."""
         return contest_of(self.run, self.analysis, self.phase, self.variations)
 
     def moves(self) -> list[Move]:
+        """Return the moves that are allowed now. An automatic run makes the first."""
         if self.analysis.state is not AnalysisStatus.IN_PROGRESS or self.run.state not in GRAPH_UNDER_WAY:
             return []
         if self.phase is None:
             return [Move(GraphAction.START_PHASE)]
         if self.phase.state is PhaseStatus.IN_PROGRESS:
             return self.contest.moves()
-        return [Move(GraphAction.NEXT_PHASE if self._following() else GraphAction.COMPLETE_SENTENCE)]
+        return [Move(GraphAction.NEXT_PHASE if self._next_phase_name() else GraphAction.COMPLETE_SENTENCE)]
 
-    async def make(self, change: Change, move: Move, *, answered_by_caller: bool = False) -> None:
-        """With `answered_by_caller`, no actor is asked for a new variation's result."""
+    async def make_move(self, change: Change, move: Move, *, answered_by_caller: bool = False) -> None:
+        """Make a move, or refuse it if it is not allowed now.
+
+        With `answered_by_caller`, no step is queued for a new variation: the caller supplies its result.
+        """
         if move not in (allowed := self.moves()):
-            raise Refusal(ErrorCode.CONFLICT, self._why_not(move, allowed))
+            raise Refusal(ErrorCode.CONFLICT, self._refusal_message(move, allowed))
         match move.action:
             case GraphAction.START_PHASE:
                 await self._start_phase(change)
@@ -74,26 +82,26 @@ class SentenceProgress:
             case GraphAction.CHECK_CONSENSUS:
                 await self._check_consensus(change)
             case GraphAction.RUN_SCORER:
-                await self._ask_scorer(change)
+                await self._queue_scoring(change)
             case GraphAction.COMPLETE_PHASE:
                 await self._complete_phase(change)
             case GraphAction.NEXT_PHASE:
-                await change.update(self.analysis, phase=self._following())
+                await change.update(self.analysis, phase=self._next_phase_name())
                 self.phase, self.variations = None, []
             case _:
-                await self._complete(change)
+                await self._complete_sentence(change)
 
-    def _following(self) -> str | None:
+    def _next_phase_name(self) -> str | None:
         return next((each.name for each in self.phases if each.name not in self.analysis.results), None)
 
-    def _why_not(self, move: Move, allowed: list[Move]) -> str:
-        def said(one: Move) -> str:
+    def _refusal_message(self, move: Move, allowed: list[Move]) -> str:
+        def label(one: Move) -> str:
             return f"{one.action} {one.number}" if one.number else one.action
 
         if self.analysis.state is not AnalysisStatus.IN_PROGRESS:
             return f"The sentence is {self.analysis.state}, and {move.action} needs it to be IN_PROGRESS."
-        now = ", ".join(map(said, allowed)) or "nothing, until the generator or the scorer has answered"
-        return f"{said(move)} is not allowed in the phase {self.analysis.phase} now. Allowed: {now}."
+        options = ", ".join(map(label, allowed)) or "nothing, until the generator or the scorer has answered"
+        return f"{label(move)} is not allowed in the phase {self.analysis.phase} now. Allowed: {options}."
 
     async def _start_phase(self, change: Change) -> None:
         owner: dict[str, Any] = {"document_id": self.run.document_id, "generation": self.run.generation}
@@ -103,6 +111,7 @@ class SentenceProgress:
         change.link(self.analysis, Relation.TRIED, self.phase)
 
     async def _add_variation(self, change: Change, move: Move, answered_by_caller: bool) -> None:
+        """Create a variation or a refinement of one. After a consensus check, this starts a new round."""
         assert self.phase
         contest, is_regeneration = self.contest, self.phase.consensus is not None
         parent = contest.latest()[move.number or 0] if move.action is GraphAction.REFINE_VARIATION else None
@@ -131,7 +140,8 @@ class SentenceProgress:
         await change.update(self.phase, consensus=self.contest.agree())
         change.note(self.phase, "CONSENSUS_CHECKED", None, consensus=self.phase.consensus)
 
-    async def _ask_scorer(self, change: Change) -> None:
+    async def _queue_scoring(self, change: Change) -> None:
+        """Queue a SCORE step for each distinct candidate variation, at each of the scorer's temperatures."""
         assert self.phase
         candidates = self.contest.to_score()
         change.note(self.phase, "SCORER_ASKED", None, variations=[each.number for each in candidates])
@@ -141,13 +151,14 @@ class SentenceProgress:
                 await change.enqueue(Step.SCORE, variation, at)
 
     async def _complete_phase(self, change: Change) -> None:
+        """Keep the winning variation's findings, or fail the sentence if no reply could be parsed."""
         assert self.phase
         if (best := self.contest.winner()) is None:
             cause = (
                 f"No reply in the phase {self.phase.name} could be read: {self.variations[-1].feedback[0]}"
             )
             await change.move(self.phase, PhaseStatus.FAILED, cause, ended_at=change.now)
-            await fail(change, self.run, self.analysis, cause)
+            await fail_analysis(change, self.run, self.analysis, cause)
             return
         verified = self.contest.is_verified(best)
         detail = {
@@ -171,24 +182,28 @@ class SentenceProgress:
             verified=verified and (self.analysis.verified or not self.analysis.results),
         )
 
-    async def _complete(self, change: Change) -> None:
+    async def _complete_sentence(self, change: Change) -> None:
+        """Mark the analysis COMPLETE, add its findings to the graph, and release its slot."""
         await change.move(self.analysis, AnalysisStatus.COMPLETE, phase=None, ended_at=change.now)
-        await facts.record(change, self.analysis, self.sentence)
+        await facts.store_findings(change, self.analysis, self.sentence)
         await change.update(self.run, completed=self.run.completed + 1)
         await slots.release(change, id=self.analysis.id)
 
 
 def contest_of(
-    run: GraphRun, analysis: Analysis, phase: PhaseResult | None, tries: Sequence[Variation]
+    run: GraphRun, analysis: Analysis, phase: PhaseResult | None, variations: Sequence[Variation]
 ) -> Contest[Variation]:
+    """Return the contest among a phase's variations, under the rules that its analysis started with."""
     rules = analysis.rules
-    if run.generator is Generator.PARSER:  # It would only say the same again.
+    if run.generator is Generator.PARSER:  # The parser is deterministic, so one variation is enough.
         rules = replace(rules, variations_per_phase=1, max_refinement_attempts=0, max_regeneration_attempts=0)
-    return Contest(rules, tries, phase.consensus if phase else None)
+    return Contest(rules, variations, phase.consensus if phase else None)
 
 
-async def conclude(change: Change, variation: Variation, checked: Checked | str, **values: Any) -> None:
-    """Gives a variation its findings, or the reason why it has none."""
+async def finish_variation(
+    change: Change, variation: Variation, checked: Checked | str, **values: Any
+) -> None:
+    """Complete a variation with its checked findings, or fail it if `checked` is an error message."""
     if isinstance(checked, str):
         await change.move(
             variation, VariationStatus.FAILED, checked, automatic=True, feedback=[checked], **values
@@ -203,7 +218,8 @@ async def conclude(change: Change, variation: Variation, checked: Checked | str,
     await change.move(variation, VariationStatus.COMPLETED, None, detail, automatic=True, **results, **values)
 
 
-async def fail(change: Change, run: GraphRun, analysis: Analysis, cause: str) -> None:
+async def fail_analysis(change: Change, run: GraphRun, analysis: Analysis, cause: str) -> None:
+    """Mark a sentence's analysis FAILED, count the failure in its run, and release its slot."""
     await change.move(analysis, AnalysisStatus.FAILED, cause, failure=cause, ended_at=change.now)
     await change.update(run, failed=run.failed + 1)
     await slots.release(change, id=analysis.id)

@@ -1,4 +1,4 @@
-"""What a client may ask of a document's graph: a whole run, or one move at a time."""
+"""Commands that build a document's knowledge graph, either automatically or one move at a time."""
 
 from dataclasses import asdict
 from uuid import UUID
@@ -26,9 +26,11 @@ async def start(
     *,
     automatic: bool,
 ) -> GraphRun:
-    """A run that is under way is returned, and goes on by itself if `automatic`.
+    """Start a graph run on a document, or return the run that it already has.
 
-    Stepping by hand can be started only once, so then a run that has ended is returned too.
+    With `automatic`, workers make every move: a run that is under way becomes automatic, and after one that
+    has ended a new run starts. Without it, the client makes the moves, and the latest run that was not
+    cancelled is returned even if it has ended.
     """
     command = await authorise(services, principal, Role.MANAGER, Document, document_id)
     plan = await planning.plan(services, command.target, request)
@@ -41,7 +43,7 @@ async def start(
         if last and not automatic:
             return last
         if last and last.state in GRAPH_UNDER_WAY:
-            return await _take_over(change, last, plan)
+            return await _continue_automatically(change, last, plan)
         run = await change.create(
             GraphRun,
             document_id=document.id,
@@ -56,46 +58,38 @@ async def start(
             estimate=asdict(plan.estimate),
         )
         change.link(document, Relation.ANALYSED, run)
-        await runs.drive(change, run)
+        await runs.queue_next_step(change, run)
         return run
 
     return await command.run(apply)
 
 
-async def _take_over(change: Change, run: GraphRun, plan: planning.Plan) -> GraphRun:
-    if (run.model, run.end_position, run.total) != (plan.model, plan.positions.stop, len(plan.positions)):
-        other = f"A run with {run.model} on {run.total:,} sentences is {run.state}"
-        raise Refusal(ErrorCode.CONFLICT, f"{other}. Let it end, or cancel it: {run.id}.")
-    await change.update(run, self_driven=True)
-    if run.state is GraphStatus.PAUSED:
-        await runs.resume(change, run, "It was asked for again.")
-    else:
-        await runs.drive(change, run)
-    return run
-
-
 async def next_sentence(
     services: Services, principal: Principal, document_id: UUID | None
 ) -> tuple[GraphRun, SentenceProgress | None]:
-    """No sentence is given when the run has ended, or while it must wait for a slot."""
+    """Take the next sentence of a run that the client steps through. Return the run and that sentence.
+
+    The sentence is None if the run has ended, or if no sentence can start yet, as when every slot is taken.
+    """
     command = await authorise(services, principal, Role.MANAGER, Document, document_id)
 
     async def apply(change: Change, document: Document) -> tuple[GraphRun, SentenceProgress | None, bool]:
         if (run := await of_document(GraphRun, document).order_by("-seq").first()) is None:
             raise Refusal(ErrorCode.CONFLICT, "The document's graph has not been started. Use startGraph.")
         _check_steppable(run)
-        reused_before, standing = run.reused, await runs.take(change, services, run)
-        return run, standing, run.reused > reused_before
+        reused_before, progress = run.reused, await runs.take_next_sentence(change, services, run)
+        return run, progress, run.reused > reused_before
 
-    while True:  # One transaction reuses only so many sentences.
-        run, standing, has_reused = await command.run(apply)
-        if standing or not has_reused or run.state is not GraphStatus.IN_PROGRESS:
-            return run, standing
+    while True:  # One transaction reuses a limited number of sentences, so several may be needed.
+        run, progress, has_reused = await command.run(apply)
+        if progress or not has_reused or run.state is not GraphStatus.IN_PROGRESS:
+            return run, progress
 
 
 async def step(
     services: Services, principal: Principal, sentence_id: UUID | None, move: Move, phase: str | None = None
 ) -> SentenceProgress:
+    """Make one move in a sentence's analysis. If `phase` is given, refuse unless the sentence is in it."""
     command = await authorise(services, principal, Role.MANAGER, Sentence, sentence_id)
     if phase not in (None, *(names := [each.name for each in services.phases])):
         raise Refusal(ErrorCode.INVALID, f"The phases are {', '.join(names)}.")
@@ -105,46 +99,60 @@ async def step(
             raise Refusal(ErrorCode.CONFLICT, "The sentence is PENDING. Take it with nextSentence.")
         if phase and analysis.phase and phase != analysis.phase:
             raise Refusal(ErrorCode.CONFLICT, f"The sentence is in the phase {analysis.phase}, not {phase}.")
-        return await _make(change, await SentenceProgress.of(services.phases, analysis), move)
+        return await _make_client_move(change, await SentenceProgress.of(services.phases, analysis), move)
 
     return await command.run(apply)
 
 
 async def refine(services: Services, principal: Principal, variation_id: UUID | None) -> SentenceProgress:
+    """Ask for a variation to be generated again, with feedback on what was wrong with it."""
     command = await authorise(services, principal, Role.MANAGER, Variation, variation_id)
 
     async def apply(change: Change, variation: Variation) -> SentenceProgress:
         phase = await PhaseResult.get(id=variation.phase_id).select_related("analysis")
-        standing = await SentenceProgress.of(services.phases, phase.analysis)
-        if standing.contest.latest().get(variation.number) != variation:
+        progress = await SentenceProgress.of(services.phases, phase.analysis)
+        if progress.contest.latest().get(variation.number) != variation:
             raise Refusal(
                 ErrorCode.CONFLICT, "That variation has been refined already, or its round is over."
             )
-        return await _make(change, standing, Move(GraphAction.REFINE_VARIATION, variation.number))
+        return await _make_client_move(change, progress, Move(GraphAction.REFINE_VARIATION, variation.number))
 
     return await command.run(apply)
 
 
-async def _make(change: Change, standing: SentenceProgress, move: Move) -> SentenceProgress:
-    analysis = standing.analysis
-    _check_steppable(standing.run)
-    if move in standing.moves():
+async def _continue_automatically(change: Change, run: GraphRun, plan: planning.Plan) -> GraphRun:
+    """Make a run that is under way automatic. Refuse if its model or sentences differ from the plan's."""
+    if (run.model, run.end_position, run.total) != (plan.model, plan.positions.stop, len(plan.positions)):
+        other = f"A run with {run.model} on {run.total:,} sentences is {run.state}"
+        raise Refusal(ErrorCode.CONFLICT, f"{other}. Let it end, or cancel it: {run.id}.")
+    await change.update(run, self_driven=True)
+    if run.state is GraphStatus.PAUSED:
+        await runs.resume(change, run, "It was asked for again.")
+    else:
+        await runs.queue_next_step(change, run)
+    return run
+
+
+async def _make_client_move(change: Change, progress: SentenceProgress, move: Move) -> SentenceProgress:
+    """Make a move that a client asked for, and renew the sentence's lease on its slot."""
+    analysis = progress.analysis
+    _check_steppable(progress.run)
+    if move in progress.moves():
         is_held = analysis.held_until is not None and analysis.held_until > change.now
-        if not is_held and not await slots.is_free(change):
+        if not is_held and not await slots.has_free_slot(change):
             raise Refusal(
-                ErrorCode.CONFLICT, "The sentence was left, and its slot is taken. Try again later."
+                ErrorCode.CONFLICT, "The sentence was idle or paused, and its slot is taken. Try again later."
             )
         await change.update(analysis, held_until=change.now + slots.LEASE)
-    await standing.make(change, move)
-    await runs.end_if_done(change, standing.run)
-    return standing
+    await progress.make_move(change, move)
+    await runs.end_if_done(change, progress.run)
+    return progress
 
 
 def _check_steppable(run: GraphRun) -> None:
+    """Refuse unless the run is in progress and takes its moves from a client."""
     if run.state is not GraphStatus.IN_PROGRESS:
         cause = f" It waits for {run.waiting_for}." if run.waiting_for else ""
         raise Refusal(ErrorCode.CONFLICT, f"The document's graph run is {run.state}.{cause}")
     if run.self_driven:
-        raise Refusal(
-            ErrorCode.CONFLICT, "The document's graph run goes on by itself, and takes no single steps."
-        )
+        raise Refusal(ErrorCode.CONFLICT, "The document's graph run is automatic, and takes no single steps.")

@@ -1,4 +1,4 @@
-"""Gathers a document's or a corpus's graph, and has it written."""
+"""Exports the knowledge graph of a document or a corpus as a file."""
 
 from typing import Any
 from uuid import UUID
@@ -8,13 +8,14 @@ from actors.runtime.services import Services
 from domain.documents.citations import Place
 from domain.graph.export import Edge, Facts, GraphFormat, Vertex
 from domain.packed import Packed
-from engines.reports import graph as writing
+from engines.reports.graph import write
 from storage import database
 from storage.models import Corpus, Document, Event, EventRole, GraphEntity, Mention, Sentence
 from storage.queries import graph
 from storage.queries.batches import in_batches
 
-_CHARACTERS_IN_VERTEX = 500
+# An estimate, from which `compute` chooses between a thread and a subprocess.
+_CHARACTERS_PER_VERTEX = 500
 
 
 async def export(
@@ -25,29 +26,34 @@ async def export(
     *,
     unverified: bool = False,
 ) -> str:
-    """Returns the graph as a file's text. A legend goes with every node from its page or document."""
+    """Return the graph of a document, or of the whole corpus if `document` is None, as a file's text.
+
+    Every node carries the confidentiality legends of its page or document. With `unverified`, findings that
+    were not verified are included.
+    """
     async with report_turn(corpus.id):
         async with database.snapshot():
-            vertices, edges = await _read(corpus, document, graph.Facts(unverified))
-        size = _CHARACTERS_IN_VERTEX * len(vertices)
-        return await compute(services, corpus.id, size, writing.write, vertices, edges, form)
+            vertices, edges = await _load_graph(corpus, document, graph.Facts(unverified))
+        size = _CHARACTERS_PER_VERTEX * len(vertices)
+        return await compute(services, corpus.id, size, write, vertices, edges, form)
 
 
-async def _read(
-    corpus: Corpus, document: Document | None, which: graph.Facts
+async def _load_graph(
+    corpus: Corpus, document: Document | None, selection: graph.Facts
 ) -> tuple[Packed[Vertex], Packed[Edge]]:
+    """Load entities, pronouns and events as vertices, and the roles in each event as edges."""
     where: dict[str, Any] = {"corpus_id": corpus.id} | ({"document_id": document.id} if document else {})
-    standing = which.conditions()
+    conditions = selection.conditions()
     chosen = Document.filter(id=document.id) if document else Document.filter(corpus_id=corpus.id)
     documents = {each.id: each async for batch in in_batches(chosen) for each in batch}
-    first_named: dict[UUID, Place] = {}
-    async for mentions in in_batches(Mention.filter(*standing, **where).order_by("-start")):
-        first_named |= {each.entity_id: each.place for each in mentions}
+    first_mentions: dict[UUID, Place] = {}
+    async for mentions in in_batches(Mention.filter(*conditions, **where).order_by("-start")):
+        first_mentions |= {each.entity_id: each.place for each in mentions}
 
     def facts(row: GraphEntity | Event | EventRole, **own: str | bool | int | None) -> Facts:
         source = documents[row.document_id]
         legends = "; ".join(source.legends if isinstance(row, GraphEntity) else row.place.legends) or None
-        place = first_named[row.id] if isinstance(row, GraphEntity) else row.place
+        place = first_mentions[row.id] if isinstance(row, GraphEntity) else row.place
         shared = {
             "cite": place.label,
             "page": place.page,
@@ -58,27 +64,27 @@ async def _read(
         }
         return {name: value for name, value in (own | shared).items() if value is not None}
 
-    def of_event(event: Event, sentence: str) -> Vertex:
+    def event_vertex(event: Event, sentence: str) -> Vertex:
         own = facts(event, label=event.text, lemma=event.lemma, negated=event.negated, sentence=sentence)
         return Vertex(event.id, "Event", own)
 
     vertices, edges = Packed[Vertex](), Packed[Edge]()
     async for entities in in_batches(
-        GraphEntity.filter(*standing, **where).order_by("document_id", "position")
+        GraphEntity.filter(*conditions, **where).order_by("document_id", "position")
     ):
         vertices.extend(
             Vertex(each.id, "Entity", facts(each, label=each.title, numeral=each.numeral))
             for each in entities
         )
-    async for roles in in_batches(EventRole.filter(*standing, **where).order_by("document_id", "start")):
+    async for roles in in_batches(EventRole.filter(*conditions, **where).order_by("document_id", "start")):
         vertices.extend(
             Vertex(each.id, "Pronoun", facts(each, label=each.text)) for each in roles if not each.entity_id
         )
         edges.extend(
             Edge(each.event_id, each.entity_id or each.id, each.karaka.value, each.text) for each in roles
         )
-    async for events in in_batches(Event.filter(*standing, **where).order_by("document_id", "start")):
-        stating = Sentence.filter(id__in={each.sentence_id for each in events})
-        sentences = dict(await stating.values_list("id", "text"))
-        vertices.extend(of_event(each, sentences[each.sentence_id]) for each in events)
+    async for events in in_batches(Event.filter(*conditions, **where).order_by("document_id", "start")):
+        rows = Sentence.filter(id__in={each.sentence_id for each in events})
+        sentences = dict(await rows.values_list("id", "text"))
+        vertices.extend(event_vertex(each, sentences[each.sentence_id]) for each in events)
     return vertices, edges

@@ -1,4 +1,4 @@
-"""Puts a sentence's findings into the graph, each with its own place and cite."""
+"""Stores a sentence's findings in the knowledge graph, each with its own span and cite."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -15,11 +15,14 @@ from storage.models import Analysis, Event, EventRole, GraphEntity, Mention, Sen
 from storage.models.graph import findings_in
 from storage.queries.graph import stem_of
 
-_LONGEST_SENTENCE = 1 << 24
+# An entity's position packs its sentence's position and its offset in that sentence into one number.
+_MAX_SENTENCE_LENGTH = 1 << 24
 
 
-async def record(change: Change, analysis: Analysis, sentence: Sentence) -> None:
-    def spanning(finding: Finding) -> dict[str, Any]:
+async def store_findings(change: Change, analysis: Analysis, sentence: Sentence) -> None:
+    """Store a completed analysis as entities, mentions, events and roles, replacing any earlier one's."""
+
+    def span_columns(finding: Finding) -> dict[str, Any]:
         return {
             "corpus_id": sentence.corpus_id,
             "document_id": sentence.document_id,
@@ -33,46 +36,53 @@ async def record(change: Change, analysis: Analysis, sentence: Sentence) -> None
             "verified": analysis.verified,
         }
 
-    things, verbs, parts = (findings_in(analysis.results.get(name, [])) for name in (ENTITIES, KRIYA, KARAKA))
+    phrases, verbs, participants = (
+        findings_in(analysis.results.get(name, [])) for name in (ENTITIES, KRIYA, KARAKA)
+    )
     await _withdraw_earlier(sentence)
-    entities = await _entities(change, sentence, [*things, *parts], analysis.verified)
-    spans = {(each.start, each.end): each for each in (*things, *parts) if each.text in entities}
+    entities = await _upsert_entities(change, sentence, [*phrases, *participants], analysis.verified)
+    spans = {(each.start, each.end): each for each in (*phrases, *participants) if each.text in entities}
     await Mention.bulk_create(
-        [Mention(**spanning(each), entity_id=entities[each.text].id) for each in spans.values()]
+        [Mention(**span_columns(each), entity_id=entities[each.text].id) for each in spans.values()]
     )
     roles = []
     for verb in verbs:
-        if not (own := [each for each in parts if each.verb == verb.start]):
+        if not (verb_participants := [each for each in participants if each.verb == verb.start]):
             continue
         lemma = verb.lemma or verb.text.lower()
-        naming: dict[str, Any] = {
+        verb_columns: dict[str, Any] = {
             "lemma": lemma,
             "stem": stem_of(verb.text),
             "lemma_stem": stem_of(lemma),
             "negated": verb.negated,
         }
-        event = await Event.create(**spanning(verb), **naming, analysis_id=analysis.id, created_at=change.now)
+        event = await Event.create(
+            **span_columns(verb), **verb_columns, analysis_id=analysis.id, created_at=change.now
+        )
         change.link(sentence, Relation.EXTRACTED, event)
         change.link(analysis, Relation.ANALYSED, event)
-        for each in own:
+        for each in verb_participants:
             entity = entities.get(each.text)
             roles.append(
                 EventRole(
-                    **spanning(each),
+                    **span_columns(each),
                     event_id=event.id,
                     karaka=Karaka(each.label or ""),
                     entity_id=entity and entity.id,
                 )
             )
-        for entity in {entities[each.text] for each in own if each.text in entities}:
+        for entity in {entities[each.text] for each in verb_participants if each.text in entities}:
             change.link(entity, Relation.TAKES_PART, event)
     await EventRole.bulk_create(roles)
 
 
-async def _entities(
+async def _upsert_entities(
     change: Change, sentence: Sentence, phrases: Sequence[Finding], verified: bool
 ) -> dict[str, GraphEntity]:
-    """By phrase, made if they are new to the document. A pronoun has none."""
+    """Return the entity that each phrase names, creating those that are new to the document.
+
+    The keys are the phrases' texts. A pronoun names no entity, and is left out.
+    """
     names = [(each, name) for each in phrases if (name := name_of(each.text))]
     owner: dict[str, Any] = {
         "corpus_id": sentence.corpus_id,
@@ -85,19 +95,19 @@ async def _entities(
         entity = by_key.get(key := content_hash(name.key))
         if entity and entity.current and (entity.verified or not verified):
             continue
-        # A name stands only as long as the analysis that gave it is the best there is.
-        position = sentence.position * _LONGEST_SENTENCE + phrase.start
-        called: dict[str, Any] = {
+        # An existing entity takes this name if it was withdrawn, or if only this analysis is verified.
+        position = sentence.position * _MAX_SENTENCE_LENGTH + phrase.start
+        columns: dict[str, Any] = {
             "name": name.words,
             "position": position,
             "current": True,
             "verified": verified,
         }
         if entity:
-            await entity.update_from_dict(called).save(update_fields=called)
+            await entity.update_from_dict(columns).save(update_fields=columns)
         else:
-            kind = {"key": key, "head": name.head[:100], "numeral": name.numeral}
-            by_key[key] = GraphEntity(**owner, **called, **kind, created_at=change.now)
+            identity = {"key": key, "head": name.head[:100], "numeral": name.numeral}
+            by_key[key] = GraphEntity(**owner, **columns, **identity, created_at=change.now)
             new.append(by_key[key])
     await GraphEntity.bulk_create(new)
     for entity in by_key.values():
@@ -106,14 +116,19 @@ async def _entities(
 
 
 async def _withdraw_earlier(sentence: Sentence) -> None:
-    """What an earlier run found in it. An entity stands for as long as some mention of it does."""
+    """Withdraw the events, roles and mentions that an earlier run found in a sentence.
+
+    An entity stays current, or verified, only while at least one of its mentions is.
+    """
     await Event.filter(sentence_id=sentence.id).update(current=False)
     await EventRole.filter(sentence_id=sentence.id).update(current=False)
     earlier = Mention.filter(sentence_id=sentence.id)
     if not await earlier.update(current=False):
         return
-    named = Subquery(earlier.values("entity_id"))
-    left = Mention.filter(entity_id__in=named, current=True)
-    for column, support in (("current", left), ("verified", left.filter(verified=True))):
-        unsupported = GraphEntity.filter(id__in=named).exclude(id__in=Subquery(support.values("entity_id")))
+    entity_ids = Subquery(earlier.values("entity_id"))
+    remaining = Mention.filter(entity_id__in=entity_ids, current=True)
+    for column, support in (("current", remaining), ("verified", remaining.filter(verified=True))):
+        unsupported = GraphEntity.filter(id__in=entity_ids).exclude(
+            id__in=Subquery(support.values("entity_id"))
+        )
         await unsupported.update(**{column: False})

@@ -1,4 +1,4 @@
-"""Which generator a run will use, on which sentences, and what that will take."""
+"""Plans a graph run: chooses its generator and its sentences, and estimates its LLM calls and cost."""
 
 import asyncio
 from collections.abc import Collection, Sequence
@@ -25,11 +25,13 @@ from storage.models import Analysis, Corpus, Document, Placement, Sentence
 from storage.queries.batches import ROWS_AT_ONCE
 from storage.queries.generations import of_document
 
-_SET_A_MODEL = "set LEADLINE_GRAPH_MODEL to a LiteLLM model"
+_SET_MODEL_ADVICE = "set LEADLINE_GRAPH_MODEL to a LiteLLM model"
 
 
 @dataclass(frozen=True)
 class GraphRequest:
+    """A caller's choice of generator and sentences for a graph run. The default is the whole document."""
+
     generator: Generator | None = None
     first_page: int | None = None
     last_page: int | None = None
@@ -38,7 +40,10 @@ class GraphRequest:
 
 @dataclass(frozen=True)
 class Estimate:
-    """Tokens and cost are for the fewest calls, which is when the variations agree."""
+    """The expected size and cost of a graph run.
+
+    `tokens` and `cost_usd` assume the fewest calls, which is when each phase's variations agree.
+    """
 
     sentences: int
     reusable: int
@@ -50,49 +55,56 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Plan:
+    """A run's generator, the name of its LLM or parser, its sentences' positions, and its estimate."""
+
     generator: Generator
     model: str
     positions: range
     estimate: Estimate
 
 
-def key_of(phases: Sequence[Phase[Any]], generator: Generator, model: str, text: str) -> str:
+def reuse_key(phases: Sequence[Phase[Any]], generator: Generator, model: str, text: str) -> str:
+    """Return the hash under which a sentence's analysis is reused: of its text, generator and prompts."""
     return digest(generator, model, [(each.name, each.prompt.version) for each in phases], text)
 
 
 async def plan(services: Services, document: Document, request: GraphRequest) -> Plan:
-    """`document` comes with its corpus."""
+    """Plan a graph run without starting it. `document.corpus` must already be loaded."""
     if document.chunk_count is None or document.state is DocumentState.REPROCESSING:
         raise Refusal(
             ErrorCode.CONFLICT, f"The document is {document.state}, and has no sentences to analyse now."
         )
-    generator, model = await _generator(services, document, request.generator)
-    sentences = await _sentences(document, request)
+    generator, model = await _choose_generator(services, document, request.generator)
+    sentences = await _select_sentences(document, request)
     done = Analysis.filter(corpus_id=document.corpus_id, state=AnalysisStatus.COMPLETE)
     positions: list[int] = []
-    lengths: dict[str, int] = {}  # By key, of the sentences that have no result to reuse.
-    while batch := await _after(sentences, positions[-1] if positions else -1):
+    lengths: dict[str, int] = {}  # The length of each sentence with no result to reuse, by reuse key.
+    while batch := await _batch_after(sentences, positions[-1] if positions else -1):
         positions += (position for position, _ in batch)
-        keyed = {key_of(services.phases, generator, model, text): len(text) for _, text in batch}
+        keyed = {reuse_key(services.phases, generator, model, text): len(text) for _, text in batch}
         known = {key for (key,) in await done.filter(key__in=list(keyed)).distinct().values_list("key")}
         lengths |= {key: length for key, length in keyed.items() if key not in known}
     if not positions:
-        raise Refusal(ErrorCode.INVALID, "There are no sentences there.")
+        raise Refusal(ErrorCode.INVALID, "The chosen part of the document has no sentences.")
     estimate = Estimate(len(positions), len(positions) - len(lengths))
     if generator is Generator.LLM and lengths:
-        estimate = await _with_calls(services, document.corpus, model, estimate, lengths.values())
+        estimate = await _estimate_llm_usage(services, document.corpus, model, estimate, lengths.values())
     return Plan(generator, model, range(positions[0], positions[-1] + 1), estimate)
 
 
-async def _after(sentences: QuerySet[Sentence], position: int) -> list[tuple[Any, ...]]:
-    """Returns the positions and texts of the next batch, few enough to hash on the event loop."""
+async def _batch_after(sentences: QuerySet[Sentence], position: int) -> list[tuple[Any, ...]]:
+    """Return the positions and texts of the next batch of sentences, few enough to hash on the event loop."""
     return await sentences.filter(position__gt=position).limit(ROWS_AT_ONCE).values_list("position", "text")
 
 
-async def _generator(
+async def _choose_generator(
     services: Services, document: Document, wanted: Generator | None
 ) -> tuple[Generator, str]:
-    model, cause, remedy = services.graph_model, "No language model is set", _SET_A_MODEL
+    """Return the generator to use and its name: the LLM if it is set and allowed, or else the parser.
+
+    Refuse if the generator that was asked for cannot be used, or if neither can.
+    """
+    model, cause, remedy = services.graph_model, "No language model is set", _SET_MODEL_ADVICE
     if model and wanted is not Generator.PARSER:
         if (withheld := await designations.check(services, model, document.id)) is None:
             return Generator.LLM, model.name
@@ -102,13 +114,13 @@ async def _generator(
         raise Refusal(ErrorCode.CONFLICT, f"{cause}. Use the parser, or {remedy}.")
     try:
         return Generator.PARSER, services.parser.name()
-    except Unavailable as absence:
+    except Unavailable as error:
         neither = f"There is no generator. {cause}. Either {INSTALL_ADVICE}, or {remedy}."
-        raise Refusal(ErrorCode.CONFLICT, str(absence) if wanted else neither) from absence
+        raise Refusal(ErrorCode.CONFLICT, str(error) if wanted else neither) from error
 
 
-async def _sentences(document: Document, request: GraphRequest) -> QuerySet[Sentence]:
-    """Returns the sentences that were asked for, in order. One belongs to the page where it starts."""
+async def _select_sentences(document: Document, request: GraphRequest) -> QuerySet[Sentence]:
+    """Select the requested sentences, in order. A sentence belongs to the page where it starts."""
     rows = of_document(Sentence, document).order_by("position")
     if request.claims_only:
         claims = [each for each in (await patent_of(document)).sections if each.kind is SectionKind.CLAIMS]
@@ -130,10 +142,14 @@ async def _sentences(document: Document, request: GraphRequest) -> QuerySet[Sent
     return rows
 
 
-async def _with_calls(
-    services: Services, corpus: Corpus, model: str, bare: Estimate, lengths: Collection[int]
+async def _estimate_llm_usage(
+    services: Services, corpus: Corpus, model: str, estimate: Estimate, lengths: Collection[int]
 ) -> Estimate:
-    """A phase is sent its prompt, the sentence and the earlier findings. Its answer is two sentences long."""
+    """Add LLM calls, tokens and cost to an estimate, for sentences of these lengths.
+
+    Each phase sends its prompt, the sentence and the earlier findings. Its reply is assumed to be twice as
+    long as the sentence.
+    """
     rules, characters = await slots.rules(), sum(lengths)
     sent = sum(
         len(lengths) * len(phase.prompt.system_message) + (1 + at / 2) * characters
@@ -147,4 +163,4 @@ async def _with_calls(
     calls = phases * rules.variations_per_phase, phases * rules.most_calls_in_phase
     price = corpus.price_of(model) or await asyncio.to_thread(listed_price, model)
     cost = price.of(*tokens) if price else None
-    return Estimate(bare.sentences, bare.reusable, *calls, sum(tokens), cost)
+    return Estimate(estimate.sentences, estimate.reusable, *calls, sum(tokens), cost)

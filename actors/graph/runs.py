@@ -1,4 +1,4 @@
-"""A document's graph run: how it hands out sentences, and how it pauses and ends."""
+"""The life cycle of a graph run: how it hands out sentences, and how it pauses, resumes and ends."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -7,10 +7,9 @@ from typing import Any
 from tortoise.expressions import Q, Subquery
 from tortoise.queryset import QuerySet
 
-from actors.graph import analysis as graph_analysis
 from actors.graph import facts, slots
-from actors.graph.analysis import SentenceProgress
-from actors.graph.planning import key_of
+from actors.graph.analysis import SentenceProgress, fail_analysis, finish_variation
+from actors.graph.planning import reuse_key
 from actors.runtime.services import Services
 from domain.audit.events import Relation
 from domain.graph.findings import Generator
@@ -21,105 +20,74 @@ from storage.ledger.change import Change
 from storage.models import Analysis, GraphRun, PhaseResult, Sentence, Variation, Work
 from storage.queue import work
 
-_OPEN = (AnalysisStatus.PENDING, AnalysisStatus.IN_PROGRESS)
-# One transaction reuses at most this many, so that others get their turn at the corpus.
-MOST_REUSED_AT_ONCE = 50
+_UNFINISHED = (AnalysisStatus.PENDING, AnalysisStatus.IN_PROGRESS)
+# Reusing more sentences at once would hold the corpus's lock for too long.
+_MAX_REUSED_PER_TRANSACTION = 50
 
 
-async def under_way(**which: Any) -> list[GraphRun]:
-    return await GraphRun.filter(state__in=GRAPH_UNDER_WAY, **which).order_by("seq")
+async def under_way(**filters: Any) -> list[GraphRun]:
+    """Return the graph runs that have not ended and that match the filters, oldest first."""
+    return await GraphRun.filter(state__in=GRAPH_UNDER_WAY, **filters).order_by("seq")
 
 
-async def take(
+async def take_next_sentence(
     change: Change, services: Services, run: GraphRun, *, needs_slot: bool = True
 ) -> SentenceProgress | None:
-    """The next sentence that must be worked on. Those that are known already are completed on the way."""
+    """Start the run's next sentence that needs analysis, and return it, or None if none can start now.
+
+    Sentences whose text has been analysed before are completed from that result along the way.
+    """
     unheld = Analysis.filter(
-        Q(held_until=None) | Q(held_until__lte=change.now), run_id=run.id, state__in=_OPEN
+        Q(held_until=None) | Q(held_until__lte=change.now), run_id=run.id, state__in=_UNFINISHED
     )
     waiting = iter(await unheld.order_by("seq"))
-    for _ in range(MOST_REUSED_AT_ONCE):
-        if (analysis := next(waiting, None) or await _add_next(change, services.phases, run)) is None:
+    for _ in range(_MAX_REUSED_PER_TRANSACTION):
+        if (
+            analysis := next(waiting, None) or await _create_next_analysis(change, services.phases, run)
+        ) is None:
             break
-        if analysis.state is AnalysisStatus.PENDING and await _is_known(change, run, analysis):
+        if analysis.state is AnalysisStatus.PENDING and await _reuse_or_defer(change, run, analysis):
             continue
-        if needs_slot and not await slots.is_free(change):
+        if needs_slot and not await slots.has_free_slot(change):
             break
-        await _begin(change, services, analysis, needs_slot)
+        await _start_analysis(change, services, analysis, needs_slot)
         return await SentenceProgress.of(services.phases, analysis, run)
     await end_if_done(change, run)
     return None
 
 
-async def _add_next(change: Change, phases: Sequence[Phase[Any]], run: GraphRun) -> Analysis | None:
-    if run.next_position >= run.end_position:
-        return None
-    owner: dict[str, Any] = {"document_id": run.document_id, "generation": run.generation}
-    sentence = await Sentence.get(**owner, position=run.next_position)
-    key = key_of(phases, run.generator, run.model, sentence.text)
-    analysis = await change.create(
-        Analysis, automatic=True, **owner, run_id=run.id, sentence_id=sentence.id, key=key
-    )
-    change.link(run, Relation.TRIED, analysis)
-    change.link(sentence, Relation.ANALYSED, analysis)
-    await change.update(run, next_position=run.next_position + 1)
-    return analysis
-
-
-async def _is_known(change: Change, run: GraphRun, analysis: Analysis) -> bool:
-    """Completes it from an earlier result. It waits while the same words are in progress elsewhere."""
-    alike = Analysis.filter(corpus_id=run.corpus_id, key=analysis.key)
-    if (source := await alike.filter(state=AnalysisStatus.COMPLETE).order_by("seq").first()) is None:
-        return await alike.filter(held_until__gt=change.now).exists()
-    taken: dict[str, Any] = {
-        "results": source.results,
-        "verified": source.verified,
-        "reused_from_id": source.id,
-    }
-    reason = "The same words have been analysed before."
-    await change.move(analysis, AnalysisStatus.COMPLETE, reason, automatic=True, **taken, ended_at=change.now)
-    change.link(source, Relation.REUSED, analysis)
-    await facts.record(change, analysis, await Sentence.get(id=analysis.sentence_id))
-    await change.update(run, completed=run.completed + 1, reused=run.reused + 1)
-    return True
-
-
-async def _begin(change: Change, services: Services, analysis: Analysis, holds: bool) -> None:
-    held_until = change.now + slots.LEASE if holds else None
-    if analysis.state is AnalysisStatus.IN_PROGRESS:  # It was left, and goes on from where it was.
-        await change.update(analysis, held_until=held_until)
-        return
-    first: dict[str, Any] = {
-        "phase": services.phases[0].name,
-        "settings": asdict(await slots.rules()),
-        "started_at": change.now,
-    }
-    await change.move(analysis, AnalysisStatus.IN_PROGRESS, held_until=held_until, **first)
-
-
-async def fail_next(change: Change, run: GraphRun, cause: str) -> None:
-    begun = await Analysis.filter(run_id=run.id, state__in=_OPEN).order_by("seq").first()
-    if analysis := begun or await _add_next(change, (), run):  # A failure's key is never looked up.
-        await graph_analysis.fail(change, run, analysis, cause)
+async def fail_next_sentence(change: Change, run: GraphRun, cause: str) -> None:
+    """Fail the run's first unfinished sentence, and end the run if that was its last."""
+    begun = await Analysis.filter(run_id=run.id, state__in=_UNFINISHED).order_by("seq").first()
+    if analysis := begun or await _create_next_analysis(
+        change, (), run
+    ):  # A failure's key is never looked up.
+        await fail_analysis(change, run, analysis, cause)
     await end_if_done(change, run)
 
 
 async def end_if_done(change: Change, run: GraphRun) -> None:
+    """End a run once all its sentences have ended: as COMPLETE, or as FAILED if every one failed."""
     if run.state in GRAPH_UNDER_WAY and run.completed + run.failed == run.total:
         status, detail = GraphStatus.COMPLETE if run.completed else GraphStatus.FAILED, {"failed": run.failed}
         await change.move(run, status, None, detail, automatic=True, ended_at=change.now, waiting_for=None)
 
 
-async def drive(change: Change, run: GraphRun) -> None:
-    """Has a whole-document run make whatever moves it now can."""
+async def queue_next_step(change: Change, run: GraphRun) -> None:
+    """Queue the step that advances an automatic run. Do nothing if the run is manual or not in progress."""
     if run.self_driven and run.state is GraphStatus.IN_PROGRESS:
         step = Step.ADVANCE_GRAPH if run.generator is Generator.LLM else Step.PARSE_SENTENCES
         await change.enqueue(step, run)
 
 
 async def pause(change: Change, run: GraphRun, reason: str, waiting_for: str | None = None) -> None:
-    """Calls that are under way finish, and their answers are kept."""
-    if run.state is GraphStatus.PAUSED:  # It paused by itself, and must now not go on by itself.
+    """Pause a run and release its slots. LLM calls in flight finish, and their answers are kept.
+
+    `waiting_for` is given when the run pauses itself. Such a run resumes automatically; one that a person
+    paused does not.
+    """
+    # A person is pausing a run that had paused itself, so it must not resume automatically.
+    if run.state is GraphStatus.PAUSED:
         await change.update(run, waiting_for=None)
         change.note(run, "HELD", reason)
         return
@@ -128,27 +96,28 @@ async def pause(change: Change, run: GraphRun, reason: str, waiting_for: str | N
 
 
 async def resume(change: Change, run: GraphRun, reason: str) -> None:
+    """Put a paused run back in progress, and wake its parked work."""
     await change.move(run, GraphStatus.IN_PROGRESS, reason, waiting_for=None)
     await work.wake_rows(_work_of(run), change.now)
-    await drive(change, run)
+    await queue_next_step(change, run)
 
 
 async def resume_waiting(change: Change) -> None:
-    """Those of a corpus that paused by themselves, now that its rules for models have changed."""
+    """Resume the corpus's runs that paused themselves. Call this when its rules for outside models change."""
     for run in await under_way(corpus_id=change.corpus.id, waiting_for__isnull=False):
         await resume(change, run, "The corpus's rules for models have changed.")
 
 
 async def cancel(change: Change, run: GraphRun, reason: str) -> None:
-    """What is complete stays in the graph."""
+    """Cancel a run and fail its unfinished sentences. Its completed sentences stay in the graph."""
     await change.cancel_work(_work_of(run))
-    unfinished, cause = Analysis.filter(run_id=run.id, state__in=_OPEN), "Its run was cancelled."
+    unfinished, cause = Analysis.filter(run_id=run.id, state__in=_UNFINISHED), "Its run was cancelled."
     phases = PhaseResult.filter(
         analysis_id__in=Subquery(unfinished.values("id")), state=PhaseStatus.IN_PROGRESS
     )
     busy = (VariationStatus.PENDING, VariationStatus.GENERATING)
     for variation in await Variation.filter(phase_id__in=Subquery(phases.values("id")), state__in=busy):
-        await graph_analysis.conclude(change, variation, cause)
+        await finish_variation(change, variation, cause)
     for phase in await phases:
         await change.move(phase, PhaseStatus.FAILED, cause, automatic=True, ended_at=change.now)
     for analysis in await unfinished:
@@ -159,6 +128,61 @@ async def cancel(change: Change, run: GraphRun, reason: str) -> None:
     await change.move(run, GraphStatus.CANCELLED, reason, ended_at=change.now, waiting_for=None)
 
 
+async def _create_next_analysis(
+    change: Change, phases: Sequence[Phase[Any]], run: GraphRun
+) -> Analysis | None:
+    """Create a PENDING analysis for the run's next sentence. Return None if no sentence is left."""
+    if run.next_position >= run.end_position:
+        return None
+    owner: dict[str, Any] = {"document_id": run.document_id, "generation": run.generation}
+    sentence = await Sentence.get(**owner, position=run.next_position)
+    key = reuse_key(phases, run.generator, run.model, sentence.text)
+    analysis = await change.create(
+        Analysis, automatic=True, **owner, run_id=run.id, sentence_id=sentence.id, key=key
+    )
+    change.link(run, Relation.TRIED, analysis)
+    change.link(sentence, Relation.ANALYSED, analysis)
+    await change.update(run, next_position=run.next_position + 1)
+    return analysis
+
+
+async def _reuse_or_defer(change: Change, run: GraphRun, analysis: Analysis) -> bool:
+    """Complete an analysis from an earlier one of the same text, if any. Return whether to skip it.
+
+    It is also skipped, and stays PENDING, while the same text is being analysed elsewhere in the corpus.
+    """
+    alike = Analysis.filter(corpus_id=run.corpus_id, key=analysis.key)
+    if (source := await alike.filter(state=AnalysisStatus.COMPLETE).order_by("seq").first()) is None:
+        return await alike.filter(held_until__gt=change.now).exists()
+    copied: dict[str, Any] = {
+        "results": source.results,
+        "verified": source.verified,
+        "reused_from_id": source.id,
+    }
+    reason = "The same words have been analysed before."
+    await change.move(
+        analysis, AnalysisStatus.COMPLETE, reason, automatic=True, **copied, ended_at=change.now
+    )
+    change.link(source, Relation.REUSED, analysis)
+    await facts.store_findings(change, analysis, await Sentence.get(id=analysis.sentence_id))
+    await change.update(run, completed=run.completed + 1, reused=run.reused + 1)
+    return True
+
+
+async def _start_analysis(change: Change, services: Services, analysis: Analysis, holds_slot: bool) -> None:
+    """Start a PENDING analysis, or continue an interrupted one. With `holds_slot`, lease a slot to it."""
+    held_until = change.now + slots.LEASE if holds_slot else None
+    if analysis.state is AnalysisStatus.IN_PROGRESS:  # It lost its slot, and continues where it stopped.
+        await change.update(analysis, held_until=held_until)
+        return
+    columns: dict[str, Any] = {
+        "phase": services.phases[0].name,
+        "settings": asdict(await slots.rules()),
+        "started_at": change.now,
+    }
+    await change.move(analysis, AnalysisStatus.IN_PROGRESS, held_until=held_until, **columns)
+
+
 def _work_of(run: GraphRun) -> QuerySet[Work]:
-    """A document has one run under way at a time."""
+    """Select a run's work rows. They are found by document, since a document has one active run at a time."""
     return Work.filter(document_id=run.document_id, step__in=GRAPH_STEPS)

@@ -1,4 +1,7 @@
-"""The six settings, and the limit on sentences in progress, which holds across corpora and processes."""
+"""The graph's settings, and the slots that limit how many sentences are in progress at once.
+
+Both are global: they apply across all corpora and processes.
+"""
 
 from dataclasses import asdict
 from datetime import timedelta
@@ -19,16 +22,17 @@ from storage.models import Analysis, Corpus, GraphRun, GraphSettings
 from storage.queue import work
 
 LEASE = timedelta(minutes=10)
-"""A sentence that nothing is done to for this long no longer holds its slot."""
+"""How long a sentence keeps its slot after its last move."""
 
 
 async def rules() -> Rules:
+    """Return the stored graph settings, or the defaults if none are stored."""
     row = await GraphSettings.first()
     return Rules(**row.rules) if row else Rules()
 
 
 async def configure(services: Services, principal: Principal, **changes: Any) -> Rules:
-    """They hold for every corpus. The change is recorded in the chain of the default one."""
+    """Change the graph settings of all corpora, and record that in the default corpus's audit trail."""
     command = await authorise_in_corpus(services, principal, Role.ADMIN, DEFAULT_CORPUS)
 
     async def apply(change: Change, corpus: Corpus) -> Rules:
@@ -36,39 +40,40 @@ async def configure(services: Services, principal: Principal, **changes: Any) ->
         after = Rules(**before | changes)
         await GraphSettings.all().update(rules=asdict(after))
         change.note(corpus, "GRAPH_CONFIGURED", None, before=before, after=asdict(after))
-        await _wake(change)
+        await _wake_waiting_runs(change)
         return after
 
     return await command.run(apply)
 
 
-async def is_free(change: Change) -> bool:
-    """If so, it stays free until the change ends."""
-    most = (await _locked_rules()).max_concurrent_sentences
-    with wall.lifted():  # Only a number crosses it.
-        return await Analysis.filter(held_until__gt=change.now).count() < most
+async def has_free_slot(change: Change) -> bool:
+    """Return whether another sentence may start. A lock keeps the slot free until the transaction ends."""
+    limit = (await _locked_rules()).max_concurrent_sentences
+    with wall.lifted():  # Only a count crosses the wall between corpora.
+        return await Analysis.filter(held_until__gt=change.now).count() < limit
 
 
-async def others_wait(change: Change, run: GraphRun) -> bool:
-    """Whether another whole-document run has no sentence in hand, and so is next in turn."""
+async def another_run_is_waiting(change: Change, run: GraphRun) -> bool:
+    """Return whether another automatic LLM run holds no slot, and so should get the next one."""
     with wall.lifted():
         holding = Subquery(Analysis.filter(held_until__gt=change.now).values("run_id"))
-        going = GraphRun.filter(state=GraphStatus.IN_PROGRESS, self_driven=True, generator=Generator.LLM)
-        return await going.exclude(id=run.id).exclude(id__in=holding).exists()
+        active = GraphRun.filter(state=GraphStatus.IN_PROGRESS, self_driven=True, generator=Generator.LLM)
+        return await active.exclude(id=run.id).exclude(id__in=holding).exists()
 
 
-async def release(change: Change, **which: Any) -> None:
-    if await Analysis.filter(held_until__isnull=False, **which).update(held_until=None):
-        await _wake(change)
+async def release(change: Change, **filters: Any) -> None:
+    """Release the slots of the analyses that match the filters, and wake the runs that wait for a slot."""
+    if await Analysis.filter(held_until__isnull=False, **filters).update(held_until=None):
+        await _wake_waiting_runs(change)
 
 
-async def _wake(change: Change) -> None:
+async def _wake_waiting_runs(change: Change) -> None:
     with wall.lifted():
         await work.wake_idle(Step.ADVANCE_GRAPH, change.now)
 
 
 async def _locked_rules() -> Rules:
-    """Always after a corpus's lock, so the two cannot deadlock."""
+    """Lock the graph settings' row and return the settings. To avoid a deadlock, lock the corpus first."""
     await GraphSettings.bulk_create([GraphSettings(id=1)], ignore_conflicts=True)
     await GraphSettings.all().update(revision=F("revision") + 1)
     return await rules()

@@ -1,6 +1,7 @@
-"""The one way to a language model: permission, budget, a record of each request, and a checked reply.
+"""The only path to a language model: it checks permission and budget, logs requests and validates replies.
 
-Tries and back-off are the work table's, and so is the limit on calls at once: it is the model lane's width.
+Retries and back-off come from the work queue. So does the limit on concurrent calls, which is the width of
+the model lane.
 """
 
 from __future__ import annotations
@@ -27,7 +28,7 @@ from storage.queries import designated
 _OUTAGE_DURATION = timedelta(minutes=4)
 
 Subject = Image | PhaseResult
-"""What a request is about. All that it holds comes from that one's document."""
+"""The row that a request is about. Everything in the request must come from that row's document."""
 
 
 async def ask(
@@ -35,10 +36,14 @@ async def ask(
     model: LanguageModel,
     prompt: Prompt[Reply],
     data: Mapping[str, object],
-    **how: Any,
+    **options: Any,
 ) -> tuple[Reply, ModelRequest]:
-    """Like `call`, but a reply that does not fit is a `Setback`, and is asked for again."""
-    request = await call(run, model, prompt, data, reusing=(RequestStatus.ANSWERED,), **how)
+    """Send a prompt to an LLM, and return the parsed reply and the stored request.
+
+    The options are those of `call`. A reply that does not fit the prompt's schema raises `RetryableInput`, so
+    that the step is retried.
+    """
+    request = await call(run, model, prompt, data, reusing=(RequestStatus.ANSWERED,), **options)
     if request.status is RequestStatus.INVALID:
         raise RetryableInput(f"got no answer: {request.error}", "Try another model.")
     return prompt.parse(request.reply or ""), request
@@ -55,17 +60,22 @@ async def call(
     temperature: float = 0,
     reusing: Collection[RequestStatus] = (RequestStatus.ANSWERED, RequestStatus.INVALID),
 ) -> ModelRequest:
-    """Raises `Setback` to be tried again, `Paused` to wait, and `BadInput` if no try will help."""
-    message, picture = prompt.user_message(data), png and hashlib.sha256(png).hexdigest()
-    asked = digest(model.name, prompt.name, prompt.version, message, picture, temperature)
-    earlier = ModelRequest.filter(work_id=run.row.id, digest=asked, status__in=reusing)
-    if paid_for := await earlier.first():
-        return paid_for
+    """Send a prompt to an LLM, and return the stored request with its reply, which may not fit the schema.
+
+    If this work row has already made the same request, and its status is in `reusing`, return that one
+    instead of paying again. Raise `RetryableInput` if a retry may help, `Paused` if the step must wait, and
+    `BadInput` if no retry will help.
+    """
+    message, picture_hash = prompt.user_message(data), png and hashlib.sha256(png).hexdigest()
+    request_digest = digest(model.name, prompt.name, prompt.version, message, picture_hash, temperature)
+    earlier = ModelRequest.filter(work_id=run.row.id, digest=request_digest, status__in=reusing)
+    if cached := await earlier.first():
+        return cached
     try:
-        return await _send(run, model, prompt, about, asked, message, png, temperature)
+        return await _send(run, model, prompt, about, request_digest, message, png, temperature)
     except Rejected as refusal:
         fault = BadInput(f"got no answer: the model {model.name} {refusal.cause}", "Try another model.")
-    if await _refused_twice(model):
+    if await _last_two_calls_failed(model):
         await _probe(run, model, prompt, about, has_picture=png is not None)
     raise fault
 
@@ -73,13 +83,13 @@ async def call(
 async def _probe(
     run: StepRun, model: LanguageModel, prompt: Prompt[Any], about: Subject, *, has_picture: bool
 ) -> None:
-    """Pause if the model refuses even an empty request: then no figure or sentence is to blame."""
+    """Send an empty request, and raise `Paused` if the LLM rejects that too, since no input is to blame."""
     png = blank_png() if has_picture else None
     try:
         await _send(run, model, prompt, about, digest("probe"), prompt.user_message({}), png, 0)
     except Rejected as refusal:
-        said = f"the model {model.name} {refusal.cause}, as it does every request"
-        raise await _consequence(run, model, Misconfigured(refusal.cause), said) from refusal
+        problem = f"the model {model.name} {refusal.cause}, as it does every request"
+        raise await _exception_for(run, model, Misconfigured(refusal.cause), problem) from refusal
 
 
 async def _send(
@@ -87,50 +97,53 @@ async def _send(
     model: LanguageModel,
     prompt: Prompt[Any],
     about: Subject,
-    asked: str,
+    request_digest: str,
     message: str,
     png: bytes | None,
     temperature: float,
 ) -> ModelRequest:
-    """Make one call on the record. Raise `Rejected` if the provider refuses it."""
-    request = await _announce(run, model, prompt, about, digest=asked, message=message)
+    """Make one LLM call, and record it and its outcome. Raise `Rejected` if the provider refuses it."""
+    request = await _authorise_and_log(run, model, prompt, about, digest=request_digest, message=message)
     started = time.monotonic()
     try:
         completion = await model.complete(prompt.system_message, message, png, prompt.reply, temperature)
-    except ProviderError as trouble:
-        said = f"the model {model.name} {trouble.cause}"
-        await _record(run, request, started, RequestStatus.FAILED, error=said)
-        if isinstance(trouble, Rejected):
+    except ProviderError as error:
+        problem = f"the model {model.name} {error.cause}"
+        await _record_outcome(run, request, started, RequestStatus.FAILED, error=problem)
+        if isinstance(error, Rejected):
             raise
-        raise await _consequence(run, model, trouble, said) from trouble
-    if completion.fault:  # Asking again would be paid for again, and end alike.
-        said = f"the model {model.name} {completion.fault}"
-        await _record(run, request, started, RequestStatus.FAILED, completion, error=said)
-        raise BadInput(f"got no answer: {said}", "Try another model.")
+        raise await _exception_for(run, model, error, problem) from error
+    if completion.fault:  # A retry would cost as much again, and fail in the same way.
+        problem = f"the model {model.name} {completion.fault}"
+        await _record_outcome(run, request, started, RequestStatus.FAILED, completion, error=problem)
+        raise BadInput(f"got no answer: {problem}", "Try another model.")
     try:
         prompt.parse(completion.text)
     except ValueError as fault:
-        said = f"the model {model.name} gave a reply that does not fit its schema ({fault})"
-        await _record(run, request, started, RequestStatus.INVALID, completion, error=said)
+        problem = f"the model {model.name} gave a reply that does not fit its schema ({fault})"
+        await _record_outcome(run, request, started, RequestStatus.INVALID, completion, error=problem)
     else:
-        await _record(run, request, started, RequestStatus.ANSWERED, completion)
+        await _record_outcome(run, request, started, RequestStatus.ANSWERED, completion)
     return request
 
 
-async def _announce(
-    run: StepRun, model: LanguageModel, prompt: Prompt[Any], about: Subject, **asked: Any
+async def _authorise_and_log(
+    run: StepRun, model: LanguageModel, prompt: Prompt[Any], about: Subject, **columns: Any
 ) -> ModelRequest:
-    """Written first, so that nothing leaves the machine off the record."""
+    """Store a request before it is sent, so that nothing leaves the machine unrecorded.
+
+    Raise `Paused` instead if the provider has an outage, the document is withheld, or the budget is spent.
+    """
     if (
         outage := run.services.llm.outages.get(model.name)
     ) and outage.until - _OUTAGE_DURATION <= run.now < outage.until:
-        is_own = outage.corpus_id == run.row.corpus_id
-        raise Paused(outage.cause if is_own else f"a provider: the model {model.name} is out of order")
+        is_same_corpus = outage.corpus_id == run.row.corpus_id
+        raise Paused(outage.cause if is_same_corpus else f"a provider: the model {model.name} is unavailable")
     is_listed = await asyncio.to_thread(listed_price, model.name) is not None
     async with run.checkpoint() as change:
-        # Under the corpus's lock, so that no call starts after a manager has withdrawn leave.
-        if not model.is_local and (kept := await designated.withheld(change.corpus, about.document_id)):
-            raise Paused(kept.waiting_for)
+        # Under the corpus's lock, so that no call starts after a manager has withdrawn permission.
+        if not model.is_local and (withheld := await designated.withheld(change.corpus, about.document_id)):
+            raise Paused(withheld.waiting_for)
         _check_budget(change.corpus, model, is_listed=is_listed)
         request = await ModelRequest.create(
             corpus_id=change.corpus.id,
@@ -143,39 +156,49 @@ async def _announce(
             prompt=prompt.name,
             prompt_version=prompt.version,
             status=RequestStatus.SENT,
-            **asked,
+            **columns,
         )
         change.link(about, Relation.ASKED, request)
     return request
 
 
-async def _consequence(run: StepRun, model: LanguageModel, trouble: ProviderError, said: str) -> Exception:
-    if isinstance(trouble, Outage) and run.row.failures + 1 < TRIES:
-        return RetryableInput(f"got no answer: {said}", "It is tried again.", trouble.seconds)
+async def _exception_for(run: StepRun, model: LanguageModel, error: ProviderError, problem: str) -> Exception:
+    """Return the exception that makes a step retry, fail or pause after a provider's error.
+
+    The first pause also records an outage, so that other steps wait without calling the LLM.
+    """
+    if isinstance(error, Outage) and run.row.failures + 1 < TRIES:
+        return RetryableInput(f"got no answer: {problem}", "It is tried again.", error.seconds)
     failed = ModelRequest.filter(work_id=run.row.id, status=RequestStatus.FAILED).order_by("serial")
-    earlier_round = (await failed)[:-TRIES] if isinstance(trouble, Outage) else []
+    earlier_round = (await failed)[:-TRIES] if isinstance(error, Outage) else []
     answered = ModelRequest.filter(model=model.name, status=RequestStatus.ANSWERED)
     # If the model has served others since this work last paused, the fault is the request's own.
-    is_its_own = earlier_round and await answered.filter(created_at__gt=earlier_round[-1].created_at).exists()
-    if is_its_own:
-        return BadInput(f"got no answer: {said}", "Try another model.")
-    awaited = "a setting to be put right" if isinstance(trouble, Misconfigured) else "a provider"
-    cause = f"{awaited}: {said}"
-    if not earlier_round:  # Or one bad request could keep all others from being tried.
+    is_request_at_fault = (
+        earlier_round and await answered.filter(created_at__gt=earlier_round[-1].created_at).exists()
+    )
+    if is_request_at_fault:
+        return BadInput(f"got no answer: {problem}", "Try another model.")
+    awaited = "a setting to be put right" if isinstance(error, Misconfigured) else "a provider"
+    cause = f"{awaited}: {problem}"
+    # Only a first pause records an outage, or one bad request could keep all others from being tried.
+    if not earlier_round:
         run.services.llm.outages[model.name] = ModelOutage(
             run.now + _OUTAGE_DURATION, run.row.corpus_id, cause
         )
     return Paused(cause)
 
 
-async def _refused_twice(model: LanguageModel) -> bool:
-    """Return whether the last two calls to a model both ended with no reply."""
+async def _last_two_calls_failed(model: LanguageModel) -> bool:
+    """Return whether the last two calls to an LLM both ended with no reply."""
     ended = ModelRequest.filter(model=model.name).exclude(status=RequestStatus.SENT)
     return await ended.order_by("-created_at").limit(2).values_list("prompt_tokens") == [(None,)] * 2
 
 
 def _check_budget(corpus: Corpus, model: LanguageModel, *, is_listed: bool) -> None:
-    """Pause if a budget is spent, or could never be. Calls that are under way finish, and may pass it."""
+    """Raise `Paused` if a budget is spent, or is only in dollars while the LLM's price is unknown.
+
+    Calls that are already in flight finish, and may exceed the budget.
+    """
     has_price = is_listed or corpus.price_of(model.name) is not None
     if corpus.budget_usd is not None and corpus.budget_tokens is None and not has_price:
         raise Paused(
@@ -188,7 +211,7 @@ def _check_budget(corpus: Corpus, model: LanguageModel, *, is_listed: bool) -> N
         raise Paused(f"a larger model budget: the corpus's {corpus.budget_tokens:,} tokens are spent")
 
 
-async def _record(
+async def _record_outcome(
     run: StepRun,
     request: ModelRequest,
     started: float,
@@ -196,7 +219,11 @@ async def _record(
     completion: Completion | None = None,
     error: str | None = None,
 ) -> None:
-    """Neither fenced nor cut off: the call has been paid for, whoever owns the work by now."""
+    """Store a call's status, reply and cost, and add the cost to what the corpus has spent.
+
+    The write is shielded from cancellation and ignores who owns the work row, since the call is already paid
+    for.
+    """
     values: dict[str, Any] = {"status": status, "error": error}
     values["latency_ms"] = round(1000 * (time.monotonic() - started))
     if completion:

@@ -1,4 +1,4 @@
-"""The work that recognising figures has saved a corpus."""
+"""Totals the LLM work that duplicate detection has saved a corpus."""
 
 from dataclasses import dataclass
 from uuid import UUID
@@ -12,7 +12,7 @@ from storage.queries.counting import counts
 
 @dataclass(frozen=True, slots=True)
 class Savings:
-    """Each linked image saves what describing its diagram took."""
+    """The interpretations, LLM calls, tokens and dollars that linking duplicate images has avoided."""
 
     interpretations: int
     model_calls: int
@@ -21,16 +21,19 @@ class Savings:
 
 
 async def savings(corpus_id: UUID) -> Savings:
+    """Return a corpus's savings. Each linked image saves the cost of its diagram's latest LLM description."""
     linked = Image.filter(corpus_id=corpus_id, state=ImageState.DUPLICATE_LINKED)
     reuses = dict(await counts(linked, "diagram_id"))
     shared = Description.filter(
         diagram_id__in=Subquery(linked.values("diagram_id")), request_id__isnull=False
     )
-    last_asked = dict(await shared.order_by("number").values_list("diagram_id", "request_id"))
+    latest_requests = dict(await shared.order_by("number").values_list("diagram_id", "request_id"))
     requests = ModelRequest.filter(id__in=Subquery(shared.values("request_id")))
     rows = await requests.values_list("id", "prompt_tokens", "completion_tokens", "cost_usd")
     costs = {id_: rest for id_, *rest in rows}
-    saved = [(reuses.get(diagram, 0), *costs[id_]) for diagram, id_ in last_asked.items() if id_ in costs]
+    saved = [
+        (reuses.get(diagram, 0), *costs[id_]) for diagram, id_ in latest_requests.items() if id_ in costs
+    ]
     return Savings(
         sum(reuses.values()),
         sum(times for times, *_ in saved),

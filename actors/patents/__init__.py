@@ -1,0 +1,5 @@
+"""What is stored about a patent: its record, claims and numbered parts.
+
+Start with `record`, which stores them once a patent's text is extracted. `corrections` lets a person correct
+the record. `support` loads the passages and figures that may support a claim limitation.
+"""

@@ -1,4 +1,4 @@
-"""A person's corrections to a patent's record."""
+"""The command by which a person corrects a field of a patent's record."""
 
 from uuid import UUID
 
@@ -15,6 +15,7 @@ from storage.models import Document, Patent, Record
 
 
 async def patent_of(document: Document) -> Patent:
+    """Return a document's patent record. Refuse if it has none, or is being reprocessed."""
     check_not_reprocessing(document)
     patent = await Record.of(document)
     if not isinstance(patent, Patent):
@@ -32,7 +33,10 @@ async def correct(
     reason: str,
     version: int | None = None,
 ) -> Document:
-    """None takes an earlier correction back. A correction outlasts reprocessing."""
+    """Override one field of a patent's record. `values=None` removes an earlier correction.
+
+    A correction survives reprocessing.
+    """
     command = await authorise(services, principal, Role.REVIEWER, Document, document_id)
 
     async def apply(change: Change, document: Document) -> Document:

@@ -1,4 +1,4 @@
-"""Stores a patent's record, claims and parts. `KIND` registers this for documents of the kind PATENT."""
+"""Stores a patent's record, claims and numbered parts. `KIND` registers this for the document kind PATENT."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -14,7 +14,7 @@ from storage.models import Claim, Document, Glossary, Limitation, PartList, Pate
 
 
 def span_columns(text: str, cite_map: CiteMap, span: Span) -> dict[str, Any]:
-    """The columns of a passage."""
+    """Return the column values of a passage row for a span: its offsets, text and cite."""
     return {
         **span._asdict(),
         "text": text[span.start : span.end],
@@ -23,6 +23,11 @@ def span_columns(text: str, cite_map: CiteMap, span: Span) -> dict[str, Any]:
 
 
 async def store(change: Change, document: Document, stored: Text, read: PatentReading) -> None:
+    """Store what was read from a patent's text: its record, numbered parts, claims and limitations.
+
+    A claim whose text is unchanged keeps the limitations that a person split or merged in an earlier
+    revision.
+    """
     text, cite_map = stored.text, stored.cite_map
     owner = document.as_owner()
     await Patent.create(
@@ -31,7 +36,7 @@ async def store(change: Change, document: Document, stored: Text, read: PatentRe
     await Glossary.create(**owner, names={key: part.name for key, part in read.parts.items()})
     entries = {key: [part.name, list(map(list, part.mentions))] for key, part in read.parts.items()}
     await PartList.create(**owner, entries=entries)
-    recut, claims, limitations = await _recut_before(document), [], []
+    edited, claims, limitations = await _edited_limitations(document), [], []
     for position, (found, spans) in enumerate(read.claims):
         claim = Claim(
             **owner,
@@ -42,7 +47,7 @@ async def store(change: Change, document: Document, stored: Text, read: PatentRe
             depends_on=list(found.depends_on),
             created_at=change.now,
         )
-        if kept := recut.get(claim.text):
+        if kept := edited.get(claim.text):
             claim.is_recut = True
             spans = [Span(claim.start + start, claim.start + end) for start, end in kept]
         change.link(document, Relation.EXTRACTED, claim)
@@ -56,6 +61,7 @@ async def store(change: Change, document: Document, stored: Text, read: PatentRe
 
 
 def new_limitation(change: Change, claim: Claim, position: int, columns: dict[str, Any]) -> Limitation:
+    """Build a limitation of a claim and record its lineage. The caller saves the row."""
     owner = {"corpus_id": claim.corpus_id, "document_id": claim.document_id, "generation": claim.generation}
     limitation = Limitation(
         **owner,
@@ -69,13 +75,16 @@ def new_limitation(change: Change, claim: Claim, position: int, columns: dict[st
     return limitation
 
 
-async def _recut_before(document: Document) -> dict[str, Sequence[Span]]:
-    """By a claim's text: the limitations that a person gave it in an earlier reading."""
-    cuts: dict[str, Sequence[Span]] = {}
+async def _edited_limitations(document: Document) -> dict[str, Sequence[Span]]:
+    """Return the limitation spans of the claims that a person split or merged in earlier revisions.
+
+    The keys are the claims' texts, and each span is relative to the start of its claim.
+    """
+    spans: dict[str, Sequence[Span]] = {}
     for claim in await Claim.filter(document_id=document.id, is_recut=True).order_by("generation"):
-        own = await Limitation.filter(claim_id=claim.id, current=True).order_by("position")
-        cuts[claim.text] = [Span(each.start - claim.start, each.end - claim.start) for each in own]
-    return cuts
+        limitations = await Limitation.filter(claim_id=claim.id, current=True).order_by("position")
+        spans[claim.text] = [Span(each.start - claim.start, each.end - claim.start) for each in limitations]
+    return spans
 
 
 KIND = RecordKind(Patent, read=read_patent, store=store)

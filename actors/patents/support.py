@@ -1,4 +1,4 @@
-"""A document as the source of evidence: its passages, its parts, and the numerals in its figures."""
+"""Loads a document as a source of evidence: its passages, its numbered parts and its figures' numerals."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
@@ -16,48 +16,66 @@ from domain.patents.support import Concordance, Showing, figures_showing, named_
 from domain.text.spans import Span
 from storage.models import Document, Image, PartList, Patent, Record, Sentence, Text
 
-_NO_EVIDENCE = (ImageState.IGNORED, ImageState.FAILED, ImageState.REPROCESSING)
+_UNCITABLE_STATES = (ImageState.IGNORED, ImageState.FAILED, ImageState.REPROCESSING)
 
 
 @dataclass(frozen=True)
 class Drawings:
+    """A document's figures, the reference numerals in them, and the parts that its text numbers."""
+
     parts: Mapping[str, Part]
     images: Sequence[Image]
     numerals: Sequence[Sequence[Numeral]]
-    """Of each image."""
+    """The reference numerals in each image, in the order of `images`."""
 
     @classmethod
     async def of(cls, document_id: UUID, generation: int) -> Self:
-        """A cover only repeats a sheet."""
+        """Load the drawings of one revision, without the cover figure, which only repeats a sheet."""
         owner: dict[str, Any] = {"document_id": document_id, "generation": generation}
         parts = listed.parts if (listed := await PartList.get_or_none(**owner)) else {}
-        images = await Image.filter(**owner, cover=False, state__not_in=_NO_EVIDENCE).order_by("position")
+        images = await Image.filter(**owner, cover=False, state__not_in=_UNCITABLE_STATES).order_by(
+            "position"
+        )
         names = {key: part.name for key, part in parts.items()}
         return cls(parts, images, [numerals_in(each.read or (), names) for each in images])
 
     def showing(self, limitation: str, passages: Sequence[Span]) -> list[Showing]:
+        """Return the figures that show the parts which a limitation names, best first.
+
+        `passages` are those that support the limitation. They help to tell which parts it means.
+        """
         return figures_showing(set(named_parts(limitation, self.parts, passages)), self.numerals)
 
     def undescribed(self) -> list[str]:
+        """Return the numerals that appear in a figure but that the text never names."""
         found = {each.key: each.numeral for own in self.numerals for each in own if each.name is None}
         return [found[key] for key in sorted(found, key=in_order)]
 
     def undrawn(self) -> list[str]:
-        """One mention of a single digit may be any number. Without figures, nothing is missing from them."""
+        """Return the numerals that the text names but no figure shows, or none if there are no figures.
+
+        A single digit that is mentioned only once is left out, since it may not be a reference numeral.
+        """
         drawn = {key for own in self.numerals for each in own for key in (each.key, whole_of(each.key))}
-        sure = (key for key, part in self.parts.items() if len(key) > 1 or len(part.mentions) > 1)
-        return sorted((key for key in sure if key not in drawn), key=in_order) if self.images else []
+        certain = (key for key, part in self.parts.items() if len(key) > 1 or len(part.mentions) > 1)
+        return sorted((key for key in certain if key not in drawn), key=in_order) if self.images else []
 
 
 @dataclass(frozen=True)
 class Specification:
+    """A document's text, candidate passages and drawings, ready to be searched for a limitation."""
+
     text: Text
     concordance: Concordance
     drawings: Drawings
 
     @classmethod
     async def of(cls, document_id: UUID, generation: int) -> Self:
-        """Of a patent, only what describes the invention: its claims and its front page support nothing."""
+        """Load one revision of a document.
+
+        For a patent, only the abstract and the description give passages: its claims and the rest of its
+        front page are not evidence.
+        """
         owner: dict[str, Any] = {"document_id": document_id, "generation": generation}
         text, patent = (
             await Text.get(**owner),

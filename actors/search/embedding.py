@@ -1,4 +1,4 @@
-"""The step that makes a document's vectors."""
+"""Computes the embedding vectors of a document's chunks and figures."""
 
 from collections.abc import AsyncIterator
 from datetime import timedelta
@@ -17,21 +17,25 @@ from storage.index import Entry
 from storage.models import Corpus, Document, Embedding
 from storage.queries import searchable
 
-_BATCH = 32
+_BATCH_SIZE = 32
 # Withheld work is woken when a manager changes the rules, so its timer is only a safeguard.
-_RECHECK_WITHHELD = timedelta(hours=6)
+_WITHHELD_RECHECK_DELAY = timedelta(hours=6)
 
 
 async def embed(run: StepRun) -> None:
-    """A document is searchable by keywords without its vectors, so no trouble here fails or holds it."""
+    """Run the step EMBED: compute the missing vectors of one range of a document's chunks.
+
+    If the embedding model is absent or broken, or the document is withheld from it, the step parks. The
+    document still settles, since it can be searched by keywords without its vectors.
+    """
     corpus = await Corpus.get(id=run.row.corpus_id)
     embedder = run.services.model.of(corpus)
     delay, is_fault = timedelta(seconds=RETRY_SECONDS), False
     try:
         if withheld := await designations.check(run.services, embedder, run.row.entity_id):
-            delay, waiting_for = _RECHECK_WITHHELD, withheld.waiting_for
+            delay, waiting_for = _WITHHELD_RECHECK_DELAY, withheld.waiting_for
         elif await run.services.model.fetch(embedder, run.services.cpu):
-            return await _embed(run, corpus, embedder)
+            return await _embed_range(run, corpus, embedder)
         else:
             waiting_for = f"the embedding model {embedder.name}"
     except (Unavailable, Crashed) as error:
@@ -40,66 +44,28 @@ async def embed(run: StepRun) -> None:
         return await run.park(delay, waiting_for, holds=False, is_fault=is_fault)
 
 
-async def _embed(run: StepRun, corpus: Corpus, embedder: Embedder) -> None:
-    """Embed one range, and ask for the next that lacks vectors, so that other documents get a turn.
-
-    A row embeds no range but its own, or two rows of a document would make the same vectors.
-    """
-    document, part = await Document.get(id=run.row.entity_id), run.row.part
-    entries = await searchable.entries(document, corpus.space, range(part, part + 1))
-    async for embeddings in missing_vectors(run.services, embedder, document, corpus.space, entries):
-        await _save(run, document, embeddings)
-    following = await _next_unembedded(document, corpus.space, part)
-    # The first range holds the figures, so its row is the one that waits for any that are withheld.
-    withheld = None if part else await designations.any_withheld(run.services, embedder, document)
-    async with run.commit() as change:
-        if withheld:
-            await run.park(_RECHECK_WITHHELD, withheld.waiting_for, holds=False)
-        if following is None:
-            await change.enqueue(Step.INDEX, document, cascade=run.row.cascade)
-        else:
-            await change.enqueue(Step.EMBED, document, following, cascade=run.row.cascade)
-
-
-async def _next_unembedded(document: Document, space: VectorSpace | None, after: int) -> int | None:
-    """Return the number of the first later range that lacks a vector."""
-    for number in searchable.ranges_of(document)[after + 1 :]:
-        entries = await searchable.entries(document, space, range(number, number + 1))
-        if any(entry.vectors is None for entry in entries):
-            return number
-    return None
-
-
-async def _save(run: StepRun, document: Document, embeddings: list[Embedding]) -> None:
-    async with run.checkpoint() as change:
-        await change.same_generation(document)
-        if change.corpus.space is None:
-            await change.corpus.adopt(VectorSpace(embeddings[0].model, embeddings[0].dimensions))
-        # A `reindex` may be making them too.
-        await Embedding.bulk_create(embeddings, ignore_conflicts=True)
-
-
-async def missing_vectors(
+async def embed_missing(
     services: Services,
     embedder: Embedder,
     document: Document,
     space: VectorSpace | None,
     entries: list[Entry],
 ) -> AsyncIterator[list[Embedding]]:
-    """Make the vectors that these entries lack, a batch at a time, for the caller to save.
+    """Compute the vectors that these index entries lack, and yield them in batches for the caller to save.
 
-    What is withheld from the model gets none.
+    Text that is withheld from the embedding model is skipped.
     """
     if any(entry.span is None for entry in entries):
-        shared = await designations.withheld_figures(services, embedder, document)
-        entries = [entry for entry in entries if entry.id not in shared]
-    lacking = list(dict.fromkeys(entry.text for entry in entries if entry.vectors is None))
-    for start in range(0, len(lacking), _BATCH):
-        if await designations.check(services, embedder, document.id):  # Leave may be withdrawn midway.
+        withheld_ids = await designations.withheld_figures(services, embedder, document)
+        entries = [entry for entry in entries if entry.id not in withheld_ids]
+    texts = list(dict.fromkeys(entry.text for entry in entries if entry.vectors is None))
+    for start in range(0, len(texts), _BATCH_SIZE):
+        # Checked for every batch, since a manager may withdraw permission midway.
+        if await designations.check(services, embedder, document.id):
             return
-        batch = lacking[start : start + _BATCH]
-        made = await services.cpu.run(embedder.embed, batch)
-        if space and (misfit := space.misfit(made[0].shape[1])):
+        batch = texts[start : start + _BATCH_SIZE]
+        vectors = await services.cpu.run(embedder.embed, batch)
+        if space and (misfit := space.misfit(vectors[0].shape[1])):
             raise Unavailable(misfit)
         yield [
             Embedding(
@@ -109,5 +75,46 @@ async def missing_vectors(
                 dimensions=windows.shape[1],
                 vectors=windows.astype("<f4").tobytes(),
             )
-            for text, windows in zip(batch, made, strict=True)
+            for text, windows in zip(batch, vectors, strict=True)
         ]
+
+
+async def _embed_range(run: StepRun, corpus: Corpus, embedder: Embedder) -> None:
+    """Embed the work row's range, then queue the next range that lacks vectors, or INDEX if none does.
+
+    Doing one range at a time gives other documents a turn. A row embeds only its own range, or two rows of
+    one document would compute the same vectors.
+    """
+    document, part = await Document.get(id=run.row.entity_id), run.row.part
+    entries = await searchable.entries(document, corpus.space, range(part, part + 1))
+    async for embeddings in embed_missing(run.services, embedder, document, corpus.space, entries):
+        await _save_vectors(run, document, embeddings)
+    following = await _next_unembedded_range(document, corpus.space, part)
+    # The first range holds the figures, so its row is the one that waits for any that are withheld.
+    withheld = None if part else await designations.any_withheld(run.services, embedder, document)
+    async with run.commit() as change:
+        if withheld:
+            await run.park(_WITHHELD_RECHECK_DELAY, withheld.waiting_for, holds=False)
+        if following is None:
+            await change.enqueue(Step.INDEX, document, cascade=run.row.cascade)
+        else:
+            await change.enqueue(Step.EMBED, document, following, cascade=run.row.cascade)
+
+
+async def _next_unembedded_range(document: Document, space: VectorSpace | None, after: int) -> int | None:
+    """Return the number of the first range after `after` that lacks a vector, or None."""
+    for number in searchable.ranges_of(document)[after + 1 :]:
+        entries = await searchable.entries(document, space, range(number, number + 1))
+        if any(entry.vectors is None for entry in entries):
+            return number
+    return None
+
+
+async def _save_vectors(run: StepRun, document: Document, embeddings: list[Embedding]) -> None:
+    """Store a batch of vectors. A corpus's first vectors fix its embedding model and dimensions."""
+    async with run.checkpoint() as change:
+        await change.same_generation(document)
+        if change.corpus.space is None:
+            await change.corpus.adopt(VectorSpace(embeddings[0].model, embeddings[0].dimensions))
+        # A concurrent `reindex` may have stored the same vectors.
+        await Embedding.bulk_create(embeddings, ignore_conflicts=True)

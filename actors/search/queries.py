@@ -1,4 +1,4 @@
-"""Answers a search: the index proposes, and the database has the last word."""
+"""Answers a search: the index supplies candidates, and each is checked against the database and ranked."""
 
 import asyncio
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from actors.runtime.compute import compute
 from actors.runtime.embedders import may_embed
 from actors.runtime.services import Services
 from actors.search import indexing
-from actors.search.ranking import Hit, Stretches, best
+from actors.search.ranking import Hit, SectionSpans, top_hits
 from domain.errors import ErrorCode, Refusal, Unavailable
 from domain.llm.designations import QUOTATION_WORDS, quotes_any
 from domain.search import queries
@@ -30,6 +30,7 @@ from storage.queries.searchable import Searchable
 
 LONGEST_QUERY = 4000
 MOST_EXAMINED = 10_000
+# The index is first asked for `_SPARE` times as many candidates as hits, and for at least `_FEWEST`.
 _FEWEST = 50
 _SPARE = 4
 
@@ -38,13 +39,15 @@ log = structlog.get_logger()
 
 @dataclass(frozen=True, slots=True)
 class Limits:
+    """The filters of a search: which documents and sections it covers, and a cut-off date."""
+
     scope: Scope = EVERYTHING
     published_before: date | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Results:
-    """`truncated` says that there are further hits, or that some candidates were never examined."""
+    """The hits of a search. `truncated` means that there are more, or that some candidates went unchecked."""
 
     hits: Sequence[Hit] = ()
     truncated: bool = False
@@ -59,7 +62,7 @@ async def search(
     *,
     by_meaning: bool = True,
 ) -> Sequence[Hit]:
-    """Returns the best hits, for a caller that wants no more than those."""
+    """Search a corpus and return the best hits. Use `results` to learn whether there are more."""
     return (await results(services, corpus, text, limit, limits, by_meaning=by_meaning)).hits
 
 
@@ -72,86 +75,29 @@ async def results(
     *,
     by_meaning: bool = True,
 ) -> Results:
-    """Returns the best hits, and whether there may be more. Only `by_meaning` is the query embedded."""
+    """Search a corpus, and return the best hits and whether there may be more.
+
+    With `by_meaning=False` the query is not embedded, and the search uses keywords only.
+    """
     if len(text) > LONGEST_QUERY:
         raise Refusal(ErrorCode.INVALID, f"A query has at most {LONGEST_QUERY:,} characters.")
     query = queries.parse(normalise(text))
     if not query.plain:
         return Results()
-    scope = replace(await _scope(corpus, limits or Limits()), required=query.required)
+    scope = replace(await _resolve_scope(corpus, limits or Limits()), required=query.required)
     embeds = by_meaning and not await _quotes_designated(services, corpus, query)
-    vector = await asyncio.to_thread(_vector, services, corpus, query.plain) if embeds else None
+    vector = await asyncio.to_thread(_embed_query, services, corpus, query.plain) if embeds else None
     question = Question(query.keywords, vector, scope)
-    async with indexing.repairing(services, corpus.edition):
-        found = await _examine(services, corpus, query, question, limit)
-    if not found.hits and (now := await Corpus.get(id=corpus.id)).edition != corpus.edition:
-        # That edition was just dropped.
-        return await results(services, now, text, limit, limits, by_meaning=by_meaning)
+    async with indexing.repair_on_damage(services, corpus.edition):
+        found = await _collect_hits(services, corpus, query, question, limit)
+    if not found.hits and (reloaded := await Corpus.get(id=corpus.id)).edition != corpus.edition:
+        # A rebuild dropped that edition during the search, so search the new one.
+        return await results(services, reloaded, text, limit, limits, by_meaning=by_meaning)
     return found
-
-
-async def _quotes_designated(services: Services, corpus: Corpus, query: Query) -> bool:
-    """Return whether embedding the query would take a designated document's words to an outside model."""
-    stays_in = services.model.of(corpus).is_local or corpus.designated_to_outside_models
-    if stays_in or len(words(query.plain)) < QUOTATION_WORDS:
-        return False
-    if not (ids := await designated.possible_ids(corpus)):
-        return False
-    matches = await services.index.search(corpus.edition, Question(query.keywords, None, Scope(ids)), _FEWEST)
-    found = await searchable.by_ids(corpus.id, [match.id for match in matches])
-    return await asyncio.to_thread(quotes_any, query.plain, [each.text for each in found.values()])
-
-
-async def _scope(corpus: Corpus, limits: Limits) -> Scope:
-    """A document with no date is not known to be earlier than anything."""
-    if limits.published_before is None:
-        return limits.scope
-    earlier = Document.filter(corpus_id=corpus.id, dated__lt=limits.published_before)
-    ids, chosen = frozenset(id_ for (id_,) in await earlier.values_list("id")), limits.scope.document_ids
-    return replace(limits.scope, document_ids=ids if chosen is None else ids & chosen)
-
-
-async def _examine(
-    services: Services, corpus: Corpus, query: Query, question: Question, limit: int
-) -> Results:
-    wanted = max(_SPARE * limit, _FEWEST)
-    while True:
-        # Some matches are withdrawn, folded or fail a condition, so ask again if these were too few.
-        matches = await services.index.search(corpus.edition, question, wanted)
-        found = await _current(corpus, matches)
-        stretches, size = await _stretches(found, question.scope), sum(len(each.text) for each, _ in found)
-        hits, total = await compute(services, corpus.id, size, best, query, found, stretches, limit)
-        if total >= limit or len(matches) < wanted or wanted >= MOST_EXAMINED:
-            return Results(hits, truncated=total > limit or len(matches) >= wanted)
-        wanted = min(wanted * _SPARE, MOST_EXAMINED)
-
-
-async def _current(corpus: Corpus, matches: Sequence[Match]) -> list[tuple[Searchable, Match]]:
-    """Returns the matches that the database still has, word for word, each with its row."""
-    found = []
-    for start in range(0, len(matches), ROWS_AT_ONCE):
-        batch = matches[start : start + ROWS_AT_ONCE]
-        rows = await searchable.by_ids(corpus.id, [match.id for match in batch])
-        pairs = ((rows[match.id], match) for match in batch if match.id in rows)
-        found += [(each, match) for each, match in pairs if content_hash(each.text) == match.text_hash]
-    return found
-
-
-async def _stretches(found: Sequence[tuple[Searchable, Match]], scope: Scope) -> Stretches | None:
-    """A chunk may lie across two sections, and only what is in a chosen one may answer."""
-    if scope.sections is None:
-        return None
-    patents = Patent.filter(of_current_generation(), document_id__in={each.document.id for each, _ in found})
-    return {
-        patent.document_id: [
-            Span(each.start, each.end) for each in patent.sections if each.kind in scope.sections
-        ]
-        for patent in await patents
-    }
 
 
 async def shortfall(services: Services, corpus: Corpus | None) -> str | None:
-    """Why search is, for now, less than it can be."""
+    """Return a notice of why search is degraded at present, such as missing vectors, or None if it is not."""
     embedder = services.model.of(corpus) if corpus else services.model.embedder
     try:
         missing = len(await indexing.unindexed(services, corpus)) if corpus else 0
@@ -177,7 +123,75 @@ async def shortfall(services: Services, corpus: Corpus | None) -> str | None:
     return None
 
 
-def _vector(services: Services, corpus: Corpus, text: str) -> bytes | None:
+async def _quotes_designated(services: Services, corpus: Corpus, query: Query) -> bool:
+    """Return whether embedding the query would take a designated document's words to an outside model."""
+    is_allowed = services.model.of(corpus).is_local or corpus.designated_to_outside_models
+    if is_allowed or len(words(query.plain)) < QUOTATION_WORDS:
+        return False
+    if not (ids := await designated.possible_ids(corpus)):
+        return False
+    matches = await services.index.search(corpus.edition, Question(query.keywords, None, Scope(ids)), _FEWEST)
+    found = await searchable.by_ids(corpus.id, [match.id for match in matches])
+    return await asyncio.to_thread(quotes_any, query.plain, [each.text for each in found.values()])
+
+
+async def _resolve_scope(corpus: Corpus, limits: Limits) -> Scope:
+    """Return a search's scope, narrowed to the documents dated before its cut-off date, if it has one.
+
+    An undated document is left out, since it is not known to be earlier.
+    """
+    if limits.published_before is None:
+        return limits.scope
+    earlier = Document.filter(corpus_id=corpus.id, dated__lt=limits.published_before)
+    ids, chosen = frozenset(id_ for (id_,) in await earlier.values_list("id")), limits.scope.document_ids
+    return replace(limits.scope, document_ids=ids if chosen is None else ids & chosen)
+
+
+async def _collect_hits(
+    services: Services, corpus: Corpus, query: Query, question: Question, limit: int
+) -> Results:
+    """Fetch and rank ever more candidates, until there are `limit` hits or no more may be fetched."""
+    wanted = max(_SPARE * limit, _FEWEST)
+    while True:
+        # Some matches are withdrawn, are duplicates or fail a condition, so ask again if these were too few.
+        matches = await services.index.search(corpus.edition, question, wanted)
+        found = await _current_matches(corpus, matches)
+        sections, size = await _section_spans(found, question.scope), sum(len(each.text) for each, _ in found)
+        hits, total = await compute(services, corpus.id, size, top_hits, query, found, sections, limit)
+        if total >= limit or len(matches) < wanted or wanted >= MOST_EXAMINED:
+            return Results(hits, truncated=total > limit or len(matches) >= wanted)
+        wanted = min(wanted * _SPARE, MOST_EXAMINED)
+
+
+async def _current_matches(corpus: Corpus, matches: Sequence[Match]) -> list[tuple[Searchable, Match]]:
+    """Pair each match with its database row, dropping those whose row is gone or whose text has changed."""
+    found = []
+    for start in range(0, len(matches), ROWS_AT_ONCE):
+        batch = matches[start : start + ROWS_AT_ONCE]
+        rows = await searchable.by_ids(corpus.id, [match.id for match in batch])
+        pairs = ((rows[match.id], match) for match in batch if match.id in rows)
+        found += [(each, match) for each, match in pairs if content_hash(each.text) == match.text_hash]
+    return found
+
+
+async def _section_spans(found: Sequence[tuple[Searchable, Match]], scope: Scope) -> SectionSpans | None:
+    """Return the spans of the chosen sections in each matched patent, or None if no section is chosen.
+
+    A chunk may straddle two sections, and only its words in a chosen one may match.
+    """
+    if scope.sections is None:
+        return None
+    patents = Patent.filter(of_current_generation(), document_id__in={each.document.id for each, _ in found})
+    return {
+        patent.document_id: [
+            Span(each.start, each.end) for each in patent.sections if each.kind in scope.sections
+        ]
+        for patent in await patents
+    }
+
+
+def _embed_query(services: Services, corpus: Corpus, text: str) -> bytes | None:
+    """Return a query's unit vector as float32 bytes, or None if the search must use keywords only."""
     embedder = services.model.of(corpus)
     if corpus.space is None or not may_embed(embedder, corpus):
         return None

@@ -1,4 +1,4 @@
-"""Turns the index's matches into hits: checked, pinned to their lines, ranked and folded."""
+"""Turns the index's matches into hits: checks them against the query, merges duplicates and ranks them."""
 
 import math
 from collections import Counter
@@ -19,19 +19,22 @@ from engines import sentences
 from storage.models import Chunk, Image
 from storage.queries.searchable import Searchable
 
-Stretches = Mapping[UUID, Sequence[Span]]
-"""By document: the parts of its text that are searched."""
+SectionSpans = Mapping[UUID, Sequence[Span]]
+"""The spans of text that a search is limited to, by document id."""
 
-_FARTHEST = 300
-_NEARLY_SAME = 0.6
-# What a score keeps: once for repeating a better hit, and for each better hit from its page or its document.
-_REPEATED, _SAME_PAGE, _SAME_DOCUMENT = 0.75, 0.8, 0.95
-_MOST_COMPARED = 50
+# A pin cite is extended to a sentence's boundary only if that is within this many characters.
+_MAX_PIN_EXTENSION = 300
+# Two passages are near-duplicates if they share more than this fraction of their word pairs.
+_NEAR_DUPLICATE_OVERLAP = 0.6
+# A score is multiplied by these: once if it nearly repeats a better hit, and once for each better hit from
+# the same page or document.
+_REPEAT_FACTOR, _SAME_PAGE_FACTOR, _SAME_DOCUMENT_FACTOR = 0.75, 0.8, 0.95
+_MAX_HITS_COMPARED = 50
 
 
 @dataclass(frozen=True)
 class Hit:
-    """`others` are the same passage in other documents."""
+    """One search result. `others` are the hits for the same passage in other documents."""
 
     found: Searchable
     match: Match
@@ -40,7 +43,7 @@ class Hit:
 
     @cached_property
     def pin(self) -> Span:
-        """In `found.text`: the very words that were asked for, or the sentences with most of them."""
+        """The span of `found.text` to cite: the exact match, or the sentences with most query words."""
         text, core = self.found.text, self.marks.core
         if core is None or self.marks.is_literal:
             return core or Span(0, len(text))
@@ -51,99 +54,113 @@ class Hit:
         ]
         first, last = around[0].start, around[-1].end
         return Span(
-            first if core.start - first < _FARTHEST else core.start,
-            last if last - core.end < _FARTHEST else core.end,
+            first if core.start - first < _MAX_PIN_EXTENSION else core.start,
+            last if last - core.end < _MAX_PIN_EXTENSION else core.end,
         )
 
     @cached_property
     def wording(self) -> Wording:
+        """The words around the match, by which the same passage is recognised in another document."""
         return Wording.of(self.found.text, self.marks.core or Span(0, len(self.found.text)))
 
 
-def best(
-    query: Query, found: Sequence[tuple[Searchable, Match]], stretches: Stretches | None, limit: int
+def top_hits(
+    query: Query, found: Sequence[tuple[Searchable, Match]], sections: SectionSpans | None, limit: int
 ) -> tuple[list[Hit], int]:
-    """Returns the best hits and how many there are. Each has its pin worked out, to spare the event loop."""
-    hits = rank(query, found, stretches)
+    """Return the best `limit` hits, and the total number of hits.
+
+    Each returned hit has its `pin` computed here, so that the event loop need not do it.
+    """
+    hits = rank(query, found, sections)
     for hit in hits[:limit]:
         for each in (hit, *hit.others):
             _ = each.pin
     return hits[:limit], len(hits)
 
 
-def rank(query: Query, found: Sequence[tuple[Searchable, Match]], stretches: Stretches | None) -> list[Hit]:
-    """What has the query word for word comes before all that is only like it."""
-    searched = [_searched(each, stretches) for each, _ in found]
+def rank(query: Query, found: Sequence[tuple[Searchable, Match]], sections: SectionSpans | None) -> list[Hit]:
+    """Return the matches that satisfy a query as hits, best first. Exact matches rank above similar text."""
+    searched = [_searched_tokens(each, sections) for each, _ in found]
     stems = query.stems
-    counts = Counter(stem for among in searched for stem in stems & {each.stem for each in among})
+    counts = Counter(stem for own_tokens in searched for stem in stems & {each.stem for each in own_tokens})
     weights = {stem: math.log(1 + len(found) / count) for stem, count in counts.items()}
     marked = (
-        (*pair, query.marks(among, weights)) for pair, among in zip(found, searched, strict=True) if among
+        (*pair, query.marks(own_tokens, weights))
+        for pair, own_tokens in zip(found, searched, strict=True)
+        if own_tokens
     )
     hits = [Hit(each, match, marks) for each, match, marks in marked if marks]
     if any(hit.marks.exactness for hit in hits):
         scores = ((hit, (hit.match.score + hit.marks.exactness) / 2) for hit in hits)
         hits = [replace(hit, match=replace(hit.match, score=score)) for hit, score in scores]
-    hits = _best_first(_repeats_lowered(_folded(_best_first(hits))))
+    hits = _best_first(_demote_near_duplicates(_merge_duplicates(_best_first(hits))))
     is_of_one_document = len({hit.found.document.id for hit in hits}) == 1
-    return hits if is_of_one_document else _best_first(_crowds_lowered(hits))
+    return hits if is_of_one_document else _best_first(_demote_same_source(hits))
 
 
-def _repeats_lowered(hits: Sequence[Hit]) -> Iterator[Hit]:
-    """What nearly repeats a better hit stays a hit of its own, but makes way for new ones."""
+def _demote_near_duplicates(hits: Sequence[Hit]) -> Iterator[Hit]:
+    """Lower the score of each hit that nearly repeats a better one, so that new material ranks higher."""
     seen: list[set[tuple[str, str]]] = []
     for hit in hits:
-        own = set(pairwise(hit.wording.passage))
-        if any(len(own & each) > _NEARLY_SAME * len(own | each) for each in seen):
-            yield _lowered(hit, _REPEATED)
+        bigrams = set(pairwise(hit.wording.passage))
+        if any(len(bigrams & each) > _NEAR_DUPLICATE_OVERLAP * len(bigrams | each) for each in seen):
+            yield _demote(hit, _REPEAT_FACTOR)
         else:
-            seen = [*seen, own][:_MOST_COMPARED]
+            seen = [*seen, bigrams][:_MAX_HITS_COMPARED]
             yield hit
 
 
-def _crowds_lowered(hits: Sequence[Hit]) -> Iterator[Hit]:
-    """The reader will open that page, or that document, for the better hit anyway."""
+def _demote_same_source(hits: Sequence[Hit]) -> Iterator[Hit]:
+    """Lower a hit's score for each better hit from its page or document, which the user will open anyway."""
     documents, pages = Counter[UUID](), Counter[tuple[UUID, int | None]]()
     for hit in hits:
         document, page = hit.found.document.id, hit.found.subject.place.page
-        yield _lowered(hit, _SAME_DOCUMENT ** documents[document] * _SAME_PAGE ** pages[document, page])
+        yield _demote(
+            hit, _SAME_DOCUMENT_FACTOR ** documents[document] * _SAME_PAGE_FACTOR ** pages[document, page]
+        )
         documents[document] += 1
         pages[document, page] += page is not None
 
 
-def _lowered(hit: Hit, share: float) -> Hit:
+def _demote(hit: Hit, factor: float) -> Hit:
+    """Multiply a hit's score by a factor, unless the hit is a literal match."""
     if hit.marks.is_literal:
         return hit
-    return replace(hit, match=replace(hit.match, score=hit.match.score * share))
+    return replace(hit, match=replace(hit.match, score=hit.match.score * factor))
 
 
 def _best_first(hits: Iterable[Hit]) -> list[Hit]:
     return sorted(hits, key=lambda hit: -hit.match.score)
 
 
-def _searched(found: Searchable, stretches: Stretches | None) -> list[Token]:
-    if stretches is None or not isinstance(found.subject, Chunk):
+def _searched_tokens(found: Searchable, sections: SectionSpans | None) -> list[Token]:
+    """Return the tokens of a match's text, leaving out those of a chunk outside the chosen sections."""
+    if sections is None or not isinstance(found.subject, Chunk):
         return tokens(found.text)
-    shift, within = found.subject.start, stretches.get(found.document.id, ())
+    shift, within = found.subject.start, sections.get(found.document.id, ())
     return [each for each in tokens(found.text) if touched(within, shift + each.start, shift + each.end)]
 
 
-def _folded(hits: Sequence[Hit]) -> list[Hit]:
-    """A figure is one hit wherever it recurs, and so is a passage."""
+def _merge_duplicates(hits: Sequence[Hit]) -> list[Hit]:
+    """Merge the hits for one diagram, or for the same passage in different documents, into one hit each."""
     groups: list[list[Hit]] = []
     alike: dict[object, list[list[Hit]]] = {}
     for hit in hits:
         subject = hit.found.subject
         key = subject.diagram_id if isinstance(subject, Image) else hit.wording.passage
-        if group := next((each for each in alike.setdefault(key, []) if _belongs(hit, each)), None):
+        if group := next((each for each in alike.setdefault(key, []) if _is_duplicate(hit, each)), None):
             group.append(hit)
         else:
             groups.append([hit])
             alike[key].append(groups[-1])
-    return list(map(_as_one, groups))
+    return list(map(_merge_group, groups))
 
 
-def _belongs(hit: Hit, group: Sequence[Hit]) -> bool:
+def _is_duplicate(hit: Hit, group: Sequence[Hit]) -> bool:
+    """Return whether a hit may join a group of hits that have the same diagram or matched words.
+
+    A figure always may. A passage must be the same as every member's, and come from another document.
+    """
     if isinstance(hit.found.subject, Image):
         return True
     return all(
@@ -153,16 +170,19 @@ def _belongs(hit: Hit, group: Sequence[Hit]) -> bool:
     )
 
 
-def _as_one(group: Sequence[Hit]) -> Hit:
-    """Shown from a sheet rather than a cover; and of the same words, from those that arrived first."""
+def _merge_group(group: Sequence[Hit]) -> Hit:
+    """Return one hit for a group of duplicates, with the best score among them.
+
+    The copy that was ingested first is shown. For a figure, a drawing sheet is preferred to a cover.
+    """
     best = group[0]
     if isinstance(best.found.subject, Image):
         sheets = [each for each in group if not getattr(each.found.subject, "cover", False)] or group
         same = (each for each in sheets if each.found.text == sheets[0].found.text)
-        return replace(min(same, key=_arrival), match=best.match)
-    first, *others = sorted(group, key=_arrival)
+        return replace(min(same, key=_arrival_order), match=best.match)
+    first, *others = sorted(group, key=_arrival_order)
     return replace(first, match=best.match, others=tuple(others))
 
 
-def _arrival(hit: Hit) -> tuple[int, int]:
+def _arrival_order(hit: Hit) -> tuple[int, int]:
     return hit.found.document.seq, hit.found.subject.position

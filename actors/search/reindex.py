@@ -17,14 +17,18 @@ from storage.queries import searchable
 from storage.queue import work
 
 Progress = Callable[[int, int], None]
-"""Is told how many documents are done, and of how many."""
+"""A callback that receives the number of documents done, and the total."""
 
-# The first is over all documents, and each later one over those that changed during the one before.
+# The first pass indexes every document. Each later one indexes those that changed during the pass before.
 _PASSES = 3
 
 
 async def space_for(services: Services, corpus: Corpus) -> VectorSpace | None:
-    """That of the model in the settings. None if it is absent, and the stored vectors can serve."""
+    """Return the vector space of the configured embedding model, downloading the model if necessary.
+
+    Return None if the model is unavailable but the corpus has no vectors from a different one, so that a
+    rebuild can use what is stored. Refuse an outside model that the corpus forbids.
+    """
     embedder = services.model.embedder
     if not may_embed(embedder, corpus):
         raise Refusal(
@@ -48,22 +52,29 @@ async def rebuild(
     space: VectorSpace | None = None,
     progress: Progress | None = None,
 ) -> None:
-    """With a space, vectors that are missing from it are made. With none, only stored ones are used."""
-    while not await _try(services, corpus_id, cause, space, progress):
+    """Build a new edition of a corpus's index, switch to it, and drop the old one.
+
+    Given a `space`, compute the vectors that are missing in it. Otherwise use only the stored vectors.
+    """
+    while not await _try_rebuild(services, corpus_id, cause, space, progress):
         pass
 
 
-async def _try(
+async def _try_rebuild(
     services: Services, corpus_id: UUID, cause: Cause, space: VectorSpace | None, progress: Progress | None
 ) -> bool:
-    """False if another rebuild switched first, which may have been for a purge."""
+    """Build an edition and switch to it. Return False if another rebuild switched first.
+
+    The caller must then start again: the other rebuild may have been for a purge, whose text this edition
+    could still hold.
+    """
     async with services.ledger.lock(corpus_id) as start:
         edition, seen = Edition(corpus_id, start.revision), start.head_seq
     due = [id_ for (id_,) in await Document.filter(corpus_id=corpus_id).order_by("seq").values_list("id")]
     withheld: set[UUID] = set()
     for _ in range(_PASSES):
         for done, document_id in enumerate(due, 1):
-            if space and not await _embed(services, document_id, space):
+            if space and not await _embed_document(services, document_id, space):
                 withheld.add(document_id)
             await indexing.match_index(services, edition, space or start.space, document_id)
             if progress:
@@ -78,13 +89,15 @@ async def _try(
             await change.corpus.adopt(space)
         repairs = Work.filter(entity_id=corpus_id, step=Step.REPAIR_INDEX)
         await change.cancel_work(repairs.filter(status=WorkStatus.PENDING))
-        # A step that is in flight is writing to the old edition, and must run again. Damage leaves many.
-        listed = Work.filter(corpus_id=corpus_id, step=Step.INDEX)
-        await listed.update(again=True)
-        await work.wake_rows(listed, change.now)
+        # An INDEX step in flight is writing to the old edition, and must run again. Those that a damaged
+        # index has delayed are woken.
+        queued = Work.filter(corpus_id=corpus_id, step=Step.INDEX)
+        await queued.update(again=True)
+        await work.wake_rows(queued, change.now)
         for document_id in {*due, *await _changed_since(corpus_id, seen)}:
             await change.enqueue_for_document(Step.INDEX, document_id)
-        for document_id in withheld:  # The step says what they wait for, and embeds them once that comes.
+        # EMBED shows what a withheld document waits for, and embeds it once that is allowed.
+        for document_id in withheld:
             await change.enqueue_for_document(Step.EMBED, document_id)
         change.note(
             change.corpus, "REINDEXED", None, edition=edition.number, model=change.corpus.embedding_model
@@ -94,18 +107,19 @@ async def _try(
 
 
 async def _changed_since(corpus_id: UUID, seq: int) -> list[UUID]:
+    """Return the ids of the corpus's documents that have an audit event after number `seq`."""
     events = AuditEvent.filter(corpus_id=corpus_id, seq__gt=seq, document_id__isnull=False).distinct()
     return [id_ for (id_,) in await events.values_list("document_id")]
 
 
-async def _embed(services: Services, document_id: UUID, space: VectorSpace) -> bool:
-    """Make a document's missing vectors. Return False if any of its text is withheld from the model."""
+async def _embed_document(services: Services, document_id: UUID, space: VectorSpace) -> bool:
+    """Store a document's missing vectors. Return False if any of its text is withheld from the model."""
     if (document := await Document.get_or_none(id=document_id)) is None:
         return True
     stored = Embedding.filter(document_id=document_id, model=space.model)
     await stored.exclude(dimensions=space.dimensions).delete()
     embedder, entries = services.model.embedder, await searchable.entries(document, space)
-    async for embeddings in embedding.missing_vectors(services, embedder, document, space, entries):
+    async for embeddings in embedding.embed_missing(services, embedder, document, space, entries):
         async with services.ledger.lock(document.corpus_id):
             if await Document.exists(id=document_id):  # Unless it was purged meanwhile.
                 await Embedding.bulk_create(embeddings, ignore_conflicts=True)

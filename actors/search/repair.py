@@ -1,7 +1,7 @@
-"""Finds a damaged search index, and builds it again from the database.
+"""Detects a damaged search index, and rebuilds it from the database.
 
-The damaged edition stays in use until the new one is whole. Search is refused meanwhile, since half an index
-would pass for "nothing found".
+The damaged edition stays current until the new one is complete. Search is refused meanwhile, since a partial
+index would look like "nothing found".
 """
 
 from contextlib import suppress
@@ -16,19 +16,23 @@ from storage.models import Corpus, Work
 
 
 async def repair(run: StepRun) -> None:
+    """Run the step REPAIR_INDEX: rebuild a corpus's index from its stored rows and vectors."""
     await reindex.rebuild(run.services, run.row.corpus_id, run.cause)
 
 
 async def damage(services: Services, corpus: Corpus, *, thoroughly: bool = False) -> str | None:
-    """Say what is wrong with the corpus's index, if it is damaged. `thoroughly` reads all of it."""
-    cause = "it is not whole yet"
+    """Return a message if a corpus's index is damaged or under repair, or None. Damage queues a repair.
+
+    With `thoroughly`, the check reads the whole index.
+    """
+    cause = "its rebuild has not finished"
     try:
         await services.index.examine(corpus.edition, thoroughly=thoroughly)
         if not await Work.exists(entity_id=corpus.id, step=Step.REPAIR_INDEX):
             return None
     except DamagedIndex as error:
         cause = error.cause
-        await indexing.ask_for_repair(services, corpus.edition)
+        await indexing.queue_repair(services, corpus.edition)
     return (
         f"The search index of the corpus {corpus.name!r} is damaged: {cause}. Nothing is lost. "
         "A worker rebuilds it by itself, and `leadline reindex` does so now."
@@ -36,14 +40,14 @@ async def damage(services: Services, corpus: Corpus, *, thoroughly: bool = False
 
 
 async def fault(services: Services, corpus: Corpus) -> str | None:
-    """Say that the corpus's index is damaged, or how many documents it has lost and is not about to get."""
-    with suppress(Unavailable):  # An outage is reported as such.
+    """Return a message if a corpus's index is damaged, or lacks documents that no queued step will add."""
+    with suppress(Unavailable):  # An outage is reported separately.
         if damaged := await damage(services, corpus):
             return damaged
         lost = await indexing.unindexed(services, corpus)
-        coming = await Work.filter(corpus_id=corpus.id, step=Step.INDEX).values_list("entity_id")
-        if lost := lost - {id_ for (id_,) in coming}:
-            # Again, since a step may have ended meanwhile.
+        queued = await Work.filter(corpus_id=corpus.id, step=Step.INDEX).values_list("entity_id")
+        if lost := lost - {id_ for (id_,) in queued}:
+            # Check again, since an INDEX step may have ended meanwhile.
             lost &= await indexing.unindexed(services, await Corpus.get(id=corpus.id))
         if lost:
             return (

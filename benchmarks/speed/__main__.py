@@ -3,7 +3,7 @@
     python -m benchmarks.speed FOLDER [COMPARISON ...]
 
 FOLDER holds scanned patents and born-digital PDFs. Each comparison is a function in this package, whose
-docstring is its method. It needs Linux, Tesseract, the embedding model and an otherwise idle machine.
+docstring gives its method. It needs Linux, Tesseract, the embedding model and an otherwise idle machine.
 """
 
 import argparse
@@ -11,7 +11,7 @@ import asyncio
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import fairness, growth, reading, serving, starting
+from benchmarks.speed import fairness, growth, reading, serving, startup
 
 COMPARISONS = {
     each.__name__: each
@@ -24,7 +24,7 @@ COMPARISONS = {
         serving.lineage,
         serving.subscribers,
         growth.memory,
-        starting.commands,
+        startup.commands,
     )
 }
 

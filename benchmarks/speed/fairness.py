@@ -1,4 +1,4 @@
-"""How one corpus fares while another takes in all that it can."""
+"""Measures how responsive one corpus stays while another ingests as much as it can."""
 
 import asyncio
 import statistics
@@ -8,27 +8,27 @@ from itertools import count, cycle
 from pathlib import Path
 
 from benchmarks.speed import samples
-from benchmarks.speed.measuring import Row, Server, milliseconds, p95, serving
+from benchmarks.speed.harness import Row, Server, milliseconds, p95, serving
 from benchmarks.speed.serving import LIST, SEARCH
 
 _MEGABYTE = 1_000_000
 _IDLE_ROUNDS = 200
-_ROUNDS_TO_A_NOTE = 20
+_ROUNDS_PER_NOTE = 20
 
 Times = defaultdict[str, list[float]]
 
 
 async def neighbours(folder: Path, scratch: Path) -> list[Row]:
-    """A list, a search and now and then a one-line note in one corpus: idle, and while another is busy.
+    """Time lists, searches and one-line uploads in one corpus: when idle, and while another is busy.
 
-    The other takes in a 50 MB text, three of 0.4 MB and 50 scanned pages, and the measuring lasts from
-    their upload until all are settled. The 50 MB repeat one 0.4 MB text. That leaves all their rows to be
-    written and indexed, but spares the run half an hour of making vectors.
+    The busy corpus ingests a 50 MB text, three of 0.4 MB and 50 scanned pages. Timing lasts from their upload
+    until all have settled. The 50 MB repeat one 0.4 MB text, so all their rows are written and indexed, but
+    the run is spared half an hour of embedding.
     """
     prose = samples.Prose(folder)
     files = {
-        "huge.txt": _text(prose, 0.4) * 125,
-        **{f"long {number}.txt": _text(prose, 0.4) for number in range(3)},
+        "huge.txt": _random_text(prose, 0.4) * 125,
+        **{f"long {number}.txt": _random_text(prose, 0.4) for number in range(3)},
         **samples.scanned_patents(folder, 50),
     }
     async with serving(scratch) as server:
@@ -42,10 +42,10 @@ async def neighbours(folder: Path, scratch: Path) -> list[Row]:
         for _ in range(_IDLE_ROUNDS):
             await user.work(idle)
         busy: Times = defaultdict(list)
-        taking_in = asyncio.create_task(_take_in(server, files))
-        while not taking_in.done():
+        ingestion = asyncio.create_task(_ingest_all(server, files))
+        while not ingestion.done():
             await user.work(busy)
-        await taking_in
+        await ingestion
     slowest = [max(*times["list"], *times["search"]) for times in (busy, idle)]
     usual_note = statistics.median(idle["note"])
     return [
@@ -87,14 +87,15 @@ async def neighbours(folder: Path, scratch: Path) -> list[Row]:
     ]
 
 
-def _text(prose: samples.Prose, megabytes: float) -> bytes:
+def _random_text(prose: samples.Prose, megabytes: float) -> bytes:
     text = bytearray()
     while len(text) < megabytes * _MEGABYTE:
         text += f"{prose.passage()}\n\n".encode()
     return bytes(text)
 
 
-async def _take_in(server: Server, files: dict[str, bytes]) -> None:
+async def _ingest_all(server: Server, files: dict[str, bytes]) -> None:
+    """Upload files to the busy corpus, wait until they settle, and check that none failed."""
     for name, content in files.items():
         await server.upload(name, content, corpus="busy")
     await server.settle("busy")
@@ -103,15 +104,16 @@ async def _take_in(server: Server, files: dict[str, bytes]) -> None:
 
 
 class _User:
-    """Someone at work in the default corpus."""
+    """A simulated user of the default corpus."""
 
     def __init__(self, server: Server, queries: list[str]) -> None:
         self._server, self._queries, self._rounds = server, cycle(queries), count(1)
 
     async def work(self, times: Times) -> None:
+        """Time one list and one search, and in every twentieth round the ingestion of a note."""
         times["list"].append(await milliseconds(partial(self._server.ask, LIST)))
         times["search"].append(await milliseconds(partial(self._server.ask, SEARCH, q=next(self._queries))))
-        if (number := next(self._rounds)) % _ROUNDS_TO_A_NOTE == 0:
+        if (number := next(self._rounds)) % _ROUNDS_PER_NOTE == 0:
             times["note"].append(await milliseconds(partial(self._add_note, number)))
         await asyncio.sleep(0.1)
 

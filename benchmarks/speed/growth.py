@@ -1,4 +1,4 @@
-"""How search and memory grow with a corpus."""
+"""Measures how search time and memory grow with the size of a corpus."""
 
 from functools import partial
 from pathlib import Path
@@ -10,7 +10,7 @@ from actors.runtime.services import Services, automatic_cause
 from api.settings import Settings
 from api.wiring import open_store
 from benchmarks.speed import samples
-from benchmarks.speed.measuring import Row, milliseconds, p95, serving
+from benchmarks.speed.harness import Row, milliseconds, p95, serving
 from benchmarks.speed.serving import SEARCH
 from domain.documents.citations import CiteMap
 from domain.documents.content import ContentType
@@ -25,10 +25,11 @@ _CHUNKS_IN_DOCUMENT = 100
 
 
 async def search(folder: Path, scratch: Path) -> list[Row]:
-    """200 queries of ten words, over HTTP, with the embedded index.
+    """Time 200 ten-word queries over HTTP, on embedded indexes of 10,000 and 100,000 chunks.
 
-    The chunks are real sentences in new company, written straight to the store. Their vectors are those of
-    200 such chunks, with noise: making 100,000 real ones takes hours, and the search is as much work.
+    The chunks are real sentences, shuffled, and written straight to the store. Their vectors are those of 200
+    such chunks with noise added: computing 100,000 real ones takes hours, and would not change the search's
+    work.
     """
     prose, embedder = samples.Prose(folder), LocalEmbedder()
     vectors, queries = embedder.embed([prose.passage() for _ in range(200)]), prose.queries(200)
@@ -49,6 +50,7 @@ async def search(folder: Path, scratch: Path) -> list[Row]:
 async def _add_document(
     services: Services, corpus: Corpus, prose: samples.Prose, vectors: list[np.ndarray]
 ) -> None:
+    """Write a synthetic document and its chunks straight to the database and the index."""
     async with services.ledger.change(corpus.id, automatic_cause()) as change:
         job = await change.create(Job, submitted_by="benchmark")
         named = Document.named("made up")
@@ -60,11 +62,11 @@ async def _add_document(
         chunks = [Chunk(**same, position=at, text=text, end=len(text)) for at, text in enumerate(texts)]
         await insert(Chunk, chunks)
         await Text.create(**document.as_owner(), text="", layout=Text.encode(CiteMap(ContentType.TXT)))
-    chance = np.random.default_rng(document.seq)
+    rng = np.random.default_rng(document.seq)
 
     def entry(chunk: Chunk) -> Entry:
-        real = vectors[chance.integers(len(vectors))]
-        noisy = real + chance.normal(0, 0.03, real.shape)
+        real = vectors[rng.integers(len(vectors))]
+        noisy = real + rng.normal(0, 0.03, real.shape)
         unit = (noisy / np.linalg.norm(noisy, axis=1, keepdims=True)).astype("<f4")
         span = Span(chunk.position, chunk.start, chunk.end)
         return Entry(chunk.id, chunk.text, span, corpus.embedding_model, real.shape[1], unit.tobytes())
@@ -73,9 +75,10 @@ async def _add_document(
 
 
 async def memory(folder: Path, scratch: Path) -> list[Row]:
-    """All processes of a server with two slots, once it has settled and answered a search.
+    """Measure the memory of a two-slot server after 100 and after 1,000 documents.
 
-    Each of the two rounds starts with a scanned patent, so that every model is loaded. The rest are notes.
+    All its processes count, once it has settled and answered a search. Each round starts with a scanned
+    patent, so that every OCR and embedding model is loaded. The other documents are short notes.
     """
     prose, patents = samples.Prose(folder), iter(samples.scanned_patents(folder, 20).items())
     sizes = []

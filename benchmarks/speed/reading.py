@@ -1,5 +1,5 @@
 # mypy: allow-untyped-calls
-"""How long documents take to read."""
+"""Measures how long scanned and born-digital PDFs take to ingest, against Tesseract and PyMuPDF."""
 
 import asyncio
 import os
@@ -13,7 +13,7 @@ from statistics import fmean
 import pymupdf
 
 from benchmarks.speed import samples
-from benchmarks.speed.measuring import LEADLINE, Row, Server, serving
+from benchmarks.speed.harness import LEADLINE, Row, Server, serving
 from benchmarks.word_accuracy import read_with_tesseract
 
 _SCANNED_PAGES = 40
@@ -21,12 +21,12 @@ _ROUNDS = 3
 
 
 async def scans(folder: Path, scratch: Path) -> list[Row]:
-    """`leadline ingest` takes whole patents from nothing to settled, pinned to one core and then to two.
+    """Time `leadline ingest` on scanned patents, pinned to one core and then to two, against Tesseract.
 
-    Its time is that of all its processes, with starting, loading models, figures and vectors. Tesseract's is
-    that of reading the same pages at 300 dpi on one thread, without rendering them. It runs on the other core
-    during the first, since a shared machine's speed changes from minute to minute. The times are the
-    means of three rounds.
+    Leadline's time covers all its processes, including start-up, loading models, figures and vectors.
+    Tesseract only reads the same pages, at 300 dpi on one thread, and rendering them is not counted. It runs
+    on the other core during the one-core run, since a shared machine's speed changes from minute to minute.
+    The times are the means of three rounds.
     """
     (files := scratch / "files").mkdir()
     pages = []
@@ -55,7 +55,7 @@ async def scans(folder: Path, scratch: Path) -> list[Row]:
 
 
 def _ingest(files: Path, store: Path, cores: list[int]) -> tuple[float, float]:
-    """Seconds, and CPU seconds."""
+    """Run `leadline ingest` on the given cores, and return its wall-clock seconds and its CPU seconds."""
     started = time.perf_counter()
     process = subprocess.Popen(
         [*LEADLINE, "ingest", files, "--data-dir", store],
@@ -68,9 +68,10 @@ def _ingest(files: Path, store: Path, cores: list[int]) -> tuple[float, float]:
 
 
 async def typeset(folder: Path, scratch: Path) -> list[Row]:
-    """Each born-digital PDF in turn, from its upload to a running server until a search finds its text.
+    """Time each born-digital PDF from its upload until a search finds its text, against `to_markdown`.
 
-    `to_markdown` reads the same files without OCR. Both have read another file first, and may use every core.
+    PyMuPDF's `to_markdown` reads the same files without OCR. Both warm up on another file first, and may use
+    every core.
     """
     paths, example = samples.born_digital(folder), next(Path("examples/files").glob("*manual.pdf"))  # noqa: ASYNC240
     pymupdf.open(example).to_markdown(use_ocr=False)
@@ -79,7 +80,7 @@ async def typeset(folder: Path, scratch: Path) -> list[Row]:
         pymupdf.open(path).to_markdown(use_ocr=False)
     theirs = time.perf_counter() - started
     async with serving(scratch) as server:
-        _, *ours = [await _until_found(server, path) for path in (example, *paths)]
+        _, *ours = [await _seconds_until_searchable(server, path) for path in (example, *paths)]
     pages = sum(len(pymupdf.open(path)) for path in paths)
     return [
         Row(
@@ -93,7 +94,8 @@ async def typeset(folder: Path, scratch: Path) -> list[Row]:
     ]
 
 
-async def _until_found(server: Server, path: Path) -> float:
+async def _seconds_until_searchable(server: Server, path: Path) -> float:
+    """Upload a PDF, and return the seconds until a search finds its first words."""
     find = (
         "query($q: String!, $id: ID!) { search(query: $q, first: 1, filter: {documentIds: [$id]}) { text } }"
     )

@@ -1,5 +1,5 @@
 # mypy: allow-untyped-calls
-"""What the comparisons work on, taken from a folder of PDFs by rules that know no file."""
+"""Chooses the benchmarks' inputs from a folder of PDFs, by general rules rather than by a fixed list."""
 
 import random
 import re
@@ -24,7 +24,10 @@ def _is_scan(page: pymupdf.Page) -> bool:
 
 
 def scanned_patents(folder: Path, pages: int) -> dict[str, bytes]:
-    """Whole US utility patents of 10 to 30 pages without their text layers, the shortest first."""
+    """Return scanned US utility patents without their text layers, by number, to a total of about `pages`.
+
+    Each has 10 to 30 pages, and the shortest are taken first.
+    """
     chosen: dict[str, bytes] = {}
     fitting = (each for each in _documents(folder) if 10 <= len(each) <= 30 and all(map(_is_scan, each)))
     for document in sorted(fitting, key=len):
@@ -40,22 +43,22 @@ def scanned_patents(folder: Path, pages: int) -> dict[str, bytes]:
 
 
 def born_digital(folder: Path) -> list[Path]:
-    """Those with no page whose text is a picture, which would need OCR."""
+    """Return the folder's PDFs in which no page needs OCR."""
     typeset = (each for each in _documents(folder) if not any(map(_is_scan, each)))
     read = ((Path(each.name), read_pages(Path(each.name), 1, len(each))) for each in typeset)
     return [path for path, pages in read if all(page.method is not ReadMethod.OCR for page in pages)]
 
 
 class Prose:
-    """Passages and queries, drawn from the sentences of the folder's text layers."""
+    """A source of random passages and queries, drawn from the sentences of the folder's PDFs."""
 
     def __init__(self, folder: Path) -> None:
         text = " ".join(" ".join(page.get_text().split()) for each in _documents(folder) for page in each)
         self._sentences = sorted(set(re.findall(r"(?<=\. )[A-Z][a-z ,\d-]{60,300}\.", text)))
-        self._chance = random.Random(1)
+        self._rng = random.Random(1)
 
     def passage(self, sentences: int = 7) -> str:
-        return " ".join(self._chance.sample(self._sentences, sentences))
+        return " ".join(self._rng.sample(self._sentences, sentences))
 
     def queries(self, count: int) -> list[str]:
         return [" ".join(self.passage(1).split()[:10]) for _ in range(count)]

@@ -1,4 +1,4 @@
-"""How the server answers when it is busy, asked much, or listened to by many."""
+"""Measures the server's latency during ingestion, for large lineage queries, and with many subscribers."""
 
 import asyncio
 import json
@@ -20,7 +20,7 @@ from api.cli.runtime.query import context_of
 from api.settings import Settings
 from api.wiring import open_store
 from benchmarks.speed import samples
-from benchmarks.speed.measuring import Row, Server, milliseconds, p95, serving
+from benchmarks.speed.harness import Row, Server, milliseconds, p95, serving
 from domain.access.roles import Principal, Role
 from graphql_schema.schema import schema
 from storage.database import wall
@@ -36,7 +36,7 @@ _FOLLOW = "subscription { transitions { cursor toState at } }"
 
 
 async def busy(folder: Path, scratch: Path) -> list[Row]:
-    """A list of documents, and a search, 150 times each: idle, and while both cores read scanned patents."""
+    """Time a document list and a search, 150 times each: when idle, and while both cores read scans."""
     prose = samples.Prose(folder)
     queries = prose.queries(150)
 
@@ -57,7 +57,7 @@ async def busy(folder: Path, scratch: Path) -> list[Row]:
         for name, content in samples.scanned_patents(folder, 100).items():
             await server.upload(name, content)
         loaded = await timed()
-        assert await server.unsettled(), "the cores were busy to the end"
+        assert await server.count_unsettled(), "the cores were busy to the end"
     return [
         Row(f"{name} during ingestion, p95", ours, "idle", theirs, "ms", "at most 3")
         for name, ours, theirs in zip(("A list", "A search"), loaded, idle, strict=True)
@@ -65,7 +65,10 @@ async def busy(folder: Path, scratch: Path) -> list[Row]:
 
 
 async def lineage(folder: Path, scratch: Path) -> list[Row]:
-    """A document's lineage, with both ends of each edge: the median of 15 runs each, in turns, over HTTP."""
+    """Time a lineage query for 1,000 nodes and for 100, and count the SQL statements of each.
+
+    The query asks for both ends of every edge. Each time is the median of 15 interleaved runs over HTTP.
+    """
     prose, statements = samples.Prose(folder), logging.handlers.BufferingHandler(10**6)
     async with serving(scratch) as server:
         id_ = await server.upload("long.txt", "\n\n".join(prose.passage(9) for _ in range(1200)).encode())
@@ -96,7 +99,7 @@ async def lineage(folder: Path, scratch: Path) -> list[Row]:
 
 
 async def subscribers(folder: Path, scratch: Path) -> list[Row]:
-    """From a transition's own time to its arrival, on WebSockets that share 50 viewers' tokens.
+    """Time the delivery of a transition to one WebSocket subscriber, and to 500 that share 50 tokens.
 
     An upload every 1.5 s makes two transitions, 40 in all, and every subscriber must get each. One more
     subscriber never reads: it has asked for megabytes, and its connection is full. The clients share the
@@ -119,6 +122,8 @@ async def subscribers(folder: Path, scratch: Path) -> list[Row]:
 
 
 async def _delays(server: Server, secrets: list[str]) -> list[float]:
+    """Subscribe once with each token, upload 20 notes, and return every delivery's delay in milliseconds."""
+
     async def listen(connection: websockets.ClientConnection) -> list[float]:
         delays = {}
         while len(delays) < 40:
@@ -143,6 +148,7 @@ async def _delays(server: Server, secrets: list[str]) -> list[float]:
 async def _subscribed(
     server: Server, secret: str, query: str, *, stalls: bool = False
 ) -> AsyncIterator[websockets.ClientConnection]:
+    """Open a WebSocket with a running subscription. With `stalls`, the client never reads from it."""
     url = str(server.http.base_url.copy_with(scheme="ws", path="/graphql"))
     protocols = [websockets.Subprotocol("graphql-transport-ws")]
     async with websockets.connect(

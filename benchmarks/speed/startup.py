@@ -1,4 +1,4 @@
-"""How long a command takes to start."""
+"""Measures how long the command line takes to start."""
 
 import statistics
 import subprocess
@@ -6,18 +6,21 @@ import sys
 import time
 from pathlib import Path
 
-from benchmarks.speed.measuring import LEADLINE, Row
+from benchmarks.speed.harness import LEADLINE, Row
 
 
 async def commands(folder: Path, scratch: Path) -> list[Row]:
-    """The median of 11 runs each, in turns, with bytecode compiled. `status` is of an empty store."""
+    """Time `leadline --help` and `leadline status` against importing Strawberry.
+
+    Each figure is the median of 11 interleaved runs, with bytecode compiled. `status` runs on an empty store.
+    """
     status = (*LEADLINE, "status", "--data-dir", str(scratch))
     lines = ((sys.executable, "-c", "import strawberry"), (*LEADLINE, "--help"), status)
     _, *rounds = ([_milliseconds(line) for line in lines] for _ in range(12))
-    base, help_, told = map(statistics.median, zip(*rounds, strict=True))
+    base, help_, status_time = map(statistics.median, zip(*rounds, strict=True))
     return [
         Row("`leadline --help`", help_, "`import strawberry`", base, "ms", "at most 1"),
-        Row("`leadline status`", told, "`import strawberry`", base, "ms", "at most 3"),
+        Row("`leadline status`", status_time, "`import strawberry`", base, "ms", "at most 3"),
     ]
 
 

@@ -1,4 +1,4 @@
-"""A row of the table, and a real server to measure."""
+"""What the speed benchmarks share: a real server to measure, timers, and the rows of the results table."""
 
 import asyncio
 import os
@@ -22,6 +22,8 @@ LEADLINE = (sys.executable, "-m", "api")
 
 @dataclass(frozen=True)
 class Row:
+    """One row of the results table: Leadline's figure for some work, beside a baseline's."""
+
     work: str
     ours: float
     beside: str
@@ -41,37 +43,43 @@ def p95(values: Sequence[float]) -> float:
     return statistics.quantiles(values, n=20, method="inclusive")[-1]
 
 
-async def milliseconds(act: Callable[[], Awaitable[object]]) -> float:
+async def milliseconds(call: Callable[[], Awaitable[object]]) -> float:
+    """Await a call, and return how many milliseconds it took."""
     started = time.perf_counter()
-    await act()
+    await call()
     return 1000 * (time.perf_counter() - started)
 
 
 @dataclass(frozen=True)
 class Server:
+    """A running `leadline serve` process, and an HTTP client with its admin token."""
+
     http: httpx.AsyncClient
     process: psutil.Process
 
     async def ask(self, query: str, **variables: object) -> Any:
+        """Send a GraphQL operation and return its data. Fail if it has errors."""
         reply = (await self.http.post("/graphql", json={"query": query, "variables": variables})).json()
         assert "errors" not in reply, reply["errors"]
         return reply["data"]
 
     async def upload(self, name: str, content: bytes, corpus: str = "default") -> str:
+        """Upload a file, and return its document's id."""
         reply = await self.http.post("/upload", params={"filename": name, "corpus": corpus}, content=content)
         return str(reply.raise_for_status().json()["documentId"])
 
-    async def unsettled(self, corpus: str = "default") -> int:
+    async def count_unsettled(self, corpus: str = "default") -> int:
         query = """query($corpus: String!) {
           documents(corpus: $corpus, filter: {settled: false}, first: 0) { totalCount } }"""
         return int((await self.ask(query, corpus=corpus))["documents"]["totalCount"])
 
     async def settle(self, corpus: str = "default") -> None:
-        while await self.unsettled(corpus):  # noqa: ASYNC110
+        """Wait until every document of a corpus has settled."""
+        while await self.count_unsettled(corpus):  # noqa: ASYNC110
             await asyncio.sleep(0.25)
 
     def megabytes(self) -> float:
-        """Of all its processes, with what they share counted once."""
+        """Return the memory of the server and its subprocesses, counting shared pages once."""
         return float(
             sum(each.memory_full_info().pss for each in (self.process, *self.process.children())) / 1e6
         )
@@ -79,6 +87,7 @@ class Server:
 
 @asynccontextmanager
 async def serving(folder: Path, *flags: str) -> AsyncIterator[Server]:
+    """Run a server with two slots on a free port, with `folder` as its data folder, during the block."""
     command = [*LEADLINE, "serve", "--port", "0", "--slots", "2", "--data-dir", str(folder), *flags]
     environment = os.environ | {"LEADLINE_ADMIN_TOKEN": TOKEN}
     process = await asyncio.create_subprocess_exec(*command, stdout=subprocess.PIPE, env=environment)
