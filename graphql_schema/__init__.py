@@ -1,7 +1,9 @@
 """The GraphQL API: a package for each subject, and the machinery that they share in `core`.
 
-Start at `schema`, which puts the root types together. In each subject, `queries`, `mutations` and
-`subscriptions` hold the operations, `enums` describes its enums, and the other modules hold its types.
+Start at `schema`, which assembles the root types. In each subject, `queries`, `mutations` and `subscriptions`
+hold the operations, `enums` describes its enums, and the other modules hold its types.
+
+The strings passed to `column`, `resolver` and `expose` are the descriptions that clients read in the schema.
 """
 
 from importlib import import_module
@@ -14,5 +16,5 @@ def import_modules(pattern: str) -> None:
         import_module(f"{__name__}.{path.parent.name}.{path.stem}")
 
 
-# Before any type that uses an enum, or Strawberry would expose the enum without its descriptions.
+# Expose the enums before any type uses one, or Strawberry would register it without its descriptions.
 import_modules("enums.py")

@@ -1,4 +1,8 @@
-"""The whole schema, put together from its subjects."""
+"""Assembles the schema from its subjects.
+
+Each root type inherits its fields from the subjects' classes. The order of those base classes fixes the order
+of the fields in `schema.graphql`, which is why one subject may have several.
+"""
 
 from typing import Any
 
@@ -21,7 +25,7 @@ from graphql_schema.audit.subscriptions import TransitionSubscriptions
 from graphql_schema.charts.mutations import ChartMutations, LimitationMutations
 from graphql_schema.charts.queries import ChartQueries
 from graphql_schema.charts.subscriptions import ChartSubscriptions
-from graphql_schema.core.errors import ExplainErrors, raised_by_us
+from graphql_schema.core.errors import ExplainErrors, is_resolver_error
 from graphql_schema.core.execution import LimitedExecutor
 from graphql_schema.core.extend import apply_extensions
 from graphql_schema.core.extensions import CheckToken, TraceMutations
@@ -53,7 +57,9 @@ from graphql_schema.search.queries import SearchQueries
 log = structlog.get_logger()
 
 
-@strawberry.type(description="Reads. Whatever the token may not see does not exist.")
+@strawberry.type(
+    description="Read operations. An entity that the token may not see reads as if it did not exist."
+)
 class Query(
     AccessQueries,
     CorpusQueries,
@@ -79,7 +85,8 @@ class Query(
 
 
 @strawberry.type(
-    description="Changes. Each only records and enqueues; expected failures come back as `errors`."
+    description="Write operations. Each records a change and queues any slow work for a worker. Expected "
+    "failures are returned in the payload's `errors`."
 )
 class Mutation(
     IngestMutations,
@@ -119,8 +126,13 @@ class Subscription(
 
 
 class Schema(strawberry.Schema):
+    """Strawberry's schema, with a clear refusal for misdirected subscriptions and quieter error logging."""
+
     async def execute(self, *args: Any, **options: Any) -> ExecutionResult:
-        """Strawberry would run a subscription that was sent as a plain request, and fail in its resolver."""
+        """Run a query or a mutation, and refuse a subscription that was sent as a plain request.
+
+        Strawberry would try to run that subscription, and fail in its resolver.
+        """
         allowed = set(options.get("allowed_operation_types") or OperationType)
         options["allowed_operation_types"] = allowed - {OperationType.SUBSCRIPTION}
         try:
@@ -134,7 +146,8 @@ class Schema(strawberry.Schema):
     def process_errors(
         self, errors: list[GraphQLError], execution_context: ExecutionContext | None = None
     ) -> None:
-        for error in filter(raised_by_us, errors):
+        """Log unexpected failures only: not refusals, `Unavailable` errors or mistakes in the operation."""
+        for error in filter(is_resolver_error, errors):
             if not isinstance(error.original_error, Refusal | Unavailable):
                 log.error("resolver failed", path=error.path, exc_info=error.original_error)
 
@@ -146,7 +159,8 @@ _LONG = strawberry.scalar(
     parse_value=parse_long,
 )
 
-import_modules("[!_]*.py")  # Among them those that only add fields to other types, with `extend`.
+# Import every module, including those that only add fields to other types with `extend`.
+import_modules("[!_]*.py")
 apply_extensions()
 
 schema = Schema(

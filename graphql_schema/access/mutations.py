@@ -1,4 +1,4 @@
-"""The mutations for tokens, roles and corpora."""
+"""The mutations that create and configure corpora, and that grant and revoke roles."""
 
 from __future__ import annotations
 
@@ -18,16 +18,22 @@ from graphql_schema.core.errors import UserError, outcome_of
 from graphql_schema.core.views import CorpusName, Long, optional, resolver
 from storage import models
 
-_BUDGET = strawberry.argument("Null removes the limit.")
+_BudgetUsd = Annotated[float | None, strawberry.argument("The budget in US dollars. Null removes the limit.")]
+_BudgetTokens = Annotated[Long | None, strawberry.argument("The budget in tokens. Null removes the limit.")]
 
 
-@strawberry.input(description="What a language model charges. With neither amount, its price is removed.")
+@strawberry.input(
+    description="The price of a language model. Give both amounts, or neither to remove the price."
+)
 class ModelPriceInput:
-    model: str = strawberry.field(description="As LEADLINE_VISION_MODEL or LEADLINE_GRAPH_MODEL names it.")
-    input_usd: float | None = optional("For a million input tokens.")
-    output_usd: float | None = optional("For a million output tokens.")
+    model: str = strawberry.field(
+        description="The model's name, as in LEADLINE_VISION_MODEL or LEADLINE_GRAPH_MODEL."
+    )
+    input_usd: float | None = optional("US dollars for a million input tokens.")
+    output_usd: float | None = optional("US dollars for a million output tokens.")
 
     def price(self) -> Price | None:
+        """Return the price, or None if it is to be removed. Refuse if only one amount is given."""
         if self.input_usd is not None and self.output_usd is not None:
             return Price(self.input_usd, self.output_usd)
         if self.input_usd is None and self.output_usd is None:
@@ -37,28 +43,32 @@ class ModelPriceInput:
 
 @strawberry.type(description="The result of a mutation on a corpus.")
 class CorpusPayload:
-    corpus: Corpus | None = strawberry.field(description="The corpus as it now is; null if there are errors.")
+    corpus: Corpus | None = strawberry.field(description="The updated corpus. Null if there are errors.")
     errors: list[UserError] = strawberry.field(description="Empty on success.")
 
 
 @strawberry.type
 class CorpusMutations:
     @resolver(
-        "Sets a corpus's rules for models, and takes up work that was paused. What is left out stays as it "
-        "is. Needs MANAGER."
+        "Sets a corpus's rules for language models, and resumes work that they had paused. Omitted arguments "
+        "stay unchanged. Needs MANAGER."
     )
     async def configure_corpus(
         self,
         info: Info,
         corpus: CorpusName = DEFAULT_CORPUS,
-        outside_models: Annotated[bool | None, strawberry.argument("Allow or forbid them.")] = None,
-        budget_usd: Annotated[float | None, _BUDGET] = strawberry.UNSET,
-        budget_tokens: Annotated[Long | None, _BUDGET] = strawberry.UNSET,
+        outside_models: Annotated[
+            bool | None, strawberry.argument("Whether content may be sent to models that are not local.")
+        ] = None,
+        budget_usd: _BudgetUsd = strawberry.UNSET,
+        budget_tokens: _BudgetTokens = strawberry.UNSET,
         designated_to_outside_models: Annotated[
-            bool | None, strawberry.argument("Allow designated documents to go to them, or withdraw that.")
+            bool | None,
+            strawberry.argument("Whether designated (confidential) documents may also go to outside models."),
         ] = None,
         prices: Annotated[
-            list[ModelPriceInput] | None, strawberry.argument("Prices to set or remove. Others stay.")
+            list[ModelPriceInput] | None,
+            strawberry.argument("Model prices to set or remove. Other prices stay unchanged."),
         ] = None,
     ) -> CorpusPayload:
         given = {"budget_usd": budget_usd, "budget_tokens": budget_tokens}
@@ -74,21 +84,23 @@ class CorpusMutations:
 
         return await _payload(command())
 
-    @resolver("Makes an empty corpus. Needs ADMIN.")
+    @resolver("Creates an empty corpus. Needs ADMIN.")
     async def create_corpus(self, info: Info, name: CorpusName) -> CorpusPayload:
         return await _payload(corpora.create(*info.context.caller, name))
 
-    @resolver("Gives a token a role in a corpus, in place of any that it has. Needs ADMIN.")
+    @resolver("Gives a token a role in a corpus, replacing any that it has there. Needs ADMIN.")
     async def grant_role(
         self,
         info: Info,
         corpus: CorpusName,
         to: Annotated[str, strawberry.argument("The token's name.")],
-        role: Annotated[Role, strawberry.argument("VIEWER, REVIEWER or MANAGER.")],
+        role: Annotated[Role, strawberry.argument("The role: VIEWER, REVIEWER or MANAGER.")],
     ) -> CorpusPayload:
         return await _payload(tokens.grant(*info.context.caller, to, corpus, role))
 
-    @resolver("Takes a token's role in a corpus away, with its file URLs and subscriptions. Needs ADMIN.")
+    @resolver(
+        "Removes a token's role in a corpus, which ends its file URLs and subscriptions there. Needs ADMIN."
+    )
     async def revoke_role(
         self, info: Info, corpus: CorpusName, of: Annotated[str, strawberry.argument("The token's name.")]
     ) -> CorpusPayload:

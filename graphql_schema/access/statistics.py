@@ -1,4 +1,4 @@
-"""A corpus in numbers."""
+"""Counts a corpus's documents, images and descriptions by state, for `Corpus.counts`."""
 
 from typing import Any, Self
 from uuid import UUID
@@ -14,24 +14,30 @@ from storage.models import Description, Document, Image, Reprocessing
 from storage.queries.counting import counts
 
 
-@strawberry.type(description="How many entities are in one state.")
+@strawberry.type(description="The number of entities in one state.")
 class StateCount:
-    state: str = strawberry.field(description="Which.")
-    count: int = strawberry.field(description="How many.")
+    state: str = strawberry.field(description="The state's name.")
+    count: int = strawberry.field(description="The number of entities in that state.")
 
 
 @strawberry.type(description="Counts of one type of entity. Archived ones are left out.")
 class Tally:
-    entity_kind: EntityKind = strawberry.field(description="The type.")
-    total: int = strawberry.field(description="How many there are.")
-    by_state: list[StateCount] = strawberry.field(description="The states that have any.")
-    under_reprocessing: int = strawberry.field(
-        description="Those that are out of search for now. For images, with those of such documents."
+    entity_kind: EntityKind = strawberry.field(description="The type of entity that is counted.")
+    total: int = strawberry.field(description="The number of entities in all states together.")
+    by_state: list[StateCount] = strawberry.field(
+        description="The count for each state that has any entities."
     )
-    reprocessed: int = strawberry.field(description="How often one has been reprocessed to the end.")
+    under_reprocessing: int = strawberry.field(
+        description="The number that are out of search while they are reprocessed. For images, this includes "
+        "those of documents that are being reprocessed."
+    )
+    reprocessed: int = strawberry.field(
+        description="The number of completed reprocessings of entities of this type."
+    )
 
     @classmethod
     async def of(cls, corpus_id: UUID, kind: EntityKind, rows: QuerySet[Any], withdrawn: int = 0) -> Self:
+        """Count `rows` by state. `withdrawn` is how many are out of search with a reprocessing document."""
         by_state = await counts(rows, "state")
         runs = Reprocessing.filter(corpus_id=corpus_id, subject_kind=kind)
         return cls(
@@ -43,7 +49,8 @@ class Tally:
         )
 
 
-async def tallies(corpus_id: UUID) -> list[Tally]:
+async def count_entities(corpus_id: UUID) -> list[Tally]:
+    """Count a corpus's documents, images and descriptions, leaving out archived ones."""
     images = Image.filter(corpus_id=corpus_id, archived=False)
     descriptions = Description.filter(corpus_id=corpus_id, state__not=DescriptionState.ARCHIVED)
     withdrawn = await images.filter(document__state=DocumentState.REPROCESSING).count()

@@ -1,4 +1,4 @@
-"""The subscriptions for tokens, roles and corpora."""
+"""The subscriptions that follow the caller's roles, and any change in a corpus."""
 
 from __future__ import annotations
 
@@ -12,13 +12,13 @@ from domain.access.roles import DEFAULT_CORPUS
 from graphql_schema.access.corpora import Corpus
 from graphql_schema.access.types import Viewer
 from graphql_schema.core.context import Info
-from graphql_schema.core.views import CorpusName, stream
+from graphql_schema.core.views import CorpusName, subscription
 from storage.database import retry_during_outage
 
 
 @strawberry.type
 class ViewerSubscriptions:
-    @stream(
+    @subscription(
         "Sends the caller at once, and whenever their roles change. It ends with UNAUTHENTICATED when the "
         "token is revoked, so that a client can clear its screen."
     )
@@ -33,9 +33,9 @@ class ViewerSubscriptions:
 
 @strawberry.type
 class CorpusSubscriptions:
-    @stream(
-        "Sends the corpus at once, and then whenever anything in it may have changed. A client that then "
-        "asks again for what it shows is never behind, and needs no cursor."
+    @subscription(
+        "Sends the corpus at once, and then whenever anything in it may have changed. A client that "
+        "refetches its data on each message stays current without a cursor."
     )
     async def corpus(self, info: Info, name: CorpusName = DEFAULT_CORPUS) -> AsyncGenerator[Corpus, None]:
         sent = None

@@ -1,4 +1,4 @@
-"""The caller's own access, and the log of changes to everyone's."""
+"""The types for the caller's own access, and for entries of the access log."""
 
 from __future__ import annotations
 
@@ -15,14 +15,14 @@ from storage import models
 @strawberry.type(description="A token's role in one corpus.")
 class Grant:
     corpus: str = strawberry.field(description="The corpus's name.")
-    role: Role = strawberry.field(description="What the token may do there.")
+    role: Role = strawberry.field(description="The token's role in that corpus.")
 
 
-@strawberry.type(description="The holder of the token.")
+@strawberry.type(description="The caller: the holder of the token that the request was sent with.")
 class Viewer:
-    name: str = strawberry.field(description="How the audit trail names them.")
-    admin: bool = strawberry.field(description="Whether the token spans all corpora.")
-    grants: list[Grant] = strawberry.field(description="Its roles, by corpus. Empty for an ADMIN.")
+    name: str = strawberry.field(description="The token's name, which the audit trail records as the actor.")
+    admin: bool = strawberry.field(description="Whether the token is an ADMIN, with access to every corpus.")
+    grants: list[Grant] = strawberry.field(description="The token's role in each corpus. Empty for an ADMIN.")
 
     @classmethod
     def of(cls, principal: Principal) -> Viewer:
@@ -35,11 +35,15 @@ class AccessEvent(View):
     model = models.AccessEvent
     row: strawberry.Private[models.AccessEvent]
 
-    at: datetime = column("When.")
-    change: AccessChange = column("What happened.")
-    token: str = column("The name of the token that it happened to.")
+    at: datetime = column("When the change was made.")
+    change: AccessChange = column("The kind of change.")
+    token: str = column("The name of the token that was affected.")
     corpus: str | None = column("The corpus's name, for a change of role.")
-    role: Role | None = column("The role that was given.")
-    actor: str | None = column("Who did it. Null for what an upgrade found in a store from before the log.")
-    trace_id: str | None = column("Ties it to the request that it goes back to.")
-    hash: str = column("Its link in the log's chain. Lodge the last, for `leadline verify --head`.")
+    role: Role | None = column("The role that was granted, if any.")
+    actor: str | None = column(
+        "Who made the change. Null for entries that an upgrade made for access older than the log."
+    )
+    trace_id: str | None = column("The trace id of the request that caused the change.")
+    hash: str = column(
+        "The entry's hash in the log's chain. Keep a copy of the last, for `leadline verify --head`."
+    )

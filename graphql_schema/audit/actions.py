@@ -1,4 +1,4 @@
-"""What people do to entities directly."""
+"""What the mutations for direct actions, such as `retry` and `purge`, share: arguments and a payload."""
 
 from __future__ import annotations
 
@@ -7,29 +7,28 @@ from typing import Annotated, Any
 import strawberry
 
 from actors.review import actions
-from domain.errors import Refusal
 from domain.review.actions import Action
 from graphql_schema.audit.nodes import AuditEvent, Node
 from graphql_schema.audit.transitions import Transition
 from graphql_schema.core.context import Info
-from graphql_schema.core.errors import UserError
-from graphql_schema.core.views import VIEWS, Id, IdempotencyKey, Version, optional, parse_id
+from graphql_schema.core.errors import UserError, outcome_of
+from graphql_schema.core.views import VIEWS, ExpectedVersion, Id, IdempotencyKey, optional, parse_id
 
-Reason = Annotated[str, strawberry.argument("Why, in words. It goes into the audit trail.")]
+Reason = Annotated[str, strawberry.argument("The reason for the action, which the audit trail records.")]
 
 
-@strawberry.type(description="The result of a direct act. All is null if there are errors.")
+@strawberry.type(description="The result of a direct action. If there are errors, every other field is null.")
 class TransitionPayload:
     transition: Transition | None = optional("The change of state, if there was one.")
-    event: AuditEvent | None = optional("The audit trail's record of the act.")
+    event: AuditEvent | None = optional("The audit trail's record of the action.")
     node: Node | None = optional(
-        "The entity as it now is. After an edit, the new description; after a purge, the corpus."
+        "The updated entity. After an edit, the new description; after a purge, the corpus."
     )
     purged_ids: list[strawberry.ID] | None = optional(
-        "After a purge: the document, then those that went with it for having the same text."
+        "After a purge: the document's id, then the ids of those purged with it for having the same text."
     )
     kept_ids: list[strawberry.ID] | None = optional(
-        "After a purge: the documents with the same text that `keepSameText` spared."
+        "After a purge: the ids of the documents with the same text that `keepSameText` kept."
     )
     errors: list[UserError] = strawberry.field(description="Empty on success.", default_factory=list)
 
@@ -37,11 +36,11 @@ class TransitionPayload:
 async def perform_action(
     info: Info, action: Action, id_: str, reason: str, version: int | None, key: str | None, **options: Any
 ) -> TransitionPayload:
-    act = actions.ActionRequest(action, parse_id(id_), reason, version, key, options)
-    try:
-        event = await actions.perform(info.context.services, info.context.principal, act)
-    except Refusal as refusal:
-        return TransitionPayload(errors=[UserError.of(refusal)])
+    """Perform a direct action for the caller, and return the mutation's payload."""
+    request = actions.ActionRequest(action, parse_id(id_), reason, version, key, options)
+    event, errors = await outcome_of(actions.perform(*info.context.caller, request))
+    if event is None:
+        return TransitionPayload(errors=errors)
     payload = TransitionPayload(
         transition=Transition.of(event) if event.to_state else None,
         event=AuditEvent.of(event),
@@ -54,11 +53,16 @@ async def perform_action(
 
 
 def action_mutation(action: Action, description: str) -> Any:
+    """Build the mutation field for an action that has no arguments of its own.
+
+    The role that the action needs is appended to the description.
+    """
+
     async def resolve(
         info: Info,
         id: Id,
         reason: Reason,
-        expected_version: Version = None,
+        expected_version: ExpectedVersion = None,
         idempotency_key: IdempotencyKey = None,
     ) -> TransitionPayload:
         return await perform_action(info, action, id, reason, expected_version, idempotency_key)

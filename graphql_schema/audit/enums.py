@@ -1,4 +1,4 @@
-"""The descriptions of the enums of the audit trail, lineage and purges."""
+"""Exposes the enums of the audit trail, lineage and provenance, with their descriptions."""
 
 from domain.audit import provenance
 from domain.audit.events import EntityKind, Relation, Trigger
@@ -6,14 +6,17 @@ from graphql_schema.core.enums import expose
 
 expose(
     Trigger,
-    "What set a change off.",
+    "What caused a change.",
     AUTOMATIC="The pipeline's own rules.",
-    HITL="A person's decision on a task.",
-    MANUAL="An administrative act.",
+    HITL="A person's decision on a task (human in the loop).",
+    MANUAL="A person's command, such as a retry or a cancellation.",
     EXTERNAL="A request from outside, such as an upload.",
 )
 expose(
-    provenance.ReportFormat, "The format of a report.", PROV="W3C PROV-JSON.", HTML="A page to read or print."
+    provenance.ReportFormat,
+    "The file format of a provenance report.",
+    PROV="W3C PROV-JSON.",
+    HTML="A web page to read or print.",
 )
 expose(
     EntityKind,
@@ -45,23 +48,23 @@ expose(
 expose(
     Relation,
     "How a lineage record's target came from its source.",
-    SUBMITTED="A job brought a document.",
-    EXTRACTED="A chunk, a block or an image was taken from a document, or a sentence or an event from those.",
+    SUBMITTED="A job submitted a document.",
+    EXTRACTED="The target was extracted from the source, such as a chunk or an image from a document.",
     SAME_TEXT="A later document has the same text.",
-    CANONICAL="An image became a diagram's canonical one.",
+    CANONICAL="An image became a diagram's canonical image.",
     DUPLICATE="An image was linked to a diagram.",
     DESCRIBED="A diagram was given a description.",
     QUESTIONED="A task was opened about an image, a description or a document.",
-    ASKED="A model was asked about an image, or in a phase.",
+    ASKED="A request was sent to a language model about an image, or for a phase of an analysis.",
     ANSWERED="A model's reply, or a person's answer to a task, became a description or a variation.",
     REVISED="A document or an image was given a revision.",
-    REPROCESSED="An entity was reprocessed, or a reprocessing gave a new version.",
+    REPROCESSED="An entity was reprocessed, or a reprocessing produced a new revision or description.",
     ANALYSED="A document had a graph run, a sentence was analysed, or an analysis found an event.",
-    TRIED="A run came to an analysis, that to a phase, or that to a variation.",
-    REUSED="An analysis took another's results.",
+    TRIED="A graph run began an analysis, an analysis began a phase, or a phase began a variation.",
+    REUSED="An analysis reused another's results.",
     MENTIONED="A sentence names an entity.",
     TAKES_PART="An entity has a role in an event.",
-    CHARTED="A claim or a reference went into a chart, or a chart's limitation was given evidence.",
+    CHARTED="A claim or a reference was put in a chart, or a chart's limitation was given evidence.",
     CITED="Evidence was taken from a document's text or from an image.",
     DERIVED_FROM="The target is a later version of the source.",
 )

@@ -1,4 +1,4 @@
-"""Any entity by its id, what it came from and led to, and the same as a report."""
+"""The `LineageGraph` type: an entity's ancestors and descendants, as flat lists of nodes and edges."""
 
 from __future__ import annotations
 
@@ -16,10 +16,14 @@ from graphql_schema.core.views import VIEWS, resolver
 @strawberry.type(description="An entity with its ancestors and descendants.")
 class LineageGraph:
     start: strawberry.Private[Node | None]
-    edges: list[LineageRecord] = strawberry.field(description="Nearest first.")
-    truncated: bool = strawberry.field(description="There were more edges than `limit`.")
+    edges: list[LineageRecord] = strawberry.field(
+        description="The lineage records that join the nodes, nearest to the entity first."
+    )
+    truncated: bool = strawberry.field(
+        description="Whether edges were left out because there were more than `limit`."
+    )
 
-    @resolver("The entity itself, then all that the edges name.")
+    @resolver("The entity itself, then every other entity that the edges join.")
     async def nodes(self, info: Info) -> list[Node]:
         if self.start is None:
             return []

@@ -1,4 +1,4 @@
-"""The state machines themselves."""
+"""The types that show each entity's state machine: its states, moves and actions."""
 
 from typing import Any, Self
 
@@ -11,27 +11,32 @@ from domain.review.actions import Action
 from domain.state_machine import Machine
 
 
-@strawberry.type(description="A change of state that the ledger accepts.")
+@strawberry.type(description="A change of state that a state machine allows.")
 class Move:
-    from_state: str = strawberry.field(description="The state before.")
-    to_state: str = strawberry.field(description="The state after.")
-    triggers: list[Trigger] = strawberry.field(description="What may set it off.")
+    from_state: str = strawberry.field(description="The state before the move.")
+    to_state: str = strawberry.field(description="The state after the move.")
+    triggers: list[Trigger] = strawberry.field(description="The triggers that may cause the move.")
 
 
-@strawberry.type(description="When an action can be open. An entity's `actions` says whether it is.")
+@strawberry.type(
+    description="The role and the states that an action needs. An entity's `actions` says whether it is "
+    "allowed now."
+)
 class ActionRule:
-    action: Action = strawberry.field(description="Which.")
-    role: Role = strawberry.field(description="The least that it needs.")
-    states: list[str] = strawberry.field(description="The entity must be in one of these.")
+    action: Action = strawberry.field(description="The action that the rule is for.")
+    role: Role = strawberry.field(description="The lowest role that may take the action.")
+    states: list[str] = strawberry.field(description="The states in which the action is possible.")
 
 
-@strawberry.type(description="All that can happen to one type of entity.")
+@strawberry.type(description="The states, moves and actions of one type of entity.")
 class StateMachine:
-    entity_kind: EntityKind = strawberry.field(description="The type.")
-    start: str = strawberry.field(description="A new entity's state.")
-    states: list[str] = strawberry.field(description="Every state.")
-    moves: list[Move] = strawberry.field(description="Any that is not listed is refused.")
-    actions: list[ActionRule] = strawberry.field(description="What people can do to it.")
+    entity_kind: EntityKind = strawberry.field(description="The type of entity that the machine governs.")
+    start: str = strawberry.field(description="The state of a new entity.")
+    states: list[str] = strawberry.field(description="Every state that the entity can be in.")
+    moves: list[Move] = strawberry.field(description="The allowed changes of state. Any other is refused.")
+    actions: list[ActionRule] = strawberry.field(
+        description="The actions that people can take on the entity."
+    )
 
     @classmethod
     def of(cls, machine: Machine[Any]) -> Self:

@@ -1,4 +1,4 @@
-"""The queries for the audit trail, lineage and purges."""
+"""The queries for any entity by its id, and for lineage, provenance, state machines and the audit trail."""
 
 from __future__ import annotations
 
@@ -20,67 +20,59 @@ from graphql_schema.audit.transitions import (
     CHAIN_ORDER,
     Transition,
     TransitionFilter,
-    WhichTransitions,
+    TransitionFilterArg,
     page_of_transitions,
-    seq_of,
+    seq_from_cursor,
 )
-from graphql_schema.core.connections import After, Connection, First, listing, page
+from graphql_schema.core.connections import After, Connection, First, listing, paginate
 from graphql_schema.core.context import Info
-from graphql_schema.core.filters import ByTime, TimeOrder
+from graphql_schema.core.filters import TimeOrder, TimeOrderArg
 from graphql_schema.core.views import VIEWS, CorpusName, Id, parse_id, resolver
 from storage import models
-from storage.queries import lineage
-from storage.queries import lineage as queries_lineage
+from storage.queries.lineage import MOST_RECORDS, around
 
 MAX_LINEAGE_DEPTH = 10
 
 
-async def _find(info: Info, id_: UUID | None) -> Node | None:
-    for view in VIEWS.values():
-        found: Node | None = await view.find(info, id_)
-        if found:
-            return found
-    return None
-
-
 @strawberry.type
 class LineageQueries:
-    @resolver("Any entity.")
+    @resolver("The entity with this id, whatever its type.")
     async def node(self, info: Info, id: Id) -> Node | None:
-        return await _find(info, parse_id(id))
+        return await _find_node(info, parse_id(id))
 
-    @resolver("Ancestors and descendants of any entity, flat, for graph widgets.")
+    @resolver("An entity's ancestors and descendants, as flat lists of nodes and edges for a graph widget.")
     async def lineage(
         self,
         info: Info,
         id: Id,
-        depth: Annotated[int, strawberry.argument(f"Steps each way, up to {MAX_LINEAGE_DEPTH}.")] = 3,
+        depth: Annotated[
+            int, strawberry.argument(f"How many edges to follow each way, up to {MAX_LINEAGE_DEPTH}.")
+        ] = 3,
         kinds: Annotated[
-            list[EntityKind] | None, strawberry.argument("Go only to and through these types.")
+            list[EntityKind] | None,
+            strawberry.argument("Follow only edges that lead to entities of these types."),
         ] = None,
-        limit: Annotated[int, strawberry.argument("The most edges to give.")] = queries_lineage.MOST_RECORDS,
+        limit: Annotated[int, strawberry.argument("The maximum number of edges.")] = MOST_RECORDS,
     ) -> LineageGraph:
         if not 0 <= depth <= MAX_LINEAGE_DEPTH:
             raise Refusal(ErrorCode.INVALID, f"`depth` must be from 0 to {MAX_LINEAGE_DEPTH}.")
-        if not 0 <= limit <= lineage.MOST_RECORDS:
-            raise Refusal(ErrorCode.INVALID, f"`limit` must be from 0 to {lineage.MOST_RECORDS}.")
+        if not 0 <= limit <= MOST_RECORDS:
+            raise Refusal(ErrorCode.INVALID, f"`limit` must be from 0 to {MOST_RECORDS}.")
         uuid = parse_id(id)
-        start = await _find(info, uuid)
-        records, truncated = (
-            await lineage.around(uuid, depth, kinds, limit) if uuid and start else ([], False)
-        )
+        start = await _find_node(info, uuid)
+        records, truncated = await around(uuid, depth, kinds, limit) if uuid and start else ([], False)
         return LineageGraph(
             start=start, edges=[LineageRecord.of(row) for row in records], truncated=truncated
         )
 
     @resolver(
-        "The provenance of a document or a corpus, as the text of a file. Null if there is no such thing."
+        "The provenance report of a document or a corpus, as the text of a file. Null if the id is neither."
     )
     async def provenance(
         self,
         info: Info,
         id: Id,
-        format: Annotated[ReportFormat, strawberry.argument("The file's format.")] = ReportFormat.PROV,
+        format: Annotated[ReportFormat, strawberry.argument("The report's format.")] = ReportFormat.PROV,
     ) -> str | None:
         load, uuid = info.context.load, parse_id(id)
         document = await load.find(models.Document, uuid)
@@ -90,7 +82,7 @@ class LineageQueries:
 
 @strawberry.type
 class StateMachineQueries:
-    @resolver("The transition tables, which are the same for every corpus.")
+    @resolver("The state machine of each type of entity. They are the same in every corpus.")
     def state_machines(self) -> list[StateMachine]:
         return [StateMachine.of(machine) for machine in MACHINES]
 
@@ -104,26 +96,37 @@ class TransitionQueries:
         corpus: CorpusName = DEFAULT_CORPUS,
         first: First = 50,
         after: After = None,
-        filter: WhichTransitions = None,
-        order_by: ByTime = TimeOrder.OLDEST,
+        filter: TransitionFilterArg = None,
+        order_by: TimeOrderArg = TimeOrder.OLDEST,
     ) -> Connection[Transition]:
         found = await info.context.corpus(corpus)
         if after:
-            seq_of(after, order_by.on(*CHAIN_ORDER.columns), found)
+            # Called only to refuse a cursor from another corpus.
+            seq_from_cursor(after, order_by.on(*CHAIN_ORDER.columns), found)
         return await page_of_transitions(
             info, "corpus_id", found.id if found else None, first, after, filter, order_by
         )
 
-    @resolver("A corpus's whole audit trail, oldest first: with the events that change no state.")
+    @resolver("A corpus's whole audit trail, oldest first, including events that change no state.")
     async def audit_events(
         self,
         info: Info,
         corpus: CorpusName = DEFAULT_CORPUS,
         first: First = 50,
         after: After = None,
-        filter: WhichTransitions = None,
-        order_by: ByTime = TimeOrder.OLDEST,
+        filter: TransitionFilterArg = None,
+        order_by: TimeOrderArg = TimeOrder.OLDEST,
     ) -> Connection[AuditEvent]:
+        # None drops the filter's condition that an event changes a state.
         where = (filter or TransitionFilter()).where() | {"to_state__isnull": None}
         listed = listing(models.AuditEvent, "corpus_id", order_by.on("seq"), **where)
-        return await page(info, AuditEvent, listed, await info.context.corpus_id(corpus), first, after)
+        return await paginate(info, AuditEvent, listed, await info.context.corpus_id(corpus), first, after)
+
+
+async def _find_node(info: Info, id_: UUID | None) -> Node | None:
+    """Return the entity with this id, whatever its type, or None."""
+    for view in VIEWS.values():
+        found: Node | None = await view.find(info, id_)
+        if found:
+            return found
+    return None

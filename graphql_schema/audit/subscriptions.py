@@ -1,4 +1,4 @@
-"""The subscriptions for the audit trail, lineage and purges."""
+"""The subscription that follows a corpus's changes of state."""
 
 from __future__ import annotations
 
@@ -12,29 +12,32 @@ from graphql_schema.audit.transitions import (
     CHAIN_ORDER,
     Transition,
     TransitionFilter,
-    WhichTransitions,
-    follow,
-    seq_of,
+    TransitionFilterArg,
+    follow_events,
+    seq_from_cursor,
 )
 from graphql_schema.core.connections import After
 from graphql_schema.core.context import Info
-from graphql_schema.core.views import CorpusName, stream
+from graphql_schema.core.views import CorpusName, subscription
 
 
 @strawberry.type
 class TransitionSubscriptions:
-    @stream("Replays from the cursor, then follows live: no gap, no repeat. With no cursor it starts now.")
+    @subscription(
+        "Sends each change of state after the cursor, once and in order: first the past ones, then new ones "
+        "as they happen. With no cursor it starts now."
+    )
     async def transitions(
         self,
         info: Info,
         corpus: CorpusName = DEFAULT_CORPUS,
         after: After = None,
-        filter: WhichTransitions = None,
+        filter: TransitionFilterArg = None,
     ) -> AsyncGenerator[Transition, None]:
         found = await info.context.corpus(corpus)
-        seq = seq_of(after, CHAIN_ORDER, found) if after else found.head_seq if found else 0
+        seq = seq_from_cursor(after, CHAIN_ORDER, found) if after else found.head_seq if found else 0
         async with aclosing(
-            follow(info.context, corpus, seq, **(filter or TransitionFilter()).where())
+            follow_events(info.context, corpus, seq, **(filter or TransitionFilter()).where())
         ) as events:
             async for event in events:
                 yield Transition.of(event)

@@ -1,4 +1,4 @@
-"""The descriptions of the enums of claim charts."""
+"""Exposes the enums of claim charts and their evidence, with their descriptions."""
 
 from domain.charts import sheet
 from domain.charts.states import ChartStatus, EvidenceStatus
@@ -6,23 +6,28 @@ from graphql_schema.core.enums import expose
 
 expose(
     ChartStatus,
-    "Where a chart stands.",
-    PROPOSING="A worker is looking for evidence. What it has found can be decided already.",
+    "The progress of the search for a chart's evidence.",
+    PROPOSING="A worker is searching for evidence. What it has found can already be accepted or rejected.",
     READY="Every limitation has been searched.",
-    FAILED="The search was cut short. `retry` takes it on.",
+    FAILED="The search stopped early. `retry` resumes it.",
 )
 expose(
     EvidenceStatus,
-    "What people have said of a piece of evidence.",
-    PROPOSED="Nothing yet. Exports mark it so.",
-    ACCEPTED="A person accepted it, or added it.",
-    REJECTED="It is left out of the exports.",
+    "Whether a person has accepted or rejected a piece of evidence.",
+    PROPOSED="Nobody has decided yet. Exports mark the evidence as proposed.",
+    ACCEPTED="A person accepted the evidence, or added it.",
+    REJECTED="A person rejected the evidence. It is left out of exports.",
 )
 expose(
     sheet.Flag,
-    "Why a piece of evidence should be looked at again.",
+    "Why a piece of evidence should be checked again.",
     "EvidenceFlag",
-    SOURCE_REPROCESSED="Its document or its image has been reprocessed since.",
-    SOURCE_IGNORED="Its image is IGNORED.",
+    SOURCE_REPROCESSED="The source document or image was reprocessed after the evidence was taken.",
+    SOURCE_IGNORED="The source image is IGNORED.",
 )
-expose(sheet.ChartFormat, "What a chart is exported as.", DOCX="For Word.", XLSX="For a spreadsheet.")
+expose(
+    sheet.ChartFormat,
+    "The file format of an exported chart.",
+    DOCX="A Word document.",
+    XLSX="An Excel spreadsheet.",
+)

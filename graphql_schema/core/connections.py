@@ -1,4 +1,7 @@
-"""Keyset connections: a cursor holds a row's sort key, so a page never shifts when rows come or go."""
+"""Pagination: Relay-style connections, and `first` and `offset` for plain lists.
+
+A connection's cursor holds a row's sort key, so a page never shifts when rows are added or deleted.
+"""
 
 import base64
 import json
@@ -14,32 +17,40 @@ from tortoise.models import Model
 from domain.errors import ErrorCode, Refusal
 from domain.text.normalisation import storable
 from graphql_schema.core.context import Info
-from graphql_schema.core.limits import LARGEST_PAGE, LONGEST_LIST, spend
+from graphql_schema.core.limits import LARGEST_PAGE, LONGEST_LIST, count_list_items
 from graphql_schema.core.views import View, resolver
 from storage.queries.paging import Listing, Order
 
-First = Annotated[int, strawberry.argument(f"How many to return, up to {LARGEST_PAGE}.")]
-After = Annotated[str | None, strawberry.argument("The cursor to go on from.")]
-Most = Annotated[int | None, strawberry.argument("How many to return. By default, all.")]
-Offset = Annotated[int, strawberry.argument("How many to skip.")]
+First = Annotated[int, strawberry.argument(f"The maximum number of items to return, up to {LARGEST_PAGE}.")]
+After = Annotated[str | None, strawberry.argument("Return only what follows this cursor.")]
+OptionalFirst = Annotated[
+    int | None, strawberry.argument("The maximum number of items to return. By default, all.")
+]
+Offset = Annotated[int, strawberry.argument("The number of items to skip.")]
 Item = TypeVar("Item", bound=View)
 
 OLDEST_FIRST = Order(("seq",))
 NEWEST_FIRST = Order(("seq",), descending=True)
 
 
-@strawberry.type(description="Where a page of a list ends.")
+@strawberry.type(description="The position of a page within its list.")
 class PageInfo:
-    has_next_page: bool = strawberry.field(description="Whether more follow.")
-    has_previous_page: bool = strawberry.field(description="Whether this page was asked for after a cursor.")
-    start_cursor: str | None = strawberry.field(description="The first item's cursor.")
-    end_cursor: str | None = strawberry.field(description="Pass it as `after` for the next page.")
+    has_next_page: bool = strawberry.field(description="Whether more items follow this page.")
+    has_previous_page: bool = strawberry.field(description="Whether this page was requested with `after`.")
+    start_cursor: str | None = strawberry.field(
+        description="The first item's cursor. Null if the page is empty."
+    )
+    end_cursor: str | None = strawberry.field(
+        description="The last item's cursor. Pass it as `after` for the next page."
+    )
 
 
 @strawberry.type(description="An item with its cursor.")
 class Edge(Generic[Item]):
     node: Item = strawberry.field(description="The item.")
-    cursor: str = strawberry.field(description="Pass it as `after` for what follows the item.")
+    cursor: str = strawberry.field(
+        description="The item's cursor. Pass it as `after` for the items that follow."
+    )
 
 
 @strawberry.type(description="One page of a list.")
@@ -47,10 +58,12 @@ class Connection(Generic[Item]):
     listing: strawberry.Private[Listing]
     parent: strawberry.Private[UUID]
     rows: strawberry.Private[list[Model]]
-    nodes: list[Item] = strawberry.field(description="The items.")
-    page_info: PageInfo = strawberry.field(description="How to get the next page.")
+    nodes: list[Item] = strawberry.field(description="The items on this page.")
+    page_info: PageInfo = strawberry.field(
+        description="Whether another page follows, and the cursor to request it with."
+    )
 
-    @resolver("The items, each with its cursor.")
+    @resolver("The items on this page, each with its cursor.")
     def edges(self) -> list[Edge[Item]]:
         order = self.listing.order
         pairs = zip(self.nodes, self.rows, strict=True)
@@ -59,27 +72,30 @@ class Connection(Generic[Item]):
             for node, row in pairs
         ]
 
-    @resolver("How many match, on all pages.")
+    @resolver("The number of matching items on all pages together.")
     async def total_count(self, info: Info) -> int:
         return await info.context.load.count(self.listing, self.parent)
 
 
 def listing(model: type[Model], parent_column: str, order: Order, **where: Any) -> Listing:
-    """Conditions that are None are left out."""
+    """Build the `Listing` of a parent's rows that match `where`, ignoring conditions whose value is None."""
     conditions = tuple((name, _hashable(value)) for name, value in where.items() if value is not None)
     return Listing(model, parent_column, conditions, order)
 
 
-async def page(
+async def paginate(
     info: Info, view: type[Item], listed: Listing, parent: UUID | None, first: int, after: str | None
 ) -> Connection[Item]:
-    """A parent of None, such as a corpus that does not exist yet, has no rows."""
-    check_first(first)
+    """Load one page of a parent's rows as a connection.
+
+    A parent of None, such as a corpus that does not exist yet, has no rows.
+    """
+    check_page_size(first)
     parent = parent or UUID(int=0)
     key = decode_cursor(listed.model, listed.order, after) if after else None
     rows = await info.context.load.rows(replace(listed, after=key, limit=first + 1), parent)
     shown = rows[:first]
-    spend(len(shown))
+    count_list_items(len(shown))
     start, end = (
         encode_cursor(listed.model, listed.order, listed.order.key(shown[at])) if shown else None
         for at in (0, -1)
@@ -92,18 +108,26 @@ async def page(
     )
 
 
-async def latest(info: Info, view: type[Item], parent_column: str, parent: UUID, **where: Any) -> Item | None:
+async def find_latest(
+    info: Info, view: type[Item], parent_column: str, parent: UUID, **where: Any
+) -> Item | None:
+    """Return the parent's newest row that matches `where`, as its GraphQL type, or None."""
     listed = listing(view.model, parent_column, NEWEST_FIRST, **where)
     return next(map(view.of, await info.context.load.rows(listed, parent)), None)
 
 
-def check_first(first: int) -> None:
+def check_page_size(first: int) -> None:
+    """Refuse a page size that is negative or over the limit."""
     if not 0 <= first <= LARGEST_PAGE:
         raise Refusal(ErrorCode.INVALID, f"`first` must be from 0 to {LARGEST_PAGE}.")
 
 
-def window(first: int | None, offset: int) -> slice:
-    """Returns the part of a plain list to give. Without `first` it takes one more than may be given."""
+def list_slice(first: int | None, offset: int) -> slice:
+    """Return the slice of a plain list that `first` and `offset` select.
+
+    Without `first`, the slice is one item over the limit, so that `check_list_length` can detect a list
+    that is too long.
+    """
     if offset < 0 or not 0 <= (first or 0) <= LONGEST_LIST:
         raise Refusal(
             ErrorCode.INVALID, f"`first` must be from 0 to {LONGEST_LIST:,}, and `offset` not negative."
@@ -111,36 +135,43 @@ def window(first: int | None, offset: int) -> slice:
     return slice(offset, offset + (LONGEST_LIST + 1 if first is None else first))
 
 
-def check_whole(given: int, total: int) -> None:
-    """Refuses a plain list that is too long to give whole, so that it is never cut in silence."""
+def check_list_length(given: int, total: int) -> None:
+    """Refuse a plain list that is too long for one response, so that it is never silently truncated.
+
+    A list that fits is counted toward the operation's limit on items.
+    """
     if given > LONGEST_LIST:
         raise Refusal(
             ErrorCode.INVALID,
             f"There are {total:,}, and {LONGEST_LIST:,} fit in one reply. Page with `first` and `offset`.",
         )
-    spend(given)
+    count_list_items(given)
 
 
 def encode_cursor(model: type[Model], order: Order, key: tuple[Any, ...]) -> str:
-    text = json.dumps([_mark(model, order), *key], separators=(",", ":"), default=str)
+    """Encode a row's sort key as an opaque cursor, valid only for this table and order."""
+    text = json.dumps([_cursor_tag(model, order), *key], separators=(",", ":"), default=str)
     return base64.urlsafe_b64encode(text.encode()).decode()
 
 
 def decode_cursor(model: type[Model], order: Order, cursor: str) -> tuple[Any, ...]:
+    """Return the sort key in a cursor. Refuse one that is malformed, or is for another table or order."""
     try:
-        mark, *key = json.loads(base64.urlsafe_b64decode(cursor))
-        if mark != _mark(model, order):
-            raise ValueError(mark)
+        tag, *key = json.loads(base64.urlsafe_b64decode(cursor))
+        if tag != _cursor_tag(model, order):
+            raise ValueError(tag)
         return tuple(_column_value(model, *pair) for pair in zip(order.columns, key, strict=True))
     except (ValueError, TypeError, OverflowError, RecursionError) as error:
         raise Refusal(ErrorCode.INVALID, "`after` is not a cursor of this list in this order.") from error
 
 
-def _mark(model: type[Model], order: Order) -> str:
+def _cursor_tag(model: type[Model], order: Order) -> str:
+    """Return the tag that ties a cursor to one table and sort order."""
     return f"{model.__name__}{'-' if order.descending else '+'}{order.columns[0]}"
 
 
 def _column_value(model: type[Model], column: str, value: object) -> Any:
+    """Convert a value from a cursor to its column's type. Raise if the column could not hold it."""
     field = model._meta.fields_map[column]
     if not isinstance(value, str | int | float) or (isinstance(value, str) and value != storable(value)):
         raise TypeError(value)
@@ -152,6 +183,7 @@ def _column_value(model: type[Model], column: str, value: object) -> Any:
 
 
 def _hashable(value: Any) -> Hashable:
+    """Convert a filter value into one that can be part of a loader's key, and is safe to send in SQL."""
     if isinstance(value, list):
         return tuple(dict.fromkeys(value))
     return storable(value) if type(value) is str else value

@@ -1,4 +1,4 @@
-"""What a resolver can reach."""
+"""The request context, through which a resolver reaches the services, the caller and the loaders."""
 
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
@@ -22,13 +22,15 @@ FileOwner = Document | Image | Page | TextBlock | Comparison | Chart
 
 
 class FileLinks(Protocol):
+    """A source of signed, expiring paths to stored files. The HTTP layer implements it."""
+
     def path_of(self, owner: FileOwner) -> str:
         """Return a path that serves the owner's file with no token, while the caller's access lasts."""
 
 
 @dataclass
 class Context:
-    """One for each HTTP request or WebSocket. `connection_params` is set only on a WebSocket."""
+    """The state of one HTTP request or WebSocket. `connection_params` is set only on a WebSocket."""
 
     services: Services
     session: Session
@@ -43,32 +45,40 @@ class Context:
 
     @property
     def caller(self) -> tuple[Services, Principal]:
-        """The first two arguments of every command."""
+        """The services and the principal, which are the first two arguments of every command."""
         return self.services, self.principal
 
     async def corpus(self, name: str) -> Corpus | None:
-        """None for a corpus that does not exist yet, which reads as empty. Only an ADMIN can meet one."""
+        """Return the named corpus, or refuse if the caller may not read it.
+
+        Return None if it does not exist yet, so that it reads as empty. Only an ADMIN gets that far.
+        """
         self.principal.require(Role.VIEWER, check_name("A corpus's name", name))
         return await Corpus.get_or_none(name=name)
 
     async def corpus_id(self, name: str) -> UUID | None:
+        """Return the named corpus's id, or None if there is none. Refuse if the caller may not read it."""
         corpus = await self.corpus(name)
         return corpus.id if corpus else None
 
     async def require_token(self) -> None:
+        """Reload the caller's token and roles, and raise UNAUTHENTICATED if the token has been revoked."""
         if not await self.session.refresh():
             raise GraphQLError("The token has been revoked.", extensions={"code": "UNAUTHENTICATED"})
 
-    async def require_role_still(self, corpus: str) -> None:
-        """Refuse unless the caller may still read the corpus, as after waiting for a slow subscriber."""
+    async def recheck_access(self, corpus: str) -> None:
+        """Refuse if the caller has lost access to the corpus, as may happen during a slow subscription."""
         if self.session.is_stale:
             await retry_during_outage(self.require_token)
         self.principal.require(Role.VIEWER, corpus)
 
     async def changes(self, corpus: str | None) -> AsyncGenerator[None, None]:
-        """Yield at once, and after changes to a corpus or to access, while the token and its role stand."""
-        async with aclosing(self.services.ledger.feed.follow(corpus)) as wakings:
-            async for _ in wakings:
+        """Yield at once, and then after each change to the corpus or to anyone's access.
+
+        Raise as soon as the token is revoked or loses its role in the corpus.
+        """
+        async with aclosing(self.services.ledger.feed.follow(corpus)) as wakeups:
+            async for _ in wakeups:
                 await retry_during_outage(self.require_token)
                 if corpus is not None:
                     self.principal.require(Role.VIEWER, corpus)

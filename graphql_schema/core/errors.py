@@ -1,4 +1,4 @@
-"""Failures as clients see them: data in a mutation's payload, and a coded error anywhere else."""
+"""Reports failures to clients: as data in a mutation's payload, and as a coded error anywhere else."""
 
 from collections.abc import Awaitable
 from typing import Self, TypeVar
@@ -15,23 +15,26 @@ from storage.files.disk import disk_fault
 Result = TypeVar("Result")
 
 
-@strawberry.type(description="Why a mutation was turned down. It changed nothing.")
+@strawberry.type(description="The reason that a mutation was refused. A refused mutation changes nothing.")
 class UserError:
-    code: ErrorCode = strawberry.field(description="Stable, for programs.")
-    message: str = strawberry.field(description="For people.")
+    code: ErrorCode = strawberry.field(description="A stable code for programs to test.")
+    message: str = strawberry.field(description="An explanation to show to people.")
 
     @classmethod
     def of(cls, refusal: Refusal) -> Self:
         return cls(code=refusal.code, message=refusal.message)
 
 
-def raised_by_us(error: GraphQLError) -> bool:
-    """False for a fault in the operation itself: its syntax, its types, its size."""
+def is_resolver_error(error: GraphQLError) -> bool:
+    """Return whether an error is an exception from a resolver.
+
+    Errors in the operation itself, such as in its syntax, types or size, are not.
+    """
     return error.original_error is not None and not isinstance(error.original_error, GraphQLError)
 
 
 def explain(cause: BaseException | None) -> tuple[str, str]:
-    """A code and a message that give nothing away about an unexpected failure."""
+    """Return the error code and message for an exception. Reveal nothing about an unexpected one."""
     if isinstance(cause, Refusal):
         return cause.code, cause.message
     if fault := disk_fault(cause):
@@ -46,14 +49,14 @@ def explain(cause: BaseException | None) -> tuple[str, str]:
 
 
 class ExplainErrors(MaskErrors):
-    """Gives every error a code."""
+    """The schema extension that gives every error a code, and hides the details of unexpected ones."""
 
     def __init__(self) -> None:
         super().__init__(should_mask_error=lambda error: "code" not in (error.extensions or {}))
 
     def anonymise_error(self, error: GraphQLError) -> GraphQLError:
         code, message = (
-            explain(error.original_error) if raised_by_us(error) else (ErrorCode.INVALID, error.message)
+            explain(error.original_error) if is_resolver_error(error) else (ErrorCode.INVALID, error.message)
         )
         return GraphQLError(
             message, error.nodes, error.source, error.positions, error.path, extensions={"code": code}
@@ -61,7 +64,7 @@ class ExplainErrors(MaskErrors):
 
 
 async def outcome_of(command: Awaitable[Result]) -> tuple[Result | None, list[UserError]]:
-    """Await a command. Return its result and no errors, or None and why it was refused."""
+    """Await a command. Return its result and no errors, or None and the reason that it was refused."""
     try:
         return await command, []
     except Refusal as refusal:

@@ -1,7 +1,7 @@
 """Executes an operation within its limits of time and bytes, and in slices that let other requests run.
 
-A query or a subscription's event that passes a limit is dropped, and answered with one error. A mutation's
-resolver is never interrupted: only the reading of its result is, and the error says what was carried out.
+A query or a subscription's event that exceeds a limit is dropped, and answered with one error. A mutation's
+resolver is never interrupted: only the reading of its result is, and the error lists what was carried out.
 """
 
 import asyncio
@@ -27,7 +27,7 @@ _BYTES_OF_ERROR = 200
 
 
 class _Tally:
-    """Sums sizes, all but the largest, so that any one text or export can be read whatever the limit."""
+    """A running total that leaves out the largest size, so that any one text or export fits the limit."""
 
     def __init__(self) -> None:
         self._total = self._largest = 0
@@ -39,29 +39,37 @@ class _Tally:
 
 
 class _Meter:
-    """Counts what one response has used. `passed` is the code and the words for the limit that it passed."""
+    """The time and bytes that one response has used.
+
+    Once a limit is exceeded, `exceeded` holds the error's code and message.
+    """
 
     def __init__(self, quotas: Quotas) -> None:
         self._quotas = quotas
         self._loop = asyncio.get_running_loop()
         self._written, self._expected = _Tally(), _Tally()
         self.deadline = self._loop.time() + quotas.operation_seconds
-        self.passed: tuple[str, str] | None = None
+        self.exceeded: tuple[str, str] | None = None
 
     def count(self, size: int) -> None:
+        """Count bytes that have been written to the response."""
         self._check(self._written.add(size))
 
     def expect(self, size: int) -> None:
+        """Count bytes that a resolver is about to load for the response."""
         self._check(self._expected.add(size))
 
     def time_out(self) -> None:
         limit = f"{self._quotas.operation_seconds:g} seconds"
-        self.passed = self.passed or ("TIMEOUT", f"The operation passes the limit of {limit}.")
+        self.exceeded = self.exceeded or ("TIMEOUT", f"The operation exceeded the time limit of {limit}.")
 
     def _check(self, size: int) -> None:
         if size > self._quotas.response_bytes:
-            limit = f"{self._quotas.response_bytes / MEGABYTE:g} MB, besides its longest value"
-            self.passed = self.passed or ("RESPONSE_TOO_LARGE", f"The response passes the limit of {limit}.")
+            limit = f"{self._quotas.response_bytes / MEGABYTE:g} MB, not counting its longest value"
+            self.exceeded = self.exceeded or (
+                "RESPONSE_TOO_LARGE",
+                f"The response exceeds the size limit of {limit}.",
+            )
         elif self._loop.time() > self.deadline:
             self.time_out()
 
@@ -69,21 +77,27 @@ class _Meter:
 _meter: ContextVar[_Meter] = ContextVar("meter")
 
 
-def has_room_for(size: int) -> bool:
-    """Says whether a value of at least this many bytes is worth loading. If not, the response is refused."""
+def reserve_response_bytes(size: int) -> bool:
+    """Reserve `size` bytes of the response, and return whether it is still within its limits.
+
+    Call this before loading a large value. After False, the whole response will be refused.
+    """
     meter = _meter.get()
     meter.expect(size)
-    return not meter.passed
+    return not meter.exceeded
 
 
 class LimitedExecutor(StrawberryGraphQLCoreExecutionContext):
-    """graphql-core makes one for each operation, and a copy for each event of a subscription."""
+    """The executor that enforces the time and size limits, and yields to the event loop on long lists.
+
+    graphql-core makes one for each operation, and a copy for each event of a subscription.
+    """
 
     async def execute_operation(self, serially: bool | None = None) -> Any:
         quotas: Quotas = self.context_value.quotas
         self._meter = meter = _Meter(quotas)
         self._items_in_slice = 0
-        self._slice_opens: asyncio.Task[None] | None = None
+        self._pause: asyncio.Task[None] | None = None
         self._carried_out: list[str] = []
         self._is_mutation = self.operation.operation is OperationType.MUTATION
         _meter.set(meter)
@@ -92,14 +106,14 @@ class LimitedExecutor(StrawberryGraphQLCoreExecutionContext):
             result = await _value_of(execute)
         else:
             is_query = self.operation.operation is OperationType.QUERY
-            turn = quotas.turn(self.context_value.principal.name) if is_query else nullcontext()
-            result = await self._in_time(partial(_holding, turn, execute))
-        return ExecutionResult(None, [self._refusal(*meter.passed)]) if meter.passed else result
+            slots = quotas.query_slots(self.context_value.principal.name) if is_query else nullcontext()
+            result = await self._run_until_deadline(partial(_run_holding, slots, execute))
+        return ExecutionResult(None, [self._limit_error(*meter.exceeded)]) if meter.exceeded else result
 
     def execute_field(self, parent: Any, source: Any, details: Any, path: Path, *rest: Any) -> Any:
         self._meter.count(len(str(path.key)) + _BYTES_AROUND_KEY)
         return (
-            Undefined if self._meter.passed else super().execute_field(parent, source, details, path, *rest)
+            Undefined if self._meter.exceeded else super().execute_field(parent, source, details, path, *rest)
         )
 
     def complete_awaitable_value(
@@ -113,22 +127,22 @@ class LimitedExecutor(StrawberryGraphQLCoreExecutionContext):
     def complete_list_value(
         self, type_: Any, details: Any, info: Any, path: Path, result: Any, *rest: Any
     ) -> Any:
-        """Holds a list back for a later slice, if this one is full."""
-        if self._meter.passed:
+        """Resolve a list's items, deferring them to a later slice if the current slice is full."""
+        if self._meter.exceeded:
             return []
         complete = partial(super().complete_list_value, type_, details, info, path, result, *rest)
         if self._items_in_slice >= _ITEMS_IN_SLICE:
             self._items_in_slice = 0
-            self._slice_opens = asyncio.create_task(_pause_after(self._slice_opens))
+            self._pause = asyncio.create_task(_pause_after(self._pause))
         # A list of plain values, such as a vector, costs far less for each item.
         self._items_in_slice += len(result) if details[0].node.selection_set else len(result) // 20
-        if self._slice_opens is None or self._slice_opens.done():
+        if self._pause is None or self._pause.done():
             return complete()
-        return _after(self._slice_opens, complete)
+        return _run_after(self._pause, complete)
 
     def complete_leaf_value(self, return_type: GraphQLLeafType, result: Any) -> Any:  # type: ignore[override]
         value = super().complete_leaf_value(return_type, result)
-        if not self._meter.passed:
+        if not self._meter.exceeded:
             text = str(value)
             self._meter.count(len(text) + 2 if text.isascii() else len(json.dumps(text)))
         return value
@@ -140,7 +154,7 @@ class LimitedExecutor(StrawberryGraphQLCoreExecutionContext):
     async def _mutate(
         self, key: str, resolving: Awaitable[Any], complete: Callable[[Awaitable[Any]], Any]
     ) -> Any:
-        """Runs one mutation to its end, and then reads its result within a time limit of its own."""
+        """Run one mutation to its end, and then read its result within a time limit of its own."""
         resolved = asyncio.ensure_future(resolving)
         (payload,) = await asyncio.gather(resolved, return_exceptions=True)
         if not isinstance(payload, BaseException) and not payload.errors:
@@ -148,11 +162,13 @@ class LimitedExecutor(StrawberryGraphQLCoreExecutionContext):
         deadline = self._meter.deadline
         self._meter.deadline = asyncio.get_running_loop().time() + self.context_value.quotas.operation_seconds
         try:
-            return await self._in_time(partial(complete, resolved))
+            return await self._run_until_deadline(partial(complete, resolved))
         finally:
-            self._meter.deadline = deadline  # No further mutation starts after it.
+            # Restore the operation's own deadline, after which no further mutation starts.
+            self._meter.deadline = deadline
 
-    async def _in_time(self, work: Callable[[], Any]) -> Any:
+    async def _run_until_deadline(self, work: Callable[[], Any]) -> Any:
+        """Return the result of `work`. If the deadline passes first, record a timeout and return None."""
         try:
             async with asyncio.timeout_at(self._meter.deadline) as timeout:
                 return await _value_of(work)
@@ -162,7 +178,8 @@ class LimitedExecutor(StrawberryGraphQLCoreExecutionContext):
             self._meter.time_out()
             return None
 
-    def _refusal(self, code: str, problem: str) -> GraphQLError:
+    def _limit_error(self, code: str, problem: str) -> GraphQLError:
+        """Build the error for an exceeded limit. For a mutation, it lists what was carried out."""
         if not self._is_mutation:
             return GraphQLError(f"{problem} Ask for less at a time.", extensions={"code": code})
         done = ", ".join(self._carried_out) or "none"
@@ -173,21 +190,24 @@ class LimitedExecutor(StrawberryGraphQLCoreExecutionContext):
 
 
 async def _value_of(work: Callable[[], Any]) -> Any:
+    """Call `work`, and await its result if that is awaitable."""
     value = work()
     return await value if isawaitable(value) else value
 
 
-async def _holding(turn: asyncio.Semaphore | nullcontext[None], work: Callable[[], Any]) -> Any:
-    async with turn:
+async def _run_holding(slots: asyncio.Semaphore | nullcontext[None], work: Callable[[], Any]) -> Any:
+    async with slots:
         return await _value_of(work)
 
 
-async def _after(opening: asyncio.Task[None], work: Callable[[], Any]) -> Any:
-    await asyncio.shield(opening)
+async def _run_after(pause: asyncio.Task[None], work: Callable[[], Any]) -> Any:
+    """Call `work` once the pause before its slice has ended."""
+    await asyncio.shield(pause)
     return await _value_of(work)
 
 
 async def _pause_after(earlier: asyncio.Task[None] | None) -> None:
+    """Wait for the previous pause to end, and then let other requests run for a few turns of the loop."""
     if earlier:
         await earlier
     for _ in range(_LOOP_TURNS_BETWEEN_SLICES):

@@ -13,13 +13,15 @@ Class = TypeVar("Class", bound=type)
 
 
 class _Extension(NamedTuple):
+    """Fields that are waiting to be inserted into another type's list of fields."""
+
     fields_of_type: list[StrawberryField]
     added: list[StrawberryField]
     after: str | None
 
     @property
     def position(self) -> int | None:
-        """Where its fields go, or None while the field that they follow is not there yet."""
+        """The index at which to insert the fields, or None until the field that they follow exists."""
         if self.after is None:
             return len(self.fields_of_type)
         names = [field.python_name for field in self.fields_of_type]
@@ -30,9 +32,10 @@ _pending: list[_Extension] = []
 
 
 def extend(view: Any, *, after: str | None = None) -> Callable[[Class], Class]:
-    """Add the decorated class's resolvers to the type `view`. The class subclasses that, to type `self`.
+    """Add the decorated class's resolvers to the GraphQL type `view`.
 
-    `after` names the field that they follow in the printed schema. By default they come last.
+    The class subclasses `view` only so that `self` has the right type. `after` names the field that the new
+    ones follow in the printed schema. By default they come last.
     """
 
     def register(cls: Class) -> Class:
@@ -46,7 +49,7 @@ def extend(view: Any, *, after: str | None = None) -> Callable[[Class], Class]:
 
 
 def apply_extensions() -> None:
-    """Put every extension's fields into its type. Call this once, when all modules have been imported."""
+    """Insert the fields registered with `extend` into their types. Call this once, after all imports."""
     while _pending:
         ready = next((each for each in _pending if each.position is not None), None)
         if ready is None:

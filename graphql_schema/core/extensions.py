@@ -1,4 +1,4 @@
-"""The schema extensions that check an operation's token and trace its mutations."""
+"""The Strawberry extensions that check an operation's token and trace its mutations."""
 
 from collections.abc import AsyncIterator, Iterator
 
@@ -11,7 +11,7 @@ from graphql_schema.core.context import Context
 
 
 class CheckToken(SchemaExtension):
-    """Checks the token again for a WebSocket's operation, and for a request whose body came slowly."""
+    """The extension that rechecks the token before a WebSocket's operation, or after a slow request body."""
 
     async def on_execute(self) -> AsyncIterator[None]:
         context: Context = self.execution_context.context
@@ -21,6 +21,8 @@ class CheckToken(SchemaExtension):
 
 
 class TraceMutations(SchemaExtension):
+    """The extension that wraps each mutation operation in a tracing span, named after its root fields."""
+
     def on_execute(self) -> Iterator[None]:
         execution = self.execution_context
         document = execution.graphql_document

@@ -1,4 +1,4 @@
-"""Limits on one operation, set well above what a front end asks."""
+"""Limits on the shape and cost of one operation, set well above what a front end needs."""
 
 from collections.abc import Iterator
 from contextvars import ContextVar
@@ -35,29 +35,37 @@ LONGEST_LIST = 10_000
 MOST_OBJECTS = 20_000_000
 MOST_ITEMS = 200_000
 
-_USUAL_PAGE = 50
-_USUAL_LIST = 10
+# What the estimate assumes for a page with no `first`, and for a plain list.
+_ASSUMED_PAGE_SIZE = 50
+_ASSUMED_LIST_LENGTH = 10
 
 _limiter: ContextVar["CostLimiter | None"] = ContextVar("limiter", default=None)
 
 
-def spend(items: int) -> None:
-    """Counts what pages really hold. The estimate must be generous, since most pages are far from full."""
+def count_list_items(items: int) -> None:
+    """Count list items toward the operation's limit, and refuse the operation once it exceeds that.
+
+    This backs up the estimate made before execution, which must be generous since most pages are far from
+    full.
+    """
     if limiter := _limiter.get():
         limiter.items += items
         if limiter.items > MOST_ITEMS:
             raise Refusal(
-                ErrorCode.INVALID, f"The operation is too costly: its lists pass {MOST_ITEMS:,} items."
+                ErrorCode.INVALID, f"The operation is too costly: its lists hold over {MOST_ITEMS:,} items."
             )
 
 
 class CostLimiter(SchemaExtension):
-    """Runs after validation, because page sizes usually come in variables."""
+    """The extension that refuses an operation which could return too many objects.
+
+    It runs after validation, because page sizes usually come in variables.
+    """
 
     items = 0
 
     def on_stream_result(self, result: object) -> Iterator[None]:
-        self.items = 0  # Each event of a subscription is counted alone.
+        self.items = 0  # Each event of a subscription is counted separately.
         yield
 
     def on_execute(self) -> Iterator[None]:
@@ -65,7 +73,9 @@ class CostLimiter(SchemaExtension):
         request = self.execution_context
         document = request.graphql_document
         if document and (operation := get_operation_ast(document, request.operation_name)):
-            objects = _Estimate(request.schema._schema, document, operation, request.variables or {}).total
+            objects = _CostEstimate(
+                request.schema._schema, document, operation, request.variables or {}
+            ).total
             if objects > MOST_OBJECTS:
                 raise GraphQLError(
                     f"The operation is too costly: it could return {objects:,} objects, and the limit is "
@@ -75,8 +85,8 @@ class CostLimiter(SchemaExtension):
         yield
 
 
-class _Estimate:
-    """How many objects an operation returns if all its pages are full."""
+class _CostEstimate:
+    """The number of objects that an operation would return if all its pages were full."""
 
     def __init__(
         self,
@@ -92,34 +102,34 @@ class _Estimate:
         self._fragment_costs: dict[str, int] = {}
         defaults = {each.variable.name.value: _default(each) for each in operation.variable_definitions or ()}
         self._variables = defaults | variables
-        self.total = self._of_set(operation.selection_set, schema.get_root_type(operation.operation))
+        self.total = self._cost_of_set(operation.selection_set, schema.get_root_type(operation.operation))
 
-    def _of_set(self, selections: SelectionSetNode, parent: Any) -> int:
-        return sum(self._of(selection, parent) for selection in selections.selections)
+    def _cost_of_set(self, selections: SelectionSetNode, parent: Any) -> int:
+        return sum(self._cost_of(selection, parent) for selection in selections.selections)
 
-    def _of(self, node: SelectionNode, parent: Any) -> int:
+    def _cost_of(self, node: SelectionNode, parent: Any) -> int:
         if isinstance(node, FragmentSpreadNode):
             name = node.name.value
             if name not in self._fragment_costs:
-                self._fragment_costs[name] = self._of_fragment(self._fragments[name], parent)
+                self._fragment_costs[name] = self._cost_of_fragment(self._fragments[name], parent)
             return self._fragment_costs[name]
         if isinstance(node, InlineFragmentNode):
-            return self._of_fragment(node, parent)
+            return self._cost_of_fragment(node, parent)
         assert isinstance(node, FieldNode)
         field = getattr(parent, "fields", {}).get(node.name.value)
         if field is None or node.selection_set is None:  # Introspection, or a plain value.
             return 0
-        inside = self._of_set(node.selection_set, get_named_type(field.type))
+        inside = self._cost_of_set(node.selection_set, get_named_type(field.type))
         if "first" in field.args:
             return self._page_size(node) * (inside + is_list_type(get_nullable_type(field.type)))
         if parent.name.endswith("Connection"):
             return inside + (node.name.value != "pageInfo")
-        return (1 + inside) * (_USUAL_LIST if is_list_type(get_nullable_type(field.type)) else 1)
+        return (1 + inside) * (_ASSUMED_LIST_LENGTH if is_list_type(get_nullable_type(field.type)) else 1)
 
-    def _of_fragment(self, fragment: FragmentDefinitionNode | InlineFragmentNode, parent: Any) -> int:
+    def _cost_of_fragment(self, fragment: FragmentDefinitionNode | InlineFragmentNode, parent: Any) -> int:
         condition = fragment.type_condition
         type_ = self._schema.get_type(condition.name.value) if condition else parent
-        return self._of_set(fragment.selection_set, type_)
+        return self._cost_of_set(fragment.selection_set, type_)
 
     def _page_size(self, node: FieldNode) -> int:
         given = {
@@ -127,7 +137,7 @@ class _Estimate:
             for each in node.arguments or ()
         }
         size = given.get("first")
-        return int(min(max(size, 0), LARGEST_PAGE)) if isinstance(size, int | float) else _USUAL_PAGE
+        return int(min(max(size, 0), LARGEST_PAGE)) if isinstance(size, int | float) else _ASSUMED_PAGE_SIZE
 
 
 def _default(variable: VariableDefinitionNode) -> Any:

@@ -1,4 +1,4 @@
-"""Batched reads. Nothing is cached, so a subscription that lasts for days never sees a stale row."""
+"""Batches the reads of resolvers. Nothing is cached, so a long-lived subscription never sees a stale row."""
 
 import asyncio
 from collections import defaultdict
@@ -18,54 +18,59 @@ RecordRow = TypeVar("RecordRow", bound=Record)
 Made = TypeVar("Made")
 Fetch = Callable[[Any, Collection[Any]], Awaitable[dict[Any, Any]]]
 
-# Each adds a condition, and SQLite refuses an expression that is over 1,000 deep.
-_DOCUMENTS_IN_STATEMENT = 100
+# Each document adds a condition, and SQLite refuses an expression that is over 1,000 deep.
+_MAX_DOCUMENTS_PER_STATEMENT = 100
 
 
 class Loaders:
+    """One request's data loaders. Concurrent reads of the same kind share one SQL statement."""
+
     def __init__(self) -> None:
         self._by_id = _loader(_rows_by_id)
         self._lists = _loader(Listing.rows)
         self._counts = _loader(Listing.counts)
         self._embeddings = _loader(_embeddings_by_text)
-        self._shared = _loader(_each_once)
+        self._computed = _loader(_each_once)
         self._pages = _loader(_rows_by_page)
-        self.one_at_a_time = asyncio.Lock()
-        """Held while a whole document is in memory for a short answer, which a batch would multiply."""
+        self.whole_document_lock = asyncio.Lock()
+        """Held by resolvers that load a whole document, so that a request has only one in memory at once."""
 
     async def find(self, model: type[Row], id_: UUID | None) -> Row | None:
-        """None also for a row that is behind the wall."""
+        """Return the row with this id, or None if it does not exist or the caller may not see it."""
         row: Row | None = await self._by_id.load((model, id_)) if id_ else None
         return row
 
     async def get(self, model: type[Row], id_: UUID) -> Row:
-        """A row that another row refers to."""
+        """Return a row that another row refers to. Raise `LookupError` if it is gone."""
         if row := await self.find(model, id_):
             return row
         raise LookupError(f"{model.__name__} {id_} is gone")
 
     async def get_many(self, model: type[Row], ids: Iterable[UUID]) -> list[Row]:
+        """Return the rows with these ids, in order, with None in place of any that is gone."""
         return await self._by_id.load_many((model, id_) for id_ in ids)
 
     async def rows(self, listing: Listing, parent: UUID) -> list[Any]:
+        """Return one parent's rows of a listing."""
         rows: list[Any] = await self._lists.load((listing, parent))
         return rows
 
     async def count(self, listing: Listing, parent: UUID) -> int:
+        """Count one parent's rows of a listing."""
         return int(await self._counts.load((listing, parent)))
 
     async def on_pages(self, model: type[Row], owner: Derived, numbers: Iterable[int]) -> list[Row]:
-        """From a table with a row for each page: those that exist for these pages of the owner's document."""
+        """Return a per-page table's rows for these pages of the owner's revision, where they exist."""
         keys = (((model, owner.generation), (owner.document_id, number)) for number in numbers)
         return [row for row in await self._pages.load_many(keys) if row]
 
-    async def shared(self, make: Callable[[UUID, int], Awaitable[Made]], owner: Derived) -> Made:
-        """Something costly that is made from one reading of a document, once for all who ask together."""
-        made: Made = await self._shared.load((make, (owner.document_id, owner.generation)))
+    async def compute_once(self, make: Callable[[UUID, int], Awaitable[Made]], owner: Derived) -> Made:
+        """Call `make` for the owner's document and generation, once for all resolvers that ask together."""
+        made: Made = await self._computed.load((make, (owner.document_id, owner.generation)))
         return made
 
     async def of_generation(self, model: type[Row], document_id: UUID, generation: int) -> Row | None:
-        """From a table with one row for each reading of a document."""
+        """Return a document's row from a table that has one row for each generation, or None."""
         listed = Listing(model, "document_id", (("generation", generation),), Order(("generation",)))
         return next(iter(await self.rows(listed, document_id)), None)
 
@@ -76,19 +81,20 @@ class Loaders:
         return await self.of_generation(model, document.id, document.generation)
 
     async def embedding(self, model: str, document_id: UUID, text_hash: str) -> Embedding | None:
+        """Return the embedding that the named embedding model made of one of a document's texts, or None."""
         row: Embedding | None = await self._embeddings.load((model, (document_id, text_hash)))
         return row
 
 
 def _loader(fetch: Fetch) -> DataLoader[tuple[Any, Any], Any]:
-    """Keys are (what, id), and one statement serves each distinct `what`."""
+    """Build an uncached loader whose keys are (group, id). `fetch` is called once for each group."""
 
     async def load(keys: list[tuple[Any, Any]]) -> list[Any]:
         wanted = defaultdict(set)
-        for what, id_ in keys:
-            wanted[what].add(id_)
-        found = {what: await fetch(what, ids) for what, ids in wanted.items()}
-        return [found[what].get(id_) for what, id_ in keys]
+        for group, id_ in keys:
+            wanted[group].add(id_)
+        found = {group: await fetch(group, ids) for group, ids in wanted.items()}
+        return [found[group].get(id_) for group, id_ in keys]
 
     return DataLoader(load, cache=False)
 
@@ -96,6 +102,7 @@ def _loader(fetch: Fetch) -> DataLoader[tuple[Any, Any], Any]:
 async def _each_once(
     make: Callable[..., Awaitable[Any]], keys: Collection[tuple[Any, ...]]
 ) -> dict[Any, Any]:
+    """Call `make` once for each key, one call at a time."""
     return {key: await make(*key) for key in keys}
 
 
@@ -112,15 +119,16 @@ async def _embeddings_by_text(
 
 
 async def _rows_by_page(
-    what: tuple[Any, int], keys: Collection[tuple[UUID, int]]
+    group: tuple[Any, int], keys: Collection[tuple[UUID, int]]
 ) -> dict[tuple[UUID, int], Any]:
-    model, generation = what
+    """Load one table's rows for one generation, keyed by document id and page number."""
+    model, generation = group
     numbers = defaultdict(list)
     for document_id, number in keys:
         numbers[document_id].append(number)
     wanted = [Q(document_id=id_, number__in=each) for id_, each in numbers.items()]
     rows = []
-    for start in range(0, len(wanted), _DOCUMENTS_IN_STATEMENT):
-        some = Q(*wanted[start : start + _DOCUMENTS_IN_STATEMENT], join_type=Q.OR)
-        rows += await model.filter(some, generation=generation)
+    for start in range(0, len(wanted), _MAX_DOCUMENTS_PER_STATEMENT):
+        batch = Q(*wanted[start : start + _MAX_DOCUMENTS_PER_STATEMENT], join_type=Q.OR)
+        rows += await model.filter(batch, generation=generation)
     return {(row.document_id, row.number): row for row in rows}

@@ -1,4 +1,4 @@
-"""What each token may take of a server: requests a second, queries at once, and each one's time and bytes."""
+"""Per-token quotas: requests a second, concurrent queries, and each operation's time and response size."""
 
 import asyncio
 import math
@@ -14,17 +14,17 @@ BURST_SECONDS = 10
 MOST_QUERIES_AT_ONCE = 16
 
 # A client that waits for each reply is slowed to the rate and never refused. Only a flood queues for longer.
-_LONGEST_DELAY_SECONDS = 0.2
+_MAX_DELAY_SECONDS = 0.2
 # Validation takes up to two seconds on the longest operations, and a few milliseconds up to this length.
-_SHORT_OPERATION = 2000
+_MAX_INLINE_VALIDATION_LENGTH = 2000
 
 
 class RateLimited(GraphQLError):
-    """The token has sent too many requests. Nothing was done for this one."""
+    """The error for a token that has sent too many requests. The refused request had no effect."""
 
     def __init__(self, per_second: float, retry_after: int) -> None:
         super().__init__(
-            f"This token has passed its limit of {per_second:g} requests a second, so nothing was done. "
+            f"This token has exceeded its limit of {per_second:g} requests a second, so nothing was done. "
             f"Try again in {retry_after} s.",
             extensions={"code": "RATE_LIMITED", "retryAfter": retry_after},
         )
@@ -32,7 +32,7 @@ class RateLimited(GraphQLError):
 
 
 class Quotas:
-    """Keeps the account of each token, by its name, for one server process."""
+    """The limits of one server process, and each token's use of them. Tokens are identified by name."""
 
     def __init__(
         self,
@@ -51,25 +51,25 @@ class Quotas:
         )
 
     async def admit(self, token: str) -> None:
-        """Counts one request. Past the token's burst, it is delayed briefly or raises `RateLimited`."""
+        """Count one request. Once the token's burst is used up, delay it briefly or raise `RateLimited`."""
         now = self._clock()
         paid_until = max(self._paid_until.get(token, -math.inf), now) + 1 / self._per_second
         delay = paid_until - now - max(BURST_SECONDS, 1 / self._per_second)
-        if delay > _LONGEST_DELAY_SECONDS:
+        if delay > _MAX_DELAY_SECONDS:
             raise RateLimited(self._per_second, math.ceil(delay))
         self._paid_until[token] = paid_until
         if delay > 0:
             await asyncio.sleep(delay)
 
-    def turn(self, token: str) -> asyncio.Semaphore:
-        """Returns what a query holds while it runs, so that a token's further queries wait."""
+    def query_slots(self, token: str) -> asyncio.Semaphore:
+        """Return the semaphore that limits how many of a token's queries run at once."""
         return self._running[token]
 
 
 class EnforceQuotas(SchemaExtension):
-    """Counts a WebSocket's operations against the rate, and validates long operations off the event loop.
+    """The extension that rate-limits WebSocket operations, and validates long operations in a thread.
 
-    An HTTP request was counted before its body was read.
+    An HTTP request has already been counted, before its body was read.
     """
 
     async def on_validate(self) -> AsyncIterator[None]:
@@ -81,8 +81,8 @@ class EnforceQuotas(SchemaExtension):
         except RateLimited as refusal:
             request.pre_execution_errors = [refusal]
         else:
-            if request.graphql_document and len(request.query or "") > _SHORT_OPERATION:
-                async with quotas.turn(token):
+            if request.graphql_document and len(request.query or "") > _MAX_INLINE_VALIDATION_LENGTH:
+                async with quotas.query_slots(token):
                     request.pre_execution_errors = await asyncio.to_thread(
                         validate_document,
                         request.schema._schema,

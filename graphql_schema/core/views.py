@@ -1,4 +1,4 @@
-"""What all types and arguments have in common."""
+"""`View`, the base of every type that shows a database row, with shared field helpers and arguments."""
 
 from collections.abc import Callable, Sequence
 from datetime import date
@@ -15,43 +15,47 @@ from graphql_schema.core.context import Info
 
 Long = NewType("Long", int)
 Day = date
-"""For a type that has a field called `date`."""
+"""An alias of `date`, for classes in which a field called `date` hides that name."""
 Method = TypeVar("Method")
 
 CorpusName = Annotated[str, strawberry.argument("The corpus's name.")]
-Id = Annotated[strawberry.ID, strawberry.argument("Its UUID.")]
+Id = Annotated[strawberry.ID, strawberry.argument("The entity's UUID.")]
 IdempotencyKey = Annotated[
     str | None,
     strawberry.argument(
-        "Any name of your own. Sending the same request with it again returns the first result."
+        "A unique name of your choice for this request. Repeating the request with the same key returns the "
+        "first result."
     ),
 ]
-Unverified = Annotated[bool, strawberry.argument("Also what GSSR accepted without being able to verify it.")]
-Version = Annotated[
+IncludeUnverified = Annotated[
+    bool, strawberry.argument("Whether to include results whose analysis could not be verified.")
+]
+ExpectedVersion = Annotated[
     int | None,
-    strawberry.argument("The entity's `version` as you saw it. If that has changed, you get CONFLICT."),
+    strawberry.argument("The entity's `version` as you last saw it. If that has changed, you get CONFLICT."),
 ]
 
 VIEWS: dict[EntityKind, Any] = {}
-"""The type of each kind of entity. Each adds itself as it is defined."""
+"""The GraphQL type for each kind of entity. Each `Node` subclass registers itself here."""
 
 
 def column(description: str, source: str | None = None) -> Any:
-    """A field that shows an attribute of the row: the one of its own name, unless `source` names another."""
+    """Declare a field that shows the row's attribute of the same name, or the one that `source` names."""
     return strawberry.field(description=description, metadata={"source": source})
 
 
 def resolver(description: str) -> Callable[[Method], Method]:
-    """`strawberry.field` for a method, which keeps its type. It serves for mutations too."""
+    """Declare a method as a query, mutation or object field, and keep its signature for type checkers."""
     return cast(Callable[[Method], Method], strawberry.field(description=description))
 
 
-def stream(description: str) -> Callable[[Method], Method]:
+def subscription(description: str) -> Callable[[Method], Method]:
+    """Declare a method as a subscription field, and keep its signature for type checkers."""
     return cast(Callable[[Method], Method], strawberry.subscription(description=description))
 
 
 def optional(description: str) -> Any:
-    """A field that is null unless it is given."""
+    """Declare a field that defaults to null."""
     return strawberry.field(description=description, default=None)
 
 
@@ -62,7 +66,7 @@ def parse_long(value: object) -> int:
 
 
 def parse_id(text: str) -> UUID | None:
-    """An id that is malformed names nothing, like one that is unknown."""
+    """Parse a UUID. Return None if it is malformed, so that it is treated like an unknown id."""
     try:
         return UUID(text)
     except ValueError:
@@ -70,12 +74,13 @@ def parse_id(text: str) -> UUID | None:
 
 
 class View:
-    """A GraphQL object over one row. A subclass sets `model`, and types `row` as private."""
+    """A GraphQL object that shows one database row. A subclass sets `model`, and declares `row` private."""
 
     model: ClassVar[type[Model]]
 
     @classmethod
     def of(cls, row: Any) -> Self:
+        """Wrap a row, copying the attributes that the type's `column` fields show."""
         view = cls.__new__(cls)
         view.__dict__.update(
             {name: getattr(row, source) for name, source in _columns(cast(type, cls))}, row=row
@@ -84,36 +89,39 @@ class View:
 
     @classmethod
     async def find(cls, info: Info, id_: UUID | None) -> Self | None:
+        """Load and wrap the row with this id. Return None if it is unknown or hidden from the caller."""
         row = await info.context.load.find(cls.model, id_)
         return cls.of(row) if row else None
 
     @classmethod
     async def get(cls, info: Info, id_: UUID) -> Self:
+        """Load and wrap a row that must exist because another row refers to it."""
         return cls.of(await info.context.load.get(cls.model, id_))
 
 
 @cache
 def _columns(view: Any) -> list[tuple[str, str]]:
+    """Return each `column` field of a type as its name and the row attribute that it shows."""
     fields = view.__strawberry_definition__.fields
     return [
         (each.python_name, each.metadata["source"] or each.python_name) for each in fields if each.metadata
     ]
 
 
-@strawberry.type(description="A stretch of a text, in Unicode code points.")
+@strawberry.type(description="A range within a text. Offsets count Unicode code points.")
 class Span:
-    start: int = strawberry.field(description="Its offset.")
-    end: int = strawberry.field(description="The offset just past its end.")
+    start: int = strawberry.field(description="The offset of the first character.")
+    end: int = strawberry.field(description="The offset just past the last character.")
 
 
 @strawberry.type(
     description="A rectangle, in fractions of the page or picture as displayed, from its top left."
 )
 class Box:
-    x0: float = strawberry.field(description="Left edge.")
-    y0: float = strawberry.field(description="Top edge.")
-    x1: float = strawberry.field(description="Right edge.")
-    y1: float = strawberry.field(description="Bottom edge.")
+    x0: float = strawberry.field(description="The left edge, as a fraction of the width.")
+    y0: float = strawberry.field(description="The top edge, as a fraction of the height.")
+    x1: float = strawberry.field(description="The right edge, as a fraction of the width.")
+    y1: float = strawberry.field(description="The bottom edge, as a fraction of the height.")
 
     @classmethod
     def of(cls, corners: Sequence[float]) -> Self:

@@ -1,4 +1,4 @@
-"""Follows one entity: its state now, and then after each change."""
+"""Follows one entity for a subscription."""
 
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
@@ -13,19 +13,25 @@ Row = TypeVar("Row", bound=Stateful)
 
 
 async def watch(
-    context: Context, model: type[Row], id_: str, parts: Callable[[Row], Awaitable[object]] | None = None
+    context: Context,
+    model: type[Row],
+    id_: str,
+    extra_state: Callable[[Row], Awaitable[object]] | None = None,
 ) -> AsyncGenerator[Row, None]:
-    """A change is a new version of the row, or a new value of `parts`. Close changes merge."""
+    """Yield an entity's row at once, and again whenever its version or the result of `extra_state` changes.
+
+    Changes that come close together are yielded as one.
+    """
     found = await model.with_corpus(parse_id(id_))
 
-    async def look() -> tuple[Row, object]:
+    async def read() -> tuple[Row, object]:
         row = await model.with_corpus(found.id)
-        return row, (row.version, await parts(row) if parts else None)
+        return row, (row.version, await extra_state(row) if extra_state else None)
 
     sent = None
     async with aclosing(context.changes(found.corpus.name)) as changes:
         async for _ in changes:
-            row, mark = await retry_during_outage(look)
-            if mark != sent:
-                sent = mark
+            row, snapshot = await retry_during_outage(read)
+            if snapshot != sent:
+                sent = snapshot
                 yield row

@@ -1,4 +1,4 @@
-"""Citations, and the boxes that highlight them."""
+"""The `Citation` type, and the boxes that highlight a citation on its pages."""
 
 from __future__ import annotations
 
@@ -22,66 +22,75 @@ _AS_PRINTED = "as printed, where the span starts. Null rather than a guess."
 
 @strawberry.type(description="A box to draw on a page.")
 class Highlight:
-    page: int = strawberry.field(description="The page of the file.")
-    box: Box = strawberry.field(description="Where on it.")
+    page: int = strawberry.field(description="The page's position in the file, from 1.")
+    box: Box = strawberry.field(description="The area of the page to highlight.")
 
 
-@strawberry.type(description="Where a span of text, or an image, stands.")
+@strawberry.type(description="The location of a span of text, or of an image, in its document.")
 class Citation:
     owner: strawberry.Private[models.Derived]
     place: strawberry.Private[Place]
 
     label: str = strawberry.field(
-        description="As a lawyer writes it: `4:12-18`, `¶ [0045]`, `ABC-0004417`, `p. 7` or `PDF p. 7`."
+        description="The cite as a lawyer writes it: `4:12-18`, `¶ [0045]`, `ABC-0004417`, `p. 7` or `PDF p. "
+        "7`."
     )
     page: int | None = strawberry.field(
-        description="The page of the file where it starts; null if there are none."
+        description="The page of the file where the citation starts. Null for a format with no pages."
     )
     column: int | None = strawberry.field(description=f"The column of a granted US patent, {_AS_PRINTED}")
-    line: int | None = strawberry.field(description=f"The line in that column, {_AS_PRINTED}")
+    line: int | None = strawberry.field(description=f"The line in the patent's column, {_AS_PRINTED}")
     paragraph: str | None = strawberry.field(
         description=f"The paragraph's number, such as 0045, {_AS_PRINTED}"
     )
     bates: str | None = strawberry.field(description=f"The Bates number, {_AS_PRINTED}")
     printed_page: str | None = strawberry.field(description=f"The page's own number, {_AS_PRINTED}")
     legends: list[str] = strawberry.field(
-        description="The confidentiality legends that must go with any excerpt."
+        description="The confidentiality legends that must accompany any excerpt."
     )
-    text: str | None = optional("The document's own words there. Null for an image.")
-    start: int | None = optional("Their offset in the document's text, in Unicode code points.")
-    end: int | None = optional("The offset just past their end.")
-    similarity: float | None = optional("From `locate`: 1 when every letter, digit and sign agrees.")
-    verbatim: bool | None = optional("From `locate`: whether `text` is the quotation in all but spacing.")
+    text: str | None = optional("The cited text, word for word. Null for an image.")
+    start: int | None = optional("The offset of `text` in the document's text, in Unicode code points.")
+    end: int | None = optional("The offset just past the end of `text`.")
+    similarity: float | None = optional(
+        "Set by `locate`: how closely `text` matches the quotation. 1 if every letter, digit and sign agrees."
+    )
+    verbatim: bool | None = optional(
+        "Set by `locate`: whether `text` equals the quotation, apart from spacing."
+    )
 
     @classmethod
     def of_row(cls, row: models.Cited) -> Self:
+        """Cite a stored row, such as a passage or an image, at the place that is stored with it."""
         if isinstance(row, models.Passage | Occurrence | models.Evidence):
             return cls._of(row, row.place, {"text": row.text, "start": row.start, "end": row.end})
         return cls._of(row, row.place, {})
 
     @classmethod
     def of_excerpt(cls, text: models.Text, excerpt: Excerpt) -> Self:
+        """Cite an excerpt of a document's text, with how well it matched if `locate` found it."""
         span = {"text": excerpt.text, "start": excerpt.start, "end": excerpt.end}
         find = excerpt.find
         match = {"similarity": find.similarity, "verbatim": find.verbatim} if find else {}
-        # Not `text` itself, or a response would keep the whole of every document that it cites.
-        reading = models.Text(
+        # A stand-in for `text`, so that a response does not keep every cited document's text in memory.
+        owner = models.Text(
             corpus_id=text.corpus_id, document_id=text.document_id, generation=text.generation
         )
-        return cls._of(reading, excerpt.place, span | match)
+        return cls._of(owner, excerpt.place, span | match)
 
     @classmethod
     def of_span(cls, text: models.Text, start: int, end: int) -> Self:
+        """Cite the span between two offsets of a document's text."""
         return cls.of_excerpt(text, excerpt_at(text, start, end))
 
     @classmethod
     def within(cls, row: models.Passage, cite_map: CiteMap, start: int, end: int) -> Self:
-        """Of `row.text[start:end]`."""
+        """Cite part of a passage. `start` and `end` are offsets in `row.text`, not in the document's text."""
         span = {"start": row.start + start, "end": row.start + end}
         return cls._of(row, cite_map.place(**span), span | {"text": row.text[start:end]})
 
     @classmethod
     def of_page(cls, text: models.Text, page: int) -> Self:
+        """Cite a page, with no span of text."""
         return cls._of(text, text.cite_map.picture_place(page, 0), {})
 
     @classmethod
@@ -90,20 +99,25 @@ class Citation:
         where = {name: getattr(place, name) for name in named}
         return cls(owner=owner, place=place, legends=list(place.legends), **where, **span)
 
-    @resolver("With its document: `Ex. 1003 (Guttag '024, Jan. 5, 1988), 4:12-18`.")
+    @resolver("The cite with its document's name: `Ex. 1003 (Guttag '024, Jan. 5, 1988), 4:12-18`.")
     async def full(
-        self, info: Info, with_date: Annotated[bool, strawberry.argument("As in a first cite.")] = True
+        self,
+        info: Info,
+        with_date: Annotated[
+            bool, strawberry.argument("Whether to include the document's date, as a first cite does.")
+        ] = True,
     ) -> str:
         document = await info.context.load.get(models.Document, self.owner.document_id)
         return document.source.cite(self.place, with_date=with_date)
 
-    @resolver("The pages that it stands on, for their pictures.")
+    @resolver("The pages that the citation covers. Use them to get the pages' pictures.")
     async def pages(self, info: Info) -> list[Page]:
         rows = await info.context.load.on_pages(models.Page, self.owner, self._page_numbers())
         return [Page.of(row) for row in rows]
 
     @resolver(
-        "A box for each line of the span, or the image's box. None on a typed-in page, or with no pages."
+        "A box for each line of the span, or the image's box. Empty on a page that a person typed in, and "
+        "for a format with no pages."
     )
     async def boxes(self, info: Info) -> list[Highlight]:
         owner, load = self.owner, info.context.load
@@ -125,7 +139,7 @@ class Citation:
 
 
 async def cite_spans(info: Info, owner: models.Derived, spans: Sequence[tuple[int, int]]) -> list[Citation]:
-    """In the reading of the document that `owner` comes from."""
+    """Cite each span of the text of the revision that `owner` belongs to."""
     if not spans:
         return []
     text = await info.context.load.of_generation(models.Text, owner.document_id, owner.generation)

@@ -1,4 +1,4 @@
-"""The descriptions of the enums of documents and jobs."""
+"""Exposes the enums of documents, pages and jobs, with their descriptions."""
 
 from domain.documents import content, jobs, kinds
 from domain.documents.states import DocumentState, JobStatus
@@ -6,46 +6,51 @@ from graphql_schema.core.enums import expose
 
 expose(
     DocumentState,
-    "Where a document stands in the pipeline.",
+    "A document's state in the pipeline.",
     INGESTED="Stored, and not yet opened.",
-    NORMALIZED="Its format is known, and it is being read.",
-    TEXT_EXTRACTED="Its text is read, and searchable from here on.",
-    IMAGES_EXTRACTED="Its images are being worked on.",
+    NORMALIZED="The file's format is known, and its text is being read.",
+    TEXT_EXTRACTED="The text has been read, and is searchable from this state on.",
+    IMAGES_EXTRACTED="The images have been extracted, and are being processed.",
     PARTIALLY_PROCESSED="At least 70% complete, with every critical image done.",
     READY="At least 90% complete, with every critical image done and none blocked.",
-    BLOCKED="It waits for a person. `stateReason` says why.",
-    FAILED="It could not be processed. `errorMessage` says why.",
-    REPROCESSING="It is being read again.",
+    BLOCKED="The document waits for a person. `stateReason` says why.",
+    FAILED="The document could not be processed. `errorMessage` says why.",
+    REPROCESSING="The document is being processed again.",
 )
 expose(
     JobStatus,
-    "How far a job has come.",
-    PENDING="None of its documents has been opened.",
-    PROCESSING="Some of its documents are not settled.",
-    COMPLETED="All are settled, and none failed.",
-    PARTIAL_SUCCESS="All are settled, and some failed.",
-    FAILED="All failed.",
+    "A job's progress. A document is settled when no automatic work remains on it.",
+    PENDING="None of the job's documents has been opened.",
+    PROCESSING="Some of the job's documents are not settled.",
+    COMPLETED="All the documents are settled, and none failed.",
+    PARTIAL_SUCCESS="All the documents are settled, and some failed.",
+    FAILED="All the documents failed.",
 )
 expose(
     jobs.ProcessingStatus,
-    "A document's state, in brief.",
+    "A summary of a document's state.",
     PENDING="Not yet opened.",
     PROCESSING="Automatic work remains.",
-    COMPLETED="Settled, though it may wait for a person.",
-    FAILED="It could not be processed.",
+    COMPLETED="No automatic work remains, though the document may wait for a person.",
+    FAILED="The document could not be processed.",
 )
-expose(jobs.JobType, "The size of a job.", SINGLE="One document.", BATCH="Several documents.")
+expose(
+    jobs.JobType,
+    "Whether a job has one document or several.",
+    SINGLE="The job has one document.",
+    BATCH="The job has several documents.",
+)
 expose(
     content.ContentType,
-    "A file's format, as found in its bytes.",
+    "A file's format, as detected from its bytes.",
     PDF="PDF, with a text layer or scanned.",
     TXT="Plain text.",
     DOCX="A Word document.",
     HTML="A web page.",
     XML="A USPTO grant or application.",
     TIFF="A scan of one or more pages.",
-    PNG="A picture of a page.",
-    JPEG="A picture of a page.",
+    PNG="A PNG picture of a page.",
+    JPEG="A JPEG picture of a page.",
 )
 expose(
     content.PageKind,
@@ -53,26 +58,26 @@ expose(
     FRONT="A patent's front page.",
     TEXT="Running text.",
     DRAWING="A drawing sheet.",
-    BLANK="Nothing.",
+    BLANK="An empty page.",
 )
 expose(
     content.ReadMethod,
-    "How a page's text was had.",
-    TEXT_LAYER="From the file's own text.",
-    OCR="By recognising the page's picture.",
+    "How a page's text was obtained.",
+    TEXT_LAYER="Taken from the file's own text layer.",
+    OCR="Recognised in the page's picture by OCR.",
     PERSON="Typed in by a person.",
-    NONE="No text was taken from it.",
+    NONE="No text was taken from the page.",
 )
 expose(
     content.OcrName,
     "An OCR engine.",
     "OcrEngine",
     RAPIDOCR="RapidOCR, the default.",
-    DOCTR="docTR, an extra.",
+    DOCTR="docTR, which is installed as an optional extra.",
 )
 expose(
     content.BlockKind,
-    "What a block of text is.",
+    "The type of a block of text.",
     HEADING="A heading.",
     PARAGRAPH="A paragraph, a claim or one of its clauses, a list item or a caption.",
     TABLE="A table: a line for each row, with tabs between its cells.",
@@ -81,10 +86,10 @@ expose(
 )
 expose(
     kinds.DocumentKind,
-    "What sort of source a document is. Being READY does not mean that it may support a claim.",
+    "The type of source that a document is. Being READY does not mean that it may support a claim.",
     PATENT="A patent or a published application.",
     OFFICE_ACTION="A patent office's communication.",
     PRODUCT_DOC="A manual or a data sheet.",
     LEGAL_TEXT="A court paper or other legal text.",
-    OTHER="None of these, as far as could be told.",
+    OTHER="None of the other kinds, as far as could be detected.",
 )

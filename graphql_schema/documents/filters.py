@@ -1,4 +1,4 @@
-"""The filters and orders for lists of documents and jobs."""
+"""The filters and sort orders for lists of documents and jobs."""
 
 from datetime import UTC, datetime
 from enum import Enum
@@ -20,15 +20,22 @@ from storage.queries.paging import Listing, Order
 
 @strawberry.input(description="Which documents to list. All conditions must hold.")
 class DocumentFilter:
-    states: list[DocumentState] | None = optional("In one of these states.")
-    kinds: list[DocumentKind] | None = optional("Of one of these kinds.")
-    content_types: list[ContentType] | None = optional("In one of these formats.")
-    settled: bool | None = optional("Settled, or not.")
-    filename_contains: str | None = optional("With this in the name, in either case.")
-    uploaded_from: datetime | None = optional("Uploaded at or after this time; UTC unless it says otherwise.")
-    uploaded_before: datetime | None = optional("Uploaded before this time.")
+    states: list[DocumentState] | None = optional("Only documents in one of these states.")
+    kinds: list[DocumentKind] | None = optional("Only documents of one of these kinds.")
+    content_types: list[ContentType] | None = optional("Only documents in one of these formats.")
+    settled: bool | None = optional(
+        "Only documents on which no automatic work remains, or if false, the others."
+    )
+    filename_contains: str | None = optional("Only documents whose file name contains this, ignoring case.")
+    uploaded_from: datetime | None = optional(
+        "Only documents uploaded at or after this time. UTC unless it has an offset."
+    )
+    uploaded_before: datetime | None = optional(
+        "Only documents uploaded before this time. UTC unless it has an offset."
+    )
 
     def where(self) -> dict[str, Any]:
+        """Return the filter as ORM conditions, with None for those that were not given."""
         return {
             "state__in": self.states,
             "kind__in": self.kinds,
@@ -40,11 +47,9 @@ class DocumentFilter:
         }
 
 
-def _in_utc(moment: datetime | None) -> datetime | None:
-    """SQLite compares times as text."""
-    if moment and not 1900 < moment.year < 9000:
-        raise Refusal(ErrorCode.INVALID, "A time must be between the years 1900 and 9000.")
-    return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC) if moment else None
+@strawberry.input(description="Which jobs to list.")
+class JobFilter:
+    statuses: list[JobStatus] | None = optional("Only jobs with one of these statuses.")
 
 
 class DocumentOrder(Enum):
@@ -58,23 +63,25 @@ class DocumentOrder(Enum):
 expose(
     DocumentOrder,
     "How to sort documents.",
-    OLDEST="In order of arrival.",
-    NEWEST="The latest first.",
-    FILENAME="By name.",
-    FILENAME_DESC="By name, backwards.",
+    OLDEST="The earliest upload first.",
+    NEWEST="The latest upload first.",
+    FILENAME="By file name, from A to Z.",
+    FILENAME_DESC="By file name, from Z to A.",
     LEAST_COMPLETE="The lowest completion first.",
 )
 
 
-@strawberry.input(description="Which jobs to list.")
-class JobFilter:
-    statuses: list[JobStatus] | None = optional("With one of these statuses.")
-
-
-WhichDocuments = Annotated[DocumentFilter | None, strawberry.argument("Which to list.")]
-DocumentsOrder = Annotated[DocumentOrder, strawberry.argument("Their order.")]
-WhichJobs = Annotated[JobFilter | None, strawberry.argument("Which to list.")]
+DocumentFilterArg = Annotated[DocumentFilter | None, strawberry.argument("Which documents to list.")]
+DocumentOrderArg = Annotated[DocumentOrder, strawberry.argument("How to sort the documents.")]
+JobFilterArg = Annotated[JobFilter | None, strawberry.argument("Which jobs to list.")]
 
 
 def document_listing(filter: DocumentFilter | None, order: DocumentOrder) -> Listing:
     return listing(models.Document, "corpus_id", order.value, **(filter or DocumentFilter()).where())
+
+
+def _in_utc(moment: datetime | None) -> datetime | None:
+    """Convert a time to UTC, because SQLite compares times as text. A time with no zone is taken as UTC."""
+    if moment and not 1900 < moment.year < 9000:
+        raise Refusal(ErrorCode.INVALID, "A time must be between the years 1900 and 9000.")
+    return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC) if moment else None

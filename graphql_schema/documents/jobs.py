@@ -1,4 +1,4 @@
-"""Uploads, and the jobs that track them."""
+"""The `IngestionJob` type, which tracks one batch of files, and the `job` field of `Document`."""
 
 from __future__ import annotations
 
@@ -13,40 +13,36 @@ from graphql_schema.audit.transitions import Transition, transitions_of
 from graphql_schema.core.connections import After, Connection, First, listing
 from graphql_schema.core.context import Info
 from graphql_schema.core.extend import extend
-from graphql_schema.core.filters import ByTime, TimeOrder
+from graphql_schema.core.filters import TimeOrder, TimeOrderArg
 from graphql_schema.core.views import View, column, resolver
 from graphql_schema.documents.types import Document
 from storage import models
 from storage.queries.paging import Order
 
-
-@extend(Document, after="corpus")
-class DocumentJob(Document):
-    @resolver("The job that first brought it.")
-    async def job(self, info: Info) -> IngestionJob:
-        return await IngestionJob.get(info, self.row.job_id)
-
-
 _FILES = listing(models.JobFile, "job_id", Order(("position",)))
 
 
-@strawberry.type(description="One file of a batch, as it was sent.")
+@strawberry.type(description="One file of a job, as it was submitted.")
 class JobFile(View):
     model = models.JobFile
     row: strawberry.Private[models.JobFile]
 
-    filename: str = column("The name that it was sent under.")
-    duplicate: bool = column("The corpus already had these bytes, and `document` is the one that it had.")
+    filename: str = column("The name that the file was submitted under.")
+    duplicate: bool = column(
+        "Whether the corpus already had these bytes. If so, `document` is the existing one."
+    )
 
-    @resolver("Its document.")
+    @resolver("The document that holds the file.")
     async def document(self, info: Info) -> Document:
         return await Document.get(info, self.row.document_id)
 
 
 @strawberry.type(description="Why one document of a job failed.")
 class JobError:
-    document_id: strawberry.ID = strawberry.field(description="Which.")
-    error_message: str = strawberry.field(description="The file, the cause and the remedy.")
+    document_id: strawberry.ID = strawberry.field(description="The id of the document that failed.")
+    error_message: str = strawberry.field(
+        description="A message that names the file, the cause and the remedy."
+    )
 
 
 @strawberry.type(description="One batch of files. Once it has ended, its status and counts no longer change.")
@@ -55,24 +51,24 @@ class IngestionJob(Node):
     row: strawberry.Private[models.Job]
 
     job_id: strawberry.ID = column("The same as `id`.", "id")
-    status: JobStatus = column("How far it has come.", "state")
-    version: int = column("Rises when its status or counts change.")
-    total_documents: int = column("How many documents it has. Files with the same bytes are one.")
-    documents_processed: int = column("How many are settled and not FAILED.")
-    documents_failed: int = column("How many FAILED.")
-    submitted_by: str = column("Who sent it.")
-    started_at: datetime = column("When it arrived.", "created_at")
-    completed_at: datetime | None = column("When it ended.")
+    status: JobStatus = column("The job's progress.", "state")
+    version: int = column("A counter that increases when the job's status or counts change.")
+    total_documents: int = column("The number of documents. Files with the same bytes count as one.")
+    documents_processed: int = column("The number of documents that are settled and not FAILED.")
+    documents_failed: int = column("The number of documents that FAILED.")
+    submitted_by: str = column("Who submitted the job.")
+    started_at: datetime = column("When the job was submitted.", "created_at")
+    completed_at: datetime | None = column("When the job ended. Null until then.")
 
-    @resolver("Whether it has one document or several.")
+    @resolver("Whether the job has one document or several.")
     def job_type(self) -> JobType:
         return JobType.SINGLE if self.total_documents == 1 else JobType.BATCH
 
-    @resolver("Its files, in the order sent.")
+    @resolver("The job's files, in the order submitted.")
     async def files(self, info: Info) -> list[JobFile]:
         return [JobFile.of(row) for row in await info.context.load.rows(_FILES, self.row.id)]
 
-    @resolver("Its documents, in the order sent.")
+    @resolver("The job's documents, in the order submitted.")
     async def documents(self, info: Info) -> list[Document]:
         return [Document.of(row) for row in await self._documents(info)]
 
@@ -88,21 +84,21 @@ class IngestionJob(Node):
             if row.error_message
         ]
 
-    @resolver("How many pages its documents have, of those that have been opened.")
+    @resolver("The total number of pages in the documents that have been opened so far.")
     async def page_count(self, info: Info) -> int:
         return sum(row.page_count or 0 for row in await self._documents(info))
 
-    @resolver("How many of those pages have been read.")
+    @resolver("The total number of pages that have been read so far.")
     async def pages_read(self, info: Info) -> int:
         return sum(row.pages_read for row in await self._documents(info))
 
-    @resolver("Its changes of status, oldest first.")
+    @resolver("The job's changes of status, oldest first.")
     async def transitions(
         self,
         info: Info,
         first: First = 50,
         after: After = None,
-        order_by: ByTime = TimeOrder.OLDEST,
+        order_by: TimeOrderArg = TimeOrder.OLDEST,
     ) -> Connection[Transition]:
         return await transitions_of(info, self.row.id, first, after, order_by)
 
@@ -110,3 +106,10 @@ class IngestionJob(Node):
         load = info.context.load
         files = await load.rows(_FILES, self.row.id)
         return await load.get_many(models.Document, dict.fromkeys(file.document_id for file in files))
+
+
+@extend(Document, after="corpus")
+class DocumentJob(Document):
+    @resolver("The job that first submitted the document.")
+    async def job(self, info: Info) -> IngestionJob:
+        return await IngestionJob.get(info, self.row.job_id)

@@ -1,4 +1,4 @@
-"""The mutations for documents and jobs."""
+"""The mutations that ingest, unlock, edit and designate documents."""
 
 from __future__ import annotations
 
@@ -11,92 +11,25 @@ from strawberry.file_uploads import Upload
 
 from actors.access import model_rules
 from actors.documents import editing, ingest
-from actors.documents import files as document_files
+from actors.documents.files import unlock
 from domain.access.roles import DEFAULT_CORPUS
 from domain.documents.jobs import MEGABYTE
 from domain.documents.kinds import DocumentKind
 from domain.errors import ErrorCode, Refusal
 from graphql_schema.core.context import Info
 from graphql_schema.core.errors import UserError
-from graphql_schema.core.views import CorpusName, Day, Id, IdempotencyKey, Version, parse_id, resolver
+from graphql_schema.core.views import CorpusName, Day, ExpectedVersion, Id, IdempotencyKey, parse_id, resolver
 from graphql_schema.documents.jobs import IngestionJob
 from graphql_schema.documents.types import DocumentPayload, document_payload
 
-
-@strawberry.type
-class UnlockMutations:
-    @resolver(
-        "Tries a locked PDF again. Its unlocked copy is stored, and the password is not. Needs MANAGER."
-    )
-    async def unlock_document(
-        self,
-        info: Info,
-        id: Id,
-        password: Annotated[str, strawberry.argument("The password that opens it.")],
-        idempotency_key: IdempotencyKey = None,
-    ) -> DocumentPayload:
-        return await document_payload(
-            document_files.unlock(*info.context.caller, parse_id(id), password, idempotency_key)
-        )
-
-
-def _unless_left_out(description: str) -> Any:
-    return strawberry.field(description=description, default=strawberry.UNSET)
-
-
-@strawberry.input(description="What is left out stays as it is. Null gives back what the patent record says.")
-class DocumentChanges:
-    short_name: str | None = _unless_left_out("What its cites call it.")
-    exhibit: str | None = _unless_left_out("Such as 1003.")
-    date: Day | None = _unless_left_out("When it was published.")
-    kind: DocumentKind | None = _unless_left_out("One that becomes a PATENT is given its record.")
-
-
-@strawberry.type
-class EditMutations:
-    @resolver("Sets what a document's cites use, or its kind. Needs REVIEWER.")
-    async def edit_document(
-        self,
-        info: Info,
-        id: Id,
-        changes: Annotated[DocumentChanges, strawberry.argument("Those to make.")],
-        expected_version: Version = None,
-    ) -> DocumentPayload:
-        given = {name: value for name, value in vars(changes).items() if value is not strawberry.UNSET}
-        named = {"dated" if name == "date" else name: value for name, value in given.items()}
-        return await document_payload(
-            editing.edit_document(*info.context.caller, parse_id(id), named, expected_version)
-        )
-
-
-@strawberry.type
-class DesignationMutations:
-    @resolver(
-        "Says whether a document is designated material, whatever its legends. That goes to no outside model "
-        "unless its corpus has `designatedToOutsideModels`. Needs MANAGER."
-    )
-    async def designate_document(
-        self,
-        info: Info,
-        id: Id,
-        reason: Annotated[str, strawberry.argument("Why. It goes into the audit trail.")],
-        designated: Annotated[
-            bool | None, strawberry.argument("Null leaves it to its legends again.")
-        ] = True,
-    ) -> DocumentPayload:
-        return await document_payload(
-            model_rules.designate(*info.context.caller, parse_id(id), designated, reason)
-        )
-
-
-Kind = Annotated[DocumentKind | None, strawberry.argument("What they are. Detected if not given.")]
+Kind = Annotated[DocumentKind | None, strawberry.argument("The documents' kind. Detected if not given.")]
 
 
 @strawberry.type(description="The result of a mutation that starts a job.")
 class JobPayload:
-    job: IngestionJob | None = strawberry.field(description="The job; null if there are errors.")
+    job: IngestionJob | None = strawberry.field(description="The job. Null if there are errors.")
     errors: list[UserError] = strawberry.field(
-        description="Empty on success. A bad file is a FAILED document."
+        description="Empty on success. A bad file is not an error here: it becomes a FAILED document."
     )
 
 
@@ -117,7 +50,7 @@ class IngestMutations:
         return await _ingest(info, map(_upload, files), corpus, kind, idempotency_key)
 
     @resolver(
-        "Records URLs and returns at once; actors fetch them. A URL that the corpus already has returns its "
+        "Records URLs and returns at once; workers fetch them. A URL that the corpus already has returns its "
         "document, and is fetched again only if that failed. Needs MANAGER, or ADMIN if the corpus is new."
     )
     async def ingest_urls(
@@ -131,6 +64,78 @@ class IngestMutations:
         return await _ingest(info, urls, corpus, kind, idempotency_key)
 
 
+@strawberry.type
+class UnlockMutations:
+    @resolver(
+        "Retries a locked PDF with its password. An unlocked copy is stored, and the password is not. Needs "
+        "MANAGER."
+    )
+    async def unlock_document(
+        self,
+        info: Info,
+        id: Id,
+        password: Annotated[str, strawberry.argument("The password that opens the PDF.")],
+        idempotency_key: IdempotencyKey = None,
+    ) -> DocumentPayload:
+        return await document_payload(unlock(*info.context.caller, parse_id(id), password, idempotency_key))
+
+
+def _omittable(description: str) -> Any:
+    """Declare an input field that is `UNSET` when omitted, so that null can mean something else."""
+    return strawberry.field(description=description, default=strawberry.UNSET)
+
+
+@strawberry.input(
+    description="Changes to a document. An omitted field stays unchanged. Null resets a field to the value "
+    "from the patent record, if any."
+)
+class DocumentChanges:
+    short_name: str | None = _omittable("The name that cites use for the document.")
+    exhibit: str | None = _omittable("The exhibit number, such as 1003.")
+    date: Day | None = _omittable("The publication date.")
+    kind: DocumentKind | None = _omittable(
+        "The document's kind, which cannot be null. Making it PATENT reads its record and claims."
+    )
+
+
+@strawberry.type
+class EditMutations:
+    @resolver("Sets a document's short name, exhibit number, date or kind. Needs REVIEWER.")
+    async def edit_document(
+        self,
+        info: Info,
+        id: Id,
+        changes: Annotated[DocumentChanges, strawberry.argument("The fields to change.")],
+        expected_version: ExpectedVersion = None,
+    ) -> DocumentPayload:
+        given = {name: value for name, value in vars(changes).items() if value is not strawberry.UNSET}
+        named = {"dated" if name == "date" else name: value for name, value in given.items()}
+        return await document_payload(
+            editing.edit_document(*info.context.caller, parse_id(id), named, expected_version)
+        )
+
+
+@strawberry.type
+class DesignationMutations:
+    @resolver(
+        "Marks a document as designated (confidential) or not, overriding its legends. A designated document "
+        "goes to no outside model unless its corpus has `designatedToOutsideModels`. Needs MANAGER."
+    )
+    async def designate_document(
+        self,
+        info: Info,
+        id: Id,
+        reason: Annotated[str, strawberry.argument("The reason, which the audit trail records.")],
+        designated: Annotated[
+            bool | None,
+            strawberry.argument("Whether the document is designated. Null lets its legends decide again."),
+        ] = True,
+    ) -> DocumentPayload:
+        return await document_payload(
+            model_rules.designate(*info.context.caller, parse_id(id), designated, reason)
+        )
+
+
 async def _ingest(
     info: Info,
     sources: Iterable[ingest.Upload | str],
@@ -138,6 +143,7 @@ async def _ingest(
     kind: DocumentKind | None,
     key: str | None,
 ) -> JobPayload:
+    """Start a job for uploads or URLs. Iterating `sources` may itself raise a `Refusal`."""
     services, principal = info.context.services, info.context.principal
     try:
         job = await ingest.ingest(services, principal, corpus, list(sources), kind=kind, idempotency_key=key)
@@ -147,13 +153,15 @@ async def _ingest(
 
 
 def _upload(file: object) -> ingest.Upload:
+    """Wrap a file part of a multipart request for `ingest`. Refuse any other value."""
     if not isinstance(file, UploadFile):
         raise Refusal(
             ErrorCode.INVALID, "Each of `files` must be a file part of a GraphQL multipart request."
         )
 
     async def content() -> AsyncIterator[bytes]:
-        await file.seek(0)  # One part may be mapped to several places in the list.
+        # One part may be mapped to several places in the list, and so be read more than once.
+        await file.seek(0)
         while piece := await file.read(MEGABYTE):
             yield piece
 

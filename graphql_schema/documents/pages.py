@@ -1,4 +1,4 @@
-"""Pages."""
+"""The `Page` type, and the words on a page with their boxes."""
 
 import strawberry
 
@@ -9,12 +9,16 @@ from graphql_schema.core.views import Box, View, column, resolver
 from storage import models
 
 
-@strawberry.type(description="A word of a document's text, where it stands on its page.")
+@strawberry.type(description="A word of a document's text, with its position on the page.")
 class Word:
-    start: int = strawberry.field(description="Its offset in the document's text, in Unicode code points.")
-    end: int = strawberry.field(description="The offset just past its end.")
-    box: Box = strawberry.field(description="Where it is.")
-    confidence: float = strawberry.field(description="The OCR's own, from 0 to 1; 1 for typeset text.")
+    start: int = strawberry.field(
+        description="The word's offset in the document's text, in Unicode code points."
+    )
+    end: int = strawberry.field(description="The offset just past the end of the word.")
+    box: Box = strawberry.field(description="The word's position on the page.")
+    confidence: float = strawberry.field(
+        description="The OCR engine's confidence, from 0 to 1. It is 1 for text from a text layer."
+    )
 
 
 @strawberry.type(description="One page of a PDF or a scan.")
@@ -22,46 +26,49 @@ class Page(View):
     model = models.Page
     row: strawberry.Private[models.Page]
 
-    number: int = column("Its place in the file, from 1.")
-    kind: PageKind = column("What it holds.")
-    width: float = column("In points, as displayed.")
-    height: float = column("In points, as displayed.")
-    turned: int = column("Degrees clockwise by which it must be turned for its writing to stand upright.")
-    method: ReadMethod = column("How its text was had.")
-    ocr_engine: OcrName | None = column("The engine that read it.")
-    confidence: float | None = column("The OCR's own mean confidence, from 0 to 1.")
-    problem: str | None = column("Why it could not be read. Such a page is not an empty page.")
+    number: int = column("The page's position in the file, from 1.")
+    kind: PageKind = column("What the page holds.")
+    width: float = column("The page's width as displayed, in points.")
+    height: float = column("The page's height as displayed, in points.")
+    turned: int = column("The clockwise rotation, in degrees, that makes the page's text upright.")
+    method: ReadMethod = column("How the page's text was obtained.")
+    ocr_engine: OcrName | None = column("The OCR engine that read the page, if any.")
+    confidence: float | None = column("The OCR engine's mean confidence for the page, from 0 to 1.")
+    problem: str | None = column("Why the page could not be read. An unread page is not an empty page.")
 
     @resolver("A signed, expiring path to a PNG of the page as displayed, which works in an img tag.")
     def image_url(self, info: Info) -> str:
         return info.context.links.path_of(self.row)
 
-    @resolver("Where its part of the document's text starts. Null if it has none.")
+    @resolver("The offset in the document's text where the page's text starts. Null if it has none.")
     async def start(self, info: Info) -> int | None:
         placement = await self._placement(info)
         return placement.start if placement else None
 
-    @resolver("The offset just past its part of the document's text.")
+    @resolver("The offset just past the page's text. Null if it has none.")
     async def end(self, info: Info) -> int | None:
         placement = await self._placement(info)
         return placement.end if placement else None
 
-    @resolver("The page number that is printed on it.")
+    @resolver("The page number that is printed on the page.")
     async def printed_number(self, info: Info) -> str | None:
         placement = await self._placement(info)
         return placement.printed if placement else None
 
-    @resolver("Its Bates number.")
+    @resolver("The Bates number that is stamped on the page.")
     async def bates(self, info: Info) -> str | None:
         placement = await self._placement(info)
         return placement.bates if placement else None
 
-    @resolver("The confidentiality legends on it.")
+    @resolver("The confidentiality legends on the page.")
     async def legends(self, info: Info) -> list[str]:
         placement = await self._placement(info)
         return placement.legends if placement else []
 
-    @resolver("Its words, in reading order: what a viewer needs to let a person select text on the picture.")
+    @resolver(
+        "The page's words in reading order, with their boxes, so that a person can select text on its "
+        "picture."
+    )
     async def words(self, info: Info) -> list[Word]:
         placement = await self._placement(info)
         (content,) = await info.context.load.on_pages(models.PageContent, self.row, [self.number])
@@ -72,4 +79,5 @@ class Page(View):
         ]
 
     async def _placement(self, info: Info) -> models.Placement | None:
+        """Load the row that maps this page's lines to offsets in the document's text, if there is one."""
         return next(iter(await info.context.load.on_pages(models.Placement, self.row, [self.number])), None)

@@ -5,15 +5,15 @@ from __future__ import annotations
 import strawberry
 
 from domain.access.roles import DEFAULT_CORPUS
-from graphql_schema.core.connections import After, Connection, First, listing, page
+from graphql_schema.core.connections import After, Connection, First, listing, paginate
 from graphql_schema.core.context import Info
-from graphql_schema.core.filters import ByTime, TimeOrder
+from graphql_schema.core.filters import TimeOrder, TimeOrderArg
 from graphql_schema.core.views import CorpusName, Id, parse_id, resolver
 from graphql_schema.documents.filters import (
+    DocumentFilterArg,
     DocumentOrder,
-    DocumentsOrder,
-    WhichDocuments,
-    WhichJobs,
+    DocumentOrderArg,
+    JobFilterArg,
     document_listing,
 )
 from graphql_schema.documents.jobs import IngestionJob
@@ -23,7 +23,7 @@ from storage import models
 
 @strawberry.type
 class DocumentQueries:
-    @resolver("One document.")
+    @resolver("The document with this id.")
     async def document(self, info: Info, id: Id) -> Document | None:
         return await Document.find(info, parse_id(id))
 
@@ -34,28 +34,28 @@ class DocumentQueries:
         corpus: CorpusName = DEFAULT_CORPUS,
         first: First = 50,
         after: After = None,
-        filter: WhichDocuments = None,
-        order_by: DocumentsOrder = DocumentOrder.OLDEST,
+        filter: DocumentFilterArg = None,
+        order_by: DocumentOrderArg = DocumentOrder.OLDEST,
     ) -> Connection[Document]:
         listed = document_listing(filter, order_by)
-        return await page(info, Document, listed, await info.context.corpus_id(corpus), first, after)
+        return await paginate(info, Document, listed, await info.context.corpus_id(corpus), first, after)
 
 
 @strawberry.type
 class JobQueries:
-    @resolver("One job.")
+    @resolver("The ingestion job with this id.")
     async def job(self, info: Info, id: Id) -> IngestionJob | None:
         return await IngestionJob.find(info, parse_id(id))
 
-    @resolver("A corpus's jobs, oldest first.")
+    @resolver("A corpus's ingestion jobs, oldest first.")
     async def jobs(
         self,
         info: Info,
         corpus: CorpusName = DEFAULT_CORPUS,
         first: First = 50,
         after: After = None,
-        filter: WhichJobs = None,
-        order_by: ByTime = TimeOrder.OLDEST,
+        filter: JobFilterArg = None,
+        order_by: TimeOrderArg = TimeOrder.OLDEST,
     ) -> Connection[IngestionJob]:
         listed = listing(models.Job, "corpus_id", order_by.on("seq"), state__in=filter and filter.statuses)
-        return await page(info, IngestionJob, listed, await info.context.corpus_id(corpus), first, after)
+        return await paginate(info, IngestionJob, listed, await info.context.corpus_id(corpus), first, after)

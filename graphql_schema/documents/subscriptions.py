@@ -1,4 +1,4 @@
-"""The subscriptions for documents and jobs."""
+"""The subscriptions that follow one document or one job."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import strawberry
 
 from domain.documents.states import JOB_ENDINGS
 from graphql_schema.core.context import Info
-from graphql_schema.core.views import Id, stream
+from graphql_schema.core.views import Id, subscription
 from graphql_schema.core.watch import watch
 from graphql_schema.documents.jobs import IngestionJob
 from graphql_schema.documents.types import Document
@@ -18,9 +18,9 @@ from storage import models
 
 @strawberry.type
 class DocumentSubscriptions:
-    @stream(
-        "Sends the current state at once, then each change, with `pagesRead` as pages are read. "
-        "Changes that come close together arrive as one; `transitions` has every step."
+    @subscription(
+        "Sends the document at once, and then after each change, including progress in `pagesRead`. Changes "
+        "that come close together arrive as one; `transitions` has every step."
     )
     async def document(self, info: Info, id: Id) -> AsyncGenerator[Document, None]:
         async with aclosing(watch(info.context, models.Document, id)) as rows:
@@ -30,9 +30,9 @@ class DocumentSubscriptions:
 
 @strawberry.type
 class JobSubscriptions:
-    @stream(
-        "Sends the current state at once, then each change to the job or its documents, "
-        "page by page. Completes when the job has ended."
+    @subscription(
+        "Sends the job at once, and then after each change to it or its documents, including progress in "
+        "`pagesRead`. Completes when the job has ended."
     )
     async def job(self, info: Info, id: Id) -> AsyncGenerator[IngestionJob, None]:
         async with aclosing(watch(info.context, models.Job, id, _document_versions)) as rows:
@@ -43,4 +43,5 @@ class JobSubscriptions:
 
 
 async def _document_versions(job: models.Job) -> object:
+    """Return the versions of a job's documents, so that a change to any of them wakes the subscriber."""
     return await models.JobFile.filter(job_id=job.id).order_by("position").values_list("document__version")

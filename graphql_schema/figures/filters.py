@@ -1,4 +1,4 @@
-"""The filters and orders for lists of images and diagrams."""
+"""The filters for lists of images and diagrams."""
 
 from typing import Annotated, Any
 
@@ -15,27 +15,30 @@ from storage.queries.paging import Listing
 
 @strawberry.input(description="Which images to list. All conditions must hold.")
 class ImageFilter:
-    states: list[ImageState] | None = optional("In one of these states.")
-    page: int | None = optional("On this page of their file.")
-    label: str | None = optional("With this label, such as 2A.")
-    types: list[DiagramType] | None = optional("Of one of these classes.")
+    states: list[ImageState] | None = optional("Only images in one of these states.")
+    page: int | None = optional("Only images on this page of their file.")
+    label: str | None = optional("Only images with this label, such as 2A.")
+    types: list[DiagramType] | None = optional("Only images of one of these classes.")
     archived: bool | None = optional(
-        "Those of readings that were replaced or rolled back, instead of the others."
+        "If true, list the images of replaced or rolled-back revisions instead of the current ones."
     )
 
 
 @strawberry.input(description="Which diagrams to list.")
 class DiagramFilter:
-    retired: bool | None = optional("Those that no image shows any more, instead of the others.")
+    retired: bool | None = optional(
+        "If true, list the diagrams that no image shows any more instead of those in use."
+    )
 
 
-WhichDiagrams = Annotated[DiagramFilter | None, strawberry.argument("Which to list.")]
-WhichImages = Annotated[ImageFilter | None, strawberry.argument("Which to list.")]
+DiagramFilterArg = Annotated[DiagramFilter | None, strawberry.argument("Which diagrams to list.")]
+ImageFilterArg = Annotated[ImageFilter | None, strawberry.argument("Which images to list.")]
 
 
 def image_listing(
     parent_column: str, filter: ImageFilter | None, order: TimeOrder = TimeOrder.OLDEST, **where: Any
 ) -> Listing:
+    """Build the listing of a parent's images. Archived images are listed only if the filter asks for them."""
     given = filter or ImageFilter()
     where |= {
         "state__in": given.states,

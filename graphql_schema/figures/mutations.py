@@ -1,4 +1,4 @@
-"""The mutations for images and diagrams."""
+"""The mutations by which a reviewer corrects images and descriptions."""
 
 from __future__ import annotations
 
@@ -10,36 +10,39 @@ from domain.figures.images import DiagramType
 from domain.review.actions import Action
 from graphql_schema.audit.actions import Reason, TransitionPayload, action_mutation, perform_action
 from graphql_schema.core.context import Info
-from graphql_schema.core.views import Id, IdempotencyKey, Version, resolver
+from graphql_schema.core.views import ExpectedVersion, Id, IdempotencyKey, resolver
 
 
 @strawberry.type
 class ImageMutations:
     ignore_image = action_mutation(Action.IGNORE, "Leaves an image out of the evidence. It stays in lineage.")
     restore_image = action_mutation(
-        Action.RESTORE, "Brings an ignored image back, to be checked and described."
+        Action.RESTORE, "Restores an ignored image, which is then checked for duplicates and described."
     )
     unlink_image = action_mutation(
-        Action.UNLINK, "Parts a duplicate from its diagram for good, and gives it its own."
+        Action.UNLINK,
+        "Permanently separates a duplicate image from its diagram, and gives it a diagram of its own.",
     )
-    promote_image = action_mutation(Action.PROMOTE, "Makes a duplicate its diagram's canonical image.")
+    promote_image = action_mutation(
+        Action.PROMOTE, "Makes a duplicate image the canonical image of its diagram."
+    )
 
 
 @strawberry.type
 class CorrectionMutations:
-    @resolver("Sets an image's class, over the rules. A DECORATIVE one is ignored. Needs REVIEWER.")
+    @resolver("Sets an image's class, overriding the rules. A DECORATIVE image is ignored. Needs REVIEWER.")
     async def reclassify_image(
         self,
         info: Info,
         id: Id,
-        type: Annotated[DiagramType, strawberry.argument("Its class.")],
+        type: Annotated[DiagramType, strawberry.argument("The image's new class.")],
         reason: Reason,
-        expected_version: Version = None,
+        expected_version: ExpectedVersion = None,
         idempotency_key: IdempotencyKey = None,
     ) -> TransitionPayload:
-        how = {"to": type, "review_critical": info.context.services.review_critical}
+        options = {"to": type, "review_critical": info.context.services.review_critical}
         return await perform_action(
-            info, Action.RECLASSIFY, id, reason, expected_version, idempotency_key, **how
+            info, Action.RECLASSIFY, id, reason, expected_version, idempotency_key, **options
         )
 
     @resolver("Replaces a diagram's current description with a new version, marked HUMAN. Needs REVIEWER.")
@@ -47,9 +50,11 @@ class CorrectionMutations:
         self,
         info: Info,
         id: Id,
-        text: Annotated[str, strawberry.argument("What the figure shows, wherever it appears.")],
+        text: Annotated[
+            str, strawberry.argument("The new description: what the figure shows in any document.")
+        ],
         reason: Reason,
-        expected_version: Version = None,
+        expected_version: ExpectedVersion = None,
         idempotency_key: IdempotencyKey = None,
     ) -> TransitionPayload:
         return await perform_action(

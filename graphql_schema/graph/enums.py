@@ -1,4 +1,4 @@
-"""The graph's enums, as clients read about them."""
+"""Exposes the enums of the knowledge graph, with their descriptions."""
 
 from domain.graph import export, findings, gssr
 from domain.graph.states import AnalysisStatus, GraphStatus, PhaseStatus, VariationStatus
@@ -6,70 +6,70 @@ from graphql_schema.core.enums import expose
 
 expose(
     findings.Karaka,
-    "The part that something takes in an event.",
-    KARTA="The doer.",
-    KARMA="What it is done to.",
+    "A kāraka: the part that something plays in an event. The terms are from Sanskrit grammar.",
+    KARTA="The doer of the action.",
+    KARMA="The object: what the action is done to.",
     KARANA="The instrument, material or channel.",
     SAMPRADANA="The recipient or end point.",
-    APADANA="The source.",
-    ADHIKARANA="The place or time.",
+    APADANA="The source: where something comes from.",
+    ADHIKARANA="The place or time of the action.",
 )
 expose(
     findings.Generator,
-    "What analyses sentences.",
+    "What analyses sentences for the knowledge graph.",
     LLM="A language model.",
     PARSER="Rules over a dependency parse.",
 )
 expose(
     export.GraphFormat,
     "A file format for graphs.",
-    GRAPHML="For Gephi, yEd and the like.",
-    JSON_LD="For RDF tools.",
+    GRAPHML="GraphML, for Gephi, yEd and the like.",
+    JSON_LD="JSON-LD, for RDF tools.",
 )
 expose(
     gssr.GraphAction,
-    "A control point of GSSR.",
-    NEXT_SENTENCE="`nextSentence`.",
-    START_PHASE="`startPhase`.",
-    REFINE_VARIATION="`refineVariation`.",
-    GENERATE_VARIATION="`generateVariation`.",
-    CHECK_CONSENSUS="`checkConsensus`.",
-    RUN_SCORER="`runScorer`.",
-    COMPLETE_PHASE="`completePhase`.",
-    NEXT_PHASE="`nextPhase`.",
-    COMPLETE_SENTENCE="`completeSentence`.",
+    "A step of sentence analysis that a client can take. Each has a mutation of the same name.",
+    NEXT_SENTENCE="Take the next sentence, with `nextSentence`.",
+    START_PHASE="Start the sentence's current phase, with `startPhase`.",
+    REFINE_VARIATION="Ask for a corrected variation, with `refineVariation`.",
+    GENERATE_VARIATION="Ask for a new variation, with `generateVariation`.",
+    CHECK_CONSENSUS="Check whether the variations agree, with `checkConsensus`.",
+    RUN_SCORER="Score the variations, with `runScorer`.",
+    COMPLETE_PHASE="Select the best variation, with `completePhase`.",
+    NEXT_PHASE="Move on to the next phase, with `nextPhase`.",
+    COMPLETE_SENTENCE="Add the sentence's results to the graph, with `completeSentence`.",
 )
 expose(
     GraphStatus,
-    "Where a document's graph stands.",
-    NOT_STARTED="It has had no run.",
-    IN_PROGRESS="Its sentences are being analysed.",
-    PAUSED="By a person, or else `waitingFor` says why.",
+    "The status of a document's knowledge graph, or of one run that builds it.",
+    NOT_STARTED="The document has had no run.",
+    IN_PROGRESS="Sentences are being analysed.",
+    PAUSED="Paused by a person, or for the reason in `waitingFor`.",
     COMPLETE="Every sentence has ended, and at least one did not fail.",
     FAILED="Every sentence failed.",
-    CANCELLED="What was complete by then stays in the graph.",
+    CANCELLED="The run was cancelled. Sentences that were complete by then stay in the graph.",
 )
 expose(
     AnalysisStatus,
-    "Where a sentence's analysis stands.",
-    PENDING="It has not been begun.",
-    IN_PROGRESS="It is in one of the phases.",
-    COMPLETE="Its results are in the graph.",
-    FAILED="No reply in one of its phases could be read, or its run was cancelled.",
+    "The status of a sentence's analysis.",
+    PENDING="The analysis has not started.",
+    IN_PROGRESS="The analysis is in one of its phases.",
+    COMPLETE="The results are in the graph.",
+    FAILED="One phase got no reply that could be parsed, or the run was cancelled.",
 )
 expose(
     PhaseStatus,
-    "Where a phase stands.",
-    NOT_STARTED="The sentence has not come to it.",
-    IN_PROGRESS="Its variations are being generated, compared or scored.",
-    COMPLETE="One has been selected.",
-    FAILED="None could be read.",
+    "The status of one phase of a sentence's analysis.",
+    NOT_STARTED="The analysis has not reached this phase.",
+    IN_PROGRESS="Variations are being generated, compared or scored.",
+    COMPLETE="The best variation has been selected.",
+    FAILED="No variation's reply could be parsed.",
 )
 expose(
     VariationStatus,
-    "Where a variation stands.",
-    PENDING="It waits for a worker.",
-    GENERATING="A model has been asked.",
-    COMPLETED="Its reply has been checked against the sentence.",
-    FAILED="Its reply could not be read. It can be refined.",
+    "The status of a variation.",
+    PENDING="The variation waits for a worker.",
+    GENERATING="The request has been sent to the model.",
+    COMPLETED="The reply has been checked against the sentence.",
+    FAILED="The reply could not be parsed. The variation can be refined.",
 )

@@ -1,4 +1,4 @@
-"""The mutations for the knowledge graph."""
+"""The mutations that build a knowledge graph, automatically or step by step, and change its settings."""
 
 from __future__ import annotations
 
@@ -11,15 +11,14 @@ import structlog
 
 from actors.graph import commands, planning, slots
 from actors.graph.analysis import SentenceProgress
-from domain.errors import Refusal
 from domain.graph.gssr import GraphAction, Move
 from domain.graph.states import GraphStatus
 from domain.review.actions import Action
 from graphql_schema.audit.actions import action_mutation
 from graphql_schema.core.context import Info
-from graphql_schema.core.errors import UserError
+from graphql_schema.core.errors import UserError, outcome_of
 from graphql_schema.core.views import optional, parse_id, resolver
-from graphql_schema.graph.analyses import Analysis, GraphMove, GraphRun, Phase, Variation, moves_of
+from graphql_schema.graph.analyses import Analysis, GraphMove, GraphRun, Phase, Variation, allowed_moves
 from graphql_schema.graph.types import (
     ChosenGenerator,
     ClaimsOnly,
@@ -30,19 +29,12 @@ from graphql_schema.graph.types import (
 )
 from storage import models
 
-
-@strawberry.type
-class GraphRunMutations:
-    pause_graph = action_mutation(Action.PAUSE, "Pauses a graph run. Calls that are under way finish.")
-    resume_graph = action_mutation(Action.RESUME, "Takes a paused graph run on.")
-
-
-SentenceId = Annotated[strawberry.ID, strawberry.argument("The sentence's.")]
+SentenceId = Annotated[strawberry.ID, strawberry.argument("The sentence's id.")]
 PhaseName = Annotated[
-    str, strawberry.argument("`entities`, `kriya` or `karaka`: the one that the sentence is in.")
+    str, strawberry.argument("The sentence's current phase: `entities`, `kriya` or `karaka`.")
 ]
 
-Result = tuple[models.GraphRun, SentenceProgress | None]
+_RunAndProgress = tuple[models.GraphRun, SentenceProgress | None]
 
 
 def _trace_id() -> str:
@@ -50,48 +42,82 @@ def _trace_id() -> str:
 
 
 @strawberry.type(
-    description="The result of a step in building a graph. With errors, it has only its trace id."
+    description="The result of a step in building a graph. With errors, only `traceId` is also set."
 )
 class GraphPayload:
-    run: GraphRun | None = optional("The document's run.")
-    analysis: Analysis | None = optional("That of the sentence in hand.")
-    phase: Phase | None = optional("The phase that it is in.")
-    variation: Variation | None = optional("That phase's newest.")
+    run: GraphRun | None = optional("The document's graph run.")
+    analysis: Analysis | None = optional("The analysis of the current sentence.")
+    phase: Phase | None = optional("The phase that the current sentence is in.")
+    variation: Variation | None = optional("The newest variation of that phase.")
     waiting: bool = strawberry.field(
-        description="From `nextSentence`: none can be taken yet. Ask again.", default=False
+        description="Set by `nextSentence`: true if no sentence can be taken yet, so ask again later.",
+        default=False,
     )
     next: list[GraphMove] = strawberry.field(
-        description="What may be done now. Empty while a model is at work.", default_factory=list
+        description="The steps that may be taken next. Empty while a model call is in progress.",
+        default_factory=list,
     )
     trace_id: str = strawberry.field(
-        description="Of this request, and of all that follows from it.", default_factory=_trace_id
+        description="The trace id of this request, and of all the work that follows from it.",
+        default_factory=_trace_id,
     )
     errors: list[UserError] = strawberry.field(description="Empty on success.", default_factory=list)
 
 
-async def _payload(command: Awaitable[models.GraphRun | SentenceProgress | Result]) -> GraphPayload:
-    try:
-        result = await command
-    except Refusal as refusal:
-        return GraphPayload(errors=[UserError.of(refusal)])
-    standing: SentenceProgress | None
+@strawberry.input(
+    description="Changes to the settings of sentence analysis. An omitted field stays unchanged."
+)
+class GraphSettingsInput:
+    max_concurrent_sentences: int | None = optional(
+        "The limit on sentences in progress at once, in all corpora together: from 1 to 1000."
+    )
+    variations_per_phase: int | None = optional("The number of variations in each round: from 1 to 10.")
+    max_refinement_attempts: int | None = optional(
+        "The limit on refinements of each variation: from 0 to 10."
+    )
+    scorer_score_threshold: float | None = optional(
+        "The mean score that the best variation must reach: from 0 to 100."
+    )
+    fidelity_score_threshold: float | None = optional(
+        "The fidelity below which a variation is refined: from 0 to 1."
+    )
+    max_regeneration_attempts: int | None = optional(
+        "The limit on extra rounds when the scores are too low: from 0 to 10."
+    )
+
+
+@strawberry.type(description="The result of `configureGraph`.")
+class GraphSettingsPayload:
+    settings: GraphSettings | None = optional("The updated settings. Null if there are errors.")
+    errors: list[UserError] = strawberry.field(description="Empty on success.", default_factory=list)
+
+
+async def _payload(command: Awaitable[models.GraphRun | SentenceProgress | _RunAndProgress]) -> GraphPayload:
+    """Await a graph command, and build a payload from the run or the sentence's progress that it returns."""
+    result, errors = await outcome_of(command)
+    if result is None:
+        return GraphPayload(errors=errors)
+    progress: SentenceProgress | None
     if isinstance(result, SentenceProgress):
-        run, standing = result.run, result
+        run, progress = result.run, result
     elif isinstance(result, tuple):
-        run, standing = result
+        run, progress = result
     else:
-        run, standing = result, None
-    payload = GraphPayload(run=GraphRun.of(run), next=moves_of(run, standing))
-    if standing is None:
+        run, progress = result, None
+    payload = GraphPayload(run=GraphRun.of(run), next=allowed_moves(run, progress))
+    if progress is None:
+        # Only `next_sentence` returns a pair.
         payload.waiting = isinstance(result, tuple) and run.state is GraphStatus.IN_PROGRESS
         return payload
-    payload.analysis = Analysis.of(standing.analysis)
-    payload.phase = Phase.of(standing.phase) if standing.phase else None
-    payload.variation = Variation.of(standing.variations[-1]) if standing.variations else None
+    payload.analysis = Analysis.of(progress.analysis)
+    payload.phase = Phase.of(progress.phase) if progress.phase else None
+    payload.variation = Variation.of(progress.variations[-1]) if progress.variations else None
     return payload
 
 
-def _starting(description: str, *, automatic: bool) -> Any:
+def _start_mutation(description: str, *, automatic: bool) -> Any:
+    """Build a mutation field that starts a graph run."""
+
     async def resolve(
         info: Info,
         id: DocumentId,
@@ -108,89 +134,99 @@ def _starting(description: str, *, automatic: bool) -> Any:
     return strawberry.field(resolver=resolve, description=f"{description} Needs MANAGER.")
 
 
-async def _step(info: Info, id_: str, move: Move, phase: str | None = None) -> GraphPayload:
+async def _take_step(info: Info, id_: str, move: Move, phase: str | None = None) -> GraphPayload:
     return await _payload(commands.step(*info.context.caller, parse_id(id_), move, phase))
 
 
-def _in_phase(action: GraphAction, description: str) -> Any:
+def _phase_mutation(action: GraphAction, description: str) -> Any:
+    """Build the mutation field for a step that takes a sentence's id and the name of its phase."""
+
     async def resolve(info: Info, id: SentenceId, phase: PhaseName) -> GraphPayload:
-        return await _step(info, id, Move(action), phase)
+        return await _take_step(info, id, Move(action), phase)
 
     return strawberry.field(resolver=resolve, description=f"{description} Needs MANAGER.")
 
 
-def _on_sentence(action: GraphAction, description: str) -> Any:
+def _sentence_mutation(action: GraphAction, description: str) -> Any:
+    """Build the mutation field for a step that takes only a sentence's id."""
+
     async def resolve(info: Info, id: SentenceId) -> GraphPayload:
-        return await _step(info, id, Move(action))
+        return await _take_step(info, id, Move(action))
 
     return strawberry.field(resolver=resolve, description=f"{description} Needs MANAGER.")
-
-
-@strawberry.input(description="What is left out stays as it is.")
-class GraphSettingsInput:
-    max_concurrent_sentences: int | None = optional("From 1 to 1000.")
-    variations_per_phase: int | None = optional("From 1 to 10.")
-    max_refinement_attempts: int | None = optional("From 0 to 10.")
-    scorer_score_threshold: float | None = optional("From 0 to 100.")
-    fidelity_score_threshold: float | None = optional("From 0 to 1.")
-    max_regeneration_attempts: int | None = optional("From 0 to 10.")
-
-
-@strawberry.type(description="The result of changing the settings of GSSR.")
-class GraphSettingsPayload:
-    settings: GraphSettings | None = optional("As they now are; null if there are errors.")
-    errors: list[UserError] = strawberry.field(description="Empty on success.", default_factory=list)
 
 
 @strawberry.type
 class GraphMutations:
-    build_graph = _starting(
-        "Takes a document through every step by itself. If its run is under way or paused, that goes on.",
+    build_graph = _start_mutation(
+        "Builds a document's knowledge graph automatically. A running or paused run continues.",
         automatic=True,
     )
-    start_graph = _starting(
-        "Starts a run to be stepped by hand, once: after that it returns the same.", automatic=False
+    start_graph = _start_mutation(
+        "Starts a graph run that the client drives step by step. If the document already has a run that was "
+        "not cancelled, returns that.",
+        automatic=False,
     )
-    start_phase = _in_phase(GraphAction.START_PHASE, "Starts a sentence's phase.")
-    check_consensus = _in_phase(
-        GraphAction.CHECK_CONSENSUS, "Compares the variations. If they agree, no scorer is needed."
+    start_phase = _phase_mutation(GraphAction.START_PHASE, "Starts the sentence's current phase.")
+    check_consensus = _phase_mutation(
+        GraphAction.CHECK_CONSENSUS,
+        "Checks whether a phase's variations agree. If they do, they need no scoring.",
     )
-    run_scorer = _in_phase(
-        GraphAction.RUN_SCORER, "Has each distinct, faithful variation scored at two temperatures."
+    run_scorer = _phase_mutation(
+        GraphAction.RUN_SCORER,
+        "Asks the model to score each distinct, faithful variation, at two temperatures.",
     )
-    complete_phase = _in_phase(GraphAction.COMPLETE_PHASE, "Selects the best variation.")
-    next_phase = _on_sentence(GraphAction.NEXT_PHASE, "Moves a sentence on from a complete phase.")
-    complete_sentence = _on_sentence(
-        GraphAction.COMPLETE_SENTENCE, "Puts a sentence's results into the graph."
+    complete_phase = _phase_mutation(
+        GraphAction.COMPLETE_PHASE, "Completes a phase by selecting its best variation."
+    )
+    next_phase = _sentence_mutation(
+        GraphAction.NEXT_PHASE, "Moves a sentence from a completed phase to the next one."
+    )
+    complete_sentence = _sentence_mutation(
+        GraphAction.COMPLETE_SENTENCE, "Adds a sentence's results to the graph."
     )
 
-    @resolver("Takes the next sentence that must be analysed, if a slot is free. Needs MANAGER.")
+    @resolver(
+        "Takes the next sentence that needs analysis, if `maxConcurrentSentences` allows. Needs MANAGER."
+    )
     async def next_sentence(self, info: Info, id: DocumentId) -> GraphPayload:
         return await _payload(commands.next_sentence(*info.context.caller, parse_id(id)))
 
-    @resolver("Asks for a variation. After a low score, number 1 starts another round. Needs MANAGER.")
+    @resolver("Requests a new variation. After low scores, number 1 starts another round. Needs MANAGER.")
     async def generate_variation(
         self,
         info: Info,
         id: SentenceId,
         phase: PhaseName,
-        number: Annotated[int, strawberry.argument("From 1, in order.")],
+        number: Annotated[int, strawberry.argument("The variation's number. Request them in order, from 1.")],
     ) -> GraphPayload:
-        return await _step(info, id, Move(GraphAction.GENERATE_VARIATION, number), phase)
+        return await _take_step(info, id, Move(GraphAction.GENERATE_VARIATION, number), phase)
 
-    @resolver("Asks again for a variation that was not faithful, with its feedback. Needs MANAGER.")
+    @resolver(
+        "Requests a correction of an unfaithful or unreadable variation, using its feedback. Needs MANAGER."
+    )
     async def refine_variation(
-        self, info: Info, id: Annotated[strawberry.ID, strawberry.argument("The variation's.")]
+        self, info: Info, id: Annotated[strawberry.ID, strawberry.argument("The variation's id.")]
     ) -> GraphPayload:
         return await _payload(commands.refine(*info.context.caller, parse_id(id)))
 
-    @resolver("Changes the settings of GSSR. The default corpus's audit trail records it. Needs ADMIN.")
+    @resolver(
+        "Changes the settings of sentence analysis for all corpora. The default corpus's audit trail records "
+        "the change. Needs ADMIN."
+    )
     async def configure_graph(
-        self, info: Info, settings: Annotated[GraphSettingsInput, strawberry.argument("Those to change.")]
+        self,
+        info: Info,
+        settings: Annotated[GraphSettingsInput, strawberry.argument("The settings to change.")],
     ) -> GraphSettingsPayload:
         changes = {name: value for name, value in vars(settings).items() if value is not None}
-        try:
-            rules = await slots.configure(*info.context.caller, **changes)
-        except Refusal as refusal:
-            return GraphSettingsPayload(errors=[UserError.of(refusal)])
-        return GraphSettingsPayload(settings=GraphSettings(**asdict(rules)))
+        rules, errors = await outcome_of(slots.configure(*info.context.caller, **changes))
+        return GraphSettingsPayload(settings=GraphSettings(**asdict(rules)) if rules else None, errors=errors)
+
+
+@strawberry.type
+class GraphRunMutations:
+    pause_graph = action_mutation(
+        Action.PAUSE, "Pauses a graph run. Model calls that are in progress finish."
+    )
+    resume_graph = action_mutation(Action.RESUME, "Resumes a paused graph run.")

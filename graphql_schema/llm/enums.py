@@ -1,14 +1,14 @@
-"""The descriptions of the enums of requests to language models."""
+"""Exposes the status of a request to a language model, with its descriptions."""
 
 from domain.llm import prompts
 from graphql_schema.core.enums import expose
 
 expose(
     prompts.RequestStatus,
-    "What came of a request to a model.",
+    "The outcome of a request to a language model.",
     "ModelRequestStatus",
-    SENT="No answer has come, or its worker stopped first.",
-    ANSWERED="The reply fits its schema.",
-    INVALID="The reply does not fit its schema.",
-    FAILED="There was no reply.",
+    SENT="No reply has arrived yet, or the worker stopped before one did.",
+    ANSWERED="The reply matches the expected JSON schema.",
+    INVALID="The reply does not match the expected JSON schema.",
+    FAILED="The request failed without a reply.",
 )

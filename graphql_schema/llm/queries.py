@@ -1,13 +1,13 @@
-"""The queries for requests to language models."""
+"""The query that lists a corpus's requests to language models."""
 
 from __future__ import annotations
 
 import strawberry
 
 from domain.access.roles import DEFAULT_CORPUS
-from graphql_schema.core.connections import After, Connection, First, listing, page
+from graphql_schema.core.connections import After, Connection, First, listing, paginate
 from graphql_schema.core.context import Info
-from graphql_schema.core.filters import ByTime, TimeOrder
+from graphql_schema.core.filters import TimeOrder, TimeOrderArg
 from graphql_schema.core.views import CorpusName, resolver
 from graphql_schema.llm.types import ModelRequest
 from storage import models
@@ -22,7 +22,7 @@ class ModelRequestQueries:
         corpus: CorpusName = DEFAULT_CORPUS,
         first: First = 50,
         after: After = None,
-        order_by: ByTime = TimeOrder.OLDEST,
+        order_by: TimeOrderArg = TimeOrder.OLDEST,
     ) -> Connection[ModelRequest]:
         listed = listing(models.ModelRequest, "corpus_id", order_by.on("serial"))
-        return await page(info, ModelRequest, listed, await info.context.corpus_id(corpus), first, after)
+        return await paginate(info, ModelRequest, listed, await info.context.corpus_id(corpus), first, after)

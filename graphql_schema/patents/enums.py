@@ -1,4 +1,4 @@
-"""The descriptions of the enums of patents."""
+"""Exposes the enums of a patent's record, sections and claims, with their descriptions."""
 
 from domain.documents import kinds
 from domain.patents import claims, record
@@ -8,21 +8,21 @@ expose(
     record.Field,
     "A field of a patent's record.",
     "PatentField",
-    NUMBER="Country, number and kind code.",
-    TITLE="Its title.",
-    INVENTOR="One for each.",
-    ASSIGNEE="One for each.",
-    APPLICATION_NUMBER="That of this application.",
-    FILING_DATE="That of this application.",
-    PRIORITY_DATE="The earliest that it claims.",
-    PUBLICATION_DATE="That of the grant or the publication.",
-    ABSTRACT="Its abstract.",
-    RELATED_APPLICATION="One for each parent or provisional.",
+    NUMBER="The patent's number, with its country and kind code.",
+    TITLE="The title.",
+    INVENTOR="The inventors: one value for each.",
+    ASSIGNEE="The assignees: one value for each.",
+    APPLICATION_NUMBER="The number of this application.",
+    FILING_DATE="The filing date of this application.",
+    PRIORITY_DATE="The earliest priority date that is claimed.",
+    PUBLICATION_DATE="The date of the grant or the publication.",
+    ABSTRACT="The abstract.",
+    RELATED_APPLICATION="The parent and provisional applications: one value for each.",
 )
 expose(
     kinds.SectionKind,
-    "What a part of a patent holds.",
-    FRONT="The front page and the lists of references, but for the abstract.",
+    "The type of a section of a patent.",
+    FRONT="The front page and the lists of references, except the abstract.",
     ABSTRACT="The abstract.",
     BACKGROUND="Related applications, the field and the background.",
     SUMMARY="The summary.",
@@ -30,7 +30,7 @@ expose(
     DESCRIPTION="The detailed description, or all of a description that has no headings.",
     CLAIMS="The claims.",
     CORRECTION="A certificate of correction.",
-    APPENDED="What else follows the claims, such as a search report.",
+    APPENDED="Anything else that follows the claims, such as a search report.",
 )
 expose(
     claims.ClaimStatus,
@@ -39,7 +39,7 @@ expose(
     CURRENTLY_AMENDED="Amended in this paper.",
     PREVIOUSLY_PRESENTED="Amended or added earlier.",
     NEW="Added in this paper.",
-    CANCELED="It has no text.",
+    CANCELED="Canceled. The claim has no text.",
     WITHDRAWN="Not being examined.",
     NOT_ENTERED="Presented, and not entered.",
 )

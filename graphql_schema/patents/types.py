@@ -1,4 +1,4 @@
-"""A patent's record."""
+"""The `Patent` type, which shows a patent's record and sections, and the `patent` field of `Document`."""
 
 from __future__ import annotations
 
@@ -22,25 +22,17 @@ from graphql_schema.patents.numerals import Part
 from storage import models
 
 
-@extend(Document, after="withheld_reason")
-class DocumentPatent(Document):
-    @resolver("Null unless its `kind` is PATENT and its text has been read.")
-    async def patent(self, info: Info) -> Patent | None:
-        record = await info.context.load.record(models.Patent, self.row)
-        return Patent(row=record, owner=self.row) if record else None
-
-
 @strawberry.type(description="One value of a patent's record, and where it comes from.")
 class PatentFact:
     patent: strawberry.Private[models.Patent]
     read: strawberry.Private[Fact | None]
 
-    field: Field = strawberry.field(description="What it is.")
-    value: str = strawberry.field(description="In normal form; a date as 1994-07-26.")
-    corrected_by: str | None = optional("Who gave it; null if it was read.")
-    corrected_at: datetime | None = optional("When.")
+    field: Field = strawberry.field(description="The field of the record that the value belongs to.")
+    value: str = strawberry.field(description="The value in normal form. A date is written as 1994-07-26.")
+    corrected_by: str | None = optional("Who corrected the value. Null if it was read from the document.")
+    corrected_at: datetime | None = optional("When the value was corrected.")
 
-    @resolver("Where it was read or, for a corrected one, where the value that it replaces was.")
+    @resolver("Where the value was read. For a corrected value, where the one that it replaces was read.")
     async def citation(self, info: Info) -> Citation | None:
         text = await info.context.load.of_generation(
             models.Text, self.patent.document_id, self.patent.generation
@@ -52,34 +44,42 @@ class PatentFact:
         return Citation.of_span(text, self.read.start, self.read.end)
 
 
-@strawberry.type(description="A division of a patent's text. One kind may come more than once.")
+@strawberry.type(description="A section of a patent's text. One kind may occur more than once.")
 class Section:
     patent: strawberry.Private[models.Patent]
 
-    kind: SectionKind = strawberry.field(description="What it holds.")
-    start: int = strawberry.field(description="Its offset in the document's text, in Unicode code points.")
-    end: int = strawberry.field(description="The offset just past its end.")
+    kind: SectionKind = strawberry.field(description="The type of section.")
+    start: int = strawberry.field(
+        description="The section's offset in the document's text, in Unicode code points."
+    )
+    end: int = strawberry.field(description="The offset just past the end of the section.")
 
-    @resolver("With all its words.")
+    @resolver("The section's location, with its whole text.")
     async def citation(self, info: Info) -> Citation:
         return (await cite_spans(info, self.patent, [(self.start, self.end)]))[0]
 
 
-def _one(field: Field, description: str) -> Any:
+def _text_field(field: Field, description: str) -> Any:
+    """Build a `Patent` field that returns one value of the record as text."""
+
     def resolve(root: Patent) -> str | None:
         return root.row.value(field, root.owner)
 
     return strawberry.field(resolver=resolve, description=description)
 
 
-def _day(field: Field, description: str) -> Any:
+def _date_field(field: Field, description: str) -> Any:
+    """Build a `Patent` field that returns one value of the record as a date."""
+
     def resolve(root: Patent) -> date | None:
         return date.fromisoformat(value) if (value := root.row.value(field, root.owner)) else None
 
     return strawberry.field(resolver=resolve, description=description)
 
 
-def _several(field: Field, description: str) -> Any:
+def _list_field(field: Field, description: str) -> Any:
+    """Build a `Patent` field that returns every value of a repeating field of the record."""
+
     def resolve(root: Patent) -> list[str]:
         return root.row.values(field, root.owner)
 
@@ -87,34 +87,82 @@ def _several(field: Field, description: str) -> Any:
 
 
 @strawberry.type(
-    description="What a patent or an application says of itself. Null is not found, or not given."
+    description="The record of a patent or an application, as read from it. A value is null if it was not "
+    "found, or the document does not give it."
 )
 class Patent:
     row: strawberry.Private[models.Patent]
     owner: strawberry.Private[models.Document]
 
-    number = _one(Field.NUMBER, "Country, number and kind code where printed, no punctuation: US10959646B2.")
-    title = _one(Field.TITLE, "As printed.")
-    abstract = _one(Field.ABSTRACT, "As printed, on one line.")
-    application_number = _one(Field.APPLICATION_NUMBER, "As printed.")
-    inventors = _several(Field.INVENTOR, "Their names.")
-    assignees = _several(Field.ASSIGNEE, "Outside the United States, the applicants.")
-    related_applications = _several(Field.RELATED_APPLICATION, "Its parents and provisionals.")
-    filing_date = _day(Field.FILING_DATE, "Of this application.")
-    priority_date = _day(
-        Field.PRIORITY_DATE, "The earliest that the front page claims, whether or not it holds."
+    number = _text_field(
+        Field.NUMBER, "The country, number and kind code where printed, without punctuation: US10959646B2."
     )
-    publication_date = _day(Field.PUBLICATION_DATE, "Of the grant or the publication.")
+    title = _text_field(Field.TITLE, "The title, as printed.")
+    abstract = _text_field(Field.ABSTRACT, "The abstract, as printed but on one line.")
+    application_number = _text_field(Field.APPLICATION_NUMBER, "The application number, as printed.")
+    inventors = _list_field(Field.INVENTOR, "The inventors' names.")
+    assignees = _list_field(
+        Field.ASSIGNEE, "The assignees' names or, outside the United States, the applicants'."
+    )
+    related_applications = _list_field(Field.RELATED_APPLICATION, "The parent and provisional applications.")
+    filing_date = _date_field(Field.FILING_DATE, "The filing date of this application.")
+    priority_date = _date_field(
+        Field.PRIORITY_DATE,
+        "The earliest priority date that the front page claims, whether or not the claim is valid.",
+    )
+    publication_date = _date_field(Field.PUBLICATION_DATE, "The date of the grant or the publication.")
 
-    @resolver("Such as B2.")
+    @resolver("The kind code, such as B2.")
     def kind_code(self) -> str | None:
         return kind_code_of(self.row.value(Field.NUMBER, self.owner) or "")
 
-    @resolver("Every value above, each with its citation.")
+    @resolver("Every value of the record, each with its citation and any correction.")
     def facts(self) -> list[PatentFact]:
         return [fact for field in Field for fact in self._facts_of(field)]
 
+    @resolver("The patent's sections, in order. Together they cover the whole text.")
+    def sections(self) -> list[Section]:
+        return [Section(patent=self.row, **each._asdict()) for each in self.row.sections]
+
+    @resolver(
+        "The certificate of correction, if the file has one. It is not applied to the text or the claims."
+    )
+    def certificate_of_correction(self) -> Section | None:
+        return Section(patent=self.row, **found._asdict()) if (found := self.row.certificate) else None
+
+    @resolver("The patent's claims, in order.")
+    async def claims(self, info: Info) -> list[Claim]:
+        return [Claim.of(row) for row in await claims_in(info, self.row)]
+
+    @resolver("The gaps in the numbering: numbers below the last claim's for which no claim was found.")
+    async def missing_claims(self, info: Info) -> list[int]:
+        return gaps_in([row.number for row in await claims_in(info, self.row)])
+
+    @resolver("Every part that the description gives a numeral, sorted by numeral.")
+    async def parts(self, info: Info) -> list[Part]:
+        glossary = await info.context.load.of_generation(
+            models.Glossary, self.row.document_id, self.row.generation
+        )
+        names = glossary.names if glossary else {}
+        return [Part(owner=self.row, numeral=key, name=names[key]) for key in sorted(names, key=in_order)]
+
+    @resolver("Numerals that were read in a figure, but that the text never describes. Some are OCR errors.")
+    async def undescribed_numerals(self, info: Info) -> list[str]:
+        return (await info.context.load.compute_once(Drawings.of, self.row)).undescribed()
+
+    @resolver("Parts that the text describes, but whose numeral was not read in any figure.")
+    async def undrawn_parts(self, info: Info) -> list[Part]:
+        drawings = await info.context.load.compute_once(Drawings.of, self.row)
+        return [
+            Part(owner=self.row, numeral=key, name=drawings.parts[key].name) for key in drawings.undrawn()
+        ]
+
     def _facts_of(self, field: Field) -> list[PatentFact]:
+        """Return one field's values: a person's correction if there is one, or else those that were read.
+
+        A corrected value keeps the citation of an equal value that was read, or in a single-valued field, of
+        the value that it replaces.
+        """
         read = [each for each in self.row.facts if each.field is field]
         if (correction := self.owner.corrections.get(field)) is None:
             return [PatentFact(patent=self.row, read=each, field=field, value=each.value) for each in read]
@@ -131,39 +179,10 @@ class Patent:
             for value in correction["values"]
         ]
 
-    @resolver("In order, and with nothing left out.")
-    def sections(self) -> list[Section]:
-        return [Section(patent=self.row, **each._asdict()) for each in self.row.sections]
 
-    @resolver("Null if the file has none. Its corrections are not applied to the text or to the claims.")
-    def certificate_of_correction(self) -> Section | None:
-        return Section(patent=self.row, **found._asdict()) if (found := self.row.certificate) else None
-
-    @resolver("In order.")
-    async def claims(self, info: Info) -> list[Claim]:
-        return [Claim.of(row) for row in await claims_in(info, self.row)]
-
-    @resolver("Numbers below the last claim's that no claim was found for.")
-    async def missing_claims(self, info: Info) -> list[int]:
-        return gaps_in([row.number for row in await claims_in(info, self.row)])
-
-    @resolver("Every numeral that the description gives to a part, in order.")
-    async def parts(self, info: Info) -> list[Part]:
-        glossary = await info.context.load.of_generation(
-            models.Glossary, self.row.document_id, self.row.generation
-        )
-        names = glossary.names if glossary else {}
-        return [Part(owner=self.row, numeral=key, name=names[key]) for key in sorted(names, key=in_order)]
-
-    @resolver(
-        "Numerals that were read in a figure, and that the text never describes. Some are slips of OCR."
-    )
-    async def undescribed_numerals(self, info: Info) -> list[str]:
-        return (await info.context.load.shared(Drawings.of, self.row)).undescribed()
-
-    @resolver("Parts that the text describes, and whose numeral was read in no figure.")
-    async def undrawn_parts(self, info: Info) -> list[Part]:
-        drawings = await info.context.load.shared(Drawings.of, self.row)
-        return [
-            Part(owner=self.row, numeral=key, name=drawings.parts[key].name) for key in drawings.undrawn()
-        ]
+@extend(Document, after="withheld_reason")
+class DocumentPatent(Document):
+    @resolver("The document's patent record. Null unless `kind` is PATENT and the text has been read.")
+    async def patent(self, info: Info) -> Patent | None:
+        record = await info.context.load.record(models.Patent, self.row)
+        return Patent(row=record, owner=self.row) if record else None

@@ -1,4 +1,4 @@
-"""The mutations for reprocessing."""
+"""The mutations that start, extend and abort a reprocessing."""
 
 from __future__ import annotations
 
@@ -9,31 +9,35 @@ import strawberry
 from domain.review.actions import Action
 from graphql_schema.audit.actions import Reason, TransitionPayload, action_mutation, perform_action
 from graphql_schema.core.context import Info
-from graphql_schema.core.views import Id, IdempotencyKey, Version, resolver
+from graphql_schema.core.views import ExpectedVersion, Id, IdempotencyKey, resolver
 
 
 @strawberry.type
 class ReprocessingMutations:
     reprocess = action_mutation(
         Action.REPROCESS,
-        "For a Document, an Image or a DiagramDescription. It leaves search until that ends.",
+        "Processes a Document, an Image or a DiagramDescription again. It is out of search until that ends.",
     )
     abort_reprocessing = action_mutation(
         Action.ABORT,
-        "Takes the id that `reprocess` did. That entity is FAILED, with its earlier results back.",
+        "Stops a reprocessing. Give the same id as to `reprocess`. That entity becomes FAILED, with its "
+        "earlier results restored.",
     )
 
 
 @strawberry.type
 class DeadlineMutations:
-    @resolver("Moves the deadline of an entity's reprocessing. Needs MANAGER.")
+    @resolver("Extends the deadline of a reprocessing. Give the same id as to `reprocess`. Needs MANAGER.")
     async def extend_reprocessing(
         self,
         info: Info,
         id: Id,
         reason: Reason,
-        hours: Annotated[float | None, strawberry.argument("By default, as many as it had at first.")] = None,
-        expected_version: Version = None,
+        hours: Annotated[
+            float | None,
+            strawberry.argument("The hours to add. By default, as many as were allowed at first."),
+        ] = None,
+        expected_version: ExpectedVersion = None,
         idempotency_key: IdempotencyKey = None,
     ) -> TransitionPayload:
         return await perform_action(

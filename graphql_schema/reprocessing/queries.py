@@ -1,4 +1,4 @@
-"""The queries for reprocessing."""
+"""The queries that list reprocessings and compare revisions."""
 
 from __future__ import annotations
 
@@ -10,9 +10,9 @@ import strawberry
 from actors.reprocessing import revisions
 from domain.access.roles import DEFAULT_CORPUS
 from domain.reprocessing.states import ReprocessingStatus
-from graphql_schema.core.connections import After, Connection, First, listing, page
+from graphql_schema.core.connections import After, Connection, First, listing, paginate
 from graphql_schema.core.context import Info
-from graphql_schema.core.filters import ByTime, TimeOrder
+from graphql_schema.core.filters import TimeOrder, TimeOrderArg
 from graphql_schema.core.views import CorpusName, parse_id, resolver
 from graphql_schema.reprocessing.types import Alteration, Reprocessing
 from storage import models
@@ -27,19 +27,22 @@ class ReprocessingQueries:
         corpus: CorpusName = DEFAULT_CORPUS,
         first: First = 50,
         after: After = None,
-        statuses: Annotated[list[ReprocessingStatus] | None, strawberry.argument("Only with these.")] = None,
-        order_by: ByTime = TimeOrder.OLDEST,
+        statuses: Annotated[
+            list[ReprocessingStatus] | None,
+            strawberry.argument("Only reprocessings with one of these statuses."),
+        ] = None,
+        order_by: TimeOrderArg = TimeOrder.OLDEST,
     ) -> Connection[Reprocessing]:
         listed = listing(models.Reprocessing, "corpus_id", order_by.on("seq"), state__in=statuses)
-        return await page(info, Reprocessing, listed, await info.context.corpus_id(corpus), first, after)
+        return await paginate(info, Reprocessing, listed, await info.context.corpus_id(corpus), first, after)
 
-    @resolver("What differs between two revisions, two images or two descriptions.")
+    @resolver("The differences between two revisions, two images or two descriptions.")
     async def compare_revisions(
         self,
         info: Info,
-        id: Annotated[strawberry.ID, strawberry.argument("The earlier.")],
-        to: Annotated[strawberry.ID, strawberry.argument("The later.")],
+        id: Annotated[strawberry.ID, strawberry.argument("The id of the earlier one.")],
+        to: Annotated[strawberry.ID, strawberry.argument("The id of the later one.")],
     ) -> list[Alteration]:
-        async with info.context.load.one_at_a_time:
+        async with info.context.load.whole_document_lock:
             alterations = await revisions.differences(info.context.services, parse_id(id), parse_id(to))
         return [Alteration(**asdict(each)) for each in alterations]

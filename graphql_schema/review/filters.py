@@ -1,4 +1,4 @@
-"""The filters and orders for lists of review tasks and recovery."""
+"""The filter and the sort orders for lists of review tasks."""
 
 from enum import Enum
 from typing import Annotated
@@ -9,7 +9,7 @@ from domain.review.states import TaskStatus
 from domain.review.tasks import TaskPriority, TaskType
 from graphql_schema.core.connections import NEWEST_FIRST, OLDEST_FIRST, listing
 from graphql_schema.core.enums import expose
-from graphql_schema.core.filters import as_uuid
+from graphql_schema.core.filters import filter_id
 from graphql_schema.core.views import optional
 from storage import models
 from storage.queries.paging import Listing, Order
@@ -17,15 +17,17 @@ from storage.queries.paging import Listing, Order
 
 @strawberry.input(description="Which tasks to list. All conditions must hold.")
 class TaskFilter:
-    statuses: list[TaskStatus] | None = optional("With one of these statuses. OPEN unless given.")
+    statuses: list[TaskStatus] | None = optional("Only tasks with one of these statuses. By default, OPEN.")
     priorities: list[TaskPriority] | None = optional(
-        "With one of these priorities. All but LOW unless given."
+        "Only tasks with one of these priorities. By default, all but LOW."
     )
-    types: list[TaskType] | None = optional("Of one of these types.")
-    assignee: str | None = optional("That this person has.")
-    assigned: bool | None = optional("That somebody has, or that nobody has.")
-    document_id: strawberry.ID | None = optional("About this document.")
-    candidate_document_id: strawberry.ID | None = optional("With a candidate in this document.")
+    types: list[TaskType] | None = optional("Only tasks of one of these types.")
+    assignee: str | None = optional("Only tasks assigned to the token with this name.")
+    assigned: bool | None = optional("Only tasks that have an assignee, or if false, those with none.")
+    document_id: strawberry.ID | None = optional("Only tasks about this document.")
+    candidate_document_id: strawberry.ID | None = optional(
+        "Only tasks whose candidate duplicate is in this document."
+    )
 
 
 class TaskOrder(Enum):
@@ -38,16 +40,17 @@ expose(
     TaskOrder,
     "How to sort tasks.",
     MOST_URGENT="By priority, and the oldest first within each.",
-    OLDEST="In order of opening.",
-    NEWEST="The latest first.",
+    OLDEST="The earliest opened first.",
+    NEWEST="The latest opened first.",
 )
-WhichTasks = Annotated[TaskFilter | None, strawberry.argument("Which to list.")]
-TasksOrder = Annotated[TaskOrder, strawberry.argument("Their order.")]
+TaskFilterArg = Annotated[TaskFilter | None, strawberry.argument("Which tasks to include.")]
+TaskOrderArg = Annotated[TaskOrder, strawberry.argument("How to sort the tasks.")]
 
 
 def task_listing(
     parent_column: str, filter: TaskFilter | None, order: TaskOrder = TaskOrder.MOST_URGENT
 ) -> Listing:
+    """Build the listing of a parent's tasks: by default, the open ones above LOW priority."""
     given = filter or TaskFilter()
     urgent = [TaskPriority.CRITICAL, TaskPriority.STANDARD]
     return listing(
@@ -59,6 +62,6 @@ def task_listing(
         type__in=given.types,
         assignee=given.assignee,
         assignee__isnull=None if given.assigned is None else not given.assigned,
-        document_id=as_uuid(given.document_id),
-        candidate_document_id=as_uuid(given.candidate_document_id),
+        document_id=filter_id(given.document_id),
+        candidate_document_id=filter_id(given.candidate_document_id),
     )

@@ -1,4 +1,4 @@
-"""Review tasks, and their counts and groups."""
+"""The `Task` type, counts and groups of tasks, and the `tasks` fields of `Document` and `Image`."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from domain.review.actions import Action
 from domain.review.states import TaskStatus
 from domain.review.tasks import Decision, TaskPriority, TaskType
 from graphql_schema.audit.nodes import Node
-from graphql_schema.core.connections import After, Connection, First, page
+from graphql_schema.core.connections import After, Connection, First, paginate
 from graphql_schema.core.context import Info
 from graphql_schema.core.extend import extend
 from graphql_schema.core.views import column, resolver
@@ -20,53 +20,8 @@ from graphql_schema.documents.types import Document
 from graphql_schema.figures.comparisons import Comparison
 from graphql_schema.figures.diagrams import DiagramDescription
 from graphql_schema.figures.types import Image
-from graphql_schema.review.filters import TaskFilter, TaskOrder, WhichTasks, task_listing
+from graphql_schema.review.filters import TaskFilter, TaskFilterArg, TaskOrder, task_listing
 from storage import models
-
-
-@extend(Document, after="images")
-class DocumentTasks(Document):
-    @resolver("Its open tasks above LOW priority, unless the filter says otherwise.")
-    async def tasks(
-        self, info: Info, first: First = 50, after: After = None, filter: WhichTasks = None
-    ) -> Connection[Task]:
-        return await page(info, Task, task_listing("document_id", filter), self.row.id, first, after)
-
-
-@extend(Image, after="lines")
-class ImageTasks(Image):
-    @resolver("Its open tasks above LOW priority, unless the filter says otherwise.")
-    async def tasks(
-        self, info: Info, first: First = 50, after: After = None, filter: WhichTasks = None
-    ) -> Connection[Task]:
-        return await page(info, Task, task_listing("image_id", filter), self.row.id, first, after)
-
-
-@strawberry.type(description="How many tasks there are of one type and priority.")
-class TaskCount:
-    type: TaskType = strawberry.field(description="Their type.")
-    priority: TaskPriority = strawberry.field(description="Their priority.")
-    count: int = strawberry.field(description="How many.")
-
-
-@strawberry.type(description="The open APPROVE_DUPLICATE tasks between two documents.")
-class DuplicateGroup:
-    pair: strawberry.Private[tuple[UUID, UUID]]
-    count: int = strawberry.field(description="How many.")
-
-    @resolver("The document whose images wait.")
-    async def document(self, info: Info) -> Document:
-        return await Document.get(info, self.pair[0])
-
-    @resolver("The document of their candidates.")
-    async def candidate_document(self, info: Info) -> Document:
-        return await Document.get(info, self.pair[1])
-
-    @resolver("The tasks, oldest first.")
-    async def tasks(self, info: Info, first: First = 50, after: After = None) -> Connection[Task]:
-        which = TaskFilter(candidate_document_id=strawberry.ID(str(self.pair[1])))
-        listed = task_listing("document_id", which, TaskOrder.OLDEST)
-        return await page(info, Task, listed, self.pair[0], first, after)
 
 
 @strawberry.type(description="A question that the pipeline puts to a person.")
@@ -74,37 +29,37 @@ class Task(Node):
     model = models.Task
     row: strawberry.Private[models.Task]
 
-    type: TaskType = column("What it asks.")
-    priority: TaskPriority = column("How urgent it is.")
-    status: TaskStatus = column("Whether it still needs a person.", "state")
-    version: int = column("Rises with every change.")
+    type: TaskType = column("The kind of question that the task asks.")
+    priority: TaskPriority = column("How urgent the task is.")
+    status: TaskStatus = column("Whether the task still needs a person.", "state")
+    version: int = column("A counter that increases with every change.")
     question: str = column("The question, in words.")
-    page: int | None = column("The page that it is about.")
+    page: int | None = column("The page of the file that the task is about.")
     similarity: float | None = column("For APPROVE_DUPLICATE: how alike the two images are, from 0 to 1.")
-    assignee: str | None = column("Who has claimed it, or was given it.")
-    decision: Decision | None = column("What was decided.")
-    correction: str | None = column("The text that came with CORRECT.")
-    rationale: str | None = column("Why it was so decided, or why it was closed.")
-    ended_by: str | None = column("Who decided or closed it.")
-    ended_at: datetime | None = column("When.")
-    created_at: datetime = column("When it was opened.")
+    assignee: str | None = column("Who has claimed the task, or was assigned it.")
+    decision: Decision | None = column("The decision that resolved the task.")
+    correction: str | None = column("The text that was given with a CORRECT decision.")
+    rationale: str | None = column("The reason for the decision, or for closing the task.")
+    ended_by: str | None = column("Who decided or closed the task.")
+    ended_at: datetime | None = column("When the task was decided or closed.")
+    created_at: datetime = column("When the task was opened.")
 
-    @resolver("The document that waits for it.")
+    @resolver("The document that the task belongs to.")
     async def document(self, info: Info) -> Document:
         return await Document.get(info, self.row.document_id)
 
-    @resolver("The image that it is about.")
+    @resolver("The image that the task is about, if any.")
     async def image(self, info: Info) -> Image | None:
         return await Image.find(info, self.row.image_id)
 
     @resolver(
-        "For APPROVE_DUPLICATE: the registry's image. APPROVE links the two; REJECT parts them for good, "
-        "and `image` is processed as unique unless it is like yet another."
+        "For APPROVE_DUPLICATE: the registered image that `image` may duplicate. APPROVE links the two. "
+        "REJECT separates them permanently, and `image` is processed as unique unless it resembles another."
     )
     async def candidate(self, info: Info) -> Image | None:
         return await Image.find(info, self.row.candidate_id)
 
-    @resolver("For APPROVE_DUPLICATE: where the two differ, and an overlay.")
+    @resolver("For APPROVE_DUPLICATE: where the two images differ, and an overlay of them.")
     async def comparison(self, info: Info) -> Comparison | None:
         return await Comparison.find(info, self.row.comparison_id)
 
@@ -112,12 +67,62 @@ class Task(Node):
     async def description(self, info: Info) -> DiagramDescription | None:
         return await DiagramDescription.find(info, self.row.description_id)
 
-    @resolver("What the caller may decide now. Empty once it has ended, or while somebody else has it.")
+    @resolver(
+        "The decisions that the caller may make now. Empty once the task has ended, or while it is assigned "
+        "to somebody else."
+    )
     async def allowed_decisions(self, info: Info) -> list[Decision]:
         if Action.DECIDE not in await self.actions(info):
             return []
         return self.row.decision_rules.allowed(may_correct=not await self.correction_obstacle(info))
 
-    @resolver("Why the caller may not type in this unread page, where that needs a higher role.")
+    @resolver(
+        "For a task about an unread page: why the caller needs a higher role to type in its text, if so."
+    )
     async def correction_obstacle(self, info: Info) -> str | None:
         return await permissions.correction_obstacle(info.context.load, self.row, info.context.principal)
+
+
+@strawberry.type(description="The number of tasks of one type and priority.")
+class TaskCount:
+    type: TaskType = strawberry.field(description="The type of the tasks that are counted.")
+    priority: TaskPriority = strawberry.field(description="The priority of the tasks that are counted.")
+    count: int = strawberry.field(description="The number of tasks.")
+
+
+@strawberry.type(description="The open APPROVE_DUPLICATE tasks between two documents.")
+class DuplicateGroup:
+    pair: strawberry.Private[tuple[UUID, UUID]]
+    count: int = strawberry.field(description="The number of tasks in the group.")
+
+    @resolver("The document whose images wait for a decision.")
+    async def document(self, info: Info) -> Document:
+        return await Document.get(info, self.pair[0])
+
+    @resolver("The document that has the candidate duplicates of those images.")
+    async def candidate_document(self, info: Info) -> Document:
+        return await Document.get(info, self.pair[1])
+
+    @resolver("The tasks in the group, oldest first.")
+    async def tasks(self, info: Info, first: First = 50, after: After = None) -> Connection[Task]:
+        task_filter = TaskFilter(candidate_document_id=strawberry.ID(str(self.pair[1])))
+        listed = task_listing("document_id", task_filter, TaskOrder.OLDEST)
+        return await paginate(info, Task, listed, self.pair[0], first, after)
+
+
+@extend(Document, after="images")
+class DocumentTasks(Document):
+    @resolver("The document's review tasks. By default, the open ones above LOW priority.")
+    async def tasks(
+        self, info: Info, first: First = 50, after: After = None, filter: TaskFilterArg = None
+    ) -> Connection[Task]:
+        return await paginate(info, Task, task_listing("document_id", filter), self.row.id, first, after)
+
+
+@extend(Image, after="lines")
+class ImageTasks(Image):
+    @resolver("The image's review tasks. By default, the open ones above LOW priority.")
+    async def tasks(
+        self, info: Info, first: First = 50, after: After = None, filter: TaskFilterArg = None
+    ) -> Connection[Task]:
+        return await paginate(info, Task, task_listing("image_id", filter), self.row.id, first, after)

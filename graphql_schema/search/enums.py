@@ -1,4 +1,4 @@
-"""The descriptions of the enums of search."""
+"""Exposes the enums of search hits, with their descriptions."""
 
 from domain.search import matches
 from graphql_schema.core.enums import expose
@@ -6,7 +6,12 @@ from graphql_schema.core.enums import expose
 expose(
     matches.MatchKind,
     "How a hit was found.",
-    KEYWORD="It has words of the query.",
-    VECTOR="It is close to the query in meaning.",
+    KEYWORD="The hit contains words of the query.",
+    VECTOR="The hit is close to the query in meaning.",
 )
-expose(matches.HitKind, "What a hit is.", PASSAGE="A chunk of the text.", FIGURE="An image.")
+expose(
+    matches.HitKind,
+    "Whether a hit is a passage or a figure.",
+    PASSAGE="A chunk of the text.",
+    FIGURE="An image.",
+)

@@ -1,4 +1,4 @@
-"""Search over passages and figures."""
+"""The types for search hits and results, and the search filter."""
 
 from __future__ import annotations
 
@@ -22,23 +22,29 @@ from graphql_schema.figures.types import Image
 from storage import models
 
 
-@strawberry.type(description="A passage, or a figure (then `image` is set).")
+@strawberry.type(description="A search hit: a passage, with `chunk` set, or a figure, with `image` set.")
 class SearchHit:
     hit: strawberry.Private[Hit]
 
-    score: float = strawberry.field(description="From 0 to 1, relative to the other hits of this search.")
-    text: str = strawberry.field(
-        description="A passage word for word, or a figure's caption and description (no quotation)."
+    score: float = strawberry.field(
+        description="The hit's relevance from 0 to 1, relative to the other hits of this search."
     )
-    chunk: Chunk | None = strawberry.field(description="The passage.")
-    image: Image | None = strawberry.field(description="The figure.")
-    matched_by: list[MatchKind] = strawberry.field(description="How it was found.")
+    text: str = strawberry.field(
+        description="A passage word for word, or a figure's caption and description (not a quotation)."
+    )
+    chunk: Chunk | None = strawberry.field(description="The passage that was found. Null for a figure.")
+    image: Image | None = strawberry.field(description="The figure that was found. Null for a passage.")
+    matched_by: list[MatchKind] = strawberry.field(
+        description="Whether the hit was found by keywords, by meaning, or both."
+    )
 
-    @resolver("For a passage: the lines that match, with their words. `chunk` has the cite of all of `text`.")
+    @resolver(
+        "The hit's location: for a passage, the lines that match. `chunk` has the cite of all of `text`."
+    )
     async def citation(self, info: Info) -> Citation:
-        return await _pinned(info, self.hit)
+        return await _pin_cite(info, self.hit)
 
-    @resolver("The words of `text` that match.")
+    @resolver("The spans of `text` that match the query.")
     def matches(self) -> list[Span]:
         return [Span(start=start, end=end) for start, end in self.hit.marks.words]
 
@@ -46,15 +52,15 @@ class SearchHit:
     async def highlights(self, info: Info) -> list[Highlight]:
         if self.chunk is None:
             return []
-        layout = await info.context.load.shared(citations.cite_map_of, self.chunk.row)
-        cites = [Citation.within(self.chunk.row, layout, *word) for word in self.hit.marks.words]
+        cite_map = await info.context.load.compute_once(citations.cite_map_of, self.chunk.row)
+        cites = [Citation.within(self.chunk.row, cite_map, *word) for word in self.hit.marks.words]
         return [box for boxes in await asyncio.gather(*(each.boxes(info) for each in cites)) for box in boxes]
 
-    @resolver("For a passage: where other documents have it, word for word.")
+    @resolver("For a passage: the places where other documents have it, word for word.")
     async def also_at(self, info: Info) -> list[Citation]:
-        return await asyncio.gather(*(_pinned(info, each) for each in self.hit.others))
+        return await asyncio.gather(*(_pin_cite(info, each) for each in self.hit.others))
 
-    @resolver("For a figure: each place where it appears, with its document and label.")
+    @resolver("For a figure: every image that shows it, except any that is being reprocessed.")
     async def appearances(self, info: Info) -> list[Image]:
         diagram_id = self.image and self.image.row.diagram_id
         rows = (
@@ -81,23 +87,16 @@ class SearchHit:
         )
 
 
-async def _pinned(info: Info, hit: Hit) -> Citation:
-    row = hit.found.subject
-    if not isinstance(row, models.Chunk):
-        return Citation.of_row(row)
-    layout = await info.context.load.shared(citations.cite_map_of, row)
-    return Citation.within(row, layout, *hit.pin)
-
-
-@strawberry.input(description="What to search. All conditions must hold.")
+@strawberry.input(description="Limits on what to search. All conditions must hold.")
 class SearchFilter:
     document_ids: list[strawberry.ID] | None = optional("Only these documents.")
     kinds: list[DocumentKind] | None = optional("Only documents of these kinds.")
     only: HitKind | None = optional("Only passages, or only figures.")
     sections: list[SectionKind] | None = optional("Only passages of patents, in these sections.")
-    published_before: date | None = optional("Only documents whose `date` is known, and earlier.")
+    published_before: date | None = optional("Only documents whose `date` is known, and is before this date.")
 
     def limits(self) -> queries.Limits:
+        """Convert the filter to the form that a search takes. Malformed ids match no document."""
         ids, kinds = self.document_ids, self.kinds
         scope = Scope(
             None if ids is None else frozenset(filter(None, map(parse_id, ids))),
@@ -108,10 +107,19 @@ class SearchFilter:
         return queries.Limits(scope, self.published_before)
 
 
-@strawberry.type(description="The best hits of a search, and whether they are all that there are.")
+@strawberry.type(description="The best hits of a search, and whether there may be more.")
 class SearchResults:
-    hits: list[SearchHit] = strawberry.field(description="Best first.")
+    hits: list[SearchHit] = strawberry.field(description="The hits, best first.")
     truncated: bool = strawberry.field(
-        description=f"There may be more: beyond `first`, or beyond the {queries.MOST_EXAMINED:,} candidates "
-        "that one search examines. If false, `hits` are all."
+        description="Whether there may be more hits: beyond `first`, or beyond the "
+        f"{queries.MOST_EXAMINED:,} candidates that one search examines. If false, `hits` is complete."
     )
+
+
+async def _pin_cite(info: Info, hit: Hit) -> Citation:
+    """Return a hit's pin cite: the lines of a passage that match, or a figure's own citation."""
+    row = hit.found.subject
+    if not isinstance(row, models.Chunk):
+        return Citation.of_row(row)
+    cite_map = await info.context.load.compute_once(citations.cite_map_of, row)
+    return Citation.within(row, cite_map, *hit.pin)
