@@ -1,4 +1,4 @@
-"""The kinds of document that have a record. This is the one place where a new one is registered."""
+"""Registers the document kinds that have a record, such as a patent's number and dates. Add new ones here."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The handler of every step. This is where the subjects' steps are joined into one pipeline."""
+"""Maps every `Step` to its handler, which joins the subjects' steps into one pipeline."""
 
 from collections.abc import Collection
 from datetime import timedelta
@@ -10,7 +10,7 @@ from actors.documents import completion, files, pages, text_extraction
 from actors.figures import extraction, images, interpretation, recognition
 from actors.graph import steps as graph
 from actors.reprocessing import carry_over, deadline, finish
-from actors.reprocessing import images as reprocessing
+from actors.reprocessing.images import give_up_on_reprocessing, record_pause, redescribe, reexamine
 from actors.reprocessing.rollback import give_up_on_document
 from actors.runtime.services import Services
 from actors.runtime.steps import Handler
@@ -28,10 +28,12 @@ HANDLERS = {
     # Figures
     Step.EXTRACT_IMAGES: Handler(extraction.extract_images, give_up_on_document),
     Step.CUT_FIGURES: Handler(extraction.cut_figures, give_up_on_document),
-    Step.HASH: Handler(partial(images.fingerprint, take_decisions=carry_over.take_decisions), images.give_up),
+    Step.HASH: Handler(
+        partial(images.fingerprint, inherit_decisions=carry_over.inherit_decisions), images.give_up_on_image
+    ),
     Step.RELEASE_CHECKS: Handler(recognition.release_checks),
-    Step.CHECK: Handler(carry_over.inherit_or_check, images.give_up),
-    Step.INTERPRET: Handler(interpretation.interpret, images.give_up),
+    Step.CHECK: Handler(carry_over.inherit_or_check, images.give_up_on_image),
+    Step.INTERPRET: Handler(interpretation.interpret, images.give_up_on_image),
     Step.DESCRIBE: Handler(
         interpretation.describe, interpretation.describe_without_model, interpretation.record_pause
     ),
@@ -41,8 +43,8 @@ HANDLERS = {
     Step.REPAIR_INDEX: Handler(repair.repair),
     # Reprocessing
     Step.DEADLINE: Handler(deadline.watch_deadline),
-    Step.REEXAMINE: Handler(reprocessing.reexamine, reprocessing.give_up),
-    Step.REDESCRIBE: Handler(reprocessing.redescribe, reprocessing.give_up, reprocessing.record_pause),
+    Step.REEXAMINE: Handler(reexamine, give_up_on_reprocessing),
+    Step.REDESCRIBE: Handler(redescribe, give_up_on_reprocessing, record_pause),
     # Audit
     Step.SCRUB: Handler(scrub.scrub),
     # Graph
@@ -57,5 +59,5 @@ HANDLERS = {
 
 
 def new_worker(services: Services, lease: timedelta, queues: Collection[Queue] = tuple(Queue)) -> Worker:
-    """Return a worker that runs these steps, and keeps the search index whole."""
+    """Return a worker that runs the steps on these queues, and keeps the search index up to date."""
     return Worker(services, HANDLERS, indexing.catch_up, lease, queues)

@@ -1,6 +1,6 @@
-"""Does all the slow work of making a document's text and its rows, in one call to a subprocess.
+"""Builds a document's text and passage rows. This is the slow part of EXTRACT_TEXT, run in a subprocess.
 
-It imports no database library, so that a subprocess starts quickly.
+This module imports no database library, so that a subprocess starts quickly.
 """
 
 import gc
@@ -22,12 +22,12 @@ from domain.text.normalisation import content_hash
 from engines.segments import Segments, segment_file, segment_pages
 from storage.ledger.draft_rows import Batch, DraftRows
 
-_PAGES_IN_BATCH = 50
+_PAGES_PER_BATCH = 50
 
 
 @dataclass(frozen=True, slots=True)
 class Known:
-    """What is known of a document before its text is."""
+    """The facts about a document that assembling its text depends on."""
 
     id: UUID
     content_type: ContentType
@@ -39,52 +39,60 @@ class Known:
 
 @dataclass(frozen=True, slots=True)
 class Assembly:
+    """A document's assembled text, with everything that is derived from it."""
+
     text: str
     text_hash: str
     cite_map: CiteMap
     kind: DocumentKind
     record: Any
-    """What the reader for its kind found, if that kind has one."""
+    """The record that was extracted from the text, or None if the document's kind has no record."""
     chunk_count: int
     formulas: list[bytes]
-    """The pictures that its blocks name."""
+    """The pictures of the formulas that the text's blocks refer to."""
     batches: Packed[Batch]
+    """The rows to write, one batch for each transaction."""
 
 
-def assemble_file(path: Path, charset: str | None, known: Known) -> Assembly:
-    return _assemble(segment_file(path, known.content_type, charset), known)
+def assemble_file(path: Path, charset: str | None, facts: Known) -> Assembly:
+    """Assemble the text of a file that has no pages, such as DOCX or HTML."""
+    return _assemble(segment_file(path, facts.content_type, charset), facts)
 
 
-def assemble_pages(pages: Collection[PageReading], known: Known) -> Packed[Assembly]:
-    """Return one value, packed so that it keeps none of this process's memory from being given back."""
-    packed = Packed([_assemble(segment_pages(pages, known.content_type), known)])
-    # Empties the interpreter's free lists, whose few objects lie scattered over all the memory just used.
+def assemble_pages(pages: Collection[PageReading], facts: Known) -> Packed[Assembly]:
+    """Assemble a document's text from the readings of its pages, and return it as one packed item.
+
+    Packing leaves no small objects alive, so the subprocess can give its memory back to the system.
+    """
+    packed = Packed([_assemble(segment_pages(pages, facts.content_type), facts)])
+    # Empty the interpreter's free lists, whose few scattered objects would pin the memory just used.
     gc.collect()
     return packed
 
 
-def _assemble(cut: Segments, known: Known) -> Assembly:
-    kind = known.kind or detect_kind(cut.text, known.page_kinds)
-    read_record = known.record_readers.get(kind)
-    rows = DraftRows(known.id, cut.text)
-    _add_placements(rows, cut, known.page_count)
-    _add_passages(rows, cut)
+def _assemble(segments: Segments, facts: Known) -> Assembly:
+    kind = facts.kind or detect_kind(segments.text, facts.page_kinds)
+    read_record = facts.record_readers.get(kind)
+    rows = DraftRows(facts.id, segments.text)
+    _add_placements(rows, segments, facts.page_count)
+    _add_passages(rows, segments)
     return Assembly(
-        text=cut.text,
-        text_hash=content_hash(cut.text),
-        cite_map=cut.cite_map,
+        text=segments.text,
+        text_hash=content_hash(segments.text),
+        cite_map=segments.cite_map,
         kind=kind,
-        record=read_record(cut.text, cut.heads) if read_record else None,
-        chunk_count=len(cut.chunks),
-        formulas=list(cut.formulas.values()),
+        record=read_record(segments.text, segments.heads) if read_record else None,
+        chunk_count=len(segments.chunks),
+        formulas=list(segments.formulas.values()),
         batches=rows.batches(),
     )
 
 
-def _add_placements(rows: DraftRows, cut: Segments, page_count: int) -> None:
-    spans = {span.page: span for span in cut.cite_map.pages}
-    for number, lines in zip(range(1, page_count + 1), chain(cut.lines, repeat(())), strict=False):
-        marks, span = cut.cite_map.marks_of(number), spans.get(number)
+def _add_placements(rows: DraftRows, segments: Segments, page_count: int) -> None:
+    """Add a row for each page, with its span of the text, its printed marks and its lines' positions."""
+    spans = {span.page: span for span in segments.cite_map.pages}
+    for number, lines in zip(range(1, page_count + 1), chain(segments.lines, repeat(())), strict=False):
+        marks, span = segments.cite_map.marks_of(number), spans.get(number)
         rows.add(
             "placement",
             number=number,
@@ -95,15 +103,17 @@ def _add_placements(rows: DraftRows, cut: Segments, page_count: int) -> None:
             legends=marks.legends,
             lines=lines,
         )
-        if number % _PAGES_IN_BATCH == 0:  # Each holds all the lines of a page.
+        # These rows are large, since each holds all the lines of a page.
+        if number % _PAGES_PER_BATCH == 0:
             rows.end_batch()
 
 
-def _add_passages(rows: DraftRows, cut: Segments) -> None:
-    for chunk in cut.chunks:
+def _add_passages(rows: DraftRows, segments: Segments) -> None:
+    """Add a row for each chunk, block and sentence."""
+    for chunk in segments.chunks:
         rows.add_passage(EntityKind.CHUNK, rows.document, chunk)
-    for position, each in enumerate(cut.blocks):
-        picture = cut.formulas.get(position)
+    for position, each in enumerate(segments.blocks):
+        picture = segments.formulas.get(position)
         blob = hashlib.sha256(picture).hexdigest() if picture else None
         block = rows.add_passage(
             EntityKind.BLOCK, rows.document, each.span, kind=each.kind, level=each.level, blob=blob

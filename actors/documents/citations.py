@@ -1,4 +1,4 @@
-"""Answers questions about places in a document: where a quotation is, what is at a cite, how a page looks."""
+"""Locates quotations in a document, looks up the text at a cite, and renders pages and formulas."""
 
 import asyncio
 from contextlib import suppress
@@ -28,47 +28,51 @@ from storage.queries.generations import of_document
 LONGEST_QUOTE = 5000
 
 _ALL = slice(None)
-_cite_maps: LRUCache[tuple[UUID, int], CiteMap] = LRUCache(
+_cite_map_cache: LRUCache[tuple[UUID, int], CiteMap] = LRUCache(
     200_000, lambda each: 100 + len(each.lines) + len(each.paragraphs) + len(each.pages)
 )
 
 
 @dataclass(frozen=True, slots=True)
 class Excerpt:
-    """`find` says how well it matches the quotation that was looked for."""
+    """A span of a document's text, with its wording and its place in the document."""
 
     text: str
     start: int
     end: int
     place: Place
     find: quotations.QuotationMatch | None = None
+    """How well the excerpt matches the quotation that was searched for, if there was one."""
 
 
 async def cite_map_of(document_id: UUID, generation: int) -> CiteMap:
-    """Those of a reading never change, and every search needs several, so the latest are kept."""
-    if found := _cite_maps.get((document_id, generation)):
+    """Return the cite map of one generation of a document.
+
+    Recent ones are cached, since a generation's map never changes and every search needs several.
+    """
+    if found := _cite_map_cache.get((document_id, generation)):
         return found
     text = await Text.filter(document_id=document_id, generation=generation).only("id", "layout").get()
-    with suppress(ValueError):  # Too large to keep.
-        _cite_maps[document_id, generation] = text.cite_map
+    with suppress(ValueError):  # The cache rejects a map that is larger than its whole capacity.
+        _cite_map_cache[document_id, generation] = text.cite_map
     return text.cite_map
 
 
 async def locate(
     services: Services, text: Text, quote: str, window: slice = _ALL
 ) -> tuple[list[Excerpt], int]:
-    """Returns a slice of the places where a quotation stands, best first, and how many there are in all."""
+    """Find a quotation in a text. Return the `window` of its matches, best first, and their total count."""
     if len(quote) > LONGEST_QUOTE:
         raise Refusal(ErrorCode.INVALID, f"A quotation has at most {LONGEST_QUOTE:,} characters.")
-    finds, total = await compute(
+    matches, total = await compute(
         services, text.corpus_id, len(text.text), quotations.locate_slice, text.text, normalise(quote), window
     )
-    excerpts = (excerpt_at(text, find.start, find.end, find) for find in finds)
+    excerpts = (excerpt_at(text, match.start, match.end, match) for match in matches)
     return await asyncio.to_thread(list, excerpts), total
 
 
 async def as_markdown(services: Services, document: Document) -> str:
-    """Returns a document's text as Markdown, under its legends."""
+    """Return a document's text as Markdown, headed by its confidentiality legends."""
     blocks, size = Packed[Written](), 0
     async for rows in in_batches(of_document(TextBlock, document).order_by("position")):
         blocks.extend(Written(row.kind, row.level, row.text) for row in rows)
@@ -77,15 +81,18 @@ async def as_markdown(services: Services, document: Document) -> str:
 
 
 def text_at(text: Text, cite: str) -> Excerpt | None:
+    """Return the excerpt at a cite such as `4:12-18`, or None if the document has no such place."""
     span = span_at(cite, text.cite_map, len(text.text))
     return excerpt_at(text, *span) if span else None
 
 
 async def picture_of_page(services: Services, page: Page) -> bytes:
-    return await _draw(services, page.document_id, page.number)
+    """Render a page as a picture."""
+    return await _render(services, page.document_id, page.number)
 
 
 async def picture_of_formula(services: Services, block: TextBlock) -> bytes:
+    """Render the part of a page that holds a formula block."""
     on_page: dict[str, Any] = {
         "document_id": block.document_id,
         "generation": block.generation,
@@ -94,13 +101,13 @@ async def picture_of_formula(services: Services, block: TextBlock) -> bytes:
     placement, content = await Placement.get(**on_page), await PageContent.get(**on_page)
     boxes = [each.box for each in highlights(block.start, block.end, placement.placed, content.lines)]
     page = await Page.get(**on_page)
-    return await _draw(services, block.document_id, content.number, around(boxes), page.turned)
+    return await _render(services, block.document_id, content.number, around(boxes), page.turned)
 
 
-async def _draw(
+async def _render(
     services: Services, document_id: UUID, page: int, crop: Box | None = None, turn: int = 0
 ) -> bytes:
-    """Drawn when it is asked for: most pages are never looked at."""
+    """Render a page, or a part of it, on demand. Nothing is stored, since most pages are never viewed."""
     document = await Document.get(id=document_id)
     async with picture_turn(document.corpus_id), files.readable(services, document) as path:
         try:
@@ -110,4 +117,5 @@ async def _draw(
 
 
 def excerpt_at(text: Text, start: int, end: int, find: quotations.QuotationMatch | None = None) -> Excerpt:
+    """Return the excerpt between two offsets of a text."""
     return Excerpt(text.text[start:end], start, end, text.cite_map.place(start, end), find)

@@ -1,4 +1,4 @@
-"""The step that puts a document in the state that its images and tasks call for."""
+"""The step EVALUATE, which sets a document's state from the progress of its images and pages."""
 
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
@@ -16,13 +16,14 @@ from storage.ledger.change import Change
 from storage.models import Document, Image
 from storage.queries.generations import of_document
 
-_AFTER_DEADLINE = timedelta(hours=1)
+_OVERDUE_RECHECK_DELAY = timedelta(hours=1)
 
 
 async def evaluate(run: StepRun, finish_reprocessing: Callable[[Change, Document], Awaitable[None]]) -> None:
-    """Run the step EVALUATE: apply the completion rules, or `finish_reprocessing` if that is under way.
+    """Run the step EVALUATE: apply the completion rules, or `finish_reprocessing` during a reprocessing.
 
-    While an image is in flight the work row stays, parked until the deadline, so the document is unsettled.
+    While any image is in flight, the work row is parked until the deadline, which keeps the document
+    unsettled.
     """
     async with run.commit() as change:
         document = await Document.get(id=run.row.entity_id)
@@ -35,14 +36,18 @@ async def evaluate(run: StepRun, finish_reprocessing: Callable[[Change, Document
         if document.state is DocumentState.FAILED:
             return
         if any(each.in_flight for each in await image_progress(document)):
-            await run.park(max(_time_left(change, document), timedelta(0)) or _AFTER_DEADLINE, "its images")
+            await run.park(
+                max(_time_left(change, document), timedelta(0)) or _OVERDUE_RECHECK_DELAY, "its images"
+            )
 
 
 def _time_left(change: Change, document: Document) -> timedelta:
+    """Return the time until the document's processing counts as overdue. It is negative afterwards."""
     return (document.busy_since or change.now) + TIME_TO_COMPLETE - change.now
 
 
 async def apply_rules(change: Change, document: Document) -> None:
+    """Move a document to the state that the rules in `domain.completion` give it, such as READY."""
     images = await image_progress(document)
     unread, ignored = await unread_pages.count_unread_pages(document)
     overdue = _time_left(change, document) <= timedelta(0)
@@ -52,12 +57,15 @@ async def apply_rules(change: Change, document: Document) -> None:
     if left_out := ignored + (unread if document.override else 0):
         outcome = Outcome(outcome.state, f"{outcome.reason} Unread pages that are left out: {left_out}.")
     if document.state is DocumentState.REPROCESSING and outcome.state is not DocumentState.READY:
-        # Reprocessing ends in READY or BLOCKED. From there the rules may go on to PARTIALLY_PROCESSED.
-        await _enter(change, document, Outcome(DocumentState.BLOCKED, outcome.reason), images)
-    await _enter(change, document, outcome, images)
+        # REPROCESSING can only lead to READY or BLOCKED, so any other outcome is reached through BLOCKED.
+        await _save_outcome(change, document, Outcome(DocumentState.BLOCKED, outcome.reason), images)
+    await _save_outcome(change, document, outcome, images)
 
 
-async def _enter(change: Change, document: Document, outcome: Outcome, images: list[ImageProgress]) -> None:
+async def _save_outcome(
+    change: Change, document: Document, outcome: Outcome, images: list[ImageProgress]
+) -> None:
+    """Save a document's state, its reason and its completion, if any of them has changed."""
     share, reason = float(completion.completion(images)), outcome.reason + await pause_notice(document)
     values: dict[str, Any] = {"completion": share, "state_reason": reason}
     if outcome.state is not document.state:
@@ -67,11 +75,12 @@ async def _enter(change: Change, document: Document, outcome: Outcome, images: l
 
 
 async def image_progress(document: Document) -> list[ImageProgress]:
+    """Return the progress of each of a document's current images, as the completion rules need it."""
     images = of_document(Image, document)
     undescribed = images.filter(state=ImageState.DUPLICATE_LINKED, diagram__description_id=None)
     canonicals = Image.filter(id__in=Subquery(undescribed.values("diagram__canonical_id")))
-    moving = canonicals.filter(state__in=IN_FLIGHT, waiting_for=None)
-    being_described = {id_ for (id_,) in await moving.values_list("diagram_id")}
+    in_flight = canonicals.filter(state__in=IN_FLIGHT, waiting_for=None)
+    being_described = {id_ for (id_,) in await in_flight.values_list("diagram_id")}
     columns = ("state", "diagram_type", "cover", "waiting_for", "diagram_id", "diagram__description_id")
     return [
         ImageProgress(
@@ -86,6 +95,7 @@ async def image_progress(document: Document) -> list[ImageProgress]:
 
 
 async def pause_notice(document: Document) -> str:
+    """Return a sentence to append that says what a paused figure of the document waits for, or else ""."""
     images, waiting = of_document(Image, document), {"waiting_for__isnull": False}
     shared = Image.filter(
         diagram_id__in=Subquery(images.filter(diagram__description_id=None).values("diagram_id"))

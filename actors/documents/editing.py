@@ -1,4 +1,4 @@
-"""A person's edits of a document's names, date and kind."""
+"""The command that edits a document's short name, exhibit number, date and kind."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -20,7 +20,7 @@ from storage.queries.generations import of_current_generation, of_document
 
 
 class _NewRecord(NamedTuple):
-    """A record that was read for a document's new kind, before the lock was taken."""
+    """A record extracted for a document's new kind before the lock was taken, and the text it came from."""
 
     text: Text | None = None
     found: Any = None
@@ -33,7 +33,11 @@ async def edit_document(
     changes: Mapping[str, Any],
     version: int | None = None,
 ) -> Document:
-    """Sets any of `short_name`, `exhibit`, `dated` and `kind`. None gives the record's value back."""
+    """Set any of a document's `short_name`, `exhibit`, `dated` and `kind`.
+
+    A value of None undoes the edit, so that the value from the document's record applies again. A new kind
+    has its record read from the text.
+    """
     command = await authorise(services, principal, Role.REVIEWER, Document, id_)
     record_kind = services.kinds.get(changes["kind"]) if "kind" in changes else None
     new_record = await _read_record(services, record_kind, command.target) if record_kind else _NewRecord()
@@ -43,14 +47,14 @@ async def edit_document(
         if record_kind and not await of_document(record_kind.model, document).exists():
             text = still_current(new_record.text, document)
             await record_kind.store(change, document, text, new_record.found)
-        await _edit(change, document, changes)
+        await _apply_changes(change, document, changes)
         return document
 
     return await command.run(apply, version=version)
 
 
 async def _read_record(services: Services, kind: RecordKind[Any], document: Document) -> _NewRecord:
-    """Read the document's record as this kind, unless it has one already, or has no text."""
+    """Extract this kind's record from the document's text, unless it has such a record or has no text."""
     if await of_document(kind.model, document).exists() or not (text := await current_text(document.id)):
         return _NewRecord()
     return _NewRecord(
@@ -59,30 +63,35 @@ async def _read_record(services: Services, kind: RecordKind[Any], document: Docu
 
 
 async def current_text(document_id: UUID | None) -> Text | None:
-    """Loads a document's text before the lock is taken. Under the lock, pass it to `still_current`."""
+    """Load a document's current text, if any, before taking the lock. Recheck it with `still_current`."""
     return (
         await Text.filter(of_current_generation(), document_id=document_id).first() if document_id else None
     )
 
 
 def still_current(text: Text | None, document: Document) -> Text:
-    """Returns the text, or refuses if the document has been read since it was loaded."""
+    """Return the text, or refuse if it is missing or the document has a newer generation."""
     if text is None or text.generation != document.generation:
-        raise Refusal(ErrorCode.CONFLICT, f"{document.filename} has just been read again. Try once more.")
+        raise Refusal(ErrorCode.CONFLICT, f"{document.filename} has just been reprocessed. Try again.")
     return text
 
 
 def _check_changes(document: Document, changes: Mapping[str, Any]) -> None:
+    """Refuse invalid names, and a change of kind that the document is not ready for."""
     for name, what in (("short_name", "A short name"), ("exhibit", "An exhibit number")):
         if changes.get(name) is not None:
             check_name(what, changes[name])
     if "kind" in changes:
         check_not_reprocessing(document)
         if changes["kind"] is None or document.content_hash is None:
-            raise Refusal(ErrorCode.INVALID, "Give a kind, once the document's text has been read.")
+            raise Refusal(
+                ErrorCode.INVALID,
+                "The kind cannot be empty, or be set before the document's text has been read.",
+            )
 
 
-async def _edit(change: Change, document: Document, changes: Mapping[str, Any]) -> None:
+async def _apply_changes(change: Change, document: Document, changes: Mapping[str, Any]) -> None:
+    """Save the changes, remember which fields a person has set, and record an EDITED event."""
     before = {name: str(getattr(document, name) or "") for name in changes}
     edited = {*document.edited, *changes} - {name for name, value in changes.items() if value is None}
     await change.update(document, **changes, edited=sorted(edited))

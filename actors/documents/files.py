@@ -1,4 +1,4 @@
-"""How a document comes by bytes that can be read: fetched, unlocked, or turned from pictures into a PDF."""
+"""Gets a document's file ready to read: downloads it, converts a picture file to PDF, or unlocks it."""
 
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AbstractAsyncContextManager, contextmanager
@@ -30,12 +30,17 @@ from storage.models import Document
 
 
 def readable(services: Services, document: Document) -> AbstractAsyncContextManager[Path]:
+    """Return a context manager that yields a local path to the document's file.
+
+    If the file was converted or unlocked, the path is that of the resulting PDF.
+    """
     blob = document.normalized_blob or document.blob
-    assert blob, "a file that was not kept fails before it is read"
+    assert blob, "a document with no stored file fails before it is read"
     return services.blobs.local(document.corpus_id, blob)
 
 
 async def fetch(run: StepRun) -> None:
+    """Run the step FETCH: download a document's URL, store the file, and queue INSPECT."""
     services, size = run.services, 0
     document = await Document.get(id=run.row.entity_id)
 
@@ -48,7 +53,7 @@ async def fetch(run: StepRun) -> None:
     async with services.fetcher.open(document.source_url or "", services.largest_file) as download:
         blob = await run.store(counted(download.content))
     async with run.commit() as change:
-        # From now on an upload of these bytes returns this document, unless an earlier one has them.
+        # Make a later upload of the same bytes return this document, unless another document has them.
         known = await Document.exists(corpus_id=document.corpus_id, identity=blob)
         await change.update(
             document,
@@ -58,7 +63,7 @@ async def fetch(run: StepRun) -> None:
             charset=download.charset and storable(download.charset),
             **Document.named(clean_filename(download.filename or name_in(download.url))),
         )
-        # File hosts redirect to addresses whose very path is a key, so only the host that answered is kept.
+        # File hosts redirect to URLs whose path is itself a secret, so only the final host is recorded.
         change.note(
             document, "FETCHED", url=document.shown_url, served_by=origin_of(download.url), sha256=blob
         )
@@ -66,14 +71,15 @@ async def fetch(run: StepRun) -> None:
 
 
 async def inspect(run: StepRun) -> None:
+    """Run the step INSPECT: detect the file's format, convert a picture to PDF, and count the pages."""
     services, started = run.services, run.now
     document = await Document.get(id=run.row.entity_id)
     async with readable(services, document) as path:
         content_type = await services.cpu.run(formats.detect, path)
         if content_type.is_picture:
-            with _scratch_file(services) as made:
-                await services.cpu.run(conversion.convert_picture_file, path, made)
-                document.normalized_blob = await run.store(pieces_of(made))
+            with _scratch_file(services) as output:
+                await services.cpu.run(conversion.convert_picture_file, path, output)
+                document.normalized_blob = await run.store(pieces_of(output))
     pages = None
     if content_type is ContentType.PDF or content_type.is_picture:
         async with readable(services, document) as path:
@@ -98,40 +104,47 @@ async def unlock(
     password: str,
     idempotency_key: str | None = None,
 ) -> Document:
-    """The one command that works on a file itself: to leave it to an actor, the password would be written."""
+    """Decrypt a password-protected PDF, and restart the document's processing with the unlocked copy.
+
+    This is the only command that processes a file itself. Leaving that to a step would mean storing the
+    password.
+    """
     command = await authorise(services, principal, Action.UNLOCK.role, Document, document_id)
-    found = command.target
-    idempotency = Idempotency(idempotency_key, digest("unlock", found.id), Document)
-    async with pending_files.PendingFiles(services, found.corpus_id) as files:
-        blob = await _unlocked_copy(services, files, found, password) if found.locked else None
+    target = command.target
+    idempotency = Idempotency(idempotency_key, digest("unlock", target.id), Document)
+    async with pending_files.PendingFiles(services, target.corpus_id) as files:
+        blob = await _store_unlocked_copy(services, files, target, password) if target.locked else None
 
         async def apply(change: Change, document: Document) -> Document:
             if not (blob and document.locked):
                 raise Refusal(
                     ErrorCode.CONFLICT, f"{document.filename} is not a PDF that waits for its password."
                 )
-            await states.start_again(change, document, Step.INSPECT, "Unlocked.", normalized_blob=blob)
+            await states.restart_ingestion(change, document, Step.INSPECT, "Unlocked.", normalized_blob=blob)
             return document
 
         await command.run(apply, idempotency=idempotency, files=files)
-    return await Document.with_corpus(found.id)  # It became unsettled as the change closed.
+    # Reload the document, since it became unsettled as the transaction closed.
+    return await Document.with_corpus(target.id)
 
 
-async def _unlocked_copy(
+async def _store_unlocked_copy(
     services: Services, files: pending_files.PendingFiles, document: Document, password: str
 ) -> str:
+    """Store a decrypted copy of the document's PDF, and return its SHA-256. Refuse a wrong password."""
     async with readable(services, document) as path:
-        with _scratch_file(services) as made, on_behalf_of(document.corpus_id):
+        with _scratch_file(services) as output, on_behalf_of(document.corpus_id):
             try:
-                opened = await services.prompt_cpu.run(conversion.unlock, path, storable(password), made)
+                opened = await services.prompt_cpu.run(conversion.unlock, path, storable(password), output)
             except BadInput as fault:
                 raise Refusal(ErrorCode.INVALID, fault.about(document.filename)) from fault
             if not opened:
                 raise Refusal(ErrorCode.INVALID, f"That is not the password of {document.filename}.")
-            return await files.put(pieces_of(made))
+            return await files.put(pieces_of(output))
 
 
 @contextmanager
 def _scratch_file(services: Services) -> Iterator[Path]:
+    """Yield a path for a temporary PDF, which is deleted after the block."""
     with scratch.folder_in(services.data_dir) as folder:
         yield folder / "made.pdf"

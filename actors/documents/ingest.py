@@ -1,4 +1,4 @@
-"""Takes a batch of files or URLs in. It only stores and records them; the actors do the rest."""
+"""The command that accepts a batch of files or URLs. It stores and records them, and steps do the rest."""
 
 from collections.abc import AsyncIterable, AsyncIterator, Sequence
 from dataclasses import dataclass
@@ -27,7 +27,10 @@ from storage.queries import corpora
 
 @dataclass(frozen=True)
 class Upload:
-    """Where `size` is known, a file over the limit is refused unread. `content` may raise BadInput."""
+    """An uploaded file, whose `content` may raise `BadInput` while it is read.
+
+    If `size` is given, a file over the size limit is rejected without being read.
+    """
 
     filename: str
     content: AsyncIterable[bytes]
@@ -35,7 +38,9 @@ class Upload:
 
 
 @dataclass
-class _Arrival:
+class _IncomingFile:
+    """One file or URL of a batch. `fault` says why it was rejected, if it was."""
+
     filename: str
     size: int
     blob: str | None = None
@@ -44,7 +49,10 @@ class _Arrival:
 
     @property
     def identity(self) -> str:
-        """Files that were not kept go by name, so that each has its own message, and has it once."""
+        """The key that detects a repeated file: its hash, or else a digest of its URL or name and size.
+
+        Each rejected file thus gets its own failed document, and only one however often it is sent.
+        """
         return self.blob or digest(self.url or self.filename, self.size)
 
 
@@ -57,23 +65,30 @@ async def ingest(
     kind: DocumentKind | None = None,
     idempotency_key: str | None = None,
 ) -> Job:
-    """A string is a URL. Only an ADMIN has a role in a corpus that is new, so only an ADMIN makes one."""
+    """Store a batch of files, create a job and a document for each new file, and queue their processing.
+
+    A string in `sources` is a URL. A corpus that does not exist is created, which only an ADMIN can do, since
+    nobody else has a role in it.
+    """
     check = partial(_check_batch, sources, idempotency_key)
     command = await authorise_in_corpus(
         services, principal, Role.MANAGER, corpus_name, Trigger.EXTERNAL, check=check, find=corpora.ensure
     )
     async with PendingFiles(services, command.corpus.id) as files:
-        arrivals = [
-            _from_url(each) if isinstance(each, str) else await _store(files, each, services.largest_file)
+        batch = [
+            _from_url(each)
+            if isinstance(each, str)
+            else await _store_upload(files, each, services.largest_file)
             for each in sources
         ]
-        asked = digest("ingest", kind, [(each.filename, each.identity) for each in arrivals])
+        request_digest = digest("ingest", kind, [(each.filename, each.identity) for each in batch])
         job = await command.run(
-            lambda change, _: _record(change, arrivals, kind),
-            idempotency=Idempotency(idempotency_key, asked, Job),
+            lambda change, _: _create_job(change, batch, kind),
+            idempotency=Idempotency(idempotency_key, request_digest, Job),
             files=files,
         )
-    return await Job.get(id=job.id)  # Its counts were made as the change closed.
+    # Reload the job, since its counts were computed as the transaction closed.
+    return await Job.get(id=job.id)
 
 
 def _check_batch(sources: Sequence[Upload | str], idempotency_key: str | None) -> None:
@@ -84,47 +99,51 @@ def _check_batch(sources: Sequence[Upload | str], idempotency_key: str | None) -
     check_key(idempotency_key)
 
 
-def _from_url(url: str) -> _Arrival:
+def _from_url(url: str) -> _IncomingFile:
+    """Return the batch entry for a URL, with a fault if the URL is not acceptable."""
     url = url.strip()
-    arrival = _Arrival(clean_filename(name_in(url)), 0)
+    incoming = _IncomingFile(clean_filename(name_in(url)), 0)
     try:
         check_url(url)
-        arrival.url = url
+        incoming.url = url
     except BadInput as fault:
-        arrival.fault = fault
-    return arrival
+        incoming.fault = fault
+    return incoming
 
 
-async def _store(files: PendingFiles, upload: Upload, limit: int) -> _Arrival:
-    arrival = _Arrival(clean_filename(upload.filename), upload.size or 0)
+async def _store_upload(files: PendingFiles, upload: Upload, limit: int) -> _IncomingFile:
+    """Store an upload and return its batch entry, with a fault if it is empty, too large or unreadable."""
+    incoming = _IncomingFile(clean_filename(upload.filename), upload.size or 0)
 
     async def measured() -> AsyncIterator[bytes]:
-        if arrival.size <= limit:
-            arrival.size = 0
+        if incoming.size <= limit:
+            incoming.size = 0
             async for piece in upload.content:
-                arrival.size += len(piece)
-                if arrival.size <= limit:  # The rest is still read, so that the sender gets its answer.
+                incoming.size += len(piece)
+                # Past the limit, keep reading without storing, so that the sender gets a response.
+                if incoming.size <= limit:
                     yield piece
-        if fault := size_fault(arrival.size, limit):
+        if fault := size_fault(incoming.size, limit):
             raise fault
 
     try:
-        arrival.blob = await files.put(measured())
+        incoming.blob = await files.put(measured())
     except BadInput as fault:
-        arrival.fault = fault
-    return arrival
+        incoming.fault = fault
+    return incoming
 
 
-async def _record(change: Change, arrivals: Sequence[_Arrival], kind: DocumentKind | None) -> Job:
+async def _create_job(change: Change, batch: Sequence[_IncomingFile], kind: DocumentKind | None) -> Job:
+    """Create the job for a batch, and a document for each file that the corpus does not have yet."""
     job = await change.create(Job, submitted_by=change.cause.actor)
     submitted: dict[UUID, Document] = {}
     files = []
-    for position, arrival in enumerate(arrivals):
-        same = Q(source_url=arrival.url) if arrival.url else Q(identity=arrival.identity)
-        known = await Document.filter(same, corpus_id=job.corpus_id).first()
-        if known and known.failed_step is Step.FETCH:
-            await states.start_again(change, known, Step.FETCH, "Its URL was sent again.")
-        document = known or await _register(change, job, arrival, kind)
+    for position, incoming in enumerate(batch):
+        same = Q(source_url=incoming.url) if incoming.url else Q(identity=incoming.identity)
+        existing = await Document.filter(same, corpus_id=job.corpus_id).first()
+        if existing and existing.failed_step is Step.FETCH:
+            await states.restart_ingestion(change, existing, Step.FETCH, "Its URL was sent again.")
+        document = existing or await _create_document(change, job, incoming, kind)
         submitted[document.id] = document
         files.append(
             JobFile(
@@ -132,8 +151,8 @@ async def _record(change: Change, arrivals: Sequence[_Arrival], kind: DocumentKi
                 job_id=job.id,
                 document_id=document.id,
                 position=position,
-                filename=arrival.filename,
-                duplicate=known is not None,
+                filename=incoming.filename,
+                duplicate=existing is not None,
             )
         )
     await JobFile.bulk_create(files)
@@ -142,20 +161,23 @@ async def _record(change: Change, arrivals: Sequence[_Arrival], kind: DocumentKi
     return job
 
 
-async def _register(change: Change, job: Job, arrival: _Arrival, kind: DocumentKind | None) -> Document:
+async def _create_document(
+    change: Change, job: Job, incoming: _IncomingFile, kind: DocumentKind | None
+) -> Document:
+    """Create a document and queue its first step, or fail it at once if its file was rejected."""
     document = await change.create(
         Document,
         job_id=job.id,
-        **Document.named(arrival.filename),
-        identity=arrival.identity,
-        blob=arrival.blob,
-        file_size_bytes=arrival.size,
-        source_url=arrival.url,
+        **Document.named(incoming.filename),
+        identity=incoming.identity,
+        blob=incoming.blob,
+        file_size_bytes=incoming.size,
+        source_url=incoming.url,
         kind=kind,
         busy_since=change.now,
     )
-    if arrival.fault:
-        await states.fail(change, document, arrival.fault)
+    if incoming.fault:
+        await states.fail(change, document, incoming.fault)
     else:
-        await change.enqueue(Step.FETCH if arrival.url else Step.INSPECT, document)
+        await change.enqueue(Step.FETCH if incoming.url else Step.INSPECT, document)
     return document

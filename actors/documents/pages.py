@@ -1,4 +1,4 @@
-"""The step that reads a range of a document's pages."""
+"""The step READ_PAGES, which reads the text of a range of a document's pages."""
 
 import time
 from collections.abc import Sequence
@@ -20,13 +20,16 @@ _CHECKPOINT_SECONDS = 0.5
 
 
 async def read_pages(run: StepRun) -> None:
-    """Reads one range. Pages are saved as they come, which reports progress and outlasts a kill."""
+    """Run the step READ_PAGES: read one range of pages, and queue EXTRACT_TEXT after the last range.
+
+    Pages are saved as they are read, so that progress is visible and survives a killed worker.
+    """
     services = run.services
     document = await Document.get(id=run.row.entity_id)
     numbers = range(run.row.part, min(run.row.part + PAGES_IN_RANGE, (document.page_count or 0) + 1))
     saved = {page.number for page in await of_document(Page, document).filter(number__in=list(numbers))}
-    typed_pages = await _typed_pages(document, numbers)
-    saved |= await _take_over(run, document, set(numbers) - saved - typed_pages.keys())
+    typed_pages = await _load_typed_pages(document, numbers)
+    saved |= await _copy_earlier_pages(run, document, set(numbers) - saved - typed_pages.keys())
     unsaved: list[PageReading] = []
     saved_at = time.monotonic()
     async with files.readable(services, document) as path:
@@ -43,15 +46,19 @@ async def read_pages(run: StepRun) -> None:
             await change.enqueue(Step.EXTRACT_TEXT, document)
 
 
-async def _typed_pages(document: Document, numbers: range) -> dict[int, str]:
+async def _load_typed_pages(document: Document, numbers: range) -> dict[int, str]:
+    """Return the text that reviewers have typed in for any of these pages, by page number."""
     typed_in = Task.filter(
         document_id=document.id, image_id=None, correction__isnull=False, page__in=list(numbers)
     )
     return dict(await typed_in.order_by("seq").values_list("page", "correction"))
 
 
-async def _take_over(run: StepRun, document: Document, numbers: set[int]) -> set[int]:
-    """To take in one corrected page, a long document's others need not be read again."""
+async def _copy_earlier_pages(run: StepRun, document: Document, numbers: set[int]) -> set[int]:
+    """Copy these pages from the earlier generation, if the reprocessing allows. Return the numbers copied.
+
+    This saves reading a whole document again when a reviewer has typed in one page.
+    """
     reprocessing = await reprocessings.of_document(document)
     if not (reprocessing and reprocessing.keeps_pages):
         return set()
@@ -69,7 +76,8 @@ async def _take_over(run: StepRun, document: Document, numbers: set[int]) -> set
 async def _save_pages(
     run: StepRun, change: Change, document: Document, readings: Sequence[PageReading]
 ) -> None:
-    # Other ranges raise the document's version, so a range is fenced on the generation instead.
+    """Save the pages' readings, and add them to the document's count of pages read."""
+    # Other ranges raise the document's version concurrently, so only its generation is checked.
     current = await change.same_generation(document)
     owner = document.as_owner()
 

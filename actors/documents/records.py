@@ -1,4 +1,4 @@
-"""Keeps the names that a document's cites use in step with its record, whatever its kind."""
+"""Copies the short name and date that cites use from a document's record, whatever its kind."""
 
 from storage.ledger.change import Change
 from storage.models import Document, Record

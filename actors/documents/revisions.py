@@ -11,14 +11,17 @@ from storage.models import Document, Image, Reprocessing, Revision
 
 
 async def record_generation(
-    change: Change, services: Services, document: Document, run: Reprocessing | None
+    change: Change, services: Services, document: Document, reprocessing: Reprocessing | None
 ) -> None:
-    """With the engines of the worker that assembles it."""
+    """Record a document's current generation as a revision, with this worker's engine versions.
+
+    After a reprocessing, link the revision in lineage to that and to the revision before it.
+    """
     revision = await add_revision(change, services, document, document.id, document.generation)
-    if run:
-        earlier = await Revision.get(subject_id=document.id, number=run.saved["generation"])
+    if reprocessing:
+        earlier = await Revision.get(subject_id=document.id, number=reprocessing.saved["generation"])
         change.link(earlier, Relation.DERIVED_FROM, revision)
-        change.link(run, Relation.REPROCESSED, revision)
+        change.link(reprocessing, Relation.REPROCESSED, revision)
 
 
 async def add_revision(
@@ -28,13 +31,14 @@ async def add_revision(
     document_id: UUID,
     number: int,
     engines: dict[str, str] | None = None,
-    since: datetime | None = None,
+    created_at: datetime | None = None,
 ) -> Revision:
+    """Create a revision of a document or an image. `engines` defaults to this process's versions."""
     if not engines:
         engines = versions(services.ocr) | {"embedding model": services.model.of(change.corpus).name}
     revision = await Revision.create(
         corpus_id=change.corpus.id,
-        created_at=since or change.now,
+        created_at=created_at or change.now,
         subject_id=subject.id,
         subject_kind=subject.entity_kind,
         document_id=document_id,

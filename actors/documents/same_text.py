@@ -1,4 +1,4 @@
-"""Marks the documents of a corpus that have the same text."""
+"""Marks a document as a duplicate when an earlier document of its corpus has the same text."""
 
 from collections.abc import Iterable
 
@@ -9,7 +9,11 @@ from storage.models import Document
 
 
 async def regroup(change: Change, hashes: Iterable[str | None]) -> None:
-    """Of each text, the document that arrived first is the original, whichever was read first."""
+    """Update `duplicate_of` for every document whose text has one of these hashes.
+
+    Among documents with the same text, the original is the one that was ingested first, regardless of which
+    was read first.
+    """
     for text_hash in set(hashes) - {None, content_hash("")}:
         alike = await Document.filter(corpus_id=change.corpus.id, content_hash=text_hash).order_by("seq")
         for document in alike:

@@ -1,4 +1,4 @@
-"""A document's moves: through its stages, to FAILED, and to READY by a manager's word."""
+"""Moves a document between states: through the pipeline's stages, to FAILED, and back to the start."""
 
 from typing import Any
 
@@ -19,21 +19,26 @@ NO_FAILURE: dict[str, Any] = {
     "earlier_state": None,
     "locked": False,
 }
+"""The column values that clear a document's failure."""
 
 
 async def reach_stage(
     change: Change, document: Document, stage: DocumentState, detail: dict[str, Any], **values: Any
 ) -> None:
-    """A document that is being reprocessed passes the same stages, but keeps its state."""
-    if run := await of_document(document):
+    """Move a document to a pipeline stage, and set the columns in `values`.
+
+    A document that is being reprocessed keeps its state, and the stage is recorded on its reprocessing.
+    """
+    if reprocessing := await of_document(document):
         await change.update(document, **values)
-        await change.update(run, stage=stage)
+        await change.update(reprocessing, stage=stage)
         change.note(document, "STAGE_COMPLETED", None, stage=stage, **detail)
     else:
         await change.move(document, stage, detail=detail, **values)
 
 
 async def start_reading(change: Change, document: Document) -> None:
+    """Queue READ_PAGES for each range of the document's pages, or EXTRACT_TEXT if it has no pages."""
     for first in range(1, (document.page_count or 0) + 1, PAGES_IN_RANGE):
         await change.enqueue(Step.READ_PAGES, document, first)
     if not document.page_count:
@@ -41,27 +46,36 @@ async def start_reading(change: Change, document: Document) -> None:
 
 
 async def fail(change: Change, document: Document, fault: BadInput, step: Step | None = None) -> None:
+    """Move a document to FAILED because of bad input, and record the step that found the problem."""
     await mark_failed(
         change, document, fault.about(document.filename), failed_step=step, locked=isinstance(fault, Locked)
     )
 
 
 async def mark_failed(change: Change, document: Document, message: str, **values: Any) -> None:
+    """Move a document to FAILED with this message, and remember its state so that a retry can resume."""
     message = storable(message)[:LONGEST_ERROR]
-    why: dict[str, Any] = {"error_message": message, "state_reason": message, "earlier_state": document.state}
-    await change.move(document, DocumentState.FAILED, message, **why, **values)
+    failure: dict[str, Any] = {
+        "error_message": message,
+        "state_reason": message,
+        "earlier_state": document.state,
+    }
+    await change.move(document, DocumentState.FAILED, message, **failure, **values)
 
 
-async def start_again(change: Change, document: Document, step: Step, reason: str, **values: Any) -> None:
-    """For a document that failed before it was opened."""
+async def restart_ingestion(
+    change: Change, document: Document, step: Step, reason: str, **values: Any
+) -> None:
+    """Return a document that failed before its file was opened to INGESTED, and queue `step`."""
     await change.move(document, DocumentState.INGESTED, reason, **(values | NO_FAILURE))
     await change.enqueue(step, document)
 
 
 async def stop_work(change: Change, document: Document) -> None:
-    """Text that has been read stays searchable, so its indexing goes on."""
+    """Cancel a document's queued steps, except indexing and embedding, so that its text stays searchable."""
     await change.cancel_work(Work.filter(entity_id=document.id).exclude(step__in=(Step.INDEX, Step.EMBED)))
-    await work.wake(Step.HASH, change.now, document_id=document.id)  # No more images are coming.
+    # No more images will be extracted, so the existing ones need not wait for them.
+    await work.wake(Step.HASH, change.now, document_id=document.id)
     await change.enqueue(Step.RELEASE_CHECKS, change.corpus)
 
 

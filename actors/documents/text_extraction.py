@@ -1,4 +1,4 @@
-"""The step that assembles a document's one text, and writes all that is a span of it."""
+"""The step EXTRACT_TEXT, which stores a document's text and its passages: chunks, blocks and sentences."""
 
 from tortoise.queryset import QuerySet
 
@@ -16,7 +16,11 @@ from storage.queries.generations import of_document
 
 
 async def extract_text(run: StepRun) -> None:
-    """Write the passages as a draft, a batch in each transaction, and then publish them with the text."""
+    """Run the step EXTRACT_TEXT: assemble a document's text, and store it with its passages.
+
+    The passages are written as a hidden draft, one batch in each transaction. The last commit publishes them
+    together with the text.
+    """
     document = await Document.get(id=run.row.entity_id)
     assembly = await _assemble(run.services, document)
     await discard_drafts(run, Draft.filter(document_id=document.id))
@@ -25,31 +29,32 @@ async def extract_text(run: StepRun) -> None:
         await run.store(whole(picture))
     text = Text(**document.as_owner(), text=assembly.text, layout=Text.encode(assembly.cite_map))
     async with run.commit() as change:
-        # It may have been renamed meanwhile, which is no reason to write all that again.
+        # Check the generation and not the version, so that a rename does not waste the draft.
         current = await change.same_generation(document)
         if current.kind != document.kind:
             raise Stale(f"document {document.id} has been given another kind")
         await text.save()
         await drafts.publish(draft)
-        await _record(change, run.services, current, text, assembly)
+        await _record_extraction(change, run.services, current, text, assembly)
 
 
 async def _assemble(services: Services, document: Document) -> Assembly:
+    """Build the document's text and rows in a subprocess, from its pages or else from its file."""
     assert document.content_type, "set on the way to NORMALIZED"
     page_kinds = frozenset(kind for (kind,) in await of_document(Page, document).values_list("kind"))
     readers = {kind: each.read for kind, each in services.kinds.items()}
-    known = Known(
+    facts = Known(
         document.id, document.content_type, document.kind, document.page_count or 0, page_kinds, readers
     )
     if pages := await PageContent.readings(document):
-        [assembly] = await services.cpu.run(assemble_pages, pages, known)
+        [assembly] = await services.cpu.run(assemble_pages, pages, facts)
         return assembly
     async with files.readable(services, document) as path:
-        return await services.cpu.run(assemble_file, path, document.charset, known)
+        return await services.cpu.run(assemble_file, path, document.charset, facts)
 
 
 async def discard_drafts(run: StepRun, unfinished: QuerySet[Draft]) -> None:
-    """Delete drafts that earlier attempts left, when they were killed, cancelled or rolled back."""
+    """Delete, in batches, the passage drafts left by attempts that were killed, cancelled or rolled back."""
     for draft in await unfinished:
         has_more = True
         while has_more:
@@ -58,6 +63,7 @@ async def discard_drafts(run: StepRun, unfinished: QuerySet[Draft]) -> None:
 
 
 async def _write_draft(run: StepRun, document: Document, assembly: Assembly) -> Draft:
+    """Write the assembly's rows as a hidden draft, one batch in each transaction."""
     batches, created_at = iter(assembly.batches), run.now
     async with run.checkpoint() as change:
         draft = await drafts.begin(change.corpus, document)
@@ -68,9 +74,10 @@ async def _write_draft(run: StepRun, document: Document, assembly: Assembly) -> 
     return draft
 
 
-async def _record(
+async def _record_extraction(
     change: Change, services: Services, document: Document, text: Text, assembly: Assembly
 ) -> None:
+    """Move the document to TEXT_EXTRACTED, store its record and revision, and queue the next steps."""
     await states.reach_stage(
         change,
         document,
@@ -86,7 +93,7 @@ async def _record(
         await kind.store(change, document, text, assembly.record)
         await records.set_names_from_record(change, document)
     await revisions.record_generation(change, services, document, reprocessing)
-    await unread_pages.ask_about_unread_pages(change, document)
+    await unread_pages.open_unread_page_tasks(change, document)
     await change.enqueue(Step.INDEX, document)
     await change.enqueue(Step.EXTRACT_IMAGES, document)
     if not reprocessing:

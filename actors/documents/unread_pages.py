@@ -1,4 +1,4 @@
-"""The review tasks about pages that could not be read."""
+"""Opens and counts the review tasks about pages that could not be read."""
 
 from tortoise.expressions import Q, Subquery
 
@@ -11,11 +11,14 @@ from storage.models import Document, Page, Task
 from storage.queries.generations import of_document
 
 
-async def ask_about_unread_pages(change: Change, document: Document) -> None:
-    """But for those that a person has said to go on without, in this reading or an earlier one."""
+async def open_unread_page_tasks(change: Change, document: Document) -> None:
+    """Open a review task for each unreadable page that has no open one.
+
+    A page that a person has chosen to ignore, in this revision or an earlier one, is skipped.
+    """
     about_pages = Task.filter(document_id=document.id, image_id=None)
-    settled = Q(decision=Decision.IGNORE) | Q(state=TaskStatus.OPEN, generation=document.generation)
-    covered = {page for (page,) in await about_pages.filter(settled).values_list("page")}
+    ignored_or_open = Q(decision=Decision.IGNORE) | Q(state=TaskStatus.OPEN, generation=document.generation)
+    covered = {page for (page,) in await about_pages.filter(ignored_or_open).values_list("page")}
     for page in await of_document(Page, document).filter(problem__isnull=False).order_by("number"):
         if page.number not in covered:
             doubt = Doubt(TaskType.VERIFY_OCR, f"Page {page.number} could not be read: {page.problem}")
@@ -25,7 +28,7 @@ async def ask_about_unread_pages(change: Change, document: Document) -> None:
 
 
 async def count_unread_pages(document: Document) -> tuple[int, int]:
-    """Return how many unread pages wait for a person, and how many a person has said to go on without."""
+    """Return how many unreadable pages await a decision, and how many a person has chosen to ignore."""
     unread = of_document(Page, document).filter(problem__isnull=False)
     decided = Task.filter(document_id=document.id, image_id=None, decision=Decision.IGNORE)
     ignored = await unread.filter(number__in=Subquery(decided.values("page"))).count()

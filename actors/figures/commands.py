@@ -1,4 +1,4 @@
-"""A reviewer's direct acts on images and descriptions."""
+"""The effects of a reviewer's actions on images and descriptions. `actors.review.actions` calls them."""
 
 from actors.figures import descriptions, diagrams, images, interpretation, same_drawing, tasks
 from actors.runtime.tasks import close_tasks
@@ -17,29 +17,35 @@ from storage.models import Description, Diagram, Image, Task
 
 
 async def ignore(change: Change, image: Image, reason: str) -> None:
+    """Leave an image out of the evidence, and record who chose to."""
     await images.ignore(change, image, reason, by=change.cause.actor)
 
 
 async def restore(change: Change, image: Image, reason: str) -> None:
-    await diagrams.check_again(
+    """Bring back an ignored image, and queue its duplicate check. A decorative one becomes SUPPORTING."""
+    await diagrams.requeue_check(
         change, image, reason, ignored_reason=None, ignored_by=None, error_message=None
     )
     is_decorative = image.diagram_type in (DiagramType.DECORATIVE, None)
     type_ = DiagramType.SUPPORTING if is_decorative else DiagramType(image.diagram_type or "")
-    await images.record_class(change, image, Verdict(type_, Rule.PERSON, reason))
+    await images.save_classification(change, image, Verdict(type_, Rule.PERSON, reason))
 
 
 async def reclassify(
     change: Change, image: Image, reason: str, to: DiagramType, review_critical: bool
 ) -> None:
-    await images.record_class(change, image, Verdict(to, Rule.PERSON, reason))
+    """Set an image's class to `to`, which also answers any open task about its class.
+
+    An image that is classified as DECORATIVE is ignored.
+    """
+    await images.save_classification(change, image, Verdict(to, Rule.PERSON, reason))
     if to is DiagramType.DECORATIVE:
         await ignore(change, image, reason)
     else:
         await tasks.reprioritise(change, image)
         answered = Task.filter(image_id=image.id, type__in=ABOUT_CLASS, state=TaskStatus.OPEN)
         if task := await answered.first():
-            await close_tasks(change, answered, f"{change.cause.actor} has classed it as {to}.")
+            await close_tasks(change, answered, f"{change.cause.actor} has classified it as {to}.")
             description = await Description.get(id=task.description_id)
             await interpretation.continue_after_classification(
                 change, image, description, reason, review_critical
@@ -48,42 +54,50 @@ async def reclassify(
 
 
 async def unlink(change: Change, image: Image, reason: str) -> None:
+    """Separate a duplicate from its diagram, and give it a diagram of its own.
+
+    Other images of the same drawing move with it, as does an approved description of that drawing.
+    """
     diagram = await Diagram.get(id=image.diagram_id)
     canonical = await Image.get(id=diagram.canonical_id)
     await diagrams.mark_different(change, image, canonical)
-    await diagrams.register(change, image, reason, automatic=False)
-    for twin in await same_drawing.linked_through(image, canonical):
-        await diagrams.take_along(change, twin, image)
+    await diagrams.register_as_new(change, image, reason, automatic=False)
+    for copy in await same_drawing.duplicates_linked_through(image, canonical):
+        await diagrams.relink_copy(change, copy, image)
     earlier = await Description.get(id=diagram.description_id) if diagram.description_id else None
-    await diagrams.after_duplicate_left(change, diagram)
+    await diagrams.update_after_duplicate_left(change, diagram)
     if earlier and earlier.approved_by and diagram.description_id is None:
-        await _carry_over(change, earlier, await Diagram.get(id=image.diagram_id), reason)
+        await _copy_description(change, earlier, await Diagram.get(id=image.diagram_id), reason)
 
 
-async def _carry_over(change: Change, earlier: Description, diagram: Diagram, reason: str) -> None:
-    """Copy what a person wrote or approved to the new diagram of the drawing that it describes."""
-    if await same_drawing.holds_for(earlier, diagram.id):
-        copy = await descriptions.write(change, diagram, await Image.get(id=earlier.image_id), earlier.draft)
+async def _copy_description(change: Change, earlier: Description, diagram: Diagram, reason: str) -> None:
+    """Copy a description that a person wrote or approved to a new diagram, if that shows its drawing."""
+    if await same_drawing.description_applies_to(earlier, diagram.id):
+        copy = await descriptions.create_draft(
+            change, diagram, await Image.get(id=earlier.image_id), earlier.draft
+        )
         change.link(earlier, Relation.DERIVED_FROM, copy)
         await descriptions.adopt(change, diagram, copy, earlier.approved_by, reason)
 
 
 async def promote(change: Change, image: Image, reason: str) -> None:
+    """Make a duplicate its diagram's canonical image, and the former canonical image a duplicate."""
     diagram = await Diagram.get(id=image.diagram_id)
     former = await Image.get(id=diagram.canonical_id)
-    await diagrams.withdraw_questions(change, diagram)
+    await diagrams.recheck_pending_duplicates(change, diagram)
     await change.move(former, ImageState.DUPLICATE_LINKED, reason, similarity=image.similarity)
     change.link(former, Relation.DUPLICATE, diagram)
-    await tasks.close_about(change, former, "Another image now stands for the diagram.")
+    await tasks.close_image_tasks(change, former, "Another image is now the diagram's canonical image.")
     await descriptions.discard_drafts(change, diagram, former)
     await diagrams.make_canonical(change, image, diagram, reason, automatic=False)
 
 
 async def edit(change: Change, description: Description, reason: str, text: str) -> Description:
+    """Replace a diagram's description with a new version that a person wrote, and return that version."""
     text = normalise(text)
     if not 0 < len(text) <= LONGEST_DESCRIPTION:
         raise Refusal(ErrorCode.INVALID, f"A description has 1 to {LONGEST_DESCRIPTION:,} characters.")
     diagram = await Diagram.get(id=description.diagram_id)
-    edited = await descriptions.rewrite(change, diagram, description, text)
+    edited = await descriptions.create_edited_draft(change, diagram, description, text)
     await descriptions.adopt(change, diagram, edited, change.cause.actor, reason)
     return edited

@@ -1,8 +1,8 @@
-"""A diagram's descriptions: each is written as a draft, and one at a time is adopted."""
+"""Manages the versions of a diagram's description. Each starts as a draft, and at most one is in use."""
 
 from tortoise.expressions import Subquery
 
-from actors.figures import tasks as figure_tasks
+from actors.figures import tasks
 from actors.runtime.tasks import close_tasks
 from domain.audit.events import Relation
 from domain.figures.descriptions import Draft, written
@@ -15,9 +15,10 @@ from storage.ledger.change import Change
 from storage.models import Description, Diagram, Document, Image, ModelRequest, Task
 
 
-async def write(
+async def create_draft(
     change: Change, diagram: Diagram, image: Image, draft: Draft, request: ModelRequest | None = None
 ) -> Description:
+    """Store a draft as the next version of a diagram's description. `image` is what it was written from."""
     last = await Description.filter(diagram_id=diagram.id).order_by("-number").first()
     description = await change.create(
         Description,
@@ -39,9 +40,15 @@ async def write(
     return description
 
 
-async def rewrite(change: Change, diagram: Diagram, earlier: Description, text: str) -> Description:
-    """It may still quote the earlier one's document, and so must go if that is purged."""
-    return await write(change, diagram, await Image.get(id=earlier.image_id), written(text))
+async def create_edited_draft(
+    change: Change, diagram: Diagram, earlier: Description, text: str
+) -> Description:
+    """Store a person's edit of a description as a new draft.
+
+    The draft keeps the earlier version's source image. It may still quote that image's document, and so must
+    be deleted if the document is purged.
+    """
+    return await create_draft(change, diagram, await Image.get(id=earlier.image_id), written(text))
 
 
 async def adopt(
@@ -51,28 +58,32 @@ async def adopt(
     approved_by: str | None = None,
     reason: str | None = None,
 ) -> None:
-    """Makes this the diagram's description, and so that of every image that shares it."""
+    """Make a draft the description of its diagram, and so of all its images. Archive the other versions."""
     others = Description.filter(diagram_id=diagram.id).exclude(id=description.id)
     for other in await others.exclude(state=DescriptionState.ARCHIVED):
-        await archive(change, other, f"Version {description.number} has taken its place.")
+        await archive(change, other, f"Version {description.number} has replaced it.")
     await change.move(description, DescriptionState.READY, reason, approved_by=approved_by)
     diagram.description_id = description.id
     await diagram.save(update_fields=("description_id",))
     await refresh_documents(change, diagram)
-    await ask_if_reused(change, diagram)
+    await update_reuse_task(change, diagram)
 
 
-async def offer(change: Change, diagram: Diagram, draft: Description) -> bool:
-    """Adopts a draft that came of reprocessing something else, unless a better description stands."""
+async def adopt_or_archive(change: Change, diagram: Diagram, draft: Description) -> bool:
+    """Adopt an automatic draft, or archive it if the current description must stay. Return True if adopted.
+
+    The current one stays if a person wrote or approved it, if it came from an LLM and the draft did not, or
+    if it is being reprocessed.
+    """
     current = await Description.get(id=diagram.description_id) if diagram.description_id else None
     if current and (current.approved_by or current.source is DescriptionSource.HUMAN):
-        reason = "What a person has written or confirmed stands."
+        reason = "The description that a person wrote or approved is kept."
     elif (
         current and current.source is DescriptionSource.MODEL and draft.source is DescriptionSource.EXTRACTED
     ):
-        reason = "The model's description stands."
+        reason = "The vision model's description is kept."
     elif current and current.state in (DescriptionState.REPROCESSING, DescriptionState.BLOCKED):
-        reason = "The description is being reprocessed itself."
+        reason = "The current description is itself being reprocessed."
     else:
         await adopt(change, diagram, draft)
         return True
@@ -81,13 +92,14 @@ async def offer(change: Change, diagram: Diagram, draft: Description) -> bool:
 
 
 async def discard_drafts(change: Change, diagram: Diagram, image: Image) -> None:
+    """Reject the draft descriptions that were written from an image that is leaving the diagram."""
     drafts = Description.filter(diagram_id=diagram.id, image_id=image.id, state=DescriptionState.DRAFT)
     for draft in await drafts:
         await reject(change, draft, "The image that it was written from has left the diagram.")
 
 
 async def reject(change: Change, draft: Description, reason: str) -> None:
-    """A description that was BLOCKED for this draft's sake goes on as it was."""
+    """Archive a draft, and return to READY any description that was BLOCKED only for this draft's review."""
     await archive(change, draft, reason)
     versions = Description.filter(diagram_id=draft.diagram_id)
     if blocked := await versions.filter(state=DescriptionState.BLOCKED).first():
@@ -99,29 +111,36 @@ async def reject(change: Change, draft: Description, reason: str) -> None:
 
 
 async def archive(change: Change, description: Description, reason: str) -> None:
-    await close_tasks(change, figure_tasks.about(description), reason)
+    """Move a description to ARCHIVED, and close its open tasks."""
+    await close_tasks(change, tasks.tasks_about(description), reason)
     await change.move(description, DescriptionState.ARCHIVED, reason, automatic=True)
 
 
 async def refresh_documents(change: Change, diagram: Diagram, *, cascade: bool = False) -> None:
-    """Has every document that shows a diagram look again at its state and its index."""
+    """Queue INDEX and EVALUATE for every document that shows a diagram.
+
+    `cascade` marks the indexing as caused by reprocessing, which limits its share of the workers.
+    """
     for (document_id,) in await Image.filter(diagram_id=diagram.id).distinct().values_list("document_id"):
         await change.enqueue(Step.INDEX, Document(id=document_id), cascade=cascade)
         await change.enqueue_for_document(Step.EVALUATE, document_id)
 
 
-async def ask_if_reused(change: Change, diagram: Diagram) -> None:
-    """Offers a description for approval, once, when a second document comes to rely on it."""
+async def update_reuse_task(change: Change, diagram: Diagram) -> None:
+    """Open a low-priority task to approve a description that several documents share, if it needs one.
+
+    Close that task if no other document shares the description any more.
+    """
     if diagram.description_id is None:
         return
     description = await Description.get(id=diagram.description_id)
     canonical = await Image.get(id=diagram.canonical_id)
     reused = Image.filter(diagram_id=diagram.id).exclude(document_id=canonical.document_id)
-    offers = figure_tasks.about(description).filter(state=TaskStatus.OPEN)
+    open_tasks = tasks.tasks_about(description).filter(state=TaskStatus.OPEN)
     wants_approval = description.approved_by is None and description.state is not DescriptionState.BLOCKED
     if not await reused.exists():
         await close_tasks(
-            change, offers.filter(priority=TaskPriority.LOW), "No other document shares it now."
+            change, open_tasks.filter(priority=TaskPriority.LOW), "No other document shares it now."
         )
-    elif wants_approval and not await offers.exists():
-        await figure_tasks.ask_about_reuse(change, canonical, description)
+    elif wants_approval and not await open_tasks.exists():
+        await tasks.open_reuse_task(change, canonical, description)

@@ -1,4 +1,4 @@
-"""The registry: how images come to share a diagram, and leave it."""
+"""Links images to the diagrams of a corpus's registry, and repairs a diagram when an image leaves it."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -17,37 +17,39 @@ from storage.ledger.change import Change
 from storage.models import Comparison, Description, Diagram, Image, Parting, Reprocessing, Task, Work
 from storage.queue import work
 
-_UNRELATED: dict[str, Any] = {
+_NO_MATCH: dict[str, Any] = {
     "similarity": None,
     "comparison_id": None,
     "awaited_id": None,
     "waiting_for": None,
 }
-_OUTDATED = "The drawing that the description was made from has left the diagram."
+"""The column values that clear an image's duplicate match, and whatever it was waiting for."""
+_OUTDATED_REASON = "The drawing that the description was made from has left the diagram."
 
 
-async def wake_checks_behind(change: Change, image: Image) -> None:
-    """Wake the duplicate checks of the later look-alikes that waited for this image's."""
-    behind = Subquery(Image.filter(awaited_id=image.id).values("id"))
-    await work.wake(Step.CHECK, change.now, entity_id__in=behind)
+async def wake_waiting_checks(change: Change, image: Image) -> None:
+    """Wake the duplicate checks of the similar images that were waiting for this image to be checked."""
+    waiting = Subquery(Image.filter(awaited_id=image.id).values("id"))
+    await work.wake(Step.CHECK, change.now, entity_id__in=waiting)
 
 
-async def advance(
+async def move_image(
     change: Change, image: Image, target: ImageState, reason: str | None = None, **values: Any
 ) -> None:
-    """Moves an image, and has its document look at its state again."""
+    """Move an image to a new state, and queue EVALUATE so that its document's state follows."""
     await change.move(image, target, reason, **values)
     await change.enqueue_for_document(Step.EVALUATE, image.document_id)
 
 
-async def new_diagram(change: Change, image: Image) -> Diagram:
+async def create_or_revive_diagram(change: Change, image: Image) -> Diagram:
+    """Add a diagram for this image to the registry, or revive the retired one that it was canonical for."""
     corpus = change.corpus
     corpus.registry_size += 1
     await corpus.save(update_fields=("registry_size",))
-    # An image that is brought back finds what people wrote of it. The new serial has checks look at it.
+    # Reviving keeps the descriptions that people wrote. The new serial makes duplicate checks see it again.
     if retired := await Diagram.filter(canonical_id=image.id, retired_at__isnull=False).first():
         await retired.update_from_dict({"retired_at": None, "serial": corpus.registry_size}).save()
-        change.note(retired, "REVIVED", "Its image is back.")
+        change.note(retired, "REVIVED", "Its image is in use again.")
         return retired
     perceptual_hash, embedding = image.outline
     diagram = await Diagram.create(
@@ -62,22 +64,27 @@ async def new_diagram(change: Change, image: Image) -> Diagram:
     return diagram
 
 
-async def register(change: Change, image: Image, reason: str, *, automatic: bool = True) -> None:
-    await make_canonical(change, image, await new_diagram(change, image), reason, automatic=automatic)
-    await release_twins(change, image)
+async def register_as_new(change: Change, image: Image, reason: str, *, automatic: bool = True) -> None:
+    """Register an image as the canonical image of a diagram of its own."""
+    await make_canonical(
+        change, image, await create_or_revive_diagram(change, image), reason, automatic=automatic
+    )
+    await recheck_identical_images(change, image)
 
 
-async def point_at(change: Change, diagram: Diagram, image: Image) -> None:
+async def set_canonical_image(change: Change, diagram: Diagram, image: Image) -> None:
+    """Record which image is a diagram's canonical one, without changing that image's state."""
     if diagram.canonical_id != image.id:
         diagram.canonical_id = image.id
         await diagram.save(update_fields=("canonical_id",))
         change.link(image, Relation.CANONICAL, diagram)
 
 
-async def link(
+async def link_duplicate(
     change: Change, image: Image, diagram: Diagram, comparison: Comparison, reason: str | None
 ) -> None:
-    await advance(
+    """Link an image to an existing diagram as a duplicate, on the evidence of the comparison."""
+    await move_image(
         change,
         image,
         ImageState.DUPLICATE_LINKED,
@@ -93,21 +100,22 @@ async def link(
     )
     change.link(image, Relation.DUPLICATE, diagram)
     await change.enqueue_for_document(Step.INDEX, image.document_id)
-    await descriptions.ask_if_reused(change, diagram)
-    await release_twins(change, image)
+    await descriptions.update_reuse_task(change, diagram)
+    await recheck_identical_images(change, image)
 
 
-async def take_along(change: Change, twin: Image, image: Image) -> None:
-    """Move a duplicate to the diagram of the unlinked image whose copy it is."""
-    exact = {"similarity": 1.0, "comparison_id": None} if twin.pixel_hash == image.pixel_hash else {}
-    await change.update(twin, diagram_id=image.diagram_id, **exact)
-    change.note(twin, "RELINKED", f"It shows the same drawing as the image {image.id}, which was unlinked.")
-    change.link(twin, Relation.DUPLICATE, await Diagram.get(id=image.diagram_id))
+async def relink_copy(change: Change, copy: Image, image: Image) -> None:
+    """Move a duplicate to the new diagram of an unlinked image, since both show the same drawing."""
+    exact = {"similarity": 1.0, "comparison_id": None} if copy.pixel_hash == image.pixel_hash else {}
+    await change.update(copy, diagram_id=image.diagram_id, **exact)
+    change.note(copy, "RELINKED", f"It shows the same drawing as the image {image.id}, which was unlinked.")
+    change.link(copy, Relation.DUPLICATE, await Diagram.get(id=image.diagram_id))
     for step in (Step.INDEX, Step.EVALUATE):
-        await change.enqueue_for_document(step, twin.document_id)
+        await change.enqueue_for_document(step, copy.document_id)
 
 
 async def mark_different(change: Change, one: Image, other: Image) -> None:
+    """Record that two images show different drawings, so that duplicate checks never link them."""
     await Parting.bulk_create(
         Parting(
             corpus_id=change.corpus.id,
@@ -120,52 +128,62 @@ async def mark_different(change: Change, one: Image, other: Image) -> None:
     )
 
 
-async def check_again(change: Change, image: Image, reason: str | None, **values: Any) -> None:
-    await advance(change, image, ImageState.HASHED, reason, **_UNRELATED, **values)
+async def requeue_check(change: Change, image: Image, reason: str | None, **values: Any) -> None:
+    """Return an image to HASHED, and queue its duplicate check again."""
+    await move_image(change, image, ImageState.HASHED, reason, **_NO_MATCH, **values)
     await change.enqueue(Step.CHECK, image)
 
 
 async def make_canonical(
     change: Change, image: Image, diagram: Diagram, reason: str, *, automatic: bool = True
 ) -> None:
-    """It is interpreted only if no description stands."""
-    await point_at(change, diagram, image)
+    """Make an image its diagram's canonical image, and queue INTERPRET if the diagram has no description."""
+    await set_canonical_image(change, diagram, image)
     await change.move(
-        image, ImageState.UNIQUE, reason, automatic=automatic, diagram_id=diagram.id, **_UNRELATED
+        image, ImageState.UNIQUE, reason, automatic=automatic, diagram_id=diagram.id, **_NO_MATCH
     )
-    await _withdraw_if_outdated(change, diagram)
-    await advance(change, image, ImageState.NEEDS_INTERPRETATION, automatic=True)
+    await _archive_outdated_description(change, diagram)
+    await move_image(change, image, ImageState.NEEDS_INTERPRETATION, automatic=True)
     if diagram.description_id:
-        await change.move(image, ImageState.INTERPRETED, "Its diagram's description stands.", automatic=True)
-        await finish(change, image)
-        await descriptions.ask_if_reused(change, diagram)
+        await change.move(
+            image, ImageState.INTERPRETED, "Its diagram already has a description.", automatic=True
+        )
+        await mark_ready(change, image)
+        await descriptions.update_reuse_task(change, diagram)
     else:
         await change.enqueue(Step.INTERPRET, image)
     await descriptions.refresh_documents(change, diagram)
 
 
-async def finish(change: Change, image: Image, reason: str | None = None) -> None:
-    """Takes a canonical image whose description is adopted to READY."""
+async def mark_ready(change: Change, image: Image, reason: str | None = None) -> None:
+    """Move a canonical image whose interpretation is complete through CANONICALIZED to READY."""
     confirmed = image.state is ImageState.NEEDS_HITL
     await change.move(image, ImageState.CANONICALIZED, reason, automatic=not confirmed, class_doubt=None)
-    await advance(change, image, ImageState.READY, automatic=True)
+    await move_image(change, image, ImageState.READY, automatic=True)
     await change.enqueue_for_document(Step.INDEX, image.document_id)
 
 
-async def withdraw(change: Change, image: Image, target: ImageState, reason: str, **values: Any) -> None:
-    """Ends an image's work and its tasks, and its part in its diagram."""
-    await tasks.close_about(change, image, f"The image is {target}.")
+async def withdraw_image(
+    change: Change, image: Image, target: ImageState, reason: str, **values: Any
+) -> None:
+    """Move an image to IGNORED or FAILED, end its steps and tasks, and remove it from its diagram."""
+    await tasks.close_image_tasks(change, image, f"The image is {target}.")
     diagram_id = image.diagram_id
-    await advance(change, image, target, reason, diagram_id=None, earlier_state=None, **_UNRELATED, **values)
+    await move_image(
+        change, image, target, reason, diagram_id=None, earlier_state=None, **_NO_MATCH, **values
+    )
     await change.cancel_work(Work.filter(entity_id=image.id))
     await _repair_diagram(change, image, diagram_id)
 
 
 async def archive(change: Change, images: Sequence[Image], reason: str) -> None:
-    """All leave their diagrams before any is mended, so that none of them is promoted."""
+    """Archive images, close their tasks and remove them from their diagrams.
+
+    All of them are removed before any diagram is repaired, so that none is promoted to canonical.
+    """
     diagram_ids = [image.diagram_id for image in images]
     for image in images:
-        await tasks.close_about(change, image, reason)
+        await tasks.close_image_tasks(change, image, reason)
         await change.update(image, archived=True, diagram_id=None, awaited_id=None, waiting_for=None)
         change.note(image, "ARCHIVED", reason)
     for image, diagram_id in zip(images, diagram_ids, strict=True):
@@ -173,7 +191,8 @@ async def archive(change: Change, images: Sequence[Image], reason: str) -> None:
 
 
 async def _repair_diagram(change: Change, image: Image, diagram_id: UUID | None) -> None:
-    await wake_checks_behind(change, image)
+    """Update the diagram that an image has left, and wake the duplicate checks that waited for the image."""
+    await wake_waiting_checks(change, image)
     await change.enqueue(Step.RELEASE_CHECKS, change.corpus)
     if diagram_id is None:
         return
@@ -183,35 +202,39 @@ async def _repair_diagram(change: Change, image: Image, diagram_id: UUID | None)
     if diagram.canonical_id == image.id:
         await _replace_canonical(change, diagram)
     else:
-        await after_duplicate_left(change, diagram)
+        await update_after_duplicate_left(change, diagram)
 
 
-async def after_duplicate_left(change: Change, diagram: Diagram) -> None:
-    """Describe the diagram again if its description was made from the drawing that has left."""
-    if await _withdraw_if_outdated(change, diagram):
-        await describe_again(change, diagram)
-    await descriptions.ask_if_reused(change, diagram)
+async def update_after_duplicate_left(change: Change, diagram: Diagram) -> None:
+    """Update a diagram's description and its approval task after a duplicate image has left.
+
+    The diagram is described again if its description was made from the drawing that left.
+    """
+    if await _archive_outdated_description(change, diagram):
+        await requeue_interpretation(change, diagram)
+    await descriptions.update_reuse_task(change, diagram)
 
 
-async def describe_again(change: Change, diagram: Diagram) -> None:
-    """Have a READY canonical image interpreted. One in any other state is, as it becomes READY."""
+async def requeue_interpretation(change: Change, diagram: Diagram) -> None:
+    """Queue INTERPRET for a diagram's canonical image, if that is READY.
+
+    An image in any other state is interpreted anyway on its way to READY.
+    """
     canonical = await Image.get(id=diagram.canonical_id)
     if canonical.state is ImageState.READY:
-        await advance(change, canonical, ImageState.NEEDS_INTERPRETATION, _OUTDATED, automatic=True)
+        await move_image(change, canonical, ImageState.NEEDS_INTERPRETATION, _OUTDATED_REASON, automatic=True)
         await change.enqueue(Step.INTERPRET, canonical)
 
 
-async def _withdraw_if_outdated(change: Change, diagram: Diagram) -> bool:
-    """Archive a description whose drawing the diagram no longer shows, and return whether it was."""
-    from storage.ledger import reprocessings  # It imports this module.
-
+async def _archive_outdated_description(change: Change, diagram: Diagram) -> bool:
+    """Archive a diagram's description if no image still shows its drawing. Return whether it was archived."""
     current = await Description.get_or_none(id=diagram.description_id) if diagram.description_id else None
-    if current is None or await same_drawing.holds_for(current, diagram.id):
+    if current is None or await same_drawing.description_applies_to(current, diagram.id):
         return False
-    for run in await reprocessings.under_way(subject_id=current.id):
-        await roll_back_description(change, run, _OUTDATED)
+    for reprocessing in await reprocessings.under_way(subject_id=current.id):
+        await roll_back_description(change, reprocessing, _OUTDATED_REASON)
     for version in await Description.filter(diagram_id=diagram.id).exclude(state=DescriptionState.ARCHIVED):
-        await descriptions.archive(change, version, _OUTDATED)
+        await descriptions.archive(change, version, _OUTDATED_REASON)
     diagram.description_id = None
     diagram.perceptual_hash, diagram.embedding = (await Image.get(id=diagram.canonical_id)).outline
     await diagram.save(update_fields=("description_id", "perceptual_hash", "embedding"))
@@ -220,8 +243,8 @@ async def _withdraw_if_outdated(change: Change, diagram: Diagram) -> bool:
 
 
 async def _replace_canonical(change: Change, diagram: Diagram) -> None:
-    """After the canonical image has left: promotes the oldest duplicate, or retires an empty diagram."""
-    await withdraw_questions(change, diagram)
+    """Replace a diagram's departed canonical image with its oldest duplicate, or retire an empty diagram."""
+    await recheck_pending_duplicates(change, diagram)
     members = await Image.filter(diagram_id=diagram.id).select_related("document").order_by("cover", "seq")
 
     def is_busy(image: Image) -> tuple[bool, bool]:
@@ -230,49 +253,53 @@ async def _replace_canonical(change: Change, diagram: Diagram) -> None:
             image.document.state is DocumentState.REPROCESSING,
         )
 
-    heir = min(members, key=is_busy, default=None)
-    if heir is None:
+    successor = min(members, key=is_busy, default=None)
+    if successor is None:
         await Diagram.filter(id=diagram.id).update(retired_at=change.now)
         change.note(diagram, "RETIRED", "No image shows it any more.")
-    elif heir.state is ImageState.DUPLICATE_LINKED:
-        await make_canonical(change, heir, diagram, "Promoted, as the oldest duplicate.")
-    else:  # It is being reprocessed or was rolled back, and takes up its part when that is over.
-        await point_at(change, diagram, heir)
-        await after_duplicate_left(change, diagram)
+    elif successor.state is ImageState.DUPLICATE_LINKED:
+        await make_canonical(change, successor, diagram, "Promoted, as the oldest duplicate.")
+    else:
+        # The image is being reprocessed or was rolled back. It gets its new state when that is resolved.
+        await set_canonical_image(change, diagram, successor)
+        await update_after_duplicate_left(change, diagram)
         await descriptions.refresh_documents(change, diagram)
 
 
-async def withdraw_questions(change: Change, diagram: Diagram) -> None:
-    """The images that were to be compared with the outgoing canonical are checked again."""
+async def recheck_pending_duplicates(change: Change, diagram: Diagram) -> None:
+    """Close the duplicate tasks that compare with a diagram's outgoing canonical image, and check again."""
     for task in await Task.filter(candidate_id=diagram.canonical_id, state=TaskStatus.OPEN):
-        reason = "The picture that it was compared with no longer stands for its diagram."
-        await _withdraw_question(change, await Image.get(id=task.image_id), reason)
+        reason = "The picture that it was compared with is no longer its diagram's canonical image."
+        await _close_tasks_and_recheck(change, await Image.get(id=task.image_id), reason)
 
 
-async def release_twins(change: Change, image: Image) -> None:
-    """Nobody should be asked the same question about each copy of one picture."""
-    twins = Image.filter(
+async def recheck_identical_images(change: Change, image: Image) -> None:
+    """Queue a new duplicate check for each BLOCKED image whose pixels are identical to this one's.
+
+    One decision thus covers every copy of a picture.
+    """
+    copies = Image.filter(
         corpus_id=image.corpus_id, pixel_hash=image.pixel_hash, state=ImageState.BLOCKED, archived=False
     )
-    for twin in await twins:
-        await _withdraw_question(change, twin, "The question was settled for an identical picture.")
+    for copy in await copies:
+        await _close_tasks_and_recheck(change, copy, "The question was answered for an identical picture.")
 
 
-async def _withdraw_question(change: Change, image: Image, reason: str) -> None:
-    await tasks.close_about(change, image, reason)
-    await check_again(change, image, reason, automatic=True)
+async def _close_tasks_and_recheck(change: Change, image: Image, reason: str) -> None:
+    await tasks.close_image_tasks(change, image, reason)
+    await requeue_check(change, image, reason, automatic=True)
 
 
-async def roll_back_description(change: Change, run: Reprocessing, message: str) -> None:
+async def roll_back_description(change: Change, reprocessing: Reprocessing, message: str) -> None:
     """End a description's reprocessing as a failure, and put the description back in use."""
-    description = await Description.get(id=run.subject_id)
+    description = await Description.get(id=reprocessing.subject_id)
     await change.move(description, DescriptionState.FAILED, message)
-    await release_waiting(change, await Diagram.get(id=description.diagram_id))
-    await reprocessings.end_as_rolled_back(change, run, message)
+    await release_after_reprocessing(change, await Diagram.get(id=description.diagram_id))
+    await reprocessings.end_as_rolled_back(change, reprocessing, message)
 
 
-async def release_waiting(change: Change, diagram: Diagram) -> None:
-    """After its description was reprocessed: back into the index, and the images that waited go on."""
+async def release_after_reprocessing(change: Change, diagram: Diagram) -> None:
+    """Reindex a diagram after its description's reprocessing, and check the images that waited for it."""
     await descriptions.refresh_documents(change, diagram, cascade=True)
     for image in await Image.filter(awaited_id=diagram.id, archived=False):
-        await check_again(change, image, "The description is no longer being reprocessed.", automatic=True)
+        await requeue_check(change, image, "The description is no longer being reprocessed.", automatic=True)

@@ -1,4 +1,4 @@
-"""Finds every passage that speaks of a figure. An image's row keeps only the first few, to describe it by."""
+"""Finds all the passages that discuss a figure. An image's row stores only the first few."""
 
 from uuid import UUID
 
@@ -8,13 +8,13 @@ from domain.documents.content import BlockKind, Picture
 from domain.figures.discussion import MOST_PASSAGES, Span, discuss
 from storage.models import Image, Sentence, Text
 
-_SENTENCES_AT_ONCE = 1000
+_SENTENCE_BATCH_SIZE = 1000
 
 
 async def sentence_spans(document_id: UUID, generation: int) -> list[Span]:
-    """Returns a reading's sentences, read in batches so that a long one does not hold the event loop."""
-    reading = Sentence.filter(document_id=document_id, generation=generation)
-    rows = reading.order_by("position").limit(_SENTENCES_AT_ONCE)
+    """Return the spans of a generation's sentences, loaded in batches so as not to block the event loop."""
+    sentences = Sentence.filter(document_id=document_id, generation=generation)
+    rows = sentences.order_by("position").limit(_SENTENCE_BATCH_SIZE)
     spans: list[Span] = []
     columns = ("start", "end", "block__position", "block__kind")
     while batch := await rows.filter(position__gte=len(spans)).values_list(*columns):
@@ -23,14 +23,17 @@ async def sentence_spans(document_id: UUID, generation: int) -> list[Span]:
 
 
 def may_have_more(image: Image) -> bool:
-    """Says whether the stored passages may be cut. One that repeated the caption was dropped."""
+    """Return whether more passages may discuss an image than its row stores.
+
+    A full list can be one short of the limit, since a passage that repeats the caption is dropped.
+    """
     return len(image.passages) >= MOST_PASSAGES - 1
 
 
 async def every_passage(services: Services, image: Image) -> list[tuple[int, int]]:
-    """Returns the spans of the text that name the figure, those that name it alone first."""
-    reading = Text.filter(document_id=image.document_id, generation=image.generation)
-    text = (await reading.only("id", "text").get()).text
+    """Return the spans of all the passages that mention a figure. Those that mention no other come first."""
+    texts = Text.filter(document_id=image.document_id, generation=image.generation)
+    text = (await texts.only("id", "text").get()).text
     sentences = await sentence_spans(image.document_id, image.generation)
     picture = Picture(None, caption=image.caption, label=image.label)
     (found,) = await compute(services, image.corpus_id, len(text), discuss, text, sentences, [picture], None)

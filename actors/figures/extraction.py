@@ -1,12 +1,12 @@
-"""The steps that find a document's figures: page by page in ranges, and then all of them together."""
+"""The steps EXTRACT_IMAGES and CUT_FIGURES, which find a document's figures and create their images."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from actors.documents import files, states
 from actors.figures import images
-from actors.figures import predecessors as figure_predecessors
 from actors.figures.discussion import sentence_spans
+from actors.figures.predecessors import predecessors_of
 from actors.llm import designations
 from actors.runtime.steps import StepRun
 from domain.documents.content import BlockKind, PageKind, PageReading, Picture
@@ -30,7 +30,11 @@ _IMAGES_AT_ONCE = 25
 
 
 async def extract_images(run: StepRun) -> None:
-    """Runs twice for a document with pages: to hand out the ranges, and when they are done."""
+    """Run the step EXTRACT_IMAGES: find a document's pictures, and create an image for each.
+
+    If the document has pages with pictures, the step runs twice: first to queue CUT_FIGURES for each range of
+    pages, and again to create the images when all the ranges are done.
+    """
     document = await Document.get(id=run.row.entity_id)
     await designations.screen(run.services, document)
     text = await of_document(Text, document).get()
@@ -38,14 +42,15 @@ async def extract_images(run: StepRun) -> None:
     with_pictures = {page.number async for page in readings_with_pictures(document)}
     uncut = with_pictures - {each.number for each in cuttings}
     if uncut:
-        await _hand_out(run, document, text, uncut)
+        await _enqueue_ranges(run, document, text, uncut)
     elif document.page_count:
-        await _register(run, document, text, [kept for each in cuttings for kept in each.kept])
+        await _create_images(run, document, text, [kept for each in cuttings for kept in each.kept])
     else:
-        await _register(run, document, text, await _cut_file(run, document))
+        await _create_images(run, document, text, await _extract_from_file(run, document))
 
 
-async def _hand_out(run: StepRun, document: Document, text: Text, uncut: set[int]) -> None:
+async def _enqueue_ranges(run: StepRun, document: Document, text: Text, uncut: set[int]) -> None:
+    """Save the figure labels that the text lists, and queue CUT_FIGURES for each range with uncut pages."""
     listed = await run.services.cpu.run(announced, text.text)
     async with run.commit() as change:
         await change.update(document, listed_figures=[each.label for each in listed])
@@ -54,6 +59,10 @@ async def _hand_out(run: StepRun, document: Document, text: Text, uncut: set[int
 
 
 async def cut_figures(run: StepRun) -> None:
+    """Run the step CUT_FIGURES: cut the figures out of one range of pages, saving each page as it is done.
+
+    The last range to finish queues EXTRACT_IMAGES again.
+    """
     services, first = run.services, run.row.part
     document = await Document.get(id=run.row.entity_id)
     async with files.readable(services, document) as path:
@@ -63,8 +72,8 @@ async def cut_figures(run: StepRun) -> None:
             found = await services.cpu.run(
                 extraction.extract_from_page, path, page, document.listed_figures, services.ocr
             )
-            kept = await _keep(run, await _placed_in_text(document, page, found))
-            async with run.checkpoint(naming=(blob for _, blob in kept)) as change:
+            kept = await _store_pictures(run, await _with_text_offsets(document, page, found))
+            async with run.checkpoint(files=(blob for _, blob in kept)) as change:
                 await change.same_generation(document)
                 await Cutting.create(**document.as_owner(), number=page.number, pictures=Cutting.encode(kept))
     async with run.commit() as change:
@@ -73,17 +82,21 @@ async def cut_figures(run: StepRun) -> None:
             await change.enqueue(Step.EXTRACT_IMAGES, document)
 
 
-async def _cut_file(run: StepRun, document: Document) -> list[Kept]:
+async def _extract_from_file(run: StepRun, document: Document) -> list[Kept]:
+    """Extract and store the pictures of a file that has no pages, such as DOCX or HTML."""
     assert document.content_type, "set on the way to NORMALIZED"
     async with files.readable(run.services, document) as path:
         found = await run.services.cpu.run(
             extraction.extract_from_file, path, document.content_type, document.charset
         )
-    return await _keep(run, found)
+    return await _store_pictures(run, found)
 
 
-async def _placed_in_text(document: Document, page: PageReading, pictures: list[Picture]) -> list[Picture]:
-    """Each gets the offset of the end of the last line above it. A sheet has no text around it."""
+async def _with_text_offsets(document: Document, page: PageReading, pictures: list[Picture]) -> list[Picture]:
+    """Return the pictures, each with the text offset at which the last line above it ends.
+
+    Pictures on a drawing sheet are returned unchanged, since no text surrounds them.
+    """
     placement = await of_document(Placement, document).get(number=page.number)
     if page.kind is PageKind.DRAWING or placement.start is None:
         return pictures
@@ -97,15 +110,22 @@ async def _placed_in_text(document: Document, page: PageReading, pictures: list[
     return [replace(picture, offset=offset(picture)) for picture in pictures]
 
 
-async def _keep(run: StepRun, pictures: Sequence[Picture]) -> list[Kept]:
-    """Moves the pixels to the blob store, so that a long document's are never all in memory."""
+async def _store_pictures(run: StepRun, pictures: Sequence[Picture]) -> list[Kept]:
+    """Move the pictures' pixels to the blob store, and return each picture with its blob's hash.
+
+    A long document's pictures are thus never all in memory at once.
+    """
     return [
         (replace(picture, png=None), await run.store(whole(picture.png)) if picture.png else None)
         for picture in pictures
     ]
 
 
-async def _register(run: StepRun, document: Document, text: Text, kept: Sequence[Kept]) -> None:
+async def _create_images(run: StepRun, document: Document, text: Text, kept: Sequence[Kept]) -> None:
+    """Create an image for each stored picture, in batches, and move the document to IMAGES_EXTRACTED.
+
+    Labels are first checked against the text, and each image gets its caption, cite and discussion.
+    """
     if not (kept or document.chunk_count or await Task.exists(document_id=document.id)):
         raise BadInput(
             "holds no text and no pictures", "Check the file; save a page that needs scripts as a PDF."
@@ -122,25 +142,23 @@ async def _register(run: StepRun, document: Document, text: Text, kept: Sequence
     found = list(zip(pictures, kept, cites(pictures, places, on_sheets), discussions, on_sheets, strict=True))
     predecessors = {}
     if reprocessing := await reprocessings.of_document(document):
-        predecessors = await figure_predecessors.predecessors_of(
-            kept, document, reprocessing.saved["generation"]
-        )
+        predecessors = await predecessors_of(kept, document, reprocessing.saved["generation"])
 
-    async def register(change: Change, positions: range) -> None:
+    async def create_batch(change: Change, positions: range) -> None:
         for position in positions:
             picture, (_, blob), place, discussion, on_sheet = found[position]
             cover = is_cover(picture, kinds.get(picture.page), document.page_count)
-            standing = {"position": position, "blob": blob, "on_sheet": on_sheet, "cover": cover}
+            columns = {"position": position, "blob": blob, "on_sheet": on_sheet, "cover": cover}
             predecessor = predecessors.get(position)
-            await images.register(change, document, picture, place, discussion, predecessor, **standing)
+            await images.create_image(change, document, picture, place, discussion, predecessor, **columns)
 
-    # An earlier attempt may have registered some. None is classified until the last commit.
+    # Skip the images that an earlier attempt created. None is classified until the last commit.
     remaining = range(await of_document(Image, document).count(), len(found))
     while len(remaining) > _IMAGES_AT_ONCE:
         batch, remaining = remaining[:_IMAGES_AT_ONCE], remaining[_IMAGES_AT_ONCE:]
-        async with run.checkpoint(naming=(kept[position][1] for position in batch)) as change:
+        async with run.checkpoint(files=(kept[position][1] for position in batch)) as change:
             await change.same_generation(document)
-            await register(change, batch)
+            await create_batch(change, batch)
     async with run.commit() as change:
         await states.reach_stage(
             change,
@@ -152,7 +170,7 @@ async def _register(run: StepRun, document: Document, text: Text, kept: Sequence
             missing_figures=missing,
         )
         await work.wake(Step.HASH, change.now, document_id=document.id)
-        await register(change, remaining)
+        await create_batch(change, remaining)
         await of_document(Cutting, document).delete()
         await change.enqueue(Step.EVALUATE, document)
         await change.enqueue(Step.RELEASE_CHECKS, change.corpus)

@@ -1,4 +1,4 @@
-"""An image's first steps, recording, fingerprinting and classifying; and how it is ignored, or fails."""
+"""Creates, fingerprints and classifies images (the step HASH), and marks them as ignored or failed."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
@@ -26,11 +26,14 @@ from storage.ledger.change import Change, Stale
 from storage.models import Document, Image, Work
 from storage.queries.generations import of_document
 
-# A parked step is woken when the last image is registered. This only guards against a missed waking.
-_RECHECK = timedelta(minutes=5)
+CLASS_COLUMNS = ("diagram_type", "rule", "rule_reason", "class_doubt")
+"""The columns that hold an image's classification."""
+
+# A parked HASH step is woken when its document's last image is created. This delay is only a fallback.
+_RECHECK_DELAY = timedelta(minutes=5)
 
 
-async def register(
+async def create_image(
     change: Change,
     document: Document,
     picture: Picture,
@@ -39,6 +42,7 @@ async def register(
     predecessor: Image | None,
     **values: Any,
 ) -> None:
+    """Create the image for an extracted picture and queue HASH, or fail it if it could not be decoded."""
     image = await change.create(
         Image,
         document_id=document.id,
@@ -67,53 +71,59 @@ async def register(
 
 @asynccontextmanager
 async def specimen(services: Services, image: Image) -> AsyncIterator[figures.Specimen]:
-    assert image.blob, "an image with no pixels fails on arrival"
+    """Yield an image's picture as a local file, with its label boxes and text, for the figure engines."""
+    assert image.blob, "an image with no stored picture fails when it is created"
     async with services.blobs.local(image.corpus_id, image.blob) as path:
         yield figures.Specimen(path, tuple(Box(*box) for box in image.label_boxes), image.read)
 
 
-async def examine(services: Services, image: Image) -> tuple[Fingerprint | None, Verdict]:
-    """A plain band is blank, and so has no fingerprint, but is an ornament and no fault."""
+async def fingerprint_and_classify(services: Services, image: Image) -> tuple[Fingerprint | None, Verdict]:
+    """Return an image's fingerprint and its classification.
+
+    A blank picture has no fingerprint. That is an error unless it is an ornament, such as a plain band.
+    """
     document = await Document.get(id=image.document_id)
     copies = await of_document(Image, document).filter(blob=image.blob).count()
-    async with specimen(services, image) as taken:
+    async with specimen(services, image) as picture:
         may_be_ornament = not (image.on_sheet or image.label)
-        ornament = await services.cpu.run(ornaments.detect_ornament, taken.path) if may_be_ornament else None
+        ornament = (
+            await services.cpu.run(ornaments.detect_ornament, picture.path) if may_be_ornament else None
+        )
         try:
-            found = await services.cpu.run(figures.fingerprint, taken)
+            found = await services.cpu.run(figures.fingerprint, picture)
         except BadInput:
             verdict = classify(_traits(image, document, image.read or (), copies=copies, ornament=ornament))
             if ornament and verdict.type is DiagramType.DECORATIVE:
                 return None, verdict
             raise
-    looks = {"copies": copies, "ornament": ornament, "pixels": (found.width, found.height)}
-    return found, classify(_traits(image, document, image.read or (), **looks))
+    appearance = {"copies": copies, "ornament": ornament, "pixels": (found.width, found.height)}
+    return found, classify(_traits(image, document, image.read or (), **appearance))
 
 
 async def fingerprint(
-    run: StepRun, take_decisions: Callable[[Change, Image, Image], Awaitable[None]]
+    run: StepRun, inherit_decisions: Callable[[Change, Image, Image], Awaitable[None]]
 ) -> None:
-    """Run the step HASH: fingerprint an image and classify it.
+    """Run the step HASH: fingerprint an image and classify it, and ignore it if it is decorative.
 
-    `take_decisions` is called with the image and its predecessor, if reprocessing found it unchanged.
+    `inherit_decisions` is called with the image and its predecessor, if reprocessing found it unchanged.
     """
     image = await Image.get(id=run.row.entity_id)
-    # Its class depends on the document's title and other images, which are known when that step ends.
-    registering = Work.filter(entity_id=image.document_id, step=Step.EXTRACT_IMAGES)
-    if await registering.exists():
+    # Its class depends on the document's title and other images, so wait for EXTRACT_IMAGES to finish.
+    extracting = Work.filter(entity_id=image.document_id, step=Step.EXTRACT_IMAGES)
+    if await extracting.exists():
         async with run.commit():
-            if not await registering.exists():
+            if not await extracting.exists():
                 raise Stale("the other images were registered meanwhile")
-            await run.park(_RECHECK, "the rest of its document's images")
+            await run.park(_RECHECK_DELAY, "the rest of its document's images")
         return
-    found, verdict = await examine(run.services, image)
+    found, verdict = await fingerprint_and_classify(run.services, image)
     predecessor = await _unchanged_predecessor(run.services, image, found)
     async with run.commit() as change:
         if found:
-            await diagrams.advance(change, image, ImageState.HASHED, **asdict(found))
-        await record_class(change, image, verdict)
+            await diagrams.move_image(change, image, ImageState.HASHED, **asdict(found))
+        await save_classification(change, image, verdict)
         if predecessor:
-            await take_decisions(change, image, predecessor)
+            await inherit_decisions(change, image, predecessor)
         if predecessor and predecessor.ignored_by:
             await ignore(change, image, predecessor.ignored_reason or "", by=predecessor.ignored_by)
         elif image.diagram_type is DiagramType.DECORATIVE or not found:
@@ -122,6 +132,7 @@ async def fingerprint(
 
 
 async def _unchanged_predecessor(services: Services, image: Image, found: Fingerprint | None) -> Image | None:
+    """Return the image that this one replaces in the earlier generation, if both show the same drawing."""
     predecessor = await Image.get(id=image.predecessor_id) if image.predecessor_id else None
     if not (predecessor and predecessor.pixel_hash and found):
         return None
@@ -132,7 +143,8 @@ async def _unchanged_predecessor(services: Services, image: Image, found: Finger
     return predecessor if compared.similarity >= services.thresholds.link_at else None
 
 
-def columns_of(verdict: Verdict) -> dict[str, Any]:
+def classification_columns(verdict: Verdict) -> dict[str, Any]:
+    """Return the values of `CLASS_COLUMNS` for a classification."""
     doubt = list(verdict.doubt) if verdict.doubt else None
     return {
         "diagram_type": verdict.type,
@@ -142,20 +154,22 @@ def columns_of(verdict: Verdict) -> dict[str, Any]:
     }
 
 
-async def record_class(change: Change, image: Image, verdict: Verdict) -> None:
-    await change.update(image, **columns_of(verdict))
+async def save_classification(change: Change, image: Image, verdict: Verdict) -> None:
+    """Save an image's classification, and record a CLASSIFIED event."""
+    await change.update(image, **classification_columns(verdict))
     change.note(image, "CLASSIFIED", verdict.reason, type=verdict.type, rule=verdict.rule)
 
 
 async def classify_by_words(change: Change, image: Image, lines: Sequence[Line]) -> None:
-    """Once a picture has been read, its words may show that it is critical."""
+    """Raise a SUPPORTING image to CRITICAL if its text calls for that, unless a person set its class."""
     if image.diagram_type is DiagramType.SUPPORTING and image.rule is not Rule.PERSON:
         verdict = classify(_traits(image, await Document.get(id=image.document_id), lines))
         if verdict.type is DiagramType.CRITICAL:
-            await record_class(change, image, replace(verdict, doubt=image.doubt))
+            await save_classification(change, image, replace(verdict, doubt=image.doubt))
 
 
-def _traits(image: Image, document: Document, lines: Sequence[Line], **looks: Any) -> Traits:
+def _traits(image: Image, document: Document, lines: Sequence[Line], **appearance: Any) -> Traits:
+    """Collect the facts about an image that the classification rules use."""
     return Traits(
         label=image.label,
         caption=image.caption,
@@ -164,22 +178,23 @@ def _traits(image: Image, document: Document, lines: Sequence[Line], **looks: An
         page=image.page,
         box=Box(*image.box) if image.box else None,
         on_sheet=image.on_sheet,
-        **looks,
+        **appearance,
     )
 
 
 async def ignore(change: Change, image: Image, reason: str, by: str | None = None) -> None:
-    await diagrams.withdraw(change, image, ImageState.IGNORED, reason, ignored_reason=reason, ignored_by=by)
+    """Move an image to IGNORED. `by` names the person who decided, and is None if a rule did."""
+    await diagrams.withdraw_image(
+        change, image, ImageState.IGNORED, reason, ignored_reason=reason, ignored_by=by
+    )
 
 
-async def give_up(change: Change, row: Work, fault: BadInput) -> None:
+async def give_up_on_image(change: Change, row: Work, fault: BadInput) -> None:
+    """Fail the image whose step has failed for good."""
     image = await Image.get(id=row.entity_id).select_related("document")
     await _fail(change, image, fault.about(f"An image in {image.document.filename} ({image.place.label})"))
 
 
 async def _fail(change: Change, image: Image, message: str) -> None:
     message = message[:LONGEST_ERROR]
-    await diagrams.withdraw(change, image, ImageState.FAILED, message, error_message=message)
-
-
-CLASS_COLUMNS = ("diagram_type", "rule", "rule_reason", "class_doubt")
+    await diagrams.withdraw_image(change, image, ImageState.FAILED, message, error_message=message)

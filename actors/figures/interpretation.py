@@ -1,4 +1,7 @@
-"""The steps that describe a diagram: OCR, then a vision model if there is one, then a score."""
+"""The steps INTERPRET and DESCRIBE, which describe a diagram by OCR and, if there is one, a vision model.
+
+A description that is in doubt goes to a person for review.
+"""
 
 import asyncio
 from collections.abc import Sequence
@@ -25,8 +28,12 @@ from storage.queue import work
 
 
 async def interpret(run: StepRun) -> None:
+    """Run the step INTERPRET: read the text in an image, and queue DESCRIBE for the vision model.
+
+    If there is no vision model, or the document is withheld from it, describe the image from text alone.
+    """
     image = await Image.get(id=run.row.entity_id)
-    lines = await read(run.services, image) if image.read is None else image.read
+    lines = await read_picture_text(run.services, image) if image.read is None else image.read
     await designations.screen_picture(run.services, image, lines)
     model = run.services.vision
     withheld = model and await designations.check(run.services, model, image.document_id)
@@ -38,29 +45,36 @@ async def interpret(run: StepRun) -> None:
         else:
             if model and withheld:
                 change.note(image, "WITHHELD", f"It was not sent to {model.name}, since {withheld.cause}.")
-            await _conclude(change, run.services, image, extracted(lines, image.discussion))
+            await _finish_interpretation(change, run.services, image, extracted(lines, image.discussion))
 
 
-async def read(services: Services, image: Image) -> Sequence[Line]:
-    async with images.specimen(services, image) as taken:
-        return await services.cpu.run(figures.read_text, taken.path, services.ocr)
+async def read_picture_text(services: Services, image: Image) -> Sequence[Line]:
+    """Return the lines of text that OCR finds in an image."""
+    async with images.specimen(services, image) as specimen:
+        return await services.cpu.run(figures.read_text, specimen.path, services.ocr)
 
 
 async def describe(run: StepRun) -> None:
+    """Run the step DESCRIBE: have the vision model describe an image, and save the result."""
     image = await Image.get(id=run.row.entity_id)
-    draft, request = await draft_for(run, image, image.read or ())
+    draft, request = await draft_description(run, image, image.read or ())
     async with run.commit() as change:
-        await _conclude(change, run.services, image, draft, request)
+        await _finish_interpretation(change, run.services, image, draft, request)
 
 
-async def draft_for(run: StepRun, image: Image, lines: Sequence[Line]) -> tuple[Draft, ModelRequest | None]:
-    """Draft a description by the vision model, unless there is none or the image is withheld from it."""
+async def draft_description(
+    run: StepRun, image: Image, lines: Sequence[Line]
+) -> tuple[Draft, ModelRequest | None]:
+    """Return a draft description of an image, and the LLM request that produced it, if any.
+
+    If there is no vision model, or the document is withheld from it, the draft is made from text alone.
+    """
     services, model = run.services, run.services.vision
     await designations.screen_picture(services, image, lines)
     if model is None or await designations.check(services, model, image.document_id):
         return extracted(lines, image.discussion), None
-    async with images.specimen(services, image) as taken:
-        png = await services.prompt_cpu.run(scale_down, taken.path)
+    async with images.specimen(services, image) as specimen:
+        png = await services.prompt_cpu.run(scale_down, specimen.path)
     structure, request = await gateway.ask(
         run, model, STRUCTURE, material(lines, image.discussion), about=image, png=png
     )
@@ -68,7 +82,8 @@ async def draft_for(run: StepRun, image: Image, lines: Sequence[Line]) -> tuple[
     return await asyncio.to_thread(from_model, structure, lines, text.text), request
 
 
-def doubt_about(services: Services, image: Image, draft: Draft) -> Doubt | None:
+def find_doubt(services: Services, image: Image, draft: Draft) -> Doubt | None:
+    """Return the question for a reviewer about an image's class, text or description, or None."""
     critical = image.diagram_type is DiagramType.CRITICAL
     return image.doubt or doubt(
         draft, image.read or (), critical=critical, review_critical=services.review_critical
@@ -78,55 +93,63 @@ def doubt_about(services: Services, image: Image, draft: Draft) -> Doubt | None:
 async def continue_after_classification(
     change: Change, image: Image, description: Description, reason: str | None, review_critical: bool
 ) -> None:
-    """The doubt about its class may have hidden one about its words or its description."""
+    """Resume an image whose class a person has decided: adopt its description, or open a task about it.
+
+    Only one question is asked at a time, so the one about its class may have hidden another.
+    """
     if image.state is not ImageState.NEEDS_HITL:
         return
     draft, critical = description.draft, image.diagram_type is DiagramType.CRITICAL
     if further := doubt(draft, image.read or (), critical=critical, review_critical=review_critical):
-        await tasks.ask_about_description(change, image, description, further)
+        await tasks.open_description_task(change, image, description, further)
     else:
         diagram = await Diagram.get(id=description.diagram_id)
         await descriptions.adopt(change, diagram, description, reason=reason)
-        await diagrams.finish(change, image, reason)
+        await diagrams.mark_ready(change, image, reason)
 
 
-async def _conclude(
+async def _finish_interpretation(
     change: Change, services: Services, image: Image, draft: Draft, request: ModelRequest | None = None
 ) -> None:
-    await _propose(change, image, draft, request, doubt_about(services, image, draft))
+    """Save a draft description, and send it for review if it is in doubt."""
+    await _save_draft(change, image, draft, request, find_doubt(services, image, draft))
 
 
-async def _propose(
-    change: Change, image: Image, draft: Draft, request: ModelRequest | None, doubted: Doubt | None
+async def _save_draft(
+    change: Change, image: Image, draft: Draft, request: ModelRequest | None, review_doubt: Doubt | None
 ) -> None:
+    """Save a draft description, and then adopt it, archive it or open a review task about it."""
     detail = {"lines": len(image.lines or ()), "source": draft.source, "confidence": draft.confidence}
     await change.move(image, ImageState.INTERPRETED, detail=detail, waiting_for=None)
     diagram = await Diagram.get(id=image.diagram_id)
-    description = await descriptions.write(change, diagram, image, draft, request)
-    # In a new reading of its document, it does not stand for the diagram until the switch.
+    description = await descriptions.create_draft(change, diagram, image, draft, request)
+    # While its document is being reprocessed, the image is not yet canonical, so its draft has to wait.
     is_staged = diagram.canonical_id != image.id
-    if doubted and diagram.description_id:
-        await descriptions.archive(change, description, f"The earlier one stands. {doubted.question}")
-        await diagrams.finish(change, image)
-    elif doubted and not image.cover:
-        await change.move(image, ImageState.NEEDS_HITL, doubted.question)
-        await tasks.ask_about_description(change, image, description, doubted)
+    if review_doubt and diagram.description_id:
+        await descriptions.archive(
+            change, description, f"The earlier description is kept. {review_doubt.question}"
+        )
+        await diagrams.mark_ready(change, image)
+    elif review_doubt and not image.cover:
+        await change.move(image, ImageState.NEEDS_HITL, review_doubt.question)
+        await tasks.open_description_task(change, image, description, review_doubt)
         await descriptions.refresh_documents(change, diagram)
     else:
         if not is_staged:
-            await descriptions.offer(change, diagram, description)
-        await diagrams.finish(change, image)
+            await descriptions.adopt_or_archive(change, diagram, description)
+        await diagrams.mark_ready(change, image)
 
 
 async def describe_without_model(change: Change, row: Work, fault: BadInput) -> None:
-    """What was read is still worth having, so it goes to a person as the draft."""
+    """Handle a DESCRIBE step that has failed for good: send a draft made from text alone for review."""
     image = await Image.get(id=row.entity_id)
-    question = f"It {fault.cause}. This draft is made from the text alone. Is it right?"
+    question = f"The figure {fault.cause}. This draft is made from the text alone. Is it right?"
     draft = extracted(image.read or (), image.discussion)
-    await _propose(change, image, draft, None, Doubt(TaskType.WRITE_DESCRIPTION, question))
+    await _save_draft(change, image, draft, None, Doubt(TaskType.WRITE_DESCRIPTION, question))
 
 
 async def record_pause(change: Change, row: Work, waiting_for: str) -> None:
+    """Record on an image what its paused DESCRIBE step is waiting for."""
     image = await Image.get(id=row.entity_id)
     if image.waiting_for != waiting_for:
         await change.update(image, waiting_for=waiting_for)
@@ -135,11 +158,11 @@ async def record_pause(change: Change, row: Work, waiting_for: str) -> None:
 
 
 async def resume(change: Change) -> None:
-    """Takes up a corpus's paused descriptions."""
-    for run in await reprocessings.under_way(corpus_id=change.corpus.id, waiting_for__isnull=False):
-        await change.update(run, waiting_for=None)
-        await change.enqueue(Step.REDESCRIBE, run)
-    # A spent budget may have paused thousands, so they are taken up together and not one by one.
+    """Resume every description in the corpus that is paused for the vision model."""
+    for reprocessing in await reprocessings.under_way(corpus_id=change.corpus.id, waiting_for__isnull=False):
+        await change.update(reprocessing, waiting_for=None)
+        await change.enqueue(Step.REDESCRIBE, reprocessing)
+    # A spent budget may have paused thousands of images, so they are updated in bulk.
     paused = Image.filter(
         corpus_id=change.corpus.id, waiting_for__isnull=False, state=ImageState.NEEDS_INTERPRETATION
     )

@@ -12,7 +12,7 @@ from storage.models.figures import Kept
 
 
 async def predecessors_of(kept: Sequence[Kept], document: Document, generation: int) -> dict[int, Image]:
-    """Find, by a new picture's position, the image in its place in an earlier generation."""
+    """Return, by each new picture's position, the image that it replaces in the given earlier generation."""
     earlier = await Image.filter(document_id=document.id, generation=generation).order_by("position")
     new = [Spot(at, blob, picture.page, picture.box) for at, (picture, blob) in enumerate(kept)]
     old = [
@@ -23,7 +23,10 @@ async def predecessors_of(kept: Sequence[Kept], document: Document, generation: 
 
 
 async def outgoing_diagrams(image: Image) -> set[UUID]:
-    """Those whose canonical image is about to be archived with no successor. Nothing duplicates that."""
+    """Return the ids of the diagrams whose canonical image this reprocessing will archive with no successor.
+
+    A new image of the document must not be linked to one of them as a duplicate.
+    """
     siblings = Image.filter(document_id=image.document_id, archived=False)
     earlier = siblings.filter(generation__lt=image.generation)
     succeeded = siblings.filter(generation=image.generation, inherits=True).values("predecessor_id")

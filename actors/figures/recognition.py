@@ -1,9 +1,9 @@
-"""Checks an image against its corpus's registry.
+"""The duplicate check: compares an image with its corpus's registry, and links or registers it.
 
-Of two look-alikes, the later one waits for a person. So that this never depends on timing, images are
-checked as if one by one in order of arrival: a check starts once every earlier image has been hashed,
-and waits while an earlier look-alike is unchecked. All other checks run side by side. A cover picture
-comes last in its document, so that it links to its sheet and not the reverse.
+Of two similar images, the later one waits for a person. So that this never depends on timing, images are
+checked as if one by one in order of arrival: a check starts once every earlier image has been hashed, and
+waits while an earlier similar image is unchecked. All other checks run concurrently. A cover picture comes
+last in its document, so that it links to its drawing sheet and not the reverse.
 """
 
 from collections.abc import Collection
@@ -27,31 +27,35 @@ from domain.work import Step
 from storage.ledger.change import Change, Stale
 from storage.models import Comparison, Corpus, Description, Diagram, Document, Image, Task, Work
 
-# A parked step is woken when its turn comes. This only guards against a missed waking.
-_RECHECK = timedelta(minutes=5)
-_RELEASED_AT_ONCE = 50
-_ORDER = ("document__seq", "cover", "position")
+# A parked step is woken when its turn comes. This delay is only a fallback.
+_RECHECK_DELAY = timedelta(minutes=5)
+_RELEASE_BATCH_SIZE = 50
+_CHECK_ORDER = ("document__seq", "cover", "position")
 
 
 class _RegistryChanged(Exception):
-    pass
+    """The signal to repeat a check, because the registry changed while pictures were being compared."""
 
 
 async def release_checks(run: StepRun) -> None:
+    """Run the step RELEASE_CHECKS: queue CHECK for hashed images, in order of arrival.
+
+    An image is released once all the images of its own document and of earlier ones have been hashed.
+    """
     async with run.commit() as change:
         corpus_id = change.corpus.id
-        listed = Work.filter(corpus_id=corpus_id, step=Step.CHECK).values("entity_id")
-        hashed = _in_state(corpus_id, ImageState.HASHED).exclude(id__in=Subquery(listed))
+        queued = Work.filter(corpus_id=corpus_id, step=Step.CHECK).values("entity_id")
+        hashed = _in_state(corpus_id, ImageState.HASHED).exclude(id__in=Subquery(queued))
         unhashed = Subquery(_in_state(corpus_id, ImageState.IMAGE_EXTRACTED).values("document_id"))
         due = hashed.exclude(document_id__in=unhashed)
         if (frontier := await _first_unhashed_document(corpus_id, unhashed)) is not None:
             due = due.filter(document__seq__lt=frontier)
             if await hashed.filter(document__seq__gte=frontier).exists():
-                await run.park(_RECHECK, "the images of earlier documents")
-        released = await due.order_by(*_ORDER).limit(_RELEASED_AT_ONCE)
+                await run.park(_RECHECK_DELAY, "the images of earlier documents")
+        released = await due.order_by(*_CHECK_ORDER).limit(_RELEASE_BATCH_SIZE)
         for image in released:
             await change.enqueue(Step.CHECK, image)
-        if len(released) == _RELEASED_AT_ONCE:
+        if len(released) == _RELEASE_BATCH_SIZE:
             await change.enqueue(Step.RELEASE_CHECKS, change.corpus)
 
 
@@ -60,129 +64,166 @@ def _in_state(corpus_id: UUID, state: ImageState) -> QuerySet[Image]:
 
 
 async def _first_unhashed_document(corpus_id: UUID, unhashed: Subquery) -> int | None:
-    """New work never waits for a document that is being reprocessed."""
+    """Return the `seq` of the first document that is still being read or has unhashed images, or None.
+
+    Documents that are being reprocessed are skipped, since new work never waits for them.
+    """
     behind = Document.filter(Q(state__in=READING) | Q(id__in=unhashed), corpus_id=corpus_id)
     first = await behind.exclude(state=DocumentState.REPROCESSING).order_by("seq").first()
     return first.seq if first else None
 
 
 async def check(run: StepRun, image: Image) -> None:
-    """Link an image to its diagram, ask a person, or register it as new. It comes with its document."""
-    if ahead := await _unchecked_lookalike_ahead(image):
+    """Do the work of the step CHECK: link an image to a diagram, ask a person, or register it as new.
+
+    The image must have been loaded with its document.
+    """
+    if ahead := await _earlier_unchecked_lookalike(image):
         async with run.commit():
             if not await Image.exists(id=ahead.id, state=ImageState.HASHED, archived=False):
                 raise Stale("the look-alike was checked meanwhile")
             await Image.filter(id=image.id).update(awaited_id=ahead.id)
-            await run.park(_RECHECK, f"the check of the image {ahead.id}")
+            await run.park(_RECHECK_DELAY, f"the check of the image {ahead.id}")
         return
     verified: dict[UUID, Match] = {}
     while not run.committed:
-        # Verified outside the transaction, which then only has to see that nothing changed meanwhile.
-        corpus, barred = await Corpus.get(id=image.corpus_id), await verification.barred_diagrams(image)
-        twin = await _twin(image, barred)
-        matches = [] if twin else await find_matches(run.services, corpus, image, barred, verified)
+        # Compare outside the transaction, which then only has to confirm that nothing changed meanwhile.
+        corpus, excluded = await Corpus.get(id=image.corpus_id), await verification.excluded_diagrams(image)
+        copy = await _find_identical_image(image, excluded)
+        matches = [] if copy else await find_matches(run.services, corpus, image, excluded, verified)
         with suppress(_RegistryChanged):
             async with run.commit() as change:
-                now = (change.corpus.registry_size, await verification.barred_diagrams(image))
-                if now != (corpus.registry_size, barred) or twin != await _twin(image, barred):
+                now = (change.corpus.registry_size, await verification.excluded_diagrams(image))
+                if now != (corpus.registry_size, excluded) or copy != await _find_identical_image(
+                    image, excluded
+                ):
                     raise _RegistryChanged
                 await mark_checked(change, image, len(matches))
-                if twin:
-                    await _follow_twin(change, image, twin)
+                if copy:
+                    await _link_like_identical_image(change, image, copy)
                 else:
-                    await _conclude(change, run.services.thresholds, image, matches)
+                    await _apply_matches(change, run.services.thresholds, image, matches)
 
 
 async def mark_checked(change: Change, image: Image, verified: int) -> None:
+    """Move an image to DUPLICATE_CHECKED, and wake the checks that waited for it.
+
+    `verified` is the number of candidates that it was compared with.
+    """
     await change.move(image, ImageState.DUPLICATE_CHECKED, detail={"verified": verified}, awaited_id=None)
-    await diagrams.wake_checks_behind(change, image)
+    await diagrams.wake_waiting_checks(change, image)
 
 
-async def _unchecked_lookalike_ahead(image: Image) -> Image | None:
-    """The last one, so that many copies form a queue in which each is woken once."""
+async def _earlier_unchecked_lookalike(image: Image) -> Image | None:
+    """Return the latest of the earlier images that look like this one and are unchecked, or None.
+
+    Taking the latest makes many copies form a chain, in which each is woken only once. Only the id of the
+    returned image is set.
+    """
     from engines.figures.shortlist import are_similar
 
     same_sort = Q(cover=image.cover, position__lt=image.position)
     in_document = Q(same_sort | Q(cover=False) if image.cover else same_sort, document_id=image.document_id)
     earlier = Q(document__seq__lt=image.document.seq, document__state__not=DocumentState.REPROCESSING)
     unchecked = _in_state(image.corpus_id, ImageState.HASHED).filter(earlier | in_document)
-    latest_first = unchecked.order_by(*(f"-{column}" for column in _ORDER))
+    latest_first = unchecked.order_by(*(f"-{column}" for column in _CHECK_ORDER))
     for id_, *fingerprint in await latest_first.values_list("id", "perceptual_hash", "embedding"):
         if are_similar(*image.outline, *fingerprint):
             return Image(id=id_)
     return None
 
 
-async def _twin(image: Image, barred: Collection[UUID]) -> Image | None:
-    twins = Image.filter(corpus_id=image.corpus_id, pixel_hash=image.pixel_hash, diagram_id__isnull=False)
-    return await twins.exclude(diagram_id__in=barred).order_by("seq").first()
+async def _find_identical_image(image: Image, excluded: Collection[UUID]) -> Image | None:
+    """Return the oldest image with identical pixels that is in a diagram other than the excluded ones."""
+    copies = Image.filter(corpus_id=image.corpus_id, pixel_hash=image.pixel_hash, diagram_id__isnull=False)
+    return await copies.exclude(diagram_id__in=excluded).order_by("seq").first()
 
 
 async def find_matches(
-    services: Services, corpus: Corpus, image: Image, barred: Collection[UUID], verified: dict[UUID, Match]
+    services: Services, corpus: Corpus, image: Image, excluded: Collection[UUID], verified: dict[UUID, Match]
 ) -> list[Match]:
-    """Verifies the shortlist until one links. `verified` keeps the results, for another round."""
+    """Compare an image with its candidates in turn, stopping at the first that is similar enough to link.
+
+    `verified` caches the results by candidate id, in case the check has to be repeated.
+    """
     matches = []
-    async with images.specimen(services, image) as taken:
-        for candidate in await verification.shortlist(services, corpus, image, barred):
+    async with images.specimen(services, image) as specimen:
+        for candidate in await verification.shortlist_candidates(services, corpus, image, excluded):
             if candidate.id not in verified:
-                verified[candidate.id] = await verification.verify(services, services.cpu, taken, candidate)
+                verified[candidate.id] = await verification.compare_with_candidate(
+                    services, services.cpu, specimen, candidate
+                )
             matches.append(verified[candidate.id])
             if matches[-1].found.similarity >= services.thresholds.link_at:
                 break
     return matches
 
 
-async def _follow_twin(change: Change, image: Image, twin: Image) -> None:
-    """It is exactly as like the canonical image as its twin is."""
-    reason = f"Its pixels are identical to those of the image {twin.id}."
-    approvals = Task.filter(image_id=twin.id, candidate_id__isnull=False, decision=Decision.APPROVE)
+async def _link_like_identical_image(change: Change, image: Image, copy: Image) -> None:
+    """Link an image to the diagram of an image with identical pixels, reusing that one's comparison."""
+    reason = f"Its pixels are identical to those of the image {copy.id}."
+    approvals = Task.filter(image_id=copy.id, candidate_id__isnull=False, decision=Decision.APPROVE)
     if approval := await approvals.first():
         reason += f" {approval.ended_by} linked that one, in the task {approval.id}."
-    match = Match(twin, identical(image.medium or Medium.INK))
-    if twin.comparison_id:
-        earlier = await Comparison.get(id=twin.comparison_id)
+    match = Match(copy, identical(image.medium or Medium.INK))
+    if copy.comparison_id:
+        earlier = await Comparison.get(id=copy.comparison_id)
         match = Match(await Image.get(id=earlier.candidate_id), earlier.found)
-    await _link(change, image, await Diagram.get(id=twin.diagram_id), await match.save(change, image), reason)
+    await _link_or_wait(
+        change, image, await Diagram.get(id=copy.diagram_id), await match.save(change, image), reason
+    )
 
 
-async def _conclude(change: Change, limits: Thresholds, image: Image, matches: list[Match]) -> None:
+async def _apply_matches(change: Change, thresholds: Thresholds, image: Image, matches: list[Match]) -> None:
+    """Save the comparisons, and then link the image, ask a person, or register it as new."""
     saved = {match.candidate.id: await match.save(change, image) for match in matches}
-    best = best_of(matches, limits)
+    best = best_match(matches, thresholds)
     if best is None:
-        await diagrams.register(change, image, "Nothing in the registry is like it.")
+        await diagrams.register_as_new(change, image, "No registered figure resembles it.")
         return
-    comparison, diagram = saved[best.candidate.id], await verification.diagram_of(best.candidate)
+    comparison, diagram = saved[best.candidate.id], await verification.diagram_of_canonical(best.candidate)
     if diagram is None:
         raise Stale("the candidate has left the registry")
-    if image.cover and comparison.similarity < limits.link_at:
-        reason = f"It is like the image {best.candidate.id}, but nobody is asked about a cover picture."
-        await diagrams.register(change, image, reason)
+    if image.cover and comparison.similarity < thresholds.link_at:
+        reason = f"It resembles the image {best.candidate.id}, but cover pictures are not sent for review."
+        await diagrams.register_as_new(change, image, reason)
     else:
-        await link_or_ask(change, limits, image, best, comparison, diagram)
+        await link_or_ask(change, thresholds, image, best, comparison, diagram)
 
 
-def best_of(matches: list[Match], limits: Thresholds) -> Match | None:
-    """Where a person must be asked, it is about a figure and not about its copy on a cover."""
+def best_match(matches: list[Match], thresholds: Thresholds) -> Match | None:
+    """Return the best match that is similar enough to link or to ask a person about, or None.
+
+    A match that can be linked wins. Next, a figure is preferred to its copy on a cover page.
+    """
 
     def rank(match: Match) -> tuple[bool, bool, float]:
         similarity = match.found.similarity
-        return similarity >= limits.link_at, not match.candidate.cover, similarity
+        return similarity >= thresholds.link_at, not match.candidate.cover, similarity
 
-    return max((each for each in matches if each.found.similarity >= limits.ask_at), key=rank, default=None)
+    return max(
+        (each for each in matches if each.found.similarity >= thresholds.ask_at), key=rank, default=None
+    )
 
 
 async def link_or_ask(
-    change: Change, limits: Thresholds, image: Image, match: Match, comparison: Comparison, diagram: Diagram
+    change: Change,
+    thresholds: Thresholds,
+    image: Image,
+    match: Match,
+    comparison: Comparison,
+    diagram: Diagram,
 ) -> None:
-    if comparison.similarity >= limits.link_at:
-        await _link(change, image, diagram, comparison, "Verification found no difference.")
+    """Link an image to the diagram if the two are similar enough, or else ask a person."""
+    if comparison.similarity >= thresholds.link_at:
+        await _link_or_wait(change, image, diagram, comparison, "Verification found no difference.")
     else:
-        await _ask(change, image, match.candidate, comparison)
+        await _block_for_review(change, image, match.candidate, comparison)
 
 
-async def _ask(change: Change, image: Image, candidate: Image, comparison: Comparison) -> None:
-    await diagrams.advance(
+async def _block_for_review(change: Change, image: Image, candidate: Image, comparison: Comparison) -> None:
+    """Move an image to BLOCKED, and open a task that asks whether it duplicates the candidate."""
+    await diagrams.move_image(
         change,
         image,
         ImageState.BLOCKED,
@@ -191,13 +232,16 @@ async def _ask(change: Change, image: Image, candidate: Image, comparison: Compa
         similarity=comparison.similarity,
         comparison_id=comparison.id,
     )
-    await tasks.ask_if_duplicate(change, image, candidate, comparison)
+    await tasks.open_duplicate_task(change, image, candidate, comparison)
 
 
-async def _link(change: Change, image: Image, diagram: Diagram, comparison: Comparison, reason: str) -> None:
+async def _link_or_wait(
+    change: Change, image: Image, diagram: Diagram, comparison: Comparison, reason: str
+) -> None:
+    """Link an image to a diagram, or block it while that diagram's description is being reprocessed."""
     if await Description.exists(diagram_id=diagram.id, state=DescriptionState.REPROCESSING):
         awaited = "its diagram's description to be reprocessed"
-        await diagrams.advance(
+        await diagrams.move_image(
             change,
             image,
             ImageState.BLOCKED,
@@ -206,6 +250,6 @@ async def _link(change: Change, image: Image, diagram: Diagram, comparison: Comp
             waiting_for=awaited,
         )
         return
-    await diagrams.link(change, image, diagram, comparison, reason)
+    await diagrams.link_duplicate(change, image, diagram, comparison, reason)
     if image.read is None:
         await images.classify_by_words(change, image, (await Image.get(id=diagram.canonical_id)).read or ())

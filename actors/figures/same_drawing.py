@@ -1,7 +1,8 @@
-"""Which images show the very same drawing, so that what was seen in one holds for the other.
+"""Decides which images show exactly the same drawing, so that a description of one is true of the other.
 
-They do if their pixels are identical, if verification linked them by itself, or if one is the other read
-again unchanged. A person's approval is not enough: it lets two drawings that differ share a diagram.
+Two images do if their pixels are identical, if the duplicate check linked them automatically, or if one is
+the other's unchanged successor after reprocessing. A person's approval is not enough, since it lets two
+drawings that differ share a diagram.
 """
 
 from uuid import UUID
@@ -15,22 +16,22 @@ from domain.figures.images import DescriptionSource
 from storage.models import Comparison, Description, Image, LineageRecord, Parting, Task
 
 
-async def holds_for(description: Description, diagram_id: UUID) -> bool:
-    """Return whether the diagram's images show every drawing that the description was made from."""
-    return all([await _is_shown(source, diagram_id) for source in await _sources_of(description)])
+async def description_applies_to(description: Description, diagram_id: UUID) -> bool:
+    """Return whether a diagram's images show every drawing that a description was written from."""
+    return all([await _is_shown(source, diagram_id) for source in await _source_images(description)])
 
 
-async def linked_through(image: Image, canonical: Image) -> list[Image]:
-    """Return the duplicates that share the canonical's diagram only by showing this image's drawing."""
+async def duplicates_linked_through(image: Image, canonical: Image) -> list[Image]:
+    """Return the duplicates that are in the canonical's diagram only because they show `image`'s drawing."""
     if image.pixel_hash == canonical.pixel_hash:
         return []
-    verified = _verified(image).filter(candidate_id__in=_identical_to(image)).values("id")
+    verified = _automatic_matches(image).filter(candidate_id__in=_identical_to(image)).values("id")
     others = Image.filter(diagram_id=canonical.diagram_id).exclude(pixel_hash=canonical.pixel_hash)
     return await others.filter(Q(pixel_hash=image.pixel_hash) | Q(comparison_id__in=Subquery(verified)))
 
 
-async def _sources_of(description: Description) -> list[Image]:
-    """Return the image that it was first written from and, for an edit, the one that the editor was shown."""
+async def _source_images(description: Description) -> list[Image]:
+    """Return the image that a description was written from and, for an edit, the one the editor was shown."""
     ids = {description.image_id}
     if description.source is DescriptionSource.HUMAN:
         written = await LineageRecord.get(target_id=description.id, relation=Relation.DESCRIBED)
@@ -41,24 +42,25 @@ async def _sources_of(description: Description) -> list[Image]:
 
 
 async def _is_shown(source: Image, diagram_id: UUID) -> bool:
+    """Return whether any image of the diagram shows the same drawing as `source`."""
     if source.diagram_id == diagram_id:
         return True
     members = Image.filter(diagram_id=diagram_id)
-    shown = await _with_earlier_readings(members)
+    shown = await _hashes_with_predecessors(members)
     if source.id in shown:
         return True
     if await Parting.exists(pixel_hash=source.pixel_hash, other_id__in=Subquery(members.values("id"))):
         return False
     copies = _identical_to(source)
-    compared = _verified(source).filter(Q(image_id__in=copies) | Q(candidate_id__in=copies))
+    compared = _automatic_matches(source).filter(Q(image_id__in=copies) | Q(candidate_id__in=copies))
     rescans = {id_ for pair in await compared.values_list("image_id", "candidate_id") for id_ in pair}
     same = Image.filter(Q(id__in=copies) | Q(id__in=rescans))
     hashes = {pixel_hash for (pixel_hash,) in await same.values_list("pixel_hash")}
     return not hashes.isdisjoint(shown.values())
 
 
-async def _with_earlier_readings(images: QuerySet[Image]) -> dict[UUID, str]:
-    """Return the pixel hash, by id, of these images and of those that they succeed unchanged."""
+async def _hashes_with_predecessors(images: QuerySet[Image]) -> dict[UUID, str]:
+    """Return the pixel hashes, by image id, of these images and of all their unchanged predecessors."""
     hashes: dict[UUID, str] = {}
     while rows := await images.values_list("id", "pixel_hash", "inherits", "predecessor_id"):
         hashes |= {id_: pixel_hash for id_, pixel_hash, _, _ in rows}
@@ -67,11 +69,12 @@ async def _with_earlier_readings(images: QuerySet[Image]) -> dict[UUID, str]:
 
 
 def _identical_to(image: Image) -> Subquery:
+    """Return a subquery for the ids of the corpus's images with the same pixels, this one included."""
     return Subquery(Image.filter(corpus_id=image.corpus_id, pixel_hash=image.pixel_hash).values("id"))
 
 
-def _verified(image: Image) -> QuerySet[Comparison]:
-    """Return the corpus's comparisons that found no difference, and needed no person."""
+def _automatic_matches(image: Image) -> QuerySet[Comparison]:
+    """Return the comparisons in the image's corpus that were close enough to link without a person."""
     asked = Task.filter(corpus_id=image.corpus_id, comparison_id__isnull=False).values("comparison_id")
     alike = Comparison.filter(corpus_id=image.corpus_id, similarity__gte=LINK_AT)
     return alike.exclude(id__in=Subquery(asked))

@@ -1,4 +1,4 @@
-"""The review tasks about images and their descriptions."""
+"""Opens, updates and closes the review tasks about images and their descriptions."""
 
 from typing import Any
 from uuid import UUID
@@ -15,8 +15,9 @@ from storage.ledger.change import Change
 from storage.models import Comparison, Description, Image, Task
 
 
-async def ask_if_duplicate(change: Change, image: Image, candidate: Image, comparison: Comparison) -> None:
-    task = await _open_about(
+async def open_duplicate_task(change: Change, image: Image, candidate: Image, comparison: Comparison) -> None:
+    """Open a task that asks whether an image and a candidate are the same figure."""
+    task = await _open_image_task(
         change,
         image,
         Doubt(TaskType.APPROVE_DUPLICATE, f"{in_words(comparison.found)} Are they the same figure?"),
@@ -29,28 +30,35 @@ async def ask_if_duplicate(change: Change, image: Image, candidate: Image, compa
     change.link(candidate, Relation.QUESTIONED, task)
 
 
-async def ask_about_description(
+async def open_description_task(
     change: Change, image: Image, description: Description, doubt: Doubt, *, has_fallback: bool = False
 ) -> None:
-    task = await _open_about(
+    """Open a task about an image's class, its text or its draft description, as `doubt` says.
+
+    `has_fallback` means that an earlier description stays in use if the draft is rejected.
+    """
+    task = await _open_image_task(
         change, image, doubt, _priority(image), description_id=description.id, has_fallback=has_fallback
     )
     change.link(description, Relation.QUESTIONED, task)
 
 
-async def ask_about_reuse(change: Change, canonical: Image, description: Description) -> None:
+async def open_reuse_task(change: Change, canonical: Image, description: Description) -> None:
+    """Open a low-priority task to approve a description that other documents have come to share."""
     doubt = Doubt(
         TaskType.APPROVE_CANONICALIZATION, "Other documents now share this description. Is it right?"
     )
-    task = await _open_about(change, canonical, doubt, TaskPriority.LOW, description_id=description.id)
+    task = await _open_image_task(change, canonical, doubt, TaskPriority.LOW, description_id=description.id)
     change.link(description, Relation.QUESTIONED, task)
 
 
-def about(description: Description) -> QuerySet[Task]:
+def tasks_about(description: Description) -> QuerySet[Task]:
+    """Return a query for all the tasks about a description, whether open or not."""
     return Task.filter(description_id=description.id)
 
 
 async def reprioritise(change: Change, image: Image) -> None:
+    """Update the priority of an image's open tasks to match its class. Low-priority tasks stay low."""
     priority = _priority(image)
     waiting = Task.filter(
         image_id=image.id, state=TaskStatus.OPEN, priority__not_in=(priority, TaskPriority.LOW)
@@ -60,14 +68,17 @@ async def reprioritise(change: Change, image: Image) -> None:
         change.note(task, "REPRIORITISED", None, priority=priority)
 
 
-async def pass_candidacy(change: Change, predecessor_id: UUID, successor: Image) -> None:
-    """The question is the same, since the figure is."""
+async def transfer_candidate(change: Change, predecessor_id: UUID, successor: Image) -> None:
+    """Make the open duplicate tasks that compare with an image compare with its successor instead.
+
+    The successor shows the same figure, so the question is unchanged.
+    """
     for task in await Task.filter(candidate_id=predecessor_id, state=TaskStatus.OPEN):
         await change.update(task, candidate_id=successor.id)
         change.link(successor, Relation.QUESTIONED, task)
 
 
-async def close_about(change: Change, image: Image, reason: str) -> None:
+async def close_image_tasks(change: Change, image: Image, reason: str) -> None:
     await close_tasks(change, Task.filter(image_id=image.id), reason)
 
 
@@ -75,7 +86,7 @@ def _priority(image: Image) -> TaskPriority:
     return TaskPriority.CRITICAL if image.diagram_type is DiagramType.CRITICAL else TaskPriority.STANDARD
 
 
-async def _open_about(
+async def _open_image_task(
     change: Change, image: Image, doubt: Doubt, priority: TaskPriority, **subject: Any
 ) -> Task:
     where = {

@@ -1,4 +1,4 @@
-"""Verifies look-alikes: for a check, and for a person who asks what a figure is like."""
+"""Compares an image in detail with its duplicate candidates, for the step CHECK and for similarity search."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from actors.runtime.compute import picture_turn
 from actors.runtime.pool.processes import CpuPool
 from actors.runtime.services import Services
 from domain.errors import BadInput, ErrorCode, Refusal
-from domain.figures import comparison as figure_comparison
+from domain.figures.comparison import Comparison as ComparisonResult
 from engines import figures
 from engines.figures.converting import save_as_png
 from storage.files import scratch
@@ -19,14 +19,18 @@ from storage.ledger.change import Change
 from storage.models import Comparison, Corpus, Diagram, Image, Parting
 
 MOST_SIMILAR = 20
+"""The most results that a search for similar figures may ask for."""
 
 
 @dataclass(frozen=True, slots=True)
 class Match:
+    """A candidate image, and the result of comparing a picture with it."""
+
     candidate: Image
-    found: figure_comparison.Comparison
+    found: ComparisonResult
 
     async def save(self, change: Change, image: Image) -> Comparison:
+        """Store the result as a `Comparison` row between `image` and the candidate."""
         return await Comparison.create(
             corpus_id=change.corpus.id,
             created_at=change.now,
@@ -36,28 +40,39 @@ class Match:
         )
 
 
-async def verify(services: Services, pool: CpuPool, taken: figures.Specimen, candidate: Image) -> Match:
+async def compare_with_candidate(
+    services: Services, pool: CpuPool, specimen: figures.Specimen, candidate: Image
+) -> Match:
+    """Compare a picture with a candidate image, in a subprocess of the given pool."""
     async with images.specimen(services, candidate) as other:
-        return Match(candidate, await pool.run(figures.compare, taken, other, services.ocr))
+        return Match(candidate, await pool.run(figures.compare, specimen, other, services.ocr))
 
 
-async def shortlist(
-    services: Services, corpus: Corpus, image: Image, barred: Collection[UUID]
+async def shortlist_candidates(
+    services: Services, corpus: Corpus, image: Image, excluded: Collection[UUID]
 ) -> list[Image]:
-    """One under the same label comes first: of two diagrams that both fit, that is the one meant."""
-    nearest = await registry.nearest(
-        services, corpus, *image.outline, figures.MAX_CANDIDATES_COMPARED, barred
+    """Return the canonical images that an image may duplicate, in the order in which to compare them.
+
+    Cover pictures come last. Otherwise an image with the same label comes first, since of two diagrams that
+    both match, that is the intended one.
+    """
+    nearest = await registry.nearest_images(
+        services, corpus, *image.outline, figures.MAX_CANDIDATES_COMPARED, excluded
     )
     return sorted(nearest, key=lambda other: (other.cover, not image.label or other.label != image.label))
 
 
-async def barred_diagrams(image: Image) -> set[UUID]:
+async def excluded_diagrams(image: Image) -> set[UUID]:
+    """Return the ids of the diagrams that an image must not be linked to, however similar they look."""
     outgoing = await predecessors.outgoing_diagrams(image) if image.generation > 1 else set()
-    return await diagrams_of_other_labels(image) | await _parted_from(image) | outgoing
+    return await diagrams_of_other_labels(image) | await _diagrams_marked_different(image) | outgoing
 
 
 async def diagrams_of_other_labels(image: Image) -> set[UUID]:
-    """Two figures with different labels in one document never share a diagram."""
+    """Return the ids of the diagrams of the same document's figures that have a different label.
+
+    Two figures with different labels in one document never share a diagram.
+    """
     if image.label is None:
         return set()
     siblings = Image.filter(
@@ -67,8 +82,11 @@ async def diagrams_of_other_labels(image: Image) -> set[UUID]:
     return {id_ for (id_,) in await others.values_list("diagram_id")}
 
 
-async def _parted_from(image: Image) -> set[UUID]:
-    """What a person said of one picture holds for its exact copies, unless it parted two such copies."""
+async def _diagrams_marked_different(image: Image) -> set[UUID]:
+    """Return the ids of the diagrams that a person has said are different from this image.
+
+    Such a decision also covers exact copies of either picture, unless it separated two exact copies.
+    """
     partings = Parting.filter(corpus_id=image.corpus_id, pixel_hash=image.pixel_hash)
     if not await partings.exists():
         return set()
@@ -83,41 +101,51 @@ async def _parted_from(image: Image) -> set[UUID]:
 
 
 async def like_image(services: Services, image: Image, limit: int) -> list[Match]:
-    """Other diagrams than its own."""
+    """Return the canonical images most similar to an image, best first, leaving out its own diagram's."""
     if not image.perceptual_hash:
         raise Refusal(ErrorCode.CONFLICT, f"The image is {image.state}, and has no fingerprint to search by.")
     corpus, own = await Corpus.get(id=image.corpus_id), {image.diagram_id} if image.diagram_id else set()
-    nearest = await registry.nearest(services, corpus, *image.outline, limit, own)
-    async with picture_turn(corpus.id), images.specimen(services, image) as taken:
-        return await _ranked(services, taken, nearest)
+    nearest = await registry.nearest_images(services, corpus, *image.outline, limit, own)
+    async with picture_turn(corpus.id), images.specimen(services, image) as specimen:
+        return await _compare_and_rank(services, specimen, nearest)
 
 
 async def like_picture(services: Services, corpus: Corpus, content: bytes, limit: int) -> list[Match]:
-    """The picture is not kept."""
+    """Return the canonical images most similar to an uploaded picture, best first. The upload is not kept."""
     async with picture_turn(corpus.id):
-        return await _like_picture(services, corpus, content, limit)
+        return await _search_by_picture(services, corpus, content, limit)
 
 
-async def _like_picture(services: Services, corpus: Corpus, content: bytes, limit: int) -> list[Match]:
+async def _search_by_picture(services: Services, corpus: Corpus, content: bytes, limit: int) -> list[Match]:
     with scratch.folder_in(services.data_dir) as folder:
-        taken = figures.Specimen(folder / "picture.png")
-        if problem := await services.prompt_cpu.run(save_as_png, content, taken.path):
+        specimen = figures.Specimen(folder / "picture.png")
+        if problem := await services.prompt_cpu.run(save_as_png, content, specimen.path):
             raise Refusal(ErrorCode.INVALID, f"{problem.partition('. ')[0]}. Send a PNG, a JPEG or a TIFF.")
         try:
-            found = await services.prompt_cpu.run(figures.fingerprint, taken)
+            found = await services.prompt_cpu.run(figures.fingerprint, specimen)
         except BadInput as fault:
             raise Refusal(ErrorCode.INVALID, f"The file {fault.cause}.") from fault
-        nearest = await registry.nearest(services, corpus, found.perceptual_hash, found.embedding, limit)
-        return await _ranked(services, taken, nearest)
+        nearest = await registry.nearest_images(
+            services, corpus, found.perceptual_hash, found.embedding, limit
+        )
+        return await _compare_and_rank(services, specimen, nearest)
 
 
-async def _ranked(services: Services, taken: figures.Specimen, nearest: list[Image]) -> list[Match]:
-    matches = [await verify(services, services.prompt_cpu, taken, other) for other in nearest]
+async def _compare_and_rank(
+    services: Services, specimen: figures.Specimen, nearest: list[Image]
+) -> list[Match]:
+    """Compare a picture with each of the images, and return the matches, most similar first."""
+    matches = [
+        await compare_with_candidate(services, services.prompt_cpu, specimen, other) for other in nearest
+    ]
     return sorted(matches, key=lambda match: -match.found.similarity)
 
 
 async def overlay(services: Services, comparison: Comparison) -> bytes:
-    """Drawn when it is asked for: most comparisons are never looked at."""
+    """Render the overlay that shows where two compared images differ.
+
+    It is rendered on demand, since most comparisons are never viewed.
+    """
     image, candidate = [await Image.get(id=id_) for id_ in (comparison.image_id, comparison.candidate_id)]
     async with (
         picture_turn(image.corpus_id),
@@ -127,6 +155,6 @@ async def overlay(services: Services, comparison: Comparison) -> bytes:
         return await services.prompt_cpu.run(figures.overlay, one, other, comparison.found)
 
 
-async def diagram_of(candidate: Image) -> Diagram | None:
-    """As it is now, if the image still stands for one."""
+async def diagram_of_canonical(candidate: Image) -> Diagram | None:
+    """Return the active diagram whose canonical image this is, or None."""
     return await Diagram.get_or_none(canonical_id=candidate.id, retired_at=None)

@@ -1,4 +1,4 @@
-"""What a figure in a document's new reading takes over from the same figure in the earlier one."""
+"""Carries an unchanged figure's diagram and review decisions over to its document's new generation."""
 
 from tortoise.expressions import Subquery
 
@@ -15,15 +15,21 @@ from storage.models import Diagram, Image, Parting
 
 
 async def inherit_or_check(run: StepRun) -> None:
-    """Run the step CHECK. An unchanged figure skips it, and joins its predecessor's diagram."""
+    """Run the step CHECK: check an image for duplicates, unless reprocessing found it unchanged.
+
+    An unchanged image joins its predecessor's diagram instead.
+    """
     image = await Image.get(id=run.row.entity_id).select_related("document")
     is_carried_over = image.inherits and image.document.state is DocumentState.REPROCESSING
-    if not (is_carried_over and await _inherit(run, image)):
+    if not (is_carried_over and await _inherit_diagram(run, image)):
         await recognition.check(run, image)
 
 
-async def take_decisions(change: Change, image: Image, predecessor: Image) -> None:
-    """For a figure that is unchanged: what people have said of it still holds."""
+async def inherit_decisions(change: Change, image: Image, predecessor: Image) -> None:
+    """Copy people's decisions from a predecessor to its unchanged successor.
+
+    These are its class, its corrected text, and which images it is different from.
+    """
     values: dict[str, object] = {"inherits": True}
     if predecessor.rule is Rule.PERSON:
         values |= {name: getattr(predecessor, name) for name in CLASS_COLUMNS}
@@ -31,24 +37,28 @@ async def take_decisions(change: Change, image: Image, predecessor: Image) -> No
         values |= {"lines": predecessor.lines, "lines_corrected_by": predecessor.lines_corrected_by}
     await change.update(image, **values)
     change.note(image, "INHERITED", "It is unchanged.", predecessor=str(predecessor.id))
-    parted = Parting.filter(image_id=predecessor.id).values("other_id")
-    for other in await Image.filter(id__in=Subquery(parted)):
+    different = Parting.filter(image_id=predecessor.id).values("other_id")
+    for other in await Image.filter(id__in=Subquery(different)):
         await diagrams.mark_different(change, image, other)
 
 
-async def _place_of_predecessor(image: Image) -> tuple[Image, Diagram] | None:
+async def _predecessor_and_diagram(image: Image) -> tuple[Image, Diagram] | None:
+    """Return an unchanged image's predecessor and that one's diagram, or None if there is no such pair."""
     if not image.inherits:
         return None
     predecessor = await Image.get(id=image.predecessor_id)
     return (predecessor, await Diagram.get(id=predecessor.diagram_id)) if predecessor.diagram_id else None
 
 
-async def _take_place(change: Change, image: Image, predecessor: Image, diagram: Diagram) -> None:
-    """The diagram keeps its canonical image and its description until the document's switch."""
-    reason = f"It is the image {predecessor.id}, read again."
+async def _join_diagram(change: Change, image: Image, predecessor: Image, diagram: Diagram) -> None:
+    """Put an image in its predecessor's diagram, as a duplicate or as the future canonical image.
+
+    The diagram keeps its present canonical image and description until the reprocessing ends.
+    """
+    reason = f"It is unchanged from the image {predecessor.id} of the earlier revision."
     if diagram.canonical_id == predecessor.id:
         await change.move(image, ImageState.UNIQUE, reason, diagram_id=diagram.id)
-        await diagrams.advance(change, image, ImageState.NEEDS_INTERPRETATION)
+        await diagrams.move_image(change, image, ImageState.NEEDS_INTERPRETATION)
         await change.enqueue(Step.INTERPRET, image)
         return
     kept = {
@@ -56,16 +66,16 @@ async def _take_place(change: Change, image: Image, predecessor: Image, diagram:
         "similarity": predecessor.similarity,
         "comparison_id": predecessor.comparison_id,
     }
-    await diagrams.advance(change, image, ImageState.DUPLICATE_LINKED, reason, **kept)
+    await diagrams.move_image(change, image, ImageState.DUPLICATE_LINKED, reason, **kept)
     change.link(image, Relation.DUPLICATE, diagram)
 
 
-async def _inherit(run: StepRun, image: Image) -> bool:
-    """False if its predecessor is in no diagram."""
-    if await _place_of_predecessor(image):
+async def _inherit_diagram(run: StepRun, image: Image) -> bool:
+    """Commit the step by joining the predecessor's diagram. Return False if the predecessor is in none."""
+    if await _predecessor_and_diagram(image):
         async with run.commit() as change:
-            if (place := await _place_of_predecessor(image)) is None:
+            if (inherited := await _predecessor_and_diagram(image)) is None:
                 raise Stale("the predecessor has left its diagram")
             await recognition.mark_checked(change, image, 0)
-            await _take_place(change, image, *place)
+            await _join_diagram(change, image, *inherited)
     return run.committed

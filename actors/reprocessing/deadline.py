@@ -18,27 +18,32 @@ log = structlog.get_logger()
 
 
 async def extend(change: Change, subject: Subject, reason: str, hours: float | None = None) -> None:
-    """From the deadline, or from now if that has passed. By default, as long as it had at first."""
+    """Extend the deadline of a subject's reprocessing by `hours`, or by the time it was first allowed.
+
+    The extension counts from the deadline, or from the present if the deadline has passed.
+    """
     if hours is not None and not 0 < hours <= LONGEST_EXTENSION_HOURS:
         raise Refusal(ErrorCode.INVALID, f"`hours` must be above 0, and at most {LONGEST_EXTENSION_HOURS}.")
-    (run,) = await reprocessings.under_way(subject_id=subject.id)
-    more = timedelta(hours=hours) if hours else time_allowed(run.subject_kind)
-    await change.update(run, deadline=max(run.deadline, change.now) + more)
-    change.note(subject, "EXTENDED", reason, deadline=run.deadline.isoformat())
-    if run.state is ReprocessingStatus.OVERDUE:
-        await change.move(run, ReprocessingStatus.RUNNING, reason)
-    await change.enqueue(Step.DEADLINE, run)
+    (reprocessing,) = await reprocessings.under_way(subject_id=subject.id)
+    more = timedelta(hours=hours) if hours else time_allowed(reprocessing.subject_kind)
+    await change.update(reprocessing, deadline=max(reprocessing.deadline, change.now) + more)
+    change.note(subject, "EXTENDED", reason, deadline=reprocessing.deadline.isoformat())
+    if reprocessing.state is ReprocessingStatus.OVERDUE:
+        await change.move(reprocessing, ReprocessingStatus.RUNNING, reason)
+    await change.enqueue(Step.DEADLINE, reprocessing)
 
 
-async def watch_deadline(step: StepRun) -> None:
-    """The work goes on when the time is up. It is for a person to extend or abort it."""
-    async with step.commit() as change:
-        run = await Reprocessing.get(id=step.row.entity_id)
-        if run.deadline > change.now:
-            await step.park(run.deadline - change.now, "its deadline", holds=False)
-        elif run.state is ReprocessingStatus.RUNNING:
-            notice = (
-                f"Reprocessing the {run.subject_kind.lower()} has passed its deadline. Extend or abort it."
-            )
-            await change.move(run, ReprocessingStatus.OVERDUE, notice)
-            log.warning("reprocessing is overdue: extend or abort it", subject=str(run.subject_id))
+async def watch_deadline(run: StepRun) -> None:
+    """Run the step DEADLINE: wait for a reprocessing's deadline, and then mark it OVERDUE.
+
+    The work continues regardless. A person decides whether to extend or abort it.
+    """
+    async with run.commit() as change:
+        reprocessing = await Reprocessing.get(id=run.row.entity_id)
+        if reprocessing.deadline > change.now:
+            await run.park(reprocessing.deadline - change.now, "its deadline", holds=False)
+        elif reprocessing.state is ReprocessingStatus.RUNNING:
+            subject = reprocessing.subject_kind.lower()
+            notice = f"Reprocessing the {subject} has passed its deadline. Extend or abort it."
+            await change.move(reprocessing, ReprocessingStatus.OVERDUE, notice)
+            log.warning("reprocessing is overdue: extend or abort it", subject=str(reprocessing.subject_id))

@@ -1,4 +1,4 @@
-"""The end of a document's reprocessing: its new reading is checked, and takes the earlier one's place."""
+"""Ends a document's reprocessing: checks the new generation, and switches to it or rolls it back."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -20,28 +20,35 @@ from storage.queries.generations import of_document
 
 
 async def finish_if_done(change: Change, document: Document) -> None:
-    (run,) = await reprocessings.under_way(subject_id=document.id)
-    images = await image_progress(document)
-    if run.stage is not DocumentState.IMAGES_EXTRACTED:
+    """End a document's reprocessing once none of its images is in flight, and until then update progress.
+
+    The new generation replaces the earlier one, unless it is plainly worse, in which case it is rolled back.
+    """
+    (reprocessing,) = await reprocessings.under_way(subject_id=document.id)
+    progress = await image_progress(document)
+    if reprocessing.stage is not DocumentState.IMAGES_EXTRACTED:
         return
-    if any(image.in_flight or image.state in IN_FLIGHT for image in images):
-        reason = f"It is being read again.{await pause_notice(document)}"
-        await change.update(document, completion=float(completion.completion(images)), state_reason=reason)
+    if any(image.in_flight or image.state in IN_FLIGHT for image in progress):
+        reason = f"It is being reprocessed.{await pause_notice(document)}"
+        await change.update(document, completion=float(completion.completion(progress)), state_reason=reason)
         return
-    await ignore_as_before(change, document)
-    if fault := await fault_in(document, run):
+    await _reapply_ignores(change, document)
+    if regression := await _find_regression(document, reprocessing):
         await rollback.roll_back(
-            change, run, f"The new reading of {document.filename} was rolled back: {fault}."
+            change, reprocessing, f"The new revision of {document.filename} was rolled back: {regression}."
         )
         await document.refresh_from_db()
     else:
-        await switch(change, document, run)
+        await _switch_generation(change, document, reprocessing)
         await document.refresh_from_db()
         await apply_rules(change, document)
 
 
-async def ignore_as_before(change: Change, document: Document) -> None:
-    """A picture that has failed again has no fingerprint by which to take over a person's decision."""
+async def _reapply_ignores(change: Change, document: Document) -> None:
+    """Ignore each failed image whose identical predecessor a person had ignored.
+
+    The step HASH normally carries that decision over, but a failed image has no fingerprint to match by.
+    """
     failed = of_document(Image, document).filter(state=ImageState.FAILED, predecessor_id__isnull=False)
     for image in await failed:
         earlier = await Image.get(id=image.predecessor_id)
@@ -49,9 +56,9 @@ async def ignore_as_before(change: Change, document: Document) -> None:
             await images.ignore(change, image, earlier.ignored_reason or "", by=earlier.ignored_by)
 
 
-async def fault_in(document: Document, run: Reprocessing) -> str | None:
-    """Why the new reading is worse than the earlier one, if it plainly is."""
-    if run.saved["chunk_count"] and not document.chunk_count:
+async def _find_regression(document: Document, reprocessing: Reprocessing) -> str | None:
+    """Return why the new generation is plainly worse than the earlier one, or None if it is not."""
+    if reprocessing.saved["chunk_count"] and not document.chunk_count:
         return "it now has no text"
     failures: dict[str, QuerySet[Any]] = {
         "pages could not be read": Page.filter(document_id=document.id, problem__isnull=False),
@@ -60,39 +67,42 @@ async def fault_in(document: Document, run: Reprocessing) -> str | None:
     for what, rows in failures.items():
         now, before = [
             await rows.filter(generation=each).count()
-            for each in (document.generation, run.saved["generation"])
+            for each in (document.generation, reprocessing.saved["generation"])
         ]
         if now > before:
             return f"{now} {what}, against {before} before"
     return None
 
 
-async def switch(change: Change, document: Document, run: Reprocessing) -> None:
-    earlier, earlier_hash = run.saved["generation"], run.saved["content_hash"]
+async def _switch_generation(change: Change, document: Document, reprocessing: Reprocessing) -> None:
+    """Put a document's new generation into use, archive the earlier one, and complete the reprocessing."""
+    earlier, earlier_hash = reprocessing.saved["generation"], reprocessing.saved["content_hash"]
     successors = await of_document(Image, document).filter(inherits=True)
-    inherited = await _pass_on_diagrams(change, successors)
-    await rollback.archive_generation(change, document, earlier, "A new reading has taken its place.")
+    inherited = await _transfer_diagrams(change, successors)
+    await rollback.archive_generation(change, document, earlier, "A new revision has replaced it.")
     for image, diagram in inherited:
         await diagram.refresh_from_db()
         draft = await Description.get_or_none(image_id=image.id, state=DescriptionState.DRAFT)
         if draft and image.state is ImageState.READY:
-            await descriptions.offer(change, diagram, draft)
-        elif diagram.description_id is None:  # Withdrawn, with the draft, while the document was read again.
-            await diagrams.describe_again(change, diagram)
-        await descriptions.ask_if_reused(change, diagram)
+            await descriptions.adopt_or_archive(change, diagram, draft)
+        elif diagram.description_id is None:
+            # The description and the draft were both archived during the reprocessing.
+            await diagrams.requeue_interpretation(change, diagram)
+        await descriptions.update_reuse_task(change, diagram)
     await reprocessings.end(
-        change, run, ReprocessingStatus.COMPLETED, f"Reading {document.generation} is in use."
+        change, reprocessing, ReprocessingStatus.COMPLETED, f"Revision {document.generation} is in use."
     )
     await same_text.regroup(change, {earlier_hash, document.content_hash})
     await change.cascade(document.id)
 
 
-async def _pass_on_diagrams(change: Change, successors: Sequence[Image]) -> list[tuple[Image, Diagram]]:
-    passed = []
+async def _transfer_diagrams(change: Change, successors: Sequence[Image]) -> list[tuple[Image, Diagram]]:
+    """Make each unchanged image canonical where its predecessor was. Return those images and diagrams."""
+    transferred = []
     for image in successors:
         diagram = await Diagram.get_or_none(canonical_id=image.predecessor_id, retired_at=None)
         if diagram and diagram.id == image.diagram_id and image.state is not ImageState.DUPLICATE_LINKED:
-            await tasks.pass_candidacy(change, diagram.canonical_id, image)
-            await diagrams.point_at(change, diagram, image)
-            passed.append((image, diagram))
-    return passed
+            await tasks.transfer_candidate(change, diagram.canonical_id, image)
+            await diagrams.set_canonical_image(change, diagram, image)
+            transferred.append((image, diagram))
+    return transferred

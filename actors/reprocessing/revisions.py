@@ -1,4 +1,4 @@
-"""Records the revisions of documents and images, and compares two of them."""
+"""Records the revisions of a reprocessed image, and compares two revisions, images or descriptions."""
 
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -14,36 +14,42 @@ from storage.ledger.change import Change
 from storage.models import Description, Diagram, Image, Page, Reprocessing, Revision, Text
 
 Results = dict[str, str | None]
+"""The comparable results of a revision, as text, by name."""
 
 
 @dataclass(frozen=True, slots=True)
 class Alteration:
-    """One result that differs; of a long one, only the lines that do."""
+    """One difference between two revisions. For a result with many lines, it holds only those that differ."""
 
     name: str
     before: str | None
     after: str | None
 
 
-async def supersede(change: Change, services: Services, run: Reprocessing, image: Image) -> None:
-    """Keeps an image's results as they are. Its first revision is only written now that there is a second."""
+async def record_image_revision(
+    change: Change, services: Services, reprocessing: Reprocessing, image: Image
+) -> None:
+    """Archive an image's current results as a revision, and create the revision that replaces it.
+
+    An image gets its first revision row only here, when it is first reprocessed.
+    """
     earlier = await Revision.filter(subject_id=image.id).order_by("-number").first()
     if earlier is None:
-        reading = await Revision.get(subject_id=image.document_id, number=image.generation)
+        document_revision = await Revision.get(subject_id=image.document_id, number=image.generation)
         earlier = await add_revision(
-            change, services, image, image.document_id, 1, reading.engines, image.created_at
+            change, services, image, image.document_id, 1, document_revision.engines, image.created_at
         )
-    results = await _of_image(image) | {"state": image.earlier_state}
+    results = await _image_results(image) | {"state": image.earlier_state}
     await Revision.filter(id=earlier.id).update(results=results, archived_at=change.now)
     change.note(image, "ARCHIVED", None, revision=earlier.number)
     revision = await add_revision(change, services, image, image.document_id, earlier.number + 1)
     change.link(earlier, Relation.DERIVED_FROM, revision)
-    change.link(run, Relation.REPROCESSED, revision)
+    change.link(reprocessing, Relation.REPROCESSED, revision)
 
 
 async def differences(services: Services, earlier: UUID | None, later: UUID | None) -> list[Alteration]:
-    """Returns what differs between two revisions, two images or two descriptions."""
-    one, other = await _comparable(earlier), await _comparable(later)
+    """Return the differences between two revisions, two images or two descriptions, given their ids."""
+    one, other = await _find_comparable(earlier), await _find_comparable(later)
     (kind, before), (other_kind, after) = await _results_of(one), await _results_of(other)
     if kind is not other_kind:
         raise Refusal(ErrorCode.INVALID, f"These are of different types: {kind} and {other_kind}.")
@@ -51,7 +57,8 @@ async def differences(services: Services, earlier: UUID | None, later: UUID | No
     return await compute(services, one.corpus_id, size, compare, before, after)
 
 
-async def _comparable(id_: UUID | None) -> Revision | Image | Description:
+async def _find_comparable(id_: UUID | None) -> Revision | Image | Description:
+    """Return the revision, image or description with this id, or refuse."""
     for model in (Revision, Image, Description) if id_ else ():
         if found := await model.get_or_none(id=id_):
             return found
@@ -59,46 +66,49 @@ async def _comparable(id_: UUID | None) -> Revision | Image | Description:
 
 
 async def _results_of(row: Revision | Image | Description) -> tuple[EntityKind, Results]:
+    """Return the kind of entity that a row describes, and its results."""
     if isinstance(row, Image):
-        return EntityKind.IMAGE, await _of_image(row)
+        return EntityKind.IMAGE, await _image_results(row)
     if isinstance(row, Description):
         names = ("text", "source", "confidence", "approved_by")
-        return EntityKind.DESCRIPTION, {name: _text(getattr(row, name)) for name in names}
+        return EntityKind.DESCRIPTION, {name: _str_or_none(getattr(row, name)) for name in names}
     if row.subject_kind is EntityKind.DOCUMENT:
-        return EntityKind.DOCUMENT, await _of_generation(row) | row.engines
-    return EntityKind.IMAGE, row.results or await _of_image(await Image.get(id=row.subject_id))
+        return EntityKind.DOCUMENT, await _document_results(row) | row.engines
+    return EntityKind.IMAGE, row.results or await _image_results(await Image.get(id=row.subject_id))
 
 
-async def _of_generation(revision: Revision) -> Results:
-    of: dict[str, Any] = {"document_id": revision.subject_id, "generation": revision.number}
-    text = await Text.get_or_none(**of)
-    pages = await Page.filter(**of).order_by("number").values_list("number", "kind", "method")
+async def _document_results(revision: Revision) -> Results:
+    """Return the text, the pages and the figure cites of a document's revision."""
+    where: dict[str, Any] = {"document_id": revision.subject_id, "generation": revision.number}
+    text = await Text.get_or_none(**where)
+    pages = await Page.filter(**where).order_by("number").values_list("number", "kind", "method")
     return {
         "text": text.text if text else None,
         "pages": "\n".join(f"{number}: {kind}, {method}" for number, kind, method in pages),
-        "figures": "\n".join(image.place.label for image in await Image.filter(**of).order_by("position")),
+        "figures": "\n".join(image.place.label for image in await Image.filter(**where).order_by("position")),
     }
 
 
-async def _of_image(image: Image) -> Results:
+async def _image_results(image: Image) -> Results:
     diagram = await Diagram.get_or_none(id=image.diagram_id) if image.diagram_id else None
     names = ("state", "label", "caption", "diagram_type", "rule", "pixel_hash", "diagram_id")
-    return {name: _text(getattr(image, name)) for name in names} | {
+    return {name: _str_or_none(getattr(image, name)) for name in names} | {
         "lines": "\n".join(line.text for line in image.read or ()),
-        "description_id": _text(diagram and diagram.description_id),
+        "description_id": _str_or_none(diagram and diagram.description_id),
     }
 
 
-def _text(value: object) -> str | None:
+def _str_or_none(value: object) -> str | None:
     return None if value is None else str(value)
 
 
 def compare(before: Results, after: Results) -> list[Alteration]:
-    found = []
+    """Return the runs of lines that differ between two sets of results."""
+    alterations = []
     for name in before | after:
         old, new = ((results.get(name) or "").splitlines() for results in (before, after))
         for kind, start, end, new_start, new_end in SequenceMatcher(a=old, b=new).get_opcodes():
             if kind != "equal":
-                went, came = "\n".join(old[start:end]), "\n".join(new[new_start:new_end])
-                found.append(Alteration(name, went or None, came or None))
-    return found
+                removed, added = "\n".join(old[start:end]), "\n".join(new[new_start:new_end])
+                alterations.append(Alteration(name, removed or None, added or None))
+    return alterations

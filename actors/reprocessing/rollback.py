@@ -1,4 +1,4 @@
-"""Aborts a reprocessing, or ends a failed one: its subject is FAILED, with its earlier results back."""
+"""Rolls back a reprocessing that failed or was aborted: its subject is FAILED, with its earlier results."""
 
 from typing import Any
 
@@ -19,43 +19,50 @@ from storage.ledger.change import Change
 from storage.models import Description, Document, Image, Reprocessing, Revision, Task, Work
 
 Subject = Document | Image | Description
+"""An entity that can be reprocessed."""
 
 
 async def abort(change: Change, subject: Subject, reason: str) -> None:
-    (run,) = await reprocessings.under_way(subject_id=subject.id)
-    message = f"{change.cause.actor} aborted its reprocessing, and its earlier results stand: {reason}"
-    await roll_back(change, run, message)
+    """Roll back a subject's reprocessing at a person's request."""
+    (reprocessing,) = await reprocessings.under_way(subject_id=subject.id)
+    message = f"{change.cause.actor} aborted its reprocessing, and its earlier results are kept: {reason}"
+    await roll_back(change, reprocessing, message)
 
 
 async def give_up_on_document(change: Change, row: Work, fault: BadInput) -> None:
     """Handle a document's step that has failed for good: roll back its reprocessing, or else fail it."""
     document = await Document.get(id=row.entity_id)
-    if run := await reprocessings.of_document(document):
-        await roll_back(change, run, f"{storable(fault.about(document.filename))} Its earlier results stand.")
+    if reprocessing := await reprocessings.of_document(document):
+        await roll_back(
+            change, reprocessing, f"{storable(fault.about(document.filename))} Its earlier results are kept."
+        )
     else:
         await states.fail_at_step(change, document, fault, row.step)
 
 
-async def roll_back(change: Change, run: Reprocessing, message: str) -> None:
-    """Make the subject FAILED with this message, put its earlier results back, and end the reprocessing."""
+async def roll_back(change: Change, reprocessing: Reprocessing, message: str) -> None:
+    """Move the subject to FAILED with this message, restore its earlier results, and end the reprocessing."""
     message = message[:LONGEST_ERROR]
-    if run.subject_kind is EntityKind.DOCUMENT:
-        await _roll_back_document(change, run, message)
-    elif run.subject_kind is EntityKind.IMAGE:
-        await _roll_back_image(change, run, message)
+    if reprocessing.subject_kind is EntityKind.DOCUMENT:
+        await _roll_back_document(change, reprocessing, message)
+    elif reprocessing.subject_kind is EntityKind.IMAGE:
+        await _roll_back_image(change, reprocessing, message)
     else:
-        await diagrams.roll_back_description(change, run, message)
+        await diagrams.roll_back_description(change, reprocessing, message)
 
 
-async def _roll_back_image(change: Change, run: Reprocessing, message: str) -> None:
-    image = await Image.get(id=run.subject_id)
-    await diagrams.advance(change, image, ImageState.FAILED, message, error_message=message, waiting_for=None)
+async def _roll_back_image(change: Change, reprocessing: Reprocessing, message: str) -> None:
+    image = await Image.get(id=reprocessing.subject_id)
+    await diagrams.move_image(
+        change, image, ImageState.FAILED, message, error_message=message, waiting_for=None
+    )
     await change.cascade(image.document_id)
-    await reprocessings.end_as_rolled_back(change, run, message)
+    await reprocessings.end_as_rolled_back(change, reprocessing, message)
 
 
-async def _roll_back_document(change: Change, run: Reprocessing, message: str) -> None:
-    document, saved = await Document.get(id=run.subject_id), run.saved
+async def _roll_back_document(change: Change, reprocessing: Reprocessing, message: str) -> None:
+    """Archive the document's new generation, and restore the columns that were saved at the start."""
+    document, saved = await Document.get(id=reprocessing.subject_id), reprocessing.saved
     discarded_hash = document.content_hash
     await change.cancel_work(Work.filter(entity_id=document.id).exclude(step=Step.INDEX))
     await archive_generation(change, document, document.generation, "Its reprocessing was rolled back.")
@@ -66,11 +73,14 @@ async def _roll_back_document(change: Change, run: Reprocessing, message: str) -
     await records.set_names_from_record(change, document)
     await same_text.regroup(change, {discarded_hash, document.content_hash})
     await change.cascade(document.id)
-    await reprocessings.end_as_rolled_back(change, run, message)
+    await reprocessings.end_as_rolled_back(change, reprocessing, message)
 
 
 async def archive_generation(change: Change, document: Document, generation: int, reason: str) -> None:
-    """Its rows stay, for lineage and old citations, but take no more part in anything."""
+    """Archive one generation of a document: cancel its images' work, close its tasks and archive its images.
+
+    The rows are kept, for lineage and for old citations.
+    """
     images = Image.filter(document_id=document.id, generation=generation)
     await change.cancel_work(Work.filter(entity_id__in=Subquery(images.values("id"))))
     await close_tasks(change, Task.filter(document_id=document.id, generation=generation), reason)

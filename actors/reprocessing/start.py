@@ -23,17 +23,22 @@ from storage.models import Description, Diagram, Document, Image, Reprocessing, 
 async def reprocess_document(
     change: Change, document: Document, reason: str, *, keeps_pages: bool = False
 ) -> None:
+    """Start processing a document again as a new generation, and cancel its graph runs in progress.
+
+    With `keeps_pages`, only the pages that a reviewer has typed in are read again, and the rest are copied.
+    """
     if await reprocessings.under_way(document_id=document.id):
         raise Refusal(
-            ErrorCode.CONFLICT, "One of its figures is being reprocessed. Let that end, or abort it."
+            ErrorCode.CONFLICT,
+            "One of its figures is being reprocessed. Wait for that to finish, or abort it.",
         )
     saved = {name: getattr(document, name) for name in (*Document.unread_values, "generation")}
     saved["earlier_state"] = document.state
-    await _open(change, document, document.id, reason, saved=saved, keeps_pages=keeps_pages)
-    for run in await runs.under_way(document_id=document.id):
-        await runs.cancel(change, run, "Its document is being reprocessed.")
-    # A typed page only adds to what the manager accepted, and may be a reviewer's doing.
-    unread: dict[str, Any] = dict(Document.unread_values) | (
+    await _create_reprocessing(change, document, document.id, reason, saved=saved, keeps_pages=keeps_pages)
+    for graph_run in await runs.under_way(document_id=document.id):
+        await runs.cancel(change, graph_run, "Its document is being reprocessed.")
+    # Typing in a page keeps a manager's override: it only adds text, and a mere reviewer may have done it.
+    reset: dict[str, Any] = dict(Document.unread_values) | (
         {"override": document.override} if keeps_pages else {}
     )
     generation = document.generations + 1
@@ -44,8 +49,8 @@ async def reprocess_document(
         {"generation": generation, "preserved": document.generation},
         generation=generation,
         generations=generation,
-        state_reason=f"{change.cause.actor} is having it read again: {reason}",
-        **unread,
+        state_reason=f"{change.cause.actor} is having it reprocessed: {reason}",
+        **reset,
     )
     await change.cancel_work(Work.filter(entity_id=document.id, step=Step.EMBED))
     await change.cascade(document.id)
@@ -53,27 +58,32 @@ async def reprocess_document(
 
 
 async def reprocess_image(change: Change, image: Image, reason: str) -> None:
-    run = await _open(change, image, image.document_id, reason)
-    questions = Task.filter(image_id=image.id, type=TaskType.APPROVE_DUPLICATE)
-    await close_tasks(change, questions, "It is being reprocessed.")
-    was = {"earlier_state": image.state, "awaited_id": None, "waiting_for": None}
-    await diagrams.advance(change, image, ImageState.REPROCESSING, reason, **was)
+    """Start reprocessing an image: close its duplicate task, and queue REEXAMINE."""
+    reprocessing = await _create_reprocessing(change, image, image.document_id, reason)
+    duplicate_tasks = Task.filter(image_id=image.id, type=TaskType.APPROVE_DUPLICATE)
+    await close_tasks(change, duplicate_tasks, "It is being reprocessed.")
+    values = {"earlier_state": image.state, "awaited_id": None, "waiting_for": None}
+    await diagrams.move_image(change, image, ImageState.REPROCESSING, reason, **values)
     await change.cascade(image.document_id)
-    await change.enqueue(Step.REEXAMINE, run)
+    await change.enqueue(Step.REEXAMINE, reprocessing)
 
 
 async def reprocess_description(change: Change, description: Description, reason: str) -> None:
+    """Start reprocessing a description: withdraw it from search, and queue REDESCRIBE."""
     diagram = await Diagram.get(id=description.diagram_id)
-    run = await _open(change, description, (await Image.get(id=diagram.canonical_id)).document_id, reason)
+    reprocessing = await _create_reprocessing(
+        change, description, (await Image.get(id=diagram.canonical_id)).document_id, reason
+    )
     await change.move(description, DescriptionState.REPROCESSING, reason)
     await descriptions.refresh_documents(change, diagram, cascade=True)
-    await change.enqueue(Step.REDESCRIBE, run)
+    await change.enqueue(Step.REDESCRIBE, reprocessing)
 
 
-async def _open(
+async def _create_reprocessing(
     change: Change, subject: Subject, document_id: UUID, reason: str, **values: Any
 ) -> Reprocessing:
-    run = await change.create(
+    """Create the `Reprocessing` row for a subject, and queue the step that watches its deadline."""
+    reprocessing = await change.create(
         Reprocessing,
         reason,
         subject_id=subject.id,
@@ -84,6 +94,6 @@ async def _open(
         deadline=change.now + time_allowed(subject.entity_kind),
         **values,
     )
-    change.link(subject, Relation.REPROCESSED, run)
-    await change.enqueue(Step.DEADLINE, run)
-    return run
+    change.link(subject, Relation.REPROCESSED, reprocessing)
+    await change.enqueue(Step.DEADLINE, reprocessing)
+    return reprocessing

@@ -35,7 +35,10 @@ from storage.models import (
 )
 
 Effect = Callable[..., Awaitable[Stateful | Corpus | None]]
-"""Takes the change, the entity, the reason and any options. It may return what the event is about instead."""
+"""A function that carries out an action, given the change, the entity, the reason and any options.
+
+If it returns a row, the action's result is the event about that row and not about the entity.
+"""
 
 _EFFECTS: dict[type[Stateful], dict[Action, Effect]] = {
     Document: {
@@ -74,24 +77,26 @@ _EFFECTS: dict[type[Stateful], dict[Action, Effect]] = {
 
 @dataclass(frozen=True)
 class ActionRequest:
-    """`version`, if given, is the entity's as the person saw it."""
+    """A person's request to take one action on the entity with this id."""
 
     action: Action
     id: UUID | None
     reason: str
     version: int | None = None
+    """The version of the entity that the person saw. If given, the action is refused once that changes."""
     idempotency_key: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
+    """The keyword arguments for the action's effect. Their names are hashed into receipts."""
 
     @property
     def idempotency(self) -> Idempotency:
-        asked = digest(self.action, self.id, normalise(self.reason), dict(self.options))
-        return Idempotency(self.idempotency_key, asked, AuditEvent)
+        request_digest = digest(self.action, self.id, normalise(self.reason), dict(self.options))
+        return Idempotency(self.idempotency_key, request_digest, AuditEvent)
 
 
 async def perform(services: Services, principal: Principal, request: ActionRequest) -> AuditEvent:
-    """Take the action, and return the event that records it: the change of state, if there was one."""
-    model = await _model_of(request.id)
+    """Carry out an action, and return the event that records it: the change of state, if there was one."""
+    model = await _find_table(request.id)
     if model is None:
         return await _replay(principal, request)
     command = await authorise(services, principal, request.action.role, model, request.id)
@@ -99,18 +104,20 @@ async def perform(services: Services, principal: Principal, request: ActionReque
 
     async def apply(change: Change, entity: Stateful) -> AuditEvent:
         await check_allowed(change, principal, entity, request.action)
-        made = await _EFFECTS[model][request.action](change, entity, reason, **request.options)
-        return change.event_of(made or entity)
+        result = await _EFFECTS[model][request.action](change, entity, reason, **request.options)
+        return change.event_of(result or entity)
 
     afterwards = None
-    if isinstance(command.target, Job):  # Its one action is CANCEL, which is too much for one transaction.
+    # A job's only action is CANCEL, and cancelling all its documents is too much for one transaction.
+    if isinstance(command.target, Job):
         afterwards = partial(cancel.cancel_documents, services.ledger, command.cause, command.target, reason)
     return await command.run(
         apply, version=request.version, idempotency=request.idempotency, afterwards=afterwards
     )
 
 
-async def _model_of(id_: UUID | None) -> type[Stateful] | None:
+async def _find_table(id_: UUID | None) -> type[Stateful] | None:
+    """Return the table that has a row with this id, among those that take actions, or None."""
     for model in _EFFECTS if id_ else ():
         if await model.exists(id=id_):
             return model
@@ -118,7 +125,7 @@ async def _model_of(id_: UUID | None) -> type[Stateful] | None:
 
 
 async def _replay(principal: Principal, request: ActionRequest) -> AuditEvent:
-    """Answer an act whose subject has been purged since, or by it, with the event that it made."""
+    """Return the original event for a repeated action whose entity has been purged, or else refuse."""
     event: AuditEvent | None = await request.idempotency.earlier_result_anywhere(principal.name)
     if event is None and request.action is Action.PURGE and principal.admin:
         event = await purge.unfinished_event(request.id)

@@ -1,4 +1,4 @@
-"""Who has a task, so that two reviewers do not work on the same one."""
+"""The command that claims, releases or assigns a task, so that two reviewers do not work on the same one."""
 
 from uuid import UUID
 
@@ -18,7 +18,7 @@ _EVENTS = {Action.CLAIM: "CLAIMED", Action.RELEASE: "RELEASED", Action.ASSIGN: "
 async def set_assignee(
     services: Services, principal: Principal, action: Action, task_id: UUID | None, to: str | None = None
 ) -> Task:
-    """CLAIM, RELEASE, or ASSIGN `to` the holder of a token."""
+    """Claim a task, release it, or assign it, according to `action`. `to` is the assignee's token name."""
     command = await authorise(services, principal, action.role, Task, task_id)
     if to is not None and to != principal.name:
         await _check_reviewer(to, command.corpus.id)
@@ -33,6 +33,7 @@ async def set_assignee(
 
 
 async def _check_reviewer(name: str, corpus_id: UUID) -> None:
+    """Refuse unless an unrevoked token with this name may review in the corpus."""
     token = await Token.get_or_none(name=check_name("A name", name), revoked_at=None)
     grants = Grant.filter(corpus_id=corpus_id, token__name=name).exclude(role=Role.VIEWER)
     if token is None or not (token.admin or await grants.exists()):

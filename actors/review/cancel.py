@@ -21,8 +21,8 @@ async def record_job_cancelled(change: Change, job: Job, reason: str) -> None:
 
 
 async def cancel_documents(ledger: Ledger, cause: Cause, job: Job, reason: str) -> None:
-    """Cancel a job's unsettled documents, each in a transaction of its own."""
-    # Not those that an earlier job brought, and that this one only named again.
+    """Cancel a job's unsettled documents, each in its own transaction."""
+    # Filtering by `job_id` leaves out documents that an earlier job created and this one only sent again.
     unsettled = Document.filter(job_id=job.id, settled=False)
     running = unsettled.exclude(state__in=(DocumentState.FAILED, DocumentState.REPROCESSING))
     for (id_,) in await running.order_by("seq").values_list("id"):
@@ -32,14 +32,14 @@ async def cancel_documents(ledger: Ledger, cause: Cause, job: Job, reason: str) 
 
 
 async def cancel_document(change: Change, document: Document, reason: str) -> None:
-    """What is finished stays, and stays searchable."""
+    """Fail a document and its unfinished images, and stop their work. Finished results stay searchable."""
     message = f"{document.filename} was cancelled by {change.cause.actor}: {reason}"
     await states.mark_failed(change, document, message)
     await states.stop_work(change, document)
-    for run in await reprocessings.under_way(document_id=document.id):
-        await rollback.roll_back(change, run, message)
+    for reprocessing in await reprocessings.under_way(document_id=document.id):
+        await rollback.roll_back(change, reprocessing, message)
     about_pages = Task.filter(document_id=document.id, image_id=None)
     await close_tasks(change, about_pages, "The document was cancelled.")
-    # One at a time, since each that leaves its diagram may pass it to another.
+    # Query again each time, since an image that leaves its diagram may cause another to be promoted.
     while image := await of_document(Image, document).filter(state__in=_UNFINISHED).order_by("seq").first():
-        await diagrams.withdraw(change, image, ImageState.FAILED, message, error_message=message)
+        await diagrams.withdraw_image(change, image, ImageState.FAILED, message, error_message=message)

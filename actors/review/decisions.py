@@ -1,11 +1,11 @@
-"""A person's answer to a task, and how it moves the pipeline on."""
+"""The commands that record a person's decision on a review task, and apply it to the pipeline."""
 
 from collections.abc import Sequence
 from uuid import UUID
 
 from actors.figures import descriptions, diagrams, images, interpretation, verification
 from actors.reprocessing import start
-from actors.review.permissions import DirectRows, check_allowed, correction_obstacle, permissions_of
+from actors.review.permissions import DirectLoader, check_allowed, correction_obstacle, permissions_of
 from actors.runtime.commands import Idempotency, authorise, check_version
 from actors.runtime.services import Services
 from domain.access.roles import NOBODY, Principal, Role
@@ -25,6 +25,7 @@ from storage.ledger.change import Change
 from storage.models import Comparison, Description, Diagram, Document, Image, Task
 
 MOST_AT_ONCE = 500
+"""The most tasks that one request may decide."""
 
 
 async def resolve(
@@ -38,22 +39,24 @@ async def resolve(
     version: int | None = None,
     idempotency_key: str | None = None,
 ) -> Task:
+    """Record a decision on a task, apply it, and return the task. `text` is the correction for CORRECT."""
     command = await authorise(services, principal, Action.DECIDE.role, Task, task_id, Trigger.HITL)
     rationale, text = normalise(rationale or "") or None, normalise(text or "") or None
     command.target.decision_rules.check(decision, rationale, text)
 
     async def apply(change: Change, task: Task) -> Task:
-        _check_open(task)  # Before the version, since who decided it is the more useful answer.
+        # Check this before the version, since being told who decided the task is more useful.
+        _check_open(task)
         check_version(task, version)
         await check_allowed(change, principal, task, Action.DECIDE)
-        if text and (obstacle := await correction_obstacle(DirectRows(), task, principal)):
+        if text and (obstacle := await correction_obstacle(DirectLoader(), task, principal)):
             raise Refusal(ErrorCode.FORBIDDEN, obstacle)
-        await _decide(change, task, decision, rationale, text)
-        await _follow_up(change, services, task)
+        await _record_decision(change, task, decision, rationale, text)
+        await _apply_decision(change, services, task)
         return task
 
-    asked = digest("resolve", task_id, decision, rationale, text)
-    return await command.run(apply, idempotency=Idempotency(idempotency_key, asked, Task))
+    request_digest = digest("resolve", task_id, decision, rationale, text)
+    return await command.run(apply, idempotency=Idempotency(idempotency_key, request_digest, Task))
 
 
 async def resolve_many(
@@ -63,7 +66,10 @@ async def resolve_many(
     decision: Decision,
     rationale: str | None,
 ) -> list[Task | Refusal]:
-    """Each stands or is refused by itself, so one conflict does not undo a dozen decisions."""
+    """Make the same decision on several tasks, and return the task or the refusal for each.
+
+    Each has its own transaction, so one conflict does not undo the other decisions.
+    """
     if not 1 <= len(ids) <= MOST_AT_ONCE:
         raise Refusal(ErrorCode.INVALID, f"Give 1 to {MOST_AT_ONCE} tasks.")
     results: list[Task | Refusal] = []
@@ -76,6 +82,7 @@ async def resolve_many(
 
 
 def _check_open(task: Task) -> None:
+    """Refuse if the task has already been decided or closed, and say by whom."""
     if task.state is not TaskStatus.OPEN:
         how = (
             f"decided this task: {task.decision}" if task.decision else f"closed this task: {task.rationale}"
@@ -83,7 +90,7 @@ def _check_open(task: Task) -> None:
         raise Refusal(ErrorCode.CONFLICT, f"{task.ended_by} has already {how}")
 
 
-async def _decide(
+async def _record_decision(
     change: Change, task: Task, decision: Decision, rationale: str | None, text: str | None
 ) -> None:
     await change.move(
@@ -99,25 +106,27 @@ async def _decide(
     )
 
 
-async def _follow_up(change: Change, services: Services, task: Task) -> None:
+async def _apply_decision(change: Change, services: Services, task: Task) -> None:
+    """Apply a resolved task's decision to its image or page, and queue EVALUATE for its document."""
     if task.image_id:
-        await _settle_image(change, services, task)
+        await _apply_image_decision(change, services, task)
     elif task.correction:
-        await _take_in_page(change, task)
+        await _apply_typed_page(change, task)
     await change.enqueue_for_document(Step.EVALUATE, task.document_id)
 
 
-async def _take_in_page(change: Change, task: Task) -> None:
-    """The text is assembled anew with the typed page in it, which moves every later offset."""
+async def _apply_typed_page(change: Change, task: Task) -> None:
+    """Reprocess a document to include a page that a reviewer typed in, which shifts all later offsets."""
     document = await Document.get(id=task.document_id)
-    (await permissions_of(DirectRows(), document, NOBODY)).check(Action.REPROCESS, Role.MANAGER)
+    (await permissions_of(DirectLoader(), document, NOBODY)).check(Action.REPROCESS, Role.MANAGER)
     await start.reprocess_document(change, document, f"Page {task.page} has been typed in.", keeps_pages=True)
 
 
-async def _settle_image(change: Change, services: Services, task: Task) -> None:
+async def _apply_image_decision(change: Change, services: Services, task: Task) -> None:
+    """Apply a decision about an image: ignore it, or act on its class, duplicate match or description."""
     image = await Image.get(id=task.image_id)
-    if reason := await _reason_to_ignore(change, task, image):
-        for each in (*await _copies_of_ornament(image), image):
+    if reason := await _apply_class_decision(change, task, image):
+        for each in (*await _decorative_copies(image), image):
             await images.ignore(change, each, reason, by=task.ended_by)
     elif task.type in ABOUT_CLASS:
         description = await Description.get(id=task.description_id)
@@ -125,38 +134,39 @@ async def _settle_image(change: Change, services: Services, task: Task) -> None:
             change, image, description, task.rationale, services.review_critical
         )
     elif task.type is TaskType.APPROVE_DUPLICATE:
-        await _settle_duplicate(change, task, image)
+        await _apply_duplicate_decision(change, task, image)
     else:
-        await _settle_description(change, task, image)
+        await _apply_description_decision(change, task, image)
 
 
-async def _copies_of_ornament(image: Image) -> list[Image]:
-    """Or the same logo would be asked about once for each document."""
+async def _decorative_copies(image: Image) -> list[Image]:
+    """Return the linked copies of a decorative image, so that one decision covers them all."""
     if image.diagram_type is not DiagramType.DECORATIVE:
         return []
     copies = Image.filter(diagram_id=image.diagram_id, state=ImageState.DUPLICATE_LINKED, label=None)
     return await copies.exclude(rule=Rule.PERSON).filter(document__state__not=DocumentState.REPROCESSING)
 
 
-async def _reason_to_ignore(change: Change, task: Task, image: Image) -> str | None:
-    """Records the class that the person chose, if the task asked for one."""
+async def _apply_class_decision(change: Change, task: Task, image: Image) -> str | None:
+    """Save the class that the person chose, if any. Return the reason to ignore the image, or None."""
     chosen = None
     if task.type is TaskType.MARK_IGNORE:
         chosen = image.diagram_type if task.decision is Decision.REJECT else DiagramType.DECORATIVE
     elif task.type is TaskType.CLASSIFY_DIAGRAM and task.decision is not Decision.IGNORE:
         chosen = DiagramType(task.correction.upper()) if task.correction else image.diagram_type
-    reason = task.rationale or f"{task.ended_by} classed it as {chosen}."
+    reason = task.rationale or f"{task.ended_by} classified it as {chosen}."
     if chosen:
-        await images.record_class(change, image, Verdict(chosen, Rule.PERSON, reason))
+        await images.save_classification(change, image, Verdict(chosen, Rule.PERSON, reason))
     return reason if chosen is DiagramType.DECORATIVE or task.decision is Decision.IGNORE else None
 
 
-async def _settle_duplicate(change: Change, task: Task, image: Image) -> None:
+async def _apply_duplicate_decision(change: Change, task: Task, image: Image) -> None:
+    """Link an image to the candidate's diagram or, on REJECT, mark the two as different and check again."""
     candidate = await Image.get(id=task.candidate_id)
     if task.decision is Decision.REJECT:
         await diagrams.mark_different(change, image, candidate)
-        await diagrams.check_again(change, image, task.rationale)
-        await diagrams.release_twins(change, image)
+        await diagrams.requeue_check(change, image, task.rationale)
+        await diagrams.recheck_identical_images(change, image)
         return
     if candidate.diagram_id in await verification.diagrams_of_other_labels(image):
         raise Refusal(
@@ -166,34 +176,38 @@ async def _settle_duplicate(change: Change, task: Task, image: Image) -> None:
         )
     diagram = await Diagram.get(id=candidate.diagram_id)
     comparison = await Comparison.get(id=task.comparison_id)
-    await diagrams.link(change, image, diagram, comparison, task.rationale)
+    await diagrams.link_duplicate(change, image, diagram, comparison, task.rationale)
 
 
-async def _settle_description(change: Change, task: Task, image: Image) -> None:
+async def _apply_description_decision(change: Change, task: Task, image: Image) -> None:
+    """Adopt, correct, approve or reject the description that a task asked about."""
     description = await Description.get(id=task.description_id)
     diagram = await Diagram.get(id=description.diagram_id)
     if task.decision is Decision.REJECT and task.has_fallback:
         await descriptions.reject(change, description, f"{task.ended_by} kept the earlier description.")
-        await descriptions.ask_if_reused(change, diagram)
+        await descriptions.update_reuse_task(change, diagram)
         return
     if task.correction and task.type is TaskType.VERIFY_OCR:
-        description = await descriptions.write(change, diagram, image, await _with_lines(change, task, image))
+        description = await descriptions.create_draft(
+            change, diagram, image, await _apply_corrected_text(change, task, image)
+        )
     elif task.correction:
-        description = await descriptions.rewrite(change, diagram, description, task.correction)
+        description = await descriptions.create_edited_draft(change, diagram, description, task.correction)
     change.link(task, Relation.ANSWERED, description)
-    # To say that its words were read right is not to vouch for its description.
-    vouches = task.type in (TaskType.WRITE_DESCRIPTION, TaskType.APPROVE_CANONICALIZATION)
+    # Confirming the OCR text of a figure does not count as approving its description.
+    is_approval = task.type in (TaskType.WRITE_DESCRIPTION, TaskType.APPROVE_CANONICALIZATION)
     if description.state is DescriptionState.DRAFT:
-        approved_by = task.ended_by if vouches else None
+        approved_by = task.ended_by if is_approval else None
         await descriptions.adopt(change, diagram, description, approved_by, task.rationale)
     else:
         await change.update(description, approved_by=task.ended_by)
         change.note(description, "APPROVED", task.rationale)
     if image.state is ImageState.NEEDS_HITL:
-        await diagrams.finish(change, image, task.rationale)
+        await diagrams.mark_ready(change, image, task.rationale)
 
 
-async def _with_lines(change: Change, task: Task, image: Image) -> Draft:
+async def _apply_corrected_text(change: Change, task: Task, image: Image) -> Draft:
+    """Save a person's correction of the text in an image, and return a draft description made from it."""
     lines = corrected_lines(image.read or (), task.correction or "")
     await change.update(image, lines=Image.encode_lines(lines), lines_corrected_by=task.ended_by)
     change.note(image, "CORRECTED", task.rationale, lines=len(lines))

@@ -1,4 +1,4 @@
-"""A manager's override, which makes a document READY as it is."""
+"""The action FORCE_READY: a manager's override, which makes a document READY as it is."""
 
 from domain.documents.states import DocumentState
 from domain.work import Step
@@ -7,6 +7,7 @@ from storage.models import Document
 
 
 async def force_ready(change: Change, document: Document, reason: str) -> None:
+    """Make a document READY however incomplete it is, and record who did so, when and why."""
     override = {
         "by": change.cause.actor,
         "reason": reason,

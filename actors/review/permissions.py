@@ -24,8 +24,8 @@ _OPEN_TASKS = Listing(Task, "image_id", (("state", TaskStatus.OPEN),), Order(("s
 _GRAPH_RUNS = Listing(GraphRun, "document_id", (), Order(("seq",)))
 
 
-class Rows(Protocol):
-    """The API's batching loaders, or `Fresh`."""
+class RowLoader(Protocol):
+    """A way to load rows: the API's batching loaders, or `DirectLoader`."""
 
     async def find(self, model: type[Row], id_: UUID | None) -> Row | None: ...
 
@@ -34,7 +34,9 @@ class Rows(Protocol):
     async def rows(self, listing: Listing, parent: UUID) -> list[Any]: ...
 
 
-class DirectRows:
+class DirectLoader:
+    """A `RowLoader` that queries the database on every call, for use inside a transaction."""
+
     async def find(self, model: type[Row], id_: UUID | None) -> Row | None:
         return await model.get_or_none(id=id_) if id_ else None
 
@@ -45,7 +47,8 @@ class DirectRows:
         return (await listing.rows([parent]))[parent]
 
 
-async def permissions_of(rows: Rows, entity: Entity, principal: Principal) -> Permissions:
+async def permissions_of(rows: RowLoader, entity: Entity, principal: Principal) -> Permissions:
+    """Load an entity's state, and the obstacles that bar this person from actions on it."""
     obstacles: Obstacles = {}
     if isinstance(entity, Document):
         obstacles = rules.document_obstacles(
@@ -54,11 +57,11 @@ async def permissions_of(rows: Rows, entity: Entity, principal: Principal) -> Pe
             has_source=bool(entity.blob or entity.source_url),
         )
     elif isinstance(entity, Image):
-        obstacles = await _of_image(rows, entity)
+        obstacles = await _image_obstacles(rows, entity)
     elif isinstance(entity, Description):
-        obstacles = await _of_description(rows, entity)
+        obstacles = await _description_obstacles(rows, entity)
     elif isinstance(entity, Task):
-        obstacles = await _of_task(rows, entity, principal)
+        obstacles = await _task_obstacles(rows, entity, principal)
     elif isinstance(entity, GraphRun):
         obstacles = rules.graph_run_obstacles(is_paused_by_person=entity.is_paused_by_person)
     reserved = await _reserved_for_managers(rows, entity, principal)
@@ -67,19 +70,20 @@ async def permissions_of(rows: Rows, entity: Entity, principal: Principal) -> Pe
 
 async def check_allowed(change: Change, principal: Principal, entity: Entity, action: Action) -> None:
     """Refuse, with the reason, unless the person may take the action on the entity now."""
-    permissions = await permissions_of(DirectRows(), entity, principal)
+    permissions = await permissions_of(DirectLoader(), entity, principal)
     permissions.check(action, principal.role_in(change.corpus.name))
 
 
-async def allowed_actions(rows: Rows, entity: Entity, principal: Principal) -> list[Action]:
+async def allowed_actions(rows: RowLoader, entity: Entity, principal: Principal) -> list[Action]:
+    """Return the actions that this person may take on the entity in its present state."""
     if entity.entity_kind not in ALLOWED_STATES:
         return []
     role = principal.role_in((await rows.get(Corpus, entity.corpus_id)).name)
     return (await permissions_of(rows, entity, principal)).open_to(role)
 
 
-async def correction_obstacle(rows: Rows, task: Task, principal: Principal) -> str | None:
-    """Return why this person may not answer the task with CORRECT, or None if they may."""
+async def correction_obstacle(rows: RowLoader, task: Task, principal: Principal) -> str | None:
+    """Return why this person may not correct the page that a task asks about, or None if nothing bars it."""
     if task.image_id or task.state is not TaskStatus.OPEN:
         return None
     has_graph = any(
@@ -89,11 +93,12 @@ async def correction_obstacle(rows: Rows, task: Task, principal: Principal) -> s
     return page_correction_obstacle(is_manager=await _is_manager(rows, task, principal), has_graph=has_graph)
 
 
-async def _is_manager(rows: Rows, entity: Entity, principal: Principal) -> bool:
+async def _is_manager(rows: RowLoader, entity: Entity, principal: Principal) -> bool:
     return principal.may(Role.MANAGER, (await rows.get(Corpus, entity.corpus_id)).name)
 
 
-async def _reserved_for_managers(rows: Rows, entity: Entity, principal: Principal) -> Obstacles:
+async def _reserved_for_managers(rows: RowLoader, entity: Entity, principal: Principal) -> Obstacles:
+    """Return the reviewer's actions that need a manager for this entity, each with the reason."""
     if not isinstance(entity, Image | Description) or await _is_manager(rows, entity, principal):
         return {}
     # For each action, the image whose open tasks it would end.
@@ -110,7 +115,7 @@ async def _reserved_for_managers(rows: Rows, entity: Entity, principal: Principa
     return rules.reserved_for_managers(principal.name, assignees, had_failed=had_failed)
 
 
-async def _facts_of(rows: Rows, image: Image) -> ImageFacts:
+async def _image_facts(rows: RowLoader, image: Image) -> ImageFacts:
     return ImageFacts(
         state=image.state,
         document_state=(await rows.get(Document, image.document_id)).state,
@@ -120,23 +125,23 @@ async def _facts_of(rows: Rows, image: Image) -> ImageFacts:
     )
 
 
-async def _of_image(rows: Rows, image: Image) -> Obstacles:
+async def _image_obstacles(rows: RowLoader, image: Image) -> Obstacles:
     canonical, description = None, None
     if diagram := await rows.find(Diagram, image.diagram_id):
-        canonical = await _facts_of(rows, await rows.get(Image, diagram.canonical_id))
+        canonical = await _image_facts(rows, await rows.get(Image, diagram.canonical_id))
         description = await rows.find(Description, diagram.description_id)
     return rules.image_obstacles(
-        await _facts_of(rows, image), canonical, description.state if description else None
+        await _image_facts(rows, image), canonical, description.state if description else None
     )
 
 
-async def _of_description(rows: Rows, description: Description) -> Obstacles:
+async def _description_obstacles(rows: RowLoader, description: Description) -> Obstacles:
     diagram = await rows.get(Diagram, description.diagram_id)
-    canonical = await _facts_of(rows, await rows.get(Image, diagram.canonical_id))
+    canonical = await _image_facts(rows, await rows.get(Image, diagram.canonical_id))
     return rules.description_obstacles(canonical, is_retired=diagram.retired_at is not None)
 
 
-async def _of_task(rows: Rows, task: Task, principal: Principal) -> Obstacles:
+async def _task_obstacles(rows: RowLoader, task: Task, principal: Principal) -> Obstacles:
     subjects = (
         (await rows.get(Document, task.document_id), DocumentState.REPROCESSING),
         (await rows.find(Image, task.image_id), ImageState.REPROCESSING),

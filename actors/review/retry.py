@@ -1,4 +1,4 @@
-"""Takes a FAILED entity on from where it failed."""
+"""Retries a FAILED document, image or description from the point at which it failed."""
 
 from actors.documents import states, unread_pages
 from actors.figures import descriptions, diagrams
@@ -11,6 +11,7 @@ from storage.queries.generations import of_document
 
 
 async def retry_document(change: Change, document: Document, reason: str) -> None:
+    """Return a failed document to its earlier state, queue its next step, and retry its failed images."""
     state = document.earlier_state or DocumentState.INGESTED
     await change.move(document, state, reason, **states.NO_FAILURE)
     if state is DocumentState.INGESTED:
@@ -18,30 +19,30 @@ async def retry_document(change: Change, document: Document, reason: str) -> Non
     elif state is DocumentState.NORMALIZED:
         await states.start_reading(change, document)
     else:
-        await unread_pages.ask_about_unread_pages(change, document)
+        await unread_pages.open_unread_page_tasks(change, document)
         await change.enqueue(Step.EXTRACT_IMAGES if state in READING else Step.EVALUATE, document)
     for image in await of_document(Image, document).filter(state=ImageState.FAILED, blob__isnull=False):
         await retry_image(change, await Image.get(id=image.id), reason)
 
 
 async def retry_image(change: Change, image: Image, reason: str) -> None:
-    """One whose reprocessing was rolled back returns to its earlier state. Any other resumes."""
+    """Resume a failed image where it stopped, or restore its state if its reprocessing was rolled back."""
     cleared = {"error_message": None, "earlier_state": None}
     diagram = await Diagram.get_or_none(id=image.diagram_id) if image.diagram_id else None
     if diagram and diagram.canonical_id != image.id:
-        await diagrams.advance(change, image, ImageState.DUPLICATE_LINKED, reason, **cleared)
+        await diagrams.move_image(change, image, ImageState.DUPLICATE_LINKED, reason, **cleared)
     elif diagram and diagram.description_id:
-        await diagrams.advance(change, image, ImageState.READY, reason, **cleared)
-        await descriptions.ask_if_reused(change, diagram)
+        await diagrams.move_image(change, image, ImageState.READY, reason, **cleared)
+        await descriptions.update_reuse_task(change, diagram)
     elif diagram:
         await change.update(image, **cleared)
         await diagrams.make_canonical(change, image, diagram, reason, automatic=False)
     elif image.earlier_state is ImageState.IGNORED:
-        await diagrams.advance(change, image, ImageState.IGNORED, reason, **cleared)
+        await diagrams.move_image(change, image, ImageState.IGNORED, reason, **cleared)
     elif image.perceptual_hash:
-        await diagrams.check_again(change, image, reason, **cleared)
+        await diagrams.requeue_check(change, image, reason, **cleared)
     else:
-        await diagrams.advance(change, image, ImageState.IMAGE_EXTRACTED, reason, **cleared)
+        await diagrams.move_image(change, image, ImageState.IMAGE_EXTRACTED, reason, **cleared)
         await change.enqueue(Step.HASH, image)
 
 

@@ -1,4 +1,4 @@
-"""The one way to run a person's command: authorise it, lock its corpus, audit it, and honour its key.
+"""The one way to run a person's command: authorise it, lock its corpus, audit it, and apply it only once.
 
 A command function calls `authorise`, does any slow work that needs no lock, and then gives its changes to
 `Command.run`:
@@ -32,22 +32,25 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Idempotency:
-    """A caller's idempotency key, by which a request that is sent twice takes effect once.
+    """A caller's idempotency key, which makes a request that is sent twice take effect once.
 
-    A key is the caller's own, within one corpus. None is no key.
+    A key is scoped to one caller and one corpus. With a key of None, requests are not deduplicated.
     """
 
     key: str | None
     digest: str
-    """A hash of all that was asked. Receipts store it, so the way that a command makes it must not change."""
+    """A hash of the whole request. Receipts store it, so a command must never change how it is computed."""
     result_model: type[Table]
-    """The model of the row that the command returns, and that a repeated request gets again."""
+    """The table of the row that the command returns. A repeated request gets the same row."""
 
     def __post_init__(self) -> None:
         check_key(self.key)
 
     async def earlier_result(self, change: Change) -> Any:
-        """Return the row that the same request gave before, or None. Refuse a key that served another."""
+        """Return the row that this request produced before, or None.
+
+        Refuse if the key was used for a different request.
+        """
         if self.key is None:
             return None
         receipt = await Receipt.get_or_none(
@@ -58,12 +61,16 @@ class Idempotency:
         return await self.result_model.get(id=receipt.result_id) if receipt else None
 
     async def earlier_result_anywhere(self, actor: str) -> Any:
-        """Return the same, for a request whose target has been purged, so that its corpus is not known."""
+        """Return the row that this request produced before in any corpus, or None.
+
+        This serves a request whose target has been purged, so that its corpus is unknown.
+        """
         receipts = Receipt.filter(actor=actor, key=self.key, request_digest=self.digest)
         receipt = await receipts.first() if self.key else None
         return await self.result_model.get(id=receipt.result_id) if receipt else None
 
     async def save_receipt(self, change: Change, result: Any) -> None:
+        """Record the request's result under its key, if it has one."""
         if self.key is not None:
             await Receipt.create(
                 corpus_id=change.corpus.id,
@@ -76,12 +83,12 @@ class Idempotency:
 
 @dataclass(frozen=True)
 class Command(Generic[Target]):
-    """A request that its caller has the role for. Get one from `authorise` or `authorise_in_corpus`."""
+    """An authorised request, ready to run. Get one from `authorise` or `authorise_in_corpus`."""
 
     services: Services
     corpus: Corpus
     target: Target
-    """What it acts on, as that was before any lock was taken."""
+    """The entity or corpus to act on, as it was loaded before any lock was taken."""
     cause: Cause
     """The caller and the trigger, which every event of the command records."""
 
@@ -94,11 +101,11 @@ class Command(Generic[Target]):
         files: PendingFiles | None = None,
         afterwards: Callable[[], Awaitable[None]] | None = None,
     ) -> Result:
-        """Call `apply` in one ledger transaction, with the target as it is under the corpus's lock.
+        """Call `apply` in one ledger transaction, with the target reloaded under the corpus's lock.
 
-        `version` is the target's as the caller saw it. `files` are stored files that the change will name.
-        `afterwards` is work too long for that transaction. The receipt is then saved after it, so that a
-        request which was cut off does the rest when it is sent again.
+        `version` is the version of the target that the caller saw. `files` are newly stored files that the
+        change will refer to. `afterwards` is work that is too long for the transaction. The receipt is saved
+        only after that work, so an interrupted request finishes it when it is sent again.
         """
         ledger = self.services.ledger
         async with files.change(self.cause) if files else ledger.change(self.corpus.id, self.cause) as change:
@@ -132,7 +139,7 @@ async def authorise(
     id_: UUID | None,
     trigger: Trigger = Trigger.MANUAL,
 ) -> Command[Row]:
-    """Find the entity that a caller named, and refuse unless they have the role in its corpus."""
+    """Load the entity that a caller named, and return a `Command` on it. Refuse if they lack the role."""
     entity = await model.with_corpus(id_)
     principal.require(role, entity.corpus.name)
     return Command(services, entity.corpus, entity, caused_by(principal, trigger))
@@ -148,9 +155,10 @@ async def authorise_in_corpus(
     check: Callable[[], None] | None = None,
     find: Callable[[str], Awaitable[Corpus]] = corpora.named,
 ) -> Command[Corpus]:
-    """Refuse unless the caller has the role in the corpus of this name, and then find that corpus.
+    """Refuse unless the caller has the role in the named corpus, and then find that corpus.
 
-    `find` may make the corpus, so `check` first refuses bad arguments, which must leave nothing behind.
+    `find` may create the corpus. `check` runs before it to refuse bad arguments, so that a refused request
+    leaves no empty corpus behind.
     """
     principal.require(role, name)
     if check:
@@ -160,12 +168,13 @@ async def authorise_in_corpus(
 
 
 def check_key(key: str | None) -> None:
+    """Refuse an idempotency key that is not a valid name. None is allowed."""
     if key is not None:
         check_name("An idempotency key", key)
 
 
 def check_version(entity: Stateful, expected: int | None) -> None:
-    """Refuse if the entity has changed since the caller saw it. None expects nothing."""
+    """Refuse if the entity has changed since the caller saw it. An `expected` of None skips the check."""
     if expected not in (None, entity.version):
         raise Refusal(
             ErrorCode.CONFLICT,

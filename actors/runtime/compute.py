@@ -16,27 +16,37 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 LONGEST_IN_THREAD = 200_000
-"""In characters. Work on this much takes some milliseconds, less than a subprocess takes to start."""
+"""The longest input, in characters, that is processed in a thread and not in a subprocess.
 
-_PICTURES_AT_ONCE = 2
+Work on this much takes a few milliseconds, which is less than a subprocess takes to start.
+"""
 
-_Turns = WeakValueDictionary[UUID, asyncio.Semaphore]
-_subprocess_turns, _report_turns, _picture_turns = _Turns(), _Turns(), _Turns()
+_MAX_CONCURRENT_PICTURES = 2
+
+_Semaphores = WeakValueDictionary[UUID, asyncio.Semaphore]
+_subprocess_semaphores, _report_semaphores, _picture_semaphores = _Semaphores(), _Semaphores(), _Semaphores()
 
 
 def picture_turn(corpus_id: UUID) -> AbstractAsyncContextManager[None]:
-    """Returns what to hold while a picture is drawn or compared, so that no corpus fills the pool's queue."""
-    return _turn(corpus_id, _picture_turns, _PICTURES_AT_ONCE)
+    """Return a context manager that limits how many pictures a corpus renders or compares at once.
+
+    The limit keeps one corpus from filling the subprocess pool's queue.
+    """
+    return _acquire(corpus_id, _picture_semaphores, _MAX_CONCURRENT_PICTURES)
 
 
 def report_turn(corpus_id: UUID) -> AbstractAsyncContextManager[None]:
-    """Returns a lock to make a corpus's reports one by one: each holds a connection and much memory."""
-    return _turn(corpus_id, _report_turns)
+    """Return a lock that lets a corpus build only one report at a time.
+
+    Each report holds a database connection and a lot of memory.
+    """
+    return _acquire(corpus_id, _report_semaphores)
 
 
 @asynccontextmanager
-async def _turn(corpus_id: UUID, turns: _Turns, at_once: int = 1) -> AsyncIterator[None]:
-    async with turns.setdefault(corpus_id, asyncio.Semaphore(at_once)):
+async def _acquire(corpus_id: UUID, semaphores: _Semaphores, limit: int = 1) -> AsyncIterator[None]:
+    """Hold the corpus's semaphore for the block, and count the block's pool calls as that corpus's."""
+    async with semaphores.setdefault(corpus_id, asyncio.Semaphore(limit)):
         with on_behalf_of(corpus_id):
             yield
 
@@ -49,15 +59,15 @@ async def compute(
     *args: Arguments.args,
     **kwargs: Arguments.kwargs,
 ) -> Result:
-    """Calls a pure function whose input is about `characters` long.
+    """Call a pure function off the event loop, and return its result. `characters` is its input's size.
 
     A thread shares the interpreter with every request and cannot be stopped, so long work goes to a
-    subprocess, which dies when the request is cancelled. A corpus takes one such subprocess at a time.
+    subprocess, which is killed if the request is cancelled. A corpus gets one such subprocess at a time.
     """
     if characters <= LONGEST_IN_THREAD:
         return await asyncio.to_thread(function, *args, **kwargs)
-    async with _turn(corpus_id, _subprocess_turns):
+    async with _acquire(corpus_id, _subprocess_semaphores):
         try:
             return await services.prompt_cpu.run(function, *args, **kwargs)
         except Crashed as crash:
-            raise Unavailable(f"The answer could not be worked out: {crash}.") from crash
+            raise Unavailable(f"The answer could not be computed: {crash}.") from crash

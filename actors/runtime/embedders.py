@@ -1,4 +1,4 @@
-"""The embedding models: which one serves a corpus, and its one-time download."""
+"""Chooses the embedding model for each corpus, and downloads a local model on first use."""
 
 import asyncio
 import time
@@ -12,25 +12,35 @@ from engines.embedding import Embedder, LocalEmbedder
 from storage.models import Corpus
 
 RETRY_SECONDS = 60
+"""How long to wait after a failed download before trying again."""
 
 log = structlog.get_logger()
 
 
 class Embedders:
+    """The configured embedding model, and access to any other that a corpus's index was built with."""
+
     def __init__(self, embedder: Embedder, named: Callable[[str], Embedder] = LocalEmbedder) -> None:
-        """`embedder` is the one for a corpus that has no vectors yet."""
+        """Use `embedder` for a corpus that has no vectors yet, and `named` to load other models by name."""
         self.embedder = embedder
         self._named = named
         self._lock = asyncio.Lock()
         self._next_try: dict[str, float] = {}
 
     def of(self, corpus: Corpus) -> Embedder:
-        """That of its index, so a process that is running follows a `reindex` to another model."""
+        """Return the embedding model that the corpus's index was built with, or else the configured one.
+
+        A running process therefore follows a `reindex` to another model.
+        """
         name = corpus.embedding_model
         return self.embedder if name in (None, self.embedder.name) else self._named(name)
 
     async def fetch(self, embedder: Embedder, cpu: CpuPool) -> bool:
-        """Whether the model is here now. After a failure, other documents do not each wait for their own."""
+        """Download the embedding model if it is missing, and return whether it is available.
+
+        After a failure, no download is tried for `RETRY_SECONDS`, so that each document does not wait for a
+        failure of its own.
+        """
         async with self._lock:
             if not embedder.is_present() and time.monotonic() >= self._next_try.get(embedder.name, 0):
                 await self._download(embedder, cpu)
@@ -45,10 +55,15 @@ class Embedders:
         except (Unavailable, Crashed) as error:
             self._next_try[embedder.name] = time.monotonic() + RETRY_SECONDS
             if first_try:
-                log.warning("search runs on keywords until the embedding model is here", cause=str(error))
+                log.warning(
+                    "search runs on keywords until the embedding model is available", cause=str(error)
+                )
 
     async def check_setting(self) -> None:
-        """A setting that no index was made with is a mistake, or a `reindex` that is yet to be run."""
+        """Raise `Unavailable` if there are indexes, and none was built with the configured model.
+
+        Either the setting is a mistake, or `leadline reindex` has yet to be run.
+        """
         made_with = Corpus.filter(embedding_model__isnull=False).distinct()
         names = sorted(name for (name,) in await made_with.values_list("embedding_model"))
         if names and self.embedder.name not in names:
@@ -59,4 +74,5 @@ class Embedders:
 
 
 def may_embed(embedder: Embedder, corpus: Corpus) -> bool:
+    """Return whether the corpus's rules for outside models let its text go to this embedding model."""
     return embedder.is_local or corpus.outside_models

@@ -1,4 +1,4 @@
-"""Whether each thing that Leadline depends on can be used now."""
+"""Checks whether the database, the broker, the search index and the file store can be used."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -7,11 +7,11 @@ from actors.runtime.services import Services
 from domain.errors import Unavailable
 from storage.models import Secret
 
-_SECONDS = 12
+_TIMEOUT_SECONDS = 12
 
 
 async def troubles(services: Services) -> dict[str, str | None]:
-    """By dependency. None for one that is up."""
+    """Check every dependency, and return its error message by name, or None for one that is up."""
 
     async def broker() -> None:
         connection = services.open_broker()
@@ -26,15 +26,16 @@ async def troubles(services: Services) -> dict[str, str | None]:
         "index": services.index.check,
         "files": services.blobs.check,
     }
-    return dict(zip(checks, await asyncio.gather(*map(_trouble, checks.values())), strict=True))
+    return dict(zip(checks, await asyncio.gather(*map(_run_check, checks.values())), strict=True))
 
 
-async def _trouble(check: Callable[[], Awaitable[object]]) -> str | None:
+async def _run_check(check: Callable[[], Awaitable[object]]) -> str | None:
+    """Run one check with a timeout, and return its error message, or None if it passed."""
     try:
-        async with asyncio.timeout(_SECONDS):
+        async with asyncio.timeout(_TIMEOUT_SECONDS):
             await check()
     except Unavailable as error:
         return str(error)
     except Exception as error:
-        return str(error) or f"No answer in {_SECONDS} seconds."
+        return str(error) or f"No answer in {_TIMEOUT_SECONDS} seconds."
     return None

@@ -1,4 +1,4 @@
-"""What a kind of document registers, so that its record is read and stored. The list is in `actors.kinds`."""
+"""Defines how a document kind's record is read and stored. The kinds are registered in `actors.kinds`."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -13,11 +13,14 @@ Found = TypeVar("Found")
 
 @dataclass(frozen=True)
 class RecordKind(Generic[Found]):
-    """How the record of one kind of document is read and stored."""
+    """The table and the functions that read and store the record of one kind of document."""
 
     model: type[Record]
-    """Its `document_kind` says which kind this is."""
+    """The record's table. Its `document_kind` names the kind of document."""
     read: RecordReader[Found]
-    """A pure function in `domain`. It runs in a subprocess, so it and its result must be picklable."""
+    """A pure function that extracts the record from the text.
+
+    It runs in a subprocess, so both it and its result must be picklable.
+    """
     store: Callable[[Change, Document, Text, Found], Awaitable[None]]
-    """Writes what `read` found, as rows of the document's current generation."""
+    """The function that saves what `read` found, as rows of the document's current generation."""

@@ -1,4 +1,4 @@
-"""Says what is holding work up: once, however many steps run into it."""
+"""Recognises outages of what Leadline depends on, and logs each once, however many steps run into it."""
 
 import asyncio
 import time
@@ -15,19 +15,24 @@ log = structlog.get_logger()
 
 
 def is_outside_fault(error: Exception) -> bool:
-    """Whether something that the work depends on is to blame, and not the work."""
+    """Return whether an error is the fault of a dependency, such as the database, and not of the work."""
     return isinstance(error, Unavailable) or is_outage(error) or disk_fault(error) is not None
 
 
 class Outages:
-    """With `stops`, a full disk is not logged: it cancels that task, which finds the cause in `fault`."""
+    """A log of outages that repeats each cause at most once in five minutes.
+
+    If a task is given as `stops`, a full or read-only disk is not logged. That task is cancelled instead, and
+    finds the cause in `fault`.
+    """
 
     def __init__(self, stops: asyncio.Task[object] | None = None) -> None:
         self.fault: str | None = None
         self._stops = stops
-        self._said_at: dict[str, float] = {}
+        self._logged_at: dict[str, float] = {}
 
     def report(self, error: Exception) -> None:
+        """Log the error unless it was logged recently. For a disk fault, cancel `stops` if it was given."""
         fault = disk_fault(error)
         if self.fault:
             return
@@ -36,7 +41,13 @@ class Outages:
             self._stops.cancel()
             return
         now, cause = time.monotonic(), fault or str(error)
-        self._said_at = {said: at for said, at in self._said_at.items() if now - at < _REMINDER_SECONDS}
-        if cause not in self._said_at:
-            self._said_at[cause] = now
-            log.warning("work waits", cause=cause, exc_info=None if is_outside_fault(error) else error)
+        self._logged_at = {
+            logged: at for logged, at in self._logged_at.items() if now - at < _REMINDER_SECONDS
+        }
+        if cause not in self._logged_at:
+            self._logged_at[cause] = now
+            log.warning(
+                "work is waiting",
+                cause=cause,
+                exc_info=None if is_outside_fault(error) else error,
+            )

@@ -1,8 +1,8 @@
-"""Files that are stored, and that no row names.
+"""Protects files that have been stored, but that no row refers to yet, from a concurrent purge.
 
-A file is stored before the change that names it, so such a file is either on its way in or abandoned. A purge
-cannot tell which, and removes it under the corpus's lock. The change looks for it under the same lock, and
-stores it again if it is gone.
+A file is stored before the change that refers to it, so an unreferenced file is either about to be recorded
+or abandoned. A purge cannot tell which, and removes it under the corpus's lock. The change checks for the
+file under the same lock, and stores it again if it is gone.
 """
 
 from collections.abc import AsyncIterable, AsyncIterator, Collection
@@ -17,11 +17,15 @@ from storage.ledger.change import Change
 from storage.models import Purge
 from storage.queries import blobs
 
-_FILES_AT_ONCE = 50
+_DELETE_BATCH_SIZE = 50
 
 
 class PendingFiles:
-    """The files that a command stores. Unlike a step it cannot be run again, so it keeps them open."""
+    """The files that a command has stored and not yet recorded.
+
+    A step whose file is purged runs again, but a command cannot. So the files are kept open, to be stored
+    again if necessary.
+    """
 
     def __init__(self, services: Services, corpus_id: UUID) -> None:
         self._services, self._corpus_id = services, corpus_id
@@ -32,11 +36,12 @@ class PendingFiles:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        """Discard what was not recorded after all, as when a request is refused or replayed."""
+        """Close the files, and discard any that went unrecorded, as when a request is refused."""
         await self._open.aclose()
         await discard(self._services, self._corpus_id, self._files)
 
     async def put(self, content: AsyncIterable[bytes]) -> str:
+        """Store a file, keep it open, and return its SHA-256."""
         held = self._services.blobs.put_and_hold(self._corpus_id, content)
         sha256, file = await self._open.enter_async_context(held)
         self._files[sha256] = file
@@ -44,10 +49,10 @@ class PendingFiles:
 
     @asynccontextmanager
     async def change(self, cause: Cause) -> AsyncIterator[Change]:
-        """Open a change during which all the files are in the store."""
+        """Open a ledger transaction, first storing again any of the files that a purge has removed."""
         while True:
             async with self._services.ledger.change(self._corpus_id, cause) as change:
-                if not (gone := await lost(self._services, self._corpus_id, self._files)):
+                if not (gone := await find_missing(self._services, self._corpus_id, self._files)):
                     yield change
                     return
             for sha256 in gone:
@@ -55,19 +60,22 @@ class PendingFiles:
                 await self._services.blobs.put(self._corpus_id, pieces_in(self._files[sha256]))
 
 
-async def lost(services: Services, corpus_id: UUID, hashes: Collection[str]) -> list[str]:
-    """Return those of the files that have been removed since they were stored. Needs the corpus's lock."""
+async def find_missing(services: Services, corpus_id: UUID, hashes: Collection[str]) -> list[str]:
+    """Return the hashes of the files that a purge has removed. Call this under the corpus's lock."""
     if not (hashes and await Purge.exists(corpus_id=corpus_id)):
         return []
     return [sha256 for sha256 in hashes if not await services.blobs.has(corpus_id, sha256)]
 
 
 async def discard(services: Services, corpus_id: UUID, hashes: Collection[str]) -> None:
-    """Remove those of the files that no row names, if the corpus has had a purge whose text they may hold."""
+    """Delete the given files that no row refers to, if the corpus has ever had a purge.
+
+    Such files may hold the text of a purged document.
+    """
     if not (hashes and await Purge.exists(corpus_id=corpus_id)):
         return
     candidates = sorted(await blobs.unnamed(corpus_id, hashes))
-    for start in range(0, len(candidates), _FILES_AT_ONCE):
+    for start in range(0, len(candidates), _DELETE_BATCH_SIZE):
         async with services.ledger.lock(corpus_id):
-            unnamed = await blobs.unnamed(corpus_id, candidates[start : start + _FILES_AT_ONCE])
+            unnamed = await blobs.unnamed(corpus_id, candidates[start : start + _DELETE_BATCH_SIZE])
             await services.blobs.delete(corpus_id, unnamed)

@@ -36,26 +36,26 @@ if TYPE_CHECKING:
 
 
 class ModelOutage(NamedTuple):
-    """A language model that is known to be out of order, so that other steps need not each find that out."""
+    """A known outage of a language model, remembered so that each step need not discover it again."""
 
     until: datetime
     corpus_id: UUID
     cause: str
-    """It may quote the provider, who may quote the request, so no other corpus is told it."""
+    """The error's text. A provider's error may quote the request, so only `corpus_id` is shown it."""
 
 
 @dataclass(frozen=True)
 class LlmCalls:
-    """How many calls to language models this process makes at once, and which models it knows to be out."""
+    """This process's limit on concurrent calls to language models, and the outages that it knows of."""
 
     concurrency: int = 4
     outages: dict[str, ModelOutage] = field(default_factory=dict)
-    """By the model's name."""
+    """The known outages, by the language model's name."""
 
 
 @dataclass
 class CachedShortlist:
-    """The fingerprints of a corpus's first `size` diagrams, held in memory."""
+    """The in-memory fingerprints of a corpus's first `size` diagrams, for finding duplicate candidates."""
 
     shortlist: "Shortlist"
     size: int = 0
@@ -64,34 +64,41 @@ class CachedShortlist:
 
 @dataclass(frozen=True)
 class Services:
+    """The stores, subprocess pools, engines and settings that every command and step is given."""
+
     ledger: Ledger
     blobs: BlobStore
     index: SearchIndex
     cpu: CpuPool
+    """The subprocess pool for background work, such as OCR."""
     prompt_cpu: CpuPool
-    """For what a person is waiting on, such as a page's picture, which must not queue behind OCR."""
+    """The subprocess pool for interactive work, such as rendering a page, which must not wait for OCR."""
     fetcher: Fetcher
     model: Embedders
     data_dir: Path
-    """Temporary folders go here, where a purge finds those of killed processes."""
+    """The data folder. Temporary folders go here, so that a purge finds those of killed processes."""
     database: str | Path = field(repr=False)
+    """The database's URL, or the path of its SQLite file."""
     kinds: Mapping[DocumentKind, RecordKind[Any]]
     """The kinds of document that have a record."""
     open_broker: Callable[[], Broker] = InProcess
-    """Each worker opens its own."""
+    """The function that connects to the message broker. Each worker opens its own connection."""
     tracer: Tracer = field(default_factory=Tracer)
     outages: Outages = field(default_factory=Outages)
     llm: LlmCalls = field(default_factory=LlmCalls)
     vision: LanguageModel | None = None
+    """The language model that describes figures, if one is configured."""
     graph_model: LanguageModel | None = None
     parser: Parser = field(default_factory=Parser)
     phases: Sequence[Phase[Any]] = PHASES
     shortlists: dict[UUID, CachedShortlist] = field(default_factory=dict)
-    """By corpus."""
+    """The cached diagram fingerprints, by corpus id."""
     thresholds: Thresholds = field(default_factory=Thresholds)
     review_critical: bool = False
+    """Whether the description of every critical figure goes to a person for review."""
     ocr: OcrName = OcrName.RAPIDOCR
     largest_file: int = LARGEST_FILE
+    """The size limit of an uploaded or fetched file, in bytes."""
 
 
 def new_trace_id() -> str:
@@ -99,10 +106,14 @@ def new_trace_id() -> str:
 
 
 def caused_by(principal: Principal, trigger: Trigger) -> Cause:
-    """Carries the trace id of the request in hand into the ledger, and so into the work that follows."""
+    """Return the `Cause` to record for a caller's change, with the current request's trace id.
+
+    The ledger passes the trace id on to all the work that follows from the change.
+    """
     trace_id = structlog.contextvars.get_contextvars().get("trace_id") or new_trace_id()
     return Cause(trigger, principal.name, trace_id, current_span.get())
 
 
 def automatic_cause() -> Cause:
+    """Return the `Cause` to record for a change that Leadline makes by itself."""
     return caused_by(Principal(SYSTEM), Trigger.AUTOMATIC)

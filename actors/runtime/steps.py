@@ -1,4 +1,4 @@
-"""Runs one work row: the claim, the lease, the fenced commit, and what follows each kind of failure."""
+"""Runs one work row: claims it, renews its lease, commits its results, and handles each kind of failure."""
 
 import asyncio
 from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Iterable
@@ -25,13 +25,13 @@ from storage.ledger.change import SYSTEM, Change, Stale
 from storage.models import Work
 from storage.queue import work
 
-_PAUSE = timedelta(minutes=5)
+_PAUSE_DELAY = timedelta(minutes=5)
 
 log = structlog.get_logger()
 
 
 class StepRun:
-    """One attempt at one work row."""
+    """One attempt at one work row. A step function is given this, and saves its results through it."""
 
     def __init__(self, services: Services, row: Work, lease: timedelta) -> None:
         self.services = services
@@ -43,6 +43,7 @@ class StepRun:
 
     @property
     def cause(self) -> Cause:
+        """The trigger, actor and trace that this step's events record."""
         return Cause(Trigger.AUTOMATIC, SYSTEM, self.row.trace_id, current_span.get())
 
     @property
@@ -50,74 +51,92 @@ class StepRun:
         return self.services.ledger.clock()
 
     async def store(self, content: AsyncIterable[bytes]) -> str:
-        """Store a file that the results will name. If a purge removes it first, the step is run again."""
+        """Store a file that the step's results will refer to, and return its SHA-256.
+
+        If a purge removes the file before the commit, the step is run again.
+        """
         sha256 = await self.services.blobs.put(self.row.corpus_id, content)
         self._stored.add(sha256)
         return sha256
 
     @asynccontextmanager
     async def commit(self) -> AsyncIterator[Change]:
-        """The step's results and the end of its row, together; or neither, if another attempt owns it."""
+        """Open the transaction that saves the step's results and finishes its work row.
+
+        Raise `Stale`, and save nothing, if another attempt has taken over the row.
+        """
         async with self.services.ledger.change(self.row.corpus_id, self.cause, self.row) as change:
-            # Before the step writes: its subject may be gone, with the row.
-            self._fence(await self.renew())
+            # Check before the step writes anything: its entity may have been deleted along with the row.
+            self._require_ownership(await self.renew())
             await self._check_files(self._stored)
             self._change = change
             yield change
             if not self.committed:
-                self._fence(await work.finish(self.row, change.now))
+                self._require_ownership(await work.finish(self.row, change.now))
             change.touch(self.row.document_id)
         self.committed = True
 
     @asynccontextmanager
-    async def checkpoint(self, naming: Iterable[str | None] = ()) -> AsyncIterator[Change]:
-        """Save part of the results, and keep the row. `naming` gives the stored files that it names."""
-        named = self._stored.intersection(naming)
+    async def checkpoint(self, files: Iterable[str | None] = ()) -> AsyncIterator[Change]:
+        """Open a transaction that saves part of the step's results, without finishing its work row.
+
+        `files` holds the hashes of the stored files that these results refer to.
+        """
+        referenced = self._stored.intersection(files)
         async with self.services.ledger.change(self.row.corpus_id, self.cause) as change:
-            self._fence(await self.renew())
-            await self._check_files(named)
+            self._require_ownership(await self.renew())
+            await self._check_files(referenced)
             yield change
-        self._stored -= named
+        self._stored -= referenced
 
     async def park(
         self, delay: timedelta, waiting_for: str, *, holds: bool = True, is_fault: bool = False
     ) -> None:
-        """Keep the row, to run again after the delay or as soon as it is woken. Call this inside `commit`.
+        """Keep the work row, to run again after the delay or when it is woken. Call this inside `commit`.
 
         `waiting_for` is only shown to people. With `holds`, the document stays unsettled meanwhile.
         `is_fault` says that something is broken, so that `leadline status` reports the row as stalled.
         """
-        assert self._change, "only a commit parks"
-        now = self._change.now  # The delay counts from it, and the clock may have been set since.
-        self._fence(await work.park(self.row, now, now + delay, waiting_for, holds=holds, is_fault=is_fault))
+        assert self._change, "`park` must be called inside `commit`"
+        # Count the delay from the transaction's start, since the clock may have been changed after that.
+        now = self._change.now
+        self._require_ownership(
+            await work.park(self.row, now, now + delay, waiting_for, holds=holds, is_fault=is_fault)
+        )
         self.committed = True
 
     async def renew(self) -> bool:
+        """Extend the lease on the work row. Return False if this attempt has lost the row."""
         return await work.renew(self.row, self.now, self._lease)
 
     async def _check_files(self, hashes: set[str]) -> None:
-        if await pending_files.lost(self.services, self.row.corpus_id, hashes):
+        """Raise `Stale` if a purge has removed any of these stored files."""
+        if await pending_files.find_missing(self.services, self.row.corpus_id, hashes):
             raise Stale(f"a purge has removed a file that work row {self.row.id} stored")
 
-    def _fence(self, owned: bool) -> None:
+    def _require_ownership(self, owned: bool) -> None:
         if not owned:
             raise Stale(f"work row {self.row.id} has passed to another attempt")
 
 
 @dataclass(frozen=True)
 class Handler:
-    """A step, and how its entity fails. A step with no `give_up` is bookkeeping, and is tried for ever."""
+    """The functions that run a step, and that record its failure or its pause on its entity."""
 
     perform: Callable[[StepRun], Awaitable[None]]
     give_up: Callable[[Change, Work, BadInput], Awaitable[None]] | None = None
+    """The function that records a permanent failure. A step without one is retried for ever."""
     pause: Callable[[Change, Work, str], Awaitable[None]] | None = None
-    """Shows on the entity what its paused work waits for."""
+    """The function that records on the entity what its paused step is waiting for."""
 
 
 async def run_step(
     services: Services, handler: Handler, id_: int, attempt: int, lease: timedelta, owner: UUID
 ) -> bool:
-    """False if the row was not to be had. If even a failure cannot be recorded, its lease runs out."""
+    """Claim a work row and run its step. Return False if the row could not be claimed.
+
+    If even the step's failure cannot be recorded, the row's lease expires and it becomes due again.
+    """
     row = None
     try:
         with wall.lifted():
@@ -125,18 +144,20 @@ async def run_step(
                 with structlog.contextvars.bound_contextvars(
                     trace_id=row.trace_id, step=str(row.step), entity=str(row.entity_id)
                 ):
-                    await _under_lease(StepRun(services, row, lease), handler, lease)
+                    await _run_under_lease(StepRun(services, row, lease), handler, lease)
     except Exception as error:
         services.outages.report(error)
     services.ledger.feed.notice()
     return row is not None
 
 
-async def _under_lease(run: StepRun, handler: Handler, lease: timedelta) -> None:
+async def _run_under_lease(run: StepRun, handler: Handler, lease: timedelta) -> None:
+    """Run the step while renewing its lease, and cancel it if the lease is lost."""
     step = asyncio.create_task(_attempt(run, handler))
     try:
         while not (await asyncio.wait([step], timeout=lease.total_seconds() / 3))[0]:
-            with suppress(Exception):  # An outage: the next renewal may be in time, and the commit is fenced.
+            # Carry on through an outage: the next renewal may be in time, and the commit checks ownership.
+            with suppress(Exception):
                 if not await run.renew():
                     return
         step.result()
@@ -146,7 +167,9 @@ async def _under_lease(run: StepRun, handler: Handler, lease: timedelta) -> None
 
 
 async def _attempt(run: StepRun, handler: Handler) -> None:
-    working_for.set(run.row.corpus_id)  # For this task alone.
+    """Run the step once in a tracing span. Requeue it if its data went stale, and handle any failure."""
+    # This needs no reset, since each attempt is an asyncio task with its own context.
+    working_for.set(run.row.corpus_id)
     try:
         row = run.row
         ids: dict[str, Any] = {
@@ -166,16 +189,18 @@ async def _attempt(run: StepRun, handler: Handler) -> None:
         await work.put_back(run.row, run.now)
     except Exception as error:
         run.committed = False
-        if not await retry_during_outage(run.renew):  # It was cancelled, and what it worked on may be gone.
+        # A lost row means that the work was cancelled or taken over, and its entity may be gone.
+        if not await retry_during_outage(run.renew):
             return
-        await _after_failure(run, handler, error)
+        await _handle_failure(run, handler, error)
 
 
-async def _after_failure(run: StepRun, handler: Handler, error: Exception) -> None:
+async def _handle_failure(run: StepRun, handler: Handler, error: Exception) -> None:
+    """Pause the step, retry it after a delay, or give up on it, depending on the error."""
     row, cause = run.row, storable(str(error)) or type(error).__name__
     if isinstance(error, Paused):
         async with run.commit() as change:
-            await run.park(_PAUSE, cause, holds=False)
+            await run.park(_PAUSE_DELAY, cause, holds=False)
             if handler.pause:
                 await handler.pause(change, row, cause)
         return
@@ -188,10 +213,12 @@ async def _after_failure(run: StepRun, handler: Handler, error: Exception) -> No
     if not isinstance(error, BadInput):
         log.error("step failed", cause=cause, exc_info=None if isinstance(error, Crashed) else error)
     failures = row.failures + 1
-    hopeless = isinstance(error, BadInput) and not isinstance(error, RetryableInput)
-    if handler.give_up and (hopeless or failures >= TRIES):
+    is_permanent = isinstance(error, BadInput) and not isinstance(error, RetryableInput)
+    if handler.give_up and (is_permanent or failures >= TRIES):
         async with run.commit() as change:
-            await handler.give_up(change, row, error if isinstance(error, BadInput) else _gave_up(row, cause))
+            await handler.give_up(
+                change, row, error if isinstance(error, BadInput) else _out_of_tries_error(row, cause)
+            )
     else:
         delay = max(
             back_off(failures), timedelta(seconds=error.seconds if isinstance(error, RetryableInput) else 0)
@@ -199,7 +226,8 @@ async def _after_failure(run: StepRun, handler: Handler, error: Exception) -> No
         await work.put_back(row, run.now, delay, failures=failures, waiting_for=f"a retry: {cause}")
 
 
-def _gave_up(row: Work, cause: str) -> BadInput:
+def _out_of_tries_error(row: Work, cause: str) -> BadInput:
+    """Return the error to show for a step that has used up all its tries."""
     return BadInput(
         f"could not be processed in {TRIES} tries, at the step {row.step} ({cause[:300]})",
         f"Check that it opens in another program; the log has more under the trace id {row.trace_id}.",

@@ -10,9 +10,9 @@ from storage.ledger.change import SYSTEM, Change
 from storage.models import Task
 
 
-async def close_tasks(change: Change, pointless: QuerySet[Task], reason: str) -> None:
-    """Ends those of the tasks that are still open."""
-    for task in await pointless.filter(state=TaskStatus.OPEN):
+async def close_tasks(change: Change, tasks: QuerySet[Task], reason: str) -> None:
+    """Close the given tasks that are still open, without a decision, because they have become moot."""
+    for task in await tasks.filter(state=TaskStatus.OPEN):
         await change.move(
             task,
             TaskStatus.CLOSED,
@@ -25,6 +25,7 @@ async def close_tasks(change: Change, pointless: QuerySet[Task], reason: str) ->
 
 
 async def open_task(change: Change, doubt: Doubt, priority: TaskPriority, **subject: Any) -> Task:
+    """Create a review task that asks the doubt's question. `subject` identifies what it is about."""
     type_, question = doubt
-    asked = {"type": type_, "priority": priority, "urgency": priority.rank, "question": question}
-    return await change.create(Task, question, automatic=True, **asked, **subject)
+    values = {"type": type_, "priority": priority, "urgency": priority.rank, "question": question}
+    return await change.create(Task, question, automatic=True, **values, **subject)

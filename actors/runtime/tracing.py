@@ -1,21 +1,27 @@
-"""Spans, from a mutation through each step that follows from it. The work table carries their parents."""
+"""Tracing spans, which link a request to each step that follows from it.
+
+A work row stores its parent span, so a trace continues across processes.
+"""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 
 current_span: ContextVar[str | None] = ContextVar("current_span", default=None)
-"""As a W3C `traceparent`."""
+"""The current tracing span, as a W3C `traceparent` header."""
 
 
 class Tracer:
-    """This one records nothing."""
+    """The default tracer, which records nothing. To export spans, override `record` and `close`."""
 
     @contextmanager
     def span(self, name: str, parent: str | None, **attributes: str | int) -> Iterator[None]:
-        """Attributes are ids and names of our own, never a document's words."""
-        with self.record(name, parent, attributes) as own:
-            token = current_span.set(own)
+        """Run the block in a new span, which becomes `current_span`.
+
+        Pass only ids and Leadline's own names as attributes, never a document's text.
+        """
+        with self.record(name, parent, attributes) as traceparent:
+            token = current_span.set(traceparent)
             try:
                 yield
             finally:
@@ -24,7 +30,8 @@ class Tracer:
     def record(
         self, name: str, parent: str | None, attributes: dict[str, str | int]
     ) -> AbstractContextManager[str | None]:
+        """Return a context manager that records one span and yields its `traceparent`, or None."""
         return nullcontext()
 
     def close(self) -> None:
-        """Sends what is left."""
+        """Export any spans that are still buffered."""

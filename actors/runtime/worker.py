@@ -1,4 +1,4 @@
-"""The Dramatiq actors, and the relay that hands them the work table's due rows."""
+"""The worker: its Dramatiq actors, and the relay that sends them the work rows that are due."""
 
 import asyncio
 import logging
@@ -23,27 +23,28 @@ from storage.ledger.feed import POLL_SECONDS, nap
 from storage.queue import work
 from storage.queue.fairness import FairScheduler
 
-# With its broker gone, Dramatiq would try for ever to acknowledge a message.
-_STOP_MILLISECONDS = 2000
-_UPKEEP_SECONDS = 600
+# Stopping needs a timeout: if the broker is down, Dramatiq tries for ever to acknowledge a message.
+_STOP_TIMEOUT_MILLISECONDS = 2000
+_MAINTENANCE_INTERVAL_SECONDS = 600
 
 
 class Worker:
-    """A message is only a row's id and attempt. The table holds the rest, so it may be lost or repeated.
+    """A runner of steps, which takes due rows from the work table by way of the message broker.
 
-    Each worker has a relay, which sends as many messages as the worker has room for. Any worker may get them.
+    Each worker has a relay, which sends as many messages as the worker has room for. Any worker may receive
+    them. A message holds only a row's id and attempt number, so a lost or repeated one does no harm.
     """
 
     def __init__(
         self,
         services: Services,
         handlers: Mapping[Step, Handler],
-        upkeep: Callable[[Services], Awaitable[None]],
+        maintenance: Callable[[Services], Awaitable[None]],
         lease: timedelta,
         queues: Collection[Queue],
     ) -> None:
-        """`upkeep` is called as the worker starts, and then every ten minutes."""
-        self._upkeep = upkeep
+        """Set up a worker, which calls `maintenance` when it starts and then every ten minutes."""
+        self._maintenance = maintenance
         self._services, self._lease, self._queues = services, lease, queues
         self._broker = services.open_broker()
         self._heartbeat = Heartbeat(services, queues, lease)
@@ -53,69 +54,77 @@ class Worker:
             Lane.CPU: services.cpu.slots,
             Lane.MODEL: services.llm.concurrency,
         }
-        self._actors = {step: self._actor(step, handler) for step, handler in handlers.items()}
+        self._actors = {step: self._declare_actor(step, handler) for step, handler in handlers.items()}
         self._running: set[asyncio.Task[bool]] = set()
         self._stopped = asyncio.Event()
-        self._turns = FairScheduler()
+        self._scheduler = FairScheduler()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[Self]:
-        """On leaving, steps in flight are cut off and given back, for any worker to run again."""
+        """Run the worker for the duration of the block.
+
+        On exit, the steps in flight are cancelled and their rows released, for any worker to run again.
+        """
         _share_event_loop()
         with wall.lifted():
-            # A restart may have brought what paused work waits for: a model, or a new key.
+            # A restart may have supplied what paused steps wait for, such as an LLM or a new API key.
             await work.wake_paused(self._services.ledger.clock())
-            await self._upkeep(self._services)
-        consumer = self._consumer()
+            await self._maintenance(self._services)
+        consumer = self._create_consumer()
         consumer.start()
-        chores = [
+        background_tasks = [
             asyncio.create_task(each, context=Context())
-            for each in (self._relay(), self._heartbeat.keep(), self._repeat_upkeep())
+            for each in (self._relay(), self._heartbeat.beat_forever(), self._repeat_maintenance())
         ]
         try:
             yield self
         finally:
             self._heartbeat.draining = True
             self._stopped.set()
-            for task in (*chores, *self._running):
+            for task in (*background_tasks, *self._running):
                 task.cancel()
-            await asyncio.wait([*chores, *self._running])
-            await asyncio.to_thread(consumer.stop, _STOP_MILLISECONDS)
+            await asyncio.wait([*background_tasks, *self._running])
+            await asyncio.to_thread(consumer.stop, _STOP_TIMEOUT_MILLISECONDS)
             await self._broker.close()
-            await self._leave()
+            await self._deregister()
 
-    async def _leave(self) -> None:
+    async def _deregister(self) -> None:
+        """Release this worker's rows, and remove it from the list of workers."""
         try:
             with wall.lifted():
                 await work.abandon(self._heartbeat.id, self._services.ledger.clock())
-                await self._heartbeat.leave()
-        except Exception as error:  # Its leases run out instead.
+                await self._heartbeat.deregister()
+        except Exception as error:
+            # During an outage, the worker's leases expire instead.
             if not is_outside_fault(error):
                 raise
 
     async def drain(self, seconds: float) -> None:
-        """Takes no more work, and waits up to this long for the steps in flight."""
+        """Stop taking work, and wait up to `seconds` for the steps in flight to finish."""
         self._heartbeat.draining = True
         if self._running:
             await asyncio.wait(self._running, timeout=seconds)
 
-    def _consumer(self) -> dramatiq.Worker:
-        most = {queue: queue.lane.bound(self._slots[queue.lane]) + SPARE_PLACES for queue in self._queues}
-        self._broker.limit(most)
+    def _create_consumer(self) -> dramatiq.Worker:
+        """Return a Dramatiq worker for these queues, with one thread for each message that it may hold."""
+        limits = {queue: queue.lane.bound(self._slots[queue.lane]) + SPARE_PLACES for queue in self._queues}
+        self._broker.limit(limits)
         names = {self._broker.name_of(queue) for queue in self._queues}
         for name in names:
             self._broker.dramatiq.declare_queue(name)
         return dramatiq.Worker(
-            self._broker.dramatiq, queues=names, worker_timeout=200, worker_threads=sum(most.values())
+            self._broker.dramatiq, queues=names, worker_timeout=200, worker_threads=sum(limits.values())
         )
 
-    def _actor(self, step: Step, handler: Handler) -> "dramatiq.Actor[[int, int], None]":
+    def _declare_actor(self, step: Step, handler: Handler) -> "dramatiq.Actor[[int, int], None]":
+        """Declare the Dramatiq actor that runs one step and records how long it took."""
+
         async def perform(id_: int, attempt: int) -> None:
             if self._heartbeat.draining:
                 await self._decline(id_, attempt)
                 return
             started = time.monotonic()
-            # A task of its own, so that cutting it off does not reach Dramatiq as a failed message.
+            # Use a separate task, so that Dramatiq does not see a cancellation as a failed message.
             task = asyncio.create_task(
                 run_step(self._services, handler, id_, attempt, self._lease, self._heartbeat.id)
             )
@@ -123,7 +132,7 @@ class Worker:
             await asyncio.wait([task])
             self._running.discard(task)
             if not task.cancelled() and task.result():
-                self._heartbeat.timed(step, time.monotonic() - started)
+                self._heartbeat.record_duration(step, time.monotonic() - started)
 
         queue_name = self._broker.name_of(step.queue)
         return dramatiq.actor(actor_name=step.value, queue_name=queue_name, broker=self._broker.dramatiq)(
@@ -131,18 +140,22 @@ class Worker:
         )
 
     async def _decline(self, id_: int, attempt: int) -> None:
-        """Gives the row back, but holds on to the message, so that the broker sends no other in its place."""
-        with wall.lifted(), suppress(Exception):  # In an outage, its lease runs out.
+        """Release a row that arrived while the worker was draining.
+
+        The message is held until the worker stops, so that the broker sends no other in its place.
+        """
+        with wall.lifted(), suppress(Exception):  # During an outage, the row's lease expires instead.
             await work.give_back(id_, attempt, self._services.ledger.clock())
         await self._stopped.wait()
 
-    async def _repeat_upkeep(self) -> None:
+    async def _repeat_maintenance(self) -> None:
         while True:
-            await asyncio.sleep(_UPKEEP_SECONDS)
-            with wall.lifted(), suppress(Exception):  # The relay reports an outage.
-                await self._upkeep(self._services)
+            await asyncio.sleep(_MAINTENANCE_INTERVAL_SECONDS)
+            with wall.lifted(), suppress(Exception):  # The relay already reports outages.
+                await self._maintenance(self._services)
 
     async def _relay(self) -> None:
+        """Send due work rows to the broker, on each commit or poll, until the worker starts draining."""
         with wall.lifted(), self._services.ledger.feed.alarm() as alarm:
             while not self._heartbeat.draining:
                 try:
@@ -153,11 +166,12 @@ class Worker:
                 await nap(alarm, POLL_SECONDS)
 
     async def _hand_over(self) -> None:
+        """Lease as many due rows as each lane has room for, and send a message for each."""
         clock, owner = self._services.ledger.clock, self._heartbeat.id
         for lane in await work.due_lanes(self._queues, clock()):
             now = clock()
             rows = await work.hand_over(
-                lane, owner, self._slots[lane], now, now + self._lease, self._queues, self._turns
+                lane, owner, self._slots[lane], now, now + self._lease, self._queues, self._scheduler
             )
             try:
                 while rows:
@@ -171,7 +185,10 @@ class Worker:
 
 
 def _share_event_loop() -> None:
-    """Dramatiq's own middleware would start a second loop, and Tortoise works on only one."""
+    """Make Dramatiq run its async actors on the current event loop.
+
+    Dramatiq's own middleware would start a second loop, and Tortoise works on only one.
+    """
     thread = EventLoopThread(logging.getLogger(__name__))
     thread.loop.close()
     thread.loop = asyncio.get_running_loop()

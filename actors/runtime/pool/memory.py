@@ -1,4 +1,4 @@
-"""The memory limit of the pool's subprocesses.
+"""Enforces the memory limit of the pool's subprocesses.
 
 Linux refuses an allocation past the limit. macOS has no such limit, so the parent also watches each
 subprocess and kills one that grows past it. A thread inside the subprocess could not be relied on, since C
@@ -18,21 +18,24 @@ _CHECK_SECONDS = 0.1
 
 
 def limit_memory(megabytes: int, watcher: Connection) -> None:
-    """Put the calling subprocess under the limit. `watcher` is its parent's `MemoryWatcher.address`."""
+    """Apply the memory limit to the calling subprocess. `watcher` is its parent's `MemoryWatcher.address`."""
     watcher.send(os.getpid())
     _, ceiling = resource.getrlimit(resource.RLIMIT_DATA)
-    # Refused by macOS, which counts every mapped address, and wherever the hard limit is lower already.
+    # This fails on macOS, which counts every mapped address, and wherever the hard limit is already lower.
     with suppress(ValueError):
         resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, ceiling))
 
 
 class MemoryWatcher:
-    """Kills each subprocess that has called `limit_memory` once its resident memory passes the limit."""
+    """A thread that kills any subprocess whose resident memory exceeds the limit.
+
+    A subprocess registers itself by calling `limit_memory`.
+    """
 
     def __init__(self, megabytes: int) -> None:
         self.killed: set[int] = set()
         self._limit = megabytes << 20
-        self._arrivals, self.address = multiprocessing.Pipe(duplex=False)
+        self._registrations, self.address = multiprocessing.Pipe(duplex=False)
         self._thread = threading.Thread(target=self._watch, name="memory watcher", daemon=True)
         self._thread.start()
 
@@ -40,19 +43,19 @@ class MemoryWatcher:
         self.address.send(None)
         self._thread.join()
         self.address.close()
-        self._arrivals.close()
+        self._registrations.close()
 
     def _watch(self) -> None:
         processes: list[psutil.Process] = []
         while True:
-            if self._arrivals.poll(_CHECK_SECONDS):
-                if (pid := self._arrivals.recv()) is None:
+            if self._registrations.poll(_CHECK_SECONDS):
+                if (pid := self._registrations.recv()) is None:
                     return
                 with suppress(psutil.Error):
                     processes.append(psutil.Process(pid))
-            processes = [process for process in processes if self._check(process)]
+            processes = [process for process in processes if self._enforce_limit(process)]
 
-    def _check(self, process: psutil.Process) -> bool:
+    def _enforce_limit(self, process: psutil.Process) -> bool:
         """Kill the process if it is over the limit. Return whether it is still running."""
         with suppress(psutil.Error):
             if process.memory_info().rss <= self._limit:

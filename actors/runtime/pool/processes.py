@@ -1,4 +1,4 @@
-"""A pool of killable one-thread subprocesses. Nothing that a file can crash or hang runs in the server."""
+"""A pool of killable single-threaded subprocesses, so that a bad file cannot crash or hang the server."""
 
 import asyncio
 import multiprocessing
@@ -20,29 +20,32 @@ Result = TypeVar("Result")
 
 
 class Crashed(Exception):
-    """The subprocess died, or passed its limit of time or memory."""
+    """The error for a subprocess that died, exceeded its time or memory limit, or met undecodable data."""
 
 
 class CpuPool:
-    """Starts its processes on first use, so that a command which only reads pays nothing for it."""
+    """A pool of `slots` subprocesses, with a time limit on each call and a memory limit on each process.
+
+    The processes start on first use, so a command that only reads pays nothing for them.
+    """
 
     def __init__(self, slots: int, seconds: float, megabytes: int) -> None:
         self.slots = slots
         self._seconds = seconds
         self._megabytes = megabytes
-        self._admission = Scheduler(slots)
+        self._scheduler = Scheduler(slots)
         self._pools: dict[Place, ProcessPool] = {}
         self._watcher: MemoryWatcher | None = None
 
     async def run(
         self, function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Result:
-        """Cancelling the call kills its subprocess."""
+        """Call a function in a subprocess, and return its result. Cancelling this kills the subprocess."""
         from pebble import ProcessExpired
 
         try:
-            async with self._admission.place() as place:
-                future = self._started(place).schedule(function, list(args), kwargs, timeout=self._seconds)
+            async with self._scheduler.place() as place:
+                future = self._pool_for(place).schedule(function, list(args), kwargs, timeout=self._seconds)
                 result: Result = await asyncio.wrap_future(future)
         except ProcessExpired as error:
             if self._watcher and error.pid in self._watcher.killed:
@@ -51,7 +54,8 @@ class CpuPool:
         except TimeoutError as error:
             raise Crashed(f"it took more than {self._seconds:g} seconds") from error
         except OSError as error:
-            if error.errno is None:  # Pillow's word for bad data, which must not pass for a disk's outage.
+            # Pillow reports bad data as an OSError with no errno, which must not be taken for a disk outage.
+            if error.errno is None:
                 raise Crashed(str(error)) from error
             raise
         except MemoryError as error:
@@ -70,34 +74,36 @@ class CpuPool:
     def _out_of_memory(self) -> Crashed:
         return Crashed(f"it needed more than {self._megabytes} MB of memory")
 
-    def _started(self, place: Place) -> "ProcessPool":
+    def _pool_for(self, place: Place) -> "ProcessPool":
+        """Return the process pool for the ordinary slots or for the spare one, starting it if necessary."""
         from pebble import ProcessPool
 
         from actors.runtime.pool.memory import MemoryWatcher
 
         if place not in self._pools or not self._pools[place].active:
             self._watcher = self._watcher or MemoryWatcher(self._megabytes)
-            # Spawned, since a fork would copy locks that the server's threads hold.
+            # Use spawn, since a fork would copy locks that the server's threads hold.
             self._pools[place] = ProcessPool(
                 self.slots if place is Place.SLOT else 1,
-                initializer=_prepare,
+                initializer=_initialise_subprocess,
                 initargs=[self._megabytes, self._watcher.address],
                 context=multiprocessing.get_context("spawn"),
             )
         return self._pools[place]
 
 
-def _prepare(megabytes: int, watcher: Connection) -> None:
+def _initialise_subprocess(megabytes: int, watcher: Connection) -> None:
+    """Set up a new subprocess: one thread, low priority, a memory limit, and exit with its parent."""
     from actors.runtime.pool.memory import limit_memory
 
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
     os.nice(5)  # Queries come first when every core is busy.
     limit_memory(megabytes, watcher)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
-def _end_with_parent() -> None:
-    """A parent that is killed cannot stop its pool."""
+def _exit_with_parent() -> None:
+    """Exit this subprocess when its parent dies, since a killed parent cannot stop its pool."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

@@ -10,7 +10,7 @@ from enum import Enum, auto
 from uuid import UUID
 
 working_for: ContextVar[UUID | None] = ContextVar("working_for", default=None)
-"""The corpus of the step or the request in hand."""
+"""The id of the corpus that the current step or request works for. Its pool calls count as that corpus's."""
 
 
 @contextmanager
@@ -24,22 +24,27 @@ def on_behalf_of(corpus_id: UUID) -> Iterator[None]:
 
 
 class Place(Enum):
+    """Where a call runs: in one of the pool's ordinary slots, or in its one spare subprocess."""
+
     SLOT = auto()
     SPARE = auto()
 
 
 @dataclass(eq=False)
 class _Call:
+    """A call to the pool. Its `place` is None while it waits."""
+
     corpus_id: UUID | None
     admitted: asyncio.Future[None]
     place: Place | None = None
 
 
 class Scheduler:
-    """A free slot goes to the corpus with the fewest calls running, and then to the call that came first.
+    """A fair queue for a pool's subprocesses.
 
-    One call may take minutes and cannot be paused. So when other corpora hold every slot, a corpus with
-    no call running gets the one spare place.
+    A free slot goes to the corpus with the fewest calls running, and then to the call that came first. One
+    call may take minutes and cannot be paused. So when other corpora hold every slot, a corpus with no call
+    running gets the one spare place.
     """
 
     def __init__(self, slots: int) -> None:
@@ -48,6 +53,7 @@ class Scheduler:
 
     @asynccontextmanager
     async def place(self) -> AsyncIterator[Place]:
+        """Wait for a free place for the current corpus, and hold it for the duration of the block."""
         call = _Call(working_for.get(), asyncio.get_running_loop().create_future())
         self._calls.append(call)
         try:
@@ -62,6 +68,7 @@ class Scheduler:
                 self._admit()
 
     def _admit(self) -> None:
+        """Give the free places to waiting calls, favouring the corpora with the fewest calls running."""
         while waiting := [call for call in self._calls if call.place is None]:
             running = Counter(call.corpus_id for call in self._calls if call.place)
             call = min(waiting, key=lambda each: running[each.corpus_id])
