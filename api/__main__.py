@@ -1,3 +1,5 @@
+"""Runs the `leadline` command as `python -m api`."""
+
 from api.cli import main
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Sends spans to an OpenTelemetry collector that the user has named."""
+"""Sends tracing spans to the OpenTelemetry collector that `LEADLINE_OTLP_URL` names."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,10 +12,12 @@ from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapProp
 
 from actors.runtime.tracing import Tracer
 
-_HEADERS = TraceContextTextMapPropagator()
+_PROPAGATOR = TraceContextTextMapPropagator()
 
 
 class OtlpTracer(Tracer):
+    """A tracer that exports its spans in batches, by OTLP over HTTP."""
+
     def __init__(self, url: str) -> None:
         self._provider = TracerProvider(resource=Resource.create({"service.name": "leadline"}))
         exporter = OTLPSpanExporter(f"{url.rstrip('/').removesuffix('/v1/traces')}/v1/traces")
@@ -24,16 +26,17 @@ class OtlpTracer(Tracer):
 
     @contextmanager
     def record(self, name: str, parent: str | None, attributes: dict[str, str | int]) -> Iterator[str | None]:
-        named = {f"leadline.{key}": value for key, value in attributes.items()}
-        context = _HEADERS.extract({"traceparent": parent or ""})
-        # An exception's message may quote a document, so only its type is told.
+        """Record the block as a span under `parent`, and yield the new span's W3C `traceparent`."""
+        prefixed = {f"leadline.{key}": value for key, value in attributes.items()}
+        context = _PROPAGATOR.extract({"traceparent": parent or ""})
+        # An exception's message may quote a document, so only its type is recorded.
         with self._tracer.start_as_current_span(
-            name, context, attributes=named, record_exception=False, set_status_on_exception=False
+            name, context, attributes=prefixed, record_exception=False, set_status_on_exception=False
         ) as span:
-            own: dict[str, str] = {}
-            _HEADERS.inject(own)
+            headers: dict[str, str] = {}
+            _PROPAGATOR.inject(headers)
             try:
-                yield own.get("traceparent")
+                yield headers.get("traceparent")
             except Exception as error:
                 span.set_status(StatusCode.ERROR, type(error).__name__)
                 raise

@@ -1,4 +1,7 @@
-"""Chooses the adapters from the settings. Nothing below this layer reads a setting."""
+"""Opens a store and starts workers, choosing each adapter from the settings.
+
+No layer below this one reads a setting.
+"""
 
 import asyncio
 import os
@@ -49,13 +52,13 @@ from storage.queue.broker import Broker, InProcess, RabbitMq
 if TYPE_CHECKING:
     from actors.runtime.worker import Worker
 
-_PROMPT_SECONDS = 120
-_LEAST_IDLE_SECONDS = 5
+_PROMPT_POOL_TIMEOUT_SECONDS = 120
+_MIN_IDLE_SECONDS = 5
 
 
 @asynccontextmanager
 async def open_store(settings: Settings) -> AsyncIterator[Services]:
-    """Makes the store if it is new, and brings it up to date."""
+    """Open the store, creating or migrating it as needed, and yield the services that work on it."""
     async with AsyncExitStack() as stack:
         try:
             settings.data_dir.mkdir(privacy.PRIVATE_FOLDER, parents=True, exist_ok=True)
@@ -64,39 +67,43 @@ async def open_store(settings: Settings) -> AsyncIterator[Services]:
             privacy.protect_data_folder(settings.data_dir)
             if path := sqlite_file(settings.database):
                 privacy.protect_database(path)
-            blobs = _blobs(settings)
+            blobs = _blob_store(settings)
         except OSError as error:
             raise Unavailable(f"The folder {error.filename} cannot be used: {error.strerror}.") from error
         stack.push_async_callback(blobs.close)
-        idle_seconds = max(settings.lease_seconds, _LEAST_IDLE_SECONDS)
+        idle_seconds = max(settings.lease_seconds, _MIN_IDLE_SECONDS)
         await stack.enter_async_context(database.connect(settings.database, idle_seconds))
         with wall.lifted():
             await corpora.ensure(DEFAULT_CORPUS)
             if settings.database_url and isinstance(blobs, FolderBlobs):
-                await _check_pairing(blobs)
-        services = _services(settings, blobs, await Secret.named(STORE_ID, 8))
-        stack.push_async_callback(_close, services)
+                await _check_blobs_match_database(blobs)
+        services = _build_services(settings, blobs, await Secret.named(STORE_ID, 8))
+        stack.push_async_callback(_close_services, services)
         yield services
 
 
 def _check_writable(folder: Path) -> None:
-    """Before SQLite opens anything, since it gives the files that it makes a read-only database's mode."""
-    own = (folder, *folder.glob("leadline.sqlite*"), *folder.glob("index"), *folder.glob("blobs/incoming"))
-    if closed := next((path for path in own if path.exists() and not os.access(path, os.W_OK)), None):
-        raise Unavailable(f"The store cannot be used: {closed} is read-only.")
+    """Raise `Unavailable` if the data folder, or a part of the store in it, is read-only.
+
+    Call this before SQLite opens anything: the files that SQLite creates beside a read-only database are
+    read-only too.
+    """
+    paths = (folder, *folder.glob("leadline.sqlite*"), *folder.glob("index"), *folder.glob("blobs/incoming"))
+    if read_only := next((path for path in paths if path.exists() and not os.access(path, os.W_OK)), None):
+        raise Unavailable(f"The store cannot be used: {read_only} is read-only.")
 
 
-def _services(settings: Settings, blobs: BlobStore, store_id: str) -> Services:
+def _build_services(settings: Settings, blobs: BlobStore, store_id: str) -> Services:
     return Services(
         ledger=Ledger(),
         blobs=blobs,
         data_dir=settings.data_dir,
         database=settings.database,
-        index=_index(settings, store_id),
-        open_broker=_broker(settings, store_id),
+        index=_search_index(settings, store_id),
+        open_broker=_broker_factory(settings, store_id),
         tracer=_tracer(settings),
         cpu=CpuPool(settings.slots, settings.step_seconds, settings.step_memory_mb),
-        prompt_cpu=CpuPool(min(settings.slots, 2), _PROMPT_SECONDS, settings.step_memory_mb),
+        prompt_cpu=CpuPool(min(settings.slots, 2), _PROMPT_POOL_TIMEOUT_SECONDS, settings.step_memory_mb),
         fetcher=Fetcher(settings.fetch_seconds, settings.allow_private_urls),
         kinds=RECORD_KINDS,
         llm=LlmCalls(settings.model_concurrency),
@@ -107,13 +114,13 @@ def _services(settings: Settings, blobs: BlobStore, store_id: str) -> Services:
         review_critical=settings.review_critical,
         ocr=settings.ocr_engine,
         model=Embedders(
-            embedder_named(settings, settings.embedding_model), partial(embedder_named, settings)
+            build_embedder(settings, settings.embedding_model), partial(build_embedder, settings)
         ),
         largest_file=int(settings.largest_file_mb * MEGABYTE),
     )
 
 
-async def _close(services: Services) -> None:
+async def _close_services(services: Services) -> None:
     await services.ledger.feed.close()
     await services.index.close()
     await asyncio.gather(
@@ -121,8 +128,8 @@ async def _close(services: Services) -> None:
     )
 
 
-def _blobs(settings: Settings) -> BlobStore:
-    url = _revealed(settings.blob_url)
+def _blob_store(settings: Settings) -> BlobStore:
+    url = _secret_value(settings.blob_url)
     if url is None or urlsplit(url).scheme == "file":
         return FolderBlobs(Path(unquote(urlsplit(url).path)) if url else settings.data_dir / "blobs")
     from storage.blobs.s3 import S3Blobs
@@ -130,16 +137,16 @@ def _blobs(settings: Settings) -> BlobStore:
     return S3Blobs(url, settings.data_dir / "cache")
 
 
-def _index(settings: Settings, store_id: str) -> SearchIndex:
-    if url := _revealed(settings.index_url):
+def _search_index(settings: Settings, store_id: str) -> SearchIndex:
+    if url := _secret_value(settings.index_url):
         from storage.index.weaviate import WeaviateIndex
 
         return WeaviateIndex(url, store_id)
     return EmbeddedIndex(settings.data_dir / "index")
 
 
-def _broker(settings: Settings, store_id: str) -> Callable[[], Broker]:
-    url = _revealed(settings.broker_url)
+def _broker_factory(settings: Settings, store_id: str) -> Callable[[], Broker]:
+    url = _secret_value(settings.broker_url)
     return partial(RabbitMq, url, store_id) if url else InProcess
 
 
@@ -153,10 +160,11 @@ def _tracer(settings: Settings) -> Tracer:
     return OtlpTracer(settings.otlp_url)
 
 
-def embedder_named(settings: Settings, name: str) -> Embedder:
+def build_embedder(settings: Settings, name: str) -> Embedder:
+    """Return the embedder for a model's name: a remote one if it starts with `litellm:`, else a local one."""
     if not name.startswith(remote_embedding.PREFIX):
         return LocalEmbedder(name, settings.download_models)
-    model, key = name.removeprefix(remote_embedding.PREFIX), _revealed(settings.embedding_key)
+    model, key = name.removeprefix(remote_embedding.PREFIX), _secret_value(settings.embedding_key)
     # One provider must never be sent another's key, nor text that was meant for another's address.
     is_for_another = (
         settings.embedding_model.startswith(remote_embedding.PREFIX) and settings.embedding_model != name
@@ -172,7 +180,7 @@ def embedder_named(settings: Settings, name: str) -> Embedder:
 def _language_model(name: str | None, settings: Settings) -> LanguageModel | None:
     if name is None:
         return None
-    key = _revealed(settings.model_key)
+    key = _secret_value(settings.model_key)
     return LanguageModel(
         name,
         settings.model_url,
@@ -183,14 +191,17 @@ def _language_model(name: str | None, settings: Settings) -> LanguageModel | Non
     )
 
 
-def _revealed(secret: SecretStr | None) -> str | None:
+def _secret_value(secret: SecretStr | None) -> str | None:
     return secret.get_secret_value() if secret else None
 
 
-async def _check_pairing(blobs: FolderBlobs) -> None:
-    """With the rows elsewhere, a command that is run from the wrong directory would find no files."""
-    filled = await Document.filter(blob__isnull=False).distinct().values_list("corpus_id")
-    if filled and not blobs.holds_any(corpus_id for (corpus_id,) in filled):
+async def _check_blobs_match_database(blobs: FolderBlobs) -> None:
+    """Raise `Unavailable` if the database lists files and the blob folder has none of its corpora.
+
+    This catches a command that has the right database URL but is run from the wrong directory.
+    """
+    with_files = await Document.filter(blob__isnull=False).distinct().values_list("corpus_id")
+    if with_files and not blobs.holds_any(corpus_id for (corpus_id,) in with_files):
         raise Unavailable(
             f"This database's files are not in {blobs.root}. Set LEADLINE_DATA_DIR or LEADLINE_BLOB_URL."
         )
@@ -200,7 +211,7 @@ async def _check_pairing(blobs: FolderBlobs) -> None:
 async def working(
     services: Services, settings: Settings, queues: Collection[Queue] = tuple(Queue)
 ) -> AsyncIterator["Worker"]:
-    """Runs the actors in this process for the length of the block."""
+    """Run a worker in this process for the duration of the block."""
     from actors.steps import new_worker
 
     if services.ocr is OcrName.DOCTR and not find_spec("doctr"):
@@ -213,8 +224,11 @@ async def working(
 
 
 @asynccontextmanager
-async def working_in_foreground(services: Services, settings: Settings) -> AsyncIterator[None]:
-    """The same, while somebody waits at a terminal: a full disk ends the block, where a server would wait."""
+async def foreground_worker(services: Services, settings: Settings) -> AsyncIterator[None]:
+    """Run a worker for the duration of the block, for a command that somebody is waiting on.
+
+    A full or read-only disk ends the block with `Unavailable`, whereas a server's worker would wait.
+    """
     task = asyncio.current_task()
     outages = Outages(stops=task)
     try:

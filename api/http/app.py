@@ -1,4 +1,4 @@
-"""The Starlette application: its routes, and the order of what wraps them."""
+"""Builds the Starlette application: its routes, middleware and error responses."""
 
 from functools import partial
 
@@ -16,17 +16,17 @@ from actors.audit import url_names
 from actors.runtime.pool.processes import Crashed
 from actors.runtime.services import Services
 from api.http import console, files, monitoring
-from api.http.auth import TRACE_HEADER, SignedIn, Traced, failure, origin_pattern
-from api.http.endpoint import Endpoint
+from api.http.auth import TRACE_HEADER, AuthMiddleware, TraceMiddleware, error_response, origin_pattern
+from api.http.endpoint import GraphQLEndpoint
 from api.http.links import SignedLinks
-from api.http.rate import WithinRate, quotas_of
+from api.http.rate import RateLimitMiddleware, quotas_of
 from api.settings import Settings
 from domain.errors import BadInput, ErrorCode, Refusal, Unavailable
 from graphql_schema.core.context import Context
 from graphql_schema.core.errors import explain
 from storage.database import OUTAGES
 
-_STATUS = {
+_HTTP_STATUSES = {
     ErrorCode.INVALID: 400,
     ErrorCode.FORBIDDEN: 403,
     ErrorCode.NOT_FOUND: 404,
@@ -37,33 +37,34 @@ log = structlog.get_logger()
 
 
 async def create_app(services: Services, settings: Settings) -> Starlette:
+    """Build the ASGI application, after a server's start-up housekeeping in the database."""
     await tokens.record_admin_token(services, settings.admin_secret)
     await url_names.remove_keys_from_names(services)
     links = await SignedLinks.open(services, settings)
     origins = origin_pattern(settings.cors_origins)
     quotas = quotas_of(settings)
-    endpoint = Endpoint(
+    endpoint = GraphQLEndpoint(
         lambda session: Context(services, session, links.given_to(session), quotas),
         origins,
         services.largest_file,
     )
-    signed_in = [
-        Middleware(SignedIn, settings.admin_secret),
-        Middleware(WithinRate, quotas),
+    authenticated = [
+        Middleware(AuthMiddleware, settings.admin_secret),
+        Middleware(RateLimitMiddleware, quotas),
     ]
     return Starlette(
         routes=[
             *console.routes(),
-            Route("/healthz", monitoring.alive),
-            Route("/readyz", partial(monitoring.ready, services), middleware=signed_in),
-            Route("/metrics", partial(monitoring.metrics, services), middleware=signed_in),
-            Route("/files/{ticket}", files.Download(services, links), methods=["GET"]),
-            Route("/upload", partial(files.upload, services), methods=["POST"], middleware=signed_in),
-            Route("/graphql", endpoint, methods=["GET", "POST"], middleware=signed_in),
-            WebSocketRoute("/graphql", endpoint, middleware=signed_in),
+            Route("/healthz", monitoring.liveness),
+            Route("/readyz", partial(monitoring.readiness, services), middleware=authenticated),
+            Route("/metrics", partial(monitoring.metrics, services), middleware=authenticated),
+            Route("/files/{ticket}", files.DownloadEndpoint(services, links), methods=["GET"]),
+            Route("/upload", partial(files.upload, services), methods=["POST"], middleware=authenticated),
+            Route("/graphql", endpoint, methods=["GET", "POST"], middleware=authenticated),
+            WebSocketRoute("/graphql", endpoint, middleware=authenticated),
         ],
         middleware=[
-            Middleware(Traced),
+            Middleware(TraceMiddleware),
             Middleware(
                 CORSMiddleware,
                 allow_origin_regex=origins,
@@ -73,20 +74,22 @@ async def create_app(services: Services, settings: Settings) -> Starlette:
             ),
         ],
         exception_handlers=dict.fromkeys(
-            (HTTPException, BadInput, Refusal, Unavailable, Crashed, ClientDisconnect, *OUTAGES), _failed
+            (HTTPException, BadInput, Refusal, Unavailable, Crashed, ClientDisconnect, *OUTAGES),
+            _handle_error,
         ),
     )
 
 
-async def _failed(request: Request, error: Exception) -> Response:
+async def _handle_error(request: Request, error: Exception) -> Response:
+    """Turn an expected exception into a JSON error response with the matching HTTP status."""
     if isinstance(error, ClientDisconnect):
         return Response(status_code=400)
     if isinstance(error, HTTPException):
         code = ErrorCode.NOT_FOUND if error.status_code == 404 else ErrorCode.INVALID
-        return failure(error.status_code, code, error.detail)
+        return error_response(error.status_code, code, error.detail)
     if isinstance(error, BadInput):
-        return failure(404, ErrorCode.NOT_FOUND, str(error))
+        return error_response(404, ErrorCode.NOT_FOUND, str(error))
     if isinstance(error, Refusal):
-        return failure(_STATUS[error.code], error.code, error.message)
+        return error_response(_HTTP_STATUSES[error.code], error.code, error.message)
     log.warning("request failed", cause=str(error))
-    return failure(503, *explain(error))
+    return error_response(503, *explain(error))

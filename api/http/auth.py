@@ -1,4 +1,4 @@
-"""The gate that every request passes: it gets a trace id, shows its token, and is put behind the wall."""
+"""Middleware that gives each request a trace id, checks its token, and limits it to that token's corpora."""
 
 import re
 from collections.abc import Sequence
@@ -19,14 +19,17 @@ _USABLE_TRACE_ID = re.compile(r"[\w.-]{1,64}", re.ASCII)
 _TRACEPARENT = re.compile(r"00-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}")
 
 
-def failure(status: int, code: str, message: str) -> JSONResponse:
-    """In the shape of a GraphQL response, so that clients read every error one way."""
+def error_response(status: int, code: str, message: str) -> JSONResponse:
+    """Return an HTTP error shaped like a GraphQL response, so that clients parse all errors alike."""
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
     return JSONResponse({"errors": [{"message": message, "extensions": {"code": code}}]}, status, headers)
 
 
 def origin_pattern(origins: Sequence[str]) -> str:
-    """`*` alone admits every origin, and `:*` at the end of one admits any port."""
+    """Return a regular expression that matches the allowed CORS origins.
+
+    `*` alone matches every origin, and `:*` at the end of an origin matches any port.
+    """
     patterns = [
         ".*" if origin == "*" else re.escape(origin.removesuffix(":*")) + r"(:\d+)?" * origin.endswith(":*")
         for origin in origins
@@ -34,7 +37,9 @@ def origin_pattern(origins: Sequence[str]) -> str:
     return "|".join(patterns) or "(?!)"
 
 
-class Traced:
+class TraceMiddleware:
+    """Middleware that binds a trace id, the client's or a new one, to a request's logs and its response."""
+
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
@@ -53,8 +58,12 @@ class Traced:
             await self._app(scope, receive, send_traced)
 
 
-class SignedIn:
-    """Turns an HTTP request away before its body is read. A WebSocket may name its token once it is open."""
+class AuthMiddleware:
+    """Middleware that checks the bearer token, and runs the request behind the wall as that token.
+
+    An HTTP request without a valid token is rejected before its body is read. A WebSocket is let through,
+    because it may send its token after connecting.
+    """
 
     def __init__(self, app: ASGIApp, admin_token: str | None) -> None:
         self._app = app
@@ -64,12 +73,12 @@ class SignedIn:
         session = scope["auth"] = Session(self._admin_token)
         authorization = Headers(scope=scope).get("Authorization")
         try:
-            is_known = authorization and await session.sign_in(authorization)
+            is_signed_in = authorization and await session.sign_in(authorization)
         except Exception as error:
             if not is_outage(error):
                 raise
             problem = "The database is down, so the token cannot be checked."
-            await failure(503, "UNAVAILABLE", problem)(scope, receive, send)
+            await error_response(503, "UNAVAILABLE", problem)(scope, receive, send)
             return
 
         async def send_uncached(message: Message) -> None:
@@ -77,7 +86,7 @@ class SignedIn:
                 MutableHeaders(scope=message).setdefault("Cache-Control", "no-store")
             await send(message)
 
-        if is_known or scope["type"] == "websocket":
+        if is_signed_in or scope["type"] == "websocket":
             with wall.seen_by(session):
                 await self._app(scope, receive, send_uncached)
         else:
@@ -86,4 +95,4 @@ class SignedIn:
                 if authorization
                 else "Send `Authorization: Bearer <token>`."
             )
-            await failure(401, "UNAUTHENTICATED", problem)(scope, receive, send)
+            await error_response(401, "UNAUTHENTICATED", problem)(scope, receive, send)

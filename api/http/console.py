@@ -1,4 +1,4 @@
-"""Serves the console, which the package's build compiles. Its files hold no data, and so need no token."""
+"""Serves the web console, which the package's build compiles. Its files hold no data, so need no token."""
 
 from pathlib import Path
 
@@ -9,7 +9,8 @@ from starlette.staticfiles import StaticFiles
 
 STATIC = Path(__file__).parents[1] / "static"
 
-# No script but our own files can run, so a document's text cannot become one. Libraries set styles inline.
+# Only the console's own script files may run, so a document's text can never be executed. Inline styles are
+# allowed because the UI libraries use them.
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; "
     "img-src 'self' data:; font-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'self'; "
@@ -21,9 +22,9 @@ _HEADERS = {
 
 
 def routes() -> list[BaseRoute]:
-    """Every view's URL gives the one page."""
+    """Return the console's routes. Every view's URL serves the same single-page application."""
     assets = StaticFiles(directory=STATIC / "console" / "assets", check_dir=False)
-    pages = [Route(path, _page) for path in ("/", "/access", "/c/{view:path}")]
+    pages = [Route(path, _serve_page) for path in ("/", "/access", "/c/{view:path}")]
     return [*pages, Mount("/assets", assets)] if _is_built() else [*pages]
 
 
@@ -31,7 +32,8 @@ def _is_built() -> bool:
     return (STATIC / "console" / "index.html").is_file()
 
 
-async def _page(request: Request) -> Response:
+async def _serve_page(request: Request) -> Response:
+    """Serve the console's HTML page or, if the console was not built, a page that says how to build it."""
     return FileResponse(
         STATIC / ("console/index.html" if _is_built() else "no-console.html"), headers=_HEADERS
     )

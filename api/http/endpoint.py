@@ -1,4 +1,4 @@
-"""`/graphql`, over HTTP, server-sent events and WebSocket."""
+"""Serves `/graphql` over HTTP, server-sent events and WebSocket."""
 
 import re
 from collections.abc import Callable
@@ -22,25 +22,29 @@ from domain.errors import ErrorCode, Refusal
 from graphql_schema.core.context import Context
 from graphql_schema.schema import schema
 
-LARGEST_OPERATION = MEGABYTE
-MOST_SUBSCRIPTIONS = 100
-# Files are spooled to disk before a resolver sees them. This much lets a usual upload get its typed refusal.
-TO_BE_REFUSED = 32 * MEGABYTE
+MAX_OPERATION_BYTES = MEGABYTE
+MAX_SUBSCRIPTIONS = 100
+# Uploads are spooled to disk before a resolver can refuse them, so a token that may not ingest gets a low
+# limit. It is high enough that a typical upload gets a typed GraphQL error rather than HTTP 413.
+MAX_NON_MANAGER_UPLOAD_BYTES = 32 * MEGABYTE
 
 
-class Endpoint(GraphQL[Context, None]):
-    def __init__(self, new_context: Callable[[Session], Context], origins: str, largest_file: int) -> None:
+class GraphQLEndpoint(GraphQL[Context, None]):
+    """Strawberry's ASGI application, with limits on body size, JSON errors and WebSocket sign-in."""
+
+    def __init__(self, new_context: Callable[[Session], Context], origins: str, max_file_bytes: int) -> None:
         super().__init__(
             schema,
-            graphql_ide=None,  # This one would load from another host. The console has its own.
+            # Strawberry's GraphiQL loads scripts from another host. The console bundles its own.
+            graphql_ide=None,
             subscription_protocols=(GRAPHQL_TRANSPORT_WS_PROTOCOL, GRAPHQL_SSE_PROTOCOL),
-            max_subscriptions_per_connection=MOST_SUBSCRIPTIONS,
-            # Safe from forged forms: every request needs an Authorization header, and no cookie counts.
+            max_subscriptions_per_connection=MAX_SUBSCRIPTIONS,
+            # Safe from CSRF: every request needs an Authorization header, and cookies are ignored.
             multipart_uploads_enabled=True,
         )
         self._new_context = new_context
         self._origins = re.compile(origins)
-        self._largest_batch = LARGEST_BATCH * (largest_file + MEGABYTE)
+        self._max_batch_bytes = LARGEST_BATCH * (max_file_bytes + MEGABYTE)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         # urql accepts JSON first and a stream last. Strawberry would stream, in a form that urql cannot read.
@@ -49,7 +53,8 @@ class Endpoint(GraphQL[Context, None]):
         has_files = Headers(scope=scope).get("Content-Type", "").startswith("multipart/form-data")
         principal: Principal = scope["auth"].principal
         may_ingest = principal.admin or Role.MANAGER in principal.roles.values()
-        limit = (self._largest_batch if may_ingest else TO_BE_REFUSED) if has_files else LARGEST_OPERATION
+        upload_limit = self._max_batch_bytes if may_ingest else MAX_NON_MANAGER_UPLOAD_BYTES
+        limit = upload_limit if has_files else MAX_OPERATION_BYTES
         await RequestBodyLimitMiddleware(super().__call__, limit)(scope, receive, send)
 
     async def parse_http_body(self, request: Any) -> GraphQLRequestData | list[GraphQLRequestData]:
@@ -60,7 +65,7 @@ class Endpoint(GraphQL[Context, None]):
             raise Refusal(ErrorCode.INVALID, problem) from error
 
     async def run(self, request: Any, context: Any = UNSET, root_value: Any = UNSET) -> Any:
-        """Strawberry would answer in plain text."""
+        """Handle a request, turning Strawberry's plain-text errors into refusals, which are sent as JSON."""
         try:
             return await super().run(request, context, root_value)
         except HTTPException as error:
@@ -71,6 +76,7 @@ class Endpoint(GraphQL[Context, None]):
         return self._new_context(request.auth)
 
     async def on_ws_connect(self, context: Context) -> UnsetType | None:
+        """Reject a WebSocket that has no valid token, in its connection parameters or its HTTP header."""
         params = {name.lower(): value for name, value in (context.connection_params or {}).items()}
         authorization = params.get("authorization")
         session = context.session

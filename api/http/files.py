@@ -1,4 +1,4 @@
-"""Files in and out over plain HTTP: the streaming upload, and downloads by signed URL."""
+"""The HTTP routes that transfer files: the streaming upload, and downloads by signed URL."""
 
 from collections.abc import AsyncIterator
 from urllib.parse import quote
@@ -24,9 +24,9 @@ from storage.database import wall
 from storage.models import Chart, Comparison, Document, JobFile, Page, TextBlock
 
 _HEADERS = {
-    # A copy in the browser's cache would outlast the access, and stay on its disk.
+    # A cached copy would stay on the browser's disk after access is withdrawn.
     "Cache-Control": "no-store",
-    # A stored file is a stranger's: no browser may run it as a page of this origin.
+    # Stored files are untrusted, so no browser may run one as a page of this origin.
     "X-Content-Type-Options": "nosniff",
     "Content-Security-Policy": "sandbox",
     "Referrer-Policy": "no-referrer",
@@ -39,16 +39,19 @@ _OFFICE_TYPES = {
 log = structlog.get_logger()
 
 
-def _attachment(filename: str) -> dict[str, str]:
+def _attachment_header(filename: str) -> dict[str, str]:
     return {"Content-Disposition": f"attachment; filename*=utf-8''{quote(filename, safe='')}"}
 
 
-class _InPieces(FileResponse):
+class _ChunkedFileResponse(FileResponse):
+    """A file response that is sent in chunks. `DownloadEndpoint` checks access again between them."""
+
     chunk_size = 256 * 1024
-    """The access is checked before each piece is sent."""
 
 
-class Download:
+class DownloadEndpoint:
+    """The ASGI application that serves a signed URL's file, and stops if access is withdrawn part-way."""
+
     def __init__(self, services: Services, links: SignedLinks) -> None:
         self._services = services
         self._links = links
@@ -57,8 +60,8 @@ class Download:
         ticket, sent = scope["path_params"]["ticket"], 0
 
         async def send_while_allowed(message: Message) -> None:
-            # Drawing or exporting takes time, and a slow client takes more. The first piece of the body
-            # follows the headers at once, and needs no check of its own.
+            # Access may be withdrawn during rendering or a slow download, so check before each message. The
+            # body's first chunk follows the headers at once, and needs no check of its own.
             nonlocal sent
             if sent != 1:
                 await self._links.owner_of(ticket)
@@ -70,14 +73,15 @@ class Download:
         except Refusal as refusal:
             if not sent:
                 raise
-            # The server now closes the connection, and the client sees that the file is short.
+            # Returning makes the server close the connection, so the client sees that the file is incomplete.
             log.warning("a download was cut off", cause=refusal.message)
 
     async def _serve(self, owner: FileOwner, scope: Scope, receive: Receive, send: Send) -> None:
+        """Send an entity's file: a chart's export, a picture that is rendered on demand, or a stored blob."""
         if isinstance(owner, Chart):
-            return await (await self._exported(owner, Request(scope)))(scope, receive, send)
+            return await (await self._export_chart(owner, Request(scope)))(scope, receive, send)
         if isinstance(owner, Page | Comparison) or (isinstance(owner, TextBlock) and owner.place.page):
-            response = Response(await self._drawn(owner), headers=_HEADERS, media_type="image/png")
+            response = Response(await self._render_picture(owner), headers=_HEADERS, media_type="image/png")
             return await response(scope, receive, send)
         if owner.blob is None:
             raise Refusal(ErrorCode.NOT_FOUND, "There is no file behind this link.")
@@ -86,21 +90,24 @@ class Download:
             media_type = (
                 "application/pdf" if owner.content_type is ContentType.PDF else "application/octet-stream"
             )
-            headers = headers | _attachment(owner.filename)
+            headers = headers | _attachment_header(owner.filename)
         async with self._services.blobs.local(owner.corpus_id, owner.blob) as path:
-            return await _InPieces(path, headers=headers, media_type=media_type)(scope, receive, send)
+            return await _ChunkedFileResponse(path, headers=headers, media_type=media_type)(
+                scope, receive, send
+            )
 
-    async def _exported(self, chart: Chart, request: Request) -> Response:
-        form = request.query_params.get("format", "docx").upper()
-        if form not in _OFFICE_TYPES:
+    async def _export_chart(self, chart: Chart, request: Request) -> Response:
+        file_format = request.query_params.get("format", "docx").upper()
+        if file_format not in _OFFICE_TYPES:
             raise Refusal(ErrorCode.INVALID, "`format` must be docx or xlsx.")
         with wall.lifted():
             name = (await export.name_of(chart)).replace("/", "-")
-            content = await export.export(self._services, chart, ChartFormat(form))
-        headers = _HEADERS | _attachment(f"{name[:150]}.{form.lower()}")
-        return Response(content, headers=headers, media_type=_OFFICE_TYPES[form])
+            content = await export.export(self._services, chart, ChartFormat(file_format))
+        headers = _HEADERS | _attachment_header(f"{name[:150]}.{file_format.lower()}")
+        return Response(content, headers=headers, media_type=_OFFICE_TYPES[file_format])
 
-    async def _drawn(self, owner: Page | TextBlock | Comparison) -> bytes:
+    async def _render_picture(self, owner: Page | TextBlock | Comparison) -> bytes:
+        """Render a page, a formula or a comparison's overlay as a PNG."""
         with wall.lifted():
             if isinstance(owner, Comparison):
                 return await verification.overlay(self._services, owner)
@@ -110,7 +117,10 @@ class Download:
 
 
 async def upload(services: Services, request: Request) -> Response:
-    """The body is the file. It goes to disk as it arrives, and never sits in memory."""
+    """Ingest the request's body as one file, and answer 202 with the ids of the job and the document.
+
+    The body is streamed to disk, and is never held in memory.
+    """
     query = request.query_params
     if not query.get("filename"):
         raise Refusal(ErrorCode.INVALID, "Name the file: /upload?filename=example.pdf")

@@ -1,4 +1,7 @@
-"""The routes that monitors call. Metrics come from the database, so any server tells of all workers."""
+"""The routes for health checks and Prometheus metrics.
+
+Metrics are read from the database, so any one server reports on all workers.
+"""
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -19,12 +22,16 @@ from storage.models import Corpus, Document, Image, Reprocessing, Task, Work, Wo
 from storage.queries.counting import counts
 
 
-async def alive(request: Request) -> Response:
+async def liveness(request: Request) -> Response:
+    """Answer `/healthz` with 200, which shows only that the process is serving."""
     return JSONResponse({"status": "ok"})
 
 
-async def ready(services: Services, request: Request) -> Response:
-    """A cause may name a host, so only an ADMIN is told it."""
+async def readiness(services: Services, request: Request) -> Response:
+    """Answer `/readyz` with 200, or with 503 and the names of the services that are down.
+
+    Only an ADMIN is told the causes, since a cause may name a host.
+    """
     down = {name: cause for name, cause in (await health.troubles(services)).items() if cause}
     causes = {"causes": down} if request.auth.principal.admin else {}
     return JSONResponse(
@@ -33,21 +40,24 @@ async def ready(services: Services, request: Request) -> Response:
 
 
 async def metrics(services: Services, request: Request) -> Response:
+    """Answer `/metrics` with the queues, workers, entity states and LLM spending, for an ADMIN only."""
     if not request.auth.principal.admin:
         raise Refusal(ErrorCode.FORBIDDEN, "The metrics span all corpora, and so need ADMIN.")
     now = services.ledger.clock()
     families = [
-        *await _queues(now),
-        *_workers(await heartbeat.alive(now)),
-        await _states(),
-        *_spend(await Corpus.all()),
+        *await _queue_metrics(now),
+        *_worker_metrics(await heartbeat.alive(now)),
+        await _state_metric(),
+        *_spend_metrics(await Corpus.all()),
     ]
     registry = CollectorRegistry(auto_describe=False)
-    registry.register(_Collected(families))
+    registry.register(_StaticCollector(families))
     return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
 
 
-class _Collected(Collector):
+class _StaticCollector(Collector):
+    """A Prometheus collector of metrics that were gathered beforehand, since `collect` cannot await."""
+
     def __init__(self, families: Iterable[Metric]) -> None:
         self._families = families
 
@@ -55,13 +65,13 @@ class _Collected(Collector):
         return self._families
 
 
-async def _queues(now: datetime) -> list[Metric]:
-    depth = GaugeMetricFamily("leadline_queue_depth", "Work rows.", labels=("queue", "status"))
+async def _queue_metrics(now: datetime) -> list[Metric]:
+    depth = GaugeMetricFamily("leadline_queue_depth", "Steps in the queue.", labels=("queue", "status"))
     found = {(queue, status): total for queue, status, total in await counts(Work.all(), "queue", "status")}
     for labels in product(Queue, WorkStatus):
         depth.add_metric(labels, found.get(labels, 0))
     delay = GaugeMetricFamily(
-        "leadline_queue_delay_seconds", "How long its oldest row has been due.", labels=["queue"]
+        "leadline_queue_delay_seconds", "How long the queue's oldest step has been due.", labels=["queue"]
     )
     due = Work.filter(due_at__lte=now).annotate(since=Min("due_at")).group_by("queue")
     oldest = dict(await due.values_list("queue", "since"))
@@ -70,7 +80,7 @@ async def _queues(now: datetime) -> list[Metric]:
     return [depth, delay]
 
 
-def _workers(workers: list[WorkerRecord]) -> Iterator[Metric]:
+def _worker_metrics(workers: list[WorkerRecord]) -> Iterator[Metric]:
     serving = GaugeMetricFamily("leadline_workers", "Live workers that take this queue.", labels=["queue"])
     for queue in Queue:
         serving.add_metric([queue], sum(queue in each.queues and not each.draining for each in workers))
@@ -84,7 +94,7 @@ def _workers(workers: list[WorkerRecord]) -> Iterator[Metric]:
     yield times
 
 
-async def _states() -> Metric:
+async def _state_metric() -> Metric:
     family = GaugeMetricFamily("leadline_entities", "Entities in each state.", labels=("kind", "state"))
     for rows in (Document.all(), Image.filter(archived=False), Task.all(), Reprocessing.all()):
         found = dict(await counts(rows, "state"))
@@ -93,7 +103,7 @@ async def _states() -> Metric:
     return family
 
 
-def _spend(corpora: list[Corpus]) -> Iterator[Metric]:
+def _spend_metrics(corpora: list[Corpus]) -> Iterator[Metric]:
     for unit in ("usd", "tokens"):
         family = CounterMetricFamily(
             f"leadline_model_spend_{unit}", "Spent on language models.", labels=["corpus"]

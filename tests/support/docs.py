@@ -1,4 +1,4 @@
-"""Reads the examples out of the docs."""
+"""Extracts the GraphQL examples from the docs, so that tests can run them."""
 
 import re
 from pathlib import Path
@@ -7,6 +7,6 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 
 def operations(page):
-    """By name."""
+    """Return the GraphQL operations in a page of the docs, keyed by operation name."""
     blocks = re.findall(r"```graphql\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
     return {re.match(r"\w+ (\w+)", block)[1]: block for block in blocks}

@@ -2,7 +2,7 @@
 
     python -m tests.support.dying SIGNAL N PATTERN ARGUMENTS...
 
-Only writes whose description matches the pattern count. At its exit, it prints how many it made.
+A write counts only if its audit event or SQL statement matches PATTERN. On exit, the count is printed.
 """
 
 import atexit
@@ -20,7 +20,7 @@ FILE_EVENTS = {"open", "os.link", "os.mkdir", "os.remove", "os.rename", "os.rmdi
 def main(name, nth, pattern, *arguments):
     numbers, folder = count(1), os.getcwd()  # noqa: PTH109
 
-    def before(write):
+    def before_write(write):
         if re.search(pattern, write) and next(numbers) == int(nth):
             os.kill(os.getpid(), signal.Signals[name])
 
@@ -30,13 +30,13 @@ def main(name, nth, pattern, *arguments):
             and folder in str(values)
             and not re.search(r"(queue|write)\.lock", str(values))
         ):
-            before(f"{event} {values}")
+            before_write(f"{event} {values}")
 
     class OnStatement(logging.Handler):
         def emit(self, record):
             statement = record.args[0] if record.msg == "%s: %s" else record.msg
             if re.match(r"\s*(INSERT|UPDATE|DELETE|CREATE|ALTER|VACUUM|PRAGMA)", str(statement)):
-                before(statement)
+                before_write(statement)
 
     statements = logging.getLogger("tortoise.db_client")
     statements.setLevel(logging.DEBUG)

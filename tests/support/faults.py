@@ -1,4 +1,4 @@
-"""Trouble at the edges: subprocesses that fail, and a broker that cannot be trusted."""
+"""Test doubles that inject faults into the embedding model, the CPU pool and the message broker."""
 
 import random
 
@@ -8,12 +8,17 @@ from engines.embedding import LocalEmbedder
 
 
 class BrokenModel(LocalEmbedder):
+    """A local embedding model that claims to be downloaded, so that the failure comes when it is loaded."""
+
     def is_present(self):
         return True
 
 
 class Meddling:
-    """A CPU pool in which calls to one engine function go through `instead(run, *arguments)`."""
+    """A CPU pool that counts the calls to one engine function, and redirects them.
+
+    Each goes to `instead(run, *arguments)`, where `run` is the real pool's method.
+    """
 
     def __init__(self, pool, function, instead):
         self.slots, self.calls = pool.slots, 0
@@ -27,22 +32,22 @@ class Meddling:
 
 
 class UnreliableBroker(StubBroker):
-    """Drops some messages, doubles some, and delivers some again long after."""
+    """A broker that drops some messages, duplicates some, and redelivers old ones at random."""
 
     def __init__(self, seed):
         super().__init__(middleware=[])
-        self._chance, self._sent = random.Random(seed), []
+        self._random, self._sent = random.Random(seed), []
         self.dropped = self.doubled = 0
 
     def enqueue(self, message, *, delay=None):
         self._sent.append(message)
-        luck = self._chance.random()
-        if luck < 0.15:
+        roll = self._random.random()
+        if roll < 0.15:
             self.dropped += 1
         else:
             super().enqueue(message)
-        if luck > 0.6:
+        if roll > 0.6:
             self.doubled += 1
             super().enqueue(message)
-            super().enqueue(self._chance.choice(self._sent))
+            super().enqueue(self._random.choice(self._sent))
         return message

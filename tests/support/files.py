@@ -1,4 +1,4 @@
-"""Small documents, made on the spot."""
+"""Generates small documents and pictures for tests, and searches files for leftover text."""
 
 import base64
 import io
@@ -12,6 +12,7 @@ EXAMPLES = Path(__file__).parents[2] / "examples" / "files"
 
 
 def prose(topic, paragraphs=1):
+    """Return the bytes of a text about `topic`, with eight numbered sentences in each paragraph."""
     sentences = (
         f"The {topic} of part {number} is held by a spring and turns on a pin." for number in range(10**6)
     )
@@ -19,14 +20,14 @@ def prose(topic, paragraphs=1):
 
 
 def drawing(seed, changed=0):
-    """Drawings of one seed look alike, and are identical if `changed` is too."""
-    chance = random.Random(seed)
+    """Return a PNG of random shapes. The same `seed` with another `changed` gives a near-duplicate."""
+    rng = random.Random(seed)
     picture = Image.new("L", (320, 240), 255)
     pen = ImageDraw.Draw(picture)
     pen.rectangle((5, 5, 314, 234), outline=0, width=2)
     for _ in range(9):
-        x, y = chance.randrange(10, 240), chance.randrange(10, 170)
-        pen.ellipse((x, y, x + chance.randrange(20, 70), y + chance.randrange(20, 60)), fill=0)
+        x, y = rng.randrange(10, 240), rng.randrange(10, 170)
+        pen.ellipse((x, y, x + rng.randrange(20, 70), y + rng.randrange(20, 60)), fill=0)
     if changed:
         pen.rectangle((290, 12 * changed, 298, 12 * changed + 8), fill=0)
     return png(picture)
@@ -39,6 +40,7 @@ def png(picture):
 
 
 def web_page(topic, *pictures, caption=None):
+    """Return an HTML page with a paragraph about `topic` and the pictures embedded as figures."""
     figures = "".join(
         f'<figure><img src="data:image/png;base64,{base64.b64encode(picture).decode()}">'
         f"{f'<figcaption>{caption}</figcaption>' if caption else ''}</figure>"
@@ -48,7 +50,7 @@ def web_page(topic, *pictures, caption=None):
 
 
 def pdf(*topics, sentences=24, stamp=None, **save_options):
-    """A page for each topic."""
+    """Return a PDF with one page of text for each topic, and any `stamp` at the foot of each page."""
     with pymupdf.open() as document:
         for topic in topics:
             text = "pin.".join(prose(topic, 3).decode().split("pin.")[:sentences]) + "pin."
@@ -59,6 +61,7 @@ def pdf(*topics, sentences=24, stamp=None, **save_options):
 
 
 def holding(folder, word):
+    """Return the names of the files under a folder that contain `word`, given as lowercase bytes."""
     return [
         path.name for path in Path(folder).rglob("*") if path.is_file() and word in path.read_bytes().lower()
     ]

@@ -1,4 +1,4 @@
-"""A model that knows how to analyse sentences of one pattern, and ways to look at what came of that."""
+"""Scripted LLM replies for knowledge-graph tests, and queries that fetch the resulting graph."""
 
 import json
 import re
@@ -21,13 +21,14 @@ PHASES = """query($id: ID!) { document(id: $id) { sentences { nodes { analysis {
 
 
 def asked(request):
-    """The phase, or "scorer", and the data."""
+    """Return what an LLM request asks for (a phase's name, or "scorer") and the data that it sends."""
     schema = request["response_format"]["json_schema"]["name"]
     names = {"Entities": "entities", "Kriyas": "kriya", "Roles": "karaka", "Score": "scorer"}
     return names.get(schema, schema), json.loads(request["messages"][1]["content"][0]["text"])
 
 
 def faithful(request):
+    """Return the correct reply to an LLM request about a sentence that has the form of `SENTENCE`."""
     phase, data = asked(request)
     found = _PATTERN.fullmatch(data["sentence"]).groupdict()
     parts = {name: text for name, text in found.items() if name.isupper() and text}
@@ -50,11 +51,12 @@ def faithful(request):
 
 
 def entities(*texts):
+    """Return a reply to the entities phase that lists these texts."""
     return {"entities": [{"text": text} for text in texts]}
 
 
 async def mutate(leadline, mutation, entity, **arguments):
-    """Further arguments are given as GraphQL literals."""
+    """Run a graph mutation on an entity, and return the payload. `arguments` are GraphQL literals."""
     literals = "".join(f", {name}: {value}" for name, value in arguments.items())
     return (await leadline.ask(f'mutation {{ {mutation}(id: "{entity["id"]}"{literals}) {{ {PAYLOAD} }} }}'))[
         mutation
@@ -62,4 +64,5 @@ async def mutate(leadline, mutation, entity, **arguments):
 
 
 async def sentences_of(leadline, document, query=GRAPH):
+    """Return a document's sentences, with the fields that `query` selects."""
     return (await leadline.ask(query, id=document["id"]))["document"]["sentences"]["nodes"]

@@ -1,6 +1,7 @@
-"""Calls models in a fresh process that can reach one loopback port, and nothing else.
+"""A script that calls LLMs from a fresh process whose network access is limited to one loopback port.
 
-It reads the port and the calls as JSON, and prints what came of each call and what the guard refused.
+It reads the port and the calls as JSON from standard input. It prints each call's result, with the
+connections that were blocked during it.
 """
 
 import asyncio
@@ -8,17 +9,20 @@ import json
 import socket
 import sys
 
-LOOK_UPS = ("socket.getaddrinfo", "socket.gethostbyname", "socket.gethostbyaddr", "socket.getnameinfo")
-OPENINGS = ("socket.connect", "socket.sendto", "socket.sendmsg")
+LOOKUP_EVENTS = ("socket.getaddrinfo", "socket.gethostbyname", "socket.gethostbyaddr", "socket.getnameinfo")
+CONNECT_EVENTS = ("socket.connect", "socket.sendto", "socket.sendmsg")
 
 
-def guard(port, refused):
-    """Python raises an audit event before it acts, so what is refused here never happens."""
+def install_network_guard(port, refused):
+    """Block every lookup and connection except to the loopback `port`, appending each target to `refused`.
+
+    Python raises an audit event before the system call, so a blocked connection is never attempted.
+    """
 
     def hook(event, details):
-        if event in LOOK_UPS and details[0] not in ("127.0.0.1", b"127.0.0.1"):
+        if event in LOOKUP_EVENTS and details[0] not in ("127.0.0.1", b"127.0.0.1"):
             target = details[0]
-        elif event in OPENINGS and details[1] not in (None, ("127.0.0.1", port)):
+        elif event in CONNECT_EVENTS and details[1] not in (None, ("127.0.0.1", port)):
             target = details[1]
         else:
             return
@@ -28,7 +32,11 @@ def guard(port, refused):
     sys.addaudithook(hook)
 
 
-async def outcome(name, url, embeds=False, without=None):
+async def call_model(name, url, embeds=False, without=None):
+    """Make one completion or embedding call, and return its result or its error as a dictionary.
+
+    `without` names a module to make unimportable first.
+    """
     from domain.figures.descriptions import Structure
     from engines.llm import LanguageModel
     from engines.remote_embedding import RemoteEmbedder
@@ -47,16 +55,16 @@ async def outcome(name, url, embeds=False, without=None):
 
 
 async def main():
-    asked, refused, results = json.load(sys.stdin), [], {}
-    guard(asked["port"], refused)
+    request, refused, results = json.load(sys.stdin), [], {}
+    install_network_guard(request["port"], refused)
     with socket.socket() as stray:
         try:
-            stray.connect(("127.0.0.1", asked["other_port"]))
+            stray.connect(("127.0.0.1", request["other_port"]))
         except OSError:
             results["guard"] = {"refused": [refused.pop()]}
     assert "guard" in results, "no model is called unless the guard works"
-    for label, call in asked["calls"].items():
-        results[label] = await outcome(**call)
+    for label, call in request["calls"].items():
+        results[label] = await call_model(**call)
         await asyncio.sleep(0.05)  # LiteLLM works out costs in the background.
         results[label]["refused"], refused[:] = list(refused), []
     json.dump(results, sys.stdout)

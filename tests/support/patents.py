@@ -1,7 +1,8 @@
-"""A short invented patent, as text."""
+"""Builds a short invented patent as a text file."""
 
 
 def patent(number, year, part="seal", more=""):
+    """Return the patent's bytes. `part` names one claimed part, and `more` is appended after claim 2."""
     return f"""(12) United States Patent
 
 (10) Patent No.: US 99,000,10{number} B2

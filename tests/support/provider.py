@@ -1,4 +1,4 @@
-"""An OpenAI-compatible server on loopback, which answers from a script."""
+"""A fake OpenAI-compatible server on loopback, which answers from a script."""
 
 import asyncio
 import json
@@ -20,18 +20,21 @@ STRUCTURE = {
     "words": [],
     "confidence": 0.9,
 }
+"""The default reply: a valid description of a figure."""
 SILENCE = object()
+"""The script entry that leaves a request unanswered until the client disconnects."""
 
 
 class CutOff(str):
-    """A reply that reached the model's limit on length."""
+    """A reply that was truncated at the model's limit on length."""
 
 
 class Provider:
-    """Each entry of `script` serves one request, and then `usual` does.
+    """The fake server's script, and its record of the requests that it has received.
 
-    An entry is a reply, a `CutOff` one, an HTTP status, a status with its message, SILENCE, or a function
-    that gives one of those for the request.
+    Each entry of `script` answers one request; after the last, `usual` answers them all. An entry is a reply,
+    a `CutOff` reply, an HTTP status, a status with its message, `SILENCE`, or a function that returns one of
+    those for the request.
     """
 
     def __init__(self, script):
@@ -43,9 +46,10 @@ class Provider:
         self.embedded, self.dimensions = [], 16
 
     async def answer(self, request):
+        """Answer a chat completion request with the script's next entry."""
         self.requests.append(await request.json())
         if request.headers["authorization"] != f"Bearer {KEY}":
-            return _error(401, f"Incorrect API key provided: {request.headers['authorization']}")
+            return _error_response(401, f"Incorrect API key provided: {request.headers['authorization']}")
         reply = self.script.pop(0) if self.script else self.usual
         if callable(reply):
             reply = reply(self.requests[-1])
@@ -56,9 +60,9 @@ class Provider:
         await asyncio.sleep(self.seconds)
         self.open -= 1
         if reply is SILENCE or isinstance(reply, int):
-            return _error(500 if reply is SILENCE else reply, "Not now.")
+            return _error_response(500 if reply is SILENCE else reply, "Not now.")
         if isinstance(reply, tuple):
-            return _error(*reply)
+            return _error_response(*reply)
         finish = "length" if isinstance(reply, CutOff) else "stop"
         message = {"role": "assistant", "content": reply if isinstance(reply, str) else json.dumps(reply)}
         return JSONResponse(
@@ -73,7 +77,7 @@ class Provider:
         )
 
     async def embed(self, request):
-        """A vector of the lengths of the words, so that texts with the same words are close."""
+        """Answer an embedding request with histograms of word lengths, so texts with like words are close."""
         texts = (await request.json())["input"]
         self.embedded += texts
         rows = [
@@ -85,7 +89,7 @@ class Provider:
         return JSONResponse({"object": "list", "model": "lengths", "data": data, "usage": usage})
 
 
-def _error(status, message):
+def _error_response(status, message):
     return JSONResponse(
         {"error": {"message": message}}, status, {"Retry-After": "1"} if status == 429 else None
     )
@@ -93,6 +97,7 @@ def _error(status, message):
 
 @asynccontextmanager
 async def scripted_model(*script):
+    """Run the fake server for the duration of the block, and yield its `Provider`."""
     provider, listener = Provider(script), listen("127.0.0.1", 0)
     provider.model = LanguageModel("openai/gpt-4o", url_of(listener), KEY)
     routes = {"/chat/completions": provider.answer, "/embeddings": provider.embed}

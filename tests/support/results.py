@@ -1,4 +1,4 @@
-"""What a run ended with, in a form that holds no ids, so that two runs can be compared."""
+"""Reduces a corpus's results to a form without ids, so that two runs can be compared."""
 
 from collections import defaultdict
 
@@ -11,6 +11,7 @@ QUERY = """query($corpus: String!) { documents(corpus: $corpus) { nodes {
 
 
 def comparable(data):
+    """Return a `QUERY` response's documents by name, and the groups of images that share a diagram."""
     documents = {node["filename"]: node for node in data["documents"]["nodes"]}
     groups = defaultdict(set)
     for name, document in documents.items():

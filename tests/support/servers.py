@@ -1,4 +1,4 @@
-"""The cluster's servers, which `.ci/servers` starts. Each test gets a store of its own on them."""
+"""Gives each test a store of its own on the cluster's servers, which `.ci/servers` starts."""
 
 import asyncio
 import os
@@ -15,17 +15,19 @@ NO_WEAVIATE = "no package registry has the Weaviate server: run one, and set LEA
 
 
 def setting(name):
+    """Return the variable `LEADLINE_TEST_<name>`, or skip the test if it is not set."""
     if value := os.environ.get(f"LEADLINE_TEST_{name}"):
         return value
     pytest.skip(NO_WEAVIATE if name == "WEAVIATE_URL" else f"needs LEADLINE_TEST_{name}: see .ci/servers")
 
 
 def bucket_url():
+    """Return the URL of a new, unused prefix in the test bucket."""
     return setting("S3_URL").replace("?", f"/{uuid4().hex}?")
 
 
 def cluster_settings(database_url):
-    """Without a Weaviate, the index is the embedded one."""
+    """Return the settings of a store on the test servers. Without Weaviate, it uses the embedded index."""
     settings = {"database_url": database_url, "broker_url": setting("RABBITMQ_URL"), "blob_url": bucket_url()}
     if weaviate := os.environ.get("LEADLINE_TEST_WEAVIATE_URL"):
         settings["index_url"] = weaviate
@@ -34,7 +36,7 @@ def cluster_settings(database_url):
 
 @contextmanager
 def new_database(like="/template1"):
-    """Its URL. It starts as a copy of the database at another."""
+    """Create a PostgreSQL database as a copy of the one at `like`, yield its URL, and then drop it."""
     server, name = setting("POSTGRES_URL"), f"test_{uuid4().hex}"
     run_apart(_execute(server, f"CREATE DATABASE {name} TEMPLATE {like.rpartition('/')[2]}"))
     yield f"{server.rpartition('/')[0]}/{name}"
@@ -42,12 +44,13 @@ def new_database(like="/template1"):
 
 
 def run_apart(coroutine):
-    """Lets the test's own loop be."""
+    """Run a coroutine to completion in another thread, so that the test's event loop is not disturbed."""
     with ThreadPoolExecutor() as thread:
         thread.submit(asyncio.run, coroutine).result()
 
 
 def restart(name):
+    """Restart the named test server."""
     subprocess.run(
         [Path(__file__).parents[2] / ".ci" / "servers", "restart", setting("SERVERS"), name], check=True
     )

@@ -1,28 +1,38 @@
-"""The arguments of `token`, `corpus` and `designate`."""
+"""Declares the arguments and help of `token`, `corpus` and `designate`."""
 
 from typing import Annotated
 
 import typer
 
-from api.cli.core.options import DataDir, DocumentName, EveryCorpus, Reason
+from api.cli.core import panels
+from api.cli.core.options import CorpusFilter, DataDir, DocumentName, Reason
 
 app = typer.Typer()
 
-token_app = typer.Typer(help="Make, list and revoke access tokens, and grant roles.", no_args_is_help=True)
-corpus_app = typer.Typer(help="Make and list corpora, and set their rules for models.", no_args_is_help=True)
+token_app = typer.Typer(help="Create, list and revoke access tokens, and grant roles.", no_args_is_help=True)
+corpus_app = typer.Typer(
+    help="Create and list corpora, one for each matter, and set their rules for AI models.",
+    no_args_is_help=True,
+)
 
 
 @token_app.command("create")
 def create_token(
-    name: Annotated[str, typer.Argument(help="Its holder, as the audit trail will name them.")],
+    name: Annotated[str, typer.Argument(help="The token's holder, as the audit trail will name them.")],
     grants: Annotated[
         list[str] | None,
-        typer.Option("--grant", metavar="CORPUS=ROLE", help="VIEWER, REVIEWER or MANAGER. May be repeated."),
+        typer.Option(
+            "--grant",
+            metavar="CORPUS=ROLE",
+            help="A role in one corpus: VIEWER, REVIEWER or MANAGER. May be repeated.",
+        ),
     ] = None,
-    admin: Annotated[bool, typer.Option("--admin", help="Every role in every corpus.")] = False,
+    admin: Annotated[
+        bool, typer.Option("--admin", help="Give the token every role in every corpus.")
+    ] = False,
     data_dir: DataDir = None,
 ) -> None:
-    """Make a token and print it. It cannot be shown again."""
+    """Create an access token and print it. It cannot be shown again."""
     from api.cli.access import tokens
     from api.cli.core.runner import run
 
@@ -42,7 +52,11 @@ def list_tokens(data_dir: DataDir = None) -> None:
 def grant_role(
     name: Annotated[str, typer.Argument(help="The token's name.")],
     grants: Annotated[
-        list[str], typer.Argument(metavar="CORPUS=ROLE...", help="VIEWER, REVIEWER, MANAGER or none.")
+        list[str],
+        typer.Argument(
+            metavar="CORPUS=ROLE...",
+            help="A corpus and its new role: VIEWER, REVIEWER, MANAGER, or none to remove it.",
+        ),
     ],
     data_dir: DataDir = None,
 ) -> None:
@@ -57,7 +71,7 @@ def grant_role(
 def revoke_token(
     name: Annotated[str, typer.Argument(help="The token's name.")], data_dir: DataDir = None
 ) -> None:
-    """End a token, with its file URLs and open subscriptions."""
+    """Revoke a token. Its file URLs and open subscriptions stop working too."""
     from api.cli.access import tokens
     from api.cli.core.runner import run
 
@@ -66,7 +80,7 @@ def revoke_token(
 
 @token_app.command("log")
 def access_log(data_dir: DataDir = None) -> None:
-    """List every change of access: who made or revoked each token and role, and when."""
+    """Print the access log: who created or revoked each token and role, and when."""
     from api.cli.access import tokens
     from api.cli.core.runner import run
 
@@ -75,9 +89,10 @@ def access_log(data_dir: DataDir = None) -> None:
 
 @corpus_app.command("create")
 def create_corpus(
-    name: Annotated[str, typer.Argument(help="One for each matter.")], data_dir: DataDir = None
+    name: Annotated[str, typer.Argument(help="The new corpus's name, such as that of its matter.")],
+    data_dir: DataDir = None,
 ) -> None:
-    """Make an empty corpus."""
+    """Create an empty corpus."""
     from api.cli.access import corpora
     from api.cli.core.runner import run
 
@@ -95,50 +110,68 @@ def list_corpora(data_dir: DataDir = None) -> None:
 
 @corpus_app.command("set")
 def set_corpus(
-    name: Annotated[str, typer.Argument(help="The corpus. It is made if it is new.")],
+    name: Annotated[str, typer.Argument(help="The corpus's name. It is created if it does not exist.")],
     outside_models: Annotated[
         bool | None,
-        typer.Option(help="Whether it may be sent to a model that is not local.", show_default=False),
+        typer.Option(
+            help="Whether its documents may be sent to outside (non-local) models.", show_default=False
+        ),
     ] = None,
     designated_to_outside_models: Annotated[
         bool | None,
-        typer.Option(help="Whether its designated documents may be sent to one too.", show_default=False),
+        typer.Option(
+            help="Whether its designated (confidential) documents may be sent to outside models too.",
+            show_default=False,
+        ),
     ] = None,
     budget_usd: Annotated[
-        str | None, typer.Option(metavar="USD|none", help="Pause model calls at this cost.")
+        str | None,
+        typer.Option(metavar="USD|none", help="Pause model calls once they have cost this many dollars."),
     ] = None,
     budget_tokens: Annotated[
-        str | None, typer.Option(metavar="N|none", help="Or at this many tokens.")
+        str | None,
+        typer.Option(metavar="N|none", help="Pause model calls once they have used this many tokens."),
     ] = None,
     price: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="MODEL=IN,OUT|none", help="A model's dollars for a million input and output tokens."
+            metavar="MODEL=IN,OUT|none",
+            help="A model's price, in dollars per million input and output tokens. May be repeated.",
         ),
     ] = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Set a corpus's rules for models."""
+    """Set whether a corpus may use outside models, its budget for model calls, and the models' prices."""
     from api.cli.access import corpora
     from api.cli.core.runner import run
 
-    leave = {"outside_models": outside_models, "designated_to_outside_models": designated_to_outside_models}
+    permissions = {
+        "outside_models": outside_models,
+        "designated_to_outside_models": designated_to_outside_models,
+    }
     run(
-        lambda store: corpora.configure(store, name, leave, budget_usd, budget_tokens, price or []),
+        lambda store: corpora.configure(store, name, permissions, budget_usd, budget_tokens, price or []),
         data_dir=data_dir,
     )
 
 
-@app.command()
+@app.command(rich_help_panel=panels.ACCESS)
 def designate(
     document: DocumentName,
     reason: Reason,
-    clear: Annotated[bool, typer.Option("--clear", help="Say that it is not, whatever its legends.")] = False,
-    reset: Annotated[bool, typer.Option("--reset", help="Leave it to its legends again.")] = False,
-    corpus: EveryCorpus = None,
+    clear: Annotated[
+        bool, typer.Option("--clear", help="Mark it as not designated, whatever its confidentiality legends.")
+    ] = False,
+    reset: Annotated[
+        bool, typer.Option("--reset", help="Let its confidentiality legends decide again.")
+    ] = False,
+    corpus: CorpusFilter = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Say that a document is designated, so that it goes to no outside model."""
+    """Mark a document as confidential, to keep it from outside models.
+
+    It is still sent to them if its corpus is set to --designated-to-outside-models.
+    """
     if clear and reset:
         raise typer.BadParameter("Give --clear or --reset, not both.")
     from api.cli.access import corpora

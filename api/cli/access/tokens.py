@@ -1,4 +1,4 @@
-"""`leadline token`."""
+"""Creates, lists and revokes access tokens and their roles, for `leadline token`."""
 
 from collections.abc import Sequence
 
@@ -11,9 +11,10 @@ from storage.models import AccessEvent, Grant, Token
 
 
 async def create(store: Store, name: str, grants: Sequence[str], admin: bool) -> int:
+    """Create a token with the given roles, or an admin token, and print its secret."""
     if admin == bool(grants):
         raise Refusal(ErrorCode.INVALID, "Give either --admin, or --grant CORPUS=ROLE once for each corpus.")
-    say(await tokens.create(name, dict(map(_parse, grants)), admin=admin, by=store.principal))
+    say(await tokens.create(name, dict(map(_parse_grant, grants)), admin=admin, by=store.principal))
     return DONE
 
 
@@ -31,8 +32,10 @@ async def list_all(store: Store) -> int:
 
 
 async def grant(store: Store, name: str, grants: Sequence[str]) -> int:
+    """Apply each `CORPUS=ROLE` to a token. The role `none` removes its access to that corpus."""
     parsed = [
-        (each[: -len("=none")], None) if each.lower().endswith("=none") else _parse(each) for each in grants
+        (each[: -len("=none")], None) if each.lower().endswith("=none") else _parse_grant(each)
+        for each in grants
     ]
     for corpus, role in parsed:
         await tokens.grant(store.services, store.principal, name, corpus, role)
@@ -47,6 +50,7 @@ async def revoke(store: Store, name: str) -> int:
 
 
 async def log(store: Store) -> int:
+    """Print the access log, and then its latest hash for a later `verify --head`."""
     events = await AccessEvent.all().order_by("seq")
     rows = (
         (f"{each.at:%Y-%m-%d %H:%M:%S}", each.change, each.token, each.corpus, each.role, each.actor)
@@ -54,11 +58,12 @@ async def log(store: Store) -> int:
     )
     table(("When (UTC)", "Change", "Token", "Corpus", "Role", "By"), rows)
     if events:
-        say(f"\nLodge the head, for `leadline verify --head`: {events[-1].hash}")
+        say(f"\nKeep the log's latest hash somewhere safe, for `leadline verify --head`: {events[-1].hash}")
     return DONE
 
 
-def _parse(grant: str) -> tuple[str, Role]:
+def _parse_grant(grant: str) -> tuple[str, Role]:
+    """Parse `CORPUS=ROLE` into the corpus's name and the role."""
     corpus, _, role = grant.rpartition("=")
     if not corpus or role.upper() not in Role.__members__:
         raise Refusal(ErrorCode.INVALID, f"{grant!r} is not CORPUS=ROLE, with VIEWER, REVIEWER or MANAGER.")

@@ -1,4 +1,4 @@
-"""`leadline export`."""
+"""Writes the provenance of a document or a corpus, for `leadline export`."""
 
 import sys
 from pathlib import Path
@@ -14,14 +14,21 @@ from storage.queries import corpora
 
 
 async def export(
-    store: Store, name: str | None, corpus_name: str | None, form: ReportFormat | None, output: Path | None
+    store: Store,
+    name: str | None,
+    corpus_name: str | None,
+    report_format: ReportFormat | None,
+    output: Path | None,
 ) -> int:
+    """Write a provenance report on a document, or on the whole corpus, to a file or standard output."""
     document = await find_document(name, corpus_name) if name else None
     corpus = document.corpus if document else await corpora.named(corpus_name or DEFAULT_CORPUS)
-    is_page = output is not None and output.suffix.lower() in (".html", ".htm")
-    form = form or (ReportFormat.HTML if is_page else ReportFormat.PROV)
-    # In this process, where no time limit holds and nobody else waits.
-    report = reports.write(await provenance.gather(store.services, corpus, document, form), form).encode()
+    is_html = output is not None and output.suffix.lower() in (".html", ".htm")
+    report_format = report_format or (ReportFormat.HTML if is_html else ReportFormat.PROV)
+    # Write the report in this process: a subprocess has a time limit, and no other request waits here.
+    report = reports.write(
+        await provenance.gather(store.services, corpus, document, report_format), report_format
+    ).encode()
     if output is None:
         sys.stdout.buffer.write(report)
         return DONE

@@ -1,4 +1,4 @@
-"""`leadline purge`."""
+"""Permanently deletes a document, or finishes an interrupted purge, for `leadline purge`."""
 
 import asyncio
 from collections.abc import Sequence
@@ -6,15 +6,16 @@ from uuid import UUID
 
 from tortoise.expressions import Subquery
 
-from actors.audit import purge as audit_purge
 from actors.audit import scrub
+from actors.audit.purge import earlier as earlier_purges
+from actors.audit.purge import with_same_text
 from actors.review import actions
 from actors.runtime.services import automatic_cause
 from api.cli.core.lookup import find_document
 from api.cli.core.output import notice, say
 from api.cli.core.progress import show_progress
 from api.cli.core.runner import DONE, FAILED, Store
-from api.wiring import working_in_foreground
+from api.wiring import foreground_worker
 from domain.errors import ErrorCode, Refusal
 from domain.review.actions import Action
 from domain.text.normalisation import normalise
@@ -25,16 +26,19 @@ from storage.queries import corpora
 async def purge(
     store: Store, name: str, corpus: str | None, reason: str, confirmed: bool, keep_same_text: bool
 ) -> int:
-    """Run again after an interruption, it finishes the purge that it began."""
-    earlier = await audit_purge.earlier(name, await corpora.chosen(corpus))
-    document = await _meant(name, corpus, earlier)
+    """Purge a document or, unless `confirmed`, only print what would be deleted.
+
+    Running it again after an interruption finishes the purge that it began.
+    """
+    earlier = await earlier_purges(name, await corpora.chosen(corpus))
+    document = await _find_target(name, corpus, earlier)
     if document is None:
         return await _resume(store, earlier, confirmed)
-    twins = await audit_purge.with_same_text(document).select_related("corpus")
-    taken = [twin for twin in twins if twin.corpus_id == document.corpus_id and not keep_same_text]
+    copies = await with_same_text(document).select_related("corpus")
+    deleted = [copy for copy in copies if copy.corpus_id == document.corpus_id and not keep_same_text]
     if not confirmed:
-        say(f"This would delete {_title(document)}, and all that derives from it, for good.")
-        _tell_of(twins, taken, "would go too, unless you add --keep-same-text", "would stay")
+        say(f"This would delete {_describe(document)}, and all that derives from it, for good.")
+        _print_same_text(copies, deleted, "would go too, unless you add --keep-same-text", "would stay")
         say("Add --yes to do so.")
         return FAILED
     options = {"keep_same_text": keep_same_text, "asked_as": name}
@@ -43,29 +47,30 @@ async def purge(
         store.principal,
         actions.ActionRequest(Action.PURGE, document.id, reason, options=options),
     )
-    # Now, since their names are kept nowhere for a later run to give.
-    taken = [twin for twin in twins if str(twin.id) in event.detail.get("sameText", ())]
-    _tell_of(twins, taken, "goes too", "is still there")
-    await _see_through(
+    # Report the copies before waiting: their names are not stored, so a resumed purge could not list them.
+    deleted = [copy for copy in copies if str(copy.id) in event.detail.get("sameText", ())]
+    _print_same_text(copies, deleted, "goes too", "is still there")
+    await _finish_and_settle(
         store, {document.corpus_id, *(each.corpus_id for each in earlier if not each.compacted)}
     )
-    say(f"Purged {_title(document)}.")
+    say(f"Purged {_describe(document)}.")
     return DONE
 
 
-async def finish(store: Store, corpus_id: UUID) -> None:
-    """Return once the corpus has no unfinished purge, and say meanwhile what that waits for."""
-    said = None
+async def wait_until_finished(store: Store, corpus_id: UUID) -> None:
+    """Finish the corpus's pending purges, printing what they are waiting for whenever that changes."""
+    last_reported = None
     while waiting_for := await scrub.finish(store.services, corpus_id, automatic_cause()):
-        if waiting_for != said:
-            notice(f"Waiting for {(said := waiting_for)}.")
+        if waiting_for != last_reported:
+            notice(f"Waiting for {(last_reported := waiting_for)}.")
         await asyncio.sleep(scrub.PAUSE.total_seconds())
 
 
-async def _meant(name: str, corpus: str | None, earlier: Sequence[Purge]) -> Document | None:
-    """Return None if the name means an earlier purge.
+async def _find_target(name: str, corpus: str | None, earlier: Sequence[Purge]) -> Document | None:
+    """Return the document to purge, or None if `name` refers to an earlier purge.
 
-    With its document gone, the name may match part of another's, and that one must never go in its place.
+    Once a document is purged, its name may match part of another document's name. That other document must
+    never be purged by mistake.
     """
     try:
         document = await find_document(name, corpus)
@@ -81,38 +86,46 @@ async def _meant(name: str, corpus: str | None, earlier: Sequence[Purge]) -> Doc
     raise Refusal(
         ErrorCode.INVALID,
         f"{name!r} named the document {earlier[-1].purged_id}, which has been purged. "
-        f"To purge {_title(document)}, give its id.",
+        f"To purge {_describe(document)}, give its id.",
     )
 
 
 async def _resume(store: Store, purges: Sequence[Purge], confirmed: bool) -> int:
+    """Finish those earlier purges that were interrupted, or report that the document is already gone."""
     unfinished = [each for each in purges if not each.compacted]
     if not unfinished:
         say(f"The document {purges[-1].purged_id} has already been purged.")
         if confirmed:
-            await _see_through(store, {purges[-1].corpus_id})
+            await _finish_and_settle(store, {purges[-1].corpus_id})
         return DONE
     ids = ", ".join(str(each.purged_id) for each in unfinished)
     if not confirmed:
         say(f"The purge of the document {ids} has not finished. Add --yes to finish it.")
         return FAILED
-    await _see_through(store, {each.corpus_id for each in unfinished})
+    await _finish_and_settle(store, {each.corpus_id for each in unfinished})
     say(f"Purged the document {ids}.")
     return DONE
 
 
-async def _see_through(store: Store, corpus_ids: set[UUID]) -> None:
+async def _finish_and_settle(store: Store, corpus_ids: set[UUID]) -> None:
+    """Finish the purges of these corpora, and run a worker until their remaining documents have settled."""
     for corpus_id in corpus_ids:
-        await finish(store, corpus_id)
-    async with working_in_foreground(store.services, store.settings):
-        # Those that shared its figures are described and indexed again.
+        await wait_until_finished(store, corpus_id)
+    async with foreground_worker(store.services, store.settings):
+        # Documents that shared figures with the purged one have them described and indexed again.
         await show_progress(Subquery(Document.filter(corpus_id__in=corpus_ids).values("id")))
 
 
-def _tell_of(twins: Sequence[Document], taken: Sequence[Document], goes: str, stays: str) -> None:
-    for twin in twins:
-        say(f"{_title(twin)}, has the same text, and {goes if twin in taken else stays}.", "yellow")
+def _print_same_text(
+    copies: Sequence[Document], deleted: Sequence[Document], if_deleted: str, if_kept: str
+) -> None:
+    """Print each document that has the same text, and whether the purge deletes or keeps it."""
+    for copy in copies:
+        say(
+            f"{_describe(copy)}, has the same text, and {if_deleted if copy in deleted else if_kept}.",
+            "yellow",
+        )
 
 
-def _title(document: Document) -> str:
+def _describe(document: Document) -> str:
     return f"{document.filename} ({document.id}), in the corpus {document.corpus.name}"

@@ -1,4 +1,4 @@
-"""`leadline verify`."""
+"""Checks the integrity of the access log and of each corpus, for `leadline verify`."""
 
 import re
 
@@ -12,28 +12,34 @@ from storage.queries import corpora
 
 
 async def verify(store: Store, corpus_name: str | None, head: str | None) -> int:
+    """Print the faults of the access log and the corpora, and return `FAILED` if there are any.
+
+    `head` is a hash that was printed earlier. It must still be in one of the hash chains, which proves that
+    the events up to it are unchanged.
+    """
     if head is not None and not re.fullmatch(r"[0-9a-f]{64}", head := head.strip().lower()):
         raise Refusal(ErrorCode.INVALID, "--head takes the 64 hexadecimal digits that `verify` printed.")
     chosen = await corpora.chosen(corpus_name)
-    sound = await _verify_access()
-    lodged_in = "the access log" if head and await AccessEvent.exists(hash=head) else None
+    is_sound = await _verify_access_log()
+    head_found_in = "the access log" if head and await AccessEvent.exists(hash=head) else None
     for corpus in chosen:
         found = [fault async for fault in faults(store.services, corpus)]
         verdict = count(len(found), "fault") if found else "sound"
         say(f"{corpus.name}: {verdict}. {count(corpus.head_seq, 'event')}, head {corpus.head_hash}")
         for fault in found:
             say(f"  {fault}", "red")
-        sound = sound and not found
+        is_sound = is_sound and not found
         if head and await has_passed_through(corpus, head):
-            lodged_in = corpus.name
-    if head and lodged_in:
-        say(f"The lodged head is in the chain of {lodged_in}.")
+            head_found_in = corpus.name
+    if head and head_found_in:
+        say(f"The lodged head is in the chain of {head_found_in}.")
     elif head:
         say("The lodged head is in no chain: events up to it have been rewritten or removed.", "red")
-    return DONE if sound and (lodged_in or not head) else FAILED
+    return DONE if is_sound and (head_found_in or not head) else FAILED
 
 
-async def _verify_access() -> bool:
+async def _verify_access_log() -> bool:
+    """Print the access log's faults, and return whether it is intact."""
     found = await log.faults()
     verdict = f"has {count(len(found), 'fault')}" if found else "is intact"
     say(f"The access log {verdict}. {count(await AccessEvent.all().count(), 'entry', 'entries')}.")

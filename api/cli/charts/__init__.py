@@ -1,0 +1,1 @@
+"""The command `chart`. Start with `commands`, which declares it; `chart` implements it."""

@@ -1,4 +1,4 @@
-"""`leadline chart`."""
+"""Creates, prints and exports a claim chart, for `leadline chart`."""
 
 import asyncio
 from contextlib import suppress
@@ -10,7 +10,7 @@ from actors.charts import commands, export, proposals
 from api.cli.core.lookup import find_document
 from api.cli.core.output import notice, save, say, table
 from api.cli.core.runner import DONE, FAILED, Store
-from api.wiring import working_in_foreground
+from api.wiring import foreground_worker
 from domain.charts.sheet import ChartFormat
 from domain.charts.states import ChartStatus, EvidenceStatus
 from domain.errors import ErrorCode, Refusal
@@ -20,7 +20,9 @@ _REFRESH_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
-class Order:
+class ChartOptions:
+    """The command's arguments. `subject` names a patent if `against` names references, and else a chart."""
+
     subject: str
     against: list[str]
     claims: list[int]
@@ -28,46 +30,49 @@ class Order:
     corpus: str | None
 
 
-async def chart(store: Store, order: Order, output: Path | None) -> int:
-    form = output.suffix[1:].upper() if output else ChartFormat.DOCX
-    if form not in ChartFormat.__members__:
+async def chart(store: Store, options: ChartOptions, output: Path | None) -> int:
+    """Create a chart or find an existing one, wait for its proposals, print it, and export it to `output`."""
+    file_format = output.suffix[1:].upper() if output else ChartFormat.DOCX
+    if file_format not in ChartFormat.__members__:
         raise Refusal(ErrorCode.INVALID, "--output takes a file that ends in .docx or .xlsx.")
-    found = await _create(store, order) if order.against else await _existing(order.subject)
+    found = await _create_chart(store, options) if options.against else await _find_chart(options.subject)
     if found.state is ChartStatus.PROPOSING:
-        async with working_in_foreground(store.services, store.settings):
-            await _wait_for(found)
-    await _show(found)
+        async with foreground_worker(store.services, store.settings):
+            await _wait_for_proposals(found)
+    await _print_chart(found)
     if output:
-        await save(output, await export.export(store.services, found, ChartFormat(form)))
+        await save(output, await export.export(store.services, found, ChartFormat(file_format)))
         say(f"Written to {output}.")
     return FAILED if found.state is ChartStatus.FAILED else DONE
 
 
-async def _create(store: Store, order: Order) -> Chart:
-    patent = await find_document(order.subject, order.corpus)
-    ids = [(await find_document(name, patent.corpus.name)).id for name in order.against]
-    request = commands.ChartRequest(ids, order.claims, order.name)
+async def _create_chart(store: Store, options: ChartOptions) -> Chart:
+    patent = await find_document(options.subject, options.corpus)
+    ids = [(await find_document(name, patent.corpus.name)).id for name in options.against]
+    request = commands.ChartRequest(ids, options.claims, options.name)
     return await commands.create(store.services, store.principal, patent.id, request)
 
 
-async def _existing(id_: str) -> Chart:
+async def _find_chart(id_: str) -> Chart:
     with suppress(ValueError):
         if found := await Chart.get_or_none(id=UUID(id_)):
             return found
     raise Refusal(ErrorCode.INVALID, "Give a chart's id, or a patent and at least one --against.")
 
 
-async def _wait_for(chart: Chart) -> None:
-    told = None
+async def _wait_for_proposals(chart: Chart) -> None:
+    """Wait until the search for evidence ends, printing what it is waiting for whenever that changes."""
+    last_reported = None
     while chart.state is ChartStatus.PROPOSING:
         await asyncio.sleep(_REFRESH_SECONDS)
         await chart.refresh_from_db()
         row = await Work.filter(entity_id=chart.id).first()
-        if row and row.waiting_for not in (None, told):
-            notice(f"It waits for: {(told := row.waiting_for)}")
+        if row and row.waiting_for not in (None, last_reported):
+            notice(f"It waits for: {(last_reported := row.waiting_for)}")
 
 
-async def _show(chart: Chart) -> None:
+async def _print_chart(chart: Chart) -> None:
+    """Print a chart as a table of cites, with a row for each limitation and a column for each reference."""
     references = await proposals.references_of(chart)
     kept = await Evidence.filter(chart_id=chart.id).exclude(state=EvidenceStatus.REJECTED).order_by("seq")
 

@@ -8,10 +8,15 @@ from domain.text.normalisation import normalise
 from storage.models import Document
 from storage.queries import corpora
 
-_MOST_CHOICES = 10
+_MAX_LISTED_MATCHES = 10
 
 
 async def find_document(name: str, corpus_name: str | None) -> Document:
+    """Return the one document that `name` identifies, and refuse if there is none or there are several.
+
+    An id takes precedence over an exact file name, and that over part of a file name in any letter case. With
+    no `corpus_name`, all corpora are searched.
+    """
     name = normalise(name)
     chosen = [corpus.id for corpus in await corpora.chosen(corpus_name)]
     documents = Document.filter(corpus_id__in=chosen).select_related("corpus").order_by("created_at")
@@ -21,7 +26,7 @@ async def find_document(name: str, corpus_name: str | None) -> Document:
     with suppress(ValueError):
         if await documents.filter(id=UUID(name)).exists():
             matching = documents.filter(id=UUID(name))
-    found = await matching.limit(_MOST_CHOICES)
+    found = await matching.limit(_MAX_LISTED_MATCHES)
     if not found:
         raise Refusal(ErrorCode.NOT_FOUND, f"No document has the id or the name {name!r}.")
     if len(found) > 1:

@@ -1,4 +1,7 @@
-"""The terminal. Markup is off, so that a file's name or text is only ever printed."""
+"""Prints to the terminal, and saves output files.
+
+Rich's markup is off, so that brackets in a file's name or text are printed as they are.
+"""
 
 import asyncio
 import os
@@ -19,38 +22,41 @@ from storage.models import Document
 out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
-_COLOURS = {"READY": "green", "PARTIALLY_PROCESSED": "yellow", "BLOCKED": "yellow", "FAILED": "red"}
+_STATE_COLOURS = {"READY": "green", "PARTIALLY_PROCESSED": "yellow", "BLOCKED": "yellow", "FAILED": "red"}
 
 
 def say(text: str | Text = "", style: str | None = None) -> None:
-    """The terminal wraps it, so that links, commands and quotations can be copied whole."""
+    """Print a line to standard output. The terminal wraps it, so that links and quotations copy whole."""
     out.print(text, style=style, soft_wrap=True)
 
 
 def notice(text: str) -> None:
+    """Print a warning or an error to standard error."""
     err.print(text, style="yellow", soft_wrap=True)
 
 
-def state(name: str) -> Text:
-    return Text(name, _COLOURS.get(name, ""))
+def coloured_state(name: str) -> Text:
+    """Return a state's name, in its colour if it has one."""
+    return Text(name, _STATE_COLOURS.get(name, ""))
 
 
 def cite_line(document: Document, place: Place) -> str:
-    """A confidentiality legend follows every excerpt."""
+    """Return the cite of a place, followed by the confidentiality legends that must go with any excerpt."""
     return document.source.cite(place) + "".join(f" [{legend}]" for legend in place.legends)
 
 
 async def save(path: Path, content: bytes) -> None:
+    """Write an output file atomically, and refuse if the path cannot be written."""
     try:
-        await asyncio.to_thread(_replace, path, content)
+        await asyncio.to_thread(_write_atomically, path, content)
     except OSError as error:
         if disk_fault(error):
             raise
         raise Refusal(ErrorCode.INVALID, f"{path} cannot be written: {error.strerror}.") from error
 
 
-def _replace(path: Path, content: bytes) -> None:
-    """Whole or not at all, so that a failure spares an earlier file of that name."""
+def _write_atomically(path: Path, content: bytes) -> None:
+    """Replace a file in one step and keep its mode, so that a failed write leaves the old file intact."""
     if path.exists() and not path.is_file():  # Such as /dev/stdout.
         path.write_bytes(content)
         return
@@ -63,10 +69,12 @@ def _replace(path: Path, content: bytes) -> None:
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
+    """Return a number with its noun in the singular or plural, such as "1,200 pages"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print rows as a table on standard output. None prints as an empty cell."""
     grid = Table(box=None, pad_edge=False, header_style="bold")
     for heading in headings:
         grid.add_column(heading, overflow="fold")

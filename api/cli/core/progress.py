@@ -1,4 +1,4 @@
-"""The progress bars of `ingest` and `demo`."""
+"""Waits for documents to settle, showing progress bars meanwhile."""
 
 import asyncio
 import time
@@ -18,35 +18,38 @@ _PLAIN_LINE_SECONDS = 10
 
 
 async def show_progress(document_ids: Subquery) -> None:
-    """Returns when the documents have settled. It reads the store, so other processes' work counts too."""
+    """Show progress bars until the documents have settled.
+
+    Progress is read from the database, so the work of other processes counts too.
+    """
     columns = (TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     with Progress(*columns, console=err, refresh_per_second=1 / _REFRESH_SECONDS) as progress:
         bars = {name: progress.add_task(name, total=None) for name in ("Pages", "Images", "Documents")}
         written_at = time.monotonic()
         while True:
             busy = await _is_busy(document_ids)
-            counts = await _counts(document_ids)
+            counts = await _progress_counts(document_ids)
             for name, (done, total) in counts.items():
                 progress.update(bars[name], completed=done, total=total or None, visible=bool(total))
             if not busy:
                 return
-            if (
-                not err.is_terminal and time.monotonic() - written_at > _PLAIN_LINE_SECONDS
-            ):  # A log shows no bars.
+            # Bars are not drawn in a pipe or a log, so print a plain line at intervals.
+            if not err.is_terminal and time.monotonic() - written_at > _PLAIN_LINE_SECONDS:
                 err.print(", ".join(f"{name} {done}/{total}" for name, (done, total) in counts.items()))
                 written_at = time.monotonic()
             await asyncio.sleep(_REFRESH_SECONDS)
 
 
 async def _is_busy(document_ids: Subquery) -> bool:
-    """Return whether the documents have work under way, late vectors and a repair of their index included."""
+    """Return whether the documents have work under way, counting late embedding and repair of their index."""
     live = Q(holds=True) | Q(due_at__lte=utc_now()) | ~Q(status=WorkStatus.PENDING)
     corpora = Subquery(Document.filter(id__in=document_ids).values("corpus_id"))
     repairs = Q(step=Step.REPAIR_INDEX, corpus_id__in=corpora)
     return await Work.exists(Q(live, document_id__in=document_ids) | repairs)
 
 
-async def _counts(document_ids: Subquery) -> dict[str, tuple[int, int]]:
+async def _progress_counts(document_ids: Subquery) -> dict[str, tuple[int, int]]:
+    """Return the number done and the total for each progress bar, by its label."""
     rows = await Document.filter(id__in=document_ids).values_list(
         "state", "settled", "pages_read", "page_count"
     )

@@ -1,4 +1,4 @@
-"""What every command does: read the settings, open the store, run, and turn failures into one clear line."""
+"""Runs a command: reads the settings, opens the store, and turns a failure into a message and exit status."""
 
 import asyncio
 import gc
@@ -28,12 +28,15 @@ from storage.database import is_outage, wall
 from storage.files.disk import disk_fault
 
 DONE, FAILED, WRONG_USAGE = 0, 1, 2
-_THREADS = 64
+_MAX_THREADS = 64
 
 
 @dataclass(frozen=True)
 class Store:
-    """Whoever can open the store can read its files, so a command acts as ADMIN, under their login name."""
+    """An open store, with its settings and the principal that a command acts as.
+
+    Anyone who can open the store can read its files, so the principal is an ADMIN named after the login.
+    """
 
     services: Services
     settings: Settings
@@ -41,16 +44,22 @@ class Store:
 
 
 Command = Callable[[Store], Awaitable[int]]
+"""A command's implementation, which returns the exit status."""
 
 
 def run(command: Command, must_exist: bool = False, **flags: Any) -> NoReturn:
-    run_unopened(partial(with_store, command), must_exist, **flags)
+    """Open the store, run the command, and exit with its status. See `run_without_store` for the options."""
+    run_without_store(partial(with_store, command), must_exist, **flags)
 
 
-def run_unopened(
+def run_without_store(
     command: Callable[[Settings], Awaitable[int]], must_exist: bool = False, **flags: Any
 ) -> NoReturn:
-    """For one that opens the store itself. Flags that were given outrank the settings of the same name."""
+    """Run a command that opens the store itself or needs none, and exit with its status.
+
+    `flags` that are not None override the settings of the same name. With `must_exist`, a missing SQLite
+    store is an error, and is not created.
+    """
     try:
         settings = Settings(**{name: value for name, value in flags.items() if value is not None})
     except ValidationError as error:
@@ -63,9 +72,10 @@ def run_unopened(
         )
         sys.exit(FAILED)
     logs.configure(settings)
-    gc.freeze()  # What has been imported stays, and need not be looked through again, not even to exit.
+    # Imported objects live until exit, so spare the garbage collector from scanning them again.
+    gc.freeze()
     try:
-        sys.exit(asyncio.run(_stoppable(command, settings)))
+        sys.exit(asyncio.run(_run_cancellable(command, settings)))
     except (KeyboardInterrupt, asyncio.CancelledError):
         notice("Stopped. Nothing is lost: the same command resumes.")
     except Refusal as refusal:
@@ -83,22 +93,25 @@ def run_unopened(
     sys.exit(FAILED)
 
 
-async def _stoppable(command: Callable[[Settings], Awaitable[int]], settings: Settings) -> int:
-    if task := asyncio.current_task():  # SIGTERM stops a command as Ctrl-C does.
+async def _run_cancellable(command: Callable[[Settings], Awaitable[int]], settings: Settings) -> int:
+    """Run the command with a new trace id and the wall lifted. SIGTERM cancels it as Ctrl-C does."""
+    if task := asyncio.current_task():
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
-    # asyncio allows six threads on two cores, which one corpus's calls to a slow server could fill.
-    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
+    # asyncio's default is six threads on two cores, which one corpus's calls to a slow server could fill.
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_MAX_THREADS))
     structlog.contextvars.bind_contextvars(trace_id=new_trace_id())
     with wall.lifted():
         return await command(settings)
 
 
 async def with_store(command: Command, settings: Settings) -> int:
+    """Open the store, run the command in it as ADMIN, and return the command's exit status."""
     async with open_store(settings) as services:
-        return await command(Store(services, settings, Principal(COMMAND_LINE + _login(), admin=True)))
+        return await command(Store(services, settings, Principal(COMMAND_LINE + _login_name(), admin=True)))
 
 
-def _login() -> str:
+def _login_name() -> str:
+    """Return the user's login name, or the numeric user id if the account has no name."""
     try:
         return getpass.getuser()
     except (KeyError, OSError):

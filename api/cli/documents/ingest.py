@@ -1,4 +1,4 @@
-"""`leadline ingest` and `leadline unlock`."""
+"""Adds documents to a corpus and waits for them to settle, for `leadline ingest` and `leadline unlock`."""
 
 import os
 import re
@@ -7,14 +7,15 @@ from pathlib import Path
 
 from tortoise.expressions import Subquery
 
-from actors.documents import files as document_files
-from actors.documents import ingest as document_ingest
+from actors.documents.files import unlock as unlock_document
+from actors.documents.ingest import Upload
+from actors.documents.ingest import ingest as create_job
 from actors.search import queries
 from api.cli.core.lookup import find_document
-from api.cli.core.output import count, notice, say, state, table
+from api.cli.core.output import coloured_state, count, notice, say, table
 from api.cli.core.progress import show_progress
 from api.cli.core.runner import DONE, FAILED, Store
-from api.wiring import working_in_foreground
+from api.wiring import foreground_worker
 from domain.documents.jobs import LARGEST_BATCH
 from domain.documents.kinds import DocumentKind
 from domain.documents.states import DocumentState
@@ -26,32 +27,35 @@ _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 
 
 async def ingest(store: Store, names: Sequence[str], corpus: str, kind: DocumentKind | None) -> int:
-    async with working_in_foreground(store.services, store.settings):
-        return await take_in(store, names, corpus, kind)
+    """Ingest files, folders and URLs with a worker in this process, and report on each document."""
+    async with foreground_worker(store.services, store.settings):
+        return await submit_and_wait(store, names, corpus, kind)
 
 
 async def unlock(store: Store, name: str, corpus: str | None, password: str) -> int:
+    """Unlock a password-protected PDF, and run a worker until it has settled."""
     document = await find_document(name, corpus)
-    async with working_in_foreground(store.services, store.settings):
-        await document_files.unlock(store.services, store.principal, document.id, password)
-        return await _see_through(Subquery(Document.filter(id=document.id).values("id")), known=0)
+    async with foreground_worker(store.services, store.settings):
+        await unlock_document(store.services, store.principal, document.id, password)
+        return await _wait_and_report(Subquery(Document.filter(id=document.id).values("id")), duplicates=0)
 
 
-async def take_in(store: Store, names: Sequence[str], corpus: str, kind: DocumentKind | None) -> int:
-    """Submits files, folders and URLs, waits for them to settle, and reports. Workers must be running."""
-    found = list(dict.fromkeys(each for name in names for each in _expand(name, store.settings.data_dir)))
+async def submit_and_wait(store: Store, names: Sequence[str], corpus: str, kind: DocumentKind | None) -> int:
+    """Submit files, folders and URLs, wait for them to settle, and report. A worker must be running."""
+    found = list(
+        dict.fromkeys(each for name in names for each in _expand_source(name, store.settings.data_dir))
+    )
     if not found:
         raise Refusal(ErrorCode.INVALID, "There are no files in the folders that were given.")
     job_ids = []
     for start in range(0, len(found), LARGEST_BATCH):
         batch = [
-            _upload(each) if isinstance(each, Path) else each for each in found[start : start + LARGEST_BATCH]
+            _as_upload(each) if isinstance(each, Path) else each
+            for each in found[start : start + LARGEST_BATCH]
         ]
-        job_ids.append(
-            (await document_ingest.ingest(store.services, store.principal, corpus, batch, kind=kind)).id
-        )
+        job_ids.append((await create_job(store.services, store.principal, corpus, batch, kind=kind)).id)
     submitted = JobFile.filter(job_id__in=job_ids)
-    status = await _see_through(
+    status = await _wait_and_report(
         Subquery(submitted.values("document_id")), await submitted.filter(duplicate=True).count()
     )
     if shortfall := await queries.shortfall(store.services, await Corpus.get(name=corpus)):
@@ -59,23 +63,28 @@ async def take_in(store: Store, names: Sequence[str], corpus: str, kind: Documen
     return status
 
 
-async def _see_through(document_ids: Subquery, known: int) -> int:
+async def _wait_and_report(document_ids: Subquery, duplicates: int) -> int:
+    """Wait for the documents to settle, print their states, and return `FAILED` if any has failed.
+
+    `duplicates` is the number of submitted files that the corpus already had.
+    """
     await show_progress(document_ids)
     documents = await Document.filter(id__in=document_ids).order_by("seq")
     table(
         ("Document", "State", "Pages", "Passages", ""),
         (
-            (each.filename, state(each.state), each.page_count, each.chunk_count, each.state_reason)
+            (each.filename, coloured_state(each.state), each.page_count, each.chunk_count, each.state_reason)
             for each in documents
         ),
     )
     failed = sum(document.state is DocumentState.FAILED for document in documents)
-    already = f" {count(known, 'file was', 'files were')} already in the corpus." if known else ""
+    already = f" {count(duplicates, 'file was', 'files were')} already in the corpus." if duplicates else ""
     say(f"\n{count(len(documents), 'document')} settled, {failed or 'none'} failed.{already}")
     return FAILED if failed else DONE
 
 
-def _expand(name: str, data_dir: Path) -> Iterable[Path | str]:
+def _expand_source(name: str, data_dir: Path) -> Iterable[Path | str]:
+    """Return what one argument stands for: a URL, a file, or the files under a folder."""
     if _URL.match(name):
         return [name]
     if not name or not os.path.lexists(name):
@@ -84,7 +93,7 @@ def _expand(name: str, data_dir: Path) -> Iterable[Path | str]:
 
 
 def _files_in(path: Path, data_dir: Path) -> Iterator[Path]:
-    """A folder's files in order of name, without hidden ones and without the store itself."""
+    """Yield a file itself, or a folder's files in name order, skipping hidden ones and the data folder."""
     if not path.is_dir():
         yield path
         return
@@ -95,11 +104,13 @@ def _files_in(path: Path, data_dir: Path) -> Iterator[Path]:
             if not name.startswith(".") and not data_dir.samefile(Path(folder, name))
         )
         files = (Path(folder, name) for name in sorted(names) if not name.startswith("."))
-        # Not pipes or devices, which may never end. A broken link goes in, to be reported.
+        # Skip pipes and devices, which may never end. Keep a broken link, so that it is reported as failed.
         yield from (file for file in files if file.is_file() or not file.exists())
 
 
-def _upload(path: Path) -> document_ingest.Upload:
+def _as_upload(path: Path) -> Upload:
+    """Wrap a local file as an upload, which opens the file only when its content is read."""
+
     async def content() -> AsyncIterator[bytes]:
         try:
             async for piece in pieces_of(path):
@@ -110,4 +121,4 @@ def _upload(path: Path) -> document_ingest.Upload:
             ) from error
 
     name = os.fsencode(path.name).decode(errors="replace")
-    return document_ingest.Upload(name, content(), path.stat().st_size if path.is_file() else None)
+    return Upload(name, content(), path.stat().st_size if path.is_file() else None)

@@ -1,4 +1,4 @@
-"""`leadline show`."""
+"""Prints a document's overview, its text or excerpts from it, for `leadline show`."""
 
 import sys
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from rich.text import Text as Styled
 
 from actors.documents import citations
 from api.cli.core.lookup import find_document
-from api.cli.core.output import cite_line, count, say, state, table
+from api.cli.core.output import cite_line, coloured_state, count, say, table
 from api.cli.core.runner import DONE, Store
 from domain.documents.content import ReadMethod
 from domain.errors import ErrorCode, Refusal
@@ -28,21 +28,22 @@ async def show(
     cite: str | None,
     quote: str | None,
 ) -> int:
+    """Print a document's overview or, as the options ask, its text, a cited passage or a quote's cites."""
     document = await find_document(name, corpus_name)
     if not (only_text or as_markdown) and cite is None and quote is None:
-        return await _overview(document)
+        return await _print_overview(document)
     text = await of_document(Text, document).first()
     if text is None:
         raise Refusal(ErrorCode.NOT_FOUND, f"{document.filename} has no text yet: it is {document.state}.")
     if cite is not None:
-        return _quote(
+        return _print_excerpts(
             document,
             [excerpt] if (excerpt := citations.text_at(text, cite)) else [],
             f"text at {cite!r}, or has that place twice",
         )
     if quote is not None:
         excerpts, _ = await citations.locate(store.services, text, quote)
-        return _quote(document, excerpts, "those words")
+        return _print_excerpts(document, excerpts, "those words")
     if as_markdown:
         written = await citations.as_markdown(store.services, document)
     else:
@@ -51,7 +52,8 @@ async def show(
     return DONE
 
 
-def _quote(document: Document, excerpts: Sequence[citations.Excerpt], wanted: str) -> int:
+def _print_excerpts(document: Document, excerpts: Sequence[citations.Excerpt], wanted: str) -> int:
+    """Print each excerpt under its cite. If there are none, refuse and name what was `wanted`."""
     if not excerpts:
         raise Refusal(ErrorCode.NOT_FOUND, f"{document.filename} does not have {wanted}.")
     for excerpt in excerpts:
@@ -61,13 +63,17 @@ def _quote(document: Document, excerpts: Sequence[citations.Excerpt], wanted: st
     return DONE
 
 
-async def _overview(document: Document) -> int:
-    await _summary(document)
+async def _print_overview(document: Document) -> int:
+    """Print a document's summary, images, open tasks and changes of state."""
+    await _print_summary(document)
     if images := await of_document(Image, document).order_by("position"):
         say()
         table(
             ("Image", "Class", "State", ""),
-            [(each.place.label, each.diagram_type, state(each.state), await _about(each)) for each in images],
+            [
+                (each.place.label, each.diagram_type, coloured_state(each.state), await _image_note(each))
+                for each in images
+            ],
         )
     if document.missing_figures:
         say(f"Listed in the text, and not found: FIG. {', '.join(document.missing_figures)}", "yellow")
@@ -83,7 +89,8 @@ async def _overview(document: Document) -> int:
     return DONE
 
 
-async def _summary(document: Document) -> None:
+async def _print_summary(document: Document) -> None:
+    """Print a document's name, size, state and confidentiality, and any page that could not be read."""
     pages = await of_document(Page, document).order_by("number")
     say(document.filename, "bold")
     say(f"{document.id}, in the corpus {document.corpus.name}")
@@ -93,7 +100,7 @@ async def _summary(document: Document) -> None:
         facts.append(f"{len(pages)} of {count(document.page_count, 'page')} read ({by_ocr} by OCR)")
     say(", ".join(filter(None, [*facts, count(document.chunk_count or 0, "passage")])))
     progress = f", {document.completion:.0%} complete, {'settled' if document.settled else 'not settled'}. "
-    say(Styled.assemble(state(document.state), progress, document.state_reason or ""))
+    say(Styled.assemble(coloured_state(document.state), progress, document.state_reason or ""))
     for legend in document.legends:
         say(legend, "red")
     if why := explain(await designated.withheld(document.corpus, document.id)):
@@ -105,7 +112,8 @@ async def _summary(document: Document) -> None:
             say(f"Page {page.number} could not be read: {page.problem}", "yellow")
 
 
-async def _about(image: Image) -> str | None:
+async def _image_note(image: Image) -> str | None:
+    """Return a remark on an image: the figure that it repeats or resembles, or its error or caption."""
     task = await Task.filter(image_id=image.id, state=TaskStatus.OPEN, candidate_id__isnull=False).first()
     diagram = await Diagram.get(id=image.diagram_id) if image.diagram_id else None
     other_id = task.candidate_id if task else diagram.canonical_id if diagram else None

@@ -1,0 +1,1 @@
+"""The command `graph`. Start with `commands`, which declares it; `build` implements it."""

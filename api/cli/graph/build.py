@@ -1,4 +1,4 @@
-"""`leadline graph`."""
+"""Estimates, builds and exports a document's knowledge graph, for `leadline graph`."""
 
 import asyncio
 import sys
@@ -14,7 +14,7 @@ from actors.review import actions
 from api.cli.core.lookup import find_document
 from api.cli.core.output import count, err, notice, save, say
 from api.cli.core.runner import DONE, FAILED, Store
-from api.wiring import working_in_foreground
+from api.wiring import foreground_worker
 from domain.errors import ErrorCode, Refusal
 from domain.graph.export import GraphFormat
 from domain.graph.states import GraphStatus
@@ -31,32 +31,37 @@ async def build(
     store: Store,
     name: str,
     corpus: str | None,
-    wish: planning.GraphRequest,
+    request: planning.GraphRequest,
     only_estimate: bool,
     output: Path | None,
 ) -> int:
+    """Print the estimate and then, unless `only_estimate`, build the graph and export it to any `output`.
+
+    Interrupting the command pauses the run.
+    """
     if output and output.suffix.lower() not in _FORMATS:
         raise Refusal(ErrorCode.INVALID, f"--output takes a file that ends in {' or '.join(_FORMATS)}.")
     document = await find_document(name, corpus)
-    _say_estimate(await planning.plan(store.services, document, wish))
+    _print_estimate(await planning.plan(store.services, document, request))
     if only_estimate:
         return DONE
-    run = await commands.start(store.services, store.principal, document.id, wish, automatic=True)
+    run = await commands.start(store.services, store.principal, document.id, request, automatic=True)
     try:
-        async with working_in_foreground(store.services, store.settings):
-            await _follow(run)
+        async with foreground_worker(store.services, store.settings):
+            await _wait_for_run(run)
     except asyncio.CancelledError:
-        with suppress(Refusal):  # Or the next worker to start would go on spending.
+        # Pause the run, or the next worker to start would continue it and spend more on LLM calls.
+        with suppress(Refusal):
             stop = actions.ActionRequest(Action.PAUSE, run.id, "The command was stopped.")
             await actions.perform(store.services, store.principal, stop)
         raise
-    await _say_outcome(run)
+    await _print_outcome(run)
     if output:
-        await _write(store, document, output)
+        await _export_graph(store, document, output)
     return DONE if run.state is GraphStatus.COMPLETE else FAILED
 
 
-def _say_estimate(plan: planning.Plan) -> None:
+def _print_estimate(plan: planning.Plan) -> None:
     estimate = plan.estimate
     known = f", of which {estimate.reusable:,} cost nothing" if estimate.reusable else ""
     say(f"{count(estimate.sentences, 'sentence')}{known}, with {plan.model}.")
@@ -68,7 +73,8 @@ def _say_estimate(plan: planning.Plan) -> None:
     sys.stdout.flush()
 
 
-async def _follow(run: GraphRun) -> None:
+async def _wait_for_run(run: GraphRun) -> None:
+    """Show a progress bar until the graph run ends or pauses."""
     columns = (TextColumn("Sentences"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     with Progress(*columns, console=err) as progress:
         bar, written_at = progress.add_task("", total=run.total), time.monotonic()
@@ -81,19 +87,21 @@ async def _follow(run: GraphRun) -> None:
                 written_at = time.monotonic()
 
 
-async def _say_outcome(run: GraphRun) -> None:
-    def standing(model: type[Event | GraphEntity], unverified: bool = False) -> CountQuery:
+async def _print_outcome(run: GraphRun) -> None:
+    def count_facts(model: type[Event | GraphEntity], unverified: bool = False) -> CountQuery:
         return model.filter(*graph.Facts(unverified).conditions(), document_id=run.document_id).count()
 
     say(f"{run.state}: {count(run.completed, 'sentence')} analysed, {run.failed or 'none'} failed.")
-    events, entities = await standing(Event), await standing(GraphEntity)
-    doubtful = await standing(Event, unverified=True) - events
-    left_out = f" {doubtful:,} more could not be verified, and are left out." if doubtful else ""
+    events, entities = await count_facts(Event), await count_facts(GraphEntity)
+    unverified_count = await count_facts(Event, unverified=True) - events
+    left_out = (
+        f" {unverified_count:,} more could not be verified, and are left out." if unverified_count else ""
+    )
     say(f"The graph has {count(entities, 'entity', 'entities')} and {count(events, 'event')}.{left_out}")
     if run.waiting_for:
         notice(f"It waits for {run.waiting_for}. The same command resumes.")
 
 
-async def _write(store: Store, document: Document, output: Path) -> None:
+async def _export_graph(store: Store, document: Document, output: Path) -> None:
     text = await export.export(store.services, document.corpus, document, _FORMATS[output.suffix.lower()])
     await save(output, text.encode())

@@ -1,0 +1,1 @@
+"""The command `models download`. Start with `commands`, which declares it; `models` implements it."""

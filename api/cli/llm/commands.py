@@ -1,14 +1,14 @@
-"""The arguments of `models`."""
+"""Declares the help of `models download`."""
 
 import typer
 
-models_app = typer.Typer(help="Fetch the models ahead of time.", no_args_is_help=True)
+models_app = typer.Typer(help="Download the local models ahead of time.", no_args_is_help=True)
 
 
 @models_app.command()
 def download() -> None:
-    """Fetch the models that the settings name, so that Leadline can then run with no network."""
-    from api.cli.core.runner import run_unopened
+    """Download the local models that the settings name, so that Leadline can run with no network."""
+    from api.cli.core.runner import run_without_store
     from api.cli.llm import models
 
-    run_unopened(models.download)
+    run_without_store(models.download)

@@ -1,0 +1,1 @@
+"""The command `patent`. Start with `commands`, which declares it; `show` implements it."""

@@ -1,15 +1,16 @@
-"""The arguments of `patent`."""
+"""Declares the arguments and help of `patent`."""
 
 import typer
 
-from api.cli.core.options import DataDir, DocumentName, EveryCorpus
+from api.cli.core import panels
+from api.cli.core.options import CorpusFilter, DataDir, DocumentName
 
 app = typer.Typer()
 
 
-@app.command()
-def patent(document: DocumentName, corpus: EveryCorpus = None, data_dir: DataDir = None) -> None:
-    """Show a patent's record, its claims with their limitations, and its numerals."""
+@app.command(rich_help_panel=panels.ANALYSIS)
+def patent(document: DocumentName, corpus: CorpusFilter = None, data_dir: DataDir = None) -> None:
+    """Show a patent's front-page data, its claims and limitations, and mismatched reference numerals."""
     from api.cli.core.runner import run
     from api.cli.patents import show
 

@@ -1,4 +1,4 @@
-"""`leadline patent` and `leadline edit`."""
+"""Prints a patent's record and claims, for `leadline patent`."""
 
 from rich.text import Text
 
@@ -15,6 +15,7 @@ from storage.queries.generations import of_document
 
 
 async def show(name: str, corpus: str | None) -> int:
+    """Print a patent's record, its claims, and the numerals that are only drawn or only described."""
     document = await find_document(name, corpus)
     patent = await corrections.patent_of(document)
     values = ((field.replace("_", " ").capitalize(), patent.values(field, document)) for field in Field)
@@ -23,7 +24,7 @@ async def show(name: str, corpus: str | None) -> int:
         say(legend, "bold")
     if patent.certificate:
         say(f"It {CORRECTED}", "yellow")
-    await _claims(document)
+    await _print_claims(document)
     drawings = await Drawings.of(document.id, document.generation)
     undrawn = [f"{drawings.parts[key].name} {key}" for key in drawings.undrawn()]
     for what, found in (
@@ -35,7 +36,7 @@ async def show(name: str, corpus: str | None) -> int:
     return DONE
 
 
-async def _claims(document: Document) -> None:
+async def _print_claims(document: Document) -> None:
     claims = await of_document(Claim, document).order_by("position")
     limitations = await of_document(Limitation, document).filter(current=True).order_by("position")
     for claim in claims:

@@ -1,0 +1,1 @@
+"""The command `reprocess`. `commands` declares it, and `api.cli.review.actions` implements it."""

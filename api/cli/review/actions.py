@@ -1,4 +1,4 @@
-"""`leadline reprocess` and `retry`. Other acts are mutations, which `leadline query` runs."""
+"""Runs `leadline retry` and `leadline reprocess`. For other actions, run a mutation with `leadline query`."""
 
 from tortoise.expressions import Subquery
 
@@ -7,21 +7,24 @@ from api.cli.core.lookup import find_document
 from api.cli.core.output import say
 from api.cli.core.progress import show_progress
 from api.cli.core.runner import DONE, FAILED, Store
-from api.wiring import working_in_foreground
+from api.wiring import foreground_worker
 from domain.documents.states import DocumentState
 from domain.review.actions import Action
 from storage.models import Document
 
 
-async def act_and_wait(store: Store, action: Action, name: str, corpus: str | None, reason: str) -> int:
-    """Run again after an interruption, it sees the work through."""
+async def perform_and_wait(store: Store, action: Action, name: str, corpus: str | None, reason: str) -> int:
+    """Perform an action on a document, run a worker until the document settles, and print its state.
+
+    If a reprocessing is asked for and one is already under way, that one is resumed.
+    """
     document = await find_document(name, corpus)
     resumes = action is Action.REPROCESS and document.state is DocumentState.REPROCESSING
     if not resumes:
         await actions.perform(
             store.services, store.principal, actions.ActionRequest(action, document.id, reason)
         )
-    async with working_in_foreground(store.services, store.settings):
+    async with foreground_worker(store.services, store.settings):
         await show_progress(Subquery(Document.filter(id=document.id).values("id")))
     await document.refresh_from_db()
     say(f"{document.filename} is {document.state}. {document.state_reason or ''}")

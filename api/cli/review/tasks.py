@@ -1,4 +1,4 @@
-"""`leadline review`."""
+"""Lists, shows and decides review tasks, for `leadline review`."""
 
 import asyncio
 from collections.abc import Sequence
@@ -13,17 +13,18 @@ from actors.review import decisions
 from api.cli.core.output import cite_line, count, notice, save, say, table
 from api.cli.core.progress import show_progress
 from api.cli.core.runner import DONE, FAILED, Store
-from api.wiring import working_in_foreground
+from api.wiring import foreground_worker
 from domain.errors import ErrorCode, Refusal
 from domain.review.states import TaskStatus
 from domain.review.tasks import Decision, TaskPriority
 from storage.models import Comparison, Description, Document, Image, Task
 from storage.queries import corpora
 
-_SHORT_ID = 8
+_SHORT_ID_LENGTH = 8
 
 
 async def list_tasks(corpus_name: str, low: bool) -> int:
+    """Print a corpus's open tasks, the most urgent first. `low` includes those of low priority."""
     corpus = await corpora.named(corpus_name)
     rows = Task.filter(corpus_id=corpus.id, state=TaskStatus.OPEN).order_by("urgency", "seq")
     tasks = await (rows if low else rows.exclude(priority=TaskPriority.LOW))
@@ -31,14 +32,14 @@ async def list_tasks(corpus_name: str, low: bool) -> int:
         say(f"Nothing waits for a person in the corpus {corpus.name!r}.")
         return DONE
     table(
-        ("Task", "Priority", "Type", "About", "Like", "Has it"),
+        ("Task", "Priority", "Type", "About", "Similar to", "Assignee"),
         [
             (
-                str(each.id)[:_SHORT_ID],
+                str(each.id)[:_SHORT_ID_LENGTH],
                 each.priority,
                 each.type,
-                await _about(each),
-                await _like(each),
+                await _subject_of(each),
+                await _candidate_of(each),
                 each.assignee,
             )
             for each in tasks
@@ -48,44 +49,45 @@ async def list_tasks(corpus_name: str, low: bool) -> int:
     return DONE
 
 
-async def show(store: Store, names: Sequence[str], picture: Path | None) -> int:
-    tasks = [await _find(name) for name in names]
+async def show_tasks(store: Store, names: Sequence[str], picture: Path | None) -> int:
+    """Print the named tasks in full, and save a single task's picture to `picture` if that is given."""
+    tasks = [await _find_task(name) for name in names]
     if picture and (len(tasks) > 1 or tasks[0].image_id is None):
         raise Refusal(ErrorCode.INVALID, "--picture takes one task, which is about an image.")
     for task in tasks:
-        await _show(task)
+        await _print_task(task)
     if picture:
-        await save(picture, await _picture(store, tasks[0]))
+        await save(picture, await _task_picture(store, tasks[0]))
         say(f"The picture is in {picture}.")
     return DONE
 
 
-async def decide(
-    store: Store, names: Sequence[str], decision: Decision, why: str | None, text: str | None
+async def decide_tasks(
+    store: Store, names: Sequence[str], decision: Decision, rationale: str | None, text: str | None
 ) -> int:
-    """Returns when what follows from the decisions has settled."""
-    tasks, status = [await _find(name) for name in names], DONE
+    """Apply one decision to the named tasks, and run a worker until their documents have settled."""
+    tasks, status = [await _find_task(name) for name in names], DONE
     for task in tasks:
         try:
             await decisions.resolve(
-                store.services, store.principal, task.id, decision, rationale=why, text=text
+                store.services, store.principal, task.id, decision, rationale=rationale, text=text
             )
-            say(f"{decision}: {await _about(task)}")
+            say(f"{decision}: {await _subject_of(task)}")
         except Refusal as refusal:
             if len(tasks) == 1:
                 raise
-            notice(f"{await _about(task)}: {refusal.message}")
+            notice(f"{await _subject_of(task)}: {refusal.message}")
             status = FAILED
     documents = Document.filter(id__in={task.document_id for task in tasks})
-    async with working_in_foreground(store.services, store.settings):
+    async with foreground_worker(store.services, store.settings):
         await show_progress(Subquery(documents.values("id")))
     for document in await documents:
         say(f"{document.filename} is {document.state}. {document.state_reason or ''}")
     return status
 
 
-async def _find(name: str) -> Task:
-    """By its id, or the start of that."""
+async def _find_task(name: str) -> Task:
+    """Return the one task whose id starts with `name`, which must have at least four characters."""
     start = name.strip().lower()
     ids = []
     with suppress(ValueError):  # Not the start of any id.
@@ -99,37 +101,40 @@ async def _find(name: str) -> Task:
     return await Task.get(id=ids[0])
 
 
-async def _cite(image_id: object) -> str:
+async def _image_cite(image_id: object) -> str:
     image = await Image.get(id=image_id).select_related("document")
     return cite_line(image.document, image.place)
 
 
-async def _about(task: Task) -> str:
+async def _subject_of(task: Task) -> str:
+    """Return what a task is about: its image's cite, or else its document and page."""
     if task.image_id:
-        return await _cite(task.image_id)
+        return await _image_cite(task.image_id)
     return f"{(await Document.get(id=task.document_id)).filename}, page {task.page}"
 
 
-async def _like(task: Task) -> str | None:
-    return f"{await _cite(task.candidate_id)} ({task.similarity:.0%})" if task.candidate_id else None
+async def _candidate_of(task: Task) -> str | None:
+    """Return the cite and similarity of the possible duplicate that a task asks about, if there is one."""
+    return f"{await _image_cite(task.candidate_id)} ({task.similarity:.0%})" if task.candidate_id else None
 
 
-async def _show(task: Task) -> None:
+async def _print_task(task: Task) -> None:
     say(f"{task.type} ({task.priority}, {task.state}) {task.id}", "bold")
-    say(f"About: {await _about(task)}")
-    if like := await _like(task):
-        say(f"Like: {like}")
+    say(f"About: {await _subject_of(task)}")
+    if like := await _candidate_of(task):
+        say(f"Similar to: {like}")
     say(task.question)
     if task.description_id:
         say(f"\nDescription, not a quotation:\n{(await Description.get(id=task.description_id)).text}\n")
     if task.state is TaskStatus.OPEN:
-        say(f"It takes: {', '.join(task.decision_rules.allowed())}\n")
+        say(f"Possible decisions: {', '.join(task.decision_rules.allowed())}\n")
     else:
         say(f"{task.ended_by}: {task.decision or 'closed'}. {task.rationale or ''}\n")
 
 
-async def _picture(store: Store, task: Task) -> bytes:
+async def _task_picture(store: Store, task: Task) -> bytes:
+    """Return a PNG of the task's two figures overlaid or, if it compares none, of its one image."""
     if task.comparison_id:
         return await verification.overlay(store.services, await Comparison.get(id=task.comparison_id))
-    async with images.specimen(store.services, await Image.get(id=task.image_id)) as taken:
-        return await asyncio.to_thread(taken.path.read_bytes)
+    async with images.specimen(store.services, await Image.get(id=task.image_id)) as specimen:
+        return await asyncio.to_thread(specimen.path.read_bytes)

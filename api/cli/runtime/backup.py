@@ -1,6 +1,7 @@
-"""`leadline backup` and `leadline restore`. Each has two databases to open, one after the other.
+"""Writes a store to a ZIP file and restores it, for `leadline backup` and `leadline restore`.
 
-Their working files are in the data folder, where a purge finds them if the command is killed.
+Each opens the store's database and the backup's SQLite file in turn, never both at once. Working files are
+kept in the data folder, where a purge finds them if the command is killed.
 """
 
 import asyncio
@@ -33,11 +34,12 @@ _POLL_SECONDS = 0.5
 
 
 async def backup(path: Path, settings: Settings) -> int:
+    """Write the store to a new ZIP file, starting again if a document is purged meanwhile."""
     if os.path.lexists(path):  # noqa: ASYNC240
         raise Refusal(ErrorCode.INVALID, f"{path} is there already. Name a new file.")
-    async with open_store(settings):  # It must be there, and up to date, before it can be locked.
+    async with open_store(settings):  # The store must exist, and be migrated, before it can be locked.
         pass
-    async with _keeping_purges_waiting(settings):
+    async with _block_purges(settings):
         while (faulty := await _try_backup(path, settings)) is None:
             notice("A document was purged meanwhile. Starting again, so that the backup is without it.")
     say(f"The backup is in {path} ({path.stat().st_size / MEGABYTE:,.1f} MB).")  # noqa: ASYNC240
@@ -47,8 +49,11 @@ async def backup(path: Path, settings: Settings) -> int:
 
 
 async def _try_backup(path: Path, settings: Settings) -> list[str] | None:
-    """Return the files that had to be left out, or None if a purge began, and so nothing was kept."""
-    with _workspace(settings) as (folder, spool), _draft(path, folder) as draft:
+    """Make one attempt at a backup, and return the blobs that were left out as damaged or missing.
+
+    Return None, and keep nothing, if a purge began during the attempt.
+    """
+    with _workspace(settings) as (folder, spool), _pending_archive(path, folder) as draft:
         async with open_store(settings) as services:
             purges = await Purge.all()
             for unfinished in (each for each in purges if not each.compacted):
@@ -56,11 +61,11 @@ async def _try_backup(path: Path, settings: Settings) -> list[str] | None:
             await rows.dump(spool)
             if await Purge.all().count() > len(purges):
                 return None
-        with zipfile.ZipFile(draft.file, "w") as packed:
-            await archive.add_rows(packed, spool, folder)
+        with zipfile.ZipFile(draft.file, "w") as zip_file:
+            await archive.add_rows(zip_file, spool, folder)
             async with open_store(settings) as services:
-                faulty = await archive.add_blobs(packed, services.blobs, spool)
-                packed.close()
+                faulty = await archive.add_blobs(zip_file, services.blobs, spool)
+                zip_file.close()
                 await asyncio.to_thread(draft.sync)
                 if await Purge.all().count() > len(purges):
                     return None
@@ -69,37 +74,37 @@ async def _try_backup(path: Path, settings: Settings) -> list[str] | None:
 
 
 async def restore(path: Path, settings: Settings) -> int:
-    """Run again after an interruption, it goes on from the last part that it completed."""
+    """Restore a backup into an empty store. After an interruption, resume from the last completed stage."""
     if not os.access(path, os.R_OK) or os.path.isdir(path):  # noqa: ASYNC240, PTH112
         raise Refusal(ErrorCode.INVALID, f"{path} is not a file that can be read.")
     try:
-        with archive.opened(path) as packed:
-            identity = archive.identity_of(packed)
+        with archive.opened(path) as zip_file:
+            identity = archive.identity_of(zip_file)
             async with open_store(settings):
                 if not (has_rows := await Restoration.exists(id=identity, has_rows=True)):
                     await _check_empty(settings)
             if not has_rows:
-                async with _keeping_purges_waiting(settings):
-                    await _unpack(packed, identity, settings)
+                async with _block_purges(settings):
+                    await _unpack(zip_file, identity, settings)
     except BadInput as fault:
         raise Refusal(ErrorCode.CONFLICT, fault.about(str(path))) from fault
-    return await with_store(partial(_complete, identity), settings)
+    return await with_store(partial(_finish_restore, identity), settings)
 
 
-async def _unpack(packed: zipfile.ZipFile, identity: str, settings: Settings) -> None:
-    """Store the files, and then all the rows at once."""
+async def _unpack(zip_file: zipfile.ZipFile, identity: str, settings: Settings) -> None:
+    """Copy the backup's files into the store, and then load all its rows in one transaction."""
     with _workspace(settings) as (folder, spool):
-        await archive.take_rows(packed, spool, folder)
+        await archive.take_rows(zip_file, spool, folder)
         async with open_store(settings) as services:
             await services.index.check()
-            with_blobs = archive.corpora_with_blobs(packed)
+            with_blobs = archive.corpora_with_blobs(zip_file)
             # A corpus that has files here already may be another store's, in a bucket that both use.
             new = [id_ for id_ in with_blobs if not await services.blobs.stored(id_)]
             await Restoration.get_or_create({"corpus_ids": list(map(str, new))}, id=identity)
-            await archive.take_blobs(packed, services.blobs)
+            await archive.take_blobs(zip_file, services.blobs)
             async with database.transaction():
                 await _check_empty(settings)
-                # Uploads that were cut off. With their corpus gone, no purge would look.
+                # Delete the files of interrupted uploads: once their corpus is gone, no purge finds them.
                 for id_ in {corpus.id for corpus in await Corpus.all()} - with_blobs:
                     await services.blobs.delete(id_, await services.blobs.stored(id_))
                 await rows.load(spool)
@@ -107,10 +112,11 @@ async def _unpack(packed: zipfile.ZipFile, identity: str, settings: Settings) ->
     say("The rows and files are restored.")
 
 
-async def _complete(identity: str, store: Store) -> int:
+async def _finish_restore(identity: str, store: Store) -> int:
+    """Index the restored corpora, finish their pending purges, and return the exit status of `verify`."""
     for corpus in await Corpus.all():
-        await reindex.fill(store, corpus)
-        await purge.finish(store, corpus.id)
+        await reindex.index_restored(store, corpus)
+        await purge.wait_until_finished(store, corpus.id)
     status = await verify.verify(store, None, None)
     await Restoration.filter(id=identity).delete()
     return status
@@ -124,27 +130,30 @@ async def _check_empty(settings: Settings) -> None:
 
 
 @asynccontextmanager
-async def _keeping_purges_waiting(settings: Settings) -> AsyncIterator[None]:
-    has_said = False
+async def _block_purges(settings: Settings) -> AsyncIterator[None]:
+    """Hold the shared lock that makes purges wait, first waiting for any purge that holds it."""
+    has_warned = False
     while True:
         async with lock.attempt(settings.database, shared=True) as is_held:
             if is_held:
                 yield
                 return
-        if not has_said:
+        if not has_warned:
             notice("Waiting for a purge to end.")
-        has_said = True
+        has_warned = True
         await asyncio.sleep(_POLL_SECONDS)
 
 
 @contextmanager
 def _workspace(settings: Settings) -> Iterator[tuple[Path, IO[bytes]]]:
+    """Yield a temporary folder inside the data folder, and an open file in it to spool rows through."""
     with scratch.folder_in(settings.data_dir) as folder, tempfile.TemporaryFile(dir=folder) as spool:
         yield folder, spool
 
 
 @contextmanager
-def _draft(path: Path, workspace: Path) -> Iterator[PendingFile]:
+def _pending_archive(path: Path, workspace: Path) -> Iterator[PendingFile]:
+    """Yield the backup's file, which appears at `path` only once it is published."""
     with ExitStack() as stack:
         try:
             draft = stack.enter_context(pending_file(path, PRIVATE_FILE))

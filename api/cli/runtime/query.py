@@ -1,4 +1,4 @@
-"""`leadline query`."""
+"""Runs a GraphQL operation in this process, with no server, for `leadline query`."""
 
 import json
 import sys
@@ -16,8 +16,8 @@ from graphql_schema.core.context import Context
 from graphql_schema.schema import schema
 
 
-class _Local(Session):
-    """Needs no token, and so has none to lose."""
+class _LocalSession(Session):
+    """The command line's session, which has no token and so can never be revoked."""
 
     def __init__(self, principal: Principal) -> None:
         super().__init__(None)
@@ -28,16 +28,20 @@ class _Local(Session):
 
 
 async def context_of(store: Store) -> Context:
+    """Return a GraphQL context that acts as the command line's principal."""
     links = await SignedLinks.open(store.services, store.settings)
-    session = _Local(store.principal)
+    session = _LocalSession(store.principal)
     return Context(store.services, session, links.given_to(session), quotas_of(store.settings))
 
 
 async def query(store: Store, operation: str, variables: str) -> int:
-    """A subscription prints a response for each event, until it ends or is stopped."""
+    """Run an operation and print its JSON response, or one for each event of a subscription.
+
+    Return `FAILED` if any response has errors, including those in a mutation's payload.
+    """
     context = await context_of(store)
     failed = False
-    async with aclosing(await schema.stream(operation, _parse(variables), context)) as results:
+    async with aclosing(await schema.stream(operation, _parse_variables(variables), context)) as results:
         async for result in results:
             assert isinstance(result, ExecutionResult)
             response: dict[str, object] = {"data": result.data}
@@ -55,7 +59,7 @@ async def query(store: Store, operation: str, variables: str) -> int:
     return FAILED if failed else DONE
 
 
-def _parse(variables: str) -> dict[str, object]:
+def _parse_variables(variables: str) -> dict[str, object]:
     try:
         parsed = json.loads(variables)
     except ValueError as error:

@@ -1,4 +1,4 @@
-"""`leadline serve` and `leadline worker`."""
+"""Runs the HTTP server and the worker until they are stopped, for `leadline serve` and `leadline worker`."""
 
 import asyncio
 import socket
@@ -16,27 +16,31 @@ from domain.work import Queue
 
 
 async def serve(store: Store, with_worker: bool) -> int:
-    async with running(store, listen(store.settings.host, store.settings.port), with_worker) as url:
+    """Serve until stopped. On a store's first start, create and print an admin token, unless one is set."""
+    async with running_server(store, listen(store.settings.host, store.settings.port), with_worker) as url:
         if not store.settings.admin_token and (secret := await tokens.create_first()):
             say(f"Admin token, shown this once: {secret}")
             say(f"Sign in: {sign_in_link(url, token=secret)}")
-        await until_stopped()
+        await wait_for_stop()
     return DONE
 
 
 async def work(store: Store, queues: Sequence[Queue]) -> int:
+    """Run a worker on the queues until stopped, and then give its running steps time to finish."""
     settings = store.settings
     async with working(store.services, settings, queues) as worker:
         say(f"Working with {count(settings.slots, 'slot')} on: {', '.join(queues)}", "bold")
-        await until_stopped()
+        await wait_for_stop()
         say(f"Finishing the steps in flight, for up to {settings.drain_seconds:g} s or until another signal.")
-        await until_stopped(worker.drain(settings.drain_seconds))
+        await wait_for_stop(worker.drain(settings.drain_seconds))
     return DONE
 
 
 @asynccontextmanager
-async def running(store: Store, listener: socket.socket, with_worker: bool = True) -> AsyncIterator[str]:
-    """Gives the server's address."""
+async def running_server(
+    store: Store, listener: socket.socket, with_worker: bool = True
+) -> AsyncIterator[str]:
+    """Run the HTTP server, and optionally a worker, for the duration of the block. Yield the server's URL."""
     await store.services.model.check_setting()
     app = await create_app(store.services, store.settings)
     async with (
@@ -48,11 +52,15 @@ async def running(store: Store, listener: socket.socket, with_worker: bool = Tru
 
 
 def sign_in_link(url: str, **fragment: str) -> str:
+    """Return a link that signs in to the console. The token is in the fragment, which is never sent."""
     return f"{url}/#{urlencode(fragment)}"
 
 
-async def until_stopped(or_until: Awaitable[None] | None = None) -> None:
-    """Ctrl-C or SIGTERM is how a server is meant to end, so it is no failure."""
+async def wait_for_stop(or_until: Awaitable[None] | None = None) -> None:
+    """Wait for Ctrl-C or SIGTERM, or for `or_until` to finish.
+
+    A signal is the normal way to stop a server, so the cancellation is not raised.
+    """
     with suppress(asyncio.CancelledError):
         await (or_until or asyncio.Future())
     if task := asyncio.current_task():

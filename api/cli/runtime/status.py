@@ -1,4 +1,4 @@
-"""`leadline status`."""
+"""Reports on the workers, the queues and each corpus, for `leadline status`."""
 
 from datetime import datetime
 from typing import Any
@@ -23,20 +23,21 @@ from storage.models import Corpus, Diagram, Document, Image, Task, Work, WorkerR
 from storage.queries import corpora
 from storage.queries.counting import counts
 
-_MOST_LISTED = 20
+_MAX_LISTED_DOCUMENTS = 20
 
 
 async def status(store: Store, corpus_name: str | None) -> int:
+    """Print the store's status. Return `FAILED` if a service is down or a corpus has a fault."""
     say(f"Store: {store.settings.store_name}")
     down = {name: cause for name, cause in (await health.troubles(store.services)).items() if cause}
     for name, cause in down.items():
         say(f"Down: the {name}. {cause}", "red")
     now = store.services.ledger.clock()
     workers = await heartbeat.alive(now)
-    await _of_workers(workers, now)
-    is_sound = not down
+    await _print_workers_and_queues(workers, now)
+    is_healthy = not down
     for corpus in await corpora.chosen(corpus_name):
-        await _of_corpus(corpus)
+        await _print_corpus(corpus)
         faults = (
             *await scrub.faults(corpus),
             await repair.fault(store.services, corpus),
@@ -44,14 +45,14 @@ async def status(store: Store, corpus_name: str | None) -> int:
         )
         for fault in filter(None, faults):
             say(f"  {fault}", "red")
-            is_sound = False
-        await _what_waits(corpus)
-    for lack in models.missing(store.settings):
-        notice(lack)
-    return DONE if is_sound else FAILED
+            is_healthy = False
+        await _print_waiting(corpus)
+    for warning in models.missing_model_warnings(store.settings):
+        notice(warning)
+    return DONE if is_healthy else FAILED
 
 
-async def _of_workers(workers: list[WorkerRecord], now: datetime) -> None:
+async def _print_workers_and_queues(workers: list[WorkerRecord], now: datetime) -> None:
     running = dict(await counts(Work.filter(status=WorkStatus.RUNNING, due_at__gt=now), "owner"))
     if workers:
         say()
@@ -63,25 +64,31 @@ async def _of_workers(workers: list[WorkerRecord], now: datetime) -> None:
                 for each in workers
             ),
         )  # fmt: skip
-    ways = (
+    conditions = (
         Q(due_at__lte=now),
         Q(due_at__gt=now, status__not=WorkStatus.PENDING),
         Q(due_at__gt=now, status=WorkStatus.PENDING),
     )
-    due, out, later = [dict(await counts(Work.filter(way), "queue")) for way in ways]
-    takers = {queue: sum(queue in each.queues and not each.draining for each in workers) for queue in Queue}
-    if listed := [queue for queue in Queue if queue in due | out | later]:
+    due, started, later = [dict(await counts(Work.filter(condition), "queue")) for condition in conditions]
+    worker_counts = {
+        queue: sum(queue in each.queues and not each.draining for each in workers) for queue in Queue
+    }
+    if listed := [queue for queue in Queue if queue in due | started | later]:
         say()
         table(
             ("Queue", "Due", "Running", "Set aside", "Workers"),
-            ((queue, *(each.get(queue, 0) for each in (due, out, later, takers))) for queue in listed),
+            (
+                (queue, *(each.get(queue, 0) for each in (due, started, later, worker_counts)))
+                for queue in listed
+            ),
         )
 
 
-async def _of_corpus(corpus: Corpus) -> None:
+async def _print_corpus(corpus: Corpus) -> None:
+    """Print a corpus's totals, its open tasks, and any reprocessing that is under way."""
     say(f"\nCorpus {corpus.name}", "bold")
-    say(f"  Documents: {await _by_state(Document.filter(corpus_id=corpus.id))}")
-    say(f"  Images: {await _by_state(Image.filter(corpus_id=corpus.id, archived=False))}")
+    say(f"  Documents: {await _count_by_state(Document.filter(corpus_id=corpus.id))}")
+    say(f"  Images: {await _count_by_state(Image.filter(corpus_id=corpus.id, archived=False))}")
     say(f"  Diagrams: {await Diagram.filter(corpus_id=corpus.id, retired_at=None).count():,}")
     saved = await savings(corpus.id)
     money = f", {saved.model_calls:,} model calls, ${saved.cost_usd:,.2f}" if saved.model_calls else ""
@@ -95,36 +102,47 @@ async def _of_corpus(corpus: Corpus) -> None:
         say(f"  Reprocessing the {run.subject_kind.lower()} {run.subject_id}, {due}", "yellow")
 
 
-async def _what_waits(corpus: Corpus) -> None:
+async def _print_waiting(corpus: Corpus) -> None:
+    """Print the corpus's unfinished documents and other queued work, with what each is waiting for."""
     held = (DocumentState.BLOCKED, DocumentState.PARTIALLY_PROCESSED)
     waiting = Document.filter(Q(settled=False) | Q(state__in=held), corpus_id=corpus.id).order_by("seq")
     listed = [
-        (each.filename, each.state, await _waits_for(each)) for each in await waiting.limit(_MOST_LISTED)
+        (each.filename, each.state, await _waiting_reason(each))
+        for each in await waiting.limit(_MAX_LISTED_DOCUMENTS)
     ]
-    if own := await _steps(Work.filter(corpus_id=corpus.id, document_id=None)):
+    if own := await _summarise_steps(Work.filter(corpus_id=corpus.id, document_id=None)):
         listed.append(("The corpus", "", own))
-    if aside := await _steps(Work.filter(corpus_id=corpus.id, holds=False, document_id__isnull=False)):
+    if aside := await _summarise_steps(
+        Work.filter(corpus_id=corpus.id, holds=False, document_id__isnull=False)
+    ):
         listed.append(("Set aside", "", aside))
     if listed:
         say()
         table(("Waiting", "State", "For"), listed)
-    if (more := await waiting.count() - _MOST_LISTED) > 0:
+    if (more := await waiting.count() - _MAX_LISTED_DOCUMENTS) > 0:
         say(f"And {count(more, 'more document')}.")
 
 
-async def _waits_for(document: Document) -> str:
-    return await _steps(Work.filter(document_id=document.id, holds=True)) or document.state_reason or ""
+async def _waiting_reason(document: Document) -> str:
+    """Return the steps that hold a document up or, if there are none, the reason for its state."""
+    return (
+        await _summarise_steps(Work.filter(document_id=document.id, holds=True))
+        or document.state_reason
+        or ""
+    )
 
 
-async def _steps(rows: QuerySet[Work]) -> str:
-    said = []
+async def _summarise_steps(rows: QuerySet[Work]) -> str:
+    """Summarise work rows in one line: up to three groups of steps, each running or with what it awaits."""
+    parts = []
     for step, status, cause, total in await counts(rows, "step", "status", "waiting_for"):
         what = (cause or "a worker") if status is WorkStatus.PENDING else "running"
-        said.append(f"{step}{f' ×{total}' * (total > 1)}: {what}")
-    return "; ".join(said[:3]) + "; …" * (len(said) > 3)
+        parts.append(f"{step}{f' ×{total}' * (total > 1)}: {what}")
+    return "; ".join(parts[:3]) + "; …" * (len(parts) > 3)
 
 
-async def _by_state(rows: QuerySet[Any]) -> str:
+async def _count_by_state(rows: QuerySet[Any]) -> str:
+    """Return the number of rows with a breakdown by state, such as "3 (1 FAILED, 2 READY)"."""
     found = await counts(rows, "state")
     parts = ", ".join(f"{number:,} {state}" for state, number in found)
     return f"{sum(number for _, number in found):,} ({parts})" if found else "0"

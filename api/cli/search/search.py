@@ -1,4 +1,4 @@
-"""`leadline search`."""
+"""Searches a corpus and prints the hits with their cites, for `leadline search`."""
 
 from dataclasses import replace
 
@@ -18,13 +18,14 @@ from storage.index import DamagedIndex
 from storage.models import Chunk, Image
 from storage.queries import corpora
 
-_CONTEXT = 120
-_LONGEST = 700
+_CONTEXT_LENGTH = 120
+_MAX_EXCERPT_LENGTH = 700
 
 
 async def search(
     store: Store, text: str, corpus_name: str, first: int, limits: Limits, within: list[str]
 ) -> int:
+    """Print the `first` best hits for a query. If the index is damaged, rebuild it and search again."""
     corpus = await corpora.named(corpus_name)
     await store.services.model.check_setting()
     if within:
@@ -32,7 +33,7 @@ async def search(
         limits = replace(limits, scope=replace(limits.scope, document_ids=ids))
     try:
         found = await results(store.services, corpus, text, first, limits)
-    except DamagedIndex:  # There may be no worker to do it.
+    except DamagedIndex:  # Repair it here, since there may be no worker running.
         notice("The search index is damaged. Rebuilding it from the database.")
         await reindex.rebuild(store.services, corpus.id, automatic_cause())
         corpus = await corpora.named(corpus_name)
@@ -51,12 +52,13 @@ async def search(
 
 
 async def print_hit(rank: int, hit: Hit) -> None:
+    """Print a hit's cite, its excerpt, and the other places that have the same text or figure."""
     subject, document = hit.found.subject, hit.found.document
     what = "passage" if isinstance(subject, Chunk) else "figure's description, not a quotation"
     about = f"  {document.filename}, {document.kind} {what}, score {hit.match.score:.2f}"
-    say(Text.assemble((f"{rank}. {await _cite(hit)}", "bold"), (about, "dim")))
-    say(_excerpt(hit))
-    others = [await _cite(each) for each in hit.others]
+    say(Text.assemble((f"{rank}. {await _excerpt_cite(hit)}", "bold"), (about, "dim")))
+    say(_highlighted_excerpt(hit))
+    others = [await _excerpt_cite(each) for each in hit.others]
     if isinstance(subject, Image):
         withdrawn = Q(id=subject.id) | Q(state="REPROCESSING") | Q(document__state="REPROCESSING")
         images = Image.filter(diagram_id=subject.diagram_id).exclude(withdrawn).order_by("seq")
@@ -66,31 +68,31 @@ async def print_hit(rank: int, hit: Hit) -> None:
     say()
 
 
-def _shown(hit: Hit) -> Span:
-    """A few words alone say too little, so they come with their neighbours."""
+def _excerpt_span(hit: Hit) -> Span:
+    """Return the part of a hit's text to print. A short match is widened with the words around it."""
     text, (start, end) = hit.found.text, hit.pin
-    if end - start < _CONTEXT:
+    if end - start < _CONTEXT_LENGTH:
         start = (
-            text.rfind(" ", 0, max(start - _CONTEXT, 0)) + 1
+            text.rfind(" ", 0, max(start - _CONTEXT_LENGTH, 0)) + 1
             if " " in text[:start]
-            else max(start - _CONTEXT, 0)
+            else max(start - _CONTEXT_LENGTH, 0)
         )
-        end += _CONTEXT
-    end = min(end, start + _LONGEST, len(text))
+        end += _CONTEXT_LENGTH
+    end = min(end, start + _MAX_EXCERPT_LENGTH, len(text))
     return Span(start, next((at for at in range(end, min(end + 20, len(text))) if text[at].isspace()), end))
 
 
-async def _cite(hit: Hit) -> str:
-    """That of what is shown."""
-    row, (start, end) = hit.found.subject, _shown(hit)
+async def _excerpt_cite(hit: Hit) -> str:
+    """Return the cite of the excerpt that is printed, rather than of the whole passage."""
+    row, (start, end) = hit.found.subject, _excerpt_span(hit)
     if not isinstance(row, Chunk):
         return cite_line(hit.found.document, row.place)
     cite_map = await citations.cite_map_of(row.document_id, row.generation)
     return cite_line(hit.found.document, cite_map.place(row.start + start, row.start + end))
 
 
-def _excerpt(hit: Hit) -> Text:
-    whole, (start, end) = Text(hit.found.text.replace("\n", " ").replace("\t", " ")), _shown(hit)
+def _highlighted_excerpt(hit: Hit) -> Text:
+    whole, (start, end) = Text(hit.found.text.replace("\n", " ").replace("\t", " ")), _excerpt_span(hit)
     for span in hit.marks.words:
         whole.stylize("bold yellow", *span)
     return Text.assemble("… " * bool(start), whole[start:end], " …" * (end < len(whole)))
