@@ -103,6 +103,19 @@ test("uploads the examples, and watches them settle", async () => {
   await isAccessible();
 });
 
+test("names the figure that holds a document up, and links to its task", async () => {
+  const name = /^FIG\. \w+ needs review$/;
+  const task = await row(CHILD).getByRole("link", { name: "Review 1 task" }).getAttribute("href");
+  await expect(row(CHILD).getByRole("link", { name })).toHaveAttribute("href", task ?? "");
+  await link(CHILD).click();
+  const notice = page.getByRole("status").getByRole("link", { name });
+  await expect(notice).toBeVisible();
+  await isAccessible();
+  await notice.click();
+  await expect(page.getByText(/% alike/)).toBeVisible();
+  await go("Documents");
+});
+
 test("offers a viewer, who came by a link, nothing to change", async ({ browser }) => {
   const token =
     server.run("token", "create", "reader", "--grant", "acme / v. 1=VIEWER").match(/\S{30,}/)?.[0] ?? "";
@@ -133,14 +146,14 @@ test("decides a near-duplicate from the keyboard, and the document turns ready",
   await expect(page.getByAltText("The two figures, overlaid")).toHaveJSProperty("complete", true);
   await isAccessible();
   await page.keyboard.press("r");
-  await expect(page.getByText("Nothing waits for a person")).toBeVisible();
+  await expect(page.getByText("Nothing to review")).toBeVisible();
   await go("Documents");
   await expect(row(CHILD)).toContainText("Ready", SETTLING);
 });
 
 test("shows that somebody else has decided a task, and keeps what was typed", async () => {
   await go("Review");
-  await page.getByLabel("Also low priority").click();
+  await page.getByLabel("Include low priority").click();
   await expect(page.getByRole("textbox", { name: "Description" })).toBeVisible();
   await page.getByRole("textbox", { name: "Description" }).fill("My own words.");
   await isAccessible();
@@ -171,9 +184,9 @@ test("a hit opens its page with the words highlighted, and a selection is copied
   await expect(page.getByText("not word for word")).toBeVisible();
   await page.getByLabel("Go to a cite").fill("air gap");
   await page.keyboard.press("Enter");
-  await expect(page.getByText(/^Place 1 of \d+$/)).toBeVisible();
+  await expect(page.getByText(/^Match 1 of \d+$/)).toBeVisible();
   await button("Next").click();
-  await expect(page.getByText(/^Place 2 of \d+$/)).toBeVisible();
+  await expect(page.getByText(/^Match 2 of \d+$/)).toBeVisible();
 });
 
 test("a document's text stays text, and its offsets count code points", async () => {
@@ -198,7 +211,7 @@ test("shows figures, claims, the record and the registry", async () => {
   await button("Split here").click();
   await expect(page.getByText("1[h]")).toBeVisible();
   await isAccessible();
-  await link("Record").click();
+  await link("Details").click();
   await page.getByLabel("Exhibit").fill("1003");
   await button("Save").click();
   await isAccessible();
@@ -222,7 +235,7 @@ test("builds the knowledge graph, and opens a sentence", async () => {
   await expect(page.getByText("Complete", { exact: true })).toBeVisible(SETTLING);
   await link(/^spring /).click();
   await page.locator(".react-flow__node", { hasText: "urges" }).click();
-  await expect(page.getByRole("dialog")).toContainText("Phase: karaka");
+  await expect(page.getByRole("dialog")).toContainText("Finding the roles");
   await isAccessible();
   await page.keyboard.press("Escape");
 });

@@ -40,7 +40,7 @@ test("keeps a designated document in until that is allowed, and sets a budget an
   await page.getByLabel("Dollars").fill("25");
   await confirm();
   await expect(page.getByText("$0.00 of $25.00")).toBeVisible();
-  await button("Give a price").click();
+  await button("Set a price").click();
   await page.getByPlaceholder("openai/my-model").fill("openai/ours");
   await page.getByLabel("input tokens").fill("2.5");
   await page.getByLabel("output tokens").fill("10");

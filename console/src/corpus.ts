@@ -8,6 +8,7 @@ export const CorpusContext = createContext({ name: "default", role: "VIEWER" as 
 
 export const pathOf = (corpus: string) => `/c/${encodeURIComponent(corpus)}`;
 
+/** Return the open corpus's name, `may` to test the user's role in it, and `to` to build paths within it. */
 export function useCorpus() {
   const { name, role } = use(CorpusContext);
   return {
@@ -17,7 +18,7 @@ export function useCorpus() {
   };
 }
 
-/** State that lives in the URL, so that every view can be linked to. */
+/** Keep a piece of state in the URL's query string, so that every view can be linked to. */
 export function useParam(name: string) {
   const [params, setParams] = useSearchParams();
   const set = (value: string | null) => {

@@ -29,7 +29,7 @@ export const theme = createTheme({
   },
 });
 
-/** Mantine's own greys and reds are too faint for small text. */
+/** Higher-contrast replacements for Mantine's grey and red, which are too faint for small text. */
 export const variables: CSSVariablesResolver = () => ({
   variables: {},
   light: { "--mantine-color-dimmed": "#5a626b", "--mantine-color-error": "#b42318" },

@@ -3,8 +3,9 @@ import { Client, type CombinedError, fetchExchange, mapExchange, subscriptionExc
 import { authorization, isOffline, signOut } from "./session";
 
 const FORBIDDEN = 4403;
-const LONGEST_WAIT = 5000;
+const MAX_RETRY_DELAY_MS = 5000;
 
+/** Create the WebSocket client for subscriptions. It keeps reconnecting, unless its token is refused. */
 export function openSocket() {
   return createClient({
     url: `${location.origin.replace(/^http/, "ws")}/graphql`,
@@ -12,7 +13,8 @@ export function openSocket() {
     keepAlive: 20_000,
     retryAttempts: Number.POSITIVE_INFINITY,
     shouldRetry: () => true,
-    retryWait: (tries) => new Promise((wake) => setTimeout(wake, Math.min(250 * 2 ** tries, LONGEST_WAIT))),
+    retryWait: (tries) =>
+      new Promise((wake) => setTimeout(wake, Math.min(250 * 2 ** tries, MAX_RETRY_DELAY_MS))),
     on: {
       connected: () => isOffline.set(false),
       closed(event) {
@@ -24,7 +26,7 @@ export function openSocket() {
   });
 }
 
-/** With no cache: a view asks again whenever its corpus changes, and so is never behind. */
+/** Create the GraphQL client. It has no cache, since each view refetches whenever its corpus changes. */
 export function newClient() {
   const socket = openSocket();
   return new Client({
@@ -49,6 +51,7 @@ export function newClient() {
   });
 }
 
+/** Return the message to show the user for a failed request. */
 export function explain(error: CombinedError) {
   return error.graphQLErrors[0]?.message ?? "The server cannot be reached.";
 }

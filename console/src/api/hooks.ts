@@ -6,13 +6,15 @@ import { explain } from "./client";
 import { refresh, staleness } from "./session";
 
 export type Loaded<Data> = { data?: Data; error?: string };
-/** A new `round` asks again, and keeps what is on screen meanwhile. */
+/**
+ * `live` refetches whenever the corpus changes, and `pause` fetches nothing. Changing `round` refetches, and
+ * keeps the old data on screen meanwhile.
+ */
 type Options = { live?: boolean; pause?: boolean; round?: number | string };
 
 /**
- * Runs `load` for each key, and again when the corpus changes. A change never cuts a request short, so a
- * busy corpus cannot starve a view; and what is on screen stays until there is something newer, or until
- * the token may no longer see it.
+ * Run `load` for each new key, and again whenever the corpus changes. A change never cancels a request, so a
+ * busy corpus cannot starve a view. Old data stays on screen until newer data arrives or access is refused.
  */
 function useLoad<Data>(
   key: string,
@@ -21,7 +23,7 @@ function useLoad<Data>(
 ) {
   const stale = staleness.useValue();
   const [result, setResult] = useState<Loaded<Data> & { key?: string; revision?: string }>({});
-  // What failed is tried again, live or not.
+  // A failed load is retried at the next refresh, even if it is not live.
   const revision = `${live || result.error ? stale : "once"} ${round}`;
   const [asking, setAsking] = useState<string>();
   const latest = useRef(key);
@@ -50,7 +52,8 @@ function useLoad<Data>(
   return (result.key === key && !pause ? result : {}) as Loaded<Data>;
 }
 
-export function useAsk() {
+/** Return a function that runs a query once, and throws if the query fails. */
+export function useFetch() {
   const client = useClient();
   return useCallback(
     async <Data, Variables extends AnyVariables>(
@@ -65,13 +68,14 @@ export function useAsk() {
   );
 }
 
+/** Run a query, and by default keep its result up to date as the corpus changes. */
 export function useLive<Data, Variables extends AnyVariables>(
   query: TypedDocumentNode<Data, Variables>,
   variables: Variables,
   options: Options = {},
 ) {
-  const ask = useAsk();
-  return useLoad(JSON.stringify(variables), () => ask(query, variables), options);
+  const fetchData = useFetch();
+  return useLoad(JSON.stringify(variables), () => fetchData(query, variables), options);
 }
 
 type Connection<Item> = {
@@ -80,20 +84,20 @@ type Connection<Item> = {
   pageInfo: { hasNextPage: boolean; endCursor?: string | null };
 };
 
-/** As many pages of a connection as `more` has asked for. */
+/** Load a connection's first page and keep it up to date. `more`, if there is more, adds the next page. */
 export function usePages<Data, Variables extends { after?: string | null }, Item>(
   query: TypedDocumentNode<Data, Variables>,
   variables: Variables,
   connectionIn: (data: Data) => Connection<Item> | undefined,
 ) {
-  const ask = useAsk();
+  const fetchData = useFetch();
   const key = JSON.stringify(variables);
   const [wanted, setWanted] = useState({ key, pages: 1 });
   const pages = wanted.key === key ? wanted.pages : 1;
   const load = async () => {
     const list = { items: [] as Item[], total: 0, pages: 0, after: undefined as string | null | undefined };
     do {
-      const page = connectionIn(await ask(query, { ...variables, after: list.after }));
+      const page = connectionIn(await fetchData(query, { ...variables, after: list.after }));
       list.items.push(...(page?.nodes ?? []));
       list.total = page?.totalCount ?? 0;
       list.after = page?.pageInfo.hasNextPage ? page.pageInfo.endCursor : null;
@@ -106,18 +110,18 @@ export function usePages<Data, Variables extends { after?: string | null }, Item
   return { ...loaded, more: next ? more : undefined };
 }
 
-export function complain(message: string) {
+export function showError(message: string) {
   notifications.show({ color: "red", message, autoClose: 12_000 });
 }
 
 /**
- * Runs a mutation. `refusal` is why it was turned down, or could not be sent; that is also shown, unless the
- * caller is `quiet` and has a better place for it.
+ * Return a function that runs a mutation, and whether one is running. The function's `refusal` is the error
+ * message, if any. It is also shown as a notification, unless the caller passes `quiet` to show it elsewhere.
  */
-export function useChange() {
+export function useMutate() {
   const client = useClient();
   const [busy, setBusy] = useState(false);
-  async function change<Data extends object, Variables extends AnyVariables>(
+  async function mutate<Data extends object, Variables extends AnyVariables>(
     mutation: TypedDocumentNode<Data, Variables>,
     variables: Variables,
     { quiet = false } = {},
@@ -128,8 +132,8 @@ export function useChange() {
     refresh();
     const payloads = Object.values(data ?? {}) as { errors?: Pick<UserError, "message">[] }[];
     const refusal = error ? explain(error) : payloads.flatMap((each) => each.errors ?? [])[0]?.message;
-    if (refusal && !quiet) complain(refusal);
+    if (refusal && !quiet) showError(refusal);
     return { data, refusal };
   }
-  return [change, busy] as const;
+  return [mutate, busy] as const;
 }

@@ -1,6 +1,6 @@
 import { useSyncExternalStore } from "react";
 
-/** A value that changes outside React, and a hook that follows it. */
+/** Create a value that can be set outside React, with a hook that re-renders when it changes. */
 function store<Value>(value: Value) {
   const listeners = new Set<() => void>();
   const subscribe = (listener: () => void) => {
@@ -17,7 +17,10 @@ function store<Value>(value: Value) {
   };
 }
 
-/** A sign-in link has its token in the fragment, which a browser never sends to a server. */
+/**
+ * Save the token from a sign-in link, if the URL is one, and return the stored token. A link carries its
+ * token in the fragment, which a browser never sends to a server.
+ */
 function tokenFromLink() {
   const link = new URLSearchParams(location.hash.slice(1));
   const [given, corpus] = [link.get("token"), link.get("corpus")];
@@ -34,10 +37,12 @@ function tokenFromLink() {
 }
 
 export const token = store(tokenFromLink());
-/** The token has gone, and the page is about to reload. */
+/** True once the token has been removed or replaced, and the page is about to reload. */
 export const isLeaving = store(false);
 export const isOffline = store(false);
-/** Rises whenever what is on screen may be out of date. */
+/**
+ * A counter that increases whenever the data on screen may be out of date, which makes live queries refetch.
+ */
 export const staleness = store(0);
 
 export const wasRefused = () => localStorage.getItem("refused") !== null;
@@ -59,21 +64,21 @@ export function signOut(refused = false) {
   followStorage();
 }
 
-/** Brings this tab into line with the stored token, which all of the browser's tabs share. */
+/** Synchronise this tab with the token in local storage, which all of the browser's tabs share. */
 function followStorage() {
   const stored = localStorage.getItem("token");
   if (stored === token.get()) return;
   if (!token.get()) return token.set(stored);
-  // The screen clears first. Reloading then drops what is in memory: drafts, editors, uploads and sockets.
+  // Clear the screen first. Reloading then drops what is in memory: drafts, editors, uploads and sockets.
   isLeaving.set(true);
   location.reload();
 }
 
 addEventListener("storage", followStorage);
-// A page that the browser had frozen, for its Back button, has missed the event.
+// A page that is restored from the back/forward cache has missed any storage event.
 addEventListener("pageshow", followStorage);
 addEventListener("hashchange", () => location.hash.includes("token=") && location.reload());
 
-// Links to pictures and exports expire, also in a corpus where nothing happens.
+// Signed URLs of pictures and exports expire, so refresh even if the corpus has not changed.
 setInterval(refresh, 15 * 60_000);
 document.addEventListener("visibilitychange", () => document.hidden || refresh());

@@ -6,10 +6,10 @@ import { refresh } from "./session";
 
 const Access = graphql(`subscription Access { viewer { admin grants { corpus role } } }`);
 
-/** The token's roles as they are now. It is undefined until the server has sent them. */
+/** The token's current roles, or undefined until the server has sent them. */
 export const ViewerContext = createContext<AccessSubscription["viewer"] | undefined>(undefined);
 
-/** Follows the token's roles. When the token is revoked, the subscription's error signs the browser out. */
+/** Subscribe to the token's roles. If the token is revoked, the subscription's error signs the user out. */
 export function useViewer() {
   const [{ data }] = useSubscription({ query: Access });
   useEffect(() => {

@@ -1,6 +1,6 @@
 import { Button, Group, Modal, Text, TextInput } from "@mantine/core";
 import { useRef, useState } from "react";
-import { useChange, useLive } from "../api/hooks";
+import { useLive, useMutate } from "../api/hooks";
 import { useCorpus } from "../corpus";
 import { graphql } from "../gql";
 import type { HitFragment } from "../gql/graphql";
@@ -30,9 +30,11 @@ type Props = {
   onClose: () => void;
 };
 
-/** Searches one reference. A quotation is chosen by selecting it, so it cannot be mistyped. */
+/**
+ * A dialog that searches one reference for evidence. A quotation is selected, never typed, so it is exact.
+ */
 export function AddEvidence({ chartId, limitation, document, onClose }: Props) {
-  const [change, busy] = useChange();
+  const [mutate, busy] = useMutate();
   const [query, setQuery] = useState(limitation.text.replaceAll('"', "").slice(0, 500));
   const [first, setFirst] = useState(STEP);
   const found = useLive(
@@ -58,7 +60,7 @@ export function AddEvidence({ chartId, limitation, document, onClose }: Props) {
           key={query}
           name="query"
           label="Search"
-          description="Then select the words to quote."
+          description="Search this reference, and then select the words to quote."
           defaultValue={query}
           data-autofocus
         />
@@ -72,7 +74,7 @@ export function AddEvidence({ chartId, limitation, document, onClose }: Props) {
                   <Button
                     size="xs"
                     disabled={busy}
-                    onClick={() => change(AddFigure, { ...row, image: hit.image?.id ?? "" }).then(close)}
+                    onClick={() => mutate(AddFigure, { ...row, image: hit.image?.id ?? "" }).then(close)}
                   >
                     Add figure
                   </Button>
@@ -83,7 +85,7 @@ export function AddEvidence({ chartId, limitation, document, onClose }: Props) {
                   hit={hit}
                   busy={busy}
                   onAdd={(span) =>
-                    change(AddQuotation, { ...row, document: document.id, ...span }).then(close)
+                    mutate(AddQuotation, { ...row, document: document.id, ...span }).then(close)
                   }
                 />
               ),
@@ -117,7 +119,7 @@ function Passage({ hit, busy, onAdd }: { hit: HitFragment; busy: boolean; onAdd:
           disabled={busy}
           onClick={() => onAdd(selection ?? cited)}
         >
-          {selection ? "Add the selection" : "Add the marked lines"}
+          {selection ? "Add the selection" : "Add the highlighted text"}
         </Button>
       </Group>
       <Text className="prose" data-start={offset} ref={text}>

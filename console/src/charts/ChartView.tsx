@@ -1,7 +1,7 @@
 import { Button, Group, Stack, Text } from "@mantine/core";
 import { useState } from "react";
 import { useParams } from "react-router";
-import { useChange, useLive } from "../api/hooks";
+import { useLive, useMutate } from "../api/hooks";
 import { useCorpus } from "../corpus";
 import { graphql } from "../gql";
 import type { ChartRowFragment } from "../gql/graphql";
@@ -48,7 +48,7 @@ export function ChartView() {
             about={
               <>
                 <Status of={chart.status} /> · {count(undecided.length, "proposal")} to review ·{" "}
-                {count(cells.filter((cell) => cell.gap).length, "gap")}
+                {count(cells.filter((cell) => cell.gap).length, "gap")} in the evidence
               </>
             }
             tools={
@@ -83,10 +83,10 @@ export function ChartView() {
 function Row({ chartId, row }: { chartId: string; row: ChartRowFragment }) {
   const { limitation } = row;
   const mayEdit = useCorpus().may("REVIEWER");
-  const [change] = useChange();
+  const [mutate] = useMutate();
   const [adding, setAdding] = useState<ChartRowFragment["cells"][number]["document"]>();
   const annotate = (note: string) =>
-    change(Annotate, { id: chartId, limitation: limitation.id, note }, { quiet: true });
+    mutate(Annotate, { id: chartId, limitation: limitation.id, note }, { quiet: true });
   return (
     <section className="spread" aria-label={limitation.label} style={{ gridTemplateColumns: "1fr 2fr" }}>
       <Stack gap={6} align="flex-start" pos="sticky" top={12}>
@@ -107,7 +107,9 @@ function Row({ chartId, row }: { chartId: string; row: ChartRowFragment }) {
               </Text>
               {gap && <Status of="GAP" />}
               <Text size="xs" c="dimmed" flex={1}>
-                {row.onlyRefersBack ? "It only refers to an earlier claim." : !row.searched && "Searching…"}
+                {row.onlyRefersBack
+                  ? "This limitation only refers to an earlier claim."
+                  : !row.searched && "Searching…"}
               </Text>
               {mayEdit && (
                 <Button size="compact-xs" variant="default" onClick={() => setAdding(document)}>

@@ -1,11 +1,11 @@
 import { Button, Group, MultiSelect, Select, Text, TextInput } from "@mantine/core";
 import { useState } from "react";
 import { Link, useNavigate } from "react-router";
-import { useChange, useLive, usePages } from "../api/hooks";
+import { useLive, useMutate, usePages } from "../api/hooks";
 import { useCorpus, useParam } from "../corpus";
 import { graphql } from "../gql";
-import { Ask } from "../parts/Ask";
 import { useDocumentChoices } from "../parts/documentChoices";
+import { FormDialog } from "../parts/FormDialog";
 import { Status } from "../parts/Status";
 import { Await, Empty, More } from "../parts/states";
 import { Pane, View } from "../parts/View";
@@ -58,7 +58,8 @@ export function Charts() {
             ))}
             {!items.length && (
               <Empty title="No charts yet">
-                A chart sets a patent's claims against the passages and figures of other documents.
+                A claim chart maps each limitation of a patent's claims to passages and figures in other
+                documents.
               </Empty>
             )}
             <More load={list.more} />
@@ -73,7 +74,7 @@ export function Charts() {
 function NewChart({ onClose }: { onClose: () => void }) {
   const { to } = useCorpus();
   const navigate = useNavigate();
-  const [change] = useChange();
+  const [mutate] = useMutate();
   const documents = useDocumentChoices();
   const [id, setId] = useState(useParam("patent")[0]);
   const [claims, setClaims] = useState(useParam("claims")[0].split(",").filter(Boolean));
@@ -81,7 +82,7 @@ function NewChart({ onClose }: { onClose: () => void }) {
   const own = useLive(ClaimNumbers, { id }, { pause: !id }).data?.document?.patent?.claims ?? [];
   async function submit(field: (name: string) => string) {
     const variables = { id, against, claims: claims.map(Number), name: field("name").trim() || null };
-    const { data, refusal } = await change(Create, variables, { quiet: true });
+    const { data, refusal } = await mutate(Create, variables, { quiet: true });
     if (data?.createChart.chart) navigate(to("charts", data.createChart.chart.id));
     return refusal;
   }
@@ -90,7 +91,7 @@ function NewChart({ onClose }: { onClose: () => void }) {
     setClaims([]);
   }
   return (
-    <Ask title="New chart" confirm="Propose evidence" onClose={onClose} onSubmit={submit}>
+    <FormDialog title="New chart" confirm="Propose evidence" onClose={onClose} onSubmit={submit}>
       <Select
         label="Patent"
         required
@@ -102,13 +103,14 @@ function NewChart({ onClose }: { onClose: () => void }) {
       />
       <MultiSelect
         label="Claims"
-        placeholder={claims.length ? "" : "The independent ones"}
+        placeholder={claims.length ? "" : "All independent claims"}
         data={own.filter((each) => each.status !== "CANCELED").map((each) => String(each.number))}
         value={claims}
         onChange={setClaims}
       />
       <MultiSelect
         label="Against"
+        description="The references or product documents to search for evidence."
         withAsterisk
         searchable
         limit={50}
@@ -117,6 +119,6 @@ function NewChart({ onClose }: { onClose: () => void }) {
         onChange={setAgainst}
       />
       <TextInput name="name" label="Name (optional)" />
-    </Ask>
+    </FormDialog>
   );
 }

@@ -1,11 +1,11 @@
 import { Button, Group, Paper, Stack, Text, Textarea } from "@mantine/core";
 import { useState } from "react";
-import { useChange } from "../api/hooks";
+import { useMutate } from "../api/hooks";
 import { useCorpus } from "../corpus";
 import { graphql } from "../gql";
 import type { EvidenceFragment } from "../gql/graphql";
-import { Ask } from "../parts/Ask";
 import { Cite } from "../parts/Cite";
+import { FormDialog } from "../parts/FormDialog";
 import { Figure } from "../parts/Picture";
 import { Status } from "../parts/Status";
 import { Notice } from "../parts/states";
@@ -28,13 +28,13 @@ const Annotate = graphql(`mutation AnnotateEvidence($id: ID!, $note: String!) {
 }`);
 
 const FLAGS = {
-  SOURCE_REPROCESSED: "Its source has been reprocessed since. Check it against the page.",
-  SOURCE_IGNORED: "This figure has been left out of the evidence since.",
+  SOURCE_REPROCESSED: "The source was reprocessed after this evidence was added. Check it against the page.",
+  SOURCE_IGNORED: "This figure was marked as ignored after it was added to the chart.",
 };
 
 export function Evidence({ evidence }: { evidence: EvidenceFragment }) {
   const { id, version, status, quotation, image, flag } = evidence;
-  const [change, busy] = useChange();
+  const [mutate, busy] = useMutate();
   const isRejected = status === "REJECTED";
   const button = { size: "compact-xs", variant: "default", disabled: busy };
   return (
@@ -54,7 +54,7 @@ export function Evidence({ evidence }: { evidence: EvidenceFragment }) {
             “{quotation}”
           </Text>
         )}
-        {image && !isRejected && <Figure image={image} tallest="280px" />}
+        {image && !isRejected && <Figure image={image} maxHeight="280px" />}
         {flag && <Notice tone="bad">{FLAGS[flag]}</Notice>}
         <Note text={evidence.note} />
         <Group gap="xs">
@@ -66,18 +66,18 @@ export function Evidence({ evidence }: { evidence: EvidenceFragment }) {
           {useCorpus().may("REVIEWER") && (
             <Group gap={4}>
               {status !== "ACCEPTED" && (
-                <Button {...button} onClick={() => change(Accept, { id, version })}>
+                <Button {...button} onClick={() => mutate(Accept, { id, version })}>
                   Accept
                 </Button>
               )}
               {!isRejected && (
-                <Button {...button} onClick={() => change(Reject, { id, version })}>
+                <Button {...button} onClick={() => mutate(Reject, { id, version })}>
                   Reject
                 </Button>
               )}
               <NoteButton
                 note={evidence.note}
-                onSave={(note) => change(Annotate, { id, note }, { quiet: true })}
+                onSave={(note) => mutate(Annotate, { id, note }, { quiet: true })}
               />
             </Group>
           )}
@@ -106,7 +106,7 @@ export function NoteButton({ note, onSave }: NoteProps) {
         Note
       </Button>
       {isOpen && (
-        <Ask
+        <FormDialog
           title="Note"
           confirm="Save"
           onClose={() => setOpen(false)}
@@ -115,12 +115,12 @@ export function NoteButton({ note, onSave }: NoteProps) {
           <Textarea
             name="note"
             label="Note"
-            description="It goes into the exports."
+            description="Notes are included in the exported chart."
             defaultValue={note ?? ""}
             rows={4}
             data-autofocus
           />
-        </Ask>
+        </FormDialog>
       )}
     </>
   );

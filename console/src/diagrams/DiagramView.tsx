@@ -1,18 +1,18 @@
 import { Button, Group, Paper, Stack, Text, Textarea, Title } from "@mantine/core";
 import { useEffect, useState } from "react";
 import { useParams } from "react-router";
-import { useChange, useLive, usePages } from "../api/hooks";
+import { useLive, useMutate, usePages } from "../api/hooks";
 import { graphql } from "../gql";
-import type { DescriptionSource, VersionFragment } from "../gql/graphql";
+import type { VersionFragment } from "../gql/graphql";
 import { Actions, Reason } from "../parts/Actions";
-import { Ask } from "../parts/Ask";
 import { Cite } from "../parts/Cite";
+import { FormDialog } from "../parts/FormDialog";
 import { HistoryButton } from "../parts/LinkButton";
 import { Figure } from "../parts/Picture";
 import { Status } from "../parts/Status";
 import { Await, Missing, More } from "../parts/states";
 import { Pane, View } from "../parts/View";
-import { count, percent, when } from "../words";
+import { count, DESCRIPTION_SOURCES, percent, when } from "../words";
 
 const One = graphql(`
   query Diagram($id: ID!) {
@@ -50,17 +50,11 @@ const Edit = graphql(`mutation EditDescription($id: ID!, $text: String!, $reason
   editDescription(id: $id, text: $text, reason: $reason, expectedVersion: $version) { errors { message } }
 }`);
 
-const SOURCES: Record<DescriptionSource, string> = {
-  EXTRACTED: "Put together from the document",
-  MODEL: "Written by a model",
-  HUMAN: "Written by a person",
-};
-
 export function DiagramView() {
   const { id = "" } = useParams();
   const images = usePages(Images, { id }, (found) => found.diagram?.images);
   const descriptions = usePages(Descriptions, { id }, (found) => found.diagram?.descriptions);
-  // All of them, since the current one comes last.
+  // Load every page of descriptions, since the current one comes last.
   useEffect(() => descriptions.more?.(), [descriptions.more]);
   return (
     <Await on={useLive(One, { id })}>
@@ -70,7 +64,7 @@ export function DiagramView() {
             <div className="panes">
               <Pane label="Figure" className="padded washed">
                 <Group justify="center">
-                  <Figure image={diagram.canonical} tallest="80vh" />
+                  <Figure image={diagram.canonical} maxHeight="80vh" />
                 </Group>
               </Pane>
               <Pane label="Appearances and descriptions" className="padded">
@@ -92,7 +86,7 @@ export function DiagramView() {
                               <Cite of={image.citation} />
                               <Text size="xs" c="dimmed">
                                 {image.id === diagram.canonical.id
-                                  ? "Canonical"
+                                  ? "Primary copy"
                                   : `${percent(image.similarity ?? 1)} alike`}
                               </Text>
                             </div>
@@ -109,7 +103,7 @@ export function DiagramView() {
                     Description
                   </Title>
                   <Text size="xs" c="dimmed" mt={-8}>
-                    It is not a quotation from any document.
+                    A description is not a quotation from any document.
                   </Text>
                   <Await on={descriptions}>
                     {({ items }) =>
@@ -130,18 +124,18 @@ export function DiagramView() {
 
 function Version({ description }: { description: VersionFragment }) {
   const { id, text, source, approvedBy } = description;
-  const [change] = useChange();
+  const [mutate] = useMutate();
   const [editing, setEditing] = useState<number>();
   const facts = [
-    SOURCES[source],
+    DESCRIPTION_SOURCES[source],
     description.request?.modelName,
-    source !== "HUMAN" && `${percent(description.confidence)} sure`,
+    source !== "HUMAN" && `${percent(description.confidence)} confidence`,
     approvedBy && `approved by ${approvedBy}`,
     when(description.createdAt),
   ];
   async function submit(field: (name: string) => string) {
     return (
-      await change(
+      await mutate(
         Edit,
         { id, text: field("text"), reason: field("reason"), version: editing },
         { quiet: true },
@@ -171,10 +165,10 @@ function Version({ description }: { description: VersionFragment }) {
         {text}
       </Text>
       {editing !== undefined && (
-        <Ask
+        <FormDialog
           title="Edit the description"
           confirm="Save"
-          about="It holds wherever the figure appears."
+          about="Your edit applies in every document that shows this figure."
           onClose={() => setEditing(undefined)}
           onSubmit={submit}
         >
@@ -189,7 +183,7 @@ function Version({ description }: { description: VersionFragment }) {
             data-autofocus
           />
           <Reason />
-        </Ask>
+        </FormDialog>
       )}
     </Paper>
   );

@@ -22,7 +22,9 @@ export function Diagrams() {
   const { corpus, to } = useCorpus();
   const list = usePages(List, { corpus }, (data) => data.diagrams);
   const saved = useLive(Saved, { corpus }).data?.corpus?.savings.interpretations;
-  const repeats = saved ? ` · ${count(saved, "repeat")} recognised, and not described again` : "";
+  const repeats = saved
+    ? ` · ${count(saved, "duplicate")} recognised, which reuse an existing description`
+    : "";
   return (
     <View title="Diagrams" about={count(list.data?.total ?? 0, "distinct figure") + repeats}>
       <Await on={list}>
@@ -54,7 +56,9 @@ export function Diagrams() {
               ))}
             </SimpleGrid>
             {!items.length && (
-              <Empty title="No figures yet">Each is registered once, however many documents show it.</Empty>
+              <Empty title="No figures yet">
+                Each drawing is listed here once, however many documents show it.
+              </Empty>
             )}
             <More load={list.more} />
           </Pane>

@@ -8,12 +8,13 @@ import { useCorpus, useParam } from "../corpus";
 import { graphql } from "../gql";
 import type { DocumentRowFragment, DocumentState } from "../gql/graphql";
 import { Actions } from "../parts/Actions";
+import { Blockers, hasBlockers } from "../parts/Blockers";
 import { LinkButton } from "../parts/LinkButton";
 import { Status } from "../parts/Status";
 import { Await, Empty } from "../parts/states";
 import { Pane, View } from "../parts/View";
-import { count, options, sentenceCase } from "../words";
-import { Intake } from "./Intake";
+import { count, options, sentenceCase, stateLabel } from "../words";
+import { AddDocuments } from "./AddDocuments";
 
 const List = graphql(`
   query Documents($corpus: String!, $filter: DocumentFilter, $after: String) {
@@ -25,7 +26,7 @@ const List = graphql(`
   }
   fragment DocumentRow on Document {
     id filename shortName kind state stateReason settled completion pageCount pagesRead actions
-    tasks(first: 1) { totalCount nodes { id } }
+    ...Blockers
   }
 `);
 const STATES: DocumentState[] = ["READY", "PARTIALLY_PROCESSED", "BLOCKED", "FAILED", "REPROCESSING"];
@@ -54,11 +55,11 @@ export function Documents() {
             size="xs"
             aria-label="State"
             placeholder="Any state"
-            data={options(STATES)}
+            data={options(STATES, stateLabel)}
             value={state || null}
             onChange={setState}
           />
-          {may("MANAGER") && <Intake />}
+          {may("MANAGER") && <AddDocuments />}
         </>
       }
     >
@@ -72,7 +73,7 @@ export function Documents() {
             <Empty title="No documents yet">
               {may("MANAGER")
                 ? "Drop patents, office actions and manuals anywhere on this page, or a whole folder of them."
-                : "A manager can add some."}
+                : "A manager can add documents."}
             </Empty>
           )
         }
@@ -143,9 +144,13 @@ function Row({ document }: { document: DocumentRowFragment }) {
         )}
       </div>
       <Text size="xs" c="dimmed" lineClamp={3}>
-        {isReading && !document.settled
-          ? `Read ${pagesRead} of ${count(pageCount, "page")}.`
-          : document.stateReason}
+        {isReading && !document.settled ? (
+          `Read ${pagesRead} of ${count(pageCount, "page")}.`
+        ) : hasBlockers(document) ? (
+          <Blockers of={document} />
+        ) : (
+          document.stateReason
+        )}
       </Text>
       <Group gap={6} justify="flex-end">
         {tasks.nodes[0] && (

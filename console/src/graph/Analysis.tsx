@@ -25,7 +25,8 @@ const One = graphql(`
   }
 `);
 
-export const KARAKAS: Record<Karaka, string> = {
+/** Plain words for the karakas: the roles that an entity can have in an event. */
+export const ROLE_LABELS: Record<Karaka, string> = {
   KARTA: "doer",
   KARMA: "object",
   KARANA: "means",
@@ -34,7 +35,9 @@ export const KARAKAS: Record<Karaka, string> = {
   ADHIKARANA: "place",
 };
 
-/** A sentence, what was found in it, and every variation that was tried. */
+const PHASE_LABELS: Record<string, string> = { kriya: "verbs", karaka: "roles" };
+
+/** A drawer that shows a sentence, the events found in it, and every variation that its analysis tried. */
 export function Analysis({ id, onClose }: { id: string; onClose: () => void }) {
   return (
     <Drawer opened onClose={onClose} position="right" size="xl" title={<b>Sentence</b>}>
@@ -57,17 +60,19 @@ export function Analysis({ id, onClose }: { id: string; onClose: () => void }) {
                   {event.roles.map(({ karaka, text, start }) => (
                     <Text key={karaka + start} size="sm">
                       <Text span size="sm" c="dimmed" w={170} display="inline-block">
-                        {sentenceCase(karaka)} ({KARAKAS[karaka]})
+                        {sentenceCase(ROLE_LABELS[karaka])} ({karaka.toLowerCase()})
                       </Text>
                       {text}
                     </Text>
                   ))}
                 </div>
               ))}
-              {!analysis && <Notice tone="busy">No run has come to this sentence.</Notice>}
+              {!analysis && <Notice tone="busy">This sentence has not been analysed yet.</Notice>}
               {analysis?.failureReason && <Notice tone="bad">{analysis.failureReason}</Notice>}
               {analysis?.reusedFrom && (
-                <Notice tone="busy">The same words had been analysed before, as follows.</Notice>
+                <Notice tone="busy">
+                  An identical sentence was analysed earlier, so its analysis is reused here.
+                </Notice>
               )}
               {(analysis?.reusedFrom ?? analysis)?.phases.map((phase) => (
                 <Phase key={phase.id} phase={phase} />
@@ -85,18 +90,18 @@ function Phase({ phase }: { phase: PhaseTriesFragment }) {
   return (
     <div>
       <Group gap="xs">
-        <Title order={2}>Phase: {phase.name}</Title>
+        <Title order={2}>Finding the {PHASE_LABELS[phase.name] ?? phase.name}</Title>
         <Status of={phase.status} />
         <Text size="xs" c="dimmed">
           {count(phase.calls, "model call")}
-          {phase.consensus && phase.variations.length > 1 && " · all variations agree"}
+          {phase.consensus && phase.variations.length > 1 && " · all attempts agree"}
         </Text>
       </Group>
       <Table layout="fixed">
         <Table.Thead>
           <Table.Tr>
-            <Table.Th w={150}>Variation</Table.Th>
-            <Table.Th w={75}>Fidelity</Table.Th>
+            <Table.Th w={150}>Attempt</Table.Th>
+            <Table.Th w={110}>True to text</Table.Th>
             <Table.Th w={75}>Scores</Table.Th>
             <Table.Th>Findings</Table.Th>
           </Table.Tr>

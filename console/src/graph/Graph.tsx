@@ -10,7 +10,7 @@ import { Await, Empty, More, Notice } from "../parts/states";
 import { Pane } from "../parts/View";
 import { useDocument } from "../reader/DocumentView";
 import { count } from "../words";
-import { Analysis, KARAKAS } from "./Analysis";
+import { Analysis, ROLE_LABELS } from "./Analysis";
 import { Run } from "./Run";
 
 const EntityList = graphql(`query Entities($corpus: String!, $id: ID!, $called: String, $after: String) {
@@ -67,7 +67,8 @@ export default function Graph() {
             <Neighbourhood id={entity} />
           ) : (
             <Empty title="Choose an entity">
-              See what it does, and what is done to it. Each action opens its sentence.
+              An entity is anything that the document names, such as a part. See what it does and what is done
+              to it, and select a verb to open its sentence.
             </Empty>
           )}
         </section>
@@ -123,7 +124,7 @@ function Entities() {
               </Choice>
             ))
           ) : (
-            <Empty title={called ? "None is called that" : "No entities yet"} />
+            <Empty title={called ? "No entity has that name or numeral" : "No entities yet"} />
           )
         }
       </Await>
@@ -160,7 +161,7 @@ function Neighbourhood({ id }: { id: string }) {
     <Await on={useLive(Near, { id })}>
       {({ node }) => {
         if (node?.__typename !== "Entity" || !node.events.nodes.length)
-          return <Empty title="It takes part in no action" />;
+          return <Empty title="No verb was found for this entity" />;
         const events = node.events.nodes;
         const vertices = new Map<string, Vertex>();
         const arrows: Arrow[] = [];
@@ -190,7 +191,7 @@ function Neighbourhood({ id }: { id: string }) {
               height: 32,
             });
             const [source, target] = karaka === "KARTA" ? [entity.id, event.id] : [event.id, entity.id];
-            arrows.push({ source, target, label: KARAKAS[karaka] });
+            arrows.push({ source, target, label: ROLE_LABELS[karaka] });
           }
         }
         const open = (chosen: string) => {
@@ -201,7 +202,8 @@ function Neighbourhood({ id }: { id: string }) {
           <>
             {node.events.totalCount > events.length && (
               <Notice tone="busy">
-                These are the first {events.length} of its {node.events.totalCount} actions.
+                Showing the first {events.length} of the {node.events.totalCount} statements about this
+                entity.
               </Notice>
             )}
             <Flow vertices={[...vertices.values()]} arrows={arrows} onOpen={open} />

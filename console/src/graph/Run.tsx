@@ -1,11 +1,11 @@
 import { Button, Checkbox, Group, NumberInput, Progress, Select, Text } from "@mantine/core";
 import { useState } from "react";
-import { complain, useAsk, useChange, useLive } from "../api/hooks";
+import { showError, useFetch, useLive, useMutate } from "../api/hooks";
 import { useCorpus } from "../corpus";
 import { graphql } from "../gql";
 import type { BuildGraphMutationVariables, Generator, GraphFormat } from "../gql/graphql";
 import { Actions } from "../parts/Actions";
-import { Ask } from "../parts/Ask";
+import { FormDialog } from "../parts/FormDialog";
 import { Status } from "../parts/Status";
 import { Notice } from "../parts/states";
 import { useDocument } from "../reader/DocumentView";
@@ -37,15 +37,16 @@ const FORMATS = [
   ["JSON_LD", "JSON-LD", "jsonld"],
 ] as const;
 
+/** The bar above a knowledge graph: the progress of its latest run, and buttons to build and export it. */
 export function Run() {
   const { id, shortName } = useDocument();
   const { corpus, may } = useCorpus();
   const run = useLive(Latest, { id }).data?.document?.graph;
   const [isAsking, setAsking] = useState(false);
-  const ask = useAsk();
+  const fetchData = useFetch();
   const isUnderWay = run?.status === "IN_PROGRESS" || run?.status === "PAUSED";
   async function download(format: GraphFormat, ending: string) {
-    const { graphExport } = await ask(Export, { id, corpus, format });
+    const { graphExport } = await fetchData(Export, { id, corpus, format });
     const href = URL.createObjectURL(new Blob([graphExport ?? ""]));
     Object.assign(document.createElement("a"), { href, download: `${shortName}.${ending}` }).click();
     URL.revokeObjectURL(href);
@@ -55,9 +56,9 @@ export function Run() {
       <Status of={run?.status ?? "NOT_STARTED"} />
       <Text size="sm" flex={1}>
         {run &&
-          `${run.sentencesCompleted} of ${count(run.sentencesTotal, "sentence")}, with ${run.modelName}.`}
+          `${run.sentencesCompleted} of ${count(run.sentencesTotal, "sentence")} analysed, using ${run.modelName}.`}
         {run?.sentencesFailed ? ` ${run.sentencesFailed} failed.` : ""}
-        {run?.waitingFor && ` It waits for ${run.waitingFor}.`}
+        {run?.waitingFor && ` Waiting for ${run.waitingFor}.`}
       </Text>
       {isUnderWay && (
         <Progress
@@ -73,9 +74,9 @@ export function Run() {
             key={format}
             size="xs"
             variant="default"
-            onClick={() => download(format, ending).catch((error) => complain(error.message))}
+            onClick={() => download(format, ending).catch((error) => showError(error.message))}
           >
-            {label}
+            Export {label}
           </Button>
         ))}
       {may("MANAGER") && !isUnderWay && (
@@ -90,57 +91,57 @@ export function Run() {
 
 function Start({ onClose }: { onClose: () => void }) {
   const { id, patent } = useDocument();
-  const [change] = useChange();
-  const [wish, setWish] = useState<BuildGraphMutationVariables>({ id, claims: false });
-  const { data, error } = useLive(Estimate, wish, { live: false });
+  const [mutate] = useMutate();
+  const [request, setRequest] = useState<BuildGraphMutationVariables>({ id, claims: false });
+  const { data, error } = useLive(Estimate, request, { live: false });
   const estimate = data?.graphEstimate;
   const cost = estimate?.costUsd ? `, $${estimate.costUsd.toFixed(2)}` : "";
   const calls = estimate?.fewestCalls
-    ? `From ${count(estimate.fewestCalls, "call")} (about ${count(estimate.tokens, "token")}${cost}) to at most ${count(estimate.mostCalls, "call")}.`
+    ? `From ${count(estimate.fewestCalls, "model call")} (about ${count(estimate.tokens, "token")}${cost}) to at most ${count(estimate.mostCalls, "call")}.`
     : "No model is called.";
   const generators = [
-    { value: "PARSER", label: "The parser, on this machine" },
-    { value: "LLM", label: "The language model" },
+    { value: "PARSER", label: "The grammar parser, on the server" },
+    { value: "LLM", label: "The AI language model" },
   ];
   return (
-    <Ask
+    <FormDialog
       title="Build the graph"
       confirm="Build"
       onClose={onClose}
-      onSubmit={async () => (await change(Build, wish, { quiet: true })).refusal}
+      onSubmit={async () => (await mutate(Build, request, { quiet: true })).refusal}
     >
       <Select
-        label="Generator"
-        placeholder="The model if one is set, else the parser"
+        label="Analyse with"
+        placeholder="The language model if one is set up, or else the parser"
         data={generators}
-        onChange={(value) => setWish({ ...wish, generator: value as Generator | null })}
+        onChange={(value) => setRequest({ ...request, generator: value as Generator | null })}
       />
       <Group grow>
         <NumberInput
           label="First page"
           min={1}
           hideControls
-          onChange={(value) => setWish({ ...wish, first: Number(value) || null })}
+          onChange={(value) => setRequest({ ...request, first: Number(value) || null })}
         />
         <NumberInput
           label="Last page"
           min={1}
           hideControls
-          onChange={(value) => setWish({ ...wish, last: Number(value) || null })}
+          onChange={(value) => setRequest({ ...request, last: Number(value) || null })}
         />
       </Group>
       {patent && (
         <Checkbox
           label="Only the claims"
-          onChange={(event) => setWish({ ...wish, claims: event.target.checked })}
+          onChange={(event) => setRequest({ ...request, claims: event.target.checked })}
         />
       )}
       <Notice tone={error ? "waiting" : "busy"}>
         {error ??
           (estimate
-            ? `${count(estimate.sentences, "sentence")}, ${estimate.reusable} of them known already. ${calls}`
+            ? `${count(estimate.sentences, "sentence")}, ${estimate.reusable} of them already analysed. ${calls}`
             : "Estimating…")}
       </Notice>
-    </Ask>
+    </FormDialog>
   );
 }

@@ -10,9 +10,9 @@ import { LinkButton } from "../parts/LinkButton";
 import { Status } from "../parts/Status";
 import { Await, Missing, More, Notice } from "../parts/states";
 import { Pane, View } from "../parts/View";
-import { sentenceCase, when } from "../words";
+import { count, sentenceCase, when } from "../words";
 
-const Around = graphql(`query Lineage($id: ID!, $depth: Int!, $kinds: [EntityKind!], $limit: Int!) {
+const LineageQuery = graphql(`query Lineage($id: ID!, $depth: Int!, $kinds: [EntityKind!], $limit: Int!) {
   node(id: $id) { id title nodeKind nodeStatus actions }
   lineage(id: $id, depth: $depth, kinds: $kinds, limit: $limit) {
     truncated
@@ -30,7 +30,7 @@ const History = graphql(`query History($id: ID!, $after: String) {
   }
 }`);
 
-/** A document has thousands of sentences, which would hide the rest. */
+/** The kinds of entity that show by default. A document's thousands of sentences would hide the rest. */
 const MAIN_KINDS: EntityKind[] = [
   "JOB",
   "DOCUMENT",
@@ -50,7 +50,7 @@ const VIEWS: Partial<Record<EntityKind, string>> = {
   TASK: "review",
   CHART: "charts",
 };
-const MOST_EDGES = 120;
+const MAX_EDGES = 120;
 
 export default function Lineage() {
   const { id = "" } = useParams();
@@ -59,16 +59,16 @@ export default function Lineage() {
   const navigate = useNavigate();
   const [depth, setDepth] = useParam("depth");
   const [all, setAll] = useParam("all");
-  const around = useLive(Around, {
+  const around = useLive(LineageQuery, {
     id,
     depth: Number(depth) || 2,
     kinds: all ? null : MAIN_KINDS,
-    limit: MOST_EDGES,
+    limit: MAX_EDGES,
   });
   return (
     <Await on={around}>
       {({ node, lineage }) => {
-        if (!node) return <Missing what="entity" />;
+        if (!node) return <Missing what="item" />;
         const view = VIEWS[node.nodeKind];
         const vertices = lineage.nodes.map((each) => ({
           id: each.id,
@@ -98,7 +98,8 @@ export default function Lineage() {
             title={node.title}
             about={
               <>
-                <Status of={node.nodeStatus} /> · {sentenceCase(node.nodeKind)} · lineage and history
+                <Status of={node.nodeStatus} /> · {sentenceCase(node.nodeKind)} · where it came from, and its
+                history
               </>
             }
             tools={
@@ -114,11 +115,14 @@ export default function Lineage() {
                   aria-label="Depth"
                   value={depth || "2"}
                   onChange={setDepth}
-                  data={["1", "2", "3", "5"].map((value) => ({ value, label: `${value} deep` }))}
+                  data={["1", "2", "3", "5"].map((value) => ({
+                    value,
+                    label: count(Number(value), "level"),
+                  }))}
                 />
                 <Switch
                   size="xs"
-                  label="Also passages, claims and evidence"
+                  label="Include passages, claims and evidence"
                   checked={Boolean(all)}
                   onChange={() => setAll(all ? null : "yes")}
                 />
@@ -127,7 +131,7 @@ export default function Lineage() {
           >
             {lineage.truncated && (
               <Notice tone="busy">
-                Only the nearest {MOST_EDGES} links are shown. Open an entity to see more of its own.
+                Only the nearest {MAX_EDGES} links are shown. Select an item to see the links around it.
               </Notice>
             )}
             <div className="panes">
@@ -175,7 +179,7 @@ function Events({ id }: { id: string }) {
             </Timeline>
           ) : (
             <Text size="sm" c="dimmed">
-              It has not changed since it was made.
+              This item has not changed since it was created.
             </Text>
           )
         }

@@ -1,11 +1,11 @@
 import { Button, PasswordInput, TextInput } from "@mantine/core";
 import { useState } from "react";
-import { useChange } from "../api/hooks";
+import { useMutate } from "../api/hooks";
 import { graphql } from "../gql";
 import type { Action } from "../gql/graphql";
-import { Ask } from "./Ask";
-import { ACTS } from "./acts";
-import { AskToPurge } from "./Purge";
+import { FormDialog } from "./FormDialog";
+import { PurgeDialog } from "./Purge";
+import { SIMPLE_ACTIONS } from "./simpleActions";
 
 const Unlock = graphql(`mutation Unlock($id: ID!, $password: String!) {
   unlockDocument(id: $id, password: $password) { errors { message } }
@@ -15,22 +15,24 @@ export const Reason = () => (
   <TextInput
     name="reason"
     label="Reason"
-    description="It goes into the audit trail."
+    description="Your reason is recorded in the audit trail."
     required
     data-autofocus
   />
 );
 
-/** The acts that ask for more than a reason. */
+/** The actions that need more than a reason, and so have a dialog of their own. */
 const OWN_DIALOG = { UNLOCK: { label: "Unlock" }, PURGE: { label: "Purge" } };
-const OFFERED = { ...ACTS, ...OWN_DIALOG };
+const OFFERED = { ...SIMPLE_ACTIONS, ...OWN_DIALOG };
 type Offered = keyof typeof OFFERED;
 
 type Props = { of: { id: string; actions: Action[] }; only?: Action[] };
 
-/** A button for each act that the server says is open to this person now. */
+/**
+ * A button for each action that the server allows this user to take on an entity, limited to `only` if given.
+ */
 export function Actions({ of: { id, actions }, only }: Props) {
-  const [change] = useChange();
+  const [mutate] = useMutate();
   const [asking, setAsking] = useState<Offered>();
   const open = actions.filter((each): each is Offered => each in OFFERED);
   const close = () => setAsking(undefined);
@@ -45,33 +47,33 @@ export function Actions({ of: { id, actions }, only }: Props) {
           </Button>
         ))}
       {asking === "UNLOCK" && (
-        <Ask
+        <FormDialog
           title="Unlock"
-          about="An unlocked copy is stored. The password is not."
+          about="Leadline keeps an unlocked copy of the PDF. It does not keep the password."
           onClose={close}
           onSubmit={async (field) =>
-            (await change(Unlock, { id, password: field("password") }, quiet)).refusal
+            (await mutate(Unlock, { id, password: field("password") }, quiet)).refusal
           }
         >
           <PasswordInput name="password" label="Password" required data-autofocus />
-        </Ask>
+        </FormDialog>
       )}
       {asking === "PURGE" && (
-        <AskToPurge id={id} onClose={close}>
+        <PurgeDialog id={id} onClose={close}>
           <Reason />
-        </AskToPurge>
+        </PurgeDialog>
       )}
       {asking && asking !== "UNLOCK" && asking !== "PURGE" && (
-        <Ask
-          title={ACTS[asking].label}
-          about={ACTS[asking].about}
+        <FormDialog
+          title={SIMPLE_ACTIONS[asking].label}
+          about={SIMPLE_ACTIONS[asking].about}
           onClose={close}
           onSubmit={async (field) =>
-            (await change(ACTS[asking].mutation, { id, reason: field("reason") }, quiet)).refusal
+            (await mutate(SIMPLE_ACTIONS[asking].mutation, { id, reason: field("reason") }, quiet)).refusal
           }
         >
           <Reason />
-        </Ask>
+        </FormDialog>
       )}
     </>
   );

@@ -13,6 +13,7 @@ graphql(`
   }
 `);
 
+/** The confidentiality legends that must follow a cite. */
 export function Legends({ of }: { of: string[] }) {
   return of.map((legend) => (
     <Text key={legend} span size="xs" fw={700} c="var(--bad)">
@@ -24,7 +25,9 @@ export function Legends({ of }: { of: string[] }) {
 
 type Props = { of: CiteFragment; short?: boolean; marks?: Span[] };
 
-/** Opens the reader at the place, with `marks` or else the cited words highlighted. */
+/**
+ * A cite, as a link that opens the document at that place and highlights `marks`, or else the cited words.
+ */
 export function Cite({ of: cite, short, marks }: Props) {
   const { to } = useCorpus();
   const own = cite.start == null || cite.end == null ? [] : [{ start: cite.start, end: cite.end }];

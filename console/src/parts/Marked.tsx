@@ -2,7 +2,9 @@ import type { ReactNode } from "react";
 
 export type Span = { start: number; end: number };
 
-/** Text with some spans marked. The API's offsets count code points, where a string counts UTF-16 units. */
+/**
+ * Text with some spans highlighted. The API's offsets count code points, whereas strings count UTF-16 units.
+ */
 export function Marked({ text, spans, offset = 0 }: { text: string; spans: Span[]; offset?: number }) {
   const characters = spans.length ? Array.from(text) : [];
   const parts: ReactNode[] = [];

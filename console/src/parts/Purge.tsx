@@ -1,8 +1,8 @@
 import { Checkbox, List } from "@mantine/core";
 import type { ReactNode } from "react";
-import { useChange, useLive } from "../api/hooks";
+import { useLive, useMutate } from "../api/hooks";
 import { graphql } from "../gql";
-import { Ask } from "./Ask";
+import { FormDialog } from "./FormDialog";
 import { Await, Notice } from "./states";
 
 const SameText = graphql(`query SameText($id: ID!) {
@@ -17,51 +17,51 @@ const Unfinished = graphql(`query UnfinishedPurges($corpus: String!) {
 
 type Props = { id: string; onClose: () => void; children: ReactNode };
 
-/** Asks whether to purge a document, and names the others that would go with it. */
-export function AskToPurge({ id, onClose, children }: Props) {
-  const [change] = useChange();
-  const twins = useLive(SameText, { id });
+/** The dialog that confirms a purge, and lists the documents with the same text that would be deleted too. */
+export function PurgeDialog({ id, onClose, children }: Props) {
+  const [mutate] = useMutate();
+  const copies = useLive(SameText, { id });
   async function purge(field: (name: string) => string) {
-    if (!twins.data) return "The documents with the same text have not been listed yet.";
+    if (!copies.data) return "Still checking for documents with the same text. Try again in a moment.";
     const variables = { id, reason: field("reason"), keepSameText: field("keep") !== "" };
-    return (await change(Purge, variables, { quiet: true })).refusal;
+    return (await mutate(Purge, variables, { quiet: true })).refusal;
   }
   return (
-    <Ask
+    <FormDialog
       title="Purge"
-      about="The document and all that derives from it are deleted. This cannot be undone."
+      about="This permanently deletes the document and everything derived from it. It cannot be undone."
       danger
       onClose={onClose}
       onSubmit={purge}
     >
-      <Await on={twins}>
+      <Await on={copies}>
         {({ document }) =>
           !!document?.sameText.length && (
             <>
-              <Notice>These have the same text, and are deleted too:</Notice>
+              <Notice>These documents have the same text, and will be deleted too:</Notice>
               <List size="sm">
-                {document.sameText.map((twin) => (
-                  <List.Item key={twin.id}>{twin.filename}</List.Item>
+                {document.sameText.map((copy) => (
+                  <List.Item key={copy.id}>{copy.filename}</List.Item>
                 ))}
               </List>
-              <Checkbox name="keep" label="Keep them, and so the text" />
+              <Checkbox name="keep" label="Keep these documents (the text then stays in the corpus)" />
             </>
           )
         }
       </Await>
       {children}
-    </Ask>
+    </FormDialog>
   );
 }
 
-/** Warns for as long as a purged document's text may be on disk. */
+/** A warning that shows for as long as a purged document's text may still be on disk. */
 export function UnfinishedPurge({ corpus }: { corpus: string }) {
   const purge = useLive(Unfinished, { corpus }).data?.corpus?.unfinishedPurges[0];
   if (!purge) return null;
   return (
     <Notice tone="bad">
-      A purge has not finished, so its text may still be on disk.
-      {purge.waitingFor && ` It waits for: ${purge.waitingFor}`}
+      A purge has not finished, so the deleted text may still be on disk.
+      {purge.waitingFor && ` Waiting for: ${purge.waitingFor}`}
     </Notice>
   );
 }

@@ -4,6 +4,9 @@ import type { ReactNode } from "react";
 
 type Props = { title: string; about?: ReactNode; tools?: ReactNode; below?: ReactNode; children: ReactNode };
 
+/**
+ * The frame of every page within a corpus: a title, a subtitle (`about`), buttons (`tools`) and the content.
+ */
 export function View({ title, about, tools, below, children }: Props) {
   useDocumentTitle(`${title} · Leadline`);
   return (
@@ -27,7 +30,7 @@ export function View({ title, about, tools, below, children }: Props) {
   );
 }
 
-/** A part of a view that scrolls, and so must be reachable from the keyboard. */
+/** A scrolling region of a view. It takes focus, so that it can be scrolled from the keyboard. */
 export function Pane({
   label,
   className = "",

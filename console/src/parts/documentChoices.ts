@@ -11,7 +11,7 @@ const Names = graphql(`query DocumentNames($corpus: String!, $after: String) {
   }
 }`);
 
-/** Every document of the corpus, as options of a select. */
+/** Return every document in the corpus, as the options of a select. */
 export function useDocumentChoices() {
   const { data, more } = usePages(Names, { corpus: useCorpus().corpus }, (found) => found.documents);
   useEffect(() => more?.(), [more]);

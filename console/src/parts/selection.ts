@@ -2,8 +2,8 @@ import { type RefObject, useEffect, useState } from "react";
 import type { Span } from "./Marked";
 
 /**
- * What is selected inside an element, in the offsets that each `data-start` there gives. Nothing counts as
- * selected during a drag, so the span is never that of an earlier selection.
+ * Return the text selected inside an element, as a span whose offsets count from the `data-start` attributes
+ * there. It is undefined during a drag, so that an earlier selection is never reported.
  */
 export function useSelection(within: RefObject<HTMLElement | null>) {
   const [span, setSpan] = useState<Span>();
@@ -14,7 +14,7 @@ export function useSelection(within: RefObject<HTMLElement | null>) {
       setSpan((before) => (before?.start === now?.start && before?.end === now?.end ? before : now));
     };
     const listening = new AbortController();
-    const on = (type: string, act: () => void) => document.addEventListener(type, act, listening);
+    const on = (type: string, handler: () => void) => document.addEventListener(type, handler, listening);
     on("selectionchange", follow);
     on("mousedown", () => {
       isDragging = true;
@@ -30,7 +30,7 @@ export function useSelection(within: RefObject<HTMLElement | null>) {
   return span;
 }
 
-/** A selection that runs out of the text is cut short at its edge. */
+/** Return the selected span within an element. A selection that extends beyond the text is clipped to it. */
 function selectedIn(element: HTMLElement): Span | undefined {
   const selection = getSelection();
   if (!selection?.rangeCount || selection.isCollapsed) return;
@@ -42,6 +42,7 @@ function selectedIn(element: HTMLElement): Span | undefined {
   return first && last && { start: first.start, end: last.end };
 }
 
+/** Return the part of a range that lies in one `data-start` element, without surrounding white space. */
 function partOf(holder: HTMLElement, range: Range): Span | undefined {
   if (!range.intersectsNode(holder)) return;
   const textUpTo = (node: Node, offset: number) => {

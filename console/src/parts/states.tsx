@@ -39,7 +39,7 @@ export function Notice({
   );
 }
 
-/** Shows `children` once there is data. After that, an error does not take it off the screen. */
+/** A spinner or an error until data arrives, and then `children`. A later error leaves the data on screen. */
 export function Await<Data>({ on, children }: { on: Loaded<Data>; children: (data: Data) => ReactNode }) {
   if (on.data) return children(on.data);
   if (!on.error) return <Loading />;
@@ -55,7 +55,7 @@ export function Await<Data>({ on, children }: { on: Loaded<Data>; children: (dat
 
 export const Missing = ({ what }: { what: string }) => (
   <Empty title={`There is no such ${what}`}>
-    It may have been purged, or belong to a corpus that you cannot see.
+    It may have been deleted, or belong to a corpus that you do not have access to.
   </Empty>
 );
 

@@ -1,7 +1,7 @@
 import { Button, Group, Stack, Text, Title } from "@mantine/core";
 import { useRef } from "react";
 import { Link } from "react-router";
-import { useChange, useLive } from "../api/hooks";
+import { useLive, useMutate } from "../api/hooks";
 import { useCorpus, useParam } from "../corpus";
 import { graphql } from "../gql";
 import type { ClaimNodeFragment, SupportedFragment } from "../gql/graphql";
@@ -48,7 +48,9 @@ export function Claims() {
         return (
           <>
             {patent.certificateOfCorrection && (
-              <Notice>It has a certificate of correction, which is not applied to these claims.</Notice>
+              <Notice>
+                This patent has a certificate of correction. The claims here do not include its corrections.
+              </Notice>
             )}
             {patent.missingClaims.length > 0 && (
               <Notice>Claims that were not found: {patent.missingClaims.join(", ")}.</Notice>
@@ -70,7 +72,9 @@ export function Claims() {
 
 type BranchProps = { claims: ClaimNodeFragment[]; chosen: number; parent?: number; depth?: number };
 
-/** One that depends on several stands under the first of them. */
+/**
+ * The claims that depend on `parent`, as a tree. A multiple dependent claim is listed under its first parent.
+ */
 function Branch({ claims, chosen, parent, depth = 0 }: BranchProps) {
   const parentOf = (claim: ClaimNodeFragment) =>
     claim.dependsOn.find((number) => number < claim.number && claims.some((each) => each.number === number));
@@ -133,7 +137,7 @@ function Claim({ claim }: { claim: ClaimNodeFragment }) {
 function Limitation({ limitation, isLast }: { limitation: SupportedFragment; isLast: boolean }) {
   const { id, label, text, support } = limitation;
   const { may } = useCorpus();
-  const [change, busy] = useChange();
+  const [mutate, busy] = useMutate();
   const words = useRef<HTMLParagraphElement>(null);
   const at = useSelection(words)?.start ?? 0;
   const [figure, ...others] = support.figures;
@@ -153,13 +157,13 @@ function Limitation({ limitation, isLast }: { limitation: SupportedFragment; isL
               <Button
                 size="xs"
                 loading={busy}
-                onClick={() => change(Split, { id, at }).then(() => getSelection()?.empty())}
+                onClick={() => mutate(Split, { id, at }).then(() => getSelection()?.empty())}
               >
                 Split here
               </Button>
             )}
             {!isLast && (
-              <Button size="xs" variant="default" disabled={busy} onClick={() => change(Merge, { id })}>
+              <Button size="xs" variant="default" disabled={busy} onClick={() => mutate(Merge, { id })}>
                 Merge with next
               </Button>
             )}
@@ -169,7 +173,7 @@ function Limitation({ limitation, isLast }: { limitation: SupportedFragment; isL
       <Stack gap="sm">
         {support.passages.length > 1 && (
           <Text size="xs" c="dimmed">
-            The {support.passages.length} passages that fit best. Search finds others.
+            The {support.passages.length} best-matching passages. Use Search to find others.
           </Text>
         )}
         {support.passages.map(({ citation, reason }) => (
@@ -180,12 +184,12 @@ function Limitation({ limitation, isLast }: { limitation: SupportedFragment; isL
         ))}
         {!support.passages.length && (
           <Text size="sm" c="dimmed">
-            No passage of the description has enough of its words.
+            No passage of the description shares enough words with this limitation.
           </Text>
         )}
         {figure && (
           <>
-            <Figure image={figure.image} tallest="260px" />
+            <Figure image={figure.image} maxHeight="260px" />
             <Text size="sm" c="dimmed">
               <Cite of={figure.image.citation} short /> {figure.reason}
             </Text>

@@ -1,21 +1,21 @@
 import { Button, NativeSelect, Textarea } from "@mantine/core";
 import { useState } from "react";
-import { useChange } from "../api/hooks";
+import { useMutate } from "../api/hooks";
 import { graphql } from "../gql";
 import type { DocumentHeadFragment } from "../gql/graphql";
-import { Ask } from "../parts/Ask";
+import { FormDialog } from "../parts/FormDialog";
 
 const Designate = graphql(`mutation Designate($id: ID!, $designated: Boolean, $reason: String!) {
   designateDocument(id: $id, designated: $designated, reason: $reason) { errors { message } }
 }`);
 
-/** Lets a manager say whether a document is designated, whatever its legends. */
+/** A button and dialog with which a manager marks a document as designated or not, overriding its legends. */
 export function Designation({ of: { id, legend, designationOverride } }: { of: DocumentHeadFragment }) {
-  const [change] = useChange();
+  const [mutate] = useMutate();
   const [asking, setAsking] = useState(false);
   async function save(field: (name: string) => string) {
     const designated: boolean | null = JSON.parse(field("designated"));
-    return (await change(Designate, { id, designated, reason: field("reason") }, { quiet: true })).refusal;
+    return (await mutate(Designate, { id, designated, reason: field("reason") }, { quiet: true })).refusal;
   }
   return (
     <>
@@ -23,9 +23,9 @@ export function Designation({ of: { id, legend, designationOverride } }: { of: D
         Designation
       </Button>
       {asking && (
-        <Ask
+        <FormDialog
           title="Set the designation"
-          about="A designated document goes to no outside model, unless its corpus allows that."
+          about="A designated (confidential) document is not sent to outside AI models, unless this corpus allows that."
           onClose={() => setAsking(false)}
           onSubmit={save}
         >
@@ -34,13 +34,13 @@ export function Designation({ of: { id, legend, designationOverride } }: { of: D
             label="This document is"
             defaultValue={JSON.stringify(designationOverride ?? null)}
             data={[
-              { value: "null", label: `As its legend says: ${legend ?? "it has none"}` },
+              { value: "null", label: `Governed by its confidentiality legend: ${legend ?? "none found"}` },
               { value: "true", label: "Designated" },
               { value: "false", label: "Not designated" },
             ]}
           />
           <Textarea name="reason" label="Reason" required />
-        </Ask>
+        </FormDialog>
       )}
     </>
   );

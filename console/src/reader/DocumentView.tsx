@@ -5,6 +5,7 @@ import { useCorpus } from "../corpus";
 import { graphql } from "../gql";
 import type { DocumentHeadFragment } from "../gql/graphql";
 import { Actions } from "../parts/Actions";
+import { Blockers, hasBlockers } from "../parts/Blockers";
 import { Legends } from "../parts/Cite";
 import { HistoryButton, LinkButton } from "../parts/LinkButton";
 import { Status } from "../parts/Status";
@@ -18,11 +19,12 @@ const Head = graphql(`
   fragment DocumentHead on Document {
     id filename shortName exhibit date kind state stateReason version legends url contentHash actions
     designationOverride legend withheldReason
-    tasks(first: 1) { totalCount nodes { id } }
+    ...Blockers
     patent { title }
   }
 `);
 
+/** Return the open document, from within one of its tabs. */
 export const useDocument = () => useOutletContext<DocumentHeadFragment>();
 
 export function DocumentView() {
@@ -41,7 +43,7 @@ function Loaded({ document }: { document: DocumentHeadFragment }) {
     ["", "Read"],
     ["figures", "Figures"],
     patent && ["claims", "Claims"],
-    ["record", "Record"],
+    ["record", "Details"],
     ["graph", "Knowledge graph"],
   ];
   const facts = [kind && sentenceCase(kind), shortName !== filename && filename, patent?.title];
@@ -69,7 +71,7 @@ function Loaded({ document }: { document: DocumentHeadFragment }) {
           <HistoryButton id={id} />
           {document.url && (
             <Button component="a" href={document.url} size="xs" variant="default">
-              Original
+              Download original
             </Button>
           )}
         </>
@@ -92,8 +94,14 @@ function Loaded({ document }: { document: DocumentHeadFragment }) {
         </Group>
       }
     >
-      {(state === "FAILED" || state === "BLOCKED") && (
-        <Notice tone={state === "FAILED" ? "bad" : "waiting"}>{document.stateReason}</Notice>
+      {hasBlockers(document) ? (
+        <Notice>
+          <Blockers of={document} />. {document.stateReason}
+        </Notice>
+      ) : (
+        (state === "FAILED" || state === "BLOCKED") && (
+          <Notice tone={state === "FAILED" ? "bad" : "waiting"}>{document.stateReason}</Notice>
+        )
       )}
       {document.withheldReason && <Notice>{document.withheldReason}</Notice>}
       <Outlet context={document} />

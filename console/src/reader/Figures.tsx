@@ -1,12 +1,12 @@
 import { Button, Group, Select, Stack, Text, Title } from "@mantine/core";
 import { useState } from "react";
-import { useChange, usePages } from "../api/hooks";
+import { useMutate, usePages } from "../api/hooks";
 import { useCorpus } from "../corpus";
 import { graphql } from "../gql";
 import type { DiagramType, ImageCardFragment } from "../gql/graphql";
 import { Actions, Reason } from "../parts/Actions";
-import { Ask } from "../parts/Ask";
 import { Cite } from "../parts/Cite";
+import { FormDialog } from "../parts/FormDialog";
 import { HistoryButton, LinkButton } from "../parts/LinkButton";
 import { Figure } from "../parts/Picture";
 import { Status } from "../parts/Status";
@@ -52,12 +52,12 @@ export function Figures() {
           {items.map((image) => (
             <div key={image.id} className="spread">
               <Group justify="center">
-                <Figure image={image} tallest="62vh" />
+                <Figure image={image} maxHeight="62vh" />
               </Group>
               <About image={image} />
             </div>
           ))}
-          {!items.length && <Empty title="No figures">None has been found in this document.</Empty>}
+          {!items.length && <Empty title="No figures">No figures have been found in this document.</Empty>}
           <More load={list.more} />
         </Pane>
       )}
@@ -65,7 +65,7 @@ export function Figures() {
   );
 }
 
-/** What stands beside a drawing sheet, which has no text. */
+/** The figures on a drawing sheet, which the reader shows where other pages have their text. */
 export function SheetFigures({ page }: { page: number }) {
   return (
     <Stack gap="lg">
@@ -73,7 +73,7 @@ export function SheetFigures({ page }: { page: number }) {
         <Stack key={image.id} gap="xs">
           <Title order={2}>{image.title}</Title>
           <Text className="prose">{image.caption}</Text>
-          <Figure image={image} tallest="50vh" />
+          <Figure image={image} maxHeight="50vh" />
         </Stack>
       ))}
     </Stack>
@@ -106,19 +106,19 @@ function About({ image }: { image: ImageCardFragment }) {
       <Group gap={6} mt="xs">
         {image.diagram && <LinkButton to={to("diagrams", image.diagram.id)}>Diagram</LinkButton>}
         <HistoryButton id={image.id} />
-        {image.actions.includes("RECLASSIFY") && <Reclassifying image={image} />}
+        {image.actions.includes("RECLASSIFY") && <ReclassifyButton image={image} />}
         <Actions of={image} />
       </Group>
     </Stack>
   );
 }
 
-function Reclassifying({ image }: { image: ImageCardFragment }) {
-  const [change] = useChange();
+function ReclassifyButton({ image }: { image: ImageCardFragment }) {
+  const [mutate] = useMutate();
   const [isOpen, setOpen] = useState(false);
   async function submit(field: (name: string) => string) {
     const variables = { id: image.id, type: field("type") as DiagramType, reason: field("reason") };
-    return (await change(Reclassify, variables, { quiet: true })).refusal;
+    return (await mutate(Reclassify, variables, { quiet: true })).refusal;
   }
   return (
     <>
@@ -126,21 +126,21 @@ function Reclassifying({ image }: { image: ImageCardFragment }) {
         Reclassify
       </Button>
       {isOpen && (
-        <Ask
+        <FormDialog
           title="Reclassify"
-          about="A decorative figure is ignored."
+          about="A document is not ready until all its critical figures are. A decorative figure is left out of the evidence."
           onClose={() => setOpen(false)}
           onSubmit={submit}
         >
           <Select
             name="type"
-            label="Class"
+            label="Importance"
             data={DIAGRAM_TYPES}
             defaultValue={image.diagramType ?? "SUPPORTING"}
             allowDeselect={false}
           />
           <Reason />
-        </Ask>
+        </FormDialog>
       )}
     </>
   );

@@ -1,12 +1,12 @@
 import { Button, Group, Select, Stack, Table, Text, Textarea, TextInput, Title } from "@mantine/core";
 import { useState } from "react";
-import { useChange, useLive } from "../api/hooks";
+import { useLive, useMutate } from "../api/hooks";
 import { useCorpus } from "../corpus";
 import { graphql } from "../gql";
 import type { DocumentChanges, DocumentKind, FactFragment, PatentField } from "../gql/graphql";
 import { Reason } from "../parts/Actions";
-import { Ask } from "../parts/Ask";
 import { Cite } from "../parts/Cite";
+import { FormDialog } from "../parts/FormDialog";
 import { Await } from "../parts/states";
 import { Pane } from "../parts/View";
 import { DOCUMENT_KINDS, options, sentenceCase } from "../words";
@@ -42,9 +42,9 @@ const FIELDS: PatentField[] = [
 export function PatentRecord() {
   const { id } = useDocument();
   return (
-    <Pane label="Record" className="padded">
+    <Pane label="Details" className="padded">
       <Stack maw={960}>
-        <Title order={2}>In cites</Title>
+        <Title order={2}>How this document is cited</Title>
         <Names />
         <Await on={useLive(Facts, { id })}>
           {({ document }) =>
@@ -68,15 +68,16 @@ export function PatentRecord() {
                   Reference numerals
                 </Title>
                 <Text size="sm">
-                  <b>Drawn, and not described:</b> {document.patent.undescribedNumerals.join(", ") || "none"}
+                  <b>In the drawings, but not in the description:</b>{" "}
+                  {document.patent.undescribedNumerals.join(", ") || "none"}
                 </Text>
                 <Text size="sm">
-                  <b>Described, and not drawn:</b>{" "}
+                  <b>In the description, but not in the drawings:</b>{" "}
                   {document.patent.undrawnParts.map((each) => `${each.name} ${each.numeral}`).join(", ") ||
                     "none"}
                 </Text>
                 <Text size="xs" c="dimmed">
-                  Both lists rest on OCR of the drawings, so check them against the sheets.
+                  Both lists rely on OCR of the drawings, so check them against the sheets.
                 </Text>
               </>
             )
@@ -90,7 +91,7 @@ export function PatentRecord() {
 function Names() {
   const { id, shortName, exhibit, date, kind } = useDocument();
   const readOnly = !useCorpus().may("REVIEWER");
-  const [change, busy] = useChange();
+  const [mutate, busy] = useMutate();
   const [changes, setChanges] = useState<DocumentChanges>({});
   const now = { shortName, exhibit, date, kind, ...changes };
   const field = (name: "shortName" | "exhibit" | "date") => ({
@@ -101,7 +102,7 @@ function Names() {
   });
   async function save(event: React.FormEvent) {
     event.preventDefault();
-    if (!(await change(Edit, { id, changes })).refusal) setChanges({});
+    if (!(await mutate(Edit, { id, changes })).refusal) setChanges({});
   }
   return (
     <form onSubmit={save}>
@@ -130,14 +131,14 @@ function Names() {
 function Field({ field, facts }: { field: PatentField; facts: FactFragment[] }) {
   const { id } = useDocument();
   const { may } = useCorpus();
-  const [change] = useChange();
+  const [mutate] = useMutate();
   const [isOpen, setOpen] = useState(false);
   const name = sentenceCase(field);
   async function submit(given: (name: string) => string) {
     const values = given("values")
       .split("\n")
       .filter((each) => each.trim());
-    return (await change(Correct, { id, field, values, reason: given("reason") }, { quiet: true })).refusal;
+    return (await mutate(Correct, { id, field, values, reason: given("reason") }, { quiet: true })).refusal;
   }
   return (
     <Table.Tr style={{ verticalAlign: "baseline" }}>
@@ -172,18 +173,23 @@ function Field({ field, facts }: { field: PatentField; facts: FactFragment[] }) 
           </Button>
         )}
         {isOpen && (
-          <Ask title={`Correct: ${name}`} confirm="Save" onClose={() => setOpen(false)} onSubmit={submit}>
+          <FormDialog
+            title={`Correct: ${name}`}
+            confirm="Save"
+            onClose={() => setOpen(false)}
+            onSubmit={submit}
+          >
             <Textarea
               name="values"
               label="Value"
-              description="One to a line. A date as 1994-07-26."
+              description="One value per line. Write dates as 1994-07-26."
               autosize
               minRows={2}
               defaultValue={facts.map((each) => each.value).join("\n")}
               data-autofocus
             />
             <Reason />
-          </Ask>
+          </FormDialog>
         )}
       </Table.Td>
     </Table.Tr>

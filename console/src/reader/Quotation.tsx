@@ -11,7 +11,10 @@ const Excerpt = graphql(`query Excerpt($id: ID!, $start: Int!, $end: Int!) {
   document(id: $id) { excerpt(start: $start, end: $end) { text legends full(withDate: false) } }
 }`);
 
-/** Copies what is selected. Its words come from the server, so nothing of the page around them gets in. */
+/**
+ * The bar that copies the selection with its cite. The words come from the server, so no interface text gets
+ * in.
+ */
 export function Quotation({ span }: { span: Span }) {
   const { id } = useDocument();
   const { data, error } = useLive(Excerpt, { id, ...span }, { live: false });
@@ -23,7 +26,7 @@ export function Quotation({ span }: { span: Span }) {
   useEffect(() => {
     if (!quotation) return;
     copy(quotation);
-    // Ctrl-C gives the same, also where the browser allows no other way to the clipboard.
+    // Make Ctrl-C copy the same quotation. Some browsers allow no other access to the clipboard.
     const onCopy = (event: ClipboardEvent) => {
       if (event.target instanceof HTMLInputElement) return;
       event.clipboardData?.setData("text/plain", quotation);

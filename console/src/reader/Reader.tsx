@@ -2,7 +2,7 @@ import { Button, Group, NumberInput, Text, TextInput } from "@mantine/core";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { useEffect, useMemo, useRef, useState } from "react";
 import { useLocation, useSearchParams } from "react-router";
-import { complain, useAsk, useLive } from "../api/hooks";
+import { showError, useFetch, useLive } from "../api/hooks";
 import { graphql } from "../gql";
 import type { ReaderPageFragment } from "../gql/graphql";
 import type { Span } from "../parts/Marked";
@@ -11,10 +11,10 @@ import { Await, Empty } from "../parts/states";
 import { Pane } from "../parts/View";
 import { useDocument } from "./DocumentView";
 import { Quotation } from "./Quotation";
-import { Spread } from "./Spread";
+import { ReaderSection } from "./ReaderSection";
 
-const Reading = graphql(`
-  query Reading($id: ID!) { document(id: $id) { text pages { ...ReaderPage } } }
+const DocumentText = graphql(`
+  query DocumentText($id: ID!) { document(id: $id) { text pages { ...ReaderPage } } }
   fragment ReaderPage on Page { number kind width height imageUrl start end problem bates printedNumber method }
 `);
 const AtCite = graphql(`query AtCite($id: ID!, $words: String!) {
@@ -27,61 +27,67 @@ const Locate = graphql(`query Locate($id: ID!, $words: String!, $offset: Int!) {
   }
 }`);
 
-export type Leaf = { start: number; end: number; text: string; page?: ReaderPageFragment };
+/** One row of the reader's virtual list: a page, or a few paragraphs of a document that has no pages. */
+export type Section = { start: number; end: number; text: string; page?: ReaderPageFragment };
 
-const UNPAGED_LEAF = 4000;
+const UNPAGED_SECTION_LENGTH = 4000;
 const HALF_HOUR = 30 * 60_000;
 
-/** A page each or, where there are none, a few paragraphs each. */
-function leavesOf(text: string, pages: ReaderPageFragment[]): Leaf[] {
+/** Split a document's text by page or, if it has no pages, at line ends into sections of similar length. */
+function splitIntoSections(text: string, pages: ReaderPageFragment[]): Section[] {
   const characters = Array.from(text);
-  const leaf = (start: number, end: number) => ({ start, end, text: characters.slice(start, end).join("") });
-  if (pages.length) return pages.map((page) => ({ ...leaf(page.start ?? 0, page.end ?? 0), page }));
-  const leaves: Leaf[] = [];
+  const section = (start: number, end: number) => ({
+    start,
+    end,
+    text: characters.slice(start, end).join(""),
+  });
+  if (pages.length) return pages.map((page) => ({ ...section(page.start ?? 0, page.end ?? 0), page }));
+  const sections: Section[] = [];
   for (let start = 0; start < characters.length; ) {
-    const lineEnd = characters.indexOf("\n", start + UNPAGED_LEAF);
+    const lineEnd = characters.indexOf("\n", start + UNPAGED_SECTION_LENGTH);
     const end = lineEnd < 0 ? characters.length : lineEnd;
-    leaves.push(leaf(start, end));
+    sections.push(section(start, end));
     start = end + (characters[end + 1] === "\n" ? 2 : 1);
   }
-  return leaves;
+  return sections;
 }
 
 export function Reader() {
   const { id, contentHash, state } = useDocument();
-  // The text is large, and is fetched again only for a new reading, or before its pictures' links expire.
+  // The text is large, so it is refetched only for a new revision, or before its pictures' URLs expire.
   const variables = {
     id,
-    reading: contentHash,
-    isRedone: state === "REPROCESSING",
+    revision: contentHash,
+    isReprocessing: state === "REPROCESSING",
   };
-  const reading = useLive(Reading, variables, {
+  const loaded = useLive(DocumentText, variables, {
     live: false,
     pause: !contentHash,
     round: Math.floor(Date.now() / HALF_HOUR),
   });
-  if (!contentHash) return <Empty title="No text yet">It appears here as soon as it has been read.</Empty>;
+  if (!contentHash)
+    return <Empty title="No text yet">The text appears here once the document has been read.</Empty>;
   return (
-    <Await on={reading}>
-      {({ document }) => <Leaves text={document?.text ?? ""} pages={document?.pages ?? []} />}
+    <Await on={loaded}>
+      {({ document }) => <Sections text={document?.text ?? ""} pages={document?.pages ?? []} />}
     </Await>
   );
 }
 
-function Leaves({ text, pages }: { text: string; pages: ReaderPageFragment[] }) {
-  const leaves = useMemo(() => leavesOf(text, pages), [text, pages]);
+function Sections({ text, pages }: { text: string; pages: ReaderPageFragment[] }) {
+  const sections = useMemo(() => splitIntoSections(text, pages), [text, pages]);
   const [params] = useSearchParams();
   const pane = useRef<HTMLElement>(null);
   const selection = useSelection(pane);
   const rows = useVirtualizer({
-    count: leaves.length,
+    count: sections.length,
     getScrollElement: () => pane.current,
     estimateSize: () => 1100,
     overscan: 1,
   });
   const marks = useMemo(() => marksIn(params.get("marks") ?? ""), [params]);
   const [page, at] = [Number(params.get("page")), Number(params.get("at") ?? -1)];
-  const wanted = page ? page - 1 : leaves.findIndex((leaf) => at >= 0 && at < leaf.end);
+  const wanted = page ? page - 1 : sections.findIndex((section) => at >= 0 && at < section.end);
   const { key: visit } = useLocation();
   useEffect(() => {
     if (visit && wanted >= 0) rows.scrollToIndex(wanted, { align: "start" });
@@ -98,8 +104,8 @@ function Leaves({ text, pages }: { text: string; pages: ReaderPageFragment[] }) 
               data-index={index}
               style={{ position: "absolute", top: start, width: "100%" }}
             >
-              <Spread
-                leaf={leaves[index] as Leaf}
+              <ReaderSection
+                section={sections[index] as Section}
                 marks={marks}
                 selection={selection}
                 reveal={index === wanted ? at : -1}
@@ -123,20 +129,20 @@ function marksIn(param: string): Span[] {
 function Tools({ pages, shown }: { pages: number; shown: number }) {
   const { id } = useDocument();
   const [, setParams] = useSearchParams();
-  const ask = useAsk();
+  const fetchData = useFetch();
   const [place, setPlace] = useState<{ words: string; offset: number; total: number }>();
   const go = (words: string, offset = 0) =>
-    find(words, offset).catch((error: Error) => complain(error.message));
+    find(words, offset).catch((error: Error) => showError(error.message));
   async function find(words: string, offset: number) {
-    // Words that are no cite are refused as one. Any other error shows when they are tried as a quotation.
-    const cited = (await ask(AtCite, { id, words }).catch(() => null))?.document?.textAt;
-    const located = cited ? null : (await ask(Locate, { id, words, offset })).document;
+    // Try the input as a cite first, ignoring errors. Any real fault recurs when it is tried as a quotation.
+    const cited = (await fetchData(AtCite, { id, words }).catch(() => null))?.document?.textAt;
+    const located = cited ? null : (await fetchData(Locate, { id, words, offset })).document;
     const quoted = located?.locate[0];
     setPlace(located && quoted ? { words, offset, total: located.locateCount } : undefined);
     const found = cited ?? quoted;
-    if (!found) return complain(`“${words}” is neither a cite nor a quotation in this document.`);
+    if (!found) return showError(`“${words}” is neither a cite nor a quotation in this document.`);
     if (quoted && !quoted.verbatim) {
-      complain("That is not word for word what the document says. The nearest passage is marked.");
+      showError("That is not word for word what the document says. The closest passage is highlighted.");
     }
     setParams({
       page: String(found.page ?? ""),
@@ -177,7 +183,7 @@ function Tools({ pages, shown }: { pages: number; shown: number }) {
       {place && place.total > 1 && (
         <>
           <Text size="xs" role="status">
-            Place {place.offset + 1} of {place.total.toLocaleString("en")}
+            Match {place.offset + 1} of {place.total.toLocaleString("en")}
           </Text>
           <Button
             size="xs"

@@ -17,16 +17,16 @@ graphql(`
   }
 `);
 
-/** The point of a picture that is in the middle of its frame, in fractions, and how much it is enlarged. */
-type Look = { x: number; y: number; zoom: number };
+/** The point of a picture that is centred in its frame, in fractions of its size, and the zoom factor. */
+type Viewpoint = { x: number; y: number; zoom: number };
 type Affine = [number, number, number, number, number, number];
 
-const WHOLE: Look = { x: 0.5, y: 0.5, zoom: 1 };
-const MOST_ZOOM = 12;
+const WHOLE: Viewpoint = { x: 0.5, y: 0.5, zoom: 1 };
+const MAX_ZOOM = 12;
 const clamp = (value: number, least: number, most: number) => Math.min(Math.max(value, least), most);
 
-function mapped([a, b, c, d, e, f]: Affine, look: Look): Look {
-  return { ...look, x: a * look.x + b * look.y + c, y: d * look.x + e * look.y + f };
+function mapped([a, b, c, d, e, f]: Affine, viewpoint: Viewpoint): Viewpoint {
+  return { ...viewpoint, x: a * viewpoint.x + b * viewpoint.y + c, y: d * viewpoint.x + e * viewpoint.y + f };
 }
 
 function inverse([a, b, c, d, e, f]: Affine): Affine {
@@ -34,22 +34,23 @@ function inverse([a, b, c, d, e, f]: Affine): Affine {
   return [e / size, -b / size, (b * f - c * e) / size, -d / size, a / size, (c * d - a * f) / size];
 }
 
-function lookAt({ x0, y0, x1, y1 }: Box): Look {
+function viewpointOn({ x0, y0, x1, y1 }: Box): Viewpoint {
   return { x: (x0 + x1) / 2, y: (y0 + y1) / 2, zoom: clamp(0.4 / Math.max(x1 - x0, y1 - y0), 1.2, 6) };
 }
 
-/** Two figures that zoom and pan as one, through the alignment that was found between them. */
+/** Two figures side by side, which zoom and pan together using the alignment that was found between them. */
 export function Comparison({ comparison }: { comparison: ComparedFragment }) {
   const { image, candidate, differences } = comparison;
   const there = (comparison.alignment ?? [1, 0, 0, 0, 1, 0]) as Affine;
-  const [look, setLook] = useState(WHOLE);
+  const [viewpoint, setViewpoint] = useState(WHOLE);
   const [at, setAt] = useState(-1);
   const [overlaid, setOverlaid] = useState(false);
-  const zoomBy = (factor: number) => setLook({ ...look, zoom: clamp(look.zoom * factor, 1, MOST_ZOOM) });
+  const zoomBy = (factor: number) =>
+    setViewpoint({ ...viewpoint, zoom: clamp(viewpoint.zoom * factor, 1, MAX_ZOOM) });
   function show(next: number) {
     const difference = differences[next];
     setAt(difference ? next : -1);
-    setLook(difference ? lookAt(difference.box) : WHOLE);
+    setViewpoint(difference ? viewpointOn(difference.box) : WHOLE);
   }
   useKeys([
     ["n", () => show(at + 1)],
@@ -60,7 +61,7 @@ export function Comparison({ comparison }: { comparison: ComparedFragment }) {
   const current = differences[at];
   const rewording =
     (current?.text || current?.candidateText) &&
-    `: “${current.text ?? ""}” against “${current.candidateText ?? ""}”`;
+    `: “${current.text ?? ""}” versus “${current.candidateText ?? ""}”`;
   return (
     <>
       <Group gap="sm">
@@ -95,28 +96,28 @@ export function Comparison({ comparison }: { comparison: ComparedFragment }) {
       </Group>
       <Group grow align="stretch" flex={1} wrap="nowrap">
         <Frame
-          name="New"
+          name="New figure"
           side={image}
           boxes={differences.map((each) => each.box)}
-          look={look}
-          onLook={setLook}
+          viewpoint={viewpoint}
+          onMove={setViewpoint}
         />
         {overlaid ? (
           <Frame
             name="Overlay"
             side={{ ...image, url: comparison.overlayUrl, title: "The two figures, overlaid" }}
             boxes={[]}
-            look={look}
-            onLook={setLook}
+            viewpoint={viewpoint}
+            onMove={setViewpoint}
             isOverlay
           />
         ) : (
           <Frame
-            name="Registered"
+            name="Existing figure"
             side={candidate}
             boxes={differences.map((each) => each.candidateBox)}
-            look={look.zoom === 1 ? WHOLE : mapped(there, look)}
-            onLook={(own) => setLook(mapped(inverse(there), own))}
+            viewpoint={viewpoint.zoom === 1 ? WHOLE : mapped(there, viewpoint)}
+            onMove={(own) => setViewpoint(mapped(inverse(there), own))}
           />
         )}
       </Group>
@@ -128,42 +129,46 @@ type FrameProps = {
   name: string;
   side: SideFragment;
   boxes: Box[];
-  look: Look;
-  onLook: (look: Look) => void;
+  viewpoint: Viewpoint;
+  onMove: (viewpoint: Viewpoint) => void;
   isOverlay?: boolean;
 };
 
-function Frame({ name, side, boxes, look: given, onLook, isOverlay }: FrameProps) {
-  const look = given.zoom === 1 ? WHOLE : given;
+function Frame({ name, side, boxes, viewpoint: given, onMove, isOverlay }: FrameProps) {
+  const viewpoint = given.zoom === 1 ? WHOLE : given;
   const ratio = ratioOf(side);
   const pictureIn = (event: PointerEvent | WheelEvent) =>
     (event.currentTarget.firstElementChild as Element).getBoundingClientRect();
   function onWheel(event: WheelEvent) {
     const { left, top, width, height } = pictureIn(event);
-    const zoom = clamp(look.zoom * Math.exp(-event.deltaY / 400), 1, MOST_ZOOM);
-    // The point under the pointer stays there.
-    const [x, y, kept] = [(event.clientX - left) / width, (event.clientY - top) / height, look.zoom / zoom];
-    onLook({ zoom, x: x + (look.x - x) * kept, y: y + (look.y - y) * kept });
+    const zoom = clamp(viewpoint.zoom * Math.exp(-event.deltaY / 400), 1, MAX_ZOOM);
+    // Zoom around the pointer, so that the point under it stays still.
+    const [x, y, kept] = [
+      (event.clientX - left) / width,
+      (event.clientY - top) / height,
+      viewpoint.zoom / zoom,
+    ];
+    onMove({ zoom, x: x + (viewpoint.x - x) * kept, y: y + (viewpoint.y - y) * kept });
   }
   function onPointerMove(event: PointerEvent) {
     if (!event.buttons) return;
     const { width, height } = pictureIn(event);
-    onLook({
-      ...look,
-      x: clamp(look.x - event.movementX / width, 0, 1),
-      y: clamp(look.y - event.movementY / height, 0, 1),
+    onMove({
+      ...viewpoint,
+      x: clamp(viewpoint.x - event.movementX / width, 0, 1),
+      y: clamp(viewpoint.y - event.movementY / height, 0, 1),
     });
   }
   const style = {
-    "--zoom": look.zoom,
+    "--zoom": viewpoint.zoom,
     width: `min(96cqw, 96cqh * ${ratio})`,
     outline: "none",
-    transform: `scale(${look.zoom}) translate(${(0.5 - look.x) * 100}%, ${(0.5 - look.y) * 100}%)`,
+    transform: `scale(${viewpoint.zoom}) translate(${(0.5 - viewpoint.x) * 100}%, ${(0.5 - viewpoint.y) * 100}%)`,
   } as CSSProperties;
   return (
     <Stack gap={4}>
       <Text size="sm" truncate>
-        {name}: {isOverlay ? "ink that only one has is in colour" : <Cite of={side.citation} />}
+        {name}: {isOverlay ? "lines that only one figure has are in colour" : <Cite of={side.citation} />}
       </Text>
       <div className="viewport" onWheel={onWheel} onPointerMove={onPointerMove}>
         <Picture url={side.url} alt={side.title} ratio={ratio} style={style}>

@@ -44,7 +44,7 @@ export function Queue() {
     documentId: documentId || null,
   };
   const list = usePages(List, { corpus, filter }, (data) => data.tasks);
-  // What this person has decided is gone at once, before the list has been fetched again.
+  // Hide the tasks that this user has decided at once, without waiting for the list to be refetched.
   const decided = useRef(new Set<string>()).current;
   const tasks = list.data?.items.filter((each) => !decided.has(each.id)) ?? [];
   const at = tasks.findIndex((each) => each.id === id);
@@ -54,7 +54,7 @@ export function Queue() {
     ["j", () => step(1)],
     ["k", () => step(-1)],
   ]);
-  function goOn(ids: string[]) {
+  function openNextTask(ids: string[]) {
     for (const each of ids) decided.add(each);
     navigate(linkTo([...tasks.slice(at + 1), ...tasks].find((each) => !decided.has(each.id))));
   }
@@ -76,7 +76,7 @@ export function Queue() {
           )}
           <Checkbox
             size="xs"
-            label="Also low priority"
+            label="Include low priority"
             checked={Boolean(low)}
             onChange={() => setLow(low ? null : "yes")}
           />
@@ -101,12 +101,14 @@ export function Queue() {
                 ))}
                 <More load={list.more} />
               </Pane>
-              <TaskView key={id} id={id} onDecided={goOn} />
+              <TaskView key={id} id={id} onDecided={openNextTask} />
             </div>
           ) : tasks.length ? (
             <Navigate to={linkTo(tasks[0])} replace />
           ) : (
-            <Empty title="Nothing waits for a person">New questions appear here as they arise.</Empty>
+            <Empty title="Nothing to review">
+              Tasks appear here when a figure or a page needs your decision.
+            </Empty>
           )
         }
       </Await>
@@ -131,8 +133,8 @@ function Item({ task, to, isOpen }: { task: QueuedFragment; to: string; isOpen: 
         {task.document.shortName}, {task.image?.title ?? `page ${task.page}`}
       </Text>
       <Text size="xs" c="dimmed">
-        {task.candidate && `like ${task.candidate.document.shortName}, ${task.candidate.title}`}
-        {task.assignee && ` · ${task.assignee} has it`}
+        {task.candidate && `similar to ${task.candidate.document.shortName}, ${task.candidate.title}`}
+        {task.assignee && ` · assigned to ${task.assignee}`}
       </Text>
     </Link>
   );

@@ -1,21 +1,21 @@
 import { Button, Group, Kbd, Select, Stack, Text, Textarea, TextInput, Title } from "@mantine/core";
 import { getHotkeyHandler } from "@mantine/hooks";
 import { useEffect, useRef, useState } from "react";
-import { complain, useChange, useLive } from "../api/hooks";
+import { showError, useLive, useMutate } from "../api/hooks";
 import { graphql } from "../gql";
 import type { Decision, OpenTaskFragment } from "../gql/graphql";
 import { Reason } from "../parts/Actions";
-import { Ask } from "../parts/Ask";
 import { Cite } from "../parts/Cite";
+import { FormDialog } from "../parts/FormDialog";
 import { useKeys } from "../parts/keys";
 import { Figure, Picture, ratioOf } from "../parts/Picture";
 import { Await, Missing, Notice } from "../parts/states";
 import { Pane } from "../parts/View";
 import { DIAGRAM_TYPES } from "../reader/Figures";
-import { percent } from "../words";
+import { DESCRIPTION_SOURCES, percent } from "../words";
+import { BatchDecision } from "./BatchDecision";
 import { Comparison } from "./Comparison";
 import { KEYS, labelOf } from "./choices";
-import { Together } from "./Together";
 
 const Open = graphql(`
   query OpenTask($id: ID!) { task(id: $id) { ...OpenTask } }
@@ -38,7 +38,7 @@ const Resolve = graphql(`mutation Resolve($id: ID!, $decision: Decision!, $ratio
 const Claim = graphql(`mutation Claim($id: ID!) { claimTask(id: $id) { errors { message } } }`);
 const Release = graphql(`mutation Release($id: ID!) { releaseTask(id: $id) { errors { message } } }`);
 
-/** What has been typed and not yet saved, by task, so that looking at another task loses nothing. */
+/** Unsaved edits by task id, so that switching to another task loses nothing. */
 const drafts = new Map<string, string>();
 
 type Props = { onDecided: (ids: string[]) => void };
@@ -57,9 +57,11 @@ function firstDraft({ type, image, description }: OpenTaskFragment) {
   return description?.text ?? "";
 }
 
-/** It stays on screen when somebody else decides it, with whatever was typed. */
+/**
+ * One task's question, evidence and buttons. If somebody else decides it, it stays on screen with any edits.
+ */
 function Task({ task, onDecided }: Props & { task: OpenTaskFragment }) {
-  const [change, busy] = useChange();
+  const [mutate, busy] = useMutate();
   const [original] = useState(firstDraft(task));
   const [draft, setDraft] = useState(drafts.get(task.id) ?? original);
   const [rationale, setRationale] = useState("");
@@ -72,20 +74,20 @@ function Task({ task, onDecided }: Props & { task: OpenTaskFragment }) {
     if (isEdited) drafts.set(task.id, draft);
     else drafts.delete(task.id);
   }, [task.id, draft, isEdited]);
-  // Approving would throw an edit away, and there is nothing to save without one.
+  // Disable Approve after an edit, which it would discard, and Save correction until there is one.
   const isOffered = (decision: Decision) =>
     task.allowedDecisions.includes(decision) &&
     (decision === "CORRECT" ? isEdited : decision !== "APPROVE" || !isEdited);
 
   async function send(decision: Decision, why = rationale) {
     const text = decision === "CORRECT" ? draft : null;
-    const outcome = await change(
+    const outcome = await mutate(
       Resolve,
       { id: task.id, decision, rationale: why.trim() || null, text },
       { quiet: true },
     );
-    // Somebody who has moved on is not pulled back, but is told of a refusal.
-    if (!pane.current && outcome.refusal) complain(`Your decision was not taken: ${outcome.refusal}`);
+    // If the user has left this task meanwhile, do not navigate, but still report a refusal.
+    if (!pane.current && outcome.refusal) showError(`Your decision was not saved: ${outcome.refusal}`);
     if (pane.current && !outcome.refusal) onDecided([task.id]);
     return outcome.refusal;
   }
@@ -97,7 +99,7 @@ function Task({ task, onDecided }: Props & { task: OpenTaskFragment }) {
   useKeys([
     ...(["APPROVE", "REJECT", "IGNORE"] as const).map((each): [string, (event: KeyboardEvent) => void] => [
       KEYS[each],
-      (event) => event.repeat || decide(each), // A key that is held down must not decide the whole queue.
+      (event) => event.repeat || decide(each), // Holding a key down must not decide the whole queue.
     ]),
     ["e", () => editor.current?.focus()],
     ["mod+Enter", () => decide("CORRECT")],
@@ -126,7 +128,7 @@ function Task({ task, onDecided }: Props & { task: OpenTaskFragment }) {
           <Subject task={task} />
           {task.type === "CLASSIFY_DIAGRAM" ? (
             <Select
-              label="Class"
+              label="Importance"
               data={DIAGRAM_TYPES}
               value={draft}
               onChange={(value) => setDraft(value ?? original)}
@@ -141,7 +143,7 @@ function Task({ task, onDecided }: Props & { task: OpenTaskFragment }) {
                 description={[
                   task.description &&
                     task.type !== "VERIFY_OCR" &&
-                    `${task.description.source.toLowerCase()}, ${percent(task.description.confidence)} sure`,
+                    `${DESCRIPTION_SOURCES[task.description.source]}, ${percent(task.description.confidence)} confidence`,
                   "E to edit, Esc to leave",
                 ]
                   .filter(Boolean)
@@ -170,8 +172,8 @@ function Task({ task, onDecided }: Props & { task: OpenTaskFragment }) {
         ))}
         {task.allowedDecisions.length > 0 && (
           <TextInput
-            aria-label="Why"
-            placeholder="Why (optional)"
+            aria-label="Reason for your decision"
+            placeholder="Reason (optional)"
             flex="1 1 120px"
             value={rationale}
             onChange={(event) => setRationale(event.target.value)}
@@ -179,7 +181,7 @@ function Task({ task, onDecided }: Props & { task: OpenTaskFragment }) {
           />
         )}
         {task.candidate && (
-          <Together
+          <BatchDecision
             pair={[task.document.id, task.candidate.document.id]}
             isOffered={task.allowedDecisions.length > 0}
             onDecided={onDecided}
@@ -192,33 +194,36 @@ function Task({ task, onDecided }: Props & { task: OpenTaskFragment }) {
                 key={action}
                 variant="default"
                 onClick={() =>
-                  action === "CLAIM" ? change(Claim, { id: task.id }) : change(Release, { id: task.id })
+                  action === "CLAIM" ? mutate(Claim, { id: task.id }) : mutate(Release, { id: task.id })
                 }
               >
-                {action === "CLAIM" ? "Claim" : "Release"}
+                {action === "CLAIM" ? "Assign to me" : "Unassign"}
               </Button>
             ),
         )}
         {task.status === "OPEN" && !task.allowedDecisions.length && (
           <Text size="sm" c="dimmed">
-            {task.assignee ? `${task.assignee} has this task.` : "You cannot decide this task now."}
+            {task.assignee
+              ? `This task is assigned to ${task.assignee}.`
+              : "You cannot decide this task now."}
           </Text>
         )}
       </Group>
       {isIgnoring && (
-        <Ask
+        <FormDialog
           title="Ignore"
-          about="It is left out of the evidence."
+          about={`This ${task.image ? "figure" : "page"} is left out of the evidence.`}
           onClose={() => setIgnoring(false)}
           onSubmit={(field) => send("IGNORE", field("reason"))}
         >
           <Reason />
-        </Ask>
+        </FormDialog>
       )}
     </Pane>
   );
 }
 
+/** Return the sentence that says how a task ended: who decided what, or that it was closed. */
 function ending({ type, decision, endedBy, rationale }: OpenTaskFragment) {
   const what = decision
     ? `${endedBy} has decided this: ${labelOf(type, decision).toLowerCase()}.`
@@ -226,6 +231,7 @@ function ending({ type, decision, endedBy, rationale }: OpenTaskFragment) {
   return `${what} ${rationale ?? ""}`;
 }
 
+/** What a task is about: its figure, or else the page that could not be read. */
 function Subject({ task: { image, document, page } }: { task: OpenTaskFragment }) {
   const sheet = useLive(Unread, { id: document.id, page: page ?? 1 }, { pause: Boolean(image) }).data
     ?.document?.page;
@@ -245,7 +251,7 @@ function Subject({ task: { image, document, page } }: { task: OpenTaskFragment }
   return (
     <Stack gap={6}>
       <Cite of={image.citation} />
-      <Figure image={image} tallest="62vh" />
+      <Figure image={image} maxHeight="62vh" />
     </Stack>
   );
 }

@@ -24,7 +24,9 @@ export const Hits = graphql(`
 const CONTEXT = 130;
 const FIGURE_TEXT = 360;
 
-/** The cited lines, with enough of their neighbours to make sense, from one space to another. */
+/**
+ * Return the excerpt to show for a hit: the cited text, with context if it is short, cut at word boundaries.
+ */
 function excerptOf({ text, chunk, citation }: HitFragment) {
   const characters = Array.from(text);
   const [first, last] = chunk
@@ -38,7 +40,7 @@ function excerptOf({ text, chunk, citation }: HitFragment) {
   return {
     start,
     text: characters.slice(start, end).join("").replace(/\s/g, " "),
-    goesOn: end < characters.length,
+    isTruncated: end < characters.length,
   };
 }
 
@@ -78,7 +80,7 @@ export function Hit({ hit, children }: { hit: HitFragment; children?: ReactNode 
         >
           {excerpt.start > 0 && "… "}
           <Marked text={excerpt.text} spans={hit.matches} offset={excerpt.start} />
-          {excerpt.goesOn && " …"}
+          {excerpt.isTruncated && " …"}
         </Text>
         {others.length > 0 && (
           <Group gap="xs" style={{ rowGap: 0 }}>

@@ -12,7 +12,7 @@ import { DOCUMENT_KINDS, options } from "../words";
 import { Hit, Hits } from "./Hit";
 import { MoreHits } from "./MoreHits";
 
-const Shortfall = graphql(`query Shortfall($corpus: String!) { searchNotice(corpus: $corpus) }`);
+const SearchNotice = graphql(`query SearchNotice($corpus: String!) { searchNotice(corpus: $corpus) }`);
 
 const SECTIONS: SectionKind[] = ["ABSTRACT", "BACKGROUND", "SUMMARY", "DRAWINGS", "DESCRIPTION", "CLAIMS"];
 const STEP = 20;
@@ -35,10 +35,11 @@ export function Search() {
     only: (only as HitKind) || null,
     publishedBefore: before || null,
   };
-  const shortfall = useLive(Shortfall, { corpus }).data?.searchNotice;
-  // Hits do not move while they are read: only when asked for again, or once search is whole again.
+  const notice = useLive(SearchNotice, { corpus }).data?.searchNotice;
+  // The hits are not live, so that they stay still while being read. They are refetched when the search is
+  // submitted again, or when the notice that search is incomplete appears or clears.
   const [asked, setAsked] = useState(0);
-  const round = `${asked} ${Boolean(shortfall)}`;
+  const round = `${asked} ${Boolean(notice)}`;
   const found = useLive(Hits, { corpus, query, filter, first }, { live: false, pause: !query, round });
   function submit(form: FormData) {
     if (form.get("q") === query) setAsked(asked + 1);
@@ -117,11 +118,11 @@ export function Search() {
         </>
       }
     >
-      {shortfall && <Notice>{shortfall}</Notice>}
+      {notice && <Notice>{notice}</Notice>}
       {query ? (
         <Await on={found}>
           {({ searchResults: { hits, truncated } }) => (
-            <Pane label="Hits">
+            <Pane label="Results">
               {hits.map((hit) => (
                 <Hit key={hit.chunk?.id ?? hit.image?.id} hit={hit} />
               ))}
@@ -143,8 +144,9 @@ export function Search() {
         </Await>
       ) : (
         <Empty title="Search passages and figures">
-          By meaning, in plain words; for a <Code>"quoted phrase"</Code>; for words near each other, as in{" "}
-          <Code>valve w/5 spring</Code>; or for a part, as in <Code>valve 104</Code>.
+          Describe what you want in your own words. You can also search for an <Code>"exact phrase"</Code>,
+          for words near each other, as in <Code>valve w/5 spring</Code>, or for a numbered part, as in{" "}
+          <Code>valve 104</Code>.
         </Empty>
       )}
     </View>

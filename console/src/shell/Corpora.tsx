@@ -1,13 +1,13 @@
 import { Button, Group, Paper, Text, TextInput } from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
 import { Link, useNavigate } from "react-router";
-import { useChange, useLive } from "../api/hooks";
+import { useLive, useMutate } from "../api/hooks";
 import { signOut } from "../api/session";
 import { pathOf } from "../corpus";
 import { graphql } from "../gql";
 import { Await, Empty } from "../parts/states";
 import { sentenceCase } from "../words";
-import { Porch } from "./SignIn";
+import { CenteredPage } from "./SignIn";
 
 const List = graphql(`query Corpora { viewer { admin } corpora { name role } }`);
 const Create = graphql(
@@ -18,15 +18,15 @@ export function Corpora() {
   useDocumentTitle("Corpora · Leadline");
   const navigate = useNavigate();
   const list = useLive(List, {});
-  const [change, busy] = useChange();
+  const [mutate, busy] = useMutate();
   async function create(form: FormData) {
     const name = String(form.get("name")).trim();
-    if (!(await change(Create, { name })).refusal) navigate(pathOf(name));
+    if (!(await mutate(Create, { name })).refusal) navigate(pathOf(name));
   }
   return (
-    <Porch title="Choose a corpus">
+    <CenteredPage title="Choose a corpus">
       <Text size="sm" c="dimmed">
-        Each matter has its own. Nothing crosses from one to another.
+        A corpus holds the documents of one matter. Nothing is shared between corpora.
       </Text>
       <Await on={list}>
         {({ viewer, corpora }) => (
@@ -42,7 +42,9 @@ export function Corpora() {
                   </Group>
                 </Link>
               ))}
-              {!corpora.length && <Empty title="None yet">Ask an administrator for a role in one.</Empty>}
+              {!corpora.length && (
+                <Empty title="No corpora yet">Ask an administrator for access to one.</Empty>
+              )}
             </Paper>
             {viewer.admin && (
               <form action={create}>
@@ -67,6 +69,6 @@ export function Corpora() {
           Sign out
         </Button>
       </Group>
-    </Porch>
+    </CenteredPage>
   );
 }

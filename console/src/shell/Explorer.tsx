@@ -10,7 +10,7 @@ import { authorization } from "../api/session";
 import { useCorpus } from "../corpus";
 import { View } from "../parts/View";
 
-/** The guide's own operations, which the tests run. */
+/** The example operations in docs/front-end.md, which the tests also run. */
 const EXAMPLES = Array.from(guide.matchAll(/```graphql\n(.*?)```/gs), ([, query]) => query ?? "");
 
 export default function Explorer() {
@@ -25,12 +25,15 @@ export default function Explorer() {
       }),
     [],
   );
-  // Given twice, since the first tab does not take its own.
+  // Passed to GraphiQL twice, since it ignores the variables in the first of `defaultTabs`.
   const variables = JSON.stringify({ corpus }, null, 2);
   return (
-    <View title="API" about="The console uses nothing but this. Each tab holds an example.">
+    <View
+      title="API"
+      about="For developers: the GraphQL API that this console is built on. Each tab holds an example."
+    >
       <div className="panes">
-        {/* With no storage, no matter's queries stay behind in the browser. */}
+        {/* Storage is off, so that queries about a matter are not left in the browser. */}
         <GraphiQL
           fetcher={fetcher}
           defaultTabs={EXAMPLES.map((query) => ({ query, variables }))}

@@ -1,10 +1,10 @@
 import { Button, Checkbox, Group, Stack, Table, Text, TextInput, Title } from "@mantine/core";
 import { useState } from "react";
-import { useChange, useLive } from "../api/hooks";
+import { useLive, useMutate } from "../api/hooks";
 import { useCorpus } from "../corpus";
 import { graphql } from "../gql";
 import type { ModelRulesFragment } from "../gql/graphql";
-import { Ask } from "../parts/Ask";
+import { FormDialog } from "../parts/FormDialog";
 import { Await, Missing } from "../parts/states";
 import { Pane, View } from "../parts/View";
 
@@ -31,12 +31,12 @@ const dollars = (usd: number) =>
 
 type Props = { rules: ModelRulesFragment };
 
-/** A corpus's rules for models. Everyone sees them, and a manager changes them. */
+/** The view of a corpus's rules for language models. Everyone can see them, and a manager can change them. */
 export function Models() {
   const { corpus } = useCorpus();
   const loaded = useLive(Rules, { corpus });
   return (
-    <View title="Models" about="What may be sent to a model, and what that may cost">
+    <View title="Models" about="Which documents may be sent to AI models, and how much may be spent on them">
       <Pane label="Rules for models" className="padded">
         <Await on={loaded}>
           {({ corpus: rules }) =>
@@ -58,7 +58,7 @@ export function Models() {
 
 function OutsideModels({ rules }: Props) {
   const { corpus, may } = useCorpus();
-  const [change] = useChange();
+  const [mutate] = useMutate();
   const [asking, setAsking] = useState(false);
   return (
     <Stack gap="sm">
@@ -67,29 +67,29 @@ function OutsideModels({ rules }: Props) {
       </Title>
       <Checkbox
         label="Allow outside models"
-        description="Every model that is reached at an address is outside, unless the server's settings call it local."
+        description="An outside model is any AI model that is reached over a network, unless your administrator has declared it local."
         checked={rules.outsideModels}
         disabled={!may("MANAGER")}
-        onChange={(event) => change(Configure, { corpus, outside: event.currentTarget.checked })}
+        onChange={(event) => mutate(Configure, { corpus, outside: event.currentTarget.checked })}
       />
       <Checkbox
         label="Send designated documents to them too"
-        description="These have a confidentiality legend, or a manager has designated them."
+        description="A document is designated if it bears a confidentiality legend, or a manager has marked it confidential."
         checked={rules.designatedToOutsideModels}
         disabled={!may("MANAGER")}
         onChange={(event) =>
-          event.currentTarget.checked ? setAsking(true) : change(Configure, { corpus, designated: false })
+          event.currentTarget.checked ? setAsking(true) : mutate(Configure, { corpus, designated: false })
         }
       />
       {asking && (
-        <Ask
+        <FormDialog
           title="Send designated documents to outside models"
-          about="Check that the protective order permits it. Work that waits goes out at once, and cannot be called back. This is recorded under your name."
+          about="Check that the protective order permits it. Material that has been held back is sent at once, and cannot be recalled. This is recorded under your name."
           confirm="Allow"
           danger
           onClose={() => setAsking(false)}
           onSubmit={async () =>
-            (await change(Configure, { corpus, designated: true }, { quiet: true })).refusal
+            (await mutate(Configure, { corpus, designated: true }, { quiet: true })).refusal
           }
         />
       )}
@@ -99,11 +99,11 @@ function OutsideModels({ rules }: Props) {
 
 function Budget({ rules: { spentUsd, spentTokens, budgetUsd, budgetTokens } }: Props) {
   const { corpus, may } = useCorpus();
-  const [change] = useChange();
+  const [mutate] = useMutate();
   const [asking, setAsking] = useState(false);
   async function save(field: (name: string) => string) {
     const budgets = { usd: amount(field("usd")), tokens: amount(field("tokens")) };
-    return (await change(Configure, { corpus, ...budgets }, { quiet: true })).refusal;
+    return (await mutate(Configure, { corpus, ...budgets }, { quiet: true })).refusal;
   }
   return (
     <Stack gap="sm" align="flex-start">
@@ -121,15 +121,15 @@ function Budget({ rules: { spentUsd, spentTokens, budgetUsd, budgetTokens } }: P
         </Button>
       )}
       {asking && (
-        <Ask
+        <FormDialog
           title="Set the budget"
-          about="Calls pause when either is spent. Leave one empty for no limit."
+          about="Model calls pause when either limit is reached. Leave a field empty for no limit."
           onClose={() => setAsking(false)}
           onSubmit={save}
         >
           <TextInput name="usd" label="Dollars" defaultValue={budgetUsd ?? ""} {...AMOUNT} />
           <TextInput name="tokens" label="Tokens" defaultValue={budgetTokens ?? ""} {...AMOUNT} step={1} />
-        </Ask>
+        </FormDialog>
       )}
     </Stack>
   );
@@ -137,7 +137,7 @@ function Budget({ rules: { spentUsd, spentTokens, budgetUsd, budgetTokens } }: P
 
 function Prices({ rules: { prices } }: Props) {
   const { corpus, may } = useCorpus();
-  const [change] = useChange();
+  const [mutate] = useMutate();
   const [asking, setAsking] = useState(false);
   async function save(field: (name: string) => string) {
     const price = {
@@ -145,7 +145,7 @@ function Prices({ rules: { prices } }: Props) {
       inputUsd: amount(field("input")),
       outputUsd: amount(field("output")),
     };
-    return (await change(Configure, { corpus, prices: [price] }, { quiet: true })).refusal;
+    return (await mutate(Configure, { corpus, prices: [price] }, { quiet: true })).refusal;
   }
   return (
     <Stack gap="sm" align="flex-start">
@@ -153,15 +153,16 @@ function Prices({ rules: { prices } }: Props) {
         Prices
       </Title>
       <Text size="sm" c="dimmed">
-        Under a budget in dollars alone, a model with no known price waits until it is given one here.
+        If the budget is only in dollars, a model whose price is unknown is not used until you set its price
+        here.
       </Text>
       {prices.length > 0 && (
         <Table>
           <Table.Thead>
             <Table.Tr>
               <Table.Th>Model</Table.Th>
-              <Table.Th>A million tokens in</Table.Th>
-              <Table.Th>A million tokens out</Table.Th>
+              <Table.Th>Per million input tokens</Table.Th>
+              <Table.Th>Per million output tokens</Table.Th>
             </Table.Tr>
           </Table.Thead>
           <Table.Tbody>
@@ -177,7 +178,7 @@ function Prices({ rules: { prices } }: Props) {
                         variant="subtle"
                         size="compact-xs"
                         aria-label={`Remove the price of ${model}`}
-                        onClick={() => change(Configure, { corpus, prices: [{ model }] })}
+                        onClick={() => mutate(Configure, { corpus, prices: [{ model }] })}
                       >
                         Remove
                       </Button>
@@ -191,15 +192,15 @@ function Prices({ rules: { prices } }: Props) {
       )}
       {may("MANAGER") && (
         <Button variant="default" size="xs" onClick={() => setAsking(true)}>
-          Give a price
+          Set a price
         </Button>
       )}
       {asking && (
-        <Ask title="Give a price" onClose={() => setAsking(false)} onSubmit={save}>
+        <FormDialog title="Set a price" onClose={() => setAsking(false)} onSubmit={save}>
           <TextInput name="model" label="Model" placeholder="openai/my-model" required data-autofocus />
-          <TextInput name="input" label="Dollars for a million input tokens" required {...AMOUNT} />
-          <TextInput name="output" label="Dollars for a million output tokens" required {...AMOUNT} />
-        </Ask>
+          <TextInput name="input" label="Dollars per million input tokens" required {...AMOUNT} />
+          <TextInput name="output" label="Dollars per million output tokens" required {...AMOUNT} />
+        </FormDialog>
       )}
     </Stack>
   );

@@ -35,16 +35,16 @@ import { graphql } from "../gql";
 import mark from "../mark.svg";
 import { UnfinishedPurge } from "../parts/Purge";
 import { Await, Loading, Missing, Notice } from "../parts/states";
-import { Porch } from "./SignIn";
+import { CenteredPage } from "./SignIn";
 
-const Standing = graphql(`query Standing($corpus: String!) {
+const CorpusSummary = graphql(`query CorpusSummary($corpus: String!) {
   viewer { name }
   corpus(name: $corpus) { name role }
   tasks(corpus: $corpus, first: 0) { totalCount }
 }`);
 const Changes = graphql(`subscription Changes($corpus: String!) { corpus(name: $corpus) { revision } }`);
 
-const PLACES = [
+const NAV_ITEMS = [
   ["documents", "Documents", Files],
   ["review", "Review", ListChecks],
   ["search", "Search", Search],
@@ -53,46 +53,50 @@ const PLACES = [
   ["models", "Models", Bot],
   ["api", "API", Braces],
 ] as const;
-const LEAST_PAUSE = 700;
+const MIN_REFRESH_INTERVAL_MS = 700;
 
-/** The server sends the corpus on every connection too, so what was missed while offline is fetched then. */
-function useFreshness(corpus: string) {
+/**
+ * Refresh all live queries whenever the corpus changes, and return whether the connection is down. The server
+ * also sends the corpus on each reconnection, so changes that were missed while offline are fetched then.
+ */
+function useRefreshOnChange(corpus: string) {
   const [{ data }] = useSubscription({ query: Changes, variables: { corpus } });
   const offline = isOffline.useValue();
-  const refreshSoon = useThrottledCallback(refresh, LEAST_PAUSE);
+  const refreshSoon = useThrottledCallback(refresh, MIN_REFRESH_INTERVAL_MS);
   useEffect(() => {
     if (data && !offline) refreshSoon();
   }, [data, offline, refreshSoon]);
   return offline;
 }
 
+/** The navigation around every view of a corpus, or "No access" if the token has no role there. */
 export function Shell() {
   const { corpus = "" } = useParams();
   const viewer = use(ViewerContext);
   const isBarred = viewer && !viewer.admin && !viewer.grants.some((grant) => grant.corpus === corpus);
-  return isBarred ? <NoAccess /> : <Matter corpus={corpus} />;
+  return isBarred ? <NoAccess /> : <CorpusShell corpus={corpus} />;
 }
 
 function NoAccess() {
   useDocumentTitle("No access · Leadline");
   useEffect(() => notifications.clean(), []);
   return (
-    <Porch title="No access">
+    <CenteredPage title="No access">
       <Text size="sm" c="dimmed" role="alert">
-        Your token has no role in this corpus. Ask an administrator for one.
+        You do not have access to this corpus. Ask an administrator for a role in it.
       </Text>
       <Button component={Link} to="/" variant="default">
         Choose a corpus
       </Button>
-    </Porch>
+    </CenteredPage>
   );
 }
 
-function Matter({ corpus }: { corpus: string }) {
-  const standing = useLive(Standing, { corpus });
-  const offline = useFreshness(corpus);
+function CorpusShell({ corpus }: { corpus: string }) {
+  const summary = useLive(CorpusSummary, { corpus });
+  const offline = useRefreshOnChange(corpus);
   const [opened, { toggle, close }] = useDisclosure();
-  const waiting = standing.data?.tasks.totalCount;
+  const waiting = summary.data?.tasks.totalCount;
   return (
     <AppShell navbar={{ width: 200, breakpoint: "sm", collapsed: { mobile: !opened } }}>
       <Burger
@@ -122,7 +126,7 @@ function Matter({ corpus }: { corpus: string }) {
           {corpus}
         </Button>
         <AppShell.Section grow>
-          {PLACES.map(([path, label, Icon]) => (
+          {NAV_ITEMS.map(([path, label, Icon]) => (
             <NavLink
               key={path}
               component={RouterLink}
@@ -135,10 +139,10 @@ function Matter({ corpus }: { corpus: string }) {
         </AppShell.Section>
         <UnfinishedPurge corpus={corpus} />
         {offline && <Notice>Reconnecting… What you see may be out of date.</Notice>}
-        <Account name={standing.data?.viewer.name} />
+        <Account name={summary.data?.viewer.name} />
       </AppShell.Navbar>
       <AppShell.Main>
-        <Await on={standing}>
+        <Await on={summary}>
           {({ corpus: found }) =>
             found?.role ? (
               <CorpusContext value={{ name: found.name, role: found.role }}>
@@ -166,7 +170,7 @@ function Account({ name }: { name?: string }) {
       </Text>
       <ActionIcon
         variant="default"
-        aria-label={`Use the ${other} scheme`}
+        aria-label={`Use the ${other} theme`}
         onClick={() => setColorScheme(other)}
       >
         <SunMoon size={16} />

@@ -3,7 +3,8 @@ import type { ReactNode } from "react";
 import { signIn, wasRefused } from "../api/session";
 import mark from "../mark.svg";
 
-export function Porch({ title, children }: { title: string; children: ReactNode }) {
+/** The frame of the pages outside a corpus, such as sign-in: a narrow column under the logo and a title. */
+export function CenteredPage({ title, children }: { title: string; children: ReactNode }) {
   return (
     <Center component="main" mih="100dvh" p="md">
       <Stack w={400}>
@@ -20,10 +21,10 @@ export function Porch({ title, children }: { title: string; children: ReactNode 
 export function SignIn() {
   const error = wasRefused() && "That token is unknown or revoked.";
   return (
-    <Porch title="Sign in to Leadline">
+    <CenteredPage title="Sign in to Leadline">
       <Text size="sm" c="dimmed">
-        Open the link that the server printed, or give a token from <Code>leadline token create</Code>. It is
-        kept in this browser until you sign out.
+        Open your sign-in link, or enter your access token. An administrator can create one with{" "}
+        <Code>leadline token create</Code>. The token is kept in this browser until you sign out.
       </Text>
       <form
         action={(form) =>
@@ -39,6 +40,6 @@ export function SignIn() {
           Sign in
         </Button>
       </form>
-    </Porch>
+    </CenteredPage>
   );
 }

@@ -8,7 +8,7 @@ import { Picture, Regions } from "../parts/Picture";
 import { Notice } from "../parts/states";
 import { useDocument } from "./DocumentView";
 import { SheetFigures } from "./Figures";
-import type { Leaf } from "./Reader";
+import type { Section } from "./Reader";
 
 const Words = graphql(`query Words($id: ID!, $page: Int!) {
   document(id: $id) { page(number: $page) { words { start end box { ...Box } } } }
@@ -16,28 +16,32 @@ const Words = graphql(`query Words($id: ID!, $page: Int!) {
 
 const overlaps = (one: Span, other: Span) => one.start < other.end && other.start < one.end;
 
-type Props = { leaf: Leaf; marks: Span[]; selection?: Span; reveal: number };
+type Props = { section: Section; marks: Span[]; selection?: Span; reveal: number };
 
-/** A page's picture beside its text. The first mark at or after `reveal` is scrolled to. */
-export const Spread = memo(function Spread({ leaf, marks, selection, reveal }: Props) {
-  const { page } = leaf;
+/**
+ * A section's text, beside its page's picture. It scrolls to the first highlight at or after offset `reveal`.
+ */
+export const ReaderSection = memo(function ReaderSection({ section, marks, selection, reveal }: Props) {
+  const { page } = section;
   const text = useRef<HTMLDivElement>(null);
-  const own = marks.filter((each) => overlaps(each, leaf));
+  const own = marks.filter((each) => overlaps(each, section));
   const earlier = reveal < 0 ? -1 : own.filter((each) => each.end <= reveal).length;
   useEffect(() => {
     const mark = reveal < 0 ? undefined : text.current?.querySelectorAll("mark")[earlier];
-    // Once the list has measured this page and come to rest on it.
+    // Wait until the virtual list has measured this page and finished scrolling to it.
     const timer = setTimeout(() => mark?.scrollIntoView({ block: "center" }), 250);
     return () => clearTimeout(timer);
   }, [earlier, reveal]);
   return (
     <div className={page ? "spread" : "spread unpaged"}>
-      {page && <PageImage page={page} marks={selection && overlaps(selection, leaf) ? [selection] : own} />}
+      {page && (
+        <PageImage page={page} marks={selection && overlaps(selection, section) ? [selection] : own} />
+      )}
       <div>
         {page?.problem && <Notice tone="bad">{page.problem}</Notice>}
         {page?.kind === "DRAWING" && <SheetFigures page={page.number} />}
-        <div ref={text} className="prose" data-start={leaf.start}>
-          <Marked text={leaf.text} spans={own} offset={leaf.start} />
+        <div ref={text} className="prose" data-start={section.start}>
+          <Marked text={section.text} spans={own} offset={section.start} />
         </div>
       </div>
     </div>
@@ -53,7 +57,7 @@ function PageImage({ page, marks }: { page: ReaderPageFragment; marks: Span[] })
     `Page ${page.number}`,
     page.bates,
     page.method === "OCR" && "read by OCR",
-    page.method === "PERSON" && "typed in",
+    page.method === "PERSON" && "typed in by a person",
   ];
   return (
     <figure style={{ userSelect: "none" }}>

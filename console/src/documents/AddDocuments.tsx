@@ -2,11 +2,11 @@ import { Button, FileButton, Textarea } from "@mantine/core";
 import { Dropzone } from "@mantine/dropzone";
 import { notifications } from "@mantine/notifications";
 import { useRef, useState } from "react";
-import { useChange } from "../api/hooks";
+import { useMutate } from "../api/hooks";
 import { authorization } from "../api/session";
 import { useCorpus } from "../corpus";
 import { graphql } from "../gql";
-import { Ask } from "../parts/Ask";
+import { FormDialog } from "../parts/FormDialog";
 import { Empty } from "../parts/states";
 import { count } from "../words";
 
@@ -14,7 +14,7 @@ const IngestUrls = graphql(`mutation IngestUrls($corpus: String!, $urls: [String
   ingestUrls(corpus: $corpus, urls: $urls) { errors { message } }
 }`);
 
-/** Whether the corpus had those bytes already. */
+/** Upload one file, and return whether the corpus already had an identical one. */
 async function upload(corpus: string, file: File) {
   const response = await fetch(`/upload?${new URLSearchParams({ corpus, filename: file.name })}`, {
     method: "POST",
@@ -26,7 +26,9 @@ async function upload(corpus: string, file: File) {
   return reply.duplicate as boolean;
 }
 
-/** One at a time and by name, so that which copy of a figure is the canonical one is not left to chance. */
+/**
+ * Upload files one at a time in name order, so that timing never decides which copy of a figure is canonical.
+ */
 async function uploadAll(corpus: string, given: File[]) {
   const files = given
     .filter((file) => !file.name.startsWith("."))
@@ -52,7 +54,7 @@ async function uploadAll(corpus: string, given: File[]) {
   if (failures.length) {
     notifications.show({
       color: "red",
-      title: `${count(failures.length, "file")} could not be sent`,
+      title: `${count(failures.length, "file")} could not be uploaded`,
       message: failures.join("\n"),
       styles: { description: { whiteSpace: "pre-line", maxHeight: "40vh", overflow: "auto" } },
       autoClose: false,
@@ -60,14 +62,14 @@ async function uploadAll(corpus: string, given: File[]) {
   }
 }
 
-export function Intake() {
+export function AddDocuments() {
   const { corpus } = useCorpus();
-  const [change] = useChange();
+  const [mutate] = useMutate();
   const [isPasting, setPasting] = useState(false);
   const [resetFolder, resetFiles] = [useRef<() => void>(null), useRef<() => void>(null)];
   function take(files: File[]) {
     if (files.length) uploadAll(corpus, files);
-    // Or choosing the same files again would do nothing.
+    // Reset the inputs, or choosing the same files again would fire no change event.
     for (const reset of [resetFolder, resetFiles]) reset.current?.();
   }
   const folder = { webkitdirectory: "", "aria-label": "Folder" };
@@ -96,27 +98,27 @@ export function Intake() {
         aria-hidden
         inputProps={{ "aria-label": "Dropped files" }}
       >
-        <Empty title="Drop files or folders">They go into {corpus}.</Empty>
+        <Empty title="Drop files or folders">They will be added to {corpus}.</Empty>
       </Dropzone.FullScreen>
       {isPasting && (
-        <Ask
+        <FormDialog
           title="Paste URLs"
-          confirm="Fetch"
+          confirm="Add"
           onClose={() => setPasting(false)}
           onSubmit={async (field) =>
-            (await change(IngestUrls, { corpus, urls: field("urls").trim().split(/\s+/) }, { quiet: true }))
+            (await mutate(IngestUrls, { corpus, urls: field("urls").trim().split(/\s+/) }, { quiet: true }))
               .refusal
           }
         >
           <Textarea
             name="urls"
             label="URLs"
-            description="One to a line. The server fetches them."
+            description="One URL per line. The server downloads each document."
             rows={6}
             required
             data-autofocus
           />
-        </Ask>
+        </FormDialog>
       )}
     </>
   );

@@ -1,10 +1,10 @@
 import { Button, Checkbox, Kbd, Radio, SimpleGrid, Stack, TextInput } from "@mantine/core";
 import { useState } from "react";
-import { useChange, useLive } from "../api/hooks";
+import { useLive, useMutate } from "../api/hooks";
 import { useCorpus } from "../corpus";
 import { graphql } from "../gql";
 import type { Decision, PairedFragment } from "../gql/graphql";
-import { Ask } from "../parts/Ask";
+import { FormDialog } from "../parts/FormDialog";
 import { useKeys } from "../parts/keys";
 import { count, percent } from "../words";
 
@@ -23,18 +23,23 @@ const ResolveAll = graphql(`mutation ResolveAll($ids: [ID!]!, $decision: Decisio
 
 type Props = {
   pair: [string, string];
-  /** An open dialog stays when this turns false, since it may have a conflict to report. */
+  /**
+   * Whether to show the button. An open dialog stays open regardless, since it may have a conflict to report.
+   */
   isOffered: boolean;
   onDecided: (ids: string[]) => void;
 };
 
-/** Decides the near-duplicates between two documents at once, with every overlay in view. */
-export function Together({ pair: [one, other], isOffered, onDecided }: Props) {
+/**
+ * A button and dialog that decide all possible duplicates between two documents at once, showing each
+ * overlay.
+ */
+export function BatchDecision({ pair: [one, other], isOffered, onDecided }: Props) {
   const found = useLive(Pair, { corpus: useCorpus().corpus, one, other }).data?.tasks;
   const tasks = found?.nodes ?? [];
   const total = found?.totalCount ?? 0;
-  const [change] = useChange();
-  // As they were when the dialog opened: what arrives later has not been looked at.
+  const [mutate] = useMutate();
+  // A snapshot of the tasks from when the dialog opened, so that no task is decided without being seen.
   const [shown, setShown] = useState<PairedFragment[]>();
   const [ids, setIds] = useState<string[]>([]);
   const mayOpen = isOffered && tasks.length > 1;
@@ -46,7 +51,7 @@ export function Together({ pair: [one, other], isOffered, onDecided }: Props) {
   async function submit(field: (name: string) => string) {
     if (!ids.length || !field("decision")) return "Choose some figures, and say whether they are the same.";
     const variables = { ids, decision: field("decision") as Decision, rationale: field("rationale") || null };
-    const { data, refusal } = await change(ResolveAll, variables, { quiet: true });
+    const { data, refusal } = await mutate(ResolveAll, variables, { quiet: true });
     const done = data?.resolveTasks.results.flatMap(({ task }) => (task ? [task.id] : [])) ?? [];
     if (!refusal) onDecided(done);
     setIds(ids.filter((id) => !done.includes(id)));
@@ -60,13 +65,17 @@ export function Together({ pair: [one, other], isOffered, onDecided }: Props) {
         </Button>
       )}
       {shown && (
-        <Ask
+        <FormDialog
           title="Decide together"
           confirm={`Decide ${count(ids.length, "task")}`}
           onClose={() => show()}
           onSubmit={submit}
         >
-          <Checkbox.Group label="Figures of these two documents" value={ids} onChange={setIds}>
+          <Checkbox.Group
+            label="Possible duplicates between these two documents"
+            value={ids}
+            onChange={setIds}
+          >
             <SimpleGrid cols={3} mt="xs">
               {shown.map(({ id, image, similarity, comparison }) => (
                 <Stack key={id} gap={4}>
@@ -86,8 +95,8 @@ export function Together({ pair: [one, other], isOffered, onDecided }: Props) {
             <Radio value="APPROVE" label="The same figures" mt={6} data-autofocus />
             <Radio value="REJECT" label="Different figures" mt={6} />
           </Radio.Group>
-          <TextInput name="rationale" label="Why (optional)" />
-        </Ask>
+          <TextInput name="rationale" label="Reason (optional)" />
+        </FormDialog>
       )}
     </>
   );

@@ -8,13 +8,15 @@ type Props = {
   confirm?: string;
   danger?: boolean;
   onClose: () => void;
-  /** Gives the refusal, if there is one. The dialog then stays open, with all that was typed. */
+  /**
+   * Submit the form, and return the error message if any. On an error the dialog stays open, with its input.
+   */
   onSubmit: (field: (name: string) => string) => Promise<string | undefined>;
   children?: ReactNode;
 };
 
-/** A dialog with a form. */
-export function Ask({ title, about, confirm = title, danger, onClose, onSubmit, children }: Props) {
+/** A modal form that closes once it has been submitted successfully. */
+export function FormDialog({ title, about, confirm = title, danger, onClose, onSubmit, children }: Props) {
   const [state, setState] = useState<{ busy?: boolean; refusal?: string }>({});
   async function submit(event: FormEvent<HTMLFormElement>) {
     event.preventDefault();
