@@ -7,7 +7,7 @@ from functools import partial
 from actors.audit import scrub
 from actors.charts import proposals
 from actors.documents import completion, files, pages, text_extraction
-from actors.figures import extraction, images, interpretation, recognition
+from actors.figures import duplicate_check, extraction, images, interpretation
 from actors.graph import steps as graph
 from actors.reprocessing import carry_over, deadline, finish
 from actors.reprocessing.images import give_up_on_reprocessing, record_pause, redescribe, reexamine
@@ -31,7 +31,7 @@ HANDLERS = {
     Step.HASH: Handler(
         partial(images.fingerprint, inherit_decisions=carry_over.inherit_decisions), images.give_up_on_image
     ),
-    Step.RELEASE_CHECKS: Handler(recognition.release_checks),
+    Step.RELEASE_CHECKS: Handler(duplicate_check.release_checks),
     Step.CHECK: Handler(carry_over.inherit_or_check, images.give_up_on_image),
     Step.INTERPRET: Handler(interpretation.interpret, images.give_up_on_image),
     Step.DESCRIBE: Handler(

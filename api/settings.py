@@ -12,9 +12,9 @@ from pydantic import Field, SecretStr, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from domain.documents.content import OcrName
-from domain.documents.jobs import LARGEST_FILE, MEGABYTE
-from domain.figures.comparison import ASK_AT, LINK_AT
-from domain.llm.prompts import CONTEXT_TOKENS
+from domain.documents.jobs import MAX_FILE_BYTES, MEGABYTE
+from domain.figures.comparison import MIN_LINK_SIMILARITY, MIN_REVIEW_SIMILARITY
+from domain.llm.prompts import DEFAULT_CONTEXT_TOKENS
 from domain.search.matches import DEFAULT_EMBEDDING_MODEL
 
 _URL_SCHEMES = {
@@ -64,7 +64,7 @@ class Settings(BaseSettings):
     """Other origins that browsers may call from, comma-separated. `:*` is any port; `*` is any origin."""
     file_url_seconds: int = Field(3600, gt=0)
     """The minimum lifetime of a signed file URL; the maximum is twice this. Revoking access ends it early."""
-    largest_file_mb: float = Field(LARGEST_FILE / MEGABYTE, gt=0)
+    largest_file_mb: float = Field(MAX_FILE_BYTES / MEGABYTE, gt=0)
     """The size limit of an ingested file. A larger one becomes a FAILED document, and is not kept."""
     largest_response_mb: float = Field(64, gt=0)
     """The size limit of a GraphQL response, not counting its longest value."""
@@ -74,9 +74,9 @@ class Settings(BaseSettings):
     """The rate limit of each access token, on each server. A burst may use ten seconds' worth at once."""
     ocr_engine: OcrName = OcrName.RAPIDOCR
     """The OCR engine: `rapidocr`, or `doctr`, which needs the extra `doctr`."""
-    link_at: float = Field(LINK_AT, gt=0, le=1)
+    link_at: float = Field(MIN_LINK_SIMILARITY, gt=0, le=1)
     """The similarity, from 0 to 1, at or above which two figures are linked as duplicates automatically."""
-    ask_at: float = Field(ASK_AT, gt=0, le=1)
+    ask_at: float = Field(MIN_REVIEW_SIMILARITY, gt=0, le=1)
     """The similarity at or above which a person is asked whether two figures are duplicates."""
     review_critical: bool = False
     """`true` makes a person approve the description of every critical figure."""
@@ -94,7 +94,7 @@ class Settings(BaseSettings):
     """`true` declares the vision and graph models local, so even confidential documents are sent to them."""
     model_seconds: float = Field(120, gt=0)
     """The time limit on one call to a language model, or to a `litellm:` embedding model."""
-    model_context_tokens: int = Field(CONTEXT_TOKENS, ge=2048)
+    model_context_tokens: int = Field(DEFAULT_CONTEXT_TOKENS, ge=2048)
     """The context length, in tokens, to request for a language model that Ollama serves."""
     model_concurrency: int = Field(4, ge=1)
     """How many calls to language models each worker makes at once."""

@@ -74,7 +74,7 @@ async def open_store(settings: Settings) -> AsyncIterator[Services]:
         idle_seconds = max(settings.lease_seconds, _MIN_IDLE_SECONDS)
         await stack.enter_async_context(database.connect(settings.database, idle_seconds))
         with wall.lifted():
-            await corpora.ensure(DEFAULT_CORPUS)
+            await corpora.get_or_create(DEFAULT_CORPUS)
             if settings.database_url and isinstance(blobs, FolderBlobs):
                 await _check_blobs_match_database(blobs)
         services = _build_services(settings, blobs, await Secret.named(STORE_ID, 8))
@@ -103,7 +103,9 @@ def _build_services(settings: Settings, blobs: BlobStore, store_id: str) -> Serv
         open_broker=_broker_factory(settings, store_id),
         tracer=_tracer(settings),
         cpu=CpuPool(settings.slots, settings.step_seconds, settings.step_memory_mb),
-        prompt_cpu=CpuPool(min(settings.slots, 2), _PROMPT_POOL_TIMEOUT_SECONDS, settings.step_memory_mb),
+        interactive_cpu=CpuPool(
+            min(settings.slots, 2), _PROMPT_POOL_TIMEOUT_SECONDS, settings.step_memory_mb
+        ),
         fetcher=Fetcher(settings.fetch_seconds, settings.allow_private_urls),
         kinds=RECORD_KINDS,
         llm=LlmCalls(settings.model_concurrency),
@@ -113,7 +115,7 @@ def _build_services(settings: Settings, blobs: BlobStore, store_id: str) -> Serv
         thresholds=Thresholds(settings.link_at, settings.ask_at),
         review_critical=settings.review_critical,
         ocr=settings.ocr_engine,
-        model=Embedders(
+        embedders=Embedders(
             build_embedder(settings, settings.embedding_model), partial(build_embedder, settings)
         ),
         largest_file=int(settings.largest_file_mb * MEGABYTE),
@@ -124,7 +126,7 @@ async def _close_services(services: Services) -> None:
     await services.ledger.feed.close()
     await services.index.close()
     await asyncio.gather(
-        *(asyncio.to_thread(each.close) for each in (services.cpu, services.prompt_cpu, services.tracer))
+        *(asyncio.to_thread(each.close) for each in (services.cpu, services.interactive_cpu, services.tracer))
     )
 
 
@@ -208,7 +210,7 @@ async def _check_blobs_match_database(blobs: FolderBlobs) -> None:
 
 
 @asynccontextmanager
-async def working(
+async def running_worker(
     services: Services, settings: Settings, queues: Collection[Queue] = tuple(Queue)
 ) -> AsyncIterator["Worker"]:
     """Run a worker in this process for the duration of the block."""
@@ -218,7 +220,7 @@ async def working(
         raise Unavailable("LEADLINE_OCR_ENGINE is doctr, which is not installed. Install the extra `doctr`.")
     if settings.gpu:
         runtime.use_gpu()
-    await services.model.check_setting()
+    await services.embedders.check_setting()
     async with new_worker(services, timedelta(seconds=settings.lease_seconds), queues).running() as worker:
         yield worker
 
@@ -232,7 +234,7 @@ async def foreground_worker(services: Services, settings: Settings) -> AsyncIter
     task = asyncio.current_task()
     outages = Outages(stops=task)
     try:
-        async with working(replace(services, outages=outages), settings):
+        async with running_worker(replace(services, outages=outages), settings):
             yield
     except asyncio.CancelledError:
         if not (task and outages.fault):

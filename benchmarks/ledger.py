@@ -28,7 +28,7 @@ WRITERS_PER_PROCESS = 4
 
 async def commit_transitions(services: Services, corpus_name: str, start: float, seconds: float) -> int:
     """Move a new document between two states for `seconds` from `start`. Return the number of moves."""
-    corpus, count = await corpora.ensure(corpus_name), 0
+    corpus, count = await corpora.get_or_create(corpus_name), 0
     async with services.ledger.change(corpus.id, automatic_cause()) as change:
         job = await change.create(Job, submitted_by="benchmark")
         document = await change.create(

@@ -41,7 +41,7 @@ from PIL import Image
 
 from benchmarks.recognition_copies import Sheet, add_part, change_digit, erase_part, rescan, reverse_arrow
 from domain.documents.content import PageKind
-from domain.figures.comparison import ASK_AT, LINK_AT
+from domain.figures.comparison import MIN_LINK_SIMILARITY, MIN_REVIEW_SIMILARITY
 from engines.figures import Specimen, compare, fingerprint, read_text
 from engines.figures.pixels import Pixels, Rect, blur_to_bytes, threshold
 from engines.figures.shortlist import are_similar
@@ -148,7 +148,13 @@ def _trimmed(grey: Pixels) -> Image.Image:
 
 
 def _outcome(similarity: float) -> str:
-    return LINKED if similarity >= LINK_AT else ASKED if similarity >= ASK_AT else UNIQUE
+    return (
+        LINKED
+        if similarity >= MIN_LINK_SIMILARITY
+        else ASKED
+        if similarity >= MIN_REVIEW_SIMILARITY
+        else UNIQUE
+    )
 
 
 def measure(sheets: list[Sheet], count: int, scratch: Path, rng: Generator) -> dict[str, Tally]:

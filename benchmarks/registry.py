@@ -33,7 +33,7 @@ from domain.figures.states import ImageState
 from domain.work import Lane, Step
 from engines import figures, pdf
 from engines.figures import extraction
-from storage.blobs import whole
+from storage.blobs import stream_bytes
 from storage.database import insert, wall
 from storage.ledger.change import Change
 from storage.models import Corpus, Diagram, Document, Image, Job, Work
@@ -68,7 +68,7 @@ async def add_image(services: Services, change: Change, figure: Figure, **values
         generation=1,
         position=0,
         cite={"label": "figure"},
-        blob=await services.blobs.put(change.corpus.id, whole(picture.png or b"")),
+        blob=await services.blobs.put(change.corpus.id, stream_bytes(picture.png or b"")),
         label_boxes=[list(box) for box in picture.label_boxes],
         lines=Image.encode_lines(picture.lines),
     )
@@ -85,7 +85,7 @@ async def fill_registry(services: Services, corpus: Corpus, real: list[Figure], 
 
         def diagram(serial: int) -> Diagram:
             image = images[serial % len(images)]
-            hash_, embedding = image.outline
+            hash_, embedding = image.shortlist_key
             if serial > len(images):
                 hash_ = "".join(rng.sample(hash_, len(hash_)))
                 embedding = bytes(rng.sample(embedding, len(embedding)))
@@ -120,7 +120,7 @@ async def measure(found: list[Figure], size: int) -> list[float]:
     """Return the seconds of the first check, the medians for linked and other figures, and the mean."""
     with tempfile.TemporaryDirectory() as folder, wall.lifted():
         async with open_store(Settings(data_dir=Path(folder), slots=1)) as services:
-            corpus = await corpora.ensure("benchmark")
+            corpus = await corpora.get_or_create("benchmark")
             await fill_registry(services, corpus, found[::2], size)
             first, _ = await time_check(services, corpus, found[0])
             timed = [await time_check(services, corpus, figure) for figure in found]

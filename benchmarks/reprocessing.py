@@ -24,11 +24,11 @@ from actors.review import actions
 from actors.runtime.services import Services
 from actors.search import queries
 from api.settings import Settings
-from api.wiring import open_store, working
+from api.wiring import open_store, running_worker
 from domain.access.roles import Principal
 from domain.documents.states import DocumentState
 from domain.review.actions import Action
-from storage.blobs import pieces_of
+from storage.blobs import stream_path
 from storage.database import wall
 from storage.models import Corpus, Document, JobFile
 
@@ -108,8 +108,10 @@ async def measure(trial: Trial) -> dict[str, float]:
 async def run(path: Path, query: str, data_dir: Path) -> dict[str, float]:
     settings = Settings(data_dir=data_dir)
     with wall.lifted():
-        async with open_store(settings) as services, working(services, settings):
-            job = await ingest.ingest(services, MANAGER, CORPUS, [ingest.Upload(path.name, pieces_of(path))])
+        async with open_store(settings) as services, running_worker(services, settings):
+            job = await ingest.ingest(
+                services, MANAGER, CORPUS, [ingest.Upload(path.name, stream_path(path))]
+            )
             file = await JobFile.get(job_id=job.id).select_related("document")
             return await measure(Trial(services, file.document, query))
 

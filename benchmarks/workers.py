@@ -27,7 +27,7 @@ from api.settings import Settings
 from api.wiring import open_store
 from domain.access.roles import Principal
 from domain.documents.states import JobStatus
-from storage.blobs import whole
+from storage.blobs import stream_bytes
 from storage.database import wall
 from storage.models import Job
 
@@ -45,7 +45,7 @@ def scans(folder: Path, length: int) -> Iterator[bytes]:
 
 async def seconds_to_settle(services: Services, files: list[bytes]) -> float:
     """Ingest PDFs into a new corpus, and return the seconds until their job completes."""
-    uploads = [ingest.Upload(f"{number}.pdf", whole(content)) for number, content in enumerate(files)]
+    uploads = [ingest.Upload(f"{number}.pdf", stream_bytes(content)) for number, content in enumerate(files)]
     started = time.perf_counter()
     job = await ingest.ingest(
         services, Principal("benchmark", admin=True), f"benchmark-{uuid4().hex[:8]}", uploads

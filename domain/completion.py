@@ -71,7 +71,7 @@ def completion(images: Sequence[ImageProgress]) -> Fraction:
     return done / sum(_WEIGHTS[image.type] for image in images)
 
 
-def outcome(
+def decide_outcome(
     images: Sequence[ImageProgress], *, unread_pages: int = 0, overdue: bool = False, overridden: bool = False
 ) -> Outcome:
     """Return the state that a document should be in, by the first completion rule that applies.

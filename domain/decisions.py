@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from domain.errors import ErrorCode, Refusal
-from domain.figures.descriptions import LONGEST_DESCRIPTION
+from domain.figures.descriptions import MAX_DESCRIPTION_LENGTH
 from domain.figures.images import DiagramType
-from domain.review.actions import LONGEST_REASON
+from domain.review.actions import MAX_REASON_LENGTH
 from domain.review.tasks import Decision, TaskType
 
 
@@ -36,9 +36,9 @@ class DecisionRules:
             raise Refusal(ErrorCode.INVALID, f"The text must be {' or '.join(DiagramType)}.")
         if decision is Decision.IGNORE and not rationale:
             raise Refusal(ErrorCode.INVALID, "IGNORE needs a rationale.")
-        if len(rationale or "") > LONGEST_REASON or len(text or "") > LONGEST_DESCRIPTION:
+        if len(rationale or "") > MAX_REASON_LENGTH or len(text or "") > MAX_DESCRIPTION_LENGTH:
             raise Refusal(
-                ErrorCode.INVALID, f"A rationale or a text has at most {LONGEST_REASON:,} characters."
+                ErrorCode.INVALID, f"A rationale or a text has at most {MAX_REASON_LENGTH:,} characters."
             )
 
     @property

@@ -43,7 +43,7 @@ class BadInput(Exception):
         return self.about("The file")
 
 
-class Locked(BadInput):
+class PasswordRequired(BadInput):
     """A PDF that cannot be read until its password is given."""
 
     def __init__(self, *_: str) -> None:

@@ -11,7 +11,13 @@ from enum import StrEnum
 from domain.access.roles import Role
 from domain.audit.events import EntityKind
 from domain.charts.states import ChartStatus
-from domain.documents.states import JOB_ENDINGS, OUTCOMES, READING, DocumentState, JobStatus
+from domain.documents.states import (
+    FINAL_JOB_STATUSES,
+    OUTCOME_STATES,
+    READING_STATES,
+    DocumentState,
+    JobStatus,
+)
 from domain.errors import ErrorCode, Refusal
 from domain.figures.states import DescriptionState, ImageState
 from domain.graph.states import GRAPH_UNDER_WAY, GraphStatus
@@ -25,10 +31,10 @@ _ACTIVE_IMAGE_STATES = set(ImageState) - {ImageState.IGNORED, ImageState.REPROCE
 
 ALLOWED_STATES: dict[EntityKind, dict[Action, Collection[StrEnum]]] = {
     EntityKind.DOCUMENT: {
-        Action.FORCE_READY: OUTCOMES - {DocumentState.READY},
+        Action.FORCE_READY: OUTCOME_STATES - {DocumentState.READY},
         Action.RETRY: {DocumentState.FAILED},
         Action.UNLOCK: {DocumentState.FAILED},
-        Action.CANCEL: READING | OUTCOMES,
+        Action.CANCEL: READING_STATES | OUTCOME_STATES,
         Action.REPROCESS: {DocumentState.READY, DocumentState.BLOCKED},
         Action.EXTEND: {DocumentState.REPROCESSING},
         Action.ABORT: {DocumentState.REPROCESSING},
@@ -61,7 +67,7 @@ ALLOWED_STATES: dict[EntityKind, dict[Action, Collection[StrEnum]]] = {
     EntityKind.TASK: dict.fromkeys(
         (Action.DECIDE, Action.CLAIM, Action.RELEASE, Action.ASSIGN), (TaskStatus.OPEN,)
     ),
-    EntityKind.JOB: {Action.CANCEL: set(JobStatus) - JOB_ENDINGS},
+    EntityKind.JOB: {Action.CANCEL: set(JobStatus) - FINAL_JOB_STATUSES},
     EntityKind.CHART: {Action.RETRY: {ChartStatus.FAILED}},
     EntityKind.GRAPH_RUN: {
         Action.PAUSE: GRAPH_UNDER_WAY,

@@ -4,13 +4,13 @@ from datetime import timedelta
 from enum import StrEnum
 from typing import NamedTuple
 
-TRIES = 3
+MAX_TRIES = 3
 """The number of times that a step may fail before its entity fails."""
-PAGES_IN_RANGE = 8
+PAGES_PER_RANGE = 8
 """The number of pages that one work row reads."""
-CHUNKS_IN_RANGE = 64
+CHUNKS_PER_RANGE = 64
 """The number of chunks that one work row embeds."""
-SPARE_PLACES = 2
+SPARE_SLOTS = 2
 """The number of rows that a worker may take beyond a lane's limit, for corpora with nothing running."""
 
 
@@ -134,7 +134,7 @@ _ROUTES = {
     Step.SCORE: _Route(Queue.MODELS, priority=24),
 }
 GRAPH_STEPS = (Step.ADVANCE_GRAPH, Step.PARSE_SENTENCES, Step.PARSE_VARIATION, Step.GENERATE, Step.SCORE)
-ASIDE = (*GRAPH_STEPS, Step.PROPOSE)
+NON_BLOCKING_STEPS = (*GRAPH_STEPS, Step.PROPOSE)
 """The steps that are requested apart from the pipeline, and so do not keep a document unsettled."""
 
 
@@ -146,6 +146,6 @@ class WorkStatus(StrEnum):
     RUNNING = "RUNNING"
 
 
-def back_off(failures: int) -> timedelta:
+def retry_delay(failures: int) -> timedelta:
     """Return the delay before a retry: half a second after one failure, doubling up to about a minute."""
     return timedelta(seconds=2 ** min(failures, 8) / 4)

@@ -15,7 +15,7 @@ from email.message import Message
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from domain.documents.jobs import size_fault
+from domain.documents.jobs import file_size_error
 from domain.documents.urls import without_parameters
 from domain.errors import BadInput, RetryableInput
 
@@ -83,7 +83,7 @@ class Fetcher:
     async def open(self, url: str, limit: int) -> AsyncIterator[Download]:
         """Request the URL, and yield a download of at most `limit` bytes.
 
-        Raise `Setback` for a failure that may be temporary, and `BadInput` for any other. Reading the content
+        Raise `RetryableInput` for a failure that may be temporary, and `BadInput` for any other. Reading the content
         can raise either too.
         """
         import httpx
@@ -191,7 +191,7 @@ def _check_response(response: httpx.Response, limit: int) -> None:
         )
     if status != 200:
         raise BadInput(cause, f"Check the address. If it needs a sign-in: {_UPLOAD_ADVICE.lower()}")
-    if length.isdecimal() and (fault := size_fault(int(length), limit)):
+    if length.isdecimal() and (fault := file_size_error(int(length), limit)):
         raise fault
 
 
@@ -203,7 +203,7 @@ async def _read_limited(response: httpx.Response, limit: int) -> AsyncIterator[b
         if size > limit:
             break
         yield piece
-    if fault := size_fault(size, limit):
+    if fault := file_size_error(size, limit):
         raise fault
 
 

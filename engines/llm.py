@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from domain.llm.prompts import CHARACTERS_IN_TOKEN, CONTEXT_TOKENS, Completion, Price
+from domain.llm.prompts import CHARACTERS_PER_TOKEN, DEFAULT_CONTEXT_TOKENS, Completion, Price
 from domain.text.normalisation import storable
 from engines import providers
 
@@ -30,7 +30,7 @@ class LanguageModel:
     seconds: float = 120
     """The time limit for one request."""
     is_local: bool = False
-    context_tokens: int = CONTEXT_TOKENS
+    context_tokens: int = DEFAULT_CONTEXT_TOKENS
     """The context length to ask Ollama for, which otherwise silently cuts a prompt to a short default."""
     _rejected_parameters: set[str] = field(default_factory=set, init=False, repr=False, compare=False)
     """The parameters that the LLM has rejected, which later requests leave out."""
@@ -38,7 +38,7 @@ class LanguageModel:
     async def complete(
         self, system: str, user: str, png: bytes | None, reply: type[BaseModel], temperature: float = 0
     ) -> Completion:
-        """Ask for a reply in the schema of `reply`, and return it. Raise `ProviderTrouble` if there is none.
+        """Ask for a reply in the schema of `reply`, and return it. Raise `ProviderError` if there is none.
 
         If the LLM rejects the temperature, the request is sent once more without it.
         """
@@ -89,8 +89,8 @@ class LanguageModel:
         text = storable((choice and choice.message.content) or "")
         usage = getattr(response, "usage", None)
         # Estimate the tokens if the server reports no usage, or its requests would not count in a budget.
-        sent = getattr(usage, "prompt_tokens", 0) or len(prompt) // CHARACTERS_IN_TOKEN
-        received = getattr(usage, "completion_tokens", 0) or len(text) // CHARACTERS_IN_TOKEN
+        sent = getattr(usage, "prompt_tokens", 0) or len(prompt) // CHARACTERS_PER_TOKEN
+        received = getattr(usage, "completion_tokens", 0) or len(text) // CHARACTERS_PER_TOKEN
         fault = _UNFINISHED_REASONS.get(choice.finish_reason) if choice else None
         if self._is_ollama and sent + received >= self.context_tokens:
             fault = f"filled its context of {self.context_tokens:,} tokens (LEADLINE_MODEL_CONTEXT_TOKENS)"

@@ -112,7 +112,7 @@ def model_info(model: str) -> dict[str, Any]:
 
 
 def classify(error: Exception, key: str | None, seconds: float) -> ProviderError:
-    """Convert a LiteLLM error to a `ProviderTrouble`, whose cause does not reveal the key.
+    """Convert a LiteLLM error to a `ProviderError`, whose cause does not reveal the key.
 
     `seconds` is the time limit that the request had.
     """

@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from domain.documents.chunking import chunk
+from domain.documents.chunking import split_into_chunks
 from domain.documents.citations import CiteMap, Place
 from domain.documents.content import Block, BlockKind, ContentType, DocumentText, PageReading, PlacedLine
 from domain.packed import Packed
@@ -85,7 +85,7 @@ def segment(document: DocumentText, content_type: ContentType) -> Segments:
         document.text,
         cite_map,
         Packed(_lines_by_page(document), _PAGES_PER_BATCH),
-        Packed(make_segment(*span) for span in chunk(document.text)),
+        Packed(make_segment(*span) for span in split_into_chunks(document.text)),
         Packed(map(segment_block, document.blocks)),
         {position: block.png for position, block in enumerate(document.blocks) if block.png},
     )

@@ -11,10 +11,10 @@ from domain.errors import Unavailable
 from engines.embedding import LocalEmbedder
 from storage import database
 from storage.database import wall
+from tests.support.caching_pool import CachingPool
 from tests.support.files import drawing, web_page
 from tests.support.harness import open_leadline
-from tests.support.remembering import Remembering
-from tests.support.servers import NO_WEAVIATE, cluster_settings, new_database, run_apart
+from tests.support.servers import NO_WEAVIATE, cluster_settings, new_database, run_in_thread
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -65,12 +65,12 @@ def no_settings_of_the_developer(monkeypatch, tmp_path):
 def cpu():
     """Shared, so that the OCR model is loaded once."""
     pool = CpuPool(slots=2, seconds=120, megabytes=4096)
-    yield Remembering(pool)
+    yield CachingPool(pool)
     pool.close()
 
 
 @pytest.fixture(scope="session")
-def prompt_cpu():
+def interactive_cpu():
     """Shared, so that no test waits for its subprocesses to start."""
     pool = CpuPool(slots=2, seconds=120, megabytes=4096)
     yield pool
@@ -95,14 +95,14 @@ async def _migrate(location):
 @pytest.fixture(scope="session")
 def empty_sqlite(tmp_path_factory):
     """To copy, which is quicker than migrating for each test."""
-    run_apart(_migrate(path := tmp_path_factory.mktemp("tables") / "rows.sqlite"))
+    run_in_thread(_migrate(path := tmp_path_factory.mktemp("tables") / "rows.sqlite"))
     return path
 
 
 @pytest.fixture(scope="session")
 def empty_postgres():
     with new_database() as url:
-        run_apart(_migrate(url))
+        run_in_thread(_migrate(url))
         yield url
 
 
@@ -124,9 +124,9 @@ def over_the_wall():
 
 
 @pytest.fixture
-async def idle(over_the_wall, deployment, tmp_path, cpu, prompt_cpu):
+async def idle(over_the_wall, deployment, tmp_path, cpu, interactive_cpu):
     """A store and a server, with no workers and no embedding model."""
-    async with open_leadline(tmp_path / "data", cpu, prompt_cpu, **deployment) as leadline:
+    async with open_leadline(tmp_path / "data", cpu, interactive_cpu, **deployment) as leadline:
         yield leadline
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from tortoise.expressions import F
 
-from domain.access.log import LOG_ID, AccessChange, Entry, TokenAccess, differences, replay
+from domain.access.log import LOG_ID, AccessChange, Entry, TokenAccess, describe_differences, replay
 from domain.access.roles import Role
 from domain.audit.events import GENESIS, Cause
 from domain.errors import ErrorCode, Refusal
@@ -49,7 +49,7 @@ async def recording(ledger: Ledger, cause: Cause) -> AsyncIterator[Recorder]:
         if not await AccessLog.filter(id=LOG_ID).update(head_seq=F("head_seq")):
             raise Refusal(ErrorCode.CONFLICT, f"{_HEAD_MISSING} Restore the store from a backup.")
         yield Recorder(await AccessLog.get(id=LOG_ID), cause, ledger.clock())
-    ledger.feed.notice()
+    ledger.feed.notify()
 
 
 async def faults() -> list[str]:
@@ -69,7 +69,7 @@ async def faults() -> list[str]:
         found.append(_HEAD_MISSING)
     elif (seq, previous) != (log.head_seq, log.head_hash):
         found.append(f"The log ends at entry {seq}, which is not its recorded head ({log.head_seq}).")
-    return [*found, *differences(stored, replay(event.entry for event in events))]
+    return [*found, *describe_differences(stored, replay(event.entry for event in events))]
 
 
 async def _stored_access() -> dict[str, TokenAccess]:

@@ -39,7 +39,7 @@ async def configure(
     """
     check = partial(_check_rules, prices or {}, rules)
     command = await authorise_in_corpus(
-        services, principal, Role.MANAGER, name, check=check, find=corpora.ensure
+        services, principal, Role.MANAGER, name, check=check, find=corpora.get_or_create
     )
 
     async def apply(change: Change, corpus: Corpus) -> Corpus:
@@ -91,7 +91,7 @@ def _check_amount(what: str, amount: float) -> None:
 
 async def _resume_waiting_work(change: Change) -> None:
     """Wake the corpus's figure descriptions, graph runs and embedding, so that they check the rules again."""
-    await interpretation.resume(change)
+    await interpretation.resume_paused_descriptions(change)
     await runs.resume_waiting(change)
     # A step that is running may have read the old rules, and must not park on them.
     await Work.filter(corpus_id=change.corpus.id, step=Step.EMBED).update(again=True)

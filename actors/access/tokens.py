@@ -17,16 +17,16 @@ from domain.audit.events import Trigger
 from domain.errors import ErrorCode, Refusal
 from domain.text.normalisation import check_name
 from storage.database import wall
-from storage.ledger.change import SYSTEM, Change, Ledger
+from storage.ledger.change import SYSTEM_ACTOR, Change, Ledger
 from storage.ledger.feed import POLL_SECONDS
 from storage.models import AccessEvent, Corpus, Grant, Secret, Token
 from storage.queries import corpora
 from storage.queries.coalescing import coalesce
 
 ADMIN = "admin"
-COMMAND_LINE = "cli:"
+CLI_ACTOR_PREFIX = "cli:"
 """The prefix of a command-line user's name in the audit trail."""
-_SYSTEM_PRINCIPAL = Principal(SYSTEM)
+_SYSTEM_PRINCIPAL = Principal(SYSTEM_ACTOR)
 
 
 class Session(wall.Viewer):
@@ -73,11 +73,11 @@ async def create(
     The secret cannot be recovered later. A corpus that does not exist yet is created.
     """
     check_name("A token's name", name)
-    if name == SYSTEM or name.startswith(COMMAND_LINE) or (name == ADMIN and not admin):
+    if name == SYSTEM_ACTOR or name.startswith(CLI_ACTOR_PREFIX) or (name == ADMIN and not admin):
         raise Refusal(ErrorCode.INVALID, f"The name {name!r} is reserved in the audit trail. Choose another.")
     if Role.ADMIN in roles.values():
         raise Refusal(ErrorCode.INVALID, "ADMIN spans all corpora, and cannot be granted in one.")
-    granted = [(await corpora.ensure(corpus), role) for corpus, role in sorted(roles.items())]
+    granted = [(await corpora.get_or_create(corpus), role) for corpus, role in sorted(roles.items())]
     secret, ledger, cause = f"ll_{secrets.token_urlsafe(32)}", Ledger(), caused_by(by, Trigger.MANUAL)
     async with recording(ledger, cause) as log:
         if await Token.exists(name=name):
@@ -117,7 +117,7 @@ async def grant(
         return await command.run(apply)
 
 
-async def create_first(by: Principal = _SYSTEM_PRINCIPAL) -> str | None:
+async def create_first_admin(by: Principal = _SYSTEM_PRINCIPAL) -> str | None:
     """Create the store's first admin token and return its secret. Return None if there has ever been one."""
     if not await Token.exists(admin=True):
         with suppress(Refusal):  # Another process made it first.

@@ -14,7 +14,7 @@ from storage.models import AuditEvent, Chunk, Document, Embedding, LineageRecord
 from storage.queries import searchable
 
 BLANKED = "BLANKED"
-ROWS_AT_ONCE = 500
+ROWS_PER_TRANSACTION = 500
 
 
 async def erase(services: Services, purge: Purge) -> None:
@@ -53,9 +53,9 @@ async def _delete_in_batches(services: Services, corpus_id: UUID, rows: QuerySet
 
     A bare `QuerySet` bypasses the model's manager, and so sees the rows that a purge has hidden.
     """
-    while ids := [id_ for (id_,) in await rows.limit(ROWS_AT_ONCE).values_list("id")]:
+    while ids := [id_ for (id_,) in await rows.limit(ROWS_PER_TRANSACTION).values_list("id")]:
         edges = QuerySet(LineageRecord).filter(Q(source_id__in=ids) | Q(target_id__in=ids))
-        while edge_ids := [id_ for (id_,) in await edges.limit(ROWS_AT_ONCE).values_list("id")]:
+        while edge_ids := [id_ for (id_,) in await edges.limit(ROWS_PER_TRANSACTION).values_list("id")]:
             async with services.ledger.lock(corpus_id):
                 await QuerySet(LineageRecord).filter(id__in=edge_ids).delete()
         async with services.ledger.lock(corpus_id):
@@ -65,9 +65,9 @@ async def _delete_in_batches(services: Services, corpus_id: UUID, rows: QuerySet
 async def _blank_remaining_events(services: Services, purge: Purge) -> None:
     """Blank the purged document's events that the first transaction of the purge left, in batches."""
     ids = await AuditEvent.filter(document_id=purge.purged_id).exclude(salt="").values_list("id", flat=True)
-    for start in range(0, len(ids), ROWS_AT_ONCE):
+    for start in range(0, len(ids), ROWS_PER_TRANSACTION):
         async with services.ledger.change(purge.corpus_id, automatic_cause()) as change:
-            blanked = await blank(AuditEvent.filter(id__in=ids[start : start + ROWS_AT_ONCE]))
+            blanked = await blank(AuditEvent.filter(id__in=ids[start : start + ROWS_PER_TRANSACTION]))
             change.note(change.corpus, BLANKED, None, document=str(purge.purged_id), blanked=blanked)
 
 

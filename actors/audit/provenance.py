@@ -11,10 +11,10 @@ from tortoise.expressions import Q, Subquery
 from tortoise.queryset import QuerySet
 
 from actors.figures import images
-from actors.runtime.compute import compute, report_turn
+from actors.runtime.compute import compute, report_lock
 from actors.runtime.services import Services
 from domain.audit.events import EntityKind
-from domain.audit.provenance import Derivation, Item, Provenance, ReportedEvent, ReportFormat
+from domain.audit.provenance import Derivation, Provenance, ReportedEntity, ReportedEvent, ReportFormat
 from domain.errors import BadInput
 from domain.packed import Packed
 from engines import reports
@@ -41,9 +41,9 @@ _CHARACTERS_PER_RECORD = 500
 
 async def report(services: Services, corpus: Corpus, document: Document | None, form: ReportFormat) -> str:
     """Return the provenance report of a document, or of the whole corpus if `document` is None."""
-    async with report_turn(corpus.id):
+    async with report_lock(corpus.id):
         provenance = await gather(services, corpus, document, form)
-        size = _CHARACTERS_PER_RECORD * (len(provenance.items) + len(provenance.happenings))
+        size = _CHARACTERS_PER_RECORD * (len(provenance.items) + len(provenance.events))
         return await compute(services, corpus.id, size, reports.write, provenance, form)
 
 
@@ -55,7 +55,7 @@ async def gather(
         provenance = await _load(await Corpus.get(id=corpus.id), document, services.ledger.clock())
     if form is not ReportFormat.HTML:
         return provenance
-    items = Packed[Item]()
+    items = Packed[ReportedEntity]()
     for batch in provenance.items.batches():
         items.extend(await _with_thumbnails(services, batch))
     return replace(provenance, items=items)
@@ -64,7 +64,11 @@ async def gather(
 async def _load(corpus: Corpus, document: Document | None, now: datetime) -> Provenance:
     """Load the entities, lineage and events that a report shows. Call this inside a snapshot."""
     querysets = _reported_rows(corpus, document)
-    items, derivations, reported_events = Packed[Item](), Packed[Derivation](), Packed[ReportedEvent]()
+    items, derivations, reported_events = (
+        Packed[ReportedEntity](),
+        Packed[Derivation](),
+        Packed[ReportedEvent](),
+    )
     documents: dict[UUID, Document] = {}
     ids: set[UUID] = set()
     for each in querysets:  # Documents come first.
@@ -130,10 +134,10 @@ def _scope_of(document: Document) -> ProvenanceScope:
     )
 
 
-def _reported_item(row: Entity, documents: dict[Any, Document]) -> Item:
+def _reported_item(row: Entity, documents: dict[Any, Document]) -> ReportedEntity:
     owner = row if isinstance(row, Document) else documents.get(getattr(row, "document_id", None))
     facts = {name: str(value) for name, value in row.provenance_facts().items() if value is not None}
-    return Item(
+    return ReportedEntity(
         row.id,
         row.entity_kind,
         row.node_title,
@@ -152,14 +156,14 @@ def _reported_event(event: AuditEvent) -> ReportedEvent:
     )
 
 
-async def _with_thumbnails(services: Services, items: Sequence[Item]) -> list[Item]:
+async def _with_thumbnails(services: Services, items: Sequence[ReportedEntity]) -> list[ReportedEntity]:
     """Return the report items with a thumbnail added to each readable image."""
     image_ids = [item.id for item in items if item.kind is EntityKind.IMAGE]
     thumbnails = {}
     for image in await Image.filter(id__in=image_ids, blob__isnull=False):
         with suppress(BadInput):  # The image's state already shows that its picture is corrupt.
-            async with images.specimen(services, image) as specimen:
-                thumbnails[image.id] = await services.prompt_cpu.run(
+            async with images.open_specimen(services, image) as specimen:
+                thumbnails[image.id] = await services.interactive_cpu.run(
                     scale_down, specimen.path, _THUMBNAIL_SIDE_PIXELS
                 )
     return [replace(item, thumbnail=thumbnails.get(item.id)) for item in items]

@@ -53,14 +53,14 @@ async def purge(
 ) -> Corpus:
     """Purge a document and, unless `keep_same_text`, the others in its corpus with the same text.
 
-    `asked_as` is the name that the person used for the document, so that `earlier` can find the purge by it.
+    `asked_as` is the name that the person gave for the document. `find_past_purges` finds the purge by it.
     """
     duplicates = await with_same_text(document).filter(corpus_id=document.corpus_id)
     ids = [str(duplicate.id) for duplicate in duplicates]
     await _hide_document(change, document, reason, asked_as, {"kept" if keep_same_text else "sameText": ids})
     for duplicate in () if keep_same_text else duplicates:
         await _hide_document(change, duplicate, reason, None, {"sameTextAs": str(document.id)})
-    await same_text.regroup(change, [each.content_hash for each in (document, *duplicates)])
+    await same_text.update_duplicates(change, [each.content_hash for each in (document, *duplicates)])
     await change.enqueue(Step.SCRUB, change.corpus)
     await change.enqueue(Step.RELEASE_CHECKS, change.corpus)
     return change.corpus
@@ -78,7 +78,7 @@ def with_same_text(document: Document) -> QuerySet[Document]:
     return Document.filter(same).exclude(id=document.id).order_by("created_at", "seq")
 
 
-async def earlier(name: str, corpora: Collection[Corpus]) -> list[Purge]:
+async def find_past_purges(name: str, corpora: Collection[Corpus]) -> list[Purge]:
     """Find past purges by the document's id, its filename, or the name that was used to purge it."""
     purges = await Purge.filter(corpus_id__in=[corpus.id for corpus in corpora]).order_by("started_at")
     return [
@@ -160,7 +160,9 @@ async def _detach_shared_figures(
     affected_diagrams = Diagram.filter(id__in={each.diagram_id for each in own_descriptions})
     await affected_diagrams.filter(description_id__in=description_ids).update(description_id=None)
     await close_tasks(change, Task.filter(description_id__in=description_ids), PURGED_NOTICE)
-    await diagrams.archive(change, await Image.filter(document_id=document.id, archived=False), PURGED_NOTICE)
+    await diagrams.archive_images(
+        change, await Image.filter(document_id=document.id, archived=False), PURGED_NOTICE
+    )
     for diagram in await affected_diagrams.filter(retired_at=None):
         canonical = await Image.get(id=diagram.canonical_id)
         await Diagram.filter(id=diagram.id).update(

@@ -22,7 +22,7 @@ from storage.files import scratch
 from storage.models import Corpus, Purge, Restoration, Work
 
 SCRUBBED = "SCRUBBED"
-PAUSE = timedelta(seconds=1)
+RETRY_DELAY = timedelta(seconds=1)
 """How long to wait before trying again to finish a purge that is blocked."""
 
 
@@ -30,7 +30,7 @@ async def scrub(run: StepRun) -> None:
     """Run the step SCRUB: finish the corpus's purges, or park until nothing blocks them."""
     if waiting_for := await finish(run.services, run.row.corpus_id, run.cause, run.row):
         async with run.commit():
-            await run.park(PAUSE, waiting_for)
+            await run.park(RETRY_DELAY, waiting_for)
 
 
 async def finish(services: Services, corpus_id: UUID, cause: Cause, step: Work | None = None) -> str | None:
@@ -44,7 +44,7 @@ async def finish(services: Services, corpus_id: UUID, cause: Cause, step: Work |
         await erase.erase(services, purge)
     if any(_may_be_in_use(purge, services.ledger.clock()) for purge in purges):
         return "the steps that were working on the document to stop"
-    async with lock.attempt(services.database, shared=False) as has_lock:
+    async with lock.try_acquire(services.database, shared=False) as has_lock:
         if not has_lock:
             return "a backup, a restore or another purge to end"
         if purges := await Purge.filter(id__in=[purge.id for purge in purges], compacted=False):
@@ -89,7 +89,7 @@ def _may_be_in_use(purge: Purge, now: datetime) -> bool:
 
 async def _remove_files(services: Services, corpus_id: UUID) -> None:
     """Delete the corpus's unreferenced blobs, the blobs of abandoned restores, and stale temporary files."""
-    await pending_files.discard(services, corpus_id, await services.blobs.stored(corpus_id))
+    await pending_files.discard_unreferenced(services, corpus_id, await services.blobs.stored(corpus_id))
     for abandoned in await Restoration.filter(has_rows=False):
         for id_ in map(UUID, abandoned.corpus_ids):
             if not await Corpus.exists(id=id_):

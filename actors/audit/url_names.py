@@ -4,7 +4,7 @@ from tortoise.expressions import Q
 
 from actors.audit.erase import BLANKED, blank
 from actors.runtime.services import Services, automatic_cause
-from domain.documents.urls import name_in
+from domain.documents.urls import name_from_url
 from domain.text.normalisation import clean_filename
 from domain.work import Step
 from storage.ledger.change import Change
@@ -19,7 +19,7 @@ async def remove_keys_from_names(services: Services) -> None:
     suspect = Q(document__source_url__contains="@") | Q(filename__contains="=")
     originals = JobFile.filter(suspect, duplicate=False, document__source_url__isnull=False)
     for file in await originals.select_related("document"):
-        name = clean_filename(name_in(file.document.source_url or ""))
+        name = clean_filename(name_from_url(file.document.source_url or ""))
         if file.filename != name:
             async with services.ledger.change(file.corpus_id, automatic_cause()) as change:
                 if document := await Document.get_or_none(id=file.document_id):

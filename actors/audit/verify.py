@@ -13,14 +13,14 @@ from actors.runtime.services import Services
 from actors.search import repair
 from domain import completion
 from domain.audit.events import GENESIS
-from domain.documents.states import OUTCOMES, READING, DocumentState
+from domain.documents.states import OUTCOME_STATES, READING_STATES, DocumentState
 from domain.errors import BadInput
 from domain.figures.states import IN_FLIGHT, ImageState
 from domain.review.states import TaskStatus
 from domain.text.normalisation import content_hash
 from domain.work import Step
 from storage import database
-from storage.blobs import pour
+from storage.blobs import hash_and_write
 from storage.index import Edition
 from storage.models import (
     AuditEvent,
@@ -49,7 +49,7 @@ async def faults(services: Services, corpus: Corpus) -> AsyncIterator[str]:
     """
     for fault in await scrub.faults(corpus):
         yield fault
-    if damage := await repair.damage(services, corpus, thoroughly=True):
+    if damage := await repair.check_for_damage(services, corpus, thoroughly=True):
         yield damage
     async for fault in _chain_faults(corpus):
         yield fault
@@ -70,7 +70,7 @@ async def faults(services: Services, corpus: Corpus) -> AsyncIterator[str]:
             yield f"{document.filename}: {fault}"
 
 
-async def has_passed_through(corpus: Corpus, head: str) -> bool:
+async def chain_contains(corpus: Corpus, head: str) -> bool:
     """Return whether `head` is, or once was, the head hash of the corpus's audit chain.
 
     If the chain is intact, this shows that no event up to a head that was recorded elsewhere has changed.
@@ -131,10 +131,10 @@ async def _state_faults(document: Document, images: Sequence[Image]) -> list[str
         )
     if document.settled and document.state is not DocumentState.FAILED:
         is_in_flight = any(each.state in IN_FLIGHT and not each.waiting_for for each in images)
-        if document.state in READING or is_in_flight:
+        if document.state in READING_STATES or is_in_flight:
             found.append("It is unfinished, but no work is queued for it.")
         share = float(completion.completion(await image_progress(document)))
-        if document.state in OUTCOMES and document.completion != share:
+        if document.state in OUTCOME_STATES and document.completion != share:
             found.append(f"Its completion is {document.completion:.0%}, but its images give {share:.0%}.")
     with_open_task = {task.image_id for task in tasks if task.state is TaskStatus.OPEN}
     diagrams = await Diagram.filter(id__in={image.diagram_id for image in images}, retired_at=None)
@@ -202,7 +202,7 @@ async def _blob_faults(services: Services, document: Document) -> list[str]:
     found = []
     for blob in await blobs.of_document(document):
         try:
-            if await pour(services.blobs.read(document.corpus_id, blob)) != blob:
+            if await hash_and_write(services.blobs.read(document.corpus_id, blob)) != blob:
                 found.append(f"The stored file {blob} has been altered.")
         except (FileNotFoundError, BadInput):
             found.append(f"The stored file {blob} is missing.")

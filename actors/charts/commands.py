@@ -6,7 +6,7 @@ from functools import partial
 from uuid import UUID
 
 from actors.charts import proposals
-from actors.documents.editing import current_text, still_current
+from actors.documents.editing import load_current_text, require_current_text
 from actors.patents import record
 from actors.patents.corrections import patent_of
 from actors.runtime.commands import Idempotency, authorise
@@ -18,17 +18,17 @@ from domain.documents.states import DocumentState
 from domain.errors import ErrorCode, Refusal
 from domain.figures.states import ImageState
 from domain.patents.claims import ClaimStatus
-from domain.patents.numerals import numerals_in
-from domain.patents.parts import key_of
-from domain.review.actions import LONGEST_REASON
-from domain.text.normalisation import check_name, first_few, normalise
+from domain.patents.numerals import find_numerals
+from domain.patents.parts import numeral_key
+from domain.review.actions import MAX_REASON_LENGTH
+from domain.text.normalisation import check_name, join_first_few, normalise
 from domain.text.spans import Span, trimmed
 from domain.work import Step
 from storage.ledger.change import Change
 from storage.models import Chart, Claim, Document, Evidence, Glossary, Image, Limitation
 from storage.queries.generations import of_document
 
-MOST_REFERENCES = 20
+MAX_REFERENCES = 20
 MAX_QUOTATION_LENGTH = 5000
 
 
@@ -107,11 +107,11 @@ async def add_passage(
     The caller gives only offsets, so the quotation is always the document's own words.
     """
     command = await authorise(services, principal, Role.REVIEWER, Chart, chart_id)
-    loaded = await current_text(document_id)
+    loaded = await load_current_text(document_id)
 
     async def apply(change: Change, chart: Chart) -> Evidence:
         document = await _citable_document(chart.corpus_id, document_id)
-        text = still_current(loaded, document)
+        text = require_current_text(loaded, document)
         if not 0 <= span.start < span.end <= min(len(text.text), span.start + MAX_QUOTATION_LENGTH):
             raise Refusal(
                 ErrorCode.INVALID, f"Give a span of the text, of up to {MAX_QUOTATION_LENGTH:,} characters."
@@ -143,8 +143,8 @@ async def add_figure(
                 ErrorCode.CONFLICT, "That image is ignored, unreadable, archived or being reprocessed."
             )
         names = glossary.names if (glossary := await of_document(Glossary, document).first()) else {}
-        known = {*names, *(each.key for each in numerals_in(image.read or (), names))}
-        if unknown := [each for each in numerals if key_of(each) not in known]:
+        known = {*names, *(each.key for each in find_numerals(image.read or (), names))}
+        if unknown := [each for each in numerals if numeral_key(each) not in known]:
             raise Refusal(
                 ErrorCode.INVALID, f"Neither the figure nor its text has the numeral {unknown[0][:20]!r}."
             )
@@ -198,15 +198,15 @@ async def _chosen_claims(patent: Document, numbers: Sequence[int] | None) -> lis
     independent = [number for number, each in live.items() if not each.depends_on]
     chosen = sorted(set(numbers or independent or live))
     if absent := [str(number) for number in chosen if number not in live]:
-        problem = f"has no claim {first_few(absent, 20)}, or it is canceled"
+        problem = f"has no claim {join_first_few(absent, 20)}, or it is canceled"
         raise Refusal(ErrorCode.INVALID, f"{patent.filename} {problem}. Its last is {max(live)}.")
     return [live[number] for number in chosen]
 
 
 async def _chosen_references(patent: Document, ids: Sequence[UUID | None]) -> list[Document]:
     """Return the documents to chart against, in the order given and without repeats."""
-    if not 0 < len(ids) <= MOST_REFERENCES:
-        raise Refusal(ErrorCode.INVALID, f"Give from 1 to {MOST_REFERENCES} documents to chart against.")
+    if not 0 < len(ids) <= MAX_REFERENCES:
+        raise Refusal(ErrorCode.INVALID, f"Give from 1 to {MAX_REFERENCES} documents to chart against.")
     return [await _citable_document(patent.corpus_id, id_) for id_ in dict.fromkeys(ids)]
 
 
@@ -253,8 +253,8 @@ async def _limitation_in(chart: Chart, id_: UUID | None) -> Limitation:
 
 def _clean_note(text: str) -> str | None:
     """Return a note's normalised text, or None if it is empty. Refuse one that is too long."""
-    if len(text) > LONGEST_REASON:
-        raise Refusal(ErrorCode.INVALID, f"A note has at most {LONGEST_REASON:,} characters.")
+    if len(text) > MAX_REASON_LENGTH:
+        raise Refusal(ErrorCode.INVALID, f"A note has at most {MAX_REASON_LENGTH:,} characters.")
     return normalise(text) or None
 
 

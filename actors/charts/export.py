@@ -7,14 +7,22 @@ from tortoise.expressions import Q, Subquery
 
 from actors.charts.proposals import limitations_of, only_refers_back, references_of
 from actors.figures import images
-from actors.runtime.compute import compute, report_turn
+from actors.runtime.compute import compute, report_lock
 from actors.runtime.services import Services
-from domain.charts.sheet import CORRECTED, ChartFormat, Entry, Flag, Row, Sheet, Source
+from domain.charts.sheet import (
+    CORRECTION_WARNING,
+    ChartEntry,
+    ChartFormat,
+    ChartSheet,
+    ChartSource,
+    Flag,
+    LimitationRow,
+)
 from domain.charts.states import ChartStatus, EvidenceStatus
 from domain.errors import BadInput
 from domain.figures.states import ImageState
 from domain.reprocessing.states import ReprocessingStatus
-from domain.text.dates import as_cited
+from domain.text.dates import format_cite_date
 from engines.figures.converting import scale_down
 from storage.models import (
     Chart,
@@ -55,10 +63,10 @@ def flag_of(
 async def name_of(chart: Chart) -> str:
     """Return the name that a person gave a chart, or else its default name."""
     claims, patent = await Claim.filter(id__in=chart.claim_ids), await Document.get(id=chart.document_id)
-    return chart.name or usual_name(patent, claims, await references_of(chart))
+    return chart.name or default_name(patent, claims, await references_of(chart))
 
 
-def usual_name(patent: Document, claims: Sequence[Claim], references: Sequence[Document]) -> str:
+def default_name(patent: Document, claims: Sequence[Claim], references: Sequence[Document]) -> str:
     """Return a chart's default name, in the form "PATENT, claims 1, 5, against REFERENCES"."""
     numbers = ", ".join(map(str, sorted(each.number for each in claims)))
     against = ", ".join(each.source.short_name for each in references)
@@ -81,7 +89,7 @@ async def warnings_of(chart: Chart) -> list[str]:
     for document in dict.fromkeys((patent, *references)):
         record = await of_document(Patent, document).get_or_none()
         if record and record.certificate:
-            warnings.append(f"{document.source.short_name} {CORRECTED}")
+            warnings.append(f"{document.source.short_name} {CORRECTION_WARNING}")
         if unread := await _count_unsearched_pages(chart, document):
             warnings.append(
                 f"Pages of {document.source.short_name} that could not be read or searched: {unread}."
@@ -91,19 +99,19 @@ async def warnings_of(chart: Chart) -> list[str]:
 
 async def export(services: Services, chart: Chart, form: ChartFormat) -> bytes:
     """Return a chart as the bytes of a Word or Excel file."""
-    async with report_turn(chart.corpus_id):
+    async with report_lock(chart.corpus_id):
         sheet = await _load_sheet(services, chart)
         size = _CHARACTERS_PER_CELL * len(sheet.rows) * len(sheet.references)
         return await compute(services, chart.corpus_id, size, _write, sheet, form)
 
 
-def _write(sheet: Sheet, form: ChartFormat) -> bytes:
+def _write(sheet: ChartSheet, form: ChartFormat) -> bytes:
     from engines.reports import charts  # Imported late, since its libraries are slow to load.
 
     return charts.write(sheet, form)
 
 
-async def _load_sheet(services: Services, chart: Chart) -> Sheet:
+async def _load_sheet(services: Services, chart: Chart) -> ChartSheet:
     """Load everything that an exported chart shows. Rejected evidence is left out."""
     patent, references = await Document.get(id=chart.document_id), await references_of(chart)
     kept = await Evidence.filter(chart_id=chart.id).exclude(state=EvidenceStatus.REJECTED).order_by("seq")
@@ -120,7 +128,7 @@ async def _load_sheet(services: Services, chart: Chart) -> Sheet:
             for document in references
         ]
         needs_no_evidence = only_refers_back(limitation, limitation.claim) and not evidence
-        row = Row(
+        row = LimitationRow(
             label=limitation.label,
             language=limitation.text,
             cite=limitation.place.label,
@@ -130,7 +138,7 @@ async def _load_sheet(services: Services, chart: Chart) -> Sheet:
             is_searched=str(limitation.id) in chart.searched_ids,
         )
         rows.append(row)
-    return Sheet(
+    return ChartSheet(
         await name_of(chart),
         services.ledger.clock().date(),
         await _describe_source(patent),
@@ -141,27 +149,27 @@ async def _load_sheet(services: Services, chart: Chart) -> Sheet:
     )
 
 
-async def _describe_source(document: Document) -> Source:
+async def _describe_source(document: Document) -> ChartSource:
     """Return a document's name and particulars, for the exported chart's list of sources."""
     summary = record.summary(document) if (record := await Record.of(document)) else RecordSummary()
     kind = str(document.kind).replace("_", " ").capitalize()
-    day = as_cited(document.dated) if document.dated else None
+    day = format_cite_date(document.dated) if document.dated else None
     particulars = (summary.number or document.filename, day, kind, summary.title)
-    return Source(document.source.named(), " · ".join(filter(None, particulars)))
+    return ChartSource(document.source.named(), " · ".join(filter(None, particulars)))
 
 
-async def _cell_entry(services: Services, evidence: Evidence, document: Document) -> Entry:
+async def _cell_entry(services: Services, evidence: Evidence, document: Document) -> ChartEntry:
     """Return one piece of evidence as a chart's cell shows it, with the picture if it cites a figure."""
     image = await Image.get(id=evidence.image_id) if evidence.image_id else None
     png = None
     if image:
         with suppress(BadInput):  # Without its picture, the figure can still be cited.
-            async with images.specimen(services, image) as specimen:
-                png = await services.prompt_cpu.run(scale_down, specimen.path, _FIGURE_SIDE_PIXELS)
+            async with images.open_specimen(services, image) as specimen:
+                png = await services.interactive_cpu.run(scale_down, specimen.path, _FIGURE_SIDE_PIXELS)
     flag = flag_of(evidence, document, image, await Reprocessing.filter(subject_id=image.id) if image else ())
     is_proposal = evidence.state is EvidenceStatus.PROPOSED
     place = evidence.place
-    return Entry(
+    return ChartEntry(
         document.source.cite(place), evidence.text, png, place.legends, is_proposal, evidence.note, flag
     )
 

@@ -3,14 +3,14 @@
 from uuid import UUID
 
 from actors.charts import proposals
-from actors.documents.editing import current_text, still_current
+from actors.documents.editing import load_current_text, require_current_text
 from actors.patents import record
 from actors.patents.corrections import patent_of
 from actors.runtime.commands import authorise
 from actors.runtime.services import Services
 from domain.access.roles import Principal, Role
 from domain.errors import ErrorCode, Refusal
-from domain.patents.limitations import between
+from domain.patents.limitations import split_at_offsets
 from domain.text.spans import Span
 from storage.ledger.change import Change
 from storage.models import Claim, Document, Evidence, Limitation, Text
@@ -22,7 +22,7 @@ async def split(services: Services, principal: Principal, limitation_id: UUID | 
     The first part keeps the id and the evidence. Each chart of the claim is searched for the second part.
     """
     command = await authorise(services, principal, Role.REVIEWER, Limitation, limitation_id)
-    loaded = await current_text(command.target.document_id)
+    loaded = await load_current_text(command.target.document_id)
 
     async def apply(change: Change, limitation: Limitation) -> Claim:
         claim, text, siblings = await _load_editable_claim(limitation, loaded)
@@ -30,7 +30,9 @@ async def split(services: Services, principal: Principal, limitation_id: UUID | 
         is_between_words = (
             0 < at < len(limitation.text) and not limitation.text[at - 1 : at + 1].encode().isalnum()
         )
-        spans = between(text.text, limitation.start, limitation.end, [cut]) if is_between_words else []
+        spans = (
+            split_at_offsets(text.text, limitation.start, limitation.end, [cut]) if is_between_words else []
+        )
         if len(spans) < 2:
             raise Refusal(ErrorCode.INVALID, "Split it between two words, with some on each side.")
         first, second = (record.span_columns(text.text, text.cite_map, span) for span in spans)
@@ -50,7 +52,7 @@ async def split(services: Services, principal: Principal, limitation_id: UUID | 
 async def merge(services: Services, principal: Principal, limitation_id: UUID | None) -> Claim:
     """Merge the next limitation, with its evidence and notes, into this one. Return their claim."""
     command = await authorise(services, principal, Role.REVIEWER, Limitation, limitation_id)
-    loaded = await current_text(command.target.document_id)
+    loaded = await load_current_text(command.target.document_id)
 
     async def apply(change: Change, limitation: Limitation) -> Claim:
         claim, text, siblings = await _load_editable_claim(limitation, loaded)
@@ -85,7 +87,7 @@ async def _load_editable_claim(
             ErrorCode.CONFLICT, "That limitation has been merged, or its patent has been reprocessed."
         )
     siblings = await Limitation.filter(claim_id=limitation.claim_id, current=True).order_by("position")
-    return await Claim.get(id=limitation.claim_id), still_current(loaded, document), siblings
+    return await Claim.get(id=limitation.claim_id), require_current_text(loaded, document), siblings
 
 
 async def _renumber(claim: Claim, limitations: list[Limitation]) -> None:

@@ -13,7 +13,7 @@ from actors.runtime.services import Services
 from actors.runtime.steps import StepRun
 from actors.search import queries
 from domain.audit.events import Relation
-from domain.charts.sheet import with_items
+from domain.charts.sheet import cite_with_numerals
 from domain.charts.states import ChartStatus
 from domain.documents.states import DocumentState
 from domain.errors import BadInput
@@ -76,7 +76,7 @@ async def propose(run: StepRun) -> None:
         async with run.checkpoint() as change:
             await chart.refresh_from_db()
             for document, proposals in found:
-                await change.same_generation(document)
+                await change.reload_in_same_generation(document)
                 for values in proposals:
                     await create_evidence(change, chart, limitation, document, **values)
             await change.update(chart, searched_ids=[*chart.searched_ids, str(limitation.id)])
@@ -89,7 +89,7 @@ async def propose(run: StepRun) -> None:
 
 def figure_columns(image: Image, numerals: list[str]) -> dict[str, Any]:
     """Return the column values of evidence that cites these numerals in a figure."""
-    place = replace(image.place, label=with_items(image.place.label, numerals))
+    place = replace(image.place, label=cite_with_numerals(image.place.label, numerals))
     return {"image_id": image.id, "numerals": numerals, "cite": place.stated()}
 
 
@@ -107,7 +107,7 @@ async def create_evidence(
     return evidence
 
 
-async def start(change: Change, chart: Chart, reason: str, *, automatic: bool = False) -> None:
+async def queue_proposals(change: Change, chart: Chart, reason: str, *, automatic: bool = False) -> None:
     """Put a chart into the state PROPOSING, and queue the search of its unsearched limitations."""
     if chart.state is not ChartStatus.PROPOSING:
         await change.move(chart, ChartStatus.PROPOSING, reason, automatic=automatic, error_message=None)
@@ -117,7 +117,7 @@ async def start(change: Change, chart: Chart, reason: str, *, automatic: bool = 
 async def propose_after_split(change: Change, claim: Claim) -> None:
     """Queue a search for the new limitation in every chart of a claim that was split."""
     for chart in await _charts_of(claim):
-        await start(change, chart, "A limitation was split.", automatic=True)
+        await queue_proposals(change, chart, "A limitation was split.", automatic=True)
 
 
 async def merge_notes(change: Change, claim: Claim, merged: Limitation, into: Limitation) -> None:
@@ -143,12 +143,12 @@ async def _find_evidence(
     Text that is withheld from the embedding model is matched by its words alone.
     """
     text = source.text
-    query = " ".join(words(limitation.text)[:_MAX_QUERY_WORDS])[: queries.LONGEST_QUERY]
+    query = " ".join(words(limitation.text)[:_MAX_QUERY_WORDS])[: queries.MAX_QUERY_LENGTH]
     scope = Scope(frozenset({document.id}), only=HitKind.PASSAGE)
-    embedder = services.model.of(corpus)
+    embedder = services.embedders.of(corpus)
     by_meaning = not await designations.check(services, embedder, limitation.document_id)
     hits = await queries.search(
-        services, corpus, query, _CHUNKS_PER_SEARCH, queries.Limits(scope), by_meaning=by_meaning
+        services, corpus, query, _CHUNKS_PER_SEARCH, queries.SearchFilters(scope), by_meaning=by_meaning
     )
     chunks = (hit.found.subject for hit in hits)
     chunk_spans = [Span(each.start, each.end) for each in chunks if isinstance(each, Chunk)]

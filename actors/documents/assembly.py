@@ -26,7 +26,7 @@ _PAGES_PER_BATCH = 50
 
 
 @dataclass(frozen=True, slots=True)
-class Known:
+class DocumentFacts:
     """The facts about a document that assembling its text depends on."""
 
     id: UUID
@@ -54,12 +54,12 @@ class Assembly:
     """The rows to write, one batch for each transaction."""
 
 
-def assemble_file(path: Path, charset: str | None, facts: Known) -> Assembly:
+def assemble_file(path: Path, charset: str | None, facts: DocumentFacts) -> Assembly:
     """Assemble the text of a file that has no pages, such as DOCX or HTML."""
     return _assemble(segment_file(path, facts.content_type, charset), facts)
 
 
-def assemble_pages(pages: Collection[PageReading], facts: Known) -> Packed[Assembly]:
+def assemble_pages(pages: Collection[PageReading], facts: DocumentFacts) -> Packed[Assembly]:
     """Assemble a document's text from the readings of its pages, and return it as one packed item.
 
     Packing leaves no small objects alive, so the subprocess can give its memory back to the system.
@@ -70,7 +70,7 @@ def assemble_pages(pages: Collection[PageReading], facts: Known) -> Packed[Assem
     return packed
 
 
-def _assemble(segments: Segments, facts: Known) -> Assembly:
+def _assemble(segments: Segments, facts: DocumentFacts) -> Assembly:
     kind = facts.kind or detect_kind(segments.text, facts.page_kinds)
     read_record = facts.record_readers.get(kind)
     rows = DraftRows(facts.id, segments.text)

@@ -9,13 +9,13 @@ from uuid import UUID
 from cachetools import LRUCache
 
 from actors.documents import files
-from actors.runtime.compute import compute, picture_turn
+from actors.runtime.compute import compute, limit_picture_work
 from actors.runtime.services import Services
 from domain.documents.citations import CiteMap, Place
-from domain.documents.cite_lookup import span_at
+from domain.documents.cite_lookup import resolve_cite
 from domain.documents.content import Box
-from domain.documents.highlights import around, highlights
-from domain.documents.markdown import Written, markdown
+from domain.documents.highlights import bounding_box, highlight_boxes
+from domain.documents.markdown import MarkdownBlock, markdown
 from domain.errors import BadInput, ErrorCode, Refusal
 from domain.packed import Packed
 from domain.text.normalisation import normalise
@@ -25,7 +25,7 @@ from storage.models import Document, Page, PageContent, Placement, Text, TextBlo
 from storage.queries.batches import in_batches
 from storage.queries.generations import of_document
 
-LONGEST_QUOTE = 5000
+MAX_QUOTE_LENGTH = 5000
 
 _ALL = slice(None)
 _cite_map_cache: LRUCache[tuple[UUID, int], CiteMap] = LRUCache(
@@ -58,12 +58,12 @@ async def cite_map_of(document_id: UUID, generation: int) -> CiteMap:
     return text.cite_map
 
 
-async def locate(
+async def locate_quotation(
     services: Services, text: Text, quote: str, window: slice = _ALL
 ) -> tuple[list[Excerpt], int]:
     """Find a quotation in a text. Return the `window` of its matches, best first, and their total count."""
-    if len(quote) > LONGEST_QUOTE:
-        raise Refusal(ErrorCode.INVALID, f"A quotation has at most {LONGEST_QUOTE:,} characters.")
+    if len(quote) > MAX_QUOTE_LENGTH:
+        raise Refusal(ErrorCode.INVALID, f"A quotation has at most {MAX_QUOTE_LENGTH:,} characters.")
     matches, total = await compute(
         services, text.corpus_id, len(text.text), quotations.locate_slice, text.text, normalise(quote), window
     )
@@ -73,25 +73,25 @@ async def locate(
 
 async def as_markdown(services: Services, document: Document) -> str:
     """Return a document's text as Markdown, headed by its confidentiality legends."""
-    blocks, size = Packed[Written](), 0
+    blocks, size = Packed[MarkdownBlock](), 0
     async for rows in in_batches(of_document(TextBlock, document).order_by("position")):
-        blocks.extend(Written(row.kind, row.level, row.text) for row in rows)
+        blocks.extend(MarkdownBlock(row.kind, row.level, row.text) for row in rows)
         size += sum(len(row.text) for row in rows)
     return await compute(services, document.corpus_id, size, markdown, blocks, document.legends)
 
 
-def text_at(text: Text, cite: str) -> Excerpt | None:
+def excerpt_at_cite(text: Text, cite: str) -> Excerpt | None:
     """Return the excerpt at a cite such as `4:12-18`, or None if the document has no such place."""
-    span = span_at(cite, text.cite_map, len(text.text))
+    span = resolve_cite(cite, text.cite_map, len(text.text))
     return excerpt_at(text, *span) if span else None
 
 
-async def picture_of_page(services: Services, page: Page) -> bytes:
+async def render_page_picture(services: Services, page: Page) -> bytes:
     """Render a page as a picture."""
     return await _render(services, page.document_id, page.number)
 
 
-async def picture_of_formula(services: Services, block: TextBlock) -> bytes:
+async def render_formula_picture(services: Services, block: TextBlock) -> bytes:
     """Render the part of a page that holds a formula block."""
     on_page: dict[str, Any] = {
         "document_id": block.document_id,
@@ -99,9 +99,9 @@ async def picture_of_formula(services: Services, block: TextBlock) -> bytes:
         "number": block.place.page,
     }
     placement, content = await Placement.get(**on_page), await PageContent.get(**on_page)
-    boxes = [each.box for each in highlights(block.start, block.end, placement.placed, content.lines)]
+    boxes = [each.box for each in highlight_boxes(block.start, block.end, placement.placed, content.lines)]
     page = await Page.get(**on_page)
-    return await _render(services, block.document_id, content.number, around(boxes), page.turned)
+    return await _render(services, block.document_id, content.number, bounding_box(boxes), page.turned)
 
 
 async def _render(
@@ -109,9 +109,9 @@ async def _render(
 ) -> bytes:
     """Render a page, or a part of it, on demand. Nothing is stored, since most pages are never viewed."""
     document = await Document.get(id=document_id)
-    async with picture_turn(document.corpus_id), files.readable(services, document) as path:
+    async with limit_picture_work(document.corpus_id), files.readable_path(services, document) as path:
         try:
-            return await services.prompt_cpu.run(render_page, path, page, crop, turn)
+            return await services.interactive_cpu.run(render_page, path, page, crop, turn)
         except BadInput as fault:
             raise Refusal(ErrorCode.NOT_FOUND, fault.about(document.filename)) from fault
 

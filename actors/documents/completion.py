@@ -10,7 +10,7 @@ from actors.documents import unread_pages
 from actors.runtime.steps import StepRun
 from domain import completion
 from domain.completion import TIME_TO_COMPLETE, ImageProgress, Outcome
-from domain.documents.states import OUTCOMES, DocumentState
+from domain.documents.states import OUTCOME_STATES, DocumentState
 from domain.figures.states import IN_FLIGHT, ImageState
 from storage.ledger.change import Change
 from storage.models import Document, Image
@@ -29,7 +29,7 @@ async def evaluate(run: StepRun, finish_reprocessing: Callable[[Change, Document
         document = await Document.get(id=run.row.entity_id)
         if document.state is DocumentState.REPROCESSING:
             await finish_reprocessing(change, document)
-        elif document.state in OUTCOMES:
+        elif document.state in OUTCOME_STATES:
             await apply_rules(change, document)
         else:
             return
@@ -51,7 +51,7 @@ async def apply_rules(change: Change, document: Document) -> None:
     images = await image_progress(document)
     unread, ignored = await unread_pages.count_unread_pages(document)
     overdue = _time_left(change, document) <= timedelta(0)
-    outcome = completion.outcome(
+    outcome = completion.decide_outcome(
         images, unread_pages=unread, overdue=overdue, overridden=bool(document.override)
     )
     if left_out := ignored + (unread if document.override else 0):

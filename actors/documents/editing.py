@@ -45,7 +45,7 @@ async def edit_document(
     async def apply(change: Change, document: Document) -> Document:
         _check_changes(document, changes)
         if record_kind and not await of_document(record_kind.model, document).exists():
-            text = still_current(new_record.text, document)
+            text = require_current_text(new_record.text, document)
             await record_kind.store(change, document, text, new_record.found)
         await _apply_changes(change, document, changes)
         return document
@@ -55,21 +55,21 @@ async def edit_document(
 
 async def _read_record(services: Services, kind: RecordKind[Any], document: Document) -> _NewRecord:
     """Extract this kind's record from the document's text, unless it has such a record or has no text."""
-    if await of_document(kind.model, document).exists() or not (text := await current_text(document.id)):
+    if await of_document(kind.model, document).exists() or not (text := await load_current_text(document.id)):
         return _NewRecord()
     return _NewRecord(
         text, await compute(services, document.corpus_id, len(text.text), kind.read, text.text, ())
     )
 
 
-async def current_text(document_id: UUID | None) -> Text | None:
-    """Load a document's current text, if any, before taking the lock. Recheck it with `still_current`."""
+async def load_current_text(document_id: UUID | None) -> Text | None:
+    """Load a document's text, if any, before taking the lock. Recheck it with `require_current_text`."""
     return (
         await Text.filter(of_current_generation(), document_id=document_id).first() if document_id else None
     )
 
 
-def still_current(text: Text | None, document: Document) -> Text:
+def require_current_text(text: Text | None, document: Document) -> Text:
     """Return the text, or refuse if it is missing or the document has a newer generation."""
     if text is None or text.generation != document.generation:
         raise Refusal(ErrorCode.CONFLICT, f"{document.filename} has just been reprocessed. Try again.")

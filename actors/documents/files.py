@@ -16,20 +16,20 @@ from domain.audit.events import digest
 from domain.documents.content import ContentType
 from domain.documents.jobs import check_page_count
 from domain.documents.states import DocumentState
-from domain.documents.urls import name_in, origin_of
+from domain.documents.urls import name_from_url, origin_of
 from domain.errors import BadInput, ErrorCode, Refusal
 from domain.review.actions import Action
 from domain.text.normalisation import clean_filename, storable
 from domain.work import Step
 from engines import formats, pdf
 from engines.pdf import conversion
-from storage.blobs import pieces_of
+from storage.blobs import stream_path
 from storage.files import scratch
 from storage.ledger.change import Change
 from storage.models import Document
 
 
-def readable(services: Services, document: Document) -> AbstractAsyncContextManager[Path]:
+def readable_path(services: Services, document: Document) -> AbstractAsyncContextManager[Path]:
     """Return a context manager that yields a local path to the document's file.
 
     If the file was converted or unlocked, the path is that of the resulting PDF.
@@ -61,7 +61,7 @@ async def fetch(run: StepRun) -> None:
             identity=document.identity if known else blob,
             file_size_bytes=size,
             charset=download.charset and storable(download.charset),
-            **Document.named(clean_filename(download.filename or name_in(download.url))),
+            **Document.named(clean_filename(download.filename or name_from_url(download.url))),
         )
         # File hosts redirect to URLs whose path is itself a secret, so only the final host is recorded.
         change.note(
@@ -74,15 +74,15 @@ async def inspect(run: StepRun) -> None:
     """Run the step INSPECT: detect the file's format, convert a picture to PDF, and count the pages."""
     services, started = run.services, run.now
     document = await Document.get(id=run.row.entity_id)
-    async with readable(services, document) as path:
+    async with readable_path(services, document) as path:
         content_type = await services.cpu.run(formats.detect, path)
         if content_type.is_picture:
             with _scratch_file(services) as output:
                 await services.cpu.run(conversion.convert_picture_file, path, output)
-                document.normalized_blob = await run.store(pieces_of(output))
+                document.normalized_blob = await run.store(stream_path(output))
     pages = None
     if content_type is ContentType.PDF or content_type.is_picture:
-        async with readable(services, document) as path:
+        async with readable_path(services, document) as path:
             pages = check_page_count(await services.cpu.run(pdf.count_pages, path))
     async with run.commit() as change:
         await change.move(
@@ -132,19 +132,21 @@ async def _store_unlocked_copy(
     services: Services, files: pending_files.PendingFiles, document: Document, password: str
 ) -> str:
     """Store a decrypted copy of the document's PDF, and return its SHA-256. Refuse a wrong password."""
-    async with readable(services, document) as path:
+    async with readable_path(services, document) as path:
         with _scratch_file(services) as output, on_behalf_of(document.corpus_id):
             try:
-                opened = await services.prompt_cpu.run(conversion.unlock, path, storable(password), output)
+                opened = await services.interactive_cpu.run(
+                    conversion.unlock, path, storable(password), output
+                )
             except BadInput as fault:
                 raise Refusal(ErrorCode.INVALID, fault.about(document.filename)) from fault
             if not opened:
                 raise Refusal(ErrorCode.INVALID, f"That is not the password of {document.filename}.")
-            return await files.put(pieces_of(output))
+            return await files.put(stream_path(output))
 
 
 @contextmanager
 def _scratch_file(services: Services) -> Iterator[Path]:
     """Yield a path for a temporary PDF, which is deleted after the block."""
-    with scratch.folder_in(services.data_dir) as folder:
+    with scratch.temporary_folder(services.data_dir) as folder:
         yield folder / "made.pdf"

@@ -13,9 +13,9 @@ from actors.runtime.pending_files import PendingFiles
 from actors.runtime.services import Services
 from domain.access.roles import Principal, Role
 from domain.audit.events import Relation, Trigger, digest
-from domain.documents.jobs import LARGEST_BATCH, size_fault
+from domain.documents.jobs import MAX_BATCH_FILES, file_size_error
 from domain.documents.kinds import DocumentKind
-from domain.documents.urls import name_in
+from domain.documents.urls import name_from_url
 from domain.errors import BadInput, ErrorCode, Refusal
 from domain.text.normalisation import clean_filename
 from domain.work import Step
@@ -72,7 +72,13 @@ async def ingest(
     """
     check = partial(_check_batch, sources, idempotency_key)
     command = await authorise_in_corpus(
-        services, principal, Role.MANAGER, corpus_name, Trigger.EXTERNAL, check=check, find=corpora.ensure
+        services,
+        principal,
+        Role.MANAGER,
+        corpus_name,
+        Trigger.EXTERNAL,
+        check=check,
+        find=corpora.get_or_create,
     )
     async with PendingFiles(services, command.corpus.id) as files:
         batch = [
@@ -92,9 +98,9 @@ async def ingest(
 
 
 def _check_batch(sources: Sequence[Upload | str], idempotency_key: str | None) -> None:
-    if not 1 <= len(sources) <= LARGEST_BATCH:
+    if not 1 <= len(sources) <= MAX_BATCH_FILES:
         raise Refusal(
-            ErrorCode.INVALID, f"A batch holds 1 to {LARGEST_BATCH} files, and this one has {len(sources)}."
+            ErrorCode.INVALID, f"A batch holds 1 to {MAX_BATCH_FILES} files, and this one has {len(sources)}."
         )
     check_key(idempotency_key)
 
@@ -102,7 +108,7 @@ def _check_batch(sources: Sequence[Upload | str], idempotency_key: str | None) -
 def _from_url(url: str) -> _IncomingFile:
     """Return the batch entry for a URL, with a fault if the URL is not acceptable."""
     url = url.strip()
-    incoming = _IncomingFile(clean_filename(name_in(url)), 0)
+    incoming = _IncomingFile(clean_filename(name_from_url(url)), 0)
     try:
         check_url(url)
         incoming.url = url
@@ -123,7 +129,7 @@ async def _store_upload(files: PendingFiles, upload: Upload, limit: int) -> _Inc
                 # Past the limit, keep reading without storing, so that the sender gets a response.
                 if incoming.size <= limit:
                     yield piece
-        if fault := size_fault(incoming.size, limit):
+        if fault := file_size_error(incoming.size, limit):
             raise fault
 
     try:

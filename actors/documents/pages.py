@@ -8,8 +8,8 @@ from uuid import uuid4
 from actors.documents import files
 from actors.runtime.steps import StepRun
 from domain.documents.content import PageReading, ReadMethod
-from domain.documents.typed_pages import typed
-from domain.work import PAGES_IN_RANGE, Step
+from domain.documents.typed_pages import with_typed_text
+from domain.work import PAGES_PER_RANGE, Step
 from engines import pdf
 from storage.ledger import reprocessings
 from storage.ledger.change import Change
@@ -26,20 +26,20 @@ async def read_pages(run: StepRun) -> None:
     """
     services = run.services
     document = await Document.get(id=run.row.entity_id)
-    numbers = range(run.row.part, min(run.row.part + PAGES_IN_RANGE, (document.page_count or 0) + 1))
+    numbers = range(run.row.part, min(run.row.part + PAGES_PER_RANGE, (document.page_count or 0) + 1))
     saved = {page.number for page in await of_document(Page, document).filter(number__in=list(numbers))}
     typed_pages = await _load_typed_pages(document, numbers)
     saved |= await _copy_earlier_pages(run, document, set(numbers) - saved - typed_pages.keys())
     unsaved: list[PageReading] = []
     saved_at = time.monotonic()
-    async with files.readable(services, document) as path:
+    async with files.readable_path(services, document) as path:
         for number in (number for number in numbers if number not in saved):
             if unsaved and time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
                 async with run.checkpoint() as change:
                     await _save_pages(run, change, document, unsaved)
                 unsaved, saved_at = [], time.monotonic()
             (page,) = await services.cpu.run(pdf.read_pages, path, number, number, services.ocr)
-            unsaved.append(typed(page, typed_pages[number]) if number in typed_pages else page)
+            unsaved.append(with_typed_text(page, typed_pages[number]) if number in typed_pages else page)
     async with run.commit() as change:
         await _save_pages(run, change, document, unsaved)
         if not await Work.filter(entity_id=document.id, step=Step.READ_PAGES).exclude(id=run.row.id).exists():
@@ -68,7 +68,7 @@ async def _copy_earlier_pages(run: StepRun, document: Document, numbers: set[int
             for row in await model.filter(**earlier, number__in=numbers):
                 row.generation = document.generation
                 await row.clone(uuid4()).save(force_create=True)
-        current = await change.same_generation(document)
+        current = await change.reload_in_same_generation(document)
         await change.update(current, pages_read=current.pages_read + len(numbers))
     return numbers
 
@@ -78,7 +78,7 @@ async def _save_pages(
 ) -> None:
     """Save the pages' readings, and add them to the document's count of pages read."""
     # Other ranges raise the document's version concurrently, so only its generation is checked.
-    current = await change.same_generation(document)
+    current = await change.reload_in_same_generation(document)
     owner = document.as_owner()
 
     def row(page: PageReading) -> Page:

@@ -35,7 +35,7 @@ async def add_revision(
 ) -> Revision:
     """Create a revision of a document or an image. `engines` defaults to this process's versions."""
     if not engines:
-        engines = versions(services.ocr) | {"embedding model": services.model.of(change.corpus).name}
+        engines = versions(services.ocr) | {"embedding model": services.embedders.of(change.corpus).name}
     revision = await Revision.create(
         corpus_id=change.corpus.id,
         created_at=created_at or change.now,

@@ -8,7 +8,7 @@ from storage.ledger.change import Change
 from storage.models import Document
 
 
-async def regroup(change: Change, hashes: Iterable[str | None]) -> None:
+async def update_duplicates(change: Change, hashes: Iterable[str | None]) -> None:
     """Update `duplicate_of` for every document whose text has one of these hashes.
 
     Among documents with the same text, the original is the one that was ingested first, regardless of which

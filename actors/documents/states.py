@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from domain.documents.jobs import LONGEST_ERROR
+from domain.documents.jobs import MAX_ERROR_LENGTH
 from domain.documents.states import DocumentState
-from domain.errors import BadInput, Locked
+from domain.errors import BadInput, PasswordRequired
 from domain.text.normalisation import storable
-from domain.work import PAGES_IN_RANGE, Step
+from domain.work import PAGES_PER_RANGE, Step
 from storage.ledger.change import Change
 from storage.ledger.reprocessings import of_document
 from storage.models import Document, Work
@@ -39,7 +39,7 @@ async def reach_stage(
 
 async def start_reading(change: Change, document: Document) -> None:
     """Queue READ_PAGES for each range of the document's pages, or EXTRACT_TEXT if it has no pages."""
-    for first in range(1, (document.page_count or 0) + 1, PAGES_IN_RANGE):
+    for first in range(1, (document.page_count or 0) + 1, PAGES_PER_RANGE):
         await change.enqueue(Step.READ_PAGES, document, first)
     if not document.page_count:
         await change.enqueue(Step.EXTRACT_TEXT, document)
@@ -48,13 +48,17 @@ async def start_reading(change: Change, document: Document) -> None:
 async def fail(change: Change, document: Document, fault: BadInput, step: Step | None = None) -> None:
     """Move a document to FAILED because of bad input, and record the step that found the problem."""
     await mark_failed(
-        change, document, fault.about(document.filename), failed_step=step, locked=isinstance(fault, Locked)
+        change,
+        document,
+        fault.about(document.filename),
+        failed_step=step,
+        locked=isinstance(fault, PasswordRequired),
     )
 
 
 async def mark_failed(change: Change, document: Document, message: str, **values: Any) -> None:
     """Move a document to FAILED with this message, and remember its state so that a retry can resume."""
-    message = storable(message)[:LONGEST_ERROR]
+    message = storable(message)[:MAX_ERROR_LENGTH]
     failure: dict[str, Any] = {
         "error_message": message,
         "state_reason": message,

@@ -3,12 +3,12 @@
 from tortoise.queryset import QuerySet
 
 from actors.documents import files, records, revisions, same_text, states, unread_pages
-from actors.documents.assembly import Assembly, Known, assemble_file, assemble_pages
+from actors.documents.assembly import Assembly, DocumentFacts, assemble_file, assemble_pages
 from actors.runtime.services import Services
 from actors.runtime.steps import StepRun
 from domain.documents.states import DocumentState
 from domain.work import Step
-from storage.blobs import whole
+from storage.blobs import stream_bytes
 from storage.ledger import drafts, reprocessings
 from storage.ledger.change import Change, Stale
 from storage.models import Document, Draft, Page, PageContent, Text
@@ -26,11 +26,11 @@ async def extract_text(run: StepRun) -> None:
     await discard_drafts(run, Draft.filter(document_id=document.id))
     draft = await _write_draft(run, document, assembly)
     for picture in assembly.formulas:
-        await run.store(whole(picture))
+        await run.store(stream_bytes(picture))
     text = Text(**document.as_owner(), text=assembly.text, layout=Text.encode(assembly.cite_map))
     async with run.commit() as change:
         # Check the generation and not the version, so that a rename does not waste the draft.
-        current = await change.same_generation(document)
+        current = await change.reload_in_same_generation(document)
         if current.kind != document.kind:
             raise Stale(f"document {document.id} has been given another kind")
         await text.save()
@@ -43,13 +43,13 @@ async def _assemble(services: Services, document: Document) -> Assembly:
     assert document.content_type, "set on the way to NORMALIZED"
     page_kinds = frozenset(kind for (kind,) in await of_document(Page, document).values_list("kind"))
     readers = {kind: each.read for kind, each in services.kinds.items()}
-    facts = Known(
+    facts = DocumentFacts(
         document.id, document.content_type, document.kind, document.page_count or 0, page_kinds, readers
     )
     if pages := await PageContent.readings(document):
         [assembly] = await services.cpu.run(assemble_pages, pages, facts)
         return assembly
-    async with files.readable(services, document) as path:
+    async with files.readable_path(services, document) as path:
         return await services.cpu.run(assemble_file, path, document.charset, facts)
 
 
@@ -97,4 +97,4 @@ async def _record_extraction(
     await change.enqueue(Step.INDEX, document)
     await change.enqueue(Step.EXTRACT_IMAGES, document)
     if not reprocessing:
-        await same_text.regroup(change, [document.content_hash])
+        await same_text.update_duplicates(change, [document.content_hash])

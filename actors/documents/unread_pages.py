@@ -5,7 +5,7 @@ from tortoise.expressions import Q, Subquery
 from actors.runtime.tasks import open_task
 from domain.audit.events import Relation
 from domain.review.states import TaskStatus
-from domain.review.tasks import Decision, Doubt, TaskPriority, TaskType
+from domain.review.tasks import Decision, ReviewQuestion, TaskPriority, TaskType
 from storage.ledger.change import Change
 from storage.models import Document, Page, Task
 from storage.queries.generations import of_document
@@ -21,7 +21,9 @@ async def open_unread_page_tasks(change: Change, document: Document) -> None:
     covered = {page for (page,) in await about_pages.filter(ignored_or_open).values_list("page")}
     for page in await of_document(Page, document).filter(problem__isnull=False).order_by("number"):
         if page.number not in covered:
-            doubt = Doubt(TaskType.VERIFY_OCR, f"Page {page.number} could not be read: {page.problem}")
+            doubt = ReviewQuestion(
+                TaskType.VERIFY_OCR, f"Page {page.number} could not be read: {page.problem}"
+            )
             where = {"document_id": document.id, "generation": document.generation, "page": page.number}
             task = await open_task(change, doubt, TaskPriority.CRITICAL, **where)
             change.link(document, Relation.QUESTIONED, task)

@@ -5,7 +5,7 @@ with `extraction`, and follow an image through the pipeline:
 
 - `extraction` finds the figures in a document.
 - `images` fingerprints and classifies each one.
-- `recognition` checks it for duplicates: `registry` finds candidates, and `verification` compares them.
+- `duplicate_check` checks it for duplicates: `registry` finds candidates, and `verification` compares them.
 - `diagrams` links it to an existing diagram, or registers a new one.
 - `interpretation` describes a new diagram, and `descriptions` keeps the versions of that description.
 

@@ -4,12 +4,12 @@ from actors.figures import descriptions, diagrams, images, interpretation, same_
 from actors.runtime.tasks import close_tasks
 from domain.audit.events import Relation
 from domain.errors import ErrorCode, Refusal
-from domain.figures.classification import Rule, Verdict
-from domain.figures.descriptions import LONGEST_DESCRIPTION
+from domain.figures.classification import Classification, Rule
+from domain.figures.descriptions import MAX_DESCRIPTION_LENGTH
 from domain.figures.images import DiagramType
 from domain.figures.states import ImageState
 from domain.review.states import TaskStatus
-from domain.review.tasks import ABOUT_CLASS
+from domain.review.tasks import CLASSIFICATION_TASK_TYPES
 from domain.text.normalisation import normalise
 from domain.work import Step
 from storage.ledger.change import Change
@@ -28,7 +28,7 @@ async def restore(change: Change, image: Image, reason: str) -> None:
     )
     is_decorative = image.diagram_type in (DiagramType.DECORATIVE, None)
     type_ = DiagramType.SUPPORTING if is_decorative else DiagramType(image.diagram_type or "")
-    await images.save_classification(change, image, Verdict(type_, Rule.PERSON, reason))
+    await images.save_classification(change, image, Classification(type_, Rule.PERSON, reason))
 
 
 async def reclassify(
@@ -38,12 +38,12 @@ async def reclassify(
 
     An image that is classified as DECORATIVE is ignored.
     """
-    await images.save_classification(change, image, Verdict(to, Rule.PERSON, reason))
+    await images.save_classification(change, image, Classification(to, Rule.PERSON, reason))
     if to is DiagramType.DECORATIVE:
         await ignore(change, image, reason)
     else:
         await tasks.reprioritise(change, image)
-        answered = Task.filter(image_id=image.id, type__in=ABOUT_CLASS, state=TaskStatus.OPEN)
+        answered = Task.filter(image_id=image.id, type__in=CLASSIFICATION_TASK_TYPES, state=TaskStatus.OPEN)
         if task := await answered.first():
             await close_tasks(change, answered, f"{change.cause.actor} has classified it as {to}.")
             description = await Description.get(id=task.description_id)
@@ -95,8 +95,8 @@ async def promote(change: Change, image: Image, reason: str) -> None:
 async def edit(change: Change, description: Description, reason: str, text: str) -> Description:
     """Replace a diagram's description with a new version that a person wrote, and return that version."""
     text = normalise(text)
-    if not 0 < len(text) <= LONGEST_DESCRIPTION:
-        raise Refusal(ErrorCode.INVALID, f"A description has 1 to {LONGEST_DESCRIPTION:,} characters.")
+    if not 0 < len(text) <= MAX_DESCRIPTION_LENGTH:
+        raise Refusal(ErrorCode.INVALID, f"A description has 1 to {MAX_DESCRIPTION_LENGTH:,} characters.")
     diagram = await Diagram.get(id=description.diagram_id)
     edited = await descriptions.create_edited_draft(change, diagram, description, text)
     await descriptions.adopt(change, diagram, edited, change.cause.actor, reason)

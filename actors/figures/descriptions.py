@@ -5,7 +5,7 @@ from tortoise.expressions import Subquery
 from actors.figures import tasks
 from actors.runtime.tasks import close_tasks
 from domain.audit.events import Relation
-from domain.figures.descriptions import Draft, written
+from domain.figures.descriptions import DescriptionDraft, draft_from_person
 from domain.figures.images import DescriptionSource
 from domain.figures.states import DescriptionState
 from domain.review.states import TaskStatus
@@ -16,7 +16,11 @@ from storage.models import Description, Diagram, Document, Image, ModelRequest, 
 
 
 async def create_draft(
-    change: Change, diagram: Diagram, image: Image, draft: Draft, request: ModelRequest | None = None
+    change: Change,
+    diagram: Diagram,
+    image: Image,
+    draft: DescriptionDraft,
+    request: ModelRequest | None = None,
 ) -> Description:
     """Store a draft as the next version of a diagram's description. `image` is what it was written from."""
     last = await Description.filter(diagram_id=diagram.id).order_by("-number").first()
@@ -48,7 +52,7 @@ async def create_edited_draft(
     The draft keeps the earlier version's source image. It may still quote that image's document, and so must
     be deleted if the document is purged.
     """
-    return await create_draft(change, diagram, await Image.get(id=earlier.image_id), written(text))
+    return await create_draft(change, diagram, await Image.get(id=earlier.image_id), draft_from_person(text))
 
 
 async def adopt(

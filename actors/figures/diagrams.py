@@ -51,7 +51,7 @@ async def create_or_revive_diagram(change: Change, image: Image) -> Diagram:
         await retired.update_from_dict({"retired_at": None, "serial": corpus.registry_size}).save()
         change.note(retired, "REVIVED", "Its image is in use again.")
         return retired
-    perceptual_hash, embedding = image.outline
+    perceptual_hash, embedding = image.shortlist_key
     diagram = await Diagram.create(
         corpus_id=corpus.id,
         created_at=change.now,
@@ -176,7 +176,7 @@ async def withdraw_image(
     await _repair_diagram(change, image, diagram_id)
 
 
-async def archive(change: Change, images: Sequence[Image], reason: str) -> None:
+async def archive_images(change: Change, images: Sequence[Image], reason: str) -> None:
     """Archive images, close their tasks and remove them from their diagrams.
 
     All of them are removed before any diagram is repaired, so that none is promoted to canonical.
@@ -236,7 +236,7 @@ async def _archive_outdated_description(change: Change, diagram: Diagram) -> boo
     for version in await Description.filter(diagram_id=diagram.id).exclude(state=DescriptionState.ARCHIVED):
         await descriptions.archive(change, version, _OUTDATED_REASON)
     diagram.description_id = None
-    diagram.perceptual_hash, diagram.embedding = (await Image.get(id=diagram.canonical_id)).outline
+    diagram.perceptual_hash, diagram.embedding = (await Image.get(id=diagram.canonical_id)).shortlist_key
     await diagram.save(update_fields=("description_id", "perceptual_hash", "embedding"))
     await descriptions.refresh_documents(change, diagram, cascade=True)
     return True

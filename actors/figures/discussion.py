@@ -5,36 +5,40 @@ from uuid import UUID
 from actors.runtime.compute import compute
 from actors.runtime.services import Services
 from domain.documents.content import BlockKind, Picture
-from domain.figures.discussion import MOST_PASSAGES, Span, discuss
+from domain.figures.discussion import MAX_DISCUSSION_PASSAGES, SentenceSpan, find_discussions
 from storage.models import Image, Sentence, Text
 
 _SENTENCE_BATCH_SIZE = 1000
 
 
-async def sentence_spans(document_id: UUID, generation: int) -> list[Span]:
+async def sentence_spans(document_id: UUID, generation: int) -> list[SentenceSpan]:
     """Return the spans of a generation's sentences, loaded in batches so as not to block the event loop."""
     sentences = Sentence.filter(document_id=document_id, generation=generation)
     rows = sentences.order_by("position").limit(_SENTENCE_BATCH_SIZE)
-    spans: list[Span] = []
+    spans: list[SentenceSpan] = []
     columns = ("start", "end", "block__position", "block__kind")
     while batch := await rows.filter(position__gte=len(spans)).values_list(*columns):
-        spans += [Span(start, end, block, kind is BlockKind.HEADING) for start, end, block, kind in batch]
+        spans += [
+            SentenceSpan(start, end, block, kind is BlockKind.HEADING) for start, end, block, kind in batch
+        ]
     return spans
 
 
-def may_have_more(image: Image) -> bool:
+def may_have_more_passages(image: Image) -> bool:
     """Return whether more passages may discuss an image than its row stores.
 
     A full list can be one short of the limit, since a passage that repeats the caption is dropped.
     """
-    return len(image.passages) >= MOST_PASSAGES - 1
+    return len(image.passages) >= MAX_DISCUSSION_PASSAGES - 1
 
 
-async def every_passage(services: Services, image: Image) -> list[tuple[int, int]]:
+async def find_all_passages(services: Services, image: Image) -> list[tuple[int, int]]:
     """Return the spans of all the passages that mention a figure. Those that mention no other come first."""
     texts = Text.filter(document_id=image.document_id, generation=image.generation)
     text = (await texts.only("id", "text").get()).text
     sentences = await sentence_spans(image.document_id, image.generation)
     picture = Picture(None, caption=image.caption, label=image.label)
-    (found,) = await compute(services, image.corpus_id, len(text), discuss, text, sentences, [picture], None)
+    (found,) = await compute(
+        services, image.corpus_id, len(text), find_discussions, text, sentences, [picture], None
+    )
     return [(each.start, each.end) for each in found.passages]

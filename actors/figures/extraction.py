@@ -12,21 +12,21 @@ from actors.runtime.steps import StepRun
 from domain.documents.content import BlockKind, PageKind, PageReading, Picture
 from domain.documents.states import DocumentState
 from domain.errors import BadInput
-from domain.figures.discussion import discuss
-from domain.figures.figure_list import announced, check_labels
-from domain.figures.images import cites, is_cover, title_of
-from domain.work import PAGES_IN_RANGE, Step
+from domain.figures.discussion import find_discussions
+from domain.figures.figure_list import correct_labels, find_figure_list
+from domain.figures.images import figure_cites, is_cover, title_of
+from domain.work import PAGES_PER_RANGE, Step
 from engines.figures import extraction
-from storage.blobs import whole
+from storage.blobs import stream_bytes
 from storage.ledger import reprocessings
 from storage.ledger.change import Change
 from storage.models import Cutting, Document, Image, Page, Placement, Task, Text, TextBlock, Work
-from storage.models.figures import Kept
+from storage.models.figures import StoredPicture
 from storage.queries.generations import of_document
 from storage.queries.pages import readings_with_pictures
 from storage.queue import work
 
-_IMAGES_AT_ONCE = 25
+_IMAGE_BATCH_SIZE = 25
 
 
 async def extract_images(run: StepRun) -> None:
@@ -51,10 +51,10 @@ async def extract_images(run: StepRun) -> None:
 
 async def _enqueue_ranges(run: StepRun, document: Document, text: Text, uncut: set[int]) -> None:
     """Save the figure labels that the text lists, and queue CUT_FIGURES for each range with uncut pages."""
-    listed = await run.services.cpu.run(announced, text.text)
+    listed = await run.services.cpu.run(find_figure_list, text.text)
     async with run.commit() as change:
         await change.update(document, listed_figures=[each.label for each in listed])
-        for first in sorted({number - (number - 1) % PAGES_IN_RANGE for number in uncut}):
+        for first in sorted({number - (number - 1) % PAGES_PER_RANGE for number in uncut}):
             await change.enqueue(Step.CUT_FIGURES, document, first)
 
 
@@ -65,8 +65,8 @@ async def cut_figures(run: StepRun) -> None:
     """
     services, first = run.services, run.row.part
     document = await Document.get(id=run.row.entity_id)
-    async with files.readable(services, document) as path:
-        async for page in readings_with_pictures(document, range(first, first + PAGES_IN_RANGE)):
+    async with files.readable_path(services, document) as path:
+        async for page in readings_with_pictures(document, range(first, first + PAGES_PER_RANGE)):
             if await of_document(Cutting, document).filter(number=page.number).exists():
                 continue
             found = await services.cpu.run(
@@ -74,7 +74,7 @@ async def cut_figures(run: StepRun) -> None:
             )
             kept = await _store_pictures(run, await _with_text_offsets(document, page, found))
             async with run.checkpoint(files=(blob for _, blob in kept)) as change:
-                await change.same_generation(document)
+                await change.reload_in_same_generation(document)
                 await Cutting.create(**document.as_owner(), number=page.number, pictures=Cutting.encode(kept))
     async with run.commit() as change:
         other_ranges = Work.filter(entity_id=document.id, step=Step.CUT_FIGURES).exclude(id=run.row.id)
@@ -82,10 +82,10 @@ async def cut_figures(run: StepRun) -> None:
             await change.enqueue(Step.EXTRACT_IMAGES, document)
 
 
-async def _extract_from_file(run: StepRun, document: Document) -> list[Kept]:
+async def _extract_from_file(run: StepRun, document: Document) -> list[StoredPicture]:
     """Extract and store the pictures of a file that has no pages, such as DOCX or HTML."""
     assert document.content_type, "set on the way to NORMALIZED"
-    async with files.readable(run.services, document) as path:
+    async with files.readable_path(run.services, document) as path:
         found = await run.services.cpu.run(
             extraction.extract_from_file, path, document.content_type, document.charset
         )
@@ -110,18 +110,18 @@ async def _with_text_offsets(document: Document, page: PageReading, pictures: li
     return [replace(picture, offset=offset(picture)) for picture in pictures]
 
 
-async def _store_pictures(run: StepRun, pictures: Sequence[Picture]) -> list[Kept]:
+async def _store_pictures(run: StepRun, pictures: Sequence[Picture]) -> list[StoredPicture]:
     """Move the pictures' pixels to the blob store, and return each picture with its blob's hash.
 
     A long document's pictures are thus never all in memory at once.
     """
     return [
-        (replace(picture, png=None), await run.store(whole(picture.png)) if picture.png else None)
+        (replace(picture, png=None), await run.store(stream_bytes(picture.png)) if picture.png else None)
         for picture in pictures
     ]
 
 
-async def _create_images(run: StepRun, document: Document, text: Text, kept: Sequence[Kept]) -> None:
+async def _create_images(run: StepRun, document: Document, text: Text, kept: Sequence[StoredPicture]) -> None:
     """Create an image for each stored picture, in batches, and move the document to IMAGES_EXTRACTED.
 
     Labels are first checked against the text, and each image gets its caption, cite and discussion.
@@ -133,13 +133,15 @@ async def _create_images(run: StepRun, document: Document, text: Text, kept: Seq
     kinds = dict(await of_document(Page, document).values_list("number", "kind"))
     on_sheets = [kinds.get(picture.page) is PageKind.DRAWING for picture, _ in kept]
     as_read = [picture for picture, _ in kept]
-    pictures, listed, missing = await run.services.cpu.run(check_labels, as_read, on_sheets, text.text)
+    pictures, listed, missing = await run.services.cpu.run(correct_labels, as_read, on_sheets, text.text)
     sentences = await sentence_spans(document.id, document.generation) if kept else []
-    discussions = await run.services.cpu.run(discuss, text.text, sentences, pictures) if kept else []
+    discussions = await run.services.cpu.run(find_discussions, text.text, sentences, pictures) if kept else []
     places = [text.cite_map.picture_place(each.page, position) for position, each in enumerate(pictures)]
     headings = of_document(TextBlock, document).filter(kind=BlockKind.HEADING)
     heading = await headings.order_by("position").first()
-    found = list(zip(pictures, kept, cites(pictures, places, on_sheets), discussions, on_sheets, strict=True))
+    found = list(
+        zip(pictures, kept, figure_cites(pictures, places, on_sheets), discussions, on_sheets, strict=True)
+    )
     predecessors = {}
     if reprocessing := await reprocessings.of_document(document):
         predecessors = await predecessors_of(kept, document, reprocessing.saved["generation"])
@@ -154,10 +156,10 @@ async def _create_images(run: StepRun, document: Document, text: Text, kept: Seq
 
     # Skip the images that an earlier attempt created. None is classified until the last commit.
     remaining = range(await of_document(Image, document).count(), len(found))
-    while len(remaining) > _IMAGES_AT_ONCE:
-        batch, remaining = remaining[:_IMAGES_AT_ONCE], remaining[_IMAGES_AT_ONCE:]
+    while len(remaining) > _IMAGE_BATCH_SIZE:
+        batch, remaining = remaining[:_IMAGE_BATCH_SIZE], remaining[_IMAGE_BATCH_SIZE:]
         async with run.checkpoint(files=(kept[position][1] for position in batch)) as change:
-            await change.same_generation(document)
+            await change.reload_in_same_generation(document)
             await create_batch(change, batch)
     async with run.commit() as change:
         await states.reach_stage(

@@ -12,9 +12,9 @@ from actors.runtime.steps import StepRun
 from domain.audit.events import Relation
 from domain.documents.citations import Place
 from domain.documents.content import Box, Line, Picture
-from domain.documents.jobs import LONGEST_ERROR
+from domain.documents.jobs import MAX_ERROR_LENGTH
 from domain.errors import BadInput
-from domain.figures.classification import Rule, Traits, Verdict, classify
+from domain.figures.classification import Classification, PictureTraits, Rule, classify
 from domain.figures.comparison import Fingerprint
 from domain.figures.discussion import Discussion
 from domain.figures.images import DiagramType
@@ -70,21 +70,23 @@ async def create_image(
 
 
 @asynccontextmanager
-async def specimen(services: Services, image: Image) -> AsyncIterator[figures.Specimen]:
+async def open_specimen(services: Services, image: Image) -> AsyncIterator[figures.Specimen]:
     """Yield an image's picture as a local file, with its label boxes and text, for the figure engines."""
     assert image.blob, "an image with no stored picture fails when it is created"
     async with services.blobs.local(image.corpus_id, image.blob) as path:
         yield figures.Specimen(path, tuple(Box(*box) for box in image.label_boxes), image.read)
 
 
-async def fingerprint_and_classify(services: Services, image: Image) -> tuple[Fingerprint | None, Verdict]:
+async def fingerprint_and_classify(
+    services: Services, image: Image
+) -> tuple[Fingerprint | None, Classification]:
     """Return an image's fingerprint and its classification.
 
     A blank picture has no fingerprint. That is an error unless it is an ornament, such as a plain band.
     """
     document = await Document.get(id=image.document_id)
     copies = await of_document(Image, document).filter(blob=image.blob).count()
-    async with specimen(services, image) as picture:
+    async with open_specimen(services, image) as picture:
         may_be_ornament = not (image.on_sheet or image.label)
         ornament = (
             await services.cpu.run(ornaments.detect_ornament, picture.path) if may_be_ornament else None
@@ -138,12 +140,12 @@ async def _unchanged_predecessor(services: Services, image: Image, found: Finger
         return None
     if predecessor.pixel_hash == found.pixel_hash:
         return predecessor
-    async with specimen(services, image) as new, specimen(services, predecessor) as old:
+    async with open_specimen(services, image) as new, open_specimen(services, predecessor) as old:
         compared = await services.cpu.run(figures.compare, new, old, services.ocr)
     return predecessor if compared.similarity >= services.thresholds.link_at else None
 
 
-def classification_columns(verdict: Verdict) -> dict[str, Any]:
+def classification_columns(verdict: Classification) -> dict[str, Any]:
     """Return the values of `CLASS_COLUMNS` for a classification."""
     doubt = list(verdict.doubt) if verdict.doubt else None
     return {
@@ -154,7 +156,7 @@ def classification_columns(verdict: Verdict) -> dict[str, Any]:
     }
 
 
-async def save_classification(change: Change, image: Image, verdict: Verdict) -> None:
+async def save_classification(change: Change, image: Image, verdict: Classification) -> None:
     """Save an image's classification, and record a CLASSIFIED event."""
     await change.update(image, **classification_columns(verdict))
     change.note(image, "CLASSIFIED", verdict.reason, type=verdict.type, rule=verdict.rule)
@@ -168,9 +170,9 @@ async def classify_by_words(change: Change, image: Image, lines: Sequence[Line])
             await save_classification(change, image, replace(verdict, doubt=image.doubt))
 
 
-def _traits(image: Image, document: Document, lines: Sequence[Line], **appearance: Any) -> Traits:
+def _traits(image: Image, document: Document, lines: Sequence[Line], **appearance: Any) -> PictureTraits:
     """Collect the facts about an image that the classification rules use."""
-    return Traits(
+    return PictureTraits(
         label=image.label,
         caption=image.caption,
         words=" ".join(line.text for line in lines),
@@ -196,5 +198,5 @@ async def give_up_on_image(change: Change, row: Work, fault: BadInput) -> None:
 
 
 async def _fail(change: Change, image: Image, message: str) -> None:
-    message = message[:LONGEST_ERROR]
+    message = message[:MAX_ERROR_LENGTH]
     await diagrams.withdraw_image(change, image, ImageState.FAILED, message, error_message=message)

@@ -14,10 +14,17 @@ from actors.runtime.services import Services
 from actors.runtime.steps import StepRun
 from domain.documents.content import Line
 from domain.errors import BadInput
-from domain.figures.descriptions import STRUCTURE, Draft, doubt, extracted, from_model, material
+from domain.figures.descriptions import (
+    STRUCTURE_PROMPT,
+    DescriptionDraft,
+    description_prompt_input,
+    draft_from_document,
+    draft_from_llm,
+    question_for_review,
+)
 from domain.figures.images import DiagramType
 from domain.figures.states import ImageState
-from domain.review.tasks import Doubt, TaskType
+from domain.review.tasks import ReviewQuestion, TaskType
 from domain.work import Step
 from engines import figures
 from engines.figures.converting import scale_down
@@ -45,12 +52,14 @@ async def interpret(run: StepRun) -> None:
         else:
             if model and withheld:
                 change.note(image, "WITHHELD", f"It was not sent to {model.name}, since {withheld.cause}.")
-            await _finish_interpretation(change, run.services, image, extracted(lines, image.discussion))
+            await _finish_interpretation(
+                change, run.services, image, draft_from_document(lines, image.discussion)
+            )
 
 
 async def read_picture_text(services: Services, image: Image) -> Sequence[Line]:
     """Return the lines of text that OCR finds in an image."""
-    async with images.specimen(services, image) as specimen:
+    async with images.open_specimen(services, image) as specimen:
         return await services.cpu.run(figures.read_text, specimen.path, services.ocr)
 
 
@@ -64,7 +73,7 @@ async def describe(run: StepRun) -> None:
 
 async def draft_description(
     run: StepRun, image: Image, lines: Sequence[Line]
-) -> tuple[Draft, ModelRequest | None]:
+) -> tuple[DescriptionDraft, ModelRequest | None]:
     """Return a draft description of an image, and the LLM request that produced it, if any.
 
     If there is no vision model, or the document is withheld from it, the draft is made from text alone.
@@ -72,20 +81,20 @@ async def draft_description(
     services, model = run.services, run.services.vision
     await designations.screen_picture(services, image, lines)
     if model is None or await designations.check(services, model, image.document_id):
-        return extracted(lines, image.discussion), None
-    async with images.specimen(services, image) as specimen:
-        png = await services.prompt_cpu.run(scale_down, specimen.path)
+        return draft_from_document(lines, image.discussion), None
+    async with images.open_specimen(services, image) as specimen:
+        png = await services.interactive_cpu.run(scale_down, specimen.path)
     structure, request = await gateway.ask(
-        run, model, STRUCTURE, material(lines, image.discussion), about=image, png=png
+        run, model, STRUCTURE_PROMPT, description_prompt_input(lines, image.discussion), about=image, png=png
     )
     text = await Text.get(document_id=image.document_id, generation=image.generation)
-    return await asyncio.to_thread(from_model, structure, lines, text.text), request
+    return await asyncio.to_thread(draft_from_llm, structure, lines, text.text), request
 
 
-def find_doubt(services: Services, image: Image, draft: Draft) -> Doubt | None:
+def find_doubt(services: Services, image: Image, draft: DescriptionDraft) -> ReviewQuestion | None:
     """Return the question for a reviewer about an image's class, text or description, or None."""
     critical = image.diagram_type is DiagramType.CRITICAL
-    return image.doubt or doubt(
+    return image.doubt or question_for_review(
         draft, image.read or (), critical=critical, review_critical=services.review_critical
     )
 
@@ -100,7 +109,9 @@ async def continue_after_classification(
     if image.state is not ImageState.NEEDS_HITL:
         return
     draft, critical = description.draft, image.diagram_type is DiagramType.CRITICAL
-    if further := doubt(draft, image.read or (), critical=critical, review_critical=review_critical):
+    if further := question_for_review(
+        draft, image.read or (), critical=critical, review_critical=review_critical
+    ):
         await tasks.open_description_task(change, image, description, further)
     else:
         diagram = await Diagram.get(id=description.diagram_id)
@@ -109,14 +120,22 @@ async def continue_after_classification(
 
 
 async def _finish_interpretation(
-    change: Change, services: Services, image: Image, draft: Draft, request: ModelRequest | None = None
+    change: Change,
+    services: Services,
+    image: Image,
+    draft: DescriptionDraft,
+    request: ModelRequest | None = None,
 ) -> None:
     """Save a draft description, and send it for review if it is in doubt."""
     await _save_draft(change, image, draft, request, find_doubt(services, image, draft))
 
 
 async def _save_draft(
-    change: Change, image: Image, draft: Draft, request: ModelRequest | None, review_doubt: Doubt | None
+    change: Change,
+    image: Image,
+    draft: DescriptionDraft,
+    request: ModelRequest | None,
+    review_doubt: ReviewQuestion | None,
 ) -> None:
     """Save a draft description, and then adopt it, archive it or open a review task about it."""
     detail = {"lines": len(image.lines or ()), "source": draft.source, "confidence": draft.confidence}
@@ -144,8 +163,8 @@ async def describe_without_model(change: Change, row: Work, fault: BadInput) -> 
     """Handle a DESCRIBE step that has failed for good: send a draft made from text alone for review."""
     image = await Image.get(id=row.entity_id)
     question = f"The figure {fault.cause}. This draft is made from the text alone. Is it right?"
-    draft = extracted(image.read or (), image.discussion)
-    await _save_draft(change, image, draft, None, Doubt(TaskType.WRITE_DESCRIPTION, question))
+    draft = draft_from_document(image.read or (), image.discussion)
+    await _save_draft(change, image, draft, None, ReviewQuestion(TaskType.WRITE_DESCRIPTION, question))
 
 
 async def record_pause(change: Change, row: Work, waiting_for: str) -> None:
@@ -157,7 +176,7 @@ async def record_pause(change: Change, row: Work, waiting_for: str) -> None:
         await descriptions.refresh_documents(change, await Diagram.get(id=image.diagram_id))
 
 
-async def resume(change: Change) -> None:
+async def resume_paused_descriptions(change: Change) -> None:
     """Resume every description in the corpus that is paused for the vision model."""
     for reprocessing in await reprocessings.under_way(corpus_id=change.corpus.id, waiting_for__isnull=False):
         await change.update(reprocessing, waiting_for=None)

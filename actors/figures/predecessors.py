@@ -6,20 +6,22 @@ from uuid import UUID
 from tortoise.expressions import Subquery
 
 from domain.documents.content import Box
-from domain.reprocessing.predecessors import Spot, predecessors
+from domain.reprocessing.predecessors import FigureLocation, match_predecessors
 from storage.models import Diagram, Document, Image
-from storage.models.figures import Kept
+from storage.models.figures import StoredPicture
 
 
-async def predecessors_of(kept: Sequence[Kept], document: Document, generation: int) -> dict[int, Image]:
+async def predecessors_of(
+    kept: Sequence[StoredPicture], document: Document, generation: int
+) -> dict[int, Image]:
     """Return, by each new picture's position, the image that it replaces in the given earlier generation."""
     earlier = await Image.filter(document_id=document.id, generation=generation).order_by("position")
-    new = [Spot(at, blob, picture.page, picture.box) for at, (picture, blob) in enumerate(kept)]
+    new = [FigureLocation(at, blob, picture.page, picture.box) for at, (picture, blob) in enumerate(kept)]
     old = [
-        Spot(at, each.blob, each.page, Box(*each.box) if each.box else None)
+        FigureLocation(at, each.blob, each.page, Box(*each.box) if each.box else None)
         for at, each in enumerate(earlier)
     ]
-    return {position: earlier[at] for position, at in predecessors(new, old).items()}
+    return {position: earlier[at] for position, at in match_predecessors(new, old).items()}
 
 
 async def outgoing_diagrams(image: Image) -> set[UUID]:

@@ -11,7 +11,7 @@ from tortoise.expressions import Q, Subquery
 from tortoise.queryset import QuerySet
 
 from domain.audit.events import Relation
-from domain.figures.comparison import LINK_AT
+from domain.figures.comparison import MIN_LINK_SIMILARITY
 from domain.figures.images import DescriptionSource
 from storage.models import Comparison, Description, Image, LineageRecord, Parting, Task
 
@@ -76,5 +76,5 @@ def _identical_to(image: Image) -> Subquery:
 def _automatic_matches(image: Image) -> QuerySet[Comparison]:
     """Return the comparisons in the image's corpus that were close enough to link without a person."""
     asked = Task.filter(corpus_id=image.corpus_id, comparison_id__isnull=False).values("comparison_id")
-    alike = Comparison.filter(corpus_id=image.corpus_id, similarity__gte=LINK_AT)
+    alike = Comparison.filter(corpus_id=image.corpus_id, similarity__gte=MIN_LINK_SIMILARITY)
     return alike.exclude(id__in=Subquery(asked))

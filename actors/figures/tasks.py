@@ -8,9 +8,9 @@ from tortoise.queryset import QuerySet
 from actors.runtime.tasks import close_tasks, open_task
 from domain.audit.events import Relation
 from domain.figures.images import DiagramType
-from domain.figures.matching import in_words
+from domain.figures.matching import describe_comparison
 from domain.review.states import TaskStatus
-from domain.review.tasks import Doubt, TaskPriority, TaskType
+from domain.review.tasks import ReviewQuestion, TaskPriority, TaskType
 from storage.ledger.change import Change
 from storage.models import Comparison, Description, Image, Task
 
@@ -20,7 +20,9 @@ async def open_duplicate_task(change: Change, image: Image, candidate: Image, co
     task = await _open_image_task(
         change,
         image,
-        Doubt(TaskType.APPROVE_DUPLICATE, f"{in_words(comparison.found)} Are they the same figure?"),
+        ReviewQuestion(
+            TaskType.APPROVE_DUPLICATE, f"{describe_comparison(comparison.found)} Are they the same figure?"
+        ),
         _priority(image),
         candidate_id=candidate.id,
         candidate_document_id=candidate.document_id,
@@ -31,7 +33,12 @@ async def open_duplicate_task(change: Change, image: Image, candidate: Image, co
 
 
 async def open_description_task(
-    change: Change, image: Image, description: Description, doubt: Doubt, *, has_fallback: bool = False
+    change: Change,
+    image: Image,
+    description: Description,
+    doubt: ReviewQuestion,
+    *,
+    has_fallback: bool = False,
 ) -> None:
     """Open a task about an image's class, its text or its draft description, as `doubt` says.
 
@@ -45,7 +52,7 @@ async def open_description_task(
 
 async def open_reuse_task(change: Change, canonical: Image, description: Description) -> None:
     """Open a low-priority task to approve a description that other documents have come to share."""
-    doubt = Doubt(
+    doubt = ReviewQuestion(
         TaskType.APPROVE_CANONICALIZATION, "Other documents now share this description. Is it right?"
     )
     task = await _open_image_task(change, canonical, doubt, TaskPriority.LOW, description_id=description.id)
@@ -87,7 +94,7 @@ def _priority(image: Image) -> TaskPriority:
 
 
 async def _open_image_task(
-    change: Change, image: Image, doubt: Doubt, priority: TaskPriority, **subject: Any
+    change: Change, image: Image, doubt: ReviewQuestion, priority: TaskPriority, **subject: Any
 ) -> Task:
     where = {
         "document_id": image.document_id,

@@ -7,7 +7,7 @@ from uuid import UUID
 from tortoise.expressions import Subquery
 
 from actors.figures import images, predecessors, registry
-from actors.runtime.compute import picture_turn
+from actors.runtime.compute import limit_picture_work
 from actors.runtime.pool.processes import CpuPool
 from actors.runtime.services import Services
 from domain.errors import BadInput, ErrorCode, Refusal
@@ -18,7 +18,7 @@ from storage.files import scratch
 from storage.ledger.change import Change
 from storage.models import Comparison, Corpus, Diagram, Image, Parting
 
-MOST_SIMILAR = 20
+MAX_SIMILAR_RESULTS = 20
 """The most results that a search for similar figures may ask for."""
 
 
@@ -44,7 +44,7 @@ async def compare_with_candidate(
     services: Services, pool: CpuPool, specimen: figures.Specimen, candidate: Image
 ) -> Match:
     """Compare a picture with a candidate image, in a subprocess of the given pool."""
-    async with images.specimen(services, candidate) as other:
+    async with images.open_specimen(services, candidate) as other:
         return Match(candidate, await pool.run(figures.compare, specimen, other, services.ocr))
 
 
@@ -57,7 +57,7 @@ async def shortlist_candidates(
     both match, that is the intended one.
     """
     nearest = await registry.nearest_images(
-        services, corpus, *image.outline, figures.MAX_CANDIDATES_COMPARED, excluded
+        services, corpus, *image.shortlist_key, figures.MAX_CANDIDATES_COMPARED, excluded
     )
     return sorted(nearest, key=lambda other: (other.cover, not image.label or other.label != image.label))
 
@@ -100,29 +100,31 @@ async def _diagrams_marked_different(image: Image) -> set[UUID]:
     return {id_ for (id_,) in rows}
 
 
-async def like_image(services: Services, image: Image, limit: int) -> list[Match]:
+async def find_similar_to_image(services: Services, image: Image, limit: int) -> list[Match]:
     """Return the canonical images most similar to an image, best first, leaving out its own diagram's."""
     if not image.perceptual_hash:
         raise Refusal(ErrorCode.CONFLICT, f"The image is {image.state}, and has no fingerprint to search by.")
     corpus, own = await Corpus.get(id=image.corpus_id), {image.diagram_id} if image.diagram_id else set()
-    nearest = await registry.nearest_images(services, corpus, *image.outline, limit, own)
-    async with picture_turn(corpus.id), images.specimen(services, image) as specimen:
+    nearest = await registry.nearest_images(services, corpus, *image.shortlist_key, limit, own)
+    async with limit_picture_work(corpus.id), images.open_specimen(services, image) as specimen:
         return await _compare_and_rank(services, specimen, nearest)
 
 
-async def like_picture(services: Services, corpus: Corpus, content: bytes, limit: int) -> list[Match]:
+async def find_similar_to_picture(
+    services: Services, corpus: Corpus, content: bytes, limit: int
+) -> list[Match]:
     """Return the canonical images most similar to an uploaded picture, best first. The upload is not kept."""
-    async with picture_turn(corpus.id):
+    async with limit_picture_work(corpus.id):
         return await _search_by_picture(services, corpus, content, limit)
 
 
 async def _search_by_picture(services: Services, corpus: Corpus, content: bytes, limit: int) -> list[Match]:
-    with scratch.folder_in(services.data_dir) as folder:
+    with scratch.temporary_folder(services.data_dir) as folder:
         specimen = figures.Specimen(folder / "picture.png")
-        if problem := await services.prompt_cpu.run(save_as_png, content, specimen.path):
+        if problem := await services.interactive_cpu.run(save_as_png, content, specimen.path):
             raise Refusal(ErrorCode.INVALID, f"{problem.partition('. ')[0]}. Send a PNG, a JPEG or a TIFF.")
         try:
-            found = await services.prompt_cpu.run(figures.fingerprint, specimen)
+            found = await services.interactive_cpu.run(figures.fingerprint, specimen)
         except BadInput as fault:
             raise Refusal(ErrorCode.INVALID, f"The file {fault.cause}.") from fault
         nearest = await registry.nearest_images(
@@ -136,23 +138,23 @@ async def _compare_and_rank(
 ) -> list[Match]:
     """Compare a picture with each of the images, and return the matches, most similar first."""
     matches = [
-        await compare_with_candidate(services, services.prompt_cpu, specimen, other) for other in nearest
+        await compare_with_candidate(services, services.interactive_cpu, specimen, other) for other in nearest
     ]
     return sorted(matches, key=lambda match: -match.found.similarity)
 
 
-async def overlay(services: Services, comparison: Comparison) -> bytes:
+async def render_overlay(services: Services, comparison: Comparison) -> bytes:
     """Render the overlay that shows where two compared images differ.
 
     It is rendered on demand, since most comparisons are never viewed.
     """
     image, candidate = [await Image.get(id=id_) for id_ in (comparison.image_id, comparison.candidate_id)]
     async with (
-        picture_turn(image.corpus_id),
-        images.specimen(services, image) as one,
-        images.specimen(services, candidate) as other,
+        limit_picture_work(image.corpus_id),
+        images.open_specimen(services, image) as one,
+        images.open_specimen(services, candidate) as other,
     ):
-        return await services.prompt_cpu.run(figures.overlay, one, other, comparison.found)
+        return await services.interactive_cpu.run(figures.overlay, one, other, comparison.found)
 
 
 async def diagram_of_canonical(candidate: Image) -> Diagram | None:

@@ -9,12 +9,12 @@ from domain.audit.events import Relation
 from domain.errors import ErrorCode, Refusal
 from domain.graph.findings import Generator
 from domain.graph.gssr import SCORER_TEMPERATURES, Contest, GraphAction, Move
-from domain.graph.phases import Checked, Earlier, Phase
+from domain.graph.phases import CheckedReply, EarlierFindings, Phase
 from domain.graph.states import GRAPH_UNDER_WAY, AnalysisStatus, PhaseStatus, VariationStatus
 from domain.work import Step
 from storage.ledger.change import Change
 from storage.models import Analysis, GraphRun, PhaseResult, Sentence, Variation
-from storage.models.graph import findings_in, stored
+from storage.models.graph import decode_findings, encode_findings
 
 
 @dataclass
@@ -47,10 +47,12 @@ class SentenceProgress:
         return next(each for each in self.phases if each.name == self.analysis.phase)
 
     @property
-    def earlier(self) -> Earlier:
+    def earlier(self) -> EarlierFindings:
         """The findings of the completed phases, by phase name."""
         results = self.analysis.results
-        return {each.name: findings_in(results[each.name]) for each in self.phases if each.name in results}
+        return {
+            each.name: decode_findings(results[each.name]) for each in self.phases if each.name in results
+        }
 
     @property
     def contest(self) -> Contest[Variation]:
@@ -201,7 +203,7 @@ def contest_of(
 
 
 async def finish_variation(
-    change: Change, variation: Variation, checked: Checked | str, **values: Any
+    change: Change, variation: Variation, checked: CheckedReply | str, **values: Any
 ) -> None:
     """Complete a variation with its checked findings, or fail it if `checked` is an error message."""
     if isinstance(checked, str):
@@ -210,7 +212,7 @@ async def finish_variation(
         )
         return
     results = {
-        "found": stored(checked.findings),
+        "found": encode_findings(checked.findings),
         "fidelity": checked.fidelity,
         "feedback": list(checked.feedback),
     }

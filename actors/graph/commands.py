@@ -86,7 +86,7 @@ async def next_sentence(
             return run, progress
 
 
-async def step(
+async def make_move(
     services: Services, principal: Principal, sentence_id: UUID | None, move: Move, phase: str | None = None
 ) -> SentenceProgress:
     """Make one move in a sentence's analysis. If `phase` is given, refuse unless the sentence is in it."""

@@ -3,10 +3,10 @@
 from typing import Any
 from uuid import UUID
 
-from actors.runtime.compute import compute, report_turn
+from actors.runtime.compute import compute, report_lock
 from actors.runtime.services import Services
 from domain.documents.citations import Place
-from domain.graph.export import Edge, Facts, GraphFormat, Vertex
+from domain.graph.export import Edge, GraphFormat, Vertex, VertexAttributes
 from domain.packed import Packed
 from engines.reports.graph import write
 from storage import database
@@ -31,15 +31,15 @@ async def export(
     Every node carries the confidentiality legends of its page or document. With `unverified`, findings that
     were not verified are included.
     """
-    async with report_turn(corpus.id):
+    async with report_lock(corpus.id):
         async with database.snapshot():
-            vertices, edges = await _load_graph(corpus, document, graph.Facts(unverified))
+            vertices, edges = await _load_graph(corpus, document, graph.FactConditions(unverified))
         size = _CHARACTERS_PER_VERTEX * len(vertices)
         return await compute(services, corpus.id, size, write, vertices, edges, form)
 
 
 async def _load_graph(
-    corpus: Corpus, document: Document | None, selection: graph.Facts
+    corpus: Corpus, document: Document | None, selection: graph.FactConditions
 ) -> tuple[Packed[Vertex], Packed[Edge]]:
     """Load entities, pronouns and events as vertices, and the roles in each event as edges."""
     where: dict[str, Any] = {"corpus_id": corpus.id} | ({"document_id": document.id} if document else {})
@@ -50,7 +50,7 @@ async def _load_graph(
     async for mentions in in_batches(Mention.filter(*conditions, **where).order_by("-start")):
         first_mentions |= {each.entity_id: each.place for each in mentions}
 
-    def facts(row: GraphEntity | Event | EventRole, **own: str | bool | int | None) -> Facts:
+    def facts(row: GraphEntity | Event | EventRole, **own: str | bool | int | None) -> VertexAttributes:
         source = documents[row.document_id]
         legends = "; ".join(source.legends if isinstance(row, GraphEntity) else row.place.legends) or None
         place = first_mentions[row.id] if isinstance(row, GraphEntity) else row.place

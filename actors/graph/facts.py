@@ -7,12 +7,12 @@ from tortoise.expressions import Subquery
 
 from domain.audit.events import Relation
 from domain.graph.findings import Finding, Karaka
-from domain.graph.names import name_of
+from domain.graph.names import parse_entity_name
 from domain.graph.phases import ENTITIES, KARAKA, KRIYA
 from domain.text.normalisation import content_hash
 from storage.ledger.change import Change
 from storage.models import Analysis, Event, EventRole, GraphEntity, Mention, Sentence
-from storage.models.graph import findings_in
+from storage.models.graph import decode_findings
 from storage.queries.graph import stem_of
 
 # An entity's position packs its sentence's position and its offset in that sentence into one number.
@@ -37,7 +37,7 @@ async def store_findings(change: Change, analysis: Analysis, sentence: Sentence)
         }
 
     phrases, verbs, participants = (
-        findings_in(analysis.results.get(name, [])) for name in (ENTITIES, KRIYA, KARAKA)
+        decode_findings(analysis.results.get(name, [])) for name in (ENTITIES, KRIYA, KARAKA)
     )
     await _withdraw_earlier(sentence)
     entities = await _upsert_entities(change, sentence, [*phrases, *participants], analysis.verified)
@@ -83,7 +83,7 @@ async def _upsert_entities(
 
     The keys are the phrases' texts. A pronoun names no entity, and is left out.
     """
-    names = [(each, name) for each in phrases if (name := name_of(each.text))]
+    names = [(each, name) for each in phrases if (name := parse_entity_name(each.text))]
     owner: dict[str, Any] = {
         "corpus_id": sentence.corpus_id,
         "document_id": sentence.document_id,

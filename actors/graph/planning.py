@@ -18,11 +18,11 @@ from domain.errors import ErrorCode, Refusal, Unavailable
 from domain.graph.findings import Generator
 from domain.graph.phases import Phase
 from domain.graph.states import AnalysisStatus
-from domain.llm.prompts import CHARACTERS_IN_TOKEN
+from domain.llm.prompts import CHARACTERS_PER_TOKEN
 from engines.llm import listed_price
 from engines.parsing import INSTALL_ADVICE
 from storage.models import Analysis, Corpus, Document, Placement, Sentence
-from storage.queries.batches import ROWS_AT_ONCE
+from storage.queries.batches import BATCH_SIZE
 from storage.queries.generations import of_document
 
 _SET_MODEL_ADVICE = "set LEADLINE_GRAPH_MODEL to a LiteLLM model"
@@ -94,7 +94,7 @@ async def plan(services: Services, document: Document, request: GraphRequest) ->
 
 async def _batch_after(sentences: QuerySet[Sentence], position: int) -> list[tuple[Any, ...]]:
     """Return the positions and texts of the next batch of sentences, few enough to hash on the event loop."""
-    return await sentences.filter(position__gt=position).limit(ROWS_AT_ONCE).values_list("position", "text")
+    return await sentences.filter(position__gt=position).limit(BATCH_SIZE).values_list("position", "text")
 
 
 async def _choose_generator(
@@ -156,7 +156,7 @@ async def _estimate_llm_usage(
         for at, phase in enumerate(services.phases)
     )
     tokens = [
-        round(rules.variations_per_phase * each / CHARACTERS_IN_TOKEN)
+        round(rules.variations_per_phase * each / CHARACTERS_PER_TOKEN)
         for each in (sent, 2 * characters * len(services.phases))
     ]
     phases = len(lengths) * len(services.phases)

@@ -10,8 +10,8 @@ from actors.runtime.steps import StepRun
 from domain.audit.events import Relation
 from domain.errors import BadInput, Paused, Unavailable
 from domain.graph import gssr
-from domain.graph.phases import Checked, material
-from domain.graph.scorer import SCORER, as_answer
+from domain.graph.phases import CheckedReply, phase_prompt_input
+from domain.graph.scorer import SCORER_PROMPT, findings_for_scorer
 from domain.graph.states import AnalysisStatus, GraphStatus, VariationStatus
 from engines.llm import LanguageModel
 from engines.parsing import Replies
@@ -56,11 +56,13 @@ async def generate(step: StepRun) -> None:
     if variation.state is VariationStatus.PENDING:
         async with step.checkpoint() as change:
             await change.move(variation, VariationStatus.GENERATING)
-    data = material(progress.sentence.text, progress.earlier) | await _refinement_feedback(variation)
+    data = phase_prompt_input(progress.sentence.text, progress.earlier) | await _refinement_feedback(
+        variation
+    )
     request = await gateway.call(
         step, model, phase.prompt, data, about=progress.phase, temperature=gssr.temperature(variation)
     )
-    checked: Checked | str
+    checked: CheckedReply | str
     try:
         reply = phase.prompt.parse(request.reply or "")
         checked = phase.check(reply, progress.sentence.text, progress.earlier)
@@ -80,11 +82,11 @@ async def score(step: StepRun) -> None:
     data = {
         "task": progress.definition.prompt.instructions,
         "sentence": sentence,
-        "answer": as_answer(variation.findings or (), sentence),
+        "answer": findings_for_scorer(variation.findings or (), sentence),
     }
     options = {"about": progress.phase, "temperature": gssr.SCORER_TEMPERATURES[step.row.part]}
     model = await _allowed_llm(step.services, progress.run)
-    reply, _ = await gateway.ask(step, model, SCORER, data, **options)
+    reply, _ = await gateway.ask(step, model, SCORER_PROMPT, data, **options)
     async with step.commit() as change:
         await _record_score(change, step.row, reply.score)
 
@@ -196,11 +198,11 @@ async def _parse(services: Services, run: GraphRun, texts: list[str]) -> list[Re
     return await services.cpu.run(services.parser.parse, texts)
 
 
-def _check_parsed(progress: SentenceProgress, replies: Replies) -> Checked:
+def _check_parsed(progress: SentenceProgress, replies: Replies) -> CheckedReply:
     """Check the parser's output for the current phase. A phase that the parser lacks has no findings."""
     phase = progress.definition
     if phase.name not in replies:
-        return Checked((), 1.0, ())
+        return CheckedReply((), 1.0, ())
     return phase.check(phase.parsed(replies[phase.name]), progress.sentence.text, progress.earlier)
 
 

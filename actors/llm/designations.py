@@ -42,7 +42,7 @@ async def check(services: Services, model: Model, document_id: UUID) -> Withheld
         return UNSCREENED  # It has been purged meanwhile.
     for copy in await designated.with_same_text(document):
         await screen(services, copy)
-    return await designated.withheld(await Corpus.get(id=document.corpus_id), document_id)
+    return await designated.why_withheld(await Corpus.get(id=document.corpus_id), document_id)
 
 
 async def withheld_figures(services: Services, model: Model, document: Document) -> set[UUID]:
@@ -100,7 +100,7 @@ async def _find_in_file(services: Services, document: Document) -> str | None:
     """Search the original file for a legend, since extraction may drop or garble a watermark."""
     if document.content_type not in (ContentType.PDF, ContentType.DOCX, ContentType.HTML):
         return None
-    async with files.readable(services, document) as path:
+    async with files.readable_path(services, document) as path:
         if document.content_type is not ContentType.PDF:
             return await services.cpu.run(legends.find_in_furniture, path, document.content_type)
         pages = range(document.page_count or 0)

@@ -18,7 +18,7 @@ from actors.runtime.steps import StepRun
 from domain.audit.events import Relation, digest
 from domain.errors import BadInput, Paused, RetryableInput
 from domain.llm.prompts import Completion, Prompt, Reply, RequestStatus
-from domain.work import TRIES
+from domain.work import MAX_TRIES
 from engines.figures.converting import blank_png
 from engines.llm import LanguageModel, listed_price
 from engines.providers import Misconfigured, Outage, ProviderError, Rejected
@@ -142,7 +142,9 @@ async def _authorise_and_log(
     is_listed = await asyncio.to_thread(listed_price, model.name) is not None
     async with run.checkpoint() as change:
         # Under the corpus's lock, so that no call starts after a manager has withdrawn permission.
-        if not model.is_local and (withheld := await designated.withheld(change.corpus, about.document_id)):
+        if not model.is_local and (
+            withheld := await designated.why_withheld(change.corpus, about.document_id)
+        ):
             raise Paused(withheld.waiting_for)
         _check_budget(change.corpus, model, is_listed=is_listed)
         request = await ModelRequest.create(
@@ -167,10 +169,10 @@ async def _exception_for(run: StepRun, model: LanguageModel, error: ProviderErro
 
     The first pause also records an outage, so that other steps wait without calling the LLM.
     """
-    if isinstance(error, Outage) and run.row.failures + 1 < TRIES:
+    if isinstance(error, Outage) and run.row.failures + 1 < MAX_TRIES:
         return RetryableInput(f"got no answer: {problem}", "It is tried again.", error.seconds)
     failed = ModelRequest.filter(work_id=run.row.id, status=RequestStatus.FAILED).order_by("serial")
-    earlier_round = (await failed)[:-TRIES] if isinstance(error, Outage) else []
+    earlier_round = (await failed)[:-MAX_TRIES] if isinstance(error, Outage) else []
     answered = ModelRequest.filter(model=model.name, status=RequestStatus.ANSWERED)
     # If the model has served others since this work last paused, the fault is the request's own.
     is_request_at_fault = (

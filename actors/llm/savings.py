@@ -7,7 +7,7 @@ from tortoise.expressions import Subquery
 
 from domain.figures.states import ImageState
 from storage.models import Description, Image, ModelRequest
-from storage.queries.counting import counts
+from storage.queries.counting import count_by
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +23,7 @@ class Savings:
 async def savings(corpus_id: UUID) -> Savings:
     """Return a corpus's savings. Each linked image saves the cost of its diagram's latest LLM description."""
     linked = Image.filter(corpus_id=corpus_id, state=ImageState.DUPLICATE_LINKED)
-    reuses = dict(await counts(linked, "diagram_id"))
+    reuses = dict(await count_by(linked, "diagram_id"))
     shared = Description.filter(
         diagram_id__in=Subquery(linked.values("diagram_id")), request_id__isnull=False
     )

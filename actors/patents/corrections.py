@@ -8,7 +8,7 @@ from actors.runtime.commands import authorise
 from actors.runtime.services import Services
 from domain.access.roles import Principal, Role
 from domain.errors import ErrorCode, Refusal
-from domain.patents.record import Field, corrected
+from domain.patents.record import Field, check_correction
 from domain.review.actions import check_reason
 from storage.ledger.change import Change
 from storage.models import Document, Patent, Record
@@ -45,7 +45,7 @@ async def correct(
         corrections = {name: each for name, each in document.corrections.items() if name != field}
         if values is not None:
             corrections[field] = {
-                "values": corrected(field, values),
+                "values": check_correction(field, values),
                 "by": change.cause.actor,
                 "at": change.now.isoformat(),
             }

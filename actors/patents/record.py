@@ -6,7 +6,7 @@ from typing import Any
 from actors.runtime.kinds import RecordKind
 from domain.audit.events import Relation
 from domain.documents.citations import CiteMap
-from domain.patents.reading import PatentReading, read_patent
+from domain.patents.reading import ParsedPatent, read_patent
 from domain.text.spans import Span
 from storage.database import insert
 from storage.ledger.change import Change
@@ -22,7 +22,7 @@ def span_columns(text: str, cite_map: CiteMap, span: Span) -> dict[str, Any]:
     }
 
 
-async def store(change: Change, document: Document, stored: Text, read: PatentReading) -> None:
+async def store(change: Change, document: Document, stored: Text, read: ParsedPatent) -> None:
     """Store what was read from a patent's text: its record, numbered parts, claims and limitations.
 
     A claim whose text is unchanged keeps the limitations that a person split or merged in an earlier

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import Any, Self
 from uuid import UUID
 
-from domain.documents.citations import touched
+from domain.documents.citations import overlapping_spans
 from domain.documents.kinds import SectionKind
 from domain.figures.states import ImageState
-from domain.patents.numerals import Numeral, in_order, numerals_in
-from domain.patents.parts import Part, whole_of
+from domain.patents.numerals import Numeral, find_numerals, numeral_sort_key
+from domain.patents.parts import NamedPart, parent_numeral
 from domain.patents.sections import SPECIFICATION
-from domain.patents.support import Concordance, Showing, figures_showing, named_parts
+from domain.patents.support import FigureWithParts, PassageIndex, figures_showing, named_parts
 from domain.text.spans import Span
 from storage.models import Document, Image, PartList, Patent, Record, Sentence, Text
 
@@ -23,7 +23,7 @@ _UNCITABLE_STATES = (ImageState.IGNORED, ImageState.FAILED, ImageState.REPROCESS
 class Drawings:
     """A document's figures, the reference numerals in them, and the parts that its text numbers."""
 
-    parts: Mapping[str, Part]
+    parts: Mapping[str, NamedPart]
     images: Sequence[Image]
     numerals: Sequence[Sequence[Numeral]]
     """The reference numerals in each image, in the order of `images`."""
@@ -37,9 +37,9 @@ class Drawings:
             "position"
         )
         names = {key: part.name for key, part in parts.items()}
-        return cls(parts, images, [numerals_in(each.read or (), names) for each in images])
+        return cls(parts, images, [find_numerals(each.read or (), names) for each in images])
 
-    def showing(self, limitation: str, passages: Sequence[Span]) -> list[Showing]:
+    def showing(self, limitation: str, passages: Sequence[Span]) -> list[FigureWithParts]:
         """Return the figures that show the parts which a limitation names, best first.
 
         `passages` are those that support the limitation. They help to tell which parts it means.
@@ -49,16 +49,18 @@ class Drawings:
     def undescribed(self) -> list[str]:
         """Return the numerals that appear in a figure but that the text never names."""
         found = {each.key: each.numeral for own in self.numerals for each in own if each.name is None}
-        return [found[key] for key in sorted(found, key=in_order)]
+        return [found[key] for key in sorted(found, key=numeral_sort_key)]
 
     def undrawn(self) -> list[str]:
         """Return the numerals that the text names but no figure shows, or none if there are no figures.
 
         A single digit that is mentioned only once is left out, since it may not be a reference numeral.
         """
-        drawn = {key for own in self.numerals for each in own for key in (each.key, whole_of(each.key))}
+        drawn = {key for own in self.numerals for each in own for key in (each.key, parent_numeral(each.key))}
         certain = (key for key, part in self.parts.items() if len(key) > 1 or len(part.mentions) > 1)
-        return sorted((key for key in certain if key not in drawn), key=in_order) if self.images else []
+        return (
+            sorted((key for key in certain if key not in drawn), key=numeral_sort_key) if self.images else []
+        )
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ class Specification:
     """A document's text, candidate passages and drawings, ready to be searched for a limitation."""
 
     text: Text
-    concordance: Concordance
+    concordance: PassageIndex
     drawings: Drawings
 
     @classmethod
@@ -86,7 +88,7 @@ class Specification:
         background = []
         if isinstance(patent, Patent):
             kept = [each for each in patent.sections if each.kind in (*SPECIFICATION, SectionKind.ABSTRACT)]
-            spans = [span for span in spans if touched(kept, *span)]
+            spans = [span for span in spans if overlapping_spans(kept, *span)]
             background = [Span(each.start, each.end) for each in kept if each.kind is SectionKind.BACKGROUND]
-        concordance = await asyncio.to_thread(Concordance, text.text, spans, background)
+        concordance = await asyncio.to_thread(PassageIndex, text.text, spans, background)
         return cls(text, concordance, await Drawings.of(document_id, generation))

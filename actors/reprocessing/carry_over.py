@@ -2,7 +2,7 @@
 
 from tortoise.expressions import Subquery
 
-from actors.figures import diagrams, recognition
+from actors.figures import diagrams, duplicate_check
 from actors.figures.images import CLASS_COLUMNS
 from actors.runtime.steps import StepRun
 from domain.audit.events import Relation
@@ -22,7 +22,7 @@ async def inherit_or_check(run: StepRun) -> None:
     image = await Image.get(id=run.row.entity_id).select_related("document")
     is_carried_over = image.inherits and image.document.state is DocumentState.REPROCESSING
     if not (is_carried_over and await _inherit_diagram(run, image)):
-        await recognition.check(run, image)
+        await duplicate_check.check(run, image)
 
 
 async def inherit_decisions(change: Change, image: Image, predecessor: Image) -> None:
@@ -76,6 +76,6 @@ async def _inherit_diagram(run: StepRun, image: Image) -> bool:
         async with run.commit() as change:
             if (inherited := await _predecessor_and_diagram(image)) is None:
                 raise Stale("the predecessor has left its diagram")
-            await recognition.mark_checked(change, image, 0)
+            await duplicate_check.mark_checked(change, image, 0)
             await _join_diagram(change, image, *inherited)
     return run.committed

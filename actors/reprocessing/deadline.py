@@ -7,7 +7,7 @@ import structlog
 from actors.reprocessing.rollback import Subject
 from actors.runtime.steps import StepRun
 from domain.errors import ErrorCode, Refusal
-from domain.reprocessing.limits import LONGEST_EXTENSION_HOURS, time_allowed
+from domain.reprocessing.limits import MAX_EXTENSION_HOURS, time_allowed
 from domain.reprocessing.states import ReprocessingStatus
 from domain.work import Step
 from storage.ledger import reprocessings
@@ -22,8 +22,8 @@ async def extend(change: Change, subject: Subject, reason: str, hours: float | N
 
     The extension counts from the deadline, or from the present if the deadline has passed.
     """
-    if hours is not None and not 0 < hours <= LONGEST_EXTENSION_HOURS:
-        raise Refusal(ErrorCode.INVALID, f"`hours` must be above 0, and at most {LONGEST_EXTENSION_HOURS}.")
+    if hours is not None and not 0 < hours <= MAX_EXTENSION_HOURS:
+        raise Refusal(ErrorCode.INVALID, f"`hours` must be above 0, and at most {MAX_EXTENSION_HOURS}.")
     (reprocessing,) = await reprocessings.under_way(subject_id=subject.id)
     more = timedelta(hours=hours) if hours else time_allowed(reprocessing.subject_kind)
     await change.update(reprocessing, deadline=max(reprocessing.deadline, change.now) + more)

@@ -92,7 +92,7 @@ async def _switch_generation(change: Change, document: Document, reprocessing: R
     await reprocessings.end(
         change, reprocessing, ReprocessingStatus.COMPLETED, f"Revision {document.generation} is in use."
     )
-    await same_text.regroup(change, {earlier_hash, document.content_hash})
+    await same_text.update_duplicates(change, {earlier_hash, document.content_hash})
     await change.cascade(document.id)
 
 

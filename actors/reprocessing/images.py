@@ -6,7 +6,15 @@ The earlier results stay unchanged until the last step commits.
 from typing import Any
 from uuid import UUID
 
-from actors.figures import descriptions, diagrams, images, interpretation, recognition, tasks, verification
+from actors.figures import (
+    descriptions,
+    diagrams,
+    duplicate_check,
+    images,
+    interpretation,
+    tasks,
+    verification,
+)
 from actors.figures.images import CLASS_COLUMNS
 from actors.figures.verification import Match
 from actors.reprocessing import revisions, rollback
@@ -16,7 +24,7 @@ from actors.runtime.tasks import close_tasks
 from domain.audit.events import EntityKind, Relation
 from domain.errors import BadInput
 from domain.figures.classification import Rule
-from domain.figures.descriptions import Draft
+from domain.figures.descriptions import DescriptionDraft
 from domain.figures.images import DiagramType
 from domain.figures.states import DescriptionState, ImageState
 from domain.reprocessing.states import ReprocessingStatus
@@ -70,8 +78,8 @@ async def _find_best_match(services: Services, image: Image) -> Match | None:
     if _was_linked_by_a_person(services, image):
         return None
     corpus, excluded = await Corpus.get(id=image.corpus_id), await verification.excluded_diagrams(image)
-    matches = await recognition.find_matches(services, corpus, image, excluded, {})
-    best = recognition.best_match(matches, services.thresholds)
+    matches = await duplicate_check.find_matches(services, corpus, image, excluded, {})
+    best = duplicate_check.best_match(matches, services.thresholds)
     return None if best and image.cover and best.found.similarity < services.thresholds.link_at else best
 
 
@@ -88,7 +96,7 @@ async def _apply_match(change: Change, services: Services, image: Image, match: 
     former_id = image.diagram_id
     await change.update(image, diagram_id=None)
     comparison = await match.save(change, image)
-    await recognition.link_or_ask(change, services.thresholds, image, match, comparison, diagram)
+    await duplicate_check.link_or_ask(change, services.thresholds, image, match, comparison, diagram)
     if former_id:
         await diagrams.update_after_duplicate_left(change, await Diagram.get(id=former_id))
 
@@ -132,7 +140,11 @@ async def redescribe(run: StepRun) -> None:
 
 
 async def _commit_image(
-    run: StepRun, reprocessing: Reprocessing, image: Image, draft: Draft, request: ModelRequest | None
+    run: StepRun,
+    reprocessing: Reprocessing,
+    image: Image,
+    draft: DescriptionDraft,
+    request: ModelRequest | None,
 ) -> None:
     """Commit a reprocessed image's results, after one more duplicate check.
 
@@ -152,7 +164,7 @@ async def _commit_image(
 
 
 async def _finish_as_canonical(
-    change: Change, services: Services, image: Image, draft: Draft, request: ModelRequest | None
+    change: Change, services: Services, image: Image, draft: DescriptionDraft, request: ModelRequest | None
 ) -> None:
     """Make a reprocessed image the canonical image of its own diagram, and save its draft description."""
     former = await Diagram.get(id=image.diagram_id) if image.diagram_id else None
@@ -182,7 +194,7 @@ async def _finish_description(
     services: Services,
     reprocessing: Reprocessing,
     source: Image,
-    draft: Draft,
+    draft: DescriptionDraft,
     request: ModelRequest | None,
 ) -> None:
     """Complete a description's reprocessing: adopt the new version, or send it for review if in doubt."""

@@ -47,7 +47,7 @@ async def record_image_revision(
     change.link(reprocessing, Relation.REPROCESSED, revision)
 
 
-async def differences(services: Services, earlier: UUID | None, later: UUID | None) -> list[Alteration]:
+async def diff_revisions(services: Services, earlier: UUID | None, later: UUID | None) -> list[Alteration]:
     """Return the differences between two revisions, two images or two descriptions, given their ids."""
     one, other = await _find_comparable(earlier), await _find_comparable(later)
     (kind, before), (other_kind, after) = await _results_of(one), await _results_of(other)

@@ -8,7 +8,7 @@ from actors.documents import records, same_text, states
 from actors.figures import diagrams
 from actors.runtime.tasks import close_tasks
 from domain.audit.events import EntityKind
-from domain.documents.jobs import LONGEST_ERROR
+from domain.documents.jobs import MAX_ERROR_LENGTH
 from domain.documents.states import DocumentState
 from domain.errors import BadInput
 from domain.figures.states import ImageState
@@ -42,7 +42,7 @@ async def give_up_on_document(change: Change, row: Work, fault: BadInput) -> Non
 
 async def roll_back(change: Change, reprocessing: Reprocessing, message: str) -> None:
     """Move the subject to FAILED with this message, restore its earlier results, and end the reprocessing."""
-    message = message[:LONGEST_ERROR]
+    message = message[:MAX_ERROR_LENGTH]
     if reprocessing.subject_kind is EntityKind.DOCUMENT:
         await _roll_back_document(change, reprocessing, message)
     elif reprocessing.subject_kind is EntityKind.IMAGE:
@@ -71,7 +71,7 @@ async def _roll_back_document(change: Change, reprocessing: Reprocessing, messag
         document, DocumentState.FAILED, message, {"generation": saved["generation"]}, **saved | failure
     )
     await records.set_names_from_record(change, document)
-    await same_text.regroup(change, {discarded_hash, document.content_hash})
+    await same_text.update_duplicates(change, {discarded_hash, document.content_hash})
     await change.cascade(document.id)
     await reprocessings.end_as_rolled_back(change, reprocessing, message)
 
@@ -84,6 +84,6 @@ async def archive_generation(change: Change, document: Document, generation: int
     images = Image.filter(document_id=document.id, generation=generation)
     await change.cancel_work(Work.filter(entity_id__in=Subquery(images.values("id"))))
     await close_tasks(change, Task.filter(document_id=document.id, generation=generation), reason)
-    await diagrams.archive(change, await images, reason)
+    await diagrams.archive_images(change, await images, reason)
     await Revision.filter(subject_id=document.id, number=generation).update(archived_at=change.now)
     change.note(document, "ARCHIVED", reason, generation=generation)

@@ -32,13 +32,13 @@ async def reprocess_document(
             ErrorCode.CONFLICT,
             "One of its figures is being reprocessed. Wait for that to finish, or abort it.",
         )
-    saved = {name: getattr(document, name) for name in (*Document.unread_values, "generation")}
+    saved = {name: getattr(document, name) for name in (*Document.initial_generation_values, "generation")}
     saved["earlier_state"] = document.state
     await _create_reprocessing(change, document, document.id, reason, saved=saved, keeps_pages=keeps_pages)
     for graph_run in await runs.under_way(document_id=document.id):
         await runs.cancel(change, graph_run, "Its document is being reprocessed.")
     # Typing in a page keeps a manager's override: it only adds text, and a mere reviewer may have done it.
-    reset: dict[str, Any] = dict(Document.unread_values) | (
+    reset: dict[str, Any] = dict(Document.initial_generation_values) | (
         {"override": document.override} if keeps_pages else {}
     )
     generation = document.generations + 1

@@ -70,7 +70,7 @@ _EFFECTS: dict[type[Stateful], dict[Action, Effect]] = {
     },
     Job: {Action.CANCEL: cancel.record_job_cancelled},
     GraphRun: {Action.PAUSE: runs.pause, Action.RESUME: runs.resume, Action.CANCEL: runs.cancel},
-    Chart: {Action.RETRY: proposals.start},
+    Chart: {Action.RETRY: proposals.queue_proposals},
     Task: {},  # Its actions are commands of their own, in `decisions` and `assignment`.
 }
 

@@ -12,19 +12,19 @@ from domain.access.roles import NOBODY, Principal, Role
 from domain.audit.events import Relation, Trigger, digest
 from domain.documents.states import DocumentState
 from domain.errors import ErrorCode, Refusal
-from domain.figures.classification import Rule, Verdict
-from domain.figures.descriptions import Draft, corrected_lines, extracted
+from domain.figures.classification import Classification, Rule
+from domain.figures.descriptions import DescriptionDraft, corrected_lines, draft_from_document
 from domain.figures.images import DiagramType
 from domain.figures.states import DescriptionState, ImageState
 from domain.review.actions import Action
 from domain.review.states import TaskStatus
-from domain.review.tasks import ABOUT_CLASS, Decision, TaskType
+from domain.review.tasks import CLASSIFICATION_TASK_TYPES, Decision, TaskType
 from domain.text.normalisation import normalise
 from domain.work import Step
 from storage.ledger.change import Change
 from storage.models import Comparison, Description, Diagram, Document, Image, Task
 
-MOST_AT_ONCE = 500
+MAX_TASKS_PER_REQUEST = 500
 """The most tasks that one request may decide."""
 
 
@@ -70,8 +70,8 @@ async def resolve_many(
 
     Each has its own transaction, so one conflict does not undo the other decisions.
     """
-    if not 1 <= len(ids) <= MOST_AT_ONCE:
-        raise Refusal(ErrorCode.INVALID, f"Give 1 to {MOST_AT_ONCE} tasks.")
+    if not 1 <= len(ids) <= MAX_TASKS_PER_REQUEST:
+        raise Refusal(ErrorCode.INVALID, f"Give 1 to {MAX_TASKS_PER_REQUEST} tasks.")
     results: list[Task | Refusal] = []
     for id_ in ids:
         try:
@@ -128,7 +128,7 @@ async def _apply_image_decision(change: Change, services: Services, task: Task) 
     if reason := await _apply_class_decision(change, task, image):
         for each in (*await _decorative_copies(image), image):
             await images.ignore(change, each, reason, by=task.ended_by)
-    elif task.type in ABOUT_CLASS:
+    elif task.type in CLASSIFICATION_TASK_TYPES:
         description = await Description.get(id=task.description_id)
         await interpretation.continue_after_classification(
             change, image, description, task.rationale, services.review_critical
@@ -156,7 +156,7 @@ async def _apply_class_decision(change: Change, task: Task, image: Image) -> str
         chosen = DiagramType(task.correction.upper()) if task.correction else image.diagram_type
     reason = task.rationale or f"{task.ended_by} classified it as {chosen}."
     if chosen:
-        await images.save_classification(change, image, Verdict(chosen, Rule.PERSON, reason))
+        await images.save_classification(change, image, Classification(chosen, Rule.PERSON, reason))
     return reason if chosen is DiagramType.DECORATIVE or task.decision is Decision.IGNORE else None
 
 
@@ -206,9 +206,9 @@ async def _apply_description_decision(change: Change, task: Task, image: Image) 
         await diagrams.mark_ready(change, image, task.rationale)
 
 
-async def _apply_corrected_text(change: Change, task: Task, image: Image) -> Draft:
+async def _apply_corrected_text(change: Change, task: Task, image: Image) -> DescriptionDraft:
     """Save a person's correction of the text in an image, and return a draft description made from it."""
     lines = corrected_lines(image.read or (), task.correction or "")
     await change.update(image, lines=Image.encode_lines(lines), lines_corrected_by=task.ended_by)
     change.note(image, "CORRECTED", task.rationale, lines=len(lines))
-    return extracted(lines, image.discussion)
+    return draft_from_document(lines, image.discussion)

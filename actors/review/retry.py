@@ -2,7 +2,7 @@
 
 from actors.documents import states, unread_pages
 from actors.figures import descriptions, diagrams
-from domain.documents.states import READING, DocumentState
+from domain.documents.states import READING_STATES, DocumentState
 from domain.figures.states import DescriptionState, ImageState
 from domain.work import Step
 from storage.ledger.change import Change
@@ -20,7 +20,7 @@ async def retry_document(change: Change, document: Document, reason: str) -> Non
         await states.start_reading(change, document)
     else:
         await unread_pages.open_unread_page_tasks(change, document)
-        await change.enqueue(Step.EXTRACT_IMAGES if state in READING else Step.EVALUATE, document)
+        await change.enqueue(Step.EXTRACT_IMAGES if state in READING_STATES else Step.EVALUATE, document)
     for image in await of_document(Image, document).filter(state=ImageState.FAILED, blob__isnull=False):
         await retry_image(change, await Image.get(id=image.id), reason)
 

@@ -15,7 +15,7 @@ from domain.errors import Unavailable
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-LONGEST_IN_THREAD = 200_000
+MAX_CHARACTERS_IN_THREAD = 200_000
 """The longest input, in characters, that is processed in a thread and not in a subprocess.
 
 Work on this much takes a few milliseconds, which is less than a subprocess takes to start.
@@ -27,7 +27,7 @@ _Semaphores = WeakValueDictionary[UUID, asyncio.Semaphore]
 _subprocess_semaphores, _report_semaphores, _picture_semaphores = _Semaphores(), _Semaphores(), _Semaphores()
 
 
-def picture_turn(corpus_id: UUID) -> AbstractAsyncContextManager[None]:
+def limit_picture_work(corpus_id: UUID) -> AbstractAsyncContextManager[None]:
     """Return a context manager that limits how many pictures a corpus renders or compares at once.
 
     The limit keeps one corpus from filling the subprocess pool's queue.
@@ -35,7 +35,7 @@ def picture_turn(corpus_id: UUID) -> AbstractAsyncContextManager[None]:
     return _acquire(corpus_id, _picture_semaphores, _MAX_CONCURRENT_PICTURES)
 
 
-def report_turn(corpus_id: UUID) -> AbstractAsyncContextManager[None]:
+def report_lock(corpus_id: UUID) -> AbstractAsyncContextManager[None]:
     """Return a lock that lets a corpus build only one report at a time.
 
     Each report holds a database connection and a lot of memory.
@@ -64,10 +64,10 @@ async def compute(
     A thread shares the interpreter with every request and cannot be stopped, so long work goes to a
     subprocess, which is killed if the request is cancelled. A corpus gets one such subprocess at a time.
     """
-    if characters <= LONGEST_IN_THREAD:
+    if characters <= MAX_CHARACTERS_IN_THREAD:
         return await asyncio.to_thread(function, *args, **kwargs)
     async with _acquire(corpus_id, _subprocess_semaphores):
         try:
-            return await services.prompt_cpu.run(function, *args, **kwargs)
+            return await services.interactive_cpu.run(function, *args, **kwargs)
         except Crashed as crash:
             raise Unavailable(f"The answer could not be computed: {crash}.") from crash

@@ -10,7 +10,7 @@ from storage.models import Secret
 _TIMEOUT_SECONDS = 12
 
 
-async def troubles(services: Services) -> dict[str, str | None]:
+async def check_dependencies(services: Services) -> dict[str, str | None]:
     """Check every dependency, and return its error message by name, or None for one that is up."""
 
     async def broker() -> None:

@@ -14,7 +14,7 @@ from actors.runtime.services import Services
 from domain.work import Queue, Step
 from storage.models import WorkerRecord
 
-BUCKETS = (0.01, 0.05, 0.25, 1, 5, 20, 60, 300)
+DURATION_BUCKETS = (0.01, 0.05, 0.25, 1, 5, 20, 60, 300)
 """The upper bounds, in seconds, of the step duration histogram's buckets. One more bucket is unbounded."""
 _EXPIRED_RECORD_RETENTION = timedelta(hours=1)
 
@@ -36,9 +36,9 @@ class Heartbeat:
 
     def record_duration(self, step: Step, seconds: float) -> None:
         """Add one run of a step to that step's duration histogram."""
-        timing = self._timings.setdefault(step, {"seconds": 0, "counts": [0] * (len(BUCKETS) + 1)})
+        timing = self._timings.setdefault(step, {"seconds": 0, "counts": [0] * (len(DURATION_BUCKETS) + 1)})
         timing["seconds"] += seconds
-        timing["counts"][bisect_left(BUCKETS, seconds)] += 1
+        timing["counts"][bisect_left(DURATION_BUCKETS, seconds)] += 1
 
     async def beat_forever(self) -> None:
         """Renew the worker's record three times in each lease period, until cancelled."""
@@ -59,6 +59,6 @@ class Heartbeat:
             await WorkerRecord.filter(expires_at__lt=now - _EXPIRED_RECORD_RETENTION).delete()
 
 
-async def alive(now: datetime) -> list[WorkerRecord]:
+async def live_workers(now: datetime) -> list[WorkerRecord]:
     """Return the records of the workers whose heartbeat has not expired, oldest first."""
     return await WorkerRecord.filter(expires_at__gt=now).order_by("started_at")

@@ -12,7 +12,7 @@ from uuid import UUID
 
 from actors.runtime.services import Services
 from domain.audit.events import Cause
-from storage.blobs import pieces_in
+from storage.blobs import stream_file
 from storage.ledger.change import Change
 from storage.models import Purge
 from storage.queries import blobs
@@ -38,7 +38,7 @@ class PendingFiles:
     async def __aexit__(self, *_: object) -> None:
         """Close the files, and discard any that went unrecorded, as when a request is refused."""
         await self._open.aclose()
-        await discard(self._services, self._corpus_id, self._files)
+        await discard_unreferenced(self._services, self._corpus_id, self._files)
 
     async def put(self, content: AsyncIterable[bytes]) -> str:
         """Store a file, keep it open, and return its SHA-256."""
@@ -57,7 +57,7 @@ class PendingFiles:
                     return
             for sha256 in gone:
                 self._files[sha256].seek(0)
-                await self._services.blobs.put(self._corpus_id, pieces_in(self._files[sha256]))
+                await self._services.blobs.put(self._corpus_id, stream_file(self._files[sha256]))
 
 
 async def find_missing(services: Services, corpus_id: UUID, hashes: Collection[str]) -> list[str]:
@@ -67,15 +67,15 @@ async def find_missing(services: Services, corpus_id: UUID, hashes: Collection[s
     return [sha256 for sha256 in hashes if not await services.blobs.has(corpus_id, sha256)]
 
 
-async def discard(services: Services, corpus_id: UUID, hashes: Collection[str]) -> None:
+async def discard_unreferenced(services: Services, corpus_id: UUID, hashes: Collection[str]) -> None:
     """Delete the given files that no row refers to, if the corpus has ever had a purge.
 
     Such files may hold the text of a purged document.
     """
     if not (hashes and await Purge.exists(corpus_id=corpus_id)):
         return
-    candidates = sorted(await blobs.unnamed(corpus_id, hashes))
+    candidates = sorted(await blobs.unreferenced(corpus_id, hashes))
     for start in range(0, len(candidates), _DELETE_BATCH_SIZE):
         async with services.ledger.lock(corpus_id):
-            unnamed = await blobs.unnamed(corpus_id, candidates[start : start + _DELETE_BATCH_SIZE])
+            unnamed = await blobs.unreferenced(corpus_id, candidates[start : start + _DELETE_BATCH_SIZE])
             await services.blobs.delete(corpus_id, unnamed)

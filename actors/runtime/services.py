@@ -19,7 +19,7 @@ from actors.runtime.tracing import Tracer, current_span
 from domain.access.roles import Principal
 from domain.audit.events import Cause, Trigger
 from domain.documents.content import OcrName
-from domain.documents.jobs import LARGEST_FILE
+from domain.documents.jobs import MAX_FILE_BYTES
 from domain.documents.kinds import DocumentKind
 from domain.figures.matching import Thresholds
 from domain.graph.phases import PHASES, Phase
@@ -28,7 +28,7 @@ from engines.llm import LanguageModel
 from engines.parsing import Parser
 from storage.blobs import BlobStore
 from storage.index import SearchIndex
-from storage.ledger.change import SYSTEM, Ledger
+from storage.ledger.change import SYSTEM_ACTOR, Ledger
 from storage.queue.broker import Broker, InProcess
 
 if TYPE_CHECKING:
@@ -71,10 +71,10 @@ class Services:
     index: SearchIndex
     cpu: CpuPool
     """The subprocess pool for background work, such as OCR."""
-    prompt_cpu: CpuPool
+    interactive_cpu: CpuPool
     """The subprocess pool for interactive work, such as rendering a page, which must not wait for OCR."""
     fetcher: Fetcher
-    model: Embedders
+    embedders: Embedders
     data_dir: Path
     """The data folder. Temporary folders go here, so that a purge finds those of killed processes."""
     database: str | Path = field(repr=False)
@@ -97,7 +97,7 @@ class Services:
     review_critical: bool = False
     """Whether the description of every critical figure goes to a person for review."""
     ocr: OcrName = OcrName.RAPIDOCR
-    largest_file: int = LARGEST_FILE
+    largest_file: int = MAX_FILE_BYTES
     """The size limit of an uploaded or fetched file, in bytes."""
 
 
@@ -116,4 +116,4 @@ def caused_by(principal: Principal, trigger: Trigger) -> Cause:
 
 def automatic_cause() -> Cause:
     """Return the `Cause` to record for a change that Leadline makes by itself."""
-    return caused_by(Principal(SYSTEM), Trigger.AUTOMATIC)
+    return caused_by(Principal(SYSTEM_ACTOR), Trigger.AUTOMATIC)

@@ -13,15 +13,15 @@ import structlog
 from actors.runtime import pending_files
 from actors.runtime.outages import is_outside_fault
 from actors.runtime.pool.processes import Crashed
-from actors.runtime.pool.scheduler import working_for
+from actors.runtime.pool.scheduler import current_corpus_id
 from actors.runtime.services import Services
 from actors.runtime.tracing import current_span
 from domain.audit.events import Cause, Trigger
 from domain.errors import BadInput, Paused, RetryableInput
 from domain.text.normalisation import storable
-from domain.work import TRIES, back_off
+from domain.work import MAX_TRIES, retry_delay
 from storage.database import retry_during_outage, wall
-from storage.ledger.change import SYSTEM, Change, Stale
+from storage.ledger.change import SYSTEM_ACTOR, Change, Stale
 from storage.models import Work
 from storage.queue import work
 
@@ -44,7 +44,7 @@ class StepRun:
     @property
     def cause(self) -> Cause:
         """The trigger, actor and trace that this step's events record."""
-        return Cause(Trigger.AUTOMATIC, SYSTEM, self.row.trace_id, current_span.get())
+        return Cause(Trigger.AUTOMATIC, SYSTEM_ACTOR, self.row.trace_id, current_span.get())
 
     @property
     def now(self) -> datetime:
@@ -147,7 +147,7 @@ async def run_step(
                     await _run_under_lease(StepRun(services, row, lease), handler, lease)
     except Exception as error:
         services.outages.report(error)
-    services.ledger.feed.notice()
+    services.ledger.feed.notify()
     return row is not None
 
 
@@ -169,7 +169,7 @@ async def _run_under_lease(run: StepRun, handler: Handler, lease: timedelta) -> 
 async def _attempt(run: StepRun, handler: Handler) -> None:
     """Run the step once in a tracing span. Requeue it if its data went stale, and handle any failure."""
     # This needs no reset, since each attempt is an asyncio task with its own context.
-    working_for.set(run.row.corpus_id)
+    current_corpus_id.set(run.row.corpus_id)
     try:
         row = run.row
         ids: dict[str, Any] = {
@@ -186,7 +186,7 @@ async def _attempt(run: StepRun, handler: Handler) -> None:
         log.debug("step done")
     except Stale as error:
         log.debug("step is stale", cause=str(error))
-        await work.put_back(run.row, run.now)
+        await work.requeue(run.row, run.now)
     except Exception as error:
         run.committed = False
         # A lost row means that the work was cancelled or taken over, and its entity may be gone.
@@ -206,29 +206,30 @@ async def _handle_failure(run: StepRun, handler: Handler, error: Exception) -> N
         return
     if is_outside_fault(error):
         run.services.outages.report(error)
-        await work.put_back(
-            row, run.now, back_off(row.outages + 1), outages=row.outages + 1, waiting_for=cause
+        await work.requeue(
+            row, run.now, retry_delay(row.outages + 1), outages=row.outages + 1, waiting_for=cause
         )
         return
     if not isinstance(error, BadInput):
         log.error("step failed", cause=cause, exc_info=None if isinstance(error, Crashed) else error)
     failures = row.failures + 1
     is_permanent = isinstance(error, BadInput) and not isinstance(error, RetryableInput)
-    if handler.give_up and (is_permanent or failures >= TRIES):
+    if handler.give_up and (is_permanent or failures >= MAX_TRIES):
         async with run.commit() as change:
             await handler.give_up(
                 change, row, error if isinstance(error, BadInput) else _out_of_tries_error(row, cause)
             )
     else:
         delay = max(
-            back_off(failures), timedelta(seconds=error.seconds if isinstance(error, RetryableInput) else 0)
+            retry_delay(failures),
+            timedelta(seconds=error.seconds if isinstance(error, RetryableInput) else 0),
         )
-        await work.put_back(row, run.now, delay, failures=failures, waiting_for=f"a retry: {cause}")
+        await work.requeue(row, run.now, delay, failures=failures, waiting_for=f"a retry: {cause}")
 
 
 def _out_of_tries_error(row: Work, cause: str) -> BadInput:
     """Return the error to show for a step that has used up all its tries."""
     return BadInput(
-        f"could not be processed in {TRIES} tries, at the step {row.step} ({cause[:300]})",
+        f"could not be processed in {MAX_TRIES} tries, at the step {row.step} ({cause[:300]})",
         f"Check that it opens in another program; the log has more under the trace id {row.trace_id}.",
     )

@@ -5,8 +5,8 @@ from typing import Any
 from tortoise.queryset import QuerySet
 
 from domain.review.states import TaskStatus
-from domain.review.tasks import Doubt, TaskPriority
-from storage.ledger.change import SYSTEM, Change
+from domain.review.tasks import ReviewQuestion, TaskPriority
+from storage.ledger.change import SYSTEM_ACTOR, Change
 from storage.models import Task
 
 
@@ -19,12 +19,12 @@ async def close_tasks(change: Change, tasks: QuerySet[Task], reason: str) -> Non
             reason,
             automatic=True,
             rationale=reason,
-            ended_by=SYSTEM,
+            ended_by=SYSTEM_ACTOR,
             ended_at=change.now,
         )
 
 
-async def open_task(change: Change, doubt: Doubt, priority: TaskPriority, **subject: Any) -> Task:
+async def open_task(change: Change, doubt: ReviewQuestion, priority: TaskPriority, **subject: Any) -> Task:
     """Create a review task that asks the doubt's question. `subject` identifies what it is about."""
     type_, question = doubt
     values = {"type": type_, "priority": priority, "urgency": priority.rank, "question": question}

@@ -17,9 +17,9 @@ from actors.runtime.outages import is_outside_fault
 from actors.runtime.services import Services
 from actors.runtime.steps import Handler, run_step
 from domain.errors import Unavailable
-from domain.work import SPARE_PLACES, Lane, Queue, Step
+from domain.work import SPARE_SLOTS, Lane, Queue, Step
 from storage.database import wall
-from storage.ledger.feed import POLL_SECONDS, nap
+from storage.ledger.feed import POLL_SECONDS, wait_for_alarm
 from storage.queue import work
 from storage.queue.fairness import FairScheduler
 
@@ -92,7 +92,7 @@ class Worker:
         """Release this worker's rows, and remove it from the list of workers."""
         try:
             with wall.lifted():
-                await work.abandon(self._heartbeat.id, self._services.ledger.clock())
+                await work.requeue_all_of(self._heartbeat.id, self._services.ledger.clock())
                 await self._heartbeat.deregister()
         except Exception as error:
             # During an outage, the worker's leases expire instead.
@@ -107,7 +107,7 @@ class Worker:
 
     def _create_consumer(self) -> dramatiq.Worker:
         """Return a Dramatiq worker for these queues, with one thread for each message that it may hold."""
-        limits = {queue: queue.lane.bound(self._slots[queue.lane]) + SPARE_PLACES for queue in self._queues}
+        limits = {queue: queue.lane.bound(self._slots[queue.lane]) + SPARE_SLOTS for queue in self._queues}
         self._broker.limit(limits)
         names = {self._broker.name_of(queue) for queue in self._queues}
         for name in names:
@@ -145,7 +145,7 @@ class Worker:
         The message is held until the worker stops, so that the broker sends no other in its place.
         """
         with wall.lifted(), suppress(Exception):  # During an outage, the row's lease expires instead.
-            await work.give_back(id_, attempt, self._services.ledger.clock())
+            await work.requeue_unclaimed(id_, attempt, self._services.ledger.clock())
         await self._stopped.wait()
 
     async def _repeat_maintenance(self) -> None:
@@ -163,7 +163,7 @@ class Worker:
                 except Exception as error:
                     self._services.outages.report(error)
                     await asyncio.sleep(1)
-                await nap(alarm, POLL_SECONDS)
+                await wait_for_alarm(alarm, POLL_SECONDS)
 
     async def _hand_over(self) -> None:
         """Lease as many due rows as each lane has room for, and send a message for each."""
@@ -180,7 +180,7 @@ class Worker:
                     del rows[0]
             except Unavailable:
                 for row in rows:
-                    await work.give_back(row.id, row.attempt, now)
+                    await work.requeue_unclaimed(row.id, row.attempt, now)
                 raise
 
 

@@ -29,12 +29,12 @@ async def embed(run: StepRun) -> None:
     document still settles, since it can be searched by keywords without its vectors.
     """
     corpus = await Corpus.get(id=run.row.corpus_id)
-    embedder = run.services.model.of(corpus)
+    embedder = run.services.embedders.of(corpus)
     delay, is_fault = timedelta(seconds=RETRY_SECONDS), False
     try:
         if withheld := await designations.check(run.services, embedder, run.row.entity_id):
             delay, waiting_for = _WITHHELD_RECHECK_DELAY, withheld.waiting_for
-        elif await run.services.model.fetch(embedder, run.services.cpu):
+        elif await run.services.embedders.fetch(embedder, run.services.cpu):
             return await _embed_range(run, corpus, embedder)
         else:
             waiting_for = f"the embedding model {embedder.name}"
@@ -65,7 +65,7 @@ async def embed_missing(
             return
         batch = texts[start : start + _BATCH_SIZE]
         vectors = await services.cpu.run(embedder.embed, batch)
-        if space and (misfit := space.misfit(vectors[0].shape[1])):
+        if space and (misfit := space.dimension_error(vectors[0].shape[1])):
             raise Unavailable(misfit)
         yield [
             Embedding(
@@ -113,7 +113,7 @@ async def _next_unembedded_range(document: Document, space: VectorSpace | None, 
 async def _save_vectors(run: StepRun, document: Document, embeddings: list[Embedding]) -> None:
     """Store a batch of vectors. A corpus's first vectors fix its embedding model and dimensions."""
     async with run.checkpoint() as change:
-        await change.same_generation(document)
+        await change.reload_in_same_generation(document)
         if change.corpus.space is None:
             await change.corpus.adopt(VectorSpace(embeddings[0].model, embeddings[0].dimensions))
         # A concurrent `reindex` may have stored the same vectors.

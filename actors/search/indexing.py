@@ -13,7 +13,7 @@ from actors.runtime.steps import StepRun
 from domain.errors import Unavailable
 from domain.search.matches import VectorSpace
 from domain.work import Step
-from storage.index import Counts, DamagedIndex, Edition, Entry, Source
+from storage.index import Counts, DamagedIndex, Edition, Entry, IndexedDocument
 from storage.ledger.change import Stale
 from storage.models import Corpus, Document, Draft, Embedding, Work
 from storage.queries import generations, searchable
@@ -33,17 +33,19 @@ async def index(run: StepRun) -> None:
         )
     try:
         async with repair_on_damage(run.services, corpus.edition):
-            entries, counts = await match_index(run.services, corpus.edition, corpus.space, run.row.entity_id)
+            entries, counts = await sync_document(
+                run.services, corpus.edition, corpus.space, run.row.entity_id
+            )
         await _commit_indexing(run, entries, counts)
     except (Stale, asyncio.CancelledError):
         # This attempt may have written after the one that replaced it, and not every index rejects a late
         # write. So index the document again.
         with suppress(Exception):
-            await asyncio.shield(ask_for(run.services, corpus.id, [run.row.entity_id]))
+            await asyncio.shield(queue_indexing(run.services, corpus.id, [run.row.entity_id]))
         raise
 
 
-async def match_index(
+async def sync_document(
     services: Services, edition: Edition, space: VectorSpace | None, document_id: UUID
 ) -> tuple[list[Entry], Counts]:
     """Write a document's current entries to an index edition. Return them, and the counts of changes.
@@ -53,7 +55,7 @@ async def match_index(
     # Read the corpus's revision first, so that a late worker carries an old one and the index rejects it.
     revision = (await Corpus.get(id=edition.corpus_id)).revision
     document = await Document.get_or_none(id=document_id)
-    source = searchable.source_of(document) if document else Source(document_id)
+    source = searchable.source_of(document) if document else IndexedDocument(document_id)
     entries = await searchable.entries(document, space) if document else []
     return entries, await services.index.put(edition, source, entries, revision)
 
@@ -70,7 +72,7 @@ async def catch_up(services: Services) -> None:
         try:
             async with repair_on_damage(services, corpus.edition):
                 await services.index.examine(corpus.edition)
-                await ask_for(services, corpus.id, await unindexed(services, corpus))
+                await queue_indexing(services, corpus.id, await unindexed(services, corpus))
         except DamagedIndex:
             continue
         except Unavailable:  # The index is unreachable, which the INDEX steps will report.
@@ -98,7 +100,7 @@ async def queue_repair(services: Services, damaged: Edition) -> None:
             await change.enqueue(Step.REPAIR_INDEX, change.corpus)
 
 
-async def ask_for(services: Services, corpus_id: UUID, document_ids: Iterable[UUID]) -> None:
+async def queue_indexing(services: Services, corpus_id: UUID, document_ids: Iterable[UUID]) -> None:
     """Queue the step INDEX for each of these documents."""
     remaining = iter(document_ids)
     while batch := list(islice(remaining, _DOCUMENTS_PER_TRANSACTION)):
@@ -134,7 +136,7 @@ async def _entries_to_embed(run: StepRun, entries: list[Entry]) -> list[Entry]:
     missing = [entry for entry in entries if entry.vectors is None]
     if missing and await Work.exists(entity_id=run.row.entity_id, step=Step.EMBED, part=0):
         document = await Document.get(id=run.row.entity_id).select_related("corpus")
-        embedder = run.services.model.of(document.corpus)
+        embedder = run.services.embedders.of(document.corpus)
         withheld_ids = await designations.withheld_figures(run.services, embedder, document)
         return [entry for entry in missing if entry.id not in withheld_ids]
     return missing

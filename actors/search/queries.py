@@ -13,32 +13,33 @@ from actors.runtime.services import Services
 from actors.search import indexing
 from actors.search.ranking import Hit, SectionSpans, top_hits
 from domain.errors import ErrorCode, Refusal, Unavailable
-from domain.llm.designations import QUOTATION_WORDS, quotes_any
+from domain.llm.designations import MIN_QUOTATION_WORDS, quotes_any
 from domain.search import queries
-from domain.search.matches import EVERYTHING, Match, Scope
+from domain.search.matches import EVERYTHING, IndexMatch, Scope
 from domain.search.queries import Query
 from domain.text.normalisation import content_hash, normalise
 from domain.text.spans import Span
 from domain.text.words import words
 from domain.work import Step
-from storage.index import Question
+from storage.index import IndexQuery
 from storage.models import Corpus, Document, Patent, Work
 from storage.queries import designated, searchable
-from storage.queries.batches import ROWS_AT_ONCE
+from storage.queries.batches import BATCH_SIZE
 from storage.queries.generations import of_current_generation
 from storage.queries.searchable import Searchable
 
-LONGEST_QUERY = 4000
-MOST_EXAMINED = 10_000
-# The index is first asked for `_SPARE` times as many candidates as hits, and for at least `_FEWEST`.
-_FEWEST = 50
-_SPARE = 4
+MAX_QUERY_LENGTH = 4000
+MAX_CANDIDATES = 10_000
+# The index is first asked for `_OVERFETCH_FACTOR` times as many candidates as hits, and for at least
+# `_MIN_CANDIDATES`.
+_MIN_CANDIDATES = 50
+_OVERFETCH_FACTOR = 4
 
 log = structlog.get_logger()
 
 
 @dataclass(frozen=True, slots=True)
-class Limits:
+class SearchFilters:
     """The filters of a search: which documents and sections it covers, and a cut-off date."""
 
     scope: Scope = EVERYTHING
@@ -58,7 +59,7 @@ async def search(
     corpus: Corpus,
     text: str,
     limit: int,
-    limits: Limits | None = None,
+    limits: SearchFilters | None = None,
     *,
     by_meaning: bool = True,
 ) -> Sequence[Hit]:
@@ -71,7 +72,7 @@ async def results(
     corpus: Corpus,
     text: str,
     limit: int,
-    limits: Limits | None = None,
+    limits: SearchFilters | None = None,
     *,
     by_meaning: bool = True,
 ) -> Results:
@@ -79,15 +80,15 @@ async def results(
 
     With `by_meaning=False` the query is not embedded, and the search uses keywords only.
     """
-    if len(text) > LONGEST_QUERY:
-        raise Refusal(ErrorCode.INVALID, f"A query has at most {LONGEST_QUERY:,} characters.")
-    query = queries.parse(normalise(text))
+    if len(text) > MAX_QUERY_LENGTH:
+        raise Refusal(ErrorCode.INVALID, f"A query has at most {MAX_QUERY_LENGTH:,} characters.")
+    query = queries.parse_query(normalise(text))
     if not query.plain:
         return Results()
-    scope = replace(await _resolve_scope(corpus, limits or Limits()), required=query.required)
+    scope = replace(await _resolve_scope(corpus, limits or SearchFilters()), required=query.required)
     embeds = by_meaning and not await _quotes_designated(services, corpus, query)
     vector = await asyncio.to_thread(_embed_query, services, corpus, query.plain) if embeds else None
-    question = Question(query.keywords, vector, scope)
+    question = IndexQuery(query.keywords, vector, scope)
     async with indexing.repair_on_damage(services, corpus.edition):
         found = await _collect_hits(services, corpus, query, question, limit)
     if not found.hits and (reloaded := await Corpus.get(id=corpus.id)).edition != corpus.edition:
@@ -96,9 +97,9 @@ async def results(
     return found
 
 
-async def shortfall(services: Services, corpus: Corpus | None) -> str | None:
+async def degradation_notice(services: Services, corpus: Corpus | None) -> str | None:
     """Return a notice of why search is degraded at present, such as missing vectors, or None if it is not."""
-    embedder = services.model.of(corpus) if corpus else services.model.embedder
+    embedder = services.embedders.of(corpus) if corpus else services.embedders.embedder
     try:
         missing = len(await indexing.unindexed(services, corpus)) if corpus else 0
     except Unavailable as outage:
@@ -125,17 +126,19 @@ async def shortfall(services: Services, corpus: Corpus | None) -> str | None:
 
 async def _quotes_designated(services: Services, corpus: Corpus, query: Query) -> bool:
     """Return whether embedding the query would take a designated document's words to an outside model."""
-    is_allowed = services.model.of(corpus).is_local or corpus.designated_to_outside_models
-    if is_allowed or len(words(query.plain)) < QUOTATION_WORDS:
+    is_allowed = services.embedders.of(corpus).is_local or corpus.designated_to_outside_models
+    if is_allowed or len(words(query.plain)) < MIN_QUOTATION_WORDS:
         return False
-    if not (ids := await designated.possible_ids(corpus)):
+    if not (ids := await designated.possibly_designated_ids(corpus)):
         return False
-    matches = await services.index.search(corpus.edition, Question(query.keywords, None, Scope(ids)), _FEWEST)
+    matches = await services.index.search(
+        corpus.edition, IndexQuery(query.keywords, None, Scope(ids)), _MIN_CANDIDATES
+    )
     found = await searchable.by_ids(corpus.id, [match.id for match in matches])
     return await asyncio.to_thread(quotes_any, query.plain, [each.text for each in found.values()])
 
 
-async def _resolve_scope(corpus: Corpus, limits: Limits) -> Scope:
+async def _resolve_scope(corpus: Corpus, limits: SearchFilters) -> Scope:
     """Return a search's scope, narrowed to the documents dated before its cut-off date, if it has one.
 
     An undated document is left out, since it is not known to be earlier.
@@ -148,33 +151,35 @@ async def _resolve_scope(corpus: Corpus, limits: Limits) -> Scope:
 
 
 async def _collect_hits(
-    services: Services, corpus: Corpus, query: Query, question: Question, limit: int
+    services: Services, corpus: Corpus, query: Query, question: IndexQuery, limit: int
 ) -> Results:
     """Fetch and rank ever more candidates, until there are `limit` hits or no more may be fetched."""
-    wanted = max(_SPARE * limit, _FEWEST)
+    wanted = max(_OVERFETCH_FACTOR * limit, _MIN_CANDIDATES)
     while True:
         # Some matches are withdrawn, are duplicates or fail a condition, so ask again if these were too few.
         matches = await services.index.search(corpus.edition, question, wanted)
         found = await _current_matches(corpus, matches)
         sections, size = await _section_spans(found, question.scope), sum(len(each.text) for each, _ in found)
         hits, total = await compute(services, corpus.id, size, top_hits, query, found, sections, limit)
-        if total >= limit or len(matches) < wanted or wanted >= MOST_EXAMINED:
+        if total >= limit or len(matches) < wanted or wanted >= MAX_CANDIDATES:
             return Results(hits, truncated=total > limit or len(matches) >= wanted)
-        wanted = min(wanted * _SPARE, MOST_EXAMINED)
+        wanted = min(wanted * _OVERFETCH_FACTOR, MAX_CANDIDATES)
 
 
-async def _current_matches(corpus: Corpus, matches: Sequence[Match]) -> list[tuple[Searchable, Match]]:
+async def _current_matches(
+    corpus: Corpus, matches: Sequence[IndexMatch]
+) -> list[tuple[Searchable, IndexMatch]]:
     """Pair each match with its database row, dropping those whose row is gone or whose text has changed."""
     found = []
-    for start in range(0, len(matches), ROWS_AT_ONCE):
-        batch = matches[start : start + ROWS_AT_ONCE]
+    for start in range(0, len(matches), BATCH_SIZE):
+        batch = matches[start : start + BATCH_SIZE]
         rows = await searchable.by_ids(corpus.id, [match.id for match in batch])
         pairs = ((rows[match.id], match) for match in batch if match.id in rows)
         found += [(each, match) for each, match in pairs if content_hash(each.text) == match.text_hash]
     return found
 
 
-async def _section_spans(found: Sequence[tuple[Searchable, Match]], scope: Scope) -> SectionSpans | None:
+async def _section_spans(found: Sequence[tuple[Searchable, IndexMatch]], scope: Scope) -> SectionSpans | None:
     """Return the spans of the chosen sections in each matched patent, or None if no section is chosen.
 
     A chunk may straddle two sections, and only its words in a chosen one may match.
@@ -192,7 +197,7 @@ async def _section_spans(found: Sequence[tuple[Searchable, Match]], scope: Scope
 
 def _embed_query(services: Services, corpus: Corpus, text: str) -> bytes | None:
     """Return a query's unit vector as float32 bytes, or None if the search must use keywords only."""
-    embedder = services.model.of(corpus)
+    embedder = services.embedders.of(corpus)
     if corpus.space is None or not may_embed(embedder, corpus):
         return None
     try:
@@ -201,7 +206,7 @@ def _embed_query(services: Services, corpus: Corpus, text: str) -> bytes | None:
         if embedder.is_present():
             log.warning("search runs on keywords only", cause=str(error))
         return None
-    if misfit := corpus.space.misfit(windows.shape[1]):
+    if misfit := corpus.space.dimension_error(windows.shape[1]):
         raise Unavailable(misfit)
     mean = windows.mean(axis=0)
     return bytes((mean / (mean @ mean) ** 0.5).astype("<f4").tobytes())

@@ -1,4 +1,8 @@
-"""Turns the index's matches into hits: checks them against the query, merges duplicates and ranks them."""
+"""Turns the index's matches into hits: checks them against the query, merges duplicates and ranks them.
+
+There is no reranker. A small cross-encoder put no more answers in the first five, and cost 4 CPU seconds a
+query.
+"""
 
 import math
 from collections import Counter
@@ -8,10 +12,10 @@ from functools import cached_property
 from itertools import pairwise
 from uuid import UUID
 
-from domain.documents.citations import touched
+from domain.documents.citations import overlapping_spans
 from domain.documents.content import Block, BlockKind
-from domain.search.matches import Match
-from domain.search.queries import Marks, Query
+from domain.search.matches import IndexMatch
+from domain.search.queries import Query, QueryMarks
 from domain.search.same_passage import Wording
 from domain.text.spans import Span
 from domain.text.words import Token, tokens
@@ -37,8 +41,8 @@ class Hit:
     """One search result. `others` are the hits for the same passage in other documents."""
 
     found: Searchable
-    match: Match
-    marks: Marks
+    match: IndexMatch
+    marks: QueryMarks
     others: tuple["Hit", ...] = ()
 
     @cached_property
@@ -49,9 +53,9 @@ class Hit:
             return core or Span(0, len(text))
         start = found + 2 if (found := text.rfind("\n\n", 0, core.start)) >= 0 else 0
         end = found if (found := text.find("\n\n", core.end)) >= 0 else len(text)
-        around = touched(list(sentences.split(text, [Block(BlockKind.PARAGRAPH, start, end)])), *core) or [
-            core
-        ]
+        around = overlapping_spans(
+            list(sentences.split(text, [Block(BlockKind.PARAGRAPH, start, end)])), *core
+        ) or [core]
         first, last = around[0].start, around[-1].end
         return Span(
             first if core.start - first < _MAX_PIN_EXTENSION else core.start,
@@ -65,7 +69,7 @@ class Hit:
 
 
 def top_hits(
-    query: Query, found: Sequence[tuple[Searchable, Match]], sections: SectionSpans | None, limit: int
+    query: Query, found: Sequence[tuple[Searchable, IndexMatch]], sections: SectionSpans | None, limit: int
 ) -> tuple[list[Hit], int]:
     """Return the best `limit` hits, and the total number of hits.
 
@@ -78,7 +82,9 @@ def top_hits(
     return hits[:limit], len(hits)
 
 
-def rank(query: Query, found: Sequence[tuple[Searchable, Match]], sections: SectionSpans | None) -> list[Hit]:
+def rank(
+    query: Query, found: Sequence[tuple[Searchable, IndexMatch]], sections: SectionSpans | None
+) -> list[Hit]:
     """Return the matches that satisfy a query as hits, best first. Exact matches rank above similar text."""
     searched = [_searched_tokens(each, sections) for each, _ in found]
     stems = query.stems
@@ -138,7 +144,9 @@ def _searched_tokens(found: Searchable, sections: SectionSpans | None) -> list[T
     if sections is None or not isinstance(found.subject, Chunk):
         return tokens(found.text)
     shift, within = found.subject.start, sections.get(found.document.id, ())
-    return [each for each in tokens(found.text) if touched(within, shift + each.start, shift + each.end)]
+    return [
+        each for each in tokens(found.text) if overlapping_spans(within, shift + each.start, shift + each.end)
+    ]
 
 
 def _merge_duplicates(hits: Sequence[Hit]) -> list[Hit]:

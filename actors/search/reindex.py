@@ -29,13 +29,13 @@ async def space_for(services: Services, corpus: Corpus) -> VectorSpace | None:
     Return None if the model is unavailable but the corpus has no vectors from a different one, so that a
     rebuild can use what is stored. Refuse an outside model that the corpus forbids.
     """
-    embedder = services.model.embedder
+    embedder = services.embedders.embedder
     if not may_embed(embedder, corpus):
         raise Refusal(
             ErrorCode.CONFLICT,
             f"The corpus {corpus.name!r} forbids outside models, and {embedder.name} is one.",
         )
-    if await services.model.fetch(embedder, services.cpu):
+    if await services.embedders.fetch(embedder, services.cpu):
         (probe,) = await services.cpu.run(embedder.embed, ["probe"])
         return VectorSpace(embedder.name, probe.shape[1])
     if corpus.embedding_model not in (None, embedder.name):
@@ -76,7 +76,7 @@ async def _try_rebuild(
         for done, document_id in enumerate(due, 1):
             if space and not await _embed_document(services, document_id, space):
                 withheld.add(document_id)
-            await indexing.match_index(services, edition, space or start.space, document_id)
+            await indexing.sync_document(services, edition, space or start.space, document_id)
             if progress:
                 progress(done, len(due))
         head = (await Corpus.get(id=corpus_id)).head_seq
@@ -118,9 +118,9 @@ async def _embed_document(services: Services, document_id: UUID, space: VectorSp
         return True
     stored = Embedding.filter(document_id=document_id, model=space.model)
     await stored.exclude(dimensions=space.dimensions).delete()
-    embedder, entries = services.model.embedder, await searchable.entries(document, space)
+    embedder, entries = services.embedders.embedder, await searchable.entries(document, space)
     async for embeddings in embedding.embed_missing(services, embedder, document, space, entries):
         async with services.ledger.lock(document.corpus_id):
             if await Document.exists(id=document_id):  # Unless it was purged meanwhile.
                 await Embedding.bulk_create(embeddings, ignore_conflicts=True)
-    return not await designations.any_withheld(services, services.model.embedder, document)
+    return not await designations.any_withheld(services, services.embedders.embedder, document)

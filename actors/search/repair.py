@@ -20,7 +20,7 @@ async def repair(run: StepRun) -> None:
     await reindex.rebuild(run.services, run.row.corpus_id, run.cause)
 
 
-async def damage(services: Services, corpus: Corpus, *, thoroughly: bool = False) -> str | None:
+async def check_for_damage(services: Services, corpus: Corpus, *, thoroughly: bool = False) -> str | None:
     """Return a message if a corpus's index is damaged or under repair, or None. Damage queues a repair.
 
     With `thoroughly`, the check reads the whole index.
@@ -42,7 +42,7 @@ async def damage(services: Services, corpus: Corpus, *, thoroughly: bool = False
 async def fault(services: Services, corpus: Corpus) -> str | None:
     """Return a message if a corpus's index is damaged, or lacks documents that no queued step will add."""
     with suppress(Unavailable):  # An outage is reported separately.
-        if damaged := await damage(services, corpus):
+        if damaged := await check_for_damage(services, corpus):
             return damaged
         lost = await indexing.unindexed(services, corpus)
         queued = await Work.filter(corpus_id=corpus.id, step=Step.INDEX).values_list("entity_id")

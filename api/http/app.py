@@ -19,12 +19,12 @@ from api.http import console, files, monitoring
 from api.http.auth import TRACE_HEADER, AuthMiddleware, TraceMiddleware, error_response, origin_pattern
 from api.http.endpoint import GraphQLEndpoint
 from api.http.links import SignedLinks
-from api.http.rate import RateLimitMiddleware, quotas_of
+from api.http.rate import RateLimitMiddleware, build_quotas
 from api.settings import Settings
 from domain.errors import BadInput, ErrorCode, Refusal, Unavailable
 from graphql_schema.core.context import Context
-from graphql_schema.core.errors import explain
-from storage.database import OUTAGES
+from graphql_schema.core.errors import describe_error
+from storage.database import OUTAGE_ERRORS
 
 _HTTP_STATUSES = {
     ErrorCode.INVALID: 400,
@@ -42,7 +42,7 @@ async def create_app(services: Services, settings: Settings) -> Starlette:
     await url_names.remove_keys_from_names(services)
     links = await SignedLinks.open(services, settings)
     origins = origin_pattern(settings.cors_origins)
-    quotas = quotas_of(settings)
+    quotas = build_quotas(settings)
     endpoint = GraphQLEndpoint(
         lambda session: Context(services, session, links.given_to(session), quotas),
         origins,
@@ -74,7 +74,7 @@ async def create_app(services: Services, settings: Settings) -> Starlette:
             ),
         ],
         exception_handlers=dict.fromkeys(
-            (HTTPException, BadInput, Refusal, Unavailable, Crashed, ClientDisconnect, *OUTAGES),
+            (HTTPException, BadInput, Refusal, Unavailable, Crashed, ClientDisconnect, *OUTAGE_ERRORS),
             _handle_error,
         ),
     )
@@ -92,4 +92,4 @@ async def _handle_error(request: Request, error: Exception) -> Response:
     if isinstance(error, Refusal):
         return error_response(_HTTP_STATUSES[error.code], error.code, error.message)
     log.warning("request failed", cause=str(error))
-    return error_response(503, *explain(error))
+    return error_response(503, *describe_error(error))

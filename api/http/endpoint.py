@@ -17,7 +17,7 @@ from strawberry.types.unset import UNSET, UnsetType
 
 from actors.access.tokens import Session
 from domain.access.roles import Principal, Role
-from domain.documents.jobs import LARGEST_BATCH, MEGABYTE
+from domain.documents.jobs import MAX_BATCH_FILES, MEGABYTE
 from domain.errors import ErrorCode, Refusal
 from graphql_schema.core.context import Context
 from graphql_schema.schema import schema
@@ -44,7 +44,7 @@ class GraphQLEndpoint(GraphQL[Context, None]):
         )
         self._new_context = new_context
         self._origins = re.compile(origins)
-        self._max_batch_bytes = LARGEST_BATCH * (max_file_bytes + MEGABYTE)
+        self._max_batch_bytes = MAX_BATCH_FILES * (max_file_bytes + MEGABYTE)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         # urql accepts JSON first and a stream last. Strawberry would stream, in a form that urql cannot read.

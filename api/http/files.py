@@ -110,10 +110,10 @@ class DownloadEndpoint:
         """Render a page, a formula or a comparison's overlay as a PNG."""
         with wall.lifted():
             if isinstance(owner, Comparison):
-                return await verification.overlay(self._services, owner)
+                return await verification.render_overlay(self._services, owner)
             if isinstance(owner, Page):
-                return await citations.picture_of_page(self._services, owner)
-            return await citations.picture_of_formula(self._services, owner)
+                return await citations.render_page_picture(self._services, owner)
+            return await citations.render_formula_picture(self._services, owner)
 
 
 async def upload(services: Services, request: Request) -> Response:

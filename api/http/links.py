@@ -86,7 +86,7 @@ class SignedLinks:
             return _Access("token", principal.token_id.hex)
         return (
             _Access("command")
-            if principal.name.startswith(tokens.COMMAND_LINE)
+            if principal.name.startswith(tokens.CLI_ACTOR_PREFIX)
             else self._admin_setting_access
         )
 

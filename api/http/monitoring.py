@@ -19,7 +19,7 @@ from actors.runtime.services import Services
 from domain.errors import ErrorCode, Refusal
 from domain.work import Queue, WorkStatus
 from storage.models import Corpus, Document, Image, Reprocessing, Task, Work, WorkerRecord
-from storage.queries.counting import counts
+from storage.queries.counting import count_by
 
 
 async def liveness(request: Request) -> Response:
@@ -32,7 +32,7 @@ async def readiness(services: Services, request: Request) -> Response:
 
     Only an ADMIN is told the causes, since a cause may name a host.
     """
-    down = {name: cause for name, cause in (await health.troubles(services)).items() if cause}
+    down = {name: cause for name, cause in (await health.check_dependencies(services)).items() if cause}
     causes = {"causes": down} if request.auth.principal.admin else {}
     return JSONResponse(
         {"status": "down" if down else "ok", "down": list(down), **causes}, 503 if down else 200
@@ -46,7 +46,7 @@ async def metrics(services: Services, request: Request) -> Response:
     now = services.ledger.clock()
     families = [
         *await _queue_metrics(now),
-        *_worker_metrics(await heartbeat.alive(now)),
+        *_worker_metrics(await heartbeat.live_workers(now)),
         await _state_metric(),
         *_spend_metrics(await Corpus.all()),
     ]
@@ -67,7 +67,7 @@ class _StaticCollector(Collector):
 
 async def _queue_metrics(now: datetime) -> list[Metric]:
     depth = GaugeMetricFamily("leadline_queue_depth", "Steps in the queue.", labels=("queue", "status"))
-    found = {(queue, status): total for queue, status, total in await counts(Work.all(), "queue", "status")}
+    found = {(queue, status): total for queue, status, total in await count_by(Work.all(), "queue", "status")}
     for labels in product(Queue, WorkStatus):
         depth.add_metric(labels, found.get(labels, 0))
     delay = GaugeMetricFamily(
@@ -86,7 +86,7 @@ def _worker_metrics(workers: list[WorkerRecord]) -> Iterator[Metric]:
         serving.add_metric([queue], sum(queue in each.queues and not each.draining for each in workers))
     yield serving
     times = HistogramMetricFamily("leadline_step_seconds", "How long steps take.", labels=("worker", "step"))
-    bounds = [*map(str, heartbeat.BUCKETS), "+Inf"]
+    bounds = [*map(str, heartbeat.DURATION_BUCKETS), "+Inf"]
     for worker in workers:
         for step, timing in worker.timings.items():
             buckets = list(zip(bounds, accumulate(timing["counts"]), strict=True))
@@ -97,7 +97,7 @@ def _worker_metrics(workers: list[WorkerRecord]) -> Iterator[Metric]:
 async def _state_metric() -> Metric:
     family = GaugeMetricFamily("leadline_entities", "Entities in each state.", labels=("kind", "state"))
     for rows in (Document.all(), Image.filter(archived=False), Task.all(), Reprocessing.all()):
-        found = dict(await counts(rows, "state"))
+        found = dict(await count_by(rows, "state"))
         for state in rows.model.machine.states:
             family.add_metric((rows.model.entity_kind, state), found.get(state, 0))
     return family

@@ -8,7 +8,7 @@ from domain.documents.jobs import MEGABYTE
 from graphql_schema.core.quotas import Quotas, RateLimited
 
 
-def quotas_of(settings: Settings) -> Quotas:
+def build_quotas(settings: Settings) -> Quotas:
     """Build the limits on request rate, operation time and response size from the settings."""
     return Quotas(
         settings.requests_per_second, settings.operation_seconds, int(settings.largest_response_mb * MEGABYTE)

@@ -16,7 +16,7 @@ import websockets
 
 from actors.access import tokens
 from api.cli.core.runner import Store
-from api.cli.runtime.query import context_of
+from api.cli.runtime.query import build_context
 from api.settings import Settings
 from api.wiring import open_store
 from benchmarks.speed import samples
@@ -84,7 +84,7 @@ async def lineage(folder: Path, scratch: Path) -> list[Row]:
     counts = []
     with wall.lifted():
         async with open_store(settings := Settings(data_dir=scratch)) as services:
-            context = await context_of(Store(services, settings, Principal("benchmark", admin=True)))
+            context = await build_context(Store(services, settings, Principal("benchmark", admin=True)))
             for nodes, each in zip((1000, 100), variables, strict=True):
                 statements.flush()
                 log.setLevel(logging.DEBUG)

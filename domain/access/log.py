@@ -68,7 +68,9 @@ def replay(entries: Iterable[Entry]) -> dict[str, TokenAccess]:
     return tokens
 
 
-def differences(stored: Mapping[str, TokenAccess], logged: Mapping[str, TokenAccess]) -> Iterator[str]:
+def describe_differences(
+    stored: Mapping[str, TokenAccess], logged: Mapping[str, TokenAccess]
+) -> Iterator[str]:
     """Describe each way in which the stored tokens differ from what the log says of them."""
     for name in sorted(stored.keys() | logged.keys()):
         found, expected = stored.get(name), logged.get(name)

@@ -15,7 +15,7 @@ class ReportFormat(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class ReportedEntity:
     """One entity in a provenance report. `facts` are the fields that the report shows of it."""
 
     id: UUID
@@ -68,6 +68,6 @@ class Provenance:
     head_seq: int
     head_hash: str
     legends: tuple[str, ...] = ()
-    items: Packed[Item] = field(default_factory=Packed)
+    items: Packed[ReportedEntity] = field(default_factory=Packed)
     derivations: Packed[Derivation] = field(default_factory=Packed)
-    happenings: Packed[ReportedEvent] = field(default_factory=Packed)
+    events: Packed[ReportedEvent] = field(default_factory=Packed)

@@ -6,8 +6,8 @@ from enum import StrEnum
 
 NO_EVIDENCE = "No evidence found."
 NOT_SEARCHED = "Not searched."
-PROPOSAL = "Proposed, not yet reviewed"
-CORRECTED = "has a certificate of correction, which is not applied to the text here."
+PROPOSAL_NOTICE = "Proposed, not yet reviewed"
+CORRECTION_WARNING = "has a certificate of correction, which is not applied to the text here."
 
 
 class ChartFormat(StrEnum):
@@ -30,7 +30,7 @@ class Flag(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ChartEntry:
     """One piece of evidence in a chart's cell: a quotation or a figure, with its cite."""
 
     cite: str
@@ -43,7 +43,7 @@ class Entry:
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class LimitationRow:
     """One limitation of a claim, with its evidence."""
 
     label: str
@@ -51,7 +51,7 @@ class Row:
     """The limitation's wording."""
     cite: str
     note: str | None
-    cells: list[list[Entry]] | None
+    cells: list[list[ChartEntry]] | None
     """The evidence from each reference. None if the limitation only refers back to other claims."""
     refers_to: tuple[int, ...] = ()
     """The numbers of the claims that the limitation's claim depends on."""
@@ -69,7 +69,7 @@ class Row:
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class ChartSource:
     """The patent or a reference, as the chart's heading names and describes it."""
 
     name: str
@@ -77,18 +77,18 @@ class Source:
 
 
 @dataclass(frozen=True, slots=True)
-class Sheet:
+class ChartSheet:
     """A whole claim chart, ready to be written as a file. `made` is the date of the export."""
 
     name: str
     made: date
-    patent: Source
-    references: list[Source]
+    patent: ChartSource
+    references: list[ChartSource]
     legends: list[str]
     warnings: list[str]
-    rows: list[Row]
+    rows: list[LimitationRow]
 
 
-def with_items(label: str, numerals: list[str]) -> str:
+def cite_with_numerals(label: str, numerals: list[str]) -> str:
     """Return a figure's cite with reference numerals added, as in "FIG. 3, item 104"."""
     return f"{label}, item{'s' * (len(numerals) > 1)} {', '.join(numerals)}" if numerals else label

@@ -4,8 +4,8 @@ import re
 
 from domain.text.spans import Span
 
-SHORTEST = 500
-LONGEST = 2000
+MIN_CHUNK_LENGTH = 500
+MAX_CHUNK_LENGTH = 2000
 _TARGET_CHUNK_LENGTH = 1000
 
 # Best first: a paragraph, a sentence, a clause or line, a word. Each matches the gap that is left out.
@@ -17,14 +17,14 @@ _BREAKS = (
 )
 
 
-def chunk(text: str) -> list[Span]:
+def split_into_chunks(text: str) -> list[Span]:
     """Split a text into chunks, and return their spans in order, with only white space between them.
 
-    A chunk is shorter than `SHORTEST` only if the whole text is.
+    A chunk is shorter than `MIN_CHUNK_LENGTH` only if the whole text is.
     """
     spans = []
     start = 0
-    while len(text) - start > LONGEST:
+    while len(text) - start > MAX_CHUNK_LENGTH:
         end, resume = _next_break(text, start)
         spans.append(Span(start, end))
         start = resume
@@ -35,9 +35,9 @@ def chunk(text: str) -> list[Span]:
 
 def _next_break(text: str, start: int) -> tuple[int, int]:
     """Return where the chunk at `start` ends and the next one begins, leaving enough for a last chunk."""
-    latest = min(start + LONGEST, len(text) - SHORTEST)
+    latest = min(start + MAX_CHUNK_LENGTH, len(text) - MIN_CHUNK_LENGTH)
     for pattern in _BREAKS:
-        gaps = [gap.span() for gap in pattern.finditer(text, start + SHORTEST, latest)]
+        gaps = [gap.span() for gap in pattern.finditer(text, start + MIN_CHUNK_LENGTH, latest)]
         if gaps:
             return min(gaps, key=lambda gap: abs(gap[0] - start - _TARGET_CHUNK_LENGTH))
     return start + _TARGET_CHUNK_LENGTH, start + _TARGET_CHUNK_LENGTH

@@ -24,7 +24,7 @@ Value = TypeVar("Value")
 Spanning = TypeVar("Spanning", bound=_Spanning)
 
 
-def touched(spans: Sequence[Spanning], start: int, end: int) -> Sequence[Spanning]:
+def overlapping_spans(spans: Sequence[Spanning], start: int, end: int) -> Sequence[Spanning]:
     """Return the spans that overlap `start` to `end`. `spans` must be in order and must not overlap."""
     first = bisect_right(spans, start, key=lambda span: span.end)
     return spans[first : bisect_left(spans, end, key=lambda span: span.start)]
@@ -103,8 +103,11 @@ class CiteMap:
 
         The forms are, in order: column and line, paragraph, page, and character offsets.
         """
-        pages = [self.marks_of(span.page) for span in touched(self.pages, start, end)]
-        lines, paragraphs = touched(self.lines, start, end), touched(self.paragraphs, start, end)
+        pages = [self.marks_of(span.page) for span in overlapping_spans(self.pages, start, end)]
+        lines, paragraphs = (
+            overlapping_spans(self.lines, start, end),
+            overlapping_spans(self.paragraphs, start, end),
+        )
         label = _line_label(lines) or self._paragraph_label(paragraphs) or self._page_label(pages)
         at = lines[0] if lines and lines[0].column and lines[0].line else NumberedLine(start, end, None, None)
         number = paragraphs[0].number if paragraphs else None

@@ -32,7 +32,7 @@ _LEADING_AT = re.compile(r"^at (?!(?:\d+|[ivxlc]+)(?:-\w+)?$)")  # "at 7" is a p
 _UNIFY_PUNCTUATION = str.maketrans("–—‐‑−【】", "-----[]")
 
 
-def span_at(cite: str, cite_map: CiteMap, length: int) -> Span | None:
+def resolve_cite(cite: str, cite_map: CiteMap, length: int) -> Span | None:
     """Return the span that a cite refers to, or None if the document has no such place or has several.
 
     `length` is the length of the document's text. Refuse a string that is not in the form of a cite.

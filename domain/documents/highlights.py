@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from domain.documents.citations import touched
+from domain.documents.citations import overlapping_spans
 from domain.documents.content import Box, Line, PlacedLine, Word
 
 
@@ -12,7 +12,7 @@ class Highlight(NamedTuple):
     box: Box
 
 
-def words_in(placed: PlacedLine, line: Line) -> Iterator[Word]:
+def placed_words(placed: PlacedLine, line: Line) -> Iterator[Word]:
     """Yield a line's words, with offsets in the document's text. A line with no word boxes is one word."""
     shift = placed.start - placed.offset
     for word in line.words or (Word(0, len(line.text), line.box, line.confidence),):
@@ -21,17 +21,19 @@ def words_in(placed: PlacedLine, line: Line) -> Iterator[Word]:
             yield word._replace(start=start, end=end)
 
 
-def highlights(start: int, end: int, placed: Sequence[PlacedLine], lines: Sequence[Line]) -> list[Highlight]:
+def highlight_boxes(
+    start: int, end: int, placed: Sequence[PlacedLine], lines: Sequence[Line]
+) -> list[Highlight]:
     """Return one box for each line of a page that the span overlaps, narrowed to the overlapped words."""
     found = []
-    for each in touched(placed, start, end):
-        words = words_in(each, lines[each.position])
+    for each in overlapping_spans(placed, start, end):
+        words = placed_words(each, lines[each.position])
         if boxes := [word.box for word in words if word.start < end and start < word.end]:
-            found.append(Highlight(each.page, around(boxes)))
+            found.append(Highlight(each.page, bounding_box(boxes)))
     return found
 
 
-def around(boxes: Sequence[Box]) -> Box:
+def bounding_box(boxes: Sequence[Box]) -> Box:
     """Return the smallest box that contains all the boxes."""
     left, top, right, bottom = zip(*boxes, strict=True)
     return Box(min(left), min(top), max(right), max(bottom))

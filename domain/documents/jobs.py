@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple, Self
 
-from domain.documents.states import JOB_ENDINGS, DocumentState, JobStatus
+from domain.documents.states import FINAL_JOB_STATUSES, DocumentState, JobStatus
 from domain.errors import BadInput
 
-LARGEST_BATCH = 100
+MAX_BATCH_FILES = 100
 MEGABYTE = 1024 * 1024
-LARGEST_FILE = 500 * MEGABYTE
+MAX_FILE_BYTES = 500 * MEGABYTE
 MAX_PAGES = 20_000
-LONGEST_ERROR = 1000
+MAX_ERROR_LENGTH = 1000
 
 
 class JobType(StrEnum):
@@ -49,7 +49,7 @@ def job_status(*, total: int, pending: int, processed: int, failed: int) -> JobS
     return JobStatus.PARTIAL_SUCCESS if processed else JobStatus.FAILED
 
 
-def size_fault(size: int, limit: int) -> BadInput | None:
+def file_size_error(size: int, limit: int) -> BadInput | None:
     """Return the error for a file that is empty or larger than `limit` bytes, or else None."""
     if size == 0:
         return BadInput("is empty", "Copy or download it again.")
@@ -92,8 +92,8 @@ class JobTally(NamedTuple):
 
 def job_transitions(current: JobStatus, tally: JobTally) -> list[JobStatus]:
     """Return the statuses that a job must now pass through. It never skips PROCESSING, or reopens."""
-    if current in JOB_ENDINGS:
+    if current in FINAL_JOB_STATUSES:
         return []
     target = job_status(**tally._asdict())
     starts = current is JobStatus.PENDING and target is not JobStatus.PENDING
-    return ([JobStatus.PROCESSING] if starts else []) + ([target] if target in JOB_ENDINGS else [])
+    return ([JobStatus.PROCESSING] if starts else []) + ([target] if target in FINAL_JOB_STATUSES else [])

@@ -11,7 +11,7 @@ _LINE_START_MARKUP = re.compile(r"^(\d*)([-+=.)])", re.MULTILINE)
 _INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
 
 
-class Written(NamedTuple):
+class MarkdownBlock(NamedTuple):
     """One block to export, with its text. `level` is a heading's level."""
 
     kind: BlockKind
@@ -19,14 +19,14 @@ class Written(NamedTuple):
     text: str
 
 
-def markdown(blocks: Iterable[Written], legends: Sequence[str] = ()) -> str:
+def markdown(blocks: Iterable[MarkdownBlock], legends: Sequence[str] = ()) -> str:
     """Render blocks as Markdown, after the confidentiality legends, which every export must carry."""
     parts = [f"> **{_escape(legend)}**" for legend in legends]
     parts += (_render_block(block) for block in blocks)
     return "\n\n".join(parts) + "\n"
 
 
-def _render_block(block: Written) -> str:
+def _render_block(block: MarkdownBlock) -> str:
     if block.kind is BlockKind.HEADING:
         return f"{'#' * min(block.level or 1, 6)} {_escape(' '.join(block.text.split()))}"
     if block.kind is BlockKind.TABLE:

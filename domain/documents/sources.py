@@ -4,7 +4,7 @@ from datetime import date
 from typing import NamedTuple
 
 from domain.documents.citations import Place
-from domain.text.dates import as_cited
+from domain.text.dates import format_cite_date
 
 
 class SourceName(NamedTuple):
@@ -16,7 +16,7 @@ class SourceName(NamedTuple):
 
     def named(self, *, with_date: bool = False) -> str:
         """Return the name as a brief gives it, such as "Ex. 1003 (Guttag '024, Jan. 5, 1988)"."""
-        day = as_cited(self.dated) if self.dated and with_date else None
+        day = format_cite_date(self.dated) if self.dated and with_date else None
         if self.exhibit is None:
             return f"{self.short_name} ({day})" if day else self.short_name
         exhibit = self.exhibit if self.exhibit.lower().startswith("ex") else f"Ex. {self.exhibit}"

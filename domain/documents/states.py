@@ -26,9 +26,9 @@ class JobStatus(StrEnum):
     FAILED = "FAILED"
 
 
-READING = {DocumentState.INGESTED, DocumentState.NORMALIZED, DocumentState.TEXT_EXTRACTED}
+READING_STATES = {DocumentState.INGESTED, DocumentState.NORMALIZED, DocumentState.TEXT_EXTRACTED}
 """The states of a document that is still being read, and whose images are not yet known."""
-OUTCOMES = {
+OUTCOME_STATES = {
     DocumentState.IMAGES_EXTRACTED,
     DocumentState.PARTIALLY_PROCESSED,
     DocumentState.READY,
@@ -42,21 +42,21 @@ DOCUMENT = define_machine(
     ({DocumentState.INGESTED}, {DocumentState.NORMALIZED}, AUTOMATIC),
     ({DocumentState.NORMALIZED}, {DocumentState.TEXT_EXTRACTED}, AUTOMATIC),
     ({DocumentState.TEXT_EXTRACTED}, {DocumentState.IMAGES_EXTRACTED}, AUTOMATIC),
-    (OUTCOMES, OUTCOMES, AUTOMATIC),
-    (OUTCOMES, {DocumentState.READY}, MANUAL),  # a manager's override
+    (OUTCOME_STATES, OUTCOME_STATES, AUTOMATIC),
+    (OUTCOME_STATES, {DocumentState.READY}, MANUAL),  # a manager's override
     (set(DocumentState), {DocumentState.FAILED}, ANYONE),
-    ({DocumentState.FAILED}, READING | OUTCOMES, MANUAL),  # a retry resumes the failed step
+    ({DocumentState.FAILED}, READING_STATES | OUTCOME_STATES, MANUAL),  # a retry resumes the failed step
     # A URL that could not be fetched is submitted again.
     ({DocumentState.FAILED}, {DocumentState.INGESTED}, {Trigger.EXTERNAL}),
     ({DocumentState.READY, DocumentState.BLOCKED}, {DocumentState.REPROCESSING}, PERSON),
     ({DocumentState.REPROCESSING}, {DocumentState.READY, DocumentState.BLOCKED}, AUTOMATIC),
 )
 
-JOB_ENDINGS = {JobStatus.COMPLETED, JobStatus.PARTIAL_SUCCESS, JobStatus.FAILED}
+FINAL_JOB_STATUSES = {JobStatus.COMPLETED, JobStatus.PARTIAL_SUCCESS, JobStatus.FAILED}
 
 JOB = define_machine(
     EntityKind.JOB,
     JobStatus.PENDING,
     ({JobStatus.PENDING}, {JobStatus.PROCESSING}, AUTOMATIC),
-    ({JobStatus.PROCESSING}, JOB_ENDINGS, AUTOMATIC),
+    ({JobStatus.PROCESSING}, FINAL_JOB_STATUSES, AUTOMATIC),
 )

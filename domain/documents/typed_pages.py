@@ -10,7 +10,7 @@ _MAX_TEXT_HEIGHT = 0.6
 _MAX_LINE_PITCH = 0.018
 
 
-def typed(page: PageReading, text: str) -> PageReading:
+def with_typed_text(page: PageReading, text: str) -> PageReading:
     """Return the page with the typed text as its lines, and with its problem cleared.
 
     The lines get made-up boxes, which only order them and keep them clear of the margins. Those are never

@@ -9,7 +9,7 @@ _PARAMETERS = re.compile(r"(?:[?#;&]|%3F|%23|%3B|%26)[\w.-]+(?:=|%3D).*", re.IGN
 _HOST_AND_PORT = re.compile(r"(?:\[[^\]@]*\]|[^:@]*)(?::\d*)?")
 
 
-def without_keys(url: str) -> str:
+def without_credentials(url: str) -> str:
     """Return only the URL's scheme, host and path, or "" if they cannot be told apart from a password."""
     scheme, rest = url.split("://", 1) if re.match(r"[\w+.-]+://", url) else ("", url)
     address = re.split("[?#]", rest)[0]
@@ -26,12 +26,12 @@ def without_parameters(name: str) -> str:
     return _PARAMETERS.sub("", name)
 
 
-def name_in(url: str) -> str:
+def name_from_url(url: str) -> str:
     """Return the last part of the URL's path, or else its host."""
-    host, _, path = without_keys(url).split("://", 1)[-1].partition("/")
+    host, _, path = without_credentials(url).split("://", 1)[-1].partition("/")
     return unquote(path.rstrip("/").rpartition("/")[2]) or host or "URL"
 
 
 def origin_of(url: str) -> str:
     """Return the URL's scheme and host, without credentials."""
-    return "/".join(without_keys(url).split("/")[:3])
+    return "/".join(without_credentials(url).split("/")[:3])

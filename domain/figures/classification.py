@@ -7,7 +7,7 @@ from enum import StrEnum
 from domain.documents.content import Box
 from domain.figures.images import DiagramType
 from domain.figures.ornaments import Ornament
-from domain.review.tasks import Doubt, TaskType
+from domain.review.tasks import ReviewQuestion, TaskType
 
 
 class Rule(StrEnum):
@@ -36,7 +36,7 @@ _MIN_REPEATED_COPIES = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Traits:
+class PictureTraits:
     """The facts about a picture that the classification rules use."""
 
     label: str | None = None
@@ -66,42 +66,44 @@ class Traits:
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class Classification:
     """A picture's classification, the rule and the reason for it, and any question for a reviewer."""
 
     type: DiagramType
     rule: Rule
     reason: str
-    doubt: Doubt | None = None
+    doubt: ReviewQuestion | None = None
 
 
-def classify(traits: Traits) -> Verdict:
+def classify(traits: PictureTraits) -> Classification:
     """Classify a picture as decorative, critical or supporting."""
     # A picture on a drawing sheet, or with a label, is never decorative, whatever it looks like.
     is_figure = traits.on_sheet or traits.label is not None
     if not is_figure and (verdict := _classify_as_decorative(traits)):
         return verdict
     type_, rule, reason = _critical_or_supporting(traits)
-    return Verdict(type_, rule, reason, None if is_figure else _question_for_review(traits, type_))
+    return Classification(type_, rule, reason, None if is_figure else _question_for_review(traits, type_))
 
 
-def _classify_as_decorative(traits: Traits) -> Verdict | None:
+def _classify_as_decorative(traits: PictureTraits) -> Classification | None:
     """Return a DECORATIVE classification if one of the rules for it applies, or else None."""
     ornament, called_logo = traits.ornament, bool(_CALLED_LOGO.search(traits.caption or ""))
     if traits.caption and not called_logo:
         return None
     repeated = traits.copies >= _MIN_REPEATED_COPIES
     if ornament and (ornament.sure or called_logo or repeated or traits.in_margin or traits.is_tiny):
-        return Verdict(DiagramType.DECORATIVE, Rule(ornament.kind), f"It is a {ornament.kind.lower()}.")
+        return Classification(
+            DiagramType.DECORATIVE, Rule(ornament.kind), f"It is a {ornament.kind.lower()}."
+        )
     if repeated and (traits.in_margin or traits.is_tiny):
         reason = f"It appears {traits.copies} times in its document, as a running head or an icon does."
-        return Verdict(DiagramType.DECORATIVE, Rule.REPEATED, reason)
+        return Classification(DiagramType.DECORATIVE, Rule.REPEATED, reason)
     if traits.is_tiny and (traits.in_margin or traits.box is None):
-        return Verdict(DiagramType.DECORATIVE, Rule.TINY, "It is no larger than an icon.")
+        return Classification(DiagramType.DECORATIVE, Rule.TINY, "It is no larger than an icon.")
     return None
 
 
-def _critical_or_supporting(traits: Traits) -> tuple[DiagramType, Rule, str]:
+def _critical_or_supporting(traits: PictureTraits) -> tuple[DiagramType, Rule, str]:
     """Return CRITICAL or SUPPORTING for a picture that is not decorative, with the rule and the reason."""
     for where, text in (("Its caption", traits.caption or ""), ("It", traits.words)):
         if word := _KEY_WORD.search(text):
@@ -119,15 +121,15 @@ def _critical_or_supporting(traits: Traits) -> tuple[DiagramType, Rule, str]:
     return DiagramType.SUPPORTING, Rule.DEFAULT, "No other rule applies."
 
 
-def _question_for_review(traits: Traits, type_: DiagramType) -> Doubt | None:
+def _question_for_review(traits: PictureTraits, type_: DiagramType) -> ReviewQuestion | None:
     """Return a question for a reviewer if a picture looks like an ornament but was not classified as one."""
     if traits.ornament is None:
         return None
     looks = f"It looks like a {traits.ornament.kind.lower()}"
     if not traits.caption:
-        return Doubt(TaskType.MARK_IGNORE, f"{looks}. Should it be left out of the evidence?")
+        return ReviewQuestion(TaskType.MARK_IGNORE, f"{looks}. Should it be left out of the evidence?")
     if traits.ornament.sure or _CALLED_LOGO.search(traits.caption):
-        return Doubt(TaskType.CLASSIFY_DIAGRAM, f"{looks}, but it has a caption. Is it {type_}?")
+        return ReviewQuestion(TaskType.CLASSIFY_DIAGRAM, f"{looks}, but it has a caption. Is it {type_}?")
     return None
 
 

@@ -5,9 +5,9 @@ from enum import StrEnum
 
 from domain.documents.content import Box
 
-LINK_AT = 0.95
+MIN_LINK_SIMILARITY = 0.95
 """The default similarity from which two pictures are linked as duplicates automatically."""
-ASK_AT = 0.80
+MIN_REVIEW_SIMILARITY = 0.80
 """The default similarity from which a person is asked whether two pictures are duplicates."""
 
 
@@ -53,7 +53,11 @@ class Comparison:
     """The result of comparing two pictures."""
 
     similarity: float
-    """A score from 0 to 1. From `LINK_AT` nothing differs; from `ASK_AT` it is one figure, changed."""
+    """A score from 0 to 1.
+
+    From `MIN_LINK_SIMILARITY` up, nothing differs. From `MIN_REVIEW_SIMILARITY` up, it is the same figure
+    with changes.
+    """
     medium: Medium
     alignment: tuple[float, ...] | None = None
     """The affine transform from the first picture to the other, or None if they could not be aligned.

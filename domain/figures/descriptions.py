@@ -13,10 +13,10 @@ from domain.documents.content import Box, Line
 from domain.figures.discussion import Discussion
 from domain.figures.images import DescriptionSource
 from domain.llm.prompts import Prompt
-from domain.review.tasks import Doubt, TaskType
-from domain.text.normalisation import first_few, normalise
+from domain.review.tasks import ReviewQuestion, TaskType
+from domain.text.normalisation import join_first_few, normalise
 
-LONGEST_DESCRIPTION = 10_000
+MAX_DESCRIPTION_LENGTH = 10_000
 
 # The confidence that each kind of evidence gives a description on its own.
 _CAPTION_CONFIDENCE = 0.75
@@ -39,7 +39,7 @@ _WORD = re.compile(r"[^\W\d_]{4,}")
 
 
 @dataclass(frozen=True, slots=True)
-class Draft:
+class DescriptionDraft:
     """A description of a figure that has not been stored yet.
 
     `seen` is the part of `text` that describes the picture itself, and so is true in any document that has
@@ -69,7 +69,7 @@ class Structure(BaseModel):
     confidence: float = Field(description="From 0 to 1: how sure you are of all this.", ge=0, le=1)
 
 
-STRUCTURE = Prompt(
+STRUCTURE_PROMPT = Prompt(
     "figure-structure",
     1,
     "You describe one figure from a patent or a technical document for patent professionals. Say only what "
@@ -80,7 +80,7 @@ STRUCTURE = Prompt(
 )
 
 
-def material(lines: Sequence[Line], discussion: Discussion) -> dict[str, object]:
+def description_prompt_input(lines: Sequence[Line], discussion: Discussion) -> dict[str, object]:
     """Return the input that a vision model gets with the picture: its caption, passages and OCR text."""
     return {
         "caption": discussion.caption,
@@ -95,7 +95,7 @@ def caption_and_passages(discussion: Discussion) -> list[str]:
     return [*filter(None, [discussion.caption]), *passages]
 
 
-def extracted(lines: Sequence[Line], discussion: Discussion) -> Draft:
+def draft_from_document(lines: Sequence[Line], discussion: Discussion) -> DescriptionDraft:
     """Draft a description without an LLM, from the figure's caption, its OCR text and passages about it."""
     seen = _list_ocr_text(lines)
     evidence = (
@@ -110,10 +110,10 @@ def extracted(lines: Sequence[Line], discussion: Discussion) -> Draft:
     parts = [*caption, seen, f"{heading}: {' … '.join(passages)}" if passages else ""]
     text = "\n".join(filter(None, parts)) or "A picture with no caption, in which nothing was read."
     confidence = round(1 - prod(1 - each for each in evidence), 3)
-    return Draft(text, seen, DescriptionSource.EXTRACTED, confidence)
+    return DescriptionDraft(text, seen, DescriptionSource.EXTRACTED, confidence)
 
 
-def from_model(structure: Structure, lines: Sequence[Line], document_text: str) -> Draft:
+def draft_from_llm(structure: Structure, lines: Sequence[Line], document_text: str) -> DescriptionDraft:
     """Draft a description from a vision model's reply, lowering its confidence for each unsupported term."""
     parts = [" ".join(filter(None, (part.name, part.numeral))) for part in structure.parts]
     said = [
@@ -122,15 +122,15 @@ def from_model(structure: Structure, lines: Sequence[Line], document_text: str) 
         _format_list("Connections", structure.connections),
         _list_ocr_text(lines),
     ]
-    text = normalise("\n".join(filter(None, said)))[:LONGEST_DESCRIPTION]
+    text = normalise("\n".join(filter(None, said)))[:MAX_DESCRIPTION_LENGTH]
     unsupported = _unsupported_terms(structure, " ".join([*(line.text for line in lines), document_text]))
     confidence = round(structure.confidence * _UNSUPPORTED_TERM_FACTOR ** len(unsupported), 3)
-    return Draft(text, text, DescriptionSource.MODEL, confidence, unsupported)
+    return DescriptionDraft(text, text, DescriptionSource.MODEL, confidence, unsupported)
 
 
-def written(text: str) -> Draft:
+def draft_from_person(text: str) -> DescriptionDraft:
     """Return a person's own description as a draft, with full confidence."""
-    return Draft(text, text, DescriptionSource.HUMAN, 1.0)
+    return DescriptionDraft(text, text, DescriptionSource.HUMAN, 1.0)
 
 
 def corrected_lines(read: Sequence[Line], text: str) -> list[Line]:
@@ -147,7 +147,9 @@ def corrected_lines(read: Sequence[Line], text: str) -> list[Line]:
     return [Line(line, boxes.get(at, Box(0, 0, 1, 1)), 1.0) for at, line in enumerate(typed)]
 
 
-def doubt(draft: Draft, lines: Sequence[Line], *, critical: bool, review_critical: bool) -> Doubt | None:
+def question_for_review(
+    draft: DescriptionDraft, lines: Sequence[Line], *, critical: bool, review_critical: bool
+) -> ReviewQuestion | None:
     """Return the question that a reviewer must answer before a draft is accepted, or None if there is none.
 
     `review_critical` sends every critical figure to review, however confident its description.
@@ -156,14 +158,18 @@ def doubt(draft: Draft, lines: Sequence[Line], *, critical: bool, review_critica
         len(lines) >= _MIN_LINES_FOR_OCR_REVIEW
         and (confidence := _ocr_confidence(lines)) < _MIN_OCR_CONFIDENCE[critical]
     ):
-        return Doubt(TaskType.VERIFY_OCR, f"OCR is only {confidence:.0%} sure of its words. Are they right?")
+        return ReviewQuestion(
+            TaskType.VERIFY_OCR, f"OCR is only {confidence:.0%} sure of its words. Are they right?"
+        )
     if draft.confidence < _MIN_DESCRIPTION_CONFIDENCE[critical]:
-        invented = first_few(draft.unsupported, 10)
+        invented = join_first_few(draft.unsupported, 10)
         cause = f" These are in neither the figure nor the text: {invented}." if invented else ""
         question = f"Its description has a confidence of {draft.confidence:.0%}.{cause} What does it show?"
-        return Doubt(TaskType.WRITE_DESCRIPTION, question)
+        return ReviewQuestion(TaskType.WRITE_DESCRIPTION, question)
     if critical and review_critical:
-        return Doubt(TaskType.APPROVE_CANONICALIZATION, "It is a critical figure. Is its description right?")
+        return ReviewQuestion(
+            TaskType.APPROVE_CANONICALIZATION, "It is a critical figure. Is its description right?"
+        )
     return None
 
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from domain.documents.citations import touched
+from domain.documents.citations import overlapping_spans
 from domain.documents.content import Picture
-from domain.figures.figure_list import announced
-from domain.figures.labels import references
+from domain.figures.figure_list import find_figure_list
+from domain.figures.labels import find_figure_mentions
 
-MOST_PASSAGES = 12
+MAX_DISCUSSION_PASSAGES = 12
 _MAX_PASSAGE_LENGTH = 600
 # A patent with one view must not number it (37 CFR 1.84(u)), so its text refers to it in words. The most
 # reliable pattern comes first.
@@ -21,7 +21,7 @@ _SOLE_FIGURE = (
 )
 
 
-class Span(NamedTuple):
+class SentenceSpan(NamedTuple):
     """The span of a sentence, or of several in a row. Sentences of one paragraph have the same `block`."""
 
     start: int
@@ -48,14 +48,17 @@ class Discussion:
     nearby: bool = False
 
 
-def discuss(
-    text: str, sentences: Sequence[Span], pictures: Sequence[Picture], most: int | None = MOST_PASSAGES
+def find_discussions(
+    text: str,
+    sentences: Sequence[SentenceSpan],
+    pictures: Sequence[Picture],
+    most: int | None = MAX_DISCUSSION_PASSAGES,
 ) -> list[Discussion]:
     """Return what the text says about each picture, in up to `most` passages, or in all if that is None."""
-    listed = {each.label: each for each in reversed(announced(text))}
+    listed = {each.label: each for each in reversed(find_figure_list(text))}
     entries = sorted(listed.values(), key=lambda each: each.start)
     mentions: dict[str, list[tuple[int, int]]] = defaultdict(list)
-    for reference in references(text):
+    for reference in find_figure_mentions(text):
         for label in reference.labels:
             mentions[label].append((len(reference.labels), reference.start))
     on_sheets = [picture for picture in pictures if picture.offset is None]  # No text is around them.
@@ -86,9 +89,9 @@ def _without_letter(label: str) -> str:
     return label[:-1] if label[-1:].isalpha() else label
 
 
-def _passage_at(sentences: Sequence[Span], at: int) -> Span | None:
+def _passage_at(sentences: Sequence[SentenceSpan], at: int) -> SentenceSpan | None:
     """Return the sentence at an offset, extended by as many later sentences of its paragraph as fit."""
-    reach = touched(sentences, at, at + _MAX_PASSAGE_LENGTH)
+    reach = overlapping_spans(sentences, at, at + _MAX_PASSAGE_LENGTH)
     if not reach:
         return None
     first = reach[0]
@@ -98,9 +101,9 @@ def _passage_at(sentences: Sequence[Span], at: int) -> Span | None:
     return first._replace(end=fitting[-1].end if fitting else first.end)
 
 
-def _without_overlaps(spans: Iterator[Span | None], most: int | None) -> list[Span]:
+def _without_overlaps(spans: Iterator[SentenceSpan | None], most: int | None) -> list[SentenceSpan]:
     """Return up to `most` of the spans, skipping any that overlaps an earlier one."""
-    kept: list[Span] = []
+    kept: list[SentenceSpan] = []
     for span in spans:
         if span and not any(other.start < span.end and span.start < other.end for other in kept):
             kept.append(span)
@@ -109,20 +112,20 @@ def _without_overlaps(spans: Iterator[Span | None], most: int | None) -> list[Sp
     return kept
 
 
-def _text_near(sentences: Sequence[Span], offset: int) -> list[Span]:
+def _text_near(sentences: Sequence[SentenceSpan], offset: int) -> list[SentenceSpan]:
     """Return the heading above an offset, and the sentences just before it or else those just after it."""
-    before = touched(sentences, max(offset - 20 * _MAX_PASSAGE_LENGTH, 0), offset)
+    before = overlapping_spans(sentences, max(offset - 20 * _MAX_PASSAGE_LENGTH, 0), offset)
     heading = next((each for each in reversed(before) if each.is_heading), None)
     since = max(offset - _MAX_PASSAGE_LENGTH, heading.end if heading else 0)
     leading = [each for each in before if each.start >= since]
     if leading:
-        near: Span | None = leading[0]._replace(end=leading[-1].end)
+        near: SentenceSpan | None = leading[0]._replace(end=leading[-1].end)
     else:
         near = _passage_at(sentences, max(offset, heading.end if heading else 0))
     return [span for span in (heading, near) if span]
 
 
-def _quotations(text: str, spans: Sequence[Span]) -> list[Quotation]:
+def _quotations(text: str, spans: Sequence[SentenceSpan]) -> list[Quotation]:
     """Return the text of each span, cut to a limit, since a table row or a claim can be one long sentence."""
     ends = ((span.start, min(span.end, span.start + 2 * _MAX_PASSAGE_LENGTH)) for span in spans)
     return [Quotation(start, end, text[start:end]) for start, end in ends]

@@ -8,8 +8,8 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from domain.documents.content import Picture
-from domain.figures.label_assignment import settle
-from domain.figures.labels import FigureMention, is_part_of, parts_of, references
+from domain.figures.label_assignment import assign_labels
+from domain.figures.labels import FigureMention, find_figure_mentions, is_part_of, split_label
 
 
 class ListedFigure(NamedTuple):
@@ -58,7 +58,7 @@ _MAX_NUMBER_STEP = 8
 _MAX_CANDIDATE_LISTS = 8
 
 
-def announced(text: str) -> list[ListedFigure]:
+def find_figure_list(text: str) -> list[ListedFigure]:
     """Return the entries of the text's own list of figures, in order, or an empty list if it has none."""
     entries = list(_possible_entries(text))
     lists = (_list_from(text, entries, first) for first in _first_entries(text, entries))
@@ -73,17 +73,17 @@ def announced(text: str) -> list[ListedFigure]:
     return list(found.values())
 
 
-def check_labels(
+def correct_labels(
     pictures: list[Picture], on_sheets: list[bool], text: str
 ) -> tuple[list[Picture], list[str], list[str]]:
     """Correct the labels of the pictures on drawing sheets against the text.
 
     Return all the pictures, the labels that the text lists, and the listed labels that no picture has.
     """
-    listed = [each.label for each in announced(text)]
+    listed = [each.label for each in find_figure_list(text)]
     drawn = [at for at, on_sheet in enumerate(on_sheets) if on_sheet]
-    mentioned = {label for each in references(text) for label in each.labels} if drawn else set()
-    assigned = settle([pictures[at] for at in drawn], listed, mentioned)
+    mentioned = {label for each in find_figure_mentions(text) for label in each.labels} if drawn else set()
+    assigned = assign_labels([pictures[at] for at in drawn], listed, mentioned)
     corrected = dict(zip(drawn, assigned.labels, strict=True))
     named = [replace(each, label=corrected.get(at, each.label)) for at, each in enumerate(pictures)]
     found = {each.label for each in named}
@@ -92,7 +92,7 @@ def check_labels(
 
 def _possible_entries(text: str) -> Iterator[FigureMention]:
     """Yield the figure mentions that start a clause, as each entry of a list of figures does."""
-    for mention in _merge_joined_mentions(text, references(text)):
+    for mention in _merge_joined_mentions(text, find_figure_mentions(text)):
         opening = _CLAUSE_START.search(text, max(mention.start - 20, 0), mention.start)
         if not opening or (_BACK_REFERENCE.match(text, mention.end) and not opening[0].endswith("\n\n")):
             continue
@@ -129,7 +129,7 @@ def _first_entries(text: str, entries: Sequence[FigureMention]) -> Iterator[int]
 
 def _has_lead_in(text: str, entry: FigureMention) -> bool:
     """Return whether an entry describes figure 1, near words such as "the accompanying drawings"."""
-    if parts_of(entry.labels[0]).number != 1 or not _VERB.match(text, entry.end):
+    if split_label(entry.labels[0]).number != 1 or not _VERB.match(text, entry.end):
         return False
     return bool(_LEAD_IN.search(text, max(entry.start - _MAX_LEAD_IN_DISTANCE, 0), entry.end + 200))
 
@@ -142,7 +142,7 @@ def _list_from(text: str, entries: Sequence[FigureMention], first: int) -> list[
         last = listed[-1]
         if entry.start - last.end > _MAX_ENTRY_GAP or _NEXT_HEADING.search(text, last.end, entry.start):
             break
-        step = parts_of(entry.labels[0]).number - parts_of(last.labels[-1]).number
+        step = split_label(entry.labels[0]).number - split_label(last.labels[-1]).number
         is_new = not seen.issuperset(entry.labels)
         if is_new and abs(step) <= _MAX_NUMBER_STEP:
             listed.append(entry)

@@ -45,7 +45,9 @@ def is_cover(picture: Picture, kind: PageKind | None, page_count: int | None) ->
     return kind is PageKind.FRONT or (opens and kind is not PageKind.DRAWING)
 
 
-def cites(pictures: Sequence[Picture], places: Sequence[Place], on_sheets: Sequence[bool]) -> list[Place]:
+def figure_cites(
+    pictures: Sequence[Picture], places: Sequence[Place], on_sheets: Sequence[bool]
+) -> list[Place]:
     """Return each picture's cite: "FIG. 3", with its page if needed, or the page alone if unlabelled."""
     counts = Counter(picture.label for picture in pictures)
 

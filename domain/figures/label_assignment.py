@@ -12,7 +12,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from domain.documents.content import Picture
-from domain.figures.labels import is_part_of, parts_of
+from domain.figures.labels import is_part_of, split_label
 
 _HIGH_OCR_CONFIDENCE = 0.9
 # Enough OCR confidence for a label whose number is next to one of its neighbours'.
@@ -35,7 +35,9 @@ class AssignedLabels(NamedTuple):
     """The labels that the text lists but that are on no sheet."""
 
 
-def settle(pictures: Sequence[Picture], listed: Sequence[str], mentioned: Collection[str]) -> AssignedLabels:
+def assign_labels(
+    pictures: Sequence[Picture], listed: Sequence[str], mentioned: Collection[str]
+) -> AssignedLabels:
     """Decide the label of each picture on a document's drawing sheets.
 
     `pictures` are in page order. `listed` is the text's list of figures, and `mentioned` is every label that
@@ -79,20 +81,20 @@ def _confirmed_labels(pictures: Sequence[Picture], known: Collection[str]) -> La
 def _last_number(pictures: Sequence[Picture], known: Collection[str]) -> int:
     """Return the last figure number before the first large gap in the numbering."""
     read = [picture.label for picture in pictures if picture.label]
-    numbers = sorted({0, *(parts_of(label).number for label in (*read, *known))})
+    numbers = sorted({0, *(split_label(label).number for label in (*read, *known))})
     return next((one for one, other in pairwise(numbers) if other - one > _MAX_NUMBER_DISTANCE), numbers[-1])
 
 
 def _fits_numbering(picture: Picture, last: int) -> bool:
     """Return whether OCR read a picture's label unambiguously, and its number is at most `last`."""
     is_sure = picture.label_confidence >= _HIGH_OCR_CONFIDENCE and not picture.other_labels
-    return is_sure and parts_of(picture.label or "").number <= last
+    return is_sure and split_label(picture.label or "").number <= last
 
 
 def _numbers_around(pictures: Sequence[Picture], labels: Labels) -> list[set[int]]:
     """Return, for each picture, the figure numbers on its sheet and the nearest labelled sheet each side."""
     sheets = [list(places) for _, places in groupby(range(len(pictures)), lambda n: pictures[n].page)]
-    numbers = [{parts_of(label).number for n in sheet if (label := labels[n])} for sheet in sheets]
+    numbers = [{split_label(label).number for n in sheet if (label := labels[n])} for sheet in sheets]
     around = []
     for at, sheet in enumerate(sheets):
         before: set[int] = next(filter(None, reversed(numbers[:at])), {0})
@@ -103,7 +105,7 @@ def _numbers_around(pictures: Sequence[Picture], labels: Labels) -> list[set[int
 
 def _distance(label: str, around: Collection[int]) -> int:
     """Return how far a label's number is from the nearest of the numbers around it."""
-    return min(abs(parts_of(label).number - number) for number in around)
+    return min(abs(split_label(label).number - number) for number in around)
 
 
 def _corrected_labels(
@@ -127,7 +129,7 @@ def _corrected_labels(
                 and pictures[n - 1].label == picture.label
                 and picture.label_confidence >= _HIGH_OCR_CONFIDENCE
             )
-            later = [x for x in unused if x in listed and parts_of(x) > parts_of(picture.label)]
+            later = [x for x in unused if x in listed and split_label(x) > split_label(picture.label)]
             candidates[n] = _candidate_labels(picture, later if is_continuation else unused, around[n])
     demand = Counter(options[0] for options in candidates.values() if len(options) == 1)
     chosen = {
@@ -138,7 +140,7 @@ def _corrected_labels(
 
 def _implied_labels(labels: Labels) -> Iterator[str]:
     """Yield the labels that the numbering suggests: 8 between 7 and 9, and perhaps 7I after 7H."""
-    found = sorted(map(parts_of, filter(None, labels)))
+    found = sorted(map(split_label, filter(None, labels)))
     for number, suffix in found:
         if number < found[-1].number:
             yield str(number + 1)
@@ -189,7 +191,7 @@ def _is_credible(picture: Picture, around: Collection[int]) -> bool:
 
 def _assign_by_elimination(pictures: Sequence[Picture], labels: Labels, listed: Sequence[str]) -> None:
     """Label a run of unlabelled sheets in place, if just as many listed figures are missing at that point."""
-    missing = sorted(_missing_labels(listed, labels), key=parts_of)
+    missing = sorted(_missing_labels(listed, labels), key=split_label)
     for is_named, run in groupby(range(len(labels)), lambda n: labels[n] is not None):
         places = [n for n in run if not pictures[n].problem and not _says_continued(pictures[n])]
         if is_named or not places or len({pictures[n].page for n in places}) < len(places):
@@ -207,9 +209,9 @@ def _missing_between_neighbours(
     """Return the missing labels that sort between those of the sheets before and after `places`."""
     named = [(picture.page or 0, label) for picture, label in zip(pictures, labels, strict=True) if label]
     first, last = pictures[places[0]].page or 0, pictures[places[-1]].page or 0
-    low = next((parts_of(label) for page, label in reversed(named) if page < first), None)
-    high = next((parts_of(label) for page, label in named if page > last), None)
-    return [x for x in missing if (not low or low < parts_of(x)) and (not high or parts_of(x) < high)]
+    low = next((split_label(label) for page, label in reversed(named) if page < first), None)
+    high = next((split_label(label) for page, label in named if page > last), None)
+    return [x for x in missing if (not low or low < split_label(x)) and (not high or split_label(x) < high)]
 
 
 def _label_continued_sheets(pictures: Sequence[Picture], labels: Labels) -> None:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-LONGEST_RANGE = 100
+MAX_LABELS_IN_MENTION = 100
 
 # The patterns of a mention. Every repetition is bounded, which keeps the search linear.
 _GAP = r"[^\S\n]{0,2}\n?[^\S\n]{0,2}"
@@ -44,7 +44,7 @@ class LabelParts(NamedTuple):
     suffix: str
 
 
-def parts_of(label: str) -> LabelParts:
+def split_label(label: str) -> LabelParts:
     """Split a label such as 12B into its number and suffix. The number is 0 if it starts with none."""
     digits = re.match(r"[0-9]{0,6}", label)
     assert digits
@@ -56,7 +56,7 @@ def is_part_of(part: str, whole: str) -> bool:
     return part != whole and part.startswith(whole) and not (whole[-1:] + part[len(whole)]).isdigit()
 
 
-def references(text: str) -> list[FigureMention]:
+def find_figure_mentions(text: str) -> list[FigureMention]:
     """Return every mention of figures in the text, in order, with ranges expanded."""
     found: list[FigureMention] = []
     for prefix in _PREFIX.finditer(text):
@@ -65,7 +65,7 @@ def references(text: str) -> list[FigureMention]:
     return found
 
 
-def label_of(caption: str) -> str | None:
+def caption_label(caption: str) -> str | None:
     """Return the label that a caption starts with, or None unless it names exactly one figure."""
     text = caption.lstrip(" \t\n[(【［")
     prefix = _PREFIX.match(text)
@@ -86,7 +86,7 @@ def _parse_mention(text: str, prefix: re.Match[str]) -> FigureMention | None:
     if not first:
         return None
     labels, end, closed = [first[0]], first[1], False
-    while len(labels) < LONGEST_RANGE:
+    while len(labels) < MAX_LABELS_IN_MENTION:
         if last := _range_end(text, end, labels[-1], several):
             labels += _expand_range(labels[-1], last[0])
             end = last[1]
@@ -99,7 +99,7 @@ def _parse_mention(text: str, prefix: re.Match[str]) -> FigureMention | None:
             end, closed = item[1], bool(joint["last"])
         else:
             break
-    return FigureMention(prefix.start(), end, tuple(dict.fromkeys(labels))[:LONGEST_RANGE])
+    return FigureMention(prefix.start(), end, tuple(dict.fromkeys(labels))[:MAX_LABELS_IN_MENTION])
 
 
 def _label_at(text: str, at: int, may_be_range: bool) -> tuple[str, int] | None:
@@ -110,7 +110,7 @@ def _label_at(text: str, at: int, may_be_range: bool) -> tuple[str, int] | None:
     label, subnumber = _label_from_match(match), _SUBNUMBER.match(text, match.end())
     if not subnumber:
         return label, match.end()
-    rises = int(subnumber[1]) > parts_of(label).number
+    rises = int(subnumber[1]) > split_label(label).number
     if may_be_range and rises and not _repeats_chapter(text, subnumber.end(), label):
         return label, match.end()
     return f"{label}-{int(subnumber[1])}", subnumber.end()
@@ -149,9 +149,9 @@ def _expand_range(first: str, last: str) -> list[str]:
     if one and other and one[1] == other[1] and one[2].isdigit() == other[2].isdigit():
         value, spell = (int, str) if one[2].isdigit() else (ord, chr)
         steps = range(value(one[2]) + 1, value(other[2]) + 1)
-        return [one[1] + spell(step) for step in steps] if len(steps) < LONGEST_RANGE else []
-    start, end = parts_of(first), parts_of(last)
-    if not 0 < end.number - start.number < LONGEST_RANGE:
+        return [one[1] + spell(step) for step in steps] if len(steps) < MAX_LABELS_IN_MENTION else []
+    start, end = split_label(first), split_label(last)
+    if not 0 < end.number - start.number < MAX_LABELS_IN_MENTION:
         return []
     # A range such as 3B-6C does not say whether 4 and 5 have parts, so they are listed whole.
     numbers = [str(number) for number in range(start.number + 1, end.number)]
@@ -161,7 +161,10 @@ def _expand_range(first: str, last: str) -> list[str]:
 
 def _follows(label: str, before: str) -> bool:
     """Return whether a label sorts after `before`, with the same figure number or the next."""
-    return parts_of(label) > parts_of(before) and parts_of(label).number - parts_of(before).number <= 1
+    return (
+        split_label(label) > split_label(before)
+        and split_label(label).number - split_label(before).number <= 1
+    )
 
 
 def _label_from_match(label: re.Match[str]) -> str:

@@ -2,8 +2,14 @@
 
 from dataclasses import dataclass
 
-from domain.figures.comparison import ASK_AT, LINK_AT, Comparison, Difference, Medium
-from domain.text.normalisation import first_few
+from domain.figures.comparison import (
+    MIN_LINK_SIMILARITY,
+    MIN_REVIEW_SIMILARITY,
+    Comparison,
+    Difference,
+    Medium,
+)
+from domain.text.normalisation import join_first_few
 
 _MAX_QUOTED_CHANGES = 3
 
@@ -12,22 +18,22 @@ _MAX_QUOTED_CHANGES = 3
 class Thresholds:
     """The similarities from which two pictures are linked automatically, or put to a person."""
 
-    link_at: float = LINK_AT
-    ask_at: float = ASK_AT
+    link_at: float = MIN_LINK_SIMILARITY
+    ask_at: float = MIN_REVIEW_SIMILARITY
 
 
-def identical(medium: Medium) -> Comparison:
+def identical_comparison(medium: Medium) -> Comparison:
     """Return the comparison of two pictures that have the same pixels."""
     return Comparison(1.0, medium, (1, 0, 0, 0, 1, 0))
 
 
-def in_words(comparison: Comparison) -> str:
+def describe_comparison(comparison: Comparison) -> str:
     """Return a sentence that tells a reviewer how two similar pictures differ."""
     places = len(comparison.differences)
     if not places:
         return "These two pictures look alike, but could not be shown to be the same."
     texts = [_describe_text_change(each) for each in comparison.differences if each.text != each.other_text]
-    said = f" ({first_few(texts, _MAX_QUOTED_CHANGES, '; ')})" if texts else ""
+    said = f" ({join_first_few(texts, _MAX_QUOTED_CHANGES, '; ')})" if texts else ""
     return f"These two pictures look alike, but differ in {places} place{'s' * (places > 1)}{said}."
 
 

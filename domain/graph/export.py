@@ -10,7 +10,7 @@ class GraphFormat(StrEnum):
     JSON_LD = "JSON_LD"
 
 
-Facts = dict[str, str | bool | int]
+VertexAttributes = dict[str, str | bool | int]
 """A vertex's attributes, by name."""
 
 
@@ -19,7 +19,7 @@ class Vertex:
     id: UUID
     type: str
     """"Entity", "Event", or "Pronoun" for a role that is linked to no entity."""
-    facts: Facts
+    facts: VertexAttributes
 
 
 @dataclass(frozen=True, slots=True)

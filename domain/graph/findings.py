@@ -43,7 +43,7 @@ class Finding:
         return self.start, self.end, self.label, self.negated, self.verb
 
 
-def places(words: str, sentence: str) -> list[Finding]:
+def find_occurrences(words: str, sentence: str) -> list[Finding]:
     """Return every occurrence of these whole words in the sentence, ignoring case and spacing."""
     if not any(character.isalnum() for character in words):
         return []

@@ -40,7 +40,7 @@ def without_article(phrase: str) -> str:
     return _ARTICLES.sub("", " ".join(phrase.casefold().split()))
 
 
-def name_of(phrase: str) -> EntityName | None:
+def parse_entity_name(phrase: str) -> EntityName | None:
     """Return the entity name in a noun phrase, or None for a pronoun, whose referent is not guessed.
 
     A phrase that lists several numbered things gives the first.

@@ -13,12 +13,12 @@ from typing import Annotated, Any, Generic
 from pydantic import AfterValidator, BaseModel, Field, ValidationInfo
 from pydantic.json_schema import SkipJsonSchema
 
-from domain.graph.findings import Finding, Karaka, places
+from domain.graph.findings import Finding, Karaka, find_occurrences
 from domain.graph.names import without_article
 from domain.llm.prompts import Prompt, Reply
 from domain.text.normalisation import storable
 
-Earlier = Mapping[str, Sequence[Finding]]
+EarlierFindings = Mapping[str, Sequence[Finding]]
 """The findings of the earlier phases, by phase name."""
 
 ENTITIES, KRIYA, KARAKA = "entities", "kriya", "karaka"
@@ -38,7 +38,7 @@ _PARSER_CONTEXT = "parsed"
 
 
 @dataclass(frozen=True, slots=True)
-class Checked:
+class CheckedReply:
     """The result of checking a reply against its sentence.
 
     `findings` are the items that passed, and `fidelity` is their share. `feedback` says what was wrong with
@@ -56,20 +56,20 @@ class Phase(Generic[Reply]):
 
     name: str
     prompt: Prompt[Reply]
-    ground: Callable[[Reply, str, Earlier], Iterator[Finding | str]]
+    ground: Callable[[Reply, str, EarlierFindings], Iterator[Finding | str]]
     """A function that yields, for each item of a reply, its finding or a sentence on what is wrong."""
 
     def parsed(self, reply: object) -> Reply:
         """Validate a reply from the dependency parser, keeping the offsets that only the parser may give."""
         return self.prompt.reply.model_validate(reply, context=_PARSER_CONTEXT)
 
-    def check(self, reply: Reply, sentence: str, earlier: Earlier) -> Checked:
+    def check(self, reply: Reply, sentence: str, earlier: EarlierFindings) -> CheckedReply:
         """Check each item of a reply against the sentence and the earlier phases' findings."""
         results = list(self.ground(reply, sentence, earlier))
         found = {each.identity: each for each in results if isinstance(each, Finding)}
         faults = tuple(dict.fromkeys(storable(each) for each in results if isinstance(each, str)))
         in_order = tuple(sorted(found.values(), key=lambda each: (each.verb or 0, each.start, each.end)))
-        return Checked(in_order, len(found) / (len(found) + len(faults)) if results else 1.0, faults)
+        return CheckedReply(in_order, len(found) / (len(found) + len(faults)) if results else 1.0, faults)
 
 
 def _keep_if_from_parser(value: int | None, info: ValidationInfo) -> int | None:
@@ -92,7 +92,7 @@ class Quoted(BaseModel):
         text, start = self.text, self.start
         if text and start is not None and start >= 0 and sentence.startswith(text, start):
             return [Finding(text, start, start + len(text))]
-        return places(text, sentence)
+        return find_occurrences(text, sentence)
 
 
 class Entities(BaseModel):
@@ -122,7 +122,7 @@ def _not_in_sentence_feedback(text: str) -> str:
     return f"“{text[:200]}” is not in the sentence. Copy its words exactly, or leave this out."
 
 
-def _ground_entities(reply: Entities, sentence: str, _: Earlier) -> Iterator[Finding | str]:
+def _ground_entities(reply: Entities, sentence: str, _: EarlierFindings) -> Iterator[Finding | str]:
     """Yield each entity of the reply as a finding, or feedback if it is no noun phrase of the sentence."""
     for entity in reply.entities:
         if not (found := entity.places_in(sentence)):
@@ -140,7 +140,7 @@ def _may_be_noun_phrase(text: str, sentence: str) -> bool:
     return len(words) <= _MAX_ENTITY_WORDS and not is_whole_sentence and not is_function_word
 
 
-def _ground_kriyas(reply: Kriyas, sentence: str, _: Earlier) -> Iterator[Finding | str]:
+def _ground_kriyas(reply: Kriyas, sentence: str, _: EarlierFindings) -> Iterator[Finding | str]:
     """Yield each verb of the reply as a finding, or feedback if it is absent, no verb or wrongly negated."""
     seen: Counter[str] = Counter()
     for kriya in reply.kriyas:
@@ -181,7 +181,7 @@ def _verbs_by_name(verbs: Sequence[Finding]) -> dict[str, Finding]:
     return named
 
 
-def _ground_roles(reply: Roles, sentence: str, earlier: Earlier) -> Iterator[Finding | str]:
+def _ground_roles(reply: Roles, sentence: str, earlier: EarlierFindings) -> Iterator[Finding | str]:
     """Yield each role of the reply as a finding, or feedback if its verb or entity was not found earlier."""
     entities = {without_article(each.text) for each in earlier[ENTITIES]}
     named = {name.lower(): verb for name, verb in _verbs_by_name(earlier[KRIYA]).items()}
@@ -255,7 +255,7 @@ PHASES: tuple[Phase[Any], ...] = (
 )
 
 
-def material(sentence: str, earlier: Earlier) -> dict[str, object]:
+def phase_prompt_input(sentence: str, earlier: EarlierFindings) -> dict[str, object]:
     """Return the input for a phase's prompt: the sentence, and the earlier phases' findings as text."""
 
     def listed(name: str, found: Sequence[Finding]) -> list[str]:

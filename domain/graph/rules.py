@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 
 from domain.errors import ErrorCode, Refusal
-from domain.work import TRIES
+from domain.work import MAX_TRIES
 
 _RANGES = {
     "max_concurrent_sentences": (1, 1000),
@@ -35,5 +35,5 @@ class Rules:
     @property
     def most_calls_in_phase(self) -> int:
         """The most LLM calls that one phase can make, with every refinement, regeneration and retry."""
-        in_round = self.variations_per_phase * (1 + self.max_refinement_attempts + 2 * TRIES)
+        in_round = self.variations_per_phase * (1 + self.max_refinement_attempts + 2 * MAX_TRIES)
         return in_round * (1 + self.max_regeneration_attempts)

@@ -13,7 +13,7 @@ class Score(BaseModel):
     score: int = Field(description="From 1, useless, to 100, right and complete.", ge=1, le=100)
 
 
-SCORER = Prompt(
+SCORER_PROMPT = Prompt(
     "graph-scorer",
     1,
     "You mark another model's work. `task` is what it was asked to find in `sentence`, and `answer` is "
@@ -22,7 +22,7 @@ SCORER = Prompt(
 )
 
 
-def as_answer(findings: Sequence[Finding], sentence: str) -> list[dict[str, object]]:
+def findings_for_scorer(findings: Sequence[Finding], sentence: str) -> list[dict[str, object]]:
     """Return a variation's findings in the JSON form that the scorer is shown, without empty fields."""
     items = (
         {

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from domain.text.words import words
 
-QUOTATION_WORDS = 8
+MIN_QUOTATION_WORDS = 8
 """The number of consecutive words that a query must share with a passage to count as quoting it."""
 
 
@@ -33,7 +33,7 @@ SAME_TEXT = as_designated("the document has the same text as a designated one")
 SHARED_DESCRIPTION = as_designated("a figure shares its description with a designated document")
 
 
-def explain(withheld: Withheld | None) -> str | None:
+def explain_withholding(withheld: Withheld | None) -> str | None:
     """Return the reason for withholding as a sentence for the user, or None if there is none.
 
     `UNSCREENED` does not count, since the search for legends runs as soon as it is needed.
@@ -50,6 +50,6 @@ def quotes_any(query: str, passages: Iterable[str]) -> bool:
 
 
 def _word_ngrams(text: str) -> set[tuple[str, ...]]:
-    """Return every sequence of `QUOTATION_WORDS` consecutive words in the text, in lower case."""
+    """Return every sequence of `MIN_QUOTATION_WORDS` consecutive words in the text, in lower case."""
     found = words(text.casefold())
-    return {tuple(found[at : at + QUOTATION_WORDS]) for at in range(len(found) - QUOTATION_WORDS + 1)}
+    return {tuple(found[at : at + MIN_QUOTATION_WORDS]) for at in range(len(found) - MIN_QUOTATION_WORDS + 1)}

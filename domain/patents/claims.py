@@ -138,7 +138,7 @@ def find_claims(text: str) -> list[FoundClaim]:
     return [FoundClaim(1, start, start, end, None, ())]
 
 
-def gaps_in(numbers: Sequence[int]) -> list[int]:
+def missing_claim_numbers(numbers: Sequence[int]) -> list[int]:
     """Return the claim numbers that are missing between 1 and the highest of `numbers`."""
     return sorted(set(range(1, max(numbers, default=0))) - set(numbers))
 

@@ -54,7 +54,7 @@ _AFTER_ABSTRACT = re.compile(
 )
 
 
-def read_front(text: str, heads: Sequence[tuple[int, str]] = ()) -> list[Fact]:
+def read_front_page(text: str, heads: Sequence[tuple[int, str]] = ()) -> list[Fact]:
     """Return the facts on a patent's front page, such as its number, title, inventors and dates.
 
     `heads` are the running heads of its first pages, which are not part of the text.

@@ -39,10 +39,10 @@ def split_claim(text: str, claim: FoundClaim) -> list[Span]:
         # A short lead-in such as "wherein:" stays with the limitation that follows it.
         if not (piece.endswith((":", "：")) and len(piece) < _MAX_LEAD_IN_LENGTH):
             cuts.append(cut)
-    return between(text, claim.body, claim.end, [claim.body + cut for cut in cuts])
+    return split_at_offsets(text, claim.body, claim.end, [claim.body + cut for cut in cuts])
 
 
-def between(text: str, start: int, end: int, cuts: Sequence[int]) -> list[Span]:
+def split_at_offsets(text: str, start: int, end: int, cuts: Sequence[int]) -> list[Span]:
     """Split `text[start:end]` at the offsets in `cuts`, and return the trimmed spans that contain a word."""
     pieces = (Span(*each) for each in pairwise([start, *cuts, end]))
     return [trimmed(text, each) for each in pieces if any(map(str.isalnum, text[each.start : each.end]))]
@@ -59,7 +59,7 @@ def only_names_a_claim(preamble: str) -> bool:
     )
 
 
-def label_of(claim: int, position: int) -> str:
+def limitation_label(claim: int, position: int) -> str:
     """Return a limitation's label: 1[pre] for position 0 of claim 1, then 1[a] … 1[z], 1[aa]."""
     rounds, letter = divmod(position - 1, len(ascii_lowercase))
     return f"{claim}[{ascii_lowercase[letter] * (rounds + 1) if position else 'pre'}]"

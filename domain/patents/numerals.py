@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise, product
 
 from domain.documents.content import Box, Line
-from domain.patents.parts import NUMERAL, key_of, whole_of
+from domain.patents.parts import NUMERAL, numeral_key, parent_numeral
 
 _NUMERAL = re.compile(NUMERAL)
 _PIECE = re.compile(r"[A-Za-z\d|]+(?:-\d{1,2}\b)?['′’″]*")
@@ -40,27 +40,29 @@ class Numeral:
 
     @property
     def key(self) -> str:
-        return key_of(self.numeral)
+        return numeral_key(self.numeral)
 
 
-def numerals_in(lines: Sequence[Line], names: Mapping[str, str]) -> list[Numeral]:
+def find_numerals(lines: Sequence[Line], names: Mapping[str, str]) -> list[Numeral]:
     """Return every occurrence of a reference numeral in a figure's OCR lines, sorted by numeral.
 
     `names` maps each numeral's key to the name of its part. The numbers on a graph's axes are left out.
     """
     found = [numeral for line in lines for numeral in _numerals_in_line(line, names)]
     axis_labels = _axis_labels(found)
-    return sorted((each for each in found if each not in axis_labels), key=lambda each: in_order(each.key))
+    return sorted(
+        (each for each in found if each not in axis_labels), key=lambda each: numeral_sort_key(each.key)
+    )
 
 
 def describe_parts(lines: Sequence[Line], names: Mapping[str, str]) -> str | None:
     """Return a line such as "Parts: valve 104, stem 106." for the search index, or None if none is named."""
-    found = numerals_in(lines, names) if names else []
+    found = find_numerals(lines, names) if names else []
     named = [f"{each.name} {each.numeral}" for each in found if each.name]
     return f"Parts: {', '.join(dict.fromkeys(named))}." if named else None
 
 
-def in_order(key: str) -> tuple[str, int, str]:
+def numeral_sort_key(key: str) -> tuple[str, int, str]:
     """Return a sort key that orders numerals by prefix, number and suffix, so that 9 comes before 10A."""
     prefix, digits, suffix = re.split(r"(\d+)", key, maxsplit=1)
     return prefix, int(digits), suffix
@@ -85,8 +87,8 @@ def _numerals_in_line(line: Line, names: Mapping[str, str]) -> Iterator[Numeral]
             line.confidence >= (_MIN_OCR_CONFIDENCE if len(read) > 1 else _HIGH_OCR_CONFIDENCE)
             and stands_alone
         )
-        if key_of(read) in names and (len(read) > 1 or is_clear):
-            yield Numeral(read, read, names[key_of(read)], box)
+        if numeral_key(read) in names and (len(read) > 1 or is_clear):
+            yield Numeral(read, read, names[numeral_key(read)], box)
         elif (
             stands_alone
             and len(read) > 1
@@ -94,12 +96,12 @@ def _numerals_in_line(line: Line, names: Mapping[str, str]) -> Iterator[Numeral]
         ):
             yield Numeral(corrected[:-1] + corrected[-1].lower(), read, names[corrected], box)
         elif is_clear and len(read) > 1 and _NUMERAL.fullmatch(read) and read[0] != "0":
-            yield Numeral(read, read, names.get(whole_of(key_of(read))), box)
+            yield Numeral(read, read, names.get(parent_numeral(numeral_key(read))), box)
 
 
 def _correct_misreading(read: str, confidence: float, names: Mapping[str, str]) -> str | None:
     """Return the numeral of the text that OCR may have misread as `read`, if there is exactly one."""
-    key = key_of(read)
+    key = numeral_key(read)
     if len(key) > 6:
         return None
     candidates = set(map("".join, product(*(each + _LOOKALIKES.get(each, "") for each in key))))

@@ -7,20 +7,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from domain.text.spans import Span
-from domain.text.words import STOP_WORDS, UNSPACED, stem
+from domain.text.words import CJK_CHARACTERS, STOP_WORDS, stem
 
 NUMERAL = r"[A-Z]{0,2}\d{1,4}(?:[a-zA-Z]|-\d{1,2})?['′’″]{0,2}"
 
 _WHOLE_NUMERAL = rf"{NUMERAL}(?![A-Za-z\d%°/]|[.,:]\d|-[A-Za-z])"
 _WORD = r"[A-Za-z][A-Za-zà-ÿ\d/'’-]*"
 _NUMERAL_LIST = re.compile(
-    rf"(?:(?<=[A-Za-z)”\"])\s{{1,8}}\(?|(?<=[{UNSPACED}])[ (（]?)"
+    rf"(?:(?<=[A-Za-z)”\"])\s{{1,8}}\(?|(?<=[{CJK_CHARACTERS}])[ (（]?)"
     rf"(?P<numerals>{_WHOLE_NUMERAL}(?:(?:,? and|,? or|,| to| through| ?[-–]|、|和|及び) ?{_WHOLE_NUMERAL})*)"
 )
 _NUMERAL = re.compile(NUMERAL)
 _NAME = re.compile(rf"((?:{_WORD}\s+){{0,5}}{_WORD})[”\"]?(?: \([^()]{{1,20}}\))?\Z")
 _UNSPACED_NAME = re.compile(
-    rf"(?:(?![该的与和及或在为将于由过对从至是把以括述記包有行た-んあ-そ])[{UNSPACED}]){{2,8}}\Z"
+    rf"(?:(?![该的与和及或在为将于由过对从至是把以括述記包有行た-んあ-そ])[{CJK_CHARACTERS}]){{2,8}}\Z"
 )
 _NOT_AN_UNSPACED_PART = ("图", "図", "文献", "要求", "請求項", "表")
 _UNIT = re.compile(
@@ -49,7 +49,7 @@ _MAX_NAME_WORDS = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class NamedPart:
     """A numbered part of the invention, with its name and the places where the text mentions it."""
 
     name: str
@@ -57,12 +57,12 @@ class Part:
     """The span of each mention, from the start of the name to the end of the numeral."""
 
 
-def key_of(numeral: str) -> str:
+def numeral_key(numeral: str) -> str:
     """Return a numeral's normal form, since drawings and text differ in letter case and shape of prime."""
     return re.sub("[′’]", "'", unicodedata.normalize("NFKC", numeral)).upper()
 
 
-def whole_of(key: str) -> str:
+def parent_numeral(key: str) -> str:
     """Return the key of the whole that a numeral is a part of: 24 for 24B or 24'."""
     return key.rstrip("ABCDEFGH'")
 
@@ -72,7 +72,7 @@ def head_noun_stem(name: str) -> str:
     return stem(name.rpartition(" ")[2].lower())
 
 
-def parts_in(text: str, spans: Sequence[Span]) -> dict[str, Part]:
+def find_parts(text: str, spans: Sequence[Span]) -> dict[str, NamedPart]:
     """Return the parts that these spans of the text name, by the key of their numeral.
 
     Where the text gives one numeral several names, the commonest head noun wins.
@@ -80,7 +80,7 @@ def parts_in(text: str, spans: Sequence[Span]) -> dict[str, Part]:
     mentions = defaultdict(list)
     for span in spans:
         for numeral, name, where in _find_mentions(text, span):
-            mentions[key_of(numeral)].append((name, where))
+            mentions[numeral_key(numeral)].append((name, where))
     return {numeral: _part_from_mentions(found) for numeral, found in mentions.items()}
 
 
@@ -124,7 +124,7 @@ def _lowercase_unless_acronym(word: str) -> str:
     return word.lower() if word.istitle() and len(word) > 1 and "/" not in word else word
 
 
-def _part_from_mentions(found: Sequence[tuple[str, Span]]) -> Part:
+def _part_from_mentions(found: Sequence[tuple[str, Span]]) -> NamedPart:
     """Return the part that one numeral's mentions describe, keeping those with the commonest head noun."""
     head, _ = Counter(head_noun_stem(name) for name, _ in found).most_common(1)[0]
     agreeing = [(name, where) for name, where in found if head_noun_stem(name) == head]
@@ -132,4 +132,4 @@ def _part_from_mentions(found: Sequence[tuple[str, Span]]) -> Part:
     # A part is introduced in full, and then called by the end of that name.
     commonest, first = counts.most_common(1)[0][0], agreeing[0][0]
     name = first if first.endswith(f" {commonest}") and " " not in commonest else commonest
-    return Part(name, tuple(where for _, where in agreeing))
+    return NamedPart(name, tuple(where for _, where in agreeing))

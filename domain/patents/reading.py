@@ -5,29 +5,29 @@ from dataclasses import dataclass
 
 from domain.documents.kinds import Section
 from domain.patents.claims import FoundClaim, find_claims
-from domain.patents.front import read_front
+from domain.patents.front import read_front_page
 from domain.patents.limitations import split_claim
-from domain.patents.parts import Part, parts_in
+from domain.patents.parts import NamedPart, find_parts
 from domain.patents.record import Fact
 from domain.patents.sections import SPECIFICATION, find_sections
 from domain.text.spans import Span
 
 
 @dataclass(frozen=True, slots=True)
-class PatentReading:
+class ParsedPatent:
     """Everything that is parsed from one patent's text. `parts` is keyed by normalised numeral."""
 
     facts: list[Fact]
     sections: list[Section]
     claims: list[tuple[FoundClaim, list[Span]]]
     """Each claim, with the spans of its limitations."""
-    parts: dict[str, Part]
+    parts: dict[str, NamedPart]
 
 
-def read_patent(text: str, heads: Sequence[tuple[int, str]] = ()) -> PatentReading:
+def read_patent(text: str, heads: Sequence[tuple[int, str]] = ()) -> ParsedPatent:
     """Parse a patent's text. `heads` are the running heads of its first pages, with their page numbers."""
-    facts, claims = read_front(text, heads), find_claims(text)
+    facts, claims = read_front_page(text, heads), find_claims(text)
     sections = find_sections(text, facts, claims)
     specification = [Span(each.start, each.end) for each in sections if each.kind in SPECIFICATION]
     split_claims = [(claim, split_claim(text, claim)) for claim in claims]
-    return PatentReading(facts, sections, split_claims, parts_in(text, specification))
+    return ParsedPatent(facts, sections, split_claims, find_parts(text, specification))

@@ -75,7 +75,7 @@ def _family_name(inventor: str) -> str | None:
     return re.sub(r"[A-ZÀ-Þ]{2,}", lambda run: run[0].capitalize(), family) or None
 
 
-def corrected(field: Field, values: list[str]) -> list[str]:
+def check_correction(field: Field, values: list[str]) -> list[str]:
     """Return the values that a person typed for a field in normal form, or refuse them if they are invalid.
 
     An empty list says that the patent has no such fact.

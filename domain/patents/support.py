@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from domain.documents.citations import touched
+from domain.documents.citations import overlapping_spans
 from domain.patents.numerals import Numeral
-from domain.patents.parts import Part, head_noun_stem
-from domain.text.normalisation import first_few
+from domain.patents.parts import NamedPart, head_noun_stem
+from domain.text.normalisation import join_first_few
 from domain.text.spans import Span
 from domain.text.words import content_stems, stem, tokens, words
 
@@ -24,7 +24,7 @@ _CLAIM_WORDS = frozenset(
 _MAX_SENTENCE_PAIR_LENGTH = 650
 _MIN_SENTENCE_LENGTH = 20
 _MAX_SENTENCE_LENGTH = 1500
-MOST_PASSAGES = 3
+MAX_SUPPORTING_PASSAGES = 3
 _SHORTLIST_SIZE = 100
 _MAX_CANDIDATES = 16
 # A passage after the first must cover this much more of the limitation's word weight, and have this cosine
@@ -54,10 +54,10 @@ class SupportingPassage:
         """A sentence that tells the user why the passage was proposed."""
         if not self.shared:
             return "It is close in meaning."
-        return f"It has the words: {first_few(self.shared, 12)}."
+        return f"It has the words: {join_first_few(self.shared, 12)}."
 
 
-class Concordance:
+class PassageIndex:
     """An in-memory index of one document's passages, for matching limitations against them.
 
     A passage here is a sentence, or two consecutive sentences of one paragraph. `background` gives the spans
@@ -101,7 +101,7 @@ class Concordance:
         uncovered = weights = self._stem_weights(limitation)
         pool = list(similarities) if similarities else self.candidates(limitation)
         chosen: list[SupportingPassage] = []
-        while pool and len(chosen) < MOST_PASSAGES:
+        while pool and len(chosen) < MAX_SUPPORTING_PASSAGES:
             best = max(
                 pool,
                 key=lambda span: self._score(
@@ -156,7 +156,7 @@ class Concordance:
         wanted = {pair for pair in _stem_pairs(limitation) if set(pair) <= weights.keys()}
         shared_pairs = len(wanted & _stem_pairs(self._text[span.start : span.end])) / max(len(wanted), 1)
         score = self._length_adjusted_coverage(span, weights) + _WORD_PAIR_BONUS * shared_pairs + similarity
-        return score * (_BACKGROUND_FACTOR if touched(self._background, *span) else 1)
+        return score * (_BACKGROUND_FACTOR if overlapping_spans(self._background, *span) else 1)
 
 
 def _stem_pairs(text: str) -> set[tuple[str, str]]:
@@ -170,7 +170,7 @@ def _is_prose(text: str, span: Span) -> bool:
     )
 
 
-class Showing(NamedTuple):
+class FigureWithParts(NamedTuple):
     """A figure that shows parts of a limitation: its index in the given list, and those parts' numerals."""
 
     figure: int
@@ -187,7 +187,7 @@ class Showing(NamedTuple):
         return f"It shows {', '.join(named)}, which the limitation names."
 
 
-def named_parts(limitation: str, parts: Mapping[str, Part], passages: Sequence[Span]) -> list[str]:
+def named_parts(limitation: str, parts: Mapping[str, NamedPart], passages: Sequence[Span]) -> list[str]:
     """Return the numeral keys of the parts that a limitation names.
 
     A part counts if the limitation has its full name, or has its head noun while one of the supporting
@@ -196,21 +196,23 @@ def named_parts(limitation: str, parts: Mapping[str, Part], passages: Sequence[S
     stems, in_order = content_stems(limitation) - _CLAIM_WORDS, sorted(passages)
     running = " ".join(["", *map(stem, words(limitation)), ""])
 
-    def is_named(part: Part) -> bool:
+    def is_named(part: NamedPart) -> bool:
         name = [stem(word) for word in words(part.name)]
-        is_cited = any(touched(in_order, *mention) for mention in part.mentions)
+        is_cited = any(overlapping_spans(in_order, *mention) for mention in part.mentions)
         in_full = f" {' '.join(name[-3:])} " in running and (len(name) > 1 or len(part.mentions) > 1)
         return in_full or (is_cited and head_noun_stem(part.name) in stems)
 
     return [key for key, part in parts.items() if head_noun_stem(part.name) != "step" and is_named(part)]
 
 
-def figures_showing(keys: Collection[str], figures: Sequence[Sequence[Numeral]]) -> list[Showing]:
+def figures_showing(keys: Collection[str], figures: Sequence[Sequence[Numeral]]) -> list[FigureWithParts]:
     """Return the figures that show any of the parts with these numeral keys, best first.
 
     A figure ranks higher the more of the parts it shows, and a part that few figures show counts for more.
     """
-    found = [Showing(at, [each for each in own if each.key in keys]) for at, own in enumerate(figures)]
+    found = [
+        FigureWithParts(at, [each for each in own if each.key in keys]) for at, own in enumerate(figures)
+    ]
     shown = [each for each in found if each.numerals]
     counts = Counter(name for each in shown for name in each.names)
     return sorted(shown, key=lambda each: -sum(counts[name] ** -0.5 for name in each.names))

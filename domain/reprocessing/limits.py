@@ -6,9 +6,9 @@ from math import ceil
 
 from domain.audit.events import EntityKind
 
-MOST_NEW_DOCUMENTS = 10
+MAX_WAITING_DOCUMENTS = 10
 """Reprocessing is suspended while more than this many new documents wait to be read."""
-LONGEST_EXTENSION_HOURS = 24 * 30
+MAX_EXTENSION_HOURS = 24 * 30
 
 
 class Share(StrEnum):
@@ -33,7 +33,7 @@ def slots_for(share: Share, slots: int, *, new_work_waits: bool, new_documents: 
     While new work waits, reprocessing gets a fifth and cascades a tenth, rounded up. A cascade is never
     suspended, because it is what removes an entity from the index.
     """
-    if share is Share.REPROCESSING and new_documents > MOST_NEW_DOCUMENTS:
+    if share is Share.REPROCESSING and new_documents > MAX_WAITING_DOCUMENTS:
         return 0
     if share is Share.NEW or not new_work_waits:
         return None

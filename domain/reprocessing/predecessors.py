@@ -8,7 +8,7 @@ from domain.documents.content import Box
 _MIN_MATCH_SCORE = 0.5
 
 
-class Spot(NamedTuple):
+class FigureLocation(NamedTuple):
     """A figure's location: its index among its document's figures, its stored file, its page and its box."""
 
     position: int
@@ -17,13 +17,13 @@ class Spot(NamedTuple):
     box: Box | None
 
 
-def predecessors(new: Sequence[Spot], old: Sequence[Spot]) -> dict[int, int]:
+def match_predecessors(new: Sequence[FigureLocation], old: Sequence[FigureLocation]) -> dict[int, int]:
     """Return a map from each new figure's position to the position of the earlier figure that it replaces.
 
     The best matches are paired first, and each earlier figure has at most one successor. A new figure with no
     match is left out.
     """
-    by_page: dict[int | None, list[Spot]] = {}
+    by_page: dict[int | None, list[FigureLocation]] = {}
     for spot in old:
         by_page.setdefault(spot.page, []).append(spot)
     scores = [
@@ -40,7 +40,7 @@ def predecessors(new: Sequence[Spot], old: Sequence[Spot]) -> dict[int, int]:
     return paired
 
 
-def _match_score(one: Spot, other: Spot) -> float:
+def _match_score(one: FigureLocation, other: FigureLocation) -> float:
     """Score two figures as the same one: by the overlap of their boxes, or else by file and position."""
     if one.box and other.box:
         return _intersection_over_union(one.box, other.box)

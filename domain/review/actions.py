@@ -6,7 +6,7 @@ from domain.access.roles import Role
 from domain.errors import ErrorCode, Refusal
 from domain.text.normalisation import normalise
 
-LONGEST_REASON = 10_000
+MAX_REASON_LENGTH = 10_000
 
 
 class Action(StrEnum):
@@ -64,6 +64,8 @@ _ROLES = {
 def check_reason(reason: str) -> str:
     """Return the reason given for an action, normalised. Refuse one that has no words or is too long."""
     reason = normalise(reason)
-    if not any(character.isalnum() for character in reason) or len(reason) > LONGEST_REASON:
-        raise Refusal(ErrorCode.INVALID, f"Give a reason, in words, of up to {LONGEST_REASON:,} characters.")
+    if not any(character.isalnum() for character in reason) or len(reason) > MAX_REASON_LENGTH:
+        raise Refusal(
+            ErrorCode.INVALID, f"Give a reason, in words, of up to {MAX_REASON_LENGTH:,} characters."
+        )
     return reason

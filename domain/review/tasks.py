@@ -13,7 +13,7 @@ class TaskType(StrEnum):
     CLASSIFY_DIAGRAM = "CLASSIFY_DIAGRAM"
 
 
-ABOUT_CLASS = (TaskType.MARK_IGNORE, TaskType.CLASSIFY_DIAGRAM)
+CLASSIFICATION_TASK_TYPES = (TaskType.MARK_IGNORE, TaskType.CLASSIFY_DIAGRAM)
 """The types of task that ask whether an image is decorative, supporting or critical."""
 
 
@@ -38,7 +38,7 @@ class Decision(StrEnum):
     IGNORE = "IGNORE"
 
 
-class Doubt(NamedTuple):
+class ReviewQuestion(NamedTuple):
     """A reason why a result needs review: the type of task to open, and the question to ask."""
 
     type: TaskType

@@ -39,7 +39,7 @@ class VectorSpace(NamedTuple):
     model: str
     dimensions: int
 
-    def misfit(self, dimensions: int) -> str | None:
+    def dimension_error(self, dimensions: int) -> str | None:
         """Return an error message if vectors of this size do not fit the index, or else None."""
         if dimensions == self.dimensions:
             return None
@@ -65,7 +65,7 @@ EVERYTHING = Scope()
 
 
 @dataclass(frozen=True, slots=True)
-class Match:
+class IndexMatch:
     """An index entry that matched a query, with its score and the ways in which it matched."""
 
     id: UUID
@@ -75,7 +75,9 @@ class Match:
     """The hash of the indexed text, which shows whether the database has replaced that text since."""
 
 
-def fuse(query: str, keyword: Mapping[UUID, float], vector: Mapping[UUID, float], limit: int) -> list[Match]:
+def fuse_rankings(
+    query: str, keyword: Mapping[UUID, float], vector: Mapping[UUID, float], limit: int
+) -> list[IndexMatch]:
     """Merge keyword and vector scores into at most `limit` matches, best first, scored from 0 to 1.
 
     Each ranking is scaled by its best score. Unlike rank fusion, that keeps a clear winner's lead.
@@ -92,7 +94,7 @@ def fuse(query: str, keyword: Mapping[UUID, float], vector: Mapping[UUID, float]
         best = max(ranking.values(), default=0) or 1
         for id_, score in ranking.items():
             scores.setdefault(id_, {})[kind] = weight * score / best
-    matches = [Match(id_, sum(parts.values()), tuple(parts)) for id_, parts in scores.items()]
+    matches = [IndexMatch(id_, sum(parts.values()), tuple(parts)) for id_, parts in scores.items()]
     matches.sort(key=lambda match: (-match.score, match.id))
     # Always keep the best keyword matches: they may contain the exact query, which outranks any score here.
     reserved = set(nlargest(limit // _RESULTS_PER_KEYWORD_SLOT, keyword, key=lambda id_: (keyword[id_], id_)))

@@ -65,7 +65,7 @@ class Proximity(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Marks:
+class QueryMarks:
     """The places where a text matches a query."""
 
     words: tuple[Span, ...]
@@ -102,7 +102,7 @@ class Query:
         every = words(self.plain)
         return {stem(word) for word in [each for each in every if each not in STOP_WORDS] or every}
 
-    def marks(self, text_tokens: Sequence[Token], weights: Mapping[str, float]) -> Marks | None:
+    def marks(self, text_tokens: Sequence[Token], weights: Mapping[str, float]) -> QueryMarks | None:
         """Return where a text matches the query, or None if it fails a condition.
 
         `weights` gives the importance of each of the query's `stems`.
@@ -127,7 +127,7 @@ class Query:
         loose = weights.keys() - {stem(word) for word in words(self.required)}
         marked = sorted(in_terms | {at for at, each in enumerate(text_tokens) if each.stem in loose})
         core = literal[0] if literal else _densest_range(text_tokens, marked, weights)
-        return Marks(
+        return QueryMarks(
             tuple(Span(text_tokens[at].start, text_tokens[at].end) for at in marked),
             Span(text_tokens[core[0]].start, text_tokens[core[-1]].end) if core else None,
             bool(literal),
@@ -135,7 +135,7 @@ class Query:
         )
 
 
-def parse(text: str) -> Query:
+def parse_query(text: str) -> Query:
     """Parse a search query. An unpaired quotation mark, or an operator with no operand, is plain text."""
     text = re.sub("[“”„«»]", '"', text)
     pieces = list(_QUERY_PIECE.finditer(text.replace('"', " ") if text.count('"') % 2 else text))

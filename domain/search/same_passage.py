@@ -4,12 +4,12 @@ import re
 from typing import NamedTuple, Self
 
 from domain.text.spans import Span
-from domain.text.words import UNSPACED
+from domain.text.words import CJK_CHARACTERS
 
 # A publication numbers its paragraphs and its patent does not; and printers differ over punctuation.
 _IGNORED = re.compile(r'\[\d{4,5}\]|[.,;:](?=[\s”"]|\Z)|[“”"，。；：、]|(?<=[a-z]{2})-(?=[a-z]{2})')
 _UNIFY_PUNCTUATION = str.maketrans("′’‘–−", "'''--")
-_WORD_OR_SYMBOL = re.compile(rf"[^\W{UNSPACED}]+|\S")
+_WORD_OR_SYMBOL = re.compile(rf"[^\W{CJK_CHARACTERS}]+|\S")
 _MIN_PASSAGE_WORDS = 12
 
 

@@ -31,6 +31,6 @@ def find_dates(text: str, start: int = 0, end: int | None = None) -> Iterator[tu
             yield date(int(parts["y"]), month, int(parts["d"])), *found.span()
 
 
-def as_cited(day: date) -> str:
+def format_cite_date(day: date) -> str:
     """Format a date as a legal cite gives it: "Jan. 5, 1988"."""
     return f"{_MONTHS[day.month - 1]} {day.day}, {day.year}"

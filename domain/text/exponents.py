@@ -10,7 +10,7 @@ _TO_SUBSCRIPT = str.maketrans(_HAS_UNICODE_FORM, "₀₁₂₃₄₅₆₇₈₉
 _NEEDS_NO_MARKUP = re.compile(r"st|nd|rd|th|[®™©°′″'’*†‡.,;:]+|\[\w+\]")
 
 
-class Level(Enum):
+class ScriptLevel(Enum):
     """The vertical position of a run of text: on the baseline, superscript or subscript."""
 
     BASELINE = auto()
@@ -18,12 +18,12 @@ class Level(Enum):
     LOWERED = auto()
 
 
-def at_level(text: str, level: Level) -> str:
+def format_script(text: str, level: ScriptLevel) -> str:
     """Write a superscript or subscript as plain text: 10⁶ and H₂O if possible, else x^(n+1) and V_(out)."""
     core = text.strip()
-    if level is Level.BASELINE or not core:
+    if level is ScriptLevel.BASELINE or not core:
         return text
-    raised = level is Level.RAISED
+    raised = level is ScriptLevel.RAISED
     if all(character in _HAS_UNICODE_FORM for character in core):
         return text.translate(_TO_SUPERSCRIPT if raised else _TO_SUBSCRIPT)
     if raised and _NEEDS_NO_MARKUP.fullmatch(core):

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from domain.errors import ErrorCode, Refusal
 
-LONGEST_FILENAME = 255
-LONGEST_NAME = 100
+MAX_FILENAME_LENGTH = 255
+MAX_NAME_LENGTH = 100
 
 _LINE_END = re.compile(r"\r\n|[\r\v\x85\u2028]")
 _PARAGRAPH_END = re.compile(r"[\f\u2029]")
@@ -53,9 +53,9 @@ def clean_filename(name: str) -> str:
     """
     last_part = re.split(r"[/\\]", name)[-1]
     shown = " ".join(_DIRECTION_MARKS.sub("", normalise(last_part)).split())
-    if len(shown) > LONGEST_FILENAME:
+    if len(shown) > MAX_FILENAME_LENGTH:
         ending = shown[-16:]
-        shown = f"{shown[: LONGEST_FILENAME - len(ending) - 1]}…{ending}"
+        shown = f"{shown[: MAX_FILENAME_LENGTH - len(ending) - 1]}…{ending}"
     return shown if shown.strip(".") else "unnamed"
 
 
@@ -64,15 +64,15 @@ def check_name(what: str, name: str) -> str:
 
     `what` opens the refusal's message, as in "An idempotency key".
     """
-    if not name or name != name.strip() or len(name) > LONGEST_NAME or not name.isprintable():
+    if not name or name != name.strip() or len(name) > MAX_NAME_LENGTH or not name.isprintable():
         raise Refusal(
             ErrorCode.INVALID,
-            f"{what} must be 1 to {LONGEST_NAME} printable characters, with no space at either end.",
+            f"{what} must be 1 to {MAX_NAME_LENGTH} printable characters, with no space at either end.",
         )
     return name
 
 
-def first_few(items: Sequence[str], most: int, between: str = ", ") -> str:
+def join_first_few(items: Sequence[str], most: int, between: str = ", ") -> str:
     """Join up to `most` items for a message, and say how many more there are."""
     more = len(items) - most
     return between.join(items[:most]) + (f"{between}and {more:,} more" if more > 0 else "")

@@ -5,10 +5,10 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+CJK_CHARACTERS = "\u3040-\u30ff\u3400-\u9fff"
 """The character ranges of Chinese and Japanese, in which each character counts as a word."""
 
-_WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
+_WORD = re.compile(rf"[{CJK_CHARACTERS}]|[^\W_{CJK_CHARACTERS}]+")
 _NUMBER_TAIL = re.compile(r"(?<=\d)(?:[.,/:–-](?=\d)|['′’″]+(?!\w))")
 _UNIFY_PUNCTUATION = str.maketrans({"′": "'", "’": "'", "″": "''", "–": "-"})
 _STOP_WORDS = """a about above after against all along also an and another any are as at be because been

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from domain.documents.content import ContentType, OcrName, PageKind, PageReading, Picture
-from domain.figures.labels import label_of
+from domain.figures.labels import caption_label
 from engines import formats, pdf
 from engines.figures.sheets import cut_sheet
 
@@ -30,4 +30,4 @@ def extract_from_file(path: Path, content_type: ContentType, charset: str | None
 
 def _label_from_caption(picture: Picture) -> Picture:
     """Return the picture, labelled from its caption if it has no label yet."""
-    return replace(picture, label=picture.label or label_of(picture.caption or ""))
+    return replace(picture, label=picture.label or caption_label(picture.caption or ""))

@@ -1,4 +1,8 @@
-"""The detection of a file's text encoding, and the decoding of its bytes."""
+"""The detection of a file's text encoding, and the decoding of its bytes.
+
+chardet is used because the other detectors misread far more short English files that Windows saved.
+`benchmarks/decoding.py` compares them.
+"""
 
 import codecs
 from collections.abc import Iterable

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from domain.errors import BadInput
-from domain.text.exponents import Level, at_level
+from domain.text.exponents import ScriptLevel, format_script
 
 MAX_FORMULA_DEPTH = 100
 
@@ -25,7 +25,7 @@ def format_root(term: str, degree: str = "") -> str:
 
     The outer parentheses keep the degree from reading as an exponent of the term before it.
     """
-    return f"({at_level(degree, Level.RAISED)}√({term}))" if degree.strip() else f"√({term})"
+    return f"({format_script(degree, ScriptLevel.RAISED)}√({term}))" if degree.strip() else f"√({term})"
 
 
 def join_terms(terms: Iterable[tuple[str, bool]]) -> str:

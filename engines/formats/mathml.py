@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from domain.text.exponents import Level, at_level
+from domain.text.exponents import ScriptLevel, format_script
 from engines.formats.formula_notation import format_root, join_terms, parenthesize
 
 _TOKEN_TAGS = ("mi", "mn", "mo", "mtext", "ms")
@@ -11,9 +11,9 @@ _HIDDEN_TAGS = ("annotation", "annotation-xml", "mphantom", "none")
 # Function application, times, separator and plus: they carry meaning for programs, and print nothing.
 _INVISIBLE_OPERATORS = dict.fromkeys(range(0x2061, 0x2065))
 _SCRIPT_LEVELS = {
-    **dict.fromkeys(("msup", "mover"), (Level.RAISED,)),
-    **dict.fromkeys(("msub", "munder"), (Level.LOWERED,)),
-    **dict.fromkeys(("msubsup", "munderover"), (Level.LOWERED, Level.RAISED)),
+    **dict.fromkeys(("msup", "mover"), (ScriptLevel.RAISED,)),
+    **dict.fromkeys(("msub", "munder"), (ScriptLevel.LOWERED,)),
+    **dict.fromkeys(("msubsup", "munderover"), (ScriptLevel.LOWERED, ScriptLevel.RAISED)),
 }
 _ACCENTS = {
     **dict.fromkeys("_¯‾―", "\u0305"),
@@ -86,13 +86,16 @@ def _format_scripts(math: MathElement, parts: list[str]) -> str:
         return parenthesize(base) + accent
     if math.children[0].tag == "mfrac":
         base = f"({base})"
-    return base + "".join(at_level(*pair) for pair in zip(scripts, _SCRIPT_LEVELS[math.tag], strict=False))
+    return base + "".join(
+        format_script(*pair) for pair in zip(scripts, _SCRIPT_LEVELS[math.tag], strict=False)
+    )
 
 
 def _format_multiscripts(math: MathElement, parts: list[str]) -> str:
     def format_pairs(scripts: list[str]) -> str:
         return "".join(
-            at_level(it, Level.RAISED if index % 2 else Level.LOWERED) for index, it in enumerate(scripts)
+            format_script(it, ScriptLevel.RAISED if index % 2 else ScriptLevel.LOWERED)
+            for index, it in enumerate(scripts)
         )
 
     prescripts_index = next(

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from domain.documents.content import FORMULA_MARK, BlockKind
-from domain.text.exponents import Level, at_level
+from domain.text.exponents import ScriptLevel, format_script
 
 PARAGRAPH_GAP = "\n\n"
 
@@ -71,7 +71,7 @@ class Run(NamedTuple):
     """A stretch of text that is all on the baseline, all superscript or all subscript."""
 
     text: str
-    level: Level = Level.BASELINE
+    level: ScriptLevel = ScriptLevel.BASELINE
 
 
 class Formula(NamedTuple):
@@ -123,7 +123,7 @@ def join_runs(runs: Iterable[Run]) -> str:
     Editors split runs anywhere, so neighbours at one level are merged first, to keep an exponent whole.
     """
     groups = groupby((run for run in runs if run.text), key=lambda run: run.level)
-    return "".join(at_level("".join(run.text for run in group), level) for level, group in groups)
+    return "".join(format_script("".join(run.text for run in group), level) for level, group in groups)
 
 
 def is_formula_name(description: str) -> bool:

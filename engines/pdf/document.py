@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pymupdf
 
-from domain.errors import BadInput, Locked
+from domain.errors import BadInput, PasswordRequired
 
 pymupdf.TOOLS.mupdf_display_errors(False)
 pymupdf.TOOLS.mupdf_display_warnings(False)
@@ -32,7 +32,7 @@ class DamagedPage(Exception):
 
 @contextmanager
 def open_pdf(path: Path) -> Iterator[pymupdf.Document]:
-    """Open a PDF. Raise `Locked` if it needs a password, and `BadInput` if it is not a readable PDF."""
+    """Open a PDF. Raise `PasswordRequired` if it is locked, and `BadInput` if it is not a readable PDF."""
     try:
         document = pymupdf.open(path, filetype="pdf")
     except pymupdf.FileNotFoundError:
@@ -43,7 +43,7 @@ def open_pdf(path: Path) -> Iterator[pymupdf.Document]:
         if not document.is_pdf:
             raise BadInput("is not a PDF", "Export it as a PDF, and upload that.")
         if document.needs_pass:
-            raise Locked
+            raise PasswordRequired
         yield document
 
 

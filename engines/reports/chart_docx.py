@@ -14,8 +14,8 @@ from docx.table import _Cell as Cell
 from docx.text.paragraph import Paragraph
 from PIL import Image
 
-from domain.charts.sheet import PROPOSAL, Entry, Row, Sheet, Source
-from domain.text.dates import as_cited
+from domain.charts.sheet import PROPOSAL_NOTICE, ChartEntry, ChartSheet, ChartSource, LimitationRow
+from domain.text.dates import format_cite_date
 from domain.text.normalisation import for_xml
 
 _COLUMN_WIDTHS = (Inches(3.1), Inches(6.4))
@@ -26,7 +26,7 @@ _PIXELS_PER_INCH = 96
 _MAX_TITLE_CHARS = 255
 
 
-def write(sheet: Sheet) -> bytes:
+def write(sheet: ChartSheet) -> bytes:
     """Return the chart as the bytes of a DOCX file."""
     document = docx.Document()
     _set_up_document(document, sheet)
@@ -57,7 +57,7 @@ def write(sheet: Sheet) -> bytes:
     return saved.getvalue()
 
 
-def _set_up_document(document: Document, sheet: Sheet) -> None:
+def _set_up_document(document: Document, sheet: ChartSheet) -> None:
     """Set the document's properties, base style, landscape page, header and footer."""
     document.core_properties.title = for_xml(sheet.name)[:_MAX_TITLE_CHARS]
     document.core_properties.author = "Leadline"
@@ -72,14 +72,17 @@ def _set_up_document(document: Document, sheet: Sheet) -> None:
     page.header_distance = page.footer_distance = Inches(0.4)
     head = _add_run(page.header.paragraphs[0], " · ".join(sheet.legends), bold=True, size=9)
     foot = _add_run(
-        page.footer.paragraphs[0], f"{sheet.name} · {as_cited(sheet.made)} · page ", colour=_GREY, size=8
+        page.footer.paragraphs[0],
+        f"{sheet.name} · {format_cite_date(sheet.made)} · page ",
+        colour=_GREY,
+        size=8,
     )
     foot.style.font.size = Pt(8)  # type: ignore[union-attr]
     foot._p.append(OxmlElement("w:fldSimple", {qn("w:instr"): "PAGE"}))  # type: ignore[arg-type]
     head.alignment = foot.alignment = WD_ALIGN_PARAGRAPH.CENTER
 
 
-def _write_limitation(cell: Cell, row: Row) -> None:
+def _write_limitation(cell: Cell, row: LimitationRow) -> None:
     """Fill a row's left cell with the limitation's label, language and cite."""
     first, *rest = row.language.split("\n\n")
     _add_run(_add_run(cell.paragraphs[0], f"{row.label} ", bold=True), first)
@@ -88,7 +91,7 @@ def _write_limitation(cell: Cell, row: Row) -> None:
     _add_run(cell.add_paragraph(), row.cite, colour=_GREY, size=9)
 
 
-def _write_evidence(cell: Cell, row: Row, references: Sequence[Source]) -> None:
+def _write_evidence(cell: Cell, row: LimitationRow, references: Sequence[ChartSource]) -> None:
     """Fill a row's right cell with the evidence from each reference, and the row's note."""
     if row.cells is None:
         _add_run(cell.add_paragraph(), row.reference_back, italic=True)
@@ -105,7 +108,7 @@ def _write_evidence(cell: Cell, row: Row, references: Sequence[Source]) -> None:
         cell._tc.remove(cell.paragraphs[0]._p)  # The empty paragraph that a cell starts with.
 
 
-def _write_entry(cell: Cell, entry: Entry) -> None:
+def _write_entry(cell: Cell, entry: ChartEntry) -> None:
     """Add a paragraph with a quotation or a figure, its cite, and any legends, warnings and note."""
     paragraph = cell.add_paragraph()
     paragraph.paragraph_format.left_indent = Inches(0.12)
@@ -122,7 +125,7 @@ def _write_entry(cell: Cell, entry: Entry) -> None:
     for legend in entry.legends:
         _add_run(paragraph, f" [{legend}]", bold=True, colour=_RED, size=9)
     if entry.is_proposal:
-        _add_run(paragraph, f" [{PROPOSAL}]", italic=True, colour=_AMBER, size=9)
+        _add_run(paragraph, f" [{PROPOSAL_NOTICE}]", italic=True, colour=_AMBER, size=9)
     if entry.flag:
         _add_run(paragraph, f" [{entry.flag.warning}]", bold=True, colour=_RED, size=9)
     if entry.note:

@@ -9,7 +9,7 @@ from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
-from domain.charts.sheet import PROPOSAL, Row, Sheet, Source
+from domain.charts.sheet import PROPOSAL_NOTICE, ChartSheet, ChartSource, LimitationRow
 from domain.text.normalisation import for_xml
 
 _COLUMN_WIDTHS = {
@@ -30,7 +30,7 @@ SpreadsheetRow = tuple[Sequence[str | None], bytes | None]
 """The cell values of one spreadsheet row, and the PNG of its figure if it has one."""
 
 
-def write(sheet: Sheet) -> bytes:
+def write(sheet: ChartSheet) -> bytes:
     """Return the chart as the bytes of an XLSX file."""
     book = Workbook()
     worksheet = book.worksheets[0]
@@ -53,7 +53,7 @@ def write(sheet: Sheet) -> bytes:
     return saved.getvalue()
 
 
-def _spreadsheet_rows(row: Row, references: Sequence[Source]) -> Iterator[SpreadsheetRow]:
+def _spreadsheet_rows(row: LimitationRow, references: Sequence[ChartSource]) -> Iterator[SpreadsheetRow]:
     """Yield the spreadsheet rows for one limitation of the chart."""
     claim = (row.label, row.language)
     if row.cells is None:
@@ -62,7 +62,10 @@ def _spreadsheet_rows(row: Row, references: Sequence[Source]) -> Iterator[Spread
         if not entries:
             yield (*claim, source.name, "Gap" if row.is_searched else None, row.when_empty), None
         for each in entries:
-            status, warning = PROPOSAL if each.is_proposal else "Accepted", each.flag and each.flag.warning
+            status, warning = (
+                PROPOSAL_NOTICE if each.is_proposal else "Accepted",
+                each.flag and each.flag.warning,
+            )
             evidence = (each.quotation, each.cite, "; ".join(each.legends), warning, each.note)
             yield (*claim, source.name, status, *evidence), each.png
     if row.note:

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from lxml import etree
 
-from domain.graph.export import Edge, Facts, GraphFormat, Vertex
+from domain.graph.export import Edge, GraphFormat, Vertex, VertexAttributes
 
 _GRAPHML_NAMESPACE = "http://graphml.graphdrawing.org/xmlns"
 _GRAPHML_TYPES = {bool: "boolean", int: "int", str: "string"}
@@ -23,7 +23,7 @@ def _as_graphml(vertices: Collection[Vertex], edges: Collection[Edge]) -> str:
     def tag(name: str) -> str:
         return f"{{{_GRAPHML_NAMESPACE}}}{name}"
 
-    def add(kind: str, facts: Facts, **attributes: str) -> None:
+    def add(kind: str, facts: VertexAttributes, **attributes: str) -> None:
         element = etree.SubElement(graph, tag(kind), attributes)
         for name, value in facts.items():
             keys[f"{kind}-{name}"] = {
@@ -40,7 +40,7 @@ def _as_graphml(vertices: Collection[Vertex], edges: Collection[Edge]) -> str:
     for vertex in vertices:
         add("node", {"type": vertex.type} | vertex.facts, id=str(vertex.id))
     for edge in edges:
-        role: Facts = {"karaka": edge.karaka, "text": edge.text}
+        role: VertexAttributes = {"karaka": edge.karaka, "text": edge.text}
         add("edge", role, source=str(edge.source), target=str(edge.target))
     for id_, attributes in keys.items():
         etree.SubElement(root, tag("key"), attributes, id=id_)

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from prov.model import PROV, ProvDocument
 
 from domain.audit.events import EntityKind, Trigger
-from domain.audit.provenance import Item, Provenance, ReportedEvent
+from domain.audit.provenance import Provenance, ReportedEntity, ReportedEvent
 
 
 def as_prov_json(provenance: Provenance) -> str:
@@ -27,16 +27,16 @@ def as_prov_json(provenance: Provenance) -> str:
     for each in provenance.derivations:
         relation = {"leadline:relation": str(each.relation)}
         document.wasDerivedFrom(f"id:{each.target_id}", f"id:{each.source_id}", other_attributes=relation)
-    actors = {each.actor: each.trigger is Trigger.AUTOMATIC for each in provenance.happenings}
+    actors = {each.actor: each.trigger is Trigger.AUTOMATIC for each in provenance.events}
     for actor, is_software in actors.items():
         kind = PROV["SoftwareAgent" if is_software else "Person"]
         document.agent(_agent_id(actor), {"prov:type": kind, "prov:label": actor})
-    for event in provenance.happenings:
+    for event in provenance.events:
         _add_event(document, event)
     return f"{document.serialize(format='json', indent=1)}\n"
 
 
-def _add_item(document: ProvDocument, item: Item) -> None:
+def _add_item(document: ProvDocument, item: ReportedEntity) -> None:
     """Add an item as an entity. A document also gets its original file as its primary source."""
     facts = {f"leadline:{name.replace(' ', '_')}": value for name, value in item.facts.items()}
     named = {"prov:label": item.title, "leadline:entity_kind": str(item.kind), "leadline:status": item.status}

@@ -8,12 +8,12 @@ from uuid import UUID
 from jinja2 import Environment, StrictUndefined
 
 from domain.audit.events import EntityKind, Relation
-from domain.audit.provenance import Item, Provenance
+from domain.audit.provenance import Provenance, ReportedEntity
 
 
 def as_html(provenance: Provenance) -> str:
     items = {item.id: item for item in provenance.items}
-    owned: dict[tuple[UUID | None, EntityKind], list[Item]] = defaultdict(list)
+    owned: dict[tuple[UUID | None, EntityKind], list[ReportedEntity]] = defaultdict(list)
     for item in provenance.items:
         owned[item.document_id, item.kind].append(item)
     diagram_of, described_by = {}, defaultdict(list)

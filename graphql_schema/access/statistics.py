@@ -11,7 +11,7 @@ from domain.documents.states import DocumentState
 from domain.figures.states import DescriptionState
 from domain.reprocessing.states import UNDER_WAY, ReprocessingStatus
 from storage.models import Description, Document, Image, Reprocessing
-from storage.queries.counting import counts
+from storage.queries.counting import count_by
 
 
 @strawberry.type(description="The number of entities in one state.")
@@ -38,7 +38,7 @@ class Tally:
     @classmethod
     async def of(cls, corpus_id: UUID, kind: EntityKind, rows: QuerySet[Any], withdrawn: int = 0) -> Self:
         """Count `rows` by state. `withdrawn` is how many are out of search with a reprocessing document."""
-        by_state = await counts(rows, "state")
+        by_state = await count_by(rows, "state")
         runs = Reprocessing.filter(corpus_id=corpus_id, subject_kind=kind)
         return cls(
             entity_kind=kind,

@@ -29,7 +29,7 @@ from graphql_schema.core.context import Info
 from graphql_schema.core.filters import TimeOrder, TimeOrderArg
 from graphql_schema.core.views import VIEWS, CorpusName, Id, parse_id, resolver
 from storage import models
-from storage.queries.lineage import MOST_RECORDS, around
+from storage.queries.lineage import MAX_RECORDS, records_around
 
 MAX_LINEAGE_DEPTH = 10
 
@@ -52,15 +52,17 @@ class LineageQueries:
             list[EntityKind] | None,
             strawberry.argument("Follow only edges that lead to entities of these types."),
         ] = None,
-        limit: Annotated[int, strawberry.argument("The maximum number of edges.")] = MOST_RECORDS,
+        limit: Annotated[int, strawberry.argument("The maximum number of edges.")] = MAX_RECORDS,
     ) -> LineageGraph:
         if not 0 <= depth <= MAX_LINEAGE_DEPTH:
             raise Refusal(ErrorCode.INVALID, f"`depth` must be from 0 to {MAX_LINEAGE_DEPTH}.")
-        if not 0 <= limit <= MOST_RECORDS:
-            raise Refusal(ErrorCode.INVALID, f"`limit` must be from 0 to {MOST_RECORDS}.")
+        if not 0 <= limit <= MAX_RECORDS:
+            raise Refusal(ErrorCode.INVALID, f"`limit` must be from 0 to {MAX_RECORDS}.")
         uuid = parse_id(id)
         start = await _find_node(info, uuid)
-        records, truncated = await around(uuid, depth, kinds, limit) if uuid and start else ([], False)
+        records, truncated = (
+            await records_around(uuid, depth, kinds, limit) if uuid and start else ([], False)
+        )
         return LineageGraph(
             start=start, edges=[LineageRecord.of(row) for row in records], truncated=truncated
         )

@@ -76,7 +76,7 @@ class ChartMutations:
         against: Annotated[
             list[strawberry.ID],
             strawberry.argument(
-                f"The ids of up to {commands.MOST_REFERENCES} documents to search for evidence."
+                f"The ids of up to {commands.MAX_REFERENCES} documents to search for evidence."
             ),
         ],
         claims: Annotated[

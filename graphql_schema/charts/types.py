@@ -109,7 +109,7 @@ class Chart(Node):
         load = info.context.load
         patent = await load.get(models.Document, self.row.document_id)
         claims = await load.get_many(models.Claim, map(UUID, self.row.claim_ids))
-        return self.row.name or export.usual_name(patent, claims, await self._references(info))
+        return self.row.name or export.default_name(patent, claims, await self._references(info))
 
     @resolver("The document whose claims are charted.")
     async def patent(self, info: Info) -> Document:

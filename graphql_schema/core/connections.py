@@ -17,11 +17,11 @@ from tortoise.models import Model
 from domain.errors import ErrorCode, Refusal
 from domain.text.normalisation import storable
 from graphql_schema.core.context import Info
-from graphql_schema.core.limits import LARGEST_PAGE, LONGEST_LIST, count_list_items
+from graphql_schema.core.limits import MAX_LIST_LENGTH, MAX_PAGE_SIZE, count_list_items
 from graphql_schema.core.views import View, resolver
 from storage.queries.paging import Listing, Order
 
-First = Annotated[int, strawberry.argument(f"The maximum number of items to return, up to {LARGEST_PAGE}.")]
+First = Annotated[int, strawberry.argument(f"The maximum number of items to return, up to {MAX_PAGE_SIZE}.")]
 After = Annotated[str | None, strawberry.argument("Return only what follows this cursor.")]
 OptionalFirst = Annotated[
     int | None, strawberry.argument("The maximum number of items to return. By default, all.")
@@ -118,8 +118,8 @@ async def find_latest(
 
 def check_page_size(first: int) -> None:
     """Refuse a page size that is negative or over the limit."""
-    if not 0 <= first <= LARGEST_PAGE:
-        raise Refusal(ErrorCode.INVALID, f"`first` must be from 0 to {LARGEST_PAGE}.")
+    if not 0 <= first <= MAX_PAGE_SIZE:
+        raise Refusal(ErrorCode.INVALID, f"`first` must be from 0 to {MAX_PAGE_SIZE}.")
 
 
 def list_slice(first: int | None, offset: int) -> slice:
@@ -128,11 +128,11 @@ def list_slice(first: int | None, offset: int) -> slice:
     Without `first`, the slice is one item over the limit, so that `check_list_length` can detect a list
     that is too long.
     """
-    if offset < 0 or not 0 <= (first or 0) <= LONGEST_LIST:
+    if offset < 0 or not 0 <= (first or 0) <= MAX_LIST_LENGTH:
         raise Refusal(
-            ErrorCode.INVALID, f"`first` must be from 0 to {LONGEST_LIST:,}, and `offset` not negative."
+            ErrorCode.INVALID, f"`first` must be from 0 to {MAX_LIST_LENGTH:,}, and `offset` not negative."
         )
-    return slice(offset, offset + (LONGEST_LIST + 1 if first is None else first))
+    return slice(offset, offset + (MAX_LIST_LENGTH + 1 if first is None else first))
 
 
 def check_list_length(given: int, total: int) -> None:
@@ -140,10 +140,10 @@ def check_list_length(given: int, total: int) -> None:
 
     A list that fits is counted toward the operation's limit on items.
     """
-    if given > LONGEST_LIST:
+    if given > MAX_LIST_LENGTH:
         raise Refusal(
             ErrorCode.INVALID,
-            f"There are {total:,}, and {LONGEST_LIST:,} fit in one reply. Page with `first` and `offset`.",
+            f"There are {total:,}, and {MAX_LIST_LENGTH:,} fit in one reply. Page with `first` and `offset`.",
         )
     count_list_items(given)
 

@@ -33,7 +33,7 @@ def is_resolver_error(error: GraphQLError) -> bool:
     return error.original_error is not None and not isinstance(error.original_error, GraphQLError)
 
 
-def explain(cause: BaseException | None) -> tuple[str, str]:
+def describe_error(cause: BaseException | None) -> tuple[str, str]:
     """Return the error code and message for an exception. Reveal nothing about an unexpected one."""
     if isinstance(cause, Refusal):
         return cause.code, cause.message
@@ -56,7 +56,9 @@ class ExplainErrors(MaskErrors):
 
     def anonymise_error(self, error: GraphQLError) -> GraphQLError:
         code, message = (
-            explain(error.original_error) if is_resolver_error(error) else (ErrorCode.INVALID, error.message)
+            describe_error(error.original_error)
+            if is_resolver_error(error)
+            else (ErrorCode.INVALID, error.message)
         )
         return GraphQLError(
             message, error.nodes, error.source, error.positions, error.path, extensions={"code": code}

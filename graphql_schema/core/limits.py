@@ -27,13 +27,13 @@ from strawberry.extensions import MaxAliasesLimiter, MaxTokensLimiter, QueryDept
 
 from domain.errors import ErrorCode, Refusal
 
-DEEPEST = 20
-MOST_ALIASES = 200
-MOST_TOKENS = 10_000
-LARGEST_PAGE = 500
-LONGEST_LIST = 10_000
-MOST_OBJECTS = 20_000_000
-MOST_ITEMS = 200_000
+MAX_QUERY_DEPTH = 20
+MAX_ALIASES = 200
+MAX_OPERATION_TOKENS = 10_000
+MAX_PAGE_SIZE = 500
+MAX_LIST_LENGTH = 10_000
+MAX_ESTIMATED_OBJECTS = 20_000_000
+MAX_LIST_ITEMS = 200_000
 
 # What the estimate assumes for a page with no `first`, and for a plain list.
 _ASSUMED_PAGE_SIZE = 50
@@ -50,9 +50,10 @@ def count_list_items(items: int) -> None:
     """
     if limiter := _limiter.get():
         limiter.items += items
-        if limiter.items > MOST_ITEMS:
+        if limiter.items > MAX_LIST_ITEMS:
             raise Refusal(
-                ErrorCode.INVALID, f"The operation is too costly: its lists hold over {MOST_ITEMS:,} items."
+                ErrorCode.INVALID,
+                f"The operation is too costly: its lists hold over {MAX_LIST_ITEMS:,} items.",
             )
 
 
@@ -76,10 +77,10 @@ class CostLimiter(SchemaExtension):
             objects = _CostEstimate(
                 request.schema._schema, document, operation, request.variables or {}
             ).total
-            if objects > MOST_OBJECTS:
+            if objects > MAX_ESTIMATED_OBJECTS:
                 raise GraphQLError(
                     f"The operation is too costly: it could return {objects:,} objects, and the limit is "
-                    f"{MOST_OBJECTS:,}. Lower `first` on its nested lists.",
+                    f"{MAX_ESTIMATED_OBJECTS:,}. Lower `first` on its nested lists.",
                     extensions={"code": ErrorCode.INVALID},
                 )
         yield
@@ -137,7 +138,7 @@ class _CostEstimate:
             for each in node.arguments or ()
         }
         size = given.get("first")
-        return int(min(max(size, 0), LARGEST_PAGE)) if isinstance(size, int | float) else _ASSUMED_PAGE_SIZE
+        return int(min(max(size, 0), MAX_PAGE_SIZE)) if isinstance(size, int | float) else _ASSUMED_PAGE_SIZE
 
 
 def _default(variable: VariableDefinitionNode) -> Any:
@@ -145,8 +146,8 @@ def _default(variable: VariableDefinitionNode) -> Any:
 
 
 LIMITS = (
-    lambda: MaxTokensLimiter(MOST_TOKENS),
-    lambda: QueryDepthLimiter(DEEPEST),
-    lambda: MaxAliasesLimiter(MOST_ALIASES),
+    lambda: MaxTokensLimiter(MAX_OPERATION_TOKENS),
+    lambda: QueryDepthLimiter(MAX_QUERY_DEPTH),
+    lambda: MaxAliasesLimiter(MAX_ALIASES),
     CostLimiter,
 )

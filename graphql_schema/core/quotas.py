@@ -11,7 +11,7 @@ from strawberry.extensions import SchemaExtension
 from strawberry.schema.schema import validate_document
 
 BURST_SECONDS = 10
-MOST_QUERIES_AT_ONCE = 16
+MAX_CONCURRENT_QUERIES = 16
 
 # A client that waits for each reply is slowed to the rate and never refused. Only a flood queues for longer.
 _MAX_DELAY_SECONDS = 0.2
@@ -47,7 +47,7 @@ class Quotas:
         self._clock = clock
         self._paid_until: dict[str, float] = {}
         self._running: dict[str, asyncio.Semaphore] = defaultdict(
-            lambda: asyncio.Semaphore(MOST_QUERIES_AT_ONCE)
+            lambda: asyncio.Semaphore(MAX_CONCURRENT_QUERIES)
         )
 
     async def admit(self, token: str) -> None:

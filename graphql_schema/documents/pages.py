@@ -3,7 +3,7 @@
 import strawberry
 
 from domain.documents.content import OcrName, PageKind, ReadMethod
-from domain.documents.highlights import words_in
+from domain.documents.highlights import placed_words
 from graphql_schema.core.context import Info
 from graphql_schema.core.views import Box, View, column, resolver
 from storage import models
@@ -75,7 +75,7 @@ class Page(View):
         return [
             Word(start=word.start, end=word.end, box=Box.of(word.box), confidence=word.confidence)
             for placed in (placement.placed if placement and self.method is not ReadMethod.PERSON else ())
-            for word in words_in(placed, content.lines[placed.position])
+            for word in placed_words(placed, content.lines[placed.position])
         ]
 
     async def _placement(self, info: Info) -> models.Placement | None:

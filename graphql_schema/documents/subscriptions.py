@@ -7,7 +7,7 @@ from contextlib import aclosing
 
 import strawberry
 
-from domain.documents.states import JOB_ENDINGS
+from domain.documents.states import FINAL_JOB_STATUSES
 from graphql_schema.core.context import Info
 from graphql_schema.core.views import Id, subscription
 from graphql_schema.core.watch import watch
@@ -38,7 +38,7 @@ class JobSubscriptions:
         async with aclosing(watch(info.context, models.Job, id, _document_versions)) as rows:
             async for row in rows:
                 yield IngestionJob.of(row)
-                if row.state in JOB_ENDINGS:
+                if row.state in FINAL_JOB_STATUSES:
                     return
 
 

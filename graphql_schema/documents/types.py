@@ -21,7 +21,7 @@ from domain.documents.content import ContentType
 from domain.documents.jobs import ProcessingStatus, processing_status
 from domain.documents.kinds import DocumentKind
 from domain.documents.states import DocumentState
-from domain.llm.designations import explain
+from domain.llm.designations import explain_withholding
 from graphql_schema.access.corpora import Corpus
 from graphql_schema.audit.nodes import Node
 from graphql_schema.audit.transitions import Transition, transitions_of
@@ -45,7 +45,7 @@ from graphql_schema.documents.citations import Citation
 from graphql_schema.documents.pages import Page
 from graphql_schema.reprocessing.types import Reprocessing, Revision, latest_reprocessing, revisions_of
 from storage import models
-from storage.queries.designated import withheld_among
+from storage.queries.designated import why_withheld_given_copies
 from storage.queries.paging import Listing, Order
 
 Quote = Annotated[str, strawberry.argument("The quotation to find.")]
@@ -138,8 +138,8 @@ class Document(Node):
             load.find(models.Document, original),
             load.rows(Listing(models.Document, "duplicate_of_id", (), Order(("seq",))), original),
         )
-        withheld = withheld_among(corpus, self.row, filter(None, (first, *later)))
-        return explain(withheld)
+        withheld = why_withheld_given_copies(corpus, self.row, filter(None, (first, *later)))
+        return explain_withholding(withheld)
 
     @resolver("The text between two offsets, with its cite. Null if there is no such span.")
     async def excerpt(
@@ -238,7 +238,7 @@ class Document(Node):
         ],
     ) -> Citation | None:
         stored = await self._text(info)
-        excerpt = citations.text_at(stored, cite) if stored else None
+        excerpt = citations.excerpt_at_cite(stored, cite) if stored else None
         return Citation.of_excerpt(stored, excerpt) if stored and excerpt else None
 
     @resolver("The pages that have been read, in order. Empty for formats with no pages.")
@@ -274,12 +274,12 @@ class Document(Node):
         async with info.context.load.whole_document_lock:
             if (stored := await self._stored_text(info)) is None:
                 return [], 0
-            excerpts, total = await citations.locate(info.context.services, stored, quote, part)
+            excerpts, total = await citations.locate_quotation(info.context.services, stored, quote, part)
         return [Citation.of_excerpt(stored, each) for each in excerpts], total
 
     def _min_text_length(self) -> int:
         """Return a lower bound on the text's length, from the chunk count, without loading the text."""
-        return max((self.chunk_count or 0) - 1, 0) * chunking.SHORTEST
+        return max((self.chunk_count or 0) - 1, 0) * chunking.MIN_CHUNK_LENGTH
 
     async def _text(self, info: Info) -> models.Text | None:
         """Load the document's text. Short texts are batched; long ones load one at a time, to save memory."""

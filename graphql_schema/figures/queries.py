@@ -81,19 +81,22 @@ class SimilarityQueries:
         ] = None,
         corpus: CorpusName = DEFAULT_CORPUS,
         first: Annotated[
-            int, strawberry.argument(f"The maximum number of figures, up to {verification.MOST_SIMILAR}.")
+            int,
+            strawberry.argument(f"The maximum number of figures, up to {verification.MAX_SIMILAR_RESULTS}."),
         ] = 5,
     ) -> list[SimilarFigure]:
         if (id is None) == (picture is None):
             raise Refusal(ErrorCode.INVALID, "Give either `id` or `picture`.")
-        if not 1 <= first <= verification.MOST_SIMILAR:
-            raise Refusal(ErrorCode.INVALID, f"`first` must be from 1 to {verification.MOST_SIMILAR}.")
+        if not 1 <= first <= verification.MAX_SIMILAR_RESULTS:
+            raise Refusal(ErrorCode.INVALID, f"`first` must be from 1 to {verification.MAX_SIMILAR_RESULTS}.")
         services, matches = info.context.services, []
         if id is not None:
             image = await models.Image.with_corpus(parse_id(id))
-            matches = await verification.like_image(services, image, first)
+            matches = await verification.find_similar_to_image(services, image, first)
         elif found := await info.context.corpus(corpus):
-            matches = await verification.like_picture(services, found, await _read_picture(picture), first)
+            matches = await verification.find_similar_to_picture(
+                services, found, await _read_picture(picture), first
+            )
         return [
             SimilarFigure(
                 image=Image.of(match.candidate),

@@ -114,9 +114,9 @@ class Image(Node):
         if self.row.passages_nearby or not self.row.passages:
             return []
         spans = [(start, end) for start, end, _ in self.row.passages]
-        if discussion.may_have_more(self.row):
+        if discussion.may_have_more_passages(self.row):
             async with info.context.load.whole_document_lock:
-                spans = await discussion.every_passage(info.context.services, self.row)
+                spans = await discussion.find_all_passages(info.context.services, self.row)
         return await cite_spans(info, self.row, spans)
 
     @resolver(

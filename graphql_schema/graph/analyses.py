@@ -23,7 +23,7 @@ from graphql_schema.documents.passages import Sentence
 from graphql_schema.documents.types import Document
 from graphql_schema.llm.types import ModelRequest
 from storage import models
-from storage.models.graph import Stored, findings_in
+from storage.models.graph import StoredFindings, decode_findings
 from storage.queries.paging import Order
 
 
@@ -298,8 +298,8 @@ def allowed_moves(run: models.GraphRun, progress: SentenceProgress | None) -> li
     return moves
 
 
-def _findings(rows: Stored | None) -> list[Finding] | None:
-    return None if rows is None else [Finding(**asdict(each)) for each in findings_in(rows)]
+def _findings(rows: StoredFindings | None) -> list[Finding] | None:
+    return None if rows is None else [Finding(**asdict(each)) for each in decode_findings(rows)]
 
 
 def _mean(values: Sequence[float]) -> float | None:

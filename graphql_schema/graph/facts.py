@@ -114,7 +114,7 @@ class EventFilter:
     def listing(self, parent_column: str, entity_id: UUID | None = None) -> Listing:
         """Build the listing of the events that match, optionally only those that involve one entity."""
         karakas = None if self.karakas is None else tuple(self.karakas)
-        conditions = graph.Events(
+        conditions = graph.EventConditions(
             self.include_unverified,
             normalise_term(self.verb),
             normalise_term(self.entity),
@@ -166,7 +166,7 @@ class Entity(Node):
         after: After = None,
         include_unverified: IncludeUnverified = False,
     ) -> Connection[Mention]:
-        listed = fact_listing(models.Mention, "entity_id", graph.Facts(include_unverified))
+        listed = fact_listing(models.Mention, "entity_id", graph.FactConditions(include_unverified))
         return await paginate(info, Mention, listed, self.row.id, first, after)
 
     @resolver("The events that the entity takes part in.")
@@ -184,15 +184,15 @@ class Entity(Node):
     ) -> Neighbourhood:
         if not 1 <= depth <= 3:
             raise Refusal(ErrorCode.INVALID, "`depth` must be from 1 to 3.")
-        entities, events, truncated = await graph.around(
-            self.row, depth, _MAX_NEIGHBOURHOOD_EVENTS, graph.Facts(include_unverified)
+        entities, events, truncated = await graph.neighbourhood_of(
+            self.row, depth, _MAX_NEIGHBOURHOOD_EVENTS, graph.FactConditions(include_unverified)
         )
         return Neighbourhood(
             entities=list(map(Entity.of, entities)), events=list(map(Event.of, events)), truncated=truncated
         )
 
 
-def fact_listing(model: Any, parent_column: str, also: graph.Facts, **where: Any) -> Listing:
+def fact_listing(model: Any, parent_column: str, also: graph.FactConditions, **where: Any) -> Listing:
     """Build a listing of entities, mentions or events in text order. `also` adds graph conditions."""
     order = FIRST_MENTION_ORDER if model is models.GraphEntity else IN_TEXT_ORDER
     return replace(listing(model, parent_column, order, **where), also=also)

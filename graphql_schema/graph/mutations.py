@@ -135,7 +135,7 @@ def _start_mutation(description: str, *, automatic: bool) -> Any:
 
 
 async def _take_step(info: Info, id_: str, move: Move, phase: str | None = None) -> GraphPayload:
-    return await _payload(commands.step(*info.context.caller, parse_id(id_), move, phase))
+    return await _payload(commands.make_move(*info.context.caller, parse_id(id_), move, phase))
 
 
 def _phase_mutation(action: GraphAction, description: str) -> Any:

@@ -69,7 +69,7 @@ class FactQueries:
         document_id: OnlyDocument = None,
         include_unverified: IncludeUnverified = False,
     ) -> Connection[Entity]:
-        conditions = graph.Entities(include_unverified, normalise_term(called))
+        conditions = graph.EntityConditions(include_unverified, normalise_term(called))
         listed = fact_listing(models.GraphEntity, "corpus_id", conditions, document_id=filter_id(document_id))
         return await paginate(info, Entity, listed, await info.context.corpus_id(corpus), first, after)
 

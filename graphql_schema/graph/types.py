@@ -70,12 +70,12 @@ class DocumentGraph(Document):
 class SentenceGraph(Sentence):
     @resolver("The events that the sentence states, in order. Empty until it has been analysed.")
     async def events(self, info: Info, include_unverified: IncludeUnverified = False) -> list[Event]:
-        listed = fact_listing(models.Event, "sentence_id", graph.Facts(include_unverified))
+        listed = fact_listing(models.Event, "sentence_id", graph.FactConditions(include_unverified))
         return [Event.of(row) for row in await info.context.load.rows(listed, self.row.id)]
 
     @resolver("The sentence's mentions of entities, in order.")
     async def mentions(self, info: Info, include_unverified: IncludeUnverified = False) -> list[Mention]:
-        listed = fact_listing(models.Mention, "sentence_id", graph.Facts(include_unverified))
+        listed = fact_listing(models.Mention, "sentence_id", graph.FactConditions(include_unverified))
         return [Mention.of(row) for row in await info.context.load.rows(listed, self.row.id)]
 
     @resolver("The sentence's latest analysis, with every variation and score. Null until a run reaches it.")

@@ -8,7 +8,7 @@ import strawberry
 
 from actors.patents.support import Specification
 from domain.patents.claims import ClaimStatus
-from domain.patents.support import MOST_PASSAGES
+from domain.patents.support import MAX_SUPPORTING_PASSAGES
 from graphql_schema.core.connections import listing
 from graphql_schema.core.context import Info
 from graphql_schema.core.views import column, resolver
@@ -80,7 +80,7 @@ class Limitation(Passage):
 @strawberry.type(description="The passages and figures of a patent that support one of its own limitations.")
 class Support:
     passages: list[SupportingPassage] = strawberry.field(
-        description=f"Up to {MOST_PASSAGES} supporting passages, best first. Empty if none fits."
+        description=f"Up to {MAX_SUPPORTING_PASSAGES} supporting passages, best first. Empty if none fits."
     )
     figures: list[SupportingFigure] = strawberry.field(
         description="Every figure that shows parts which the limitation names, best first."

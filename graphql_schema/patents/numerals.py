@@ -8,8 +8,8 @@ from typing import Self
 import strawberry
 
 from domain.patents import numerals
-from domain.patents.numerals import numerals_in
-from domain.patents.parts import key_of
+from domain.patents.numerals import find_numerals
+from domain.patents.parts import numeral_key
 from domain.text.spans import Span
 from graphql_schema.core.connections import Offset, OptionalFirst, check_list_length, list_slice
 from graphql_schema.core.context import Info
@@ -45,7 +45,7 @@ class NumberedPart:
         listed = await info.context.load.of_generation(
             models.PartList, self.owner.document_id, self.owner.generation
         )
-        part = listed.parts.get(key_of(self.numeral)) if listed else None
+        part = listed.parts.get(numeral_key(self.numeral)) if listed else None
         return part.mentions if part else ()
 
 
@@ -77,5 +77,7 @@ class ImageNumerals(Image):
         glossary = await info.context.load.of_generation(
             models.Glossary, self.row.document_id, self.row.generation
         )
-        found = numerals_in((await self.row_with_lines(info)).read or (), glossary.names if glossary else {})
+        found = find_numerals(
+            (await self.row_with_lines(info)).read or (), glossary.names if glossary else {}
+        )
         return [Numeral.of(each, self.row) for each in found]

@@ -9,8 +9,8 @@ import strawberry
 
 from actors.patents.support import Drawings
 from domain.documents.kinds import SectionKind
-from domain.patents.claims import gaps_in
-from domain.patents.numerals import in_order
+from domain.patents.claims import missing_claim_numbers
+from domain.patents.numerals import numeral_sort_key
 from domain.patents.record import Fact, Field, kind_code_of
 from graphql_schema.core.context import Info
 from graphql_schema.core.extend import extend
@@ -136,7 +136,7 @@ class Patent:
 
     @resolver("The gaps in the numbering: numbers below the last claim's for which no claim was found.")
     async def missing_claims(self, info: Info) -> list[int]:
-        return gaps_in([row.number for row in await claims_in(info, self.row)])
+        return missing_claim_numbers([row.number for row in await claims_in(info, self.row)])
 
     @resolver("Every part that the description gives a numeral, sorted by numeral.")
     async def parts(self, info: Info) -> list[Part]:
@@ -144,7 +144,9 @@ class Patent:
             models.Glossary, self.row.document_id, self.row.generation
         )
         names = glossary.names if glossary else {}
-        return [Part(owner=self.row, numeral=key, name=names[key]) for key in sorted(names, key=in_order)]
+        return [
+            Part(owner=self.row, numeral=key, name=names[key]) for key in sorted(names, key=numeral_sort_key)
+        ]
 
     @resolver("Numerals that were read in a figure, but that the text never describes. Some are OCR errors.")
     async def undescribed_numerals(self, info: Info) -> list[str]:

@@ -44,5 +44,5 @@ class ReprocessingQueries:
         to: Annotated[strawberry.ID, strawberry.argument("The id of the later one.")],
     ) -> list[Alteration]:
         async with info.context.load.whole_document_lock:
-            alterations = await revisions.differences(info.context.services, parse_id(id), parse_id(to))
+            alterations = await revisions.diff_revisions(info.context.services, parse_id(id), parse_id(to))
         return [Alteration(**asdict(each)) for each in alterations]

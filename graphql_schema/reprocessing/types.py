@@ -8,7 +8,7 @@ from uuid import UUID
 import strawberry
 
 from domain.documents.states import DocumentState
-from domain.reprocessing.limits import MOST_NEW_DOCUMENTS
+from domain.reprocessing.limits import MAX_WAITING_DOCUMENTS
 from domain.reprocessing.states import UNDER_WAY, ReprocessingStatus
 from graphql_schema.audit.nodes import Node
 from graphql_schema.core.connections import find_latest, listing
@@ -68,12 +68,12 @@ class Reprocessing(Node):
         return found
 
     @resolver(
-        f"Whether the work is suspended because more than {MOST_NEW_DOCUMENTS} new documents wait to be read."
+        f"Whether the work is suspended because over {MAX_WAITING_DOCUMENTS} new documents wait to be read."
     )
     async def suspended(self) -> bool:
         # All corpora share the workers, so count across them. The answer does not reveal which is busy.
         with wall.lifted():
-            return self.status in UNDER_WAY and await shares.new_documents() > MOST_NEW_DOCUMENTS
+            return self.status in UNDER_WAY and await shares.count_new_documents() > MAX_WAITING_DOCUMENTS
 
 
 @strawberry.type(description="One result that differs between two revisions.")

@@ -76,7 +76,8 @@ class QueueMutations:
         self,
         info: Info,
         ids: Annotated[
-            list[strawberry.ID], strawberry.argument(f"The ids of up to {decisions.MOST_AT_ONCE} tasks.")
+            list[strawberry.ID],
+            strawberry.argument(f"The ids of up to {decisions.MAX_TASKS_PER_REQUEST} tasks."),
         ],
         decision: Annotated[
             Decision, strawberry.argument("The decision for every task. It cannot be CORRECT.")

@@ -14,7 +14,7 @@ from graphql_schema.core.views import CorpusName, Id, parse_id, resolver
 from graphql_schema.review.filters import TaskFilterArg, TaskOrder, TaskOrderArg, task_listing
 from graphql_schema.review.types import DuplicateGroup, Task, TaskCount
 from storage import models
-from storage.queries.counting import counts
+from storage.queries.counting import count_by
 
 
 @strawberry.type
@@ -45,7 +45,7 @@ class QueueQueries:
     ) -> list[TaskCount]:
         where = dict(task_listing("corpus_id", filter).where)
         rows = models.Task.filter(corpus_id=await info.context.corpus_id(corpus), **where)
-        found = await counts(rows, "urgency", "priority", "type")
+        found = await count_by(rows, "urgency", "priority", "type")
         return [TaskCount(type=type_, priority=priority, count=total) for _, priority, type_, total in found]
 
     @resolver("The open APPROVE_DUPLICATE tasks, grouped by pair of documents, the oldest pair first.")

@@ -55,7 +55,7 @@ class SearchQueries:
         "A warning to show when search is down, or uses keywords alone for some or all documents. Else null."
     )
     async def search_notice(self, info: Info, corpus: CorpusName = DEFAULT_CORPUS) -> str | None:
-        return await queries.shortfall(info.context.services, await info.context.corpus(corpus))
+        return await queries.degradation_notice(info.context.services, await info.context.corpus(corpus))
 
 
 async def _search(

@@ -95,7 +95,7 @@ class SearchFilter:
     sections: list[SectionKind] | None = optional("Only passages of patents, in these sections.")
     published_before: date | None = optional("Only documents whose `date` is known, and is before this date.")
 
-    def limits(self) -> queries.Limits:
+    def limits(self) -> queries.SearchFilters:
         """Convert the filter to the form that a search takes. Malformed ids match no document."""
         ids, kinds = self.document_ids, self.kinds
         scope = Scope(
@@ -104,7 +104,7 @@ class SearchFilter:
             self.only,
             None if self.sections is None else frozenset(self.sections),
         )
-        return queries.Limits(scope, self.published_before)
+        return queries.SearchFilters(scope, self.published_before)
 
 
 @strawberry.type(description="The best hits of a search, and whether there may be more.")
@@ -112,7 +112,7 @@ class SearchResults:
     hits: list[SearchHit] = strawberry.field(description="The hits, best first.")
     truncated: bool = strawberry.field(
         description="Whether there may be more hits: beyond `first`, or beyond the "
-        f"{queries.MOST_EXAMINED:,} candidates that one search examines. If false, `hits` is complete."
+        f"{queries.MAX_CANDIDATES:,} candidates that one search examines. If false, `hits` is complete."
     )
 
 

@@ -22,7 +22,7 @@ from domain.audit.events import digest
 from domain.errors import BadInput
 from storage import database
 from storage.backup import rows
-from storage.blobs import BlobStore, pieces_in, pour
+from storage.blobs import BlobStore, hash_and_write, stream_file
 from storage.database import formats
 from storage.ledger.change import utc_now
 
@@ -40,7 +40,7 @@ async def add_blobs(archive: zipfile.ZipFile, blobs: BlobStore, spool: IO[bytes]
         try:
             async with blobs.local(corpus_id, sha256) as path:
                 with path.open("rb") as file:
-                    if await pour(pieces_in(file)) != sha256:
+                    if await hash_and_write(stream_file(file)) != sha256:
                         raise BadInput("has been altered", _USE_ANOTHER)
                 await asyncio.to_thread(archive.write, path, f"blobs/{corpus_id}/{sha256}")
         except BadInput:
@@ -53,12 +53,12 @@ async def add_rows(archive: zipfile.ZipFile, spool: IO[bytes], scratch: Path) ->
     async with database.connect(scratch / _ROWS_FILE), database.transaction():
         await rows.load(spool)
     await asyncio.to_thread(archive.write, scratch / _ROWS_FILE, _ROWS_FILE, zipfile.ZIP_DEFLATED, 1)
-    manifest = {"format": _FORMAT, "made": utc_now().isoformat(), "migrations": formats.known()}
+    manifest = {"format": _FORMAT, "made": utc_now().isoformat(), "migrations": formats.known_migrations()}
     archive.writestr(_MANIFEST, json.dumps(manifest, indent=2))
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[zipfile.ZipFile]:
+def open_backup(path: Path) -> Iterator[zipfile.ZipFile]:
     """Open a backup for reading. Raise `BadInput` if it is no backup, is too new, or is damaged.
 
     Damage that is only found inside the block is raised as `BadInput` too.
@@ -72,7 +72,7 @@ def opened(path: Path) -> Iterator[zipfile.ZipFile]:
             )
             if not isinstance(manifest, dict) or manifest.get("format") != _FORMAT:
                 raise BadInput("is not a backup", "Give a file that `leadline backup` wrote.")
-            if set(manifest["migrations"]) - set(formats.known()):
+            if set(manifest["migrations"]) - set(formats.known_migrations()):
                 raise BadInput("was made by a later release of Leadline", "Upgrade, and then restore it.")
             yield archive
     except (zipfile.BadZipFile, zlib.error, EOFError, json.JSONDecodeError) as error:
@@ -89,7 +89,7 @@ def corpora_with_blobs(archive: zipfile.ZipFile) -> set[UUID]:
     return {UUID(found[1]) for name in archive.namelist() if (found := _BLOB_PATH.fullmatch(name))}
 
 
-async def take_rows(archive: zipfile.ZipFile, spool: IO[bytes], scratch: Path) -> None:
+async def extract_rows(archive: zipfile.ZipFile, spool: IO[bytes], scratch: Path) -> None:
     """Migrate the backup's rows to the current format and dump them to the spool. No database may be open."""
     with archive.open(_ROWS_FILE) as packed, (scratch / _ROWS_FILE).open("wb") as file:
         await asyncio.to_thread(shutil.copyfileobj, packed, file)
@@ -97,12 +97,12 @@ async def take_rows(archive: zipfile.ZipFile, spool: IO[bytes], scratch: Path) -
         await rows.dump(spool)
 
 
-async def take_blobs(archive: zipfile.ZipFile, blobs: BlobStore) -> None:
+async def extract_blobs(archive: zipfile.ZipFile, blobs: BlobStore) -> None:
     """Copy the backup's blobs into the blob store. Raise `BadInput` if one does not match its hash."""
     for name in archive.namelist():
         if found := _BLOB_PATH.fullmatch(name):
             with archive.open(name) as packed:
-                if await blobs.put(UUID(found[1]), pieces_in(packed)) != found[2]:
+                if await blobs.put(UUID(found[1]), stream_file(packed)) != found[2]:
                     raise BadInput(f"is damaged (its file {found[2]} has been altered)", _USE_ANOTHER)
 
 

@@ -16,7 +16,7 @@ _ADVISORY_LOCK_KEY = 0x1EAD11B0
 
 
 @asynccontextmanager
-async def attempt(database: str | Path, *, shared: bool) -> AsyncIterator[bool]:
+async def try_acquire(database: str | Path, *, shared: bool) -> AsyncIterator[bool]:
     """Hold the lock for the block and yield True, or yield False at once if it is taken."""
     if (path := sqlite_file(database)) is None:
         function = "pg_try_advisory_lock_shared" if shared else "pg_try_advisory_lock"

@@ -63,25 +63,25 @@ def missing_blob_error(sha256: str) -> BadInput:
     return BadInput("is missing from the store", f"Restore the blob {sha256} from a backup.")
 
 
-async def whole(content: bytes) -> AsyncIterator[bytes]:
+async def stream_bytes(content: bytes) -> AsyncIterator[bytes]:
     """Yield bytes as a stream of one piece."""
     yield content
 
 
-async def pieces_of(path: Path) -> AsyncIterator[bytes]:
+async def stream_path(path: Path) -> AsyncIterator[bytes]:
     """Stream the file at a path, without blocking the event loop."""
     with await asyncio.to_thread(path.open, "rb") as file:
-        async for piece in pieces_in(file):
+        async for piece in stream_file(file):
             yield piece
 
 
-async def pieces_in(file: IO[bytes]) -> AsyncIterator[bytes]:
+async def stream_file(file: IO[bytes]) -> AsyncIterator[bytes]:
     """Stream the rest of an open file, without blocking the event loop."""
     while piece := await asyncio.to_thread(file.read, PIECE_BYTES):
         yield piece
 
 
-async def pour(content: AsyncIterable[bytes], file: IO[bytes] | None = None) -> str:
+async def hash_and_write(content: AsyncIterable[bytes], file: IO[bytes] | None = None) -> str:
     """Consume a stream and return its SHA-256, writing it to `file` if one is given."""
     digest = hashlib.sha256()
     async for piece in content:

@@ -35,7 +35,7 @@ class Cache:
         self._root = root
         self.sweep()
         self._stack = ExitStack()
-        self.folder = self._stack.enter_context(scratch.folder_in(root))
+        self.folder = self._stack.enter_context(scratch.temporary_folder(root))
         self._copies: dict[str, _Copy] = {}
 
     @asynccontextmanager

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO
 from uuid import UUID
 
-from storage.blobs import BlobStore, missing_blob_error, pieces_of, pour
+from storage.blobs import BlobStore, hash_and_write, missing_blob_error, stream_path
 from storage.files import scratch
 from storage.files.privacy import PRIVATE_FOLDER, protect_blob_folder
 
@@ -30,10 +30,10 @@ class FolderBlobs(BlobStore):
         self, corpus_id: UUID, content: AsyncIterable[bytes]
     ) -> AsyncIterator[tuple[str, IO[bytes]]]:
         with ExitStack() as held:
-            with scratch.folder_in(self._incoming) as folder:
+            with scratch.temporary_folder(self._incoming) as folder:
                 handle, name = tempfile.mkstemp(dir=folder)
                 file = held.enter_context(os.fdopen(handle, "w+b"))
-                sha256 = await pour(content, file)
+                sha256 = await hash_and_write(content, file)
                 await asyncio.to_thread(
                     self._move_into_place, file, Path(name), self._path(corpus_id, sha256)
                 )
@@ -41,7 +41,7 @@ class FolderBlobs(BlobStore):
 
     async def read(self, corpus_id: UUID, sha256: str) -> AsyncIterator[bytes]:
         async with self.local(corpus_id, sha256) as path:
-            async for piece in pieces_of(path):
+            async for piece in stream_path(path):
                 yield piece
 
     @asynccontextmanager

@@ -10,7 +10,7 @@ from uuid import UUID
 from obstore.exceptions import BaseError
 
 from domain.errors import BadInput, Unavailable
-from storage.blobs import PIECE_BYTES, BlobStore, missing_blob_error, pour
+from storage.blobs import PIECE_BYTES, BlobStore, hash_and_write, missing_blob_error
 from storage.blobs.cache import Cache
 from storage.blobs.s3_settings import open_store
 from storage.files.privacy import create_file
@@ -33,7 +33,7 @@ class S3Blobs(BlobStore):
     ) -> AsyncIterator[tuple[str, IO[bytes]]]:
         # The object is named by its hash, which is known only once all the content has been read.
         with tempfile.NamedTemporaryFile(dir=self._cache.folder) as file:
-            sha256 = await pour(content, file)
+            sha256 = await hash_and_write(content, file)
             file.flush()
             with _translate_errors():
                 await self._store.put_async(
@@ -58,7 +58,7 @@ class S3Blobs(BlobStore):
         async def download(path: Path) -> None:
             create_file(path)
             with path.open("wb") as file:
-                if await pour(self.read(corpus_id, sha256), file) != sha256:
+                if await hash_and_write(self.read(corpus_id, sha256), file) != sha256:
                     raise BadInput("has been altered in the store", missing_blob_error(sha256).remedy)
 
         return self._cache.copy_of(f"{corpus_id}-{sha256}", download)

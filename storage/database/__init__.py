@@ -54,7 +54,7 @@ _OUTAGE_CAUSES = (
     asyncpg.ReadOnlySQLTransactionError,  # A former primary, after a failover.
 )
 _TORTOISE_WRAPPERS = (OperationalError, TransactionManagementError)
-OUTAGES = (*_OUTAGE_CAUSES, *_TORTOISE_WRAPPERS)
+OUTAGE_ERRORS = (*_OUTAGE_CAUSES, *_TORTOISE_WRAPPERS)
 """The exception types that may signal an outage. Ask `is_outage`: Tortoise wraps other errors in them too."""
 
 

@@ -13,7 +13,7 @@ from storage.database import connection, sqlite, tables
 from storage.database.location import postgres_session, sqlite_file, upgrade_copies
 
 _POLL_SECONDS = 0.2
-_TRIES = 100
+_MAX_TRIES = 100
 _BLOCKED_MESSAGE = "The database cannot be compacted until a long transaction in it has ended."
 _UPGRADE_SCHEMAS = r"SELECT nspname FROM pg_namespace WHERE nspname ~ '^leadline_format_\d+$'"
 _OLDER_SNAPSHOTS = """
@@ -65,7 +65,7 @@ async def _compact_postgres(session: Any) -> None:
 async def _wait_for_older_transactions(session: Any) -> None:
     """Wait for all older transactions to end, since VACUUM keeps any deleted row that one can still see."""
     transaction_id = await session.fetchval("SELECT pg_current_xact_id()::xid::text")
-    for _ in range(_TRIES):
+    for _ in range(_MAX_TRIES):
         if not await session.fetchval(_OLDER_SNAPSHOTS, transaction_id):
             return
         await asyncio.sleep(_POLL_SECONDS)
@@ -77,7 +77,7 @@ async def _execute_with_lock_retries(session: Any, statement: str) -> None:
 
     Each wait is short, because every query on the table queues behind a statement that waits for its lock.
     """
-    for _ in range(_TRIES):
+    for _ in range(_MAX_TRIES):
         with suppress(LockNotAvailableError):
             await session.execute(statement)
             return

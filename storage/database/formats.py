@@ -25,7 +25,7 @@ _MIGRATIONS_TABLE = "tortoise_migrations"
 log = structlog.get_logger()
 
 
-def known() -> list[str]:
+def known_migrations() -> list[str]:
     """Return the names of this release's migrations, in order."""
     return sorted(module.name for module in pkgutil.iter_modules([str(_MIGRATIONS_FOLDER)]))
 
@@ -38,12 +38,13 @@ async def upgrade(config: dict[str, Any]) -> None:
     (only,) = config["connections"].values()
     async with _upgrade_lock(only["credentials"]) as store:
         applied = await store.applied_migrations()
-        if applied - set(known()):
+        if applied - set(known_migrations()):
             raise Unavailable(
                 f"This store is of format {len(applied)}, from a later release of Leadline. This release "
-                f"reads up to format {len(known())}. Upgrade Leadline; the store has not been touched."
+                f"reads up to format {len(known_migrations())}. Upgrade Leadline; the store has not been "
+                "touched."
             )
-        if applied == set(known()):
+        if applied == set(known_migrations()):
             return
         if applied:
             log.warning("migrating the store", saved_in=await store.save_copy(f"format_{len(applied)}"))

@@ -23,7 +23,7 @@ from storage.database.long_lists import list_filters
 _MAX_READERS = 16
 _POLL_SECONDS = 0.002
 _MAX_QUEUE_WAIT_SECONDS = 1
-_WAIT_SECONDS = 600
+_MAX_WRITE_WAIT_SECONDS = 600
 """The longest that a writer waits for another process, unless that process is compacting the database."""
 
 
@@ -71,16 +71,16 @@ class _FairWriteLock:
             await self._write.release()
 
     async def _wait_to_write(self) -> None:
-        """Acquire the write lock, or raise after `_WAIT_SECONDS` unless its holder is compacting."""
+        """Take the write lock, or raise after `_MAX_WRITE_WAIT_SECONDS` unless its holder is compacting."""
         while True:
             with suppress(Timeout):
-                await self._write.acquire(_WAIT_SECONDS, _POLL_SECONDS)
+                await self._write.acquire(_MAX_WRITE_WAIT_SECONDS, _POLL_SECONDS)
                 return
             with suppress(Timeout):
                 await self.compacting.acquire(blocking=False)
                 await self.compacting.release()
                 raise sqlite3.OperationalError(
-                    f"another process has kept the database locked for {_WAIT_SECONDS} seconds"
+                    f"another process has kept the database locked for {_MAX_WRITE_WAIT_SECONDS} seconds"
                 )
 
 

@@ -34,7 +34,7 @@ class PendingFile:
         elif not os.path.lexists(self.target):
             self._link(self.target)
         else:
-            with scratch.folder_in(self.target.parent) as folder:
+            with scratch.temporary_folder(self.target.parent) as folder:
                 self._link(folder / self.target.name)
                 (folder / self.target.name).replace(self.target)
 
@@ -56,7 +56,7 @@ def pending_file(target: Path, mode: int) -> Iterator[PendingFile]:
     with ExitStack() as stack:
         folder = None
         if (descriptor := _open_unnamed(target.parent, mode)) is None:
-            folder = stack.enter_context(scratch.folder_in(target.parent))
+            folder = stack.enter_context(scratch.temporary_folder(target.parent))
             descriptor = os.open(folder / target.name, os.O_RDWR | os.O_CREAT, mode)
         yield PendingFile(stack.enter_context(os.fdopen(descriptor, "w+b")), target, folder)
 

@@ -23,7 +23,7 @@ _FORMAT_1_CONTENT = re.compile(r"backup|rows\.sqlite.*|tmp\w{8}")
 
 
 @contextmanager
-def folder_in(parent: Path) -> Iterator[Path]:
+def temporary_folder(parent: Path) -> Iterator[Path]:
     """Create a private temporary folder in `parent`, and remove it after the block."""
     while True:
         folder = Path(tempfile.mkdtemp(dir=parent, prefix=_PREFIX))

@@ -12,7 +12,7 @@ from uuid import UUID
 
 from domain.documents.kinds import DocumentKind, SectionKind
 from domain.errors import Unavailable
-from domain.search.matches import EVERYTHING, HitKind, Match, Scope
+from domain.search.matches import EVERYTHING, HitKind, IndexMatch, Scope
 from domain.text.normalisation import content_hash
 
 MIN_CANDIDATES = 100
@@ -35,7 +35,7 @@ class Edition(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class IndexedDocument:
     """The facts about a document that are indexed with its entries."""
 
     id: UUID
@@ -86,7 +86,7 @@ def text_hash_in(stamp: str) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class IndexQuery:
     """A query to the index. Without a vector, only keywords are matched."""
 
     text: str
@@ -108,7 +108,9 @@ class SearchIndex(Protocol):
     Every method raises `Unavailable` while the index is down. An edition that does not exist counts as empty.
     """
 
-    async def put(self, edition: Edition, source: Source, entries: Sequence[Entry], revision: int) -> Counts:
+    async def put(
+        self, edition: Edition, source: IndexedDocument, entries: Sequence[Entry], revision: int
+    ) -> Counts:
         """Replace a document's entries with these, unless a call with a later `revision` already has.
 
         `revision` is the corpus's change counter, `Corpus.revision`.
@@ -120,7 +122,7 @@ class SearchIndex(Protocol):
     async def document_ids(self, edition: Edition) -> set[UUID]:
         """Return the ids of the documents that have been put, including those with no entries."""
 
-    async def search(self, edition: Edition, question: Question, limit: int) -> list[Match]:
+    async def search(self, edition: Edition, question: IndexQuery, limit: int) -> list[IndexMatch]:
         """Return up to `limit` matches, best first, from the fused keyword and vector rankings."""
 
     async def drop_before(self, edition: Edition) -> None:

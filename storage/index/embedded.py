@@ -16,7 +16,7 @@ from uuid import UUID
 from filelock import FileLock
 
 from domain.errors import Unavailable
-from domain.search.matches import EVERYTHING, Match, Scope, fuse
+from domain.search.matches import EVERYTHING, IndexMatch, Scope, fuse_rankings
 from storage.files.privacy import PRIVATE_FILE, PRIVATE_FOLDER, create_file
 from storage.index import (
     MIN_CANDIDATES,
@@ -24,8 +24,8 @@ from storage.index import (
     DamagedIndex,
     Edition,
     Entry,
-    Question,
-    Source,
+    IndexedDocument,
+    IndexQuery,
     text_hash_in,
 )
 from storage.index.terms import TOKENIZER, words_of_query, words_of_text
@@ -79,7 +79,9 @@ class EmbeddedIndex:
         self._folder = folder
         self._matrices: dict[UUID, _Matrix] = {}
 
-    async def put(self, edition: Edition, source: Source, entries: Sequence[Entry], revision: int) -> Counts:
+    async def put(
+        self, edition: Edition, source: IndexedDocument, entries: Sequence[Entry], revision: int
+    ) -> Counts:
         """Replace a document's entries, in short transactions.
 
         Between two of them the call can be cancelled, and it stops if a call with a later revision has begun.
@@ -110,7 +112,7 @@ class EmbeddedIndex:
             for id_, *_ in await asyncio.to_thread(self._fetch_rows, edition, "SELECT id FROM document")
         }
 
-    async def search(self, edition: Edition, question: Question, limit: int) -> list[Match]:
+    async def search(self, edition: Edition, question: IndexQuery, limit: int) -> list[IndexMatch]:
         return await asyncio.to_thread(self._search, edition, question, limit)
 
     async def drop_before(self, edition: Edition) -> None:
@@ -162,7 +164,7 @@ class EmbeddedIndex:
             return db.execute(sql, values).fetchall()
 
     def _apply(
-        self, edition: Edition, source: Source, changes: Sequence[_EntryChange], revision: int
+        self, edition: Edition, source: IndexedDocument, changes: Sequence[_EntryChange], revision: int
     ) -> Counts | None:
         """Apply changes to a document's entries in one transaction, and count them.
 
@@ -195,7 +197,7 @@ class EmbeddedIndex:
                     added += 1
         return Counts(added, removed)
 
-    def _search(self, edition: Edition, question: Question, limit: int) -> list[Match]:
+    def _search(self, edition: Edition, question: IndexQuery, limit: int) -> list[IndexMatch]:
         candidates = max(limit, MIN_CANDIDATES)
         with self._open(edition) as db:
             rankings = (
@@ -210,11 +212,11 @@ class EmbeddedIndex:
             for key, id_, stamp in rows:
                 ids[key], stamps[UUID(id_)] = UUID(id_), stamp
         by_words, by_vector = ({ids[key]: score for key, score in ranking.items()} for ranking in rankings)
-        fused = fuse(question.text, by_words, by_vector, limit)
+        fused = fuse_rankings(question.text, by_words, by_vector, limit)
         return [replace(each, text_hash=text_hash_in(stamps[each.id])) for each in fused]
 
     def _search_vectors(
-        self, db: sqlite3.Connection, edition: Edition, question: Question, limit: int
+        self, db: sqlite3.Connection, edition: Edition, question: IndexQuery, limit: int
     ) -> dict[int, float]:
         """Return the similarity of the entries nearest to the query's vector, by entry key."""
         if question.vector is None:
@@ -305,7 +307,7 @@ def _match_expression(text: str, operator: str) -> str:
     return f" {operator} ".join(f'"{word}"' for word in words_of_query(text))
 
 
-def _search_keywords(db: sqlite3.Connection, question: Question, limit: int) -> dict[int, float]:
+def _search_keywords(db: sqlite3.Connection, question: IndexQuery, limit: int) -> dict[int, float]:
     """Return the BM25 scores of the entries that best match the query's words, by entry key."""
     if not (words := _match_expression(question.text, "OR")):
         return {}

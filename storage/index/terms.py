@@ -6,11 +6,11 @@ import unicodedata
 from collections.abc import Sequence
 from contextlib import closing
 
-from domain.text.words import UNSPACED
+from domain.text.words import CJK_CHARACTERS
 
 TOKENIZER = "porter unicode61 remove_diacritics 2"
 
-_UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
+_UNSPACED_RUN = re.compile(f"[{CJK_CHARACTERS}]+")
 
 
 def words_of_text(text: str) -> str:

@@ -18,8 +18,8 @@ from weaviate.collections import CollectionAsync
 from weaviate.exceptions import UnexpectedStatusCodeError
 
 from domain.errors import Unavailable
-from domain.search.matches import Match, Scope, fuse
-from storage.index import MIN_CANDIDATES, Counts, Edition, Entry, Question, Source, text_hash_in
+from domain.search.matches import IndexMatch, Scope, fuse_rankings
+from storage.index import MIN_CANDIDATES, Counts, Edition, Entry, IndexedDocument, IndexQuery, text_hash_in
 from storage.index.terms import stemmed, words_of_query, words_of_text
 from storage.index.weaviate_schema import DOCUMENTS, ENTRIES, WINDOWS, as_object, ensure_collections, stamp_of
 
@@ -43,7 +43,9 @@ class WeaviateIndex:
         self._users: Counter[weaviate.WeaviateAsyncClient] = Counter()
         self._connecting = asyncio.Lock()
 
-    async def put(self, edition: Edition, source: Source, entries: Sequence[Entry], revision: int) -> Counts:
+    async def put(
+        self, edition: Edition, source: IndexedDocument, entries: Sequence[Entry], revision: int
+    ) -> Counts:
         async with self._connected(_INDEXING_TIMEOUT_SECONDS) as client:
             index, documents = [
                 await self._ensure_tenant(client, name, edition) for name in (ENTRIES, DOCUMENTS)
@@ -85,7 +87,7 @@ class WeaviateIndex:
                 else {_id_of(each) async for each in documents.iterator(cache_size=_PAGE_SIZE)}
             )
 
-    async def search(self, edition: Edition, question: Question, limit: int) -> list[Match]:
+    async def search(self, edition: Edition, question: IndexQuery, limit: int) -> list[IndexMatch]:
         """Return the best matches, fusing the keyword and vector rankings as the embedded index does.
 
         Weaviate's own `hybrid` search would rank them differently.
@@ -101,7 +103,7 @@ class WeaviateIndex:
                 await _search_vectors(index, question, shared),
             )
         stamps = {_id_of(each): each.properties["stamp"] for each in (*by_words, *by_vector)}
-        fused = fuse(
+        fused = fuse_rankings(
             question.text,
             {_id_of(each): each.metadata.score for each in by_words},
             # For multi-vectors, Weaviate's distance is the best dot product, negated.
@@ -238,7 +240,7 @@ async def _indexed_stamps(index: Tenant, document_id: UUID) -> dict[UUID, Any]:
         rest = own & Filter.by_property("place").greater_or_equal(page.objects[-1].properties["place"])
 
 
-def _to_objects(entries: Sequence[Entry], source: Source) -> list[DataObject[Any, Any]]:
+def _to_objects(entries: Sequence[Entry], source: IndexedDocument) -> list[DataObject[Any, Any]]:
     terms = stemmed([words_of_text(entry.text) for entry in entries])
     return [as_object(entry, own, source) for entry, own in zip(entries, terms, strict=True)]
 
@@ -272,7 +274,7 @@ def _scope_filter(scope: Scope) -> Any:
     return Filter.all_of(parts) if parts else None
 
 
-async def _search_keywords(index: Tenant, question: Question, shared: dict[str, Any]) -> Sequence[Any]:
+async def _search_keywords(index: Tenant, question: IndexQuery, shared: dict[str, Any]) -> Sequence[Any]:
     (terms,) = stemmed([" ".join(words_of_query(question.text))])
     if not terms:
         return []
@@ -282,7 +284,7 @@ async def _search_keywords(index: Tenant, question: Question, shared: dict[str, 
     return list(found.objects)
 
 
-async def _search_vectors(index: Tenant, question: Question, shared: dict[str, Any]) -> Sequence[Any]:
+async def _search_vectors(index: Tenant, question: IndexQuery, shared: dict[str, Any]) -> Sequence[Any]:
     if question.vector is None:
         return []
     windows, distances = [np.frombuffer(question.vector, "<f4").tolist()], MetadataQuery(distance=True)

@@ -11,7 +11,7 @@ from weaviate.classes.data import DataObject
 from weaviate.exceptions import UnexpectedStatusCodeError
 
 from domain.audit.events import digest
-from storage.index import Entry, Source
+from storage.index import Entry, IndexedDocument
 
 ENTRIES = "LeadlineEntry"
 """The collection with one object for each chunk or image."""
@@ -70,7 +70,7 @@ async def ensure_collections(client: WeaviateAsyncClient) -> None:
                     raise
 
 
-def stamp_of(source: Source) -> str:
+def stamp_of(source: IndexedDocument) -> str:
     """Return a short hash of a document's facts. If it changes, the document's entries are indexed again."""
     return digest(asdict(source))[:16]
 
@@ -83,7 +83,7 @@ def _paging_key(id_: UUID) -> int:
     return id_.int & (2**52 - 1)
 
 
-def as_object(entry: Entry, terms: str, source: Source) -> DataObject[dict[str, Any], None]:
+def as_object(entry: Entry, terms: str, source: IndexedDocument) -> DataObject[dict[str, Any], None]:
     """Convert an entry, its stemmed terms and its document's facts to a Weaviate object."""
     properties = asdict(source) | (entry.span._asdict() if entry.span else {})
     properties |= {

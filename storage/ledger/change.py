@@ -20,7 +20,7 @@ from tortoise.queryset import QuerySet
 
 from domain.audit.events import Cause, Relation, Trigger
 from domain.documents.jobs import JobTally, job_transitions
-from domain.documents.states import JOB_ENDINGS, DocumentState
+from domain.documents.states import FINAL_JOB_STATUSES, DocumentState
 from domain.errors import ErrorCode, Refusal
 from domain.work import Step
 from storage.database import insert, is_in_transaction, transaction
@@ -31,7 +31,7 @@ from storage.queue import work
 Clock = Callable[[], datetime]
 Row = TypeVar("Row", bound=Stateful)
 
-SYSTEM = "leadline"
+SYSTEM_ACTOR = "leadline"
 """The actor that the audit trail names for automatic changes."""
 _MAX_TRANSACTIONS_PER_CORPUS = 2
 """One holds the corpus's lock and one waits for it. More would only take connections from other corpora."""
@@ -67,7 +67,7 @@ class Ledger:
             change = Change(corpus, cause, self.clock(), step)
             yield change
             await change.close()
-        self.feed.notice()
+        self.feed.notify()
 
     @asynccontextmanager
     async def lock(self, corpus_id: UUID) -> AsyncIterator[Corpus]:
@@ -91,7 +91,7 @@ class Change:
         self.cause = cause
         self.now = now
         self._step = step
-        self._automatic_cause = Cause(Trigger.AUTOMATIC, SYSTEM, cause.trace_id)
+        self._automatic_cause = Cause(Trigger.AUTOMATIC, SYSTEM_ACTOR, cause.trace_id)
         self._events: list[AuditEvent] = []
         self._events_written = 0
         self._positions = count()
@@ -145,7 +145,7 @@ class Change:
             raise Stale(f"{entity.entity_kind} {entity.id} has changed")
         entity.update_from_dict(values)
 
-    async def same_generation(self, document: Document) -> Document:
+    async def reload_in_same_generation(self, document: Document) -> Document:
         """Reload a document, or raise `Stale` if its generation has changed.
 
         This serves steps that run in parallel on one document, and so cannot rely on its version.
@@ -216,7 +216,7 @@ class Change:
         """Recompute the affected `settled` flags and jobs, then write the lineage and the events."""
         await self._update_settled()
         for job in (
-            await Job.filter(id__in=self._jobs_to_recount, state__not_in=JOB_ENDINGS)
+            await Job.filter(id__in=self._jobs_to_recount, state__not_in=FINAL_JOB_STATUSES)
             if self._jobs_to_recount
             else ()
         ):
@@ -255,7 +255,7 @@ class Change:
                 await self.update(document, settled=settled, busy_since=since, processing_completed_at=until)
             elif not self._has_just_started(document):
                 continue
-            waiting = JobFile.filter(document_id=document.id, job__state__not_in=JOB_ENDINGS)
+            waiting = JobFile.filter(document_id=document.id, job__state__not_in=FINAL_JOB_STATUSES)
             self._jobs_to_recount.update(file.job_id for file in await waiting)
 
     def _has_just_started(self, document: Document) -> bool:
@@ -276,7 +276,7 @@ class Change:
             documents_failed=tally.failed,
         )
         for status in job_transitions(job.state, tally):
-            ended_at = self.now if status in JOB_ENDINGS else None
+            ended_at = self.now if status in FINAL_JOB_STATUSES else None
             await self.move(job, status, automatic=True, completed_at=ended_at)
 
     def _append_event(

@@ -22,7 +22,7 @@ ChangeCounters = dict[str | None, int]
 log = structlog.get_logger()
 
 
-async def nap(alarm: asyncio.Event, seconds: float) -> None:
+async def wait_for_alarm(alarm: asyncio.Event, seconds: float) -> None:
     """Sleep until the alarm is set or the time is up, and then clear the alarm."""
     with suppress(TimeoutError):
         async with asyncio.timeout(seconds):
@@ -38,14 +38,14 @@ class Feed:
         self._followers: dict[asyncio.Event, str | None] = {}
         self._poller: asyncio.Task[None] | None = None
 
-    def notice(self) -> None:
+    def notify(self) -> None:
         """Wake this process's pollers after a local write. They would find the write anyway, only later."""
         for alarm in self._alarms:
             alarm.set()
 
     @contextmanager
     def alarm(self) -> Iterator[asyncio.Event]:
-        """Yield an `asyncio.Event` that every call of `notice` sets, for the duration of the block."""
+        """Yield an `asyncio.Event` that every call of `notify` sets, for the duration of the block."""
         alarm = asyncio.Event()
         self._alarms.add(alarm)
         try:
@@ -86,7 +86,7 @@ class Feed:
                             "cannot poll for changes", cause=str(error), exc_info=not is_outage(error)
                         )
                     is_failing = True
-                await nap(alarm, POLL_SECONDS)
+                await wait_for_alarm(alarm, POLL_SECONDS)
 
     async def _wake_followers(self, seen: ChangeCounters) -> ChangeCounters:
         """Wake the followers whose counters differ from `seen`, and return the current counters."""

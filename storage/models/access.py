@@ -9,7 +9,7 @@ from tortoise.exceptions import IntegrityError
 
 from domain.access.log import AccessChange, Entry
 from domain.access.roles import Role
-from domain.text.normalisation import LONGEST_NAME
+from domain.text.normalisation import MAX_NAME_LENGTH
 from storage.models.base import Table, Walled, belongs_to, choice, optional_choice, sha256
 from storage.models.declarations import OnPurge
 
@@ -23,7 +23,7 @@ class Token(Table):
 
     id = fields.UUIDField(primary_key=True)
     # A name is never reused, even after revocation, since the audit trail identifies people by it.
-    name = fields.CharField(max_length=LONGEST_NAME, unique=True)
+    name = fields.CharField(max_length=MAX_NAME_LENGTH, unique=True)
     secret_hash: str = sha256(unique=True)
     admin = fields.BooleanField()
     created_at = fields.DatetimeField()
@@ -86,7 +86,7 @@ class Secret(Table):
     # One random value that all the store's processes share, such as the store's id.
     on_purge = OnPurge(keep=("name", "value"))
 
-    name = fields.CharField(max_length=LONGEST_NAME, primary_key=True)
+    name = fields.CharField(max_length=MAX_NAME_LENGTH, primary_key=True)
     value = fields.TextField()
 
     @classmethod

@@ -14,7 +14,7 @@ from domain.errors import ErrorCode, Refusal
 from domain.llm.prompts import Price
 from domain.search.matches import VectorSpace
 from domain.state_machine import Machine
-from domain.text.normalisation import LONGEST_NAME
+from domain.text.normalisation import MAX_NAME_LENGTH
 from storage.database.wall import DraftKey, WallManager
 from storage.index import Edition
 from storage.models.declarations import OnPurge, ProvenanceScope
@@ -105,7 +105,7 @@ class Corpus(Table, LineageNode):
     on_purge = OnPurge(keep=("name", "head_hash", "embedding_model", "prices"))
 
     id = fields.UUIDField(primary_key=True)
-    name = fields.CharField(max_length=LONGEST_NAME, unique=True)
+    name = fields.CharField(max_length=MAX_NAME_LENGTH, unique=True)
     created_at = fields.DatetimeField()
     # A change counter. Every ledger transaction raises it first, which locks the corpus and wakes
     # subscribers.

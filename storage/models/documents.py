@@ -14,8 +14,8 @@ from domain.documents.content import ContentType
 from domain.documents.kinds import DocumentKind, Section
 from domain.documents.sources import SourceName
 from domain.documents.states import DOCUMENT, JOB, DocumentState, JobStatus
-from domain.documents.urls import without_keys
-from domain.text.normalisation import LONGEST_FILENAME
+from domain.documents.urls import without_credentials
+from domain.text.normalisation import MAX_FILENAME_LENGTH
 from domain.work import Step
 from storage.models.base import Entity, Stateful, Walled, belongs_to, choice, optional_choice, sha256
 from storage.models.declarations import DELETE_WITH_DOCUMENT, OnPurge, ProvenanceScope
@@ -54,7 +54,7 @@ class Document(Stateful):
     on_purge = DELETE_WITH_DOCUMENT
     blob_columns = ("blob", "normalized_blob")
     provenance_fields = ("kind", "content_type")
-    unread_values: ClassVar[Mapping[str, Any]] = {
+    initial_generation_values: ClassVar[Mapping[str, Any]] = {
         "pages_read": 0,
         "chunk_count": None,
         "content_hash": None,
@@ -72,7 +72,7 @@ class Document(Stateful):
 
     job: Job = belongs_to("Job")
     job_id: UUID
-    filename = fields.CharField(max_length=LONGEST_FILENAME)
+    filename = fields.CharField(max_length=MAX_FILENAME_LENGTH)
     # The case-folded filename, for matching and sorting. SQLite itself folds only ASCII letters.
     folded_name = fields.TextField()
     # The hash that detects a repeated upload: of the bytes, of the name and size if the file was not kept, or
@@ -151,7 +151,7 @@ class Document(Stateful):
     @property
     def shown_url(self) -> str | None:
         """The document's source URL, without the parts that may hold an access key."""
-        return without_keys(self.source_url) if self.source_url else None
+        return without_credentials(self.source_url) if self.source_url else None
 
     @property
     def legend(self) -> str | None:
@@ -198,7 +198,7 @@ class JobFile(Walled):
     document: Document = belongs_to("Document")
     document_id: UUID
     position = fields.IntField()
-    filename = fields.CharField(max_length=LONGEST_FILENAME)
+    filename = fields.CharField(max_length=MAX_FILENAME_LENGTH)
     duplicate = fields.BooleanField()
 
 

@@ -13,20 +13,20 @@ from domain.audit.events import EntityKind
 from domain.documents.content import Box, Line, Picture
 from domain.figures import comparison
 from domain.figures.classification import Rule
-from domain.figures.descriptions import Draft
+from domain.figures.descriptions import DescriptionDraft
 from domain.figures.discussion import Discussion, Quotation
 from domain.figures.images import DescriptionSource, DiagramType
 from domain.figures.states import DESCRIPTION, IMAGE, DescriptionState, ImageState
-from domain.review.tasks import Doubt, TaskType
+from domain.review.tasks import ReviewQuestion, TaskType
 from storage.models.base import Entity, Stateful, Walled, belongs_to, choice, optional_choice, sha256
 from storage.models.declarations import DELETE_WITH_DOCUMENT, OnPurge, ProvenanceScope
 from storage.models.documents import Derived
 from storage.models.passages import Cited
 
-Kept = tuple[Picture, str | None]
+StoredPicture = tuple[Picture, str | None]
 """A picture without its pixels, and the hash of the blob that holds them, if any."""
 
-_KEPT = TypeAdapter(list[Kept])
+_KEPT = TypeAdapter(list[StoredPicture])
 _COMPARISON = TypeAdapter(comparison.Comparison)
 
 
@@ -43,12 +43,12 @@ class Cutting(Derived):
         unique_together = (("document", "generation", "number"),)
 
     @property
-    def kept(self) -> list[Kept]:
+    def kept(self) -> list[StoredPicture]:
         """The page's pictures, each with the hash of its blob."""
         return _KEPT.validate_python(self.pictures)
 
     @staticmethod
-    def encode(kept: Sequence[Kept]) -> Any:
+    def encode(kept: Sequence[StoredPicture]) -> Any:
         """Convert pictures and their blobs' hashes to the JSON that `pictures` stores, without the pixels."""
         return _KEPT.dump_python([(replace(picture, png=None), blob) for picture, blob in kept], mode="json")
 
@@ -120,9 +120,9 @@ class Description(Stateful):
         unique_together = (("diagram", "number"),)
 
     @property
-    def draft(self) -> Draft:
-        """The description's content as a `Draft`, the value that the domain's rules take."""
-        return Draft(self.text, self.seen, self.source, self.confidence, tuple(self.unsupported))
+    def draft(self) -> DescriptionDraft:
+        """The description's content as a `DescriptionDraft`, the value that the domain's rules take."""
+        return DescriptionDraft(self.text, self.seen, self.source, self.confidence, tuple(self.unsupported))
 
     def describe_briefly(self) -> str:
         return f"Description {self.number} ({self.source.lower()})"
@@ -198,7 +198,7 @@ class Image(Cited, Stateful):
         indexes = (("corpus_id", "seq"), ("corpus_id", "state"), ("corpus_id", "pixel_hash"))
 
     @property
-    def outline(self) -> tuple[str, bytes]:
+    def shortlist_key(self) -> tuple[str, bytes]:
         """The perceptual hash and the vector by which possible duplicates of the image are shortlisted."""
         assert self.perceptual_hash, "set on the way to HASHED"
         return self.perceptual_hash, self.embedding or b""
@@ -223,9 +223,11 @@ class Image(Cited, Stateful):
         )
 
     @property
-    def doubt(self) -> Doubt | None:
+    def doubt(self) -> ReviewQuestion | None:
         """The question to ask a person about the image's classification, if any."""
-        return Doubt(TaskType(self.class_doubt[0]), self.class_doubt[1]) if self.class_doubt else None
+        return (
+            ReviewQuestion(TaskType(self.class_doubt[0]), self.class_doubt[1]) if self.class_doubt else None
+        )
 
     def describe_briefly(self) -> str:
         return self.place.label

@@ -25,16 +25,16 @@ from storage.models.declarations import DELETE_WITH_DOCUMENT, OnPurge
 from storage.models.documents import Derived, Extracted
 from storage.models.passages import Cited, Sentence
 
-Stored = list[dict[str, Any]]
+StoredFindings = list[dict[str, Any]]
 """A list of findings, as JSON columns store it."""
 
 
-def stored(findings: Sequence[Finding]) -> Stored:
+def encode_findings(findings: Sequence[Finding]) -> StoredFindings:
     """Convert findings to their JSON form."""
     return [asdict(each) for each in findings]
 
 
-def findings_in(rows: Stored) -> list[Finding]:
+def decode_findings(rows: StoredFindings) -> list[Finding]:
     """Rebuild findings from their JSON form."""
     return [Finding(**each) for each in rows]
 
@@ -106,7 +106,7 @@ class Analysis(Derived, Stateful):
     # Until this time, it counts towards the limit on sentences in progress.
     held_until = fields.DatetimeField(null=True)
     # The findings, by phase. A reused analysis has its own copy, so that it outlasts a purge of its source.
-    results: dict[str, Stored] = fields.JSONField(default=dict)
+    results: dict[str, StoredFindings] = fields.JSONField(default=dict)
     verified = fields.BooleanField(default=False)
     reused_from_id = fields.UUIDField(null=True)
     failure = fields.TextField(null=True)
@@ -164,7 +164,7 @@ class Variation(Derived, Stateful):
     attempt = fields.IntField()
     parent_id = fields.UUIDField(null=True)
     request_id = fields.UUIDField(null=True)
-    found: Stored | None = fields.JSONField(null=True)
+    found: StoredFindings | None = fields.JSONField(null=True)
     fidelity = fields.FloatField(default=0)
     feedback: list[str] = fields.JSONField(default=list)
     # The scorer's score at each temperature. The list is null until scoring starts, and each score until it
@@ -176,7 +176,7 @@ class Variation(Derived, Stateful):
 
     @property
     def findings(self) -> list[Finding] | None:
-        return None if self.found is None else findings_in(self.found)
+        return None if self.found is None else decode_findings(self.found)
 
     @property
     def scores(self) -> list[int]:

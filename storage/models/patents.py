@@ -10,8 +10,8 @@ from tortoise import fields
 from domain.audit.events import EntityKind
 from domain.documents.kinds import DocumentKind, Section, SectionKind
 from domain.patents.claims import ClaimStatus
-from domain.patents.limitations import label_of
-from domain.patents.parts import Part
+from domain.patents.limitations import limitation_label
+from domain.patents.parts import NamedPart
 from domain.patents.record import Fact, Field, short_name_of
 from domain.text.spans import Span
 from storage.models.base import MAX_TITLE_LENGTH, belongs_to, optional_choice
@@ -90,10 +90,10 @@ class PartList(Derived):
         unique_together = (("document", "generation"),)
 
     @cached_property
-    def parts(self) -> dict[str, Part]:
+    def parts(self) -> dict[str, NamedPart]:
         """The patent's parts, by reference numeral."""
         return {
-            key: Part(name, tuple(Span(*each) for each in spans))
+            key: NamedPart(name, tuple(Span(*each) for each in spans))
             for key, (name, spans) in self.entries.items()
         }
 
@@ -130,7 +130,7 @@ class Limitation(Passage):
 
     @property
     def label(self) -> str:
-        return label_of(self.claim_number, self.position)
+        return limitation_label(self.claim_number, self.position)
 
     def describe_briefly(self) -> str:
         return f"{self.label} {self.text[: 2 * MAX_TITLE_LENGTH]}"

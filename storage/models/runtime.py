@@ -4,7 +4,7 @@ from typing import Any
 
 from tortoise import fields
 
-from domain.text.normalisation import LONGEST_NAME
+from domain.text.normalisation import MAX_NAME_LENGTH
 from domain.work import Lane, Queue, Step, WorkStatus
 from storage.models.base import Table, Walled, choice, sha256
 from storage.models.declarations import OnPurge
@@ -73,8 +73,8 @@ class Receipt(Walled):
     on_purge = OnPurge(keep=("actor", "key", "request_digest"))
 
     id = fields.UUIDField(primary_key=True)
-    actor = fields.CharField(max_length=2 * LONGEST_NAME)
-    key = fields.CharField(max_length=LONGEST_NAME)
+    actor = fields.CharField(max_length=2 * MAX_NAME_LENGTH)
+    key = fields.CharField(max_length=MAX_NAME_LENGTH)
     request_digest: str = sha256()
     result_id = fields.UUIDField()
 

@@ -10,7 +10,7 @@ from storage.database import connection
 
 Row = TypeVar("Row", bound=Model)
 
-ROWS_AT_ONCE = 500
+BATCH_SIZE = 500
 
 
 async def in_batches(rows: QuerySet[Row]) -> AsyncIterator[list[Row]]:
@@ -19,7 +19,7 @@ async def in_batches(rows: QuerySet[Row]) -> AsyncIterator[list[Row]]:
     listed = rows.values_list("id")
     listed.sql()  # This builds `query`.
     _, ids = await connection().execute_query(*listed.query.get_parameterized_sql())
-    for start in range(0, len(ids), ROWS_AT_ONCE):
-        batch = [str(id_) for (id_,) in ids[start : start + ROWS_AT_ONCE]]
+    for start in range(0, len(ids), BATCH_SIZE):
+        batch = [str(id_) for (id_,) in ids[start : start + BATCH_SIZE]]
         found = {str(row.pk): row for row in await rows.model.filter(id__in=batch)}
         yield [found[id_] for id_ in batch if id_ in found]

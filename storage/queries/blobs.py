@@ -18,7 +18,7 @@ async def of_document(document: Document) -> set[str]:
     return found
 
 
-async def unnamed(corpus_id: UUID, hashes: Collection[str]) -> set[str]:
+async def unreferenced(corpus_id: UUID, hashes: Collection[str]) -> set[str]:
     """Return the hashes, among those given, that no row of the corpus refers to."""
     remaining = set(hashes)
     for model in _models_with_blobs(Walled):

@@ -10,7 +10,7 @@ from storage.ledger.change import utc_now
 from storage.models import Corpus
 
 
-async def ensure(name: str) -> Corpus:
+async def get_or_create(name: str) -> Corpus:
     """Return the corpus of this name, creating it if there is none."""
     check_name("A corpus's name", name)
     if not await Corpus.exists(name=name):
@@ -27,6 +27,6 @@ async def named(name: str) -> Corpus:
     raise Refusal(ErrorCode.NOT_FOUND, f"There is no corpus named {name!r}. There are: {known}.")
 
 
-async def chosen(name: str | None) -> list[Corpus]:
+async def named_or_all(name: str | None) -> list[Corpus]:
     """Return a list of just the named corpus or, if `name` is None, of every corpus."""
     return await Corpus.all().order_by("name") if name is None else [await named(name)]

@@ -10,13 +10,15 @@ from domain.llm.designations import Withheld
 from storage.models import Corpus, Document
 
 
-async def withheld(corpus: Corpus, document_id: UUID) -> Withheld | None:
+async def why_withheld(corpus: Corpus, document_id: UUID) -> Withheld | None:
     """Return why a document may not be sent to an outside LLM, or None if it may."""
     document = await Document.get(id=document_id)
-    return withheld_among(corpus, document, await with_same_text(document))
+    return why_withheld_given_copies(corpus, document, await with_same_text(document))
 
 
-def withheld_among(corpus: Corpus, document: Document, copies: Iterable[Document]) -> Withheld | None:
+def why_withheld_given_copies(
+    corpus: Corpus, document: Document, copies: Iterable[Document]
+) -> Withheld | None:
     """Return why a document may not be sent to an outside LLM, or None, given its already loaded copies."""
     if not corpus.outside_models:
         return designations.FORBIDDEN
@@ -37,7 +39,7 @@ async def with_same_text(document: Document) -> list[Document]:
     return await Document.filter(Q(id=original) | Q(duplicate_of_id=original), corpus_id=document.corpus_id)
 
 
-async def possible_ids(corpus: Corpus) -> frozenset[UUID]:
+async def possibly_designated_ids(corpus: Corpus) -> frozenset[UUID]:
     """Return the ids of the documents that are designated, or have not been searched for legends yet."""
     marked = Q(found_legend__isnull=False) | Q(screened_generation=0)
     found = Document.filter(Q(designated=True) | (Q(designated=None) & marked), corpus_id=corpus.id)

@@ -6,14 +6,14 @@ from uuid import UUID
 from tortoise.expressions import Q, Subquery
 
 from domain.graph.findings import Karaka
-from domain.graph.names import name_of, singular
+from domain.graph.names import parse_entity_name, singular
 from storage.index.terms import stemmed
 from storage.models import Event, EventRole, GraphEntity, Mention
 from storage.queries.generations import of_current_generation
 
 
 @dataclass(frozen=True)
-class Facts:
+class FactConditions:
     """A filter for current entities, mentions, events or roles. By default it passes only verified ones."""
 
     unverified: bool = False
@@ -24,7 +24,7 @@ class Facts:
 
 
 @dataclass(frozen=True)
-class Entities(Facts):
+class EntityConditions(FactConditions):
     """A filter for current graph entities, optionally by name or reference numeral."""
 
     name: str | None = None
@@ -34,7 +34,7 @@ class Entities(Facts):
 
 
 @dataclass(frozen=True)
-class Events(Facts):
+class EventConditions(FactConditions):
     """A filter for current graph events, optionally by verb, entity and kāraka (semantic role).
 
     The conditions on the entity and on the kāraka must be met by one and the same role.
@@ -60,8 +60,8 @@ class Events(Facts):
         return [*found, Q(id__in=Subquery(EventRole.filter(*roles).values("event_id")))] if roles else found
 
 
-async def around(
-    entity: GraphEntity, depth: int, max_events: int, which: Facts
+async def neighbourhood_of(
+    entity: GraphEntity, depth: int, max_events: int, which: FactConditions
 ) -> tuple[list[GraphEntity], list[Event], bool]:
     """Return the entities and events within `depth` events of an entity, nearest first.
 
@@ -98,7 +98,7 @@ def _name_condition(phrase: str) -> Q:
     """
     if phrase[:1].isdigit() and " " not in phrase:
         return Q(numeral=phrase.upper()[:20])
-    if (name := name_of(phrase)) is None:
+    if (name := parse_entity_name(phrase)) is None:
         return Q(id__isnull=True)
     found = Q(head=name.head[:100])
     if name.numeral:

@@ -6,11 +6,11 @@ from uuid import UUID
 from domain.audit.events import EntityKind
 from storage.models import LineageRecord
 
-MOST_RECORDS = 5000
+MAX_RECORDS = 5000
 
 
-async def around(
-    id_: UUID, depth: int, kinds: Collection[EntityKind] | None = None, limit: int = MOST_RECORDS
+async def records_around(
+    id_: UUID, depth: int, kinds: Collection[EntityKind] | None = None, limit: int = MAX_RECORDS
 ) -> tuple[list[LineageRecord], bool]:
     """Return the lineage records within `depth` links of an entity, upstream and downstream, nearest first.
 

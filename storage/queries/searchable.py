@@ -8,13 +8,13 @@ from uuid import UUID
 
 from tortoise.expressions import Subquery
 
-from domain.documents.citations import touched
+from domain.documents.citations import overlapping_spans
 from domain.documents.kinds import Section
 from domain.search.matches import VectorSpace
 from domain.search.searchable import SEARCHABLE_IMAGE_STATES, figure_text, searchable_generation
 from domain.text.normalisation import content_hash
-from domain.work import CHUNKS_IN_RANGE
-from storage.index import Entry, Source, Span
+from domain.work import CHUNKS_PER_RANGE
+from storage.index import Entry, IndexedDocument, Span
 from storage.models import Chunk, Description, Diagram, Document, Embedding, Glossary, Image, Record
 from storage.queries.generations import of_document
 
@@ -39,21 +39,21 @@ async def by_ids(corpus_id: UUID, ids: Collection[UUID]) -> dict[UUID, Searchabl
     }
 
 
-def source_of(document: Document) -> Source:
+def source_of(document: Document) -> IndexedDocument:
     """Return the facts about a document that are indexed with its entries."""
     names = ("id", "kind", "filename", "content_type", "content_hash")
     facts = {name: getattr(document, name) for name in names}
-    return Source(**facts, source_url=document.shown_url, upload_date=document.created_at)
+    return IndexedDocument(**facts, source_url=document.shown_url, upload_date=document.created_at)
 
 
 def ranges_of(document: Document) -> range:
     """Return the numbers of the ranges in which a document's chunks are embedded. Images go in range 0."""
-    return range(max(ceil((document.chunk_count or 0) / CHUNKS_IN_RANGE), 1))
+    return range(max(ceil((document.chunk_count or 0) / CHUNKS_PER_RANGE), 1))
 
 
 def range_of(entry: Entry) -> int:
     """Return the number of the range that an entry belongs to."""
-    return entry.span.chunk_index // CHUNKS_IN_RANGE if entry.span else 0
+    return entry.span.chunk_index // CHUNKS_PER_RANGE if entry.span else 0
 
 
 async def entries(document: Document, space: VectorSpace | None, ranges: range | None = None) -> list[Entry]:
@@ -77,14 +77,14 @@ async def entries(document: Document, space: VectorSpace | None, ranges: range |
 
 
 async def _chunk_entries(document: Document, number: int, sections: Sequence[Section]) -> list[Entry]:
-    first = number * CHUNKS_IN_RANGE
-    chunks = of_document(Chunk, document).filter(position__gte=first, position__lt=first + CHUNKS_IN_RANGE)
+    first = number * CHUNKS_PER_RANGE
+    chunks = of_document(Chunk, document).filter(position__gte=first, position__lt=first + CHUNKS_PER_RANGE)
     return [
         Entry(
             id_,
             text,
             Span(at, start, end),
-            sections=tuple(each.kind for each in touched(sections, start, end)),
+            sections=tuple(each.kind for each in overlapping_spans(sections, start, end)),
         )
         for id_, text, at, start, end in await chunks.values_list("id", "text", "position", "start", "end")
     ]

@@ -9,7 +9,7 @@ from uuid import UUID
 
 from tortoise.functions import Min
 
-from domain.work import SPARE_PLACES, Lane, Queue
+from domain.work import SPARE_SLOTS, Lane, Queue
 from storage.models import Work
 from storage.queue import shares
 
@@ -37,7 +37,7 @@ class FairScheduler:
         in_flight = Counter(corpus_id for (corpus_id,) in await owned.values_list("corpus_id"))
 
         def has_room(corpus_id: UUID) -> bool:
-            return in_flight.total() < lane.bound(slots) + (0 if in_flight[corpus_id] else SPARE_PLACES)
+            return in_flight.total() < lane.bound(slots) + (0 if in_flight[corpus_id] else SPARE_SLOTS)
 
         due = Work.filter(lane=lane, queue__in=queues, due_at__lte=now)
         by_corpus = due.annotate(oldest=Min("id")).group_by("corpus_id").order_by("oldest")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from tortoise.expressions import Q, Subquery
 from tortoise.queryset import QuerySet
 
-from domain.documents.states import READING
+from domain.documents.states import READING_STATES
 from domain.reprocessing.limits import Share, slots_for
 from domain.reprocessing.states import UNDER_WAY
 from domain.work import Lane, Step
@@ -19,9 +19,9 @@ class Limit(NamedTuple):
     max_in_flight: int
 
 
-async def new_documents() -> int:
+async def count_new_documents() -> int:
     """Count the documents that are still being read, in every corpus, since all share the workers."""
-    return await Document.filter(state__in=READING).count()
+    return await Document.filter(state__in=READING_STATES).count()
 
 
 async def current_limits(due: QuerySet[Work], lane: Lane, slots: int) -> list[Limit]:
@@ -29,7 +29,7 @@ async def current_limits(due: QuerySet[Work], lane: Lane, slots: int) -> list[Li
     if not (await Reprocessing.exists(state__in=UNDER_WAY) or await Work.exists(cascade=True)):
         return []
     shares = _share_conditions(lane)
-    new_work_waits, waiting = await due.filter(shares[Share.NEW]).exists(), await new_documents()
+    new_work_waits, waiting = await due.filter(shares[Share.NEW]).exists(), await count_new_documents()
     return [
         Limit(rows, cap)
         for share, rows in shares.items()

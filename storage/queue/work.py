@@ -18,7 +18,7 @@ from tortoise.queryset import QuerySet
 
 from domain.audit.events import Cause
 from domain.documents.states import DocumentState
-from domain.work import ASIDE, Lane, Queue, Step, WorkStatus
+from domain.work import NON_BLOCKING_STEPS, Lane, Queue, Step, WorkStatus
 from storage.models import Document, Work
 from storage.queue.fairness import FairScheduler
 
@@ -37,7 +37,7 @@ async def request(row: Work, now: datetime, cause: Cause) -> None:
     """
     existing = Work.filter(entity_id=row.entity_id, step=row.step, part=row.part)
     requested = timer(now) | {"trace_id": cause.trace_id, "parent_span": cause.span}
-    row.holds = row.step not in ASIDE
+    row.holds = row.step not in NON_BLOCKING_STEPS
     if await existing.update(again=True, holds=row.holds, **({"cascade": True} if row.cascade else {})):
         await existing.filter(status=WorkStatus.PENDING, failures=0).update(**requested)
     else:
@@ -108,7 +108,7 @@ async def claim(id_: int, attempt: int, now: datetime, lease: timedelta, owner: 
     return await Work.get_or_none(id=id_, attempt=attempt)
 
 
-async def give_back(id_: int, attempt: int, now: datetime) -> None:
+async def requeue_unclaimed(id_: int, attempt: int, now: datetime) -> None:
     """Make a handed-over row that will not be claimed due at once, without waiting for its lease to end."""
     await _handed(id_, attempt).update(status=WorkStatus.PENDING, owner=None, **timer(now))
 
@@ -123,7 +123,7 @@ async def finish(row: Work, now: datetime) -> bool:
 
     Return False if this attempt has lost the row.
     """
-    return bool(await _owned(row).filter(again=False).delete()) or await put_back(
+    return bool(await _owned(row).filter(again=False).delete()) or await requeue(
         row, now, failures=0, outages=0, waiting_for=None
     )
 
@@ -140,7 +140,7 @@ async def park(
     not_requested_again = _owned(row).filter(again=False)
     return bool(
         await not_requested_again.update(**waiting, **timer(now, until), waiting_for=waiting_for, holds=holds)
-    ) or (await put_back(row, now))
+    ) or (await requeue(row, now))
 
 
 async def wake(step: Step, now: datetime, **which: Any) -> None:
@@ -168,14 +168,14 @@ async def wake_paused(now: datetime) -> None:
     await Work.filter(status=WorkStatus.PENDING, holds=False).update(**timer(now))
 
 
-async def put_back(row: Work, now: datetime, delay: timedelta = timedelta(0), **values: Any) -> bool:
+async def requeue(row: Work, now: datetime, delay: timedelta = timedelta(0), **values: Any) -> bool:
     """Return a running row to the queue, due after `delay`. Return False if this attempt has lost the row."""
     return bool(
         await _owned(row).update(status=WorkStatus.PENDING, owner=None, **timer(now, now + delay), **values)
     )
 
 
-async def abandon(owner: UUID, now: datetime) -> None:
+async def requeue_all_of(owner: UUID, now: datetime) -> None:
     """Return all of a worker's rows to the queue, so that nobody need wait for its leases to end."""
     await Work.filter(owner=owner).update(status=WorkStatus.PENDING, owner=None, **timer(now))
 

@@ -14,7 +14,7 @@ from storage import database, models
 from storage.database.wall import WallManager
 from storage.models import Table
 from tests.support.files import drawing, prose, web_page
-from tests.support.graphs import faithful, mutate
+from tests.support.graphs import faithful_reply, mutate
 from tests.support.harness import ADMIN, bearer
 from tests.support.patents import patent
 from tests.support.provider import scripted_model
@@ -95,7 +95,7 @@ def every_operation(ids, cursor):
 async def secret(idle):
     """A corpus with an entity of every kind: their ids, and the cursor of its beginning."""
     async with scripted_model() as provider:
-        provider.usual = faithful
+        provider.usual = faithful_reply
         object.__setattr__(idle.services, "graph_model", provider.model)
         await idle.submit({"zebra.txt": b"The zebra 1 turns the pin."}, corpus=CORPUS)
         await idle.work_by_hand()

@@ -13,13 +13,13 @@ from pydantic import SecretStr
 from actors.access import tokens
 from api.http.app import create_app
 from api.http.links import SignedLinks
-from api.http.rate import quotas_of
+from api.http.rate import build_quotas
 from api.http.server import listen, serving, url_of
 from domain.access.roles import Role
 from domain.documents.jobs import MEGABYTE
 from graphql_schema.core.context import Context
 from graphql_schema.schema import schema
-from storage.blobs import whole
+from storage.blobs import stream_bytes
 from storage.ledger.feed import POLL_SECONDS
 from storage.models import Document, TextBlock
 from tests.support.files import drawing, pdf, prose, web_page
@@ -109,7 +109,9 @@ async def test_a_download_that_is_under_way_is_cut_off(idle, ending):
     size = 24 * MEGABYTE  # Far more than the sockets' buffers hold.
     await idle.submit({"a.txt": prose("cam")})
     document = await Document.get()
-    await Document.all().update(blob=await idle.services.blobs.put(document.corpus_id, whole(bytes(size))))
+    await Document.all().update(
+        blob=await idle.services.blobs.put(document.corpus_id, stream_bytes(bytes(size)))
+    )
     (url,) = urls_in(await idle.ask(ORIGINAL, await tokens.create("leaver", {"default": Role.VIEWER})))
     slow = httpx.AsyncHTTPTransport(socket_options=[(socket.SOL_SOCKET, socket.SO_RCVBUF, 2**18)])
     async with httpx.AsyncClient(base_url=idle.http.base_url, transport=slow) as http:
@@ -173,7 +175,7 @@ async def test_a_slow_subscriber_gets_no_more_of_its_backlog(idle):
     session = tokens.Session(None)
     await session.sign_in(await tokens.create("mover", {"default": Role.VIEWER}))
     links = (await SignedLinks.open(idle.services, idle.settings)).given_to(session)
-    context = Context(idle.services, session, links, quotas_of(idle.settings))
+    context = Context(idle.services, session, links, build_quotas(idle.settings))
     operation = f'subscription {{ transitions(after: "{start}") {{ toState }} }}'
     async with aclosing(await schema.stream(operation, None, context)) as results:
         assert not (await anext(results)).errors

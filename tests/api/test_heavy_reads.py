@@ -104,11 +104,11 @@ async def test_long_work_is_read_in_batches_and_done_in_a_subprocess_with_the_sa
     ids = {"corpus": str((await Corpus.get()).id), "document": document["id"], "revision": revision["id"]}
     usual = await idle.ask(query, **ids)
 
-    pool, ran = idle.services.prompt_cpu, []
+    pool, ran = idle.services.interactive_cpu, []
     run = pool.run
     monkeypatch.setattr(pool, "run", lambda work, *given: ran.append(work.__name__) or run(work, *given))
-    monkeypatch.setattr(runtime_compute, "LONGEST_IN_THREAD", 0)
-    monkeypatch.setattr(batches, "ROWS_AT_ONCE", 2)
+    monkeypatch.setattr(runtime_compute, "MAX_CHARACTERS_IN_THREAD", 0)
+    monkeypatch.setattr(batches, "BATCH_SIZE", 2)
     assert await idle.ask(query, **ids) == usual
     assert (await idle.ask(MAKE_PATENT, id=document["id"]))["editDocument"]["errors"] == []
     assert sorted(ran) == ["best", "compare", "markdown", "read_patent", "write"]
@@ -127,10 +127,10 @@ async def test_one_corpus_cannot_fill_the_queue_for_pictures(idle, monkeypatch):
     async def have_queued(count):
         return len(queued) >= count
 
-    monkeypatch.setattr(idle.services.prompt_cpu, "run", held)
-    flood = asyncio.gather(*(citations.picture_of_page(idle.services, own) for _ in range(20)))
+    monkeypatch.setattr(idle.services.interactive_cpu, "run", held)
+    flood = asyncio.gather(*(citations.render_page_picture(idle.services, own) for _ in range(20)))
     await eventually(partial(have_queued, 2))
-    single = asyncio.create_task(citations.picture_of_page(idle.services, other))
+    single = asyncio.create_task(citations.render_page_picture(idle.services, other))
     await eventually(partial(have_queued, 3))
     assert [str(other.corpus_id) in str(path) for path in queued] == [False, False, True]
     release.set()
@@ -139,11 +139,14 @@ async def test_one_corpus_cannot_fill_the_queue_for_pictures(idle, monkeypatch):
 
 async def test_a_request_is_not_kept_waiting_by_other_corpora_that_fill_the_pool(idle):
     pool = CpuPool(slots=1, seconds=60, megabytes=1000)
-    services, long = replace(idle.services, prompt_cpu=pool), runtime_compute.LONGEST_IN_THREAD + 1
+    services, long = (
+        replace(idle.services, interactive_cpu=pool),
+        runtime_compute.MAX_CHARACTERS_IN_THREAD + 1,
+    )
     busy = asyncio.create_task(runtime_compute.compute(services, uuid4(), long, time.sleep, 60))
     await asyncio.sleep(0)
     try:
-        async with runtime_compute.picture_turn(uuid4()):
+        async with runtime_compute.limit_picture_work(uuid4()):
             assert await pool.run(abs, -1) == 1
         assert not busy.done()
     finally:

@@ -146,7 +146,7 @@ async def test_a_flood_is_refused_but_a_client_that_waits_for_each_reply_is_only
 
 
 async def test_a_tokens_queries_wait_their_turn_and_leave_room_for_other_tokens(idle, monkeypatch):
-    monkeypatch.setattr(quotas, "MOST_QUERIES_AT_ONCE", 2)
+    monkeypatch.setattr(quotas, "MAX_CONCURRENT_QUERIES", 2)
     other, started, release = await tokens.create("other", {"default": Role.VIEWER}), [], asyncio.Event()
 
     async def held(*_):

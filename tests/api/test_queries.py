@@ -186,7 +186,7 @@ async def test_a_trace_id_follows_a_request_into_its_actors(leadline):
 
 
 async def test_what_an_operation_really_returns_is_counted(idle, monkeypatch):
-    monkeypatch.setattr(limits, "MOST_ITEMS", 2)
+    monkeypatch.setattr(limits, "MAX_LIST_ITEMS", 2)
     await idle.submit({"a.txt": b"1", "b.txt": b"2", "c.txt": b"3"})
     assert len(await walk(idle)) == 3
     assert "too costly" in (await idle.error(LIST, first=3))[1]

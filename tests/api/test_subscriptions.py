@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 from engines import pdf as pdf_engine
-from tests.support.faults import Meddling
+from tests.support.faults import InterceptingPool
 from tests.support.files import drawing, pdf, prose, web_page
 from tests.support.harness import ADMIN, bearer
 
@@ -74,7 +74,7 @@ async def test_a_document_and_its_job_report_progress_by_page(idle, cpu):
     ):
         assert (await documents.next())["state"] == "INGESTED"
         assert (await jobs.next())["status"] == "PENDING"
-        async with idle.working(cpu=Meddling(cpu, pdf_engine.read_pages, slowly)):
+        async with idle.working(cpu=InterceptingPool(cpu, pdf_engine.read_pages, slowly)):
             states = await documents.until(lambda each: each["settled"])
             statuses = await jobs.until(lambda each: each["status"] == "COMPLETED")
         assert (await jobs.message())["type"] == "complete"

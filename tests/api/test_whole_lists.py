@@ -9,7 +9,7 @@ from api.cli.core.runner import Store
 from api.cli.search import search as search_command
 from domain.access.roles import Principal
 from domain.errors import Refusal
-from domain.text.normalisation import first_few
+from domain.text.normalisation import join_first_few
 from graphql_schema.core import connections
 from tests.support.files import drawing, prose, web_page
 from tests.support.patents import patent
@@ -26,13 +26,13 @@ async def test_locate_gives_every_use_and_pages_what_is_too_long(idle, monkeypat
     assert len(every) == document["text"].count("a spring") == 88
     assert await idle.field(document, "Document", 'locateCount(quote: "a spring")') == {"locateCount": 88}
 
-    monkeypatch.setattr(connections, "LONGEST_LIST", 60)
+    monkeypatch.setattr(connections, "MAX_LIST_LENGTH", 60)
     query = f'{{ document(id: "{document["id"]}") {{ locate(quote: "a spring") {{ start }} }} }}'
     assert await idle.error(query) == (
         "INVALID",
         "There are 88, and 60 fit in one reply. Page with `first` and `offset`.",
     )
-    monkeypatch.setattr(compute, "LONGEST_IN_THREAD", 0)  # A long text is searched in a subprocess.
+    monkeypatch.setattr(compute, "MAX_CHARACTERS_IN_THREAD", 0)  # A long text is searched in a subprocess.
     assert await starts("first: 60") + await starts("first: 60, offset: 60") == every
 
 
@@ -73,10 +73,10 @@ async def test_a_search_says_whether_there_are_more_hits(idle, monkeypatch, caps
         (6, False),
     ]
     store = Store(idle.services, idle.settings, Principal("test", admin=True))
-    await search_command.search(store, "spring", "default", 2, queries.Limits(), [])
+    await search_command.search(store, "spring", "default", 2, queries.SearchFilters(), [])
     assert "The list stops at 2" in capsys.readouterr().err
 
-    for name in ("MOST_EXAMINED", "_FEWEST", "_SPARE"):
+    for name in ("MAX_CANDIDATES", "_MIN_CANDIDATES", "_OVERFETCH_FACTOR"):
         monkeypatch.setattr(queries, name, 2)
     assert await found("pin w/1 held", 1) == (0, True)
 
@@ -88,4 +88,4 @@ async def test_a_name_that_fits_many_documents_says_how_many(idle):
 
 
 def test_a_message_says_how_many_items_it_leaves_out():
-    assert [first_few(list("abc"), most) for most in (3, 2)] == ["a, b, c", "a, b, and 1 more"]
+    assert [join_first_few(list("abc"), most) for most in (3, 2)] == ["a, b, c", "a, b, and 1 more"]

@@ -9,7 +9,7 @@ from contextlib import chdir
 import pytest
 
 from tests.support.command import Command
-from tests.support.files import drawing, holding, pdf, web_page
+from tests.support.files import drawing, files_containing, pdf, web_page
 
 pytestmark = pytest.mark.slow
 
@@ -70,7 +70,7 @@ def test_after_kills_and_a_purge_the_text_is_in_no_file(number, writes, tmp_path
             command(name, *arguments, timeout=300)
 
     stores = life_of_a_document(tmp_path, kill_and_repeat)
-    assert holding(tmp_path / "stores", b"quokka") == []
+    assert files_containing(tmp_path / "stores", b"quokka") == []
     for store in stores:
         assert "default: sound" in store("verify").stdout
         assert len([path for path in (store.data_dir / "blobs").rglob("*") if path.is_file()]) == 1

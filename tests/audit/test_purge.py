@@ -10,13 +10,13 @@ from actors.audit import erase, scrub
 from actors.documents import ingest
 from actors.runtime.services import automatic_cause
 from domain.access.roles import Principal
-from domain.figures.discussion import discuss
+from domain.figures.discussion import find_discussions
 from engines.figures import extraction
 from storage import database, models
-from storage.blobs import whole
-from storage.index import Question
-from tests.support.faults import Meddling
-from tests.support.files import drawing, holding, prose, web_page
+from storage.blobs import stream_bytes
+from storage.index import IndexQuery
+from tests.support.faults import InterceptingPool
+from tests.support.files import drawing, files_containing, prose, web_page
 from tests.support.harness import ADMIN, LEASE, bearer
 from tests.support.provider import STRUCTURE, scripted_model
 
@@ -35,18 +35,18 @@ async def test_after_a_purge_the_text_is_in_no_file_and_what_was_shared_goes_on(
         await idle.worked_through(vision=provider.model)
     await idle.do("promoteImage", copy["images"][0])
     corpus = await models.Corpus.get(name="default")
-    await idle.services.blobs.put(corpus.id, whole(b"A refused upload about the quokka."))
-    assert holding(tmp_path, b"quokka")
+    await idle.services.blobs.put(corpus.id, stream_bytes(b"A refused upload about the quokka."))
+    assert files_containing(tmp_path, b"quokka")
 
     await idle.do("purge", secret, reason="Protective order, paragraph 12.")
     assert await idle.search("quokka") == []
     assert (await idle.ask("{ corpus { purging } }"))["corpus"]["purging"]
     documents = await idle.worked_through()
 
-    assert holding(tmp_path, b"quokka") == []
+    assert files_containing(tmp_path, b"quokka") == []
     assert (
         await idle.services.index.search(
-            (await models.Corpus.get(id=corpus.id)).edition, Question("quokka"), 5
+            (await models.Corpus.get(id=corpus.id)).edition, IndexQuery("quokka"), 5
         )
         == []
     )
@@ -105,7 +105,7 @@ async def test_nor_does_it_survive_in_what_people_wrote_of_it_or_in_its_pictures
     await idle.resolve(near["tasks"][0], "REJECT", rationale="The quokka has no pin.")
     await idle.do("purge", secret)
     await idle.work_by_hand(until=lambda: models.Purge.filter(compacted=True).exists())
-    assert holding(tmp_path, b"quokka") == []
+    assert files_containing(tmp_path, b"quokka") == []
     assert len(await idle.services.blobs.stored((await models.Corpus.get(name="default")).id)) == 4
     assert await idle.faults() == []
 
@@ -169,7 +169,7 @@ async def test_keys_replay_after_a_purge_and_bring_nothing_back(idle, tmp_path):
     assert (await idle.ask(PURGE, id=document["id"]))["purge"]["errors"] == [{"code": "NOT_FOUND"}]
     refused = await send()
     assert (refused.status_code, "has been purged" in refused.text) == (404, True)
-    assert holding(tmp_path, b"quokka") == []
+    assert files_containing(tmp_path, b"quokka") == []
 
 
 @pytest.mark.both_deployments
@@ -187,7 +187,7 @@ async def test_an_unfinished_purge_shows_and_its_rows_are_hidden_and_then_go_a_f
             counts.append(sum([await QuerySet(model).count() for model in tables]))
             yield corpus
 
-    monkeypatch.setattr(erase, "ROWS_AT_ONCE", 10)
+    monkeypatch.setattr(erase, "ROWS_PER_TRANSACTION", 10)
     monkeypatch.setattr(idle.services.ledger, "lock", counting)
     await idle.do("purge", document)
     assert await QuerySet(models.Sentence).count() == 96
@@ -208,7 +208,10 @@ async def test_an_upload_whose_file_a_purge_removes_stores_it_again(idle):
         yield prose("cam")
 
     (document,) = (await idle.worked_through({"a.txt": prose("quokka")})).values()
-    uploads = [ingest.Upload("b.txt", whole(prose("valve"))), ingest.Upload("c.txt", purging_meanwhile())]
+    uploads = [
+        ingest.Upload("b.txt", stream_bytes(prose("valve"))),
+        ingest.Upload("c.txt", purging_meanwhile()),
+    ]
     await ingest.ingest(idle.services, Principal("admin", admin=True), "default", uploads)
     assert [each["state"] for each in (await idle.worked_through()).values()] == ["READY", "READY"]
 
@@ -219,10 +222,10 @@ async def test_a_step_whose_picture_a_purge_removes_runs_again(idle, cpu):
             await idle.do("purge", document)
             assert await scrub.finish(idle.services, corpus.id, automatic_cause()) is None
             assert len(await idle.services.blobs.stored(corpus.id)) == 1
-        return await run(discuss, *arguments)
+        return await run(find_discussions, *arguments)
 
     (document,) = (await idle.worked_through({"a.txt": prose("quokka")})).values()
-    corpus, pool = await default_corpus(), Meddling(cpu, discuss, purging_meanwhile)
+    corpus, pool = await default_corpus(), InterceptingPool(cpu, find_discussions, purging_meanwhile)
     documents = await idle.worked_through({"b.html": web_page("cam", drawing(1))}, cpu=pool)
     assert (documents["b.html"]["state"], pool.calls) == ("READY", 2)
 
@@ -239,7 +242,10 @@ async def test_a_purge_waits_for_a_step_that_may_still_store_the_documents_pictu
         (await idle.submit({"a.html": web_page("quokka", drawing(1))}))["job"],
         await default_corpus(),
     )
-    assert await idle.worked_through(cpu=Meddling(cpu, extraction.extract_from_file, purging_meanwhile)) == {}
+    assert (
+        await idle.worked_through(cpu=InterceptingPool(cpu, extraction.extract_from_file, purging_meanwhile))
+        == {}
+    )
     assert await idle.services.blobs.stored(corpus.id) == set()
 
 

@@ -14,7 +14,7 @@ import pytest
 from storage.models import Purge
 from tests.released.make_store import HERE
 from tests.support.command import Command
-from tests.support.files import holding, prose
+from tests.support.files import files_containing, prose
 from tests.support.harness import eventually
 
 pytestmark = pytest.mark.slow
@@ -47,14 +47,14 @@ async def test_a_killed_purge_fails_status_until_the_same_command_finishes_it(
     (sent := tmp_path / "sent.txt").write_bytes(prose("quokka") + b"Again.")
     await killed(command, "os.rename.*incoming", "ingest", sent)
     sent.unlink()
-    assert holding(tmp_path / "data/blobs/incoming", b"quokka")
+    assert files_containing(tmp_path / "data/blobs/incoming", b"quokka")
     await killed(command, r"os.remove.*/[0-9a-f]{64}'", "purge", "a.txt", *FOR_GOOD)
-    assert holding(tmp_path / "data" / "blobs", b"quokka")
+    assert files_containing(tmp_path / "data" / "blobs", b"quokka")
     for check in ("status", "verify"):
         assert f"{id_} has not finished" in " ".join((await run(check, status=1)).stdout.split())
 
     assert "Purged the document" in (await run("purge", "a.txt", *FOR_GOOD)).stdout
-    assert holding(tmp_path, b"quokka") == []
+    assert files_containing(tmp_path, b"quokka") == []
     # "a.txt" is also part of "data.txt", which must not go in its place.
     assert "give its id" in (await run("purge", "a.txt", *FOR_GOOD, status=2)).stderr
     assert list(await idle.settled()) == ["data.txt"]
@@ -64,12 +64,12 @@ def test_a_purge_that_fills_the_disk_is_finished_by_id_and_takes_the_upgrades_co
     shutil.unpack_archive(HERE / "format-1.zip", tmp_path / "store")
     command = Command(tmp_path / "store")
     hits = command.ask('{ search(query: "\\"knows when to\\"") { chunk { document { id } } } }')["search"]
-    assert "leadline.format_1.sqlite" in holding(command.data_dir, b"knows when to")
+    assert "leadline.format_1.sqlite" in files_containing(command.data_dir, b"knows when to")
     id_, room = hits[0]["chunk"]["document"]["id"], (command.data_dir / "leadline.sqlite").stat().st_size
     full = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (room, room))
     assert "The disk is full" in command("purge", id_, *FOR_GOOD, status=1, preexec_fn=full).stderr
     assert "Purged the document" in command("purge", id_, *FOR_GOOD).stdout
-    assert holding(command.data_dir, b"knows when to") == []
+    assert files_containing(command.data_dir, b"knows when to") == []
 
 
 @pytest.mark.both_deployments
@@ -90,7 +90,7 @@ async def test_a_purge_waits_for_a_backup_that_is_copying_files_and_is_not_in_it
     await leadline.settled()
     with zipfile.ZipFile("all.zip") as packed:
         packed.extractall("unpacked")
-    assert holding(tmp_path, b"quokka") == []
+    assert files_containing(tmp_path, b"quokka") == []
     assert "sound" in (await asyncio.to_thread(Command(tmp_path / "new"), "restore", "all.zip")).stdout
     assert not await Purge.exists(compacted=False)
 
@@ -103,8 +103,8 @@ async def test_a_restore_that_is_killed_and_given_up_leaves_nothing_for_a_purge_
     await asyncio.to_thread(command, "backup", "all.zip")
     assert stat.S_IMODE((tmp_path / "all.zip").stat().st_mode) == 0o600
     await killed(other, 'DELETE FROM "corpus"', "restore", "all.zip")
-    assert {"rows.sqlite"} < set(holding(other.data_dir, b"quokka"))
+    assert {"rows.sqlite"} < set(files_containing(other.data_dir, b"quokka"))
     (tmp_path / "a.txt").write_bytes(prose("quokka"))
     await asyncio.to_thread(other, "ingest", "a.txt")
     await asyncio.to_thread(other, "purge", "a.txt", *FOR_GOOD)
-    assert holding(other.data_dir, b"quokka") == []
+    assert files_containing(other.data_dir, b"quokka") == []

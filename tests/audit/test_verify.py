@@ -1,6 +1,6 @@
 import pytest
 
-from storage.blobs import whole
+from storage.blobs import stream_bytes
 from storage.blobs.folder import FolderBlobs
 from storage.index import Edition
 from storage.models import AuditEvent, Chunk, Corpus, Document
@@ -25,7 +25,7 @@ async def test_verify_finds_each_kind_of_damage(idle):
         await idle.services.index.drop_before(Edition(document.corpus_id, 1))
 
     async def lose_blobs(document):
-        await idle.services.blobs.put(document.corpus_id, whole(b"another file"))
+        await idle.services.blobs.put(document.corpus_id, stream_bytes(b"another file"))
         await idle.services.blobs.delete(document.corpus_id, [document.blob])
 
     async def cut_tail(document):

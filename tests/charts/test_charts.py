@@ -8,7 +8,7 @@ import pytest
 from engines import pdf
 from storage import models
 from tests.support import files
-from tests.support.faults import Meddling
+from tests.support.faults import InterceptingPool
 from tests.support.patents import patent
 
 CREATE = """mutation($id: ID!, $against: [ID!]!, $claims: [Int!]) {
@@ -148,7 +148,7 @@ async def test_the_warning_of_an_unread_page_outlasts_its_task(idle, cpu, fate):
         return [replace(page, lines=(), problem="It is a blot.") if number == 2 else page]
 
     sent = {"patent": patent(1, 2001), "art": files.pdf("rotor", "seal")}
-    documents = await idle.worked_through(sent, cpu=Meddling(cpu, pdf.read_pages, illegible_second))
+    documents = await idle.worked_through(sent, cpu=InterceptingPool(cpu, pdf.read_pages, illegible_second))
     art, warning = documents["art"], "Pages of art that could not be read or searched: 1."
     made = await create(idle, documents["patent"], art)
     if fate.isupper():

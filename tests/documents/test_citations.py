@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from domain.documents.citations import CiteMap, NumberedLine, Paragraph
-from domain.documents.cite_lookup import span_at
+from domain.documents.cite_lookup import resolve_cite
 from domain.documents.content import Box, ContentType, Line, PageMarks, PageSpan, PlacedLine, Word
-from domain.documents.highlights import highlights
+from domain.documents.highlights import highlight_boxes
 from domain.errors import Refusal
 
 # Three pages of 100 characters. In the patent the first is the front page, and each line holds 10.
@@ -72,7 +72,7 @@ def test_a_legend_on_any_page_of_a_span_goes_with_it():
 )
 def test_every_label_leads_back_to_its_text(document, one, other):
     start, end = 10 * min(one, other) + 1, 10 * max(one, other) + 5
-    found = span_at(document.place(start, end).label, document, 299)
+    found = resolve_cite(document.place(start, end).label, document, 299)
     heading = document is PUBLICATION and 100 <= start < 110
     assert found.start <= start or heading
     assert end <= found.end
@@ -92,12 +92,12 @@ def test_every_label_leads_back_to_its_text(document, one, other):
     ],
 )
 def test_column_and_line_as_people_write_them(cite):
-    assert span_at(cite, PATENT, 299) == (110, 139)
+    assert resolve_cite(cite, PATENT, 299) == (110, 139)
 
 
 @pytest.mark.parametrize("cite", ["[0045]", "¶ 45", "¶[0045]", "para. 0045", "【００４５】"])
 def test_paragraphs_as_people_write_them(cite):
-    assert span_at(cite, PUBLICATION, 299) == (150, 249)
+    assert resolve_cite(cite, PUBLICATION, 299) == (150, 249)
 
 
 @pytest.mark.parametrize(
@@ -126,21 +126,21 @@ def test_paragraphs_as_people_write_them(cite):
     ],
 )
 def test_a_place_that_is_absent_or_ambiguous_is_none(document, cite):
-    assert span_at(cite, document, 299) is None
+    assert resolve_cite(cite, document, 299) is None
 
 
 @pytest.mark.parametrize("cite", ["ABC-0004411 to ABC-0004412", "ABC-0004411-12", "at abc 0004411-4412"])
 def test_bates_ranges_as_people_write_them(cite):
-    assert span_at(cite, PRODUCED, 299) == (0, 199)
+    assert resolve_cite(cite, PRODUCED, 299) == (0, 199)
 
 
 def test_what_is_no_cite_is_refused_with_examples():
     with pytest.raises(Refusal, match="4:12-18"):
-        span_at("somewhere", PATENT, 299)
+        resolve_cite("somewhere", PATENT, 299)
 
 
 def test_a_highlight_covers_only_the_words_that_are_quoted():
     words = tuple(Word(at, at + 3, Box(at, 0, at + 3, 1), 1) for at in (0, 4, 8))
     lines = [Line("one two six", Box(0, 0, 11, 1), 1, words), Line("ten", Box(0, 2, 3, 3), 1)]
     placed = [PlacedLine(100, 111, 5, 0), PlacedLine(112, 115, 5, 1)]
-    assert highlights(104, 113, placed, lines) == [(5, (4, 0, 11, 1)), (5, (0, 2, 3, 3))]
+    assert highlight_boxes(104, 113, placed, lines) == [(5, (4, 0, 11, 1)), (5, (0, 2, 3, 3))]

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from domain.completion import ImageProgress, completion, outcome
-from domain.documents.states import OUTCOMES, DocumentState
+from domain.completion import ImageProgress, completion, decide_outcome
+from domain.documents.states import OUTCOME_STATES, DocumentState
 from domain.figures.images import DiagramType as Type
 from domain.figures.states import ImageState as State
 
@@ -51,11 +51,11 @@ def test_a_duplicate_is_complete_only_once_its_diagram_is_described():
     ],
 )
 def test_the_first_rule_that_holds_decides(images, facts, state):
-    assert outcome(images, **facts).state == state
+    assert decide_outcome(images, **facts).state == state
 
 
 def test_the_reason_counts_the_images():
-    reason = outcome([DONE, WORKING, ASKING, FAILED]).reason
+    reason = decide_outcome([DONE, WORKING, ASKING, FAILED]).reason
     assert reason == "Images: 1 of 4 complete, 1 in progress, 1 waiting for a person, 1 failed."
 
 
@@ -71,19 +71,19 @@ def test_finishing_an_image_never_lowers_completion(images, image):
 
 @given(documents, st.integers(0, 1), st.booleans())
 def test_ready_keeps_its_guarantees(images, unread_pages, overdue):
-    state = outcome(images, unread_pages=unread_pages, overdue=overdue).state
+    state = decide_outcome(images, unread_pages=unread_pages, overdue=overdue).state
     guaranteed = (
         not unread_pages
         and completion(images) >= Fraction(9, 10)
         and all(image.complete for image in images if image.type is Type.CRITICAL)
         and all(image.state is not State.BLOCKED for image in images)
     )
-    assert state in OUTCOMES
+    assert state in OUTCOME_STATES
     assert (state is DocumentState.READY) == guaranteed
 
 
 @given(documents, st.booleans())
 def test_a_document_is_left_in_progress_only_while_something_progresses(images, overdue):
-    if outcome(images, overdue=overdue).state is DocumentState.IMAGES_EXTRACTED:
+    if decide_outcome(images, overdue=overdue).state is DocumentState.IMAGES_EXTRACTED:
         assert not overdue
         assert any(image.in_flight for image in images)

@@ -132,7 +132,7 @@ async def test_a_picture_is_classified_only_once_its_document_has_a_title_and_al
         raise OSError("The disk is out for a moment.")
 
     await idle.work_by_hand(until=lambda: models.Work.exists(step=Step.EXTRACT_IMAGES))
-    monkeypatch.setattr(extraction, "_IMAGES_AT_ONCE", 1)
+    monkeypatch.setattr(extraction, "_IMAGE_BATCH_SIZE", 1)
     monkeypatch.setattr(extraction.states, "reach_stage", out_for_a_moment)
     await idle.work_by_hand(until=lambda: models.Work.exists(outages=1))
     monkeypatch.setattr(extraction.states, "reach_stage", reach)

@@ -3,12 +3,12 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from domain.documents.jobs import (
-    LARGEST_FILE,
+    MAX_FILE_BYTES,
     JobTally,
+    file_size_error,
     job_status,
     job_transitions,
     processing_status,
-    size_fault,
 )
 from domain.documents.states import DocumentState, JobStatus
 
@@ -41,8 +41,8 @@ def test_processing_status(state, settled, status):
 
 
 def test_the_largest_file_is_exactly_500_mb():
-    assert size_fault(524_288_000, LARGEST_FILE) is None
-    assert "over the limit of 500 MB" in size_fault(524_288_001, LARGEST_FILE).cause
+    assert file_size_error(524_288_000, MAX_FILE_BYTES) is None
+    assert "over the limit of 500 MB" in file_size_error(524_288_001, MAX_FILE_BYTES).cause
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from domain.documents.urls import name_in, without_keys
+from domain.documents.urls import name_from_url, without_credentials
 
 
 @pytest.mark.parametrize(
@@ -28,4 +28,4 @@ from domain.documents.urls import name_in, without_keys
     ],
 )
 def test_what_is_shown_of_a_url_holds_no_key(url, shown, name):
-    assert (without_keys(url), name_in(url)) == (shown, name)
+    assert (without_credentials(url), name_from_url(url)) == (shown, name)

@@ -1,7 +1,7 @@
 import tracemalloc
 from uuid import uuid4
 
-from actors.documents.assembly import Known, assemble_pages
+from actors.documents.assembly import DocumentFacts, assemble_pages
 from domain.documents.content import ContentType
 from domain.packed import Packed
 from engines.layout import assemble
@@ -40,6 +40,6 @@ def test_packed_pages_give_the_same_text_with_each_pages_own_lines():
 
 
 def test_a_worker_holds_a_documents_text_and_no_more_than_twice_that_for_all_its_rows():
-    sent = assemble_pages(Packed(pages(20)), Known(uuid4(), ContentType.PDF, page_count=20))
+    sent = assemble_pages(Packed(pages(20)), DocumentFacts(uuid4(), ContentType.PDF, page_count=20))
     held, [cut] = measure_memory(lambda: list(sent))
     assert held < 3 * len(cut.text)

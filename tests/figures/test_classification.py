@@ -1,7 +1,7 @@
 import pytest
 
 from domain.documents.content import Box
-from domain.figures.classification import Traits, classify
+from domain.figures.classification import PictureTraits, classify
 from domain.figures.ornaments import Ornament, OrnamentKind
 
 BODY, HEAD, SPECK = Box(0.2, 0.3, 0.8, 0.6), Box(0.1, 0.02, 0.3, 0.08), Box(0.5, 0.5, 0.53, 0.53)
@@ -32,6 +32,6 @@ LOGO, MAYBE_LOGO = Ornament(OrnamentKind.LOGO, True), Ornament(OrnamentKind.LOGO
     ],
 )
 def test_the_first_rule_that_fires_decides(traits, expected):
-    verdict = classify(Traits(**traits))
+    verdict = classify(PictureTraits(**traits))
     assert (verdict.type, verdict.rule, verdict.doubt and verdict.doubt.type) == expected
     assert verdict.reason

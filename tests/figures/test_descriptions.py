@@ -3,8 +3,14 @@ import re
 import pytest
 
 from domain.documents.content import Box, Line, Picture
-from domain.figures.descriptions import Structure, corrected_lines, doubt, extracted, from_model
-from domain.figures.discussion import Discussion, Span, discuss
+from domain.figures.descriptions import (
+    Structure,
+    corrected_lines,
+    draft_from_document,
+    draft_from_llm,
+    question_for_review,
+)
+from domain.figures.discussion import Discussion, SentenceSpan, find_discussions
 
 PARAGRAPHS = [
     "BRIEF DESCRIPTION OF THE DRAWINGS",
@@ -20,10 +26,10 @@ TEXT = "\n\n".join(PARAGRAPHS)
 
 def about(**picture):
     sentences = [
-        Span(*sentence.span(), TEXT.count("\n\n", 0, sentence.start()), sentence[0].isupper())
+        SentenceSpan(*sentence.span(), TEXT.count("\n\n", 0, sentence.start()), sentence[0].isupper())
         for sentence in re.finditer(r"\S.*?(?:(?<=[a-z])\.|$)", TEXT, re.MULTILINE)
     ]
-    (discussion,) = discuss(TEXT, sentences, [Picture(None, **picture)])
+    (discussion,) = find_discussions(TEXT, sentences, [Picture(None, **picture)])
     assert all(TEXT[each.start : each.end] == each.text for each in discussion.passages)
     return discussion
 
@@ -54,7 +60,7 @@ def test_a_figure_has_its_entry_as_caption_and_its_own_passages_first(label):
 )
 def test_a_patents_only_drawing_has_no_number_and_is_named_in_words(sentence, names_it):
     def passages(*pictures):
-        found, *_ = discuss(sentence, [Span(0, len(sentence), 0)], pictures)
+        found, *_ = find_discussions(sentence, [SentenceSpan(0, len(sentence), 0)], pictures)
         return [each.text for each in found.passages]
 
     assert passages(Picture(None)) == [sentence] * names_it
@@ -68,10 +74,10 @@ def test_a_picture_that_nothing_names_has_the_text_that_leads_up_to_it():
 
 
 def test_an_extracted_description_shares_only_what_was_seen():
-    draft = extracted(lines("110", "INLET", "9", "12a, 110"), about(label="2"))
+    draft = draft_from_document(lines("110", "INLET", "9", "12a, 110"), about(label="2"))
     assert draft.seen == "Words in it: INLET\nNumerals in it: 9, 12a, 110"
     assert all(part in draft.text for part in ("a plan of its seat", draft.seen, "a seat 110 is annular"))
-    assert doubt(draft, [], critical=True, review_critical=False) is None
+    assert question_for_review(draft, [], critical=True, review_critical=False) is None
 
 
 @pytest.mark.parametrize(
@@ -84,7 +90,9 @@ def test_an_extracted_description_shares_only_what_was_seen():
     ],
 )
 def test_what_is_in_doubt(read, critical, review, asked):
-    found = doubt(extracted(read, Discussion()), read, critical=critical, review_critical=review)
+    found = question_for_review(
+        draft_from_document(read, Discussion()), read, critical=critical, review_critical=review
+    )
     assert (found and found.type) == asked
 
 
@@ -98,7 +106,7 @@ def test_a_models_numerals_and_words_need_a_source():
         words=["INLET"],
         confidence=1,
     )
-    draft = from_model(structure, lines("INLET", "7"), TEXT)
+    draft = draft_from_llm(structure, lines("INLET", "7"), TEXT)
     assert set(draft.unsupported) == {"114", "116", "gasket"}
     assert draft.confidence == round(0.85**3, 3)
 

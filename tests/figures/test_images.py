@@ -9,7 +9,7 @@ from domain.access.roles import Role
 from domain.errors import BadInput
 from engines import figures
 from storage import models
-from tests.support.faults import Meddling
+from tests.support.faults import InterceptingPool
 from tests.support.files import EXAMPLES, drawing, png, web_page
 from tests.support.harness import eventually
 
@@ -61,7 +61,7 @@ async def test_a_drawing_sheet_is_cut_read_and_described(leadline):
 
 @pytest.mark.both_deployments
 async def test_copies_that_arrive_together_give_one_diagram_read_once(idle, cpu):
-    counting = Meddling(cpu, figures.read_text, lambda run, *given: run(figures.read_text, *given))
+    counting = InterceptingPool(cpu, figures.read_text, lambda run, *given: run(figures.read_text, *given))
     async with idle.working(cpu=counting):
         await asyncio.gather(*(idle.submit({f"{n}.html": web_page(f"cam{n}", drawing(1))}) for n in range(6)))
         documents = list((await idle.settled()).values())
@@ -104,9 +104,9 @@ async def test_the_later_lookalike_waits_even_if_it_is_hashed_first(idle, cpu):
         return await run(figures.fingerprint, specimen)
 
     first_pixels = None
-    async with idle.working(cpu=Meddling(cpu, figures.fingerprint, learn)):
+    async with idle.working(cpu=InterceptingPool(cpu, figures.fingerprint, learn)):
         await idle.ingest({"a.html": web_page("valve", drawing(1))}, corpus="trial")
-    async with idle.working(cpu=Meddling(cpu, figures.fingerprint, slow_for_the_first)):
+    async with idle.working(cpu=InterceptingPool(cpu, figures.fingerprint, slow_for_the_first)):
         documents = await idle.ingest(
             {"a.html": web_page("valve", drawing(1)), "b.html": web_page("cam", drawing(1, 1))}
         )
@@ -182,7 +182,7 @@ async def test_when_a_canonical_fails_its_oldest_duplicate_takes_over(idle, cpu)
             raise BadInput("is unreadable", "Scan it again.")
         return await run(figures.read_text, *given)
 
-    meddling = Meddling(cpu, figures.read_text, fail_once)
+    meddling = InterceptingPool(cpu, figures.read_text, fail_once)
     pictures = [drawing(1), drawing(1), drawing(1), drawing(1, 1)]
     async with idle.working(cpu=meddling):
         document = (await idle.ingest({"a.html": web_page("valve", *pictures)}))["a.html"]
@@ -200,7 +200,7 @@ async def test_text_is_searchable_while_figures_wait_and_a_day_of_waiting_blocks
         return await run(figures.read_text, *given)
 
     release = asyncio.Event()
-    async with idle.working(cpu=Meddling(cpu, figures.read_text, held_up)):
+    async with idle.working(cpu=InterceptingPool(cpu, figures.read_text, held_up)):
         await idle.submit({"a.html": web_page("valve", drawing(1))})
         await eventually(lambda: models.Image.exists(state="NEEDS_INTERPRETATION"))
         assert len((await idle.ask('{ search(query: "valve") { text } }'))["search"]) == 1

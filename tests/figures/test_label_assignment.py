@@ -1,7 +1,7 @@
 import pytest
 
 from domain.documents.content import Box, Line, Picture
-from domain.figures.label_assignment import settle
+from domain.figures.label_assignment import assign_labels
 
 
 def read(sheets):
@@ -53,14 +53,14 @@ def read(sheets):
     ],
 )
 def test_labels_are_settled(sheets, listed, labels, missing):
-    settled = settle(read(sheets), listed.split(), set())
+    settled = assign_labels(read(sheets), listed.split(), set())
     assert [label or "-" for label in settled.labels] == labels.split()
     assert settled.missing == missing.split()
 
 
 def test_a_mention_bears_a_label_out_but_is_never_missing():
-    assert settle(read("1|40?"), ["1"], {"40", "41"}) == (["1", "40"], [])
+    assert assign_labels(read("1|40?"), ["1"], {"40", "41"}) == (["1", "40"], [])
 
 
 def test_a_sheet_that_could_not_be_read_is_given_no_label():
-    assert settle([Picture(None, 1, problem="It is blank.")], ["1"], set()) == ([None], ["1"])
+    assert assign_labels([Picture(None, 1, problem="It is blank.")], ["1"], set()) == ([None], ["1"])

@@ -2,8 +2,8 @@ import time
 
 import pytest
 
-from domain.figures.figure_list import announced
-from domain.figures.labels import LONGEST_RANGE, is_part_of, label_of, references
+from domain.figures.figure_list import find_figure_list
+from domain.figures.labels import MAX_LABELS_IN_MENTION, caption_label, find_figure_mentions, is_part_of
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,7 @@ from domain.figures.labels import LONGEST_RANGE, is_part_of, label_of, reference
     ],
 )
 def test_a_mention_names_its_figures(text, mention, labels):
-    [found] = references(text)
+    [found] = find_figure_mentions(text)
     assert (text[found.start : found.end], found.labels) == (mention, tuple(labels.split()))
 
 
@@ -61,12 +61,15 @@ def test_a_mention_names_its_figures(text, mention, labels):
     ],
 )
 def test_other_words_and_numbers_are_no_mention(text):
-    assert references(text) == []
+    assert find_figure_mentions(text) == []
 
 
 def test_a_range_is_bounded():
-    assert references("FIGS. 1-999")[0].labels == ("1",)
-    assert len(references("FIGS. " + ", ".join(map(str, range(1, 500))))[0].labels) == LONGEST_RANGE
+    assert find_figure_mentions("FIGS. 1-999")[0].labels == ("1",)
+    assert (
+        len(find_figure_mentions("FIGS. " + ", ".join(map(str, range(1, 500))))[0].labels)
+        == MAX_LABELS_IN_MENTION
+    )
 
 
 @pytest.mark.parametrize(
@@ -75,7 +78,7 @@ def test_a_range_is_bounded():
 def test_the_time_grows_with_the_length(unit):
     def seconds(length):
         start = time.process_time()
-        announced(unit * (length // len(unit)))
+        find_figure_list(unit * (length // len(unit)))
         return time.process_time() - start
 
     assert seconds(40_000) < 25 * seconds(5_000) + 0.05
@@ -93,7 +96,7 @@ def test_the_time_grows_with_the_length(unit):
     ],
 )
 def test_a_caption_starts_with_its_label(caption, label):
-    assert label_of(caption) == label
+    assert caption_label(caption) == label
 
 
 def test_parts_belong_to_their_figure():
@@ -101,7 +104,7 @@ def test_parts_belong_to_their_figure():
 
 
 def clauses(text):
-    return {each.label: text[each.start : each.end] for each in announced(text)}
+    return {each.label: text[each.start : each.end] for each in find_figure_list(text)}
 
 
 def test_the_list_under_its_heading_is_announced():
@@ -167,4 +170,4 @@ def test_an_entry_that_opens_a_paragraph_needs_no_known_verb():
     ],
 )
 def test_other_documents_announce_nothing(text):
-    assert announced(text) == []
+    assert find_figure_list(text) == []

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from tests.support.graphs import SENTENCE, faithful
+from tests.support.graphs import SENTENCE, faithful_reply
 from tests.support.harness import open_leadline
 from tests.support.provider import scripted_model
 
@@ -10,7 +10,7 @@ from tests.support.provider import scripted_model
 @pytest.fixture
 async def provider():
     async with scripted_model() as provider:
-        provider.usual = faithful
+        provider.usual = faithful_reply
         yield provider
 
 

@@ -12,7 +12,7 @@ from domain.access.roles import Role
 from domain.work import Queue
 from storage import models
 from tests.support import files
-from tests.support.graphs import SENTENCE, asked, entities, mutate, sentences_of
+from tests.support.graphs import SENTENCE, entities, mutate, parse_request, sentences_of
 
 TEXT = f"{SENTENCE} The cam does not push the valve 104. {SENTENCE}".encode()
 DISAGREEING = [entities("The spring 12", "a piston"), entities("The spring 12"), "{"]
@@ -175,9 +175,9 @@ async def test_a_run_is_estimated_limited_to_pages_and_pauses_at_the_budget(idle
     assert (await idle.documents())["a"]["settled"]
     corpus = await models.Corpus.get()
     workers = [models.WorkerRecord(queues=list(Queue), draining=False)]
-    assert "budget" in " ".join(await stalls.in_corpus(corpus, workers, idle.clock()))
+    assert "budget" in " ".join(await stalls.find_stalls(corpus, workers, idle.clock()))
     await idle.ask("mutation { configureCorpus(budgetTokens: null) { errors { code } } }")
-    assert await stalls.in_corpus(corpus, workers, idle.clock()) == []
+    assert await stalls.find_stalls(corpus, workers, idle.clock()) == []
     await idle.work_by_hand()
     statuses = [each["graphStatus"] for each in await sentences_of(idle, document)]
     assert (statuses, len(provider.requests)) == (["PENDING"] * 2 + ["COMPLETE"] * 2 + ["PENDING"] * 2, 18)
@@ -226,5 +226,5 @@ async def test_two_runs_take_turns(idle, provider):
     for _ in range(4):
         await idle.work_by_hand()
         idle.clock.ahead += timedelta(seconds=6)
-    sentences = [asked(request)[1]["sentence"][4:9] for request in provider.requests]
+    sentences = [parse_request(request)[1]["sentence"][4:9] for request in provider.requests]
     assert list(dict.fromkeys(sentences)) == ["cam 1", "rod 1", "cam 2", "rod 2"]

@@ -6,7 +6,7 @@ import networkx
 import pytest
 
 from tests.support.docs import operations
-from tests.support.files import holding
+from tests.support.files import files_containing
 from tests.support.graphs import SENTENCE, mutate, sentences_of
 
 FILES = {
@@ -132,7 +132,10 @@ async def test_reprocessing_withdraws_it_a_rollback_restores_it_and_unchanged_se
 async def test_a_purge_leaves_only_the_sentences_that_another_document_shares(idle, documents, tmp_path):
     await idle.do("purge", documents["a"])
     await idle.worked_through()
-    assert (await doers(idle, "{}"), holding(tmp_path, b"quokka")) == (["The lever", "The spring 12"], [])
+    assert (await doers(idle, "{}"), files_containing(tmp_path, b"quokka")) == (
+        ["The lever", "The spring 12"],
+        [],
+    )
     data = await idle.ask(
         f'{{ lineage(id: "{documents["b"]["id"]}", depth: 6) {{ nodes {{ nodeKind title nodeStatus }} }} }}'
     )

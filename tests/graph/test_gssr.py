@@ -5,12 +5,20 @@ from datetime import timedelta
 
 import pytest
 
-from domain.graph.findings import places
+from domain.graph.findings import find_occurrences
 from domain.graph.phases import Phase, Quoted
 from domain.llm.prompts import Prompt
 from storage import models
 from tests.support.command import Command
-from tests.support.graphs import PHASES, SENTENCE, asked, entities, faithful, mutate, sentences_of
+from tests.support.graphs import (
+    PHASES,
+    SENTENCE,
+    entities,
+    faithful_reply,
+    mutate,
+    parse_request,
+    sentences_of,
+)
 from tests.support.harness import eventually
 from tests.support.provider import SILENCE
 
@@ -76,13 +84,15 @@ async def test_a_refinement_is_told_what_was_wrong_and_the_scorer_runs_at_two_te
         (1, [90, 90]),
         (1, []),
     ]
-    _, refining = asked(provider.requests[1])
+    _, refining = parse_request(provider.requests[1])
     assert ("a piston" in refining["rejected"], refining["feedback"]) == (
         True,
         phase["variations"][0]["feedback"],
     )
     assert "“a piston” is not in the sentence" in refining["feedback"][0]
-    assert sorted(each["temperature"] for each in provider.requests if asked(each)[0] == "scorer") == [
+    assert sorted(
+        each["temperature"] for each in provider.requests if parse_request(each)[0] == "scorer"
+    ) == [
         0,
         0,
         0.6,
@@ -117,12 +127,12 @@ class Direction(Quoted):
 async def test_a_fourth_phase_is_one_more_object(idle, provider, document):
     def ground(reply, sentence, earlier):
         assert list(earlier) == ["entities", "kriya", "karaka"]
-        yield from places(reply.text, sentence) or ["It is not there."]
+        yield from find_occurrences(reply.text, sentence) or ["It is not there."]
 
     fourth = Phase("direction", Prompt("direction", 1, "Which word says where to?", Direction), ground)
     object.__setattr__(idle.services, "phases", (*idle.services.phases, fourth))
     provider.usual = lambda request: (
-        {"text": "into"} if asked(request)[0] == "Direction" else faithful(request)
+        {"text": "into"} if parse_request(request)[0] == "Direction" else faithful_reply(request)
     )
     await built(idle, document)
     data = await idle.ask(

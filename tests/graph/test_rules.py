@@ -1,7 +1,7 @@
 import pytest
 
-from domain.graph.findings import places
-from domain.graph.names import name_of
+from domain.graph.findings import find_occurrences
+from domain.graph.names import parse_entity_name
 from domain.graph.phases import PHASES
 
 SENTENCE = "The valve 104 does not open the port, and the cam lifts the port cover and lifts it."
@@ -47,7 +47,7 @@ def test_a_verb_is_one_word_and_negated_as_the_sentence_has_it(verb, words):
 
 def test_a_role_joins_a_known_verb_to_a_known_entity_at_their_nearest():
     earlier = {
-        "entities": [*places("the port", SENTENCE)[:1], *places("it", SENTENCE)],
+        "entities": [*find_occurrences("the port", SENTENCE)[:1], *find_occurrences("it", SENTENCE)],
         "kriya": verbs(("open", True), ("lifts", False), ("lifts", False)).findings,
     }
     roles = [("lifts#2", "it"), ("lifts#1", "port"), ("open", "the cam"), ("lifts", "the port")]
@@ -78,11 +78,11 @@ def test_a_role_joins_a_known_verb_to_a_known_entity_at_their_nearest():
     ],
 )
 def test_entities_merge_by_name_and_numeral(one, other, are_same):
-    assert (name_of(one).key == name_of(other).key) is are_same
+    assert (parse_entity_name(one).key == parse_entity_name(other).key) is are_same
 
 
 def test_a_pronoun_is_no_entity():
-    assert [name_of(each) for each in ("It", "this", "they")] == [None] * 3
+    assert [parse_entity_name(each) for each in ("It", "this", "they")] == [None] * 3
 
 
 @pytest.mark.parametrize(
@@ -95,7 +95,7 @@ def test_a_pronoun_is_no_entity():
     ],
 )
 def test_a_longer_phrase_is_named_by_its_first_noun(phrase, key):
-    assert name_of(phrase).key == name_of(key).key
+    assert parse_entity_name(phrase).key == parse_entity_name(key).key
 
 
 @pytest.mark.parametrize(("lemma", "kept"), [("lift", "lift"), ("lie to the court", None), ("lower", None)])

@@ -50,7 +50,7 @@ def marked_page(topic, *pictures):
 async def provider(idle, cpu):
     """One outside provider for vectors, figures and graphs. `saw` tells whether it was sent a word."""
     async with scripted_model() as provider:
-        idle.services.model.embedder = RemoteEmbedder(provider.model)
+        idle.services.embedders.embedder = RemoteEmbedder(provider.model)
         object.__setattr__(idle.services, "graph_model", provider.model)  # The server's own too.
         idle.services = replace(idle.services, cpu=InThreads(cpu), vision=provider.model)
         texts = lambda: [each["messages"][1]["content"][0] for each in provider.requests]  # noqa: E731
@@ -205,7 +205,7 @@ async def test_a_legend_in_a_picture_keeps_it_in(idle, provider):
 async def test_a_local_model_is_sent_designated_material(idle, provider):
     local = replace(provider.model, is_local=True)
     files = {"a.html": marked_page("tappet", drawing(1))}
-    await idle.worked_through(files, vision=local, model=Embedders(RemoteEmbedder(local)))
+    await idle.worked_through(files, vision=local, embedders=Embedders(RemoteEmbedder(local)))
     assert (len(provider.requests), provider.saw("tappet")) == (1, True)
 
 
@@ -215,7 +215,7 @@ async def test_a_document_from_an_older_store_is_searched_for_legends_before_it_
     await Document.all().update(found_legend=None, screened_generation=0)
     renamed = RemoteEmbedder(replace(provider.model, name="openai/new"))
     provider.embedded.clear()
-    await reindex(replace(idle.services, model=Embedders(renamed)))
+    await reindex(replace(idle.services, embedders=Embedders(renamed)))
     assert (provider.saw("tappet"), provider.saw("valve")) == (False, True)
 
 

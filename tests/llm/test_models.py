@@ -16,7 +16,7 @@ from engines.figures.converting import scale_down
 from storage import models
 from tests.support.files import drawing, png, web_page
 from tests.support.harness import eventually
-from tests.support.provider import KEY, SILENCE, STRUCTURE, CutOff, scripted_model
+from tests.support.provider import KEY, SILENCE, STRUCTURE, TruncatedReply, scripted_model
 
 REQUESTS = """{ modelRequests { nodes {
   modelName prompt promptVersion status error promptTokens completionTokens costUsd latencyMs } } }"""
@@ -178,7 +178,7 @@ async def test_figures_that_are_each_refused_for_their_own_sake_pause_nothing(id
 
 
 async def test_a_reply_that_was_cut_off_is_paid_for_once_and_not_used(idle):
-    async with scripted_model(CutOff(json.dumps(STRUCTURE))) as provider:
+    async with scripted_model(TruncatedReply(json.dumps(STRUCTURE))) as provider:
         (task,) = (await idle.worked_through(ONE_FIGURE, vision=provider.model))["a.html"]["tasks"]
     assert "reached its limit on length" in task["question"]
     assert [(each["status"], each["promptTokens"]) for each in await requests(idle)] == [("FAILED", 1000)]

@@ -1,7 +1,7 @@
 import pytest
 
-from domain.patents.claims import find_claims, gaps_in
-from domain.patents.limitations import label_of, only_names_a_claim
+from domain.patents.claims import find_claims, missing_claim_numbers
+from domain.patents.limitations import limitation_label, only_names_a_claim
 from domain.patents.reading import read_patent
 
 STEPS = "BACKGROUND\n\nDo this:\n\n1. Open the lid.\n\n2. Add water.\n\n3. Shut the lid.\n\n"
@@ -57,7 +57,7 @@ def test_numbered_steps_are_no_claims():
 
 def test_a_gap_in_the_numbering_is_kept():
     claims = find_claims("We claim:\n1. A pump.\n2. The pump of claim 1.\n5. The pump of claim 4.")
-    assert gaps_in([each.number for each in claims]) == [3, 4]
+    assert missing_claim_numbers([each.number for each in claims]) == [3, 4]
 
 
 def test_status_identifiers_and_a_canceled_range():
@@ -106,7 +106,7 @@ def test_limitations(claim):
 
 
 def test_labels():
-    assert [label_of(7, at) for at in (0, 1, 26, 27)] == ["7[pre]", "7[a]", "7[z]", "7[aa]"]
+    assert [limitation_label(7, at) for at in (0, 1, 26, 27)] == ["7[pre]", "7[a]", "7[z]", "7[aa]"]
 
 
 @pytest.mark.parametrize(

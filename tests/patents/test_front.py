@@ -3,7 +3,7 @@
 import pytest
 
 from domain.detection import detect_kind
-from domain.patents.front import read_front
+from domain.patents.front import read_front_page
 from domain.patents.record import short_name_of
 
 GRANT = """(12) United States Patent
@@ -110,7 +110,7 @@ Publication date 2031-03-19"""
 
 def record(text, heads=()):
     found = {}
-    for fact in read_front(text, heads):
+    for fact in read_front_page(text, heads):
         found.setdefault(fact.field.lower(), []).append(fact.value)
     return {field: "|".join(values) for field, values in found.items()}
 
@@ -128,7 +128,7 @@ def test_a_grant():
         "abstract": "A pump (10) has a rotor (21) and a seal (54).",
         "related_application": "Division of application No. 98/558,312",
     }
-    assert [GRANT[each.start : each.end] for each in read_front(GRANT)][:3] == [
+    assert [GRANT[each.start : each.end] for each in read_front_page(GRANT)][:3] == [
         *("US 99,000,123 B2", "SELF-PRIMING PUMP", "Ada B. Okafor")
     ]
 

@@ -63,4 +63,4 @@ def fill(folder):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "expected.json").write_text(json.dumps(fill(Path(scratch, "data"))))
-        shutil.make_archive(str(HERE / f"format-{len(formats.known())}"), "zip", scratch)
+        shutil.make_archive(str(HERE / f"format-{len(formats.known_migrations())}"), "zip", scratch)

@@ -19,7 +19,7 @@ def test_no_change_breaks_a_client_of_the_released_schema():
     assert [change.description for change in find_breaking_changes(released, build_schema(str(schema)))] == []
 
 
-@pytest.mark.parametrize("number", range(1, len(formats.known()) + 1))
+@pytest.mark.parametrize("number", range(1, len(formats.known_migrations()) + 1))
 async def test_a_store_of_each_format_opens_whole(number, over_the_wall, tmp_path, cpu):
     shutil.unpack_archive(HERE / f"format-{number}.zip", tmp_path)
     expected = json.loads((tmp_path / "expected.json").read_text())

@@ -14,7 +14,7 @@ from engines.figures import extraction
 from storage import models
 from storage.queue import work
 from tests.support import files
-from tests.support.faults import Meddling
+from tests.support.faults import InterceptingPool
 from tests.support.files import drawing, prose, web_page
 from tests.support.provider import STRUCTURE, scripted_model
 
@@ -25,14 +25,14 @@ def reading(cpu, lines):
     async def instead(*_):
         return lines
 
-    return Meddling(cpu, figures.read_text, instead)
+    return InterceptingPool(cpu, figures.read_text, instead)
 
 
 def failing(cpu, engine):
     async def instead(*_):
         raise BadInput("is unreadable", "Scan it again.")
 
-    return Meddling(cpu, engine, instead)
+    return InterceptingPool(cpu, engine, instead)
 
 
 def subject_of(document, kind):
@@ -103,7 +103,7 @@ async def test_revisions_are_listed_linked_and_compared(idle, family, cpu):
     changes = {}
     for kind, meddling in (
         ("Image", reading(cpu, GEARBOX)),
-        ("Document", Meddling(cpu, assemble_file, reworded)),
+        ("Document", InterceptingPool(cpu, assemble_file, reworded)),
     ):
         subject = subject_of(family[0], kind.lower())
         await idle.do("reprocess", subject)
@@ -203,7 +203,7 @@ async def test_a_changed_figure_is_no_duplicate_of_its_predecessor(idle, family,
 
     await idle.do("reprocess", family[0])
     first, second, _ = (
-        await idle.worked_through(cpu=Meddling(cpu, extraction.extract_from_file, recut))
+        await idle.worked_through(cpu=InterceptingPool(cpu, extraction.extract_from_file, recut))
     ).values()
     assert (first["state"], first["tasks"], second["images"][0]["state"]) == ("READY", [], "READY")
     assert first["images"][0]["diagram"]["id"] != second["images"][0]["diagram"]["id"]
@@ -288,7 +288,7 @@ async def test_reprocessing_keeps_to_its_share_and_stops_for_a_flood_of_new_docu
     async def handed(lane, slots):
         owner, now = uuid4(), idle.clock()
         rows = await work.hand_over(lane, owner, slots, now, now + timedelta(minutes=1))
-        await work.abandon(owner, now)
+        await work.requeue_all_of(owner, now)
         return sum(str(row.document_id) in old for row in rows)
 
     documents = await idle.worked_through({f"{n}.txt": prose(f"cam{n}") for n in range(6)})

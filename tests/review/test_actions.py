@@ -8,7 +8,7 @@ from domain.errors import BadInput
 from engines import figures, pdf
 from storage import models
 from tests.support import files
-from tests.support.faults import Meddling
+from tests.support.faults import InterceptingPool
 
 
 async def images(leadline):
@@ -172,7 +172,7 @@ async def test_a_retry_resumes_the_step_that_failed(idle, cpu, engine):
         raise BadInput("is unreadable", "Try again.")
 
     content = files.pdf("valve") if engine is pdf.read_pages else files.web_page("valve", files.drawing(1))
-    document = (await idle.worked_through({"a": content}, cpu=Meddling(cpu, engine, fail)))["a"]
+    document = (await idle.worked_through({"a": content}, cpu=InterceptingPool(cpu, engine, fail)))["a"]
     failed = next(each for each in (document, *document["images"]) if each["state"] == "FAILED")
     await idle.do("retry", failed)
     assert (await idle.worked_through())["a"]["state"] == "READY"

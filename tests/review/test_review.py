@@ -11,7 +11,7 @@ from domain.figures.ornaments import Ornament, OrnamentKind
 from engines import figures, pdf
 from engines.figures import ornaments
 from tests.support import files
-from tests.support.faults import Meddling
+from tests.support.faults import InterceptingPool
 from tests.support.files import drawing, web_page
 
 
@@ -19,7 +19,7 @@ def answering(cpu, engine, answer):
     async def instead(*_):
         return answer
 
-    return Meddling(cpu, engine, instead)
+    return InterceptingPool(cpu, engine, instead)
 
 
 async def hand(leadline, mutation, task, token, to=""):
@@ -135,7 +135,7 @@ async def test_a_page_that_is_typed_in_joins_the_text_and_no_other_is_read_again
         (page,) = await run(pdf.read_pages, path, number, *rest)
         return [replace(page, lines=(), problem="It is a blot.") if number == 2 else page]
 
-    blotted = Meddling(cpu, pdf.read_pages, illegible_second)
+    blotted = InterceptingPool(cpu, pdf.read_pages, illegible_second)
     (task,) = (await idle.worked_through({"a": files.pdf("valve", "cam", "pin")}, cpu=blotted))["a"]["tasks"]
     assert task["allowedDecisions"] == ["CORRECT", "IGNORE"]
     assert (await idle.resolve(task, "CORRECT", text="The gasket is of\nwhite rubber."))["errors"] == []

@@ -10,9 +10,9 @@ from domain.figures.ornaments import Ornament, OrnamentKind
 from engines import pdf
 from engines.figures import ornaments
 from tests.support import files
-from tests.support.faults import Meddling
+from tests.support.faults import InterceptingPool
 from tests.support.files import drawing, web_page
-from tests.support.graphs import entities, faithful, mutate
+from tests.support.graphs import entities, faithful_reply, mutate
 from tests.support.provider import scripted_model
 
 TYPED = "The gasket is of white rubber."
@@ -31,7 +31,7 @@ async def blotted(idle, cpu):
         (page,) = await run(pdf.read_pages, path, number, *rest)
         return [replace(page, lines=(), problem="It is a blot.") if number == 2 else page]
 
-    meddling = Meddling(cpu, pdf.read_pages, illegible_second)
+    meddling = InterceptingPool(cpu, pdf.read_pages, illegible_second)
     return (await idle.worked_through({"a": files.pdf("valve", "cam", sentences=2)}, cpu=meddling))["a"]
 
 
@@ -57,7 +57,7 @@ async def test_a_typed_page_keeps_a_managers_override(idle, blotted, reviewer):
 async def test_only_a_manager_types_in_a_page_that_would_end_a_graph(idle, blotted, reviewer, status):
     (task,) = blotted["tasks"]
     async with scripted_model() as provider:
-        provider.usual = lambda request: faithful(request) | entities()
+        provider.usual = lambda request: faithful_reply(request) | entities()
         object.__setattr__(idle.services, "graph_model", provider.model)
         run = (await mutate(idle, "buildGraph", blotted))["run"]
         if status == "PAUSED":
@@ -100,7 +100,7 @@ async def test_a_direct_act_does_not_end_a_task_that_another_reviewer_has(idle, 
         return Ornament(OrnamentKind.LOGO, sure=False)
 
     holder = await tokens.create("holder", {"default": Role.REVIEWER})
-    meddling = Meddling(cpu, ornaments.detect_ornament, doubtful)
+    meddling = InterceptingPool(cpu, ornaments.detect_ornament, doubtful)
     document = (await idle.worked_through({"a": web_page("valve", drawing(1))}, cpu=meddling))["a"]
     (image,) = document["images"]
     await assign(document["tasks"][0])

@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 
 from actors.runtime.embedders import Embedders
-from actors.runtime.pool.scheduler import Place, Scheduler, working_for
+from actors.runtime.pool.scheduler import Place, Scheduler, current_corpus_id
 from actors.runtime.services import automatic_cause
 from actors.search import indexing
-from domain.work import CHUNKS_IN_RANGE, Lane, Step
+from domain.work import CHUNKS_PER_RANGE, Lane, Step
 from engines import formats
 from engines.embedding import LocalEmbedder
 from storage.models import Corpus, Document, Embedding, Work
 from storage.queue import work
 from storage.queue.fairness import FairScheduler
-from tests.support.faults import Meddling
+from tests.support.faults import InterceptingPool
 from tests.support.files import prose
 from tests.support.harness import LEASE, eventually
 
@@ -66,7 +66,7 @@ async def test_a_note_settles_while_another_corpus_holds_every_slot(idle, cpu):
 
     await create(idle, "busy")
     await idle.submit({f"{number}.txt": prose(f"valve {number}") for number in range(6)}, corpus="busy")
-    holding = Meddling(cpu, formats.detect, for_ever_if_long)
+    holding = InterceptingPool(cpu, formats.detect, for_ever_if_long)
 
     async def is_full():
         return holding.calls == Lane.CPU.bound(cpu.slots)
@@ -96,7 +96,7 @@ async def test_a_free_subprocess_goes_to_the_corpus_with_the_fewest_and_one_with
     admission, places, ends, calls = Scheduler(slots=2), {}, {}, []
 
     async def call(name):
-        working_for.set(name[0])
+        current_corpus_id.set(name[0])
         async with admission.place() as places[name]:
             await ends[name].wait()
 
@@ -130,7 +130,7 @@ async def test_long_texts_are_embedded_a_range_in_turn_and_a_later_note_does_not
     await idle.work_by_hand(until=both_have_begun, **adapters)
     await idle.submit(notes(1))
     await idle.work_by_hand(until=lambda: Document.exists(filename="0.txt", settled=True), **adapters)
-    assert await Embedding.all().count() == 2 * CHUNKS_IN_RANGE + 1
+    assert await Embedding.all().count() == 2 * CHUNKS_PER_RANGE + 1
     await idle.work_by_hand(until=lambda: none_of(later), **adapters)
     assert await Work.filter(step=Step.EMBED).values_list("part", flat=True) == [2, 2]
     documents = await idle.worked_through(**adapters)
@@ -146,9 +146,9 @@ async def test_a_range_that_is_asked_for_again_leaves_the_next_to_its_own_row(id
     async with idle.services.ledger.change(document.corpus_id, automatic_cause()) as change:
         await change.enqueue(Step.EMBED, document, 0)
     await idle.work_by_hand(until=lambda: none_of(Work.filter(step=Step.EMBED, part=0)), **adapters)
-    assert await Embedding.all().count() == CHUNKS_IN_RANGE
+    assert await Embedding.all().count() == CHUNKS_PER_RANGE
     await idle.work_by_hand(**adapters)
-    assert await Embedding.all().count() == document.chunk_count > CHUNKS_IN_RANGE
+    assert await Embedding.all().count() == document.chunk_count > CHUNKS_PER_RANGE
 
 
 @pytest.mark.both_deployments
@@ -156,7 +156,7 @@ async def test_setting_the_clock_back_delays_no_work_and_cuts_no_lease_short(idl
     await idle.submit(notes(3))
     now = idle.clock()
     leased, waiting = await work.hand_over(Lane.CPU, uuid4(), 1, now, now + LEASE)
-    await work.give_back(waiting.id, waiting.attempt, now)
+    await work.requeue_unclaimed(waiting.id, waiting.attempt, now)
     idle.clock.ahead = -timedelta(hours=1)
     await idle.work_by_hand()
     assert await Work.filter(holds=True).values_list("id", flat=True) == [leased.id]
@@ -166,5 +166,5 @@ async def test_setting_the_clock_back_delays_no_work_and_cuts_no_lease_short(idl
 
 async def test_lost_documents_are_asked_for_in_short_transactions(idle):
     corpus = await Corpus.get()
-    await indexing.ask_for(idle.services, corpus.id, [uuid4() for _ in range(120)])
+    await indexing.queue_indexing(idle.services, corpus.id, [uuid4() for _ in range(120)])
     assert (await Work.all().count(), (await Corpus.get()).revision - corpus.revision) == (120, 3)

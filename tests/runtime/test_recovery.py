@@ -13,7 +13,7 @@ from engines import pdf as pdf_engine
 from storage.models import AuditEvent, Document, Page, Work
 from storage.queue.broker import InProcess
 from tests.support import results
-from tests.support.faults import Meddling, UnreliableBroker
+from tests.support.faults import InterceptingPool, UnreliableBroker
 from tests.support.files import drawing, pdf, prose, web_page
 from tests.support.harness import eventually
 
@@ -43,7 +43,7 @@ async def test_dropped_and_doubled_messages_change_nothing(idle):
 
 
 async def test_a_subprocess_that_dies_three_times_fails_its_document_alone(idle, cpu):
-    dying = Meddling(cpu, pdf_engine.read_pages, lambda run, *_: run(os._exit, 9))
+    dying = InterceptingPool(cpu, pdf_engine.read_pages, lambda run, *_: run(os._exit, 9))
     async with idle.working(cpu=dying):
         documents = await idle.ingest({"a.pdf": pdf("valve"), "b.txt": prose("cam")})
     assert [each["state"] for each in documents.values()] == ["FAILED", "READY"]
@@ -52,7 +52,7 @@ async def test_a_subprocess_that_dies_three_times_fails_its_document_alone(idle,
 
 
 async def test_bad_input_is_not_tried_again(idle, cpu):
-    counting = Meddling(cpu, formats.detect, lambda run, path: run(formats.detect, path))
+    counting = InterceptingPool(cpu, formats.detect, lambda run, path: run(formats.detect, path))
     async with idle.working(cpu=counting):
         documents = await idle.ingest({"a.bin": b"\x7fELF\x02\x01\x01" + bytes(500)})
     assert (documents["a.bin"]["state"], counting.calls) == ("FAILED", 1)
@@ -66,7 +66,7 @@ async def test_a_step_outlasts_passing_trouble(idle, cpu, trouble, times):
             raise trouble
         return await run(formats.detect, path)
 
-    meddling = Meddling(cpu, formats.detect, troubled)
+    meddling = InterceptingPool(cpu, formats.detect, troubled)
     async with idle.working(cpu=meddling):
         assert (await idle.ingest({"a.txt": prose("cam")}))["a.txt"]["state"] == "READY"
     assert meddling.calls == times + 1
@@ -78,7 +78,7 @@ async def test_a_long_step_keeps_its_lease(idle, cpu):
         await asyncio.sleep(5)
         return await run(formats.detect, path)
 
-    meddling = Meddling(cpu, formats.detect, slow)
+    meddling = InterceptingPool(cpu, formats.detect, slow)
     async with idle.working(cpu=meddling, lease=3):
         await idle.ingest({"a.txt": prose("cam")})
     assert meddling.calls == 1
@@ -89,11 +89,15 @@ async def test_a_stopped_worker_gives_its_work_back_and_saved_pages_are_not_read
         await asyncio.sleep(0.6 if first == 1 else 1000)
         return await run(pdf_engine.read_pages, path, first, *rest)
 
-    async with idle.working(cpu=Meddling(cpu, pdf_engine.read_pages, stall_on_the_second), lease=1000):
+    async with idle.working(
+        cpu=InterceptingPool(cpu, pdf_engine.read_pages, stall_on_the_second), lease=1000
+    ):
         await idle.submit({"a.pdf": pdf("valve", "cam", "pin")})
         await eventually(lambda: Page.exists())
     assert [row.status for row in await Work.all()] == ["PENDING"]
-    counting = Meddling(cpu, pdf_engine.read_pages, lambda run, *where: run(pdf_engine.read_pages, *where))
+    counting = InterceptingPool(
+        cpu, pdf_engine.read_pages, lambda run, *where: run(pdf_engine.read_pages, *where)
+    )
     async with idle.working(cpu=counting):
         assert (await idle.settled())["a.pdf"]["state"] == "READY"
     assert counting.calls == 2
@@ -106,7 +110,7 @@ async def test_an_unread_page_blocks_its_document_until_a_person_rules(idle, cpu
             replace(page, lines=(), method=ReadMethod.NONE, problem="it is smeared.") if first == 2 else page
         ]
 
-    async with idle.working(cpu=Meddling(cpu, pdf_engine.read_pages, lose_the_second)):
+    async with idle.working(cpu=InterceptingPool(cpu, pdf_engine.read_pages, lose_the_second)):
         document = (await idle.ingest({"a.pdf": pdf("valve", "cam")}))["a.pdf"]
         (task,) = document["tasks"]
         assert (document["state"], task["type"], task["allowedDecisions"]) == (

@@ -7,11 +7,11 @@ import pytest
 from actors.documents import completion
 from api.cli.runtime.status import status
 from domain.errors import Unavailable
-from domain.work import TRIES, Queue
+from domain.work import MAX_TRIES, Queue
 from engines import pdf
 from storage import models
 from tests.support import files
-from tests.support.faults import BrokenModel, Meddling
+from tests.support.faults import BrokenModel, InterceptingPool
 from tests.support.harness import eventually
 from tests.support.provider import scripted_model
 from tests.support.stores import store_of
@@ -55,7 +55,7 @@ async def test_a_step_that_lacks_something_that_no_check_covers(idle, cpu, stall
         raise Unavailable("The weights are missing.")
 
     await idle.submit({"a": files.pdf("valve")})
-    await idle.work_by_hand(3, cpu=Meddling(cpu, pdf.read_pages, lacking))
+    await idle.work_by_hand(3, cpu=InterceptingPool(cpu, pdf.read_pages, lacking))
     assert "read_pages, waiting for: The weights are missing." in await stalls()
     idle.clock.ahead += timedelta(minutes=2)
     await idle.worked_through()
@@ -65,14 +65,14 @@ async def test_a_step_that_lacks_something_that_no_check_covers(idle, cpu, stall
 async def test_a_step_that_fails_and_is_never_given_up(idle, stalls, monkeypatch):
     await idle.submit(NOTE)
     monkeypatch.setattr(completion, "apply_rules", None)
-    for _ in range(TRIES):
+    for _ in range(MAX_TRIES):
         await idle.work_by_hand(20)
         idle.clock.ahead += timedelta(minutes=2)
     assert "evaluate, waiting for: a retry" in await stalls()
 
 
 async def test_a_broken_embedding_model(idle, stalls):
-    idle.services.model.embedder = BrokenModel("leadline/absent", may_download=False)
+    idle.services.embedders.embedder = BrokenModel("leadline/absent", may_download=False)
     await idle.worked_through(NOTE)
     assert "embed, waiting for: the embedding model to work" in await stalls()
 

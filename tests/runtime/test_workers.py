@@ -16,7 +16,7 @@ from domain.access.roles import Role
 from domain.work import Queue
 from engines import formats
 from storage.models import Document, Work, WorkerRecord
-from tests.support.faults import Meddling
+from tests.support.faults import InterceptingPool
 from tests.support.files import drawing, prose, web_page
 from tests.support.harness import ADMIN, bearer, eventually, open_leadline
 
@@ -47,7 +47,7 @@ async def test_a_draining_worker_finishes_what_it_has_and_takes_no_more(idle, cp
         return await run(formats.detect, path)
 
     begun, release = asyncio.Event(), asyncio.Event()
-    async with idle.working(cpu=Meddling(cpu, formats.detect, held_up)) as worker:
+    async with idle.working(cpu=InterceptingPool(cpu, formats.detect, held_up)) as worker:
         await idle.submit({"a": prose("valve")})
         await begun.wait()
         draining = asyncio.create_task(worker.drain(60))

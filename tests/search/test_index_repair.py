@@ -8,7 +8,7 @@ import pytest
 
 from actors.runtime.services import automatic_cause
 from actors.search import indexing, reindex
-from actors.search.queries import Limits
+from actors.search.queries import SearchFilters
 from api.cli.runtime.status import status
 from api.cli.search.search import search
 from domain.work import Step
@@ -80,7 +80,7 @@ async def test_whatever_runs_into_the_damage_has_it_repaired_once(idle, index_fi
 async def test_the_switch_takes_as_few_statements_however_many_documents_wait_for_it(idle, caplog):
     corpus, statements = await models.Corpus.get(), []
     for _ in range(2):
-        await indexing.ask_for(idle.services, corpus.id, [uuid4() for _ in range(5)])
+        await indexing.queue_indexing(idle.services, corpus.id, [uuid4() for _ in range(5)])
         await models.Work.all().update(due_at=idle.clock() + timedelta(minutes=1))
         caplog.clear()
         with caplog.at_level("DEBUG", "tortoise.db_client"):
@@ -92,7 +92,7 @@ async def test_the_switch_takes_as_few_statements_however_many_documents_wait_fo
 
 async def test_the_search_command_needs_no_worker_for_it(idle, index_file, capsys):
     DAMAGE["cut in half"](index_file)
-    assert await search(store_of(idle), "valve", "default", 1, Limits(), []) == 0
+    assert await search(store_of(idle), "valve", "default", 1, SearchFilters(), []) == 0
     assert "1. valve" in capsys.readouterr().out
     assert not await models.Work.exists(step=Step.REPAIR_INDEX)
 

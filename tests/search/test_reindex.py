@@ -39,9 +39,9 @@ async def provider(idle, cpu):
         return RemoteEmbedder(replace(provider.model, name=name.removeprefix("litellm:")))
 
     async with scripted_model() as provider:
-        idle.services.model.__init__(named("openai/old"), named)
+        idle.services.embedders.__init__(named("openai/old"), named)
         idle.services = replace(idle.services, cpu=InThreads(cpu))
-        provider.with_new_model = replace(idle.services, model=Embedders(named("openai/new"), named))
+        provider.with_new_model = replace(idle.services, embedders=Embedders(named("openai/new"), named))
         yield provider
 
 
@@ -105,7 +105,7 @@ async def test_one_providers_key_is_never_sent_to_another(tmp_path):
     async with open_store(
         Settings(data_dir=tmp_path, embedding_model="litellm:cohere/new", embedding_key="k")
     ) as services:
-        embedder = services.model.of(Corpus(embedding_model="litellm:openai/old"))
+        embedder = services.embedders.of(Corpus(embedding_model="litellm:openai/old"))
     assert not embedder.is_present()
     with pytest.raises(Unavailable, match="not those of litellm:openai/old"):
         embedder.download()

@@ -1,6 +1,6 @@
 import pytest
 
-from domain.search.queries import parse
+from domain.search.queries import parse_query
 from domain.search.same_passage import Wording
 from domain.text.spans import Span
 from domain.text.words import tokens
@@ -33,5 +33,5 @@ def test_printers_may_differ():
     ],
 )
 def test_a_phrase_matches_only_its_own_numbers(phrase, matching, other):
-    query = parse(f'"{phrase}"')
+    query = parse_query(f'"{phrase}"')
     assert [query.marks(tokens(text), {}) is not None for text in (matching, other)] == [True, False]

@@ -36,7 +36,7 @@ async def test_vectors_follow_once_the_model_is_there(idle, model):
 
     async with idle.working():
         await idle.ingest(FILES)
-    idle.services.model.embedder = model
+    idle.services.embedders.embedder = model
     assert "until embedded: 2" in (await idle.ask(SEARCH, text="cooking"))["searchNotice"]
     async with idle.working():
         await eventually(embedded)
@@ -78,7 +78,7 @@ async def test_odd_queries_are_answered(leadline):
 
 
 async def test_a_model_that_will_not_load_is_as_good_as_absent(idle):
-    idle.services.model.embedder = BrokenModel("leadline/absent", may_download=False)
+    idle.services.embedders.embedder = BrokenModel("leadline/absent", may_download=False)
     async with idle.working():
         assert {each["state"] for each in (await idle.ingest(FILES)).values()} == {"READY"}
     data = await idle.ask(SEARCH, text="magnetron")

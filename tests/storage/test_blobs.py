@@ -8,12 +8,12 @@ from uuid import uuid4
 import pytest
 
 from domain.errors import BadInput, Unavailable
-from storage.blobs import pour, whole
+from storage.blobs import hash_and_write, stream_bytes
 from storage.blobs.cache import Cache
 from storage.blobs.folder import FolderBlobs
 from storage.blobs.s3 import S3Blobs
 from storage.database import is_outage
-from tests.support.files import holding
+from tests.support.files import files_containing
 from tests.support.servers import bucket_url
 
 CORPUS = uuid4()
@@ -34,7 +34,11 @@ async def test_a_large_file_goes_in_and_out_in_pieces(blobs):
             yield piece
 
     sha256 = await blobs.put(CORPUS, content())
-    assert sha256 == hashlib.sha256(b"".join(pieces)).hexdigest() == await pour(blobs.read(CORPUS, sha256))
+    assert (
+        sha256
+        == hashlib.sha256(b"".join(pieces)).hexdigest()
+        == await hash_and_write(blobs.read(CORPUS, sha256))
+    )
     assert max([len(piece) async for piece in blobs.read(CORPUS, sha256)]) < 3 * 2**20
     async with blobs.local(CORPUS, sha256) as path:
         assert path.read_bytes() == b"".join(pieces)
@@ -51,7 +55,7 @@ async def test_an_upload_that_breaks_off_leaves_nothing(blobs):
 
 
 async def test_a_deleted_file_is_bad_input_but_a_lost_corpus_is_an_outage(blobs):
-    kept, gone = [await blobs.put(CORPUS, whole(content)) for content in (b"", b"valve")]
+    kept, gone = [await blobs.put(CORPUS, stream_bytes(content)) for content in (b"", b"valve")]
     async with blobs.local(CORPUS, gone):
         pass
     await blobs.delete(CORPUS, [gone, gone])
@@ -61,7 +65,7 @@ async def test_a_deleted_file_is_bad_input_but_a_lost_corpus_is_an_outage(blobs)
         async with blobs.local(CORPUS, gone):
             pass
     with pytest.raises((Unavailable, OSError)) as raised:
-        await pour(blobs.read(uuid4(), kept))
+        await hash_and_write(blobs.read(uuid4(), kept))
     assert raised.type is Unavailable or is_outage(raised.value)
 
 
@@ -82,7 +86,7 @@ def test_with_no_credentials_none_are_looked_for(tmp_path, monkeypatch):
 
 
 async def test_a_held_file_outlasts_its_blob(blobs):
-    async with blobs.put_and_hold(CORPUS, whole(b"valve")) as (sha256, file):
+    async with blobs.put_and_hold(CORPUS, stream_bytes(b"valve")) as (sha256, file):
         await blobs.delete(CORPUS, [sha256])
         file.seek(0)
         assert file.read() == b"valve"
@@ -96,7 +100,7 @@ async def test_a_deleted_blob_leaves_the_cache_of_every_process(tmp_path):
     async with server.copy_of("key", download):
         pass
     command.remove("key")
-    assert holding(tmp_path, b"confidential") == []
+    assert files_containing(tmp_path, b"confidential") == []
     async with server.copy_of("key", download) as path:
         assert path.read_bytes() == b"confidential"
 

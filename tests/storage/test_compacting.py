@@ -21,7 +21,7 @@ async def test_another_processs_write_outwaits_a_compaction_of_any_length(idle, 
             begun.set()
             go_on.wait(60)
 
-    monkeypatch.setattr(sqlite, "_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(sqlite, "_MAX_WRITE_WAIT_SECONDS", 0.01)
     begun, go_on = threading.Event(), threading.Event()
     other = sqlite.Client(str(sqlite_file(idle.services.database)), connection_name="other")
     async with database.connection().acquire_connection() as writer:
@@ -42,6 +42,6 @@ async def test_compacting_gives_way_to_a_transaction_that_could_still_see_delete
     async with database.snapshot():
         await Corpus.get()
         with monkeypatch.context() as brief, pytest.raises(Unavailable, match="a long transaction"):  # noqa: PT012
-            brief.setattr(database_compaction, "_TRIES", 2)
+            brief.setattr(database_compaction, "_MAX_TRIES", 2)
             await asyncio.create_task(database_compaction.compact(idle.services.database), context=Context())
     await database_compaction.compact(idle.services.database)

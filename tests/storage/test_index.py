@@ -9,13 +9,13 @@ import pytest
 from domain.documents.kinds import DocumentKind
 from domain.errors import Unavailable
 from domain.search.matches import HitKind, Scope
-from storage.index import Counts, Edition, Entry, Question, Source, Span
+from storage.index import Counts, Edition, Entry, IndexedDocument, IndexQuery, Span
 from storage.index.embedded import EmbeddedIndex
 from storage.ledger.change import utc_now
 from tests.support.servers import setting
 
 EDITION = Edition(uuid4(), 3)
-PATENT = Source(uuid4(), DocumentKind.PATENT, "a.pdf", "PDF", "0" * 64, None, utc_now())
+PATENT = IndexedDocument(uuid4(), DocumentKind.PATENT, "a.pdf", "PDF", "0" * 64, None, utc_now())
 
 
 def weaviate_at(url):
@@ -37,7 +37,7 @@ def entry(text, *windows):
 
 
 async def found(index, text, *vector, edition=EDITION, **scope):
-    question = Question(text, np.array(vector, "<f4").tobytes() or None, Scope(**scope))
+    question = IndexQuery(text, np.array(vector, "<f4").tobytes() or None, Scope(**scope))
     return [match.id for match in await index.search(edition, question, 10)]
 
 
@@ -84,7 +84,7 @@ async def test_an_entry_scores_as_its_best_window(index):
         entry("c", (0.1, 0.995)),
     )
     await index.put(EDITION, PATENT, [unrelated, long, short], 1)
-    matches = await index.search(EDITION, Question("z", np.array([1, 0], "<f4").tobytes()), 10)
+    matches = await index.search(EDITION, IndexQuery("z", np.array([1, 0], "<f4").tobytes()), 10)
     assert [(each.id, each.score) for each in matches] == [
         (long.id, 1),
         (short.id, pytest.approx(0.75, abs=0.01)),
@@ -117,7 +117,7 @@ async def test_a_query_is_only_words(index):
 
 @pytest.mark.parametrize("query", [("valve",), ("z", 1, 0)], ids=["by words", "by vector"])
 async def test_a_scope_limits_both_rankings(index, query):
-    manual = Source(uuid4(), DocumentKind.PRODUCT_DOC)
+    manual = IndexedDocument(uuid4(), DocumentKind.PRODUCT_DOC)
     passage, figure, other = (
         entry("valve", (1, 0)),
         replace(entry("valve", (1, 0)), span=None),

@@ -66,14 +66,16 @@ async def test_a_later_release_saves_the_store_and_migrates_it_and_this_one_then
     await idle.worked_through({"a.txt": b"A valve."})
     later = tmp_path / "later"
     await asyncio.to_thread(shutil.copytree, Path(storage.__file__).parent, later / "storage")
-    (later / "storage/migrations/9999_later.py").write_text(LATER_MIGRATION.format(formats.known()[-1]))
+    (later / "storage/migrations/9999_later.py").write_text(
+        LATER_MIGRATION.format(formats.known_migrations()[-1])
+    )
 
     def status(folder):
         environment = {f"LEADLINE_{name.upper()}": value for name, value in deployment.items()}
         command = [sys.executable, "-m", "api", "status", "--data-dir", tmp_path / "data"]
         return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
-    name = f"format_{len(formats.known())}"
+    name = f"format_{len(formats.known_migrations())}"
     migrated, refused = [await asyncio.to_thread(status, folder) for folder in (later, tmp_path)]
     assert (migrated.returncode, name in migrated.stderr, refused.returncode) == (0, True, 1), migrated.stderr
     assert [("from a later release" in line) for line in refused.stderr.splitlines()] == [True]

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from storage.files import scratch
-from tests.support.files import holding
+from tests.support.files import files_containing
 
 # As on a file system that has no unnamed files.
 KILLED_BACKUP = """
@@ -29,7 +29,7 @@ def test_a_sweep_of_the_data_folder_takes_a_killed_backups_draft_from_beside_its
     subprocess.run(
         [sys.executable, "-c", KILLED_BACKUP], env={"PYTHONPATH": Path(__file__).parents[2]}, check=False
     )
-    assert holding(backups, b"quokka") == ["all.zip"]
-    with scratch.folder_in(data) as live:
+    assert files_containing(backups, b"quokka") == ["all.zip"]
+    with scratch.temporary_folder(data) as live:
         scratch.sweep(data)
         assert (set(data.iterdir()), list(backups.iterdir())) == ({theirs, live}, [])

@@ -14,7 +14,7 @@ class BrokenModel(LocalEmbedder):
         return True
 
 
-class Meddling:
+class InterceptingPool:
     """A CPU pool that counts the calls to one engine function, and redirects them.
 
     Each goes to `instead(run, *arguments)`, where `run` is the real pool's method.

@@ -60,7 +60,7 @@ def pdf(*topics, sentences=24, stamp=None, **save_options):
         return document.tobytes(**save_options)
 
 
-def holding(folder, word):
+def files_containing(folder, word):
     """Return the names of the files under a folder that contain `word`, given as lowercase bytes."""
     return [
         path.name for path in Path(folder).rglob("*") if path.is_file() and word in path.read_bytes().lower()

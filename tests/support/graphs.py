@@ -20,16 +20,16 @@ PHASES = """query($id: ID!) { document(id: $id) { sentences { nodes { analysis {
   variations { status round number refinement fidelity feedback scores } } } } } } }"""
 
 
-def asked(request):
+def parse_request(request):
     """Return what an LLM request asks for (a phase's name, or "scorer") and the data that it sends."""
     schema = request["response_format"]["json_schema"]["name"]
     names = {"Entities": "entities", "Kriyas": "kriya", "Roles": "karaka", "Score": "scorer"}
     return names.get(schema, schema), json.loads(request["messages"][1]["content"][0]["text"])
 
 
-def faithful(request):
+def faithful_reply(request):
     """Return the correct reply to an LLM request about a sentence that has the form of `SENTENCE`."""
-    phase, data = asked(request)
+    phase, data = parse_request(request)
     found = _PATTERN.fullmatch(data["sentence"]).groupdict()
     parts = {name: text for name, text in found.items() if name.isupper() and text}
     return {

@@ -168,7 +168,7 @@ class Leadline:
                     await run_step(
                         services, HANDLERS[rows[0].step], rows[0].id, rows[0].attempt, LEASE, owner
                     )
-                    await work.abandon(owner, now)
+                    await work.requeue_all_of(owner, now)
                     done.append(rows[0].step)
                     break
             else:
@@ -248,12 +248,15 @@ async def _has_no_work(corpus):
 
 
 @asynccontextmanager
-async def open_leadline(folder, cpu, prompt_cpu=None, **deployment):
+async def open_leadline(folder, cpu, interactive_cpu=None, **deployment):
     """Open a store in the folder, serve it with no worker or embedding model, and yield its client."""
     settings = Settings(data_dir=folder, admin_token=ADMIN, largest_file_mb=2, **deployment)
     async with open_store(settings) as opened:
         services = replace(
-            opened, cpu=cpu, prompt_cpu=prompt_cpu or opened.prompt_cpu, model=Embedders(ABSENT_MODEL)
+            opened,
+            cpu=cpu,
+            interactive_cpu=interactive_cpu or opened.interactive_cpu,
+            embedders=Embedders(ABSENT_MODEL),
         )
         listener = listen("127.0.0.1", 0)
         # The server speaks plain HTTP, and loading the system's certificates would slow every test.

@@ -25,7 +25,7 @@ SILENCE = object()
 """The script entry that leaves a request unanswered until the client disconnects."""
 
 
-class CutOff(str):
+class TruncatedReply(str):
     """A reply that was truncated at the model's limit on length."""
 
 
@@ -33,8 +33,8 @@ class Provider:
     """The fake server's script, and its record of the requests that it has received.
 
     Each entry of `script` answers one request; after the last, `usual` answers them all. An entry is a reply,
-    a `CutOff` reply, an HTTP status, a status with its message, `SILENCE`, or a function that returns one of
-    those for the request.
+    a `TruncatedReply`, an HTTP status, a status with its message, `SILENCE`, or a function that returns one
+    of those for the request.
     """
 
     def __init__(self, script):
@@ -63,7 +63,7 @@ class Provider:
             return _error_response(500 if reply is SILENCE else reply, "Not now.")
         if isinstance(reply, tuple):
             return _error_response(*reply)
-        finish = "length" if isinstance(reply, CutOff) else "stop"
+        finish = "length" if isinstance(reply, TruncatedReply) else "stop"
         message = {"role": "assistant", "content": reply if isinstance(reply, str) else json.dumps(reply)}
         return JSONResponse(
             {

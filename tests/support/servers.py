@@ -38,12 +38,12 @@ def cluster_settings(database_url):
 def new_database(like="/template1"):
     """Create a PostgreSQL database as a copy of the one at `like`, yield its URL, and then drop it."""
     server, name = setting("POSTGRES_URL"), f"test_{uuid4().hex}"
-    run_apart(_execute(server, f"CREATE DATABASE {name} TEMPLATE {like.rpartition('/')[2]}"))
+    run_in_thread(_execute(server, f"CREATE DATABASE {name} TEMPLATE {like.rpartition('/')[2]}"))
     yield f"{server.rpartition('/')[0]}/{name}"
-    run_apart(_execute(server, f"DROP DATABASE {name} WITH (FORCE)"))
+    run_in_thread(_execute(server, f"DROP DATABASE {name} WITH (FORCE)"))
 
 
-def run_apart(coroutine):
+def run_in_thread(coroutine):
     """Run a coroutine to completion in another thread, so that the test's event loop is not disturbed."""
     with ThreadPoolExecutor() as thread:
         thread.submit(asyncio.run, coroutine).result()

@@ -9,18 +9,18 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from uuid import UUID
 
-working_for: ContextVar[UUID | None] = ContextVar("working_for", default=None)
+current_corpus_id: ContextVar[UUID | None] = ContextVar("working_for", default=None)
 """The id of the corpus that the current step or request works for. Its pool calls count as that corpus's."""
 
 
 @contextmanager
 def on_behalf_of(corpus_id: UUID) -> Iterator[None]:
     """Count the block's calls to a pool as this corpus's."""
-    token = working_for.set(corpus_id)
+    token = current_corpus_id.set(corpus_id)
     try:
         yield
     finally:
-        working_for.reset(token)
+        current_corpus_id.reset(token)
 
 
 class Place(Enum):
@@ -54,7 +54,7 @@ class Scheduler:
     @asynccontextmanager
     async def place(self) -> AsyncIterator[Place]:
         """Wait for a free place for the current corpus, and hold it for the duration of the block."""
-        call = _Call(working_for.get(), asyncio.get_running_loop().create_future())
+        call = _Call(current_corpus_id.get(), asyncio.get_running_loop().create_future())
         self._calls.append(call)
         try:
             self._admit()

@@ -14,7 +14,7 @@ from storage.queries import corpora
 
 
 async def list_all(store: Store) -> int:
-    await _print_corpora(await corpora.chosen(None))
+    await _print_corpora(await corpora.named_or_all(None))
     return DONE
 
 

@@ -7,7 +7,7 @@ from uuid import UUID
 from tortoise.expressions import Subquery
 
 from actors.audit import scrub
-from actors.audit.purge import earlier as earlier_purges
+from actors.audit.purge import find_past_purges as earlier_purges
 from actors.audit.purge import with_same_text
 from actors.review import actions
 from actors.runtime.services import automatic_cause
@@ -30,7 +30,7 @@ async def purge(
 
     Running it again after an interruption finishes the purge that it began.
     """
-    earlier = await earlier_purges(name, await corpora.chosen(corpus))
+    earlier = await earlier_purges(name, await corpora.named_or_all(corpus))
     document = await _find_target(name, corpus, earlier)
     if document is None:
         return await _resume(store, earlier, confirmed)
@@ -63,7 +63,7 @@ async def wait_until_finished(store: Store, corpus_id: UUID) -> None:
     while waiting_for := await scrub.finish(store.services, corpus_id, automatic_cause()):
         if waiting_for != last_reported:
             notice(f"Waiting for {(last_reported := waiting_for)}.")
-        await asyncio.sleep(scrub.PAUSE.total_seconds())
+        await asyncio.sleep(scrub.RETRY_DELAY.total_seconds())
 
 
 async def _find_target(name: str, corpus: str | None, earlier: Sequence[Purge]) -> Document | None:

@@ -3,7 +3,7 @@
 import re
 
 from actors.access import log
-from actors.audit.verify import faults, has_passed_through
+from actors.audit.verify import chain_contains, faults
 from api.cli.core.output import count, say
 from api.cli.core.runner import DONE, FAILED, Store
 from domain.errors import ErrorCode, Refusal
@@ -19,7 +19,7 @@ async def verify(store: Store, corpus_name: str | None, head: str | None) -> int
     """
     if head is not None and not re.fullmatch(r"[0-9a-f]{64}", head := head.strip().lower()):
         raise Refusal(ErrorCode.INVALID, "--head takes the 64 hexadecimal digits that `verify` printed.")
-    chosen = await corpora.chosen(corpus_name)
+    chosen = await corpora.named_or_all(corpus_name)
     is_sound = await _verify_access_log()
     head_found_in = "the access log" if head and await AccessEvent.exists(hash=head) else None
     for corpus in chosen:
@@ -29,7 +29,7 @@ async def verify(store: Store, corpus_name: str | None, head: str | None) -> int
         for fault in found:
             say(f"  {fault}", "red")
         is_sound = is_sound and not found
-        if head and await has_passed_through(corpus, head):
+        if head and await chain_contains(corpus, head):
             head_found_in = corpus.name
     if head and head_found_in:
         say(f"The lodged head is in the chain of {head_found_in}.")

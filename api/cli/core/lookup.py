@@ -18,7 +18,7 @@ async def find_document(name: str, corpus_name: str | None) -> Document:
     no `corpus_name`, all corpora are searched.
     """
     name = normalise(name)
-    chosen = [corpus.id for corpus in await corpora.chosen(corpus_name)]
+    chosen = [corpus.id for corpus in await corpora.named_or_all(corpus_name)]
     documents = Document.filter(corpus_id__in=chosen).select_related("corpus").order_by("created_at")
     matching = documents.filter(filename=name[:255])
     if not await matching.exists():

@@ -16,7 +16,7 @@ from typing import Any, NoReturn
 import structlog
 from pydantic import ValidationError
 
-from actors.access.tokens import COMMAND_LINE
+from actors.access.tokens import CLI_ACTOR_PREFIX
 from actors.runtime.services import Services, new_trace_id
 from api import logs
 from api.cli.core.output import notice
@@ -107,7 +107,9 @@ async def _run_cancellable(command: Callable[[Settings], Awaitable[int]], settin
 async def with_store(command: Command, settings: Settings) -> int:
     """Open the store, run the command in it as ADMIN, and return the command's exit status."""
     async with open_store(settings) as services:
-        return await command(Store(services, settings, Principal(COMMAND_LINE + _login_name(), admin=True)))
+        return await command(
+            Store(services, settings, Principal(CLI_ACTOR_PREFIX + _login_name(), admin=True))
+        )
 
 
 def _login_name() -> str:

@@ -16,11 +16,11 @@ from api.cli.core.output import coloured_state, count, notice, say, table
 from api.cli.core.progress import show_progress
 from api.cli.core.runner import DONE, FAILED, Store
 from api.wiring import foreground_worker
-from domain.documents.jobs import LARGEST_BATCH
+from domain.documents.jobs import MAX_BATCH_FILES
 from domain.documents.kinds import DocumentKind
 from domain.documents.states import DocumentState
 from domain.errors import BadInput, ErrorCode, Refusal
-from storage.blobs import pieces_of
+from storage.blobs import stream_path
 from storage.models import Corpus, Document, JobFile
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
@@ -48,17 +48,17 @@ async def submit_and_wait(store: Store, names: Sequence[str], corpus: str, kind:
     if not found:
         raise Refusal(ErrorCode.INVALID, "There are no files in the folders that were given.")
     job_ids = []
-    for start in range(0, len(found), LARGEST_BATCH):
+    for start in range(0, len(found), MAX_BATCH_FILES):
         batch = [
             _as_upload(each) if isinstance(each, Path) else each
-            for each in found[start : start + LARGEST_BATCH]
+            for each in found[start : start + MAX_BATCH_FILES]
         ]
         job_ids.append((await create_job(store.services, store.principal, corpus, batch, kind=kind)).id)
     submitted = JobFile.filter(job_id__in=job_ids)
     status = await _wait_and_report(
         Subquery(submitted.values("document_id")), await submitted.filter(duplicate=True).count()
     )
-    if shortfall := await queries.shortfall(store.services, await Corpus.get(name=corpus)):
+    if shortfall := await queries.degradation_notice(store.services, await Corpus.get(name=corpus)):
         notice(shortfall)
     return status
 
@@ -113,7 +113,7 @@ def _as_upload(path: Path) -> Upload:
 
     async def content() -> AsyncIterator[bytes]:
         try:
-            async for piece in pieces_of(path):
+            async for piece in stream_path(path):
                 yield piece
         except OSError as error:
             raise BadInput(

@@ -11,7 +11,7 @@ from api.cli.core.output import cite_line, coloured_state, count, say, table
 from api.cli.core.runner import DONE, Store
 from domain.documents.content import ReadMethod
 from domain.errors import ErrorCode, Refusal
-from domain.llm.designations import explain
+from domain.llm.designations import explain_withholding
 from domain.review.states import TaskStatus
 from domain.review.tasks import TaskPriority
 from storage.models import AuditEvent, Diagram, Document, Image, Page, Task, Text
@@ -38,11 +38,11 @@ async def show(
     if cite is not None:
         return _print_excerpts(
             document,
-            [excerpt] if (excerpt := citations.text_at(text, cite)) else [],
+            [excerpt] if (excerpt := citations.excerpt_at_cite(text, cite)) else [],
             f"text at {cite!r}, or has that place twice",
         )
     if quote is not None:
-        excerpts, _ = await citations.locate(store.services, text, quote)
+        excerpts, _ = await citations.locate_quotation(store.services, text, quote)
         return _print_excerpts(document, excerpts, "those words")
     if as_markdown:
         written = await citations.as_markdown(store.services, document)
@@ -103,7 +103,7 @@ async def _print_summary(document: Document) -> None:
     say(Styled.assemble(coloured_state(document.state), progress, document.state_reason or ""))
     for legend in document.legends:
         say(legend, "red")
-    if why := explain(await designated.withheld(document.corpus, document.id)):
+    if why := explain_withholding(await designated.why_withheld(document.corpus, document.id)):
         say(why, "yellow")
     if document.duplicate_of_id:
         say(f"It has the same text as {(await Document.get(id=document.duplicate_of_id)).filename}.")

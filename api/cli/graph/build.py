@@ -89,7 +89,9 @@ async def _wait_for_run(run: GraphRun) -> None:
 
 async def _print_outcome(run: GraphRun) -> None:
     def count_facts(model: type[Event | GraphEntity], unverified: bool = False) -> CountQuery:
-        return model.filter(*graph.Facts(unverified).conditions(), document_id=run.document_id).count()
+        return model.filter(
+            *graph.FactConditions(unverified).conditions(), document_id=run.document_id
+        ).count()
 
     say(f"{run.state}: {count(run.completed, 'sentence')} analysed, {run.failed or 'none'} failed.")
     events, entities = await count_facts(Event), await count_facts(GraphEntity)

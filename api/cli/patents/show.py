@@ -7,8 +7,8 @@ from actors.patents.support import Drawings
 from api.cli.core.lookup import find_document
 from api.cli.core.output import say, table
 from api.cli.core.runner import DONE
-from domain.charts.sheet import CORRECTED
-from domain.patents.claims import gaps_in
+from domain.charts.sheet import CORRECTION_WARNING
+from domain.patents.claims import missing_claim_numbers
 from domain.patents.record import Field
 from storage.models import Claim, Document, Limitation
 from storage.queries.generations import of_document
@@ -23,7 +23,7 @@ async def show(name: str, corpus: str | None) -> int:
     for legend in document.legends:
         say(legend, "bold")
     if patent.certificate:
-        say(f"It {CORRECTED}", "yellow")
+        say(f"It {CORRECTION_WARNING}", "yellow")
     await _print_claims(document)
     drawings = await Drawings.of(document.id, document.generation)
     undrawn = [f"{drawings.parts[key].name} {key}" for key in drawings.undrawn()]
@@ -46,7 +46,7 @@ async def _print_claims(document: Document) -> None:
         for each in limitations:
             if each.claim_id == claim.id:
                 say(Text.assemble((f"{each.label} ", "dim"), " ".join(each.text.split())))
-    if missing := gaps_in([claim.number for claim in claims]):
+    if missing := missing_claim_numbers([claim.number for claim in claims]):
         say(f"\nClaims that were not found: {', '.join(map(str, missing))}", "yellow")
     elif not claims:
         say("\nNo numbered claims were found.", "yellow")

@@ -135,6 +135,6 @@ async def _print_task(task: Task) -> None:
 async def _task_picture(store: Store, task: Task) -> bytes:
     """Return a PNG of the task's two figures overlaid or, if it compares none, of its one image."""
     if task.comparison_id:
-        return await verification.overlay(store.services, await Comparison.get(id=task.comparison_id))
-    async with images.specimen(store.services, await Image.get(id=task.image_id)) as specimen:
+        return await verification.render_overlay(store.services, await Comparison.get(id=task.comparison_id))
+    async with images.open_specimen(store.services, await Image.get(id=task.image_id)) as specimen:
         return await asyncio.to_thread(specimen.path.read_bytes)

@@ -78,7 +78,7 @@ async def restore(path: Path, settings: Settings) -> int:
     if not os.access(path, os.R_OK) or os.path.isdir(path):  # noqa: ASYNC240, PTH112
         raise Refusal(ErrorCode.INVALID, f"{path} is not a file that can be read.")
     try:
-        with archive.opened(path) as zip_file:
+        with archive.open_backup(path) as zip_file:
             identity = archive.identity_of(zip_file)
             async with open_store(settings):
                 if not (has_rows := await Restoration.exists(id=identity, has_rows=True)):
@@ -94,14 +94,14 @@ async def restore(path: Path, settings: Settings) -> int:
 async def _unpack(zip_file: zipfile.ZipFile, identity: str, settings: Settings) -> None:
     """Copy the backup's files into the store, and then load all its rows in one transaction."""
     with _workspace(settings) as (folder, spool):
-        await archive.take_rows(zip_file, spool, folder)
+        await archive.extract_rows(zip_file, spool, folder)
         async with open_store(settings) as services:
             await services.index.check()
             with_blobs = archive.corpora_with_blobs(zip_file)
             # A corpus that has files here already may be another store's, in a bucket that both use.
             new = [id_ for id_ in with_blobs if not await services.blobs.stored(id_)]
             await Restoration.get_or_create({"corpus_ids": list(map(str, new))}, id=identity)
-            await archive.take_blobs(zip_file, services.blobs)
+            await archive.extract_blobs(zip_file, services.blobs)
             async with database.transaction():
                 await _check_empty(settings)
                 # Delete the files of interrupted uploads: once their corpus is gone, no purge finds them.
@@ -134,7 +134,7 @@ async def _block_purges(settings: Settings) -> AsyncIterator[None]:
     """Hold the shared lock that makes purges wait, first waiting for any purge that holds it."""
     has_warned = False
     while True:
-        async with lock.attempt(settings.database, shared=True) as is_held:
+        async with lock.try_acquire(settings.database, shared=True) as is_held:
             if is_held:
                 yield
                 return
@@ -147,7 +147,7 @@ async def _block_purges(settings: Settings) -> AsyncIterator[None]:
 @contextmanager
 def _workspace(settings: Settings) -> Iterator[tuple[Path, IO[bytes]]]:
     """Yield a temporary folder inside the data folder, and an open file in it to spool rows through."""
-    with scratch.folder_in(settings.data_dir) as folder, tempfile.TemporaryFile(dir=folder) as spool:
+    with scratch.temporary_folder(settings.data_dir) as folder, tempfile.TemporaryFile(dir=folder) as spool:
         yield folder, spool
 
 

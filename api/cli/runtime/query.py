@@ -9,7 +9,7 @@ from strawberry.types import ExecutionResult
 from actors.access.tokens import Session
 from api.cli.core.runner import DONE, FAILED, Store
 from api.http.links import SignedLinks
-from api.http.rate import quotas_of
+from api.http.rate import build_quotas
 from domain.access.roles import Principal
 from domain.errors import ErrorCode, Refusal
 from graphql_schema.core.context import Context
@@ -27,11 +27,11 @@ class _LocalSession(Session):
         return True
 
 
-async def context_of(store: Store) -> Context:
+async def build_context(store: Store) -> Context:
     """Return a GraphQL context that acts as the command line's principal."""
     links = await SignedLinks.open(store.services, store.settings)
     session = _LocalSession(store.principal)
-    return Context(store.services, session, links.given_to(session), quotas_of(store.settings))
+    return Context(store.services, session, links.given_to(session), build_quotas(store.settings))
 
 
 async def query(store: Store, operation: str, variables: str) -> int:
@@ -39,7 +39,7 @@ async def query(store: Store, operation: str, variables: str) -> int:
 
     Return `FAILED` if any response has errors, including those in a mutation's payload.
     """
-    context = await context_of(store)
+    context = await build_context(store)
     failed = False
     async with aclosing(await schema.stream(operation, _parse_variables(variables), context)) as results:
         async for result in results:

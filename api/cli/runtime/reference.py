@@ -4,23 +4,23 @@ from collections.abc import Iterable, Iterator
 from enum import EnumMeta
 from typing import Any, get_args
 
-from actors.documents.citations import LONGEST_QUOTE
+from actors.documents.citations import MAX_QUOTE_LENGTH
 from actors.search import queries
 from api.http.endpoint import MAX_NON_MANAGER_UPLOAD_BYTES, MAX_OPERATION_BYTES, MAX_SUBSCRIPTIONS
 from api.settings import Settings
-from domain.documents.jobs import LARGEST_BATCH, MEGABYTE
+from domain.documents.jobs import MAX_BATCH_FILES, MEGABYTE
 from graphql_schema.audit.queries import MAX_LINEAGE_DEPTH
 from graphql_schema.core.limits import (
-    DEEPEST,
-    LARGEST_PAGE,
-    LONGEST_LIST,
-    MOST_ALIASES,
-    MOST_ITEMS,
-    MOST_OBJECTS,
-    MOST_TOKENS,
+    MAX_ALIASES,
+    MAX_ESTIMATED_OBJECTS,
+    MAX_LIST_ITEMS,
+    MAX_LIST_LENGTH,
+    MAX_OPERATION_TOKENS,
+    MAX_PAGE_SIZE,
+    MAX_QUERY_DEPTH,
 )
-from graphql_schema.core.quotas import MOST_QUERIES_AT_ONCE
-from storage.queries.lineage import MOST_RECORDS
+from graphql_schema.core.quotas import MAX_CONCURRENT_QUERIES
+from storage.queries.lineage import MAX_RECORDS
 
 
 def as_markdown(root_command: Any) -> str:
@@ -50,23 +50,23 @@ def _setting_rows() -> Iterator[tuple[str, str, str]]:
 def _limits() -> dict[str, int]:
     """Return the API's fixed limits, keyed by their descriptions."""
     return {
-        "Depth of a GraphQL operation": DEEPEST,
-        "Aliases in an operation": MOST_ALIASES,
-        "Lexical tokens in an operation": MOST_TOKENS,
-        "Objects that an operation could return, counting pages as full and plain lists as 10": MOST_OBJECTS,
-        "Items that an operation's connections actually return": MOST_ITEMS,
-        "Queries that run at once for one token; others wait their turn": MOST_QUERIES_AT_ONCE,
-        "Items in one page": LARGEST_PAGE,
+        "Depth of a GraphQL operation": MAX_QUERY_DEPTH,
+        "Aliases in an operation": MAX_ALIASES,
+        "Lexical tokens in an operation": MAX_OPERATION_TOKENS,
+        "Objects that an operation could return, if pages are full and lists have 10": MAX_ESTIMATED_OBJECTS,
+        "Items that an operation's connections actually return": MAX_LIST_ITEMS,
+        "Queries that run at once for one token; others wait their turn": MAX_CONCURRENT_QUERIES,
+        "Items in one page": MAX_PAGE_SIZE,
         "MB in a request without files, or a WebSocket message": MAX_OPERATION_BYTES // MEGABYTE,
         "MB in a multipart request from a token with no MANAGER role": MAX_NON_MANAGER_UPLOAD_BYTES
         // MEGABYTE,
         "Subscriptions on one WebSocket": MAX_SUBSCRIPTIONS,
-        "Files in a job": LARGEST_BATCH,
-        "Characters in a search query": queries.LONGEST_QUERY,
-        "Characters in a quotation to locate": LONGEST_QUOTE,
-        "Places that `locate` or `mentions` gives at once; more must be paged": LONGEST_LIST,
+        "Files in a job": MAX_BATCH_FILES,
+        "Characters in a search query": queries.MAX_QUERY_LENGTH,
+        "Characters in a quotation to locate": MAX_QUOTE_LENGTH,
+        "Places that `locate` or `mentions` gives at once; more must be paged": MAX_LIST_LENGTH,
         "Depth of `lineage`": MAX_LINEAGE_DEPTH,
-        "Edges in `lineage`; `truncated` says when there were more": MOST_RECORDS,
+        "Edges in `lineage`; `truncated` says when there were more": MAX_RECORDS,
     }
 
 

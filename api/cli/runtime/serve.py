@@ -11,14 +11,14 @@ from api.cli.core.output import count, say
 from api.cli.core.runner import DONE, Store
 from api.http.app import create_app
 from api.http.server import listen, serving, url_of
-from api.wiring import working
+from api.wiring import running_worker
 from domain.work import Queue
 
 
 async def serve(store: Store, with_worker: bool) -> int:
     """Serve until stopped. On a store's first start, create and print an admin token, unless one is set."""
     async with running_server(store, listen(store.settings.host, store.settings.port), with_worker) as url:
-        if not store.settings.admin_token and (secret := await tokens.create_first()):
+        if not store.settings.admin_token and (secret := await tokens.create_first_admin()):
             say(f"Admin token, shown this once: {secret}")
             say(f"Sign in: {sign_in_link(url, token=secret)}")
         await wait_for_stop()
@@ -28,7 +28,7 @@ async def serve(store: Store, with_worker: bool) -> int:
 async def work(store: Store, queues: Sequence[Queue]) -> int:
     """Run a worker on the queues until stopped, and then give its running steps time to finish."""
     settings = store.settings
-    async with working(store.services, settings, queues) as worker:
+    async with running_worker(store.services, settings, queues) as worker:
         say(f"Working with {count(settings.slots, 'slot')} on: {', '.join(queues)}", "bold")
         await wait_for_stop()
         say(f"Finishing the steps in flight, for up to {settings.drain_seconds:g} s or until another signal.")
@@ -41,10 +41,10 @@ async def running_server(
     store: Store, listener: socket.socket, with_worker: bool = True
 ) -> AsyncIterator[str]:
     """Run the HTTP server, and optionally a worker, for the duration of the block. Yield the server's URL."""
-    await store.services.model.check_setting()
+    await store.services.embedders.check_setting()
     app = await create_app(store.services, store.settings)
     async with (
-        working(store.services, store.settings) if with_worker else nullcontext(),
+        running_worker(store.services, store.settings) if with_worker else nullcontext(),
         serving(app, listener),
     ):
         say(f"Leadline is serving {store.settings.store_name} at {url_of(listener)}/graphql", "bold")

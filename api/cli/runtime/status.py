@@ -21,7 +21,7 @@ from domain.work import Queue, WorkStatus
 from storage.ledger import reprocessings
 from storage.models import Corpus, Diagram, Document, Image, Task, Work, WorkerRecord
 from storage.queries import corpora
-from storage.queries.counting import counts
+from storage.queries.counting import count_by
 
 _MAX_LISTED_DOCUMENTS = 20
 
@@ -29,19 +29,19 @@ _MAX_LISTED_DOCUMENTS = 20
 async def status(store: Store, corpus_name: str | None) -> int:
     """Print the store's status. Return `FAILED` if a service is down or a corpus has a fault."""
     say(f"Store: {store.settings.store_name}")
-    down = {name: cause for name, cause in (await health.troubles(store.services)).items() if cause}
+    down = {name: cause for name, cause in (await health.check_dependencies(store.services)).items() if cause}
     for name, cause in down.items():
         say(f"Down: the {name}. {cause}", "red")
     now = store.services.ledger.clock()
-    workers = await heartbeat.alive(now)
+    workers = await heartbeat.live_workers(now)
     await _print_workers_and_queues(workers, now)
     is_healthy = not down
-    for corpus in await corpora.chosen(corpus_name):
+    for corpus in await corpora.named_or_all(corpus_name):
         await _print_corpus(corpus)
         faults = (
             *await scrub.faults(corpus),
             await repair.fault(store.services, corpus),
-            *await stalls.in_corpus(corpus, workers, now),
+            *await stalls.find_stalls(corpus, workers, now),
         )
         for fault in filter(None, faults):
             say(f"  {fault}", "red")
@@ -53,7 +53,7 @@ async def status(store: Store, corpus_name: str | None) -> int:
 
 
 async def _print_workers_and_queues(workers: list[WorkerRecord], now: datetime) -> None:
-    running = dict(await counts(Work.filter(status=WorkStatus.RUNNING, due_at__gt=now), "owner"))
+    running = dict(await count_by(Work.filter(status=WorkStatus.RUNNING, due_at__gt=now), "owner"))
     if workers:
         say()
         table(
@@ -69,7 +69,7 @@ async def _print_workers_and_queues(workers: list[WorkerRecord], now: datetime) 
         Q(due_at__gt=now, status__not=WorkStatus.PENDING),
         Q(due_at__gt=now, status=WorkStatus.PENDING),
     )
-    due, started, later = [dict(await counts(Work.filter(condition), "queue")) for condition in conditions]
+    due, started, later = [dict(await count_by(Work.filter(condition), "queue")) for condition in conditions]
     worker_counts = {
         queue: sum(queue in each.queues and not each.draining for each in workers) for queue in Queue
     }
@@ -135,7 +135,7 @@ async def _waiting_reason(document: Document) -> str:
 async def _summarise_steps(rows: QuerySet[Work]) -> str:
     """Summarise work rows in one line: up to three groups of steps, each running or with what it awaits."""
     parts = []
-    for step, status, cause, total in await counts(rows, "step", "status", "waiting_for"):
+    for step, status, cause, total in await count_by(rows, "step", "status", "waiting_for"):
         what = (cause or "a worker") if status is WorkStatus.PENDING else "running"
         parts.append(f"{step}{f' ×{total}' * (total > 1)}: {what}")
     return "; ".join(parts[:3]) + "; …" * (len(parts) > 3)
@@ -143,6 +143,6 @@ async def _summarise_steps(rows: QuerySet[Work]) -> str:
 
 async def _count_by_state(rows: QuerySet[Any]) -> str:
     """Return the number of rows with a breakdown by state, such as "3 (1 FAILED, 2 READY)"."""
-    found = await counts(rows, "state")
+    found = await count_by(rows, "state")
     parts = ", ".join(f"{number:,} {state}" for state, number in found)
     return f"{sum(number for _, number in found):,} ({parts})" if found else "0"

@@ -44,12 +44,12 @@ def search(
 
     Use '"a phrase"' for exact words, and 'valve w/5 spring' for words within five of each other.
     """
-    from actors.search.queries import Limits
+    from actors.search.queries import SearchFilters
     from api.cli.core.runner import run
     from api.cli.search import search
 
     scope = Scope(None, frozenset(kind) if kind else None, only, frozenset(section) if section else None)
-    limits = Limits(scope, before.date() if before else None)
+    limits = SearchFilters(scope, before.date() if before else None)
     run(
         lambda store: search.search(store, " ".join(words), corpus, first, limits, within or []),
         must_exist=True,

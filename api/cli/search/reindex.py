@@ -19,7 +19,9 @@ from storage.queries import corpora
 async def reindex(store: Store, corpus_name: str | None) -> int:
     """Rebuild the search index of one corpus, or of all, with the configured embedding model."""
     # Check every corpus first, so that any refusal comes before anything has changed.
-    spaces = [(each, await space_for(store.services, each)) for each in await corpora.chosen(corpus_name)]
+    spaces = [
+        (each, await space_for(store.services, each)) for each in await corpora.named_or_all(corpus_name)
+    ]
     for corpus, space in spaces:
         with _progress_bar(corpus.name) as progress:
             await rebuild(
@@ -40,7 +42,7 @@ async def index_restored(store: Store, corpus: Corpus) -> None:
     documents = await Document.filter(corpus_id=corpus.id).values_list("id")
     with _progress_bar(corpus.name) as progress:
         for done, (id_,) in enumerate(documents, 1):
-            await indexing.match_index(store.services, corpus.edition, corpus.space, id_)
+            await indexing.sync_document(store.services, corpus.edition, corpus.space, id_)
             progress(done, len(documents))
 
 

@@ -8,7 +8,7 @@ from tortoise.expressions import Q
 from actors.documents import citations
 from actors.runtime.services import automatic_cause
 from actors.search import reindex
-from actors.search.queries import Limits, results, shortfall
+from actors.search.queries import SearchFilters, degradation_notice, results
 from actors.search.ranking import Hit
 from api.cli.core.lookup import find_document
 from api.cli.core.output import cite_line, notice, say
@@ -23,11 +23,11 @@ _MAX_EXCERPT_LENGTH = 700
 
 
 async def search(
-    store: Store, text: str, corpus_name: str, first: int, limits: Limits, within: list[str]
+    store: Store, text: str, corpus_name: str, first: int, limits: SearchFilters, within: list[str]
 ) -> int:
     """Print the `first` best hits for a query. If the index is damaged, rebuild it and search again."""
     corpus = await corpora.named(corpus_name)
-    await store.services.model.check_setting()
+    await store.services.embedders.check_setting()
     if within:
         ids = frozenset([(await find_document(name, corpus_name)).id for name in within])
         limits = replace(limits, scope=replace(limits.scope, document_ids=ids))
@@ -38,7 +38,7 @@ async def search(
         await reindex.rebuild(store.services, corpus.id, automatic_cause())
         corpus = await corpora.named(corpus_name)
         found = await results(store.services, corpus, text, first, limits)
-    if reason := await shortfall(store.services, corpus):
+    if reason := await degradation_notice(store.services, corpus):
         notice(reason)
     if not found.hits:
         say(f"Nothing was found in the corpus {corpus.name!r}.")

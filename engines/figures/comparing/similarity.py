@@ -6,7 +6,13 @@ import cv2
 import numpy as np
 
 from domain.documents.content import Box, Line, OcrName
-from domain.figures.comparison import ASK_AT, LINK_AT, Comparison, Difference, Medium
+from domain.figures.comparison import (
+    MIN_LINK_SIMILARITY,
+    MIN_REVIEW_SIMILARITY,
+    Comparison,
+    Difference,
+    Medium,
+)
 from engines.figures.artwork import Artwork, load_artwork
 from engines.figures.comparing.alignment import align, anisotropy
 from engines.figures.comparing.findings import Findings, group_spots
@@ -24,10 +30,10 @@ from engines.ocr.scattered import read_scattered
 
 # Once something differs, similarity is interpolated on this curve from the share of unshared content.
 _CURVE_UNSHARED_SHARES = (0, 0.25, 1)
-_CURVE_SIMILARITIES = (LINK_AT - 0.01, ASK_AT, 0)
+_CURVE_SIMILARITIES = (MIN_LINK_SIMILARITY - 0.01, MIN_REVIEW_SIMILARITY, 0)
 _MAX_UNSHARED_SHARE_TO_READ = 0.6
 """With more unshared content than this, the pictures are scored without reading their text."""
-_MAX_TEMPLATE_SIMILARITY = ASK_AT - 0.1
+_MAX_TEMPLATE_SIMILARITY = MIN_REVIEW_SIMILARITY - 0.1
 """The highest similarity of two figures that have one layout and different words."""
 _MAX_ANISOTROPY = 1.12
 """Beyond this, a circle has become an ellipse, which counts as a change."""
@@ -47,11 +53,16 @@ def compare_specimens(specimen: Specimen, other_specimen: Specimen, ocr: OcrName
     one, other = (erase_outlying_label(each, engine) for each in originals)
     comparison = _compare(one, other, engine)
     # Different labels, or parts of one, may have been erased from each, so try again with them left in.
-    if ASK_AT <= comparison.similarity < LINK_AT and (one is not originals[0] or other is not originals[1]):
+    if MIN_REVIEW_SIMILARITY <= comparison.similarity < MIN_LINK_SIMILARITY and (
+        one is not originals[0] or other is not originals[1]
+    ):
         with_labels = _compare(originals[0], originals[1], engine)
-        if with_labels.similarity >= LINK_AT:
+        if with_labels.similarity >= MIN_LINK_SIMILARITY:
             return with_labels
-    if comparison.similarity < LINK_AT and 0 < len(comparison.differences) <= _MAX_LABEL_DIFFERENCES:
+    if (
+        comparison.similarity < MIN_LINK_SIMILARITY
+        and 0 < len(comparison.differences) <= _MAX_LABEL_DIFFERENCES
+    ):
         unlabelled, other_unlabelled = _erase_labels_at(one, other, comparison.differences, engine)
         if unlabelled is not one or other_unlabelled is not other:
             return _compare(unlabelled, other_unlabelled, engine)
@@ -70,7 +81,7 @@ def _compare(one: Artwork, other: Artwork, engine: OcrEngine) -> Comparison:
             group.region for group, _ in group_spots(changed, pair.one.view.shape, pair.longer_side // 60)
         ]
         similarity = _score_differences(regions, pair, findings, engine)
-        quoted = _MAX_QUOTED_DIFFERENCES if similarity >= ASK_AT else 0
+        quoted = _MAX_QUOTED_DIFFERENCES if similarity >= MIN_REVIEW_SIMILARITY else 0
         changes = [
             *map(reader.read_change, regions[:quoted]),
             *(TextChange(region, None, None) for region in regions[quoted:]),
@@ -80,7 +91,7 @@ def _compare(one: Artwork, other: Artwork, engine: OcrEngine) -> Comparison:
     elif anisotropy(fit.matrix) > _MAX_ANISOTROPY or one.is_coloured != other.is_coloured:
         similarity, changes = _CURVE_SIMILARITIES[0], []
     else:
-        similarity, changes = 1 - 0.8 * (1 - LINK_AT) * findings.noise, []
+        similarity, changes = 1 - 0.8 * (1 - MIN_LINK_SIMILARITY) * findings.noise, []
     differences = tuple(
         Difference(pair.one.to_picture(region), pair.other.to_picture(region), text, other_text)
         for region, text, other_text in changes

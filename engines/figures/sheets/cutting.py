@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from domain.documents.content import Picture
 from domain.errors import BadInput
-from domain.figures.labels import parts_of
+from domain.figures.labels import split_label
 from engines.figures.sheets.assignment import assign_to_figures
 from engines.figures.sheets.components import Components
 from engines.figures.sheets.cropping import crop_figure
@@ -43,4 +43,4 @@ def cut(picture: Picture, listed: Sequence[str], engine: OcrEngine) -> list[Pict
         return [replace(picture, problem=_BLANK)]
     figures = assign_to_figures(components, runs, labels, furniture)
     pictures = [crop_figure(sheet, components, figure) for figure in figures]
-    return sorted(pictures, key=lambda each: (not each.label, parts_of(each.label or "")))
+    return sorted(pictures, key=lambda each: (not each.label, split_label(each.label or "")))

@@ -1,6 +1,6 @@
 """The conversion of Word's equations (OMML) to text."""
 
-from domain.text.exponents import Level, at_level
+from domain.text.exponents import ScriptLevel, format_script
 from engines.formats.docx.elements import DELETION_TAGS, Element, child, children, is_on, local_name, value
 from engines.formats.formula_notation import (
     MAX_FORMULA_DEPTH,
@@ -50,7 +50,9 @@ def _format_layout(element: Element, name: str) -> str:
         case "nary":
             return f"{_property_value(element, 'chr', '∫')}{_format_scripts(element)} {part('e')}"
         case "sSup" | "sSub" | "sSubSup" | "limLow" | "limUpp":
-            limit = at_level(part("lim"), Level.LOWERED if name == "limLow" else Level.RAISED)
+            limit = format_script(
+                part("lim"), ScriptLevel.LOWERED if name == "limLow" else ScriptLevel.RAISED
+            )
             base = part("e") if child(element, "e", "f") is None else f"({part('e')})"
             return base + _format_scripts(element) + limit
         case "sPre":
@@ -76,7 +78,7 @@ def _is_struck(run: Element) -> bool:
 
 def _format_scripts(element: Element) -> str:
     lowered, raised = _format_element(child(element, "sub")), _format_element(child(element, "sup"))
-    return at_level(lowered, Level.LOWERED) + at_level(raised, Level.RAISED)
+    return format_script(lowered, ScriptLevel.LOWERED) + format_script(raised, ScriptLevel.RAISED)
 
 
 def _property_value(element: Element, name: str, default: str) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from domain.documents.content import BlockKind
 from domain.errors import BadInput
-from domain.text.exponents import Level, at_level
+from domain.text.exponents import ScriptLevel, format_script
 from engines.formats.captions import CaptionMatcher
 from engines.formats.docx.drawings import (
     PICTURE_TAGS,
@@ -104,7 +104,7 @@ class _Reader:
         notes = {attribute(note, "id"): note for note in children(self._package.read_xml(part), kind)}
         for note_id, mark in marks.items():
             if note_id in notes and (paragraphs := self._read_blocks(notes[note_id])):
-                yield from _format_note(at_level(mark, Level.RAISED), paragraphs)
+                yield from _format_note(format_script(mark, ScriptLevel.RAISED), paragraphs)
 
     def _read_blocks(self, container: Element) -> list[Passage]:
         paragraphs: list[Passage] = []
@@ -186,7 +186,9 @@ class _Reader:
             elif name in ("drawing", "pict", "object"):
                 self._read_drawing(element, current)
             elif name in ("footnoteReference", "endnoteReference"):
-                current.runs.append(Run(at_level(self._notes.add_reference(element), Level.RAISED)))
+                current.runs.append(
+                    Run(format_script(self._notes.add_reference(element), ScriptLevel.RAISED))
+                )
             elif name == "ruby":
                 for base in children(element, "rubyBase"):
                     self._read_inlines(base, current)

@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from domain.documents.content import BlockKind
 from domain.errors import BadInput
-from domain.text.exponents import Level
+from domain.text.exponents import ScriptLevel
 from engines.formats.captions import choose_alt_text
 from engines.formats.decoding import decode
 from engines.formats.html.boilerplate import Region, RegionClassifier
@@ -154,12 +154,12 @@ class _Reader:
         if node.tag == "para-num" and PARAGRAPH_NUMBER.fullmatch(number := attribute(node, "num")):
             self._builder.label = f"{number} "
 
-    def _visit_sup_or_sub(self, node: LexborNode, style: Style, level: Level) -> _Children:
-        if style.level is Level.BASELINE:
+    def _visit_sup_or_sub(self, node: LexborNode, style: Style, level: ScriptLevel) -> _Children:
+        if style.level is ScriptLevel.BASELINE:
             yield from _children(node, replace(style, level=level))
             return
         # An exponent's own exponent would otherwise run into it.
-        self._builder.write("^(" if level is Level.RAISED else "_(", style)
+        self._builder.write("^(" if level is ScriptLevel.RAISED else "_(", style)
         yield from _children(node, style)
         self._builder.write(")", style)
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 from selectolax.lexbor import LexborNode
 
-from domain.text.exponents import Level
+from domain.text.exponents import ScriptLevel
 from engines.formats.html.boilerplate import Region
 from engines.formats.html.nodes import attribute, id_and_classes
 from engines.formats.html.stylesheet import Css
 
-SCRIPT_LEVELS = {"sup": Level.RAISED, "super": Level.RAISED, "sub": Level.LOWERED}
+SCRIPT_LEVELS = {"sup": ScriptLevel.RAISED, "super": ScriptLevel.RAISED, "sub": ScriptLevel.LOWERED}
 
 _OMITTED_TAG = re.compile(
     "head|title|noembed|noframes|iframe|svg|select|datalist|audio|video|canvas|rp|del|s|strike"
@@ -42,7 +42,7 @@ class Style:
     """The formatting and context that an element inherits from its ancestors."""
 
     depth: int = 0
-    level: Level = Level.BASELINE
+    level: ScriptLevel = ScriptLevel.BASELINE
     preformatted: bool = False
     font: str | None = None
     heading: int | None = None

@@ -10,7 +10,7 @@ from lxml.etree import _Element as Element
 
 from domain.documents.content import BlockKind
 from domain.errors import BadInput
-from domain.text.exponents import Level
+from domain.text.exponents import ScriptLevel
 from engines.formats.mathml import MathElement, linearize
 from engines.formats.reading import Formula, Inline, Passage, Reading, Run, join_runs, split_at_formulas
 from engines.formats.tables import MAX_SPAN_COLUMNS, Grid, Row, table_passages
@@ -33,8 +33,8 @@ _PICTURE_TAGS = ("img", "emi", "image", "chemistry", "chem-us", "chemistry-cwu")
 _MATH_TAGS = ("maths", "math", "math-cwu", "math-us")
 _CUSTOM_CHARACTER_TAGS = ("custom-character", "custom-char")
 _SCRIPT_LEVELS = {
-    **dict.fromkeys(("sup", "sup2", "sp", "superscript"), Level.RAISED),
-    **dict.fromkeys(("sub", "sub2", "sb", "subscript"), Level.LOWERED),
+    **dict.fromkeys(("sup", "sup2", "sp", "superscript"), ScriptLevel.RAISED),
+    **dict.fromkeys(("sub", "sub2", "sb", "subscript"), ScriptLevel.LOWERED),
 }
 _STARTS_DELETION = {
     **dict.fromkeys(("delete-start", "del-start", "del-s", "deletion-start"), True),
@@ -78,11 +78,11 @@ class _Reader:
         self._in_claim = False
 
     def read(self, element: Element) -> list[Passage]:
-        self._visit(element, Level.BASELINE)
+        self._visit(element, ScriptLevel.BASELINE)
         self._end_passage()
         return self._passages
 
-    def _visit(self, element: Element, level: Level) -> None:
+    def _visit(self, element: Element, level: ScriptLevel) -> None:
         tag = _tag(element)
         if tag in _CLAUSE_TAGS or (self._in_claim and tag in ("para", "li")):
             self._visit_clause(element, level)
@@ -103,7 +103,7 @@ class _Reader:
         elif not _is_left_out(element):
             self._visit_contents(element, level)
 
-    def _visit_contents(self, element: Element, level: Level) -> None:
+    def _visit_contents(self, element: Element, level: ScriptLevel) -> None:
         self._write(element.text or "", level)
         for child in element:
             if isinstance(child.tag, str):
@@ -120,12 +120,12 @@ class _Reader:
         else:
             self._template = Passage("", paragraph=number or outer.paragraph)
         self._in_claim = in_claim or tag in ("claim", "clm")
-        self._write(f"[{number}] " if number else "", Level.BASELINE)
-        self._visit_contents(element, Level.BASELINE)
+        self._write(f"[{number}] " if number else "", ScriptLevel.BASELINE)
+        self._visit_contents(element, ScriptLevel.BASELINE)
         self._end_passage()
         self._template, self._in_claim = outer, in_claim
 
-    def _visit_clause(self, element: Element, level: Level) -> None:
+    def _visit_clause(self, element: Element, level: ScriptLevel) -> None:
         self._end_line()
         self._visit_contents(element, level)
         self._end_line()
@@ -135,16 +135,16 @@ class _Reader:
         self._end_passage()
         self._passages += (replace(passage, paragraph=self._template.paragraph) for passage in passages)
 
-    def _visit_sup_or_sub(self, element: Element, outer: Level, level: Level) -> None:
-        if outer is Level.BASELINE:
+    def _visit_sup_or_sub(self, element: Element, outer: ScriptLevel, level: ScriptLevel) -> None:
+        if outer is ScriptLevel.BASELINE:
             self._visit_contents(element, level)
             return
         # An exponent's own exponent would otherwise run into it.
-        self._write("^(" if level is Level.RAISED else "_(", outer)
+        self._write("^(" if level is ScriptLevel.RAISED else "_(", outer)
         self._visit_contents(element, outer)
         self._write(")", outer)
 
-    def _write(self, text: str, level: Level) -> None:
+    def _write(self, text: str, level: ScriptLevel) -> None:
         text = _SPACE.sub(" ", text).replace("\xad", "")
         last = self._inlines[-1] if self._inlines else Run("\n")
         if isinstance(last, Run) and last.text.endswith((" ", "\n")):

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from domain.text.exponents import Level
+from domain.text.exponents import ScriptLevel
 from engines.layout.boxes import Boxes, Indices, Numbers, centre_xs, centre_ys, heights
 from engines.ocr.page.ink import MIN_LETTER_X_HEIGHTS, Ink
 from engines.ocr.page.recognition import row_box
@@ -105,4 +105,4 @@ class HiddenLayer:
 def _has_exponent(components: Boxes, x_height: float) -> bool:
     """Return whether a row has a superscript or subscript, which such layers flatten or misread."""
     levels = detect_levels(merge_into_glyphs(components, x_height), x_height)
-    return any(level is not Level.BASELINE for level in levels)
+    return any(level is not ScriptLevel.BASELINE for level in levels)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from domain.text.exponents import Level
+from domain.text.exponents import ScriptLevel
 from engines.layout.boxes import Boxes, Indices, Numbers, centre_ys, enclosing_box, heights, widths
 from engines.ocr import OcrEngine, Reading
 from engines.ocr.page.ink import MIN_LETTER_X_HEIGHTS, Ink
@@ -107,7 +107,9 @@ class _RowReader:
         reading = self.engine.read_line(patch, squeeze)
         if squeeze < _MAX_REREAD_SQUEEZE and reading.confidence < _GOOD_CONFIDENCE:
             reading = max(reading, self.engine.read_line(patch), key=lambda either: either.confidence)
-        levels = [Level.BASELINE] * len(glyphs) if has_cjk(reading.text) else detect_levels(glyphs, x_height)
+        levels = (
+            [ScriptLevel.BASELINE] * len(glyphs) if has_cjk(reading.text) else detect_levels(glyphs, x_height)
+        )
         span = _as_span(reading, columns, glyphs, levels)
         return span.with_confirmed_spaces(reading.faint_spaces, x_height)
 
@@ -131,12 +133,12 @@ class _RowReader:
         punctuation = {n for n, c in zip(word.glyph_indexes(), word.text, strict=True) if c in _PUNCTUATION}
         if "%" in word.text:
             # The two rings of a percent sign look like a superscript and a subscript.
-            return replace(word, levels=[Level.BASELINE] * len(word.levels))
-        levels = [Level.BASELINE if n in punctuation else level for n, level in enumerate(word.levels)]
+            return replace(word, levels=[ScriptLevel.BASELINE] * len(word.levels))
+        levels = [ScriptLevel.BASELINE if n in punctuation else level for n, level in enumerate(word.levels)]
         word = replace(word, levels=levels)
         letters = int((heights(word.glyphs) >= MIN_LETTER_X_HEIGHTS * self.ink.writing.unit).sum())
         length = len(word.text.replace(" ", ""))
-        may_lack_characters = letters > length or any(level is not Level.BASELINE for level in levels)
+        may_lack_characters = letters > length or any(level is not ScriptLevel.BASELINE for level in levels)
         is_suspect = " " in word.text or bool(_SQUEEZE_ERROR.search(word.text))
         is_unsure = word.certainties.min() < _MIN_CHARACTER_CONFIDENCE
         if len(word.glyphs) < 2 or not (may_lack_characters or is_suspect or is_unsure):
@@ -155,7 +157,7 @@ class _RowReader:
         is_more_complete = (is_suspect or (may_lack_characters and gained > 0)) and is_confident
         return reread if is_more_confident or is_more_complete else word
 
-    def _make_patch(self, glyphs: Boxes, levels: Sequence[Level] = ()) -> tuple[Grey, Numbers]:
+    def _make_patch(self, glyphs: Boxes, levels: Sequence[ScriptLevel] = ()) -> tuple[Grey, Numbers]:
         """Return a padded picture of the glyphs for the recogniser, and the page x of each pixel column.
 
         Wide spaces are narrowed. Glyphs that `levels` puts off the baseline are enlarged and moved onto it.
@@ -172,7 +174,7 @@ class _RowReader:
         for start, _, end, _ in (glyphs - left).tolist():
             repeats[max(round(start - reach), 0) : round(end + reach)] = 1
         for glyph, level in zip(glyphs, levels, strict=False):
-            if level is not Level.BASELINE:
+            if level is not ScriptLevel.BASELINE:
                 start = round(glyph[0]) - left
                 self._move_to_baseline(patch, glyph, start, round(self.baseline - self.top) + 1 + above)
                 repeats[start : round(glyph[2]) - left : 3] = 2
@@ -200,7 +202,7 @@ def _look_like_cjk(glyphs: Boxes, x_height: float) -> bool:
     return bool(((heights(glyphs) > 1.2 * x_height) & (widths(glyphs) > 0.85 * heights(glyphs))).mean() > 0.6)
 
 
-def _as_span(reading: Reading, columns: Numbers, glyphs: Boxes, levels: list[Level]) -> Span:
+def _as_span(reading: Reading, columns: Numbers, glyphs: Boxes, levels: list[ScriptLevel]) -> Span:
     """Pair a reading with its glyphs, and convert its character positions to pixels of the page."""
     count = len(reading.text)
     shares = np.array(reading.places or (np.arange(count) + 1.5) / (count + 2))

@@ -1,7 +1,7 @@
 """Alignment of recognised characters with the ink, to split words and restore superscripts and subscripts.
 
-A glyph is the box of one printed character, or of several that touch. Its `Level` says whether it is on the
-baseline, raised or lowered.
+A glyph is the box of one printed character, or of several that touch. Its `ScriptLevel` says whether it is
+on the baseline, raised or lowered.
 """
 
 import re
@@ -12,7 +12,7 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from domain.text.exponents import Level, at_level
+from domain.text.exponents import ScriptLevel, format_script
 from engines.layout.boxes import Boxes, Indices, Numbers, centre_xs, heights, widths
 
 _SIGNS = "+-−–"
@@ -40,7 +40,7 @@ class Span:
     certainties: Numbers
     """The confidence in each character."""
     glyphs: Boxes
-    levels: list[Level]
+    levels: list[ScriptLevel]
     """The level of each glyph."""
 
     def part(self, characters: slice, glyphs: slice) -> "Span":
@@ -124,15 +124,19 @@ class Span:
     def text_with_exponents(self, x_height: float) -> str:
         """Return the text with its superscripts, subscripts and degree signs restored."""
         text = list(_correct_lookalikes(self.text))
-        if all(level is Level.BASELINE for level in self.levels):
+        if all(level is ScriptLevel.BASELINE for level in self.levels):
             return "".join(text)
         plain = [_plain_form(character) for character in text]
-        found = [Level.BASELINE] * len(plain)
+        found = [ScriptLevel.BASELINE] * len(plain)
         for n, glyph in enumerate(self.glyph_indexes()):
             in_word = any(other.islower() for other in plain[max(n - 1, 0) : n] + plain[n + 1 : n + 2])
-            if self.levels[glyph] is Level.RAISED and plain[n] in "0oO" and _is_round(self.glyphs[glyph]):
+            if (
+                self.levels[glyph] is ScriptLevel.RAISED
+                and plain[n] in "0oO"
+                and _is_round(self.glyphs[glyph])
+            ):
                 text[n] = text[n] if in_word else "°"
-            elif self.levels[glyph] is not Level.BASELINE and _may_leave_baseline(plain, n):
+            elif self.levels[glyph] is not ScriptLevel.BASELINE and _may_leave_baseline(plain, n):
                 found[n] = self.levels[glyph]
                 # Off the baseline, a small zero is misread as the letter o.
                 is_tall = heights(self.glyphs)[glyph] > 0.85 * x_height
@@ -141,31 +145,33 @@ class Span:
         for n in range(1, len(plain) - 1):
             # A sign or a decimal point is too flat to have a level, so it takes that of the next digit.
             after = found[n + 1]
-            if (plain[n] in _SIGNS and after is Level.RAISED) or (plain[n] in ".-" and after is found[n - 1]):
+            if (plain[n] in _SIGNS and after is ScriptLevel.RAISED) or (
+                plain[n] in ".-" and after is found[n - 1]
+            ):
                 found[n] = after
         parts = []
         for level, run in groupby(range(len(plain)), key=found.__getitem__):
-            source = text if level is Level.BASELINE else plain
-            parts.append(at_level("".join(source[n] for n in run), level))
+            source = text if level is ScriptLevel.BASELINE else plain
+            parts.append(format_script("".join(source[n] for n in run), level))
         return "".join(parts)
 
 
-def correct_implausible_levels(word: str, levels: list[Level]) -> list[Level]:
+def correct_implausible_levels(word: str, levels: list[ScriptLevel]) -> list[ScriptLevel]:
     """Return the levels with those reset to the baseline that no author would have raised or lowered.
 
     Worn type and curved lines also move characters off the baseline.
     """
     if _IN_BRACKETS.fullmatch(word):
-        return [Level.BASELINE] * len(word)
+        return [ScriptLevel.BASELINE] * len(word)
     levels = list(levels)
     for letters in re.finditer(r"[^\W\d_]+", word):
         start, end = letters.span()
-        first = next((n for n in range(start, end) if levels[n] is not Level.BASELINE), end)
+        first = next((n for n in range(start, end) if levels[n] is not ScriptLevel.BASELINE), end)
         # Letters leave the baseline only after a short symbol, such as V or SiO, and then stay off it.
         is_script = _SYMBOL.fullmatch(word[start:first]) and len(set(levels[first:end])) == 1
         is_word = _TWO_LETTER_WORD.fullmatch(letters[0]) and letters[0][1].islower() and first > start
         if not is_script or is_word or (first == start and word[start - 1 : start] in ("(", "[")):
-            levels[start:end] = [Level.BASELINE] * (end - start)
+            levels[start:end] = [ScriptLevel.BASELINE] * (end - start)
     return levels
 
 
@@ -181,9 +187,9 @@ def merge_into_glyphs(components: Boxes, x_height: float) -> Boxes:
     )
 
 
-def detect_levels(glyphs: Boxes, x_height: float) -> list[Level]:
+def detect_levels(glyphs: Boxes, x_height: float) -> list[ScriptLevel]:
     """Return the level of each glyph: on the baseline, raised (superscript) or lowered (subscript)."""
-    levels = [Level.BASELINE] * len(glyphs)
+    levels = [ScriptLevel.BASELINE] * len(glyphs)
     letters = glyphs[heights(glyphs) > 0.6 * x_height]
     if len(letters) < 2:
         return levels
@@ -197,9 +203,9 @@ def detect_levels(glyphs: Boxes, x_height: float) -> list[Level]:
     w, h = widths(glyphs) / x_height, top - bottom
     is_character = (h > 0.72) | ((h > 0.55) & (w > 0.5))
     for n in np.flatnonzero(is_character & (bottom > 0.33) & (top > 1.3) & (h < 1.5) & (h < 3.6 * bottom)):
-        levels[n] = Level.RAISED
+        levels[n] = ScriptLevel.RAISED
     for n in np.flatnonzero(is_character & (bottom < -0.17) & (top < 0.84) & (top > 0.3) & (h < 1.3)):
-        levels[n] = Level.LOWERED
+        levels[n] = ScriptLevel.LOWERED
     return levels
 
 

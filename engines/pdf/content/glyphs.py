@@ -11,7 +11,7 @@ from typing import Any
 
 import pymupdf
 
-from domain.text.exponents import Level, at_level
+from domain.text.exponents import ScriptLevel, format_script
 from engines.formats.symbol_fonts import decode_symbol_font
 from engines.ocr.tokens import Rectangle, Row, Token, bounding_box, has_cjk
 
@@ -152,7 +152,7 @@ def as_tokens(words: Sequence[Glyphs]) -> Row:
         for n, (struck, part) in enumerate(groupby(word, key=lambda glyph: glyph.struck)):
             glyphs = list(part)
             runs = groupby([(next(levels), glyph.text) for glyph in glyphs], key=lambda pair: pair[0])
-            text = "".join(at_level("".join(text for _, text in run), level) for level, run in runs)
+            text = "".join(format_script("".join(text for _, text in run), level) for level, run in runs)
             box, size = bounding_box(g.box for g in glyphs), round(max(g.size for g in glyphs), 1)
             bold = 2 * sum(glyph.bold for glyph in glyphs) > len(glyphs)
             row.append(Token("" if struck else text, box, lead="" if n else " ", size=size, bold=bold))
@@ -163,7 +163,7 @@ def _gap_in_ems(before: Glyph, after: Glyph) -> float:
     return (after.box[0] - before.box[2]) / max(before.size, after.size, 0.1)
 
 
-def _detect_levels(row: Glyphs) -> list[Level]:
+def _detect_levels(row: Glyphs) -> list[ScriptLevel]:
     """Return the level of each glyph in a row: on the baseline, raised or lowered.
 
     The row is judged in stretches between wide gaps, because table cells need not share a baseline.
@@ -185,15 +185,15 @@ def _detect_levels(row: Glyphs) -> list[Level]:
     return levels
 
 
-def _detect_level(glyph: Glyph, size: float, baseline: float) -> Level:
+def _detect_level(glyph: Glyph, size: float, baseline: float) -> ScriptLevel:
     rise = (baseline - glyph.baseline) / max(size, 0.1)
     if abs(rise) < _MIN_SCRIPT_SHIFT_EMS or glyph.size > size or has_cjk(glyph.text) or glyph.text in "•▪◦●■":
-        return Level.BASELINE
+        return ScriptLevel.BASELINE
     # A typewriter's superscripts are full size, and half a line up.
     is_small = glyph.size < _MAX_SCRIPT_SIZE_RATIO * size
     is_alphanumeric_or_sign = glyph.text.isalnum() or glyph.text in "+-−"
     if not is_small and not (abs(rise) > _MIN_FULL_SIZE_SCRIPT_SHIFT_EMS and is_alphanumeric_or_sign):
-        return Level.BASELINE
+        return ScriptLevel.BASELINE
     if rise > _MIN_SUPERSCRIPT_RISE_EMS:
-        return Level.RAISED
-    return Level.LOWERED if rise < 0 else Level.BASELINE
+        return ScriptLevel.RAISED
+    return ScriptLevel.LOWERED if rise < 0 else ScriptLevel.BASELINE

@@ -6,7 +6,7 @@ from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 
 from benchmarks.recognition_copies import rescan
 from domain.documents.content import Box
-from domain.figures.comparison import ASK_AT, LINK_AT
+from domain.figures.comparison import MIN_LINK_SIMILARITY, MIN_REVIEW_SIMILARITY
 from engines.figures import Specimen, compare, overlay
 from engines.figures.comparing.overlay import ONLY_FIRST, ONLY_OTHER
 
@@ -61,7 +61,7 @@ def compared(saved):
 @pytest.mark.parametrize(("seed", "label"), [(1, "FIG. 3"), (2, "FIG. 3"), (3, "FIG. 12B"), (4, "")])
 def test_a_rescan_links_under_any_label(compared, seed, label):
     found = compared(drawing(), scanned(drawing(label=label), seed))
-    assert (found.similarity >= LINK_AT, found.differences, found.medium) == (True, (), "INK")
+    assert (found.similarity >= MIN_LINK_SIMILARITY, found.differences, found.medium) == (True, (), "INK")
 
 
 @pytest.mark.parametrize("turns", [0, 1])
@@ -72,8 +72,10 @@ def test_a_stroke_that_is_taken_into_a_labels_box_is_still_a_difference(saved, s
         return Specimen(saved(image.rotate(90 * turns, expand=True)), (box,))
 
     ImageDraw.Draw(edited := drawing()).line(stroke, fill=0, width=3)
-    assert ASK_AT <= compare(marked(drawing()), marked(edited)).similarity < LINK_AT
-    assert compare(marked(drawing()), marked(drawing(label="FIG. 8"))).similarity >= LINK_AT
+    assert (
+        MIN_REVIEW_SIMILARITY <= compare(marked(drawing()), marked(edited)).similarity < MIN_LINK_SIMILARITY
+    )
+    assert compare(marked(drawing()), marked(drawing(label="FIG. 8"))).similarity >= MIN_LINK_SIMILARITY
 
 
 @pytest.mark.parametrize(
@@ -88,7 +90,7 @@ def test_a_stroke_in_a_labels_box_is_found_and_shown(saved, fill, beside):
         ImageDraw.Draw(image).rectangle(beside, fill=0)
     one, other = (Specimen(saved(each), (Box(0.37, 0.88, 0.58, 0.945),)) for each in (plain, edited))
     found = compare(one, other)
-    assert ASK_AT <= found.similarity < LINK_AT
+    assert MIN_REVIEW_SIMILARITY <= found.similarity < MIN_LINK_SIMILARITY
     red, _, blue = np.asarray(Image.open(io.BytesIO(overlay(one, other, found))), int)[810:835, 650:680].T
     assert (blue - red > 60).sum() > 40
 
@@ -109,7 +111,7 @@ def test_one_change_goes_to_a_person_who_is_shown_where(compared, change, place)
     x, y = place
     for copy in (drawing(**change), scanned(drawing(**change), 5)):
         found = compared(drawing(), copy)
-        assert ASK_AT <= found.similarity < LINK_AT
+        assert MIN_REVIEW_SIMILARITY <= found.similarity < MIN_LINK_SIMILARITY
         boxes = [np.multiply(each.box, SIZE * 2) for each in found.differences]
         assert any(x0 - 12 < x < x1 + 12 and y0 - 12 < y < y1 + 12 for x0, y0, x1, y1 in boxes)
 
@@ -120,15 +122,15 @@ def test_a_changed_numeral_is_quoted(compared):
 
 
 def test_a_mirror_image_is_another_figure(compared):
-    assert compared(drawing(), ImageOps.mirror(drawing())).similarity < ASK_AT
+    assert compared(drawing(), ImageOps.mirror(drawing())).similarity < MIN_REVIEW_SIMILARITY
 
 
 def test_a_photograph_links_through_jpeg_but_not_with_a_lamp_of_another_colour(compared):
     same, changed = (
         compared(photograph(), recompressed(photograph(lamp))) for lamp in ((200, 40, 40), (40, 90, 200))
     )
-    assert (same.medium, same.similarity >= LINK_AT) == ("TONE", True)
-    assert ASK_AT <= changed.similarity < LINK_AT
+    assert (same.medium, same.similarity >= MIN_LINK_SIMILARITY) == ("TONE", True)
+    assert MIN_REVIEW_SIMILARITY <= changed.similarity < MIN_LINK_SIMILARITY
     box = changed.differences[0].box
     assert box.x0 < 415 / 640 < box.x1
     assert box.y0 < 185 / 480 < box.y1

@@ -1,9 +1,9 @@
 import pytest
 
-from domain.text.exponents import Level
+from domain.text.exponents import ScriptLevel
 from engines.ocr.page.words import correct_implausible_levels
 
-LEVELS = {".": Level.BASELINE, "^": Level.RAISED, "_": Level.LOWERED}
+LEVELS = {".": ScriptLevel.BASELINE, "^": ScriptLevel.RAISED, "_": ScriptLevel.LOWERED}
 
 
 @pytest.mark.parametrize(
@@ -37,4 +37,4 @@ def test_exponents_and_indices_stay(word, seen):
     ],
 )
 def test_stray_letters_of_a_scanned_word_are_no_exponents(word, seen):
-    assert set(correct_implausible_levels(word, [LEVELS[mark] for mark in seen])) == {Level.BASELINE}
+    assert set(correct_implausible_levels(word, [LEVELS[mark] for mark in seen])) == {ScriptLevel.BASELINE}

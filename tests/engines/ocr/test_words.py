@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from domain.text.exponents import Level
+from domain.text.exponents import ScriptLevel
 from engines.layout.boxes import as_boxes
 from engines.ocr.page.recognition import completes_ligature, correct_common_errors
 from engines.ocr.page.words import Span
@@ -19,7 +19,9 @@ def span(printed):
         boxes += [] if character == "|" else [(x, 0, x + width, 30)]
         x += width + 2
     glyphs, text = as_boxes(boxes), printed.replace("|", "").replace("F", "f")
-    return Span(text, glyphs[:, ::2].mean(axis=1), np.ones(len(text)), glyphs, [Level.BASELINE] * len(text))
+    return Span(
+        text, glyphs[:, ::2].mean(axis=1), np.ones(len(text)), glyphs, [ScriptLevel.BASELINE] * len(text)
+    )
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from engines.figures import ornaments
 _CACHEABLE = {figures.read_text, figures.fingerprint, figures.compare, ornaments.detect_ornament}
 
 
-class Remembering:
+class CachingPool:
     """A CPU pool that runs each pure figure function only once for the same picture and arguments."""
 
     def __init__(self, pool):

@@ -18,9 +18,9 @@ from actors.figures import diagrams, images, tasks, verification
 from actors.figures.verification import Match
 from actors.runtime.services import Services
 from actors.runtime.steps import StepRun
-from domain.documents.states import READING, DocumentState
+from domain.documents.states import READING_STATES, DocumentState
 from domain.figures.comparison import Medium
-from domain.figures.matching import Thresholds, identical
+from domain.figures.matching import Thresholds, identical_comparison
 from domain.figures.states import DescriptionState, ImageState
 from domain.review.tasks import Decision
 from domain.work import Step
@@ -68,7 +68,7 @@ async def _first_unhashed_document(corpus_id: UUID, unhashed: Subquery) -> int |
 
     Documents that are being reprocessed are skipped, since new work never waits for them.
     """
-    behind = Document.filter(Q(state__in=READING) | Q(id__in=unhashed), corpus_id=corpus_id)
+    behind = Document.filter(Q(state__in=READING_STATES) | Q(id__in=unhashed), corpus_id=corpus_id)
     first = await behind.exclude(state=DocumentState.REPROCESSING).order_by("seq").first()
     return first.seq if first else None
 
@@ -128,7 +128,7 @@ async def _earlier_unchecked_lookalike(image: Image) -> Image | None:
     unchecked = _in_state(image.corpus_id, ImageState.HASHED).filter(earlier | in_document)
     latest_first = unchecked.order_by(*(f"-{column}" for column in _CHECK_ORDER))
     for id_, *fingerprint in await latest_first.values_list("id", "perceptual_hash", "embedding"):
-        if are_similar(*image.outline, *fingerprint):
+        if are_similar(*image.shortlist_key, *fingerprint):
             return Image(id=id_)
     return None
 
@@ -147,7 +147,7 @@ async def find_matches(
     `verified` caches the results by candidate id, in case the check has to be repeated.
     """
     matches = []
-    async with images.specimen(services, image) as specimen:
+    async with images.open_specimen(services, image) as specimen:
         for candidate in await verification.shortlist_candidates(services, corpus, image, excluded):
             if candidate.id not in verified:
                 verified[candidate.id] = await verification.compare_with_candidate(
@@ -165,7 +165,7 @@ async def _link_like_identical_image(change: Change, image: Image, copy: Image) 
     approvals = Task.filter(image_id=copy.id, candidate_id__isnull=False, decision=Decision.APPROVE)
     if approval := await approvals.first():
         reason += f" {approval.ended_by} linked that one, in the task {approval.id}."
-    match = Match(copy, identical(image.medium or Medium.INK))
+    match = Match(copy, identical_comparison(image.medium or Medium.INK))
     if copy.comparison_id:
         earlier = await Comparison.get(id=copy.comparison_id)
         match = Match(await Image.get(id=earlier.candidate_id), earlier.found)
