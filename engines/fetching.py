@@ -83,8 +83,8 @@ class Fetcher:
     async def open(self, url: str, limit: int) -> AsyncIterator[Download]:
         """Request the URL, and yield a download of at most `limit` bytes.
 
-        Raise `RetryableInput` for a failure that may be temporary, and `BadInput` for any other. Reading the content
-        can raise either too.
+        Raise `RetryableInput` for a failure that may be temporary, and `BadInput` for any other. Reading
+        the content can raise either too.
         """
         import httpx
 
