@@ -1,8 +1,8 @@
 """Optical character recognition (OCR): the engine interface, and the readers that are built on it.
 
 Start here, at `OcrEngine`. `rapid` (the default) and `doctr` implement it. `page` reads a scanned page of
-text, and `scattered` reads text that is not set in lines, such as a drawing's labels. Both produce the words
-and rows of `tokens`. `pixels` has helpers for greyscale pictures.
+text, and `scattered` reads text that is not set in lines, such as a drawing's labels. `tokens` defines the
+words and rows that both work with. `pixels` has helpers for greyscale pictures.
 """
 
 from __future__ import annotations
@@ -27,7 +27,7 @@ class Reading(NamedTuple):
     certainties: tuple[float, ...] = ()
     """The confidence in each character of `text`. Empty if unknown."""
     faint_spaces: tuple[int, ...] = ()
-    """The indexes in `text` before which a space was plausible, but not the likeliest output."""
+    """The indexes in `text` before which the engine thought a space possible, but did not output one."""
 
 
 class OcrEngine(Protocol):

@@ -95,9 +95,10 @@ def _find_word_spans(line: Grey) -> list[tuple[int, int]]:
 
 
 def _space_threshold(gaps: NDArray[np.intp], height: int) -> float:
-    """Return the width, in pixels, above which a gap in this line is a space between words.
+    """Return the width, in pixels, above which a gap in a line of text is a space between words.
 
-    It depends on the line's own gaps, because a typewriter's letters are as far apart as typeset words.
+    It is derived from the line's own gaps. No fixed width would do, because the gaps between typewritten
+    letters can be as wide as those between typeset words.
     """
     if not gaps.size:
         return height
@@ -156,7 +157,10 @@ def _cache_path(url: str) -> Path:
 
 
 def _import_single_threaded(name: str) -> ModuleType:
-    """Import a docTR module. Raise `Unavailable` if docTR or PyTorch is not installed."""
+    """Import a docTR module, and limit docTR and PyTorch to one thread in this process.
+
+    Raise `Unavailable` if either is not installed.
+    """
     # Workers already run side by side, so neither library may start threads of its own.
     os.environ["DOCTR_MULTIPROCESSING_DISABLE"] = "TRUE"
     try:

@@ -27,7 +27,10 @@ def connected_components(mask: Grey) -> tuple[NDArray[np.int32], NDArray[np.int3
 
 
 def padded(picture: Grey, above: int, beside: int) -> Grey:
-    """Return the picture with margins in its lightest shade: `above` and below, and `beside` it."""
+    """Return a copy of a picture with a margin around it, filled with the picture's lightest shade.
+
+    The margin is `above` pixels at the top and at the bottom, and `beside` pixels at the left and right.
+    """
     # NumPy's `pad` takes many times as long on a line of text.
     margins = cv2.copyMakeBorder(
         picture, above, above, beside, beside, cv2.BORDER_CONSTANT, value=(int(picture.max()),)

@@ -21,9 +21,11 @@ _LONE_CJK_CHARACTER = re.compile(r"[\u3040-\u9fff]\W*")
 
 
 def read_scattered(picture: Grey, engine: OcrEngine, place: BoxConverter | None = None) -> list[Line]:
-    """Return a line for each legible run of text, in the reading order of the picture turned upright.
+    """Find and recognise the text in a picture, and return one line for each legible run of text.
 
-    `place` converts a pixel box to the line's box. By default, that is in fractions of the picture.
+    The picture may be sideways or upside down. The lines are in the order in which they would be read if it
+    were upright. `place` converts each pixel box to the box that is returned. By default, boxes are returned
+    as fractions of the picture.
     """
     boxes = engine.find_text(picture)
     if not len(boxes):
@@ -41,9 +43,10 @@ def read_scattered(picture: Grey, engine: OcrEngine, place: BoxConverter | None 
 
 
 def without_stray_cjk(lines: list[Line]) -> list[Line]:
-    """Drop the lines that are one Chinese or Japanese character, unless some line has a word of them.
+    """Drop each line that is a single Chinese or Japanese character, unless the text is in that script.
 
-    Parts of a drawing are easily misread as 中 or 十.
+    Parts of a drawing are easily misread as 中 or 十. All lines are kept if any of them has two such
+    characters in a row, or the character for "figure" (图 or 図).
     """
     if any(_CJK_WORD.search(line.text) for line in lines):
         return lines
@@ -51,7 +54,7 @@ def without_stray_cjk(lines: list[Line]) -> list[Line]:
 
 
 def _split_into_words(reading: Reading, box: Numbers, turns: int) -> Row:
-    """Split a run into words, and divide its box among them in proportion to their lengths.
+    """Split a recognised run of text into words, and share its box among them by their lengths.
 
     If the run is perpendicular to the picture's other text, each word gets the whole box.
     """
@@ -85,7 +88,10 @@ def _detect_quarter_turns(patches: list[Grey], engine: OcrEngine) -> int:
 
 
 def _read_run(patch: Grey, engine: OcrEngine) -> Reading:
-    """Recognise a run. Try a tall one sideways too, and return the most confident reading."""
+    """Recognise a picture of one run of text.
+
+    A tall picture is also tried sideways, both ways, and the most confident reading is returned.
+    """
     height, width = patch.shape
     reading = engine.read_line(patch)
     if height < _MIN_VERTICAL_ASPECT_RATIO * width:

@@ -22,7 +22,11 @@ _MIN_CJK_SPACE_LINE_HEIGHTS = 0.3
 
 @dataclass(frozen=True, slots=True)
 class Token:
-    """A word and its box. A struck-out word has empty text, and keeps its box so that it leaves no gap."""
+    """A word and its box.
+
+    A struck-out word has empty text. Its token is kept so that the space it takes is not mistaken for a gap
+    between table cells.
+    """
 
     text: str
     box: Rectangle
@@ -73,7 +77,10 @@ def confidence_of(tokens: Iterable[Token]) -> float:
 
 
 def row_above(rows: list[Row], box: Rectangle) -> int:
-    """Return the index of the nearest row above a box, preferring the box's own column, or -1."""
+    """Return the index of the nearest row above a box, or -1 if there is none.
+
+    Rows in the same column as the box are preferred.
+    """
     row_boxes = [bounding_box(token.box for token in row) for row in rows]
     above = [n for n, row_box in enumerate(row_boxes) if (row_box[1] + row_box[3]) / 2 < box[1]]
     in_column = [n for n in above if row_boxes[n][0] < box[2] and row_boxes[n][2] > box[0]]
@@ -143,10 +150,10 @@ def _join_words(row: Sequence[Token]) -> tuple[str, list[tuple[Token, int, int]]
 
 
 def _are_close(before: Token, after: Token) -> bool:
-    """Return whether the gap between two Chinese or Japanese words is too slight to be a space.
+    """Return whether two neighbouring Chinese or Japanese words should be joined without a space.
 
-    These scripts use a space only between a label and its value, or between names, so a gap next to
-    punctuation or a digit never counts.
+    They should if the gap is narrow, or if punctuation or a digit is next to it. These scripts use a space
+    only between a label and its value, or between names.
     """
     is_narrow = after.box[0] - before.box[2] < _MIN_CJK_SPACE_LINE_HEIGHTS * (after.box[3] - after.box[1])
     return is_narrow or not (before.text[-1:] + after.text[:1]).isalpha()

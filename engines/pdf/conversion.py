@@ -28,7 +28,10 @@ _COLOUR_SPACES = {"1": ("DeviceGray", 1), "L": ("DeviceGray", 8), "RGB": ("Devic
 
 
 def unlock(path: Path, password: str, target: Path) -> bool:
-    """Write an unencrypted copy to `target`. Return False, and write nothing, if the password is wrong."""
+    """Write a decrypted copy of a PDF to `target`, and return True.
+
+    Return False, and write nothing, if the password is wrong. Raise `BadInput` if the file is damaged.
+    """
     import pymupdf
 
     try:
@@ -89,7 +92,8 @@ def _add_page(document: pymupdf.Document, frame: Image.Image) -> None:
 
     if frame.width * frame.height > _MAX_PAGE_PIXELS:
         raise _too_large_error()
-    stated_dpi = _stated_dpi(frame)  # First, since loading a TIFF turns it and forgets that it did.
+    # Read this first: loading a TIFF's pixels rotates them, and discards the orientation tag.
+    stated_dpi = _stated_dpi(frame)
     upright = _convert_for_pdf(ImageOps.exif_transpose(frame))
     x_dpi, y_dpi = _dots_per_inch(stated_dpi, upright)
     page = document.new_page(width=upright.width * 72 / x_dpi, height=upright.height * 72 / y_dpi)
@@ -114,7 +118,10 @@ def _convert_for_pdf(picture: Image.Image) -> Image.Image:
 
 
 def _stated_dpi(frame: Image.Image) -> tuple[float, float]:
-    """Return the file's own resolution across and down the upright picture, or zeros if it gives none."""
+    """Return the horizontal and vertical dpi in a frame's metadata, or zeros if it gives none.
+
+    The two are swapped if the EXIF orientation says that the picture is stored sideways.
+    """
     from PIL import ExifTags
 
     x_dpi, y_dpi = (float(value) for value in frame.info.get("dpi", (0, 0)))
@@ -123,9 +130,10 @@ def _stated_dpi(frame: Image.Image) -> tuple[float, float]:
 
 
 def _dots_per_inch(stated: tuple[float, float], upright: Image.Image) -> tuple[float, float]:
-    """Return the horizontal and vertical resolution, which differ in a fax.
+    """Return the horizontal and vertical dpi at which to place a picture. In a fax, the two differ.
 
-    The stated resolution is ignored if it implies an unlikely paper size, as a camera's 72 dpi does.
+    The `stated` resolution is used unless it is missing or implies an unlikely paper size, as a camera's 72
+    dpi does. Then the longer side is taken to be 11 inches, or less if that would be under 72 dpi.
     """
     x_dpi, y_dpi = stated
     if x_dpi > 0 and y_dpi > 0:

@@ -48,10 +48,13 @@ def open_pdf(path: Path) -> Iterator[pymupdf.Document]:
 
 
 def read_plain_texts(path: Path, indexes: range) -> Iterator[str]:
-    """Yield each page's text layer in drawing order, which keeps a watermark on a line of its own."""
+    """Yield the text layer of each page in `indexes`, counted from 0. Unreadable pages are skipped.
+
+    The text is in the order in which the PDF draws it, which keeps a watermark on a line of its own.
+    """
     with open_pdf(path) as document:
         for index in indexes:
-            with suppress(*_MUPDF_ERRORS):  # Reading the page has already reported it.
+            with suppress(*_MUPDF_ERRORS):  # `read_page` has already reported a damaged page.
                 yield document[index].get_text()
 
 

@@ -9,7 +9,10 @@ _MAX_GRID_SIDE_CELLS = 800
 
 
 def padded(boxes: Boxes, dx: float, dy: float | None = None) -> Boxes:
-    """Return the boxes enlarged by `dx` on the left and right, and by `dy` (or `dx`) above and below."""
+    """Return the boxes enlarged by `dx` on the left and right, and by `dy` above and below.
+
+    `dy` defaults to `dx`.
+    """
     dy = dx if dy is None else dy
     return np.asarray(boxes + np.array([-dx, -dy, dx, dy]))
 
@@ -25,7 +28,10 @@ def overlap_areas(boxes: Boxes, other: Numbers) -> Numbers:
 
 
 def gaps(boxes: Boxes, other: Numbers) -> Numbers:
-    """Return the larger of the horizontal and vertical gaps from each box to `other`, negative on overlap."""
+    """Return the distance from each box to `other`, which is negative if they overlap.
+
+    The distance is the larger of the horizontal gap and the vertical gap.
+    """
     return np.asarray(np.maximum(boxes[:, :2] - other[2:], other[:2] - boxes[:, 2:]).max(axis=1))
 
 

@@ -13,7 +13,10 @@ _MAX_PIXELS = 6_000_000
 
 
 def render_page(path: Path, number: int, crop: Box | None = None, turn: int = 0) -> bytes:
-    """Return a PNG of a page as displayed, or of its part `crop`, turned clockwise by `turn` degrees."""
+    """Render a page, counted from 1, as a PNG. Raise `BadInput` if it cannot be drawn.
+
+    `crop` selects a part of it, in fractions of the page. `turn` rotates the result clockwise, in degrees.
+    """
     import pymupdf
 
     from engines.pdf.document import open_pdf

@@ -1,6 +1,6 @@
 """Detection of displayed formulas on a scan, such as fractions and chemical structures.
 
-They have two dimensions, so OCR would garble them. Each is replaced with a placeholder token.
+Their parts are not on one line, so OCR would garble them. Each is replaced with a placeholder token.
 """
 
 import re
@@ -46,16 +46,16 @@ _MAX_BAR_PAGE_WIDTHS = 0.4
 _MAX_EQUALS_DISTANCE_X_HEIGHTS = 35
 # A wider gap is a gutter, or the space before an equation's number.
 _MAX_SYMBOL_GAP_X_HEIGHTS = 2.2
-# Rows closer than this share of the line pitch are tiers of one formula.
+# Rows closer than this share of the normal line spacing may be parts of one formula.
 _MAX_TIER_DISTANCE_PITCHES = 0.75
 _MAX_GARBLED_CONFIDENCE = 0.88
 
 
 def extract_fractions(ink: Ink, engine: OcrEngine) -> tuple[Ink, Boxes]:
-    """Find the formulas that contain a fraction. Return the ink without them, and their boxes.
+    """Find the equations that contain a fraction, and return the ink without them and their boxes.
 
-    Each formula leaves one letter-sized placeholder component, which keeps its place in the reading order.
-    The placeholders are the last components of the writing, in the order of the boxes.
+    Each equation is replaced with one letter-sized placeholder, which keeps its place in the reading order.
+    The placeholders are appended to `ink.writing.boxes`, in the same order as the returned boxes.
     """
     writing, x_height = ink.writing, ink.writing.unit
     components = np.vstack([writing.boxes, ink.rules])
@@ -85,7 +85,11 @@ def extract_fractions(ink: Ink, engine: OcrEngine) -> tuple[Ink, Boxes]:
 
 
 def _find_fraction(bar: Numbers, components: Boxes, x_height: float) -> Numbers | None:
-    """Return the box of the fraction that a bar divides, or None if it is a dash, an underline or a rule."""
+    """Return the box of the fraction whose dividing line is `bar`, or None if it is not such a line.
+
+    A fraction has terms centred above and below the bar, and an equals sign on the same line. That rules out
+    a dash, an underline or a table's border.
+    """
     x0, y0, x1, y1 = bar
     near = components[
         (np.abs(centre_ys(components) - y0) < 3 * x_height) & (components[:, 2] > x0 - 3 * x_height)
@@ -148,8 +152,9 @@ def _grow_to_formula(fraction: Numbers, components: Boxes, x_height: float) -> N
 
 
 def collapse_formulas(rows: list[Row], drawn_formulas: Boxes, x_height: float) -> list[Row]:
-    """Replace each stack of rows that was read from a formula with one placeholder.
+    """Replace the rows that OCR read from each formula with one placeholder row.
 
+    A formula shows as tightly stacked rows, or as one garbled row, with a sign such as = or ∑.
     `drawn_formulas` are the boxes of graphics known to be formulas. Each gets a placeholder too, which
     absorbs the rows that overlap it.
     """
@@ -176,7 +181,12 @@ def _middle_y(box: Rectangle) -> float:
 
 
 def _continues_stack(stack: list[Row], row: Row, pitch: float) -> bool:
-    """Return whether a row is closer to the stack above it than the lines of a paragraph would be."""
+    """Return whether `row` may be part of the same formula as `stack`, the rows just before it.
+
+    It may if it is closer to the last of them than normal line spacing (`pitch`), as a denominator is to its
+    numerator. Where either has a formula placeholder, it is enough that the row touches the stack. The result
+    is always False if the row, or the one before it, reads as prose.
+    """
     if _PROSE.search(text_of(row)) or _PROSE.search(text_of(stack[-1])):
         return False
     box, whole = _row_box(row), bounding_box(map(_row_box, stack))
@@ -187,7 +197,7 @@ def _continues_stack(stack: list[Row], row: Row, pitch: float) -> bool:
 
 
 def _collapse_if_formula(stack: list[Row]) -> list[Row]:
-    """Return one placeholder row if a stack is a formula, and otherwise the stack itself."""
+    """Return one placeholder row if a group of closely spaced rows is a formula, or else the rows."""
     tokens = [token for row in stack for token in row]
     text = text_of(tokens)
     has_placeholder = any(token.is_formula for token in tokens)

@@ -32,9 +32,9 @@ _MAX_WORD_OVERLAP_X_HEIGHTS = 1.5
 
 
 def is_poor_layer(words: Sequence[str]) -> bool:
-    """Return whether a layer has so many evident OCR errors that none of it should be used.
+    """Return whether a hidden text layer has so many evident OCR errors that none of it should be used.
 
-    Where a few errors are evident, many more are not, such as "H" for the numeral 11.
+    A few evident errors imply many more that cannot be detected, such as "H" for the numeral 11.
     """
     return sum(bool(_MISREAD.search(word)) for word in words) >= max(2, len(words) / _MAX_WORDS_PER_MISREAD)
 
@@ -48,9 +48,10 @@ class HiddenLayer:
     """The box of each word, in pixels of the deskewed scan."""
 
     def read(self, ink: Ink, row: Indices) -> Row | None:
-        """Return the layer's words for a row of components, or None if the row needs OCR.
+        """Return the layer's words for one row of the scan, or None if the row needs OCR.
 
-        It needs OCR if the words look misread, do not match the ink, or would flatten an exponent.
+        It needs OCR if the layer's words are missing, look misread or do not match the ink. It also does if
+        it has a superscript or subscript, which such layers lose.
         """
         x_height, boxes = ink.writing.unit, self.boxes
         x0, y0, x1, y1 = row_box(ink, row).tolist()
@@ -76,7 +77,10 @@ class HiddenLayer:
         return words
 
     def _covers(self, found: Indices, components: Boxes, x_height: float) -> bool:
-        """Return whether the words cover every letter of the row, without overlaps or lost characters."""
+        """Return whether the layer's words at the indexes `found` account for all the letters of a row.
+
+        Every letter must lie in a word's box, the boxes must not overlap much, and no word may be miscounted.
+        """
         boxes = self.boxes[found]
         letter_centres = centre_xs(components[heights(components) >= MIN_LETTER_X_HEIGHTS * x_height])[
             :, None
@@ -90,9 +94,10 @@ class HiddenLayer:
         return not any(self._is_miscounted(n, letter_centres, x_height) for n in found.tolist())
 
     def _is_miscounted(self, word: int, letter_centres: Numbers, x_height: float) -> bool:
-        """Return whether the ink has another number of characters than the word, as when 16 is given as 6.
+        """Return whether a word of the layer disagrees with the number of characters printed in its box.
 
-        Only numbers and capitals are checked, because their characters seldom touch.
+        That is so if the word is too short, such as "6" for 16, or is in capitals and has a spurious I. Only
+        numbers and words in capitals are checked, because their characters seldom touch.
         """
         text, (x0, _, x1, _) = self.words[word], self.boxes[word]
         is_capitals = bool(_CAPITALS.fullmatch(text))
@@ -103,6 +108,6 @@ class HiddenLayer:
 
 
 def _has_exponent(components: Boxes, x_height: float) -> bool:
-    """Return whether a row has a superscript or subscript, which such layers flatten or misread."""
+    """Return whether a row has a superscript or subscript, which hidden text layers tend to get wrong."""
     levels = detect_levels(merge_into_glyphs(components, x_height), x_height)
     return any(level is not ScriptLevel.BASELINE for level in levels)

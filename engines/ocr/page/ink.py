@@ -16,10 +16,13 @@ MIN_LETTER_X_HEIGHTS = 0.7
 """The height from which a component counts as a letter. Shorter ones are punctuation or specks."""
 
 MIN_GRID_RULED_SHARE = 0.85
-"""The share of a table's grid that is straight lines. The rest may be letters that touch it."""
+"""The least share of a graphic's ink that must be straight lines for it to be a table's grid.
+
+The rest may be letters that touch the grid.
+"""
 
 _MIN_COMPONENT_AREA_PIXELS = 6
-# The x-height of ordinary type, as the number that fit in the height of the page.
+# A page of ordinary type is this many x-heights tall.
 _DEFAULT_X_HEIGHTS_PER_PAGE = 160
 _MIN_LETTERS_FOR_X_HEIGHT = 10
 _MIN_LETTERS_FOR_DESKEW = 60
@@ -62,9 +65,9 @@ class Ink:
         return bool(np.maximum(horizontal, vertical)[shape > 0].mean() > min_share)
 
     def without_grids(self) -> "Ink":
-        """Return the ink with each table's grid erased and listed as rules.
+        """Return the ink with the grid lines of tables erased from the picture and added to `rules`.
 
-        This frees the letters that touch a grid, and so were part of its component.
+        A letter that touched a grid was part of the grid's component, and becomes a component of its own.
         """
         x_height, wide = self.writing.unit, widths(self.graphics) > self.writing.page_width / 4
         is_grid = np.array(
@@ -109,7 +112,7 @@ class Ink:
         return as_fractions((min(xs), min(ys), max(xs), max(ys)), width, height)
 
     def deskew_boxes(self, boxes: Boxes) -> Boxes:
-        """Move boxes from the page as rendered to the deskewed picture. Only their centres are rotated."""
+        """Map pixel boxes from the page as rendered to the deskewed picture, keeping their sizes."""
         points = (boxes[:, :2] + boxes[:, 2:]) / 2
         shift = points @ self.deskew_transform[:, :2].T + self.deskew_transform[:, 2] - points
         return np.hstack([boxes[:, :2] + shift, boxes[:, 2:] + shift])

@@ -18,9 +18,9 @@ _MIN_VERTICAL_NEIGHBOUR_SHARE = 0.7
 
 
 def detect_orientation(ink: Ink, engine: OcrEngine, may_be_inverted: bool) -> int:
-    """Return the clockwise degrees that make the text upright, or 0 if the evidence is unclear.
+    """Return the clockwise rotation, in degrees, that makes the page upright, or 0 if that is unclear.
 
-    Horizontal text is tried upside down only if `may_be_inverted`.
+    If the text is already horizontal, a rotation of 180 is considered only if `may_be_inverted`.
     """
     boxes, x_height = ink.writing.boxes, ink.writing.unit
     letters = boxes[np.maximum(widths(boxes), heights(boxes)) > MIN_LETTER_X_HEIGHTS * x_height]

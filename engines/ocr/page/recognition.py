@@ -51,7 +51,7 @@ def correct_common_errors(word: str) -> str:
 
 
 def row_box(ink: Ink, row: Indices) -> Numbers:
-    """Return a row's bounding box, without any part of a component that reaches into a neighbouring row."""
+    """Return a row's bounding box, trimmed where a component reaches into the row above or below."""
     boxes = ink.writing.boxes[row]
     letters = boxes[heights(boxes) >= 0.5 * min(ink.writing.unit, heights(boxes).max())]
     middle_y = np.sort(centre_ys(letters))[len(letters) // 2]
@@ -64,7 +64,10 @@ def row_box(ink: Ink, row: Indices) -> Numbers:
 
 
 def recognise_run(ink: Ink, engine: OcrEngine, run: Indices, band: Numbers) -> Row:
-    """Return the words in a run of components. The box `band` gives the top and bottom of their row."""
+    """Recognise a run of adjacent components by OCR, and return its words.
+
+    `band` is the box of the row that the run is in, and sets the top and bottom of each word's box.
+    """
     x_height, (_, top, _, bottom) = ink.writing.unit, band.tolist()
     glyphs = merge_into_glyphs(ink.writing.boxes[run], x_height)
     reader = _RowReader(ink, engine, top, bottom, find_baseline(glyphs, x_height))
@@ -86,7 +89,7 @@ def recognise_run(ink: Ink, engine: OcrEngine, run: Indices, band: Numbers) -> R
 
 @dataclass(frozen=True)
 class _RowReader:
-    """The reader of one row, whose top, bottom and baseline are in pixels of the deskewed page."""
+    """A helper that runs OCR on parts of one row. Its coordinates are in pixels of the deskewed page."""
 
     ink: Ink
     engine: OcrEngine
@@ -95,7 +98,11 @@ class _RowReader:
     baseline: float
 
     def read_line(self, glyphs: Boxes) -> Span:
-        """Recognise the glyphs as one line: squeezed if that is safe, and again at full width if in doubt."""
+        """Recognise the glyphs as one line of text.
+
+        To save time, the line's picture is narrowed if its type is wide enough to stay legible. If the result
+        has low confidence, the line is read again at full width.
+        """
         x_height = self.ink.writing.unit
         patch, columns = self._make_patch(glyphs)
         # Narrow type has no width to spare: squeezed too far, "Cell" is read as "Cl" with full confidence.
@@ -114,7 +121,10 @@ class _RowReader:
         return span.with_confirmed_spaces(reading.faint_spaces, x_height)
 
     def restore_ligatures(self, word: Span) -> Span:
-        """Reread a word, stretched, if an f in it may be a ligature. Stretching separates the letters."""
+        """Return a word with any letters restored that OCR dropped from an ff, fi or fl ligature.
+
+        A word with a wide f is read again from a stretched picture, which separates the letters.
+        """
         if not word.has_wide_f(self.ink.writing.unit):
             return word
         patch, columns = self._make_patch(word.glyphs)
@@ -158,9 +168,11 @@ class _RowReader:
         return reread if is_more_confident or is_more_complete else word
 
     def _make_patch(self, glyphs: Boxes, levels: Sequence[ScriptLevel] = ()) -> tuple[Grey, Numbers]:
-        """Return a padded picture of the glyphs for the recogniser, and the page x of each pixel column.
+        """Crop and pad a picture of the glyphs for the recogniser.
 
-        Wide spaces are narrowed. Glyphs that `levels` puts off the baseline are enlarged and moved onto it.
+        Return the picture and, for each of its pixel columns, the x on the page that it came from. Wide
+        spaces are narrowed. Glyphs that `levels` marks as raised or lowered are enlarged and moved to the
+        baseline.
         """
         x0, _, x1, _ = enclosing_box(glyphs)
         x_height, left = self.ink.writing.unit, max(round(x0 - 1), 0)
@@ -183,7 +195,7 @@ class _RowReader:
         return padded(patch.take(kept, axis=1), 0, side), columns
 
     def _move_to_baseline(self, patch: Grey, glyph: Numbers, start: int, baseline_y: int) -> None:
-        """Redraw a superscript or subscript in the patch, taller and standing on the baseline."""
+        """Redraw a superscript or subscript in the picture `patch`, taller and standing on the baseline."""
         small = crop(self.ink.picture, glyph)
         height, width = min(round(1.4 * len(small)), baseline_y), small.shape[1]
         if height > 0 and baseline_y <= len(patch) and start + width <= patch.shape[1]:
@@ -192,13 +204,16 @@ class _RowReader:
 
 
 def completes_ligature(first: str, second: str) -> bool:
-    """Return whether `second` differs from `first` only by one or two more letters after an f."""
+    """Return whether `second` is `first` with letters restored after an f, as "first" is for "frst"."""
     pattern = re.sub(r"f+i?", r"\g<0>(?:[fil]|ni|in)?", re.escape(first))
     return first != second and bool(re.fullmatch(pattern, second))
 
 
 def _look_like_cjk(glyphs: Boxes, x_height: float) -> bool:
-    """Return whether most glyphs are tall and square, like CJK characters, which squeezing would blur."""
+    """Return whether most glyphs are tall and square, as Chinese and Japanese characters are.
+
+    A line of those is not narrowed before recognition, because that would blur them.
+    """
     return bool(((heights(glyphs) > 1.2 * x_height) & (widths(glyphs) > 0.85 * heights(glyphs))).mean() > 0.6)
 
 
@@ -222,7 +237,7 @@ def restore_final_punctuation(ink: Ink, words: Row, row: Indices) -> Row:
 
 
 def _find_final_punctuation(ink: Ink, row: Indices, last: str) -> str:
-    """Return "-" or "." if the row's rightmost component has that shape and position, or else "".
+    """Return "-" or "." if the ink shows a hyphen or a full stop at the end of a row, or else "".
 
     `last` is the last character that was read.
     """

@@ -1,7 +1,7 @@
 """OCR of a scanned page of text, line by line.
 
 Lines are found from the connected components, not by the engine's text detector. That is much faster, and
-gives the exact line geometry that column and line cites need.
+gives the exact line positions that are needed to cite a patent by column and line.
 """
 
 import re
@@ -72,13 +72,16 @@ class PageText(NamedTuple):
 
 @dataclass(frozen=True)
 class Scan:
-    """A scanned page, with the means to read it. A row is given as indexes of `ink.writing.boxes`."""
+    """A scanned page, with the OCR engine and the hidden text layer from which its text is read.
+
+    The methods take a row of text as an array of indexes into `ink.writing.boxes`.
+    """
 
     ink: Ink
     engine: OcrEngine
     layer: HiddenLayer
     formulas: Boxes = field(default_factory=lambda: as_boxes([]))
-    """The boxes of the formulas whose placeholders are the last components of the writing."""
+    """The boxes of the page's formulas. Their placeholders are the last entries of `ink.writing.boxes`."""
     _ocr_cache: dict[bytes, Row] = field(default_factory=dict, init=False)
 
     def read_page(self) -> PageText:
@@ -118,9 +121,10 @@ class Scan:
         return PageText(read_rows, [self.read_row(row) for row in line_numbers], method)
 
     def _find_wrapped_full_stop(self, words: Row, rows: list[Indices]) -> list[Row]:
-        """Return a row for a Japanese full stop that has wrapped to a line of its own under `words`.
+        """Look for a Japanese full stop (。) that is alone on the line under `words`.
 
-        Line finding drops such a stop as a speck. The list is empty if there is none.
+        Return a list of one row that holds it, or an empty list. Such a stop is not in `rows`, because it is
+        small enough to have been dropped as a speck.
         """
         boxes = self.ink.writing.boxes
         x0, y0, _, y1 = bounding_box(word.box for word in words)
@@ -139,7 +143,7 @@ class Scan:
         ]
 
     def _passes_spot_check(self, layer_rows: list[tuple[Indices, str]]) -> bool:
-        """Return whether OCR agrees with the hidden layer on a sample of rows, in all but one at most.
+        """Read a sample of the hidden layer's rows by OCR, and return whether at most one disagrees.
 
         Most of a layer's errors look like good text, so only a second reading reveals them.
         """
@@ -152,7 +156,10 @@ class Scan:
         return mismatches < 2
 
     def _without_specks(self, row: Indices) -> Indices:
-        """Trim distant specks from the ends of a row. They would widen its box and be read as punctuation."""
+        """Trim distant specks from the ends of a row. A row that has no letters becomes empty.
+
+        Specks would widen the row's box and be read as punctuation.
+        """
         runs = self.ink.writing.runs(row, _MIN_SPECK_GAP_X_HEIGHTS)
         with_letters = [n for n, run in enumerate(runs) if self._has_letter(run)]
         return np.concatenate(runs[with_letters[0] : with_letters[-1] + 1]) if with_letters else row[:0]
@@ -181,7 +188,7 @@ class Scan:
         return restore_final_punctuation(self.ink, words, row) if words else None
 
     def _recognise(self, row: Indices) -> Row:
-        """Return a row's words by OCR, which runs only once for each row."""
+        """Return a row's words by OCR. The result is cached."""
         if (key := row.tobytes()) not in self._ocr_cache:
             self._ocr_cache[key] = self._recognise_uncached(row)
         return self._ocr_cache[key]
@@ -215,14 +222,17 @@ class Scan:
         ]
 
     def _follows_skipped(self, run: Indices, skipped: Indices) -> bool:
-        """Return whether a run directly follows a skipped component, as its punctuation would."""
+        """Return whether a run starts just after a struck-out word or a formula, as a comma would."""
         boxes = self.ink.writing.boxes
         return bool(
             (np.abs(enclosing_box(boxes[run])[0] - boxes[skipped, 2]) < self.ink.writing.unit / 2).any()
         )
 
     def _placeholder(self, component: int) -> Token:
-        """Return the token for a skipped component: a formula placeholder, or an empty word if struck out."""
+        """Return the token for a component that OCR skips.
+
+        That is the formula placeholder for a formula, and a token with empty text for a struck-out word.
+        """
         boxes = self.ink.writing.boxes
         if component >= len(boxes) - len(self.formulas):
             return formula_token(as_rectangle(self.formulas[component - len(boxes)]))
@@ -230,7 +240,10 @@ class Scan:
 
 
 def _correct_end_stars(words: Row, components: Boxes) -> Row:
-    """Correct the misread row of five widely spaced asterisks that ends a US patent. Keep any other row."""
+    """Return "* * * * *" if a row is a misreading of the five asterisks that end a US patent.
+
+    Any other row is returned unchanged.
+    """
     is_spaced = (
         len(components) == 5 and np.diff(np.sort(components[:, 0])).min() > 1.8 * widths(components).max()
     )

@@ -12,7 +12,7 @@ _MAX_LINE_THICKNESS_X_HEIGHTS = 0.55
 
 
 def find_struck_components(ink: Ink) -> Mask:
-    """Return a mask of the components of the writing that are struck out.
+    """Return a mask over `ink.writing.boxes` that marks the struck-out words.
 
     A strikethrough joins the letters that it crosses, so only wide components are examined.
     """

@@ -32,7 +32,10 @@ _MIN_DEGREE_SIGN_ASPECT_RATIO = 0.85
 
 @dataclass(frozen=True)
 class Span:
-    """Recognised characters, and the glyphs that they were read from. The two need not match in number."""
+    """A piece of recognised text, and the glyphs (boxes of ink) that it was read from.
+
+    There need not be one glyph for each character, since letters may touch or be broken.
+    """
 
     text: str
     places: Numbers
@@ -41,7 +44,7 @@ class Span:
     """The confidence in each character."""
     glyphs: Boxes
     levels: list[ScriptLevel]
-    """The level of each glyph."""
+    """Whether each glyph is on the baseline, raised or lowered."""
 
     def part(self, characters: slice, glyphs: slice) -> "Span":
         text, places, certainties = (
@@ -52,7 +55,11 @@ class Span:
         return Span(text, places, certainties, self.glyphs[glyphs], self.levels[glyphs])
 
     def with_confirmed_spaces(self, faint: Iterable[int], x_height: float) -> "Span":
-        """Insert those of the recogniser's faint (uncertain) spaces that the ink confirms."""
+        """Return the span with the spaces inserted that the recogniser missed.
+
+        `faint` has the indexes before which it thought a space possible. One is inserted where the ink has a
+        wide gap, or after "of" or "if", whose f overhangs the gap.
+        """
         confirmed = [n for n in faint if 0 < n < len(self.text) and self._is_space_confirmed(n, x_height)]
         text = "".join(self.text[start:end] + " " for start, end in pairwise([0, *confirmed, None]))[:-1]
         places = np.insert(self.places, confirmed, [self.places[n - 1 : n + 1].mean() for n in confirmed])
@@ -85,10 +92,10 @@ class Span:
         return bool(((wide[:, 0] - x_height / 2 < places) & (places < wide[:, 2] + x_height / 2)).any())
 
     def split_words(self, x_height: float, min_gap: float = -np.inf) -> list["Span"]:
-        """Split the span at each space, dividing the glyphs at the widest gap near it.
+        """Split the span into words at its spaces, dividing the glyphs at the widest gap near each space.
 
-        A space is kept within a word if its gap is under `min_gap` x-heights, unless an overhanging f or j
-        explains that.
+        A space does not split a word if its gap is under `min_gap` x-heights, unless it follows an f or
+        precedes a j. Those letters overhang the gap.
         """
         gaps, middles = self._gaps()
         words, start, first = [], 0, 0
@@ -106,7 +113,10 @@ class Span:
         return [*words, self.part(slice(start, None), slice(first, None))]
 
     def glyph_indexes(self) -> list[int]:
-        """Return the index of each character's glyph: in order if the counts match, or else by position."""
+        """Return, for each character of the text, the index of the glyph that it was read from.
+
+        They are paired in order if there are as many of each, and otherwise by position.
+        """
         glyphs, places = self.glyphs, self.places
         if len(glyphs) == len(places):
             return list(range(len(glyphs)))
@@ -157,9 +167,10 @@ class Span:
 
 
 def correct_implausible_levels(word: str, levels: list[ScriptLevel]) -> list[ScriptLevel]:
-    """Return the levels with those reset to the baseline that no author would have raised or lowered.
+    """Return the levels of a word's characters, with unlikely superscripts and subscripts undone.
 
-    Worn type and curved lines also move characters off the baseline.
+    Worn type and curved lines also move characters off the baseline. For example, the n of "in" is put back
+    on the baseline, but the x of "SiOₓ" stays lowered.
     """
     if _IN_BRACKETS.fullmatch(word):
         return [ScriptLevel.BASELINE] * len(word)
@@ -210,14 +221,17 @@ def detect_levels(glyphs: Boxes, x_height: float) -> list[ScriptLevel]:
 
 
 def find_baseline(letters: Boxes, x_height: float) -> float:
-    """Return the y on which most letters stand. Tall ones count more, so "H₂O₂" stands on its capitals."""
+    """Return the y on which most of the letters stand.
+
+    Tall letters count more, so the baseline of "H₂O₂" is that of the capitals and not of the subscripts.
+    """
     bottoms = letters[:, 3]
     support = (np.abs(bottoms[:, None] - bottoms) < 0.12 * x_height) @ heights(letters) ** 2
     return float(bottoms[support.argmax()])
 
 
 def _correct_lookalikes(word: str) -> str:
-    """Replace look-alike characters that cannot be meant, as in "μ1" for "μl". The length stays the same."""
+    """Correct known confusions of similar characters, such as "μ1" to "μl", keeping the word's length."""
     word = re.sub(r"[△∆](?=\w)", "Δ", word)
     return re.sub(r"(?<=[μµ])1\b|(?<=\b(?:Pub|App))1(?=\.)", "l", word)
 
@@ -228,7 +242,10 @@ def _is_round(glyph: Numbers) -> bool:
 
 
 def _plain_form(character: str) -> str:
-    """Return a character's plain form, such as 2 for ², if that is one character. Keep º and ª."""
+    """Return a character's NFKC form, such as 2 for ².
+
+    The character is returned unchanged if that form is several characters, or if it is º or ª.
+    """
     normalised = unicodedata.normalize("NFKC", character)
     return normalised if len(normalised) == 1 and character not in "ºª" else character
 
@@ -236,7 +253,8 @@ def _plain_form(character: str) -> str:
 def _may_leave_baseline(word: list[str], at: int) -> bool:
     """Return whether the character at an index could be a superscript or a subscript.
 
-    A letter that starts a word, or is inside a long one, only seems so: it is broken or has a descender.
+    A digit always could. A letter could not if it starts the word or is inside a long one. If such a letter
+    looks raised or lowered, it is broken or has a descender.
     """
     if word[at].isdigit() or word[at] in "+∞":
         return True

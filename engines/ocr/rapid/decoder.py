@@ -20,16 +20,16 @@ class TimeSteps(NamedTuple):
     characters: list[str]
     """The likeliest character. It is empty for the CTC blank, which separates characters."""
     probabilities: Floats
-    """The probability of that character."""
+    """The probability of the likeliest character at each time step."""
     space_probabilities: Floats
     has_cjk: bool
 
 
 class Decoder:
-    """The output layer, run outside the model so that most of it can be skipped.
+    """The recogniser's output layer, computed outside the ONNX model so that most of it can be skipped.
 
-    Nine in ten of its characters are Chinese or Japanese (CJK). They are scored only if the line may contain
-    one, which saves time and does not change the text.
+    Nine in ten of the characters that it can output are Chinese or Japanese (CJK). Those are scored only if
+    the line may contain one, which saves time and does not change the text.
     """
 
     def __init__(self, characters: list[str], weights: Floats, bias: Floats) -> None:
@@ -52,7 +52,10 @@ class Decoder:
         return features @ self._weights + self._bias
 
     def _best_characters(self, scores: Floats, classes: Indices) -> TimeSteps:
-        """Pick each step's best character by softmax. `classes` gives the character of each column."""
+        """Return the likeliest character at each time step, with its softmax probability.
+
+        `scores` has a row for each time step. `classes` gives the character index of each of its columns.
+        """
         exponentials = np.exp(scores - scores.max(axis=1, keepdims=True))
         totals, best = exponentials.sum(axis=1), classes[scores.argmax(axis=1)]
         characters = self._characters[best].tolist()

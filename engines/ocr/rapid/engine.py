@@ -39,7 +39,7 @@ class RapidOcr:
 
     @cached_property
     def _accurate(self) -> "_Recogniser":
-        """The full-precision recogniser, for every line that is not squeezed, and for CJK text.
+        """The full-precision recogniser, for CJK text and for lines that are narrowed little or not at all.
 
         Doubtful words and a drawing's numerals are read with it. Using int8 for those too would save 4% of
         the CPU time, but changes confident readings, such as 375 to 37.5.
@@ -48,7 +48,10 @@ class RapidOcr:
 
     @cached_property
     def _fast(self) -> "_Recogniser":
-        """The recogniser for squeezed lines: at two thirds of the height and, on a CPU, in int8."""
+        """The faster recogniser, for lines that the caller allows to be narrowed (`squeeze` below 0.9).
+
+        It reads a line at two thirds of the usual height and, on a CPU, computes in int8.
+        """
         return _Recogniser(_FAST_LINE_HEIGHT_PIXELS, quantised=not is_on_gpu())
 
     def find_text(self, picture: Grey) -> Boxes:
@@ -110,8 +113,8 @@ class _Recogniser:
 def _find_faint_spaces(probability: NDArray[np.float32], steps: Numbers) -> tuple[int, ...]:
     """Return the indexes of the characters before which a space was plausible but was not output.
 
-    `probability` is that of a space at each time step, of which only local peaks count. `steps` has the time
-    step of each character.
+    `probability` gives the probability of a space at each time step. Only its local peaks count. `steps`
+    gives the time step of each character.
     """
     faint = np.flatnonzero((probability > _MIN_FAINT_SPACE_PROBABILITY) & (probability < 0.5)).tolist()
     peaks = (at for at in faint if probability[at] >= probability[max(at - 2, 0) : at + 3].max())

@@ -126,7 +126,10 @@ class _Graph:
         return self._values[product.input[1]], self._values[addition.input[1]]
 
     def _remove_producer(self, value: str, op_type: str) -> NodeProto:
-        """Remove and return the node that outputs `value`. Raise `Unavailable` unless it is an `op_type`."""
+        """Remove and return the node that outputs `value`.
+
+        Raise `Unavailable` if no node of the type `op_type` does.
+        """
         producer = next((node for node in self.of_type(op_type) if value in node.output), None)
         if producer is None:
             raise unsupported_release(f"its recogniser's last layer has no {op_type}")

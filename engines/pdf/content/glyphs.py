@@ -98,7 +98,10 @@ class _OverprintFilter:
         self._cells: defaultdict[tuple[str, int], Glyphs] = defaultdict(list)
 
     def merge_if_repeated(self, glyph: Glyph) -> bool:
-        """Return whether a glyph overprints an earlier one. If so, make that bold; if not, record it."""
+        """Return whether a glyph is a second printing of an earlier one, in nearly the same place.
+
+        If it is, the earlier glyph is marked as bold. Otherwise this glyph is recorded for later comparisons.
+        """
         x0, y0, x1, y1 = glyph.box
         dx, dy = min(0.45 * (x1 - x0), 0.2 * glyph.size), min(0.45 * (y1 - y0), 0.15 * glyph.size)
         for cell in range(_grid_cell(x0 - dx), _grid_cell(x0 + dx) + 1):
@@ -132,7 +135,7 @@ def _split_at_spaces(line: Glyphs, overprints: _OverprintFilter) -> list[Glyphs]
 
 
 def as_tokens(words: Sequence[Glyphs]) -> Row:
-    """Convert a row's words to tokens, with superscripts and subscripts written as such.
+    """Convert a row's words to tokens, writing out superscripts and subscripts, as in "x²".
 
     Adjacent fragments of a word are joined, and struck-out text becomes an empty token.
     """

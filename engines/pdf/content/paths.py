@@ -36,16 +36,16 @@ class Shape(IntEnum):
     RECTANGLE = auto()
     """The outline of a rectangle, whose corners may be rounded."""
     FILLED_RECTANGLE = auto()
-    """A rectangle filled with colour."""
+    """A rectangle that is filled with any colour but black or white."""
     BLACK_RECTANGLE = auto()
     DIAGONAL = auto()
     """One straight line that is neither horizontal nor vertical."""
     STROKE = auto()
-    """Any other stroked shape."""
+    """A stroked shape that is not a straight line or a rectangle, such as a curve."""
     FILL = auto()
-    """Any other filled shape, such as an arrowhead or a letter converted to outlines."""
+    """A filled shape that is not a rectangle, such as an arrowhead or a letter converted to outlines."""
     PALE_FILL = auto()
-    """The same in a pale or translucent colour, as in a watermark."""
+    """A pale or translucent filled shape that is not a rectangle, such as part of a watermark."""
 
 
 @dataclass(frozen=True)
@@ -53,11 +53,11 @@ class Paths:
     """The boxes and shapes of a set of paths."""
 
     boxes: Boxes
-    """The visible part of each path, in points on the page as displayed."""
+    """The bounding box of each path's visible part, in points on the page as displayed."""
     shapes: Indices
 
     def are(self, *shapes: Shape) -> Mask:
-        """Return a mask of the paths that have any of the shapes."""
+        """Return a mask of the paths whose shape is one of `shapes`."""
         return np.isin(self.shapes, shapes)
 
     def select(self, chosen: Mask | Indices) -> "Paths":
@@ -108,7 +108,10 @@ def _pair_with_clips(drawings: Sequence[Drawing]) -> Iterator[tuple[Drawing, Rec
 
 
 def _classify_parts(path: Drawing) -> list[tuple[Rectangle, Shape]]:
-    """Return a path's box and shape, or those of each part if it is several lines or rectangles."""
+    """Return the box and the shape of each part of a path.
+
+    Most paths are one part. One that consists of several lines or rectangles has a part for each.
+    """
     # Path types are "f" (filled), "s" (stroked) and "fs". Items are "l" (line), "c" (curve), "re" (rectangle)
     # and "qu" (quadrilateral).
     items, box = path["items"], path["rect"]
@@ -130,7 +133,7 @@ def _classify_parts(path: Drawing) -> list[tuple[Rectangle, Shape]]:
 
 
 def _classify_item(path: Drawing, item: tuple[Any, ...]) -> tuple[Rectangle, Shape]:
-    """Return the box and shape of one item that is an axis-aligned line or a rectangle."""
+    """Return the box and shape of one item of a path, which must be an axis-aligned line or a rectangle."""
     if item[0] == "l":
         return _box_of_points(item[1:]), Shape.LINE
     x0, y0, x1, y1 = box = _box_of_points((item[1][:2], item[1][2:]))
@@ -161,7 +164,7 @@ def _is_rectangle(items: Sequence[tuple[Any, ...]], box: Rectangle) -> bool:
 
 
 def _lies_on_border(points: Sequence[tuple[float, float]], box: Rectangle) -> bool:
-    """Return whether two points lie along an edge of the box, or four points lie at its corners."""
+    """Return whether the points are on a box's border: along one edge if two, or at its corners if four."""
     on_sides = all(min(abs(x - box[0]), abs(x - box[2])) < 1 for x, _ in points)
     on_ends = all(min(abs(y - box[1]), abs(y - box[3])) < 1 for _, y in points)
     return (on_sides or on_ends) if len(points) == 2 else (on_sides and on_ends)

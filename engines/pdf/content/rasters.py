@@ -19,7 +19,10 @@ _MIN_PICTURE_SIDE_POINTS = 16
 
 @dataclass(frozen=True)
 class Raster:
-    """An embedded image, or several strips that form one. `rect` is in points on the page as displayed."""
+    """An embedded image, or several adjoining images that form one picture.
+
+    `rect` is its position, in points on the page as displayed.
+    """
 
     rect: pymupdf.Rect
     x_scale: float
@@ -32,7 +35,7 @@ class Raster:
 
     @property
     def is_large(self) -> bool:
-        """Whether it is large enough, in points and in pixels, to be a picture and not a bullet or a rule."""
+        """Whether the raster is large enough to be a picture, and not just a bullet or a line."""
         width, height = self.rect.width, self.rect.height
         return bool(
             min(width, height, 4 * width * self.x_scale, 4 * height * self.y_scale)
@@ -61,7 +64,7 @@ def find_all_rasters(page: pymupdf.Page) -> list[Raster]:
 
 
 def _locate_image(page: pymupdf.Page, info: dict[str, float]) -> Raster | None:
-    """Return where an image shows and at what resolution, or None if none of it shows."""
+    """Return an image's position on the page and its resolution, or None if no part of it is visible."""
     whole, shown = pymupdf.Rect(0, 0, 1, 1) * pymupdf.Matrix(info["transform"]), pymupdf.Rect(info["bbox"])
     # Word processors clip every image to its own frame, with rounding. That does not count as a crop.
     is_cropped = max(abs(side) for side in whole - shown) > _EDGE_TOLERANCE_POINTS
@@ -78,7 +81,10 @@ def _locate_image(page: pymupdf.Page, info: dict[str, float]) -> Raster | None:
 
 
 def _are_one_picture(first: Raster, second: Raster) -> bool:
-    """Return whether two rasters share a whole edge and a resolution, or lie in the same place."""
+    """Return whether two rasters are parts of one picture.
+
+    They are if they meet along a whole edge and have the same resolution, or if they cover the same area.
+    """
     a, b = first.rect, second.rect
 
     def all_match(*pairs: tuple[float, float]) -> bool:

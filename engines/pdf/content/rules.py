@@ -13,7 +13,7 @@ from engines.pdf.content.paths import MAX_RULE_THICKNESS_POINTS, Drawing, is_vis
 
 # How far a strikethrough may be from the middle of the lowercase letters.
 _MAX_STRIKE_OFFSET_EMS = 0.18
-# How long it may be, relative to the letters that it crosses.
+# How long a strikethrough may be, relative to the letters that it crosses.
 _MAX_STRIKE_LENGTH_RATIO = 1.6
 
 
@@ -29,7 +29,7 @@ def find_rules(page: pymupdf.Page, drawings: Sequence[Drawing]) -> Boxes:
 
 
 def _straight_segments(path: Drawing) -> Iterator[Rectangle]:
-    """Yield the straight lines in a path: stroked lines, thin rectangles, and the sides of stroked ones."""
+    """Yield a path's straight lines: stroked lines, thin rectangles and the sides of outlined rectangles."""
     x0, y0, x1, y1 = path["rect"]
     if path["type"] == "f" and min(x1 - x0, y1 - y0) <= MAX_RULE_THICKNESS_POINTS:
         yield path["rect"]
@@ -67,7 +67,10 @@ def find_strikeout_annotations(page: pymupdf.Page) -> Boxes:
 
 
 def mark_struck_glyphs(words: Sequence[Glyphs], rules: Boxes, annotated: Boxes) -> None:
-    """Set `struck` on each glyph that is in an `annotated` box, or has a rule through its middle."""
+    """Set `struck` on each glyph that is in an `annotated` box, or has a rule through its middle.
+
+    A rule that is much longer than the text that it crosses, as in a chart or a form, does not count.
+    """
     horizontal = rules[heights(rules) == 0]
     if not len(horizontal) and not len(annotated):
         return

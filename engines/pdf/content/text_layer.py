@@ -35,7 +35,10 @@ from engines.pdf.content.glyphs import Glyphs, as_tokens, read_words
 from engines.pdf.geometry import group_touching
 
 UNMAPPED = re.compile(r"[\ufffd\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff]")
-"""A character that its font does not map to Unicode: U+FFFD, a control code or a private-use code."""
+"""A pattern for a character that its font does not map to Unicode.
+
+Such a character is extracted as U+FFFD, a control code or a private-use code.
+"""
 
 # A word's box spans the full height of its font, of which a lowercase x fills less than half.
 _X_HEIGHT_SHARE_OF_BOX = 0.42
@@ -77,7 +80,10 @@ class TextLayer:
 
     @cached_property
     def runs(self) -> list[Indices]:
-        """The word indexes of each unbroken run of text, in reading order, whatever its direction."""
+        """The unbroken runs of text, each as the indexes of its words in the order in which they are read.
+
+        Rotated text is included. The runs themselves are not in reading order.
+        """
         middle = (self.boxes[:, :2] + self.boxes[:, 2:]) / 2
         along = np.eye(2)[self.directions % 2]
         # Each word is stretched to meet its neighbours, and thinned to clear the lines above and below.
@@ -127,7 +133,10 @@ class TextLayer:
         return upright_rows + self._rotated_rows(), [upright._tokens(row) for row in numbers]
 
     def stamp_lines(self) -> list[Line]:
-        """Return the rows as lines, split at wide gaps, since a legend and a Bates number may share a row."""
+        """Return the text as lines, with each row split at wide gaps so that every stamp is its own line.
+
+        A confidentiality legend and a Bates number, for example, may share a row.
+        """
         upright = self.select(self.directions == 0)
         pieces = upright._pieces
         runs = [
@@ -147,7 +156,7 @@ class TextLayer:
 
     @cached_property
     def _pieces(self) -> Pieces:
-        """The words as the boxes from which `reading_order` forms rows."""
+        """The words' boxes as input for `reading_order`, each cut down to a strip along its line of text."""
         cores, x_height = self.boxes.copy(), self.x_height
         # Fonts differ in the room that they claim above and below, so a word is placed by its baseline.
         largest = (max(word, key=lambda glyph: glyph.size) for word in self.glyphs)
@@ -160,7 +169,7 @@ class TextLayer:
         return as_tokens([self.glyphs[n] for n in row])
 
     def _rotated_rows(self) -> list[Row]:
-        """Return the rotated text, such as the heading of a narrow column, as rows in stored order."""
+        """Return the rotated text, such as a narrow column's heading, as rows in the PDF's own order."""
         rows: list[Row] = []
         for n in np.flatnonzero(self.directions):
             word = self.glyphs[n]

@@ -28,9 +28,9 @@ _TEXT_LINE = re.compile(r"[^\W\d]{3}.{14}|.{14}[^\W\d]{3}|[\u3040-\u9fff]{6}|.{3
 
 
 def largest_below_masthead(figures: Boxes, page_height: float) -> Boxes:
-    """Return the largest figure below the masthead, as an array of one box or none.
+    """Return the largest figure on a patent's front page, as an array of one box or none.
 
-    What is in the masthead is an emblem or a bar code.
+    Figures in the masthead, the top fifth of the page, are ignored because they are emblems or bar codes.
     """
     below = figures[figures[:, 3] > _MASTHEAD_PAGE_SHARE * page_height]
     return below[np.argsort(areas(below))[-1:]]
@@ -62,7 +62,7 @@ def find_front_page_drawing(ink: Ink, lines: Sequence[Line]) -> tuple[Box, ...]:
 
 
 def _candidate_graphics(ink: Ink, text: Boxes, text_area: Numbers) -> Boxes:
-    """Return the graphics that could be part of the drawing."""
+    """Return the boxes of the graphics that could be part of a front page's drawing."""
     graphics = ink.graphics[
         (widths(ink.graphics) > 3 * ink.writing.unit) & centred_in(ink.graphics, text_area)
     ]
@@ -84,7 +84,10 @@ def _find_text_area(text: Boxes, width: float, height: float) -> Numbers:
 
 
 def _free_space_around(drawing: Numbers, text: Boxes, page: Numbers) -> Numbers:
-    """Return the free space around a drawing: sideways to the text beside it, then up and down."""
+    """Return the box of the text-free space around a drawing.
+
+    The drawing's box is widened until it meets text, and is then extended up and down in the same way.
+    """
     x0, y0, x1, y1 = drawing
     beside = text[(text[:, 1] > y0) & (text[:, 3] < y1)]
     left = beside[beside[:, 2] <= x0, 2].max(initial=min(page[0], x0))
@@ -97,9 +100,9 @@ def _free_space_around(drawing: Numbers, text: Boxes, page: Numbers) -> Numbers:
 
 
 def _without_strays(components: Boxes, x_height: float, page_width: float) -> Boxes:
-    """Return the boxes of the drawing's clusters of ink, without dust or a bar code in the margin.
+    """Cluster a drawing's components, and return the clusters' boxes without dust or marginal bar codes.
 
-    Components are clustered first, because a dashed line is made of specks as small as dust.
+    Clustering comes first because a dashed line is made of specks as small as dust.
     """
     groups = group_touching(padded(components, 1.5 * x_height))
     boxes = group_hulls(components, groups)

@@ -70,9 +70,10 @@ def find_captioned_drawings(graphics: Sequence[Graphic], phrases: Phrases) -> It
 
 
 def _free_space_above(caption: int, phrases: Phrases) -> Numbers | None:
-    """Return the space above a caption, up to the body text and out to the next column or caption.
+    """Return the box of the space above a caption, in which its figure would be.
 
-    Return None if a table's title heads that space.
+    The space reaches up to the body text, and sideways to the next column or caption. Return None if a
+    table's title is at the top of it.
     """
     (x0, bottom, x1, _), em = phrases.boxes[caption], phrases.em
     obstacles = np.flatnonzero(phrases.paragraphs | phrases.captions | phrases.table_titles)
@@ -91,15 +92,19 @@ def _free_space_above(caption: int, phrases: Phrases) -> Numbers | None:
 
 
 def _extend_over_titles(drawing: Numbers, space: Numbers, phrases: Phrases) -> Numbers:
-    """Extend a drawing's box over nearby titles, which are long enough to have been classed as prose."""
+    """Extend a drawing's box over the lines of prose just around it, which are taken to be its titles.
+
+    Only lines that lie within the box `space` count.
+    """
     lines = phrases.boxes[phrases.prose & within(phrases.boxes, space)]
     return enclosing_box(np.vstack([drawing, lines[within(lines, padded(drawing, 2 * phrases.em))]]))
 
 
 def _form_a_drawing(boxes: Boxes, roles: Indices, em: float) -> bool:
-    """Return whether graphics amount to a drawing, apart from rasters, their frames and a table's contents.
+    """Return whether some graphics are large or numerous enough to be a drawing.
 
-    A raster is a figure already, and a table must stay text.
+    Rasters and their frames are not counted, because a raster is a figure already. Nor are the small graphics
+    inside a table, because a table must stay text.
     """
     rasters = boxes[roles == Role.RASTER][:_MAX_EXAMINED]
     is_independent = roles != Role.RASTER

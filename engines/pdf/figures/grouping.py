@@ -50,7 +50,10 @@ class _Draft:
     members: Mask
     labels: Mask
     is_drawn: bool
-    """False if it grew from a raster, which takes in only callouts and what overlaps it."""
+    """Whether the figure is line art. If not, it grew from a raster image.
+
+    A raster absorbs less than line art does: only its callouts and the graphics that overlap it.
+    """
 
 
 def group_into_figures(graphics: Sequence[Graphic], phrases: Phrases) -> list[Figure]:
@@ -103,10 +106,10 @@ class _Grouper:
         return body
 
     def _seeds(self) -> list[int]:
-        """Return the graphics from which a figure may grow, in the order in which to try them.
+        """Return the indexes of the graphics from which a figure may grow, in the order in which to try them.
 
-        Rasters and drawings come first, from the largest. Arrows follow, with boxes and fragments if the page
-        has a caption.
+        Rasters and drawings come first, largest first. Then come arrows and, if the page has a caption, boxes
+        and fragments.
         """
         order = np.argsort(-areas(self._boxes), kind="stable")
         strong = order[self._have_role(Role.RASTER, Role.DRAWING)[order]]
@@ -120,7 +123,7 @@ class _Grouper:
         ]
 
     def _grow(self, seed: int) -> _Draft:
-        """Grow a draft from a seed, until no more graphics or labels can join it."""
+        """Build a figure from the graphic at the index `seed`, by absorbing nearby graphics and labels."""
         members = np.arange(len(self._boxes)) == seed
         no_labels = np.zeros(len(self._body), dtype=bool)
         draft = _Draft(self._boxes[seed], members, no_labels, self._roles[seed] != Role.RASTER)
@@ -134,7 +137,10 @@ class _Grouper:
         return draft
 
     def _absorb(self, draft: _Draft, boxes: Boxes, candidates: Mask) -> Mask:
-        """Extend a draft over as many of the candidates as it can, and return a mask of those."""
+        """Extend a growing figure over as many of the candidate boxes as is allowed.
+
+        `candidates` is a mask of `boxes`. Return a mask of the candidates that were absorbed.
+        """
         if not candidates.any() or self._try_to_extend(draft, enclosing_box(boxes[candidates])):
             return candidates
         outside = np.flatnonzero(candidates & ~within(boxes, draft.box))
@@ -144,9 +150,9 @@ class _Grouper:
         return candidates & within(boxes, draft.box)
 
     def _try_to_extend(self, draft: _Draft, over: Numbers) -> bool:
-        """Extend a draft over a box, and return whether that was allowed.
+        """Extend a growing figure to include the box `over`, and return whether that was done.
 
-        It is not if the draft would then cover body text, or a neighbour that has its own caption.
+        The figure is left unchanged if it would cover body text, or another figure that has its own caption.
         """
         wider, body = enclosing_box(np.array([draft.box, over])), self._phrases.boxes[self._body]
         newly_covered = overlap_areas(body, wider) - overlap_areas(body, draft.box)
@@ -158,7 +164,7 @@ class _Grouper:
         return True
 
     def _graphics_near(self, draft: _Draft) -> Mask:
-        """Return a mask of the graphics that could join a draft next."""
+        """Return a mask of the graphics that a growing figure could absorb next."""
         candidates = self._unused & ~draft.members & (~self._have_role(Role.TEXT_BOX) | self._arrow_targets)
         distance = gaps(self._boxes, draft.box) / self._em
         # A border, a background or a page's rule extends past the figure on both sides, in x or in y.
@@ -187,13 +193,13 @@ class _Grouper:
         return np.asarray(is_near & ~is_frame & (points_at_raster | ~self._have_role(Role.RULE)))
 
     def _has_callouts(self, draft: _Draft) -> bool:
-        """Return whether any of a draft's other graphics extends beyond its rasters."""
+        """Return whether a figure that grew from a raster has graphics, such as arrows, outside it."""
         is_raster = self._have_role(Role.RASTER)
         rasters = padded(enclosing_box(self._boxes[draft.members & is_raster]), 2)
         return not within(self._boxes[draft.members & ~is_raster], rasters).all()
 
     def _labels_near(self, draft: _Draft) -> Mask:
-        """Return a mask of the phrases that could join a draft next, as its labels."""
+        """Return a mask of the phrases that a growing figure could absorb next, as its labels."""
         phrases, drawn = self._phrases, enclosing_box(self._boxes[draft.members])
         candidates = ~self._body & ~draft.labels
         if not draft.is_drawn and not self._has_callouts(draft):
@@ -206,9 +212,10 @@ class _Grouper:
         return np.asarray(candidates & is_near & ~in_distant_block)
 
     def _labels_of_raster(self, raster: Numbers) -> Mask:
-        """Return a mask of the labels of a raster that has no leader lines.
+        """Return a mask of the phrases that label a raster image which has no leader lines.
 
-        They are the small text on it, and the short phrases beside it if those are on two or more sides.
+        Small text on the raster counts. Short phrases around it count only if they are on two or more sides,
+        one of them the left or the right. A small raster has no labels.
         """
         phrases, boxes = self._phrases, self._phrases.boxes
         is_label = (
@@ -228,7 +235,11 @@ class _Grouper:
         return np.asarray(is_over | is_beside if is_surrounded else is_over)
 
     def _is_figure(self, draft: _Draft) -> bool:
-        """Return whether a draft is large enough to be a figure. One with a caption may be smaller."""
+        """Return whether a fully grown group of graphics qualifies as a figure.
+
+        A raster always does. Line art must be large enough. If it has no caption it must be larger, lie
+        outside the page's header and footer, and include a drawing or boxes that arrows link.
+        """
         if not draft.is_drawn:
             return True
         roles, drawn = self._roles[draft.members], enclosing_box(self._boxes[draft.members])
@@ -246,9 +257,10 @@ class _Grouper:
         )
 
     def _merge_into(self, drafts: list[_Draft], new: _Draft) -> list[_Draft]:
-        """Return the drafts with a new one added, merged with any that belong to the same figure.
+        """Add `new` to the figures found so far, merging it with any that are parts of the same figure.
 
-        The parts of a drawing may be well apart, if no body text comes between them. Rasters must overlap.
+        Return the resulting list. Two pieces of line art may merge across a wide gap, if no body text lies
+        between them. A raster merges only with what it overlaps.
         """
         for old in drafts:
             reach = _MAX_MERGE_GAP_EMS if old.is_drawn and new.is_drawn else _OVERLAP_GAP_EMS

@@ -38,7 +38,7 @@ class Phrases:
 
     @cached_property
     def em(self) -> float:
-        """The font size of the body text: the em in which figure detection measures distances."""
+        """The font size of the body text, in points. Figure detection measures distances in this unit."""
         is_long = widths(self.boxes) > _MIN_PROSE_WIDTH_EMS * self.ems
         if not is_long.any():  # Assume about 10 points on a page of ordinary size.
             return max(self.width, self.height) / 80
@@ -54,7 +54,7 @@ class Phrases:
 
     @cached_property
     def prose(self) -> Mask:
-        """A mask of the long lines and captions, and of the short lines that end their paragraphs."""
+        """A mask of the phrases that are running text: long lines, captions, and a paragraph's last line."""
         boxes, ems = self.boxes, self.ems
         is_numeric = np.array(
             [3 * sum(map(str.isdigit, text)) > len(text) for text in self.texts], dtype=bool
@@ -77,7 +77,7 @@ class Phrases:
 
     @cached_property
     def paragraphs(self) -> Mask:
-        """A mask of the prose and headings that are in body type and start at a column's left edge."""
+        """A mask of the prose lines and headings that are at body size and start at a column's left edge."""
         lefts, em = self.boxes[:, :1], self.em
         is_body_size = self.ems > _MIN_BODY_SIZE_RATIO * em
         edges = self.boxes[self.prose & ~self.captions & is_body_size, 0][:_MAX_PROSE_LINES]
@@ -90,7 +90,10 @@ class Phrases:
 
     @cached_property
     def body(self) -> Mask:
-        """A mask of the text that is no figure label: prose, headings, list items, running heads, stamps."""
+        """A mask of the phrases that are not figure labels.
+
+        These are prose, headings, list items, and the text in the top and bottom margins.
+        """
         in_margin = np.abs(centre_ys(self.boxes) / self.height - 0.5) > 0.43
         return np.asarray(
             self.prose | self.paragraphs | self.table_titles | self._match(_SENTENCE) | in_margin
@@ -98,7 +101,7 @@ class Phrases:
 
     @cached_property
     def stack_ids(self) -> Indices:
-        """An id for each phrase, shared by short lines that are closely stacked, as in an address."""
+        """A group number for each phrase. Closely stacked short lines, as in an address, share one."""
         stack_ids, non_prose = np.arange(len(self.boxes)), np.flatnonzero(~self.prose)
         for group in group_touching(
             self.boxes[non_prose] + np.outer(self.ems[non_prose], [0, -0.25, 0, 0.25])

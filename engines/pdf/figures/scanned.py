@@ -44,9 +44,9 @@ _MAX_GRAPHICS = 200
 
 
 def extract_figures(scan: Scan, page_width: float) -> tuple[Ink, tuple[Box, ...]]:
-    """Return the ink that is left to read, and the figures' boxes as fractions of the page.
+    """Find the figures on a scanned page, and remove them and their labels from its ink.
 
-    `page_width` is in points.
+    Return the remaining ink, and the figures' boxes as fractions of the page. `page_width` is in points.
     """
     ink = scan.ink
     pale_areas = _find_pale_areas(ink)
@@ -97,7 +97,7 @@ def _group_into_runs(ink: Ink) -> list[Indices]:
 
 
 def _as_phrases(ink: Ink, runs: list[Indices], scale: float) -> Phrases:
-    """Return the runs as phrases that have no text yet. `scale` is in points per pixel."""
+    """Convert runs of letters to `Phrases` whose texts are empty. `scale` is in points per pixel."""
     boxes = ink.writing.boxes * scale
     ems = np.array([np.sort(heights(boxes[run]))[len(run) // 4] for run in runs]) / _X_HEIGHT_EMS
     # Cap the estimate, which is too high for a run of capitals or digits.
@@ -144,7 +144,10 @@ def _classify_graphic(ink: Ink, graphic: Numbers, box: Numbers, phrases: Phrases
 def _read_possible_captions(
     graphics: list[Graphic], phrases: Phrases, scan: Scan, runs: list[Indices]
 ) -> Phrases:
-    """Return the phrases with the start of each one near a drawing read by OCR, to identify captions."""
+    """Return the phrases with text filled in for those near a drawing, so that captions can be found.
+
+    Only the first few letters of each are read.
+    """
     distance = np.full(len(runs), np.inf)
     for graphic in graphics:
         if graphic.role in (Role.DRAWING, Role.BOX):
@@ -176,7 +179,10 @@ def _with_margin(figure: Figure, phrases: Phrases) -> Numbers:
 
 
 def _remove_figures(ink: Ink, figures: Boxes, kept: list[Indices]) -> Ink:
-    """Return the ink without what lies in the figures, except the runs in `kept`, which are not labels."""
+    """Return the ink without the components that lie inside the figures' boxes.
+
+    `kept` has the runs of letters that are not labels. They stay even if they are inside a figure.
+    """
 
     def outside(boxes: Boxes, regions: Boxes) -> Mask:
         return np.asarray(~np.any([centred_in(boxes, region) for region in regions], axis=0))

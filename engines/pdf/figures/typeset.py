@@ -52,7 +52,8 @@ def _as_phrases(layer: TextLayer, runs: list[Indices]) -> Phrases:
 def _is_background(page: pymupdf.Page, raster: Raster, phrases: Phrases) -> bool:
     """Return whether a raster is a background: it fills the page, or the page's text runs over it.
 
-    A raster with invisible text on it is a screenshot that has been through OCR, and is never a background.
+    One that has a caption is a background only if it fills the page. One with invisible text on it never is,
+    because it is a screenshot that has been through OCR.
     """
     box = np.array(raster.box)
     prose = phrases.boxes[phrases.prose & ~phrases.captions]

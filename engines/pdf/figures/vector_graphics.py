@@ -36,7 +36,10 @@ _MAX_EXAMINED = 300
 
 
 def classify_paths(paths: Paths, phrases: Phrases) -> list[Graphic]:
-    """Return graphics for the bar charts and for each group of touching paths, ignoring backgrounds."""
+    """Group the paths that touch, and return the groups as graphics, each with its role.
+
+    Each bar chart is also returned as a drawing. Backgrounds are ignored.
+    """
     paths = paths.select(~_are_backgrounds(paths, phrases))
     edges, owners = _split_into_edges(paths)
     groups = group_touching(padded(edges, 1))
@@ -67,9 +70,10 @@ def _are_backgrounds(paths: Paths, phrases: Phrases) -> Mask:
 
 
 def _split_into_edges(paths: Paths) -> tuple[Boxes, Indices]:
-    """Return the paths' boxes with each rectangle split into four sides, and the path index of each box.
+    """Return the paths' boxes, with each rectangle replaced by a box for each of its four sides.
 
-    A whole rectangle would seem to touch everything inside it.
+    Also return the index of the path that each box came from. Without the split, a rectangle would seem to
+    touch everything inside it.
     """
     is_rectangle = paths.are(*_RECTANGLES)
     sides = paths.boxes[is_rectangle][:, [[0, 1, 2, 1], [0, 3, 2, 3], [0, 1, 0, 3], [2, 1, 2, 3]]]
@@ -78,7 +82,10 @@ def _split_into_edges(paths: Paths) -> tuple[Boxes, Indices]:
 
 
 def _classify_group(group: Paths, edges: Boxes, page: Paths, phrases: Phrases) -> list[Graphic]:
-    """Return the graphics that one group of touching paths amounts to."""
+    """Classify one group of touching paths, for example as a drawing, an arrow or a table.
+
+    Most groups give one graphic. One that holds text may give a drawing for each large shape in it.
+    """
     box, em = enclosing_box(group.boxes), phrases.em
     width, height = box[2:] - box[:2]
     is_large = _are_large_shapes(group, em)
@@ -104,9 +111,10 @@ def _classify_group(group: Paths, edges: Boxes, page: Paths, phrases: Phrases) -
 
 
 def _classify_frame(box: Numbers, shapes: Boxes, page: Paths, phrases: Phrases) -> list[Graphic]:
-    """Classify a framed group as a table or text box, a flowchart's box, or a drawing.
+    """Classify a group of paths that has a frame around it as a text box, a plain box or a drawing.
 
-    `shapes` are the boxes of the large freeform shapes in the group.
+    `shapes` are the boxes of the group's large freeform shapes. If the frame is a table or a text box, each
+    of them is also returned as a drawing.
     """
     holds_prose = phrases.prose_in(box).sum() > 1 or (phrases.prose_in(box) & phrases.captions).any()
     if len(shapes) and not holds_prose:
@@ -131,7 +139,10 @@ def _are_large_shapes(paths: Paths, em: float) -> Mask:
 
 
 def _is_framed(edges: Boxes, box: Numbers) -> bool:
-    """Return whether lines run along the top and bottom of a box, and each side is whole or absent."""
+    """Return whether the lines `edges` form a frame around a box.
+
+    They must run along its top and its bottom. The left and right sides may be open, but not partly drawn.
+    """
     horizontal = edges[(heights(edges) < 3) & (widths(edges) > 2)]
 
     def has_horizontal_side(y: float) -> bool:
@@ -154,7 +165,7 @@ def _is_framed(edges: Boxes, box: Numbers) -> bool:
 
 
 def _are_boxed(group: Paths, phrases: Phrases) -> Mask:
-    """Return a mask of the phrases that are in a separate box, as the steps of a flowchart are."""
+    """Return a mask of the phrases that are inside a free-standing box, such as a step of a flowchart."""
     boxed = np.zeros(len(phrases.boxes), dtype=bool)
     for box in _separate_boxes(group, phrases.em):
         boxed |= within(phrases.boxes, padded(box, 2))
@@ -162,7 +173,7 @@ def _are_boxed(group: Paths, phrases: Phrases) -> Mask:
 
 
 def _separate_boxes(group: Paths, em: float) -> Boxes:
-    """Return the boxes in a group that share no side with another, unlike the cells of a table."""
+    """Return the free-standing boxes in a group of paths: those that, unlike table cells, share no side."""
     boxes = group.boxes[group.are(*_RECTANGLES, Shape.STROKE)]
     boxes = boxes[np.minimum(widths(boxes), heights(boxes)) > em][:_MAX_EXAMINED]
     # A box is often drawn twice, to fill it and to outline it, and may have a shadow.
@@ -204,7 +215,7 @@ def _is_plot(box: Numbers, page: Paths, phrases: Phrases) -> bool:
 
 
 def _find_bar_charts(paths: Paths, phrases: Phrases) -> Iterator[Numbers]:
-    """Yield the box of each set of bars that have one thickness, several lengths and a common base."""
+    """Yield the box of each bar chart: a set of equally thick bars of varied lengths on a common base."""
     filled = paths.boxes[paths.are(Shape.FILLED_RECTANGLE, Shape.BLACK_RECTANGLE)]
     # Vertical bars, then horizontal ones. Black horizontal bars are left out, as they are redactions.
     for boxes, base, axis in ((filled, 3, 0), (paths.boxes[paths.are(Shape.FILLED_RECTANGLE)], 0, 1)):

@@ -57,7 +57,10 @@ def place_formulas(
 
 
 def _find_host_row(rows: list[Row], box: Rectangle) -> int | None:
-    """Return the index of the row in which a box sits like a word, or None unless there is exactly one."""
+    """Return the index of the row of text in which an image's box sits inline, like a word.
+
+    Return None if there is no such row or more than one, or if the image looks like a bullet.
+    """
     x0, y0, x1, y1 = box
     hosts = []
     for n, row in enumerate(rows):
@@ -71,10 +74,11 @@ def _find_host_row(rows: list[Row], box: Rectangle) -> int | None:
 
 
 def _is_displayed_formula(page: pymupdf.Page, rows: list[Row], before: int, box: Rectangle) -> bool:
-    """Return whether a raster below the row `before` is a formula set on a line of its own.
+    """Return whether the raster in `box` is a formula that is set on a line of its own.
 
-    It is if it has no caption, and either the text introduces it or it looks like mathematics. A "structure"
-    must also be black on white, as a chemical one is.
+    `before` is the index of the row above it. The raster must have no caption and not be in the footer. Then
+    it is a formula if it looks like mathematics, or if words such as "the following equation:" introduce it.
+    If the word is "structure", the raster must be black on white, as a chemical structure is.
     """
     near = [text_of(row) for row in rows[max(before, 0) : before + 2]]
     if box[1] > _FOOTER_START_PAGE_SHARE * page.rect.height:

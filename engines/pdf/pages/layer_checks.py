@@ -28,7 +28,10 @@ _MAX_REPAIRED_WORDS = 60
 
 
 def has_wrong_characters(page: pymupdf.Page, rows: list[Row], engine: OcrEngine) -> bool:
-    """Return whether the layer has other letters than the page shows, such as "H[DPLQHU" for "examiner"."""
+    """Return whether the text layer's letters differ from those printed, as "H[DPLQHU" for "examiner".
+
+    A layer whose words mostly look normal is trusted. Otherwise its two longest rows are checked by OCR.
+    """
     rows = [[token for token in row if not _DOT_LEADER.search(token.text)] for row in rows]
     texts = (token.text for row in rows for token in row)
     # Only words in the Latin script are judged.
@@ -53,14 +56,20 @@ def has_wrong_characters(page: pymupdf.Page, rows: list[Row], engine: OcrEngine)
 
 
 def repair_unmapped(page: pymupdf.Page, rows: list[Row], engine: OcrEngine) -> list[Row]:
-    """Return the rows with OCR's reading of each word that has an unmapped character, often a ligature."""
+    """Use OCR to repair the words that have a character with no Unicode mapping, often a ligature.
+
+    Return the repaired rows. A character that is not repaired becomes U+FFFD, and its word gets confidence 0.
+    """
     broken = [token for row in rows for token in row if len(token.text) > 1 and UNMAPPED.search(token.text)]
     repaired = {token: _repair_word(page, token, engine) for token in broken[:_MAX_REPAIRED_WORDS]}
     return [[_mark_unmapped(repaired.get(token, token)) for token in row] for row in rows]
 
 
 def _repair_word(page: pymupdf.Page, token: Token, engine: OcrEngine) -> Token:
-    """Return OCR's reading of a word if it is confident and keeps the known characters, or else the word."""
+    """Read a word that has unmapped characters by OCR, and return its token with the new text.
+
+    Return the token unchanged if OCR is unsure, or if it contradicts the characters that are mapped.
+    """
     reading = _recognise_box(page, token.box, engine)
     known = UNMAPPED.split(token.text)
     fits = len(known) < 40 and len(known) <= len(reading.text) + 1 and _contains_in_order(reading.text, known)

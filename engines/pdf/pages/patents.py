@@ -65,7 +65,10 @@ def mentions_patent(text: str) -> bool:
 
 
 def is_patent_header(rows: Sequence[str]) -> bool:
-    """Return whether a page's first rows are a patent's running head or masthead, and not a citation."""
+    """Return whether a page's first rows are a patent's running head or masthead.
+
+    A long line that merely cites a patent does not count.
+    """
     return any(
         _RUNNING_HEAD.fullmatch(row) or _US_MASTHEAD.search(row) or _INID_CODE.match(row) for row in rows
     ) or any(mentions_patent(row) and len(row) < _MAX_PATENT_HEADER_CHARACTERS for row in rows[:2])
@@ -77,12 +80,18 @@ def is_sheet_header(rows: Sequence[str]) -> bool:
 
 
 def is_sheet_header_line(text: str) -> bool:
-    """Return whether a line could be part of a sheet's header: a sheet number, filing date or patent."""
+    """Return whether a line could be part of a drawing sheet's header.
+
+    It could if it has a sheet number or a filing date, or mentions a patent.
+    """
     return bool(_SHEET_NUMBER.search(text) or _FILED.search(text) or mentions_patent(text))
 
 
 def is_column_header(rows: Sequence[str]) -> bool:
-    """Return whether the rows are a patent's number and two column numbers, as over a US specification."""
+    """Return whether a page starts with a patent's number and then two consecutive column numbers.
+
+    The two-column text pages of a US patent start that way.
+    """
     columns = re.fullmatch(r"(\d+) (\d+)", rows[1]) if len(rows) > 1 and mentions_patent(rows[0]) else None
     return columns is not None and int(columns[2]) == int(columns[1]) + 1
 
@@ -92,7 +101,10 @@ def has_us_masthead(lines: Sequence[Line]) -> bool:
 
 
 def is_front_page(lines: Sequence[Line]) -> bool:
-    """Return whether the lines have enough INID field codes to be a patent's front page."""
+    """Return whether the lines are those of a patent's front page.
+
+    It is recognised by its INID codes, the standard numbers of its fields, such as (54) for the title.
+    """
     codes = {code for line in lines for code in _INID_CODE.findall(line.text)}
     masthead = has_us_masthead(lines)
     if masthead:
@@ -101,14 +113,15 @@ def is_front_page(lines: Sequence[Line]) -> bool:
 
 
 def is_specification(page: PageReading) -> bool:
-    """Return whether a page of text has a patent's running head among its margins."""
+    """Return whether a page is from a patent's description or claims, judged by its running head."""
     return page.kind is PageKind.TEXT and any(_RUNNING_HEAD.fullmatch(line.text) for line in page.margins)
 
 
 def with_lines(page: PageReading, lines: Sequence[Line], numbers: Sequence[Line]) -> PageReading:
-    """Return the page with its lines, and with its line numbers and running head in the margins.
+    """Return a copy of `page` that holds `lines`, and has the line `numbers` added to its `margins`.
 
-    A patent's front page also gets its kind.
+    A patent's running head is moved to `margins` too. If the lines are a patent's front page, the kind is set
+    to `FRONT` and the masthead is put first.
     """
     if is_front_page(lines):
         return replace(
@@ -119,7 +132,10 @@ def with_lines(page: PageReading, lines: Sequence[Line], numbers: Sequence[Line]
 
 
 def _put_masthead_first(lines: Sequence[Line]) -> tuple[Line, ...]:
-    """Move the lines above the title to the start, since a US masthead has a half over each column."""
+    """Move the lines that are printed above a front page's title to the start of the reading order.
+
+    A US masthead spans both columns, so its right half would otherwise come after the whole left column.
+    """
     top = min((line.box.y0 for line in lines if re.match(r"[(\[]54[)\]]", line.text)), default=0)
     return tuple(sorted(lines, key=lambda line: not line.box.y1 < top < _HEADER_PAGE_SHARE))
 
@@ -159,9 +175,9 @@ def _is_column_number(line: Line, lines: Sequence[Line]) -> bool:
 
 
 def without_drawing_labels(ink: Ink, header: Sequence[str]) -> Ink:
-    """Remove the labels of the drawing at the foot of a US front page from the ink's writing.
+    """Return the ink without the labels of the drawing at the foot of a US patent's front page.
 
-    Return the same object if there is no such drawing.
+    Return `ink` itself, not a copy, if the page has no such drawing.
     """
     if not any(_US_MASTHEAD.search(row) for row in header):
         return ink
@@ -176,9 +192,10 @@ def without_drawing_labels(ink: Ink, header: Sequence[str]) -> Ink:
 
 
 def find_drawn_formulas(ink: Ink, header: Sequence[str]) -> Boxes:
-    """Return the graphics on a page of a patent's specification that are formulas.
+    """Return the boxes of the graphics that are formulas, if the page is from a patent's specification.
 
-    A specification has no drawings, so every wide graphic that is not a table is one.
+    A specification has no drawings, so every wide graphic that is not a table is taken for a formula. Any
+    other page gives no boxes.
     """
     if not any(map(_RUNNING_HEAD.fullmatch, header[:1])) or any(map(_US_MASTHEAD.search, header)):
         return ink.graphics[:0]
@@ -203,7 +220,10 @@ def find_header_rows(ink: Ink) -> list[Indices]:
 
 
 def read_header(ink: Ink, read: Callable[[Indices], str]) -> list[tuple[str, float]]:
-    """Return the text and the bottom y of each header row, stopping once they make a sheet's header."""
+    """Read the rows at the top of a page with `read`, and return the text and the bottom y of each.
+
+    Reading stops as soon as the rows so far identify a patent's drawing sheet.
+    """
     header = []
     for row in find_header_rows(ink):
         header.append((read(row), float(ink.writing.boxes[row, 3].max())))
@@ -213,7 +233,10 @@ def read_header(ink: Ink, read: Callable[[Indices], str]) -> list[tuple[str, flo
 
 
 def find_drawing_box(ink: Ink, header: Sequence[tuple[str, float]]) -> Box | None:
-    """Return the box of all the ink below a sheet's header, except dust and a page number, or None."""
+    """Return the box of the drawing on a drawing sheet, in fractions of the page, or None if it is empty.
+
+    The box encloses all the ink below the header, except dust and a page number.
+    """
     ends = [end for text, end in header if is_sheet_header_line(text)]
     top, margin = max(ends, default=0.0), len(ink.picture) / 160
     writing = ink.writing.boxes
@@ -229,7 +252,7 @@ def find_drawing_box(ink: Ink, header: Sequence[tuple[str, float]]) -> Box | Non
 
 
 def _are_page_number(components: Boxes, ink: Ink) -> Mask:
-    """Return a mask of a page number: up to three components alone at the bottom centre of the page."""
+    """Return a mask of the components that form a page number: up to three, alone at the bottom centre."""
     height, width = ink.picture.shape
     foot: Mask = components[:, 3] > 0.9 * height
     alone = foot.sum() <= 3 and bool((components[foot, 1] > 0.9 * height).all())

@@ -61,10 +61,10 @@ def read_page(document: pymupdf.Document, number: int, ocr: OcrName) -> PageRead
 def _read_as_oriented(
     page: pymupdf.Page, empty: PageReading, engine: OcrEngine, turned: NotUpright | None
 ) -> PageReading:
-    """Read a page in its present orientation, by filling in the reading `empty`.
+    """Read a page in its present orientation, and return a copy of `empty` with the results filled in.
 
-    `turned` is None on the first attempt, which raises `NotUpright` if the page must be rotated. On the
-    second attempt it is that exception.
+    On the first attempt `turned` is None, and `NotUpright` is raised if the page must be rotated. The caller
+    rotates it, and passes that exception as `turned` for the second attempt.
     """
     with detect_damage():
         layer, rasters = read_text_layer(page), find_all_rasters(page)
@@ -103,10 +103,11 @@ def _read_as_oriented(
 
 
 def _prefers_text_layer(typeset: PageReading, from_ocr: PageReading, has_body: bool) -> bool:
-    """Return whether to keep the text layer's reading of a page that was also read as a scan.
+    """Return whether to use the text layer's reading of a page that was also read by OCR.
 
-    If the layer has no body, the supposed stamps in its margins may be the page's only text, such as a last
-    line that ran over from the page before.
+    `has_body` says whether the layer has text outside the margins. If so, it is used unless OCR found a
+    drawing or its own reading is empty. If not, it is used only where the text in the margins is real text
+    and not stamps, such as a last line that ran over from the page before.
     """
     if has_body:
         return from_ocr.kind is not PageKind.DRAWING and bool(typeset.lines or typeset.pictures)
@@ -118,7 +119,11 @@ def _prefers_text_layer(typeset: PageReading, from_ocr: PageReading, has_body: b
 
 
 def _rotate_page(page: pymupdf.Page, orientation: NotUpright) -> None:
-    """Rotate the page in memory. First paint out any running head that was read, as it would be sideways."""
+    """Rotate the page in memory by `orientation.turn` degrees.
+
+    A running head that has already been read is painted out first, because the rotation would turn it
+    sideways.
+    """
     for line in orientation.head:
         area = pymupdf.Rect(line.box) * pymupdf.Matrix(page.rect.width, page.rect.height)
         page.draw_rect(area * page.derotation_matrix, color=(1, 1, 1), fill=(1, 1, 1), width=3)
@@ -128,7 +133,10 @@ def _rotate_page(page: pymupdf.Page, orientation: NotUpright) -> None:
 def _read_typeset(
     page: pymupdf.Page, empty: PageReading, layer: TextLayer, rasters: list[Raster], engine: OcrEngine
 ) -> PageReading | None:
-    """Read a page from its text layer. Return None if the layer's text is not what the page shows."""
+    """Read a page from its text layer, and find its figures.
+
+    Return None if the layer's text is not what the page shows.
+    """
     drawings = read_drawings(page)
     rules = find_rules(page, drawings)
     mark_struck_glyphs(layer.glyphs, rules, find_strikeout_annotations(page))
@@ -155,7 +163,10 @@ def _read_typeset(
 
 
 def _remove_stamps(page: pymupdf.Page, stamps: TextLayer) -> list[Line]:
-    """Erase the stamps from the page in memory, to uncover what is beneath, and return their lines."""
+    """Erase stamped text, such as a Bates number, from the page in memory, and return it as lines.
+
+    That lets OCR read whatever the stamps covered.
+    """
     if stamps.words:
         # Delete the file's own pending redactions, or they would be applied too.
         for annotation in list(page.annots([pymupdf.mupdf.PDF_ANNOT_REDACT])):
@@ -172,7 +183,7 @@ def _coverage(page: pymupdf.Page, rasters: list[Raster]) -> float:
 
 
 def _is_scan(page: pymupdf.Page, layer: TextLayer, rasters: list[Raster]) -> bool:
-    """Return whether the page is a picture of a page. Typeset text over a background image is not."""
+    """Return whether a page is a scanned image. A typeset page with a background image is not."""
     if max((_coverage(page, [raster]) for raster in rasters), default=0) < _MIN_SCAN_COVERAGE:
         return not layer.body_length and any(_is_shrunk_page(page, raster) for raster in rasters)
     if layer.body_length < _MIN_BODY_CHARACTERS:

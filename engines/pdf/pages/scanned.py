@@ -29,7 +29,7 @@ _MIN_LEGIBLE_YIELD = 0.15
 
 # A page with no graphics and fewer letters than this is blank.
 _MIN_LETTERS_TO_READ = 3
-# So is one with fewer than this, if none of them can be read.
+# A page with no graphics and fewer letters than this is also blank, if none of them can be read.
 _MIN_ILLEGIBLE_LETTERS = 20
 
 # The share of the page that graphics cover.
@@ -63,9 +63,10 @@ class NotUpright(Exception):
 def read_scan(
     page: PageReading, scan: Scan, embedded: tuple[Box, ...], turned: NotUpright | None
 ) -> PageReading:
-    """Fill in `page` from a scan. Raise `NotUpright` if it must be rotated and has not been `turned` yet.
+    """Classify a scanned page as blank, a drawing or text, and return `page` with its content filled in.
 
-    `embedded` has the boxes of the page's large raster images.
+    `embedded` has the boxes of the page's large raster images. If `turned` is None, meaning that the page has
+    not been rotated yet, raise `NotUpright` if it needs to be.
     """
     ink = scan.ink
     if ink.letter_count < _MIN_LETTERS_TO_READ and not len(ink.graphics) and not scan.layer.words:
@@ -94,9 +95,10 @@ def read_scan(
 
 
 def _read_text_page(page: PageReading, scan: Scan, header_texts: list[str]) -> PageReading:
-    """Read a page of text, and find its figures.
+    """Read a scanned page of text, and find its figures.
 
-    A patent has drawings only on its sheets and its front page. Other documents set them among the text.
+    A patent's text pages are searched only for the front page's drawing, because its other drawings are on
+    separate sheets. Any other document is searched for figures among the text.
     """
     if not patents.is_patent_header(header_texts):
         ink, figures = extract_figures(scan, page.width)
@@ -115,7 +117,7 @@ def _read_text_page(page: PageReading, scan: Scan, header_texts: list[str]) -> P
 
 
 def _is_one_embedded_image(drawing: Box, embedded: tuple[Box, ...]) -> bool:
-    """Return whether the drawing is all inside one raster, which is placed below the page's header."""
+    """Return whether the page has just one raster, which is below the header and holds the whole drawing."""
     if len(embedded) != 1 or embedded[0].y0 < _HEADER_END_PAGE_SHARE:
         return False
     margins = (np.array(drawing) - np.array(embedded[0])) * (1, 1, -1, -1)
@@ -123,7 +125,10 @@ def _is_one_embedded_image(drawing: Box, embedded: tuple[Box, ...]) -> bool:
 
 
 def _read_lines(page: PageReading, scan: Scan, drawn_formulas: Boxes) -> PageReading:
-    """Fill in a page's lines by OCR, or mark the page as blank or illegible."""
+    """Return `page` with its lines read from the scan, or marked as blank, or with a `problem` if illegible.
+
+    If reading row by row gives poor results, the engine's text detector is tried, and the better result kept.
+    """
     ink, letter_count = scan.ink, scan.ink.letter_count
     rows, numbers, method = scan.read_page()
     rows = collapse_formulas(rows, drawn_formulas, ink.writing.unit)
@@ -190,7 +195,7 @@ def _without_labels(lines: list[Line], ink: Ink) -> list[Line]:
 
 
 def _quality(lines: Sequence[Line]) -> float:
-    """Return a score that rises with the amount of text, and falls steeply with doubt about it."""
+    """Score a page's lines, to compare two readings of it. More text and higher confidence score more."""
     return _count_characters(lines) * _mean_confidence(lines) ** 4
 
 

@@ -21,10 +21,10 @@ _Gaps = dict[int, tuple[float, float]]
 # A bullet or a paragraph number. The gap after one does not make a table.
 _LIST_MARKER = re.compile(r"[^\w\s]|o|[\[(（【]\w{1,6}[\])）】]|\w{1,4}[.)]|\d+(\.\d+)+\.|FIGS?\..{1,6}")
 
-# A gap between cells is at least the first. A gap as wide as the second is never a space between words.
+# A gap under the minimum never separates cells. A gap over the maximum is never a space between words.
 _MIN_CELL_GAP_X_HEIGHTS = 2.0
 _MAX_WORD_SPACE_X_HEIGHTS = 5.0
-# Between those, a gap must be this many times the row's median space.
+# A gap between those two limits separates cells if it is this many times the row's median space.
 _MIN_CELL_GAP_RATIO = 2.2
 _MAX_ROW_PITCH_X_HEIGHTS = 10
 _MIN_ALIGNED_GAP_SHARE = 0.6
@@ -37,7 +37,11 @@ _MAX_VERTICAL_RULES = 2000
 
 
 def format_tables(rows: list[Row], rules: Boxes, x_height: float) -> list[Row]:
-    """Return the rows with tabs between table cells. A band that holds prose is given cell by cell."""
+    """Return the rows with tabs inserted between table cells.
+
+    In a ruled table, the lines of one table row are merged into one row. If any of its cells holds prose, the
+    lines are instead listed one cell after another, without tabs.
+    """
     tabbed = _tab_aligned_gaps(rows, x_height)
     bands = _find_bands(rules, x_height)
     if not bands:
@@ -60,7 +64,7 @@ def format_tables(rows: list[Row], rules: Boxes, x_height: float) -> list[Row]:
 
 
 def _find_bands(rules: Boxes, x_height: float) -> list[tuple[float, float, list[float]]]:
-    """Return the top, the bottom and the x of each vertical rule, for every band of a ruled table."""
+    """Find the rows of ruled tables. Return each one's top, its bottom and the x of its vertical rules."""
     horizontal, vertical = rules[widths(rules) > 4 * x_height], rules[heights(rules) > 2 * x_height]
     if not 2 <= len(horizontal) <= _MAX_HORIZONTAL_RULES or not 3 <= len(vertical) <= _MAX_VERTICAL_RULES:
         return []
@@ -91,7 +95,7 @@ def _longest_unbroken(border: Boxes, x_height: float) -> float:
 
 
 def _band_of(row: Row, bands: list[tuple[float, float, list[float]]]) -> int | None:
-    """Return the index of the band that a row is in, or None."""
+    """Return the index of the band (row of a ruled table) that contains a row of text, or None."""
     x0, y0, x1, y1 = bounding_box(token.box for token in row)
     for n, (top, bottom, dividers) in enumerate(bands):
         if top < (y0 + y1) / 2 < bottom and x1 > dividers[0] and x0 < dividers[-1]:
@@ -107,7 +111,10 @@ def _split_by_cell(row: Row, dividers: list[float]) -> dict[int, Row]:
 
 
 def _band_as_rows(cells: dict[int, list[Row]]) -> list[Row]:
-    """Return a band's cells as one row with tabs or, if any cell holds prose, as each cell's own lines."""
+    """Join the cells of one row of a ruled table into a single row of text, separated by tabs.
+
+    If any cell holds prose, return the lines of all the cells instead, one cell after another.
+    """
     order = sorted(cells)
     if any(
         len(lines) > _MAX_CELL_LINES or (len(lines) > 1 and sum(map(len, lines)) > _MAX_WRAPPED_CELL_WORDS)

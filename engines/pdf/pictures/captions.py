@@ -27,14 +27,17 @@ _MIN_UNNUMBERED_PICTURE_SIDE_POINTS = 48
 _MAX_SMALL_TYPE_RATIO = 0.92
 
 _Distance = Callable[[Box, Box], float | None]
-"""A function that returns the gap from a picture to text on one side of it, or None for text elsewhere."""
+"""A function that measures the gap from a picture to a box of text on one side of it, such as below.
+
+It returns None if the text is not on that side.
+"""
 
 
 def find_captions(pictures: Sequence[Box], lines: Sequence[Line]) -> list[str | None]:
     """Return each picture's caption, or None if it has none.
 
-    A page tends to put all its captions on one side of the pictures, so the side that matches the most
-    captions is assigned first.
+    Captions are sought below, above and beside the pictures. A page tends to put them all on one side, so the
+    side with the most matches takes priority.
     """
     starts = [line for line in lines if starts_caption(line.text)]
     sides = [_match_nearest(pictures, starts, lines, side) for side in (_gap_below, _gap_above, _gap_beside)]
@@ -55,9 +58,10 @@ def find_captions(pictures: Sequence[Box], lines: Sequence[Line]) -> list[str | 
 def _match_nearest(
     pictures: Sequence[Box], starts: Sequence[Line], lines: Sequence[Line], distance: _Distance
 ) -> dict[int, Line]:
-    """Return the first line of the nearest caption on one side, keyed by the picture's index.
+    """Match each picture to its nearest caption on the side that `distance` measures, such as below.
 
-    Pictures that are side by side may share a caption.
+    Return the first line of each caption, keyed by the picture's index. A picture with no caption nearby is
+    left out. Pictures that are side by side may share a caption.
     """
     extents = {start: _bounding_box(_collect_paragraph(start, lines)) for start in starts}
     found = {}
@@ -122,7 +126,10 @@ def _next_line(last: Line, lines: Sequence[Line]) -> Line | None:
 
 
 def _continues_caption(paragraph: Sequence[Line], line: Line) -> bool:
-    """Return whether a line belongs to the caption above it, by its type size and how the caption ends."""
+    """Return whether `line` continues the caption whose lines so far are `paragraph`.
+
+    This is judged by the line's type, and by the length and punctuation of the line before it.
+    """
     last = paragraph[-1]
     # A confidence below 1 means OCR, whose font sizes are only estimates.
     tolerance = 0 if line.confidence == 1 else 2

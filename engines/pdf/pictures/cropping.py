@@ -1,8 +1,8 @@
 # mypy: allow-untyped-calls
 """Cropping of pictures from the rendered page.
 
-The page is rendered, instead of its images being extracted, so that masks, strips, callouts and redactions
-appear as they are displayed.
+The page is rendered, instead of its images being extracted, so that a picture looks as it does in a viewer:
+with its masks, callouts and redactions, and in one piece even if it is stored as several strips.
 """
 
 import io
@@ -45,7 +45,10 @@ def _crop_picture(document: pymupdf.Document, reading: PageReading, box: Box, te
 
 
 def _render(page: pymupdf.Page, box: Box, has_layer_text: bool) -> Image.Image:
-    """Render a box of the page: at a raster's own resolution where that suits, and otherwise at 300 dpi."""
+    """Render a box of the page, at the resolution of the raster image that it shows or else at 300 dpi.
+
+    A coarse raster's resolution is used only if the box is exactly that raster, with no text printed on it.
+    """
     rect = pymupdf.Rect(box) * pymupdf.Matrix(page.rect.width, page.rect.height)
     rasters = [
         it
@@ -68,7 +71,11 @@ def _render(page: pymupdf.Page, box: Box, has_layer_text: bool) -> Image.Image:
 
 
 def _native_size(raster: Raster) -> tuple[int, int]:
-    """Return a raster's size in pixels, scaled by whole factors to square its pixels or limit its size."""
+    """Return the width and height, in pixels, at which to render a raster at its own resolution.
+
+    If its pixels are not square, as in a fax, one side is multiplied by a whole number to compensate. If it
+    is too large, both sides are divided by a whole number.
+    """
     width = round(raster.rect.width * raster.x_scale) * max(round(raster.y_scale / raster.x_scale), 1)
     height = round(raster.rect.height * raster.y_scale) * max(round(raster.x_scale / raster.y_scale), 1)
     shrink = max(
@@ -82,7 +89,7 @@ def _native_size(raster: Raster) -> tuple[int, int]:
 def _render_part(
     page: pymupdf.Page, frame: pymupdf.Rect, size: tuple[int, int], part: pymupdf.Rect
 ) -> Image.Image:
-    """Render `part` of the page, at the scale at which `frame` measures `size` pixels."""
+    """Render the rectangle `frame` of a page at `size` pixels, and return the `part` that lies in it."""
     matrix = frame.torect(
         pymupdf.Rect(_INSET_PIXELS, _INSET_PIXELS, size[0] - _INSET_PIXELS, size[1] - _INSET_PIXELS)
     )

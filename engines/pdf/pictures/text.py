@@ -33,7 +33,10 @@ class PictureText:
 
     caption: str | None = None
     lines: tuple[Line, ...] | None = None
-    """The words inside, placed on the upright picture. None unless the text layer has all of them."""
+    """The lines of text inside the picture, with boxes in fractions of the picture once it is upright.
+
+    It is None if the picture needs OCR, because the text layer may not have all its words.
+    """
     turn: int = 0
     """The clockwise turn, in degrees, that makes the picture upright."""
     has_layer_text: bool = False
@@ -86,9 +89,10 @@ def _find_in_layer(page: pymupdf.Page, reading: PageReading, rasters: Boxes) -> 
 
 
 def _picture_turn(words: TextLayer, page_turn: int) -> int:
-    """Return the turn that makes a picture upright: that of its words if they agree, or else the page's.
+    """Return the clockwise rotation, in degrees, that makes a picture upright.
 
-    A wide figure may lie sideways on an upright page. One rotated axis title is not enough to show that.
+    A wide figure may lie sideways on an upright page, so its own text decides if it has three or more runs
+    and all have one direction. Otherwise, as with one rotated axis title, the result is `page_turn`.
     """
     has_one_direction = len(words.runs) >= 3 and len(set(words.directions)) == 1
     return words.upright_turn if has_one_direction else page_turn
