@@ -64,7 +64,10 @@ class Outcome:
 
 
 def completion(images: Sequence[ImageProgress]) -> Fraction:
-    """Return the weighted share of the images that are complete, from 0 to 1. With no images it is 1."""
+    """Return the share of the images that are complete, from 0 to 1. With no images it is 1.
+
+    Each image is weighted by its type. A cover picture that has failed or waits for a person is left out.
+    """
     if not (images := _without_stopped_covers(images)):
         return Fraction(1)
     done = sum((_WEIGHTS[image.type] for image in images if image.complete), Fraction(0))
@@ -74,10 +77,10 @@ def completion(images: Sequence[ImageProgress]) -> Fraction:
 def decide_outcome(
     images: Sequence[ImageProgress], *, unread_pages: int = 0, overdue: bool = False, overridden: bool = False
 ) -> Outcome:
-    """Return the state that a document should be in, by the first completion rule that applies.
+    """Return the state that a document should be in, given the progress of its images.
 
-    `unread_pages` counts the unreadable pages on which no person has decided. `overridden` says that a
-    manager has forced the document to READY.
+    `unread_pages` counts the unreadable pages on which no person has decided. `overdue` says that
+    `TIME_TO_COMPLETE` has passed, and `overridden` that a manager has forced the document to READY.
     """
     images = _without_stopped_covers(images)
     critical = [image for image in images if image.type is DiagramType.CRITICAL]

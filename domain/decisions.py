@@ -23,7 +23,10 @@ class DecisionRules:
         return [each for each in self._decisions if may_correct or each is not Decision.CORRECT]
 
     def check(self, decision: Decision, rationale: str | None, text: str | None) -> None:
-        """Refuse a decision that the task does not allow, or whose text or rationale is missing or bad."""
+        """Refuse a decision that the task does not allow, or whose text or rationale is not acceptable.
+
+        CORRECT needs a text, which no other decision may have. IGNORE needs a rationale.
+        """
         if decision not in self._decisions:
             raise Refusal(
                 ErrorCode.INVALID, f"This task takes {' or '.join(self._decisions)}, not {decision}."
@@ -53,9 +56,9 @@ class DecisionRules:
 
 
 def page_correction_obstacle(*, is_manager: bool, has_graph: bool) -> str | None:
-    """Return why a person may not type in an unreadable page, or None if they may.
+    """Return why a person may not type in the text of an unreadable page, or None if they may.
 
-    Typing it in discards the document's knowledge graph, which only a manager may do.
+    Changing a document's text discards its knowledge graph. So if it has one, only a manager may do this.
     """
     if is_manager or not has_graph:
         return None

@@ -25,9 +25,10 @@ class Refusal(Exception):
 
 
 class BadInput(Exception):
-    """A file or picture that cannot be processed, so that a retry would not help.
+    """A file or picture that cannot be processed. The step is not retried, except for `RetryableInput`.
 
-    `cause` completes a sentence that starts with the file's name ("is empty"); `remedy` is a sentence.
+    `cause` completes a sentence that starts with the file's name, such as "is empty". `remedy` is a sentence
+    that tells the user what to do.
     """
 
     def __init__(self, cause: str, remedy: str) -> None:
@@ -51,7 +52,10 @@ class PasswordRequired(BadInput):
 
 
 class RetryableInput(BadInput):
-    """A temporary failure at a file's source. The step is retried after at least `seconds`."""
+    """A failure that may be temporary, such as a busy site or an unusable reply from a language model.
+
+    The step is retried after at least `seconds`, until it has used up its tries.
+    """
 
     def __init__(self, cause: str, remedy: str, seconds: float = 0) -> None:
         super().__init__(cause, remedy)
@@ -59,7 +63,10 @@ class RetryableInput(BadInput):
 
 
 class Paused(Exception):
-    """Work that cannot continue until a person acts. The message completes "It waits for"."""
+    """Work that must wait for a person or for a change of configuration.
+
+    The message says what it waits for, such as "somebody to resume its run".
+    """
 
 
 class Unavailable(Exception):

@@ -85,7 +85,7 @@ class Permissions:
     state: StrEnum | None
     obstacles: Obstacles
     reserved: Obstacles = field(default_factory=dict)
-    """The reviewer's actions that need a manager in this case, each with the reason."""
+    """The actions that a reviewer could usually take but that here need a manager, each with the reason."""
 
     def open_to(self, role: Role | None) -> list[Action]:
         """Return the actions that a person with this role may take on the entity now."""
@@ -115,7 +115,10 @@ class Permissions:
 
 
 def document_obstacles(*, is_settled: bool, is_locked: bool, has_source: bool) -> Obstacles:
-    """Return what bars actions on a document. It `has_source` if its file was kept, or can be fetched."""
+    """Return the actions that are barred on a document, each with the reason.
+
+    `is_locked` says that it waits for a password, and `has_source` that its file was kept or can be fetched.
+    """
     found = {}
     if is_settled:
         found[Action.CANCEL] = "The document has settled, so there is no work to cancel."
@@ -153,7 +156,11 @@ class ImageFacts:
 def image_obstacles(
     image: ImageFacts, canonical: ImageFacts | None, description_state: DescriptionState | None
 ) -> Obstacles:
-    """Return what bars actions on an image, given its diagram's canonical image and description, if any."""
+    """Return the actions that are barred on an image, each with the reason.
+
+    `canonical` is the canonical image of the image's diagram, and `description_state` is the state of that
+    diagram's description. Each is None if there is none.
+    """
     if image.read_only_reason:
         return dict.fromkeys(Action, image.read_only_reason)
     found = {}
@@ -171,7 +178,10 @@ def image_obstacles(
 
 
 def description_obstacles(canonical: ImageFacts, *, is_retired: bool) -> Obstacles:
-    """Return what bars actions on a description, given its diagram's canonical image."""
+    """Return the actions that are barred on a diagram's description, each with the reason.
+
+    `canonical` is the diagram's canonical image. `is_retired` says that no image shows the diagram any more.
+    """
     cause = "No image shows its diagram any more." if is_retired else canonical.read_only_reason
     if canonical.state is ImageState.REPROCESSING:
         cause = "Its diagram's canonical image is being reprocessed."
@@ -181,9 +191,9 @@ def description_obstacles(canonical: ImageFacts, *, is_retired: bool) -> Obstacl
 def task_obstacles(
     assignee: str | None, person: str, *, is_manager: bool, being_reprocessed: EntityKind | None
 ) -> Obstacles:
-    """Return what bars a person's actions on a task.
+    """Return the actions that `person` is barred from taking on a task, each with the reason.
 
-    `being_reprocessed` is the kind of the task's subject that is being reprocessed, if any is.
+    If an entity that the task concerns is being reprocessed, `being_reprocessed` is that entity's kind.
     """
     found = {}
     if assignee is None:
@@ -199,17 +209,21 @@ def task_obstacles(
 
 
 def graph_run_obstacles(*, is_paused_by_person: bool) -> Obstacles:
-    """Return what bars actions on a graph run. One that paused by itself can still be paused by a person."""
+    """Return the actions that are barred on a graph run, each with the reason.
+
+    PAUSE is barred only if a person paused the run, and not if the run paused automatically.
+    """
     return {Action.PAUSE: "The run is paused already."} if is_paused_by_person else {}
 
 
 def reserved_for_managers(
     person: str, assignees: Mapping[Action, Iterable[str | None]], *, had_failed: bool
 ) -> Obstacles:
-    """Return the reviewer's actions that need a manager in this case, each with the reason.
+    """Return the actions that a reviewer could usually take but that here need a manager, with the reasons.
 
-    These are the actions that would retry failed work, or end a task that is assigned to somebody else.
-    `assignees` gives, for each action, the assignees of the open tasks that it would end.
+    These are restoring an image that `had_failed`, since that retries it, and any action that would end a
+    task assigned to somebody other than `person`. `assignees` gives, for each action, the assignees of the
+    open tasks that it would end.
     """
     found = {
         action: f"This would end a task that is assigned to {name}. That needs the role MANAGER."

@@ -13,7 +13,7 @@ State = TypeVar("State", bound=StrEnum)
 
 @dataclass(frozen=True)
 class Machine(Generic[State]):
-    """The start state of one kind of entity, and the triggers that may cause each of its transitions."""
+    """The state machine of one kind of entity: its start state, its transitions and what may trigger each."""
 
     kind: EntityKind
     start: State
@@ -46,7 +46,10 @@ class Machine(Generic[State]):
         ]
 
     def check(self, source: State, target: State, trigger: Trigger) -> None:
-        """Refuse a transition that this trigger may not cause, and name the states that it may lead to."""
+        """Raise `Refusal` unless `trigger` may move an entity from `source` to `target`.
+
+        The message lists the states that the trigger could lead to instead.
+        """
         if not self.allows(source, target, trigger):
             allowed = ", ".join(self.targets(source, trigger)) or "none"
             raise Refusal(

@@ -11,11 +11,17 @@ PAGES_PER_RANGE = 8
 CHUNKS_PER_RANGE = 64
 """The number of chunks that one work row embeds."""
 SPARE_SLOTS = 2
-"""The number of rows that a worker may take beyond a lane's limit, for corpora with nothing running."""
+"""The number of extra work rows that a worker may take when a lane is full.
+
+They are only for corpora that have no work running, so that those need not wait for a busy corpus.
+"""
 
 
 class Lane(StrEnum):
-    """A group of queues with its own threads, so that bookkeeping never waits behind OCR or a slow site."""
+    """A group of queues that share a pool of threads.
+
+    Each lane has its own pool, so that quick bookkeeping never waits behind OCR or a slow site.
+    """
 
     QUICK = "quick"
     CPU = "cpu"
@@ -87,7 +93,10 @@ class Step(StrEnum):
     SCORE = "score"
 
     def priority_of(self, part: int) -> int:
-        """Return the priority of the step's work row for this part. The lowest number is served first."""
+        """Return the priority of one of the step's work rows. The lowest number is served first.
+
+        `part` tells apart the rows of a step that is split into ranges, and is 0 for the first range.
+        """
         if self is Step.EMBED and part:
             # Later ranges take turns with ranges of pages, so that a short document need not wait for them.
             return _ROUTES[Step.READ_PAGES].priority
@@ -135,11 +144,11 @@ _ROUTES = {
 }
 GRAPH_STEPS = (Step.ADVANCE_GRAPH, Step.PARSE_SENTENCES, Step.PARSE_VARIATION, Step.GENERATE, Step.SCORE)
 NON_BLOCKING_STEPS = (*GRAPH_STEPS, Step.PROPOSE)
-"""The steps that are requested apart from the pipeline, and so do not keep a document unsettled."""
+"""The steps that a document can settle without: those of its knowledge graph and of claim charts."""
 
 
 class WorkStatus(StrEnum):
-    """The status of a work row. HANDED is sent to the broker, but not yet claimed by an actor."""
+    """The status of a work row. HANDED means that it was sent to the broker, and no actor has claimed it."""
 
     PENDING = "PENDING"
     HANDED = "HANDED"

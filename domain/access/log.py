@@ -1,4 +1,7 @@
-"""The access log: a hash chain of every change to tokens and roles, and how to check the store against it."""
+"""The access log, a hash chain of every change to tokens and roles.
+
+Replaying the log shows whether the stored tokens have been tampered with.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -24,7 +27,7 @@ class AccessChange(StrEnum):
 
 
 class Entry(NamedTuple):
-    """One change of access. Its fields and their order are part of the storage format."""
+    """One change to a token or its roles. The fields are hashed in this order, so they must not change."""
 
     at: datetime
     change: AccessChange

@@ -52,7 +52,10 @@ class LimitationRow:
     cite: str
     note: str | None
     cells: list[list[ChartEntry]] | None
-    """The evidence from each reference. None if the limitation only refers back to other claims."""
+    """One list of evidence for each document that the chart compares the claim with.
+
+    None if the limitation only refers back to other claims.
+    """
     refers_to: tuple[int, ...] = ()
     """The numbers of the claims that the limitation's claim depends on."""
     is_searched: bool = True
@@ -70,7 +73,7 @@ class LimitationRow:
 
 @dataclass(frozen=True, slots=True)
 class ChartSource:
-    """The patent or a reference, as the chart's heading names and describes it."""
+    """The name and details of one document in a chart's heading: the patent, or a reference."""
 
     name: str
     particulars: str

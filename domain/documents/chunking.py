@@ -34,7 +34,10 @@ def split_into_chunks(text: str) -> list[Span]:
 
 
 def _next_break(text: str, start: int) -> tuple[int, int]:
-    """Return where the chunk at `start` ends and the next one begins, leaving enough for a last chunk."""
+    """Return the offsets at which the chunk that starts at `start` ends and the next chunk begins.
+
+    The break leaves at least `MIN_CHUNK_LENGTH` characters after it, so that the last chunk is not too short.
+    """
     latest = min(start + MAX_CHUNK_LENGTH, len(text) - MIN_CHUNK_LENGTH)
     for pattern in _BREAKS:
         gaps = [gap.span() for gap in pattern.finditer(text, start + MIN_CHUNK_LENGTH, latest)]

@@ -1,4 +1,4 @@
-"""Makes the cite of a span of text, such as 4:12-18 or ¶ [0045]. Whatever is uncertain is None."""
+"""Makes the cite of a span of text, such as 4:12-18 or ¶ [0045]. An uncertain number is never cited."""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
@@ -99,9 +99,9 @@ class CiteMap:
         )
 
     def place(self, start: int, end: int) -> Place:
-        """Return the cite of a span, in the first form that covers all of it.
+        """Return the cite of a span, in the most precise form that the document's numbering allows.
 
-        The forms are, in order: column and line, paragraph, page, and character offsets.
+        The forms are, in order of preference: column and line, paragraph, page, and character offsets.
         """
         pages = [self.marks_of(span.page) for span in overlapping_spans(self.pages, start, end)]
         lines, paragraphs = (
@@ -128,17 +128,17 @@ class CiteMap:
 
     @cached_property
     def printed_pages(self) -> dict[str, int]:
-        """The file's page for each printed page number, leaving out numbers that several pages have."""
+        """A map from each printed page number to its page in the file. Repeated numbers are left out."""
         return _unambiguous((marks.printed.lower(), marks.page) for marks in self.marks if marks.printed)
 
     @cached_property
     def bates_pages(self) -> dict[str, int]:
-        """The file's page for each normalised Bates number, leaving out numbers that several pages have."""
+        """A map from each normalised Bates number to its page in the file. Repeated numbers are left out."""
         return _unambiguous((normalise_bates(marks.bates), marks.page) for marks in self.marks if marks.bates)
 
     @cached_property
     def numbered_paragraphs(self) -> dict[int, tuple[int, int]]:
-        """The span of each numbered paragraph, with all its blocks, leaving out numbers that are reused."""
+        """A map from each paragraph number to that paragraph's span. Repeated numbers are left out."""
         numbered = (each for each in self.paragraphs if each.number and each.number.isdecimal())
         groups = groupby(numbered, key=lambda each: each.number)
         runs = [(int(number or 0), list(run)) for number, run in groups]
@@ -156,7 +156,10 @@ class CiteMap:
         return f"¶¶ [{first}]-[{last}]" if int(first or 0) < int(last or 0) else None
 
     def _page_label(self, pages: Sequence[PageMarks]) -> str | None:
-        """Return a label by Bates number, or else by printed page number, or else by page of the file."""
+        """Return the cite of a run of pages, such as "pp. 7-8", or None if there are no pages.
+
+        Bates numbers are preferred, then printed page numbers, then positions in the file, as in "PDF p. 7".
+        """
         if not pages:
             return None
         first, last = pages[0], pages[-1]

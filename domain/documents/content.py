@@ -1,4 +1,4 @@
-"""The values that engines extract from a file and storage keeps: pages, lines, blocks and pictures."""
+"""The data types for the content that is extracted from a file: pages, lines, blocks and pictures."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -109,7 +109,7 @@ class PageReading:
     """The lines of the page's body, in reading order."""
     pictures: tuple[Box, ...] = ()
     problem: str | None = None
-    """The reason why the page could not be read, which tells it from a page that is empty."""
+    """The reason why the page could not be read. None if it was read, even if it is empty."""
     margins: tuple[Line, ...] = ()
     """The text that is kept out of `lines`: line and column numbers, running heads and stamps."""
     turned: int = 0
@@ -138,7 +138,8 @@ class PageMarks:
 class PlacedLine(NamedTuple):
     """The link from a span of the document's text to the line of a page that it came from.
 
-    `text[start:end]` is the page's `lines[position].text` from `offset` on, or the first part of that.
+    `position` is the line's index in the `lines` of that page. The span `start` to `end` is a copy of all or
+    part of the line's text, beginning at `offset` within the line.
     """
 
     start: int
@@ -166,7 +167,7 @@ class Block:
     paragraph: str | None = None
     """The printed number of the paragraph that the block starts or continues, without brackets: 0045."""
     png: bytes | None = None
-    """A formula's picture, in a format that has no pages to crop it from."""
+    """A formula's picture. It is kept only for a file with no pages, since it cannot be cropped from one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -200,7 +201,7 @@ class Picture:
     turned: int = 0
     """The clockwise rotation, in degrees, that was applied to make the PNG upright."""
     offset: int | None = None
-    """The picture's offset in the document's text, in a format that has no pages."""
+    """The picture's offset in the document's text. It is set only if the file's format has no pages."""
     other_labels: tuple[str, ...] = ()
     """OCR's alternatives for a label on a drawing sheet, the likeliest first."""
     label_confidence: float = 1.0

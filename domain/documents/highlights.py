@@ -13,7 +13,10 @@ class Highlight(NamedTuple):
 
 
 def placed_words(placed: PlacedLine, line: Line) -> Iterator[Word]:
-    """Yield a line's words, with offsets in the document's text. A line with no word boxes is one word."""
+    """Yield a line's words, with their offsets converted to offsets in the document's text.
+
+    A line that has no word boxes is yielded as one word.
+    """
     shift = placed.start - placed.offset
     for word in line.words or (Word(0, len(line.text), line.box, line.confidence),):
         start, end = max(word.start + shift, placed.start), min(word.end + shift, placed.end)
@@ -24,7 +27,11 @@ def placed_words(placed: PlacedLine, line: Line) -> Iterator[Word]:
 def highlight_boxes(
     start: int, end: int, placed: Sequence[PlacedLine], lines: Sequence[Line]
 ) -> list[Highlight]:
-    """Return one box for each line of a page that the span overlaps, narrowed to the overlapped words."""
+    """Return the boxes that highlight the span `start` to `end` on one page, one box for each line.
+
+    Each box covers only the words that the span overlaps. `lines` are the page's lines, and `placed` links
+    them to the document's text.
+    """
     found = []
     for each in overlapping_spans(placed, start, end):
         words = placed_words(each, lines[each.position])

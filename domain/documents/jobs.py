@@ -1,4 +1,4 @@
-"""The limits on uploads, and the statuses of a job and its documents, which are derived from their states."""
+"""The limits on uploads, and the rules that derive a job's status from the states of its documents."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -30,7 +30,10 @@ class ProcessingStatus(StrEnum):
 
 
 def processing_status(state: DocumentState, settled: bool) -> ProcessingStatus:
-    """Return a document's coarse status. It is COMPLETED once settled, even if it waits for a person."""
+    """Return a document's coarse status within its job.
+
+    A settled document that has not failed is COMPLETED, even if it waits for a person.
+    """
     if state is DocumentState.FAILED:
         return ProcessingStatus.FAILED
     if state is DocumentState.INGESTED:
@@ -91,7 +94,10 @@ class JobTally(NamedTuple):
 
 
 def job_transitions(current: JobStatus, tally: JobTally) -> list[JobStatus]:
-    """Return the statuses that a job must now pass through. It never skips PROCESSING, or reopens."""
+    """Return the statuses that a job must move through, in order, to match the counts of its documents.
+
+    A job always passes through PROCESSING before it ends. A job that has ended never changes again.
+    """
     if current in FINAL_JOB_STATUSES:
         return []
     target = job_status(**tally._asdict())

@@ -1,4 +1,4 @@
-"""The kinds of document and of patent section, and the type of a function that reads a kind's record."""
+"""The kinds of document and of patent section, and the signature of a function that extracts a record."""
 
 from collections.abc import Callable, Sequence
 from enum import StrEnum
@@ -16,8 +16,8 @@ class DocumentKind(StrEnum):
 class SectionKind(StrEnum):
     """A section of a patent.
 
-    DRAWINGS is the brief description of the drawings, CORRECTION is a certificate of correction, and APPENDED
-    is whatever follows the closing claims.
+    DRAWINGS is the brief description of the drawings, and CORRECTION is a certificate of correction. APPENDED
+    is whatever follows the claims, in a patent whose claims come after its description.
     """
 
     FRONT = "FRONT"

@@ -11,10 +11,10 @@ _MAX_LINE_PITCH = 0.018
 
 
 def with_typed_text(page: PageReading, text: str) -> PageReading:
-    """Return the page with the typed text as its lines, and with its problem cleared.
+    """Return a copy of the page with the typed text as its lines, and with its `problem` cleared.
 
-    The lines get made-up boxes, which only order them and keep them clear of the margins. Those are never
-    shown.
+    The lines get made-up boxes, which are never shown. The boxes only keep the lines in order and out of the
+    page's margins.
     """
     rows = text.splitlines()
     pitch = min(_MAX_TEXT_HEIGHT / len(rows), _MAX_LINE_PITCH)

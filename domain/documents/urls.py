@@ -10,7 +10,10 @@ _HOST_AND_PORT = re.compile(r"(?:\[[^\]@]*\]|[^:@]*)(?::\d*)?")
 
 
 def without_credentials(url: str) -> str:
-    """Return only the URL's scheme, host and path, or "" if they cannot be told apart from a password."""
+    """Return the URL without its user name, password, query, fragment and path parameters.
+
+    Return "" if the URL is so malformed that its host cannot be told apart from a password.
+    """
     scheme, rest = url.split("://", 1) if re.match(r"[\w+.-]+://", url) else ("", url)
     address = re.split("[?#]", rest)[0]
     if not _HOST_AND_PORT.fullmatch(address.partition("/")[0]):

@@ -134,5 +134,8 @@ def _question_for_review(traits: PictureTraits, type_: DiagramType) -> ReviewQue
 
 
 def _padded_words(text: str) -> str:
-    """Return the text's words in lower case with a space on each side, so that only whole words match."""
+    """Return the text's words in lower case, joined by spaces and with a space at each end.
+
+    A substring test between two such strings matches only whole words.
+    """
     return " ".join(["", *re.findall(r"[^\W_]+", text.casefold()), ""])

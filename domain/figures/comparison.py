@@ -1,4 +1,4 @@
-"""The values of duplicate detection: a picture's fingerprint, and the result of comparing two pictures."""
+"""The data types of duplicate detection: a picture's fingerprint, and the comparison of two pictures."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -6,9 +6,9 @@ from enum import StrEnum
 from domain.documents.content import Box
 
 MIN_LINK_SIMILARITY = 0.95
-"""The default similarity from which two pictures are linked as duplicates automatically."""
+"""The default similarity at or above which two pictures are linked as duplicates automatically."""
 MIN_REVIEW_SIMILARITY = 0.80
-"""The default similarity from which a person is asked whether two pictures are duplicates."""
+"""The default similarity at or above which a person is asked whether two pictures are duplicates."""
 
 
 class Medium(StrEnum):
@@ -53,10 +53,10 @@ class Comparison:
     """The result of comparing two pictures."""
 
     similarity: float
-    """A score from 0 to 1.
+    """How alike the two pictures are, from 0 to 1.
 
-    From `MIN_LINK_SIMILARITY` up, nothing differs. From `MIN_REVIEW_SIMILARITY` up, it is the same figure
-    with changes.
+    `MIN_LINK_SIMILARITY` or more means that no difference was found. Between `MIN_REVIEW_SIMILARITY` and
+    that, they are the same figure with changes.
     """
     medium: Medium
     alignment: tuple[float, ...] | None = None

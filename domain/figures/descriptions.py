@@ -114,7 +114,11 @@ def draft_from_document(lines: Sequence[Line], discussion: Discussion) -> Descri
 
 
 def draft_from_llm(structure: Structure, lines: Sequence[Line], document_text: str) -> DescriptionDraft:
-    """Draft a description from a vision model's reply, lowering its confidence for each unsupported term."""
+    """Draft a description from a vision model's reply.
+
+    The model's confidence is lowered for each numeral or name that it gave that is in neither the figure's
+    OCR `lines` nor `document_text`.
+    """
     parts = [" ".join(filter(None, (part.name, part.numeral))) for part in structure.parts]
     said = [
         f"{structure.kind.strip().capitalize()}. {structure.summary}",
@@ -134,9 +138,10 @@ def draft_from_person(text: str) -> DescriptionDraft:
 
 
 def corrected_lines(read: Sequence[Line], text: str) -> list[Line]:
-    """Return a figure's OCR lines as a person corrected them in `text`.
+    """Return a figure's OCR lines after a person's correction. `text` is all the lines as they typed them.
 
-    A line that is kept, or replaces another, keeps that line's box. An added line gets the whole picture's.
+    A line that is unchanged, or that replaces one line, keeps the original's box. Any other line gets a box
+    that covers the whole picture.
     """
     typed = [" ".join(line.split()) for line in text.splitlines() if line.strip()]
     boxes: dict[int, Box] = {}
@@ -199,7 +204,8 @@ def _format_list(heading: str, items: Sequence[str], between: str = "; ") -> str
 def _unsupported_terms(structure: Structure, sources: str) -> tuple[str, ...]:
     """Return the numerals and words in a vision model's reply that do not occur in `sources`.
 
-    Every numeral is checked, but words only in part names and quoted writing. Prose may use any words.
+    Numerals are checked in the summary and connections too. Words are checked only in the names of parts and
+    in the writing that the model says it saw, since its own prose may use any words.
     """
     named = [*(part.name for part in structure.parts), *structure.words]
     numbered = [

@@ -54,14 +54,18 @@ def find_discussions(
     pictures: Sequence[Picture],
     most: int | None = MAX_DISCUSSION_PASSAGES,
 ) -> list[Discussion]:
-    """Return what the text says about each picture, in up to `most` passages, or in all if that is None."""
+    """Return a `Discussion` for each picture: its caption, and the passages of the text that mention it.
+
+    Each has at most `most` passages. None means no limit.
+    """
     listed = {each.label: each for each in reversed(find_figure_list(text))}
     entries = sorted(listed.values(), key=lambda each: each.start)
     mentions: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for reference in find_figure_mentions(text):
         for label in reference.labels:
             mentions[label].append((len(reference.labels), reference.start))
-    on_sheets = [picture for picture in pictures if picture.offset is None]  # No text is around them.
+    # A picture with no offset has no place in the text, and so no surrounding text to fall back on.
+    on_sheets = [picture for picture in pictures if picture.offset is None]
     sole = on_sheets[0] if len(on_sheets) == 1 and not on_sheets[0].label else None
 
     def discussion_of(picture: Picture) -> Discussion:
@@ -90,7 +94,10 @@ def _without_letter(label: str) -> str:
 
 
 def _passage_at(sentences: Sequence[SentenceSpan], at: int) -> SentenceSpan | None:
-    """Return the sentence at an offset, extended by as many later sentences of its paragraph as fit."""
+    """Return the sentence at an offset, extended over the later sentences of its paragraph.
+
+    It is extended only while it stays within `_MAX_PASSAGE_LENGTH`. Return None if no sentence is near.
+    """
     reach = overlapping_spans(sentences, at, at + _MAX_PASSAGE_LENGTH)
     if not reach:
         return None
@@ -113,7 +120,10 @@ def _without_overlaps(spans: Iterator[SentenceSpan | None], most: int | None) ->
 
 
 def _text_near(sentences: Sequence[SentenceSpan], offset: int) -> list[SentenceSpan]:
-    """Return the heading above an offset, and the sentences just before it or else those just after it."""
+    """Return the context of a picture at `offset`: the heading above it, and the sentences just before it.
+
+    If no sentence comes between the heading and the picture, those just after the picture are used instead.
+    """
     before = overlapping_spans(sentences, max(offset - 20 * _MAX_PASSAGE_LENGTH, 0), offset)
     heading = next((each for each in reversed(before) if each.is_heading), None)
     since = max(offset - _MAX_PASSAGE_LENGTH, heading.end if heading else 0)

@@ -76,9 +76,10 @@ def find_figure_list(text: str) -> list[ListedFigure]:
 def correct_labels(
     pictures: list[Picture], on_sheets: list[bool], text: str
 ) -> tuple[list[Picture], list[str], list[str]]:
-    """Correct the labels of the pictures on drawing sheets against the text.
+    """Correct the figure labels that OCR read on drawing sheets, using the figures that the text names.
 
-    Return all the pictures, the labels that the text lists, and the listed labels that no picture has.
+    Return three lists: all the pictures with their final labels, the labels in the text's list of figures,
+    and those listed labels that no picture has.
     """
     listed = [each.label for each in find_figure_list(text)]
     drawn = [at for at, on_sheet in enumerate(on_sheets) if on_sheet]
@@ -96,7 +97,7 @@ def _possible_entries(text: str) -> Iterator[FigureMention]:
         opening = _CLAUSE_START.search(text, max(mention.start - 20, 0), mention.start)
         if not opening or (_BACK_REFERENCE.match(text, mention.end) and not opening[0].endswith("\n\n")):
             continue
-        # A line break may fall anywhere in a sentence.
+        # A single line break does not prove that a clause starts, since it may fall anywhere in a sentence.
         is_sure = "\n\n" in opening[0] or not (opening["weak"] or opening[0].strip(" ") == "\n")
         if is_sure or _VERB.match(text, mention.end) or not text[mention.start].isascii():
             yield mention
@@ -116,7 +117,11 @@ def _merge_joined_mentions(text: str, mentions: Sequence[FigureMention]) -> Iter
 
 
 def _first_entries(text: str, entries: Sequence[FigureMention]) -> Iterator[int]:
-    """Yield the indexes of the entries that may start the list: under a heading, or else after a lead-in."""
+    """Yield the indexes of the entries at which the list of figures may start.
+
+    These are the first entry under each heading such as "Brief Description of the Drawings". If there is no
+    such entry, it is the first one for figure 1 near words such as "the accompanying drawings".
+    """
     starts = [entry.start for entry in entries]
     headings = islice(_HEADING.finditer(text), _MAX_CANDIDATE_LISTS)
     under = [(bisect(starts, heading.start()), heading.end()) for heading in headings]
@@ -135,7 +140,11 @@ def _has_lead_in(text: str, entry: FigureMention) -> bool:
 
 
 def _list_from(text: str, entries: Sequence[FigureMention], first: int) -> list[FigureMention]:
-    """Return the entries from `first` on, up to a heading, a long gap or a return to the first figure."""
+    """Return the list of figures that starts at `entries[first]`.
+
+    It ends at the next section's heading, at a long gap, or where its first figure comes up again. An entry
+    that only repeats figures, or whose number is far from the previous one, is skipped.
+    """
     listed = [entries[first]]
     seen = set(listed[0].labels)
     for entry in islice(entries, first + 1, None):
@@ -153,9 +162,10 @@ def _list_from(text: str, entries: Sequence[FigureMention], first: int) -> list[
 
 
 def _clause_end(text: str, entry: FigureMention, later: Sequence[FigureMention]) -> int:
-    """Return the offset at which an entry's description ends: at the latest, the next figure's entry.
+    """Return the offset at which the description of a listed figure ends.
 
-    The entries for a figure's own parts, such as 4A for 4, belong to its description.
+    It never runs into the next figure's entry in `later`. Entries for the figure's own subfigures, such as 4A
+    for figure 4, count as part of its description.
     """
     others = (e for e in later if not is_part_of(e.labels[0], entry.labels[-1]))
     following = next(others, None)

@@ -1,4 +1,4 @@
-"""An image's types, and what its document says about it: the title, whether it is a cover, and its cite."""
+"""An image's importance and its description's source, with helpers for titles, covers and figure cites."""
 
 import re
 from collections import Counter
@@ -33,14 +33,18 @@ _MAX_TITLE_OFFSET = 4000
 
 
 def title_of(text: str, first_heading: str | None) -> str | None:
-    """Return a document's title: a patent's field (54), or else the heading that the text opens with."""
+    """Return a document's title: the field marked (54) on a patent, or else the text's opening heading."""
     if field := _TITLE_FIELD.search(text, 0, _MAX_TITLE_OFFSET):
         return field[1].strip()
     return first_heading if first_heading and text.startswith(first_heading) else None
 
 
 def is_cover(picture: Picture, kind: PageKind | None, page_count: int | None) -> bool:
-    """Return whether a picture is on a patent's front page, or unlabelled on the first of several pages."""
+    """Return whether a picture is a cover picture. `kind` is the kind of the page that it is on.
+
+    Any picture on a patent's front page is one. So is an unlabelled picture on the first of several pages,
+    unless that page is a drawing sheet.
+    """
     opens = picture.page == 1 and (page_count or 0) > 1 and not picture.label
     return kind is PageKind.FRONT or (opens and kind is not PageKind.DRAWING)
 
@@ -48,7 +52,11 @@ def is_cover(picture: Picture, kind: PageKind | None, page_count: int | None) ->
 def figure_cites(
     pictures: Sequence[Picture], places: Sequence[Place], on_sheets: Sequence[bool]
 ) -> list[Place]:
-    """Return each picture's cite: "FIG. 3", with its page if needed, or the page alone if unlabelled."""
+    """Return the cite of each picture, such as "FIG. 3", given the cite of its page in `places`.
+
+    The page is added if several pictures have the label, or if the picture is on a page other than a drawing
+    sheet. A picture with no label is cited by its page alone.
+    """
     counts = Counter(picture.label for picture in pictures)
 
     def cite(picture: Picture, place: Place, on_sheet: bool) -> Place:

@@ -1,8 +1,8 @@
 """Assigns labels to a document's figures, from what OCR read on the sheets and what the text says.
 
-A label that is plausible as read is kept. Any other picture may take a label that no figure has, if its own
-looks like that one or the order of the sheets leaves no other choice. A wrong label makes a wrong cite, so
-one that remains doubtful is dropped.
+A label that is plausible as OCR read it is kept. Any other picture may be given a label that is still unused,
+if OCR's reading resembles that label or the order of the sheets leaves no other choice. A label that remains
+doubtful is dropped, because a wrong label would make a wrong cite.
 """
 
 import re
@@ -79,7 +79,7 @@ def _confirmed_labels(pictures: Sequence[Picture], known: Collection[str]) -> La
 
 
 def _last_number(pictures: Sequence[Picture], known: Collection[str]) -> int:
-    """Return the last figure number before the first large gap in the numbering."""
+    """Return the highest plausible figure number: the last before the first large gap in the numbering."""
     read = [picture.label for picture in pictures if picture.label]
     numbers = sorted({0, *(split_label(label).number for label in (*read, *known))})
     return next((one for one, other in pairwise(numbers) if other - one > _MAX_NUMBER_DISTANCE), numbers[-1])
@@ -92,7 +92,11 @@ def _fits_numbering(picture: Picture, last: int) -> bool:
 
 
 def _numbers_around(pictures: Sequence[Picture], labels: Labels) -> list[set[int]]:
-    """Return, for each picture, the figure numbers on its sheet and the nearest labelled sheet each side."""
+    """Return, for each picture, the figure numbers that are near it in the document.
+
+    These are the numbers on its own sheet, and on the nearest labelled sheets before and after it. If no
+    earlier sheet is labelled, 0 is included.
+    """
     sheets = [list(places) for _, places in groupby(range(len(pictures)), lambda n: pictures[n].page)]
     numbers = [{split_label(label).number for n in sheet if (label := labels[n])} for sheet in sheets]
     around = []
@@ -104,7 +108,7 @@ def _numbers_around(pictures: Sequence[Picture], labels: Labels) -> list[set[int
 
 
 def _distance(label: str, around: Collection[int]) -> int:
-    """Return how far a label's number is from the nearest of the numbers around it."""
+    """Return the smallest difference between a label's figure number and any number in `around`."""
     return min(abs(split_label(label).number - number) for number in around)
 
 
@@ -115,15 +119,17 @@ def _corrected_labels(
     known: Collection[str],
     around: Sequence[set[int]],
 ) -> Labels:
-    """Return the confirmed labels, with unused labels given to the pictures that were misread.
+    """Return the confirmed labels, with unused labels given to the pictures whose labels OCR misread.
 
-    A picture gets an unused label only if that is its sole candidate, and no other picture's sole candidate.
+    A picture is corrected only if exactly one unused label fits it. If that label is also the only fit for
+    another picture, neither gets it.
     """
     unused = _missing_labels([*known, *_implied_labels(confirmed)], confirmed)
     candidates = {}
     for n, picture in enumerate(pictures):
         if picture.label and not confirmed[n] and not _says_continued(picture):
-            # A clear label that repeats the previous one continues that figure, unless a later is missing.
+            # A confidently read label that repeats the previous picture's usually continues that figure.
+            # So it may be corrected only to a later figure that the text lists and no picture has.
             is_continuation = (
                 n > 0
                 and pictures[n - 1].label == picture.label
@@ -139,7 +145,7 @@ def _corrected_labels(
 
 
 def _implied_labels(labels: Labels) -> Iterator[str]:
-    """Yield the labels that the numbering suggests: 8 between 7 and 9, and perhaps 7I after 7H."""
+    """Yield the labels that may exist, judging by the given ones: 8 if there are 7 and 9, or 7C after 7B."""
     found = sorted(map(split_label, filter(None, labels)))
     for number, suffix in found:
         if number < found[-1].number:
@@ -150,7 +156,10 @@ def _implied_labels(labels: Labels) -> Iterator[str]:
 
 
 def _candidate_labels(picture: Picture, unused: Sequence[str], around: Collection[int]) -> list[str]:
-    """Return the unused labels that fit a picture's place, and that OCR may have misread as its label."""
+    """Return the unused labels that could be a picture's true label.
+
+    Each is close to the figure numbers `around` the picture, and matches or resembles what OCR read.
+    """
     if not picture.label:
         return []
     near = [label for label in unused if _distance(label, around) <= _MAX_NUMBER_DISTANCE]
@@ -162,7 +171,7 @@ def _candidate_labels(picture: Picture, unused: Sequence[str], around: Collectio
 
 
 def _looks_like(read: str, label: str) -> bool:
-    """Return whether two labels differ in just one character, by a pair that OCR confuses."""
+    """Return whether two labels differ only in one character that OCR confuses, as 58 and 5B do."""
     if len(read) != len(label):
         return False
     mismatches = [{one, other} for one, other in zip(read, label, strict=True) if one != other]
@@ -176,9 +185,11 @@ def _differs_by_one_insertion(read: str, label: str) -> bool:
 
 
 def _is_credible(picture: Picture, around: Collection[int]) -> bool:
-    """Return whether to keep a label that was neither confirmed nor corrected.
+    """Return whether to keep the label that OCR read, when it was neither confirmed nor corrected.
 
-    A clear label with no confirmed neighbours is kept, since an extract of a patent may start at any figure.
+    The further its number is from the numbers `around` it, the more confident OCR must be. If no picture has
+    a confirmed label, a confident reading of any number is kept, since an extract of a patent may start at
+    any figure.
     """
     if not picture.label:
         return False
@@ -190,7 +201,11 @@ def _is_credible(picture: Picture, around: Collection[int]) -> bool:
 
 
 def _assign_by_elimination(pictures: Sequence[Picture], labels: Labels, listed: Sequence[str]) -> None:
-    """Label a run of unlabelled sheets in place, if just as many listed figures are missing at that point."""
+    """Give unlabelled sheets the listed labels that no picture has, changing `labels` in place.
+
+    For example, two unlabelled sheets between figures 3 and 6 become 4 and 5, if exactly those two are
+    missing there. Each sheet must have only one unlabelled picture.
+    """
     missing = sorted(_missing_labels(listed, labels), key=split_label)
     for is_named, run in groupby(range(len(labels)), lambda n: labels[n] is not None):
         places = [n for n in run if not pictures[n].problem and not _says_continued(pictures[n])]
@@ -206,7 +221,10 @@ def _assign_by_elimination(pictures: Sequence[Picture], labels: Labels, listed: 
 def _missing_between_neighbours(
     pictures: Sequence[Picture], labels: Labels, places: Sequence[int], missing: Sequence[str]
 ) -> list[str]:
-    """Return the missing labels that sort between those of the sheets before and after `places`."""
+    """Return the `missing` labels that belong between the labelled sheets on either side of some pictures.
+
+    `places` has the indexes of those pictures.
+    """
     named = [(picture.page or 0, label) for picture, label in zip(pictures, labels, strict=True) if label]
     first, last = pictures[places[0]].page or 0, pictures[places[-1]].page or 0
     low = next((split_label(label) for page, label in reversed(named) if page < first), None)
@@ -215,7 +233,7 @@ def _missing_between_neighbours(
 
 
 def _label_continued_sheets(pictures: Sequence[Picture], labels: Labels) -> None:
-    """Give a sheet that says only "continued" the label of the figure before it, in place."""
+    """Give an unlabelled sheet that says "continued" the previous figure's label, changing `labels`."""
     for n, (before, picture) in enumerate(pairwise(pictures), 1):
         if not picture.label and _says_continued(picture) and before.page != picture.page:
             labels[n] = labels[n - 1]
@@ -226,9 +244,10 @@ def _says_continued(picture: Picture) -> bool:
 
 
 def _missing_labels(wanted: Sequence[str], labels: Labels) -> list[str]:
-    """Return the wanted labels that no picture has, either as a whole or in parts.
+    """Return the `wanted` labels that no picture has.
 
-    Figure 9 may be drawn as 9A and 9B, and the text's 7A and 7B may be drawn as panels of one figure 7.
+    Subfigures count in both directions: 9 is not missing if a picture has 9A, and 7A is not missing if there
+    is one picture for the whole of figure 7.
     """
     found = set(filter(None, labels))
     wholes = {

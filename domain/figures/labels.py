@@ -30,7 +30,7 @@ _AND = re.compile(rf"{_GAP}(?:,?{_GAP}(?P<last>and/or|and|or|und|&|[和与與及
 
 
 class FigureMention(NamedTuple):
-    """A mention of one or more figures at `text[start:end]`. Labels are in capitals with no prefix: 2A."""
+    """A mention of one or more figures at `text[start:end]`. "Figs. 2a and 3" has the labels 2A and 3."""
 
     start: int
     end: int
@@ -45,7 +45,7 @@ class LabelParts(NamedTuple):
 
 
 def split_label(label: str) -> LabelParts:
-    """Split a label such as 12B into its number and suffix. The number is 0 if it starts with none."""
+    """Split a label such as 12B into its number and suffix. With no leading digits, the number is 0."""
     digits = re.match(r"[0-9]{0,6}", label)
     assert digits
     return LabelParts(int(digits[0] or 0), label[digits.end() :])
@@ -66,7 +66,11 @@ def find_figure_mentions(text: str) -> list[FigureMention]:
 
 
 def caption_label(caption: str) -> str | None:
-    """Return the label that a caption starts with, or None unless it names exactly one figure."""
+    """Return the label of the figure that a caption starts with: 2A for "Fig. 2a. A valve".
+
+    Return None if the caption starts with anything else, or with a plural such as "FIGS. 1-2". The rest is
+    not read, so "FIG. 1 and FIG. 2 show" gives 1.
+    """
     text = caption.lstrip(" \t\n[(【［")
     prefix = _PREFIX.match(text)
     if prefix and prefix["ordinal"]:
@@ -103,7 +107,11 @@ def _parse_mention(text: str, prefix: re.Match[str]) -> FigureMention | None:
 
 
 def _label_at(text: str, at: int, may_be_range: bool) -> tuple[str, int] | None:
-    """Return the label at an offset and its end. 2-3 is a label after "Figure", a range after "Figures"."""
+    """Return the label at an offset and the offset of its end, or None if there is no label.
+
+    "2-3" is read as one label, as in "Figure 2-3". With `may_be_range`, as in "Figures 2-3", only the 2 is
+    read, unless the numbers do not rise or the next label also starts with "2-".
+    """
     match = _LABEL.match(text, at)
     if not match:
         return None
@@ -123,7 +131,10 @@ def _repeats_chapter(text: str, at: int, chapter: str) -> bool:
 
 
 def _next_label(text: str, at: int, before: str) -> tuple[str, int] | None:
-    """Return the next label of a list and its end, completing a lone letter such as the B of "4A and B"."""
+    """Return the next label in a list of figures and the offset of its end, or None.
+
+    A lone letter takes its number from the label `before` it: the B of "4A and B" gives 4B.
+    """
     if label := _label_at(text, at, may_be_range="-" not in before):
         return label
     letter = _LONE_LETTER.match(text, at)
@@ -133,7 +144,11 @@ def _next_label(text: str, at: int, before: str) -> tuple[str, int] | None:
 
 
 def _range_end(text: str, at: int, first: str, several: bool) -> tuple[str, int] | None:
-    """Return the last label of a range from `first` and its end. "FIG. 3 to 40 degrees" is not a range."""
+    """Return the last label of a range that starts with `first`, and the offset of its end.
+
+    Return None if no range continues at offset `at`, as in "FIG. 3 to 40 degrees". `several` says that the
+    mention may name several figures, as one that starts with "FIGS." does.
+    """
     if not (joint := _THROUGH.match(text, at)):
         return None
     prefix = _PREFIX.match(text, joint.end())
@@ -144,7 +159,10 @@ def _range_end(text: str, at: int, first: str, several: bool) -> tuple[str, int]
 
 
 def _expand_range(first: str, last: str) -> list[str]:
-    """Return the labels after `first`, up to and including `last`, or none if the two make no range."""
+    """Return the labels after `first`, up to and including `last`: 2B and 2C for 2A to 2C.
+
+    The list is empty if the two make no range, or if it would span more than `MAX_LABELS_IN_MENTION` figures.
+    """
     one, other = (re.fullmatch(r"(.*?)(\d+|[A-Z])", label) for label in (first, last))
     if one and other and one[1] == other[1] and one[2].isdigit() == other[2].isdigit():
         value, spell = (int, str) if one[2].isdigit() else (ord, chr)

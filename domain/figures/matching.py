@@ -16,7 +16,7 @@ _MAX_QUOTED_CHANGES = 3
 
 @dataclass(frozen=True, slots=True)
 class Thresholds:
-    """The similarities from which two pictures are linked automatically, or put to a person."""
+    """The minimum similarities for linking two pictures automatically, and for asking a person about them."""
 
     link_at: float = MIN_LINK_SIMILARITY
     ask_at: float = MIN_REVIEW_SIMILARITY

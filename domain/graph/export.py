@@ -18,7 +18,7 @@ VertexAttributes = dict[str, str | bool | int]
 class Vertex:
     id: UUID
     type: str
-    """"Entity", "Event", or "Pronoun" for a role that is linked to no entity."""
+    """One of "Entity", "Event" and "Pronoun". A "Pronoun" is a participant that is linked to no entity."""
     facts: VertexAttributes
 
 

@@ -1,4 +1,7 @@
-"""The values extracted from a sentence. Each is a span of it, so nothing in the graph can be invented."""
+"""The entities, verbs and roles found in a sentence.
+
+Each is a span of the sentence, so that nothing in the knowledge graph can be invented.
+"""
 
 import re
 from dataclasses import dataclass
@@ -31,7 +34,7 @@ class Finding:
     start: int
     end: int
     label: str | None = None
-    """A role's kāraka. An additional phase may put its own categories here."""
+    """For a role, its `Karaka`, such as agent or instrument. A custom phase may use its own categories."""
     lemma: str | None = None
     negated: bool = False
     verb: int | None = None

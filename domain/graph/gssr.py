@@ -1,7 +1,9 @@
-"""The GSSR loop (generate, score, select, retry): a phase's next move, and which variation wins.
+"""The GSSR loop (generate, score, select, retry), which picks the best reply for one phase of an analysis.
 
-A variation is one of several independent replies to the same prompt. Its fidelity is the share of its items
-that pass the check against the sentence.
+A *variation* is one of several independent replies to the same prompt. Its *fidelity* is the share of its
+items that pass the check against the sentence. A variation with low fidelity is *refined*: asked for again,
+with feedback. If the variations of a *round* all agree, there is *consensus*. Otherwise they are scored, and
+if all score poorly a new round is generated.
 """
 
 from collections import Counter
@@ -42,11 +44,11 @@ class Move(NamedTuple):
 
 
 class Attempt(Protocol):
-    """One reply of the generator: a variation, or a refinement of one."""
+    """One reply from the language model or the parser: a variation, or a corrected version of one."""
 
     @property
     def round(self) -> int:
-        """The number of regenerations before this reply."""
+        """The round of variations that the reply belongs to, from 0. Poor scores start a new round."""
 
     @property
     def number(self) -> int:
@@ -54,7 +56,7 @@ class Attempt(Protocol):
 
     @property
     def attempt(self) -> int:
-        """The number of refinements that led to this reply: 0 for the variation's first."""
+        """How many times the variation was sent back for correction before this reply, from 0."""
 
     @property
     def is_busy(self) -> bool:
@@ -70,7 +72,7 @@ class Attempt(Protocol):
 
     @property
     def scores(self) -> Sequence[int]:
-        """The scorer's marks, one for each of `SCORER_TEMPERATURES`. Empty until the reply is scored."""
+        """The scoring model's marks from 1 to 100, one for each of `SCORER_TEMPERATURES`, or none yet."""
 
 
 AttemptT = TypeVar("AttemptT", bound=Attempt)
@@ -86,12 +88,15 @@ def temperature(one: Attempt) -> float:
 
 
 def finding_identities(one: Attempt) -> frozenset[tuple[object, ...]]:
-    """Return a reply's findings as a set, so that replies compare equal whatever their order and case."""
+    """Return the `identity` of each of a reply's findings as a set, for comparing two replies."""
     return frozenset(each.identity for each in one.findings or ())
 
 
 def combined_score(one: Attempt) -> float:
-    """Return the weighted mean of a reply's fidelity and scores, from 0 to 1; if unscored, its fidelity."""
+    """Return a reply's overall quality, from 0 to 1: a weighted mean of its fidelity and its scores.
+
+    A reply that has not been scored gets its fidelity alone.
+    """
     if not one.scores:
         return one.fidelity
     return _FIDELITY_WEIGHT * one.fidelity + (1 - _FIDELITY_WEIGHT) * fmean(one.scores) / 100
@@ -99,7 +104,10 @@ def combined_score(one: Attempt) -> float:
 
 @dataclass(frozen=True)
 class Contest(Generic[AttemptT]):
-    """The competing variations of one phase. `consensus` is None until it is checked in this round."""
+    """The replies that compete in one phase of a sentence's analysis, and the rules for choosing one.
+
+    `consensus` says whether the variations of the current round agree. It is None until that is checked.
+    """
 
     rules: Rules
     tries: Sequence[AttemptT]
@@ -119,7 +127,11 @@ class Contest(Generic[AttemptT]):
         return {each.number: each for each in own}
 
     def to_score(self) -> list[AttemptT]:
-        """Return the passing variations that need a score: one of each group with the same findings."""
+        """Return the variations of the current round that are worth scoring, whether or not yet scored.
+
+        These are the ones that reach the fidelity threshold. Of several with the same findings, only the
+        first is returned.
+        """
         distinct: dict[object, AttemptT] = {}
         for _, each in sorted(self.latest().items()):
             if self.passes(each):
@@ -127,14 +139,14 @@ class Contest(Generic[AttemptT]):
         return list(distinct.values())
 
     def agree(self) -> bool:
-        """Return whether all variations of the current round pass and have the same findings."""
+        """Return whether the current round's variations all have enough fidelity and the same findings."""
         latest = self.latest().values()
         return all(map(self.passes, latest)) and len(set(map(finding_identities, latest))) == 1
 
     def moves(self) -> list[Move]:
-        """Return the moves that are possible now, or none while a reply is being generated or scored.
+        """Return the actions that may be taken next in the phase. An automatic run takes the first.
 
-        An automatic run over a whole document takes the first.
+        The list is empty while a reply is being generated or scored.
         """
         if any(each.is_busy for each in self.tries):
             return []
@@ -166,14 +178,18 @@ class Contest(Generic[AttemptT]):
         return max(in_order, key=rank, default=None)
 
     def is_verified(self, one: Attempt) -> bool:
-        """Return whether a reply passes, and either all variations agree or its score is high enough."""
+        """Return whether a reply is trusted: it has enough fidelity, and consensus or a passing score."""
         return self.passes(one) and (bool(self.consensus) or self._has_passing_score(one))
 
     def _has_passing_score(self, one: Attempt) -> bool:
         return bool(one.scores) and fmean(one.scores) >= self.rules.scorer_score_threshold
 
     def _generation_moves(self) -> list[Move]:
-        """Return the moves before consensus is checked: refinements, then the next variation or the check."""
+        """Return the moves that are possible while a round's variations are still being generated.
+
+        Refining each variation of low fidelity comes first. The last move generates the next variation, or
+        checks for consensus if the round is full.
+        """
         latest = self.latest()
         refinements = [
             Move(GraphAction.REFINE_VARIATION, number)

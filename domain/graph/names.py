@@ -27,10 +27,10 @@ class EntityName(NamedTuple):
 
     @property
     def key(self) -> str:
-        """The string that is equal for all mentions of one entity.
+        """A key that is equal for all mentions of one entity.
 
-        With a numeral, only the head noun counts: "control valve 104" is "the valve 104", but not "valve
-        106".
+        If the name has a numeral, only that and the head noun count. So "control valve 104" and "the valve
+        104" have the same key, and "valve 106" has another.
         """
         return f"{self.head} {self.numeral}" if self.numeral else singular(self.words)
 

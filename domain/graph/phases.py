@@ -57,7 +57,10 @@ class Phase(Generic[Reply]):
     name: str
     prompt: Prompt[Reply]
     ground: Callable[[Reply, str, EarlierFindings], Iterator[Finding | str]]
-    """A function that yields, for each item of a reply, its finding or a sentence on what is wrong."""
+    """The function that checks a reply's items against the sentence.
+
+    It yields a `Finding` for each valid item, and a feedback message for each invalid one.
+    """
 
     def parsed(self, reply: object) -> Reply:
         """Validate a reply from the dependency parser, keeping the offsets that only the parser may give."""
@@ -77,9 +80,10 @@ def _keep_if_from_parser(value: int | None, info: ValidationInfo) -> int | None:
 
 
 ParserOffset = SkipJsonSchema[Annotated[int | None, AfterValidator(_keep_if_from_parser)]]
-"""An offset that only the dependency parser may give, to say which of two identical phrases it means.
+"""A reply field for an offset in the sentence, which only the dependency parser may fill in.
 
-It is left out of the LLM's schema, and discarded if an LLM gives it.
+It says which of two identical phrases is meant. It is left out of the LLM's schema, and discarded if an LLM
+gives it.
 """
 
 
@@ -123,7 +127,10 @@ def _not_in_sentence_feedback(text: str) -> str:
 
 
 def _ground_entities(reply: Entities, sentence: str, _: EarlierFindings) -> Iterator[Finding | str]:
-    """Yield each entity of the reply as a finding, or feedback if it is no noun phrase of the sentence."""
+    """Yield a finding for each valid entity in the reply, and a feedback message for each invalid one.
+
+    An entity is valid if it is in the sentence and could be a single noun phrase.
+    """
     for entity in reply.entities:
         if not (found := entity.places_in(sentence)):
             yield _not_in_sentence_feedback(entity.text)
@@ -141,7 +148,11 @@ def _may_be_noun_phrase(text: str, sentence: str) -> bool:
 
 
 def _ground_kriyas(reply: Kriyas, sentence: str, _: EarlierFindings) -> Iterator[Finding | str]:
-    """Yield each verb of the reply as a finding, or feedback if it is absent, no verb or wrongly negated."""
+    """Yield a finding for each valid verb in the reply, and a feedback message for each invalid one.
+
+    A verb is invalid if it is not in the sentence, is not a single content word, or has a `negated` flag that
+    the sentence contradicts.
+    """
     seen: Counter[str] = Counter()
     for kriya in reply.kriyas:
         if not (found := kriya.places_in(sentence)):
@@ -161,9 +172,10 @@ def _ground_kriyas(reply: Kriyas, sentence: str, _: EarlierFindings) -> Iterator
 
 
 def _checked_lemma(kriya: Kriya, verb: str) -> str | None:
-    """Return the verb's lemma, or None if an LLM gave one that is not the verb without its ending.
+    """Return the dictionary form that the reply gives for a verb, or None if it cannot be trusted.
 
-    The parser's lemma comes from a dictionary, and is trusted.
+    An LLM's lemma is accepted only if `verb` is that lemma or a regular inflection of it. The parser's comes
+    from a dictionary, and is always accepted.
     """
     lemma = kriya.lemma.strip().lower()
     if kriya.start is not None:
@@ -182,7 +194,11 @@ def _verbs_by_name(verbs: Sequence[Finding]) -> dict[str, Finding]:
 
 
 def _ground_roles(reply: Roles, sentence: str, earlier: EarlierFindings) -> Iterator[Finding | str]:
-    """Yield each role of the reply as a finding, or feedback if its verb or entity was not found earlier."""
+    """Yield a finding for each valid role in the reply, and a feedback message for each invalid one.
+
+    A role is valid if the earlier phases found both its verb and its entity, and the entity's words do not
+    contain the verb.
+    """
     entities = {without_article(each.text) for each in earlier[ENTITIES]}
     named = {name.lower(): verb for name, verb in _verbs_by_name(earlier[KRIYA]).items()}
     for role in reply.roles:

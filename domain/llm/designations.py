@@ -15,7 +15,7 @@ class Withheld(NamedTuple):
     cause: str
     """The reason as a clause, such as "this corpus forbids outside models"."""
     waiting_for: str
-    """The event that would release the material, worded to complete "It waits for"."""
+    """What must happen before the material may be sent, worded to follow "It waits for"."""
 
 
 FORBIDDEN = Withheld("this corpus forbids outside models", "outside models to be allowed in this corpus")
@@ -25,7 +25,10 @@ UNSCREENED = Withheld(
 
 
 def as_designated(cause: str) -> Withheld:
-    """Return the reason for withholding material that counts as designated because of `cause`."""
+    """Return the `Withheld` reason for material that must be treated as confidential.
+
+    `cause` is a clause that says why, such as "the document has the same text as a designated one".
+    """
     return Withheld(cause, f"a manager to allow designated material to go to outside models, since {cause}")
 
 
@@ -34,9 +37,10 @@ SHARED_DESCRIPTION = as_designated("a figure shares its description with a desig
 
 
 def explain_withholding(withheld: Withheld | None) -> str | None:
-    """Return the reason for withholding as a sentence for the user, or None if there is none.
+    """Return a sentence that tells the user why material is withheld, or None if it is not.
 
-    `UNSCREENED` does not count, since the search for legends runs as soon as it is needed.
+    `UNSCREENED` also gives None, since it is temporary: a document is searched for legends as soon as that is
+    needed.
     """
     if withheld is None or withheld is UNSCREENED:
         return None
@@ -44,7 +48,10 @@ def explain_withholding(withheld: Withheld | None) -> str | None:
 
 
 def quotes_any(query: str, passages: Iterable[str]) -> bool:
-    """Return whether the query quotes one of the passages, whatever its case and punctuation."""
+    """Return whether the query shares `MIN_QUOTATION_WORDS` consecutive words with any of the passages.
+
+    Case and punctuation are ignored.
+    """
     wanted = _word_ngrams(query)
     return any(not wanted.isdisjoint(_word_ngrams(passage)) for passage in passages)
 

@@ -54,7 +54,7 @@ class Prompt(Generic[Reply]):
         )
 
     def user_message(self, data: Mapping[str, object]) -> str:
-        """Return the input as JSON, so that no document text can escape its quotes and pose as a prompt."""
+        """Return the user message: `data` as JSON, so that document text cannot pose as instructions."""
         return json.dumps(data, ensure_ascii=False)
 
     def parse(self, text: str) -> Reply:
@@ -81,7 +81,7 @@ class Completion:
     cost_usd: float | None
     """The cost of the call. None if the model's price is not known."""
     fault: str | None = None
-    """The reason why the reply is incomplete, if it is, worded to follow the model's name."""
+    """Why the reply is incomplete, or None. It completes a sentence that starts with the model's name."""
 
 
 class Price(NamedTuple):

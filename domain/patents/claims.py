@@ -42,7 +42,10 @@ class _ClaimStart(NamedTuple):
     body: int
     status: ClaimStatus | None
     is_clear: bool
-    """Whether the number starts a line and is all digits. If not, it counts only as the next in sequence."""
+    """Whether the number starts a line and is all digits.
+
+    A number that is not clear is accepted only where it is the next one expected.
+    """
 
 
 CERTIFICATE = re.compile(
@@ -230,9 +233,11 @@ def _parent_claims(words: str, own: int) -> tuple[int, ...]:
 
 
 def _score_run(text: str, run: Sequence[FoundClaim]) -> tuple[bool, int]:
-    """Return a sort key for how much a run looks like claims: whether it is introduced, then its evidence.
+    """Return a sort key that is higher the more a run of numbered paragraphs looks like claims.
 
-    Numbered steps, headings and references have no introduction, and none of them depends on another.
+    The first item is whether words such as "What is claimed is" precede the run. The second counts signs of a
+    claim: a reference to another claim, an amendment status, or an opening such as "A" or "The". Openings
+    alone seldom count, since numbered steps, headings and references have them too.
     """
     dependent_or_amended = sum(bool(each.depends_on or each.status) for each in run)
     opening_as_claims = sum(bool(_CLAIM_OPENING.match(text, each.body)) for each in run)

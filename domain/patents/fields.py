@@ -1,4 +1,8 @@
-"""Splits a patent's front page into fields, by their INID codes such as (54), or else by their labels."""
+"""Splits a patent's front page into fields.
+
+A field is found by its INID code, the standard number printed before it, such as (54) for the title. Where
+there is no code, it is found by its label, such as "Inventors".
+"""
 
 import re
 from collections import defaultdict
@@ -61,7 +65,7 @@ def _find_field_starts(front: str) -> list[tuple[str, int, int]]:
         within = marks[-1][0] if marks else None
         # An abstract's own reference numerals look like codes.
         is_numeral = within == "57" and mark["code"] and not front.startswith("\n", mark.start() - 1)
-        # A reissue gives its original's number and dates under the usual labels.
+        # A reissued patent gives the original patent's number and dates under the same labels as its own.
         is_original = within == "64" and not mark["code"] and code in ("10", "21", "22")
         if not (is_numeral or is_original or (_NESTED_TAG.fullmatch(mark[0]) and within in ("30", "60"))):
             marks.append((code, *mark.span()))

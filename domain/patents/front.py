@@ -91,7 +91,10 @@ def read_front_page(text: str, heads: Sequence[tuple[int, str]] = ()) -> list[Fa
 
 
 def has_masthead(text: str) -> bool:
-    """Return whether the text opens with a patent's masthead, and does not merely mention a patent."""
+    """Return whether the text opens like a patent's front page, and does not merely mention a patent.
+
+    It must have the heading "United States Patent", or else a patent number and another front-page field.
+    """
     opening = text[:_MASTHEAD_LENGTH]
     fields = split_fields(opening)
     is_numbered = _patent_number(opening, [*fields.get("10", ()), *fields.get("11", ())]) is not None
@@ -101,7 +104,10 @@ def has_masthead(text: str) -> bool:
 
 
 def _patent_number(front: str, spans: Sequence[Span]) -> Fact | None:
-    """Return the patent's number in normal form, from the spans of its number fields or from the masthead."""
+    """Return the patent's number in normal form, such as US5333261A, or None if it is not found.
+
+    `spans` are the fields that may hold it. If they do not, it is looked for at the top of the page.
+    """
     forms = (_TAGGED_NUMBER,) if front.startswith("PATN") else (_NUMBER_WITH_COUNTRY, _BARE_NUMBER)
     found = [
         form.search(front, start, min(end, start + _MAX_NUMBER_DISTANCE))
@@ -150,7 +156,10 @@ def _date_facts(field: Field, front: str, spans: Sequence[Span]) -> list[Fact]:
 
 
 def _abstract_facts(front: str, span: Span) -> list[Fact]:
-    """Return the abstract, which is up to three paragraphs of its field, as a list of one fact or none."""
+    """Return a list of the one abstract in the field at `span`, or an empty list if there is none.
+
+    The abstract is at most the field's first three paragraphs.
+    """
     paragraphs = list(_PARAGRAPH.finditer(front, *span))
     if not paragraphs or paragraphs[0][0].upper() == "CLAIM":
         return []
@@ -163,7 +172,10 @@ def _abstract_facts(front: str, span: Span) -> list[Fact]:
 
 
 def _unlabelled_facts(front: str, number: Fact | None, heads: Sequence[tuple[int, str]]) -> Iterator[Fact]:
-    """Yield the facts that only their position identifies, as in an early patent, a web page or XML."""
+    """Yield the front-page facts that have no code or label, and are recognised by their position.
+
+    Early patents, web pages and XML give facts such as the title in this way.
+    """
     if number is None:
         return
     paragraphs = [Span(*each.span()) for each in _PARAGRAPH.finditer(front, 0, _MASTHEAD_LENGTH)]
@@ -206,7 +218,7 @@ def _facts_under_early_title(front: str, paragraphs: Sequence[Span]) -> Iterator
 
 
 def _grant_dates_in_heads(number: Fact, heads: Sequence[tuple[int, str]]) -> list[Fact]:
-    """Return the dates in running heads that have the patent's number or start with "Patented"."""
+    """Return the dates in the page headers that contain the patent's number or start with "Patented"."""
     digits = re.sub(r"\D", "", number.value)
     return [
         Fact(Field.PUBLICATION_DATE, day.isoformat(), page=page)

@@ -27,7 +27,10 @@ _MAX_COLON_DISTANCE = 30
 
 
 def split_claim(text: str, claim: FoundClaim) -> list[Span]:
-    """Return the spans of a claim's limitations, starting with the preamble. A canceled claim has none."""
+    """Return the spans of a claim's limitations, starting with the preamble.
+
+    A claim with no wording, such as "2. (Canceled)", has none.
+    """
     wording = text[claim.body : claim.end]
     preamble = _end_of_preamble(wording, bool(claim.depends_on))
     breaks = (
@@ -76,7 +79,10 @@ def _end_of_preamble(wording: str, is_dependent: bool) -> int:
 
 
 def _in_brackets(wording: str, at: int) -> bool:
-    """Return whether an offset is inside parentheses. An unpaired one, which OCR often leaves, is ignored."""
+    """Return whether an offset is inside a pair of parentheses.
+
+    An unpaired parenthesis, which OCR often leaves, does not count.
+    """
     return bool(
         re.search(r"\([^()]{0,150}\Z", wording[:at][-151:]) and re.match(r"[^()]{0,150}\)", wording[at:])
     )

@@ -100,7 +100,7 @@ def _numerals_in_line(line: Line, names: Mapping[str, str]) -> Iterator[Numeral]
 
 
 def _correct_misreading(read: str, confidence: float, names: Mapping[str, str]) -> str | None:
-    """Return the numeral of the text that OCR may have misread as `read`, if there is exactly one."""
+    """Return the numeral in `names` that OCR may have misread as `read`, or None unless exactly one fits."""
     key = numeral_key(read)
     if len(key) > 6:
         return None
@@ -117,7 +117,10 @@ def _correct_misreading(read: str, confidence: float, names: Mapping[str, str]) 
 
 
 def _axis_labels(found: Sequence[Numeral]) -> set[Numeral]:
-    """Return the numbers that label a graph's axis: aligned, evenly stepped, and mostly not in the text."""
+    """Return the numbers that are the scale of a graph's axis, and so are not reference numerals.
+
+    They lie in one row or column and rise in even steps, and the text names a part for at most half of them.
+    """
     plain = [each for each in found if each.numeral.isdecimal()]
     labels: set[Numeral] = set()
     for edge in (2, 3):

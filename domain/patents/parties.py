@@ -64,7 +64,10 @@ def find_early_parties(text: str, span: Span) -> list[Fact]:
 def _names_by_first_pattern(
     field: Field, text: str, span: Span, forms: tuple[re.Pattern[str], ...]
 ) -> list[Fact]:
-    """Return the names that the first successful pattern finds, or else the name in each list item."""
+    """Return the names in a field, using the first pattern in `forms` that finds any.
+
+    If none does, read the field as a list, and take the name that starts each item.
+    """
     found = (list(_matching_names(field, text, span, form)) for form in (*forms, _FIRST_IN_LIST))
     return next(filter(None, found), [])
 

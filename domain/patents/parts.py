@@ -58,12 +58,15 @@ class NamedPart:
 
 
 def numeral_key(numeral: str) -> str:
-    """Return a numeral's normal form, since drawings and text differ in letter case and shape of prime."""
+    """Return a reference numeral in normal form: in capitals, and with any prime written as '.
+
+    Drawings and text often differ in these respects, so numerals are compared by this key.
+    """
     return re.sub("[′’]", "'", unicodedata.normalize("NFKC", numeral)).upper()
 
 
 def parent_numeral(key: str) -> str:
-    """Return the key of the whole that a numeral is a part of: 24 for 24B or 24'."""
+    """Return a numeral's key without its letter suffix or prime: 24 for 24B or 24'."""
     return key.rstrip("ABCDEFGH'")
 
 
@@ -73,9 +76,9 @@ def head_noun_stem(name: str) -> str:
 
 
 def find_parts(text: str, spans: Sequence[Span]) -> dict[str, NamedPart]:
-    """Return the parts that these spans of the text name, by the key of their numeral.
+    """Return the parts that these spans of the text name, keyed by `numeral_key`.
 
-    Where the text gives one numeral several names, the commonest head noun wins.
+    If one numeral has several names, only those that end in the commonest noun are kept.
     """
     mentions = defaultdict(list)
     for span in spans:
@@ -95,7 +98,10 @@ def _find_mentions(text: str, span: Span) -> Iterator[tuple[str, str, Span]]:
 
 
 def _trailing_noun_phrase(before: str) -> tuple[str | None, int]:
-    """Return the noun phrase that ends a text, or None if it names no part, and its start offset."""
+    """Return the part name at the end of `before`, the text that precedes a numeral, and its start offset.
+
+    The name is None if those words do not name a part, as with "claim" in "claim 1".
+    """
     if unspaced := _UNSPACED_NAME.search(before):
         return None if unspaced[0].endswith(_NOT_AN_UNSPACED_PART) else unspaced[0], unspaced.start()
     if (found := _NAME.search(before)) is None:
@@ -125,11 +131,14 @@ def _lowercase_unless_acronym(word: str) -> str:
 
 
 def _part_from_mentions(found: Sequence[tuple[str, Span]]) -> NamedPart:
-    """Return the part that one numeral's mentions describe, keeping those with the commonest head noun."""
+    """Build a part from all the mentions of one numeral, each given as a name and a span.
+
+    Only the mentions whose name ends in the commonest noun are kept.
+    """
     head, _ = Counter(head_noun_stem(name) for name, _ in found).most_common(1)[0]
     agreeing = [(name, where) for name, where in found if head_noun_stem(name) == head]
     counts = Counter(name for name, _ in agreeing)
-    # A part is introduced in full, and then called by the end of that name.
+    # A part is often introduced as "control valve" and then called "valve". Prefer the full name.
     commonest, first = counts.most_common(1)[0][0], agreeing[0][0]
     name = first if first.endswith(f" {commonest}") and " " not in commonest else commonest
     return NamedPart(name, tuple(where for _, where in agreeing))

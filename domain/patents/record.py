@@ -1,4 +1,4 @@
-"""The facts on a patent's front page, the short name made from them, and the checks on corrections."""
+"""The facts on a patent's front page, the patent's short name, and validation of a person's corrections."""
 
 import re
 from datetime import date
@@ -66,7 +66,7 @@ def short_name_of(number: str | None, inventor: str | None) -> str | None:
 def _family_name(inventor: str) -> str | None:
     """Return an inventor's family name, with any particle such as "van"."""
     words = [each for each in re.split(r"[\s,]+", inventor) if not _INITIAL_OR_SUFFIX.fullmatch(each)]
-    # Where one name is in capitals, that is the family's, wherever it stands.
+    # If exactly one word is in capitals, it is the family name, whatever its position.
     capitals = [at for at, each in enumerate(words) if re.sub("^Ma?c", "", each).isupper()]
     first = last = capitals[0] if len(capitals) == 1 else len(words) - 1
     while first > 1 and words[first - 1].lower() in _NAME_PARTICLES:
@@ -76,9 +76,9 @@ def _family_name(inventor: str) -> str | None:
 
 
 def check_correction(field: Field, values: list[str]) -> list[str]:
-    """Return the values that a person typed for a field in normal form, or refuse them if they are invalid.
+    """Validate the values that a person typed for a front-page field, and return them in normal form.
 
-    An empty list says that the patent has no such fact.
+    Raise `Refusal` if they are invalid. An empty list is valid, and means that the patent has no such fact.
     """
     cleaned = [" ".join(normalise(each).split()) for each in values]
     most = _MAX_VALUES if field.repeats else 1

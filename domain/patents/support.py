@@ -79,7 +79,10 @@ class PassageIndex:
                 self._passages[Span(one.start, other.end)] = stems[one] | stems[other]
 
     def candidates(self, limitation: str, also: Sequence[Span] = ()) -> list[Span]:
-        """Return the passages that best match a limitation's words, plus three from each span in `also`."""
+        """Return the passages that best match a limitation's words.
+
+        The best three passages inside each span in `also` are added, however they rank overall.
+        """
         weights = self._stem_weights(limitation)
         ranked = sorted(self._passages, key=lambda span: -self._length_adjusted_coverage(span, weights))
         ranked[:_SHORTLIST_SIZE] = sorted(
@@ -93,10 +96,11 @@ class PassageIndex:
     def choose(
         self, limitation: str, similarities: Mapping[Span, float] | None = None
     ) -> list[SupportingPassage]:
-        """Return the passage that best supports a limitation, and any that add much to it.
+        """Return the passage that best supports a limitation, then any that cover words that it lacks.
 
-        The list is empty if the support is too weak. `similarities` maps each candidate passage to its cosine
-        similarity with the limitation. Without it, passages are chosen by their words alone.
+        The list has at most `MAX_SUPPORTING_PASSAGES`, and is empty if the support is too weak.
+        `similarities` maps each candidate passage to its cosine similarity with the limitation. Without it,
+        passages are chosen by their words alone.
         """
         uncovered = weights = self._stem_weights(limitation)
         pool = list(similarities) if similarities else self.candidates(limitation)
@@ -141,7 +145,7 @@ class PassageIndex:
         return sum(weight for each, weight in weights.items() if each in self._passages[span])
 
     def _length_adjusted_coverage(self, span: Span, weights: Mapping[str, float]) -> float:
-        """Return a passage's coverage less a penalty for length, so that the shorter of two equals wins."""
+        """Return the total weight of the stems in a passage, reduced the longer the passage is."""
         return self._coverage(span, weights) * (
             1 - _LENGTH_PENALTY * min((span.end - span.start) / _MAX_SENTENCE_PAIR_LENGTH, 3)
         )
@@ -149,9 +153,11 @@ class PassageIndex:
     def _score(
         self, span: Span, limitation: str, weights: Mapping[str, float], similarity: float = 0
     ) -> float:
-        """Score a passage by its coverage, the word pairs that it shares, and its cosine similarity.
+        """Score how well a passage supports a limitation.
 
-        A passage in the background section scores less, since that describes the work of others.
+        The score adds the weight of the words that they share, a bonus for shared pairs of adjacent words,
+        and their cosine `similarity`. A passage in the background section scores less, since that section
+        describes the work of others.
         """
         wanted = {pair for pair in _stem_pairs(limitation) if set(pair) <= weights.keys()}
         shared_pairs = len(wanted & _stem_pairs(self._text[span.start : span.end])) / max(len(wanted), 1)
@@ -171,7 +177,10 @@ def _is_prose(text: str, span: Span) -> bool:
 
 
 class FigureWithParts(NamedTuple):
-    """A figure that shows parts of a limitation: its index in the given list, and those parts' numerals."""
+    """A figure that shows parts that a limitation names, with the numerals of those parts.
+
+    `figure` is its index in the list that was passed to `figures_showing`.
+    """
 
     figure: int
     numerals: list[Numeral]
@@ -190,8 +199,8 @@ class FigureWithParts(NamedTuple):
 def named_parts(limitation: str, parts: Mapping[str, NamedPart], passages: Sequence[Span]) -> list[str]:
     """Return the numeral keys of the parts that a limitation names.
 
-    A part counts if the limitation has its full name, or has its head noun while one of the supporting
-    `passages` mentions the part.
+    A part counts if the limitation contains its name, or the last three words of a longer name. The name's
+    last word is enough if one of the supporting `passages` mentions the part. Method steps never count.
     """
     stems, in_order = content_stems(limitation) - _CLAIM_WORDS, sorted(passages)
     running = " ".join(["", *map(stem, words(limitation)), ""])

@@ -30,7 +30,8 @@ def time_allowed(kind: EntityKind) -> timedelta:
 def slots_for(share: Share, slots: int, *, new_work_waits: bool, new_documents: int) -> int | None:
     """Return how many of a worker's slots this class of work may use, or None for no limit.
 
-    While new work waits, reprocessing gets a fifth and cascades a tenth, rounded up. A cascade is never
+    While new work waits, reprocessing gets a fifth of the slots and cascades a tenth, rounded up.
+    Reprocessing gets none while `new_documents` exceeds `MAX_WAITING_DOCUMENTS`. A cascade is never
     suspended, because it is what removes an entity from the index.
     """
     if share is Share.REPROCESSING and new_documents > MAX_WAITING_DOCUMENTS:

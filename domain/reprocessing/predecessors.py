@@ -41,7 +41,11 @@ def match_predecessors(new: Sequence[FigureLocation], old: Sequence[FigureLocati
 
 
 def _match_score(one: FigureLocation, other: FigureLocation) -> float:
-    """Score two figures as the same one: by the overlap of their boxes, or else by file and position."""
+    """Score how likely two figures from different revisions are to be the same figure.
+
+    If both have a box, the score is the boxes' overlap. Otherwise it comes from having the same stored file
+    and the same position.
+    """
     if one.box and other.box:
         return _intersection_over_union(one.box, other.box)
     return (one.blob == other.blob) + _MIN_MATCH_SCORE * (one.position == other.position)

@@ -1,4 +1,7 @@
-"""The actions that a person can take on an entity, and the role that each needs."""
+"""The actions that a person can take on an entity, and the role that each needs.
+
+`domain.permissions` says which kinds of entity allow each action, and in which states.
+"""
 
 from enum import StrEnum
 

@@ -7,7 +7,7 @@ from domain.state_machine import ANYONE, define_machine
 
 
 class TaskStatus(StrEnum):
-    """The status of a task. RESOLVED is decided by a person, and CLOSED is ended with no decision."""
+    """The status of a task. RESOLVED means that a person decided it, and CLOSED that it ended undecided."""
 
     OPEN = "OPEN"
     RESOLVED = "RESOLVED"

@@ -11,7 +11,10 @@ from domain.documents.kinds import DocumentKind, SectionKind
 
 DEFAULT_EMBEDDING_MODEL = "Xenova/all-MiniLM-L6-v2"
 MIN_VECTOR_SIMILARITY = 0.2
-"""The cosine similarity that a vector match must exceed, since even an unrelated text can be nearest."""
+"""The cosine similarity that a vector match must exceed.
+
+Without a minimum, a vector search would return its nearest texts even if all were unrelated.
+"""
 
 # The weight of the vector ranking in the fused score. The keyword ranking has the rest.
 _VECTOR_WEIGHT_FOR_TERMS = 0.6
@@ -72,7 +75,7 @@ class IndexMatch:
     score: float
     by: tuple[MatchKind, ...]
     text_hash: str | None = None
-    """The hash of the indexed text, which shows whether the database has replaced that text since."""
+    """The hash of the text that was indexed, for detecting an entry that is out of date."""
 
 
 def fuse_rankings(
@@ -80,7 +83,9 @@ def fuse_rankings(
 ) -> list[IndexMatch]:
     """Merge keyword and vector scores into at most `limit` matches, best first, scored from 0 to 1.
 
-    Each ranking is scaled by its best score. Unlike rank fusion, that keeps a clear winner's lead.
+    Each ranking is divided by its best score, and the two are added with weights. Unlike reciprocal rank
+    fusion, this keeps a clear winner's lead. Vector scores up to `MIN_VECTOR_SIMILARITY` are dropped, and a
+    fifth of the places are reserved for the best keyword matches.
     """
     vector = {
         id_: score - MIN_VECTOR_SIMILARITY for id_, score in vector.items() if score > MIN_VECTOR_SIMILARITY
@@ -103,9 +108,10 @@ def fuse_rankings(
 
 
 def _vector_weight(query: str) -> float:
-    """Return the vector ranking's weight, which is higher for a prose query than for a name or a number.
+    """Return the weight of the vector ranking in the fused score.
 
-    A query that describes a thing seldom uses the drafter's words.
+    It is higher for a query in prose than for a name or a number, since a description of a thing seldom uses
+    the same words as the document.
     """
     is_prose = len(query.split()) >= _MIN_PROSE_WORDS and not any(map(str.isdigit, query))
     return _VECTOR_WEIGHT_FOR_PROSE if is_prose else _VECTOR_WEIGHT_FOR_TERMS

@@ -17,7 +17,7 @@ _MAX_CORE_WORDS = 60
 
 
 class Term(NamedTuple):
-    """A sequence of words. If quoted it must match exactly, and otherwise it matches by stem."""
+    """A word or phrase of a query. A quoted term matches the same words, and any other the same stems."""
 
     words: tuple[str, ...]
     tails: tuple[str, ...]
@@ -53,7 +53,10 @@ class Proximity(NamedTuple):
     within: int
 
     def occurrences(self, text_tokens: Sequence[Token]) -> list[range]:
-        """Return the token range of each close enough pair, in either order. Adjacent words are within 1."""
+        """Return the token range of each place where the two terms are close enough, in either order.
+
+        Adjacent words count as 1 apart.
+        """
         pairs = (
             (a, b) for a in self.one.occurrences(text_tokens) for b in self.other.occurrences(text_tokens)
         )
@@ -73,7 +76,7 @@ class QueryMarks:
     core: Span | None
     """The span that best answers the query, or None if no word matches."""
     is_literal: bool
-    """Whether the text contains one of the query's conditions or preferred terms."""
+    """Whether the text has a literal match: one of the query's `conditions` or `preferred` terms."""
     exactness: float
     """The share of the query's `preferred` terms that the text contains."""
 
@@ -87,13 +90,19 @@ class Query:
     conditions: tuple[Term | Proximity, ...]
     """The quoted phrases and proximity conditions, which a hit must all satisfy."""
     preferred: tuple[Term, ...]
-    """The terms that rank a hit higher: the whole query, and each part with its numeral ("valve 104")."""
+    """The phrases that rank a hit higher if it contains them. Empty if the query has `conditions`.
+
+    They are the whole query, and any part name with its numeral in it, such as "valve 104".
+    """
     required: str
     """The words of the conditions, which every hit must contain."""
 
     @property
     def keywords(self) -> str:
-        """The query without stop words, which cost most of a search's time and do not change its order."""
+        """The query without its stop words, unless it has no others.
+
+        Stop words would take most of a keyword search's time without changing the order of its results.
+        """
         return " ".join(each for each in self.plain.split() if each.lower() not in STOP_WORDS) or self.plain
 
     @property
@@ -156,7 +165,10 @@ def parse_query(text: str) -> Query:
 
 
 def _preferred_terms(plain: str) -> tuple[Term, ...]:
-    """Return the whole query as a term, followed by each pair of a part's name and its numeral."""
+    """Return the phrases that rank a hit higher: the whole query, then pairs in it such as "valve 104".
+
+    A long query gives no such pairs.
+    """
     every = tokens(plain)
     parts = [
         Term.of((name, numeral))
@@ -164,7 +176,7 @@ def _preferred_terms(plain: str) -> tuple[Term, ...]:
         if name.word.isalpha() and name.word not in STOP_WORDS and _NUMERAL.fullmatch(numeral.word)
         if len(numeral.word) > 1 and not numeral.tail.strip("'")
     ]
-    # In a long sentence, a number is more often an amount.
+    # In a long query, a number is more often an amount than a reference numeral.
     terms = [Term.of(every), *(parts if len(every) <= _MAX_WORDS_TO_PREFER_PARTS else ())]
     return tuple(dict.fromkeys(terms)) if every else ()
 
@@ -172,7 +184,11 @@ def _preferred_terms(plain: str) -> tuple[Term, ...]:
 def _densest_range(
     text_tokens: Sequence[Token], marked: Sequence[int], weights: Mapping[str, float]
 ) -> range:
-    """Return the shortest range of tokens whose distinct marked stems have the greatest total weight."""
+    """Return the range of tokens, at most `_MAX_CORE_WORDS` long, that best covers the query's words.
+
+    `marked` has the indexes of the tokens that match the query. A range scores the total weight of the
+    distinct stems that it matches, and the one with fewer matching tokens wins a tie.
+    """
 
     def score(window: Sequence[int]) -> tuple[float, int]:
         stems = {text_tokens[at].stem for at in window}

@@ -14,7 +14,10 @@ _MIN_PASSAGE_WORDS = 12
 
 
 class Wording(NamedTuple):
-    """A chunk's words: those of the paragraphs that answer the query, and those around them."""
+    """The words of a search hit's chunk, for comparing it with a hit in another document.
+
+    `passage` has the words of the paragraphs that match the query, and `before` and `after` have the rest.
+    """
 
     before: tuple[str, ...]
     passage: tuple[str, ...]
@@ -28,9 +31,10 @@ class Wording(NamedTuple):
         return cls(*(_comparable_words(part) for part in (text[:start], text[start:end], text[end:])))
 
     def is_same_as(self, other: Self) -> bool:
-        """Return whether two chunks have the same passage, of enough words, in the same context.
+        """Return whether two chunks have the same passage, with the same words before and after it.
 
-        Chunks start at different places, so the context is compared only as far as both extend.
+        A passage of fewer than `_MIN_PASSAGE_WORDS` never counts. Chunks start and end at different places,
+        so the surrounding words are compared only as far as both chunks extend.
         """
         around = (
             *zip(self.before[::-1], other.before[::-1], strict=False),

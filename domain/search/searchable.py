@@ -14,7 +14,7 @@ SEARCHABLE_IMAGE_STATES = (ImageState.READY, ImageState.DUPLICATE_LINKED, ImageS
 
 
 def searchable_generation(state: DocumentState, generation: int) -> int | None:
-    """Return the one generation of a document that search finds, or None while it is being reprocessed."""
+    """Return the generation of a document that search may return, or None while it is being reprocessed."""
     return None if state is DocumentState.REPROCESSING else generation
 
 
@@ -27,8 +27,9 @@ def figure_text(
 ) -> str:
     """Return the text under which an image is indexed.
 
-    It is made of what the image's own document says about it, the parts that it shows, and `seen`, the shared
-    part of its diagram's description. `seen` is left out while that description is being reprocessed.
+    It consists of what the image's own document says about it, the names of the parts that it shows, and
+    `seen`. That is the part of its diagram's description that is about the picture alone, and it is left out
+    while the description is being reprocessed.
     """
     shared = None if description_state is DescriptionState.REPROCESSING else seen
     return "\n".join(

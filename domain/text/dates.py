@@ -22,7 +22,7 @@ _DATE = re.compile(rf"(?<!\d)(?:{'|'.join(_FORMATS)})(?!\d)")
 
 
 def find_dates(text: str, start: int = 0, end: int | None = None) -> Iterator[tuple[date, int, int]]:
-    """Yield each date in `text[start:end]` with its offsets. Skip an impossible date as an OCR error."""
+    """Yield each date in `text[start:end]` with its offsets, skipping impossible ones such as Feb. 30."""
     for found in _DATE.finditer(text, start, len(text) if end is None else end):
         order = _ORDERS[(found.lastindex or 3) // 3 - 1]
         parts = dict(zip(order, filter(None, found.groups()), strict=True))

@@ -19,7 +19,11 @@ class ScriptLevel(Enum):
 
 
 def format_script(text: str, level: ScriptLevel) -> str:
-    """Write a superscript or subscript as plain text: 10⁶ and H₂O if possible, else x^(n+1) and V_(out)."""
+    """Return text that is a superscript or a subscript in its plain-text form.
+
+    Unicode characters are used where they exist, as in 10⁶ and H₂O. Otherwise the form is x^(n+1) or V_(out).
+    Ordinal endings and marks such as ® are left unchanged.
+    """
     core = text.strip()
     if level is ScriptLevel.BASELINE or not core:
         return text

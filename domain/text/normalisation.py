@@ -32,9 +32,11 @@ def for_xml(text: str) -> str:
 
 
 def normalise(text: str) -> str:
-    """Return the text in NFC with Unix line ends, and no ligatures, trailing spaces or extra blank lines.
+    """Return the text in the normal form in which all text is stored.
 
-    NFKC is not used, because it would turn 10⁶ into 106.
+    That is Unicode NFC with Unix line ends, and with ligatures expanded. Control characters, trailing spaces,
+    extra blank lines and white space at either end are removed. NFKC is not used, because it would turn 10⁶
+    into 106.
     """
     text = _PARAGRAPH_END.sub("\n\n", _LINE_END.sub("\n", text))
     text = unicodedata.normalize("NFC", _LIGATURE.sub(_expand_ligature, storable(text)))
