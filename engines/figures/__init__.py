@@ -19,7 +19,7 @@ from engines.figures.specimen import Specimen
 __all__ = ["MAX_CANDIDATES_COMPARED", "Specimen", "compare", "fingerprint", "overlay", "read_text"]
 
 MAX_CANDIDATES_COMPARED = 4
-"""How many of the shortlist's best candidates to `compare` with a new picture."""
+"""How many of the pictures with the most similar fingerprints to `compare` with a new picture."""
 
 
 def fingerprint(specimen: Specimen) -> Fingerprint:
@@ -33,14 +33,21 @@ def fingerprint(specimen: Specimen) -> Fingerprint:
 
 
 def compare(specimen: Specimen, other: Specimen, ocr: OcrName = OcrName.RAPIDOCR) -> Comparison:
-    """Return how similar two pictures are, how they align, and where they differ."""
+    """Return how similar two pictures are, how they align, and where they differ.
+
+    Their figure labels, such as "FIG. 2", are ignored.
+    """
     from engines.figures.comparing.similarity import compare_specimens
 
     return compare_specimens(specimen, other, ocr)
 
 
 def overlay(specimen: Specimen, other: Specimen, comparison: Comparison) -> bytes:
-    """Return a PNG that shows a reviewer what `compare` found, in the frame of the first picture."""
+    """Return a PNG that shows a reviewer what `compare` found.
+
+    The second picture is drawn over the first, with a box around each difference. If they could not be
+    aligned, they are drawn side by side.
+    """
     from engines.figures.comparing.overlay import draw_overlay
 
     return draw_overlay(specimen, other, comparison)

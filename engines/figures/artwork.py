@@ -15,7 +15,8 @@ from engines.figures.pixels import Pixels, Pyramid, Rect, dilated, eroded, find_
 from engines.figures.specimen import Specimen
 
 _MIN_CONTRAST = 12
-"""In levels of tone, out of 255, as are the next two."""
+"""The smallest difference in tone that is visible, out of 255."""
+# Brightness and chroma are out of 255.
 _MIN_PAPER_BRIGHTNESS = 170
 _MIN_CHROMA = 40
 _MAX_LINE_ART_COLOUR_SHARE = 0.0003
@@ -25,7 +26,7 @@ _SAMPLE_PIXELS = 250_000
 _MAX_LINE_ART_DARK_SHARE = 0.7
 _MIN_LETTER_SHARE_IN_LABEL = 0.7
 _MAX_DUST_SIDE_CELLS = 3
-"""On a grid of about 500 cells along the picture's longer side."""
+"""The size of the largest speck of dust, on a grid of about 500 cells along the picture's longer side."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Artwork:
     pixels: Pixels
     """The picture in grey or RGB."""
     darkness: Pyramid
-    """The picture with its label erased, from 0 for paper to 255 for full ink."""
+    """How dark each pixel is, from 0 for paper to 255 for full ink, with the figure label erased."""
     bounds: Rect
     """The bounding box of the content, without the margins and any dust on them."""
 
@@ -71,7 +72,7 @@ def extract_artwork(specimen: Specimen, image: Image.Image) -> Artwork:
 
 
 def erase_label(artwork: Artwork, label: Box) -> Artwork:
-    """Return the artwork with one more label box marked and erased."""
+    """Return a copy of the artwork with `label` added to its label boxes, and the text there erased."""
     specimen = artwork.specimen
     marked = Specimen(specimen.path, (*specimen.label_boxes, label), specimen.lines)
     return extract_artwork(marked, Image.fromarray(artwork.pixels))
@@ -93,7 +94,10 @@ def _has_colour(pixels: Pixels) -> bool:
 
 
 def _has_tones(grey: Pixels, paper: int) -> bool:
-    """Return whether the picture has areas of even grey. Erosion discounts the grey edges of strokes."""
+    """Return whether the picture has areas of mid-grey, as a photograph does.
+
+    The grey fringes of black strokes are too thin to count.
+    """
     paper = paper if paper >= _MIN_PAPER_BRIGHTNESS else 255
     mid_grey = np.asarray(cv2.inRange(grey, np.array(60), np.array(paper - _MIN_CONTRAST)), dtype=np.uint8)
     return cv2.countNonZero(eroded(mid_grey, 2)) > _MAX_LINE_ART_GREY_SHARE * grey.size
@@ -133,7 +137,7 @@ def _erase_letters(darkness: Pixels, label: Rect) -> None:
 
 
 def _ink_bounds(darkness: Pixels) -> Rect:
-    """Return the bounding box of the ink, ignoring dust."""
+    """Return the bounding box of the ink, ignoring dust. Raises `BadInput` if there is no ink."""
     step = max(round(max(darkness.shape) / 500), 1)
     coarse = np.ascontiguousarray(dilated(threshold(darkness, 48), step // 2)[::step, ::step])
     components = [rect for rect, _ in find_components(coarse)]
@@ -156,7 +160,8 @@ def _paint_over_labels(pixels: Pixels, labels: Iterable[Box]) -> Pixels:
 def _bounds_inside_margins(pixels: Pixels) -> Rect:
     """Return the bounding box of what lies inside up to three nested margins.
 
-    Each margin is taken to have the colour of its top left corner.
+    Each margin is taken to have the colour of its top left corner. Raises `BadInput` if the whole picture is
+    that colour.
     """
     bounds = None
     for _ in range(3):

@@ -13,7 +13,10 @@ _MAX_PNG_BYTES = 4_950_000 * 3 // 4
 
 
 def save_as_png(content: bytes, target: Path) -> str | None:
-    """Decode a picture and write it to `target` as a PNG. Return the reason if it cannot be decoded."""
+    """Decode a picture and write it to `target` as a PNG.
+
+    Return None on success, or the reason why the picture cannot be decoded.
+    """
     picture = decode_picture(EmbeddedPicture(lambda: content))
     if picture.png:
         target.write_bytes(picture.png)
@@ -21,7 +24,7 @@ def save_as_png(content: bytes, target: Path) -> str | None:
 
 
 def blank_png() -> bytes:
-    """Return a small white picture, which shows nothing of any document."""
+    """Return a small white PNG, with which to probe a model without sending it anything from a document."""
     from PIL import Image
 
     Image.new("RGB", (256, 256), "white").save(saved := io.BytesIO(), "PNG")
@@ -29,7 +32,11 @@ def blank_png() -> bytes:
 
 
 def scale_down(path: Path, side: int = _MAX_SIDE_PX) -> bytes:
-    """Return the picture as a PNG that is no longer than `side`, and small enough for any provider."""
+    """Return the picture as a PNG of at most `side` pixels each way.
+
+    It is reduced further if the file would exceed the size that model providers accept. Raises `BadInput` for
+    a huge or corrupt picture.
+    """
     from engines.figures.loading import load_picture
 
     picture = load_picture(path)

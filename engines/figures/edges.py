@@ -1,6 +1,7 @@
 """The edges of a picture, and the embedding that describes where they lie and which way they run.
 
-The embedding is taken in a frame fitted to the edges, so that it does not depend on margins or scale.
+The embedding covers only the "frame": a rectangle that is centred on the edges and sized by their spread. It
+therefore does not depend on the picture's margins or scale.
 """
 
 from functools import cached_property
@@ -29,11 +30,17 @@ _FRAME_RADIUS_DEVIATIONS = 2.3
 """Half the side of the frame, in mean absolute deviations of the edges from their centroid."""
 _MIN_EDGE_GRADIENT = 12
 _MIN_FULL_WEIGHT_SPAN = 0.45
-"""A cluster of edges that spans less than this share of the largest may be a label, and weighs less."""
+"""The size at which a cluster of edges gets full weight, as a share of the largest cluster's size.
+
+A smaller cluster may be a figure label.
+"""
 
 
 class EdgeMap:
-    """The edges in a thumbnail of the artwork. Small clusters weigh little, since one may be a label."""
+    """The edges in a thumbnail of the artwork, grouped into clusters of edges that nearly touch.
+
+    In line art, small clusters get less weight, since one of them may be a figure label.
+    """
 
     def __init__(self, artwork: Artwork) -> None:
         self._is_ink = artwork.medium is Medium.INK
@@ -59,9 +66,9 @@ class EdgeMap:
 
     @property
     def outliers(self) -> list[Rect]:
-        """The clusters near the border that are large enough to move the frame, the largest first.
+        """The boxes of the large clusters near the border, in the picture's pixels, the largest first.
 
-        They are in the picture's pixels.
+        Such a cluster may be a figure label, which would pull `frame` away from the drawing.
         """
         interior = Rect(0, 0, *self._thumbnail.shape[::-1]).grown(-_THUMBNAIL_SIDE_PX / 10)
         regions = (Rect(x, y, x + width, y + height) for x, y, width, height, _ in self._stats[1:].tolist())
@@ -75,7 +82,10 @@ class EdgeMap:
         ]
 
     def normalised_view(self) -> FloatPixels:
-        """Return the content of the frame as a blurred square, with small clusters faded."""
+        """Return the part of the picture inside `frame`, resampled to a square of fixed size.
+
+        It is slightly blurred, and small clusters are faded.
+        """
         faded = (self._thumbnail * np.sqrt(self._weights)).astype(np.uint8)
         to_thumbnail = (
             inverse(self._to_picture) @ self.frame @ scale_and_shift(1 / _VIEW_SIDE_PX, 1 / _VIEW_SIDE_PX)
@@ -86,7 +96,10 @@ class EdgeMap:
 
     @cached_property
     def _weights(self) -> FloatPixels:
-        """The weight of each pixel of the thumbnail, from 0 to 1, by the size of its cluster."""
+        """The weight of each pixel of the thumbnail, from 0 to 1.
+
+        In line art it grows with the size of the pixel's cluster. In other pictures it is always 1.
+        """
         if not self._is_ink:
             return np.ones(self._edges.shape, np.float32)
         spans = self._stats[:, 2:4].max(axis=1)
@@ -95,7 +108,11 @@ class EdgeMap:
 
 
 def embed(view: FloatPixels) -> bytes:
-    """Return the embedding as signed bytes: for each direction, a grid of the strength of such edges."""
+    """Return the embedding of a normalised view, as signed bytes.
+
+    It has one grid for each of four edge directions. A cell says how strong the edges of that direction are
+    in that part of the view.
+    """
     across, down = gradients(view)
     strength, angle = np.hypot(across, down), np.arctan2(down, across)
     grids = np.array(
@@ -106,7 +123,7 @@ def embed(view: FloatPixels) -> bytes:
 
 
 def _pool(edges: FloatPixels) -> FloatPixels:
-    """Average edge strengths into the cells of the grid.
+    """Average edge strengths into the cells of the embedding's grid, and return the square roots.
 
     They are blurred first, or a line on the border of two cells would count for one or the other by chance.
     """
@@ -120,7 +137,10 @@ def _pool(edges: FloatPixels) -> FloatPixels:
 
 
 def _centroid_and_radius(mass: FloatPixels) -> tuple[float, float]:
-    """Return the centroid of a projection profile, and half the frame's side along that axis."""
+    """Return the centre of the frame along one axis, and half its length.
+
+    `mass` holds the total edge strength at each position on that axis.
+    """
     positions, weights = np.arange(len(mass)) + 0.5, mass + 1e-6
     centroid = float(np.average(positions, weights=weights))
     deviation = float(np.average(abs(positions - centroid), weights=weights))

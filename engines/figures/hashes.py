@@ -17,7 +17,10 @@ from engines.ocr import load_engine
 
 
 def compute_fingerprint(specimen: Specimen) -> Fingerprint:
-    """Fingerprint a picture. The exact hash covers every pixel, and the others only the artwork."""
+    """Return a picture's exact hash, perceptual hash and embedding.
+
+    The exact hash covers every pixel. The other two ignore the margins and the figure label.
+    """
     image = load_grey_or_rgb(specimen.path)
     # The OCR engine is fixed, so that fingerprints do not depend on the settings.
     artwork = erase_outlying_label(extract_artwork(specimen, image), load_engine(OcrName.RAPIDOCR))

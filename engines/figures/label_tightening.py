@@ -16,13 +16,16 @@ from engines.figures.pixels import Pixels, Rect, find_components, threshold
 from engines.ocr import OcrEngine
 
 _MIN_GLYPH_SIZE = 0.35
-"""As a share of the label's height. Anything smaller is a full stop or dust."""
+"""The size of the smallest character, as a share of the label's height. Less is a full stop or dust."""
 _MIN_UNDERLINE_LENGTH = 0.5
-"""As a share of the label's length."""
+"""The length of the shortest underline, as a share of the label's length."""
 
 
 def tighten_label_boxes(artwork: Artwork, engine: OcrEngine) -> Artwork:
-    """Return the artwork with its label boxes tightened, or the same object if none changes."""
+    """Return the artwork with each label box shrunk to exclude strokes that are not part of the label.
+
+    Return the same object if no box changes, or if the artwork is not line art.
+    """
     if artwork.medium is not Medium.INK:
         return artwork
     grey, boxes = artwork.pixels, artwork.specimen.label_boxes
@@ -51,17 +54,19 @@ def _tighten(label: Rect, grey: Pixels, engine: OcrEngine) -> Rect:
 
 
 def _comparison_key(text: str) -> tuple[str, bool]:
-    """Return the letters and digits of a text, and whether it has a pair of brackets.
+    """Return a key by which to compare two OCR readings of a label.
 
-    Other punctuation is ignored, because a stray stroke may be read as any single sign.
+    It holds the letters and digits, and whether there is a pair of brackets. Other punctuation is ignored,
+    because a stray stroke may be read as any single sign.
     """
     return re.sub(r"[\W_]", "", text).casefold(), bool(re.search(r"[(\[【].*[)\]】]", text))
 
 
 def _trim_each_end(label: Rect, grey: Pixels, is_horizontal: bool) -> list[Rect]:
-    """Return the box without its first glyph and without its last, or nothing if it has under three.
+    """Return two shorter versions of a label's box: one without the first glyph, one without the last.
 
-    Each cut is in the middle of the gap beside the glyph that is left out.
+    Each is cut in the middle of the gap between glyphs. Return an empty list if the box has fewer than three
+    glyphs.
     """
     window = grey[label.slices] if is_horizontal else np.ascontiguousarray(grey[label.slices].T)
     if len(glyphs := _glyph_spans(window)) < 3:

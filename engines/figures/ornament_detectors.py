@@ -1,7 +1,7 @@
-"""A detector for each kind of ornament.
+"""Detectors for the three kinds of decorative picture: borders, barcodes and logos.
 
-A result is marked `sure` only if no technical figure could look like it, because it is then ignored without a
-person being asked.
+A picture that is marked `sure` is ignored without a person being asked. So a detector sets that only if no
+technical figure could look the same.
 """
 
 import math
@@ -16,9 +16,9 @@ from domain.figures.ornaments import Ornament, OrnamentKind
 from engines.layout.boxes import Mask
 
 _MAX_MEASURED_PIXELS = 400_000
-"""A larger picture is reduced to this before it is measured."""
+"""The number of pixels to which a larger picture is reduced before it is measured."""
 _MIN_VISIBLE_CONTRAST = 12
-"""A smaller difference in tone, out of 255, is noise."""
+"""The smallest difference in tone that is not noise, out of 255."""
 _MIN_INK_CONTRAST = 40
 _MAX_ICON_SIDE_PX = 96
 
@@ -39,7 +39,7 @@ _MIN_RULE_ASPECT_RATIO = 8
 _MAX_HAIRLINE_WIDTH_PX = 4
 _MIN_HAIRLINE_ASPECT_RATIO = 40
 _MAX_GRADIENT_RESIDUAL = 4
-"""In levels of tone, out of 255."""
+"""How far a fill may depart from a smooth gradient, in levels of tone out of 255."""
 
 _MAX_LOGO_SIDE_PX = 1200
 _MIN_LOGO_INK_SHARE = 0.15
@@ -53,17 +53,17 @@ _MAX_ICON_INK_SHARE = 0.85
 
 @dataclass(frozen=True)
 class Content:
-    """The part of a picture inside its margins, perhaps reduced."""
+    """The part of a picture inside its white margins, scaled down if the picture is large."""
 
     colours: NDArray[np.int16]
     ink: Mask
     """The pixels that stand out from the paper."""
     box: tuple[int, int, int, int]
-    """Its position in the original picture, in pixels."""
+    """The content's left, top, right and bottom in the original picture, in pixels."""
     longer_side_px: int
-    """Its longer side, in pixels of the original picture."""
+    """The length of the content's longer side, in pixels of the original picture."""
     area_share: float
-    """The share of the picture's area that it covers."""
+    """The share of the picture's area that the content's box covers."""
 
     @property
     def aspect_ratio(self) -> float:
@@ -91,7 +91,10 @@ def crop_to_content(picture: Image.Image) -> Content | None:
 
 
 def detect_border(content: Content) -> Ornament | None:
-    """Return a border ornament if the picture is a horizontal or vertical rule, a fill or an empty frame."""
+    """Return a border ornament if the picture is a straight line, a plain fill or an empty frame.
+
+    The line must be horizontal or vertical. Return None for any other picture.
+    """
     is_border = (
         _is_rule(content)
         or (content.area_share > _MIN_FILL_AREA_SHARE and _is_fill(content))
@@ -127,7 +130,7 @@ def _is_fill(content: Content) -> bool:
 
 
 def _is_empty_frame(content: Content) -> bool:
-    """Return whether the content is a rectangle with even sides and nothing inside."""
+    """Return whether the content is an empty rectangle, each of whose sides has a constant thickness."""
     ink, margin = content.ink, min(content.ink.shape) // 12
     if margin < 4 or ink[margin:-margin, margin:-margin].any():
         return False
@@ -205,7 +208,10 @@ def _flat_colour_share(content: Content) -> float:
 
 
 def _thin_stroke_share(ink: Mask) -> float:
-    """Return the share of the outline that is on strokes thinner than a thirtieth of the shorter side."""
+    """Return the share of the ink's outline that belongs to thin strokes.
+
+    A stroke is thin if its width is under about a thirtieth of the content's shorter side.
+    """
     padded, kernel_side = np.pad(ink, 1).astype(np.uint8), max(min(ink.shape) // 30, 2) | 1
     bold = cv2.morphologyEx(padded, cv2.MORPH_OPEN, np.ones((kernel_side, kernel_side), np.uint8))
     outline = padded > cv2.erode(padded, np.ones((3, 3), np.uint8))
@@ -213,7 +219,10 @@ def _thin_stroke_share(ink: Mask) -> float:
 
 
 def _edge_crossings(content: Content) -> float:
-    """Return how many edges a line parallel to the shorter side crosses, at the 90th percentile."""
+    """Return how detailed the content is, as the number of edges that a line across it meets.
+
+    Every line parallel to the shorter side is counted, and the result is the 90th percentile.
+    """
     edges = _edge_mask(content)
     edges = edges if edges.shape[0] < edges.shape[1] else edges.T
     return float(np.percentile((edges[1:] & ~edges[:-1]).sum(axis=0), 90))

@@ -6,9 +6,9 @@ from domain.figures.ornaments import Ornament
 
 
 def detect_ornament(png_path: Path) -> Ornament | None:
-    """Return the kind of ornament that a picture is, or None if it is blank or may be a figure.
+    """Return whether a picture is a logo, a barcode or a border, and whether that is certain.
 
-    Raises `BadInput` for a huge or corrupt picture.
+    Return None if it is blank or looks like none of them. Raises `BadInput` for a huge or corrupt picture.
     """
     from engines.figures.loading import load_picture
     from engines.figures.ornament_detectors import crop_to_content, detect_barcode, detect_border, detect_logo

@@ -16,7 +16,7 @@ FloatPixels = NDArray[np.float32]
 Matrix = NDArray[np.float64]
 """An affine transform, as a 3 by 3 matrix."""
 _MAX_UNFILTERED_STEP_PX = 1.15
-"""Sampling at wider steps than this causes aliasing, unless the picture is blurred first."""
+"""The widest sampling step that causes no aliasing. For a wider one, the picture is blurred first."""
 
 
 class Rect(NamedTuple):
@@ -57,7 +57,7 @@ class Rect(NamedTuple):
 
     @property
     def slices(self) -> tuple[slice, slice]:
-        """The rows and columns with which to index an array."""
+        """The row slice and the column slice that select this rectangle from an array of pixels."""
         x0, y0, x1, y1 = (max(round(side), 0) for side in self)
         return slice(y0, y1), slice(x0, x1)
 
@@ -79,14 +79,14 @@ class Rect(NamedTuple):
         return Rect(*np.clip(np.round(self), 0, [width, height] * 2).astype(int).tolist())
 
     def union(self, other: "Rect") -> "Rect":
-        """Return the smallest rectangle that contains both."""
+        """Return the smallest rectangle that contains this one and `other`."""
         return Rect(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
 
     def intersection(self, other: "Rect") -> "Rect":
         return Rect(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
 
     def meets(self, other: "Rect") -> bool:
-        """Return whether the two overlap."""
+        """Return whether this rectangle overlaps `other`."""
         return self.x0 < other.x1 and other.x0 < self.x1 and self.y0 < other.y1 and other.y0 < self.y1
 
     def holds(self, other: "Rect") -> bool:
@@ -139,7 +139,7 @@ def eroded(pixels: Pixels, radius: int) -> Pixels:
 
 
 def blur_to_bytes(pixels: Pixels, sigma: float) -> Pixels:
-    """Return the pixels after a Gaussian blur, as bytes. This is much faster than `blurred`."""
+    """Return the pixels after a Gaussian blur, as bytes. This is much faster than `blur_to_floats`."""
     return np.asarray(cv2.GaussianBlur(pixels, (2 * round(2 * sigma) + 1,) * 2, sigma), dtype=np.uint8)
 
 
@@ -156,7 +156,10 @@ def threshold(pixels: Pixels, level: float) -> Pixels:
 
 
 class Pyramid:
-    """A picture with copies at successive halves of its size, so that scaling it down keeps thin lines."""
+    """An image pyramid: a picture with copies at half its size, a quarter, and so on.
+
+    Resampling from the copy of the nearest size keeps thin lines that would otherwise be skipped.
+    """
 
     def __init__(self, pixels: Pixels, *, zero_border: bool) -> None:
         """Treat pixels beyond the edges as 0 if `zero_border`, and otherwise as copies of the edge."""
@@ -165,7 +168,10 @@ class Pyramid:
         self._border = cv2.BORDER_CONSTANT if zero_border else cv2.BORDER_REPLICATE
 
     def view(self, matrix: Matrix, width: int, height: int) -> Pixels:
-        """Resample the picture to `width` by `height`. `matrix` maps the result to the picture."""
+        """Resample the picture to `width` by `height` pixels.
+
+        `matrix` maps coordinates in the result to coordinates in the picture.
+        """
         depth = max(int(np.log2(scale_of(matrix) * 1.25)), 0)
         while len(self._levels) <= depth:
             self._levels.append(self._halve(self._levels[-1]))
@@ -187,6 +193,6 @@ class Pyramid:
 
 
 def gradients(pixels: FloatPixels) -> tuple[FloatPixels, FloatPixels]:
-    """Return the horizontal and vertical Sobel gradients, each eight times the slope."""
+    """Return the horizontal and vertical Sobel gradients. A slope of one level per pixel gives 8."""
     across, down = (np.asarray(cv2.Sobel(pixels, cv2.CV_32F, dx, 1 - dx), dtype=np.float32) for dx in (1, 0))
     return across, down

@@ -1,4 +1,4 @@
-"""Nearest-neighbour search over fingerprints, at any quarter turn.
+"""Nearest-neighbour search over fingerprints, which also finds a picture that is rotated by quarter turns.
 
 A match only selects candidates to compare: it never proves that two pictures are the same. The Hamming
 distance between the signs of two embeddings (32 bytes each) rules out nearly every entry cheaply. The rest
@@ -54,7 +54,10 @@ class Shortlist:
         self._size += 1
 
     def nearest(self, perceptual_hash: str, embedding: bytes, after: int = 0, limit: int = 50) -> list[int]:
-        """Return the keys above `after` of similar fingerprints, the best first, and in a tie the oldest."""
+        """Return the keys of up to `limit` similar fingerprints, the most similar first.
+
+        Only keys greater than `after` are searched. In a tie, the smaller key comes first.
+        """
         first = bisect_right(self._entries["key"], after, hi=self._size)
         rotations = _rotate_embedding(embedding)
         near = self._entries[
@@ -69,7 +72,11 @@ class Shortlist:
         return [int(key) for key in near["key"][best]]
 
     def _sign_distances(self, rotations: NDArray[np.int8], first: int) -> NDArray[np.uint16]:
-        """Return how many signs differ for each entry from `first` on, at the best of the four turns."""
+        """Return the Hamming distance from the query's signs to those of each entry from `first` on.
+
+        `rotations` holds the query's embedding at each quarter turn, and the smallest of the four distances
+        is used.
+        """
         counts = np.zeros((len(rotations), self._size - first), np.uint16)
         for count, values in zip(counts, rotations, strict=True):
             for word, words in zip(_pack_bits(values > 0), self._signs[:, first : self._size], strict=True):
@@ -78,7 +85,7 @@ class Shortlist:
 
 
 def are_similar(perceptual_hash: str, embedding: bytes, other_hash: str, other_embedding: bytes) -> bool:
-    """Return whether one fingerprint would be on the other's shortlist."""
+    """Return whether two fingerprints are similar enough for `Shortlist.nearest` to match them."""
     shortlist = Shortlist()
     shortlist.add(1, other_hash, other_embedding)
     return bool(shortlist.nearest(perceptual_hash, embedding))

@@ -13,6 +13,6 @@ class Specimen:
     path: Path
     """The PNG file."""
     label_boxes: tuple[Box, ...] = ()
-    """The position of its figure label, such as "FIG. 2". If empty, the label is searched for."""
+    """Where the picture's figure label, such as "FIG. 2", is. If this is empty, the label is searched for."""
     lines: tuple[Line, ...] | None = None
-    """Its reference numerals and words, or None if OCR has not read it."""
+    """The reference numerals and words in the picture, or None if OCR has not read it."""

@@ -1,4 +1,4 @@
-"""Finding and erasing the figure label of a picture that has no label box."""
+"""Finding and erasing an "unmarked" figure label: one whose position in the picture is not yet known."""
 
 import re
 from collections.abc import Iterator
@@ -30,9 +30,10 @@ _MAX_LABEL_ASPECT_RATIO = 16
 
 
 def erase_outlying_label(artwork: Artwork, engine: OcrEngine) -> Artwork:
-    """Return the artwork without a label that stands near its border, or the same object if it has none.
+    """Search near the border of line art for a figure label, and return the artwork with it erased.
 
-    A label that is large beside its drawing would mislead both the shortlist and the alignment.
+    A large label would mislead both the fingerprint and the alignment. Return the same object if no label is
+    found, if its position is already known, or if the artwork is not line art.
     """
     if _may_have_unmarked_label(artwork) and artwork.medium is Medium.INK:
         for region in EdgeMap(artwork).outliers[:_MAX_OUTLIERS_READ]:
@@ -42,7 +43,10 @@ def erase_outlying_label(artwork: Artwork, engine: OcrEngine) -> Artwork:
 
 
 def erase_label_at(artwork: Artwork, region: Rect, engine: OcrEngine) -> Artwork:
-    """Return the artwork without the label that overlaps a region, or the same object if none does."""
+    """Search for a figure label that overlaps a region, and return the artwork with it erased.
+
+    Return the same object if none is found, or if the artwork already has a label box.
+    """
     patch = artwork.darkness.pixels[region.clipped_to(artwork.pixels).slices]
     if not _may_have_unmarked_label(artwork) or not patch.size or np.ptp(patch) < _MIN_LABEL_CONTRAST:
         return artwork
@@ -60,7 +64,7 @@ def erase_label_at(artwork: Artwork, region: Rect, engine: OcrEngine) -> Artwork
 
 
 def _may_have_unmarked_label(artwork: Artwork) -> bool:
-    """Return whether a label may still be found. A picture has one at most."""
+    """Return whether the artwork has no label box yet. A picture is assumed to have one label at most."""
     return not artwork.specimen.label_boxes
 
 
@@ -78,7 +82,10 @@ def _starts_like_label(patch: Pixels, engine: OcrEngine) -> bool:
 
 
 def _find_labels(lines: list[Line], window: Pixels) -> Iterator[Rect]:
-    """Yield the box of each label that starts a line. One in mid-line ("TO FIG. 3") is a reference."""
+    """Yield the box of each figure label that starts a line of text.
+
+    A label in mid-line, as in "TO FIG. 3", refers to another figure and is skipped.
+    """
     numbers = [Rect.of(line.box, window) for line in lines if _BARE_NUMBER.fullmatch(line.text)]
     for line in lines:
         region = Rect.of(line.box, window)

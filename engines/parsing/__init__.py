@@ -31,7 +31,10 @@ _PREFERRED_MODELS = ("en_core_web_lg", "en_core_web_md", "en_core_web_sm")
 INSTALL_ADVICE = "install the extra `parser` and an English spaCy model, as docs/graph.md says"
 
 Replies = dict[str, dict[str, Any]]
-"""One sentence's results by phase (entities, kriya and karaka), in the shape in which an LLM gives them."""
+"""One sentence's results, keyed by phase: "entities", "kriya" (events) and "karaka" (roles).
+
+Each value has the shape of an LLM's reply for that phase.
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +53,10 @@ class Parser:
         return f"{meta['lang']}_{meta['name']} {meta['version']}, rules {RULES_VERSION}"
 
     def parse(self, sentences: Sequence[str]) -> list[Replies]:
-        """Return the entities, events and roles of each sentence."""
+        """Return the entities, events and roles of each sentence.
+
+        Raise `Unavailable` if spaCy or the model is missing.
+        """
         from engines.parsing.replies import parse_sentences
 
         return parse_sentences(_load_model(self._find_model_folder()), sentences)

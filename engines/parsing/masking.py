@@ -1,4 +1,7 @@
-"""Removes reference numerals and parentheses from a sentence, as they mislead a parser trained on news."""
+"""Removes reference numerals and text in parentheses from a sentence before it is parsed.
+
+Both mislead a parser that was trained on news.
+"""
 
 import re
 from dataclasses import dataclass
@@ -27,13 +30,20 @@ class MaskedSentence:
 
     text: str
     starts: list[int]
-    """The offset of each character in the original sentence."""
+    """For each character of `text`, its offset in the original sentence."""
     ends: list[int]
-    """The end of each character in the original sentence, including any numerals that follow it."""
+    """For each character of `text`, the offset at which it ends in the original sentence.
+
+    The last letter of a word ends after any reference numerals that were removed there, so that "valve" maps
+    back to "valve 12".
+    """
 
 
 def mask(sentence: str) -> MaskedSentence:
-    """Return the sentence without its reference numerals, parentheses and leading paragraph number."""
+    """Return the sentence without reference numerals, text in parentheses or a leading paragraph number.
+
+    For example, "[0012] The valve 12 (not shown) opens" becomes "The valve opens".
+    """
     plain = re.sub(r"\s", " ", sentence)
     hidden, numeral_ends = set[int](), {}
     for parenthetical in _PARENTHETICAL.finditer(plain):

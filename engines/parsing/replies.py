@@ -14,7 +14,7 @@ _PREMODIFIERS = ("det", "predet", "poss", "amod", "compound", "nummod", "nmod", 
 
 
 def parse_sentences(language: Language, sentences: Sequence[str]) -> list[Replies]:
-    """Parse each sentence, and return its replies."""
+    """Parse each sentence, and return its entities, events and roles."""
     masked_sentences = [mask(sentence) for sentence in sentences]
     parses = language.pipe(_as_one_sentence(language.make_doc(masked.text)) for masked in masked_sentences)
     return [_build_replies(*each) for each in zip(sentences, masked_sentences, parses, strict=True)]
@@ -28,10 +28,16 @@ def _as_one_sentence(doc: Doc) -> Doc:
 
 
 def _build_replies(sentence: str, masked: MaskedSentence, parse: Doc) -> Replies:
-    """Return the replies for one parsed sentence. A verb with no participants is left out."""
+    """Return the entities, events and roles of one parsed sentence.
+
+    A verb with no participants is left out.
+    """
 
     def quote(first: Token, last: Token, *, with_numerals: bool = True) -> dict[str, Any]:
-        """Return the text of these tokens in the original sentence, and its offset there."""
+        """Return the original text of the tokens from `first` to `last`, and its offset in the sentence.
+
+        With `with_numerals`, the text includes any reference numerals that follow `last`.
+        """
         start, final = masked.starts[first.idx], last.idx + len(last) - 1
         end = masked.ends[final] if with_numerals else masked.starts[final] + 1
         return {"text": sentence[start:end], "start": start}
@@ -62,16 +68,20 @@ def _build_replies(sentence: str, masked: MaskedSentence, parse: Doc) -> Replies
 
 
 def _base_phrase(noun: Token) -> tuple[Token, Token]:
-    """Return the first and last tokens of a noun with its premodifiers and any name, as in "the key R"."""
+    """Return the first and last tokens of a noun's short phrase.
+
+    It includes the modifiers before the noun, and a name or number directly after it, as in "the secret key
+    R".
+    """
     before = [each.left_edge for each in children(noun, *_PREMODIFIERS) if each.i < noun.i]
     names = [each for each in children(noun, "appos", "nummod") if each.i == noun.i + 1]
     return min([noun, *before], key=lambda token: token.i), (names or [noun])[0]
 
 
 def _full_phrase(noun: Token, verb: Token) -> tuple[Token, Token]:
-    """Return the first and last tokens of a noun's phrase, with its of-phrases and coordinated nouns.
+    """Return the first and last tokens of a noun's whole phrase, as in "the top of the lid and the base".
 
-    The phrase never extends across the verb.
+    It includes phrases with "of" and coordinated nouns, but never extends across `verb`.
     """
     first, last = _base_phrase(noun)
     for child in noun.rights:

@@ -71,7 +71,7 @@ _MAX_SHARED_OBJECT_DISTANCE_TOKENS = 3
 
 
 def find_participants(verb: Token) -> list[Participant]:
-    """Return the distinct participants of the verb's event."""
+    """Return the role and the head word of each participant in the verb's event, without duplicates."""
     found = [*_subject_roles(verb), *_object_roles(verb), *_instrument_roles(verb)]
     found += [
         participant
@@ -89,9 +89,9 @@ def _is_noun(token: Token) -> bool:
 
 
 def _antecedent(token: Token, verb: Token) -> Token | None:
-    """Return the noun that a relative pronoun refers to, or any other token unchanged.
+    """Resolve a relative pronoun, such as "which", to the noun that it refers to.
 
-    Return None for "there" and "what", and for a pronoun with no noun before it.
+    Return None if there is no such noun, and for "there" and "what". Return any other token unchanged.
     """
     if token.lower_ not in _RELATIVE_PRONOUNS or token.tag_ == "DT":
         return None if token.lower_ in ("there", "what") else token
@@ -103,9 +103,10 @@ def _antecedent(token: Token, verb: Token) -> Token | None:
 
 
 def _subject_roles(verb: Token) -> Iterator[Participant]:
-    """Yield the verb's subject, which may be shared with an earlier verb.
+    """Yield the verb's subject: as the agent if the verb is active, and as the patient if it is passive.
 
-    It is the agent of an active verb, and the patient of a passive one.
+    The subject may be shared with an earlier verb ("the valve opens and closes"), or implied by the words
+    before an infinitive.
     """
     role = Karaka.KARMA if verbs.is_passive(verb) else Karaka.KARTA
     first = verb
@@ -122,7 +123,11 @@ def _own_subjects(verb: Token) -> list[Token]:
 
 
 def _subjects(verb: Token) -> list[Token]:
-    """Return the verb's own subject, or else the noun that it modifies, or else the subject of its head."""
+    """Return the verb's subject as a list of one token, or an empty list if none is found.
+
+    A verb with no subject of its own takes the noun that it modifies ("a valve controlling the flow"), or the
+    subject of the verb that it depends on.
+    """
     if own := _own_subjects(verb):
         return own[-1:]
     if verb.dep_ in ("acl", "relcl", "amod") and verb.head.pos_ != "VERB":
@@ -136,7 +141,11 @@ def _is_dummy(subject: Token, verb: Token) -> bool:
 
 
 def _implied_subject_roles(infinitive: Token, role: Karaka) -> Iterator[Participant]:
-    """Yield the implied subject of an infinitive, after words such as "cause", "configured" and "used"."""
+    """Yield the implied subject of an infinitive, with its role.
+
+    In "causes the valve to open" and "a valve configured to open", the valve gets `role`. In "a key is used
+    to open", the key is the instrument.
+    """
     head = infinitive.head
     if head.lemma_ in verbs.CAUSATIVE_VERBS:
         yield from ((role, each) for each in children(head, "dobj", "nsubjpass"))
@@ -148,7 +157,12 @@ def _implied_subject_roles(infinitive: Token, role: Karaka) -> Iterator[Particip
 
 
 def _object_roles(verb: Token) -> Iterator[Participant]:
-    """Yield the verb's direct objects as patients, and its indirect objects as recipients."""
+    """Yield the verb's direct objects as patients, and its indirect objects as recipients.
+
+    An active verb with no object shares that of a verb joined to it, as in "calculate and analyze the
+    result". A causative verb with an infinitive, as in "cause the valve to open", yields nothing, because its
+    object belongs to the infinitive.
+    """
     objects = children(verb, "dobj")
     if verb.lemma_ in verbs.CAUSATIVE_VERBS and any(map(verbs.is_infinitive, children(verb, "xcomp"))):
         return
@@ -190,7 +204,11 @@ def _nouns_after(verb: Token) -> list[Token]:
 
 
 def _prepositions(verb: Token) -> list[Token]:
-    """Return the verb's prepositions, including those that the parser wrongly attached to a later noun."""
+    """Return the prepositions that depend on the verb.
+
+    This includes some that the parser tends to attach to a later noun by mistake: "via", and words such as
+    "to" and "from" after a verb of transfer.
+    """
     found = children(verb, "prep", "agent", "dative")
     on_nouns = (each for noun in _nouns_after(verb) for each in children(noun, "prep"))
     found += [
@@ -208,7 +226,11 @@ def _prepositions(verb: Token) -> list[Token]:
 
 
 def _preposition_roles(verb: Token, preposition: Token) -> Iterator[Participant]:
-    """Yield the objects of one preposition, each with the role that the preposition marks."""
+    """Yield the objects of one preposition, each with the role that the preposition marks.
+
+    Nothing is yielded if it marks no role, as in "depend on", "due to" or "in one embodiment". After a
+    passive verb, "by" marks the agent, unless its object is a process such as "etching".
+    """
     word = preposition.lower_
     karaka = _ROLE_BY_PREPOSITION.get(word)
     is_compound = preposition.i and preposition.nbor(-1).lower_ in _JOINED_TO_PREPOSITION
@@ -234,9 +256,9 @@ def _preposition_roles(verb: Token, preposition: Token) -> Iterator[Participant]
 
 
 def _is_in_set_phrase(noun: Token) -> bool:
-    """Return whether the noun belongs to a set phrase such as "in one embodiment".
+    """Return whether the noun belongs to a stock phrase that names no participant, like "in one embodiment".
 
-    The parser may take "one" for the noun there.
+    The parser may take "one" for the noun there, so the word after a number is checked too.
     """
     words = noun.doc[noun.i : noun.i + (2 if noun.pos_ == "NUM" else 1)]
     return any(each.lemma_.lower().rstrip(".") in _SET_PHRASE_NOUNS for each in words)

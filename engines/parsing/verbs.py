@@ -12,8 +12,8 @@ _REMARK_VERBS = {
     "note", "show", "describe", "illustrate", "mention", "discuss", "see", "explain", "understand",
     "appreciate",
 }  # fmt: skip
-# Words that lead to an infinitive, which is the event: "configured to send", "used to send", "causes it to
-# send".
+# Three kinds of word that introduce an infinitive and supply its subject: "configured to send", "used to
+# send" and "causes it to send".
 CAPABILITY_WORDS = {
     "configure",
     "adapt",
@@ -71,7 +71,9 @@ def is_instrumental(verb: Token) -> bool:
 def is_event(token: Token) -> bool:
     """Return whether the token is a verb that states an event.
 
-    Stative verbs, participles that act as adjectives, and verbs that only lead to another do not.
+    These do not: stative verbs ("comprises"), participles that act as adjectives ("the heated plate"),
+    participles negated by "un-", verbs that only introduce an infinitive or an instrument ("configured to",
+    "using"), and asides ("as shown").
     """
     if (
         token.pos_ != "VERB"

@@ -109,7 +109,10 @@ def _write_evidence(cell: Cell, row: LimitationRow, references: Sequence[ChartSo
 
 
 def _write_entry(cell: Cell, entry: ChartEntry) -> None:
-    """Add a paragraph with a quotation or a figure, its cite, and any legends, warnings and note."""
+    """Add one piece of evidence to a cell: a quotation or a figure, followed by its cite.
+
+    Any confidentiality legends, warnings and note come after the cite.
+    """
     paragraph = cell.add_paragraph()
     paragraph.paragraph_format.left_indent = Inches(0.12)
     if entry.png:

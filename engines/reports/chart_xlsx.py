@@ -1,4 +1,7 @@
-"""Writes a claim chart for Excel, with a row for each piece of evidence and each gap."""
+"""Writes a claim chart for Excel.
+
+Each piece of evidence has a row. So does each "gap": a limitation for which a reference has no evidence.
+"""
 
 import io
 from collections.abc import Iterator, Sequence

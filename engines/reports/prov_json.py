@@ -1,6 +1,7 @@
 """Writes a provenance report as W3C PROV-JSON.
 
-Each item becomes a PROV entity, each audit event an activity, and each lineage record a derivation.
+Each reported item, such as a document or an image, becomes a PROV entity. Each audit event becomes an
+activity, and each lineage record a derivation.
 """
 
 from urllib.parse import quote
@@ -37,7 +38,7 @@ def as_prov_json(provenance: Provenance) -> str:
 
 
 def _add_item(document: ProvDocument, item: ReportedEntity) -> None:
-    """Add an item as an entity. A document also gets its original file as its primary source."""
+    """Add a reported item as a PROV entity. For a document, add its file as its primary source."""
     facts = {f"leadline:{name.replace(' ', '_')}": value for name, value in item.facts.items()}
     named = {"prov:label": item.title, "leadline:entity_kind": str(item.kind), "leadline:status": item.status}
     document.entity(f"id:{item.id}", named | facts)

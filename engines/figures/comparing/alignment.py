@@ -20,7 +20,11 @@ from engines.figures.pixels import (
 
 _QUARTER_TURN = np.array([[0, -1, 1], [1, 0, 0], [0, 0, 1]], dtype=np.float64)
 _STAGES = ((56, 0.6), (140, 0.55), (400, 0.4))
-"""Coarse to fine: the mean side of the view in pixels, and the correlation that a fit must reach in it."""
+"""The stages of refinement, from coarse to fine.
+
+Each gives the size at which the pictures are compared (the geometric mean of width and height, in pixels),
+and the correlation that a fit must reach to be kept.
+"""
 _FINEST_SIDE_PX = 600
 _MIN_GOOD_CORRELATION = 0.8
 _KEYPOINT_VIEW_SIDE_PX = 640
@@ -41,8 +45,8 @@ class Fit(NamedTuple):
 def align(one: Artwork, other: Artwork) -> Fit | None:
     """Return the best alignment of two artworks, or None if they do not correlate.
 
-    Their edge frames are tried first, at each quarter turn, which suffices for complete copies. Keypoint
-    matching is slower, and is the fallback.
+    The first guesses map one's `EdgeMap.frame` onto the other's, at each quarter turn. That suffices unless a
+    copy is cropped. If no guess fits well, keypoints are matched, which is slower.
     """
     frame, other_frame = EdgeMap(one).frame, EdgeMap(other).frame
     starts = [other_frame @ np.linalg.matrix_power(_QUARTER_TURN, n) @ inverse(frame) for n in range(4)]
@@ -65,7 +69,8 @@ def anisotropy(matrix: Matrix) -> float:
 def _refine_all(one: Artwork, other: Artwork, starts: list[Matrix]) -> list[Fit]:
     """Refine initial transforms from coarse to fine, and return those that correlate well, the best first.
 
-    Close runners-up are kept, since only fine detail tells a box from the same box upside down.
+    Each stage keeps the fits that are nearly as good as the best, since a symmetrical drawing may differ from
+    itself upside down only in fine detail.
     """
     fits = [Fit(0, start) for start in starts]
     for side, min_correlation in _STAGES:
@@ -102,7 +107,10 @@ def _refine(one: Artwork, other: Artwork, matrix: Matrix, side: int, min_gain: f
 
 
 def _edge_trim(photograph: Artwork) -> float:
-    """Return how many pixels to trim from a photograph. What lies beyond its edge would bias the fit."""
+    """Return how many pixels to trim from each side of a photograph before aligning it.
+
+    The margin beyond its edge would otherwise bias the fit.
+    """
     return min(photograph.bounds.width, photograph.bounds.height) / 100
 
 

@@ -11,7 +11,7 @@ from engines.figures.pixels import Pixels, Rect, dilated, find_components, thres
 
 
 class Spot(NamedTuple):
-    """A region of the shared view in which two pictures differ, and by how much."""
+    """A region in which two aligned pictures differ, in pixels of their `Pair`'s views, and by how much."""
 
     strength: float
     region: Rect
@@ -19,14 +19,17 @@ class Spot(NamedTuple):
 
 @dataclass(frozen=True)
 class Findings:
-    """The regions in which two aligned pictures differ, sorted by how much evidence they need."""
+    """The regions in which two aligned pictures differ, grouped by how certain each difference is."""
 
     changes: list[Spot]
-    """Differences too large to be noise, whatever is written there."""
+    """Differences that always count, because they are too large to be noise."""
     small_changes: list[Spot]
-    """Differences that count unless they lie on text that OCR confidently reads the same in both."""
+    """Small differences, which count unless OCR confidently reads the same text there in both pictures."""
     suspects: list[Spot]
-    """Differences that count only if they change the text. Those of strength 1 or more must be read."""
+    """Faint differences, which count only if OCR reads different text there.
+
+    Those of strength 1 or more are "strong", and must all be checked. Only the first few weak ones are.
+    """
     specks: list[Spot]
     """Dots that count only if they are a number's decimal point, minus sign or prime."""
     content: Pixels
@@ -38,7 +41,10 @@ class Findings:
 
 
 def find_peaks(contrast: Pixels, level: float) -> list[Spot]:
-    """Return each connected region where the contrast exceeds `level`. Its strength is its maximum."""
+    """Return a spot for each connected region where the contrast exceeds `level`.
+
+    A spot's strength is the highest contrast in its box.
+    """
     return [
         Spot(float(contrast[region.slices].max()), region)
         for region, _ in find_components(threshold(contrast, level))
@@ -46,9 +52,9 @@ def find_peaks(contrast: Pixels, level: float) -> list[Spot]:
 
 
 def noise_level(contrast: Pixels, content: Pixels) -> float:
-    """Return the contrast that noise alone reaches: the 98th percentile over the content.
+    """Estimate how much contrast is due to noise, as the 98th percentile within the `content` mask.
 
-    A change that is hard to see covers too few pixels to move this.
+    A small real change covers too few pixels to affect the estimate.
     """
     values = contrast[::2, ::2][content[::2, ::2] > 0]
     return float(np.percentile(values, 98)) if values.size else 0

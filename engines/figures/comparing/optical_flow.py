@@ -12,12 +12,19 @@ from engines.figures.pixels import FloatPixels, Pixels, blur_to_bytes, blur_to_f
 
 _CELL_SIDE_PX = 32
 _STAGES = ((8, 4.0, 6.0), (4, 3.0, 3.0), (4, 2.0, 1.5), (2, 1.2, 1.0))
-"""Coarse to fine: the reduction factor, the smoothing sigma in cells, and the largest shift in pixels."""
+"""The stages of estimating the flow, from coarse to fine.
+
+Each gives the factor by which the views are scaled down, the smoothing sigma in grid cells, and the largest
+shift that the stage may add, in pixels.
+"""
 _MAX_TOTAL_SHIFT = 0.006
-"""As a share of the view's longer side."""
+"""The furthest that the flow may move a pixel along each axis, as a share of the view's longer side."""
 _MIN_SHIFT_PX = 0.1
 _MAX_RESIDUAL_SHARE = 0.95
-"""The flow is used only if it reduces the difference between the views to less than this share."""
+"""The share of the difference between two views that may remain after warping.
+
+If more remains, the flow is discarded.
+"""
 
 
 @dataclass(frozen=True)
@@ -25,10 +32,13 @@ class Flow:
     """A smooth field of displacements over a view."""
 
     shifts: FloatPixels
-    """The horizontal and vertical displacement of each cell, in pixels."""
+    """The horizontal and vertical displacement, in pixels, at each cell of a coarse grid over the view."""
 
     def warp(self, view: Pixels, reduction: int = 1) -> Pixels:
-        """Return a view displaced by the flow. `reduction` is how many times the view was scaled down."""
+        """Return a view displaced by the flow.
+
+        For a view that has been scaled down, `reduction` is the factor: 2 for half size.
+        """
         height, width = view.shape[:2]
         if np.abs(self.shifts).max() < _MIN_SHIFT_PX * reduction:
             return view

@@ -44,9 +44,10 @@ def draw_overlay(specimen: Specimen, other_specimen: Specimen, comparison: Compa
 
 
 def _draw_superimposed(one: Artwork, other: Artwork, matrix: Matrix, comparison: Comparison) -> Image.Image:
-    """Draw both pictures in the first one's frame, with a box around each difference.
+    """Draw the second picture over the first, with a box around each difference.
 
-    The frame is widened if they differ and the other picture reaches beyond it.
+    The canvas is the area of the first picture. It is extended if there are differences and the second
+    picture reaches beyond it.
     """
     changes = [Rect.of(each.box, one.pixels) for each in comparison.differences]
     frame, other_bounds = one.whole, other.bounds.transformed(inverse(matrix))
@@ -79,9 +80,10 @@ def _draw_superimposed(one: Artwork, other: Artwork, matrix: Matrix, comparison:
 
 
 def _ink_view(artwork: Artwork, matrix: Matrix, size: tuple[int, int], regions: list[Rect]) -> Pixels:
-    """Return a view of line art without its label, except in the regions that differ.
+    """Resample line art for the overlay, with its figure label erased.
 
-    A stroke that differs may lie inside the label's box.
+    Inside `regions`, where the pictures differ, nothing is erased, since a changed stroke may lie in the
+    label's box.
     """
     view = artwork.darkness.view(matrix, *size).copy()
     if artwork.specimen.label_boxes:
@@ -103,7 +105,10 @@ def _colour_ink_differences(view: Pixels, other: Pixels) -> Pixels:
 
 
 def _colour_tone_differences(view: Pixels, other: Pixels, regions: list[Rect]) -> Pixels:
-    """Draw the first view in pale grey, and tint each changed pixel with the colour of the darker picture."""
+    """Draw the first view in pale grey, and tint the pixels that differ within `regions`.
+
+    The tint is `ONLY_FIRST` where the first view is darker, and `ONLY_OTHER` where the other is.
+    """
     pixels = np.repeat(view.mean(axis=2, keepdims=True) / 2 + 127, 3, axis=2)
     change = blur_to_bytes(other, 0.8).astype(np.float32) - blur_to_bytes(view, 0.8)
     for region in regions:
@@ -120,7 +125,7 @@ def _rgb_view(artwork: Artwork, matrix: Matrix, size: tuple[int, int]) -> Pixels
 
 
 def _draw_side_by_side(one: Artwork, other: Artwork) -> Image.Image:
-    """Draw the pictures next to each other, each framed in its colour."""
+    """Draw the pictures next to each other, framed in the colours `ONLY_FIRST` and `ONLY_OTHER`."""
     side = _MAX_SIDE_PX // 2
     image = Image.new("RGB", (2 * side, side), "white")
     for left, artwork, colour in ((0, one, ONLY_FIRST), (side, other, ONLY_OTHER)):

@@ -1,4 +1,8 @@
-"""Resampling of two aligned pictures into one shared view, at the resolution of the coarser."""
+"""Resampling of two aligned pictures onto one pixel grid, the "shared view".
+
+The grid starts from the resolution of the coarser picture. Large pictures are reduced, and small drawings are
+enlarged.
+"""
 
 from dataclasses import dataclass
 
@@ -14,14 +18,18 @@ from engines.figures.pixels import Matrix, Pixels, Rect, inverse, scale_and_shif
 _MAX_VIEW_PIXELS = 3_000_000
 _MARGIN_PX = 12
 _TARGET_SIDE_PX = 1200
-"""Tolerances are in pixels, so a small picture with thin strokes is enlarged towards this and the next."""
+"""The longer side towards which a small drawing with thin strokes is enlarged.
+
+The tolerances for comparing strokes are in pixels, so they assume about this size.
+"""
+# A drawing is not enlarged beyond the point at which its strokes are this wide.
 _TARGET_STROKE_WIDTH_PX = 3
 _MAX_ZOOM = 3
 
 
 @dataclass(frozen=True)
 class Side:
-    """One of the two pictures in the shared view."""
+    """One picture of a `Pair`, with its pixels resampled to the grid that the two share."""
 
     artwork: Artwork
     matrix: Matrix
@@ -40,13 +48,16 @@ class Side:
 
 @dataclass(frozen=True)
 class Pair:
-    """Two pictures whose views correspond pixel for pixel."""
+    """Two aligned pictures, resampled so that their views correspond pixel for pixel."""
 
     one: Side
     other: Side
     medium: Medium
     flow: Flow
-    """The optical flow that was applied to the other's view, after its affine transform."""
+    """The optical flow that warps the second picture onto the first, after the affine alignment.
+
+    It has already been applied to `other.view`.
+    """
 
     @property
     def sides(self) -> tuple[Side, Side]:
@@ -58,16 +69,21 @@ class Pair:
 
 
 def shared_medium(one: Artwork, other: Artwork) -> Medium:
-    """Return how to compare two artworks: as line art if either is line art and neither has colour.
+    """Return whether to compare two artworks as line art or as continuous tone.
 
-    A grey copy of a halftone or a drawing has tones, but holds no more information than its ink did.
+    They are compared as line art if either is line art and neither has colour. The other is then taken for a
+    greyscale copy, whose greys add no information.
     """
     is_ink = Medium.INK in (one.medium, other.medium) and not (one.is_coloured or other.is_coloured)
     return Medium.INK if is_ink else Medium.TONE
 
 
 def superimpose(one: Artwork, other: Artwork, matrix: Matrix) -> Pair:
-    """Resample two artworks into a shared view. `matrix` maps the first one's pixels to the other's."""
+    """Resample two artworks onto one pixel grid, and correct uneven stretch by optical flow.
+
+    `matrix` maps the first one's pixels to the other's. For line art the grid covers both pictures, and
+    otherwise only their overlap.
+    """
     medium, to_first = shared_medium(one, other), inverse(matrix)
     bounds = one.bounds.union(other.bounds.transformed(to_first))
     step = max(1, 1 / scale_of(matrix), (bounds.width * bounds.height / _MAX_VIEW_PIXELS) ** 0.5)

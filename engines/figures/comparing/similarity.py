@@ -32,21 +32,24 @@ from engines.ocr.scattered import read_scattered
 _CURVE_UNSHARED_SHARES = (0, 0.25, 1)
 _CURVE_SIMILARITIES = (MIN_LINK_SIMILARITY - 0.01, MIN_REVIEW_SIMILARITY, 0)
 _MAX_UNSHARED_SHARE_TO_READ = 0.6
-"""With more unshared content than this, the pictures are scored without reading their text."""
+"""The share of content found in only one picture, above which the score is computed without OCR."""
 _MAX_TEMPLATE_SIMILARITY = MIN_REVIEW_SIMILARITY - 0.1
-"""The highest similarity of two figures that have one layout and different words."""
+"""The highest similarity of two figures that have the same layout but different words."""
 _MAX_ANISOTROPY = 1.12
-"""Beyond this, a circle has become an ellipse, which counts as a change."""
+"""The largest ratio between an alignment's stretch in one direction and in another.
+
+Beyond it, a circle has visibly become an ellipse, which counts as a change.
+"""
 _MAX_QUOTED_DIFFERENCES = 3
 _MAX_LABEL_DIFFERENCES = 4
-"""A figure label can explain this many differences at most."""
+"""The most differing regions that a changed figure label could account for."""
 
 
 def compare_specimens(specimen: Specimen, other_specimen: Specimen, ocr: OcrName) -> Comparison:
     """Compare two pictures, ignoring their figure labels.
 
-    If they differ in only a few places, those are searched for an unmarked label, and the pictures are
-    compared again without it.
+    If they differ in only a few places, those are searched for a label whose position was not known. If one
+    is found, it is erased and the pictures are compared again.
     """
     engine = load_engine(ocr)
     originals = [tighten_label_boxes(load_artwork(each), engine) for each in (specimen, other_specimen)]
@@ -122,8 +125,8 @@ def _score_differences(regions: list[Rect], pair: Pair, findings: Findings, engi
 def _unshared_share(findings: Findings, excluded: Sequence[Rect] = ()) -> float:
     """Return the share of the content, outside the excluded regions, that only one picture has.
 
-    If less than a third of the content remains, the shortfall counts as unshared. Otherwise any two tables
-    with the same grid would match once their text is excluded.
+    If the exclusions leave less than a third of the content, the amount that is missing from that third
+    counts as unshared. Otherwise any two tables with the same grid would match once their text is excluded.
     """
     counted = findings.content.copy()
     for region in excluded:
@@ -142,7 +145,7 @@ def _read_lines(side: Side, engine: OcrEngine) -> Sequence[Line]:
 def _erase_labels_at(
     one: Artwork, other: Artwork, differences: Sequence[Difference], engine: OcrEngine
 ) -> tuple[Artwork, Artwork]:
-    """Erase any unmarked label that lies at one of the differences.
+    """Search each difference for a figure label, and return both artworks with any that is found erased.
 
     The search ends at the first difference that is not a label, since the pictures then differ in any case.
     """

@@ -12,17 +12,17 @@ _KERNELS = tuple(
 )
 """Dilation kernels that each add one pixel all round. Alternating their shapes keeps corners round."""
 _MIN_BLEEDING_SPREAD_PX = 0.1
-"""Strokes that are heavier by this much may have bled into narrow gaps."""
+"""How much thicker one copy's strokes must be before its ink is assumed to have bled into narrow gaps."""
 
 
 class MatchedViews(NamedTuple):
     """Two views of line art whose strokes have the same weight."""
 
     light: Pixels
-    """The lighter view, thickened until the shared strokes hold as much ink as in `heavy`."""
+    """The view that had thinner strokes, thickened to match `heavy`."""
     heavy: Pixels
     bled: Pixels
-    """`light`, with its narrow gaps filled wherever ink has bled into them in `heavy`."""
+    """A copy of `light`, with its narrow gaps filled wherever ink has bled into them in `heavy`."""
 
 
 def match_stroke_weight(one: Pixels, other: Pixels) -> MatchedViews:

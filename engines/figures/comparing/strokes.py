@@ -26,9 +26,9 @@ _MAX_SPECKS_ON_CLEAN_PAGE = 8
 _MIN_SHADING_CONTRAST = 80
 _MIN_NOTICEABLE_CONTRAST = 35
 _MIN_SUSPECT_CONTRAST = 90
-"""A changed digit seldom has less contrast than this."""
+"""The contrast from which a difference must be checked by OCR. A changed digit seldom has less."""
 _MIN_CERTAIN_CONTRAST = 140
-"""Noise seldom reaches this."""
+"""The contrast from which a difference is taken for a real change. Noise seldom reaches it."""
 _MIN_HALFTONE_INK_RATIO = 0.4
 _MAX_DOT_SPACING_PX = 16
 _MAX_DASH_SPACING_PX = 40
@@ -39,11 +39,11 @@ class UnmatchedInk(NamedTuple):
     """The ink that one view has and the other lacks, sorted by kind."""
 
     marks: list[Spot]
-    """Strokes, or parts of strokes."""
+    """Strokes, or parts of strokes, that the other view lacks."""
     specks: list[Spot]
     """Small dots that touch no other ink."""
     gaps: list[Spot]
-    """Ink at short breaks in the other view's strokes."""
+    """Short stretches of a stroke that is unbroken in this view and broken in the other."""
 
 
 def compare_strokes(pair: Pair) -> Findings:
@@ -85,7 +85,10 @@ def compare_strokes(pair: Pair) -> Findings:
 
 
 def _subtract_ink(ink: Pixels, other: Pixels) -> Pixels:
-    """Return the ink that the other view lacks. Anything half as dark within one pixel counts as a match."""
+    """Return the ink that `other` lacks.
+
+    A pixel is matched if `other` has ink at least half as dark within one pixel of it.
+    """
     return np.asarray(cv2.addWeighted(ink, 1, dilated(other, 1), -2, 0), dtype=np.uint8)
 
 
@@ -106,7 +109,7 @@ def _classify_unmatched(unmatched: Pixels, ink: Pixels, other: Pixels, max_speck
 
 
 def _is_speck(region: Rect, ink: Pixels, max_side: float) -> bool:
-    """Return whether the whole connected component that the region lies on is small."""
+    """Return whether the region is on an isolated dot: a connected component no larger than `max_side`."""
     if region.longer_side > max_side + 2:
         return False
     around = region.grown(max_side + 2).clipped_to(ink)
@@ -118,7 +121,11 @@ def _is_speck(region: Rect, ink: Pixels, max_side: float) -> bool:
 
 
 def _is_gap(region: Rect, ink: Pixels, other: Pixels) -> bool:
-    """Return whether the region is on a plain stroke that the other view has on both sides of it."""
+    """Return whether the region is a short break in a stroke of `other`.
+
+    The stroke must continue on both sides of the region in `other`, and no stroke may cross it there in
+    `ink`.
+    """
     angles = np.arange(24) * np.pi / 12
     distance = region.longer_side / 2 + 4
     xs = np.clip((region.x0 + region.x1) / 2 + distance * np.cos(angles), 0, ink.shape[1] - 1).astype(int)
@@ -149,7 +156,11 @@ def _heavy_groups(marks: list[Spot], ink: Pixels, min_mass: float) -> Iterator[S
 
 
 def _find_broken_lines(unmatched: UnmatchedInk, ink: Pixels) -> Iterator[Spot]:
-    """Yield rows of specks, which are a dotted line, and rows of gaps, which are a dashed one."""
+    """Yield the dotted and dashed lines that only one view has.
+
+    A dotted line shows as a row of unmatched specks. A line that is solid in one view and dashed in the other
+    shows as a row of gaps.
+    """
     for spots, distance in ((unmatched.specks, _MAX_DOT_SPACING_PX), (unmatched.gaps, _MAX_DASH_SPACING_PX)):
         large = (spot for spot in spots if spot.strength >= _MIN_DOT_MASS)
         yield from (
@@ -176,9 +187,10 @@ def _find_shading_changes(ink: Pixels, other: Pixels) -> Iterator[Spot]:
 
 
 def _local_contrast(ink: Pixels, other: Pixels, specks: list[Spot]) -> Pixels:
-    """Return how much the views differ at the scale of a stroke, ignoring the specks.
+    """Return how much the views differ at each pixel, blurred to the scale of a stroke and ignoring specks.
 
-    There is no tolerance for position, so this detects a 6 that has become an 8.
+    Unlike `_subtract_ink`, this does not let nearby ink count as a match, so it detects a 6 that has become
+    an 8.
     """
     contrast = np.asarray(cv2.absdiff(blur_to_bytes(ink, 1.1), blur_to_bytes(other, 1.1)), dtype=np.uint8)
     for speck in specks:
@@ -187,7 +199,7 @@ def _local_contrast(ink: Pixels, other: Pixels, specks: list[Spot]) -> Pixels:
 
 
 def _is_certain_change(spot: Spot, gaps: list[Spot], bled: Pixels, heavy: Pixels) -> bool:
-    """Return whether a spot has too much contrast to be noise, a broken stroke or ink that has bled."""
+    """Return whether a spot has high contrast that neither a broken stroke nor bleeding ink explains."""
     if spot.strength < _MIN_CERTAIN_CONTRAST or any(gap.region.grown(6).holds(spot.region) for gap in gaps):
         return False
     around = spot.region.grown(6).slices
@@ -195,7 +207,7 @@ def _is_certain_change(spot: Spot, gaps: list[Spot], bled: Pixels, heavy: Pixels
 
 
 def _specks_worth_reading(specks: list[Spot]) -> list[Spot]:
-    """Return the specks worth reading: all of them on a clean page, and otherwise only the larger."""
+    """Return the specks to check by OCR: all of them if there are few, and otherwise only the larger ones."""
     return (
         specks
         if len(specks) <= _MAX_SPECKS_ON_CLEAN_PAGE
@@ -204,6 +216,9 @@ def _specks_worth_reading(specks: list[Spot]) -> list[Spot]:
 
 
 def _is_near_shared_ink(speck: Spot, ink: Pixels, other: Pixels) -> bool:
-    """Return whether a speck is near shared ink, where it may be a decimal point, a minus or a prime."""
+    """Return whether a speck is near ink that both views have.
+
+    Only there can it be a number's decimal point, minus sign or prime.
+    """
     around = speck.region.grown(_MAX_SPECK_SIDE_PX).slices
     return bool(np.minimum(ink[around], other[around]).max() >= _MIN_FIRM_DARKNESS)

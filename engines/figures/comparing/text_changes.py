@@ -1,4 +1,7 @@
-"""OCR of the same window in both pictures, to tell a changed character from a blemish."""
+"""OCR of the places where two pictures differ, to tell a changed character from a blemish.
+
+A "window" is the stretch of a text line around such a place. The same window is read in both pictures.
+"""
 
 import re
 import unicodedata
@@ -26,7 +29,7 @@ _MIN_LEGIBLE_CONFIDENCE = 0.6
 _CONTEXT_LINE_HEIGHTS = 1.5
 """How far a window reaches along its line on each side of a spot, in line heights."""
 _LOOKALIKES = str.maketrans("OoIl|/’′‘`−–—,ー", "001111''''---.一")
-"""Characters that OCR confuses, each mapped to one of its kind."""
+"""A translation table that gives one form to characters that OCR confuses, such as "O", "o" and "0"."""
 _NOISE_PUNCTUATION = re.compile(r"[^\w'+<>=.-]|_|[.-](?!\d)|^'")
 """Punctuation that dust can imitate, including a point or a dash that no digit follows."""
 _ACCENT = re.compile("[\u0300-\u0333]")  # The range stops before the overlays that turn = into ≠.
@@ -45,7 +48,7 @@ class TextChange(NamedTuple):
 
 
 class PairReader:
-    """OCR for the two views of a pair, which remembers the lines it has found and the windows it has read."""
+    """An OCR reader for the two views of a pair. It caches the text lines that it finds and what it reads."""
 
     def __init__(self, pair: Pair, engine: OcrEngine) -> None:
         self._pair, self._engine = pair, engine
@@ -59,18 +62,19 @@ class PairReader:
         self._read = cache(self._read_uncached)
 
     def confirm_changes(self, findings: Findings) -> list[Spot]:
-        """Return the definite changes, and the small ones that OCR does not clear.
+        """Return the definite changes, and the small ones except where OCR reads the same text in both views.
 
-        Small changes are read only if they are few and nothing else differs.
+        If there is a definite change, or there are many small ones, all are returned without any OCR.
         """
         if findings.changes or len(findings.small_changes) > _MAX_SMALL_CHANGES_READ:
             return findings.changes + findings.small_changes
         return [spot for spot in findings.small_changes if not self._reads_the_same(spot.region)]
 
     def find_text_change(self, findings: Findings) -> TextChange | None:
-        """Return the first suspect region or speck at which the text differs, or None.
+        """Check the faint differences and the specks by OCR, and return the first at which the text differs.
 
-        If there are too many strong suspects to read, the first unread one is returned as a change.
+        Return None if it differs at none. If there are too many strong suspects to read, the first unread one
+        is returned as a change, without text.
         """
         cleared: list[Rect] = []
         for strength, region in sorted(findings.suspects, reverse=True):
@@ -107,7 +111,10 @@ class PairReader:
         return None
 
     def _speck_explains_signs(self, speck: Rect, window: Rect) -> bool:
-        """Return whether hiding the speck makes the signs agree. If not, OCR only misread a lead line."""
+        """Return whether hiding the speck gives both views the same points, primes and minus signs.
+
+        If it does not, the speck was not the cause, and OCR has misread something else, such as a lead line.
+        """
         return not _differ_in_signs(*self._read_uncached(window, hiding=speck.grown(_SPECK_MARGIN_PX)))
 
     def _reads_the_same(self, region: Rect) -> bool:
@@ -128,11 +135,12 @@ class PairReader:
         )
 
     def _differs(self, window: Rect, is_strong: bool) -> bool:
-        """Return whether the text in a window differs, reading it a second time if in doubt.
+        """Return whether the text in a window differs between the views.
 
-        OCR is unreliable on poor print, and finds letters in line work. So a strong suspect counts if either
-        view read fairly well and the second reading does not confidently clear it. A weak one counts only if
-        both readings confirm it.
+        OCR is unreliable on poor print, so a mismatch is read again, blurred and with a wider margin.
+        `is_strong` says that the pixels differ clearly. The mismatch then counts if either view was read
+        fairly well, unless the second readings confidently agree. Otherwise it counts only if both views were
+        read fairly well and the second readings confirm it.
         """
         first = self._read(window)
         if _agree(*first):
@@ -150,7 +158,10 @@ class PairReader:
         return not _agree(*second) and any(map(_agree, first, second))
 
     def _find_window(self, region: Rect, may_search: bool) -> Rect | None:
-        """Return the part of a text line around a region, cut between characters, or None if it has none."""
+        """Return the stretch of a text line around a region, cut between characters.
+
+        Return None if the region is on no line. Text detection is run to find one only if `may_search`.
+        """
         if (line := self._find_line(region) if may_search else _nearest_line(self._lines, region)) is None:
             return None
         x0, y0, x1, y1 = line = line.union(region.grown(2)).clipped_to(self._views[0])
@@ -177,7 +188,10 @@ class PairReader:
     def _read_uncached(
         self, window: Rect, blur: float = 0, hiding: Rect | None = None
     ) -> tuple[Reading, Reading]:
-        """Read a window in both views, bypassing the cache. Ink in `hiding` is kept only if both have it."""
+        """Read a window in both views, bypassing the cache.
+
+        Inside the rectangle `hiding`, any ink that only one view has is erased first.
+        """
         patch, other = (view[window.clipped_to(view).slices] for view in self._views)
         if not patch.size:
             return Reading("", 0), Reading("", 0)
@@ -192,9 +206,9 @@ class PairReader:
         return reading, self._engine.read_line(np.rot90(other, turns))
 
     def _read_best_turn(self, patch: Pixels) -> tuple[int, Reading]:
-        """Return the quarter turns at which a patch reads best, and that reading.
+        """Return the quarter turns at which a patch of text reads best, and the reading at that rotation.
 
-        The turn that last succeeded is tried first.
+        The orientation that last succeeded is tried first, and a confident reading ends the search.
         """
         height, width = patch.shape
         is_wide, is_tall = width > _MIN_LINE_ASPECT_RATIO * height, height > _MIN_LINE_ASPECT_RATIO * width
@@ -210,13 +224,19 @@ class PairReader:
 
 
 def _nearest_line(lines: list[Rect], region: Rect) -> Rect | None:
-    """Return the line, of those at or beside the region, that must grow least to contain it."""
+    """Return the text line that best fits a region, or None if no line is at or beside it.
+
+    The best is the one whose box would have to grow least to contain the region.
+    """
     near = [line for line in lines if line.grown(min(line.width, line.height) / 5).meets(region)]
     return min(near, key=lambda line: (line.union(region).area - line.area, line.area), default=None)
 
 
 def _widen_to_gaps(line: Pixels, start: float, end: float) -> tuple[int, int]:
-    """Widen a column range of a horizontal line for context, ending each side where there is least ink."""
+    """Widen a range of columns in a horizontal text line to include the neighbouring characters.
+
+    Each end is placed in a gap between characters, or at the end of the line.
+    """
     height, width = line.shape
     roughness, context = np.ptp(line, axis=0) + line.std(axis=0), round(_CONTEXT_LINE_HEIGHTS * height)
     left, right = round(start) - context, round(end) + context
@@ -248,13 +268,16 @@ def _differ_in_signs(reading: Reading, other: Reading) -> bool:
 
 
 def _normalise(text: str) -> str:
-    """Return the text without what OCR varies by chance: case, spaces, accents and lookalike characters."""
+    """Return the text in a form that ignores what OCR often gets wrong.
+
+    That is case, spaces, accents, lookalike characters and stray punctuation.
+    """
     plain = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
     return _NOISE_PUNCTUATION.sub("", plain.replace(" ", "").translate(_LOOKALIKES)).casefold()
 
 
 def _signs(reading: Reading) -> list[str]:
-    """Return the decimal points, primes and minus signs of a reading, if it is confident enough."""
+    """Return the decimal points, primes and minus signs in a reading, or none if the reading is doubtful."""
     return _SIGN.findall(_normalise(reading.text)) if reading.confidence >= _MIN_FAIR_CONFIDENCE else []
 
 

@@ -16,7 +16,7 @@ _MIN_BROAD_CONTRAST = 9
 _MIN_CHROMA_CONTRAST = 14
 _MIN_EDGE_CONTRAST = 24
 _MAX_CROPPED_SHARE = 0.01
-"""How much may be cropped from one copy, as a share of the view's longer side."""
+"""The widest strip that one copy may lack without that being a change, as a share of the longer side."""
 _JPEG_RINGING_PX = 12
 """How far JPEG ringing spreads into a margin."""
 
@@ -50,7 +50,11 @@ def compare_tones(pair: Pair) -> Findings:
 
 
 def _match_sharpness(one: Pixels, other: Pixels) -> tuple[Pixels, Pixels]:
-    """Blur both views slightly, and the sharper one by as much more as brings them closest."""
+    """Return both views blurred so that they are about equally sharp.
+
+    Both are blurred slightly. The sharper is then blurred further for as long as that reduces their
+    difference.
+    """
     base = 0.9
     soft, other_soft = blur_to_bytes(one, base), blur_to_bytes(other, base)
     best, best_distance = (soft, other_soft), cv2.norm(soft, other_soft, cv2.NORM_L2)
@@ -73,7 +77,10 @@ def _absolute_difference(one: Pixels, other: Pixels) -> Pixels:
 
 
 def _tolerant_difference(one: Pixels, other: Pixels) -> Pixels:
-    """Return how far each view lies outside the range of tones that the other has within one pixel."""
+    """Return the difference between two views at each pixel, tolerating a shift of one pixel.
+
+    It is how far a pixel's tone lies outside the range of tones around that pixel in the other view.
+    """
     return np.maximum(
         _absolute_difference(one, np.clip(one, eroded(other, 1), dilated(other, 1))),
         _absolute_difference(other, np.clip(other, eroded(one, 1), dilated(one, 1))),
@@ -81,7 +88,10 @@ def _tolerant_difference(one: Pixels, other: Pixels) -> Pixels:
 
 
 def _chroma_difference(pair: Pair) -> Pixels:
-    """Return the difference in chroma, blurred because JPEG stores colour coarsely, at half resolution."""
+    """Return how much the pictures differ in colour at each pixel.
+
+    Both are blurred first, because JPEG stores colour at half resolution.
+    """
     colour, other_colour = _chroma(pair.one), pair.flow.warp(_chroma(pair.other))
     change = _tolerant_difference(blur_to_bytes(colour, 2.5), blur_to_bytes(other_colour, 2.5))
     return np.maximum(change[..., 0], change[..., 1])

@@ -22,6 +22,7 @@ def has_different_words(lines: Sequence[Line], other_lines: Sequence[Line]) -> b
     """Return whether two pictures have mostly different words, and are not translations of each other.
 
     A translation keeps the reference numerals, and either is in another script or shares almost no words.
+    Return False if either picture has too few words to judge.
     """
     text, other_text = (" ".join(line.text for line in each).casefold() for each in (lines, other_lines))
     words, other_words = set(_WORD.findall(text)), set(_WORD.findall(other_text))

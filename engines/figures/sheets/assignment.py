@@ -28,17 +28,23 @@ class Figure:
 
     label: Label | None
     own: Mask
-    """Its components."""
+    """The connected components of ink that belong to this figure."""
     foreign: Mask
-    """The components of other figures, and page furniture. Dust is neither its own nor foreign."""
+    """The components to erase from this figure's picture: other figures, and headers, stamps and the like.
+
+    Dust is in neither this mask nor `own`.
+    """
     runs: Sequence[TextRun]
-    """Its text, without its label."""
+    """The lines of text in this figure, without its label."""
 
 
 def assign_to_figures(
     components: Components, runs: Sequence[TextRun], labels: Sequence[Label], furniture: Mask
 ) -> list[Figure]:
-    """Return a figure for each label that has a drawing, or else a single figure with all the ink."""
+    """Divide a sheet's ink and text among its labels, and return a figure for each.
+
+    A label that gets no drawing is dropped. If fewer than two labels remain, the whole sheet is one figure.
+    """
     drawn = components.drawn & ~furniture
     figure_runs = _select_figure_text(components, runs, labels, furniture)
     owners = _assign_components(components, figure_runs, labels, drawn) if len(labels) > 1 else None
@@ -61,7 +67,10 @@ def assign_to_figures(
 def _assign_components(
     components: Components, figure_runs: Sequence[TextRun], labels: Sequence[Label], drawn: Mask
 ) -> Indices | None:
-    """Return the index of the label that owns each component, or None if the sheet has only captions."""
+    """Return the index of the label that owns each component, or `_UNASSIGNED` for one that no label owns.
+
+    Return None if the sheet has no ink besides the labels and their captions.
+    """
     captions = [_find_caption(label, components, figure_runs) for label in labels]
     body = drawn & ~np.any(captions, axis=0)
     if not body.any():
@@ -96,7 +105,7 @@ def _find_caption(label: Label, components: Components, figure_runs: Sequence[Te
 
 
 def _assign_run(run: TextRun, components: Components, owners: Indices) -> int:
-    """Return the index of the label that owns most of a run's ink."""
+    """Return the index of the label that owns most of a text run's ink, or `_UNASSIGNED` if none owns any."""
     found = owners[components.ids_in(run.box)]
     votes = np.bincount(found[found != _UNASSIGNED])
     return int(votes.argmax()) if len(votes) else _UNASSIGNED
@@ -105,7 +114,7 @@ def _assign_run(run: TextRun, components: Components, owners: Indices) -> int:
 def _select_figure_text(
     components: Components, runs: Sequence[TextRun], labels: Sequence[Label], furniture: Mask
 ) -> list[TextRun]:
-    """Return the runs that are neither page furniture nor a label."""
+    """Return the text inside the drawings: the runs that are not labels, headers, stamps or signatures."""
     taken = np.any([furniture, *(label.components for label in labels)], axis=0)
     kept = []
     for run in (_strip_label(labels, run) for run in runs):
@@ -120,7 +129,10 @@ def _select_figure_text(
 
 
 def _strip_label(labels: Sequence[Label], run: TextRun) -> TextRun:
-    """Return a run without the label that starts it, if a title follows the label in the same run."""
+    """Remove the figure label from the start of a run such as "FIG. 2 Side view", leaving the title.
+
+    Any other run is returned unchanged.
+    """
     for label in labels:
         if gaps(run.box, label.box) == 0:
             characters = as_boxes(run.part(at, at + 1).box for at in range(len(run.text)))

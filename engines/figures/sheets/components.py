@@ -16,7 +16,10 @@ from engines.ocr.pixels import Grey, connected_components, crop
 Ids = NDArray[np.int32]
 
 _MAX_INK_BRIGHTNESS = 0.8
-"""As a share of the paper's brightness. It is high so that thin grey lines stay connected."""
+"""The brightness below which a pixel is ink, as a share of the paper's brightness.
+
+It is high so that thin grey lines stay connected.
+"""
 _MAX_DUST_AREA_SQUARE_UNITS = 0.06
 _MAX_DUST_SIDE_UNITS = 0.5
 
@@ -64,7 +67,10 @@ class Components:
 
     @cached_property
     def drawn(self) -> Mask:
-        """The components that are not dust. Neighbours are measured together, so a dotted line is kept."""
+        """A mask of the components that are not dust.
+
+        Close neighbours are measured as a group, so the dots of a dotted line are not taken for dust.
+        """
         step = max(round(self.unit / 4), 1)
         grid = cv2.dilate(self.coarse_grid(np.arange(len(self.boxes)) > 0, step), np.ones((3, 3), np.uint8))
         _, ids, stats, _ = cv2.connectedComponentsWithStats(grid)
@@ -99,9 +105,9 @@ class Components:
         return inside >= share * np.maximum(self.areas, 1)
 
     def is_enclosed(self, box: Numbers, reach: float) -> bool:
-        """Return whether a single component surrounds a box on all four sides.
+        """Return whether a single component, such as a flowchart's block, surrounds a box on all four sides.
 
-        It must lie within `reach` pixels above and below, and twice that to the left and right.
+        The component must come within `reach` pixels above and below, and twice that to the left and right.
         """
         x0, y0, x1, y1 = np.clip(box, 0, np.tile(self.ids.shape[::-1], 2) - 1).astype(np.intp)
         row, column = self.ids[(y0 + y1) // 2], self.ids[:, (x0 + x1) // 2]

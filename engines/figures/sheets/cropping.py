@@ -21,11 +21,14 @@ from engines.ocr.scattered import in_reading_order, without_stray_cjk
 from engines.ocr.tokens import BoxConverter, Token, as_lines, as_rectangle
 
 _MARGIN_UNITS = 0.6
-"""In hundredths of the page's longer side."""
+"""The margin around a cropped figure, in hundredths of the page's longer side."""
 _LEAD_LINE = "-–—−_~～一=,.:;·`^\\/|<>→←↑↓ "
-"""The characters that OCR makes of a lead line that ends at a numeral."""
+"""The characters that OCR mistakenly reads for a lead line, which joins a numeral to its part."""
 _TRIMMED_TEXT = re.compile(rf"[.-]\d*\.?\d.*|[^{re.escape(_LEAD_LINE)}](?:.*[^{re.escape(_LEAD_LINE)}])?")
-"""Text without such characters at its ends. A number keeps its leading minus sign or decimal point."""
+"""A pattern that matches a text without any `_LEAD_LINE` characters at its ends.
+
+A number keeps its leading minus sign or decimal point.
+"""
 
 
 def crop_figure(sheet: Sheet, components: Components, figure: Figure) -> Picture:
@@ -61,7 +64,7 @@ def crop_figure(sheet: Sheet, components: Components, figure: Figure) -> Picture
 
 
 def _figure_turns(figure: Figure) -> int:
-    """Return the quarter turns that set a figure upright, which may differ from the rest of its sheet.
+    """Return the quarter turns that set a figure upright, since it may lie differently from its sheet.
 
     The orientation of its label decides, unless much of its other text disagrees.
     """
@@ -76,7 +79,7 @@ def _figure_turns(figure: Figure) -> int:
 def _erase_foreign_ink(
     image: Image.Image, components: Components, figure: Figure, frame: Numbers
 ) -> Image.Image:
-    """Paint over other figures and page furniture in a crop, in the paper's tone."""
+    """Erase other figures, headers and stamps from a cropped image, in place, and return the image."""
     ids = components.ids_in(frame)
     foreign = figure.foreign[ids].astype(np.uint8)
     if foreign.any():
@@ -88,7 +91,10 @@ def _erase_foreign_ink(
 
 
 def _to_lines(runs: Sequence[TextRun], to_picture_box: BoxConverter, size: tuple[int, int]) -> list[Line]:
-    """Return a figure's text as lines in reading order, without the characters made of lead lines."""
+    """Return a figure's text as lines in reading order.
+
+    Stray characters at the ends of a run, which OCR read from a lead line, are removed.
+    """
     trimmed = [run.part(*found.span()) for run in runs if (found := _TRIMMED_TEXT.search(run.text))]
     lines = without_stray_cjk(as_lines(map(_to_tokens, trimmed), to_picture_box))
     boxes = as_boxes(line.box for line in lines) * np.tile(size, 2)

@@ -30,7 +30,7 @@ _NUMERAL = re.compile(r"\W*\d{1,4}\w?\W*")
 _MAX_HEADER_Y = 0.14
 _MIN_SIGNATURE_Y = 0.68
 _MIN_SPANNING_SHARE = 0.7
-"""A rule or a border spans more than this share of the page."""
+"""The share of the page's width or height that a header's rule or a border must span."""
 _MAX_RULE_HEIGHT_SHARE = 0.004
 _MAX_MARGIN_IMBALANCE = 0.2
 """A sheet number such as "2/7" is centred: its two margins differ by less than this share of the page."""
@@ -46,7 +46,10 @@ _MAX_SIGNATURE_COMPONENTS = 500
 def find_furniture(
     components: Components, runs: Sequence[TextRun], labels: Sequence[Label], sheet: Sheet
 ) -> Mask:
-    """Return the components that are page furniture. A figure label never is."""
+    """Return a mask of the components that are headers, stamps, signatures or borders.
+
+    The components of a figure label are never included.
+    """
     found = _find_border(components, labels, sheet.page) | _find_header_rule(components, sheet)
     for run in runs:
         x0, y0, x1, y1 = sheet.to_page_box(run.box)
@@ -76,13 +79,19 @@ def _find_header_rule(components: Components, sheet: Sheet) -> Mask:
 
 
 def _is_isolated(run: TextRun, components: Components, border: Mask) -> bool:
-    """Return whether no large component is near a run. This tells a sheet number from "1/2" in a circuit."""
+    """Return whether no large component is near a run.
+
+    This tells the sheet number "1/2" from the same text inside a drawing.
+    """
     near = components.within(grown(run.box, 1.5 * components.unit), 1e-9) & components.drawn & ~border
     return not (near & (components.sizes > _MIN_DRAWING_SIDE_UNITS * components.unit)).any()
 
 
 def _is_signer(run: TextRun, components: Components) -> bool:
-    """Return whether a run is a word such as "INVENTOR" or "ATTORNEY", outside any box of the drawing."""
+    """Return whether a run is a word that heads a signature, such as "INVENTOR" or "ATTORNEY".
+
+    Such a word does not count if a box of the drawing encloses it.
+    """
     word = re.sub(r"[^A-Z]|^HIS|^THEIR", "", run.text.upper())
     is_alike = max(fuzz.ratio(word, signer) for signer in _SIGNERS) >= _MIN_SIGNER_MATCH_PERCENT
     is_other_word = word.startswith(("INVENTORY", "INVER"))
@@ -111,7 +120,10 @@ def _find_signature_block(signer: TextRun, components: Components, runs: Sequenc
 
 
 def _find_attached_to_drawing(components: Components, found: Mask) -> Mask:
-    """Return the small components of `found` that are next to a drawing: its numerals and lead lines."""
+    """Return the small components among `found` that lie next to a drawing.
+
+    They are taken to be its numerals and lead lines, and not part of a signature.
+    """
     drawing = components.drawn & ~found & (components.sizes > _MIN_DRAWING_SIDE_UNITS * components.unit)
     attached = components.empty_mask()
     for component in np.flatnonzero(found)[:_MAX_SIGNATURE_COMPONENTS]:

@@ -6,7 +6,10 @@ from engines.layout.boxes import Boxes, Numbers
 
 
 def turn_boxes(boxes: Boxes, shape: tuple[int, ...], turns: int) -> Boxes:
-    """Return where one box or many, in an array of this shape, lie after `np.rot90(array, turns)`."""
+    """Return the positions of boxes after their image is rotated by `np.rot90(image, turns)`.
+
+    `shape` is the image's shape before the rotation. `boxes` may also be a single box.
+    """
     height, width = shape[:2]
     x0, y0, x1, y1 = boxes.T
     for _ in range(turns % 4):
@@ -16,7 +19,10 @@ def turn_boxes(boxes: Boxes, shape: tuple[int, ...], turns: int) -> Boxes:
 
 
 def to_frame_fractions(boxes: Boxes, frame: Numbers, turns: int = 0) -> Boxes:
-    """Convert boxes to fractions of a frame, after rotating that anticlockwise by `turns` quarter turns."""
+    """Convert boxes from pixels to fractions of the rectangle `frame`.
+
+    The result is for the frame and its content rotated anticlockwise by `turns` quarter turns.
+    """
     return turn_boxes((boxes - np.tile(frame[:2], 2)) / np.tile(frame[2:] - frame[:2], 2), (1, 1), turns)
 
 

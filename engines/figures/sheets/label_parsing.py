@@ -21,7 +21,7 @@ _NUMBER = re.compile(
 )
 _LOOKALIKE_DIGITS = str.maketrans("Il|/!SOo", "11111500", " ")
 _CORRECTION_PENALTY = 0.8
-"""Confidence is multiplied by this when a letter had to be corrected to a digit."""
+"""The factor on a label's confidence when a character was corrected to a digit, such as "S" to "5"."""
 
 
 class ParsedLabel(NamedTuple):
@@ -30,7 +30,7 @@ class ParsedLabel(NamedTuple):
     label: str
     """The figure's number without its prefix, such as "2A"."""
     confidence: float
-    """The confidence of its most doubtful character."""
+    """The OCR confidence of the number's most doubtful character, reduced if one had to be corrected."""
     end: int
     """The offset in the text at which the label ends, and a title may start."""
 
@@ -41,7 +41,7 @@ def has_label_prefix(text: str) -> bool:
 
 
 def has_clipped_prefix(text: str) -> bool:
-    """Return whether a text starts with "Fig" without its F."""
+    """Return whether a text starts with "ig" or "igure", as when the F of "Fig" was cut off."""
     return bool(_CLIPPED.match(text))
 
 
@@ -72,7 +72,7 @@ def parse_label(reading: Reading) -> ParsedLabel | None:
 
 
 def _is_word(prefix: re.Match[str], number: re.Match[str]) -> bool:
-    """Return whether a match is an ordinary word or a part number, and not a label.
+    """Return whether text that resembles a figure label is an ordinary word or a part number.
 
     "FIGI" is a label and "Fi93" may be one, but "FIGS" is a word and "F163" is a part.
     """

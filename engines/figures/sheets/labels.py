@@ -34,14 +34,14 @@ _REFERENCE_WORD = re.compile(r"\b(?:to|from|see|of|in)\W*$", re.IGNORECASE)
 _MAX_LABELS = 40
 _MAX_WORDS = 12
 _LISTED_BONUS = 0.8
-"""Added to a candidate's summed confidence if the document's list of figures has that label."""
+"""The bonus to the score of a possible figure number that is in the document's own list of figures."""
 
 # Gaps are in line heights.
 _MAX_LETTER_GAP = 0.15
 _MAX_WORD_GAP = 0.6
 _MAX_GAP_BEFORE_NUMBER = 2.0
 _MIN_LABEL_HEIGHT = 0.6
-"""As a share of the height of the sheet's tallest label."""
+"""The height of the smallest figure label, as a share of the height of the sheet's tallest."""
 _MAX_LABEL_OVERLAP_SHARE = 0.3
 _ENCLOSURE_REACH_LINE_HEIGHTS = 3.5
 
@@ -58,13 +58,13 @@ class Label:
     """A figure label on a sheet, such as "FIG. 2A"."""
 
     candidates: tuple[str, ...]
-    """Its possible numbers, the likeliest first. Empty if only the word "FIG" could be read."""
+    """The possible figure numbers, such as "2A", the likeliest first. Empty if only "FIG" was legible."""
     confidence: float
     box: Numbers
     components: Mask
-    """The components that form its characters."""
+    """The connected components that form the label's characters."""
     turns: int
-    """The quarter turns anticlockwise that set it upright."""
+    """The quarter turns anticlockwise that set the label upright."""
 
     @property
     def height(self) -> float:
@@ -74,7 +74,10 @@ class Label:
 def find_labels(
     components: Components, runs: Sequence[TextRun], listed: Sequence[str], engine: OcrEngine
 ) -> list[Label]:
-    """Return the labels of the figures that are drawn on the sheet."""
+    """Return the labels of the figures that are drawn on the sheet, omitting references to other figures.
+
+    `listed` holds the labels in the document's own list of figures, which are preferred when OCR is in doubt.
+    """
     labels: list[Label] = []
     prefixed = [run for run in runs if has_label_prefix(run.text) or has_clipped_prefix(run.text)]
     for run in prefixed[:_MAX_LABELS]:
@@ -99,9 +102,10 @@ def find_labels(
 def _read_label(
     components: Components, run: TextRun, listed: Sequence[str], engine: OcrEngine
 ) -> Label | None:
-    """Read a label again from its components, and return None if it proves not to be one.
+    """Return the figure label that a run appears to start with, or None if it proves not to be one.
 
-    The text detector's box is unreliable: it may clip a label, split it, or join it to a title.
+    The run is read again from its connected components, because the text detector's box may clip a label,
+    split it, or join it to a title.
     """
     first = parse_label(run.reading) if run.reading.confidence >= MIN_LEGIBLE_CONFIDENCE else None
     own, parses = _read_word_by_word(components, run, engine)
@@ -126,9 +130,9 @@ def _read_label(
 def _read_word_by_word(
     components: Components, run: TextRun, engine: OcrEngine
 ) -> tuple[Mask, list[ParsedLabel]]:
-    """Find the longest start of a run's line that is a label and nothing more.
+    """Read a run's line with one more word each time, to find where its figure label ends.
 
-    Return its components and the ways in which it was parsed.
+    Return the label's components, and its alternative readings. Both are empty if no label is found.
     """
     taken, own = components.empty_mask(), components.empty_mask()
     parses: list[ParsedLabel] = []
@@ -162,7 +166,10 @@ class _Word(NamedTuple):
 
 
 def _find_words(components: Components, run: TextRun) -> Iterator[_Word]:
-    """Yield the words on a run's line, from its start to beyond its end. A spaced letter counts as a word."""
+    """Yield the words on a run's line, including any that lie just beyond the end of its box.
+
+    In widely spaced text, each letter is a word.
+    """
     inside = components.within(run.box) & components.drawn
     if not inside.any():
         return
@@ -194,7 +201,11 @@ def _find_words(components: Components, run: TextRun) -> Iterator[_Word]:
 
 
 def _is_cross_reference(label: Label, runs: Sequence[TextRun]) -> bool:
-    """Return whether a label follows a word such as "FROM" or "SEE", in a text box taller than the label."""
+    """Return whether a label only refers to another figure, as in "FROM FIG. 2".
+
+    A run that ends in a word such as "FROM" or "SEE" must lie just to its left or above it, and that run's
+    box must be taller than the label.
+    """
     before = label.box - np.array([1, 0.8, 0, 0]) * label.height
     reference_words = as_boxes(
         run.box for run in runs if _REFERENCE_WORD.search(run.text) and run.height > label.height

@@ -1,4 +1,4 @@
-"""OCR of text that the detector missed, as it often does single digits and large or ornate labels."""
+"""OCR of text that the text detector missed. It often misses single digits, and large or ornate labels."""
 
 import re
 from collections.abc import Sequence
@@ -20,9 +20,13 @@ from engines.ocr.pixels import crop
 
 _MAX_GROUPS_READ = 24
 _MIN_TRUSTED_CONFIDENCE = 0.8
-"""A less confident run may be two lines in one box, so its components are read again."""
+"""The confidence above which a run is not read again. A doubtful run may be two lines in one box."""
 _UNMISTAKABLE_TEXT = re.compile(r"(?!1+$)[A-Z]?[1-9]\d{1,3}[A-Za-z]?['′]?|[2-79]|.*[A-HJ-NP-Za-km-np-z]{3}.*")
-"""Text that line work cannot imitate. Any stroke reads as 1, I or l, and any ring as 0, 8 or O."""
+"""A pattern for text that cannot be a misreading of the drawing's lines.
+
+It excludes, for example, a lone 1, I or l, which any stroke resembles, and a lone 0, 8 or O, which any ring
+does.
+"""
 _MIN_CHARACTER_HEIGHT_UNITS = 0.6
 _MAX_CHARACTER_HEIGHT_UNITS = 6
 _MAX_CHARACTER_SIDE_UNITS = 12
@@ -33,7 +37,11 @@ _MAX_WORD_INK_SHARE = 0.7
 
 
 def read_missed_text(components: Components, runs: Sequence[TextRun], engine: OcrEngine) -> list[TextRun]:
-    """Read the largest groups of character-sized components that are in no confident run."""
+    """Find character-sized ink that OCR has not yet read confidently, group it into words, and read those.
+
+    Only the largest groups are read. The results may be parts of the drawing, which `is_new_text` filters
+    out.
+    """
     unit_heights = heights(components.boxes) / components.unit
     unread = (
         components.drawn
@@ -56,7 +64,7 @@ def read_missed_text(components: Components, runs: Sequence[TextRun], engine: Oc
 
 
 def is_new_text(runs: Sequence[TextRun], missed: TextRun) -> bool:
-    """Return whether a missed run is certainly text and not line work, and is not already among `runs`."""
+    """Return whether a run from `read_missed_text` is certainly text, and is not already among `runs`."""
     is_sure = (
         _UNMISTAKABLE_TEXT.fullmatch(missed.text)
         and min_char_confidence(missed.reading) >= MIN_SURE_CONFIDENCE

@@ -7,9 +7,13 @@ from engines.ocr import OcrEngine
 from engines.ocr.pixels import Grey, crop
 
 _PRIOR_VOTES = {0: 0.5, 3: 0.3, 1: 0.0, 2: -0.3}
-"""Initial votes, by quarter turns. Patent rules put a sheet's top at the top or on the left."""
+"""The initial score of each orientation, keyed by the quarter turns that would set the sheet upright.
+
+Patent rules require a drawing's top to be at the top or the left of the page, so those two are favoured.
+"""
 _MAX_BOXES_READ = 6
-"""This and the next are multiplied by the number of rival orientations."""
+"""How many text boxes are read at most to choose between two orientations. For three, it is doubled."""
+# Reading stops once one of two orientations leads by this score. For three, it is doubled.
 _MIN_DECISIVE_LEAD = 1.2
 
 

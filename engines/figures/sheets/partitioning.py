@@ -1,8 +1,9 @@
 """Partitioning of a sheet's pieces among its labels, by seeded region growing.
 
-Each label takes one nearby piece as its seed, and the other pieces join across the narrowest gaps first. A
-label is often nearer to a neighbouring figure than to its own, so several choices of seeds are tried, and the
-partition with the lowest cost is kept.
+A piece is a group of strokes that must belong to one figure (see `pieces`). Each label takes one nearby piece
+as its seed, and the other pieces join across the narrowest gaps first. A label is often nearer to a
+neighbouring figure than to its own, so several choices of seeds are tried, and the partition with the lowest
+cost is kept.
 """
 
 from collections.abc import Iterator, Sequence
@@ -26,7 +27,7 @@ from engines.layout.boxes import (
 )
 
 Seeds = tuple[int, ...]
-"""The seed piece of each label."""
+"""For each label, the index of the piece from which its figure is grown."""
 
 # Sides and gaps are in hundredths of the page's longer side.
 _MIN_SEED_SIDE = 2.5
@@ -56,7 +57,10 @@ def partition(pieces: Pieces, labels: Boxes) -> Indices:
 
 
 def _find_spurious_labels(owners: Indices, pieces: Pieces) -> Iterator[int]:
-    """Yield the labels whose pieces are too small to be a figure, or lie inside and close to another's."""
+    """Yield the labels whose share of the pieces is not a real figure.
+
+    Either it is too small, or it lies inside another figure's box and almost touches other ink.
+    """
     figures = {int(label): enclosing_box(pieces.boxes[owners == label]) for label in np.unique(owners)}
     for label, box in figures.items() if len(figures) > 1 else ():
         own = owners == label
@@ -69,7 +73,10 @@ def _find_spurious_labels(owners: Indices, pieces: Pieces) -> Iterator[int]:
 
 
 def _search_partitions(pieces: Pieces, labels: Boxes) -> Indices:
-    """Return the label of each piece in the cheapest partition found by changing one seed at a time."""
+    """Search for the partition with the lowest cost, and return the index of each piece's label in it.
+
+    The search is local: it changes the seed of one label at a time.
+    """
     distances = np.array([pieces.distances(label) for label in labels])
     tree = _minimum_spanning_tree(pieces.gaps, len(pieces.boxes))
 
@@ -95,10 +102,10 @@ def _vary_seed(seeds: Seeds, position: int, options: Sequence[int]) -> Iterator[
 
 
 def _candidate_seeds(pieces: Pieces, label: Numbers, distances: Numbers) -> list[int]:
-    """Return a label's candidate seeds.
+    """Return the pieces from which a label's figure might be grown.
 
-    They are the nearest sizeable piece above it, below it, in any direction, to its left and to its right,
-    followed by the three nearest large pieces.
+    The first five are the nearest sizeable piece above the label, below it, in any direction, to its left and
+    to its right. The last three are the nearest large pieces.
     """
     sizes = np.maximum(widths(pieces.boxes), heights(pieces.boxes))
     far = distances + 100 * (sizes < _MIN_SEED_SIDE)
@@ -109,13 +116,20 @@ def _candidate_seeds(pieces: Pieces, label: Numbers, distances: Numbers) -> list
 
 
 def _minimum_spanning_tree(gaps: Sequence[Gap], count: int) -> list[Gap]:
-    """Return the minimum spanning tree of the pieces. Growing never crosses any other gap."""
+    """Return the gaps that form the minimum spanning tree of the pieces.
+
+    Regions only ever grow across these gaps, so the rest can be ignored.
+    """
     sets = DisjointSet(range(count))
     return [gap for gap in gaps if sets.merge(gap.one, gap.other)]
 
 
 def _grow_regions(seeds: Seeds, tree: Sequence[Gap]) -> Indices:
-    """Return the label of each piece, by Kruskal's algorithm with the rule that two seeds never merge."""
+    """Grow a region from each seed, and return the index of each piece's label.
+
+    Pieces are joined across the narrowest gaps first, as in Kruskal's algorithm, but two regions that both
+    have a seed are never joined.
+    """
     sets = DisjointSet(range(len(tree) + 1))
     seeded = {seed: label for label, seed in reversed(list(enumerate(seeds)))}
     for gap in tree:
@@ -154,7 +168,10 @@ def _partition_cost(
 
 
 def _label_position_cost(labels: Boxes, figures: Boxes) -> float:
-    """Return the cost of labels that are beside their figures, or not on the same side as the others."""
+    """Return a penalty for labels in unusual positions.
+
+    It is lowest when the labels are centred, and are all below their figures or all above them.
+    """
     down = (centre_ys(labels) - centre_ys(figures)) / np.maximum(heights(figures) / 2, 1)
     across = np.abs(centre_xs(labels) - centre_xs(figures)) / np.maximum(widths(figures) / 2, 1)
     down = np.clip(down, -1, 1)

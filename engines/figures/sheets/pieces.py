@@ -23,17 +23,20 @@ class Gap(NamedTuple):
     """The shortest distance between two neighbouring pieces."""
 
     width: float
-    """In hundredths of the page's longer side."""
+    """The distance, in hundredths of the page's longer side."""
     one: int
     other: int
 
 
 @dataclass(frozen=True)
 class Pieces:
-    """The pieces of a sheet, by index. Lengths are in hundredths of the page's longer side."""
+    """The pieces of a sheet: groups of components so close together that they must belong to one figure.
+
+    Pieces are identified by index. Lengths are in hundredths of the page's longer side.
+    """
 
     of_components: Ids
-    """The piece that each component is in, or -1."""
+    """The index of each component's piece, or -1 for a component that is in none."""
     boxes: Boxes
     ink: Numbers
     """The inked area of each piece."""
@@ -42,7 +45,7 @@ class Pieces:
     cells: Numbers
     """The x and y of each inked cell of a coarse grid."""
     of_cells: Ids
-    """The piece that each of those cells is in."""
+    """The index of the piece that each of `cells` is in."""
 
     @classmethod
     def find(cls, components: Components, chosen: Mask, text_boxes: Sequence[Numbers]) -> Pieces:
@@ -72,9 +75,9 @@ class Pieces:
 
 
 def _number_pieces(grid: Grey, inked: Grey) -> Ids:
-    """Return the piece at each inked cell, numbered from 1.
+    """Group nearby cells of a grid into pieces, and return each cell's piece number, or 0 if it has no ink.
 
-    On a crowded sheet, the grid is dilated repeatedly until few enough pieces remain.
+    On a crowded sheet, the grid is dilated repeatedly until at most `_MAX_PIECES` remain.
     """
     while True:
         grid = np.asarray(cv2.dilate(grid, np.ones((2, 2), np.uint8)), np.uint8)

@@ -18,7 +18,10 @@ from engines.layout.boxes import Numbers, as_fractions
 from engines.ocr.pixels import Grey
 
 _MAX_ANALYSED_PIXELS = 9_000_000
-"""Enough for a page at 300 dpi. A larger sheet is reduced for analysis, but cropped at full size."""
+"""The number of pixels to which a larger sheet is reduced for analysis: about a page at 300 dpi.
+
+Figures are still cropped from the full-size sheet.
+"""
 _WHOLE_PAGE = Box(0, 0, 1, 1)
 
 
@@ -30,7 +33,10 @@ class Sheet:
     original: Image.Image
     """The sheet as the page displays it."""
     grey: Grey
-    """The copy that is analysed: perhaps reduced, and rotated by `turns`. Boxes are in its pixels."""
+    """The greyscale copy that is analysed: reduced if the sheet is large, and rotated by `turns`.
+
+    All boxes on the sheet are in pixels of this copy.
+    """
     page: Numbers
     """The box of the whole page, which may reach beyond the sheet."""
     turns: int = 0
@@ -65,7 +71,7 @@ class Sheet:
         return as_fractions(to_frame_fractions(box, self.page, -self.turns), 1, 1)
 
     def crop_original(self, box: Numbers) -> Image.Image:
-        """Crop a box from the original, and rotate it as `grey` is rotated."""
+        """Return part of the full-size sheet, rotated to match `grey`. `box` is in pixels of `grey`."""
         fractions = turn_boxes(box / np.tile(self.grey.shape[::-1], 2), (1, 1), -self.turns)
         x0, y0, x1, y1 = (round(side) for side in fractions * np.tile(self.original.size, 2))
         return self.original.crop((x0, y0, x1, y1)).rotate(90 * self.turns, expand=True)

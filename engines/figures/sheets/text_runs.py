@@ -17,14 +17,21 @@ from engines.ocr.pixels import crop
 MIN_LEGIBLE_CONFIDENCE = 0.6
 MIN_SURE_CONFIDENCE = 0.95
 _MAX_TEXT_SQUARES = 2500
-"""The most text read on one sheet, in squares of a line's height. It is about ten seconds of work."""
+"""The limit on the text that is read on one sheet, which is about ten seconds of OCR.
+
+Each line counts as its length divided by its height, plus one.
+"""
 _NUMERAL = re.compile(r"\d\d")
 _MIN_SIDEWAYS_ASPECT_RATIO = 1.3
-"""A box's height over its width, as are the next two."""
+"""The ratio of height to width from which a text box may hold sideways text."""
+# Ratios of height to width, below which a text box may be upright, or very probably is.
 _MAX_UPRIGHT_ASPECT_RATIO = 3
 _MAX_SURELY_UPRIGHT_ASPECT_RATIO = 2
 _MIN_LONG_LINE_ASPECT_RATIO = 5
-"""A box's width over its height. A longer line is no numeral, and is read once, as it stands."""
+"""The ratio of width to height above which a text box is too long to be a reference numeral.
+
+Such a box is read only once, without erasing the lines that cross into it.
+"""
 _MIN_SHARE_IN_BOX = 0.7
 _MIN_SMALL_COMPONENT_SHARE_IN_BOX = 0.35
 _MAX_SMALL_COMPONENT_LINE_HEIGHTS = 0.8
@@ -37,7 +44,7 @@ class TextRun:
     reading: Reading
     box: Numbers
     turns: int = 0
-    """The quarter turns anticlockwise that set it upright."""
+    """The quarter turns anticlockwise that set the text upright."""
 
     @property
     def text(self) -> str:
@@ -45,11 +52,11 @@ class TextRun:
 
     @property
     def height(self) -> float:
-        """The height of its box, measured across the line, whichever way the line runs."""
+        """The height of the line of text. For sideways text, that is the width of its box."""
         return float((self.box[2:] - self.box[:2])[1 - self.turns % 2])
 
     def part(self, start: int, end: int) -> TextRun:
-        """Return the run of `text[start:end]`, with the matching part of the box."""
+        """Return a run that holds only `text[start:end]`, with the matching part of the box."""
         text, confidence, places, certainties = self.reading[:4]
         places = places or tuple((at + 0.5) / len(text) for at in range(len(text)))
         edges = [0.0, *((a + b) / 2 for a, b in pairwise(places)), 1.0]
@@ -63,7 +70,8 @@ class TextRun:
 def read_runs(components: Components, boxes: Boxes, engine: OcrEngine) -> list[TextRun]:
     """Read the detected text boxes, and return the legible runs.
 
-    The largest text is read first, so that labels are read even when the budget runs out.
+    Only a limited amount of text is read on one sheet. The largest text comes first, so that the figure
+    labels are not left out.
     """
     short, long = np.sort(boxes[:, 2:] - boxes[:, :2], axis=1).T
     order = np.argsort(-short, kind="stable")
@@ -110,10 +118,11 @@ def _read_box(components: Components, box: Numbers, engine: OcrEngine) -> TextRu
 
 
 def _read_at_turn(components: Components, box: Numbers, turns: int, engine: OcrEngine) -> TextRun:
-    """Read a box at one orientation, first without the lines that cross into it.
+    """Read a box at one orientation, ignoring the drawing's lines that cross into it.
 
     OCR confidently reads the end of a lead line as 2, 5 or 7, so such lines are erased. That also erases a
-    character that touches a line, so unless the result is a confident numeral, the box is read whole too.
+    character that touches a line. So unless the result is a confident numeral, the box is also read with
+    nothing erased, and the better reading is kept.
     """
     patch = np.rot90(crop(components.grey, box), turns)
     height, width = patch.shape
@@ -134,7 +143,10 @@ def _read_at_turn(components: Components, box: Numbers, turns: int, engine: OcrE
 
 
 def min_char_confidence(reading: Reading) -> float:
-    """Return the confidence of the most doubtful letter or digit, or half the reading's if there is none."""
+    """Return the confidence of a reading's most doubtful letter or digit.
+
+    If it has no letter or digit, return half its overall confidence.
+    """
     pairs = zip(reading.text, reading.certainties, strict=False)
     return min(
         (confidence for character, confidence in pairs if character.isalnum()), default=reading.confidence / 2
