@@ -42,15 +42,19 @@ class Embedder(Protocol):
         """Whether the text stays on the user's own machines."""
 
     def is_present(self) -> bool:
-        """Return whether `embed` can run at once. This is cheap, and never uses the network."""
+        """Return whether the model is ready for `embed`, with nothing to download or configure.
+
+        This check is cheap, and never uses the network.
+        """
 
     def download(self) -> None:
-        """Fetch whatever is missing, or raise `Unavailable`."""
+        """Download any of the model's files that are missing. Raise `Unavailable` if it still cannot run."""
 
     def embed(self, texts: Sequence[str], as_query: bool = False) -> list[NDArray[np.float32]]:
-        """Return an array of unit vectors for each text, with one row for each window of the text.
+        """Return an array of unit vectors for each text. Raise `Unavailable` if the model cannot run.
 
-        `as_query` says that the texts are search queries, which some embedders treat differently.
+        A long text is cut into overlapping windows, and its array has one row for each window. `as_query`
+        says that the texts are search queries, which some embedders treat differently.
         """
 
 
@@ -99,7 +103,7 @@ class LocalEmbedder:
 
 
 def split_into_windows(tokens: Sequence[int]) -> list[Sequence[int]]:
-    """Split tokens into the fewest overlapping windows.
+    """Split tokens into as few overlapping windows of `WINDOW_TOKENS` as will cover them.
 
     The windows are evenly spaced and of equal length, so that the last is not a short remainder.
     """
@@ -152,9 +156,9 @@ def _load_model(folder: Path) -> _LoadedModel:
 
 
 def _silence_hub() -> None:
-    """Turn off the Hugging Face hub's telemetry and output.
+    """Turn off the Hugging Face hub's telemetry and output, through environment variables.
 
-    It reads these variables when it is first imported.
+    Call this before importing `huggingface_hub`, which reads the variables only once.
     """
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
@@ -163,7 +167,11 @@ def _silence_hub() -> None:
 
 
 def _repository_and_revision(model: str) -> tuple[str, str]:
-    """Return a model's repository and revision. A name may give its own, as in `owner/model@commit`."""
+    """Return the Hugging Face repository and Git revision that a model's name refers to.
+
+    The name may include a revision, as in `owner/model@commit`. Otherwise the revision is the one pinned for
+    that repository, or "main".
+    """
     repository, _, revision = model.partition("@")
     return repository, revision or _PINNED_REVISIONS.get(repository, "main")
 

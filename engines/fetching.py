@@ -38,7 +38,10 @@ async def resolve(host: str) -> list[str]:
 
 
 def check_url(url: str) -> None:
-    """Raise `BadInput` unless this is a well-formed http or https URL with no user name or password."""
+    """Raise `BadInput` unless this is a well-formed http or https URL with no user name or password.
+
+    A URL longer than `MAX_URL_CHARS` is refused too.
+    """
     try:
         parts = urlsplit(url)
         is_valid = parts.hostname and parts.port != 0 and len(url) <= MAX_URL_CHARS and url.isprintable()
@@ -63,7 +66,7 @@ class Download:
     """A response whose body has yet to be read."""
 
     url: str
-    """The URL at which the redirects ended. `filename` and `charset` come from its response's headers."""
+    """The final URL, after any redirects. `filename` and `charset` come from the final response."""
     filename: str | None
     charset: str | None
     content: AsyncIterator[bytes]
@@ -81,10 +84,11 @@ class Fetcher:
 
     @asynccontextmanager
     async def open(self, url: str, limit: int) -> AsyncIterator[Download]:
-        """Request the URL, and yield a download of at most `limit` bytes.
+        """Request the URL, and yield a download whose content may be at most `limit` bytes.
 
-        Raise `RetryableInput` for a failure that may be temporary, and `BadInput` for any other. Reading
-        the content can raise either too.
+        Raise `RetryableInput` for a failure that may be temporary, such as a busy server. Raise `BadInput`
+        for any other, including a body that is too large or too slow. Either may also be raised while the
+        content is being read.
         """
         import httpx
 
@@ -140,9 +144,10 @@ class Fetcher:
         raise BadInput(f"redirects more than {MAX_REDIRECTS} times", _UPLOAD_ADVICE)
 
     async def _get(self, client: httpx.AsyncClient, url: httpx.URL) -> httpx.Response:
-        """Send a GET request, trying each of the host's addresses in turn.
+        """Send a GET request, trying each of the host's addresses until one accepts the connection.
 
-        It connects to an address that was checked, so that a second DNS look-up cannot substitute another.
+        The request goes to the IP address that was checked, and not to the host name, so that a second DNS
+        look-up cannot substitute a private address.
         """
         import httpx
 
@@ -165,7 +170,10 @@ class Fetcher:
         return await send(last)
 
     async def _resolve_and_check(self, host: str) -> Sequence[str]:
-        """Return the host's addresses. Raise `BadInput` if any is not public, unless that is allowed."""
+        """Return the host's IP addresses. Raise `RetryableInput` if the host is not found.
+
+        Raise `BadInput` if any address is not public, unless `allow_private` is set.
+        """
         try:
             addresses = await self.resolver(host)
         except OSError as error:
@@ -181,7 +189,10 @@ class Fetcher:
 
 
 def _check_response(response: httpx.Response, limit: int) -> None:
-    """Raise unless the status is 200 and any declared length is acceptable."""
+    """Raise unless the status is 200 and the Content-Length, if given, is from 1 to `limit` bytes.
+
+    Status 429 and server errors raise `RetryableInput`. Everything else raises `BadInput`.
+    """
     status, length = response.status_code, response.headers.get("Content-Length", "")
     cause = f"could not be fetched: the server answered {status}"
     if status == 429 or status >= 500:

@@ -19,7 +19,11 @@ _COPYRIGHT = re.compile(r"(©|copyright\b|all rights reserved)[\d\s,©–-]*", r
 
 
 def find_in_lines(lines: Iterable[str]) -> str | None:
-    """Return the first legend that is a line, opens one, or is part of a copyright notice."""
+    """Return the first confidentiality legend in the lines, or None.
+
+    A legend may be a whole line, the opening of a line ("CONFIDENTIAL: This document…"), or one sentence of a
+    copyright notice.
+    """
     for line in filter(DESIGNATION.search, lines):
         for part in _candidate_parts(" ".join(line.split())):
             if legend := find_legend(part):

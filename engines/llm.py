@@ -1,4 +1,4 @@
-"""Sends a request to an LLM, through LiteLLM. The caller handles retries, records and budgets."""
+"""Sends a request to an LLM, through LiteLLM. Retrying, logging and budgeting are left to the caller."""
 
 import asyncio
 import base64
@@ -23,7 +23,7 @@ class LanguageModel:
     """An LLM, and the settings for calling it."""
 
     name: str
-    """LiteLLM's name for it, such as `openai/gpt-4o`."""
+    """The model's name in LiteLLM, such as `openai/gpt-4o`."""
     url: str | None = None
     key: str | None = field(default=None, repr=False)
     """The API key. Without one, LiteLLM reads the provider's own environment variable."""
@@ -31,16 +31,17 @@ class LanguageModel:
     """The time limit for one request."""
     is_local: bool = False
     context_tokens: int = DEFAULT_CONTEXT_TOKENS
-    """The context length to ask Ollama for, which otherwise silently cuts a prompt to a short default."""
+    """The context length to request from Ollama, whose short default silently truncates prompts."""
     _rejected_parameters: set[str] = field(default_factory=set, init=False, repr=False, compare=False)
     """The parameters that the LLM has rejected, which later requests leave out."""
 
     async def complete(
         self, system: str, user: str, png: bytes | None, reply: type[BaseModel], temperature: float = 0
     ) -> Completion:
-        """Ask for a reply in the schema of `reply`, and return it. Raise `ProviderError` if there is none.
+        """Send a prompt and an optional picture, asking for JSON in the schema of `reply`.
 
-        If the LLM rejects the temperature, the request is sent once more without it.
+        The reply's text is returned without validation, and may be unfinished. Raise `ProviderError` if the
+        request fails. If the LLM rejects the temperature, the request is sent once more without it.
         """
         content: list[dict[str, Any]] = [{"type": "text", "text": user}]
         if png:
@@ -103,7 +104,7 @@ class LanguageModel:
 
 
 def listed_price(model: str) -> Price | None:
-    """Return a model's price from LiteLLM's list, or None if the list gives zero, which means unknown."""
+    """Return a model's price from LiteLLM's list, or None if the model is unlisted or listed at zero."""
     listed = providers.model_info(model)
     price = Price(
         *(1e6 * (listed.get(f"{direction}_cost_per_token") or 0) for direction in ("input", "output"))

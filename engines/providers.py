@@ -49,7 +49,10 @@ _ACCOUNT_FAULTS = {
 
 @dataclass
 class ProviderError(Exception):
-    """A failed request to a provider. `cause` completes a sentence that starts with the model's name."""
+    """A failed request to a model provider.
+
+    `cause` is worded to follow the model's name in a message, as in "did not answer within 120 seconds".
+    """
 
     cause: str
 
@@ -83,14 +86,14 @@ def load_litellm() -> ModuleType:
 
 
 def provider_of(model: str) -> str:
-    """Return the prefix that names a model's provider."""
+    """Return the provider's prefix of a model's name: "openai" for "openai/gpt-4o"."""
     return model.partition("/")[0]
 
 
 def prepare(model: str) -> ModuleType:
-    """Return LiteLLM, ready to call this model.
+    """Import and return the LiteLLM module, after checking that it can call this model's provider.
 
-    Raise `Misconfigured` if the provider's package is missing.
+    Raise `Misconfigured` if the provider needs an optional package that is not installed.
     """
     if needed := _OPTIONAL_PACKAGES.get(provider_of(model)):
         module, extra = needed

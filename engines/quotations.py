@@ -1,7 +1,9 @@
 """Finds a quotation in a text, ignoring spacing, hyphenation and case, and allowing a few OCR errors.
 
-Both are first folded to their lower-case letters and digits. If there is no exact match, a seed-and-extend
-search follows: short substrings of the quotation vote for where it starts, and the best places are aligned.
+The text and the quotation are first folded: reduced to their letters and digits, in lower case and without
+accents. If there is no exact match, a seed-and-extend search follows. Each occurrence of a seed (a short
+substring of the quotation) votes for an offset at which the quotation may start. The quotation is then
+aligned with the text at the offsets that have enough votes.
 """
 
 import re
@@ -50,7 +52,10 @@ class QuotationMatch:
     start: int
     end: int
     similarity: float
-    """The similarity, from 0 to 1. It is 1 when all letters, digits and signs agree."""
+    """How alike the span and the quotation are, from 0 to 1.
+
+    It is 1 when they have the same letters, digits and numeric signs, such as a minus or a decimal point.
+    """
     verbatim: bool
     """Whether the match differs from the quotation in white space at most."""
 
@@ -76,7 +81,8 @@ _FOLD = _Folding()
 def locate(text: str, quote: str) -> list[QuotationMatch]:
     """Return every match of the quotation in the text, best first.
 
-    Inexact matches are returned only when there is no exact one.
+    A match covers whole words, and has a similarity of at least 0.9. Inexact matches are returned only when
+    there is no exact one, and a very short quotation must have every letter and digit right.
     """
     folded = quote.translate(_FOLD)
     wanted = folded.replace(" ", "")
@@ -103,7 +109,7 @@ def locate(text: str, quote: str) -> list[QuotationMatch]:
 
 
 def locate_slice(text: str, quote: str, window: slice) -> tuple[list[QuotationMatch], int]:
-    """Return a slice of the matches, and the total number of matches."""
+    """Return the `window` slice of the matches that `locate` finds, and the total number of matches."""
     finds = locate(text, quote)
     return finds[window], len(finds)
 
@@ -153,7 +159,10 @@ def _fold_keeping_signs(text: str) -> str:
 
 
 def _find_inexact(letters: str, wanted: str) -> Iterator[tuple[int, int]]:
-    """Yield the spans of `letters` that may be close enough to `wanted`, each aligned at both ends."""
+    """Yield the spans of `letters` that may be approximate matches of `wanted`.
+
+    `letters` is the folded text, and `wanted` is the folded quotation.
+    """
     from rapidfuzz.distance import LCSseq
 
     slack, min_distance = len(wanted) // 10 + 1, len(wanted) // 2
@@ -171,7 +180,11 @@ def _find_inexact(letters: str, wanted: str) -> Iterator[tuple[int, int]]:
 
 
 def _likely_starts(letters: str, wanted: str, slack: int) -> list[int]:
-    """Return the offsets at which seeds of the quotation suggest that it starts, most votes first."""
+    """Return the offsets in `letters` at which `wanted` may start, likeliest first.
+
+    Each occurrence of a short substring of `wanted` votes for the start that it implies. Votes within `slack`
+    letters of each other support one another.
+    """
     import numpy as np
 
     step = max(_SEED_LETTERS // 2, len(wanted) // 40)
@@ -182,7 +195,7 @@ def _likely_starts(letters: str, wanted: str, slack: int) -> list[int]:
     counts = {offset: count for offset, seed in seeds.items() if (count := letters.count(seed))}
     votes: list[NDArray[np.int64]] = []
     for offset in sorted(counts, key=counts.__getitem__):
-        # The commonest pieces cost the most and tell the least.
+        # The commonest seeds cost the most and tell the least.
         if len(votes) >= _MIN_SEEDS and sum(map(len, votes)) + counts[offset] > _MAX_VOTES:
             break
         votes.append(np.fromiter(_occurrences(letters, seeds[offset]), np.int64) - offset)
@@ -230,7 +243,10 @@ def _widen_to_punctuation(text: str, start: int, end: int, opening: str, closing
 
 
 def _compare(folded_quote: str, words: list[str], found: str) -> tuple[float, bool]:
-    """Return the similarity of the found text to the quotation, and whether it is verbatim."""
+    """Return the similarity of `found` to the quotation, and whether `found` is verbatim.
+
+    `folded_quote` is the quotation as `_fold_keeping_signs` gives it, and `words` are its words as typed.
+    """
     from rapidfuzz.distance import Levenshtein
 
     return Levenshtein.normalized_similarity(folded_quote, _fold_keeping_signs(found)), found.split() == words

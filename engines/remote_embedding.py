@@ -31,7 +31,7 @@ class RemoteEmbedder:
 
     model: LanguageModel
     is_set_up: bool = True
-    """Whether the configured URL and key are for this embedder, and not for another."""
+    """False if the configured URL and key are for another remote model, so this one must not be called."""
 
     @property
     def name(self) -> str:
@@ -102,7 +102,7 @@ class RemoteEmbedder:
 
 
 def _split_into_windows(text: str, max_bytes: float) -> list[str]:
-    """Split a text into evenly spaced, overlapping windows of about `max_bytes` each, or fewer."""
+    """Split a text into evenly spaced, overlapping windows, each of at most about `max_bytes` in UTF-8."""
     size = max(int(len(text) * max_bytes / max(len(text.encode()), 1)), 1)
     if (excess := len(text) - size) <= 0:
         return [text]

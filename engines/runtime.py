@@ -14,7 +14,10 @@ _GPU, _CPU = "CUDAExecutionProvider", "CPUExecutionProvider"
 
 
 def use_gpu() -> None:
-    """Run all models on the GPU, in subprocesses too. Raise `Unavailable` if onnxruntime has no CUDA."""
+    """Make every model that is opened after this call run on the GPU, in new subprocesses too.
+
+    Raise `Unavailable` if onnxruntime has no CUDA.
+    """
     if _GPU not in _import_onnxruntime().get_available_providers():
         raise Unavailable(
             "LEADLINE_GPU is set, but this onnxruntime has no CUDA. Install onnxruntime-gpu in its place."

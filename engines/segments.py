@@ -1,6 +1,6 @@
 """Builds a document's text and cuts it into chunks, blocks and sentences, each with its cite.
 
-The results are packed, so that a long document takes little more memory than its text.
+The results are held in `Packed` sequences, so that a long document takes little more memory than its text.
 """
 
 from collections import defaultdict
@@ -23,7 +23,7 @@ _MAX_HEADS_PER_PAGE = 12
 
 
 class Segment(NamedTuple):
-    """A span of the text, and the place by which it is cited."""
+    """A span of a document's text, with the location that a cite of it gives, such as page and line."""
 
     start: int
     end: int
@@ -41,7 +41,7 @@ class SegmentedBlock(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Segments:
-    """A document's text, its cite map, and the segments that it is cut into."""
+    """A document's text, the chunks and blocks that it is cut into, and its map from offsets to cites."""
 
     text: str
     cite_map: CiteMap
@@ -52,11 +52,11 @@ class Segments:
     formulas: dict[int, bytes]
     """The PNG of each formula that has one, by the index of its block."""
     heads: tuple[tuple[int, str], ...] = ()
-    """The first margin lines of the first pages, such as running heads, each with its page number."""
+    """Text from the margins of the document's first pages, such as running heads, as (page number, text)."""
 
 
 def segment_pages(pages: Collection[PageReading], content_type: ContentType) -> Segments:
-    """Assemble the readings of a document's pages into one text, and segment it."""
+    """Join the readings of a document's pages into one text, and cut it into chunks, blocks and sentences."""
     heads = [
         (page.number, line.text)
         for page in islice(pages, _MAX_HEAD_PAGES)
@@ -66,12 +66,12 @@ def segment_pages(pages: Collection[PageReading], content_type: ContentType) -> 
 
 
 def segment_file(path: Path, content_type: ContentType, charset: str | None) -> Segments:
-    """Read a file in a format that has no pages, and segment its text."""
+    """Read a TXT, DOCX, HTML or XML file, and cut its text into chunks, blocks and sentences."""
     return segment(formats.read_text(path, content_type, charset), content_type)
 
 
 def segment(document: DocumentText, content_type: ContentType) -> Segments:
-    """Cut a text into chunks, blocks and sentences, and find the place of each."""
+    """Cut a document's text into chunks, blocks and sentences, and work out how each is cited."""
     cite_map = CiteMap.of(document, content_type)
 
     def make_segment(start: int, end: int) -> Segment:

@@ -1,7 +1,8 @@
 """Splits patent and legal prose into sentences.
 
-General splitters break at "U.S. Pat. No." and "col.", or miss the end of "shown in FIG. 3. The". A doubtful
-full stop makes no break: two sentences together are still a true quotation, and half of one may not be.
+General-purpose splitters break at "U.S. Pat. No." and "col.", or miss the end of "shown in FIG. 3. The". This
+one does not split at a doubtful full stop, because quoting two sentences together is harmless, while quoting
+half of one can mislead.
 """
 
 import re
@@ -94,7 +95,10 @@ def _split_sentences(text: str, unit: Span) -> Iterator[Span]:
 
 
 def _ends_sentence(text: str, start: int, stop: re.Match[str], end: int) -> bool:
-    """Return whether a Western stop ends the sentence that began at `start`. The unit ends at `end`."""
+    """Return whether the ".", "?", "!" or ellipsis that `stop` matched ends a sentence.
+
+    `start` is the offset at which the current sentence began. `end` is the end of its block or table row.
+    """
     following = _AFTER_STOP.match(text, stop.end(), end)
     if following is None or not _could_start_sentence(following):
         return False
@@ -111,7 +115,7 @@ def _ends_sentence(text: str, start: int, stop: re.Match[str], end: int) -> bool
 
 
 def _could_start_sentence(following: re.Match[str]) -> bool:
-    """Return whether the text after a stop could start a sentence."""
+    """Return whether the text after a full stop, "?" or "!" could start a sentence."""
     word = following["word"]
     if not word:
         return not following["rest"].startswith(tuple(".,;:)]&=×%–-"))
@@ -121,7 +125,10 @@ def _could_start_sentence(following: re.Match[str]) -> bool:
 
 
 def _is_last_word(words: list[str], following: re.Match[str]) -> bool:
-    """Return whether the second of `words`, which a full stop follows, ends its sentence."""
+    """Return whether a full stop ends its sentence, and does not merely end an abbreviation.
+
+    `words` are the two words before the full stop, and `following` matches the text after it.
+    """
     earlier, word = words[0], re.split(r"[(\[\"“‘—/]", words[1])[-1].replace("’", "'")
     lower = word.lower()
     if lower in _NEVER_LAST and not (word.isupper() and word.isalpha()):
@@ -142,7 +149,10 @@ def _is_last_word(words: list[str], following: re.Match[str]) -> bool:
 
 
 def _is_initial(earlier: str, word: str, following: re.Match[str]) -> bool:
-    """Return whether a lone letter abbreviates a name or a unit, and is not a label as in "along axis A"."""
+    """Return whether `word` is one letter that abbreviates a name or a unit, as in "John Q. Smith".
+
+    A letter that labels something, as in "along axis A.", is not an initial. `earlier` is the word before it.
+    """
     letter = word.rpartition("-")[2].lstrip("°") if "." in word or "°" in word else word
     if len(letter) != 1 or not letter.isalpha():
         return False
@@ -153,7 +163,10 @@ def _is_initial(earlier: str, word: str, following: re.Match[str]) -> bool:
 
 
 def _is_in_abbreviated_title(words: list[str], following: re.Match[str]) -> bool:
-    """Return whether the stop is inside the abbreviated name of a journal or court: "J. Virol. Meth. 12"."""
+    """Return whether a full stop is inside the abbreviated name of a journal or court.
+
+    An example is "J. Virol. Meth. 12". `words` are the two words before the full stop.
+    """
     earlier, word = words
     if not (word.istitle() and word.isalpha()):
         return False
@@ -166,7 +179,7 @@ def _is_in_abbreviated_title(words: list[str], following: re.Match[str]) -> bool
 
 
 def _surely_starts_sentence(following: re.Match[str]) -> bool:
-    """Return whether the text after a stop certainly starts a sentence, even after an abbreviation."""
+    """Return whether the text after a full stop certainly starts a sentence, even after an abbreviation."""
     word, rest = following["word"], following["rest"]
     if following["opening"] == "[":
         return word.startswith("0") and rest.startswith("]")

@@ -21,9 +21,10 @@ __all__ = ["detect", "read_pictures", "read_text"]
 
 
 def read_text(path: Path, content_type: ContentType, charset: str | None = None) -> DocumentText:
-    """Return a file's text and its blocks.
+    """Return the text and blocks of a TXT, DOCX, HTML or USPTO XML file.
 
-    `charset` is the one that the file's server declared, which outranks the one that the file declares.
+    Raise `BadInput` if it cannot be read. `charset` is the encoding that a web server declared for the file.
+    It takes precedence over an encoding that is declared inside the file.
     """
     passages = _read(path, content_type, charset).passages
     # The USPTO's XML marks its own headings and numbers.
@@ -31,7 +32,11 @@ def read_text(path: Path, content_type: ContentType, charset: str | None = None)
 
 
 def read_pictures(path: Path, content_type: ContentType, charset: str | None = None) -> list[Picture]:
-    """Return the pictures embedded in a file, in document order. Linked ones are never fetched."""
+    """Return the pictures embedded in a DOCX or HTML file, in document order. TXT and XML give none.
+
+    A picture that cannot be decoded is returned with a `problem` and no PNG. Linked pictures are never
+    fetched, and pictures of formulas are left to `read_text`.
+    """
     if content_type in (ContentType.TXT, ContentType.XML):
         return []
     reading = _read(path, content_type, charset)

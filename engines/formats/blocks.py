@@ -10,7 +10,7 @@ from engines.formats.reading import Passage, Reading
 
 
 def assemble(passages: Iterable[Passage]) -> DocumentText:
-    """Join the passages into one normalised text, with a block for each that is not empty."""
+    """Join the passages into one normalised text. Each passage that is not empty becomes a block."""
     parts: list[str] = []
     blocks: list[Block] = []
     for passage, start, end in _lay_out(passages):

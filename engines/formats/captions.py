@@ -26,7 +26,7 @@ _MAX_CLEAR_CAPTION_CHARS = 1000
 
 
 def starts_caption(text: str) -> bool:
-    """Tell whether text starts as a caption does, and not as a sentence that mentions a figure."""
+    """Tell whether text starts like a caption ("Figure 3: The pump"), not like prose ("Figure 3 shows")."""
     if label := CAPTION_LABEL.match(text):
         return not _MENTION_IN_PROSE.match(text, label.end())
     return bool(_UNNUMBERED_LABEL.match(text))
@@ -39,7 +39,10 @@ def choose_alt_text(*alternatives: str | None) -> str | None:
 
 
 class CaptionMatcher:
-    """The pairing of each caption with the pictures just before it or, if there are none, just after."""
+    """A matcher that is given a document's paragraphs in order, and sets the captions of its pictures.
+
+    A caption goes to the pictures just before it or, if there are none, to those just after it.
+    """
 
     def __init__(self) -> None:
         self._uncaptioned: list[EmbeddedPicture] = []
@@ -47,7 +50,7 @@ class CaptionMatcher:
         self._caption_above: str | None = None
 
     def add_paragraph(self, text: str, pictures: list[EmbeddedPicture], is_styled: bool = False) -> None:
-        """Take the next paragraph and its pictures, and set the captions that it settles.
+        """Take the next paragraph and its pictures, and set the `caption` of any picture that can be paired.
 
         `is_styled` is true if the document itself marks the paragraph as a caption.
         """

@@ -30,8 +30,8 @@ class Sniffed(NamedTuple):
 def sniff(data: bytes, labels: Iterable[str] = ()) -> Sniffed:
     """Return the encoding of a text file, or the MIME type of a binary one.
 
-    `labels` are the charsets that the file's server and markup declare. Valid Unicode outranks them, since
-    editors often change a file's encoding and leave its declaration behind.
+    `labels` are the charsets that the file's server and markup declare. They are ignored if the bytes are
+    valid Unicode, since editors often change a file's encoding without updating its declaration.
     """
     import chardet
     import webencodings
@@ -51,7 +51,10 @@ def sniff(data: bytes, labels: Iterable[str] = ()) -> Sniffed:
 
 
 def decode(data: bytes, labels: Iterable[str] = ()) -> str:
-    """Return a whole file's text. Raise `BadInput` if it is not text, or ends inside a character."""
+    """Decode a whole file, replacing invalid bytes with U+FFFD. `labels` are its declared charsets.
+
+    Raise `BadInput` if the file is not text, or ends in the middle of a character.
+    """
     if (encoding := sniff(data, labels).encoding) is None:
         raise BadInput("is not text in any known encoding", "Save it as UTF-8, and add that.")
     decoder = codecs.getincrementaldecoder(encoding)("replace")

@@ -1,4 +1,4 @@
-"""The extraction of a bitmap from an EMF that only wraps one, which is how Word stores a pasted picture."""
+"""The extraction of a bitmap from an EMF (Enhanced Metafile), in which Word often wraps a pasted picture."""
 
 import struct
 
@@ -14,9 +14,10 @@ _BMP_INFO_HEADER_BYTES = 40
 
 
 def extract_bitmap(emf: bytes) -> bytes | None:
-    """Return an EMF's one bitmap as a BMP file.
+    """Return the single bitmap in an EMF as a BMP file.
 
-    Return None if it has none, or draws anything over it, since the bitmap alone would then mislead.
+    Return None if there is no bitmap, or if the bitmap alone would mislead because the EMF crops it, flips it
+    or draws over it.
     """
     bitmap, offset = None, 0
     while offset + _RECORD_HEADER_BYTES <= len(emf):

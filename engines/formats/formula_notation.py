@@ -29,7 +29,10 @@ def format_root(term: str, degree: str = "") -> str:
 
 
 def join_terms(terms: Iterable[tuple[str, bool]]) -> str:
-    """Join (term, is_fraction) pairs, with a space beside a fraction where needed: 2 1/3 is not 21/3."""
+    """Join a formula's terms, which are given as (text, is_fraction) pairs.
+
+    A space is put beside a fraction where needed, so that 2 followed by 1/3 does not read as 21/3.
+    """
     written: list[str] = []
     after_fraction = False
     for term, is_fraction in terms:

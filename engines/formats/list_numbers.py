@@ -10,10 +10,10 @@ _MAX_NON_DECIMAL_NUMBER = 3999
 
 
 def format_list_number(number: int, style: str) -> str:
-    """Write a number in a list's style. An unknown style gives digits.
+    """Return a list item's number in the given style, such as "iv" for 4 in "lowerRoman".
 
-    `style` is one of Word's number formats, "lowerAlpha" or "upperAlpha" for a browser's letters, or a sample
-    such as "0001".
+    `style` may be the name of one of Word's number formats; "lowerAlpha" or "upperAlpha", for letters as a
+    browser counts them; or a zero-padded sample such as "0001". An unknown style gives plain digits.
     """
     if style == "none":
         return ""

@@ -24,7 +24,10 @@ _SAVE_AS_PDF = "Save the document as a PDF, and add that."
 
 
 def decode_picture(picture: EmbeddedPicture) -> Picture:
-    """Return the picture as a PNG with its caption, or with the problem that prevents decoding it."""
+    """Convert an embedded picture to a PNG, and return it with its caption.
+
+    If it cannot be decoded, the result has a `problem` that says why, and no PNG.
+    """
     caption = " ".join(normalise(picture.caption or picture.description or "").split()) or None
     try:
         return Picture(_to_png(picture.load(), picture.crop), caption=caption)
@@ -74,7 +77,7 @@ def _render_as_displayed(pixels: Image.Image, crop: tuple[float, float, float, f
 
 
 def _vector_format(data: bytes) -> str | None:
-    """Return the name of a vector picture's format, with its article, or None for other data."""
+    """Return "an EMF", "a WMF" or "an SVG" if the data is in one of those formats, and otherwise None."""
     if data[40:44] == b" EMF":
         return "an EMF"
     if data.startswith((b"\xd7\xcd\xc6\x9a", b"\x01\x00\x09\x00")):

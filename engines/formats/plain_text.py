@@ -56,7 +56,10 @@ def _breaks_mid_sentence(line: str, next_line: str) -> bool:
 
 
 def _group_lines(lines: list[str], width: int | None) -> Iterator[tuple[BlockKind, list[str]]]:
-    """Group lines that no blank line separates into paragraphs and tables."""
+    """Split a run of non-blank lines into paragraphs and tables, and yield the kind and lines of each.
+
+    `width` is the length of a full line if the text is hard-wrapped.
+    """
     has_cells = [
         bool(_TAB_AFTER_TEXT.search(line)) and not _TAB_AFTER_LABEL.fullmatch(line) for line in lines
     ]
@@ -96,7 +99,10 @@ def _is_paragraph_break(line: str, next_line: str, width: int | None, *, is_firs
 
 
 def _opens_paragraph(line: str, next_line: str, *, is_full_line: bool) -> bool:
-    """Tell whether the number that starts `next_line` opens a paragraph, rather than cites one."""
+    """Tell whether a number such as [0045] at the start of `next_line` opens a new paragraph.
+
+    It may instead be a reference that was wrapped, as when `line` ends in "see paragraph".
+    """
     words = PARAGRAPH_NUMBER.sub("", next_line, count=1).lstrip()
     is_cited = re.search(r"(?:\bpara(?:graph)?s?\.?|¶|\bat|\bsee)\Z", line[-12:], re.I)
     if is_cited or re.match(r"[-–,.;:)]", words):

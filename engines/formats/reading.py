@@ -46,7 +46,11 @@ class Anchor(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """A paragraph, heading, table, formula or note that has no offsets in the document's text yet."""
+    """A paragraph, heading, table, formula or note, as a format's reader returns it.
+
+    `blocks.assemble` turns it into a block of the document's text. It is not the stored span that the rest of
+    Leadline calls a passage.
+    """
 
     text: str
     kind: BlockKind = BlockKind.PARAGRAPH
@@ -75,7 +79,7 @@ class Run(NamedTuple):
 
 
 class Formula(NamedTuple):
-    """A formula that has no text, being a picture or an embedded object."""
+    """A formula that cannot be read as text, because it is a picture or an embedded object."""
 
     picture: EmbeddedPicture | None = None
 
@@ -84,7 +88,7 @@ Inline = Run | Formula
 
 
 def split_at_formulas(inlines: Iterable[Inline], template: Passage) -> list[Passage]:
-    """Split one paragraph into passages of text and of formulas.
+    """Split one paragraph at each `Formula`, and return passages for the text and the formulas, in order.
 
     The passages of text take their kind, heading level and paragraph number from `template`.
     """
@@ -100,7 +104,10 @@ def split_at_formulas(inlines: Iterable[Inline], template: Passage) -> list[Pass
 
 
 def anchor_pictures_before(passages: list[Passage], pictures: Iterable[EmbeddedPicture]) -> list[Passage]:
-    """Return the passages, with the pictures anchored before the first. There must be at least one."""
+    """Return the passages, with the pictures positioned just before the first passage.
+
+    `passages` must not be empty.
+    """
     first, *rest = passages
     return [replace(first, anchors=(*map(Anchor, pictures), *first.anchors)), *rest]
 
@@ -120,7 +127,7 @@ def _alternate_text_and_formulas(inlines: Iterable[Inline], template: Passage) -
 def join_runs(runs: Iterable[Run]) -> str:
     """Join runs into text, writing out superscripts and subscripts.
 
-    Editors split runs anywhere, so neighbours at one level are merged first, to keep an exponent whole.
+    Editors split runs anywhere, so adjacent runs at the same level are merged first, to keep exponents whole.
     """
     groups = groupby((run for run in runs if run.text), key=lambda run: run.level)
     return "".join(format_script("".join(run.text for run in group), level) for level, group in groups)

@@ -17,7 +17,10 @@ _WINGDINGS = dict(zip(b" oqr\xa8x\xfd\xfe\xfc\xfb\xdf\xe7\xe0\xe8\x9f\xa7", " â˜
 
 
 def decode_symbol_font(text: str, font: str | None) -> str:
-    """Return the characters that the font shows for the text. An unknown dingbat becomes U+FFFD."""
+    """Return the Unicode characters that text in the Symbol font or a dingbat font appears as.
+
+    An unknown dingbat becomes U+FFFD. Text in any other font is returned unchanged.
+    """
     font = (font or "").lower()
     if font == "symbol":
         return text.translate(_SYMBOL_FONT)

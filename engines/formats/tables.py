@@ -1,6 +1,7 @@
 """The conversion of tables into passages.
 
-A table of data becomes lines with tabs between the cells. One that only lays out prose is read cell by cell.
+A table of data becomes lines with tabs between the cells. A table that is used only for page layout becomes
+ordinary paragraphs, cell by cell.
 """
 
 import re
@@ -21,7 +22,7 @@ _MARGIN_NUMBER = re.compile(r"\[0\d{3,4}\]")
 
 
 class Grid:
-    """A table being built row by row, which places each cell in its column despite merged cells."""
+    """A table that is built row by row. Merged cells are padded with empty ones, so that columns line up."""
 
     def __init__(self) -> None:
         self.rows: list[Row] = []
@@ -31,7 +32,10 @@ class Grid:
         self.rows.append([])
 
     def add(self, cell: Cell, *, column: int = 0, across: int = 1, down: int = 1) -> None:
-        """Add a cell to the current row, at `column` or the next free one, spanning `across` by `down`."""
+        """Add a cell to the current row, in the first free column at or after `column`.
+
+        The cell spans `across` columns and `down` rows.
+        """
         row = self.rows[-1]
         while len(row) < column or self._covered_until.get(len(row), 0) > len(self.rows):
             row.append([])
@@ -42,9 +46,11 @@ class Grid:
 
 
 def table_passages(rows: list[Row], *, is_data: bool = False) -> list[Passage]:
-    """Return a table's passages. Unless `is_data`, a table with one filled cell a row is read as prose.
+    """Convert a table's rows to passages, normally one passage of tab-separated lines.
 
-    A merged cell appears once, and the other places that it covers are empty.
+    If no row has more than one non-empty cell, the table is taken to be page layout, and its cells are
+    returned as ordinary paragraphs. `is_data` turns that rule off. A row with a cell that cannot fit on one
+    line, such as a nested table, is always returned cell by cell.
     """
     rows = [row for row in rows if any(row)]
     prose = [_join_margin_number(row) for row in rows]
@@ -64,7 +70,11 @@ def _join_margin_number(row: Row) -> Row:
 
 
 def _data_passages(rows: list[Row]) -> Iterator[Passage]:
-    """Yield rows as tab-separated tables, except that a row with a complex cell is read cell by cell."""
+    """Yield each run of rows as one passage of tab-separated lines.
+
+    A row is yielded cell by cell instead if any cell holds a nested table, the picture of a formula, or
+    several paragraphs that are too long to join.
+    """
     for fits, group in groupby(rows, key=lambda row: all(map(_fits_on_a_line, row))):
         if fits:
             yield _join_rows(group)

@@ -44,8 +44,8 @@ def mark_typed_structure(passages: list[Passage]) -> list[Passage]:
 def _find_paragraph_numbers(passages: list[Passage]) -> dict[int, str]:
     """Map the index of each numbered passage to its paragraph number.
 
-    A number must belong to a series, which rules out a law report's [2019], a crystal's [110] and a paragraph
-    that is quoted alone.
+    A number counts only if it opens or continues a series. That rules out a year in a case citation ([2019]),
+    a crystal direction ([110]) and a single paragraph that is quoted from another document.
     """
     found = [
         (index, match[1], _AFTER_CITED_NUMBER.match(passage.text, match.end()) is not None)

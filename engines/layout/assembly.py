@@ -16,9 +16,11 @@ from engines.layout.geometry import straighten
 
 
 def assemble(pages: Collection[PageReading]) -> DocumentText:
-    """Join the pages into one text, with its blocks, its page marks and the source of every line.
+    """Join the readings of a document's pages into one text, divided into blocks.
 
-    A block may continue across columns and pages. Page furniture is left out of the text.
+    A block may continue across columns and pages. Page furniture, such as running heads and stamps, is left
+    out. The result also records where each line came from, and each page's Bates number, legends and printed
+    page number.
     """
     edges = [find_edges(straighten(page)) for page in sorted(pages, key=lambda page: page.number)]
     marks = find_page_marks(edges)
@@ -29,7 +31,10 @@ def assemble(pages: Collection[PageReading]) -> DocumentText:
 
 
 def _body_lines(edges: Sequence[Edges], marks: Sequence[PageMarks]) -> Iterator[BodyLine]:
-    """Yield every line that is not furniture, measured, and with its column and line cite if it has one."""
+    """Yield the lines of body text on all the pages, leaving out running heads, page numbers and stamps.
+
+    Each line has its layout measured. In a granted US patent, it also gets its column and line numbers.
+    """
     detector = FurnitureDetector(edges, marks)
     columns_by_page = number_columns([page_edges.page for page_edges in edges])
     for page_edges in edges:

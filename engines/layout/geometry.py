@@ -21,7 +21,7 @@ _MAX_SLOPE_DEVIATION = 0.006
 _MIN_AGREEING_SHARE = 0.4
 _MIN_NUMBER_SLOPES = 3
 _MIN_TEXT_SLOPES = 12
-# As a fraction of the page's height.
+# The least vertical distance between two lines that are compared, as a fraction of the page's height.
 _MIN_PAIR_DROP = 0.05
 
 
@@ -86,7 +86,10 @@ def _estimate_skew(page: PageReading) -> float:
 
 
 def _left_edge_slopes(pairs: Iterable[tuple[Box, Box]]) -> list[float]:
-    """Return the slope between the left edges of each pair of boxes, except close pairs and steep slopes."""
+    """Return the horizontal drift per unit of height between the left edges of each pair of boxes.
+
+    Pairs that are too close vertically, or whose slope is too steep to be skew, are left out.
+    """
     slopes = (
         (below.x0 - above.x0) / drop
         for above, below in pairs

@@ -87,7 +87,7 @@ class PageNumber(NamedTuple):
     is_certain: bool
     """Whether its form alone shows that it is a page number, as in "Page 3 of 9" or "- 3 -"."""
     rest: str
-    """The rest of the line."""
+    """The text of the line without the page number."""
 
 
 def is_court_header(text: str) -> bool:
@@ -126,9 +126,10 @@ def find_bates(text: str) -> Bates | None:
 
 
 def find_legend(text: str) -> str | None:
-    """Return the confidentiality legend that the line consists of, without any Bates or page number.
+    """Return the line's text if it is a confidentiality legend, such as "ACME CONFIDENTIAL", or else None.
 
-    A legend may name a party. A sentence about confidentiality is not a legend.
+    Any Bates number or page number is removed first. A legend may name a party, but a sentence about
+    confidentiality is not a legend.
     """
     if len(text) > _MAX_STAMP_CHARS or not DESIGNATION.search(text):
         return None

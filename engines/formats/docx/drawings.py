@@ -28,7 +28,10 @@ _FORMULA_PROGRAM = re.compile(
 
 
 def picture_of(element: Element, path: Path, relationships: Mapping[str, Relationship]) -> EmbeddedPicture:
-    """Return the picture that an element refers to. That of a chart raises `BadInput` when loaded."""
+    """Return the picture that a drawing's element refers to, without loading it yet.
+
+    For a chart, or a picture that is linked from outside the file, `load` raises `BadInput`.
+    """
     if local_name(element) not in PICTURE_TAGS:
         return EmbeddedPicture(_refuse_chart)
     relationship = relationships.get(attribute(element, "embed") or attribute(element, "id") or "")

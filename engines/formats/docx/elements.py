@@ -51,7 +51,10 @@ def parse_int(text: str | None, default: int) -> int:
 
 
 def effective_children(element: Element) -> Iterator[Element]:
-    """Yield the children, with only the first of any alternatives, since a text box is stored twice."""
+    """Yield an element's children, replacing each `AlternateContent` with its first alternative's children.
+
+    Word stores some content, such as a text box, in two alternative forms, and it must be read only once.
+    """
     for item in element:
         if local_name(item) == "AlternateContent":
             for alternative in item[:1]:

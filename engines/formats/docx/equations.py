@@ -14,7 +14,10 @@ _SEPARATORS = {"m": "; ", "mr": ", ", "eqArr": "; ", "func": " ", "oMathPara": "
 
 
 def linearize(equation: Element) -> str:
-    """Return an equation as linear text, such as (a+b)/2, without its deleted and struck-out parts."""
+    """Return an equation as linear text, such as (a+b)/2, without its deleted and struck-out parts.
+
+    Raise `BadInput` if it is nested too deeply.
+    """
     layer = [equation]
     for _ in range(MAX_FORMULA_DEPTH):
         layer = [part for element in layer for part in element]

@@ -1,4 +1,7 @@
-"""Word's fields, such as cross-references. Most store their result; the few that do not are evaluated."""
+"""Word's fields, such as cross-references, each of which is an instruction that produces some text.
+
+The file stores the resulting text of most fields. This module computes it for the few that have none stored.
+"""
 
 import re
 from dataclasses import dataclass
@@ -18,7 +21,7 @@ class _Field:
 
 
 class Fields:
-    """The fields that are open at the current place in a paragraph."""
+    """A tracker of the fields that have begun but not ended, as a paragraph is read."""
 
     def __init__(self) -> None:
         self._open: list[_Field] = []
@@ -33,7 +36,10 @@ class Fields:
             self._open[-1].instruction += text
 
     def read_mark(self, mark: Element) -> Inline:
-        """Take a field's begin, separate or end mark, and return what Word shows there."""
+        """Process a `fldChar` element, which begins a field, starts its result or ends it.
+
+        Return what Word shows at that point: usually nothing, but sometimes a check box or a computed result.
+        """
         kind = attribute(mark, "fldCharType")
         if kind == "begin":
             self._open.append(_Field())
@@ -49,7 +55,10 @@ class Fields:
         self._open = []
 
     def evaluate(self, instruction: str) -> Inline:
-        """Return what Word shows for a field that stores no result."""
+        """Return what Word shows for a field that stores no result, such as SYMBOL or AUTONUM.
+
+        A list number that cannot be computed becomes U+FFFD, and an unknown field gives no text.
+        """
         instruction = instruction.strip()[:_MAX_INSTRUCTION_CHARS]
         name = instruction.partition(" ")[0].upper()
         if name == "EQ":

@@ -1,4 +1,4 @@
-"""A Word document's headers, footers and watermarks, which its text leaves out."""
+"""The reader of a Word document's headers, footers and watermarks, which are not in the document's text."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The marks of footnotes and endnotes, which Word numbers in the order of their references."""
+"""The marks of footnotes and endnotes, such as 1 or iv, which Word numbers in order of reference."""
 
 from collections import Counter
 
@@ -17,7 +17,10 @@ class Notes:
         self._counts: Counter[str] = Counter()
 
     def add_reference(self, reference: Element) -> str:
-        """Count a note reference, and return its mark. A custom mark is in the text already, and gives ""."""
+        """Count a reference to a footnote or endnote, and return the note's mark, such as "3" or "iv".
+
+        Return "" if the author typed a custom mark, since that mark is in the text already.
+        """
         kind = local_name(reference).removesuffix("Reference")
         mark = ""
         if attribute(reference, "customMarkFollows") not in ("1", "true", "on"):
@@ -36,5 +39,5 @@ class Notes:
 
 
 def _is_superseded(section: Element) -> bool:
-    """Tell whether section properties are the old side of a tracked change."""
+    """Tell whether these section properties are the former ones, which a tracked change has replaced."""
     return next(section.iterancestors("{*}sectPrChange"), None) is not None

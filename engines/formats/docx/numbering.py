@@ -24,7 +24,10 @@ class Numbering:
         self._started_levels: set[tuple[str, int]] = set()
 
     def next_label(self, paragraph: Element) -> str:
-        """Count the paragraph, and return its number or bullet and the space after it, or "" for none."""
+        """Advance the counter of the paragraph's list, and return its label, such as "3. " or "• ".
+
+        Return "" if the paragraph is not in a list.
+        """
         style_id = value(paragraph, "pPr", "pStyle")
         holders = [paragraph, *self._styles.chain(style_id)]
         list_id = first_value(holders, "pPr", "numPr", "numId")

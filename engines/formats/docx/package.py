@@ -1,7 +1,8 @@
 """The parts and relationships in an Office file's ZIP container, read within size limits.
 
-python-docx resolves part names. Its package reader is not used, because that unpacks every part with no
-limit, and fails on files that lack a part or spell a part's name in another case.
+A part is one file in the ZIP, and a relationship is a link from one part to another. python-docx is used only
+to resolve part names. Its own package reader unpacks every part with no limit, and fails if a part is missing
+or its name differs in upper and lower case.
 """
 
 import zipfile
@@ -72,7 +73,10 @@ class Package:
         return {it.get("Id", ""): _parse_relationship(it, source) for it in elements}
 
     def related_part(self, part: str, kind: str) -> str | None:
-        """Return the name of the first part that `part` refers to as this kind, such as "styles"."""
+        """Return the name of the first part that `part` links to by a relationship of this kind.
+
+        An example of a kind is "styles".
+        """
         return next((it.part for it in self.relationships(part).values() if it.kind == kind), None)
 
     def related_xml(self, part: str, kind: str) -> Element | None:
@@ -86,7 +90,7 @@ class Package:
             raise BadInput(f"is damaged: {part} is missing", SAVE_AGAIN)
         if entry.file_size > MAX_PART_BYTES:
             raise BadInput(f"has a part that unpacks to over {MAX_PART_BYTES // 10**6} MB", _SPLIT)
-        # An entry can understate its size, and only these two methods stop unpacking at a given length.
+        # An entry can understate its size, and zipfile can cap the output of only these two methods.
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise BadInput("is compressed in a way that Word does not use", SAVE_AGAIN)
         try:

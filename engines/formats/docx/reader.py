@@ -91,9 +91,9 @@ class _Reader:
         return Reading(paragraphs, self._pictures)
 
     def _read_notes(self, kind: str) -> Iterator[Passage]:
-        """Yield the footnotes or endnotes, except those whose reference was deleted.
+        """Yield the passages of the footnotes or endnotes, except notes whose reference was deleted.
 
-        They follow the body, so that none interrupts a sentence.
+        Notes are placed after the body, so that none interrupts a sentence.
         """
         marks = dict(self._notes.marks[kind])
         part = self._package.related_part(self._main, f"{kind}s")
@@ -128,7 +128,11 @@ class _Reader:
         return paragraphs + self._finish_paragraph(current, "")
 
     def _finish_paragraph(self, current: _OpenParagraph, label: str) -> list[Passage]:
-        """Return a paragraph's passages, starting with `label`, and then those of its text boxes."""
+        """Return a paragraph's passages, followed by those of its text boxes.
+
+        `label` is the list number or bullet to put in front. This also pairs pictures with captions, and
+        anchors the pictures of earlier paragraphs before this one.
+        """
         template = Passage("", BlockKind.HEADING if current.heading else BlockKind.PARAGRAPH, current.heading)
         own = split_at_formulas([Run(label), *current.runs], template)
         text = " ".join(passage.text for passage in own)
@@ -226,7 +230,7 @@ class _Reader:
 
 
 def _format_note(mark: str, passages: list[Passage]) -> Iterator[Passage]:
-    """Yield a note's passages, with its mark in front and its prose marked as a footnote."""
+    """Yield a note's passages, with its mark (such as ¹) in front, and its paragraphs as footnote blocks."""
     first, *rest = passages
     if first.kind in (BlockKind.FORMULA, BlockKind.TABLE):
         passages = [Passage(mark), *passages] if mark else passages
@@ -242,7 +246,7 @@ def _column_count(setting: str | None, default: int) -> int:
 
 
 def _is_joined_to_next(paragraph: Element) -> bool:
-    """Tell whether a tracked change deletes the paragraph mark, which joins it to the next paragraph."""
+    """Tell whether a tracked change deletes the break after this paragraph, so that it runs into the next."""
     return any(child(paragraph, "pPr", "rPr", name) is not None for name in DELETION_TAGS)
 
 

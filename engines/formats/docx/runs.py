@@ -1,4 +1,4 @@
-"""The characters that a run shows, and whether they are superscript or subscript."""
+"""The text of a Word run (a stretch with one formatting), and whether it is superscript or subscript."""
 
 from domain.text.exponents import ScriptLevel
 from engines.formats.docx.elements import Element, attribute, children, local_name, parse_int, value
@@ -26,7 +26,7 @@ def level_of(run: Element, properties: dict[str, Element]) -> ScriptLevel:
 
 
 def characters_of(element: Element, font: str | None) -> str:
-    """Return the text that one child of a run shows."""
+    """Return the text that one child element of a run shows: its words, a symbol, a tab or a line break."""
     name = local_name(element)
     if name == "t":
         return decode_symbol_font(element.text or "", font).replace("\xad", "")

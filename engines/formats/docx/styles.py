@@ -16,7 +16,7 @@ class Styles:
         self.chain = cache(self._chain)
 
     def _chain(self, style_id: str | None) -> list[Element]:
-        """Return a style and those that it is based on, nearest first."""
+        """Return a style, then the style that it is based on, and so on."""
         chain: list[Element] = []
         while style_id and style_id in self._styles and len(chain) < _MAX_STYLE_CHAIN_LENGTH:
             chain.append(self._styles[style_id])
@@ -36,7 +36,10 @@ class Styles:
         return next((int(match[1] or 1) for match in named if match), None)
 
     def run_properties(self, run: Element, paragraph_style: str | None) -> dict[str, Element]:
-        """Return a run's properties by name, taken from itself, else its style, else its paragraph's."""
+        """Return a run's formatting properties by name.
+
+        The run's own properties override those of its character style, which override the paragraph style's.
+        """
         holders = [run, *self.chain(value(run, "rPr", "rStyle")), *self.chain(paragraph_style)]
         settings = (
             setting for holder in reversed(holders) for setting in children(child(holder, "rPr"), "*")
@@ -45,5 +48,5 @@ class Styles:
 
 
 def first_value(holders: Iterable[Element], *path: str) -> str | None:
-    """Return the value at this path in the first of the elements that has one."""
+    """Return the `val` attribute at `path` under the first of `holders` that has one."""
     return next((found for holder in holders if (found := value(holder, *path)) is not None), None)

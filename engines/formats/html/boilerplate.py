@@ -1,7 +1,7 @@
 """The separation of a page's content from navigation, banners, cookie notices, footers and forms.
 
-Tags and class names are used loosely, and a lost sentence costs more than a stray link. So a name alone never
-removes prose.
+Sites use tags and class names loosely, and losing a sentence is worse than keeping a stray link. So an
+element is never dropped for its tag or class alone: its text must look like boilerplate too.
 """
 
 import re
@@ -46,7 +46,7 @@ class RegionClassifier:
         self._page_length = _text_length(page.body) if page.body else 0
 
     def classify(self, node: LexborNode, *, in_content: bool) -> Region:
-        """Return the kind of region that an element is.
+        """Return whether an element is content, peripheral (such as a banner) or boilerplate.
 
         `in_content` is true inside an article or a section, whose header and footer are content too.
         """
@@ -59,7 +59,11 @@ class RegionClassifier:
 
 
 def is_worth_keeping(text: str, *, linked_chars: int, region: Region) -> bool:
-    """Tell whether a paragraph belongs in the text. `linked_chars` counts its characters in links."""
+    """Tell whether a paragraph of a web page belongs in the document's text.
+
+    In a content region, nearly all do. In a peripheral region, only prose and text with a number do, and
+    small print does not. `linked_chars` is how many of the paragraph's characters are inside links.
+    """
     if region is Region.CONTENT:
         return not _PAGER.fullmatch(text)
     if len(text) < _MAX_SMALL_PRINT_CHARS and _SMALL_PRINT.search(text):
@@ -72,7 +76,10 @@ def is_worth_keeping(text: str, *, linked_chars: int, region: Region) -> bool:
 
 
 def _apparent_region(node: LexborNode, *, in_content: bool) -> Region:
-    """Return the region that an element's tag, role and names suggest, whatever content it wraps."""
+    """Return the kind of region that an element looks like, from its tag, role, id, classes and text.
+
+    `RegionClassifier.classify` overrules this if the element wraps the page's main content.
+    """
     tag, role = node.tag, attribute(node, "role").lower()
     if tag in ("html", "body"):
         return Region.CONTENT
@@ -105,7 +112,10 @@ def _is_cookie_notice(node: LexborNode) -> bool:
 
 
 def _holds_title(node: LexborNode) -> bool:
-    """Tell whether an element holds the page's title: an `h1` that, unlike a site's name, is no link."""
+    """Tell whether an element contains the page's title, which is an `h1` with no link in it.
+
+    An `h1` with a link is usually the site's name.
+    """
     title = node.css_first("h1")
     return title is not None and not _linked_length(title)
 

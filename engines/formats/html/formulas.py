@@ -55,7 +55,10 @@ def _is_alone(node: LexborNode) -> bool:
 
 
 def _follows_word_equation(node: LexborNode) -> bool:
-    """Tell whether a node follows the comment in which Word saves an equation, before its picture."""
+    """Tell whether a node comes just after an HTML comment that holds a Word equation.
+
+    When Word saves a web page, it writes each equation as such a comment, followed by a picture.
+    """
     before = node.prev
     for _ in range(_MAX_NODES_BACK_TO_COMMENT):
         if before is None or before.is_element_node or (before.text_content or "").strip():

@@ -1,4 +1,4 @@
-"""Every line of a web page, including the banners and footers that its text leaves out."""
+"""The reader of all the text on a web page, including the banners and footers that `read_html` drops."""
 
 from collections.abc import Iterator
 from itertools import groupby

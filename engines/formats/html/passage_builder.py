@@ -29,7 +29,7 @@ _LEAD_IN_INLINES = 12
 
 
 class PassageBuilder:
-    """The passages read so far, and the paragraph that is still open."""
+    """A builder that collects a web page's text into passages, one paragraph at a time."""
 
     def __init__(self) -> None:
         self.passages: list[Passage] = []
@@ -65,12 +65,12 @@ class PassageBuilder:
         self._styles.append(style)
 
     def expects_formula(self) -> bool:
-        """Tell whether the latest words lead in to a formula."""
+        """Tell whether the text so far ends with words that introduce a formula, such as "is given by"."""
         words = "".join(it.text if isinstance(it, Run) else "." for it in self._inlines[-_LEAD_IN_INLINES:])
         return introduces_formula(words if words.strip() or not self.passages else self.passages[-1].text)
 
     def end_line(self) -> None:
-        """Break the line, or end the paragraph at a second break in a row, as older pages do."""
+        """Add a line break for a `<br>`. A second in a row ends the paragraph, as older pages intend."""
         if self._inlines[-1:] == [_LINE_BREAK]:
             self.end_paragraph()
         else:
@@ -86,7 +86,10 @@ class PassageBuilder:
         self._unanchored += pictures
 
     def _take_paragraph(self, kind: BlockKind) -> tuple[str, list[Passage]]:
-        """Close the current paragraph, and return its text and passages, or empty ones if it is left out."""
+        """Close the current paragraph, and return its text and its passages.
+
+        Return ("", []) if the paragraph is empty or is not worth keeping.
+        """
         inlines, styles, linked_chars = self._inlines, self._styles, self._linked_chars
         self._inlines, self._styles, self._linked_chars = [], [], 0
         if not styles or not (passages := split_at_formulas(inlines, _passage_template(styles, kind))):

@@ -49,7 +49,10 @@ _Children = Iterator[tuple[LexborNode, Style]]
 
 
 def parse_page(path: Path, served_charsets: Sequence[str] = ()) -> LexborHTMLParser:
-    """Decode and parse a page. `served_charsets` are those that its server declared."""
+    """Decode and parse an HTML file. Raise `BadInput` if it is not text, or is nested too deeply.
+
+    `served_charsets` are the encodings that the web server declared for it.
+    """
     data = path.read_bytes()
     source = decode(data, [*served_charsets, *_declared_charsets(data)])
     _check_container_depth(source)
@@ -57,7 +60,10 @@ def parse_page(path: Path, served_charsets: Sequence[str] = ()) -> LexborHTMLPar
 
 
 def read_html(path: Path, served_charsets: Sequence[str] = ()) -> Reading:
-    """Return a page's passages and embedded pictures, without its boilerplate."""
+    """Return a web page's passages and embedded pictures, without boilerplate such as navigation.
+
+    If that would leave no text, the boilerplate is kept.
+    """
     page = parse_page(path, served_charsets)
     sheet = Stylesheet(page)
     page.strip_tags(["script", "style", "template"])
@@ -67,7 +73,10 @@ def read_html(path: Path, served_charsets: Sequence[str] = ()) -> Reading:
 
 
 def _check_container_depth(source: str) -> None:
-    """Refuse a very deeply nested page before parsing, whose time grows with the square of the depth."""
+    """Raise `BadInput` if a page's tags are nested very deeply.
+
+    This runs before parsing, because the parser's time grows with the square of the depth.
+    """
     depth = 0
     for tag in _CONTAINER.finditer(source):
         depth = 0 if tag["ends_all"] else max(0, depth + (-1 if tag["ends"] else 1))
@@ -109,7 +118,10 @@ class _Reader:
         return Reading(self._builder.passages, self._pictures)
 
     def _visit(self, node: LexborNode, style: Style) -> _Children:
-        """Read one node, yielding each child for `read` to visit before this one resumes."""
+        """Read one node, and yield each of its children with the style that the child inherits.
+
+        `read` visits each child fully before it resumes this generator, which takes the place of recursion.
+        """
         if node.is_text_node:
             self._builder.write(decode_symbol_font(node.text_content or "", style.font), style)
         if not node.is_element_node:

@@ -1,7 +1,8 @@
 """CSS selectors: their specificity, and the elements that they match.
 
-selectolax does the matching. It searches a whole tree for each selector, and backtracks, so each search is
-confined to where the selector's rarest name occurs, and its cost is estimated before it starts.
+selectolax does the matching, and can be slow, because it searches a whole tree for each selector and
+backtracks. So each search is confined to the subtrees that have the selector's rarest tag, class or id, and
+its cost is estimated before it starts.
 """
 
 import re
@@ -41,7 +42,7 @@ class Compound(NamedTuple):
     combinator: str
     """The combinator before it: " ", ">", "+" or "~", or "" for the first."""
     names: tuple[str, ...]
-    """The tag, `.class` and `#id` names that the element must have, in lower case, and `*`."""
+    """The tag, `.class` and `#id` names that the element must have, in lower case. `*` is always included."""
     counts_siblings: bool
 
 
@@ -56,9 +57,9 @@ def split_at_commas(tokens: Sequence[Token]) -> list[list[Token]]:
 
 
 def parse_selector(tokens: Sequence[Token]) -> Selector | None:
-    """Return the selector, or None if it is invalid or unsupported.
+    """Parse one selector from its tokens. Return None if it is invalid or unsupported.
 
-    Pseudo-elements, states such as `:hover`, `:has()`, and combinators inside `:not()` are unsupported.
+    These are unsupported: pseudo-elements, `:has()`, states such as `:hover`, and combinators in `:not()`.
     """
     if len(tokens) > _MAX_SELECTOR_TOKENS:
         return None
@@ -148,11 +149,11 @@ class _Occurrences:
     count: int = 0
     outermost: list[LexborNode] = field(default_factory=list)
     subtree_size: int = 0
-    """The number of elements at or inside the outermost ones."""
+    """The total number of elements in the subtrees of `outermost`, counting their roots."""
     nesting: int = 0
-    """The most occurrences that lie one inside another."""
+    """The greatest depth to which the occurrences are nested in one another."""
     siblings: int = 0
-    """The most elements that share a parent with one occurrence."""
+    """The greatest number of child elements that the parent of any occurrence has."""
 
     @property
     def search_steps(self) -> int:
@@ -160,14 +161,14 @@ class _Occurrences:
 
 
 class Matcher:
-    """A search of one page for the elements that selectors match, in time proportional to its size."""
+    """A matcher of CSS selectors against one page, with a work budget that grows with the page's size."""
 
     def __init__(self, page: LexborHTMLParser) -> None:
         self._index = _index_names(page)
         self._steps_left = MAX_STEPS_PER_PAGE + MAX_EXTRA_STEPS_PER_ELEMENT * self._index["*"].count
 
     def select(self, selector: Selector) -> list[LexborNode]:
-        """Return the matching elements. Raise `BadInput` once the page's selectors cost too much."""
+        """Return the elements that a selector matches. Raise `BadInput` if the page's budget runs out."""
         compounds = selector.compounds
         if any(name not in self._index for it in compounds for name in it.names):
             return []
@@ -185,7 +186,11 @@ class Matcher:
         return matches
 
     def _steps_per_candidate(self, compounds: Sequence[Compound]) -> int:
-        """Estimate the worst case: each way to match the compounds, times the walk that each way takes."""
+        """Estimate the most steps that selectolax could take to test one element against a selector.
+
+        This is the number of ways in which ancestors and siblings could match the compounds, times the number
+        of elements that are visited for each way.
+        """
         walk = sum(self._least("siblings", it) for it in compounds if it.counts_siblings)
         ways = []
         for before, compound in pairwise(compounds):

@@ -19,7 +19,7 @@ _BLOCK_TAG = re.compile(
     "address|article|aside|blockquote|body|caption|center|dd|details|dialog|dir|div|dl|dt|fieldset|figcaption"
     "|figure|footer|form|h[1-6]|header|hgroup|hr|legend|li|listing|main|menu|nav|ol|p|plaintext|pre|section"
     "|summary|table|td|textarea|th|tr|ul|xmp"
-    # Patent databases keep these from the offices' XML.
+    # Patent websites keep these tags from the patent offices' XML.
     "|abstract|claim|claim-statement|claim-text|heading|invention-title"
 )
 _PREFORMATTED_TAGS = ("pre", "listing", "plaintext", "textarea", "xmp")
@@ -84,7 +84,10 @@ def is_block(node: LexborNode, css: Css) -> bool:
 
 
 def is_undisplayed(node: LexborNode, css: Css) -> bool:
-    """Tell whether an element takes no room. Such a list item has no number, unlike a struck-out one."""
+    """Tell whether an element has `display: none` or the `hidden` attribute.
+
+    A list item that is hidden in this way uses up no number, whereas a struck-out one does.
+    """
     return node.attributes.get("hidden", "until-found") != "until-found" or css.get("display") == "none"
 
 

@@ -1,7 +1,8 @@
 """The CSS cascade, for the few properties that change a page's text.
 
-Pages mark deletions, superscripts and list numbers with CSS. Linked sheets, nested rules and media queries
-that depend on the device, such as on its width, are ignored. Rules in a `@layer` rank like any others.
+Pages mark deletions, superscripts and list numbers with CSS. These are ignored: linked sheets, nested rules,
+media queries that depend on the device, and rules in a `<style>` that hide text (see `_is_toggle`). Rules in
+a `@layer` rank like any others.
 """
 
 import re
@@ -44,7 +45,7 @@ _EXCESS_DIGITS = re.compile(r"(?<=\d{100})\d+")
 
 
 class _Declaration(NamedTuple):
-    """A property's value. The fields are in the order of the cascade, so the greatest one wins."""
+    """One CSS declaration. Its fields are in order of precedence, so the greater of two tuples wins."""
 
     is_important: bool
     is_inline: bool
@@ -82,7 +83,10 @@ def _cascade(winners: _Winners, declarations: Iterable[_Declaration]) -> None:
 
 
 def _rules_by_selector(page: LexborHTMLParser) -> dict[Selector, _Winners]:
-    """Merge the rules that share a selector, since pasted fragments repeat a sheet many times."""
+    """Return the winning declarations of each distinct selector in the page's `<style>` elements.
+
+    Rules that share a selector are merged, since pasted fragments repeat a sheet many times.
+    """
     merged: dict[Selector, _Winners] = defaultdict(dict)
     for position, rule in enumerate(_page_rules(page)):
         if declarations := [it for it in _declarations(rule.content, position) if not _is_toggle(it)]:
@@ -93,7 +97,10 @@ def _rules_by_selector(page: LexborHTMLParser) -> dict[Selector, _Winners]:
 
 
 def _is_toggle(declaration: _Declaration) -> bool:
-    """Tell whether a rule hides or shows text. Scripts open the tabs that a sheet hides, so they are read."""
+    """Tell whether a declaration sets `visibility` or `display: none`.
+
+    Such declarations are ignored in style sheets, because they often hide tabs that a script would open.
+    """
     return declaration.name == "visibility" or (declaration.name, declaration.value) == ("display", "none")
 
 

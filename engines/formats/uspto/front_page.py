@@ -72,7 +72,7 @@ def _format_serial_number(number: str) -> str:
 
 
 def _find_all(root: Element, paths: tuple[str, ...]) -> list[Element]:
-    """Return the elements at the first of the paths that has any."""
+    """Try the paths in order, and return the elements of the first path that matches any."""
     return next(filter(None, map(root.findall, paths)), [])
 
 

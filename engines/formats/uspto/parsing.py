@@ -1,4 +1,4 @@
-"""The parsing of a patent's XML without its document type, so that nothing is expanded or fetched."""
+"""The parsing of a patent's XML. Its DTD is ignored, so that no entity is expanded and nothing is fetched."""
 
 import re
 from html.entities import html5
@@ -23,7 +23,10 @@ _GREEK = {f"{name}gr": chr(code) for code, name in enumerate(_GREEK_NAMES.split(
 
 
 def parse_patent(path: Path) -> Element:
-    """Return the patent's root element. Raise `BadInput` for a damaged file, or one of several patents."""
+    """Parse a patent's XML or SGML file, and return its root element.
+
+    Raise `BadInput` if the file is damaged, declares text entities, or holds more than one patent.
+    """
     text = decode(path.read_bytes())
     root = _ROOT.search(text)
     if root is None:

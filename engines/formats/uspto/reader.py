@@ -131,7 +131,7 @@ class _Reader:
         self._end_line()
 
     def _add_blocks(self, passages: list[Passage]) -> None:
-        """End the current passage, and add a table or formula under the same paragraph number."""
+        """End the current passage, and append a table's or formula's passages with its paragraph number."""
         self._end_passage()
         self._passages += (replace(passage, paragraph=self._template.paragraph) for passage in passages)
 
@@ -227,9 +227,10 @@ def _check_depth(root: Element) -> None:
 
 
 def _drop_deletions(root: Element) -> None:
-    """Remove the text and formulas that a reissue deletes.
+    """Remove from the tree the text and formulas that a reissue patent marks as deleted.
 
-    It marks where each deletion starts and ends, and the marks may lie in different paragraphs.
+    A deletion has a start mark and an end mark, which may be in different paragraphs. Raise `BadInput` if a
+    deletion never ends.
     """
     deleting = False
     deleted_formulas: list[Element] = []

@@ -1,6 +1,7 @@
 """The conversion of a grant of 2001, which is SGML (ST.32, version 2.4), to the XML used from 2002.
 
-Only elements that can hold nothing are closed, so a truncated file stays malformed.
+SGML leaves empty elements unclosed, and this closes them. No other missing end tag is supplied, so a
+truncated file still fails to parse.
 """
 
 import re
@@ -23,7 +24,7 @@ _BARE_LESS_THAN = re.compile(r"<(?![A-Za-z/!?])")
 
 
 def sgml_to_xml(grant: str) -> str:
-    """Return the grant as XML. One that is XML already keeps its meaning."""
+    """Convert a grant's SGML to XML. It is safe to pass a grant that is XML already."""
     grant = _BARE_AMPERSAND.sub("&amp;", _SPACED_REFERENCE.sub(r"\1;", grant))
     grant = _BARE_LESS_THAN.sub("&lt;", grant)
     closed = {tag["name"] for tag in _TAG.finditer(grant) if tag["slash"]}

@@ -32,7 +32,7 @@ class BodyLine:
     text: str
     page: int
     position: int
-    """Its index in the page's lines."""
+    """The line's index in its page's `lines`."""
     offset: int
     """Where `text` starts in the original line, which may start with white space."""
     role: LineRole
@@ -43,24 +43,30 @@ class BodyLine:
     """The type size in points. None on a scan, whose sizes are too rough to compare."""
     on_front_page: bool
     is_indented: bool = False
-    """Whether it starts to the right of the line above or below, or of the edge of the column it starts."""
+    """Whether the line starts further right than the line above or below it.
+
+    The first line of a column is compared with the column's left edge, in place of a line above.
+    """
     is_outdented: bool = False
     next_is_indented: bool = False
     spare_chars: float = 0.0
     """The unused width of the column after the line, in characters."""
     is_centred: bool = False
     has_gap_above: bool = False
-    """Whether the gap above it is wider than usual."""
+    """Whether the gap above the line is wider than the page's usual line spacing."""
     starts_column: bool = False
     is_sparse: bool = False
-    """Whether its characters are spread out, as in a row of a table."""
+    """Whether the line's characters are spread out, as in a row of a table."""
     in_footnote_zone: bool = False
     cite: tuple[int | None, int | None] = (None, None)
-    """Its column and line numbers, in a granted US patent."""
+    """The line's column and line numbers in a granted US patent, or else (None, None)."""
 
 
 def measure_lines(page: PageReading, body: Sequence[int]) -> list[BodyLine]:
-    """Return the page's lines at the positions in `body`, measured. Empty lines are left out."""
+    """Return a `BodyLine`, with its indent and spacing measured, for each non-empty line of body text.
+
+    `body` holds the indices of those lines in `page.lines`.
+    """
     lines = [line for position in body if (line := _make_body_line(page, position)).text]
     if not lines:
         return []
@@ -81,7 +87,7 @@ def measure_lines(page: PageReading, body: Sequence[int]) -> list[BodyLine]:
 
 
 def _make_body_line(page: PageReading, position: int) -> BodyLine:
-    """Return the line at a position, with its text cleaned and its layout not yet measured."""
+    """Return a `BodyLine` for `page.lines[position]`, with its text cleaned but its layout not measured."""
     line = page.lines[position]
     text = _clean(line.text)
     offset = max(line.text.find(text), 0)
@@ -108,7 +114,7 @@ def _clean(text: str) -> str:
 
 
 class _PageMetrics:
-    """The boxes of a page's body in reading order, with their usual height and line pitch."""
+    """The boxes of a page's body lines in reading order, with their usual height and spacing."""
 
     def __init__(self, boxes: list[Box], page: PageReading) -> None:
         self.boxes = boxes
@@ -120,7 +126,7 @@ class _PageMetrics:
         self._pitch = min(steps[len(steps) // 4], 3 * self._height) if steps else self._height
 
     def set_features(self, line: BodyLine, n: int) -> None:
-        """Set the layout features of a line from its box, which is the `n`th."""
+        """Set a line's layout fields, such as its indent, by comparing `boxes[n]` with its neighbours."""
         box = self.boxes[n]
         left, right = self._column_edges(n)
         line.starts_column = n == 0 or self._steps[n - 1] < -self._height

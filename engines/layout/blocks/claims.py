@@ -19,7 +19,7 @@ def introduces_claims(text: str) -> bool:
 
 
 def starts_claims(text: str) -> bool:
-    """Return whether the text introduces the claims or starts the first one.
+    """Return whether the text opens a patent's claims section, with an introduction or with claim 1.
 
     A publication may go straight from its last paragraph to its first claim.
     """

@@ -35,7 +35,7 @@ _MAX_FULL_LINE_SPARE_CHARS = 2
 def group_into_blocks(lines: Sequence[BodyLine], unread_pages: set[int]) -> list[DraftBlock]:
     """Group the lines into blocks, and mark the headings and paragraph numbers.
 
-    No block continues across a page in `unread_pages`.
+    `unread_pages` are the numbers of the pages that could not be read. No block continues across one.
     """
     numbers, body_size = find_paragraph_numbers(lines), _body_size(lines)
     kinds = [
@@ -105,7 +105,7 @@ def _footnotes_start(page: Sequence[BodyLine], body_size: float | None) -> int:
 
 
 def _ends_block(draft: DraftBlock, line: BodyLine, in_claims: bool) -> bool:
-    """Return whether the block ends before this line, which is of the same kind."""
+    """Return whether `line` starts a new block after `draft`, which is a block of the same kind."""
     before = draft.lines[-1]
     match draft.kind:
         case BlockKind.FORMULA:

@@ -44,13 +44,16 @@ class _Style(NamedTuple):
     """The look of a heading. More prominent styles sort first."""
 
     negated_size: int
-    """Minus the type size if that is larger than the body's, and otherwise 0."""
+    """The heading's type size, negated so that larger sorts first. It is 0 unless larger than body text."""
     lower_case: bool
     outline_depth: int
 
 
 def is_section_title(text: str) -> bool:
-    """Return whether the line is one of the section titles that patent offices prescribe."""
+    """Return whether the line is a standard section title of a patent.
+
+    These are the Chinese and Japanese offices' titles, and "Description", "Claims" and "Abstract".
+    """
     return len(text) < _MAX_SECTION_TITLE_CHARS and bool(
         _SECTION_TITLE.fullmatch(re.sub(r"[\s\[\]【】]", "", text))
     )
@@ -64,7 +67,7 @@ def is_larger(line: BodyLine, size: float | None) -> bool:
 def mark_headings(drafts: Sequence[DraftBlock], body_size: float | None) -> None:
     """Change the paragraphs that are headings into heading blocks, and set their levels.
 
-    A heading's level counts the more prominent headings that enclose it.
+    A heading's level is 1 plus the number of more prominent headings that it falls under, up to 6.
     """
     enclosing: list[_Style] = []
     for draft, following in zip_longest(drafts, drafts[1:]):
@@ -140,7 +143,7 @@ def _can_follow_heading(following: DraftBlock) -> bool:
 
 
 def _is_capitals(text: str) -> bool:
-    """Return whether the text has no lower case, and is mostly letters."""
+    """Return whether the text is all in capitals, and consists mostly of letters."""
     return text.isupper() and sum(map(str.isupper, text)) > 0.6 * len(text.replace(" ", ""))
 
 

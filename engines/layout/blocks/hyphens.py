@@ -47,18 +47,21 @@ def space_between(before: str, after: str) -> str:
 
 
 class _HyphenBreak(NamedTuple):
-    """A hyphen at the end of a line, with the letters on each side of it in lower case."""
+    """A hyphen at the end of a line. `head` and `tail` are the letters before and after it, in lower case."""
 
     head: str
     tail: str
     changes_case: bool
     """Whether the case changes at the hyphen, as in "DNA-bound" or "anti-Stokes"."""
     in_phrase: bool
-    """Whether one half is the linking word of a phrase such as "line-to-line"."""
+    """Whether `head` or `tail` is the middle word of a hyphenated phrase, as "to" is in "line-to-line"."""
 
 
 class Dehyphenator:
-    """A joiner of one document's lines, which knows how it spells words that no line break divides."""
+    """A joiner of one document's lines, which decides whether to drop a hyphen at the end of a line.
+
+    It goes mainly by how the document spells the same word elsewhere.
+    """
 
     def __init__(self, lines: Sequence[str]) -> None:
         self._words: Counter[str] = Counter()
@@ -76,7 +79,10 @@ class Dehyphenator:
         self._breaks_words = any(self._certainly_breaks_word(found) for found in breaks)
 
     def join(self, line: str, following: str) -> tuple[str, str]:
-        """Return the part of `line` that is kept, and the separator between it and `following`."""
+        """Return the text to keep from `line`, and the separator to put before the `following` line.
+
+        A final hyphen is dropped if it only breaks a word. The separator is a space or "".
+        """
         if line.endswith(SOFT_HYPHEN):
             return line[:-1], ""
         if (found := _find_break(line, following)) and self._is_one_word(found, following):
@@ -87,14 +93,17 @@ class Dehyphenator:
         return line, "" if _is_unspaced(line[-1], following[0]) else " "
 
     def _certainly_breaks_word(self, found: _HyphenBreak) -> bool:
-        """Return whether the hyphen certainly breaks a word, which shows that the document breaks words."""
+        """Return whether a line-end hyphen certainly divides a single word, as in "rotat-" and "ing".
+
+        One such hyphen shows that the document was typeset with hyphenation.
+        """
         head, tail = found.head, found.tail
         if self._compounds[head, _stem(tail)] or found.changes_case or len(head) < 2:
             return False
         return self._words[head + tail] > 0 or bool(_SUFFIX.fullmatch(tail))
 
     def _is_one_word(self, found: _HyphenBreak, following: str) -> bool:
-        """Return whether the two halves are one word, so that the hyphen is dropped."""
+        """Return whether the letters on each side of a line-end hyphen form one word, with no hyphen."""
         head, tail = found.head, found.tail
         unhyphenated, hyphenated = self._words[head + tail], self._compounds[head, _stem(tail)]
         if found.changes_case:
@@ -114,7 +123,10 @@ class Dehyphenator:
         return self._breaks_words and not is_suspended and tail != "and" and not self._is_compound(head, tail)
 
     def _is_compound(self, head: str, tail: str) -> bool:
-        """Guess whether two halves form a hyphenated compound, when the document has them nowhere else."""
+        """Guess whether `head` and `tail` form a hyphenated compound, such as "spring-loaded".
+
+        This is the fallback for a pair that the document has nowhere else, with or without a hyphen.
+        """
         if head in self._hyphenated_prefixes and len(tail) > 3:
             return True
         if _WORD_PART.fullmatch(head) or _WORD_PART.fullmatch(tail) or len(tail) < 3:
@@ -144,7 +156,7 @@ def _is_unspaced(last: str, first: str) -> bool:
 
 
 def _find_break(line: str, following: str) -> _HyphenBreak | None:
-    """Return the break between two lines, if the first ends in a hyphen with letters on both sides."""
+    """Return the hyphen that ends `line`, or None unless letters precede it and start `following`."""
     if line[-1] not in "-‐":
         return None
     head, tail = _HYPHENATED_END.search(line), _WORD.match(following)

@@ -22,7 +22,7 @@ class DraftBlock:
     level: int | None = None
     """The level of a heading, from 1."""
     paragraph: str | None = None
-    """The number of the paragraph that it is or continues."""
+    """The paragraph number, such as "0045", of the numbered paragraph that the block starts or continues."""
 
     @property
     def first_line_text(self) -> str:

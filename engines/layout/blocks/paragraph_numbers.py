@@ -1,4 +1,7 @@
-"""Finds a publication's paragraph numbers, such as [0045], and keeps those that their sequence confirms."""
+"""Finds a patent publication's paragraph numbers, such as [0045].
+
+A number is trusted only if it fits in sequence with the numbers around it.
+"""
 
 import re
 import unicodedata
@@ -40,9 +43,12 @@ class _Candidate(NamedTuple):
     line_index: int
     digits: str
     weight: float
-    """The strength of the other evidence that the line starts a paragraph, from 1.5 to 3.5."""
+    """How strongly the brackets, layout and wording suggest that a paragraph starts here, from 1.5 to 3.5."""
     is_garbled: bool
-    """Whether it holds a point, a comma, S, B or Z, so that only a gap in the sequence can give its value."""
+    """Whether OCR put a point, a comma, S, B or Z among the digits.
+
+    The value of such a number can be inferred only from the numbers before and after it.
+    """
 
     @property
     def value(self) -> int:
@@ -55,7 +61,7 @@ class ParagraphNumbers(NamedTuple):
     starts: dict[int, str | None]
     """The number of each paragraph. None where a paragraph starts but its number cannot be trusted."""
     complete: set[int]
-    """The paragraphs that are known to continue until the next one starts."""
+    """The paragraphs whose next number was found too, so that all the text up to that number is theirs."""
     before_gap: set[int]
     """The paragraphs after which a number is missing."""
 
@@ -138,9 +144,10 @@ def _find_candidate(lines: Sequence[BodyLine], n: int) -> _Candidate | None:
 
 
 def _choose_runs(candidates: Sequence[_Candidate]) -> list[list[int]]:
-    """Choose the likeliest candidates, and return their indices in runs whose numbers rise by small steps.
+    """Choose the candidates that are likeliest to be paragraph numbers, and group them into runs.
 
-    This is dynamic programming: `scores[n]` is the score of the best choice that ends at candidate `n`.
+    A run is a list of indices into `candidates`, whose numbers rise by small steps. This is dynamic
+    programming: `scores[n]` is the score of the best choice that ends at candidate `n`.
     """
     scores: list[float] = []
     previous: list[int] = []
@@ -169,9 +176,10 @@ def _choose_runs(candidates: Sequence[_Candidate]) -> list[list[int]]:
 
 
 def _is_own_numbering(run: Sequence[_Candidate], last: _Candidate | None, lines: Sequence[BodyLine]) -> bool:
-    """Return whether a run numbers the document's own paragraphs.
+    """Return whether a run of rising numbers belongs to this document, and is not quoted from another.
 
-    A claim chart or an office action quotes a few numbered paragraphs of another document.
+    A claim chart or an office action often quotes a few numbered paragraphs. `last` is the final number of
+    the previous run that was accepted.
     """
     if len(run) < 2:
         return False
@@ -184,7 +192,7 @@ def _is_own_numbering(run: Sequence[_Candidate], last: _Candidate | None, lines:
         return True
     lines_covered = (run[-1].line_index - first.line_index) * len(run) / (len(run) - 1)
     is_excerpt = lines_covered >= _MIN_EXCERPT_SHARE * len(lines)
-    # Without leading zeros they are the references of a bibliography.
+    # Numbers without leading zeros, such as [101], label the entries of a bibliography.
     return first.digits.startswith("0") and (
         first.value <= _MAX_FIRST_NUMBER or len(run) >= _LONG_RUN_PARAGRAPHS or is_excerpt
     )
@@ -193,9 +201,10 @@ def _is_own_numbering(run: Sequence[_Candidate], last: _Candidate | None, lines:
 def _confirm_pair(
     first: _Candidate, second: _Candidate, between: Sequence[_Candidate], numbers: ParagraphNumbers
 ) -> None:
-    """Record two neighbours of a run in `numbers`, if they confirm each other.
+    """Record two successive paragraph numbers in `numbers`, if no number is missing between them.
 
-    They do if they are consecutive, or if the misread numbers between them exactly fill the gap.
+    None is missing if the two are consecutive, or if the misread candidates in `between` exactly fill the
+    gap, in which case those are numbered too. Otherwise `first` is added to `numbers.before_gap`.
     """
     misread = [candidate for candidate in between if candidate.weight >= _MIN_START_WEIGHT]
     step = second.value - first.value

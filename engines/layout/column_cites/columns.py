@@ -73,7 +73,7 @@ class PageColumns:
                 self._strip_gutter_number(line, box, cite[1])
 
     def _strip_gutter_number(self, line: BodyLine, box: Box, line_number: int) -> None:
-        """Remove a gutter number that was read, whole or in part, as part of the line beside it."""
+        """Remove a gutter line number, or part of one, that was read as a word of this line."""
         word, number = find_attached_number(line.text, box, self.scale.gutter_x), 5 * round(line_number / 5)
         if not word or abs(number - line_number) > 1 or str(parse_numeral(word)) not in str(number):
             return
@@ -84,7 +84,10 @@ class PageColumns:
             line.text, line.offset = rest, line.offset + len(line.text) - len(rest)
 
     def _cite_boxes(self, boxes: Sequence[Box]) -> Iterator[Cite]:
-        """Yield the cite of each box, or `NO_CITE` if it spans both columns or lies beyond the scale."""
+        """Yield the column and line numbers of each box.
+
+        A box gets `NO_CITE` if it spans both columns, or is too far from the printed line numbers.
+        """
         previous: tuple[int, int, float] | None = None  # Its side, line and exact line.
         for box in boxes:
             side = _column_side(box, self.scale.gutter_x)
@@ -108,26 +111,31 @@ class PageColumns:
 
 @dataclass(frozen=True, slots=True)
 class _PageEvidence:
-    """What one page shows of its own numbering."""
+    """The column numbers and line numbers that are printed on one page."""
 
     page: PageReading
     scale: LineScale | None
     heads: tuple[Line, ...]
-    """The column numbers that are printed above its columns."""
+    """The column heads: the numbers that are printed above the page's columns."""
     left_columns: tuple[int, ...]
-    """The number of the left column, as implied by each legible head."""
+    """The left column's number according to each legible column head. A right head of 4 implies 3."""
 
     @property
     def offsets(self) -> set[int]:
-        """Each implied left column minus twice the page number.
+        """The values of `left_columns`, each minus twice the page number.
 
-        This is the same on all the pages of one patent, since each page holds two columns.
+        A page holds two columns, so this offset is the same on every page of a patent. It lets pages confirm
+        each other's column numbers.
         """
         return {left - 2 * self.page.number for left in self.left_columns}
 
 
 def number_columns(pages: Sequence[PageReading]) -> dict[int, PageColumns]:
-    """Return the numbering of each page whose column and line numbers are both certain, by page number."""
+    """Return the column and line numbering of a granted US patent's pages, by page number.
+
+    Pages whose numbering is in doubt are left out. If the file holds several patents, only the first is
+    numbered, and only if it is at the start of the file.
+    """
     evidence_by_page = {page.number: evidence for page in pages if (evidence := _gather_evidence(page))}
     left_columns = {
         number: left for number in evidence_by_page if (left := _find_left_column(number, evidence_by_page))
@@ -146,7 +154,10 @@ def number_columns(pages: Sequence[PageReading]) -> dict[int, PageColumns]:
 
 
 def find_column_heads(page: PageReading, scale: LineScale | None) -> list[Line]:
-    """Return the column numbers: those centred over a column, with none of that column's text above them."""
+    """Return the lines that are the page's column numbers.
+
+    A column number is roughly centred over its column, and has none of the column's text above it.
+    """
     gutter_x = scale.gutter_x if scale else 0.5
     heads = []
     for line in (*page.margins, *page.lines):
@@ -164,7 +175,7 @@ def find_column_heads(page: PageReading, scale: LineScale | None) -> list[Line]:
 
 
 def _has_column_above(head: Line, page: PageReading, gutter_x: float) -> bool:
-    """Return whether text of the column stands above a number, which is then no column head."""
+    """Return whether a column has text above the number `head`, which then cannot be the column's number."""
     above = [
         line
         for line in page.lines
@@ -218,7 +229,7 @@ def _find_grant_number(page: PageReading) -> str | None:
 def _find_left_column(page_number: int, evidence_by_page: dict[int, _PageEvidence]) -> int | None:
     """Return the number of a page's left column, or None if it is in doubt.
 
-    Two column heads must agree on it, on this page or those around it. Column 1 needs only one head.
+    Two printed column numbers must agree on it, on this page or nearby ones. For column 1, one is enough.
     """
     evidence = evidence_by_page[page_number]
     before = _neighbour_offsets(page_number, -1, evidence_by_page)
@@ -234,7 +245,10 @@ def _find_left_column(page_number: int, evidence_by_page: dict[int, _PageEvidenc
 
 
 def _neighbour_offsets(page_number: int, step: int, evidence_by_page: dict[int, _PageEvidence]) -> set[int]:
-    """Return the `offsets` of the nearest page in direction `step` that has a legible column head."""
+    """Return the `_PageEvidence.offsets` of the nearest page that has a legible column number.
+
+    `step` is -1 to look at the three pages before, or 1 to look at the three after.
+    """
     for other in range(page_number + step, page_number + step * (_MAX_NEIGHBOUR_PAGES + 1), step):
         if other in evidence_by_page and evidence_by_page[other].left_columns:
             return evidence_by_page[other].offsets
@@ -244,9 +258,10 @@ def _neighbour_offsets(page_number: int, step: int, evidence_by_page: dict[int, 
 def _group_by_patent(
     left_columns: dict[int, int], evidence_by_page: dict[int, _PageEvidence]
 ) -> dict[str, list[int]]:
-    """Return the pages of each patent in the file, by patent number.
+    """Return the page numbers of each patent in the file, by patent number.
 
-    OCR misreads running heads, so a run of consecutive columns takes the number that most of its pages give.
+    OCR can misread the patent number in a running head. So pages whose columns are consecutive are grouped,
+    and take the patent number that is commonest among them.
     """
     grants = {
         page_number: _find_grant_number(evidence_by_page[page_number].page) for page_number in left_columns
@@ -266,18 +281,18 @@ def _group_by_patent(
 
 
 def _opens_file(first: int, pages: Sequence[PageReading]) -> bool:
-    """Return whether the patent whose columns start on page `first` opens the file.
+    """Return whether a patent is the first document in the file, apart from a cover sheet or two.
 
-    A cover sheet or two may precede it.
+    `first` is the number of the page on which the patent's columns start.
     """
     pages_with_text = [page for page in pages if page.number < first and page.lines]
     return len(pages_with_text) <= 2 or any(page.kind is PageKind.FRONT for page in pages_with_text[:3])
 
 
 def _usual_spacing(series: Sequence[_PageEvidence]) -> tuple[float, float] | None:
-    """Return the usual distance from the column heads down to line 1, and the usual line pitch.
+    """Return a patent's usual distance from its column numbers down to line 1, and its usual line spacing.
 
-    Return None unless most pages with a reliable scale agree on that distance.
+    Return None unless most of the pages that have enough legible line numbers agree on that distance.
     """
     measured = [
         (evidence.scale.top - centre_y(evidence.heads[0].box), evidence.scale.pitch)
@@ -292,10 +307,11 @@ def _usual_spacing(series: Sequence[_PageEvidence]) -> tuple[float, float] | Non
 
 
 def _choose_scale(evidence: _PageEvidence, usual: tuple[float, float] | None) -> LineScale | None:
-    """Return the line scale to use for a page, or None if none can be trusted.
+    """Return the mapping from vertical position to line number for a page, or None if it is in doubt.
 
-    A scale that rests on one number must put line 1 at the usual distance below the column heads. A page with
-    no gutter numbers, such as a short last page, gets a scale from the `usual` distance and pitch.
+    `usual` is the result of `_usual_spacing`. A page with only one printed line number keeps its scale only
+    if that puts line 1 at the usual distance below the column numbers. A page with none, such as a short last
+    page, gets a scale that is built from `usual`.
     """
     if evidence.scale and len(evidence.scale.ticks) > 1:
         return evidence.scale

@@ -1,7 +1,8 @@
-"""Builds a scale from the line numbers in a patent's gutter, which converts a height to a line number.
+"""Converts a vertical position on a patent's page to a line number.
 
-The Patent Office numbers positions, not lines of text: headings, blank lines and tables all use up numbers.
-Positions and distances are fractions of the page's width or height.
+A patent prints every fifth line number in the gutter between its columns, like the ticks of a ruler. The
+numbers count positions, not lines of text: headings, blank lines and tables all use up numbers. Positions and
+distances are fractions of the page's width or height.
 """
 
 import re
@@ -34,14 +35,14 @@ _MAX_LONE_TICK_NUMBER = 10
 
 # A line that reaches further than this past the middle of the gutter spans both columns.
 MAX_GUTTER_OVERHANG = 0.02
-# From the middle of the page.
+# How far the gutter may be from the middle of the page.
 _MAX_GUTTER_OFFSET = 0.12
 
 _MAX_STACK_X_OFFSET = 0.012
 
 
 class Tick(NamedTuple):
-    """A line number that is printed in the gutter, and the height of its centre."""
+    """A line number that is printed in a patent's gutter, and the vertical position of its centre."""
 
     y: float
     number: int
@@ -49,18 +50,19 @@ class Tick(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class LineScale:
-    """A mapping from heights on one page to line numbers."""
+    """A mapping from vertical positions on one page of a patent to line numbers."""
 
     gutter_x: float
     ticks: tuple[Tick, ...]
-    """The printed numbers, from top to bottom."""
+    """The line numbers that are printed in the gutter, from top to bottom."""
     pitch: float
     """The distance from one line to the next."""
 
     def line_at(self, y: float) -> float:
-        """Return the fractional line number at a height.
+        """Return the fractional line number at the vertical position `y`.
 
-        It is interpolated between the nearest ticks, because old type and worn copies are not evenly spaced.
+        It is interpolated between the nearest printed numbers, because the lines of old type and of worn
+        copies are not evenly spaced.
         """
         n = bisect(self.ticks, y, key=lambda tick: tick.y)
         if 0 < n < len(self.ticks):
@@ -71,22 +73,26 @@ class LineScale:
         return nearest.number + (y - nearest.y) / self.pitch
 
     def covers(self, line: float) -> bool:
-        """Return whether a line number is near enough to the ticks to be trusted.
+        """Return whether a computed line number is near enough to the printed numbers to be trusted.
 
-        A scale with several ticks extends further, past one missed number.
+        It may be up to 5 lines beyond the first or last of them. With three or more printed numbers, it may
+        be nearly 10 lines beyond, which allows for one that was not read.
         """
         reach = _RELIABLE_REACH_LINES if len(self.ticks) >= MIN_RELIABLE_TICKS else _SHORT_REACH_LINES
         return max(self.ticks[0].number - reach, 0.3) < line < self.ticks[-1].number + reach
 
     def is_tick(self, line: Line) -> bool:
-        """Return whether the line is one of the ticks. False if the scale has too few to be reliable."""
+        """Return whether a line of text is one of the printed line numbers in `ticks`.
+
+        Always False if there are too few of them to be reliable.
+        """
         return len(self.ticks) >= MIN_RELIABLE_TICKS and any(
             tick == (centre_y(line.box), parse_numeral(line.text)) for tick in self.ticks
         )
 
     @property
     def top(self) -> float:
-        """The height of line 1."""
+        """The vertical position of line 1."""
         return self.ticks[0].y - (self.ticks[0].number - 1) * self.pitch
 
 
@@ -97,7 +103,7 @@ def parse_numeral(text: str) -> int | None:
 
 
 def find_line_scale(page: PageReading) -> LineScale | None:
-    """Return the page's line scale, or None if its gutter numbers are too few or disagree."""
+    """Build a page's `LineScale` from the line numbers in its gutter. Return None if too few agree."""
     candidates = _find_stacked_numbers(page)
     all_ticks = [
         Tick(centre_y(candidate.box), number)
@@ -137,7 +143,10 @@ def find_attached_number(text: str, box: Box, gutter_x: float) -> str | None:
 
 
 def _extend_with_attached_numbers(scale: LineScale, lines: Sequence[Line]) -> LineScale:
-    """Return the scale with the numbers beyond its ends that were read as part of a line of text."""
+    """Return the scale with more ticks added above its first and below its last.
+
+    The added ticks are gutter numbers that were read as the first or last word of a line of text.
+    """
     ticks = {}
     for line in lines:
         number = parse_numeral(find_attached_number(line.text, line.box, scale.gutter_x) or "")
@@ -168,9 +177,9 @@ def _find_stacked_numbers(page: PageReading) -> list[Line]:
 
 
 def _largest_consistent_set(all_ticks: Sequence[Tick]) -> list[Tick]:
-    """Return the largest set of ticks that lie on one evenly spaced scale.
+    """Return the largest set of printed line numbers whose positions fit one even line spacing.
 
-    A misread number is off that scale by five lines or more.
+    This drops misread numbers, which are wrong by five lines or more.
     """
     best: list[Tick] = []
     for first, second in combinations(all_ticks, 2):

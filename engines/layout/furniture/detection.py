@@ -39,7 +39,10 @@ _MIN_FUZZY_SIMILARITY = 0.93
 
 
 class FurnitureDetector:
-    """A detector of one document's furniture, which compares each page with its neighbours."""
+    """A detector of the running heads, page numbers and stamps in one document.
+
+    It compares each page with its neighbours.
+    """
 
     def __init__(self, edges: Sequence[Edges], marks: Sequence[PageMarks]) -> None:
         self._marks = {mark.page: mark for mark in marks}
@@ -58,7 +61,7 @@ class FurnitureDetector:
         )
 
     def find_positions(self, edges: Edges) -> set[int]:
-        """Return the indices of the page's lines that are furniture."""
+        """Return the indices of the lines to leave out of a page's text, such as running heads and stamps."""
         page = edges.page
         return {
             *self._scan_edge(page, edges.head),
@@ -67,10 +70,10 @@ class FurnitureDetector:
         }
 
     def _scan_edge(self, page: PageReading, bands: Sequence[Band]) -> Iterator[int]:
-        """Yield the positions of the furniture at one edge of a page, working inwards.
+        """Yield the indices of the furniture lines at the top or bottom of a page, from the edge inwards.
 
-        A stamp always counts. A number or a running head counts only if clear space follows it before any
-        body text does.
+        A stamp is always yielded. A page number, patent number or running head is yielded only if it is
+        outside the body text, with a gap between them.
         """
         pending: list[int] = []
         in_body = False
@@ -88,10 +91,11 @@ class FurnitureDetector:
                 pending = []
 
     def _is_stamp(self, line: Line, page: PageReading, is_clear: bool) -> bool:
-        """Return whether the line is a court header, a Chinese running head, a legend or a stamped number.
+        """Return whether the line is a stamp, judging by both its text and its position.
 
-        That number is a Bates number or the page's own. `is_clear` says that the line stands clear of the
-        body.
+        The stamps are a court's filing header, a confidentiality legend, a Bates number, the page's confirmed
+        page number, and the running head of a Chinese publication. `is_clear` says that a gap separates the
+        line from the body text.
         """
         if is_court_header(line.text):
             return is_clear or edge_distance(line) < _MIN_BODY_EDGE_DISTANCE
@@ -152,9 +156,10 @@ class FurnitureDetector:
         return bool(key) and repeats >= (1 if self._is_short_document or has_page_number else 2)
 
     def _comparison_key(self, line: Line, page: PageReading) -> str:
-        """Return the text by which running heads are compared: without page number, case or punctuation.
+        """Return a line's text in the form in which running heads are compared across pages.
 
-        Other numbers stay, or headings such as "Example 1" and "Example 2" would pass for a running head.
+        The page number, Bates number, case, spaces and punctuation are removed. Other numbers stay, or
+        headings such as "Example 1" and "Example 2" would pass for a running head.
         """
         text = self._without_bates(line.text)
         page_number, printed = find_page_number(text), self._marks[page.number].printed
@@ -169,9 +174,9 @@ def _normalise(text: str) -> str:
 
 
 def _keys_match(key: str, other: str, fuzzy: bool) -> bool:
-    """Return whether two keys match.
+    """Return whether the normalised texts of two possible running heads are the same.
 
-    With `fuzzy`, long keys may differ slightly, because OCR seldom reads a long head the same way twice.
+    With `fuzzy`, long texts may differ slightly, because OCR seldom reads a long head the same way twice.
     """
     if (
         key == other
@@ -224,9 +229,9 @@ def _is_page_or_patent_number(line: Line, page: PageReading) -> bool:
 
 
 def _column_and_line_number_positions(page: PageReading) -> set[int]:
-    """Return the positions of a patent page's column numbers and gutter line numbers.
+    """Return the indices of the lines that are a patent page's column numbers or gutter line numbers.
 
-    A title may have pushed the column numbers well below the head of the page.
+    The whole page is searched, since a title can push the column numbers well below the top.
     """
     scale = find_line_scale(page)
     if not scale and not any(_PATENT_NUMBER.match(line.text) for line in (*page.margins, *page.lines[:2])):

@@ -1,4 +1,4 @@
-"""Collects the lines at the top and bottom of a page, which are the candidates for furniture and marks.
+"""Collects the lines at the top and bottom of a page, where running heads, page numbers and stamps are.
 
 Positions and distances are fractions of the page's width or height.
 """
@@ -26,24 +26,24 @@ class Band:
     """A group of lines that stand side by side at one height."""
 
     positions: tuple[int, ...]
-    """Their indices in the page's lines."""
+    """The indices of the band's lines in the page's `lines`."""
     has_gap_after: bool
     """Whether clear space separates the band from the next line towards the middle of the page."""
 
 
 @dataclass(frozen=True, slots=True)
 class Edges:
-    """A page, with the bands at its head and foot. Both run from the edge inwards."""
+    """A page, with its top and bottom lines grouped into bands, in order from each edge inwards."""
 
     page: PageReading
     head: tuple[Band, ...]
     foot: tuple[Band, ...]
 
     def marginal_lines(self) -> Iterator[Line]:
-        """Yield the lines that may hold a page mark or a running head.
+        """Yield the lines that may hold a running head, a page number, a Bates number or a legend.
 
-        These are the page's `margins` except line numbers, and the lines at its head and foot that stand
-        clear of the body or very near the edge.
+        These are the page's `margins`, except line numbers, and any top or bottom lines that are very near
+        the edge or are separated from the body text by a gap.
         """
         numbers = [line for line in self.page.margins if len(line.text) <= 3 and parse_numeral(line.text)]
         for line in self.page.margins:
@@ -79,9 +79,10 @@ def is_at_foot(line: Line) -> bool:
 
 
 def _group_into_bands(spans: list[tuple[float, float, int]], limit: float) -> Iterator[Band]:
-    """Group the lines within `limit` of one edge into bands, from the edge inwards.
+    """Group the lines within `limit` of the top or bottom edge into bands, from the edge inwards.
 
-    Each span is a line's near side and far side, measured from that edge, and its position.
+    `spans` is sorted, and has a tuple for each line: the distances from the edge to the line's near side and
+    far side, and the line's index.
     """
     start = 0
     for _ in range(_MAX_BANDS):

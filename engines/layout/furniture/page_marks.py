@@ -32,7 +32,7 @@ class _Stamp(NamedTuple):
 
 
 class _PageSequence(NamedTuple):
-    """A sequence of page numbers. All the numbers of one sequence give an equal value."""
+    """A key that all the printed page numbers of one sequence share, such as i, ii, iii at the foot."""
 
     offset: int
     """The printed number minus the page's number in the file."""
@@ -41,7 +41,10 @@ class _PageSequence(NamedTuple):
 
 
 def find_page_marks(edges: Sequence[Edges]) -> tuple[PageMarks, ...]:
-    """Return the marks of each page. Drawing sheets get no printed page number."""
+    """Return each page's printed page number, Bates number and legends.
+
+    A patent's drawing sheets get no printed page number.
+    """
     lines = {page_edges.page.number: list(page_edges.marginal_lines()) for page_edges in edges}
     legends = {number: _find_legends(found) for number, found in lines.items()}
     bates = _find_bates_numbers(lines, legends)
@@ -61,7 +64,11 @@ def _find_legends(lines: Sequence[Line]) -> tuple[str, ...]:
 
 
 def _find_bates_numbers(lines: dict[int, list[Line]], legends: dict[int, tuple[str, ...]]) -> dict[int, str]:
-    """Return the Bates numbers by page, for the pages whose stamp is confirmed."""
+    """Return the Bates number of each page that has a trustworthy one, by page number.
+
+    A number is trusted if it fits a series with nearby pages. A number with no others nearby must be
+    unmistakable, and be on a page that has a legend or is the only page.
+    """
     stamps = {
         number: [_Stamp(bates, line) for line in found if (bates := find_bates(line.text))]
         for number, found in lines.items()
@@ -87,9 +94,10 @@ def _find_bates_numbers(lines: dict[int, list[Line]], legends: dict[int, tuple[s
 
 
 def _increases_per_page(stamp: _Stamp, nearby: Sequence[tuple[int, _Stamp]]) -> list[float]:
-    """Return the increase per page between this stamp and each nearby stamp of its series.
+    """Return how much the Bates number rises per page, between this stamp and each nearby one of its series.
 
-    A series has one prefix, one number of digits and one position on the page.
+    A series has one prefix, one number of digits and one position on the page. `nearby` pairs each stamp with
+    its distance in pages, which is negative for earlier pages.
     """
     bates, box = stamp.bates, stamp.line.box
     return [
@@ -108,9 +116,9 @@ def _is_in_sequence(stamp: _Stamp, nearby: Sequence[tuple[int, _Stamp]]) -> bool
 
 
 def _is_in_excerpt(stamp: _Stamp, nearby: Sequence[tuple[int, _Stamp]]) -> bool:
-    """Return whether the stamp fits a rising series that skips numbers, as an excerpt does.
+    """Return whether a Bates stamp fits a rising series that may skip numbers, as an excerpt's pages do.
 
-    A misread number also looks like a skip, so only typeset stamps qualify.
+    A misread number also looks like a skip, so only stamps that were read with full confidence qualify.
     """
     return (
         _has_standard_form(stamp)
@@ -120,7 +128,10 @@ def _is_in_excerpt(stamp: _Stamp, nearby: Sequence[tuple[int, _Stamp]]) -> bool:
 
 
 def _is_unmistakable(stamp: _Stamp) -> bool:
-    """Return whether a stamp with no neighbours is a Bates number: long, legible and at the bottom right."""
+    """Return whether a stamp can be trusted as a Bates number without others on nearby pages.
+
+    It must be long, legible, in the standard form and at the bottom right.
+    """
     bates, line = stamp
     is_in_corner = is_at_foot(line) and line.box.x1 > _MIN_CORNER_X
     return (
@@ -138,10 +149,10 @@ def _has_standard_form(stamp: _Stamp) -> bool:
 
 
 def _find_printed_numbers(lines: dict[int, list[Line]]) -> dict[int, str]:
-    """Return the printed page numbers by page.
+    """Return the page number that is printed on each page, by the page's number in the file.
 
-    A number counts if a nearby page continues its sequence, or if its form is certain and the pages on both
-    sides do not agree on another sequence.
+    A number is accepted if a nearby page continues its sequence. One in an unambiguous form, such as "Page 3
+    of 9", is also accepted alone, unless the pages before and after it agree on another sequence.
     """
     candidates = {number: _page_number_candidates(number, found) for number, found in lines.items()}
     lengths = Counter(sequence for found in candidates.values() for sequence in found)

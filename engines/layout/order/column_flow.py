@@ -1,6 +1,7 @@
-"""Decides how two columns continue past a table that spans both, from where their sentences break off.
+"""Decides the reading order of two columns that are interrupted by a table that spans both.
 
-Printers use two orders: they finish both columns above the table first, or run each down the whole page.
+Some printers finish both columns above the table before going below it. Others run the left column down the
+whole page first. The order is inferred from where the sentences break off.
 """
 
 import re
@@ -20,14 +21,17 @@ class ColumnPart(NamedTuple):
 def columns_continue_below(
     upper: tuple[ColumnPart, ColumnPart], lower: tuple[ColumnPart, ColumnPart]
 ) -> bool:
-    """Return whether the left column continues below the table before the right column starts."""
+    """Return whether the left column continues below the table before the right column starts.
+
+    `upper` and `lower` hold the left and right columns' text above and below the table.
+    """
     return _count_bad_joins(upper[0], lower[0], upper[1], lower[1]) < _count_bad_joins(*upper, *lower)
 
 
 def _count_bad_joins(*parts: ColumnPart) -> int:
-    """Count the joins between these parts, read in this order, that do not fit.
+    """Count the places where one part does not lead into the next, if the parts are read in this order.
 
-    A join does not fit if lower case follows a finished sentence, or does not follow an unfinished one.
+    A join is bad if a finished sentence is followed by lower case, or an unfinished one by anything else.
     """
     return sum(
         bool(_SENTENCE_END.search(before.last)) == after.first[:1].islower()

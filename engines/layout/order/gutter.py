@@ -1,6 +1,6 @@
 """Finds the gutter between two columns, and the lines that cross it.
 
-Distances are in x-heights (`Pieces.unit`).
+Thresholds are mostly multiples of the body text's x-height (`Pieces.unit`).
 """
 
 import re
@@ -50,9 +50,9 @@ class Gutter(NamedTuple):
 
 
 def find_gutter(pieces: Pieces, read: Callable[[Indices], str]) -> Gutter | None:
-    """Return the gutter between the page's two columns, or None if there is none.
+    """Return the gap between the page's two columns, or None if there is none.
 
-    `read` returns the text of some pieces.
+    `read` is a function that returns the text of the pieces (words or ink blots) at the given indices.
     """
     gutter = _find_emptiest_strip(pieces) or _find_front_page_gutter(pieces, read)
     if gutter and _is_wide(gutter, pieces.unit):
@@ -82,7 +82,10 @@ def _find_front_page_gutter(pieces: Pieces, read: Callable[[Indices], str]) -> G
 
 
 def has_inid_codes(pieces: Pieces, rows: list[Indices], read: Callable[[Indices], str]) -> bool:
-    """Return whether a row starts with an INID code such as (54), as the fields of a front page do."""
+    """Return whether any of the rows starts with an INID code.
+
+    INID codes label the fields of a patent's front page, such as (54) for the title.
+    """
     # A code is one word, or four blots of which the first is a bracket.
     is_bracket = heights(pieces.boxes) > 2.5 * widths(pieces.boxes)
     starts = [row[: 4 if is_bracket[row[0]] else 1] for row in rows if len(row) > 1]
@@ -125,8 +128,8 @@ def _separates_prose(band: Pieces, gutter: Gutter) -> bool:
 def _find_emptiest_strip(pieces: Pieces) -> Gutter | None:
     """Return the vertical strip near the middle of the page that has far less text than its surroundings.
 
-    This uses a vertical projection profile: `profile` counts about how many lines cover each narrow bin of
-    the page's width.
+    Return None if there is no such strip. This uses a vertical projection profile: the page's width is cut
+    into narrow bins, and `profile` estimates how many lines of text cover each.
     """
     bin_width = pieces.unit / 4
     bin_count = int(pieces.page_width / bin_width) + 2

@@ -1,6 +1,6 @@
-"""Finds the pieces that are line numbers, in the margin or the gutter.
+"""Finds the words or ink blots of a page that are line numbers, in the margin or the gutter.
 
-Distances are in x-heights (`Pieces.unit`).
+Thresholds are mostly multiples of the body text's x-height (`Pieces.unit`).
 """
 
 import re
@@ -51,9 +51,9 @@ def find_margin_numbers(pieces: Pieces, read: Callable[[Indices], str]) -> Indic
 
 
 def find_gutter_numbers(pieces: Pieces, gutter: Gutter, read: Callable[[Indices], str]) -> Indices:
-    """Return the pieces that number every fifth line in the gutter.
+    """Return the pieces that are line numbers (5, 10, 15…) in the gutter between the columns.
 
-    A few legible numbers show where the rest stand, so illegible ones are returned too.
+    The legible numbers show where the others are aligned, so illegible ones are returned too.
     """
     boxes, slack = pieces.boxes, 0.25 * pieces.unit
     inside = np.flatnonzero((boxes[:, 0] >= gutter.left - slack) & (boxes[:, 2] <= gutter.right + slack))
@@ -87,9 +87,9 @@ def find_gutter_numbers(pieces: Pieces, gutter: Gutter, read: Callable[[Indices]
 
 
 def _find_table_text(pieces: Pieces, candidates: list[Indices], read: Callable[[Indices], str]) -> Indices:
-    """Return the pieces among the candidates that are text of a table that spans the gutter.
+    """Return the pieces that look like line numbers in the gutter, but belong to a table that spans it.
 
-    Such pieces adjoin other text, and stand closer together than every fifth line.
+    Such pieces adjoin other text, and are closer together than five lines.
     """
     adjoined = [candidate for candidate in candidates if any(_adjoining_sides(pieces, candidate))]
     ys = np.array([centre_ys(pieces.boxes[candidate]).mean() for candidate in adjoined])

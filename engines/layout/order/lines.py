@@ -1,6 +1,6 @@
-"""Groups the pieces of a page into lines, in reading order.
+"""Groups the pieces of a page (its words or ink blots) into lines, in reading order.
 
-Distances are in x-heights (`Pieces.unit`).
+Thresholds are mostly multiples of the body text's x-height (`Pieces.unit`).
 """
 
 from collections.abc import Callable
@@ -16,7 +16,10 @@ from engines.layout.order.line_numbers import find_gutter_numbers, find_margin_n
 from engines.layout.order.pieces import MAX_WORD_SPACE_X_HEIGHTS, Pieces
 
 _Slice = list[list[Indices]]
-"""The rows of a horizontal slice of the page: one list if it is read across, or else one for each column."""
+"""The rows of text in a horizontal slice of the page.
+
+It holds two lists of rows if the slice has two columns, and one list if it is read straight across.
+"""
 
 _MIN_COLUMN_ROWS = 3
 _MIN_SHORT_COLUMN_ROWS = 2
@@ -35,10 +38,10 @@ class Order(NamedTuple):
 
 
 def reading_order(pieces: Pieces, read: Callable[[Indices], str]) -> Order:
-    """Return the page's lines in reading order, and separately its line numbers.
+    """Return the page's lines in reading order, and separately its printed line numbers.
 
-    `read` returns the text of some pieces. It is used to recognise line numbers, the codes on a patent's
-    front page, and the ends of sentences.
+    `read` is a function that returns the text of the pieces at the given indices. It is used to recognise
+    line numbers, the codes on a patent's front page, and the ends of sentences.
     """
     in_margin = find_margin_numbers(pieces, read)
     everything = np.setdiff1d(np.arange(len(pieces.boxes)), in_margin)
@@ -79,7 +82,12 @@ def _cut_into_slices(
 def _order_slices(
     pieces: Pieces, slices: list[_Slice], gutter: Gutter, read: Callable[[Indices], str]
 ) -> list[Indices]:
-    """Return the rows slice by slice, unless the sentences show that each column continues below a table."""
+    """Return the rows of all the page's horizontal slices in reading order.
+
+    Normally each slice is finished, left column then right, before the next begins. But if the sentences show
+    that the left column continues below a full-width table, the right column is held back until the left
+    ends.
+    """
     prose = [n for n, sides in enumerate(slices) if len(sides) == 2 and _both_have_prose(pieces, sides)]
     lines: list[Indices] = []
     right_column: list[Indices] = []  # Held back until the left column ends.
@@ -128,7 +136,7 @@ def _belongs_to_right_column(pieces: Pieces, rows: list[Indices], gutter: Gutter
 
 
 def _are_table_rows(pieces: Pieces, sides: _Slice) -> bool:
-    """Return whether the two sides are rows of a wide table whose cells happen to divide at the gutter."""
+    """Return whether a slice's two apparent columns are a wide table whose cells divide at the gutter."""
     rows = sides[0] + sides[1]
     return not any(map(pieces.is_prose, rows)) and any(
         len(pieces.runs(row, MAX_WORD_SPACE_X_HEIGHTS)) > 1 for row in rows
@@ -159,9 +167,9 @@ def _split_at_crossings(pieces: Pieces, among: Indices, gutter: Gutter) -> list[
 
 
 def _is_smudge(pieces: Pieces, gutter: Gutter, top: float, bottom: float) -> bool:
-    """Return whether a crossing is only a smudge: a thin one, with the columns close above and below it.
+    """Return whether the ink that crosses the gutter between `top` and `bottom` is a smudge, not a title.
 
-    A title has clear space around it.
+    A smudge is thin, and has the columns' text close above and below it. A title has clear space around it.
     """
     if bottom - top > _MAX_SMUDGE_X_HEIGHTS * pieces.unit:
         return False

@@ -19,7 +19,7 @@ _MIN_PROSE_BLOTS = 18
 
 @dataclass(frozen=True)
 class Pieces:
-    """The boxes of a page's pieces. Methods take and return indices into `boxes`."""
+    """The bounding boxes of a page's words or ink blots. Methods take and return indices into `boxes`."""
 
     boxes: Boxes
     unit: float
@@ -59,7 +59,10 @@ class Pieces:
         )
 
     def prose_rows(self) -> list[Indices]:
-        """Return the rows of blots, in each half of the page, that look like lines of a paragraph."""
+        """Return the rows of ink blots that look like lines of a paragraph.
+
+        The left and right halves of the page are searched separately, in case it has two columns.
+        """
         left = self.boxes[:, 0] < self.page_width / 2
         rows = self.rows(np.flatnonzero(left)) + self.rows(np.flatnonzero(~left))
         return [row for row in rows if len(row) >= _MIN_PROSE_BLOTS and self.is_prose(row)]
@@ -74,7 +77,7 @@ class Pieces:
         ]
 
     def _merge_nested_rows(self, rows: list[Indices]) -> list[Indices]:
-        """Merge each row into a row of greater area that it lies within.
+        """Merge each row that lies within the vertical extent of a larger row into that row.
 
         The strokes of a Chinese character would otherwise form several rows.
         """
@@ -110,7 +113,10 @@ class Pieces:
 
 
 def _is_nested(extent: tuple[float, float], span: tuple[float, float]) -> bool:
-    """Return whether a row is centred within another, or is small and overlaps it as subscripts do."""
+    """Return whether the row at `extent` belongs within the row at `span`. Each is a (top, bottom) pair.
+
+    It does if its centre is inside `span`, or if it is small and overlaps `span`, as a subscript does.
+    """
     (y0, y1), (top, bottom) = extent, span
     overlap = min(y1, bottom) - max(y0, top)
     return top <= (y0 + y1) / 2 <= bottom or (overlap > 0.2 * (y1 - y0) and y1 - y0 < 0.7 * (bottom - top))
