@@ -184,6 +184,9 @@ class Settings(BaseSettings):
 
     @property
     def store_name(self) -> str:
-        """The store's name in messages: the PostgreSQL host and database, or the data folder. No password."""
+        """The name by which messages refer to the store. It never includes a password.
+
+        It is the PostgreSQL host and database, or else the data folder's path.
+        """
         parts = urlsplit(str(self.database))
         return f"{parts.hostname}{parts.path}" if parts.scheme.startswith("postgres") else str(self.data_dir)

@@ -198,9 +198,10 @@ def _secret_value(secret: SecretStr | None) -> str | None:
 
 
 async def _check_blobs_match_database(blobs: FolderBlobs) -> None:
-    """Raise `Unavailable` if the database lists files and the blob folder has none of its corpora.
+    """Raise `Unavailable` if the blob folder seems to belong to another database.
 
-    This catches a command that has the right database URL but is run from the wrong directory.
+    That is so if some corpora have stored files, and none of them has a subfolder there. It happens when a
+    command has the right database URL but is run from the wrong directory.
     """
     with_files = await Document.filter(blob__isnull=False).distinct().values_list("corpus_id")
     if with_files and not blobs.holds_any(corpus_id for (corpus_id,) in with_files):

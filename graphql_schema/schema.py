@@ -126,7 +126,10 @@ class Subscription(
 
 
 class Schema(strawberry.Schema):
-    """Strawberry's schema, with a clear refusal for misdirected subscriptions and quieter error logging."""
+    """Strawberry's schema, changed to log only unexpected errors and to refuse a subscription clearly.
+
+    The refusal is for a subscription that is sent as a plain HTTP request.
+    """
 
     async def execute(self, *args: Any, **options: Any) -> ExecutionResult:
         """Run a query or a mutation, and refuse a subscription that was sent as a plain request.

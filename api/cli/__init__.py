@@ -76,7 +76,10 @@ def apply_global_options(
 
 
 def _raise_open_file_limit() -> None:
-    """Raise the soft limit on open files. One upload of many large files would exceed macOS's 256."""
+    """Raise this process's soft limit on open files.
+
+    The default on macOS is 256, which one upload of many large files would exceed.
+    """
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = _MAX_OPEN_FILES if hard == resource.RLIM_INFINITY else min(_MAX_OPEN_FILES, hard)
     if soft != resource.RLIM_INFINITY and soft < wanted:

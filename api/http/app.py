@@ -37,7 +37,11 @@ log = structlog.get_logger()
 
 
 async def create_app(services: Services, settings: Settings) -> Starlette:
-    """Build the ASGI application, after a server's start-up housekeeping in the database."""
+    """Build the ASGI application.
+
+    This first writes to the database: it logs any change of `LEADLINE_ADMIN_TOKEN`, and removes access keys
+    from the names of documents that came from URLs.
+    """
     await tokens.record_admin_token(services, settings.admin_secret)
     await url_names.remove_keys_from_names(services)
     links = await SignedLinks.open(services, settings)

@@ -38,7 +38,10 @@ def origin_pattern(origins: Sequence[str]) -> str:
 
 
 class TraceMiddleware:
-    """Middleware that binds a trace id, the client's or a new one, to a request's logs and its response."""
+    """Middleware that gives each request a trace id, and adds it to the logs and the response's headers.
+
+    The client's `X-Trace-Id` is used if it is well formed. Otherwise a new id is made.
+    """
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -59,7 +62,7 @@ class TraceMiddleware:
 
 
 class AuthMiddleware:
-    """Middleware that checks the bearer token, and runs the request behind the wall as that token.
+    """Middleware that checks the bearer token, and limits the request's queries to that token's corpora.
 
     An HTTP request without a valid token is rejected before its body is read. A WebSocket is let through,
     because it may send its token after connecting.

@@ -1,4 +1,7 @@
-"""Serves the web console, which the package's build compiles. Its files hold no data, so need no token."""
+"""Serves the web console's static files, which are compiled when the package is built.
+
+They hold no data, so they are served without a token.
+"""
 
 from pathlib import Path
 

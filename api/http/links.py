@@ -1,4 +1,8 @@
-"""Signs and checks file URLs. A URL names the access that issued it, and is valid only while that lasts."""
+"""Signs and checks the URLs from which files are downloaded without a token.
+
+Each URL records the role or admin token that it was issued under. It stops working when it expires, or when
+that access is revoked.
+"""
 
 import hashlib
 from dataclasses import dataclass
@@ -44,13 +48,13 @@ class SignedLinks:
 
     @classmethod
     async def open(cls, services: Services, settings: Settings) -> "SignedLinks":
-        """Create the issuer with the store's signing key, which all of the store's servers share."""
+        """Create a `SignedLinks` with the signing key from the database, which all servers share."""
         key = await Secret.named("file-urls", 64)
         fingerprint = await tokens.fingerprint(settings.admin_secret)
         return cls(key, settings.file_url_seconds, services.ledger.clock, fingerprint)
 
     def given_to(self, session: tokens.Session) -> "SessionLinks":
-        """Return an issuer of URLs that is bound to one session's access."""
+        """Return an object that signs file URLs on behalf of one session's user."""
         return SessionLinks(self, session)
 
     def path_of(self, owner: FileOwner, principal: Principal) -> str:
@@ -91,7 +95,7 @@ class SignedLinks:
         )
 
     async def _is_valid(self, access: _Access) -> bool:
-        """Return whether the access is still in force. The command line's always is."""
+        """Return whether the access has not been revoked. The command line's access cannot be."""
         if access.kind == "grant":
             return await Grant.exists(id=UUID(access.id), token__revoked_at__isnull=True)
         if access.kind == "token":
@@ -101,7 +105,7 @@ class SignedLinks:
 
 @dataclass(frozen=True)
 class SessionLinks:
-    """An issuer of file URLs that signs each with the access that its session has at that moment."""
+    """A signer of file URLs for one session. Each URL uses the roles that the session has at the time."""
 
     links: SignedLinks
     session: tokens.Session

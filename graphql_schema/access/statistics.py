@@ -37,7 +37,11 @@ class Tally:
 
     @classmethod
     async def of(cls, corpus_id: UUID, kind: EntityKind, rows: QuerySet[Any], withdrawn: int = 0) -> Self:
-        """Count `rows` by state. `withdrawn` is how many are out of search with a reprocessing document."""
+        """Count `rows` by state, and count the reprocessings of this kind of entity.
+
+        `withdrawn` is the number of rows that are out of search because their document is being reprocessed.
+        It is added to `under_reprocessing`.
+        """
         by_state = await count_by(rows, "state")
         runs = Reprocessing.filter(corpus_id=corpus_id, subject_kind=kind)
         return cls(

@@ -1,4 +1,7 @@
-"""What the mutations for direct actions, such as `retry` and `purge`, share: arguments and a payload."""
+"""The arguments, payload and helpers shared by the mutations that act on one entity with a reason.
+
+Those are the direct actions, such as `retry` and `purge`.
+"""
 
 from __future__ import annotations
 

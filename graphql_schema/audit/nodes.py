@@ -69,7 +69,7 @@ class Node(View):
     id: strawberry.ID = column("The entity's UUID.")
 
     def __init_subclass__(cls) -> None:
-        """Register each subclass that sets `model` in `VIEWS`, under its kind of entity."""
+        """Add the subclass to `VIEWS` as the GraphQL type for its kind of entity, if it sets `model`."""
         if model := cls.__dict__.get("model"):
             VIEWS[model.entity_kind] = cls
 

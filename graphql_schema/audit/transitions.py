@@ -75,7 +75,10 @@ async def page_of_transitions(
     filter: TransitionFilter | None,
     order_by: TimeOrder,
 ) -> Connection[Transition]:
-    """Load one page of the changes of state whose `parent_column` is `parent`: a corpus or an entity."""
+    """Load one page of the changes of state in a corpus, or of one entity.
+
+    `parent_column` is `corpus_id` or `entity_id`, and `parent` is the id to match in it.
+    """
     order = order_by.on(*CHAIN_ORDER.columns)
     listed = listing(models.AuditEvent, parent_column, order, **(filter or TransitionFilter()).where())
     return await paginate(info, Transition, listed, parent, first, after)

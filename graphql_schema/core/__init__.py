@@ -5,6 +5,7 @@ reach. `loaders` batches reads, `connections` paginates lists, `filters` sorts t
 follows one entity. `extend` adds fields to another subject's type, `enums` exposes enums, and `errors`
 reports failures.
 
-Three modules bound the load: `limits` an operation's shape, `execution` its time and response size, and
-`quotas` each token's rate. `extensions` checks the token and traces mutations.
+Three modules protect the server from overload. `limits` caps an operation's depth and cost, `execution` caps
+its time and response size, and `quotas` caps each token's request rate. `extensions` checks the token and
+traces mutations.
 """

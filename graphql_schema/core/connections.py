@@ -78,7 +78,11 @@ class Connection(Generic[Item]):
 
 
 def listing(model: type[Model], parent_column: str, order: Order, **where: Any) -> Listing:
-    """Build the `Listing` of a parent's rows that match `where`, ignoring conditions whose value is None."""
+    """Describe a list query: the rows of `model` under one parent that match `where`, in `order`.
+
+    `parent_column` holds the parent's id, such as `document_id`. Conditions whose value is None are ignored.
+    Nothing is read until the result is given to `paginate` or a loader.
+    """
     conditions = tuple((name, _hashable(value)) for name, value in where.items() if value is not None)
     return Listing(model, parent_column, conditions, order)
 
@@ -123,10 +127,10 @@ def check_page_size(first: int) -> None:
 
 
 def list_slice(first: int | None, offset: int) -> slice:
-    """Return the slice of a plain list that `first` and `offset` select.
+    """Return the slice of an unpaginated list that the arguments `first` and `offset` select.
 
-    Without `first`, the slice is one item over the limit, so that `check_list_length` can detect a list
-    that is too long.
+    Refuse values that are out of range. Without `first`, the slice is one item longer than `MAX_LIST_LENGTH`,
+    so that `check_list_length` can detect a list that is too long.
     """
     if offset < 0 or not 0 <= (first or 0) <= MAX_LIST_LENGTH:
         raise Refusal(
@@ -136,9 +140,10 @@ def list_slice(first: int | None, offset: int) -> slice:
 
 
 def check_list_length(given: int, total: int) -> None:
-    """Refuse a plain list that is too long for one response, so that it is never silently truncated.
+    """Refuse a list that is too long for one response, so that it is never silently truncated.
 
-    A list that fits is counted toward the operation's limit on items.
+    `given` is the number of items to be returned, and counts toward the operation's limit on items. `total`
+    is the length of the whole list, for the error message.
     """
     if given > MAX_LIST_LENGTH:
         raise Refusal(

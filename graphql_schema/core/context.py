@@ -25,7 +25,10 @@ class FileLinks(Protocol):
     """A source of signed, expiring paths to stored files. The HTTP layer implements it."""
 
     def path_of(self, owner: FileOwner) -> str:
-        """Return a path that serves the owner's file with no token, while the caller's access lasts."""
+        """Return a signed URL path from which an entity's file can be downloaded without a token.
+
+        It works until it expires, or the caller's access is revoked.
+        """
 
 
 @dataclass
@@ -51,7 +54,8 @@ class Context:
     async def corpus(self, name: str) -> Corpus | None:
         """Return the named corpus, or refuse if the caller may not read it.
 
-        Return None if it does not exist yet, so that it reads as empty. Only an ADMIN gets that far.
+        If there is no such corpus, an ADMIN gets None, so that its lists read as empty. Anyone else is
+        refused.
         """
         self.principal.require(Role.VIEWER, check_name("A corpus's name", name))
         return await Corpus.get_or_none(name=name)

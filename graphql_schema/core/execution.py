@@ -1,7 +1,11 @@
-"""Executes an operation within its limits of time and bytes, and in slices that let other requests run.
+"""Executes a GraphQL operation within its limits on time and response size.
 
-A query or a subscription's event that exceeds a limit is dropped, and answered with one error. A mutation's
-resolver is never interrupted: only the reading of its result is, and the error lists what was carried out.
+Long lists are resolved in slices of about a thousand items, with a short pause between slices so that other
+requests can run.
+
+A query or a subscription's event that exceeds a limit is answered with one error and no data. A mutation's
+resolver is never interrupted. Only the reading of its result is, and the error lists the mutations that were
+carried out.
 """
 
 import asyncio
@@ -27,7 +31,11 @@ _BYTES_OF_ERROR = 200
 
 
 class _Tally:
-    """A running total that leaves out the largest size, so that any one text or export fits the limit."""
+    """A running total of sizes in bytes, not counting the single largest.
+
+    Leaving that one out lets a response hold one value of any size, such as a document's text or an export,
+    without exceeding the size limit.
+    """
 
     def __init__(self) -> None:
         self._total = self._largest = 0
@@ -127,7 +135,10 @@ class LimitedExecutor(StrawberryGraphQLCoreExecutionContext):
     def complete_list_value(
         self, type_: Any, details: Any, info: Any, path: Path, result: Any, *rest: Any
     ) -> Any:
-        """Resolve a list's items, deferring them to a later slice if the current slice is full."""
+        """Resolve a list's items, first letting other requests run if many items have just been resolved.
+
+        If the response has already exceeded a limit, return an empty list.
+        """
         if self._meter.exceeded:
             return []
         complete = partial(super().complete_list_value, type_, details, info, path, result, *rest)
@@ -154,7 +165,7 @@ class LimitedExecutor(StrawberryGraphQLCoreExecutionContext):
     async def _mutate(
         self, key: str, resolving: Awaitable[Any], complete: Callable[[Awaitable[Any]], Any]
     ) -> Any:
-        """Run one mutation to its end, and then read its result within a time limit of its own."""
+        """Run one mutation's resolver with no time limit, and then resolve its payload's fields under one."""
         resolved = asyncio.ensure_future(resolving)
         (payload,) = await asyncio.gather(resolved, return_exceptions=True)
         if not isinstance(payload, BaseException) and not payload.errors:
@@ -201,13 +212,19 @@ async def _run_holding(slots: asyncio.Semaphore | nullcontext[None], work: Calla
 
 
 async def _run_after(pause: asyncio.Task[None], work: Callable[[], Any]) -> Any:
-    """Call `work` once the pause before its slice has ended."""
+    """Wait for the task `pause` to finish, and then call `work` and return its result.
+
+    Many lists wait on the same task, so cancelling this call does not cancel it.
+    """
     await asyncio.shield(pause)
     return await _value_of(work)
 
 
 async def _pause_after(earlier: asyncio.Task[None] | None) -> None:
-    """Wait for the previous pause to end, and then let other requests run for a few turns of the loop."""
+    """Wait for the task `earlier`, if any, and then sleep for a few milliseconds so other requests run.
+
+    Each slice of list items waits on one such pause. Chaining the pauses makes the slices run one by one.
+    """
     if earlier:
         await earlier
     for _ in range(_LOOP_TURNS_BETWEEN_SLICES):

@@ -11,7 +11,10 @@ from graphql_schema.core.context import Context
 
 
 class CheckToken(SchemaExtension):
-    """The extension that rechecks the token before a WebSocket's operation, or after a slow request body."""
+    """The extension that checks, just before an operation runs, that its token has not been revoked.
+
+    It does so for every operation on a WebSocket, and for an HTTP request whose body was slow to arrive.
+    """
 
     async def on_execute(self) -> AsyncIterator[None]:
         context: Context = self.execution_context.context

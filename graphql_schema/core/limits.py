@@ -43,10 +43,10 @@ _limiter: ContextVar["CostLimiter | None"] = ContextVar("limiter", default=None)
 
 
 def count_list_items(items: int) -> None:
-    """Count list items toward the operation's limit, and refuse the operation once it exceeds that.
+    """Add to the number of list items that the operation has returned, and refuse above `MAX_LIST_ITEMS`.
 
-    This backs up the estimate made before execution, which must be generous since most pages are far from
-    full.
+    `CostLimiter` estimates this before execution, but its limit must be generous, since most pages are far
+    from full. This function counts what is really returned.
     """
     if limiter := _limiter.get():
         limiter.items += items

@@ -51,21 +51,27 @@ class Loaders:
         return await self._by_id.load_many((model, id_) for id_ in ids)
 
     async def rows(self, listing: Listing, parent: UUID) -> list[Any]:
-        """Return one parent's rows of a listing."""
+        """Return the rows that a `Listing` selects under one parent, such as one document's chunks."""
         rows: list[Any] = await self._lists.load((listing, parent))
         return rows
 
     async def count(self, listing: Listing, parent: UUID) -> int:
-        """Count one parent's rows of a listing."""
+        """Count the rows that a `Listing` selects under one parent, on all pages together."""
         return int(await self._counts.load((listing, parent)))
 
     async def on_pages(self, model: type[Row], owner: Derived, numbers: Iterable[int]) -> list[Row]:
-        """Return a per-page table's rows for these pages of the owner's revision, where they exist."""
+        """Return the rows for these page numbers from a table with one row per page, such as `Page`.
+
+        The rows are those of the same document and generation as `owner`. A page with no row is left out.
+        """
         keys = (((model, owner.generation), (owner.document_id, number)) for number in numbers)
         return [row for row in await self._pages.load_many(keys) if row]
 
     async def compute_once(self, make: Callable[[UUID, int], Awaitable[Made]], owner: Derived) -> Made:
-        """Call `make` for the owner's document and generation, once for all resolvers that ask together."""
+        """Return `make(document_id, generation)` for the document and generation that `owner` belongs to.
+
+        Resolvers that ask at the same time share one call. The result is not cached for later ones.
+        """
         made: Made = await self._computed.load((make, (owner.document_id, owner.generation)))
         return made
 
@@ -75,7 +81,10 @@ class Loaders:
         return next(iter(await self.rows(listed, document_id)), None)
 
     async def record(self, model: type[RecordRow], document: Document) -> RecordRow | None:
-        """Return the document's current record, if it is of this model's kind and its text has been read."""
+        """Return the document's current record, such as its `Patent` row.
+
+        Return None if `model` is for another kind of document, or the text has not been read yet.
+        """
         if document.kind is not model.document_kind:
             return None
         return await self.of_generation(model, document.id, document.generation)
@@ -87,7 +96,10 @@ class Loaders:
 
 
 def _loader(fetch: Fetch) -> DataLoader[tuple[Any, Any], Any]:
-    """Build an uncached loader whose keys are (group, id). `fetch` is called once for each group."""
+    """Build a `DataLoader` with no cache, whose keys are pairs of a group (such as a model) and an id.
+
+    For each batch of keys, `fetch(group, ids)` is called once per group, and returns the values by id.
+    """
 
     async def load(keys: list[tuple[Any, Any]]) -> list[Any]:
         wanted = defaultdict(set)

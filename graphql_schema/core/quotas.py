@@ -51,7 +51,11 @@ class Quotas:
         )
 
     async def admit(self, token: str) -> None:
-        """Count one request. Once the token's burst is used up, delay it briefly or raise `RateLimited`."""
+        """Count one request against a token's rate limit.
+
+        A token may send `BURST_SECONDS` worth of requests at once. Beyond that, a request is delayed briefly,
+        or refused with `RateLimited` if the delay would be long.
+        """
         now = self._clock()
         paid_until = max(self._paid_until.get(token, -math.inf), now) + 1 / self._per_second
         delay = paid_until - now - max(BURST_SECONDS, 1 / self._per_second)

@@ -74,7 +74,10 @@ def parse_id(text: str) -> UUID | None:
 
 
 class View:
-    """A GraphQL object that shows one database row. A subclass sets `model`, and declares `row` private."""
+    """The base of the GraphQL types that each show one database row.
+
+    A subclass sets `model` to the row's Tortoise model, and declares `row: strawberry.Private[...]`.
+    """
 
     model: ClassVar[type[Model]]
 

@@ -60,7 +60,7 @@ class Citation:
 
     @classmethod
     def of_row(cls, row: models.Cited) -> Self:
-        """Cite a stored row, such as a passage or an image, at the place that is stored with it."""
+        """Build the citation of a row that stores its own cite, such as a passage or an image."""
         if isinstance(row, models.Passage | Occurrence | models.Evidence):
             return cls._of(row, row.place, {"text": row.text, "start": row.start, "end": row.end})
         return cls._of(row, row.place, {})
@@ -139,7 +139,10 @@ class Citation:
 
 
 async def cite_spans(info: Info, owner: models.Derived, spans: Sequence[tuple[int, int]]) -> list[Citation]:
-    """Cite each span of the text of the revision that `owner` belongs to."""
+    """Build a citation for each (start, end) span of a document's text.
+
+    The text is that of the same document and generation as the row `owner`.
+    """
     if not spans:
         return []
     text = await info.context.load.of_generation(models.Text, owner.document_id, owner.generation)

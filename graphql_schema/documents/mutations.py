@@ -81,7 +81,7 @@ class UnlockMutations:
 
 
 def _omittable(description: str) -> Any:
-    """Declare an input field that is `UNSET` when omitted, so that null can mean something else."""
+    """Declare an input field that is `UNSET` when omitted, so that omitting it differs from sending null."""
     return strawberry.field(description=description, default=strawberry.UNSET)
 
 
@@ -143,7 +143,10 @@ async def _ingest(
     kind: DocumentKind | None,
     key: str | None,
 ) -> JobPayload:
-    """Start a job for uploads or URLs. Iterating `sources` may itself raise a `Refusal`."""
+    """Start an ingestion job for uploads or URLs, and return the mutation's payload.
+
+    A `Refusal` goes into the payload's errors, even one that is raised while `sources` is iterated.
+    """
     services, principal = info.context.services, info.context.principal
     try:
         job = await ingest.ingest(services, principal, corpus, list(sources), kind=kind, idempotency_key=key)

@@ -138,7 +138,11 @@ class Image(Node):
         return await transitions_of(info, self.row.id, first, after, order_by)
 
     async def row_with_lines(self, info: Info) -> models.Image:
-        """Return the image's row, or if OCR skipped it, that of a pixel-identical canonical image."""
+        """Return the database row that holds this image's OCR lines.
+
+        That is normally its own row. An image that was linked as a duplicate without OCR uses the row of its
+        diagram's canonical image instead, if their pixels are identical.
+        """
         own = self.row
         if own.lines is None and (diagram := await info.context.load.find(models.Diagram, own.diagram_id)):
             canonical = await info.context.load.get(models.Image, diagram.canonical_id)

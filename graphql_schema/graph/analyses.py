@@ -1,4 +1,8 @@
-"""The types that show how a graph was built: a document's run, a sentence's analysis, phases, variations."""
+"""The types that show how a knowledge graph was built.
+
+A `GraphRun` covers a document, and has an `Analysis` for each sentence. An analysis has `Phase`s, and each
+phase has `Variation`s, which are its candidate answers.
+"""
 
 from __future__ import annotations
 
@@ -281,9 +285,10 @@ class GraphMove:
 
 
 def allowed_moves(run: models.GraphRun, progress: SentenceProgress | None) -> list[GraphMove]:
-    """Return the steps that a client may take next. Empty unless the run is stepped by hand and in progress.
+    """Return the steps that a client may take next in a graph run that it drives step by step.
 
-    With no sentence in progress, the only step is to take the next sentence.
+    The list is empty for an automatic run, or one that is not in progress. With no sentence in progress, the
+    only step is to take the next sentence.
     """
     if run.self_driven or run.state is not GraphStatus.IN_PROGRESS:
         return []

@@ -193,7 +193,10 @@ class Entity(Node):
 
 
 def fact_listing(model: Any, parent_column: str, also: graph.FactConditions, **where: Any) -> Listing:
-    """Build a listing of entities, mentions or events in text order. `also` adds graph conditions."""
+    """Build a `Listing` of graph entities, mentions or events, in the order of the text.
+
+    Rows must match both the column filters in `where` and the conditions in `also`.
+    """
     order = FIRST_MENTION_ORDER if model is models.GraphEntity else IN_TEXT_ORDER
     return replace(listing(model, parent_column, order, **where), also=also)
 

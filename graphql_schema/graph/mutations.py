@@ -93,7 +93,10 @@ class GraphSettingsPayload:
 
 
 async def _payload(command: Awaitable[models.GraphRun | SentenceProgress | _RunAndProgress]) -> GraphPayload:
-    """Await a graph command, and build a payload from the run or the sentence's progress that it returns."""
+    """Await a graph command, and build the mutation's payload from its result or its refusal.
+
+    The result is a graph run, the progress of one sentence, or a pair of both.
+    """
     result, errors = await outcome_of(command)
     if result is None:
         return GraphPayload(errors=errors)

@@ -162,8 +162,8 @@ class Patent:
     def _facts_of(self, field: Field) -> list[PatentFact]:
         """Return one field's values: a person's correction if there is one, or else those that were read.
 
-        A corrected value keeps the citation of an equal value that was read, or in a single-valued field, of
-        the value that it replaces.
+        A corrected value is cited where the same value was read. Failing that, if the field holds only one
+        value, it is cited where the replaced value was read.
         """
         read = [each for each in self.row.facts if each.field is field]
         if (correction := self.owner.corrections.get(field)) is None:

@@ -34,7 +34,10 @@ _USE_ANOTHER = "Use another backup."
 
 
 async def add_blobs(archive: zipfile.ZipFile, blobs: BlobStore, spool: IO[bytes]) -> list[str]:
-    """Add the blobs that the spooled rows name. Return the hashes of any left out as missing or altered."""
+    """Add to the archive every stored file that the rows in the spool refer to.
+
+    A file that is missing or does not match its hash is left out. Return the hashes of those files.
+    """
     faulty = []
     for corpus_id, sha256 in sorted(await asyncio.to_thread(set, _referenced_blobs(spool))):
         try:
@@ -49,7 +52,10 @@ async def add_blobs(archive: zipfile.ZipFile, blobs: BlobStore, spool: IO[bytes]
 
 
 async def add_rows(archive: zipfile.ZipFile, spool: IO[bytes], scratch: Path) -> None:
-    """Add the spooled rows as a SQLite database, and then the manifest. No database may be open."""
+    """Add the spool's rows to the archive as a SQLite file, and then add the manifest.
+
+    This opens that file as the process's database, so the caller must have closed the store's.
+    """
     async with database.connect(scratch / _ROWS_FILE), database.transaction():
         await rows.load(spool)
     await asyncio.to_thread(archive.write, scratch / _ROWS_FILE, _ROWS_FILE, zipfile.ZIP_DEFLATED, 1)
@@ -90,7 +96,10 @@ def corpora_with_blobs(archive: zipfile.ZipFile) -> set[UUID]:
 
 
 async def extract_rows(archive: zipfile.ZipFile, spool: IO[bytes], scratch: Path) -> None:
-    """Migrate the backup's rows to the current format and dump them to the spool. No database may be open."""
+    """Migrate the backup's rows to the current format, and dump them to the spool.
+
+    This opens the backup's SQLite file as the process's database, so the caller must have closed the store's.
+    """
     with archive.open(_ROWS_FILE) as packed, (scratch / _ROWS_FILE).open("wb") as file:
         await asyncio.to_thread(shutil.copyfileobj, packed, file)
     async with database.connect(scratch / _ROWS_FILE):

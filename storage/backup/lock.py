@@ -1,6 +1,7 @@
-"""A lock that keeps a purge from finishing during a backup or restore, which holds a copy of the text.
+"""A lock that keeps a purge from finishing while a backup or restore is running.
 
-It is a file lock on SQLite and an advisory lock on PostgreSQL, so it is released if its process is killed.
+Their working files may hold a copy of the purged text. It is a file lock on SQLite and an advisory lock on
+PostgreSQL, so it is released if its process is killed.
 """
 
 import fcntl
@@ -17,7 +18,10 @@ _ADVISORY_LOCK_KEY = 0x1EAD11B0
 
 @asynccontextmanager
 async def try_acquire(database: str | Path, *, shared: bool) -> AsyncIterator[bool]:
-    """Hold the lock for the block and yield True, or yield False at once if it is taken."""
+    """Try to hold the backup lock for the block, without waiting. Yield whether that succeeded.
+
+    Backups and restores take it `shared`, so they can overlap. A purge takes it exclusively.
+    """
     if (path := sqlite_file(database)) is None:
         function = "pg_try_advisory_lock_shared" if shared else "pg_try_advisory_lock"
         async with postgres_session(database) as session:

@@ -48,7 +48,10 @@ async def load(spool: IO[bytes]) -> None:
 
 
 def _portable_rows(model: type[Table]) -> QuerySet[Any]:
-    """Select the rows that a backup carries: all but the store's id, workers and unfinished restores."""
+    """Select the rows of a model that belong in a backup.
+
+    Left out are the store's id, the records of workers, and those of unfinished restores.
+    """
     if model is Secret:
         return Secret.exclude(name=STORE_ID)
     return model.filter(id__isnull=True) if model in (WorkerRecord, Restoration) else model.all()

@@ -19,10 +19,10 @@ PIECE_BYTES = 1024 * 1024
 
 
 class BlobStore(Protocol):
-    """A store of files, by corpus and hash.
+    """A store of files, addressed by corpus and SHA-256 hash.
 
-    Reading a missing blob raises `BadInput`. If all of its corpus's files are missing, that counts as an
-    outage.
+    Reading a missing blob raises `BadInput`. If the corpus has no files there at all, the store is probably
+    misconfigured or unmounted, so `Unavailable` or `OSError` is raised instead, and the work waits.
     """
 
     async def put(self, corpus_id: UUID, content: AsyncIterable[bytes]) -> str:
@@ -33,7 +33,10 @@ class BlobStore(Protocol):
     def put_and_hold(
         self, corpus_id: UUID, content: AsyncIterable[bytes]
     ) -> AbstractAsyncContextManager[tuple[str, IO[bytes]]]:
-        """Store the content, and yield its hash and a file that stays readable if the blob is deleted."""
+        """Store the content, and yield its hash and an open file with the same bytes.
+
+        The file stays readable during the block, even if the blob is deleted meanwhile.
+        """
 
     def read(self, corpus_id: UUID, sha256: str) -> AsyncIterator[bytes]:
         """Stream a blob's bytes from the store itself, bypassing any cache."""
@@ -47,7 +50,7 @@ class BlobStore(Protocol):
         """Return the hash of every blob of a corpus."""
 
     async def delete(self, corpus_id: UUID, hashes: Iterable[str]) -> None:
-        """Delete these blobs, ignoring any that are already gone. Only a purge calls this."""
+        """Delete these blobs, ignoring any that are already gone."""
 
     def sweep(self) -> None:
         """Remove the half-written blobs and the local copies that killed processes left."""

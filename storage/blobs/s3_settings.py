@@ -79,9 +79,9 @@ def _require_http_allowed(allow_http: str) -> None:
 
 
 def _static_credentials(key: str, secret: str, options: dict[str, str]) -> "S3CredentialProvider":
-    """Return a credential provider that gives only the URL's keys.
+    """Return a credential provider that gives only the access key and secret from the URL.
 
-    Passed as plain options, they would be sent together with the environment's `AWS_SESSION_TOKEN`.
+    If they were passed as plain options, obstore would add the environment's `AWS_SESSION_TOKEN` to them.
     """
     token = options.get("session_token") or options.get("token")
     keys: S3Credential = {

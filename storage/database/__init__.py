@@ -55,11 +55,17 @@ _OUTAGE_CAUSES = (
 )
 _TORTOISE_WRAPPERS = (OperationalError, TransactionManagementError)
 OUTAGE_ERRORS = (*_OUTAGE_CAUSES, *_TORTOISE_WRAPPERS)
-"""The exception types that may signal an outage. Ask `is_outage`: Tortoise wraps other errors in them too."""
+"""The exception types that may mean that the database or a disk is unavailable.
+
+Tortoise wraps other errors in some of these types too, so confirm with `is_outage`.
+"""
 
 
 def is_outage(error: BaseException) -> bool:
-    """Return whether an error is the database's or a disk's, so that the same work may succeed later."""
+    """Return whether an error means that the database or a disk is unavailable, so a retry may succeed.
+
+    Every `OSError` counts, and so does a transaction that PostgreSQL rolled back, as after a deadlock.
+    """
     if isinstance(error, _TORTOISE_WRAPPERS) and error.args:
         return isinstance(error.args[0], _OUTAGE_CAUSES)
     return isinstance(error, _OUTAGE_CAUSES)
@@ -160,14 +166,17 @@ def tables(base: type[Row]) -> list[type[Row]]:
 
 
 async def insert(model: type[Row], rows: Iterable[Row]) -> None:
-    """Insert rows in batches, so that a long document neither fills memory nor delays lease renewals."""
+    """Insert rows in batches, so that a large number of them neither fills memory nor blocks the loop."""
     remaining = iter(rows)
     while batch := list(islice(remaining, _INSERT_BATCH_SIZE)):
         await model.bulk_create(batch)
 
 
 async def insert_json(model: type[Model], rows: str, shared: Mapping[str, Any]) -> None:
-    """Insert a JSON array of rows, which the database parses. `shared` gives their other columns."""
+    """Insert rows that are given as the text of a JSON array of objects, which the database parses.
+
+    `shared` holds the columns that have the same value in every row, and are not in the JSON.
+    """
     meta, on_sqlite = model._meta, is_sqlite()
     given = [name for name in meta.fields_db_projection if name in shared]
     parsed = [name for name in meta.fields_db_projection if name not in shared]

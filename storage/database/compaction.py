@@ -32,7 +32,8 @@ WHERE schemaname = current_schema() AND tablename = $1 AND attrelid = quote_iden
 async def compact(database: str | Path) -> None:
     """Rewrite the database without its deleted rows, and remove the copies that upgrades made.
 
-    Writers wait meanwhile. On PostgreSQL, so do the readers of the table that is being rewritten.
+    Writers wait meanwhile. On PostgreSQL, so do the readers of the table that is being rewritten. Raise
+    `Unavailable` if a long transaction or another process's read is in the way.
     """
     if path := sqlite_file(database):
         await _compact_sqlite(path)
@@ -63,7 +64,10 @@ async def _compact_postgres(session: Any) -> None:
 
 
 async def _wait_for_older_transactions(session: Any) -> None:
-    """Wait for all older transactions to end, since VACUUM keeps any deleted row that one can still see."""
+    """Wait for all older transactions to end, since VACUUM keeps any deleted row that one can still see.
+
+    Raise `Unavailable` if some are still open after about 20 seconds.
+    """
     transaction_id = await session.fetchval("SELECT pg_current_xact_id()::xid::text")
     for _ in range(_MAX_TRIES):
         if not await session.fetchval(_OLDER_SNAPSHOTS, transaction_id):
@@ -73,9 +77,10 @@ async def _wait_for_older_transactions(session: Any) -> None:
 
 
 async def _execute_with_lock_retries(session: Any, statement: str) -> None:
-    """Run a statement that needs an exclusive table lock, retrying each time the lock times out.
+    """Run a statement that needs an exclusive table lock, retrying if the lock times out.
 
     Each wait is short, because every query on the table queues behind a statement that waits for its lock.
+    Raise `Unavailable` after `_MAX_TRIES` tries.
     """
     for _ in range(_MAX_TRIES):
         with suppress(LockNotAvailableError):
@@ -86,9 +91,10 @@ async def _execute_with_lock_retries(session: Any, statement: str) -> None:
 
 
 async def _refresh_statistics(session: Any, table: str) -> None:
-    """Rebuild a table's planner statistics, which hold samples of its values.
+    """Rebuild a table's planner statistics, since their sample values may include deleted text.
 
-    ANALYZE leaves an empty table's statistics as they are. Altering a column to its own type drops them.
+    ANALYZE leaves an empty table's statistics as they are. For such a table, each text column is altered to
+    its own type, which drops them.
     """
     if not await session.fetchval(f'SELECT EXISTS (SELECT FROM "{table}")'):
         for column, type_ in await session.fetch(_TEXT_COLUMNS_WITH_SAMPLES, table):

@@ -117,7 +117,7 @@ class _PostgresUpgrade:
         """Do nothing: only SQLite needs preparing."""
 
     async def save_copy(self, name: str) -> str:
-        """Copy every table into a new schema, and return that schema's name as a phrase for the log."""
+        """Copy every table into a new schema, and return where the copy is: "the schema leadline_<name>"."""
         schema, session = f"leadline_{name}", self._session
         async with session.transaction(isolation="repeatable_read"):
             await session.execute(f"CREATE SCHEMA IF NOT EXISTS {schema}")

@@ -74,7 +74,10 @@ def _pop_integer(parameters: dict[str, str], name: str) -> int:
 
 
 def _check_ssl_files(parameters: dict[str, str]) -> None:
-    """Refuse a certificate or key file that does not exist. OpenSSL's own error would not say which."""
+    """Raise `ConfigurationError` if the URL names a certificate or key file that does not exist.
+
+    OpenSSL's own error would not say which file it is.
+    """
     for name in ("sslrootcert", "sslcert", "sslkey", "sslcrl"):
         if (path := parameters.get(name, "system")) != "system" and not Path(path).is_file():
             raise ConfigurationError(f"{name} names a file that is not there: {path}")
@@ -128,4 +131,4 @@ class Client(AsyncpgDBClient):
 
 
 client_class = Client
-"""The name by which Tortoise finds an engine's client."""
+"""The module attribute in which Tortoise looks for a database engine's client class."""

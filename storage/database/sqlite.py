@@ -71,7 +71,10 @@ class _FairWriteLock:
             await self._write.release()
 
     async def _wait_to_write(self) -> None:
-        """Take the write lock, or raise after `_MAX_WRITE_WAIT_SECONDS` unless its holder is compacting."""
+        """Take the write lock, or raise `sqlite3.OperationalError` after `_MAX_WRITE_WAIT_SECONDS`.
+
+        There is no time limit while the process that holds the lock is compacting the database.
+        """
         while True:
             with suppress(Timeout):
                 await self._write.acquire(_MAX_WRITE_WAIT_SECONDS, _POLL_SECONDS)
@@ -127,7 +130,7 @@ class Client(SqliteClient):
             await reader.rollback()
 
     async def compact(self) -> bool:
-        """Rewrite the file and empty its log. Return False if a reader keeps the log from being emptied."""
+        """Run VACUUM, and empty the write-ahead log. Return False if a reader keeps the log in use."""
         async with self.acquire_connection() as writer, self._write_lock.compacting:
             await writer.execute("VACUUM")
             ((busy, *_),) = await writer.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -161,7 +164,10 @@ class Client(SqliteClient):
 
     @asynccontextmanager
     async def _reader(self) -> AsyncIterator[aiosqlite.Connection]:
-        """Lend a read-only connection. If the borrower fails or is cancelled, interrupt it and close it."""
+        """Yield a read-only connection from the pool.
+
+        If the block raises or is cancelled, the connection's query is interrupted and the connection closed.
+        """
         close_count = self._close_count
         reader = self._idle_readers.pop() if self._idle_readers else await self._open_reader()
         async with AsyncExitStack() as discard:
@@ -187,4 +193,4 @@ def _is_read(query: str) -> bool:
 
 
 client_class = Client
-"""The name by which Tortoise finds an engine's client."""
+"""The module attribute in which Tortoise looks for a database engine's client class."""

@@ -22,7 +22,7 @@ _BEING_PURGED = RawSQL('(SELECT "purged_id" FROM "purge" WHERE NOT "compacted")'
 
 @dataclass
 class Viewer:
-    """The principal whose corpora a query may see.
+    """A holder for the principal (the user) whose corpora a query may see.
 
     It is mutable because a WebSocket sends its token after the tasks that serve it have started.
     """
@@ -52,7 +52,10 @@ def lifted() -> AbstractContextManager[None]:
 
 
 class DraftKey(NamedTuple):
-    """The names of the two columns that match a row to the draft that wrote it."""
+    """The names of two columns that a table shares with the `draft` table.
+
+    A row is hidden while a draft exists with the same values in both, such as `document_id` and `generation`.
+    """
 
     owner: str
     number: str

@@ -19,7 +19,10 @@ _MESSAGE_BY_SQLITE_CODE = {
 
 
 def disk_fault(error: BaseException | None) -> str | None:
-    """Return a one-line message if the error, or any that led to it, is a full or read-only disk's."""
+    """Return a message for the user if the error was caused by a full or read-only disk, or else None.
+
+    The whole chain of exceptions is examined.
+    """
     while error:
         if isinstance(error, OSError) and error.errno in _MESSAGE_BY_ERRNO:
             return _MESSAGE_BY_ERRNO[error.errno]

@@ -38,7 +38,7 @@ def temporary_folder(parent: Path) -> Iterator[Path]:
 
 
 def tie(folder: Path, other: Path) -> None:
-    """Link `other`, a temporary folder elsewhere, to `folder`, so that one sweep removes both."""
+    """Put a symlink to the temporary folder `other` in `folder`, so that a sweep of `folder` removes both."""
     (folder / uuid4().hex).symlink_to(other.absolute())
 
 
@@ -58,7 +58,10 @@ def _remove_if_abandoned(folder: Path) -> None:
 
 
 def _is_temporary(folder: Path) -> bool:
-    """Return whether a folder's content shows it to be Leadline's. A user's folder may have such a name."""
+    """Return whether a folder's content shows that it is one of Leadline's temporary folders.
+
+    The name alone is not enough, since a user's own folder could match the pattern.
+    """
     if folder.is_symlink() or not folder.is_dir() or not os.access(folder, os.R_OK | os.W_OK):
         return False
     names = [path.name for path in folder.iterdir()]

@@ -20,7 +20,7 @@ MIN_CANDIDATES = 100
 
 
 class DamagedIndex(Unavailable):
-    """The error for an edition that is corrupt. Retrying will not help: it must be rebuilt."""
+    """The error for a corrupt search index. Retrying will not help: the index must be rebuilt."""
 
     def __init__(self, cause: str) -> None:
         super().__init__(f"The search index is damaged ({cause}), and cannot be used until it is rebuilt.")
@@ -66,7 +66,10 @@ class Entry:
     model: str | None = None
     dimensions: int = 0
     vectors: bytes | None = None
-    """Little-endian float32 values: one vector for each window of the text."""
+    """The text's embedding, as little-endian float32 values.
+
+    A long text is embedded in several pieces (windows), and has one vector for each.
+    """
     sections: tuple[SectionKind, ...] = ()
     """The sections of a patent that the chunk overlaps."""
 
@@ -76,7 +79,10 @@ class Entry:
 
     @property
     def stamp(self) -> str:
-        """A fingerprint of the text, embedding model and sections. A changed stamp means reindexing."""
+        """A fingerprint of the entry's text, embedding model and sections.
+
+        An entry is written to the index again only if this differs from the stamp that is stored there.
+        """
         return f"{content_hash(self.text)} {self.model or ''} {','.join(self.sections)}"
 
 
@@ -96,7 +102,7 @@ class IndexQuery:
 
 @dataclass(frozen=True, slots=True)
 class Counts:
-    """How many entries a `put` added and removed. A replaced entry counts as both."""
+    """The number of entries that `SearchIndex.put` added and removed. A replaced entry counts as both."""
 
     added: int
     removed: int
@@ -111,16 +117,20 @@ class SearchIndex(Protocol):
     async def put(
         self, edition: Edition, source: IndexedDocument, entries: Sequence[Entry], revision: int
     ) -> Counts:
-        """Replace a document's entries with these, unless a call with a later `revision` already has.
+        """Replace all of a document's entries in the index with `entries`.
 
-        `revision` is the corpus's change counter, `Corpus.revision`.
+        `revision` is the corpus's change counter, `Corpus.revision`. If the document has already been indexed
+        at a higher value, this call is out of date and does nothing.
         """
 
     async def stamps(self, edition: Edition, document_id: UUID) -> dict[UUID, str]:
-        """Return the stamp of each of a document's indexed entries, by the entry's id."""
+        """Return the stored fingerprint (`Entry.stamp`) of each of a document's entries, by entry id."""
 
     async def document_ids(self, edition: Edition) -> set[UUID]:
-        """Return the ids of the documents that have been put, including those with no entries."""
+        """Return the ids of all the documents that this edition of the index has a record of.
+
+        A document that was indexed with an empty list of entries is included.
+        """
 
     async def search(self, edition: Edition, question: IndexQuery, limit: int) -> list[IndexMatch]:
         """Return up to `limit` matches, best first, from the fused keyword and vector rankings."""
@@ -129,7 +139,7 @@ class SearchIndex(Protocol):
         """Delete the corpus's editions that are older than this one, with their files."""
 
     async def examine(self, edition: Edition, *, thoroughly: bool = False) -> None:
-        """Raise `DamagedIndex` if the edition is damaged. `thoroughly` reads all of it."""
+        """Raise `DamagedIndex` if the edition is corrupt. The check is quick, unless `thoroughly` is set."""
 
     async def check(self) -> None:
         """Raise `Unavailable` if the index cannot be used."""

@@ -61,9 +61,10 @@ _EntryChange = tuple[UUID, Entry | None]
 
 @dataclass(frozen=True, slots=True)
 class _Matrix:
-    """An edition's vectors, cached in memory.
+    """An edition's vectors, cached in memory as one matrix, `rows`.
 
-    `starts` holds the first row of each entry in `keys`. `state` identifies the content that was loaded.
+    An entry may have several rows: those of the entry `keys[i]` begin at row `starts[i]`. `state` identifies
+    the index content that was loaded, so that a stale cache is noticed.
     """
 
     state: tuple[object, ...]
@@ -82,9 +83,10 @@ class EmbeddedIndex:
     async def put(
         self, edition: Edition, source: IndexedDocument, entries: Sequence[Entry], revision: int
     ) -> Counts:
-        """Replace a document's entries, in short transactions.
+        """Replace a document's entries, in batches of one short transaction each.
 
-        Between two of them the call can be cancelled, and it stops if a call with a later revision has begun.
+        Between batches the call can be cancelled. It also stops there if another call for the same document
+        has begun with a higher `revision`.
         """
         # Record the revision first, so that any earlier call has stopped writing when the stamps are read.
         if await asyncio.to_thread(self._apply, edition, source, (), revision) is None:
@@ -168,7 +170,7 @@ class EmbeddedIndex:
     ) -> Counts | None:
         """Apply changes to a document's entries in one transaction, and count them.
 
-        Return None, and change nothing, if the document has been put at a later revision.
+        Return None, and change nothing, if the document has already been indexed with a higher `revision`.
         """
         document, added, removed = source.id.hex, 0, 0
         with self._open(edition, to_write=True) as db:
@@ -242,7 +244,10 @@ class EmbeddedIndex:
 
 
 def _changes_needed(stamps: dict[UUID, str], entries: Sequence[Entry]) -> list[_EntryChange]:
-    """Return the removals and writes that turn the indexed entries, known by their stamps, into `entries`."""
+    """Return the removals and writes that make the index hold exactly `entries` for a document.
+
+    `stamps` has the fingerprint of each entry that is in the index, by id. Unchanged entries are skipped.
+    """
     gone = stamps.keys() - {entry.id for entry in entries}
     changed = (entry for entry in entries if stamps.get(entry.id) != entry.stamp)
     return [*((id_, None) for id_ in gone), *((entry.id, entry) for entry in changed)]

@@ -223,7 +223,10 @@ def _id_of(found: Any) -> UUID:
 
 
 async def _indexed_stamps(index: Tenant, document_id: UUID) -> dict[UUID, Any]:
-    """Return the stamp properties of each of a document's indexed entries, by the entry's id."""
+    """Return the stored fingerprints of a document's entries, by entry id.
+
+    Each value has `stamp`, which covers the entry, and `source_stamp`, which covers its document's metadata.
+    """
     indexed: dict[UUID, Any] = {}
     own = rest = Filter.by_property("document_id").equal(str(document_id))
     while True:

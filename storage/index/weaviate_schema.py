@@ -16,7 +16,7 @@ from storage.index import Entry, IndexedDocument
 ENTRIES = "LeadlineEntry"
 """The collection with one object for each chunk or image."""
 DOCUMENTS = "LeadlineDocument"
-"""The collection with one object for each document, which holds the `revision` of its last `put`."""
+"""The collection with one object per document, holding the corpus's change counter at its last indexing."""
 WINDOWS = "windows"
 """The name of an entry's multi-vector, which has one vector for each window of its text."""
 
@@ -76,9 +76,10 @@ def stamp_of(source: IndexedDocument) -> str:
 
 
 def _paging_key(id_: UUID) -> int:
-    """Return a number, derived from an entry's id, to sort and page by. It fits in a double.
+    """Return a number, derived from an entry's id, by which entries are sorted and paged.
 
-    Weaviate's own cursor cannot be combined with a filter.
+    It is needed because Weaviate's own cursor cannot be combined with a filter. It has 52 bits, so that a
+    double holds it exactly.
     """
     return id_.int & (2**52 - 1)
 

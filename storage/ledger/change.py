@@ -34,7 +34,10 @@ Row = TypeVar("Row", bound=Stateful)
 SYSTEM_ACTOR = "leadline"
 """The actor that the audit trail names for automatic changes."""
 _MAX_TRANSACTIONS_PER_CORPUS = 2
-"""One holds the corpus's lock and one waits for it. More would only take connections from other corpora."""
+"""The most transactions that one process opens on a corpus at once.
+
+One holds the corpus's lock and one waits for it. More would only take connections from other corpora.
+"""
 
 
 def utc_now() -> datetime:
@@ -46,7 +49,10 @@ class Stale(Exception):
 
 
 class Ledger:
-    """The source of changes. It locks a corpus for each, and notifies subscribers when one commits."""
+    """The entry point for writing to a corpus: `change` opens a transaction on it.
+
+    The ledger locks the corpus for each transaction, and notifies subscribers when one commits.
+    """
 
     def __init__(self, clock: Clock = utc_now) -> None:
         self.clock = clock
@@ -59,9 +65,10 @@ class Ledger:
     async def change(
         self, corpus_id: UUID, cause: Cause, step: Work | None = None
     ) -> AsyncIterator["Change"]:
-        """Open a change on a corpus, and commit it unless the block raises.
+        """Open a transaction on a corpus and yield it as a `Change`. Commit it unless the block raises.
 
-        `step` is the work row whose results the change writes, if a step makes it.
+        `cause` is who or what the audit trail names for it. If a step makes the change, `step` is its work
+        row.
         """
         async with self.lock(corpus_id) as corpus:
             change = Change(corpus, cause, self.clock(), step)
@@ -71,7 +78,10 @@ class Ledger:
 
     @asynccontextmanager
     async def lock(self, corpus_id: UUID) -> AsyncIterator[Corpus]:
-        """Open a transaction that holds a corpus's lock, and yield the corpus. Nothing else can change it."""
+        """Open a transaction that locks a corpus against other writers, and yield the corpus.
+
+        This raises the corpus's change counter, but records no event. Refuse if the corpus does not exist.
+        """
         async with (
             nullcontext() if is_in_transaction() else self._transaction_slots[corpus_id],
             transaction(),
@@ -84,7 +94,10 @@ class Ledger:
 
 
 class Change:
-    """An open ledger transaction. It also updates, in memory, the rows that are passed to it."""
+    """An open transaction on one corpus, which records state changes, events, lineage and follow-up work.
+
+    A method that writes to an entity also updates the object that was passed to it.
+    """
 
     def __init__(self, corpus: Corpus, cause: Cause, now: datetime, step: Work | None = None) -> None:
         self.corpus = corpus
@@ -126,8 +139,9 @@ class Change:
     ) -> None:
         """Move an entity to another state, set any other columns, and record the event.
 
-        The state machine must allow the transition, and the entity must be unchanged since it was read.
-        `automatic` attributes the move to the system, for one that follows by rule from what a person did.
+        The state machine must allow the transition. Raise `Stale` if the entity has changed since it was
+        read. With `automatic`, the event names the system rather than the person who made the change: use it
+        for a move that follows by rule from what they did.
         """
         cause = self._automatic_cause if automatic else self.cause
         source = entity.state
@@ -165,7 +179,11 @@ class Change:
     async def enqueue(
         self, step: Step, subject: Entity | Corpus, part: int = 0, *, cascade: bool = False
     ) -> None:
-        """Request a step. However often it is requested, it runs once after the last request."""
+        """Queue a step to run on an entity. Repeated requests are merged, and it runs after the last one.
+
+        `part` tells apart several runs of one step on one entity, such as ranges of pages. `cascade` marks an
+        index update that reprocessing caused.
+        """
         document_id = _document_of(subject)
         row = Work(
             corpus_id=self.corpus.id,
@@ -190,17 +208,18 @@ class Change:
         self._jobs_to_recount.add(job_id)
 
     def event_of(self, entity: Entity | Corpus) -> AuditEvent:
-        """Return this change's main event about an entity.
+        """Return the main audit event that this change has recorded about an entity.
 
-        That is the first transition with the change's own trigger or, failing that, the entity's first event.
+        That is its first change of state with the same trigger as the change itself, so automatic follow-on
+        moves are passed over. If there is none, it is the entity's first event in this change.
         """
         own = [event for event in self._events if event.entity_id == entity.id]
         return next((each for each in own if each.from_state and each.trigger is self.cause.trigger), own[0])
 
     async def cancel_work(self, rows: QuerySet[Work]) -> None:
-        """Delete these work rows, except that of the step which is making this change.
+        """Delete these work rows, except the row of the step that is making this change.
 
-        A step that is running finds its row gone, and cannot commit.
+        A step that is running when its row is deleted cannot commit its results.
         """
         others = rows.exclude(id=self._step.id) if self._step else rows
         for (document_id,) in await others.distinct().values_list("document_id"):

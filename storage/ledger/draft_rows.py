@@ -1,7 +1,8 @@
-"""Encodes the rows of a draft as batches of JSON, which the database inserts with one statement per table.
+"""Encodes a document's passages as batches of JSON, which the database inserts with one statement per table.
 
-A long document has a million rows, so they are encoded in a subprocess and never pass through the event loop
-one by one. This module therefore imports no database library.
+The batches are written as a draft: rows that stay hidden until all are there. A long document has a million
+rows, so they are encoded in a subprocess and never pass through the event loop one by one. This module
+therefore imports no database library.
 """
 
 import json
@@ -30,7 +31,10 @@ class Node(NamedTuple):
 
 
 class DraftRows:
-    """A builder of a draft's batches. Its rows omit the columns that are the same throughout the draft."""
+    """A builder that collects a document's passages and lineage records into batches of JSON.
+
+    Columns that are the same in every row, such as `document_id`, are left out. `drafts.write` adds them.
+    """
 
     def __init__(self, document_id: UUID, text: str) -> None:
         self.document = Node(str(document_id), EntityKind.DOCUMENT)
@@ -44,7 +48,7 @@ class DraftRows:
     def add_passage(
         self, kind: EntityKind, source: Node, span: tuple[int, int, Place], /, **columns: Any
     ) -> Node:
-        """Add a chunk, block or sentence after the last of its kind, with its lineage record."""
+        """Add the next chunk, block or sentence, and a lineage record that it came from `source`."""
         table, (start, end, place) = _TABLES[kind], span
         where = {"position": next(self._positions[table]), "start": start, "end": end, "cite": place.stated()}
         passage = Node(self.add(table, **where, text=self._text[start:end], **columns), kind)

@@ -17,9 +17,9 @@ _DISCARD_BATCH_SIZE = 500
 
 
 async def begin(corpus: Corpus, document: Document) -> Draft:
-    """Start a draft of the document's current generation.
+    """Create the `Draft` row that hides the passages of the document's current generation until published.
 
-    Lineage records with this transaction's serial are hidden with the draft, so link nothing else in it.
+    It also hides every lineage record that is written in the same transaction, so write no others in it.
     """
     return await Draft.create(**document.as_owner(), serial=corpus.revision)
 
@@ -38,7 +38,10 @@ async def publish(draft: Draft) -> None:
 
 
 async def discard_some(draft: Draft) -> bool:
-    """Delete one batch of an unfinished draft's rows, or at last the draft. Return whether more is left."""
+    """Delete one batch of an unfinished draft's rows, and return True so that the caller calls again.
+
+    When no rows are left, delete the draft itself and return False.
+    """
     for model in reversed(_PARENTS_FIRST):
         # A bare QuerySet has no manager, and so sees hidden rows.
         rows: QuerySet[Any] = QuerySet(model).filter(

@@ -31,7 +31,10 @@ async def wait_for_alarm(alarm: asyncio.Event, seconds: float) -> None:
 
 
 class Feed:
-    """One process's change notifications. A single task polls the database for all of its followers."""
+    """A source of notifications that a corpus has changed, shared by all the subscribers in one process.
+
+    A single task polls the database on behalf of every caller of `follow`.
+    """
 
     def __init__(self) -> None:
         self._alarms: set[asyncio.Event] = set()
@@ -39,7 +42,7 @@ class Feed:
         self._poller: asyncio.Task[None] | None = None
 
     def notify(self) -> None:
-        """Wake this process's pollers after a local write. They would find the write anyway, only later."""
+        """Tell this process's polling loops that it has just written, so that they poll at once."""
         for alarm in self._alarms:
             alarm.set()
 
@@ -54,7 +57,10 @@ class Feed:
             self._alarms.discard(alarm)
 
     async def follow(self, corpus: str | None) -> AsyncGenerator[None, None]:
-        """Yield at once, and again after each change, or burst of changes, to access or the named corpus."""
+        """Yield at once, and again whenever the named corpus or anyone's access changes.
+
+        Changes that come close together give one yield. With `corpus` None, only access is followed.
+        """
         changed = asyncio.Event()
         self._followers[changed] = corpus
         if self._poller is None or self._poller.done():
@@ -89,7 +95,10 @@ class Feed:
                 await wait_for_alarm(alarm, POLL_SECONDS)
 
     async def _wake_followers(self, seen: ChangeCounters) -> ChangeCounters:
-        """Wake the followers whose counters differ from `seen`, and return the current counters."""
+        """Read the change counters, and wake each subscriber whose counter differs from that in `seen`.
+
+        A change to the access log's counter wakes them all. Return the counters that were read.
+        """
         followed = Corpus.filter(name__in=set(filter(None, self._followers.values())))
         counters: ChangeCounters = dict(await followed.values_list("name", "revision"))
         access = await AccessLog.first()

@@ -9,7 +9,7 @@ from storage.models import Document, Reprocessing, Work
 
 
 async def of_document(document: Document) -> Reprocessing | None:
-    """Return the document's own reprocessing, if one is under way."""
+    """Return the unfinished reprocessing of the document as a whole, if any, not one of its images."""
     return next(iter(await under_way(subject_id=document.id)), None)
 
 

@@ -14,7 +14,11 @@ from storage.models.base import Table, Walled, belongs_to, choice, optional_choi
 from storage.models.declarations import OnPurge
 
 STORE_ID = "store-id"
-"""The name of the secret that keeps a store's queues and tenants apart from any other's, even its copy's."""
+"""The name of the `Secret` that holds the store's random id.
+
+The id is part of the names of RabbitMQ queues and Weaviate tenants, so that stores can share those servers. A
+store that is restored from a backup keeps its own id.
+"""
 
 
 class Token(Table):

@@ -39,7 +39,10 @@ def sha256(**options: Any) -> Any:
 
 
 def belongs_to(model: str, **options: Any) -> Any:
-    """Define a foreign key with no reverse accessor, so that related rows are only fetched in batches."""
+    """Define an indexed foreign key with no reverse accessor.
+
+    Without one, code cannot fetch a parent's children one parent at a time by accident.
+    """
     return fields.ForeignKeyField(f"leadline.{model}", related_name=False, db_index=True, **options)
 
 
@@ -75,7 +78,10 @@ class Table(Model, metaclass=_NoCommentsMeta):
 
     @classmethod
     def may_name_blobs(cls, hashes: list[str]) -> Q:
-        """Return a condition that holds for every row that names one of these files."""
+        """Return a query condition that matches every row which refers to one of these stored files.
+
+        It may match other rows too, so check the rows with `blobs_in`.
+        """
         return any_in(cls.blob_columns, hashes)
 
 
@@ -95,7 +101,10 @@ class LineageNode:
         return text if len(text) <= MAX_TITLE_LENGTH else text[: MAX_TITLE_LENGTH - 1] + "…"
 
     def node_status(self, document_generation: int | None = None) -> str:
-        """Return the row's status in one word. Only `Extracted` entities need `document_generation`."""
+        """Return the row's status in one word, such as CURRENT or ARCHIVED.
+
+        `document_generation` is the current generation of the row's document. Only `Extracted` rows use it.
+        """
         return "CURRENT"
 
 
@@ -140,7 +149,7 @@ class Corpus(Table, LineageNode):
 
     @property
     def space(self) -> VectorSpace | None:
-        """The embedding model and dimensions of the corpus's vectors, or None until the first is made."""
+        """The embedding model and dimensions of the corpus's vectors, or None if it has no vectors yet."""
         return (
             VectorSpace(self.embedding_model, self.embedding_dimensions or 0)
             if self.embedding_model
@@ -165,7 +174,7 @@ class Walled(Table):
     """A row that belongs to one corpus, and is invisible from any other."""
 
     purged_by: ClassVar[str | None] = None
-    """The column that names the row's document, if the row is hidden while that document is being purged."""
+    """The column that holds the id of the row's document. If set, the row is hidden during its purge."""
     drafted_by: ClassVar[DraftKey | None] = None
     """The columns that match the row to its draft, if the row is hidden until that draft is published."""
 
@@ -184,7 +193,7 @@ class Entity(Walled, LineageNode):
     """A row that has an id in lineage."""
 
     provenance_fields: ClassVar[tuple[str, ...] | None] = None
-    """The fields that provenance reports show. None leaves the model out of them."""
+    """The fields that provenance reports show. If None, the reports leave out this model's rows."""
 
     id = fields.UUIDField(primary_key=True)
     created_at = fields.DatetimeField()
@@ -196,7 +205,7 @@ class Entity(Walled, LineageNode):
     async def with_corpus(cls, id_: UUID | None) -> Self:
         """Return the entity with this id, with its corpus loaded, or refuse as NOT_FOUND.
 
-        An entity behind the wall is refused exactly like one that does not exist.
+        An entity that the caller may not see is refused exactly like one that does not exist.
         """
         found = await cls.filter(id=id_).select_related("corpus").first() if id_ else None
         if found is None:

@@ -12,33 +12,39 @@ PURGED_NOTICE = "What it was about has been purged."
 
 @dataclass(frozen=True, kw_only=True)
 class OnPurge:
-    """The rules for what the purge of a document does to a model's rows.
+    """The rules for what happens to a model's rows when a document is purged.
 
-    Every model that has a text field declares one. Below, a column "names something purged" if it holds the
-    id of the document, or of a row that is deleted through `delete_with`. If a row can outlast a purge that
-    touches it, each of its text fields must be in `blank` or in `keep`. A test checks this for every model.
+    Every model that has a text field declares one. Below, a "purged id" is the id of the document, or of a
+    row that is deleted through `delete_with`. If a row can survive a purge that touches it, each of its text
+    fields must be in `blank` or in `keep`. A test checks this for every model.
     """
 
     delete_later: bool = False
-    """Whether the document's rows are hidden at once and deleted in batches, as suits rows that are many."""
+    """Whether the document's rows are hidden at once and deleted later in batches, for large tables.
+
+    This only declares the fact, for the test. The purge finds such rows through `Walled.purged_by`.
+    """
     delete_with: tuple[str, ...] = ()
-    """The columns that get a row deleted, in the purge's first transaction, if one names something purged."""
+    """Id columns. If one holds a purged id, the row is deleted in the purge's first transaction."""
     blank_with: tuple[str, ...] = ()
-    """The columns that get a surviving row and its events blanked, if one names something purged."""
+    """Id columns. If one holds a purged id, the row is kept but blanked, as are its audit events."""
     blank: Mapping[str, Any] = field(default_factory=dict)
-    """The confidential fields, each with the value that replaces it."""
+    """The fields to overwrite when a row is blanked, each with the value that replaces it."""
     keep: tuple[str, ...] = ()
-    """The text fields that hold nothing of a purged document's, and stay as they are."""
+    """The text fields that never hold a document's content, and so are left as they are."""
     unlink: tuple[str, ...] = ()
-    """The columns that are set to null where they name something purged."""
+    """Id columns that are set to null if they hold a purged id."""
 
 
 DELETE_WITH_DOCUMENT = OnPurge(delete_later=True)
-"""The rule for a model whose rows hold the words of their own document, and of no other."""
+"""The rule for a model whose rows belong to one document: they are deleted when it is purged."""
 
 
 class ProvenanceScope(NamedTuple):
-    """The ids that a document's provenance report covers: its own, and those of rows shared with others."""
+    """The ids of the rows that one document's provenance report covers.
+
+    Besides the document itself, these are rows that it may share with other documents.
+    """
 
     document_id: UUID
     job_ids: Subquery
@@ -46,10 +52,10 @@ class ProvenanceScope(NamedTuple):
     diagram_ids: Subquery
     """The diagrams that the document's images show, or once showed."""
     description_ids: Subquery
-    """The descriptions of those diagrams."""
+    """The descriptions of the diagrams in `diagram_ids`."""
     request_ids: Subquery
-    """The LLM requests that produced those descriptions."""
+    """The LLM requests that produced the descriptions in `description_ids`."""
     source_image_ids: Subquery
-    """The images that those descriptions were written from."""
+    """The images from which the descriptions in `description_ids` were written."""
     source_document_ids: Subquery
-    """The documents of those images."""
+    """The documents that contain the images in `source_image_ids`."""

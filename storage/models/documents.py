@@ -160,11 +160,11 @@ class Document(Stateful):
 
     @property
     def is_designated(self) -> bool:
-        """Whether the document is confidential: as a manager decided or, failing that, by having a legend."""
+        """Whether the document is confidential. A manager's decision counts first, and then any legend."""
         return self.legend is not None if self.designated is None else self.designated
 
     def as_owner(self) -> dict[str, Any]:
-        """Return the column values that tie a derived row to the document's current generation."""
+        """Return the `corpus_id`, `document_id` and `generation` for a row read from this document."""
         return {"corpus_id": self.corpus_id, "document_id": self.id, "generation": self.generation}
 
     def describe_briefly(self) -> str:
@@ -254,7 +254,10 @@ class Record(Derived):
 
     @staticmethod
     async def of(document: Document, generation: int | None = None) -> "Record | None":
-        """Return the record for the document's present kind, by default in its current generation."""
+        """Return the document's record, such as its `Patent` row, or None if it has none.
+
+        The model is chosen by the document's kind. `generation` defaults to the current one.
+        """
         model = Record.by_kind.get(document.kind) if document.kind else None
         if model is None:
             return None

@@ -145,7 +145,7 @@ class Image(Cited, Stateful):
     box: list[float] | None = fields.JSONField(null=True)
     # The degrees clockwise by which the picture was rotated to be upright.
     turned = fields.IntField(default=0)
-    # Whether it is on a patent's drawing sheet, and whether it is the figure on a patent's front page.
+    # Whether it is on a patent's drawing sheet, and whether it is on a front page or a cover.
     on_sheet = fields.BooleanField(default=False)
     cover = fields.BooleanField(default=False)
     blob: str | None = sha256(null=True)

@@ -19,7 +19,11 @@ async def why_withheld(corpus: Corpus, document_id: UUID) -> Withheld | None:
 def why_withheld_given_copies(
     corpus: Corpus, document: Document, copies: Iterable[Document]
 ) -> Withheld | None:
-    """Return why a document may not be sent to an outside LLM, or None, given its already loaded copies."""
+    """Return why a document may not be sent to an outside LLM, or None if it may. This runs no query.
+
+    `copies` are the documents with the same text. If one of them is designated, this one is withheld too,
+    unless a manager has cleared it.
+    """
     if not corpus.outside_models:
         return designations.FORBIDDEN
     if corpus.designated_to_outside_models or document.designated is False:
@@ -34,7 +38,10 @@ def why_withheld_given_copies(
 
 
 async def with_same_text(document: Document) -> list[Document]:
-    """Return the document and its copies. Their legends may differ, since a stamp is not part of the text."""
+    """Return the document and the others in its corpus that have the same text.
+
+    Their confidentiality legends may differ, since a legend stamped on a page is not part of the text.
+    """
     original = document.duplicate_of_id or document.id
     return await Document.filter(Q(id=original) | Q(duplicate_of_id=original), corpus_id=document.corpus_id)
 

@@ -18,8 +18,7 @@ def of_document(model: type[Row], document: Document) -> QuerySet[Row]:
 def of_current_generation() -> Q:
     """Return the condition that a row is in its document's current generation, for a query across documents.
 
-    Reprocessing raises a document's generation at once, and a rollback lowers it, so it need not be the
-    highest.
+    The current generation need not be the highest, since a rollback returns to an earlier one.
     """
     # Tortoise cannot compare a column with one of a joined table.
     return Q(

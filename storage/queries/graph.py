@@ -14,7 +14,11 @@ from storage.queries.generations import of_current_generation
 
 @dataclass(frozen=True)
 class FactConditions:
-    """A filter for current entities, mentions, events or roles. By default it passes only verified ones."""
+    """A filter for the knowledge graph's entities, mentions, events or roles.
+
+    It leaves out rows that a later analysis or generation has replaced. Unless `unverified` is set, it also
+    leaves out those whose analysis was not verified.
+    """
 
     unverified: bool = False
 
@@ -63,9 +67,10 @@ class EventConditions(FactConditions):
 async def neighbourhood_of(
     entity: GraphEntity, depth: int, max_events: int, which: FactConditions
 ) -> tuple[list[GraphEntity], list[Event], bool]:
-    """Return the entities and events within `depth` events of an entity, nearest first.
+    """Return the graph's entities and events around an entity, nearest first.
 
-    The third value says whether the events were truncated at `max_events`.
+    At `depth` 1 these are the entity's events and their participants. Each further level adds the events of
+    those participants. The third value says whether the events were cut off at `max_events`.
     """
     entities, events, frontier = {entity.id: entity}, dict[UUID, Event](), [entity.id]
     for _ in range(depth):
@@ -93,8 +98,8 @@ def stem_of(verb: str) -> str:
 def _name_condition(phrase: str) -> Q:
     """Return the condition for the graph entities that a phrase names.
 
-    "valve" matches every valve, "control valve" those that some mention calls so, and "valve 104" or "104"
-    those with that numeral.
+    "valve" matches every entity whose head noun is "valve". "control valve" matches those with a mention that
+    contains those words. "valve 104" and "104" match those with that reference numeral.
     """
     if phrase[:1].isdigit() and " " not in phrase:
         return Q(numeral=phrase.upper()[:20])

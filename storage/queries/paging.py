@@ -34,14 +34,21 @@ class Order:
 
 
 class Conditions(Hashable, Protocol):
-    """A filter too complex for keyword arguments. Listings whose filters are equal are fetched together."""
+    """A filter for a `Listing` that is too complex for keyword arguments.
+
+    It must be hashable, so that equal listings can be recognised and fetched in one query.
+    """
 
     def conditions(self) -> list[Q]: ...
 
 
 @dataclass(frozen=True, slots=True)
 class Listing:
-    """The rows of `model` that match `where`, grouped by the parent that `parent_column` names."""
+    """A description of a list query that can be run for many parents at once.
+
+    For example, the chunks of several documents: `model` is `Chunk`, and `parent_column` is `document_id`.
+    `where` and `also` filter the rows. `after` (a sort key) and `limit` select one page for each parent.
+    """
 
     model: type[Model]
     parent_column: str

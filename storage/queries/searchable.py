@@ -47,19 +47,24 @@ def source_of(document: Document) -> IndexedDocument:
 
 
 def ranges_of(document: Document) -> range:
-    """Return the numbers of the ranges in which a document's chunks are embedded. Images go in range 0."""
+    """Return the numbers of the batches ("ranges") in which a document is embedded, from 0.
+
+    Each range has up to `CHUNKS_PER_RANGE` consecutive chunks. The document's images go in range 0.
+    """
     return range(max(ceil((document.chunk_count or 0) / CHUNKS_PER_RANGE), 1))
 
 
 def range_of(entry: Entry) -> int:
-    """Return the number of the range that an entry belongs to."""
+    """Return the number of the batch in which an index entry is embedded. See `ranges_of`."""
     return entry.span.chunk_index // CHUNKS_PER_RANGE if entry.span else 0
 
 
 async def entries(document: Document, space: VectorSpace | None, ranges: range | None = None) -> list[Entry]:
-    """Return a document's index entries, each with its vectors if it has been embedded in this space.
+    """Return the index entries for a document's chunks and images, or none if it is not searchable.
 
-    They are read one range at a time, so that a long document does not block the event loop.
+    An entry has vectors if its text has been embedded by the model in `space`. `ranges` selects some of the
+    batches in `ranges_of`. They are read one at a time, so that a long document does not block the event
+    loop.
     """
     if searchable_generation(document.state, document.generation) is None:
         return []

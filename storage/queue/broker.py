@@ -50,7 +50,7 @@ class InProcess:
         return queue.value
 
     def limit(self, max_messages: Mapping[Queue, int]) -> None:
-        """Do nothing: only this process sends, and its relay sends no more than it has room for."""
+        """Do nothing: only this process sends messages, and it never sends more than it can run."""
 
     async def send(self, message: "Message[Any]") -> None:
         self.dramatiq.enqueue(message)
@@ -72,7 +72,10 @@ class RabbitMq:
 
         class LimitedPrefetch(RabbitmqBroker):
             def consume(self, queue_name: str, prefetch: int = 1, timeout: int = 5000) -> "Consumer":
-                """Consume with our prefetch limit. Dramatiq's would keep messages from idle workers."""
+                """Start consuming a queue, with the prefetch count that `RabbitMq.limit` set.
+
+                Dramatiq's default is higher, so a busy worker would hold messages that an idle one could run.
+                """
                 return super().consume(queue_name, prefetch_limits.get(queue_name, 1), timeout)
 
         # These loggers would print a traceback for every connection attempt. The relay logs the cause once.

@@ -1,4 +1,7 @@
-"""Chooses which due rows a worker takes next, so that corpora take turns at each lane."""
+"""Chooses which due work rows a worker takes next, so that corpora take turns.
+
+Turns are kept separately for each lane, which is a group of queues with its own threads.
+"""
 
 from collections import Counter
 from collections.abc import AsyncIterator, Collection
@@ -27,11 +30,11 @@ class FairScheduler:
     async def choose(
         self, lane: Lane, owner: UUID, slots: int, now: datetime, queues: Collection[Queue]
     ) -> AsyncIterator[Work]:
-        """Yield due rows until the worker `owner` is full. Hand each row over before asking for the next.
+        """Yield due work rows until the worker `owner` is full. Lease each before asking for the next.
 
-        The next row is the most urgent one of the corpus that has the fewest rows in flight; in a tie, of the
-        corpus that has waited longest. A corpus with none in flight may use a spare place beyond the slots,
-        so that it never waits for another's long steps.
+        The corpus with the fewest rows in flight goes first, or in a tie the one that was served longest ago.
+        Its most urgent row is chosen. A corpus with none in flight may exceed the worker's capacity, by up to
+        `SPARE_SLOTS` rows in all, so that it need not wait for another corpus's long steps.
         """
         owned = Work.filter(owner=owner, lane=lane, due_at__gt=now)
         in_flight = Counter(corpus_id for (corpus_id,) in await owned.values_list("corpus_id"))

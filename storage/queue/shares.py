@@ -1,4 +1,8 @@
-"""Limits reprocessing and its index updates (cascades) to their shares of a lane while new work waits."""
+"""Limits how much of a worker's capacity reprocessing may take from new documents.
+
+Work falls into three classes, called shares: new work, reprocessing, and the index updates that follow
+reprocessing (cascades). `domain.reprocessing.limits` has the rule for how many slots each may use.
+"""
 
 from typing import NamedTuple
 
@@ -25,7 +29,10 @@ async def count_new_documents() -> int:
 
 
 async def current_limits(due: QuerySet[Work], lane: Lane, slots: int) -> list[Limit]:
-    """Return how many rows of each limited share a worker may have in flight, given the rows that are due."""
+    """Return the caps that apply now to a worker's reprocessing and cascade rows in one lane.
+
+    The caps depend on whether any new work is `due`, and on how many new documents wait to be read.
+    """
     if not (await Reprocessing.exists(state__in=UNDER_WAY) or await Work.exists(cascade=True)):
         return []
     shares = _share_conditions(lane)
@@ -40,7 +47,7 @@ async def current_limits(due: QuerySet[Work], lane: Lane, slots: int) -> list[Li
 async def exclude_full_shares(
     due: QuerySet[Work], in_flight: QuerySet[Work], limits: list[Limit]
 ) -> QuerySet[Work]:
-    """Return the due rows, without those of any share that has reached its limit of rows in flight."""
+    """Narrow the query `due` by leaving out each class of work that is already at its limit."""
     for limit in limits:
         if await in_flight.filter(limit.rows).count() >= limit.max_in_flight:
             due = due.exclude(id__in=Subquery(Work.filter(limit.rows).values("id")))
@@ -48,7 +55,7 @@ async def exclude_full_shares(
 
 
 def _share_conditions(lane: Lane) -> dict[Share, Q]:
-    """Return the condition that selects the work rows of each share of a lane."""
+    """Return a query condition for each class of work in a lane: new, reprocessing or cascade."""
     not_cascade = Q(cascade=False)
     if lane is Lane.QUICK:  # Bookkeeping must continue even while reprocessing is suspended.
         return {Share.NEW: not_cascade, Share.CASCADE: ~not_cascade}

@@ -31,9 +31,10 @@ def timer(now: datetime, due_at: datetime | None = None) -> dict[str, Any]:
 
 
 async def request(row: Work, now: datetime, cause: Cause) -> None:
-    """Queue a work row. If the same step is already queued or running, make sure that it runs after this.
+    """Queue a work row, unless one exists for the same step, entity and part.
 
-    The caller must hold the corpus's lock.
+    If that one is already running, it is marked to run again. If it is parked, it is woken. The caller must
+    hold the corpus's lock.
     """
     existing = Work.filter(entity_id=row.entity_id, step=row.step, part=row.part)
     requested = timer(now) | {"trace_id": cause.trace_id, "parent_span": cause.span}
@@ -56,7 +57,10 @@ async def _queue_of(row: Work) -> Queue:
 
 
 async def due_lanes(queues: Collection[Queue], now: datetime) -> set[Lane]:
-    """Return the lanes in which `hand_over` would find work. An idle worker runs only this one query."""
+    """Return the lanes (groups of queues) in which some of these queues have work that is due.
+
+    An idle worker polls with only this one query.
+    """
     due = Work.filter(Q(due_at__lte=now) | _timed_in_future(now), queue__in=queues).distinct()
     return {lane for (lane,) in await due.values_list("lane")}
 
@@ -83,12 +87,15 @@ async def hand_over(
 
 
 def _timed_in_future(now: datetime) -> Q:
-    """Return the condition for rows whose timer was set in the future, as after a clock is set back."""
+    """Return the condition for rows whose `timed_at` is in the future, because the clock was set back."""
     return Q(timed_at__gt=now + _CLOCK_TOLERANCE)
 
 
 async def _restart_timers(lane: Lane, now: datetime) -> None:
-    """Restart the timers that were set before the clock went back, or they would expire that much late."""
+    """Restart the timers that were set before the system clock was set back.
+
+    Otherwise each would expire late, by as much as the clock was moved.
+    """
     ahead = Work.filter(_timed_in_future(now), lane=lane)
     if not await ahead.exists():
         return
@@ -98,9 +105,10 @@ async def _restart_timers(lane: Lane, now: datetime) -> None:
 
 
 async def claim(id_: int, attempt: int, now: datetime, lease: timedelta, owner: UUID) -> Work | None:
-    """Mark a handed-over row as running under a lease, and return it.
+    """Mark a work row as running under a lease, when its message arrives from the broker. Return the row.
 
-    Return None for a message that is late or a duplicate. `owner` need not be the worker that sent it.
+    Return None for a message that is late or a duplicate. `owner` is the worker that received the message,
+    which need not be the one that sent it.
     """
     values = {"status": WorkStatus.RUNNING, "again": False, "owner": owner}
     if not await _handed(id_, attempt).update(**values, **timer(now, now + lease)):
@@ -109,7 +117,10 @@ async def claim(id_: int, attempt: int, now: datetime, lease: timedelta, owner: 
 
 
 async def requeue_unclaimed(id_: int, attempt: int, now: datetime) -> None:
-    """Make a handed-over row that will not be claimed due at once, without waiting for its lease to end."""
+    """Return a row to the queue that was handed over to a worker but will not be run.
+
+    It is due at once, so nobody waits for its lease to end.
+    """
     await _handed(id_, attempt).update(status=WorkStatus.PENDING, owner=None, **timer(now))
 
 
@@ -131,10 +142,11 @@ async def finish(row: Work, now: datetime) -> bool:
 async def park(
     row: Work, now: datetime, until: datetime, waiting_for: str, *, holds: bool, is_fault: bool = False
 ) -> bool:
-    """Make a running row wait until `until`, or until it is woken. Return False if this attempt has lost it.
+    """Set a running row aside until `until`, or until it is woken. Return False if this attempt has lost it.
 
-    A row that was requested again is made due instead, since what it waits for may have happened. `holds`
-    says whether it keeps its document unsettled, and `is_fault` whether it waits because of an outage.
+    A row that was requested again is made due instead, since what it waits for may have happened.
+    `waiting_for` is the reason to show. `holds` says whether the row keeps its document unsettled, and
+    `is_fault` whether it waits because of an outage.
     """
     waiting = {"status": WorkStatus.PENDING, "owner": None, "failures": 0, "outages": int(is_fault)}
     not_requested_again = _owned(row).filter(again=False)
@@ -149,7 +161,7 @@ async def wake(step: Step, now: datetime, **which: Any) -> None:
 
 
 async def wake_rows(rows: QuerySet[Work], now: datetime) -> None:
-    """Make the pending rows among these due, and clear `waiting_for` so that none is reported as stalled."""
+    """Make the pending rows among these due at once, and clear their reason for waiting."""
     await rows.filter(status=WorkStatus.PENDING).update(**timer(now), waiting_for=None)
 
 
@@ -164,7 +176,10 @@ async def wake_idle(step: Step, now: datetime) -> None:
 
 
 async def wake_paused(now: datetime) -> None:
-    """Make due every pending row that lets its document settle, such as one that waits for an LLM."""
+    """Make every pending row due whose document does not wait for it (`holds` is false).
+
+    An example is a step that was paused because an LLM is unavailable.
+    """
     await Work.filter(status=WorkStatus.PENDING, holds=False).update(**timer(now))
 
 

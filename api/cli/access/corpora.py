@@ -31,7 +31,10 @@ async def configure(
     budget_tokens: str | None,
     prices: list[str],
 ) -> int:
-    """Set a corpus's rules for models, and print the result. An option that is None is left unchanged."""
+    """Set a corpus's rules for using models (permissions, budgets and prices), and print the corpus.
+
+    The corpus is created if it does not exist. An option that is None is left unchanged.
+    """
     rules: dict[str, Any] = {rule: allowed for rule, allowed in permissions.items() if allowed is not None}
     for rule, given, kind in (("budget_usd", budget_usd, float), ("budget_tokens", budget_tokens, int)):
         if given is not None:
@@ -44,7 +47,10 @@ async def configure(
 
 
 async def designate(store: Store, name: str, corpus: str | None, designated: bool | None, reason: str) -> int:
-    """Mark a document as designated or not. None lets its confidentiality legends decide."""
+    """Mark the named document as confidential or not, and print the result.
+
+    With `designated` None, remove the mark, so that the legends printed in the document decide.
+    """
     found = await find_document(name, corpus)
     document = await model_rules.designate(store.services, store.principal, found.id, designated, reason)
     say(f"{document.filename} is {'designated' if document.is_designated else 'not designated'}.")

@@ -50,7 +50,7 @@ async def revoke(store: Store, name: str) -> int:
 
 
 async def log(store: Store) -> int:
-    """Print the access log, and then its latest hash for a later `verify --head`."""
+    """Print the access log and its latest hash, which can be given to `leadline verify --head` later."""
     events = await AccessEvent.all().order_by("seq")
     rows = (
         (f"{each.at:%Y-%m-%d %H:%M:%S}", each.change, each.token, each.corpus, each.role, each.actor)

@@ -26,9 +26,11 @@ from storage.queries import corpora
 async def purge(
     store: Store, name: str, corpus: str | None, reason: str, confirmed: bool, keep_same_text: bool
 ) -> int:
-    """Purge a document or, unless `confirmed`, only print what would be deleted.
+    """Permanently delete the named document, and wait until its text is erased from the disk.
 
-    Running it again after an interruption finishes the purge that it began.
+    The corpus's other documents with the same text are deleted too, unless `keep_same_text`. Without
+    `confirmed`, only print what would be deleted, and return `FAILED`. Running the command again after an
+    interruption finishes the purge.
     """
     earlier = await earlier_purges(name, await corpora.named_or_all(corpus))
     document = await _find_target(name, corpus, earlier)
@@ -67,10 +69,11 @@ async def wait_until_finished(store: Store, corpus_id: UUID) -> None:
 
 
 async def _find_target(name: str, corpus: str | None, earlier: Sequence[Purge]) -> Document | None:
-    """Return the document to purge, or None if `name` refers to an earlier purge.
+    """Return the document to purge, or None if `name` refers to a document that is already purged.
 
-    Once a document is purged, its name may match part of another document's name. That other document must
-    never be purged by mistake.
+    `earlier` holds the purges of documents that had this name. Once "a.pdf" is purged, the name may match
+    "data.pdf" instead, which must never be purged by mistake. Such a partial match is refused, or gives None
+    if one of those purges is unfinished.
     """
     try:
         document = await find_document(name, corpus)
@@ -91,7 +94,10 @@ async def _find_target(name: str, corpus: str | None, earlier: Sequence[Purge]) 
 
 
 async def _resume(store: Store, purges: Sequence[Purge], confirmed: bool) -> int:
-    """Finish those earlier purges that were interrupted, or report that the document is already gone."""
+    """Finish any of these purges that were interrupted, or report that the document is already gone.
+
+    Without `confirmed`, only report.
+    """
     unfinished = [each for each in purges if not each.compacted]
     if not unfinished:
         say(f"The document {purges[-1].purged_id} has already been purged.")
@@ -119,7 +125,10 @@ async def _finish_and_settle(store: Store, corpus_ids: set[UUID]) -> None:
 def _print_same_text(
     copies: Sequence[Document], deleted: Sequence[Document], if_deleted: str, if_kept: str
 ) -> None:
-    """Print each document that has the same text, and whether the purge deletes or keeps it."""
+    """Print a line for each copy of the purged document, saying whether the copy is deleted or kept.
+
+    A copy is another document with the same text. Its line ends with `if_deleted` or `if_kept`.
+    """
     for copy in copies:
         say(
             f"{_describe(copy)}, has the same text, and {if_deleted if copy in deleted else if_kept}.",

@@ -12,10 +12,10 @@ from storage.queries import corpora
 
 
 async def verify(store: Store, corpus_name: str | None, head: str | None) -> int:
-    """Print the faults of the access log and the corpora, and return `FAILED` if there are any.
+    """Check the access log and the corpora, print any faults, and return `FAILED` if there are some.
 
-    `head` is a hash that was printed earlier. It must still be in one of the hash chains, which proves that
-    the events up to it are unchanged.
+    `head` is an event's hash that was printed earlier. If given, it must still be in the access log or in a
+    corpus's audit trail, which proves that the events up to it are unchanged.
     """
     if head is not None and not re.fullmatch(r"[0-9a-f]{64}", head := head.strip().lower()):
         raise Refusal(ErrorCode.INVALID, "--head takes the 64 hexadecimal digits that `verify` printed.")

@@ -21,7 +21,11 @@ _REFRESH_SECONDS = 0.2
 
 @dataclass(frozen=True)
 class ChartOptions:
-    """The command's arguments. `subject` names a patent if `against` names references, and else a chart."""
+    """The arguments of `leadline chart`.
+
+    To create a chart, `subject` names the patent and `against` the documents to search for evidence. If
+    `against` is empty, `subject` is the id of an existing chart.
+    """
 
     subject: str
     against: list[str]
@@ -31,7 +35,10 @@ class ChartOptions:
 
 
 async def chart(store: Store, options: ChartOptions, output: Path | None) -> int:
-    """Create a chart or find an existing one, wait for its proposals, print it, and export it to `output`."""
+    """Create or find a claim chart, wait until evidence has been proposed for it, and print it.
+
+    If `output` is given, also export the chart to that .docx or .xlsx file.
+    """
     file_format = output.suffix[1:].upper() if output else ChartFormat.DOCX
     if file_format not in ChartFormat.__members__:
         raise Refusal(ErrorCode.INVALID, "--output takes a file that ends in .docx or .xlsx.")

@@ -26,7 +26,10 @@ _STATE_COLOURS = {"READY": "green", "PARTIALLY_PROCESSED": "yellow", "BLOCKED": 
 
 
 def say(text: str | Text = "", style: str | None = None) -> None:
-    """Print a line to standard output. The terminal wraps it, so that links and quotations copy whole."""
+    """Print a line to standard output.
+
+    Wrapping is left to the terminal, so that a long link or quotation can be copied in one piece.
+    """
     out.print(text, style=style, soft_wrap=True)
 
 
@@ -41,7 +44,7 @@ def coloured_state(name: str) -> Text:
 
 
 def cite_line(document: Document, place: Place) -> str:
-    """Return the cite of a place, followed by the confidentiality legends that must go with any excerpt."""
+    """Return the cite of a place in a document, followed by each confidentiality legend in brackets."""
     return document.source.cite(place) + "".join(f" [{legend}]" for legend in place.legends)
 
 

@@ -41,7 +41,11 @@ async def show_progress(document_ids: Subquery) -> None:
 
 
 async def _is_busy(document_ids: Subquery) -> bool:
-    """Return whether the documents have work under way, counting late embedding and repair of their index."""
+    """Return whether there is still work to wait for on these documents.
+
+    Besides the steps that keep a document unsettled, this counts any of its steps that is due or running, and
+    any repair of its corpus's search index.
+    """
     live = Q(holds=True) | Q(due_at__lte=utc_now()) | ~Q(status=WorkStatus.PENDING)
     corpora = Subquery(Document.filter(id__in=document_ids).values("corpus_id"))
     repairs = Q(step=Step.REPAIR_INDEX, corpus_id__in=corpora)

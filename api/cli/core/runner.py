@@ -33,9 +33,10 @@ _MAX_THREADS = 64
 
 @dataclass(frozen=True)
 class Store:
-    """An open store, with its settings and the principal that a command acts as.
+    """An open store, with its settings and the principal (the user) that a command acts as.
 
-    Anyone who can open the store can read its files, so the principal is an ADMIN named after the login.
+    The principal is an ADMIN named after the operating system's user, since anyone who can open the store can
+    read its files anyway.
     """
 
     services: Services
@@ -57,8 +58,9 @@ def run_without_store(
 ) -> NoReturn:
     """Run a command that opens the store itself or needs none, and exit with its status.
 
-    `flags` that are not None override the settings of the same name. With `must_exist`, a missing SQLite
-    store is an error, and is not created.
+    `flags` that are not None override the settings of the same name. With `must_exist`, it is an error if no
+    database URL is set and the data folder has no database. Expected failures are printed as a message, with
+    no traceback.
     """
     try:
         settings = Settings(**{name: value for name, value in flags.items() if value is not None})
@@ -94,7 +96,7 @@ def run_without_store(
 
 
 async def _run_cancellable(command: Callable[[Settings], Awaitable[int]], settings: Settings) -> int:
-    """Run the command with a new trace id and the wall lifted. SIGTERM cancels it as Ctrl-C does."""
+    """Run the command with a new trace id and access to every corpus. SIGTERM cancels it, like Ctrl-C."""
     if task := asyncio.current_task():
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
     # asyncio's default is six threads on two cores, which one corpus's calls to a slow server could fill.

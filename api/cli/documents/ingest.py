@@ -41,7 +41,10 @@ async def unlock(store: Store, name: str, corpus: str | None, password: str) -> 
 
 
 async def submit_and_wait(store: Store, names: Sequence[str], corpus: str, kind: DocumentKind | None) -> int:
-    """Submit files, folders and URLs, wait for them to settle, and report. A worker must be running."""
+    """Submit files, folders and URLs, wait until their documents have settled, and print their states.
+
+    The caller must already be running a worker.
+    """
     found = list(
         dict.fromkeys(each for name in names for each in _expand_source(name, store.settings.data_dir))
     )

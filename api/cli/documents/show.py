@@ -28,7 +28,11 @@ async def show(
     cite: str | None,
     quote: str | None,
 ) -> int:
-    """Print a document's overview or, as the options ask, its text, a cited passage or a quote's cites."""
+    """Print an overview of a document, or the part of it that an option asks for.
+
+    `only_text` and `as_markdown` print the whole text, `cite` the text at a cite, and `quote` each place
+    where a quotation appears.
+    """
     document = await find_document(name, corpus_name)
     if not (only_text or as_markdown) and cite is None and quote is None:
         return await _print_overview(document)
@@ -53,7 +57,7 @@ async def show(
 
 
 def _print_excerpts(document: Document, excerpts: Sequence[citations.Excerpt], wanted: str) -> int:
-    """Print each excerpt under its cite. If there are none, refuse and name what was `wanted`."""
+    """Print each excerpt under its cite. If there are none, refuse: "<file> does not have <wanted>"."""
     if not excerpts:
         raise Refusal(ErrorCode.NOT_FOUND, f"{document.filename} does not have {wanted}.")
     for excerpt in excerpts:

@@ -35,9 +35,10 @@ async def build(
     only_estimate: bool,
     output: Path | None,
 ) -> int:
-    """Print the estimate and then, unless `only_estimate`, build the graph and export it to any `output`.
+    """Print the estimated cost of a document's knowledge graph, and then build the graph.
 
-    Interrupting the command pauses the run.
+    `only_estimate` stops after the estimate. If `output` is given, the graph is exported to it. Interrupting
+    the command pauses the build.
     """
     if output and output.suffix.lower() not in _FORMATS:
         raise Refusal(ErrorCode.INVALID, f"--output takes a file that ends in {' or '.join(_FORMATS)}.")

@@ -15,7 +15,10 @@ from storage.queries.generations import of_document
 
 
 async def show(name: str, corpus: str | None) -> int:
-    """Print a patent's record, its claims, and the numerals that are only drawn or only described."""
+    """Print a patent's front-page data and its claims.
+
+    Then list the reference numerals that are in the drawings but not in the text, and the reverse.
+    """
     document = await find_document(name, corpus)
     patent = await corrections.patent_of(document)
     values = ((field.replace("_", " ").capitalize(), patent.values(field, document)) for field in Field)

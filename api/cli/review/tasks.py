@@ -65,7 +65,10 @@ async def show_tasks(store: Store, names: Sequence[str], picture: Path | None) -
 async def decide_tasks(
     store: Store, names: Sequence[str], decision: Decision, rationale: str | None, text: str | None
 ) -> int:
-    """Apply one decision to the named tasks, and run a worker until their documents have settled."""
+    """Apply one decision to the named tasks, and run a worker until their documents have settled.
+
+    If one of several tasks is refused, the others are still decided, and the result is `FAILED`.
+    """
     tasks, status = [await _find_task(name) for name in names], DONE
     for task in tasks:
         try:
@@ -133,7 +136,7 @@ async def _print_task(task: Task) -> None:
 
 
 async def _task_picture(store: Store, task: Task) -> bytes:
-    """Return a PNG of the task's two figures overlaid or, if it compares none, of its one image."""
+    """Return a task's picture as a PNG: an overlay if it compares two figures, or else its one image."""
     if task.comparison_id:
         return await verification.render_overlay(store.services, await Comparison.get(id=task.comparison_id))
     async with images.open_specimen(store.services, await Image.get(id=task.image_id)) as specimen:

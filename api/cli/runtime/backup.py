@@ -51,7 +51,8 @@ async def backup(path: Path, settings: Settings) -> int:
 async def _try_backup(path: Path, settings: Settings) -> list[str] | None:
     """Make one attempt at a backup, and return the blobs that were left out as damaged or missing.
 
-    Return None, and keep nothing, if a purge began during the attempt.
+    The rows of any unfinished purge are deleted first. If another purge begins during the attempt, write no
+    file and return None.
     """
     with _workspace(settings) as (folder, spool), _pending_archive(path, folder) as draft:
         async with open_store(settings) as services:
@@ -131,7 +132,7 @@ async def _check_empty(settings: Settings) -> None:
 
 @asynccontextmanager
 async def _block_purges(settings: Settings) -> AsyncIterator[None]:
-    """Hold the shared lock that makes purges wait, first waiting for any purge that holds it."""
+    """Keep any purge from finishing during the block. If one is finishing now, wait for it first."""
     has_warned = False
     while True:
         async with lock.try_acquire(settings.database, shared=True) as is_held:
@@ -146,7 +147,7 @@ async def _block_purges(settings: Settings) -> AsyncIterator[None]:
 
 @contextmanager
 def _workspace(settings: Settings) -> Iterator[tuple[Path, IO[bytes]]]:
-    """Yield a temporary folder inside the data folder, and an open file in it to spool rows through."""
+    """Yield a temporary folder inside the data folder, and an open temporary file to dump rows into."""
     with scratch.temporary_folder(settings.data_dir) as folder, tempfile.TemporaryFile(dir=folder) as spool:
         yield folder, spool
 

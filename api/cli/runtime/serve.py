@@ -16,7 +16,10 @@ from domain.work import Queue
 
 
 async def serve(store: Store, with_worker: bool) -> int:
-    """Serve until stopped. On a store's first start, create and print an admin token, unless one is set."""
+    """Run the HTTP server until Ctrl-C or SIGTERM.
+
+    On a store's first start, create an admin token and print it, unless `LEADLINE_ADMIN_TOKEN` is set.
+    """
     async with running_server(store, listen(store.settings.host, store.settings.port), with_worker) as url:
         if not store.settings.admin_token and (secret := await tokens.create_first_admin()):
             say(f"Admin token, shown this once: {secret}")
@@ -52,7 +55,10 @@ async def running_server(
 
 
 def sign_in_link(url: str, **fragment: str) -> str:
-    """Return a link that signs in to the console. The token is in the fragment, which is never sent."""
+    """Return a link that signs in to the console.
+
+    The token goes in the URL's fragment (after `#`), which a browser does not send to the server.
+    """
     return f"{url}/#{urlencode(fragment)}"
 
 

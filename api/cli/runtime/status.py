@@ -133,7 +133,10 @@ async def _waiting_reason(document: Document) -> str:
 
 
 async def _summarise_steps(rows: QuerySet[Work]) -> str:
-    """Summarise work rows in one line: up to three groups of steps, each running or with what it awaits."""
+    """Describe work rows in one line, such as "<step> ×3: running; <step>: a worker".
+
+    Rows are grouped by step, status and what they wait for. Only the first three groups are shown.
+    """
     parts = []
     for step, status, cause, total in await count_by(rows, "step", "status", "waiting_for"):
         what = (cause or "a worker") if status is WorkStatus.PENDING else "running"

@@ -25,7 +25,10 @@ _MAX_EXCERPT_LENGTH = 700
 async def search(
     store: Store, text: str, corpus_name: str, first: int, limits: SearchFilters, within: list[str]
 ) -> int:
-    """Print the `first` best hits for a query. If the index is damaged, rebuild it and search again."""
+    """Print the best hits for a query, up to `first` of them.
+
+    If the index is damaged, rebuild it and search again.
+    """
     corpus = await corpora.named(corpus_name)
     await store.services.embedders.check_setting()
     if within:
