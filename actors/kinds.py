@@ -1,4 +1,7 @@
-"""Registers the document kinds that have a record, such as a patent's number and dates. Add new ones here."""
+"""Registers the kinds of document from which a record is extracted. Add any new kind here.
+
+A record holds the facts that are particular to one kind, such as a patent's number and dates.
+"""
 
 from typing import Any
 

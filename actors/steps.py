@@ -1,4 +1,4 @@
-"""Maps every `Step` to its handler, which joins the subjects' steps into one pipeline."""
+"""Maps every `Step` to the functions that run it and that handle its failure or pause."""
 
 from collections.abc import Collection
 from datetime import timedelta

@@ -53,7 +53,10 @@ async def recording(ledger: Ledger, cause: Cause) -> AsyncIterator[Recorder]:
 
 
 async def faults() -> list[str]:
-    """Describe each break in the log's hash chain, and each token or role that the log does not explain."""
+    """Return a message for each break in the access log's hash chain, and for each unlogged change.
+
+    An unlogged change is a stored token or role that differs from what replaying the log gives.
+    """
     async with snapshot():
         log = await AccessLog.get_or_none(id=LOG_ID)
         events = await AccessEvent.all().order_by("seq")

@@ -1,4 +1,7 @@
-"""Creates, authenticates and revokes access tokens, and grants them roles. Only their hashes are stored."""
+"""Creates, authenticates and revokes access tokens, and grants them roles.
+
+Only a hash of each token's secret is stored.
+"""
 
 import hashlib
 import hmac
@@ -50,9 +53,9 @@ class Session(wall.Viewer):
         return await self.refresh()
 
     async def refresh(self) -> bool:
-        """Look the token up again, and return whether it is still valid.
+        """Look the token up again, update `principal`, and return whether the token is still valid.
 
-        This is how a revoked token loses its open connections too.
+        Open connections call this, so that revoking a token cuts them off too.
         """
         secret_hash = _hash(self._secret)
         if self._admin_token and hmac.compare_digest(secret_hash, _hash(self._admin_token)):
@@ -68,7 +71,7 @@ class Session(wall.Viewer):
 async def create(
     name: str, roles: Mapping[str, Role], *, admin: bool = False, by: Principal = _SYSTEM_PRINCIPAL
 ) -> str:
-    """Create a token with these roles, by corpus name, and return its secret.
+    """Create a token, and return its secret. `roles` maps each corpus's name to the token's role there.
 
     The secret cannot be recovered later. A corpus that does not exist yet is created.
     """

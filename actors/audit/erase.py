@@ -18,9 +18,10 @@ ROWS_PER_TRANSACTION = 500
 
 
 async def erase(services: Services, purge: Purge) -> None:
-    """Delete a purged document's hidden rows and the vectors made from its descriptions; blank its events.
+    """Delete the rows that a purge has hidden, and clear the text of the document's remaining audit events.
 
-    This is safe to interrupt and repeat, and to run in two processes at once.
+    Other documents lose any vectors that were made from its figure descriptions. This is safe to interrupt
+    and repeat, and to run in two processes at once.
     """
     hidden = [model for model in database.tables(Walled) if model.purged_by == "document_id"]
     for model in reversed(hidden):  # Children first, so that no deletion cascades.
@@ -63,7 +64,7 @@ async def _delete_in_batches(services: Services, corpus_id: UUID, rows: QuerySet
 
 
 async def _blank_remaining_events(services: Services, purge: Purge) -> None:
-    """Blank the purged document's events that the first transaction of the purge left, in batches."""
+    """Clear the reason and detail of a purged document's audit events that still have them, in batches."""
     ids = await AuditEvent.filter(document_id=purge.purged_id).exclude(salt="").values_list("id", flat=True)
     for start in range(0, len(ids), ROWS_PER_TRANSACTION):
         async with services.ledger.change(purge.corpus_id, automatic_cause()) as change:

@@ -1,7 +1,8 @@
-"""Starts the purge of a document, as a protective order may require. Once it commits, no query sees it.
+"""Starts the purge of a document, as a protective order may require.
 
-This first transaction detaches whatever other documents share with the purged one. The rows that grow with
-its text are only hidden, by `WallManager`. `scrub` later removes them and every other trace.
+One transaction hides the document from every query, and detaches whatever other documents share with it. Its
+numerous rows, such as its passages, are only hidden, by `WallManager`. `scrub` later removes them and every
+other trace.
 """
 
 from collections.abc import Collection
@@ -53,7 +54,8 @@ async def purge(
 ) -> Corpus:
     """Purge a document and, unless `keep_same_text`, the others in its corpus with the same text.
 
-    `asked_as` is the name that the person gave for the document. `find_past_purges` finds the purge by it.
+    The documents are hidden at once, and the step SCRUB is queued to delete them. `asked_as` is the name that
+    the person gave for the document, by which `find_past_purges` can find the purge later.
     """
     duplicates = await with_same_text(document).filter(corpus_id=document.corpus_id)
     ids = [str(duplicate.id) for duplicate in duplicates]
@@ -175,9 +177,10 @@ async def _detach_shared_figures(
 
 
 async def _blank_copied_rationales(purged: PurgedRows) -> Q:
-    """Blank the rationales that tasks quoting the purged document copied to other documents' images.
+    """Clear reviewers' rationales that may quote the purged document from other documents' images.
 
-    Return a filter for the events that have those rationales as their reason.
+    When a decision on a task ignores an image, its rationale is copied to the image's `ignored_reason`.
+    Return a filter for the audit events that repeat those rationales, for the caller to clear.
     """
     decided = await purged.quoting(Task).values_list("image_id", "rationale")
     image_ids = [image_id for image_id, _ in decided]

@@ -1,4 +1,7 @@
-"""Applies each model's `on_purge` declaration, in the first transaction of a purge."""
+"""Deletes or clears the rows that refer to a purged document, as each table's `on_purge` declares.
+
+This runs in the first transaction of a purge.
+"""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -15,7 +18,10 @@ from storage.models.base import any_in
 
 @dataclass(frozen=True)
 class PurgedRows:
-    """The ids of a purged document and of the rows that their `delete_with` rules delete along with it."""
+    """The ids of a purged document and of the rows that are deleted along with it.
+
+    A row is deleted if one of the columns in its table's `on_purge.delete_with` refers to a purged row.
+    """
 
     corpus_id: UUID
     ids: frozenset[UUID]
@@ -36,7 +42,7 @@ class PurgedRows:
         return self._referring_rows(model, model.on_purge.blank_with).exclude(id__in=list(self.ids))
 
     async def blank_quotations(self) -> list[UUID]:
-        """Blank the rows that survive the purge but may quote a purged row. Return their ids."""
+        """Clear the text of the rows that survive the purge but may quote a purged row. Return their ids."""
         blanked = []
         for model in (each for each in tables(Walled) if each.on_purge.blank_with):
             ids = [id_ for (id_,) in await self.quoting(model).values_list("id")]

@@ -1,4 +1,4 @@
-"""Finishes purges: deletes the hidden rows and the files, and rewrites the stores that still hold the bytes.
+"""Finishes purges: deletes the hidden rows and the files, rebuilds the index and compacts the database.
 
 Every stage is idempotent, and a purge counts as finished only after the last. So any worker, or `leadline
 purge`, can finish one that was interrupted.
@@ -34,9 +34,10 @@ async def scrub(run: StepRun) -> None:
 
 
 async def finish(services: Services, corpus_id: UUID, cause: Cause, step: Work | None = None) -> str | None:
-    """Finish a corpus's purges. Return what they must wait for, or None if they are finished.
+    """Remove every remaining trace of a corpus's purged documents from the database, the index and the files.
 
-    `step` is the work row of the SCRUB step, if a worker is the caller.
+    Return None when that is done, or else a phrase that says what to wait for before calling again. `step` is
+    the work row of the SCRUB step, if a worker is the caller.
     """
     if not (purges := await Purge.filter(corpus_id=corpus_id, compacted=False)):
         return None

@@ -1,4 +1,7 @@
-"""Renames documents that storage format 1 named after a part of their URL that may be a secret key."""
+"""Renames documents whose filename was taken from a part of their URL that may be a secret key.
+
+Only stores that were written in storage format 1 have such names.
+"""
 
 from tortoise.expressions import Q
 

@@ -46,6 +46,8 @@ async def faults(services: Services, corpus: Corpus) -> AsyncIterator[str]:
     """Yield a message for each inconsistency in a corpus's stored data.
 
     The audit chain is checked up to the head that `corpus` had when it was loaded.
+
+    If the search index is found to be damaged, its repair is queued too.
     """
     for fault in await scrub.faults(corpus):
         yield fault
@@ -73,7 +75,8 @@ async def faults(services: Services, corpus: Corpus) -> AsyncIterator[str]:
 async def chain_contains(corpus: Corpus, head: str) -> bool:
     """Return whether `head` is, or once was, the head hash of the corpus's audit chain.
 
-    If the chain is intact, this shows that no event up to a head that was recorded elsewhere has changed.
+    Use this with a hash that was noted down earlier. If the chain is intact and contains it, no event up to
+    that point has changed since.
     """
     return head == GENESIS or await AuditEvent.exists(corpus_id=corpus.id, hash=head)
 
@@ -101,7 +104,10 @@ async def _chain_faults(corpus: Corpus) -> AsyncIterator[str]:
 
 
 def _words_are_intact(event: AuditEvent, blanked: set[int]) -> bool:
-    """Return whether an event's reason and detail match their digest, or were blanked on the record."""
+    """Return whether an event's reason and detail match their digest, or were legitimately cleared.
+
+    `blanked` holds the numbers of the events that a later event, such as a purge's, records as cleared.
+    """
     return event.words_digest == event.digest_words() or (event.is_blank and event.seq in blanked)
 
 
@@ -182,7 +188,9 @@ async def _index_faults(services: Services, document_id: UUID) -> list[str]:
 
 
 async def _expected_in_index(document_id: UUID) -> tuple[Edition, dict[UUID, str]] | None:
-    """Return the index edition in use, and the stamp that it should hold for each entry of a document.
+    """Return the index edition in use, and the `stamp` that each of a document's entries should have in it.
+
+    A stamp is a fingerprint of an entry's text, embedding model and sections.
 
     Return None if the document is gone, or if an INDEX step is about to change its entries.
     """

@@ -44,7 +44,7 @@ class ChartRequest:
     name: str | None = None
 
     def digest_for(self, patent_id: UUID) -> str:
-        """Return this request's idempotency hash. Receipts store it, so the hashed text must not change."""
+        """Return this request's idempotency hash. It is stored, so the hashed text must never change."""
         asked = f"Wish(reference_ids={self.reference_ids!r}, claims={self.claims!r}, name={self.name!r})"
         return digest("chart", patent_id, asked)
 
@@ -186,9 +186,9 @@ async def annotate_row(
 
 
 async def _chosen_claims(patent: Document, numbers: Sequence[int] | None) -> list[Claim]:
-    """Return the patent's claims with these numbers, or by default its independent claims.
+    """Return the patent's claims with these numbers. Refuse a number that is missing or canceled.
 
-    Refuse a number that is missing or canceled.
+    With no numbers, return the independent claims, or all the claims if none is independent.
     """
     await patent_of(patent)
     claims = await of_document(Claim, patent).order_by("position")
@@ -231,7 +231,10 @@ async def _decide(change: Change, evidence: Evidence, status: EvidenceStatus) ->
 async def _add_accepted(
     change: Change, chart: Chart, limitation_id: UUID | None, document: Document, values: dict[str, object]
 ) -> Evidence:
-    """Add evidence to a chart as accepted. If the chart already has the same evidence, accept that."""
+    """Add evidence to a chart as accepted, or accept the existing row if the chart already has that evidence.
+
+    Refuse if the document is not one of the chart's references.
+    """
     limitation = await _limitation_in(chart, limitation_id)
     if str(document.id) not in chart.reference_ids:
         raise Refusal(ErrorCode.INVALID, f"{document.filename} is not one of the chart's references.")

@@ -48,7 +48,7 @@ _ROLLED_BACK = (ReprocessingStatus.ABORTED, ReprocessingStatus.FAILED)
 def flag_of(
     evidence: Evidence, document: Document, image: Image | None, runs: Sequence[Reprocessing]
 ) -> Flag | None:
-    """Return a flag if the source of some evidence was reprocessed or ignored after it was cited, or None.
+    """Return a warning flag if the cited document or figure has since been reprocessed or ignored, or None.
 
     `image` is the cited figure, if any, and `runs` are that image's reprocessings.
     """

@@ -50,7 +50,10 @@ async def split(services: Services, principal: Principal, limitation_id: UUID | 
 
 
 async def merge(services: Services, principal: Principal, limitation_id: UUID | None) -> Claim:
-    """Merge the next limitation, with its evidence and notes, into this one. Return their claim."""
+    """Merge a limitation with the one that follows it, and return their claim.
+
+    The first keeps its id, and takes over the evidence and notes of the second.
+    """
     command = await authorise(services, principal, Role.REVIEWER, Limitation, limitation_id)
     loaded = await load_current_text(command.target.document_id)
 

@@ -53,9 +53,11 @@ async def references_of(chart: Chart) -> list[Document]:
 
 
 async def propose(run: StepRun) -> None:
-    """Run the step PROPOSE: search each reference for evidence of each limitation not yet searched.
+    """Run the step PROPOSE: search a chart's references for evidence, and then mark the chart READY.
 
-    Each limitation is committed separately, so that people can review the first while the rest are searched.
+    The step waits while any reference is still being processed, and skips the limitations that it has already
+    searched. Each limitation is committed separately, so that people can review the first while the rest are
+    searched.
     """
     chart = await Chart.get(id=run.row.entity_id).select_related("corpus")
     references = await references_of(chart)
@@ -138,9 +140,10 @@ async def give_up(change: Change, row: Work, fault: BadInput) -> None:
 async def _find_evidence(
     services: Services, corpus: Corpus, limitation: Limitation, document: Document, source: Specification
 ) -> list[dict[str, Any]]:
-    """Return the column values of the best passages, and any figure, for a limitation in one reference.
+    """Search one reference for evidence of a limitation, and return the column values of each piece.
 
-    Text that is withheld from the embedding model is matched by its words alone.
+    The pieces are the best passages and at most one figure. If either document is withheld from the embedding
+    model, they are matched by keywords alone.
     """
     text = source.text
     query = " ".join(words(limitation.text)[:_MAX_QUERY_WORDS])[: queries.MAX_QUERY_LENGTH]

@@ -60,9 +60,10 @@ def assemble_file(path: Path, charset: str | None, facts: DocumentFacts) -> Asse
 
 
 def assemble_pages(pages: Collection[PageReading], facts: DocumentFacts) -> Packed[Assembly]:
-    """Assemble a document's text from the readings of its pages, and return it as one packed item.
+    """Assemble a document's text from the readings of its pages.
 
-    Packing leaves no small objects alive, so the subprocess can give its memory back to the system.
+    The result is a `Packed` collection of one `Assembly`. Pickling it in this way leaves no small objects
+    alive, so the subprocess can give its memory back to the system.
     """
     packed = Packed([_assemble(segment_pages(pages, facts.content_type), facts)])
     # Empty the interpreter's free lists, whose few scattered objects would pin the memory just used.
@@ -89,7 +90,10 @@ def _assemble(segments: Segments, facts: DocumentFacts) -> Assembly:
 
 
 def _add_placements(rows: DraftRows, segments: Segments, page_count: int) -> None:
-    """Add a row for each page, with its span of the text, its printed marks and its lines' positions."""
+    """Add a placement row for each page, which says where the page and its lines are in the text.
+
+    The row also holds the page's printed number, Bates number and legends.
+    """
     spans = {span.page: span for span in segments.cite_map.pages}
     for number, lines in zip(range(1, page_count + 1), chain(segments.lines, repeat(())), strict=False):
         marks, span = segments.cite_map.marks_of(number), spans.get(number)

@@ -46,7 +46,7 @@ class Excerpt:
 
 
 async def cite_map_of(document_id: UUID, generation: int) -> CiteMap:
-    """Return the cite map of one generation of a document.
+    """Return the `CiteMap`, which turns text offsets into cites, for one generation of a document.
 
     Recent ones are cached, since a generation's map never changes and every search needs several.
     """
@@ -61,7 +61,10 @@ async def cite_map_of(document_id: UUID, generation: int) -> CiteMap:
 async def locate_quotation(
     services: Services, text: Text, quote: str, window: slice = _ALL
 ) -> tuple[list[Excerpt], int]:
-    """Find a quotation in a text. Return the `window` of its matches, best first, and their total count."""
+    """Find a quotation in a text. Return a slice of the matches, best first, and the total number of matches.
+
+    `window` selects the slice, for pagination.
+    """
     if len(quote) > MAX_QUOTE_LENGTH:
         raise Refusal(ErrorCode.INVALID, f"A quotation has at most {MAX_QUOTE_LENGTH:,} characters.")
     matches, total = await compute(

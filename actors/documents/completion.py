@@ -20,10 +20,10 @@ _OVERDUE_RECHECK_DELAY = timedelta(hours=1)
 
 
 async def evaluate(run: StepRun, finish_reprocessing: Callable[[Change, Document], Awaitable[None]]) -> None:
-    """Run the step EVALUATE: apply the completion rules, or `finish_reprocessing` during a reprocessing.
+    """Run the step EVALUATE: set a document's state from the progress of its images and pages.
 
-    While any image is in flight, the work row is parked until the deadline, which keeps the document
-    unsettled.
+    If the document is being reprocessed, call `finish_reprocessing` instead. While any image is still being
+    processed, the step parks until the document would be overdue, which keeps the document unsettled.
     """
     async with run.commit() as change:
         document = await Document.get(id=run.row.entity_id)
@@ -95,7 +95,10 @@ async def image_progress(document: Document) -> list[ImageProgress]:
 
 
 async def pause_notice(document: Document) -> str:
-    """Return a sentence to append that says what a paused figure of the document waits for, or else ""."""
+    """Return a sentence such as " A figure waits for a provider.", or "" if none of the figures is paused.
+
+    It starts with a space, to be appended to the reason for the document's state.
+    """
     images, waiting = of_document(Image, document), {"waiting_for__isnull": False}
     shared = Image.filter(
         diagram_id__in=Subquery(images.filter(diagram__description_id=None).values("diagram_id"))

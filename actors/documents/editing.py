@@ -20,7 +20,10 @@ from storage.queries.generations import of_current_generation, of_document
 
 
 class _NewRecord(NamedTuple):
-    """A record extracted for a document's new kind before the lock was taken, and the text it came from."""
+    """The record that was extracted for a document's new kind, and the text that it was extracted from.
+
+    Extraction is slow, so it is done before the corpus is locked.
+    """
 
     text: Text | None = None
     found: Any = None
@@ -35,8 +38,8 @@ async def edit_document(
 ) -> Document:
     """Set any of a document's `short_name`, `exhibit`, `dated` and `kind`.
 
-    A value of None undoes the edit, so that the value from the document's record applies again. A new kind
-    has its record read from the text.
+    A value of None undoes the edit, so that any value from the document's record applies again. The kind
+    cannot be None. Changing the kind, as to PATENT, also extracts that kind's record from the text.
     """
     command = await authorise(services, principal, Role.REVIEWER, Document, id_)
     record_kind = services.kinds.get(changes["kind"]) if "kind" in changes else None
@@ -63,7 +66,10 @@ async def _read_record(services: Services, kind: RecordKind[Any], document: Docu
 
 
 async def load_current_text(document_id: UUID | None) -> Text | None:
-    """Load a document's text, if any, before taking the lock. Recheck it with `require_current_text`."""
+    """Load the text of a document's current generation, or return None if it has none.
+
+    Call this before locking the corpus, and `require_current_text` once it is locked.
+    """
     return (
         await Text.filter(of_current_generation(), document_id=document_id).first() if document_id else None
     )

@@ -106,8 +106,7 @@ async def unlock(
 ) -> Document:
     """Decrypt a password-protected PDF, and restart the document's processing with the unlocked copy.
 
-    This is the only command that processes a file itself. Leaving that to a step would mean storing the
-    password.
+    The command decrypts the file itself, since leaving that to a step would mean storing the password.
     """
     command = await authorise(services, principal, Action.UNLOCK.role, Document, document_id)
     target = command.target

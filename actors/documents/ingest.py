@@ -49,9 +49,10 @@ class _IncomingFile:
 
     @property
     def identity(self) -> str:
-        """The key that detects a repeated file: its hash, or else a digest of its URL or name and size.
+        """The key that detects a repeated file: the hash of its content, if that was stored.
 
-        Each rejected file thus gets its own failed document, and only one however often it is sent.
+        Otherwise it is a digest of the URL, or of the name and size. A rejected file thus gets one failed
+        document, however often it is sent.
         """
         return self.blob or digest(self.url or self.filename, self.size)
 
@@ -65,7 +66,9 @@ async def ingest(
     kind: DocumentKind | None = None,
     idempotency_key: str | None = None,
 ) -> Job:
-    """Store a batch of files, create a job and a document for each new file, and queue their processing.
+    """Store a batch of files, queue their processing, and return the job that tracks the batch.
+
+    Each file that the corpus does not have yet gets a document, which is FAILED if the file was rejected.
 
     A string in `sources` is a URL. A corpus that does not exist is created, which only an ADMIN can do, since
     nobody else has a role in it.
@@ -140,7 +143,10 @@ async def _store_upload(files: PendingFiles, upload: Upload, limit: int) -> _Inc
 
 
 async def _create_job(change: Change, batch: Sequence[_IncomingFile], kind: DocumentKind | None) -> Job:
-    """Create the job for a batch, and a document for each file that the corpus does not have yet."""
+    """Create the job for a batch, and a document for each file that the corpus does not have yet.
+
+    If the batch repeats a URL whose download failed, that download is tried again.
+    """
     job = await change.create(Job, submitted_by=change.cause.actor)
     submitted: dict[UUID, Document] = {}
     files = []

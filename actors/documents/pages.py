@@ -55,9 +55,9 @@ async def _load_typed_pages(document: Document, numbers: range) -> dict[int, str
 
 
 async def _copy_earlier_pages(run: StepRun, document: Document, numbers: set[int]) -> set[int]:
-    """Copy these pages from the earlier generation, if the reprocessing allows. Return the numbers copied.
+    """Copy these pages from the earlier generation instead of reading them. Return the numbers copied.
 
-    This saves reading a whole document again when a reviewer has typed in one page.
+    Pages are copied only in a reprocessing with `keeps_pages`, which follows when a reviewer types in a page.
     """
     reprocessing = await reprocessings.of_document(document)
     if not (reprocessing and reprocessing.keeps_pages):

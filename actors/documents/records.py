@@ -1,4 +1,4 @@
-"""Copies the short name and date that cites use from a document's record, whatever its kind."""
+"""Copies a document's short name and date, which its cites use, from its record."""
 
 from storage.ledger.change import Change
 from storage.models import Document, Record

@@ -1,4 +1,4 @@
-"""Records each generation of a document as a revision, with the engines that made it."""
+"""Records each generation of a document as a revision, with the versions of the software that read it."""
 
 from datetime import datetime
 from uuid import UUID
@@ -13,9 +13,10 @@ from storage.models import Document, Image, Reprocessing, Revision
 async def record_generation(
     change: Change, services: Services, document: Document, reprocessing: Reprocessing | None
 ) -> None:
-    """Record a document's current generation as a revision, with this worker's engine versions.
+    """Record a document's current generation as a revision, with the versions of the software that read it.
 
-    After a reprocessing, link the revision in lineage to that and to the revision before it.
+    If `reprocessing` produced the generation, add two lineage links to the new revision: one from the
+    reprocessing, and one from the revision that it replaces.
     """
     revision = await add_revision(change, services, document, document.id, document.generation)
     if reprocessing:
@@ -33,7 +34,11 @@ async def add_revision(
     engines: dict[str, str] | None = None,
     created_at: datetime | None = None,
 ) -> Revision:
-    """Create a revision of a document or an image. `engines` defaults to this process's versions."""
+    """Create a revision of a document or an image.
+
+    `engines` maps the name of each tool, such as the OCR engine, to its version. It defaults to the versions
+    in this process.
+    """
     if not engines:
         engines = versions(services.ocr) | {"embedding model": services.embedders.of(change.corpus).name}
     revision = await Revision.create(

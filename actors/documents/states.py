@@ -70,7 +70,10 @@ async def mark_failed(change: Change, document: Document, message: str, **values
 async def restart_ingestion(
     change: Change, document: Document, step: Step, reason: str, **values: Any
 ) -> None:
-    """Return a document that failed before its file was opened to INGESTED, and queue `step`."""
+    """Move a FAILED document back to INGESTED, and queue `step`.
+
+    This is for a document whose file was never opened, as when its download failed or it needed a password.
+    """
     await change.move(document, DocumentState.INGESTED, reason, **(values | NO_FAILURE))
     await change.enqueue(step, document)
 

@@ -63,7 +63,7 @@ async def discard_drafts(run: StepRun, unfinished: QuerySet[Draft]) -> None:
 
 
 async def _write_draft(run: StepRun, document: Document, assembly: Assembly) -> Draft:
-    """Write the assembly's rows as a hidden draft, one batch in each transaction."""
+    """Write a document's passage and page rows in batches, and return the `Draft` that keeps them hidden."""
     batches, created_at = iter(assembly.batches), run.now
     async with run.checkpoint() as change:
         draft = await drafts.begin(change.corpus, document)

@@ -1,4 +1,4 @@
-"""Opens and counts the review tasks about pages that could not be read."""
+"""Opens review tasks for the pages that could not be read, and counts those pages."""
 
 from tortoise.expressions import Q, Subquery
 

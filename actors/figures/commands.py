@@ -22,7 +22,11 @@ async def ignore(change: Change, image: Image, reason: str) -> None:
 
 
 async def restore(change: Change, image: Image, reason: str) -> None:
-    """Bring back an ignored image, and queue its duplicate check. A decorative one becomes SUPPORTING."""
+    """Bring back an ignored image, and queue its duplicate check.
+
+    Its classification is recorded as the person's choice. A DECORATIVE or unclassified image becomes
+    SUPPORTING.
+    """
     await diagrams.requeue_check(
         change, image, reason, ignored_reason=None, ignored_by=None, error_message=None
     )
@@ -34,9 +38,9 @@ async def restore(change: Change, image: Image, reason: str) -> None:
 async def reclassify(
     change: Change, image: Image, reason: str, to: DiagramType, review_critical: bool
 ) -> None:
-    """Set an image's class to `to`, which also answers any open task about its class.
+    """Set an image's classification, such as CRITICAL, and close any open task that asks for it.
 
-    An image that is classified as DECORATIVE is ignored.
+    An image that is classified as DECORATIVE is ignored. Any other continues if it was waiting on that task.
     """
     await images.save_classification(change, image, Classification(to, Rule.PERSON, reason))
     if to is DiagramType.DECORATIVE:
@@ -56,7 +60,8 @@ async def reclassify(
 async def unlink(change: Change, image: Image, reason: str) -> None:
     """Separate a duplicate from its diagram, and give it a diagram of its own.
 
-    Other images of the same drawing move with it, as does an approved description of that drawing.
+    It is recorded as different from the canonical image, so that the two are not linked again. Other images
+    of its drawing move with it, as does an approved description that was written from that drawing.
     """
     diagram = await Diagram.get(id=image.diagram_id)
     canonical = await Image.get(id=diagram.canonical_id)
@@ -71,7 +76,10 @@ async def unlink(change: Change, image: Image, reason: str) -> None:
 
 
 async def _copy_description(change: Change, earlier: Description, diagram: Diagram, reason: str) -> None:
-    """Copy a description that a person wrote or approved to a new diagram, if that shows its drawing."""
+    """Copy a description that a person wrote or approved to another diagram, and put the copy in use.
+
+    Do nothing unless that diagram shows the drawing that the description was written from.
+    """
     if await same_drawing.description_applies_to(earlier, diagram.id):
         copy = await descriptions.create_draft(
             change, diagram, await Image.get(id=earlier.image_id), earlier.draft

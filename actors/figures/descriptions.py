@@ -22,7 +22,10 @@ async def create_draft(
     draft: DescriptionDraft,
     request: ModelRequest | None = None,
 ) -> Description:
-    """Store a draft as the next version of a diagram's description. `image` is what it was written from."""
+    """Store a draft as the next version of a diagram's description, and return that version.
+
+    `image` is the image that the draft was written from, and `request` is the LLM call that wrote it, if any.
+    """
     last = await Description.filter(diagram_id=diagram.id).order_by("-number").first()
     description = await change.create(
         Description,
@@ -62,7 +65,11 @@ async def adopt(
     approved_by: str | None = None,
     reason: str | None = None,
 ) -> None:
-    """Make a draft the description of its diagram, and so of all its images. Archive the other versions."""
+    """Put a draft in use as its diagram's description, and archive the other versions.
+
+    Every document that shows the diagram is reindexed. If several do and nobody has approved the description,
+    a task is opened to approve it.
+    """
     others = Description.filter(diagram_id=diagram.id).exclude(id=description.id)
     for other in await others.exclude(state=DescriptionState.ARCHIVED):
         await archive(change, other, f"Version {description.number} has replaced it.")
@@ -74,10 +81,10 @@ async def adopt(
 
 
 async def adopt_or_archive(change: Change, diagram: Diagram, draft: Description) -> bool:
-    """Adopt an automatic draft, or archive it if the current description must stay. Return True if adopted.
+    """Put a generated draft in use as a diagram's description, or archive it. Return True if it is used.
 
-    The current one stays if a person wrote or approved it, if it came from an LLM and the draft did not, or
-    if it is being reprocessed.
+    The current description stays if a person wrote or approved it, if it came from an LLM and the draft did
+    not, or if it is being reprocessed. In those cases the draft is archived.
     """
     current = await Description.get(id=diagram.description_id) if diagram.description_id else None
     if current and (current.approved_by or current.source is DescriptionSource.HUMAN):
@@ -103,7 +110,10 @@ async def discard_drafts(change: Change, diagram: Diagram, image: Image) -> None
 
 
 async def reject(change: Change, draft: Description, reason: str) -> None:
-    """Archive a draft, and return to READY any description that was BLOCKED only for this draft's review."""
+    """Archive a draft description.
+
+    If the diagram's current description was BLOCKED only until this draft was reviewed, it returns to READY.
+    """
     await archive(change, draft, reason)
     versions = Description.filter(diagram_id=draft.diagram_id)
     if blocked := await versions.filter(state=DescriptionState.BLOCKED).first():

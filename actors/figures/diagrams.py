@@ -42,7 +42,10 @@ async def move_image(
 
 
 async def create_or_revive_diagram(change: Change, image: Image) -> Diagram:
-    """Add a diagram for this image to the registry, or revive the retired one that it was canonical for."""
+    """Add a diagram for this image to the registry, and return it.
+
+    If the image was once the canonical image of a diagram that has been retired, that diagram is reused.
+    """
     corpus = change.corpus
     corpus.registry_size += 1
     await corpus.save(update_fields=("registry_size",))
@@ -65,7 +68,10 @@ async def create_or_revive_diagram(change: Change, image: Image) -> Diagram:
 
 
 async def register_as_new(change: Change, image: Image, reason: str, *, automatic: bool = True) -> None:
-    """Register an image as the canonical image of a diagram of its own."""
+    """Register an image as the canonical image of a diagram of its own.
+
+    Images with identical pixels that were waiting for a decision are checked again.
+    """
     await make_canonical(
         change, image, await create_or_revive_diagram(change, image), reason, automatic=automatic
     )
@@ -83,7 +89,11 @@ async def set_canonical_image(change: Change, diagram: Diagram, image: Image) ->
 async def link_duplicate(
     change: Change, image: Image, diagram: Diagram, comparison: Comparison, reason: str | None
 ) -> None:
-    """Link an image to an existing diagram as a duplicate, on the evidence of the comparison."""
+    """Link an image to an existing diagram as a duplicate, and record the comparison that justifies it.
+
+    The image's document is reindexed, and a task may be opened to approve the shared description. Images with
+    identical pixels that were waiting for a decision are checked again.
+    """
     await move_image(
         change,
         image,
@@ -105,7 +115,10 @@ async def link_duplicate(
 
 
 async def relink_copy(change: Change, copy: Image, image: Image) -> None:
-    """Move a duplicate to the new diagram of an unlinked image, since both show the same drawing."""
+    """Move the duplicate `copy` to the diagram of `image`.
+
+    `image` has just been unlinked and given a diagram of its own, and `copy` shows the same drawing.
+    """
     exact = {"similarity": 1.0, "comparison_id": None} if copy.pixel_hash == image.pixel_hash else {}
     await change.update(copy, diagram_id=image.diagram_id, **exact)
     change.note(copy, "RELINKED", f"It shows the same drawing as the image {image.id}, which was unlinked.")
@@ -137,7 +150,11 @@ async def requeue_check(change: Change, image: Image, reason: str | None, **valu
 async def make_canonical(
     change: Change, image: Image, diagram: Diagram, reason: str, *, automatic: bool = True
 ) -> None:
-    """Make an image its diagram's canonical image, and queue INTERPRET if the diagram has no description."""
+    """Make an image its diagram's canonical image, and take it on towards READY.
+
+    The diagram's description is archived if no image still shows the drawing that it describes. If a
+    description remains, the image is READY at once. Otherwise INTERPRET is queued.
+    """
     await set_canonical_image(change, diagram, image)
     await change.move(
         image, ImageState.UNIQUE, reason, automatic=automatic, diagram_id=diagram.id, **_NO_MATCH
@@ -156,7 +173,7 @@ async def make_canonical(
 
 
 async def mark_ready(change: Change, image: Image, reason: str | None = None) -> None:
-    """Move a canonical image whose interpretation is complete through CANONICALIZED to READY."""
+    """Move an interpreted canonical image to READY, by way of CANONICALIZED, and reindex its document."""
     confirmed = image.state is ImageState.NEEDS_HITL
     await change.move(image, ImageState.CANONICALIZED, reason, automatic=not confirmed, class_doubt=None)
     await move_image(change, image, ImageState.READY, automatic=True)
@@ -191,7 +208,10 @@ async def archive_images(change: Change, images: Sequence[Image], reason: str) -
 
 
 async def _repair_diagram(change: Change, image: Image, diagram_id: UUID | None) -> None:
-    """Update the diagram that an image has left, and wake the duplicate checks that waited for the image."""
+    """Update a diagram after an image has left it, choosing a new canonical image if necessary.
+
+    Also wake the duplicate checks that waited for the image, even if it had no diagram.
+    """
     await wake_waiting_checks(change, image)
     await change.enqueue(Step.RELEASE_CHECKS, change.corpus)
     if diagram_id is None:
@@ -227,7 +247,10 @@ async def requeue_interpretation(change: Change, diagram: Diagram) -> None:
 
 
 async def _archive_outdated_description(change: Change, diagram: Diagram) -> bool:
-    """Archive a diagram's description if no image still shows its drawing. Return whether it was archived."""
+    """Archive a diagram's description if no image still shows the drawing that it was written from.
+
+    Its drafts are archived too, and any reprocessing of it is rolled back. Return whether it was archived.
+    """
     current = await Description.get_or_none(id=diagram.description_id) if diagram.description_id else None
     if current is None or await same_drawing.description_applies_to(current, diagram.id):
         return False
@@ -243,7 +266,10 @@ async def _archive_outdated_description(change: Change, diagram: Diagram) -> boo
 
 
 async def _replace_canonical(change: Change, diagram: Diagram) -> None:
-    """Replace a diagram's departed canonical image with its oldest duplicate, or retire an empty diagram."""
+    """Replace a canonical image that has left its diagram, or retire the diagram if no image remains.
+
+    The oldest duplicate is chosen. Cover pictures, and images that are being reprocessed, are a last resort.
+    """
     await recheck_pending_duplicates(change, diagram)
     members = await Image.filter(diagram_id=diagram.id).select_related("document").order_by("cover", "seq")
 
@@ -267,7 +293,10 @@ async def _replace_canonical(change: Change, diagram: Diagram) -> None:
 
 
 async def recheck_pending_duplicates(change: Change, diagram: Diagram) -> None:
-    """Close the duplicate tasks that compare with a diagram's outgoing canonical image, and check again."""
+    """Repeat the duplicate check of each image that awaits a decision against this diagram's canonical image.
+
+    Call this just before the canonical image is replaced. The open tasks that compare with it are closed.
+    """
     for task in await Task.filter(candidate_id=diagram.canonical_id, state=TaskStatus.OPEN):
         reason = "The picture that it was compared with is no longer its diagram's canonical image."
         await _close_tasks_and_recheck(change, await Image.get(id=task.image_id), reason)
@@ -291,7 +320,7 @@ async def _close_tasks_and_recheck(change: Change, image: Image, reason: str) ->
 
 
 async def roll_back_description(change: Change, reprocessing: Reprocessing, message: str) -> None:
-    """End a description's reprocessing as a failure, and put the description back in use."""
+    """Roll back a description's reprocessing. The description becomes FAILED, but is searchable again."""
     description = await Description.get(id=reprocessing.subject_id)
     await change.move(description, DescriptionState.FAILED, message)
     await release_after_reprocessing(change, await Diagram.get(id=description.diagram_id))
@@ -299,7 +328,10 @@ async def roll_back_description(change: Change, reprocessing: Reprocessing, mess
 
 
 async def release_after_reprocessing(change: Change, diagram: Diagram) -> None:
-    """Reindex a diagram after its description's reprocessing, and check the images that waited for it."""
+    """Reindex a diagram's documents once its description's reprocessing has ended.
+
+    The images that were waiting to be linked to the diagram get their duplicate check again.
+    """
     await descriptions.refresh_documents(change, diagram, cascade=True)
     for image in await Image.filter(awaited_id=diagram.id, archived=False):
         await requeue_check(change, image, "The description is no longer being reprocessed.", automatic=True)

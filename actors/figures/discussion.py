@@ -25,15 +25,19 @@ async def sentence_spans(document_id: UUID, generation: int) -> list[SentenceSpa
 
 
 def may_have_more_passages(image: Image) -> bool:
-    """Return whether more passages may discuss an image than its row stores.
+    """Return whether the list of passages that discuss an image may have been cut short.
 
-    A full list can be one short of the limit, since a passage that repeats the caption is dropped.
+    An image's row stores at most `MAX_DISCUSSION_PASSAGES`. A passage that repeats the caption is dropped
+    after that limit is applied, so a list that is one shorter may have been cut too.
     """
     return len(image.passages) >= MAX_DISCUSSION_PASSAGES - 1
 
 
 async def find_all_passages(services: Services, image: Image) -> list[tuple[int, int]]:
-    """Return the spans of all the passages that mention a figure. Those that mention no other come first."""
+    """Return the spans of all the passages that mention a figure.
+
+    Passages that mention only this figure come before those that mention others too.
+    """
     texts = Text.filter(document_id=image.document_id, generation=image.generation)
     text = (await texts.only("id", "text").get()).text
     sentences = await sentence_spans(image.document_id, image.generation)

@@ -1,9 +1,10 @@
 """The duplicate check: compares an image with its corpus's registry, and links or registers it.
 
-Of two similar images, the later one waits for a person. So that this never depends on timing, images are
-checked as if one by one in order of arrival: a check starts once every earlier image has been hashed, and
-waits while an earlier similar image is unchecked. All other checks run concurrently. A cover picture comes
-last in its document, so that it links to its drawing sheet and not the reverse.
+When two images are similar but not clearly the same, the later one waits for a person. So that timing never
+decides which that is, images are checked as if one by one in order of arrival: a check starts once every
+earlier image has been hashed, and waits while an earlier similar image is unchecked. All other checks run
+concurrently. The picture on a patent's cover is checked last in its document, so that it becomes a duplicate
+of the figure on the drawing sheet and not the reverse.
 """
 
 from collections.abc import Collection
@@ -40,7 +41,7 @@ class _RegistryChanged(Exception):
 async def release_checks(run: StepRun) -> None:
     """Run the step RELEASE_CHECKS: queue CHECK for hashed images, in order of arrival.
 
-    An image is released once all the images of its own document and of earlier ones have been hashed.
+    An image's check is queued once all the images of its own document and of earlier ones have been hashed.
     """
     async with run.commit() as change:
         corpus_id = change.corpus.id
@@ -74,8 +75,9 @@ async def _first_unhashed_document(corpus_id: UUID, unhashed: Subquery) -> int |
 
 
 async def check(run: StepRun, image: Image) -> None:
-    """Do the work of the step CHECK: link an image to a diagram, ask a person, or register it as new.
+    """Check an image for duplicates, and link it to a diagram, ask a person, or register it as new.
 
+    This is the body of the step CHECK. The step parks instead while an earlier, similar image is unchecked.
     The image must have been loaded with its document.
     """
     if ahead := await _earlier_unchecked_lookalike(image):
@@ -115,10 +117,11 @@ async def mark_checked(change: Change, image: Image, verified: int) -> None:
 
 
 async def _earlier_unchecked_lookalike(image: Image) -> Image | None:
-    """Return the latest of the earlier images that look like this one and are unchecked, or None.
+    """Return the image whose duplicate check this one must wait for, or None.
 
-    Taking the latest makes many copies form a chain, in which each is woken only once. Only the id of the
-    returned image is set.
+    That is the last of the earlier images that look like this one and are still unchecked. Choosing the last
+    makes many copies form a chain, in which each is woken only once. Only the id of the returned image is
+    set.
     """
     from engines.figures.shortlist import are_similar
 
@@ -160,7 +163,7 @@ async def find_matches(
 
 
 async def _link_like_identical_image(change: Change, image: Image, copy: Image) -> None:
-    """Link an image to the diagram of an image with identical pixels, reusing that one's comparison."""
+    """Link an image to the same diagram as `copy`, which has identical pixels, without comparing it again."""
     reason = f"Its pixels are identical to those of the image {copy.id}."
     approvals = Task.filter(image_id=copy.id, candidate_id__isnull=False, decision=Decision.APPROVE)
     if approval := await approvals.first():
@@ -175,7 +178,10 @@ async def _link_like_identical_image(change: Change, image: Image, copy: Image) 
 
 
 async def _apply_matches(change: Change, thresholds: Thresholds, image: Image, matches: list[Match]) -> None:
-    """Save the comparisons, and then link the image, ask a person, or register it as new."""
+    """Save the comparisons, and then link the image, ask a person, or register it as new.
+
+    Nobody is asked about a cover picture: unless it is similar enough to link, it is registered as new.
+    """
     saved = {match.candidate.id: await match.save(change, image) for match in matches}
     best = best_match(matches, thresholds)
     if best is None:
@@ -194,7 +200,8 @@ async def _apply_matches(change: Change, thresholds: Thresholds, image: Image, m
 def best_match(matches: list[Match], thresholds: Thresholds) -> Match | None:
     """Return the best match that is similar enough to link or to ask a person about, or None.
 
-    A match that can be linked wins. Next, a figure is preferred to its copy on a cover page.
+    Matches that can be linked rank first. Within each group, figures rank above cover pictures, and then the
+    more similar wins.
     """
 
     def rank(match: Match) -> tuple[bool, bool, float]:
@@ -238,7 +245,11 @@ async def _block_for_review(change: Change, image: Image, candidate: Image, comp
 async def _link_or_wait(
     change: Change, image: Image, diagram: Diagram, comparison: Comparison, reason: str
 ) -> None:
-    """Link an image to a diagram, or block it while that diagram's description is being reprocessed."""
+    """Link an image to a diagram, or block it while that diagram's description is being reprocessed.
+
+    A linked image whose own text has not been read may be reclassified as CRITICAL from the canonical image's
+    text.
+    """
     if await Description.exists(diagram_id=diagram.id, state=DescriptionState.REPROCESSING):
         awaited = "its diagram's description to be reprocessed"
         await diagrams.move_image(

@@ -50,7 +50,10 @@ async def extract_images(run: StepRun) -> None:
 
 
 async def _enqueue_ranges(run: StepRun, document: Document, text: Text, uncut: set[int]) -> None:
-    """Save the figure labels that the text lists, and queue CUT_FIGURES for each range with uncut pages."""
+    """Queue CUT_FIGURES for each range of pages that includes one of the page numbers in `uncut`.
+
+    Also save the figure labels that the document's text lists, for that step to use.
+    """
     listed = await run.services.cpu.run(find_figure_list, text.text)
     async with run.commit() as change:
         await change.update(document, listed_figures=[each.label for each in listed])
@@ -93,7 +96,7 @@ async def _extract_from_file(run: StepRun, document: Document) -> list[StoredPic
 
 
 async def _with_text_offsets(document: Document, page: PageReading, pictures: list[Picture]) -> list[Picture]:
-    """Return the pictures, each with the text offset at which the last line above it ends.
+    """Return the pictures, each with its position in the document's text: the end of the last line above it.
 
     Pictures on a drawing sheet are returned unchanged, since no text surrounds them.
     """
@@ -124,7 +127,9 @@ async def _store_pictures(run: StepRun, pictures: Sequence[Picture]) -> list[Sto
 async def _create_images(run: StepRun, document: Document, text: Text, kept: Sequence[StoredPicture]) -> None:
     """Create an image for each stored picture, in batches, and move the document to IMAGES_EXTRACTED.
 
-    Labels are first checked against the text, and each image gets its caption, cite and discussion.
+    Figure labels are first corrected against the text. Each image gets its caption, its cite and the passages
+    that discuss it. Raise `BadInput` if the document has no text, no pictures and no task about an unread
+    page.
     """
     if not (kept or document.chunk_count or await Task.exists(document_id=document.id)):
         raise BadInput(

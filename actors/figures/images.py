@@ -71,7 +71,7 @@ async def create_image(
 
 @asynccontextmanager
 async def open_specimen(services: Services, image: Image) -> AsyncIterator[figures.Specimen]:
-    """Yield an image's picture as a local file, with its label boxes and text, for the figure engines."""
+    """Yield the `Specimen` that the figure engines take: an image's local file, label boxes and text."""
     assert image.blob, "an image with no stored picture fails when it is created"
     async with services.blobs.local(image.corpus_id, image.blob) as path:
         yield figures.Specimen(path, tuple(Box(*box) for box in image.label_boxes), image.read)
@@ -82,7 +82,8 @@ async def fingerprint_and_classify(
 ) -> tuple[Fingerprint | None, Classification]:
     """Return an image's fingerprint and its classification.
 
-    A blank picture has no fingerprint. That is an error unless it is an ornament, such as a plain band.
+    A blank picture cannot be fingerprinted. If it is decoration, such as a plain band, the fingerprint is
+    None. Otherwise `BadInput` is raised.
     """
     document = await Document.get(id=image.document_id)
     copies = await of_document(Image, document).filter(blob=image.blob).count()
@@ -107,7 +108,8 @@ async def fingerprint(
 ) -> None:
     """Run the step HASH: fingerprint an image and classify it, and ignore it if it is decorative.
 
-    `inherit_decisions` is called with the image and its predecessor, if reprocessing found it unchanged.
+    During reprocessing, the image may show the same drawing as the one that it replaces. Then
+    `inherit_decisions` is called with both, and the new image is ignored if a person had ignored the old one.
     """
     image = await Image.get(id=run.row.entity_id)
     # Its class depends on the document's title and other images, so wait for EXTRACT_IMAGES to finish.
@@ -163,7 +165,10 @@ async def save_classification(change: Change, image: Image, verdict: Classificat
 
 
 async def classify_by_words(change: Change, image: Image, lines: Sequence[Line]) -> None:
-    """Raise a SUPPORTING image to CRITICAL if its text calls for that, unless a person set its class."""
+    """Classify a SUPPORTING image again with the text found in it, and save the result if it is CRITICAL.
+
+    A classification that a person chose is never changed.
+    """
     if image.diagram_type is DiagramType.SUPPORTING and image.rule is not Rule.PERSON:
         verdict = classify(_traits(image, await Document.get(id=image.document_id), lines))
         if verdict.type is DiagramType.CRITICAL:
@@ -185,7 +190,10 @@ def _traits(image: Image, document: Document, lines: Sequence[Line], **appearanc
 
 
 async def ignore(change: Change, image: Image, reason: str, by: str | None = None) -> None:
-    """Move an image to IGNORED. `by` names the person who decided, and is None if a rule did."""
+    """Move an image to IGNORED, end its steps and tasks, and remove it from its diagram.
+
+    `by` names the person who decided, and is None if a rule did.
+    """
     await diagrams.withdraw_image(
         change, image, ImageState.IGNORED, reason, ignored_reason=reason, ignored_by=by
     )

@@ -38,6 +38,8 @@ async def interpret(run: StepRun) -> None:
     """Run the step INTERPRET: read the text in an image, and queue DESCRIBE for the vision model.
 
     If there is no vision model, or the document is withheld from it, describe the image from text alone.
+
+    A confidentiality legend in the image's text marks the whole document as confidential.
     """
     image = await Image.get(id=run.row.entity_id)
     lines = await read_picture_text(run.services, image) if image.read is None else image.read
@@ -92,7 +94,7 @@ async def draft_description(
 
 
 def find_doubt(services: Services, image: Image, draft: DescriptionDraft) -> ReviewQuestion | None:
-    """Return the question for a reviewer about an image's class, text or description, or None."""
+    """Return the question to ask a reviewer about an image's classification, OCR text or draft, or None."""
     critical = image.diagram_type is DiagramType.CRITICAL
     return image.doubt or question_for_review(
         draft, image.read or (), critical=critical, review_critical=services.review_critical
@@ -102,9 +104,10 @@ def find_doubt(services: Services, image: Image, draft: DescriptionDraft) -> Rev
 async def continue_after_classification(
     change: Change, image: Image, description: Description, reason: str | None, review_critical: bool
 ) -> None:
-    """Resume an image whose class a person has decided: adopt its description, or open a task about it.
+    """Continue with an image that was waiting for a person to classify it.
 
-    Only one question is asked at a time, so the one about its class may have hidden another.
+    An image has one question open at a time, so its draft description may still need review. If so, open a
+    task about it. Otherwise put the description in use, and mark the image READY.
     """
     if image.state is not ImageState.NEEDS_HITL:
         return
@@ -126,7 +129,7 @@ async def _finish_interpretation(
     draft: DescriptionDraft,
     request: ModelRequest | None = None,
 ) -> None:
-    """Save a draft description, and send it for review if it is in doubt."""
+    """Work out whether a draft description needs review, and save it with `_save_draft`."""
     await _save_draft(change, image, draft, request, find_doubt(services, image, draft))
 
 
@@ -137,7 +140,12 @@ async def _save_draft(
     request: ModelRequest | None,
     review_doubt: ReviewQuestion | None,
 ) -> None:
-    """Save a draft description, and then adopt it, archive it or open a review task about it."""
+    """Save a draft description of an image, and decide whether it is used, archived or reviewed.
+
+    `review_doubt` is the question that the draft raises, if any. A doubtful draft is archived if the diagram
+    already has a description, and otherwise goes to a reviewer, unless the image is a cover picture. The
+    image becomes READY unless it has to wait for that review.
+    """
     detail = {"lines": len(image.lines or ()), "source": draft.source, "confidence": draft.confidence}
     await change.move(image, ImageState.INTERPRETED, detail=detail, waiting_for=None)
     diagram = await Diagram.get(id=image.diagram_id)
@@ -160,7 +168,11 @@ async def _save_draft(
 
 
 async def describe_without_model(change: Change, row: Work, fault: BadInput) -> None:
-    """Handle a DESCRIBE step that has failed for good: send a draft made from text alone for review."""
+    """Handle a DESCRIBE step that has failed for good: draft a description from text alone.
+
+    The draft goes to a reviewer, unless the diagram already has a description or the image is a cover
+    picture.
+    """
     image = await Image.get(id=row.entity_id)
     question = f"The figure {fault.cause}. This draft is made from the text alone. Is it right?"
     draft = draft_from_document(image.read or (), image.discussion)

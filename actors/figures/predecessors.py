@@ -14,7 +14,11 @@ from storage.models.figures import StoredPicture
 async def predecessors_of(
     kept: Sequence[StoredPicture], document: Document, generation: int
 ) -> dict[int, Image]:
-    """Return, by each new picture's position, the image that it replaces in the given earlier generation."""
+    """Match a reprocessed document's new pictures to the images of its earlier `generation`.
+
+    Return a mapping from a picture's index in `kept` to the image that it replaces. Unmatched pictures are
+    left out.
+    """
     earlier = await Image.filter(document_id=document.id, generation=generation).order_by("position")
     new = [FigureLocation(at, blob, picture.page, picture.box) for at, (picture, blob) in enumerate(kept)]
     old = [
@@ -25,9 +29,10 @@ async def predecessors_of(
 
 
 async def outgoing_diagrams(image: Image) -> set[UUID]:
-    """Return the ids of the diagrams whose canonical image this reprocessing will archive with no successor.
+    """Return the ids of the diagrams that will lose their canonical image when a reprocessing ends.
 
-    A new image of the document must not be linked to one of them as a duplicate.
+    `image` belongs to the document's new revision, and must not be linked to such a diagram as a duplicate.
+    Their canonical images belong to the earlier revision, and have no unchanged counterpart in the new one.
     """
     siblings = Image.filter(document_id=image.document_id, archived=False)
     earlier = siblings.filter(generation__lt=image.generation)

@@ -40,7 +40,7 @@ async def nearest_images(
 async def _load_shortlist(services: Services, corpus: Corpus) -> "Shortlist":
     """Return a corpus's cached fingerprints, after loading any diagrams that were added since last time.
 
-    Serials only increase, so only the new rows have to be read.
+    Diagrams are numbered in the order of their registration, so only the new rows have to be read.
     """
     from engines.figures.shortlist import Shortlist
 

@@ -1,8 +1,8 @@
 """Decides which images show exactly the same drawing, so that a description of one is true of the other.
 
-Two images do if their pixels are identical, if the duplicate check linked them automatically, or if one is
-the other's unchanged successor after reprocessing. A person's approval is not enough, since it lets two
-drawings that differ share a diagram.
+Two images show the same drawing if their pixels are identical, if the duplicate check linked them
+automatically, or if reprocessing replaced one with the other and found it unchanged. A link that a person
+approved does not count, since a person may let two slightly different drawings share a diagram.
 """
 
 from uuid import UUID
@@ -22,7 +22,11 @@ async def description_applies_to(description: Description, diagram_id: UUID) -> 
 
 
 async def duplicates_linked_through(image: Image, canonical: Image) -> list[Image]:
-    """Return the duplicates that are in the canonical's diagram only because they show `image`'s drawing."""
+    """Return the duplicates that must move with `image` when it is unlinked from `canonical`'s diagram.
+
+    These have the same pixels as `image`, or were linked automatically by comparison with those pixels. Exact
+    copies of `canonical` always stay.
+    """
     if image.pixel_hash == canonical.pixel_hash:
         return []
     verified = _automatic_matches(image).filter(candidate_id__in=_identical_to(image)).values("id")
@@ -31,7 +35,10 @@ async def duplicates_linked_through(image: Image, canonical: Image) -> list[Imag
 
 
 async def _source_images(description: Description) -> list[Image]:
-    """Return the image that a description was written from and, for an edit, the one the editor was shown."""
+    """Return the images that a description was written from.
+
+    A person's edit may have two: the original source image, and the image that was canonical at the time.
+    """
     ids = {description.image_id}
     if description.source is DescriptionSource.HUMAN:
         written = await LineageRecord.get(target_id=description.id, relation=Relation.DESCRIBED)
@@ -60,7 +67,10 @@ async def _is_shown(source: Image, diagram_id: UUID) -> bool:
 
 
 async def _hashes_with_predecessors(images: QuerySet[Image]) -> dict[UUID, str]:
-    """Return the pixel hashes, by image id, of these images and of all their unchanged predecessors."""
+    """Return the pixel hashes, by image id, of these images and of their unchanged earlier versions.
+
+    An earlier version is the image that one replaced when its document was reprocessed.
+    """
     hashes: dict[UUID, str] = {}
     while rows := await images.values_list("id", "pixel_hash", "inherits", "predecessor_id"):
         hashes |= {id_: pixel_hash for id_, pixel_hash, _, _ in rows}

@@ -40,7 +40,7 @@ async def open_description_task(
     *,
     has_fallback: bool = False,
 ) -> None:
-    """Open a task about an image's class, its text or its draft description, as `doubt` says.
+    """Open a task that asks the question in `doubt` about an image's classification, text or description.
 
     `has_fallback` means that an earlier description stays in use if the draft is rejected.
     """
@@ -65,7 +65,7 @@ def tasks_about(description: Description) -> QuerySet[Task]:
 
 
 async def reprioritise(change: Change, image: Image) -> None:
-    """Update the priority of an image's open tasks to match its class. Low-priority tasks stay low."""
+    """Update the priority of an image's open tasks after it is reclassified. Low-priority tasks stay low."""
     priority = _priority(image)
     waiting = Task.filter(
         image_id=image.id, state=TaskStatus.OPEN, priority__not_in=(priority, TaskPriority.LOW)
@@ -76,9 +76,9 @@ async def reprioritise(change: Change, image: Image) -> None:
 
 
 async def transfer_candidate(change: Change, predecessor_id: UUID, successor: Image) -> None:
-    """Make the open duplicate tasks that compare with an image compare with its successor instead.
+    """Point the open duplicate tasks whose candidate is `predecessor_id` at `successor` instead.
 
-    The successor shows the same figure, so the question is unchanged.
+    Reprocessing has replaced the one image with the other. Both show the same figure, so the question stands.
     """
     for task in await Task.filter(candidate_id=predecessor_id, state=TaskStatus.OPEN):
         await change.update(task, candidate_id=successor.id)

@@ -53,8 +53,8 @@ async def shortlist_candidates(
 ) -> list[Image]:
     """Return the canonical images that an image may duplicate, in the order in which to compare them.
 
-    Cover pictures come last. Otherwise an image with the same label comes first, since of two diagrams that
-    both match, that is the intended one.
+    Cover pictures come last. Among the rest, those with the same figure label as the image come first, since
+    if two diagrams both match, the one with that label is the right one.
     """
     nearest = await registry.nearest_images(
         services, corpus, *image.shortlist_key, figures.MAX_CANDIDATES_COMPARED, excluded
@@ -85,7 +85,8 @@ async def diagrams_of_other_labels(image: Image) -> set[UUID]:
 async def _diagrams_marked_different(image: Image) -> set[UUID]:
     """Return the ids of the diagrams that a person has said are different from this image.
 
-    Such a decision also covers exact copies of either picture, unless it separated two exact copies.
+    Such a decision extends to all exact copies of the two pictures. If the two were themselves identical, it
+    applies only to those two images.
     """
     partings = Parting.filter(corpus_id=image.corpus_id, pixel_hash=image.pixel_hash)
     if not await partings.exists():
@@ -101,7 +102,10 @@ async def _diagrams_marked_different(image: Image) -> set[UUID]:
 
 
 async def find_similar_to_image(services: Services, image: Image, limit: int) -> list[Match]:
-    """Return the canonical images most similar to an image, best first, leaving out its own diagram's."""
+    """Return the canonical images that are most similar to an image, best first.
+
+    The image's own diagram is left out. Refuse if the image has no fingerprint.
+    """
     if not image.perceptual_hash:
         raise Refusal(ErrorCode.CONFLICT, f"The image is {image.state}, and has no fingerprint to search by.")
     corpus, own = await Corpus.get(id=image.corpus_id), {image.diagram_id} if image.diagram_id else set()

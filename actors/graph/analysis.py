@@ -1,4 +1,7 @@
-"""Takes one sentence through the phases of its analysis, one move at a time."""
+"""Takes one sentence through the phases of its analysis.
+
+It advances by moves: single actions such as starting a phase or generating a candidate answer (a variation).
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,7 +22,7 @@ from storage.models.graph import decode_findings, encode_findings
 
 @dataclass
 class SentenceProgress:
-    """The state of one sentence's analysis: its current phase, and that phase's variations."""
+    """The state of one sentence's analysis: its current phase and that phase's candidate answers."""
 
     phases: Sequence[Phase[Any]]
     run: GraphRun
@@ -30,7 +33,10 @@ class SentenceProgress:
 
     @classmethod
     async def of(cls, phases: Sequence[Phase[Any]], analysis: Analysis, run: GraphRun | None = None) -> Self:
-        """Load the progress of an analysis. Pass `run` if it is loaded, so that both share one object."""
+        """Load the progress of an analysis.
+
+        Pass `run` if it is already loaded, so that later updates to it are made on the caller's object.
+        """
         phase = await PhaseResult.get_or_none(analysis_id=analysis.id, name=analysis.phase or "")
         return cls(
             phases,
@@ -43,7 +49,7 @@ class SentenceProgress:
 
     @property
     def definition(self) -> Phase[Any]:
-        """The definition of the current phase: its prompt, and the check of its replies."""
+        """The definition of the current phase, which holds its prompt and validates the replies."""
         return next(each for each in self.phases if each.name == self.analysis.phase)
 
     @property
@@ -56,11 +62,11 @@ class SentenceProgress:
 
     @property
     def contest(self) -> Contest[Variation]:
-        """The contest among the current phase's variations, which decides the next move and the winner."""
+        """The `Contest` that compares this phase's variations, to choose the next move and the winner."""
         return contest_of(self.run, self.analysis, self.phase, self.variations)
 
     def moves(self) -> list[Move]:
-        """Return the moves that are allowed now. An automatic run makes the first."""
+        """Return the moves that are allowed now, such as START_PHASE. An automatic run picks the first."""
         if self.analysis.state is not AnalysisStatus.IN_PROGRESS or self.run.state not in GRAPH_UNDER_WAY:
             return []
         if self.phase is None:
@@ -70,7 +76,7 @@ class SentenceProgress:
         return [Move(GraphAction.NEXT_PHASE if self._next_phase_name() else GraphAction.COMPLETE_SENTENCE)]
 
     async def make_move(self, change: Change, move: Move, *, answered_by_caller: bool = False) -> None:
-        """Make a move, or refuse it if it is not allowed now.
+        """Advance the analysis by one move, such as START_PHASE. Refuse a move that is not allowed now.
 
         With `answered_by_caller`, no step is queued for a new variation: the caller supplies its result.
         """
@@ -113,7 +119,11 @@ class SentenceProgress:
         change.link(self.analysis, Relation.TRIED, self.phase)
 
     async def _add_variation(self, change: Change, move: Move, answered_by_caller: bool) -> None:
-        """Create a variation or a refinement of one. After a consensus check, this starts a new round."""
+        """Create a variation, or a refinement of one, and queue the step that generates its answer.
+
+        No step is queued with `answered_by_caller`. If the existing variations have already been checked for
+        consensus, the new one starts the next round.
+        """
         assert self.phase
         contest, is_regeneration = self.contest, self.phase.consensus is not None
         parent = contest.latest()[move.number or 0] if move.action is GraphAction.REFINE_VARIATION else None
@@ -195,7 +205,10 @@ class SentenceProgress:
 def contest_of(
     run: GraphRun, analysis: Analysis, phase: PhaseResult | None, variations: Sequence[Variation]
 ) -> Contest[Variation]:
-    """Return the contest among a phase's variations, under the rules that its analysis started with."""
+    """Return the `Contest` that compares a phase's variations and picks the best.
+
+    It uses the settings that were in force when the analysis started. A parser run gets only one variation.
+    """
     rules = analysis.rules
     if run.generator is Generator.PARSER:  # The parser is deterministic, so one variation is enough.
         rules = replace(rules, variations_per_phase=1, max_refinement_attempts=0, max_regeneration_attempts=0)
@@ -205,7 +218,7 @@ def contest_of(
 async def finish_variation(
     change: Change, variation: Variation, checked: CheckedReply | str, **values: Any
 ) -> None:
-    """Complete a variation with its checked findings, or fail it if `checked` is an error message."""
+    """Store a variation's validated findings and mark it COMPLETED. If `checked` is a message, fail it."""
     if isinstance(checked, str):
         await change.move(
             variation, VariationStatus.FAILED, checked, automatic=True, feedback=[checked], **values

@@ -28,9 +28,11 @@ async def start(
 ) -> GraphRun:
     """Start a graph run on a document, or return the run that it already has.
 
-    With `automatic`, workers make every move: a run that is under way becomes automatic, and after one that
-    has ended a new run starts. Without it, the client makes the moves, and the latest run that was not
-    cancelled is returned even if it has ended.
+    With `automatic`, workers drive the run. If a run is already under way, it becomes automatic, provided
+    that it has the requested model and sentences. Otherwise a new run starts.
+
+    Without `automatic`, the client drives the run. If the document has a run that was not cancelled, the
+    latest is returned even if it has ended.
     """
     command = await authorise(services, principal, Role.MANAGER, Document, document_id)
     plan = await planning.plan(services, command.target, request)
@@ -67,9 +69,10 @@ async def start(
 async def next_sentence(
     services: Services, principal: Principal, document_id: UUID | None
 ) -> tuple[GraphRun, SentenceProgress | None]:
-    """Take the next sentence of a run that the client steps through. Return the run and that sentence.
+    """Start the next sentence of a document's manual graph run. Return the run and that sentence's progress.
 
-    The sentence is None if the run has ended, or if no sentence can start yet, as when every slot is taken.
+    The progress is None if no sentence is left, or if none can start yet, as when every slot is taken. Refuse
+    if the run is automatic or is not in progress.
     """
     command = await authorise(services, principal, Role.MANAGER, Document, document_id)
 
@@ -89,7 +92,10 @@ async def next_sentence(
 async def make_move(
     services: Services, principal: Principal, sentence_id: UUID | None, move: Move, phase: str | None = None
 ) -> SentenceProgress:
-    """Make one move in a sentence's analysis. If `phase` is given, refuse unless the sentence is in it."""
+    """Advance a sentence's analysis by one move that a client chose, such as START_PHASE.
+
+    If `phase` is given, refuse when the analysis is in a different phase.
+    """
     command = await authorise(services, principal, Role.MANAGER, Sentence, sentence_id)
     if phase not in (None, *(names := [each.name for each in services.phases])):
         raise Refusal(ErrorCode.INVALID, f"The phases are {', '.join(names)}.")
@@ -121,7 +127,10 @@ async def refine(services: Services, principal: Principal, variation_id: UUID | 
 
 
 async def _continue_automatically(change: Change, run: GraphRun, plan: planning.Plan) -> GraphRun:
-    """Make a run that is under way automatic. Refuse if its model or sentences differ from the plan's."""
+    """Switch an unfinished run to automatic, and resume it if it is paused.
+
+    Refuse if its model or its sentences differ from the plan's.
+    """
     if (run.model, run.end_position, run.total) != (plan.model, plan.positions.stop, len(plan.positions)):
         other = f"A run with {run.model} on {run.total:,} sentences is {run.state}"
         raise Refusal(ErrorCode.CONFLICT, f"{other}. Let it end, or cancel it: {run.id}.")
@@ -134,7 +143,10 @@ async def _continue_automatically(change: Change, run: GraphRun, plan: planning.
 
 
 async def _make_client_move(change: Change, progress: SentenceProgress, move: Move) -> SentenceProgress:
-    """Make a move that a client asked for, and renew the sentence's lease on its slot."""
+    """Make a move that a client asked for, and end the run if that finishes its last sentence.
+
+    The move renews the sentence's slot. Refuse if the sentence has lost its slot and none is free.
+    """
     analysis = progress.analysis
     _check_steppable(progress.run)
     if move in progress.moves():
@@ -150,7 +162,7 @@ async def _make_client_move(change: Change, progress: SentenceProgress, move: Mo
 
 
 def _check_steppable(run: GraphRun) -> None:
-    """Refuse unless the run is in progress and takes its moves from a client."""
+    """Refuse unless the run is in progress and manual, which means that a client drives it."""
     if run.state is not GraphStatus.IN_PROGRESS:
         cause = f" It waits for {run.waiting_for}." if run.waiting_for else ""
         raise Refusal(ErrorCode.CONFLICT, f"The document's graph run is {run.state}.{cause}")

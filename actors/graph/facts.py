@@ -20,7 +20,11 @@ _MAX_SENTENCE_LENGTH = 1 << 24
 
 
 async def store_findings(change: Change, analysis: Analysis, sentence: Sentence) -> None:
-    """Store a completed analysis as entities, mentions, events and roles, replacing any earlier one's."""
+    """Store a sentence's completed analysis as entities, mentions, events and roles.
+
+    Whatever an earlier analysis found in the sentence is withdrawn. A verb with no participants gives no
+    event.
+    """
 
     def span_columns(finding: Finding) -> dict[str, Any]:
         return {
@@ -79,9 +83,10 @@ async def store_findings(change: Change, analysis: Analysis, sentence: Sentence)
 async def _upsert_entities(
     change: Change, sentence: Sentence, phrases: Sequence[Finding], verified: bool
 ) -> dict[str, GraphEntity]:
-    """Return the entity that each phrase names, creating those that are new to the document.
+    """Create or update the entity that each phrase names, and return the entities by the phrases' texts.
 
-    The keys are the phrases' texts. A pronoun names no entity, and is left out.
+    An existing entity is revived if it was withdrawn, and becomes verified if `verified` is true. Each entity
+    is linked to the sentence in lineage. A pronoun names no entity, and is left out.
     """
     names = [(each, name) for each in phrases if (name := parse_entity_name(each.text))]
     owner: dict[str, Any] = {
@@ -118,7 +123,7 @@ async def _upsert_entities(
 async def _withdraw_earlier(sentence: Sentence) -> None:
     """Withdraw the events, roles and mentions that an earlier run found in a sentence.
 
-    An entity stays current, or verified, only while at least one of its mentions is.
+    An entity with no mention left is withdrawn too, and one with no verified mention left becomes unverified.
     """
     await Event.filter(sentence_id=sentence.id).update(current=False)
     await EventRole.filter(sentence_id=sentence.id).update(current=False)

@@ -1,4 +1,4 @@
-"""Plans a graph run: chooses its generator and its sentences, and estimates its LLM calls and cost."""
+"""Plans a graph run: chooses the LLM or the parser, selects the sentences, and estimates the cost."""
 
 import asyncio
 from collections.abc import Collection, Sequence
@@ -30,7 +30,10 @@ _SET_MODEL_ADVICE = "set LEADLINE_GRAPH_MODEL to a LiteLLM model"
 
 @dataclass(frozen=True)
 class GraphRequest:
-    """A caller's choice of generator and sentences for a graph run. The default is the whole document."""
+    """A caller's options for a graph run: the LLM or the parser, and which pages or claims to analyse.
+
+    By default the whole document is analysed.
+    """
 
     generator: Generator | None = None
     first_page: int | None = None
@@ -55,7 +58,7 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Plan:
-    """A run's generator, the name of its LLM or parser, its sentences' positions, and its estimate."""
+    """The plan of a graph run: which LLM or parser it uses, on which sentences, and at what expected cost."""
 
     generator: Generator
     model: str
@@ -64,7 +67,7 @@ class Plan:
 
 
 def reuse_key(phases: Sequence[Phase[Any]], generator: Generator, model: str, text: str) -> str:
-    """Return the hash under which a sentence's analysis is reused: of its text, generator and prompts."""
+    """Return the cache key of a sentence's analysis: a hash of its text, the model and the prompts."""
     return digest(generator, model, [(each.name, each.prompt.version) for each in phases], text)
 
 
@@ -100,9 +103,10 @@ async def _batch_after(sentences: QuerySet[Sentence], position: int) -> list[tup
 async def _choose_generator(
     services: Services, document: Document, wanted: Generator | None
 ) -> tuple[Generator, str]:
-    """Return the generator to use and its name: the LLM if it is set and allowed, or else the parser.
+    """Choose between the LLM and the local parser. Return the choice and that model's name.
 
-    Refuse if the generator that was asked for cannot be used, or if neither can.
+    Unless `wanted` says otherwise, the LLM is used if one is configured and may see the document. Refuse if
+    the wanted one cannot be used, or if neither can.
     """
     model, cause, remedy = services.graph_model, "No language model is set", _SET_MODEL_ADVICE
     if model and wanted is not Generator.PARSER:

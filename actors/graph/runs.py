@@ -33,9 +33,11 @@ async def under_way(**filters: Any) -> list[GraphRun]:
 async def take_next_sentence(
     change: Change, services: Services, run: GraphRun, *, needs_slot: bool = True
 ) -> SentenceProgress | None:
-    """Start the run's next sentence that needs analysis, and return it, or None if none can start now.
+    """Start the run's next sentence that needs analysis, and return its progress, or None if none can start.
 
-    Sentences whose text has been analysed before are completed from that result along the way.
+    A sentence that lost its slot is continued before a new one starts. Sentences whose text has been analysed
+    before are completed from that result along the way, up to a limit for each call. If every sentence has
+    then ended, the run is ended too.
     """
     unheld = Analysis.filter(
         Q(held_until=None) | Q(held_until__lte=change.now), run_id=run.id, state__in=_UNFINISHED
@@ -103,7 +105,10 @@ async def resume(change: Change, run: GraphRun, reason: str) -> None:
 
 
 async def resume_waiting(change: Change) -> None:
-    """Resume the corpus's runs that paused themselves. Call this when its rules for outside models change."""
+    """Resume the corpus's graph runs that paused themselves.
+
+    Call this when the corpus's budget or its rules for outside models change.
+    """
     for run in await under_way(corpus_id=change.corpus.id, waiting_for__isnull=False):
         await resume(change, run, "The corpus's rules for models have changed.")
 
@@ -147,9 +152,10 @@ async def _create_next_analysis(
 
 
 async def _reuse_or_defer(change: Change, run: GraphRun, analysis: Analysis) -> bool:
-    """Complete an analysis from an earlier one of the same text, if any. Return whether to skip it.
+    """Avoid analysing the same text twice. Return True if the caller should skip this analysis.
 
-    It is also skipped, and stays PENDING, while the same text is being analysed elsewhere in the corpus.
+    If the corpus has a completed analysis of the same text, its results are copied, which completes this one.
+    If such an analysis is still in progress, this one stays PENDING, to reuse the results later.
     """
     alike = Analysis.filter(corpus_id=run.corpus_id, key=analysis.key)
     if (source := await alike.filter(state=AnalysisStatus.COMPLETE).order_by("seq").first()) is None:

@@ -22,7 +22,7 @@ from storage.models import Analysis, Corpus, GraphRun, GraphSettings
 from storage.queue import work
 
 LEASE = timedelta(minutes=10)
-"""How long a sentence keeps its slot after its last move."""
+"""How long a sentence keeps its slot while its analysis makes no progress."""
 
 
 async def rules() -> Rules:
@@ -47,7 +47,10 @@ async def configure(services: Services, principal: Principal, **changes: Any) ->
 
 
 async def has_free_slot(change: Change) -> bool:
-    """Return whether another sentence may start. A lock keeps the slot free until the transaction ends."""
+    """Return whether fewer sentences are in progress than the settings allow.
+
+    This takes a global lock, so no other sentence can start until the transaction ends.
+    """
     limit = (await _locked_rules()).max_concurrent_sentences
     with wall.lifted():  # Only a count crosses the wall between corpora.
         return await Analysis.filter(held_until__gt=change.now).count() < limit

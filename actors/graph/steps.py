@@ -25,9 +25,10 @@ _SCORE_ON_FAILURE = 0
 
 
 async def advance(step: StepRun) -> None:
-    """Run the step ADVANCE_GRAPH: make an automatic LLM run's available moves, and start new sentences.
+    """Run the step ADVANCE_GRAPH: take an automatic LLM run as far as it can go without waiting for a reply.
 
-    A run that has just ended a sentence starts no other if another run is waiting for a slot.
+    The sentences in progress are advanced, and new ones start while slots are free. If a sentence has just
+    ended and another run is waiting for a slot, none starts, so that runs take turns.
     """
     services = step.services
     async with step.commit() as change:
@@ -75,7 +76,7 @@ async def generate(step: StepRun) -> None:
 
 
 async def score(step: StepRun) -> None:
-    """Run the step SCORE: ask the LLM to score a variation, at one of the scorer's temperatures."""
+    """Run the step SCORE: ask the LLM to score a variation, at the temperature that the work row selects."""
     variation, progress = await _load_variation(step.services, step.row)
     _check_not_paused(progress.run)
     sentence = progress.sentence.text
@@ -147,7 +148,10 @@ async def fail_score(change: Change, row: Work, fault: BadInput) -> None:
 
 
 async def fail_sentence(change: Change, row: Work, fault: BadInput) -> None:
-    """Fail the first sentence of a batch that could not be parsed, so that the run always makes progress."""
+    """Handle a PARSE_SENTENCES step that has failed for good: fail one sentence, and queue the rest again.
+
+    The batch's first sentence is the one that fails, so that the run always makes progress.
+    """
     run = await GraphRun.get(id=row.entity_id)
     await runs.fail_next_sentence(change, run, f"The sentence {fault.cause}.")
     await runs.queue_next_step(change, run)
@@ -199,7 +203,7 @@ async def _parse(services: Services, run: GraphRun, texts: list[str]) -> list[Re
 
 
 def _check_parsed(progress: SentenceProgress, replies: Replies) -> CheckedReply:
-    """Check the parser's output for the current phase. A phase that the parser lacks has no findings."""
+    """Validate the parser's output for the current phase. If it has none, return no findings."""
     phase = progress.definition
     if phase.name not in replies:
         return CheckedReply((), 1.0, ())

@@ -46,7 +46,11 @@ async def check(services: Services, model: Model, document_id: UUID) -> Withheld
 
 
 async def withheld_figures(services: Services, model: Model, document: Document) -> set[UUID]:
-    """Return the ids of a document's images whose diagram was described from a withheld document."""
+    """Return the ids of a document's images whose description must not be sent to this model.
+
+    These images share a diagram with another document that is withheld from the model, and the diagram's
+    description was written from that document.
+    """
     if model.is_local:
         return set()
     images = of_document(Image, document).filter(diagram_id__isnull=False)
@@ -61,7 +65,10 @@ async def withheld_figures(services: Services, model: Model, document: Document)
 
 
 async def any_withheld(services: Services, model: Model, document: Document) -> Withheld | None:
-    """Return why a document, or a figure description that it shares, is withheld from the model, or None."""
+    """Return why any part of a document is withheld from the model, or None if all of it may be sent.
+
+    Unlike `check`, this also counts figure descriptions that were written from another, withheld document.
+    """
     if withheld := await check(services, model, document.id):
         return withheld
     return SHARED_DESCRIPTION if await withheld_figures(services, model, document) else None
@@ -80,7 +87,10 @@ async def screen(services: Services, document: Document) -> None:
 
 
 async def screen_picture(services: Services, image: Image, lines: Iterable[Line]) -> None:
-    """Designate a document if one of its pictures, such as a pasted slide, shows a legend."""
+    """Mark an image's document as confidential if the text in the image includes a legend.
+
+    The image may be, for example, a confidential slide that was pasted into the document.
+    """
     if legend := legends.find_in_lines(line.text for line in lines):
         await _record_legend(services, image.corpus_id, image.document_id, legend)
 
@@ -112,7 +122,7 @@ async def _find_in_file(services: Services, document: Document) -> str | None:
 
 
 async def _find_in_printed_lines(document: Document) -> str | None:
-    """Search each page's lines for a legend, since a scan's running heads are left out of the text."""
+    """Search every line on each page for a legend, since a scan's page headers are left out of the text."""
     async for lines in printed_lines(document):
         if legend := await asyncio.to_thread(legends.find_in_text, lines):
             return legend

@@ -1,7 +1,7 @@
 """The only path to a language model: it checks permission and budget, logs requests and validates replies.
 
-Retries and back-off come from the work queue. So does the limit on concurrent calls, which is the width of
-the model lane.
+Retries and back-off come from the work queue. So does the limit on concurrent calls: a worker runs only
+`LlmCalls.concurrency` steps that call a model at once.
 """
 
 from __future__ import annotations
@@ -83,7 +83,7 @@ async def call(
 async def _probe(
     run: StepRun, model: LanguageModel, prompt: Prompt[Any], about: Subject, *, has_picture: bool
 ) -> None:
-    """Send an empty request, and raise `Paused` if the LLM rejects that too, since no input is to blame."""
+    """Send the prompt with no data, to learn whether the LLM rejects every request. Raise `Paused` if so."""
     png = blank_png() if has_picture else None
     try:
         await _send(run, model, prompt, about, digest("probe"), prompt.user_message({}), png, 0)
@@ -167,7 +167,8 @@ async def _authorise_and_log(
 async def _exception_for(run: StepRun, model: LanguageModel, error: ProviderError, problem: str) -> Exception:
     """Return the exception that makes a step retry, fail or pause after a provider's error.
 
-    The first pause also records an outage, so that other steps wait without calling the LLM.
+    The first time that a step pauses, an outage is also recorded, so that other steps wait without calling
+    the LLM.
     """
     if isinstance(error, Outage) and run.row.failures + 1 < MAX_TRIES:
         return RetryableInput(f"got no answer: {problem}", "It is tried again.", error.seconds)
@@ -197,9 +198,10 @@ async def _last_two_calls_failed(model: LanguageModel) -> bool:
 
 
 def _check_budget(corpus: Corpus, model: LanguageModel, *, is_listed: bool) -> None:
-    """Raise `Paused` if a budget is spent, or is only in dollars while the LLM's price is unknown.
+    """Raise `Paused` if the corpus's LLM budget is spent, or cannot be enforced.
 
-    Calls that are already in flight finish, and may exceed the budget.
+    It cannot be enforced if it is set only in dollars and the LLM's price is unknown. Calls that are already
+    in flight finish, and may exceed the budget.
     """
     has_price = is_listed or corpus.price_of(model.name) is not None
     if corpus.budget_usd is not None and corpus.budget_tokens is None and not has_price:

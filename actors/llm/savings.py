@@ -12,7 +12,10 @@ from storage.queries.counting import count_by
 
 @dataclass(frozen=True, slots=True)
 class Savings:
-    """The interpretations, LLM calls, tokens and dollars that linking duplicate images has avoided."""
+    """The work that was avoided because duplicate images share one description.
+
+    `interpretations` counts the images that did not have to be read and described.
+    """
 
     interpretations: int
     model_calls: int
@@ -21,7 +24,10 @@ class Savings:
 
 
 async def savings(corpus_id: UUID) -> Savings:
-    """Return a corpus's savings. Each linked image saves the cost of its diagram's latest LLM description."""
+    """Return the LLM work that duplicate detection has saved a corpus.
+
+    Each duplicate image is counted as saving the cost of its diagram's latest LLM description.
+    """
     linked = Image.filter(corpus_id=corpus_id, state=ImageState.DUPLICATE_LINKED)
     reuses = dict(await count_by(linked, "diagram_id"))
     shared = Description.filter(

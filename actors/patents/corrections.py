@@ -15,7 +15,7 @@ from storage.models import Document, Patent, Record
 
 
 async def patent_of(document: Document) -> Patent:
-    """Return a document's patent record. Refuse if it has none, or is being reprocessed."""
+    """Return a document's patent record. Refuse if the document has none, or is being reprocessed."""
     check_not_reprocessing(document)
     patent = await Record.of(document)
     if not isinstance(patent, Patent):

@@ -1,4 +1,7 @@
-"""Stores a patent's record, claims and numbered parts. `KIND` registers this for the document kind PATENT."""
+"""Stores a patent's record, its claims, and the parts that its text names with reference numerals.
+
+`KIND` plugs this module into the pipeline for documents of the kind PATENT.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -76,7 +79,7 @@ def new_limitation(change: Change, claim: Claim, position: int, columns: dict[st
 
 
 async def _edited_limitations(document: Document) -> dict[str, Sequence[Span]]:
-    """Return the limitation spans of the claims that a person split or merged in earlier revisions.
+    """Return the limitation spans of each claim whose limitations a person split or merged in any revision.
 
     The keys are the claims' texts, and each span is relative to the start of its claim.
     """

@@ -21,7 +21,10 @@ _UNCITABLE_STATES = (ImageState.IGNORED, ImageState.FAILED, ImageState.REPROCESS
 
 @dataclass(frozen=True)
 class Drawings:
-    """A document's figures, the reference numerals in them, and the parts that its text numbers."""
+    """A document's figures, the reference numerals in them, and the parts that those numerals name.
+
+    The parts come from the text: "the valve 12" gives the part "valve" with the numeral 12.
+    """
 
     parts: Mapping[str, NamedPart]
     images: Sequence[Image]
@@ -30,7 +33,11 @@ class Drawings:
 
     @classmethod
     async def of(cls, document_id: UUID, generation: int) -> Self:
-        """Load the drawings of one revision, without the cover figure, which only repeats a sheet."""
+        """Load the figures and numbered parts of one revision of a document.
+
+        Images that are ignored, failed or being reprocessed are left out. So is the cover figure, which only
+        repeats a drawing sheet.
+        """
         owner: dict[str, Any] = {"document_id": document_id, "generation": generation}
         parts = listed.parts if (listed := await PartList.get_or_none(**owner)) else {}
         images = await Image.filter(**owner, cover=False, state__not_in=_UNCITABLE_STATES).order_by(
@@ -52,7 +59,7 @@ class Drawings:
         return [found[key] for key in sorted(found, key=numeral_sort_key)]
 
     def undrawn(self) -> list[str]:
-        """Return the numerals that the text names but no figure shows, or none if there are no figures.
+        """Return the numerals that the text names but no figure shows. Return [] if there are no figures.
 
         A single digit that is mentioned only once is left out, since it may not be a reference numeral.
         """
@@ -73,7 +80,7 @@ class Specification:
 
     @classmethod
     async def of(cls, document_id: UUID, generation: int) -> Self:
-        """Load one revision of a document.
+        """Load the text, the candidate passages and the drawings of one revision of a document.
 
         For a patent, only the abstract and the description give passages: its claims and the rest of its
         front page are not evidence.

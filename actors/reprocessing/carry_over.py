@@ -17,7 +17,7 @@ from storage.models import Diagram, Image, Parting
 async def inherit_or_check(run: StepRun) -> None:
     """Run the step CHECK: check an image for duplicates, unless reprocessing found it unchanged.
 
-    An unchanged image joins its predecessor's diagram instead.
+    An unchanged image instead joins the diagram of the image that it replaces, if that has one.
     """
     image = await Image.get(id=run.row.entity_id).select_related("document")
     is_carried_over = image.inherits and image.document.state is DocumentState.REPROCESSING
@@ -26,9 +26,9 @@ async def inherit_or_check(run: StepRun) -> None:
 
 
 async def inherit_decisions(change: Change, image: Image, predecessor: Image) -> None:
-    """Copy people's decisions from a predecessor to its unchanged successor.
+    """Mark a reprocessed image as unchanged, and copy people's decisions from the image that it replaces.
 
-    These are its class, its corrected text, and which images it is different from.
+    The decisions are its classification, its corrected text, and which images it is different from.
     """
     values: dict[str, object] = {"inherits": True}
     if predecessor.rule is Rule.PERSON:
@@ -43,7 +43,10 @@ async def inherit_decisions(change: Change, image: Image, predecessor: Image) ->
 
 
 async def _predecessor_and_diagram(image: Image) -> tuple[Image, Diagram] | None:
-    """Return an unchanged image's predecessor and that one's diagram, or None if there is no such pair."""
+    """Return the image that this one replaces after reprocessing, and that image's diagram.
+
+    Return None if this image has changed, or if the replaced image is in no diagram.
+    """
     if not image.inherits:
         return None
     predecessor = await Image.get(id=image.predecessor_id)
@@ -51,9 +54,10 @@ async def _predecessor_and_diagram(image: Image) -> tuple[Image, Diagram] | None
 
 
 async def _join_diagram(change: Change, image: Image, predecessor: Image, diagram: Diagram) -> None:
-    """Put an image in its predecessor's diagram, as a duplicate or as the future canonical image.
+    """Put an unchanged image in the diagram of `predecessor`, the image that it replaces.
 
-    The diagram keeps its present canonical image and description until the reprocessing ends.
+    If the predecessor is a duplicate, so is the image. If it is canonical, the image is interpreted, and
+    takes over when the reprocessing ends. Until then the diagram keeps its canonical image and description.
     """
     reason = f"It is unchanged from the image {predecessor.id} of the earlier revision."
     if diagram.canonical_id == predecessor.id:
@@ -71,7 +75,10 @@ async def _join_diagram(change: Change, image: Image, predecessor: Image, diagra
 
 
 async def _inherit_diagram(run: StepRun, image: Image) -> bool:
-    """Commit the step by joining the predecessor's diagram. Return False if the predecessor is in none."""
+    """Put an unchanged image in the diagram of the image that it replaces, and commit the CHECK step.
+
+    Return False, without committing, if the replaced image is in no diagram.
+    """
     if await _predecessor_and_diagram(image):
         async with run.commit() as change:
             if (inherited := await _predecessor_and_diagram(image)) is None:

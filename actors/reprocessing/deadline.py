@@ -18,9 +18,10 @@ log = structlog.get_logger()
 
 
 async def extend(change: Change, subject: Subject, reason: str, hours: float | None = None) -> None:
-    """Extend the deadline of a subject's reprocessing by `hours`, or by the time it was first allowed.
+    """Extend the deadline for reprocessing a document, an image or a description.
 
-    The extension counts from the deadline, or from the present if the deadline has passed.
+    `hours` defaults to the time that was first allowed. The extension counts from the deadline, or from the
+    present if the deadline has passed. An OVERDUE reprocessing returns to RUNNING.
     """
     if hours is not None and not 0 < hours <= MAX_EXTENSION_HOURS:
         raise Refusal(ErrorCode.INVALID, f"`hours` must be above 0, and at most {MAX_EXTENSION_HOURS}.")

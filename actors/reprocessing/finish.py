@@ -20,9 +20,10 @@ from storage.queries.generations import of_document
 
 
 async def finish_if_done(change: Change, document: Document) -> None:
-    """End a document's reprocessing once none of its images is in flight, and until then update progress.
+    """End a document's reprocessing if all its images are processed. Otherwise only update its progress.
 
-    The new generation replaces the earlier one, unless it is plainly worse, in which case it is rolled back.
+    The new generation replaces the earlier one, unless it has lost its text or has more unreadable pages or
+    failed images. In that case it is rolled back.
     """
     (reprocessing,) = await reprocessings.under_way(subject_id=document.id)
     progress = await image_progress(document)
@@ -45,7 +46,7 @@ async def finish_if_done(change: Change, document: Document) -> None:
 
 
 async def _reapply_ignores(change: Change, document: Document) -> None:
-    """Ignore each failed image whose identical predecessor a person had ignored.
+    """Ignore each failed image of the new generation if a person had ignored the same picture before.
 
     The step HASH normally carries that decision over, but a failed image has no fingerprint to match by.
     """
@@ -57,7 +58,10 @@ async def _reapply_ignores(change: Change, document: Document) -> None:
 
 
 async def _find_regression(document: Document, reprocessing: Reprocessing) -> str | None:
-    """Return why the new generation is plainly worse than the earlier one, or None if it is not."""
+    """Return why the new generation is worse than the earlier one, or None if it is not.
+
+    It is worse if it has lost its text, or has more unreadable pages or more failed images.
+    """
     if reprocessing.saved["chunk_count"] and not document.chunk_count:
         return "it now has no text"
     failures: dict[str, QuerySet[Any]] = {
@@ -97,7 +101,10 @@ async def _switch_generation(change: Change, document: Document, reprocessing: R
 
 
 async def _transfer_diagrams(change: Change, successors: Sequence[Image]) -> list[tuple[Image, Diagram]]:
-    """Make each unchanged image canonical where its predecessor was. Return those images and diagrams."""
+    """Make each unchanged image the canonical image of its diagram, if the image that it replaces was.
+
+    Return the pairs of image and diagram for which this was done.
+    """
     transferred = []
     for image in successors:
         diagram = await Diagram.get_or_none(canonical_id=image.predecessor_id, retired_at=None)

@@ -37,7 +37,8 @@ from storage.models import Corpus, Description, Diagram, Image, ModelRequest, Re
 async def reexamine(run: StepRun) -> None:
     """Run the step REEXAMINE: read an image's text, classify it and check it for duplicates again.
 
-    A decorative image or a duplicate is then finished. Any other goes on to REDESCRIBE.
+    Text that a person corrected and a classification that a person chose are kept. If the image is decorative
+    or matches another, its reprocessing ends here. Any other image goes on to REDESCRIBE.
     """
     services, reprocessing = run.services, await Reprocessing.get(id=run.row.entity_id)
     image = await Image.get(id=reprocessing.subject_id)
@@ -74,7 +75,11 @@ def _was_linked_by_a_person(services: Services, image: Image) -> bool:
 
 
 async def _find_best_match(services: Services, image: Image) -> Match | None:
-    """Return the best duplicate match for an image, or None if there is none or a person linked it."""
+    """Return the best duplicate match for an image, or None if there is none.
+
+    The result is also None if a person linked the image to its diagram, or if it is a cover picture whose
+    best match would need review.
+    """
     if _was_linked_by_a_person(services, image):
         return None
     corpus, excluded = await Corpus.get(id=image.corpus_id), await verification.excluded_diagrams(image)
@@ -84,7 +89,10 @@ async def _find_best_match(services: Services, image: Image) -> Match | None:
 
 
 async def _apply_match(change: Change, services: Services, image: Image, match: Match | None) -> None:
-    """Link a reprocessed image to its match, or ask a person. With no match, keep the link a person made."""
+    """Link a reprocessed image to its match's diagram, or ask a person if they are not similar enough.
+
+    A `match` of None means that a person linked the image earlier, and that link is kept.
+    """
     if match is None:
         await diagrams.move_image(
             change, image, ImageState.DUPLICATE_LINKED, "The link that a person approved is kept."
@@ -227,7 +235,7 @@ async def give_up_on_reprocessing(change: Change, row: Work, fault: BadInput) ->
 
 
 async def record_pause(change: Change, row: Work, waiting_for: str) -> None:
-    """Record on a reprocessing, and on its image if it has one, what its paused step is waiting for."""
+    """Record what a paused REDESCRIBE step waits for, on its `Reprocessing` and on any image it is for."""
     reprocessing = await Reprocessing.get(id=row.entity_id)
     if reprocessing.waiting_for != waiting_for:
         await change.update(reprocessing, waiting_for=waiting_for)

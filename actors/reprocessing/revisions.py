@@ -14,12 +14,15 @@ from storage.ledger.change import Change
 from storage.models import Description, Diagram, Image, Page, Reprocessing, Revision, Text
 
 Results = dict[str, str | None]
-"""The comparable results of a revision, as text, by name."""
+"""The results of a revision in a form that can be compared: text by field name, such as "caption"."""
 
 
 @dataclass(frozen=True, slots=True)
 class Alteration:
-    """One difference between two revisions. For a result with many lines, it holds only those that differ."""
+    """One difference between two revisions: a field's name, and the lines that it had before and after.
+
+    Only the lines that differ are included.
+    """
 
     name: str
     before: str | None
@@ -66,7 +69,7 @@ async def _find_comparable(id_: UUID | None) -> Revision | Image | Description:
 
 
 async def _results_of(row: Revision | Image | Description) -> tuple[EntityKind, Results]:
-    """Return the kind of entity that a row describes, and its results."""
+    """Return whether a row's results are a document's, an image's or a description's, and those results."""
     if isinstance(row, Image):
         return EntityKind.IMAGE, await _image_results(row)
     if isinstance(row, Description):
@@ -103,7 +106,7 @@ def _str_or_none(value: object) -> str | None:
 
 
 def compare(before: Results, after: Results) -> list[Alteration]:
-    """Return the runs of lines that differ between two sets of results."""
+    """Compare two sets of results line by line, and return an `Alteration` for each block that differs."""
     alterations = []
     for name in before | after:
         old, new = ((results.get(name) or "").splitlines() for results in (before, after))

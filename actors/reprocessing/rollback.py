@@ -1,4 +1,7 @@
-"""Rolls back a reprocessing that failed or was aborted: its subject is FAILED, with its earlier results."""
+"""Rolls back a reprocessing that failed or was aborted.
+
+The document, image or description gets its earlier results back, and is left in the state FAILED.
+"""
 
 from typing import Any
 
@@ -23,14 +26,17 @@ Subject = Document | Image | Description
 
 
 async def abort(change: Change, subject: Subject, reason: str) -> None:
-    """Roll back a subject's reprocessing at a person's request."""
+    """Roll back the reprocessing of a document, an image or a description, at a person's request."""
     (reprocessing,) = await reprocessings.under_way(subject_id=subject.id)
     message = f"{change.cause.actor} aborted its reprocessing, and its earlier results are kept: {reason}"
     await roll_back(change, reprocessing, message)
 
 
 async def give_up_on_document(change: Change, row: Work, fault: BadInput) -> None:
-    """Handle a document's step that has failed for good: roll back its reprocessing, or else fail it."""
+    """Handle a document's step that has failed for good.
+
+    If the document is being reprocessed, roll that back. Otherwise fail the document and stop its work.
+    """
     document = await Document.get(id=row.entity_id)
     if reprocessing := await reprocessings.of_document(document):
         await roll_back(
@@ -41,7 +47,7 @@ async def give_up_on_document(change: Change, row: Work, fault: BadInput) -> Non
 
 
 async def roll_back(change: Change, reprocessing: Reprocessing, message: str) -> None:
-    """Move the subject to FAILED with this message, restore its earlier results, and end the reprocessing."""
+    """End a reprocessing, restore its entity's earlier results, and fail the entity with this message."""
     message = message[:MAX_ERROR_LENGTH]
     if reprocessing.subject_kind is EntityKind.DOCUMENT:
         await _roll_back_document(change, reprocessing, message)

@@ -26,6 +26,8 @@ async def reprocess_document(
     """Start processing a document again as a new generation, and cancel its graph runs in progress.
 
     With `keeps_pages`, only the pages that a reviewer has typed in are read again, and the rest are copied.
+
+    The document is withdrawn from search meanwhile. Refuse if one of its figures is being reprocessed.
     """
     if await reprocessings.under_way(document_id=document.id):
         raise Refusal(

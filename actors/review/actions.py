@@ -86,7 +86,10 @@ class ActionRequest:
     """The version of the entity that the person saw. If given, the action is refused once that changes."""
     idempotency_key: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
-    """The keyword arguments for the action's effect. Their names are hashed into receipts."""
+    """The extra arguments for the action, such as `hours` for EXTEND.
+
+    Their names go into the stored idempotency hash, so they must not be renamed.
+    """
 
     @property
     def idempotency(self) -> Idempotency:
@@ -95,7 +98,10 @@ class ActionRequest:
 
 
 async def perform(services: Services, principal: Principal, request: ActionRequest) -> AuditEvent:
-    """Carry out an action, and return the event that records it: the change of state, if there was one."""
+    """Carry out a person's action on an entity, and return the audit event that records it.
+
+    If the entity changed state, that is the event returned. Refuse an action that is not allowed.
+    """
     model = await _find_table(request.id)
     if model is None:
         return await _replay(principal, request)
@@ -117,7 +123,7 @@ async def perform(services: Services, principal: Principal, request: ActionReque
 
 
 async def _find_table(id_: UUID | None) -> type[Stateful] | None:
-    """Return the table that has a row with this id, among those that take actions, or None."""
+    """Return the table in `_EFFECTS` that has a row with this id, or None."""
     for model in _EFFECTS if id_ else ():
         if await model.exists(id=id_):
             return model

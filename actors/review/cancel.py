@@ -21,7 +21,10 @@ async def record_job_cancelled(change: Change, job: Job, reason: str) -> None:
 
 
 async def cancel_documents(ledger: Ledger, cause: Cause, job: Job, reason: str) -> None:
-    """Cancel a job's unsettled documents, each in its own transaction."""
+    """Cancel a job's unsettled documents, each in its own transaction.
+
+    Documents that have failed or are being reprocessed are skipped.
+    """
     # Filtering by `job_id` leaves out documents that an earlier job created and this one only sent again.
     unsettled = Document.filter(job_id=job.id, settled=False)
     running = unsettled.exclude(state__in=(DocumentState.FAILED, DocumentState.REPROCESSING))
@@ -32,7 +35,10 @@ async def cancel_documents(ledger: Ledger, cause: Cause, job: Job, reason: str) 
 
 
 async def cancel_document(change: Change, document: Document, reason: str) -> None:
-    """Fail a document and its unfinished images, and stop their work. Finished results stay searchable."""
+    """Fail a document and its unfinished images, and stop their work. Finished results stay searchable.
+
+    Any reprocessing of its images or descriptions is rolled back, and the tasks about its pages are closed.
+    """
     message = f"{document.filename} was cancelled by {change.cause.actor}: {reason}"
     await states.mark_failed(change, document, message)
     await states.stop_work(change, document)

@@ -39,7 +39,10 @@ async def resolve(
     version: int | None = None,
     idempotency_key: str | None = None,
 ) -> Task:
-    """Record a decision on a task, apply it, and return the task. `text` is the correction for CORRECT."""
+    """Record a decision on a task, apply it, and return the task.
+
+    `text` is the corrected value, for the decision CORRECT.
+    """
     command = await authorise(services, principal, Action.DECIDE.role, Task, task_id, Trigger.HITL)
     rationale, text = normalise(rationale or "") or None, normalise(text or "") or None
     command.target.decision_rules.check(decision, rationale, text)
@@ -116,7 +119,10 @@ async def _apply_decision(change: Change, services: Services, task: Task) -> Non
 
 
 async def _apply_typed_page(change: Change, task: Task) -> None:
-    """Reprocess a document to include a page that a reviewer typed in, which shifts all later offsets."""
+    """Reprocess a document to include the text that a reviewer typed in for an unreadable page.
+
+    A new revision is needed because the added text shifts every later offset.
+    """
     document = await Document.get(id=task.document_id)
     (await permissions_of(DirectLoader(), document, NOBODY)).check(Action.REPROCESS, Role.MANAGER)
     await start.reprocess_document(change, document, f"Page {task.page} has been typed in.", keeps_pages=True)
@@ -140,7 +146,11 @@ async def _apply_image_decision(change: Change, services: Services, task: Task) 
 
 
 async def _decorative_copies(image: Image) -> list[Image]:
-    """Return the linked copies of a decorative image, so that one decision covers them all."""
+    """Return the duplicates to ignore along with a decorative image, or [] if it is not decorative.
+
+    A duplicate is left out if it has a figure label, if a person classified it, or if its document is being
+    reprocessed.
+    """
     if image.diagram_type is not DiagramType.DECORATIVE:
         return []
     copies = Image.filter(diagram_id=image.diagram_id, state=ImageState.DUPLICATE_LINKED, label=None)
@@ -148,7 +158,10 @@ async def _decorative_copies(image: Image) -> list[Image]:
 
 
 async def _apply_class_decision(change: Change, task: Task, image: Image) -> str | None:
-    """Save the class that the person chose, if any. Return the reason to ignore the image, or None."""
+    """Save the classification that the person chose, such as DECORATIVE, if the task asked for one.
+
+    Return the reason to ignore the image if the decision calls for that, or else None.
+    """
     chosen = None
     if task.type is TaskType.MARK_IGNORE:
         chosen = image.diagram_type if task.decision is Decision.REJECT else DiagramType.DECORATIVE
@@ -161,7 +174,11 @@ async def _apply_class_decision(change: Change, task: Task, image: Image) -> str
 
 
 async def _apply_duplicate_decision(change: Change, task: Task, image: Image) -> None:
-    """Link an image to the candidate's diagram or, on REJECT, mark the two as different and check again."""
+    """Link an image to the diagram of the candidate that the task compared it with.
+
+    On REJECT, record that the two differ instead, and queue the image's duplicate check again. Refuse to link
+    if a figure with another label in the same document already has that diagram.
+    """
     candidate = await Image.get(id=task.candidate_id)
     if task.decision is Decision.REJECT:
         await diagrams.mark_different(change, image, candidate)

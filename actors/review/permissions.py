@@ -48,7 +48,10 @@ class DirectLoader:
 
 
 async def permissions_of(rows: RowLoader, entity: Entity, principal: Principal) -> Permissions:
-    """Load an entity's state, and the obstacles that bar this person from actions on it."""
+    """Return the `Permissions` that say which actions this person may take on an entity.
+
+    They also give the reason for each action that is barred.
+    """
     obstacles: Obstacles = {}
     if isinstance(entity, Document):
         obstacles = rules.document_obstacles(
@@ -98,7 +101,11 @@ async def _is_manager(rows: RowLoader, entity: Entity, principal: Principal) -> 
 
 
 async def _reserved_for_managers(rows: RowLoader, entity: Entity, principal: Principal) -> Obstacles:
-    """Return the reviewer's actions that need a manager for this entity, each with the reason."""
+    """Return the actions that a reviewer normally may take, but that need a manager on this entity.
+
+    Each maps to its reason, such as that it would close a task that is assigned to somebody else. The result
+    is empty for a manager.
+    """
     if not isinstance(entity, Image | Description) or await _is_manager(rows, entity, principal):
         return {}
     # For each action, the image whose open tasks it would end.

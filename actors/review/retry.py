@@ -26,7 +26,10 @@ async def retry_document(change: Change, document: Document, reason: str) -> Non
 
 
 async def retry_image(change: Change, image: Image, reason: str) -> None:
-    """Resume a failed image where it stopped, or restore its state if its reprocessing was rolled back."""
+    """Resume a failed image where it stopped.
+
+    If it failed because its reprocessing was rolled back, return it to the state that it had before.
+    """
     cleared = {"error_message": None, "earlier_state": None}
     diagram = await Diagram.get_or_none(id=image.diagram_id) if image.diagram_id else None
     if diagram and diagram.canonical_id != image.id:

@@ -1,4 +1,4 @@
-"""The machinery that every subject's commands and steps run on.
+"""The machinery on which all commands and steps run.
 
 Start with `commands`, which runs a person's command, and `steps`, which runs one step of automatic work. Both
 are given the adapters in `services`.

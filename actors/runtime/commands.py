@@ -39,7 +39,10 @@ class Idempotency:
 
     key: str | None
     digest: str
-    """A hash of the whole request. Receipts store it, so a command must never change how it is computed."""
+    """A hash of the whole request, which detects a key that is reused for a different request.
+
+    The hash is stored with the key, so a command must never change how it is computed.
+    """
     result_model: type[Table]
     """The table of the row that the command returns. A repeated request gets the same row."""
 
@@ -70,7 +73,7 @@ class Idempotency:
         return await self.result_model.get(id=receipt.result_id) if receipt else None
 
     async def save_receipt(self, change: Change, result: Any) -> None:
-        """Record the request's result under its key, if it has one."""
+        """Store a `Receipt` that maps the idempotency key to the result. Do nothing if there is no key."""
         if self.key is not None:
             await Receipt.create(
                 corpus_id=change.corpus.id,
@@ -101,11 +104,14 @@ class Command(Generic[Target]):
         files: PendingFiles | None = None,
         afterwards: Callable[[], Awaitable[None]] | None = None,
     ) -> Result:
-        """Call `apply` in one ledger transaction, with the target reloaded under the corpus's lock.
+        """Call `apply` in one ledger transaction, and return its result.
 
-        `version` is the version of the target that the caller saw. `files` are newly stored files that the
-        change will refer to. `afterwards` is work that is too long for the transaction. The receipt is saved
-        only after that work, so an interrupted request finishes it when it is sent again.
+        The target is first reloaded under the corpus's lock, and the command is refused if its version
+        differs from `version`. With `idempotency`, a repeated request returns the earlier result, and `apply`
+        is not called. `files` are newly stored files that the change will refer to.
+
+        `afterwards` runs after the commit, for work that is too long for the transaction. The idempotency key
+        is recorded only after that work, so sending an interrupted request again finishes it.
         """
         ledger = self.services.ledger
         async with files.change(self.cause) if files else ledger.change(self.corpus.id, self.cause) as change:
@@ -139,7 +145,10 @@ async def authorise(
     id_: UUID | None,
     trigger: Trigger = Trigger.MANUAL,
 ) -> Command[Row]:
-    """Load the entity that a caller named, and return a `Command` on it. Refuse if they lack the role."""
+    """Load the entity with this id, and return a `Command` on it.
+
+    Refuse if there is no such entity, or if the caller lacks the role in its corpus.
+    """
     entity = await model.with_corpus(id_)
     principal.require(role, entity.corpus.name)
     return Command(services, entity.corpus, entity, caused_by(principal, trigger))
@@ -155,10 +164,10 @@ async def authorise_in_corpus(
     check: Callable[[], None] | None = None,
     find: Callable[[str], Awaitable[Corpus]] = corpora.named,
 ) -> Command[Corpus]:
-    """Refuse unless the caller has the role in the named corpus, and then find that corpus.
+    """Return a `Command` on the named corpus. Refuse unless the caller has the role in it.
 
-    `find` may create the corpus. `check` runs before it to refuse bad arguments, so that a refused request
-    leaves no empty corpus behind.
+    `find` looks the corpus up, and may create it. `check` runs before `find` to refuse bad arguments, so that
+    a refused request leaves no empty corpus behind.
     """
     principal.require(role, name)
     if check:

@@ -45,7 +45,7 @@ def report_lock(corpus_id: UUID) -> AbstractAsyncContextManager[None]:
 
 @asynccontextmanager
 async def _acquire(corpus_id: UUID, semaphores: _Semaphores, limit: int = 1) -> AsyncIterator[None]:
-    """Hold the corpus's semaphore for the block, and count the block's pool calls as that corpus's."""
+    """Hold the corpus's semaphore during the block, and attribute subprocess calls in it to the corpus."""
     async with semaphores.setdefault(corpus_id, asyncio.Semaphore(limit)):
         with on_behalf_of(corpus_id):
             yield
@@ -59,10 +59,11 @@ async def compute(
     *args: Arguments.args,
     **kwargs: Arguments.kwargs,
 ) -> Result:
-    """Call a pure function off the event loop, and return its result. `characters` is its input's size.
+    """Call a pure function in a thread or a subprocess, and return its result.
 
-    A thread shares the interpreter with every request and cannot be stopped, so long work goes to a
-    subprocess, which is killed if the request is cancelled. A corpus gets one such subprocess at a time.
+    `characters` is the size of the input. Above `MAX_CHARACTERS_IN_THREAD` a subprocess is used, since a
+    thread shares the interpreter with every request and cannot be stopped. A corpus gets one such subprocess
+    at a time, which is killed if the request is cancelled. Raise `Unavailable` if it crashes.
     """
     if characters <= MAX_CHARACTERS_IN_THREAD:
         return await asyncio.to_thread(function, *args, **kwargs)

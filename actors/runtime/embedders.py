@@ -18,7 +18,7 @@ log = structlog.get_logger()
 
 
 class Embedders:
-    """The configured embedding model, and access to any other that a corpus's index was built with."""
+    """A provider of embedding models: the configured one, and any other that an index was built with."""
 
     def __init__(self, embedder: Embedder, named: Callable[[str], Embedder] = LocalEmbedder) -> None:
         """Use `embedder` for a corpus that has no vectors yet, and `named` to load other models by name."""
@@ -38,8 +38,8 @@ class Embedders:
     async def fetch(self, embedder: Embedder, cpu: CpuPool) -> bool:
         """Download the embedding model if it is missing, and return whether it is available.
 
-        After a failure, no download is tried for `RETRY_SECONDS`, so that each document does not wait for a
-        failure of its own.
+        After a failure, no download is tried for `RETRY_SECONDS`. Otherwise every queued document would wait
+        for the download to fail again.
         """
         async with self._lock:
             if not embedder.is_present() and time.monotonic() >= self._next_try.get(embedder.name, 0):

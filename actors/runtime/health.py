@@ -11,7 +11,10 @@ _TIMEOUT_SECONDS = 12
 
 
 async def check_dependencies(services: Services) -> dict[str, str | None]:
-    """Check every dependency, and return its error message by name, or None for one that is up."""
+    """Check the database, the broker, the search index and the file store.
+
+    Return a mapping from each one's name to its error message, or to None if it is up.
+    """
 
     async def broker() -> None:
         connection = services.open_broker()

@@ -51,7 +51,7 @@ class Heartbeat:
         await WorkerRecord.filter(id=self.id).delete()
 
     async def _beat(self) -> None:
-        """Renew the worker's record. If it has none, create it and delete long-expired ones."""
+        """Renew the worker's record. If it is missing, create it and delete any long-expired records."""
         now = self._clock()
         values = {"draining": self.draining, "expires_at": now + self._lease, "timings": self._timings}
         if not await WorkerRecord.filter(id=self.id).update(**values):

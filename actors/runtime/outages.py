@@ -1,4 +1,4 @@
-"""Recognises outages of what Leadline depends on, and logs each once, however many steps run into it."""
+"""Recognises outages of the database, the disk and other dependencies, and logs them without repeats."""
 
 import asyncio
 import time
@@ -20,10 +20,10 @@ def is_outside_fault(error: Exception) -> bool:
 
 
 class Outages:
-    """A log of outages that repeats each cause at most once in five minutes.
+    """A log of outages that reports each cause at most once in five minutes.
 
-    If a task is given as `stops`, a full or read-only disk is not logged. That task is cancelled instead, and
-    finds the cause in `fault`.
+    `stops` is an optional asyncio task that must not outlive a full or read-only disk. On such a fault the
+    task is cancelled, and the cause is stored in `fault` instead of being logged.
     """
 
     def __init__(self, stops: asyncio.Task[object] | None = None) -> None:

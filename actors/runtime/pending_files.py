@@ -21,10 +21,10 @@ _DELETE_BATCH_SIZE = 50
 
 
 class PendingFiles:
-    """The files that a command has stored and not yet recorded.
+    """The files that a command has put in the blob store, but that no row refers to yet.
 
-    A step whose file is purged runs again, but a command cannot. So the files are kept open, to be stored
-    again if necessary.
+    A concurrent purge may delete such files. A step would simply run again, but a command cannot replay its
+    upload. So the files are kept open, and are stored again if necessary.
     """
 
     def __init__(self, services: Services, corpus_id: UUID) -> None:
@@ -36,7 +36,7 @@ class PendingFiles:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        """Close the files, and discard any that went unrecorded, as when a request is refused."""
+        """Close the files. If the corpus has ever had a purge, delete those that no row refers to."""
         await self._open.aclose()
         await discard_unreferenced(self._services, self._corpus_id, self._files)
 

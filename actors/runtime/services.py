@@ -1,4 +1,4 @@
-"""The adapters that commands and steps work with. They are chosen once, in `api`, and passed down."""
+"""Defines `Services`, the dependencies of commands and steps. `api` builds it once and passes it down."""
 
 import asyncio
 import secrets
@@ -41,7 +41,7 @@ class ModelOutage(NamedTuple):
     until: datetime
     corpus_id: UUID
     cause: str
-    """The error's text. A provider's error may quote the request, so only `corpus_id` is shown it."""
+    """The error's text. It may quote the failed request, so it is shown only in the corpus `corpus_id`."""
 
 
 @dataclass(frozen=True)
@@ -76,11 +76,11 @@ class Services:
     fetcher: Fetcher
     embedders: Embedders
     data_dir: Path
-    """The data folder. Temporary folders go here, so that a purge finds those of killed processes."""
+    """The data folder. Temporary folders go here, so that a purge can find any that a killed process left."""
     database: str | Path = field(repr=False)
     """The database's URL, or the path of its SQLite file."""
     kinds: Mapping[DocumentKind, RecordKind[Any]]
-    """The kinds of document that have a record."""
+    """The table, reader and writer of the record for each kind of document that has one, such as a patent."""
     open_broker: Callable[[], Broker] = InProcess
     """The function that connects to the message broker. Each worker opens its own connection."""
     tracer: Tracer = field(default_factory=Tracer)

@@ -31,7 +31,7 @@ log = structlog.get_logger()
 
 
 class StepRun:
-    """One attempt at one work row. A step function is given this, and saves its results through it."""
+    """One attempt at one work row. Each step function receives one, and saves its results through it."""
 
     def __init__(self, services: Services, row: Work, lease: timedelta) -> None:
         self.services = services
@@ -61,9 +61,10 @@ class StepRun:
 
     @asynccontextmanager
     async def commit(self) -> AsyncIterator[Change]:
-        """Open the transaction that saves the step's results and finishes its work row.
+        """Open the transaction that saves the step's results and, unless `park` is called, ends its work row.
 
-        Raise `Stale`, and save nothing, if another attempt has taken over the row.
+        Raise `Stale`, and save nothing, if another attempt has taken over the row, or if a purge has removed
+        a file that the step stored.
         """
         async with self.services.ledger.change(self.row.corpus_id, self.cause, self.row) as change:
             # Check before the step writes anything: its entity may have been deleted along with the row.
@@ -92,10 +93,11 @@ class StepRun:
     async def park(
         self, delay: timedelta, waiting_for: str, *, holds: bool = True, is_fault: bool = False
     ) -> None:
-        """Keep the work row, to run again after the delay or when it is woken. Call this inside `commit`.
+        """Postpone the step: it runs again after the delay, or sooner if woken. Call this inside `commit`.
 
-        `waiting_for` is only shown to people. With `holds`, the document stays unsettled meanwhile.
-        `is_fault` says that something is broken, so that `leadline status` reports the row as stalled.
+        `waiting_for` tells people what the step waits for. With `holds`, the document stays unsettled
+        meanwhile. `is_fault` says that something is broken, so that `leadline status` reports the row as
+        stalled.
         """
         assert self._change, "`park` must be called inside `commit`"
         # Count the delay from the transaction's start, since the clock may have been changed after that.
@@ -106,7 +108,7 @@ class StepRun:
         self.committed = True
 
     async def renew(self) -> bool:
-        """Extend the lease on the work row. Return False if this attempt has lost the row."""
+        """Extend the lease on the work row. Return False if the row was cancelled or taken over."""
         return await work.renew(self.row, self.now, self._lease)
 
     async def _check_files(self, hashes: set[str]) -> None:
@@ -121,13 +123,13 @@ class StepRun:
 
 @dataclass(frozen=True)
 class Handler:
-    """The functions that run a step, and that record its failure or its pause on its entity."""
+    """The functions for one kind of step: one that runs it, and optional ones for a failure and a pause."""
 
     perform: Callable[[StepRun], Awaitable[None]]
     give_up: Callable[[Change, Work, BadInput], Awaitable[None]] | None = None
     """The function that records a permanent failure. A step without one is retried for ever."""
     pause: Callable[[Change, Work, str], Awaitable[None]] | None = None
-    """The function that records on the entity what its paused step is waiting for."""
+    """The function that is called when the step pauses, to record on its entity what it is waiting for."""
 
 
 async def run_step(
@@ -135,7 +137,8 @@ async def run_step(
 ) -> bool:
     """Claim a work row and run its step. Return False if the row could not be claimed.
 
-    If even the step's failure cannot be recorded, the row's lease expires and it becomes due again.
+    Errors are not raised. If a failure cannot be recorded, as when the database is down, the row's lease
+    expires and the step runs again.
     """
     row = None
     try:

@@ -25,7 +25,10 @@ async def close_tasks(change: Change, tasks: QuerySet[Task], reason: str) -> Non
 
 
 async def open_task(change: Change, doubt: ReviewQuestion, priority: TaskPriority, **subject: Any) -> Task:
-    """Create a review task that asks the doubt's question. `subject` identifies what it is about."""
+    """Create a review task with the type and question in `doubt`.
+
+    `subject` holds the columns that say what the task is about, such as `document_id` and `page`.
+    """
     type_, question = doubt
     values = {"type": type_, "priority": priority, "urgency": priority.rank, "question": question}
     return await change.create(Task, question, automatic=True, **values, **subject)

@@ -16,7 +16,7 @@ class Tracer:
 
     @contextmanager
     def span(self, name: str, parent: str | None, **attributes: str | int) -> Iterator[None]:
-        """Run the block in a new span, which becomes `current_span`.
+        """Run the block in a new tracing span, which becomes `current_span`.
 
         Pass only ids and Leadline's own names as attributes, never a document's text.
         """

@@ -1,4 +1,4 @@
-"""The worker: its Dramatiq actors, and the relay that sends them the work rows that are due."""
+"""The worker, which sends due work rows to the message broker and runs the steps that it receives."""
 
 import asyncio
 import logging
@@ -31,8 +31,9 @@ _MAINTENANCE_INTERVAL_SECONDS = 600
 class Worker:
     """A runner of steps, which takes due rows from the work table by way of the message broker.
 
-    Each worker has a relay, which sends as many messages as the worker has room for. Any worker may receive
-    them. A message holds only a row's id and attempt number, so a lost or repeated one does no harm.
+    Each worker has a background task, its relay, that sends one message for each due row that the worker has
+    room for. Any worker may receive them. A message holds only a row's id and attempt number, so a lost or
+    repeated one does no harm.
     """
 
     def __init__(
@@ -166,7 +167,7 @@ class Worker:
                 await wait_for_alarm(alarm, POLL_SECONDS)
 
     async def _hand_over(self) -> None:
-        """Lease as many due rows as each lane has room for, and send a message for each."""
+        """Lease as many due work rows as this worker has room for, and send the broker a message for each."""
         clock, owner = self._services.ledger.clock, self._heartbeat.id
         for lane in await work.due_lanes(self._queues, clock()):
             now = clock()

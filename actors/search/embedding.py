@@ -23,7 +23,9 @@ _WITHHELD_RECHECK_DELAY = timedelta(hours=6)
 
 
 async def embed(run: StepRun) -> None:
-    """Run the step EMBED: compute the missing vectors of one range of a document's chunks.
+    """Run the step EMBED: compute the missing vectors for one range of a document's chunks.
+
+    The first range also includes the document's figures.
 
     If the embedding model is absent or broken, or the document is withheld from it, the step parks. The
     document still settles, since it can be searched by keywords without its vectors.
@@ -80,10 +82,10 @@ async def embed_missing(
 
 
 async def _embed_range(run: StepRun, corpus: Corpus, embedder: Embedder) -> None:
-    """Embed the work row's range, then queue the next range that lacks vectors, or INDEX if none does.
+    """Embed the range of chunks that the work row names, and queue the next range that lacks vectors.
 
-    Doing one range at a time gives other documents a turn. A row embeds only its own range, or two rows of
-    one document would compute the same vectors.
+    After the last range, INDEX is queued instead. Doing one range at a time gives other documents a turn. A
+    work row never embeds another range, or two rows of one document could compute the same vectors.
     """
     document, part = await Document.get(id=run.row.entity_id), run.row.part
     entries = await searchable.entries(document, corpus.space, range(part, part + 1))
@@ -102,7 +104,7 @@ async def _embed_range(run: StepRun, corpus: Corpus, embedder: Embedder) -> None
 
 
 async def _next_unembedded_range(document: Document, space: VectorSpace | None, after: int) -> int | None:
-    """Return the number of the first range after `after` that lacks a vector, or None."""
+    """Return the number of the next range of chunks, after range `after`, that lacks a vector, or None."""
     for number in searchable.ranges_of(document)[after + 1 :]:
         entries = await searchable.entries(document, space, range(number, number + 1))
         if any(entry.vectors is None for entry in entries):

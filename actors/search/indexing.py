@@ -24,7 +24,8 @@ _DOCUMENTS_PER_TRANSACTION = 50
 async def index(run: StepRun) -> None:
     """Run the step INDEX: make a document's index entries match the database. The step is idempotent.
 
-    The text is searchable at once. If vectors are missing, it queues EMBED, which queues this step again.
+    The text can be searched by keywords at once. If vectors are missing, the step queues EMBED, which queues
+    INDEX again when it has computed them.
     """
     corpus = await Corpus.get(id=run.row.corpus_id)
     if run.row.cascade:  # A rollback may have left a draft, whose generation is never used again.
@@ -90,7 +91,10 @@ async def repair_on_damage(services: Services, edition: Edition) -> AsyncIterato
 
 
 async def queue_repair(services: Services, damaged: Edition) -> None:
-    """Queue the step REPAIR_INDEX for a damaged edition, unless it is queued or the edition is replaced."""
+    """Queue the step REPAIR_INDEX for a damaged index edition.
+
+    Do nothing if a repair is already queued, or if a newer edition is in use.
+    """
     queued = Work.filter(entity_id=damaged.corpus_id, step=Step.REPAIR_INDEX)
     if await queued.exists():
         return

@@ -125,7 +125,10 @@ async def degradation_notice(services: Services, corpus: Corpus | None) -> str |
 
 
 async def _quotes_designated(services: Services, corpus: Corpus, query: Query) -> bool:
-    """Return whether embedding the query would take a designated document's words to an outside model."""
+    """Return whether a query quotes a confidential document, and so must not go to the embedding model.
+
+    This is always False if the model is local, or if the corpus lets such documents go to outside models.
+    """
     is_allowed = services.embedders.of(corpus).is_local or corpus.designated_to_outside_models
     if is_allowed or len(words(query.plain)) < MIN_QUOTATION_WORDS:
         return False
@@ -153,7 +156,10 @@ async def _resolve_scope(corpus: Corpus, limits: SearchFilters) -> Scope:
 async def _collect_hits(
     services: Services, corpus: Corpus, query: Query, question: IndexQuery, limit: int
 ) -> Results:
-    """Fetch and rank ever more candidates, until there are `limit` hits or no more may be fetched."""
+    """Fetch candidates from the index and rank them, asking for more until they give `limit` hits.
+
+    Stop early if the index has no more, or at `MAX_CANDIDATES`.
+    """
     wanted = max(_OVERFETCH_FACTOR * limit, _MIN_CANDIDATES)
     while True:
         # Some matches are withdrawn, are duplicates or fail a condition, so ask again if these were too few.

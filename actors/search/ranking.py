@@ -47,7 +47,7 @@ class Hit:
 
     @cached_property
     def pin(self) -> Span:
-        """The span of `found.text` to cite: the exact match, or the sentences with most query words."""
+        """The span of `found.text` to cite: the exact match, or else the best-matching sentences."""
         text, core = self.found.text, self.marks.core
         if core is None or self.marks.is_literal:
             return core or Span(0, len(text))
@@ -105,7 +105,10 @@ def rank(
 
 
 def _demote_near_duplicates(hits: Sequence[Hit]) -> Iterator[Hit]:
-    """Lower the score of each hit that nearly repeats a better one, so that new material ranks higher."""
+    """Lower the score of each hit that nearly repeats a better one, so that new material ranks higher.
+
+    A literal match, such as of a quoted phrase, keeps its score. `hits` must be sorted best first.
+    """
     seen: list[set[tuple[str, str]]] = []
     for hit in hits:
         bigrams = set(pairwise(hit.wording.passage))
@@ -117,7 +120,11 @@ def _demote_near_duplicates(hits: Sequence[Hit]) -> Iterator[Hit]:
 
 
 def _demote_same_source(hits: Sequence[Hit]) -> Iterator[Hit]:
-    """Lower a hit's score for each better hit from its page or document, which the user will open anyway."""
+    """Lower each hit's score once for every better hit from the same document, and more for the same page.
+
+    This spreads the results over more sources. A literal match, such as of a quoted phrase, keeps its score.
+    `hits` must be sorted best first.
+    """
     documents, pages = Counter[UUID](), Counter[tuple[UUID, int | None]]()
     for hit in hits:
         document, page = hit.found.document.id, hit.found.subject.place.page
@@ -140,7 +147,10 @@ def _best_first(hits: Iterable[Hit]) -> list[Hit]:
 
 
 def _searched_tokens(found: Searchable, sections: SectionSpans | None) -> list[Token]:
-    """Return the tokens of a match's text, leaving out those of a chunk outside the chosen sections."""
+    """Return the tokens of a candidate's text that the query may match.
+
+    If the search is limited to some sections, a chunk's tokens outside them are left out.
+    """
     if sections is None or not isinstance(found.subject, Chunk):
         return tokens(found.text)
     shift, within = found.subject.start, sections.get(found.document.id, ())
@@ -165,9 +175,10 @@ def _merge_duplicates(hits: Sequence[Hit]) -> list[Hit]:
 
 
 def _is_duplicate(hit: Hit, group: Sequence[Hit]) -> bool:
-    """Return whether a hit may join a group of hits that have the same diagram or matched words.
+    """Return whether a hit duplicates the hits in a group, with which it shares a diagram or matched words.
 
-    A figure always may. A passage must be the same as every member's, and come from another document.
+    A figure always does. A passage does only if it has the same wording as every member, and none of them
+    comes from its own document.
     """
     if isinstance(hit.found.subject, Image):
         return True

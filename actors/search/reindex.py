@@ -24,10 +24,10 @@ _PASSES = 3
 
 
 async def space_for(services: Services, corpus: Corpus) -> VectorSpace | None:
-    """Return the vector space of the configured embedding model, downloading the model if necessary.
+    """Return the configured embedding model's name and dimensions, downloading the model if necessary.
 
-    Return None if the model is unavailable but the corpus has no vectors from a different one, so that a
-    rebuild can use what is stored. Refuse an outside model that the corpus forbids.
+    If the model is unavailable, return None, so that a rebuild uses the stored vectors. Raise `Unavailable`
+    instead if those came from a different model. Refuse an outside model that the corpus forbids.
     """
     embedder = services.embedders.embedder
     if not may_embed(embedder, corpus):
@@ -54,7 +54,8 @@ async def rebuild(
 ) -> None:
     """Build a new edition of a corpus's index, switch to it, and drop the old one.
 
-    Given a `space`, compute the vectors that are missing in it. Otherwise use only the stored vectors.
+    `space` names an embedding model and its dimensions. If it is given, any missing vectors are computed, and
+    the corpus switches to that model. Otherwise only the stored vectors are used.
     """
     while not await _try_rebuild(services, corpus_id, cause, space, progress):
         pass

@@ -21,9 +21,9 @@ async def repair(run: StepRun) -> None:
 
 
 async def check_for_damage(services: Services, corpus: Corpus, *, thoroughly: bool = False) -> str | None:
-    """Return a message if a corpus's index is damaged or under repair, or None. Damage queues a repair.
+    """Return a message if a corpus's index is damaged or under repair, or else None.
 
-    With `thoroughly`, the check reads the whole index.
+    If it is damaged, also queue its repair. With `thoroughly`, the check reads the whole index.
     """
     cause = "its rebuild has not finished"
     try:
@@ -40,7 +40,10 @@ async def check_for_damage(services: Services, corpus: Corpus, *, thoroughly: bo
 
 
 async def fault(services: Services, corpus: Corpus) -> str | None:
-    """Return a message if a corpus's index is damaged, or lacks documents that no queued step will add."""
+    """Return a message if a corpus's index is damaged, or lacks documents that no queued step will add.
+
+    A damaged index also has its repair queued. Return None if the index is sound or cannot be reached.
+    """
     with suppress(Unavailable):  # An outage is reported separately.
         if damaged := await check_for_damage(services, corpus):
             return damaged

@@ -40,7 +40,10 @@ class CpuPool:
     async def run(
         self, function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Result:
-        """Call a function in a subprocess, and return its result. Cancelling this kills the subprocess."""
+        """Call a function in a subprocess, and return its result. Cancelling the call kills the subprocess.
+
+        Raise `Crashed` if the subprocess dies, exceeds a limit or meets undecodable data.
+        """
         from pebble import ProcessExpired
 
         try:
@@ -75,7 +78,7 @@ class CpuPool:
         return Crashed(f"it needed more than {self._megabytes} MB of memory")
 
     def _pool_for(self, place: Place) -> "ProcessPool":
-        """Return the process pool for the ordinary slots or for the spare one, starting it if necessary."""
+        """Return the process pool that serves this `Place`, starting the pool if necessary."""
         from pebble import ProcessPool
 
         from actors.runtime.pool.memory import MemoryWatcher

@@ -10,12 +10,12 @@ from enum import Enum, auto
 from uuid import UUID
 
 current_corpus_id: ContextVar[UUID | None] = ContextVar("working_for", default=None)
-"""The id of the corpus that the current step or request works for. Its pool calls count as that corpus's."""
+"""The id of the corpus that the current step or request is for. The scheduler charges pool calls to it."""
 
 
 @contextmanager
 def on_behalf_of(corpus_id: UUID) -> Iterator[None]:
-    """Count the block's calls to a pool as this corpus's."""
+    """Attribute the subprocess calls made inside the block to this corpus, for fair scheduling."""
     token = current_corpus_id.set(corpus_id)
     try:
         yield
@@ -53,7 +53,7 @@ class Scheduler:
 
     @asynccontextmanager
     async def place(self) -> AsyncIterator[Place]:
-        """Wait for a free place for the current corpus, and hold it for the duration of the block."""
+        """Wait until the current corpus is given a subprocess, and reserve it until the block ends."""
         call = _Call(current_corpus_id.get(), asyncio.get_running_loop().create_future())
         self._calls.append(call)
         try:
@@ -68,7 +68,7 @@ class Scheduler:
                 self._admit()
 
     def _admit(self) -> None:
-        """Give the free places to waiting calls, favouring the corpora with the fewest calls running."""
+        """Give free subprocesses to waiting calls, favouring the corpora with the fewest calls running."""
         while waiting := [call for call in self._calls if call.place is None]:
             running = Counter(call.corpus_id for call in self._calls if call.place)
             call = min(waiting, key=lambda each: running[each.corpus_id])
