@@ -28,7 +28,7 @@ from domain.access.roles import DEFAULT_CORPUS
 from domain.documents.content import OcrName
 from domain.documents.jobs import MEGABYTE
 from domain.errors import Unavailable
-from domain.figures.matching import Thresholds
+from domain.figures.thresholds import Thresholds
 from domain.work import Queue
 from engines import remote_embedding, runtime
 from engines.embedding import Embedder, LocalEmbedder

@@ -23,7 +23,9 @@ async def erase(services: Services, purge: Purge) -> None:
     Other documents lose any vectors that were made from its figure descriptions. This is safe to interrupt
     and repeat, and to run in two processes at once.
     """
-    hidden = [model for model in database.tables(Walled) if model.purged_by == "document_id"]
+    hidden = [
+        model for model in database.tables(Walled) if model.on_purge.delete_later and model is not Document
+    ]
     for model in reversed(hidden):  # Children first, so that no deletion cascades.
         await _delete_in_batches(
             services, purge.corpus_id, QuerySet(model).filter(document_id=purge.purged_id)

@@ -13,7 +13,7 @@ from tortoise.expressions import Q, Subquery
 from tortoise.queryset import QuerySet
 
 from actors.audit import erase
-from actors.audit.purge_rules import PurgedRows, lineage_of
+from actors.audit.purged_rows import PurgedRows, lineage_of
 from actors.documents import same_text
 from actors.figures import descriptions, diagrams
 from actors.reprocessing import rollback

@@ -21,8 +21,8 @@ from actors.runtime.services import Services
 from actors.runtime.steps import StepRun
 from domain.documents.states import READING_STATES, DocumentState
 from domain.figures.comparison import Medium
-from domain.figures.matching import Thresholds, identical_comparison
 from domain.figures.states import DescriptionState, ImageState
+from domain.figures.thresholds import Thresholds, identical_comparison
 from domain.review.tasks import Decision
 from domain.work import Step
 from storage.ledger.change import Change, Stale

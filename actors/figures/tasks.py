@@ -8,7 +8,7 @@ from tortoise.queryset import QuerySet
 from actors.runtime.tasks import close_tasks, open_task
 from domain.audit.events import Relation
 from domain.figures.images import DiagramType
-from domain.figures.matching import describe_comparison
+from domain.figures.thresholds import describe_comparison
 from domain.review.states import TaskStatus
 from domain.review.tasks import ReviewQuestion, TaskPriority, TaskType
 from storage.ledger.change import Change

@@ -12,8 +12,8 @@ from actors.figures import commands as figures
 from actors.graph import runs
 from actors.reprocessing import deadline, rollback, start
 from actors.review import cancel, override, retry
-from actors.review.permissions import check_allowed
-from actors.runtime.commands import Idempotency, authorise
+from actors.review.permission_facts import check_allowed
+from actors.runtime.commands import Idempotency, authorise_loaded
 from actors.runtime.services import Services
 from domain.access.roles import Principal
 from domain.audit.events import digest
@@ -102,31 +102,31 @@ async def perform(services: Services, principal: Principal, request: ActionReque
 
     If the entity changed state, that is the event returned. Refuse an action that is not allowed.
     """
-    model = await _find_table(request.id)
-    if model is None:
+    found = await _find_entity(request.id)
+    if found is None:
         return await _replay(principal, request)
-    command = await authorise(services, principal, request.action.role, model, request.id)
+    command = authorise_loaded(services, principal, request.action.role, found)
     reason = check_reason(request.reason)
 
     async def apply(change: Change, entity: Stateful) -> AuditEvent:
         await check_allowed(change, principal, entity, request.action)
-        result = await _EFFECTS[model][request.action](change, entity, reason, **request.options)
+        result = await _EFFECTS[type(entity)][request.action](change, entity, reason, **request.options)
         return change.event_of(result or entity)
 
     afterwards = None
     # A job's only action is CANCEL, and cancelling all its documents is too much for one transaction.
-    if isinstance(command.target, Job):
-        afterwards = partial(cancel.cancel_documents, services.ledger, command.cause, command.target, reason)
+    if isinstance(found, Job):
+        afterwards = partial(cancel.cancel_documents, services.ledger, command.cause, found, reason)
     return await command.run(
         apply, version=request.version, idempotency=request.idempotency, afterwards=afterwards
     )
 
 
-async def _find_table(id_: UUID | None) -> type[Stateful] | None:
-    """Return the table in `_EFFECTS` that has a row with this id, or None."""
+async def _find_entity(id_: UUID | None) -> Stateful | None:
+    """Return the entity with this id, with its corpus, if it is of a model that takes actions."""
     for model in _EFFECTS if id_ else ():
-        if await model.exists(id=id_):
-            return model
+        if found := await model.filter(id=id_).select_related("corpus").first():
+            return found
     return None
 
 

@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from actors.review.permissions import check_allowed
+from actors.review.permission_facts import check_allowed
 from actors.runtime.commands import authorise
 from actors.runtime.services import Services
 from domain.access.roles import Principal, Role

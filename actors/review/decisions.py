@@ -5,7 +5,7 @@ from uuid import UUID
 
 from actors.figures import descriptions, diagrams, images, interpretation, verification
 from actors.reprocessing import start
-from actors.review.permissions import DirectLoader, check_allowed, correction_obstacle, permissions_of
+from actors.review.permission_facts import DirectLoader, check_allowed, correction_obstacle, permissions_of
 from actors.runtime.commands import Idempotency, authorise, check_version
 from actors.runtime.services import Services
 from domain.access.roles import NOBODY, Principal, Role

@@ -61,7 +61,7 @@ class Idempotency:
         )
         if receipt and receipt.request_digest != self.digest:
             raise Refusal(ErrorCode.CONFLICT, "This idempotency key was used for a different request.")
-        return await self.result_model.get(id=receipt.result_id) if receipt else None
+        return await self._result_of(receipt) if receipt else None
 
     async def earlier_result_anywhere(self, actor: str) -> Any:
         """Return the row that this request produced before in any corpus, or None.
@@ -70,7 +70,7 @@ class Idempotency:
         """
         receipts = Receipt.filter(actor=actor, key=self.key, request_digest=self.digest)
         receipt = await receipts.first() if self.key else None
-        return await self.result_model.get(id=receipt.result_id) if receipt else None
+        return await self._result_of(receipt) if receipt else None
 
     async def save_receipt(self, change: Change, result: Any) -> None:
         """Store a `Receipt` that maps the idempotency key to the result. Do nothing if there is no key."""
@@ -82,6 +82,11 @@ class Idempotency:
                 request_digest=self.digest,
                 result_id=result.id,
             )
+
+    async def _result_of(self, receipt: Receipt) -> Table:
+        if result := await self.result_model.get_or_none(id=receipt.result_id):
+            return result
+        raise Refusal(ErrorCode.NOT_FOUND, "What this request made has since been purged.")
 
 
 @dataclass(frozen=True)
@@ -149,7 +154,13 @@ async def authorise(
 
     Refuse if there is no such entity, or if the caller lacks the role in its corpus.
     """
-    entity = await model.with_corpus(id_)
+    return authorise_loaded(services, principal, role, await model.with_corpus(id_), trigger)
+
+
+def authorise_loaded(
+    services: Services, principal: Principal, role: Role, entity: Row, trigger: Trigger = Trigger.MANUAL
+) -> Command[Row]:
+    """Return a `Command` on an entity that was loaded with its corpus. Refuse a caller without the role."""
     principal.require(role, entity.corpus.name)
     return Command(services, entity.corpus, entity, caused_by(principal, trigger))
 

@@ -21,7 +21,7 @@ from domain.audit.events import Cause, Trigger
 from domain.documents.content import OcrName
 from domain.documents.jobs import MAX_FILE_BYTES
 from domain.documents.kinds import DocumentKind
-from domain.figures.matching import Thresholds
+from domain.figures.thresholds import Thresholds
 from domain.graph.phases import PHASES, Phase
 from engines.fetching import Fetcher
 from engines.llm import LanguageModel

@@ -11,7 +11,7 @@ from actors.runtime.compute import compute
 from actors.runtime.embedders import may_embed
 from actors.runtime.services import Services
 from actors.search import indexing
-from actors.search.ranking import Hit, SectionSpans, top_hits
+from actors.search.ranking import Hit, SectionSpans, best
 from domain.errors import ErrorCode, Refusal, Unavailable
 from domain.llm.designations import MIN_QUOTATION_WORDS, quotes_any
 from domain.search import queries
@@ -166,7 +166,7 @@ async def _collect_hits(
         matches = await services.index.search(corpus.edition, question, wanted)
         found = await _current_matches(corpus, matches)
         sections, size = await _section_spans(found, question.scope), sum(len(each.text) for each, _ in found)
-        hits, total = await compute(services, corpus.id, size, top_hits, query, found, sections, limit)
+        hits, total = await compute(services, corpus.id, size, best, query, found, sections, limit)
         if total >= limit or len(matches) < wanted or wanted >= MAX_CANDIDATES:
             return Results(hits, truncated=total > limit or len(matches) >= wanted)
         wanted = min(wanted * _OVERFETCH_FACTOR, MAX_CANDIDATES)

@@ -68,7 +68,7 @@ class Hit:
         return Wording.of(self.found.text, self.marks.core or Span(0, len(self.found.text)))
 
 
-def top_hits(
+def best(
     query: Query, found: Sequence[tuple[Searchable, IndexMatch]], sections: SectionSpans | None, limit: int
 ) -> tuple[list[Hit], int]:
     """Return the best `limit` hits, and the total number of hits.

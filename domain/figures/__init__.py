@@ -5,6 +5,6 @@ Start with `states`, for an image's path through the pipeline, and `images`, for
 - Labels: `labels` parses "FIG. 2A", `figure_list` finds the text's list of figures, and `label_assignment`
   corrects the labels that OCR read.
 - Classification: `classification` and `ornaments`.
-- Duplicates: `comparison` and `matching`.
+- Duplicates: `comparison` and `thresholds`.
 - Descriptions: `discussion` finds what the text says of a figure, and `descriptions` drafts and scores one.
 """

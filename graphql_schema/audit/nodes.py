@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import strawberry
 from strawberry.scalars import JSON
 
-from actors.review import permissions
+from actors.review import permission_facts
 from domain.audit.events import EntityKind, Relation, Trigger
 from domain.review.actions import Action
 from graphql_schema.core.connections import After, Connection, First, listing, paginate
@@ -91,7 +91,7 @@ class Node(View):
 
     @resolver("The actions that the caller may take on the entity now.")
     async def actions(self, info: Info) -> list[Action]:
-        return await permissions.allowed_actions(info.context.load, self.row, info.context.principal)
+        return await permission_facts.allowed_actions(info.context.load, self.row, info.context.principal)
 
     @resolver("The lineage records that lead to this entity. Each `source` is something that it came from.")
     async def parents(

@@ -142,8 +142,7 @@ class Chart(Node):
 
     async def _references(self, info: Info) -> list[models.Document]:
         """Load the documents that the chart is made against, leaving out any that has been purged."""
-        found = await info.context.load.get_many(models.Document, map(UUID, self.row.reference_ids))
-        return list(filter(None, found))
+        return await info.context.load.get_many(models.Document, map(UUID, self.row.reference_ids))
 
     def _row(
         self,

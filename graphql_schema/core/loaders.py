@@ -47,8 +47,8 @@ class Loaders:
         raise LookupError(f"{model.__name__} {id_} is gone")
 
     async def get_many(self, model: type[Row], ids: Iterable[UUID]) -> list[Row]:
-        """Return the rows with these ids, in order, with None in place of any that is gone."""
-        return await self._by_id.load_many((model, id_) for id_ in ids)
+        """Return the rows with these ids, in order, leaving out any that has been purged."""
+        return [row for row in await self._by_id.load_many((model, id_) for id_ in ids) if row]
 
     async def rows(self, listing: Listing, parent: UUID) -> list[Any]:
         """Return the rows that a `Listing` selects under one parent, such as one document's chunks."""

@@ -7,7 +7,7 @@ from uuid import UUID
 
 import strawberry
 
-from actors.review import permissions
+from actors.review import permission_facts
 from domain.review.actions import Action
 from domain.review.states import TaskStatus
 from domain.review.tasks import Decision, TaskPriority, TaskType
@@ -80,7 +80,7 @@ class Task(Node):
         "For a task about an unread page: why the caller needs a higher role to type in its text, if so."
     )
     async def correction_obstacle(self, info: Info) -> str | None:
-        return await permissions.correction_obstacle(info.context.load, self.row, info.context.principal)
+        return await permission_facts.correction_obstacle(info.context.load, self.row, info.context.principal)
 
 
 @strawberry.type(description="The number of tasks of one type and priority.")

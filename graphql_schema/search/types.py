@@ -12,6 +12,8 @@ from actors.documents import citations
 from actors.search import queries
 from actors.search.ranking import Hit
 from domain.documents.kinds import DocumentKind, SectionKind
+from domain.documents.states import DocumentState
+from domain.figures.states import ImageState
 from domain.search.matches import HitKind, MatchKind, Scope
 from graphql_schema.core.context import Info
 from graphql_schema.core.views import Span, optional, parse_id, resolver
@@ -67,10 +69,11 @@ class SearchHit:
             await info.context.load.rows(image_listing("diagram_id", None), diagram_id) if diagram_id else []
         )
         owners = await info.context.load.get_many(models.Document, (row.document_id for row in rows))
+        shown = {owner.id for owner in owners if owner.state is not DocumentState.REPROCESSING}
         return [
             Image.of(row)
-            for row, owner in zip(rows, owners, strict=True)
-            if "REPROCESSING" not in (row.state, owner.state)
+            for row in rows
+            if row.document_id in shown and row.state is not ImageState.REPROCESSING
         ]
 
     @classmethod

@@ -46,12 +46,6 @@ def belongs_to(model: str, **options: Any) -> Any:
     return fields.ForeignKeyField(f"leadline.{model}", related_name=False, db_index=True, **options)
 
 
-def any_in(columns: Iterable[str], values: list[Any]) -> Q:
-    """Return the condition that at least one of the columns holds one of the values."""
-    conditions: dict[str, Any] = {f"{column}__in": values for column in columns}
-    return Q(join_type=Q.OR, **conditions)
-
-
 class _NoCommentsMeta(ModelMeta):
     """A metaclass that stops Tortoise from parsing each model's module for comments, which slows start-up."""
 
@@ -82,7 +76,8 @@ class Table(Model, metaclass=_NoCommentsMeta):
 
         It may match other rows too, so check the rows with `blobs_in`.
         """
-        return any_in(cls.blob_columns, hashes)
+        conditions: dict[str, Any] = {f"{column}__in": hashes for column in cls.blob_columns}
+        return Q(join_type=Q.OR, **conditions)
 
 
 class LineageNode:

@@ -18,7 +18,7 @@ class Chart(Derived, Stateful):
     # patent and the revision whose claims are charted.
     entity_kind = EntityKind.CHART
     machine = CHART
-    on_purge = OnPurge(delete_with=("document_id",))
+    on_purge = OnPurge(delete_with={"document_id": "Document"})
     provenance_fields = ("created_by",)
 
     state = choice(ChartStatus)
@@ -45,7 +45,7 @@ class Evidence(Cited, Stateful):
     # from.
     entity_kind = EntityKind.EVIDENCE
     machine = EVIDENCE
-    on_purge = OnPurge(delete_with=("document_id", "chart_id"))
+    on_purge = OnPurge(delete_with={"document_id": "Document", "chart_id": "Chart"})
     provenance_fields = ("text", "reason", "decided_by", "note")
     plural = "quotations in charts"
 

@@ -14,26 +14,26 @@ PURGED_NOTICE = "What it was about has been purged."
 class OnPurge:
     """The rules for what happens to a model's rows when a document is purged.
 
-    Every model that has a text field declares one. Below, a "purged id" is the id of the document, or of a
-    row that is deleted through `delete_with`. If a row can survive a purge that touches it, each of its text
-    fields must be in `blank` or in `keep`. A test checks this for every model.
+    Every model that has a text field declares one. If a row can survive a purge that touches it, each of its
+    text fields must be in `blank` or in `keep`. A test checks this for every model.
+
+    `delete_with`, `blank_with` and `unlink` map an id column to the name of the model that it refers to.
+    That is `Document`, or a model that has a `delete_with` of its own, since only such rows are known when
+    the purge starts.
     """
 
     delete_later: bool = False
-    """Whether the document's rows are hidden at once and deleted later in batches, for large tables.
-
-    This only declares the fact, for the test. The purge finds such rows through `Walled.purged_by`.
-    """
-    delete_with: tuple[str, ...] = ()
-    """Id columns. If one holds a purged id, the row is deleted in the purge's first transaction."""
-    blank_with: tuple[str, ...] = ()
-    """Id columns. If one holds a purged id, the row is kept but blanked, as are its audit events."""
+    """Whether the document's rows are hidden at once and deleted later in batches, for large tables."""
+    delete_with: Mapping[str, str] = field(default_factory=dict)
+    """Id columns. If one refers to a purged row, this row is deleted in the purge's first transaction."""
+    blank_with: Mapping[str, str] = field(default_factory=dict)
+    """Id columns. If one refers to a purged row, this row is kept but blanked, as are its audit events."""
     blank: Mapping[str, Any] = field(default_factory=dict)
     """The fields to overwrite when a row is blanked, each with the value that replaces it."""
     keep: tuple[str, ...] = ()
     """The text fields that never hold a document's content, and so are left as they are."""
-    unlink: tuple[str, ...] = ()
-    """Id columns that are set to null if they hold a purged id."""
+    unlink: Mapping[str, str] = field(default_factory=dict)
+    """Id columns that are set to null if they refer to a purged row."""
 
 
 DELETE_WITH_DOCUMENT = OnPurge(delete_later=True)

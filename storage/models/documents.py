@@ -190,7 +190,7 @@ class Document(Stateful):
 class JobFile(Walled):
     # One file of a job, and the document that it became. A `duplicate` matched a document already in the
     # corpus.
-    on_purge = OnPurge(delete_with=("document_id",))
+    on_purge = OnPurge(delete_with={"document_id": "Document"})
 
     id = fields.UUIDField(primary_key=True)
     job: Job = belongs_to("Job")

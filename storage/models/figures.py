@@ -65,7 +65,7 @@ class Cutting(Derived):
 class Diagram(Entity):
     # One drawing in the corpus's registry, shared by every image that shows it.
     entity_kind = EntityKind.DIAGRAM
-    on_purge = OnPurge(delete_with=("canonical_id",))
+    on_purge = OnPurge(delete_with={"canonical_id": "Image"})
     provenance_fields = ()
 
     # Counts up within the corpus, so that a duplicate check can ask what was registered after it looked.
@@ -97,7 +97,7 @@ class Description(Stateful):
     # One version of the description of a diagram.
     entity_kind = EntityKind.DESCRIPTION
     machine = DESCRIPTION
-    on_purge = OnPurge(delete_with=("image_id", "diagram_id"))
+    on_purge = OnPurge(delete_with={"image_id": "Image", "diagram_id": "Diagram"})
     provenance_fields = ("text", "source", "confidence", "approved_by")
 
     state = choice(DescriptionState)
@@ -136,7 +136,7 @@ class Image(Cited, Stateful):
     # One figure or picture on one page of a document, with all that is known about it.
     entity_kind = EntityKind.IMAGE
     machine = IMAGE
-    on_purge = OnPurge(delete_with=("document_id",), unlink=("comparison_id",))
+    on_purge = OnPurge(delete_with={"document_id": "Document"}, unlink={"comparison_id": "Comparison"})
     blob_columns = ("blob",)
     provenance_fields = ("generation", "page", "caption", "diagram_type", "rule_reason", "similarity")
 
@@ -245,7 +245,7 @@ class Image(Cited, Stateful):
 
 class Comparison(Walled):
     # The result of comparing an image with one candidate duplicate.
-    on_purge = OnPurge(delete_with=("image_id", "candidate_id"))
+    on_purge = OnPurge(delete_with={"image_id": "Image", "candidate_id": "Image"})
 
     id = fields.UUIDField(primary_key=True)
     created_at = fields.DatetimeField()
@@ -268,7 +268,7 @@ class Comparison(Walled):
 class Parting(Walled):
     # A person's decision that two images are not duplicates, which also applies to their exact copies. Each
     # decision has two rows, one in each direction.
-    on_purge = OnPurge(delete_with=("image_id", "other_id"))
+    on_purge = OnPurge(delete_with={"image_id": "Image", "other_id": "Image"})
 
     id = fields.UUIDField(primary_key=True)
     image_id = fields.UUIDField()

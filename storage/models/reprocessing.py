@@ -15,7 +15,7 @@ from storage.models.declarations import OnPurge, ProvenanceScope
 class Revision(Entity):
     # One complete set of results for a document or an image, with the versions of the engines that made it.
     entity_kind = EntityKind.REVISION
-    on_purge = OnPurge(delete_with=("document_id",))
+    on_purge = OnPurge(delete_with={"document_id": "Document"})
     provenance_fields = ("created_at", "archived_at")
 
     subject_id = fields.UUIDField()
@@ -45,7 +45,7 @@ class Reprocessing(Stateful):
     # One request to process a document, an image or a description again, with its progress and outcome.
     entity_kind = EntityKind.REPROCESSING
     machine = REPROCESSING
-    on_purge = OnPurge(delete_with=("document_id", "subject_id"))
+    on_purge = OnPurge(delete_with={"document_id": "Document", "subject_id": "Description"})
     provenance_fields = ("rationale", "outcome")
 
     state = choice(ReprocessingStatus)

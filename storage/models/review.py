@@ -18,8 +18,8 @@ class Task(Derived, Stateful):
     entity_kind = EntityKind.TASK
     machine = TASK
     on_purge = OnPurge(
-        delete_with=("document_id",),
-        blank_with=("candidate_id", "description_id"),
+        delete_with={"document_id": "Document"},
+        blank_with={"candidate_id": "Image", "description_id": "Description"},
         blank={
             "question": PURGED_NOTICE,
             "correction": None,

@@ -12,7 +12,7 @@ from storage.models.declarations import OnPurge
 
 class Work(Walled):
     # One request to run a step on an entity. The row is deleted when the step finishes.
-    on_purge = OnPurge(delete_with=("document_id",))
+    on_purge = OnPurge(delete_with={"document_id": "Document"})
 
     id = fields.BigIntField(primary_key=True)
     step = choice(Step)

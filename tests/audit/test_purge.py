@@ -8,6 +8,7 @@ from tortoise.queryset import QuerySet
 
 from actors.audit import erase, scrub
 from actors.documents import ingest
+from actors.review import actions
 from actors.runtime.services import automatic_cause
 from domain.access.roles import Principal
 from domain.figures.discussion import find_discussions
@@ -152,6 +153,21 @@ async def test_documents_with_no_text_do_not_have_the_same_text(idle):
     first, second = (await idle.worked_through(pages)).values()
     assert (first["text"], second["text"]) == ("", "")
     assert (await idle.ask(PURGE, id=first["id"]))["purge"]["purgedIds"] == [first["id"]]
+
+
+async def test_a_purge_that_is_sent_twice_at_once_gets_one_answer(idle, monkeypatch):
+    (document,) = (await idle.worked_through({"a.txt": prose("quokka")})).values()
+    send, find, answers = partial(idle.ask, PURGE, id=document["id"], key="purge"), actions._find_entity, []
+
+    async def overtaken(id_):
+        found = await find(id_)
+        monkeypatch.setattr(actions, "_find_entity", find)
+        answers.append(await send())
+        return found
+
+    monkeypatch.setattr(actions, "_find_entity", overtaken)
+    assert [await send()] == answers
+    assert answers[0]["purge"]["errors"] == []
 
 
 async def test_keys_replay_after_a_purge_and_bring_nothing_back(idle, tmp_path):

@@ -163,7 +163,7 @@ async def test_a_failure_rolls_back(idle, family, cpu, kind, engine, words):
 
 
 async def test_vectors_are_archived_and_restored_without_being_made_again(idle, model):
-    embedding = {"model": Embedders(model)}
+    embedding = {"embedders": Embedders(model)}
     idle.services = replace(idle.services, **embedding)
     document = (await idle.worked_through({"a.txt": prose("valve")}))["a.txt"]
     await idle.do("reprocess", document)

@@ -120,7 +120,7 @@ async def test_a_free_subprocess_goes_to_the_corpus_with_the_fewest_and_one_with
 
 
 async def test_long_texts_are_embedded_a_range_in_turn_and_a_later_note_does_not_wait_for_them(idle, cpu):
-    adapters = {"cpu": InThread(cpu), "model": Embedders(Flat("leadline/flat", may_download=False))}
+    adapters = {"cpu": InThread(cpu), "embedders": Embedders(Flat("leadline/flat", may_download=False))}
     await idle.submit({f"{topic}.txt": prose(topic, 450) for topic in ("valve", "cam")})
     later = Work.filter(step=Step.EMBED, part=1)
 
@@ -139,7 +139,7 @@ async def test_long_texts_are_embedded_a_range_in_turn_and_a_later_note_does_not
 
 async def test_a_range_that_is_asked_for_again_leaves_the_next_to_its_own_row(idle, cpu):
     """Otherwise two rows would run side by side to the document's end, and pay for every vector twice."""
-    adapters = {"cpu": InThread(cpu), "model": Embedders(Flat("leadline/flat", may_download=False))}
+    adapters = {"cpu": InThread(cpu), "embedders": Embedders(Flat("leadline/flat", may_download=False))}
     await idle.submit({"valve.txt": prose("valve", 250)})
     await idle.work_by_hand(until=lambda: Work.exists(step=Step.EMBED, part=1), **adapters)
     document = await Document.get()

@@ -1,11 +1,13 @@
 """The tables that give each step its handler, queue and priority, and each action its role and effect."""
 
+from actors.kinds import RECORD_KINDS
 from actors.review.actions import _EFFECTS
 from actors.steps import HANDLERS
 from domain.access.roles import Role
 from domain.permissions import ALLOWED_STATES
 from domain.review.actions import Action
 from domain.work import Lane, Queue, Step
+from storage import models
 
 
 def test_every_step_has_a_handler_and_a_route():
@@ -33,3 +35,8 @@ def test_every_action_that_is_allowed_has_an_effect():
     own_commands = {Action.DECIDE, Action.CLAIM, Action.RELEASE, Action.ASSIGN, Action.UNLOCK}
     allowed = {kind: actions.keys() - own_commands for kind, actions in ALLOWED_STATES.items()}
     assert {model.entity_kind: set(effects) for model, effects in _EFFECTS.items()} == allowed
+
+
+def test_every_record_is_registered_for_a_kind_of_its_own():
+    records = {model for model in models.__models__ if issubclass(model, models.Record)}
+    assert {kind.model for kind in RECORD_KINDS.values()} == records

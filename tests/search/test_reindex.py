@@ -63,7 +63,7 @@ async def test_search_and_ingestion_go_on_while_the_model_is_changed(idle, provi
     await idle.worked_through({"a.txt": prose("valve", 3)})
     assert max(map(len, provider.embedded)) <= 512 * 2.5, "a long chunk is sent in windows"
     with pytest.raises(Unavailable, match=r"made with litellm:openai/old.*run `leadline reindex`"):
-        await provider.with_new_model.model.check_setting()
+        await provider.with_new_model.embedders.check_setting()
 
     during, corpus = [], await Corpus.get(name="default")
     space = await search_reindex.space_for(provider.with_new_model, corpus)

@@ -12,6 +12,7 @@ from storage.models.base import LineageNode
 from storage.models.declarations import DELETE_WITH_DOCUMENT, OnPurge
 
 _TEXT = (fields.TextField, fields.CharField, fields.JSONField, fields.BinaryField)
+_KNOWN_AT_ONCE = {"Document", *(model.__name__ for model in models.__models__ if model.on_purge.delete_with)}
 
 
 def purge_faults(model):
@@ -36,6 +37,9 @@ def purge_faults(model):
         faults.append("is deleted later, but is not found by its document")
     if (rules.delete_with or rules.blank_with or rules.unlink) and "corpus" not in columns:
         faults.append("belongs to no corpus, so no purge looks at it")
+    targets = {*rules.delete_with.values(), *rules.blank_with.values(), *rules.unlink.values()}
+    if unfollowed := targets - _KNOWN_AT_ONCE:
+        faults.append(f"refers to rows that a purge does not follow: {sorted(unfollowed)}")
     outlasts_a_purge = rules.blank_with or not (rules.delete_later or rules.delete_with)
     if outlasts_a_purge and (unsaid := texts - rules.blank.keys() - set(rules.keep)):
         faults.append(f"neither blanks nor keeps {sorted(unsaid)}")
@@ -55,10 +59,15 @@ def test_every_model_with_a_text_field_says_what_a_purge_does_to_it():
         (models.Walled, OnPurge(), "neither blanks nor keeps ['remark']"),
         (models.Walled, OnPurge(keep=("remark", "remarks")), "names no column: ['remarks']"),
         (models.Walled, OnPurge(blank={"remark": None}), "does not say which rows to blank"),
+        (
+            models.Entity,
+            OnPurge(delete_with={"id": "Chunk"}),
+            "refers to rows that a purge does not follow: ['Chunk']",
+        ),
         (models.Walled, DELETE_WITH_DOCUMENT, "is deleted later, but is not found by its document"),
         (
             models.Derived,
-            OnPurge(delete_later=True, blank_with=("id",)),
+            OnPurge(delete_later=True, blank_with={"id": "Image"}),
             "neither blanks nor keeps ['remark']",
         ),
     ],
@@ -69,6 +78,16 @@ def test_a_model_that_leaves_it_unsaid_is_caught(base, on_purge, fault):
     columns = SimpleNamespace(fields_map=base._meta.fields_map | {"remark": fields.TextField()})
     model = type("Remark", (), {"_meta": columns, "purged_by": base.purged_by, **declared})
     assert purge_faults(model) == [fault]
+
+
+def test_every_column_that_names_a_file_is_declared():
+    undeclared = [
+        f"{model.__name__}.{name}"
+        for model in models.__models__
+        for name in model._meta.fields_map
+        if "blob" in name and name not in model.blob_columns
+    ]
+    assert undeclared == []
 
 
 def test_every_entity_has_a_title():

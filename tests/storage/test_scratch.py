@@ -13,7 +13,7 @@ import os, pathlib, signal
 from storage.files import atomic, scratch
 vars(os).pop("O_TMPFILE", None)
 data, target = pathlib.Path("data"), pathlib.Path("backups/all.zip")
-with scratch.folder_in(data) as workspace, atomic.pending_file(target, 0o600) as draft:
+with scratch.temporary_folder(data) as workspace, atomic.pending_file(target, 0o600) as draft:
     scratch.tie(workspace, draft.folder)
     draft.file.write(b"quokka")
     draft.sync()

@@ -3,7 +3,8 @@
 This runs in the first transaction of a purge.
 """
 
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 from uuid import UUID
@@ -13,7 +14,6 @@ from tortoise.queryset import QuerySet
 
 from storage.database import tables
 from storage.models import Document, Entity, LineageRecord, Walled
-from storage.models.base import any_in
 
 
 @dataclass(frozen=True)
@@ -23,23 +23,32 @@ class PurgedRows:
     A row is deleted if one of the columns in its table's `on_purge.delete_with` refers to a purged row.
     """
 
-    corpus_id: UUID
-    ids: frozenset[UUID]
+    by_model: Mapping[str, set[UUID]]
+    """The ids, by the name of their model."""
 
     @classmethod
     async def of(cls, document: Document) -> Self:
         """Collect a document's dependent rows, by following the `delete_with` columns transitively."""
-        ids, newest = {document.id}, {document.id}
-        while newest:
-            step = cls(document.corpus_id, frozenset(newest))
-            found = {id_ for rows in step._to_delete() for (id_,) in await rows.values_list("id")}
-            newest = {id_ for id_ in found if isinstance(id_, UUID)} - ids  # Nothing refers to a work row.
-            ids |= newest
-        return cls(document.corpus_id, frozenset(ids))
+        by_model: defaultdict[str, set[UUID]] = defaultdict(set, Document={document.id})
+        newest: Mapping[str, set[UUID]] = {"Document": {document.id}}
+        while any(newest.values()):
+            newest = {
+                rows.model.__name__: {id_ for (id_,) in await rows.values_list("id")}
+                - by_model[rows.model.__name__]
+                for rows in cls(newest)._to_delete()
+            }
+            for name, ids in newest.items():
+                by_model[name] |= ids
+        return cls(by_model)
+
+    @property
+    def ids(self) -> list[UUID]:
+        """All the ids that an audit event could be about."""
+        return [id_ for model in tables(Entity) for id_ in self.by_model.get(model.__name__, ())]
 
     def quoting(self, model: type[Walled]) -> QuerySet[Any]:
         """Select the rows of a table that survive the purge but may quote a purged row."""
-        return self._referring_rows(model, model.on_purge.blank_with).exclude(id__in=list(self.ids))
+        return self._referring_rows(model, model.on_purge.blank_with).exclude(id__in=self.ids)
 
     async def blank_quotations(self) -> list[UUID]:
         """Clear the text of the rows that survive the purge but may quote a purged row. Return their ids."""
@@ -53,8 +62,8 @@ class PurgedRows:
     async def delete(self) -> None:
         """Delete the dependent rows and their lineage, and clear references to them. The document stays."""
         for model in tables(Walled):
-            for column in model.on_purge.unlink:
-                await self._referring_rows(model, [column]).update(**{column: None})
+            for column, target in model.on_purge.unlink.items():
+                await self._referring_rows(model, {column: target}).update(**{column: None})
         for rows in self._to_delete():
             if issubclass(rows.model, Entity):
                 await lineage_of(rows).delete()
@@ -63,12 +72,16 @@ class PurgedRows:
     def _to_delete(self) -> Iterator[QuerySet[Any]]:
         """Yield, for each table, the rows whose `delete_with` columns refer to a purged row."""
         for model in reversed(tables(Walled)):  # Children first, so that no deletion cascades.
-            if model.on_purge.delete_with:
+            if any(self.by_model.get(target) for target in model.on_purge.delete_with.values()):
                 yield self._referring_rows(model, model.on_purge.delete_with)
 
-    def _referring_rows(self, model: type[Walled], columns: Collection[str]) -> QuerySet[Any]:
-        """Select the rows of a table in which any of the columns holds the id of a purged row."""
-        return model.filter(any_in(columns, list(self.ids)), corpus_id=self.corpus_id)
+    def _referring_rows(self, model: type[Walled], columns: Mapping[str, str]) -> QuerySet[Any]:
+        """Select the rows of a table in which any of the columns refers to a purged row."""
+        conditions: dict[str, Any] = {
+            f"{column}__in": list(self.by_model.get(target, ())) for column, target in columns.items()
+        }
+        # A condition on the corpus would make SQLite scan that, instead of using these columns' indexes.
+        return model.filter(Q(join_type=Q.OR, **conditions))
 
 
 def lineage_of(rows: QuerySet[Any]) -> QuerySet[LineageRecord]:
