@@ -35,10 +35,10 @@ from storage.models import Corpus, Description, Diagram, Image, ModelRequest, Re
 
 
 async def reexamine(run: StepRun) -> None:
-    """Run the step REEXAMINE: read an image's text, classify it and check it for duplicates again.
+    """Run the step REEXAMINE: read and classify an image again, keeping what people have corrected.
 
-    Text that a person corrected and a classification that a person chose are kept. If the image is decorative
-    or matches another, its reprocessing ends here. Any other image goes on to REDESCRIBE.
+    It is checked for duplicates unless it is decorative, canonical or linked by a person. Reprocessing ends
+    here if it is decorative, matches another image, or was linked by a person. Otherwise REDESCRIBE follows.
     """
     services, reprocessing = run.services, await Reprocessing.get(id=run.row.entity_id)
     image = await Image.get(id=reprocessing.subject_id)

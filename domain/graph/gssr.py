@@ -44,7 +44,10 @@ class Move(NamedTuple):
 
 
 class Attempt(Protocol):
-    """One reply from the language model or the parser: a variation, or a corrected version of one."""
+    """One reply from the language model or the parser.
+
+    It is either a variation, which is one of several independent answers to a prompt, or a correction of one.
+    """
 
     @property
     def round(self) -> int:
@@ -178,7 +181,11 @@ class Contest(Generic[AttemptT]):
         return max(in_order, key=rank, default=None)
 
     def is_verified(self, one: Attempt) -> bool:
-        """Return whether a reply is trusted: it has enough fidelity, and consensus or a passing score."""
+        """Return whether a reply is trusted.
+
+        Enough of its items must pass the check against the sentence, and either all the replies of the
+        current round agree, or its mean score passes.
+        """
         return self.passes(one) and (bool(self.consensus) or self._has_passing_score(one))
 
     def _has_passing_score(self, one: Attempt) -> bool:

@@ -16,7 +16,7 @@ FloatPixels = NDArray[np.float32]
 Matrix = NDArray[np.float64]
 """An affine transform, as a 3 by 3 matrix."""
 _MAX_UNFILTERED_STEP_PX = 1.15
-"""The widest sampling step that causes no aliasing. For a wider one, the picture is blurred first."""
+"""The widest sampling step that needs no anti-aliasing. Above it, photographs are blurred first."""
 
 
 class Rect(NamedTuple):

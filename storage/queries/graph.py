@@ -98,8 +98,8 @@ def stem_of(verb: str) -> str:
 def _name_condition(phrase: str) -> Q:
     """Return the condition for the graph entities that a phrase names.
 
-    "valve" matches every entity whose head noun is "valve". "control valve" matches those with a mention that
-    contains those words. "valve 104" and "104" match those with that reference numeral.
+    "valve" matches every entity with that head noun, and "control valve" also needs a mention with those
+    words. "104" matches every entity with that reference numeral, and "valve 104" needs both.
     """
     if phrase[:1].isdigit() and " " not in phrase:
         return Q(numeral=phrase.upper()[:20])

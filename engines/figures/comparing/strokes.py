@@ -28,7 +28,7 @@ _MIN_NOTICEABLE_CONTRAST = 35
 _MIN_SUSPECT_CONTRAST = 90
 """The contrast from which a difference must be checked by OCR. A changed digit seldom has less."""
 _MIN_CERTAIN_CONTRAST = 140
-"""The contrast from which a difference is taken for a real change. Noise seldom reaches it."""
+"""The minimum contrast of a real change, unless a broken stroke or bleeding ink explains the difference."""
 _MIN_HALFTONE_INK_RATIO = 0.4
 _MAX_DOT_SPACING_PX = 16
 _MAX_DASH_SPACING_PX = 40

@@ -111,9 +111,10 @@ class PairReader:
         return None
 
     def _speck_explains_signs(self, speck: Rect, window: Rect) -> bool:
-        """Return whether hiding the speck gives both views the same points, primes and minus signs.
+        """Return whether OCR reads the same punctuation in both pictures once this speck of ink is hidden.
 
-        If it does not, the speck was not the cause, and OCR has misread something else, such as a lead line.
+        That punctuation is decimal points, primes and minus signs. If it still differs, OCR misread something
+        else, such as a lead line.
         """
         return not _differ_in_signs(*self._read_uncached(window, hiding=speck.grown(_SPECK_MARGIN_PX)))
 

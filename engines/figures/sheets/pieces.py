@@ -45,7 +45,7 @@ class Pieces:
     cells: Numbers
     """The x and y of each inked cell of a coarse grid."""
     of_cells: Ids
-    """The index of the piece that each of `cells` is in."""
+    """For each inked grid cell in `cells`, the index of the piece that contains it."""
 
     @classmethod
     def find(cls, components: Components, chosen: Mask, text_boxes: Sequence[Numbers]) -> Pieces:
