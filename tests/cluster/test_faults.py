@@ -161,7 +161,7 @@ async def test_no_fault_changes_a_result_or_loses_an_event(cluster):
             "mutation($n: String!) { createCorpus(name: $n) { corpus { startCursor } } }", n=corpus
         )
         async with reader.subscribe(
-            TRANSITIONS, corpus=corpus, after=made["createCorpus"]["corpus"]["startCursor"]
+            TRANSITIONS, max_queue=None, corpus=corpus, after=made["createCorpus"]["corpus"]["startCursor"]
         ) as socket:
             async with fault(cluster, corpus):
                 await writer.submit(FILES, corpus=corpus)

@@ -181,18 +181,21 @@ class Leadline:
         return websockets.connect(url, subprotocols=["graphql-transport-ws"], proxy=None, **options)
 
     @asynccontextmanager
-    async def socket(self, token=ADMIN):
+    async def socket(self, token=ADMIN, **options):
         """Open a WebSocket, sign in with the token, and yield it as a `Socket`."""
-        async with self.connect() as connection:
+        async with self.connect(**options) as connection:
             params = {"authorization": f"Bearer {token}"} if token else {}
             await connection.send(json.dumps({"type": "connection_init", "payload": params}))
             assert json.loads(await connection.recv())["type"] == "connection_ack"
             yield Socket(connection)
 
     @asynccontextmanager
-    async def subscribe(self, query, token=ADMIN, **variables):
-        """Start a subscription on a new WebSocket, and yield its `Socket`."""
-        async with self.socket(token) as socket:
+    async def subscribe(self, query, token=ADMIN, max_queue=16, **variables):
+        """Start a subscription on a new WebSocket, and yield its `Socket`.
+
+        With over `max_queue` unread messages the client stops reading, and so answers no more pings.
+        """
+        async with self.socket(token, max_queue=max_queue) as socket:
             await socket.start(query, **variables)
             yield socket
 
