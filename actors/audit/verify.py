@@ -124,7 +124,6 @@ async def _state_mismatches(entities: Sequence[Stateful], events: QuerySet[Audit
 
 async def _state_faults(document: Document, images: Sequence[Image]) -> list[str]:
     """Describe where a document's states disagree with its events, work rows, tasks or diagrams."""
-    tasks = await Task.filter(document_id=document.id)
     owned = (model for model in database.tables(Stateful) if _has_fields(model, "document_id"))
     entities = [
         row for model in owned for row in await model.filter(document_id=document.id).only("id", "state")
@@ -142,7 +141,8 @@ async def _state_faults(document: Document, images: Sequence[Image]) -> list[str
         share = float(completion.completion(await image_progress(document)))
         if document.state in OUTCOME_STATES and document.completion != share:
             found.append(f"Its completion is {document.completion:.0%}, but its images give {share:.0%}.")
-    with_open_task = {task.image_id for task in tasks if task.state is TaskStatus.OPEN}
+    open_tasks = Task.filter(document_id=document.id, state=TaskStatus.OPEN)
+    with_open_task = {image_id for (image_id,) in await open_tasks.values_list("image_id")}
     diagrams = await Diagram.filter(id__in={image.diagram_id for image in images}, retired_at=None)
     canonicals = await Image.filter(id__in=[diagram.canonical_id for diagram in diagrams])
     with_canonical = {canonical.diagram_id for canonical in canonicals} - {None}

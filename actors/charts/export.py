@@ -36,7 +36,6 @@ from storage.models import (
     Reprocessing,
     Revision,
 )
-from storage.models.documents import RecordSummary
 from storage.queries.generations import of_document
 
 _FIGURE_SIDE_PIXELS = 1400
@@ -151,7 +150,7 @@ async def _load_sheet(services: Services, chart: Chart) -> ChartSheet:
 
 async def _describe_source(document: Document) -> ChartSource:
     """Return a document's name and particulars, for the exported chart's list of sources."""
-    summary = record.summary(document) if (record := await Record.of(document)) else RecordSummary()
+    summary = await Record.summary_of(document)
     kind = str(document.kind).replace("_", " ").capitalize()
     day = format_cite_date(document.dated) if document.dated else None
     particulars = (summary.number or document.filename, day, kind, summary.title)

@@ -86,10 +86,8 @@ class Specification:
         front page are not evidence.
         """
         owner: dict[str, Any] = {"document_id": document_id, "generation": generation}
-        text, patent = (
-            await Text.get(**owner),
-            await Record.of(await Document.get(id=document_id), generation),
-        )
+        text = await Text.get(**owner)
+        patent = await Record.of(await Document.get(id=document_id), generation)
         sentences = await Sentence.filter(**owner).order_by("position").values_list("start", "end")
         spans = [Span(*each) for each in sentences]
         background = []

@@ -263,6 +263,12 @@ class Record(Derived):
             return None
         return await model.get_or_none(document_id=document.id, generation=generation or document.generation)
 
+    @staticmethod
+    async def summary_of(document: Document) -> RecordSummary:
+        """Return the summary of the document's current record, or an empty one if it has no record."""
+        record = await Record.of(document)
+        return record.summary(document) if record else RecordSummary()
+
     @cached_property
     def sections(self) -> list[Section]:
         """The parts of the text that a search can be limited to."""
