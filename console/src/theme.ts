@@ -6,6 +6,7 @@ export const theme = createTheme({
   fontFamily: "'Inter Variable', system-ui, sans-serif",
   headings: { fontWeight: "600", sizes: { h1: { fontSize: "1.3rem" }, h2: { fontSize: "1rem" } } },
   defaultRadius: "sm",
+  respectReducedMotion: true,
   primaryColor: "ink",
   primaryShade: 7,
   colors: {
@@ -25,7 +26,11 @@ export const theme = createTheme({
   components: {
     Modal: { defaultProps: { closeButtonProps } },
     Drawer: { defaultProps: { closeButtonProps } },
-    Notification: { defaultProps: { closeButtonProps } },
+    Notification: {
+      defaultProps: { closeButtonProps },
+      // Under a title, Mantine sets the message in a grey that is too faint.
+      styles: { description: { color: "var(--mantine-color-text)" } },
+    },
   },
 });
 
