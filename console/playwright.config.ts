@@ -3,7 +3,7 @@ import { defineConfig } from "@playwright/test";
 
 export default defineConfig({
   testDir: "e2e",
-  workers: 1,
+  workers: 2, // Each file has a server and a store of its own.
   timeout: 180_000,
   expect: { timeout: 30_000 },
   reporter: "list",

@@ -5,13 +5,17 @@ import AxeBuilder from "@axe-core/playwright";
 import { type BrowserContext, expect, type Page, test } from "@playwright/test";
 import { ADMIN, Server } from "./server";
 
-const MANUAL = join(import.meta.dirname, "../../examples/files/sipstand-s2-manual.pdf");
-
 const server = new Server();
 
-test.beforeAll(async () => {
+test.beforeAll(async ({ browser }) => {
+  // Any PDF has pictures of its pages, and one with no figures is much quicker to ingest.
+  const manual = join(server.folder, "sipstand-s2-manual.pdf");
+  const printer = await browser.newPage();
+  await printer.setContent("<h1>SipStand S2</h1><p>Fill the tank before you stand a pot on it.</p>");
+  await printer.pdf({ path: manual });
+  await printer.close();
   await server.start();
-  server.run("ingest", MANUAL, "--corpus", "acme");
+  server.run("ingest", manual, "--corpus", "acme");
 });
 test.afterAll(async () => {
   await server.stop();
