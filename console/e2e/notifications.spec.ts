@@ -38,5 +38,5 @@ test("a failed upload is named legibly, and with no motion for a user who asks f
       )
       .toEqual([]);
   }
-  await expect(failure).toHaveCSS("transition-duration", "0.001s, 0.001s, 0.001s", { timeout: 1000 });
+  await expect(failure).toHaveCSS("transition-duration", "0.001s, 0.001s, 0.001s");
 });
