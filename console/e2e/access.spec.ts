@@ -17,10 +17,7 @@ test.beforeAll(async ({ browser }) => {
   await server.start();
   server.run("ingest", manual, "--corpus", "acme");
 });
-test.afterAll(async () => {
-  await server.stop();
-  server.remove();
-});
+test.afterAll(() => server.remove());
 
 const newToken = (name: string) => server.run("token", "create", name, "--grant", "acme=VIEWER").trim();
 const picture = (page: Page) => page.getByAltText("Page 1");

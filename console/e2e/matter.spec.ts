@@ -30,10 +30,7 @@ test.beforeAll(async ({ browser }) => {
 test.afterEach(() =>
   expect(troubles, "no script error, no broken policy, nothing from another host").toEqual([]),
 );
-test.afterAll(async () => {
-  await server.stop();
-  server.remove();
-});
+test.afterAll(() => server.remove());
 
 const button = (name: string | RegExp) => page.getByRole("button", { name, exact: true });
 const link = (name: string | RegExp) => page.getByRole("link", { name, exact: true });

@@ -13,10 +13,7 @@ test.beforeAll(async () => {
   await server.start();
   server.run("ingest", BULLETIN, "--corpus", "acme");
 });
-test.afterAll(async () => {
-  await server.stop();
-  server.remove();
-});
+test.afterAll(() => server.remove());
 
 test("keeps a designated document in until that is allowed, and sets a budget and a price", async ({
   page,

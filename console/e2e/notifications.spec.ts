@@ -10,10 +10,7 @@ test.beforeAll(async () => {
   await server.start();
   await server.ask(`mutation { createCorpus(name: "acme") { errors { code } } }`);
 });
-test.afterAll(async () => {
-  await server.stop();
-  server.remove();
-});
+test.afterAll(() => server.remove());
 
 test("a failed upload is named legibly, and with no motion for a user who asks for none", async ({
   page,

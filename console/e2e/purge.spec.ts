@@ -13,10 +13,7 @@ test.beforeAll(async () => {
   server.run("ingest", ...Object.keys(files));
   await server.start();
 });
-test.afterAll(async () => {
-  await server.stop();
-  server.remove();
-});
+test.afterAll(() => server.remove());
 
 test("a purge names the same text, takes it, and shows until it has finished", async ({ page }) => {
   // The lock that a running backup holds, until its input ends.

@@ -42,7 +42,9 @@ export class Server {
     if (this.process?.kill()) await once(this.process, "exit");
   }
 
-  remove() {
+  /** Stops the server, and deletes its store. */
+  async remove() {
+    await this.stop();
     rmSync(this.folder, { recursive: true });
   }
 
