@@ -3,11 +3,12 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from domain.documents.cells import Table
 from domain.documents.content import BlockKind, ContentType, DocumentText, PageMarks, PageSpan
 
 
@@ -47,6 +48,22 @@ class Place:
     bates: str | None = None
     printed_page: str | None = None
     legends: tuple[str, ...] = ()
+    row_heading: str | None = None
+    column_headings: tuple[str, ...] = ()
+    """For a span within one row of a table, the heading of each cell that it quotes, from left to right."""
+
+    @property
+    def headings(self) -> str | None:
+        """The headings of a span in a table, as a quotation shows them: "row: Rise time; column: Max"."""
+        columns = "columns" if len(self.column_headings) > 1 else "column"
+        parts = {"row": self.row_heading, columns: " | ".join(self.column_headings)}
+        return "; ".join(f"{name}: {value}" for name, value in parts.items() if value) or None
+
+    @classmethod
+    def from_stated(cls, stated: dict[str, Any]) -> "Place":
+        """Rebuild a place from the result of `stated`, whose tuples JSON has turned into lists."""
+        values: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in stated.items()}
+        return cls(**values)
 
     def stated(self) -> dict[str, Any]:
         """Return the fields that have a value, by name."""
@@ -70,6 +87,14 @@ class Paragraph(NamedTuple):
     number: str | None
 
 
+@dataclass(frozen=True, slots=True)
+class NamedParts:
+    """The spans of the parts of a patent that are cited by name: its abstract, and each claim by number."""
+
+    abstract: tuple[int, int] | None = None
+    claims: tuple[Paragraph, ...] = ()
+
+
 @dataclass(frozen=True)
 class CiteMap:
     """A document's page, line and paragraph numbering, from which all its cites are made.
@@ -82,6 +107,10 @@ class CiteMap:
     marks: tuple[PageMarks, ...] = ()
     lines: tuple[NumberedLine, ...] = ()
     paragraphs: tuple[Paragraph, ...] = ()
+    legends: tuple[str, ...] = ()
+    """The confidentiality legends that apply to the whole of a file with no pages."""
+    tables: tuple[Table, ...] = ()
+    named: NamedParts = NamedParts()
 
     @classmethod
     def of(cls, read: DocumentText, content_type: ContentType) -> "CiteMap":
@@ -96,27 +125,41 @@ class CiteMap:
             read.marks,
             lines if any(line.column for line in lines) else (),
             paragraphs if any(paragraph.number for paragraph in paragraphs) else (),
+            read.legends,
+            tuple(
+                Table(read.text[block.start : block.end], block.start, block.shape)
+                for block in read.blocks
+                if block.shape
+            ),
         )
 
     def place(self, start: int, end: int) -> Place:
         """Return the cite of a span, in the most precise form that the document's numbering allows.
 
-        The forms are, in order of preference: column and line, paragraph, page, and character offsets.
+        The forms are, in order of preference: Abstract, column and line, paragraph, page, claim, and
+        character offsets.
         """
         pages = [self.marks_of(span.page) for span in overlapping_spans(self.pages, start, end)]
         lines, paragraphs = (
             overlapping_spans(self.lines, start, end),
             overlapping_spans(self.paragraphs, start, end),
         )
-        label = _line_label(lines) or self._paragraph_label(paragraphs) or self._page_label(pages)
+        label = (
+            self._abstract_label(start, end)
+            or _line_label(lines)
+            or self._paragraph_label(paragraphs)
+            or self._page_label(pages)
+            or self._claim_label(start, end)
+            or f"characters {start + 1}-{end}"
+        )
         at = lines[0] if lines and lines[0].column and lines[0].line else NumberedLine(start, end, None, None)
         number = paragraphs[0].number if paragraphs else None
-        return _make_place(label or f"characters {start + 1}-{end}", pages, at.column, at.line, number)
+        return self._with_headings(self._make_place(label, pages, at.column, at.line, number), start, end)
 
     def picture_place(self, page: int | None, position: int) -> Place:
         """Return the cite of a picture: its page, or else its number among the document's pictures."""
         pages = [self.marks_of(page)] if page else []
-        return _make_place(self._page_label(pages) or f"picture {position + 1}", pages)
+        return self._make_place(self._page_label(pages) or f"picture {position + 1}", pages)
 
     def marks_of(self, page: int) -> PageMarks:
         """Return a page's printed number, Bates number and legends, which are empty if it has none."""
@@ -143,6 +186,49 @@ class CiteMap:
         groups = groupby(numbered, key=lambda each: each.number)
         runs = [(int(number or 0), list(run)) for number, run in groups]
         return _unambiguous((number, (run[0].start, run[-1].end)) for number, run in runs)
+
+    def _make_place(
+        self,
+        label: str,
+        pages: Sequence[PageMarks],
+        column: int | None = None,
+        line: int | None = None,
+        paragraph: str | None = None,
+    ) -> Place:
+        if not pages:
+            return Place(label, paragraph=paragraph, legends=self.legends)
+        legends = tuple(dict.fromkeys(legend for marks in pages for legend in marks.legends))
+        first = pages[0]
+        return Place(
+            label, first.page, pages[-1].page, column, line, paragraph, first.bates, first.printed, legends
+        )
+
+    def _with_headings(self, place: Place, start: int, end: int) -> Place:
+        """Add the row and column headings to the cite of a span that lies within one row of a table."""
+        tables = overlapping_spans(self.tables, start, end)
+        if len(tables) != 1 or start < tables[0].start or end > tables[0].end:
+            return place
+        cells = [cell for cell in overlapping_spans(tables[0].cells, start, end) if cell.text]
+        if not cells or cells[0].span.row != cells[-1].span.row:
+            return place
+        # A missing heading keeps its place, so that the others stay with their cells.
+        columns = tuple(cell.column_heading or "–" for cell in cells)
+        has_columns = any(cell.column_heading for cell in cells)
+        return replace(
+            place, row_heading=cells[0].row_heading, column_headings=columns if has_columns else ()
+        )
+
+    def _abstract_label(self, start: int, end: int) -> str | None:
+        abstract = self.named.abstract
+        return "Abstract" if abstract and abstract[0] <= start < end <= abstract[1] else None
+
+    def _claim_label(self, start: int, end: int) -> str | None:
+        """Return a label such as "claim 3" or "claims 3-4", or None unless both ends are within claims."""
+        claims = overlapping_spans(self.named.claims, start, end)
+        if not claims or start < claims[0].start or end > claims[-1].end:
+            return None
+        first, last = claims[0].number, claims[-1].number
+        return f"claim {first}" if first == last else f"claims {first}-{last}"
 
     def _paragraph_label(self, paragraphs: Sequence[Paragraph]) -> str | None:
         """Return a label such as ¶¶ [0045]-[0047], or None unless both ends have unambiguous numbers."""
@@ -174,22 +260,6 @@ class CiteMap:
 def normalise_bates(bates: str) -> str:
     """Return a Bates number as lower-case letters and digits only, for comparison."""
     return "".join(filter(str.isalnum, bates.lower()))
-
-
-def _make_place(
-    label: str,
-    pages: Sequence[PageMarks],
-    column: int | None = None,
-    line: int | None = None,
-    paragraph: str | None = None,
-) -> Place:
-    if not pages:
-        return Place(label, paragraph=paragraph)
-    legends = tuple(dict.fromkeys(legend for marks in pages for legend in marks.legends))
-    first = pages[0]
-    return Place(
-        label, first.page, pages[-1].page, column, line, paragraph, first.bates, first.printed, legends
-    )
 
 
 def _line_label(lines: Sequence[NumberedLine]) -> str | None:

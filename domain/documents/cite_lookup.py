@@ -25,6 +25,7 @@ _LINES = re.compile(
 _PARAGRAPHS = re.compile(rf"(?:{_PARAGRAPH} ?\[?|\[){_NUMBER}\]?(?:{_TO}(?:{_PARAGRAPH} ?)?\[?{_NUMBER}\]?)?")
 _FILE_PAGES = re.compile(rf"(pdf|tiff|png|jpeg) {_PAGE}{_NUMBER}(?:{_TO}{_NUMBER})?")
 _PRINTED_PAGES = re.compile(rf"{_PAGE}{_PRINTED}(?:{_TO}{_PRINTED})?")
+_CLAIMS = re.compile(rf"(?:claims?|cls?\.) ?{_NUMBER}(?:{_TO}{_NUMBER})?")
 _CHARACTERS = re.compile(rf"characters {_NUMBER}-{_NUMBER}")
 _BATES_PREFIX = r"[a-z][a-z0-9 _.-]{0,40}?"
 _BATES_PAGES = re.compile(rf"({_BATES_PREFIX}\d{{4,}})(?:{_TO}((?:{_BATES_PREFIX})?\d+))?")
@@ -51,6 +52,10 @@ def resolve_cite(cite: str, cite_map: CiteMap, length: int) -> Span | None:
         return _span_of_pages(cite_map, first, last) if is_there else None
     if match := _PRINTED_PAGES.fullmatch(written):
         return _span_of_pages(cite_map, *map(cite_map.printed_pages.get, (match[1], match[2] or match[1])))
+    if written in ("abstract", "abst", "abs"):
+        return Span(*cite_map.named.abstract) if cite_map.named.abstract else None
+    if match := _CLAIMS.fullmatch(written):
+        return _span_of_claims(cite_map, int(match[1]), int(match[2] or match[1]))
     if match := _CHARACTERS.fullmatch(written):
         first, last = int(match[1]), int(match[2])
         return Span(first - 1, last) if 0 < first <= last <= length else None
@@ -60,7 +65,7 @@ def resolve_cite(cite: str, cite_map: CiteMap, length: int) -> Span | None:
         return _span_of_pages(cite_map, cite_map.bates_pages.get(start), cite_map.bates_pages.get(end))
     raise Refusal(
         ErrorCode.INVALID,
-        "That is not a cite. Write one such as 4:12-18, [0045], ABC-0004417, p. 7 or PDF p. 7.",
+        "That is not a cite. Write one such as 4:12-18, [0045], claim 3, ABC-0004417, p. 7 or PDF p. 7.",
     )
 
 
@@ -81,6 +86,12 @@ def _span_of_lines(cite_map: CiteMap, first: tuple[int, int], last: tuple[int, i
 def _span_of_paragraphs(cite_map: CiteMap, first: int, last: int) -> Span | None:
     one, other = map(cite_map.numbered_paragraphs.get, (first, last))
     return Span(one[0], other[1]) if one and other and first <= last and one <= other else None
+
+
+def _span_of_claims(cite_map: CiteMap, first: int, last: int) -> Span | None:
+    claims = {claim.number: claim for claim in cite_map.named.claims}
+    one, other = claims.get(str(first)), claims.get(str(last))
+    return Span(one.start, other.end) if one and other and one <= other else None
 
 
 def _span_of_pages(cite_map: CiteMap, first: int | None, last: int | None) -> Span | None:

@@ -4,8 +4,14 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from domain.documents.notices import Annotation, Notice
+from domain.documents.tables import RowShape, TableShape
+
 FORMULA_MARK = "[formula]"
 """The placeholder in a document's text for a formula that is a picture."""
+REDACTION_MARK = "[redacted]"
+"""The placeholder for words that are blacked out. It keeps the words around them from closing up."""
+EMPTY_BOX, TICKED_BOX = "☐", "☒"
 
 
 class ContentType(StrEnum):
@@ -94,6 +100,8 @@ class Line:
     size: float | None = None
     """The font size in points, if it is known."""
     bold: bool = False
+    row: RowShape | None = None
+    """The line's part in its table, if it is a row of one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,6 +122,10 @@ class PageReading:
     """The text that is kept out of `lines`: line and column numbers, running heads and stamps."""
     turned: int = 0
     """The clockwise rotation, in degrees, that makes the displayed page's text upright."""
+    watermarks: tuple[str, ...] = ()
+    """The distinct texts that are printed across the page, over or under its own. They are not in `lines`."""
+    notices: tuple[Notice, ...] = ()
+    annotations: tuple[Annotation, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -168,6 +180,8 @@ class Block:
     """The printed number of the paragraph that the block starts or continues, without brackets: 0045."""
     png: bytes | None = None
     """A formula's picture. It is kept only for a file with no pages, since it cannot be cropped from one."""
+    shape: TableShape | None = None
+    """A table's headings and spanning cells."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -181,6 +195,10 @@ class DocumentText:
     lines: tuple[PlacedLine, ...] = ()
     """The printed lines, in order of `start`."""
     marks: tuple[PageMarks, ...] = ()
+    legends: tuple[str, ...] = ()
+    """The confidentiality legends of a file with no pages, which apply to all of its text."""
+    notices: tuple[Notice, ...] = ()
+    annotations: tuple[Annotation, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

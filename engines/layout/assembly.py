@@ -24,10 +24,13 @@ def assemble(pages: Collection[PageReading]) -> DocumentText:
     """
     edges = [find_edges(straighten(page)) for page in sorted(pages, key=lambda page: page.number)]
     marks = find_page_marks(edges)
+    notices = tuple(notice for page_edges in edges for notice in page_edges.page.notices)
+    annotations = tuple(annotation for page_edges in edges for annotation in page_edges.page.annotations)
     lines = list(_body_lines(edges, marks))
     del edges  # Frees the unpacked pages, which take the most memory.
     drafts = group_into_blocks(lines, unread_pages={page.number for page in pages if page.problem})
-    return replace(join_blocks(drafts, Dehyphenator([line.text for line in lines])), marks=marks)
+    text = join_blocks(drafts, Dehyphenator([line.text for line in lines]))
+    return replace(text, marks=marks, notices=notices, annotations=annotations)
 
 
 def _body_lines(edges: Sequence[Edges], marks: Sequence[PageMarks]) -> Iterator[BodyLine]:

@@ -173,7 +173,7 @@ class Cited(Derived):
     @property
     def place(self) -> Place:
         """The stored cite, as a `Place`."""
-        return Place(**{**self.cite, "legends": tuple(self.cite.get("legends", ()))})
+        return Place.from_stated(self.cite)
 
 
 class Passage(Cited, Extracted):

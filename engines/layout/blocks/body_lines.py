@@ -11,6 +11,7 @@ from math import inf
 from statistics import median
 
 from domain.documents.content import Box, LineRole, PageKind, PageReading, ReadMethod
+from domain.documents.tables import RowShape
 from domain.text.normalisation import normalise
 from engines.layout.blocks.hyphens import SOFT_HYPHEN
 from engines.layout.geometry import centre_x, centre_y
@@ -42,6 +43,7 @@ class BodyLine:
     size: float | None
     """The type size in points. None on a scan, whose sizes are too rough to compare."""
     on_front_page: bool
+    row: RowShape | None = None
     is_indented: bool = False
     """Whether the line starts further right than the line above or below it.
 
@@ -101,6 +103,7 @@ def _make_body_line(page: PageReading, position: int) -> BodyLine:
         bold=line.bold,
         size=line.size if page.method is ReadMethod.TEXT_LAYER and line.confidence == 1 else None,
         on_front_page=page.kind is PageKind.FRONT,
+        row=line.row,
     )
 
 

@@ -12,6 +12,7 @@ from engines.layout.blocks.headings import is_larger, is_section_title, mark_hea
 from engines.layout.blocks.hyphens import SOFT_HYPHEN, space_between
 from engines.layout.blocks.joining import DraftBlock
 from engines.layout.blocks.paragraph_numbers import assign_paragraph_numbers, find_paragraph_numbers
+from engines.layout.blocks.tables import continues_table, finish_table
 
 _SENTENCE_END = re.compile(r"[.:;!?。：；！？][\"'”’)]*$|(; |^)(and|or)$")
 _ITEM_START = re.compile(r"\[\d{1,5}\]|\(?(\d{1,3}|[a-z]|[ivx]{2,4})[.)] |[-–] ")
@@ -58,6 +59,9 @@ def group_into_blocks(lines: Sequence[BodyLine], unread_pages: set[int]) -> list
             drafts.append(DraftBlock(kind))
             in_claims = in_claims or starts_claims(line.text)
         drafts[-1].lines.append(line)
+    for draft in drafts:
+        if draft.kind is BlockKind.TABLE:
+            draft.lines, draft.shape = finish_table(draft.lines)
     mark_headings(drafts, body_size)
     assign_paragraph_numbers(drafts, numbers)
     return drafts
@@ -111,7 +115,7 @@ def _ends_block(draft: DraftBlock, line: BodyLine, in_claims: bool) -> bool:
         case BlockKind.FORMULA:
             return True
         case BlockKind.TABLE:
-            return line.page != before.page and line.text.count("\t") != before.text.count("\t")
+            return not continues_table(draft.lines, line)
         case BlockKind.FOOTNOTE:
             is_numbered = _FOOTNOTE_NUMBER.match(line.text) and _ends_sentence(before)
             return line.page != before.page or bool(_FOOTNOTE_MARK.match(line.text) or is_numbered)

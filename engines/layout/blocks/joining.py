@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import groupby, zip_longest
 
 from domain.documents.content import Block, BlockKind, DocumentText, PageSpan, PlacedLine
+from domain.documents.tables import TableShape
 from engines.layout.blocks.body_lines import BodyLine
 from engines.layout.blocks.hyphens import SOFT_HYPHEN, Dehyphenator
 
@@ -23,6 +24,7 @@ class DraftBlock:
     """The level of a heading, from 1."""
     paragraph: str | None = None
     """The paragraph number, such as "0045", of the numbered paragraph that the block starts or continues."""
+    shape: TableShape | None = None
 
     @property
     def first_line_text(self) -> str:
@@ -40,7 +42,9 @@ def join_blocks(drafts: Sequence[DraftBlock], dehyphenator: Dehyphenator) -> Doc
     start = 0
     for draft in drafts:
         text = _join_block(draft, dehyphenator, start, placed_lines)
-        blocks.append(Block(draft.kind, start, start + len(text), draft.level, draft.paragraph))
+        blocks.append(
+            Block(draft.kind, start, start + len(text), draft.level, draft.paragraph, shape=draft.shape)
+        )
         parts.append(text)
         start += len(text) + 2
     return DocumentText(
@@ -56,7 +60,7 @@ def _join_block(
     end = start
     for line, following in zip_longest(draft.lines, draft.lines[1:]):
         kept, separator = _line_ending(draft, line, following, dehyphenator)
-        if draft.kind is BlockKind.TABLE and end:
+        if draft.kind is BlockKind.TABLE:
             # Empty cells at the start of a row keep the others under their headings.
             parts.append("\t" * line.empty_cells)
             end += line.empty_cells

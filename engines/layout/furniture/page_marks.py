@@ -46,7 +46,8 @@ def find_page_marks(edges: Sequence[Edges]) -> tuple[PageMarks, ...]:
     A patent's drawing sheets get no printed page number.
     """
     lines = {page_edges.page.number: list(page_edges.marginal_lines()) for page_edges in edges}
-    legends = {number: _find_legends(found) for number, found in lines.items()}
+    watermarks = {page_edges.page.number: page_edges.page.watermarks for page_edges in edges}
+    legends = {number: _find_legends(found, watermarks[number]) for number, found in lines.items()}
     bates = _find_bates_numbers(lines, legends)
     drawing_sheets = {
         page_edges.page.number for page_edges in edges if page_edges.page.kind is PageKind.DRAWING
@@ -57,10 +58,10 @@ def find_page_marks(edges: Sequence[Edges]) -> tuple[PageMarks, ...]:
     return tuple(PageMarks(n, printed.get(n), bates.get(n), legends[n]) for n in lines)
 
 
-def _find_legends(lines: Sequence[Line]) -> tuple[str, ...]:
-    """Return the distinct legends among the lines, from top to bottom."""
-    ordered = sorted(lines, key=lambda line: line.box.y0)
-    return tuple(dict.fromkeys(legend for line in ordered if (legend := find_legend(line.text))))
+def _find_legends(lines: Sequence[Line], watermarks: Sequence[str]) -> tuple[str, ...]:
+    """Return the distinct legends among a page's lines, from top to bottom, and then among its watermarks."""
+    texts = (line.text for line in sorted(lines, key=lambda line: line.box.y0))
+    return tuple(dict.fromkeys(filter(None, map(find_legend, (*texts, *watermarks)))))
 
 
 def _find_bates_numbers(lines: dict[int, list[Line]], legends: dict[int, tuple[str, ...]]) -> dict[int, str]:

@@ -3,17 +3,15 @@
 
 import math
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Any
 
 import pymupdf
 
-from domain.text.exponents import ScriptLevel, format_script
 from engines.formats.symbol_fonts import decode_symbol_font
-from engines.ocr.tokens import Rectangle, Row, Token, bounding_box, has_cjk
+from engines.ocr.tokens import Rectangle
 
 _FLAGS = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_PRESERVE_LIGATURES
 _BOLD_FONT = re.compile(r"bold|black|heavy|demi|cmbx|-medi", re.IGNORECASE)
@@ -25,15 +23,6 @@ _RAW_SYMBOL_CODE = re.compile(r"(?![¬®°±µ×÷©])[A-Za-z\xa1-\xfe\uf020-\uf
 _FILLED, _STROKED = 16, 32
 
 _OVERPRINT_CELL_POINTS = 8
-_MAX_LETTER_GAP_EMS = 0.1
-_MIN_CELL_GAP_EMS = 0.9
-# Font sizes, relative to those of the neighbouring letters.
-_MIN_DROP_CAP_SIZE_RATIO = 1.9
-_MAX_SCRIPT_SIZE_RATIO = 0.87
-# Distances from the baseline.
-_MIN_SCRIPT_SHIFT_EMS = 0.07
-_MIN_SUPERSCRIPT_RISE_EMS = 0.18
-_MIN_FULL_SIZE_SCRIPT_SHIFT_EMS = 0.24
 
 
 @dataclass(slots=True)
@@ -45,6 +34,8 @@ class Glyph:
     baseline: float
     size: float
     bold: bool
+    font: str = ""
+    """The font's name, without the prefix of a subset."""
     follows_space: bool = False
     struck: bool = False
 
@@ -78,7 +69,7 @@ def _extract_glyphs(span: dict[str, Any], matrix: tuple[float, ...]) -> Iterator
         (x0, y0, x1, y1), (x, y) = character["bbox"], character["origin"]
         x0, y0, x1, y1 = a * x0 + c * y0 + e, b * x0 + d * y0 + f, a * x1 + c * y1 + e, b * x1 + d * y1 + f
         box = min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
-        yield Glyph(text, box, b * x + d * y + f, size, bold)
+        yield Glyph(text, box, b * x + d * y + f, size, bold, font)
 
 
 def _decode_symbol_fonts(text: str, font: str) -> str:
@@ -132,71 +123,3 @@ def _split_at_spaces(line: Glyphs, overprints: _OverprintFilter) -> list[Glyphs]
             words[-1].append(glyph)
             spaced = False
     return words
-
-
-def as_tokens(words: Sequence[Glyphs]) -> Row:
-    """Convert a row's words to tokens, writing out superscripts and subscripts, as in "x²".
-
-    Adjacent fragments of a word are joined, and struck-out text becomes an empty token.
-    """
-    joined: list[Glyphs] = []
-    for word in words:
-        if (
-            joined
-            and not word[0].follows_space
-            and _gap_in_ems(joined[-1][-1], word[0]) < _MAX_LETTER_GAP_EMS
-        ):
-            joined[-1] = joined[-1] + word
-        else:
-            joined.append(word)
-    levels = iter(_detect_levels([glyph for word in joined for glyph in word]))
-    row = []
-    for word in joined:
-        for n, (struck, part) in enumerate(groupby(word, key=lambda glyph: glyph.struck)):
-            glyphs = list(part)
-            runs = groupby([(next(levels), glyph.text) for glyph in glyphs], key=lambda pair: pair[0])
-            text = "".join(format_script("".join(text for _, text in run), level) for level, run in runs)
-            box, size = bounding_box(g.box for g in glyphs), round(max(g.size for g in glyphs), 1)
-            bold = 2 * sum(glyph.bold for glyph in glyphs) > len(glyphs)
-            row.append(Token("" if struck else text, box, lead="" if n else " ", size=size, bold=bold))
-    return row
-
-
-def _gap_in_ems(before: Glyph, after: Glyph) -> float:
-    return (after.box[0] - before.box[2]) / max(before.size, after.size, 0.1)
-
-
-def _detect_levels(row: Glyphs) -> list[ScriptLevel]:
-    """Return the level of each glyph in a row: on the baseline, raised or lowered.
-
-    The row is judged in stretches between wide gaps, because table cells need not share a baseline.
-    """
-    stretches: list[Glyphs] = []
-    for glyph in row:
-        if not stretches or _gap_in_ems(stretches[-1][-1], glyph) > _MIN_CELL_GAP_EMS:
-            stretches.append([])
-        stretches[-1].append(glyph)
-    levels = []
-    for stretch in stretches:
-        letters = [glyph for glyph in stretch if glyph.text.isalnum()] or stretch
-        # A drop cap must not set the size of the letters beside it.
-        median_size = sorted(glyph.size for glyph in letters)[len(letters) // 2]
-        size = max(glyph.size for glyph in letters if glyph.size <= _MIN_DROP_CAP_SIZE_RATIO * median_size)
-        baselines = Counter(round(glyph.baseline, 1) for glyph in letters if 0.9 * size <= glyph.size <= size)
-        baseline = baselines.most_common(1)[0][0]
-        levels += [_detect_level(glyph, size, baseline) for glyph in stretch]
-    return levels
-
-
-def _detect_level(glyph: Glyph, size: float, baseline: float) -> ScriptLevel:
-    rise = (baseline - glyph.baseline) / max(size, 0.1)
-    if abs(rise) < _MIN_SCRIPT_SHIFT_EMS or glyph.size > size or has_cjk(glyph.text) or glyph.text in "•▪◦●■":
-        return ScriptLevel.BASELINE
-    # A typewriter's superscripts are full size, and half a line up.
-    is_small = glyph.size < _MAX_SCRIPT_SIZE_RATIO * size
-    is_alphanumeric_or_sign = glyph.text.isalnum() or glyph.text in "+-−"
-    if not is_small and not (abs(rise) > _MIN_FULL_SIZE_SCRIPT_SHIFT_EMS and is_alphanumeric_or_sign):
-        return ScriptLevel.BASELINE
-    if rise > _MIN_SUPERSCRIPT_RISE_EMS:
-        return ScriptLevel.RAISED
-    return ScriptLevel.LOWERED if rise < 0 else ScriptLevel.BASELINE

@@ -31,7 +31,8 @@ from engines.ocr.tokens import (
     bounding_box,
     text_of,
 )
-from engines.pdf.content.glyphs import Glyphs, as_tokens, read_words
+from engines.pdf.content.glyphs import Glyphs, read_words
+from engines.pdf.content.tokens import as_tokens
 from engines.pdf.geometry import group_touching
 
 UNMAPPED = re.compile(r"[\ufffd\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff]")

@@ -25,7 +25,9 @@ from engines.pdf.figures.front_page import largest_below_masthead
 from engines.pdf.figures.typeset import find_typeset_figures
 from engines.pdf.pages import layer_checks, patents
 from engines.pdf.pages.formulas import is_black_on_white, place_formulas
+from engines.pdf.pages.right_to_left import in_logical_order
 from engines.pdf.pages.scanned import NotUpright, read_scan
+from engines.pdf.pages.signs import correct_signs
 from engines.pdf.pages.tables import format_tables
 
 # Fewer characters than this between the margins are a stamp or a label, not the page's text.
@@ -137,13 +139,14 @@ def _read_typeset(
 
     Return None if the layer's text is not what the page shows.
     """
+    layer = correct_signs(page, layer, engine)
     drawings = read_drawings(page)
     rules = find_rules(page, drawings)
     mark_struck_glyphs(layer.glyphs, rules, find_strikeout_annotations(page))
 
     def read(words: TextLayer, order: tuple[list[Row], list[Row]]) -> tuple[PageReading, list[Raster]]:
         rows, pictures = place_formulas(page, layer_checks.repair_unmapped(page, order[0], engine), rasters)
-        lines = as_lines(format_tables(rows, rules, words.x_height), words.to_page_box)
+        lines = as_lines(in_logical_order(format_tables(rows, rules, words.x_height)), words.to_page_box)
         reading = replace(empty, method=ReadMethod.TEXT_LAYER)
         return patents.with_lines(reading, lines, as_lines(order[1], words.to_page_box)), pictures
 
