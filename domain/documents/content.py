@@ -39,12 +39,18 @@ class PageKind(StrEnum):
 
 
 class ReadMethod(StrEnum):
-    """The source of a page's text: the PDF's text layer, OCR, or a person who typed it in."""
+    """The source of a page's text: the PDF's text layer, OCR, a form's data, or a person who typed it in."""
 
     TEXT_LAYER = "TEXT_LAYER"
     OCR = "OCR"
+    FORM_DATA = "FORM_DATA"
     PERSON = "PERSON"
     NONE = "NONE"
+
+    @property
+    def has_boxes(self) -> bool:
+        """Whether the boxes of the page's lines are real positions on the page."""
+        return self not in (ReadMethod.FORM_DATA, ReadMethod.PERSON)
 
 
 class OcrName(StrEnum):
