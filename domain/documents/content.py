@@ -188,6 +188,8 @@ class Block:
     """A formula's picture. It is kept only for a file with no pages, since it cannot be cropped from one."""
     shape: TableShape | None = None
     """A table's headings and spanning cells."""
+    note: str | None = None
+    """The printed number or sign of the footnote that the block is, or is a part of: 2, or *."""
 
 
 @dataclass(frozen=True, slots=True)
