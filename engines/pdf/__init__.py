@@ -1,10 +1,11 @@
 """Extraction of text and pictures from PDFs, both typeset (born-digital) and scanned.
 
-Start at the three functions here. They import their libraries on first use, so importing them is cheap.
+Start at the functions here. They import their libraries on first use, so importing them is cheap.
 
 - `pages` reads a page's text and locates its figures, using `content`, `figures` and `engines.ocr`.
 - `pictures` renders those figures, and finds their captions.
 - `document` opens a file and detects damage, and `geometry` compares boxes.
+- `attachments` extracts embedded files, as the types in `attached`. `objects` reads raw objects for it.
 - `conversion` converts picture files and encrypted PDFs to plain PDFs.
 - `rendering` draws a page for display.
 """
@@ -12,8 +13,17 @@ Start at the three functions here. They import their libraries on first use, so 
 from pathlib import Path
 
 from domain.documents.content import OcrName, PageReading, Picture
+from engines.pdf.attached import Attachment, Attachments
 
-__all__ = ["count_pages", "cut_pictures", "read_pages"]
+__all__ = [
+    "Attachment",
+    "Attachments",
+    "count_pages",
+    "cut_pictures",
+    "extract_attachments",
+    "has_attachments",
+    "read_pages",
+]
 
 
 def count_pages(path: Path) -> int:
@@ -45,3 +55,26 @@ def cut_pictures(path: Path, page: PageReading) -> list[Picture]:
 
     with open_pdf(path) as document:
         return crop_pictures(document, page)
+
+
+def has_attachments(path: Path) -> bool:
+    """Return whether a PDF is a portfolio or has embedded files, without decoding any."""
+    from engines.pdf.attachments import has_embedded_files
+    from engines.pdf.document import open_pdf
+
+    with open_pdf(path) as document:
+        return has_embedded_files(document)
+
+
+def extract_attachments(
+    path: Path, folder: Path, *, max_files: int, max_bytes: int, max_file_bytes: int
+) -> Attachments:
+    """Write a PDF's embedded files to `folder`, which must exist. Report each that cannot be extracted.
+
+    No more than `max_bytes` are decoded in all, counting those of files that turn out damaged or too large.
+    """
+    from engines.pdf.attachments import write_attachments
+    from engines.pdf.document import open_pdf
+
+    with open_pdf(path) as document:
+        return write_attachments(document, folder, max_files, max_bytes, max_file_bytes)
