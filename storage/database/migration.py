@@ -1,13 +1,22 @@
-"""Applies migrations atomically, and provides a fast base class for those that only create tables."""
+"""Applies the pending migrations in one transaction.
 
+Tortoise builds every model's class again before and after each operation, which takes seconds. For a
+migration that only adds to the tables, they are built once here.
+"""
+
+from collections.abc import Iterable
 from typing import Any
 
-from tortoise import Tortoise, migrations
+from tortoise import Tortoise
 from tortoise.connection import get_connection
+from tortoise.migrations import Migration
 from tortoise.migrations.executor import MigrationExecutor
-from tortoise.migrations.recorder import MigrationRecorder
+from tortoise.migrations.operations import AddField, AddIndex, CreateModel, RunPython, RunSQL
+from tortoise.migrations.schema_editor import BaseSchemaEditor
 from tortoise.migrations.schema_generator.state import State
 from tortoise.transactions import in_transaction
+
+NewTables = Migration
 
 
 async def migrate(config: dict[str, Any]) -> None:
@@ -24,30 +33,56 @@ async def migrate(config: dict[str, Any]) -> None:
         await outside.recorder.ensure_schema(outside._schema_editor(atomic=False))
         async with in_transaction(name) as transaction:
             executor = MigrationExecutor(transaction, config["apps"])
-            executor.recorder = _RecorderWithTable(transaction)
-            await executor.migrate()
+            pending = {step.migration for step in await executor.plan()}
+            state = await executor._project_state(applied=set())
+            for step in executor._migration_plan(None, applied=set(), graph=executor.loader.graph):
+                if (migration := step.migration) in pending:
+                    await apply(migration, state, executor._schema_editor())
+                    await executor.recorder.record_applied(migration.app_label, migration.name)
+                else:
+                    await apply(migration, state, None)
     finally:
         await Tortoise.close_connections()
 
 
-class _RecorderWithTable(MigrationRecorder):
-    """A migration recorder that assumes that its table already exists."""
+async def apply(migration: Migration, state: State, editor: BaseSchemaEditor | None) -> None:
+    """Apply a migration to `state`, Tortoise's account of the models, and with an `editor` to the tables."""
+    if not _needs_only_final_models(migration):
+        await migration.apply(state, schema_editor=editor)
+        return
+    descriptions = _Descriptions(state.models, state.apps)
+    for operation in migration.operations:
+        operation.state_forward(migration.app_label, descriptions)
+    state.reload_models(state.models)
+    state.validate_relations_initialized()
+    for operation in migration.operations:
+        await operation.database_forward(migration.app_label, state, state, editor)
 
-    async def ensure_schema(self, schema_editor: Any) -> None:
-        """Do nothing: `migrate` created the table before it opened the transaction."""
+
+def _needs_only_final_models(migration: Migration) -> bool:
+    """Return whether each operation would do the same if it saw the models as the migration leaves them."""
+    created: set[str] = set()
+    has_run_python = False
+    for operation in migration.operations:
+        match operation:
+            case RunSQL():
+                pass
+            case RunPython():
+                has_run_python = True
+            case CreateModel() if not has_run_python:
+                created.add(operation.name)
+            case AddField() | AddIndex() if not has_run_python and operation.model_name not in created:
+                pass
+            case _:
+                return False
+    return True
 
 
-class NewTables(migrations.Migration):
-    """A fast base class for a migration that only creates tables.
+class _Descriptions(State):
+    """A view of a `State` in which an operation changes the models' descriptions, and builds no class."""
 
-    Tortoise would copy every model before each operation, which takes seconds and is not needed here.
-    """
+    def reload_model(self, app_label: str, model_name: str) -> None:
+        """Do nothing: `apply` builds the classes after the last operation."""
 
-    async def apply(self, state: State, **options: Any) -> State:
-        editor = options.get("schema_editor")
-        if editor is None or options.get("dry_run") or options.get("collect_sql"):
-            return await super().apply(state, **options)
-        await super().apply(state, dry_run=True)
-        for operation in self.operations:
-            await operation.database_forward(self.app_label, state, state, editor)
-        return state
+    def reload_models(self, model_tuples: Iterable[tuple[str, str]]) -> None:
+        """Do nothing: `apply` builds the classes after the last operation."""

@@ -8,9 +8,16 @@ from contextlib import closing, nullcontext
 from pathlib import Path
 
 import pytest
+from tortoise import fields
+from tortoise.indexes import Index
+from tortoise.migrations import Migration
+from tortoise.migrations import operations as ops
+from tortoise.migrations.schema_editor import SqliteSchemaEditor
+from tortoise.migrations.schema_generator.state import State
+from tortoise.migrations.schema_generator.state_apps import StateApps
 
 import storage
-from storage.database import connection, formats, is_sqlite
+from storage.database import connection, formats, is_sqlite, migration, sqlite
 from tests.released.make_store import HERE
 from tests.support.command import Command
 from tests.support.servers import new_database
@@ -29,6 +36,42 @@ def test_the_migrations_give_the_tables_that_the_models_declare(tmp_path):
     command = [sys.executable, "-m", "tortoise", "-c", "storage.database.FOR_TOOLS", "makemigrations"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     assert "No changes" in result.stdout
+
+
+def new_table(name):
+    return ops.CreateModel(name, [("id", fields.IntField(primary_key=True))], {"table": name.lower()})
+
+
+def new_column(table):
+    return ops.AddField(table, "size", fields.IntField(null=True))
+
+
+def note_columns(apps, editor):
+    editor.collected_sql.append(sorted(apps.get_model("leadline", "Old")._meta.db_fields))
+
+
+@pytest.mark.parametrize(
+    "operations",
+    [
+        lambda: [new_column("Old"), ops.AddIndex("Old", Index(fields=["size"])), ops.RunPython(note_columns)],
+        lambda: [new_table("New"), ops.AddField("Old", "new", fields.ForeignKeyField("leadline.New"))],
+        lambda: [new_table("New"), new_column("New")],
+        lambda: [ops.RunPython(note_columns), new_column("Old")],
+        lambda: [new_column("Old"), ops.RenameField("Old", "size", "length")],
+    ],
+    ids=["additions", "a relation", "a new table's column", "code before a column", "a renaming"],
+)
+async def test_a_migration_runs_the_statements_that_tortoise_would(operations):
+    async def statements(apply):
+        editor = SqliteSchemaEditor(sqlite.Client("unused", connection_name="unused"), collect_sql=True)
+        state = State({}, StateApps())
+        for each in ([new_table("Old")], operations()):
+            await apply(type("Step", (Migration,), {"operations": each})("step", "leadline"), state, editor)
+        return editor.collected_sql
+
+    expected = await statements(lambda step, state, editor: step.apply(state, schema_editor=editor))
+    assert len(expected) > 2
+    assert await statements(migration.apply) == expected
 
 
 @pytest.mark.parametrize(
