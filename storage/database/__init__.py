@@ -2,8 +2,9 @@
 
 Start here, with `connect`, `transaction` and `snapshot`. Then read `wall`, which keeps each query within the
 caller's corpora. `sqlite` and `postgres` are the two Tortoise engines, and both use `long_lists` for long
-`IN` lists. `formats` and `migration` upgrade an older store. `compaction` erases deleted rows from the disk,
-and `location` reaches the database without Tortoise.
+`IN` lists. `write_lock` makes the processes that share a SQLite file take turns. `formats` and `migration`
+upgrade an older store. `compaction` erases deleted rows from the disk, and `location` reaches the database
+without Tortoise.
 """
 
 import asyncio

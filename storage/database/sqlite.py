@@ -8,23 +8,19 @@ import asyncio
 import json
 import sqlite3
 from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any
 
 import aiosqlite
-from filelock import AsyncFileLock, Timeout
 from pypika_tortoise.context import SqlContext
 from pypika_tortoise.terms import Criterion, Term, ValueWrapper
 from tortoise.backends.sqlite.client import SqliteClient, SqliteTransactionWrapper, translate_exceptions
 from tortoise.backends.sqlite.executor import SqliteExecutor
 
 from storage.database.long_lists import list_filters
+from storage.database.write_lock import FairWriteLock
 
 _MAX_READERS = 16
-_POLL_SECONDS = 0.002
-_MAX_QUEUE_WAIT_SECONDS = 1
-_MAX_WRITE_WAIT_SECONDS = 600
-"""The longest that a writer waits for another process, unless that process is compacting the database."""
 
 
 class _JsonValues(ValueWrapper):
@@ -42,51 +38,6 @@ class _Executor(SqliteExecutor):
     FILTER_FUNC_OVERRIDE = SqliteExecutor.FILTER_FUNC_OVERRIDE | list_filters(_in_json_array)
 
 
-class _FairWriteLock:
-    """A fair write lock among the processes that share one SQLite file.
-
-    SQLite's own lock has no queue: its waiters sleep in a thread, where nothing can cancel them, and a busy
-    process takes the lock again before they wake. Here a waiting process holds a second lock, the queue lock,
-    which the last writer must acquire before it can write again.
-    """
-
-    def __init__(self, path: str) -> None:
-        self._queue, self._write, self.compacting = (
-            AsyncFileLock(f"{path}.{name}.lock", mode=0o600, run_in_executor=False)
-            for name in ("queue", "write", "compact")
-        )
-
-    @asynccontextmanager
-    async def hold(self) -> AsyncIterator[None]:
-        """Hold the write lock for the block."""
-        with suppress(Timeout):  # A process that froze while it waited must not stop the others.
-            await self._queue.acquire(_MAX_QUEUE_WAIT_SECONDS, _POLL_SECONDS)
-        try:
-            await self._wait_to_write()
-        finally:
-            await self._queue.release()
-        try:
-            yield
-        finally:
-            await self._write.release()
-
-    async def _wait_to_write(self) -> None:
-        """Take the write lock, or raise `sqlite3.OperationalError` after `_MAX_WRITE_WAIT_SECONDS`.
-
-        There is no time limit while the process that holds the lock is compacting the database.
-        """
-        while True:
-            with suppress(Timeout):
-                await self._write.acquire(_MAX_WRITE_WAIT_SECONDS, _POLL_SECONDS)
-                return
-            with suppress(Timeout):
-                await self.compacting.acquire(blocking=False)
-                await self.compacting.release()
-                raise sqlite3.OperationalError(
-                    f"another process has kept the database locked for {_MAX_WRITE_WAIT_SECONDS} seconds"
-                )
-
-
 class Client(SqliteClient):
     """The SQLite client for Tortoise, with one connection that writes and a pool of read-only ones."""
 
@@ -94,7 +45,7 @@ class Client(SqliteClient):
 
     def __init__(self, file_path: str, **options: Any) -> None:
         super().__init__(file_path, **options)
-        self._write_lock = _FairWriteLock(file_path)
+        self._write_lock = FairWriteLock(file_path)
         self._idle_readers: list[aiosqlite.Connection] = []
         self._reader_slots = asyncio.Semaphore(_MAX_READERS)
         self._close_count = 0
@@ -131,7 +82,7 @@ class Client(SqliteClient):
 
     async def compact(self) -> bool:
         """Run VACUUM, and empty the write-ahead log. Return False if a reader keeps the log in use."""
-        async with self.acquire_connection() as writer, self._write_lock.compacting:
+        async with self.acquire_connection() as writer, self._write_lock.compacting():
             await writer.execute("VACUUM")
             ((busy, *_),) = await writer.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
         return not busy

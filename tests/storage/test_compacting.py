@@ -9,7 +9,7 @@ import pytest
 from domain.errors import Unavailable
 from storage import database
 from storage.database import compaction as database_compaction
-from storage.database import sqlite
+from storage.database import sqlite, write_lock
 from storage.database.location import sqlite_file
 from storage.models import Corpus
 
@@ -21,7 +21,7 @@ async def test_another_processs_write_outwaits_a_compaction_of_any_length(idle, 
             begun.set()
             go_on.wait(60)
 
-    monkeypatch.setattr(sqlite, "_MAX_WRITE_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(write_lock, "_MAX_WRITE_WAIT_SECONDS", 0.01)
     begun, go_on = threading.Event(), threading.Event()
     other = sqlite.Client(str(sqlite_file(idle.services.database)), connection_name="other")
     async with database.connection().acquire_connection() as writer:

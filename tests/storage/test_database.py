@@ -4,6 +4,7 @@ from contextvars import Context
 from uuid import uuid4
 
 import pytest
+from filelock import FileLock
 
 from storage import database
 from storage.database import wall
@@ -115,3 +116,30 @@ async def test_a_process_that_writes_without_pause_lets_another_in(idle):
     async with database.transaction():
         assert done.is_set()
     await other
+
+
+@pytest.mark.embedded
+async def test_a_write_gives_up_on_a_process_that_keeps_the_lock(idle, monkeypatch):
+    monkeypatch.setattr(database.write_lock, "_MAX_WRITE_WAIT_SECONDS", 0.01)
+    async with writing_from_another_process(database.connection().filename):
+        with pytest.raises(database.OUTAGE_ERRORS, match="kept the database locked") as raised:
+            await set_revision(99)
+    await set_revision(3)
+    assert (database.is_outage(raised.value), await revision()) == (True, 3)
+
+
+@pytest.mark.embedded
+async def test_a_process_that_froze_while_it_waited_stops_no_write(idle, monkeypatch):
+    monkeypatch.setattr(database.write_lock, "_MAX_QUEUE_WAIT_SECONDS", 0.01)
+    with FileLock(f"{database.connection().filename}.queue.lock"):
+        await set_revision(3)
+    assert await revision() == 3
+
+
+@pytest.mark.embedded
+async def test_a_write_waits_for_an_earlier_release_which_locks_with_filelock(idle):
+    with FileLock(f"{database.connection().filename}.write.lock"):
+        waiting = apart(set_revision(99))
+        assert await asyncio.wait([waiting], timeout=0.05) == (set(), {waiting})
+    await waiting
+    assert await revision() == 99
