@@ -75,12 +75,18 @@ def completion(images: Sequence[ImageProgress]) -> Fraction:
 
 
 def decide_outcome(
-    images: Sequence[ImageProgress], *, unread_pages: int = 0, overdue: bool = False, overridden: bool = False
+    images: Sequence[ImageProgress],
+    *,
+    unread_pages: int = 0,
+    unread_parts: int = 0,
+    overdue: bool = False,
+    overridden: bool = False,
 ) -> Outcome:
     """Return the state that a document should be in, given the progress of its images.
 
-    `unread_pages` counts the unreadable pages on which no person has decided. `overdue` says that
-    `TIME_TO_COMPLETE` has passed, and `overridden` that a manager has forced the document to READY.
+    `unread_pages` counts the unreadable pages on which no person has decided, and `unread_parts` other such
+    content, like embedded files. `overdue` says that `TIME_TO_COMPLETE` has passed, and `overridden` that a
+    manager has forced the document to READY.
     """
     images = _without_stopped_covers(images)
     critical = [image for image in images if image.type is DiagramType.CRITICAL]
@@ -90,6 +96,8 @@ def decide_outcome(
         return Outcome(DocumentState.READY, "A manager's override stands.")
     if unread_pages:
         return Outcome(DocumentState.BLOCKED, f"Pages that could not be read: {unread_pages}.")
+    if unread_parts:
+        return Outcome(DocumentState.BLOCKED, f"Parts that could not be read: {unread_parts}.")
     if any(image.stopped for image in critical):
         return Outcome(DocumentState.BLOCKED, "A critical image waits for a person or has failed.")
     if (

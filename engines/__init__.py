@@ -9,6 +9,7 @@ Reading files:
 - `ocr`: recognises text in pictures.
 - `layout`: puts lines in reading order, and joins pages into one text with blocks and cites.
 - `figures`: finds, reads and compares figures.
+- `embedded_files`: extracts the files in a PDF, and reports those that cannot be read.
 - `fetching`: downloads a file from a URL.
 
 Analysing text:

@@ -1,25 +1,20 @@
-"""Builds a document's text and cuts it into chunks, blocks and sentences, each with its cite.
+"""Cuts a document's text into chunks, blocks and sentences, each with its cite.
 
 The results are held in `Packed` sequences, so that a long document takes little more memory than its text.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
-from pathlib import Path
 from typing import NamedTuple
 
 from domain.documents.chunking import split_into_chunks
-from domain.documents.citations import CiteMap, Place
-from domain.documents.content import Block, BlockKind, ContentType, DocumentText, PageReading, PlacedLine
+from domain.documents.citations import CiteMap, NamedParts, Place
+from domain.documents.content import Block, BlockKind, ContentType, DocumentText, PlacedLine
 from domain.packed import Packed
-from engines import formats, layout, sentences
+from engines import sentences
 
 _PAGES_PER_BATCH = 50
-_MAX_HEAD_PAGES = 10
-
-_MAX_HEADS_PER_PAGE = 12
 
 
 class Segment(NamedTuple):
@@ -51,28 +46,11 @@ class Segments:
     blocks: Packed[SegmentedBlock]
     formulas: dict[int, bytes]
     """The PNG of each formula that has one, by the index of its block."""
-    heads: tuple[tuple[int, str], ...] = ()
-    """Text from the margins of the document's first pages, such as running heads, as (page number, text)."""
 
 
-def segment_pages(pages: Collection[PageReading], content_type: ContentType) -> Segments:
-    """Join the readings of a document's pages into one text, and cut it into chunks, blocks and sentences."""
-    heads = [
-        (page.number, line.text)
-        for page in islice(pages, _MAX_HEAD_PAGES)
-        for line in page.margins[:_MAX_HEADS_PER_PAGE]
-    ]
-    return replace(segment(layout.assemble(pages), content_type), heads=tuple(heads))
-
-
-def segment_file(path: Path, content_type: ContentType, charset: str | None) -> Segments:
-    """Read a TXT, DOCX, HTML or XML file, and cut its text into chunks, blocks and sentences."""
-    return segment(formats.read_text(path, content_type, charset), content_type)
-
-
-def segment(document: DocumentText, content_type: ContentType) -> Segments:
+def segment(document: DocumentText, content_type: ContentType, named: NamedParts) -> Segments:
     """Cut a document's text into chunks, blocks and sentences, and work out how each is cited."""
-    cite_map = CiteMap.of(document, content_type)
+    cite_map = replace(CiteMap.of(document, content_type), named=named)
 
     def make_segment(start: int, end: int) -> Segment:
         return Segment(start, end, cite_map.place(start, end))

@@ -18,6 +18,7 @@ from domain.work import Step
 from storage.ledger.change import Change
 from storage.models import Corpus, Document, Work
 from storage.queries import corpora
+from storage.queries.attachments import extracted_from
 from storage.queue import work
 
 _MAX_AMOUNT = 10**15
@@ -60,13 +61,17 @@ async def configure(
 async def designate(
     services: Services, principal: Principal, document_id: UUID | None, designated: bool | None, reason: str
 ) -> Document:
-    """Mark a document as confidential or not, overriding its legends. None removes the override."""
+    """Mark a document as confidential or not, overriding its legends. None removes the override.
+
+    Marking it confidential marks the documents made from its embedded files too. Each is cleared by itself.
+    """
     command = await authorise(services, principal, Role.MANAGER, Document, document_id)
     reason = check_reason(reason)
 
     async def apply(change: Change, document: Document) -> Document:
-        change.note(document, "DESIGNATION_SET", reason, before=document.designated, after=designated)
-        await change.update(document, designated=designated)
+        for each in (document, *(await extracted_from([document]) if designated else ())):
+            change.note(each, "DESIGNATION_SET", reason, before=each.designated, after=designated)
+            await change.update(each, designated=designated)
         await _resume_waiting_work(change)
         return document
 

@@ -5,7 +5,7 @@ numerous rows, such as its passages, are only hidden, by `WallManager`. `scrub` 
 other trace.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 from uuid import UUID
 
@@ -40,6 +40,7 @@ from storage.models import (
     Work,
 )
 from storage.models.declarations import PURGED_NOTICE
+from storage.queries.attachments import extracted_from
 
 PURGED = "PURGED"
 # A graph run makes several events for each sentence. Those with no reason hold only counts, so blanking them
@@ -50,22 +51,44 @@ _ROUTINE_GRAPH_EVENTS = Q(
 
 
 async def purge(
-    change: Change, document: Document, reason: str, keep_same_text: bool = False, asked_as: str | None = None
+    change: Change,
+    document: Document,
+    reason: str,
+    keep_same_text: bool = False,
+    keep_attachments: bool = False,
+    asked_as: str | None = None,
 ) -> Corpus:
-    """Purge a document and, unless `keep_same_text`, the others in its corpus with the same text.
+    """Purge a document, the documents made from its embedded files, and those with the same text as any.
 
     The documents are hidden at once, and the step SCRUB is queued to delete them. `asked_as` is the name that
     the person gave for the document, by which `find_past_purges` can find the purge later.
     """
-    duplicates = await with_same_text(document).filter(corpus_id=document.corpus_id)
-    ids = [str(duplicate.id) for duplicate in duplicates]
-    await _hide_document(change, document, reason, asked_as, {"kept" if keep_same_text else "sameText": ids})
+    attached = [] if keep_attachments else await extracted_from([document])
+    duplicates = await copies_of([document, *attached])
+    detail = {"kept" if keep_same_text else "sameText": [str(duplicate.id) for duplicate in duplicates]}
+    detail |= {"attachments": [str(each.id) for each in attached]} if attached else {}
+    await _hide_document(change, document, reason, asked_as, detail)
+    for each in attached:
+        await _hide_document(change, each, reason, None, {"embeddedIn": str(document.id)})
     for duplicate in () if keep_same_text else duplicates:
         await _hide_document(change, duplicate, reason, None, {"sameTextAs": str(document.id)})
-    await same_text.update_duplicates(change, [each.content_hash for each in (document, *duplicates)])
+    await same_text.update_duplicates(
+        change, [each.content_hash for each in (document, *attached, *duplicates)]
+    )
     await change.enqueue(Step.SCRUB, change.corpus)
     await change.enqueue(Step.RELEASE_CHECKS, change.corpus)
     return change.corpus
+
+
+async def copies_of(documents: Sequence[Document]) -> list[Document]:
+    """Return the other documents of the same corpus that have the same text or bytes as any of these."""
+    copies = {
+        copy.id: copy
+        for document in documents
+        for copy in await with_same_text(document).filter(corpus_id=document.corpus_id)
+    }
+    given = {document.id for document in documents}
+    return [copy for copy in copies.values() if copy.id not in given]
 
 
 def with_same_text(document: Document) -> QuerySet[Document]:
@@ -73,8 +96,9 @@ def with_same_text(document: Document) -> QuerySet[Document]:
     # A document has no hash while it is reprocessed, but stays marked as an original or a duplicate.
     original = document.duplicate_of_id or document.id
     same = Q(id=original) | Q(duplicate_of_id=original)
-    if document.content_hash not in (None, content_hash("")):
-        same |= Q(content_hash=document.content_hash)
+    # Documents with embedded files may differ in those, however alike their own text is.
+    if document.content_hash not in (None, content_hash("")) and not document.attachment_count:
+        same |= Q(content_hash=document.content_hash, attachment_count=0)
     if document.blob:
         same |= Q(blob=document.blob)
     return Document.filter(same).exclude(id=document.id).order_by("created_at", "seq")

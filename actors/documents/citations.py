@@ -8,12 +8,12 @@ from uuid import UUID
 
 from cachetools import LRUCache
 
-from actors.documents import files
+from actors.documents import files, portfolios
 from actors.runtime.compute import compute, limit_picture_work
 from actors.runtime.services import Services
 from domain.documents.citations import CiteMap, Place
 from domain.documents.cite_lookup import resolve_cite
-from domain.documents.content import Box
+from domain.documents.content import BlockKind, Box
 from domain.documents.highlights import bounding_box, highlight_boxes
 from domain.documents.markdown import MarkdownBlock, markdown
 from domain.errors import BadInput, ErrorCode, Refusal
@@ -28,9 +28,15 @@ from storage.queries.generations import of_document
 MAX_QUOTE_LENGTH = 5000
 
 _ALL = slice(None)
-_cite_map_cache: LRUCache[tuple[UUID, int], CiteMap] = LRUCache(
-    200_000, lambda each: 100 + len(each.lines) + len(each.paragraphs) + len(each.pages)
-)
+
+
+def _weight(cite_map: CiteMap) -> int:
+    """Return a cite map's size in memory, in units of about one line's entry."""
+    in_tables = sum(len(table.text) for table in cite_map.tables) // 10
+    return 100 + len(cite_map.lines) + len(cite_map.paragraphs) + len(cite_map.pages) + in_tables
+
+
+_cite_map_cache: LRUCache[tuple[UUID, int], CiteMap] = LRUCache(200_000, _weight)
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,10 +81,23 @@ async def locate_quotation(
 
 
 async def as_markdown(services: Services, document: Document) -> str:
-    """Return a document's text as Markdown, headed by its confidentiality legends."""
+    """Return a document's text as Markdown, headed by its confidentiality legends.
+
+    A portfolio's is followed by that of each of its files, under the file's name.
+    """
+    parts = [await _own_markdown(services, document)]
+    for file in await portfolios.files_of(document):
+        name = markdown([MarkdownBlock(BlockKind.HEADING, 1, file.filename)])
+        parts += [name, await _own_markdown(services, file)]
+    return "\n".join(parts)
+
+
+async def _own_markdown(services: Services, document: Document) -> str:
+    cite_map = await cite_map_of(document.id, document.generation)
+    shapes = {table.start: table.shape for table in cite_map.tables}
     blocks, size = Packed[MarkdownBlock](), 0
     async for rows in in_batches(of_document(TextBlock, document).order_by("position")):
-        blocks.extend(MarkdownBlock(row.kind, row.level, row.text) for row in rows)
+        blocks.extend(MarkdownBlock(row.kind, row.level, row.text, shapes.get(row.start)) for row in rows)
         size += sum(len(row.text) for row in rows)
     return await compute(services, document.corpus_id, size, markdown, blocks, document.legends)
 

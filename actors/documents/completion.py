@@ -6,7 +6,7 @@ from typing import Any
 
 from tortoise.expressions import Subquery
 
-from actors.documents import unread_pages
+from actors.documents import unread
 from actors.runtime.steps import StepRun
 from domain import completion
 from domain.completion import TIME_TO_COMPLETE, ImageProgress, Outcome
@@ -49,13 +49,17 @@ def _time_left(change: Change, document: Document) -> timedelta:
 async def apply_rules(change: Change, document: Document) -> None:
     """Move a document to the state that the rules in `domain.completion` give it, such as READY."""
     images = await image_progress(document)
-    unread, ignored = await unread_pages.count_unread_pages(document)
-    overdue = _time_left(change, document) <= timedelta(0)
+    pages, parts = await unread.count_pages(document), await unread.count_parts(document)
     outcome = completion.decide_outcome(
-        images, unread_pages=unread, overdue=overdue, overridden=bool(document.override)
+        images,
+        unread_pages=pages.undecided,
+        unread_parts=parts.undecided,
+        overdue=_time_left(change, document) <= timedelta(0),
+        overridden=bool(document.override),
     )
-    if left_out := ignored + (unread if document.override else 0):
-        outcome = Outcome(outcome.state, f"{outcome.reason} Unread pages that are left out: {left_out}.")
+    for noun, (undecided, ignored) in (("pages", pages), ("parts", parts)):
+        if left_out := ignored + (undecided if document.override else 0):
+            outcome = Outcome(outcome.state, f"{outcome.reason} Unread {noun} that are left out: {left_out}.")
     if document.state is DocumentState.REPROCESSING and outcome.state is not DocumentState.READY:
         # REPROCESSING can only lead to READY or BLOCKED, so any other outcome is reached through BLOCKED.
         await _save_outcome(change, document, Outcome(DocumentState.BLOCKED, outcome.reason), images)

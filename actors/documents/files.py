@@ -15,6 +15,7 @@ from domain.access.roles import Principal
 from domain.audit.events import digest
 from domain.documents.content import ContentType
 from domain.documents.jobs import check_page_count
+from domain.documents.notices import READER_VERSION
 from domain.documents.states import DocumentState
 from domain.documents.urls import name_from_url, origin_of
 from domain.errors import BadInput, ErrorCode, Refusal
@@ -92,6 +93,7 @@ async def inspect(run: StepRun) -> None:
             content_type=content_type,
             normalized_blob=document.normalized_blob,
             page_count=pages,
+            reader_version=READER_VERSION,
             processing_started_at=started,
         )
         await states.start_reading(change, document)

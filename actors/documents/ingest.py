@@ -38,7 +38,7 @@ class Upload:
 
 
 @dataclass
-class _IncomingFile:
+class IncomingFile:
     """One file or URL of a batch. `fault` says why it was rejected, if it was."""
 
     filename: str
@@ -92,7 +92,7 @@ async def ingest(
         ]
         request_digest = digest("ingest", kind, [(each.filename, each.identity) for each in batch])
         job = await command.run(
-            lambda change, _: _create_job(change, batch, kind),
+            lambda change, _: create_job(change, batch, kind),
             idempotency=Idempotency(idempotency_key, request_digest, Job),
             files=files,
         )
@@ -108,10 +108,10 @@ def _check_batch(sources: Sequence[Upload | str], idempotency_key: str | None) -
     check_key(idempotency_key)
 
 
-def _from_url(url: str) -> _IncomingFile:
+def _from_url(url: str) -> IncomingFile:
     """Return the batch entry for a URL, with a fault if the URL is not acceptable."""
     url = url.strip()
-    incoming = _IncomingFile(clean_filename(name_from_url(url)), 0)
+    incoming = IncomingFile(clean_filename(name_from_url(url)), 0)
     try:
         check_url(url)
         incoming.url = url
@@ -120,9 +120,9 @@ def _from_url(url: str) -> _IncomingFile:
     return incoming
 
 
-async def _store_upload(files: PendingFiles, upload: Upload, limit: int) -> _IncomingFile:
+async def _store_upload(files: PendingFiles, upload: Upload, limit: int) -> IncomingFile:
     """Store an upload and return its batch entry, with a fault if it is empty, too large or unreadable."""
-    incoming = _IncomingFile(clean_filename(upload.filename), upload.size or 0)
+    incoming = IncomingFile(clean_filename(upload.filename), upload.size or 0)
 
     async def measured() -> AsyncIterator[bytes]:
         if incoming.size <= limit:
@@ -142,7 +142,7 @@ async def _store_upload(files: PendingFiles, upload: Upload, limit: int) -> _Inc
     return incoming
 
 
-async def _create_job(change: Change, batch: Sequence[_IncomingFile], kind: DocumentKind | None) -> Job:
+async def create_job(change: Change, batch: Sequence[IncomingFile], kind: DocumentKind | None) -> Job:
     """Create the job for a batch, and a document for each file that the corpus does not have yet.
 
     If the batch repeats a URL whose download failed, that download is tried again.
@@ -174,7 +174,7 @@ async def _create_job(change: Change, batch: Sequence[_IncomingFile], kind: Docu
 
 
 async def _create_document(
-    change: Change, job: Job, incoming: _IncomingFile, kind: DocumentKind | None
+    change: Change, job: Job, incoming: IncomingFile, kind: DocumentKind | None
 ) -> Document:
     """Create a document and queue its first step, or fail it at once if its file was rejected."""
     document = await change.create(

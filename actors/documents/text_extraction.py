@@ -1,17 +1,26 @@
 """The step EXTRACT_TEXT, which stores a document's text and its passages: chunks, blocks and sentences."""
 
+from collections.abc import Sequence
+from itertools import chain
+
 from tortoise.queryset import QuerySet
 
-from actors.documents import files, records, revisions, same_text, states, unread_pages
+from actors.documents import attachments, files, records, revisions, same_text, states, unread
 from actors.documents.assembly import Assembly, DocumentFacts, assemble_file, assemble_pages
 from actors.runtime.services import Services
 from actors.runtime.steps import StepRun
+from domain.documents.content import ContentType
+from domain.documents.notices import Notice
 from domain.documents.states import DocumentState
+from domain.text.normalisation import storable
 from domain.work import Step
+from engines import legends, pdf
 from storage.blobs import stream_bytes
 from storage.ledger import drafts, reprocessings
 from storage.ledger.change import Change, Stale
+from storage.ledger.draft_rows import DraftRows
 from storage.models import Document, Draft, Page, PageContent, Text
+from storage.queries.attachments import origin_of
 from storage.queries.generations import of_document
 
 
@@ -23,8 +32,9 @@ async def extract_text(run: StepRun) -> None:
     """
     document = await Document.get(id=run.row.entity_id)
     assembly = await _assemble(run.services, document)
+    unpacked = await _unpack(run, document, assembly)
     await discard_drafts(run, Draft.filter(document_id=document.id))
-    draft = await _write_draft(run, document, assembly)
+    draft = await _write_draft(run, document, assembly, [*assembly.notices, *unpacked.notices])
     for picture in assembly.formulas:
         await run.store(stream_bytes(picture))
     text = Text(**document.as_owner(), text=assembly.text, layout=Text.encode(assembly.cite_map))
@@ -35,6 +45,8 @@ async def extract_text(run: StepRun) -> None:
             raise Stale(f"document {document.id} has been given another kind")
         await text.save()
         await drafts.publish(draft)
+        if unpacked.is_portfolio:
+            await change.update(current, is_portfolio=True)
         await _record_extraction(change, run.services, current, text, assembly)
 
 
@@ -42,15 +54,34 @@ async def _assemble(services: Services, document: Document) -> Assembly:
     """Build the document's text and rows in a subprocess, from its pages or else from its file."""
     assert document.content_type, "set on the way to NORMALIZED"
     page_kinds = frozenset(kind for (kind,) in await of_document(Page, document).values_list("kind"))
-    readers = {kind: each.read for kind, each in services.kinds.items()}
+    origin = await origin_of(document.id)
     facts = DocumentFacts(
-        document.id, document.content_type, document.kind, document.page_count or 0, page_kinds, readers
+        document.id,
+        document.content_type,
+        document.kind,
+        document.page_count or 0,
+        page_kinds,
+        {kind: (each.read, each.named_parts) for kind, each in services.kinds.items()},
+        origin.legends if origin else (),
     )
     if pages := await PageContent.readings(document):
         [assembly] = await services.cpu.run(assemble_pages, pages, facts)
         return assembly
     async with files.readable_path(services, document) as path:
         return await services.cpu.run(assemble_file, path, document.charset, facts)
+
+
+async def _unpack(run: StepRun, document: Document, assembly: Assembly) -> attachments.Unpacked:
+    """Make documents of the files that are embedded in a PDF, if it has any."""
+    services = run.services
+    if document.content_type is not ContentType.PDF:
+        return attachments.Unpacked()
+    async with files.readable_path(services, document) as path:
+        if not await services.cpu.run(pdf.has_attachments, path):
+            return attachments.Unpacked()
+    # A cover sheet may have its legend in the middle of the page.
+    in_text = assembly.legends or filter(None, [await services.cpu.run(legends.find_in_text, assembly.text)])
+    return await attachments.unpack(run, document, list(in_text))
 
 
 async def discard_drafts(run: StepRun, unfinished: QuerySet[Draft]) -> None:
@@ -62,9 +93,16 @@ async def discard_drafts(run: StepRun, unfinished: QuerySet[Draft]) -> None:
                 has_more = await drafts.discard_some(draft)
 
 
-async def _write_draft(run: StepRun, document: Document, assembly: Assembly) -> Draft:
-    """Write a document's passage and page rows in batches, and return the `Draft` that keeps them hidden."""
-    batches, created_at = iter(assembly.batches), run.now
+async def _write_draft(
+    run: StepRun, document: Document, assembly: Assembly, notices: Sequence[Notice]
+) -> Draft:
+    """Write a document's passages, pages and notices in batches, and return the `Draft` that hides them."""
+    notice_rows = DraftRows(document.id, "")
+    for position, notice in enumerate(notices):
+        notice_rows.add(
+            "notice", position=position, kind=notice.kind, message=storable(notice.message), page=notice.page
+        )
+    batches, created_at = chain(assembly.batches, notice_rows.batches()), run.now
     async with run.checkpoint() as change:
         draft = await drafts.begin(change.corpus, document)
         await drafts.write(draft, next(batches, {}), created_at)
@@ -86,14 +124,14 @@ async def _record_extraction(
         content_hash=assembly.text_hash,
         chunk_count=assembly.chunk_count,
         kind=assembly.kind,
-        legends=list(dict.fromkeys(legend for marks in assembly.cite_map.marks for legend in marks.legends)),
+        legends=assembly.legends,
     )
     reprocessing = await reprocessings.of_document(document)
     if kind := services.kinds.get(assembly.kind):
         await kind.store(change, document, text, assembly.record)
         await records.set_names_from_record(change, document)
     await revisions.record_generation(change, services, document, reprocessing)
-    await unread_pages.open_unread_page_tasks(change, document)
+    await unread.open_tasks(change, document)
     await change.enqueue(Step.INDEX, document)
     await change.enqueue(Step.EXTRACT_IMAGES, document)
     if not reprocessing:

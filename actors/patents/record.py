@@ -9,7 +9,7 @@ from typing import Any
 from actors.runtime.kinds import RecordKind
 from domain.audit.events import Relation
 from domain.documents.citations import CiteMap
-from domain.patents.reading import ParsedPatent, read_patent
+from domain.patents.reading import ParsedPatent, find_named_parts, read_patent
 from domain.text.spans import Span
 from storage.database import insert
 from storage.ledger.change import Change
@@ -90,4 +90,4 @@ async def _edited_limitations(document: Document) -> dict[str, Sequence[Span]]:
     return spans
 
 
-KIND = RecordKind(Patent, read=read_patent, store=store)
+KIND = RecordKind(Patent, read=read_patent, store=store, named_parts=find_named_parts)

@@ -5,5 +5,5 @@ generation: `carry_over` keeps what was decided about its unchanged figures, and
 generation. An image or a description goes through the steps in `images` instead.
 
 `rollback` restores the earlier results after a failure or an abort. `deadline` flags a reprocessing that
-takes too long, and `revisions` compares results.
+takes too long, and `revisions` compares results. `outdated` reprocesses all that an older reader read.
 """

@@ -10,12 +10,13 @@ from actors.documents.completion import apply_rules, image_progress, pause_notic
 from actors.figures import descriptions, diagrams, images, tasks
 from actors.reprocessing import rollback
 from domain import completion
+from domain.documents.notices import NoticeKind
 from domain.documents.states import DocumentState
 from domain.figures.states import IN_FLIGHT, DescriptionState, ImageState
 from domain.reprocessing.states import ReprocessingStatus
 from storage.ledger import reprocessings
 from storage.ledger.change import Change
-from storage.models import Description, Diagram, Document, Image, Page, Reprocessing
+from storage.models import Description, Diagram, Document, Image, Notice, Page, Reprocessing
 from storage.queries.generations import of_document
 
 
@@ -62,7 +63,10 @@ async def _find_regression(document: Document, reprocessing: Reprocessing) -> st
 
     It is worse if it has lost its text, or has more unreadable pages or more failed images.
     """
-    if reprocessing.saved["chunk_count"] and not document.chunk_count:
+    had_text = reprocessing.saved["chunk_count"]
+    # If all the earlier text was hidden, a rollback would put it back into search.
+    left_out = of_document(Notice, document).filter(kind=NoticeKind.HIDDEN_TEXT)
+    if had_text and not document.chunk_count and not await left_out.exists():
         return "it now has no text"
     failures: dict[str, QuerySet[Any]] = {
         "pages could not be read": Page.filter(document_id=document.id, problem__isnull=False),

@@ -36,7 +36,8 @@ async def reprocess_document(
         )
     saved = {name: getattr(document, name) for name in (*Document.initial_generation_values, "generation")}
     saved["earlier_state"] = document.state
-    await _create_reprocessing(change, document, document.id, reason, saved=saved, keeps_pages=keeps_pages)
+    copies_pages = keeps_pages and not document.is_outdated  # An older reader's pages may hold hidden words.
+    await _create_reprocessing(change, document, document.id, reason, saved=saved, keeps_pages=copies_pages)
     for graph_run in await runs.under_way(document_id=document.id):
         await runs.cancel(change, graph_run, "Its document is being reprocessed.")
     # Typing in a page keeps a manager's override: it only adds text, and a mere reviewer may have done it.

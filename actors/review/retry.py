@@ -1,6 +1,6 @@
 """Retries a FAILED document, image or description from the point at which it failed."""
 
-from actors.documents import states, unread_pages
+from actors.documents import states, unread
 from actors.figures import descriptions, diagrams
 from domain.documents.states import READING_STATES, DocumentState
 from domain.figures.states import DescriptionState, ImageState
@@ -19,7 +19,7 @@ async def retry_document(change: Change, document: Document, reason: str) -> Non
     elif state is DocumentState.NORMALIZED:
         await states.start_reading(change, document)
     else:
-        await unread_pages.open_unread_page_tasks(change, document)
+        await unread.open_tasks(change, document)
         await change.enqueue(Step.EXTRACT_IMAGES if state in READING_STATES else Step.EVALUATE, document)
     for image in await of_document(Image, document).filter(state=ImageState.FAILED, blob__isnull=False):
         await retry_image(change, await Image.get(id=image.id), reason)

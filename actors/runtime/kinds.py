@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from domain.documents.citations import NamedParts
 from domain.documents.kinds import RecordReader
 from storage.ledger.change import Change
 from storage.models import Document, Record, Text
@@ -24,3 +25,5 @@ class RecordKind(Generic[Found]):
     """
     store: Callable[[Change, Document, Text, Found], Awaitable[None]]
     """The function that saves what `read` found, as rows of the document's current generation."""
+    named_parts: Callable[[Found], NamedParts] | None = None
+    """A pure function that returns the parts of the text that are cited by name, such as an abstract."""

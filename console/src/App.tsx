@@ -11,6 +11,7 @@ import { Diagrams } from "./diagrams/Diagrams";
 import { DiagramView } from "./diagrams/DiagramView";
 import { Documents } from "./documents/Documents";
 import { Empty, Loading } from "./parts/states";
+import { BesidesText } from "./reader/BesidesText";
 import { Claims } from "./reader/Claims";
 import { DocumentView } from "./reader/DocumentView";
 import { Figures } from "./reader/Figures";
@@ -56,6 +57,7 @@ function Views() {
               <Route path="figures" element={<Figures />} />
               <Route path="claims" element={<Claims />} />
               <Route path="record" element={<PatentRecord />} />
+              <Route path="besides" element={<BesidesText />} />
               <Route path="graph" element={<Graph />} />
             </Route>
             <Route path="review/:id?" element={<Queue />} />

@@ -1,7 +1,15 @@
 """What a file holds besides its text: annotations, hidden text, redactions, and content that was not read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+
+READER_VERSION = 2
+"""The version of the readers. Raise it when stored documents should be read again, and say why below."""
+OLDER_READER_WARNING = (
+    "Read by an older reader, so the text may include hidden words and comments, and may lack form values, "
+    "table cells and embedded files."
+)
 
 
 class NoticeKind(StrEnum):
@@ -33,3 +41,12 @@ class Annotation:
     page: int | None = None
     about: str | None = None
     """The visible words of the document that the comment is attached to, if any."""
+
+
+def describe_unread(notices: Sequence[tuple[int | None, str]]) -> str:
+    """Return the question that is put to a person about unread content, given each notice's page and message.
+
+    It lists every notice, since a decision to ignore them stands only while the question stays the same.
+    """
+    lines = (f"Page {page}: {message}" if page else message for page, message in notices)
+    return "\n".join(["Part of this document was not read. Ignore it to use the rest.", *lines])

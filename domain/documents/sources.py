@@ -23,6 +23,7 @@ class SourceName(NamedTuple):
         return f"{exhibit} ({', '.join(filter(None, (self.short_name, day)))})"
 
     def cite(self, place: Place, *, with_date: bool = False) -> str:
-        """Return a full cite: the document's name, the place in it, and any Bates number."""
+        """Return a full cite: the document's name, the place in it, and any Bates number or headings."""
         bates = f" ({place.bates})" if place.bates and place.bates not in place.label else ""
-        return f"{self.named(with_date=with_date)}, {place.label}{bates}"
+        headings = f" ({place.headings})" if place.headings else ""
+        return f"{self.named(with_date=with_date)}, {place.label}{bates}{headings}"

@@ -50,6 +50,7 @@ expose(
     "How a lineage record's target came from its source.",
     SUBMITTED="A job submitted a document.",
     EXTRACTED="The target was extracted from the source, such as a chunk or an image from a document.",
+    ATTACHED="The target's file is embedded in the source document, as in a PDF portfolio.",
     SAME_TEXT="A later document has the same text.",
     CANONICAL="An image became a diagram's canonical image.",
     DUPLICATE="An image was linked to a diagram.",

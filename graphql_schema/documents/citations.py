@@ -32,14 +32,16 @@ class Citation:
     place: strawberry.Private[Place]
 
     label: str = strawberry.field(
-        description="The cite as a lawyer writes it: `4:12-18`, `¶ [0045]`, `ABC-0004417`, `p. 7` or `PDF p. "
-        "7`."
+        description="The cite as a lawyer writes it: `4:12-18` (column or page, and lines), `¶ [0045]`, "
+        "`Abstract`, `claim 3`, `ABC-0004417`, `p. 7`, `p. 8 n.2` or `PDF p. 7`."
     )
     page: int | None = strawberry.field(
         description="The page of the file where the citation starts. Null for a format with no pages."
     )
     column: int | None = strawberry.field(description=f"The column of a granted US patent, {_AS_PRINTED}")
-    line: int | None = strawberry.field(description=f"The line in the patent's column, {_AS_PRINTED}")
+    line: int | None = strawberry.field(
+        description=f"The line in a patent's column or on a numbered page, {_AS_PRINTED}"
+    )
     paragraph: str | None = strawberry.field(
         description=f"The paragraph's number, such as 0045, {_AS_PRINTED}"
     )
@@ -47,6 +49,12 @@ class Citation:
     printed_page: str | None = strawberry.field(description=f"The page's own number, {_AS_PRINTED}")
     legends: list[str] = strawberry.field(
         description="The confidentiality legends that must accompany any excerpt."
+    )
+    row_heading: str | None = strawberry.field(
+        description="For a span within one row of a table, the row's heading, unless the span starts with it."
+    )
+    column_headings: list[str] = strawberry.field(
+        description="For a span within one row of a table, the heading of each cell that it quotes."
     )
     text: str | None = optional("The cited text, word for word. Null for an image.")
     start: int | None = optional("The offset of `text` in the document's text, in Unicode code points.")
@@ -95,11 +103,15 @@ class Citation:
 
     @classmethod
     def _of(cls, owner: models.Derived, place: Place, span: dict[str, Any]) -> Self:
-        named = ("label", "page", "column", "line", "paragraph", "bates", "printed_page")
+        named = ("label", "page", "column", "line", "paragraph", "bates", "printed_page", "row_heading")
         where = {name: getattr(place, name) for name in named}
-        return cls(owner=owner, place=place, legends=list(place.legends), **where, **span)
+        where |= {"legends": list(place.legends), "column_headings": list(place.column_headings)}
+        return cls(owner=owner, place=place, **where, **span)
 
-    @resolver("The cite with its document's name: `Ex. 1003 (Guttag '024, Jan. 5, 1988), 4:12-18`.")
+    @resolver(
+        "The cite with its document's name: `Ex. 1003 (Guttag '024, Jan. 5, 1988), 4:12-18`. For a table's "
+        "cell, it ends with the headings: `(row: Rise time; column: Max)`."
+    )
     async def full(
         self,
         info: Info,
@@ -116,8 +128,8 @@ class Citation:
         return [Page.of(row) for row in rows]
 
     @resolver(
-        "A box for each line of the span, or the image's box. Empty on a page that a person typed in, and "
-        "for a format with no pages."
+        "A box for each line of the span, or the image's box. Empty for text that a person typed in or "
+        "that is a form's data, and for a format with no pages."
     )
     async def boxes(self, info: Info) -> list[Highlight]:
         owner, load = self.owner, info.context.load
@@ -130,7 +142,7 @@ class Citation:
         return [
             Highlight(page=page, box=Box.of(box))
             for placement, content in zip(placements, contents, strict=True)
-            if content.content["method"] != ReadMethod.PERSON
+            if ReadMethod(content.content["method"]).has_boxes
             for page, box in highlight_boxes(self.start or 0, self.end or 0, placement.placed, content.lines)
         ]
 

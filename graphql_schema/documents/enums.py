@@ -1,6 +1,6 @@
 """Exposes the enums of documents, pages and jobs, with their descriptions."""
 
-from domain.documents import content, jobs, kinds
+from domain.documents import content, jobs, kinds, notices
 from domain.documents.states import DocumentState, JobStatus
 from graphql_schema.core.enums import expose
 
@@ -65,6 +65,7 @@ expose(
     "How a page's text was obtained.",
     TEXT_LAYER="Taken from the file's own text layer.",
     OCR="Recognised in the page's picture by OCR.",
+    FORM_DATA="Taken from the data of an XFA form, which the page does not show.",
     PERSON="Typed in by a person.",
     NONE="No text was taken from the page.",
 )
@@ -92,4 +93,11 @@ expose(
     PRODUCT_DOC="A manual or a data sheet.",
     LEGAL_TEXT="A court paper or other legal text.",
     OTHER="None of the other kinds, as far as could be detected.",
+)
+expose(
+    notices.NoticeKind,
+    "What a notice reports.",
+    HIDDEN_TEXT="The file has words that cannot be seen on the page. They are left out of the text.",
+    REDACTION="Words are blacked out. The text has `[redacted]` in their place.",
+    UNREAD="Content could not be read, such as an embedded file.",
 )

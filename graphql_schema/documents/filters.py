@@ -8,6 +8,7 @@ import strawberry
 
 from domain.documents.content import ContentType
 from domain.documents.kinds import DocumentKind
+from domain.documents.notices import READER_VERSION
 from domain.documents.states import DocumentState, JobStatus
 from domain.errors import ErrorCode, Refusal
 from domain.text.normalisation import normalise
@@ -26,6 +27,9 @@ class DocumentFilter:
     settled: bool | None = optional(
         "Only documents on which no automatic work remains, or if false, the others."
     )
+    outdated: bool | None = optional(
+        "Only documents that an older reader read or, if false, the current one."
+    )
     filename_contains: str | None = optional("Only documents whose file name contains this, ignoring case.")
     uploaded_from: datetime | None = optional(
         "Only documents uploaded at or after this time. UTC unless it has an offset."
@@ -41,6 +45,9 @@ class DocumentFilter:
             "kind__in": self.kinds,
             "content_type__in": self.content_types,
             "settled": self.settled,
+            "reader_version__lt": READER_VERSION if self.outdated else None,
+            "reader_version__gte": READER_VERSION if self.outdated is False else None,
+            "content_hash__isnull": False if self.outdated else None,
             "folded_name__contains": self.filename_contains and normalise(self.filename_contains).casefold(),
             "created_at__gte": _in_utc(self.uploaded_from),
             "created_at__lt": _in_utc(self.uploaded_before),

@@ -2,10 +2,12 @@
 
 import strawberry
 
+from actors.documents.citations import cite_map_of
+from domain.documents.citations import overlapping_spans
 from domain.documents.content import OcrName, PageKind, ReadMethod
 from domain.documents.highlights import placed_words
 from graphql_schema.core.context import Info
-from graphql_schema.core.views import Box, View, column, resolver
+from graphql_schema.core.views import Box, Span, View, column, resolver
 from storage import models
 
 
@@ -50,6 +52,18 @@ class Page(View):
         placement = await self._placement(info)
         return placement.end if placement else None
 
+    @resolver(
+        "The spans of the document's text that are on the page. There are several if its footnotes follow "
+        "the end of a paragraph that runs on to the next page."
+    )
+    async def spans(self, info: Info) -> list[Span]:
+        placement = await self._placement(info)
+        if placement is None or placement.start is None:
+            return []
+        cite_map = await info.context.load.compute_once(cite_map_of, self.row)
+        around = overlapping_spans(cite_map.pages, placement.start, placement.end or 0)
+        return [Span(start=each.start, end=each.end) for each in around if each.page == self.number]
+
     @resolver("The page number that is printed on the page.")
     async def printed_number(self, info: Info) -> str | None:
         placement = await self._placement(info)
@@ -74,7 +88,7 @@ class Page(View):
         (content,) = await info.context.load.on_pages(models.PageContent, self.row, [self.number])
         return [
             Word(start=word.start, end=word.end, box=Box.of(word.box), confidence=word.confidence)
-            for placed in (placement.placed if placement and self.method is not ReadMethod.PERSON else ())
+            for placed in (placement.placed if placement and self.method.has_boxes else ())
             for word in placed_words(placed, content.lines[placed.position])
         ]
 

@@ -14,7 +14,7 @@ from typing import Annotated
 import strawberry
 
 from actors.audit import purge
-from actors.documents import citations
+from actors.documents import citations, portfolios
 from domain.access.roles import Role
 from domain.documents import chunking
 from domain.documents.content import ContentType
@@ -78,7 +78,7 @@ class Document(Node):
     content_type: ContentType | None = column(
         "The file's format. Null until the file is opened, and for a file that was refused."
     )
-    content_hash: str | None = column("SHA-256 of `text`.")
+    content_hash: str | None = column("SHA-256 of `text`, without the text of a portfolio's files.")
     file_hash: str | None = column(
         "SHA-256 of the file. Null for an empty or oversized file, which is not kept.", "blob"
     )
@@ -107,7 +107,18 @@ class Document(Node):
     missing_figures: list[str] = column("The labels in `listedFigures` for which no figure was found.")
     error_message: str | None = column("Why the document FAILED: the file, the cause and the remedy.")
     locked: bool = column("Whether the document FAILED because it needs a password. See `unlockDocument`.")
-    legends: list[str] = column("The confidentiality legends on the document's pages.")
+    legends: list[str] = column(
+        "The confidentiality legends on the document's pages, in its headers or watermarks, or on the "
+        "document that it was embedded in."
+    )
+    outdated: bool = column(
+        "Whether an older reader read the document, so that its text may include hidden words. See "
+        "`reprocessOutdated`.",
+        "is_outdated",
+    )
+    portfolio: bool = column(
+        "Whether the file is a PDF portfolio: a cover for the documents in `attachments`.", "is_portfolio"
+    )
     designated: bool = column(
         "Whether the document is designated (confidential): true if it has a `legend`, unless a manager has "
         "overridden that.",
@@ -199,10 +210,16 @@ class Document(Node):
         copies = purge.with_same_text(self.row).filter(corpus_id=self.row.corpus_id)
         return [Document.of(row) for row in await copies]
 
-    @resolver("The document's whole text. Offsets into it count Unicode code points, not UTF-16 units.")
+    @resolver(
+        "The document's whole text. Offsets into it count Unicode code points, not UTF-16 units. A "
+        "portfolio's text is followed by that of each of its files, which is searched and cited as "
+        "the file's own."
+    )
     async def text(self, info: Info) -> str | None:
-        stored = await self._text(info) if reserve_response_bytes(self._min_text_length()) else None
-        return stored.text if stored else None
+        parts = [await self._own_text(info)]
+        for file in await portfolios.files_of(self.row):
+            parts += [portfolios.heading_of(file), await Document.of(file)._own_text(info)]
+        return None if parts[0] is None else "\n\n".join([parts[0], *filter(None, parts[1:])])
 
     @resolver(
         "The document's text as Markdown, with headings and tables. Any confidentiality legends come first."
@@ -215,7 +232,8 @@ class Document(Node):
 
     @resolver(
         "Every place where a quotation appears, best match first. Matching tolerates spacing, hyphenation "
-        "and small OCR errors, so check `verbatim`, or quote the citation's own `text`."
+        "and small OCR errors, so check `verbatim`, or quote the citation's own `text`. In a portfolio, each "
+        "file's matches follow the cover's, and cite that file."
     )
     async def locate(
         self, info: Info, quote: Quote, first: OptionalFirst = None, offset: Offset = 0
@@ -271,11 +289,21 @@ class Document(Node):
 
     async def _locate(self, info: Info, quote: str, part: slice) -> tuple[list[Citation], int]:
         """Find a quotation. Return the citations for one slice of the matches, and the number of matches."""
+        found: list[Citation] = []
+        total = 0
         async with info.context.load.whole_document_lock:
-            if (stored := await self._stored_text(info)) is None:
-                return [], 0
-            excerpts, total = await citations.locate_quotation(info.context.services, stored, quote, part)
-        return [Citation.of_excerpt(stored, each) for each in excerpts], total
+            for row in (self.row, *await portfolios.files_of(self.row)):
+                if (stored := await Document.of(row)._stored_text(info)) is None:
+                    continue
+                rest = slice(max((part.start or 0) - total, 0), max(part.stop - total, 0))
+                excerpts, count = await citations.locate_quotation(info.context.services, stored, quote, rest)
+                found += [Citation.of_excerpt(stored, each) for each in excerpts]
+                total += count
+        return found, total
+
+    async def _own_text(self, info: Info) -> str | None:
+        stored = await self._text(info) if reserve_response_bytes(self._min_text_length()) else None
+        return stored.text if stored else None
 
     def _min_text_length(self) -> int:
         """Return a lower bound on the text's length, from the chunk count, without loading the text."""

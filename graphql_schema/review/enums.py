@@ -44,6 +44,7 @@ expose(
     APPROVE_CANONICALIZATION="Confirm a description that is being reused, or that is of a critical figure.",
     MARK_IGNORE="Say whether an image should be left out of the evidence.",
     CLASSIFY_DIAGRAM="Say whether an image is critical, supporting or decorative.",
+    UNREAD_CONTENT="Say whether a document may be used without content that could not be read.",
 )
 expose(
     tasks.TaskPriority,

@@ -10,9 +10,20 @@ from tortoise.queryset import QuerySet
 
 from storage.database import insert_json
 from storage.ledger.draft_rows import Batch
-from storage.models import Chunk, Corpus, Document, Draft, LineageRecord, Placement, Sentence, TextBlock
+from storage.models import (
+    Annotation,
+    Chunk,
+    Corpus,
+    Document,
+    Draft,
+    LineageRecord,
+    Notice,
+    Placement,
+    Sentence,
+    TextBlock,
+)
 
-_PARENTS_FIRST = (Placement, Chunk, TextBlock, Sentence)
+_PARENTS_FIRST = (Placement, Notice, Annotation, Chunk, TextBlock, Sentence)
 _DISCARD_BATCH_SIZE = 500
 
 

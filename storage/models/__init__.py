@@ -15,7 +15,7 @@ from storage.models.access import AccessEvent, AccessLog, Grant, Secret, Token
 from storage.models.audit import AuditEvent, LineageRecord, Purge, Restoration
 from storage.models.base import Corpus, Entity, Stateful, Table, Walled
 from storage.models.charts import Chart, Evidence
-from storage.models.documents import Derived, Document, Extracted, Job, JobFile, Record
+from storage.models.documents import Attachment, Derived, Document, Extracted, Job, JobFile, Record
 from storage.models.figures import Comparison, Cutting, Description, Diagram, Image, Parting
 from storage.models.graph import (
     Analysis,
@@ -30,9 +30,11 @@ from storage.models.graph import (
 )
 from storage.models.llm import ModelRequest
 from storage.models.passages import (
+    Annotation,
     Chunk,
     Cited,
     Draft,
+    Notice,
     Page,
     PageContent,
     Passage,
@@ -48,13 +50,14 @@ from storage.models.runtime import Receipt, Work, WorkerRecord
 from storage.models.search import Embedding
 
 __all__ = [
-    "AccessEvent", "AccessLog", "Analysis", "AuditEvent", "Chart", "Chunk", "Cited", "Claim", "Comparison",
-    "Corpus", "Cutting", "Derived", "Description", "Diagram", "Document", "Draft", "Embedding", "Entity",
-    "Event", "EventRole", "Evidence", "Extracted", "Glossary", "Grant", "GraphEntity", "GraphRun",
-    "GraphSettings", "Image", "Job", "JobFile", "Limitation", "LineageRecord", "Mention", "ModelRequest",
-    "Page", "PageContent", "PartList", "Parting", "Passage", "Patent", "PhaseResult", "Placement", "Purge",
-    "Receipt", "Record", "Reprocessing", "Restoration", "Revision", "Secret", "Sentence", "Stateful", "Table",
-    "Task", "Text", "TextBlock", "Token", "Variation", "Walled", "Work", "WorkerRecord",
+    "AccessEvent", "AccessLog", "Analysis", "Annotation", "Attachment", "AuditEvent", "Chart", "Chunk",
+    "Cited", "Claim", "Comparison", "Corpus", "Cutting", "Derived", "Description", "Diagram", "Document",
+    "Draft", "Embedding", "Entity", "Event", "EventRole", "Evidence", "Extracted", "Glossary", "Grant",
+    "GraphEntity", "GraphRun", "GraphSettings", "Image", "Job", "JobFile", "Limitation", "LineageRecord",
+    "Mention", "ModelRequest", "Notice", "Page", "PageContent", "PartList", "Parting", "Passage", "Patent",
+    "PhaseResult", "Placement", "Purge", "Receipt", "Record", "Reprocessing", "Restoration", "Revision",
+    "Secret", "Sentence", "Stateful", "Table", "Task", "Text", "TextBlock", "Token", "Variation", "Walled",
+    "Work", "WorkerRecord",
 ]  # fmt: skip
 
 

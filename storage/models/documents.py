@@ -12,6 +12,7 @@ from tortoise.expressions import Q
 from domain.audit.events import EntityKind
 from domain.documents.content import ContentType
 from domain.documents.kinds import DocumentKind, Section
+from domain.documents.notices import READER_VERSION
 from domain.documents.sources import SourceName
 from domain.documents.states import DOCUMENT, JOB, DocumentState, JobStatus
 from domain.documents.urls import without_credentials
@@ -64,6 +65,7 @@ class Document(Stateful):
         "missing_figures": [],
         "completion": 0,
         "override": None,
+        "reader_version": READER_VERSION,
     }
     """The initial values of the columns that belong to one generation.
 
@@ -119,6 +121,11 @@ class Document(Stateful):
     page_count = fields.IntField(null=True)
     pages_read = fields.IntField(default=0)
     chunk_count = fields.IntField(null=True)
+    # The `READER_VERSION` with which the reading of the current generation began.
+    reader_version = fields.IntField(default=1, db_default=1)
+    # The number of its `Attachment` rows, and whether it is a PDF that is only a cover for them.
+    attachment_count = fields.IntField(default=0, db_default=0)
+    is_portfolio = fields.BooleanField(default=False, db_default=False)
     error_message = fields.TextField(null=True)
     # Whether it is a PDF that waits for its password.
     locked = fields.BooleanField(default=False)
@@ -163,6 +170,11 @@ class Document(Stateful):
         """Whether the document is confidential. A manager's decision counts first, and then any legend."""
         return self.legend is not None if self.designated is None else self.designated
 
+    @property
+    def is_outdated(self) -> bool:
+        """Whether the document's text comes from an older reader."""
+        return self.content_hash is not None and self.reader_version < READER_VERSION
+
     def as_owner(self) -> dict[str, Any]:
         """Return the `corpus_id`, `document_id` and `generation` for a row read from this document."""
         return {"corpus_id": self.corpus_id, "document_id": self.id, "generation": self.generation}
@@ -200,6 +212,32 @@ class JobFile(Walled):
     position = fields.IntField()
     filename = fields.CharField(max_length=MAX_FILENAME_LENGTH)
     duplicate = fields.BooleanField()
+
+
+class Attachment(Walled):
+    # One file that is embedded in a document, and the document that it became. The row outlasts the purge of
+    # that document, so that reprocessing the parent does not extract the file again.
+    on_purge = OnPurge(
+        delete_with={"parent_id": "Document"},
+        blank_with={"document_id": "Document"},
+        blank={"filename": None, "document_id": None},
+        keep=("legends",),
+    )
+
+    id = fields.UUIDField(primary_key=True)
+    parent_id = fields.UUIDField(db_index=True)
+    document_id = fields.UUIDField(null=True, db_index=True)
+    position = fields.IntField()
+    filename = fields.TextField(null=True)
+    page = fields.IntField(null=True)
+    size = fields.BigIntField()
+    # Whether the corpus already had a document with these bytes.
+    duplicate = fields.BooleanField()
+    # The outermost document, to which the limits on embedded files apply, and how deep in it the file is.
+    root_id = fields.UUIDField(db_index=True)
+    depth = fields.IntField()
+    # The parent's confidentiality legends, which go with every quotation from the file.
+    legends: list[str] = fields.JSONField()
 
 
 class Derived(Walled):

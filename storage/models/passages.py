@@ -20,6 +20,7 @@ from domain.documents.content import (
     ReadMethod,
     Word,
 )
+from domain.documents.notices import NoticeKind
 from domain.packed import Packed
 from storage.database.wall import DraftKey
 from storage.models.base import MAX_TITLE_LENGTH, belongs_to, choice, optional_choice, sha256
@@ -137,6 +138,29 @@ class Placement(Derived):
     def placed(self) -> list[PlacedLine]:
         """The page's lines, each with its span in the document's text."""
         return [PlacedLine(*line) for line in self.lines]
+
+
+class Notice(Derived):
+    # A reader's report of something that is not in the text, such as hidden words or an unread file.
+    drafted_by = _BY_GENERATION
+    on_purge = DELETE_WITH_DOCUMENT
+
+    position = fields.IntField()
+    kind = choice(NoticeKind)
+    message = fields.TextField()
+    page = fields.IntField(null=True)
+
+
+class Annotation(Derived):
+    # A comment that someone added to the file. It is never indexed, quoted or sent to a model.
+    drafted_by = _BY_GENERATION
+    on_purge = DELETE_WITH_DOCUMENT
+
+    position = fields.IntField()
+    text = fields.TextField()
+    author = fields.TextField(null=True)
+    page = fields.IntField(null=True)
+    about = fields.TextField(null=True)
 
 
 class Text(Derived):

@@ -1,18 +1,16 @@
-from types import SimpleNamespace
-
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from domain.documents.content import BlockKind
-from domain.documents.markdown import markdown
+from domain.documents.markdown import MarkdownBlock, markdown
 from domain.text.normalisation import normalise
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
 def block(kind, text, level=None):
-    return SimpleNamespace(kind=BlockKind(kind), text=text, level=level)
+    return MarkdownBlock(BlockKind(kind), level, text)
 
 
 def test_headings_tables_and_legends():

@@ -2,10 +2,11 @@ import tracemalloc
 from uuid import uuid4
 
 from actors.documents.assembly import DocumentFacts, assemble_pages
+from domain.documents.citations import NamedParts
 from domain.documents.content import ContentType
 from domain.packed import Packed
 from engines.layout import assemble
-from engines.segments import segment_pages
+from engines.segments import segment
 from tests.support.readings import FULL, column, reading
 
 
@@ -33,7 +34,8 @@ def test_packed_values_come_back_whole_and_more_than_once():
 
 
 def test_packed_pages_give_the_same_text_with_each_pages_own_lines():
-    read, cut = assemble(list(pages(3))), segment_pages(Packed(pages(3), batch=2), ContentType.PDF)
+    read = assemble(list(pages(3)))
+    cut = segment(assemble(Packed(pages(3), batch=2)), ContentType.PDF, NamedParts())
     assert cut.text == read.text
     assert list(cut.lines) == [[line for line in read.lines if line.page == n] for n in (1, 2, 3)]
     assert [block.span[:2] for block in cut.blocks] == [(block.start, block.end) for block in read.blocks]

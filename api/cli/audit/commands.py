@@ -23,18 +23,23 @@ def purge(
     keep_same_text: Annotated[
         bool, typer.Option("--keep-same-text", help="Keep the corpus's other documents with the same text.")
     ] = False,
+    keep_attachments: Annotated[
+        bool,
+        typer.Option("--keep-attachments", help="Keep the documents that were made from its embedded files."),
+    ] = False,
     corpus: CorpusFilter = None,
     data_dir: DataDir = None,
 ) -> None:
     """Permanently delete a document and everything derived from it.
 
     Other documents in its corpus that have the same text are deleted too, unless you add --keep-same-text.
+    So are those made from its embedded files, unless you add --keep-attachments.
     """
     from api.cli.audit import purge
     from api.cli.core.runner import run
 
     run(
-        lambda store: purge.purge(store, document, corpus, reason, yes, keep_same_text),
+        lambda store: purge.purge(store, document, corpus, reason, yes, keep_same_text, keep_attachments),
         must_exist=True,
         data_dir=data_dir,
     )

@@ -21,29 +21,39 @@ from domain.review.actions import Action
 from domain.text.normalisation import normalise
 from storage.models import Document, Purge
 from storage.queries import corpora
+from storage.queries.attachments import extracted_from, holders_of
 
 
 async def purge(
-    store: Store, name: str, corpus: str | None, reason: str, confirmed: bool, keep_same_text: bool
+    store: Store,
+    name: str,
+    corpus: str | None,
+    reason: str,
+    confirmed: bool,
+    keep_same_text: bool,
+    keep_attachments: bool,
 ) -> int:
     """Permanently delete the named document, and wait until its text is erased from the disk.
 
-    The corpus's other documents with the same text are deleted too, unless `keep_same_text`. Without
-    `confirmed`, only print what would be deleted, and return `FAILED`. Running the command again after an
-    interruption finishes the purge.
+    The corpus's other documents with the same text are deleted too, unless `keep_same_text`, and so are
+    those made from its embedded files, unless `keep_attachments`. Without `confirmed`, only print what would
+    be deleted, and return `FAILED`. Running the command again after an interruption finishes the purge.
     """
     earlier = await earlier_purges(name, await corpora.named_or_all(corpus))
     document = await _find_target(name, corpus, earlier)
     if document is None:
         return await _resume(store, earlier, confirmed)
-    copies = await with_same_text(document).select_related("corpus")
+    attached = [] if keep_attachments else await extracted_from([document])
+    copies = await _copies_in_any_corpus([document, *attached])
+    holders = await holders_of(document.id)
     deleted = [copy for copy in copies if copy.corpus_id == document.corpus_id and not keep_same_text]
     if not confirmed:
         say(f"This would delete {_describe(document)}, and all that derives from it, for good.")
+        _print_family(attached, "would go too, unless you add --keep-attachments", holders)
         _print_same_text(copies, deleted, "would go too, unless you add --keep-same-text", "would stay")
         say("Add --yes to do so.")
         return FAILED
-    options = {"keep_same_text": keep_same_text, "asked_as": name}
+    options = {"keep_same_text": keep_same_text, "keep_attachments": keep_attachments, "asked_as": name}
     event = await actions.perform(
         store.services,
         store.principal,
@@ -51,6 +61,7 @@ async def purge(
     )
     # Report the copies before waiting: their names are not stored, so a resumed purge could not list them.
     deleted = [copy for copy in copies if str(copy.id) in event.detail.get("sameText", ())]
+    _print_family(attached, "goes too", holders)
     _print_same_text(copies, deleted, "goes too", "is still there")
     await _finish_and_settle(
         store, {document.corpus_id, *(each.corpus_id for each in earlier if not each.compacted)}
@@ -120,6 +131,23 @@ async def _finish_and_settle(store: Store, corpus_ids: set[UUID]) -> None:
     async with foreground_worker(store.services, store.settings):
         # Documents that shared figures with the purged one have them described and indexed again.
         await show_progress(Subquery(Document.filter(corpus_id__in=corpus_ids).values("id")))
+
+
+async def _copies_in_any_corpus(documents: Sequence[Document]) -> list[Document]:
+    """Return the other documents, with their corpora, that have the same text or bytes as any of these."""
+    copies = [copy for each in documents for copy in await with_same_text(each).select_related("corpus")]
+    return [copy for copy in dict.fromkeys(copies) if copy not in documents]
+
+
+def _print_family(attached: Sequence[Document], fate: str, holders: Sequence[Document]) -> None:
+    """Print a line for each document that the purged one holds, and for each that holds it."""
+    for each in attached:
+        say(f"{each.filename} ({each.id}) is embedded in it, and {fate}.", "yellow")
+    for each in holders:
+        say(
+            f"{each.filename} ({each.id}) has the file embedded, and keeps it until it is purged too.",
+            "yellow",
+        )
 
 
 def _print_same_text(

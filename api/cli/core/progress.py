@@ -11,10 +11,26 @@ from domain.documents.states import DocumentState
 from domain.figures.states import IN_FLIGHT
 from domain.work import Step, WorkStatus
 from storage.ledger.change import utc_now
-from storage.models import Document, Image, Work
+from storage.models import Attachment, Document, Image, Work
 
 _REFRESH_SECONDS = 0.25
 _PLAIN_LINE_SECONDS = 10
+
+
+async def settle_with_attachments(document_ids: Subquery) -> list[Document]:
+    """Wait for documents to settle, and then for those made from their embedded files. Return them all."""
+    await show_progress(document_ids)
+    documents = await Document.filter(id__in=document_ids).order_by("seq")
+    parents = documents
+    while parent_ids := [each.id for each in parents if each.attachment_count]:
+        child_ids = Subquery(Attachment.filter(parent_id__in=parent_ids).values("document_id"))
+        await show_progress(child_ids)
+        known = set(documents)
+        parents = [
+            each for each in await Document.filter(id__in=child_ids).order_by("seq") if each not in known
+        ]
+        documents = [*documents, *parents]
+    return documents
 
 
 async def show_progress(document_ids: Subquery) -> None:

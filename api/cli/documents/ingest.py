@@ -13,15 +13,17 @@ from actors.documents.ingest import ingest as create_job
 from actors.search import queries
 from api.cli.core.lookup import find_document
 from api.cli.core.output import coloured_state, count, notice, say, table
-from api.cli.core.progress import show_progress
+from api.cli.core.progress import settle_with_attachments
 from api.cli.core.runner import DONE, FAILED, Store
 from api.wiring import foreground_worker
 from domain.documents.jobs import MAX_BATCH_FILES
 from domain.documents.kinds import DocumentKind
+from domain.documents.notices import NoticeKind
 from domain.documents.states import DocumentState
 from domain.errors import BadInput, ErrorCode, Refusal
 from storage.blobs import stream_path
-from storage.models import Corpus, Document, JobFile
+from storage.models import Corpus, Document, JobFile, Notice
+from storage.queries.generations import of_current_generation
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 
@@ -71,8 +73,7 @@ async def _wait_and_report(document_ids: Subquery, duplicates: int) -> int:
 
     `duplicates` is the number of submitted files that the corpus already had.
     """
-    await show_progress(document_ids)
-    documents = await Document.filter(id__in=document_ids).order_by("seq")
+    documents = await settle_with_attachments(document_ids)
     table(
         ("Document", "State", "Pages", "Passages", ""),
         (
@@ -80,10 +81,20 @@ async def _wait_and_report(document_ids: Subquery, duplicates: int) -> int:
             for each in documents
         ),
     )
+    await _warn_of_hidden_text(documents)
     failed = sum(document.state is DocumentState.FAILED for document in documents)
     already = f" {count(duplicates, 'file was', 'files were')} already in the corpus." if duplicates else ""
     say(f"\n{count(len(documents), 'document')} settled, {failed or 'none'} failed.{already}")
     return FAILED if failed else DONE
+
+
+async def _warn_of_hidden_text(documents: Sequence[Document]) -> None:
+    """Name the documents that hold hidden text, which the original file still has."""
+    hidden = Notice.filter(of_current_generation(), kind=NoticeKind.HIDDEN_TEXT)
+    ids = {id_ for (id_,) in await hidden.distinct().values_list("document_id")}
+    for each in documents:
+        if each.id in ids:
+            say(f"{each.filename} holds hidden text, which was left out.", "yellow")
 
 
 def _expand_source(name: str, data_dir: Path) -> Iterable[Path | str]:

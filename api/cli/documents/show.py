@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from rich.text import Text as Styled
 
-from actors.documents import citations
+from actors.documents import citations, portfolios
 from api.cli.core.lookup import find_document
 from api.cli.core.output import cite_line, coloured_state, count, say, table
 from api.cli.core.runner import DONE, Store
+from api.cli.documents.besides_text import print_besides_text
 from domain.documents.content import ReadMethod
 from domain.errors import ErrorCode, Refusal
 from domain.llm.designations import explain_withholding
@@ -42,27 +43,42 @@ async def show(
     if cite is not None:
         return _print_excerpts(
             document,
-            [excerpt] if (excerpt := citations.excerpt_at_cite(text, cite)) else [],
+            [(document, excerpt)] if (excerpt := citations.excerpt_at_cite(text, cite)) else [],
             f"text at {cite!r}, or has that place twice",
         )
     if quote is not None:
-        excerpts, _ = await citations.locate_quotation(store.services, text, quote)
-        return _print_excerpts(document, excerpts, "those words")
+        return _print_excerpts(document, await _locate(store, document, quote), "those words")
     if as_markdown:
         written = await citations.as_markdown(store.services, document)
     else:
-        written = "\n\n".join([*document.legends, text.text]) + "\n"
+        parts = [*document.legends, text.text]
+        for file in await portfolios.files_of(document):
+            parts += [portfolios.heading_of(file), (await of_document(Text, file).get()).text]
+        written = "\n\n".join(parts) + "\n"
     sys.stdout.buffer.write(written.encode())
     return DONE
 
 
-def _print_excerpts(document: Document, excerpts: Sequence[citations.Excerpt], wanted: str) -> int:
+async def _locate(store: Store, document: Document, quote: str) -> list[tuple[Document, citations.Excerpt]]:
+    """Find a quotation in a document and, if that is a portfolio, in its files."""
+    found = []
+    for each in (document, *await portfolios.files_of(document)):
+        excerpts, _ = await citations.locate_quotation(
+            store.services, await of_document(Text, each).get(), quote
+        )
+        found += [(each, excerpt) for excerpt in excerpts]
+    return found
+
+
+def _print_excerpts(
+    document: Document, excerpts: Sequence[tuple[Document, citations.Excerpt]], wanted: str
+) -> int:
     """Print each excerpt under its cite. If there are none, refuse: "<file> does not have <wanted>"."""
     if not excerpts:
         raise Refusal(ErrorCode.NOT_FOUND, f"{document.filename} does not have {wanted}.")
-    for excerpt in excerpts:
+    for source, excerpt in excerpts:
         differs = " (not word for word)" if excerpt.find and not excerpt.find.verbatim else ""
-        say(cite_line(document, excerpt.place) + differs, "bold")
+        say(cite_line(source, excerpt.place) + differs, "bold")
         say(excerpt.text)
     return DONE
 
@@ -70,6 +86,7 @@ def _print_excerpts(document: Document, excerpts: Sequence[citations.Excerpt], w
 async def _print_overview(document: Document) -> int:
     """Print a document's summary, images, open tasks and changes of state."""
     await _print_summary(document)
+    await print_besides_text(document)
     if images := await of_document(Image, document).order_by("position"):
         say()
         table(

@@ -1,1 +1,1 @@
-"""The command `reprocess`. `commands` declares it, and `api.cli.review.actions` implements it."""
+"""The command `reprocess`. `commands` declares it, and `outdated` and `review.actions` implement it."""

@@ -5,7 +5,7 @@ from tortoise.expressions import Subquery
 from actors.review import actions
 from api.cli.core.lookup import find_document
 from api.cli.core.output import say
-from api.cli.core.progress import show_progress
+from api.cli.core.progress import settle_with_attachments
 from api.cli.core.runner import DONE, FAILED, Store
 from api.wiring import foreground_worker
 from domain.documents.states import DocumentState
@@ -25,7 +25,7 @@ async def perform_and_wait(store: Store, action: Action, name: str, corpus: str 
             store.services, store.principal, actions.ActionRequest(action, document.id, reason)
         )
     async with foreground_worker(store.services, store.settings):
-        await show_progress(Subquery(Document.filter(id=document.id).values("id")))
+        await settle_with_attachments(Subquery(Document.filter(id=document.id).values("id")))
     await document.refresh_from_db()
     say(f"{document.filename} is {document.state}. {document.state_reason or ''}")
     return FAILED if document.state is DocumentState.FAILED else DONE

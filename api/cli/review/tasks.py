@@ -113,7 +113,8 @@ async def _subject_of(task: Task) -> str:
     """Return what a task is about: its image's cite, or else its document and page."""
     if task.image_id:
         return await _image_cite(task.image_id)
-    return f"{(await Document.get(id=task.document_id)).filename}, page {task.page}"
+    filename = (await Document.get(id=task.document_id)).filename
+    return f"{filename}, page {task.page}" if task.page else filename
 
 
 async def _candidate_of(task: Task) -> str | None:

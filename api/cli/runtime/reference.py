@@ -8,7 +8,13 @@ from actors.documents.citations import MAX_QUOTE_LENGTH
 from actors.search import queries
 from api.http.endpoint import MAX_NON_MANAGER_UPLOAD_BYTES, MAX_OPERATION_BYTES, MAX_SUBSCRIPTIONS
 from api.settings import Settings
-from domain.documents.jobs import MAX_BATCH_FILES, MEGABYTE
+from domain.documents.jobs import (
+    MAX_ATTACHED_BYTES,
+    MAX_ATTACHED_FILES,
+    MAX_ATTACHMENT_DEPTH,
+    MAX_BATCH_FILES,
+    MEGABYTE,
+)
 from graphql_schema.audit.queries import MAX_LINEAGE_DEPTH
 from graphql_schema.core.limits import (
     MAX_ALIASES,
@@ -62,6 +68,9 @@ def _limits() -> dict[str, int]:
         // MEGABYTE,
         "Subscriptions on one WebSocket": MAX_SUBSCRIPTIONS,
         "Files in a job": MAX_BATCH_FILES,
+        "Files embedded in one PDF, at all depths; the rest are reported as unread": MAX_ATTACHED_FILES,
+        "MB of those files": MAX_ATTACHED_BYTES // MEGABYTE,
+        "Depth of files embedded in one another": MAX_ATTACHMENT_DEPTH,
         "Characters in a search query": queries.MAX_QUERY_LENGTH,
         "Characters in a quotation to locate": MAX_QUOTE_LENGTH,
         "Places that `locate` or `mentions` gives at once; more must be paged": MAX_LIST_LENGTH,

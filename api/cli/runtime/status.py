@@ -8,11 +8,13 @@ from tortoise.queryset import QuerySet
 
 from actors.audit import scrub
 from actors.llm.savings import savings
+from actors.reprocessing import outdated
 from actors.runtime import health, heartbeat, stalls
 from actors.search import repair
 from api.cli.core.output import count, notice, say, table
 from api.cli.core.runner import DONE, FAILED, Store
 from api.cli.llm import models
+from domain.documents.notices import OLDER_READER_WARNING
 from domain.documents.states import DocumentState
 from domain.reprocessing.states import ReprocessingStatus
 from domain.review.states import TaskStatus
@@ -95,11 +97,23 @@ async def _print_corpus(corpus: Corpus) -> None:
     say(f"  Saved by recognising figures: {count(saved.interpretations, 'interpretation')}{money}")
     waiting = Task.filter(corpus_id=corpus.id, state=TaskStatus.OPEN).exclude(priority=TaskPriority.LOW)
     say(f"  Open tasks: {await waiting.count():,}")
+    await _print_outdated(corpus)
     for run in await reprocessings.under_way(corpus_id=corpus.id):
         when = f"{run.deadline:%Y-%m-%d %H:%M} UTC"
         is_late = run.state is ReprocessingStatus.OVERDUE
         due = f"overdue since {when}: extend or abort it" if is_late else f"due by {when}"
         say(f"  Reprocessing the {run.subject_kind.lower()} {run.subject_id}, {due}", "yellow")
+
+
+async def _print_outdated(corpus: Corpus) -> None:
+    """Name the documents that an older reader read, and the command that reads them again."""
+    documents = outdated.in_corpus(corpus.id)
+    if not (total := await documents.count()):
+        return
+    names = [name for (name,) in await documents.limit(_MAX_LISTED_DOCUMENTS).values_list("filename")]
+    more = f", and {total - len(names):,} more" if total > len(names) else ""
+    say(f"  Outdated: {count(total, 'document')} ({', '.join(names)}{more}).", "yellow")
+    say(f"    {OLDER_READER_WARNING} Run `leadline reprocess --outdated --reason ...`.", "yellow")
 
 
 async def _print_waiting(corpus: Corpus) -> None:

@@ -15,6 +15,7 @@ import { Await, Empty } from "../parts/states";
 import { Pane, View } from "../parts/View";
 import { count, options, sentenceCase, stateLabel } from "../words";
 import { AddDocuments } from "./AddDocuments";
+import { Outdated } from "./Outdated";
 
 const List = graphql(`
   query Documents($corpus: String!, $filter: DocumentFilter, $after: String) {
@@ -25,7 +26,7 @@ const List = graphql(`
     }
   }
   fragment DocumentRow on Document {
-    id filename shortName kind state stateReason settled completion pageCount pagesRead actions
+    id filename shortName kind state stateReason settled completion pageCount pagesRead actions outdated
     ...Blockers
   }
 `);
@@ -35,7 +36,12 @@ export function Documents() {
   const { corpus, may } = useCorpus();
   const [name, setName] = useParam("name");
   const [state, setState] = useParam("state");
-  const filter = { filenameContains: name || null, states: state ? [state as DocumentState] : null };
+  const [outdated, setOutdated] = useParam("outdated");
+  const filter = {
+    filenameContains: name || null,
+    states: state ? [state as DocumentState] : null,
+    outdated: outdated ? true : null,
+  };
   const list = usePages(List, { corpus, filter }, (data) => data.documents);
   const onType = useDebouncedCallback(setName, 200);
   return (
@@ -63,11 +69,12 @@ export function Documents() {
         </>
       }
     >
+      <Outdated isFiltered={!!outdated} onFilter={(isOn) => setOutdated(isOn ? "yes" : "")} />
       <Await on={list}>
         {({ items }) =>
           items.length ? (
             <Rows documents={items} more={list.more} />
-          ) : name || state ? (
+          ) : name || state || outdated ? (
             <Empty title="No document matches" />
           ) : (
             <Empty title="No documents yet">
@@ -120,7 +127,11 @@ function Row({ document }: { document: DocumentRowFragment }) {
   const { to } = useCorpus();
   const { id, filename, shortName, kind, pageCount, pagesRead, tasks } = document;
   const isReading = pageCount != null && pagesRead < pageCount;
-  const facts = [shortName !== filename && shortName, pageCount && count(pageCount, "page")];
+  const facts = [
+    shortName !== filename && shortName,
+    pageCount && count(pageCount, "page"),
+    document.outdated && "read by an older reader",
+  ];
   return (
     <>
       <div>

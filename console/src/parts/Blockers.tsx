@@ -25,7 +25,7 @@ export function Blockers({ of: { id, tasks, failedImages } }: { of: BlockersFrag
   const links = [
     ...tasks.nodes.map((task) => ({
       key: task.id,
-      text: `${task.image?.title ?? `Page ${task.page}`} needs review`,
+      text: `${task.image?.title ?? (task.page ? `Page ${task.page}` : "Unread content")} needs review`,
       path: `${to("review", task.id)}?document=${id}`,
     })),
     ...failedImages.nodes.map((image) => ({

@@ -17,7 +17,9 @@ export function Marked({ text, spans, offset = 0 }: { text: string; spans: Span[
     if (start >= end) continue;
     parts.push(
       characters.slice(done, start).join(""),
-      <mark key={start}>{characters.slice(start, end).join("")}</mark>,
+      <mark key={start} data-end={span.end}>
+        {characters.slice(start, end).join("")}
+      </mark>,
     );
     done = end;
   }

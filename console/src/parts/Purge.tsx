@@ -2,14 +2,17 @@ import { Checkbox, List } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useLive, useMutate } from "../api/hooks";
 import { graphql } from "../gql";
+import type { SameTextQuery } from "../gql/graphql";
+import { count } from "../words";
 import { FormDialog } from "./FormDialog";
 import { Await, Notice } from "./states";
 
 const SameText = graphql(`query SameText($id: ID!) {
-  document(id: $id) { sameText { id filename } }
+  document(id: $id) { sameText { id filename } attachments(first: 1) { totalCount } embeddedIn { filename } }
 }`);
-const Purge = graphql(`mutation Purge($id: ID!, $reason: String!, $keepSameText: Boolean!) {
-  purge(id: $id, reason: $reason, keepSameText: $keepSameText) { errors { message } }
+const Purge =
+  graphql(`mutation Purge($id: ID!, $reason: String!, $keepSameText: Boolean!, $keepAttachments: Boolean!) {
+  purge(id: $id, reason: $reason, keepSameText: $keepSameText, keepAttachments: $keepAttachments) { errors { message } }
 }`);
 const Unfinished = graphql(`query UnfinishedPurges($corpus: String!) {
   corpus(name: $corpus) { unfinishedPurges { waitingFor } }
@@ -23,7 +26,12 @@ export function PurgeDialog({ id, onClose, children }: Props) {
   const copies = useLive(SameText, { id });
   async function purge(field: (name: string) => string) {
     if (!copies.data) return "Still checking for documents with the same text. Try again in a moment.";
-    const variables = { id, reason: field("reason"), keepSameText: field("keep") !== "" };
+    const variables = {
+      id,
+      reason: field("reason"),
+      keepSameText: field("keep") !== "",
+      keepAttachments: field("keepFiles") !== "",
+    };
     return (await mutate(Purge, variables, { quiet: true })).refusal;
   }
   return (
@@ -49,8 +57,33 @@ export function PurgeDialog({ id, onClose, children }: Props) {
           )
         }
       </Await>
+      <Family of={copies.data?.document} />
       {children}
     </FormDialog>
+  );
+}
+
+/** What a purge does to the files that are embedded in the document, and to the files that hold it. */
+function Family({ of: document }: { of: SameTextQuery["document"] }) {
+  if (!document) return null;
+  const { attachments, embeddedIn } = document;
+  return (
+    <>
+      {attachments.totalCount > 0 && (
+        <>
+          <Notice>
+            The documents made from its {count(attachments.totalCount, "embedded file")} will be deleted too.
+          </Notice>
+          <Checkbox name="keepFiles" label="Keep the documents made from its embedded files" />
+        </>
+      )}
+      {embeddedIn.length > 0 && (
+        <Notice>
+          This file stays embedded in {embeddedIn.map((each) => each.filename).join(", ")}, until that is
+          purged too.
+        </Notice>
+      )}
+    </>
   );
 }
 

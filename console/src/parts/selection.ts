@@ -39,7 +39,8 @@ function selectedIn(element: HTMLElement): Span | undefined {
     (each) => (each.dataset.start && partOf(each, selection.getRangeAt(0))) || [],
   );
   const [first, last] = [spans[0], spans.at(-1)];
-  return first && last && { start: first.start, end: last.end };
+  // A page's footnotes may be shown before text that precedes them in the document.
+  return first && last && { start: Math.min(first.start, last.start), end: Math.max(first.end, last.end) };
 }
 
 /** Return the part of a range that lies in one `data-start` element, without surrounding white space. */

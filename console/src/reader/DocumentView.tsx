@@ -13,13 +13,15 @@ import { Await, Missing, Notice } from "../parts/states";
 import { View } from "../parts/View";
 import { count, sentenceCase } from "../words";
 import { Designation } from "./Designation";
+import { hasMoreThanText, ReadingNotices } from "./ReadingNotices";
 
 const Head = graphql(`
   query DocumentHead($id: ID!) { document(id: $id) { ...DocumentHead } }
   fragment DocumentHead on Document {
     id filename shortName exhibit date kind state stateReason version legends url contentHash actions
-    designationOverride legend withheldReason
+    designationOverride legend withheldReason contentType
     ...Blockers
+    ...ReadingNotices
     patent { title }
   }
 `);
@@ -44,6 +46,7 @@ function Loaded({ document }: { document: DocumentHeadFragment }) {
     ["figures", "Figures"],
     patent && ["claims", "Claims"],
     ["record", "Details"],
+    hasMoreThanText(document) && ["besides", "Besides the text"],
     ["graph", "Knowledge graph"],
   ];
   const facts = [kind && sentenceCase(kind), shortName !== filename && filename, patent?.title];
@@ -104,6 +107,7 @@ function Loaded({ document }: { document: DocumentHeadFragment }) {
         )
       )}
       {document.withheldReason && <Notice>{document.withheldReason}</Notice>}
+      <ReadingNotices of={document} />
       <Outlet context={document} />
     </View>
   );

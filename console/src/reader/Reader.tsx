@@ -1,8 +1,9 @@
 import { Button, Group, NumberInput, Text, TextInput } from "@mantine/core";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { useEffect, useMemo, useRef, useState } from "react";
-import { useLocation, useSearchParams } from "react-router";
+import { useLocation, useNavigate, useSearchParams } from "react-router";
 import { showError, useFetch, useLive } from "../api/hooks";
+import { useCorpus } from "../corpus";
 import { graphql } from "../gql";
 import type { ReaderPageFragment } from "../gql/graphql";
 import type { Span } from "../parts/Marked";
@@ -15,20 +16,20 @@ import { ReaderSection } from "./ReaderSection";
 
 const DocumentText = graphql(`
   query DocumentText($id: ID!) { document(id: $id) { text pages { ...ReaderPage } } }
-  fragment ReaderPage on Page { number kind width height imageUrl start end problem bates printedNumber method }
+  fragment ReaderPage on Page { number kind width height imageUrl spans { start end } problem bates printedNumber method }
 `);
 const AtCite = graphql(`query AtCite($id: ID!, $words: String!) {
   document(id: $id) { textAt(cite: $words) { page start end } }
 }`);
 const Locate = graphql(`query Locate($id: ID!, $words: String!, $offset: Int!) {
   document(id: $id) {
-    locate(quote: $words, first: 1, offset: $offset) { page start end verbatim }
+    locate(quote: $words, first: 1, offset: $offset) { page start end verbatim document { id } }
     locateCount(quote: $words)
   }
 }`);
 
 /** One row of the reader's virtual list: a page, or a few paragraphs of a document that has no pages. */
-export type Section = { start: number; end: number; text: string; page?: ReaderPageFragment };
+export type Section = { parts: (Span & { text: string })[]; page?: ReaderPageFragment };
 
 const UNPAGED_SECTION_LENGTH = 4000;
 const HALF_HOUR = 30 * 60_000;
@@ -36,17 +37,13 @@ const HALF_HOUR = 30 * 60_000;
 /** Split a document's text by page or, if it has no pages, at line ends into sections of similar length. */
 function splitIntoSections(text: string, pages: ReaderPageFragment[]): Section[] {
   const characters = Array.from(text);
-  const section = (start: number, end: number) => ({
-    start,
-    end,
-    text: characters.slice(start, end).join(""),
-  });
-  if (pages.length) return pages.map((page) => ({ ...section(page.start ?? 0, page.end ?? 0), page }));
+  const part = ({ start, end }: Span) => ({ start, end, text: characters.slice(start, end).join("") });
+  if (pages.length) return pages.map((page) => ({ parts: page.spans.map(part), page }));
   const sections: Section[] = [];
   for (let start = 0; start < characters.length; ) {
     const lineEnd = characters.indexOf("\n", start + UNPAGED_SECTION_LENGTH);
     const end = lineEnd < 0 ? characters.length : lineEnd;
-    sections.push(section(start, end));
+    sections.push({ parts: [part({ start, end })] });
     start = end + (characters[end + 1] === "\n" ? 2 : 1);
   }
   return sections;
@@ -87,7 +84,9 @@ function Sections({ text, pages }: { text: string; pages: ReaderPageFragment[] }
   });
   const marks = useMemo(() => marksIn(params.get("marks") ?? ""), [params]);
   const [page, at] = [Number(params.get("page")), Number(params.get("at") ?? -1)];
-  const wanted = page ? page - 1 : sections.findIndex((section) => at >= 0 && at < section.end);
+  const wanted = page
+    ? page - 1
+    : sections.findIndex(({ parts }) => at >= 0 && parts.some((part) => at < part.end));
   const { key: visit } = useLocation();
   useEffect(() => {
     if (visit && wanted >= 0) rows.scrollToIndex(wanted, { align: "start" });
@@ -128,6 +127,8 @@ function marksIn(param: string): Span[] {
 
 function Tools({ pages, shown }: { pages: number; shown: number }) {
   const { id } = useDocument();
+  const { to } = useCorpus();
+  const navigate = useNavigate();
   const [, setParams] = useSearchParams();
   const fetchData = useFetch();
   const [place, setPlace] = useState<{ words: string; offset: number; total: number }>();
@@ -144,11 +145,13 @@ function Tools({ pages, shown }: { pages: number; shown: number }) {
     if (quoted && !quoted.verbatim) {
       showError("That is not word for word what the document says. The closest passage is highlighted.");
     }
-    setParams({
+    const params = new URLSearchParams({
       page: String(found.page ?? ""),
       at: String(found.start),
       marks: `${found.start}-${found.end}`,
     });
+    // A portfolio's quotation may be in one of its files.
+    navigate(`${to("documents", quoted?.document.id ?? id)}?${params}`);
   }
   return (
     <Group px={24} py={8} gap="xs" className="washed" style={{ borderBottom: "1px solid var(--line)" }}>

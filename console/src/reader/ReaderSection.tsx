@@ -1,13 +1,14 @@
-import { Text } from "@mantine/core";
+import { Stack, Text } from "@mantine/core";
 import { memo, useEffect, useRef } from "react";
 import { useLive } from "../api/hooks";
 import { graphql } from "../gql";
 import type { ReaderPageFragment } from "../gql/graphql";
-import { Marked, type Span } from "../parts/Marked";
+import type { Span } from "../parts/Marked";
 import { Picture, Regions } from "../parts/Picture";
 import { Notice } from "../parts/states";
 import { useDocument } from "./DocumentView";
 import { SheetFigures } from "./Figures";
+import { Passages } from "./Passages";
 import type { Section } from "./Reader";
 
 const Words = graphql(`query Words($id: ID!, $page: Int!) {
@@ -22,27 +23,29 @@ type Props = { section: Section; marks: Span[]; selection?: Span; reveal: number
  * A section's text, beside its page's picture. It scrolls to the first highlight at or after offset `reveal`.
  */
 export const ReaderSection = memo(function ReaderSection({ section, marks, selection, reveal }: Props) {
-  const { page } = section;
+  const { page, parts } = section;
+  const { contentType } = useDocument();
   const text = useRef<HTMLDivElement>(null);
-  const own = marks.filter((each) => overlaps(each, section));
-  const earlier = reveal < 0 ? -1 : own.filter((each) => each.end <= reveal).length;
+  const isHere = (span: Span) => parts.some((part) => overlaps(span, part));
+  const own = marks.filter(isHere);
   useEffect(() => {
-    const mark = reveal < 0 ? undefined : text.current?.querySelectorAll("mark")[earlier];
+    const all = reveal < 0 ? [] : Array.from(text.current?.querySelectorAll("mark") ?? []);
+    const mark = all.find((each) => Number(each.dataset.end) > reveal);
     // Wait until the virtual list has measured this page and finished scrolling to it.
     const timer = setTimeout(() => mark?.scrollIntoView({ block: "center" }), 250);
     return () => clearTimeout(timer);
-  }, [earlier, reveal]);
+  }, [reveal]);
   return (
     <div className={page ? "spread" : "spread unpaged"}>
-      {page && (
-        <PageImage page={page} marks={selection && overlaps(selection, section) ? [selection] : own} />
-      )}
+      {page && <PageImage page={page} marks={selection && isHere(selection) ? [selection] : own} />}
       <div>
         {page?.problem && <Notice tone="bad">{page.problem}</Notice>}
         {page?.kind === "DRAWING" && <SheetFigures page={page.number} />}
-        <div ref={text} className="prose" data-start={section.start}>
-          <Marked text={section.text} spans={own} offset={section.start} />
-        </div>
+        <Stack ref={text} gap="lg">
+          {parts.map(({ text, start }) => (
+            <Passages key={start} text={text} start={start} marks={own} hasTables={contentType !== "TXT"} />
+          ))}
+        </Stack>
       </div>
     </div>
   );
@@ -57,6 +60,7 @@ function PageImage({ page, marks }: { page: ReaderPageFragment; marks: Span[] })
     `Page ${page.number}`,
     page.bates,
     page.method === "OCR" && "read by OCR",
+    page.method === "FORM_DATA" && "read from the form's data",
     page.method === "PERSON" && "typed in by a person",
   ];
   return (

@@ -130,7 +130,9 @@ function Item({ task, to, isOpen }: { task: QueuedFragment; to: string; isOpen: 
         {task.priority !== "STANDARD" && <Status of={task.priority} />}
       </Group>
       <Text size="xs">
-        {task.document.shortName}, {task.image?.title ?? `page ${task.page}`}
+        {[task.document.shortName, task.image?.title ?? (task.page && `page ${task.page}`)]
+          .filter(Boolean)
+          .join(", ")}
       </Text>
       <Text size="xs" c="dimmed">
         {task.candidate && `similar to ${task.candidate.document.shortName}, ${task.candidate.title}`}

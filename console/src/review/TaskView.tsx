@@ -1,7 +1,9 @@
-import { Button, Group, Kbd, Select, Stack, Text, Textarea, TextInput, Title } from "@mantine/core";
+import { Anchor, Button, Group, Kbd, Select, Stack, Text, Textarea, TextInput, Title } from "@mantine/core";
 import { getHotkeyHandler } from "@mantine/hooks";
 import { useEffect, useRef, useState } from "react";
+import { Link } from "react-router";
 import { showError, useLive, useMutate } from "../api/hooks";
+import { useCorpus } from "../corpus";
 import { graphql } from "../gql";
 import type { Decision, OpenTaskFragment } from "../gql/graphql";
 import { Reason } from "../parts/Actions";
@@ -22,7 +24,7 @@ const Open = graphql(`
   fragment OpenTask on Task {
     id type status question page version assignee decision endedBy rationale allowedDecisions actions
     correctionObstacle
-    document { id }
+    document { id shortName }
     image { ...Figure diagramType lines { text } citation { ...Cite } }
     candidate { document { id } }
     comparison { ...Compared }
@@ -61,6 +63,7 @@ function firstDraft({ type, image, description }: OpenTaskFragment) {
  * One task's question, evidence and buttons. If somebody else decides it, it stays on screen with any edits.
  */
 function Task({ task, onDecided }: Props & { task: OpenTaskFragment }) {
+  const { to } = useCorpus();
   const [mutate, busy] = useMutate();
   const [original] = useState(firstDraft(task));
   const [draft, setDraft] = useState(drafts.get(task.id) ?? original);
@@ -109,6 +112,7 @@ function Task({ task, onDecided }: Props & { task: OpenTaskFragment }) {
     ["Escape", () => (document.activeElement as HTMLElement).blur()],
   ]);
   const readOnly = !task.allowedDecisions.includes("CORRECT");
+  const [question, ...details] = task.question.split("\n");
   return (
     <Pane
       label="Task"
@@ -116,13 +120,20 @@ function Task({ task, onDecided }: Props & { task: OpenTaskFragment }) {
       className="padded"
       style={{ display: "flex", flexDirection: "column", gap: 12 }}
     >
-      <Title order={2}>{task.question}</Title>
+      <Title order={2}>{question}</Title>
       {(refusal || task.status !== "OPEN") && (
         <Notice tone="bad">{task.status === "OPEN" ? refusal : ending(task)}</Notice>
       )}
       {task.correctionObstacle && <Notice>{task.correctionObstacle}</Notice>}
       {task.comparison ? (
         <Comparison comparison={task.comparison} />
+      ) : task.type === "UNREAD_CONTENT" ? (
+        <Stack gap="xs" flex={1}>
+          <Text style={{ whiteSpace: "pre-wrap" }}>{details.join("\n")}</Text>
+          <Anchor component={Link} to={to("documents", task.document.id, "besides")} size="sm">
+            Open {task.document.shortName}
+          </Anchor>
+        </Stack>
       ) : (
         <Group align="flex-start" grow wrap="nowrap" gap="xl" flex={1}>
           <Subject task={task} />
@@ -212,7 +223,7 @@ function Task({ task, onDecided }: Props & { task: OpenTaskFragment }) {
       {isIgnoring && (
         <FormDialog
           title="Ignore"
-          about={`This ${task.image ? "figure" : "page"} is left out of the evidence.`}
+          about={`This ${task.image ? "figure" : task.page ? "page" : "content"} is left out of the evidence.`}
           onClose={() => setIgnoring(false)}
           onSubmit={(field) => send("IGNORE", field("reason"))}
         >

@@ -7,6 +7,7 @@ export const TASK_NAMES: Record<TaskType, string> = {
   APPROVE_CANONICALIZATION: "Approve a description",
   MARK_IGNORE: "Possibly decorative",
   CLASSIFY_DIAGRAM: "Classify a figure",
+  UNREAD_CONTENT: "Unread content",
 };
 
 export const KEYS: Record<Decision, string> = {
