@@ -4,7 +4,7 @@ import re
 import unicodedata
 from itertools import pairwise
 
-from domain.documents.citations import CiteMap, normalise_bates
+from domain.documents.citations import CiteMap, normalise_bates, overlapping_spans
 from domain.errors import ErrorCode, Refusal
 from domain.text.spans import Span
 
@@ -22,6 +22,14 @@ _PRINTED = r"(\d{1,9}|[ivxlc]+)"
 _LINES = re.compile(
     rf"(?:{_COLUMN})?{_NUMBER}{_LINE}{_NUMBER}(?:{_TO}(?:(?:{_COLUMN})?{_NUMBER}{_LINE})?{_NUMBER})?"
 )
+_PAGE_LINES = re.compile(
+    rf"(?:{_PAGE})?{_NUMBER}{_LINE}{_NUMBER}(?:{_TO}(?:(?:{_PAGE})?{_NUMBER}{_LINE})?{_NUMBER})?"
+)
+# The words that name a transcript before its page, as in "Dep. Tr. at 41:17".
+_TRANSCRIPT = re.compile(
+    r"^(?:(?:tr|trans|transcript|depo?|deposition|hr['’]?g|trial|r\.?t)(?:[.,]+ ?| ))+(?=\S)"
+)
+_NOTE = re.compile(r"(?:(.+?),? )??(?:n\. ?|fn\.? ?|(?:foot)?note )(\d{1,4}|[ivxlc]+|[a-z]|[*†‡§]{1,3})")
 _PARAGRAPHS = re.compile(rf"(?:{_PARAGRAPH} ?\[?|\[){_NUMBER}\]?(?:{_TO}(?:{_PARAGRAPH} ?)?\[?{_NUMBER}\]?)?")
 _FILE_PAGES = re.compile(rf"(pdf|tiff|png|jpeg) {_PAGE}{_NUMBER}(?:{_TO}{_NUMBER})?")
 _PRINTED_PAGES = re.compile(rf"{_PAGE}{_PRINTED}(?:{_TO}{_PRINTED})?")
@@ -39,7 +47,25 @@ def resolve_cite(cite: str, cite_map: CiteMap, length: int) -> Span | None:
     `length` is the length of the document's text. Refuse a string that is not in the form of a cite.
     """
     plain = unicodedata.normalize("NFKC", cite[:200]).translate(_UNIFY_PUNCTUATION).lower()
-    written = _LEADING_AT.sub("", " ".join(plain.split()).strip("(). "))
+    written = " ".join(plain.split()).strip("(). ")
+    if (rest := _TRANSCRIPT.sub("", written)) != written and not _BATES_PAGES.fullmatch(written):
+        written = f"p. {rest}" if rest[0].isdigit() else rest
+    written = _LEADING_AT.sub("", written)
+    if match := _NOTE.fullmatch(written):
+        page = f"p. {match[1]}" if (match[1] or "").isdecimal() else match[1]
+        within = _resolve_place(page, cite_map, length) if page else Span(0, length)
+        return _span_of_note(cite_map, match[2], within) if within else None
+    return _resolve_place(written, cite_map, length)
+
+
+def _resolve_place(written: str, cite_map: CiteMap, length: int) -> Span | None:
+    """Return the span of a cite that names no footnote, and is in lower case with single spaces."""
+    is_patent_form = cite_map.lines and _LINES.fullmatch(written)
+    if not is_patent_form and (match := _PAGE_LINES.fullmatch(written)):
+        page, last_page = (number.lstrip("0") for number in (match[1], match[3] or match[1]))
+        return cite_map.pagination.span_of_lines(
+            (page, int(match[2])), (last_page, int(match[4] or match[2]))
+        )
     if match := _LINES.fullmatch(written):
         column, line = int(match[1]), int(match[2])
         return _span_of_lines(cite_map, (column, line), (int(match[3] or column), int(match[4] or line)))
@@ -51,7 +77,8 @@ def resolve_cite(cite: str, cite_map: CiteMap, length: int) -> Span | None:
         is_there = match[1] == cite_map.content_type.lower() and 0 < first <= last <= pages
         return _span_of_pages(cite_map, first, last) if is_there else None
     if match := _PRINTED_PAGES.fullmatch(written):
-        return _span_of_pages(cite_map, *map(cite_map.printed_pages.get, (match[1], match[2] or match[1])))
+        one, other = map(cite_map.pagination.positions.get, (match[1], match[2] or match[1]))
+        return cite_map.pagination.span_of_pages(one, other) if one and other else None
     if written in ("abstract", "abst", "abs"):
         return Span(*cite_map.named.abstract) if cite_map.named.abstract else None
     if match := _CLAIMS.fullmatch(written):
@@ -81,6 +108,14 @@ def _span_of_lines(cite_map: CiteMap, first: tuple[int, int], last: tuple[int, i
     span = Span(cited[0][1].start, cited[-1][1].end)
     strays = (line for at, line in numbered if not first <= at <= last)
     return None if any(span.start < line.start < span.end for line in strays) else span
+
+
+def _span_of_note(cite_map: CiteMap, number: str, within: Span) -> Span | None:
+    """Return the span of the whole footnote that has this number and is at least partly `within` a span."""
+    notes = [
+        note for note in overlapping_spans(cite_map.notes, *within) if (note.number or "").lower() == number
+    ]
+    return Span(notes[0].start, notes[0].end) if len(notes) == 1 else None
 
 
 def _span_of_paragraphs(cite_map: CiteMap, first: int, last: int) -> Span | None:

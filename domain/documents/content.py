@@ -136,11 +136,36 @@ class PageReading:
 
 @dataclass(frozen=True, slots=True)
 class PageSpan:
-    """The span of a document's text that is on one page."""
+    """A span of a document's text that is on one page.
+
+    A page has several if its footnotes follow a paragraph that ends on a later page.
+    """
 
     page: int
     start: int
     end: int
+
+
+@dataclass(frozen=True, slots=True)
+class PrintedSpan:
+    """A span of a document's text that is on one printed page. A condensed sheet shows several such pages."""
+
+    position: int
+    """The printed page's position among those of the document, from 1."""
+    start: int
+    end: int
+    number: str | None = None
+    """The page number as printed. None if it is uncertain."""
+    last_line: int | None = None
+    """The page's last line number, if it is a page of a transcript or a pleading."""
+
+
+class PageLine(NamedTuple):
+    """The span of a line of a transcript or a pleading, and its number on its page, if that is certain."""
+
+    start: int
+    end: int
+    number: int | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -198,6 +223,7 @@ class DocumentText:
 
     text: str
     pages: tuple[PageSpan, ...] = ()
+    """The spans of the file's pages, in order of `start`."""
     blocks: tuple[Block, ...] = ()
     """The blocks in order, with only white space between them."""
     lines: tuple[PlacedLine, ...] = ()
@@ -207,6 +233,10 @@ class DocumentText:
     """The confidentiality legends of a file with no pages, which apply to all of its text."""
     notices: tuple[Notice, ...] = ()
     annotations: tuple[Annotation, ...] = ()
+    printed: tuple[PrintedSpan, ...] = ()
+    """The printed pages, in order of `start`. Empty unless some share a sheet or have numbered lines."""
+    page_lines: tuple[PageLine, ...] = ()
+    """The lines of the pages that have numbered lines, without their footnotes, in order of `start`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,11 +4,11 @@ Positions and distances are fractions of the page's width or height.
 """
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from math import inf
-from statistics import median
+from statistics import median, median_low
 
 from domain.documents.content import Box, LineRole, PageKind, PageReading, ReadMethod
 from domain.documents.tables import RowShape
@@ -23,7 +23,15 @@ _MIN_INDENT_LINE_HEIGHTS = 0.6
 _MIN_PARAGRAPH_GAP_PITCHES = 1.35
 _MIN_SPARSE_WIDTH_RATIO = 1.6
 _MIN_FULL_PAGE_Y = 0.7
-_MIN_FOOTNOTE_Y = 0.45
+
+# Double spacing shows in the lines that break off in mid-sentence, though a wide step follows them.
+_MIN_DOUBLE_SPACED_LINES = 2
+_MAX_DOUBLE_SPACING_LINE_HEIGHTS = 4.5
+_MAX_SPACING_ERROR_SHARE = 0.14
+_MIN_FULL_LINE_SHARE = 0.75
+_MIN_FULL_LINE_WORDS = 5
+_MAX_SINGLE_SPACING_LINE_HEIGHTS = 1.45
+_MIN_QUOTATION_LINES = 3
 
 
 @dataclass(slots=True)
@@ -59,12 +67,19 @@ class BodyLine:
     starts_column: bool = False
     is_sparse: bool = False
     """Whether the line's characters are spread out, as in a row of a table."""
-    in_footnote_zone: bool = False
+    x: float = 0.0
+    y: float = 0.0
+    """The position of the line's top left corner."""
+    char_width: float = 0.0
+    is_numbered: bool = False
+    """Whether the line is on a page of a transcript or a pleading, whose lines are numbered."""
+    opens_turn: bool = False
+    """Whether the line starts with the label of a question, an answer or a speaker."""
     cite: tuple[int | None, int | None] = (None, None)
     """The line's column and line numbers in a granted US patent, or else (None, None)."""
 
 
-def measure_lines(page: PageReading, body: Sequence[int]) -> list[BodyLine]:
+def measure_lines(page: PageReading, body: Sequence[int], *, is_numbered: bool = False) -> list[BodyLine]:
     """Return a `BodyLine`, with its indent and spacing measured, for each non-empty line of body text.
 
     `body` holds the indices of those lines in `page.lines`.
@@ -72,15 +87,15 @@ def measure_lines(page: PageReading, body: Sequence[int]) -> list[BodyLine]:
     lines = [line for position in body if (line := _make_body_line(page, position)).text]
     if not lines:
         return []
-    metrics = _PageMetrics([page.lines[line.position].box for line in lines], page)
+    metrics = _PageMetrics(lines, page)
     usual_char_width = median(
         _char_width(line.text, box) for line, box in zip(lines, metrics.boxes, strict=True)
     )
-    for n, (line, box) in enumerate(zip(lines, metrics.boxes, strict=True)):
+    for n, line in enumerate(lines):
         metrics.set_features(line, n)
+        line.is_numbered = is_numbered
         line.is_sparse = (
-            _char_width(line.text, box) > _MIN_SPARSE_WIDTH_RATIO * usual_char_width
-            and not line.text.isupper()
+            line.char_width > _MIN_SPARSE_WIDTH_RATIO * usual_char_width and not line.text.isupper()
         )
     if metrics.boxes[-1].y1 < _MIN_FULL_PAGE_Y:
         # Text that stops well above the foot of the page ends its paragraph there.
@@ -93,6 +108,9 @@ def _make_body_line(page: PageReading, position: int) -> BodyLine:
     line = page.lines[position]
     text = _clean(line.text)
     offset = max(line.text.find(text), 0)
+    if text.endswith(f"-{SOFT_HYPHEN}"):
+        # Acrobat marks any hyphen at the end of a line as soft, even the second of a typed dash.
+        text = text[:-1] + "-"
     return BodyLine(
         text,
         page.number,
@@ -119,14 +137,71 @@ def _clean(text: str) -> str:
 class _PageMetrics:
     """The boxes of a page's body lines in reading order, with their usual height and spacing."""
 
-    def __init__(self, boxes: list[Box], page: PageReading) -> None:
-        self.boxes = boxes
+    def __init__(self, lines: Sequence[BodyLine], page: PageReading) -> None:
+        self.boxes = boxes = [page.lines[line.position].box for line in lines]
         self._height = max(median(box.y1 - box.y0 for box in boxes), 1e-4)
         self._indent = _MIN_INDENT_LINE_HEIGHTS * self._height * page.height / page.width
         self._steps = [centre_y(below) - centre_y(above) for above, below in pairwise(boxes)]
         steps = sorted(step for step in self._steps if step > self._height / 2)
         # Even double spacing stays under three line heights.
         self._pitch = min(steps[len(steps) // 4], 3 * self._height) if steps else self._height
+        self._double_spaced = self._find_double_spacing(lines)
+        self._quotation_edges = dict(self._find_quotations(lines))
+
+    def _find_quotations(self, lines: Sequence[BodyLine]) -> Iterator[tuple[int, float]]:
+        """Yield the index of each line of a block quotation, with the quotation's own right edge.
+
+        A block quotation is indented, has wider spacing around it than within, and has lines that run on.
+        """
+        boxes, steps = self.boxes, self._steps
+        breaks = [
+            n + 1
+            for n, step in enumerate(steps)
+            if not 0 < step < _MAX_SINGLE_SPACING_LINE_HEIGHTS * self._height
+        ]
+        for start, end in pairwise([0, *breaks, len(boxes)]):
+            lefts = [box.x0 for box in boxes[start + 1 : end]]
+            if len(lefts) < _MIN_QUOTATION_LINES - 1 or max(lefts) - min(lefts) > self._indent:
+                continue
+            around = boxes[max(start - 2, 0) : start] + boxes[end : end + 2]
+            left, right = lefts[0], max(box.x1 for box in boxes[start:end])
+            is_indented = any(box.x0 < left - self._indent < box.x1 for box in around)
+            if is_indented and any(self._runs_on(lines, n, left, right) for n in range(start, end - 1)):
+                yield from ((n, right) for n in range(start, end))
+
+    def _find_double_spacing(self, lines: Sequence[BodyLine]) -> set[int]:
+        """Return the indices of the steps that are wider than the page's usual one, but are line spacing."""
+        steps, single = self._steps, _MIN_PARAGRAPH_GAP_PITCHES * self._pitch
+        wide = [
+            n
+            for n, step in enumerate(steps)
+            if single < step < _MAX_DOUBLE_SPACING_LINE_HEIGHTS * self._height
+        ]
+        run_on = [n for n in wide if self._runs_on(lines, n, *self._column_edges(n))]
+        # One wide step among narrow ones only sets off a clause.
+        run_on = [n for n in run_on if n - 1 in wide or n + 1 in wide]
+        if len(run_on) < _MIN_DOUBLE_SPACED_LINES:
+            return set()
+        pitch = median_low(steps[n] for n in run_on)
+        alike = {n for n in wide if abs(steps[n] - pitch) < _MAX_SPACING_ERROR_SHARE * pitch}
+        # The same step also sets a single-spaced quotation off from the text around it.
+        return {
+            n
+            for n in alike
+            if n in run_on or not any(0 < step < 0.75 * pitch for step in steps[max(n - 1, 0) : n + 2])
+        }
+
+    def _runs_on(self, lines: Sequence[BodyLine], n: int, left: float, right: float) -> bool:
+        """Return whether the `n`th line fills its column, and its sentence goes on in the following one."""
+        line, following = lines[n], lines[n + 1]
+        if line.role is not LineRole.PROSE or following.role is not LineRole.PROSE:
+            return False
+        return (
+            following.text[0].islower()
+            and (line.text[-1].isalnum() or line.text[-1] in ",-")
+            and line.text.count(" ") >= _MIN_FULL_LINE_WORDS - 1
+            and self.boxes[n].x1 - left > _MIN_FULL_LINE_SHARE * (right - left)
+        )
 
     def set_features(self, line: BodyLine, n: int) -> None:
         """Set a line's layout fields, such as its indent, by comparing `boxes[n]` with its neighbours."""
@@ -134,14 +209,20 @@ class _PageMetrics:
         left, right = self._column_edges(n)
         line.starts_column = n == 0 or self._steps[n - 1] < -self._height
         max_usual_step = _MIN_PARAGRAPH_GAP_PITCHES * max(self._pitch, box.y1 - box.y0)
-        line.has_gap_above = not line.starts_column and self._steps[n - 1] > max_usual_step
-        line.spare_chars = (right - box.x1) / _char_width(line.text, box)
+        line.has_gap_above = (
+            not line.starts_column
+            and self._steps[n - 1] > max_usual_step
+            and n - 1 not in self._double_spaced
+        )
+        line.x, line.y, line.char_width = box.x0, box.y0, _char_width(line.text, box)
+        line.spare_chars = (min(right, self._quotation_edges.get(n, right)) - box.x1) / line.char_width
         line.is_centred = (
             box.x0 - left > 3 * self._indent and abs(centre_x(box) - (left + right) / 2) < 2 * self._indent
         )
-        line.in_footnote_zone = box.y0 > _MIN_FOOTNOTE_Y
         shift = box.x0 - (left if line.starts_column else self.boxes[n - 1].x0)
-        is_followed = n < len(self._steps) and 0 < self._steps[n] < _MIN_PARAGRAPH_GAP_PITCHES * self._pitch
+        is_followed = n in self._double_spaced or (
+            n < len(self._steps) and 0 < self._steps[n] < _MIN_PARAGRAPH_GAP_PITCHES * self._pitch
+        )
         shift_below = self.boxes[n + 1].x0 - box.x0 if is_followed else 0.0
         line.is_outdented, line.next_is_indented = shift < -self._indent, shift_below > self._indent
         # After a paragraph of one line, only the line below shows that this one is indented.

@@ -3,32 +3,31 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
 
-from domain.documents.content import BlockKind, LineRole
+from domain.documents.content import EMPTY_BOX, TICKED_BOX, BlockKind, LineRole
 from engines.layout.blocks.body_lines import BodyLine
 from engines.layout.blocks.claims import ends_clause, introduces_claims, starts_claim, starts_claims
+from engines.layout.blocks.footnotes import split_footnotes
 from engines.layout.blocks.headings import is_larger, is_section_title, mark_headings
 from engines.layout.blocks.hyphens import SOFT_HYPHEN, space_between
 from engines.layout.blocks.joining import DraftBlock
 from engines.layout.blocks.paragraph_numbers import assign_paragraph_numbers, find_paragraph_numbers
 from engines.layout.blocks.tables import continues_table, finish_table
+from engines.layout.blocks.testimony import ends_turn, mark_turns
 
-_SENTENCE_END = re.compile(r"[.:;!?。：；！？][\"'”’)]*$|(; |^)(and|or)$")
+_SENTENCE_END = re.compile(r"[.:;!?。：；！？][\"'”’)]*[⁰¹²³⁴-⁹]{0,3}$|(; |^)(and|or)$")
 _ITEM_START = re.compile(r"\[\d{1,5}\]|\(?(\d{1,3}|[a-z]|[ivx]{2,4})[.)] |[-–] ")
 _CERTAIN_START = re.compile(r"[•▪◦●■]|(\d{1,2}\.){2,4} [A-Z]|【[^】\d]{1,20}\d*】")
 _INID_CODE = re.compile(r"[(\[（] ?[1-8]\d ?[)\]）] ?[^\sa-z\d,.;]")
 _CONTENTS_ENTRY = re.compile(r"\.{5} ?\d+$")
 _LONE_PARAGRAPH_NUMBER = re.compile(r"[\[【]\d{3,5}[\]】]")
-_FOOTNOTE_MARK = re.compile(r"[⁰¹²³⁴-⁹]{1,3}|[*†‡]")
-_FOOTNOTE_NUMBER = re.compile(r"\d{1,3} ?[A-Z“\"]")
+_CHECK_BOX = re.compile(rf"(?:\(?(?:\d{{1,2}}[a-z]?|[a-z])[.)]\s?)?[{EMPTY_BOX}{TICKED_BOX}]")
 _KIND_BY_ROLE = {
     LineRole.PROSE: BlockKind.PARAGRAPH,
     LineRole.TABLE_ROW: BlockKind.TABLE,
     LineRole.FORMULA: BlockKind.FORMULA,
 }
 
-_MAX_FOOTNOTE_SIZE_RATIO = 0.93
 # A line with no more spare width than this fills its column.
 _MAX_FULL_LINE_SPARE_CHARS = 2
 
@@ -36,17 +35,17 @@ _MAX_FULL_LINE_SPARE_CHARS = 2
 def group_into_blocks(lines: Sequence[BodyLine], unread_pages: set[int]) -> list[DraftBlock]:
     """Group the lines into blocks, and mark the headings and paragraph numbers.
 
-    `unread_pages` are the numbers of the pages that could not be read. No block continues across one.
+    Footnotes follow the block that their page's text ends in. `unread_pages` are the pages that
+    could not be read. No block continues across one.
     """
-    numbers, body_size = find_paragraph_numbers(lines), _body_size(lines)
-    kinds = [
-        kind
-        for _, page in groupby(lines, lambda line: line.page)
-        for kind in _block_kinds(list(page), body_size)
-    ]
+    body_size = _body_size(lines)
+    lines, notes = split_footnotes(lines, body_size)
+    mark_turns(lines)
+    numbers = find_paragraph_numbers(lines)
     drafts: list[DraftBlock] = []
     in_claims = False
-    for n, (line, kind) in enumerate(zip(lines, kinds, strict=True)):
+    for n, line in enumerate(lines):
+        kind = _KIND_BY_ROLE[line.role]
         if n in numbers.starts or line.on_front_page:
             in_claims = False
         if (
@@ -59,12 +58,12 @@ def group_into_blocks(lines: Sequence[BodyLine], unread_pages: set[int]) -> list
             drafts.append(DraftBlock(kind))
             in_claims = in_claims or starts_claims(line.text)
         drafts[-1].lines.append(line)
+    mark_headings(drafts, body_size)
+    assign_paragraph_numbers(drafts, numbers)
     for draft in drafts:
         if draft.kind is BlockKind.TABLE:
             draft.lines, draft.shape = finish_table(draft.lines)
-    mark_headings(drafts, body_size)
-    assign_paragraph_numbers(drafts, numbers)
-    return drafts
+    return sorted(drafts + notes, key=lambda draft: (draft.lines[0].page, draft.lines[0].position))
 
 
 def _body_size(lines: Sequence[BodyLine]) -> float | None:
@@ -76,38 +75,6 @@ def _body_size(lines: Sequence[BodyLine]) -> float | None:
     return max(lengths, key=lengths.__getitem__, default=None)
 
 
-def _block_kinds(page: Sequence[BodyLine], body_size: float | None) -> list[BlockKind]:
-    """Return the kind of block that each line of a page belongs to."""
-    start = _footnotes_start(page, body_size)
-    return [_KIND_BY_ROLE[line.role] for line in page[:start]] + [BlockKind.FOOTNOTE] * (len(page) - start)
-
-
-def _footnotes_start(page: Sequence[BodyLine], body_size: float | None) -> int:
-    """Return the index of the page's first footnote line, or the number of lines if it has no footnotes.
-
-    Footnotes end a page, are set off from its text, and start with a raised mark or a number in small type.
-    """
-    start = len(page)
-    for n in range(len(page) - 1, 0, -1):
-        line = page[n]
-        if (
-            not line.in_footnote_zone
-            or line.role is not LineRole.PROSE
-            or line.starts_column
-            or line.on_front_page
-            or line.cite[0]
-        ):
-            break
-        is_small = bool(line.size and body_size and line.size < _MAX_FOOTNOTE_SIZE_RATIO * body_size)
-        is_marked = _FOOTNOTE_MARK.match(line.text) and (is_small or line.text[0] not in "*†‡")
-        if is_marked or (is_small and _FOOTNOTE_NUMBER.match(line.text)):
-            if line.has_gap_above or (is_small and page[n - 1].size != line.size):
-                start = n
-        elif line.has_gap_above and not is_small:
-            break
-    return start
-
-
 def _ends_block(draft: DraftBlock, line: BodyLine, in_claims: bool) -> bool:
     """Return whether `line` starts a new block after `draft`, which is a block of the same kind."""
     before = draft.lines[-1]
@@ -116,9 +83,10 @@ def _ends_block(draft: DraftBlock, line: BodyLine, in_claims: bool) -> bool:
             return True
         case BlockKind.TABLE:
             return not continues_table(draft.lines, line)
-        case BlockKind.FOOTNOTE:
-            is_numbered = _FOOTNOTE_NUMBER.match(line.text) and _ends_sentence(before)
-            return line.page != before.page or bool(_FOOTNOTE_MARK.match(line.text) or is_numbered)
+    if line.opens_turn or _CHECK_BOX.match(line.text):
+        return True
+    if draft.lines[0].opens_turn and line.is_numbered:
+        return ends_turn(before, line)
     if len(draft.lines) == 1 and _LONE_PARAGRAPH_NUMBER.fullmatch(before.text):
         # A Japanese publication sets each number on a line of its own.
         return False

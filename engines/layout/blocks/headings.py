@@ -80,7 +80,7 @@ def mark_headings(drafts: Sequence[DraftBlock], body_size: float | None) -> None
 def _is_heading(draft: DraftBlock, following: DraftBlock | None, body_size: float | None) -> bool:
     """Return whether a paragraph is a heading, judging by its words, its type and its position."""
     first = draft.lines[0]
-    if len(draft.lines) > _MAX_HEADING_LINES or first.on_front_page:
+    if len(draft.lines) > _MAX_HEADING_LINES or first.on_front_page or first.opens_turn:
         return False
     text = " ".join(line.text for line in draft.lines)
     if is_section_title(text):

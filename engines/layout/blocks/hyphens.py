@@ -87,6 +87,8 @@ class Dehyphenator:
             return line[:-1], ""
         if (found := _find_break(line, following)) and self._is_one_word(found, following):
             return line[:-1], ""
+        if line.endswith(" --"):
+            return line, " "
         if _DASH_END.search(line[-2:]):
             return line, " " if line[-1] in "-‐" and _AFTER_SUSPENDED_HYPHEN.match(following) else ""
         # Within Chinese or Japanese, a line may also break beside a numeral or a Latin letter.

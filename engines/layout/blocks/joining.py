@@ -25,6 +25,8 @@ class DraftBlock:
     paragraph: str | None = None
     """The paragraph number, such as "0045", of the numbered paragraph that the block starts or continues."""
     shape: TableShape | None = None
+    note: str | None = None
+    """The number of a footnote."""
 
     @property
     def first_line_text(self) -> str:
@@ -43,12 +45,20 @@ def join_blocks(drafts: Sequence[DraftBlock], dehyphenator: Dehyphenator) -> Doc
     for draft in drafts:
         text = _join_block(draft, dehyphenator, start, placed_lines)
         blocks.append(
-            Block(draft.kind, start, start + len(text), draft.level, draft.paragraph, shape=draft.shape)
+            Block(
+                draft.kind,
+                start,
+                start + len(text),
+                draft.level,
+                draft.paragraph,
+                shape=draft.shape,
+                note=draft.note,
+            )
         )
         parts.append(text)
         start += len(text) + 2
     return DocumentText(
-        "\n\n".join(parts), tuple(_page_spans(placed_lines)), tuple(blocks), tuple(placed_lines)
+        "\n\n".join(parts), tuple(page_spans(placed_lines)), tuple(blocks), tuple(placed_lines)
     )
 
 
@@ -93,8 +103,8 @@ def _line_ending(
     return kept, ""
 
 
-def _page_spans(placed_lines: Sequence[PlacedLine]) -> Iterator[PageSpan]:
-    """Yield the span of the text that comes from each page."""
+def page_spans(placed_lines: Sequence[PlacedLine]) -> Iterator[PageSpan]:
+    """Yield each span of the text that comes from one page."""
     for page, group in groupby(placed_lines, key=lambda placed: placed.page):
         on_page = list(group)
         yield PageSpan(page, on_page[0].start, on_page[-1].end)

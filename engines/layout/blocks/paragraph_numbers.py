@@ -100,8 +100,7 @@ def assign_paragraph_numbers(drafts: Sequence[DraftBlock], numbers: ParagraphNum
             or draft.lines[0].page > last_page
         ):
             number = None
-        if draft.kind is not BlockKind.FOOTNOTE:
-            draft.paragraph = number
+        draft.paragraph = number
         n += len(draft.lines)
 
 

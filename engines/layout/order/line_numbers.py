@@ -19,14 +19,10 @@ _MAX_NUMBER_WIDTH_X_HEIGHTS = 4
 _MIN_NUMBER_SPACING_X_HEIGHTS = 8.5
 _MIN_MARGIN_NUMBERS = 3
 _MIN_LEGIBLE_SHARE = 0.7
-_MIN_PLEADING_LINES = 24
 
 
 def find_margin_numbers(pieces: Pieces, read: Callable[[Indices], str]) -> Indices:
-    """Return the pieces that are line numbers in the left margin.
-
-    European patents number every fifth line there, and pleadings number every line.
-    """
+    """Return the pieces that number every fifth line in the left margin, as in a European patent."""
     boxes = pieces.boxes
     rows = pieces.rows(np.arange(len(boxes)))
     runs = [run for row in rows for run in pieces.runs(row, 2)]
@@ -45,8 +41,6 @@ def find_margin_numbers(pieces: Pieces, read: Callable[[Indices], str]) -> Indic
     ]
     if len(in_fives) >= max(_MIN_MARGIN_NUMBERS, _MIN_LEGIBLE_SHARE * len(candidates)):
         return np.concatenate(in_fives)
-    if sum(text == str(n) for n, text in enumerate(texts, 1)) >= _MIN_PLEADING_LINES:
-        return np.concatenate(candidates)
     return np.arange(0)
 
 

@@ -4,6 +4,7 @@ Thresholds are mostly multiples of the body text's x-height (`Pieces.unit`).
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,9 +12,12 @@ import numpy as np
 
 from engines.layout.boxes import Indices, centre_xs, centre_ys, cluster_intervals
 from engines.layout.order.column_flow import ColumnPart, columns_continue_below
+from engines.layout.order.facing_pages import split_facing_pages
 from engines.layout.order.gutter import Gutter, find_crossings, find_gutter, has_inid_codes
 from engines.layout.order.line_numbers import find_gutter_numbers, find_margin_numbers
+from engines.layout.order.numbered_pages import NumberedSheet, split_numbered_sheet
 from engines.layout.order.pieces import MAX_WORD_SPACE_X_HEIGHTS, Pieces
+from engines.layout.speech import opens_turn
 
 _Slice = list[list[Indices]]
 """The rows of text in a horizontal slice of the page.
@@ -21,6 +25,7 @@ _Slice = list[list[Indices]]
 It holds two lists of rows if the slice has two columns, and one list if it is read straight across.
 """
 
+_MAX_SAMPLED_ROWS = 12
 _MIN_COLUMN_ROWS = 3
 _MIN_SHORT_COLUMN_ROWS = 2
 _MIN_PROSE_SHARE = 0.3
@@ -34,7 +39,7 @@ class Order(NamedTuple):
 
     lines: list[Indices]
     numbers: list[Indices]
-    """The line numbers, in the gutter or the margin."""
+    """The line numbers, in the gutter or the margin, and anything else in a transcript's margins."""
 
 
 def reading_order(pieces: Pieces, read: Callable[[Indices], str]) -> Order:
@@ -42,7 +47,36 @@ def reading_order(pieces: Pieces, read: Callable[[Indices], str]) -> Order:
 
     `read` is a function that returns the text of the pieces at the given indices. It is used to recognise
     line numbers, the codes on a patent's front page, and the ends of sentences.
+
+    If the sheet shows several printed pages, no line runs from one into another.
     """
+    if numbered := split_numbered_sheet(pieces, read):
+        return _order_numbered_sheet(pieces, numbered, read)
+    if facing := split_facing_pages(pieces, read):
+        left, right = (_order_part(half.pieces, half.indices, read) for half in facing.halves)
+        return Order(left.lines + right.lines + facing.across, left.numbers + right.numbers)
+    return _order_page(pieces, read)
+
+
+def _order_numbered_sheet(pieces: Pieces, sheet: NumberedSheet, read: Callable[[Indices], str]) -> Order:
+    """Return the lines of a transcript or a pleading, one column of printed pages after another."""
+    lines = [row for column in sheet.columns for row in pieces.rows(column)]
+    if len(sheet.columns) == 1 and not any(opens_turn(read(row)) for row in lines[:_MAX_SAMPLED_ROWS]):
+        # A pleading's caption has two columns.
+        [body] = sheet.columns
+        order = _order_part(replace(pieces, boxes=pieces.boxes[body]), body, read)
+        return Order(sheet.head + order.lines + sheet.foot, sheet.margins + order.numbers)
+    return Order(sheet.head + lines + sheet.foot, sheet.margins)
+
+
+def _order_part(part: Pieces, indices: Indices, read: Callable[[Indices], str]) -> Order:
+    """Order a part of a sheet as a page of its own. `indices` are those of its pieces among the sheet's."""
+    lines, numbers = _order_page(part, lambda row: read(indices[row]))
+    return Order([indices[row] for row in lines], [indices[row] for row in numbers])
+
+
+def _order_page(pieces: Pieces, read: Callable[[Indices], str]) -> Order:
+    """Return the lines and the line numbers of a page of one or two columns."""
     in_margin = find_margin_numbers(pieces, read)
     everything = np.setdiff1d(np.arange(len(pieces.boxes)), in_margin)
     gutter = find_gutter(pieces, read)

@@ -1,73 +1,24 @@
-"""Makes the cite of a span of text, such as 4:12-18 or ¶ [0045]. An uncertain number is never cited."""
+"""The numbering of a document, and the choice among the forms of cite that it allows."""
 
-from bisect import bisect_left, bisect_right
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import NamedTuple
 
 from domain.documents.cells import Table
-from domain.documents.content import BlockKind, ContentType, DocumentText, PageMarks, PageSpan
-
-
-class _Spanning(Protocol):
-    @property
-    def start(self) -> int: ...
-
-    @property
-    def end(self) -> int: ...
-
-
-Key = TypeVar("Key")
-Value = TypeVar("Value")
-Spanning = TypeVar("Spanning", bound=_Spanning)
-
-
-def overlapping_spans(spans: Sequence[Spanning], start: int, end: int) -> Sequence[Spanning]:
-    """Return the spans that overlap `start` to `end`. `spans` must be in order and must not overlap."""
-    first = bisect_right(spans, start, key=lambda span: span.end)
-    return spans[first : bisect_left(spans, end, key=lambda span: span.start)]
-
-
-@dataclass(frozen=True, slots=True)
-class Place:
-    """The cite of a span or a figure within its document.
-
-    `label` is the cite as a lawyer writes it. `page`, `column`, `line`, `paragraph`, `bates` and
-    `printed_page` say where the span starts.
-    """
-
-    label: str
-    page: int | None = None
-    last_page: int | None = None
-    column: int | None = None
-    line: int | None = None
-    paragraph: str | None = None
-    bates: str | None = None
-    printed_page: str | None = None
-    legends: tuple[str, ...] = ()
-    row_heading: str | None = None
-    column_headings: tuple[str, ...] = ()
-    """For a span within one row of a table, the heading of each cell that it quotes, from left to right."""
-
-    @property
-    def headings(self) -> str | None:
-        """The headings of a span in a table, as a quotation shows them: "row: Rise time; column: Max"."""
-        columns = "columns" if len(self.column_headings) > 1 else "column"
-        parts = {"row": self.row_heading, columns: " | ".join(self.column_headings)}
-        return "; ".join(f"{name}: {value}" for name, value in parts.items() if value) or None
-
-    @classmethod
-    def from_stated(cls, stated: dict[str, Any]) -> "Place":
-        """Rebuild a place from the result of `stated`, whose tuples JSON has turned into lists."""
-        values: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in stated.items()}
-        return cls(**values)
-
-    def stated(self) -> dict[str, Any]:
-        """Return the fields that have a value, by name."""
-        return {each.name: value for each in fields(self) if (value := getattr(self, each.name))}
+from domain.documents.citations.place import Place
+from domain.documents.citations.printed_pages import Pagination, format_pages
+from domain.documents.citations.spans import overlapping_spans, unambiguous
+from domain.documents.content import (
+    BlockKind,
+    ContentType,
+    DocumentText,
+    PageLine,
+    PageMarks,
+    PageSpan,
+    PrintedSpan,
+)
 
 
 class NumberedLine(NamedTuple):
@@ -111,6 +62,11 @@ class CiteMap:
     """The confidentiality legends that apply to the whole of a file with no pages."""
     tables: tuple[Table, ...] = ()
     named: NamedParts = NamedParts()
+    printed: tuple[PrintedSpan, ...] = ()
+    """The printed pages, if some share a sheet or have numbered lines. Otherwise `marks` numbers `pages`."""
+    page_lines: tuple[PageLine, ...] = ()
+    notes: tuple[Paragraph, ...] = ()
+    """The span and the number of each footnote that has a number."""
 
     @classmethod
     def of(cls, read: DocumentText, content_type: ContentType) -> "CiteMap":
@@ -119,11 +75,13 @@ class CiteMap:
         # Headings have no number. Skipping them lets a span that includes one be cited by paragraph.
         body = (block for block in read.blocks if block.kind is not BlockKind.HEADING)
         paragraphs = tuple(Paragraph(block.start, block.end, block.paragraph) for block in body)
+        has_columns = any(line.column for line in lines)
+        runs = ((note, list(run)) for note, run in groupby(read.blocks, key=lambda block: block.note))
         return cls(
             content_type,
             read.pages,
             read.marks,
-            lines if any(line.column for line in lines) else (),
+            lines if has_columns else (),
             paragraphs if any(paragraph.number for paragraph in paragraphs) else (),
             read.legends,
             tuple(
@@ -131,35 +89,54 @@ class CiteMap:
                 for block in read.blocks
                 if block.shape
             ),
+            printed=read.printed,
+            # Beside a patent's columns, 4:12 would be ambiguous.
+            page_lines=() if has_columns else read.page_lines,
+            notes=tuple(Paragraph(run[0].start, run[-1].end, note) for note, run in runs if note),
         )
 
     def place(self, start: int, end: int) -> Place:
         """Return the cite of a span, in the most precise form that the document's numbering allows.
 
-        The forms are, in order of preference: Abstract, column and line, paragraph, page, claim, and
-        character offsets.
+        The forms are, in order of preference: Abstract, column and line, paragraph, page and line, page,
+        claim, footnote, and character offsets.
         """
-        pages = [self.marks_of(span.page) for span in overlapping_spans(self.pages, start, end)]
+        numbers = sorted({span.page for span in overlapping_spans(self.pages, start, end)})
+        pages, printed = list(map(self.marks_of, numbers)), self.pagination.pages_at(start, end)
         lines, paragraphs = (
             overlapping_spans(self.lines, start, end),
             overlapping_spans(self.paragraphs, start, end),
         )
+        by_line, note = self.pagination.line_cite(start, end), self._note_at(start, end)
         label = (
             self._abstract_label(start, end)
             or _line_label(lines)
             or self._paragraph_label(paragraphs)
-            or self._page_label(pages)
+            or (by_line and by_line.label)
+            or self._page_label(pages, printed)
             or self._claim_label(start, end)
+            or (note in self.numbered_notes and f"n.{note}")
             or f"characters {start + 1}-{end}"
         )
-        at = lines[0] if lines and lines[0].column and lines[0].line else NumberedLine(start, end, None, None)
-        number = paragraphs[0].number if paragraphs else None
-        return self._with_headings(self._make_place(label, pages, at.column, at.line, number), start, end)
+        place = replace(
+            self._make_place(label, pages),
+            line=by_line.line if by_line else None,
+            paragraph=paragraphs[0].number if paragraphs else None,
+            printed_page=printed[0].number if printed else None,
+            note=note,
+        )
+        if lines and lines[0].column and lines[0].line:
+            place = replace(place, column=lines[0].column, line=lines[0].line)
+        return self._with_headings(place, start, end)
 
     def picture_place(self, page: int | None, position: int) -> Place:
         """Return the cite of a picture: its page, or else its number among the document's pictures."""
-        pages = [self.marks_of(page)] if page else []
-        return self._make_place(self._page_label(pages) or f"picture {position + 1}", pages)
+        if not page:
+            return self._make_place(f"picture {position + 1}", [])
+        marks = self.marks_of(page)
+        is_own = self._pages_by_number.get((marks.printed or "").lower()) == page
+        printed = format_pages(marks.printed, marks.printed) if is_own else None
+        return self._make_place(marks.bates or printed or f"{self.content_type} p. {page}", [marks])
 
     def marks_of(self, page: int) -> PageMarks:
         """Return a page's printed number, Bates number and legends, which are empty if it has none."""
@@ -170,14 +147,27 @@ class CiteMap:
         return {marks.page: marks for marks in self.marks}
 
     @cached_property
-    def printed_pages(self) -> dict[str, int]:
+    def pagination(self) -> Pagination:
+        """The document's printed pages, and their numbered lines."""
+        if self.printed:
+            return Pagination(self.printed, self.page_lines, ())
+        spans = [PrintedSpan(it.page, it.start, it.end, self.marks_of(it.page).printed) for it in self.pages]
+        return Pagination(spans, (), [PrintedSpan(marks.page, 0, 0, marks.printed) for marks in self.marks])
+
+    @cached_property
+    def _pages_by_number(self) -> dict[str, int]:
         """A map from each printed page number to its page in the file. Repeated numbers are left out."""
-        return _unambiguous((marks.printed.lower(), marks.page) for marks in self.marks if marks.printed)
+        return unambiguous((marks.printed.lower(), marks.page) for marks in self.marks if marks.printed)
+
+    @cached_property
+    def numbered_notes(self) -> dict[str | None, Paragraph]:
+        """A map from each footnote's number to that footnote. Repeated numbers are left out."""
+        return unambiguous((note.number, note) for note in self.notes)
 
     @cached_property
     def bates_pages(self) -> dict[str, int]:
         """A map from each normalised Bates number to its page in the file. Repeated numbers are left out."""
-        return _unambiguous((normalise_bates(marks.bates), marks.page) for marks in self.marks if marks.bates)
+        return unambiguous((normalise_bates(marks.bates), marks.page) for marks in self.marks if marks.bates)
 
     @cached_property
     def numbered_paragraphs(self) -> dict[int, tuple[int, int]]:
@@ -185,23 +175,21 @@ class CiteMap:
         numbered = (each for each in self.paragraphs if each.number and each.number.isdecimal())
         groups = groupby(numbered, key=lambda each: each.number)
         runs = [(int(number or 0), list(run)) for number, run in groups]
-        return _unambiguous((number, (run[0].start, run[-1].end)) for number, run in runs)
+        return unambiguous((number, (run[0].start, run[-1].end)) for number, run in runs)
 
-    def _make_place(
-        self,
-        label: str,
-        pages: Sequence[PageMarks],
-        column: int | None = None,
-        line: int | None = None,
-        paragraph: str | None = None,
-    ) -> Place:
+    def _make_place(self, label: str, pages: Sequence[PageMarks]) -> Place:
         if not pages:
-            return Place(label, paragraph=paragraph, legends=self.legends)
+            return Place(label, legends=self.legends)
         legends = tuple(dict.fromkeys(legend for marks in pages for legend in marks.legends))
         first = pages[0]
         return Place(
-            label, first.page, pages[-1].page, column, line, paragraph, first.bates, first.printed, legends
+            label, first.page, pages[-1].page, bates=first.bates, printed_page=first.printed, legends=legends
         )
+
+    def _note_at(self, start: int, end: int) -> str | None:
+        """Return the number of the footnote that a span lies within."""
+        notes = overlapping_spans(self.notes, start, end)
+        return notes[0].number if notes and notes[0].start <= start and end <= notes[0].end else None
 
     def _with_headings(self, place: Place, start: int, end: int) -> Place:
         """Add the row and column headings to the cite of a span that lies within one row of a table."""
@@ -241,20 +229,20 @@ class CiteMap:
             return f"¶ [{first}]"
         return f"¶¶ [{first}]-[{last}]" if int(first or 0) < int(last or 0) else None
 
-    def _page_label(self, pages: Sequence[PageMarks]) -> str | None:
+    def _page_label(self, pages: Sequence[PageMarks], printed: Sequence[PrintedSpan]) -> str | None:
         """Return the cite of a run of pages, such as "pp. 7-8", or None if there are no pages.
 
         Bates numbers are preferred, then printed page numbers, then positions in the file, as in "PDF p. 7".
         """
         if not pages:
-            return None
+            return self.pagination.page_label(printed)
         first, last = pages[0], pages[-1]
         if first.bates and last.bates:
             return first.bates if first == last else f"{first.bates} to {last.bates}"
-        are_printed = all(self.printed_pages.get((each.printed or "").lower()) for each in (first, last))
-        if are_printed and _is_printed_range(first, last):
-            return _format_pages(first.printed, last.printed)
-        return f"{self.content_type} {_format_pages(first.page, last.page)}"
+        return (
+            self.pagination.page_label(printed)
+            or f"{self.content_type} {format_pages(first.page, last.page)}"
+        )
 
 
 def normalise_bates(bates: str) -> str:
@@ -271,22 +259,3 @@ def _line_label(lines: Sequence[NumberedLine]) -> str | None:
     if first.column != last.column:
         return f"{start}-{last.column}:{last.line}"
     return start if first.line == last.line else f"{start}-{last.line}"
-
-
-def _unambiguous(pairs: Iterable[tuple[Key, Value]]) -> dict[Key, Value]:
-    """Return the pairs as a dictionary, leaving out every key that occurs more than once."""
-    listed = list(pairs)
-    counts = Counter(key for key, _ in listed)
-    return {key: value for key, value in listed if counts[key] == 1}
-
-
-def _is_printed_range(first: PageMarks, last: PageMarks) -> bool:
-    """Return whether two pages' printed numbers belong to one sequence, and so can be cited as a range."""
-    one, other = first.printed or "", last.printed or ""
-    if one.isdecimal() and other.isdecimal():
-        return int(other) - int(one) == last.page - first.page
-    return not one.isdecimal() and not other.isdecimal()
-
-
-def _format_pages(first: object, last: object) -> str:
-    return f"p. {first}" if first == last else f"pp. {first}-{last}"
