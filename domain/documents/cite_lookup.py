@@ -4,7 +4,7 @@ import re
 import unicodedata
 from itertools import pairwise
 
-from domain.documents.citations import CiteMap, normalise_bates, overlapping_spans
+from domain.documents.citations import CiteMap, Paragraph, normalise_bates
 from domain.errors import ErrorCode, Refusal
 from domain.text.spans import Span
 
@@ -53,8 +53,11 @@ def resolve_cite(cite: str, cite_map: CiteMap, length: int) -> Span | None:
     written = _LEADING_AT.sub("", written)
     if match := _NOTE.fullmatch(written):
         page = f"p. {match[1]}" if (match[1] or "").isdecimal() else match[1]
-        within = _resolve_place(page, cite_map, length) if page else Span(0, length)
-        return _span_of_note(cite_map, match[2], within) if within else None
+        notes = [note for note in cite_map.notes if (note.number or "").lower() == match[2]]
+        if page:
+            pages = _resolve_place(page, cite_map, length)
+            notes = [note for note in notes if pages and _is_on_pages(note, pages, cite_map)]
+        return Span(notes[0].start, notes[0].end) if len(notes) == 1 else None
     return _resolve_place(written, cite_map, length)
 
 
@@ -110,12 +113,16 @@ def _span_of_lines(cite_map: CiteMap, first: tuple[int, int], last: tuple[int, i
     return None if any(span.start < line.start < span.end for line in strays) else span
 
 
-def _span_of_note(cite_map: CiteMap, number: str, within: Span) -> Span | None:
-    """Return the span of the whole footnote that has this number and is at least partly `within` a span."""
-    notes = [
-        note for note in overlapping_spans(cite_map.notes, *within) if (note.number or "").lower() == number
-    ]
-    return Span(notes[0].start, notes[0].end) if len(notes) == 1 else None
+def _is_on_pages(note: Paragraph, pages: Span, cite_map: CiteMap) -> bool:
+    """Return whether part of a footnote is on the pages whose text starts and ends where `pages` does.
+
+    That span may also hold the footnotes of an earlier page.
+    """
+    pages_at = cite_map.pagination.pages_at
+    ends = [page.position for at in (pages.start, pages.end - 1) for page in pages_at(at, at + 1)]
+    return bool(ends) and any(
+        min(ends) <= page.position <= max(ends) for page in pages_at(note.start, note.end)
+    )
 
 
 def _span_of_paragraphs(cite_map: CiteMap, first: int, last: int) -> Span | None:

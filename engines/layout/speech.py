@@ -20,7 +20,7 @@ TIMESTAMP = re.compile(
 )
 """The time at which a line was spoken, with its hour and its minute as groups."""
 
-_SPEECH_END = re.compile(r"(?:[.:;!?—–]|--|\[redacted\])[\"'”’)\]]*$")
+_SPEECH_END = re.compile(r"(?:(?<!\b[MD]r)(?<!\bMs)(?<!\bMrs)\.|[:;!?—–]|--|\[redacted\])[\"'”’)\]]*$")
 
 
 def opens_turn(text: str) -> bool:

@@ -167,6 +167,18 @@ def find_page_number(text: str) -> PageNumber | None:
     return _page_number_from(ends[0], False)
 
 
+def find_facing_page_number(text: str, *, on_right: bool) -> PageNumber | None:
+    """Return the page number in a line of one of two facing pages.
+
+    Beside other words, it must be labelled or stand at the outer end of the line, as in "112 Chapter 3".
+    """
+    number = find_page_number(text)
+    if number and (not number.rest or _LABELLED_PAGE.search(text)):
+        return number
+    match = _PAGE_AT_END.search(text) if on_right else _PAGE_AT_START.match(text)
+    return _page_number_from(match, False) if match and len(text) <= _MAX_STAMP_CHARS else None
+
+
 def _page_number_from(match: re.Match[str], is_certain: bool) -> PageNumber | None:
     """Return the matched page number, or None if it is zero or exceeds the stated total."""
     text, total = match["n"], match.groupdict().get("total")

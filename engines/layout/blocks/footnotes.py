@@ -89,8 +89,7 @@ class _Page:
                 break
             if not line.has_gap_above and not (is_small and before.size != line.size):
                 continue
-            mark = _MARK.match(line.text)
-            is_cited = bool(mark and mark[0].translate(_TO_DIGITS) in self._references)
+            is_cited = bool(_MARK.match(line.text)) and _leading_number(line) in self._references
             if is_last and not has_passed_gap:
                 is_start = self._opens_note(line, is_small) or self._continues_note(
                     column, n, start, is_small
@@ -132,14 +131,14 @@ class _Page:
         """Return whether a line that is set off at the foot of the page starts a footnote."""
         if _MARK.match(line.text):
             return is_small or line.text[0] in _RAISED
-        if not is_small:
-            return False
         if not (match := _NUMBER.match(line.text)):
-            return bool(not line.size and _MISREAD_MARK.match(line.text) and self._references)
+            return bool(is_small and not line.size and _MISREAD_MARK.match(line.text) and self._references)
         number = match[1] or match[3]
         # "35 U.S.C." may start a quotation in small type, and "1." a list.
-        is_plain = match[1] and "." not in match[2]
-        return number in self._references or bool(is_plain and (number == "1" or self._is_next(line)))
+        is_plain = bool(match[1]) and "." not in match[2]
+        if number in self._references:
+            return is_small or (is_plain and not line.bold)
+        return is_small and is_plain and (number == "1" or self._is_next(line))
 
     def _continues_note(self, column: Sequence[BodyLine], n: int, end: int, is_small: bool) -> bool:
         """Return whether the lines from `n` to `end` are the rest of the last footnote on the page before."""

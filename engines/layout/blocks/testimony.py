@@ -63,10 +63,10 @@ def _measure_indents(page: Sequence[BodyLine]) -> None:
     run_on = [
         line.x for before, line in pairwise(page) if not line.opens_turn and not ends_speech(before.text)
     ]
-    margin = median(run_on) if run_on else None
-    for line in page:
-        if margin is not None and not line.opens_turn:
-            line.is_indented = line.x - margin > _MIN_INDENT_CHARS * line.char_width
+    unlabelled = [line for line in page if not line.opens_turn]
+    margin = median(run_on or [line.x for line in unlabelled] or [0])
+    for line in unlabelled:
+        line.is_indented = line.x - margin > _MIN_INDENT_CHARS * line.char_width
 
 
 def ends_turn(before: BodyLine, line: BodyLine) -> bool:

@@ -8,7 +8,15 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from statistics import median
 
-from domain.documents.content import Line, LineRole, PageKind, PageMarks, PageReading, ReadMethod
+from domain.documents.content import (
+    REDACTION_MARK,
+    Line,
+    LineRole,
+    PageKind,
+    PageMarks,
+    PageReading,
+    ReadMethod,
+)
 from engines.layout.column_cites.columns import find_column_heads
 from engines.layout.column_cites.line_scale import find_line_scale
 from engines.layout.furniture.edges import Band, Edges, edge_distance
@@ -135,6 +143,7 @@ class FurnitureDetector:
         if (
             _CONTINUATION.search(line.text)
             or line.role is LineRole.FORMULA
+            or line.text == REDACTION_MARK
             or _is_under_patent_head(line, page)
         ):
             return False

@@ -9,7 +9,7 @@ import numpy as np
 from engines.layout.boxes import Indices, centre_xs, enclosing_box
 from engines.layout.order.pieces import Pieces
 from engines.layout.order.profile import find_crossing_runs, find_middle_gap
-from engines.layout.stamps import find_page_number
+from engines.layout.stamps import find_facing_page_number
 
 _MIN_GAP_X_HEIGHTS = 5
 # Two upright pages side by side are wider than they are tall.
@@ -55,7 +55,7 @@ def split_facing_pages(pieces: Pieces, read: Callable[[Indices], str]) -> Facing
         {
             number.value
             for row in own[:_MAX_EDGE_ROWS] + own[-_MAX_EDGE_ROWS:]
-            if (number := find_page_number(read(half.indices[row])))
+            if (number := find_facing_page_number(read(half.indices[row]), on_right=half is halves[1]))
         }
         for half, own in zip(halves, rows, strict=True)
     )

@@ -19,8 +19,9 @@ _MIN_NUMBERS = 10
 _MIN_LEGIBLE_SHARE = 0.5
 _MAX_NUMBER_WIDTH_X_HEIGHTS = 5
 _MIN_TEXT_GAP_X_HEIGHTS = 0.35
+_MAX_DIGIT_GAP_X_HEIGHTS = 0.9
 # The gaps to try. The wider keeps a number's digits together, and the narrower parts it from close text.
-_STRIP_GAPS_X_HEIGHTS = (0.9, _MIN_TEXT_GAP_X_HEIGHTS)
+_STRIP_GAPS_X_HEIGHTS = (_MAX_DIGIT_GAP_X_HEIGHTS, _MIN_TEXT_GAP_X_HEIGHTS)
 _MIN_STRIP_LINES = 7
 _MIN_HEIGHT_PAGE_WIDTHS = 0.2
 # A printed page on a condensed sheet is at least this wide.
@@ -115,7 +116,10 @@ def _are_level(one: Ruler, other: Ruler) -> bool:
 def _find_marks(pieces: Pieces, strip: tuple[float, float], min_count: int) -> list[Indices]:
     """Return the short words in a strip that have space after them, or none if there are too few."""
     boxes, gap = pieces.boxes, _MIN_TEXT_GAP_X_HEIGHTS * pieces.unit
-    inside = (boxes[:, 2] > strip[0] - gap) & (boxes[:, 0] < strip[1] + gap)
+    # On a short page, too few numbers have a first digit for it to be part of the strip.
+    inside = (boxes[:, 2] > strip[0] - _MAX_DIGIT_GAP_X_HEIGHTS * pieces.unit) & (
+        boxes[:, 0] < strip[1] + gap
+    )
     inside &= widths(boxes) < _MAX_NUMBER_WIDTH_X_HEIGHTS * pieces.unit
     is_letter = heights(boxes) >= MIN_LETTER_X_HEIGHTS * pieces.unit
     chosen = np.flatnonzero(inside & is_letter)

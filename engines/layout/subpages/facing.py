@@ -10,14 +10,14 @@ from statistics import median
 
 from domain.documents.content import Box, Line, PageKind, PageReading
 from engines.layout.geometry import centre_x, centre_y
-from engines.layout.stamps import find_bates, find_legend, find_page_number, is_court_header
+from engines.layout.stamps import find_bates, find_facing_page_number, find_legend, is_court_header
 from engines.layout.subpages.subpage import Folio, Subpage, crop
 
 # The places at which to try a cut, from the middle outwards.
 _CUTS = sorted((n / 100 for n in range(40, 61)), key=lambda x: abs(x - 0.5))
 _MIN_HALF_GAP = 0.008
 _MAX_CROSSING_LINES = 3
-_MIN_PROSE_LINES = 3
+_MIN_PROSE_LINES = 6
 _MIN_PROSE_WIDTH = 0.14
 _MAX_EDGE_LINES = 2
 _MIN_GAP_LINE_HEIGHTS = 0.5
@@ -69,7 +69,9 @@ class Spread:
         found = {}
         for ordered in (half, half[::-1]):
             for n in self._set_apart(ordered):
-                if number := find_page_number(lines[n].text.replace("\t", " ")):
+                if number := find_facing_page_number(
+                    lines[n].text.replace("\t", " "), on_right=half is self.halves[1]
+                ):
                     at_foot = centre_y(lines[n].box) > 0.5
                     found[n] = Folio(number, at_foot, len(number.rest), lines[n].confidence)
         return found

@@ -161,9 +161,17 @@ class _Strip:
         folios = [
             folio
             for n in (*above, *level, *below)
-            if n not in own and (folio := _as_folio(lines[n], ruler.top, ruler.bottom))
+            if n not in own
+            and not self._is_line_number(lines[n], ruler)
+            and (folio := _as_folio(lines[n], ruler.top, ruler.bottom))
         ]
         return self._subpage(sorted(own), ruler, folios)
+
+    def _is_line_number(self, line: Line, ruler: Ruler) -> bool:
+        """Return whether a line is a stray number in the column of line numbers, and so no page number."""
+        below = (centre_y(line.box) - ruler.ticks[-1].y) / ruler.pitch
+        is_in_column = self.column and line.box.x0 < self.column.right and line.box.x1 > self.column.left
+        return bool(is_in_column and len(line.text) <= 2 and 0 < below < _MAX_FURNITURE_LINES)
 
     def _subpage(self, positions: list[int], ruler: Ruler | None, folios: list[Folio]) -> Subpage:
         lines = [self.sheet.lines[position] for position in positions]

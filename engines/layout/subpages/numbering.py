@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import combinations, pairwise
 
+from domain.documents.content import ReadMethod
 from engines.layout.subpages.subpage import Folio, Subpage
 
 _NEIGHBOUR_OFFSETS = (-2, -1, 1, 2)
@@ -84,5 +85,6 @@ def _choose_folio(subpages: Sequence[Subpage], n: int) -> Folio | None:
     is_contradicted = offsets((-1, -2), folio.at_foot) & offsets((1, 2), folio.at_foot)
     has_neighbours = any(0 <= n + step < len(subpages) and subpages[n + step].folios for step in (-1, 1))
     # Beside other numbered pages, a jump in what OCR read is as likely a misreading as an excerpt.
-    is_legible = folio.confidence == 1 or (folio.confidence > _MIN_LONE_CONFIDENCE and not has_neighbours)
+    is_typeset = subpages[n].page.method is ReadMethod.TEXT_LAYER and folio.confidence == 1
+    is_legible = is_typeset or (folio.confidence > _MIN_LONE_CONFIDENCE and not has_neighbours)
     return folio if is_legible and not is_contradicted and subpages[n].last_line else None

@@ -1,0 +1,61 @@
+import re
+
+import pytest
+
+from domain.documents.content import ContentType
+from engines.formats.transcripts import read_transcript
+from tests.support.legal_pages import Cited, spoken
+
+# Each returns a page as one kind of reporting software writes it, from its number and its numbered rows.
+STYLES = {
+    "number at the head": lambda page, rows: [f"{page:>60}", *(f"{n:>10}   {row}\n" for n, row in rows)],
+    "padded number": lambda page, rows: [f"{page:04}", *(f"{n:>2}  {row}" for n, row in rows)],
+    "bare number at the margin": lambda page, rows: [f"{page}", *(f"{n:<4}{row}" for n, row in rows)],
+    "number at the foot": lambda page, rows: [
+        *(f"{n:>4}  {row:50}10:{page}:{n:02}" for n, row in rows),
+        f"{'Larkmoor Reporting':50}Page {page}\f",
+    ],
+    "page on the first line": lambda page, rows: [
+        f"{f'{page:05}:' * (n == 1):6}{n:02}  {row}" for n, row in rows
+    ],
+    "times first": lambda page, rows: [
+        f"\fPage {page}",
+        *(f"10:{page}:{n:02} {n:>2}  {row}" for n, row in rows),
+    ],
+}
+
+
+def transcript(style, pages=(25, 26, 27), head=()):
+    written = (STYLES[style](page, list(enumerate(spoken(page), 1))) for page in pages)
+    return "\r\n".join(row for rows in written for row in (*head, *rows))
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_a_transcript_is_joined_and_cited_by_page_and_line(style):
+    read = Cited(read_transcript(transcript(style)), ContentType.TXT)
+    place = read.place("A. That was in the year before we sold the valve.")
+    assert (place.label, place.page, place.printed_page, place.line) == ("25:25-26:1", None, "25", 25)
+    assert read.at("Tr. 27:3-4") == "A. The hopper cover came from Mr. Ames. It was made of brass."
+    assert read.at("p. 26").startswith("we sold the valve.")
+    assert not re.search(r"\d|Larkmoor|Page", read.text)
+
+
+def test_a_legend_goes_with_the_text_and_a_cover_and_an_index_stay():
+    pages = transcript("padded number", head=["      HIGHLY CONFIDENTIAL"])
+    read = Cited(read_transcript(f"Ames against Brandt\n{pages}\nINDEX\nbrass 25:4"), ContentType.TXT)
+    assert read.place("Who made the motor cover?").legends == ("HIGHLY CONFIDENTIAL",)
+    assert read.label("Ames against Brandt") == "characters 1-19"
+    assert read.text.endswith("brass 25:4")
+
+
+def test_a_page_without_a_number_is_cited_by_characters():
+    source = "\n".join(f"{n:>2}  {row}" for n, row in enumerate(spoken(1), 1))
+    assert Cited(read_transcript(source), ContentType.TXT).label("Who made").startswith("characters")
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["", "\n".join(f"{n:>2}  Remove the cover." for n in range(1, 30)), "1 Q. Why?\n2 Q. How?\n3 Q. When?"],
+)
+def test_a_numbered_list_is_no_transcript(source):
+    assert read_transcript(source) is None
