@@ -108,7 +108,7 @@ def _find_edge_runs(
 
 def _find_timestamps(pieces: Pieces, text: Indices, read: Callable[[Indices], str]) -> list[Indices]:
     """Return the times that stand in a column of their own, on either side of a transcript's text."""
-    stamps = []
+    stamps: list[Indices] = []
     strips = cluster_intervals(pieces.boxes[text, 0], pieces.boxes[text, 2], 0.9 * pieces.unit)
     # "AM" may stand apart from its time, and so may the times of the next printed page from this one's.
     for outer in (strips[:2], strips[:1], strips[-2:], strips[-1:]) if len(strips) > 1 else ():

@@ -26,7 +26,7 @@ def find_strips(pieces: Pieces, min_lines: int, max_gap: float) -> list[tuple[fl
     starts, ends = (np.clip(np.rint(boxes[:, side] / step), 0, count).astype(int) for side in (0, 2))
     lines = np.cumsum(np.bincount(starts, minlength=count + 1) - np.bincount(ends, minlength=count + 1))
     edges = np.flatnonzero(np.diff(np.concatenate([[0], lines >= min_lines, [0]]))) * step
-    lefts, rights = edges[::2], edges[1::2]
+    lefts, rights = edges.astype(np.float64).reshape(-1, 2).T
     groups = cluster_intervals(lefts, rights, max_gap * pieces.unit)
     return [(float(lefts[group[0]]), float(rights[group[-1]])) for group in groups]
 

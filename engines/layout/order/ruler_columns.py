@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engines.layout.boxes import Indices, centre_ys, enclosing_box, heights, widths
+from engines.layout.boxes import Indices, Mask, Numbers, centre_ys, enclosing_box, heights, widths
 from engines.layout.column_cites.line_scale import parse_numeral
 from engines.layout.order.pieces import MIN_LETTER_X_HEIGHTS, Pieces
 from engines.layout.order.profile import find_strips
@@ -41,9 +41,9 @@ class RulerColumn(NamedTuple):
     rulers: list[Ruler]
     numbers: list[Indices]
 
-    def covers(self, ys: np.ndarray) -> np.ndarray:
+    def covers(self, ys: Numbers) -> Mask:
         """Return a mask of the vertical positions that are on one of the rulers."""
-        return np.any([(ruler.top <= ys) & (ys <= ruler.bottom) for ruler in self.rulers], axis=0)
+        return np.asarray(np.any([(each.top <= ys) & (ys <= each.bottom) for each in self.rulers], axis=0))
 
 
 def find_ruler_columns(pieces: Pieces, read: Callable[[Indices], str]) -> list[RulerColumn]:
