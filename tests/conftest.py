@@ -14,6 +14,7 @@ from storage.database import wall
 from tests.support.caching_pool import CachingPool
 from tests.support.files import drawing, web_page
 from tests.support.harness import open_leadline
+from tests.support.saved_stores import SavedStores
 from tests.support.servers import NO_WEAVIATE, cluster_settings, new_database, run_in_thread
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -62,10 +63,13 @@ def no_settings_of_the_developer(monkeypatch, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def cpu():
+def cpu(tmp_path_factory):
     """Shared, so that the OCR model is loaded once."""
+    own = tmp_path_factory.getbasetemp()
+    # Each of xdist's workers has a folder inside that of the run.
+    (results := (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "results").mkdir(exist_ok=True)
     pool = CpuPool(slots=2, seconds=120, megabytes=4096)
-    yield CachingPool(pool)
+    yield CachingPool(pool, results)
     pool.close()
 
 
@@ -136,9 +140,18 @@ async def leadline(idle):
         yield idle
 
 
+@pytest.fixture(scope="session")
+def saved_stores(tmp_path_factory):
+    return SavedStores(tmp_path_factory)
+
+
 @pytest.fixture
-async def family(idle):
+async def family(idle, saved_stores):
     """Three settled documents and no worker. The second's picture is the first's, and the third's nearly."""
+    return await saved_stores.fill(idle, build_family)
+
+
+async def build_family(idle):
     pictures = {"valve": drawing(1), "cam": drawing(1), "pin": drawing(1, 1)}
     documents = await idle.worked_through(
         {f"{topic}.html": web_page(topic, each) for topic, each in pictures.items()}

@@ -92,15 +92,19 @@ def every_operation(ids, cursor):
 
 
 @pytest.fixture
-async def secret(idle):
+async def secret(idle, saved_stores):
     """A corpus with an entity of every kind: their ids, and the cursor of its beginning."""
     async with scripted_model() as provider:
         provider.usual = faithful_reply
         object.__setattr__(idle.services, "graph_model", provider.model)
-        await idle.submit({"zebra.txt": b"The zebra 1 turns the pin."}, corpus=CORPUS)
-        await idle.work_by_hand()
-        await mutate(idle, "buildGraph", (await idle.documents(CORPUS))["zebra.txt"])
-        await idle.work_by_hand()
+        return await saved_stores.fill(idle, build_secret)
+
+
+async def build_secret(idle):
+    await idle.submit({"zebra.txt": b"The zebra 1 turns the pin."}, corpus=CORPUS)
+    await idle.work_by_hand()
+    await mutate(idle, "buildGraph", (await idle.documents(CORPUS))["zebra.txt"])
+    await idle.work_by_hand()
     async with scripted_model() as provider, idle.working(vision=provider.model):
         await idle.ingest({"zebra.html": web_page("zebra", drawing(1), drawing(1, 1))}, CORPUS)
     await idle.submit({"patent": patent(1, 2001, "zebra")}, corpus=CORPUS)

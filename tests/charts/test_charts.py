@@ -51,7 +51,11 @@ async def exported(idle, chart):
 
 
 @pytest.fixture
-async def documents(idle):
+async def documents(idle, saved_stores):
+    return await saved_stores.fill(idle, build_documents)
+
+
+async def build_documents(idle):
     art = b'=HYPERLINK("x") is a steel rotor that turns in a housing.\n\n'
     art += b"Its rubber seal presses against the rotor."
     return await idle.worked_through({"patent": patent(1, 2001, more=CERTIFICATE), "art": art})

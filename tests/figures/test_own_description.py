@@ -11,8 +11,12 @@ GEARBOX = '"A gearbox."'
 
 
 @pytest.fixture
-async def pair(idle):
+async def pair(idle, saved_stores):
     """A figure, and a near-duplicate that a person has approved. Each caption is in one document only."""
+    return await saved_stores.fill(idle, build_pair)
+
+
+async def build_pair(idle):
     pages = {
         "valve": web_page("valve", drawing(1), caption="FIG. 1 A valve"),
         "pin": web_page("pin", drawing(1, 1), caption="FIG. 1 A pin"),

@@ -15,7 +15,7 @@ async def provider():
 
 
 @pytest.fixture
-async def idle(over_the_wall, deployment, tmp_path, cpu, provider):
+async def idle(over_the_wall, deployment, tmp_path, cpu, interactive_cpu, provider):
     """With the scripted model as its language model."""
     models = {
         "graph_model": provider.model.name,
@@ -24,7 +24,7 @@ async def idle(over_the_wall, deployment, tmp_path, cpu, provider):
     }
     parser = os.environ.get("LEADLINE_TEST_PARSER_MODEL")
     async with open_leadline(
-        tmp_path / "data", cpu, **deployment, **models, model_seconds=3, parser_model=parser
+        tmp_path / "data", cpu, interactive_cpu, **deployment, **models, model_seconds=3, parser_model=parser
     ) as leadline:
         yield leadline
 

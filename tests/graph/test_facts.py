@@ -17,7 +17,11 @@ FILES = {
 
 
 @pytest.fixture
-async def documents(idle):
+async def documents(idle, saved_stores):
+    return await saved_stores.fill(idle, build_graphs)
+
+
+async def build_graphs(idle):
     await idle.ask("mutation { configureGraph(settings: {variationsPerPhase: 1}) { errors { code } } }")
     documents = await idle.worked_through(FILES)
     for document in documents.values():
@@ -34,7 +38,8 @@ async def doers(idle, filter_):
 
 
 @pytest.mark.both_deployments
-async def test_questions_by_entity_verb_and_role_span_the_corpus(idle, provider, documents):
+async def test_questions_by_entity_verb_and_role_span_the_corpus(idle, provider):
+    documents = await build_graphs(idle)
     assert len(provider.requests) == 5 * 3, "the shared sentence is analysed once"
     acting = ["A cam 7", "The spring 12", "The spring 12"]
     assert await doers(idle, '{entity: "the Valve", karakas: [KARMA]}') == sorted([*acting, "The lever"])

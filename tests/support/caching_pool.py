@@ -1,6 +1,8 @@
 """Caches the figure engines' results across tests, most of which share a few pictures."""
 
 import hashlib
+import os
+import pickle
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,18 +13,23 @@ _CACHEABLE = {figures.read_text, figures.fingerprint, figures.compare, ornaments
 
 
 class CachingPool:
-    """A CPU pool that runs each pure figure function only once for the same picture and arguments."""
+    """A CPU pool that runs each pure figure function only once for the same picture and arguments.
 
-    def __init__(self, pool):
-        self.slots, self._pool, self._results = pool.slots, pool, {}
+    The results are kept in `folder`, which the processes of one test run share.
+    """
+
+    def __init__(self, pool, folder):
+        self.slots, self._pool, self._folder = pool.slots, pool, folder
 
     async def run(self, function, *arguments):
         if function not in _CACHEABLE:
             return await self._pool.run(function, *arguments)
-        key = (function, *map(_content_key, arguments))
-        if key not in self._results:
-            self._results[key] = await self._pool.run(function, *arguments)
-        return self._results[key]
+        key = hashlib.sha256(repr((function.__name__, *map(_content_key, arguments))).encode()).hexdigest()
+        if not (saved := self._folder / key).exists():
+            result, draft = await self._pool.run(function, *arguments), saved.with_suffix(f".{os.getpid()}")
+            draft.write_bytes(pickle.dumps(result))
+            draft.replace(saved)
+        return pickle.loads(saved.read_bytes())
 
 
 def _content_key(argument):

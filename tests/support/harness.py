@@ -47,9 +47,11 @@ class Clock:
     """A clock that follows real time, and that a test moves forward by setting `ahead`."""
 
     ahead = timedelta(0)
+    behind = timedelta(0)
+    """The age of the saved store that the test started from."""
 
     def __call__(self):
-        return utc_now() + self.ahead
+        return utc_now() + self.ahead - self.behind
 
 
 class Leadline:
