@@ -16,6 +16,12 @@ _OPENING_PHRASE = re.compile(
     re.IGNORECASE,
 )
 _COPYRIGHT = re.compile(r"(©|copyright\b|all rights reserved)[\d\s,©–-]*", re.IGNORECASE)
+_WATERMARK_PART = re.compile(r"(?:(?! - )[^|•·–—,;:/()])+")
+_DESIGNATING_PHRASE = re.compile(
+    r"(\b(highly|strictly|confidential|privileged|outside|attorneys?|counsels?|eyes|only|and|s)\b\W*){2,}(?<=\w)",
+    re.IGNORECASE,
+)
+_MAX_WATERMARK_CHARS = 1000
 
 
 def find_in_lines(lines: Iterable[str]) -> str | None:
@@ -39,6 +45,21 @@ def _candidate_parts(line: str) -> Iterator[str]:
             yield opening[0]
     if _COPYRIGHT.search(line):  # "© 2020 Acme Corp. All rights reserved. Acme Confidential."
         yield from _COPYRIGHT.sub(".", line).split(".")
+
+
+def find_in_watermark(text: str) -> str | None:
+    """Return the confidentiality legend in a watermark, without any reader's name or date beside it.
+
+    A watermark is not prose, so a designation anywhere in it is a legend.
+    """
+    text = " ".join(text.split())[:_MAX_WATERMARK_CHARS]
+    if not (designation := DESIGNATION.search(text)):
+        return None
+    parts = [part for part in _WATERMARK_PART.finditer(text) if DESIGNATION.search(part[0])]
+    spans = [text[parts[0].start() : parts[-1].end()], *(part[0] for part in parts)] if parts else []
+    phrase = _DESIGNATING_PHRASE.search(text) or designation
+    candidates = (text, *spans, phrase[0].upper(), designation[0].upper())
+    return next(filter(None, (find_legend(candidate.strip()) for candidate in candidates)), None)
 
 
 def find_in_text(text: str) -> str | None:

@@ -89,6 +89,19 @@ def detect_damage() -> Iterator[None]:
             raise DamagedPage(warning)
 
 
+@contextmanager
+def overlook_damage() -> Iterator[None]:
+    """Keep what MuPDF skips within the block from `detect_damage`, until it is next decoded."""
+    pymupdf.mupdf.fz_flush_warnings()
+    warnings = pymupdf.JM_mupdf_warnings_store
+    count = len(warnings)
+    yield
+    pymupdf.mupdf.fz_flush_warnings()
+    if any(map(_CONTENT_LOSS_WARNING.search, warnings[count:])):
+        del warnings[count:]
+        pymupdf.TOOLS.store_shrink(100)
+
+
 def _damaged_file_error(path: Path) -> BadInput:
     """Return the error for an unreadable file, which says whether it is truncated or otherwise damaged."""
     with path.open("rb") as file:

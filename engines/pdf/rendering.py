@@ -16,14 +16,18 @@ def render_page(path: Path, number: int, crop: Box | None = None, turn: int = 0)
     """Render a page, counted from 1, as a PNG. Raise `BadInput` if it cannot be drawn.
 
     `crop` selects a part of it, in fractions of the page. `turn` rotates the result clockwise, in degrees.
+    A whole page is drawn as a viewer displays it. A part is evidence, so it is drawn without comments.
     """
     import pymupdf
 
     from engines.pdf.document import open_pdf
+    from engines.pdf.visibility.annotations import take_off_annotations
 
     with open_pdf(path) as document:
         try:
             page = document[number - 1]
+            if crop:
+                take_off_annotations(page, keep_strikeouts=False)
             width, height = page.rect.width, page.rect.height
             x0, y0, x1, y1 = crop or Box(0, 0, 1, 1)
             region = pymupdf.Rect(x0 * width, y0 * height, x1 * width, y1 * height)

@@ -4,8 +4,9 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import pymupdf
@@ -13,7 +14,6 @@ import pymupdf
 from engines.formats.symbol_fonts import decode_symbol_font
 from engines.ocr.tokens import Rectangle
 
-_FLAGS = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_PRESERVE_LIGATURES
 _BOLD_FONT = re.compile(r"bold|black|heavy|demi|cmbx|-medi", re.IGNORECASE)
 _SYMBOL_FONT = re.compile(r"(\w{6}\+)?(symbol(mt|ps|std)?|standardsym\w*)([-,].*)?", re.IGNORECASE)
 _DINGBAT_FONT = re.compile(r"(wing|web)dings( ?[23])?", re.IGNORECASE)
@@ -22,6 +22,12 @@ _RAW_SYMBOL_CODE = re.compile(r"(?![¬®°±µ×÷©])[A-Za-z\xa1-\xfe\uf020-\uf
 # Bits of MuPDF's `char_flags`. Text that is both filled and stroked looks bold.
 _FILLED, _STROKED = 16, 32
 
+# Most of Zapf Dingbats is in Unicode's Dingbats block in the same order. These codes are the exceptions.
+_ZAPF_DINGBATS = {code: 0x2700 + code - 0x20 for code in range(0x21, 0x7F)} | str.maketrans(
+    "%*+Hlnstuw", "☎☛☞★●■▲▼◆◗"
+)
+
+_MAX_UPRIGHT_SLANT_DEGREES = 20
 _OVERPRINT_CELL_POINTS = 8
 
 
@@ -38,24 +44,61 @@ class Glyph:
     """The font's name, without the prefix of a subset."""
     follows_space: bool = False
     struck: bool = False
+    origin: tuple[float, float] = (0.0, 0.0)
+    """The pen's position on the unrotated page, which identifies the glyph in PyMuPDF's text trace."""
+    left_out: bool = False
+    """Whether the glyph is no part of the page's words, for example because it is hidden."""
 
 
 Glyphs = list[Glyph]
 
 
-def read_words(page: pymupdf.Page) -> tuple[list[Glyphs], list[int]]:
-    """Return the page's words, and the direction of each in clockwise quarter turns."""
-    blocks = page.get_textpage(flags=_FLAGS).extractRAWDICT()["blocks"]
-    matrix, overprints = page.rotation_matrix[:], _OverprintFilter()
+@dataclass
+class GlyphLine:
+    """Glyphs that are drawn one after another along a baseline, with the spaces between them."""
+
+    glyphs: Glyphs
+    angle: float
+    """The direction on the page as displayed, in clockwise degrees. It is 0 for vertical writing."""
+
+    @cached_property
+    def text(self) -> str:
+        """The characters as they were extracted."""
+        return "".join([glyph.text for glyph in self.glyphs])
+
+    @property
+    def turn(self) -> int:
+        """The direction, in whole clockwise quarter turns. Slanted text counts as rotated, not as a row's."""
+        slant = (self.angle + 180) % 360 - 180
+        return (
+            (1 if slant > 0 else 3)
+            if _MAX_UPRIGHT_SLANT_DEGREES < abs(slant) < 90
+            else round(self.angle / 90) % 4
+        )
+
+
+def read_lines(page: pymupdf.Page, text: pymupdf.TextPage) -> list[GlyphLine]:
+    """Return the lines of a page's extracted text, in the order in which they are drawn."""
+    matrix, rotation = page.rotation_matrix[:], page.rotation
+    return [
+        GlyphLine(
+            [glyph for span in line["spans"] for glyph in _extract_glyphs(span, matrix)],
+            0 if line["wmode"] else (math.degrees(math.atan2(*line["dir"][::-1])) + rotation) % 360,
+        )
+        for block in text.extractRAWDICT()["blocks"]
+        for line in block.get("lines", ())
+    ]
+
+
+def group_into_words(lines: Iterable[GlyphLine]) -> tuple[list[Glyphs], list[int]]:
+    """Return the lines' words, and the direction of each in clockwise quarter turns."""
+    overprints = _OverprintFilter()
     words: list[Glyphs] = []
     turns: list[int] = []
-    for line in (line for block in blocks for line in block.get("lines", ())):
-        dx, dy = line["dir"]
-        turn = (round(math.atan2(dy, dx) / (math.pi / 2)) + page.rotation // 90) % 4
-        glyphs = [glyph for span in line["spans"] for glyph in _extract_glyphs(span, matrix)]
-        found = _split_at_spaces(glyphs, overprints)
+    for line in lines:
+        found = _split_at_spaces(line.glyphs, overprints)
         words += found
-        turns += [0 if line["wmode"] else turn] * len(found)
+        turns += [line.turn] * len(found)
     return words, turns
 
 
@@ -65,11 +108,15 @@ def _extract_glyphs(span: dict[str, Any], matrix: tuple[float, ...]) -> Iterator
     outlined = span["char_flags"] & (_FILLED | _STROKED) == _FILLED | _STROKED
     bold = bool(span["flags"] & pymupdf.TEXT_FONT_BOLD or _BOLD_FONT.search(font) or outlined)
     shown = _decode_symbol_fonts("".join(character["c"] for character in span["chars"]), font)
+    is_rotated = matrix != (1, 0, 0, 1, 0, 0)
     for text, character in zip(shown, span["chars"], strict=False):
-        (x0, y0, x1, y1), (x, y) = character["bbox"], character["origin"]
-        x0, y0, x1, y1 = a * x0 + c * y0 + e, b * x0 + d * y0 + f, a * x1 + c * y1 + e, b * x1 + d * y1 + f
-        box = min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
-        yield Glyph(text, box, b * x + d * y + f, size, bold, font)
+        box, origin = character["bbox"], character["origin"]
+        baseline = origin[1]
+        if is_rotated:
+            x0, y0, x1, y1 = box
+            xs, ys = (a * x0 + c * y0 + e, a * x1 + c * y1 + e), (b * x0 + d * y0 + f, b * x1 + d * y1 + f)
+            box, baseline = (min(xs), min(ys), max(xs), max(ys)), b * origin[0] + d * origin[1] + f
+        yield Glyph(text, box, baseline, size, bold, font, False, False, origin)
 
 
 def _decode_symbol_fonts(text: str, font: str) -> str:
@@ -78,6 +125,8 @@ def _decode_symbol_fonts(text: str, font: str) -> str:
         return _RAW_SYMBOL_CODE.sub(lambda code: decode_symbol_font(code[0], "symbol"), text)
     if dingbats := _DINGBAT_FONT.search(font):
         return decode_symbol_font(text, dingbats[0])
+    if "zapfdingbats" in font.lower() or font.lower().endswith(("zadb", "+dingbats")):
+        return text.translate(_ZAPF_DINGBATS)
     # Word's bullet keeps its code from the Symbol font, whatever the font is renamed to.
     return text.replace("\uf0b7", "•")
 
@@ -110,16 +159,18 @@ def _grid_cell(x: float) -> int:
 
 
 def _split_at_spaces(line: Glyphs, overprints: _OverprintFilter) -> list[Glyphs]:
-    """Split a line's glyphs into words, dropping overprinted copies."""
+    """Split a line's glyphs into words, dropping overprinted copies and the glyphs that are left out."""
     words: list[Glyphs] = []
-    spaced = False
+    spaced, broken = False, True
     for glyph in line:
-        if glyph.text.isspace():
+        if glyph.left_out:
+            spaced, broken = False, True
+        elif glyph.text.isspace():
             spaced = True
         elif not overprints.merge_if_repeated(glyph):
-            if spaced or not words:
+            if spaced or broken:
                 glyph.follows_space = spaced
                 words.append([])
             words[-1].append(glyph)
-            spaced = False
+            spaced = broken = False
     return words

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pymupdf
+from pymupdf import mupdf
 
 from engines.layout.boxes import Boxes, as_boxes, centre_xs, centre_ys, cluster_intervals, heights, widths
 from engines.ocr.tokens import Rectangle
-from engines.pdf.content.glyphs import Glyphs
 from engines.pdf.content.paths import MAX_RULE_THICKNESS_POINTS, Drawing, is_visible, to_displayed
+from engines.pdf.content.text_layer import TextLayer
 
 # How far a strikethrough may be from the middle of the lowercase letters.
 _MAX_STRIKE_OFFSET_EMS = 0.18
@@ -59,14 +60,25 @@ def _join_collinear(horizontal: Boxes) -> Boxes:
 def find_strikeout_annotations(page: pymupdf.Page) -> Boxes:
     """Return the boxes that the page's StrikeOut annotations cover."""
     annotated = []
-    for annotation in page.annots([pymupdf.mupdf.PDF_ANNOT_STRIKE_OUT]):
-        points = annotation.vertices or []
-        quads = [pymupdf.Quad(points[n : n + 4]).rect for n in range(0, len(points) - 3, 4)]
-        annotated += [area * page.rotation_matrix for area in quads or [annotation.rect]]
+    for annotation in page.annots([mupdf.PDF_ANNOT_STRIKE_OUT]):
+        if is_displayed(annotation):
+            annotated += marked_areas(page, annotation).tolist()
     return as_boxes(annotated)
 
 
-def mark_struck_glyphs(words: Sequence[Glyphs], rules: Boxes, annotated: Boxes) -> None:
+def is_displayed(annotation: pymupdf.Annot) -> bool:
+    """Return whether an annotation's flags let a viewer show it."""
+    return not annotation.flags & (pymupdf.PDF_ANNOT_IS_HIDDEN | pymupdf.PDF_ANNOT_IS_NO_VIEW)
+
+
+def marked_areas(page: pymupdf.Page, annotation: pymupdf.Annot) -> Boxes:
+    """Return the box of each stretch of text that an annotation marks, or else its own box."""
+    quads = (annotation.vertices or []) if mupdf.pdf_annot_has_quad_points(annotation.this) else []
+    areas = [pymupdf.Quad(quads[n : n + 4]).rect for n in range(0, len(quads) - 3, 4)]
+    return to_displayed(page, as_boxes(areas or [annotation.rect]))
+
+
+def mark_struck_glyphs(layer: TextLayer, rules: Boxes, annotated: Boxes) -> None:
     """Set `struck` on each glyph that is in an `annotated` box, or has a rule through its middle.
 
     A rule that is much longer than the text that it crosses, as in a chart or a form, does not count.
@@ -74,15 +86,18 @@ def mark_struck_glyphs(words: Sequence[Glyphs], rules: Boxes, annotated: Boxes) 
     horizontal = rules[heights(rules) == 0]
     if not len(horizontal) and not len(annotated):
         return
-    glyphs = [glyph for word in words for glyph in word]
+    glyphs = [glyph for word in layer.glyphs for glyph in word]
     boxes = as_boxes(glyph.box for glyph in glyphs)
     baselines, sizes = np.array([(glyph.baseline, glyph.size) for glyph in glyphs]).reshape(-1, 2).T
     xs, midlines = centre_xs(boxes), baselines - 0.3 * sizes
+    is_sideways = np.repeat(layer.directions != 0, [len(word) for word in layer.glyphs])
+    ys = np.where(is_sideways, centre_ys(boxes), midlines)
     struck = np.zeros(len(glyphs), dtype=bool)
     for x0, y0, x1, y1 in annotated:
-        struck |= (x0 <= xs) & (xs <= x1) & (y0 <= midlines) & (midlines <= y1)
+        struck |= (x0 <= xs) & (xs <= x1) & (y0 <= ys) & (ys <= y1)
     for x0, y, x1, _ in horizontal:
         crossed = (x0 <= xs) & (xs <= x1) & (np.abs(midlines - y) < _MAX_STRIKE_OFFSET_EMS * sizes)
+        crossed &= ~is_sideways
         # A line in a chart or a form extends far beyond the words that it happens to cross.
         if (
             crossed.any()

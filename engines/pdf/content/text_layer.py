@@ -2,6 +2,7 @@
 """A page's text layer: its words, their positions, and their arrangement in rows and phrases."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -31,7 +32,7 @@ from engines.ocr.tokens import (
     bounding_box,
     text_of,
 )
-from engines.pdf.content.glyphs import Glyphs, read_words
+from engines.pdf.content.glyphs import GlyphLine, Glyphs, group_into_words
 from engines.pdf.content.tokens import as_tokens
 from engines.pdf.geometry import group_touching
 
@@ -109,8 +110,7 @@ class TextLayer:
     @property
     def in_margins(self) -> Mask:
         """A mask of the words in the page's margins, where stamps and running heads are."""
-        xs, ys = centre_xs(self.boxes) / self.width, centre_ys(self.boxes) / self.height
-        return (np.abs(ys - 0.5) > 0.4) | (np.abs(xs - 0.5) > 0.41)
+        return are_in_margins(self.boxes, self.width, self.height)
 
     @property
     def body_length(self) -> int:
@@ -180,22 +180,18 @@ class TextLayer:
         return rows
 
     def _plain_token(self, n: int) -> Token:
-        """Return a word as a token, without looking for superscripts or strikethrough."""
-        first = self.glyphs[n][0]
-        return Token(self.words[n], as_rectangle(self.boxes[n]), size=round(first.size, 1), bold=first.bold)
+        """Return a word as a token, without looking for superscripts. Struck-out letters are dropped."""
+        first, text = self.glyphs[n][0], "".join(glyph.text for glyph in self.glyphs[n] if not glyph.struck)
+        return Token(text, as_rectangle(self.boxes[n]), size=round(first.size, 1), bold=first.bold)
 
 
-def read_text_layer(page: pymupdf.Page) -> TextLayer:
-    words, directions = read_words(page)
+def as_text_layer(page: pymupdf.Page, lines: Iterable[GlyphLine]) -> TextLayer:
+    """Group the glyphs of a page's lines into words."""
+    words, directions = group_into_words(lines)
     return TextLayer(words, np.array(directions, dtype=np.intp), page.rect.width, page.rect.height)
 
 
-def find_visible_words(page: pymupdf.Page, layer: TextLayer) -> Mask:
-    """Return a mask of the words that are visible: painted, and not covered by a later image."""
-    xs, ys = centre_xs(layer.boxes), centre_ys(layer.boxes)
-    shown = np.zeros(len(xs), dtype=bool)
-    for kind, box in page.get_bboxlog():
-        if kind in ("fill-text", "fill-image"):
-            x0, y0, x1, y1 = pymupdf.Rect(box) * page.rotation_matrix + (-2, -3, 2, 3)
-            shown[(x0 < xs) & (xs < x1) & (y0 < ys) & (ys < y1)] = kind == "fill-text"
-    return shown
+def are_in_margins(boxes: Boxes, width: float, height: float) -> Mask:
+    """Return a mask of the boxes in the margins of a page, where stamps and running heads are."""
+    xs, ys = centre_xs(boxes) / width, centre_ys(boxes) / height
+    return (np.abs(ys - 0.5) > 0.4) | (np.abs(xs - 0.5) > 0.41)

@@ -15,20 +15,17 @@ from engines.ocr import OcrEngine, load_engine
 from engines.ocr.page.hidden_layer import HiddenLayer, is_poor_layer
 from engines.ocr.page.ink import find_ink
 from engines.ocr.page.scan import Scan
-from engines.ocr.tokens import Row, as_lines, as_rectangle
-from engines.pdf.content.paths import read_drawings
-from engines.pdf.content.rasters import Raster, find_all_rasters, render_grey, render_scale
-from engines.pdf.content.rules import find_rules, find_strikeout_annotations, mark_struck_glyphs
-from engines.pdf.content.text_layer import TextLayer, find_visible_words, read_text_layer
+from engines.pdf.content.rasters import Raster, find_all_rasters, render_scale
+from engines.pdf.content.text_layer import TextLayer
 from engines.pdf.document import DamagedPage, detect_damage
-from engines.pdf.figures.front_page import largest_below_masthead
-from engines.pdf.figures.typeset import find_typeset_figures
-from engines.pdf.pages import layer_checks, patents
-from engines.pdf.pages.formulas import is_black_on_white, place_formulas
-from engines.pdf.pages.right_to_left import in_logical_order
+from engines.pdf.pages import patents
+from engines.pdf.pages.formulas import is_black_on_white
 from engines.pdf.pages.scanned import NotUpright, read_scan
-from engines.pdf.pages.signs import correct_signs
-from engines.pdf.pages.tables import format_tables
+from engines.pdf.pages.typeset import read_typeset
+from engines.pdf.visibility.annotations import take_off_annotations
+from engines.pdf.visibility.fields import prepare_fields
+from engines.pdf.visibility.report import with_additions, with_hidden_text_notice
+from engines.pdf.visibility.view import PageContent, PageView
 
 # Fewer characters than this between the margins are a stamp or a label, not the page's text.
 _MIN_BODY_CHARACTERS = 200
@@ -48,44 +45,55 @@ def read_page(document: pymupdf.Document, number: int, ocr: OcrName) -> PageRead
         with detect_damage():
             page = document[number - 1]
             empty = replace(empty, width=page.rect.width, height=page.rect.height)
+            additions, fields = take_off_annotations(page, keep_strikeouts=True), prepare_fields(page)
+            content = PageContent.of(page, fields)
+        empty = replace(empty, watermarks=content.watermarks)
         try:
-            return _read_as_oriented(page, empty, engine, turned=None)
+            reading, view = _read_as_oriented(content, empty, engine, turned=None)
         except NotUpright as orientation:
             with detect_damage():
                 _rotate_page(page, orientation)
+                content = PageContent.of(page, fields)
             margins = orientation.stamps + orientation.head
-            reading = _read_as_oriented(page, replace(empty, margins=margins), engine, orientation)
-            return _rotate_back(reading, orientation.turn, unrotated_margins=len(margins))
+            reading, view = _read_as_oriented(content, replace(empty, margins=margins), engine, orientation)
+            reading = _rotate_back(reading, orientation.turn, unrotated_margins=len(margins))
     except DamagedPage as damage:
         return replace(empty, problem=f"The page is damaged ({damage}).")
+    reading = with_hidden_text_notice(reading, len(view.hidden_words))
+    return with_additions(reading, additions, view.hidden_words)
 
 
 def _read_as_oriented(
-    page: pymupdf.Page, empty: PageReading, engine: OcrEngine, turned: NotUpright | None
-) -> PageReading:
-    """Read a page in its present orientation, and return a copy of `empty` with the results filled in.
+    content: PageContent, empty: PageReading, engine: OcrEngine, turned: NotUpright | None
+) -> tuple[PageReading, PageView]:
+    """Read a page in its present orientation. Return a filled-in copy of `empty`, and the view that was read.
 
     On the first attempt `turned` is None, and `NotUpright` is raised if the page must be rotated. The caller
     rotates it, and passes that exception as `turned` for the second attempt.
     """
+    page = content.text.page
     with detect_damage():
-        layer, rasters = read_text_layer(page), find_all_rasters(page)
+        rasters = find_all_rasters(page)
         large = [raster for raster in rasters if raster.is_large]
-        is_scan, typeset = turned.is_scan if turned else _is_scan(page, layer, large), None
+        is_scan, typeset = turned.is_scan if turned else _is_scan(page, content, large), None
+        view = content.view(is_scan, engine)
+        layer = view.layer
         if not is_scan and not layer.is_garbled:
             if not turned and layer.upright_turn and not _has_sheet_header(layer):
                 raise NotUpright(layer.upright_turn, is_scan=False)
-            typeset = _read_typeset(page, empty, layer, rasters, engine)
-            if typeset and (layer.body_length or large) and not _may_be_sheet(layer):
-                return typeset
+            typeset = read_typeset(page, empty, view, rasters, engine)
+            if typeset and (layer.body_length or large or view.is_all_redacted) and not _may_be_sheet(layer):
+                return typeset, view
         if layer.is_garbled or not (is_scan or typeset):
             # The layer is garbled or does not match the page, so select none of its words.
             layer = layer.select(layer.directions < 0)
         elif is_scan or not layer.body_length:
-            stamped = layer.in_margins & find_visible_words(page, layer)
+            stamped = layer.in_margins & view.printed_words()
             empty = replace(empty, margins=(*empty.margins, *_remove_stamps(page, layer.select(stamped))))
             layer = layer.select(~stamped)
-        picture = render_grey(page)
+            if stamped.any() and content.watermarks:
+                content = PageContent.of(page, content.fields)  # Erasing the stamps renumbered the paints.
+        picture = content.render_for_ocr()
     ink = find_ink(picture)
     # A hidden layer that is not upright with the page was made by OCR of the page the wrong way up.
     words = [] if is_poor_layer(layer.words) or (turned and layer.upright_turn) else layer.words
@@ -93,15 +101,31 @@ def _read_as_oriented(
     pictures = tuple(layer.to_page_box(raster.box) for raster in large)
     reading = read_scan(empty, Scan(ink, engine, hidden), pictures, turned)
     if typeset and _prefers_text_layer(typeset, reading, has_body=bool(layer.body_length)):
-        return typeset
+        return typeset, view
     if reading.kind is PageKind.DRAWING:
-        return reading
+        return reading, view
+    reading = _with_prose_from_margins(reading, empty.margins) if typeset and reading.lines else reading
     if not pictures or _coverage(page, large) >= _MIN_SCAN_COVERAGE:
-        return reading
+        return reading, view
+    return _with_pictures(reading, empty, pictures, is_all_read=bool(is_scan or typeset)), view
+
+
+def _with_pictures(
+    reading: PageReading, empty: PageReading, pictures: tuple[Box, ...], is_all_read: bool
+) -> PageReading:
+    """Give a page that OCR read its pictures, unless `is_all_read` says that their words are its text."""
     if not reading.lines:
         # A photograph alone on a page is neither empty nor illegible.
-        return replace(empty, method=ReadMethod.TEXT_LAYER, pictures=pictures)
-    return reading if is_scan or typeset else replace(reading, pictures=pictures)
+        return replace(empty, method=ReadMethod.TEXT_LAYER, pictures=pictures, notices=reading.notices)
+    return reading if is_all_read else replace(reading, pictures=pictures)
+
+
+def _with_prose_from_margins(reading: PageReading, erased: tuple[Line, ...]) -> PageReading:
+    """Move the lines of prose that were `erased` as stamps into the body of a page of outlined type."""
+    prose = [line for line in erased if _PROSE.search(line.text) and not looks_like_stamp(line.text)]
+    above, below = ([line for line in prose if (line.box.y0 < 0.5) == is_top] for is_top in (True, False))
+    margins = tuple(line for line in reading.margins if line not in prose)
+    return replace(reading, lines=(*above, *reading.lines, *below), margins=margins)
 
 
 def _prefers_text_layer(typeset: PageReading, from_ocr: PageReading, has_body: bool) -> bool:
@@ -132,39 +156,6 @@ def _rotate_page(page: pymupdf.Page, orientation: NotUpright) -> None:
     page.set_rotation((page.rotation + orientation.turn) % 360)
 
 
-def _read_typeset(
-    page: pymupdf.Page, empty: PageReading, layer: TextLayer, rasters: list[Raster], engine: OcrEngine
-) -> PageReading | None:
-    """Read a page from its text layer, and find its figures.
-
-    Return None if the layer's text is not what the page shows.
-    """
-    layer = correct_signs(page, layer, engine)
-    drawings = read_drawings(page)
-    rules = find_rules(page, drawings)
-    mark_struck_glyphs(layer.glyphs, rules, find_strikeout_annotations(page))
-
-    def read(words: TextLayer, order: tuple[list[Row], list[Row]]) -> tuple[PageReading, list[Raster]]:
-        rows, pictures = place_formulas(page, layer_checks.repair_unmapped(page, order[0], engine), rasters)
-        lines = as_lines(in_logical_order(format_tables(rows, rules, words.x_height)), words.to_page_box)
-        reading = replace(empty, method=ReadMethod.TEXT_LAYER)
-        return patents.with_lines(reading, lines, as_lines(order[1], words.to_page_box)), pictures
-
-    order = layer.rows()
-    if layer_checks.has_wrong_characters(page, order[0], engine):
-        return None
-    reading, pictures = read(layer, order)
-    if patents.is_specification(reading):
-        return replace(reading, pictures=tuple(layer.to_page_box(it.box) for it in pictures if it.is_large))
-    boxes, labels = find_typeset_figures(page, layer, pictures, drawings)
-    if reading.kind is PageKind.FRONT:
-        boxes = largest_below_masthead(boxes, layer.height)
-    elif labels.any():
-        body = layer.select(~labels)
-        reading, _ = read(body, body.rows())
-    return replace(reading, pictures=tuple(layer.to_page_box(as_rectangle(box)) for box in boxes))
-
-
 def _remove_stamps(page: pymupdf.Page, stamps: TextLayer) -> list[Line]:
     """Erase stamped text, such as a Bates number, from the page in memory, and return it as lines.
 
@@ -185,16 +176,12 @@ def _coverage(page: pymupdf.Page, rasters: list[Raster]) -> float:
     return float(sum(raster.rect.get_area() for raster in rasters) / page.rect.get_area())
 
 
-def _is_scan(page: pymupdf.Page, layer: TextLayer, rasters: list[Raster]) -> bool:
+def _is_scan(page: pymupdf.Page, content: PageContent, rasters: list[Raster]) -> bool:
     """Return whether a page is a scanned image. A typeset page with a background image is not."""
     if max((_coverage(page, [raster]) for raster in rasters), default=0) < _MIN_SCAN_COVERAGE:
-        return not layer.body_length and any(_is_shrunk_page(page, raster) for raster in rasters)
-    if layer.body_length < _MIN_BODY_CHARACTERS:
-        return True
-    # A scan's text layer is invisible, or is hidden under an image that is painted after it.
-    drawn = [kind for kind, _ in page.get_bboxlog()]
-    last_text = max((n for n, kind in enumerate(drawn) if kind == "fill-text"), default=-1)
-    return "ignore-text" in drawn or any(kind.startswith("fill-im") for kind in drawn[last_text + 1 :])
+        may_be_shrunk = [it for it in rasters if _coverage(page, [it]) > _MIN_SCAN_COVERAGE / 2]
+        return any(not content.body_length and _is_shrunk_page(page, raster) for raster in may_be_shrunk)
+    return content.body_length < _MIN_BODY_CHARACTERS or content.has_scan_layer
 
 
 def _is_shrunk_page(page: pymupdf.Page, raster: Raster) -> bool:
@@ -204,11 +191,7 @@ def _is_shrunk_page(page: pymupdf.Page, raster: Raster) -> bool:
     """
     aspect_ratio = raster.rect.width / raster.rect.height
     has_paper_shape = _MIN_PAPER_ASPECT_RATIO < aspect_ratio < _MAX_PAPER_ASPECT_RATIO
-    return (
-        has_paper_shape
-        and _coverage(page, [raster]) > _MIN_SCAN_COVERAGE / 2
-        and is_black_on_white(page, raster.box)
-    )
+    return has_paper_shape and is_black_on_white(page, raster.box)
 
 
 def _header_texts(layer: TextLayer) -> list[str]:

@@ -3,6 +3,7 @@
 
 The page is rendered, instead of its images being extracted, so that a picture looks as it does in a viewer:
 with its masks, callouts and redactions, and in one piece even if it is stored as several strips.
+Annotations are left off, except those that hide part of the page.
 """
 
 import io
@@ -15,6 +16,7 @@ from domain.documents.content import Box, PageReading, Picture
 from engines.pdf.content.rasters import MAX_RENDER_PIXELS, Raster, find_large_rasters, render_scale
 from engines.pdf.document import DamagedPage, detect_damage
 from engines.pdf.pictures.text import PictureText, find_picture_texts
+from engines.pdf.visibility.annotations import take_off_annotations
 
 # MuPDF rounds an image's edges outwards to whole pixels. Aiming just inside them makes the size exact.
 _INSET_PIXELS = 0.02
@@ -27,19 +29,29 @@ def crop_pictures(document: pymupdf.Document, reading: PageReading) -> list[Pict
     """Return a picture for each box in `reading.pictures`. One that cannot be decoded has a `problem`."""
     try:
         with detect_damage():
-            texts = find_picture_texts(document[reading.number - 1], reading)
+            page = document[reading.number - 1]
+            take_off_annotations(page, keep_strikeouts=False)
+    except DamagedPage as damage:
+        return [_undecoded(reading.number, box, None, damage) for box in reading.pictures]
+    try:
+        with detect_damage():
+            texts = find_picture_texts(page, reading)
     except DamagedPage:
         texts = [PictureText()] * len(reading.pictures)
-    return [_crop_picture(document, reading, *pair) for pair in zip(reading.pictures, texts, strict=True)]
+    return [_crop_picture(page, reading, *pair) for pair in zip(reading.pictures, texts, strict=True)]
 
 
-def _crop_picture(document: pymupdf.Document, reading: PageReading, box: Box, text: PictureText) -> Picture:
+def _undecoded(number: int, box: Box, caption: str | None, damage: DamagedPage) -> Picture:
+    return Picture(None, number, box, caption, f"The picture could not be decoded ({damage}).")
+
+
+def _crop_picture(page: pymupdf.Page, reading: PageReading, box: Box, text: PictureText) -> Picture:
     number, caption = reading.number, text.caption
     try:
         with detect_damage():
-            image = _render(document[number - 1], box, text.has_layer_text)
+            image = _render(page, box, text.has_layer_text)
     except DamagedPage as damage:
-        return Picture(None, number, box, caption, f"The picture could not be decoded ({damage}).")
+        return _undecoded(number, box, caption, damage)
     png = _encode_png(image.rotate(-text.turn, expand=True))
     return Picture(png, number, box, caption, lines=text.lines, turned=text.turn)
 

@@ -16,9 +16,12 @@ from engines.layout.boxes import Boxes, Numbers, as_boxes, as_fractions, centred
 from engines.ocr.tokens import Rectangle
 from engines.pdf.content.paths import read_drawings, to_displayed
 from engines.pdf.content.rasters import find_all_rasters
-from engines.pdf.content.text_layer import UNMAPPED, TextLayer, read_text_layer
+from engines.pdf.content.text_layer import UNMAPPED, TextLayer
 from engines.pdf.geometry import areas, overlap_areas
 from engines.pdf.pictures.captions import find_captions
+from engines.pdf.visibility.fields import prepare_fields
+from engines.pdf.visibility.marks import insert_marks
+from engines.pdf.visibility.view import PageContent
 
 # A raster that covers this share of the page is a scan of it.
 _MIN_SCAN_COVERAGE = 0.6
@@ -61,7 +64,8 @@ def find_picture_texts(page: pymupdf.Page, reading: PageReading) -> list[Picture
 
 
 def _find_in_layer(page: pymupdf.Page, reading: PageReading, rasters: Boxes) -> list[PictureText]:
-    layer = read_text_layer(page)
+    view = PageContent.of(page, prepare_fields(page)).view(is_scan=False, engine=None)
+    layer = insert_marks(view.layer, [mark for mark in view.find_marks(view.layer, None) if mark.is_certain])
     boxes = as_boxes(reading.pictures) * np.tile([layer.width, layer.height], 2)
     inside = [layer.select(centred_in(layer.boxes, region)) for region in boxes]
 
