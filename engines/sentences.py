@@ -7,6 +7,7 @@ half of one can mislead.
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from domain.documents.content import Block, BlockKind
 from domain.text.spans import Span, trimmed
@@ -61,28 +62,59 @@ _FIRST_ITEM = re.compile(r"(?:(?:claim|claimed(?:\sis)?|follows|steps(?:\sof)?):
 _DOTTED_ABBREVIATION = re.compile(r"(?:[^\W\d]{1,4}\.)+[^\W\d]{1,4}")
 _LOOK_BACK_CHARS = 60
 
+_ROW = re.compile(r"[^\n]+")
+_CELL = re.compile(r"[^\t]+")
+_VALUE = re.compile(r"\W{0,3}\d[\d.,]*+\W?\w{0,3}|[-–—]")
+# Two Chinese or Japanese characters count as a word.
+_WORD = re.compile(r"[\u3040-\u9fff]{2}|[^\W\d]{2,}|\b[aA]\b")
+_CLAUSE_END = re.compile(r"(?:[.;:,?!。；][\"”’)]?|[;,] (?:and|or))$")
+_MIN_PROSE_WORDS = 6
+
 
 def split(text: str, blocks: Sequence[Block]) -> list[Span]:
     """Return the span of each sentence in the blocks, in order and without surrounding white space.
 
-    No sentence crosses from one block, or one row of a table, to the next.
+    No sentence crosses from one block, one row of a table or one cell of prose to the next. A row of data is
+    one sentence.
     """
-    spans = (
-        span
-        for block in blocks
-        for unit in _split_units(text, block)
-        for span in _split_sentences(text, unit)
-    )
+    spans = (span for block in blocks for span in _split_block(text, block))
     return [trimmed for span in spans if (trimmed := _trim(text, span))]
 
 
-def _split_units(text: str, block: Block) -> Iterator[Span]:
-    """Yield the spans that are split separately: each row of a table, or else the whole block."""
+def _split_block(text: str, block: Block) -> Iterator[Span]:
     if block.kind is not BlockKind.TABLE:
-        yield Span(block.start, block.end)
+        yield from _split_sentences(text, Span(block.start, block.end))
         return
-    for row in re.finditer(r"[^\n]+", text[block.start : block.end]):
-        yield Span(block.start + row.start(), block.start + row.end())
+    for row in _ROW.finditer(text, block.start, block.end):
+        yield from _split_row(text, Span(*row.span()))
+
+
+def _split_row(text: str, row: Span) -> Iterator[Span]:
+    """Yield the sentences in a row of a table. A short cell, such as a label, goes with its neighbour."""
+    cells = list(_CELL.finditer(text, *row))
+    has_values = sum(bool(_VALUE.fullmatch(cell[0])) for cell in cells[1:]) > 1
+    prose = [cell for cell in cells if _is_prose(cell[0], has_values)]
+    if not prose:
+        yield row
+        return
+    for start, end in pairwise([row.start, *(cell.start() for cell in prose[1:]), row.end]):
+        first = start
+        for sentence in _split_sentences(text, Span(start, end)):
+            is_in_prose = any(cell.start() < sentence.end < cell.end() for cell in prose)
+            if is_in_prose or sentence.end == end:
+                yield Span(first, sentence.end)
+                first = sentence.end
+
+
+def _is_prose(cell: str, has_values: bool) -> bool:
+    """Return whether a cell is prose. Beside a row's values, a long name or condition is not."""
+    words = len(_WORD.findall(cell))
+    is_punctuated = bool(_CLAUSE_END.search(cell[-8:]))
+    if has_values:
+        return words >= _MIN_PROSE_WORDS * (1 if is_punctuated else 3)
+    return words >= _MIN_PROSE_WORDS or (
+        words > 1 and is_punctuated and cell.split()[-1][:-1].lower() not in _ABBREVIATIONS
+    )
 
 
 def _split_sentences(text: str, unit: Span) -> Iterator[Span]:

@@ -31,3 +31,13 @@ class RowShape:
     """What a page's reader found out about one row of a table, from which the table's shape is built."""
 
     is_header: bool = False
+    table: int = 0
+    """The table's position among those on its page."""
+    columns: tuple[tuple[float, float], ...] = ()
+    """The left and right of each column, as fractions of the upright page's width."""
+    spans: tuple[CellSpan, ...] = ()
+    """The spanning cells that start in this row, which is their row 0."""
+    is_wrapped: bool = False
+    """Whether the row's words are on more than one printed line."""
+    is_caption: bool = False
+    """Whether the line is a caption such as "TABLE 1-continued", above the rest of an earlier table."""

@@ -4,9 +4,10 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from domain.documents.content import FORMULA_MARK, Box, Line, LineRole, Word
+from domain.documents.tables import RowShape
 from domain.text.normalisation import normalise
 
 Rectangle = tuple[float, float, float, float]
@@ -37,6 +38,8 @@ class Token:
     """The font size in points, if a text layer gives it."""
     bold: bool = False
     is_formula: bool = False
+    row: RowShape | None = None
+    """The shape of the table row that the word starts. Its `columns` are in the same units as `box`."""
 
 
 Row = list[Token]
@@ -110,7 +113,7 @@ def _split_at_formulas(row: Row) -> list[Row]:
 
 
 def _is_table_row(row: Row) -> bool:
-    return any("\t" in token.lead for token in row)
+    return any(token.row or "\t" in token.lead for token in row)
 
 
 def _as_line(row: Row, place: BoxConverter) -> Line | None:
@@ -130,7 +133,18 @@ def _as_line(row: Row, place: BoxConverter) -> Line | None:
         role=LineRole.TABLE_ROW if _is_table_row(row) else role,
         size=sizes.most_common(1)[0][0],
         bold=sum(end - start for token, start, end in spans if token.bold) > _MIN_BOLD_SHARE * sizes.total(),
+        row=_place_row_shape(row, place),
     )
+
+
+def _place_row_shape(row: Row, place: BoxConverter) -> RowShape | None:
+    """Return a table row's shape, with its columns as fractions of the page."""
+    for token in row:
+        if token.row:
+            y = token.box[1]
+            boxes = (place((left, y, right, y)) for left, right in token.row.columns)
+            return replace(token.row, columns=tuple((round(box.x0, 3), round(box.x1, 3)) for box in boxes))
+    return None
 
 
 def _join_words(row: Sequence[Token]) -> tuple[str, list[tuple[Token, int, int]]]:
@@ -161,7 +175,9 @@ def _are_close(before: Token, after: Token) -> bool:
 
 def _separator(text: str, lead: str, word: str, is_close: bool) -> str:
     """Return the separator to put between the text so far and the next word."""
-    if not text or (lead == " " and is_close and has_cjk(text[-1]) and has_cjk(word[0])):
+    if not text:
+        return "\t" * lead.count("\t")  # The empty cells at the start of a table's row.
+    if lead == " " and is_close and has_cjk(text[-1]) and has_cjk(word[0]):
         return ""
     # Without a space, a combining mark that starts the word would compose with the letter before it.
     return lead or ("" if unicodedata.is_normalized("NFC", text + word) else " ")

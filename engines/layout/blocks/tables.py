@@ -1,17 +1,118 @@
 """Joins the rows of a table, which may run over columns and pages, and works out its shape."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+from itertools import groupby, pairwise
 
-from domain.documents.tables import TableShape
+from domain.documents.tables import RowShape, TableShape
 from engines.layout.blocks.body_lines import BodyLine
+
+# Distances are fractions of the page's width.
+_MAX_COLUMN_DISTANCE = 0.02
+_MAX_STRAY_OVERLAP = 0.012
+# OCR may not read a repeated header just as it read the first.
+_MIN_HEADER_SIMILARITY = 0.85
+_MAX_COMPARED_CHARS = 400
 
 
 def continues_table(rows: Sequence[BodyLine], row: BodyLine) -> bool:
-    """Return whether a row belongs to the table whose rows come just before it."""
+    """Return whether a row belongs to the table whose rows come just before it.
+
+    A table goes on in the next column or page if it has the same columns there, and no other headings.
+    """
     before = rows[-1]
-    return row.page == before.page or row.text.count("\t") == before.text.count("\t")
+    if not before.row or not row.row:
+        is_alike = row.page == before.page or row.text.count("\t") == before.text.count("\t")
+        return is_alike and before.row is row.row
+    if _part_of(row) == _part_of(before):
+        return True
+    if not (row.page == before.page + 1 or (row.page == before.page and row.starts_column)):
+        return False
+    if not (row.row.is_caption or row.row.is_header):
+        return _match_columns(row.row, before.row) == list(range(len(before.row.columns)))
+    return len(row.row.columns) == len(before.row.columns) and (
+        row.row.is_caption or _repeats_header(row, rows)
+    )
 
 
 def finish_table(rows: list[BodyLine]) -> tuple[list[BodyLine], TableShape]:
-    """Return the rows of a table as they go into the text, and the table's shape."""
-    return rows, TableShape()
+    """Return the rows of a table as they go into the text, and the table's shape.
+
+    The caption and the headings that are repeated above each further part of the table are left out.
+    """
+    first, *rest = (list(part) for _, part in groupby(rows, _part_of))
+    kept = first + [row for part in rest for row in part if not _is_repeated(row, first)]
+    shapes = [row.row or RowShape() for row in kept]
+    header_rows = next((n for n, it in enumerate(shapes) if not (it.is_header or it.is_caption)), 0)
+    spans = tuple(
+        span._replace(row=n, rows=min(span.rows, len(shapes) - n))
+        for n, shape in enumerate(shapes)
+        for span in shape.spans
+    )
+    if not any(shape.is_header for shape in shapes[:header_rows]):
+        header_rows = 0
+    # One line number would be wrong for some of the words of a row that is printed on several lines.
+    cited = [
+        replace(row, cite=(None, None)) if it.is_wrapped else row
+        for row, it in zip(kept, shapes, strict=True)
+    ]
+    return cited, TableShape(header_rows, spans)
+
+
+def _part_of(row: BodyLine) -> tuple[int, int | None]:
+    """Return a row's page, and its table's position there."""
+    return row.page, row.row.table if row.row else None
+
+
+def _is_repeated(row: BodyLine, first_part: Sequence[BodyLine]) -> bool:
+    return row.row is not None and (row.row.is_caption or _repeats_header(row, first_part))
+
+
+def _repeats_header(row: BodyLine, rows: Sequence[BodyLine]) -> bool:
+    """Return whether a row says the same as one of the headings at the top of a table."""
+    for other in rows:
+        if not other.row or not (other.row.is_header or other.row.is_caption):
+            break
+        if other.text == row.text or (row.row and row.row.is_header and _is_misread(other, row)):
+            return True
+    return False
+
+
+def _is_misread(one: BodyLine, other: BodyLine) -> bool:
+    """Return whether two scanned rows differ only as two readings of the same words might."""
+    texts = ["".join(row.text.split()).lower()[:_MAX_COMPARED_CHARS] for row in (one, other)]
+    if texts[0] == texts[1]:
+        return True
+    # Headings that differ in a number, such as "Example 1" and "Example 2", are different headings.
+    digits = [[character for character in text if character.isdigit()] for text in texts]
+    is_scanned = one.size is None or other.size is None
+    return (
+        is_scanned
+        and digits[0] == digits[1]
+        and SequenceMatcher(None, *texts, autojunk=False).ratio() > _MIN_HEADER_SIMILARITY
+    )
+
+
+def _match_columns(narrow: RowShape, wide: RowShape) -> list[int] | None:
+    """Return the column of `wide` that each column of `narrow` is in line with, or None if one is in doubt.
+
+    The two may be in different columns of a page, or on pages with different margins.
+    """
+    if not narrow.columns or not wide.columns:
+        return None
+    (left, _), (_, right) = narrow.columns[0], narrow.columns[-1]
+    for shift in (0, wide.columns[0][0] - left, wide.columns[-1][1] - right):
+        found = [_find_column(start + shift, end + shift, wide) for start, end in narrow.columns]
+        matched = [n for n in found if n is not None]
+        if len(matched) == len(found) and all(a < b for a, b in pairwise(matched)):
+            return matched
+    return None
+
+
+def _find_column(left: float, right: float, row: RowShape) -> int | None:
+    """Return the one column of a row that a range is in line with, if there is one."""
+    overlaps = [min(right, end) - max(left, start) for start, end in row.columns]
+    best = max(overlaps)
+    is_clear = best > -_MAX_COLUMN_DISTANCE and sum(it > _MAX_STRAY_OVERLAP for it in overlaps) <= 1
+    return overlaps.index(best) if is_clear else None

@@ -27,6 +27,14 @@ _MIN_PROSE_ROWS = 4
 _MIN_PROSE_SHARE = 0.7
 _MIN_PIECES = 12
 
+_MIN_TABLE_ROWS = 4
+_MAX_VALUES_WIDTH_RATIO = 0.8
+_MAX_LEVEL_OFFSET_X_HEIGHTS = 0.3
+_MIN_LEVEL_SHARE = 0.8
+_MIN_CELL_GAP_X_HEIGHTS = 2
+_MAX_RAG_X_HEIGHTS = 5
+_MAX_FULL_LINE_SHARE = 0.6
+
 # The projection profile's bins are a quarter of an x-height wide.
 _MIN_PAGE_BINS = 160
 _MAX_GUTTER_BINS = 28
@@ -55,12 +63,41 @@ def find_gutter(pieces: Pieces, read: Callable[[Indices], str]) -> Gutter | None
     `read` is a function that returns the text of the pieces (words or ink blots) at the given indices.
     """
     gutter = _find_emptiest_strip(pieces) or _find_front_page_gutter(pieces, read)
+    if gutter and _parts_cells(pieces, gutter):
+        return None
     if gutter and _is_wide(gutter, pieces.unit):
         return gutter
     # A narrow gutter may be only a gap between the cells of a wide table.
     other = _find_gutter_in_bands(pieces)
     is_elsewhere = other and not (gutter and other.left <= gutter.centre <= other.right)
     return other if is_elsewhere else gutter
+
+
+def _parts_cells(pieces: Pieces, gutter: Gutter) -> bool:
+    """Return whether a gap is between a table's column of long texts and its columns of short values.
+
+    It is if the right side has no prose, and its rows are level with lines that do not fill the left side.
+    """
+    boxes, unit = pieces.boxes, pieces.unit
+    on_left, on_right = boxes[:, 2] < gutter.centre, boxes[:, 0] > gutter.right
+    if widths(boxes[on_right]).sum() > _MAX_VALUES_WIDTH_RATIO * widths(boxes[on_left]).sum():
+        return False
+    for top, bottom in find_crossings(pieces, np.arange(len(boxes)), gutter):
+        is_clear = (centre_ys(boxes) < top) | (centre_ys(boxes) > bottom)
+        on_left, on_right = on_left & is_clear, on_right & is_clear
+    values = pieces.rows(np.flatnonzero(on_right))
+    if len(values) < _MIN_TABLE_ROWS or any(map(pieces.is_prose, values)):
+        return False
+    names = pieces.rows(np.flatnonzero(on_left))
+    ys = np.array([np.median(boxes[row, 3]) for row in names] or [np.inf])
+    distances = np.abs(np.array([np.median(boxes[row, 3]) for row in values])[:, None] - ys)
+    level = distances.argmin(axis=1)[distances.min(axis=1) < _MAX_LEVEL_OFFSET_X_HEIGHTS * unit]
+    if len(level) < _MIN_LEVEL_SHARE * len(values):
+        return False
+    ends = np.array([boxes[names[n], 2].max() for n in level])
+    is_unbroken = [len(pieces.runs(names[n], _MIN_CELL_GAP_X_HEIGHTS)) == 1 for n in level]
+    is_full = (ends > ends.max() - _MAX_RAG_X_HEIGHTS * unit) & is_unbroken
+    return bool(is_full.mean() < _MAX_FULL_LINE_SHARE)
 
 
 def _is_wide(gutter: Gutter, unit: float) -> bool:

@@ -128,8 +128,8 @@ def test_a_ruled_table_keeps_its_empty_cells_and_its_prose_whole(pdf):
             page.draw_rect((x, y, x + 150, y + 32))
             page.insert_text((x + 4, y + 13), lines, fontname="tiro", fontsize=10)
     reading = pdf.read()
-    assert texts(reading)[1:] == ["Cell\tLimit\tNote", "Iron\t\tcold", "1[a]", *prose, "see", "above"]
-    assert [line.role is LineRole.TABLE_ROW for line in reading.lines[:4]] == [False, True, True, False]
+    assert texts(reading)[1:] == ["Cell\tLimit\tNote", "Iron\t\tcold", f"1[a]\t{' '.join(prose)}\tsee above"]
+    assert [line.role is LineRole.TABLE_ROW for line in reading.lines] == [False, True, True, True]
 
 
 def test_numbered_paragraphs_are_no_table(pdf):
