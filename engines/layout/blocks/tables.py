@@ -90,7 +90,7 @@ def _is_misread(one: BodyLine, other: BodyLine) -> bool:
     return (
         is_scanned
         and digits[0] == digits[1]
-        and SequenceMatcher(None, *texts, autojunk=False).ratio() > _MIN_HEADER_SIMILARITY
+        and SequenceMatcher(None, texts[0], texts[1], autojunk=False).ratio() > _MIN_HEADER_SIMILARITY
     )
 
 

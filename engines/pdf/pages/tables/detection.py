@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import groupby, islice
+from itertools import islice
 
 from domain.documents.tables import RowShape
 from engines.layout.blocks.hyphens import Dehyphenator
@@ -71,18 +71,27 @@ def format_tables(rows: list[Row], rules: Boxes, x_height: float, shaded: Boxes 
         len(row) < 10 and _CONTENTS.fullmatch(text_of(row).replace(" ", "")) for row in rows[:_TITLE_ROWS]
     )
     for stack in [] if is_plain else lines.stacks()[:_MAX_STACKS]:
-        for box, is_closed in list(find_ruled_off_areas(stack, _loose_rows(parts), x_height)):
-            inside = (Phrase(found) for row in _loose_rows(parts) if (found := _divide_row(row, box)[0]))
-            parts = _replace_area(
-                parts, box, _RuledOff([tokens_of(line) for line in group_lines(inside)], is_closed)
-            )
+        parts = _gather_ruled_off(parts, stack, lines)
     finished: list[Row | Grid] = []
-    for is_open, run in groupby(parts, lambda part: isinstance(part, list | _RuledOff)):
-        if is_open:
-            finished += _find_aligned_tables(list(run), lines, is_plain)
+    run: list[Row | _RuledOff] = []
+    for part in parts:
+        if isinstance(part, Grid | _Form):
+            finished += _find_aligned_tables(run, lines, is_plain)
+            finished += part.rows if isinstance(part, _Form) else [part]
+            run = []
         else:
-            finished += (it for part in run for it in (part.rows if isinstance(part, _Form) else [part]))
-    return _write_rows(finished)
+            run.append(part)
+    return _write_rows([*finished, *_find_aligned_tables(run, lines, is_plain)])
+
+
+def _gather_ruled_off(parts: list[_Part], stack: Boxes, rules: Rules) -> list[_Part]:
+    """Gather the lines of each table in a stack of rules, which may have been read as two columns."""
+    for box, is_closed in list(find_ruled_off_areas(stack, _loose_rows(parts), rules.x_height)):
+        inside = [Phrase(found) for row in _loose_rows(parts) if (found := _divide_row(row, box)[0])]
+        rows = [tokens_of(line) for line in group_lines(inside)]
+        if len(rows) == len(inside) or read_aligned_table(rows, rules):
+            parts = _replace_area(parts, box, _RuledOff(rows, is_closed))
+    return parts
 
 
 def _loose_rows(parts: list[_Part]) -> list[Row]:
@@ -118,7 +127,7 @@ def _replace_area(parts: list[_Part], box: Rectangle, table: _Part) -> list[_Par
     return kept
 
 
-def _find_aligned_tables(parts: list[_Part], rules: Rules, is_plain: bool) -> Iterator[Row | Grid]:
+def _find_aligned_tables(parts: list[Row | _RuledOff], rules: Rules, is_plain: bool) -> Iterator[Row | Grid]:
     """Yield a run of rows, with each table among them as a grid, unless `is_plain` says there is none."""
     rows: list[Row] = []
     ruled_off = []
@@ -126,7 +135,7 @@ def _find_aligned_tables(parts: list[_Part], rules: Rules, is_plain: bool) -> It
         if isinstance(part, _RuledOff):
             ruled_off.append(RuledOff(range(len(rows), len(rows) + len(part.rows)), part.is_closed))
             rows += part.rows
-        elif isinstance(part, list):
+        else:
             rows.append(part)
     gaps = [find_wide_gaps(row, rules.x_height) for row in rows]
     done = 0

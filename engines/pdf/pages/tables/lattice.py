@@ -67,7 +67,7 @@ class Lattice:
 
     def bands(self, start: int, end: int) -> "Lattice":
         """Return the lattice of some of the bands, without the vertical lines that they do not use."""
-        used = self.upright[start:end].any(axis=0)
+        used = np.asarray(self.upright[start:end].any(axis=0))
         used[[0, -1]] = True
         kept = np.flatnonzero(used)
         flat = np.logical_or.reduceat(self.flat[start : end + 1], kept[:-1], axis=1)

@@ -1,5 +1,6 @@
 """Reads a table whose rules form a grid, and tells it from the boxes of a form."""
 
+import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -8,6 +9,7 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
+from engines.layout.speech import opens_turn
 from engines.ocr.tokens import Rectangle, Row
 from engines.pdf.pages.tables.aligned import read_aligned_table
 from engines.pdf.pages.tables.columns import find_columns
@@ -17,11 +19,15 @@ from engines.pdf.pages.tables.lattice import Lattice
 from engines.pdf.pages.tables.phrases import Phrase, group_lines, split_phrases, tokens_of
 from engines.pdf.pages.tables.rows import RowFinder
 
+_PAGE_NUMBER = re.compile(r"page ?\d{1,4}", re.IGNORECASE)
+_NUMBERED_LINE = re.compile(r"([0-9]{1,2}) \D{15}")
+
 # The share of a grid's possible vertical walls that a table has, and a form lacks.
 _MIN_REGULAR_SHARE = 0.55
 _MAX_TITLE_LINES = 2
 _MAX_HEADER_BANDS = 5
-_MIN_NUMBERED_LINES = 8
+_MIN_PAGE_LINES = 8
+_MAX_PAGE_CELLS = 12
 _MAX_ICON_WIDTH_SHARE = 0.18
 # A box of a form holds prose if it has more lines than this, or if it wraps and has more words than this.
 _MAX_BOX_LINES = 3
@@ -55,7 +61,7 @@ def read_ruled_tables(
 
 def _split_at_text(lattice: Lattice, phrases: list[Phrase]) -> list[Lattice]:
     """Return the parts of a lattice that have columns. A table keeps its titles, but not its notes."""
-    is_divided = lattice.upright[:, 1:-1].any(axis=1)
+    is_divided = np.asarray(lattice.upright[:, 1:-1].any(axis=1))
     if not is_divided.any():
         return []
     lines = np.bincount([phrase.band for phrase in phrases], minlength=len(is_divided))
@@ -82,14 +88,22 @@ def _is_lone_row(lattice: Lattice) -> bool:
 
 
 def _holds_pages(phrases: list[Phrase]) -> bool:
-    """Return whether a cell has many numbered lines, as the framed pages of a condensed transcript do."""
-    numbers = defaultdict(list)
-    for phrase in phrases:
-        if phrase.tokens[0].text.isdecimal() and len(phrase.tokens[0].text) < 3 and phrase.is_prose:
-            numbers[phrase.band, phrase.first].append(int(phrase.tokens[0].text))
-    return any(
-        sum(b - a == 1 for a, b in pairwise(found)) >= _MIN_NUMBERED_LINES for found in numbers.values()
-    )
+    """Return whether most of the cells are printed pages, as on a sheet of a condensed transcript."""
+    cells = defaultdict(list)
+    for phrase in sorted(phrases, key=lambda phrase: phrase.middle):
+        cells[phrase.band, phrase.first].append(phrase.text)
+    long = [lines for lines in cells.values() if len(lines) >= _MIN_PAGE_LINES]
+    if not long or len(cells) > _MAX_PAGE_CELLS:
+        return False
+    return 2 * sum(map(_is_page, long)) > len(long)
+
+
+def _is_page(lines: list[str]) -> bool:
+    """Return whether a cell's lines have a page number, line numbers or the turns of testimony."""
+    numbered = (match for line in lines if (match := _NUMBERED_LINE.match(line)))
+    counts_up = sum(int(after[1]) - int(before[1]) == 1 for before, after in pairwise(numbered))
+    has_number = any(_PAGE_NUMBER.fullmatch(line) for line in (lines[0], lines[-1]))
+    return has_number or counts_up >= _MIN_PAGE_LINES or 5 * sum(map(opens_turn, lines)) >= len(lines)
 
 
 def _read_form_band(phrases: list[Phrase]) -> list[Row]:

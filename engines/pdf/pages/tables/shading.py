@@ -29,5 +29,5 @@ def find_shading(page: pymupdf.Page, drawings: Sequence[Drawing]) -> Boxes:
     if len(boxes) > _MAX_RECTANGLES:
         return boxes[:0]
     corners = boxes * (1, 1, -1, -1)
-    is_within = (corners[:, None] > corners - _MAX_OVERHANG_POINTS).all(axis=2)
+    is_within = np.asarray((corners[:, None] > corners - _MAX_OVERHANG_POINTS).all(axis=2))
     return boxes[~(is_within & ~is_within.T).any(axis=1)]
