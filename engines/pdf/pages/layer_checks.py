@@ -12,6 +12,7 @@ from engines.ocr import OcrEngine, Reading
 from engines.ocr.pixels import padded
 from engines.ocr.tokens import Rectangle, Row, Token, bounding_box, text_of
 from engines.pdf.content.text_layer import UNMAPPED
+from engines.pdf.pages.signs import UNKNOWN_SIGN
 
 _PLAIN_WORD = re.compile(r"\W{0,2}(?=\w*[aeiouyAEIOUY])([^\W\d_]?[a-zà-ÿ]+|[A-Z]+)([-'’/]\w+)*\W{0,3}")
 _NUMBER = re.compile(r"\W?\d[\d.,:/-]*\W{0,2}")
@@ -23,6 +24,8 @@ _MIN_PLAIN_WORD_SHARE = 0.6
 _MIN_MATCHING_SHARE = 0.4
 _MIN_SAMPLE_CONFIDENCE = 0.85
 _MIN_SAMPLE_CHARACTERS = 8
+_MAX_MISNAMED_SHARE = 0.1
+_MAX_MISNAMED_ON_SHORT_PAGE = 10
 _MIN_REPAIR_CONFIDENCE = 0.9
 _MAX_REPAIRED_WORDS = 60
 
@@ -32,6 +35,9 @@ def has_wrong_characters(page: pymupdf.Page, rows: list[Row], engine: OcrEngine)
 
     A layer whose words mostly look normal is trusted. Otherwise its two longest rows are checked by OCR.
     """
+    text = "".join(token.text for row in rows for token in row)
+    if text.count(UNKNOWN_SIGN) > max(_MAX_MISNAMED_SHARE * len(text), _MAX_MISNAMED_ON_SHORT_PAGE):
+        return True
     rows = [[token for token in row if not _DOT_LEADER.search(token.text)] for row in rows]
     texts = (token.text for row in rows for token in row)
     # Only words in the Latin script are judged.
@@ -61,6 +67,8 @@ def repair_unmapped(page: pymupdf.Page, rows: list[Row], engine: OcrEngine) -> l
     Return the repaired rows. A character that is not repaired becomes U+FFFD, and its word gets confidence 0.
     """
     broken = [token for row in rows for token in row if len(token.text) > 1 and UNMAPPED.search(token.text)]
+    # OCR would read a rare sign as the nearest one that it knows.
+    broken = [token for token in broken if UNKNOWN_SIGN not in token.text]
     repaired = {token: _repair_word(page, token, engine) for token in broken[:_MAX_REPAIRED_WORDS]}
     return [[_mark_unmapped(repaired.get(token, token)) for token in row] for row in rows]
 
@@ -68,11 +76,14 @@ def repair_unmapped(page: pymupdf.Page, rows: list[Row], engine: OcrEngine) -> l
 def _repair_word(page: pymupdf.Page, token: Token, engine: OcrEngine) -> Token:
     """Read a word that has unmapped characters by OCR, and return its token with the new text.
 
-    Return the token unchanged if OCR is unsure, or if it contradicts the characters that are mapped.
+    Return the token unchanged if OCR is unsure, contradicts the characters that are mapped, or drops one that
+    is not.
     """
     reading = _recognise_box(page, token.box, engine)
     known = UNMAPPED.split(token.text)
-    fits = len(known) < 40 and len(known) <= len(reading.text) + 1 and _contains_in_order(reading.text, known)
+    fits = (
+        len(known) < 40 and len(token.text) <= len(reading.text) and _contains_in_order(reading.text, known)
+    )
     return (
         replace(token, text=reading.text, confidence=reading.confidence)
         if fits and reading.confidence > _MIN_REPAIR_CONFIDENCE
