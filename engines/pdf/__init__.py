@@ -5,7 +5,8 @@ Start at the functions here. They import their libraries on first use, so import
 - `pages` reads a page's text and locates its figures, using `content`, `figures` and `engines.ocr`.
 - `pictures` renders those figures, and finds their captions.
 - `document` opens a file and detects damage, and `geometry` compares boxes.
-- `attachments` extracts embedded files, as the types in `attached`. `objects` reads raw objects for it.
+- `attachments` extracts embedded files, as the types in `attached`, and `xfa` reads an XFA form's data.
+  `objects` reads the PDF's raw objects for both.
 - `conversion` converts picture files and encrypted PDFs to plain PDFs.
 - `rendering` draws a page for display.
 """
@@ -41,11 +42,14 @@ def read_pages(path: Path, first: int, last: int, ocr: OcrName = OcrName.RAPIDOC
     """
     from engines.pdf.document import open_pdf
     from engines.pdf.pages.reader import read_page
+    from engines.pdf.xfa import add_form, read_xfa
 
     with open_pdf(path) as document:
         if not 1 <= first <= last <= document.page_count:
             raise ValueError(f"No pages {first} to {last} among {document.page_count}")
-        return [read_page(document, number, ocr) for number in range(first, last + 1)]
+        form = read_xfa(document)
+        pages = [read_page(document, number, ocr) for number in range(first, last + 1)]
+        return [add_form(page, form) if form and page.number == 1 else page for page in pages]
 
 
 def cut_pictures(path: Path, page: PageReading) -> list[Picture]:

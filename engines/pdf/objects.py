@@ -2,13 +2,14 @@
 """Access to a PDF's raw objects, and decoding of its streams within a limit on size."""
 
 from collections.abc import Iterator
+from typing import TypeAlias
 
 import pymupdf
 from pymupdf import mupdf
 
 from engines.pdf.document import DamagedPage, detect_damage
 
-PdfObject = mupdf.PdfObj
+PdfObject: TypeAlias = mupdf.PdfObj
 
 _CHUNK_BYTES = 1 << 20
 # A picture's decoder may allocate the whole picture before it gives its first byte.
