@@ -20,6 +20,7 @@ _MAX_MARGIN_PAGE_WIDTHS = 0.3
 _MAX_REDUCED_PAGE_WIDTHS = 0.65
 _MIN_PAGE_GAP_X_HEIGHTS = 2
 _MIN_FACING_LINES = 8
+_MIN_FACING_PAGE_WIDTHS = 0.15
 _MAX_EDGE_ROWS = 4
 _MIN_STAMP_GAP_X_HEIGHTS = 6
 
@@ -85,8 +86,12 @@ def _find_cuts(pieces: Pieces, found: list[RulerColumn]) -> list[float]:
         return cuts
     # The right half of a last sheet may hold a certificate or an index, which has no line numbers.
     middle = find_middle_gap(pieces, _MIN_PAGE_GAP_X_HEIGHTS)
-    facing = pieces.rows(np.flatnonzero(pieces.boxes[:, 0] > middle)) if middle else []
-    return [middle] if middle and len(facing) >= _MIN_FACING_LINES else []
+    facing = np.flatnonzero(pieces.boxes[:, 0] > (middle or np.inf))
+    is_page = (
+        len(pieces.rows(facing)) >= _MIN_FACING_LINES
+        and pieces.width(facing) > _MIN_FACING_PAGE_WIDTHS * width
+    )
+    return [middle] if middle and is_page else []
 
 
 def _find_edge_runs(

@@ -44,7 +44,7 @@ class Spread:
         return any({n - 1, n + 1} & right for n in left)
 
     def subpages(self) -> list[Subpage]:
-        """Return the left page and the right page. Their running heads are in neither."""
+        """Return the left page and the right page. Their running heads are in their `margins`."""
         lines = self.sheet.lines
         boxes = [lines[n].box for half in self.halves for n in half]
         top = min(box.y0 for box in boxes)
@@ -58,7 +58,12 @@ class Spread:
             extra = sorted(n for n in others if (centre_y(lines[n].box) > 0.5) == side)
             positions = own + extra if side else extra + own
             frame = Box(left, top - margin, right, top + height + margin)
-            page = crop(self.sheet, [lines[n] for n in positions], frame)
+            page = crop(
+                self.sheet,
+                [lines[n] for n in positions],
+                frame,
+                [lines[n] for n in self.halves[side] if n in heads],
+            )
             folios = list(self._folios(self.halves[side]).values())
             subpages.append(Subpage(self.sheet.number, page, positions, folios=folios))
         return subpages

@@ -41,7 +41,7 @@ class Subpage:
     """The indices of the lines that are level with a line number."""
 
 
-def crop(sheet: PageReading, lines: Sequence[Line], frame: Box) -> PageReading:
+def crop(sheet: PageReading, lines: Sequence[Line], frame: Box, margins: Sequence[Line] = ()) -> PageReading:
     """Return a page that consists of some lines of a sheet, and whose edges are those of `frame`."""
     width, height = max(frame.x1 - frame.x0, 0.01), max(frame.y1 - frame.y0, 0.01)
 
@@ -55,5 +55,5 @@ def crop(sheet: PageReading, lines: Sequence[Line], frame: Box) -> PageReading:
         width=sheet.width * width,
         height=sheet.height * height,
         lines=tuple(replace(line, box=move(line.box)) for line in lines),
-        margins=(),
+        margins=tuple(replace(line, box=move(line.box)) for line in margins),
     )
