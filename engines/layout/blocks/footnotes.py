@@ -117,7 +117,11 @@ class _Page:
                 continue
             is_first = not n and not (notes and self._is_unmarked(line))
             if is_first or not notes or self._starts_next_note(line):
-                notes.append(DraftBlock(BlockKind.FOOTNOTE, note=self._number_of(line)))
+                number = self._number_of(line)
+                if notes and not line.size and _skips_one(notes[-1].note, _leading_number(line)):
+                    # OCR lost a mark, so the note before may hold the words of two.
+                    notes[-1].note = None
+                notes.append(DraftBlock(BlockKind.FOOTNOTE, note=number))
             notes[-1].lines.append(line)
 
     def _is_small(self, lines: Sequence[BodyLine]) -> bool:
@@ -198,6 +202,10 @@ class _Page:
         last = self._notes[-1].note if self._notes else "0"
         follows = bool(number and last and last.isdecimal() and number == str(int(last) + 1))
         return number if line.size or follows or number in self._references else None
+
+
+def _skips_one(number: str | None, following: str | None) -> bool:
+    return bool(number and number.isdecimal() and following == str(int(number) + 2))
 
 
 def _leading_number(line: BodyLine) -> str | None:

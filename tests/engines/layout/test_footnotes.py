@@ -129,3 +129,9 @@ def test_on_a_scan_a_footnote_is_known_by_its_narrower_type():
     document = assemble([first, reading(2, column("is lifted.", top=0.2), method=ReadMethod.OCR)])
     assert blocks(document)[0].endswith("lever is lifted.")
     assert notes(document) == [("1", note.text)]
+
+
+def test_a_footnote_that_may_have_swallowed_the_next_is_not_cited_by_number():
+    texts = [f"It is shut.¹ It opens.³ {FULL}"[:61], FULL, "", "¹ See the manual.", "It is old.", "³ Id."]
+    document = assemble([reading(1, column(*texts), method=ReadMethod.OCR)])
+    assert [number for number, _ in notes(document)] == [None, "3"]
