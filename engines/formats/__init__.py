@@ -2,7 +2,8 @@
 
 Start with `read_text` below. It calls a format's reader (`plain_text`, or `reader` in `docx`, `html` or
 `uspto`), which returns the passages and pictures defined in `reading`; `blocks` then joins them into one
-text. `detection` holds `detect`, and the other modules are helpers that the readers share.
+text, and `legends` finds its confidentiality legends. `detection` holds `detect`, and the other modules are
+helpers that the readers share.
 """
 
 from dataclasses import replace
@@ -16,19 +17,29 @@ from engines.formats.pictures import decode_picture
 from engines.formats.plain_text import split_plain_text
 from engines.formats.reading import Reading
 from engines.formats.typed_structure import mark_typed_structure
+from engines.formats.visibility import visibility_notices
 
 __all__ = ["detect", "read_pictures", "read_text"]
 
 
 def read_text(path: Path, content_type: ContentType, charset: str | None = None) -> DocumentText:
-    """Return the text and blocks of a TXT, DOCX, HTML or USPTO XML file.
+    """Return the text, blocks, legends, notices and comments of a TXT, DOCX, HTML or USPTO XML file.
 
     Raise `BadInput` if it cannot be read. `charset` is the encoding that a web server declared for the file.
     It takes precedence over an encoding that is declared inside the file.
     """
-    passages = _read(path, content_type, charset).passages
-    # The USPTO's XML marks its own headings and numbers.
-    return assemble(passages if content_type is ContentType.XML else mark_typed_structure(passages))
+    from engines.formats.legends import find_legends
+
+    reading = _read(path, content_type, charset)
+    if content_type is ContentType.XML:  # It marks its own headings and numbers, and is public.
+        return assemble(reading.passages)
+    document = assemble(mark_typed_structure(reading.passages))
+    return replace(
+        document,
+        legends=find_legends([*reading.margins, *reading.watermarks], document),
+        notices=(*visibility_notices(reading.hidden_words, document.text), *dict.fromkeys(reading.unread)),
+        annotations=tuple(reading.annotations),
+    )
 
 
 def read_pictures(path: Path, content_type: ContentType, charset: str | None = None) -> list[Picture]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from domain.documents.content import Block, BlockKind, DocumentText
+from domain.documents.tables import TableShape
 from domain.text.normalisation import normalise
 from engines.formats.pictures import decode_picture
 from engines.formats.reading import Passage, Reading
@@ -17,7 +18,10 @@ def assemble(passages: Iterable[Passage]) -> DocumentText:
         if passage.text:
             parts += (passage.gap, passage.text)
             png = decode_picture(passage.picture).png if passage.picture else None
-            blocks.append(Block(passage.kind, start, end, passage.level, passage.paragraph, png))
+            shape = (passage.shape or TableShape()) if passage.kind is BlockKind.TABLE else None
+            blocks.append(
+                Block(passage.kind, start, end, passage.level, passage.paragraph, png, shape, passage.note)
+            )
     return DocumentText("".join(parts), blocks=tuple(blocks))
 
 
@@ -35,7 +39,7 @@ def _lay_out(passages: Iterable[Passage]) -> Iterator[tuple[Passage, int, int]]:
     end = 0
     for passage in map(_normalise_passage, passages):
         if not (end and passage.text):
-            passage = replace(passage, gap="", text=passage.text.lstrip())
+            passage = replace(passage, gap="")
         start = end + len(passage.gap)
         end = start + len(passage.text)
         yield passage, start, end

@@ -1,13 +1,17 @@
 """The passages and pictures that a reader returns, and the helpers that readers share to build them."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import NamedTuple
 
 from domain.documents.content import FORMULA_MARK, BlockKind
+from domain.documents.notices import Annotation, Notice
+from domain.documents.tables import TableShape
 from domain.text.exponents import ScriptLevel, format_script
+from engines.formats.visibility import mark_redactions
 
 PARAGRAPH_GAP = "\n\n"
 
@@ -16,6 +20,7 @@ _MAX_CAPTION_CHARS = 400
 _MAX_FORMULA_NAME_CHARS = 100
 _MAX_LEAD_IN_CHARS = 60
 _FORMULA_NAME = re.compile(r"\s*(?:equation|formula|eqn?\.?|math)[\s\d.()-]*(?:\Z|:)", re.IGNORECASE)
+_NOTE_MARK = re.compile(r"(?:\^\()?\[?([⁰¹²³⁴-⁹]{1,4}|[*†‡§]{1,3}|[0-9]{1,3}(?=[.)]\s|\]))")
 _FORMULA_LEAD_IN = re.compile(
     r"(?:\b(?:formulae?|equations?)(?: \(?[\dIVX]{1,4}[a-z]?\)?)?(?: below| as follows)?"
     r"|\bfollowing (?:expression|relation(?:ship)?|inequality|structure)s?"
@@ -61,14 +66,30 @@ class Passage:
     gap: str = PARAGRAPH_GAP
     """The white space between the previous passage and this one."""
     anchors: tuple[Anchor, ...] = ()
+    shape: TableShape | None = None
+    note: str | None = None
+    """The number or sign of the footnote that the passage is a part of."""
 
 
 @dataclass(slots=True)
 class Reading:
-    """The passages and pictures of one file, in document order."""
+    """The passages and pictures of one file, in document order, and what it holds besides them."""
 
     passages: list[Passage] = field(default_factory=list)
     pictures: list[EmbeddedPicture] = field(default_factory=list)
+    margins: list[str] = field(default_factory=list)
+    """The visible words of headers, footers and banners, which may hold a legend."""
+    watermarks: list[str] = field(default_factory=list)
+    hidden_words: int = 0
+    unread: list[Notice] = field(default_factory=list)
+    annotations: list[Annotation] = field(default_factory=list)
+
+    def include(self, other: "Reading") -> None:
+        """Take in all but the passages of a file that is shown inside this one. The caller places those."""
+        self.pictures += other.pictures
+        self.margins += other.margins
+        self.hidden_words += other.hidden_words
+        self.unread += other.unread
 
 
 class Run(NamedTuple):
@@ -125,12 +146,19 @@ def _alternate_text_and_formulas(inlines: Iterable[Inline], template: Passage) -
 
 
 def join_runs(runs: Iterable[Run]) -> str:
-    """Join runs into text, writing out superscripts and subscripts.
+    """Join runs into text, writing out superscripts, subscripts and redactions.
 
     Editors split runs anywhere, so adjacent runs at the same level are merged first, to keep exponents whole.
     """
     groups = groupby((run for run in runs if run.text), key=lambda run: run.level)
-    return "".join(format_script("".join(run.text for run in group), level) for level, group in groups)
+    texts = (format_script("".join(run.text for run in group), level) for level, group in groups)
+    return mark_redactions("".join(texts))
+
+
+def typed_note_mark(text: str) -> str | None:
+    """Return the number or sign that a footnote's text opens with, such as "2" for "² See below", or None."""
+    match = _NOTE_MARK.match(text)
+    return unicodedata.normalize("NFKC", match[1]) if match else None
 
 
 def is_formula_name(description: str) -> bool:

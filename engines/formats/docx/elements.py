@@ -24,13 +24,16 @@ def children(element: Element | None, name: str) -> Iterator[Element]:
 def child(element: Element | None, *path: str) -> Element | None:
     """Follow a path of names, taking the first child at each step. Return None if one is missing."""
     for name in path:
+        if element is None:
+            break
         element = next(children(element, name), None)
     return element
 
 
 def attribute(element: Element | None, name: str) -> str | None:
-    items = () if element is None else element.items()
-    return next((text for key, text in items if key.rpartition("}")[2] == name), None)
+    if element is None:
+        return None
+    return next((text for key, text in element.items() if key.rpartition("}")[2] == name), None)
 
 
 def value(element: Element | None, *path: str) -> str | None:
@@ -45,7 +48,7 @@ def is_on(switch: Element | None) -> bool:
 
 def parse_int(text: str | None, default: int) -> int:
     try:
-        return int((text or "")[:_MAX_INTEGER_CHARS])
+        return int(text[:_MAX_INTEGER_CHARS]) if text else default
     except ValueError:
         return default
 

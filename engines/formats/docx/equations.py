@@ -2,7 +2,7 @@
 
 from domain.text.exponents import ScriptLevel, format_script
 from engines.formats.docx.elements import DELETION_TAGS, Element, child, children, is_on, local_name, value
-from engines.formats.formula_notation import (
+from engines.formats.formulas.notation import (
     MAX_FORMULA_DEPTH,
     format_root,
     formula_too_deep_error,

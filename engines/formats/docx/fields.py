@@ -1,12 +1,14 @@
 """Word's fields, such as cross-references, each of which is an instruction that produces some text.
 
-The file stores the resulting text of most fields. This module computes it for the few that have none stored.
+The file stores the resulting text of most fields. This module computes it for the few that have none stored,
+which include the check boxes and drop-downs of forms.
 """
 
 import re
 from dataclasses import dataclass
 
-from engines.formats.docx.elements import Element, attribute, child, is_on
+from domain.documents.content import EMPTY_BOX, TICKED_BOX
+from engines.formats.docx.elements import Element, attribute, child, children, is_on, parse_int, value
 from engines.formats.reading import Formula, Inline, Run
 from engines.formats.symbol_fonts import decode_symbol_font
 
@@ -18,6 +20,10 @@ _MAX_INSTRUCTION_CHARS = 500
 class _Field:
     instruction: str = ""
     in_result: bool = False
+    is_shown: bool = False
+    """Whether a form field's value has been given already, so that any stored result would repeat it."""
+    default: str = ""
+    """The text that a form's text field shows if it stores no result."""
 
 
 class Fields:
@@ -29,11 +35,17 @@ class Fields:
 
     @property
     def in_instruction(self) -> bool:
-        return not all(field.in_result for field in self._open)
+        """Whether text at this point belongs to a field's workings, and is not shown."""
+        return not all(field.in_result and not field.is_shown for field in self._open)
 
     def add_instruction(self, text: str) -> None:
         if self._open and len(self._open[-1].instruction) < _MAX_INSTRUCTION_CHARS:
             self._open[-1].instruction += text
+
+    def note_result(self) -> None:
+        """Note that the open field has a stored result, even a blank one."""
+        if self._open:
+            self._open[-1].default = ""
 
     def read_mark(self, mark: Element) -> Inline:
         """Process a `fldChar` element, which begins a field, starts its result or ends it.
@@ -42,13 +54,19 @@ class Fields:
         """
         kind = attribute(mark, "fldCharType")
         if kind == "begin":
-            self._open.append(_Field())
-            return Run(_check_box_symbol(mark))
-        if kind == "separate" and self._open:
+            is_nested, form = self.in_instruction, child(mark, "ffData")
+            shown = _chosen_value(form)
+            self._open.append(_Field(is_shown=bool(shown), default=value(form, "textInput", "default") or ""))
+            return Run("" if is_nested else shown)
+        if not self._open:
+            return Run("")
+        if kind == "separate":
             self._open[-1].in_result = True
-        elif self._open and not (field := self._open.pop()).in_result and not self.in_instruction:
-            return self.evaluate(field.instruction)
-        return Run("")
+            return Run("")
+        field = self._open.pop()
+        if self.in_instruction:
+            return Run("")
+        return Run(field.default) if field.in_result or field.default else self.evaluate(field.instruction)
 
     def end_paragraph(self) -> None:
         """Close any open fields, so that one with no end mark cannot hide the rest of the document."""
@@ -73,9 +91,14 @@ class Fields:
         return Run("\ufffd" if name in ("LISTNUM", "AUTONUMLGL", "AUTONUMOUT") else "")
 
 
-def _check_box_symbol(field_mark: Element) -> str:
-    box = child(field_mark, "ffData", "checkBox")
-    if box is None:
-        return ""
-    state = child(box, "checked")
-    return "☒" if is_on(child(box, "default") if state is None else state) else "☐"
+def _chosen_value(form: Element | None) -> str:
+    """Return a check box as ☐ or ☒, or a drop-down's chosen entry. Any other field gives ""."""
+    if (box := child(form, "checkBox")) is not None:
+        state = child(box, "checked")
+        return TICKED_BOX if is_on(child(box, "default") if state is None else state) else EMPTY_BOX
+    choices = child(form, "ddList")
+    entries = [value(entry) or "" for entry in children(choices, "listEntry")]
+    index = parse_int(value(choices, "result") or value(choices, "default"), 0)
+    if 0 <= index < len(entries):
+        return entries[index]
+    return "\ufffd" if entries else ""

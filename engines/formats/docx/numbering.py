@@ -3,7 +3,9 @@
 import re
 from collections import defaultdict
 
+from domain.documents.content import EMPTY_BOX, TICKED_BOX
 from engines.formats.docx.elements import Element, attribute, child, children, is_on, parse_int, value
+from engines.formats.docx.runs import decode_font
 from engines.formats.docx.styles import Styles, first_value
 from engines.formats.list_numbers import format_list_number
 
@@ -91,7 +93,7 @@ def _start_number(level: Element | None) -> int:
 def _format_label(depth: int, levels: dict[int, Element], counts: dict[int, int]) -> str:
     level = levels[depth]
     if _number_format(level) == "bullet":
-        return "•"
+        return _bullet_of(level)
 
     def fill_placeholder(placeholder: re.Match[str]) -> str:
         other = int(placeholder[1]) - 1
@@ -103,6 +105,15 @@ def _format_label(depth: int, levels: dict[int, Element], counts: dict[int, int]
     return re.sub(
         r"%([1-9])", fill_placeholder, (value(level, "lvlText") or "")[:_MAX_LABEL_PATTERN_CHARS]
     ).strip()
+
+
+def _bullet_of(level: Element) -> str:
+    """Return a checklist's box, or "•" for any other bullet."""
+    sign = value(level, "lvlText") or ""
+    # These shadowed squares are among Word's ordinary bullets.
+    if sign not in ("q", "r", "\uf071", "\uf072"):
+        sign = decode_font(sign[:2], attribute(child(level, "rPr", "rFonts"), "ascii"))
+    return sign if sign in (EMPTY_BOX, TICKED_BOX) else "•"
 
 
 def _number_format(level: Element | None) -> str:

@@ -83,6 +83,13 @@ class Package:
         related = self.related_part(part, kind)
         return self.read_xml(related) if related in self._entries else None
 
+    def optional_xml(self, part: str | None) -> Element | None:
+        """Return a part that the body can be read without, or None if it is missing or damaged."""
+        try:
+            return self.read_xml(part) if part else None
+        except BadInput:
+            return None
+
     def read(self, part: str) -> bytes:
         """Return a part's bytes. Raise `BadInput` if it is missing, damaged or too large."""
         entry = self._entries.get(part)

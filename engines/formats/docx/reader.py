@@ -1,20 +1,17 @@
 """The walk over a Word document's body that collects its text and pictures."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from domain.documents.content import BlockKind
 from domain.errors import BadInput
 from domain.text.exponents import ScriptLevel, format_script
 from engines.formats.captions import CaptionMatcher
-from engines.formats.docx.drawings import (
-    PICTURE_TAGS,
-    alt_text_of,
-    has_formula_name,
-    is_formula_object,
-    picture_of,
-)
+from engines.formats.docx.appearance import Appearance
+from engines.formats.docx.comments import RANGE_TAGS, CommentRanges
+from engines.formats.docx.controls import ContentControls
 from engines.formats.docx.elements import (
     DELETION_TAGS,
     Element,
@@ -25,16 +22,19 @@ from engines.formats.docx.elements import (
     find_outermost,
     is_on,
     local_name,
-    parse_int,
     value,
 )
 from engines.formats.docx.equations import linearize
 from engines.formats.docx.fields import Fields
-from engines.formats.docx.notes import Notes
+from engines.formats.docx.headers_footers import used_headers_and_footers
+from engines.formats.docx.notes import Notes, format_note
 from engines.formats.docx.numbering import Numbering
+from engines.formats.docx.objects.embedded import IMPORTED_FILE, SUBDOCUMENT
+from engines.formats.docx.objects.reader import ObjectReader
 from engines.formats.docx.package import SAVE_AGAIN, Package
-from engines.formats.docx.runs import characters_of, level_of
+from engines.formats.docx.runs import OpenParagraph, characters_of, level_of
 from engines.formats.docx.styles import Styles
+from engines.formats.docx.tables import read_rows
 from engines.formats.reading import (
     EmbeddedPicture,
     Formula,
@@ -43,91 +43,127 @@ from engines.formats.reading import (
     Reading,
     Run,
     anchor_pictures_before,
-    introduces_formula,
     split_at_formulas,
 )
-from engines.formats.tables import MAX_SPAN_COLUMNS, Row, table_passages
+from engines.formats.tables import Cell, table_passages
+from engines.formats.visibility import BAR, Sight, black_out, count_words, is_blank_bar
 
-_LEAD_IN_RUNS = 40
 
+@dataclass(frozen=True, slots=True)
+class _File:
+    """What the readers of a file's parts share."""
 
-@dataclass(slots=True)
-class _OpenParagraph:
-    style: str | None = None
-    heading: int | None = None
-    runs: list[Inline] = field(default_factory=list)
-    equations: list[str] = field(default_factory=list)
-    pictures: list[EmbeddedPicture] = field(default_factory=list)
-    text_boxes: list[Element] = field(default_factory=list)
+    path: Path
+    package: Package
+    main: str
+    styles: Styles
+    numbering: Element | None
+    appearance: Appearance
+    controls: ContentControls
 
 
 def read_docx(path: Path) -> Reading:
     """Return a Word file's passages and pictures in document order, with tracked changes accepted."""
     with Package(path) as package:
         main = package.main_part()
-        body = child(package.read_xml(main), "body") if main else None
-        if main is None or body is None:
+        document = package.read_xml(main) if main else None
+        if main is None or document is None or (body := child(document, "body")) is None:
             raise BadInput("is damaged: it has no document body", SAVE_AGAIN)
-        return _Reader(path, package, main, body).read()
+        styles = Styles(package.related_xml(main, "styles"))
+        headers = used_headers_and_footers(package, main, body)
+        theme = package.optional_xml(package.related_part(main, "theme"))
+        file = _File(
+            path,
+            package,
+            main,
+            styles,
+            package.related_xml(main, "numbering"),
+            Appearance(document, headers, styles, theme),
+            ContentControls(package, main),
+        )
+        return _Reader(file, body).read_document(body, headers)
 
 
 class _Reader:
-    def __init__(self, path: Path, package: Package, main: str, body: Element) -> None:
-        self._path, self._package, self._main, self._body = path, package, main, body
-        self._relationships = package.relationships(main)
-        self._styles = Styles(package.related_xml(main, "styles"))
-        self._numbering = Numbering(package.related_xml(main, "numbering"), self._styles)
+    def __init__(self, file: _File, body: Element) -> None:
+        self._file, self._styles = file, file.styles
+        self._numbering = Numbering(file.numbering, file.styles)
         self._notes = Notes(body)
-        self._pictures: list[EmbeddedPicture] = []
+        self._reading = Reading()
+        self._objects = ObjectReader(
+            file.path, file.package, file.appearance, self._reading, self._read_blocks
+        )
+        self._comments = CommentRanges()
         self._unanchored: list[EmbeddedPicture] = []
         self._caption_matcher = CaptionMatcher()
         self._fields = Fields()
         self._last_words = ""
+        self._plain_runs = 0
+        """The number of runs so far whose words are not bold."""
 
-    def read(self) -> Reading:
-        paragraphs = self._read_blocks(self._body)
+    def read_document(self, body: Element, headers: list[Element]) -> Reading:
+        reading, file = self._reading, self._file
+        self._objects.relationships = file.package.relationships(file.main)
+        reading.passages = self._read_blocks(file.controls.resolve(body))
         for kind in ("footnote", "endnote"):
-            paragraphs += self._read_notes(kind)
-        return Reading(paragraphs, self._pictures)
+            reading.passages += self._read_notes(kind)
+        if not reading.passages and self._objects.unread.counts[IMPORTED_FILE]:
+            raise BadInput("holds imported content that Word has not yet converted", SAVE_AGAIN)
+        reading.unread += self._objects.unread.notices()
+        # A reader of their own keeps the pictures and list numbers of these parts out of the document's.
+        aside = _Reader(file, body)
+        for root in headers:
+            with suppress(BadInput):
+                reading.margins += (it.text for it in aside._read_blocks(file.controls.resolve(root)))
+        reading.watermarks += aside._reading.watermarks
+        reading.hidden_words += aside._reading.hidden_words
+        comments = file.package.optional_xml(file.package.related_part(file.main, "comments"))
+        reading.annotations += self._comments.annotations(comments, aside._read_blocks)
+        return reading
 
     def _read_notes(self, kind: str) -> Iterator[Passage]:
         """Yield the passages of the footnotes or endnotes, except notes whose reference was deleted.
 
         Notes are placed after the body, so that none interrupts a sentence.
         """
-        marks = dict(self._notes.marks[kind])
-        part = self._package.related_part(self._main, f"{kind}s")
+        marks, package = dict(self._notes.marks[kind]), self._file.package
+        part = package.related_part(self._file.main, f"{kind}s")
         if not marks or part is None:
             return
-        self._relationships = self._package.relationships(part)
+        self._objects.relationships = package.relationships(part)
         self._caption_matcher.reset()
-        notes = {attribute(note, "id"): note for note in children(self._package.read_xml(part), kind)}
+        root = self._file.controls.resolve(package.read_xml(part))
+        notes = {attribute(note, "id"): note for note in children(root, kind)}
         for note_id, mark in marks.items():
             if note_id in notes and (paragraphs := self._read_blocks(notes[note_id])):
-                yield from _format_note(format_script(mark, ScriptLevel.RAISED), paragraphs)
+                yield from format_note(mark, paragraphs)
 
     def _read_blocks(self, container: Element) -> list[Passage]:
         paragraphs: list[Passage] = []
-        current = _OpenParagraph()
-        for block in find_outermost(container, ("p", "tbl", "altChunk")):
-            if local_name(block) == "altChunk":
-                raise BadInput("holds imported content that Word has not yet converted", SAVE_AGAIN)
-            if local_name(block) == "tbl":
-                paragraphs += self._finish_paragraph(current, "") + self._read_table(block)
+        current = OpenParagraph()
+        for block in find_outermost(container, ("p", "tbl", "altChunk", *RANGE_TAGS)):
+            name = local_name(block)
+            if name in RANGE_TAGS:
+                self._comments.mark(block)
+                continue
+            if name != "p":
+                paragraphs += self._finish_paragraph(current, "")
+                paragraphs += self._read_table(block) if name == "tbl" else self._objects.read_import(block)
             else:
                 current.style = value(block, "pPr", "pStyle")
                 current.heading = self._styles.heading_level(block)
-                self._read_inlines(block, current)
+                self._read_inlines(block, block, current)
                 self._fields.end_paragraph()
                 if _is_joined_to_next(block) or _is_hidden(block, current):
                     continue
+                self._comments.add(Run(" "))
                 paragraphs += self._finish_paragraph(current, self._numbering.next_label(block))
                 if child(block, "pPr", "sectPr") is not None:
                     self._notes.end_section()
-            current = _OpenParagraph()
+            current = OpenParagraph()
         return paragraphs + self._finish_paragraph(current, "")
 
-    def _finish_paragraph(self, current: _OpenParagraph, label: str) -> list[Passage]:
+    def _finish_paragraph(self, current: OpenParagraph, label: str) -> list[Passage]:
         """Return a paragraph's passages, followed by those of its text boxes.
 
         `label` is the list number or bullet to put in front. This also pairs pictures with captions, and
@@ -146,103 +182,99 @@ class _Reader:
             own, self._unanchored = anchor_pictures_before(own, self._unanchored), []
         self._unanchored += current.pictures
         boxed = [paragraph for box in current.text_boxes for paragraph in self._read_blocks(box)]
-        return own + boxed
+        return own + boxed + [Passage(words) for it in current.drawn_texts if (words := it.strip())]
 
-    def _read_table(self, element: Element) -> list[Passage]:
-        kept = (row for row in find_outermost(element, ("tr",)) if child(row, "trPr", "del") is None)
-        return table_passages([self._read_row(row) for row in kept])
+    def _read_table(self, table: Element) -> list[Passage]:
+        return table_passages(read_rows(table, self._read_cell, self._styles, self._file.appearance.palette))
 
-    def _read_row(self, row: Element) -> Row:
-        cells: Row = [[] for _ in range(_column_count(value(row, "trPr", "gridBefore"), 0))]
-        for cell in find_outermost(row, ("tc",)):
-            if child(cell, "tcPr", "cellDel") is None:
-                cells.append([] if _is_merged_away(cell) else self._read_blocks(cell))
-                cells += [[] for _ in range(1, _column_count(value(cell, "tcPr", "gridSpan"), 1))]
-        return cells
+    def _read_cell(self, cell: Element) -> Cell:
+        plain_runs = self._plain_runs
+        return Cell(self._read_blocks(cell), bold=self._plain_runs == plain_runs)
 
-    def _read_inlines(self, paragraph: Element, current: _OpenParagraph) -> None:
-        for element in find_outermost(paragraph, ("r", "fldSimple", "oMath", "oMathPara")):
+    def _read_inlines(self, holder: Element, paragraph: Element, current: OpenParagraph) -> None:
+        for element in find_outermost(
+            holder, ("r", "fldSimple", "oMath", "oMathPara", "subDoc", *RANGE_TAGS)
+        ):
             name = local_name(element)
             if name == "r":
-                self._read_run(element, current)
+                self._read_run(element, paragraph, current)
+            elif name in RANGE_TAGS:
+                self._comments.mark(element)
+            elif name == "subDoc":
+                self._objects.unread.counts[SUBDOCUMENT] += 1
             elif name != "fldSimple":
-                current.equations.append(linearize(element).strip())
-                current.runs.append(Run(current.equations[-1]))
+                self._read_equation(element, paragraph, current)
             elif len(element):
-                self._read_inlines(element, current)
+                self._read_inlines(element, paragraph, current)
             else:
-                current.runs.append(self._fields.evaluate(attribute(element, "instr") or ""))
+                self._add(self._fields.evaluate(attribute(element, "instr") or ""), Sight.SEEN, current)
 
-    def _read_run(self, run: Element, current: _OpenParagraph) -> None:
+    def _read_equation(self, equation: Element, paragraph: Element, current: OpenParagraph) -> None:
+        for run in find_outermost(equation, ("r",)):
+            sight = self._file.appearance.sight_of(self._styles.run_properties(run, current.style), paragraph)
+            for piece in children(run, "t") if sight is not Sight.SEEN else ():
+                self._reading.hidden_words += count_words(piece.text or "") if sight is Sight.HIDDEN else 0
+                piece.text = BAR if sight is Sight.BLACKED_OUT else ""
+        current.equations.append(linearize(equation).strip())
+        self._add(Run(current.equations[-1]), Sight.SEEN, current)
+
+    def _read_run(self, run: Element, paragraph: Element, current: OpenParagraph) -> None:
         properties = self._styles.run_properties(run, current.style)
         # Claim amendments strike words out by hand, without tracking.
-        is_shown = not any(is_on(properties.get(name)) for name in ("strike", "dstrike", "vanish"))
-        level, font = level_of(run, properties), attribute(properties.get("rFonts"), "ascii")
+        is_struck = is_on(properties.get("strike")) or is_on(properties.get("dstrike"))
+        is_vanished = is_on(properties.get("vanish"))
+        sight = self._file.appearance.sight_of(properties, paragraph)
         for element in effective_children(run):
             name = local_name(element)
+            if name == "instrText":
+                self._fields.add_instruction(element.text or "")
+                continue
             if name == "fldChar":
                 shown = self._fields.read_mark(element)
-                current.runs += [shown] if is_shown else []
-            elif name == "instrText":
-                self._fields.add_instruction(element.text or "")
-            elif not is_shown or self._fields.in_instruction:
+            elif name == "rPr" or self._fields.in_instruction:
                 continue
-            elif name in ("drawing", "pict", "object"):
-                self._read_drawing(element, current)
-            elif name in ("footnoteReference", "endnoteReference"):
-                current.runs.append(
-                    Run(format_script(self._notes.add_reference(element), ScriptLevel.RAISED))
-                )
-            elif name == "ruby":
-                for base in children(element, "rubyBase"):
-                    self._read_inlines(base, current)
             else:
-                current.runs.append(Run(characters_of(element, font), level))
+                shown = self._characters_of(element, run, properties)
+            if is_vanished:
+                self._leave_out(shown, current, takes_room=False)
+            elif not is_struck:
+                self._add(shown, sight, current)
+                self._read_object(element, paragraph, current)
 
-    def _read_drawing(self, drawing: Element, current: _OpenParagraph) -> None:
-        parts = list(find_outermost(drawing, ("txbxContent", *PICTURE_TAGS, "chart", "relIds")))
-        picture_elements = [part for part in parts if local_name(part) in PICTURE_TAGS]
-        is_one_picture = len(parts) == len(picture_elements) == 1
-        if is_formula_object(drawing) or (is_one_picture and self._is_formula_picture(drawing, current)):
-            current.runs.append(
-                Formula(
-                    picture_of(picture_elements[0], self._path, self._relationships)
-                    if picture_elements
-                    else None
-                )
-            )
-            return
-        for part in parts:
-            if local_name(part) == "txbxContent":
-                current.text_boxes.append(part)
-                continue
-            picture = picture_of(part, self._path, self._relationships)
-            picture.description = alt_text_of(drawing)
-            current.pictures.append(picture)
-            self._pictures.append(picture)
+    def _characters_of(self, element: Element, run: Element, properties: dict[str, Element]) -> Run:
+        if not (text := characters_of(element, attribute(properties.get("rFonts"), "ascii"))):
+            return Run("")
+        self._fields.note_result()
+        self._plain_runs += not text.isspace() and not is_on(properties.get("b"))
+        if is_blank_bar(text) and self._file.appearance.is_marked_black(properties):
+            return Run(f" {BAR} ")
+        return Run(text, level_of(run, properties))
 
-    def _is_formula_picture(self, drawing: Element, current: _OpenParagraph) -> bool:
-        if has_formula_name(drawing):
-            return True
-        words = "".join(it.text if isinstance(it, Run) else "." for it in current.runs[-_LEAD_IN_RUNS:])
-        floats = child(drawing, "anchor") is not None
-        return not floats and introduces_formula(words if words.strip() else self._last_words)
+    def _add(self, inline: Inline, sight: Sight, current: OpenParagraph) -> None:
+        if isinstance(inline, Formula):
+            current.runs.append(inline)
+        elif sight is Sight.SEEN or not inline.text.strip():
+            self._comments.add(current.add(inline))
+        elif sight is Sight.BLACKED_OUT:
+            self._comments.add(current.add(Run(black_out(inline.text))))
+        else:
+            self._leave_out(inline, current, takes_room=True)
 
+    def _leave_out(self, inline: Inline, current: OpenParagraph, *, takes_room: bool) -> None:
+        if isinstance(inline, Run) and inline.text:
+            self._reading.hidden_words += count_words(inline.text)
+            current.leave_gap(takes_room=takes_room)
 
-def _format_note(mark: str, passages: list[Passage]) -> Iterator[Passage]:
-    """Yield a note's passages, with its mark (such as ¹) in front, and its paragraphs as footnote blocks."""
-    first, *rest = passages
-    if first.kind in (BlockKind.FORMULA, BlockKind.TABLE):
-        passages = [Passage(mark), *passages] if mark else passages
-    else:
-        passages = [replace(first, text=f"{mark} {first.text}".lstrip()), *rest]
-    for passage in passages:
-        is_prose = passage.kind in (BlockKind.PARAGRAPH, BlockKind.HEADING)
-        yield replace(passage, kind=BlockKind.FOOTNOTE, level=None) if is_prose else passage
-
-
-def _column_count(setting: str | None, default: int) -> int:
-    return min(parse_int(setting, default), MAX_SPAN_COLUMNS)
+    def _read_object(self, element: Element, paragraph: Element, current: OpenParagraph) -> None:
+        """Read a child of a run that is more than characters, such as a drawing or a note's mark."""
+        name = local_name(element)
+        if name in ("drawing", "pict", "object"):
+            self._objects.read_drawing(element, current, self._last_words)
+        elif name in ("footnoteReference", "endnoteReference"):
+            current.runs.append(Run(format_script(self._notes.add_reference(element), ScriptLevel.RAISED)))
+        elif name == "ruby":
+            for base in children(element, "rubyBase"):
+                self._read_inlines(base, paragraph, current)
 
 
 def _is_joined_to_next(paragraph: Element) -> bool:
@@ -250,13 +282,7 @@ def _is_joined_to_next(paragraph: Element) -> bool:
     return any(child(paragraph, "pPr", "rPr", name) is not None for name in DELETION_TAGS)
 
 
-def _is_hidden(paragraph: Element, current: _OpenParagraph) -> bool:
+def _is_hidden(paragraph: Element, current: OpenParagraph) -> bool:
     """Tell whether a whole paragraph is hidden, in which case it takes no number."""
     is_empty = all(isinstance(it, Run) and not it.text for it in current.runs)
     return is_empty and is_on(child(paragraph, "pPr", "rPr", "vanish"))
-
-
-def _is_merged_away(cell: Element) -> bool:
-    """Tell whether a cell is merged into the one above or before it, so that Word hides its contents."""
-    merges = (child(cell, "tcPr", name) for name in ("vMerge", "hMerge"))
-    return any(merge is not None and value(merge) != "restart" for merge in merges)

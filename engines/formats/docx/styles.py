@@ -50,3 +50,8 @@ class Styles:
 def first_value(holders: Iterable[Element], *path: str) -> str | None:
     """Return the `val` attribute at `path` under the first of `holders` that has one."""
     return next((found for holder in holders if (found := value(holder, *path)) is not None), None)
+
+
+def first_child(holders: Iterable[Element], *path: str) -> Element | None:
+    """Return the element at `path` under the first of `holders` that has one."""
+    return next((found for holder in holders if (found := child(holder, *path)) is not None), None)

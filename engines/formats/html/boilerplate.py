@@ -9,6 +9,7 @@ from enum import Enum, auto
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from engines.formats.html.forms import is_filled_form
 from engines.formats.html.nodes import attribute, id_and_classes
 
 _NAVIGATION_ROLES = ("navigation", "menu", "menubar", "search", "toolbar")
@@ -16,6 +17,7 @@ _NAVIGATION_NAME = re.compile(
     r"(?:\w+[-_])?(?:nav|navbar|navigation|menu|breadcrumbs?|sidebar|share|social|pagination|skip)(?:[-_][\w-]+)?"
 )
 _PERIPHERAL_NAME = re.compile(r"(?:(?:site|page|global)[-_]?)?(?:footer|masthead)|(?:site|global)[-_]?header")
+_WATERMARK_NAME = re.compile(r"(?:\w+[-_])?watermark(?:[-_]\w+)?")
 _COOKIE_NOTICE_NAME = re.compile(r"cookie|consent|gdpr|onetrust")
 _COOKIE_NOTICE_TEXT = re.compile(
     r"\b(?:uses?|accept|allow|reject|manage|verwende\w+|utilis\w+)\b[^.]{0,60}\bcookies", re.I
@@ -38,7 +40,7 @@ class Region(Enum):
     PERIPHERAL = auto()
     """A banner, footer or form. Titles, prose, numbers and tables in it are kept."""
     BOILERPLATE = auto()
-    """Navigation or a cookie notice, which is left out whole."""
+    """Navigation, a cookie notice or a watermark, which is left out whole."""
 
 
 class RegionClassifier:
@@ -88,6 +90,8 @@ def _apparent_region(node: LexborNode, *, in_content: bool) -> Region:
     if tag in ("nav", "search") or role in _NAVIGATION_ROLES:
         return Region.BOILERPLATE if _is_mostly_links(node) else Region.PERIPHERAL
     names = id_and_classes(node)
+    if any(map(_WATERMARK_NAME.fullmatch, names)) and 0 < _text_length(node) < _MIN_PROSE_CHARS:
+        return Region.BOILERPLATE
     is_inline = tag in ("a", "span") and not any("skip" in name for name in names)
     if not is_inline and any(map(_NAVIGATION_NAME.fullmatch, names)) and _is_mostly_links(node):
         return Region.BOILERPLATE
@@ -98,7 +102,7 @@ def _apparent_region(node: LexborNode, *, in_content: bool) -> Region:
     is_small_form = (
         tag == "form" and node.css_first(_FORM_FIELD_SELECTOR) and _text_length(node) < _MAX_SMALL_FORM_CHARS
     )
-    return Region.PERIPHERAL if is_small_form else Region.CONTENT
+    return Region.PERIPHERAL if is_small_form and not is_filled_form(node) else Region.CONTENT
 
 
 def _is_cookie_notice(node: LexborNode) -> bool:

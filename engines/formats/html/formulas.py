@@ -4,9 +4,9 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from engines.formats.formula_notation import MAX_FORMULA_DEPTH, formula_too_deep_error
+from engines.formats.formulas.mathml import MathElement, linearize
+from engines.formats.formulas.notation import MAX_FORMULA_DEPTH, formula_too_deep_error
 from engines.formats.html.nodes import attribute, child_elements, id_and_classes
-from engines.formats.mathml import MathElement, linearize
 from engines.formats.reading import is_formula_name
 
 # These hold a formula twice: as MathML, and drawn for browsers that lack it.

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from domain.documents.content import BlockKind
+from domain.text.exponents import ScriptLevel
 from engines.formats.captions import CaptionMatcher
 from engines.formats.html.boilerplate import Region, is_worth_keeping
 from engines.formats.html.styles import Style
@@ -18,7 +19,9 @@ from engines.formats.reading import (
     anchor_pictures_before,
     introduces_formula,
     split_at_formulas,
+    typed_note_mark,
 )
+from engines.formats.visibility import BAR, Sight, black_out, count_words, is_blank_bar
 
 _SPACE = re.compile(r"[ \t\n\r\f]+")
 # How the USPTO's full-text pages mark the place of an equation or a chemical structure.
@@ -42,9 +45,45 @@ class PassageBuilder:
         self._inlines: list[Inline] = []
         self._styles: list[Style] = []
         self._linked_chars = 0
+        self._unlinked: list[str] = []
+        """The current paragraph's text, with a tab in place of each link."""
+        self._keeps_apart = False
+        """Whether a space must come before the next word, as after a form's value."""
+        self.margins: list[str] = []
+        """The words outside links in each paragraph of a banner or a footer, whether or not it is kept."""
+        self.hidden_words = 0
+        self.plain_runs = 0
+        """The number of stretches of text so far that are not bold."""
 
     def write(self, text: str, style: Style) -> None:
-        """Add text to the current paragraph, collapsing white space unless it is preformatted."""
+        """Add text to the current paragraph as it is seen: as it is, as a black bar, or not at all."""
+        sight = style.paint.sight
+        if sight is Sight.BLACKED_OUT and is_blank_bar(text.strip(" \t\r\n")):
+            text = f" {BAR} "
+        if sight is Sight.SEEN or not text.strip():
+            self._write(text, style)
+        elif sight is Sight.BLACKED_OUT:
+            self._write(black_out(text), replace(style, level=ScriptLevel.BASELINE))
+        else:
+            # A link's hidden words are its label for screen readers.
+            is_prose = style.region is Region.CONTENT and not style.in_link
+            self.hidden_words += count_words(text) if is_prose else 0
+            self._keeps_apart = True
+
+    def write_value(self, text: str, style: Style) -> None:
+        """Add the value of a form's control, apart from the words around it."""
+        if text:
+            self.write(f" {text}", style)
+            self._keeps_apart = True
+
+    def _write(self, text: str, style: Style) -> None:
+        """Add text, collapsing white space unless it is preformatted."""
+        if self._keeps_apart and text:
+            text, self._keeps_apart = (
+                " " * (text[0] not in ".,;:!?)]" and not text[0].isspace()) + text,
+                False,
+            )
+        self._unlinked.append("\t" if style.in_link else _SPACE.sub(" ", text))
         if not style.preformatted:
             text = _SPACE.sub(" ", text)
             last = self._inlines[-1] if self._inlines else _LINE_BREAK
@@ -52,6 +91,7 @@ class PassageBuilder:
                 text = text.lstrip(" ")
         if text.strip():
             self._styles.append(style)
+            self.plain_runs += not style.bold
             self._linked_chars += len(text) if style.in_link else 0
         for index, piece in enumerate(_FORMULA_PLACEHOLDER.split(text.replace("\xad", ""))):
             self._inlines += [Formula()] if index else []
@@ -75,6 +115,7 @@ class PassageBuilder:
             self.end_paragraph()
         else:
             self._inlines.append(_LINE_BREAK)
+            self._unlinked.append("\n")
 
     def end_paragraph(self, kind: BlockKind = BlockKind.PARAGRAPH) -> None:
         pictures, self._pictures = self._pictures, []
@@ -91,7 +132,10 @@ class PassageBuilder:
         Return ("", []) if the paragraph is empty or is not worth keeping.
         """
         inlines, styles, linked_chars = self._inlines, self._styles, self._linked_chars
-        self._inlines, self._styles, self._linked_chars = [], [], 0
+        if any(it.region is not Region.CONTENT or it.in_margin for it in styles):
+            self.margins.append("".join(self._unlinked))
+        self._inlines, self._styles, self._linked_chars, self._unlinked = [], [], 0, []
+        self._keeps_apart = False
         if not styles or not (passages := split_at_formulas(inlines, _passage_template(styles, kind))):
             return "", []
         text = " ".join(passage.text for passage in passages)
@@ -99,8 +143,15 @@ class PassageBuilder:
         is_kept = is_data or any(it.heading == 1 or it.in_note for it in styles)
         region = Region.CONTENT if any(it.region is Region.CONTENT for it in styles) else Region.PERIPHERAL
         if is_kept or is_worth_keeping(text, linked_chars=linked_chars, region=region):
-            return text, self._apply_label(_refine_paragraph(passages, styles))
+            return text, self._number_notes(self._apply_label(_refine_paragraph(passages, styles)))
         return "", []
+
+    def _number_notes(self, passages: list[Passage]) -> list[Passage]:
+        """Give a footnote's passages the number that it opens with, or that of the note before them."""
+        if not passages or passages[0].kind is not BlockKind.FOOTNOTE:
+            return passages
+        note = typed_note_mark(passages[0].text) or (self.passages[-1].note if self.passages else None)
+        return [replace(passage, note=note) for passage in passages]
 
     def _apply_label(self, passages: list[Passage]) -> list[Passage]:
         label, self.label = self.label, ""

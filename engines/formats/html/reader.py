@@ -1,8 +1,7 @@
 """The walk over a page's elements that collects its text and embedded pictures."""
 
 import base64
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,9 +13,10 @@ from domain.documents.content import BlockKind
 from domain.errors import BadInput
 from domain.text.exponents import ScriptLevel
 from engines.formats.captions import choose_alt_text
-from engines.formats.decoding import decode
+from engines.formats.html import forms, frames, nodes
 from engines.formats.html.boilerplate import Region, RegionClassifier
 from engines.formats.html.formulas import formula_text, is_formula, is_formula_picture
+from engines.formats.html.hiding import Hiding, is_prose
 from engines.formats.html.nodes import attribute, child_elements, integer_attribute
 from engines.formats.html.passage_builder import PassageBuilder
 from engines.formats.html.styles import (
@@ -24,39 +24,25 @@ from engines.formats.html.styles import (
     Style,
     inherit_style,
     is_block,
-    is_hidden_or_struck,
-    is_undisplayed,
+    is_left_out,
     list_number_format,
 )
-from engines.formats.html.stylesheet import Stylesheet
+from engines.formats.html.stylesheet import Css, Stylesheet
+from engines.formats.html.tables import OpenTable, table_tag
 from engines.formats.list_numbers import format_list_number
 from engines.formats.reading import EmbeddedPicture, Formula, Reading
 from engines.formats.symbol_fonts import decode_symbol_font
-from engines.formats.tables import Grid, table_passages
+from engines.formats.tables import Cell
 from engines.formats.typed_structure import PARAGRAPH_NUMBER
-
-MAX_ELEMENT_DEPTH = 5_000
+from engines.formats.visibility import count_words
 
 # Classifying an element reads all that it holds, which would be slow at every level of a deep page.
 _MAX_BOILERPLATE_DEPTH = 40
-_CHARSET_SAMPLE_BYTES = 65_536
-_CONTAINER = re.compile(
-    r"<(?P<ends>/)?(?:div|section|article|nav|[uod]l|blockquote|center)\b|(?P<ends_all></t[dr]\b)",
-    re.IGNORECASE,
-)
+_MAX_FRAME_DEPTH = 2
+_MAX_FRAMES_READ = 50
+_MAX_CHARS_AROUND_MAIN_FRAME = 300
 
 _Children = Iterator[tuple[LexborNode, Style]]
-
-
-def parse_page(path: Path, served_charsets: Sequence[str] = ()) -> LexborHTMLParser:
-    """Decode and parse an HTML file. Raise `BadInput` if it is not text, or is nested too deeply.
-
-    `served_charsets` are the encodings that the web server declared for it.
-    """
-    data = path.read_bytes()
-    source = decode(data, [*served_charsets, *_declared_charsets(data)])
-    _check_container_depth(source)
-    return LexborHTMLParser(source)
 
 
 def read_html(path: Path, served_charsets: Sequence[str] = ()) -> Reading:
@@ -64,58 +50,61 @@ def read_html(path: Path, served_charsets: Sequence[str] = ()) -> Reading:
 
     If that would leave no text, the boilerplate is kept.
     """
-    page = parse_page(path, served_charsets)
-    sheet = Stylesheet(page)
+    return _read_page(nodes.parse_page(path.read_bytes(), served_charsets), 0)
+
+
+def read_fragment(data: bytes, charsets: Sequence[str] = ()) -> Reading:
+    """Return the passages and pictures of HTML that is a part of a document, and so has no boilerplate."""
+    return _read_page(nodes.parse_page(data, charsets), 0, has_boilerplate=False)
+
+
+def _read_page(page: LexborHTMLParser, frame_depth: int, *, has_boilerplate: bool = True) -> Reading:
+    sheet, hiding = Stylesheet(page), Hiding(page)
     page.strip_tags(["script", "style", "template"])
-    reading = _Reader(sheet, RegionClassifier(page)).read(page)
+    if has_boilerplate:
+        reading = _Reader(sheet, hiding, RegionClassifier(page), frame_depth).read(page.root, Style())
+        if reading.passages or frame_depth:
+            return reading
     # If the page is nothing but navigation, that is its content.
-    return reading if reading.passages else _Reader(sheet, None).read(page)
-
-
-def _check_container_depth(source: str) -> None:
-    """Raise `BadInput` if a page's tags are nested very deeply.
-
-    This runs before parsing, because the parser's time grows with the square of the depth.
-    """
-    depth = 0
-    for tag in _CONTAINER.finditer(source):
-        depth = 0 if tag["ends_all"] else max(0, depth + (-1 if tag["ends"] else 1))
-        if depth > 2 * MAX_ELEMENT_DEPTH:
-            raise _too_deep_error()
-
-
-def _too_deep_error() -> BadInput:
-    return BadInput(f"nests elements over {MAX_ELEMENT_DEPTH:,} deep", "Print it to a PDF, and add that.")
-
-
-def _declared_charsets(data: bytes) -> list[str]:
-    head, labels = data[:_CHARSET_SAMPLE_BYTES].decode("latin-1"), []
-    for meta in LexborHTMLParser(head).css("meta"):
-        labels.append(attribute(meta, "charset"))
-        if attribute(meta, "http-equiv").lower() == "content-type":
-            labels += re.findall(r"charset\s*=\s*[\"']?([\w:.-]+)", attribute(meta, "content"), re.I)
-    return labels + re.findall(r"\A<\?xml[^>]*encoding=[\"']([\w:.-]+)", head)
+    return _Reader(sheet, hiding, None, frame_depth).read(page.root, Style())
 
 
 class _Reader:
-    def __init__(self, sheet: Stylesheet, classifier: RegionClassifier | None) -> None:
-        self._sheet, self._classifier = sheet, classifier
+    def __init__(
+        self, sheet: Stylesheet, hiding: Hiding, classifier: RegionClassifier | None, frame_depth: int
+    ) -> None:
+        self._sheet, self._hiding, self._classifier, self._frame_depth = (
+            sheet,
+            hiding,
+            classifier,
+            frame_depth,
+        )
         self._builder = PassageBuilder()
-        self._pictures: list[EmbeddedPicture] = []
-        self._grids: list[Grid] = []
+        self._reading = Reading(self._builder.passages, margins=self._builder.margins)
+        self._pictures = self._reading.pictures
+        self._tables: list[OpenTable] = []
+        self._frames_read = 0
+        self._has_linked_frame = False
 
-    def read(self, page: LexborHTMLParser) -> Reading:
+    def read(self, root: LexborNode | None, style: Style) -> Reading:
         # A stack of generators, since old pages with unclosed tags nest deeper than Python recurses.
-        stack = [self._visit(page.root, Style())] if page.root else []
+        stack = [self._visit(root, style)] if root else []
         while stack:
-            if len(stack) > MAX_ELEMENT_DEPTH:
-                raise _too_deep_error()
+            if len(stack) > nodes.MAX_ELEMENT_DEPTH:
+                raise nodes.too_deep_error()
             if child := next(stack[-1], None):
                 stack.append(self._visit(*child))
             else:
                 stack.pop()
         self._builder.end_paragraph()
-        return Reading(self._builder.passages, self._pictures)
+        reading = self._reading
+        reading.hidden_words += self._builder.hidden_words
+        if (
+            self._has_linked_frame
+            and sum(len(it.text) for it in reading.passages) < _MAX_CHARS_AROUND_MAIN_FRAME
+        ):
+            reading.unread.append(frames.FRAMED_CONTENT)
+        return reading
 
     def _visit(self, node: LexborNode, style: Style) -> _Children:
         """Read one node, and yield each of its children with the style that the child inherits.
@@ -127,20 +116,49 @@ class _Reader:
         if not node.is_element_node:
             return
         css = self._sheet.css_of(node)
-        if is_hidden_or_struck(node, css):
+        if is_left_out(node, css):
             return
         classifier = self._classifier if style.depth < _MAX_BOILERPLATE_DEPTH else None
         region = classifier.classify(node, in_content=style.in_content) if classifier else Region.CONTENT
-        if is_block(node, css):
+        if self._hiding.is_hidden(node, css) and not forms.is_restyled_box(node):
+            if region is style.region is Region.CONTENT and is_prose(node):
+                self._reading.hidden_words += count_words(node.text(separator=" "))
+            return
+        is_own_block = is_block(node, css)
+        if is_own_block:
             self._builder.end_paragraph()
-        if region is not Region.BOILERPLATE:
+        if region is Region.BOILERPLATE:
+            self._read_margins(node, style)
+        else:
             style = replace(style, region=region) if region is Region.PERIPHERAL else style
-            yield from self._visit_contents(node, inherit_style(style, node, css))
-        if is_block(node, css):
+            style = inherit_style(style, node, css, has_unseen_rules=self._sheet.has_unseen_rules)
+            yield from self._choose_visitor(node)(node, style)
+        if is_own_block:
             self._builder.end_paragraph()
 
+    def _read_margins(self, node: LexborNode, style: Style) -> None:
+        """Collect the words of boilerplate, among which there may be a legend."""
+        reader = _Reader(self._sheet, self._hiding, None, self._frame_depth)
+        self._reading.margins += reader.read(node, replace(style, region=Region.PERIPHERAL)).margins
+
+    def _choose_visitor(self, node: LexborNode) -> Callable[[LexborNode, Style], _Children]:
+        if node.tag in ("input", "select") or forms.is_box(node):
+            return self._visit_control
+        return self._visit_embedded if node.tag in frames.EMBEDDING_TAGS else self._visit_contents
+
+    def _visit_control(self, node: LexborNode, style: Style) -> _Children:
+        shown = forms.shown_value(node) if style.region is Region.CONTENT else ""
+        if shown and (label := forms.label_after(node)) and is_block(label, self._sheet.css_of(label)):
+            # In a paragraph of its own, a box could be taken for that of the line before.
+            self._builder.end_paragraph()
+            self._builder.label += f"{shown} "
+        else:
+            self._builder.write_value(shown, style)
+        if node.tag != "select":
+            yield from _children(node, style)
+
     def _visit_contents(self, node: LexborNode, style: Style) -> _Children:
-        match node.tag:
+        match table_tag(node):
             case "br":
                 self._builder.end_line()
             case "img":
@@ -151,7 +169,7 @@ class _Reader:
                 yield from self._visit_numbered_list(node, style)
             case "table":
                 yield from self._visit_table(node, style)
-            case "tr" if self._grids:
+            case "tr" if self._tables:
                 yield from self._visit_row(node, style)
             case "figure":
                 yield from self._visit_figure(node, style)
@@ -160,6 +178,29 @@ class _Reader:
             case _:
                 self._note_paragraph_number(node)
                 yield from _children(node, style)
+
+    def _visit_embedded(self, node: LexborNode, style: Style) -> _Children:
+        """Read or report a drawing or a frame, if it shows some of the page's content."""
+        is_content = style.region is Region.CONTENT
+        if is_content and node.tag == "svg" and frames.is_labelled_drawing(node):
+            self._reading.unread.append(frames.DRAWN_TEXT)
+        elif is_content and node.tag != "svg" and frames.may_hold_content(node):
+            self._read_frame(node)
+        if node.tag == "object":
+            yield from _children(node, style)
+
+    def _read_frame(self, frame: LexborNode) -> None:
+        source = attribute(frame, "srcdoc")
+        if source and self._frame_depth < _MAX_FRAME_DEPTH and self._frames_read < _MAX_FRAMES_READ:
+            self._frames_read += 1
+            inner = _read_page(nodes.parse_source(source), self._frame_depth + 1)
+            self._builder.end_paragraph()
+            self._builder.passages += inner.passages
+            self._reading.include(inner)
+        elif source or frames.holds_document(frame):
+            self._reading.unread.append(frames.FRAMED_CONTENT)
+        else:
+            self._has_linked_frame = True
 
     def _note_paragraph_number(self, node: LexborNode) -> None:
         """Label the next paragraph with its printed number, which Google Patents keeps in an attribute."""
@@ -212,25 +253,26 @@ class _Reader:
                 self._builder.label = ""
 
     def _displayed_children(self, node: LexborNode) -> list[LexborNode]:
-        return [it for it in child_elements(node) if not is_undisplayed(it, self._sheet.css_of(it))]
+        return [
+            it for it in child_elements(node) if not self._hiding.takes_no_place(it, self._sheet.css_of(it))
+        ]
 
     def _visit_table(self, node: LexborNode, style: Style) -> _Children:
-        self._grids.append(Grid())
+        self._tables.append(OpenTable(node))
         yield from _children(node, replace(style, centred=False))
-        self._builder.passages += table_passages(self._grids.pop().rows)
+        self._builder.end_paragraph()
+        self._builder.passages += self._tables.pop().passages()
 
     def _visit_row(self, node: LexborNode, style: Style) -> _Children:
-        grid, passages = self._grids[-1], self._builder.passages
-        grid.begin_row()
+        table, builder = self._tables[-1], self._builder
+        table.begin_row(node)
         for cell in self._displayed_children(node):
-            start = len(passages)
+            start, plain_runs = len(builder.passages), builder.plain_runs
             yield cell, style
-            grid.add(
-                passages[start:],
-                across=integer_attribute(cell, "colspan", 1),
-                down=integer_attribute(cell, "rowspan", 1),
-            )
-            del passages[start:]
+            builder.end_paragraph()
+            fill = _fill_of(cell, self._sheet.css_of(cell)) or _fill_of(node, self._sheet.css_of(node))
+            table.add(cell, Cell(builder.passages[start:], bold=builder.plain_runs == plain_runs, fill=fill))
+            del builder.passages[start:]
 
     def _visit_figure(self, node: LexborNode, style: Style) -> _Children:
         first_picture, caption = len(self._pictures), ""
@@ -245,6 +287,11 @@ class _Reader:
             for picture in self._pictures[first_picture:]:
                 picture.caption = picture.caption or caption
             self._builder.caption_matcher.reset()
+
+
+def _fill_of(node: LexborNode, css: Css) -> str | None:
+    fill = css.get("background-color") or attribute(node, "bgcolor").lower()
+    return None if fill in ("", "transparent", "white", "#fff", "#ffffff") else fill
 
 
 def _is_logo(img: LexborNode, style: Style) -> bool:

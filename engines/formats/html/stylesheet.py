@@ -1,8 +1,8 @@
 """The CSS cascade, for the few properties that change a page's text.
 
-Pages mark deletions, superscripts and list numbers with CSS. These are ignored: linked sheets, nested rules,
-media queries that depend on the device, and rules in a `<style>` that hide text (see `_is_toggle`). Rules in
-a `@layer` rank like any others.
+Pages mark deletions, superscripts and list numbers with CSS, and hide text with it. These are ignored: linked
+sheets, nested rules, and media queries that test anything but the window's width. Rules in a `@layer` rank
+like any others.
 """
 
 import re
@@ -15,6 +15,7 @@ import tinycss2
 import tinycss2.ast
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from engines.formats.html.lengths import holds_on_desktop
 from engines.formats.html.nodes import attribute
 from engines.formats.html.selectors import (
     Matcher,
@@ -28,17 +29,29 @@ from engines.formats.html.selectors import (
 Css = dict[str, str]
 """The value of each property that is declared for an element, in lower case and without quotes."""
 
-_SHORTHANDS = {
-    "font": "font-family",
+_ALIASES = {
     "list-style": "list-style-type",
     "text-decoration": "text-decoration-line",
+    **dict.fromkeys(("padding-top", "padding-bottom"), "padding"),
+    "overflow-y": "overflow",
 }
-_PROPERTIES = {
-    *_SHORTHANDS.values(),
-    *("display", "font-weight", "text-align", "vertical-align", "visibility", "white-space"),
+_KEYWORD_PROPERTIES = {
+    *("display", "font-family", "font-weight", "list-style-type", "text-align", "text-decoration-line"),
+    *("vertical-align", "visibility", "white-space", "position", "overflow", "animation", "animation-name"),
+    *("background-clip", "-webkit-background-clip", "background-image", "grid-area", "text-shadow"),
+    *("-webkit-text-stroke", "-webkit-text-stroke-width"),
 }
+# These are kept as they are written, with their units and functions.
+_VERBATIM_PROPERTIES = {
+    *("color", "background-color", "-webkit-text-fill-color", "opacity", "font-size", "clip", "clip-path"),
+    *("left", "top", "right", "margin-left", "margin-top", "text-indent", "transform", "padding"),
+    *("height", "max-height", "width", "max-width"),
+}
+_COLOUR_FUNCTION = re.compile(r"rgba?|hsla?|hwb|(?:ok)?l(?:ab|ch)|color")
+_NOT_A_COLOUR = re.compile(r"none|(?:no-)?repeat.*|scroll|fixed|local|top|bottom|left|right|center|.*-box")
+_FONT_SIZE = re.compile(r"(?<![\w.])(?:0(?![\w.])|[\d.]{1,12}(?:[a-z]+|%))")
+_MAX_VALUE_TOKENS = 40
 _UP_TO_FONT_SIZE = re.compile(r"\A[^,]*\d[^\s,]*\s+")
-_SCREEN_MEDIA = ("", "all", "screen", "only all", "only screen", "not print")
 _MAX_AT_RULE_DEPTH = 10
 # tinycss2 fails on a number too long for Python to convert.
 _EXCESS_DIGITS = re.compile(r"(?<=\d{100})\d+")
@@ -64,6 +77,8 @@ class Stylesheet:
     def __init__(self, page: LexborHTMLParser) -> None:
         self._winners: dict[int, _Winners] = defaultdict(dict)
         self._parse_inline = cache(_parse_inline)
+        self.has_unseen_rules = _has_unseen_rules(page)
+        """Whether rules that the file does not hold, or a dark colour scheme, may colour the page."""
         if rules := _rules_by_selector(page):
             matcher = Matcher(page)
             for selector, winners in rules.items():
@@ -75,6 +90,12 @@ class Stylesheet:
         winners = dict(self._winners.get(node.mem_id, {}))
         _cascade(winners, self._parse_inline(attribute(node, "style")))
         return {name: it.value for name, it in winners.items() if it.value not in ("inherit", "unset")}
+
+
+def _has_unseen_rules(page: LexborHTMLParser) -> bool:
+    if page.css_first("link[rel~=stylesheet i], meta[name=color-scheme]"):
+        return True
+    return any(re.search(r"@import|[{;\s]color-scheme\s*:", sheet.text()) for sheet in page.css("style"))
 
 
 def _cascade(winners: _Winners, declarations: Iterable[_Declaration]) -> None:
@@ -89,19 +110,11 @@ def _rules_by_selector(page: LexborHTMLParser) -> dict[Selector, _Winners]:
     """
     merged: dict[Selector, _Winners] = defaultdict(dict)
     for position, rule in enumerate(_page_rules(page)):
-        if declarations := [it for it in _declarations(rule.content, position) if not _is_toggle(it)]:
+        if declarations := list(_declarations(rule.content, position)):
             for selector in filter(None, map(parse_selector, split_at_commas(rule.prelude))):
                 ranked = (it._replace(specificity=selector.specificity) for it in declarations)
                 _cascade(merged[selector], ranked)
     return merged
-
-
-def _is_toggle(declaration: _Declaration) -> bool:
-    """Tell whether a declaration sets `visibility` or `display: none`.
-
-    Such declarations are ignored in style sheets, because they often hide tabs that a script would open.
-    """
-    return declaration.name == "visibility" or (declaration.name, declaration.value) == ("display", "none")
 
 
 def _page_rules(page: LexborHTMLParser) -> Iterator[Token]:
@@ -128,7 +141,7 @@ def _applies(group: Token) -> bool:
 
 
 def _is_for_screens(media_queries: list[Token]) -> bool:
-    return any(_as_text(query) in _SCREEN_MEDIA for query in split_at_commas(media_queries) or [[]])
+    return any(holds_on_desktop(_as_written(query)) for query in split_at_commas(media_queries) or [[]])
 
 
 def _parse_inline(style: str) -> list[_Declaration]:
@@ -141,17 +154,57 @@ def _declarations(block: list[Token], position: int) -> Iterable[_Declaration]:
     for index, item in enumerate(tinycss2.parse_blocks_contents(block)):
         if not isinstance(item, tinycss2.ast.Declaration):
             continue
-        name = _SHORTHANDS.get(item.lower_name, item.lower_name)
-        if name in _PROPERTIES and (value := _as_text(item.value)):
-            value = _UP_TO_FONT_SIZE.sub("", value) if item.lower_name == "font" else value
-            _cascade(
-                winners, [_Declaration(item.important, False, (0, 0, 0), (position, index), name, value)]
-            )
+        values = _expand(_ALIASES.get(item.lower_name, item.lower_name), item.value)
+        _cascade(
+            winners,
+            (
+                _Declaration(item.important, False, (0, 0, 0), (position, index), name, value)
+                for name, value in values.items()
+                if value
+            ),
+        )
     return winners.values()
+
+
+def _expand(name: str, tokens: list[Token]) -> dict[str, str]:
+    """Return the value that a declaration gives to each property that matters."""
+    if name == "font":
+        size = _FONT_SIZE.search(_as_written(tokens))
+        return {
+            "font-family": _UP_TO_FONT_SIZE.sub("", _as_text(tokens)),
+            "font-size": size[0] if size else "",
+        }
+    if name == "background":
+        return _expand_background(tokens)
+    if name in _VERBATIM_PROPERTIES:
+        return {name: _as_written(tokens)}
+    return {name: _as_text(tokens)} if name in _KEYWORD_PROPERTIES else {}
+
+
+def _expand_background(tokens: list[Token]) -> dict[str, str]:
+    colour, picture = "transparent", "none"
+    for token in tokens:
+        if token.type == "url" or (
+            token.type == "function" and not _COLOUR_FUNCTION.fullmatch(token.lower_name)
+        ):
+            picture = "?"
+        elif token.type in ("hash", "function", "ident") and not _NOT_A_COLOUR.fullmatch(_as_text([token])):
+            colour = _as_written([token])
+    return {"background-color": colour, "background-image": picture}
 
 
 def _tokenize(css: str) -> list[Token]:
     return list(tinycss2.parse_component_value_list(_EXCESS_DIGITS.sub("", css), skip_comments=True))
+
+
+def _as_written(tokens: list[Token]) -> str:
+    """Return tokens as their source in lower case, or "?" if they are many or are nested."""
+    inner = [each for it in tokens for each in getattr(it, "arguments", None) or getattr(it, "content", ())]
+    if len(tokens) + len(inner) > _MAX_VALUE_TOKENS or any(
+        it.type.endswith(("block", "function")) for it in inner
+    ):
+        return "?"
+    return " ".join(tinycss2.serialize(tokens).lower().split())
 
 
 def _as_text(tokens: list[Token]) -> str:

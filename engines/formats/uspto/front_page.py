@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from lxml.etree import _Element as Element
 
 from engines.formats.reading import Passage
-from engines.formats.tables import Row
+from engines.formats.tables import Cell, Row
 
 _MONTHS = ("Jan.", "Feb.", "Mar.", "Apr.", "May", "Jun.", "Jul.", "Aug.", "Sep.", "Oct.", "Nov.", "Dec.")
 # Each field's path in the forms in use since 2005, in grants before then, and in applications before then.
@@ -49,7 +49,7 @@ def front_page_rows(root: Element, *, granted: bool) -> list[Row]:
         ),
         "Related U.S. Application Data:": "; ".join(_related_applications(root)),
     }
-    return [[[Passage(label)], [Passage(fact)]] for label, fact in rows.items() if fact]
+    return [Row([Cell([Passage(label)]), Cell([Passage(fact)], 1)]) for label, fact in rows.items() if fact]
 
 
 def _format_priority_claim(claim: Element) -> str:

@@ -11,11 +11,12 @@ from lxml.etree import _Element as Element
 from domain.documents.content import BlockKind
 from domain.errors import BadInput
 from domain.text.exponents import ScriptLevel
-from engines.formats.mathml import MathElement, linearize
+from engines.formats.formulas.mathml import MathElement, linearize
 from engines.formats.reading import Formula, Inline, Passage, Reading, Run, join_runs, split_at_formulas
-from engines.formats.tables import MAX_SPAN_COLUMNS, Grid, Row, table_passages
+from engines.formats.tables import table_passages
 from engines.formats.uspto.front_page import front_page_rows
 from engines.formats.uspto.parsing import parse_patent
+from engines.formats.uspto.tables import read_table
 
 MAX_ELEMENT_DEPTH = 100
 
@@ -89,7 +90,7 @@ class _Reader:
         elif tag in _PARAGRAPH_TAGS or tag in ("heading", "h"):
             self._visit_paragraph(element, tag)
         elif tag == "table":
-            self._add_blocks(_read_table(element))
+            self._add_blocks(read_table(element, lambda cell: _Reader(numbered=False).read(cell)))
         elif tag in _MATH_TAGS and (formula := _formula_text(element)):
             self._add_blocks([Passage(formula, BlockKind.FORMULA)])
         elif tag in _CUSTOM_CHARACTER_TAGS or element.get("img-content") == "character":
@@ -191,31 +192,6 @@ def _formula_text(element: Element) -> str:
 def _to_math_element(element: Element) -> MathElement:
     children = [_to_math_element(child) for child in element.iterchildren("*")]
     return MathElement(_tag(element), dict(element.items()), "".join(element.itertext()), children)
-
-
-def _read_table(element: Element) -> list[Passage]:
-    rows: list[Row] = []
-    for part in element.iterchildren("*"):
-        if _tag(part) == "tgroup":
-            rows += _read_rows(part)
-        else:
-            rows.append([_Reader(numbered=False).read(part)])
-    return table_passages(rows, is_data=True)
-
-
-def _read_rows(group: Element) -> list[Row]:
-    specs = [it.get("colname") for it in group.iterchildren("{*}colspec")]
-    columns = {name: place for place, name in enumerate(specs[:MAX_SPAN_COLUMNS]) if name}
-    grid = Grid()
-    for row in group.iterfind("*/{*}row"):
-        grid.begin_row()
-        for entry in row.iterchildren("{*}entry"):
-            first = columns.get(entry.get("namest") or entry.get("colname") or "", 0)
-            across = columns.get(entry.get("nameend") or "", first) - first + 1
-            more = entry.get("morerows", "")
-            down = 1 + int(more) if re.fullmatch("[0-9]{1,4}", more) else 1
-            grid.add(_Reader(numbered=False).read(entry), column=first, across=across, down=down)
-    return grid.rows
 
 
 def _check_depth(root: Element) -> None:

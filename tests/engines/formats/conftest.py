@@ -1,56 +1,17 @@
 import io
-import zipfile
 from pathlib import Path
 
 import pytest
 from PIL import Image
 
 from engines.formats import detect, read_pictures, read_text
-
-OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006"
-NAMESPACES = {
-    "w": "http://schemas.openxmlformats.org/wordprocessingml/2006/main",
-    "a": "http://schemas.openxmlformats.org/drawingml/2006/main",
-    "mc": "http://schemas.openxmlformats.org/markup-compatibility/2006",
-    "m": f"{OFFICE}/math",
-    "r": f"{OFFICE}/relationships",
-}
-
-
-def word_part(root, content):
-    declarations = " ".join(f'xmlns:{prefix}="{name}"' for prefix, name in NAMESPACES.items())
-    return f"<w:{root} {declarations}>{content}</w:{root}>"
-
-
-def relationships(links):
-    items = "".join(
-        f'<Relationship Id="{name}" Type="{OFFICE}/relationships/{kind}" Target="{target}"/>'
-        for name, kind, target in links
-    )
-    namespace = "http://schemas.openxmlformats.org/package/2006/relationships"
-    return f'<Relationships xmlns="{namespace}">{items}</Relationships>'
+from tests.support.word import word_file
 
 
 @pytest.fixture
 def docx():
     """Return a builder of a DOCX from its body's XML, pictures by id, and other parts such as `numbering`."""
-
-    def build(body, *, media=None, prologue="", main="word/document.xml", **parts):
-        media = media or {}
-        links = [(name, name, f"{name}.xml") for name in parts]
-        links += [(name, "image", f"media/{name}") for name in media]
-        output = io.BytesIO()
-        with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
-            archive.writestr("_rels/.rels", relationships([("main", "officeDocument", main)]))
-            archive.writestr(main, prologue + word_part("document", f"<w:body>{body}</w:body>"))
-            archive.writestr("word/_rels/document.xml.rels", relationships(links))
-            for name, content in parts.items():
-                archive.writestr(f"word/{name}.xml", word_part(name, content))
-            for name, data in media.items():
-                archive.writestr(f"word/media/{name}", data)
-        return output.getvalue()
-
-    return build
+    return word_file
 
 
 @pytest.fixture
@@ -110,6 +71,17 @@ def blocks_of(document_of):
             (it.kind, document.text[it.start : it.end], *filter(None, (it.level, it.paragraph)))
             for it in document.blocks
         ]
+
+    return read
+
+
+@pytest.fixture
+def seen_in(document_of):
+    """Return a reader that gives a file's text, followed by the kind of each of its notices."""
+
+    def read(data):
+        document = document_of(data)
+        return document.text, *(notice.kind for notice in document.notices)
 
     return read
 

@@ -5,17 +5,9 @@ import pytest
 from PIL import Image
 
 from domain.errors import BadInput
+from tests.support.word import cell, paragraph, run
 
 SUPERSCRIPT = '<w:vertAlign w:val="superscript"/>'
-
-
-def run(text, settings=""):
-    return f'<w:r><w:rPr>{settings}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
-
-
-def paragraph(*content, settings=""):
-    runs = "".join(it if it.startswith("<") else run(it) for it in content)
-    return f"<w:p><w:pPr>{settings}</w:pPr>{runs}</w:p>"
 
 
 def item(text, list_id=1, depth=0, settings=""):
@@ -38,10 +30,6 @@ def lists(*levels):
         '<w:num w:numId="2"><w:abstractNumId w:val="0"/>'
         '<w:lvlOverride w:ilvl="0"><w:startOverride w:val="1"/></w:lvlOverride></w:num>'
     )
-
-
-def cell(*paragraphs, settings=""):
-    return f"<w:tc><w:tcPr>{settings}</w:tcPr>{''.join(map(paragraph, paragraphs))}</w:tc>"
 
 
 def drawing(name, crop=""):

@@ -1,7 +1,7 @@
-"""The pictures, alternative text and formula objects in a Word document's drawings."""
+"""The pictures, words, alternative text and formula objects in a Word document's drawings."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -11,15 +11,16 @@ from engines.formats.docx.elements import (
     Element,
     attribute,
     child,
-    children,
     find_outermost,
     local_name,
     parse_int,
 )
+from engines.formats.docx.objects.embedded import embedded_object
 from engines.formats.docx.package import Package, Relationship
 from engines.formats.reading import EmbeddedPicture, is_formula_name
 
 PICTURE_TAGS = ("blip", "imagedata")
+CONTENT_TAGS = ("txbxContent", "textpath", "txBody", *PICTURE_TAGS, "chart", "relIds")
 
 _CROP_UNITS_PER_WHOLE = 100_000
 _FORMULA_PROGRAM = re.compile(
@@ -57,9 +58,27 @@ def has_formula_name(drawing: Element) -> bool:
 
 def is_formula_object(drawing: Element) -> bool:
     """Tell whether a drawing embeds an object from an equation or chemistry editor."""
-    objects = (item for name in ("OLEObject", "objectEmbed") for item in children(drawing, name))
-    programs = (attribute(it, "ProgID") or attribute(it, "progId") or "" for it in objects)
-    return any(map(_FORMULA_PROGRAM.match, programs))
+    embedded = embedded_object(drawing)
+    return bool(_FORMULA_PROGRAM.match(attribute(embedded, "ProgID") or attribute(embedded, "progId") or ""))
+
+
+def is_hidden_drawing(drawing: Element) -> bool:
+    properties = _drawing_properties(drawing)
+    style = (attribute(properties, "style") or "").replace(" ", "")
+    return attribute(properties, "hidden") in ("1", "true") or "visibility:hidden" in style
+
+
+def is_watermark(drawing: Element) -> bool:
+    """Tell whether a drawing is one that Word's Watermark command made, which names them so."""
+    properties = _drawing_properties(drawing)
+    return any("watermarkobject" in (attribute(properties, name) or "").lower() for name in ("id", "name"))
+
+
+def drawn_texts(holder: Element | None) -> Iterator[str]:
+    """Yield the words of each DrawingML paragraph in a shape, or in the data of a SmartArt diagram."""
+    for paragraph in () if holder is None else holder.iter("{*}p"):
+        pieces = paragraph.iter("{*}t", "{*}br")
+        yield "".join(it.text or "" if local_name(it) == "t" else "\n" for it in pieces).strip()
 
 
 def _drawing_properties(drawing: Element) -> Element | None:

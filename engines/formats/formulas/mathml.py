@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from domain.text.exponents import ScriptLevel, format_script
-from engines.formats.formula_notation import format_root, join_terms, parenthesize
+from engines.formats.formulas.notation import format_root, join_terms, parenthesize
 
 _TOKEN_TAGS = ("mi", "mn", "mo", "mtext", "ms")
 _HIDDEN_TAGS = ("annotation", "annotation-xml", "mphantom", "none")
