@@ -90,14 +90,19 @@ def detect_damage() -> Iterator[None]:
 
 
 @contextmanager
-def overlook_damage() -> Iterator[None]:
-    """Keep what MuPDF skips within the block from `detect_damage`, until it is next decoded."""
+def overlook_damage() -> Iterator[list[str]]:
+    """Keep what MuPDF skips within the block from `detect_damage`, until it is next decoded.
+
+    The list that is yielded holds the warnings of damage, once the block has ended.
+    """
     pymupdf.mupdf.fz_flush_warnings()
     warnings = pymupdf.JM_mupdf_warnings_store
     count = len(warnings)
-    yield
+    damage: list[str] = []
+    yield damage
     pymupdf.mupdf.fz_flush_warnings()
-    if any(map(_CONTENT_LOSS_WARNING.search, warnings[count:])):
+    damage += filter(_CONTENT_LOSS_WARNING.search, warnings[count:])
+    if damage:
         del warnings[count:]
         pymupdf.TOOLS.store_shrink(100)
 

@@ -185,5 +185,7 @@ def _replace_with_box(
         mupdf.PdfObj(),
         mupdf.fz_new_buffer_from_copied_data(content.encode()),
     )
+    # Erasing a scan's stamps deletes any Redact annotations, and the text boxes that touch a stamp.
+    source.pdf_dict_puts("Subtype", mupdf.pdf_new_name("Square"))
     source.pdf_dict_dels("AP")
     source.pdf_dict_putp("AP/N", form)

@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from engines.layout.boxes import Boxes, Mask, Numbers, as_boxes, heights, widths
+from engines.pdf.document import overlook_damage
 from engines.pdf.geometry import areas, gaps, overlap_areas, padded
 from engines.pdf.visibility.drawn_text import DrawnText
 from engines.pdf.visibility.hidden import MIN_BACKDROP_PAGE_SHARE
@@ -40,11 +41,15 @@ class Graphics:
 
     region: Region
     picture: Pixels
+    is_damaged: bool
+    """Whether an image could not be decoded. MuPDF may draw such an image as a black box."""
 
     @classmethod
     def around(cls, text: DrawnText, boxes: Boxes, scale: float = _PIXELS_PER_POINT) -> "Graphics":
         region = Region.around(text.page, boxes, scale)
-        return cls(region, region.render(text.paints, ~text.paints.are(*TEXTS)))
+        with overlook_damage() as damage:
+            picture = region.render_strictly(text.paints, ~text.paints.are(*TEXTS), grey=False)
+        return cls(region, picture, bool(damage))
 
     def level_in(self, box: Numbers) -> float:
         """Return how white a box mostly is, from 0 to 255."""
@@ -54,7 +59,9 @@ class Graphics:
     def is_flat_in(self, box: Numbers) -> bool:
         """Return whether a box is all of one colour."""
         crop = self.region.crop(self.picture, box)
-        return bool(crop.size and np.ptp(crop, axis=(0, 1)).max() < _MAX_FLAT_DIFFERENCE)
+        return bool(
+            crop.size and not self.is_damaged and np.ptp(crop, axis=(0, 1)).max() < _MAX_FLAT_DIFFERENCE
+        )
 
 
 class DarkBox(NamedTuple):
@@ -72,6 +79,7 @@ def find_dark_boxes(text: DrawnText) -> list[DarkBox]:
         return []
     drawn = paints.boxes[may_be_box]
     graphics = Graphics.around(text, padded(drawn, 4))
+    drawn = paints.boxes[may_be_box & ~paints.are(*IMAGES)] if graphics.is_damaged else drawn
     region, (red, green, blue) = graphics.region, cv2.split(graphics.picture)
     levels = np.maximum(np.maximum(red, green), blue)
     dark = (levels < _MAX_DARK_LEVEL).view(np.uint8)

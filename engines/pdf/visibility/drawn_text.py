@@ -2,6 +2,7 @@
 """A page's glyphs, each linked to the paint that drew it."""
 
 import math
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -127,6 +128,15 @@ class DrawnText:
         if glyphs.any():
             chosen[self.sources[glyphs & (self.sources >= 0)]] = True
         return np.asarray(chosen | (np.roll(chosen, 1) & self.second_strokes))
+
+    def find(self, pattern: re.Pattern[str]) -> list[Indices]:
+        """Return the glyphs of each match of a pattern in the upright lines."""
+        found, start = [], 0
+        for line in self.lines:
+            if not line.angle:
+                found += [np.arange(*match.span()) + start for match in pattern.finditer(line.text)]
+            start += len(line.glyphs)
+        return found
 
     def leave_out(self, glyphs: Mask) -> None:
         for n in np.flatnonzero(glyphs).tolist():

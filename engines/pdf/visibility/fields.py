@@ -188,11 +188,7 @@ def _align(text: DrawnText, value: Indices, neighbour: int) -> None:
 
 def _fill_blanks(text: DrawnText) -> None:
     """Leave out each row of underscores that has words written on it."""
-    blanks, start = [], 0
-    for line in text.lines:
-        blanks += [np.arange(*blank.span()) + start for blank in _BLANK.finditer(line.text) if not line.angle]
-        start += len(line.glyphs)
-    if not blanks:
+    if not (blanks := text.find(_BLANK)):
         return
     written = text.kept() & np.array([glyph.text != "_" for glyph in text.glyphs])
     for blank in blanks[:_MAX_BLANKS]:

@@ -108,6 +108,9 @@ def _as_word(mark: Mark, around: Surroundings) -> Glyphs:
         after = around.layer.glyphs[right][0]
         after.follows_space = not (mark.ends_in_word or (is_redaction and after.text in _CLOSING))
         x1 = max(after.box[0], x0 + 1) if not after.follows_space or after.box[0] < x1 else x1
+    if is_redaction and left is None and right is None and y1 - y0 > 1.4 * size and x1 - x0 > 2 * size:
+        # A box that fills a table's cell reaches nearer to the next cell's words than its own words did.
+        x0, x1 = x0 + size / 3, x1 - 2 * size / 3
     edges = np.linspace(x0, x1, len(mark.text) + 1).tolist()
     boxes = as_boxes((a, baseline - 0.9 * size, b, baseline + 0.25 * size) for a, b in pairwise(edges))
     word = [

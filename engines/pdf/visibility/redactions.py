@@ -32,6 +32,7 @@ _REASON = r"(for|as|privileged?|pii|phi|confidential|personal|information|materi
 _LABEL = re.compile(rf"\W*({_REASON}\W+){{0,2}}(redacted(\W+{_REASON}){{0,4}}\W*)+", re.IGNORECASE)
 # The exemptions of the Freedom of Information Act, such as (b)(7)(C).
 _EXEMPTIONS = re.compile(r"(\(?b\)? ?\(?[1-9]\)?( ?\([A-F]\))?[,; ]*){1,8}")
+_BLOCKS = re.compile("█{2,}")
 _MAX_LABEL_CHARS = 120
 _NUMBER = re.compile(r"\W?\d[\d.,]*\W?")
 
@@ -54,15 +55,29 @@ def is_redaction_label(text: str) -> bool:
     return len(text) <= _MAX_LABEL_CHARS and bool(_LABEL.fullmatch(text) or _EXEMPTIONS.fullmatch(text))
 
 
+def take_out_blocks(text: DrawnText) -> tuple[Boxes, Mask]:
+    """Leave out each run of █. Return the runs' boxes, and a mask of the other glyphs that they cover."""
+    runs, covered = text.find(_BLOCKS)[:_MAX_BOXES], np.zeros(len(text.glyphs), dtype=bool)
+    boxes = as_boxes(enclosing_box(text.cores[run]) for run in runs)
+    shades = text.paints.colours[text.sources] if runs else np.zeros((0, 3))
+    for run, box in zip(runs, boxes, strict=True):
+        # Light letters may be printed on the blocks.
+        is_lost = (text.sources < text.sources[run[0]]) | (np.abs(shades - shades[run[0]]).max(axis=1) < 0.2)
+        covered |= centred_in(text.cores, box) & is_lost & ~text.is_space
+    for n in np.concatenate(runs) if runs else ():
+        text.glyphs[n].left_out, covered[n] = True, False
+    return boxes, covered
+
+
 def find_redactions(
-    text: DrawnText, hidden: Mask, around: Surroundings, engine: OcrEngine | None
+    text: DrawnText, hidden: Mask, blocks: Boxes, around: Surroundings, engine: OcrEngine | None
 ) -> list[Mark]:
     """Return a mark for each line of each redaction. `hidden` is a mask of the glyphs that cannot be seen.
 
-    With an `engine`, a label that is part of a picture is read too.
+    `blocks` are the boxes that `take_out_blocks` returned. With an `engine`, a label in a picture is read too.
     """
     finder = _Finder(text, hidden, around)
-    boxes = [*finder.dark_redactions(engine), *finder.labelled_boxes(), *finder.block_characters()]
+    boxes = [*finder.dark_redactions(engine), *finder.labelled_boxes(), *((box, True) for box in blocks)]
     boxes += finder.covered_words(as_boxes(box for box, _ in boxes))
     lines = [
         (line, box, is_certain)
@@ -189,12 +204,6 @@ class _Finder:
 
     def _is_in_line(self, box: Numbers) -> bool:
         return None not in self.around.either_side(box, 0.6 * self.around.em)
-
-    def block_characters(self) -> Iterator[tuple[Numbers, bool]]:
-        """Yield the runs of █ that stand for words. They are left out of their words."""
-        for word, spelling in zip(self.around.layer.glyphs, self.around.layer.words, strict=True):
-            if "██" in spelling and set(spelling) == {"█"}:
-                yield enclosing_box(as_boxes(glyph.box for glyph in word)), True
 
     def covered_words(self, known: Boxes) -> Iterator[tuple[Numbers, bool]]:
         """Yield the other runs of hidden words that are painted over, unless new words are written there.

@@ -22,7 +22,7 @@ from engines.pdf.visibility.fields import Field, find_field_glyphs, place_values
 from engines.pdf.visibility.hidden import MIN_BACKDROP_PAGE_SHARE, find_hidden
 from engines.pdf.visibility.marks import Mark, Surroundings
 from engines.pdf.visibility.paints import IMAGES, TEXTS, Kind
-from engines.pdf.visibility.redactions import find_redactions
+from engines.pdf.visibility.redactions import find_redactions, take_out_blocks
 from engines.pdf.visibility.selective import Region
 from engines.pdf.visibility.watermarks import find_watermarks
 
@@ -74,10 +74,12 @@ class PageContent:
         text.leave_out(~among)
         hidden = find_hidden(text, among & ~text.drawn_by(self._scan_layer()) if is_scan else among)
         hidden &= ~find_doubles(text, hidden, engine)
+        blocks, under_blocks = take_out_blocks(text)
+        hidden |= under_blocks & among
         text.leave_out(hidden)
         place_values(text, self.fields)
         unify_box_characters(text)
-        return PageView(self, as_text_layer(text.page, text.lines), hidden)
+        return PageView(self, as_text_layer(text.page, text.lines), hidden, blocks)
 
     def _scan_layer(self) -> Mask:
         """Return a mask of the paints of a scan's OCR layer: the text that is not printed on top of it."""
@@ -108,6 +110,8 @@ class PageView:
     layer: TextLayer
     hidden: Mask
     """A mask of the glyphs of `content.text` that cannot be seen."""
+    blocks: Boxes
+    """The boxes of the runs of █ that stand for redacted words."""
 
     def _hidden_layer(self) -> TextLayer:
         """Return the words of the hidden glyphs, but for copies of visible words in the same place."""
@@ -140,7 +144,7 @@ class PageView:
         """Return the check boxes and redactions of an upright, typeset page, whose words are `layer`."""
         text, around = self.content.text, Surroundings(layer)
         boxes = find_check_boxes(text, self.content.fields, around)
-        redactions = find_redactions(text, self.hidden, around, engine)
+        redactions = find_redactions(text, self.hidden, self.blocks, around, engine)
         ticks = np.array([mark.box for mark in boxes]).reshape(-1, 4)
         is_free = [not centred_in(ticks, mark.box).any() for mark in redactions]
         return boxes + [

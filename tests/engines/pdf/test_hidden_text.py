@@ -124,6 +124,11 @@ def test_a_label_in_a_picture_is_a_redaction(pdf):
     assert texts(pdf.read()) == [REDACTED]
 
 
+def test_block_characters_are_a_redaction(pdf):
+    pdf.page().insert_htmlbox((72, 100, 500, 130), "The other bidder was ████████, which withdrew.")
+    assert texts(pdf.read()) == ["The other bidder was [redacted], which withdrew."]
+
+
 def test_part_of_a_word_is_redacted_on_a_rotated_page(pdf):
     page = pdf.document.new_page(width=792, height=612)
     page.insert_text((120, 540), "Account 5500123499 was closed in May.", fontsize=11, rotate=90)
