@@ -7,6 +7,7 @@ from itertools import groupby
 from domain.text.exponents import ScriptLevel, format_script
 from engines.ocr.tokens import Row, Token, bounding_box, has_cjk
 from engines.pdf.content.glyphs import Glyph, Glyphs
+from engines.pdf.content.visual_order import has_right_to_left, split_by_direction
 
 _MAX_LETTER_GAP_EMS = 0.1
 _MIN_CELL_GAP_EMS = 0.9
@@ -22,8 +23,28 @@ _MIN_FULL_SIZE_SCRIPT_SHIFT_EMS = 0.24
 def as_tokens(words: Sequence[Glyphs]) -> Row:
     """Convert a row's words to tokens, writing out superscripts and subscripts, as in "x²".
 
-    Adjacent fragments of a word are joined, and struck-out text becomes an empty token.
+    Adjacent fragments of a word are joined, and struck-out text becomes an empty token. The tokens run
+    from left to right. In a row with right-to-left letters, a word is split where its direction changes.
     """
+    is_bidirectional = has_right_to_left(words)
+    joined = split_by_direction(words) if is_bidirectional else _join_fragments(words)
+    levels = iter(_detect_levels([glyph for word in joined for glyph in word]))
+    row = []
+    for word in joined:
+        for n, (struck, part) in enumerate(groupby(word, key=lambda glyph: glyph.struck)):
+            glyphs = list(part)
+            runs = groupby([(next(levels), glyph.text) for glyph in glyphs], key=lambda pair: pair[0])
+            text = "".join(format_script("".join(text for _, text in run), level) for level, run in runs)
+            box, size = bounding_box(g.box for g in glyphs), round(max(g.size for g in glyphs), 1)
+            bold = 2 * sum(glyph.bold for glyph in glyphs) > len(glyphs)
+            is_attached = n or (is_bidirectional and not word[0].follows_space)
+            row.append(
+                Token("" if struck else text, box, lead="" if is_attached else " ", size=size, bold=bold)
+            )
+    return row
+
+
+def _join_fragments(words: Sequence[Glyphs]) -> list[Glyphs]:
     joined: list[Glyphs] = []
     for word in words:
         if (
@@ -34,17 +55,7 @@ def as_tokens(words: Sequence[Glyphs]) -> Row:
             joined[-1] = joined[-1] + word
         else:
             joined.append(word)
-    levels = iter(_detect_levels([glyph for word in joined for glyph in word]))
-    row = []
-    for word in joined:
-        for n, (struck, part) in enumerate(groupby(word, key=lambda glyph: glyph.struck)):
-            glyphs = list(part)
-            runs = groupby([(next(levels), glyph.text) for glyph in glyphs], key=lambda pair: pair[0])
-            text = "".join(format_script("".join(text for _, text in run), level) for level, run in runs)
-            box, size = bounding_box(g.box for g in glyphs), round(max(g.size for g in glyphs), 1)
-            bold = 2 * sum(glyph.bold for glyph in glyphs) > len(glyphs)
-            row.append(Token("" if struck else text, box, lead="" if n else " ", size=size, bold=bold))
-    return row
+    return joined
 
 
 def _gap_in_ems(before: Glyph, after: Glyph) -> float:

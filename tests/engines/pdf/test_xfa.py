@@ -2,6 +2,7 @@
 
 import zlib
 
+import pymupdf
 import pytest
 
 from domain.documents.content import ReadMethod
@@ -150,6 +151,39 @@ def test_a_section_that_a_script_shows(pdf, saved, lines, notices):
 def test_data_with_no_template_is_labelled_by_its_own_names(pdf):
     add_xfa(pdf, datasets='<?xml version="1.0"?>' + datasets("<a><docket>QX-12</docket></a>"))
     assert texts(pdf.read()) == ["docket: QX-12"]
+
+
+def test_a_static_form_shows_each_value_once(pdf):
+    page = pdf.page("Docket number:", "", "Title of the invention:", "", "      Small entity")
+    for name, rect, value in [
+        ("docket", (200, 108, 400, 124), "QX-12"),
+        ("title", (200, 138, 400, 154), ""),
+        ("small", (72, 170, 83, 181), False),
+    ]:
+        widget = pymupdf.Widget()
+        widget.field_type = (
+            pymupdf.PDF_WIDGET_TYPE_CHECKBOX if name == "small" else pymupdf.PDF_WIDGET_TYPE_TEXT
+        )
+        widget.field_name, widget.rect, widget.field_value = (
+            f"form1[0].#subform[0].{name}[0]",
+            pymupdf.Rect(rect),
+            value,
+        )
+        widget.text_fontsize = 11
+        page.add_widget(widget)
+    body = (
+        f"<subform>{field('docket')}{field('title')}{check_box('small', '')}{field('day', 'Date')}</subform>"
+    )
+    data = "<docket>QX-12</docket><title>Folding stair</title><small>1</small><day>9 April</day>"
+    add_xfa(pdf, is_dynamic=False, template=template(body), datasets=datasets(data))
+    page = pdf.read()
+    assert [" ".join(text.split()) for text in texts(page)] == [
+        "Docket number: QX-12",
+        "Title of the invention: Folding stair",
+        "☒ Small entity",
+        "Date: 9 April",
+    ]
+    assert not page.notices
 
 
 @pytest.mark.parametrize(

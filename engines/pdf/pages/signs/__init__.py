@@ -2,7 +2,7 @@
 """Corrects the signs that a font names as digits or letters, such as a minus sign that is extracted as 2.
 
 `suspects` picks the characters to check, and `drawn` finds their glyphs. `shapes` measures each glyph, and
-`verdicts` compares it with the `references`.
+`verdicts` compares it with the `references`. `lost_letters` puts back the letters that extraction drops.
 """
 
 from collections import defaultdict
@@ -15,6 +15,7 @@ from engines.ocr import OcrEngine
 from engines.pdf.content.glyphs import Glyph
 from engines.pdf.content.text_layer import TextLayer
 from engines.pdf.pages.signs.drawn import DrawnGlyph, find_drawn_glyphs
+from engines.pdf.pages.signs.lost_letters import restore_letters
 from engines.pdf.pages.signs.shapes import measure_glyph
 from engines.pdf.pages.signs.suspects import find_suspects
 from engines.pdf.pages.signs.verdicts import UNKNOWN_SIGN, Specimen, judge_font
@@ -27,6 +28,7 @@ _MAX_OFFSET_POINTS = 0.5
 
 def correct_signs(page: pymupdf.Page, layer: TextLayer, engine: OcrEngine) -> TextLayer:
     """Return the layer with each misnamed sign corrected, or replaced by `UNKNOWN_SIGN`."""
+    layer = restore_letters(page, layer)
     suspects = find_suspects(layer)
     corrections = _find_corrections(find_drawn_glyphs(page, suspects)) if suspects else []
     if not corrections:
