@@ -1,6 +1,7 @@
 """Patterns for what a transcript prints beside its words: the labels of speakers, and times of day."""
 
 import re
+from collections.abc import Sequence
 
 QUESTION = re.compile(r"(?:Q(?:[.:]|(?=\s))|QUESTION:)\s*(?=[^\sa-z&=,.]|$)|Q[.:]\s")
 """The label of a question. Some reporters put no full stop after it."""
@@ -26,6 +27,18 @@ _SPEECH_END = re.compile(r"(?:(?<!\b[MD]r)(?<!\bMs)(?<!\bMrs)\.|[:;!?—–]|--|
 def opens_turn(text: str) -> bool:
     """Return whether a line starts with the label of a question or of a speaker."""
     return bool(QUESTION.match(text) or SPEAKER.match(text))
+
+
+def is_testimony(lines: Sequence[str]) -> bool:
+    """Return whether some lines are questions and answers, whose labels line up as a table's cells do."""
+    labelled = sum(bool(opens_turn(line) or ANSWER.match(line)) for line in lines)
+    has_other_labels = any(re.match(r"[B-HJ-PR-Z][.:]? ", line) for line in lines)
+    return (
+        labelled >= 2
+        and not has_other_labels
+        and any(map(opens_turn, lines))
+        and any(map(ends_speech, lines))
+    )
 
 
 def ends_speech(text: str) -> bool:

@@ -4,6 +4,7 @@ import pytest
 
 from domain.documents.content import REDACTION_MARK
 from engines.layout import assemble
+from engines.layout.speech import is_testimony
 from tests.support.legal_pages import prose
 from tests.support.readings import FULL, blocks, column, reading
 
@@ -56,3 +57,8 @@ def test_a_redaction_that_fills_a_line_stays_in_its_sentence():
 def test_redactions_at_the_top_of_several_pages_are_no_running_head():
     pages = [reading(n, column(REDACTION_MARK, "", FULL, top=0.1)) for n in (1, 2, 3)]
     assert assemble(pages).text.count(REDACTION_MARK) == 3
+
+
+def test_questions_and_answers_are_told_from_a_table_of_symbols():
+    assert is_testimony(["Q What was your part in", "doing that?", "A None."])
+    assert not is_testimony(["A Area of the seat.", "Q Flow through it.", "P Pressure."])
