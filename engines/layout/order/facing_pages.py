@@ -16,6 +16,7 @@ _MIN_GAP_X_HEIGHTS = 5
 _MAX_HEIGHT_PAGE_WIDTHS = 0.8
 _MIN_PROSE_ROWS = 3
 _MAX_EDGE_ROWS = 2
+_MIN_CORNER_OFFSET_PAGE_WIDTHS = 0.2
 
 
 class Half(NamedTuple):
@@ -51,15 +52,25 @@ def split_facing_pages(pieces: Pieces, read: Callable[[Indices], str]) -> Facing
         sum(map(half.pieces.is_prose, own)) < _MIN_PROSE_ROWS for half, own in zip(halves, rows, strict=True)
     ):
         return None
-    left, right = (
-        {
-            number.value
-            for row in own[:_MAX_EDGE_ROWS] + own[-_MAX_EDGE_ROWS:]
-            if (number := find_facing_page_number(read(half.indices[row]), on_right=half is halves[1]))
-        }
-        for half, own in zip(halves, rows, strict=True)
-    )
+    left, right = (_page_numbers(halves[n], rows[n], read, on_right=bool(n)) for n in (0, 1))
     return FacingPages(halves, across) if any({n - 1, n + 1} & right for n in left) else None
+
+
+def _page_numbers(
+    half: Half, rows: list[Indices], read: Callable[[Indices], str], *, on_right: bool
+) -> set[int]:
+    """Return the possible page numbers in a half's first and last rows.
+
+    A number alone above the text counts only in a corner, since a patent centres one over each column.
+    """
+    boxes, width = half.pieces.boxes, half.pieces.page_width
+    heads = [
+        row
+        for row in rows[:_MAX_EDGE_ROWS]
+        if np.abs(centre_xs(boxes[row]) / width - 0.5).max() > _MIN_CORNER_OFFSET_PAGE_WIDTHS
+    ]
+    texts = (read(half.indices[row]) for row in heads + rows[_MAX_EDGE_ROWS:][-_MAX_EDGE_ROWS:])
+    return {number.value for text in texts if (number := find_facing_page_number(text, on_right=on_right))}
 
 
 def _as_half(pieces: Pieces, indices: Indices) -> Half:

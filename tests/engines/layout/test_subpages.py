@@ -139,3 +139,15 @@ def test_two_columns_on_a_wide_page_are_one_page(sheets):
         sheets.rows(x, 90, own, 14, 11, "tiro")
     read = sheets.read()
     assert (read.at("p. 7"), read.document.printed) == (" ".join(rows).strip(), ())
+
+
+def test_the_numbered_columns_of_a_patents_short_page_are_not_facing_pages(sheets):
+    rows = wrap([prose("pump", 12)], 46, indent=0)[:20]
+    sheets.sheet().write(280, 50, "9,876,543", 11, "tiro")
+    for x, number, own in ((72, "3", rows[:10]), (326, "4", rows[10:])):
+        sheets.write(x + 105, 68, number, 11, "tiro")
+        sheets.rows(x, 90, own, 12, 11, "tiro")
+    for number in (5, 10):
+        sheets.write(301, 78 + 12 * number, str(number), 9, "tiro")
+    read = sheets.read()
+    assert (read.text, read.label(" ".join(rows[9:11]))) == (" ".join(rows), "3:10-4:1")
