@@ -6,7 +6,13 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from engines.ocr.tokens import Row
-from engines.pdf.pages.tables.columns import Column, assign_columns, find_columns, part_at_flush_edges
+from engines.pdf.pages.tables.columns import (
+    Column,
+    assign_columns,
+    find_columns,
+    part_at_flush_edges,
+    without_false_columns,
+)
 from engines.pdf.pages.tables.grid import Grid
 from engines.pdf.pages.tables.headers import (
     arrange_header,
@@ -42,14 +48,21 @@ def read_aligned_table(rows: Sequence[Row], rules: Rules) -> Grid | None:
     ]
     lines = part_at_flush_edges(lines, rules.x_height)
     columns = find_columns([line for line in lines if len(line) > 1] or lines)
-    if len(columns) < 2:
-        return None
+    return _read_columns(lines, columns, rules) if len(columns) > 1 else None
+
+
+def _read_columns(lines: Sequence[PrintedLine], columns: Sequence[Column], rules: Rules) -> Grid | None:
+    """Return the table that some lines form in the given columns, or None if they form no grid."""
     lines = [assign_columns(line, columns, rules.x_height) for line in lines]
     for phrase in _phrases(lines):
         phrase.is_shaded = rules.is_shaded(phrase.centre, phrase.middle)
     ruled = [_ruled_columns(above, below, columns, rules) for above, below in pairwise(lines)]
     full = [n for n, found in enumerate(ruled, 1) if len(found) == len(columns)]
     count = _count_header_lines(lines, full)
+    if count and len(
+        merged := without_false_columns(columns, lines[:count], lines[count:], rules.x_height)
+    ) < len(columns):
+        return _read_columns(lines, merged, rules)
     if _is_form_or_listing(lines) or not _is_grid(
         lines[count:], len(columns), is_framed=bool(full) or any(len(line) > 1 for line in lines[:count])
     ):

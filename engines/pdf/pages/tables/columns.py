@@ -1,17 +1,23 @@
 """Finds a table's columns from the white space that runs down between its phrases."""
 
+import re
 from bisect import bisect, bisect_left
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from engines.ocr.tokens import Token
 from engines.pdf.pages.tables.phrases import MIN_TIGHT_GAP_X_HEIGHTS, Phrase, PrintedLine
+
+_AFTER_EXPONENT = re.compile(r"10⁻?[⁰¹²³⁴-⁹]+(?=[0-9])")
 
 # The lines that cross a gap between columns, as a share of those that have words on both sides of it.
 _MAX_CROSSING_SHARE = 0.6
 _MAX_HEADING_LINES = 4
+_MAX_FALSE_GAP_X_HEIGHTS = 2.6
 _MIN_FLUSH_SHARE = 0.4
 _MIN_TIGHT_GAP_RATIO = 1.4
 _MAX_MISALIGNMENT_X_HEIGHTS = 0.2
@@ -133,6 +139,24 @@ def _distance(one: Column, other: Column) -> float:
     return max(one.left - other.right, other.left - one.right)
 
 
+def without_false_columns(
+    columns: Sequence[Column], head: Sequence[PrintedLine], body: Sequence[PrintedLine], x_height: float
+) -> list[Column]:
+    """Join each column that has no heading to the one before, if only narrow gaps part them.
+
+    Spaces line up by chance in monospaced type.
+    """
+    kept = {0, 1, *(column for line in head for phrase in line for column in phrase.columns)}
+    for line in body:
+        kept.add(line[0].first)
+        for before, after in pairwise(line):
+            is_apart = after.left - before.right > _MAX_FALSE_GAP_X_HEIGHTS * x_height
+            if is_apart or (before.is_value and after.is_value):
+                kept.add(after.first)
+    starts = sorted(kept.intersection(range(len(columns))))
+    return [Column(columns[a].left, columns[b - 1].right) for a, b in pairwise([*starts, len(columns)])]
+
+
 def crosses(phrase: Phrase, columns: Sequence[Column]) -> bool:
     """Return whether a phrase reaches into more than one column."""
     return sum(phrase.left < column.right and column.left < phrase.right for column in columns) > 1
@@ -168,11 +192,24 @@ def assign_columns(line: PrintedLine, columns: Sequence[Column], x_height: float
     return placed
 
 
+def _part_numbers(token: Token) -> list[Token]:
+    """Split a word in which OCR has run a number on after an exponent."""
+    if not (match := _AFTER_EXPONENT.search(token.text)):
+        return [token]
+    (left, top, right, bottom), at = token.box, match.end()
+    x = left + (right - left) * at / len(token.text)
+    return [
+        replace(token, text=token.text[:at], box=(left, top, x, bottom)),
+        replace(token, text=token.text[at:], box=(x, top, right, bottom), lead=" "),
+    ]
+
+
 def _part_cells(phrase: Phrase, columns: Sequence[Column], x_height: float) -> list[Phrase]:
     """Split a phrase that covers several columns, wherever a space in it is really the gap between two."""
     if phrase.first == phrase.last:
         return [phrase]
-    tokens, slack = phrase.tokens, _MAX_MISALIGNMENT_X_HEIGHTS * x_height
+    tokens = [part for token in phrase.tokens for part in _part_numbers(token)]
+    slack = _MAX_MISALIGNMENT_X_HEIGHTS * x_height
     min_gap = _min_tight_gap(phrase, x_height)
     cuts = {0, len(tokens)}
     for left, right in pairwise(columns[phrase.first : phrase.last + 1]):
@@ -183,7 +220,7 @@ def _part_cells(phrase: Phrase, columns: Sequence[Column], x_height: float) -> l
             gap = after.box[0] - before.box[2]
             has_room = (
                 gap > MIN_TIGHT_GAP_X_HEIGHTS * x_height
-                and after.text[:1].isupper()
+                and not after.text[:1].islower()
                 and abs(after.box[0] - right.left) < 2 * x_height
             )
             if (

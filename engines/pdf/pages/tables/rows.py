@@ -9,7 +9,8 @@ from domain.documents.tables import CellSpan
 from engines.pdf.pages.tables.grid import Cell
 from engines.pdf.pages.tables.phrases import Phrase, PrintedLine, group_lines, middle_of
 
-_UNFINISHED = re.compile(r"(?:\w[-‐\xad/]|[,&]|\b(?:a|an|and|at|by|for|from|in|of|on|or|the|to|with))$")
+_UNFINISHED = re.compile(r"(?:\w[-‐\xad/]|[,;&]|\b(?:a|an|and|at|by|for|from|in|of|on|or|the|to|with))$")
+_CLOSES_BRACKET = re.compile(r"[^(]*\)")
 _MIN_WRAPPED_WORDS = 3
 # A step from one line to the next is loose if it is this many times the table's tightest.
 _MIN_LOOSE_STEP_RATIO = 1.2
@@ -151,6 +152,10 @@ class RowFinder:
             return False
         if len(wraps) < len(line) and any(it.is_value for it in row if it.first):
             return False
+        # A line with words in the first column and in others is a new row, unless most of them read on.
+        running = sum(_reads_on(*wrap) or self._is_cut_short(*wrap[1:]) for wrap in wraps)
+        if not line[0].first and len(wraps) > 1 and 2 * running <= len(wraps):
+            return False
         start, above, below = wraps[0]
         if not below.first:
             is_hanging = (
@@ -172,6 +177,10 @@ class RowFinder:
             for start, above, below in wraps
         ) and not any(below.is_value and not above.is_prose for _, above, below in wraps)
 
+    def _is_cut_short(self, above: Phrase, below: Phrase) -> bool:
+        """Return whether a line of prose ends only because its column does."""
+        return above.is_prose and not above.text.endswith(".") and self._is_full(above, below)
+
     def _is_full(self, above: Phrase, below: Phrase) -> bool:
         """Return whether the first word of `below` would have made `above` the widest line in its column."""
         word = below.tokens[0].box
@@ -180,7 +189,8 @@ class RowFinder:
 
 def _reads_on(start: Phrase, above: Phrase, below: Phrase) -> bool:
     """Return whether the wording of `below` follows on from `above`, in a cell that opens with `start`."""
-    if _UNFINISHED.search(above.text) or above.text.count("(") > above.text.count(")"):
+    closes_bracket = above.text.count("(") > above.text.count(")") and _CLOSES_BRACKET.match(below.text)
+    if closes_bracket or _UNFINISHED.search(above.text):
         return True
     is_aside = below.text.startswith("(") and not start.text.startswith("(")
     return is_aside or (below.text[:1].islower() and not start.text[:1].islower())
