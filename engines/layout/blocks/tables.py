@@ -42,6 +42,9 @@ def finish_table(rows: list[BodyLine]) -> tuple[list[BodyLine], TableShape]:
     The caption and the headings that are repeated above each further part of the table are left out.
     """
     first, *rest = (list(part) for _, part in groupby(rows, _part_of))
+    if rest and first[0].row and len(first) > 1 and all(part[0].text == first[0].text for part in rest):
+        # Only a header is printed again at the top of each part.
+        first[0] = replace(first[0], row=replace(first[0].row, is_header=True))
     kept = first + [row for part in rest for row in part if not _is_repeated(row, first)]
     shapes = [row.row or RowShape() for row in kept]
     header_rows = next((n for n, it in enumerate(shapes) if not (it.is_header or it.is_caption)), 0)

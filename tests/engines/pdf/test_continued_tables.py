@@ -3,7 +3,7 @@
 import pytest
 
 from domain.documents.content import Block, BlockKind
-from domain.documents.tables import TableShape
+from domain.documents.tables import CellSpan, TableShape
 from engines import sentences
 from tests.support.printed_tables import (
     DATA_SHEET,
@@ -38,6 +38,22 @@ def test_a_column_that_is_empty_under_a_repeated_header_is_kept(pdf):
     draw_table(pdf.page(), DATA_SHEET, DATA_SHEET_EDGES, top=560, rules="head", align="right")
     draw_table(pdf.page(), [HEADER, *more], DATA_SHEET_EDGES, rules="head", align="right")
     assert [text for text, _ in tables_in(pdf.save())] == [as_text(DATA_SHEET + more)]
+
+
+def test_a_row_that_is_repeated_on_each_page_is_a_header(pdf):
+    rows = [["Fruit", "Grower"], ["Apple", "Hill Farm"], ["Pear", "Low Farm"], ["Plum", "Mill Farm"]]
+    draw_table(pdf.page(), rows[:3], (72, 200, 300), top=560, rules="grid")
+    draw_table(pdf.page(), [rows[0], rows[3]], (72, 200, 300), rules="grid")
+    assert tables_in(pdf.save()) == [(as_text(rows), TableShape(header_rows=1))]
+
+
+def test_a_title_under_the_caption_does_not_break_the_table(pdf):
+    draw_table(pdf.page(), DATA_SHEET, DATA_SHEET_EDGES, top=560, rules="head")
+    page = pdf.page("TABLE 1-continued", "Limits of the switch", top=125)
+    draw_table(page, [HEADER, *MORE], DATA_SHEET_EDGES, rules="head")
+    [(text, shape)] = tables_in(pdf.save())
+    assert text == as_text([*DATA_SHEET, ["Limits of the switch"], *MORE])
+    assert shape == TableShape(1, (CellSpan(len(DATA_SHEET), 0, columns=5),))
 
 
 def test_a_table_runs_from_one_column_into_the_next(pdf):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
 
-from domain.documents.tables import RowShape
+from domain.documents.tables import CellSpan, RowShape
 from engines.layout.blocks.hyphens import Dehyphenator
 from engines.layout.boxes import Boxes
 from engines.ocr.tokens import Rectangle, Row, text_of
@@ -24,6 +24,7 @@ _INID_CODE = re.compile(r"[(\[（](?:1[0129]|2[12]|30|4[35]|5[124678]|7[1-6])[)\
 _MIN_INID_CODES = 4
 _CONTENTS = re.compile(r"(?:tableof)?(?:contents|authorities)(?:\W*cont\w*\W*)?", re.IGNORECASE)
 _TITLE_ROWS = 6
+_MAX_CAPTION_LINES = 4
 _CONTINUED = re.compile(
     r"(?:table ?[\w.-]{1,8}?.{0,80}?)?\W{0,3}(?:c ?o ?n ?t ?i ?n ?u ?e ?d|cont['’]?d?\.?)\W?", re.IGNORECASE
 )
@@ -159,21 +160,38 @@ def _write_rows(parts: list[Row | Grid]) -> list[Row]:
         return Dehyphenator([text for group in groups for row in group if (text := text_of(row))])
 
     rows: list[Row] = []
-    number = 0
-    for n, part in enumerate(parts):
+    number = after_table = 0
+    for part in parts:
         if not isinstance(part, Grid):
             rows.append(part)
             continue
-        # A patent's column number may come between the caption and its table.
-        for back in range(1, min(n, 2) + 1):
-            if isinstance(parts[n - back], Grid):
-                break
-            if _CONTINUED.fullmatch(text_of(rows[-back])):
-                shape = RowShape(table=number, columns=tuple(part.columns), is_caption=True)
-                rows.append([replace(token, lead=token.lead and " ", row=shape) for token in rows.pop(-back)])
-                break
-            if not text_of(rows[-back]).isdecimal():
-                break
+        rows[after_table:] = _mark_continuation(
+            rows[after_table:], RowShape(table=number, columns=tuple(part.columns))
+        )
         rows += part.as_rows(number, dehyphenator)
-        number += 1
+        number, after_table = number + 1, len(rows)
     return rows
+
+
+def _mark_continuation(rows: list[Row], shape: RowShape) -> list[Row]:
+    """Mark a caption such as "TABLE 1-continued" at the end of the rows above a table, as part of the table.
+
+    A patent repeats the table's title under such a caption, and may print a column's number beside it.
+    """
+    for start in reversed(range(len(rows))[-_MAX_CAPTION_LINES:]):
+        if not _CONTINUED.fullmatch(text := text_of(rows[start])):
+            continue
+        numbers = [row for row in rows[start + 1 :] if text_of(row).isdecimal()]
+        title = [row for row in rows[start + 1 :] if row not in numbers]
+        if title and not text.startswith("TABLE"):
+            break
+        across = (CellSpan(0, 0, columns=len(shape.columns)),)
+        marked = [_with_shape(rows[start], replace(shape, is_caption=True))]
+        marked += [_with_shape(row, replace(shape, is_header=True, spans=across)) for row in title]
+        return rows[:start] + numbers + marked
+    return rows
+
+
+def _with_shape(row: Row, shape: RowShape) -> Row:
+    """Return a row as the first cell of a row of a table."""
+    return [replace(token, lead=token.lead and " ", row=shape) for token in row]
