@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 
-from domain.documents.tables import RowShape, TableShape
+from domain.documents.tables import CellSpan, RowShape, TableShape
 from engines.layout.blocks.body_lines import BodyLine
 
 # Distances are fractions of the page's width.
@@ -48,11 +48,7 @@ def finish_table(rows: list[BodyLine]) -> tuple[list[BodyLine], TableShape]:
     kept = first + [row for part in rest for row in part if not _is_repeated(row, first)]
     shapes = [row.row or RowShape() for row in kept]
     header_rows = next((n for n, it in enumerate(shapes) if not (it.is_header or it.is_caption)), 0)
-    spans = tuple(
-        span._replace(row=n, rows=min(span.rows, len(shapes) - n))
-        for n, shape in enumerate(shapes)
-        for span in shape.spans
-    )
+    spans = tuple(_place_span(span, n, kept) for n, shape in enumerate(shapes) for span in shape.spans)
     if not any(shape.is_header for shape in shapes[:header_rows]):
         header_rows = 0
     # One line number would be wrong for some of the words of a row that is printed on several lines.
@@ -61,6 +57,16 @@ def finish_table(rows: list[BodyLine]) -> tuple[list[BodyLine], TableShape]:
         for row, it in zip(kept, shapes, strict=True)
     ]
     return cited, TableShape(header_rows, spans)
+
+
+def _place_span(span: CellSpan, row: int, rows: Sequence[BodyLine]) -> CellSpan:
+    """Return a span that starts in a table's `row`. It covers no text, even if a row has been left out."""
+
+    def is_free(other: BodyLine) -> bool:
+        cells = [""] * other.empty_cells + other.text.split("\t")
+        return _part_of(other) == _part_of(rows[row]) and not any(cells[span.column :][: span.columns])
+
+    return span._replace(row=row, rows=1 + len(list(takewhile(is_free, rows[row + 1 : row + span.rows]))))
 
 
 def _part_of(row: BodyLine) -> tuple[int, int | None]:

@@ -244,7 +244,8 @@ def test_no_word_is_lost_or_doubled(lines, rules):
     )
     found = format_tables(rows, boxes, 4.5)
     before, after = (
-        Counter((it.box, it.text.rstrip("-")) for row in each for it in row) for each in (rows, found)
+        Counter((it.box, it.text.rstrip("-")) for row in each for it in row if it.text)
+        for each in (rows, found)
     )
     assert before == after
     for line in as_lines(found, lambda box: Box(*box)):

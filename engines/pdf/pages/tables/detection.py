@@ -31,6 +31,7 @@ _CONTINUED = re.compile(
 # Limits on the work for one page.
 _MAX_GRIDS = 60
 _MAX_STACKS = 40
+_MAX_ROW_WORDS = 250
 
 
 @dataclass
@@ -68,8 +69,12 @@ def format_tables(rows: list[Row], rules: Boxes, x_height: float, shaded: Boxes 
                 read_ruled_tables(replace(lattice, rules=lines).with_stub(loose), loose, is_front_page)
             ):
                 parts = _replace_area(parts, box, table if isinstance(table, Grid) else _Form(table))
-    is_plain = is_front_page or any(
-        len(row) < 10 and _CONTENTS.fullmatch(text_of(row).replace(" ", "")) for row in rows[:_TITLE_ROWS]
+    is_plain = (
+        is_front_page
+        or any(len(row) > _MAX_ROW_WORDS for row in rows)
+        or any(
+            len(row) < 10 and _CONTENTS.fullmatch(text_of(row).replace(" ", "")) for row in rows[:_TITLE_ROWS]
+        )
     )
     for stack in [] if is_plain else lines.stacks()[:_MAX_STACKS]:
         parts = _gather_ruled_off(parts, stack, lines)

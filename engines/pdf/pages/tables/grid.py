@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, product
 
 from domain.documents.tables import CellSpan, RowShape
 from engines.layout.blocks.hyphens import SOFT_HYPHEN, Dehyphenator
@@ -23,12 +23,13 @@ class Cell:
     @property
     def lines(self) -> list[Row]:
         """The cell's printed lines, from top to bottom."""
-        return [tokens_of(line) for line in group_lines(self.phrases)]
+        lines = group_lines(self.phrases) if len(self.phrases) > 1 else [self.phrases]
+        return [tokens_of(line) for line in lines]
 
 
 @dataclass
 class Grid:
-    """A table on one page. At least one cell starts in each of its rows."""
+    """A table on one page."""
 
     cells: list[Cell]
     columns: list[tuple[float, float]]
@@ -38,7 +39,7 @@ class Grid:
     def as_rows(self, number: int, dehyphenator: Callable[[], Dehyphenator]) -> list[Row]:
         """Return a row of words for each of the table's rows. `number` is its position on the page."""
         by_row = defaultdict(list)
-        for cell in sorted(self.cells, key=lambda cell: cell.span):
+        for cell in _without_overlaps(self.cells):
             by_row[cell.span.row].append(cell)
         rows = []
         for n, cells in by_row.items():
@@ -58,6 +59,31 @@ class Grid:
                 column = cell.span.column
             rows.append(row)
         return rows
+
+
+def _without_overlaps(cells: list[Cell]) -> list[Cell]:
+    """Return the cells that have text, in order, each cut short of any other that it would cover."""
+    by_start: dict[tuple[int, int], Cell] = {}
+    for cell in sorted(cells, key=lambda cell: cell.span):
+        if any(phrase.text.strip() for phrase in cell.phrases):
+            by_start.setdefault(cell.span[:2], Cell(cell.span, [])).phrases.extend(cell.phrases)
+    taken, used_rows = set(by_start), {row for row, _ in by_start}
+    for cell in by_start.values():
+        row, column, rows, columns = cell.span
+        if rows * columns == 1:
+            continue
+        across = range(
+            column,
+            next((n for n in range(column + 1, column + columns) if (row, n) in taken), column + columns),
+        )
+        down = range(
+            row,
+            next((m for m in range(row + 1, row + rows) if any((m, n) in taken for n in across)), row + rows),
+        )
+        taken.update(product(down, across))
+        # A row whose words are all struck out is not in the text.
+        cell.span = CellSpan(row, column, len(used_rows.intersection(down)), len(across))
+    return list(by_start.values())
 
 
 def _join_lines(lines: list[Row], dehyphenator: Callable[[], Dehyphenator]) -> Row:
