@@ -36,7 +36,7 @@ def read_text(path: Path, content_type: ContentType, charset: str | None = None)
     document = assemble(mark_typed_structure(reading.passages))
     return replace(
         document,
-        legends=find_legends([*reading.margins, *reading.watermarks], document),
+        legends=find_legends(reading, document),
         notices=(*visibility_notices(reading.hidden_words, document.text), *dict.fromkeys(reading.unread)),
         annotations=tuple(reading.annotations),
     )

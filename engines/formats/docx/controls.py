@@ -8,6 +8,7 @@ import re
 from contextlib import suppress
 from datetime import date
 from functools import cache, cached_property
+from itertools import islice
 
 from lxml import etree
 
@@ -27,9 +28,10 @@ from engines.formats.docx.package import Package
 
 _MAX_DATA_PARTS = 100
 _MAX_BOUND_CHARS = 10_000
-_MAX_BINDINGS = 5_000
+_MAX_TOTAL_BOUND_CHARS = 10_000_000
+_MAX_BINDINGS = 20_000
 _MAX_DATE_FORMAT_CHARS = 100
-_STEP = re.compile(r"(@?)(?:[\w.-]+:)?([^\W\d][\w.-]*)(?:\[([1-9][0-9]{0,5})\])?")
+_STEP = re.compile(r"(@?)(?:[\w.-]+:)?([^\W\d][\w.-]*)(?:\[([1-9][0-9]{0,3})\])?")
 _PROPERTY_STORES = {
     "{6C3C8BC8-F283-45AE-878A-BAB7291924A1}": "core-properties",
     "{6668398D-A668-4E3E-A5EB-62B293D839F1}": "extended-properties",
@@ -51,6 +53,7 @@ class ContentControls:
     def __init__(self, package: Package, main: str) -> None:
         self._package, self._main = package, main
         self._bound_value = cache(self._look_up)
+        self._bound_chars = 0
 
     def resolve(self, root: Element) -> Element:
         """Rewrite the content of each control in a part as the value that it shows, and return the part."""
@@ -64,6 +67,8 @@ class ContentControls:
     def _shown_value(self, control: Element) -> str | None:
         """Return what a control shows, or None if its content is right as it stands."""
         settings = child(control, "sdtPr")
+        if next(control.iter("{*}del"), None) is not None and not is_on(child(settings, "showingPlcHdr")):
+            return None  # A tracked change has edited it, and its settings may keep the old value.
         content, bound = _text_in(child(control, "sdtContent")), self._data_of(child(settings, "dataBinding"))
         if (box := child(settings, "checkbox")) is not None:
             return _box_of(box, content, bound)
@@ -71,14 +76,12 @@ class ContentControls:
         is_blank = is_prompt or not content.strip()
         choices = next((it for name in ("dropDownList", "comboBox") for it in children(settings, name)), None)
         picker = child(settings, "date")
-        # Emptied by a tracked change, a control keeps its old value in its settings.
-        was_emptied = is_prompt or next(control.iter("{*}del"), None) is not None
         if choices is not None and (
-            chosen := bound or (is_blank and not was_emptied and attribute(choices, "lastValue"))
+            chosen := bound or (is_blank and not is_prompt and attribute(choices, "lastValue"))
         ):
             return _display_text(choices, chosen)
         if picker is not None:
-            stored = bound or (not was_emptied and attribute(picker, "fullDate"))
+            stored = bound or (not is_prompt and attribute(picker, "fullDate"))
             if is_blank and stored:
                 return _format_date(stored, value(picker, "dateFormat"))
         elif bound and (is_blank or (child(settings, "text") is not None and _differ(bound, content))):
@@ -103,11 +106,18 @@ class ContentControls:
         }
 
     def _data_of(self, binding: Element | None) -> str:
-        if binding is None or self._bound_value.cache_info().currsize >= _MAX_BINDINGS:
+        """Return the text that a control is bound to. Raise `BadInput` if the file binds too much."""
+        if binding is None:
             return ""
-        return self._bound_value(
-            (attribute(binding, "storeItemID") or "").upper(), attribute(binding, "xpath") or ""
-        )
+        store_id = (attribute(binding, "storeItemID") or "").upper()
+        text = self._bound_value(store_id, attribute(binding, "xpath") or "")
+        self._bound_chars += len(text)
+        if (
+            self._bound_chars > _MAX_TOTAL_BOUND_CHARS
+            or self._bound_value.cache_info().currsize > _MAX_BINDINGS
+        ):
+            raise BadInput("has too much data bound to its form controls", "Save it as a PDF, and add that.")
+        return text
 
     def _look_up(self, store_id: str, path: str) -> str:
         """Return the text at a path in the document's data, or "" if it is missing or is not plain text."""
@@ -142,7 +152,7 @@ def _follow_path(root: Element, path: str) -> str:
             return ""
         if step[1]:
             return (attribute(element, step[2]) or "").strip()
-        matches = (it for place, it in enumerate(children(element, step[2]), 1) if place == int(step[3] or 1))
+        matches = islice(children(element, step[2]), int(step[3] or 1) - 1, None)
         if (found := next(matches, None)) is None:
             return ""
         element = found

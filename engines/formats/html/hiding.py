@@ -69,14 +69,13 @@ class Hiding:
             return True
         if node.tag in ("span", "a", "label", "input", "img"):
             return _is_named_as_panel(node)
-        if self._has_scripts and (node.tag == "main" or node.css_first("main, article h1")):
-            return True
         before, after = sibling_element(node, "prev"), sibling_element(node, "next")
         return (
             _is_named_as_panel(node)
             or (node.parent is not None and _is_named_as_panel(node.parent))
             or (before is not None and _opens_next(before))
             or any(it is not None and _is_open_twin(it, node) for it in (before, after))
+            or (self._has_scripts and node.css_first("main, article h1") is not None)
         )
 
 

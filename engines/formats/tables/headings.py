@@ -4,11 +4,13 @@ A wrong heading would be quoted with every cell under it, so a row that the file
 counts only if it plainly looks like one.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from itertools import takewhile
 
 from engines.formats.tables.grid import Row
 
+_FORM_FIELD = re.compile(r"[☐☒]|:\Z")
 _MAX_HEADER_ROWS = 8
 _MAX_UNMARKED_HEADING_CHARS = 200
 
@@ -19,9 +21,20 @@ def count_header_rows(rows: Sequence[Row]) -> int:
     marked = sum(1 for _ in takewhile(lambda row: row.is_header, rows[titles:]))
     # Some writers mark every row, which says nothing.
     if 0 < marked <= _MAX_HEADER_ROWS and titles + marked < len(rows):
-        return titles + marked
+        return _with_spanned_rows(rows, titles + marked)
     formatted = _count_formatted_rows(rows[titles:]) if titles < _MAX_HEADER_ROWS else 0
-    return titles + formatted if formatted else 0
+    return _with_spanned_rows(rows, titles + formatted) if formatted else 0
+
+
+def _with_spanned_rows(rows: Sequence[Row], count: int) -> int:
+    """Add to a count of headings the rows that they span down to, if those divide a heading above."""
+    while (
+        count < min(len(rows) - 1, _MAX_HEADER_ROWS)
+        and any(index + cell.down > count for index, row in enumerate(rows[:count]) for cell in row.filled)
+        and _divides(rows[count], rows[count - 1])
+    ):
+        count += 1
+    return count
 
 
 def _is_title(row: Row) -> bool:
@@ -61,7 +74,7 @@ def _divides(row: Row, above: Row) -> bool:
 
 
 def _could_be_headings(row: Row) -> bool:
-    """Tell whether a row has several short cells, and is not a label with its value ("Title:", "Valve")."""
+    """Tell whether a row has several short cells, none of which is a form's label ("Date:") or box."""
     texts = [cell.text for cell in row.filled]
     is_short = all(len(text) <= _MAX_UNMARKED_HEADING_CHARS for text in texts)
-    return len(texts) > 1 and is_short and not (texts[0].endswith(":") and not texts[1].endswith(":"))
+    return len(texts) > 1 and is_short and not any(map(_FORM_FIELD.search, texts))

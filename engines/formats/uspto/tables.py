@@ -18,6 +18,7 @@ from engines.formats.reading import Passage
 from engines.formats.tables import MAX_SPAN_COLUMNS, Cell, Grid, Row, table_passages
 
 _MIN_FULL_WIDTH_RATIO = 0.85
+_MAX_MARKED_HEADING_LINES = 30
 _MAX_HEADING_LINES = 8
 _MAX_REPEATED_HEADING_LINES = 3
 _WIDTH = re.compile(r"[0-9]{1,6}(?:\.[0-9]{1,6})?")
@@ -147,7 +148,7 @@ def _is_headings(section: _Section, following: _Section, headings: _Section, bod
     if all(line.is_full_width for line in section):
         return False
     if section[0].in_head:
-        return True
+        return len(section) + (0 if body else len(headings)) <= _MAX_MARKED_HEADING_LINES
     cells = [cell for line in section for cell in line.cells]
     worded = sum(_LETTER.search(cell.text) is not None for cell in cells)
     if not body:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from domain.errors import BadInput
 from tests.support.word import cell, control, disclosure_form, form_field, paragraph, run, table, word_file
 
 ENTRIES = '<w:listEntry w:val="has"/><w:listEntry w:val="has not"/>'
@@ -31,8 +32,10 @@ def bound_to(path):
         control(f"{bound_to('/f/words[2]')}<w:showingPlcHdr/><w:text/>", run("Click here")),
         control(f"{bound_to('/f/words[2]')}<w:text/>", run("has")),
         control(f"{bound_to('//*[count(//*)]')}<w:text/>", run("has not")),
+        control(f'<w:comboBox w:lastValue="y">{ITEMS}</w:comboBox>', f"<w:del>{run('has')}</w:del>")
+        + run("has not"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_word_field_reads_as_its_value(seen_in, field):
     data = word_file(paragraph("The invention ", field, " been offered for sale."), files=DATA)
@@ -42,6 +45,12 @@ def test_a_word_field_reads_as_its_value(seen_in, field):
 def test_a_choice_that_is_not_in_the_list_is_marked(text_of):
     field = form_field(f'<w:ddList><w:result w:val="7"/>{ENTRIES}</w:ddList>')
     assert text_of(word_file(paragraph("It ", field, " been sold."))) == "It \ufffd been sold."
+
+
+def test_bound_data_cannot_swell_a_file(text_of, monkeypatch):
+    monkeypatch.setattr("engines.formats.docx.controls._MAX_TOTAL_BOUND_CHARS", 20)
+    with pytest.raises(BadInput, match="too much data"):
+        text_of(word_file(control(bound_to("/f/words[2]")) * 3, files=DATA))
 
 
 def test_controls_hold_paragraphs_cells_and_rows(text_of):

@@ -28,8 +28,12 @@ def section(kind="default", options=""):
         table(cell("Acme") + cell(LEGEND)) + paragraph(LEGEND.title()),
         paragraph(shape(None, paragraph(run(LEGEND, colour("F2F2F2"))))),
         paragraph(f'<w:r><w:pict><v:shape><v:textpath string="{LEGEND}"/></v:shape></w:pict></w:r>'),
+        paragraph(
+            '<w:r><w:pict><v:shape id="PowerPlusWaterMarkObject1">'
+            f'<v:textpath string="{LEGEND} (copy sent to a. lee on 3 May)"/></v:shape></w:pict></w:r>'
+        ),
     ],
-    ids=["line", "table", "WordArt", "VML"],
+    ids=["line", "table", "WordArt", "VML", "watermark"],
 )
 def test_a_legend_is_found_anywhere_in_a_header(document_of, header):
     document = document_of(word_file(paragraph(PROSE) + section(), header1=header))

@@ -55,6 +55,7 @@ def group(widths, *rows, part="tbody"):
         word_limits(HEADER),
         word_limits(HEADER, merge="hMerge"),
         word_limits(look="<w:b/>"),
+        "<table><tr><th rowspan=2>Part<th colspan=2>Limits<tr><td>Min<td>Max<tr><td>Seat<td><td>9",
         "<table><tr><th rowspan=2>Part<th colspan=2>Limits<tr><th>Min<th>Max<tr><tr><th>Seat<td><td>9",
         "<table><tbody><tr><td>Seat<td><td>9<thead><tr><td rowspan=0>Part<td colspan=99>Limits"
         "<tr><td>Min<td>Max</table>",
@@ -64,7 +65,7 @@ def group(widths, *rows, part="tbody"):
             group([0, 100, 40, 60], ["Seat", "", "9"], ["", "", ""], None),
         ),
     ],
-    ids=["Word", "old Word", "bold", "th", "thead", "USPTO"],
+    ids=["Word", "old Word", "bold", "spanned", "th", "thead", "USPTO"],
 )
 def test_headings_and_spans_are_recorded(tables_of, data):
     assert tables_of(data) == [LIMITS]
@@ -85,11 +86,12 @@ STYLE = (
         ((cells("Part", "Size"), *BODY), '<w:tblStyle w:val="S"/><w:tblLook w:firstRow="0"/>', 0),
         ((cells("Part", "Size"), *BODY), "", 0),
         ((cells("Title:", "Valve", look="<w:b/>"), *BODY), "", 0),
+        ((cells("☐ Urgent", "☒ Routine", look="<w:b/>"), *BODY), "", 0),
         ((cells("Seat", look="<w:b/>") + cells("5"), *BODY), "", 0),
         ((cells("Seat", "5", settings=GREY), BODY[1]) * 2, "", 0),
         ([HEADER + row for row in BODY], "", 0),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_only_a_row_that_plainly_is_one_is_a_heading(tables_of, rows, settings, header_rows):
     [(_, shape)] = tables_of(word_file(table(*rows, settings=settings), styles=STYLE))

@@ -35,6 +35,7 @@ class Backdrops:
         self._page = self._page_colour(child(document, "background"), headers)
         self.behind = cache(self._behind)
         self._cell_fill = cache(self._find_cell_fill)
+        self._outer_fill = cache(self._find_outer_fill)
         self._table_regions = cache(self._find_table_regions)
         self._art_map = cache(self._map_art)
 
@@ -66,15 +67,17 @@ class Backdrops:
 
     def _find_cell_fill(self, cell: Element) -> Fill | None:
         row, table = (next(cell.iterancestors(f"{{*}}{name}"), None) for name in ("tr", "tbl"))
-        shadings = (child(cell, "tcPr", "shd"), child(row, "tblPrEx", "shd"))
-        if fill := next(filter(None, map(self._palette.shading, shadings)), None):
+        if fill := self._palette.shading(child(cell, "tcPr", "shd")) or self._outer_fill(row, "tblPrEx"):
             return fill
         # Which of a style's fills shows depends on options and bands, so any that could is taken to.
-        if table is not None and not self._table_regions(table).isdisjoint(_regions_of(cell, row)):
+        if (regions := self._table_regions(table)) and not regions.isdisjoint(_regions_of(cell, row)):
             return Fill(None)
-        return self._palette.shading(child(table, "tblPr", "shd"))
+        return self._outer_fill(table, "tblPr")
 
-    def _find_table_regions(self, table: Element) -> set[str]:
+    def _find_outer_fill(self, row_or_table: Element | None, properties: str) -> Fill | None:
+        return self._palette.shading(child(row_or_table, properties, "shd"))
+
+    def _find_table_regions(self, table: Element | None) -> set[str]:
         """Return the regions, such as "firstRow", that a table's style fills with more than a pale tint."""
         regions = set()
         for style in self._styles.chain(value(table, "tblPr", "tblStyle")):
@@ -94,8 +97,9 @@ class Backdrops:
             return False
         here = _position(paragraph, art_map.positions)
         breaks = art_map.page_breaks
-        first = max([here - _MAX_BLOCKS_ON_A_PAGE, *breaks[: bisect_left(breaks, here)][-1:]])
-        last = min([here + _MAX_BLOCKS_ON_A_PAGE, *breaks[bisect_right(breaks, here) :][:1]])
+        before, after = bisect_left(breaks, here), bisect_right(breaks, here)
+        first = max([here - _MAX_BLOCKS_ON_A_PAGE, *breaks[max(before - 1, 0) : before]])
+        last = min([here + _MAX_BLOCKS_ON_A_PAGE, *breaks[after : after + 1]])
         return bisect_left(found, first) < bisect_right(found, last)
 
     def _map_art(self, root: Element) -> _ArtMap:

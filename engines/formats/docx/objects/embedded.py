@@ -16,6 +16,7 @@ from engines.formats.plain_text import split_plain_text
 from engines.formats.reading import Reading
 
 _MAX_IMPORTED_BYTES = 100_000_000
+_MAX_CONTROL_CHARS = 2_000
 _ADD_SEPARATELY = "Open the document in Word, save what is embedded as a file, and add that separately."
 _SAVE_AS_PDF = "Save the document as a PDF, and add that."
 
@@ -80,7 +81,7 @@ def unread_file(embedded: Element, *, has_picture: bool) -> Unread | None:
 
 
 def activex_text(root: Element | None) -> str | None:
-    """Return what an ActiveX control shows, given its part, or None if it stores that in binary."""
+    """Return what an ActiveX control shows, given its part, or None if that is in binary or is very long."""
     class_id = (attribute(root, "classid") or "").strip("{").upper()
     if class_id.startswith(_VALUELESS_CLASSES):
         return ""
@@ -88,6 +89,8 @@ def activex_text(root: Element | None) -> str | None:
         return None
     properties = {attribute(it, "name"): attribute(it, "value") or "" for it in children(root, "ocxPr")}
     shown, caption = properties.get("Value", ""), properties.get("Caption", "")
+    if len(shown) + len(caption) > _MAX_CONTROL_CHARS:
+        return None
     if class_id.startswith(_BOX_CLASSES):
         return f"{TICKED_BOX if shown.lower() in ('1', '-1', 'true') else EMPTY_BOX} {caption}".strip()
     return "" if properties.get("PasswordChar", "0") != "0" else shown or caption
