@@ -16,6 +16,8 @@ from engines.pdf.content.text_layer import TextLayer
 _MAX_STRIKE_OFFSET_EMS = 0.18
 # How long a strikethrough may be, relative to the letters that it crosses.
 _MAX_STRIKE_LENGTH_RATIO = 1.6
+# A wider stroke is a highlighter's or a marker's.
+_MAX_PEN_WIDTH_POINTS = 6
 
 
 def find_rules(page: pymupdf.Page, drawings: Sequence[Drawing]) -> Boxes:
@@ -34,6 +36,8 @@ def _straight_segments(path: Drawing) -> Iterator[Rectangle]:
     x0, y0, x1, y1 = path["rect"]
     if path["type"] == "f" and min(x1 - x0, y1 - y0) <= MAX_RULE_THICKNESS_POINTS:
         yield path["rect"]
+        return
+    if (path.get("width") or 0) > _MAX_PEN_WIDTH_POINTS:
         return
     for kind, *points in path["items"]:
         if kind == "l" and path["type"] != "f":

@@ -46,14 +46,14 @@ def read_page(document: pymupdf.Document, number: int, ocr: OcrName) -> PageRead
             page = document[number - 1]
             empty = replace(empty, width=page.rect.width, height=page.rect.height)
             additions, fields = take_off_annotations(page, keep_strikeouts=True), prepare_fields(page)
-            content = PageContent.of(page, fields)
+            content = PageContent.of(page, fields, engine)
         empty = replace(empty, watermarks=content.watermarks)
         try:
             reading, view = _read_as_oriented(content, empty, engine, turned=None)
         except NotUpright as orientation:
             with detect_damage():
                 _rotate_page(page, orientation)
-                content = PageContent.of(page, fields)
+                content = PageContent.of(page, fields, engine)
             margins = orientation.stamps + orientation.head
             reading, view = _read_as_oriented(content, replace(empty, margins=margins), engine, orientation)
             reading = _rotate_back(reading, orientation.turn, unrotated_margins=len(margins))
@@ -92,7 +92,7 @@ def _read_as_oriented(
             empty = replace(empty, margins=(*empty.margins, *_remove_stamps(page, layer.select(stamped))))
             layer = layer.select(~stamped)
             if stamped.any() and content.watermarks:
-                content = PageContent.of(page, content.fields)  # Erasing the stamps renumbered the paints.
+                content = PageContent.of(page, content.fields, engine)  # The paints were renumbered.
         picture = content.render_for_ocr()
     ink = find_ink(picture)
     # A hidden layer that is not upright with the page was made by OCR of the page the wrong way up.

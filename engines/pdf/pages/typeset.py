@@ -8,10 +8,10 @@ import numpy as np
 import pymupdf
 
 from domain.documents.content import REDACTION_MARK, PageKind, PageReading, ReadMethod
-from engines.layout.boxes import Boxes, Mask, as_boxes
+from engines.layout.boxes import Boxes, Mask, as_boxes, heights, widths
 from engines.ocr import OcrEngine
 from engines.ocr.tokens import Row, as_lines, as_rectangle
-from engines.pdf.content.paths import Drawing, read_drawings, to_displayed
+from engines.pdf.content.paths import MAX_RULE_THICKNESS_POINTS, Drawing, read_drawings, to_displayed
 from engines.pdf.content.rasters import Raster
 from engines.pdf.content.rules import find_rules, find_strikeout_annotations, mark_struck_glyphs
 from engines.pdf.content.text_layer import TextLayer
@@ -23,6 +23,7 @@ from engines.pdf.pages.formulas import place_formulas
 from engines.pdf.pages.right_to_left import in_logical_order
 from engines.pdf.pages.signs import correct_signs
 from engines.pdf.pages.tables import format_tables
+from engines.pdf.visibility.check_boxes import separate_box_characters
 from engines.pdf.visibility.marks import Mark, insert_marks
 from engines.pdf.visibility.report import with_redaction_notice
 from engines.pdf.visibility.view import PageView
@@ -37,7 +38,8 @@ def read_typeset(
 
     Return None if the layer's text is not what the page shows.
     """
-    layer, drawings = correct_signs(page, view.layer, engine), read_drawings(page)
+    layer = separate_box_characters(correct_signs(page, view.layer, engine))
+    drawings = read_drawings(page)
     marks = view.find_marks(layer, engine)
     drawn, pictured = _without_marks(page, drawings, rasters, marks, view)
     if not all(mark.is_certain for mark in marks):
@@ -100,7 +102,10 @@ def _without_marks(
     paths = to_displayed(page, as_boxes(drawing.get("rect") or page.rect for drawing in drawings))
     images = as_boxes(raster.box for raster in rasters)
     shapes = padded(np.unique(as_boxes(mark.shape for mark in marks), axis=0), 3)
-    is_marks_path = _lie_in(padded(paths, 0.1), shapes)
+    # The rules of a cell that is blacked out stay, but the sides of a check box go.
+    is_rule = np.minimum(widths(paths), heights(paths)) <= MAX_RULE_THICKNESS_POINTS
+    squares = padded(as_boxes(mark.shape for mark in marks if mark.text != REDACTION_MARK), 1.5)
+    is_marks_path = np.where(is_rule, _lie_in(padded(paths, 0.1), squares), _lie_in(paths, shapes))
     is_marks_image = _lie_in(images, shapes) | view.are_blank_patches(images)
     return (
         [

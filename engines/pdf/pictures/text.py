@@ -64,7 +64,7 @@ def find_picture_texts(page: pymupdf.Page, reading: PageReading) -> list[Picture
 
 
 def _find_in_layer(page: pymupdf.Page, reading: PageReading, rasters: Boxes) -> list[PictureText]:
-    view = PageContent.of(page, prepare_fields(page)).view(is_scan=False, engine=None)
+    view = PageContent.of(page, prepare_fields(page), engine=None).view(is_scan=False, engine=None)
     layer = insert_marks(view.layer, [mark for mark in view.find_marks(view.layer, None) if mark.is_certain])
     boxes = as_boxes(reading.pictures) * np.tile([layer.width, layer.height], 2)
     inside = [layer.select(centred_in(layer.boxes, region)) for region in boxes]

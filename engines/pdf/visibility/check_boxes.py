@@ -2,12 +2,16 @@
 """The check boxes of a typeset page: fields, small drawn squares, and the box characters of any font."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from domain.documents.content import EMPTY_BOX, TICKED_BOX
 from engines.layout.boxes import Boxes, Mask, Numbers, as_boxes, centred_in, enclosing_box, heights, widths
+from engines.ocr.tokens import has_cjk
+from engines.pdf.content.glyphs import Glyph
 from engines.pdf.content.paths import MAX_RULE_THICKNESS_POINTS
+from engines.pdf.content.text_layer import TextLayer
 from engines.pdf.geometry import gaps, group_hulls, group_touching, padded
 from engines.pdf.visibility.drawn_text import DrawnText
 from engines.pdf.visibility.fields import Field, FieldKind
@@ -50,6 +54,34 @@ def unify_box_characters(text: DrawnText) -> None:
             if (inside := ticks & centred_in(text.cores, text.cores[n])).any():
                 text.glyphs[n].text = TICKED_BOX
                 text.leave_out(inside)
+
+
+def separate_box_characters(layer: TextLayer) -> TextLayer:
+    """Return the layer with a space between each box and its label. A ■ in line with a ☐ becomes ☒."""
+    boxed = [n for n, word in enumerate(layer.words) if word[0] in (EMPTY_BOX, TICKED_BOX, "■")]
+    if all(layer.words[n][0] == "■" for n in boxed):
+        return layer
+    firsts = [layer.glyphs[n][0] for n in boxed[:_MAX_BOXES]]
+    words, directions, around = list(layer.glyphs), layer.directions.tolist(), Surroundings(layer)
+    for n, box in zip(boxed, firsts, strict=False):
+        if box.text == "■" and not any(_is_sibling(box, other) for other in firsts):
+            continue
+        words[n] = [replace(box, text=TICKED_BOX) if box.text == "■" else box]
+        if rest := layer.glyphs[n][1:]:
+            rest[0].follows_space = rest[0].text.isalnum() and not has_cjk(rest[0].text)
+            words.append(rest)
+            directions.append(directions[n])
+        elif (label := around.either_side(layer.boxes[n], box.size)[1]) is not None:
+            first = layer.glyphs[label][0]
+            first.follows_space |= first.text.isalnum() and not has_cjk(first.text)
+    return replace(layer, glyphs=words, directions=np.array(directions, dtype=np.intp))
+
+
+def _is_sibling(square: Glyph, other: Glyph) -> bool:
+    """Return whether `other` is an empty box of a square's size, on its line or just above or below it."""
+    across, down = abs(other.box[0] - square.box[0]), abs(other.baseline - square.baseline)
+    is_in_line = down < 2 or (across < 2 and down < 4 * square.size)
+    return other.text == EMPTY_BOX and is_in_line and abs(other.size - square.size) < 0.25 * square.size
 
 
 def find_check_boxes(text: DrawnText, fields: list[Field], around: Surroundings) -> list[Mark]:

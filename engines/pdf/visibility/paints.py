@@ -18,8 +18,6 @@ from engines.ocr.tokens import Rectangle
 Colour = tuple[float, float, float]
 """Red, green and blue, each from 0 to 1."""
 
-MIN_OPAQUE_ALPHA = 0.85
-
 _UNKNOWN_COLOUR = (math.nan, math.nan, math.nan)
 _RGB, _COLOUR_PARAMS = mupdf.FzColorspace(mupdf.FzColorspace.Fixed_RGB), mupdf.FzColorParams()
 # An image of one colour has few pixels, or compresses to almost nothing.

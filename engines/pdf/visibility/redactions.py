@@ -30,6 +30,7 @@ from engines.pdf.visibility.paints import TEXTS, Kind
 
 _REASON = r"(for|as|privileged?|pii|phi|confidential|personal|information|material|text|non\W?responsive)"
 _LABEL = re.compile(rf"\W*({_REASON}\W+){{0,2}}(redacted(\W+{_REASON}){{0,4}}\W*)+", re.IGNORECASE)
+_REASONS = re.compile(rf"\W*(({_REASON}|highly|attorney\W?client|aeo|and)\b\W*){{1,5}}", re.IGNORECASE)
 # The exemptions of the Freedom of Information Act, such as (b)(7)(C).
 _EXEMPTIONS = re.compile(r"(\(?b\)? ?\(?[1-9]\)?( ?\([A-F]\))?[,; ]*){1,8}")
 _BLOCKS = re.compile("█{2,}")
@@ -74,7 +75,7 @@ def find_redactions(
 ) -> list[Mark]:
     """Return a mark for each line of each redaction. `hidden` is a mask of the glyphs that cannot be seen.
 
-    `blocks` are the boxes that `take_out_blocks` returned. With an `engine`, a label in a picture is read too.
+    `blocks` are the boxes from `take_out_blocks`. With an `engine`, a label in a picture is read too.
     """
     finder = _Finder(text, hidden, around)
     boxes = [*finder.dark_redactions(engine), *finder.labelled_boxes(), *((box, True) for box in blocks)]
@@ -134,7 +135,8 @@ class _Finder:
         banners = boxes[[bool(said) and not is_redaction_label(said) for said in words]]
         for (box, is_plain, lettering), said in zip(found, words, strict=True):
             if said:
-                if is_redaction_label(said):
+                hides_words = centred_in(self._hidden_cores, box).any() or self._is_in_line(box)
+                if is_redaction_label(said) or (hides_words and _REASONS.fullmatch(said)):
                     yield box, True
             elif centred_in(self._hidden_cores, box).any():
                 yield box, True

@@ -21,10 +21,11 @@ from engines.pdf.visibility.drawn_text import DrawnText, read_drawn_text, skelet
 from engines.pdf.visibility.fields import Field, find_field_glyphs, place_values
 from engines.pdf.visibility.hidden import MIN_BACKDROP_PAGE_SHARE, find_hidden
 from engines.pdf.visibility.marks import Mark, Surroundings
+from engines.pdf.visibility.outlined_watermarks import read_outlined_watermarks
 from engines.pdf.visibility.paints import IMAGES, TEXTS, Kind
 from engines.pdf.visibility.redactions import find_redactions, take_out_blocks
 from engines.pdf.visibility.selective import Region
-from engines.pdf.visibility.watermarks import find_watermarks
+from engines.pdf.visibility.watermarks import distinct_watermarks, find_watermarks
 
 _MIN_OUTLINED_SHAPES = 3
 
@@ -36,13 +37,20 @@ class PageContent:
     text: DrawnText
     fields: list[Field]
     in_watermarks: Mask
+    """A mask of the glyphs of watermarks."""
+    watermark_shapes: Mask
+    """A mask of the paints of watermarks that are drawn as outlines."""
     watermarks: tuple[str, ...]
 
     @classmethod
-    def of(cls, page: pymupdf.Page, fields: list[Field]) -> "PageContent":
+    def of(cls, page: pymupdf.Page, fields: list[Field], engine: OcrEngine | None) -> "PageContent":
         """Read a page whose annotations have been taken off, and whose `fields` have been prepared."""
         text = read_drawn_text(page)
-        return cls(text, fields, *find_watermarks(text))
+        glyphs, written = find_watermarks(text)
+        shapes, drawn = np.zeros(len(text.paints.items), dtype=bool), list[str]()
+        if engine and text.paints.are(Kind.FILL).any():
+            shapes, drawn = read_outlined_watermarks(text, engine)
+        return cls(text, fields, glyphs, shapes, written + distinct_watermarks([it] for it in drawn))
 
     @cached_property
     def body_length(self) -> int:
@@ -99,7 +107,7 @@ class PageContent:
         omitted = text.paints_of(self.in_watermarks) & ~text.paints_of(~self.in_watermarks & ~text.is_space)
         scale = render_scale(page)
         region = Region(page, scale, (page.rect * scale).irect[:])
-        return region.render_strictly(text.paints, ~omitted, grey=True)
+        return region.render_strictly(text.paints, ~(omitted | self.watermark_shapes), grey=True)
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,13 @@ from itertools import groupby
 
 import numpy as np
 
-from engines.layout.boxes import Boxes, Indices, Mask, enclosing_box
+from engines.layout.boxes import Boxes, Indices, Mask, Numbers, enclosing_box
 from engines.layout.stamps import DESIGNATION
 from engines.legends import find_in_watermark
 from engines.pdf.geometry import areas, overlap_areas, padded, within
 from engines.pdf.visibility.drawn_text import DrawnText
 from engines.pdf.visibility.hidden import MIN_BACKDROP_PAGE_SHARE
-from engines.pdf.visibility.paints import IMAGES, MIN_OPAQUE_ALPHA, Kind
+from engines.pdf.visibility.paints import IMAGES, Kind, Paints
 
 _STATUS = re.compile(
     r"\W*(draft|(do not |uncontrolled |courtesy )?copy|sample|specimen|void|preliminary|unofficial)\W*",
@@ -25,7 +25,7 @@ _LETTER_SPACED = re.compile(r"(\S +){4,}\S")
 _REPEATED = re.compile(r"(.{5,200}?)\W+\1")
 
 _MIN_SLANT_DEGREES = 8
-# The lightness on white paper, from 0 (black) to 1.
+_MAX_TRANSLUCENT_ALPHA = 0.7
 _MIN_PALE_LEVEL = 0.48
 _MAX_PALE_LEVEL = 0.985
 _MIN_LARGE_SIZE_RATIO = 2
@@ -69,7 +69,7 @@ def find_watermarks(text: DrawnText) -> tuple[Mask, tuple[str, ...]]:
         copies[phrase.text, phrase.style].append(phrase)
     judge = _Judge(text, phrases)
     ranked = sorted(copies.values(), key=lambda same: -len(same) * len(same[0].text) * same[0].size ** 2)
-    certain = [same[0] for same in ranked[:_MAX_EXAMINED_TEXTS] if judge.is_watermark(same)]
+    certain = [same[0] for same in ranked[:_MAX_EXAMINED_TEXTS] if judge.is_watermark(same)][:_MAX_WATERMARKS]
     found = [phrase for phrase in phrases if any(judge.belongs_with(phrase, other) for other in certain)]
     for phrase in found:
         mask[phrase.glyphs] = True
@@ -99,6 +99,24 @@ def _tidy(line: str) -> str:
     return repeated[1] if (repeated := _REPEATED.search(line[:500])) and len(repeated[0]) > 12 else line
 
 
+def is_status(text: str) -> bool:
+    """Return whether a text is what watermarks commonly say: a legend, or a word such as DRAFT."""
+    return bool(DESIGNATION.search(text) or _STATUS.fullmatch(_tidy(text)))
+
+
+def are_pale(paints: Paints) -> Mask:
+    """Return a mask of the paints that are pale but not white, or that are translucent."""
+    levels = _levels(paints)
+    return ((levels > _MIN_PALE_LEVEL) & (levels < _MAX_PALE_LEVEL)) | (
+        paints.alphas < _MAX_TRANSLUCENT_ALPHA
+    )
+
+
+def _levels(paints: Paints) -> Numbers:
+    """Return each paint's lightness on white paper, from 0 (black) to 1."""
+    return np.asarray(1 - paints.alphas * (1 - paints.colours @ (0.3, 0.59, 0.11)))
+
+
 def _is_slanted(angle: float) -> bool:
     return _MIN_SLANT_DEGREES < angle % 90 < 90 - _MIN_SLANT_DEGREES
 
@@ -106,12 +124,12 @@ def _is_slanted(angle: float) -> bool:
 def _find_candidates(text: DrawnText) -> Iterator[_Phrase]:
     """Yield the phrases that are slanted, pale, hollow or marked as watermarks."""
     paints = text.paints
-    levels = 1 - paints.alphas * (1 - paints.colours @ (0.3, 0.59, 0.11))
+    levels = _levels(paints)
     painted = paints.are(Kind.TEXT, Kind.OUTLINE_TEXT) & (paints.alphas > 0.01)
     painted[paints.first_of_fields :] = False
-    translucent = paints.alphas < MIN_OPAQUE_ALPHA
+    translucent = paints.alphas < _MAX_TRANSLUCENT_ALPHA
     hollow = paints.are(Kind.OUTLINE_TEXT) & ~text.second_strokes
-    pale = ((levels > _MIN_PALE_LEVEL) & (levels < _MAX_PALE_LEVEL)) | translucent | hollow
+    pale = are_pale(paints) | hollow
     declared = np.array([paint.in_watermark_layer for paint in paints.items], dtype=bool)
     slanted = np.array([_is_slanted(line.angle) for line in text.lines], dtype=bool)
     if not slanted.any() and not (painted & (pale | declared)).any():
@@ -172,7 +190,7 @@ class _Judge:
         is_tiled = (
             len(phrase.text) >= _MIN_TILE_GLYPHS and len(copies) >= _MIN_TILES and self._is_spread(copies)
         )
-        is_status = bool(DESIGNATION.search(phrase.text) or _STATUS.fullmatch(_tidy(phrase.text)))
+        is_typical = is_status(phrase.text)
         if phrase.is_declared:
             return True
         if phrase.is_slanted:
@@ -181,15 +199,20 @@ class _Judge:
             return (
                 is_banner
                 or is_washed
-                or is_status
+                or is_typical
                 or (is_tiled and self._has_backdrop)
                 or self._crosses(copies)
             )
         if is_large:
             is_overlay = phrase.is_translucent and self._has_backdrop
-            return (is_status and self._is_central(phrase)) or is_overlay or is_tiled or self._crosses(copies)
+            return (
+                ((is_typical or phrase.is_translucent) and self._is_central(phrase))
+                or is_overlay
+                or is_tiled
+                or self._crosses(copies)
+            )
         is_overlay = phrase.is_translucent or self._has_backdrop
-        return is_tiled and ((is_overlay and is_status) or self._crosses(copies))
+        return is_tiled and ((is_overlay and is_typical) or self._crosses(copies))
 
     def belongs_with(self, phrase: _Phrase, watermark: _Phrase) -> bool:
         """Return whether a phrase is a copy of a watermark, a part of one, or another of its lines."""

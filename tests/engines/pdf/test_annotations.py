@@ -147,6 +147,13 @@ def as_annotation(page):
     page.parent.xref_set_key(annotation.xref, "Subtype", "/Watermark")
 
 
+def as_outlines(page):
+    mark = pymupdf.open().new_page(width=612, height=792)
+    slanted(mark, (130, 600), "CONFIDENTIAL", fontsize=70, color=GREY)
+    outlines = pymupdf.open("svg", mark.get_svg_image(text_as_path=True).encode()).convert_to_pdf()
+    page.show_pdf_page(page.rect, pymupdf.open("pdf", outlines), overlay=False)
+
+
 def tiles(page):
     for x in range(-40, 612, 230):
         for y in range(110, 850, 120):
@@ -163,6 +170,7 @@ def level_tiles(page):
 WATERMARKS = {
     "form": as_form,
     "annotation": as_annotation,
+    "outlines": as_outlines,
     "tiles": tiles,
     "level tiles": level_tiles,
     "level": lambda page: page.insert_text((80, 150), "CONFIDENTIAL", fontsize=54, color=GREY),

@@ -142,6 +142,11 @@ def dingbat_boxes(page, empty, ticked):
         page.insert_text((box.x0, box.y1 - 1), character, fontsize=11, fontname="zadb")
 
 
+def dingbat_block(page, empty, ticked):
+    for box, character in ((empty, "q"), (ticked, "n")):
+        page.insert_text((box.x0 + 10, box.y1 - 1), character, fontsize=11, fontname="zadb")
+
+
 def browser(page, empty, ticked):
     page.draw_rect(empty, color=(0.46, 0.46, 0.46), fill=(1, 1, 1), radius=0.15, width=0.7)
     page.draw_rect(ticked, color=None, fill=(0, 0.46, 1), radius=0.15)
@@ -160,7 +165,7 @@ def radio_buttons(page, empty, ticked):
 
 
 @pytest.mark.parametrize(
-    "draw", [crossed, four_lines, dingbat_tick, dingbat_boxes, browser, filled, radio_buttons]
+    "draw", [crossed, four_lines, dingbat_tick, dingbat_boxes, dingbat_block, browser, filled, radio_buttons]
 )
 def test_the_boxes_of_a_flattened_form_are_read(pdf, draw):
     page, squares = labelled_page(pdf)

@@ -61,9 +61,9 @@ def black_highlight(pdf, page, box):
     annotation.update()
 
 
-def labelled(pdf, page, box):
+def labelled(pdf, page, box, label="REDACTED"):
     page.draw_rect(box, color=None, fill=(0, 0, 0))
-    page.insert_text((box.x0 + 3, box.y1 - 4), "REDACTED", fontsize=8, color=(1, 1, 1))
+    page.insert_text((box.x0 + 3, box.y1 - 4), label, fontsize=8, color=(1, 1, 1))
 
 
 def marker_pen(pdf, page, box):
@@ -83,6 +83,7 @@ COVERS = {
     "image": lambda pdf, page, box: page.insert_image(box, stream=plain(pdf, "black"), keep_proportion=False),
     "stroke": marker_pen,
     "label": labelled,
+    "reason": lambda pdf, page, box: labelled(pdf, page, box, "PRIVILEGED"),
     "square annotation": square_annotation,
     "highlight": black_highlight,
     "text box": lambda pdf, page, box: page.add_freetext_annot(
@@ -265,6 +266,7 @@ SEEN = {
         page.draw_rect(BAND, fill=(1, 1, 0), fill_opacity=0.5),
     ],
     "highlight": lambda pdf, page: [append(page, LINE), page.add_highlight_annot(BAND)],
+    "highlighter": lambda pdf, page: append(page, f"1 1 0 RG 12 w 72 603 m 340 603 l S {LINE}"),
     "frame": lambda pdf, page: append(page, f"{LINE} 0 0 1 rg 50 580 400 50 re 60 590 380 30 re f*"),
     "clear image": lambda pdf, page: [
         append(page, LINE),
