@@ -28,7 +28,8 @@ class TransitionPayload:
         "The updated entity. After an edit, the new description; after a purge, the corpus."
     )
     purged_ids: list[strawberry.ID] | None = optional(
-        "After a purge: the document's id, then the ids of those purged with it for having the same text."
+        "After a purge: the document's id, then the ids of those purged with it, because they were embedded "
+        "in it or have the same text."
     )
     kept_ids: list[strawberry.ID] | None = optional(
         "After a purge: the ids of the documents with the same text that `keepSameText` kept."
@@ -50,7 +51,8 @@ async def perform_action(
         node=await VIEWS[event.entity_kind].find(info, event.entity_id),
     )
     if action is Action.PURGE:
-        payload.purged_ids = [event.detail["document"], *event.detail.get("sameText", ())]
+        others = (*event.detail.get("attachments", ()), *event.detail.get("sameText", ()))
+        payload.purged_ids = [event.detail["document"], *others]
         payload.kept_ids = event.detail.get("kept", [])
     return payload
 
