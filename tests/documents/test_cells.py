@@ -1,5 +1,7 @@
 """A table's cells, and the headings that go with a quoted one."""
 
+from pathlib import Path
+
 import pytest
 
 from domain.documents.cells import Table
@@ -9,6 +11,7 @@ from domain.documents.markdown import MarkdownBlock, markdown
 from domain.documents.sources import SourceName
 from domain.documents.tables import CellSpan, TableShape
 
+PATENT = Path(__file__).parents[1] / "fixtures" / "application.xml"
 ROWS = (
     "Parameter\t\tLimits\t\tUnit",
     "\t\tMin\tMax",
@@ -72,3 +75,38 @@ def test_a_table_with_no_headings_is_given_none_in_markdown():
         "| Mass | 2 kg |",
         "| Width | 3 cm |",
     ]
+
+
+async def test_the_api_gives_cells_and_headings_and_cites_named_parts(idle):
+    page = "<!doctype html><table><tr><th>Part<th>Min<th>Max<tr><td>Pin<td><td>0.4</table>"
+    found = await idle.worked_through({"sheet.html": page.encode(), "patent.xml": PATENT.read_bytes()})
+    cells = "cells(offset: 4) { text row column rowHeading columnHeading citation { text } }"
+    sheet = await idle.field(
+        found["sheet.html"],
+        "Document",
+        f"""markdown blocks {{ nodes {{ table {{ rowCount columnCount headerRowCount {cells} }} }} }}
+        locate(quote: "0.4") {{ rowHeading columnHeadings }}""",
+    )
+    headed = {"row": 1, "rowHeading": "Pin"}
+    assert sheet["blocks"]["nodes"][0]["table"] == {
+        "rowCount": 2,
+        "columnCount": 3,
+        "headerRowCount": 1,
+        "cells": [
+            {"text": "", "column": 1, "columnHeading": "Min", "citation": None, **headed},
+            {"text": "0.4", "column": 2, "columnHeading": "Max", "citation": {"text": "0.4"}, **headed},
+        ],
+    }
+    assert sheet["locate"] == [{"rowHeading": "Pin", "columnHeadings": ["Max"]}]
+    assert sheet["markdown"].endswith("| Pin |  | 0.4 |\n")
+
+    patent = await idle.field(
+        found["patent.xml"],
+        "Document",
+        """patent { abstract claims { text citation { label } } }
+        abstract: textAt(cite: "Abstract") { label text } claim: textAt(cite: "cl. 2") { label text }""",
+    )
+    claims = patent["patent"]["claims"]
+    assert [each["citation"]["label"] for each in claims[:2]] == ["claim 1", "claim 2"]
+    assert patent["abstract"] == {"label": "Abstract", "text": patent["patent"]["abstract"]}
+    assert patent["claim"] == {"label": "claim 2", "text": claims[1]["text"]}
