@@ -46,7 +46,7 @@ test("a PDF shows what it holds, and a quoted cell keeps its headings", async ({
   await page.getByLabel("New corpus").fill("acme");
   await page.keyboard.press("Enter");
   await expect(page.getByText("No documents yet")).toBeVisible();
-  await page.locator("input[type=file]").first().setInputFiles(join(server.folder, "letter.pdf"));
+  await page.getByLabel("Files", { exact: true }).setInputFiles(join(server.folder, "letter.pdf"));
 
   await link("Unread content needs review").click({ timeout: 90_000 });
   await expect(page.getByLabel("Task", { exact: true })).toContainText("prices.bin");
@@ -62,7 +62,9 @@ test("a PDF shows what it holds, and a quoted cell keeps its headings", async ({
     .poll(() => page.evaluate(() => navigator.clipboard.readText()))
     .toMatch(/^“0.4” sheet.html, characters \S+ \(row: Enable, low; column: Max\)\.$/);
 
-  await expect.poll(async () => (await server.ask(SETTLED)).documents.totalCount, { timeout: 60_000 }).toBe(3);
+  await expect
+    .poll(async () => (await server.ask(SETTLED)).documents.totalCount, { timeout: 60_000 })
+    .toBe(3);
   python(AS_IF_UPGRADED);
   await page.goto(`${server.url}/c/acme/documents`);
   await giveReason("Reprocess them");

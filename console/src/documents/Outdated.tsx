@@ -37,8 +37,8 @@ export function Outdated({ isFiltered, onFilter }: Props) {
     <Notice>
       <Group gap="xs">
         <span style={{ flex: 1 }}>
-          An older reader read {count(total, "document")}. Until they are reprocessed, their text may include
-          hidden words and comments.
+          An older reader read {count(total, "document")}. Text that it read may include hidden words and
+          comments, until it is reprocessed.
         </span>
         <Button size="xs" variant="default" onClick={() => onFilter(!isFiltered)}>
           {isFiltered ? "Show all documents" : "Show only these"}

@@ -36,7 +36,13 @@ export function BesidesText() {
           {({ filename, document }) =>
             document ? (
               <>
-                <Anchor component={Link} to={to("documents", document.id)} size="sm" mr="sm">
+                <Anchor
+                  component={Link}
+                  to={to("documents", document.id)}
+                  size="sm"
+                  mr="sm"
+                  underline="always"
+                >
                   {filename}
                 </Anchor>
                 <Status of={document.state} />
