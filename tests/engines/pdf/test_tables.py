@@ -1,6 +1,7 @@
 """Tables on one page: every cell keeps its row and column, and other text in columns is left alone."""
 
 from collections import Counter
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,6 @@ from domain.documents.tables import CellSpan, TableShape
 from engines.layout.boxes import as_boxes
 from engines.ocr.tokens import Token, as_lines
 from engines.pdf.content.paths import read_drawings
-from engines.pdf.content.text_layer import read_text_layer
 from engines.pdf.pages.tables import find_shading, format_tables
 from tests.support.printed_tables import DATA_SHEET, DATA_SHEET_EDGES, as_text, draw_table, tables_in, wrap
 
@@ -155,9 +155,12 @@ def test_shading_shows_a_header_unless_it_is_on_every_other_row(pdf, rules, shad
             page.draw_rect([edge + 16 * n * (side % 2) for side, edge in enumerate(box)], None, (0.8,) * 3)
     draw_table(page, rows, (72, 200, 300))
     grid = [(x, 150, x, 214) for x in (72, 200, 300)] + [(72, y, 300, y) for y in range(150, 215, 16)]
-    layer, shading = read_text_layer(page), find_shading(page, read_drawings(page))
-    found = format_tables(layer.rows()[0], as_boxes(grid if rules else []), layer.x_height, shading)
-    lines = as_lines(found, layer.to_page_box)
+    words = groupby(page.get_text("words", sort=True), lambda word: word[3])
+    printed = [[Token(word[4], word[:4]) for word in line] for _, line in words]
+    shading = find_shading(page, read_drawings(page))
+    lines = as_lines(
+        format_tables(printed, as_boxes(grid if rules else []), 5, shading), lambda box: Box(*box)
+    )
     assert "\n".join(line.text for line in lines) == as_text(rows)
     assert sum(line.row.is_header for line in lines) == header
 
