@@ -1,7 +1,6 @@
 # mypy: allow-untyped-calls
 """The reference shapes of letters and signs. They are drawn, on first use, from the fonts inside MuPDF."""
 
-import string
 from functools import cache
 
 import pymupdf
@@ -9,11 +8,10 @@ from pymupdf import mupdf
 
 from engines.pdf.pages.signs.shapes import Gallery, Shape, measure_glyph
 
-_UPRIGHT = mupdf.FzMatrix(1, 0, 0, -1, 0, 0)
-_SLANTED = mupdf.FzMatrix(1, 0, 0.22, -1, 0, 0)
-_SQUAT = mupdf.FzMatrix(1, 0, 0, -0.72, 0, 0)
+_ITALIC_SLANT = 0.22
+_OLD_STYLE_HEIGHT = 0.72
 _TEXT_FONTS = ("tiro", "tiit", "tibo", "tibi", "helv", "heit", "hebo", "cour", "coit", "serif")
-_PLAIN_FONTS = ("tiro", "tiit", "helv", "hebo", "cour")
+_PLAIN_FONTS = ("tiro", "tiit", "helv", "heit", "hebo", "cour")
 _SIGN_FONTS = ("tiro", "helv", "hebo", "symb")
 _GREEK_FONTS = ("tiit", "tibo", "serif")
 # Where Unicode's mathematical alphabets start: italic, bold italic, script, Fraktur and double-struck.
@@ -55,16 +53,21 @@ def _letter_gallery(character: str) -> Gallery:
     elif character.isdigit():
         plain = [_draw(font, character) for font in _TEXT_FONTS]
         shapes += [shape for elevation in _SHIFTED_DIGIT_ELEVATIONS for shape in _moved(plain, elevation)]
-        shapes += [_draw(font, form, _SQUAT) for font in _TEXT_FONTS for form in forms if character in "12"]
+        shapes += [
+            _draw(font, form, height=_OLD_STYLE_HEIGHT)
+            for font in _TEXT_FONTS
+            for form in forms
+            if character in "12"
+        ]
     elif not character.isalnum():
         shapes += [_draw("symb", character), _draw_fallback(character)]
     return Gallery([(character, shape) for shape in shapes if shape])
 
 
 @cache
-def alphabet_gallery() -> Gallery:
-    """Return the plain shapes of all the Latin letters and digits."""
-    drawn = ((it, _draw(font, it)) for it in string.ascii_letters + string.digits for font in _PLAIN_FONTS)
+def plain_gallery(characters: str) -> Gallery:
+    """Return the shapes of some characters in the commonest text fonts."""
+    drawn = ((character, _draw(font, character)) for character in characters for font in _PLAIN_FONTS)
     return Gallery([(character, shape) for character, shape in drawn if shape])
 
 
@@ -80,7 +83,7 @@ def _draw_sign(sign: str) -> list[Shape | None]:
         shapes += [_draw(font, sign) for font in _GREEK_FONTS]
     if "α" <= sign <= "ω":
         italic = chr(_MATH_ITALIC_ALPHA + ord(sign) - ord("α"))
-        shapes += [_draw("symb", sign, _SLANTED), _draw_fallback(italic)]
+        shapes += [_draw("symb", sign, slant=_ITALIC_SLANT), _draw_fallback(italic)]
     elif sign == "′":
         shapes += _moved(shapes, _LOW_PRIME_ELEVATION)
     elif sign in "∑∏∐∫√()[]{}⟨⟩⌊⌋⌈⌉":
@@ -93,12 +96,14 @@ def _moved(shapes: list[Shape | None], elevation: float) -> list[Shape | None]:
     return [shape._replace(elevation=elevation) for shape in shapes if shape]
 
 
-def _draw(font: str, character: str, matrix: mupdf.FzMatrix = _UPRIGHT) -> Shape | None:
+@cache
+def _draw(font: str, character: str, slant: float = 0, height: float = 1) -> Shape | None:
     index = load_font(font).has_glyph(ord(character))
+    matrix = mupdf.FzMatrix(1, 0, slant, -height, 0, 0)
     return measure_glyph(load_font(font).this, index, matrix) if index else None
 
 
 def _draw_fallback(character: str) -> Shape | None:
     """Return a character's shape in whichever of MuPDF's fonts of symbols and mathematics has it."""
     index, font = mupdf.fz_encode_character_with_fallback(load_font("zadb").this, ord(character), 0, 0)
-    return measure_glyph(font, index, _UPRIGHT) if index > 0 else None
+    return measure_glyph(font, index, mupdf.fz_scale(1, -1)) if index > 0 else None

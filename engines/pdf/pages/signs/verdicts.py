@@ -7,7 +7,7 @@ from functools import cached_property
 from domain.text.direction import MIRRORED
 from engines.formats.symbol_fonts import decode_symbol_font
 from engines.pdf.content.text_layer import UNMAPPED
-from engines.pdf.pages.signs.references import alphabet_gallery, letter_gallery, sign_gallery
+from engines.pdf.pages.signs.references import letter_gallery, plain_gallery, sign_gallery
 from engines.pdf.pages.signs.shapes import Shape
 
 UNKNOWN_SIGN = "\uf6b0"
@@ -17,12 +17,12 @@ It is a private-use code, so it ends as U+FFFD like any other unmapped character
 """
 
 _SIGNS = (
-    "−+±∓×÷=≠≈∼≃≅≡<>≤≥⩽⩾≪≫≲≳°′″·•∗∞∝∂∇√∫∑∏∐∈∉⊂⊃⊆⊇∩∪∧∨¬∀∃∅⊕⊗⊥⊤∠→←↔↑↓⇒⇔⇌()[]{}⟨⟩⌊⌋⌈⌉/\\|%‰§¶†‡©®™"
+    "−+±∓×÷=≠≈∼≃≅≡<>≤≥⩽⩾≪≫≲≳°′″·•∗∞∝∂∇√∫∑∏∐∈∉⊂⊃⊆⊇∩∪∧∨¬∀∃∅⊕⊗⊥⊤∠→←↔↑↓⇒⇔⇌()[]{}⟨⟩⟦⟧⌊⌋⌈⌉/\\|%‰§¶†‡©®™"
     ".,:;-_☐☒☑■▲▼○◆★✓✗αβγδεϵζηθϑκλμνξπρστφϕχψωΓΔΘΛΞΠΣΦΨΩﬁﬂ"
 )
 _VARIANTS = {"⩽": "≤", "⩾": "≥", "ϵ": "ε", "ϕ": "φ", "ϑ": "θ"}
 # The signs that are often named as a letter that they resemble.
-_LOOKALIKES = "μ°×ΩΔ{}"
+_LOOKALIKES = "μ°×ΩΔχ{}"
 # An unmapped glyph of this shape is more often a piece of a tall bracket or of a rule.
 _PIECES = "|_⌊⌋⌈⌉"
 
@@ -62,7 +62,11 @@ class Specimen:
 
     @cached_property
     def as_named(self) -> float:
-        return 0.0 if self.is_unmapped else letter_gallery(self.named).likeness(self.shape)
+        if self.is_unmapped:
+            return 0.0
+        # Most glyphs are cleared by a few references, which saves drawing the rest.
+        plain = plain_gallery(self.named).likeness(self.shape)
+        return plain if plain > 1 - _MIN_EXACT_TWIN_LEAD else letter_gallery(self.named).likeness(self.shape)
 
     @cached_property
     def twin(self) -> str:
@@ -87,7 +91,7 @@ class Specimen:
     @cached_property
     def as_any_letter(self) -> float:
         """The likeness to the nearest Latin letter or digit."""
-        return alphabet_gallery().likeness(self.shape)
+        return plain_gallery(string.ascii_letters + string.digits).likeness(self.shape)
 
 
 def judge_font(specimens: list[Specimen]) -> list[str]:
