@@ -30,5 +30,9 @@ async def idle(over_the_wall, deployment, tmp_path, cpu, interactive_cpu, provid
 
 
 @pytest.fixture
-async def document(idle):
+async def document(idle, saved_stores):
+    return await saved_stores.fill(idle, build_document)
+
+
+async def build_document(idle):
     return (await idle.worked_through({"a.txt": SENTENCE.encode()}))["a.txt"]
