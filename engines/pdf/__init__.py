@@ -14,6 +14,7 @@ Start at the functions here. They import their libraries on first use, so import
 from pathlib import Path
 
 from domain.documents.content import OcrName, PageReading, Picture
+from domain.errors import BadInput
 from engines.pdf.attached import Attachment, Attachments
 
 __all__ = [
@@ -47,8 +48,16 @@ def read_pages(path: Path, first: int, last: int, ocr: OcrName = OcrName.RAPIDOC
     with open_pdf(path) as document:
         if not 1 <= first <= last <= document.page_count:
             raise ValueError(f"No pages {first} to {last} among {document.page_count}")
-        form = read_xfa(document)
-        pages = [read_page(document, number, ocr) for number in range(first, last + 1)]
+        try:
+            form = read_xfa(document)
+            pages = [read_page(document, number, ocr) for number in range(first, last + 1)]
+        except IndexError as error:
+            # MuPDF repairs a file when it first meets a broken object, and the repair can lose pages.
+            if document.page_count >= last:
+                raise
+            raise BadInput(
+                "is a damaged PDF", "Download or export it again, and upload the new copy."
+            ) from error
         return [add_form(page, form) if form and page.number == 1 else page for page in pages]
 
 
