@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect, bisect_left
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -18,6 +19,7 @@ _AFTER_EXPONENT = re.compile(r"10⁻?[⁰¹²³⁴-⁹]+(?=[0-9])")
 _MAX_CROSSING_SHARE = 0.6
 _MAX_HEADING_LINES = 4
 _MAX_FALSE_GAP_X_HEIGHTS = 2.6
+_MAX_FALSE_COLUMN_SHARE = 0.3
 _MIN_FLUSH_SHARE = 0.4
 _MIN_TIGHT_GAP_RATIO = 1.4
 _MAX_MISALIGNMENT_X_HEIGHTS = 0.2
@@ -142,12 +144,14 @@ def _distance(one: Column, other: Column) -> float:
 def without_false_columns(
     columns: Sequence[Column], head: Sequence[PrintedLine], body: Sequence[PrintedLine], x_height: float
 ) -> list[Column]:
-    """Join each column that has no heading to the one before, if only narrow gaps part them.
+    """Join each sparse or unheaded column to the one before, if only narrow gaps part them.
 
     Spaces line up by chance in monospaced type.
     """
-    kept = {0, 1, *(column for line in head for phrase in line for column in phrase.columns)}
-    for line in body:
+    counts = Counter(phrase.first for line in body for phrase in line)
+    headed = {column for line in head for phrase in line for column in phrase.columns}
+    kept = {0, 1, *(n for n in headed if not 0 < counts[n] < _MAX_FALSE_COLUMN_SHARE * len(body))}
+    for line in (*head, *body):
         kept.add(line[0].first)
         for before, after in pairwise(line):
             is_apart = after.left - before.right > _MAX_FALSE_GAP_X_HEIGHTS * x_height
