@@ -119,6 +119,12 @@ def test_wrapped_cells_are_joined_without_rules_between_the_rows(pdf, rules):
     assert tables_in(pdf.save()) == [(as_text(rows), TableShape(header_rows=1))]
 
 
+def test_a_bracket_that_is_left_open_joins_no_rows(pdf):
+    rows = [["Residue", "Change"], ["Ala (A1", "Val"], ["Arg (R1", "Lys"], ["Asn (N1", "Gln"], ["Asp", "Glu"]]
+    draw_table(pdf.page(), rows, (72, 160, 250), rules="head")
+    assert tables_in(pdf.save()) == [(as_text(rows), TableShape(header_rows=1))]
+
+
 def test_a_word_that_is_broken_in_a_cell_is_closed_up(pdf):
     rows = [["Thick-\nness", "Self-\nheating"], ["0.25", "12"], ["0.35", "14"]]
     draw_table(pdf.page(), rows, (72, 130, 190), rules="grid")

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from engines.ocr.tokens import Row
 from engines.pdf.pages.tables.columns import (
@@ -134,7 +134,7 @@ def _is_running_text(phrases: Sequence[Phrase]) -> bool:
 def _count_header_lines(lines: Sequence[PrintedLine], full: list[int]) -> int:
     """Return how many of the top lines are headings. `full` are the lines that have a full rule above."""
     ends = [n for n in full if n <= _MAX_HEADER_LINES and any(len(line) > 1 for line in lines[:n])]
-    if ends:
+    if ends and not _are_records(lines[: ends[0]]):
         head, body = _phrases(lines[: ends[0]]), _phrases(lines[ends[0] :])
         # A rule shows a header only if the other rows have none, and it is not the rule above a total.
         is_special = len(full) <= max(2, len(lines) / 4) and (
@@ -173,6 +173,12 @@ def _count_header_lines(lines: Sequence[PrintedLine], full: list[int]) -> int:
         elif not could_be_header(line):
             break
     return count
+
+
+def _are_records(lines: Sequence[PrintedLine]) -> bool:
+    """Return whether lines are several rows: their first column starts afresh again and again."""
+    starts = [has_stub for has_stub, _ in groupby(lines, lambda line: not line[0].first and len(line) > 1)]
+    return sum(starts) > 2
 
 
 def _has_no_stub(lines: Sequence[PrintedLine], count: int) -> bool:

@@ -186,7 +186,11 @@ def assign_columns(line: PrintedLine, columns: Sequence[Column], x_height: float
         phrase.first, phrase.last = first, last
         return phrase
 
-    placed = [place(part) for phrase in line for part in _part_cells(place(phrase), columns, x_height)]
+    placed = [
+        place(part)
+        for phrase in line
+        for part in _part_cells(place(phrase), columns, x_height, len(line) == 1)
+    ]
     for before, after in pairwise(placed):
         # A long phrase may overhang the next column, which has words of its own.
         if before.last >= after.first > before.first:
@@ -208,8 +212,11 @@ def _part_numbers(token: Token) -> list[Token]:
     ]
 
 
-def _part_cells(phrase: Phrase, columns: Sequence[Column], x_height: float) -> list[Phrase]:
-    """Split a phrase that covers several columns, wherever a space in it is really the gap between two."""
+def _part_cells(phrase: Phrase, columns: Sequence[Column], x_height: float, is_alone: bool) -> list[Phrase]:
+    """Split a phrase that covers several columns, wherever a space in it is really the gap between two.
+
+    A phrase that `is_alone` on its line may be a title, so an ordinary space does not split it.
+    """
     if phrase.first == phrase.last:
         return [phrase]
     tokens = [part for token in phrase.tokens for part in _part_numbers(token)]
@@ -222,6 +229,8 @@ def _part_cells(phrase: Phrase, columns: Sequence[Column], x_height: float) -> l
                 continue
             starts_column = abs(after.box[0] - right.left) < slack and not after.text[:1].islower()
             gap = after.box[0] - before.box[2]
+            if is_alone and gap < MIN_TIGHT_GAP_X_HEIGHTS * x_height:
+                continue
             has_room = (
                 gap > MIN_TIGHT_GAP_X_HEIGHTS * x_height
                 and not after.text[:1].islower()

@@ -208,6 +208,8 @@ class RegionFinder:
         """Return whether row `n`, which is just above a table, is a line of its column headings."""
         if len(columns) < 2 or self._is_caption(n) or self._is_running_head(n):
             return False
+        if len(self._line(n)) == 1 and self._rows[n][0].text.islower():
+            return False
         line = assign_columns(split_phrases(self._rows[n], self._x_height), columns, self._x_height)
         overhang = max(line[-1].right - columns[-1].right, columns[0].left - line[0].left)
         if overhang > _MAX_HEADING_OVERHANG_X_HEIGHTS * self._x_height or line[-1].text.endswith(":"):
