@@ -26,6 +26,32 @@ def connected_components(mask: Grey) -> tuple[NDArray[np.int32], NDArray[np.int3
     return np.asarray(ids, np.int32), np.asarray(stats, np.int32)
 
 
+def component_boxes(stats: NDArray[np.int32]) -> NDArray[np.float64]:
+    """Return the box of each component that `connected_components` found, without the background."""
+    x, y, w, h, _ = stats[1:].astype(np.float64).T
+    return np.column_stack([x, y, x + w, y + h])
+
+
+def dilated(mask: Grey, height: float, width: float) -> Grey:
+    """Return a binary mask thickened by a rectangle of about the given size."""
+    return np.asarray(cv2.dilate(mask, _kernel(height, width)), np.uint8)
+
+
+def opened(mask: Grey, height: float, width: float) -> Grey:
+    """Return the parts of a binary mask in which a rectangle of about the given size fits."""
+    return np.asarray(cv2.morphologyEx(mask, cv2.MORPH_OPEN, _kernel(height, width)), np.uint8)
+
+
+def closed(mask: Grey, height: float, width: float) -> Grey:
+    """Return a binary mask with the gaps filled in which a rectangle of about the given size does not fit."""
+    return np.asarray(cv2.morphologyEx(mask, cv2.MORPH_CLOSE, _kernel(height, width)), np.uint8)
+
+
+def _kernel(height: float, width: float) -> Grey:
+    # A side of even length would shift the result by a pixel.
+    return np.ones((int(height) | 1, int(width) | 1), np.uint8)
+
+
 def padded(picture: Grey, above: int, beside: int) -> Grey:
     """Return a copy of a picture with a margin around it, filled with the picture's lightest shade.
 

@@ -1,12 +1,13 @@
 """OCR of text that is not set in lines, such as a drawing's labels or a form, using the text detector."""
 
 import re
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
 from domain.documents.content import Line
-from engines.layout.boxes import Boxes, Numbers, as_fractions, heights, widths
+from engines.layout.boxes import Boxes, Numbers, as_boxes, as_fractions, heights, widths
 from engines.layout.order import Pieces, reading_order
 from engines.ocr import OcrEngine, Reading
 from engines.ocr.pixels import Grey, crop
@@ -20,25 +21,29 @@ _CJK_WORD = re.compile(r"[\u3040-\u9fff]{2}|[图図]")
 _LONE_CJK_CHARACTER = re.compile(r"[\u3040-\u9fff]\W*")
 
 
-def read_scattered(picture: Grey, engine: OcrEngine, place: BoxConverter | None = None) -> list[Line]:
+def read_scattered(
+    picture: Grey, engine: OcrEngine, place: BoxConverter | None = None, marks: Sequence[Token] = ()
+) -> list[Line]:
     """Find and recognise the text in a picture, and return one line for each legible run of text.
 
     The picture may be sideways or upside down. The lines are in the order in which they would be read if it
     were upright. `place` converts each pixel box to the box that is returned. By default, boxes are returned
-    as fractions of the picture.
+    as fractions of the picture. `marks`, such as redactions, are put among the lines as they are.
     """
     boxes = engine.find_text(picture)
-    if not len(boxes):
+    if not len(boxes) and not marks:
         return []
     patches = [crop(picture, box) for box in boxes]
     turns = _detect_quarter_turns(patches, engine)
     readings = [_read_run(np.rot90(patch, turns), engine) for patch in patches]
     height, width = picture.shape
-    rows = [
-        _split_into_words(readings[n], boxes[n], turns)
-        for n in _order_when_upright(boxes, width, height, turns)
-        if readings[n].confidence >= _MIN_CONFIDENCE and any(c.isalnum() for c in readings[n].text)
+    runs = [
+        _split_into_words(reading, box, turns) if _is_legible(reading) else []
+        for reading, box in zip(readings, boxes, strict=True)
     ]
+    runs += [[mark] for mark in marks]
+    boxes = np.vstack([boxes, as_boxes(mark.box for mark in marks)])
+    rows = [runs[n] for n in _order_when_upright(boxes, width, height, turns) if runs[n]]
     return without_stray_cjk(as_lines(rows, place or partial(as_fractions, width=width, height=height)))
 
 
@@ -51,6 +56,10 @@ def without_stray_cjk(lines: list[Line]) -> list[Line]:
     if any(_CJK_WORD.search(line.text) for line in lines):
         return lines
     return [line for line in lines if not _LONE_CJK_CHARACTER.fullmatch(line.text)]
+
+
+def _is_legible(reading: Reading) -> bool:
+    return reading.confidence >= _MIN_CONFIDENCE and any(map(str.isalnum, reading.text))
 
 
 def _split_into_words(reading: Reading, box: Numbers, turns: int) -> Row:

@@ -7,6 +7,9 @@ Start at `scan`, which reads a page. The other modules are its steps:
 - `hidden_layer` reuses the text of an earlier OCR, where it agrees with the ink.
 - `recognition` reads a row, and `words` splits the result into words and restores exponents.
 - `formulas` and `strikethrough` find what must not be read as text.
+- `watermarks` removes a pale diagonal watermark.
+- `check_boxes` and `redactions` find marks by their shapes, and `forms` sets them among the words.
+- `notices` reports redactions, and words of the hidden layer that the page does not show.
 
 Distances are in pixels, or in x-heights: multiples of the height of a lowercase x on the page.
 """

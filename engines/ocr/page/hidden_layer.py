@@ -1,12 +1,15 @@
 """Reuse of the invisible text layer that an earlier OCR left on a scan.
 
 The layer supplies the words of each line that it covers. The lines themselves are found from the ink, because
-such layers interleave columns, skip lines and drop hyphens.
+such layers interleave columns, skip lines and drop hyphens. The page may have been redacted or altered since
+the layer was made, so a word counts only where there is writing beneath it.
 """
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 import numpy as np
 
@@ -15,7 +18,8 @@ from engines.layout.boxes import Boxes, Indices, Numbers, centre_xs, centre_ys, 
 from engines.ocr.page.ink import MIN_LETTER_X_HEIGHTS, Ink
 from engines.ocr.page.recognition import row_box
 from engines.ocr.page.words import detect_levels, merge_into_glyphs
-from engines.ocr.tokens import Row, Token, has_cjk
+from engines.ocr.pixels import crop
+from engines.ocr.tokens import Row, Token, confidence_of, has_cjk
 
 # Spaces that such layers add around punctuation, as in "( a ) ," and "and / or".
 _SPURIOUS_SPACE = re.compile(r" (?=[,;:)\]”]|\.(?!\d))|(?<=[(\[“]) |(?<=\w) (?=[-/] \w)|(?<=\w [-/]) (?=\w)")
@@ -29,6 +33,10 @@ _CAPITALS = re.compile(r"(?![ACGTU]+$)[A-Z]{4,}")
 
 _MAX_WORDS_PER_MISREAD = 500
 _MAX_WORD_OVERLAP_X_HEIGHTS = 1.5
+# A word's box may be a little too wide. A longer stretch of it without writing is a part that was removed.
+_MAX_UNWRITTEN_X_HEIGHTS = 1.5
+MIN_OVERRULING_CONFIDENCE = 0.85
+"""The confidence from which OCR's reading of a word is preferred to the layer's."""
 
 
 def is_poor_layer(words: Sequence[str]) -> bool:
@@ -68,6 +76,8 @@ class HiddenLayer:
             not has_cjk(text) and _has_exponent(components, x_height)
         ):
             return None
+        if not self._are_written(found, ink, (y0, y1)):
+            return None
         unspaced_starts = {space.end() for space in _SPURIOUS_SPACE.finditer(text)}
         words, start = [], 0
         for n in found.tolist():
@@ -75,6 +85,25 @@ class HiddenLayer:
             words.append(Token(self.words[n], box, lead="" if start in unspaced_starts else " "))
             start += len(self.words[n]) + 1
         return words
+
+    def _are_written(self, found: Indices, ink: Ink, band: tuple[float, float]) -> bool:
+        """Return whether each of the words at the indexes `found` has writing all along it.
+
+        `band` is the top and bottom of their row. Blank paper is not writing, nor is a solid bar.
+        """
+        x_height, middle = ink.writing.unit, sum(band) / 2
+        reach = max((band[1] - band[0]) / 2, 0.75 * x_height)
+        dark = crop(ink.picture, (0, middle - reach, ink.picture.shape[1], middle + reach)) <= ink.threshold
+        # An underline may be left where a word was whited out.
+        shares = dark[: round(0.75 * len(dark))].mean(axis=0)
+        xs = np.flatnonzero((shares > 0) & (shares < 0.95))
+        for n, (x0, _, x1, _) in zip(found.tolist(), self.boxes[found].tolist(), strict=True):
+            written = xs[slice(*xs.searchsorted((x0, x1)))]
+            longest = np.diff(written, prepend=x0, append=x1).max()
+            is_missing = not len(written) or longest > _MAX_UNWRITTEN_X_HEIGHTS * x_height
+            if is_missing and bare(self.words[n]) and not (len(written) and has_cjk(self.words[n])):
+                return False
+        return True
 
     def _covers(self, found: Indices, components: Boxes, x_height: float) -> bool:
         """Return whether the layer's words at the indexes `found` account for all the letters of a row.
@@ -105,6 +134,22 @@ class HiddenLayer:
             return False
         count = int(((letter_centres > x0 - x_height / 2) & (letter_centres < x1)).sum())
         return count > len(text) or (is_capitals and count == len(text) - 1 and "I" in text)
+
+
+def is_overruled(from_layer: Row, from_ocr: Row) -> bool:
+    """Return whether OCR is sure that a row has other letters or digits than the layer gives it."""
+    layer, seen = ([word for word in row if bare(word.text)] for row in (from_layer, from_ocr))
+    old, new = ([bare(word.text) for word in row] for row in (layer, seen))
+    return any(
+        "".join(old[start:end]) != "".join(new[first:last])
+        and confidence_of(seen[first:last] or seen) >= MIN_OVERRULING_CONFIDENCE
+        for _, start, end, first, last in SequenceMatcher(None, old, new).get_opcodes()
+    )
+
+
+def bare(word: str) -> str:
+    """Return a word's letters and digits, in lower case."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", word))).lower()
 
 
 def _has_exponent(components: Boxes, x_height: float) -> bool:

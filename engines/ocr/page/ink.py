@@ -1,16 +1,28 @@
 """The ink on a scanned page: deskewed, and sorted by connected component into writing, rules and graphics."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from domain.documents.content import Box
-from engines.layout.boxes import Boxes, Mask, Numbers, as_fractions, centre_xs, heights, widths
+from engines.layout.boxes import (
+    Boxes,
+    Mask,
+    Numbers,
+    as_boxes,
+    as_fractions,
+    centre_xs,
+    centre_ys,
+    heights,
+    widths,
+)
 from engines.layout.order import Pieces
 from engines.ocr.pixels import Grey, connected_components, crop
+from engines.ocr.tokens import Rectangle
 
 MIN_LETTER_X_HEIGHTS = 0.7
 """The height from which a component counts as a letter. Shorter ones are punctuation or specks."""
@@ -33,6 +45,16 @@ _MIN_DESKEW_GAIN = 1.1
 _FORMULA_INK_THRESHOLD = 160
 
 
+class Mark(NamedTuple):
+    """A check box or a redaction, which is recognised by its shape and is not given to OCR."""
+
+    text: str
+    box: Rectangle
+    """The place of the mark in its line of text. It is about as tall as a letter."""
+    area: Rectangle
+    """All that the mark covers."""
+
+
 @dataclass(frozen=True)
 class Ink:
     """The connected components of a scanned page. Boxes are in pixels of `picture`, the deskewed page."""
@@ -48,11 +70,25 @@ class Ink:
     """The long, thin components: horizontal and vertical lines."""
     deskew_transform: Numbers
     """The affine transform from the page as rendered to `picture`."""
+    marks: tuple[Mark, ...] = ()
+    """The marks that were erased from `picture`. The `box` of each stands in for it in `writing`."""
+    _grid_cache: dict[int, bool] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def paper(self) -> float:
+        """The grey level of the paper."""
+        return float(np.percentile(self.picture[::12, ::12], 80))
+
+    @cached_property
+    def letters(self) -> Boxes:
+        """The components that are tall enough to be letters."""
+        boxes = self.writing.boxes
+        return boxes[heights(boxes) >= MIN_LETTER_X_HEIGHTS * self.writing.unit]
 
     @property
     def letter_count(self) -> int:
         """The number of components that are tall enough to be letters."""
-        return int((heights(self.writing.boxes) >= MIN_LETTER_X_HEIGHTS * self.writing.unit).sum())
+        return len(self.letters)
 
     def is_ruled(self, graphic: Numbers, min_share: float = 0.95) -> bool:
         """Return whether over `min_share` of a graphic is horizontal and vertical lines, as in a table."""
@@ -90,14 +126,45 @@ class Ink:
                 lines = cv2.morphologyEx(widened, cv2.MORPH_OPEN, np.ones(line_kernel, np.uint8))
                 rules.append(_find_components(np.asarray(1 - lines, np.uint8), 0) + np.tile(graphic[:2], 2))
                 part[cv2.dilate(lines, np.ones((3, 3), np.uint8)) > 0] = part.max()
-        freed = _classify_components(
-            picture,
-            self.threshold,
-            _find_components(picture, self.threshold),
-            x_height,
-            self.deskew_transform,
+        return replace(self.redrawn(picture), rules=np.vstack(rules))
+
+    def redrawn(self, picture: Grey, new_marks: Iterable[Mark] = ()) -> "Ink":
+        """Return the ink of an edited copy of the picture, from which `new_marks` have been erased."""
+        components, marks = _find_components(picture, self.threshold), (*self.marks, *new_marks)
+        ink = _classify_components(
+            picture, self.threshold, components, self.writing.unit, self.deskew_transform
         )
-        return replace(freed, rules=np.vstack(rules))
+        boxes = np.vstack([ink.writing.boxes, as_boxes(mark.box for mark in marks)])
+        return replace(ink, writing=replace(ink.writing, boxes=boxes), marks=marks)
+
+    def remeasured(self, picture: Grey) -> "Ink":
+        """Return the ink of a cleaned copy of the picture, with its threshold and x-height found anew."""
+        threshold = _find_threshold(picture)
+        components = _find_components(picture, threshold)
+        x_height = _estimate_x_height(components, len(picture))
+        return _classify_components(picture, threshold, components, x_height, self.deskew_transform)
+
+    def is_in_drawing(self, box: Numbers) -> bool:
+        """Return whether a box lies within a larger graphic that is not a table or a form's frame."""
+        graphics = self.graphics
+        is_around = ((graphics[:, :2] <= box[:2]) & (graphics[:, 2:] >= box[2:])).all(axis=1)
+        is_larger = widths(graphics) * heights(graphics) > 4 * (box[2] - box[0]) * (box[3] - box[1])
+        return not all(map(self._is_grid, np.flatnonzero(is_around & is_larger).tolist()))
+
+    def _is_grid(self, graphic: int) -> bool:
+        if graphic not in self._grid_cache:
+            self._grid_cache[graphic] = self.is_ruled(self.graphics[graphic], MIN_GRID_RULED_SHARE)
+        return self._grid_cache[graphic]
+
+    def letters_beside(self, box: Numbers, reach: float) -> tuple[Boxes, Boxes]:
+        """Return the letters level with a box that start within `reach` x-heights to its left, and right."""
+        letters, distance = self.letters, reach * self.writing.unit
+        level = letters[(centre_ys(letters) > box[1]) & (centre_ys(letters) < box[3])]
+        xs = centre_xs(level)
+        return (
+            level[(xs < box[0]) & (level[:, 2] > box[0] - distance)],
+            level[(xs > box[2]) & (level[:, 0] < box[2] + distance)],
+        )
 
     @cached_property
     def _inverse_transform(self) -> list[list[float]]:

@@ -226,6 +226,23 @@ def _as_span(reading: Reading, columns: Numbers, glyphs: Boxes, levels: list[Scr
     return Span(reading.text, places, certainties, glyphs, levels)
 
 
+def read_stop(ink: Ink, run: Indices, marks: Boxes) -> Row:
+    """Read the full stop, comma, colon or semicolon that is alone after one of a row's `marks`, by its shape.
+
+    The recogniser makes nothing of punctuation that has no letters around it.
+    """
+    x_height, parts = ink.writing.unit, ink.writing.boxes[run]
+    x0, _, x1, bottom = enclosing_box(parts).tolist()
+    before = marks[(marks[:, 2] < x1) & (marks[:, 2] > x0 - x_height)]
+    if not len(before) or len(parts) > 2 or not 0.12 * x_height < x1 - x0 < 0.5 * x_height:
+        return []
+    _, top, _, foot = before[0].tolist()
+    if abs(bottom - foot) > 0.5 * x_height:
+        return []
+    has_tail = bool(heights(parts).max() > 1.4 * (x1 - x0))
+    return [Token((".,", ":;")[len(parts) - 1][has_tail], (x0, top, x1, foot))]
+
+
 def restore_final_punctuation(ink: Ink, words: Row, row: Indices) -> Row:
     """Restore a row's final hyphen or full stop, which text layers and the recogniser both tend to drop."""
     last = words[-1].text[-1:] if words else ""

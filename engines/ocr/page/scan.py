@@ -26,10 +26,11 @@ from engines.layout.boxes import (
 )
 from engines.layout.order import reading_order
 from engines.ocr import OcrEngine
+from engines.ocr.page.forms import attach_marks, order_form_columns
 from engines.ocr.page.formulas import extract_fractions
-from engines.ocr.page.hidden_layer import HiddenLayer
-from engines.ocr.page.ink import MIN_LETTER_X_HEIGHTS, Ink
-from engines.ocr.page.recognition import recognise_run, restore_final_punctuation, row_box
+from engines.ocr.page.hidden_layer import HiddenLayer, is_overruled
+from engines.ocr.page.ink import MIN_LETTER_X_HEIGHTS, Ink, Mark
+from engines.ocr.page.recognition import read_stop, recognise_run, restore_final_punctuation, row_box
 from engines.ocr.page.strikethrough import find_struck_components
 from engines.ocr.pixels import crop
 from engines.ocr.tokens import (
@@ -82,6 +83,8 @@ class Scan:
     layer: HiddenLayer
     formulas: Boxes = field(default_factory=lambda: as_boxes([]))
     """The boxes of the page's formulas. Their placeholders are the last entries of `ink.writing.boxes`."""
+    may_be_altered: bool = False
+    """Whether words may have been changed since the layer was made. If so, OCR checks its every row."""
     _ocr_cache: dict[bytes, Row] = field(default_factory=dict, init=False)
 
     def read_page(self) -> PageText:
@@ -102,12 +105,16 @@ class Scan:
         from_layer = {n: words for n, row in enumerate(rows) if (words := self._read_from_layer(row))}
         if not self._passes_spot_check([(rows[n], text_of(words)) for n, words in from_layer.items()]):
             from_layer = {}
+        if self.may_be_altered:
+            from_layer = {
+                n: it for n, it in from_layer.items() if not is_overruled(it, self._recognise(rows[n]))
+            }
         stroke_widths = [self._stroke_width(row) for row in rows]
-        median_width = float(np.median(stroke_widths)) if rows else 0.0
+        median_width = float(np.median([width for width in stroke_widths if width] or [0.0]))
         read_rows = []
         for n, row in enumerate(rows):
             words = _correct_end_stars(from_layer.get(n) or self._recognise(row), self.ink.writing.boxes[row])
-            if not _is_smudge(words, row):
+            if self._has_mark(row) or not _is_smudge(words, row):
                 is_bold = stroke_widths[n] > _MIN_BOLD_STROKE_RATIO * median_width
                 read_rows.append([replace(word, bold=is_bold) for word in words])
         if any(_CJK_WORD.search(text_of(words)) for words in read_rows):
@@ -118,6 +125,9 @@ class Scan:
             # On a page with no other Chinese or Japanese, a stray 一 or 川 is a rule or a bar code.
             read_rows = [words for words in read_rows if len(words) > 2 or not has_cjk(text_of(words))]
         method = ReadMethod.TEXT_LAYER if 2 * len(from_layer) > len(read_rows) else ReadMethod.OCR
+        if self.ink.marks:
+            x_height = self.ink.writing.unit
+            read_rows = [attach_marks(row, x_height) for row in order_form_columns(read_rows, x_height)]
         return PageText(read_rows, [self.read_row(row) for row in line_numbers], method)
 
     def _find_wrapped_full_stop(self, words: Row, rows: list[Indices]) -> list[Row]:
@@ -177,9 +187,20 @@ class Scan:
         return float(lengths[len(lengths) // 4 : len(lengths) * 3 // 4 + 1].mean()) if len(lengths) else 0.0
 
     @cached_property
+    def _marks(self) -> dict[int, Mark]:
+        """The check boxes and redactions, by the indexes of the components that stand in for them."""
+        by_box = {mark.box: mark for mark in self.ink.marks}
+        boxes = map(as_rectangle, self.ink.writing.boxes.tolist() if by_box else ())
+        return {n: by_box[box] for n, box in enumerate(boxes) if box in by_box}
+
+    def _has_mark(self, row: Indices) -> bool:
+        return not self._marks.keys().isdisjoint(row.tolist())
+
+    @cached_property
     def _skipped(self) -> Mask:
-        """A mask of the components that OCR must skip: struck-out words and formula placeholders."""
+        """A mask of the components that OCR must skip: struck-out words, marks and formula placeholders."""
         skipped = find_struck_components(self.ink)
+        skipped[list(self._marks)] = True
         skipped[len(skipped) - len(self.formulas) :] = True
         return skipped
 
@@ -203,7 +224,9 @@ class Scan:
         for stretch in np.unique(stretches[stretches % 2 == 0]):
             # Table cells are read separately, or the recogniser may run them together.
             for run in self._split_into_cells(row[stretches == stretch], band):
-                if self._has_letter(run) or self._follows_skipped(run, skipped):
+                if not self._has_letter(run) and self._has_mark(skipped):
+                    words += read_stop(self.ink, run, writing.boxes[skipped])
+                elif self._has_letter(run) or self._follows_skipped(run, skipped):
                     run_band = band if len(run) < 4 or len(run) == len(row) else row_box(self.ink, run)
                     words += recognise_run(self.ink, self.engine, run, run_band)
         return restore_final_punctuation(self.ink, sorted(words, key=lambda word: word.box[0]), row)
@@ -231,9 +254,12 @@ class Scan:
     def _placeholder(self, component: int) -> Token:
         """Return the token for a component that OCR skips.
 
-        That is the formula placeholder for a formula, and a token with empty text for a struck-out word.
+        That is the formula placeholder for a formula, a mark's text, or empty text for a struck-out word.
         """
         boxes = self.ink.writing.boxes
+        if mark := self._marks.get(component):
+            x0, y0, x1, y1 = mark.box
+            return Token(mark.text, (x0, y0 - (y1 - y0) / 4, x1, y1 + (y1 - y0) / 6))
         if component >= len(boxes) - len(self.formulas):
             return formula_token(as_rectangle(self.formulas[component - len(boxes)]))
         return Token("", as_rectangle(boxes[component]))

@@ -24,7 +24,7 @@ _WORD_BOUNDARY = re.compile(r"[a-z.,;][A-Za-z]")
 # The f of "of" or "if" overhangs the space after it, and leaves no gap in the ink.
 _ENDS_WITH_OF_OR_IF = re.compile(r"\b[oi]f$")
 _LONGER_WORD_WITH_OF = re.compile(r"off|oft(?!h)|ofl")
-_IN_BRACKETS = re.compile(r"[(\[](\d+|[A-Z]+)[)\]]\W*")
+_IN_BRACKETS = re.compile(r"[(\[](\d+|[A-Z]+)[)\]]\W*|\d{1,2}[a-z]?\)")
 
 _MIN_FAINT_SPACE_X_HEIGHTS = 0.25
 _MIN_DEGREE_SIGN_ASPECT_RATIO = 0.85

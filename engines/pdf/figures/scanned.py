@@ -13,8 +13,8 @@ from engines.layout.boxes import (
     Mask,
     Numbers,
     as_boxes,
-    centre_ys,
     centred_in,
+    enclosing_box,
     heights,
     widths,
 )
@@ -24,7 +24,8 @@ from engines.ocr.pixels import crop
 from engines.pdf.figures.graphics import Graphic, Role
 from engines.pdf.figures.grouping import Figure, group_into_figures
 from engines.pdf.figures.phrases import Phrases
-from engines.pdf.geometry import areas, gaps, group_hulls, group_touching, padded, within
+from engines.pdf.figures.prose import find_paragraphs, group_into_runs
+from engines.pdf.geometry import areas, gaps, group_hulls, padded, within
 
 _X_HEIGHT_EMS = 0.47
 # Anything smaller that has no caption may be a signature, a seal or a drop cap.
@@ -53,7 +54,7 @@ def extract_figures(scan: Scan, page_width: float) -> tuple[Ink, tuple[Box, ...]
     if not len(ink.graphics) and not len(pale_areas):
         return ink, ()
     scale = page_width / ink.writing.page_width
-    runs = _group_into_runs(ink)
+    runs = group_into_runs(ink)
     unread = _as_phrases(ink, runs, scale)
     graphics = list(_classify_graphics(ink, unread, scale))
     graphics += [
@@ -65,9 +66,16 @@ def extract_figures(scan: Scan, page_width: float) -> tuple[Ink, tuple[Box, ...]
     figures = [
         figure for figure in group_into_figures(graphics, phrases) if _is_captioned_or_large(figure, phrases)
     ]
+    if not figures:
+        return ink, ()
+    labels = np.flatnonzero(np.any([figure.labels for figure in figures], axis=0))
+    is_prose = np.zeros(len(runs), dtype=bool)
+    for paragraph in find_paragraphs(scan, runs, labels):
+        is_prose[paragraph] = True
+    figures = [_without_prose(figure, is_prose, graphics, phrases) for figure in figures]
     boxes = as_boxes(_with_margin(figure, phrases) / scale for figure in figures)
     kept = [run for n, run in enumerate(runs) if not any(figure.labels[n] for figure in figures)]
-    return _remove_figures(ink, boxes, kept) if figures else ink, tuple(map(ink.to_page_box, boxes))
+    return _remove_figures(ink, boxes, kept), tuple(map(ink.to_page_box, boxes))
 
 
 def _find_pale_areas(ink: Ink) -> Boxes:
@@ -85,15 +93,6 @@ def _find_pale_areas(ink: Ink) -> Boxes:
     boxes = np.column_stack([x, y, x + w, y + h])
     is_inside = within(boxes, padded(np.array([0, 0, width, height]), -3 * x_height))
     return np.asarray(boxes[is_inside & (np.minimum(w, h) > 5 * x_height)] * _SUBSAMPLING_STEP)
-
-
-def _group_into_runs(ink: Ink) -> list[Indices]:
-    """Group the letters into unbroken runs, each ordered from left to right."""
-    boxes, x_height = ink.writing.boxes, ink.writing.unit
-    letters = np.flatnonzero(heights(boxes) > 0.55 * x_height)
-    ys, (left, right) = centre_ys(boxes[letters]), boxes[letters, ::2].T
-    cores = np.column_stack([left - x_height, ys - 0.3 * x_height, right + x_height, ys + 0.3 * x_height])
-    return [letters[run[np.argsort(left[run], kind="stable")]] for run in group_touching(cores)]
 
 
 def _as_phrases(ink: Ink, runs: list[Indices], scale: float) -> Phrases:
@@ -169,6 +168,15 @@ def _is_captioned_or_large(figure: Figure, phrases: Phrases) -> bool:
     )
 
 
+def _without_prose(figure: Figure, is_prose: Mask, graphics: list[Graphic], phrases: Phrases) -> Figure:
+    """Return a figure without the labels that have turned out to be prose, and with its box drawn in."""
+    if not (figure.labels & is_prose).any():
+        return figure
+    drawn, labels = as_boxes(graphic.box for graphic in graphics), figure.labels & ~is_prose
+    parts = np.vstack([drawn[centred_in(drawn, figure.box)], phrases.boxes[labels]])
+    return Figure(enclosing_box(parts) if len(parts) else figure.box, labels)
+
+
 def _with_margin(figure: Figure, phrases: Phrases) -> Numbers:
     """Return a figure's box with up to an em of margin, as far as the other text allows.
 
@@ -181,7 +189,8 @@ def _with_margin(figure: Figure, phrases: Phrases) -> Numbers:
 def _remove_figures(ink: Ink, figures: Boxes, kept: list[Indices]) -> Ink:
     """Return the ink without the components that lie inside the figures' boxes.
 
-    `kept` has the runs of letters that are not labels. They stay even if they are inside a figure.
+    `kept` has the runs of letters that are not labels. They stay even if they are inside a figure, and so
+    does their punctuation.
     """
 
     def outside(boxes: Boxes, regions: Boxes) -> Mask:
@@ -189,8 +198,10 @@ def _remove_figures(ink: Ink, figures: Boxes, kept: list[Indices]) -> Ink:
 
     writing = ink.writing
     stays = outside(writing.boxes, figures)
-    for run in kept:
-        stays[run] = True
+    removed = np.flatnonzero(~stays)
+    for run, box in zip(kept, padded(group_hulls(writing.boxes, kept), 0.6 * writing.unit), strict=True):
+        if not stays[run].all():
+            stays[removed[centred_in(writing.boxes[removed], box)]] = True
     return replace(
         ink,
         writing=replace(writing, boxes=writing.boxes[stays]),

@@ -8,13 +8,18 @@ import numpy as np
 
 from domain.documents.content import Box, Line, PageKind, PageReading, ReadMethod
 from engines.layout.boxes import Boxes, heights, widths
+from engines.ocr.page.check_boxes import extract_check_boxes
 from engines.ocr.page.formulas import collapse_formulas
 from engines.ocr.page.ink import Ink
+from engines.ocr.page.notices import with_notices
 from engines.ocr.page.orientation import detect_orientation
+from engines.ocr.page.redactions import extract_redactions
 from engines.ocr.page.scan import Scan
+from engines.ocr.page.watermarks import remove_watermark
 from engines.ocr.scattered import read_scattered
-from engines.ocr.tokens import as_lines
+from engines.ocr.tokens import Token, as_lines
 from engines.pdf.figures.front_page import find_front_page_drawing
+from engines.pdf.figures.prose import find_paragraphs, group_into_runs
 from engines.pdf.figures.scanned import extract_figures
 from engines.pdf.pages import patents
 from engines.pdf.pages.tables import format_tables
@@ -37,6 +42,7 @@ _MIN_DRAWING_COVERAGE = 0.02
 _MAX_CORRESPONDENCE_COVERAGE = 0.15
 
 _MIN_TEXT_PAGE_PROSE_ROWS = 10
+_MIN_PROSE_LINES_WITH_PATENT = 3
 # A ruled frame may be a form or a table if it covers this share of a page that has this many letters.
 _MIN_FORM_COVERAGE = 0.1
 _MIN_FORM_LETTERS = 40
@@ -46,6 +52,8 @@ _MAX_LABEL_LETTERS = 24
 # A raster that starts above this includes the header.
 _HEADER_END_PAGE_SHARE = 0.08
 _MAX_DRAWING_OVERHANG_PAGE_SHARE = 0.012
+
+_US_RUNNING_HEAD = re.compile(r"US ?\d{4} ?/ ?\d{7}|(US ?)?\d{1,2}([,.] ?\d{3}){2}( ?B ?\w)?$")
 
 
 @dataclass
@@ -68,16 +76,21 @@ def read_scan(
     `embedded` has the boxes of the page's large raster images. If `turned` is None, meaning that the page has
     not been rotated yet, raise `NotUpright` if it needs to be.
     """
-    ink = scan.ink
-    if ink.letter_count < _MIN_LETTERS_TO_READ and not len(ink.graphics) and not scan.layer.words:
+    ink, watermarks = remove_watermark(scan.ink, scan.engine)
+    scan, page = replace(scan, ink=ink), replace(page, watermarks=(*page.watermarks, *watermarks))
+    if ink.letter_count < _MIN_LETTERS_TO_READ and not _has_large_ink(ink) and not scan.layer.words:
         return replace(page, kind=PageKind.BLANK)
     if turned and turned.head:
-        return _read_lines(page, replace(scan, ink=ink.without_grids()), ink.graphics[:0])
+        scan = replace(scan, ink=extract_redactions(ink, scan.engine).without_grids())
+        return with_notices(_read_lines(page, scan, ink.graphics[:0]), scan)
     header = patents.read_header(ink, scan.read_text)
     header_texts = [text for text, _ in header]
     rows = [scan.read_row(row) for row in patents.find_header_rows(ink)[: len(header)]]
     is_patent = any(map(patents.mentions_patent, header_texts))
-    box = patents.find_drawing_box(ink, header) if _is_drawing(ink, header_texts) else None
+    is_sheet = patents.is_sheet_header(header_texts)
+    if not is_sheet:
+        scan = _with_redactions(scan, header_texts)
+    box = patents.find_drawing_box(scan.ink, header) if _is_drawing(scan.ink, header_texts) else None
     if (
         not turned
         and not (is_patent and box)
@@ -86,21 +99,56 @@ def read_scan(
         numbers = [[word] for row in rows[1:2] for word in row if patents.is_column_header(header_texts)]
         head = as_lines(rows[:1] + numbers, ink.to_page_box) if is_patent else []
         raise NotUpright(turn, True, page.margins, tuple(head))
-    if box:
-        head = [line for line in as_lines(rows, ink.to_page_box) if patents.is_sheet_header_line(line.text)]
-        is_sheet = is_patent and not _is_one_embedded_image(box, embedded)
-        pictures = (box,) if is_sheet else embedded or (box,)
-        return replace(page, kind=PageKind.DRAWING, pictures=pictures, margins=(*page.margins, *head))
-    return _read_text_page(page, scan, header_texts)
+    if not box:
+        has_figures = not patents.is_patent_header(header_texts)
+        return with_notices(_read_text_page(page, scan, header_texts, has_figures), scan)
+    if not is_sheet and _has_prose(scan, is_patent):
+        reading = _read_text_page(page, scan, header_texts, has_figures=True)
+        if reading.lines:
+            return with_notices(replace(reading, pictures=reading.pictures or (box,)), scan)
+    head = [line for line in as_lines(rows, ink.to_page_box) if patents.is_sheet_header_line(line.text)]
+    pictures = (box,) if is_patent and not _is_one_embedded_image(box, embedded) else embedded or (box,)
+    drawing = replace(page, kind=PageKind.DRAWING, pictures=pictures, margins=(*page.margins, *head))
+    return drawing if is_patent else with_notices(drawing, scan)
 
 
-def _read_text_page(page: PageReading, scan: Scan, header_texts: list[str]) -> PageReading:
+def _has_large_ink(ink: Ink) -> bool:
+    """Return whether a page has a graphic, or a component as long as a redacted word."""
+    return bool(len(ink.graphics) or (widths(ink.letters) > 5 * ink.writing.unit).any())
+
+
+def _with_redactions(scan: Scan, header_texts: list[str]) -> Scan:
+    """Return the scan with its redactions found, and ready to check its hidden layer for altered words.
+
+    A published patent is not altered, so a spot check of its layer is enough.
+    """
+    ink, may_be_altered = (
+        extract_redactions(scan.ink, scan.engine),
+        not patents.is_patent_header(header_texts),
+    )
+    return replace(scan, ink=ink, may_be_altered=may_be_altered or bool(ink.marks))
+
+
+def _has_prose(scan: Scan, is_patent: bool) -> bool:
+    """Return whether a page that is mostly a drawing has prose too.
+
+    A patent's sheet may have a note of a line or two, so a page that mentions a patent needs more.
+    """
+    runs = group_into_runs(scan.ink)
+    line_count = sum(map(len, find_paragraphs(scan, runs, np.arange(len(runs)))))
+    return line_count >= (_MIN_PROSE_LINES_WITH_PATENT if is_patent else 1)
+
+
+def _read_text_page(page: PageReading, scan: Scan, header_texts: list[str], has_figures: bool) -> PageReading:
     """Read a scanned page of text, and find its figures.
 
-    A patent's text pages are searched only for the front page's drawing, because its other drawings are on
-    separate sheets. Any other document is searched for figures among the text.
+    It is searched for figures among the text only if `has_figures`. A patent's text pages are searched only
+    for the front page's drawing, because its other drawings are on separate sheets.
     """
-    if not patents.is_patent_header(header_texts):
+    # A US publication holds no forms. The search report at the end of another office's may.
+    if not any(map(_US_RUNNING_HEAD.match, header_texts[:1])):
+        scan = replace(scan, ink=extract_check_boxes(scan.ink, scan.engine))
+    if has_figures:
         ink, figures = extract_figures(scan, page.width)
         if figures:
             reading = _read_lines(page, replace(scan, ink=ink.without_grids()), ink.graphics[:0])
@@ -137,10 +185,14 @@ def _read_lines(page: PageReading, scan: Scan, drawn_formulas: Boxes) -> PageRea
     # Struck-out words and formulas are skipped on purpose. Their width in x-heights counts as characters.
     skipped = sum(t.box[2] - t.box[0] for row in rows for t in row if not t.text or t.is_formula)
     skipped /= ink.writing.unit
+    # The detector knows less well where a mark belongs in its line, so with marks it is a last resort.
+    min_confidence = _MIN_LEGIBLE_CONFIDENCE if ink.marks else _GOOD_CONFIDENCE
+    min_characters = letter_count * (_MIN_LEGIBLE_YIELD if ink.marks else _GOOD_YIELD)
     if not skipped and (
-        _mean_confidence(lines) < _GOOD_CONFIDENCE or _count_characters(lines) < _GOOD_YIELD * letter_count
+        _mean_confidence(lines) < min_confidence or _count_characters(lines) < min_characters
     ):
-        found = read_scattered(ink.picture, scan.engine, ink.to_page_box)
+        marks = [Token(mark.text, mark.box) for mark in ink.marks]
+        found = read_scattered(ink.picture, scan.engine, ink.to_page_box, marks)
         if _quality(found) > _quality(lines):
             lines, margins, method = found, [], ReadMethod.OCR
     if not lines and letter_count < _MIN_ILLEGIBLE_LETTERS and not len(ink.graphics):
