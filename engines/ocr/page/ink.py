@@ -21,7 +21,7 @@ from engines.layout.boxes import (
     widths,
 )
 from engines.layout.order import Pieces
-from engines.ocr.pixels import Grey, connected_components, crop
+from engines.ocr.pixels import Grey, component_boxes, connected_components, crop
 from engines.ocr.tokens import Rectangle
 
 MIN_LETTER_X_HEIGHTS = 0.7
@@ -78,6 +78,11 @@ class Ink:
     def paper(self) -> float:
         """The grey level of the paper."""
         return float(np.percentile(self.picture[::12, ::12], 80))
+
+    @property
+    def line_threshold(self) -> float:
+        """The lightest grey of a thin line, which is paler than the strokes of letters."""
+        return (self.threshold + self.paper) / 2
 
     @cached_property
     def letters(self) -> Boxes:
@@ -209,6 +214,7 @@ def _classify_components(
     """Sort components by size and shape into writing, graphics and rules, dropping scanner shadows."""
     height, width = page.shape
     components = components[~_are_scanner_shadows(components, width, height)]
+    components = components[~_are_scanner_borders(components, page, threshold)]
     w, h = widths(components), heights(components)
     is_horizontal = (w > 8 * x_height) & (h < 0.7 * x_height + w / 200)
     is_vertical = (h > 4 * x_height) & (w < 0.7 * x_height)
@@ -307,3 +313,19 @@ def _are_scanner_shadows(components: Boxes, width: int, height: int) -> Mask:
         & (components[:, 3] > 0.98 * height)
     )
     return np.asarray(is_long_strip | ((at_side | at_end) & (touches_side | touches_end) & ~is_letter_sized))
+
+
+def _are_scanner_borders(components: Boxes, page: Grey, threshold: float) -> Mask:
+    """Return a mask of the components that are shadows along two or more edges, and nowhere else."""
+    height, width = page.shape
+    at_edge = (components[:, :2] < 0.005 * width) | (components[:, 2:] > (0.995 * width, 0.995 * height))
+    is_border = at_edge.all(axis=1) & (widths(components) > width / 2) & (heights(components) > height / 2)
+    if is_border.any():
+        labels, stats = connected_components((page <= threshold).astype(np.uint8))
+        inner, boxes = (
+            labels[height // 12 : -height // 12, width // 12 : -width // 12],
+            component_boxes(stats),
+        )
+        for n in np.flatnonzero(is_border):
+            is_border[n] = not (inner == 1 + (boxes == components[n]).all(axis=1).argmax()).any()
+    return np.asarray(is_border)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -21,13 +20,22 @@ from engines.layout.boxes import (
 )
 from engines.ocr import OcrEngine
 from engines.ocr.page.ink import Ink, Mark
+from engines.ocr.page.solids import (
+    MAX_BAR_X_HEIGHTS,
+    STEP,
+    Solid,
+    erase_solid,
+    find_rules_through,
+    find_solids,
+    sample_greys,
+    split_at_rules,
+    split_into_rectangles,
+)
 from engines.ocr.pixels import (
     Grey,
-    closed,
     component_boxes,
     connected_components,
     crop,
-    dilated,
     opened,
     padded,
 )
@@ -41,14 +49,8 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 
-# Solid areas are sought in every third row and column of pixels.
-_STEP = 3
-# No stroke of a letter is as thick as this, and nothing thinner can hide a word.
-_MIN_THICKNESS_X_HEIGHTS = 0.8
-_MIN_LENGTH_X_HEIGHTS = 1.8
 # A thinner bar with no words beside it is a rule.
 _MIN_LONE_BAR_X_HEIGHTS = 1.4
-_MAX_BAR_X_HEIGHTS = 4
 # The share of its rectangle that a marker's stroke fills, and that a drawn bar does.
 _MIN_STROKE_FILL = 0.62
 _MIN_RECTANGLE_FILL = 0.92
@@ -57,78 +59,50 @@ _MIN_DARK_SHARE = 0.96
 # The spread of the greys in a block. A photograph's is wider.
 _MAX_GREY_SPREAD = 30
 _MAX_TOUCHING_REACH_X_HEIGHTS = 2.5
-_MIN_EDGE_DISTANCE_PAGE_SHARE = 0.02
 _MAX_LABEL_LETTERS = 50
 
 # Limits on the work for one page.
-_MAX_SOLIDS = 300
+_MAX_BOXES = 300
 _MAX_LABELS_READ = 30
-
-
-class _Solid(NamedTuple):
-    """An area of solid ink."""
-
-    box: Numbers
-    mask: Grey
-    """Its shape within `box`, at reduced size, with any holes filled."""
-    host: Numbers
-    """The box of all the ink that is connected to it."""
-    share: float
-    """The share of that ink which is solid."""
 
 
 def extract_redactions(ink: Ink, engine: OcrEngine) -> Ink:
     """Return the ink with each redaction erased from the picture, and added to `marks` line by line."""
-    solids = _find_solids(ink)
-    areas, labelled = [], list(_find_outlined_labels(ink))
+    solids = find_solids(ink)
+    areas, labelled = [], list(_find_boxed_labels(ink))
     for solid in solids:
         if (label := _find_white_letters(ink, solid)) is not None:
             labelled.append((solid.box, label))
         elif _is_redaction(solid, ink) and not _is_bar_of_chart(solid, solids, ink):
             areas.append(solid)
-    boxes = [box for box, label in labelled[:_MAX_LABELS_READ] if _is_label(label, engine)]
+    boxes: list[Numbers] = []
+    for box, label in labelled[:_MAX_LABELS_READ]:
+        if not centred_in(as_boxes(boxes), box).any() and _is_label(label, engine):
+            boxes.append(box)
     if not areas and not boxes:
         return ink
     picture = ink.picture.copy()
     for box in boxes:
-        crop(picture, box, _STEP)[:] = ink.paper
-    for solid in areas:
-        _erase(picture, solid, ink)
+        crop(picture, box, 2 * STEP)[:] = ink.paper
+    parts = [*boxes, *(part for solid in areas for part in _erase_and_split(picture, solid, ink))]
     cleared = ink.redrawn(picture)
-    parts = [*boxes, *(part for solid in areas for part in _split_into_rectangles(solid, ink))]
     return ink.redrawn(picture, [mark for part in parts for mark in _place_in_lines(part, cleared)])
 
 
-def _find_solids(ink: Ink) -> list[_Solid]:
-    """Return the areas of solid ink that are large enough to hide a word, and clear of the page's edges."""
-    x_height, (height, width) = ink.writing.unit / _STEP, ink.picture.shape
-    dark = (ink.picture[::_STEP, ::_STEP] <= ink.threshold).view(np.uint8)
-    thickness = max(_MIN_THICKNESS_X_HEIGHTS * x_height, 3)
-    # The median removes the white specks that a copier leaves in black.
-    speckless = np.asarray(cv2.medianBlur(dark, 3), np.uint8)
-    if not opened(speckless, thickness, _MIN_LENGTH_X_HEIGHTS * x_height - 1).any():
-        return []
-    hosts, host_stats = connected_components(dark | speckless)
-    solid = opened(speckless, thickness, thickness)
-    solid_areas = np.bincount(hosts[solid > 0], minlength=len(host_stats))
-    host_boxes = component_boxes(host_stats) * _STEP
-    outlines, _ = cv2.findContours(solid, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-    margin = _MIN_EDGE_DISTANCE_PAGE_SHARE * min(width, height)
-    solids = []
-    # The outlines of holes run the other way round.
-    for outline in (it for it in outlines if cv2.contourArea(it, oriented=True) < 0):
-        x, y, w, h = cv2.boundingRect(outline)
-        box = np.array([x, y, x + w, y + h], dtype=np.float64) * _STEP
-        is_inside = box[:2].min() > margin and (box[2:] < (width - margin, height - margin)).all()
-        if is_inside and w >= _MIN_LENGTH_X_HEIGHTS * x_height:
-            mask = np.zeros((h, w), np.uint8)
-            cv2.drawContours(mask, [outline], 0, (1,), cv2.FILLED, offset=(-x, -y))
-            host = hosts[outline[0, 0, 1], outline[0, 0, 0]]
-            solids.append(_Solid(box, mask, host_boxes[host - 1], solid_areas[host] / host_stats[host, 4]))
-    return solids[:_MAX_SOLIDS]
+def _erase_and_split(picture: Grey, solid: Solid, ink: Ink) -> list[Numbers]:
+    """Paint out a redaction, and return the rectangles that it covered."""
+    erase_solid(picture, solid, ink)
+    rectangles = split_into_rectangles(solid, ink)
+    if not _is_in_table(solid, ink):
+        return rectangles
+    # The rules are drawn again, so that each redaction keeps its cell.
+    rules = find_rules_through(solid, ink)
+    for rule in (*rules[0], *rules[1]):
+        crop(picture, rule)[:] = 0
+    return [cell for box in rectangles for cell in split_at_rules(box, rules, ink.writing.unit)]
 
 
-def _find_white_letters(ink: Ink, solid: _Solid) -> Grey | None:
+def _find_white_letters(ink: Ink, solid: Solid) -> Grey | None:
     """Return a negative of the white writing on a dark area, or None if it has none."""
     x_height = ink.writing.unit
     # Letters can cut a dark band into several solids, so the search reaches a little past each.
@@ -145,14 +119,14 @@ def _find_white_letters(ink: Ink, solid: _Solid) -> Grey | None:
     return np.asarray(255 - crop(patch, enclosing_box(letters), 2), np.uint8)
 
 
-def _is_redaction(solid: _Solid, ink: Ink) -> bool:
+def _is_redaction(solid: Solid, ink: Ink) -> bool:
     """Return whether a solid area is shaped and placed as a redaction is."""
     width, height = (solid.box[2:] - solid.box[:2]) / ink.writing.unit
     before, after = (len(side) > 0 for side in ink.letters_beside(solid.box, 3))
     (_, _), sides, _ = cv2.minAreaRect(cv2.findNonZero(solid.mask))
     fill = solid.mask.sum() / ((sides[0] + 1) * (sides[1] + 1))
-    if height > _MAX_BAR_X_HEIGHTS:
-        is_shaped = width > _MAX_BAR_X_HEIGHTS and _is_block(solid, ink, is_in_text=before or after)
+    if height > MAX_BAR_X_HEIGHTS:
+        is_shaped = width > MAX_BAR_X_HEIGHTS and _is_block(solid, ink, is_in_text=before or after)
     elif width < 2.2 * height:
         # A bullet or a filled check box starts its line.
         is_shaped = fill > _MIN_RECTANGLE_FILL and len(ink.letters_beside(solid.box, 8)[0]) > 3 and before
@@ -161,28 +135,27 @@ def _is_redaction(solid: _Solid, ink: Ink) -> bool:
         is_shaped = is_thick and fill > _MIN_STROKE_FILL
     if not is_shaped or _is_in_margin(solid.box, ink) or ink.is_in_drawing(solid.box):
         return False
-    if (_sample_greys(solid, ink) <= ink.threshold).mean() < _MIN_DARK_SHARE:
+    if (sample_greys(solid, ink) <= ink.threshold).mean() < _MIN_DARK_SHARE:
         return False
     # Letters or rules may touch a redaction, but the heavy strokes of a title or a logo go on into thin ones.
-    is_rectangle = fill > _MIN_RECTANGLE_FILL
+    is_rectangle = fill > _MIN_RECTANGLE_FILL or height > MAX_BAR_X_HEIGHTS
     reach = max(solid.box[1] - solid.host[1], solid.host[3] - solid.box[3]) / ink.writing.unit
     if solid.share > (0.5 if is_rectangle else 0.75) and reach < _MAX_TOUCHING_REACH_X_HEIGHTS:
         return True
-    return bool(is_rectangle and _is_framed(ink, solid.host) and ink.is_ruled(solid.host, 0.7))
+    return bool(is_rectangle) and _is_in_table(solid, ink)
 
 
-def _is_framed(ink: Ink, box: Numbers) -> bool:
-    """Return whether a box has a line along each of its sides, as a table does and a chart's axes do not."""
-    dark, rim = crop(ink.picture, box) <= ink.threshold, round(0.6 * ink.writing.unit) + 1
-    edges = dark[:rim], dark[-rim:], dark.T[:rim], dark.T[-rim:]
-    return all(edge.any(axis=0).mean() > 0.9 for edge in edges)
+def _is_in_table(solid: Solid, ink: Ink) -> bool:
+    """Return whether a solid is joined to the grid of a table, which unlike a chart's axes has a top."""
+    is_larger = np.abs(solid.host - solid.box).max() > _MAX_TOUCHING_REACH_X_HEIGHTS * ink.writing.unit
+    return bool(is_larger) and all(_find_ruled_sides(ink, solid.host)[:2]) and ink.is_ruled(solid.host, 0.7)
 
 
-def _sample_greys(solid: _Solid, ink: Ink) -> Grey:
-    """Return the greys well inside a solid, from other pixels than those by which it was found."""
-    greys = crop(ink.picture, solid.box)[1::_STEP, 1::_STEP]
-    inside = cv2.erode(solid.mask, np.ones((3, 3), np.uint8), borderValue=(0,))
-    return greys[inside[: len(greys), : greys.shape[1]] > 0]
+def _find_ruled_sides(ink: Ink, box: Numbers) -> list[bool]:
+    """Return whether a box has a line along its top, its bottom, its left side and its right side."""
+    dark = crop(ink.picture, box) <= ink.line_threshold
+    rim = round(0.6 * ink.writing.unit + 0.01 * (box[2] - box[0]))
+    return [edge.any(axis=0).mean() > 0.9 for edge in (dark[:rim], dark[-rim:], dark.T[:rim], dark.T[-rim:])]
 
 
 def _is_in_margin(box: Numbers, ink: Ink) -> bool:
@@ -191,21 +164,21 @@ def _is_in_margin(box: Numbers, ink: Ink) -> bool:
     return bool((box[2:] < 0.05 * size).any() or (box[:2] > 0.95 * size).any())
 
 
-def _is_block(solid: _Solid, ink: Ink, is_in_text: bool) -> bool:
+def _is_block(solid: Solid, ink: Ink, is_in_text: bool) -> bool:
     """Return whether a tall solid is evenly dark, and is made of rectangles or of strokes over lines."""
-    low, high = np.percentile(_sample_greys(solid, ink), (10, 90))
+    low, high = np.percentile(sample_greys(solid, ink), (10, 90))
     if high - low > _MAX_GREY_SPREAD and high > ink.threshold / 2:
         return False
     # An outline of level and upright edges is no longer than its steps across and down.
     outline = cv2.findContours(solid.mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0][0]
-    corners = cv2.approxPolyDP(outline, 0.5 * ink.writing.unit / _STEP, closed=True)[:, 0]
+    corners = cv2.approxPolyDP(outline, 0.5 * ink.writing.unit / STEP, closed=True)[:, 0]
     across, down = np.abs(corners - np.roll(corners, 1, axis=0)).T
     slanting_share = np.minimum(across, down).sum() / max(np.maximum(across, down).sum(), 1)
     is_wide = solid.mask.shape[1] > 2 * len(solid.mask)
     return bool(slanting_share < (0.15 if is_in_text or is_wide else 0.07))
 
 
-def _is_bar_of_chart(solid: _Solid, solids: list[_Solid], ink: Ink) -> bool:
+def _is_bar_of_chart(solid: Solid, solids: list[Solid], ink: Ink) -> bool:
     """Return whether a solid is one of several, alike but for their lengths, that stand on one axis."""
     x_height = ink.writing.unit
     boxes = as_boxes(other.box for other in solids if (other.host == solid.host).all())
@@ -217,12 +190,16 @@ def _is_bar_of_chart(solid: _Solid, solids: list[_Solid], ink: Ink) -> bool:
     return False
 
 
-def _find_outlined_labels(ink: Ink) -> Iterator[tuple[Numbers, Grey]]:
-    """Yield each outlined box that holds a few words, and a picture of them."""
+def _find_boxed_labels(ink: Ink) -> Iterator[tuple[Numbers, Grey]]:
+    """Yield each outlined or shaded box that holds a few words, and a picture of them."""
     x_height, boxes = ink.writing.unit, np.vstack([ink.writing.boxes, ink.graphics])
-    for box in boxes[(widths(boxes) > 5 * x_height) & (heights(boxes) > 1.6 * x_height)][:_MAX_SOLIDS]:
+    boxes = boxes[(widths(boxes) > 5 * x_height) & (heights(boxes) > 1.6 * x_height)][:_MAX_BOXES]
+    small = ink.picture[:: 2 * STEP, :: 2 * STEP]
+    shade = opened((small < ink.paper - 20).view(np.uint8), 0.8 * x_height / STEP, 2.5 * x_height / STEP)
+    shaded = component_boxes(connected_components(shade)[1])[:_MAX_BOXES] * 2 * STEP
+    for n, box in enumerate([*shaded, *boxes]):
         letters = ink.letters[centred_in(ink.letters, box) & (widths(ink.letters) < 0.9 * (box[2] - box[0]))]
-        if 3 <= len(letters) <= _MAX_LABEL_LETTERS and _is_framed(ink, box):
+        if 3 <= len(letters) <= _MAX_LABEL_LETTERS and (n < len(shaded) or all(_find_ruled_sides(ink, box))):
             yield box, crop(ink.picture, enclosing_box(letters), 1)
 
 
@@ -234,52 +211,13 @@ def _is_label(writing: Grey, engine: OcrEngine) -> bool:
     return len(lines) <= 3 and bool(_LABEL.fullmatch(" ".join(engine.read_line(it).text for it in strips)))
 
 
-def _erase(picture: Grey, solid: _Solid, ink: Ink) -> None:
-    """Paint out a solid, with its ragged edge and the tips of the letters that stick out from under it."""
-    x_height = ink.writing.unit
-    margin = _STEP * round(x_height)
-    patch = crop(picture, solid.box, margin)
-    left, top = np.minimum(solid.box[:2], margin).astype(int)
-    shape = np.zeros_like(patch)
-    enlarged = solid.mask.repeat(_STEP, axis=0).repeat(_STEP, axis=1)[
-        : len(patch) - top, : patch.shape[1] - left
-    ]
-    shape[top : top + len(enlarged), left : left + enlarged.shape[1]] = enlarged
-    shape = dilated(closed(shape, 1, x_height), 2 * _STEP, 2 * _STEP)
-    patch[shape > 0] = ink.paper
-    labels, stats = connected_components((patch <= ink.threshold).view(np.uint8))
-    count = len(stats)
-    touches = np.bincount(labels[dilated(shape, 3, 3) > 0], minlength=count) > 0
-    is_within = np.bincount(labels[dilated(shape, 1.5 * x_height, 0.5 * x_height) == 0], minlength=count) == 0
-    patch[dilated((touches & is_within)[labels].view(np.uint8), 3, 3) > 0] = ink.paper
-
-
-def _split_into_rectangles(solid: _Solid, ink: Ink) -> list[Numbers]:
-    """Split a solid where its ends step in or out, as they do where the bars of several lines have merged."""
-    x_height = ink.writing.unit / _STEP
-    if len(solid.mask) <= _MAX_BAR_X_HEIGHTS * x_height * 0.8:
-        return [solid.box]
-    changes = (solid.mask[1:] != solid.mask[:-1]).sum(axis=1)
-    cuts = [0]
-    for y in np.flatnonzero(changes > 1.5 * x_height).tolist():
-        if y - cuts[-1] > 1.2 * x_height and len(solid.mask) - y > 1.2 * x_height:
-            cuts.append(y + 1)
-    parts = []
-    for top, bottom in zip(cuts, [*cuts[1:], len(solid.mask)], strict=True):
-        xs = np.flatnonzero(solid.mask[top:bottom].mean(axis=0) > 0.5) * 1.0
-        for run in cluster_intervals(xs, xs, x_height):
-            part = np.array([xs[run[0]], top, xs[run[-1]] + 1, bottom])
-            parts.append(part * _STEP + np.tile(solid.box[:2], 2))
-    return parts or [solid.box]
-
-
 def _place_in_lines(area: Numbers, ink: Ink) -> list[Mark]:
     """Return a mark for each line of text that runs into a redacted area, or one mark if none does."""
     x_height = ink.writing.unit
     beside: Boxes = np.vstack([_up_to_gap(side, area, x_height) for side in ink.letters_beside(area, 12)])
     ys = centre_ys(beside)
     levels = [float(np.median(ys[line])) for line in cluster_intervals(ys, ys, 0.6 * x_height)]
-    if area[3] - area[1] < 0.8 * _MAX_BAR_X_HEIGHTS * x_height and len(levels) > 1:
+    if area[3] - area[1] < MAX_BAR_X_HEIGHTS * x_height and len(levels) > 1:
         levels = [min(levels, key=lambda y: abs(y - (area[1] + area[3]) / 2))]
     x0, y0, x1, y1 = as_rectangle(area)
     return [
@@ -291,5 +229,5 @@ def _place_in_lines(area: Numbers, ink: Ink) -> list[Mark]:
 def _up_to_gap(letters: Boxes, area: Numbers, x_height: float) -> Boxes:
     """Return the letters on one side of an area, or none if a gutter parts them from a block."""
     distances = np.maximum(letters[:, 0] - area[2], area[0] - letters[:, 2])
-    is_block = area[3] - area[1] > _MAX_BAR_X_HEIGHTS * x_height
+    is_block = area[3] - area[1] > MAX_BAR_X_HEIGHTS * x_height
     return letters[:0] if is_block and distances.min(initial=np.inf) > 2 * x_height else letters

@@ -5,9 +5,9 @@ import numpy as np
 
 from engines.layout.boxes import Boxes, Numbers, heights, widths
 from engines.layout.stamps import find_legend
-from engines.ocr import OcrEngine
+from engines.ocr import OcrEngine, Reading
 from engines.ocr.page.ink import Ink
-from engines.ocr.pixels import Grey, crop, dilated
+from engines.ocr.pixels import Grey, closed, crop, dilated
 
 # A watermark is sought in every third row and column of pixels.
 _STEP = 3
@@ -96,7 +96,7 @@ def _fill_in(pale: Grey, is_clear: Grey) -> Grey:
 def _read_lines(picture: Grey, lines: Boxes, engine: OcrEngine) -> list[str]:
     """Return the legible texts among the largest lines."""
     largest = lines[np.argsort(-widths(lines) * heights(lines), kind="stable")][:_MAX_LINES_READ]
-    readings = [engine.read_line(crop(picture, line)) for line in largest]
+    readings = [_read_line(crop(picture, line), engine) for line in largest]
     texts = [
         it.text
         for it in readings
@@ -104,3 +104,10 @@ def _read_lines(picture: Grey, lines: Boxes, engine: OcrEngine) -> list[str]:
     ]
     # A tile at the edge of the page is a part of the others.
     return [text for text in texts if not any(text != other and text in other for other in texts)]
+
+
+def _read_line(patch: Grey, engine: OcrEngine) -> Reading:
+    """Read a line as it is and with the nicks in its letters closed. Prefer a reading that is a legend."""
+    nick = len(patch) / 12
+    readings = map(engine.read_line, (patch, 255 - closed(255 - patch, nick, nick)))
+    return max(readings, key=lambda it: (bool(find_legend(it.text)), it.confidence))

@@ -53,7 +53,11 @@ _MAX_LABEL_LETTERS = 24
 _HEADER_END_PAGE_SHARE = 0.08
 _MAX_DRAWING_OVERHANG_PAGE_SHARE = 0.012
 
-_US_RUNNING_HEAD = re.compile(r"US ?\d{4} ?/ ?\d{7}|(US ?)?\d{1,2}([,.] ?\d{3}){2}( ?B ?\w)?$")
+# The running head or the masthead of a US patent or published application.
+_US_PUBLICATION = re.compile(
+    r"\W*(1[29]\W*)?(United States Patent(?! and)|Patent Application Publication)|"
+    r"US ?\d{4} ?/ ?\d{7}|(US ?)?\d{1,2}([,.] ?\d{3}){2}( ?B ?\w)?$"
+)
 
 
 @dataclass
@@ -146,7 +150,7 @@ def _read_text_page(page: PageReading, scan: Scan, header_texts: list[str], has_
     for the front page's drawing, because its other drawings are on separate sheets.
     """
     # A US publication holds no forms. The search report at the end of another office's may.
-    if not any(map(_US_RUNNING_HEAD.match, header_texts[:1])):
+    if not any(map(_US_PUBLICATION.match, header_texts[:3])):
         scan = replace(scan, ink=extract_check_boxes(scan.ink, scan.engine))
     if has_figures:
         ink, figures = extract_figures(scan, page.width)
