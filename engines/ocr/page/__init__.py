@@ -8,8 +8,9 @@ Start at `scan`, which reads a page. The other modules are its steps:
 - `recognition` reads a row, and `words` splits the result into words and restores exponents.
 - `formulas` and `strikethrough` find what must not be read as text.
 - `watermarks` removes a pale diagonal watermark.
-- `check_boxes` and `redactions` find marks by their shapes, and `forms` sets them among the words.
-- `notices` reports redactions, and words of the hidden layer that the page does not show.
+- `check_boxes` finds the boxes among the `squares`, and `redactions` the redactions among the `solids`.
+- `forms` sets both among the words.
+- `unseen_words` counts the words of the hidden layer that the page does not show.
 
 Distances are in pixels, or in x-heights: multiples of the height of a lowercase x on the page.
 """

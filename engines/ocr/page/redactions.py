@@ -60,6 +60,8 @@ _MIN_DARK_SHARE = 0.96
 _MAX_GREY_SPREAD = 30
 _MAX_TOUCHING_REACH_X_HEIGHTS = 2.5
 _MAX_LABEL_LETTERS = 50
+# A short label is a small part of a large block.
+_MIN_WHITE_LETTER_SHARE = 0.001
 
 # Limits on the work for one page.
 _MAX_BOXES = 300
@@ -112,9 +114,11 @@ def _find_white_letters(ink: Ink, solid: Solid) -> Grey | None:
     holes = component_boxes(stats)[1:] - 1
     is_letter = (heights(holes) > 0.6 * x_height) & (widths(holes) < 4 * heights(holes))
     letters = holes[is_letter & (heights(holes) < 6 * x_height)]
-    dark_share = (crop(patch, enclosing_box(letters), 3) <= ink.threshold).mean() if len(letters) > 1 else 0
-    # The loops of letters that touch a bar are holes too, but they are not set in solid ink.
-    if len(letters) < 2 or dark_share < 0.45 or stats[2:, 4].sum() < 0.004 * patch.size:
+    if len(letters) < 2 or stats[2:, 4].sum() < _MIN_WHITE_LETTER_SHARE * patch.size:
+        return None
+    # The loops of black letters beside a bar are holes too, but they are not set in solid ink.
+    rows = crop(patch, enclosing_box(letters) + np.array([0, -3, 0, 3])) <= ink.threshold
+    if rows[[0, -1]].mean() < 0.9:
         return None
     return np.asarray(255 - crop(patch, enclosing_box(letters), 2), np.uint8)
 

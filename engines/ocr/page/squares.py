@@ -109,7 +109,7 @@ def _match_outline(dark: Grey, width: int, height: int) -> Iterator[Numbers]:
         # An outline fits anywhere in a large black area.
         if max(w, h) < 0.4 * height:
             fits = np.where(labels[y : y + h, x : x + w] == n, scores[y : y + h, x : x + w], 0)
-            yield np.argwhere(fits == fits.max()).mean(axis=0).round()[::-1] + (x, y)
+            yield np.argwhere(fits == fits.max()).mean(axis=0).round()[::-1] + np.array([x, y])
 
 
 def _count_corners(dark: Mask) -> int:

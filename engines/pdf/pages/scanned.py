@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from domain.documents.content import Box, Line, PageKind, PageReading, ReadMethod
+from domain.documents.content import REDACTION_MARK, Box, Line, PageKind, PageReading, ReadMethod
 from engines.layout.boxes import Boxes, heights, widths
 from engines.ocr.page.check_boxes import extract_check_boxes
 from engines.ocr.page.formulas import collapse_formulas
 from engines.ocr.page.ink import Ink
-from engines.ocr.page.notices import with_notices
 from engines.ocr.page.orientation import detect_orientation
 from engines.ocr.page.redactions import extract_redactions
 from engines.ocr.page.scan import Scan
+from engines.ocr.page.unseen_words import count_unseen_words
 from engines.ocr.page.watermarks import remove_watermark
 from engines.ocr.scattered import read_scattered
 from engines.ocr.tokens import Token, as_lines
@@ -23,6 +23,7 @@ from engines.pdf.figures.prose import find_paragraphs, group_into_runs
 from engines.pdf.figures.scanned import extract_figures
 from engines.pdf.pages import patents
 from engines.pdf.pages.tables import format_tables
+from engines.pdf.visibility.report import with_hidden_text_notice, with_redaction_notice
 
 # A page that is read worse than this, line by line, is read again with the text detector. The yield is the
 # number of characters read for each letter-sized component.
@@ -86,7 +87,7 @@ def read_scan(
         return replace(page, kind=PageKind.BLANK)
     if turned and turned.head:
         scan = replace(scan, ink=extract_redactions(ink, scan.engine).without_grids())
-        return with_notices(_read_lines(page, scan, ink.graphics[:0]), scan)
+        return _with_notices(_read_lines(page, scan, ink.graphics[:0]), scan)
     header = patents.read_header(ink, scan.read_text)
     header_texts = [text for text, _ in header]
     rows = [scan.read_row(row) for row in patents.find_header_rows(ink)[: len(header)]]
@@ -105,15 +106,15 @@ def read_scan(
         raise NotUpright(turn, True, page.margins, tuple(head))
     if not box:
         has_figures = not patents.is_patent_header(header_texts)
-        return with_notices(_read_text_page(page, scan, header_texts, has_figures), scan)
+        return _with_notices(_read_text_page(page, scan, header_texts, has_figures), scan)
     if not is_sheet and _has_prose(scan, is_patent):
         reading = _read_text_page(page, scan, header_texts, has_figures=True)
         if reading.lines:
-            return with_notices(replace(reading, pictures=reading.pictures or (box,)), scan)
+            return _with_notices(replace(reading, pictures=reading.pictures or (box,)), scan)
     head = [line for line in as_lines(rows, ink.to_page_box) if patents.is_sheet_header_line(line.text)]
     pictures = (box,) if is_patent and not _is_one_embedded_image(box, embedded) else embedded or (box,)
     drawing = replace(page, kind=PageKind.DRAWING, pictures=pictures, margins=(*page.margins, *head))
-    return drawing if is_patent else with_notices(drawing, scan)
+    return drawing if is_patent else _with_notices(drawing, scan)
 
 
 def _has_large_ink(ink: Ink) -> bool:
@@ -141,6 +142,14 @@ def _has_prose(scan: Scan, is_patent: bool) -> bool:
     runs = group_into_runs(scan.ink)
     line_count = sum(map(len, find_paragraphs(scan, runs, np.arange(len(runs)))))
     return line_count >= (_MIN_PROSE_LINES_WITH_PATENT if is_patent else 1)
+
+
+def _with_notices(reading: PageReading, scan: Scan) -> PageReading:
+    """Add notices of a scan's redactions, and of the words in its hidden layer that it does not show."""
+    lines = (*reading.lines, *reading.margins)
+    if scan.ink.marks:
+        reading = with_redaction_notice(reading, sum(line.text.count(REDACTION_MARK) for line in lines))
+    return with_hidden_text_notice(reading, count_unseen_words(scan, lines))
 
 
 def _read_text_page(page: PageReading, scan: Scan, header_texts: list[str], has_figures: bool) -> PageReading:

@@ -81,11 +81,11 @@ def test_check_boxes_are_read_in_their_places(pdf, scanner):
     check_box(page, 70, 100, "empty", "This action is final.", "2a)")
     check_box(page, 220, 100, "cross", "It is not final.", "2b)")
     for n, style in enumerate(("tick", "broken", "filled", "pen cross")):
-        check_box(page, 70, 120 + 20 * n, style, "Claims are pending.", f"{n + 3})")
+        check_box(page, 70, 120 + 20 * n, style, "The claims are pending in this case.", f"{n + 3})")
     scan(pdf, page, **scanner)
     assert texts(pdf.read()) == [
         "2a)☐ This action is final. 2b)☒ It is not final.",
-        *(f"{n}){box} Claims are pending." for n, box in enumerate("☒☐☒☒", 3)),
+        *(f"{n}){box} The claims are pending in this case." for n, box in enumerate("☒☐☒☒", 3)),
     ]
 
 
@@ -195,7 +195,7 @@ def test_other_black_shapes_are_not_redactions(pdf):
 
 @pytest.mark.parametrize(
     ("old", "new", "is_reported"),
-    [("royalty", "", True), ("Thornquist", "Ambersons", True), ("7.25", "9.75", False)],
+    [("royalty", "", True), ("offer", "price", True), ("7.25", "9.75", False)],
 )
 def test_a_word_that_was_whited_out_gives_way_to_what_is_visible(pdf, old, new, is_reported):
     page = sheet(pdf, *MEMO)

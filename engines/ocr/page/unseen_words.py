@@ -1,15 +1,13 @@
-"""The notices of a scanned page: its redactions, and the words of its hidden layer that it does not show."""
+"""Detection of the words in a scan's hidden text layer that the page does not show."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from difflib import SequenceMatcher
 
 import numpy as np
 
-from domain.documents.content import REDACTION_MARK, Line, PageReading
-from domain.documents.notices import Notice, NoticeKind
+from domain.documents.content import REDACTION_MARK, Line
 from engines.layout.boxes import Mask, Numbers, as_boxes, centred_in, heights, widths
 from engines.ocr.page.hidden_layer import MIN_OVERRULING_CONFIDENCE, bare
 from engines.ocr.page.scan import Scan
@@ -23,24 +21,13 @@ _MIN_AGREEING_SHARE = 0.7
 _MAX_REPLACED_SIMILARITY = 0.45
 
 
-def with_notices(reading: PageReading, scan: Scan) -> PageReading:
-    """Return the reading of a scan with its notices added."""
-    lines, notices = (*reading.lines, *reading.margins), []
-    if count := sum(line.text.count(REDACTION_MARK) for line in lines if scan.ink.marks):
-        places = "1 place" if count == 1 else f"{count} places"
-        notices.append(Notice(NoticeKind.REDACTION, f"The text is redacted in {places}.", reading.number))
-    if count := _count_hidden_words(scan, lines):
-        words = "1 word" if count == 1 else f"{count} words"
-        message = f"The scan's text layer has {words} that the page does not show."
-        notices.append(Notice(NoticeKind.HIDDEN_TEXT, message, reading.number))
-    return replace(reading, notices=(*reading.notices, *notices))
-
-
-def _count_hidden_words(scan: Scan, lines: Sequence[Line]) -> int:
+def count_unseen_words(scan: Scan, lines: Sequence[Line]) -> int:
     """Count the layer's words that lie under a redaction, on blank paper or under some other word.
 
     A word that `lines` has as often as the layer does is only misplaced.
     """
+    if not scan.layer.words:
+        return 0
     layer, words = scan.layer, list(map(bare, scan.layer.words))
     missing = Counter(words) - Counter(bare(word) for line in lines for word in line.text.split())
     is_reliable = scan.may_be_altered and missing.total() <= (1 - _MIN_AGREEING_SHARE) * len(words)
