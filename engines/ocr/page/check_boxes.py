@@ -18,7 +18,7 @@ from engines.layout.boxes import (
 )
 from engines.ocr import OcrEngine
 from engines.ocr.page.ink import MIN_LETTER_X_HEIGHTS, Ink, Mark
-from engines.ocr.page.squares import Square, find_squares, find_squares_in_line
+from engines.ocr.page.squares import Square, find_likely_areas, find_squares, find_squares_in_line
 from engines.ocr.pixels import Grey, component_boxes, connected_components, crop, dilated, padded
 from engines.ocr.tokens import as_rectangle, has_cjk
 
@@ -40,7 +40,12 @@ _MAX_MODELS = 60
 
 def extract_check_boxes(ink: Ink, engine: OcrEngine) -> Ink:
     """Return the ink with each check box erased from the picture and added to `marks`."""
-    squares = _like_sure_boxes(_add_new([], find_squares(ink), ink))
+    # The whole page is searched only once a box has been found.
+    first = (it for area in find_likely_areas(ink) for it in find_squares(ink, area))
+    if not any(_is_sure(it) and _stands_apart(it, ink) for it in first):
+        return ink
+    page = np.array([0, 0, *ink.picture.shape[::-1]], dtype=np.float64)
+    squares = _like_sure_boxes(_add_new([], find_squares(ink, page), ink))
     is_cjk = bool(squares) and _are_among_cjk(squares, ink, engine)
     squares = [it for it in squares if not (is_cjk and _may_be_cjk(it, ink, engine))]
     squares = _like_sure_boxes([it for it in squares if not _holds_character(it, ink, engine)])

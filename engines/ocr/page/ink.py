@@ -41,6 +41,7 @@ _MIN_LETTERS_FOR_DESKEW = 60
 _MIN_SKEW_DEGREES = 0.15
 # Deskewing must make the baselines this many times as sharp.
 _MIN_DESKEW_GAIN = 1.1
+_MIN_BORDER_PAGE_SHARE = 0.01
 # The lightest grey that is ink in a rendered formula.
 _FORMULA_INK_THRESHOLD = 160
 
@@ -327,5 +328,6 @@ def _are_scanner_borders(components: Boxes, page: Grey, threshold: float) -> Mas
             component_boxes(stats),
         )
         for n in np.flatnonzero(is_border):
-            is_border[n] = not (inner == 1 + (boxes == components[n]).all(axis=1).argmax()).any()
+            label = 1 + (boxes == components[n]).all(axis=1).argmax()
+            is_border[n] = stats[label, 4] > _MIN_BORDER_PAGE_SHARE * page.size and label not in inner
     return np.asarray(is_border)

@@ -60,12 +60,11 @@ class Square(NamedTuple):
         return self.ink_share >= _MIN_FILLED_SHARE
 
 
-def find_squares(ink: Ink) -> Iterator[Square]:
-    """Yield the squares with straight, thin sides, largest first. One may be yielded more than once."""
+def find_squares(ink: Ink, area: Numbers) -> Iterator[Square]:
+    """Yield the squares with straight, thin sides in an area, largest first. One may be yielded twice."""
     pale = ink.line_threshold
-    if not _has_square_component(ink):
-        return
-    for candidate in _find_candidates(ink, pale):
+    candidates = _find_candidates(crop(ink.picture, area), ink.writing.unit / 2, pale)
+    for candidate in candidates + np.tile(area[:2].round().clip(0), 2):
         # Blur thickens an outline at the paler threshold.
         patch = crop(ink.picture, candidate)
         is_blurred = ((patch > ink.threshold) & (patch <= pale)).mean() > 0.05
@@ -123,8 +122,8 @@ def _measure_inside(ink: Ink, box: Numbers) -> float:
     return float((crop(ink.picture, box, -0.22 * (box[2:] - box[:2]).min()) <= ink.threshold).mean())
 
 
-def _has_square_component(ink: Ink) -> bool:
-    """Return whether any component has four lines of about one length. Few pages of prose have one."""
+def find_likely_areas(ink: Ink) -> Iterator[Numbers]:
+    """Yield the area around each component that has four lines of about one length. Few letters do."""
     x_height, boxes = ink.writing.unit, np.vstack([ink.writing.boxes, ink.graphics])
     sides = np.minimum(widths(boxes), heights(boxes))
     is_sized = (sides >= _MIN_SIDE_X_HEIGHTS * x_height) & (sides < 2 * _MAX_SIDE_X_HEIGHTS * x_height)
@@ -138,24 +137,26 @@ def _has_square_component(ink: Ink) -> bool:
         if min(lines) >= max(x_height, 0.55 * side, 0.8 * sorted(lines)[-2]):
             # Letters that have run together have lines too, but a stem in the middle as well.
             middle = columns[len(columns) * 2 // 5 : len(columns) * 2 // 3]
-            if max(middle, default=0) < 0.8 * min(lines[2:]) or dark.mean() > _MIN_SCRIBBLED_SHARE:
-                return True
-    return False
+            if max(middle, default=0) < 0.8 * min(lines[2:]):
+                yield np.array(box) + np.array([-1, -1, 1, 1]) * round(side / 2)
 
 
-def _find_candidates(ink: Ink, threshold: float) -> Iterator[Numbers]:
-    """Yield the squares that have ink along all four sides, largest first. The search is at half size."""
-    x_height, (height, width) = ink.writing.unit / 2, ink.picture.shape
+def _find_candidates(picture: Grey, x_height: float, threshold: float) -> Boxes:
+    """Return the squares that have ink along all four sides, largest first.
+
+    The search is at half size, and `x_height` is measured at that size.
+    """
+    height, width = picture.shape
     if min(height, width) < 2:
-        return
-    darkest = cv2.erode(ink.picture[: height // 2 * 2, : width // 2 * 2], np.ones((2, 2), np.uint8))
+        return np.empty((0, 4))
+    darkest = cv2.erode(picture[: height // 2 * 2, : width // 2 * 2], np.ones((2, 2), np.uint8))
     dark = (darkest[1::2, 1::2] <= threshold).view(np.uint8)
     joined = closed(dark, _MAX_BREAK_X_HEIGHTS * x_height + 1, 1)
     strokes = component_boxes(connected_components(opened(joined, _MIN_SIDE_X_HEIGHTS * x_height, 1))[1])
     strokes = strokes[heights(strokes) < 1.5 * _MAX_SIDE_X_HEIGHTS * x_height][:_MAX_STROKES]
     boxes = _pair_strokes(strokes, x_height).astype(np.intp)
     found = 2.0 * boxes[_may_be_outlines(boxes, dark)]
-    yield from found[np.argsort(-widths(found), kind="stable")][:_MAX_CANDIDATES]
+    return found[np.argsort(-widths(found), kind="stable")][:_MAX_CANDIDATES]
 
 
 def _may_be_outlines(boxes: NDArray[np.intp], dark: Grey) -> Mask:

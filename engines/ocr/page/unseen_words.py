@@ -15,6 +15,9 @@ from engines.ocr.pixels import crop
 
 # Anything shorter may be a speck that the earlier OCR took for a word.
 _REAL_WORD = re.compile(r"[^\W\d_]{3}|\d[\d.,/-]*\d|[\u3040-\u9fff]{2}")
+_MIN_LETTER_WIDTH_HEIGHTS = 0.2
+# In a published patent, a word or two with no ink are the earlier OCR's inventions.
+_MIN_WORDS_IN_PUBLICATION = 3
 # A layer that agrees less with the page is a poor reading of it, and says nothing of alterations.
 _MIN_AGREEING_SHARE = 0.7
 # A misread word is more like the right one than this.
@@ -36,17 +39,19 @@ def count_unseen_words(scan: Scan, lines: Sequence[Line]) -> int:
         _are_under_marks(scan, redactions=False),
     )
     text = bare("".join(line.text for line in lines))
+    lengths = np.array([len(word) for word in layer.words])
+    is_word_shaped = widths(layer.boxes) >= _MIN_LETTER_WIDTH_HEIGHTS * lengths * heights(layer.boxes)
     hidden: Counter[str] = Counter()
     for n, word in enumerate(words):
         if not word or not missing[word] or is_check_box[n]:
             continue
         if is_redacted[n]:
             hidden[word] += 1
-        elif _REAL_WORD.search(layer.words[n]):
-            box = layer.boxes[n]
-            is_replaced = is_reliable and word not in text and _is_replaced(word, box, scan, lines)
-            hidden[word] += is_replaced or _is_blank(box, scan)
-    return (hidden & missing).total()
+        elif _REAL_WORD.search(layer.words[n]) and is_word_shaped[n]:
+            box, may_be_replaced = layer.boxes[n], is_reliable and word.isalpha() and word not in text
+            hidden[word] += (may_be_replaced and _is_replaced(word, box, scan, lines)) or _is_blank(box, scan)
+    count = (hidden & missing).total()
+    return count if scan.may_be_altered or count >= _MIN_WORDS_IN_PUBLICATION else 0
 
 
 def _are_under_marks(scan: Scan, redactions: bool) -> Mask:

@@ -159,7 +159,7 @@ def _read_text_page(page: PageReading, scan: Scan, header_texts: list[str], has_
     for the front page's drawing, because its other drawings are on separate sheets.
     """
     # A US publication holds no forms. The search report at the end of another office's may.
-    if not any(map(_US_PUBLICATION.match, header_texts[:3])):
+    if not (patents.is_column_header(header_texts) or any(map(_US_PUBLICATION.match, header_texts[:3]))):
         scan = replace(scan, ink=extract_check_boxes(scan.ink, scan.engine))
     if has_figures:
         ink, figures = extract_figures(scan, page.width)
