@@ -2,8 +2,13 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
 
 from domain.documents.content import EMPTY_BOX, REDACTION_MARK, TICKED_BOX
+from engines.layout.boxes import Boxes, heights, widths
+from engines.ocr.page.ink import Ink
 from engines.ocr.tokens import Row, Token
 
 _BOXES = (EMPTY_BOX, TICKED_BOX)
@@ -16,7 +21,27 @@ _MIN_COLUMN_GAP_X_HEIGHTS = 3
 _MAX_ROW_GAP_X_HEIGHTS = 4
 
 
-def attach_marks(row: Row, x_height: float) -> Row:
+def arrange_marks(rows: list[Row], ink: Ink) -> list[Row]:
+    """Return the rows of a page that has marks, ordered and spaced so that each mark is with its words."""
+    x_height, parts = ink.writing.unit, np.vstack([ink.writing.boxes, ink.rules])
+    blanks = parts[(widths(parts) > 2 * x_height) & (heights(parts) < 0.5 * x_height)]
+    return [_attach_marks(_bridge_blanks(row, blanks), x_height) for row in _order_columns(rows, x_height)]
+
+
+def _bridge_blanks(row: Row, blanks: Boxes) -> Row:
+    """Widen each word of a check box's row over an empty blank after it, which is no gap between cells."""
+    if not any(token.text in _BOXES for token in row):
+        return row
+    bridged = []
+    for token, after in pairwise(row):
+        x0, y0, x1, y1 = token.box
+        is_between = (blanks[:, 0] >= x1) & (blanks[:, 2] <= after.box[0])
+        ends = blanks[is_between & (np.abs(blanks[:, 1] - y1) < (y1 - y0) / 2), 2]
+        bridged.append(replace(token, box=(x0, y0, float(ends.max(initial=x1)), y1)))
+    return [*bridged, row[-1]]
+
+
+def _attach_marks(row: Row, x_height: float) -> Row:
     """Join each check box to its item number and its label, and each redaction to its punctuation.
 
     A box is widened to meet them, so that the gaps are not taken for those between a table's cells.
@@ -40,7 +65,7 @@ def attach_marks(row: Row, x_height: float) -> Row:
     return row
 
 
-def order_form_columns(rows: list[Row], x_height: float) -> list[Row]:
+def _order_columns(rows: list[Row], x_height: float) -> list[Row]:
     """Put a two-column list of check boxes in order down each column, if any item has several lines.
 
     Read across, the second line of one item would follow the first line of another.

@@ -137,9 +137,9 @@ def _is_redaction(solid: Solid, ink: Ink) -> bool:
     else:
         is_thick = height > (1 if before or after else _MIN_LONE_BAR_X_HEIGHTS)
         is_shaped = is_thick and fill > _MIN_STROKE_FILL
-    if not is_shaped or _is_in_margin(solid.box, ink) or ink.is_in_drawing(solid.box):
+    if not is_shaped or _is_in_margin(solid.box, ink):
         return False
-    if (sample_greys(solid, ink) <= ink.threshold).mean() < _MIN_DARK_SHARE:
+    if (sample_greys(solid, ink) <= ink.threshold).mean() < _MIN_DARK_SHARE or ink.is_in_drawing(solid.box):
         return False
     # Letters or rules may touch a redaction, but the heavy strokes of a title or a logo go on into thin ones.
     is_rectangle = fill > _MIN_RECTANGLE_FILL or height > MAX_BAR_X_HEIGHTS
@@ -210,7 +210,7 @@ def _find_boxed_labels(ink: Ink) -> Iterator[tuple[Numbers, Grey]]:
 def _is_label(writing: Grey, engine: OcrEngine) -> bool:
     """Return whether a picture of up to three lines of writing says that something was redacted."""
     rows = np.flatnonzero((writing < (int(writing.min()) + int(writing.max())) / 2).any(axis=1))
-    lines = [rows[group] for group in cluster_intervals(rows * 1.0, rows * 1.0, 1) if len(group) > 5]
+    lines = [line for line in np.split(rows, np.flatnonzero(np.diff(rows) > 1) + 1) if len(line) > 5]
     strips = (padded(writing[line[0] : line[-1] + 1], len(line) // 4, len(line) // 2) for line in lines)
     return len(lines) <= 3 and bool(_LABEL.fullmatch(" ".join(engine.read_line(it).text for it in strips)))
 

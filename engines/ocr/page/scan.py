@@ -26,7 +26,7 @@ from engines.layout.boxes import (
 )
 from engines.layout.order import reading_order
 from engines.ocr import OcrEngine
-from engines.ocr.page.forms import attach_marks, order_form_columns
+from engines.ocr.page.forms import arrange_marks
 from engines.ocr.page.formulas import extract_fractions
 from engines.ocr.page.hidden_layer import HiddenLayer, is_overruled
 from engines.ocr.page.ink import MIN_LETTER_X_HEIGHTS, Ink, Mark
@@ -126,8 +126,7 @@ class Scan:
             read_rows = [words for words in read_rows if len(words) > 2 or not has_cjk(text_of(words))]
         method = ReadMethod.TEXT_LAYER if 2 * len(from_layer) > len(read_rows) else ReadMethod.OCR
         if self.ink.marks:
-            x_height = self.ink.writing.unit
-            read_rows = [attach_marks(row, x_height) for row in order_form_columns(read_rows, x_height)]
+            read_rows = arrange_marks(read_rows, self.ink)
         return PageText(read_rows, [self.read_row(row) for row in line_numbers], method)
 
     def _find_wrapped_full_stop(self, words: Row, rows: list[Indices]) -> list[Row]:

@@ -107,7 +107,7 @@ def split_into_rectangles(solid: Solid, ink: Ink) -> list[Numbers]:
             cuts.append(y + 1)
     parts = []
     for top, bottom in zip(cuts, [*cuts[1:], len(solid.mask)], strict=True):
-        xs = np.flatnonzero(solid.mask[top:bottom].mean(axis=0) > 0.5) * 1.0
+        xs = np.flatnonzero(solid.mask[top:bottom].mean(axis=0) > 0.5).astype(np.float64)
         for run in cluster_intervals(xs, xs, x_height):
             part = np.array([xs[run[0]], top, xs[run[-1]] + 1, bottom])
             parts.append(part * STEP + np.tile(solid.box[:2], 2))

@@ -155,7 +155,7 @@ def _find_candidates(picture: Grey, x_height: float, threshold: float) -> Boxes:
     strokes = component_boxes(connected_components(opened(joined, _MIN_SIDE_X_HEIGHTS * x_height, 1))[1])
     strokes = strokes[heights(strokes) < 1.5 * _MAX_SIDE_X_HEIGHTS * x_height][:_MAX_STROKES]
     boxes = _pair_strokes(strokes, x_height).astype(np.intp)
-    found = 2.0 * boxes[_may_be_outlines(boxes, dark)]
+    found = (2 * boxes[_may_be_outlines(boxes, dark)]).astype(np.float64)
     return found[np.argsort(-widths(found), kind="stable")][:_MAX_CANDIDATES]
 
 

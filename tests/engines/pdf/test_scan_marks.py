@@ -112,6 +112,16 @@ def test_two_columns_of_boxes_keep_their_second_lines(pdf):
     assert texts(pdf.read()) == ["☒ References", "☒ Statement", "mailed in May", "☐ Interview", "☐ Other"]
 
 
+def test_empty_blanks_beside_boxes_make_no_table(pdf):
+    page = sheet(pdf)
+    for y in (100, 118, 136):
+        check_box(page, 70, y, "empty", "Claims _____ are allowed.")
+    scan(pdf, page)
+    assert [text.replace("_", "").split(" ") for text in texts(pdf.read())] == [
+        ["☐", "Claims", "are", "allowed."]
+    ] * 3
+
+
 def test_letters_cells_and_bullets_are_not_check_boxes(pdf):
     page = sheet(pdf, "Type O and D or 0 in HOLD MODE B", "The ffi of EL is ill")
     page.insert_text((50, 150), "出口 回 口 田 と図 の入口", fontname="japan")
