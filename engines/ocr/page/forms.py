@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from domain.documents.content import EMPTY_BOX, REDACTION_MARK, TICKED_BOX
-from engines.layout.boxes import Boxes, heights, widths
+from engines.layout.boxes import Boxes, Mask, heights, widths
 from engines.ocr.page.ink import Ink
 from engines.ocr.tokens import Row, Token
 
@@ -24,8 +24,13 @@ _MAX_ROW_GAP_X_HEIGHTS = 4
 def arrange_marks(rows: list[Row], ink: Ink) -> list[Row]:
     """Return the rows of a page that has marks, ordered and spaced so that each mark is with its words."""
     x_height, parts = ink.writing.unit, np.vstack([ink.writing.boxes, ink.rules])
-    blanks = parts[(widths(parts) > 2 * x_height) & (heights(parts) < 0.5 * x_height)]
+    blanks = parts[are_blanks(parts, x_height)]
     return [_attach_marks(_bridge_blanks(row, blanks), x_height) for row in _order_columns(rows, x_height)]
+
+
+def are_blanks(components: Boxes, x_height: float) -> Mask:
+    """Return a mask of the components that are lines to write on. They are longer than a dash."""
+    return (widths(components) > 3 * x_height) & (heights(components) < 0.5 * x_height)
 
 
 def _bridge_blanks(row: Row, blanks: Boxes) -> Row:

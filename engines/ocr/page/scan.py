@@ -26,7 +26,7 @@ from engines.layout.boxes import (
 )
 from engines.layout.order import reading_order
 from engines.ocr import OcrEngine
-from engines.ocr.page.forms import arrange_marks
+from engines.ocr.page.forms import are_blanks, arrange_marks
 from engines.ocr.page.formulas import extract_fractions
 from engines.ocr.page.hidden_layer import HiddenLayer, is_overruled
 from engines.ocr.page.ink import MIN_LETTER_X_HEIGHTS, Ink, Mark
@@ -216,6 +216,9 @@ class Scan:
     def _recognise_uncached(self, row: Indices) -> Row:
         writing, band = self.ink.writing, row_box(self.ink, row)
         skipped = row[self._skipped[row]]
+        if self._has_mark(skipped):
+            # The line of an empty blank would join the words on either side of it.
+            row = row[~are_blanks(writing.boxes[row], writing.unit)]
         xs, spans = centre_xs(writing.boxes[row]), writing.boxes[skipped][:, ::2]
         # The skipped components cut the row into stretches. The odd stretches lie within one of them.
         stretches = np.searchsorted(np.sort(spans.ravel()), xs)

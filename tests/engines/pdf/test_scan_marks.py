@@ -117,9 +117,7 @@ def test_empty_blanks_beside_boxes_make_no_table(pdf):
     for y in (100, 118, 136):
         check_box(page, 70, y, "empty", "Claims _____ are allowed.")
     scan(pdf, page)
-    assert [text.replace("_", "").split(" ") for text in texts(pdf.read())] == [
-        ["☐", "Claims", "are", "allowed."]
-    ] * 3
+    assert [text.split(" ") for text in texts(pdf.read())] == [["☐", "Claims", "are", "allowed."]] * 3
 
 
 def test_letters_cells_and_bullets_are_not_check_boxes(pdf):
