@@ -89,7 +89,7 @@ class Pagination:
             return None
         # A cite may start or end on a blank line, but not on one whose number was not read.
         for wanted, n, step in ((ends[0], cited[0], -1), (ends[1], cited[-1], 1)):
-            if places[n] != wanted and 0 <= n + step < len(places) and not places[n + step][1]:
+            if wanted not in places and 0 <= n + step < len(places) and not places[n + step][1]:
                 return None
         return Span(lines[cited[0]].line.start, lines[cited[-1]].line.end)
 

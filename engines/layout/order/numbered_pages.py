@@ -29,9 +29,12 @@ _MIN_TIMESTAMP_SHARE = 0.6
 _MAX_MINUTES_PER_STAMP = 2
 
 _MIN_BLANK_LINES = 2
+_MIN_FULL_PAGE_LINES = 20
 _MAX_HEADER_DISTANCE_LINES = 1.8
-_MAX_HEADER_X_HEIGHTS = 10
+_MAX_HEADER_X_HEIGHTS = 14
 _MIN_TURNS = 2
+_MAX_UNALIGNED_SHARE = 0.75
+_MIN_RUN_ON_LINES = 3
 _MIN_RUN_ON_SHARE = 0.2
 _MIN_FULL_LINE_SHARE = 0.75
 _MIN_FULL_LINE_WORDS = 5
@@ -144,14 +147,18 @@ def _numbers_lines(
     ys = np.array([np.median(centre_ys(pieces.boxes[row])) for row in rows])
     ruler = max(column.rulers, key=lambda each: len(each.ticks))
     blank = sum(not (np.abs(ys - tick.y) < 0.4 * ruler.pitch).any() for tick in ruler.ticks)
-    if blank >= _MIN_BLANK_LINES and not _has_column_heading(pieces, column, head + rows):
+    fills_page = (
+        len(ruler.ticks) >= _MIN_FULL_PAGE_LINES or (~column.covers(ys)).sum() + len(head) < _MAX_EDGE_ROWS
+    )
+    if blank >= _MIN_BLANK_LINES and fills_page and not _has_column_heading(pieces, column, head + rows):
         return True
     rows = [row for row, is_covered in zip(rows, column.covers(ys), strict=True) if is_covered]
     texts = [read(row) for row in rows]
     if sum(map(opens_turn, texts)) >= _MIN_TURNS:
         return True
     # A list's numbers skip the lines over which its items run on.
-    numbered = [any(each.is_level(y) for each in column.rulers) for y in ys[column.covers(ys)]]
+    ticks = np.array([tick.y for each in column.rulers for tick in each.ticks])
+    numbered = np.abs(ys[column.covers(ys), None] - ticks).min(axis=1) < pieces.unit
     is_even = all(abs(b.y - a.y - ruler.pitch) < 0.2 * ruler.pitch for a, b in pairwise(ruler.ticks))
     full = _MIN_FULL_LINE_SHARE * max(map(pieces.width, rows), default=0)
     run_on = [
@@ -162,7 +169,16 @@ def _numbers_lines(
         and len(line.split()) >= _MIN_FULL_LINE_WORDS
         and max(map(pieces.width, pieces.runs(rows[n], MAX_WORD_SPACE_X_HEIGHTS))) > full
     ]
-    return sum(run_on) >= max(_MIN_RUN_ON_SHARE * len(ruler.ticks) / (2 if is_even else 1), 3)
+    if (
+        is_even
+        and len(ruler.ticks) >= _MIN_FULL_PAGE_LINES
+        and numbered.sum() < _MAX_UNALIGNED_SHARE * len(ticks)
+    ):
+        # Pleading paper's numbers are printed whatever the spacing of the text.
+        return len(run_on) >= _MIN_RUN_ON_LINES and not _has_column_heading(pieces, column, head + rows)
+    return bool(
+        sum(run_on) >= max(_MIN_RUN_ON_SHARE * len(ruler.ticks) / (2 if is_even else 1), _MIN_RUN_ON_LINES)
+    )
 
 
 def _has_column_heading(pieces: Pieces, column: RulerColumn, rows: list[Indices]) -> bool:

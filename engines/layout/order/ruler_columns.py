@@ -17,6 +17,8 @@ from engines.layout.rulers import MAX_LINES, Ruler, fit_rulers
 
 _MIN_NUMBERS = 10
 _MIN_LEGIBLE_SHARE = 0.5
+# Numbers that are further apart count paragraphs or rows.
+_MAX_PITCH_X_HEIGHTS = 8
 _MAX_NUMBER_WIDTH_X_HEIGHTS = 5
 _MIN_TEXT_GAP_X_HEIGHTS = 0.35
 _MAX_DIGIT_GAP_X_HEIGHTS = 0.9
@@ -96,8 +98,15 @@ def _read_column(
         return None
     if not _sample_counts(marks, read):
         return None
-    rulers = fit_rulers([(y, parse_numeral(read(mark))) for y, mark in zip(ys, marks, strict=True)])
-    rulers = [ruler for ruler in rulers if ruler.legible >= _MIN_LEGIBLE_SHARE * len(ruler.ticks)]
+    texts = [read(mark) for mark in marks]
+    if 2 * sum(text.endswith(".") for text in texts) > len(texts):
+        return None
+    rulers = [
+        ruler
+        for ruler in fit_rulers(list(zip(ys, map(parse_numeral, texts), strict=True)))
+        if ruler.legible >= _MIN_LEGIBLE_SHARE * len(ruler.ticks)
+        and ruler.pitch < _MAX_PITCH_X_HEIGHTS * pieces.unit
+    ]
     if first:
         is_ruler = any(_are_level(ruler, other) for ruler in rulers for other in first.rulers)
     else:

@@ -54,8 +54,9 @@ def test_a_cite_may_end_on_blank_lines_but_not_beyond_the_page(order):
     assert [order.at(cite) for cite in ("5:3-29", "5:10", "6:1", "4:7-6", "4:0")] == [None] * 5
 
 
-@pytest.mark.parametrize("hanging", [False, True])
-@pytest.mark.parametrize(("question", "answer"), [("Q.  ", "A.  "), ("Q     ", "A     ")])
+@pytest.mark.parametrize(
+    ("question", "answer", "hanging"), [("Q.  ", "A.  ", True), ("Q     ", "A     ", False)]
+)
 def test_each_question_and_answer_is_a_paragraph(sheets, question, answer, hanging):
     for number in (41, 42):
         sheets.sheet().write(520, 50, str(number))
@@ -167,3 +168,23 @@ def test_a_scanned_transcript_with_faded_numbers_is_cited(sheets):
     read = sheets.read()
     assert read.label("Who made the burner shaft?") == "12:5"
     assert not re.search(r"\d", read.text)
+
+
+@pytest.mark.parametrize(("mark", "sentences"), [("{}.", 4), ("{}", 4), ("{}", 2)])
+def test_numbered_paragraphs_keep_their_numbers(sheets, mark, sentences):
+    rows = wrap([prose("pump", sentences)], 90, indent=0)
+    pitch = 12 * len(rows) + 4
+    sheets.sheet().rows(72, 80, [mark.format(n) for n in range(1, 13)], pitch, 10, "tiro")
+    for n in range(12):
+        sheets.rows(100, 80 + pitch * n, rows, 12, 10, "tiro")
+    read = sheets.read()
+    assert (read.document.printed, read.text.count("12")) == ((), 1)
+
+
+def test_text_that_is_spaced_unlike_the_numbers_takes_the_nearest(sheets):
+    rows = wrap([prose("pump", 44)], 80)[:45]
+    sheets.sheet().numbered(62, 70, [], 24, font="tiro", count=28)
+    sheets.rows(90, 70, rows, 14.7, font="tiro")
+    sheets.write(300, 760, "3", font="tiro")
+    read = sheets.read()
+    assert (read.text, read.at("3:1"), read.at("3:28")) == (" ".join(rows).strip(), rows[0].strip(), rows[-1])

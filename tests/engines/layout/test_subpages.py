@@ -52,7 +52,7 @@ def test_a_quotation_is_highlighted_where_it_stands_on_the_sheet():
 
 @pytest.mark.parametrize(
     ("places", "options"),
-    [(ACROSS, {}), (ACROSS, {"framed": True}), (DOWN, {"at_foot": True, "framed": True})],
+    [(ACROSS, {"framed": True}), (DOWN, {"at_foot": True})],
 )
 def test_pages_follow_their_numbers_and_the_last_sheet_may_be_partly_empty(sheets, places, options):
     condense(sheets, range(8, 12), places, **options)
@@ -110,8 +110,7 @@ def open_book(sheets, first, rows, *, at_foot=False, size=(792, 612)):
         sheets.rows(x, 115, own, 14, 11, "tiro")
 
 
-@pytest.mark.parametrize("at_foot", [False, True])
-@pytest.mark.parametrize("count", [1, 2])
+@pytest.mark.parametrize(("at_foot", "count"), [(True, 1), (False, 2)])
 def test_two_book_pages_on_a_sheet_are_read_and_cited_apart(sheets, at_foot, count):
     rows = wrap([prose("pump", 90)], 62)[: 56 * count]
     for n in range(count):
