@@ -31,7 +31,7 @@ _MIN_COLUMN_PAGE_WIDTHS = 0.25
 _MAX_MARGIN_PAGE_WIDTHS = 0.3
 # Where the numbers of a sheet's right half are.
 _RIGHT_HALF_PAGE_WIDTHS = (0.45, 0.62)
-_MAX_STRIPS = 12
+_MAX_STRIPS = 6
 _MAX_PAGES_DOWN = 3
 
 
@@ -66,7 +66,7 @@ def find_ruler_columns(pieces: Pieces, read: Callable[[Indices], str]) -> list[R
         # The last page on a sheet may have only a few lines.
         later = _narrow_strips(pieces, _MIN_STRIP_LINES) + _narrow_strips(pieces, 2)
         later = [strip for strip in later if strip[0] > first.left + _MIN_COLUMN_PAGE_WIDTHS * width]
-        for strip in later[: 2 * _MAX_STRIPS]:
+        for strip in later[: 4 * _MAX_STRIPS]:
             is_clear = all(abs(strip[0] - each.left) > _MIN_COLUMN_PAGE_WIDTHS * width for each in columns)
             if is_clear and (column := _read_column(pieces, strip, read, first)):
                 columns.append(column)
@@ -96,7 +96,7 @@ def _read_column(
             return None
     elif ys[-1] - ys[0] < _MIN_HEIGHT_PAGE_WIDTHS * pieces.page_width:
         return None
-    if not _sample_counts(marks, read):
+    if np.median(np.diff(ys)) > _MAX_PITCH_X_HEIGHTS * pieces.unit or not _sample_counts(marks, read):
         return None
     texts = [read(mark) for mark in marks]
     if 2 * sum(text.endswith(".") for text in texts) > len(texts):
@@ -105,7 +105,6 @@ def _read_column(
         ruler
         for ruler in fit_rulers(list(zip(ys, map(parse_numeral, texts), strict=True)))
         if ruler.legible >= _MIN_LEGIBLE_SHARE * len(ruler.ticks)
-        and ruler.pitch < _MAX_PITCH_X_HEIGHTS * pieces.unit
     ]
     if first:
         is_ruler = any(_are_level(ruler, other) for ruler in rulers for other in first.rulers)

@@ -36,6 +36,10 @@ _MAX_OVERFLOW_INDENT = 0.1
 # Text that is further than this from them, and from the edge of the sheet, is no running head or foot.
 _MAX_FURNITURE_LINES = 4.5
 _MAX_FURNITURE_EDGE_DISTANCE = 0.12
+# A tall footer reaches up beside the last line numbers.
+_MAX_FOOTER_LINES = 2.5
+_MIN_FOOTER_Y = 0.85
+_MAX_CENTRED_X_OFFSET = 0.06
 # A row of a table that is taller than this holds several printed lines.
 _MAX_LINE_HEIGHT_LINES = 1.6
 # The space around the numbered lines of a subpage, as a share of their height.
@@ -152,8 +156,12 @@ class _Strip:
         self, ruler: Ruler, above: list[int], beside: list[int], below: list[int]
     ) -> Subpage:
         lines = self.sheet.lines
-        # A page number may be level with the first or the last line number.
+        # A page number may be level with the first or the last line number, and so may the footer under it.
         level = [n for n in beside if _is_folio_beside(lines[n], ruler)]
+        if feet := [
+            lines[n].box.y0 for n in level if ruler.bottom - lines[n].box.y0 < _MAX_FOOTER_LINES * ruler.pitch
+        ]:
+            level += [n for n in beside if n not in level and lines[n].box.y0 > max(feet)]
         own = [n for n in beside if n not in level]
         if not self.is_condensed:
             for band, edge in ((above, ruler.ticks[0].y), (below, ruler.ticks[-1].y)):
@@ -228,9 +236,13 @@ class _Strip:
 def _is_folio_beside(line: Line, ruler: Ruler) -> bool:
     """Return whether a line among the numbered ones is only a page number, such as "Page 41" or "- 4 -"."""
     y = centre_y(line.box)
-    if min(y - ruler.top, ruler.bottom - y) > ruler.pitch or not (number := find_page_number(line.text)):
+    number = find_page_number(line.text)
+    if not number or number.rest or line.text.endswith("."):
         return False
-    return not number.rest and not line.text.endswith(".") and (not ruler.is_level(y) or number.is_certain)
+    is_centred = abs(centre_x(line.box) - 0.5) < _MAX_CENTRED_X_OFFSET
+    if is_centred and y > max(ruler.bottom - _MAX_FOOTER_LINES * ruler.pitch, _MIN_FOOTER_Y):
+        return True
+    return min(y - ruler.top, ruler.bottom - y) < ruler.pitch and (number.is_certain or not ruler.is_level(y))
 
 
 def _as_folio(line: Line, top: float, bottom: float) -> Folio | None:

@@ -188,3 +188,11 @@ def test_text_that_is_spaced_unlike_the_numbers_takes_the_nearest(sheets):
     sheets.write(300, 760, "3", font="tiro")
     read = sheets.read()
     assert (read.text, read.at("3:1"), read.at("3:28")) == (" ".join(rows).strip(), rows[0].strip(), rows[-1])
+
+
+def test_a_footer_may_stand_beside_the_last_line_numbers(sheets):
+    sheets.sheet().numbered(62, 80, wrap([prose("pump", 3)], 80), 24, font="tiro", count=28)
+    sheets.write(310, 706, "5", font="tiro")
+    sheets.write(200, 728, "Proposed Order, Case No. 12-345", 9, "tiro")
+    read = sheets.read()
+    assert (read.text, read.label(read.text)) == (prose("pump", 3), "5:1-4")
