@@ -96,7 +96,7 @@ class RowFinder:
             return False
         most = max(map(len, self._bands.values()))
         is_body = len(self._bands) <= _MIN_RULED_BANDS and sum(map(len, lines)) == most
-        return is_body or (not self._is_grid and len(starts) == len(lines))
+        return is_body or (not self._is_grid and len(starts) == len(stubs))
 
     def _is_one_text(self, phrases: list[Phrase]) -> bool:
         ordered = sorted(phrases, key=lambda phrase: phrase.middle)
