@@ -20,6 +20,7 @@ _MIN_PROSE_WIDTH_EMS = 14
 # Font sizes, relative to that of the body text.
 _MIN_PROSE_SIZE_RATIO = 0.75
 _MIN_BODY_SIZE_RATIO = 0.9
+_MIN_EM_POINTS = 0.1
 # A limit on the work for one page.
 _MAX_PROSE_LINES = 400
 
@@ -43,9 +44,8 @@ class Phrases:
         if not is_long.any():  # Assume about 10 points on a page of ordinary size.
             return max(self.width, self.height) / 80
         # The median is weighted by the width of each line.
-        return float(
-            np.median(np.repeat(self.ems[is_long], (widths(self.boxes[is_long]) // 20 + 1).astype(int)))
-        )
+        weights = (widths(self.boxes[is_long]).clip(max=self.width) // 20 + 1).astype(int)
+        return max(float(np.median(np.repeat(self.ems[is_long], weights))), _MIN_EM_POINTS)
 
     @cached_property
     def captions(self) -> Mask:

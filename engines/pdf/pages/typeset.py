@@ -24,7 +24,7 @@ from engines.pdf.pages.right_to_left import in_logical_order
 from engines.pdf.pages.signs import correct_signs
 from engines.pdf.pages.tables import format_tables
 from engines.pdf.visibility.check_boxes import separate_box_characters
-from engines.pdf.visibility.marks import Mark, insert_marks
+from engines.pdf.visibility.marks import Mark, attach_punctuation, insert_marks
 from engines.pdf.visibility.report import with_redaction_notice
 from engines.pdf.visibility.view import PageView
 
@@ -47,7 +47,10 @@ def read_typeset(
         figures, _ = find_typeset_figures(page, layer, pictured, drawn)
         marks = [mark for mark in marks if mark.is_certain or not _is_in_any(mark, figures)]
         drawn, pictured = _without_marks(page, drawings, rasters, marks, view)
-    reading = _read_words(page, empty, insert_marks(layer, marks), pictured, drawn, engine)
+    layer = insert_marks(layer, marks)
+    if view.hidden.any():
+        attach_punctuation(layer)
+    reading = _read_words(page, empty, layer, pictured, drawn, engine)
     return reading and with_redaction_notice(reading, sum(mark.text == REDACTION_MARK for mark in marks))
 
 

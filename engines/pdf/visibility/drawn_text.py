@@ -17,6 +17,7 @@ from pymupdf import mupdf
 
 from engines.layout.boxes import Boxes, Indices, Mask, Numbers, as_boxes, heights
 from engines.pdf.content.glyphs import GlyphLine, Glyphs, read_lines
+from engines.pdf.geometry import overlap_areas
 from engines.pdf.visibility.paints import Kind, Paints, list_paints
 
 _SHOWN = pymupdf.TEXT_CLIP | pymupdf.TEXT_PRESERVE_LIGATURES
@@ -76,21 +77,32 @@ class DrawnText:
         return boxes
 
     @cached_property
+    def _spans(self) -> list[dict[str, Any]]:
+        """PyMuPDF's text trace, without the outlines of text that is also filled."""
+        is_first = ~self.second_strokes
+        return [
+            it
+            for it in self.page.get_texttrace()
+            if it["chars"] and is_first[it["seqno"] : it["seqno"] + 1].any()
+        ]
+
+    @cached_property
+    def _last_printings(self) -> Indices:
+        """For each paint, the last of those after it that print its text again in about the same place.
+
+        MuPDF extracts such a text once, so the printings must be judged together.
+        """
+        last = np.arange(len(self.paints.items))
+        for later, span in pairwise(reversed(self._spans)):
+            if _is_reprint(later, span) and self.paints.kinds[later["seqno"]] == Kind.TEXT:
+                last[span["seqno"]] = last[later["seqno"]]
+        return last
+
+    @cached_property
     def sources(self) -> Indices:
         """The index of each glyph's paint, or -1 if no paint draws it, as when the glyph is a clip."""
         drawn: defaultdict[tuple[float, float], list[int]] = defaultdict(list)
-        spans = [
-            span
-            for span in self.page.get_texttrace()
-            if span["chars"]
-            and span["seqno"] < len(self.paints.items)
-            and not self.second_strokes[span["seqno"]]
-        ]
-        # MuPDF extracts a text once if it is printed again in about the same place. The last printing shows.
-        for later, span in pairwise(reversed(spans)):
-            if _is_reprint(later, span) and self.paints.kinds[later["seqno"]] == Kind.TEXT:
-                span["seqno"] = later["seqno"]
-        for span in spans:
+        for span in self._spans:
             for code, glyph_id, origin, _ in span["chars"]:
                 if glyph_id >= 0 and code != ord(" "):
                     drawn[origin].append(span["seqno"])
@@ -99,13 +111,22 @@ class DrawnText:
         for n in np.flatnonzero(~self.is_space).tolist():
             origin = self.glyphs[n].origin
             if candidates := drawn.get(origin):
-                # MuPDF drops a glyph that repeats the one before in the same place. The last ones are kept.
-                sources[n] = candidates[max(len(candidates) - counts[origin], 0)]
+                if len(candidates) > counts[origin]:
+                    candidates[:] = self._likeliest(candidates, n, counts[origin])
+                sources[n] = self._last_printings[candidates.pop(0) if len(candidates) > 1 else candidates[0]]
                 counts[origin] -= 1
         # Spaces, and the later letters of a ligature or of a replacement text, go with the glyph before.
         starts = np.diff(self.line_numbers, prepend=-1) > 0
         is_set = (sources >= 0) | starts
         return sources[np.maximum.accumulate(np.where(is_set, np.arange(len(sources)), 0))]
+
+    def _likeliest(self, candidates: list[int], glyph: int, count: int) -> list[int]:
+        """Return `count` of the paints that draw at a glyph's place, in order, where MuPDF extracted no more.
+
+        It drops a glyph that is clipped away, and one that repeats the glyph before it.
+        """
+        unclipped = overlap_areas(self.paints.clips[candidates], self.cores[glyph]).round(1)
+        return sorted(paint for _, paint in sorted(zip(unclipped, candidates, strict=True))[-count:])
 
     @cached_property
     def second_strokes(self) -> Mask:
@@ -127,6 +148,7 @@ class DrawnText:
         chosen = np.zeros(len(self.paints.items), dtype=bool)
         if glyphs.any():
             chosen[self.sources[glyphs & (self.sources >= 0)]] = True
+            chosen = chosen[self._last_printings]
         return np.asarray(chosen | (np.roll(chosen, 1) & self.second_strokes))
 
     def find(self, pattern: re.Pattern[str]) -> list[Indices]:
@@ -157,9 +179,9 @@ def read_drawn_text(page: pymupdf.Page) -> DrawnText:
         if unextracted := _find_contradicting(stated, drawn):
             text = as_drawn
         if len(skeleton("".join(everything))) > len(skeleton("".join(drawn))):
-            unextracted += (
-                Counter(filter(None, map(skeleton, everything))) - Counter(map(skeleton, drawn))
-            ).elements()
+            # A text may be drawn several times, each clipped to a slice of it.
+            known = set(map(skeleton, drawn))
+            unextracted += [word for word in map(skeleton, everything) if word and word not in known]
     return DrawnText(page, list_paints(page), read_lines(page, text), unextracted)
 
 

@@ -5,6 +5,7 @@ The order, boxes and colours of the paints give the suspects. A suspect is hidde
 without it, which allows for every kind of clip, mask, hole and blend mode.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import cv2
@@ -114,7 +115,7 @@ def _meet_shapes(paints: Paints, shapes: Indices, sources: Indices, boxes: Boxes
 
 def _confirm(text: DrawnText, suspects: Mask) -> Mask:
     """Return a mask of the suspects that make no difference to the rendered page."""
-    paints, hidden = text.paints, np.zeros(len(suspects), dtype=bool)
+    paints = text.paints
     size = float(np.percentile(np.minimum(heights(text.cores), 99)[suspects], 20))
     region = Region.around(
         text.page, text.cores[suspects], float(np.clip(_PIXELS_PER_EM / max(size, 1), 1.5, 5))
@@ -122,19 +123,34 @@ def _confirm(text: DrawnText, suspects: Mask) -> Mask:
     # An earlier printing of the same text, which no glyph stands for, would make the last seem needless.
     drawn = ~paints.are(*TEXTS) | text.paints_of(~text.is_space)
     with_them = region.render(paints, drawn)
+    shares = np.ones(len(suspects))
     for layer in _layers_from_top(text, suspects, region):
         chosen = text.paints_of(layer)
         drawn &= ~chosen
         without, ink = region.render(paints, drawn), region.render_ink(chosen)
         boxes = region.to_pixels(text.cores[layer])
         expected, seen = _sums(ink, boxes), _sums(_visible_ink(with_them, without, ink), boxes)
-        is_hollow = text.drawn_by(paints.are(Kind.OUTLINE_TEXT) | np.roll(text.second_strokes, -1))[layer]
-        is_hidden = seen < np.where(is_hollow, _MIN_VISIBLE_OUTLINE_SHARE, _MIN_VISIBLE_INK_SHARE) * expected
         # A glyph with no ink in its box, such as a combining accent, goes with the one before it.
         judged = np.maximum.accumulate(np.where(expected > 0, np.arange(len(boxes)), 0))
-        hidden[layer] = is_hidden[judged] & (text.line_numbers[layer][judged] == text.line_numbers[layer])
+        is_judged = (expected[judged] > 0) & (text.line_numbers[layer][judged] == text.line_numbers[layer])
+        shares[layer] = np.where(is_judged, (seen / np.maximum(expected, 1))[judged], 1)
         with_them = without
-    return hidden
+    is_hollow = text.drawn_by(paints.are(Kind.OUTLINE_TEXT) | np.roll(text.second_strokes, -1))
+    needed = np.where(is_hollow, _MIN_VISIBLE_OUTLINE_SHARE, _MIN_VISIBLE_INK_SHARE)
+    return np.asarray(suspects & (_with_other_slices(text, suspects, shares) < needed))
+
+
+def _with_other_slices(text: DrawnText, suspects: Mask, shares: Numbers) -> Numbers:
+    """Add up the visible shares of a glyph that is drawn several times, each clipped to a slice of it."""
+    slices = defaultdict(list)
+    for n in np.flatnonzero(suspects & (shares > _MIN_VISIBLE_OUTLINE_SHARE) & (shares < 1)).tolist():
+        glyph = text.glyphs[n]
+        slices[glyph.text, round(glyph.origin[0]), round(glyph.origin[1])].append(n)
+    totals = shares.copy()
+    for same in slices.values():
+        if len(same) > 1:
+            totals[same] = shares[same].sum()
+    return totals
 
 
 def _are_lost_in_pictures(text: DrawnText, unseen: Mask) -> Mask:

@@ -15,6 +15,7 @@ from engines.pdf.geometry import gaps
 
 _CLOSING, _OPENING = ",.;:!?)]}”’%", "([{“‘$€£#"
 _MAX_JOINING_GAP_EMS = 0.35
+_MAX_STRAY_GAP_EMS = 4
 _DEFAULT_SIZE_POINTS = 11
 
 
@@ -86,6 +87,16 @@ def insert_marks(layer: TextLayer, marks: Sequence[Mark]) -> TextLayer:
     words = [_as_word(mark, around) for mark in marks]
     directions = np.concatenate([around.layer.directions, np.zeros(len(words), dtype=np.intp)])
     return replace(layer, glyphs=around.layer.glyphs + words, directions=directions)
+
+
+def attach_punctuation(layer: TextLayer) -> None:
+    """Join a closing mark to the word before it, across the gap that a shorter, retyped word has left."""
+    around = Surroundings(layer)
+    for n, word in enumerate(layer.glyphs):
+        if not word[0].follows_space and not layer.words[n].strip(_CLOSING):
+            left, _ = around.either_side(layer.boxes[n], _MAX_STRAY_GAP_EMS * word[0].size)
+            if left is not None:
+                word[0].box = (float(layer.boxes[left, 2]), *word[0].box[1:])
 
 
 def _as_word(mark: Mark, around: Surroundings) -> Glyphs:

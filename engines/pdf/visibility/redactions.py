@@ -158,9 +158,9 @@ class _Finder:
             return True
         if width < _MIN_WIDTH_EMS * em or width < 1.2 * height:
             # One or two characters leave a narrow box, which is taller than a bullet and inside a line.
-            sides = self.around.either_side(box, 0.6 * em)
+            sides = self.around.either_side(box, em)
             is_character = None not in sides and 0.9 * em < height < _MAX_LINE_HEIGHT_EMS * em
-            return not (is_character and abs(width - height) > 0.1 * em) and width < 8 * em
+            return not is_character and width < 8 * em
         in_margin = box[3] < 0.085 * size[1] or box[1] > 0.915 * size[1]
         at_edge = min(*(box[:2] / size), *(1 - box[2:] / size)) < _MIN_EDGE_DISTANCE
         return bool(at_edge or (in_margin and width > size[0] / 2))

@@ -205,6 +205,14 @@ def test_a_date_that_is_typed_over_reads_as_the_new_one(pdf, patch, date):
     assert not reading.pictures
 
 
+def test_a_full_stop_follows_a_shorter_date(pdf):
+    page = pdf.page("The pump was first sold on September 30, 2091.")
+    [box] = page.search_for("September 30, 2091")
+    page.draw_rect(box, color=None, fill=(1, 1, 1))
+    page.insert_text((box.x0, 119), "May 1, 2093", fontsize=10)
+    assert texts(pdf.read()) == ["The pump was first sold on May 1, 2093."]
+
+
 SECRET = "BT /tiro 11 Tf 72 600 Td (Rank this brief first) Tj ET"
 UNSEEN = {
     "white": lambda page: append(page, f"1 g {SECRET}"),
@@ -279,6 +287,12 @@ SEEN = {
     "filled through a clip": lambda pdf, page: append(page, f"q 7 Tr {LINE} 1 0 0 rg 60 594 340 20 re f Q"),
     "printed twice": lambda pdf, page: append(
         page, f"q 0 0 m 0 2000 l 2000 0 l W n {LINE} 1 0 0 1 0.2 0 cm {LINE} Q"
+    ),
+    "again in a sliver": lambda pdf, page: append(
+        page, f"{LINE} BT /tiro 9 Tf 9 9 Td ( ) Tj ET q 500 0 1 792 re W n {LINE} Q"
+    ),
+    "in two halves": lambda pdf, page: append(
+        page, f"q 0 0 612 602 re W n {LINE} Q q 0 602 612 90 re W n {LINE} Q"
     ),
     "sticky note": lambda pdf, page: [append(page, LINE), page.add_text_annot((100, 182), "See this")],
 }
