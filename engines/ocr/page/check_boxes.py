@@ -53,6 +53,8 @@ def extract_check_boxes(ink: Ink, engine: OcrEngine) -> Ink:
         return ink
     for model in [] if is_cjk else list(filter(_is_sure, squares))[:_MAX_MODELS]:
         others = _add_new(squares, find_squares_in_line(ink, model), ink)[len(squares) :]
+        # Heavy type against a rule matches an outline too.
+        others = [it for it in others if not _count_continuing_lines(ink, it.box)]
         squares += [it for it in others if not _holds_character(it._replace(is_whole=True), ink, engine)]
     picture = ink.picture.copy()
     for square in squares:
