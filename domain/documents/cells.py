@@ -48,11 +48,7 @@ class Table:
         spanned = (span.column + span.columns for span in self.shape.spans)
         return max([*map(len, self._rows), *spanned])
 
-    @cached_property
-    def cells(self) -> list[Cell]:
-        return list(self.all_cells())
-
-    def all_cells(self) -> Iterator[Cell]:
+    def cells(self) -> Iterator[Cell]:
         """Yield the cells, row by row. Empty cells are included, and a spanning cell appears once."""
         for row in range(self.height):
             yield from self._cells_of(row, self.width)

@@ -133,7 +133,9 @@ def _span_of_paragraphs(cite_map: CiteMap, first: int, last: int) -> Span | None
 def _span_of_claims(cite_map: CiteMap, first: int, last: int) -> Span | None:
     claims = {claim.number: claim for claim in cite_map.named.claims}
     one, other = claims.get(str(first)), claims.get(str(last))
-    return Span(one.start, other.end) if one and other and one <= other else None
+    return (
+        Span(one.start, other.end) if one and other and first <= last and one.start <= other.start else None
+    )
 
 
 def _span_of_pages(cite_map: CiteMap, first: int | None, last: int | None) -> Span | None:

@@ -26,4 +26,4 @@ class SourceName(NamedTuple):
         """Return a full cite: the document's name, the place in it, and any Bates number or headings."""
         bates = f" ({place.bates})" if place.bates and place.bates not in place.label else ""
         headings = f" ({place.headings})" if place.headings else ""
-        return f"{self.named(with_date=with_date)}, {place.label}{bates}{headings}"
+        return f"{self.named(with_date=with_date)}, {place.pinpoint}{bates}{headings}"

@@ -2,8 +2,8 @@
 
 Start with `read_text` below. It calls a format's reader (`plain_text`, or `reader` in `docx`, `html` or
 `uspto`), which returns the passages and pictures defined in `reading`; `blocks` then joins them into one
-text, and `legends` finds its confidentiality legends. `detection` holds `detect`, and the other modules are
-helpers that the readers share.
+text, and `legends` finds its confidentiality legends. `detection` holds `detect`, `transcripts` reads a court
+reporter's plain text, and the other modules are helpers that the readers share.
 """
 
 from dataclasses import replace
@@ -29,8 +29,17 @@ def read_text(path: Path, content_type: ContentType, charset: str | None = None)
     It takes precedence over an encoding that is declared inside the file.
     """
     from engines.formats.legends import find_legends
+    from engines.formats.transcripts import read_transcript
 
-    reading = _read(path, content_type, charset)
+    if content_type is ContentType.TXT:
+        source = decode(path.read_bytes(), [charset] if charset else [])
+        if transcript := read_transcript(source):
+            legends = (*transcript.legends, *find_legends(Reading(), transcript))
+            notices = tuple(visibility_notices(0, transcript.text))
+            return replace(transcript, legends=tuple(dict.fromkeys(legends)), notices=notices)
+        reading = Reading(split_plain_text(source))
+    else:
+        reading = _read(path, content_type, charset)
     if content_type is ContentType.XML:  # It marks its own headings and numbers, and is public.
         return assemble(reading.passages)
     document = assemble(mark_typed_structure(reading.passages))
@@ -59,8 +68,6 @@ def _read(path: Path, content_type: ContentType, charset: str | None) -> Reading
     served_charsets = [charset] if charset else []
     # A reader's parser is imported only when a file needs it.
     match content_type:
-        case ContentType.TXT:
-            return Reading(split_plain_text(decode(path.read_bytes(), served_charsets)))
         case ContentType.DOCX:
             from engines.formats.docx.reader import read_docx
 

@@ -18,6 +18,18 @@ from storage import models
 from storage.models.graph import Occurrence
 
 _AS_PRINTED = "as printed, where the span starts. Null rather than a guess."
+_PLACE_FIELDS = (
+    "label",
+    "pinpoint",
+    "page",
+    "column",
+    "line",
+    "paragraph",
+    "bates",
+    "printed_page",
+    "note",
+    "row_heading",
+)
 
 
 @strawberry.type(description="A box to draw on a page.")
@@ -33,7 +45,10 @@ class Citation:
 
     label: str = strawberry.field(
         description="The cite as a lawyer writes it: `4:12-18` (column or page, and lines), `¶ [0045]`, "
-        "`Abstract`, `claim 3`, `ABC-0004417`, `p. 7`, `p. 8 n.2` or `PDF p. 7`."
+        "`Abstract`, `claim 3`, `ABC-0004417`, `p. 7` or `PDF p. 7`."
+    )
+    pinpoint: str = strawberry.field(
+        description="The `label` and, for a span in a footnote, the footnote's number: `p. 8 n.2`."
     )
     page: int | None = strawberry.field(
         description="The page of the file where the citation starts. Null for a format with no pages."
@@ -47,6 +62,7 @@ class Citation:
     )
     bates: str | None = strawberry.field(description=f"The Bates number, {_AS_PRINTED}")
     printed_page: str | None = strawberry.field(description=f"The page's own number, {_AS_PRINTED}")
+    note: str | None = strawberry.field(description="The number or sign of the footnote that the span is in.")
     legends: list[str] = strawberry.field(
         description="The confidentiality legends that must accompany any excerpt."
     )
@@ -103,8 +119,7 @@ class Citation:
 
     @classmethod
     def _of(cls, owner: models.Derived, place: Place, span: dict[str, Any]) -> Self:
-        named = ("label", "page", "column", "line", "paragraph", "bates", "printed_page", "row_heading")
-        where = {name: getattr(place, name) for name in named}
+        where = {name: getattr(place, name) for name in _PLACE_FIELDS}
         where |= {"legends": list(place.legends), "column_headings": list(place.column_headings)}
         return cls(owner=owner, place=place, **where, **span)
 

@@ -59,7 +59,7 @@ class Table:
     @resolver("The cells, row by row, including the empty ones.")
     def cells(self, first: OptionalFirst = None, offset: Offset = 0) -> list[TableCell]:
         window = list_slice(first, offset)
-        found = list(islice(self.table.all_cells(), window.start, window.stop))
+        found = list(islice(self.table.cells(), window.start, window.stop))
         check_list_length(len(found), self.row_count * self.column_count)
         return [
             TableCell(

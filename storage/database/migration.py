@@ -16,8 +16,6 @@ from tortoise.migrations.schema_editor import BaseSchemaEditor
 from tortoise.migrations.schema_generator.state import State
 from tortoise.transactions import in_transaction
 
-NewTables = Migration
-
 
 async def migrate(config: dict[str, Any]) -> None:
     """Apply the pending migrations, and record them, in one transaction.

@@ -2,7 +2,7 @@ import functools
 from json import dumps, loads
 from uuid import uuid4
 
-from tortoise import fields
+from tortoise import fields, migrations
 from tortoise.fields.base import OnDelete
 from tortoise.indexes import Index
 from tortoise.migrations import operations as ops
@@ -25,10 +25,9 @@ from domain.reprocessing.states import ReprocessingStatus
 from domain.review.states import TaskStatus
 from domain.review.tasks import Decision, TaskPriority, TaskType
 from domain.work import Lane, Queue, Step, WorkStatus
-from storage.database.migration import NewTables
 
 
-class Migration(NewTables):
+class Migration(migrations.Migration):
     initial = True
 
     operations = [

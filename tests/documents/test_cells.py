@@ -27,7 +27,7 @@ TEXT = f"Ratings\n\n{TABLE}\n\nThe end."
 
 
 def test_every_cell_appears_once_at_its_own_offsets():
-    cells = list(Table(TABLE, 9, SHAPE).all_cells())
+    cells = list(Table(TABLE, 9, SHAPE).cells())
     assert sum(cell.span.rows * cell.span.columns for cell in cells) == 6 * 5
     assert all(TEXT[cell.start : cell.end] == cell.text for cell in cells)
     assert [cell.text for cell in cells if cell.span.row == 3] == ["low", "", "0.4", "V"]

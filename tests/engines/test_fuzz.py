@@ -20,6 +20,7 @@ from engines.layout import assemble
 from engines.pdf import count_pages, read_pages
 from engines.sentences import split
 from tests.support.files import drawing, pdf, web_page
+from tests.support.word import disclosure_form
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "120"))
@@ -88,7 +89,11 @@ def mutate_docx(data, chance):
         return mutate(data, chance)
     output = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(data)) as source, zipfile.ZipFile(output, "w") as archive:
-        names = [it for it in source.namelist() if re.search(r"document\.|numbering|footnotes|^_rels", it)]
+        names = [
+            it
+            for it in source.namelist()
+            if re.search(r"document\.|numbering|footnotes|header|comments|media/|^_rels", it)
+        ]
         chosen = chance.choice([*names, *["word/document.xml"] * 4])
         for name in names:
             archive.writestr(name, mutate(source.read(name), chance) if name == chosen else source.read(name))
@@ -118,7 +123,7 @@ def samples(kind):
         case "xml":
             return fixtures("application.xml")
         case "docx":
-            return fixtures(*WORD_FILES)
+            return [*fixtures(*WORD_FILES), *[disclosure_form()] * 2]
         case "pdf":
             return [pdf("valve", no_new_id=True)]
 
@@ -134,7 +139,7 @@ def read(path):
 
 def check(document):
     text, blocks = document.text, document.blocks
-    assert text == normalise(text)
+    assert text.lstrip("\t") == normalise(text)  # A table's first cells may be empty.
     assert all(text[block.start : block.end].strip() for block in blocks)
     edges = [0, *(edge for block in blocks for edge in (block.start, block.end)), len(text)]
     assert edges == sorted(edges)

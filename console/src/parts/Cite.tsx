@@ -7,7 +7,7 @@ import type { Span } from "./Marked";
 
 graphql(`
   fragment Cite on Citation {
-    label page start end legends
+    label pinpoint page start end legends
     full(withDate: false)
     document { id }
   }
@@ -41,7 +41,7 @@ export function Cite({ of: cite, short, marks }: Props) {
   return (
     <span>
       <Anchor component={Link} to={`${path}?${place}`} size="sm" fw={550}>
-        {short ? cite.label : cite.full}
+        {short ? cite.pinpoint : cite.full}
       </Anchor>
       <Legends of={cite.legends} />
     </span>

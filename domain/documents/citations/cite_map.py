@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
-from domain.documents.cells import Table
+from domain.documents.cells import Table, table_at
 from domain.documents.citations.place import Place
 from domain.documents.citations.printed_pages import Pagination, format_pages
 from domain.documents.citations.spans import overlapping_spans, unambiguous
@@ -98,7 +98,7 @@ class CiteMap:
     def place(self, start: int, end: int) -> Place:
         """Return the cite of a span, in the most precise form that the document's numbering allows.
 
-        The forms are, in order of preference: Abstract, column and line, paragraph, page and line, page,
+        The forms are, in order of preference: column and line, Abstract, paragraph, page and line, page,
         claim, footnote, and character offsets.
         """
         numbers = sorted({span.page for span in overlapping_spans(self.pages, start, end)})
@@ -109,8 +109,8 @@ class CiteMap:
         )
         by_line, note = self.pagination.line_cite(start, end), self._note_at(start, end)
         label = (
-            self._abstract_label(start, end)
-            or _line_label(lines)
+            _line_label(lines)
+            or self._abstract_label(start, end)
             or self._paragraph_label(paragraphs)
             or (by_line and by_line.label)
             or self._page_label(pages, printed)
@@ -193,11 +193,8 @@ class CiteMap:
 
     def _with_headings(self, place: Place, start: int, end: int) -> Place:
         """Add the row and column headings to the cite of a span that lies within one row of a table."""
-        tables = overlapping_spans(self.tables, start, end)
-        if len(tables) != 1 or start < tables[0].start or end > tables[0].end:
-            return place
-        cells = [cell for cell in overlapping_spans(tables[0].cells, start, end) if cell.text]
-        if not cells or cells[0].span.row != cells[-1].span.row:
+        table = table_at(self.tables, start)
+        if not (cells := table.quoted_cells(start, end) if table else []):
             return place
         # A missing heading keeps its place, so that the others stay with their cells.
         columns = tuple(cell.column_heading or "–" for cell in cells)

@@ -12,6 +12,7 @@ from statistics import median, median_low
 
 from domain.documents.content import Box, LineRole, PageKind, PageReading, ReadMethod
 from domain.documents.tables import RowShape
+from domain.text.direction import is_right_to_left
 from domain.text.normalisation import normalise
 from engines.layout.blocks.hyphens import SOFT_HYPHEN
 from engines.layout.geometry import centre_x, centre_y
@@ -91,8 +92,11 @@ def measure_lines(page: PageReading, body: Sequence[int], *, is_numbered: bool =
     usual_char_width = median(
         _char_width(line.text, box) for line, box in zip(lines, metrics.boxes, strict=True)
     )
+    # In a mirror, a right-to-left line is indented and ends short on the same sides as any other.
+    backward = {n for n, line in enumerate(lines) if is_right_to_left(line.text)}
+    mirrored = _PageMetrics(lines, page, is_mirrored=True) if backward else metrics
     for n, line in enumerate(lines):
-        metrics.set_features(line, n)
+        (mirrored if n in backward else metrics).set_features(line, n)
         line.is_numbered = is_numbered
         line.is_sparse = (
             line.char_width > _MIN_SPARSE_WIDTH_RATIO * usual_char_width and not line.text.isupper()
@@ -137,8 +141,11 @@ def _clean(text: str) -> str:
 class _PageMetrics:
     """The boxes of a page's body lines in reading order, with their usual height and spacing."""
 
-    def __init__(self, lines: Sequence[BodyLine], page: PageReading) -> None:
-        self.boxes = boxes = [page.lines[line.position].box for line in lines]
+    def __init__(self, lines: Sequence[BodyLine], page: PageReading, is_mirrored: bool = False) -> None:
+        boxes = [page.lines[line.position].box for line in lines]
+        if is_mirrored:
+            boxes = [Box(1 - box.x1, box.y0, 1 - box.x0, box.y1) for box in boxes]
+        self.boxes = boxes
         self._height = max(median(box.y1 - box.y0 for box in boxes), 1e-4)
         self._indent = _MIN_INDENT_LINE_HEIGHTS * self._height * page.height / page.width
         self._steps = [centre_y(below) - centre_y(above) for above, below in pairwise(boxes)]

@@ -15,7 +15,7 @@ from engines.layout.blocks.paragraph_numbers import assign_paragraph_numbers, fi
 from engines.layout.blocks.tables import continues_table, finish_table
 from engines.layout.blocks.testimony import ends_turn, mark_turns
 
-_SENTENCE_END = re.compile(r"[.:;!?。：；！？][\"'”’)]*[⁰¹²³⁴-⁹]{0,3}$|(; |^)(and|or)$")
+_SENTENCE_END = re.compile(r"[.:;!?。：；！？؛؟][\"'”’)]*[⁰¹²³⁴-⁹]{0,3}$|(; |^)(and|or)$")
 _ITEM_START = re.compile(r"\[\d{1,5}\]|\(?(\d{1,3}|[a-z]|[ivx]{2,4})[.)] |[-–] ")
 _CERTAIN_START = re.compile(r"[•▪◦●■]|(\d{1,2}\.){2,4} [A-Z]|【[^】\d]{1,20}\d*】")
 _INID_CODE = re.compile(r"[(\[（] ?[1-8]\d ?[)\]）] ?[^\sa-z\d,.;]")

@@ -93,7 +93,8 @@ def _line_ending(
     if following is None:
         return line.text, ""
     if draft.kind is BlockKind.TABLE:
-        return line.text, "\n"
+        # A row comes in pieces where empty cells were put into it.
+        return line.text, "" if (following.page, following.position) == (line.page, line.position) else "\n"
     kept, separator = dehyphenator.join(line.text, following.text)
     if separator:
         return kept, separator

@@ -29,23 +29,29 @@ def continues_table(rows: Sequence[BodyLine], row: BodyLine) -> bool:
         return True
     if not (row.page == before.page + 1 or (row.page == before.page and row.starts_column)):
         return False
-    if not (row.row.is_caption or row.row.is_header):
-        return _match_columns(row.row, before.row) == list(range(len(before.row.columns)))
-    return len(row.row.columns) == len(before.row.columns) and (
-        row.row.is_caption or _repeats_header(row, rows)
-    )
+    first = rows[0].row or before.row
+    is_as_wide = len(row.row.columns) == len(first.columns)
+    if row.row.is_header:
+        return is_as_wide and _repeats_header(row, rows)
+    return (row.row.is_caption and is_as_wide) or _match_columns(row.row, first) is not None
 
 
 def finish_table(rows: list[BodyLine]) -> tuple[list[BodyLine], TableShape]:
     """Return the rows of a table as they go into the text, and the table's shape.
 
-    The caption and the headings that are repeated above each further part of the table are left out.
+    The caption and the headings that are repeated above each further part of the table are left out. A part
+    that lacks a column gets empty cells in its place, and its rows are then returned in pieces.
     """
     first, *rest = (list(part) for _, part in groupby(rows, _part_of))
     if rest and first[0].row and len(first) > 1 and all(part[0].text == first[0].text for part in rest):
         # Only a header is printed again at the top of each part.
         first[0] = replace(first[0], row=replace(first[0].row, is_header=True))
-    kept = first + [row for part in rest for row in part if not _is_repeated(row, first)]
+    pieces = [[row] for row in first]
+    for part in rest:
+        narrow, wide = part[0].row or RowShape(), first[0].row or RowShape()
+        places = _match_columns(narrow, wide) if len(narrow.columns) < len(wide.columns) else None
+        pieces += (_spread(row, places) if places else [row] for row in part if not _is_repeated(row, first))
+    kept = [_join_pieces(row) for row in pieces]
     shapes = [row.row or RowShape() for row in kept]
     header_rows = next((n for n, it in enumerate(shapes) if not (it.is_header or it.is_caption)), 0)
     spans = tuple(_place_span(span, n, kept) for n, shape in enumerate(shapes) for span in shape.spans)
@@ -53,10 +59,33 @@ def finish_table(rows: list[BodyLine]) -> tuple[list[BodyLine], TableShape]:
         header_rows = 0
     # One line number would be wrong for some of the words of a row that is printed on several lines.
     cited = [
-        replace(row, cite=(None, None)) if it.is_wrapped else row
-        for row, it in zip(kept, shapes, strict=True)
+        replace(piece, cite=(None, None)) if shape.is_wrapped else piece
+        for row, shape in zip(pieces, shapes, strict=True)
+        for piece in row
     ]
     return cited, TableShape(header_rows, spans)
+
+
+def _spread(row: BodyLine, places: Sequence[int]) -> list[BodyLine]:
+    """Return a piece for each of a row's cells, after the empty cells that move it to its place."""
+    shape = row.row or RowShape()
+    spans = (
+        CellSpan(0, places[it.column], it.rows, places[it.column + it.columns - 1] + 1 - places[it.column])
+        for it in shape.spans
+    )
+    shape = replace(shape, spans=tuple(spans))
+    pieces, offset, reached = [], row.offset, 0
+    for place, text in zip(places[row.empty_cells :], row.text.split("\t"), strict=False):
+        if text:
+            pieces.append(replace(row, text=text, offset=offset, empty_cells=place - reached, row=shape))
+            reached = place
+        offset += len(text) + 1
+    return pieces
+
+
+def _join_pieces(pieces: Sequence[BodyLine]) -> BodyLine:
+    first, *rest = pieces
+    return replace(first, text=first.text + "".join("\t" * it.empty_cells + it.text for it in rest))
 
 
 def _place_span(span: CellSpan, row: int, rows: Sequence[BodyLine]) -> CellSpan:
@@ -108,7 +137,7 @@ def _match_columns(narrow: RowShape, wide: RowShape) -> list[int] | None:
 
     The two may be in different columns of a page, or on pages with different margins.
     """
-    if not narrow.columns or not wide.columns:
+    if not wide.columns or 2 * len(narrow.columns) <= len(wide.columns):
         return None
     (left, _), (_, right) = narrow.columns[0], narrow.columns[-1]
     for shift in (0, wide.columns[0][0] - left, wide.columns[-1][1] - right):

@@ -194,7 +194,10 @@ class _Strip:
             subpage.last_line = ruler.ticks[-1].number
             for n, line in enumerate(lines):
                 y, height = centre_y(line.box), line.box.y1 - line.box.y0
-                if height < _MAX_LINE_HEIGHT_LINES * ruler.pitch and (number := ruler.line_at(y)):
+                is_one_line = height < _MAX_LINE_HEIGHT_LINES * ruler.pitch and not (
+                    line.row and line.row.is_wrapped
+                )
+                if is_one_line and (number := ruler.line_at(y)):
                     subpage.line_numbers[n] = number
                 if ruler.is_level(y):
                     subpage.level_lines.add(n)

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from domain.documents.content import ContentType
+from engines.formats import read_text
 from engines.formats.transcripts import read_transcript
 from tests.support.legal_pages import Cited, spoken
 
@@ -59,3 +60,11 @@ def test_a_page_without_a_number_is_cited_by_characters():
 )
 def test_a_numbered_list_is_no_transcript(source):
     assert read_transcript(source) is None
+
+
+def test_a_text_file_is_read_as_a_transcript(tmp_path):
+    path = tmp_path / "deposition"
+    path.write_bytes(transcript("padded number").encode("cp1252"))
+    assert (
+        Cited(read_text(path, ContentType.TXT), ContentType.TXT).label("Who made the motor cover?") == "26:2"
+    )

@@ -196,3 +196,12 @@ def test_a_footer_may_stand_beside_the_last_line_numbers(sheets):
     sheets.write(200, 728, "Proposed Order, Case No. 12-345", 9, "tiro")
     read = sheets.read()
     assert (read.text, read.label(read.text)) == (prose("pump", 3), "5:1-4")
+
+
+def test_short_lines_under_the_labels_do_not_make_a_table(sheets):
+    long = "whether the cover of the pump was made of brass."
+    turns = [("Q", "So you made no findings with respect to that", "issue?")]
+    turns += [("A", "That was outside the scope of my", "report."), ("Q", "Go to page 4 of your", long)]
+    rows = [row for label, first, rest in turns for row in (f"    {label}    {first}", rest)]
+    sheets.sheet().numbered(70, 80, [long, *rows, long], 26, 10.5, gap=6)
+    assert sheets.read().blocks[1:3] == [" ".join(turn) for turn in turns[:2]]

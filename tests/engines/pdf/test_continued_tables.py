@@ -40,6 +40,18 @@ def test_a_column_that_is_empty_under_a_repeated_header_is_kept(pdf):
     assert [text for text, _ in tables_in(pdf.save())] == [as_text(DATA_SHEET + more)]
 
 
+@pytest.mark.parametrize(("empty", "rules"), [(0, ""), (1, ""), (2, "rows"), (4, "")])
+def test_a_column_that_is_empty_on_the_next_page_is_kept(pdf, empty, rules):
+    more = [[*row[:empty], "", *row[empty + 1 :]] for row in [*MORE, ["Bias", "1", "2", "3", "V"]]]
+    draw_table(pdf.page(), DATA_SHEET, DATA_SHEET_EDGES, top=560, rules=rules, align="centre")
+    draw_table(pdf.page(), more, DATA_SHEET_EDGES, rules=rules, align="centre")
+    pages, document = read_document(pdf.save())
+    assert document.text == as_text(DATA_SHEET + more)
+    for placed in document.lines:
+        source = pages[placed.page - 1].lines[placed.position].text
+        assert source.startswith(document.text[placed.start : placed.end], placed.offset)
+
+
 def test_a_row_that_is_repeated_on_each_page_is_a_header(pdf):
     rows = [["Fruit", "Grower"], ["Apple", "Hill Farm"], ["Pear", "Low Farm"], ["Plum", "Mill Farm"]]
     draw_table(pdf.page(), rows[:3], (72, 200, 300), top=560, rules="grid")

@@ -6,6 +6,7 @@ import pymupdf
 import pytest
 from bidi import algorithm
 
+from engines.layout import assemble
 from engines.pdf import read_pages
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
@@ -131,3 +132,18 @@ def test_the_right_column_comes_first(pdf):
     for n, line in enumerate(lines):
         set_line(page, line, right=540 if n < 8 else 290, y=120 + 15 * (n % 8))
     assert texts(pdf) == lines
+
+
+def test_wrapped_lines_join_into_paragraphs(pdf):
+    paragraphs = [
+        [
+            "השסתום כולל גוף וקפיץ הלוחץ על הדיסקה אל המושב כאשר הלחץ בתא העליון",
+            "שווה ללחץ בכניסה והמים זורמים דרך מעבר צר אל התא העליון של השסתום עצמו.",
+            "כך הוא נסגר לאט.",
+        ],
+        ["הדיסקה עשויה גומי רך והיא מוחזקת בין שני חצאי הגוף בעזרת ארבעה ברגים", "ארוכים בלבד."],
+    ]
+    page = pdf.page()
+    for n, line in enumerate(line for paragraph in paragraphs for line in paragraph):
+        set_line(page, line, y=120 + 16 * n, right=516 if n in (0, 3) else 540)
+    assert assemble([pdf.read()]).text.split("\n\n") == [" ".join(lines) for lines in paragraphs]

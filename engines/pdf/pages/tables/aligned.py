@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 
-from engines.ocr.tokens import Row
+from engines.layout.speech import is_testimony
+from engines.ocr.tokens import Row, text_of
 from engines.pdf.pages.tables.columns import (
     Column,
     assign_columns,
@@ -43,6 +44,8 @@ _MIN_RULED_COLUMN_SHARE = 0.8
 
 def read_aligned_table(rows: Sequence[Row], rules: Rules) -> Grid | None:
     """Return the table that some rows form, or None if they form no grid."""
+    if is_testimony([text_of(row) for row in rows]):
+        return None
     lines = [
         split_phrases(row, rules.x_height, rules.dividers_at(sum(box_of(row)[1::2]) / 2)) for row in rows
     ]
