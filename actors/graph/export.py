@@ -55,7 +55,7 @@ async def _load_graph(
         legends = "; ".join(source.legends if isinstance(row, GraphEntity) else row.place.legends) or None
         place = first_mentions[row.id] if isinstance(row, GraphEntity) else row.place
         shared = {
-            "cite": place.label,
+            "cite": place.pinpoint,
             "page": place.page,
             "document": source.filename,
             "documentKind": str(source.kind),

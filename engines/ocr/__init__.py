@@ -2,7 +2,8 @@
 
 Start here, at `OcrEngine`. `rapid` (the default) and `doctr` implement it. `page` reads a scanned page of
 text, and `scattered` reads text that is not set in lines, such as a drawing's labels. `tokens` defines the
-words and rows that both work with. `pixels` has helpers for greyscale pictures.
+words and rows that both work with. `pixels` has helpers for greyscale pictures, and `open_book`
+makes two facing pages parallel.
 """
 
 from __future__ import annotations

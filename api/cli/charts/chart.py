@@ -88,7 +88,7 @@ async def _print_chart(chart: Chart) -> None:
             each for each in kept if (each.limitation_id, each.document_id) == (limitation_id, document.id)
         )
         return "; ".join(
-            each.place.label + "?" * (each.state is EvidenceStatus.PROPOSED) for each in own
+            each.place.pinpoint + "?" * (each.state is EvidenceStatus.PROPOSED) for each in own
         ) or ("gap" if str(limitation_id) in chart.searched_ids else "not searched")
 
     say(await export.name_of(chart), "bold")

@@ -17,6 +17,7 @@ from engines.layout.boxes import (
     centre_xs,
     centre_ys,
     centred_in,
+    cluster_intervals,
     enclosing_box,
     heights,
     widths,
@@ -48,6 +49,8 @@ _MAX_EQUALS_DISTANCE_X_HEIGHTS = 35
 _MAX_SYMBOL_GAP_X_HEIGHTS = 2.2
 # Rows closer than this share of the normal line spacing may be parts of one formula.
 _MAX_TIER_DISTANCE_PITCHES = 0.75
+_MIN_CELL_GAP_X_HEIGHTS = 4
+_MAX_FORMULA_PARTS = 3
 _MAX_GARBLED_CONFIDENCE = 0.88
 
 
@@ -169,7 +172,7 @@ def collapse_formulas(rows: list[Row], drawn_formulas: Boxes, x_height: float) -
         if not stacks or not _continues_stack(stacks[-1], row, pitch):
             stacks.append([])
         stacks[-1].append(row)
-    return [row for stack in stacks for row in _collapse_if_formula(stack)]
+    return [row for stack in stacks for row in _collapse_if_formula(stack, x_height)]
 
 
 def _row_box(row: Row) -> Rectangle:
@@ -196,13 +199,16 @@ def _continues_stack(stack: list[Row], row: Row, pitch: float) -> bool:
     return abs(_middle_y(box) - _middle_y(_row_box(stack[-1]))) < _MAX_TIER_DISTANCE_PITCHES * pitch
 
 
-def _collapse_if_formula(stack: list[Row]) -> list[Row]:
+def _collapse_if_formula(stack: list[Row], x_height: float) -> list[Row]:
     """Return one placeholder row if a group of closely spaced rows is a formula, or else the rows."""
     tokens = [token for row in stack for token in row]
     text = text_of(tokens)
     has_placeholder = any(token.is_formula for token in tokens)
     if len(stack) > 1:
-        is_formula = has_placeholder or bool(_RELATION.search(text))
+        # The lines of a table's row are closely stacked too, where its cells are centred on one that wraps.
+        lefts, _, rights, _ = np.array([token.box for token in tokens]).T
+        cells = cluster_intervals(lefts, rights, _MIN_CELL_GAP_X_HEIGHTS * x_height)
+        is_formula = has_placeholder or (len(cells) <= _MAX_FORMULA_PARTS and bool(_RELATION.search(text)))
     else:
         is_garbled = confidence_of(tokens) < _MAX_GARBLED_CONFIDENCE and not re.search(r"[a-z]{4}", text)
         is_formula = is_garbled and bool(_RELATION.search(text))

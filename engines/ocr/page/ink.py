@@ -21,6 +21,7 @@ from engines.layout.boxes import (
     widths,
 )
 from engines.layout.order import Pieces
+from engines.ocr.open_book import make_pages_parallel
 from engines.ocr.pixels import Grey, component_boxes, connected_components, crop
 from engines.ocr.tokens import Rectangle
 
@@ -198,6 +199,12 @@ def find_ink(page: Grey) -> Ink:
     components = _find_components(page, threshold)
     x_height = _estimate_x_height(components, height)
     letters = components[np.abs(heights(components) - 1.2 * x_height) < 0.5 * x_height]
+    parallel = make_pages_parallel(
+        page, Pieces(letters, x_height, width), lambda half: _estimate_skew(half, x_height)
+    )
+    if parallel is not None:
+        page, components = parallel, _find_components(parallel, threshold)
+        letters = components[np.abs(heights(components) - 1.2 * x_height) < 0.5 * x_height]
     angle = _estimate_skew(letters, x_height)
     centre = (width / 2, height / 2)
     deskew_transform = np.asarray(cv2.getRotationMatrix2D(centre, angle, 1), dtype=np.float64)
