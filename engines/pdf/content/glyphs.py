@@ -29,6 +29,7 @@ _ZAPF_DINGBATS = {code: 0x2700 + code - 0x20 for code in range(0x21, 0x7F)} | st
 
 _MAX_UPRIGHT_SLANT_DEGREES = 20
 _OVERPRINT_CELL_POINTS = 8
+_MAX_OVERPRINT_OFFSET_POINTS = 24
 
 
 @dataclass(slots=True)
@@ -143,7 +144,8 @@ class _OverprintFilter:
         If it is, the earlier glyph is marked as bold. Otherwise this glyph is recorded for later comparisons.
         """
         x0, y0, x1, y1 = glyph.box
-        dx, dy = min(0.45 * (x1 - x0), 0.2 * glyph.size), min(0.45 * (y1 - y0), 0.15 * glyph.size)
+        dx = min(0.45 * (x1 - x0), 0.2 * glyph.size, _MAX_OVERPRINT_OFFSET_POINTS)
+        dy = min(0.45 * (y1 - y0), 0.15 * glyph.size)
         for cell in range(_grid_cell(x0 - dx), _grid_cell(x0 + dx) + 1):
             for other in self._cells.get((glyph.text, cell), ()):
                 same_width = abs(other.box[2] - x1) < dx

@@ -14,8 +14,8 @@ from pymupdf import mupdf
 from domain.documents.content import Line
 from domain.text.normalisation import normalise
 from engines.layout.boxes import Boxes, as_boxes
+from engines.layout.legends import find_in_lines, find_in_watermark
 from engines.layout.stamps import find_bates, is_court_header, looks_like_stamp
-from engines.legends import find_in_lines, find_in_watermark
 from engines.pdf.content.glyphs import read_lines
 from engines.pdf.content.rules import is_displayed, marked_areas
 from engines.pdf.content.text_layer import TextLayer, as_text_layer

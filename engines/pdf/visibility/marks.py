@@ -105,7 +105,7 @@ def _as_word(mark: Mark, around: Surroundings) -> Glyphs:
     size, level = around.em, around.level_with(mark.box)
     baseline = min((y0 + y1) / 2 + 0.3 * size, y0 + size)
     if len(level):
-        first = level[around.midlines[level] < around.midlines[level].min() + size / 2][0]
+        first = level[around.midlines[level] <= around.midlines[level].min() + size / 2][0]
         nearest = level[0] if y1 - y0 < 2 * size else first
         size, baseline = float(around.layer.ems[nearest]), float(around.baselines[nearest])
     line = np.array([x0, baseline - 0.7 * size, x1, baseline + 0.1 * size])

@@ -10,8 +10,8 @@ from itertools import groupby
 import numpy as np
 
 from engines.layout.boxes import Boxes, Indices, Mask, Numbers, enclosing_box
+from engines.layout.legends import find_in_watermark
 from engines.layout.stamps import DESIGNATION
-from engines.legends import find_in_watermark
 from engines.pdf.geometry import areas, overlap_areas, padded, within
 from engines.pdf.visibility.drawn_text import DrawnText
 from engines.pdf.visibility.hidden import MIN_BACKDROP_PAGE_SHARE

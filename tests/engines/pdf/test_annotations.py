@@ -10,7 +10,7 @@ from PIL import Image
 from domain.documents.content import Box
 from domain.documents.notices import Annotation
 from engines.layout import assemble
-from engines.legends import find_in_watermark
+from engines.layout.legends import find_in_watermark
 from engines.pdf import cut_pictures, read_pages
 from engines.pdf.rendering import render_page
 

@@ -242,6 +242,11 @@ def test_unseen_words_are_left_out_and_counted(pdf, how):
     ]
 
 
+def test_an_enormous_letter_is_read_quickly(pdf):
+    append(pdf.page(SENTENCE), "3 Tr BT /tiro 99999999 Tf 99 0 0 99 0 0 Tm (WW) Tj ET")
+    assert texts(pdf.read()) == [SENTENCE]
+
+
 def test_words_under_a_picture_are_not_its_text(pdf):
     page = pdf.page(SENTENCE)
     page.insert_text((100, 300), "The old diagram showed a leak.", fontsize=11)
