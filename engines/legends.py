@@ -1,70 +1,9 @@
-"""Finds a confidentiality legend in a document's text, or in its headers, footers and watermarks."""
+"""Searches a file for a confidentiality legend: in a PDF's text layer, or in headers, footers and banners."""
 
-import re
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from domain.documents.content import ContentType
-from engines.layout.stamps import DESIGNATION, find_legend
-
-_CELL = re.compile(r"[^\n\t|•·]+")
-# A notice often opens with its legend, and goes on in prose: "CONFIDENTIAL: This document contains".
-_OPENING_CAPITALS = re.compile(r"[^a-z]+?(?=[:.] | [-–—] )")
-# These are legends whatever follows them: "Privileged & Confidential, prepared at the request of counsel".
-_OPENING_PHRASE = re.compile(
-    r"(highly|strictly|privileged (and|&)) (?-i:C)onfidential|confidential (?-i:T)reatment requested",
-    re.IGNORECASE,
-)
-_COPYRIGHT = re.compile(r"(©|copyright\b|all rights reserved)[\d\s,©–-]*", re.IGNORECASE)
-_WATERMARK_PART = re.compile(r"(?:(?! - )[^|•·–—,;:/()])+")
-_DESIGNATING_PHRASE = re.compile(
-    r"(\b(highly|strictly|confidential|privileged|outside|attorneys?|counsels?|eyes|only|and|s)\b\W*){2,}(?<=\w)",
-    re.IGNORECASE,
-)
-_MAX_WATERMARK_CHARS = 1000
-
-
-def find_in_lines(lines: Iterable[str]) -> str | None:
-    """Return the first confidentiality legend in the lines, or None.
-
-    A legend may be a whole line, the opening of a line ("CONFIDENTIAL: This document…"), or one sentence of a
-    copyright notice.
-    """
-    for line in filter(DESIGNATION.search, lines):
-        for part in _candidate_parts(" ".join(line.split())):
-            if legend := find_legend(part):
-                return legend
-    return None
-
-
-def _candidate_parts(line: str) -> Iterator[str]:
-    """Yield the parts of a line that may be a legend by themselves."""
-    yield line
-    for pattern in (_OPENING_CAPITALS, _OPENING_PHRASE):
-        if opening := pattern.match(line):
-            yield opening[0]
-    if _COPYRIGHT.search(line):  # "© 2020 Acme Corp. All rights reserved. Acme Confidential."
-        yield from _COPYRIGHT.sub(".", line).split(".")
-
-
-def find_in_watermark(text: str) -> str | None:
-    """Return the confidentiality legend in a watermark, without any reader's name or date beside it.
-
-    A watermark is not prose, so a designation anywhere in it is a legend.
-    """
-    text = " ".join(text.split())[:_MAX_WATERMARK_CHARS]
-    if not (designation := DESIGNATION.search(text)):
-        return None
-    parts = [part for part in _WATERMARK_PART.finditer(text) if DESIGNATION.search(part[0])]
-    spans = [text[parts[0].start() : parts[-1].end()], *(part[0] for part in parts)] if parts else []
-    phrase = _DESIGNATING_PHRASE.search(text) or designation
-    candidates = (text, *spans, phrase[0].upper(), designation[0].upper())
-    return next(filter(None, (find_legend(candidate.strip()) for candidate in candidates)), None)
-
-
-def find_in_text(text: str) -> str | None:
-    """Return the first legend among a text's lines and table cells."""
-    return find_in_lines(cell[0] for cell in _CELL.finditer(text))
+from engines.layout.legends import find_in_text
 
 
 def find_in_text_layer(path: Path, indexes: range) -> str | None:
@@ -74,7 +13,7 @@ def find_in_text_layer(path: Path, indexes: range) -> str | None:
     return find_in_text("\n".join(read_plain_texts(path, indexes)))
 
 
-def find_in_furniture(path: Path, content_type: ContentType) -> str | None:
+def find_in_furniture(path: Path, content_type: ContentType, charset: str | None) -> str | None:
     """Return the first legend in a Word file's headers, footers and watermarks, or anywhere on a web page."""
     if content_type is ContentType.DOCX:
         from engines.formats.docx.headers_footers import header_footer_lines
@@ -82,4 +21,4 @@ def find_in_furniture(path: Path, content_type: ContentType) -> str | None:
         return find_in_text("\n".join(header_footer_lines(path)))
     from engines.formats.html.lines import all_lines
 
-    return find_in_text("\n".join(all_lines(path)))
+    return find_in_text("\n".join(all_lines(path, charset)))

@@ -14,7 +14,8 @@ from domain.documents.notices import Notice
 from domain.documents.states import DocumentState
 from domain.text.normalisation import storable
 from domain.work import Step
-from engines import legends, pdf
+from engines import pdf
+from engines.layout.legends import find_in_text
 from storage.blobs import stream_bytes
 from storage.ledger import drafts, reprocessings
 from storage.ledger.change import Change, Stale
@@ -80,7 +81,7 @@ async def _unpack(run: StepRun, document: Document, assembly: Assembly) -> attac
         if not await services.cpu.run(pdf.has_attachments, path):
             return attachments.Unpacked()
     # A cover sheet may have its legend in the middle of the page.
-    in_text = assembly.legends or filter(None, [await services.cpu.run(legends.find_in_text, assembly.text)])
+    in_text = assembly.legends or filter(None, [await services.cpu.run(find_in_text, assembly.text)])
     return await attachments.unpack(run, document, list(in_text))
 
 

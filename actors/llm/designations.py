@@ -15,6 +15,7 @@ from actors.runtime.services import Services, automatic_cause
 from domain.documents.content import ContentType, Line
 from domain.llm.designations import SHARED_DESCRIPTION, UNSCREENED, Withheld
 from engines import legends
+from engines.layout.legends import find_in_lines, find_in_text
 from storage.models import Corpus, Description, Document, Image, Text
 from storage.queries import designated
 from storage.queries.generations import of_document
@@ -91,7 +92,7 @@ async def screen_picture(services: Services, image: Image, lines: Iterable[Line]
 
     The image may be, for example, a confidential slide that was pasted into the document.
     """
-    if legend := legends.find_in_lines(line.text for line in lines):
+    if legend := find_in_lines(line.text for line in lines):
         await _record_legend(services, image.corpus_id, image.document_id, legend)
 
 
@@ -112,7 +113,9 @@ async def _find_in_file(services: Services, document: Document) -> str | None:
         return None
     async with files.readable_path(services, document) as path:
         if document.content_type is not ContentType.PDF:
-            return await services.cpu.run(legends.find_in_furniture, path, document.content_type)
+            return await services.cpu.run(
+                legends.find_in_furniture, path, document.content_type, document.charset
+            )
         pages = range(document.page_count or 0)
         for first in pages[::_PAGES_PER_BATCH]:
             batch = pages[first : first + _PAGES_PER_BATCH]
@@ -124,7 +127,7 @@ async def _find_in_file(services: Services, document: Document) -> str | None:
 async def _find_in_printed_lines(document: Document) -> str | None:
     """Search every line on each page for a legend, since a scan's page headers are left out of the text."""
     async for lines in printed_lines(document):
-        if legend := await asyncio.to_thread(legends.find_in_text, lines):
+        if legend := await asyncio.to_thread(find_in_text, lines):
             return legend
     return None
 
@@ -135,7 +138,7 @@ async def _find_in_text(services: Services, document: Document) -> str | None:
     start = 0
     while start < len(text):  # A piece at a time, so that a long text takes turns with other work.
         end = text.find("\n", start + _CHARACTERS_PER_BATCH) + 1 or len(text)
-        if legend := await services.cpu.run(legends.find_in_text, text[start:end]):
+        if legend := await services.cpu.run(find_in_text, text[start:end]):
             return legend
         start = end
     return None

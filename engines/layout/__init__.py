@@ -14,6 +14,7 @@ Shared by those stages, and by other engines:
 - `geometry`: the centre of a single box, and the correction of a page's rotation and skew.
 - `rulers`: the fitting of line numbers that count every line of a page.
 - `speech`: patterns for a transcript's labels and timestamps.
+- `legends`: the search for a confidentiality legend in lines of text, or in a watermark.
 - `stamps`: patterns for Bates numbers, confidentiality legends, court headers and page numbers.
 """
 

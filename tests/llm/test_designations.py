@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw
 from actors.access import tokens
 from actors.runtime.embedders import Embedders
 from domain.access.roles import Role
-from engines import legends
+from engines.layout.legends import find_in_text
 from engines.remote_embedding import RemoteEmbedder
 from storage.models import AuditEvent, Document, GraphRun, Work
 from tests.search.test_reindex import InThreads, reindex
@@ -259,7 +259,7 @@ async def test_only_a_manager_designates_clears_or_allows(idle, provider):
     ],
 )
 def test_a_legend_is_told_from_a_sentence_about_one(text, legend):
-    assert legends.find_in_text(text) == legend
+    assert find_in_text(text) == legend
 
 
 @pytest.mark.slow
