@@ -52,6 +52,7 @@ _US_MASTHEAD = re.compile(
 RUNNING_HEAD_PAGE_SHARE = 0.13
 _US_MASTHEAD_PAGE_SHARE = 0.15
 _HEADER_PAGE_SHARE = 0.2
+_SIDE_MARGIN_PAGE_SHARE = 0.1
 
 _MAX_HEADER_ROWS = 6
 # A longer line that has a patent's number in it is citing that patent.
@@ -142,6 +143,13 @@ def _put_masthead_first(lines: Sequence[Line]) -> tuple[Line, ...]:
 
 def _split_running_head(lines: Sequence[Line]) -> tuple[list[Line], list[Line]]:
     """Return the body's lines, and separately those of a patent's running head and column numbers."""
+    # Where a table is printed sideways, the running head and the page number end up at the sides.
+    sides = [line for line in lines if min(line.box.x1, 1 - line.box.x0) < _SIDE_MARGIN_PAGE_SHARE]
+    if any(
+        _RUNNING_HEAD.fullmatch(it.text) and it.box.y1 - it.box.y0 > it.box.x1 - it.box.x0 for it in sides
+    ):
+        head = [line for line in sides if _RUNNING_HEAD.fullmatch(line.text) or line.text.isdecimal()]
+        return [line for line in lines if line not in head], head
     numbered = [
         line for line in lines if line.box.y1 < RUNNING_HEAD_PAGE_SHARE and _RUNNING_HEAD.fullmatch(line.text)
     ]

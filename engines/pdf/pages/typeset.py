@@ -22,7 +22,7 @@ from engines.pdf.pages import layer_checks, patents
 from engines.pdf.pages.formulas import place_formulas
 from engines.pdf.pages.right_to_left import in_logical_order
 from engines.pdf.pages.signs import correct_signs
-from engines.pdf.pages.tables import format_tables
+from engines.pdf.pages.tables import find_shading, format_tables
 from engines.pdf.visibility.check_boxes import separate_box_characters
 from engines.pdf.visibility.marks import Mark, attach_punctuation, insert_marks
 from engines.pdf.visibility.report import with_redaction_notice
@@ -38,7 +38,7 @@ def read_typeset(
 
     Return None if the layer's text is not what the page shows.
     """
-    layer = separate_box_characters(correct_signs(page, view.layer, engine))
+    layer = separate_box_characters(correct_signs(page, view.layer))
     drawings = read_drawings(page)
     marks = view.find_marks(layer, engine)
     drawn, pictured = _without_marks(page, drawings, rasters, marks, view)
@@ -62,12 +62,13 @@ def _read_words(
     drawings: list[Drawing],
     engine: OcrEngine,
 ) -> PageReading | None:
-    rules = find_rules(page, drawings)
+    rules, shading = find_rules(page, drawings), find_shading(page, drawings)
     mark_struck_glyphs(layer, rules, find_strikeout_annotations(page))
 
     def read(words: TextLayer, order: tuple[list[Row], list[Row]]) -> tuple[PageReading, list[Raster]]:
         rows, pictures = place_formulas(page, layer_checks.repair_unmapped(page, order[0], engine), rasters)
-        lines = as_lines(in_logical_order(format_tables(rows, rules, words.x_height)), words.to_page_box)
+        rows = in_logical_order(format_tables(rows, rules, words.x_height, shading))
+        lines = as_lines(rows, words.to_page_box)
         reading = replace(empty, method=ReadMethod.TEXT_LAYER)
         return patents.with_lines(reading, lines, as_lines(order[1], words.to_page_box)), pictures
 

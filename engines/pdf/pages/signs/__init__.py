@@ -11,7 +11,6 @@ from dataclasses import replace
 import pymupdf
 
 from domain.text.direction import MIRRORED
-from engines.ocr import OcrEngine
 from engines.pdf.content.glyphs import Glyph
 from engines.pdf.content.text_layer import TextLayer
 from engines.pdf.pages.signs.drawn import DrawnGlyph, find_drawn_glyphs
@@ -26,7 +25,7 @@ _CELL_POINTS = 16
 _MAX_OFFSET_POINTS = 0.5
 
 
-def correct_signs(page: pymupdf.Page, layer: TextLayer, engine: OcrEngine) -> TextLayer:
+def correct_signs(page: pymupdf.Page, layer: TextLayer) -> TextLayer:
     """Return the layer with each misnamed sign corrected, or replaced by `UNKNOWN_SIGN`."""
     layer = restore_letters(page, layer)
     suspects = find_suspects(layer)
