@@ -3,6 +3,7 @@
 Start at the functions here. They import their libraries on first use, so importing them is cheap.
 
 - `pages` reads a page's text and locates its figures, using `content`, `figures` and `engines.ocr`.
+- `visibility` tells what a reader sees on a page from what the file hides, or adds on top.
 - `pictures` renders those figures, and finds their captions.
 - `document` opens a file and detects damage, and `geometry` compares boxes.
 - `attachments` extracts embedded files, as the types in `attached`, and `xfa` reads an XFA form's data.

@@ -4,6 +4,7 @@ A piece is a word of a text layer, or a blot of ink (a connected component) of a
 """
 
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 
@@ -38,7 +39,7 @@ class Pieces:
                 found, among = self._attach_to_nearest_row(found, among[~seeds])
                 rows += found
         rows = self._merge_nested_rows(rows)
-        rows.sort(key=lambda row: float(np.median(centre_ys(self.boxes[row]))))
+        rows.sort(key=lambda row: median(centre_ys(self.boxes[row]).tolist()))
         return [row[np.argsort(self.boxes[row, 0], kind="stable")] for row in rows]
 
     def runs(self, row: Indices, gap: float) -> list[Indices]:
@@ -101,8 +102,9 @@ class Pieces:
 
         Return the rows, and the pieces that are near none.
         """
-        row_ys = np.array([np.median(centre_ys(self.boxes[row])) for row in rows])
-        row_heights = np.array([np.median(heights(self.boxes[row])) for row in rows])
+        # On so few numbers, NumPy's median is ten times slower.
+        row_ys = np.array([median(centre_ys(self.boxes[row]).tolist()) for row in rows])
+        row_heights = np.array([median(heights(self.boxes[row]).tolist()) for row in rows])
         distance = np.abs(centre_ys(self.boxes[others])[:, None] - row_ys)
         nearest = distance.argmin(axis=1)
         near = distance.min(axis=1) <= np.maximum(

@@ -10,10 +10,7 @@ from dataclasses import dataclass, replace
 from statistics import median
 from typing import NamedTuple
 
-import numpy as np
-
 from domain.documents.content import Box, Line, LineRole, PageKind, PageReading
-from engines.layout.boxes import cluster_intervals
 from engines.layout.column_cites.line_scale import parse_numeral
 from engines.layout.furniture.edges import edge_distance
 from engines.layout.geometry import centre_x, centre_y
@@ -60,10 +57,8 @@ def find_number_columns(sheet: PageReading) -> list[NumberColumn]:
     marks = [line for line in sheet.margins if len(line.text) <= 3]
     if sheet.kind is not PageKind.TEXT or not _MIN_NUMBERS <= len(marks) <= _MAX_MARGIN_LINES:
         return []
-    xs = np.array([centre_x(mark.box) for mark in marks])
     columns = []
-    for group in cluster_intervals(xs, xs, _MAX_STACK_X_OFFSET):
-        stack = sorted((marks[n] for n in group), key=lambda mark: mark.box.y0)
+    for stack in _find_stacks(marks):
         if rulers := fit_rulers([(centre_y(mark.box), parse_numeral(mark.text)) for mark in stack]):
             left, right = median(mark.box.x0 for mark in stack), median(mark.box.x1 for mark in stack)
             columns.append(NumberColumn(left, right, rulers))
@@ -75,6 +70,16 @@ def find_number_columns(sheet: PageReading) -> list[NumberColumn]:
     return (
         sorted(chosen, key=lambda each: each.left) if chosen and _longest(chosen[0]) >= _MIN_NUMBERS else []
     )
+
+
+def _find_stacks(marks: Sequence[Line]) -> list[list[Line]]:
+    """Group the marks that stand above one another, each group from top to bottom."""
+    stacks: list[list[Line]] = []
+    for mark in sorted(marks, key=lambda mark: centre_x(mark.box)):
+        if not stacks or centre_x(mark.box) - centre_x(stacks[-1][-1].box) > _MAX_STACK_X_OFFSET:
+            stacks.append([])
+        stacks[-1].append(mark)
+    return [sorted(stack, key=lambda mark: mark.box.y0) for stack in stacks]
 
 
 def _longest(column: NumberColumn) -> int:

@@ -267,9 +267,16 @@ def _find_threshold(page: Grey) -> float:
 
 def _find_components(page: Grey, threshold: float) -> Boxes:
     """Return the boxes of the connected components of ink, without the tiniest specks."""
-    _, stats = connected_components((page <= threshold).astype(np.uint8))
-    x, y, w, h, _ = np.asarray(stats[1:][stats[1:, 4] >= _MIN_COMPONENT_AREA_PIXELS], dtype=np.float64).T
-    return np.column_stack([x, y, x + w, y + h])
+    is_ink = page <= threshold
+    # Labelling costs the same for paper as for ink, so each blank band is cut to one row, and the margins go.
+    has_ink, columns = is_ink.any(axis=1), np.flatnonzero(is_ink.any(axis=0))
+    if not len(columns):
+        return np.zeros((0, 4))
+    rows = np.flatnonzero(has_ink | np.roll(has_ink, 1))
+    _, stats = connected_components(is_ink[rows, columns[0] : columns[-1] + 1].view(np.uint8))
+    x, y, w, h, _ = stats[1:][stats[1:, 4] >= _MIN_COMPONENT_AREA_PIXELS].T
+    x, y = x + columns[0], rows[y]
+    return np.column_stack([x, y, x + w, y + h]).astype(np.float64)
 
 
 def _estimate_x_height(components: Boxes, page_height: int) -> float:

@@ -15,7 +15,7 @@ from engines.pdf.geometry import areas, gaps, overlap_areas, padded
 from engines.pdf.visibility.drawn_text import DrawnText
 from engines.pdf.visibility.hidden import MIN_BACKDROP_PAGE_SHARE
 from engines.pdf.visibility.paints import IMAGES, TEXTS, Kind
-from engines.pdf.visibility.selective import Pixels, Region
+from engines.pdf.visibility.selective import Pixels, Region, split_into_bands
 
 _PIXELS_PER_POINT = 2
 # Out of 255, in the strongest colour component, so that dark grey counts and navy blue does not.
@@ -74,9 +74,13 @@ class DarkBox(NamedTuple):
 
 def find_dark_boxes(text: DrawnText) -> list[DarkBox]:
     """Return the page's dark rectangles."""
-    paints, may_be_box = text.paints, _may_be_boxes(text)
-    if not may_be_box.any():
-        return []
+    bands = split_into_bands(text.page, text.paints.boxes, _may_be_boxes(text))
+    return [box for band in bands for box in _find_among(text, band)]
+
+
+def _find_among(text: DrawnText, may_be_box: Mask) -> list[DarkBox]:
+    """Return the dark rectangles that the paints in a mask draw."""
+    paints = text.paints
     drawn = paints.boxes[may_be_box]
     graphics = Graphics.around(text, padded(drawn, 4))
     drawn = paints.boxes[may_be_box & ~paints.are(*IMAGES)] if graphics.is_damaged else drawn

@@ -16,7 +16,7 @@ from engines.pdf.content.paths import MAX_RULE_THICKNESS_POINTS
 from engines.pdf.geometry import areas, overlap_areas, padded
 from engines.pdf.visibility.drawn_text import DrawnText
 from engines.pdf.visibility.paints import IMAGES, TEXTS, Kind, Paints
-from engines.pdf.visibility.selective import Pixels, Region
+from engines.pdf.visibility.selective import Pixels, Region, split_into_bands
 
 MIN_BACKDROP_PAGE_SHARE = 0.6
 """An image that covers this share of the page is a scan, or the page's background."""
@@ -45,8 +45,8 @@ def find_hidden(text: DrawnText, among: Mask) -> Mask:
     for box in paints.unused_text_clips:
         hidden |= centred_in(text.cores, padded(box, 1)) & (text.sources < 0)
     suspects = _find_suspects(text, among & ~hidden & ~text.is_space)
-    if suspects.any():
-        unseen = _confirm(text, suspects)
+    for band in split_into_bands(text.page, text.cores, suspects) if suspects.any() else ():
+        unseen = _confirm(text, band)
         hidden |= unseen & ~_are_lost_in_pictures(text, unseen)
     return np.asarray(hidden & among & ~text.is_space)
 

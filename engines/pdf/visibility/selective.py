@@ -2,7 +2,7 @@
 """Rendering of a page with only some of its paints."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ import pymupdf
 from numpy.typing import NDArray
 from pymupdf import mupdf
 
-from engines.layout.boxes import Boxes, Indices, Mask, Numbers, enclosing_box
+from engines.layout.boxes import Boxes, Indices, Mask, Numbers, cluster_intervals, enclosing_box
 from engines.pdf.document import overlook_damage
 from engines.pdf.geometry import gaps, padded
 from engines.pdf.visibility.paints import Paints, to_rgb
@@ -20,6 +20,7 @@ Pixels = NDArray[np.uint8]
 
 _MAX_PIXELS = 4_000_000
 _MAX_SIDE_PIXELS = 8000
+_MIN_BAND_GAP_PAGE_SHARE = 0.25
 _RGB, _GREY = (mupdf.FzColorspace(it) for it in (mupdf.FzColorspace.Fixed_RGB, mupdf.FzColorspace.Fixed_GRAY))
 _GRAPHIC_CALLS = ("fill_path", "stroke_path", "fill_shade", "fill_image", "fill_image_mask")
 _CLIP_CALLS = (
@@ -31,6 +32,17 @@ _CLIP_CALLS = (
     "pop_clip",
 )
 _GROUP_CALLS = ("begin_mask", "end_mask", "begin_group", "end_group", "begin_tile", "end_tile")
+
+
+def split_into_bands(page: pymupdf.Page, boxes: Boxes, chosen: Mask) -> Iterator[Mask]:
+    """Yield a mask for each group of the chosen boxes that is far above or below the rest.
+
+    A running head and a foot are quicker to render apart than with the page between them.
+    """
+    indexes, gap = np.flatnonzero(chosen), _MIN_BAND_GAP_PAGE_SHARE * page.rect.height
+    tops, bottoms = np.nan_to_num(boxes[indexes][:, 1::2]).clip(0, page.rect.height).T
+    for group in cluster_intervals(tops, bottoms, gap):
+        yield np.isin(np.arange(len(boxes)), indexes[group])
 
 
 @dataclass(frozen=True)
