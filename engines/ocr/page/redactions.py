@@ -48,6 +48,7 @@ _LABEL = re.compile(
     r"|(\W*b\W{1,3}[1-9]\W{0,3}[A-F]?\W*)+",
     re.IGNORECASE,
 )
+_FIGURE_LABEL = re.compile(r"\W*(fig(ure|ura)?|photo(graph)?|abb|图|図)\W{0,2}\d", re.IGNORECASE)
 
 # A thinner bar with no words beside it is a rule.
 _MIN_LONE_BAR_X_HEIGHTS = 1.4
@@ -60,6 +61,7 @@ _MIN_DARK_SHARE = 0.96
 _MAX_GREY_SPREAD = 30
 _MAX_TOUCHING_REACH_X_HEIGHTS = 2.5
 _MAX_LABEL_LETTERS = 50
+_MAX_CAPTION_GAP_X_HEIGHTS = 8
 # A short label is a small part of a large block.
 _MIN_WHITE_LETTER_SHARE = 0.001
 
@@ -77,6 +79,8 @@ def extract_redactions(ink: Ink, engine: OcrEngine) -> Ink:
             labelled.append((solid.box, label))
         elif _is_redaction(solid, ink) and not _is_bar_of_chart(solid, solids, ink):
             areas.append(solid)
+    photographs = as_boxes(it.host for it in areas[:_MAX_LABELS_READ] if _has_figure_label(it, ink, engine))
+    areas = [solid for solid in areas if not (photographs == solid.host).all(axis=1).any()]
     boxes: list[Numbers] = []
     for box, label in labelled[:_MAX_LABELS_READ]:
         if not centred_in(as_boxes(boxes), box).any() and _is_label(label, engine):
@@ -180,6 +184,21 @@ def _is_block(solid: Solid, ink: Ink, is_in_text: bool) -> bool:
     slanting_share = np.minimum(across, down).sum() / max(np.maximum(across, down).sum(), 1)
     is_wide = solid.mask.shape[1] > 2 * len(solid.mask)
     return bool(slanting_share < (0.15 if is_in_text or is_wide else 0.07))
+
+
+def _has_figure_label(solid: Solid, ink: Ink, engine: OcrEngine) -> bool:
+    """Return whether a block is labelled as a figure. A dark photograph is scanned as solid black."""
+    x_height, letters, (x0, y0, x1, y1) = ink.writing.unit, ink.letters, solid.host
+    if solid.box[3] - solid.box[1] <= 2 * MAX_BAR_X_HEIGHTS * x_height:
+        return False
+    reach = _MAX_CAPTION_GAP_X_HEIGHTS * x_height
+    for top, bottom in ((y0 - reach, y0), (y1, y1 + reach)):
+        near = letters[centred_in(letters, np.array([x0 - reach, top, x1, bottom]))]
+        for row in cluster_intervals(near[:, 1], near[:, 3], 0):
+            strip = crop(ink.picture, enclosing_box(near[row]), x_height / 3)
+            if _FIGURE_LABEL.match(engine.read_line(strip).text):
+                return True
+    return False
 
 
 def _is_bar_of_chart(solid: Solid, solids: list[Solid], ink: Ink) -> bool:

@@ -65,6 +65,11 @@ def mentions_patent(text: str) -> bool:
     return bool(_PATENT_MENTION.search(text))
 
 
+def is_running_head(text: str) -> bool:
+    """Return whether a whole line is a patent's number, perhaps with a date or a page number."""
+    return bool(_RUNNING_HEAD.fullmatch(text))
+
+
 def is_patent_header(rows: Sequence[str]) -> bool:
     """Return whether a page's first rows are a patent's running head or masthead.
 

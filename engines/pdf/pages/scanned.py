@@ -94,7 +94,7 @@ def read_scan(
     is_patent = any(map(patents.mentions_patent, header_texts))
     is_sheet = patents.is_sheet_header(header_texts)
     if not is_sheet:
-        scan = _with_redactions(scan, header_texts)
+        scan = _with_redactions(scan, header_texts, [line.text for line in page.margins])
     box = patents.find_drawing_box(scan.ink, header) if _is_drawing(scan.ink, header_texts) else None
     if (
         not turned
@@ -122,16 +122,17 @@ def _has_large_ink(ink: Ink) -> bool:
     return bool(len(ink.graphics) or (widths(ink.letters) > 5 * ink.writing.unit).any())
 
 
-def _with_redactions(scan: Scan, header_texts: list[str]) -> Scan:
+def _with_redactions(scan: Scan, header_texts: list[str], stamps: list[str]) -> Scan:
     """Return the scan with its redactions found, and ready to check its hidden layer for altered words.
 
-    A published patent is not altered, so a spot check of its layer is enough.
+    A published patent is not altered, so a spot check of its layer is enough, and what is black on its
+    drawing sheets is drawn. Its running head may be typeset over the scan, among the `stamps`.
     """
-    ink, may_be_altered = (
-        extract_redactions(scan.ink, scan.engine),
-        not patents.is_patent_header(header_texts),
-    )
-    return replace(scan, ink=ink, may_be_altered=may_be_altered or bool(ink.marks))
+    is_published = patents.is_patent_header(header_texts) or any(map(patents.is_running_head, stamps))
+    if is_published and _is_drawing(scan.ink, header_texts) and not scan.ink.writing.prose_rows():
+        return scan
+    ink = extract_redactions(scan.ink, scan.engine)
+    return replace(scan, ink=ink, may_be_altered=not is_published or bool(ink.marks))
 
 
 def _has_prose(scan: Scan, is_patent: bool) -> bool:

@@ -184,6 +184,22 @@ def test_bars_that_merge_over_several_lines_leave_a_mark_in_each(pdf):
     assert marks(page) == ["[redacted]"] * 3
 
 
+@pytest.mark.parametrize(("label", "y"), [("FIG. 1", 135), ("Figure 2. The grains", 318)])
+def test_a_black_photograph_with_a_figure_label_is_no_redaction(pdf, label, y):
+    page = sheet(pdf, MEMO[0])
+    page.draw_rect((100, 150, 260, 300), fill=BLACK)
+    write(page, label, at=(140, y))
+    assert marks(page) == []
+
+
+def test_a_black_photograph_on_a_patents_sheet_is_a_drawing(pdf):
+    page = sheet(pdf)
+    page.draw_rect((100, 150, 260, 300), fill=BLACK)
+    write(scan(pdf, page), "EP 9 876 543 A1", at=(160, 25))
+    reading = pdf.read()
+    assert (reading.kind, reading.lines, reading.notices) == (PageKind.DRAWING, (), ())
+
+
 def test_other_black_shapes_are_not_redactions(pdf):
     page = sheet(pdf, *MEMO)
     page.draw_rect((0, 0, 10, 400), fill=BLACK)
