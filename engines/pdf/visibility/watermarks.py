@@ -26,12 +26,16 @@ _REPEATED = re.compile(r"(.{5,200}?)\W+\1")
 
 _MIN_SLANT_DEGREES = 8
 _MAX_TRANSLUCENT_ALPHA = 0.7
+# Web pages and slides set their secondary text at an opacity just above this.
+_MAX_OVERLAY_ALPHA = 0.52
 _MIN_PALE_LEVEL = 0.48
 _MAX_PALE_LEVEL = 0.985
 _MIN_LARGE_SIZE_RATIO = 2
 _MIN_LARGE_SIZE_POINTS = 20
 _DEFAULT_BODY_SIZE_POINTS = 11
 _MIN_PROSE_GLYPHS = 30
+_MIN_PROSE_LINES = 2
+_MIN_LEGEND_SHARE = 0.6
 _MIN_TILES = 3
 _MIN_TILE_GLYPHS = 4
 # Shares of the page's width or height.
@@ -104,6 +108,13 @@ def is_status(text: str) -> bool:
     return bool(DESIGNATION.search(text) or _STATUS.fullmatch(_tidy(text)))
 
 
+def _is_only_status(text: str) -> bool:
+    """Return whether a text is a status and little else, unlike a heading that mentions confidentiality."""
+    text = _tidy(text)
+    is_legend = len(find_in_watermark(text) or "") >= _MIN_LEGEND_SHARE * len(text)
+    return is_legend or bool(_STATUS.fullmatch(text) or (text.isupper() and DESIGNATION.search(text)))
+
+
 def are_pale(paints: Paints) -> Mask:
     """Return a mask of the paints that are pale but not white, or that are translucent."""
     levels = _levels(paints)
@@ -127,7 +138,7 @@ def _find_candidates(text: DrawnText) -> Iterator[_Phrase]:
     levels = _levels(paints)
     painted = paints.are(Kind.TEXT, Kind.OUTLINE_TEXT) & (paints.alphas > 0.01)
     painted[paints.first_of_fields :] = False
-    translucent = paints.alphas < _MAX_TRANSLUCENT_ALPHA
+    translucent = paints.alphas < _MAX_OVERLAY_ALPHA
     hollow = paints.are(Kind.OUTLINE_TEXT) & ~text.second_strokes
     pale = are_pale(paints) | hollow
     declared = np.array([paint.in_watermark_layer for paint in paints.items], dtype=bool)
@@ -178,6 +189,15 @@ class _Judge:
         return max(_MIN_LARGE_SIZE_RATIO * float(body), _MIN_LARGE_SIZE_POINTS)
 
     @cached_property
+    def _prose_styles(self) -> set[tuple[int, ...]]:
+        """The styles in which the page sets paragraphs of its own, as a printed web page does in grey."""
+        lines = defaultdict(set)
+        for it in self.candidates[:_MAX_EXAMINED_TEXTS]:
+            if not it.is_slanted and len(it.text) >= _MIN_PROSE_GLYPHS and it.size < _MIN_LARGE_SIZE_POINTS:
+                lines[it.style].add(it.text)
+        return {style for style, texts in lines.items() if len(texts) >= _MIN_PROSE_LINES}
+
+    @cached_property
     def _has_backdrop(self) -> bool:
         paints = self.text.paints
         sizes = areas(paints.boxes[paints.are(*IMAGES)])
@@ -199,15 +219,16 @@ class _Judge:
             return (
                 is_banner
                 or is_washed
-                or is_typical
+                # A chart or a table may have a slanted label such as "Sample".
+                or (is_typical and (is_large or phrase.is_pale or not _STATUS.fullmatch(phrase.text)))
                 or (is_tiled and self._has_backdrop)
                 or self._crosses(copies)
             )
         if is_large:
-            is_overlay = phrase.is_translucent and self._has_backdrop
+            is_overlay = phrase.is_translucent and phrase.style not in self._prose_styles
             return (
-                ((is_typical or phrase.is_translucent) and self._is_central(phrase))
-                or is_overlay
+                ((is_overlay or _is_only_status(phrase.text)) and self._is_central(phrase))
+                or (is_overlay and self._has_backdrop)
                 or is_tiled
                 or self._crosses(copies)
             )
@@ -223,7 +244,10 @@ class _Judge:
         if phrase.text in watermark.text and abs(phrase.size - watermark.size) < 0.1:
             return True
         near = padded(enclosing_box(self.text.cores[watermark.glyphs]), 1.5 * watermark.size)
-        is_distinct = phrase.is_slanted or phrase.is_translucent or phrase.size >= self._min_large_size
+        is_overlay = phrase.is_translucent and (
+            phrase.style not in self._prose_styles or self._crosses([phrase])
+        )
+        is_distinct = phrase.is_slanted or is_overlay or phrase.size >= self._min_large_size
         return is_distinct and bool(within(self.text.cores[phrase.glyphs], near).any())
 
     def _extent(self, phrases: list[_Phrase]) -> np.ndarray:

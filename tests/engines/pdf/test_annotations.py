@@ -222,3 +222,26 @@ def test_slanted_headings_and_pale_titles_are_not_watermarks(pdf):
     assert reading.watermarks == ()
     for words in ("Chapter Four", "Flow", "Not applicable"):
         assert words in " ".join(texts(reading))
+
+
+@pytest.mark.parametrize(
+    ("heading", "style", "lines"),
+    [
+        ("Fewer failures", {"fill_opacity": 0.6}, BODY[:1]),
+        ("Background", {"fill_opacity": 0.5}, BODY),
+        ("Who saw the confidential memo?", {"color": (1, 0.6, 0)}, BODY),
+    ],
+)
+def test_a_heading_in_translucent_or_bright_type_is_no_watermark(pdf, heading, style, lines):
+    page = pdf.page()
+    page.insert_text((72, 300), heading, fontsize=28, **style)
+    page.insert_text((72, 330), lines, **style)
+    reading = pdf.read()
+    assert (texts(reading), reading.watermarks) == ([heading, *lines], ())
+
+
+def test_a_slanted_column_heading_may_be_a_word_such_as_sample(pdf):
+    page = pdf.page(*BODY)
+    for x, heading in ((150, "Sample"), (165, "Control")):
+        slanted(page, (x, 330), heading, fontsize=10)
+    assert texts(pdf.read()) == [*BODY, "Sample", "Control"]
