@@ -13,13 +13,13 @@ from pymupdf import mupdf
 
 from domain.documents.content import Line
 from domain.text.normalisation import normalise
-from engines.layout.boxes import Boxes, as_boxes
+from engines.layout.boxes import Boxes, Mask, as_boxes
 from engines.layout.legends import find_in_lines, find_in_watermark
 from engines.layout.stamps import find_bates, is_court_header, looks_like_stamp
 from engines.pdf.content.glyphs import read_lines
 from engines.pdf.content.rules import is_displayed, marked_areas
 from engines.pdf.content.text_layer import TextLayer, as_text_layer
-from engines.pdf.geometry import padded
+from engines.pdf.geometry import areas, overlap_areas, padded
 from engines.pdf.objects import look_up, text_of
 from engines.pdf.visibility.drawn_text import skeleton
 from engines.pdf.visibility.redactions import is_redaction_label
@@ -35,6 +35,10 @@ _MIN_COVER_THICKNESS_POINTS = 4
 # A stamp or a text box hides the page if this share of its largest solid part's box is opaque.
 _MIN_COVER_SOLIDITY = 0.85
 _MAX_OPAQUE_DIFFERENCE = 40
+# A pen hides the page where it inks this share of a square of this side.
+_MIN_SCRIBBLE_INK_SHARE = 0.6
+_SCRIBBLE_SIDE_POINTS = 7
+_MIN_COVERED_WORD_SHARE = 0.25
 _MAX_DARK_LEVEL = 70
 _MAX_SIDE_PIXELS = 600
 _MAX_COMMENT_CHARS = 10_000
@@ -58,22 +62,32 @@ class Additions:
     stamps: list[Line] = field(default_factory=list)
     """Bates numbers and court headers."""
     watermarks: list[str] = field(default_factory=list)
+    has_covered_words: bool = False
+    """Whether one annotation hides words that another prints. They are in none of the lists."""
 
 
 def take_off_annotations(page: pymupdf.Page, *, keep_strikeouts: bool) -> Additions:
     """Stop a page's annotations from being drawn, while this page object lives, and return what they say."""
     additions = Additions()
-    for annotation in _list_annotations(page):
-        kind = text_of(look_up(mupdf.pdf_annot_obj(annotation.this), "Subtype"))
-        if not is_displayed(annotation) or kind == "Popup":
-            continue
-        printed = _read_appearance(page, annotation).stamp_lines() if kind in _LETTERED else []
+    shown = [
+        (annotation, kind, _find_cover(page, annotation) if kind in _LETTERED | _SHAPES else None)
+        for annotation in _list_annotations(page)
+        if (kind := text_of(look_up(mupdf.pdf_annot_obj(annotation.this), "Subtype"))) != "Popup"
+        and is_displayed(annotation)
+    ]
+    covers = as_boxes(cover[0] if cover else (0, 0, 0, 0) for _, _, cover in shown)
+    for n, (annotation, kind, cover) in enumerate(shown):
+        printed, is_covered = list[Line](), False
+        if kind in _LETTERED:
+            layer = _read_appearance(page, annotation)
+            covered = _are_covered(layer.boxes, covers[n + 1 :])
+            printed, is_covered = layer.select(~covered).stamp_lines(), bool(covered.any())
+            additions.has_covered_words |= is_covered
         words = " ".join(line.text for line in printed)
-        cover = _find_cover(page, annotation) if kind in _LETTERED | _SHAPES else None
         is_redaction = cover is not None and (cover[1] or is_redaction_label(words))
         # The comment on a black box often repeats the words under it.
-        if not is_redaction:
-            _record(page, annotation, kind, printed, additions)
+        if not is_redaction and (printed or not is_covered):
+            _record(page, annotation, kind, printed, additions, is_covered)
         if cover and kind in _LETTERED:
             _replace_with_box(page, annotation, cover[0], is_redaction)
         elif not cover and not (keep_strikeouts and kind == "StrikeOut"):
@@ -90,12 +104,26 @@ def _list_annotations(page: pymupdf.Page) -> list[pymupdf.Annot]:
     return annotations
 
 
+def _are_covered(words: Boxes, covers: Boxes) -> Mask:
+    """Return a mask of the words' boxes that one of the covers hides, wholly or in part."""
+    overlaps = np.array([overlap_areas(covers, word).max(initial=0) for word in words])
+    return np.asarray(overlaps > _MIN_COVERED_WORD_SHARE * areas(words))
+
+
 def _record(
-    page: pymupdf.Page, annotation: pymupdf.Annot, kind: str, printed: list[Line], additions: Additions
+    page: pymupdf.Page,
+    annotation: pymupdf.Annot,
+    kind: str,
+    printed: list[Line],
+    additions: Additions,
+    is_covered: bool,
 ) -> None:
-    """Add an annotation to the comments, the stamps or the watermarks."""
+    """Add an annotation to the comments, the stamps or the watermarks.
+
+    If it `is_covered` in part, only the `printed` words are taken, since its contents repeat the others.
+    """
     source, texts = mupdf.pdf_annot_obj(annotation.this), [line.text for line in printed]
-    contents = text_of(look_up(source, "Contents"))[:_MAX_COMMENT_CHARS]
+    contents = "" if is_covered else text_of(look_up(source, "Contents"))[:_MAX_COMMENT_CHARS]
     name = text_of(look_up(source, "Name")) if kind == "Stamp" and not texts else ""
     if kind in _LETTERED:
         stamps = [
@@ -125,9 +153,9 @@ def _record(
         said = _PENDING_REDACTION
     if said := normalise(" ".join(said.split())):
         author = normalise(" ".join(text_of(look_up(source, "T")).split()))[:_MAX_AUTHOR_CHARS]
-        areas = marked_areas(page, annotation)
+        marked = marked_areas(page, annotation)
         additions.comments.append(
-            Comment(said, author or None, padded(areas, 12 if kind == "Caret" else 0, 0))
+            Comment(said, author or None, padded(marked, 12 if kind == "Caret" else 0, 0))
         )
 
 
@@ -155,6 +183,10 @@ def _find_cover(page: pymupdf.Page, annotation: pymupdf.Annot) -> tuple[pymupdf.
 
     on_white = region.draw(run)
     is_opaque = cv2.absdiff(on_white, region.draw(run, paper=0)).max(axis=2) < _MAX_OPAQUE_DIFFERENCE
+    if annotation.type[1] == "Ink":
+        window = max(round(_SCRIBBLE_SIDE_POINTS * region.scale), 2)
+        inked = cv2.blur(is_opaque.astype(np.float32), (window, window), borderType=cv2.BORDER_CONSTANT)
+        is_opaque |= inked > _MIN_SCRIBBLE_INK_SHARE
     side = max(round(_MIN_COVER_THICKNESS_POINTS * region.scale), 2)
     solid = cv2.morphologyEx(is_opaque.view(np.uint8), cv2.MORPH_OPEN, np.ones((side, side), np.uint8))
     count, _, stats, _ = cv2.connectedComponentsWithStats(solid)

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from engines.layout.boxes import Boxes, Indices, Mask, Numbers, centred_in, heights, widths
+from engines.layout.boxes import Boxes, Indices, Mask, Numbers, centred_in, enclosing_box, heights, widths
 from engines.pdf.content.paths import MAX_RULE_THICKNESS_POINTS
 from engines.pdf.geometry import areas, overlap_areas, padded
 from engines.pdf.visibility.drawn_text import DrawnText
@@ -33,6 +33,7 @@ _MIN_VISIBLE_INK_SHARE = 0.4
 _MIN_VISIBLE_OUTLINE_SHARE = 0.08
 _PIXELS_PER_EM = 24
 _MAX_OVERPRINT_DEPTH = 3
+_MAX_SCRIBBLED_WORDS = 1000
 _MAX_PAIRS_AT_ONCE = 500_000
 # With more pairs of text and shape than this, rendering is quicker than comparing them.
 _MAX_PAIRS = 5_000_000
@@ -46,7 +47,7 @@ def find_hidden(text: DrawnText, among: Mask) -> Mask:
         hidden |= centred_in(text.cores, padded(box, 1)) & (text.sources < 0)
     suspects = _find_suspects(text, among & ~hidden & ~text.is_space)
     for band in split_into_bands(text.page, text.cores, suspects) if suspects.any() else ():
-        unseen = _confirm(text, band)
+        unseen = _with_scribbled_words(text, _confirm(text, band))
         hidden |= unseen & ~_are_lost_in_pictures(text, unseen)
     return np.asarray(hidden & among & ~text.is_space)
 
@@ -73,7 +74,8 @@ def _find_suspects(text: DrawnText, among: Mask) -> Mask:
 
 def _are_at_risk(paints: Paints, sources: Indices, boxes: Boxes, page_area: float) -> Mask:
     """Return a mask of the boxes of text that something may hide. `sources` has the paint of each."""
-    shapes = np.flatnonzero(~paints.are(*TEXTS) & (paints.thicknesses > MAX_RULE_THICKNESS_POINTS))
+    is_thick = paints.thicknesses > MAX_RULE_THICKNESS_POINTS
+    shapes = np.flatnonzero(~paints.are(*TEXTS) & (is_thick | paints.winding))
     if len(shapes) * len(sources) > _MAX_PAIRS:
         return np.ones(len(sources), dtype=bool)
     clips = paints.clips[sources]
@@ -108,6 +110,7 @@ def _meet_shapes(paints: Paints, shapes: Indices, sources: Indices, boxes: Boxes
 
     at_risk = is_faint(np.where(backing[:, None] < 0, 1, paints.colours[backing]), sources)
     is_alike = is_faint(paints.colours[met], sources[texts])
+    is_alike &= paints.thicknesses[met] > MAX_RULE_THICKNESS_POINTS
     threatens = (met > sources[texts]) | ((met > backing[texts]) & is_alike & ~is_backdrop[met])
     at_risk[texts[threatens]] = True
     return at_risk
@@ -151,6 +154,30 @@ def _with_other_slices(text: DrawnText, suspects: Mask, shares: Numbers) -> Numb
         if len(same) > 1:
             totals[same] = shares[same].sum()
     return totals
+
+
+def _with_scribbled_words(text: DrawnText, unseen: Mask) -> Mask:
+    """Return the mask of unseen glyphs, with those under a winding stroke judged by their word.
+
+    A letter may show through a scribble that hides the rest, and a chart's curve may hide one thin letter.
+    """
+    paints, judged = text.paints, unseen.copy()
+    if not unseen.any() or not paints.winding.any():
+        return judged
+    is_thick = ~paints.are(*TEXTS) & (paints.thicknesses > MAX_RULE_THICKNESS_POINTS)
+    for number in np.unique(text.word_numbers[unseen])[:_MAX_SCRIBBLED_WORDS]:
+        word = np.flatnonzero((text.word_numbers == number) & ~text.is_space)
+        lost = word[unseen[word]]
+        meets = overlap_areas(paints.boxes, enclosing_box(text.cores[lost])) > 0
+        is_later = np.arange(len(meets)) > text.sources[lost].min()
+        if not len(strokes := paints.boxes[meets & is_later & paints.winding]):
+            continue
+        under = word[centred_in(text.cores[word], enclosing_box(strokes))]
+        if len(lost) > 1:
+            judged[under] |= 2 * len(lost) >= len(under)
+        elif len(under) > 1 and not (meets & is_thick & ~paints.winding).any():
+            judged[lost] = False
+    return judged
 
 
 def _are_lost_in_pictures(text: DrawnText, unseen: Mask) -> Mask:

@@ -23,6 +23,8 @@ _RGB, _COLOUR_PARAMS = mupdf.FzColorspace(mupdf.FzColorspace.Fixed_RGB), mupdf.F
 # An image of one colour has few pixels, or compresses to almost nothing.
 _MAX_PLAIN_IMAGE_BYTES = 6000
 _MAX_PLAIN_IMAGE_BYTES_PER_PIXEL = 0.02
+_MIN_SCRIBBLE_PEN_POINTS = 1
+_MIN_SCRIBBLE_SIDE_POINTS = 3
 
 
 class Kind(IntEnum):
@@ -60,6 +62,8 @@ class Paint(NamedTuple):
     is_indirect: bool
     """Whether it defines a mask or a pattern's tile, so that it does not simply appear at its box."""
     in_watermark_layer: bool
+    is_winding: bool
+    """Whether it is an open stroke that is no straight rule, so that it may be a scribble."""
 
 
 @dataclass(frozen=True)
@@ -111,6 +115,10 @@ class Paints:
     @cached_property
     def indirect(self) -> Mask:
         return np.array([paint.is_indirect for paint in self.items], dtype=bool)
+
+    @cached_property
+    def winding(self) -> Mask:
+        return np.array([paint.is_winding for paint in self.items], dtype=bool)
 
     def are(self, *kinds: Kind) -> Mask:
         """Return a mask of the paints whose kind is one of `kinds`."""
@@ -169,10 +177,18 @@ class _Recorder(mupdf.FzDevice2):
             if not name.startswith("_"):
                 getattr(self, f"use_virtual_{name}")()
 
-    def _add(self, kind: Kind, box: Rectangle, colour: Colour, alpha: float, pen: float = math.inf) -> None:
+    def _add(
+        self,
+        kind: Kind,
+        box: Rectangle,
+        colour: Colour,
+        alpha: float,
+        pen: float = math.inf,
+        is_winding: bool = False,
+    ) -> None:
         scope = self._scopes[-1]
         box, alpha = scope.clip if scope.is_tile else box, alpha * scope.alpha
-        flags = scope.is_masked, scope.is_indirect, any(self._layers)
+        flags = scope.is_masked, scope.is_indirect, any(self._layers), is_winding
         self.paints.append(Paint(kind, box, scope.clip, colour, alpha, pen, *flags))
 
     def _open(self, box: Rectangle | None, is_masked: bool, alpha: float = 1.0) -> _Scope:
@@ -200,7 +216,12 @@ class _Recorder(mupdf.FzDevice2):
         x0, y0, x1, y1 = _sides(mupdf.ll_fz_bound_path(path, None, ctm))
         reach = pen.linewidth * mupdf.ll_fz_matrix_expansion(ctm) / 2
         box = x0 - reach, y0 - reach, x1 + reach, y1 + reach
-        self._add(Kind.STROKE, box, to_rgb(space, colour), rest[0], 2 * reach)
+        is_winding = (
+            2 * reach >= _MIN_SCRIBBLE_PEN_POINTS
+            and min(x1 - x0, y1 - y0) >= _MIN_SCRIBBLE_SIDE_POINTS
+            and not mupdf.ll_fz_path_is_closed(path)
+        )
+        self._add(Kind.STROKE, box, to_rgb(space, colour), rest[0], 2 * reach, is_winding)
 
     def fill_text(self, _: Any, text: Any, ctm: Any, space: Any, colour: Any, *rest: Any) -> None:
         self._add(Kind.TEXT, _text_box(text, ctm), to_rgb(space, colour), rest[0])

@@ -30,7 +30,11 @@ from engines.pdf.visibility.paints import TEXTS, Kind
 
 _REASON = r"(for|as|privileged?|pii|phi|confidential|personal|information|material|text|non\W?responsive)"
 _LABEL = re.compile(rf"\W*({_REASON}\W+){{0,2}}(redacted(\W+{_REASON}){{0,4}}\W*)+", re.IGNORECASE)
-_REASONS = re.compile(rf"\W*(({_REASON}|highly|attorney\W?client|aeo|and)\b\W*){{1,5}}", re.IGNORECASE)
+_REASONS = re.compile(
+    rf"\W*(({_REASON}|highly|attorney\W?client|aeo|and|trade|secret|work|product|under|seal(ed)?|withheld|cbi)"
+    r"\b\W*){1,5}",
+    re.IGNORECASE,
+)
 # The exemptions of the Freedom of Information Act, such as (b)(7)(C).
 _EXEMPTIONS = re.compile(r"(\(?b\)? ?\(?[1-9]\)?( ?\([A-F]\))?[,; ]*){1,8}")
 _BLOCKS = re.compile("█{2,}")
@@ -135,8 +139,13 @@ class _Finder:
         banners = boxes[[bool(said) and not is_redaction_label(said) for said in words]]
         for (box, is_plain, lettering), said in zip(found, words, strict=True):
             if said:
-                hides_words = centred_in(self._hidden_cores, box).any() or self._is_in_line(box)
-                if is_redaction_label(said) or (hides_words and _REASONS.fullmatch(said)):
+                # Each of these says that the words on the box are its label, and none is enough alone.
+                cues = (
+                    centred_in(self._hidden_cores, box).any(),
+                    self._is_in_line(box),
+                    _REASONS.fullmatch(said),
+                )
+                if is_redaction_label(said) or sum(map(bool, cues)) > 1:
                     yield box, True
             elif centred_in(self._hidden_cores, box).any():
                 yield box, True

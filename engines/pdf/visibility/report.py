@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from domain.documents.content import PageReading
+from domain.documents.content import REDACTION_MARK, PageReading
 from domain.documents.notices import Annotation, Notice, NoticeKind
 from engines.layout.boxes import as_boxes, centred_in
 from engines.pdf.visibility.annotations import Additions
@@ -13,6 +13,7 @@ from engines.pdf.visibility.drawn_text import skeleton
 
 _MAX_ABOUT_CHARS = 1000
 _MIN_SECRET_LETTERS = 3
+_DROPPED_COMMENT = "A comment is left out, because it may hold words that cannot be seen on the page."
 
 
 def with_hidden_text_notice(reading: PageReading, count: int) -> PageReading:
@@ -38,7 +39,7 @@ def _with_notice(reading: PageReading, kind: NoticeKind, message: str) -> PageRe
 
 
 def with_additions(reading: PageReading, additions: Additions, hidden_words: Sequence[str]) -> PageReading:
-    """Add what a page's annotations say to its reading. A comment that repeats a hidden word is dropped."""
+    """Add what a page's annotations say to its reading. A comment that may hold hidden words is dropped."""
     words = (
         [(line.text[w.start : w.end], w.box) for line in reading.lines for w in line.words]
         if additions.comments
@@ -48,16 +49,30 @@ def with_additions(reading: PageReading, additions: Additions, hidden_words: Seq
     secrets = {skeleton(word) for word in hidden_words} - {skeleton(word) for word, _ in words}
     annotations = []
     for comment in additions.comments:
-        if all(
-            len(word) < _MIN_SECRET_LETTERS
-            for word in secrets.intersection(map(skeleton, comment.text.split()))
+        said = set(map(skeleton, comment.text.split()))
+        marked = np.any([centred_in(boxes, area) for area in comment.areas], axis=0)
+        about = " ".join(words[n][0] for n in np.flatnonzero(marked))
+        if all(len(word) < _MIN_SECRET_LETTERS for word in secrets & said) and not _copies_redaction(
+            said, about
         ):
-            marked = np.any([centred_in(boxes, area) for area in comment.areas], axis=0)
-            about = " ".join(words[n][0] for n in np.flatnonzero(marked))[:_MAX_ABOUT_CHARS]
-            annotations.append(Annotation(comment.text, comment.author, reading.number, about or None))
+            annotations.append(
+                Annotation(comment.text, comment.author, reading.number, about[:_MAX_ABOUT_CHARS] or None)
+            )
+    if additions.has_covered_words or len(annotations) < len(additions.comments):
+        reading = _with_notice(reading, NoticeKind.HIDDEN_TEXT, _DROPPED_COMMENT)
     return replace(
         reading,
         margins=(*reading.margins, *additions.stamps),
         watermarks=tuple(dict.fromkeys((*reading.watermarks, *additions.watermarks))),
         annotations=tuple(annotations),
     )
+
+
+def _copies_redaction(said: set[str], about: str) -> bool:
+    """Return whether a comment may be a copy, made before a redaction, of the words that it is `about`.
+
+    Viewers copy highlighted words into the comment, which stays when the words are removed from the page.
+    `said` has the skeletons of the comment's words.
+    """
+    others = set(map(skeleton, about.replace(REDACTION_MARK, " ").split())) - {""}
+    return REDACTION_MARK in about and 2 * len(others & said) >= len(others)

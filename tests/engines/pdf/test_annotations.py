@@ -245,3 +245,30 @@ def test_a_slanted_column_heading_may_be_a_word_such_as_sample(pdf):
     for x, heading in ((150, "Sample"), (165, "Control")):
         slanted(page, (x, 330), heading, fontsize=10)
     assert texts(pdf.read()) == [*BODY, "Sample", "Control"]
+
+
+@pytest.mark.parametrize(("comment", "is_kept"), [("The rate was 7% then", False), ("Ask them why", True)])
+def test_a_highlights_copy_of_words_that_were_since_removed_is_dropped(pdf, comment, is_kept):
+    page = pdf.page(*BODY)
+    page.insert_text((72, 300), "The rate was")
+    page.draw_rect((140, 290, 170, 303), fill=(0, 0, 0))
+    page.insert_text((173, 300), "then")
+    page.add_highlight_annot(pymupdf.Rect(70, 288, 200, 304)).set_info(content=comment)
+    reading = pdf.read()
+    assert [it.text for it in reading.annotations] == [comment] * is_kept
+    assert ("A comment is left out" in reading.notices[-1].message) != is_kept
+
+
+@pytest.mark.parametrize(
+    ("cover", "colour", "kept"),
+    [((60, 200, 400, 400), (0, 0, 0), []), ((114, 298, 250, 322), (1, 1, 1), ["Account"])],
+)
+def test_typed_words_that_another_annotation_covers_are_left_out(pdf, cover, colour, kept):
+    page = pdf.page(*BODY)
+    page.add_freetext_annot((72, 300, 250, 320), "Account 55001234", fontsize=11)
+    box = page.add_rect_annot(cover)
+    box.set_colors(stroke=colour, fill=colour)
+    box.update()
+    reading = pdf.read()
+    assert [it.text for it in reading.annotations] == kept
+    assert "A comment is left out" in reading.notices[-1].message

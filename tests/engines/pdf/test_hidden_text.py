@@ -84,6 +84,7 @@ COVERS = {
     "stroke": marker_pen,
     "label": labelled,
     "reason": lambda pdf, page, box: labelled(pdf, page, box, "PRIVILEGED"),
+    "other reason": lambda pdf, page, box: labelled(pdf, page, box, "Trade secret"),
     "square annotation": square_annotation,
     "highlight": black_highlight,
     "text box": lambda pdf, page, box: page.add_freetext_annot(
@@ -115,6 +116,20 @@ def test_words_under_a_box_of_another_colour_do_not_close_up(pdf, colour):
     assert texts(pdf.read()) == [REDACTED]
 
 
+@pytest.mark.parametrize(("as_annotation", "step", "pen"), [(True, 3, 3), (True, 1.5, 1.5), (False, 2, 2)])
+def test_words_that_are_scribbled_out_are_a_redaction(pdf, as_annotation, step, pen):
+    page = pdf.page(SENTENCE)
+    [box] = page.search_for("seven percent")
+    points = [(box.x0 + n * step, box.y0 + 2 + n % 2 * 11) for n in range(int(box.width / step) + 1)]
+    if as_annotation:
+        ink = page.add_ink_annot([points])
+        ink.set_border(width=pen)
+        ink.update()
+    else:
+        page.draw_polyline(points, width=pen)
+    assert texts(pdf.read()) == [REDACTED]
+
+
 def test_a_label_in_a_picture_is_a_redaction(pdf):
     label = pymupdf.open().new_page(width=70, height=13)
     label.draw_rect(label.rect, fill=(0, 0, 0))
@@ -122,6 +137,12 @@ def test_a_label_in_a_picture_is_a_redaction(pdf):
     page = pdf.page("The licensee paid")
     page.insert_image((153, 110, 223, 123), pixmap=label.get_pixmap(dpi=300))
     page.insert_text((226, 120), "for each valve that it shipped.", fontsize=11, fontname="tiro")
+    assert texts(pdf.read()) == [REDACTED]
+
+
+def test_whatever_is_written_on_a_black_box_over_words_is_its_label(pdf):
+    page = pdf.page(SENTENCE)
+    labelled(pdf, page, page.search_for("seven percent")[0], "Code 4")
     assert texts(pdf.read()) == [REDACTED]
 
 
@@ -299,6 +320,7 @@ SEEN = {
     "in two halves": lambda pdf, page: append(
         page, f"q 0 0 612 602 re W n {LINE} Q q 0 602 612 90 re W n {LINE} Q"
     ),
+    "curve": lambda pdf, page: append(page, f"{LINE} 2.4 w 60 700 m 77 700 l 77 500 l 400 500 l S"),
     "sticky note": lambda pdf, page: [append(page, LINE), page.add_text_annot((100, 182), "See this")],
 }
 
