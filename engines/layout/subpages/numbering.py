@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import combinations, pairwise
 
 from domain.documents.content import ReadMethod
+from engines.layout.speech import opens_turn
 from engines.layout.subpages.subpage import Folio, Subpage
 
 _NEIGHBOUR_OFFSETS = (-2, -1, 1, 2)
@@ -52,7 +53,10 @@ def _agreement(subpages: Sequence[Subpage], at_foot: bool) -> tuple[int, int, in
 
 def assign_numbers(subpages: Sequence[Subpage]) -> None:
     """Set the printed number of each of a document's subpages that has a trustworthy one."""
-    chosen = [_choose_folio(subpages, n) for n in range(len(subpages))]
+    is_transcript = any(
+        opens_turn(line.text) for each in subpages if each.last_line for line in each.page.lines
+    )
+    chosen = [_choose_folio(subpages, n, is_transcript) for n in range(len(subpages))]
     known = [(n, folio) for n, folio in enumerate(chosen) if folio]
     for n, folio in known:
         subpages[n].printed = folio.number.text.lstrip("0")
@@ -65,11 +69,8 @@ def assign_numbers(subpages: Sequence[Subpage]) -> None:
                 subpage.printed = str(one.number.value + step)
 
 
-def _choose_folio(subpages: Sequence[Subpage], n: int) -> Folio | None:
-    """Return a subpage's page number, if a neighbour continues it or it is too plain to be misread.
-
-    The number nearest to the text is the page's own. One further out counts the pages of an exhibit.
-    """
+def _choose_folio(subpages: Sequence[Subpage], n: int, is_transcript: bool) -> Folio | None:
+    """Return a subpage's page number, if a neighbour continues it or it is too plain to be misread."""
 
     def offsets(steps: Sequence[int], at_foot: bool) -> set[int]:
         near = (n + step for step in steps if 0 <= n + step < len(subpages))
@@ -79,7 +80,7 @@ def _choose_folio(subpages: Sequence[Subpage], n: int) -> Folio | None:
         return folio.number.value - n in offsets(_NEIGHBOUR_OFFSETS, folio.at_foot)
 
     folios = [folio for folio in subpages[n].folios if not folio.number.rest or is_continued(folio)]
-    folio = min(folios, key=lambda each: each.distance, default=None)
+    folio = _own_folio(folios, subpages[n].sheet, is_transcript)
     if not folio or is_continued(folio):
         return folio
     is_contradicted = offsets((-1, -2), folio.at_foot) & offsets((1, 2), folio.at_foot)
@@ -88,3 +89,21 @@ def _choose_folio(subpages: Sequence[Subpage], n: int) -> Folio | None:
     is_typeset = subpages[n].page.method is ReadMethod.TEXT_LAYER and folio.confidence == 1
     is_legible = is_typeset or (folio.confidence > _MIN_LONE_CONFIDENCE and not has_neighbours)
     return folio if is_legible and not is_contradicted and subpages[n].last_line else None
+
+
+def _own_folio(folios: Sequence[Folio], sheet: int, is_transcript: bool) -> Folio | None:
+    """Return the number that is a page's own, where another may count the pages of an exhibit.
+
+    It is the one nearest to the text. But a reporter numbers pages at the head and a party stamps them at the
+    foot, however near, so in a transcript the head's is taken unless it alone counts the file's sheets.
+    """
+
+    def counts_sheets(folio: Folio) -> bool:
+        return 0 <= sheet - folio.number.value <= 1  # An exhibit's cover may have no number.
+
+    ordered = sorted(folios, key=lambda each: each.distance)
+    nearest = next(iter(ordered), None)
+    head = next((each for each in ordered if not each.at_foot and not each.number.rest), None)
+    if is_transcript and nearest and nearest.at_foot and head:
+        return head if counts_sheets(nearest) or not counts_sheets(head) else nearest
+    return nearest

@@ -114,11 +114,12 @@ def test_an_answer_that_tops_every_page_is_no_running_head(sheets):
     assert sheets.read().text.count("A. Yes.") == 3
 
 
-def test_an_excerpt_is_cited_by_its_own_pages_and_not_the_exhibits(sheets):
+@pytest.mark.parametrize(("head", "foot"), [(55, 775), (36, 730)])
+def test_an_excerpt_is_cited_by_its_own_pages_and_not_the_exhibits(sheets, head, foot):
     for n, number in enumerate((17, 58, 59), 1):
-        sheets.sheet().write(500, 55, str(number))
+        sheets.sheet().write(500, head, str(number))
         sheets.numbered(90, 80, spoken(number), 26)
-        sheets.write(480, 775, f"Page {n} of 3", 9, "helv")
+        sheets.write(480, foot, f"Page {n} of 3", 9, "helv")
     read = sheets.read()
     assert [read.label(f"Who made the {topic} cover?") for topic in ("valve", "motor")] == ["17:2", "58:2"]
     assert read.label("year before we sold the valve") == "PDF pp. 1-2"
