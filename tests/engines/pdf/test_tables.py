@@ -100,9 +100,24 @@ def test_a_cell_spans_the_rows_whose_rules_stop_short_of_it(pdf, rules):
     assert tables_in(pdf.save()) == [(as_text(rows), TableShape(1, (CellSpan(1, 0, rows=2),)))]
 
 
-@pytest.mark.parametrize("rules", ["grid", "rows"])
+@pytest.mark.parametrize(("rules", "bold"), [("grid", False), ("head", True), ("", False)])
+def test_a_second_header_starts_a_table_of_its_own(pdf, rules, bold):
+    first = [
+        ["Parameter", "Min", "Max"],
+        ["Supply", "1.8", "3.6"],
+        ["Drain", "not", "tested"],
+        ["Gain", "2", "9"],
+    ]
+    second = [["Timing", "Typ", "Unit"], ["Rise", "5", "ns"], ["Fall", "4", "ns"]]
+    draw_table(pdf.page(), first + second, (72, 160, 250, 340), rules=rules, bold=bold)
+    assert tables_in(pdf.save()) == [(as_text(rows), TableShape(header_rows=1)) for rows in (first, second)]
+
+
+@pytest.mark.parametrize("rules", ["grid", "rows", "head", ""])
 def test_the_prose_of_a_claim_chart_stays_in_its_cells(pdf, rules):
-    draw_table(pdf.page(INTRODUCTION), CHART, (72, 300, 540), rules=rules)
+    page = pdf.page(INTRODUCTION)
+    bottom = draw_table(page, CHART, (72, 300, 540), rules=rules)
+    page.insert_text((72, bottom + 20), "B. The second claim", fontsize=9)
     assert tables_in(pdf.save()) == [(as_text(CHART), TableShape(header_rows=1))]
 
 

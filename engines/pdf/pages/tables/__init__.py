@@ -9,6 +9,8 @@ Start at `format_tables`, in `detection`. Distances are mostly multiples of the 
 - `lattice` and `ruled`: read a table whose rules form a grid.
 - `stacks` and `regions`: find where any other table starts and ends.
 - `aligned`: reads such a table, from how its words line up.
+- `charts`: reads two columns of prose whose paragraphs pair off, as in a claim chart.
+- `sections`: splits a table at each further row of headings.
 - `columns`, `rows` and `headers`: work out those parts of a table.
 - `grid`: a table's cells, and their conversion to rows of words with tabs.
 """

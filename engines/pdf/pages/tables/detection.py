@@ -11,6 +11,7 @@ from engines.layout.blocks.hyphens import Dehyphenator
 from engines.layout.boxes import Boxes
 from engines.ocr.tokens import Rectangle, Row, text_of
 from engines.pdf.pages.tables.aligned import read_aligned_table
+from engines.pdf.pages.tables.charts import find_charts
 from engines.pdf.pages.tables.gaps import find_wide_gaps, tab_aligned_gaps
 from engines.pdf.pages.tables.grid import Grid
 from engines.pdf.pages.tables.lattice import Lattice
@@ -18,6 +19,7 @@ from engines.pdf.pages.tables.phrases import Phrase, group_lines, tokens_of
 from engines.pdf.pages.tables.regions import RegionFinder, RuledOff
 from engines.pdf.pages.tables.ruled import read_ruled_tables
 from engines.pdf.pages.tables.rules import Rules
+from engines.pdf.pages.tables.sections import split_at_headers
 from engines.pdf.pages.tables.stacks import find_ruled_off_areas
 
 _INID_CODE = re.compile(r"[(\[（](?:1[0129]|2[12]|30|4[35]|5[124678]|7[1-6])[)\]）]")
@@ -57,7 +59,7 @@ def format_tables(rows: list[Row], rules: Boxes, x_height: float, shaded: Boxes 
 
     The first word of such a row carries its `RowShape`. Text that is set in columns but is no grid, such as a
     form, a list of contents or a patent's front page, gets a tab at each wide gap and no shape. `shaded` are
-    the page's shaded rectangles, if they are known.
+    the shaded rectangles of a typeset page, and None for a scan.
     """
     lines = Rules.sort(rules, x_height, rules[:0] if shaded is None else shaded)
     parts: list[_Part] = [row for row in rows if row]
@@ -76,6 +78,9 @@ def format_tables(rows: list[Row], rules: Boxes, x_height: float, shaded: Boxes 
             len(row) < 10 and _CONTENTS.fullmatch(text_of(row).replace(" ", "")) for row in rows[:_TITLE_ROWS]
         )
     )
+    # A scan's lines are not placed exactly enough to show that two paragraphs start level.
+    for box, chart in [] if is_plain or shaded is None else list(find_charts(_loose_rows(parts), lines)):
+        parts = _replace_area(parts, box, chart)
     for stack in [] if is_plain else lines.stacks()[:_MAX_STACKS]:
         parts = _gather_ruled_off(parts, stack, lines)
     finished: list[Row | Grid] = []
@@ -173,8 +178,9 @@ def _write_rows(parts: list[Row | Grid]) -> list[Row]:
         rows[after_table:] = _mark_continuation(
             rows[after_table:], RowShape(table=number, columns=tuple(part.columns))
         )
-        rows += part.as_rows(number, dehyphenator)
-        number, after_table = number + 1, len(rows)
+        for section in split_at_headers(part):
+            rows += section.as_rows(number, dehyphenator)
+            number, after_table = number + 1, len(rows)
     return rows
 
 

@@ -37,7 +37,7 @@ def shows_header(head: Sequence[Phrase], body: Sequence[Phrase]) -> bool:
         return False
     if is_set_apart(head, body):
         return True
-    return could_be_header(head) and (is_over_numbers(head, body) or _has_heading_words(head))
+    return could_be_header(head) and (is_over_numbers(head, body) or has_heading_words(head))
 
 
 def is_set_apart(head: Sequence[Phrase], body: Sequence[Phrase]) -> bool:
@@ -74,7 +74,8 @@ def is_over_numbers(head: Sequence[Phrase], body: Sequence[Phrase]) -> bool:
     return 2 * len(numeric & words) > len(numeric - {0}) and sum(len(columns[n]) for n in numeric) > 1
 
 
-def _has_heading_words(head: Sequence[Phrase]) -> bool:
+def has_heading_words(head: Sequence[Phrase]) -> bool:
+    """Return whether most of `head` is worded as headings are, as in "Symbol" or "Max"."""
     columns = {phrase.first for phrase in head}
     named = {
         it.first for it in head if len(it.tokens) <= _MAX_HEADING_WORDS and _HEADING_WORD.search(it.text)
