@@ -11,9 +11,10 @@ from engines.layout.blocks.joining import DraftBlock
 from engines.layout.speech import ends_speech
 
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
-_TO_DIGITS = str.maketrans(_RAISED, "0123456789")
-_MARK = re.compile(rf"[{_RAISED}]{{1,3}}|\*{{1,3}}|[†‡]{{1,2}}")
-_NUMBER = re.compile(r"(\d{1,3})(\.? ?)[A-Z“\"‘(\[]|(\d{1,3}) \d")
+_TO_DIGITS = str.maketrans(_RAISED, "0123456789", "^(/)")
+# Some courts and agencies raise a slash with the number, which is then written as ^(1/).
+_MARK = re.compile(rf"[{_RAISED}]{{1,3}}|\*{{1,3}}|[†‡]{{1,2}}|\^\(\d{{1,3}}/\)")
+_NUMBER = re.compile(r"(\d{1,3})(\.? ?)[A-Z“\"‘(\[]|(\d{1,3})\.? \d")
 # What OCR makes of a raised number that it cannot read.
 _MISREAD_MARK = re.compile(r"['’‘\"”“!?|°^] ?[A-Z]")
 _CONTINUED = re.compile(
@@ -56,8 +57,8 @@ class _Page:
         self._references = {
             mark.translate(_TO_DIGITS)
             for line in lines
-            if not line.text.isascii() or "*" in line.text
-            for mark in _MARK.findall(line.text.lstrip(_RAISED + "*†‡"))
+            if not line.text.isascii() or "*" in line.text or "^" in line.text
+            for mark in _MARK.findall(line.text.lstrip(_RAISED + "*†‡^"))
         }
         # A scan has no type sizes, but smaller type is narrower.
         widths = [
@@ -87,9 +88,11 @@ class _Page:
                 or line.cite[0]
             ):
                 break
-            if not line.has_gap_above and not (is_small and before.size != line.size):
-                continue
             is_cited = bool(_MARK.match(line.text)) and _leading_number(line) in self._references
+            # In the body's own type, a note may follow the rest of the last one with no space between them.
+            follows_note = is_cited and line.size and self._is_next(line) and ends_speech(before.text)
+            if not (line.has_gap_above or follows_note or (is_small and before.size != line.size)):
+                continue
             if is_last and not has_passed_gap:
                 is_start = self._opens_note(line, is_small) or self._continues_note(
                     column, n, start, is_small
@@ -134,7 +137,7 @@ class _Page:
     def _opens_note(self, line: BodyLine, is_small: bool) -> bool:
         """Return whether a line that is set off at the foot of the page starts a footnote."""
         if _MARK.match(line.text):
-            return is_small or line.text[0] in _RAISED
+            return is_small or line.text[0] in f"{_RAISED}^"
         if not (match := _NUMBER.match(line.text)):
             return bool(is_small and not line.size and _MISREAD_MARK.match(line.text) and self._references)
         number = match[1] or match[3]

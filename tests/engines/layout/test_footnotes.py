@@ -97,6 +97,17 @@ def test_a_footnote_in_the_type_of_the_body_is_known_by_its_mark_in_the_text():
     assert [(number, text[-18:]) for number, text in notes(document)] == [("1", "lever is worn out.")]
 
 
+@pytest.mark.parametrize(("mark", "start"), [("^(1/)", "^(1/) See"), ("¹", "1. 35 U.S.C.")])
+def test_a_mark_may_have_a_slash_and_a_note_may_start_with_a_figure(mark, start):
+    first = [(f"It is shut.{mark} {FULL}"[:61], BODY), (FULL, BODY), "", (f"{start} 112.", SMALL)]
+    assert notes(pages(first)) == [("1", f"{start} 112.")]
+
+
+def test_a_footnote_in_the_type_of_the_body_may_follow_other_lines_closely():
+    texts = [f"It is shut.¹ {FULL}"[:61], FULL, "is lifted.", "¹ See the manual."]
+    assert notes(pages([(text, BODY) for text in texts])) == [("1", "¹ See the manual.")]
+
+
 def test_a_footnote_may_have_several_paragraphs():
     document = pages([f"It is shut.¹ {FULL}"[:61], FULL, FULL, "", "¹ See the manual.", "", "It is old."])
     assert notes(document) == [("1", "¹ See the manual. It is old.")]
