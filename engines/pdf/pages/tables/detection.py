@@ -80,7 +80,10 @@ def format_tables(rows: list[Row], rules: Boxes, x_height: float, shaded: Boxes 
     )
     # A scan's lines are not placed exactly enough to show that two paragraphs start level.
     for box, chart in [] if is_plain or shaded is None else list(find_charts(_loose_rows(parts), lines)):
-        parts = _replace_area(parts, box, chart)
+        # Other words in the chart's box, such as a sideways label, would be lost.
+        inside = sum(len(_divide_row(row, box)[0]) for row in _loose_rows(parts))
+        if inside == sum(len(phrase.tokens) for cell in chart.cells for phrase in cell.phrases):
+            parts = _replace_area(parts, box, chart)
     for stack in [] if is_plain else lines.stacks()[:_MAX_STACKS]:
         parts = _gather_ruled_off(parts, stack, lines)
     finished: list[Row | Grid] = []
