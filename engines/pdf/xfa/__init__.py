@@ -56,7 +56,7 @@ def read_xfa(document: pymupdf.Document) -> XfaForm | None:
         return XfaForm(notices=(_unread("An XFA form cannot be read, because it is damaged."),))
     from engines.pdf.xfa.merging import Merge
     from engines.pdf.xfa.packets import UnreadableForm, read_packets
-    from engines.pdf.xfa.widgets import fill_widgets
+    from engines.pdf.xfa.widgets import fill_widgets, has_black_boxes
 
     is_dynamic = _is_placeholder(document, needs_rendering)
     if xfa.pdf_is_null() and not is_dynamic:
@@ -64,14 +64,18 @@ def read_xfa(document: pymupdf.Document) -> XfaForm | None:
     try:
         merge = Merge(read_packets(xfa))
         entries = merge.entries if is_dynamic else fill_widgets(document, merge.entries)
-        lines = tuple(text for entry in entries if (text := normalise(entry.text)))
+        # A redaction takes a value and its field off the page, but may leave it in the form's data.
+        withheld = len(entries) if entries and not is_dynamic and has_black_boxes(document) else 0
+        lines = () if withheld else tuple(text for entry in entries if (text := normalise(entry.text)))
         if is_dynamic and not lines:
             raise UnreadableForm("it has no text or fields")
     except UnreadableForm as error:
         return XfaForm(notices=(_unread(f"An XFA form cannot be read, because {error}."),))
     notices = []
     # A static form's pages show all that it has to show, so the rest of its data is hidden and not unread.
-    hidden = merge.hidden_values + (0 if is_dynamic else merge.unbound_values + merge.unread_values)
+    hidden = (
+        withheld + merge.hidden_values + (0 if is_dynamic else merge.unbound_values + merge.unread_values)
+    )
     if hidden:
         message = f"An XFA form has {_count_values(hidden)} that it does not show, left out of the text."
         notices.append(Notice(NoticeKind.HIDDEN_TEXT, message, 1))

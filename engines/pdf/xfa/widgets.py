@@ -11,6 +11,8 @@ from pymupdf import mupdf
 from domain.documents.content import TICKED_BOX
 from engines.pdf.document import DamagedPage, detect_damage
 from engines.pdf.objects import PdfObject, items_of, look_up, text_of
+from engines.pdf.visibility.dark_boxes import find_dark_boxes
+from engines.pdf.visibility.drawn_text import read_drawn_text
 from engines.pdf.xfa.merging import Entry
 from engines.pdf.xfa.packets import UnreadableForm
 
@@ -43,6 +45,17 @@ def fill_widgets(document: pymupdf.Document, entries: list[Entry]) -> list[Entry
     return [
         entry for entry in unplaced if not re.search(rf"(?<!\w){re.escape(_one_line(entry))}(?!\w)", printed)
     ]
+
+
+def has_black_boxes(document: pymupdf.Document) -> bool:
+    """Return whether any page has a blank dark box, which may be a redaction."""
+    try:
+        with detect_damage():
+            return any(
+                it.is_plain for page in document.pages() for it in find_dark_boxes(read_drawn_text(page))
+            )
+    except DamagedPage:
+        raise UnreadableForm("its pages are damaged") from None
 
 
 def _one_line(entry: Entry) -> str:

@@ -209,3 +209,13 @@ def test_a_packet_that_inflates_past_the_limit_is_reported(pdf):
     pdf.document.update_stream(xref, zlib.compress(bytes(21_000_000), 1), compress=False)
     pdf.document.xref_set_key(xref, "Filter", "/FlateDecode")
     assert "larger than" in pdf.read().notices[0].message
+
+
+def test_a_value_that_was_redacted_from_a_static_form_stays_out(pdf):
+    page = pdf.page("The applicant gives the following particulars.", "Account:")
+    page.draw_rect((120, 125, 200, 138), fill=(0, 0, 0))
+    form = template(field("account", "Account"))
+    add_xfa(pdf, is_dynamic=False, template=form, datasets=datasets("<account>55001234</account>"))
+    reading = pdf.read()
+    assert "5500" not in repr(reading)
+    assert NoticeKind.HIDDEN_TEXT in kinds(reading)
