@@ -26,6 +26,7 @@ It holds two lists of rows if the slice has two columns, and one list if it is r
 """
 
 _MAX_SAMPLED_ROWS = 12
+_MAX_SAMPLED_LABELS = 4
 _MIN_COLUMN_ROWS = 3
 _MIN_SHORT_COLUMN_ROWS = 2
 _MIN_PROSE_SHARE = 0.3
@@ -100,6 +101,8 @@ def _cut_into_slices(
         on_left = centre_xs(pieces.boxes[section]) < gutter.centre
         sides = [] if crosses else [pieces.rows(section[on_left]), pieces.rows(section[~on_left])]
         is_prose = any(_is_column(pieces, side) for side in sides)
+        if is_prose and not has_line_numbers and _are_answers(pieces, sides, read):
+            sides, is_prose = [], False
         has_columns |= is_prose
         if sides and (
             is_prose
@@ -175,6 +178,19 @@ def _are_table_rows(pieces: Pieces, sides: _Slice) -> bool:
     return not any(map(pieces.is_prose, rows)) and any(
         len(pieces.runs(row, MAX_WORD_SPACE_X_HEIGHTS)) > 1 for row in rows
     )
+
+
+def _are_answers(pieces: Pieces, sides: _Slice, read: Callable[[Indices], str]) -> bool:
+    """Return whether a slice's right column is a form's answers, each level with a question or a label."""
+    labels, answers = sides
+    if not answers or any(map(pieces.is_prose, answers)):
+        return False
+    label_ys, answer_ys = (np.array([np.median(centre_ys(pieces.boxes[row])) for row in it]) for it in sides)
+    distances = np.abs(answer_ys[:, None] - label_ys)
+    if (distances.min(axis=1) > pieces.unit).any():
+        return False
+    sample = distances.argmin(axis=1)[:_MAX_SAMPLED_LABELS]
+    return 2 * sum(read(labels[n]).endswith((":", "?")) for n in sample) > len(sample)
 
 
 def _is_short_column(pieces: Pieces, rows: list[Indices]) -> bool:

@@ -183,3 +183,16 @@ def test_bullets_and_swatches_are_not_boxes(pdf, bullet):
         else:
             page.draw_rect(square, fill=(0, 0, 0) if bullet == "solid" else (0.9, 0.3, 0.1))
     assert texts(pdf.read()) == list(LABELS)
+
+
+def test_answers_in_a_column_of_their_own_stay_with_their_questions(pdf):
+    form = {
+        "Was the invention offered for sale before the filing date?": "No",
+        "Country of which the first inventor is a citizen today:": "Canada",
+        "Was it described in any printed publication before then?": "Yes",
+    }
+    page = pdf.page()
+    for n, (question, answer) in enumerate(form.items()):
+        page.insert_text((50, 200 + 30 * n), question, fontsize=11)
+        page.insert_text((380, 200 + 30 * n), answer, fontsize=11)
+    assert [line.text.split() for line in pdf.read().lines] == [" ".join(it).split() for it in form.items()]
