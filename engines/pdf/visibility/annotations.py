@@ -75,7 +75,7 @@ def take_off_annotations(page: pymupdf.Page, *, keep_strikeouts: bool) -> Additi
         if (kind := text_of(look_up(mupdf.pdf_annot_obj(annotation.this), "Subtype"))) != "Popup"
         and is_displayed(annotation)
     ]
-    covers = as_boxes(cover[0] if cover else (0, 0, 0, 0) for _, _, cover in shown)
+    covers = as_boxes(cover[0][:] if cover else (0, 0, 0, 0) for _, _, cover in shown)
     for n, (annotation, kind, cover) in enumerate(shown):
         printed, is_covered = list[Line](), False
         if kind in _LETTERED:

@@ -178,12 +178,16 @@ class _Finder:
         """Return whether a dark box is a chart's bar. Bars share a base, and have an axis or values."""
         paints, em = self.text.paints, self.around.em
         is_upright = np.abs(boxes[:, 3] - box[3]) + np.abs(widths(boxes) - (box[2] - box[0])) < 1
-        if len(np.unique(heights(boxes[is_upright]).round())) >= _MIN_CHART_BARS:
+        levels, lines = len(np.unique(heights(boxes[is_upright]).round())), paints.boxes[~paints.are(*TEXTS)]
+        is_base = (np.abs(lines[:, 3] - box[3]) < 1.2) & (heights(lines) < 2)
+        left, _, right, _ = enclosing_box(boxes[is_upright])
+        has_base = (is_base & (lines[:, 0] < left) & (lines[:, 2] > right)).any()
+        if levels >= _MIN_CHART_BARS or (levels > 1 and has_base):
             return True
         bars = boxes[np.abs(boxes[:, 0] - box[0]) + np.abs(heights(boxes) - (box[3] - box[1])) < 1]
         if len(np.unique(widths(bars).round())) < _MIN_CHART_BARS:
             return False
-        whole, lines = enclosing_box(bars), paints.boxes[~paints.are(*TEXTS)]
+        whole = enclosing_box(bars)
         is_axis = (np.abs(lines[:, 0] - whole[0]) < 1.2) & (widths(lines) < 2)
         has_axis = (is_axis & (lines[:, 1] < whole[1] + 1) & (lines[:, 3] > whole[3] - 1)).any()
         ends = [self.around.either_side(bar, _MAX_WORD_GAP_EMS * em)[1] for bar in bars[:10]]

@@ -204,6 +204,9 @@ def test_dark_decorations_are_not_redactions(pdf):
         page.insert_text((72, 310 + 20 * n), f"Plant {'ABC'[n]}", fontsize=11)
         page.draw_rect((120, 300 + 20 * n, 120 + length, 312 + 20 * n), **black)
         page.insert_text((125 + length, 310 + 20 * n), str(length), fontsize=11)
+    page.draw_line((72, 600), (300, 600))
+    for x, top in ((90, 560), (190, 500)):
+        page.draw_rect((x, top, x + 90, 600), **black)
     reading = pdf.read()
     assert "redacted" not in " ".join(texts(reading))
     assert "Results" in texts(reading)
