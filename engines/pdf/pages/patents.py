@@ -178,9 +178,16 @@ def _body_lines(lines: Sequence[Line]) -> list[Line]:
 
 
 def _is_column_number(line: Line, lines: Sequence[Line]) -> bool:
-    """Return whether a line is a number over the middle of a column, with no text above it."""
+    """Return whether a line is a number over the middle of a column, with no text above it.
+
+    Over a listing that is as wide as the page, both columns' numbers are read as one line.
+    """
     x0, y0, x1, _ = line.box
-    if not re.fullmatch(r"[0-9]{1,3}", line.text) or not 0.14 < abs((x0 + x1) / 2 - 0.5) < 0.28:
+    if not (found := re.fullmatch(r"([0-9]{1,3})(?:\s+([0-9]{1,3}))?", line.text)):
+        return False
+    if found[2] and (int(found[2]) != int(found[1]) + 1 or not x0 < 0.5 < x1):
+        return False
+    if not all(0.14 < abs(x - 0.5) < 0.28 for x in ((x0, x1) if found[2] else [(x0 + x1) / 2])):
         return False
     return y0 < RUNNING_HEAD_PAGE_SHARE and not any(
         other.box.y1 < y0 and other.box.x0 < x0 < other.box.x1 for other in lines

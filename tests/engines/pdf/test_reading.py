@@ -201,3 +201,13 @@ def test_a_page_with_only_stamps_is_blank(pdf):
     page.insert_text((450, 775), "ABC-0004417")
     (reading,) = read(pdf)
     assert (reading.kind, len(reading.margins)) == (PageKind.BLANK, 4)
+
+
+def test_column_numbers_over_a_listing_as_wide_as_the_page_are_not_text(pdf):
+    rows = [
+        f"Ser Val Lys Val Ser Cys Lys Ala Ser Gly Tyr Thr Phe Thr Ser Tyr Met His Trp {n}" for n in range(9)
+    ]
+    page = pdf.page(*rows)
+    for point, text in (((270, 50), "US 9,876,543 B2"), ((180, 78), "65"), ((415, 78), "66")):
+        page.insert_text(point, text, fontname="tiro")
+    assert [line.text for line in pdf.read().lines] == rows
