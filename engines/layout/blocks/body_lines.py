@@ -24,6 +24,7 @@ _MIN_INDENT_LINE_HEIGHTS = 0.6
 _MIN_PARAGRAPH_GAP_PITCHES = 1.35
 _MIN_SPARSE_WIDTH_RATIO = 1.6
 _MIN_FULL_PAGE_Y = 0.7
+_MAX_WORD_SPACE_PAGE_SHARE = 0.12
 
 # Double spacing shows in the lines that break off in mid-sentence, though a wide step follows them.
 _MIN_DOUBLE_SPACED_LINES = 2
@@ -101,8 +102,10 @@ def measure_lines(page: PageReading, body: Sequence[int], *, is_numbered: bool =
         line.is_sparse = (
             line.char_width > _MIN_SPARSE_WIDTH_RATIO * usual_char_width and not line.text.isupper()
         )
-    if metrics.boxes[-1].y1 < _MIN_FULL_PAGE_Y:
-        # Text that stops well above the foot of the page ends its paragraph there.
+    last_words = page.lines[lines[-1].position].words
+    is_in_parts = any(b.box.x0 - a.box.x1 > _MAX_WORD_SPACE_PAGE_SHARE for a, b in pairwise(last_words))
+    if metrics.boxes[-1].y1 < _MIN_FULL_PAGE_Y or is_in_parts:
+        # Text that stops well above the foot of the page ends its paragraph there, as does a form's footer.
         lines[-1].spare_chars = inf
     return lines
 

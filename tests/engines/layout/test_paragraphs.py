@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from domain.documents.content import REDACTION_MARK
+from domain.documents.content import REDACTION_MARK, Box, Word
 from engines.layout import assemble
 from engines.layout.speech import is_testimony
 from tests.support.legal_pages import prose
@@ -62,3 +62,11 @@ def test_redactions_at_the_top_of_several_pages_are_no_running_head():
 def test_questions_and_answers_are_told_from_a_table_of_symbols():
     assert is_testimony(["Q What was your part in", "doing that?", "A None."])
     assert not is_testimony(["A Area of the seat.", "Q Flow through it.", "P Pressure."])
+
+
+def test_a_forms_footer_does_not_run_on_to_the_next_page():
+    *body, footer = column(FULL + ".", "Form 326 Summary", top=0.872)
+    words = (Word(0, 8, Box(0.12, 0.88, 0.17, 0.89), 1), Word(9, 16, Box(0.44, 0.88, 0.49, 0.89), 1))
+    footer = replace(footer, box=footer.box._replace(x1=0.49), words=words)
+    pages = [reading(1, [*body, footer]), reading(2, column("The claims are rejected.", top=0.2))]
+    assert blocks(assemble(pages))[-1] == "The claims are rejected."
