@@ -9,10 +9,11 @@ from domain.text.normalisation import normalise
 from engines.formats.reading import PARAGRAPH_GAP, Passage
 from engines.formats.typed_structure import PARAGRAPH_NUMBER, is_typed_heading
 
+TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+
 _WRAP_WIDTH_CHARS = range(30, 136)
 _MIN_FULL_LINE_RATIO = 0.9
 _MAX_FULL_LINE_RATIO = 1.3
-_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _LIST_ITEM = re.compile(r"\s*(?:\d{1,3}[.)]|\(?[a-z]\)|\(\w{1,4}\)|[-*•])\s")
 _CLAUSE_END = re.compile(r"(?:[.:;?!。：；？！][)\"”’」]?|; (?:and|or))\Z")
 _TAB_AFTER_TEXT = re.compile(r"\S *\t")
@@ -24,7 +25,7 @@ _MARGIN_TAG = re.compile(r"[A-Z][A-Z\d]{1,3}(?: {2,3}\S|\Z)")
 
 def split_plain_text(source: str) -> list[Passage]:
     """Split text into paragraphs and tab-separated tables."""
-    text = normalise(_TERMINAL_COLOUR.sub("", source))
+    text = normalise(TERMINAL_COLOUR.sub("", source))
     width = _wrap_width(text.split("\n"))
     passages = []
     for stretch in filter(None, text.split(PARAGRAPH_GAP)):

@@ -7,21 +7,28 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import zip_longest
 
 from domain.documents.content import Box, DocumentText, Line, PageKind, PageReading, ReadMethod
 from domain.text.normalisation import normalise
+from engines.formats.legends import find_in_margin
+from engines.formats.plain_text import TERMINAL_COLOUR
 from engines.layout import assemble
 from engines.layout.speech import TIMESTAMP, opens_turn
-from engines.layout.stamps import find_legend, find_page_number
+from engines.layout.stamps import find_page_number
 
 _TIME = TIMESTAMP.pattern
 # A line's number may follow its timestamp, or its page number as in 00041:17.
 _NUMBERED_LINES = tuple(
-    re.compile(rf" *{before}(?P<line>\d{{1,2}})(?: +{_TIME}(?=  |$))?(?= |$)")
+    re.compile(rf" *{before}(?P<line>\d{{1,2}})(?= |$)")
     for before in (rf"(?P<page>)(?:{_TIME} +)?", r"(?:(?P<page>\d{1,5}):)?")
 )
-_TRAILING_TIME = re.compile(rf"(?<=  ){_TIME}$")
+_LEADING_TIME = re.compile(rf"\A *+(?P<time>{_TIME})(?=  |$)")
+_TRAILING_TIME = re.compile(rf"(?<=  )(?P<time>{_TIME})$")
+# Text that is copied from some reporters' PDFs has raised dots for many of its spaces.
+_DOTTED_LINE = re.compile(r"^[ ·]{0,20}\d{1,2}·", re.MULTILINE)
+_LINE_END = re.compile(r"\r\n?|[\v\x85\u2028\u2029]")
+_WIDE_SPACE = re.compile(r"[^\S\t\n\f]")
+_PAGE_BREAK = "\f"
 _LABELLED_LINE = re.compile(
     r"^[ \t\f\d:APM]{1,40}(?:Q[.: \t]|M[RS]\. |THE [A-Z]|JUSTICE |JUDGE )", re.MULTILINE
 )
@@ -46,7 +53,7 @@ class _Page:
     """The rows of text of one page. A row keeps its indent, and has spaces in place of its number."""
 
     rows: list[list[str]] = field(default_factory=list)
-    """For each numbered line, its row and any unnumbered rows below it."""
+    """For each numbered line, its row and any unnumbered rows below it. A line that is left out is empty."""
     before: list[str] = field(default_factory=list)
     """The unnumbered rows between the page before and this one."""
     number: str | None = None
@@ -57,21 +64,26 @@ def read_transcript(source: str) -> DocumentText | None:
 
     A transcript numbers the lines of each page from 1, and has labels for its questions or speakers.
     """
-    if len(source) > _MAX_CHARS or len(_LABELLED_LINE.findall(source, 0, _MAX_SAMPLE_CHARS)) < _MIN_TURNS:
+    if len(source) > _MAX_CHARS:
         return None
-    rows = [row.expandtabs().rstrip() for row in source.splitlines() if row.strip()]
+    if len(_LABELLED_LINE.findall(_with_plain_spaces(source[:_MAX_SAMPLE_CHARS]))) < _MIN_TURNS:
+        return None
+    lines = _with_plain_spaces(source).replace(_PAGE_BREAK, f"\n{_PAGE_BREAK}\n").split("\n")
+    rows = [row.expandtabs().rstrip(" ") for row in lines if row.strip() or row == _PAGE_BREAK]
     *pages, end = max((_split_pages(rows, pattern) for pattern in _NUMBERED_LINES), key=_count_lines)
+    count = _count_lines(pages)
+    _remove_timestamps(pages)
     texts = (row.strip() for page in pages for row, *_ in page.rows)
     if (
         max((len(page.rows) for page in pages), default=0) < _MIN_PAGE_LINES
-        or _count_lines(pages) < _MIN_NUMBERED_SHARE * len(rows)
+        or count < _MIN_NUMBERED_SHARE * len(rows)
         or sum(map(opens_turn, texts)) < _MIN_TURNS
     ):
         return None
-    outside = (row.strip() for page in (*pages, end) for row in page.before)
-    legends = tuple(dict.fromkeys(filter(None, map(find_legend, outside))))
-    _remove_timestamps(pages)
-    _take_furniture([*pages, end])
+    outside = dict.fromkeys(row for page in (*pages, end) for row in page.before)
+    legends = tuple(dict.fromkeys(legend for row in outside for legend in find_in_margin(row)))
+    _number_pages([*pages, end])
+    _remove_furniture([*pages, end])
     text = assemble([replace(page, number=n) for n, page in enumerate(_lay_out(pages, end.before), 1)])
     legends += tuple(
         {legend: None for marks in text.marks for legend in marks.legends if legend not in legends}
@@ -79,8 +91,15 @@ def read_transcript(source: str) -> DocumentText | None:
     return replace(text, pages=(), lines=(), marks=(), legends=legends)
 
 
+def _with_plain_spaces(source: str) -> str:
+    """Return the text with one kind of line end, and an ordinary space for each character that pads it."""
+    source = _WIDE_SPACE.sub(" ", _LINE_END.sub("\n", TERMINAL_COLOUR.sub("", source)))
+    is_dotted = len(_DOTTED_LINE.findall(source, 0, _MAX_SAMPLE_CHARS)) >= _MIN_PAGE_LINES
+    return source.replace("·", " ") if is_dotted else source
+
+
 def _count_lines(pages: Sequence[_Page]) -> int:
-    return sum(len(page.rows) for page in pages)
+    return sum(bool(row) for page in pages for row, *_ in page.rows)
 
 
 def _split_pages(rows: Sequence[str], pattern: re.Pattern[str]) -> list[_Page]:
@@ -91,54 +110,90 @@ def _split_pages(rows: Sequence[str], pattern: re.Pattern[str]) -> list[_Page]:
     ends = Counter(match.end("line") for match in matches if match)
     column = max(ends, key=ends.__getitem__, default=0)
     numbered = [n for n, match in enumerate(matches) if match and abs(match.end("line") - column) <= 2]
-    following = dict(zip_longest(numbered, (numbers[n] for n in numbered[1:])))
+    following = {n: [numbers[m] for m in numbered[at + 1 : at + 3]] for at, n in enumerate(numbered)}
     pages: list[_Page] = []
     loose: list[str] = []
     for n, (row, match) in enumerate(zip(rows, matches, strict=True)):
-        count = len(pages[-1].rows) if pages else 0
-        is_next = 0 < count < _MAX_PAGE_LINES and numbers[n] == count + 1
-        if not match or n not in following or not (is_next or (numbers[n] == 1 and following[n] != 1)):
+        count, number = len(pages[-1].rows) if pages else 0, numbers[n] or 0
+        is_next = count > 0 and number == count + 1
+        is_first = number == 1 and following.get(n, [1])[:1] != [1]
+        # An excerpt may start in the middle of a page, and leave lines out.
+        resumes = number > 1 and following.get(n) == [number + 1, number + 2]
+        if (
+            not match
+            or n not in following
+            or number > _MAX_PAGE_LINES
+            or not (is_next or is_first or resumes)
+        ):
             loose.append(row)
             continue
-        if not is_next:
-            pages.append(_Page(before=loose, number=match["page"] or None))
+        is_same_page = is_next or (number > count > 0 and not match["page"] and not _page_numbers(loose))
+        if is_same_page:
+            pages[-1].rows[-1] += (each for each in loose if each != _PAGE_BREAK)
         else:
-            pages[-1].rows[-1] += loose
+            pages.append(_Page(before=loose, number=match["page"] or None))
+        pages[-1].rows += ([""] for _ in range(number - 1 - len(pages[-1].rows)))
         pages[-1].rows.append([" " * match.end() + row[match.end() :]])
         loose = []
     return [*pages, _Page(before=loose)]
 
 
 def _remove_timestamps(pages: Sequence[_Page]) -> None:
-    """Remove the times at the ends of rows, if they stand in one column."""
+    """Remove the times at either end of the rows, if they stand in a column. Any other time was spoken."""
     lines = [line for page in pages for line in page.rows]
-    found = [(line, match) for line in lines if (match := _TRAILING_TIME.search(line[0], len(line[0]) - 24))]
-    starts = Counter(match.start() for _, match in found)
-    for line, match in found:
-        if starts[match.start()] >= _MIN_TIMESTAMPS:
-            line[0] = line[0][: match.start()].rstrip()
+    for pattern in (_LEADING_TIME, _TRAILING_TIME):
+        found = [(line, match.span("time")) for line in lines if (match := pattern.search(line[0]))]
+        starts = Counter(start for _, (start, _) in found)
+        for line, (start, end) in found if 2 * len(found) >= len(pages) else ():
+            if starts[start] >= _MIN_TIMESTAMPS:
+                line[0] = f"{line[0][:start]:{end}}{line[0][end:]}".rstrip()
 
 
-def _take_furniture(pages: Sequence[_Page]) -> None:
-    """Set the pages' numbers from the rows between them, and remove those and the running heads."""
-    repeats = Counter(_without_digits(row) for page in pages for row in page.before)
-    heads = [_page_numbers(page.before[-_MAX_FURNITURE_LINES:])[-1:] for page in pages[:-1]]
-    feet = [_page_numbers(page.before[:_MAX_FURNITURE_LINES])[:1] for page in pages[1:]]
-    # Only the rows before the first page and after the last show whose number stands between two pages.
-    is_clear = bool(heads[0]) != bool(feet[-1])
-    numbers = heads if heads[0] else feet
-    if not is_clear and not (heads[0] and heads[1:2] != heads[:1] and heads[-1] != feet[-1]):
-        numbers = [[] for _ in heads]
-    for page, found in zip(pages, numbers, strict=False):
+def _number_pages(pages: Sequence[_Page]) -> None:
+    """Set the pages' numbers from the rows between them, unless it is unclear which page each belongs to."""
+    heads = [_page_numbers(_split_gap(page.before)[1])[-1:] for page in pages[:-1]]
+    feet = [_page_numbers(_split_gap(page.before)[0])[:1] for page in pages[1:]]
+    # A number between two pages could be either's. Those before the first and after the last show whose.
+    head_fit, foot_fit = (_fit(heads[:2]) if heads[0] else 0), (_fit(feet[-2:]) if feet[-1] else 0)
+    has_head, has_foot = head_fit > foot_fit, foot_fit > head_fit
+    if head_fit == foot_fit > 0:
+        # The first may be the foot of a cover, or the last the head of an index.
+        furniture = max((len(page.before) for page in pages[1:-1]), default=1)
+        has_no_cover = len(pages[0].before) <= furniture or bool(_page_numbers(pages[0].before[:1]))
+        has_head = has_no_cover or heads == feet
+        has_foot = bool(_page_numbers(pages[-1].before[-2:]))
+    for page, found in zip(pages, heads if has_head else feet if has_foot else (), strict=False):
         page.number = page.number or next(iter(found), None)
+
+
+def _split_gap(rows: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
+    """Return the rows between two pages that may be the foot of the first, and the head of the second."""
+    breaks = [n for n, row in enumerate(rows) if row == _PAGE_BREAK]
+    foot, head = (rows[: breaks[0]], rows[breaks[-1] + 1 :]) if breaks else (rows, rows)
+    return foot[:_MAX_FURNITURE_LINES], head[-_MAX_FURNITURE_LINES:]
+
+
+def _fit(neighbours: Sequence[list[str]]) -> int:
+    """Rate the numbers of two neighbouring pages: 2 if they count on, 1 if they skip, and 0 if they fall."""
+    values = [int(found[0]) for found in neighbours if found]
+    step = values[1] - values[0] if len(values) > 1 else 1
+    return 2 if step == 1 else int(step > 1)
+
+
+def _remove_furniture(pages: Sequence[_Page]) -> None:
+    """Remove the page numbers and the running heads and feet from the rows between the pages."""
+    repeats = Counter(_without_digits(row) for page in pages for row in page.before)
+    numbers = {page.number for page in pages}
     for page in pages:
-        is_edge = page is pages[0] or page is pages[-1] or len(page.before) > _MAX_FURNITURE_LINES
+        is_gap = page is not pages[0] and page is not pages[-1] and len(page.before) <= _MAX_FURNITURE_LINES
+        # A head such as "Ames - Cross" may top only a few pages. A cover or an index may repeat a row too.
+        least = 2 if is_gap else max(2, len(pages) // 2)
         page.before = [
             row
             for row in page.before
-            if is_edge
-            and not _page_numbers([row])
-            and repeats[_without_digits(row)] < max(2, len(pages) // 2)
+            if row != _PAGE_BREAK
+            and not any(is_gap or number in numbers for number in _page_numbers([row]))
+            and (not (words := _without_digits(row)) or repeats[words] < least)
         ]
 
 

@@ -32,8 +32,10 @@ def section(kind="default", options=""):
             '<w:r><w:pict><v:shape id="PowerPlusWaterMarkObject1">'
             f'<v:textpath string="{LEGEND} (copy sent to a. lee on 3 May)"/></v:shape></w:pict></w:r>'
         ),
+        paragraph(f"Draft of 3/4/91 - {LEGEND}"),
+        paragraph(f"Valve specification, issue 3          {LEGEND}          May 2091"),
     ],
-    ids=["line", "table", "WordArt", "VML", "watermark"],
+    ids=["line", "table", "WordArt", "VML", "watermark", "dash", "spaces"],
 )
 def test_a_legend_is_found_anywhere_in_a_header(document_of, header):
     document = document_of(word_file(paragraph(PROSE) + section(), header1=header))

@@ -49,6 +49,49 @@ def test_a_legend_goes_with_the_text_and_a_cover_and_an_index_stay():
     assert read.text.endswith("brass 25:4")
 
 
+def test_a_legend_beside_the_witness_and_the_date_goes_with_the_text():
+    read = read_transcript(transcript("padded number", head=["John Ames - Highly Confidential - 3/4/2091"]))
+    assert read.legends == ("Highly Confidential",)
+    assert "John" not in read.text
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text: text.replace("\r\n", "\r"),
+        lambda text: text.replace(" ", "\xa0"),
+        lambda text: text.replace("  ", "· "),
+    ],
+)
+def test_line_ends_and_padding_make_no_difference(saved):
+    source = transcript("padded number")
+    assert read_transcript(saved(source)) == read_transcript(source)
+
+
+def test_a_spoken_time_and_an_unnumbered_line_stay():
+    source = transcript("padded number").replace("\r\n0027", "\r\n    It never worked.\r\n0027")
+    text = read_transcript(re.sub(r"\n11 .*", "\n11  10:30  or so", source, count=1)).text
+    assert "10:30 or so" in text
+    assert "It never worked." in text
+
+
+def test_an_excerpt_may_start_in_the_middle_of_a_page_and_leave_lines_out():
+    rows = [(n, row) for n, row in enumerate(spoken(25), 1) if n > 4 and n not in (11, 12, 13)]
+    source = "\n".join([*STYLES["padded number"](25, rows), transcript("padded number", pages=(26, 27))])
+    read = Cited(read_transcript(source), ContentType.TXT)
+    assert not re.search(r"\d", read.text)
+    assert read.label("A. That was in the year before we sold the valve.") == "25:25-26:1"
+
+
+@pytest.mark.parametrize(
+    "cover", ["March 4,\n2091", "Ames against Brandt      Volume    2", "Ames\nBrandt\n24"]
+)
+@pytest.mark.parametrize("page_break", ["", "\f"])
+def test_a_number_on_the_cover_does_not_shift_numbers_at_the_foot(cover, page_break):
+    source = f"{cover}\n{page_break}{transcript('number at the foot').replace(chr(12), page_break)}"
+    assert Cited(read_transcript(source), ContentType.TXT).label("Who made the motor cover?") == "26:2"
+
+
 def test_a_page_without_a_number_is_cited_by_characters():
     source = "\n".join(f"{n:>2}  {row}" for n, row in enumerate(spoken(1), 1))
     assert Cited(read_transcript(source), ContentType.TXT).label("Who made").startswith("characters")
