@@ -90,6 +90,7 @@ class Reading:
         self.margins += other.margins
         self.hidden_words += other.hidden_words
         self.unread += other.unread
+        self.annotations += other.annotations
 
 
 class Run(NamedTuple):

@@ -6,14 +6,26 @@ which include the check boxes and drop-downs of forms.
 
 import re
 from dataclasses import dataclass
+from itertools import islice
 
 from domain.documents.content import EMPTY_BOX, TICKED_BOX
-from engines.formats.docx.elements import Element, attribute, child, children, is_on, parse_int, value
+from engines.formats.docx.elements import (
+    Element,
+    attribute,
+    child,
+    children,
+    find_outermost,
+    is_on,
+    local_name,
+    parse_int,
+    value,
+)
 from engines.formats.reading import Formula, Inline, Run
 from engines.formats.symbol_fonts import decode_symbol_font
 
 _SYMBOL_INSTRUCTION = re.compile(r'SYMBOL\s+(\d{1,4}|0x[\da-f]{1,4})\b(?:.*?\\f\s*"([^"]*)")?', re.IGNORECASE)
 _MAX_INSTRUCTION_CHARS = 500
+_MAX_INSTRUCTION_PARAGRAPHS = 20
 
 
 @dataclass(slots=True)
@@ -68,9 +80,13 @@ class Fields:
             return Run("")
         return Run(field.default) if field.in_result or field.default else self.evaluate(field.instruction)
 
-    def end_paragraph(self) -> None:
-        """Close any open fields, so that one with no end mark cannot hide the rest of the document."""
-        self._open = []
+    def end_paragraph(self, paragraph: Element) -> None:
+        """Close any open fields, so that one with no end mark cannot hide the rest of the document.
+
+        An instruction that ends a few paragraphs later stays open, as the branches of an IF field may.
+        """
+        if not (self.in_instruction and _ends_soon(paragraph, len(self._open))):
+            self._open = []
 
     def evaluate(self, instruction: str) -> Inline:
         """Return what Word shows for a field that stores no result, such as SYMBOL or AUTONUM.
@@ -89,6 +105,18 @@ class Fields:
             return Run(decode_symbol_font(chr(code), symbol[2]))
         # These numbers depend on lists that only Word keeps count of. They must not vanish unmarked.
         return Run("\ufffd" if name in ("LISTNUM", "AUTONUMLGL", "AUTONUMOUT") else "")
+
+
+def _ends_soon(paragraph: Element, depth: int) -> bool:
+    """Tell whether the `depth` fields that are open after a paragraph all end within the next few."""
+    for block in islice(paragraph.itersiblings(), _MAX_INSTRUCTION_PARAGRAPHS):
+        if local_name(block) == "tbl":
+            break
+        for mark in find_outermost(block, ("fldChar",)):
+            depth += {"begin": 1, "end": -1}.get(attribute(mark, "fldCharType") or "", 0)
+            if not depth:
+                return True
+    return False
 
 
 def _chosen_value(form: Element | None) -> str:

@@ -153,8 +153,8 @@ class _Reader:
                 current.style = value(block, "pPr", "pStyle")
                 current.heading = self._styles.heading_level(block)
                 self._read_inlines(block, block, current)
-                self._fields.end_paragraph()
-                if _is_joined_to_next(block) or _is_hidden(block, current):
+                self._fields.end_paragraph(block)
+                if self._fields.in_instruction or _is_joined_to_next(block) or _is_hidden(block, current):
                     continue
                 self._comments.add(Run(" "))
                 paragraphs += self._finish_paragraph(current, self._numbering.next_label(block))
@@ -237,6 +237,7 @@ class _Reader:
                 shown = self._characters_of(element, run, properties)
             if is_vanished:
                 self._leave_out(shown, current, takes_room=False)
+                self._objects.leave_out(element)
             elif not is_struck:
                 self._add(shown, sight, current)
                 self._read_object(element, paragraph, current)

@@ -14,6 +14,10 @@ class Styles:
     def __init__(self, root: Element | None) -> None:
         self._styles = {attribute(style, "styleId"): style for style in children(root, "style")}
         self.chain = cache(self._chain)
+        self._sets_colour = cache(self._find_colour)
+        self._default_style = next((id_ for id_, it in self._styles.items() if _is_default(it)), None)
+        self._defaults = _run_settings(children(child(root, "docDefaults"), "rPrDefault"))
+        self._normal = self._defaults | _run_settings(self.chain(self._default_style))
 
     def _chain(self, style_id: str | None) -> list[Element]:
         """Return a style, then the style that it is based on, and so on."""
@@ -38,13 +42,35 @@ class Styles:
     def run_properties(self, run: Element, paragraph_style: str | None) -> dict[str, Element]:
         """Return a run's formatting properties by name.
 
-        The run's own properties override those of its character style, which override the paragraph style's.
+        The run's own properties override those of its character style, which override the paragraph style's,
+        which override the document's defaults.
         """
-        holders = [run, *self.chain(value(run, "rPr", "rStyle")), *self.chain(paragraph_style)]
-        settings = (
-            setting for holder in reversed(holders) for setting in children(child(holder, "rPr"), "*")
+        chain = self.chain(paragraph_style)
+        inherited = dict(self._defaults if chain else self._normal)
+        if "color" in inherited and self._may_be_recoloured(run):
+            del inherited["color"]
+        return inherited | _run_settings([run, *self.chain(value(run, "rPr", "rStyle")), *chain])
+
+    def _may_be_recoloured(self, run: Element) -> bool:
+        """Tell whether a run is in a text box or a table whose own style may override the default colour."""
+        return any(
+            local_name(it) != "tbl" or self._sets_colour(value(it, "tblPr", "tblStyle"))
+            for it in run.iterancestors("{*}tbl", "{*}txbxContent")
         )
-        return {local_name(setting): setting for setting in settings}
+
+    def _find_colour(self, style_id: str | None) -> bool:
+        return any(next(style.iter("{*}color"), None) is not None for style in self.chain(style_id))
+
+
+def _is_default(style: Element) -> bool:
+    """Tell whether a style is that of the paragraphs which name none."""
+    return attribute(style, "type") == "paragraph" and attribute(style, "default") in ("1", "true", "on")
+
+
+def _run_settings(holders: Iterable[Element]) -> dict[str, Element]:
+    """Return the run properties that these elements set, by name. An earlier element overrides a later."""
+    settings = (it for holder in reversed(list(holders)) for it in children(child(holder, "rPr"), "*"))
+    return {local_name(setting): setting for setting in settings}
 
 
 def first_value(holders: Iterable[Element], *path: str) -> str | None:

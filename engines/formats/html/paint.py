@@ -18,7 +18,8 @@ _MAX_UNREADABLE_PIXELS = MAX_UNREADABLE_POINTS * 4 / 3
 _MAX_COLOUR_CHARS = 60
 _BGCOLOR_TAGS = ("body", "table", "thead", "tbody", "tfoot", "tr", "td", "th")
 # Browsers give these colours of their own.
-_SELF_COLOURED_TAGS = ("button", "input", "select", "textarea", "mark", "dialog")
+_SELF_COLOURED_TAGS = ("button", "input", "select", "textarea", "dialog")
+_MARK_YELLOW: Colour = (255, 255, 0)
 _EDGE_PROPERTIES = ("text-shadow", "-webkit-text-stroke", "-webkit-text-stroke-width")
 
 
@@ -50,10 +51,11 @@ def inherit_paint(paint: Paint, node: LexborNode, css: Css, *, has_unseen_rules:
     element with a class or an id.
     """
     tag, attributes = node.tag, node.attributes
-    if has_unseen_rules and (tag == "html" or "class" in attributes or "id" in attributes):
+    may_be_styled = has_unseen_rules and (tag == "html" or "class" in attributes or "id" in attributes)
+    if may_be_styled or tag in _SELF_COLOURED_TAGS:
         paint = Paint(None, None)
-    elif tag in _SELF_COLOURED_TAGS:
-        paint = Paint(None, None, is_tiny=paint.is_tiny and tag == "mark")
+    elif tag == "mark":
+        paint = Paint(None if has_unseen_rules else BLACK, _MARK_YELLOW, is_tiny=paint.is_tiny)
     elif tag == "a" and "href" in attributes:
         paint = paint._replace(ink=None, is_transparent=False)
     if css.get("position", "static") != "static" or "grid-area" in css:

@@ -15,6 +15,7 @@ from domain.text.exponents import ScriptLevel
 from engines.formats.captions import choose_alt_text
 from engines.formats.html import forms, frames, nodes
 from engines.formats.html.boilerplate import Region, RegionClassifier
+from engines.formats.html.comments import find_comments
 from engines.formats.html.formulas import formula_text, is_formula, is_formula_picture
 from engines.formats.html.hiding import Hiding, is_prose
 from engines.formats.html.nodes import attribute, child_elements, integer_attribute
@@ -61,24 +62,27 @@ def read_fragment(data: bytes, charsets: Sequence[str] = ()) -> Reading:
 def _read_page(page: LexborHTMLParser, frame_depth: int, *, has_boilerplate: bool = True) -> Reading:
     sheet, hiding = Stylesheet(page), Hiding(page)
     page.strip_tags(["script", "style", "template"])
-    if has_boilerplate:
-        reading = _Reader(sheet, hiding, RegionClassifier(page), frame_depth).read(page.root, Style())
-        if reading.passages or frame_depth:
-            return reading
-    # If the page is nothing but navigation, that is its content.
-    return _Reader(sheet, hiding, None, frame_depth).read(page.root, Style())
+    comments = find_comments(page)
+    reader = partial(_Reader, sheet, hiding, comments.element_ids, frame_depth=frame_depth)
+    reading = reader(RegionClassifier(page) if has_boilerplate else None).read(page.root, Style())
+    if has_boilerplate and not reading.passages and not frame_depth:
+        # If the page is nothing but navigation, that is its content.
+        reading = reader(None).read(page.root, Style())
+    reading.annotations += comments.annotations
+    return reading
 
 
 class _Reader:
     def __init__(
-        self, sheet: Stylesheet, hiding: Hiding, classifier: RegionClassifier | None, frame_depth: int
+        self,
+        sheet: Stylesheet,
+        hiding: Hiding,
+        comment_ids: frozenset[int],
+        classifier: RegionClassifier | None,
+        frame_depth: int,
     ) -> None:
-        self._sheet, self._hiding, self._classifier, self._frame_depth = (
-            sheet,
-            hiding,
-            classifier,
-            frame_depth,
-        )
+        self._sheet, self._hiding, self._comment_ids = sheet, hiding, comment_ids
+        self._classifier, self._frame_depth = classifier, frame_depth
         self._builder = PassageBuilder()
         self._reading = Reading(self._builder.passages, margins=self._builder.margins)
         self._pictures = self._reading.pictures
@@ -116,7 +120,7 @@ class _Reader:
         if not node.is_element_node:
             return
         css = self._sheet.css_of(node)
-        if is_left_out(node, css):
+        if is_left_out(node, css) or node.mem_id in self._comment_ids:
             return
         classifier = self._classifier if style.depth < _MAX_BOILERPLATE_DEPTH else None
         region = classifier.classify(node, in_content=style.in_content) if classifier else Region.CONTENT
@@ -138,7 +142,7 @@ class _Reader:
 
     def _read_margins(self, node: LexborNode, style: Style) -> None:
         """Collect the words of boilerplate, among which there may be a legend."""
-        reader = _Reader(self._sheet, self._hiding, None, self._frame_depth)
+        reader = _Reader(self._sheet, self._hiding, self._comment_ids, None, self._frame_depth)
         self._reading.margins += reader.read(node, replace(style, region=Region.PERIPHERAL)).margins
 
     def _choose_visitor(self, node: LexborNode) -> Callable[[LexborNode, Style], _Children]:

@@ -104,6 +104,32 @@ def test_comments_are_kept_apart_with_the_visible_words_that_they_are_about(docu
     assert "hurts" not in document.text
 
 
+@pytest.mark.parametrize(
+    ("mark", "saved", "author"),
+    [
+        (
+            "<a class=msocomanchor href='#_msocom_1'>[AL1]</a>",
+            "<div style='mso-element:comment'><div class=msocomtxt>"
+            "<span style='mso-comment-author:\"Ann Lee\"'></span>"
+            "<p><a href='#_msoanchor_1' class=msocomoff>[AL1]</a>This hurts us.</div></div>",
+            "Ann Lee",
+        ),
+        (
+            "<sup><a href='#cmnt1' id=cmnt_ref1>[a]</a></sup>",
+            "<div><p><a href='#cmnt_ref1' id=cmnt1>[a]</a><span>This hurts us.</span></div>",
+            None,
+        ),
+    ],
+    ids=["Word", "Google Docs"],
+)
+def test_comments_are_kept_apart_in_a_document_saved_as_a_web_page(document_of, mark, saved, author):
+    document = document_of(f"<html><body><p>The valve{mark} opens.</p>{saved}")
+    assert (document.text, document.annotations) == (
+        "The valve opens.",
+        (Annotation("This hurts us.", author),),
+    )
+
+
 def test_a_note_s_blocks_have_its_number(document_of):
     marks = (
         '<w:r><w:footnoteReference w:id="5"/><w:footnoteReference w:customMarkFollows="1" w:id="6"/>'

@@ -112,6 +112,37 @@ def test_a_page_may_have_a_colour(seen_in):
     assert seen_in(word_file(sentence(colour("003366")), before_body=blue)) == HIDDEN
 
 
+@pytest.mark.parametrize(
+    "defaults",
+    [
+        f'<w:style w:type="paragraph" w:default="1" w:styleId="N">'
+        f"<w:rPr>{colour('000000')}</w:rPr></w:style>",
+        f"<w:docDefaults><w:rPrDefault><w:rPr>{colour('000000')}</w:rPr></w:rPrDefault></w:docDefaults>",
+    ],
+    ids=["style", "document"],
+)
+def test_words_in_the_default_colour_may_be_blacked_out(text_of, defaults):
+    styles = f'{defaults}<w:style w:styleId="Dark"><w:rPr>{colour("FFFFFF")}</w:rPr></w:style>'
+    row = cell("Price") + cell("Nine", settings=shading("000000"))
+    assert text_of(word_file(table(row), styles=styles)) == "Price\t[redacted]"
+    styled = table(row, settings='<w:tblStyle w:val="Dark"/>')
+    assert text_of(word_file(styled, styles=styles)) == "Price\tNine"
+
+
+def test_the_unused_branch_of_a_field_stays_out_over_several_paragraphs(text_of):
+    begin, result, end = (
+        f'<w:r><w:fldChar w:fldCharType="{it}"/></w:r>' for it in ("begin", "separate", "end")
+    )
+    unused = paragraph(begin, result, "not ", end, result, "has ", end, "been sold.")
+    assert text_of(word_file(paragraph("It ", begin) + unused)) == "It has been sold."
+
+
+def test_a_hidden_text_box_is_reported_and_a_black_mark_is_a_redaction(seen_in):
+    box = shape(None, paragraph("Unseen")).replace("<w:r>", "<w:r><w:rPr><w:vanish/></w:rPr>", 1)
+    assert seen_in(word_file(paragraph("Seen", box))) == ("Seen", "HIDDEN_TEXT")
+    assert seen_in("<p>By <mark style='background:#000'>Ann</mark>") == ("By [redacted]", "REDACTION")
+
+
 def test_a_hidden_cell_keeps_its_place(text_of):
     rows = table(cell("Min") + cell("Typ") + cell("Max"), cell("1") + cell(run("2", WHITE)) + cell("3"))
     assert text_of(word_file(rows)) == "Min\tTyp\tMax\n1\t\t3"

@@ -46,7 +46,7 @@ class ObjectReader:
     def read_drawing(self, drawing: Element, current: OpenParagraph, words_before: str) -> None:
         """Read a drawing or an object. `words_before`, the last paragraph, may introduce a formula."""
         if drawings.is_hidden_drawing(drawing):
-            self._reading.hidden_words += sum(count_words(it.text or "") for it in drawing.iter("{*}t"))
+            self.leave_out(drawing)
             return
         if (control := child(drawing, "control")) is not None:
             shown = self._activex_text(self._linked_part(control, "id"))
@@ -68,6 +68,12 @@ class ObjectReader:
             self.unread.counts[unread] += 1
         for part in () if embedded.is_icon(held) else parts:
             self._read_part(part, drawing, current)
+
+    def leave_out(self, element: Element) -> None:
+        """Count the words inside a hidden part of a run, such as a text box."""
+        self._reading.hidden_words += sum(
+            count_words(it.text or "") for it in element.iterdescendants("{*}t")
+        )
 
     def _read_part(self, part: Element, drawing: Element, current: OpenParagraph) -> None:
         name = local_name(part)
