@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from domain.documents.content import ContentType
-from domain.documents.notices import Notice, NoticeKind
+from domain.documents.notices import UNREAD_FILE, Notice, NoticeKind
 from domain.errors import BadInput
 from engines import formats, pdf
 
@@ -29,13 +29,9 @@ def extract(path: Path, folder: Path, limits: Limits) -> tuple[pdf.Attachments, 
 def _notices(found: pdf.Attachments) -> Iterator[Notice]:
     for file in found.files:
         if file.problem:
-            yield Notice(
-                NoticeKind.UNREAD, f"An embedded file was not read: {file.name} {file.problem}.", file.page
-            )
+            yield Notice(NoticeKind.UNREAD, f"{UNREAD_FILE} {file.name} {file.problem}.", file.page)
         elif file.path and (fault := _fault_in(file.path)):
-            yield Notice(
-                NoticeKind.UNREAD, f"An embedded file was not read: {fault.about(file.name)}", file.page
-            )
+            yield Notice(NoticeKind.UNREAD, f"{UNREAD_FILE} {fault.about(file.name)}", file.page)
     if found.left_out:
         message = f"Embedded files past the limit on their number were not read: {found.left_out:,}."
         yield Notice(NoticeKind.UNREAD, message)

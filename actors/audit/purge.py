@@ -26,6 +26,7 @@ from storage.ledger import reprocessings
 from storage.ledger.change import Change
 from storage.models import (
     Analysis,
+    Attachment,
     AuditEvent,
     Corpus,
     Description,
@@ -40,7 +41,7 @@ from storage.models import (
     Work,
 )
 from storage.models.declarations import PURGED_NOTICE
-from storage.queries.attachments import extracted_from
+from storage.queries.attachments import PURGED_PARENT_ID, extracted_from
 
 PURGED = "PURGED"
 # A graph run makes several events for each sentence. Those with no reason hold only counts, so blanking them
@@ -67,6 +68,11 @@ async def purge(
     duplicates = await copies_of([document, *attached])
     detail = {"kept" if keep_same_text else "sameText": [str(duplicate.id) for duplicate in duplicates]}
     detail |= {"attachments": [str(each.id) for each in attached]} if attached else {}
+    if keep_attachments:
+        # The rows outlast their parent, so that the files keep its legends when they are read again.
+        await Attachment.filter(parent_id=document.id, duplicate=False, document_id__isnull=False).update(
+            parent_id=PURGED_PARENT_ID
+        )
     await _hide_document(change, document, reason, asked_as, detail)
     for each in attached:
         await _hide_document(change, each, reason, None, {"embeddedIn": str(document.id)})
@@ -150,6 +156,7 @@ async def _hide_document(
         names=[_name_digest(name, document.id) for name in (document.filename, asked_as) if name],
     )
     await _detach_shared_figures(change, document, own_descriptions)
+    await Attachment.filter(parent_id=PURGED_PARENT_ID, document_id=document.id).delete()
     purged = await PurgedRows.of(document)
     copied_rationales = await _blank_copied_rationales(purged)
     quoting_ids = await purged.blank_quotations()

@@ -6,6 +6,7 @@ from functools import partial
 from uuid import UUID
 
 from actors.charts import proposals
+from actors.documents import portfolios
 from actors.documents.editing import load_current_text, require_current_text
 from actors.patents import record
 from actors.patents.corrections import patent_of
@@ -207,7 +208,15 @@ async def _chosen_references(patent: Document, ids: Sequence[UUID | None]) -> li
     """Return the documents to chart against, in the order given and without repeats."""
     if not 0 < len(ids) <= MAX_REFERENCES:
         raise Refusal(ErrorCode.INVALID, f"Give from 1 to {MAX_REFERENCES} documents to chart against.")
-    return [await _citable_document(patent.corpus_id, id_) for id_ in dict.fromkeys(ids)]
+    references = [await _citable_document(patent.corpus_id, id_) for id_ in dict.fromkeys(ids)]
+    for each in references:
+        # Its cover would be searched alone, and every limitation would look like a gap.
+        if names := [file.filename for file in await portfolios.files_of(each)]:
+            raise Refusal(
+                ErrorCode.INVALID,
+                f"{each.filename} is a portfolio. Chart against its files: {join_first_few(names, 5)}.",
+            )
+    return references
 
 
 async def _citable_document(corpus_id: UUID, id_: UUID | None) -> Document:

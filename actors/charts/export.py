@@ -19,6 +19,7 @@ from domain.charts.sheet import (
     LimitationRow,
 )
 from domain.charts.states import ChartStatus, EvidenceStatus
+from domain.documents.notices import OLDER_READER_WARNING, NoticeKind
 from domain.errors import BadInput
 from domain.figures.states import ImageState
 from domain.reprocessing.states import ReprocessingStatus
@@ -30,6 +31,7 @@ from storage.models import (
     Document,
     Evidence,
     Image,
+    Notice,
     Page,
     Patent,
     Record,
@@ -93,6 +95,19 @@ async def warnings_of(chart: Chart) -> list[str]:
             warnings.append(
                 f"Pages of {document.source.short_name} that could not be read or searched: {unread}."
             )
+        warnings += await _reading_warnings(document, is_reference=document in references)
+    return warnings
+
+
+async def _reading_warnings(document: Document, *, is_reference: bool) -> list[str]:
+    """Return the warnings that a document's text may have more or less than a reader of the file sees."""
+    name, warnings = document.source.short_name, []
+    if document.is_outdated:
+        warnings.append(f"{name}: {OLDER_READER_WARNING}")
+    if parts := await of_document(Notice, document).filter(kind=NoticeKind.UNREAD).count():
+        warnings.append(f"Other parts of {name} that could not be read or searched: {parts}.")
+    if is_reference and document.attachment_count:
+        warnings.append(f"The files that are embedded in {name} were not searched as a part of it.")
     return warnings
 
 

@@ -153,7 +153,7 @@ async def _find_evidence(
     hits = await queries.search(
         services, corpus, query, _CHUNKS_PER_SEARCH, queries.SearchFilters(scope), by_meaning=by_meaning
     )
-    chunks = (hit.found.subject for hit in hits)
+    chunks = (hit.found.subject for hit in hits if hit.found.document.id == document.id)
     chunk_spans = [Span(each.start, each.end) for each in chunks if isinstance(each, Chunk)]
     spans = await asyncio.to_thread(source.concordance.candidates, limitation.text, chunk_spans)
     passages = [text.text[start:end] for start, end in spans]

@@ -117,6 +117,7 @@ async def _inherit_designation(
     change: Change, document: Document, parent: Document, legends: Sequence[str]
 ) -> None:
     """Make a new document confidential if the document that it was embedded in is."""
-    if parent.designated or legends:
+    legend = next(iter(legends), parent.found_legend)
+    if parent.designated or legend:
         designated = True if parent.designated else None
-        await change.update(document, designated=designated, found_legend=next(iter(legends), None))
+        await change.update(document, designated=designated, found_legend=legend)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from actors.documents import unread
 from domain.documents.jobs import MAX_ERROR_LENGTH
 from domain.documents.states import DocumentState
 from domain.errors import BadInput, PasswordRequired
@@ -65,6 +66,8 @@ async def mark_failed(change: Change, document: Document, message: str, **values
         "earlier_state": document.state,
     }
     await change.move(document, DocumentState.FAILED, message, **failure, **values)
+    if document.content_hash is None:
+        await unread.report_to_holders(change, document)
 
 
 async def restart_ingestion(

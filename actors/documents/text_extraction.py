@@ -132,6 +132,7 @@ async def _record_extraction(
         await kind.store(change, document, text, assembly.record)
         await records.set_names_from_record(change, document)
     await revisions.record_generation(change, services, document, reprocessing)
+    await unread.note_failed_files(document)
     await unread.open_tasks(change, document)
     await change.enqueue(Step.INDEX, document)
     await change.enqueue(Step.EXTRACT_IMAGES, document)

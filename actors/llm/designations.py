@@ -18,6 +18,7 @@ from engines import legends
 from engines.layout.legends import find_in_lines, find_in_text
 from storage.models import Corpus, Description, Document, Image, Text
 from storage.queries import designated
+from storage.queries.attachments import extracted_from, sources_of
 from storage.queries.generations import of_document
 from storage.queries.pages import printed_lines
 
@@ -35,14 +36,15 @@ class Model(Protocol):
 async def check(services: Services, model: Model, document_id: UUID) -> Withheld | None:
     """Return why a document is withheld from this LLM or embedding model, or None if it may be sent.
 
-    Call this outside any transaction, since it may first screen the document and its copies for legends.
+    Call this outside any transaction, since it may first screen the document for legends, with its copies
+    and the documents that it was embedded in.
     """
     if model.is_local:
         return None
     if (document := await Document.get_or_none(id=document_id)) is None:
         return UNSCREENED  # It has been purged meanwhile.
-    for copy in await designated.with_same_text(document):
-        await screen(services, copy)
+    for each in (*await sources_of(document.id), *await designated.with_same_text(document)):
+        await screen(services, each)
     return await designated.why_withheld(await Corpus.get(id=document.corpus_id), document_id)
 
 
@@ -145,8 +147,10 @@ async def _find_in_text(services: Services, document: Document) -> str | None:
 
 
 async def _record_legend(services: Services, corpus_id: UUID, document_id: UUID, legend: str) -> None:
-    """Store a document's legend and add an audit event, unless a legend is already stored."""
+    """Store a legend on a document and on those made from its embedded files, unless they have one."""
     async with services.ledger.change(corpus_id, automatic_cause()) as change:
-        # The document's version is not raised, so that the steps working on it need not restart.
-        if await Document.filter(id=document_id, found_legend=None).update(found_legend=legend):
-            change.note(Document(id=document_id), "LEGEND_FOUND", None, legend=legend)
+        embedded = await extracted_from(await Document.filter(id=document_id))
+        for id_ in (document_id, *(each.id for each in embedded)):
+            # The document's version is not raised, so that the steps working on it need not restart.
+            if await Document.filter(id=id_, found_legend=None).update(found_legend=legend):
+                change.note(Document(id=id_), "LEGEND_FOUND", None, legend=legend)

@@ -7,6 +7,7 @@ from datetime import date
 
 import structlog
 
+from actors.documents import portfolios
 from actors.runtime.compute import compute
 from actors.runtime.embedders import may_embed
 from actors.runtime.services import Services
@@ -144,13 +145,17 @@ async def _quotes_designated(services: Services, corpus: Corpus, query: Query) -
 async def _resolve_scope(corpus: Corpus, limits: SearchFilters) -> Scope:
     """Return a search's scope, narrowed to the documents dated before its cut-off date, if it has one.
 
-    An undated document is left out, since it is not known to be earlier.
+    An undated document is left out, since it is not known to be earlier. A portfolio includes its files.
     """
-    if limits.published_before is None:
-        return limits.scope
-    earlier = Document.filter(corpus_id=corpus.id, dated__lt=limits.published_before)
-    ids, chosen = frozenset(id_ for (id_,) in await earlier.values_list("id")), limits.scope.document_ids
-    return replace(limits.scope, document_ids=ids if chosen is None else ids & chosen)
+    chosen = limits.scope.document_ids
+    if chosen:
+        for portfolio in await Document.filter(corpus_id=corpus.id, is_portfolio=True, id__in=list(chosen)):
+            chosen |= {file.id for file in await portfolios.files_of(portfolio)}
+    if limits.published_before is not None:
+        earlier = Document.filter(corpus_id=corpus.id, dated__lt=limits.published_before)
+        ids = frozenset(id_ for (id_,) in await earlier.values_list("id"))
+        chosen = ids if chosen is None else ids & chosen
+    return replace(limits.scope, document_ids=chosen)
 
 
 async def _collect_hits(

@@ -10,6 +10,8 @@ OLDER_READER_WARNING = (
     "Read by an older reader, so the text may include hidden words and comments, and may lack form values, "
     "table cells and embedded files."
 )
+UNREAD_FILE = "An embedded file was not read:"
+"""The opening of a notice, which goes on with the file's name and the cause."""
 
 
 class NoticeKind(StrEnum):

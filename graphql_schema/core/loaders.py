@@ -50,7 +50,7 @@ class Loaders:
         """Return the rows with these ids, in order, leaving out any that has been purged."""
         return [row for row in await self._by_id.load_many((model, id_) for id_ in ids) if row]
 
-    async def rows(self, listing: Listing, parent: UUID) -> list[Any]:
+    async def rows(self, listing: Listing, parent: UUID | str) -> list[Any]:
         """Return the rows that a `Listing` selects under one parent, such as one document's chunks."""
         rows: list[Any] = await self._lists.load((listing, parent))
         return rows

@@ -13,6 +13,7 @@ from graphql_schema.core.extend import extend
 from graphql_schema.core.views import Long, View, column, resolver
 from graphql_schema.documents.types import Document
 from storage import models
+from storage.queries.attachments import PURGED_PARENT_ID
 from storage.queries.paging import Order
 
 _ATTACHMENTS = listing(models.Attachment, "parent_id", Order(("position",)))
@@ -88,4 +89,5 @@ class DocumentNotices(Document):
     async def embedded_in(self, info: Info) -> list[Document]:
         load = info.context.load
         parent_ids = dict.fromkeys(each.parent_id for each in await load.rows(_EMBEDDINGS, self.row.id))
+        parent_ids.pop(PURGED_PARENT_ID, None)
         return [Document.of(row) for row in await load.get_many(models.Document, parent_ids)]

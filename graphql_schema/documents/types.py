@@ -149,7 +149,11 @@ class Document(Node):
             load.find(models.Document, original),
             load.rows(Listing(models.Document, "duplicate_of_id", (), Order(("seq",))), original),
         )
-        withheld = why_withheld_given_copies(corpus, self.row, filter(None, (first, *later)))
+        copies = [first, *later]
+        if self.row.chunk_count and self.row.content_hash:  # One with embedded files is no duplicate.
+            alike = Listing(models.Document, "content_hash", (("corpus_id", corpus.id),), Order(("seq",)))
+            copies += await load.rows(alike, self.row.content_hash)
+        withheld = why_withheld_given_copies(corpus, self.row, filter(None, copies))
         return explain_withholding(withheld)
 
     @resolver("The text between two offsets, with its cite. Null if there is no such span.")

@@ -8,6 +8,9 @@ from tortoise.queryset import QuerySet
 
 from storage.models import Attachment, Document
 
+PURGED_PARENT_ID = UUID(int=0)
+"""The `parent_id` of a file whose document was kept when the document that held it was purged."""
+
 
 async def extracted_from(documents: Collection[Document]) -> list[Document]:
     """Return the documents that were made from files in these, at any depth, outermost first.
@@ -33,3 +36,14 @@ def holders_of(document_id: UUID) -> QuerySet[Document]:
 async def origin_of(document_id: UUID) -> Attachment | None:
     """Return the embedded file that a document was made from, or None if it was submitted by itself."""
     return await Attachment.get_or_none(document_id=document_id, duplicate=False)
+
+
+async def sources_of(document_id: UUID) -> list[Document]:
+    """Return the document that this one was extracted from, then the one that that came from, and so on."""
+    found: list[Document] = []
+    while (origin := await origin_of(document_id)) and (
+        parent := await Document.get_or_none(id=origin.parent_id)
+    ):
+        found.append(parent)
+        document_id = parent.id
+    return found

@@ -7,6 +7,7 @@ from tortoise.expressions import Q
 
 from domain.llm import designations
 from domain.llm.designations import Withheld
+from domain.text.normalisation import content_hash
 from storage.models import Corpus, Document
 
 
@@ -43,7 +44,11 @@ async def with_same_text(document: Document) -> list[Document]:
     Their confidentiality legends may differ, since a legend stamped on a page is not part of the text.
     """
     original = document.duplicate_of_id or document.id
-    return await Document.filter(Q(id=original) | Q(duplicate_of_id=original), corpus_id=document.corpus_id)
+    same = Q(id=original) | Q(duplicate_of_id=original)
+    # A document with embedded files is marked as no duplicate, whatever its text.
+    if document.content_hash not in (None, content_hash("")):
+        same |= Q(content_hash=document.content_hash)
+    return await Document.filter(same, corpus_id=document.corpus_id)
 
 
 async def possibly_designated_ids(corpus: Corpus) -> frozenset[UUID]:

@@ -10,6 +10,7 @@ from storage import models
 from tests.support import files
 from tests.support.faults import InterceptingPool
 from tests.support.patents import patent
+from tests.support.portfolios import holding
 
 CREATE = """mutation($id: ID!, $against: [ID!]!, $claims: [Int!]) {
   createChart(id: $id, against: $against, claims: $claims) { errors { code message } chart { id } } }"""
@@ -183,6 +184,19 @@ async def test_what_cannot_be_charted_is_a_clear_error(idle, documents):
         "Give from 1 to 20 documents to chart against.",
         "There is no such document in the patent's corpus.",
     ]  # fmt: skip
+
+
+async def test_a_reference_s_embedded_files_and_older_reading_are_no_silent_gap(idle, documents):
+    held = {"cam.txt": b"A cam.", "sums.zip": b"PK\3\4"}
+    found = await idle.worked_through({"bundle": holding(held), "letter": holding(held, portfolio=False)})
+    refusal = await create(idle, documents["patent"], found["bundle"])
+    assert refusal["message"] == "bundle is a portfolio. Chart against its files: cam.txt."
+    await models.Document.filter(id=found["letter"]["id"]).update(reader_version=1)
+    chart = await create(idle, documents["patent"], found["letter"])
+    *_, older, unread, embedded = (await idle.field(chart, "Chart", "warnings"))["warnings"]
+    assert older.startswith("letter: Read by an older reader")
+    assert unread == "Other parts of letter that could not be read or searched: 1."
+    assert "embedded in letter were not searched" in embedded
 
 
 async def test_a_legend_goes_with_every_excerpt(idle, documents):

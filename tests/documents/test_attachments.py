@@ -5,20 +5,12 @@ import pytest
 
 from actors.documents import attachments
 from tests.support.files import files_containing, pdf, prose
+from tests.support.portfolios import holding
+from tests.support.word import word_file
 
 FAMILY = """portfolio embeddedIn { filename } legends designated
   attachments { nodes { filename duplicate document { filename } } } notices { nodes { kind message } }"""
 LEGEND = "HIGHLY CONFIDENTIAL - ATTORNEYS' EYES ONLY"
-
-
-def holding(files, *, portfolio=True, stamp=None):
-    """Return a PDF with the same cover sheet whatever it holds."""
-    with pymupdf.open(stream=pdf("cover", sentences=2, stamp=stamp)) as document:
-        for name, content in files.items():
-            document.embfile_add(name, content, filename=name)
-        if portfolio:
-            document.xref_set_key(document.pdf_catalog(), "Collection", "<</Type/Collection>>")
-        return document.tobytes()
 
 
 @pytest.mark.both_deployments
@@ -46,6 +38,10 @@ async def test_a_portfolios_files_are_documents_that_carry_its_legend_and_go_wit
     )
     assert located["locate"] == [{"full": "winch.pdf, PDF p. 1", "legends": [LEGEND]}]
     assert len(await idle.search('"quokka of part 3"')) == 1
+    within = (
+        'query($id: ID!) { search(query: "\\"winch of part 3\\"", filter: {documentIds: [$id]}) { text } }'
+    )
+    assert len((await idle.ask(within, id=bundle["id"]))["search"]) == 1
 
     await idle.do("purge", bundle)
     assert list(await idle.worked_through()) == ["valve.txt", "other.pdf", "cam.txt"]
@@ -53,7 +49,9 @@ async def test_a_portfolios_files_are_documents_that_carry_its_legend_and_go_wit
 
 
 async def test_a_purged_file_stays_purged_and_a_kept_one_stays_designated(idle):
-    found = await idle.worked_through({"bundle.pdf": holding({"a.txt": prose("cam"), "b.txt": prose("pin")})})
+    found = await idle.worked_through(
+        {"bundle.pdf": holding({"a.txt": prose("cam"), "b.txt": prose("pin")}, stamp=LEGEND)}
+    )
     bundle = found["bundle.pdf"]
     await idle.ask(
         'mutation($id: ID!) { designateDocument(id: $id, reason: "An order.") { errors { code } } }',
@@ -67,10 +65,28 @@ async def test_a_purged_file_stays_purged_and_a_kept_one_stays_designated(idle):
 
     await idle.do("purge", bundle, keepAttachments="true")
     (kept,) = (await idle.worked_through()).values()
-    assert await idle.field(kept, "Document", "designated embeddedIn { id }") == {
+    await idle.do("reprocess", kept)
+    await idle.worked_through()
+    assert await idle.field(kept, "Document", "designated legends embeddedIn { id }") == {
         "designated": True,
+        "legends": [LEGEND],
         "embeddedIn": [],
     }
+
+
+async def test_a_file_that_fails_once_it_is_opened_blocks_every_holder(idle):
+    files = {"a.docx": word_file("<w:p>"), "b.docx": word_file("<w:tbl>")}
+    found = await idle.worked_through({"first.pdf": holding(files)})
+    first = found["first.pdf"]
+    (task,) = first["tasks"]
+    assert (first["state"], task["question"].count(".docx is damaged")) == ("BLOCKED", 2)
+    second = (await idle.worked_through({"second.pdf": holding({"c.docx": files["a.docx"]})}))["second.pdf"]
+    assert "c.docx failed. a.docx is damaged" in second["tasks"][0]["question"]
+
+    await idle.resolve(task, "IGNORE", rationale="They are lost.")
+    await idle.worked_through()
+    await idle.do("reprocess", first)
+    assert (await idle.worked_through())["first.pdf"]["state"] == "READY"
 
 
 async def test_a_file_that_cannot_be_read_blocks_its_holder_until_a_person_lets_it_go(idle):

@@ -155,6 +155,22 @@ async def test_what_other_documents_share_with_a_designated_one_stays_in(idle, p
     assert all(map(provider.saw, ("tappet", "escapement", "pawl")))
 
 
+async def test_an_embedded_file_and_a_copy_that_has_one_stay_in(idle, provider):
+    def with_file(content, topic):
+        with pymupdf.open(stream=content) as document:
+            document.embfile_add(f"{topic}.txt", prose(topic))
+            return document.tobytes()
+
+    with pymupdf.open(stream=pdf("cover")) as cover:  # Only the search of the file itself finds this legend.
+        cover[0].insert_text((72, 30), LEGEND, render_mode=3)
+        await idle.worked_through(
+            {"a.pdf": with_file(cover.tobytes(), "tappet"), "b.pdf": pdf("pawl", stamp=LEGEND)}
+        )
+    found = await idle.worked_through({"clean.pdf": with_file(pdf("pawl"), "valve")})
+    assert [word for word in ("tappet", "pawl", "valve") if provider.saw(word)] == ["valve"]
+    assert "the same text as a designated one" in await reason(idle, found["clean.pdf"])
+
+
 async def test_neither_a_chart_nor_a_pasted_query_takes_designated_words_out(idle, provider):
     memo = b"CONFIDENTIAL\n\nThe pump has a steel rotor, and an escapement that ticks twice in each turn."
     documents = await idle.worked_through({"patent": patent(1, 2001, "valve"), "memo.txt": memo})

@@ -19,7 +19,7 @@ from api.wiring import foreground_worker
 from domain.errors import ErrorCode, Refusal
 from domain.review.actions import Action
 from domain.text.normalisation import normalise
-from storage.models import Document, Purge
+from storage.models import Attachment, Document, Purge
 from storage.queries import corpora
 from storage.queries.attachments import extracted_from, holders_of
 
@@ -45,11 +45,11 @@ async def purge(
         return await _resume(store, earlier, confirmed)
     attached = [] if keep_attachments else await extracted_from([document])
     copies = await _copies_in_any_corpus([document, *attached])
-    holders = await holders_of(document.id)
     deleted = [copy for copy in copies if copy.corpus_id == document.corpus_id and not keep_same_text]
+    leftovers = await _describe_leftovers(document, [*attached, *deleted])
     if not confirmed:
         say(f"This would delete {_describe(document)}, and all that derives from it, for good.")
-        _print_family(attached, "would go too, unless you add --keep-attachments", holders)
+        _print_family(attached, "would go too, unless you add --keep-attachments", leftovers)
         _print_same_text(copies, deleted, "would go too, unless you add --keep-same-text", "would stay")
         say("Add --yes to do so.")
         return FAILED
@@ -61,7 +61,7 @@ async def purge(
     )
     # Report the copies before waiting: their names are not stored, so a resumed purge could not list them.
     deleted = [copy for copy in copies if str(copy.id) in event.detail.get("sameText", ())]
-    _print_family(attached, "goes too", holders)
+    _print_family(attached, "goes too", leftovers)
     _print_same_text(copies, deleted, "goes too", "is still there")
     await _finish_and_settle(
         store, {document.corpus_id, *(each.corpus_id for each in earlier if not each.compacted)}
@@ -139,15 +139,37 @@ async def _copies_in_any_corpus(documents: Sequence[Document]) -> list[Document]
     return [copy for copy in dict.fromkeys(copies) if copy not in documents]
 
 
-def _print_family(attached: Sequence[Document], fate: str, holders: Sequence[Document]) -> None:
-    """Print a line for each document that the purged one holds, and for each that holds it."""
+async def _describe_leftovers(document: Document, others: Sequence[Document]) -> list[str]:
+    """Return a line for each document that stays, and has some of the words of those that are purged."""
+    purged = [document, *others]
+    lines = [
+        f"{holder.filename} ({holder.id}) has {each.filename} embedded, and keeps it until it is purged too."
+        for each in purged
+        for holder in await holders_of(each.id)
+        if holder not in purged
+    ]
+    linked = Attachment.filter(parent_id__in=[each.id for each in purged], duplicate=True)
+    lines += (
+        f"{each.filename} ({each.id}) is embedded in it, and stays, since the corpus had it before."
+        for each in await Document.filter(id__in=Subquery(linked.values("document_id"))).order_by("seq")
+        if each not in purged
+    )
+    if document.chunk_count and not document.is_portfolio:
+        alike = Document.filter(corpus_id=document.corpus_id, content_hash=document.content_hash)
+        lines += (
+            f"{each.filename} ({each.id}) has the same text, and stays, since their embedded files differ."
+            for each in await alike.order_by("seq")
+            if each not in purged and (each.attachment_count or document.attachment_count)
+        )
+    return lines
+
+
+def _print_family(attached: Sequence[Document], fate: str, leftovers: Sequence[str]) -> None:
+    """Print a line for each document that the purged one holds, and the lines about those that stay."""
     for each in attached:
         say(f"{each.filename} ({each.id}) is embedded in it, and {fate}.", "yellow")
-    for each in holders:
-        say(
-            f"{each.filename} ({each.id}) has the file embedded, and keeps it until it is purged too.",
-            "yellow",
-        )
+    for line in leftovers:
+        say(line, "yellow")
 
 
 def _print_same_text(

@@ -30,7 +30,12 @@ async def settle_with_attachments(document_ids: Subquery) -> list[Document]:
             each for each in await Document.filter(id__in=child_ids).order_by("seq") if each not in known
         ]
         documents = [*documents, *parents]
-    return documents
+    # A file that fails blocks its holder, which had settled by then.
+    holders = Document.filter(id__in=[each.id for each in documents if each.attachment_count])
+    if await holders.filter(settled=False).exists():
+        await show_progress(Subquery(holders.values("id")))
+    latest = {each.id: each for each in await holders}
+    return [latest.get(each.id, each) for each in documents]
 
 
 async def show_progress(document_ids: Subquery) -> None:
