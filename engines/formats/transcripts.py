@@ -29,6 +29,8 @@ _DOTTED_LINE = re.compile(r"^[ ·]{0,20}\d{1,2}·", re.MULTILINE)
 _LINE_END = re.compile(r"\r\n?|[\v\x85\u2028\u2029]")
 _WIDE_SPACE = re.compile(r"[^\S\t\n\f]")
 _PAGE_BREAK = "\f"
+# It stands for lines that an excerpt leaves out, so that the words around them do not close up.
+_OMISSION_MARK = "[…]"
 _LABELLED_LINE = re.compile(
     r"^[ \t\f\d:APM]{1,40}(?:Q[.: \t]|M[RS]\. |THE [A-Z]|JUSTICE |JUDGE )", re.MULTILINE
 )
@@ -39,6 +41,9 @@ _MIN_TURNS = 3
 _MIN_PAGE_LINES = 10
 _MAX_PAGE_LINES = 60
 _MIN_NUMBERED_SHARE = 0.4
+_MIN_FILLED_SHARE = 0.15
+# The most lines by which a whole page may be shorter than the longest.
+_MAX_SHORT_PAGE_LINES = 3
 # The most lines that the foot of one page and the head of the next have together.
 _MAX_FURNITURE_LINES = 6
 _MIN_TIMESTAMPS = 5
@@ -57,6 +62,7 @@ class _Page:
     before: list[str] = field(default_factory=list)
     """The unnumbered rows between the page before and this one."""
     number: str | None = None
+    first_line: int = 1
 
 
 def read_transcript(source: str) -> DocumentText | None:
@@ -74,8 +80,10 @@ def read_transcript(source: str) -> DocumentText | None:
     count = _count_lines(pages)
     _remove_timestamps(pages)
     texts = (row.strip() for page in pages for row, *_ in page.rows)
+    longest = max((len(page.rows) for page in pages), default=0)
     if (
-        max((len(page.rows) for page in pages), default=0) < _MIN_PAGE_LINES
+        longest < _MIN_PAGE_LINES
+        or count < _MIN_FILLED_SHARE * longest * len(pages)
         or count < _MIN_NUMBERED_SHARE * len(rows)
         or sum(map(opens_turn, texts)) < _MIN_TURNS
     ):
@@ -130,8 +138,9 @@ def _split_pages(rows: Sequence[str], pattern: re.Pattern[str]) -> list[_Page]:
         is_same_page = is_next or (number > count > 0 and not match["page"] and not _page_numbers(loose))
         if is_same_page:
             pages[-1].rows[-1] += (each for each in loose if each != _PAGE_BREAK)
+            pages[-1].rows += [] if is_next else [[" " * (match.end() + 2) + _OMISSION_MARK]]
         else:
-            pages.append(_Page(before=loose, number=match["page"] or None))
+            pages.append(_Page(before=loose, number=match["page"] or None, first_line=number))
         pages[-1].rows += ([""] for _ in range(number - 1 - len(pages[-1].rows)))
         pages[-1].rows.append([" " * match.end() + row[match.end() :]])
         loose = []
@@ -211,7 +220,9 @@ def _lay_out(pages: Sequence[_Page], after: Sequence[str]) -> Iterator[PageReadi
     """Yield a reading for each page, with made-up boxes, and readings for any text between the pages."""
     count = max(len(page.rows) for page in pages)
     pitch = _TEXT_HEIGHT / count
-    for page in pages:
+    for previous, page in zip((None, *pages), pages, strict=False):
+        if previous and _is_cut(previous, page, count):  # No sentence runs on past a page with a problem.
+            yield replace(_reading((), ()), problem="is left out")
         yield from _unnumbered_pages(page.before)
         lines = [
             _line(row, _TOP + pitch * (n + 0.5 * m / len(rows)), pitch / 2)
@@ -224,6 +235,12 @@ def _lay_out(pages: Sequence[_Page], after: Sequence[str]) -> Iterator[PageReadi
         numbers = (_line(str(n + 1), _TOP + pitch * n, pitch / 2, left=_LEFT / 2) for n in range(count))
         yield _reading(lines, tuple(numbers))
     yield from _unnumbered_pages(after)
+
+
+def _is_cut(page: _Page, following: _Page, count: int) -> bool:
+    """Tell whether lines or pages are left out between two pages, given a full page's number of lines."""
+    skips = page.number and following.number and int(following.number) != int(page.number) + 1
+    return bool(skips) or following.first_line > 1 or len(page.rows) < count - _MAX_SHORT_PAGE_LINES
 
 
 def _unnumbered_pages(rows: Sequence[str]) -> Iterator[PageReading]:

@@ -80,7 +80,18 @@ def test_an_excerpt_may_start_in_the_middle_of_a_page_and_leave_lines_out():
     source = "\n".join([*STYLES["padded number"](25, rows), transcript("padded number", pages=(26, 27))])
     read = Cited(read_transcript(source), ContentType.TXT)
     assert not re.search(r"\d", read.text)
+    assert read.text.count("[…]") == 1
     assert read.label("A. That was in the year before we sold the valve.") == "25:25-26:1"
+
+
+def test_no_sentence_runs_on_across_pages_that_an_excerpt_leaves_out():
+    read = Cited(read_transcript(transcript("padded number", pages=(25, 40, 41))), ContentType.TXT)
+    assert read.at("25:25") == "A. That was in the year before"
+    assert "before\n\nwe sold the piston." in read.text
+    assert (read.label("we sold the piston."), read.label("before we sold the pump.")) == (
+        "40:1",
+        "40:25-41:1",
+    )
 
 
 @pytest.mark.parametrize(
