@@ -43,7 +43,11 @@ async def check(services: Services, model: Model, document_id: UUID) -> Withheld
         return None
     if (document := await Document.get_or_none(id=document_id)) is None:
         return UNSCREENED  # It has been purged meanwhile.
-    for each in (*await sources_of(document.id), *await designated.with_same_text(document)):
+    sources = await sources_of(document.id)
+    # A small file may be read before the document that holds it can be screened.
+    if any(not (each.content_hash or each.screened_generation or each.settled) for each in sources):
+        return UNSCREENED
+    for each in (*sources, *await designated.with_same_text(document)):
         await screen(services, each)
     return await designated.why_withheld(await Corpus.get(id=document.corpus_id), document_id)
 

@@ -92,7 +92,9 @@ class SearchHit:
 
 @strawberry.input(description="Limits on what to search. All conditions must hold.")
 class SearchFilter:
-    document_ids: list[strawberry.ID] | None = optional("Only these documents.")
+    document_ids: list[strawberry.ID] | None = optional(
+        "Only these documents, and the files of any portfolio among them."
+    )
     kinds: list[DocumentKind] | None = optional("Only documents of these kinds.")
     only: HitKind | None = optional("Only passages, or only figures.")
     sections: list[SectionKind] | None = optional("Only passages of patents, in these sections.")

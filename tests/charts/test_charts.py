@@ -187,12 +187,12 @@ async def test_what_cannot_be_charted_is_a_clear_error(idle, documents):
 
 
 async def test_a_reference_s_embedded_files_and_older_reading_are_no_silent_gap(idle, documents):
-    held = {"cam.txt": b"A cam.", "sums.zip": b"PK\3\4"}
-    found = await idle.worked_through({"bundle": holding(held), "letter": holding(held, portfolio=False)})
-    refusal = await create(idle, documents["patent"], found["bundle"])
-    assert refusal["message"] == "bundle is a portfolio. Chart against its files: cam.txt."
-    await models.Document.filter(id=found["letter"]["id"]).update(reader_version=1)
-    chart = await create(idle, documents["patent"], found["letter"])
+    held = holding({"cam.txt": b"A cam.", "empty.txt": b""}, portfolio=False)
+    letter = (await idle.worked_through({"letter": held}))["letter"]
+    chart = await create(idle, documents["patent"], letter)
+    await models.Document.filter(id=letter["id"]).update(reader_version=1, is_portfolio=True)
+    refusal = await create(idle, documents["patent"], letter)
+    assert refusal["message"] == "letter is a portfolio. Chart against its files: cam.txt."
     *_, older, unread, embedded = (await idle.field(chart, "Chart", "warnings"))["warnings"]
     assert older.startswith("letter: Read by an older reader")
     assert unread == "Other parts of letter that could not be read or searched: 1."

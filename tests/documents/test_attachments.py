@@ -74,19 +74,12 @@ async def test_a_purged_file_stays_purged_and_a_kept_one_stays_designated(idle):
     }
 
 
-async def test_a_file_that_fails_once_it_is_opened_blocks_every_holder(idle):
+async def test_a_file_that_fails_once_it_is_opened_blocks_its_holder(idle):
     files = {"a.docx": word_file("<w:p>"), "b.docx": word_file("<w:tbl>")}
     found = await idle.worked_through({"first.pdf": holding(files)})
     first = found["first.pdf"]
     (task,) = first["tasks"]
     assert (first["state"], task["question"].count(".docx is damaged")) == ("BLOCKED", 2)
-    second = (await idle.worked_through({"second.pdf": holding({"c.docx": files["a.docx"]})}))["second.pdf"]
-    assert "c.docx failed. a.docx is damaged" in second["tasks"][0]["question"]
-
-    await idle.resolve(task, "IGNORE", rationale="They are lost.")
-    await idle.worked_through()
-    await idle.do("reprocess", first)
-    assert (await idle.worked_through())["first.pdf"]["state"] == "READY"
 
 
 async def test_a_file_that_cannot_be_read_blocks_its_holder_until_a_person_lets_it_go(idle):

@@ -156,19 +156,15 @@ async def test_what_other_documents_share_with_a_designated_one_stays_in(idle, p
 
 
 async def test_an_embedded_file_and_a_copy_that_has_one_stay_in(idle, provider):
-    def with_file(content, topic):
-        with pymupdf.open(stream=content) as document:
-            document.embfile_add(f"{topic}.txt", prose(topic))
-            return document.tobytes()
-
-    with pymupdf.open(stream=pdf("cover")) as cover:  # Only the search of the file itself finds this legend.
-        cover[0].insert_text((72, 30), LEGEND, render_mode=3)
-        await idle.worked_through(
-            {"a.pdf": with_file(cover.tobytes(), "tappet"), "b.pdf": pdf("pawl", stamp=LEGEND)}
-        )
-    found = await idle.worked_through({"clean.pdf": with_file(pdf("pawl"), "valve")})
+    with pymupdf.open(stream=pdf("pawl", sentences=2)) as holder:
+        holder.embfile_add("a.txt", b"The valve is open.")
+        copy = holder.tobytes()
+        holder.embfile_add("b.txt", b"The tappet is worn.")
+        holder.embfile_del("a.txt")
+        holder[0].insert_text((72, 30), LEGEND, render_mode=3)  # Only the search of the file finds this.
+        found = await idle.worked_through({"a.pdf": holder.tobytes(), "copy.pdf": copy})
     assert [word for word in ("tappet", "pawl", "valve") if provider.saw(word)] == ["valve"]
-    assert "the same text as a designated one" in await reason(idle, found["clean.pdf"])
+    assert "the same text as a designated one" in await reason(idle, found["copy.pdf"])
 
 
 async def test_neither_a_chart_nor_a_pasted_query_takes_designated_words_out(idle, provider):
