@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from domain.documents.content import DocumentText, PageMarks, PageReading
 from engines.layout.blocks.body_lines import BodyLine, measure_lines
@@ -32,13 +33,13 @@ def assemble(pages: Collection[PageReading]) -> DocumentText:
     marks = _find_marks(sheets, subpages)
     notices = tuple(notice for sheet in sheets for notice in sheet.notices)
     annotations = tuple(annotation for sheet in sheets for annotation in sheet.annotations)
-    unread = {subpage.page.number for subpage in subpages if subpage.page.problem}
+    after_gaps = _pages_after_gaps(subpages)
     lines = list(_body_lines(subpages, marks))
     # Free the unpacked lines, which take the most memory.
     del sheets
     for subpage in subpages:
         subpage.page = replace(subpage.page, lines=(), margins=())
-    text = join_blocks(group_into_blocks(lines, unread), Dehyphenator([line.text for line in lines]))
+    text = join_blocks(group_into_blocks(lines, after_gaps), Dehyphenator([line.text for line in lines]))
     return replace(place_on_sheets(text, subpages), marks=marks, notices=notices, annotations=annotations)
 
 
@@ -57,6 +58,17 @@ def _find_marks(sheets: Sequence[PageReading], subpages: Sequence[Subpage]) -> t
             marks[own.page] = replace(own, printed=None if own.page in seen else subpage.printed)
         seen.add(own.page)
     return tuple(marks.values())
+
+
+def _pages_after_gaps(subpages: Sequence[Subpage]) -> set[int]:
+    """Return the pages that follow one that could not be read, or pages that an excerpt leaves out."""
+    after_unread = {each.page.number + 1 for each in subpages if each.page.problem}
+    numbered = [(it.page.number, int(it.printed)) for it in subpages if it.printed and it.printed.isdecimal()]
+    return after_unread | {
+        later
+        for (page, number), (later, next_number) in pairwise(numbered)
+        if next_number - number > later - page
+    }
 
 
 def _body_lines(subpages: Sequence[Subpage], marks: Sequence[PageMarks]) -> Iterator[BodyLine]:

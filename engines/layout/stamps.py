@@ -26,7 +26,8 @@ _NO_TERM_OF_ART = r"(?! (computing|containers?|VMs?|modes?|instructions?|access|
 DESIGNATION = re.compile(
     rf"{_NOT_NEGATED}(confidential(?!ity)|privileged){_NO_TERM_OF_ART}"
     r"|eyes\W*only|counsel\W*(s\W*)?only|(subject|pursuant)\W*to\W*(the\W*)?protective\W*order"
-    r"|(?<!\bth)under\W*seal|prosecution\W*bar|(?<!net)(?<!frame)work\W*product|\bAEO\b",
+    r"|(?<!\bth)under\W*seal|prosecution\W*bar|(?<!net)(?<!frame)work\W*product|\bAEO\b"
+    r"|restricted\W*(material\W*)?source\W*code",
     re.IGNORECASE,
 )
 _LEGEND_WORDS = re.compile(

@@ -268,6 +268,8 @@ async def test_only_a_manager_designates_clears_or_allows(idle, provider):
         ("© 2020 Acme. We keep your details confidential.", None),
         ("NON-CONFIDENTIAL VERSION\nNot Confidential\nUnprivileged", None),
         ("Privileged Mode\nConfidential Computing\nNETWORK PRODUCT", None),
+        ("RESTRICTED - SOURCE CODE", "RESTRICTED - SOURCE CODE"),
+        ("Access to the restricted source code is logged.", None),
     ],
 )
 def test_a_legend_is_told_from_a_sentence_about_one(text, legend):

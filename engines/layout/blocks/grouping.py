@@ -32,11 +32,11 @@ _KIND_BY_ROLE = {
 _MAX_FULL_LINE_SPARE_CHARS = 2
 
 
-def group_into_blocks(lines: Sequence[BodyLine], unread_pages: set[int]) -> list[DraftBlock]:
+def group_into_blocks(lines: Sequence[BodyLine], after_gaps: set[int]) -> list[DraftBlock]:
     """Group the lines into blocks, and mark the headings and paragraph numbers.
 
-    Footnotes follow the block that their page's text ends in. `unread_pages` are the pages that
-    could not be read. No block continues across one.
+    Footnotes follow the block that their page's text ends in. `after_gaps` are the pages before which
+    some text is missing. No block continues across such a gap.
     """
     body_size = _body_size(lines)
     lines, notes = split_footnotes(lines, body_size)
@@ -52,7 +52,7 @@ def group_into_blocks(lines: Sequence[BodyLine], unread_pages: set[int]) -> list
             not n
             or kind is not drafts[-1].kind
             or n in numbers.starts
-            or (unread_pages and not unread_pages.isdisjoint(range(lines[n - 1].page + 1, line.page)))
+            or (after_gaps and not after_gaps.isdisjoint(range(lines[n - 1].page + 1, line.page + 1)))
             or _ends_block(drafts[-1], line, in_claims)
         ):
             drafts.append(DraftBlock(kind))

@@ -122,7 +122,7 @@ def test_an_excerpt_is_cited_by_its_own_pages_and_not_the_exhibits(sheets, head,
         sheets.write(480, foot, f"Page {n} of 3", 9, "helv")
     read = sheets.read()
     assert [read.label(f"Who made the {topic} cover?") for topic in ("valve", "motor")] == ["17:2", "58:2"]
-    assert read.label("year before we sold the valve") == "PDF pp. 1-2"
+    assert read.label("year before\n\nwe sold the valve") == "PDF pp. 1-2"
 
 
 @pytest.mark.parametrize("numbers", [("", ""), ("1", "1")])
@@ -206,3 +206,12 @@ def test_short_lines_under_the_labels_do_not_make_a_table(sheets):
     rows = [row for label, first, rest in turns for row in (f"    {label}    {first}", rest)]
     sheets.sheet().numbered(70, 80, [long, *rows, long], 26, 10.5, gap=6)
     assert sheets.read().blocks[1:3] == [" ".join(turn) for turn in turns[:2]]
+
+
+def test_no_sentence_runs_across_the_pages_that_an_excerpt_leaves_out(sheets):
+    for page in (25, 40, 41):
+        sheets.sheet().write(480, 50, f"Page {page}")
+        sheets.numbered(60, 90, spoken(page), 24)
+    read = sheets.read()
+    assert read.label("A. That was in the year before\n") == "25:25"
+    assert read.label("A. That was in the year before we sold the pump.") == "40:25-41:1"
