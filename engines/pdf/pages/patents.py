@@ -41,6 +41,8 @@ _RUNNING_HEAD = re.compile(
     r"|(EP|WO|CN|JP) ?\d[\d /-]{6,})"
     r"( ?[ABE] ?[\dIl]?)?( .{1,30})?\W*"
 )
+# Until 1911, a US patent's number had at most six digits. A page number may stand beside it.
+_EARLY_RUNNING_HEAD = re.compile(r"(\w{1,2} )?\d{3}[,.] ?\d{3}( \w{1,2})?")
 _FILED = re.compile(r"filed .{3,16}\d{4}", re.IGNORECASE)
 # The INID codes that number a front page's fields, such as (54) for the title.
 _INID_CODE = re.compile(r"[(\[（] ?(1[0129]|2[12]|4[35]|5[12467]|7[1-6]) ?[)\]）]")
@@ -65,9 +67,10 @@ def mentions_patent(text: str) -> bool:
     return bool(_PATENT_MENTION.search(text))
 
 
-def is_running_head(text: str) -> bool:
-    """Return whether a whole line is a patent's number, perhaps with a date or a page number."""
-    return bool(_RUNNING_HEAD.fullmatch(text))
+def is_published(header: Sequence[str], stamps: Sequence[str]) -> bool:
+    """Return whether a scanned page is a published patent's. Its running head may be typeset, as a stamp."""
+    is_early = bool(header and _EARLY_RUNNING_HEAD.fullmatch(header[0]))
+    return is_early or is_patent_header(header) or any(map(_RUNNING_HEAD.fullmatch, stamps))
 
 
 def is_patent_header(rows: Sequence[str]) -> bool:

@@ -114,7 +114,10 @@ def read_scan(
     head = [line for line in as_lines(rows, ink.to_page_box) if patents.is_sheet_header_line(line.text)]
     pictures = (box,) if is_patent and not _is_one_embedded_image(box, embedded) else embedded or (box,)
     drawing = replace(page, kind=PageKind.DRAWING, pictures=pictures, margins=(*page.margins, *head))
-    return drawing if is_patent else _with_notices(drawing, scan)
+    # A drawing's layer has junk for words, which is no sign that it was altered.
+    return (
+        drawing if is_patent else _with_notices(drawing, replace(scan, may_be_altered=bool(scan.ink.marks)))
+    )
 
 
 def _has_large_ink(ink: Ink) -> bool:
@@ -126,9 +129,9 @@ def _with_redactions(scan: Scan, header_texts: list[str], stamps: list[str]) -> 
     """Return the scan with its redactions found, and ready to check its hidden layer for altered words.
 
     A published patent is not altered, so a spot check of its layer is enough, and what is black on its
-    drawing sheets is drawn. Its running head may be typeset over the scan, among the `stamps`.
+    drawing sheets is drawn.
     """
-    is_published = patents.is_patent_header(header_texts) or any(map(patents.is_running_head, stamps))
+    is_published = patents.is_published(header_texts, stamps)
     if is_published and _is_drawing(scan.ink, header_texts) and not scan.ink.writing.prose_rows():
         return scan
     ink = extract_redactions(scan.ink, scan.engine)

@@ -275,3 +275,17 @@ def test_no_word_is_lost_or_doubled(lines, rules):
     for line in as_lines(found, lambda box: Box(*box)):
         assert all(line.text[word.start : word.end].strip() for word in line.words)
         assert not line.row or line.text.count("\t") < len(line.row.columns)
+
+
+def test_worn_rules_that_outline_a_part_of_a_table_do_not_cut_it():
+    def row(y, *words):
+        return [Token(text, (x, y, x + 9 * len(text), y + 12)) for x, text in words]
+
+    values = [("Input", "640", "500"), ("Power", "130", "180"), ("Total", "770", "680")]
+    rows = [
+        row(130 + 16 * n, (100, name), (150, "current"), (320, first), (420, second))
+        for n, (name, first, second) in enumerate(values)
+    ]
+    rules = [(148, 100, 400, 101), (148, 120, 400, 121), (148, 185, 400, 186), (300, 100, 301, 186)]
+    lines = as_lines(format_tables(rows, as_boxes(rules), 6), lambda box: Box(*box))
+    assert [line.text for line in lines] == [f"{name} current\t{a}\t{b}" for name, a, b in values]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import islice
+from itertools import islice, pairwise
 
 from domain.documents.tables import CellSpan, RowShape
 from engines.layout.blocks.hyphens import Dehyphenator
@@ -30,6 +30,8 @@ _MAX_CAPTION_LINES = 4
 _CONTINUED = re.compile(
     r"(?:table ?[\w.-]{1,8}?.{0,80}?)?\W{0,3}(?:c ?o ?n ?t ?i ?n ?u ?e ?d|cont['’]?d?\.?)\W?", re.IGNORECASE
 )
+_MAX_WORD_SPACE_X_HEIGHTS = 1.3
+_MIN_CUT_ROWS = 3
 # Limits on the work for one page.
 _MAX_GRIDS = 60
 _MAX_STACKS = 40
@@ -70,7 +72,8 @@ def format_tables(rows: list[Row], rules: Boxes, x_height: float, shaded: Boxes 
             for box, table in list(
                 read_ruled_tables(replace(lattice, rules=lines).with_stub(loose), loose, is_front_page)
             ):
-                parts = _replace_area(parts, box, table if isinstance(table, Grid) else _Form(table))
+                if not _cuts_phrases(box, loose, x_height):
+                    parts = _replace_area(parts, box, table if isinstance(table, Grid) else _Form(table))
     is_plain = (
         is_front_page
         or any(len(row) > _MAX_ROW_WORDS for row in rows)
@@ -96,6 +99,19 @@ def format_tables(rows: list[Row], rules: Boxes, x_height: float, shaded: Boxes 
         else:
             run.append(part)
     return _write_rows([*finished, *_find_aligned_tables(run, lines, is_plain)])
+
+
+def _cuts_phrases(box: Rectangle, rows: list[Row], x_height: float) -> bool:
+    """Return whether a box's side runs between the words of most of its rows.
+
+    Worn rules may outline only a part of their table.
+    """
+    cuts = []
+    for row in rows:
+        if inside := set(map(id, _divide_row(row, box)[0])):
+            gaps = (b.box[0] - a.box[2] for a, b in pairwise(row) if (id(a) in inside) != (id(b) in inside))
+            cuts.append(any(abs(gap) < _MAX_WORD_SPACE_X_HEIGHTS * x_height for gap in gaps))
+    return sum(cuts) >= max(_MIN_CUT_ROWS, len(cuts) / 2)
 
 
 def _gather_ruled_off(parts: list[_Part], stack: Boxes, rules: Rules) -> list[_Part]:
