@@ -73,7 +73,7 @@ def _read_as_oriented(
     """
     page = content.text.page
     with detect_damage():
-        rasters = find_all_rasters(page)
+        rasters = find_all_rasters(page) if content.has_images else []
         large = [raster for raster in rasters if raster.is_large]
         is_scan, typeset = turned.is_scan if turned else _is_scan(page, content, large), None
         view = content.view(is_scan, engine)
@@ -82,7 +82,7 @@ def _read_as_oriented(
             if not turned and layer.upright_turn and not _has_sheet_header(layer):
                 raise NotUpright(layer.upright_turn, is_scan=False)
             typeset = read_typeset(page, empty, view, rasters, engine)
-            if typeset and (layer.body_length or large or view.is_all_redacted) and not _may_be_sheet(layer):
+            if typeset and (layer.body_length or large or view.is_all_redacted) and not _may_be_sheet(view):
                 return typeset, view
         if layer.is_garbled or not (is_scan or typeset):
             # The layer is garbled or does not match the page, so select none of its words.
@@ -203,11 +203,11 @@ def _has_sheet_header(layer: TextLayer) -> bool:
     return patents.is_sheet_header(_header_texts(layer.select(layer.directions == 0)))
 
 
-def _may_be_sheet(layer: TextLayer) -> bool:
-    """Return whether the text layer suggests that the page is one of a patent's drawing sheets."""
-    header = _header_texts(layer)
-    has_little_text = layer.body_length < _MIN_BODY_CHARACTERS
-    return patents.is_sheet_header(header) or (has_little_text and any(map(patents.mentions_patent, header)))
+def _may_be_sheet(view: PageView) -> bool:
+    """Return whether a typeset page may be one of a patent's drawing sheets."""
+    header = _header_texts(view.layer)
+    is_pictorial = view.layer.body_length < _MIN_BODY_CHARACTERS and view.content.has_artwork
+    return patents.is_sheet_header(header) or (is_pictorial and any(map(patents.mentions_patent, header)))
 
 
 def _rotate_back(reading: PageReading, turn: int, unrotated_margins: int) -> PageReading:

@@ -60,6 +60,16 @@ class PageContent:
         return int((~added & ~are_in_margins(text.cores, *text.page.rect[2:])).sum())
 
     @property
+    def has_images(self) -> bool:
+        return bool(self.text.paints.are(*IMAGES).any())
+
+    @property
+    def has_artwork(self) -> bool:
+        """Whether anything but text is drawn outside the margins."""
+        paints = self.text.paints
+        return bool((~paints.are(*TEXTS) & ~are_in_margins(paints.boxes, *self.text.page.rect[2:])).any())
+
+    @property
     def has_scan_layer(self) -> bool:
         """Whether the text is like a scan's: unpainted, or under an image that is painted after it."""
         paints = self.text.paints
