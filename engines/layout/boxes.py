@@ -1,6 +1,7 @@
 """Arithmetic on NumPy arrays of rectangles. Each row is x0, y0, x1, y1, in points or pixels."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,7 @@ Mask = NDArray[np.bool_]
 
 def as_boxes(rectangles: Iterable[Iterable[float]]) -> Boxes:
     """Return the rectangles as an array with four columns, even if there are none."""
-    return np.array([tuple(rectangle) for rectangle in rectangles], dtype=np.float64).reshape(-1, 4)
+    return np.fromiter(chain.from_iterable(rectangles), dtype=np.float64).reshape(-1, 4)
 
 
 def widths(boxes: Boxes) -> Numbers:
@@ -55,8 +56,9 @@ def cluster_intervals(starts: Numbers, ends: Numbers, gap: float) -> list[Indice
 
 def as_fractions(rectangle: Iterable[float], width: float, height: float) -> Box:
     """Convert a rectangle to fractions of `width` and `height`, clamped to between 0 and 1."""
-    sides = zip(rectangle, (width, height, width, height), strict=True)
-    return Box(*(round(min(max(float(value) / side, 0.0), 1.0), 5) for value, side in sides))
+    x0, y0, x1, y1 = map(float, rectangle)
+    shares = (x0 / width, y0 / height, x1 / width, y1 / height)
+    return Box(*[0.0 if share < 0 else 1.0 if share > 1 else round(share, 5) for share in shares])
 
 
 def centred_in(boxes: Boxes, area: Numbers) -> Mask:

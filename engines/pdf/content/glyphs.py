@@ -4,14 +4,16 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pymupdf
 
 from engines.formats.symbol_fonts import decode_symbol_font
+from engines.layout.boxes import as_boxes, cluster_intervals, widths
 from engines.ocr.tokens import Rectangle
 
 _BOLD_FONT = re.compile(r"bold|black|heavy|demi|cmbx|-medi", re.IGNORECASE)
@@ -30,6 +32,8 @@ _ZAPF_DINGBATS = {code: 0x2700 + code - 0x20 for code in range(0x21, 0x7F)} | st
 _MAX_UPRIGHT_SLANT_DEGREES = 20
 _OVERPRINT_CELL_POINTS = 8
 _MAX_OVERPRINT_OFFSET_POINTS = 24
+_MAX_OVERPRINT_SHIFT_SHARE = 0.45
+_MAX_OVERPRINT_DROP_EMS = 0.15
 
 
 @dataclass(slots=True)
@@ -91,9 +95,9 @@ def read_lines(page: pymupdf.Page, text: pymupdf.TextPage) -> list[GlyphLine]:
     ]
 
 
-def group_into_words(lines: Iterable[GlyphLine]) -> tuple[list[Glyphs], list[int]]:
+def group_into_words(lines: Sequence[GlyphLine]) -> tuple[list[Glyphs], list[int]]:
     """Return the lines' words, and the direction of each in clockwise quarter turns."""
-    overprints = _OverprintFilter()
+    overprints = _OverprintFilter() if _may_have_overprints(lines) else None
     words: list[Glyphs] = []
     turns: list[int] = []
     for line in lines:
@@ -132,6 +136,19 @@ def _decode_symbol_fonts(text: str, font: str) -> str:
     return text.replace("\uf0b7", "•")
 
 
+def _may_have_overprints(lines: Sequence[GlyphLine]) -> bool:
+    """Return whether any character is printed twice in about the same place. Few pages have one."""
+    glyphs = [glyph for line in lines for glyph in line.glyphs if glyph.text != " " and not glyph.left_out]
+    boxes, names = as_boxes(glyph.box for glyph in glyphs), np.array([hash(glyph.text) for glyph in glyphs])
+    reach, rows = _MAX_OVERPRINT_DROP_EMS * np.array([glyph.size for glyph in glyphs]), np.zeros(len(glyphs))
+    for n, row in enumerate(cluster_intervals(boxes[:, 1] - reach, boxes[:, 1] + reach, 0)):
+        rows[row] = n
+    order = np.lexsort((boxes[:, 0], rows, names))
+    width = widths(boxes)[order]
+    is_near = np.diff(boxes[order, 0]) < _MAX_OVERPRINT_SHIFT_SHARE * np.maximum(width[1:], width[:-1])
+    return bool((is_near & (np.diff(rows[order]) == 0) & (np.diff(names[order]) == 0)).any())
+
+
 class _OverprintFilter:
     """A record of the glyphs seen so far, to detect fake bold: a character printed twice, slightly offset."""
 
@@ -144,8 +161,8 @@ class _OverprintFilter:
         If it is, the earlier glyph is marked as bold. Otherwise this glyph is recorded for later comparisons.
         """
         x0, y0, x1, y1 = glyph.box
-        dx = min(0.45 * (x1 - x0), 0.2 * glyph.size, _MAX_OVERPRINT_OFFSET_POINTS)
-        dy = min(0.45 * (y1 - y0), 0.15 * glyph.size)
+        dx = min(_MAX_OVERPRINT_SHIFT_SHARE * (x1 - x0), 0.2 * glyph.size, _MAX_OVERPRINT_OFFSET_POINTS)
+        dy = min(_MAX_OVERPRINT_SHIFT_SHARE * (y1 - y0), _MAX_OVERPRINT_DROP_EMS * glyph.size)
         for cell in range(_grid_cell(x0 - dx), _grid_cell(x0 + dx) + 1):
             for other in self._cells.get((glyph.text, cell), ()):
                 same_width = abs(other.box[2] - x1) < dx
@@ -160,7 +177,7 @@ def _grid_cell(x: float) -> int:
     return int(x // _OVERPRINT_CELL_POINTS)
 
 
-def _split_at_spaces(line: Glyphs, overprints: _OverprintFilter) -> list[Glyphs]:
+def _split_at_spaces(line: Glyphs, overprints: _OverprintFilter | None) -> list[Glyphs]:
     """Split a line's glyphs into words, dropping overprinted copies and the glyphs that are left out."""
     words: list[Glyphs] = []
     spaced, broken = False, True
@@ -169,7 +186,7 @@ def _split_at_spaces(line: Glyphs, overprints: _OverprintFilter) -> list[Glyphs]
             spaced, broken = False, True
         elif glyph.text.isspace():
             spaced = True
-        elif not overprints.merge_if_repeated(glyph):
+        elif not (overprints and overprints.merge_if_repeated(glyph)):
             if spaced or broken:
                 glyph.follows_space = spaced
                 words.append([])

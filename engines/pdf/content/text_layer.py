@@ -2,7 +2,7 @@
 """A page's text layer: its words, their positions, and their arrangement in rows and phrases."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -185,7 +185,7 @@ class TextLayer:
         return Token(text, as_rectangle(self.boxes[n]), size=round(first.size, 1), bold=first.bold)
 
 
-def as_text_layer(page: pymupdf.Page, lines: Iterable[GlyphLine]) -> TextLayer:
+def as_text_layer(page: pymupdf.Page, lines: Sequence[GlyphLine]) -> TextLayer:
     """Group the glyphs of a page's lines into words."""
     words, directions = group_into_words(lines)
     return TextLayer(words, np.array(directions, dtype=np.intp), page.rect.width, page.rect.height)

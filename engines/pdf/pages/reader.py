@@ -7,17 +7,21 @@ A page that is not upright is rotated in memory and read again. Its boxes are th
 import re
 from dataclasses import replace
 
+import numpy as np
 import pymupdf
 
 from domain.documents.content import Box, Line, OcrName, PageKind, PageReading, ReadMethod
+from engines.layout.boxes import as_boxes, enclosing_box
 from engines.layout.stamps import looks_like_stamp
 from engines.ocr import OcrEngine, load_engine
 from engines.ocr.page.hidden_layer import HiddenLayer, is_poor_layer
 from engines.ocr.page.ink import find_ink
 from engines.ocr.page.scan import Scan
+from engines.ocr.tokens import as_rectangle
 from engines.pdf.content.rasters import Raster, find_all_rasters, render_scale
 from engines.pdf.content.text_layer import TextLayer
 from engines.pdf.document import DamagedPage, detect_damage
+from engines.pdf.geometry import padded
 from engines.pdf.pages import patents
 from engines.pdf.pages.formulas import is_black_on_white
 from engines.pdf.pages.scanned import NotUpright, read_scan
@@ -34,6 +38,7 @@ _MIN_SCAN_COVERAGE = 0.6
 # Width over height, in a range that includes A4 and US Letter.
 _MIN_PAPER_ASPECT_RATIO = 0.69
 _MAX_PAPER_ASPECT_RATIO = 0.79
+_LABEL_PADDING_POINTS = 5
 _PROSE = re.compile(r"\b([a-z]+,? ){2}[a-z]+")
 
 
@@ -79,6 +84,8 @@ def _read_as_oriented(
         view = content.view(is_scan, engine)
         layer = view.layer
         if not is_scan and not layer.is_garbled:
+            if large and _is_plainly_sheet(layer):
+                return _as_sheet(empty, view, large), view
             if not turned and layer.upright_turn and not _has_sheet_header(layer):
                 raise NotUpright(layer.upright_turn, is_scan=False)
             typeset = read_typeset(page, empty, view, rasters, engine)
@@ -203,10 +210,27 @@ def _has_sheet_header(layer: TextLayer) -> bool:
     return patents.is_sheet_header(_header_texts(layer.select(layer.directions == 0)))
 
 
+def _is_plainly_sheet(layer: TextLayer) -> bool:
+    """Return whether a typeset page has a drawing sheet's header, and no more words than labels."""
+    if layer.body_length >= _MIN_BODY_CHARACTERS or not _has_sheet_header(layer):
+        return False
+    return not _PROSE.search(" ".join(layer.select(~layer.in_margins).words))
+
+
+def _as_sheet(empty: PageReading, view: PageView, rasters: list[Raster]) -> PageReading:
+    """Return a typeset drawing sheet, whose picture is all that is drawn or written between its margins."""
+    layer = view.layer
+    labels = padded(layer.boxes[~layer.in_margins], _LABEL_PADDING_POINTS)
+    box = enclosing_box(np.vstack([as_boxes(it.box for it in rasters), view.content.artwork, labels]))
+    margins = (*empty.margins, *layer.select(layer.in_margins).stamp_lines())
+    picture = layer.to_page_box(as_rectangle(box))
+    return replace(empty, kind=PageKind.DRAWING, pictures=(picture,), margins=margins)
+
+
 def _may_be_sheet(view: PageView) -> bool:
     """Return whether a typeset page may be one of a patent's drawing sheets."""
     header = _header_texts(view.layer)
-    is_pictorial = view.layer.body_length < _MIN_BODY_CHARACTERS and view.content.has_artwork
+    is_pictorial = view.layer.body_length < _MIN_BODY_CHARACTERS and len(view.content.artwork) > 0
     return patents.is_sheet_header(header) or (is_pictorial and any(map(patents.mentions_patent, header)))
 
 

@@ -14,7 +14,7 @@ from pymupdf import mupdf
 from engines.layout.boxes import Boxes, Indices, Mask, Numbers, cluster_intervals, enclosing_box
 from engines.pdf.document import overlook_damage
 from engines.pdf.geometry import gaps, padded
-from engines.pdf.visibility.paints import Paints, to_rgb
+from engines.pdf.visibility.paints import Kind, Paints, to_rgb
 
 Pixels = NDArray[np.uint8]
 
@@ -87,7 +87,9 @@ class Region:
 
     def render_strictly(self, paints: Paints, chosen: Mask, *, grey: bool) -> Pixels:
         """Render the region with only the chosen paints, and let `detect_damage` see any damage."""
-        in_region = gaps(paints.whole_boxes, np.array(self.sides) / self.scale) < 20
+        # A text's box holds all of its ink, but the corner of a stroke may reach past its box.
+        reach = np.where(paints.are(Kind.TEXT), 2, 20)
+        in_region = gaps(paints.whole_boxes, np.array(self.sides) / self.scale) < reach
         drawn = (chosen & in_region) | paints.indirect
         return self.draw(lambda target: self._run(_Filter(target, drawn, as_ink=False)), grey=grey)
 

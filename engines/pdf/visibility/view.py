@@ -64,10 +64,12 @@ class PageContent:
         return bool(self.text.paints.are(*IMAGES).any())
 
     @property
-    def has_artwork(self) -> bool:
-        """Whether anything but text is drawn outside the margins."""
-        paints = self.text.paints
-        return bool((~paints.are(*TEXTS) & ~are_in_margins(paints.boxes, *self.text.page.rect[2:])).any())
+    def artwork(self) -> Boxes:
+        """The boxes of all but text that is drawn outside the margins. A page's background is left out."""
+        paints, page = self.text.paints, self.text.page
+        is_background = paints.are(Kind.RECTANGLE) & (areas(paints.boxes) > 0.9 * page.rect.get_area())
+        is_drawn = ~paints.are(*TEXTS) & ~paints.indirect & ~is_background & (paints.thicknesses >= 0)
+        return np.asarray(paints.boxes[is_drawn & ~are_in_margins(paints.boxes, *page.rect[2:])])
 
     @property
     def has_scan_layer(self) -> bool:

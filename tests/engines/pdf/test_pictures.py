@@ -6,6 +6,7 @@ import pymupdf
 import pytest
 from PIL import Image
 
+from domain.documents.content import PageKind
 from engines.pdf import count_pages, cut_pictures, read_pages
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
@@ -128,3 +129,12 @@ def test_a_drawn_flowchart_has_its_own_words_and_the_table_stays_text():
     assert [line.text[-3:] for line in picture.lines] == ["502", "504", "506", "508"]
     assert (picture.lines[1].text, picture.lines[1].confidence) == ("WARM CELL 504", 1)
     assert picture.lines[1].box == pytest.approx((0.2, 0.34, 0.6, 0.4), abs=0.04)
+
+
+def test_a_typeset_sheets_picture_holds_its_image_and_its_label(pdf):
+    page = pdf.page("U.S. Patent        Mar. 3, 2020        Sheet 1 of 2        US 9,876,543 B2", top=60)
+    page.insert_image((150, 200, 450, 353), stream=pdf.png(pdf.picture()))
+    page.insert_text((270, 400), "FIG. 1", fontsize=20)
+    reading = pdf.read()
+    assert (reading.kind, reading.lines) == (PageKind.DRAWING, ())
+    assert reading.pictures == (pytest.approx((150 / 612, 200 / 792, 450 / 612, 410 / 792), abs=0.005),)
