@@ -109,10 +109,8 @@ def _read_as_oriented(
     reading = read_scan(empty, Scan(ink, engine, hidden), pictures, turned)
     if typeset and _prefers_text_layer(typeset, reading, has_body=bool(layer.body_length)):
         return typeset, view
-    if reading.kind is PageKind.DRAWING:
-        return reading, view
     reading = _with_prose_from_margins(reading, empty.margins) if typeset and reading.lines else reading
-    if not pictures or _coverage(page, large) >= _MIN_SCAN_COVERAGE:
+    if reading.kind is PageKind.DRAWING or not pictures or _coverage(page, large) >= _MIN_SCAN_COVERAGE:
         return reading, view
     return _with_pictures(reading, empty, pictures, is_all_read=bool(is_scan or typeset)), view
 
