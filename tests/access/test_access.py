@@ -126,6 +126,7 @@ async def answer(leadline, kind, operation, token):
     return {"errors": payload} if isinstance(payload, list) else payload
 
 
+@pytest.mark.slow
 async def test_no_token_gets_nothing_from_any_field(idle, secret):
     for token in (None, "a-guess"):
         for kind, _, operation in every_operation(*secret):

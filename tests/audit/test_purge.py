@@ -73,6 +73,7 @@ async def test_after_a_purge_the_text_is_in_no_file_and_what_was_shared_goes_on(
     assert {"entity": None} in data["transitions"]["nodes"]
 
 
+@pytest.mark.slow
 async def test_a_document_can_be_purged_at_any_step_and_sent_again(idle, tmp_path):
     page = {"a.html": web_page("quokka", drawing(1))}
     await idle.submit(page, corpus="other")

@@ -108,6 +108,7 @@ async def test_a_file_that_cannot_be_read_blocks_its_holder_until_a_person_lets_
         ("MAX_ATTACHED_BYTES", 20_000, "for all embedded files"),
     ],
 )
+@pytest.mark.slow
 async def test_the_limits_cover_all_depths_together(idle, monkeypatch, limit, value, said):
     monkeypatch.setattr(attachments, limit, value)
     inner = holding({"deep.txt": prose("cam", 40)[:19_000]}, portfolio=False)

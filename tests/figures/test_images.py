@@ -139,6 +139,7 @@ async def test_a_decision_moves_the_pipeline_on(leadline, lookalikes, decision, 
 
 @pytest.mark.parametrize("decision", ["APPROVE", "REJECT"])
 @pytest.mark.both_deployments
+@pytest.mark.slow
 async def test_one_decision_serves_every_identical_copy(leadline, lookalikes, decision):
     await leadline.ingest({"c.html": web_page("pin", drawing(1, 1))})
     await leadline.resolve(lookalikes["b.html"]["tasks"][0], decision)

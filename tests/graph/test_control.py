@@ -217,6 +217,7 @@ async def test_with_no_generator_the_error_says_how_to_get_one(idle, document):
     assert ("forbids outside models" in messages[1], "extra `parser`" in messages[2]) == (True, True)
 
 
+@pytest.mark.slow
 async def test_two_runs_take_turns(idle, provider):
     texts = {
         name: " ".join(f"The {name} {n} turns the pin." for n in (1, 2)).encode() for name in ("cam", "rod")

@@ -115,6 +115,7 @@ def marked_pdf(topic, mark, at, size=8, angle=0, sentences=50):
     return file.tobytes()
 
 
+@pytest.mark.slow
 async def test_a_legend_in_a_pdfs_watermark_or_running_foot_keeps_it_in(idle, provider):
     marks = {
         "escapement": ("CONFIDENTIAL", (120, 600), 60, 45),

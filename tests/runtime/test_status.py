@@ -77,6 +77,7 @@ async def test_a_broken_embedding_model(idle, stalls):
     assert "embed, waiting for: the embedding model to work" in await stalls()
 
 
+@pytest.mark.slow
 async def test_descriptions_that_a_refused_key_has_paused(idle, stalls):
     async with scripted_model(401) as provider:
         await idle.worked_through({"a": files.web_page("valve", files.drawing(1))}, vision=provider.model)
