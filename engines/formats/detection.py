@@ -55,7 +55,8 @@ _OFFICE_STREAMS = (
     ("Workbook", "is a spreadsheet, which is not supported", _SAVE_AS_PDF),
 )
 
-_PROLOGUE = re.compile(r"(?:\s+|<\?[^>]*>|<!--.*?-->)*+", re.DOTALL)
+# An atomic group, since a possessive repeat of a group matches too much in Python before 3.11.5.
+_PROLOGUE = re.compile(r"(?>(?:\s+|<\?[^>]*>|<!--.*?-->)*)", re.DOTALL)
 _HTML_START = re.compile(
     r"<(?:!doctype\s+html|html|head|body|meta|title|link|base|script|style|div|p|h[1-6]|table|span|font|center"
     r"|a|b|i|br|hr|img|pre|[uod]l|main|article|section|header|nav|figure|blockquote|strong|em"

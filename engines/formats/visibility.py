@@ -20,7 +20,7 @@ BAR = "██"
 _MAX_INVISIBLE_DIFFERENCE = 12
 _MAX_BLACK_LEVEL = 48
 _MIN_BLANK_BAR_CHARS = 3
-_BARS = re.compile(r"█++(?:[^\S\n\t]++█++)*+")
+_BARS = re.compile(r"█++(?:[^\S\n\t]++█++)*")
 # Next to these, full blocks are a gauge or a progress bar.
 _GAUGE_PARTS = frozenset("|▀▁▂▃▄▅▆▇▉▊▋▌▍▎▏▐░▒▓")
 _WORD = re.compile(r"\w\S*")
