@@ -185,7 +185,8 @@ def _split_at_spaces(line: Glyphs, overprints: _OverprintFilter | None) -> list[
         if glyph.left_out:
             spaced, broken = False, True
         elif glyph.text.isspace():
-            spaced = True
+            # A space that starts a line may be drawn over the word before it, so only a gap can tell.
+            spaced = bool(words)
         elif not (overprints and overprints.merge_if_repeated(glyph)):
             if spaced or broken:
                 glyph.follows_space = spaced

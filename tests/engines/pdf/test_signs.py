@@ -145,3 +145,14 @@ def test_ocr_may_not_drop_an_unmapped_sign(pdf):
 
     [[token]] = repair_unmapped(pdf.page(), [[Token("\ue00020", (72, 100, 100, 112))]], Engine())
     assert (token.text, token.confidence) == ("\ufffd20", 0)
+
+
+def test_a_sign_that_is_named_as_a_quotation_mark(pdf):
+    set_with_type3(pdf, 'It was held for 26 |"| 2 hours.', {'"': PLUS_MINUS})
+    assert pdf.read().lines[-1].text == "It was held for 26 ± 2 hours."
+
+
+def test_quotation_marks_in_a_font_of_their_own_stay(pdf):
+    page = set_runs(pdf, ("The so-called ", "tiro"), ("“", "hebo"), ("valve", "tiro"), ("”", "hebo"))
+    misname(pdf, page, "hebo", {"“": '"', "”": '"'})
+    assert pdf.read().lines[-1].text == 'The so-called "valve"'

@@ -189,3 +189,11 @@ def test_a_front_page_is_read_masthead_first_and_then_by_columns(pdf):
         *left,
         *right,
     ]
+
+
+def test_a_space_that_is_drawn_over_a_word_does_not_split_it(pdf):
+    page = pdf.page("Order the board POE-ISO-")
+    end = 72 + pymupdf.get_text_length("Order the board POE-ISO-", "tiro", 11)
+    page.insert_text((72, 120), " ", fontsize=11, fontname="tiro")
+    page.insert_text((end - 2.75, 120), " 16MB from us.", fontsize=11, fontname="tiro")
+    assert [line.text for line in pdf.read().lines] == ["Order the board POE-ISO-16MB from us."]

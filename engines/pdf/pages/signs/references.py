@@ -18,7 +18,18 @@ _GREEK_FONTS = ("tiit", "tibo", "serif")
 _MATH_ALPHABETS = (0x1D434, 0x1D468, 0x1D4D0, 0x1D504, 0x1D538)
 _MATH_ITALIC_ALPHA = 0x1D6FC
 # Other characters whose shapes a character can rightly take, as an old-style 0 takes that of an o.
-_OTHER_FORMS = {"0": "oØ", "1": "Il", "a": "ɑ", "g": "ɡ", "l": "ℓ", "~": "∼˜", "·": "•", "º": "°", "µ": "μ"}
+_OTHER_FORMS = {
+    "0": "oØ",
+    "1": "Il",
+    "a": "ɑ",
+    "g": "ɡ",
+    "l": "ℓ",
+    "~": "∼˜",
+    "·": "•",
+    "º": "°",
+    "µ": "μ",
+    '"': "“”„″",
+}
 _OTHER_SIGN_FORMS = {"−": "–—", "Σ": "∑", "Π": "∏", "✓": "✔", "✗": "✘✖", "☐": "□❏", "•": "●"}
 # Fonts have glyphs of their own for superscripts, subscripts and old-style figures, named as the plain ones.
 _SHIFTED_DIGIT_ELEVATIONS = (-0.28, 0.68)

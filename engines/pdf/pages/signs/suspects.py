@@ -40,7 +40,8 @@ def find_suspects(layer: TextLayer) -> Suspects:
             measured.add((glyph.font, glyph.text, width))
     widths: defaultdict[str, defaultdict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for font, character, width in measured:
-        if _BORROWED_NAME.fullmatch(character) or (font not in text_fonts and UNMAPPED.match(character)):
+        is_odd_in_sign_font = font not in text_fonts and (character == '"' or UNMAPPED.match(character))
+        if _BORROWED_NAME.fullmatch(character) or is_odd_in_sign_font:
             widths[font][character].append(width / 200)
     suspects = {font: _find_odd_widths(it) if font in text_fonts else set(it) for font, it in widths.items()}
     if RIGHT_TO_LEFT.search("".join(character for _, character, _ in measured)):
