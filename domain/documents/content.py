@@ -217,6 +217,15 @@ class Block:
     """The printed number or sign of the footnote that the block is, or is a part of: 2, or *."""
 
 
+class Doubt(NamedTuple):
+    """A span of a document's text that may have been misread. It is usually one word with its punctuation."""
+
+    start: int
+    end: int
+    other_readings: tuple[str, ...] = ()
+    """What else the ink may say, the likeliest first. Each could replace the whole span."""
+
+
 @dataclass(frozen=True, slots=True)
 class DocumentText:
     """A document's whole text and its structure. The text has a blank line between paragraphs."""
@@ -237,6 +246,8 @@ class DocumentText:
     """The printed pages, in order of `start`. Empty unless some share a sheet or have numbered lines."""
     page_lines: tuple[PageLine, ...] = ()
     """The lines of the pages that have numbered lines, without their footnotes, in order of `start`."""
+    doubts: tuple[Doubt, ...] = ()
+    """The words that may have been misread, in order of `start`. They do not overlap."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,6 +23,8 @@ class ParsedPatent:
     claims: list[tuple[FoundClaim, list[Span]]]
     """Each claim, with the spans of its limitations."""
     parts: dict[str, NamedPart]
+    discrepancies: tuple[str, ...] = ()
+    """A sentence for each way in which the record or the claims disagree with the rest of the document."""
 
 
 def read_patent(text: str, heads: Sequence[tuple[int, str]] = ()) -> ParsedPatent:
