@@ -6,6 +6,7 @@ distances are fractions of the page's width or height.
 """
 
 import re
+import unicodedata
 from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +17,7 @@ from typing import NamedTuple
 from domain.documents.content import Box, Line, PageReading
 from engines.layout.geometry import centre_x, centre_y
 
-_DIGIT_LOOKALIKES = str.maketrans("OoIl|S", "001115")
+_DIGIT_LOOKALIKES = str.maketrans("Oo°Il|S", "0001115")
 _NUMERAL = re.compile(r"[0-9]{1,3}")
 _MAX_LINE_NUMBER = 80
 _MIN_LINE_PITCH, _MAX_LINE_PITCH = 0.007, 0.03
@@ -98,7 +99,9 @@ class LineScale:
 
 def parse_numeral(text: str) -> int | None:
     """Return the value of a text that is only a number of up to three digits, allowing for OCR errors."""
-    digits = text.strip(" .,:;'`-_·").replace(" ", "").translate(_DIGIT_LOOKALIKES)
+    digits = (
+        unicodedata.normalize("NFKC", text).strip(" .,:;'`-_·").replace(" ", "").translate(_DIGIT_LOOKALIKES)
+    )
     return int(digits) if _NUMERAL.fullmatch(digits) else None
 
 

@@ -4,6 +4,7 @@ Start at `reading_order`, in `lines`.
 
 - `pieces`: the input, which is a box for each word or blot, and its grouping into rows.
 - `gutter`: finds the gap between two columns.
+- `justified`: measures two justified columns that are set close together.
 - `line_numbers`: finds the numbers of every fifth line, in the margin or the gutter.
 - `profile`: finds the vertical strips that hold text, and the gaps between them.
 - `ruler_columns`: finds columns of numbers that count every line from 1.

@@ -9,8 +9,18 @@ from itertools import compress
 
 import numpy as np
 
-from engines.layout.boxes import Indices, centre_xs, centre_ys, enclosing_box, widths
+from engines.layout.boxes import (
+    Indices,
+    centre_xs,
+    centre_ys,
+    cluster_intervals,
+    enclosing_box,
+    heights,
+    widths,
+)
+from engines.layout.column_cites.line_scale import parse_numeral
 from engines.layout.order.gutter import Gutter, find_crossings
+from engines.layout.order.justified import JustifiedColumns
 from engines.layout.order.pieces import Pieces
 
 _MULTIPLE_OF_FIVE = re.compile(r"[1-9]?[05]")
@@ -19,6 +29,12 @@ _MAX_NUMBER_WIDTH_X_HEIGHTS = 4
 _MIN_NUMBER_SPACING_X_HEIGHTS = 8.5
 _MIN_MARGIN_NUMBERS = 3
 _MIN_LEGIBLE_SHARE = 0.7
+
+# How far from its column the far side of a number may be.
+_MAX_OUTER_NUMBER_X_HEIGHTS = 5.5
+_MIN_DIGIT_X_HEIGHTS = 0.55
+_MAX_STEP_ERROR_LINES = 0.6
+_MAX_NUMBERS_READ = 8
 
 
 def find_margin_numbers(pieces: Pieces, read: Callable[[Indices], str]) -> Indices:
@@ -42,6 +58,38 @@ def find_margin_numbers(pieces: Pieces, read: Callable[[Indices], str]) -> Indic
     if len(in_fives) >= max(_MIN_MARGIN_NUMBERS, _MIN_LEGIBLE_SHARE * len(candidates)):
         return np.concatenate(in_fives)
     return np.arange(0)
+
+
+def find_outer_numbers(
+    columns: JustifiedColumns, read: Callable[[Indices], str]
+) -> tuple[list[Indices], Indices]:
+    """Return the line numbers in the margins of two justified columns, and the other stray ink there.
+
+    Such numbers are small and often illegible, so they are also known by standing five lines apart. Without
+    them, only specks are stray.
+    """
+    pieces, reach = columns.pieces, _MAX_OUTER_NUMBER_X_HEIGHTS * columns.pieces.unit
+    boxes, margins = pieces.boxes, columns.in_margins()
+    ys, is_speck = centre_ys(boxes), heights(boxes) < _MIN_DIGIT_X_HEIGHTS * pieces.unit
+    is_near = (boxes[:, 0] > columns.left.left.at(ys) - reach) & (
+        boxes[:, 2] < columns.right.right.at(ys) + reach
+    )
+    sides = [_group_by_line(pieces, side[is_near[side] & ~is_speck[side]]) for side in margins]
+    marks, outside = sides[0] + sides[1], np.concatenate(margins)
+    steps = np.concatenate([np.diff([ys[mark].mean() for mark in side]) for side in sides]) / columns.pitch
+    in_step = int((np.abs(steps - 5) < _MAX_STEP_ERROR_LINES).sum())
+    if in_step < max(_MIN_MARGIN_NUMBERS, len(steps) / 3):
+        values = [parse_numeral(read(mark)) for mark in marks[:_MAX_NUMBERS_READ]]
+        if 2 * sum(bool(value and value % 5 == 0) for value in values) < max(len(values), 1):
+            return [], outside[is_speck[outside]]
+    return marks, np.setdiff1d(outside, np.concatenate(marks))
+
+
+def _group_by_line(pieces: Pieces, digits: Indices) -> list[Indices]:
+    """Group a margin's digits into numbers, from top to bottom and each from left to right."""
+    boxes = pieces.boxes
+    groups = [digits[group] for group in cluster_intervals(boxes[digits, 1], boxes[digits, 3], 0)]
+    return [group[np.argsort(boxes[group, 0])] for group in groups]
 
 
 def find_gutter_numbers(pieces: Pieces, gutter: Gutter, read: Callable[[Indices], str]) -> Indices:

@@ -14,7 +14,8 @@ from engines.layout.boxes import Indices, centre_xs, centre_ys, cluster_interval
 from engines.layout.order.column_flow import ColumnPart, columns_continue_below
 from engines.layout.order.facing_pages import split_facing_pages
 from engines.layout.order.gutter import Gutter, find_crossings, find_gutter, has_inid_codes
-from engines.layout.order.line_numbers import find_gutter_numbers, find_margin_numbers
+from engines.layout.order.justified import JustifiedColumns, find_justified_columns
+from engines.layout.order.line_numbers import find_gutter_numbers, find_margin_numbers, find_outer_numbers
 from engines.layout.order.numbered_pages import NumberedSheet, split_numbered_sheet
 from engines.layout.order.pieces import MAX_WORD_SPACE_X_HEIGHTS, Pieces
 from engines.layout.speech import opens_turn
@@ -78,9 +79,14 @@ def _order_part(part: Pieces, indices: Indices, read: Callable[[Indices], str]) 
 
 def _order_page(pieces: Pieces, read: Callable[[Indices], str]) -> Order:
     """Return the lines and the line numbers of a page of one or two columns."""
+    gutter = find_gutter(pieces, read)
+    if gutter and (columns := find_justified_columns(pieces, gutter)):
+        numbers, stray = find_outer_numbers(columns, read)
+        # One column alone may be a later patent's, with its numbers in the gutter.
+        if numbers or len(columns.right.lines):
+            return _order_justified(columns, numbers, stray, read)
     in_margin = find_margin_numbers(pieces, read)
     everything = np.setdiff1d(np.arange(len(pieces.boxes)), in_margin)
-    gutter = find_gutter(pieces, read)
     if gutter is None:
         return Order(pieces.rows(everything), pieces.rows(in_margin))
     in_gutter = find_gutter_numbers(pieces, gutter, read)
@@ -88,6 +94,18 @@ def _order_page(pieces: Pieces, read: Callable[[Indices], str]) -> Order:
         pieces, np.setdiff1d(everything, in_gutter), gutter, read, has_line_numbers=len(in_gutter) > 0
     )
     return Order(_order_slices(pieces, slices, gutter, read), pieces.rows(in_margin) + pieces.rows(in_gutter))
+
+
+def _order_justified(
+    columns: JustifiedColumns, numbers: list[Indices], stray: Indices, read: Callable[[Indices], str]
+) -> Order:
+    """Return the lines and the line numbers of a page whose two columns are too close for numbers between."""
+    (pieces, gutter), in_heading = columns.upright(), columns.in_heading()
+    body = np.setdiff1d(np.flatnonzero(~in_heading & ~columns.in_rule()), np.concatenate([stray, *numbers]))
+    slices = _cut_into_slices(pieces, body, gutter, read, has_line_numbers=bool(numbers))
+    return Order(
+        pieces.rows(np.flatnonzero(in_heading)) + _order_slices(pieces, slices, gutter, read), numbers
+    )
 
 
 def _cut_into_slices(
