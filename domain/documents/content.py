@@ -94,6 +94,22 @@ class Word(NamedTuple):
     confidence: float
 
 
+class Candidate(NamedTuple):
+    """One reading of a scanned word."""
+
+    text: str
+    support: float
+    """How strongly the ink speaks for it: the log of its odds against a reading that no reader gave."""
+
+
+class Suspect(NamedTuple):
+    """A word of a line, or a few, that may have been misread. The whole document decides among its readings."""
+
+    start: int
+    candidates: tuple[Candidate, ...]
+    """The readings. The first is the one that the line's text has at `start`."""
+
+
 @dataclass(frozen=True, slots=True)
 class Line:
     """One line of text, normalised. `confidence` runs from 0 to 1, and is 1 for text that needed no OCR."""
@@ -108,6 +124,8 @@ class Line:
     bold: bool = False
     row: RowShape | None = None
     """The line's part in its table, if it is a row of one."""
+    suspects: tuple[Suspect, ...] = ()
+    """The words that OCR is not sure of, in order."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -182,7 +200,8 @@ class PlacedLine(NamedTuple):
     """The link from a span of the document's text to the line of a page that it came from.
 
     `position` is the line's index in the `lines` of that page. The span `start` to `end` is a copy of all or
-    part of the line's text, beginning at `offset` within the line.
+    part of the line's text, beginning at `offset` within the line. Where another reading of one of the line's
+    `suspects` was chosen, the span has that reading's characters in the same places.
     """
 
     start: int

@@ -1,7 +1,8 @@
 """Optical character recognition (OCR): the engine interface, and the readers that are built on it.
 
 Start here, at `OcrEngine`. `rapid` (the default) and `doctr` implement it. `page` reads a scanned page of
-text, and `scattered` reads text that is not set in lines, such as a drawing's labels. `tokens` defines the
+text, and `scattered` reads text that is not set in lines, such as a drawing's labels. `rereading` gives a
+page's suspect words a second reading, and `patches` cleans a line's picture. `tokens` defines the
 words and rows that both work with. `pixels` has helpers for greyscale pictures, and `open_book`
 makes two facing pages parallel.
 """
@@ -18,6 +19,15 @@ if TYPE_CHECKING:
     from engines.ocr.pixels import Grey
 
 
+class Step(NamedTuple):
+    """What a recogniser thought might be printed at one place along a line."""
+
+    place: float
+    """A fraction of the picture's width."""
+    options: tuple[tuple[str, float], ...]
+    """Each character with its probability. The empty one is the CTC blank, which separates characters."""
+
+
 class Reading(NamedTuple):
     """The text that an engine recognised in one line, with a confidence from 0 to 1."""
 
@@ -29,6 +39,8 @@ class Reading(NamedTuple):
     """The confidence in each character of `text`. Empty if unknown."""
     faint_spaces: tuple[int, ...] = ()
     """The indexes in `text` before which the engine thought a space possible, but did not output one."""
+    steps: tuple[Step, ...] = ()
+    """The options from which `text` was chosen, from left to right. Only `read_options` gives them."""
 
 
 class OcrEngine(Protocol):
@@ -42,6 +54,9 @@ class OcrEngine(Protocol):
 
         The engine may scale the line's width by `squeeze`: below 1 to save time, above 1 to separate letters.
         """
+
+    def read_options(self, picture: Grey, squeeze: float = 1.0) -> Reading:
+        """Recognise a line as `read_line` does, and give the reading its `steps`."""
 
 
 @cache

@@ -6,6 +6,7 @@ limit and falls back to plain HTTP.
 """
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from importlib import import_module
 from pathlib import Path
@@ -18,7 +19,7 @@ from numpy.typing import NDArray
 
 from domain.errors import Unavailable
 from engines.layout.boxes import Boxes, as_boxes
-from engines.ocr import Reading
+from engines.ocr import Reading, Step
 from engines.ocr.pixels import Grey
 
 DETECTOR = "fast_base"
@@ -67,6 +68,17 @@ class DoctrOcr:
             step = (x1 - x0) / max(len(word), 1)
             characters += [(it, x0 + (at + 0.5) * step, float(confidence)) for at, it in enumerate(word)]
         return _as_reading(characters, picture.shape[1])
+
+    def read_options(self, picture: Grey, squeeze: float = 1.0) -> Reading:
+        """Recognise a line. docTR names no runners-up, so each step has one option."""
+        reading = self.read_line(picture)
+        steps: list[Step] = []
+        for word in re.finditer(r"\S+| ", reading.text):
+            # Each character has its whole word's confidence, which must count once.
+            certainty = reading.certainties[word.start()] ** (1 / len(word[0]))
+            for character, place in zip(word[0], reading.places[word.start() :], strict=False):
+                steps += [Step(place, ((character, certainty),)), Step(place, (("", 1.0),))]
+        return reading._replace(steps=tuple(steps))
 
 
 def _as_reading(characters: list[tuple[str, float, float]], width: int) -> Reading:

@@ -5,8 +5,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from domain.documents.content import FORMULA_MARK, Box, Line, LineRole, Word
+from domain.documents.content import FORMULA_MARK, Box, Candidate, Line, LineRole, Suspect, Word
 from domain.documents.tables import RowShape
 from domain.text.normalisation import normalise
 
@@ -19,6 +20,17 @@ _UNSPACED_SCRIPT = re.compile(r"[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 
 _MIN_BOLD_SHARE = 0.8
 _MIN_CJK_SPACE_LINE_HEIGHTS = 0.3
+
+
+class Votes(NamedTuple):
+    """What the readers of a scanned word say."""
+
+    ocr: tuple[tuple[tuple[str, float], ...], ...] = ()
+    """For each time that OCR read the word, its likeliest readings with their probabilities."""
+    layer: str = ""
+    """The hidden text layer's reading, if it has one."""
+    layer_may_differ: bool = False
+    """Whether the layer's reading may be chosen, even if OCR did not think of it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +52,10 @@ class Token:
     is_formula: bool = False
     row: RowShape | None = None
     """The shape of the table row that the word starts. Its `columns` are in the same units as `box`."""
+    votes: Votes | None = None
+    """What the readers of a scanned word say, until one reading is chosen."""
+    candidates: tuple[Candidate, ...] = ()
+    """The readings of a suspect that starts with this word and may take in the next, the chosen one first."""
 
 
 Row = list[Token]
@@ -134,7 +150,18 @@ def _as_line(row: Row, place: BoxConverter) -> Line | None:
         size=sizes.most_common(1)[0][0],
         bold=sum(end - start for token, start, end in spans if token.bold) > _MIN_BOLD_SHARE * sizes.total(),
         row=_place_row_shape(row, place),
+        suspects=tuple(_as_suspect(t, text, start, end) for t, start, end in spans if t.candidates),
     )
+
+
+def _as_suspect(token: Token, text: str, start: int, end: int) -> Suspect:
+    """Return the suspect that starts with a token, which is `text[start:end]` of its line."""
+    first, *others = (Candidate(_clean(it.text), it.support) for it in token.candidates)
+    if text.startswith(first.text, start):
+        return Suspect(start, (first, *others))
+    # A table has parted or joined the words, so the other readings no longer fit, though they still weigh.
+    margin = first.support - max((it.support for it in others), default=0)
+    return Suspect(start, (Candidate(text[start:end], margin),))
 
 
 def _place_row_shape(row: Row, place: BoxConverter) -> RowShape | None:

@@ -10,7 +10,7 @@ from itertools import pairwise
 from math import inf
 from statistics import median, median_low
 
-from domain.documents.content import Box, LineRole, PageKind, PageReading, ReadMethod
+from domain.documents.content import Box, LineRole, PageKind, PageReading, ReadMethod, Suspect
 from domain.documents.tables import RowShape
 from domain.text.direction import is_right_to_left
 from domain.text.normalisation import normalise
@@ -79,6 +79,8 @@ class BodyLine:
     """Whether the line starts with the label of a question, an answer or a speaker."""
     cite: tuple[int | None, int | None] = (None, None)
     """The line's column and line numbers in a granted US patent, or else (None, None)."""
+    suspects: tuple[Suspect, ...] = ()
+    """The words of the original line that OCR is not sure of."""
 
 
 def measure_lines(page: PageReading, body: Sequence[int], *, is_numbered: bool = False) -> list[BodyLine]:
@@ -129,6 +131,7 @@ def _make_body_line(page: PageReading, position: int) -> BodyLine:
         size=line.size if page.method is ReadMethod.TEXT_LAYER and line.confidence == 1 else None,
         on_front_page=page.kind is PageKind.FRONT,
         row=line.row,
+        suspects=line.suspects,
     )
 
 

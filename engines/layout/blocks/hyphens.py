@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from engines.proofreading.vocabulary import UNKNOWN_COST, english_cost, is_listed
+
 SOFT_HYPHEN = "\xad"
 
 _WORD = re.compile(r"[^\W\d_]+")
@@ -38,6 +40,8 @@ _COMPOUND_TAIL = re.compile(
 )
 # Some writers put a hyphen after these, and some never do.
 _PREFIXES = {"non", "anti", "semi", "post"}
+# Rarer words are too often the syllables of a chemical's name.
+_MAX_COMPOUND_PART_COST = 13
 _LINKING_WORD = re.compile(r"to|of|by|in|on|and|the|a|per")
 
 
@@ -131,12 +135,21 @@ class Dehyphenator:
         """
         if head in self._hyphenated_prefixes and len(tail) > 3:
             return True
-        if _WORD_PART.fullmatch(head) or _WORD_PART.fullmatch(tail) or len(tail) < 3:
+        if (
+            is_listed(head + tail)
+            or _WORD_PART.fullmatch(head)
+            or _WORD_PART.fullmatch(tail)
+            or len(tail) < 3
+        ):
             return False
         if _COMPOUND_TAIL.fullmatch(tail):
             return len(head) > 3 or self._is_word(head)
         if _COMPOUND_HEAD.fullmatch(head):
             return len(tail) > 3 or self._is_word(tail)
+        if english_cost(head + tail) < UNKNOWN_COST:
+            return False
+        if min(len(head), len(tail)) > 3 and max(map(english_cost, (head, tail))) < _MAX_COMPOUND_PART_COST:
+            return True
         is_participle = len(head) > 4 and len(tail) > 5 and tail.endswith("ed")
         return self._is_word(head) and (is_participle or self._is_word(tail))
 

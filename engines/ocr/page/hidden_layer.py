@@ -10,6 +10,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import cached_property
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from engines.ocr.page.ink import MIN_LETTER_X_HEIGHTS, Ink
 from engines.ocr.page.recognition import row_box
 from engines.ocr.page.words import detect_levels, merge_into_glyphs
 from engines.ocr.pixels import crop
-from engines.ocr.tokens import Row, Token, confidence_of, has_cjk
+from engines.ocr.tokens import Row, Token, Votes, confidence_of, has_cjk
 
 # Spaces that such layers add around punctuation, as in "( a ) ," and "and / or".
 _SPURIOUS_SPACE = re.compile(r" (?=[,;:)\]”]|\.(?!\d))|(?<=[(\[“]) |(?<=\w) (?=[-/] \w)|(?<=\w [-/]) (?=\w)")
@@ -61,13 +62,8 @@ class HiddenLayer:
         It needs OCR if the layer's words are missing, look misread or do not match the ink. It also does if
         it has a superscript or subscript, which such layers lose.
         """
-        x_height, boxes = ink.writing.unit, self.boxes
-        x0, y0, x1, y1 = row_box(ink, row).tolist()
-        in_row = np.abs(centre_ys(boxes) - (y0 + y1) / 2) < max(x_height, (y1 - y0) / 2)
-        found = np.flatnonzero(
-            in_row & (centre_xs(boxes) > x0 - x_height / 2) & (centre_xs(boxes) < x1 + x_height / 2)
-        )
-        found = found[np.argsort(boxes[found, 0], kind="stable")]
+        x_height, band = ink.writing.unit, row_box(ink, row)
+        found = self._find_words(band, x_height)
         text = " ".join(self.words[n] for n in found.tolist())
         if not text or _MISREAD.search(text) or _SUSPECT.search(text):
             return None
@@ -76,13 +72,38 @@ class HiddenLayer:
             not has_cjk(text) and _has_exponent(components, x_height)
         ):
             return None
-        if not self._are_written(found, ink, (y0, y1)):
+        if not self._are_written(found, ink, (band[1], band[3])):
             return None
+        return self._as_tokens(found, band)
+
+    def words_in(self, ink: Ink, row: Indices) -> Row:
+        """Return whatever words the layer has for a row, right or wrong."""
+        band = row_box(ink, row)
+        return self._as_tokens(self._find_words(band, ink.writing.unit), band)
+
+    def _find_words(self, band: Numbers, x_height: float) -> Indices:
+        """Return the indexes of the words in a row's box, from left to right."""
+        (x0, y0, x1, y1), (xs, ys) = band.tolist(), self._centres
+        in_row = np.abs(ys - (y0 + y1) / 2) < max(x_height, (y1 - y0) / 2)
+        found = np.flatnonzero(in_row & (xs > x0 - x_height / 2) & (xs < x1 + x_height / 2))
+        return found[np.argsort(self.boxes[found, 0], kind="stable")]
+
+    @cached_property
+    def _centres(self) -> tuple[Numbers, Numbers]:
+        return centre_xs(self.boxes), centre_ys(self.boxes)
+
+    def _as_tokens(self, found: Indices, band: Numbers) -> Row:
+        """Return the words at the indexes `found`, joined where the layer has a spurious space."""
+        text = " ".join(self.words[n] for n in found.tolist())
         unspaced_starts = {space.end() for space in _SPURIOUS_SPACE.finditer(text)}
-        words, start = [], 0
+        words: Row = []
+        start = 0
         for n in found.tolist():
-            box = float(boxes[n, 0]), y0, float(boxes[n, 2]), y1
-            words.append(Token(self.words[n], box, lead="" if start in unspaced_starts else " "))
+            word, x0, x1 = self.words[n], float(self.boxes[n, 0]), float(self.boxes[n, 2])
+            if start in unspaced_starts and words:
+                last = words.pop()
+                word, x0, x1 = last.text + word, last.box[0], max(x1, last.box[2])
+            words.append(Token(word, (x0, float(band[1]), x1, float(band[3])), votes=Votes(layer=word)))
             start += len(self.words[n]) + 1
         return words
 

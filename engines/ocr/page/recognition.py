@@ -1,4 +1,4 @@
-"""OCR of one row of a scan: a fast reading of the whole row, then a careful one of each doubtful word."""
+"""OCR of one row of a scan: a fast reading of the whole row, and a careful one of a suspect word."""
 
 import re
 from collections.abc import Sequence
@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from domain.text.exponents import ScriptLevel
-from engines.layout.boxes import Boxes, Indices, Numbers, centre_ys, enclosing_box, heights, widths
-from engines.ocr import OcrEngine, Reading
+from engines.layout.boxes import Boxes, Indices, Numbers, centre_xs, centre_ys, enclosing_box, heights, widths
+from engines.ocr import OcrEngine, Reading, Step
 from engines.ocr.page.ink import MIN_LETTER_X_HEIGHTS, Ink
 from engines.ocr.page.words import Span, detect_levels, find_baseline, merge_into_glyphs
+from engines.ocr.patches import without_strays
 from engines.ocr.pixels import Grey, crop, padded, resize
-from engines.ocr.tokens import Row, Token, has_cjk
+from engines.ocr.rereading.alternatives import likeliest_readings
+from engines.ocr.tokens import Row, Token, Votes, has_cjk
 
 # At 70% of its width, a line of Latin print reads the same in three quarters of the time. At 55%, one
 # character in a hundred changes.
@@ -25,29 +27,29 @@ _MIN_PADDING_LINE_HEIGHTS = 0.12
 # Wider spaces are narrowed to this, because the recogniser takes as long over blank paper as over print.
 _MAX_SPACE_X_HEIGHTS = 0.9
 _MIN_SPACE_X_HEIGHTS = 0.2
+_MAX_BASELINE_ERROR_X_HEIGHTS = 0.2
+_MAX_ASCENT_X_HEIGHTS = 1.75
+# Above the baseline and below it, with room for exponents and accents.
+_MAX_REACH_X_HEIGHTS = (2.0, 0.75)
 
 _GOOD_CONFIDENCE = 0.93
-_MIN_LIGATURE_CONFIDENCE = 0.8
-# A word is read again if any of its characters is below this.
-_MIN_CHARACTER_CONFIDENCE = 0.6
-# Below this, a line is too poor for its words to be worth reading again.
-_MIN_LINE_CONFIDENCE_TO_REREAD = 0.75
+# A space that the recogniser is less sure of is weighed with the words on both sides of it.
+_MIN_SPACE_CONFIDENCE = 0.9
 _MAX_NOISE_CONFIDENCE = 0.5
+# The share of the marks that are found at the ends of rows by their shape, and are only specks.
+_SPECK_SHARE = 0.1
 
 # Marks that sit above or below the baseline without being superscripts or subscripts.
 _PUNCTUATION = ",;'\"‘’“”°*()"
-# Errors that squeezing causes in worn print: "1l" for "11", "frst" for "first", a speck read as an accent.
-_SQUEEZE_ERROR = re.compile(r"\dl|\bl\d|\bf[cdgmnx]|\bfl(ed?|es|ms?|ter|l)|\bfr[sm]|ffc|[à-öā-ž]")
-# In worn print the ligature "fi" is read as f. These are the resulting spellings, which no real word has.
-_LOST_I = re.compile(r"(?<=[a-z]{2})f(?=c(?:\b|[aeiu])|gur|ne[ds]?\b|ning)|\bf(?=rst|gure|xed|ber|nal|lter)")
+_EXPONENT = re.compile(r"[²³¹\u02b0-\u02ff\u1d2c-\u1dbf\u2070-\u209f]|[_^]\(")
 # The recogniser may output both a straight and a curly quotation mark for one. After a digit, the straight
 # one may mean inches.
 _SECOND_QUOTE = re.compile(r'(?<!\d)"(?=[“”])|(?<=[“”])"')
 
 
-def correct_common_errors(word: str) -> str:
-    """Restore the i of a misread "fi" ligature, and remove a doubled quotation mark."""
-    return _SECOND_QUOTE.sub("", _LOST_I.sub("fi", word))
+def without_second_quote(word: str) -> str:
+    """Remove the straight one of two quotation marks that were read for one."""
+    return _SECOND_QUOTE.sub("", word)
 
 
 def row_box(ink: Ink, row: Indices) -> Numbers:
@@ -68,23 +70,63 @@ def recognise_run(ink: Ink, engine: OcrEngine, run: Indices, band: Numbers) -> R
 
     `band` is the box of the row that the run is in, and sets the top and bottom of each word's box.
     """
-    x_height, (_, top, _, bottom) = ink.writing.unit, band.tolist()
+    x_height = ink.writing.unit
     glyphs = merge_into_glyphs(ink.writing.boxes[run], x_height)
-    reader = _RowReader(ink, engine, top, bottom, find_baseline(glyphs, x_height))
+    reader = _RowReader.of(ink, engine, glyphs, band)
     line = reader.read_line(glyphs)
     if not line.text or (line.certainties.mean() < _MAX_NOISE_CONFIDENCE and len(line.text) <= 3):
         return []
-    groups = line.split_words(x_height, min_gap=_MIN_SPACE_X_HEIGHTS)
-    if not has_cjk(line.text) and line.certainties.mean() > _MIN_LINE_CONFIDENCE_TO_REREAD:
-        texts = ["", *(group.text for group in groups), ""]
-        groups = [reader.reread_if_doubtful(group, texts[n], texts[n + 2]) for n, group in enumerate(groups)]
-        groups = [reader.restore_ligatures(group) for group in groups]
-    row = []
-    for word in (word for group in groups for word in group.split_words(x_height)):
-        box = float(word.glyphs[0, 0]), top, float(word.glyphs[:, 2].max()), bottom
-        text = correct_common_errors(word.text_with_exponents(x_height))
-        row.append(Token(text, box, float(word.certainties.mean())))
-    return row
+    is_cjk = has_cjk(line.text)
+    words = line.split_words(x_height, *(() if is_cjk else (_MIN_SPACE_X_HEIGHTS, _MIN_SPACE_CONFIDENCE)))
+    if not is_cjk:
+        words = [part for word in words for part in reader.reread_exponents(word)]
+    return [
+        Token(
+            _spell(word, word.text, x_height),
+            (float(word.glyphs[0, 0]), float(band[1]), float(word.glyphs[:, 2].max()), float(band[3])),
+            float(word.certainties.mean()),
+            votes=Votes((_readings_of(word, x_height),)),
+        )
+        for word in words
+    ]
+
+
+def reread_word(ink: Ink, engine: OcrEngine, row: Indices, word: Token) -> Token:
+    """Read a word of a row again, alone and at full precision, and return it with that vote added."""
+    x_height, (x0, _, x1, _) = ink.writing.unit, word.box
+    glyphs = merge_into_glyphs(ink.writing.boxes[row], x_height)
+    reader = _RowReader.of(ink, engine, glyphs, np.array(word.box))
+    glyphs = glyphs[(centre_xs(glyphs) > x0) & (centre_xs(glyphs) < x1)]
+    # A word with an exponent has been read alone already.
+    if not word.votes or len(word.votes.ocr) > 1 or not len(glyphs) or _EXPONENT.search(word.text):
+        return word
+    patch, columns = reader.make_patch(glyphs)
+    # Stretching parts the letters of a ligature.
+    reading = engine.read_options(patch, _LIGATURE_STRETCH if "f" in word.text else 1.0)
+    if not reading.text or has_cjk(reading.text):
+        return word
+    span = _as_span(reading, columns, glyphs, [ScriptLevel.BASELINE] * len(glyphs))
+    return replace(word, votes=word.votes._replace(ocr=(*word.votes.ocr, _readings_of(span, x_height))))
+
+
+def _readings_of(word: Span, x_height: float) -> tuple[tuple[str, float], ...]:
+    """Return the likeliest readings of a word, with their probabilities."""
+    readings: dict[str, float] = {}
+    found = likeliest_readings(word.steps)
+    if word.text not in found or (" " in word.text and found[word.text] < 0.5):
+        # The ink's gaps have confirmed a space that the recogniser was unsure of.
+        found[word.text] = max(found.get(word.text, 0), found.get(word.text.replace(" ", ""), 0))
+    for text, probability in found.items():
+        spelled = _spell(word, text, x_height)
+        readings[spelled] = readings.get(spelled, 0) + probability
+    return tuple(readings.items())
+
+
+def _spell(word: Span, text: str, x_height: float) -> str:
+    """Return a reading of a word as it goes into the text, with the exponents that the ink shows."""
+    if len(text) != len(word.text):
+        word = replace(word, places=np.linspace(word.places[0], word.places[-1], len(text)))
+    return without_second_quote(replace(word, text=text).text_with_exponents(x_height))
 
 
 @dataclass(frozen=True)
@@ -96,6 +138,23 @@ class _RowReader:
     top: float
     bottom: float
     baseline: float
+    is_plain: bool
+    """Whether the row is level and in the page's usual type, so that stray marks can be told from its own."""
+
+    @classmethod
+    def of(cls, ink: Ink, engine: OcrEngine, glyphs: Boxes, band: Numbers) -> "_RowReader":
+        """Return the reader of a row's glyphs. Its band leaves out the specks above and below the letters."""
+        x_height, (_, top, _, bottom) = ink.writing.unit, band.tolist()
+        baseline = find_baseline(glyphs, x_height)
+        letters = glyphs[heights(glyphs) >= MIN_LETTER_X_HEIGHTS * x_height]
+        is_level = np.abs(letters[:, 3] - baseline) < _MAX_BASELINE_ERROR_X_HEIGHTS * x_height
+        # Large type, Chinese, formulas and curved lines reach beyond the band of ordinary letters.
+        is_ordinary = is_level & (heights(letters) < _MAX_ASCENT_X_HEIGHTS * x_height)
+        is_plain = is_ordinary.sum() > max(0.6 * len(letters), 3) and not _look_like_cjk(glyphs, x_height)
+        if is_plain:
+            top = max(top, baseline - _MAX_REACH_X_HEIGHTS[0] * x_height)
+            bottom = min(bottom, baseline + _MAX_REACH_X_HEIGHTS[1] * x_height)
+        return cls(ink, engine, top, bottom, baseline, bool(is_plain))
 
     def read_line(self, glyphs: Boxes) -> Span:
         """Recognise the glyphs as one line of text.
@@ -104,70 +163,44 @@ class _RowReader:
         has low confidence, the line is read again at full width.
         """
         x_height = self.ink.writing.unit
-        patch, columns = self._make_patch(glyphs)
+        patch, columns = self.make_patch(glyphs)
         # Narrow type has no width to spare: squeezed too far, "Cell" is read as "Cl" with full confidence.
         letter_count = int((heights(glyphs) >= MIN_LETTER_X_HEIGHTS * x_height).sum())
         legible_squeeze = _MIN_LETTER_WIDTH_LINE_HEIGHTS * letter_count * len(patch) / len(columns)
         is_long = len(columns) >= 4 * len(patch)
         may_squeeze = is_long and not _look_like_cjk(glyphs, x_height)
         squeeze = min(max(_MIN_SQUEEZE, legible_squeeze), 1.0) if may_squeeze else 1.0
-        reading = self.engine.read_line(patch, squeeze)
+        reading = self.engine.read_options(patch, squeeze)
         if squeeze < _MAX_REREAD_SQUEEZE and reading.confidence < _GOOD_CONFIDENCE:
-            reading = max(reading, self.engine.read_line(patch), key=lambda either: either.confidence)
+            reading = max(reading, self.engine.read_options(patch), key=lambda either: either.confidence)
         levels = (
             [ScriptLevel.BASELINE] * len(glyphs) if has_cjk(reading.text) else detect_levels(glyphs, x_height)
         )
         span = _as_span(reading, columns, glyphs, levels)
         return span.with_confirmed_spaces(reading.faint_spaces, x_height)
 
-    def restore_ligatures(self, word: Span) -> Span:
-        """Return a word with any letters restored that OCR dropped from an ff, fi or fl ligature.
+    def reread_exponents(self, word: Span) -> list[Span]:
+        """Read a word again if it has superscripts or subscripts, with those moved to the baseline.
 
-        A word with a wide f is read again from a stretched picture, which separates the letters.
+        Return the better reading, divided at its spaces.
         """
-        if not word.has_wide_f(self.ink.writing.unit):
-            return word
-        patch, columns = self._make_patch(word.glyphs)
-        reread = _as_span(self.engine.read_line(patch, _LIGATURE_STRETCH), columns, word.glyphs, word.levels)
-        is_more_complete = (
-            completes_ligature(word.text, reread.text) and reread.certainties.min() > _MIN_LIGATURE_CONFIDENCE
-        )
-        return reread if is_more_complete else word
-
-    def reread_if_doubtful(self, word: Span, before: str, after: str) -> Span:
-        """Reread a doubtful word, and return the better reading.
-
-        The word is read alone, at full width, with its superscripts and subscripts moved to the baseline.
-        `before` and `after` are the neighbouring words.
-        """
-        punctuation = {n for n, c in zip(word.glyph_indexes(), word.text, strict=True) if c in _PUNCTUATION}
+        if all(level is ScriptLevel.BASELINE for level in word.levels):
+            return [word]
         if "%" in word.text:
             # The two rings of a percent sign look like a superscript and a subscript.
-            return replace(word, levels=[ScriptLevel.BASELINE] * len(word.levels))
+            return [replace(word, levels=[ScriptLevel.BASELINE] * len(word.levels))]
+        punctuation = {n for n, c in zip(word.glyph_indexes(), word.text, strict=True) if c in _PUNCTUATION}
         levels = [ScriptLevel.BASELINE if n in punctuation else level for n, level in enumerate(word.levels)]
         word = replace(word, levels=levels)
-        letters = int((heights(word.glyphs) >= MIN_LETTER_X_HEIGHTS * self.ink.writing.unit).sum())
-        length = len(word.text.replace(" ", ""))
-        may_lack_characters = letters > length or any(level is not ScriptLevel.BASELINE for level in levels)
-        is_suspect = " " in word.text or bool(_SQUEEZE_ERROR.search(word.text))
-        is_unsure = word.certainties.min() < _MIN_CHARACTER_CONFIDENCE
-        if len(word.glyphs) < 2 or not (may_lack_characters or is_suspect or is_unsure):
-            return word
-        patch, columns = self._make_patch(word.glyphs, levels)
-        reread = _as_span(self.engine.read_line(patch), columns, word.glyphs, levels)
-        gained = len(reread.text.replace(" ", "")) - length
-        if not reread.text or has_cjk(reread.text) or not 0 <= gained <= max(len(word.glyphs) - length, 1):
-            return word
-        # A split at the wrong gap gives a word one of its neighbour's letters, which must not be read twice.
-        bare = reread.text.replace(" ", "")
-        if gained and (before.endswith(bare[:gained]) or after.startswith(bare[-gained:])):
-            return word
-        is_more_confident = reread.certainties.min() > word.certainties.min()
-        is_confident = reread.certainties.mean() > _GOOD_CONFIDENCE
-        is_more_complete = (is_suspect or (may_lack_characters and gained > 0)) and is_confident
-        return reread if is_more_confident or is_more_complete else word
+        if all(level is ScriptLevel.BASELINE for level in levels):
+            return [word]
+        if len(word.glyphs) > 1:
+            patch, columns = self.make_patch(word.glyphs, levels)
+            reread = _as_span(self.engine.read_options(patch), columns, word.glyphs, levels)
+            word = reread if _is_better(reread, word) else word
+        return word.split_words(self.ink.writing.unit)
 
-    def _make_patch(self, glyphs: Boxes, levels: Sequence[ScriptLevel] = ()) -> tuple[Grey, Numbers]:
+    def make_patch(self, glyphs: Boxes, levels: Sequence[ScriptLevel] = ()) -> tuple[Grey, Numbers]:
         """Crop and pad a picture of the glyphs for the recogniser.
 
         Return the picture and, for each of its pixel columns, the x on the page that it came from. Wide
@@ -177,6 +210,8 @@ class _RowReader:
         x0, _, x1, _ = enclosing_box(glyphs)
         x_height, left = self.ink.writing.unit, max(round(x0 - 1), 0)
         patch = crop(self.ink.picture, (x0, self.top, x1, self.bottom), margin=1)
+        if self.is_plain:
+            patch = without_strays(patch, self.ink.threshold, self.baseline - self.top + 1, x_height)
         above = round(max(_MIN_PADDING_LINE_HEIGHTS * len(patch), (2.5 * x_height - len(patch)) / 2))
         side = round(0.7 * x_height)
         patch = padded(patch, above, 0)
@@ -203,10 +238,14 @@ class _RowReader:
             patch[baseline_y - height : baseline_y, start : start + width] = resize(small, width, height)
 
 
-def completes_ligature(first: str, second: str) -> bool:
-    """Return whether `second` is `first` with letters restored after an f, as "first" is for "frst"."""
-    pattern = re.sub(r"f+i?", r"\g<0>(?:[fil]|ni|in)?", re.escape(first))
-    return first != second and bool(re.fullmatch(pattern, second))
+def _is_better(reread: Span, first: Span) -> bool:
+    """Return whether a word's second reading has lost nothing, and is surer or has found more characters."""
+    length = len(first.text.replace(" ", ""))
+    gained = len(reread.text.replace(" ", "")) - length
+    if not reread.text or has_cjk(reread.text) or not 0 <= gained <= max(len(first.glyphs) - length, 1):
+        return False
+    is_more_complete = (gained > 0 or " " in first.text) and reread.certainties.mean() > _GOOD_CONFIDENCE
+    return bool(is_more_complete or reread.certainties.min() > first.certainties.min())
 
 
 def _look_like_cjk(glyphs: Boxes, x_height: float) -> bool:
@@ -223,7 +262,9 @@ def _as_span(reading: Reading, columns: Numbers, glyphs: Boxes, levels: list[Scr
     shares = np.array(reading.places or (np.arange(count) + 1.5) / (count + 2))
     places = np.interp(shares * len(columns), np.arange(len(columns)), columns)
     certainties = np.array(reading.certainties or (reading.confidence,) * count)
-    return Span(reading.text, places, certainties, glyphs, levels)
+    xs = np.interp([step.place * len(columns) for step in reading.steps], np.arange(len(columns)), columns)
+    steps = [Step(x, step.options) for x, step in zip(xs.tolist(), reading.steps, strict=True)]
+    return Span(reading.text, places, certainties, glyphs, levels, steps)
 
 
 def read_stop(ink: Ink, run: Indices, marks: Boxes) -> Row:
@@ -250,7 +291,22 @@ def restore_final_punctuation(ink: Ink, words: Row, row: Indices) -> Row:
         return words
     x0, y0, _, y1 = words[-1].box
     end = float(ink.writing.boxes[row, 2].max())
-    return [*words[:-1], replace(words[-1], text=words[-1].text + mark, box=(x0, y0, end, y1))]
+    if votes := words[-1].votes:
+        # Only the ink's shape speaks for the mark, so a reading without it stays possible.
+        marked = (tuple(_with_mark(readings, mark).items()) for readings in votes.ocr)
+        votes = votes._replace(ocr=tuple(marked), layer=votes.layer and votes.layer + mark)
+    return [*words[:-1], replace(words[-1], text=words[-1].text + mark, box=(x0, y0, end, y1), votes=votes)]
+
+
+def _with_mark(readings: tuple[tuple[str, float], ...], mark: str) -> dict[str, float]:
+    marked: dict[str, float] = {}
+    for text, probability in readings:
+        shares = (
+            ((text + mark, 1 - _SPECK_SHARE), (text, _SPECK_SHARE)) if text[-1].isalnum() else ((text, 1),)
+        )
+        for each, share in shares:
+            marked[each] = marked.get(each, 0) + share * probability
+    return marked
 
 
 def _find_final_punctuation(ink: Ink, row: Indices, last: str) -> str:

@@ -30,9 +30,17 @@ from engines.ocr.page.forms import are_blanks, arrange_marks
 from engines.ocr.page.formulas import extract_fractions
 from engines.ocr.page.hidden_layer import HiddenLayer, is_overruled
 from engines.ocr.page.ink import MIN_LETTER_X_HEIGHTS, Ink, Mark
-from engines.ocr.page.recognition import read_stop, recognise_run, restore_final_punctuation, row_box
+from engines.ocr.page.recognition import (
+    read_stop,
+    recognise_run,
+    reread_word,
+    restore_final_punctuation,
+    row_box,
+)
 from engines.ocr.page.strikethrough import find_struck_components
 from engines.ocr.pixels import crop
+from engines.ocr.rereading.suspects import choose_readings, find_suspects, reread_suspects
+from engines.ocr.rereading.votes import with_layer_votes
 from engines.ocr.tokens import (
     Row,
     Token,
@@ -85,6 +93,8 @@ class Scan:
     """The boxes of the page's formulas. Their placeholders are the last entries of `ink.writing.boxes`."""
     may_be_altered: bool = False
     """Whether words may have been changed since the layer was made. If so, OCR checks its every row."""
+    poor_layer: HiddenLayer | None = None
+    """A hidden layer that is too poor to supply rows, but still has a vote on each word."""
     _ocr_cache: dict[bytes, Row] = field(default_factory=dict, init=False)
 
     def read_page(self) -> PageText:
@@ -112,8 +122,7 @@ class Scan:
         stroke_widths = [self._stroke_width(row) for row in rows]
         median_width = float(np.median([width for width in stroke_widths if width] or [0.0]))
         read_rows = []
-        for n, row in enumerate(rows):
-            words = _correct_end_stars(from_layer.get(n) or self._recognise(row), self.ink.writing.boxes[row])
+        for n, (row, words) in enumerate(zip(rows, self._proofread(rows, from_layer), strict=True)):
             if self._has_mark(row) or not _is_smudge(words, row):
                 is_bold = stroke_widths[n] > _MIN_BOLD_STROKE_RATIO * median_width
                 read_rows.append([replace(word, bold=is_bold) for word in words])
@@ -128,6 +137,34 @@ class Scan:
         if self.ink.marks:
             read_rows = arrange_marks(read_rows, self.ink)
         return PageText(read_rows, [self.read_row(row) for row in line_numbers], method)
+
+    def _proofread(self, rows: list[Indices], from_layer: dict[int, Row]) -> list[Row]:
+        """Return each row's words, from the layer or by OCR, after a second reading of the suspects.
+
+        A row of the layer that has a suspect is read by OCR, and so is weighed like any other.
+        """
+        words = [
+            from_layer[n]
+            if n in from_layer and row.tobytes() not in self._ocr_cache
+            else self._read_both(row)
+            for n, row in enumerate(rows)
+        ]
+        if from_layer:
+            for n in {n for n, _ in find_suspects(words)} & from_layer.keys():
+                words[n] = self._read_both(rows[n]) or words[n]
+        words = reread_suspects(words, lambda n, word: reread_word(self.ink, self.engine, rows[n], word))
+        return choose_readings(words, [self.ink.writing.boxes[row] for row in rows])
+
+    def _read_both(self, row: Indices) -> Row:
+        """Return a row's words by OCR, with the hidden layer's vote on each."""
+        words, layer = (
+            _correct_end_stars(self._recognise(row), self.ink.writing.boxes[row]),
+            self.poor_layer or self.layer,
+        )
+        if not words or not layer.words:
+            return words
+        # Where the page may have been altered, a word that only the layer has may be one that was removed.
+        return with_layer_votes(words, layer.words_in(self.ink, row), may_differ=not self.may_be_altered)
 
     def _find_wrapped_full_stop(self, words: Row, rows: list[Indices]) -> list[Row]:
         """Look for a Japanese full stop (。) that is alone on the line under `words`.

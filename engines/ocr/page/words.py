@@ -6,7 +6,8 @@ on the baseline, raised or lowered.
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
@@ -14,6 +15,7 @@ import numpy as np
 
 from domain.text.exponents import ScriptLevel, format_script
 from engines.layout.boxes import Boxes, Indices, Numbers, centre_xs, heights, widths
+from engines.ocr import Step
 
 _SIGNS = "+-−–"
 # What a subscript or superscript letter may follow, such as x, V or SiO.
@@ -27,6 +29,7 @@ _LONGER_WORD_WITH_OF = re.compile(r"off|oft(?!h)|ofl")
 _IN_BRACKETS = re.compile(r"[(\[](\d+|[A-Z]+)[)\]]\W*|\d{1,2}[a-z]?\)")
 
 _MIN_FAINT_SPACE_X_HEIGHTS = 0.25
+_MIN_SURE_SPACE_X_HEIGHTS = 0.55
 _MIN_DEGREE_SIGN_ASPECT_RATIO = 0.85
 
 
@@ -45,6 +48,8 @@ class Span:
     glyphs: Boxes
     levels: list[ScriptLevel]
     """Whether each glyph is on the baseline, raised or lowered."""
+    steps: Sequence[Step] = ()
+    """The recogniser's options, with their places in the same pixels as `glyphs`."""
 
     def part(self, characters: slice, glyphs: slice) -> "Span":
         text, places, certainties = (
@@ -52,7 +57,15 @@ class Span:
             self.places[characters],
             self.certainties[characters],
         )
-        return Span(text, places, certainties, self.glyphs[glyphs], self.levels[glyphs])
+        # A word's steps lie between the spaces around it.
+        first, last = 0, len(self.steps)
+        if characters.start:
+            first = bisect_right(self.steps, self.places[characters.start - 1], key=lambda it: it.place)
+        if characters.stop:
+            last = bisect_left(self.steps, self.places[characters.stop], key=lambda it: it.place)
+        return Span(
+            text, places, certainties, self.glyphs[glyphs], self.levels[glyphs], self.steps[first:last]
+        )
 
     def with_confirmed_spaces(self, faint: Iterable[int], x_height: float) -> "Span":
         """Return the span with the spaces inserted that the recogniser missed.
@@ -83,19 +96,13 @@ class Span:
         ends = np.maximum.accumulate(self.glyphs[:-1, 2])
         return self.glyphs[1:, 0] - ends, (self.glyphs[1:, 0] + ends) / 2
 
-    def has_wide_f(self, x_height: float) -> bool:
-        """Return whether an f was read from a glyph that is wide enough to be ff, fi or fl."""
-        if "f" not in self.text:
-            return False
-        places = self.places[[character == "f" for character in self.text]][:, None]
-        wide = self.glyphs[(widths(self.glyphs) > x_height) & (heights(self.glyphs) > 1.2 * x_height)]
-        return bool(((wide[:, 0] - x_height / 2 < places) & (places < wide[:, 2] + x_height / 2)).any())
-
-    def split_words(self, x_height: float, min_gap: float = -np.inf) -> list["Span"]:
+    def split_words(
+        self, x_height: float, min_gap: float = -np.inf, min_certainty: float = 0
+    ) -> list["Span"]:
         """Split the span into words at its spaces, dividing the glyphs at the widest gap near each space.
 
         A space does not split a word if its gap is under `min_gap` x-heights, unless it follows an f or
-        precedes a j. Those letters overhang the gap.
+        precedes a j. Those letters overhang the gap. Nor does one whose certainty is under `min_certainty`.
         """
         gaps, middles = self._gaps()
         words, start, first = [], 0, 0
@@ -107,7 +114,13 @@ class Span:
             if not len(score):
                 break
             last = first + int(score.argmax()) + 1
-            if gaps[last - 1] >= min_gap * x_height or self.text[n - 1] == "f" or self.text[n + 1] == "j":
+            is_wide = (
+                gaps[last - 1] >= min_gap * x_height or self.text[n - 1] == "f" or self.text[n + 1] == "j"
+            )
+            is_sure = (
+                self.certainties[n] >= min_certainty or gaps[last - 1] >= _MIN_SURE_SPACE_X_HEIGHTS * x_height
+            )
+            if is_wide and is_sure:
                 words.append(self.part(slice(start, n), slice(first, last)))
                 start, first = n + 1, last
         return [*words, self.part(slice(start, None), slice(first, None))]

@@ -12,6 +12,8 @@ Floats = NDArray[np.float32]
 _FIRST_CJK_CHARACTER = "\u2e80"
 # The best non-CJK score is above this at nearly every step of Latin print, and at nearly none of Chinese.
 _MIN_CLEAR_SCORE = 14
+_MIN_OPTION_PROBABILITY = 0.0005
+_MAX_OPTIONS = 6
 
 
 class TimeSteps(NamedTuple):
@@ -23,6 +25,8 @@ class TimeSteps(NamedTuple):
     """The probability of the likeliest character at each time step."""
     space_probabilities: Floats
     has_cjk: bool
+    options: list[list[tuple[str, float]]]
+    """The characters that are at all likely, with their probabilities."""
 
 
 class Decoder:
@@ -59,6 +63,13 @@ class Decoder:
         exponentials = np.exp(scores - scores.max(axis=1, keepdims=True))
         totals, best = exponentials.sum(axis=1), classes[scores.argmax(axis=1)]
         characters = self._characters[best].tolist()
-        return TimeSteps(
-            characters, 1 / totals, exponentials[:, -1] / totals, not self._is_non_cjk[best].all()
-        )
+        steps, columns = np.nonzero(exponentials > _MIN_OPTION_PROBABILITY * totals[:, None])
+        probabilities = exponentials[steps, columns] / totals[steps]
+        options: list[list[tuple[str, float]]] = [[] for _ in characters]
+        order = np.argsort(-probabilities, kind="stable")
+        found = steps[order].tolist(), self._characters[classes[columns[order]]].tolist()
+        for step, character, probability in zip(*found, probabilities[order].tolist(), strict=True):
+            if len(options[step]) < _MAX_OPTIONS:
+                options[step].append((character, probability))
+        has_cjk = not self._is_non_cjk[best].all()
+        return TimeSteps(characters, 1 / totals, exponentials[:, -1] / totals, has_cjk, options)

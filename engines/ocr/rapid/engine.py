@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.layout.boxes import Boxes, Numbers, as_boxes
-from engines.ocr import Reading
+from engines.ocr import Reading, Step
 from engines.ocr.pixels import Grey, resize
 from engines.ocr.rapid.decoder import Decoder, TimeSteps
 from engines.ocr.rapid.model_files import DETECTOR, RECOGNISER, model_path
@@ -73,6 +73,12 @@ class RapidOcr:
         return np.asarray(np.clip(boxes, 0, [width, height] * 2))
 
     def read_line(self, picture: Grey, squeeze: float = 1.0) -> Reading:
+        return self._recognise(picture, squeeze)._replace(steps=())
+
+    def read_options(self, picture: Grey, squeeze: float = 1.0) -> Reading:
+        return self._recognise(picture, squeeze)
+
+    def _recognise(self, picture: Grey, squeeze: float) -> Reading:
         width = round(picture.shape[1] * _LINE_HEIGHT_PIXELS / picture.shape[0] * squeeze)
         width = min(max(width, 16), _MAX_LINE_WIDTH_PIXELS)
         steps = self._fast.read(picture, width) if squeeze < _MAX_FAST_SQUEEZE else None
@@ -93,7 +99,12 @@ class RapidOcr:
         text, places, certainties = zip(*characters, strict=True)
         character_steps = np.array(places) * width / _PIXELS_PER_TIME_STEP - 0.5
         faint = _find_faint_spaces(steps.space_probabilities, character_steps)
-        return Reading("".join(text), round(sum(certainties) / len(text), 3), places, certainties, faint)
+        confidence = round(sum(certainties) / len(text), 3)
+        options = tuple(
+            Step(min((step + 0.5) * _PIXELS_PER_TIME_STEP / width, 1.0), tuple(each))
+            for step, each in enumerate(steps.options)
+        )
+        return Reading("".join(text), confidence, places, certainties, faint, options)
 
 
 class _Recogniser:

@@ -103,10 +103,13 @@ def _read_as_oriented(
         picture = content.render_for_ocr()
     ink = find_ink(picture)
     # A hidden layer that is not upright with the page was made by OCR of the page the wrong way up.
-    words = [] if is_poor_layer(layer.words) or (turned and layer.upright_turn) else layer.words
+    words = [] if turned and layer.upright_turn else layer.words
     hidden = HiddenLayer(words, ink.deskew_boxes(layer.boxes[: len(words)] * render_scale(page)))
     pictures = tuple(layer.to_page_box(raster.box) for raster in large)
-    reading = read_scan(empty, Scan(ink, engine, hidden), pictures, turned)
+    scan = Scan(ink, engine, hidden)
+    if is_poor_layer(words):
+        scan = replace(scan, layer=HiddenLayer([], as_boxes([])), poor_layer=hidden)
+    reading = read_scan(empty, scan, pictures, turned)
     if typeset and _prefers_text_layer(typeset, reading, has_body=bool(layer.body_length)):
         return typeset, view
     reading = _with_prose_from_margins(reading, empty.margins) if typeset and reading.lines else reading
