@@ -34,7 +34,7 @@ def _weight(cite_map: CiteMap) -> int:
     """Return a cite map's size in memory, in units of about one line's entry."""
     in_tables = sum(len(table.text) for table in cite_map.tables) // 10
     spans = (cite_map.lines, cite_map.page_lines, cite_map.paragraphs, cite_map.pages, cite_map.printed)
-    return 100 + sum(map(len, spans)) + in_tables
+    return 100 + sum(map(len, spans)) + len(cite_map.margin_lines) + in_tables
 
 
 _cite_map_cache: LRUCache[tuple[UUID, int], CiteMap] = LRUCache(200_000, _weight)

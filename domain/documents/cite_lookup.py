@@ -5,11 +5,9 @@ import unicodedata
 from itertools import pairwise
 
 from domain.documents.citations import CiteMap, Paragraph, normalise_bates
+from domain.documents.citations.margin_lines import MAX_BLANK_LINES, LineAddress, find_lines
 from domain.errors import ErrorCode, Refusal
 from domain.text.spans import Span
-
-# A cite may start or end on a blank line, as around a heading, so its ends may be off by this many lines.
-_MAX_BLANK_LINES = 2
 
 _NUMBER = r"(\d{1,9})"
 _TO = r" ?(?:-|to|through) ?"
@@ -24,6 +22,11 @@ _LINES = re.compile(
 )
 _PAGE_LINES = re.compile(
     rf"(?:{_PAGE})?{_NUMBER}{_LINE}{_NUMBER}(?:{_TO}(?:(?:{_PAGE})?{_NUMBER}{_LINE})?{_NUMBER})?"
+)
+_PAGE_COLUMN = rf"(?:,? ?{_COLUMN}([12])|,? ?(left|right)(?:-hand)? col(?:umn|\.)?)?"
+_MARGIN_LINES = re.compile(
+    rf"(?:{_PAGE})?{_NUMBER}{_PAGE_COLUMN}{_LINE}{_NUMBER}"
+    rf"(?:{_TO}(?:(?:{_PAGE}{_NUMBER}|{_NUMBER}(?=:))?{_PAGE_COLUMN}{_LINE})?{_NUMBER})?"
 )
 # The words that name a transcript before its page, as in "Dep. Tr. at 41:17".
 _TRANSCRIPT = re.compile(
@@ -58,6 +61,8 @@ def resolve_cite(cite: str, cite_map: CiteMap, length: int) -> Span | None:
             pages = _resolve_place(page, cite_map, length)
             notes = [note for note in notes if pages and _is_on_pages(note, pages, cite_map)]
         return Span(notes[0].start, notes[0].end) if len(notes) == 1 else None
+    if (match := _MARGIN_LINES.fullmatch(written)) and (cite_map.margin_lines or match[2] or match[3]):
+        return find_lines(cite_map.margin_lines, cite_map.pagination, *_line_addresses(match))
     return _resolve_place(written, cite_map, length)
 
 
@@ -99,6 +104,14 @@ def _resolve_place(written: str, cite_map: CiteMap, length: int) -> Span | None:
     )
 
 
+def _line_addresses(match: re.Match[str]) -> tuple[LineAddress, LineAddress]:
+    """Return the first and last lines that a match of `_MARGIN_LINES` names."""
+    columns = {"1": 1, "left": 1, "2": 2, "right": 2}
+    first = LineAddress(str(int(match[1])), columns.get(match[2] or match[3]), int(match[4]))
+    page, column = match[5] or match[6] or first.page, columns.get(match[7] or match[8], first.column)
+    return first, LineAddress(str(int(page)), column, int(match[9] or first.line))
+
+
 def _span_of_lines(cite_map: CiteMap, first: tuple[int, int], last: tuple[int, int]) -> Span | None:
     """Return the span from one (column, line) to another, or None if it is absent or ambiguous."""
     numbered = [((each.column, each.line), each) for each in cite_map.lines if each.column and each.line]
@@ -106,7 +119,7 @@ def _span_of_lines(cite_map: CiteMap, first: tuple[int, int], last: tuple[int, i
     if not cited or any(later < earlier for (earlier, _), (later, _) in pairwise(cited)):
         return None  # The numbers start again: the file holds several patents.
     for (column, line), wanted in ((cited[0][0], first), (cited[-1][0], last)):
-        if column != wanted[0] or abs(line - wanted[1]) > _MAX_BLANK_LINES:
+        if column != wanted[0] or abs(line - wanted[1]) > MAX_BLANK_LINES:
             return None
     span = Span(cited[0][1].start, cited[-1][1].end)
     strays = (line for at, line in numbered if not first <= at <= last)

@@ -192,7 +192,9 @@ class PlacedLine(NamedTuple):
     offset: int = 0
     column: int | None = None
     line: int | None = None
-    """The line number within `column`, as printed on a granted US patent. None if it is uncertain."""
+    """The line's number in a patent: within `column`, or else on its page. None if it is uncertain."""
+    page_column: int | None = None
+    """1 or 2, if the page's two columns have no numbers of their own and each counts its lines from 1."""
 
 
 @dataclass(frozen=True, slots=True)

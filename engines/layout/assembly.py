@@ -9,7 +9,7 @@ from engines.layout.blocks.body_lines import BodyLine, measure_lines
 from engines.layout.blocks.grouping import group_into_blocks
 from engines.layout.blocks.hyphens import Dehyphenator
 from engines.layout.blocks.joining import join_blocks
-from engines.layout.column_cites.columns import number_columns
+from engines.layout.column_cites.numbering import PatentNumbering
 from engines.layout.furniture.detection import FurnitureDetector
 from engines.layout.furniture.edges import find_edges
 from engines.layout.furniture.page_marks import find_page_marks
@@ -30,11 +30,12 @@ def assemble(pages: Collection[PageReading]) -> DocumentText:
     sheets, subpages = find_subpages(
         [straighten(page) for page in sorted(pages, key=lambda page: page.number)]
     )
-    marks = _find_marks(sheets, subpages)
+    numbering = PatentNumbering.of([subpage.page for subpage in subpages])
+    marks = _find_marks(sheets, subpages, numbering)
     notices = tuple(notice for sheet in sheets for notice in sheet.notices)
     annotations = tuple(annotation for sheet in sheets for annotation in sheet.annotations)
     after_gaps = _pages_after_gaps(subpages)
-    lines = list(_body_lines(subpages, marks))
+    lines = list(_body_lines(subpages, marks, numbering))
     # Free the unpacked lines, which take the most memory.
     del sheets
     for subpage in subpages:
@@ -43,7 +44,9 @@ def assemble(pages: Collection[PageReading]) -> DocumentText:
     return replace(place_on_sheets(text, subpages), marks=marks, notices=notices, annotations=annotations)
 
 
-def _find_marks(sheets: Sequence[PageReading], subpages: Sequence[Subpage]) -> tuple[PageMarks, ...]:
+def _find_marks(
+    sheets: Sequence[PageReading], subpages: Sequence[Subpage], numbering: PatentNumbering
+) -> tuple[PageMarks, ...]:
     """Return the marks of each sheet, and give a plain subpage its sheet's printed number.
 
     A sheet that shows several pages has no printed number of its own.
@@ -53,6 +56,8 @@ def _find_marks(sheets: Sequence[PageReading], subpages: Sequence[Subpage]) -> t
     for subpage in subpages:
         own = marks[subpage.sheet]
         if subpage.is_plain:
+            if printed := numbering.early_pages.get(subpage.page.number):
+                own = marks[own.page] = replace(own, printed=str(printed))
             subpage.printed = own.printed
         else:
             marks[own.page] = replace(own, printed=None if own.page in seen else subpage.printed)
@@ -71,10 +76,12 @@ def _pages_after_gaps(subpages: Sequence[Subpage]) -> set[int]:
     }
 
 
-def _body_lines(subpages: Sequence[Subpage], marks: Sequence[PageMarks]) -> Iterator[BodyLine]:
+def _body_lines(
+    subpages: Sequence[Subpage], marks: Sequence[PageMarks], numbering: PatentNumbering
+) -> Iterator[BodyLine]:
     """Yield the lines of body text on all the subpages, leaving out running heads, page numbers and stamps.
 
-    Each line has its layout measured. In a granted US patent, it also gets its column and line numbers.
+    Each line has its layout measured. In a patent, it also gets its column and line numbers.
     """
     by_sheet = {each.page: each for each in marks}
     edges = [find_edges(subpage.page) for subpage in subpages]
@@ -82,7 +89,6 @@ def _body_lines(subpages: Sequence[Subpage], marks: Sequence[PageMarks]) -> Iter
         edges,
         [replace(by_sheet[each.sheet], page=each.page.number, printed=each.printed) for each in subpages],
     )
-    columns_by_page = number_columns([subpage.page for subpage in subpages])
     for subpage, page_edges in zip(subpages, edges, strict=True):
         page = subpage.page
         # Testimony repeats itself, so "A. Yes." at the top of several pages is no running head.
@@ -91,10 +97,10 @@ def _body_lines(subpages: Sequence[Subpage], marks: Sequence[PageMarks]) -> Iter
             for n in detector.find_positions(page_edges)
             if n not in subpage.level_lines or _is_stamp(page.lines[n].text, by_sheet[subpage.sheet])
         }
+        dropped |= numbering.head_positions(page)
         body = [n for n in range(len(page.lines)) if n not in dropped]
         lines = measure_lines(page, body, is_numbered=bool(subpage.last_line))
-        if columns := columns_by_page.get(page.number):
-            columns.assign_cites(lines, page)
+        numbering.assign_cites(lines, page)
         yield from lines
 
 

@@ -50,7 +50,7 @@ def read_pages(path: Path, first: int, last: int, ocr: OcrName = OcrName.RAPIDOC
         if not 1 <= first <= last <= document.page_count:
             raise ValueError(f"No pages {first} to {last} among {document.page_count}")
         try:
-            form = read_xfa(document)
+            form = read_xfa(document) if first == 1 else None
             pages = [read_page(document, number, ocr) for number in range(first, last + 1)]
         except IndexError as error:
             # MuPDF repairs a file when it first meets a broken object, and the repair can lose pages.

@@ -4,6 +4,7 @@ Start at `CiteMap`, in `cite_map`.
 
 - `place`: the cite that it returns.
 - `printed_pages`: cites by printed page, and by page and line.
+- `margin_lines`: cites by page and line in a patent that has no column numbers.
 - `spans`: look-ups that the others share.
 """
 

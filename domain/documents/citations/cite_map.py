@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from domain.documents.cells import Table, table_at
+from domain.documents.citations.margin_lines import MarginLine, cite_lines
 from domain.documents.citations.place import Place
 from domain.documents.citations.printed_pages import Pagination, format_pages
 from domain.documents.citations.spans import overlapping_spans, unambiguous
@@ -67,6 +68,8 @@ class CiteMap:
     page_lines: tuple[PageLine, ...] = ()
     notes: tuple[Paragraph, ...] = ()
     """The span and the number of each footnote that has a number."""
+    margin_lines: tuple[MarginLine, ...] = ()
+    """The lines of a patent that is cited by page and line."""
 
     @classmethod
     def of(cls, read: DocumentText, content_type: ContentType) -> "CiteMap":
@@ -93,6 +96,9 @@ class CiteMap:
             # Beside a patent's columns, 4:12 would be ambiguous.
             page_lines=() if has_columns else read.page_lines,
             notes=tuple(Paragraph(run[0].start, run[-1].end, note) for note, run in runs if note),
+            margin_lines=tuple(MarginLine(it.start, it.end, it.line, it.page_column) for it in read.lines)
+            if not has_columns and any(line.line for line in lines)
+            else (),
         )
 
     def place(self, start: int, end: int) -> Place:
@@ -108,6 +114,7 @@ class CiteMap:
             overlapping_spans(self.paragraphs, start, end),
         )
         by_line, note = self.pagination.line_cite(start, end), self._note_at(start, end)
+        by_line = by_line or cite_lines(self.margin_lines, self.pagination, start, end)
         label = (
             _line_label(lines)
             or self._abstract_label(start, end)

@@ -68,7 +68,7 @@ class PageColumns:
         """Set the cite of each of the page's body lines, and strip gutter numbers from their text."""
         boxes = [page.lines[line.position].box for line in lines]
         for line, box, cite in zip(lines, boxes, self._cite_boxes(boxes), strict=True):
-            line.cite = cite
+            line.cite = *cite, None
             if cite[1]:
                 self._strip_gutter_number(line, box, cite[1])
 

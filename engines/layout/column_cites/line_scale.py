@@ -107,11 +107,16 @@ def parse_numeral(text: str) -> int | None:
 
 def find_line_scale(page: PageReading) -> LineScale | None:
     """Build a page's `LineScale` from the line numbers in its gutter. Return None if too few agree."""
-    candidates = _find_stacked_numbers(page)
+    scale = fit_line_scale(_find_stacked_numbers(page), page, _MAX_LINE_NUMBER)
+    return _extend_with_attached_numbers(scale, page.lines) if scale and len(scale.ticks) > 1 else scale
+
+
+def fit_line_scale(candidates: Sequence[Line], page: PageReading, max_number: int) -> LineScale | None:
+    """Build a `LineScale` from a stack of numbers, given from top to bottom. Return None if too few agree."""
     all_ticks = [
         Tick(centre_y(candidate.box), number)
         for candidate in candidates
-        if (number := parse_numeral(candidate.text)) and number % 5 == 0 and number <= _MAX_LINE_NUMBER
+        if (number := parse_numeral(candidate.text)) and number % 5 == 0 and number <= max_number
     ]
     ticks = _largest_consistent_set(all_ticks)
     text_pitch = _text_pitch(page.lines)
@@ -127,10 +132,7 @@ def find_line_scale(page: PageReading) -> LineScale | None:
     # Other numbers that agree among themselves form a second scale, so neither can be trusted.
     if len(_largest_consistent_set([tick for tick in all_ticks if tick not in ticks])) >= MIN_RELIABLE_TICKS:
         return None
-    return _extend_with_attached_numbers(
-        LineScale(median(centre_x(candidate.box) for candidate in candidates), tuple(ticks), pitch),
-        page.lines,
-    )
+    return LineScale(median(centre_x(candidate.box) for candidate in candidates), tuple(ticks), pitch)
 
 
 def find_attached_number(text: str, box: Box, gutter_x: float) -> str | None:

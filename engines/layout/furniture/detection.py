@@ -29,7 +29,8 @@ _PATENT_NUMBER = re.compile(
 )
 # The running head of a Chinese publication names the section, so in a short section it does not repeat.
 _CHINESE_HEAD = re.compile(r"(CN\d{7,9}[A-Z]\d?)?(说明书(附图|摘要)?|权利要求书|序列表)?(第?\d+/\d+页)?")
-_CONTINUATION = re.compile(r"continued|cont['’]d|:$", re.IGNORECASE)
+# A line that belongs to the text, although several pages repeat it.
+_REPEATED_TEXT = re.compile(r"continued|cont['’]d|:$|certificate ?of ?correction", re.IGNORECASE)
 # Far enough to find a head that is printed on every other page, twice.
 _NEARBY_PAGE_OFFSETS = (-4, -3, -2, -1, 1, 2, 3, 4)
 # Body text is no nearer than this to the top or bottom of a page.
@@ -141,7 +142,7 @@ class FurnitureDetector:
     def _is_running_head(self, line: Line, page: PageReading) -> bool:
         """Return whether the line is a running head or foot, which nearby pages repeat at the same height."""
         if (
-            _CONTINUATION.search(line.text)
+            _REPEATED_TEXT.search(line.text)
             or line.role is LineRole.FORMULA
             or line.text == REDACTION_MARK
             or _is_under_patent_head(line, page)

@@ -29,7 +29,8 @@ _MAX_WIDTH_DIFFERENCE_SHARE = 0.05
 _SLOPES = np.array(sorted(np.arange(-12, 13) * 0.0025, key=abs))
 _MAX_LINE_STEP_PITCHES = 1.15
 _MAX_LETTER_GAP_X_HEIGHTS = 0.3
-_MAX_SHORT_COLUMN_SHARE = 0.25
+# Wider pieces are the words of a text layer.
+_MAX_BLOT_WIDTH_X_HEIGHTS = 2
 
 
 class Edge(NamedTuple):
@@ -49,6 +50,10 @@ class Column(NamedTuple):
     lines: Numbers
     """The vertical position of each of the column's long lines, from the top. It may have none."""
 
+    def twin(self, shift: float) -> "Column":
+        """Return an empty column like this one, `shift` to its right."""
+        return Column(*(Edge(edge.x + shift, edge.slope) for edge in (self.left, self.right)), self.lines[:0])
+
 
 @dataclass(frozen=True)
 class JustifiedColumns:
@@ -63,10 +68,18 @@ class JustifiedColumns:
         """The distance from one line to the next."""
         return float(np.median(np.concatenate([np.diff(column.lines) for column in (self.left, self.right)])))
 
+    @property
+    def _lines(self) -> Numbers:
+        return np.concatenate([self.left.lines, self.right.lines])
+
+    @property
+    def are_both_measured(self) -> bool:
+        return bool(len(self.left.lines) and len(self.right.lines))
+
     def upright(self) -> tuple[Pieces, Gutter]:
         """Return the pieces, shifted sideways so that the gutter is vertical, and that gutter."""
         boxes, inner = self.pieces.boxes, (self.left.right, self.right.left)
-        slope, middle = (inner[0].slope + inner[1].slope) / 2, np.median(self.left.lines, keepdims=True)
+        slope, middle = (inner[0].slope + inner[1].slope) / 2, np.median(self._lines, keepdims=True)
         shifts = slope * (centre_ys(boxes) - middle)
         shifted = boxes - shifts[:, None] * np.array([1, 0, 1, 0])
         return replace(self.pieces, boxes=shifted), Gutter(*(float(edge.at(middle)[0]) for edge in inner))
@@ -91,7 +104,7 @@ class JustifiedColumns:
         is_thin = widths(boxes) < np.maximum(
             _MIN_LETTER_WIDTH_X_HEIGHTS * self.pieces.unit, heights(boxes) / 4
         )
-        return inside & self._beside_columns() & (is_thin | ~_are_letters(self.pieces))
+        return inside & ~self.in_heading() & (is_thin | ~_are_letters(self.pieces))
 
     def in_margins(self) -> tuple[Indices, Indices]:
         """Return the pieces that stand beside the columns, outside the left edge and outside the right."""
@@ -124,26 +137,25 @@ class JustifiedColumns:
             ys[:-1][np.diff(ys) < _MAX_LINE_STEP_PITCHES * self.pitch].min(initial=np.inf)
             for ys in (self.left.lines, self.right.lines)
         ]
-        return float(min(*tops, self.left.lines[-1])) - self.pitch / 2
+        return float(min(*tops, self._lines.max())) - self.pitch / 2
 
 
 def find_justified_columns(pieces: Pieces, gutter: Gutter) -> JustifiedColumns | None:
-    """Return the page's two columns, or None unless they are justified, equally wide and close together.
+    """Return a scan's two columns, or None unless they are justified, equally wide and close together.
 
-    On a last page, the right column may be too short to measure. It then has no `lines`.
+    One column may be a table, or too short to measure. It is then the other's twin, with no `lines`.
     """
+    if np.median(widths(pieces.boxes)) > _MAX_BLOT_WIDTH_X_HEIGHTS * pieces.unit:
+        return None
     on_left = centre_xs(pieces.boxes) < gutter.centre
-    is_last_page = (~on_left).sum() < _MAX_SHORT_COLUMN_SHARE * on_left.sum()
-    if gutter.right - gutter.left > _MAX_GUTTER_X_HEIGHTS * pieces.unit and not is_last_page:
+    left = _measure_column(pieces, np.flatnonzero(on_left), is_left=True)
+    right = _measure_column(pieces, np.flatnonzero(~on_left), is_left=False)
+    if not (measured := left or right):
         return None
-    if not (left := _measure_column(pieces, np.flatnonzero(on_left), is_left=True)):
-        return None
-    middle = np.median(left.lines, keepdims=True)
-    width = float((left.right.at(middle) - left.left.at(middle))[0])
-    if not (right := _measure_column(pieces, np.flatnonzero(~on_left), is_left=False)):
-        x, slope = left.right.x + _USUAL_GUTTER_X_HEIGHTS * pieces.unit, left.right.slope
-        empty = Column(Edge(x, slope), Edge(x + width, slope), left.lines[:0])
-        return JustifiedColumns(pieces, left, empty) if is_last_page else None
+    middle = np.median(measured.lines, keepdims=True)
+    width = float((measured.right.at(middle) - measured.left.at(middle))[0])
+    step = width + _USUAL_GUTTER_X_HEIGHTS * pieces.unit
+    left, right = left or measured.twin(-step), right or measured.twin(step)
     gap, other = np.diff([edge.at(middle)[0] for edge in (left.right, right.left, right.right)]).tolist()
     is_close = _MIN_GUTTER_X_HEIGHTS < gap / pieces.unit < _MAX_GUTTER_X_HEIGHTS
     is_even = abs(width - other) < _MAX_WIDTH_DIFFERENCE_SHARE * width
@@ -170,7 +182,7 @@ def _measure_column(pieces: Pieces, among: Indices, *, is_left: bool) -> Column 
     # Half of a heading's line runs on into the gutter.
     overhangs = rights - right.at(ys) if is_left else left.at(ys) - lefts
     lines = ys[overhangs < 2 * _EDGE_TOLERANCE_X_HEIGHTS * pieces.unit]
-    return Column(left, right, lines)
+    return Column(left, right, lines) if len(lines) >= _MIN_EDGE_ROWS else None
 
 
 def _find_ends(pieces: Pieces, row: Indices, letters: Indices) -> tuple[float, float]:

@@ -82,8 +82,8 @@ def _order_page(pieces: Pieces, read: Callable[[Indices], str]) -> Order:
     gutter = find_gutter(pieces, read)
     if gutter and (columns := find_justified_columns(pieces, gutter)):
         numbers, stray = find_outer_numbers(columns, read)
-        # One column alone may be a later patent's, with its numbers in the gutter.
-        if numbers or len(columns.right.lines):
+        # A single measured column may be a later patent's, with its numbers in the gutter.
+        if numbers or columns.are_both_measured:
             return _order_justified(columns, numbers, stray, read)
     in_margin = find_margin_numbers(pieces, read)
     everything = np.setdiff1d(np.arange(len(pieces.boxes)), in_margin)
