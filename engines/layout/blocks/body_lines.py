@@ -81,6 +81,8 @@ class BodyLine:
     """The line's column and line numbers in a granted US patent, or else (None, None)."""
     suspects: tuple[Suspect, ...] = ()
     """The words of the original line that OCR is not sure of."""
+    cite: tuple[int | None, int | None, int | None] = (None, None, None)
+    """In a patent, the `column`, `line` and `page_column` of the line's `PlacedLine`."""
 
 
 def measure_lines(page: PageReading, body: Sequence[int], *, is_numbered: bool = False) -> list[BodyLine]:
