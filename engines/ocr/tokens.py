@@ -31,6 +31,10 @@ class Votes(NamedTuple):
     """The hidden text layer's reading, if it has one."""
     layer_may_differ: bool = False
     """Whether the layer's reading may be chosen, even if OCR did not think of it."""
+    stops: str = ""
+    """What the shape of the ink says the word ends with: a full stop, a comma, either (".,"), or neither."""
+    letters: int = 0
+    """The number of separate letters in the ink, which is too few where they touch. 0 if not counted."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import product
 from math import exp, inf
 from typing import NamedTuple
 
 from domain.documents.content import Candidate
-from engines.proofreading.plausibility import Plausibility, judge, parts_of
+from engines.proofreading.plausibility import Plausibility, is_unremarkable, judge, parts_of, spelling_oddness
 from engines.proofreading.vocabulary import Vocabulary, is_listed
 
 # The recogniser has its own sense of spelling, so the word list gets less than a full say.
@@ -16,6 +17,7 @@ _LANGUAGE_WEIGHT = 0.7
 _UNREAD_LOG_ODDS = -1.5
 # A word counts in the vocabulary if its support exceeds that of its other readings by this much.
 _MIN_COUNTED_MARGIN = 4.0
+_MIN_PLAIN_MARGIN = 5.2
 _COMPOUND_COST = 2.0
 
 # Text is English if this share of the nearby words are in the English list.
@@ -45,12 +47,13 @@ class Slot(NamedTuple):
     @property
     def is_counted(self) -> bool:
         """Whether the ink is clear enough for the word to vouch for others that are spelled like it."""
+        return self.margin >= _MIN_COUNTED_MARGIN
+
+    @property
+    def margin(self) -> float:
+        """How much more support the text has than any other reading."""
         first, *others = self.candidates
-        return first.support - max((it.support for it in others), default=0) >= _MIN_COUNTED_MARGIN
-
-
-GAP = Slot.settled("")
-"""A break between two runs of text, such as two paragraphs."""
+        return first.support - max(it.support for it in others) if others else first.support
 
 
 class Verdict(NamedTuple):
@@ -76,7 +79,7 @@ def count_words(slots: Sequence[Slot], vocabulary: Vocabulary) -> None:
 
 
 def choose(slots: Sequence[Slot], vocabulary: Vocabulary) -> dict[int, Verdict]:
-    """Return a verdict on each slot that is not settled, by its index.
+    """Return a verdict on each slot that is neither settled nor plainly right, by its index.
 
     `vocabulary` must have counted the slots. No word vouches for itself.
     """
@@ -87,10 +90,16 @@ def choose(slots: Sequence[Slot], vocabulary: Vocabulary) -> dict[int, Verdict]:
         unit = slots[start:end]
         if all(slot.is_settled for slot in unit):
             continue
-        nearby = english[max(start - _NEARBY_WORDS, 0) : start] + english[end : end + _NEARBY_WORDS]
-        is_english = sum(map(sum, nearby)) >= _MIN_ENGLISH_SHARE * sum(map(len, nearby))
         before = texts[start - 1].rpartition(" ")[2] if start else ""
         after = texts[end].partition(" ")[0] if end < len(slots) else ""
+        if (
+            len(unit) == 1
+            and unit[0].margin > _MIN_PLAIN_MARGIN
+            and is_unremarkable(texts[start], before, after)
+        ):
+            continue
+        nearby = english[max(start - _NEARBY_WORDS, 0) : start] + english[end : end + _NEARBY_WORDS]
+        is_english = sum(map(sum, nearby)) >= _MIN_ENGLISH_SHARE * sum(map(len, nearby))
         _count(slots, start, end, vocabulary, -1)
         shares = _weigh(unit, before, after, vocabulary if is_english else None)
         _count(slots, start, end, vocabulary, 1)
@@ -101,6 +110,7 @@ def choose(slots: Sequence[Slot], vocabulary: Vocabulary) -> dict[int, Verdict]:
     return verdicts
 
 
+@lru_cache(maxsize=4096)
 def _english_words(text: str) -> list[bool]:
     """Return, for each word of a text that shows its language, whether it is English."""
     if not text.isascii() and max(text) > "\u2e7f":
@@ -133,7 +143,7 @@ def _spellings(texts: Sequence[str]) -> list[tuple[str, float]]:
 
 def _count(slots: Sequence[Slot], start: int, end: int, vocabulary: Vocabulary, times: int) -> None:
     if all(slot.is_counted for slot in slots[start:end]):
-        before = parts_of(slots[start - 1].text) if start else []
+        before = parts_of(slots[start - 1].text) if start else ()
         text, _ = _spellings([slot.text for slot in slots[start:end]])[0]
         vocabulary.add(parts_of(text), before[-1] if before else "", times)
 
@@ -148,11 +158,13 @@ def _weigh(
     scored = []
     for candidates in product(*(slot.candidates for slot in unit)):
         texts = [it.text for it in candidates]
-        cost, oddness = _judge_best(texts, before, after, vocabulary) if vocabulary else Plausibility()
+        (cost, oddness), spelling = _judge_best(texts, before, after, vocabulary)
         supports = [it.support for it in candidates if it.support < inf]
-        scored.append((sum(supports) - _LANGUAGE_WEIGHT * cost, texts, oddness - min(supports)))
-    best, _, unread = max(scored)
-    total = sum(exp(score - best) for score, _, _ in scored) + exp(unread + _UNREAD_LOG_ODDS)
+        scored.append((sum(supports) - _LANGUAGE_WEIGHT * cost, texts, (spelling, oddness, min(supports))))
+    best, _, (spelling, oddness, support) = max(scored)
+    if vocabulary:
+        oddness = max(oddness, spelling_oddness(spelling, vocabulary))
+    total = sum(exp(score - best) for score, _, _ in scored) + exp(_UNREAD_LOG_ODDS + oddness - support)
     shares: list[defaultdict[str, float]] = [defaultdict(float) for _ in unit]
     for score, texts, _ in scored:
         for share, text in zip(shares, texts, strict=True):
@@ -160,6 +172,11 @@ def _weigh(
     return [sorted(share.items(), key=lambda it: -it[1]) for share in shares]
 
 
-def _judge_best(texts: Sequence[str], before: str, after: str, vocabulary: Vocabulary) -> Plausibility:
-    judged = ((judge(text, before, after, vocabulary), extra) for text, extra in _spellings(texts))
-    return min(Plausibility(it.cost + extra, it.oddness) for it, extra in judged)
+def _judge_best(
+    texts: Sequence[str], before: str, after: str, vocabulary: Vocabulary | None
+) -> tuple[Plausibility, str]:
+    """Return the likeliest way in which the texts of a unit run on, with its plausibility."""
+    if not vocabulary:
+        return Plausibility(), ""
+    judged = ((judge(text, before, after, vocabulary), text, extra) for text, extra in _spellings(texts))
+    return min((Plausibility(it.cost + extra, it.oddness), text) for it, text, extra in judged)

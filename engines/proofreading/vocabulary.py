@@ -2,14 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
-from math import exp, log
+from itertools import pairwise
+from math import exp, inf, log
 from string import ascii_lowercase
 
 UNKNOWN_COST = 21.0
 """The cost of a word that is neither listed nor derived from a listed one."""
+FUNCTION_WORD_COST = 5.6
+"""The most that a word such as "of", "the" or "with" costs."""
+_MAX_RUN_TOGETHER_WORD_COST = 13.5
+_MAX_WORD_LETTERS = 25
 _DERIVED_COST = 17.0
 _NUMBER_COST = 9.0
 # The list has no single letters and few abbreviations.
@@ -42,7 +47,10 @@ _RESPELLINGS = (
     ("incl", "encl"),
 )
 # What OCR reads for what is printed, in worn or small type.
-_LOOKALIKES = "c/e e/c o/e e/o o/c u/n n/u b/h h/b l/i i/l t/f f/t l/t rn/m m/rn f/fi f/ff fl/fil a/s"
+_LOOKALIKES = re.findall(
+    r"(\w+)/(\w+)",
+    "c/e e/c o/e e/o o/c u/n n/u b/h h/b l/i i/l t/f f/t l/t rn/m m/rn n/m f/fi f/ff fl/fil a/s",
+)
 
 
 @cache
@@ -96,17 +104,38 @@ def likeliest_neighbour(word: str) -> str | None:
     For an unknown word, that is any word that differs by one letter. For another, the letters must look alike.
     """
     neighbours = {
-        word[: found.start()] + printed + word[found.end() :]
-        for read, printed in (pair.split("/") for pair in _LOOKALIKES.split())
+        word[:n] + printed + word[n + len(read) :]
+        for read, printed in _LOOKALIKES
         if read in word
-        for found in re.finditer(read, word)
+        for n in range(len(word))
+        if word.startswith(read, n)
     }
-    if english_cost(word) == UNKNOWN_COST and len(word) < 25:
+    if english_cost(word) == UNKNOWN_COST and len(word) < _MAX_WORD_LETTERS:
         splits = [(word[:n], word[n:]) for n in range(len(word) + 1)]
         letters = ("", *ascii_lowercase)
         neighbours |= {a + letter + b[skip:] for a, b in splits for letter in letters for skip in (0, 1)}
     costs = _listed_costs()
     return min(sorted(neighbours & costs.keys()), key=costs.__getitem__, default=None)
+
+
+@lru_cache(maxsize=20_000)
+def run_together_cost(word: str) -> float | None:
+    """Return the cost of the common words that make up an unknown one, if one is a word such as "of"."""
+    if english_cost(word) < UNKNOWN_COST or len(word) > 2 * _MAX_WORD_LETTERS:
+        return None
+    costs = _listed_costs()
+    # For each length, the least cost of spelling that much of the word, and the cost of its commonest part.
+    best = [(0.0, inf)]
+    for end in range(1, len(word) + 1):
+        parts = ((start, costs.get(word[start:end], inf)) for start in range(end))
+        options = (
+            (best[start][0] + cost, min(best[start][1], cost))
+            for start, cost in parts
+            if cost < (_MAX_RUN_TOGETHER_WORD_COST if end - start > 3 else 8.5)
+        )
+        best.append(min(options, default=(inf, inf)))
+    total, commonest = best[-1]
+    return total if total < inf and commonest < FUNCTION_WORD_COST else None
 
 
 class Vocabulary:
@@ -117,13 +146,15 @@ class Vocabulary:
         self.pairs: Counter[tuple[str, str]] = Counter()
         self._size = 0
 
-    def add(self, words: list[str], before: str, times: int = 1) -> None:
+    def add(self, words: Sequence[str], before: str, times: int = 1) -> None:
         """Count the parts of one printed word, which follows the word `before`. Negative `times` uncounts."""
         self._size += times
         for word in words:
             self.words[word] += times
         if words:
             self.pairs[before, words[0]] += times
+        for left, right in pairwise(words):
+            self.pairs[f"{left}-", right] += times
 
     def cost(self, word: str) -> float:
         """Return how unlikely a word is, given English and the document together."""

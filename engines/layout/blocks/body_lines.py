@@ -77,12 +77,10 @@ class BodyLine:
     """Whether the line is on a page of a transcript or a pleading, whose lines are numbered."""
     opens_turn: bool = False
     """Whether the line starts with the label of a question, an answer or a speaker."""
-    cite: tuple[int | None, int | None] = (None, None)
-    """The line's column and line numbers in a granted US patent, or else (None, None)."""
-    suspects: tuple[Suspect, ...] = ()
-    """The words of the original line that OCR is not sure of."""
     cite: tuple[int | None, int | None, int | None] = (None, None, None)
     """In a patent, the `column`, `line` and `page_column` of the line's `PlacedLine`."""
+    suspects: tuple[Suspect, ...] = ()
+    """The words of the original line that OCR is not sure of."""
 
 
 def measure_lines(page: PageReading, body: Sequence[int], *, is_numbered: bool = False) -> list[BodyLine]:

@@ -5,8 +5,9 @@ What stays uncertain becomes a doubt.
 
 import re
 from collections.abc import Iterator, Sequence
-from os.path import commonprefix
 from typing import NamedTuple
+
+from rapidfuzz.distance import Prefix
 
 from domain.documents.content import Doubt
 from engines.layout.blocks.body_lines import BodyLine
@@ -124,10 +125,15 @@ def _narrowed(text: str, doubt: Doubt) -> Doubt:
     if len(readings) == 1 or not _UNSPACED_SCRIPT.search(readings[0]):
         return doubt
     shortest = min(map(len, readings))
-    before = min(len(commonprefix(readings)), shortest - 1)
-    after = min(len(commonprefix([it[::-1] for it in readings])), shortest - 1 - before)
+    before = min(_shared_length(readings), shortest - 1)
+    after = min(_shared_length([it[::-1] for it in readings]), shortest - 1 - before)
     others = tuple(it[before : len(it) - after] for it in readings[1:])
     return Doubt(doubt.start + before, doubt.end - after, others)
+
+
+def _shared_length(texts: Sequence[str]) -> int:
+    """Return how many characters the texts all start with."""
+    return min(Prefix.similarity(texts[0], text) for text in texts)
 
 
 def _widened(text: str, doubt: Doubt) -> Doubt:

@@ -15,26 +15,25 @@ from engines.ocr.patches import without_strays
 from engines.ocr.pixels import Grey, crop, padded, resize
 from engines.ocr.rereading.alternatives import likeliest_readings
 from engines.ocr.tokens import Row, Token, Votes, has_cjk
+from engines.proofreading.plausibility import parts_of
+from engines.proofreading.vocabulary import run_together_cost
 
 # At 70% of its width, a line of Latin print reads the same in three quarters of the time. At 55%, one
 # character in a hundred changes.
 _MIN_SQUEEZE = 0.7
 # A line that is squeezed less than this is not read again at full width.
 _MAX_REREAD_SQUEEZE = 0.9
-_LIGATURE_STRETCH = 1.3
+_STRETCH = 1.3
 _MIN_LETTER_WIDTH_LINE_HEIGHTS = 0.3
 _MIN_PADDING_LINE_HEIGHTS = 0.12
 # Wider spaces are narrowed to this, because the recogniser takes as long over blank paper as over print.
 _MAX_SPACE_X_HEIGHTS = 0.9
-_MIN_SPACE_X_HEIGHTS = 0.2
 _MAX_BASELINE_ERROR_X_HEIGHTS = 0.2
 _MAX_ASCENT_X_HEIGHTS = 1.75
 # Above the baseline and below it, with room for exponents and accents.
 _MAX_REACH_X_HEIGHTS = (2.0, 0.75)
 
 _GOOD_CONFIDENCE = 0.93
-# A space that the recogniser is less sure of is weighed with the words on both sides of it.
-_MIN_SPACE_CONFIDENCE = 0.9
 _MAX_NOISE_CONFIDENCE = 0.5
 # The share of the marks that are found at the ends of rows by their shape, and are only specks.
 _SPECK_SHARE = 0.1
@@ -77,7 +76,7 @@ def recognise_run(ink: Ink, engine: OcrEngine, run: Indices, band: Numbers) -> R
     if not line.text or (line.certainties.mean() < _MAX_NOISE_CONFIDENCE and len(line.text) <= 3):
         return []
     is_cjk = has_cjk(line.text)
-    words = line.split_words(x_height, *(() if is_cjk else (_MIN_SPACE_X_HEIGHTS, _MIN_SPACE_CONFIDENCE)))
+    words = line.split_words(x_height, sure_only=not is_cjk)
     if not is_cjk:
         words = [part for word in words for part in reader.reread_exponents(word)]
     return [
@@ -85,7 +84,9 @@ def recognise_run(ink: Ink, engine: OcrEngine, run: Indices, band: Numbers) -> R
             _spell(word, word.text, x_height),
             (float(word.glyphs[0, 0]), float(band[1]), float(word.glyphs[:, 2].max()), float(band[3])),
             float(word.certainties.mean()),
-            votes=Votes((_readings_of(word, x_height),)),
+            votes=Votes(
+                (_readings_of(word, x_height),), letters=0 if is_cjk else _count_letters(word, x_height)
+            ),
         )
         for word in words
     ]
@@ -101,12 +102,19 @@ def reread_word(ink: Ink, engine: OcrEngine, row: Indices, word: Token) -> Token
     if not word.votes or len(word.votes.ocr) > 1 or not len(glyphs) or _EXPONENT.search(word.text):
         return word
     patch, columns = reader.make_patch(glyphs)
-    # Stretching parts the letters of a ligature.
-    reading = engine.read_options(patch, _LIGATURE_STRETCH if "f" in word.text else 1.0)
+    # Stretching parts the letters of a ligature, and words that are set tightly.
+    is_tight = "f" in word.text or any(map(run_together_cost, parts_of(word.text)))
+    reading = engine.read_options(patch, _STRETCH if is_tight else 1.0)
     if not reading.text or has_cjk(reading.text):
         return word
     span = _as_span(reading, columns, glyphs, [ScriptLevel.BASELINE] * len(glyphs))
     return replace(word, votes=word.votes._replace(ocr=(*word.votes.ocr, _readings_of(span, x_height))))
+
+
+def _count_letters(word: Span, x_height: float) -> int:
+    """Return how many of a word's glyphs are as tall and as wide as whole letters."""
+    sizes = ((x1 - x0, y1 - y0) for x0, y0, x1, y1 in word.glyphs.tolist())
+    return sum(height > 0.85 * x_height and width > 0.35 * x_height for width, height in sizes)
 
 
 def _readings_of(word: Span, x_height: float) -> tuple[tuple[str, float], ...]:
@@ -124,6 +132,8 @@ def _readings_of(word: Span, x_height: float) -> tuple[tuple[str, float], ...]:
 
 def _spell(word: Span, text: str, x_height: float) -> str:
     """Return a reading of a word as it goes into the text, with the exponents that the ink shows."""
+    if text.isascii() and text.isalpha() and all(level is ScriptLevel.BASELINE for level in word.levels):
+        return text
     if len(text) != len(word.text):
         word = replace(word, places=np.linspace(word.places[0], word.places[-1], len(text)))
     return without_second_quote(replace(word, text=text).text_with_exponents(x_height))
@@ -152,8 +162,11 @@ class _RowReader:
         is_ordinary = is_level & (heights(letters) < _MAX_ASCENT_X_HEIGHTS * x_height)
         is_plain = is_ordinary.sum() > max(0.6 * len(letters), 3) and not _look_like_cjk(glyphs, x_height)
         if is_plain:
-            top = max(top, baseline - _MAX_REACH_X_HEIGHTS[0] * x_height)
-            bottom = min(bottom, baseline + _MAX_REACH_X_HEIGHTS[1] * x_height)
+            above, below = (reach * x_height for reach in _MAX_REACH_X_HEIGHTS)
+            # A glyph that reaches further is joined to a speck, or to a letter of the next line.
+            tops, bottoms = glyphs[:, 1], glyphs[:, 3]
+            top = max(top, min(tops[tops > baseline - above].min(), baseline - 1.4 * x_height))
+            bottom = min(bottom, max(bottoms[bottoms < baseline + below].max(), baseline + 0.45 * x_height))
         return cls(ink, engine, top, bottom, baseline, bool(is_plain))
 
     def read_line(self, glyphs: Boxes) -> Span:

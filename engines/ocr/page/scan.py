@@ -40,7 +40,8 @@ from engines.ocr.page.recognition import (
 from engines.ocr.page.strikethrough import find_struck_components
 from engines.ocr.pixels import crop
 from engines.ocr.rereading.suspects import choose_readings, find_suspects, reread_suspects
-from engines.ocr.rereading.votes import with_layer_votes
+from engines.ocr.rereading.votes import with_layer_votes, with_stop_votes
+from engines.ocr.rows import find_stops, with_lost_components
 from engines.ocr.tokens import (
     Row,
     Token,
@@ -111,6 +112,7 @@ class Scan:
 
     def _read_rows(self) -> PageText:
         rows, line_numbers = reading_order(self.ink.writing, self.read_text)
+        rows = with_lost_components(self.ink.writing, rows, [*line_numbers, np.flatnonzero(self._skipped)])
         rows = [trimmed for row in rows if len(trimmed := self._without_specks(row))]
         from_layer = {n: words for n, row in enumerate(rows) if (words := self._read_from_layer(row))}
         if not self._passes_spot_check([(rows[n], text_of(words)) for n, words in from_layer.items()]):
@@ -143,24 +145,26 @@ class Scan:
 
         A row of the layer that has a suspect is read by OCR, and so is weighed like any other.
         """
+        boxes, x_height = [self.ink.writing.boxes[row] for row in rows], self.ink.writing.unit
+
+        def read(n: int, by_ocr: bool) -> Row:
+            words = (self._read_both(rows[n]) if by_ocr else None) or from_layer.get(n, [])
+            return with_stop_votes(words, find_stops(boxes[n], x_height), x_height)
+
         words = [
-            from_layer[n]
-            if n in from_layer and row.tobytes() not in self._ocr_cache
-            else self._read_both(row)
-            for n, row in enumerate(rows)
+            read(n, n not in from_layer or row.tobytes() in self._ocr_cache) for n, row in enumerate(rows)
         ]
         if from_layer:
-            for n in {n for n, _ in find_suspects(words)} & from_layer.keys():
-                words[n] = self._read_both(rows[n]) or words[n]
+            words, suspects = find_suspects(words)
+            for n in {n for n, _ in suspects} & from_layer.keys():
+                words[n] = read(n, by_ocr=True)
         words = reread_suspects(words, lambda n, word: reread_word(self.ink, self.engine, rows[n], word))
-        return choose_readings(words, [self.ink.writing.boxes[row] for row in rows])
+        return choose_readings(words, boxes)
 
     def _read_both(self, row: Indices) -> Row:
         """Return a row's words by OCR, with the hidden layer's vote on each."""
-        words, layer = (
-            _correct_end_stars(self._recognise(row), self.ink.writing.boxes[row]),
-            self.poor_layer or self.layer,
-        )
+        words = _correct_end_stars(self._recognise(row), self.ink.writing.boxes[row])
+        layer = self.poor_layer or self.layer
         if not words or not layer.words:
             return words
         # Where the page may have been altered, a word that only the layer has may be one that was removed.

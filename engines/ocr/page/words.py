@@ -16,6 +16,7 @@ import numpy as np
 from domain.text.exponents import ScriptLevel, format_script
 from engines.layout.boxes import Boxes, Indices, Numbers, centre_xs, heights, widths
 from engines.ocr import Step
+from engines.proofreading.vocabulary import is_listed
 
 _SIGNS = "+-−–"
 # What a subscript or superscript letter may follow, such as x, V or SiO.
@@ -29,6 +30,8 @@ _LONGER_WORD_WITH_OF = re.compile(r"off|oft(?!h)|ofl")
 _IN_BRACKETS = re.compile(r"[(\[](\d+|[A-Z]+)[)\]]\W*|\d{1,2}[a-z]?\)")
 
 _MIN_FAINT_SPACE_X_HEIGHTS = 0.25
+_MIN_SPACE_CERTAINTY = 0.9
+_MIN_SPACE_X_HEIGHTS = 0.2
 _MIN_SURE_SPACE_X_HEIGHTS = 0.55
 _MIN_DEGREE_SIGN_ASPECT_RATIO = 0.85
 
@@ -96,13 +99,10 @@ class Span:
         ends = np.maximum.accumulate(self.glyphs[:-1, 2])
         return self.glyphs[1:, 0] - ends, (self.glyphs[1:, 0] + ends) / 2
 
-    def split_words(
-        self, x_height: float, min_gap: float = -np.inf, min_certainty: float = 0
-    ) -> list["Span"]:
+    def split_words(self, x_height: float, *, sure_only: bool = False) -> list["Span"]:
         """Split the span into words at its spaces, dividing the glyphs at the widest gap near each space.
 
-        A space does not split a word if its gap is under `min_gap` x-heights, unless it follows an f or
-        precedes a j. Those letters overhang the gap. Nor does one whose certainty is under `min_certainty`.
+        With `sure_only`, a space that may lie within a word is kept in it, to be weighed with its letters.
         """
         gaps, middles = self._gaps()
         words, start, first = [], 0, 0
@@ -114,16 +114,20 @@ class Span:
             if not len(score):
                 break
             last = first + int(score.argmax()) + 1
-            is_wide = (
-                gaps[last - 1] >= min_gap * x_height or self.text[n - 1] == "f" or self.text[n + 1] == "j"
-            )
-            is_sure = (
-                self.certainties[n] >= min_certainty or gaps[last - 1] >= _MIN_SURE_SPACE_X_HEIGHTS * x_height
-            )
-            if is_wide and is_sure:
+            if not sure_only or self._is_sure_space(n, gaps[last - 1] / x_height):
                 words.append(self.part(slice(start, n), slice(first, last)))
                 start, first = n + 1, last
         return [*words, self.part(slice(start, None), slice(first, None))]
+
+    def _is_sure_space(self, at: int, gap: float) -> bool:
+        """Return whether a space surely parts two words, given the gap in the ink there, in x-heights."""
+        # An f or a j overhangs the gap.
+        is_wide = gap >= _MIN_SPACE_X_HEIGHTS or self.text[at - 1] == "f" or self.text[at + 1] == "j"
+        if gap >= _MIN_SURE_SPACE_X_HEIGHTS or (is_wide and self.certainties[at] >= _MIN_SPACE_CERTAINTY):
+            return True
+        left, right = self.text[:at].rpartition(" ")[2].lower(), self.text[at + 1 :].partition(" ")[0].lower()
+        words = left.rstrip(",;"), right.rstrip(".,;")
+        return all(len(it) > 1 and is_listed(it) for it in words) and not is_listed(left + words[1])
 
     def glyph_indexes(self) -> list[int]:
         """Return, for each character of the text, the index of the glyph that it was read from.

@@ -17,7 +17,13 @@ def likeliest_readings(steps: Iterable[Step]) -> dict[str, float]:
     """Return the likeliest texts that the steps spell and their probabilities, by CTC beam search."""
     # A path is its text so far and its last output. A repeat counts only after a blank.
     paths = {("", ""): 1.0}
+    previous = None
     for _, options in steps:
+        # Most steps only repeat the one option of the step before.
+        only = options[0][0] if len(options) == 1 else None
+        if only is not None and only == previous:
+            continue
+        previous = only
         longer: defaultdict[tuple[str, str], float] = defaultdict(float)
         for (text, last), so_far in paths.items():
             for character, probability in options:

@@ -10,7 +10,7 @@ from domain.documents.content import Candidate
 from engines.layout.boxes import Boxes, centre_xs
 from engines.ocr.rereading.votes import candidates_of
 from engines.ocr.tokens import Row, Token, has_cjk
-from engines.proofreading.choice import GAP, Slot, Verdict, choose, count_words
+from engines.proofreading.choice import Slot, Verdict, choose, count_words
 from engines.proofreading.vocabulary import Vocabulary
 
 # A word is read again if it is this likely to be wrong, and its readings are kept if it is this likely.
@@ -24,17 +24,34 @@ Place = tuple[int, int]
 """The index of a row on its page, and of a word in the row."""
 
 
-def find_suspects(rows: Sequence[Row]) -> list[Place]:
-    """Return the words that are worth another reading, the riskiest first."""
-    risks = {place: verdict.risk for place, (_, verdict) in _judge(rows).items()}
-    return sorted((it for it in risks if risks[it] >= _MIN_RISK_TO_REREAD), key=lambda it: -risks[it])
+def find_suspects(rows: Sequence[Row]) -> tuple[list[Row], list[Place]]:
+    """Return the rows, and the words in them that are worth another reading, the riskiest first.
+
+    A word that is beyond doubt loses its votes, so that it is not weighed again.
+    """
+    judged = _judge(rows)
+    risks = {place: _priority(rows[place[0]][place[1]], verdict) for place, (_, verdict) in judged.items()}
+    settled = [
+        [
+            word if risks.get((r, n), 0) >= _MIN_RISK_TO_KEEP else replace(word, votes=None)
+            for n, word in enumerate(row)
+        ]
+        for r, row in enumerate(rows)
+    ]
+    return settled, sorted(
+        (it for it in risks if risks[it] >= _MIN_RISK_TO_REREAD), key=lambda it: -risks[it]
+    )
+
+
+def _priority(word: Token, verdict: Verdict) -> float:
+    """Return a word's risk, raised so that it keeps its votes if another reading is the likeliest."""
+    return verdict.risk if verdict.text == word.text else max(verdict.risk, _MIN_RISK_TO_KEEP)
 
 
 def reread_suspects(rows: Sequence[Row], reread: Callable[[int, Token], Token]) -> list[Row]:
     """Return the rows with their suspects replaced by `reread`, which is given a row's index and a word."""
-    rows = [list(row) for row in rows]
-    suspects = [(r, n) for r, n in find_suspects(rows) if not has_cjk(rows[r][n].text)]
-    for r, n in suspects[:_MAX_REREAD_WORDS]:
+    rows, suspects = find_suspects(rows)
+    for r, n in [(r, n) for r, n in suspects if not has_cjk(rows[r][n].text)][:_MAX_REREAD_WORDS]:
         rows[r][n] = reread(r, rows[r][n])
     return rows
 
@@ -49,7 +66,11 @@ def choose_readings(rows: Sequence[Row], components: Sequence[Boxes]) -> list[Ro
         [
             part
             for n, word in enumerate(row)
-            for part in (_split(_chosen(word, *judged[r, n]), components[r]) if (r, n) in judged else [word])
+            for part in (
+                _split(_chosen(word, *judged[r, n]), components[r])
+                if (r, n) in judged
+                else _split(word, components[r])
+            )
         ]
         for r, row in enumerate(rows)
     ]
@@ -64,7 +85,9 @@ def _judge(rows: Sequence[Row]) -> dict[Place, tuple[Slot, Verdict]]:
 
 
 def _as_slot(word: Token, ends_line: bool) -> Slot:
-    return Slot(candidates_of(word, ends_line), ends_line) if word.votes else GAP
+    return (
+        Slot(candidates_of(word, ends_line), ends_line) if word.votes else Slot.settled(word.text, ends_line)
+    )
 
 
 def _chosen(word: Token, slot: Slot, verdict: Verdict) -> Token:
@@ -83,9 +106,9 @@ def _chosen(word: Token, slot: Slot, verdict: Verdict) -> Token:
 
 
 def _split(word: Token, components: Boxes) -> Row:
-    """Divide a token at its spaces, each at the widest gap in the ink near it. The first keeps the candidates."""
+    """Divide a token at its spaces, at the widest gaps near them. The first part keeps the candidates."""
     texts = word.text.split(" ")
-    if len(texts) == 1:
+    if len(texts) == 1 or word.is_formula:
         return [word]
     x0, y0, x1, y1 = word.box
     boxes = components[(centre_xs(components) >= x0) & (centre_xs(components) <= x1)]

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from math import log1p
 
 from rapidfuzz.distance import Levenshtein
@@ -16,47 +17,87 @@ _UNLISTED_PROBABILITY = 0.0005
 # Two readings by one model make the same mistakes, so each counts for less than one.
 _REREAD_WEIGHTS = (0.6, 0.8)
 # A hidden layer is far more reliable in its letters than in its punctuation, spaces and capitals.
-_LAYER_LETTERS_SUPPORT = 3.8
-_LAYER_EXACT_SUPPORT = 1.5
+_LAYER_LETTERS_SUPPORT = 3.3
+_LAYER_EXACT_SUPPORT = 2.2
+_UNREAD_INK_SUPPORT = 4.0
+_SHAPE_SUPPORT = 2.0
+_RESPACED_SHARE = 0.01
 _MAX_CANDIDATES = 10
-_MAX_MERGED_WORDS = 4
+_MAX_MERGED_WORDS = 6
+_MAX_LAYER_EDITS = 4
+_MAX_STOP_DISTANCE_X_HEIGHTS = 0.8
 
 # What a mark that the recogniser lost costs the reading that restores it.
+_LOST_STOP_SUPPORT = 4.0
 _LOST_SPACE_SUPPORT = 2.5
 _DOT_FOR_HYPHEN_SUPPORT = 3.5
 _LOST_HYPHEN_SUPPORT = 7.5
+_SPECK_SUPPORT = 5.0
+_SPECK = re.compile(
+    r"^[-.,:'‘·•_]+ ?(?=[A-Za-z]{2})|(?<=[a-z]{2})[-.'’‘·_](?=[a-z]{2})|(?<=[a-z]{2})[.:·'’]$"
+)
 _LOST_SPACE = re.compile(r"(?<=[A-Za-z]{2}[,;.])(?=[A-Za-z\d])|(?<=\w[,;])(?=[A-Za-z]{2})")
 _MAY_BE_BROKEN = re.compile(r"(.*[A-Za-z][a-zA-Z])([.·,]?)")
 # Such layers have no Greek, exponents or signs, so they cannot speak against those.
 _BEYOND_LAYER = re.compile(r"[^\x20-\x7eÀ-ɏ‘’“”–—]|[_^]\(")
-_PLAIN_MARKS = str.maketrans("‘’“”–—", "''\"\"--")
+_DOT_LEADER = re.compile(r" ?(?:…|\.\.)[.… ]*")
+_PLAIN_MARKS = str.maketrans("‘’′“”–", "'''\"\"-")
 
 
 def candidates_of(token: Token, ends_line: bool) -> tuple[Candidate, ...]:
     """Return a word's readings with the ink's support for each, starting with the token's own text."""
-    votes = token.votes
-    assert votes
-    weights = _REREAD_WEIGHTS if len(votes.ocr) > 1 else (1.0,)
-    readers = [(dict(readings), weight) for readings, weight in zip(votes.ocr, weights, strict=False)]
-    texts = [token.text, *(text for readings, _ in readers for text in readings)]
+    assert token.votes
+    return _pool(token.text, token.votes, ends_line)
+
+
+@lru_cache(maxsize=4096)
+def _pool(own: str, votes: Votes, ends_line: bool) -> tuple[Candidate, ...]:
+    texts = [own, *(text for readings in votes.ocr for text, _ in readings)]
     if votes.layer and votes.layer_may_differ and not any(_agrees(votes.layer, it) == 2 for it in texts):
         texts.append(votes.layer)
-    supports = {
-        text: sum(weight * _ocr_support(text, readings) for readings, weight in readers)
-        + _layer_support(text, votes.layer)
-        for text in dict.fromkeys(texts)
-    }
+    # Straight and curly quotation marks, or leaders of any length, are one reading, in the form that came first.
+    forms = {_plain(text): text for text in reversed(texts)}
+    supports = {text: _layer_support(text, votes.layer) for text in reversed(forms.values())}
+    for readings, weight in zip(votes.ocr, _REREAD_WEIGHTS if len(votes.ocr) > 1 else (1.0,), strict=False):
+        for text in supports:
+            supports[text] += weight * _ocr_support(text, readings)
     for text, support in list(supports.items()):
-        for variant, loss in _with_lost_marks(text, ends_line):
+        for variant, loss in _with_lost_marks(text, votes, ends_line):
             supports[variant] = max(supports.get(variant, 0.0), support - loss)
-    own = Candidate(token.text, supports.pop(token.text))
+    if votes.stops:
+        supports = {
+            text: it + _SHAPE_SUPPORT * (_stop_of(text) in votes.stops) for text, it in supports.items()
+        }
+    if votes.letters:
+        supports = {
+            text: it - _UNREAD_INK_SUPPORT * (len(text) - text.count(" ") < votes.letters)
+            for text, it in supports.items()
+        }
+    first = Candidate(own, supports.pop(own))
     others = sorted(supports.items(), key=lambda it: -it[1])[: _MAX_CANDIDATES - 1]
-    return own, *(Candidate(*it) for it in others)
+    return first, *(Candidate(*it) for it in others)
 
 
-def _ocr_support(text: str, readings: dict[str, float]) -> float:
-    unlisted = max(1 - sum(readings.values()), 0) / _MAX_CANDIDATES
-    return log1p(readings.get(text, 0.0) / (_UNLISTED_PROBABILITY + unlisted))
+def _plain(text: str) -> str:
+    """Return a text without the differences that are not worth a doubt."""
+    return text if text.isalnum() else _DOT_LEADER.sub("…", text.translate(_PLAIN_MARKS))
+
+
+def _stop_of(text: str) -> str:
+    """Return the lowest part of the mark that ends a text, as a full stop or a comma, or else a space."""
+    return {".": ".", ":": ".", "?": ".", "!": ".", ",": ",", ";": ","}.get(text.rstrip("\"'”’)]")[-1:], " ")
+
+
+def _ocr_support(text: str, readings: Sequence[tuple[str, float]]) -> float:
+    """Return one OCR reading's support for a text. It has some for the same letters spaced in another way."""
+    plain, probability, total = _plain(text), 0.0, 0.0
+    for other, share in readings:
+        total += share
+        if (other := _plain(other)) == plain:
+            probability += share
+        elif other.replace(" ", "") == plain.replace(" ", ""):
+            probability += _RESPACED_SHARE * share
+    return log1p(probability / (_UNLISTED_PROBABILITY + max(1 - total, 0) / _MAX_CANDIDATES))
 
 
 def _layer_support(text: str, layer: str) -> float:
@@ -83,12 +124,29 @@ def _letters(text: str) -> str:
     return "".join(filter(str.isalnum, text)).lower()
 
 
-def _with_lost_marks(text: str, ends_line: bool) -> Iterator[tuple[str, float]]:
-    """Yield the text with a space or a final hyphen that tight or worn type hides, and the support lost."""
+def _with_lost_marks(text: str, votes: Votes, ends_line: bool) -> Iterator[tuple[str, float]]:
+    """Yield the text without a speck, or with a space or a mark that worn type hides, and the support lost."""
     if not text.isalpha() and (spaced := _LOST_SPACE.sub(" ", text)) != text:
         yield spaced, _LOST_SPACE_SUPPORT
+    if not text.isalpha() and (clean := _SPECK.sub(" ", text).strip()) not in (text, ""):
+        yield " ".join(clean.split()), _SPECK_SUPPORT
+    if votes.stops and _stop_of(text) not in votes.stops and (text[-1].isalnum() or text[-1] in ".,"):
+        # A second reading that does not see the mark either leaves it little support.
+        yield from (
+            (text.rstrip(".,") + stop, _LOST_STOP_SUPPORT * max(len(votes.ocr), 1)) for stop in votes.stops
+        )
     if ends_line and (found := _MAY_BE_BROKEN.fullmatch(text)):
         yield found[1] + "-", _DOT_FOR_HYPHEN_SUPPORT if found[2] else _LOST_HYPHEN_SUPPORT
+
+
+def with_stop_votes(words: Row, stops: Sequence[tuple[float, str]], x_height: float) -> Row:
+    """Give each word the vote of the mark at its end, if `stops` has one there, by its x and its shape."""
+    words = list(words)
+    for x, shape in stops if words else ():
+        distance, n = min((abs(word.box[2] - x), n) for n, word in enumerate(words))
+        if distance < _MAX_STOP_DISTANCE_X_HEIGHTS * x_height and (votes := words[n].votes):
+            words[n] = replace(words[n], votes=votes._replace(stops=shape))
+    return words
 
 
 def with_layer_votes(words: Row, layer: Row, may_differ: bool) -> Row:
@@ -119,13 +177,16 @@ def with_layer_votes(words: Row, layer: Row, may_differ: bool) -> Row:
 def _with_vote(words: Row, layer: str, may_differ: bool) -> Row:
     """Return one or more words as one token with the layer's vote, or unchanged if the layer is far off."""
     text = " ".join(word.text for word in words)
-    is_near = Levenshtein.distance(text, layer) <= max(2, len(text) // 2)
+    ours, theirs = _letters(text), _letters(layer)
+    is_near = Levenshtein.distance(ours, theirs) <= min((len(ours) + 1) // 2, _MAX_LAYER_EDITS)
     if not layer or not is_near or len(words) > _MAX_MERGED_WORDS:
         return words
     token = merged(words)
     assert token.votes
     is_mangled = "?" in layer or "\ufffd" in layer
     may_differ = may_differ and not is_mangled and not _BEYOND_LAYER.search(text)
+    # Layers skip whole words, and the word list would always prefer the shorter text.
+    may_differ = may_differ and not (len(theirs) < len(ours) and layer.count(" ") < text.count(" "))
     return [replace(token, votes=token.votes._replace(layer=layer, layer_may_differ=may_differ))]
 
 

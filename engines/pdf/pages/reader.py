@@ -15,7 +15,7 @@ from engines.layout.boxes import as_boxes, enclosing_box
 from engines.layout.stamps import looks_like_stamp
 from engines.ocr import OcrEngine, load_engine
 from engines.ocr.page.hidden_layer import HiddenLayer, is_poor_layer
-from engines.ocr.page.ink import find_ink
+from engines.ocr.page.ink import Ink, find_ink
 from engines.ocr.page.scan import Scan
 from engines.ocr.tokens import as_rectangle
 from engines.pdf.content.rasters import Raster, find_all_rasters, render_scale
@@ -106,16 +106,19 @@ def _read_as_oriented(
     words = [] if turned and layer.upright_turn else layer.words
     hidden = HiddenLayer(words, ink.deskew_boxes(layer.boxes[: len(words)] * render_scale(page)))
     pictures = tuple(layer.to_page_box(raster.box) for raster in large)
-    scan = Scan(ink, engine, hidden)
-    if is_poor_layer(words):
-        scan = replace(scan, layer=HiddenLayer([], as_boxes([])), poor_layer=hidden)
-    reading = read_scan(empty, scan, pictures, turned)
+    reading = read_scan(empty, _as_scan(ink, engine, hidden), pictures, turned)
     if typeset and _prefers_text_layer(typeset, reading, has_body=bool(layer.body_length)):
         return typeset, view
     reading = _with_prose_from_margins(reading, empty.margins) if typeset and reading.lines else reading
     if reading.kind is PageKind.DRAWING or not pictures or _coverage(page, large) >= _MIN_SCAN_COVERAGE:
         return reading, view
     return _with_pictures(reading, empty, pictures, is_all_read=bool(is_scan or typeset)), view
+
+
+def _as_scan(ink: Ink, engine: OcrEngine, layer: HiddenLayer) -> Scan:
+    if is_poor_layer(layer.words):
+        return Scan(ink, engine, HiddenLayer([], as_boxes([])), poor_layer=layer)
+    return Scan(ink, engine, layer)
 
 
 def _with_pictures(
