@@ -8,8 +8,8 @@ from math import exp, inf
 from typing import NamedTuple
 
 from domain.documents.content import Candidate
-from engines.proofreading.plausibility import Plausibility, is_unremarkable, judge, parts_of, spelling_oddness
-from engines.proofreading.vocabulary import Vocabulary, is_listed
+from engines.proofreading.plausibility import is_unremarkable, judge, parts_of, spelling_oddness
+from engines.proofreading.vocabulary import UNKNOWN_COST, Vocabulary, is_listed
 
 # The recogniser has its own sense of spelling, so the word list gets less than a full say.
 _LANGUAGE_WEIGHT = 0.7
@@ -18,6 +18,7 @@ _UNREAD_LOG_ODDS = -1.5
 # A word counts in the vocabulary if its support exceeds that of its other readings by this much.
 _MIN_COUNTED_MARGIN = 4.0
 _MIN_PLAIN_MARGIN = 5.2
+_RUN_TOGETHER_ADVANTAGE = 1.0
 _COMPOUND_COST = 2.0
 
 # Text is English if this share of the nearby words are in the English list.
@@ -70,6 +71,17 @@ class Verdict(NamedTuple):
     def risk(self) -> float:
         """The probability that the likeliest reading is wrong."""
         return 1 - self.readings[0][1]
+
+
+class _Option(NamedTuple):
+    """One reading of each slot of a unit. `spelling` is how they run on in the text."""
+
+    texts: list[str]
+    spelling: str
+    support: float
+    least_support: float
+    cost: float
+    oddness: float
 
 
 def count_words(slots: Sequence[Slot], vocabulary: Vocabulary) -> None:
@@ -155,28 +167,43 @@ def _weigh(
 
     With no `vocabulary`, the ink alone decides.
     """
-    scored = []
-    for candidates in product(*(slot.candidates for slot in unit)):
-        texts = [it.text for it in candidates]
-        (cost, oddness), spelling = _judge_best(texts, before, after, vocabulary)
-        supports = [it.support for it in candidates if it.support < inf]
-        scored.append((sum(supports) - _LANGUAGE_WEIGHT * cost, texts, (spelling, oddness, min(supports))))
-    best, _, (spelling, oddness, support) = max(scored)
-    if vocabulary:
-        oddness = max(oddness, spelling_oddness(spelling, vocabulary))
-    total = sum(exp(score - best) for score, _, _ in scored) + exp(_UNREAD_LOG_ODDS + oddness - support)
+    options = [
+        _option(candidates, before, after, vocabulary)
+        for candidates in product(*(it.candidates for it in unit))
+    ]
+    scored = [(it.support - _LANGUAGE_WEIGHT * _fair_cost(it, options, vocabulary), it) for it in options]
+    best, likeliest = max(scored)
+    oddness = max(likeliest.oddness, spelling_oddness(likeliest.spelling, vocabulary)) if vocabulary else 0
+    unread = exp(_UNREAD_LOG_ODDS + oddness - likeliest.least_support)
+    total = sum(exp(score - best) for score, _ in scored) + unread
     shares: list[defaultdict[str, float]] = [defaultdict(float) for _ in unit]
-    for score, texts, _ in scored:
-        for share, text in zip(shares, texts, strict=True):
+    for score, option in scored:
+        for share, text in zip(shares, option.texts, strict=True):
             share[text] += exp(score - best) / total
     return [sorted(share.items(), key=lambda it: -it[1]) for share in shares]
 
 
-def _judge_best(
-    texts: Sequence[str], before: str, after: str, vocabulary: Vocabulary | None
-) -> tuple[Plausibility, str]:
-    """Return the likeliest way in which the texts of a unit run on, with its plausibility."""
-    if not vocabulary:
-        return Plausibility(), ""
-    judged = ((judge(text, before, after, vocabulary), text, extra) for text, extra in _spellings(texts))
-    return min((Plausibility(it.cost + extra, it.oddness), text) for it, text, extra in judged)
+def _option(
+    candidates: Sequence[Candidate], before: str, after: str, vocabulary: Vocabulary | None
+) -> _Option:
+    """Judge one reading of each slot of a unit, run on in the likeliest way."""
+    texts = [it.text for it in candidates]
+    supports = [it.support for it in candidates if it.support < inf]
+    cost, oddness, spelling = 0.0, 0.0, ""
+    if vocabulary:
+        judged = ((judge(text, before, after, vocabulary), text, extra) for text, extra in _spellings(texts))
+        cost, oddness, spelling = min((it.cost + extra, it.oddness, text) for it, text, extra in judged)
+    return _Option(texts, spelling, sum(supports), min(supports), cost, oddness)
+
+
+def _fair_cost(option: _Option, options: Sequence[_Option], vocabulary: Vocabulary | None) -> float:
+    """Return an option's cost, raised to that of the same letters set apart if it runs them into no word.
+
+    One unknown word would otherwise always cost less than two.
+    """
+    parts = parts_of(option.spelling)
+    if not vocabulary or all(vocabulary.cost(part) < UNKNOWN_COST for part in parts):
+        return option.cost
+    others = ((it.cost, parts_of(it.spelling)) for it in options)
+    apart = (cost for cost, other in others if len(other) > len(parts) and "".join(other) == "".join(parts))
+    return max(option.cost, min(apart, default=0) - _RUN_TOGETHER_ADVANTAGE)

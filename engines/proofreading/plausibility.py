@@ -11,6 +11,7 @@ from engines.proofreading.vocabulary import (
     UNKNOWN_COST,
     Vocabulary,
     english_cost,
+    is_listed,
     likeliest_neighbour,
     run_together_cost,
 )
@@ -25,6 +26,7 @@ _ABBREVIATION = re.compile(
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"[.?!:][)\]”’\"']*$|[\]—]$|^$|^\(?\w{1,4}\)$")
+_CAPITALISED = ("fig", "claim", "table", "example")
 _USUAL_CASE = re.compile(
     r"[a-z]+|[A-Z][a-z]*|[A-Z]+s?|[a-z]?[A-Z]{1,4}[a-z]?|([A-Z][a-z]{0,1})+|([A-Z][a-z]{2,})+"
 )
@@ -34,11 +36,15 @@ _NUMBER_JOINER = re.compile(r"[-‐–—/.,:×]")
 _APOSTROPHE_ENDING = re.compile(r"s|t|ll|re|ve|d|m|clock", re.IGNORECASE)
 # Marks that specks are read as, and that are seldom printed against a word.
 _SPECK = re.compile(r"[.,;:'‘’`´¨·•_|!¡¿^~\\]")
+_STRAY_MARK = re.compile(r"^-(?!continued)|[,;:][,;:-]$|!")
+EXPONENT = re.compile(r"[²³¹ªº\u02b0-\u02b8\u02e0-\u02e4\u1d2c-\u1dbf\u2070-\u209f]|[_^]\([^()]*\)")
+_SYMBOL = re.compile(rf"[=<>≤≥≦≧+×*±\u0391-\u03c9]|{EXPONENT.pattern}")
 _DOTTED_NAME = re.compile(r"www\.|://|@|\.(com|org|net|gov|edu|html?|pdf)\b")
 
-_MARK_COSTS = {",": 2.5, ".": 2.5, ";": 4.0, "(": 4.0, ")": 4.0, "-": 5.0, ":": 5.0}
-_MARK_COSTS |= dict.fromkeys("\"'“”‘’", 4.0)
-_ACRONYM_COST = 16.0
+_MARK_COSTS = dict.fromkeys(',.()[]"“”', 2.5) | dict.fromkeys(";:'‘’", 4.0) | {"-": 5.0}
+_CAPITAL_COST = 3.0
+_ACRONYM_COST = 15.0
+_FORMULA_COST, _FORMULA_SHARE = 9.0, 0.2
 _REFERENCE_MARK_COST = 1.5
 """The cost of a letter or a prime in a reference sign, such as 12a, S4 or B'."""
 _RARE_MARK_COST = 6.0
@@ -69,7 +75,7 @@ def parts_of(text: str) -> tuple[str, ...]:
 def judge(text: str, before: str, after: str, vocabulary: Vocabulary) -> Plausibility:
     """Judge a text of one or a few words, between the words `before` and `after`, which may be empty."""
     words = text.split()
-    findings = [finding for word in words for finding in _judge_word(word, vocabulary)]
+    findings = [_judge_word(word, vocabulary) for word in words]
     findings += [_judge_sequence(*pair, vocabulary) for pair in pairwise([before, *words, after])]
     return Plausibility(sum(it.cost for it in findings), max(it.oddness for it in findings))
 
@@ -91,14 +97,36 @@ def _is_common(word: str) -> bool:
     return not neighbour or english_cost(neighbour) > cost - 1
 
 
+def _is_abbreviation(word: str) -> bool:
+    """Return whether a word that ends with a full stop may be an abbreviation."""
+    last = (parts_of(word) or ("",))[-1]
+    if _ABBREVIATION.fullmatch(word):
+        return True
+    is_short_or_rare = english_cost(last) > (
+        FUNCTION_WORD_COST + 2 if len(last) < 4 else _MAX_PLAIN_WORD_COST
+    )
+    return last.isalpha() and len(last) < 8 and (is_short_or_rare or word.istitle())
+
+
 def _fault(oddness: float) -> Plausibility:
     return Plausibility(oddness, oddness)
 
 
-def _judge_word(word: str, vocabulary: Vocabulary) -> list[Plausibility]:
-    """Judge each part of a word that has no spaces, and the marks before, between and after the parts."""
+def _judge_word(word: str, vocabulary: Vocabulary) -> Plausibility:
+    """Judge a word that has no spaces."""
     if word.isascii() and word.isalpha():
-        return [_judge_part(word, vocabulary)]
+        return _judge_part(word, vocabulary)
+    plain = EXPONENT.sub("", word) or word
+    findings = _judge_pieces(plain, vocabulary)
+    cost, oddness = sum(it.cost for it in findings), max(it.oddness for it in findings)
+    if _SYMBOL.search(word) and not any(len(part) > 2 and is_listed(part) for part in parts_of(plain)):
+        # English says little about a formula, and must not wear it down to its simplest reading.
+        cost = min(cost, _FORMULA_COST + _FORMULA_SHARE * (cost - _FORMULA_COST))
+    return Plausibility(cost, oddness)
+
+
+def _judge_pieces(word: str, vocabulary: Vocabulary) -> list[Plausibility]:
+    """Judge each part of a word, and the marks before, between and after the parts."""
     found = _WORD.fullmatch(word)
     assert found
     opening, core, closing = found.groups()
@@ -109,15 +137,27 @@ def _judge_word(word: str, vocabulary: Vocabulary) -> list[Plausibility]:
     parts, between = _PART.findall(core), _PART.split(core)
     findings += [_judge_part(part, vocabulary) for part in parts]
     is_prose = any(len(part) > 1 and part.isalpha() and part[1:].islower() for part in parts)
-    if is_prose and re.search(r"^['‘-]|^[^‘']*[^s.,][’']$|\.[,;:]$|[,;:][,;:-]$|!", word):
-        findings.append(_fault(0 if _ABBREVIATION.fullmatch(word[:-1]) else _STRANGE))
+    if is_prose and _STRAY_MARK.search(word):
+        findings.append(_fault(_STRANGE))
+    if closing[:2] in (".,", ".;", ".:"):
+        is_abbreviation = _is_abbreviation(core + ".")
+        findings.append(Plausibility(-costs[","]) if is_abbreviation else _fault(_STRANGE))
     for marks in (between[0], between[-1]) if parts else between:
         is_speck = is_prose and _SPECK.search(marks)
         findings.append(Plausibility(_RARE_MARK_COST * len(marks)))
         findings.append(_fault(_MALFORMED if is_speck else 0))
     if not _DOTTED_NAME.search(core):
         findings += map(_judge_joint, parts, between[1:-1], parts[1:], repeat(vocabulary))
+    if between[1:-1] == ["-"] and _has_speck_for_hyphen(parts, vocabulary):
+        findings.append(Plausibility(2.0, _STRANGE))
     return findings
+
+
+def _has_speck_for_hyphen(parts: list[str], vocabulary: Vocabulary) -> bool:
+    """Return whether two hyphenated words are more likely a phrase, as "is-intended" is."""
+    left, right = parts
+    is_phrase = left.islower() and min(english_cost(left), english_cost(right.lower())) < FUNCTION_WORD_COST
+    return is_phrase and not vocabulary.pairs.get((f"{left}-", right.lower()))
 
 
 def _judge_part(part: str, vocabulary: Vocabulary) -> Plausibility:
@@ -129,14 +169,16 @@ def _judge_part(part: str, vocabulary: Vocabulary) -> Plausibility:
     if not word.isascii():
         # An accent is a speck, except in a name or a word that the document repeats.
         return Plausibility(cost + _UNUSUAL, _UNUSUAL if uses or part[0].isupper() else _MALFORMED)
-    if not uses and (apart := run_together_cost(word)):
+    # A document can repeat "ofthe", since the f overhangs the space each time.
+    if (not uses or word.startswith(("of", "if", "the"))) and (apart := run_together_cost(word)):
         return Plausibility(
-            max(cost, apart + _UNUSUAL), _MALFORMED if part.islower() or len(part) > 12 else _UNUSUAL
+            max(cost, apart + _UNUSUAL),
+            _MALFORMED if part.islower() or len(part) > 12 or word.startswith("the") else _UNUSUAL,
         )
     if not _USUAL_CASE.fullmatch(part):
         is_word = english_cost(word) < UNKNOWN_COST
         return Plausibility(cost + _STRANGE, _UNUSUAL if uses and not is_word else _MALFORMED)
-    is_acronym = part.isupper() and len(part) < 6
+    is_acronym = (part.isupper() and len(part) < 6) or len(part) == 2
     return Plausibility(min(cost, _ACRONYM_COST) if is_acronym else cost)
 
 
@@ -172,11 +214,10 @@ def _judge_joint(left: str, marks: str, right: str, vocabulary: Vocabulary) -> P
         # Language has no say in whether a number has a decimal point.
         return Plausibility(0.5 - vocabulary.cost(right))
     if marks == "-" and left.islower() and right.islower():
-        if vocabulary.pairs.get((f"{left}-", right)):
-            return Plausibility(-2.0)
-        # A speck between two words is read as a hyphen.
-        is_phrase = min(english_cost(left), english_cost(right)) < FUNCTION_WORD_COST
-        return Plausibility(6.0, _STRANGE) if is_phrase else Plausibility(4.0, _UNCONFIRMED)
+        is_used = vocabulary.pairs.get((f"{left}-", right))
+        return Plausibility(-2.0) if is_used else Plausibility(3.5, _UNCONFIRMED)
+    if marks == "-" and left == "0" and right.islower():
+        return _fault(_MALFORMED)
     if _JOINER.fullmatch(marks):
         return Plausibility(-5.0 if left.isdecimal() and len(right) == 1 else 3.0)
     if marks in ("'", "’") and _APOSTROPHE_ENDING.fullmatch(right):
@@ -191,37 +232,41 @@ def _judge_joint(left: str, marks: str, right: str, vocabulary: Vocabulary) -> P
         is_word = english_cost(part.lower()) < _MAX_COMMON_WORD_COST
         return _fault(_MALFORMED if is_word and part[1:].islower() else _UNUSUAL)
     if marks == "." and len(letters) == 2 and len(left) == 1 == len(right):
-        return Plausibility(-5.0)
-    if _SPECK.search(marks):
-        return _fault(_MALFORMED if any(len(part) > 1 for part in letters) else _UNUSUAL)
+        return Plausibility(-5.0) if left.islower() else Plausibility(0.0, _UNCONFIRMED)
+    if _SPECK.search(marks) or (len(letters) == 2 and re.search(r'["“”]', marks)):
+        oddness = _MALFORMED if any(len(part) > 1 for part in letters) else _UNUSUAL
+        return Plausibility(oddness + sum(_MARK_COSTS.get(mark, _RARE_MARK_COST) for mark in marks), oddness)
     return Plausibility(_RARE_MARK_COST * len(marks), _UNCONFIRMED)
 
 
 def _judge_sequence(first: str, second: str, vocabulary: Vocabulary) -> Plausibility:
     """Judge whether one word may follow another: by the stop between them, their case and the document."""
-    if not first or not second:
-        return Plausibility()
     ends, starts = parts_of(first), parts_of(second)
     if not ends or not starts:
         return Plausibility()
-    bonus = min(log1p(2 * vocabulary.pairs.get((ends[-1], starts[0]), 0)), _MAX_PAIR_BONUS)
     if first[-1].isdecimal() and second[0].isdecimal():
         # Language has little say in whether two numbers are one.
         return Plausibility(_REFERENCE_MARK_COST - vocabulary.cost(starts[0]))
-    oddness = 0.0
+    bonus = min(log1p(2 * vocabulary.pairs.get((ends[-1], starts[0]), 0)), _MAX_PAIR_BONUS)
+    cost, oddness = _judge_case(first, second)
+    return Plausibility(cost - bonus, oddness)
+
+
+def _judge_case(first: str, second: str) -> Plausibility:
+    """Judge a word that is doubled, a full stop in mid-sentence, and a capital that starts no sentence."""
+    last, following = parts_of(first)[-1], parts_of(second)[0]
     if first == second and first.isalpha() and first.islower():
-        oddness = _MALFORMED
-    elif first.endswith(".") and not _ABBREVIATION.fullmatch(first):
-        if second[0].islower() and len(starts[0]) > 1:
-            oddness = _MALFORMED
-        elif first.islower() and english_cost(ends[-1]) < FUNCTION_WORD_COST:
-            oddness = _UNUSUAL
-    elif (
-        second.istitle() and len(starts[0]) > 1 and not _SENTENCE_END.search(first) and not first[0].isupper()
-    ):
-        cost = english_cost(starts[0])
-        if cost < _MAX_COMMON_WORD_COST + 2 and not starts[0].startswith(
-            ("fig", "claim", "table", "example")
-        ):
-            oddness = _STRANGE if cost < FUNCTION_WORD_COST else _UNUSUAL
-    return Plausibility(oddness - bonus, oddness)
+        return _fault(_MALFORMED)
+    if first.endswith(".") and not _is_abbreviation(first):
+        if second[0].islower() and len(following) > 1:
+            return _fault(_MALFORMED)
+        return _fault(_UNUSUAL if first.islower() and english_cost(last) < FUNCTION_WORD_COST else 0.0)
+    is_capital = second[0].isupper() and second[1:2].islower() and is_listed(following)
+    if not is_capital or _SENTENCE_END.search(first) or following.startswith(_CAPITALISED):
+        return Plausibility()
+    if first[0].isupper():
+        # These capitals differ from the small letters only in size.
+        return Plausibility(0.0, _UNCONFIRMED if second[0] in "COSUVWXZ" else 0.0)
+    if english_cost(following) < FUNCTION_WORD_COST:
+        return _fault(_STRANGE)
+    return Plausibility(_CAPITAL_COST, _UNUSUAL)

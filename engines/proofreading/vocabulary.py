@@ -22,7 +22,7 @@ _LETTER_COST = 9.5
 _ABBREVIATION_COST = 11.0
 _ABBREVIATIONS = (
     "mm cm nm km ml mg kg hz khz mhz ghz kv mv ma ms ns db ph ft lb lbs oz wt rpm psi eq ser pat pp vol "
-    "appl mol ppm iii iv vi vii viii ix pre non"
+    "appl mol ppm cl int ii iii iv vi vii viii ix pre non"
 )
 # The list is drawn from all kinds of writing, in which these are far rarer than in patents.
 _PATENT_WORD_COST = 8.0

@@ -42,6 +42,8 @@ _COMPOUND_TAIL = re.compile(
 _PREFIXES = {"non", "anti", "semi", "post"}
 # Rarer words are too often the syllables of a chemical's name.
 _MAX_COMPOUND_PART_COST = 13
+# A patent's number that is broken after its second comma.
+_BROKEN_NUMBER = re.compile(r"(?<![\d,])\d{1,2},\d{3},\n\d{3}(?!\d|,\d)")
 _LINKING_WORD = re.compile(r"to|of|by|in|on|and|the|a|per")
 
 
@@ -91,6 +93,8 @@ class Dehyphenator:
             return line[:-1], ""
         if (found := _find_break(line, following)) and self._is_one_word(found, following):
             return line[:-1], ""
+        if line[-1] == "," and _BROKEN_NUMBER.search(f"{line[-9:]}\n{following[:5]}"):
+            return line, ""
         if line.endswith(" --"):
             return line, " "
         if _DASH_END.search(line[-2:]):

@@ -15,7 +15,7 @@ from engines.ocr.patches import without_strays
 from engines.ocr.pixels import Grey, crop, padded, resize
 from engines.ocr.rereading.alternatives import likeliest_readings
 from engines.ocr.tokens import Row, Token, Votes, has_cjk
-from engines.proofreading.plausibility import parts_of
+from engines.proofreading.plausibility import EXPONENT, parts_of
 from engines.proofreading.vocabulary import run_together_cost
 
 # At 70% of its width, a line of Latin print reads the same in three quarters of the time. At 55%, one
@@ -40,7 +40,6 @@ _SPECK_SHARE = 0.1
 
 # Marks that sit above or below the baseline without being superscripts or subscripts.
 _PUNCTUATION = ",;'\"‘’“”°*()"
-_EXPONENT = re.compile(r"[²³¹\u02b0-\u02ff\u1d2c-\u1dbf\u2070-\u209f]|[_^]\(")
 # The recogniser may output both a straight and a curly quotation mark for one. After a digit, the straight
 # one may mean inches.
 _SECOND_QUOTE = re.compile(r'(?<!\d)"(?=[“”])|(?<=[“”])"')
@@ -99,7 +98,7 @@ def reread_word(ink: Ink, engine: OcrEngine, row: Indices, word: Token) -> Token
     reader = _RowReader.of(ink, engine, glyphs, np.array(word.box))
     glyphs = glyphs[(centre_xs(glyphs) > x0) & (centre_xs(glyphs) < x1)]
     # A word with an exponent has been read alone already.
-    if not word.votes or len(word.votes.ocr) > 1 or not len(glyphs) or _EXPONENT.search(word.text):
+    if not word.votes or len(word.votes.ocr) > 1 or not len(glyphs) or EXPONENT.search(word.text):
         return word
     patch, columns = reader.make_patch(glyphs)
     # Stretching parts the letters of a ligature, and words that are set tightly.

@@ -33,10 +33,11 @@ _LOST_SPACE_SUPPORT = 2.5
 _DOT_FOR_HYPHEN_SUPPORT = 3.5
 _LOST_HYPHEN_SUPPORT = 7.5
 _SPECK_SUPPORT = 5.0
-_SPECK = re.compile(
-    r"^[-.,:'‘·•_]+ ?(?=[A-Za-z]{2})|(?<=[a-z]{2})[-.'’‘·_](?=[a-z]{2})|(?<=[a-z]{2})[.:·'’]$"
+_SPECK = re.compile(r"^[.,:'‘·•_]+ ?(?=[A-Za-z]{2})|(?<=[a-z]{2})[.'’‘·_](?=[a-z]{2})|(?<=[a-z]{2})[.:·'’]$")
+_LOST_SPACE = re.compile(
+    r"(?<=[A-Za-z]{2}[,;.])(?=[A-Za-z\d])|(?<=\w[,;])(?=[A-Za-z]{2})|(?<=[.,][\"”])(?=[A-Za-z])"
+    r"|(?<=[A-Za-z])(?=[\"“][A-Za-z]{2})|(?<=\.,)(?=\w)|(?<=\b[oi]f)(?=[^\Wf]|f\w\w)"
 )
-_LOST_SPACE = re.compile(r"(?<=[A-Za-z]{2}[,;.])(?=[A-Za-z\d])|(?<=\w[,;])(?=[A-Za-z]{2})")
 _MAY_BE_BROKEN = re.compile(r"(.*[A-Za-z][a-zA-Z])([.·,]?)")
 # Such layers have no Greek, exponents or signs, so they cannot speak against those.
 _BEYOND_LAYER = re.compile(r"[^\x20-\x7eÀ-ɏ‘’“”–—]|[_^]\(")
@@ -126,17 +127,17 @@ def _letters(text: str) -> str:
 
 def _with_lost_marks(text: str, votes: Votes, ends_line: bool) -> Iterator[tuple[str, float]]:
     """Yield the text without a speck, or with a space or a mark that worn type hides, and the support lost."""
-    if not text.isalpha() and (spaced := _LOST_SPACE.sub(" ", text)) != text:
+    if (spaced := _LOST_SPACE.sub(" ", text)) != text:
         yield spaced, _LOST_SPACE_SUPPORT
     if not text.isalpha() and (clean := _SPECK.sub(" ", text).strip()) not in (text, ""):
         yield " ".join(clean.split()), _SPECK_SUPPORT
-    if votes.stops and _stop_of(text) not in votes.stops and (text[-1].isalnum() or text[-1] in ".,"):
+    if votes.stops and _stop_of(text) not in votes.stops and (text[-1].isalnum() or text[-1] in ".,:;"):
         # A second reading that does not see the mark either leaves it little support.
-        yield from (
-            (text.rstrip(".,") + stop, _LOST_STOP_SUPPORT * max(len(votes.ocr), 1)) for stop in votes.stops
-        )
+        loss = _LOST_STOP_SUPPORT * max(len(votes.ocr), 1)
+        marks = votes.stops.replace(".", ":").replace(",", ";") if text[-1] in ":;" else votes.stops
+        yield from ((text.rstrip(".,:;") + mark, loss) for mark in marks)
     if ends_line and (found := _MAY_BE_BROKEN.fullmatch(text)):
-        yield found[1] + "-", _DOT_FOR_HYPHEN_SUPPORT if found[2] else _LOST_HYPHEN_SUPPORT
+        yield found[1] + "-", _DOT_FOR_HYPHEN_SUPPORT if found[2] in (".", "·") else _LOST_HYPHEN_SUPPORT
 
 
 def with_stop_votes(words: Row, stops: Sequence[tuple[float, str]], x_height: float) -> Row:
