@@ -79,10 +79,15 @@ def find_stops(components: Boxes, x_height: float) -> list[tuple[float, str]]:
     """
     w, h = widths(components) / x_height, heights(components) / x_height
     letters = components[(h > _LETTER_HEIGHTS[0]) & (h < _LETTER_HEIGHTS[1]) & (w > 0.3)]
+    marks = components[np.minimum(w, h) >= _MIN_STOP_SIDE]
+    # This passes over the dots of i and j cheaply.
+    highest_stop = letters[:, 3].min(initial=np.inf) - 0.3 * x_height
     stops = []
     for x0, y0, x1, y1 in components[
         (np.minimum(w, h) >= _MIN_STOP_SIDE) & (w < _MAX_STOP_WIDTH) & (h < 1)
     ].tolist():
+        if y1 < highest_stop:
+            continue
         near = letters[np.abs(letters[:, 2] - x0) < 7 * x_height]
         if len(near) < 3:
             continue
@@ -90,7 +95,7 @@ def find_stops(components: Boxes, x_height: float) -> list[tuple[float, str]]:
         descent = (y1 - baseline) / x_height
         is_low = -0.55 * x_height < y0 - baseline < 0 and descent > -_MAX_STOP_DESCENT
         follows = (np.abs(near[:, 2] - x0 + 0.15 * x_height) < 0.35 * x_height).any()
-        is_last = not ((near[:, 0] < x1 + 0.25 * x_height) & (near[:, 2] > x1) & (near[:, 1] < y0)).any()
+        is_last = not ((marks[:, 0] >= x1) & (marks[:, 0] < x1 + 0.3 * x_height)).any()
         if is_low and follows and is_last:
             is_round = descent < _MAX_STOP_DESCENT and y1 - y0 < 1.35 * (x1 - x0)
             stops.append(((x0 + x1) / 2, "," if descent > _MIN_COMMA_DESCENT else "." if is_round else ".,"))

@@ -186,7 +186,8 @@ def _join_words(row: Sequence[Token]) -> tuple[str, list[tuple[Token, int, int]]
         # Separators accumulate across empty (struck-out) words, and tabs take the place of spaces.
         lead = (lead + token.lead).replace(" ", "") or lead or token.lead
         if word := _clean(token.text):
-            text += _separator(text, lead, word, is_close=bool(spans) and _are_close(spans[-1][0], token))
+            is_close = bool(spans) and not word.isascii() and _are_close(spans[-1][0], token)
+            text += _separator(text, lead, word, is_close)
             spans.append((token, len(text), len(text) + len(word)))
             text, lead = text + word, ""
     if spans and row[-1].text.endswith(_SOFT_HYPHEN):

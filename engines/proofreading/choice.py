@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import product
+from itertools import accumulate, product
 from math import exp, inf
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ _UNREAD_LOG_ODDS = -1.5
 _MIN_COUNTED_MARGIN = 4.0
 _MIN_PLAIN_MARGIN = 5.2
 _RUN_TOGETHER_ADVANTAGE = 1.0
+_MAX_PAIRED_CANDIDATES = 5
 _COMPOUND_COST = 2.0
 
 # Text is English if this share of the nearby words are in the English list.
@@ -97,7 +98,8 @@ def choose(slots: Sequence[Slot], vocabulary: Vocabulary) -> dict[int, Verdict]:
     """
     verdicts: dict[int, Verdict] = {}
     texts = [slot.text for slot in slots]
-    english = [_english_words(text) for text in texts]
+    words = [_english_words(text) for text in texts]
+    judged, english = ([0, *accumulate(map(count, words))] for count in (len, sum))
     for start, end in _units(slots):
         unit = slots[start:end]
         if all(slot.is_settled for slot in unit):
@@ -110,8 +112,9 @@ def choose(slots: Sequence[Slot], vocabulary: Vocabulary) -> dict[int, Verdict]:
             and is_unremarkable(texts[start], before, after)
         ):
             continue
-        nearby = english[max(start - _NEARBY_WORDS, 0) : start] + english[end : end + _NEARBY_WORDS]
-        is_english = sum(map(sum, nearby)) >= _MIN_ENGLISH_SHARE * sum(map(len, nearby))
+        first, last = max(start - _NEARBY_WORDS, 0), min(end + _NEARBY_WORDS, len(slots))
+        nearby_english, nearby = (it[last] - it[end] + it[start] - it[first] for it in (english, judged))
+        is_english = nearby_english >= _MIN_ENGLISH_SHARE * nearby
         _count(slots, start, end, vocabulary, -1)
         shares = _weigh(unit, before, after, vocabulary if is_english else None)
         _count(slots, start, end, vocabulary, 1)
@@ -167,9 +170,10 @@ def _weigh(
 
     With no `vocabulary`, the ink alone decides.
     """
+    limit = _MAX_PAIRED_CANDIDATES if len(unit) > 1 else None
     options = [
         _option(candidates, before, after, vocabulary)
-        for candidates in product(*(it.candidates for it in unit))
+        for candidates in product(*(it.candidates[:limit] for it in unit))
     ]
     scored = [(it.support - _LANGUAGE_WEIGHT * _fair_cost(it, options, vocabulary), it) for it in options]
     best, likeliest = max(scored)

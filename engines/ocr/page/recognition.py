@@ -23,11 +23,13 @@ from engines.proofreading.vocabulary import run_together_cost
 _MIN_SQUEEZE = 0.7
 # A line that is squeezed less than this is not read again at full width.
 _MAX_REREAD_SQUEEZE = 0.9
+_QUICK_SQUEEZE = 0.8
 _STRETCH = 1.3
 _MIN_LETTER_WIDTH_LINE_HEIGHTS = 0.3
 _MIN_PADDING_LINE_HEIGHTS = 0.12
 # Wider spaces are narrowed to this, because the recogniser takes as long over blank paper as over print.
 _MAX_SPACE_X_HEIGHTS = 0.9
+_MIN_SPACE_X_HEIGHTS = 0.3
 _MAX_BASELINE_ERROR_X_HEIGHTS = 0.2
 _MAX_ASCENT_X_HEIGHTS = 1.75
 # Above the baseline and below it, with room for exponents and accents.
@@ -91,19 +93,27 @@ def recognise_run(ink: Ink, engine: OcrEngine, run: Indices, band: Numbers) -> R
     ]
 
 
-def reread_word(ink: Ink, engine: OcrEngine, row: Indices, word: Token) -> Token:
-    """Read a word of a row again, alone and at full precision, and return it with that vote added."""
+def reread_word(ink: Ink, engine: OcrEngine, row: Indices, word: Token, *, quickly: bool = False) -> Token:
+    """Read a word of a row again, alone, and return it with that vote added.
+
+    It is read at full precision, unless `quickly`.
+    """
     x_height, (x0, _, x1, _) = ink.writing.unit, word.box
     glyphs = merge_into_glyphs(ink.writing.boxes[row], x_height)
     reader = _RowReader.of(ink, engine, glyphs, np.array(word.box))
-    glyphs = glyphs[(centre_xs(glyphs) > x0) & (centre_xs(glyphs) < x1)]
+    is_inside = (centre_xs(glyphs) > x0) & (centre_xs(glyphs) < x1)
+    if word.votes and not word.votes.ocr:
+        # A hidden layer's boxes are rough, so the gaps in the ink say where its word ends.
+        words = np.cumsum(np.r_[0, glyphs[1:, 0] - glyphs[:-1, 2] > _MIN_SPACE_X_HEIGHTS * x_height])
+        is_inside = (np.bincount(words, is_inside) >= 0.5 * np.bincount(words))[words]
+    glyphs = glyphs[is_inside]
     # A word with an exponent has been read alone already.
     if not word.votes or len(word.votes.ocr) > 1 or not len(glyphs) or EXPONENT.search(word.text):
         return word
     patch, columns = reader.make_patch(glyphs)
     # Stretching parts the letters of a ligature, and words that are set tightly.
     is_tight = "f" in word.text or any(map(run_together_cost, parts_of(word.text)))
-    reading = engine.read_options(patch, _STRETCH if is_tight else 1.0)
+    reading = engine.read_options(patch, _QUICK_SQUEEZE if quickly else _STRETCH if is_tight else 1.0)
     if not reading.text or has_cjk(reading.text):
         return word
     span = _as_span(reading, columns, glyphs, [ScriptLevel.BASELINE] * len(glyphs))
@@ -229,7 +239,9 @@ class _RowReader:
         patch = padded(patch, above, 0)
         # How often each column is copied: 0 inside a wide space, and 2 to widen an enlarged glyph.
         repeats = np.zeros(patch.shape[1], dtype=np.intp)
-        reach = _MAX_SPACE_X_HEIGHTS * max(x_height, float(np.percentile(heights(glyphs), 35))) / 2
+        reach = (
+            _MAX_SPACE_X_HEIGHTS * max(x_height, float(np.sort(heights(glyphs))[len(glyphs) * 35 // 100])) / 2
+        )
         for start, _, end, _ in (glyphs - left).tolist():
             repeats[max(round(start - reach), 0) : round(end + reach)] = 1
         for glyph, level in zip(glyphs, levels, strict=False):

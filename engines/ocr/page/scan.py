@@ -40,7 +40,7 @@ from engines.ocr.page.recognition import (
 from engines.ocr.page.strikethrough import find_struck_components
 from engines.ocr.pixels import crop
 from engines.ocr.rereading.suspects import choose_readings, find_suspects, reread_suspects
-from engines.ocr.rereading.votes import with_layer_votes, with_stop_votes
+from engines.ocr.rereading.votes import is_confirmed, with_layer_votes, with_stop_votes
 from engines.ocr.rows import find_stops, with_lost_components
 from engines.ocr.tokens import (
     Row,
@@ -127,7 +127,7 @@ class Scan:
         for n, (row, words) in enumerate(zip(rows, self._proofread(rows, from_layer), strict=True)):
             if self._has_mark(row) or not _is_smudge(words, row):
                 is_bold = stroke_widths[n] > _MIN_BOLD_STROKE_RATIO * median_width
-                read_rows.append([replace(word, bold=is_bold) for word in words])
+                read_rows.append([replace(word, bold=True) for word in words] if is_bold else words)
         if any(_CJK_WORD.search(text_of(words)) for words in read_rows):
             read_rows = [
                 row for words in read_rows for row in (words, *self._find_wrapped_full_stop(words, rows))
@@ -143,7 +143,7 @@ class Scan:
     def _proofread(self, rows: list[Indices], from_layer: dict[int, Row]) -> list[Row]:
         """Return each row's words, from the layer or by OCR, after a second reading of the suspects.
 
-        A row of the layer that has a suspect is read by OCR, and so is weighed like any other.
+        OCR checks each suspect in a row of the layer. If it does not confirm one, it reads the whole row.
         """
         boxes, x_height = [self.ink.writing.boxes[row] for row in rows], self.ink.writing.unit
 
@@ -156,8 +156,15 @@ class Scan:
         ]
         if from_layer:
             words, suspects = find_suspects(words)
-            for n in {n for n, _ in suspects} & from_layer.keys():
-                words[n] = read(n, by_ocr=True)
+            unread = {
+                n for n, row in enumerate(rows) if n in from_layer and row.tobytes() not in self._ocr_cache
+            }
+            for n, at in suspects:
+                if n in unread:
+                    words[n][at] = reread_word(self.ink, self.engine, rows[n], words[n][at], quickly=True)
+                    if not is_confirmed(words[n][at]):
+                        words[n] = read(n, by_ocr=True)
+                        unread.remove(n)
         words = reread_suspects(words, lambda n, word: reread_word(self.ink, self.engine, rows[n], word))
         return choose_readings(words, boxes)
 

@@ -14,7 +14,7 @@ from engines.proofreading.choice import Slot, Verdict, choose, count_words
 from engines.proofreading.vocabulary import Vocabulary
 
 # A word is read again if it is this likely to be wrong, and its readings are kept if it is this likely.
-_MIN_RISK_TO_REREAD = 0.004
+_MIN_RISK_TO_REREAD = 0.006
 _MIN_RISK_TO_KEEP = 0.001
 _MIN_KEPT_PROBABILITY = 0.0001
 # On a poor page only the riskiest words are read again, which bounds its cost.
@@ -33,7 +33,7 @@ def find_suspects(rows: Sequence[Row]) -> tuple[list[Row], list[Place]]:
     risks = {place: _priority(rows[place[0]][place[1]], verdict) for place, (_, verdict) in judged.items()}
     settled = [
         [
-            word if risks.get((r, n), 0) >= _MIN_RISK_TO_KEEP else replace(word, votes=None)
+            word if risks.get((r, n), 0) >= _MIN_RISK_TO_KEEP or not word.votes else replace(word, votes=None)
             for n, word in enumerate(row)
         ]
         for r, row in enumerate(rows)

@@ -22,7 +22,9 @@ _LAYER_EXACT_SUPPORT = 2.2
 _UNREAD_INK_SUPPORT = 4.0
 _SHAPE_SUPPORT = 2.0
 _RESPACED_SHARE = 0.01
-_MAX_CANDIDATES = 10
+_MAX_CANDIDATES = 8
+# No oddness outweighs this much support.
+_MAX_SUPPORT_GAP = 13.0
 _MAX_MERGED_WORDS = 6
 _MAX_LAYER_EDITS = 4
 _MAX_STOP_DISTANCE_X_HEIGHTS = 0.8
@@ -76,7 +78,7 @@ def _pool(own: str, votes: Votes, ends_line: bool) -> tuple[Candidate, ...]:
         }
     first = Candidate(own, supports.pop(own))
     others = sorted(supports.items(), key=lambda it: -it[1])[: _MAX_CANDIDATES - 1]
-    return first, *(Candidate(*it) for it in others)
+    return first, *(Candidate(*it) for it in others if it[1] > first.support - _MAX_SUPPORT_GAP)
 
 
 def _plain(text: str) -> str:
@@ -136,8 +138,16 @@ def _with_lost_marks(text: str, votes: Votes, ends_line: bool) -> Iterator[tuple
         loss = _LOST_STOP_SUPPORT * max(len(votes.ocr), 1)
         marks = votes.stops.replace(".", ":").replace(",", ";") if text[-1] in ":;" else votes.stops
         yield from ((text.rstrip(".,:;") + mark, loss) for mark in marks)
+    if ends_line and not votes.ocr and text.endswith("-") and len(text) > 1:
+        # Only its shape speaks for the hyphen that ends a line of a hidden layer.
+        yield text[:-1], _SHAPE_SUPPORT
     if ends_line and (found := _MAY_BE_BROKEN.fullmatch(text)):
         yield found[1] + "-", _DOT_FOR_HYPHEN_SUPPORT if found[2] in (".", "·") else _LOST_HYPHEN_SUPPORT
+
+
+def is_confirmed(word: Token) -> bool:
+    """Return whether OCR has read a word of the hidden layer just as the layer has it."""
+    return bool(word.votes and word.votes.ocr and _plain(word.votes.ocr[0][0][0]) == _plain(word.text))
 
 
 def with_stop_votes(words: Row, stops: Sequence[tuple[float, str]], x_height: float) -> Row:
