@@ -59,7 +59,7 @@ def finish_table(rows: list[BodyLine]) -> tuple[list[BodyLine], TableShape]:
         header_rows = 0
     # One line number would be wrong for some of the words of a row that is printed on several lines.
     cited = [
-        replace(piece, cite=(None, None)) if shape.is_wrapped else piece
+        replace(piece, cite=(None, None, None)) if shape.is_wrapped else piece
         for row, shape in zip(pieces, shapes, strict=True)
         for piece in row
     ]

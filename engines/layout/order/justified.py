@@ -52,7 +52,8 @@ class Column(NamedTuple):
 
     def twin(self, shift: float) -> "Column":
         """Return an empty column like this one, `shift` to its right."""
-        return Column(*(Edge(edge.x + shift, edge.slope) for edge in (self.left, self.right)), self.lines[:0])
+        left, right = (edge._replace(x=edge.x + shift) for edge in (self.left, self.right))
+        return Column(left, right, self.lines[:0])
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ class JustifiedColumns:
             boxes[:, 0] < self.right.left.at(ys) - slack
         )
         crossing = intrudes & _are_letters(self.pieces) & (ys < self._top)
-        return ys < boxes[crossing, 3].max(initial=-np.inf) + slack
+        return ys < float(boxes[crossing, 3].max(initial=-np.inf)) + slack
 
     def in_rule(self) -> Mask:
         """Return a mask of the fragments of the rule between the columns, and of the specks beside it."""

@@ -186,10 +186,7 @@ class PageView:
         text = self.content.text
         if not (self.hidden & ~are_in_margins(text.cores, *text.page.rect[2:])).any():
             return False
-        return (
-            int(text.paints.are(Kind.FILL).sum()) < _MIN_OUTLINED_SHAPES
-            and not text.paints.are(*IMAGES).any()
-        )
+        return int(text.paints.are(Kind.FILL).sum()) < _MIN_OUTLINED_SHAPES and not self.content.has_images
 
     def printed_words(self) -> Mask:
         """Return a mask of the layer's words that are painted, and not covered by a later image."""

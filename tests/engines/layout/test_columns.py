@@ -34,7 +34,7 @@ def count_cites(*pages):
     document = assemble(pages)
     counts = dict.fromkeys((page.number for page in pages), 0)
     for placed in document.lines:
-        assert (placed.column is None) == (placed.line is None)
+        assert placed.line or not placed.column
         if placed.column:
             assert document.text[placed.start : placed.end].startswith(f"{placed.column}:{placed.line} ")
             counts[placed.page] += 1
@@ -135,7 +135,7 @@ def test_old_and_reissued_patents_have_columns(name):
     assert count_cites(patent_page(1, 1, name=name)) == [134]
 
 
-def test_a_patent_too_old_to_number_its_columns_has_no_cites():
+def test_a_patent_too_old_to_number_its_columns_has_no_column_cites():
     assert count_cites(*(patent_page(n, 2 * n - 1, heads=("", ""), name="1,234,567") for n in (1, 2))) == [
         0,
         0,
