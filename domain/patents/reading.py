@@ -1,12 +1,12 @@
 """Parses a patent's text in one call: its front-page facts, sections, claims and parts."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from domain.documents.citations import NamedParts, Paragraph
-from domain.documents.kinds import Section
-from domain.patents.claims import FoundClaim, find_claims
-from domain.patents.front import read_front_page
+from domain.documents.content import REDACTION_MARK
+from domain.documents.kinds import RunningHeads, Section
+from domain.patents.claims import FoundClaim, check_claims, find_claims
+from domain.patents.front import read_front_page, weigh_patent_cues
 from domain.patents.limitations import split_claim
 from domain.patents.parts import NamedPart, find_parts
 from domain.patents.record import Fact, Field
@@ -27,13 +27,27 @@ class ParsedPatent:
     """A sentence for each way in which the record or the claims disagree with the rest of the document."""
 
 
-def read_patent(text: str, heads: Sequence[tuple[int, str]] = ()) -> ParsedPatent:
+def read_patent(text: str, heads: RunningHeads = ()) -> ParsedPatent:
     """Parse a patent's text. `heads` are the running heads of its first pages, with their page numbers."""
-    facts, claims = read_front_page(text, heads), find_claims(text)
+    (facts, disputed), claims = read_front_page(text, heads), find_claims(text)
     sections = find_sections(text, facts, claims)
     specification = [Span(each.start, each.end) for each in sections if each.kind in SPECIFICATION]
     split_claims = [(claim, split_claim(text, claim)) for claim in claims]
-    return ParsedPatent(facts, sections, split_claims, find_parts(text, specification))
+    discrepancies = (*_find_missing(text, heads, facts, claims), *disputed, *check_claims(text, claims))
+    return ParsedPatent(facts, sections, split_claims, find_parts(text, specification), discrepancies)
+
+
+def _find_missing(text: str, heads: RunningHeads, facts: list[Fact], claims: list[FoundClaim]) -> list[str]:
+    """Return a sentence for each part of a whole patent that was not found. A listing of claims needs none."""
+    values = {each.field: each.value for each in facts}
+    found = {
+        "The patent's number was not found.": Field.NUMBER in values,
+        "The title was not found.": Field.TITLE in values,
+        "Part of the title is illegible.": REDACTION_MARK not in values.get(Field.TITLE, ""),
+        "No claims were found.": bool(claims) or not heads,
+    }
+    missing = [sentence for sentence, is_found in found.items() if not is_found]
+    return missing if missing and (heads or weigh_patent_cues(text) > 1) else []
 
 
 def find_named_parts(patent: ParsedPatent) -> NamedParts:

@@ -110,7 +110,7 @@ Publication date 2031-03-19"""
 
 def record(text, heads=()):
     found = {}
-    for fact in read_front_page(text, heads):
+    for fact in read_front_page(text, heads).facts:
         found.setdefault(fact.field.lower(), []).append(fact.value)
     return {field: "|".join(values) for field, values in found.items()}
 
@@ -128,7 +128,7 @@ def test_a_grant():
         "abstract": "A pump (10) has a rotor (21) and a seal (54).",
         "related_application": "Division of application No. 98/558,312",
     }
-    assert [GRANT[each.start : each.end] for each in read_front_page(GRANT)][:3] == [
+    assert [GRANT[each.start : each.end] for each in read_front_page(GRANT).facts][:3] == [
         *("US 99,000,123 B2", "SELF-PRIMING PUMP", "Ada B. Okafor")
     ]
 
@@ -146,12 +146,12 @@ def test_a_grant():
         (
             "UNITED STATES PATENT OFFICE.\n\nADA OKAFOR AND SVEN BERG, OF DAYTON, OHIO.\n\nLIFT PUMP.\n\n"
             "No. 921,393. Specification of Letters Patent. Patented May 22, 1906.",
-            "US921393; LIFT PUMP.; ADA OKAFOR|SVEN BERG; -; -; 1906-05-22",
+            "US921393; LIFT PUMP; ADA OKAFOR|SVEN BERG; -; -; 1906-05-22",
         ),
         (
             "Patented Mar. 3, 1925.\n\n9,528,123\n\nUNITED STATES PATENT OFFICE.\n\n"
             "ADA OKAFOR, OF DAYTON, OHIO, ASSIGNOR TO PUMP WORKS, OF PLANO, TEXAS.\n\nLIFT PUMP.",
-            "US9528123; LIFT PUMP.; ADA OKAFOR; PUMP WORKS; -; 1925-03-03",
+            "US9528123; LIFT PUMP; ADA OKAFOR; PUMP WORKS; -; 1925-03-03",
         ),
         (
             "(10) WO 2009/151004 A1\n(71) Applicant (for all designated States except US): "

@@ -11,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from domain.documents.content import Box, Line, PageKind, PageReading
+from domain.text.misreadings import letters_of, starts_like
 from engines.layout.boxes import (
     Boxes,
     Indices,
@@ -26,29 +27,34 @@ from engines.ocr.page.ink import Ink
 
 # "Sheet 1 of 2", "2 Sheets—Sheet 1", the Chinese heading or "1/2", allowing for OCR errors.
 _SHEET_NUMBER = re.compile(
-    r"\bsh\w{2,3} ?\d+ ?(?:[o0]?f|o) ?\d+"
-    r"|sheets? ?[-–—]+ ?sheet ?\w|说 ?明 ?书 ?附 ?图|^\d{1,3} ?/ ?\d{1,3}$",
+    r"\bsh\w{2,3} ?\d+ ?(?:[o0]?f|o) ?\d+|\bsheet\W{1,4}of ?\d"
+    r"|(?:sheets?|\d ?sh\w{3,5}) ?[-–—]+ ?sh\w{2,4} ?\w|说 ?明 ?书 ?附 ?图|^\d{1,3} ?/ ?\d{1,3}$",
     re.IGNORECASE,
 )
 _PATENT_MENTION = re.compile(
     r"u\.? ?s\.? ?patent|patent application publication|\b\d{1,2}[,.] ?\d{3}[,.] ?\d{3}\b"
-    r"|\b(US|EP|WO|CN|JP|KR|DE) ?D?\d[\d ,/]{5,}|PCT/",
+    r"|\b(US|EP|WO|CN|JP|KR|DE) ?D?\d[\d ,/]{5,}|PCT/"
+    # Until 1911 a patent's number had at most six digits, as has that of a design, a reissue or a plant.
+    r"|\bpatented ?[a-z]{3,9}[.,]* ?\d|^(n[o0][.,]* ?)?\d{2,3}[,.] ?\d{3}\b.{8,30}\b1(8\d|9[01])\d\b"
+    r"|\b(des|re|plant( pat)?)[.,] ?\d{1,3}[,.] ?\d{3}\b",
     re.IGNORECASE,
 )
 # A whole line that is a patent's number, perhaps with a kind code, a page number or a date.
 _RUNNING_HEAD = re.compile(
     r"\W*(\d{1,3} )?((US ?)?(RE ?)?\d{1,2}([,. ]{1,2}\d{3}){1,2}|US ?\d{4} ?/ ?\d{7}"
+    r"|(US ?(D|PP)|Des\.|Re\.|Plant) ?\d{1,3}([,. ]{1,2}\d{3}){1,2}"
     r"|(EP|WO|CN|JP) ?\d[\d /-]{6,})"
-    r"( ?[ABE] ?[\dIl]?)?( .{1,30})?\W*"
+    r"( ?[ABEPS] ?[\dIl]?)?( .{1,30})?\W*"
 )
 # Until 1911, a US patent's number had at most six digits. A page number may stand beside it.
-_EARLY_RUNNING_HEAD = re.compile(r"(\w{1,2} )?\d{3}[,.] ?\d{3}( \w{1,2})?")
-_FILED = re.compile(r"filed .{3,16}\d{4}", re.IGNORECASE)
+_EARLY_RUNNING_HEAD = re.compile(r"\W*(\w{1,2}\W* )?\d{3}[,.₁] ?\d{3}\W*( \w{1,2}\W*)?")
+_FILED = re.compile(r"filed .{3,16}\d{4}|\(no model", re.IGNORECASE)
 # The INID codes that number a front page's fields, such as (54) for the title.
 _INID_CODE = re.compile(r"[(\[（] ?(1[0129]|2[12]|4[35]|5[12467]|7[1-6]) ?[)\]）]")
 _US_MASTHEAD = re.compile(
     r"united ?states ?(design ?)?patent|patent ?application ?publication", re.IGNORECASE
 )
+_MAX_MASTHEAD_ERRORS = 2
 
 # How far down the page each part may reach.
 RUNNING_HEAD_PAGE_SHARE = 0.13
@@ -69,8 +75,14 @@ def mentions_patent(text: str) -> bool:
 
 def is_published(header: Sequence[str], stamps: Sequence[str]) -> bool:
     """Return whether a scanned page is a published patent's. Its running head may be typeset, as a stamp."""
-    is_early = bool(header and _EARLY_RUNNING_HEAD.fullmatch(header[0]))
+    is_early = any(map(_EARLY_RUNNING_HEAD.fullmatch, header[:1]))
     return is_early or is_patent_header(header) or any(map(_RUNNING_HEAD.fullmatch, stamps))
+
+
+def _is_us_masthead(text: str) -> bool:
+    """Return whether a line has the words of a US masthead, or starts with them slightly misread."""
+    letters = letters_of(text)
+    return bool(_US_MASTHEAD.search(text)) or starts_like(letters, "unitedstatespatent", _MAX_MASTHEAD_ERRORS)
 
 
 def is_patent_header(rows: Sequence[str]) -> bool:
@@ -79,7 +91,7 @@ def is_patent_header(rows: Sequence[str]) -> bool:
     A long line that merely cites a patent does not count.
     """
     return any(
-        _RUNNING_HEAD.fullmatch(row) or _US_MASTHEAD.search(row) or _INID_CODE.match(row) for row in rows
+        _RUNNING_HEAD.fullmatch(row) or _is_us_masthead(row) or _INID_CODE.match(row) for row in rows
     ) or any(mentions_patent(row) and len(row) < _MAX_PATENT_HEADER_CHARACTERS for row in rows[:2])
 
 
@@ -96,6 +108,17 @@ def is_sheet_header_line(text: str) -> bool:
     return bool(_SHEET_NUMBER.search(text) or _FILED.search(text) or mentions_patent(text))
 
 
+def find_sheet_header(lines: Sequence[Line]) -> Sequence[Line]:
+    """Return the lines of a drawing sheet's header, given its first lines.
+
+    An early header has the inventor's name and the title between its other lines, and they are kept too.
+    """
+    own = [at for at, line in enumerate(lines) if is_sheet_header_line(line.text)]
+    if own and any(mentions_patent(line.text) for line in lines):
+        return lines[own[0] : own[-1] + 1]
+    return [lines[at] for at in own]
+
+
 def is_column_header(rows: Sequence[str]) -> bool:
     """Return whether a page starts with a patent's number and then two consecutive column numbers.
 
@@ -106,7 +129,7 @@ def is_column_header(rows: Sequence[str]) -> bool:
 
 
 def has_us_masthead(lines: Sequence[Line]) -> bool:
-    return any(_US_MASTHEAD.search(line.text) for line in lines if line.box.y1 < _US_MASTHEAD_PAGE_SHARE)
+    return any(_is_us_masthead(line.text) for line in lines if line.box.y1 < _US_MASTHEAD_PAGE_SHARE)
 
 
 def is_front_page(lines: Sequence[Line]) -> bool:
@@ -123,7 +146,18 @@ def is_front_page(lines: Sequence[Line]) -> bool:
 
 def is_specification(page: PageReading) -> bool:
     """Return whether a page is from a patent's description or claims, judged by its running head."""
-    return page.kind is PageKind.TEXT and any(_RUNNING_HEAD.fullmatch(line.text) for line in page.margins)
+    return page.kind is PageKind.TEXT and any(map(_is_running_head, page.margins))
+
+
+def _is_running_head(line: Line) -> bool:
+    """Return whether a line is a patent's running head.
+
+    Any document may have a number of six digits, so an early one must be over the middle of the page.
+    """
+    is_central = line.box.x0 < 0.6 and line.box.x1 > 0.4
+    return bool(
+        _RUNNING_HEAD.fullmatch(line.text) or (is_central and _EARLY_RUNNING_HEAD.fullmatch(line.text))
+    )
 
 
 def with_lines(page: PageReading, lines: Sequence[Line], numbers: Sequence[Line]) -> PageReading:
@@ -137,7 +171,7 @@ def with_lines(page: PageReading, lines: Sequence[Line], numbers: Sequence[Line]
             page, kind=PageKind.FRONT, lines=_put_masthead_first(lines), margins=(*page.margins, *numbers)
         )
     body, head = _split_running_head(lines)
-    return replace(page, lines=tuple(body), margins=(*page.margins, *numbers, *head))
+    return replace(page, lines=tuple(body), margins=(*page.margins, *head, *numbers))
 
 
 def _put_masthead_first(lines: Sequence[Line]) -> tuple[Line, ...]:
@@ -158,9 +192,7 @@ def _split_running_head(lines: Sequence[Line]) -> tuple[list[Line], list[Line]]:
     ):
         head = [line for line in sides if _RUNNING_HEAD.fullmatch(line.text) or line.text.isdecimal()]
         return [line for line in lines if line not in head], head
-    numbered = [
-        line for line in lines if line.box.y1 < RUNNING_HEAD_PAGE_SHARE and _RUNNING_HEAD.fullmatch(line.text)
-    ]
+    numbered = [line for line in lines if line.box.y1 < RUNNING_HEAD_PAGE_SHARE and _is_running_head(line)]
     numbered = [
         line for line in numbered if not any(other.box.y1 < line.box.y0 for other in _body_lines(lines))
     ]
@@ -202,7 +234,7 @@ def without_drawing_labels(ink: Ink, header: Sequence[str]) -> Ink:
 
     Return `ink` itself, not a copy, if the page has no such drawing.
     """
-    if not any(_US_MASTHEAD.search(row) for row in header):
+    if not any(map(_is_us_masthead, header)):
         return ink
     writing = ink.writing
     prose = [writing.boxes[row, 3].max() for row in writing.prose_rows()]
@@ -220,7 +252,7 @@ def find_drawn_formulas(ink: Ink, header: Sequence[str]) -> Boxes:
     A specification has no drawings, so every wide graphic that is not a table is taken for a formula. Any
     other page gives no boxes.
     """
-    if not any(map(_RUNNING_HEAD.fullmatch, header[:1])) or any(map(_US_MASTHEAD.search, header)):
+    if not any(map(_RUNNING_HEAD.fullmatch, header[:1])) or any(map(_is_us_masthead, header)):
         return ink.graphics[:0]
     wide = ink.graphics[widths(ink.graphics) > 3 * ink.writing.unit]
     return wide[[not ink.is_ruled(graphic) for graphic in wide]]

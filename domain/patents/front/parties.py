@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from domain.patents.record import Fact, Field
+from domain.text.misreadings import unaccented
 from domain.text.spans import Span
 
 _COMPANY_ENDING = (
@@ -34,13 +35,27 @@ _ASSIGNEE_PATTERNS = (
         r"(?= (?!Limited|Ltd|of)\w)"
     ),
 )
-_EARLY_ASSIGNEE = re.compile(rf"(?i)assignors?,?(?: by [^,]+,)? to (?P<name>[^,]+(?:, {_COMPANY_ENDING})*)")
-_EARLY_INVENTOR = re.compile(
-    r"(?:\A|\b(?i:and) )(?P<name>(?!OF )[A-Z][\w.'-]*(?: (?!AND )[A-Z][\w.'-]*){1,3})(?=,| (?i:and) )"
+_EARLY_ASSIGNEE = re.compile(
+    r"(?i)\bas\w{3,4}ors?\b[^.]{0,60}?\sto\s+(?:the firm (?:of )?)?"
+    rf"(?P<name>[^,]+(?:, {_COMPANY_ENDING})*)"
 )
+_PARTICLE = r"(?:van|von|de|der|den|del|di|da|du|la|le|ten)\s"
+# A name that follows a comma is told from a town by its middle initial.
+_EARLY_INVENTOR = re.compile(
+    r"(?:\A|\b(?i:and)\s+|(?<=, )(?=[A-Z]\w+\s+[A-Z]\.\s+[A-Z]\w))(?!OF )"
+    rf"(?P<name>[A-Z][\w.'-]*(?:\s+(?:{_PARTICLE})*(?!AND |OF )[A-Z][\w.'-]*){{1,4}}?(?:, [JS][Rr]\.)?)"
+    r"(?=,|\.? OF |\s+(?i:and)\s)"
+)
+# From 1969 to 1971 no comma parts a name from its town, so the name ends at the word after its initial.
+_NAME_BEFORE_TOWN = re.compile(r"(?:\A|;)\s*(?P<name>[A-Z]\w+(?: [A-Z]\.)+ [A-Z][\w'-]+(?:, [JS]r\.)?)")
 
 
 def find_inventors(text: str, span: Span) -> list[Fact]:
+    if (
+        re.search(r"Inventors?\s+\Z", text[max(span.start - 15, 0) : span.start])
+        and "[72]" in text[: span.start]
+    ):
+        return _names_by_first_pattern(Field.INVENTOR, text, span, (_NAME_BEFORE_TOWN,))
     return _names_by_first_pattern(Field.INVENTOR, text, span, _INVENTOR_PATTERNS)
 
 
@@ -53,7 +68,7 @@ def find_early_parties(text: str, span: Span) -> list[Fact]:
 
     An example: "Percy L. Spencer, West Newton, Mass., assignor to Raytheon Company, Newton, Mass."
     """
-    owner = _EARLY_ASSIGNEE.search(text[span.start : span.end])
+    owner = _EARLY_ASSIGNEE.search(unaccented(text[span.start : span.end]))
     people = Span(span.start, span.start + owner.start()) if owner else span
     return [
         *_matching_names(Field.INVENTOR, text, people, _EARLY_INVENTOR),
@@ -73,9 +88,10 @@ def _names_by_first_pattern(
 
 
 def _matching_names(field: Field, text: str, span: Span, form: re.Pattern[str]) -> Iterator[Fact]:
-    for found in form.finditer(text[span.start : span.end]):
-        family = found.groupdict().get("family")
-        name = " ".join(f"{found['name']} {family or ''}".split())
+    field_text = text[span.start : span.end]
+    for found in form.finditer(unaccented(field_text)):
+        family = field_text[slice(*found.span("family"))] if "family" in form.groupindex else ""
+        name = " ".join(f"{field_text[slice(*found.span('name'))]} {family}".split())
         if len(name) < _MAX_NAME_LENGTH and not _PLACE_ONLY.match(name):
             start = span.start + found.start("family" if family else "name")
             yield Fact(field, name, start, span.start + found.start("name") + len(found["name"].rstrip()))
