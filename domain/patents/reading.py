@@ -38,7 +38,7 @@ def read_patent(text: str, heads: RunningHeads = ()) -> ParsedPatent:
 
 
 def _find_missing(text: str, heads: RunningHeads, facts: list[Fact], claims: list[FoundClaim]) -> list[str]:
-    """Return a sentence for each part of a whole patent that was not found. A listing of claims needs none."""
+    """Return a sentence for each part of a patent that was not found. A listing of claims needs none."""
     values = {each.field: each.value for each in facts}
     found = {
         "The patent's number was not found.": Field.NUMBER in values,

@@ -147,3 +147,81 @@ def test_a_preamble_that_names_more_than_a_claim_needs_evidence():
     assert only_names_a_claim("A valve as in any one of the preceding claims,")
     assert not only_names_a_claim("A kit including a sheath and the valve of claim 1,")
     assert not only_names_a_claim("Use of the valve of claim 1")
+
+
+def claims_of(text):
+    read = read_patent(text.replace("|", "\n\n"))
+    numbers = ["<".join(map(str, (each.number, *each.depends_on))) for each, _ in read.claims]
+    return " ".join(numbers), [each for each in read.discrepancies if "claim" in each]
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("I therefore claim the following: ¹3° 1. A pump.|55 2. A tap. 71 3. A seal.", "1 2 3"),
+        ("I claim:|1. A pump that lifts water 2. A pump that sucks.|3'?. A pump that blows.", "1 2 3"),
+        ("I claim:|1. A lift pump with a rod.|A. A lift pump with a cam.|3. A tap.", "1 2 3"),
+        ("I claim:|6. A lift pump.|2. A tap.|Pumps of brass.|4. The tap of claim 2.", "1 2 3 4<2"),
+        ("I claim:|1. A pump.|[redacted] The use of it.|In testimony whereof I sign.", "1 2"),
+        ("I claim:|1. A pump.|2. A tap.|The invention is not limited to these.", "1 2"),
+        (
+            "I claim:|1. A pump that lifts.|ABSTRACT|A pump that lifts is shown. A pump that lifts is new.",
+            "1",
+        ),
+        ("I claim:|1. A pump.|Remarks|The rejection of claim 1 is traversed.", "1"),
+        ("I claim:|1. A pump.|In testimouy wliereof I set my hand.|ADA B. OKAFOR.", "1"),
+        ("I claim:|1. A pump.|BEST AVAILABLE COPY.|A tap.|3. A rod.|4. A cam.", "1 2 3 4"),
+        ("3 Claims. (Cl. 1—2)|I claim:|1. A pump.|2. A tap.|8. A seal.", "1 2 3"),
+        ("3 Claims, No Drawings|I claim:|1. A pump.|2. A tap.|The seal for it.", "1 2 3"),
+        ("1. Thecombination of a rod and a cam.|2. Thecombination of a tap.|Wituesses:", "1 2"),
+        ("What I claim is—|The pump, substantially as described. 95 ADA OKAFOR.", "1"),
+        (
+            "Patentansprüche|1. Pumpe.|2. Pumpe nach Anspruch 1.|3. Hahn.|Claims|1. A pump.|2. A tap.|"
+            "3. The tap of claim 2.|Revendications|1. Pompe.|2. Robinet.|3. Robinet de la revendication 1.",
+            "1 2 3<2",
+        ),
+        (
+            f"{'Words. ' * 300}|We claim:|1. A pump.|2. A tap.|EX PARTE REEXAMINATION CERTIFICATE|"
+            "3. The tap of claim 2.",
+            "1 2",
+        ),
+    ],
+    ids=lambda value: value[-30:],
+)
+def test_a_claim_whose_number_is_misread_lost_or_run_in_is_recovered(text, found):
+    assert claims_of(text) == (found, [])
+
+
+@pytest.mark.parametrize(
+    "reference",
+    ["clain 1", "c1aim l", "daim I", "cl aim 1", "clairn1", "ćlaim 35 1", "claim 1 35", "[redacted] 1", "1"],
+)
+def test_a_misread_reference_keeps_a_claim_dependent(reference):
+    text = f"We claim:|1. A pump.|2. The pump of {reference}, wherein a link of chain 3 lies in drain 4."
+    assert claims_of(text) == ("1 2<1", [])
+
+
+@pytest.mark.parametrize(
+    ("text", "discrepancy"),
+    [
+        (
+            "3 Claims, 1 Drawing Sheet|I claim:|1. A pump.|2. A tap.",
+            "The front page says 3 claims, but 2 were found.",
+        ),
+        ("I claim:|1. A pump.|4. A tap.", "The numbering of the claims skips claims 2 and 3."),
+        ("I claim:|1. A pump.|3. A tap.|4. A rod.|2. A cam.", "The claims are out of order at claim 2"),
+        ("I claim:|1. A pump.|2. The pump of claim #, in brass.", "The reference in claim 2 is illegible"),
+        (
+            "I claim:|1. A pump.|2. The pump of [redacted], wherein it is red.",
+            "The reference in claim 2 is illegible",
+        ),
+        ("I claim:|1. A pump.|2. The pump of claim 7.", "The reference in claim 2 is to a later claim"),
+    ],
+)
+def test_what_still_disagrees_is_reported(text, discrepancy):
+    assert [each[: len(discrepancy)] for each in claims_of(text)[1]] == [discrepancy]
+
+
+def test_a_sole_claim_with_no_number_is_preferred_to_a_numbered_step():
+    text = "1 Claim. (Cl. 1—2)\n\nDo this:\n\n1. The lid is shut.\n\nI claim:\n\nA pump."
+    assert outline(text) == [(1, (), "A pump.")]

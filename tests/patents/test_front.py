@@ -4,6 +4,7 @@ import pytest
 
 from domain.detection import detect_kind
 from domain.patents.front import read_front_page
+from domain.patents.reading import read_patent
 from domain.patents.record import short_name_of
 
 GRANT = """(12) United States Patent
@@ -174,8 +175,26 @@ def test_another_form(text, values):
     [
         ("Memo\n\nWe should look at United States Patent 9,495,429, filed in 1945.", "OTHER"),
         ("United States Patent No. 9,495,429 is asserted against us.", "OTHER"),
+        ("United States Patent Law\n\nAn introduction.", "OTHER"),
+        ("UNITED STATES PATENTS\n\n9,495,429\n\nThis product is covered by it.", "OTHER"),
+        ("Pump 3000\n\nAny dispute goes to the district court of Ohio.", "OTHER"),
+        (
+            "Owner's Manual\n\nDISPUTES GO TO THE DISTRICT COURT.\n\nUnited States Patent 9,495,429",
+            "PRODUCT_DOC",
+        ),
+        (
+            f"United States Court of Appeals for the Federal Circuit\n\nThe user manual says:\n\n{GRANT}",
+            "LEGAL_TEXT",
+        ),
+        ("Acme, plaintiff, v. Apex. The district court erred.", "LEGAL_TEXT"),
         (f"DETAILED ACTION\n\n{GRANT}", "OFFICE_ACTION"),
-        (f"{INTERNATIONAL}\n\n(56) Complaint, U.S. District Court", "PATENT"),
+        (
+            "The present application is being examined under the first inventor to file provisions.",
+            "OFFICE_ACTION",
+        ),
+        (f"{INTERNATIONAL}\n\n(56) Acme v. Apex, Case No. 1, U.S. District Court; User Manual", "PATENT"),
+        (EARLY.replace("UNITED STATES PATENT OFFICE", "Unite States Patent O ce"), "PATENT"),
+        (EARLY.replace("STATES PATENT", "[redacted]"), "PATENT"),
         ("Amendments to the Claims\n\n1. (Original) A pump.", "PATENT"),
     ],
 )
@@ -220,3 +239,103 @@ def test_a_reissue_has_the_priority_of_its_original():
         "2005-03-03",
     )
     assert found["related_application"] == "Appl. No.: 11/222,333"
+
+
+@pytest.mark.parametrize(
+    ("heading", "values"),
+    [
+        (
+            "UNITED STATES PATENT OFFICE.|f|ADA DE OKAFOR, OF NEW YORK, N. Y., ÀSSIGNOR OF ONE-HALF TO SVEN|"
+            "BERG, OF PLANO, TEXAS.|1 IMPROVEMENT IN|PUMPS.|SpeciHcation fornuing part of Letters Patent No. "
+            "174,001, dated March 7, 1876; application fled February 14, 1876.|To all whom it may concern:",
+            "US174001; IMPROVEMENT IN PUMPS; ADA DE OKAFOR; SVEN BERG; 1876-02-14; -; 1876-03-07",
+        ),
+        (
+            "Search Room|Patented Aug. 26, 1930 1.773,001|UNITED STATES PATENT OFFICE|ADA OKAFOR, "
+            "OF DAYTON, OHIO, ASSIGNOR TO PUMP WORKS, A CORPORATION OF OHIO LIFT PUMP|"
+            "Application fled January 7, 1927.",
+            "US1773001; LIFT PUMP; ADA OKAFOR; PUMP WORKS; 1927-01-07; -; 1930-08-26",
+        ),
+        (
+            "United States Patent Office Pateited Nov. 14. 1967|3,353,001|PUMP, OF THE LIFT TYPE Ada van "
+            "Berg, Los Angeles, Sven B.|Okafor, Plano, and Li Wei, Austin, Tex., assignors to Pump Works, "
+            "Plano, Tex.|Continuation of application Ser. No. 102,698, Apr. 13, 1961. This application "
+            "Nov. 29, 1965, Ser. No. 516,830 2 Claims. (Cl. 331—94.5)|The rotor (54) turns.",
+            "US3353001; PUMP, OF THE LIFT TYPE; Ada van Berg|Sven B. Okafor|Li Wei; Pump Works; 1965-11-29; "
+            "1961-04-13; 1967-11-14",
+        ),
+        (
+            "Patented Jan. 3, 1950 Des. 156,701|UNITED STATES PATENT OFFICE|156,701|DESIGN FOR A PUMP|"
+            "Ada Okafor, Dayton, Ohio|Application May 2, 1949, Serial No. 2,345",
+            "USD156701; DESIGN FOR A PUMP; Ada Okafor; -; 1949-05-02; -; 1950-01-03",
+        ),
+        (
+            "United States Patent|[11] 3,552,001|[72] Inventor Ada B. Okafor Palo Alto, Calif.|"
+            "[22] Filed May 2, 1968|[45] Patented Jan. 5, 1971|[54] LIFT PUMP 4 Claims, 2 Drawing Figs.",
+            "US3552001; LIFT PUMP; Ada B. Okafor; -; 1968-05-02; -; 1971-01-05",
+        ),
+        (
+            "United States Patent (19)|[11] 4,136,001|(4S) Jan. 23, 1979|54) PUMP FOR (2S)-BUTANOL|AND WATER|"
+            "(73) Inventor: Ada Okafor, Dayton, Ohio",
+            "US4136001; PUMP FOR (2S)-BUTANOL AND WATER; Ada Okafor; -; -; -; 1979-01-23",
+        ),
+        (
+            "US005333001A|United States Patent [19]|[45] Date of Patent: Jul. 26, 1994|LIFT PUMP|"
+            "7S Inventor: Ada Okafor, Dayton, Ohio",
+            "US5333001; LIFT PUMP; Ada Okafor; -; -; -; 1994-07-26",
+        ),
+    ],
+)
+def test_a_heading_of_each_age_is_read_through_slips_of_ocr(heading, values):
+    found = record(heading.replace("|", "\n\n"))
+    fields = ("number", "title", "inventor", "assignee", "filing_date", "priority_date", "publication_date")
+    assert "; ".join(found.get(field, "-") for field in fields) == values
+
+
+SHEET = "Jan. 24, 1950 A. B. OKAFOR 2,495,001"
+
+
+@pytest.mark.parametrize(
+    ("front", "heads", "discrepancy"),
+    [
+        ("2,495,001", [SHEET, "2 2,495,001", "2,495,007 3"], None),
+        ("[redacted]", [SHEET, "Filed Oct. 8, 1945"], "Part of the title"),
+        ("", [SHEET], None),
+        ("2,495,007", [SHEET, SHEET, "2.495,001 S"], None),
+        ("2,995,001", [SHEET], None),
+        ("2,495,001", [SHEET.replace("24", "21"), "Patented Jan. 24, 1950"], None),
+        ("2,495,001", [SHEET.replace("001", "007")], "may be US2495001 or US2495007"),
+        ("2,495,001", ["Patented Jan. 24, 1956"], "does not go with the date Jan. 24, 1956"),
+        ("2,495,001", ["Patented Jan. 21, 1950"], "not a day of the week"),
+    ],
+)
+def test_the_pages_vote_on_the_number_and_the_date(front, heads, discrepancy):
+    text = EARLY.replace("9,495,429", front).replace("6 Claims", "1 Claim") + "\n\nI claim:\n\nA pump."
+    heads = list(enumerate(heads, 1))
+    found, discrepancies = record(text, heads), read_patent(text, heads).discrepancies
+    assert found["number"] == "US2495001"
+    assert [discrepancy in each for each in discrepancies] == [True] * bool(discrepancy)
+    assert discrepancy or found["publication_date"] == "1950-01-24"
+
+
+def test_a_missing_number_is_reported_of_a_patent_and_not_of_a_listing_of_claims():
+    assert (
+        read_patent(GRANT.replace("99,000,123", "")).discrepancies[0] == "The patent's number was not found."
+    )
+    assert read_patent("Listing of Claims:\n\n1. (New) A pump.").discrepancies == ()
+
+
+@pytest.mark.parametrize(
+    ("read", "on_sheets", "title"),
+    [
+        ("LÍFT PUMPP", "LIFT PUMP", "LIFT PUMP"),
+        ("LIFTPUMP", "LIFT PUMP", "LIFT PUMP"),
+        ("LIFT PUMP", "LIFT PUMF", "LIFT PUMP"),
+        ("LIFT PUMPS", "LIFT PUMP", "LIFT PUMPS"),
+        ("LIFT PUMPP", "", "LIFT PUMPP"),
+    ],
+)
+def test_the_sheets_mend_a_title_or_a_name_only_with_what_they_read(read, on_sheets, title):
+    text = EARLY.replace("LIFT PUMP", read).replace("Okafor", "Okator") + "\n\nA pump can lift water."
+    found = record(text, [(1, SHEET), (1, on_sheets), (2, SHEET)])
+    assert (found["title"], found["inventor"]) == (title, "Ada B. Okafor|Sven Berg")

@@ -37,7 +37,8 @@ def check_claims(text: str, claims: Sequence[FoundClaim]) -> Iterator[str]:
     standing = [each for each in claims if each.status is not ClaimStatus.CANCELED]
     if claims and count and count not in (len(claims), len(standing)):
         printed = "1 claim" if count == 1 else f"{count} claims"
-        yield f"The front page says {printed}, but {len(claims)} {'was' if len(claims) == 1 else 'were'} found."
+        found = "1 was" if len(claims) == 1 else f"{len(claims)} were"
+        yield f"The front page says {printed}, but {found} found."
     if missing := missing_claim_numbers([each.number for each in claims]):
         yield f"The numbering of the claims skips {_listed(missing)}."
     if misplaced := [after.number for before, after in pairwise(claims) if after.number < before.number]:

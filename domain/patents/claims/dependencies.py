@@ -18,7 +18,7 @@ _DELETED = re.compile(r"\[+(?!redacted)[^\[\]]*\]+")
 _PREPOSITION = r"\b(?:of|in|to|with|by|per|under)"
 # A word where "claim" would stand. OCR may have split it, or joined it to its neighbours.
 _POSSIBLE_CLAIM_WORD = re.compile(
-    r"(?:(?<=of)|(?<=in)|(?<=to)|\b)(?P<word>[cCeoOd][\w|!]{1,3}?[-. ]{0,2}[a-z1|]{1,4}?)\W{0,3}?"
+    r"(?:(?<=of)|(?<=in)|(?<=to)|\b)(?!of)(?P<word>[cCeoOd][\w|!]{1,3}?[-. ]{0,2}[a-z1|]{1,4}?)\W{0,3}?"
     r"(?P<number>[\dIl|!][\dIlOS|]{0,2}|[SB])(?![\w|])"
 )
 _AFTER_PREPOSITION = re.compile(rf"{_PREPOSITION}\W{{0,3}}(?:\d{{1,3}} )?\Z")
@@ -30,7 +30,8 @@ _TWO_LINE_NUMBERS = re.compile(r"(?i)\bclaim (\d?[05]) (\d?[05])\b")
 # The form of a dependent claim's opening, whatever became of the word "claim".
 _BY_POSITION = re.compile(
     r"(?:The [^,;:]{3,100}? of|[^,;:]{3,120}? (?:according to|in accordance with|as (?:\w+ ){0,2}in))"
-    r" ?(?!FIG|[Ff]ormula|Fig|[Ee]xample)(?:(?:\D{1,12} )?(?P<number>\d{1,3})|\[redacted\]|\S{0,3}(?: \S{1,3})?)"
+    r" ?(?!FIG|[Ff]ormula|Fig|[Ee]xample)"
+    r"(?:(?:\D{1,12} )?(?P<number>\d{1,3})|\[redacted\]|\S{0,3}(?: \S{1,3})?)"
     r" ?(?:, the |,? (?:wherein|(?:and )?further|in which|characteri))"
 )
 _WITHOUT_NUMBER = re.compile(rf"{_PREPOSITION} claim\b")

@@ -23,6 +23,11 @@ _SENTENCE_END = re.compile(rf"(?<!\bFIG)(?<!\bFig)(?<!\bNo)[.。]\s*{_STRAYS}")
 _PARAGRAPH_END = re.compile(rf"[\n\t]{_STRAYS}")
 _NAMES_A_NUMBER = re.compile(r"(?i)\b(?:claims?|fig(?:ure)?s?|no|table|example|step)\W{1,2}\Z")
 _WORD_OR_STEP = re.compile(r"[a-z]{2,}|\(?[a-z]\)?|[A-Za-z]{3,}")
+# A heading, or the start of a sentence about signing, however its formula was misread.
+_NOT_CLAIMS = re.compile(
+    r"(?m)^[^a-z\n]*[A-Z]{5}[^a-z\n]*$"
+    r"|\b[A-Z][^.\n]{0,80}\b(?:whereof|hereunto|(?:my|our) (?:hand|name|sig)\w*|day of)\b"
+)
 _LOOKBEHIND_LENGTH = 30
 # How many letters of two claims' openings are compared, and how many of them may differ.
 _OPENING_LETTERS = 16
@@ -31,7 +36,7 @@ _MAX_OPENINGS_COMPARED = 50
 _PREAMBLE_LENGTH = 160
 _MIN_CLAIM_LENGTH = 5
 # Each cue weighs 1 or 2, so no single one is enough.
-_MIN_WEIGHT = 3
+_MIN_WEIGHT, _MAX_WEIGHT = 3, 5
 
 
 class _Candidate(NamedTuple):
@@ -45,6 +50,8 @@ class _Candidate(NamedTuple):
     """The weight of its cues, apart from whether `number` is the one expected."""
     is_alike: bool
     """Whether it opens as another of the claims does, or refers to a claim."""
+    is_set_off: bool
+    """Whether it starts both a sentence and a paragraph."""
 
 
 def recover_claims(
@@ -52,8 +59,8 @@ def recover_claims(
 ) -> list[ClaimStart]:
     """Return a run of claim starts with the missing ones that are found `within` a span, in the text's order.
 
-    `count` is the number of claims that the front page gives, if it gives one. `is_closed` says whether the span
-    ends at something that follows the claims, such as a signature, so that it holds nothing else.
+    `count` is the number of claims that the front page gives, if it gives one. `is_closed` says whether the
+    span ends at something that follows the claims, such as a signature, so that it holds nothing else.
     """
     openings = list(dict.fromkeys(_opening_of(text, each.body) for each in run))[:_MAX_OPENINGS_COMPARED]
     taken = {number for each in run for number in range(each.first, each.last + 1)}
@@ -66,11 +73,13 @@ def recover_claims(
     for before, after in pairwise([None, *run]):
         assert after
         if missing := [n for n in range(before.last + 1 if before else 1, after.first) if n not in taken]:
-            between = find_between(before, after.start)
-            # Between two claims there is nothing else, so any new sentence will do if their number is right.
-            found += _choose(between, missing) or _choose(between, missing, _MIN_WEIGHT - 1)
-    if count is None or count > max(taken):
-        found += _choose_last(find_between(run[-1], within.end), max(taken) + 1, count, is_closed)
+            # Between two claims there is nothing else, so less is asked of a new sentence there.
+            found += _choose(find_between(before, after.start), missing, _MIN_WEIGHT - bool(before))
+    # A listing of amended claims was typed, and remarks on the claims follow it.
+    if count > max(taken) if count else not any(each.status for each in run):
+        after_claims = _NOT_CLAIMS.search(text, run[-1].body, within.end)
+        end = after_claims.start() if after_claims else within.end
+        found += _choose_last(find_between(run[-1], end), max(taken) + 1, count, is_closed)
     return sorted([*run, *found], key=lambda each: each.start)
 
 
@@ -99,11 +108,11 @@ def _find_candidates(text: str, span: Span, openings: Sequence[str], is_first: b
         is_alike = any(count_edits(opening, each) <= _MAX_OPENING_EDITS for each in openings) or (
             (is_usual or weight > 1) and bool(read_dependencies(preamble, 0).numbers)
         )
-        yield _Candidate(start, body, number, weight + (2 if is_alike else is_usual), is_alike)
+        yield _Candidate(start, body, number, weight + (2 if is_alike else is_usual), is_alike, all(cues[1:]))
 
 
 def _read_trace(text: str, behind: int, body: int) -> tuple[int, int | None, bool]:
-    """Return where the trace of a number before `body` starts, what it reads as, and whether a stop ends it."""
+    """Return the start of the trace of a number before `body`, its value, and whether a stop ends it."""
     trace = _NUMBER_TRACE.search(text, behind, body)
     if trace is None or _NAMES_A_NUMBER.search(text, behind, trace.start()):
         return body, None, False
@@ -115,21 +124,26 @@ def _read_trace(text: str, behind: int, body: int) -> tuple[int, int | None, boo
     return trace.start(), None, bool(trace["stop"])
 
 
-def _choose(
-    candidates: Sequence[_Candidate], missing: Sequence[int], min_weight: int = _MIN_WEIGHT
-) -> list[ClaimStart]:
-    """Give the `missing` numbers to candidates: by their traces, and then in order where the count fits."""
-    for at, each in enumerate(candidates):
+def _choose(candidates: Sequence[_Candidate], missing: Sequence[int], min_weight: int) -> list[ClaimStart]:
+    """Give the `missing` numbers to candidates: by their traces, and between those by their order."""
+    found: list[ClaimStart] = []
+    passed: list[_Candidate] = []
+    for each in candidates:
         if each.number in missing and each.weight + 1 >= _MIN_WEIGHT:
             own = missing.index(each.number)
-            before, after = (
-                _choose(candidates[:at], missing[:own]),
-                _choose(candidates[at + 1 :], missing[own + 1 :]),
-            )
-            return [*before, _as_start(each, missing[own]), *after]
-    likely = [each for each in candidates if each.weight >= min_weight]
-    for chosen in (likely, [each for each in likely if each.is_alike]):
-        if len(chosen) == len(missing):
+            found += (*_choose_by_order(passed, missing[:own], min_weight), _as_start(each, missing[own]))
+            passed, missing = [], missing[own + 1 :]
+        else:
+            passed.append(each)
+    return found + _choose_by_order(passed, missing, min_weight)
+
+
+def _choose_by_order(
+    candidates: Sequence[_Candidate], missing: Sequence[int], min_weight: int
+) -> list[ClaimStart]:
+    """Number the likeliest candidates in order, if some bar on their weight leaves just enough of them."""
+    for bar in range(min_weight, _MAX_WEIGHT + 1):
+        if len(chosen := [each for each in candidates if each.weight >= bar]) == len(missing):
             return list(map(_as_start, chosen, missing))
     return []
 
@@ -142,7 +156,7 @@ def _choose_last(
     Unless a count says how many there are, or the span is closed, each must have the next number or open as
     another claim does.
     """
-    if count and (found := _choose(candidates, range(number, count + 1))):
+    if count and (found := _choose(candidates, range(number, count + 1), _MIN_WEIGHT)):
         return found
     found = []
     for each, following in pairwise([*candidates, None]):
@@ -153,6 +167,8 @@ def _choose_last(
         is_next = each.number == expected
         if (is_next or each.is_alike or is_closed) and each.weight + is_next >= _MIN_WEIGHT:
             found.append(_as_start(each, expected))
+        elif each.is_set_off and not is_closed:  # A paragraph of something else.
+            break
     return found
 
 

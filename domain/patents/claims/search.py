@@ -32,6 +32,7 @@ _INTRODUCTION = re.compile(
     rf"(?im)(?:{_FORMULA}|{_HEADING})[\s:：.\]】—-]*(?:NUM  1\.\s+PAR  |(?<=\s)\S{{1,3}}\s+)?\Z"
 )
 _INTRODUCTION_WITH_COLON = re.compile(rf"(?i:{_FORMULA})(?:[:—]|-(?=\s)|\.?(?=\n))[\s:—-]*(?:\d{{1,3}}\s+)?")
+_HEADING_ALONE = re.compile(rf"(?im)(?:{_HEADING})\W*$")
 _DESIGN_OR_PLANT_CLAIM = re.compile(
     r"(?P<design>The orna\w+ design (?:for|of) [^.]{3,400}\.)"
     r"|(?i:claim(?:ed is)?)\W+(?P<plant>(?:A|The) new and distinct[^.]{3,1000}\.)"
@@ -41,7 +42,8 @@ _SENTENCE_END = re.compile(r"[.。](?=\s*\Z|\n\n(?![a-z]|\(?[a-z]{1,4}[.)] |\[fo
 # The line number or speck that is left after a claim's full stop.
 _STRAY_AT_END = re.compile(r"(?<=[a-z)]\.)(?:\s+[^\sa-zA-Z.]{1,3}){1,2}\Z")
 _CLOSING = re.compile(
-    r"\bIn (?:testimony|witness) wh|\bSigned (?:at|by me|this)\b|^\W{0,2}(?:Wit\w{1,3}sses|References Cited)\b"
+    r"\bIn (?:testimony|witness) wh|\bSigned (?:at|by me|this)\b"
+    r"|\bTh\w+ (?:\w+ )?specification [^.]{0,30}signed|^\W{0,2}(?:Wit\w{1,3}sses|References Cited)\b"
     r"|^(?:Patentansprüche|Revendications)$|(?<=[a-z]\. )(?:\d+ )?[A-Z]{3,}(?: [A-Z][A-Z.]+){1,3}\.$",
     re.MULTILINE,
 )
@@ -54,6 +56,7 @@ _AFTER_CLAIMS = re.compile(
 _CLOSED = re.compile(rf"(?m){_CLOSING.pattern}|[* ]{{5,}}$|[A-Z]{{2,}}(?: [A-Z][A-Z.]+){{1,3}}\.$")
 _CLAIM_WORDS = re.compile(r"compris|consist|combination|substantially as")
 _MAX_CLAIM_LENGTH = 15_000
+_MAX_LOST_CLAIM_LENGTH = 5000
 _SAME_OPENING_LENGTH = 8
 _MAX_CANDIDATE_RUNS = 200
 # How many of the following numbers are considered for the next claim, and how many claims it may skip.
@@ -88,13 +91,13 @@ def find_claims(text: str) -> list[FoundClaim]:
     runs = [_follow_numbering(text, marks, at) for at in list(dict.fromkeys(starts))[:_MAX_CANDIDATE_RUNS]]
     scored = [(_score_run(text, run, limit, count), run) for run in runs]
     score, best = max(scored, key=lambda pair: pair[0], default=((0, 0), []))
-    if score[1]:
-        return _claims_of_run(text, _completed(text, best, marks, limit, count), limit)
-    if sole := _DESIGN_OR_PLANT_CLAIM.search(text, 0, limit):
-        start, end = sole.span(sole.lastgroup or 0)
-        return [FoundClaim(1, start, start, end, None, ())]
-    unnumbered = _find_unnumbered(text, limit, count)
-    return _claims_of_run(text, unnumbered, limit) if unnumbered else []
+    if not (score[1] and _start_of_claims(text, best[0]) is not None):
+        if (count == 1 or not score[1]) and (sole := _DESIGN_OR_PLANT_CLAIM.search(text, 0, limit)):
+            start, end = sole.span(sole.lastgroup or 0)
+            return [FoundClaim(1, start, start, end, None, ())]
+        if unnumbered := _find_unnumbered(text, best[-1].start if score[1] else 0, limit, count):
+            return _claims_of_run(text, unnumbered, limit)
+    return _claims_of_run(text, _completed(text, best, marks, limit, count), limit) if score[1] else []
 
 
 def _is_clear(text: str, mark: ClaimStart) -> bool:
@@ -110,8 +113,8 @@ def _start_of_claims(text: str, first: ClaimStart) -> int | None:
     """Return where the introduction of a run ends, allowing for lost claims before `first`, or None."""
     if _is_introduced(text, first.start):
         return first.start
-    reach = min(first.first - 1, _MAX_FIRST_NUMBER) * _MAX_CLAIM_LENGTH // 3
-    forms = (_INTRODUCTION_WITH_COLON, re.compile(rf"(?im)(?:{_HEADING})\W*$"))
+    reach = min(first.first - 1, _MAX_FIRST_NUMBER) * _MAX_LOST_CLAIM_LENGTH
+    forms = (_INTRODUCTION_WITH_COLON, _HEADING_ALONE)
     ends = (
         each.end() for form in forms for each in form.finditer(text, max(first.start - reach, 0), first.start)
     )
@@ -144,7 +147,9 @@ def _follow_numbering(text: str, marks: Sequence[ClaimStart], at: int) -> list[C
         following = next(
             iter([each for each in expected if each in claim_like] or expected or sorted(beyond)), None
         )
-        if following is None or (not expected and _AFTER_CLAIMS.search(text, last.body, following.start)):
+        # Past what looks like the end of the claims, a run goes on only if the numbering plainly does.
+        goes_on = expected or [each.first - last.last for each in beyond] == [2, 3]
+        if following is None or (not goes_on and _AFTER_CLAIMS.search(text, last.body, following.start)):
             return run
         restarts = (each for each in claim_like if each.first == 1 and each.is_clear)
         if not _is_one_misread(last, following, claim_like) and any(
@@ -156,7 +161,7 @@ def _follow_numbering(text: str, marks: Sequence[ClaimStart], at: int) -> list[C
 
 
 def _opens_as_claim(text: str, mark: ClaimStart, first: ClaimStart) -> bool:
-    """Return whether a claim's usual first word follows a number, or the words that open the run's `first`."""
+    """Return whether a claim's usual first word follows a number, or the opening of the run's `first`."""
     opening = text[first.body : first.body + _SAME_OPENING_LENGTH]
     return bool(CLAIM_OPENING.match(text, mark.body)) or text.startswith(opening, mark.body)
 
@@ -170,7 +175,7 @@ def _is_one_misread(last: ClaimStart, following: ClaimStart, claim_like: Sequenc
 def _completed(
     text: str, run: Sequence[ClaimStart], marks: Sequence[ClaimStart], limit: int, count: int | None
 ) -> list[ClaimStart]:
-    """Return the run with the claims that its numbering or the printed count says are missing, where found."""
+    """Return the run with whichever of its missing claims can be found."""
     start = _start_of_claims(text, run[0])
     if start is None:
         start = max(run[0].start - (run[0].first - 1) * _MAX_TRAILING_LENGTH, 0)
@@ -219,10 +224,10 @@ def _claims_of_run(text: str, run: Sequence[ClaimStart], limit: int) -> list[Fou
 def _score_run(text: str, run: Sequence[ClaimStart], limit: int, count: int | None) -> tuple[int, int]:
     """Return a sort key that is higher the more a run of numbered paragraphs looks like claims.
 
-    The first item weighs what surrounds the run: words such as "What is claimed is" before it, a closing formula
-    after it, and the printed count. The second counts signs of a claim: a reference to another claim, an
-    amendment status, or an opening such as "A" or "The". Openings alone do not count, since numbered steps,
-    headings and references have them too.
+    The first item weighs what surrounds the run: words such as "What is claimed is" before it, a closing
+    formula after it, and the printed count. The second counts signs of a claim: a reference to another claim,
+    an amendment status, or an opening such as "A" or "The". Openings alone do not count, since numbered
+    steps, headings and references have them too.
     """
     claims = _claims_of_run(text, run, limit)
     dependent_or_amended = sum(bool(each.depends_on or each.status) for each in claims)
@@ -237,9 +242,9 @@ def _score_run(text: str, run: Sequence[ClaimStart], limit: int, count: int | No
     return surroundings if signs else 0, signs
 
 
-def _find_unnumbered(text: str, limit: int, count: int | None) -> list[ClaimStart]:
+def _find_unnumbered(text: str, start: int, limit: int, count: int | None) -> list[ClaimStart]:
     """Return the start of a sole claim, which has no number, or of as many such as the front page counts."""
-    starts = [each.end() for each in _INTRODUCTION_WITH_COLON.finditer(text, 0, limit)]
+    starts = [each.end() for each in _INTRODUCTION_WITH_COLON.finditer(text, start, limit)]
     if not starts or not text[starts[-1] : limit][:1].isupper():
         return []
     first = ClaimStart(1, 1, starts[-1], starts[-1], None, is_clear=False)

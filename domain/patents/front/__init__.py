@@ -2,7 +2,7 @@
 
 Start with `facts`. It takes labelled facts from `fields` and `parties`, and those of a US patent from before
 1970 from `heading`. `identity` votes on the number and the date, with `numbering` to say which go together,
-and `repeats` chooses among the readings of a title or a name. `cues` weighs whether a text is a patent at all.
+and `repeats` chooses among the readings of a title or a name. `cues` weighs whether a text is a patent.
 """
 
 from domain.patents.front.cues import weigh_patent_cues

@@ -6,7 +6,7 @@ from collections import Counter
 from domain.documents.kinds import RunningHeads
 from domain.patents.claims import read_printed_count
 from domain.patents.front.fields import split_fields
-from domain.patents.front.identity import identify, numbers_in_heads
+from domain.patents.front.identity import NUMBER_CODES, identify, numbers_in_heads
 from domain.text.misreadings import letters_of, starts_like
 
 _OPENING_LENGTH = 1500
@@ -16,12 +16,7 @@ _MIN_INID_CODES = 4
 
 _LINE_START = re.compile(r"^\W{0,2}(?:\d\d\W )?(?=\w)", re.MULTILINE)
 _MASTHEADS = (
-    *(
-        "unitedstatespatent",
-        "unitedstatesdesignpatent",
-        "unitedstatesplantpatent",
-        "unitedstatesreissuedpatent",
-    ),
+    *(f"unitedstates{series}patent" for series in ("", "design", "plant", "reissued")),
     *("patentapplicationpublication", "europeanpatentapplication", "europeanpatentspecification"),
 )
 _WHOLE_US_MASTHEAD = re.compile(
@@ -30,8 +25,10 @@ _WHOLE_US_MASTHEAD = re.compile(
 )
 # The office's letterhead and the citation of a patent start as its masthead does.
 _NOT_MASTHEAD = re.compile(r"(?i)\w+\s+\w+\s+\w+(?:s\b|\s+(?:and|&|nos?)\b)")
-_EARLY_FORMULA = re.compile(
-    r"(?:part|\w+ion) of Letters Patent|Be it known that (?:I|we),|Ser(?:ial|\.) No\. \d"
+_EARLY_FORMULAS = (
+    re.compile(r"(?:part|\w+ion) of Letters Patent"),
+    re.compile(r"Be it known that (?:I|we),"),
+    re.compile(r"(?m)^(?:Application|Filed)\b.{10,40}Ser(?:ial|\.) No\. \d"),
 )
 _INID_CODE = re.compile(r"(?m)^[(\[（](1[0129]|2[12]|30|4[35]|5[124678]|7[1-6])[)\]）]")
 _CLAIMS = re.compile(r"(?i)\b(?:what is claimed|(?:i|we) claim\b|invention claimed is)")
@@ -40,26 +37,25 @@ _SHEET = re.compile(r"(?i)\bsheet ?\d")
 
 
 def weigh_patent_cues(text: str, heads: RunningHeads = ()) -> int:
-    """Return the total weight of the cues that a text is a patent. Only a clear masthead weighs as much as 3."""
+    """Return the total weight of the cues that a text is a patent. A weight of 3 is convincing."""
     opening = text[:_OPENING_LENGTH]
     fields = split_fields(opening)
-    has_number = identify(opening, fields, ()).number is not None
+    number = identify(opening, fields, ()).number
+    is_labelled = number is not None and (number.start == 0 or not fields.keys().isdisjoint(NUMBER_CODES))
     pages_by_number = Counter(each.number.digits for each in numbers_in_heads(heads))
-    weights = (
-        3 if _WHOLE_US_MASTHEAD.search(opening) else 2 * _has_loose_masthead(opening),
-        has_number * (3 if {"10", "11"} & fields.keys() and {"21", "22", "54", "72"} & fields.keys() else 1),
-        has_number
-        and bool({"21", "22", "54", "72"} & fields.keys())
-        and text.startswith(("US", "EP", "WO", "CN", "JP"))
-        and 2,
-        2 * (len(set(_INID_CODE.findall(text, 0, _FRONT_LENGTH))) >= _MIN_INID_CODES),
-        min(len(set(_EARLY_FORMULA.findall(opening))), 2),
-        read_printed_count(text) is not None,
-        2 * (max(pages_by_number.values(), default=0) > 1),
-        any(_SHEET.search(line) for _, line in heads) and bool(pages_by_number),
-        bool(_CLAIMS.search(text) and _INVENTION.search(text)),
+    cues = (
+        (3, _WHOLE_US_MASTHEAD.search(opening)),
+        (2, _has_loose_masthead(opening)),
+        (1, number),
+        (2, is_labelled and not fields.keys().isdisjoint(("21", "22", "54", "72"))),
+        (2, len(set(_INID_CODE.findall(text, 0, _FRONT_LENGTH))) >= _MIN_INID_CODES),
+        *((1, formula.search(opening)) for formula in _EARLY_FORMULAS),
+        (1, read_printed_count(text)),
+        (2, max(pages_by_number.values(), default=0) > 1),
+        (1, pages_by_number and any(_SHEET.search(line) for _, line in heads)),
+        (1, _INVENTION.search(text, 0, _FRONT_LENGTH) and _CLAIMS.search(text)),
     )
-    return sum(weights)
+    return sum(weight for weight, is_present in cues if is_present)
 
 
 def _has_loose_masthead(opening: str) -> bool:

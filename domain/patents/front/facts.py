@@ -17,6 +17,7 @@ from domain.text.spans import Span
 
 _MAX_FRONT_LENGTH = 30_000
 _MASTHEAD_LENGTH = 1500
+_MAX_TITLE_START = 3000
 # How many characters after its label a date or a bulleted inventor may be found.
 _MAX_DATE_DISTANCE = 1500
 _MAX_BULLET_DISTANCE = 2000
@@ -34,9 +35,10 @@ _AFTER_ABSTRACT = re.compile(
 )
 # A US title is in capitals, and may have been read as several paragraphs or run into the next field.
 _TITLE_IN_CAPITALS = re.compile(
-    r"[^a-z\n]*[A-Z]{3}[^\n]*(?:\n\n?(?![(\[]|\d+ Claim)[^a-z\n]*[A-Z]{2}[^a-z\n]*$)*", re.MULTILINE
+    r"(?m)[^a-z\n]*[A-Z]{3}[^\n]*"
+    r"(?:\n\n?(?![(\[]|.*(?:\d{4}|\d,\d{3}|DOCUMENTS$|PUBLICATIONS$))[^a-z\n]*[A-Z]{2}[^a-z\n]*$)*"
 )
-_AFTER_TITLE = re.compile(r"\s+(?:\S{2,4}\s+)??(?:(?:Inventor|Applicant)s?\s?:|\d+ Claims?,)")
+_AFTER_TITLE = re.compile(r"\s+(?:(?:[\W\d]\S{1,3}\s+)?(?:Inventor|Applicant)s?\s?:|\d+ Claims?,)")
 _CAPITALS_ABOVE = re.compile(
     r"(?m)^(?:[^\sA-Z]{2,4}\s|\[redacted\]\s)?(?P<title>[A-Z][^a-z\n]{3,400})\s+[^\n]{0,25}\Z"
 )
@@ -60,24 +62,37 @@ def read_front_page(text: str, heads: RunningHeads = ()) -> FrontPage:
     fields = split_fields(front)
     number, published, discrepancies = identify(front, fields, heads)
     is_foreign = bool(number and not number.value.startswith("US"))
-    found = [*filter(None, [number]), *_labelled_facts(front, fields, is_foreign), *filter(None, [published])]
-    if "54" not in fields:
-        title = _find_unlabelled_title(front, fields, number)
-        unlabelled = [title] if title else [] if "72" in fields else list(read_heading(front))
-        # An early heading is surer than a line that happens to start with a label such as "Filed".
-        replaced = {each.field for each in unlabelled}
-        found = [each for each in found if each.field not in replaced] + unlabelled
-    return FrontPage([_best_reading(each, text, heads) for each in found], discrepancies)
+    found = _labelled_facts(front, fields, is_foreign)
+    # Far down a US patent, what looks like the title's code is a reference numeral.
+    if not any(each.field is Field.TITLE and (is_foreign or each.start < _MAX_TITLE_START) for each in found):
+        found = _with_unlabelled_facts(front, fields, number, found)
+    facts = filter(None, [number, *found, published])
+    return FrontPage([_best_reading(each, text, heads) for each in facts], discrepancies)
+
+
+def _with_unlabelled_facts(
+    front: str, fields: Fields, number: Fact | None, labelled: list[Fact]
+) -> list[Fact]:
+    """Add to the labelled facts those that are known by their position, as an early patent's all are."""
+    if title := _find_unlabelled_title(front, fields, number):
+        return [title, *(each for each in labelled if each.field is not Field.TITLE)]
+    is_coded = any(each.field is Field.INVENTOR and each.start < _MASTHEAD_LENGTH for each in labelled)
+    heading = [] if is_coded else list(read_heading(front))
+    if not heading:
+        return labelled
+    # An early heading is surer than a line that happens to start with a label such as "Filed".
+    replaced = {each.field for each in heading}
+    return heading + [it for it in labelled if it.field not in replaced and it.start < _MAX_TITLE_START]
 
 
 def _best_reading(fact: Fact, text: str, heads: RunningHeads) -> Fact:
     if fact.field is Field.TITLE:
         return choose_title(fact, text, heads)
-    return choose_name(fact, heads) if fact.field is Field.INVENTOR else fact
+    return choose_name(fact, text, heads) if fact.field is Field.INVENTOR else fact
 
 
 def _labelled_facts(front: str, fields: Fields, is_foreign: bool) -> list[Fact]:
-    """Return the facts in the fields that have a code or a label, but for the number and the publication date."""
+    """Return the facts in the fields that have a code or a label, but for those that are voted on."""
 
     def first(*codes: str) -> Sequence[Span]:
         return next((fields[code][:1] for code in codes if code in fields), [])

@@ -15,10 +15,10 @@ from domain.text.spans import Span
 Fields = Mapping[str, Sequence[Span]]
 """The spans of a front page's fields, without their labels, by INID code."""
 
-# At the start of a line, a code is known even if OCR has lost a bracket or read it as 1, I or J.
+# At the start of a line, a code is known even if OCR has misread a digit or a bracket.
 _CODE = (
-    r"(?:^|(?<=[\s)\u3040-\u9fff]))[(\[{（] ?(?P<code>[1-8][\dSlO]|S\d|\*+|[Il1][Oo0]) ?[)\]}）]"
-    r"|^(?:[(\[](?=\d\d[1IlJ]?\s)|[1Il]?(?=\d\d[)\]]))(?P<broken>2[12]|45|5[47]|7[1-6])[)\]1IlJ]?(?=\s+[A-Z])"
+    r"(?:^|(?<=[\s)\u3040-\u9fff]))[(\[（] ?(?P<code>[1-8]\d|\*+|[Il1][Oo0]) ?[)\]）]"
+    r"|^(?:[(\[{]|[1Il]?(?=\w\w[)\]}]))(?P<broken>2[12l]|4[5S]|[5S][47]|7[1-6lS])[)\]}1IlJ]?(?=\s+[A-Z])"
 )
 # The labels that stand for each INID code. Those under "0" only end the field before them. The words in
 # capitals are tags of the USPTO's old full-text format.
@@ -40,18 +40,19 @@ _LABELS = {
 }
 _LABEL = "|".join(f"(?P<c{code}>{labels})" for code, labels in _LABELS.items())
 _FIELD_START = re.compile(
-    rf"(?-i:{_CODE})|(?:^(?:[^\sa-z]{{2,4}}[ \t](?=Inventor|Assignee))?|(?<=\d\. ))(?:{_LABEL})"
+    rf"(?-i:{_CODE})|(?:^(?:(?:[^\sa-z]\S{{0,3}})?[ \t](?=Inventor|Assignee))?|(?<=\d\. ))(?:{_LABEL})"
     rf"(?=[ \t]*(?:[:.：]?$|[:：\t]|[A-Z][a-z]+\.? \d|[A-Z]{{0,2}} ?\d)|  )",
     re.MULTILINE | re.IGNORECASE,
 )
 _LABEL_AFTER_CODE = re.compile(
-    r"\s*(?:[^\n\d:：,;]{1,40}?(?: \(for [^)]{1,60}\))?[:：]|Inventors?; and|(?:Inventor|Assignee)s?\b|(?i:abstract)\b\.?"
-    r"|发明名称|摘要|申请[人号日]|发明人|[:.])?\s*"
+    r"\s*(?:[^\n\d:：,;]{1,40}?(?: \(for [^)]{1,60}\))?[:：]|Inventors?; and"
+    r"|(?:Inventor|Assignee)s?\b|(?i:abstract)\b\.?|发明名称|摘要|申请[人号日]|发明人|[:.])?\s*"
 )
 # These labels say more surely than a code, which may be misread, what their field is.
 _SURE_LABEL = re.compile(r"\s*(?:(?P<c72>Inventor)|(?P<c73>Assignee)|(?P<c45>Date of Patent))")
 # In the USPTO's old tagged files, these tags also occur inside the records of other applications.
 _NESTED_TAG = re.compile(r"APN|APD|ISD")
+_SENTENCE_GOES_ON = re.compile(r" ?[a-z,;]|\.\s")
 _MAX_FIELD_LENGTH = 6000
 
 
@@ -76,8 +77,9 @@ def _find_field_starts(front: str) -> list[tuple[str, int, int]]:
         printed = None if label else mark["code"] or mark["broken"]
         code = as_digits(printed or ((label or mark).lastgroup or "")[1:])
         within = marks[-1][0] if marks else None
-        # An abstract's own reference numerals look like codes.
-        is_numeral = within == "57" and printed and not front.startswith("\n", mark.start() - 1)
+        # Reference numerals look like codes, in an abstract or in the middle of any sentence.
+        is_inline = printed and mark.start() > 0 and front[mark.start() - 1] != "\n"
+        is_numeral = is_inline and (within == "57" or _SENTENCE_GOES_ON.match(front, mark.end()))
         # A reissued patent gives the original patent's number and dates under the same labels as its own.
         is_original = within == "64" and not printed and code in ("10", "21", "22")
         if not (is_numeral or is_original or (_NESTED_TAG.fullmatch(mark[0]) and within in ("30", "60"))):

@@ -18,6 +18,7 @@ from domain.text.dates import find_dates
 from domain.text.misreadings import unaccented
 from domain.text.spans import Span
 
+_MAX_HEADING_START = 3000
 _HEADING_LENGTH = 2000
 _MAX_TITLE_LENGTH = 400
 _MAX_DETAILS_LENGTH = 500
@@ -28,6 +29,7 @@ _MIN_CAPITALS_SHARE = 0.7
 # A blot is taken for a word in capitals, so that it stays in a title and can be reported.
 _BLOT = "X" * len(REDACTION_MARK)
 _LINE = re.compile(r"[^\n]*\S[^\n]*")
+_OFFICE = re.compile(r"PATENT\s+OFFICE|^United States Patent Office", re.MULTILINE)
 _DETAILS = re.compile(
     r"\b(?:Spe\w{7,12} (?:[o0]f|f\w+)|SPEC\w+ f|App\w{4,6}[o0]n\b|Fi?led [A-Z]|Ser\w{0,3}\.? No|No Drawing"
     r"|Continuation|Original |\d+ Claims?\b|To all wh|Be it kn)"
@@ -41,6 +43,8 @@ _ABOVE_TITLE = re.compile(
 )
 _BELOW_TITLE = re.compile(r"(?:\bN[o0]\W{1,2})?\d{1,3}[,.] ?\d{3}\b|\bPatented\b")
 _PARTIES_IN_CAPITALS = re.compile(r"[A-Z][\w.'-]*(?:,? [\w.'-]+){1,9}?[,.;] ?[O0]F[ .]")
+_LOWER_CASE_WORD = re.compile(r"\S*[a-z]{3}")
+_END_OF_MASTHEAD = re.compile(r"OFFICE[^A-Za-z,]+")
 _NAME_UNDER_OFFICE = re.compile(r"[A-Z][\w.'-]*(?: [A-Z][\w.'-]*){1,4},")
 _PARTIES_IN_LOWER_CASE = re.compile(
     r"(?<!\S)(?!Unite|State|Pat[ec]n)(?:[A-Z]\. ?)*[A-Z][a-z][^\s\d]*(?:\s+[^\s\d,]+){1,6}, ?[A-Za-z]"
@@ -56,14 +60,21 @@ _STATES = (
     "|NETHERLANDS|NORWAY|RUSSIA|SCOTLAND|SPAIN|SWEDEN|SWITZERLAND"
 )
 _PLACE = re.compile(rf"\b(?:{_STATES})\b\.?|\bN\. ?[YJ]\.")
-_TITLE = re.compile(r"(?:\w{1,2}\n\s*)*[^\w(]*(?P<title>[\w(].*?[\w)])(?:\W*\n\W*\w{1,2})*\W*", re.DOTALL)
+# A speck may be read as a line of a letter or two, or as a lone 1, I or small letter beside the title.
+_TITLE = re.compile(
+    r"(?:\W*(?:\w{1,2}\n|[1Ia-z]\s))*[^\w(]*(?P<title>[\w(].*?[\w)])(?>\W*\n\W*\w{1,2}\b|\W+[1a-z]\b)*\W*",
+    re.DOTALL,
+)
 _FILING = re.compile(r"(?i)(?P<own>this )?\b(?:app\w{4,6}[o0]n(?: \w{0,2}led)?|fi?led)\W{1,2}\Z")
 _SERIAL = re.compile(r"Ser\w{0,3}\.? No\.? ?(\d{1,3}(?:,\d{3})?)")
 
 
 def read_heading(front: str) -> Iterator[Fact]:
-    """Yield the title, the parties and the application's details, or nothing if the text has no such heading."""
-    plain = unaccented(front[:_HEADING_LENGTH]).replace(REDACTION_MARK, _BLOT)
+    """Yield the title, the parties and the application's details, if the text has such a heading."""
+    plain = unaccented(front[: _MAX_HEADING_START + _HEADING_LENGTH]).replace(REDACTION_MARK, _BLOT)
+    # Stamps, or a sheet that was read as text, may come before the masthead.
+    top = office.start() if (office := _OFFICE.search(plain)) else 0
+    plain = " " * top + plain[top : top + _HEADING_LENGTH]
     details = found.start() if (found := _DETAILS.search(plain)) else len(plain)
     parties, title = (
         _title_first(plain, details) or _parties_first(plain, details) or (None, _above(plain, details))
@@ -86,11 +97,11 @@ def _is_title(text: str) -> bool:
 
 
 def _above(plain: str, end: int) -> Span | None:
-    """Return the capitals that follow the last number, date or masthead before `end`, up to any lower case."""
+    """Return the capitals that follow the last number, date or masthead before `end`."""
     start = max((each.end() for each in _ABOVE_TITLE.finditer(plain, 0, end)), default=None)
     if start is None:
         return None
-    lower_case = re.compile(r"\S*[a-z]{3}").search(plain, start, end)
+    lower_case = _LOWER_CASE_WORD.search(plain, start, end)
     return Span(start, lower_case.start() if lower_case else end)
 
 
@@ -107,7 +118,7 @@ def _title_first(plain: str, details: int) -> tuple[Span, Span] | None:
 
 def _parties_first(plain: str, details: int) -> tuple[Span, Span] | None:
     """Return the parties and the title of a heading that names its parties first, in capitals."""
-    below_office = re.compile(r"OFFICE[^A-Za-z,]+").search(plain, 0, details)
+    below_office = _END_OF_MASTHEAD.search(plain, 0, details)
     start = below_office.end() if below_office else 0
     found = _NAME_UNDER_OFFICE.match(plain, start) or _PARTIES_IN_CAPITALS.search(plain, start, details)
     if found is None:
@@ -131,7 +142,7 @@ def _parties_first(plain: str, details: int) -> tuple[Span, Span] | None:
 
 
 def _application_facts(plain: str, start: int) -> Iterator[Fact]:
-    """Yield the filing date, the serial number and any earlier priority date in the details from `start` on."""
+    """Yield the filing date, the serial number and any priority date in the details at `start`."""
     limit = min(start + _MAX_DETAILS_LENGTH, len(plain))
     end = found.start() if (found := _END_OF_DETAILS.search(plain, start, limit)) else limit
     dates = list(find_dates(plain, start, end))

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import chain, islice, product
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from domain.documents.kinds import RunningHeads
 from domain.patents.front.fields import Fields
@@ -33,7 +33,7 @@ _MAX_READINGS = 10
 # How many characters after its label a number or a date may be found, and how far down a masthead reaches.
 _MAX_LABEL_DISTANCE = 120
 _MASTHEAD_LENGTH = 1500
-_NUMBER_CODES = ("10", "11", "15")
+NUMBER_CODES = ("10", "11", "15")
 _BELOW_MASTHEAD_CODES = ("21", "22", "30", "54", "56", "57", "60", "64", "72")
 _BODY_START = re.compile(r"To all wh|Be it kn|^.{400}", re.MULTILINE)
 _LINE = re.compile(r"[^\n]+")
@@ -52,6 +52,8 @@ _MAX_MISREAD_DIGITS = 2
 _DESIGN_CLAIM = re.compile(r"The ornamental design (?:for|of)|new, original,? and ornamental [Dd]esign")
 _REISSUE = re.compile(r"\bReissued [A-Z]")
 
+Reading = TypeVar("Reading")
+
 
 class Identity(NamedTuple):
     """A patent's number and publication date, and a sentence for each way in which they are in doubt."""
@@ -61,7 +63,7 @@ class Identity(NamedTuple):
     discrepancies: list[str]
 
 
-class _StatedNumber(NamedTuple):
+class StatedNumber(NamedTuple):
     number: PatentNumber
     weight: int
     fact: Fact
@@ -93,17 +95,18 @@ def identify(front: str, fields: Fields, heads: RunningHeads) -> Identity:
         votes = (numbers[number] if number else 0) + (days[day] if day else 0)
         return votes + (_fit(number, day) if number and day else 0)
 
-    likeliest = (
-        [each for each, _ in numbers.most_common(_MAX_READINGS)] or [None],
-        [each for each, _ in days.most_common(_MAX_READINGS)] or [None],
-    )
-    number, day = max(product(*likeliest), key=score)
+    number, day = max(product(_likeliest(numbers), _likeliest(days)), key=score)
     own = (each.fact for each in stated if number and each.number[:2] == number[:2])
     return Identity(
         next((fact._replace(value=str(number)) for fact in own), None),
         next((each.fact for each in dated if each.day == day), None),
         list(_disputes(numbers, days, number, day, is_printed=bool(heads))),
     )
+
+
+def _likeliest(votes: Counter[Reading]) -> Sequence[Reading | None]:
+    """Return the readings that have the most votes, or just None if there are none."""
+    return [each for each, _ in votes.most_common(_MAX_READINGS)] if votes else (None,)
 
 
 def _fit(number: PatentNumber, day: date) -> int:
@@ -131,14 +134,15 @@ def _disputes(
     others = (each for each in days if each != day and 2 * days[each] >= days[day])
     is_confirmed = min(numbers[number], days[day]) > _LARGE_TYPE
     if other := next((each for each in others if _fit(number, each) >= _fit(number, day)), None):
-        yield f"The pages disagree on the date: it may be {format_cite_date(day)} or {format_cite_date(other)}."
+        readings = " or ".join(map(format_cite_date, (day, other)))
+        yield f"The pages disagree on the date: it may be {readings}."
     elif is_printed and not is_confirmed and number.goes_with(day) is False:
         yield f"The number {number} does not go with the date {format_cite_date(day)}, so one may be misread."
     elif is_printed and days[day] <= _LARGE_TYPE and number.is_published_on(day) is False:
         yield f"The date {format_cite_date(day)} is not a day of the week on which the office published."
 
 
-def _count_numbers(front: str, stated: Sequence[_StatedNumber]) -> Counter[PatentNumber]:
+def _count_numbers(front: str, stated: Sequence[StatedNumber]) -> Counter[PatentNumber]:
     """Return the votes for each number. A running head may leave out the series and the kind code."""
     alike = defaultdict(list)
     for each in stated:
@@ -164,14 +168,14 @@ def _series_in_words(front: str, number: PatentNumber) -> str:
     return "D" if _DESIGN_CLAIM.search(front) else "RE" if _REISSUE.search(front, 0, _MASTHEAD_LENGTH) else ""
 
 
-def _numbers_on_front(front: str, fields: Fields) -> Iterator[_StatedNumber]:
+def _numbers_on_front(front: str, fields: Fields) -> Iterator[StatedNumber]:
     """Yield the number in its labelled field, and the others that the masthead and the barcode state."""
     forms = (
         (TAGGED_US_NUMBER,) if front.startswith("PATN") else (US_NUMBER, UNGROUPED_US_NUMBER, FOREIGN_NUMBER)
     )
     labelled = (
         form.search(front, start, min(end, start + _MAX_LABEL_DISTANCE))
-        for start, end in sorted(span for code in _NUMBER_CODES for span in fields.get(code, ()))
+        for start, end in sorted(span for code in NUMBER_CODES for span in fields.get(code, ()))
         for form in forms
     )
     found = list(islice(filter(None, labelled), 1))
@@ -185,10 +189,7 @@ def _numbers_on_front(front: str, fields: Fields) -> Iterator[_StatedNumber]:
         )
     for each in {each.start("digits"): each for each in found}.values():
         number = PatentNumber.of(each)
-        # Only the barcode adds the kind code A, which the office did not print until 2001.
-        if each[0].startswith("US0") and number.kind == "A":
-            number = number._replace(kind="")
-        yield _StatedNumber(number, _LARGE_TYPE, Fact(Field.NUMBER, str(number), *each.span()))
+        yield StatedNumber(number, _LARGE_TYPE, Fact(Field.NUMBER, str(number), *each.span()))
 
 
 def _dates_on_front(front: str, fields: Fields) -> Iterator[_StatedDate]:
@@ -231,7 +232,7 @@ def _is_own(text: str, line: Span, value: Span, most_letters: int = _MAX_STRAY_L
     return len(rest) <= most_letters or bool(_OWN_LINE.search(text, *line))
 
 
-def numbers_in_heads(heads: RunningHeads) -> Iterator[_StatedNumber]:
+def numbers_in_heads(heads: RunningHeads) -> Iterator[StatedNumber]:
     """Yield each number that the head of a page or a sheet states, once for each page."""
     seen = set()
     for page, line in heads:
@@ -240,11 +241,11 @@ def numbers_in_heads(heads: RunningHeads) -> Iterator[_StatedNumber]:
             if (page, number[:2]) not in seen and not _OF_ANOTHER.search(line, 0, found.start()):
                 seen.add((page, number[:2]))
                 weight = _LARGE_TYPE if any(find_dates(line)) else _SMALL_TYPE
-                yield _StatedNumber(number, weight, Fact(Field.NUMBER, str(number), page=page))
+                yield StatedNumber(number, weight, Fact(Field.NUMBER, str(number), page=page))
 
 
 def _dates_in_heads(heads: RunningHeads, number: PatentNumber | None) -> Iterator[_StatedDate]:
-    """Yield the dates that stand beside the patent's number at the head of a page, but for the filing date."""
+    """Yield the dates that stand beside the patent's number in a head, but for the filing date."""
     for page, line in heads:
         if number and (found := US_NUMBER.search(line)):
             is_own = count_edits(PatentNumber.of(found).digits, number.digits) <= _MAX_MISREAD_DIGITS

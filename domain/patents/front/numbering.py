@@ -24,17 +24,50 @@ UNGROUPED_US_NUMBER = re.compile(rf"\bUS ?[O0]*{_SERIES}(?P<digits>\d{{5,11}})(?
 TAGGED_US_NUMBER = re.compile(r"(?P<series>D|RE)?(?P<digits>\d{6,8})\d\b")
 """A US number in the USPTO's old full-text format, where it ends in a check digit."""
 
+_PRINTED_WITH_KIND = re.compile(r"US(?![O0]{2}\d)|D|RE|PP")
 _MIN_DIGITS = {"US": 1, "EP": 7}
 _SERIES_CODES = {"D": "D", "R": "RE", "P": "PP"}
 # The first US utility patent of some years. Those between are near enough to a straight line.
 _FIRST_US_NUMBERS = {
-    1836: 1, 1840: 1465, 1845: 3873, 1850: 6981, 1855: 12_117, 1860: 26_642, 1865: 45_685, 1870: 98_460,
-    1875: 158_350, 1880: 223_211, 1885: 310_163, 1890: 418_665, 1895: 531_619, 1900: 640_167,
-    1905: 778_834, 1910: 945_010, 1915: 1_123_212, 1920: 1_326_899, 1925: 1_521_590, 1930: 1_742_181,
-    1935: 1_985_878, 1940: 2_185_170, 1945: 2_366_154, 1950: 2_492_944, 1955: 2_698_434,
-    1960: 2_919_443, 1965: 3_163_865, 1970: 3_487_470, 1975: 3_858_241, 1980: 4_180_867,
-    1985: 4_490_855, 1990: 4_890_335, 1995: 5_377_359, 2000: 6_009_555, 2005: 6_836_899,
-    2010: 7_640_598, 2015: 8_925_112, 2020: 10_524_402, 2025: 12_185_000,
+    1836: 1,
+    1840: 1465,
+    1845: 3873,
+    1850: 6981,
+    1855: 12_117,
+    1860: 26_642,
+    1865: 45_685,
+    1870: 98_460,
+    1875: 158_350,
+    1880: 223_211,
+    1885: 310_163,
+    1890: 418_665,
+    1895: 531_619,
+    1900: 640_167,
+    1905: 778_834,
+    1910: 945_010,
+    1915: 1_123_212,
+    1920: 1_326_899,
+    1925: 1_521_590,
+    1930: 1_742_181,
+    1935: 1_985_878,
+    1940: 2_185_170,
+    1945: 2_366_154,
+    1950: 2_492_944,
+    1955: 2_698_434,
+    1960: 2_919_443,
+    1965: 3_163_865,
+    1970: 3_487_470,
+    1975: 3_858_241,
+    1980: 4_180_867,
+    1985: 4_490_855,
+    1990: 4_890_335,
+    1995: 5_377_359,
+    2000: 6_009_555,
+    2005: 6_836_899,
+    2010: 7_640_598,
+    2015: 8_925_112,
+    2020: 10_524_402,
+    2025: 12_185_000,
 }
 _MAX_YEARS_APART = 1.5
 _FIRST_YEAR_OF_TUESDAYS = 1851
@@ -58,12 +91,11 @@ class PatentNumber(NamedTuple):
         # A barcode pads the number with zeros.
         if country in _MIN_DIGITS:
             digits = digits.lstrip("0").zfill(_MIN_DIGITS[country])
-        return cls(
-            country,
-            digits,
-            _SERIES_CODES.get((parts.get("series") or "")[:1], ""),
-            re.sub("[lI]", "1", parts.get("kind") or ""),
-        )
+        kind = re.sub("[lI]", "1", parts.get("kind") or "")
+        # A letter after a bare number is a misread page number, and only a barcode adds A to a US number.
+        if country == "US" and len(kind) == 1 and not _PRINTED_WITH_KIND.match(found[0]):
+            kind = ""
+        return cls(country, digits, _SERIES_CODES.get((parts.get("series") or "")[:1], ""), kind)
 
     def __str__(self) -> str:
         return self.country + self.series + self.digits + self.kind

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from functools import partial
 from itertools import islice
 
 from domain.documents.kinds import RunningHeads
@@ -22,6 +23,7 @@ _MAX_REPEATS = 10
 _MAX_WORD_EDITS = 2
 _MIN_USE_RATIO = 5
 _MIN_NAME_LETTERS = 4
+_SIGNATURE_REACH = 2000
 
 
 def choose_title(title: Fact, text: str, heads: RunningHeads) -> Fact:
@@ -39,17 +41,18 @@ def choose_title(title: Fact, text: str, heads: RunningHeads) -> Fact:
     return title._replace(value=value)
 
 
-def choose_name(inventor: Fact, heads: RunningHeads) -> Fact:
-    """Return the inventor, with the family name that several sheets agree on if none has it as it was read."""
+def choose_name(inventor: Fact, text: str, heads: RunningHeads) -> Fact:
+    """Return the inventor, with the family name that the sheets and the signature agree on, if any."""
     *_, family = [None, *_WORD.finditer(inventor.value)]
     if family is None or len(family[0]) < _MIN_NAME_LETTERS:
         return inventor
-    on_sheets = Counter(word for _, line in heads for word in _WORD.findall(line) if word.isupper())
-    if any(letters_of(each) == letters_of(family[0]) for each in on_sheets):
+    lines = (*(line for _, line in heads), *_LINE_IN_CAPITALS.findall(text[-_SIGNATURE_REACH:]))
+    repeats = Counter(word for line in lines for word in _WORD.findall(line) if word.isupper())
+    if any(letters_of(each) == letters_of(family[0]) for each in repeats):
         return inventor
     alike = (
         each
-        for each, count in on_sheets.most_common()
+        for each, count in repeats.most_common()
         if count > 1 and count_edits(each, family[0].upper()) == 1
     )
     if (other := next(alike, None)) is None:
@@ -81,7 +84,8 @@ def _differences(title: str, repeat: str) -> Iterator[tuple[int, int, str]]:
     )
     for change, first, last, other_first, other_last in matcher.get_opcodes():
         if change == "replace":
+            start, end = own[first].start(), own[last - 1].end()
             # After the title's last word, the repeat may run on into a heading.
-            other_last = min(other_last, other_first + last - first) if last == len(own) else other_last
-            other = repeat[others[other_first].start() : others[other_last - 1].end()]
-            yield own[first].start(), own[last - 1].end(), " ".join(other.split())
+            ends = others[other_first if last == len(own) else other_last - 1 : other_last]
+            readings = (" ".join(repeat[others[other_first].start() : each.end()].split()) for each in ends)
+            yield start, end, min(readings, key=partial(count_edits, title[start:end]))

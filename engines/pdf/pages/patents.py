@@ -108,14 +108,14 @@ def is_sheet_header_line(text: str) -> bool:
     return bool(_SHEET_NUMBER.search(text) or _FILED.search(text) or mentions_patent(text))
 
 
-def find_sheet_header(lines: Sequence[Line]) -> Sequence[Line]:
+def find_sheet_header(lines: Sequence[Line]) -> list[Line]:
     """Return the lines of a drawing sheet's header, given its first lines.
 
     An early header has the inventor's name and the title between its other lines, and they are kept too.
     """
     own = [at for at, line in enumerate(lines) if is_sheet_header_line(line.text)]
     if own and any(mentions_patent(line.text) for line in lines):
-        return lines[own[0] : own[-1] + 1]
+        return list(lines[own[0] : own[-1] + 1])
     return [lines[at] for at in own]
 
 
