@@ -10,12 +10,18 @@ _UNACCENTED = {
     if (base := unicodedata.normalize("NFD", chr(code))[0]).isascii()
 }
 _AS_DIGITS = str.maketrans("IlLi|!OoZzSsB", "1111110022558")
+_LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 _NOT_LETTER = re.compile(r"[^a-z]+")
 
 
 def unaccented(text: str) -> str:
     """Return the text without the accents on its Latin letters. Every offset stays the same."""
     return text.translate(_UNACCENTED)
+
+
+def with_plain_digits(text: str) -> str:
+    """Replace raised digits with plain ones. OCR takes digits for raised where two lines are out of level."""
+    return text.translate(_LOWERED)
 
 
 def as_digits(text: str) -> str:

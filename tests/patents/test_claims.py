@@ -208,6 +208,7 @@ def test_a_misread_reference_keeps_a_claim_dependent(reference):
             "3 Claims, 1 Drawing Sheet|I claim:|1. A pump.|2. A tap.",
             "The front page says 3 claims, but 2 were found.",
         ),
+        ("I claim:|1. A lens of|r = 0.8\t\t2. A lens of", "Two columns were read as one at claim 2"),
         ("I claim:|1. A pump.|4. A tap.", "The numbering of the claims skips claims 2 and 3."),
         ("I claim:|1. A pump.|3. A tap.|4. A rod.|2. A cam.", "The claims are out of order at claim 2"),
         ("I claim:|1. A pump.|2. The pump of claim #, in brass.", "The reference in claim 2 is illegible"),

@@ -15,6 +15,9 @@ _PRINTED_COUNTS = (
         rf"(?m)(?:^\W{{0,3}}|(?:,\d{{3}}|C[l1I]\. \d[^\n]{{0,20}}?)\s)(\d{{1,3}}) ?{_CLAIMS}[^\w\n]{{0,4}}$"
     ),
 )
+# A claim never starts in the middle of a table's row, unless the column beside it was read into that row.
+_CELL_BEFORE = re.compile(r"[^\s\d][^\n]*\t\Z")
+_CELL_REACH = 80
 _MAX_FRONT_LENGTH = 30_000
 _MAX_NUMBERS_NAMED = 8
 
@@ -43,6 +46,10 @@ def check_claims(text: str, claims: Sequence[FoundClaim]) -> Iterator[str]:
         yield f"The numbering of the claims skips {_listed(missing)}."
     if misplaced := [after.number for before, after in pairwise(claims) if after.number < before.number]:
         yield f"The claims are out of order at {_listed(misplaced)}, so their words may be mixed up."
+    if in_rows := [
+        each.number for each in claims if _CELL_BEFORE.search(text, each.start - _CELL_REACH, each.start)
+    ]:
+        yield f"Two columns were read as one at {_listed(in_rows)}, so the claims' words may be mixed up."
     if unread := [each.number for each in standing if each.has_unread_dependency]:
         yield f"The reference in {_listed(unread)} is illegible, or is to the claim itself."
     # An amendment may make a claim depend on a new one, which has a higher number.

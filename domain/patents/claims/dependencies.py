@@ -29,12 +29,12 @@ _LINE_NUMBER_SECOND = re.compile(r"(?i)(\bclaim \d+), \d+(?! ?(?:[\d,]|or\b|and\
 _TWO_LINE_NUMBERS = re.compile(r"(?i)\bclaim (\d?[05]) (\d?[05])\b")
 # The form of a dependent claim's opening, whatever became of the word "claim".
 _BY_POSITION = re.compile(
-    r"(?:The [^,;:]{3,100}? of|[^,;:]{3,120}? (?:according to|in accordance with|as (?:\w+ ){0,2}in))"
-    r" ?(?!FIG|[Ff]ormula|Fig|[Ee]xample)"
-    r"(?:(?:\D{1,12} )?(?P<number>\d{1,3})|\[redacted\]|\S{0,3}(?: \S{1,3})?)"
-    r" ?(?:, the |,? (?:wherein|(?:and )?further|in which|characteri))"
+    r"(?:The [^,;:]{3,100}? of|[^,;:]{3,120}? (?:according to|in accordance with|as in"
+    r"|(?:claimed|de[fs]\w+ed|recited|set forth) (?:in|by))) ?(?!FIG|Fig|[Ff]ormula|[Ee]xample)"
+    r"(?:(?:\D{1,12} )?(?P<number>\d{1,3})|\[redacted\]|(?![A-Za-z]{2,3}\b)\S{0,3})"
+    r"(?: ?, ?the |[ ,]{1,3}(?:wherein|(?:and )?further|in which|including|characteri))"
 )
-_WITHOUT_NUMBER = re.compile(rf"{_PREPOSITION} claim\b")
+_WITHOUT_NUMBER = re.compile(rf"{_PREPOSITION} ?claim\b")
 
 
 class Dependencies(NamedTuple):

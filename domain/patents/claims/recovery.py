@@ -14,12 +14,12 @@ from domain.patents.claims.starts import CLAIM_OPENING, ClaimStart
 from domain.text.misreadings import as_digits, count_edits, letters_of
 from domain.text.spans import Span
 
-_CAPITALISED = re.compile(r"(?<![^\W\d])[A-Z](?=[a-z]| \W?[a-zA-Z])")
+_FIRST_WORD = re.compile(r"(?<![^\W\d])[A-Z](?=[a-z]| \W?[a-zA-Z])|(?<![\u4e00-\u9fff])(?:一种|如|根据)")
 # What may be left of a claim's number, directly before its first word.
 _NUMBER_TRACE = re.compile(r"(?<!\S)(?P<trace>\d \d|\[redacted\]|\S{1,4}?)(?P<stop>[.,:]?)[^\w\n]{0,4}\Z")
 # Line numbers and specks may come between one claim and the next.
 _STRAYS = r"(?:(?:\S{1,2}|[^\sa-z]{3})\s+){0,2}\Z"
-_SENTENCE_END = re.compile(rf"(?<!\bFIG)(?<!\bFig)(?<!\bNo)[.。]\s*{_STRAYS}")
+_SENTENCE_END = re.compile(rf"(?<!\bFIG)(?<!\bFig)(?<!\bNo)(?:(?<!\d)[.。]|\.(?!\d))\s*{_STRAYS}")
 _PARAGRAPH_END = re.compile(rf"[\n\t]{_STRAYS}")
 _NAMES_A_NUMBER = re.compile(r"(?i)\b(?:claims?|fig(?:ure)?s?|no|table|example|step)\W{1,2}\Z")
 _WORD_OR_STEP = re.compile(r"[a-z]{2,}|\(?[a-z]\)?|[A-Za-z]{3,}")
@@ -62,7 +62,8 @@ def recover_claims(
     `count` is the number of claims that the front page gives, if it gives one. `is_closed` says whether the
     span ends at something that follows the claims, such as a signature, so that it holds nothing else.
     """
-    openings = list(dict.fromkeys(_opening_of(text, each.body) for each in run))[:_MAX_OPENINGS_COMPARED]
+    distinct = dict.fromkeys(_opening_of(text, each.body) for each in run)
+    openings = [each for each in distinct if len(each) > 2 * _MAX_OPENING_EDITS][:_MAX_OPENINGS_COMPARED]
     taken = {number for each in run for number in range(each.first, each.last + 1)}
 
     def find_between(before: ClaimStart | None, end: int) -> list[_Candidate]:
@@ -92,7 +93,7 @@ def _find_candidates(text: str, span: Span, openings: Sequence[str], is_first: b
 
     `is_first` says that the span starts where the claims do.
     """
-    for word in _CAPITALISED.finditer(text, *span):
+    for word in _FIRST_WORD.finditer(text, *span):
         body = word.start()
         behind = max(body - _LOOKBEHIND_LENGTH, 0)
         start, number, has_stop = _read_trace(text, behind, body)

@@ -101,7 +101,9 @@ def find_claims(text: str) -> list[FoundClaim]:
 
 
 def _is_clear(text: str, mark: ClaimStart) -> bool:
-    return mark.is_clear and bool(CLAIM_OPENING.match(text, mark.body))
+    """Return whether a number starts a line or a table's cell, and a claim's usual first word follows it."""
+    is_first = mark.is_clear or text.endswith("\t", 0, mark.start)
+    return is_first and bool(CLAIM_OPENING.match(text, mark.body))
 
 
 def _is_introduced(text: str, start: int) -> bool:
@@ -184,7 +186,8 @@ def _completed(
     end = after.start() if after else end
     is_closed = bool(after and _CLOSED.match(text, end))
     run = recover_claims(text, run, Span(start, end), count, is_closed)
-    missing = missing_claim_numbers([number for each in run for number in range(each.first, each.last + 1)])
+    numbers = [number for each in run for number in range(each.first, each.last + 1)]
+    missing = missing_claim_numbers([*numbers, (count or 0) + 1])
     # Where two columns were read as one, a claim may come after those that follow it.
     misplaced = {
         each.first: each

@@ -18,7 +18,8 @@ _STATUSES = {
 _FULL_STOP_WITH_OCR_NOISE = r"\.(?:-| ?['‘’`.,·_]) ?"
 _LINE_NUMBER = r"[\d₀-₉⁰¹²³⁴-⁹]{0,2}[05₀₅⁰⁵°]"
 _CLAIM_START = re.compile(
-    rf"(?:(?P<opens>^(?:PAR  |{_LINE_NUMBER} )?[ \t'‘]{{0,8}})|(?<=[.:;—] )(?:{_LINE_NUMBER} )?|(?<=[a-z,]—))"
+    rf"(?:(?P<opens>^(?:PAR  |{_LINE_NUMBER} )?[ \t'‘]{{0,8}})"
+    rf"|(?<=[.:;—] )(?:{_LINE_NUMBER} )?|(?<=[a-z,]—)|(?<=\t))"
     r"(?P<mark>(?P<deleted>^\[{1,2})?(?:(?i:claims?) )?"
     r"(?P<first>[\dIliSOB]{1,3})(?:\.? ?[-–] ?(?P<last>\d{1,3}))?"
     rf"(?: ?[.,．、:)]\s{{0,2}}|\s(?=\()|(?(opens){_FULL_STOP_WITH_OCR_NOISE}|(?!)))(?=[A-Z(\[\u3040-\u9fff])"

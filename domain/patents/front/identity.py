@@ -21,7 +21,7 @@ from domain.patents.front.numbering import (
 )
 from domain.patents.record import Fact, Field
 from domain.text.dates import find_dates, format_cite_date
-from domain.text.misreadings import count_edits, letters_of
+from domain.text.misreadings import count_edits, letters_of, with_plain_digits
 from domain.text.spans import Span
 
 # The front page and the sheets state the number in large type, which is misread less than a running head.
@@ -81,6 +81,7 @@ def identify(front: str, fields: Fields, heads: RunningHeads) -> Identity:
     Only a document that has running heads is checked for a date that does not go with its number, since the
     others were not printed and scanned.
     """
+    heads = [(page, with_plain_digits(line)) for page, line in heads]
     stated = [*_numbers_on_front(front, fields), *numbers_in_heads(heads)]
     numbers, days = _count_numbers(front, stated), Counter[date]()
     dated = [

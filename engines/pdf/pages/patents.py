@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from domain.documents.content import Box, Line, PageKind, PageReading
-from domain.text.misreadings import letters_of, starts_like
+from domain.text.misreadings import letters_of, starts_like, with_plain_digits
 from engines.layout.boxes import (
     Boxes,
     Indices,
@@ -70,7 +70,7 @@ _MAX_RUNNING_HEAD_CHARACTERS = 60
 
 def mentions_patent(text: str) -> bool:
     """Return whether the text has a patent's number, or a phrase such as "U.S. Patent"."""
-    return bool(_PATENT_MENTION.search(text))
+    return bool(_PATENT_MENTION.search(with_plain_digits(text)))
 
 
 def is_published(header: Sequence[str], stamps: Sequence[str]) -> bool:
@@ -105,7 +105,7 @@ def is_sheet_header_line(text: str) -> bool:
 
     It could if it has a sheet number or a filing date, or mentions a patent.
     """
-    return bool(_SHEET_NUMBER.search(text) or _FILED.search(text) or mentions_patent(text))
+    return bool(_SHEET_NUMBER.search(text) or _FILED.search(with_plain_digits(text)) or mentions_patent(text))
 
 
 def find_sheet_header(lines: Sequence[Line]) -> list[Line]:
@@ -302,7 +302,9 @@ def find_drawing_box(ink: Ink, header: Sequence[tuple[str, float]]) -> Box | Non
     if not len(components):
         return None
     box = enclosing_box(components) + np.array([-margin, -margin, margin, margin])
-    box[1] = max(box[1], min(top + 1, components[:, 1].min()))
+    # A drawing may reach up beside the header, but a streak along the scan's edge is no reason to include it.
+    wide = components[widths(components) > 2 * margin]
+    box[1] = max(box[1], wide[:, 1].min(initial=top + 1))
     return ink.to_page_box(box)
 
 

@@ -31,6 +31,7 @@ def test_a_six_digit_running_head_leaves_the_text(head, is_head):
     [
         ["(No Model.) 4 Sheeta-Shet 2.", "A. OKAFOR.", "LIFT PUMP.", "N0. 381,001.. Patented May 1, 1888."],
         ["2 Sheets-Sheet 1.", "LIFT PUMP.", "No. 381,001. Pat nted May 1, 1888."],
+        ["July ¹⁴, ¹⁹⁵³ A. OKAFOR ²,⁶⁴⁵,⁰⁰¹", "LIFT PUMP", "Filed Sept.12, 1950 2 Sheets-Sheet 1"],
         ["April 8, 1969 A. OKAFOR 3,438,001", "LIFT PUMP", "Fied June 26, 1964 Sheet/of 5"],
     ],
 )
