@@ -91,7 +91,7 @@ def assemble_pages(pages: Collection[PageReading], facts: DocumentFacts) -> Pack
 
 def _assemble(document: DocumentText, heads: RunningHeads, facts: DocumentFacts) -> Assembly:
     document = _with_legends(document, facts.inherited_legends)
-    kind = facts.kind or detect_kind(document.text, facts.page_kinds)
+    kind = facts.kind or detect_kind(document.text, facts.page_kinds, heads)
     read_record, find_named_parts = facts.record_readers.get(kind, (None, None))
     record = read_record(document.text, heads) if read_record else None
     segments = segment(

@@ -111,7 +111,7 @@ def read_scan(
         reading = _read_text_page(page, scan, header_texts, has_figures=True)
         if reading.lines:
             return _with_notices(replace(reading, pictures=reading.pictures or (box,)), scan)
-    head = [line for line in as_lines(rows, ink.to_page_box) if patents.is_sheet_header_line(line.text)]
+    head = patents.find_sheet_header(as_lines(rows, ink.to_page_box))
     pictures = (box,) if is_patent and not _is_one_embedded_image(box, embedded) else embedded or (box,)
     drawing = replace(page, kind=PageKind.DRAWING, pictures=pictures, margins=(*page.margins, *head))
     # A drawing's layer has junk for words, which is no sign that it was altered.
