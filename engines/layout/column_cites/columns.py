@@ -70,18 +70,7 @@ class PageColumns:
         for line, box, cite in zip(lines, boxes, self._cite_boxes(boxes), strict=True):
             line.cite = *cite, None
             if cite[1]:
-                self._strip_gutter_number(line, box, cite[1])
-
-    def _strip_gutter_number(self, line: BodyLine, box: Box, line_number: int) -> None:
-        """Remove a gutter line number, or part of one, that was read as a word of this line."""
-        word, number = find_attached_number(line.text, box, self.scale.gutter_x), 5 * round(line_number / 5)
-        if not word or abs(number - line_number) > 1 or str(parse_numeral(word)) not in str(number):
-            return
-        if centre_x(box) < self.scale.gutter_x:
-            line.text = line.text.removesuffix(word).rstrip()
-        else:
-            rest = line.text.removeprefix(word).lstrip()
-            line.text, line.offset = rest, line.offset + len(line.text) - len(rest)
+                strip_line_number(line, box, cite[1], self.scale)
 
     def _cite_boxes(self, boxes: Sequence[Box]) -> Iterator[Cite]:
         """Yield the column and line numbers of each box.
@@ -151,6 +140,18 @@ def number_columns(pages: Sequence[PageReading]) -> dict[int, PageColumns]:
         for number in page_numbers
         if (scale := _choose_scale(evidence_by_page[number], usual))
     }
+
+
+def strip_line_number(line: BodyLine, box: Box, line_number: int, scale: LineScale) -> None:
+    """Remove a printed line number, or part of one, that was read as a word of this line."""
+    word, number = find_attached_number(line.text, box, scale.gutter_x), 5 * round(line_number / 5)
+    if not word or abs(number - line_number) > 1 or str(parse_numeral(word)) not in str(number):
+        return
+    if centre_x(box) < scale.gutter_x:
+        line.text = line.text.removesuffix(word).rstrip()
+    else:
+        rest = line.text.removeprefix(word).lstrip()
+        line.text, line.offset = rest, line.offset + len(line.text) - len(rest)
 
 
 def find_column_heads(page: PageReading, scale: LineScale | None) -> list[Line]:

@@ -14,7 +14,7 @@ from statistics import median, quantiles
 
 from domain.documents.content import Box, Line, PageKind, PageReading
 from engines.layout.blocks.body_lines import BodyLine
-from engines.layout.column_cites.columns import find_column_heads
+from engines.layout.column_cites.columns import find_column_heads, strip_line_number
 from engines.layout.column_cites.line_scale import (
     MIN_RELIABLE_TICKS,
     LineScale,
@@ -50,6 +50,8 @@ class PageRulers:
     def assign_cites(self, lines: Sequence[BodyLine], page: PageReading, *, names_column: bool) -> None:
         """Set each body line's number, and its column on the page if `names_column`."""
         for side, scale in enumerate((self.left, self.right)):
+            if not scale:
+                continue
             # A blot that was read as a letter is no line.
             own = [
                 line
@@ -57,9 +59,10 @@ class PageRulers:
                 if len(line.text) > 1 and _side(page.lines[line.position].box, self.gutter_x) == side
             ]
             ys = [centre_y(page.lines[line.position].box) for line in own]
-            for line, number in zip(own, _number_lines(ys, scale) if scale else (), strict=False):
+            for line, number in zip(own, _number_lines(ys, scale), strict=True):
                 if number:
                     line.cite = None, number, side + 1 if names_column else None
+                    strip_line_number(line, page.lines[line.position].box, number, scale)
 
 
 def find_rulers(pages: Sequence[PageReading]) -> tuple[dict[int, PageRulers], bool]:

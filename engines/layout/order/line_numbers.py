@@ -5,7 +5,7 @@ Thresholds are mostly multiples of the body text's x-height (`Pieces.unit`).
 
 import re
 from collections.abc import Callable
-from itertools import compress
+from itertools import compress, pairwise
 
 import numpy as np
 
@@ -35,6 +35,12 @@ _MAX_OUTER_NUMBER_X_HEIGHTS = 5.5
 _MIN_DIGIT_X_HEIGHTS = 0.55
 _MAX_STEP_ERROR_LINES = 0.6
 _MAX_NUMBERS_READ = 8
+
+_MAX_GUTTER_OFFSET_PAGE_WIDTHS = 0.07
+_MIN_STACK_NUMBERS = 5
+# A number's two digits are this close, centre to centre. Anything else is at least the clearance from it.
+_MAX_DIGIT_STEP_X_HEIGHTS = 1.3
+_MIN_CLEARANCE_X_HEIGHTS = 1.0
 
 
 def find_margin_numbers(pieces: Pieces, read: Callable[[Indices], str]) -> Indices:
@@ -126,6 +132,37 @@ def find_gutter_numbers(pieces: Pieces, gutter: Gutter, read: Callable[[Indices]
         if bottom < first or top > last:
             numbers = numbers[(centre_ys(boxes[numbers]) < top) | (centre_ys(boxes[numbers]) > bottom)]
     return np.setdiff1d(numbers, _find_table_text(pieces, pieces.rows(numbers), read))
+
+
+def find_numbered_gutter(pieces: Pieces, read: Callable[[Indices], str]) -> Gutter | None:
+    """Return the gutter in which a stack of line numbers stands, or None if there is no such stack.
+
+    Where the columns are mostly tables or short lines, the numbers show the gutter better than the text does.
+    """
+    boxes, unit = pieces.boxes, pieces.unit
+    is_central = np.abs(centre_xs(boxes) / pieces.page_width - 0.5) < _MAX_GUTTER_OFFSET_PAGE_WIDTHS
+    central = np.flatnonzero(is_central & (heights(boxes) > _MIN_DIGIT_X_HEIGHTS * unit))
+    own, ys = boxes[central][:, None], centre_ys(boxes[central])
+    is_level = (own[..., 1] < ys) & (ys < own[..., 3])
+    apart = np.abs(centre_xs(boxes[central])[:, None] - centre_xs(boxes[central])) / unit
+    gaps = np.maximum(own[..., 0] - boxes[central, 2], boxes[central, 0] - own[..., 2]) / unit
+    is_alone = ~(is_level & (apart > _MAX_DIGIT_STEP_X_HEIGHTS) & (gaps < _MIN_CLEARANCE_X_HEIGHTS)).any(
+        axis=1
+    )
+    alone = central[is_alone & (widths(boxes[central]) < _MAX_NUMBER_WIDTH_X_HEIGHTS * unit)]
+    for stack in cluster_intervals(boxes[alone, 0], boxes[alone, 2], 0.3 * unit):
+        marks = _group_by_line(pieces, alone[stack])
+        steps = np.diff([centre_ys(boxes[mark]).mean() for mark in marks])
+        if len(marks) < _MIN_STACK_NUMBERS or np.median(steps) < _MIN_NUMBER_SPACING_X_HEIGHTS * unit:
+            continue
+        values = [parse_numeral(read(mark)) or 1 for mark in marks]
+        if (
+            sum(later == value + 5 and not value % 5 for value, later in pairwise(values))
+            >= _MIN_MARGIN_NUMBERS
+        ):
+            x0, _, x1, _ = np.median([enclosing_box(boxes[mark]) for mark in marks], axis=0).tolist()
+            return Gutter(x0 - unit, x1 + unit)
+    return None
 
 
 def _find_table_text(pieces: Pieces, candidates: list[Indices], read: Callable[[Indices], str]) -> Indices:

@@ -15,7 +15,12 @@ from engines.layout.order.column_flow import ColumnPart, columns_continue_below
 from engines.layout.order.facing_pages import split_facing_pages
 from engines.layout.order.gutter import Gutter, find_crossings, find_gutter, has_inid_codes
 from engines.layout.order.justified import JustifiedColumns, find_justified_columns
-from engines.layout.order.line_numbers import find_gutter_numbers, find_margin_numbers, find_outer_numbers
+from engines.layout.order.line_numbers import (
+    find_gutter_numbers,
+    find_margin_numbers,
+    find_numbered_gutter,
+    find_outer_numbers,
+)
 from engines.layout.order.numbered_pages import NumberedSheet, split_numbered_sheet
 from engines.layout.order.pieces import MAX_WORD_SPACE_X_HEIGHTS, Pieces
 from engines.layout.speech import opens_turn
@@ -87,9 +92,11 @@ def _order_page(pieces: Pieces, read: Callable[[Indices], str]) -> Order:
             return _order_justified(columns, numbers, stray, read)
     in_margin = find_margin_numbers(pieces, read)
     everything = np.setdiff1d(np.arange(len(pieces.boxes)), in_margin)
+    in_gutter = find_gutter_numbers(pieces, gutter, read) if gutter else in_margin[:0]
+    if not len(in_gutter) and (numbered := find_numbered_gutter(pieces, read)):
+        gutter, in_gutter = numbered, find_gutter_numbers(pieces, numbered, read)
     if gutter is None:
         return Order(pieces.rows(everything), pieces.rows(in_margin))
-    in_gutter = find_gutter_numbers(pieces, gutter, read)
     slices = _cut_into_slices(
         pieces, np.setdiff1d(everything, in_gutter), gutter, read, has_line_numbers=len(in_gutter) > 0
     )

@@ -89,6 +89,16 @@ def test_the_numbers_of_a_hanging_list_are_text():
     assert numbers == []
 
 
+def test_line_numbers_show_the_gutter_between_two_tables():
+    page = Page()
+    for n in range(1, LINES + 1):
+        page.line(LEFT, 600 + PITCH * n, 20, f"a{n}")
+        page.line(RIGHT + 200, 610 + PITCH * n, 20, f"b{n}")
+    page.numbers(RIGHT - 60, 1)
+
+    assert page.order() == ([*names("a"), *names("b")], [str(n) for n in range(5, 31, 5)])
+
+
 def printed(text, x0, x1, line):
     y = 0.12 + 0.0125 * line
     return Line(text, Box(x0, y - 0.004, x1, y + 0.004), 0.99)
