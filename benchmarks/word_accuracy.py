@@ -16,6 +16,8 @@ FOLDER holds patents as NAME.pdf, with the USPTO's NAME.xml beside each. The met
   broken over a line is joined if the truth has the joined word, even with a line number in between.
 - Accuracy is the share of true words that a reading has in the right order (their longest common
   subsequence). Extra words cost nothing, so Tesseract is not charged for running heads and line numbers.
+- Leadline's doubts are scored on each page alone. A word is misread if it stands where the truth has one to
+  three other words. Without Tesseract, only Leadline is measured.
 """
 
 import argparse
@@ -37,7 +39,10 @@ from pathlib import Path
 
 import pymupdf
 from lxml import etree
+from rapidfuzz.distance import Levenshtein
 
+from domain.documents.content import DocumentText
+from engines.layout import assemble
 from engines.pdf import count_pages, read_pages
 
 READERS = ("Leadline", "Tesseract")
@@ -48,6 +53,7 @@ _BROKEN_WORD = re.compile(r"([^\W_]+)[-\xad](?: \d?[05])?\n+(?:\d?[05]\s+)?([^\W
 _NGRAM_WORDS = 8
 _MIN_MATCHING_NGRAMS = 40
 _MAX_GAP_WORDS = 120
+_MAX_MISREAD_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,8 @@ class Score:
     words: int
     right: tuple[int, ...]
     seconds: tuple[float, ...]
+    doubts: Counter[tuple[bool, bool]]
+    """The number of Leadline's words, by whether each is right and whether it is in doubt."""
 
 
 class Truth:
@@ -111,6 +119,20 @@ def words_in_order(truth: Sequence[str], reading: Sequence[str]) -> int:
     return len(truth) - unmatched.bit_count()
 
 
+def count_doubts(truth: Truth, expected: list[str], text: DocumentText) -> Counter[tuple[bool, bool]]:
+    """Count a page's words by whether each is right and whether it is in doubt."""
+    words = [
+        (word, any(doubt.start < printed.end() and printed.start() < doubt.end for doubt in text.doubts))
+        for printed in re.finditer(r"\S+", text.text)
+        for word in truth.words_of(printed[0])
+    ]
+    counts: Counter[tuple[bool, bool]] = Counter()
+    for change, start, end, first, last in Levenshtein.opcodes(expected, [word for word, _ in words]):
+        if change == "equal" or (change == "replace" and end - start <= _MAX_MISREAD_WORDS):
+            counts.update((change == "equal", is_doubted) for _, is_doubted in words[first:last])
+    return counts
+
+
 def save_without_text_layer(source: Path, number: int, target: Path) -> None:
     with pymupdf.open(source) as document:
         document.select([number - 1])
@@ -120,11 +142,11 @@ def save_without_text_layer(source: Path, number: int, target: Path) -> None:
         document.save(target, garbage=1)
 
 
-def read_with_leadline(path: Path) -> tuple[str, float]:
+def read_with_leadline(path: Path) -> tuple[DocumentText, float]:
     """Return the text that Leadline reads from a one-page PDF, and the CPU seconds that it took."""
     start = time.process_time()
-    [page] = read_pages(path, 1, 1)
-    return "\n".join(line.text for line in page.lines), time.process_time() - start
+    text = assemble(read_pages(path, 1, 1))
+    return text, time.process_time() - start
 
 
 def read_with_tesseract(path: Path) -> tuple[str, float]:
@@ -153,12 +175,14 @@ def score_page(patent: Path, number: int) -> Score:
     with tempfile.TemporaryDirectory() as folder:
         bare = Path(folder) / "page.pdf"
         save_without_text_layer(patent, number, bare)
-        results = read_with_leadline(bare), read_with_tesseract(bare)
+        text, spent = read_with_leadline(bare)
+        results = [(text.text, spent), *([read_with_tesseract(bare)] if shutil.which("tesseract") else [])]
     truth = _truth_of(patent)
     readings = [truth.words_of(text) for text, _ in results]
     seconds = tuple(spent for _, spent in results)
     expected = truth.part_matching(readings)
-    return Score(len(expected), tuple(words_in_order(expected, words) for words in readings), seconds)
+    right = tuple(words_in_order(expected, words) for words in readings)
+    return Score(len(expected), right, seconds, count_doubts(truth, expected, text))
 
 
 def _pages_to_read(patent: Path, sample: int | None) -> list[int]:
@@ -172,10 +196,14 @@ def _pages_to_read(patent: Path, sample: int | None) -> list[int]:
 def _report(name: str, scores: list[Score]) -> None:
     words = sum(score.words for score in scores)
     sys.stdout.write(f"{name}: {len(scores)} pages, {words:,} words\n")
-    for n, reader in enumerate(READERS if scores else ()):
+    for n, reader in enumerate(READERS[: len(scores[0].right)] if scores else ()):
         accuracy = sum(score.right[n] for score in scores) / words
         seconds = sum(score.seconds[n] for score in scores) / len(scores)
         sys.stdout.write(f"  {reader:<10} {accuracy:7.2%}  {seconds:5.1f} CPU-s a page\n")
+    doubts = sum((score.doubts for score in scores), Counter())
+    for label, is_right in (("Misread", False), ("Right", True)):
+        total = doubts[is_right, True] + doubts[is_right, False]
+        sys.stdout.write(f"  {label} words with a doubt: {doubts[is_right, True]:,} of {total:,}\n")
     sys.stdout.flush()
 
 
@@ -188,8 +216,6 @@ def main() -> None:
     patents = [path for path in sorted(options.folder.glob("*.pdf")) if path.with_suffix(".xml").exists()]
     if not patents:
         parser.error(f"{options.folder} has no patent as both NAME.pdf and NAME.xml")
-    if not shutil.which("tesseract"):
-        parser.error("Tesseract is not installed; on Debian, run: apt-get install tesseract-ocr")
     everything: list[Score] = []
     with ProcessPoolExecutor(options.processes) as pool:
         for patent in patents:

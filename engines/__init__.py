@@ -7,6 +7,7 @@ Reading files:
 - `formats`: detects a file's type, and reads TXT, DOCX, HTML and XML.
 - `pdf`: reads the pages of a PDF, and cuts out their pictures.
 - `ocr`: recognises text in pictures.
+- `proofreading`: chooses among OCR's readings of a word, and measures the doubt that is left.
 - `layout`: puts lines in reading order, and joins pages into one text with blocks and cites.
 - `figures`: finds, reads and compares figures.
 - `embedded_files`: extracts the files in a PDF, and reports those that cannot be read.

@@ -103,7 +103,7 @@ class Candidate(NamedTuple):
 
 
 class Suspect(NamedTuple):
-    """A word of a line, or a few, that may have been misread. The whole document decides among its readings."""
+    """A word of a line, or a few, that may have been misread. The whole document picks its reading."""
 
     start: int
     candidates: tuple[Candidate, ...]

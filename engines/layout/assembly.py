@@ -25,7 +25,7 @@ def assemble(pages: Collection[PageReading]) -> DocumentText:
 
     A block may continue across columns and pages, and past footnotes. Page furniture, such as running heads
     and stamps, is left out. The result also records where each line came from, and each page's Bates number,
-    legends and printed page number.
+    legends and printed page number. A suspect word gets its likeliest reading, and a doubt if that is unsure.
     """
     sheets, subpages = find_subpages(
         [straighten(page) for page in sorted(pages, key=lambda page: page.number)]

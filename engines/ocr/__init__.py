@@ -1,10 +1,10 @@
 """Optical character recognition (OCR): the engine interface, and the readers that are built on it.
 
 Start here, at `OcrEngine`. `rapid` (the default) and `doctr` implement it. `page` reads a scanned page of
-text, and `scattered` reads text that is not set in lines, such as a drawing's labels. `rereading` gives a
-page's suspect words a second reading, and `patches` cleans a line's picture. `tokens` defines the
-words and rows that both work with. `pixels` has helpers for greyscale pictures, and `open_book`
-makes two facing pages parallel.
+text, and `scattered` reads text that is not set in lines, such as a drawing's labels. `rereading`
+finds a page's suspect words and reads them again. `tokens` defines the words and rows that all work with.
+`rows` sorts out a row's small marks, and `patches` cleans its picture. `pixels` has helpers for greyscale
+pictures, and `open_book` makes two facing pages parallel.
 """
 
 from __future__ import annotations

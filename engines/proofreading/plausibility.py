@@ -187,7 +187,7 @@ def spelling_oddness(text: str, vocabulary: Vocabulary) -> float:
 
     It takes longer than `judge`, and is needed only for the likeliest reading.
     """
-    parts = (part for part in _PART.findall(text) if part.isalpha())
+    parts = (part for part in _PART.findall(EXPONENT.sub("", text)) if part.isalpha())
     return max((_misspelling(part, vocabulary) for part in parts), default=0.0)
 
 
@@ -198,7 +198,7 @@ def _misspelling(part: str, vocabulary: Vocabulary) -> float:
     neighbour, uses = likeliest_neighbour(word), vocabulary.words.get(word, 0)
     if english_cost(word) < UNKNOWN_COST:
         gain = vocabulary.cost(word) - vocabulary.cost(neighbour) if neighbour else 0.0
-        return min(max(gain, 0.0), _STRANGE)
+        return min(max(gain, 0.0 if uses or is_listed(word) else _UNUSUAL), _STRANGE)
     neighbour_uses = vocabulary.words.get(neighbour or "", 0)
     if uses > neighbour_uses / 4:
         return _UNUSUAL if neighbour and uses < 3 else 0.0
@@ -224,19 +224,23 @@ def _judge_joint(left: str, marks: str, right: str, vocabulary: Vocabulary) -> P
         return Plausibility(-3.0)
     letters = [part for part in (left, right) if part.isalpha()]
     if not marks:
-        [part] = letters
-        if re.fullmatch(r"[oOlI]|[oO][A-Z]", part):
-            return _fault(_MALFORMED if part in "lo" or len(part) > 1 else _STRANGE)
-        if len(part) == 1 or re.fullmatch(r"st|nd|rd|th", part):
-            return Plausibility(_REFERENCE_MARK_COST - vocabulary.cost(part.lower()))
-        is_word = english_cost(part.lower()) < _MAX_COMMON_WORD_COST
-        return _fault(_MALFORMED if is_word and part[1:].islower() else _UNUSUAL)
+        return _judge_letters_in_number(letters[0], vocabulary)
     if marks == "." and len(letters) == 2 and len(left) == 1 == len(right):
         return Plausibility(-5.0) if left.islower() else Plausibility(0.0, _UNCONFIRMED)
     if _SPECK.search(marks) or (len(letters) == 2 and re.search(r'["“”]', marks)):
         oddness = _MALFORMED if any(len(part) > 1 for part in letters) else _UNUSUAL
         return Plausibility(oddness + sum(_MARK_COSTS.get(mark, _RARE_MARK_COST) for mark in marks), oddness)
     return Plausibility(_RARE_MARK_COST * len(marks), _UNCONFIRMED)
+
+
+def _judge_letters_in_number(part: str, vocabulary: Vocabulary) -> Plausibility:
+    """Judge a run of letters that touches a digit, as in "12a", "46oM" and "FIG2"."""
+    if re.fullmatch(r"[oOlI]|[oO][A-Z]", part):
+        return _fault(_MALFORMED if part in "lo" or len(part) > 1 else _STRANGE)
+    if len(part) == 1 or re.fullmatch(r"st|nd|rd|th", part):
+        return Plausibility(_REFERENCE_MARK_COST - vocabulary.cost(part.lower()))
+    is_word = english_cost(part.lower()) < _MAX_COMMON_WORD_COST
+    return _fault(_MALFORMED if is_word and part[1:].islower() else _UNUSUAL)
 
 
 def _judge_sequence(first: str, second: str, vocabulary: Vocabulary) -> Plausibility:

@@ -28,7 +28,7 @@ _ABBREVIATIONS = (
 _PATENT_WORD_COST = 8.0
 _PATENT_WORDS = "said fig figs claim wherein thereof invention comprising embodiment plurality apparatus"
 
-# The share of a word's probability that comes from the document, and the fewest words that it is shared among.
+# The share of a word's probability that comes from the document, which counts as at least so many words.
 _DOCUMENT_SHARE = 0.3
 _MIN_DOCUMENT_WORDS = 2000
 
@@ -36,7 +36,9 @@ _PREFIX = re.compile(
     r"anti|bi|counter|co|de|dis|electro|herein|hydro|inter|intra|micro|mis|mono|multi|nano|non|over|photo|poly"
     r"|pre|re|semi|sub|super|thermo|there|tri|ultra|under|un|where"
 )
-_SUFFIX = re.compile(r"(?<=...)(ab(le|ly|ility)|ations?|ally|ed|ers?|ors?|ings?|ly|less|like|ness|wise|s)$")
+_SUFFIX = re.compile(
+    r"(?<=...)(ab(le|ly|ility)|ations?|ally|ed|ers?|ors?|ings?|ly|less|like|ness|wise|(?<!s)s)$"
+)
 # The list lacks many American spellings, and those of old patents.
 _RESPELLINGS = (
     ("or", "our"),
@@ -101,7 +103,7 @@ def _bases(word: str) -> Iterator[str]:
 def likeliest_neighbour(word: str) -> str | None:
     """Return the commonest listed word that OCR could have misread as this one.
 
-    For an unknown word, that is any word that differs by one letter. For another, the letters must look alike.
+    For an unknown word, that is any word that differs by one letter. For others, letters must look alike.
     """
     neighbours = {
         word[:n] + printed + word[n + len(read) :]

@@ -9,5 +9,6 @@ Start at `group_into_blocks`, in `grouping`.
 - `headings`: tells headings from short paragraphs, and gives them levels.
 - `paragraph_numbers`: finds paragraph numbers such as [0045].
 - `joining`: joins the blocks into one text, and records where each line went.
+- `suspects`: makes the last choice among OCR's readings of a word, and turns the rest into doubts.
 - `hyphens`: decides whether to keep a hyphen at the end of a line.
 """

@@ -110,7 +110,9 @@ class Dehyphenator:
         head, tail = found.head, found.tail
         if self._compounds[head, _stem(tail)] or found.changes_case or len(head) < 2:
             return False
-        return self._words[head + tail] > 0 or bool(_SUFFIX.fullmatch(tail))
+        if self._words[head + tail] > 0 or _SUFFIX.fullmatch(tail):
+            return True
+        return is_listed(head + tail) and not is_listed(tail)
 
     def _is_one_word(self, found: _HyphenBreak, following: str) -> bool:
         """Return whether the letters on each side of a line-end hyphen form one word, with no hyphen."""

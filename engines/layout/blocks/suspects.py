@@ -16,7 +16,7 @@ from engines.proofreading.vocabulary import Vocabulary
 
 # A word that is this likely to be wrong is a doubt. Outside English, no word list settles the small risks.
 _MIN_DOUBT_RISK = 0.1
-_MIN_FOREIGN_DOUBT_RISK = 0.3
+_MIN_FOREIGN_DOUBT_RISK = 0.18
 _MIN_OTHER_READING_PROBABILITY = 0.005
 _MAX_OTHER_READINGS = 3
 
@@ -33,7 +33,7 @@ class Proof(NamedTuple):
 
     text: str
     anchors: tuple[tuple[int, int], ...] = ()
-    """The places where the text falls out of step with the line's: an index in `text`, and one in the line's."""
+    """Where the text falls out of step with the line's: an index in `text`, and the one in the line's."""
     doubts: tuple[Doubt, ...] = ()
     """The doubts, as spans of `text`."""
 
@@ -79,7 +79,7 @@ def _slots(line: BodyLine) -> list[tuple[int, Slot]]:
 
 
 def _apply(text: str, verdicts: Sequence[tuple[int, str, Verdict]]) -> Proof:
-    """Put the chosen readings into a line's text. Each verdict comes with the start and text that it is on."""
+    """Put the chosen readings into a line's text. Each verdict comes with its word's start and text."""
     proof, copied = "", 0
     anchors: list[tuple[int, int]] = []
     doubts = []

@@ -16,7 +16,7 @@ from engines.ocr.pixels import Grey, crop, padded, resize
 from engines.ocr.rereading.alternatives import likeliest_readings
 from engines.ocr.tokens import Row, Token, Votes, has_cjk
 from engines.proofreading.plausibility import EXPONENT, parts_of
-from engines.proofreading.vocabulary import run_together_cost
+from engines.proofreading.vocabulary import is_listed, run_together_cost
 
 # At 70% of its width, a line of Latin print reads the same in three quarters of the time. At 55%, one
 # character in a hundred changes.
@@ -208,8 +208,9 @@ class _RowReader:
         """
         if all(level is ScriptLevel.BASELINE for level in word.levels):
             return [word]
-        if "%" in word.text:
-            # The two rings of a percent sign look like a superscript and a subscript.
+        letters = word.text.rstrip(".,;:")
+        # The two rings of a percent sign look like exponents, and so does a worn letter in a plain word.
+        if "%" in word.text or (len(letters) > 3 and is_listed(letters)):
             return [replace(word, levels=[ScriptLevel.BASELINE] * len(word.levels))]
         punctuation = {n for n, c in zip(word.glyph_indexes(), word.text, strict=True) if c in _PUNCTUATION}
         levels = [ScriptLevel.BASELINE if n in punctuation else level for n, level in enumerate(word.levels)]

@@ -125,6 +125,7 @@ class Scan:
         median_width = float(np.median([width for width in stroke_widths if width] or [0.0]))
         read_rows = []
         for n, (row, words) in enumerate(zip(rows, self._proofread(rows, from_layer), strict=True)):
+            words = _correct_end_stars(words, self.ink.writing.boxes[row])
             if self._has_mark(row) or not _is_smudge(words, row):
                 is_bold = stroke_widths[n] > _MIN_BOLD_STROKE_RATIO * median_width
                 read_rows.append([replace(word, bold=True) for word in words] if is_bold else words)
@@ -170,8 +171,7 @@ class Scan:
 
     def _read_both(self, row: Indices) -> Row:
         """Return a row's words by OCR, with the hidden layer's vote on each."""
-        words = _correct_end_stars(self._recognise(row), self.ink.writing.boxes[row])
-        layer = self.poor_layer or self.layer
+        words, layer = self._recognise(row), self.poor_layer or self.layer
         if not words or not layer.words:
             return words
         # Where the page may have been altered, a word that only the layer has may be one that was removed.

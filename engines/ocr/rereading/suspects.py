@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from domain.documents.content import Candidate
+from domain.documents.content import Candidate, Line, Suspect
 from engines.layout.boxes import Boxes, centre_xs
 from engines.ocr.rereading.votes import candidates_of
 from engines.ocr.tokens import Row, Token, has_cjk
@@ -19,6 +19,7 @@ _MIN_RISK_TO_KEEP = 0.001
 _MIN_KEPT_PROBABILITY = 0.0001
 # On a poor page only the riskiest words are read again, which bounds its cost.
 _MAX_REREAD_WORDS = 120
+_MIN_SURE_CONFIDENCE = 0.9
 
 Place = tuple[int, int]
 """The index of a row on its page, and of a word in the row."""
@@ -76,6 +77,15 @@ def choose_readings(rows: Sequence[Row], components: Sequence[Boxes]) -> list[Ro
     ]
 
 
+def with_unsure_words(line: Line) -> Line:
+    """Return a line that was read once, with no runners-up, with a suspect for each unsure word."""
+    unsure = (word for word in line.words if word.confidence < _MIN_SURE_CONFIDENCE)
+    return replace(
+        line,
+        suspects=tuple(Suspect(it.start, (Candidate(line.text[it.start : it.end], 0.0),)) for it in unsure),
+    )
+
+
 def _judge(rows: Sequence[Row]) -> dict[Place, tuple[Slot, Verdict]]:
     places = [(r, n) for r, row in enumerate(rows) for n in range(len(row))]
     slots = [_as_slot(rows[r][n], ends_line=n + 1 == len(rows[r])) for r, n in places]
@@ -99,7 +109,6 @@ def _chosen(word: Token, slot: Slot, verdict: Verdict) -> Token:
     return replace(
         word,
         text=verdict.text,
-        confidence=min(word.confidence, 1.0 if verdict.risk < _MIN_RISK_TO_REREAD else 1 - verdict.risk / 2),
         votes=None,
         candidates=candidates if verdict.risk >= _MIN_RISK_TO_KEEP else (),
     )

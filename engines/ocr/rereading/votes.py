@@ -58,7 +58,7 @@ def _pool(own: str, votes: Votes, ends_line: bool) -> tuple[Candidate, ...]:
     texts = [own, *(text for readings in votes.ocr for text, _ in readings)]
     if votes.layer and votes.layer_may_differ and not any(_agrees(votes.layer, it) == 2 for it in texts):
         texts.append(votes.layer)
-    # Straight and curly quotation marks, or leaders of any length, are one reading, in the form that came first.
+    # Straight and curly quotation marks, or leaders of any length, are one reading, in its first form.
     forms = {_plain(text): text for text in reversed(texts)}
     supports = {text: _layer_support(text, votes.layer) for text in reversed(forms.values())}
     for readings, weight in zip(votes.ocr, _REREAD_WEIGHTS if len(votes.ocr) > 1 else (1.0,), strict=False):
@@ -128,11 +128,14 @@ def _letters(text: str) -> str:
 
 
 def _with_lost_marks(text: str, votes: Votes, ends_line: bool) -> Iterator[tuple[str, float]]:
-    """Yield the text without a speck, or with a space or a mark that worn type hides, and the support lost."""
+    """Yield the text without a speck, or with a space or a mark that worn type hides, and its loss."""
     if (spaced := _LOST_SPACE.sub(" ", text)) != text:
         yield spaced, _LOST_SPACE_SUPPORT
     if not text.isalpha() and (clean := _SPECK.sub(" ", text).strip()) not in (text, ""):
         yield " ".join(clean.split()), _SPECK_SUPPORT
+    if text.endswith(".") and text[-2:-1].isalpha():
+        # A worn comma has no tail.
+        yield text[:-1] + ",", _SPECK_SUPPORT
     if votes.stops and _stop_of(text) not in votes.stops and (text[-1].isalnum() or text[-1] in ".,:;"):
         # A second reading that does not see the mark either leaves it little support.
         loss = _LOST_STOP_SUPPORT * max(len(votes.ocr), 1)

@@ -16,6 +16,7 @@ from engines.ocr.page.redactions import extract_redactions
 from engines.ocr.page.scan import Scan
 from engines.ocr.page.unseen_words import count_unseen_words
 from engines.ocr.page.watermarks import remove_watermark
+from engines.ocr.rereading.suspects import with_unsure_words
 from engines.ocr.scattered import read_scattered
 from engines.ocr.tokens import Token, as_lines
 from engines.pdf.figures.front_page import find_front_page_drawing
@@ -211,7 +212,7 @@ def _read_lines(page: PageReading, scan: Scan, drawn_formulas: Boxes) -> PageRea
         marks = [Token(mark.text, mark.box) for mark in ink.marks]
         found = read_scattered(ink.picture, scan.engine, ink.to_page_box, marks)
         if _quality(found) > _quality(lines):
-            lines, margins, method = found, [], ReadMethod.OCR
+            lines, margins, method = list(map(with_unsure_words, found)), [], ReadMethod.OCR
     if not lines and letter_count < _MIN_ILLEGIBLE_LETTERS and not len(ink.graphics):
         return replace(page, kind=PageKind.BLANK)
     if (

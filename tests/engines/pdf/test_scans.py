@@ -63,6 +63,14 @@ def test_struck_words_on_a_scan_are_left_out(pdf, layered):
     assert texts(pdf.read()) == ("a cap joined by a bayonet coupling; and",)
 
 
+def test_a_suspect_in_a_published_patents_layer_is_read_from_the_ink_and_a_misprint_stays(pdf):
+    printed = ("US 9,876,543 B2", "", "The pump ran for six hundred hours at the factroy", LINES[1])
+    scan = pdf.scan(pdf.page(*printed, top=60))
+    hidden = [line.replace("hundred", "hundrcd").replace("failure,", "failure.") for line in printed]
+    scan.insert_text((72, 60), hidden, fontsize=11, fontname="tiro", lineheight=15 / 11, render_mode=3)
+    assert texts(pdf.read())[-2:] == printed[2:]
+
+
 def test_exponents_on_a_scan_keep_their_level(pdf):
     page = pdf.page(LINES[0], top=105)
     pdf.formula(page, "about 10^{6} cells in H_{2}O at 48° bind the V_{H} chain, as shown")
