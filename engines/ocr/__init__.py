@@ -3,7 +3,7 @@
 Start here, at `OcrEngine`. `rapid` (the default) and `doctr` implement it. `page` reads a scanned page of
 text, and `scattered` reads text that is not set in lines, such as a drawing's labels. `rereading`
 finds a page's suspect words and reads them again. `tokens` defines the words and rows that all work with.
-`rows` sorts out a row's small marks, and `patches` cleans its picture. `pixels` has helpers for greyscale
+`rows` sorts out a row's small marks, and `patches` cuts out its picture. `pixels` has helpers for greyscale
 pictures, and `open_book` makes two facing pages parallel.
 """
 

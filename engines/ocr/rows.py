@@ -11,7 +11,7 @@ _MIN_ROW_LETTERS = 6
 # All in x-heights.
 _LETTER_HEIGHTS = (0.8, 1.8)
 _MAX_MARK_HEIGHT = 1.1
-_MIN_TWO_LINE_HEIGHT = 2.1
+_TWO_LINE_HEIGHTS = (2.1, 4.2)
 _MIN_STOP_SIDE = 0.2
 _MAX_STOP_WIDTH = 0.5
 _MIN_COMMA_DESCENT = 0.2
@@ -35,7 +35,12 @@ def with_lost_components(writing: Pieces, rows: Sequence[Indices], taken: Sequen
     is_free = np.ones(len(boxes), dtype=bool)
     for row in taken:
         is_free[row] = False
-    tall = np.flatnonzero(is_free & (sizes > _MIN_TWO_LINE_HEIGHT) & (widths(boxes) > 0.5 * unit))
+    tall = np.flatnonzero(
+        is_free
+        & (sizes > _TWO_LINE_HEIGHTS[0])
+        & (sizes < _TWO_LINE_HEIGHTS[1])
+        & (widths(boxes) > 0.5 * unit)
+    )
     for n, baseline in baselines.items():
         is_free[rows[n]] &= ~_are_on_line((baseline - ys[rows[n]]) / unit)
     small = np.flatnonzero(is_free & (sizes < _MAX_MARK_HEIGHT))
@@ -47,7 +52,7 @@ def with_lost_components(writing: Pieces, rows: Sequence[Indices], taken: Sequen
         marks = marks[(boxes[marks, 0] > own[:, 0].min()) & _are_beside(boxes[marks], own, 0.5 * unit)]
         crossing = tall[(boxes[tall, 1] < baseline - 0.8 * unit) & (boxes[tall, 3] > baseline - 0.15 * unit)]
         is_moved[marks] = True
-        gained[n] = np.concatenate([marks, crossing[_are_beside(boxes[crossing], own, 0.5 * unit)]])
+        gained[n] = np.concatenate([marks, crossing[_are_beside(boxes[crossing], own, 1.2 * unit)]])
     grown = (np.union1d(row[~is_moved[row]], gained.get(n, row[:0])) for n, row in enumerate(rows))
     # A row that is unchanged stays as it was, so that what OCR has read of it is found again.
     return [

@@ -28,7 +28,7 @@ _ABBREVIATION = re.compile(
 _SENTENCE_END = re.compile(r"[.?!:][)\]”’\"']*$|[\]—]$|^$|^\(?\w{1,4}\)$")
 _CAPITALISED = ("fig", "claim", "table", "example")
 _USUAL_CASE = re.compile(
-    r"[a-z]+|[A-Z][a-z]*|[A-Z]+s?|[a-z]?[A-Z]{1,4}[a-z]?|([A-Z][a-z]{0,1})+|([A-Z][a-z]{2,})+"
+    r"[a-z]+|[A-Z][a-z]*|[A-Z]+s?|[a-z]?[A-Z]{1,4}[a-z]?|([A-Z][a-z]{0,1})+|([A-Z][a-z]{2,})+([A-Z]{2,})?"
 )
 # What may stand between two words with no space, and what may between two numbers.
 _JOINER = re.compile(r"[-‐–—/_]|--|\)?[-/]\(?")
@@ -39,6 +39,8 @@ _SPECK = re.compile(r"[.,;:'‘’`´¨·•_|!¡¿^~\\]")
 _STRAY_MARK = re.compile(r"^-(?!continued)|[,;:][,;:-]$|!")
 EXPONENT = re.compile(r"[²³¹ªº\u02b0-\u02b8\u02e0-\u02e4\u1d2c-\u1dbf\u2070-\u209f]|[_^]\([^()]*\)")
 _SYMBOL = re.compile(rf"[=<>≤≥≦≧+×*±\u0391-\u03c9]|{EXPONENT.pattern}")
+# The italic a of a reference numeral.
+_ALPHA_IN_NUMERAL = re.compile(r"\d\dα(?!\w)")
 _DOTTED_NAME = re.compile(r"www\.|://|@|\.(com|org|net|gov|edu|html?|pdf)\b")
 
 _MARK_COSTS = dict.fromkeys(',.()[]"“”', 2.5) | dict.fromkeys(";:'‘’", 4.0) | {"-": 5.0}
@@ -122,6 +124,8 @@ def _judge_word(word: str, vocabulary: Vocabulary) -> Plausibility:
     if _SYMBOL.search(word) and not any(len(part) > 2 and is_listed(part) for part in parts_of(plain)):
         # English says little about a formula, and must not wear it down to its simplest reading.
         cost = min(cost, _FORMULA_COST + _FORMULA_SHARE * (cost - _FORMULA_COST))
+    if _ALPHA_IN_NUMERAL.search(word):
+        return Plausibility(cost + _STRANGE, max(oddness, _UNUSUAL))
     return Plausibility(cost, oddness)
 
 
@@ -143,7 +147,7 @@ def _judge_pieces(word: str, vocabulary: Vocabulary) -> list[Plausibility]:
         is_abbreviation = _is_abbreviation(core + ".")
         findings.append(Plausibility(-costs[","]) if is_abbreviation else _fault(_STRANGE))
     for marks in (between[0], between[-1]) if parts else between:
-        is_speck = is_prose and _SPECK.search(marks)
+        is_speck = _SPECK.search(marks) if is_prose else marks in ("|", "!") and not _SYMBOL.search(word)
         findings.append(Plausibility(_RARE_MARK_COST * len(marks)))
         findings.append(_fault(_MALFORMED if is_speck else 0))
     if not _DOTTED_NAME.search(core):
@@ -203,7 +207,8 @@ def _misspelling(part: str, vocabulary: Vocabulary) -> float:
     if uses > neighbour_uses / 4:
         return _UNUSUAL if neighbour and uses < 3 else 0.0
     # Names, acronyms and symbols are not expected in the list, and a short one is always near some word.
-    if (part[0].isupper() and not (neighbour_uses and len(word) > 4)) or len(word) < 3:
+    is_name = part[0].isupper() and not (neighbour_uses and len(word) > (5 if part.isupper() else 4))
+    if is_name or len(word) < 3:
         return _UNUSUAL
     return _MALFORMED if neighbour else _STRANGE
 

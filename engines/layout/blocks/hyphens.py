@@ -125,7 +125,8 @@ class Dehyphenator:
             return unhyphenated >= hyphenated
         if len(head) < 2 or found.in_phrase:
             return False
-        if _stem(head + tail) in self._stems or (_SUFFIX.fullmatch(tail) and self._breaks_words):
+        is_suffix = _SUFFIX.fullmatch(tail) and self._breaks_words and not _are_two_words(head, tail)
+        if _stem(head + tail) in self._stems or is_suffix or (is_listed(head + tail) and not is_listed(tail)):
             return True
         is_suspended = (
             _AFTER_SUSPENDED_HYPHEN.match(following)
@@ -154,16 +155,20 @@ class Dehyphenator:
             return len(tail) > 3 or self._is_word(tail)
         if english_cost(head + tail) < UNKNOWN_COST:
             return False
-        if min(len(head), len(tail)) > 3 and max(map(english_cost, (head, tail))) < _MAX_COMPOUND_PART_COST:
-            return True
         is_participle = len(head) > 4 and len(tail) > 5 and tail.endswith("ed")
-        return self._is_word(head) and (is_participle or self._is_word(tail))
+        return _are_two_words(head, tail) or (self._is_word(head) and (is_participle or self._is_word(tail)))
 
     def _is_word(self, letters: str) -> bool:
         """Return whether the document uses the letters, or an inflection of them, as a word."""
         if len(letters) < 3:
             return False
         return self._words[letters] > 0 or (len(letters) > 4 and _stem(letters) in self._stems)
+
+
+def _are_two_words(head: str, tail: str) -> bool:
+    """Return whether both parts are common English words, and do not make one together."""
+    is_common = (len(part) > 3 and english_cost(part) < _MAX_COMPOUND_PART_COST for part in (head, tail))
+    return all(is_common) and english_cost(head + tail) == UNKNOWN_COST
 
 
 def _stem(word: str) -> str:

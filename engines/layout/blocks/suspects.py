@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rapidfuzz.distance import Prefix
+from rapidfuzz.distance import Postfix, Prefix
 
 from domain.documents.content import Doubt
 from engines.layout.blocks.body_lines import BodyLine
@@ -120,20 +120,19 @@ def whole_word_doubts(text: str, doubts: Sequence[Doubt]) -> Iterator[Doubt]:
 
 
 def _narrowed(text: str, doubt: Doubt) -> Doubt:
-    """Narrow a doubt in Chinese or Japanese, whose word is a whole line, to where its readings differ."""
-    readings = [text[doubt.start : doubt.end], *doubt.other_readings[:_MAX_OTHER_READINGS]]
-    if len(readings) == 1 or not _UNSPACED_SCRIPT.search(readings[0]):
+    """Narrow a doubt in Chinese or Japanese, whose word is a whole line, to where its rival differs."""
+    own = text[doubt.start : doubt.end]
+    if not doubt.other_readings or not _UNSPACED_SCRIPT.search(own):
         return doubt
-    shortest = min(map(len, readings))
-    before = min(_shared_length(readings), shortest - 1)
-    after = min(_shared_length([it[::-1] for it in readings]), shortest - 1 - before)
-    others = tuple(it[before : len(it) - after] for it in readings[1:])
-    return Doubt(doubt.start + before, doubt.end - after, others)
-
-
-def _shared_length(texts: Sequence[str]) -> int:
-    """Return how many characters the texts all start with."""
-    return min(Prefix.similarity(texts[0], text) for text in texts)
+    rival = doubt.other_readings[0]
+    shortest = min(len(own), len(rival))
+    before = min(Prefix.similarity(own, rival), shortest - 1)
+    after = min(Postfix.similarity(own, rival), shortest - 1 - before)
+    start, end = own[:before], own[len(own) - after :]
+    others = (it for it in doubt.other_readings if it.startswith(start) and it.endswith(end))
+    return Doubt(
+        doubt.start + before, doubt.end - after, tuple(it[before : len(it) - after] for it in others)
+    )
 
 
 def _widened(text: str, doubt: Doubt) -> Doubt:

@@ -1,18 +1,17 @@
 """OCR of one row of a scan: a fast reading of the whole row, and a careful one of a suspect word."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from domain.text.exponents import ScriptLevel
-from engines.layout.boxes import Boxes, Indices, Numbers, centre_xs, centre_ys, enclosing_box, heights, widths
+from engines.layout.boxes import Boxes, Indices, Numbers, centre_xs, centre_ys, enclosing_box, heights
 from engines.ocr import OcrEngine, Reading, Step
 from engines.ocr.page.ink import MIN_LETTER_X_HEIGHTS, Ink
-from engines.ocr.page.words import Span, detect_levels, find_baseline, merge_into_glyphs
-from engines.ocr.patches import without_strays
-from engines.ocr.pixels import Grey, crop, padded, resize
+from engines.ocr.page.words import LOOSE_PUNCTUATION, Span, detect_levels, find_baseline, merge_into_glyphs
+from engines.ocr.patches import Band, look_like_cjk
+from engines.ocr.pixels import crop
 from engines.ocr.rereading.alternatives import likeliest_readings
 from engines.ocr.tokens import Row, Token, Votes, has_cjk
 from engines.proofreading.plausibility import EXPONENT, parts_of
@@ -26,14 +25,7 @@ _MAX_REREAD_SQUEEZE = 0.9
 _QUICK_SQUEEZE = 0.8
 _STRETCH = 1.3
 _MIN_LETTER_WIDTH_LINE_HEIGHTS = 0.3
-_MIN_PADDING_LINE_HEIGHTS = 0.12
-# Wider spaces are narrowed to this, because the recogniser takes as long over blank paper as over print.
-_MAX_SPACE_X_HEIGHTS = 0.9
 _MIN_SPACE_X_HEIGHTS = 0.3
-_MAX_BASELINE_ERROR_X_HEIGHTS = 0.2
-_MAX_ASCENT_X_HEIGHTS = 1.75
-# Above the baseline and below it, with room for exponents and accents.
-_MAX_REACH_X_HEIGHTS = (2.0, 0.75)
 
 _GOOD_CONFIDENCE = 0.93
 _MAX_NOISE_CONFIDENCE = 0.5
@@ -110,7 +102,7 @@ def reread_word(ink: Ink, engine: OcrEngine, row: Indices, word: Token, *, quick
     # A word with an exponent has been read alone already.
     if not word.votes or len(word.votes.ocr) > 1 or not len(glyphs) or EXPONENT.search(word.text):
         return word
-    patch, columns = reader.make_patch(glyphs)
+    patch, columns = reader.band.make_patch(glyphs)
     # Stretching parts the letters of a ligature, and words that are set tightly.
     is_tight = "f" in word.text or any(map(run_together_cost, parts_of(word.text)))
     reading = engine.read_options(patch, _QUICK_SQUEEZE if quickly else _STRETCH if is_tight else 1.0)
@@ -145,7 +137,8 @@ def _spell(word: Span, text: str, x_height: float) -> str:
         return text
     if len(text) != len(word.text):
         word = replace(word, places=np.linspace(word.places[0], word.places[-1], len(text)))
-    return without_second_quote(replace(word, text=text).text_with_exponents(x_height))
+    spelled = replace(word, text=text).text_with_exponents(x_height)
+    return without_second_quote(LOOSE_PUNCTUATION.sub("", spelled))
 
 
 @dataclass(frozen=True)
@@ -154,29 +147,14 @@ class _RowReader:
 
     ink: Ink
     engine: OcrEngine
-    top: float
-    bottom: float
-    baseline: float
-    is_plain: bool
-    """Whether the row is level and in the page's usual type, so that stray marks can be told from its own."""
+    band: Band
 
     @classmethod
-    def of(cls, ink: Ink, engine: OcrEngine, glyphs: Boxes, band: Numbers) -> "_RowReader":
-        """Return the reader of a row's glyphs. Its band leaves out the specks above and below the letters."""
-        x_height, (_, top, _, bottom) = ink.writing.unit, band.tolist()
-        baseline = find_baseline(glyphs, x_height)
-        letters = glyphs[heights(glyphs) >= MIN_LETTER_X_HEIGHTS * x_height]
-        is_level = np.abs(letters[:, 3] - baseline) < _MAX_BASELINE_ERROR_X_HEIGHTS * x_height
-        # Large type, Chinese, formulas and curved lines reach beyond the band of ordinary letters.
-        is_ordinary = is_level & (heights(letters) < _MAX_ASCENT_X_HEIGHTS * x_height)
-        is_plain = is_ordinary.sum() > max(0.6 * len(letters), 3) and not _look_like_cjk(glyphs, x_height)
-        if is_plain:
-            above, below = (reach * x_height for reach in _MAX_REACH_X_HEIGHTS)
-            # A glyph that reaches further is joined to a speck, or to a letter of the next line.
-            tops, bottoms = glyphs[:, 1], glyphs[:, 3]
-            top = max(top, min(tops[tops > baseline - above].min(), baseline - 1.4 * x_height))
-            bottom = min(bottom, max(bottoms[bottoms < baseline + below].max(), baseline + 0.45 * x_height))
-        return cls(ink, engine, top, bottom, baseline, bool(is_plain))
+    def of(cls, ink: Ink, engine: OcrEngine, glyphs: Boxes, box: Numbers) -> "_RowReader":
+        """Return the reader of the glyphs of a row whose top and bottom are those of `box`."""
+        x_height = ink.writing.unit
+        band = Band(ink.picture, ink.threshold, x_height, box[1], box[3], find_baseline(glyphs, x_height))
+        return cls(ink, engine, band.fitted_to(glyphs))
 
     def read_line(self, glyphs: Boxes) -> Span:
         """Recognise the glyphs as one line of text.
@@ -185,12 +163,12 @@ class _RowReader:
         has low confidence, the line is read again at full width.
         """
         x_height = self.ink.writing.unit
-        patch, columns = self.make_patch(glyphs)
+        patch, columns = self.band.make_patch(glyphs)
         # Narrow type has no width to spare: squeezed too far, "Cell" is read as "Cl" with full confidence.
         letter_count = int((heights(glyphs) >= MIN_LETTER_X_HEIGHTS * x_height).sum())
         legible_squeeze = _MIN_LETTER_WIDTH_LINE_HEIGHTS * letter_count * len(patch) / len(columns)
         is_long = len(columns) >= 4 * len(patch)
-        may_squeeze = is_long and not _look_like_cjk(glyphs, x_height)
+        may_squeeze = is_long and not look_like_cjk(glyphs, x_height)
         squeeze = min(max(_MIN_SQUEEZE, legible_squeeze), 1.0) if may_squeeze else 1.0
         reading = self.engine.read_options(patch, squeeze)
         if squeeze < _MAX_REREAD_SQUEEZE and reading.confidence < _GOOD_CONFIDENCE:
@@ -210,7 +188,7 @@ class _RowReader:
             return [word]
         letters = word.text.rstrip(".,;:")
         # The two rings of a percent sign look like exponents, and so does a worn letter in a plain word.
-        if "%" in word.text or (len(letters) > 3 and is_listed(letters)):
+        if "%" in word.text or (len(letters) > 2 and is_listed(letters)):
             return [replace(word, levels=[ScriptLevel.BASELINE] * len(word.levels))]
         punctuation = {n for n, c in zip(word.glyph_indexes(), word.text, strict=True) if c in _PUNCTUATION}
         levels = [ScriptLevel.BASELINE if n in punctuation else level for n, level in enumerate(word.levels)]
@@ -218,49 +196,10 @@ class _RowReader:
         if all(level is ScriptLevel.BASELINE for level in levels):
             return [word]
         if len(word.glyphs) > 1:
-            patch, columns = self.make_patch(word.glyphs, levels)
+            patch, columns = self.band.make_patch(word.glyphs, levels)
             reread = _as_span(self.engine.read_options(patch), columns, word.glyphs, levels)
             word = reread if _is_better(reread, word) else word
         return word.split_words(self.ink.writing.unit)
-
-    def make_patch(self, glyphs: Boxes, levels: Sequence[ScriptLevel] = ()) -> tuple[Grey, Numbers]:
-        """Crop and pad a picture of the glyphs for the recogniser.
-
-        Return the picture and, for each of its pixel columns, the x on the page that it came from. Wide
-        spaces are narrowed. Glyphs that `levels` marks as raised or lowered are enlarged and moved to the
-        baseline.
-        """
-        x0, _, x1, _ = enclosing_box(glyphs)
-        x_height, left = self.ink.writing.unit, max(round(x0 - 1), 0)
-        patch = crop(self.ink.picture, (x0, self.top, x1, self.bottom), margin=1)
-        if self.is_plain:
-            patch = without_strays(patch, self.ink.threshold, self.baseline - self.top + 1, x_height)
-        above = round(max(_MIN_PADDING_LINE_HEIGHTS * len(patch), (2.5 * x_height - len(patch)) / 2))
-        side = round(0.7 * x_height)
-        patch = padded(patch, above, 0)
-        # How often each column is copied: 0 inside a wide space, and 2 to widen an enlarged glyph.
-        repeats = np.zeros(patch.shape[1], dtype=np.intp)
-        reach = (
-            _MAX_SPACE_X_HEIGHTS * max(x_height, float(np.sort(heights(glyphs))[len(glyphs) * 35 // 100])) / 2
-        )
-        for start, _, end, _ in (glyphs - left).tolist():
-            repeats[max(round(start - reach), 0) : round(end + reach)] = 1
-        for glyph, level in zip(glyphs, levels, strict=False):
-            if level is not ScriptLevel.BASELINE:
-                start = round(glyph[0]) - left
-                self._move_to_baseline(patch, glyph, start, round(self.baseline - self.top) + 1 + above)
-                repeats[start : round(glyph[2]) - left : 3] = 2
-        kept = np.repeat(np.arange(len(repeats)), repeats)
-        columns = (kept + left).take(np.arange(-side, len(kept) + side), mode="clip").astype(np.float64)
-        return padded(patch.take(kept, axis=1), 0, side), columns
-
-    def _move_to_baseline(self, patch: Grey, glyph: Numbers, start: int, baseline_y: int) -> None:
-        """Redraw a superscript or subscript in the picture `patch`, taller and standing on the baseline."""
-        small = crop(self.ink.picture, glyph)
-        height, width = min(round(1.4 * len(small)), baseline_y), small.shape[1]
-        if height > 0 and baseline_y <= len(patch) and start + width <= patch.shape[1]:
-            patch[:, start : start + width] = patch.max()
-            patch[baseline_y - height : baseline_y, start : start + width] = resize(small, width, height)
 
 
 def _is_better(reread: Span, first: Span) -> bool:
@@ -271,14 +210,6 @@ def _is_better(reread: Span, first: Span) -> bool:
         return False
     is_more_complete = (gained > 0 or " " in first.text) and reread.certainties.mean() > _GOOD_CONFIDENCE
     return bool(is_more_complete or reread.certainties.min() > first.certainties.min())
-
-
-def _look_like_cjk(glyphs: Boxes, x_height: float) -> bool:
-    """Return whether most glyphs are tall and square, as Chinese and Japanese characters are.
-
-    A line of those is not narrowed before recognition, because that would blur them.
-    """
-    return bool(((heights(glyphs) > 1.2 * x_height) & (widths(glyphs) > 0.85 * heights(glyphs))).mean() > 0.6)
 
 
 def _as_span(reading: Reading, columns: Numbers, glyphs: Boxes, levels: list[ScriptLevel]) -> Span:

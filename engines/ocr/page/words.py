@@ -27,6 +27,8 @@ _WORD_BOUNDARY = re.compile(r"[a-z.,;][A-Za-z]")
 # The f of "of" or "if" overhangs the space after it, and leaves no gap in the ink.
 _ENDS_WITH_OF_OR_IF = re.compile(r"\b[oi]f$")
 _LONGER_WORD_WITH_OF = re.compile(r"off|oft(?!h)|ofl")
+LOOSE_PUNCTUATION = re.compile(r"(?<=[a-z]{2}) (?=[;:,](?: |$))")
+"""The thin space that old type has before some marks, which is no space between words."""
 _IN_BRACKETS = re.compile(r"[(\[](\d+|[A-Z]+)[)\]]\W*|\d{1,2}[a-z]?\)")
 
 _MIN_FAINT_SPACE_X_HEIGHTS = 0.25
@@ -121,6 +123,8 @@ class Span:
 
     def _is_sure_space(self, at: int, gap: float) -> bool:
         """Return whether a space surely parts two words, given the gap in the ink there, in x-heights."""
+        if LOOSE_PUNCTUATION.match(self.text, at):
+            return False
         # An f or a j overhangs the gap.
         is_wide = gap >= _MIN_SPACE_X_HEIGHTS or self.text[at - 1] == "f" or self.text[at + 1] == "j"
         if gap >= _MIN_SURE_SPACE_X_HEIGHTS or (is_wide and self.certainties[at] >= _MIN_SPACE_CERTAINTY):

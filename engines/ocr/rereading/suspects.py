@@ -19,6 +19,7 @@ _MIN_RISK_TO_KEEP = 0.001
 _MIN_KEPT_PROBABILITY = 0.0001
 # On a poor page only the riskiest words are read again, which bounds its cost.
 _MAX_REREAD_WORDS = 120
+_MAX_SMUDGE_LENGTH = 2
 _MIN_SURE_CONFIDENCE = 0.9
 
 Place = tuple[int, int]
@@ -87,7 +88,11 @@ def with_unsure_words(line: Line) -> Line:
 
 
 def _judge(rows: Sequence[Row]) -> dict[Place, tuple[Slot, Verdict]]:
-    places = [(r, n) for r, row in enumerate(rows) for n in range(len(row))]
+    # A smudge between two lines must not part the halves of a broken word.
+    order = sorted(
+        range(len(rows)), key=lambda r: sum(len(word.text) for word in rows[r]) <= _MAX_SMUDGE_LENGTH
+    )
+    places = [(r, n) for r in order for n in range(len(rows[r]))]
     slots = [_as_slot(rows[r][n], ends_line=n + 1 == len(rows[r])) for r, n in places]
     vocabulary = Vocabulary()
     count_words(slots, vocabulary)

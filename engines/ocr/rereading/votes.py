@@ -30,6 +30,7 @@ _MAX_LAYER_EDITS = 4
 _MAX_STOP_DISTANCE_X_HEIGHTS = 0.8
 
 # What a mark that the recogniser lost costs the reading that restores it.
+_LOOKALIKE_SUPPORT = 2.0
 _LOST_STOP_SUPPORT = 4.0
 _LOST_SPACE_SUPPORT = 2.5
 _DOT_FOR_HYPHEN_SUPPORT = 3.5
@@ -83,6 +84,8 @@ def _pool(own: str, votes: Votes, ends_line: bool) -> tuple[Candidate, ...]:
 
 def _plain(text: str) -> str:
     """Return a text without the differences that are not worth a doubt."""
+    if not text.isascii() and has_cjk(text):
+        text = unicodedata.normalize("NFKC", text).replace(" ", "")
     return text if text.isalnum() else _DOT_LEADER.sub("…", text.translate(_PLAIN_MARKS))
 
 
@@ -133,6 +136,8 @@ def _with_lost_marks(text: str, votes: Votes, ends_line: bool) -> Iterator[tuple
         yield spaced, _LOST_SPACE_SUPPORT
     if not text.isalpha() and (clean := _SPECK.sub(" ", text).strip()) not in (text, ""):
         yield " ".join(clean.split()), _SPECK_SUPPORT
+    if text == "l":
+        yield "I", _LOOKALIKE_SUPPORT
     if text.endswith(".") and text[-2:-1].isalpha():
         # A worn comma has no tail.
         yield text[:-1] + ",", _SPECK_SUPPORT

@@ -88,4 +88,4 @@ def test_strays_are_cleaned_from_a_line_but_not_its_dots():
     clean[15:35, 10:15] = clean[6:11, 10:15] = clean[29:41, 30:36] = clean[39:41, 60:80] = 0
     patch = clean.copy()
     patch[0:5, 40:50] = patch[46:50, 20:30] = patch[20:22, 50:52] = 0
-    assert (without_strays(patch, 128, 35, X_HEIGHT) == clean).all()
+    assert (without_strays(patch, 128, 35, X_HEIGHT, X_HEIGHT) == clean).all()
