@@ -3,6 +3,7 @@
 Start at `CiteMap`, in `cite_map`.
 
 - `place`: the cite that it returns.
+- `doubts`: the words that may have been misread, and how they are marked.
 - `printed_pages`: cites by printed page, and by page and line.
 - `spans`: look-ups that the others share.
 """

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from domain.documents.cells import Table, table_at
+from domain.documents.citations.doubts import DoubtedWord
 from domain.documents.citations.place import Place
 from domain.documents.citations.printed_pages import Pagination, format_pages
 from domain.documents.citations.spans import overlapping_spans, unambiguous
@@ -67,6 +68,8 @@ class CiteMap:
     page_lines: tuple[PageLine, ...] = ()
     notes: tuple[Paragraph, ...] = ()
     """The span and the number of each footnote that has a number."""
+    doubts: tuple[DoubtedWord, ...] = ()
+    """The words that may have been misread, in order. Stored cites leave them out, since they can end."""
 
     @classmethod
     def of(cls, read: DocumentText, content_type: ContentType) -> "CiteMap":
@@ -93,7 +96,15 @@ class CiteMap:
             # Beside a patent's columns, 4:12 would be ambiguous.
             page_lines=() if has_columns else read.page_lines,
             notes=tuple(Paragraph(run[0].start, run[-1].end, note) for note, run in runs if note),
+            doubts=tuple(
+                DoubtedWord(each.start, each.end, read.text[each.start : each.end], each.other_readings)
+                for each in read.doubts
+            ),
         )
+
+    def doubts_in(self, start: int, end: int) -> Sequence[DoubtedWord]:
+        """Return the doubts that a span touches."""
+        return overlapping_spans(self.doubts, start, end) if start < end else ()
 
     def place(self, start: int, end: int) -> Place:
         """Return the cite of a span, in the most precise form that the document's numbering allows.
