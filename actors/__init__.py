@@ -4,5 +4,5 @@ Start with `steps`, which lists the handler of every pipeline step, and with `ru
 how a command is written. `kinds` registers the document kinds that have a record.
 
 `runtime` holds the shared machinery. Each other package is one subject: `documents`, `figures`, `review`,
-`reprocessing`, `search`, `patents`, `charts`, `graph`, `llm`, `audit` and `access`.
+`corrections`, `reprocessing`, `search`, `patents`, `charts`, `graph`, `llm`, `audit` and `access`.
 """

@@ -163,7 +163,7 @@ async def _text_faults(document: Document) -> list[str]:
     if document.content_hash is None:
         return []
     stored = await of_document(Text, document).first()
-    if stored is None or content_hash(stored.text) != document.content_hash:
+    if stored is None or content_hash(stored.text) != document.text_hash:
         return ["Its text does not match its content hash."]
     found = []
     for model in (each for each in database.tables(Derived) if _has_fields(each, "start", "end", "text")):

@@ -5,30 +5,34 @@ This module imports no database library, so that a subprocess starts quickly.
 
 import gc
 import hashlib
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from itertools import chain, islice, repeat
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from uuid import UUID
 
 from domain.audit.events import EntityKind
+from domain.corrections.anchors import Anchor, PageLines, place_corrections
+from domain.corrections.layout import corrected_document, page_extents, placement_columns
+from domain.corrections.offers import Offer
+from domain.corrections.rereading import RecordReaders, reread
 from domain.detection import detect_kind
-from domain.documents.citations import CiteMap, NamedParts
+from domain.documents.citations import CiteMap
 from domain.documents.content import ContentType, DocumentText, PageKind, PageReading
-from domain.documents.kinds import DocumentKind, RecordReader, RunningHeads
+from domain.documents.kinds import DocumentKind, RunningHeads
 from domain.documents.notices import Annotation, Notice
 from domain.packed import Packed
+from domain.text.edits import Edit, Edits
 from domain.text.normalisation import content_hash, normalise
 from engines import formats, layout
 from engines.segments import Segments, segment
 from storage.ledger.draft_rows import Batch, DraftRows
 
+MAX_HEAD_PAGES = 10
 _PAGES_PER_BATCH = 50
-_MAX_HEAD_PAGES = 10
 _MAX_HEADS_PER_PAGE = 12
-
-_PartFinder = Callable[[Any], NamedParts]
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,12 +44,13 @@ class DocumentFacts:
     kind: DocumentKind | None = None
     page_count: int = 0
     page_kinds: frozenset[PageKind] = frozenset()
-    record_readers: Mapping[DocumentKind, tuple[RecordReader[Any], _PartFinder | None]] = field(
-        default_factory=dict
-    )
-    """For each kind that has a record, the functions that read it and that find the parts which it names."""
+    record_readers: RecordReaders = field(default_factory=dict)
     inherited_legends: Sequence[str] = ()
     """The confidentiality legends of the document that this one was embedded in."""
+    corrections: Sequence[tuple[Anchor, str]] = ()
+    """The place and the words of each correction that people made in an earlier reading."""
+    corrected_pages: PageLines = field(default_factory=dict)
+    """The lines, with their words, of the pages that those corrections are on."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,8 +58,14 @@ class Assembly:
     """A document's assembled text, with everything that is derived from it."""
 
     text: str
-    text_hash: str
+    read_hash: str
+    """The hash of the text as read, before any corrections."""
     cite_map: CiteMap
+    read_cite_map: CiteMap | None
+    """The cite map of the text as read, if the text has corrections."""
+    edits: Sequence[Edit | None]
+    """Each of `DocumentFacts.corrections` as an edit of the text as read, or None if it has no place."""
+    offers: Sequence[Offer]
     kind: DocumentKind
     record: Any
     """The record that was extracted from the text, or None if the document's kind has no record."""
@@ -78,37 +89,46 @@ def assemble_pages(pages: Collection[PageReading], facts: DocumentFacts) -> Pack
     The result is a `Packed` collection of one `Assembly`. Pickling it in this way leaves no small objects
     alive, so the subprocess can give its memory back to the system.
     """
-    heads = [
-        (page.number, line.text)
-        for page in islice(pages, _MAX_HEAD_PAGES)
-        for line in page.margins[:_MAX_HEADS_PER_PAGE]
-    ]
-    packed = Packed([_assemble(layout.assemble(pages), heads, facts)])
+    packed = Packed([_assemble(layout.assemble(pages), running_heads(pages), facts)])
     # Empty the interpreter's free lists, whose few scattered objects would pin the memory just used.
     gc.collect()
     return packed
 
 
-def _assemble(document: DocumentText, heads: RunningHeads, facts: DocumentFacts) -> Assembly:
-    document = _with_legends(document, facts.inherited_legends)
+def running_heads(pages: Collection[PageReading]) -> RunningHeads:
+    """Return the lines in the margins of a document's first pages."""
+    return [
+        (page.number, line.text)
+        for page in islice(pages, MAX_HEAD_PAGES)
+        for line in page.margins[:_MAX_HEADS_PER_PAGE]
+    ]
+
+
+def _assemble(read: DocumentText, heads: RunningHeads, facts: DocumentFacts) -> Assembly:
+    read = _with_legends(read, facts.inherited_legends)
+    placed = place_corrections(read.text, facts.corrections, read.lines, facts.corrected_pages)
+    edits = Edits(filter(None, placed))
+    document = corrected_document(read, edits)
     kind = facts.kind or detect_kind(document.text, facts.page_kinds)
-    read_record, find_named_parts = facts.record_readers.get(kind, (None, None))
-    record = read_record(document.text, heads) if read_record else None
-    segments = segment(
-        document, facts.content_type, find_named_parts(record) if find_named_parts else NamedParts()
-    )
+    readers = {name: each for name, each in facts.record_readers.items() if name is kind}
+    read_cite_map = CiteMap.of(read, facts.content_type)
+    found = reread(document.text, heads, read_cite_map, edits, readers)
+    segments = segment(document, found.cite_map)
     rows = DraftRows(facts.id, document.text)
-    _add_placements(rows, segments, facts.page_count)
+    _add_placements(rows, read, edits, segments.cite_map, facts.page_count)
     _add_passages(rows, segments)
     for position, annotation in enumerate(document.annotations):
         rows.add("annotation", position=position, **_storable_fields(annotation))
     on_pages = (legend for marks in document.marks for legend in marks.legends)
     return Assembly(
         text=document.text,
-        text_hash=content_hash(document.text),
+        read_hash=content_hash(read.text),
         cite_map=segments.cite_map,
+        read_cite_map=read_cite_map if edits else None,
+        edits=placed,
+        offers=found.offers,
         kind=kind,
-        record=record,
+        record=found.records.get(kind),
         legends=list(dict.fromkeys((*on_pages, *document.legends))),
         notices=document.notices,
         chunk_count=len(segments.chunks),
@@ -132,25 +152,26 @@ def _storable_fields(annotation: Annotation) -> dict[str, Any]:
     return {name: normalise(value) if isinstance(value, str) else value for name, value in fields}
 
 
-def _add_placements(rows: DraftRows, segments: Segments, page_count: int) -> None:
+def _add_placements(
+    rows: DraftRows, read: DocumentText, edits: Edits, cite_map: CiteMap, page_count: int
+) -> None:
     """Add a placement row for each page, which says where the page and its lines are in the text.
 
     The row also holds the page's printed number, Bates number and legends.
     """
-    # A page's footnotes may follow the end of a paragraph that runs on to the next page.
-    starts = {span.page: span.start for span in reversed(segments.cite_map.pages)}
-    ends = {span.page: span.end for span in segments.cite_map.pages}
-    for number, lines in zip(range(1, page_count + 1), chain(segments.lines, repeat(())), strict=False):
-        marks = segments.cite_map.marks_of(number)
+    extents, lines = page_extents(read.pages), defaultdict(list)
+    for line in read.lines:
+        lines[line.page].append(line)
+    for number in range(1, page_count + 1):
+        marks = cite_map.marks_of(number)
         rows.add(
             "placement",
             number=number,
-            start=starts.get(number),
-            end=ends.get(number),
+            **placement_columns(extents.get(number), edits),
             printed=marks.printed,
             bates=marks.bates,
             legends=marks.legends,
-            lines=lines,
+            lines=lines[number],
         )
         # These rows are large, since each holds all the lines of a page.
         if number % _PAGES_PER_BATCH == 0:

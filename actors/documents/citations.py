@@ -14,7 +14,7 @@ from actors.runtime.services import Services
 from domain.documents.citations import CiteMap, Place
 from domain.documents.cite_lookup import resolve_cite
 from domain.documents.content import BlockKind, Box
-from domain.documents.highlights import bounding_box, highlight_boxes
+from domain.documents.highlights import bounding_box
 from domain.documents.markdown import MarkdownBlock, markdown
 from domain.errors import BadInput, ErrorCode, Refusal
 from domain.packed import Packed
@@ -37,7 +37,7 @@ def _weight(cite_map: CiteMap) -> int:
     return 100 + sum(map(len, spans)) + in_tables
 
 
-_cite_map_cache: LRUCache[tuple[UUID, int], CiteMap] = LRUCache(200_000, _weight)
+_cite_map_cache: LRUCache[tuple[UUID, int, int], CiteMap] = LRUCache(200_000, _weight)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,13 +55,15 @@ class Excerpt:
 async def cite_map_of(document_id: UUID, generation: int) -> CiteMap:
     """Return the `CiteMap`, which turns text offsets into cites, for one generation of a document.
 
-    Recent ones are cached, since a generation's map never changes and every search needs several.
+    Recent ones are cached, since only a correction changes a map and every search needs several.
     """
-    if found := _cite_map_cache.get((document_id, generation)):
+    # Read the version first, so that an old map is never cached under a new version.
+    (version,) = await Document.filter(id=document_id).get().values_list("correction_version")
+    if found := _cite_map_cache.get((document_id, generation, version)):
         return found
     text = await Text.filter(document_id=document_id, generation=generation).only("id", "layout").get()
     with suppress(ValueError):  # The cache rejects a map that is larger than its whole capacity.
-        _cite_map_cache[document_id, generation] = text.cite_map
+        _cite_map_cache[document_id, generation, version] = text.cite_map
     return text.cite_map
 
 
@@ -109,9 +111,9 @@ def excerpt_at_cite(text: Text, cite: str) -> Excerpt | None:
     return excerpt_at(text, *span) if span else None
 
 
-async def render_page_picture(services: Services, page: Page) -> bytes:
-    """Render a page as a picture."""
-    return await _render(services, page.document_id, page.number)
+async def render_page_picture(services: Services, page: Page, crop: Box | None = None) -> bytes:
+    """Render a page as it is displayed, or a part of it upright."""
+    return await _render(services, page.document_id, page.number, crop, page.turned if crop else 0)
 
 
 async def render_formula_picture(services: Services, block: TextBlock) -> bytes:
@@ -122,7 +124,7 @@ async def render_formula_picture(services: Services, block: TextBlock) -> bytes:
         "number": block.place.page,
     }
     placement, content = await Placement.get(**on_page), await PageContent.get(**on_page)
-    boxes = [each.box for each in highlight_boxes(block.start, block.end, placement.placed, content.lines)]
+    boxes = [each.box for each in placement.highlights(block.start, block.end, content.lines)]
     page = await Page.get(**on_page)
     return await _render(services, block.document_id, content.number, bounding_box(boxes), page.turned)
 

@@ -1,21 +1,25 @@
 """The command that edits a document's short name, exhibit number, date and kind."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 from uuid import UUID
 
 from actors.documents import records
+from actors.documents.assembly import MAX_HEAD_PAGES, running_heads
 from actors.runtime.commands import authorise
 from actors.runtime.compute import compute
 from actors.runtime.kinds import RecordKind
 from actors.runtime.services import Services
 from domain.access.roles import Principal, Role
+from domain.corrections.offers import Offer, find_offers
+from domain.documents.kinds import RunningHeads
 from domain.documents.states import DocumentState
 from domain.errors import ErrorCode, Refusal
-from domain.text.normalisation import check_name
+from domain.text.normalisation import check_name, content_hash
 from domain.work import Step
+from storage.ledger import corrections
 from storage.ledger.change import Change
-from storage.models import Document, Text
+from storage.models import Document, PageContent, Text
 from storage.queries.generations import of_current_generation, of_document
 
 
@@ -27,6 +31,7 @@ class _NewRecord(NamedTuple):
 
     text: Text | None = None
     found: Any = None
+    offers: Sequence[Offer] = ()
 
 
 async def edit_document(
@@ -50,6 +55,7 @@ async def edit_document(
         if record_kind and not await of_document(record_kind.model, document).exists():
             text = require_current_text(new_record.text, document)
             await record_kind.store(change, document, text, new_record.found)
+            await corrections.update_offers(change, document, new_record.offers)
         await _apply_changes(change, document, changes)
         return document
 
@@ -60,9 +66,14 @@ async def _read_record(services: Services, kind: RecordKind[Any], document: Docu
     """Extract this kind's record from the document's text, unless it has such a record or has no text."""
     if await of_document(kind.model, document).exists() or not (text := await load_current_text(document.id)):
         return _NewRecord()
-    return _NewRecord(
-        text, await compute(services, document.corpus_id, len(text.text), kind.read, text.text, ())
-    )
+    size = (services, document.corpus_id, len(text.text))
+    found = await compute(*size, kind.read, text.text, await load_running_heads(document))
+    return _NewRecord(text, found, await compute(*size, find_offers, text.text, text.cite_map, found))
+
+
+async def load_running_heads(document: Document) -> RunningHeads:
+    """Load the running heads that a document's record is read with."""
+    return running_heads(await PageContent.readings(document, MAX_HEAD_PAGES))
 
 
 async def load_current_text(document_id: UUID | None) -> Text | None:
@@ -76,9 +87,11 @@ async def load_current_text(document_id: UUID | None) -> Text | None:
 
 
 def require_current_text(text: Text | None, document: Document) -> Text:
-    """Return the text, or refuse if it is missing or the document has a newer generation."""
+    """Return the text, or refuse if it is missing, or has been read again or corrected since it was loaded."""
     if text is None or text.generation != document.generation:
         raise Refusal(ErrorCode.CONFLICT, f"{document.filename} has just been reprocessed. Try again.")
+    if content_hash(text.text) != document.text_hash:
+        raise Refusal(ErrorCode.CONFLICT, f"{document.filename} has just been corrected. Try again.")
     return text
 
 

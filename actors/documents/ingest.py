@@ -186,6 +186,7 @@ async def _create_document(
         file_size_bytes=incoming.size,
         source_url=incoming.url,
         kind=kind,
+        kind_given=kind is not None,
         busy_since=change.now,
     )
     if incoming.fault:

@@ -12,15 +12,17 @@ from actors.runtime.steps import StepRun
 from domain.documents.content import ContentType
 from domain.documents.notices import Notice
 from domain.documents.states import DocumentState
-from domain.text.normalisation import storable
+from domain.text.normalisation import content_hash, storable
 from domain.work import Step
 from engines import pdf
 from engines.layout.legends import find_in_text
 from storage.blobs import stream_bytes
-from storage.ledger import drafts, reprocessings
+from storage.ledger import corrections, drafts, reprocessings
 from storage.ledger.change import Change, Stale
 from storage.ledger.draft_rows import DraftRows
 from storage.models import Document, Draft, Page, PageContent, Text
+from storage.models.corrections import Correction
+from storage.models.passages import ReadLayout
 from storage.queries.attachments import origin_of
 from storage.queries.generations import of_document
 
@@ -32,7 +34,8 @@ async def extract_text(run: StepRun) -> None:
     together with the text.
     """
     document = await Document.get(id=run.row.entity_id)
-    assembly = await _assemble(run.services, document)
+    corrected = await _earlier_corrections(document)
+    assembly = await _assemble(run.services, document, corrections.readings(corrected))
     unpacked = await _unpack(run, document, assembly)
     await discard_drafts(run, Draft.filter(document_id=document.id))
     draft = await _write_draft(run, document, assembly, [*assembly.notices, *unpacked.notices])
@@ -42,28 +45,45 @@ async def extract_text(run: StepRun) -> None:
     async with run.commit() as change:
         # Check the generation and not the version, so that a rename does not waste the draft.
         current = await change.reload_in_same_generation(document)
-        if current.kind != document.kind:
+        if current.chosen_kind != document.chosen_kind:
             raise Stale(f"document {document.id} has been given another kind")
         await text.save()
+        if assembly.read_cite_map:
+            await ReadLayout.create(**document.as_owner(), layout=Text.encode(assembly.read_cite_map))
+        await corrections.carry_over(change, current, corrected, assembly.edits)
+        await corrections.update_offers(change, current, assembly.offers)
         await drafts.publish(draft)
         if unpacked.is_portfolio:
             await change.update(current, is_portfolio=True)
         await _record_extraction(change, run.services, current, text, assembly)
 
 
-async def _assemble(services: Services, document: Document) -> Assembly:
-    """Build the document's text and rows in a subprocess, from its pages or else from its file."""
+async def _earlier_corrections(document: Document) -> list[Correction]:
+    """Return the corrections of the generation that is being replaced. Nobody can change them meanwhile."""
+    reprocessing = await reprocessings.of_document(document)
+    return await corrections.of_generation(document, reprocessing.saved["generation"]) if reprocessing else []
+
+
+async def _assemble(services: Services, document: Document, readings: Sequence[Correction]) -> Assembly:
+    """Build the document's text and rows in a subprocess, from its pages or else from its file.
+
+    People's `readings` of an earlier generation are applied to the text.
+    """
     assert document.content_type, "set on the way to NORMALIZED"
     page_kinds = frozenset(kind for (kind,) in await of_document(Page, document).values_list("kind"))
     origin = await origin_of(document.id)
+    numbers = {box.page for each in readings for box in each.anchor.boxes}
+    corrected_pages = await of_document(PageContent, document).filter(number__in=numbers) if numbers else []
     facts = DocumentFacts(
         document.id,
         document.content_type,
-        document.kind,
+        document.chosen_kind,
         document.page_count or 0,
         page_kinds,
         {kind: (each.read, each.named_parts) for kind, each in services.kinds.items()},
         origin.legends if origin else (),
+        [(each.anchor, each.after) for each in readings],
+        {page.number: page.lines for page in corrected_pages if page.has_boxes},
     )
     if pages := await PageContent.readings(document):
         [assembly] = await services.cpu.run(assemble_pages, pages, facts)
@@ -117,12 +137,16 @@ async def _record_extraction(
     change: Change, services: Services, document: Document, text: Text, assembly: Assembly
 ) -> None:
     """Move the document to TEXT_EXTRACTED, store its record and revision, and queue the next steps."""
+    if document.kind not in (None, assembly.kind):
+        change.note(document, "KIND_DETECTED", None, before=document.kind, after=assembly.kind)
+    text_hash = content_hash(assembly.text)
     await states.reach_stage(
         change,
         document,
         DocumentState.TEXT_EXTRACTED,
         {"characters": len(assembly.text), "chunks": assembly.chunk_count},
-        content_hash=assembly.text_hash,
+        content_hash=assembly.read_hash,
+        corrected_hash=None if text_hash == assembly.read_hash else text_hash,
         chunk_count=assembly.chunk_count,
         kind=assembly.kind,
         legends=assembly.legends,
@@ -130,7 +154,7 @@ async def _record_extraction(
     reprocessing = await reprocessings.of_document(document)
     if kind := services.kinds.get(assembly.kind):
         await kind.store(change, document, text, assembly.record)
-        await records.set_names_from_record(change, document)
+    await records.set_names_from_record(change, document)
     await revisions.record_generation(change, services, document, reprocessing)
     await unread.note_failed_files(document)
     await unread.open_tasks(change, document)

@@ -43,7 +43,7 @@ async def store_findings(change: Change, analysis: Analysis, sentence: Sentence)
     phrases, verbs, participants = (
         decode_findings(analysis.results.get(name, [])) for name in (ENTITIES, KRIYA, KARAKA)
     )
-    await _withdraw_earlier(sentence)
+    await withdraw_findings(sentence)
     entities = await _upsert_entities(change, sentence, [*phrases, *participants], analysis.verified)
     spans = {(each.start, each.end): each for each in (*phrases, *participants) if each.text in entities}
     await Mention.bulk_create(
@@ -120,7 +120,7 @@ async def _upsert_entities(
     return {phrase.text: by_key[content_hash(name.key)] for phrase, name in names}
 
 
-async def _withdraw_earlier(sentence: Sentence) -> None:
+async def withdraw_findings(sentence: Sentence) -> None:
     """Withdraw the events, roles and mentions that an earlier run found in a sentence.
 
     An entity with no mention left is withdrawn too, and one with no verified mention left becomes unverified.

@@ -2,22 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from itertools import count
 from typing import Any
+from uuid import UUID
 
 from tortoise.expressions import Q, Subquery
 from tortoise.queryset import QuerySet
 
 from actors.graph import facts, slots
 from actors.graph.analysis import SentenceProgress, fail_analysis, finish_variation
-from actors.graph.planning import reuse_key
+from actors.graph.planning import Estimate, reuse_key
 from actors.runtime.services import Services
 from domain.audit.events import Relation
 from domain.graph.findings import Generator
 from domain.graph.phases import Phase
 from domain.graph.states import GRAPH_UNDER_WAY, AnalysisStatus, GraphStatus, PhaseStatus, VariationStatus
 from domain.work import GRAPH_STEPS, Step
-from storage.ledger.change import Change
-from storage.models import Analysis, GraphRun, PhaseResult, Sentence, Variation, Work
+from storage.ledger.change import SYSTEM_ACTOR, Change
+from storage.models import Analysis, Document, GraphRun, PhaseResult, Sentence, Variation, Work
 from storage.queue import work
 
 _UNFINISHED = (AnalysisStatus.PENDING, AnalysisStatus.IN_PROGRESS)
@@ -73,6 +75,41 @@ async def end_if_done(change: Change, run: GraphRun) -> None:
     if run.state in GRAPH_UNDER_WAY and run.completed + run.failed == run.total:
         status, detail = GraphStatus.COMPLETE if run.completed else GraphStatus.FAILED, {"failed": run.failed}
         await change.move(run, status, None, detail, automatic=True, ended_at=change.now, waiting_for=None)
+        await start_on_corrected(change, run.document_id, run.generation)
+
+
+async def start_on_corrected(change: Change, document_id: UUID, generation: int) -> None:
+    """Start an automatic run on the first sentences that were corrected after their analysis, if any.
+
+    It uses the generator that analysed them. A document has one run at a time, so each starts the next.
+    """
+    outdated = Analysis.filter(document_id=document_id, generation=generation, outdated=True)
+    rows = await outdated.order_by("seq").values_list("sentence__position", "run_id")
+    if not rows or await under_way(document_id=document_id):
+        return
+    run_ids = dict(rows)
+    first = min(run_ids)
+    end = next(at for at in count(first) if at not in run_ids)
+    earlier = await GraphRun.get(id=run_ids[first])
+    sentences = Sentence.filter(document_id=document_id, generation=generation, position__lt=end)
+    await outdated.filter(sentence_id__in=Subquery(sentences.values("id"))).update(outdated=False)
+    run = await change.create(
+        GraphRun,
+        "Words of its sentences were corrected.",
+        automatic=True,
+        document_id=document_id,
+        generation=generation,
+        generator=earlier.generator,
+        model=earlier.model,
+        self_driven=True,
+        requested_by=SYSTEM_ACTOR,
+        next_position=first,
+        end_position=end,
+        total=end - first,
+        estimate=asdict(Estimate(end - first, 0)),
+    )
+    change.link(Document(id=document_id), Relation.ANALYSED, run)
+    await queue_next_step(change, run)
 
 
 async def queue_next_step(change: Change, run: GraphRun) -> None:
@@ -117,6 +154,30 @@ async def cancel(change: Change, run: GraphRun, reason: str) -> None:
     """Cancel a run and fail its unfinished sentences. Its completed sentences stay in the graph."""
     await change.cancel_work(_work_of(run))
     unfinished, cause = Analysis.filter(run_id=run.id, state__in=_UNFINISHED), "Its run was cancelled."
+    await _fail_phases(change, unfinished, cause)
+    for analysis in await unfinished:
+        await change.move(
+            analysis, AnalysisStatus.FAILED, cause, automatic=True, failure=cause, ended_at=change.now
+        )
+    await slots.release(change, run_id=run.id)
+    await change.move(run, GraphStatus.CANCELLED, reason, ended_at=change.now, waiting_for=None)
+
+
+async def fail_sentences(change: Change, run: GraphRun, analyses: QuerySet[Analysis], cause: str) -> None:
+    """Fail those of the analyses that a run has not finished, and let it go on with its other sentences."""
+    unfinished = analyses.filter(run_id=run.id, state__in=_UNFINISHED)
+    phases = PhaseResult.filter(analysis_id__in=Subquery(unfinished.values("id")))
+    variations = Variation.filter(phase_id__in=Subquery(phases.values("id")))
+    await change.cancel_work(_work_of(run).filter(entity_id__in=Subquery(variations.values("id"))))
+    await _fail_phases(change, unfinished, cause)
+    for analysis in await unfinished:
+        await fail_analysis(change, run, analysis, cause)
+    await end_if_done(change, run)
+    await queue_next_step(change, run)
+
+
+async def _fail_phases(change: Change, unfinished: QuerySet[Analysis], cause: str) -> None:
+    """Fail the phases and the variations that these analyses have in progress."""
     phases = PhaseResult.filter(
         analysis_id__in=Subquery(unfinished.values("id")), state=PhaseStatus.IN_PROGRESS
     )
@@ -125,12 +186,6 @@ async def cancel(change: Change, run: GraphRun, reason: str) -> None:
         await finish_variation(change, variation, cause)
     for phase in await phases:
         await change.move(phase, PhaseStatus.FAILED, cause, automatic=True, ended_at=change.now)
-    for analysis in await unfinished:
-        await change.move(
-            analysis, AnalysisStatus.FAILED, cause, automatic=True, failure=cause, ended_at=change.now
-        )
-    await slots.release(change, run_id=run.id)
-    await change.move(run, GraphStatus.CANCELLED, reason, ended_at=change.now, waiting_for=None)
 
 
 async def _create_next_analysis(

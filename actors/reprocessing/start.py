@@ -34,7 +34,8 @@ async def reprocess_document(
             ErrorCode.CONFLICT,
             "One of its figures is being reprocessed. Wait for that to finish, or abort it.",
         )
-    saved = {name: getattr(document, name) for name in (*Document.initial_generation_values, "generation")}
+    restored = (*Document.initial_generation_values, "generation", "kind")
+    saved = {name: getattr(document, name) for name in restored}
     saved["earlier_state"] = document.state
     copies_pages = keeps_pages and not document.is_outdated  # An older reader's pages may hold hidden words.
     await _create_reprocessing(change, document, document.id, reason, saved=saved, keeps_pages=copies_pages)

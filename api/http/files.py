@@ -1,6 +1,7 @@
 """The HTTP routes that transfer files: the streaming upload, and downloads by signed URL."""
 
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from urllib.parse import quote
 
 import structlog
@@ -16,7 +17,7 @@ from actors.runtime.tracing import current_span
 from api.http.links import SignedLinks
 from domain.access.roles import DEFAULT_CORPUS, Role
 from domain.charts.sheet import ChartFormat
-from domain.documents.content import ContentType
+from domain.documents.content import Box, ContentType
 from domain.documents.kinds import DocumentKind
 from domain.errors import ErrorCode, Refusal
 from graphql_schema.core.context import FileOwner
@@ -35,12 +36,23 @@ _OFFICE_TYPES = {
     "DOCX": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
     "XLSX": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 }
+_MIN_CROP = 0.0001
 
 log = structlog.get_logger()
 
 
 def _attachment_header(filename: str) -> dict[str, str]:
     return {"Content-Disposition": f"attachment; filename*=utf-8''{quote(filename, safe='')}"}
+
+
+def _parse_crop(crop: str | None) -> Box | None:
+    if crop is None:
+        return None
+    with suppress(ValueError):
+        x0, y0, x1, y1 = map(float, crop.split(","))
+        if min(x0, y0) >= 0 and x0 + _MIN_CROP <= x1 <= 1 and y0 + _MIN_CROP <= y1 <= 1:
+            return Box(x0, y0, x1, y1)
+    raise Refusal(ErrorCode.INVALID, "`crop` must be left,top,right,bottom, in fractions of the page.")
 
 
 class _ChunkedFileResponse(FileResponse):
@@ -81,7 +93,8 @@ class DownloadEndpoint:
         if isinstance(owner, Chart):
             return await (await self._export_chart(owner, Request(scope)))(scope, receive, send)
         if isinstance(owner, Page | Comparison) or (isinstance(owner, TextBlock) and owner.place.page):
-            response = Response(await self._render_picture(owner), headers=_HEADERS, media_type="image/png")
+            picture = await self._render_picture(owner, Request(scope).query_params.get("crop"))
+            response = Response(picture, headers=_HEADERS, media_type="image/png")
             return await response(scope, receive, send)
         if owner.blob is None:
             raise Refusal(ErrorCode.NOT_FOUND, "There is no file behind this link.")
@@ -106,13 +119,13 @@ class DownloadEndpoint:
         headers = _HEADERS | _attachment_header(f"{name[:150]}.{file_format.lower()}")
         return Response(content, headers=headers, media_type=_OFFICE_TYPES[file_format])
 
-    async def _render_picture(self, owner: Page | TextBlock | Comparison) -> bytes:
-        """Render a page, a formula or a comparison's overlay as a PNG."""
+    async def _render_picture(self, owner: Page | TextBlock | Comparison, crop: str | None) -> bytes:
+        """Render a page or its part `crop`, a formula, or a comparison's overlay as a PNG."""
         with wall.lifted():
             if isinstance(owner, Comparison):
                 return await verification.render_overlay(self._services, owner)
             if isinstance(owner, Page):
-                return await citations.render_page_picture(self._services, owner)
+                return await citations.render_page_picture(self._services, owner, _parse_crop(crop))
             return await citations.render_formula_picture(self._services, owner)
 
 

@@ -160,13 +160,14 @@ class Change:
         entity.update_from_dict(values)
 
     async def reload_in_same_generation(self, document: Document) -> Document:
-        """Reload a document, or raise `Stale` if its generation has changed.
+        """Reload a document, or raise `Stale` if its generation has changed or its text has been corrected.
 
         This serves steps that run in parallel on one document, and so cannot rely on its version.
         """
-        if current := await Document.get_or_none(id=document.id, generation=document.generation):
+        current = await Document.get_or_none(id=document.id, generation=document.generation)
+        if current and current.corrected_hash == document.corrected_hash:
             return current
-        raise Stale(f"document {document.id} has a new generation")
+        raise Stale(f"document {document.id} has a new generation or a correction")
 
     def note(self, entity: Entity | Corpus, action: str, reason: str | None = None, **detail: Any) -> None:
         """Record an audit event that changes no state."""

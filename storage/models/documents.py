@@ -59,6 +59,7 @@ class Document(Stateful):
         "pages_read": 0,
         "chunk_count": None,
         "content_hash": None,
+        "corrected_hash": None,
         "title": None,
         "legends": [],
         "listed_figures": [],
@@ -89,10 +90,17 @@ class Document(Stateful):
     # The character encoding that the URL's server declared.
     charset = fields.TextField(null=True)
     content_type = optional_choice(ContentType)
-    # The hash of the extracted text, and the document that had the same text first, if any.
+    # The hash of the text as read, and the document that had the same text first, if any. Corrections change
+    # neither, so that a copy is still withheld and purged with its original.
     content_hash: str | None = sha256(null=True)
     duplicate_of_id = fields.UUIDField(null=True)
+    # The hash of the text with people's corrections, if they have changed it.
+    corrected_hash: str | None = sha256(null=True)
+    # Raised whenever a word is corrected or confirmed, or that is undone, in any generation.
+    correction_version = fields.IntField(default=0, db_default=0)
     kind = optional_choice(DocumentKind)
+    # Whether the kind was given with the file. Null if that was before format 4, which began to record it.
+    kind_given = fields.BooleanField(null=True)
     title = fields.TextField(null=True)
     # The name, exhibit number and date that cites use. A patent's record sets the name and the date, unless
     # `edited` lists them as set by a person.
@@ -156,6 +164,18 @@ class Document(Stateful):
         return SourceName(self.short_name or self.filename, self.exhibit, self.dated)
 
     @property
+    def text_hash(self) -> str | None:
+        """The hash of the text as it now is, with any corrections."""
+        return self.corrected_hash or self.content_hash
+
+    @property
+    def chosen_kind(self) -> DocumentKind | None:
+        """The kind, if a person gave or set it. Otherwise each reading of the document detects its kind."""
+        # In an older store, PATENT may have been given because it was not detected.
+        may_be_given = self.kind_given is None and self.kind is DocumentKind.PATENT
+        return self.kind if "kind" in self.edited or self.kind_given or may_be_given else None
+
+    @property
     def shown_url(self) -> str | None:
         """The document's source URL, without the parts that may hold an access key."""
         return without_credentials(self.source_url) if self.source_url else None
@@ -189,7 +209,7 @@ class Document(Stateful):
     def provenance_facts(self) -> dict[str, object]:
         return super().provenance_facts() | {
             "sha256": self.blob,
-            "text_sha256": self.content_hash,
+            "text_sha256": self.text_hash,
             "source_url": self.shown_url,
             "page_count": self.page_count,
             "state_reason": self.state_reason,

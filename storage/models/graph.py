@@ -109,6 +109,8 @@ class Analysis(Derived, Stateful):
     results: dict[str, StoredFindings] = fields.JSONField(default=dict)
     verified = fields.BooleanField(default=False)
     reused_from_id = fields.UUIDField(null=True)
+    # Whether the sentence has been corrected since, and is yet to be analysed again.
+    outdated = fields.BooleanField(default=False, db_default=False)
     failure = fields.TextField(null=True)
     started_at = fields.DatetimeField(null=True)
     ended_at = fields.DatetimeField(null=True)

@@ -1,5 +1,6 @@
 """The tables of what is read out of a document: its pages, its text, and the passages of that text."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -20,8 +21,10 @@ from domain.documents.content import (
     ReadMethod,
     Word,
 )
+from domain.documents.highlights import Highlight, highlight_boxes, placed_words
 from domain.documents.notices import NoticeKind
 from domain.packed import Packed
+from domain.text.edits import Edit, Edits
 from storage.database.wall import DraftKey
 from storage.models.base import MAX_TITLE_LENGTH, belongs_to, choice, optional_choice, sha256
 from storage.models.declarations import DELETE_WITH_DOCUMENT
@@ -76,6 +79,11 @@ class PageContent(Derived):
         )
         return [replace(line, words=words) for line, words in pairs]
 
+    @property
+    def has_boxes(self) -> bool:
+        """Whether the boxes of the page's lines are real positions on the page."""
+        return ReadMethod(self.content["method"]).has_boxes
+
     @staticmethod
     def encode(page: PageReading) -> dict[str, Any]:
         """Return the column values that store a page's reading."""
@@ -95,11 +103,12 @@ class PageContent(Derived):
         }
 
     @classmethod
-    async def readings(cls, document: Document) -> Packed[PageReading]:
-        """Return the readings of all a document's pages, in page order and without word positions."""
-        pages = Packed[PageReading]()
-        for first in range(1, (document.page_count or 0) + 1, _PAGES_PER_BATCH):
-            rows = cls.filter(**document.as_owner(), number__gte=first, number__lt=first + _PAGES_PER_BATCH)
+    async def readings(cls, document: Document, last: int | None = None) -> Packed[PageReading]:
+        """Return the readings of a document's pages up to any `last`, in order and without word positions."""
+        pages, stop = Packed[PageReading](), (last or document.page_count or 0) + 1
+        for first in range(1, stop, _PAGES_PER_BATCH):
+            batch_end = min(first + _PAGES_PER_BATCH, stop)
+            rows = cls.filter(**document.as_owner(), number__gte=first, number__lt=batch_end)
             pages.extend(
                 _READING.validate_python(each)
                 for (each,) in await rows.order_by("number").values_list("content")
@@ -129,15 +138,41 @@ class Placement(Derived):
     printed = fields.TextField(null=True)
     bates = fields.TextField(null=True)
     legends: list[str] = fields.JSONField()
+    # The page's lines, with their spans in the text as read. Corrections never change them.
     lines: list[list[Any]] = fields.JSONField()
+    # The growth of the text from the corrections before the page, and the corrections within its span.
+    shift = fields.IntField(default=0, db_default=0)
+    edits: list[list[Any]] | None = fields.JSONField(null=True)
 
     class Meta:
         unique_together = (("document", "generation", "number"),)
 
     @cached_property
-    def placed(self) -> list[PlacedLine]:
-        """The page's lines, each with its span in the document's text."""
+    def placed_as_read(self) -> list[PlacedLine]:
+        """The page's lines, each with its span in the text as read."""
         return [PlacedLine(*line) for line in self.lines]
+
+    @cached_property
+    def placed(self) -> list[PlacedLine]:
+        """The page's lines, each with its span in the document's text. For boxes, use the methods below."""
+        return [it._replace(**self._edits.span(it.start, it.end)._asdict()) for it in self.placed_as_read]
+
+    def words(self, lines: Sequence[Line]) -> list[Word]:
+        """Return the words of the page's `lines`, with their offsets in the document's text."""
+        as_read = (word for it in self.placed_as_read for word in placed_words(it, lines[it.position]))
+        moved = (word._replace(**self._edits.span(word.start, word.end)._asdict()) for word in as_read)
+        return [word for word in moved if word.start < word.end]
+
+    def highlights(self, start: int, end: int, lines: Sequence[Line]) -> list[Highlight]:
+        """Return the boxes that cover a span of the document's text on the page, which has these `lines`."""
+        start, end = self._edits.inverse().covering(start, end)
+        # An inserted word has no box, so those of its neighbours stand for it.
+        reach = 2 if start == end and self.edits else 0
+        return highlight_boxes(start - reach, end + reach, self.placed_as_read, lines)
+
+    @cached_property
+    def _edits(self) -> Edits:
+        return Edits((Edit(*each) for each in self.edits or ()), self.shift)
 
 
 class Notice(Derived):
@@ -164,7 +199,8 @@ class Annotation(Derived):
 
 
 class Text(Derived):
-    # The whole text of one generation of a document. Every span is a pair of offsets into it.
+    # The whole text of one generation of a document, with its corrections. Every span is a pair of offsets
+    # into it.
     on_purge = DELETE_WITH_DOCUMENT
 
     text = fields.TextField()
@@ -182,6 +218,21 @@ class Text(Derived):
     def encode(cite_map: CiteMap) -> Any:
         """Convert a cite map to the JSON that `layout` stores."""
         return _CITE_MAP.dump_python(cite_map, mode="json")
+
+
+class ReadLayout(Derived):
+    # The `CiteMap` of a generation's text as read, with all its doubts. Only a corrected text has one.
+    on_purge = DELETE_WITH_DOCUMENT
+
+    layout: dict[str, Any] = fields.JSONField()
+
+    class Meta:
+        table = "read_layout"
+        unique_together = (("document", "generation"),)
+
+    @cached_property
+    def cite_map(self) -> CiteMap:
+        return _CITE_MAP.validate_python(self.layout)
 
 
 class Cited(Derived):

@@ -2,7 +2,7 @@ import tracemalloc
 from uuid import uuid4
 
 from actors.documents.assembly import DocumentFacts, assemble_pages
-from domain.documents.citations import NamedParts
+from domain.documents.citations import CiteMap
 from domain.documents.content import ContentType
 from domain.packed import Packed
 from engines.layout import assemble
@@ -33,11 +33,10 @@ def test_packed_values_come_back_whole_and_more_than_once():
     assert (3 in packed, 7 in packed, bool(Packed())) == (True, False, False)
 
 
-def test_packed_pages_give_the_same_text_with_each_pages_own_lines():
+def test_packed_pages_give_the_same_text():
     read = assemble(list(pages(3)))
-    cut = segment(assemble(Packed(pages(3), batch=2)), ContentType.PDF, NamedParts())
+    cut = segment(assemble(Packed(pages(3), batch=2)), CiteMap.of(read, ContentType.PDF))
     assert cut.text == read.text
-    assert list(cut.lines) == [[line for line in read.lines if line.page == n] for n in (1, 2, 3)]
     assert [block.span[:2] for block in cut.blocks] == [(block.start, block.end) for block in read.blocks]
 
 

@@ -1,0 +1,104 @@
+"""Moves the rows that are spans of a document's text, so that they fit the text after a correction."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+from uuid import UUID
+
+from tortoise.expressions import Q, RawSQL
+
+from domain.corrections.layout import page_extents, placement_columns
+from domain.documents.citations import CiteMap, overlapping_spans
+from domain.text.edits import Edits
+from domain.text.spans import Span, trimmed
+from storage import database
+from storage.ledger.change import Change
+from storage.models import Chart, Chunk, Derived, Document, Evidence, Image, Placement, Sentence, Text
+from storage.models.graph import Occurrence
+from storage.queries.generations import of_document
+
+UPDATE_BATCH_SIZE = 200
+
+_PAGE_COLUMNS = ("start", "end", "shift", "edits")
+
+
+async def move_pages(document: Document, as_read: CiteMap, edits: Edits) -> None:
+    """Give each page its span in the corrected text, and the edits of its lines."""
+    extents = page_extents(as_read.pages)
+    for row in await of_document(Placement, document).values("id", "number", *_PAGE_COLUMNS):
+        columns = placement_columns(extents.get(row["number"]), edits)
+        if any(row[name] != value for name, value in columns.items()):
+            await Placement.filter(id=row["id"]).update(**columns)
+
+
+async def move_passages(change: Change, document: Document, text: Text, step: Edits) -> list[Sentence]:
+    """Fit every row that has a span and its words to the new `text`, to which `step` leads.
+
+    Such tables are found by their columns, as `verify` finds them. Return the sentences whose words changed.
+    """
+    near = Q(*(Q(start__lte=end, end__gte=start) for start, end in _reach(text, step)), join_type=Q.OR)
+    changed: list[Any] = []
+    for model in database.tables(Derived):
+        if not model._meta.fields_map.keys() >= {"start", "end", "text"}:
+            continue
+        rows = of_document(model, document)
+        touched: list[Any] = await rows.filter(near)
+        if any(each.growth for each in step):
+            shift = _shift_sql(step)
+            later = rows.filter(start__gt=step.edits[0].end)
+            await later.update(start=RawSQL(f'"start" + {shift}'), end=RawSQL(f'"end" + {shift}'))
+        for row in touched:
+            columns = _fitted_columns(row, text, step)
+            await model.filter(id=row.id).update(**columns)
+            if columns["text"] != row.text:
+                changed.append(row.update_from_dict(columns))
+    chart_ids: set[UUID] = {each.chart_id for each in changed if isinstance(each, Evidence)}
+    for chart in await Chart.filter(Q(id__in=chart_ids) | Q(**document.as_owner())):
+        await change.update(chart)  # A new version tells its subscribers.
+    return [each for each in changed if isinstance(each, Sentence)]
+
+
+async def move_discussions(change: Change, document: Document, old: str, new: str, step: Edits) -> None:
+    """Fit the document's title, and its figures' captions and passages, to the new text."""
+
+    def corrected(words: str | None) -> str | None:
+        at = old.find(words) if words else -1
+        return new[slice(*step.span(at, at + len(words or "")))].strip() if at >= 0 else words
+
+    if (title := corrected(document.title)) != document.title:
+        await change.update(document, title=title)
+    for id_, caption, passages in await of_document(Image, document).values_list("id", "caption", "passages"):
+        spans = (step.span(start, end) for start, end, _ in passages)
+        moved = {"caption": corrected(caption), "passages": [[*it, new[it.start : it.end]] for it in spans]}
+        if moved != {"caption": caption, "passages": passages}:
+            # The version stays, so that a step which is working on the image is not started again.
+            await Image.filter(id=id_).update(**moved)
+
+
+def _reach(text: Text, step: Edits) -> Iterator[Span]:
+    """Yield the spans of the old text that the edits affect. One in a table may change any cell's headings."""
+    undoing = step.inverse()
+    for edit, made in zip(step, undoing, strict=True):
+        tables = overlapping_spans(text.cite_map.tables, made.start, made.end)
+        start, end = undoing.span(tables[0].start, tables[-1].end) if tables else edit.span
+        yield Span(min(start, edit.start), max(end, edit.end))
+
+
+def _shift_sql(step: Edits) -> str:
+    """Return the SQL for how far a row moves that no edit touches. It holds only numbers."""
+    cases = (f'WHEN "start" > {it.end:d} THEN {step.shift_at(it.end):d}' for it in reversed(step.edits))
+    return f"CASE {' '.join(cases)} ELSE 0 END"
+
+
+def _fitted_columns(row: Any, text: Text, step: Edits) -> dict[str, Any]:
+    """Return a row's span, words and cite in the new text. The cite keeps its label, which may be in use."""
+    span = step.span(row.start, row.end)
+    # A chunk keeps any white space, so that a deleted paragraph is in a chunk again when it is restored.
+    if not isinstance(row, Chunk) and text.text[span.start : span.end].strip():
+        span = trimmed(text.text, span)
+    columns: dict[str, Any] = {**span._asdict(), "text": text.text[span.start : span.end]}
+    if not isinstance(row, Occurrence):
+        now = text.cite_map.place(*span)
+        place = replace(row.place, row_heading=now.row_heading, column_headings=now.column_headings)
+        columns["cite"] = place.stated()
+    return columns

@@ -1,0 +1,1 @@
+"""The command `corrections`. Start with `commands`, which declares it; `words` implements it."""

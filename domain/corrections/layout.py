@@ -1,0 +1,78 @@
+"""Moves the lines, pages, blocks and doubts of a text as read to their places in the corrected text."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import fields, replace
+from typing import Any, TypeVar
+
+from domain.documents.cells import Table
+from domain.documents.citations import CiteMap, NamedParts
+from domain.documents.content import DocumentText, PageSpan
+from domain.text.edits import Edits
+from domain.text.spans import Span
+
+Layout = TypeVar("Layout", DocumentText, CiteMap)
+
+
+def corrected_document(read: DocumentText, edits: Edits) -> DocumentText:
+    """Return a document with its text corrected, and without the doubts that the edits settle."""
+    return replace(_moved(read, edits), text=edits.apply(read.text)) if edits else read
+
+
+def corrected_cite_map(read: CiteMap, edits: Edits, named: NamedParts) -> CiteMap:
+    """Return the cite map of a corrected text, given that of the text as read.
+
+    It always starts from the map as read, so that undoing a correction restores every line exactly.
+    """
+    changes = tuple(each for each in edits if each.before != each.after)
+    return replace(_moved(read, edits) if edits else read, named=named, edits=changes)
+
+
+def page_extents(pages: Sequence[PageSpan]) -> dict[int, Span]:
+    """Return the span from the start to the end of each page's text, by page number."""
+    # A page's footnotes may follow the end of a paragraph that runs on to the next page.
+    starts = {span.page: span.start for span in reversed(pages)}
+    return {span.page: Span(starts[span.page], span.end) for span in pages}
+
+
+def placement_columns(as_read: Span | None, edits: Edits) -> dict[str, Any]:
+    """Return a page's span in the corrected text, and the edits that lead there from its span as read."""
+    if as_read is None:
+        return {"start": None, "end": None, "shift": 0, "edits": None}
+    own = edits.around(*as_read)
+    changes = [list(each) for each in own if each.before != each.after]
+    return {**own.span(*as_read)._asdict(), "shift": own.shift, "edits": changes or None}
+
+
+def _moved(layout: Layout, edits: Edits) -> Layout:
+    """Move every field that is a tuple of spans. They are found by their shape, so that none is missed."""
+    values = {each.name: getattr(layout, each.name) for each in fields(layout)}
+    moved: dict[str, Any] = {
+        name: tuple(_unsettled(spans, edits) if name == "doubts" else (_move(it, edits) for it in spans))
+        for name, spans in values.items()
+        if isinstance(spans, tuple) and spans and hasattr(spans[0], "end")
+    }
+    return replace(layout, **moved)
+
+
+def _move(span: Any, edits: Edits) -> Any:
+    if isinstance(span, Table):
+        own = edits.around(span.start, span.end)
+        within = Edits(each._replace(start=each.start - span.start) for each in own)
+        return Table(within.apply(span.text), span.start + own.shift, span.shape)
+    start, end = edits.span(span.start, span.end)
+    if (start, end) == (span.start, span.end):
+        return span
+    return (
+        span._replace(start=start, end=end)
+        if isinstance(span, tuple)
+        else replace(span, start=start, end=end)
+    )
+
+
+def _unsettled(doubts: Sequence[Any], edits: Edits) -> Iterator[Any]:
+    """Yield the doubts that no edit covers, at their new offsets."""
+    for doubt in doubts:
+        near = edits.around(doubt.start, doubt.end)
+        if not any(each.start < doubt.end and doubt.start < each.end for each in near):
+            shift = near.shift_at(doubt.start)
+            yield doubt._replace(start=doubt.start + shift, end=doubt.end + shift)
