@@ -48,7 +48,7 @@ class DecisionRules:
     def _decisions(self) -> tuple[Decision, ...]:
         if self.has_fallback:
             return (Decision.APPROVE, Decision.REJECT, Decision.CORRECT, Decision.IGNORE)
-        if self.type is TaskType.UNREAD_CONTENT:
+        if self.type in (TaskType.UNREAD_CONTENT, TaskType.VERIFY_WORDS):
             return (Decision.IGNORE,)
         if not self.is_about_image:  # A page that could not be read has no text to approve.
             return (Decision.CORRECT, Decision.IGNORE)

@@ -4,14 +4,20 @@ The text and the quotation are first folded: reduced to their letters and digits
 accents. If there is no exact match, a seed-and-extend search follows. Each occurrence of a seed (a short
 substring of the quotation) votes for an offset at which the quotation may start. The quotation is then
 aligned with the text at the offsets that have enough votes.
+
+A word that is in doubt may stand for another, as `engines.quotation_doubts` describes.
 """
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING
+
+from domain.documents.citations import overlapping_spans
+from domain.documents.citations.doubts import DOUBT_MARK, DoubtedWord
+from engines.quotation_doubts import DoubtedText
 
 if TYPE_CHECKING:
     import numpy as np
@@ -57,7 +63,9 @@ class QuotationMatch:
     It is 1 when they have the same letters, digits and numeric signs, such as a minus or a decimal point.
     """
     verbatim: bool
-    """Whether the match differs from the quotation in white space at most."""
+    """Whether the match differs from the quotation in white space at most, and has no word in doubt."""
+    verbatim_except_doubts: bool
+    """Whether the match differs from the quotation at most in white space and in words that are in doubt."""
 
 
 class _Folding(dict[int, str]):
@@ -78,40 +86,96 @@ class _Folding(dict[int, str]):
 _FOLD = _Folding()
 
 
-def locate(text: str, quote: str) -> list[QuotationMatch]:
+def locate(text: str, quote: str, doubts: Sequence[DoubtedWord] = ()) -> list[QuotationMatch]:
     """Return every match of the quotation in the text, best first.
 
     A match covers whole words, and has a similarity of at least 0.9. Inexact matches are returned only when
     there is no exact one, and a very short quotation must have every letter and digit right.
+
+    The exception is a match that differs only at the text's `doubts`, which may be less similar. If the
+    quotation has one of their other readings, it is returned even beside exact matches.
     """
+    quote = quote.replace(DOUBT_MARK, "") if doubts else quote
     folded = quote.translate(_FOLD)
     wanted = folded.replace(" ", "")
     if not wanted:
         return []
     letters, offsets = _fold_with_offsets(text)
     opening, closing = quote[: len(folded) - len(folded.lstrip())], quote[len(folded.rstrip()) :]
-    compare = lru_cache(_MAX_CACHED_COMPARISONS)(partial(_compare, _fold_keeping_signs(quote), quote.split()))
+    with_signs = _fold_keeping_signs(quote)
+    compare = lru_cache(_MAX_CACHED_COMPARISONS)(partial(_compare, with_signs, quote.split()))
+    folded_doubts = _fold_doubts(doubts, offsets)
 
-    def rank(spans: Iterable[tuple[int, int]]) -> list[QuotationMatch]:
-        finds = set()
-        for first, past in spans:
-            words = _widen_to_words(text, offsets.item(first), offsets.item(past - 1) + 1)
-            start, end = _widen_to_punctuation(text, *words, opening, closing)
-            similarity, verbatim = compare(text[start:end])
-            if similarity >= _MIN_SIMILARITY:
-                finds.add(QuotationMatch(start, end, similarity, verbatim))
-        return sorted(finds, key=lambda find: (-find.similarity, not find.verbatim, find.start, find.end))
+    def measure(first: int, past: int) -> QuotationMatch:
+        words = _widen_to_words(text, offsets.item(first), offsets.item(past - 1) + 1)
+        start, end = _widen_to_punctuation(text, *words, opening, closing)
+        similarity, is_equal = compare(text[start:end])
+        if not overlapping_spans(doubts, start, end):
+            return QuotationMatch(start, end, similarity, is_equal, is_equal)
+        spaced = DoubtedText(text, doubts, guesses=True).excerpt(start, end, _collapse_spaces)
+        return QuotationMatch(start, end, similarity, False, spaced.says(" ".join(quote.split())))
 
-    finds = rank((at, at + len(wanted)) for at in _occurrences(letters, wanted))
-    if not finds and len(wanted) >= _MIN_INEXACT_LETTERS:
-        finds = rank(_find_inexact(letters, wanted))
+    def similar(spans: Iterable[tuple[int, int]]) -> list[QuotationMatch]:
+        return _best_first(find for span in spans if (find := measure(*span)).similarity >= _MIN_SIMILARITY)
+
+    def at_doubts(*, guesses: bool) -> list[QuotationMatch]:
+        spans = DoubtedText(letters, folded_doubts, guesses).occurrences(wanted)
+        # The search saw neither signs nor the ends of words, so check each match with them.
+        whole, finds = DoubtedText(text, doubts, guesses), (measure(*span) for span in spans)
+        return _best_first(
+            each
+            for each in finds
+            if whole.excerpt(each.start, each.end, _fold_keeping_signs).says(with_signs)
+        )
+
+    finds = similar((at, at + len(wanted)) for at in _occurrences(letters, wanted))
+    exact = [find for find in finds if find.similarity == 1]
+    if found := _add_new(exact, at_doubts(guesses=False)):
+        return found
+    if len(wanted) < _MIN_INEXACT_LETTERS:
+        return finds
+    finds = _best_first(_add_new(at_doubts(guesses=True), finds or similar(_find_inexact(letters, wanted))))
     return [find for find in finds if find.similarity == 1] or finds
 
 
-def locate_slice(text: str, quote: str, window: slice) -> tuple[list[QuotationMatch], int]:
+def locate_slice(
+    text: str, quote: str, window: slice, doubts: Sequence[DoubtedWord] = ()
+) -> tuple[list[QuotationMatch], int]:
     """Return the `window` slice of the matches that `locate` finds, and the total number of matches."""
-    finds = locate(text, quote)
+    finds = locate(text, quote, doubts)
     return finds[window], len(finds)
+
+
+def _best_first(finds: Iterable[QuotationMatch]) -> list[QuotationMatch]:
+    return sorted(
+        set(finds),
+        key=lambda it: (-it.similarity, not it.verbatim, not it.verbatim_except_doubts, it.start, it.end),
+    )
+
+
+def _add_new(finds: list[QuotationMatch], others: Iterable[QuotationMatch]) -> list[QuotationMatch]:
+    """Return the matches, followed by those of the others that overlap none of them."""
+    in_order = sorted(finds, key=lambda each: each.start)
+    return [*finds, *(each for each in others if not overlapping_spans(in_order, each.start, each.end))]
+
+
+def _fold_doubts(doubts: Sequence[DoubtedWord], offsets: "NDArray[np.uint32]") -> list[DoubtedWord]:
+    """Return the doubts as spans of the folded text, given the offset in the text of each of its letters."""
+    import numpy as np
+
+    spans = offsets.searchsorted(np.array([each[:2] for each in doubts], offsets.dtype)).tolist()
+    return [
+        DoubtedWord(first, past, _fold(each.text), tuple(map(_fold, each.other_readings)))
+        for each, (first, past) in zip(doubts, spans, strict=True)
+    ]
+
+
+def _fold(text: str) -> str:
+    return text.translate(_FOLD).replace(" ", "")
+
+
+def _collapse_spaces(text: str) -> str:
+    return re.sub(r"\s+", " ", text)
 
 
 def _fold_with_offsets(text: str) -> tuple[str, "NDArray[np.uint32]"]:

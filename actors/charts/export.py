@@ -6,6 +6,7 @@ from contextlib import suppress
 from tortoise.expressions import Q, Subquery
 
 from actors.charts.proposals import limitations_of, only_refers_back, references_of
+from actors.documents.citations import cite_map_of
 from actors.figures import images
 from actors.runtime.compute import compute, report_lock
 from actors.runtime.services import Services
@@ -19,9 +20,11 @@ from domain.charts.sheet import (
     LimitationRow,
 )
 from domain.charts.states import ChartStatus, EvidenceStatus
+from domain.documents.citations.doubts import DOUBT_MARK, DOUBT_NOTE
 from domain.documents.notices import OLDER_READER_WARNING, NoticeKind
 from domain.errors import BadInput
 from domain.figures.states import ImageState
+from domain.patents.record import Field
 from domain.reprocessing.states import ReprocessingStatus
 from domain.text.dates import format_cite_date
 from engines.figures.converting import scale_down
@@ -31,6 +34,7 @@ from storage.models import (
     Document,
     Evidence,
     Image,
+    Limitation,
     Notice,
     Page,
     Patent,
@@ -43,6 +47,8 @@ from storage.queries.generations import of_document
 _FIGURE_SIDE_PIXELS = 1400
 # An estimate, from which `compute` chooses between a thread and a subprocess.
 _CHARACTERS_PER_CELL = 5000
+# The facts that an export shows, in its heading and in its cites.
+_SHOWN_FIELDS = (Field.NUMBER, Field.TITLE, Field.INVENTOR, Field.PUBLICATION_DATE)
 _ROLLED_BACK = (ReprocessingStatus.ABORTED, ReprocessingStatus.FAILED)
 
 
@@ -91,12 +97,35 @@ async def warnings_of(chart: Chart) -> list[str]:
         record = await of_document(Patent, document).get_or_none()
         if record and record.certificate:
             warnings.append(f"{document.source.short_name} {CORRECTION_WARNING}")
+        if record:
+            warnings += await _record_warnings(document, record, is_charted=document == patent)
         if unread := await _count_unsearched_pages(chart, document):
             warnings.append(
                 f"Pages of {document.source.short_name} that could not be read or searched: {unread}."
             )
         warnings += await _reading_warnings(document, is_reference=document in references)
     return warnings
+
+
+async def _record_warnings(document: Document, record: Patent, *, is_charted: bool) -> list[str]:
+    """Return the warnings that the facts by which a patent is named, or its claims, may have been misread."""
+    name, cite_map = document.source.short_name, await cite_map_of(document.id, document.generation)
+    # A field's first value is the one that is shown.
+    facts = {each.field: each for each in reversed(record.facts) if each.field not in document.corrections}
+    doubted = [
+        field.replace("_", " ").lower()
+        for field in _SHOWN_FIELDS
+        if field in facts and cite_map.doubts_in(facts[field].start, facts[field].end)
+    ]
+    warnings = [f"Facts of {name} that may have been misread: {', '.join(doubted)}."] if doubted else []
+    return warnings + [f"{name}: {each}" for each in record.discrepancies or () if is_charted]
+
+
+async def marked_text(row: Limitation | Evidence) -> str | None:
+    """Return a limitation's or a quotation's words, with a mark after each that is in doubt."""
+    if row.text is None or row.start is None:
+        return None
+    return (await cite_map_of(row.document_id, row.generation)).marked(row.text, row.start)
 
 
 async def _reading_warnings(document: Document, *, is_reference: bool) -> list[str]:
@@ -144,7 +173,7 @@ async def _load_sheet(services: Services, chart: Chart) -> ChartSheet:
         needs_no_evidence = only_refers_back(limitation, limitation.claim) and not evidence
         row = LimitationRow(
             label=limitation.label,
-            language=limitation.text,
+            language=await marked_text(limitation) or "",
             cite=limitation.place.label,
             note=chart.notes.get(str(limitation.id)),
             cells=None if needs_no_evidence else cells,
@@ -158,9 +187,14 @@ async def _load_sheet(services: Services, chart: Chart) -> ChartSheet:
         await _describe_source(patent),
         [await _describe_source(each) for each in references],
         list(dict.fromkeys(legend for each in (patent, *references) for legend in each.legends)),
-        await warnings_of(chart),
+        [*await warnings_of(chart), *[DOUBT_NOTE] * any(map(_has_marks, rows))],
         rows,
     )
+
+
+def _has_marks(row: LimitationRow) -> bool:
+    quotations = (entry.quotation or "" for entries in row.cells or () for entry in entries)
+    return any(DOUBT_MARK in each for each in (row.language, *quotations))
 
 
 async def _describe_source(document: Document) -> ChartSource:
@@ -182,9 +216,9 @@ async def _cell_entry(services: Services, evidence: Evidence, document: Document
                 png = await services.interactive_cpu.run(scale_down, specimen.path, _FIGURE_SIDE_PIXELS)
     flag = flag_of(evidence, document, image, await Reprocessing.filter(subject_id=image.id) if image else ())
     is_proposal = evidence.state is EvidenceStatus.PROPOSED
-    place = evidence.place
+    place, quotation = evidence.place, await marked_text(evidence)
     return ChartEntry(
-        document.source.cite(place), evidence.text, png, place.legends, is_proposal, evidence.note, flag
+        document.source.cite(place), quotation, png, place.legends, is_proposal, evidence.note, flag
     )
 
 

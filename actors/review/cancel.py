@@ -7,6 +7,7 @@ from actors.runtime.tasks import close_tasks
 from domain.audit.events import Cause
 from domain.documents.states import DocumentState
 from domain.figures.states import IN_FLIGHT, ImageState
+from domain.review.tasks import TaskType
 from storage.ledger import reprocessings
 from storage.ledger.change import Change, Ledger
 from storage.models import Document, Image, Job, Task
@@ -44,7 +45,7 @@ async def cancel_document(change: Change, document: Document, reason: str) -> No
     await states.stop_work(change, document)
     for reprocessing in await reprocessings.under_way(document_id=document.id):
         await rollback.roll_back(change, reprocessing, message)
-    about_pages = Task.filter(document_id=document.id, image_id=None)
+    about_pages = Task.filter(document_id=document.id, image_id=None).exclude(type=TaskType.VERIFY_WORDS)
     await close_tasks(change, about_pages, "The document was cancelled.")
     # Query again each time, since an image that leaves its diagram may cause another to be promoted.
     while image := await of_document(Image, document).filter(state__in=_UNFINISHED).order_by("seq").first():

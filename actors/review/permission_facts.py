@@ -14,6 +14,7 @@ from domain.graph.states import GRAPH_UNDER_WAY
 from domain.permissions import ALLOWED_STATES, ImageFacts, Obstacles, Permissions
 from domain.review.actions import Action
 from domain.review.states import TaskStatus
+from domain.review.tasks import TaskType
 from storage.ledger.change import Change
 from storage.models import Corpus, Description, Diagram, Document, Entity, GraphRun, Image, Task
 from storage.queries.paging import Listing, Order
@@ -87,7 +88,7 @@ async def allowed_actions(rows: RowLoader, entity: Entity, principal: Principal)
 
 async def correction_obstacle(rows: RowLoader, task: Task, principal: Principal) -> str | None:
     """Return why this person may not correct the page that a task asks about, or None if nothing bars it."""
-    if task.image_id or task.state is not TaskStatus.OPEN:
+    if task.image_id or task.type is TaskType.VERIFY_WORDS or task.state is not TaskStatus.OPEN:
         return None
     has_graph = any(
         run.generation == task.generation and (run.state in GRAPH_UNDER_WAY or run.completed)

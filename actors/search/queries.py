@@ -7,7 +7,7 @@ from datetime import date
 
 import structlog
 
-from actors.documents import portfolios
+from actors.documents import citations, portfolios
 from actors.runtime.compute import compute
 from actors.runtime.embedders import may_embed
 from actors.runtime.services import Services
@@ -17,13 +17,14 @@ from domain.errors import ErrorCode, Refusal, Unavailable
 from domain.llm.designations import MIN_QUOTATION_WORDS, quotes_any
 from domain.search import queries
 from domain.search.matches import EVERYTHING, IndexMatch, Scope
+from domain.search.other_readings import shares_a_word
 from domain.search.queries import Query
 from domain.text.normalisation import content_hash, normalise
 from domain.text.spans import Span
 from domain.text.words import words
 from domain.work import Step
 from storage.index import IndexQuery
-from storage.models import Corpus, Document, Patent, Work
+from storage.models import Chunk, Corpus, Document, Patent, Work
 from storage.queries import designated, searchable
 from storage.queries.batches import BATCH_SIZE
 from storage.queries.generations import of_current_generation
@@ -169,7 +170,10 @@ async def _collect_hits(
     while True:
         # Some matches are withdrawn, are duplicates or fail a condition, so ask again if these were too few.
         matches = await services.index.search(corpus.edition, question, wanted)
-        found = await _current_matches(corpus, matches)
+        found = [
+            (await _with_doubts(each) if shares_a_word(query, match.other_readings) else each, match)
+            for each, match in await _current_matches(corpus, matches)
+        ]
         sections, size = await _section_spans(found, question.scope), sum(len(each.text) for each, _ in found)
         hits, total = await compute(services, corpus.id, size, best, query, found, sections, limit)
         if total >= limit or len(matches) < wanted or wanted >= MAX_CANDIDATES:
@@ -188,6 +192,18 @@ async def _current_matches(
         pairs = ((rows[match.id], match) for match in batch if match.id in rows)
         found += [(each, match) for each, match in pairs if content_hash(each.text) == match.text_hash]
     return found
+
+
+async def _with_doubts(found: Searchable) -> Searchable:
+    """Add its doubts to a passage. That loads its document's cite map, which few candidates need."""
+    chunk = found.subject
+    assert isinstance(chunk, Chunk), "only a chunk has other readings"
+    cite_map = await citations.cite_map_of(chunk.document_id, chunk.generation)
+    doubts = [
+        each._replace(start=each.start - chunk.start, end=each.end - chunk.start)
+        for each in cite_map.doubts_in(chunk.start, chunk.end)
+    ]
+    return replace(found, doubts=doubts)
 
 
 async def _section_spans(found: Sequence[tuple[Searchable, IndexMatch]], scope: Scope) -> SectionSpans | None:

@@ -9,12 +9,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from uuid import UUID
 
 from domain.documents.citations import overlapping_spans
 from domain.documents.content import Block, BlockKind
 from domain.search.matches import IndexMatch
+from domain.search.other_readings import best_marks, versions
 from domain.search.queries import Query, QueryMarks
 from domain.search.same_passage import Wording
 from domain.text.spans import Span
@@ -86,14 +87,12 @@ def rank(
     query: Query, found: Sequence[tuple[Searchable, IndexMatch]], sections: SectionSpans | None
 ) -> list[Hit]:
     """Return the matches that satisfy a query as hits, best first. Exact matches rank above similar text."""
-    searched = [_searched_tokens(each, sections) for each, _ in found]
+    searched = [versions(query, _searched_tokens(each, sections), each.doubts) for each, _ in found]
     stems = query.stems
-    counts = Counter(stem for own_tokens in searched for stem in stems & {each.stem for each in own_tokens})
+    counts = Counter(stem for own in searched for stem in stems & {each.stem for each in chain(*own)})
     weights = {stem: math.log(1 + len(found) / count) for stem, count in counts.items()}
     marked = (
-        (*pair, query.marks(own_tokens, weights))
-        for pair, own_tokens in zip(found, searched, strict=True)
-        if own_tokens
+        (*pair, best_marks(query, own, weights)) for pair, own in zip(found, searched, strict=True) if own[0]
     )
     hits = [Hit(each, match, marks) for each, match, marks in marked if marks]
     if any(hit.marks.exactness for hit in hits):

@@ -22,9 +22,9 @@ class MarkdownBlock(NamedTuple):
     shape: TableShape | None = None
 
 
-def markdown(blocks: Iterable[MarkdownBlock], legends: Sequence[str] = ()) -> str:
-    """Render blocks as Markdown, after the confidentiality legends, which every export must carry."""
-    parts = [f"> **{_escape(legend)}**" for legend in legends]
+def markdown(blocks: Iterable[MarkdownBlock], notices: Sequence[str] = ()) -> str:
+    """Render blocks as Markdown, after the notices that every export must carry, such as its legends."""
+    parts = [f"> **{_escape(notice)}**" for notice in notices]
     parts += (_render_block(block) for block in blocks)
     return "\n\n".join(parts) + "\n"
 

@@ -76,6 +76,8 @@ class IndexMatch:
     by: tuple[MatchKind, ...]
     text_hash: str | None = None
     """The hash of the text that was indexed, for detecting an entry that is out of date."""
+    other_readings: str = ""
+    """The words that were indexed besides the text, as other readings of its words in doubt."""
 
 
 def fuse_rankings(

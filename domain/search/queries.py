@@ -137,7 +137,7 @@ class Query:
         marked = sorted(in_terms | {at for at, each in enumerate(text_tokens) if each.stem in loose})
         core = literal[0] if literal else _densest_range(text_tokens, marked, weights)
         return QueryMarks(
-            tuple(Span(text_tokens[at].start, text_tokens[at].end) for at in marked),
+            tuple(dict.fromkeys(Span(text_tokens[at].start, text_tokens[at].end) for at in marked)),
             Span(text_tokens[core[0]].start, text_tokens[core[-1]].end) if core else None,
             bool(literal),
             sum(map(bool, preferred_hits)) / len(preferred_hits) if preferred_hits else 0.0,

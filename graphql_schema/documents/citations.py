@@ -30,6 +30,7 @@ _PLACE_FIELDS = (
     "note",
     "row_heading",
 )
+_MATCH_FIELDS = ("similarity", "verbatim", "verbatim_except_doubts")
 
 
 @strawberry.type(description="A box to draw on a page.")
@@ -79,27 +80,32 @@ class Citation:
         "Set by `locate`: how closely `text` matches the quotation. 1 if every letter, digit and sign agrees."
     )
     verbatim: bool | None = optional(
-        "Set by `locate`: whether `text` equals the quotation, apart from spacing."
+        "Set by `locate`: whether `text` equals the quotation, apart from spacing. Never true if there "
+        "are `doubts`."
+    )
+    verbatim_except_doubts: bool | None = optional(
+        "Set by `locate`: whether `text` equals the quotation, apart from spacing and from words in `doubts` "
+        "that may be a misreading of the quotation's."
     )
 
     @classmethod
     def of_row(cls, row: models.Cited) -> Self:
         """Build the citation of a row that stores its own cite, such as a passage or an image."""
         if isinstance(row, models.Passage | Occurrence | models.Evidence):
-            return cls._of(row, row.place, {"text": row.text, "start": row.start, "end": row.end})
-        return cls._of(row, row.place, {})
+            return cls.at(row, row.place, {"text": row.text, "start": row.start, "end": row.end})
+        return cls.at(row, row.place, {})
 
     @classmethod
     def of_excerpt(cls, text: models.Text, excerpt: Excerpt) -> Self:
         """Cite an excerpt of a document's text, with how well it matched if `locate` found it."""
         span = {"text": excerpt.text, "start": excerpt.start, "end": excerpt.end}
         find = excerpt.find
-        match = {"similarity": find.similarity, "verbatim": find.verbatim} if find else {}
+        match = {name: getattr(find, name) for name in _MATCH_FIELDS} if find else {}
         # A stand-in for `text`, so that a response does not keep every cited document's text in memory.
         owner = models.Text(
             corpus_id=text.corpus_id, document_id=text.document_id, generation=text.generation
         )
-        return cls._of(owner, excerpt.place, span | match)
+        return cls.at(owner, excerpt.place, span | match)
 
     @classmethod
     def of_span(cls, text: models.Text, start: int, end: int) -> Self:
@@ -110,15 +116,16 @@ class Citation:
     def within(cls, row: models.Passage, cite_map: CiteMap, start: int, end: int) -> Self:
         """Cite part of a passage. `start` and `end` are offsets in `row.text`, not in the document's text."""
         span = {"start": row.start + start, "end": row.start + end}
-        return cls._of(row, cite_map.place(**span), span | {"text": row.text[start:end]})
+        return cls.at(row, cite_map.place(**span), span | {"text": row.text[start:end]})
 
     @classmethod
     def of_page(cls, text: models.Text, page: int) -> Self:
         """Cite a page, with no span of text."""
-        return cls._of(text, text.cite_map.picture_place(page, 0), {})
+        return cls.at(text, text.cite_map.picture_place(page, 0), {})
 
     @classmethod
-    def _of(cls, owner: models.Derived, place: Place, span: dict[str, Any]) -> Self:
+    def at(cls, owner: models.Derived, place: Place, span: dict[str, Any]) -> Self:
+        """Cite a place in the document and generation of `owner`. `span` has the fields about its text."""
         where = {name: getattr(place, name) for name in _PLACE_FIELDS}
         where |= {"legends": list(place.legends), "column_headings": list(place.column_headings)}
         return cls(owner=owner, place=place, **where, **span)

@@ -120,6 +120,13 @@ class Patent:
     def facts(self) -> list[PatentFact]:
         return [fact for field in Field for fact in self._facts_of(field)]
 
+    @resolver(
+        "A sentence for each way in which the record or the claims, as read, disagree with the rest of the "
+        "document, such as with its printed count of claims."
+    )
+    def discrepancies(self) -> list[str]:
+        return self.row.discrepancies or []
+
     @resolver("The patent's sections, in order. Together they cover the whole text.")
     def sections(self) -> list[Section]:
         return [Section(patent=self.row, **each._asdict()) for each in self.row.sections]

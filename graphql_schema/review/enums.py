@@ -45,6 +45,7 @@ expose(
     MARK_IGNORE="Say whether an image should be left out of the evidence.",
     CLASSIFY_DIAGRAM="Say whether an image is critical, supporting or decorative.",
     UNREAD_CONTENT="Say whether a document may be used without content that could not be read.",
+    VERIFY_WORDS="Confirm or correct the words in doubt in a patent's record and claims.",
 )
 expose(
     tasks.TaskPriority,
@@ -59,5 +60,5 @@ expose(
     APPROVE="Accept what the task proposes.",
     REJECT="Decline what the task proposes.",
     CORRECT="Replace what the task proposes with the given `text`.",
-    IGNORE="Continue without the image or the page. Needs a rationale.",
+    IGNORE="Continue without the image or the page, or leave the words in doubt. Needs a rationale.",
 )

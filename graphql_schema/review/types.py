@@ -7,6 +7,7 @@ from uuid import UUID
 
 import strawberry
 
+from actors import doubts
 from actors.review import permission_facts
 from domain.review.actions import Action
 from domain.review.states import TaskStatus
@@ -16,6 +17,7 @@ from graphql_schema.core.connections import After, Connection, First, paginate
 from graphql_schema.core.context import Info
 from graphql_schema.core.extend import extend
 from graphql_schema.core.views import column, resolver
+from graphql_schema.documents.doubts import Doubt, stand_in_for_text
 from graphql_schema.documents.types import Document
 from graphql_schema.figures.comparisons import Comparison
 from graphql_schema.figures.diagrams import DiagramDescription
@@ -62,6 +64,13 @@ class Task(Node):
     @resolver("For APPROVE_DUPLICATE: where the two images differ, and an overlay of them.")
     async def comparison(self, info: Info) -> Comparison | None:
         return await Comparison.find(info, self.row.comparison_id)
+
+    @resolver("For an open VERIFY_WORDS: the words to confirm or correct, in order.")
+    async def doubts(self, info: Info) -> list[Doubt]:
+        if self.type is not TaskType.VERIFY_WORDS or self.status is not TaskStatus.OPEN:
+            return []
+        document = await info.context.load.get(models.Document, self.row.document_id)
+        return Doubt.all_of(stand_in_for_text(document), (await doubts.find_to_review(document)).doubts)
 
     @resolver("The description that APPROVE would adopt or confirm.")
     async def description(self, info: Info) -> DiagramDescription | None:

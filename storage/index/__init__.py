@@ -5,7 +5,7 @@ Start here, with the `SearchIndex` interface and its values. `embedded` implemen
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple, Protocol
 from uuid import UUID
@@ -72,6 +72,13 @@ class Entry:
     """
     sections: tuple[SectionKind, ...] = ()
     """The sections of a patent that the chunk overlaps."""
+    other_readings: str = ""
+    """What else the chunk's words in doubt may say, separated by spaces."""
+
+    @property
+    def keywords(self) -> str:
+        """The text by whose words the entry is found."""
+        return f"{self.text}\n{self.other_readings}" if self.other_readings else self.text
 
     @property
     def hit_kind(self) -> HitKind:
@@ -79,16 +86,17 @@ class Entry:
 
     @property
     def stamp(self) -> str:
-        """A fingerprint of the entry's text, embedding model and sections.
+        """A fingerprint of the entry's text, embedding model, sections and other readings.
 
         An entry is written to the index again only if this differs from the stamp that is stored there.
         """
-        return f"{content_hash(self.text)} {self.model or ''} {','.join(self.sections)}"
+        stamp = f"{content_hash(self.text)} {self.model or ''} {','.join(self.sections)}"
+        return f"{stamp}\n{self.other_readings}" if self.other_readings else stamp
 
 
-def text_hash_in(stamp: str) -> str:
-    """Return the hash of an entry's text, given the entry's stamp."""
-    return stamp.partition(" ")[0]
+def with_stamp(match: IndexMatch, stamp: str) -> IndexMatch:
+    """Return a match with what its entry's stamp says: the hash of its text, and its other readings."""
+    return replace(match, text_hash=stamp.partition(" ")[0], other_readings=stamp.partition("\n")[2])
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ import json
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 from uuid import UUID
@@ -26,7 +26,7 @@ from storage.index import (
     Entry,
     IndexedDocument,
     IndexQuery,
-    text_hash_in,
+    with_stamp,
 )
 from storage.index.terms import TOKENIZER, words_of_query, words_of_text
 
@@ -194,7 +194,7 @@ class EmbeddedIndex:
                     )
                     key = db.execute("INSERT INTO entry VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid
                     db.execute(
-                        "INSERT INTO words (rowid, text) VALUES (?, ?)", (key, words_of_text(entry.text))
+                        "INSERT INTO words (rowid, text) VALUES (?, ?)", (key, words_of_text(entry.keywords))
                     )
                     added += 1
         return Counts(added, removed)
@@ -215,7 +215,7 @@ class EmbeddedIndex:
                 ids[key], stamps[UUID(id_)] = UUID(id_), stamp
         by_words, by_vector = ({ids[key]: score for key, score in ranking.items()} for ranking in rankings)
         fused = fuse_rankings(question.text, by_words, by_vector, limit)
-        return [replace(each, text_hash=text_hash_in(stamps[each.id])) for each in fused]
+        return [with_stamp(each, stamps[each.id]) for each in fused]
 
     def _search_vectors(
         self, db: sqlite3.Connection, edition: Edition, question: IndexQuery, limit: int

@@ -4,7 +4,6 @@ import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
-from dataclasses import replace
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 from uuid import UUID
@@ -19,7 +18,7 @@ from weaviate.exceptions import UnexpectedStatusCodeError
 
 from domain.errors import Unavailable
 from domain.search.matches import IndexMatch, Scope, fuse_rankings
-from storage.index import MIN_CANDIDATES, Counts, Edition, Entry, IndexedDocument, IndexQuery, text_hash_in
+from storage.index import MIN_CANDIDATES, Counts, Edition, Entry, IndexedDocument, IndexQuery, with_stamp
 from storage.index.terms import stemmed, words_of_query, words_of_text
 from storage.index.weaviate_schema import DOCUMENTS, ENTRIES, WINDOWS, as_object, ensure_collections, stamp_of
 
@@ -110,7 +109,7 @@ class WeaviateIndex:
             {_id_of(each): -each.metadata.distance for each in by_vector},
             limit,
         )
-        return [replace(each, text_hash=text_hash_in(stamps[each.id])) for each in fused]
+        return [with_stamp(each, stamps[each.id]) for each in fused]
 
     async def drop_before(self, edition: Edition) -> None:
         corpus = self._name_of(edition).rpartition("-")[0]
@@ -244,7 +243,7 @@ async def _indexed_stamps(index: Tenant, document_id: UUID) -> dict[UUID, Any]:
 
 
 def _to_objects(entries: Sequence[Entry], source: IndexedDocument) -> list[DataObject[Any, Any]]:
-    terms = stemmed([words_of_text(entry.text) for entry in entries])
+    terms = stemmed([words_of_text(entry.keywords) for entry in entries])
     return [as_object(entry, own, source) for entry, own in zip(entries, terms, strict=True)]
 
 

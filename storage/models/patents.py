@@ -28,6 +28,8 @@ class Patent(Record):
     # The stored forms of `facts` and `sections`.
     read_facts: list[list[Any]] = fields.JSONField()
     divisions: list[list[Any]] = fields.JSONField()
+    # A sentence for each way in which the record or the claims disagree with the rest of the document.
+    discrepancies: list[str] | None = fields.JSONField(null=True)
 
     class Meta:
         unique_together = (("document", "generation"),)

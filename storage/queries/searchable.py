@@ -9,13 +9,15 @@ from uuid import UUID
 from tortoise.expressions import Subquery
 
 from domain.documents.citations import overlapping_spans
+from domain.documents.citations.doubts import DoubtedWord
 from domain.documents.kinds import Section
 from domain.search.matches import VectorSpace
+from domain.search.other_readings import words_to_index
 from domain.search.searchable import SEARCHABLE_IMAGE_STATES, figure_text, searchable_generation
 from domain.text.normalisation import content_hash
 from domain.work import CHUNKS_PER_RANGE
 from storage.index import Entry, IndexedDocument, Span
-from storage.models import Chunk, Description, Diagram, Document, Embedding, Glossary, Image, Record
+from storage.models import Chunk, Description, Diagram, Document, Embedding, Glossary, Image, Record, Text
 from storage.queries.generations import of_document
 
 
@@ -27,6 +29,8 @@ class Searchable:
     text: str
     document: Document
     """The subject's document, held here because relations cannot be followed in a subprocess."""
+    doubts: Sequence[DoubtedWord] = ()
+    """The doubts in `text`, with offsets into it. A search sets them only if their readings may match."""
 
 
 async def by_ids(corpus_id: UUID, ids: Collection[UUID]) -> dict[UUID, Searchable]:
@@ -64,14 +68,15 @@ async def entries(document: Document, space: VectorSpace | None, ranges: range |
 
     An entry has vectors if its text has been embedded by the model in `space`. `ranges` selects some of the
     batches in `ranges_of`. They are read one at a time, so that a long document does not block the event
-    loop.
+    loop. A selection is for embedding, and so has no other readings.
     """
     if searchable_generation(document.state, document.generation) is None:
         return []
     record = await Record.of(document)
+    doubts = () if ranges else await _doubts_of(document)
     found = []
     for number in ranges or ranges_of(document):
-        in_range = await _chunk_entries(document, number, record.sections if record else ())
+        in_range = await _chunk_entries(document, number, record.sections if record else (), doubts)
         if number == 0:
             in_range += [
                 Entry(item.subject.id, item.text)
@@ -81,7 +86,19 @@ async def entries(document: Document, space: VectorSpace | None, ranges: range |
     return found
 
 
-async def _chunk_entries(document: Document, number: int, sections: Sequence[Section]) -> list[Entry]:
+async def _doubts_of(document: Document) -> list[DoubtedWord]:
+    """Load a document's doubts, without building the rest of its cite map."""
+    layouts = await of_document(Text, document).values_list("layout")
+    return [
+        DoubtedWord(start, end, text, tuple(others))
+        for (layout,) in layouts
+        for start, end, text, others in layout.get("doubts", ())
+    ]
+
+
+async def _chunk_entries(
+    document: Document, number: int, sections: Sequence[Section], doubts: Sequence[DoubtedWord]
+) -> list[Entry]:
     first = number * CHUNKS_PER_RANGE
     chunks = of_document(Chunk, document).filter(position__gte=first, position__lt=first + CHUNKS_PER_RANGE)
     return [
@@ -90,6 +107,7 @@ async def _chunk_entries(document: Document, number: int, sections: Sequence[Sec
             text,
             Span(at, start, end),
             sections=tuple(each.kind for each in overlapping_spans(sections, start, end)),
+            other_readings=words_to_index(overlapping_spans(doubts, start, end)),
         )
         for id_, text, at, start, end in await chunks.values_list("id", "text", "position", "start", "end")
     ]

@@ -4,6 +4,7 @@ import pytest
 from rapidfuzz.distance import Levenshtein
 
 from engines.quotations import locate
+from tests.support.misreading import doubts_in
 
 TEXT = (
     "The valve 104 opens. A spring-loaded pin (see “FIG. 2”) holds the semiconductor wafer in place.\n\n"
@@ -102,3 +103,27 @@ def test_an_absent_quotation_is_ruled_out_without_aligning_it(monkeypatch):
     )
     assert locate(words(50_000, 1), words(1000, 2)[:5000]) == []
     assert compared == []
+
+
+SCANNED = "The 46oM coil turns. A 460M coil rests. Its vvxy rod is 1.5 mm from the hxb, air,and of a a body."
+READINGS = {"46oM": ["460M"], "vvxy": ["wavy"], "hxb,": [], "air,and": ["air, and"], "a a": ["a"]}
+
+
+@pytest.mark.parametrize(
+    ("quote", "finds"),
+    [
+        ("460M coil", [("460M coil", True, True), ("46oM coil", False, True)]),
+        ("The 46oM[?] coil", [("The 46oM coil", False, True)]),
+        ("wavy", [("vvxy", False, True)]),
+        ("its wavy rod", [("Its vvxy rod", False, False)]),
+        ("air, and of a body.", [("air,and of a a body.", False, True)]),
+        ("Its waxy rod is 1.5 mm from the hub,", [("Its vvxy rod is 1.5 mm from the hxb,", False, True)]),
+        ("is 1.5 mm from the big hub", []),
+        ("wavy rod is 15", []),
+        ("wavy ro", []),
+        ("waxy rod", []),
+    ],
+)
+def test_a_quotation_may_differ_at_a_doubt_and_is_then_never_verbatim(quote, finds):
+    matches = locate(SCANNED, quote, doubts_in(SCANNED, READINGS))
+    assert [(SCANNED[it.start : it.end], it.verbatim, it.verbatim_except_doubts) for it in matches] == finds

@@ -8,6 +8,7 @@ import pytest
 from tests.support.docs import operations
 from tests.support.files import files_containing
 from tests.support.graphs import SENTENCE, mutate, sentences_of
+from tests.support.misreading import doubting, typeset
 
 FILES = {
     "a": f"{SENTENCE} A cam 7 turns said control valve 104. The valve 106 holds the quokka <b>. "
@@ -80,6 +81,16 @@ async def test_questions_by_entity_verb_and_role_span_the_corpus(idle, provider)
             for role in event["roles"]
         ]
         assert all(document["text"][role["start"] : role["end"]] == role["text"] for role in roles)
+
+
+async def test_an_export_marks_the_words_in_doubt(idle):
+    scan = {"scan.pdf": typeset("The sprlng 12 pushes the valve 104.")}
+    documents = await idle.worked_through(scan, cpu=doubting(idle.services.cpu, {"sprlng": []}))
+    await mutate(idle, "buildGraph", documents["scan.pdf"])
+    await idle.worked_through()
+    nodes = json.loads((await idle.ask("{ graphExport(format: JSON_LD) }"))["graphExport"])["@graph"]
+    noted = {each.get("sentence", each["label"]) for each in nodes if "note" in each}
+    assert noted == {"sprlng[?] 12", "The sprlng[?] 12 pushes the valve 104."}
 
 
 async def test_the_exports_load_and_keep_text_as_text(idle, documents):

@@ -41,6 +41,15 @@ async def found(index, text, *vector, edition=EDITION, **scope):
     return [match.id for match in await index.search(edition, question, 10)]
 
 
+async def test_an_entry_is_found_under_its_other_readings_while_it_has_them(index):
+    sure = entry("a vaIve seat")
+    await index.put(EDITION, PATENT, [replace(sure, other_readings="valve value")], 1)
+    (match,) = await index.search(EDITION, IndexQuery("valves", None, Scope(required="valve seat")), 10)
+    assert (match.id, match.other_readings) == (sure.id, "valve value")
+    await index.put(EDITION, PATENT, [sure], 2)
+    assert await found(index, "valve") == []
+
+
 async def test_putting_is_idempotent_and_counts_what_changed(index):
     kept, dropped, added = entry("valve"), entry("spring", (1, 0)), entry("lever")
     assert await index.put(EDITION, PATENT, [kept, dropped], 1) == Counts(2, 0)

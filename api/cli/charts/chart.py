@@ -14,9 +14,10 @@ from api.wiring import foreground_worker
 from domain.charts.sheet import ChartFormat
 from domain.charts.states import ChartStatus, EvidenceStatus
 from domain.errors import ErrorCode, Refusal
-from storage.models import Chart, Document, Evidence, Work
+from storage.models import Chart, Document, Evidence, Limitation, Work
 
 _REFRESH_SECONDS = 0.2
+_IN_DOUBT = " (words in doubt)"
 
 
 @dataclass(frozen=True)
@@ -82,25 +83,32 @@ async def _print_chart(chart: Chart) -> None:
     """Print a chart as a table of cites, with a row for each limitation and a column for each reference."""
     references = await proposals.references_of(chart)
     kept = await Evidence.filter(chart_id=chart.id).exclude(state=EvidenceStatus.REJECTED).order_by("seq")
+    limitations = await proposals.limitations_of(chart)
+    quoted: list[Limitation | Evidence] = [*limitations, *kept]
+    remarks = {each.id: _IN_DOUBT if await export.marked_text(each) != each.text else "" for each in quoted}
 
     def cites(limitation_id: UUID, document: Document) -> str:
         own = (
             each for each in kept if (each.limitation_id, each.document_id) == (limitation_id, document.id)
         )
         return "; ".join(
-            each.place.pinpoint + "?" * (each.state is EvidenceStatus.PROPOSED) for each in own
+            each.place.pinpoint + "?" * (each.state is EvidenceStatus.PROPOSED) + remarks[each.id]
+            for each in own
         ) or ("gap" if str(limitation_id) in chart.searched_ids else "not searched")
 
     say(await export.name_of(chart), "bold")
     with_evidence = {each.limitation_id for each in kept}
     rows = [
         each
-        for each in await proposals.limitations_of(chart)
+        for each in limitations
         if not proposals.only_refers_back(each, each.claim) or each.id in with_evidence
     ]
     table(
         ("", *(each.source.named() for each in references)),
-        ((each.label, *(cites(each.id, document) for document in references)) for each in rows),
+        (
+            (each.label + remarks[each.id], *(cites(each.id, document) for document in references))
+            for each in rows
+        ),
     )
     for warning in (*await export.warnings_of(chart), *filter(None, [chart.error_message])):
         notice(warning)

@@ -4,17 +4,19 @@ import sys
 from collections.abc import Sequence
 
 from rich.text import Text as Styled
+from tortoise.expressions import Q
 
 from actors.documents import citations, portfolios
 from api.cli.core.lookup import find_document
 from api.cli.core.output import cite_line, coloured_state, count, say, table
 from api.cli.core.runner import DONE, Store
 from api.cli.documents.besides_text import print_besides_text
+from domain.documents.citations.doubts import DOUBT_NOTE
 from domain.documents.content import ReadMethod
 from domain.errors import ErrorCode, Refusal
 from domain.llm.designations import explain_withholding
 from domain.review.states import TaskStatus
-from domain.review.tasks import TaskPriority
+from domain.review.tasks import TaskPriority, TaskType
 from storage.models import AuditEvent, Diagram, Document, Image, Page, Task, Text
 from storage.queries import designated
 from storage.queries.generations import of_document
@@ -41,22 +43,27 @@ async def show(
     if text is None:
         raise Refusal(ErrorCode.NOT_FOUND, f"{document.filename} has no text yet: it is {document.state}.")
     if cite is not None:
-        return _print_excerpts(
+        return await _print_excerpts(
             document,
             [(document, excerpt)] if (excerpt := citations.excerpt_at_cite(text, cite)) else [],
             f"text at {cite!r}, or has that place twice",
         )
     if quote is not None:
-        return _print_excerpts(document, await _locate(store, document, quote), "those words")
+        return await _print_excerpts(document, await _locate(store, document, quote), "those words")
     if as_markdown:
         written = await citations.as_markdown(store.services, document)
     else:
-        parts = [*document.legends, text.text]
+        parts = [*document.legends, _marked_text(text)]
         for file in await portfolios.files_of(document):
-            parts += [portfolios.heading_of(file), (await of_document(Text, file).get()).text]
+            parts += [portfolios.heading_of(file), _marked_text(await of_document(Text, file).get())]
         written = "\n\n".join(parts) + "\n"
     sys.stdout.buffer.write(written.encode())
     return DONE
+
+
+def _marked_text(text: Text) -> str:
+    """Return a whole text with its words in doubt marked, after a note that says so."""
+    return "\n\n".join([*text.cite_map.doubt_notes, text.cite_map.marked(text.text)])
 
 
 async def _locate(store: Store, document: Document, quote: str) -> list[tuple[Document, citations.Excerpt]]:
@@ -70,17 +77,33 @@ async def _locate(store: Store, document: Document, quote: str) -> list[tuple[Do
     return found
 
 
-def _print_excerpts(
+async def _print_excerpts(
     document: Document, excerpts: Sequence[tuple[Document, citations.Excerpt]], wanted: str
 ) -> int:
     """Print each excerpt under its cite. If there are none, refuse: "<file> does not have <wanted>"."""
     if not excerpts:
         raise Refusal(ErrorCode.NOT_FOUND, f"{document.filename} does not have {wanted}.")
+    has_marks = False
     for source, excerpt in excerpts:
-        differs = " (not word for word)" if excerpt.find and not excerpt.find.verbatim else ""
-        say(cite_line(source, excerpt.place) + differs, "bold")
-        say(excerpt.text)
+        marked = (await citations.cite_map_of(source.id, source.generation)).marked(
+            excerpt.text, excerpt.start
+        )
+        has_marks |= marked != excerpt.text
+        say(cite_line(source, excerpt.place) + _describe_match(excerpt), "bold")
+        say(marked)
+    if has_marks:
+        say(DOUBT_NOTE, "yellow")
     return DONE
+
+
+def _describe_match(excerpt: citations.Excerpt) -> str:
+    if excerpt.find is None or excerpt.find.verbatim:
+        return ""
+    return (
+        " (word for word, except where in doubt)"
+        if excerpt.find.verbatim_except_doubts
+        else " (not word for word)"
+    )
 
 
 async def _print_overview(document: Document) -> int:
@@ -98,7 +121,8 @@ async def _print_overview(document: Document) -> int:
         )
     if document.missing_figures:
         say(f"Listed in the text, and not found: FIG. {', '.join(document.missing_figures)}", "yellow")
-    waiting = Task.filter(document_id=document.id, state=TaskStatus.OPEN).exclude(priority=TaskPriority.LOW)
+    is_listed = Q(priority__not=TaskPriority.LOW) | Q(type=TaskType.VERIFY_WORDS)
+    waiting = Task.filter(is_listed, document_id=document.id, state=TaskStatus.OPEN)
     for task in await waiting.order_by("seq"):
         say(f"\nOpen task {task.id} ({task.type}, page {task.page or '-'})\n{task.question}")
     events = await AuditEvent.filter(entity_id=document.id, to_state__isnull=False).order_by("seq")
@@ -128,6 +152,10 @@ async def _print_summary(document: Document) -> None:
         say(why, "yellow")
     if document.duplicate_of_id:
         say(f"It has the same text as {(await Document.get(id=document.duplicate_of_id)).filename}.")
+    if document.content_hash and (
+        doubts := (await citations.cite_map_of(document.id, document.generation)).doubts
+    ):
+        say(f"Words that may have been misread: {len(doubts):,}. --text marks them.", "yellow")
     for page in pages:
         if page.problem:
             say(f"Page {page.number} could not be read: {page.problem}", "yellow")

@@ -2,15 +2,18 @@
 
 from rich.text import Text
 
+from actors.documents.citations import cite_map_of
 from actors.patents import corrections
 from actors.patents.support import Drawings
 from api.cli.core.lookup import find_document
 from api.cli.core.output import say, table
 from api.cli.core.runner import DONE
 from domain.charts.sheet import CORRECTION_WARNING
+from domain.documents.citations import CiteMap
+from domain.documents.citations.doubts import DOUBT_MARK, DOUBT_NOTE, mark_value
 from domain.patents.claims import missing_claim_numbers
 from domain.patents.record import Field
-from storage.models import Claim, Document, Limitation
+from storage.models import Claim, Document, Limitation, Patent
 from storage.queries.generations import of_document
 
 
@@ -21,13 +24,21 @@ async def show(name: str, corpus: str | None) -> int:
     """
     document = await find_document(name, corpus)
     patent = await corrections.patent_of(document)
-    values = ((field.replace("_", " ").capitalize(), patent.values(field, document)) for field in Field)
-    table((document.source.named(), ""), ((label, "; ".join(each)) for label, each in values if each))
+    cite_map = await cite_map_of(document.id, document.generation)
+    values = {field: "; ".join(_marked_values(patent, field, document, cite_map)) for field in Field}
+    rows = ((field.replace("_", " ").capitalize(), each) for field, each in values.items() if each)
+    table((document.source.named(), ""), rows)
     for legend in document.legends:
         say(legend, "bold")
     if patent.certificate:
         say(f"It {CORRECTION_WARNING}", "yellow")
-    await _print_claims(document)
+    for discrepancy in patent.discrepancies or ():
+        say(discrepancy, "yellow")
+    claims = await of_document(Claim, document).order_by("position")
+    await _print_claims(document, claims, cite_map)
+    in_claims = any(cite_map.doubts_in(each.start, each.end) for each in claims)
+    if in_claims or any(DOUBT_MARK in each for each in values.values()):
+        say(f"\n{DOUBT_NOTE}", "yellow")
     drawings = await Drawings.of(document.id, document.generation)
     undrawn = [f"{drawings.parts[key].name} {key}" for key in drawings.undrawn()]
     for what, found in (
@@ -39,8 +50,15 @@ async def show(name: str, corpus: str | None) -> int:
     return DONE
 
 
-async def _print_claims(document: Document) -> None:
-    claims = await of_document(Claim, document).order_by("position")
+def _marked_values(patent: Patent, field: Field, document: Document, cite_map: CiteMap) -> list[str]:
+    """Return a field's values, marked where they were read from words in doubt."""
+    if field in document.corrections:
+        return patent.values(field, document)
+    facts = (each for each in patent.facts if each.field is field)
+    return [mark_value(each.value, cite_map.doubts_in(each.start, each.end)) for each in facts]
+
+
+async def _print_claims(document: Document, claims: list[Claim], cite_map: CiteMap) -> None:
     limitations = await of_document(Limitation, document).filter(current=True).order_by("position")
     for claim in claims:
         parents = f", depends on {', '.join(map(str, claim.depends_on))}" if claim.depends_on else ""
@@ -48,7 +66,8 @@ async def _print_claims(document: Document) -> None:
         say(f"\nClaim {claim.number}{status}{parents}, at {claim.place.label}", "bold")
         for each in limitations:
             if each.claim_id == claim.id:
-                say(Text.assemble((f"{each.label} ", "dim"), " ".join(each.text.split())))
+                marked = cite_map.marked(each.text, each.start)
+                say(Text.assemble((f"{each.label} ", "dim"), " ".join(marked.split())))
     if missing := missing_claim_numbers([claim.number for claim in claims]):
         say(f"\nClaims that were not found: {', '.join(map(str, missing))}", "yellow")
     elif not claims:

@@ -13,6 +13,7 @@ from actors.search.ranking import Hit
 from api.cli.core.lookup import find_document
 from api.cli.core.output import cite_line, notice, say
 from api.cli.core.runner import DONE, Store
+from domain.documents.citations.doubts import DOUBT_MARK, DOUBT_NOTE, mark_offsets
 from domain.text.spans import Span
 from storage.index import DamagedIndex
 from storage.models import Chunk, Image
@@ -60,7 +61,10 @@ async def print_hit(rank: int, hit: Hit) -> None:
     what = "passage" if isinstance(subject, Chunk) else "figure's description, not a quotation"
     about = f"  {document.filename}, {document.kind} {what}, score {hit.match.score:.2f}"
     say(Text.assemble((f"{rank}. {await _excerpt_cite(hit)}", "bold"), (about, "dim")))
-    say(_highlighted_excerpt(hit))
+    marks = await _doubt_offsets(hit)
+    say(_highlighted_excerpt(hit, marks))
+    if marks:
+        say(DOUBT_NOTE, "dim")
     others = [await _excerpt_cite(each) for each in hit.others]
     if isinstance(subject, Image):
         withdrawn = Q(id=subject.id) | Q(state="REPROCESSING") | Q(document__state="REPROCESSING")
@@ -94,8 +98,18 @@ async def _excerpt_cite(hit: Hit) -> str:
     return cite_line(hit.found.document, cite_map.place(row.start + start, row.start + end))
 
 
-def _highlighted_excerpt(hit: Hit) -> Text:
+async def _doubt_offsets(hit: Hit) -> list[int]:
+    """Return the offsets in a hit's printed excerpt at which a word in doubt ends."""
+    row, (start, end) = hit.found.subject, _excerpt_span(hit)
+    if not isinstance(row, Chunk):
+        return []
+    cite_map = await citations.cite_map_of(row.document_id, row.generation)
+    return mark_offsets(row.text[start:end], cite_map.doubts, row.start + start)
+
+
+def _highlighted_excerpt(hit: Hit, marks: list[int]) -> Text:
     whole, (start, end) = Text(hit.found.text.replace("\n", " ").replace("\t", " ")), _excerpt_span(hit)
     for span in hit.marks.words:
         whole.stylize("bold yellow", *span)
-    return Text.assemble("… " * bool(start), whole[start:end], " …" * (end < len(whole)))
+    excerpt = Text(DOUBT_MARK).join(whole[start:end].divide(marks))
+    return Text.assemble("… " * bool(start), excerpt, " …" * (end < len(whole)))

@@ -5,6 +5,7 @@ import { useCorpus } from "../corpus";
 import { graphql } from "../gql";
 import type { HitFragment } from "../gql/graphql";
 import { Cite } from "../parts/Cite";
+import { DoubtNote } from "../parts/Doubts";
 import { Marked, type Span } from "../parts/Marked";
 import { useSelection } from "../parts/selection";
 import { Await, Empty } from "../parts/states";
@@ -105,6 +106,7 @@ export function AddEvidence({ chartId, limitation, document, onClose }: Props) {
 function Passage({ hit, busy, onAdd }: { hit: HitFragment; busy: boolean; onAdd: (span: Span) => void }) {
   const text = useRef<HTMLParagraphElement>(null);
   const selection = useSelection(text);
+  const doubts = hit.chunk?.citation.doubts ?? [];
   const [offset, cited] = [
     hit.chunk?.start ?? 0,
     { start: hit.citation.start ?? 0, end: hit.citation.end ?? 0 },
@@ -123,8 +125,9 @@ function Passage({ hit, busy, onAdd }: { hit: HitFragment; busy: boolean; onAdd:
         </Button>
       </Group>
       <Text className="prose" data-start={offset} ref={text}>
-        <Marked text={hit.text} spans={[cited]} offset={offset} />
+        <Marked text={hit.text} spans={[cited]} doubts={doubts} offset={offset} />
       </Text>
+      <DoubtNote of={doubts} />
     </article>
   );
 }

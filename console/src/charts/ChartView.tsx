@@ -7,7 +7,9 @@ import { graphql } from "../gql";
 import type { ChartRowFragment } from "../gql/graphql";
 import { Actions } from "../parts/Actions";
 import { Cite } from "../parts/Cite";
+import { DoubtNote } from "../parts/Doubts";
 import { HistoryButton } from "../parts/LinkButton";
+import { Quoted } from "../parts/Marked";
 import { Status } from "../parts/Status";
 import { Await, Missing, Notice } from "../parts/states";
 import { Pane, View } from "../parts/View";
@@ -26,7 +28,7 @@ const One = graphql(`
   }
   fragment ChartRow on ChartRow {
     note searched onlyRefersBack
-    limitation { id label text citation { ...Cite } }
+    limitation { id label text citation { ...Quoted } }
     cells { gap document { id shortName } evidence { ...Evidence } }
   }
 `);
@@ -94,7 +96,10 @@ function Row({ chartId, row }: { chartId: string; row: ChartRowFragment }) {
           <Text fw={650}>{limitation.label}</Text>
           <Cite of={limitation.citation} short />
         </Group>
-        <Text className="prose">{limitation.text}</Text>
+        <Text className="prose">
+          <Quoted of={limitation.citation} />
+        </Text>
+        <DoubtNote of={limitation.citation.doubts} />
         <Note text={row.note} />
         {mayEdit && <NoteButton note={row.note} onSave={annotate} />}
       </Stack>

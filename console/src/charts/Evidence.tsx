@@ -5,15 +5,17 @@ import { useCorpus } from "../corpus";
 import { graphql } from "../gql";
 import type { EvidenceFragment } from "../gql/graphql";
 import { Cite } from "../parts/Cite";
+import { DoubtNote } from "../parts/Doubts";
 import { FormDialog } from "../parts/FormDialog";
+import { Quoted } from "../parts/Marked";
 import { Figure } from "../parts/Picture";
 import { Status } from "../parts/Status";
 import { Notice } from "../parts/states";
 
 graphql(`
   fragment Evidence on Evidence {
-    id version status quotation reason note flag
-    citation { ...Cite }
+    id version status reason note flag
+    citation { ...Quoted }
     image { ...Figure }
   }
 `);
@@ -33,7 +35,7 @@ const FLAGS = {
 };
 
 export function Evidence({ evidence }: { evidence: EvidenceFragment }) {
-  const { id, version, status, quotation, image, flag } = evidence;
+  const { id, version, status, citation, image, flag } = evidence;
   const [mutate, busy] = useMutate();
   const isRejected = status === "REJECTED";
   const button = { size: "compact-xs", variant: "default", disabled: busy };
@@ -45,20 +47,21 @@ export function Evidence({ evidence }: { evidence: EvidenceFragment }) {
       style={{ borderStyle: status === "ACCEPTED" ? "solid" : "dashed" }}
     >
       <Stack gap={6}>
-        {quotation && (
+        {citation.text && (
           <Text
             className="prose"
             lineClamp={isRejected ? 1 : undefined}
             c={isRejected ? "dimmed" : undefined}
           >
-            “{quotation}”
+            “<Quoted of={citation} />”
           </Text>
         )}
+        <DoubtNote of={isRejected ? [] : citation.doubts} />
         {image && !isRejected && <Figure image={image} maxHeight="280px" />}
         {flag && <Notice tone="bad">{FLAGS[flag]}</Notice>}
         <Note text={evidence.note} />
         <Group gap="xs">
-          <Cite of={evidence.citation} short />
+          <Cite of={citation} short />
           <Status of={status} />
           <Text size="xs" c="dimmed" flex={1} truncate title={evidence.reason ?? undefined}>
             {status === "PROPOSED" && evidence.reason}

@@ -3,6 +3,7 @@ import { useLive } from "../api/hooks";
 import { graphql } from "../gql";
 import type { Karaka, PhaseTriesFragment } from "../gql/graphql";
 import { Cite } from "../parts/Cite";
+import { DoubtNote } from "../parts/Doubts";
 import { HistoryButton } from "../parts/LinkButton";
 import { Marked } from "../parts/Marked";
 import { Status } from "../parts/Status";
@@ -13,8 +14,8 @@ const One = graphql(`
   query Analysis($id: ID!) {
     sentence(id: $id) {
       text start
-      citation { ...Cite }
-      events(includeUnverified: true) { id kriya negated verified start end roles { karaka text start } }
+      citation { ...Cite doubts { ...Doubt } }
+      events(includeUnverified: true) { id kriya negated verified start end roles { karaka start citation { markedText } } }
       analysis { id failureReason phases { ...PhaseTries } reusedFrom { phases { ...PhaseTries } } }
     }
   }
@@ -48,21 +49,27 @@ export function Analysis({ id, onClose }: { id: string; onClose: () => void }) {
           return (
             <Stack>
               <Text className="prose">
-                <Marked text={sentence.text} spans={events} offset={sentence.start} />{" "}
+                <Marked
+                  text={sentence.text}
+                  spans={events}
+                  doubts={sentence.citation.doubts}
+                  offset={sentence.start}
+                />{" "}
                 <Cite of={sentence.citation} short />
               </Text>
+              <DoubtNote of={sentence.citation.doubts} />
               {events.map((event) => (
                 <div key={event.id}>
                   <Group gap="xs">
                     <Text fw={600}>{event.negated ? `not ${event.kriya}` : event.kriya}</Text>
                     <Status of={event.verified ? "VERIFIED" : "UNVERIFIED"} />
                   </Group>
-                  {event.roles.map(({ karaka, text, start }) => (
+                  {event.roles.map(({ karaka, citation, start }) => (
                     <Text key={karaka + start} size="sm">
                       <Text span size="sm" c="dimmed" w={170} display="inline-block">
                         {sentenceCase(ROLE_LABELS[karaka])} ({karaka.toLowerCase()})
                       </Text>
-                      {text}
+                      {citation.markedText}
                     </Text>
                   ))}
                 </div>

@@ -25,7 +25,7 @@ const SentenceList = graphql(`query Sentences($id: ID!, $after: String) {
     sentences(first: 100, after: $after) {
       totalCount
       pageInfo { hasNextPage endCursor }
-      nodes { id text graphStatus }
+      nodes { id graphStatus citation { markedText } }
     }
   }
 }`);
@@ -139,10 +139,10 @@ function Sentences() {
     <>
       <Await on={list}>
         {({ items }) =>
-          items.map(({ id, text, graphStatus }) => (
+          items.map(({ id, citation, graphStatus }) => (
             <Choice key={id} name="sentence" id={id}>
               <Text size="sm" lineClamp={3}>
-                {text}
+                {citation.markedText}
               </Text>
               <Status of={graphStatus} />
             </Choice>

@@ -11,6 +11,7 @@ graphql(`
     full(withDate: false)
     document { id }
   }
+  fragment Quoted on Citation { ...Cite text doubts { ...Doubt } }
 `);
 
 /** The confidentiality legends that must follow a cite. */

@@ -1,27 +1,53 @@
 import type { ReactNode } from "react";
+import type { DoubtFragment } from "../gql/graphql";
+import { DoubtedWord } from "./Doubts";
 
 export type Span = { start: number; end: number };
 
+type Props = { text: string; spans?: Span[]; doubts?: DoubtFragment[]; offset?: number };
+
 /**
- * Text with some spans highlighted. The API's offsets count code points, whereas strings count UTF-16 units.
+ * Text with some spans highlighted, and its words in doubt marked. `offset` is where it starts in what they
+ * count from. The API's offsets count code points, whereas strings count UTF-16 units.
  */
-export function Marked({ text, spans, offset = 0 }: { text: string; spans: Span[]; offset?: number }) {
-  const characters = spans.length ? Array.from(text) : [];
+export function Marked({ text, spans = [], doubts = [], offset = 0 }: Props) {
+  if (!spans.length && !doubts.length) return text;
+  const characters = Array.from(text);
+  const plain = ({ start, end }: Span) => characters.slice(start - offset, end - offset).join("");
+  const highlighted = (part: Span) =>
+    wrap(part, spans, plain, (own, span) => (
+      <mark key={own.start} data-end={span.end}>
+        {plain(own)}
+      </mark>
+    ));
+  return wrap({ start: offset, end: offset + characters.length }, doubts, highlighted, (own, doubt) => (
+    <DoubtedWord key={`doubt ${own.start}`} doubt={doubt}>
+      {highlighted(own)}
+    </DoubtedWord>
+  ));
+}
+
+/** Render `whole` in pieces: with `inside` where one of the spans covers it, and elsewhere with `outside`. */
+function wrap<Each extends Span>(
+  whole: Span,
+  spans: Each[],
+  outside: (part: Span) => ReactNode,
+  inside: (part: Span, span: Each) => ReactNode,
+) {
   const parts: ReactNode[] = [];
-  let done = 0;
+  let done = whole.start;
   for (const span of spans.toSorted((one, other) => one.start - other.start)) {
-    const [start, end] = [
-      Math.max(span.start - offset, done),
-      Math.min(span.end - offset, characters.length),
-    ];
+    const [start, end] = [Math.max(span.start, done), Math.min(span.end, whole.end)];
     if (start >= end) continue;
-    parts.push(
-      characters.slice(done, start).join(""),
-      <mark key={start} data-end={span.end}>
-        {characters.slice(start, end).join("")}
-      </mark>,
-    );
+    parts.push(outside({ start: done, end: start }), inside({ start, end }, span));
     done = end;
   }
-  return done ? [...parts, characters.slice(done).join("")] : text;
+  return [...parts, outside({ start: done, end: whole.end })];
+}
+
+type Quotable = { text?: string | null; start?: number | null; doubts: DoubtFragment[] };
+
+/** A citation's words, with those in doubt marked. */
+export function Quoted({ of: { text, start, doubts } }: { of: Quotable }) {
+  return <Marked text={text ?? ""} doubts={doubts} offset={start ?? 0} />;
 }

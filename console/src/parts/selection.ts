@@ -43,6 +43,13 @@ function selectedIn(element: HTMLElement): Span | undefined {
   return first && last && { start: Math.min(first.start, last.start), end: Math.max(first.end, last.end) };
 }
 
+/** Return a range's text without the marks of words in doubt, which are not the document's. */
+function documentText(range: Range) {
+  const copy = range.cloneContents();
+  for (const mark of copy.querySelectorAll(".doubt-mark")) mark.remove();
+  return copy.textContent;
+}
+
 /** Return the part of a range that lies in one `data-start` element, without surrounding white space. */
 function partOf(holder: HTMLElement, range: Range): Span | undefined {
   if (!range.intersectsNode(holder)) return;
@@ -50,9 +57,9 @@ function partOf(holder: HTMLElement, range: Range): Span | undefined {
     const part = new Range();
     part.setStart(holder, 0);
     part.setEnd(node, offset);
-    return part.toString();
+    return documentText(part);
   };
-  const whole = holder.textContent;
+  const whole = textUpTo(holder, holder.childNodes.length);
   const before = holder.contains(range.startContainer)
     ? textUpTo(range.startContainer, range.startOffset)
     : "";

@@ -6,7 +6,9 @@ import { useCorpus, useParam } from "../corpus";
 import { graphql } from "../gql";
 import type { ClaimNodeFragment, SupportedFragment } from "../gql/graphql";
 import { Cite } from "../parts/Cite";
+import { CorrectButton, DoubtNote } from "../parts/Doubts";
 import { LinkButton } from "../parts/LinkButton";
+import { Quoted } from "../parts/Marked";
 import { Figure } from "../parts/Picture";
 import { useSelection } from "../parts/selection";
 import { Await, Empty, Notice } from "../parts/states";
@@ -16,17 +18,17 @@ import { useDocument } from "./DocumentView";
 
 const Tree = graphql(`
   query ClaimTree($id: ID!) {
-    document(id: $id) { patent { missingClaims certificateOfCorrection { start } claims { ...ClaimNode } } }
+    document(id: $id) { patent { discrepancies missingClaims certificateOfCorrection { start } claims { ...ClaimNode } } }
   }
-  fragment ClaimNode on Claim { id number status dependsOn text }
+  fragment ClaimNode on Claim { id number status dependsOn citation { markedText } }
 `);
 const Limitations = graphql(`
   query Limitations($id: ID!) { node(id: $id) { ... on Claim { __typename limitations { ...Supported } } } }
   fragment Supported on Limitation {
-    id label text
-    citation { ...Cite }
+    id label
+    citation { ...Quoted }
     support {
-      passages { reason citation { text ...Cite } }
+      passages { reason citation { ...Quoted } }
       figures { reason image { ...Figure citation { ...Cite } } }
     }
   }
@@ -55,6 +57,9 @@ export function Claims() {
             {patent.missingClaims.length > 0 && (
               <Notice>Claims that were not found: {patent.missingClaims.join(", ")}.</Notice>
             )}
+            {patent.discrepancies.map((each) => (
+              <Notice key={each}>{each}</Notice>
+            ))}
             <div className="panes">
               <Pane label="Claim tree" className="side">
                 <Branch claims={patent.claims} chosen={chosen.number} />
@@ -91,7 +96,9 @@ function Branch({ claims, chosen, parent, depth = 0 }: BranchProps) {
             style={{ paddingLeft: 16 + 18 * depth }}
           >
             <Text size="sm" fw={depth ? 400 : 600} lineClamp={2}>
-              {claim.status === "CANCELED" ? `${claim.number}. (Canceled)` : claim.text.slice(0, 200)}
+              {claim.status === "CANCELED"
+                ? `${claim.number}. (Canceled)`
+                : claim.citation.markedText?.slice(0, 200)}
             </Text>
           </Link>
           <Branch claims={claims} chosen={chosen} parent={claim.number} depth={depth + 1} />
@@ -135,22 +142,26 @@ function Claim({ claim }: { claim: ClaimNodeFragment }) {
 }
 
 function Limitation({ limitation, isLast }: { limitation: SupportedFragment; isLast: boolean }) {
-  const { id, label, text, support } = limitation;
+  const { id, label, citation, support } = limitation;
   const { may } = useCorpus();
   const [mutate, busy] = useMutate();
   const words = useRef<HTMLParagraphElement>(null);
-  const at = useSelection(words)?.start ?? 0;
+  const selection = useSelection(words);
+  const at = selection ? selection.start - (citation.start ?? 0) : 0;
   const [figure, ...others] = support.figures;
   return (
     <div className="spread" style={{ gridTemplateColumns: "2fr 3fr" }}>
       <Stack gap={6}>
         <Group gap="xs">
           <Text fw={650}>{label}</Text>
-          <Cite of={limitation.citation} short />
+          <Cite of={citation} short />
         </Group>
-        <Text className="prose" data-start={0} ref={words}>
-          {text}
+        <Text className="prose" data-start={citation.start} ref={words}>
+          <Quoted of={citation} />
         </Text>
+        <DoubtNote
+          of={[citation, ...support.passages.map((each) => each.citation)].flatMap((each) => each.doubts)}
+        />
         {may("REVIEWER") && (
           <Group gap={6}>
             {at > 0 && (
@@ -162,6 +173,7 @@ function Limitation({ limitation, isLast }: { limitation: SupportedFragment; isL
                 Split here
               </Button>
             )}
+            {selection && <CorrectButton documentId={citation.document.id} {...selection} />}
             {!isLast && (
               <Button size="xs" variant="default" disabled={busy} onClick={() => mutate(Merge, { id })}>
                 Merge with next
@@ -178,7 +190,9 @@ function Limitation({ limitation, isLast }: { limitation: SupportedFragment; isL
         )}
         {support.passages.map(({ citation, reason }) => (
           <div key={citation.start} title={reason}>
-            <span className="prose">“{citation.text}” </span>
+            <span className="prose">
+              “<Quoted of={citation} />”{" "}
+            </span>
             <Cite of={citation} short />
           </div>
         ))}

@@ -1,7 +1,8 @@
 import { Fragment } from "react";
+import type { DoubtFragment } from "../gql/graphql";
 import { Marked, type Span } from "../parts/Marked";
 
-type Props = { text: string; start: number; marks: Span[] };
+type Props = { text: string; start: number; marks: Span[]; doubts: DoubtFragment[] };
 
 /** Two or more lines, of which most have a tab. */
 function isTable(block: string) {
@@ -23,7 +24,7 @@ function pieces(text: string, start: number, separator: string) {
  * A span of a document's text, with its tables as grids. Every tab and line end stays in the page, hidden if
  * need be, since a selection's offsets are counted from the page's text.
  */
-export function Passages({ text, start, marks, hasTables }: Props & { hasTables: boolean }) {
+export function Passages({ text, start, marks, doubts, hasTables }: Props & { hasTables: boolean }) {
   const blocks =
     hasTables && text.includes("\t") ? pieces(text, start, "\n\n") : [{ text, start, after: "" }];
   return (
@@ -31,12 +32,12 @@ export function Passages({ text, start, marks, hasTables }: Props & { hasTables:
       {blocks.map((block) =>
         hasTables && isTable(block.text) ? (
           <div key={block.start} className="grid">
-            <Table text={block.text} start={block.start} marks={marks} />
+            <Table text={block.text} start={block.start} marks={marks} doubts={doubts} />
             <span hidden>{block.after}</span>
           </div>
         ) : (
           <Fragment key={block.start}>
-            <Marked text={block.text} spans={marks} offset={block.start} />
+            <Marked text={block.text} spans={marks} doubts={doubts} offset={block.start} />
             {block.after}
           </Fragment>
         ),
@@ -45,7 +46,7 @@ export function Passages({ text, start, marks, hasTables }: Props & { hasTables:
   );
 }
 
-function Table({ text, start, marks }: Props) {
+function Table({ text, start, marks, doubts }: Props) {
   const rows = pieces(text, start, "\n").map((row) => ({ ...row, cells: pieces(row.text, row.start, "\t") }));
   const width = Math.max(...rows.map((row) => row.cells.length));
   return (
@@ -55,7 +56,7 @@ function Table({ text, start, marks }: Props) {
           <tr key={row.start}>
             {row.cells.map((cell) => (
               <td key={cell.start}>
-                <Marked text={cell.text} spans={marks} offset={cell.start} />
+                <Marked text={cell.text} spans={marks} doubts={doubts} offset={cell.start} />
                 <span hidden>{cell.after || row.after}</span>
               </td>
             ))}

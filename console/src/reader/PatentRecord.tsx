@@ -6,17 +6,19 @@ import { graphql } from "../gql";
 import type { DocumentChanges, DocumentKind, FactFragment, PatentField } from "../gql/graphql";
 import { Reason } from "../parts/Actions";
 import { Cite } from "../parts/Cite";
+import { DoubtMark, DoubtNote } from "../parts/Doubts";
 import { FormDialog } from "../parts/FormDialog";
-import { Await } from "../parts/states";
+import { Quoted } from "../parts/Marked";
+import { Await, Notice } from "../parts/states";
 import { Pane } from "../parts/View";
 import { DOCUMENT_KINDS, options, sentenceCase } from "../words";
 import { useDocument } from "./DocumentView";
 
 const Facts = graphql(`
   query Facts($id: ID!) {
-    document(id: $id) { patent { facts { ...Fact } undescribedNumerals undrawnParts { numeral name } } }
+    document(id: $id) { patent { discrepancies facts { ...Fact } undescribedNumerals undrawnParts { numeral name } } }
   }
-  fragment Fact on PatentFact { field value correctedBy citation { ...Cite } }
+  fragment Fact on PatentFact { field value correctedBy citation { ...Quoted } }
 `);
 const Edit = graphql(`mutation EditDocument($id: ID!, $changes: DocumentChanges!) {
   editDocument(id: $id, changes: $changes) { errors { message } }
@@ -53,6 +55,10 @@ export function PatentRecord() {
                 <Title order={2} mt="md">
                   Front page
                 </Title>
+                {document.patent.discrepancies.map((each) => (
+                  <Notice key={each}>{each}</Notice>
+                ))}
+                <DoubtNote of={document.patent.facts.flatMap(doubtsOf)} />
                 <Table verticalSpacing="xs">
                   <Table.Tbody>
                     {FIELDS.map((field) => (
@@ -128,6 +134,27 @@ function Names() {
   );
 }
 
+const doubtsOf = ({ citation, correctedBy }: FactFragment) => (correctedBy ? [] : (citation?.doubts ?? []));
+
+/** A fact's value. If it is in doubt and is not what is printed, as with a date, the printed words follow. */
+function Value({ of: fact }: { of: FactFragment }) {
+  const { value, citation } = fact;
+  if (!citation || !doubtsOf(fact).length) return <span className="prose">{value}</span>;
+  const printed = <Quoted of={citation} />;
+  return (
+    <span className="prose" style={{ whiteSpace: "normal" }}>
+      {citation.text?.replace(/\s+/g, " ") === value ? (
+        printed
+      ) : (
+        <>
+          {value}
+          <DoubtMark />, from “{printed}”
+        </>
+      )}
+    </span>
+  );
+}
+
 function Field({ field, facts }: { field: PatentField; facts: FactFragment[] }) {
   const { id } = useDocument();
   const { may } = useCorpus();
@@ -146,12 +173,11 @@ function Field({ field, facts }: { field: PatentField; facts: FactFragment[] }) 
         {name}
       </Table.Th>
       <Table.Td>
-        {facts.map(({ value, citation, correctedBy }) => (
-          <div key={value}>
-            <span className="prose">{value} </span>
-            {citation && <Cite of={citation} short />}
+        {facts.map((fact) => (
+          <div key={fact.value}>
+            <Value of={fact} /> {fact.citation && <Cite of={fact.citation} short />}
             <Text span size="xs" c="dimmed">
-              {correctedBy && ` corrected by ${correctedBy}`}
+              {fact.correctedBy && ` corrected by ${fact.correctedBy}`}
             </Text>
           </div>
         ))}

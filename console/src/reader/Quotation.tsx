@@ -1,14 +1,15 @@
-import { Button, Group, Text } from "@mantine/core";
+import { Box, Button, Group, Text } from "@mantine/core";
 import { useClipboard } from "@mantine/hooks";
 import { useEffect, useEffectEvent } from "react";
 import { useLive } from "../api/hooks";
 import { graphql } from "../gql";
 import { Legends } from "../parts/Cite";
-import type { Span } from "../parts/Marked";
+import { CorrectButton, DOUBT_NOTE, DoubtNote } from "../parts/Doubts";
+import { Quoted, type Span } from "../parts/Marked";
 import { useDocument } from "./DocumentView";
 
 const Excerpt = graphql(`query Excerpt($id: ID!, $start: Int!, $end: Int!) {
-  document(id: $id) { excerpt(start: $start, end: $end) { text legends full(withDate: false) } }
+  document(id: $id) { excerpt(start: $start, end: $end) { ...Quoted markedText } }
 }`);
 
 /**
@@ -20,8 +21,9 @@ export function Quotation({ span }: { span: Span }) {
   const { data, error } = useLive(Excerpt, { id, ...span }, { live: false });
   const clipboard = useClipboard({ timeout: 3000 });
   const cite = data?.document?.excerpt;
-  const quotation =
-    cite && `“${cite.text}” ${cite.full}.${cite.legends.map((each) => ` [${each}]`).join("")}`;
+  const legends = cite?.legends.map((each) => ` [${each}]`).join("");
+  const note = cite?.doubts.length ? ` (${DOUBT_NOTE})` : "";
+  const quotation = cite && `“${cite.markedText}” ${cite.full}.${legends}${note}`;
   const copy = useEffectEvent(clipboard.copy);
   useEffect(() => {
     if (!quotation) return;
@@ -44,13 +46,23 @@ export function Quotation({ span }: { span: Span }) {
       className="washed"
       style={{ borderTop: "1px solid var(--line)" }}
     >
-      <Text className="prose" truncate flex={1}>
-        {cite ? `“${cite.text?.slice(0, 300).replace(/\s+/g, " ")}”` : (error ?? "…")}
-      </Text>
+      <Box flex={1} miw={0}>
+        <Text className="prose" truncate>
+          {cite ? (
+            <>
+              “<Quoted of={{ ...cite, text: cite.text?.slice(0, 300).replace(/\s/g, " ") }} />”
+            </>
+          ) : (
+            (error ?? "…")
+          )}
+        </Text>
+        <DoubtNote of={cite?.doubts ?? []} />
+      </Box>
       <Text size="sm" fw={600}>
         {cite?.full}
         <Legends of={cite?.legends ?? []} />
       </Text>
+      <CorrectButton documentId={id} {...span} />
       <Button
         size="xs"
         variant="default"

@@ -1,4 +1,5 @@
 import { Button, Group, NumberInput, Text, TextInput } from "@mantine/core";
+import { notifications } from "@mantine/notifications";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { useEffect, useMemo, useRef, useState } from "react";
 import { useLocation, useNavigate, useSearchParams } from "react-router";
@@ -23,7 +24,7 @@ const AtCite = graphql(`query AtCite($id: ID!, $words: String!) {
 }`);
 const Locate = graphql(`query Locate($id: ID!, $words: String!, $offset: Int!) {
   document(id: $id) {
-    locate(quote: $words, first: 1, offset: $offset) { page start end verbatim document { id } }
+    locate(quote: $words, first: 1, offset: $offset) { page start end verbatimExceptDoubts doubts { start } document { id } }
     locateCount(quote: $words)
   }
 }`);
@@ -127,7 +128,7 @@ function marksIn(param: string): Span[] {
 
 function Tools({ pages, shown }: { pages: number; shown: number }) {
   const { id } = useDocument();
-  const { to } = useCorpus();
+  const { to, may } = useCorpus();
   const navigate = useNavigate();
   const [, setParams] = useSearchParams();
   const fetchData = useFetch();
@@ -142,8 +143,13 @@ function Tools({ pages, shown }: { pages: number; shown: number }) {
     setPlace(located && quoted ? { words, offset, total: located.locateCount } : undefined);
     const found = cited ?? quoted;
     if (!found) return showError(`“${words}” is neither a cite nor a quotation in this document.`);
-    if (quoted && !quoted.verbatim) {
+    if (quoted && !quoted.verbatimExceptDoubts) {
       showError("That is not word for word what the document says. The closest passage is highlighted.");
+    } else if (quoted?.doubts.length) {
+      notifications.show({
+        color: "yellow",
+        message: "That matches, except where a word may have been misread.",
+      });
     }
     const params = new URLSearchParams({
       page: String(found.page ?? ""),
@@ -205,7 +211,7 @@ function Tools({ pages, shown }: { pages: number; shown: number }) {
         </>
       )}
       <Text size="xs" c="dimmed" ml="auto">
-        Select text to copy it with its cite.
+        Select text to copy it with its cite{may("REVIEWER") && ", or to correct it"}.
       </Text>
     </Group>
   );

@@ -3,6 +3,7 @@ import { memo, useEffect, useRef } from "react";
 import { useLive } from "../api/hooks";
 import { graphql } from "../gql";
 import type { ReaderPageFragment } from "../gql/graphql";
+import { DoubtNote } from "../parts/Doubts";
 import type { Span } from "../parts/Marked";
 import { Picture, Regions } from "../parts/Picture";
 import { Notice } from "../parts/states";
@@ -14,6 +15,9 @@ import type { Section } from "./Reader";
 const Words = graphql(`query Words($id: ID!, $page: Int!) {
   document(id: $id) { page(number: $page) { words { start end box { ...Box } } } }
 }`);
+const Doubts = graphql(`query PageDoubts($id: ID!, $page: Int!) {
+  document(id: $id) { page(number: $page) { doubts { ...Doubt } } }
+}`);
 
 const overlaps = (one: Span, other: Span) => one.start < other.end && other.start < one.end;
 
@@ -24,7 +28,9 @@ type Props = { section: Section; marks: Span[]; selection?: Span; reveal: number
  */
 export const ReaderSection = memo(function ReaderSection({ section, marks, selection, reveal }: Props) {
   const { page, parts } = section;
-  const { contentType } = useDocument();
+  const { id, contentType, doubts: inDocument } = useDocument();
+  const asked = useLive(Doubts, { id, page: page?.number ?? 0 }, { pause: !page || !inDocument.totalCount });
+  const doubts = asked.data?.document?.page?.doubts ?? [];
   const text = useRef<HTMLDivElement>(null);
   const isHere = (span: Span) => parts.some((part) => overlaps(span, part));
   const own = marks.filter(isHere);
@@ -41,10 +47,19 @@ export const ReaderSection = memo(function ReaderSection({ section, marks, selec
       <div>
         {page?.problem && <Notice tone="bad">{page.problem}</Notice>}
         {page?.kind === "DRAWING" && <SheetFigures page={page.number} />}
+        {asked.error && <Notice tone="bad">Words in doubt may not be marked here. {asked.error}</Notice>}
         <Stack ref={text} gap="lg">
           {parts.map(({ text, start }) => (
-            <Passages key={start} text={text} start={start} marks={own} hasTables={contentType !== "TXT"} />
+            <Passages
+              key={start}
+              text={text}
+              start={start}
+              marks={own}
+              doubts={doubts}
+              hasTables={contentType !== "TXT"}
+            />
           ))}
+          <DoubtNote of={doubts} />
         </Stack>
       </div>
     </div>

@@ -12,6 +12,8 @@ graphql(`
     embeddedIn { id filename }
     hiddenText: notices(first: 1, kinds: [HIDDEN_TEXT]) { totalCount }
     notices(first: 1) { totalCount }
+    doubts(first: 0) { totalCount }
+    wordsTask: tasks(first: 1, filter: { types: [VERIFY_WORDS], priorities: [LOW] }) { nodes { id } }
     annotations(first: 1) { totalCount }
     attachments(first: 1) { totalCount }
   }
@@ -21,10 +23,11 @@ graphql(`
 export const hasMoreThanText = ({ notices, annotations, attachments }: ReadingNoticesFragment) =>
   notices.totalCount + annotations.totalCount + attachments.totalCount > 0;
 
-/** The warnings above a document: that it is outdated, holds more than its text, or is inside another. */
+/** The warnings above a document: that it is outdated, in doubt, more than its text, or inside another. */
 export function ReadingNotices({ of: document }: { of: ReadingNoticesFragment }) {
   const { to } = useCorpus();
   const { hiddenText, annotations, attachments } = document;
+  const [wordsTask] = document.wordsTask.nodes;
   const held = [
     hiddenText.totalCount > 0 && "hidden text",
     annotations.totalCount > 0 && count(annotations.totalCount, "comment"),
@@ -36,6 +39,20 @@ export function ReadingNotices({ of: document }: { of: ReadingNoticesFragment })
         <Notice>
           An older reader read this document. Until it is reprocessed, its text may include hidden words and
           comments.
+        </Notice>
+      )}
+      {wordsTask && (
+        <Notice>
+          Some of the record or the claims may have been misread.{" "}
+          <Anchor
+            component={Link}
+            to={`${to("review", wordsTask.id)}?document=${document.id}&low=yes`}
+            inherit
+            underline="always"
+          >
+            Check them
+          </Anchor>
+          .
         </Notice>
       )}
       {held.length > 0 && (

@@ -18,6 +18,7 @@ import { DESCRIPTION_SOURCES, percent } from "../words";
 import { BatchDecision } from "./BatchDecision";
 import { Comparison } from "./Comparison";
 import { KEYS, labelOf } from "./choices";
+import { WordsInDoubt } from "./WordsInDoubt";
 
 const Open = graphql(`
   query OpenTask($id: ID!) { task(id: $id) { ...OpenTask } }
@@ -127,6 +128,8 @@ function Task({ task, onDecided }: Props & { task: OpenTaskFragment }) {
       {task.correctionObstacle && <Notice>{task.correctionObstacle}</Notice>}
       {task.comparison ? (
         <Comparison comparison={task.comparison} />
+      ) : task.type === "VERIFY_WORDS" ? (
+        <WordsInDoubt taskId={task.id} />
       ) : task.type === "UNREAD_CONTENT" ? (
         <Stack gap="xs" flex={1}>
           <Text style={{ whiteSpace: "pre-wrap" }}>{details.join("\n")}</Text>
@@ -222,8 +225,8 @@ function Task({ task, onDecided }: Props & { task: OpenTaskFragment }) {
       </Group>
       {isIgnoring && (
         <FormDialog
-          title="Ignore"
-          about={`This ${task.image ? "figure" : task.page ? "page" : "content"} is left out of the evidence.`}
+          title={labelOf(task.type, "IGNORE")}
+          about={effectOfIgnoring(task)}
           onClose={() => setIgnoring(false)}
           onSubmit={(field) => send("IGNORE", field("reason"))}
         >
@@ -232,6 +235,12 @@ function Task({ task, onDecided }: Props & { task: OpenTaskFragment }) {
       )}
     </Pane>
   );
+}
+
+function effectOfIgnoring({ type, image, page }: OpenTaskFragment) {
+  if (type === "VERIFY_WORDS")
+    return "The task ends. Its words stay marked until somebody confirms or corrects them.";
+  return `This ${image ? "figure" : page ? "page" : "content"} is left out of the evidence.`;
 }
 
 /** Return the sentence that says how a task ended: who decided what, or that it was closed. */

@@ -8,6 +8,7 @@ export const TASK_NAMES: Record<TaskType, string> = {
   MARK_IGNORE: "Possibly decorative",
   CLASSIFY_DIAGRAM: "Classify a figure",
   UNREAD_CONTENT: "Unread content",
+  VERIFY_WORDS: "Words in doubt",
 };
 
 export const KEYS: Record<Decision, string> = {
@@ -26,6 +27,7 @@ const DEFAULT_LABELS: Record<Decision, string> = {
 const LABELS_BY_TYPE: Partial<Record<TaskType, Partial<Record<Decision, string>>>> = {
   APPROVE_DUPLICATE: { APPROVE: "Same figure", REJECT: "Different figures" },
   MARK_IGNORE: { APPROVE: "Leave it out", REJECT: "Keep it" },
+  VERIFY_WORDS: { IGNORE: "Leave as read" },
 };
 
 /** Return a decision's button label for a type of task, since "Approve" alone may not say what it does. */

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { graphql } from "../gql";
 import type { HitFragment } from "../gql/graphql";
 import { Cite } from "../parts/Cite";
+import { DoubtNote } from "../parts/Doubts";
 import { Marked } from "../parts/Marked";
 import { sentenceCase } from "../words";
 
@@ -14,7 +15,7 @@ export const Hits = graphql(`
     text
     matches { start end }
     citation { ...Cite document { kind } }
-    chunk { id start }
+    chunk { id start citation { doubts { ...Doubt } } }
     image { id url }
     alsoAt { ...Cite }
     appearances { id citation { ...Cite } }
@@ -39,6 +40,7 @@ function excerptOf({ text, chunk, citation }: HitFragment) {
   const end = Math.min(space < 0 ? characters.length : space, last + around + 20);
   return {
     start,
+    end: Math.min(end, characters.length),
     text: characters.slice(start, end).join("").replace(/\s/g, " "),
     isTruncated: end < characters.length,
   };
@@ -47,9 +49,11 @@ function excerptOf({ text, chunk, citation }: HitFragment) {
 export function Hit({ hit, children }: { hit: HitFragment; children?: ReactNode }) {
   const { chunk, image, citation } = hit;
   const excerpt = excerptOf(hit);
-  const marks = chunk
-    ? hit.matches.map(({ start, end }) => ({ start: chunk.start + start, end: chunk.start + end }))
-    : [];
+  const shift = chunk?.start ?? 0;
+  const marks = hit.matches.map(({ start, end }) => ({ start: shift + start, end: shift + end }));
+  const doubts = (chunk?.citation.doubts ?? []).filter(
+    ({ start, end }) => start < shift + excerpt.end && shift + excerpt.start < end,
+  );
   const others = [
     ...hit.alsoAt,
     ...hit.appearances.filter((each) => each.id !== image?.id).map((each) => each.citation),
@@ -67,7 +71,7 @@ export function Hit({ hit, children }: { hit: HitFragment; children?: ReactNode 
       )}
       <Stack gap={4} flex={1} maw={image ? 734 : 900}>
         <Group gap="xs">
-          <Cite of={citation} marks={marks} />
+          <Cite of={citation} marks={chunk ? marks : []} />
           <Text size="xs" c="dimmed">
             {sentenceCase(citation.document.kind ?? "")}
             {image && " · a figure's description, not a quotation"}
@@ -79,9 +83,10 @@ export function Hit({ hit, children }: { hit: HitFragment; children?: ReactNode 
           style={{ whiteSpace: "normal" }}
         >
           {excerpt.start > 0 && "… "}
-          <Marked text={excerpt.text} spans={hit.matches} offset={excerpt.start} />
+          <Marked text={excerpt.text} spans={marks} doubts={doubts} offset={shift + excerpt.start} />
           {excerpt.isTruncated && " …"}
         </Text>
+        <DoubtNote of={doubts} />
         {others.length > 0 && (
           <Group gap="xs" style={{ rowGap: 0 }}>
             <Text size="xs" c="dimmed">

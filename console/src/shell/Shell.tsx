@@ -33,6 +33,7 @@ import { ViewerContext } from "../api/viewer";
 import { CorpusContext, pathOf } from "../corpus";
 import { graphql } from "../gql";
 import mark from "../mark.svg";
+import { WordCorrector } from "../parts/Doubts";
 import { UnfinishedPurge } from "../parts/Purge";
 import { Await, Loading, Missing, Notice } from "../parts/states";
 import { CenteredPage } from "./SignIn";
@@ -147,7 +148,9 @@ function CorpusShell({ corpus }: { corpus: string }) {
             found?.role ? (
               <CorpusContext value={{ name: found.name, role: found.role }}>
                 <Suspense fallback={<Loading />}>
-                  <Outlet />
+                  <WordCorrector>
+                    <Outlet />
+                  </WordCorrector>
                 </Suspense>
               </CorpusContext>
             ) : (

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from domain.documents.cells import Table, table_at
-from domain.documents.citations.doubts import DoubtedWord
+from domain.documents.citations.doubts import DOUBT_NOTE, DoubtedWord, mark_doubts
 from domain.documents.citations.place import Place
 from domain.documents.citations.printed_pages import Pagination, format_pages
 from domain.documents.citations.spans import overlapping_spans, unambiguous
@@ -105,6 +105,15 @@ class CiteMap:
     def doubts_in(self, start: int, end: int) -> Sequence[DoubtedWord]:
         """Return the doubts that a span touches."""
         return overlapping_spans(self.doubts, start, end) if start < end else ()
+
+    def marked(self, text: str, start: int = 0) -> str:
+        """Return the part of the document's text that begins at `start`, with its words in doubt marked."""
+        return mark_doubts(text, self.doubts, start)
+
+    @property
+    def doubt_notes(self) -> tuple[str, ...]:
+        """The note that explains the marks in the whole text, if it has any."""
+        return (DOUBT_NOTE,) if self.doubts else ()
 
     def place(self, start: int, end: int) -> Place:
         """Return the cite of a span, in the most precise form that the document's numbering allows.
