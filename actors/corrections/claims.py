@@ -41,7 +41,7 @@ async def store_again(change: Change, document: Document, text: Text, read: Pars
     await _delete_claims(document, [each for each in stored if each not in matches])
     if is_reordered := any(claim is None or claim.position != at for at, claim in enumerate(matches)):
         # Positions are unique, so the old ones must first be out of the way.
-        await of_document(Claim, document).update(position=F("position") * -1 - 1)
+        await of_document(Claim, document).update(position=F("position") + (len(stored) + len(matches)))
     limitations: dict[Any, list[Limitation]] = {each.id: [] for each in stored}
     for each in await of_document(Limitation, document).filter(current=True).order_by("position"):
         limitations[each.claim_id].append(each)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
-from tortoise.expressions import Q, RawSQL
+from tortoise.expressions import Case, F, Q, When
 
 from domain.corrections.layout import page_extents, placement_columns
 from domain.documents.citations import CiteMap, overlapping_spans
@@ -44,9 +44,8 @@ async def move_passages(change: Change, document: Document, text: Text, step: Ed
         rows = of_document(model, document)
         touched: list[Any] = await rows.filter(near)
         if any(each.growth for each in step):
-            shift = _shift_sql(step)
             later = rows.filter(start__gt=step.edits[0].end)
-            await later.update(start=RawSQL(f'"start" + {shift}'), end=RawSQL(f'"end" + {shift}'))
+            await later.update(start=_shifted("start", step), end=_shifted("end", step))
         for row in touched:
             columns = _fitted_columns(row, text, step)
             await model.filter(id=row.id).update(**columns)
@@ -84,10 +83,10 @@ def _reach(text: Text, step: Edits) -> Iterator[Span]:
         yield Span(min(start, edit.start), max(end, edit.end))
 
 
-def _shift_sql(step: Edits) -> str:
-    """Return the SQL for how far a row moves that no edit touches. It holds only numbers."""
-    cases = (f'WHEN "start" > {it.end:d} THEN {step.shift_at(it.end):d}' for it in reversed(step.edits))
-    return f"CASE {' '.join(cases)} ELSE 0 END"
+def _shifted(column: str, step: Edits) -> Case:
+    """Return the expression for the new `start` or `end` of a row that no edit touches."""
+    cases = (When(start__gt=it.end, then=F(column) + step.shift_at(it.end)) for it in reversed(step.edits))
+    return Case(*cases, default=F(column))
 
 
 def _fitted_columns(row: Any, text: Text, step: Edits) -> dict[str, Any]:

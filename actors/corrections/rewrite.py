@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Self
 from uuid import UUID
 
+from actors import doubts
 from actors.corrections import claims, passages
 from actors.documents import records
 from actors.documents.editing import check_not_reprocessing, load_running_heads
@@ -145,6 +146,7 @@ class Rewrite:
             await passages.move_discussions(change, document, self.state.text.text, self.text.text, self.step)
             await graph.analyse_again(change, document, changed)
             await self._store_records(change, services, document, self.rereading)
+        await doubts.update_task(change, document)
         await change.enqueue(Step.INDEX, document)
 
     async def _store_corrections(self, added: Sequence[Correction]) -> None:

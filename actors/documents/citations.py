@@ -34,7 +34,7 @@ def _weight(cite_map: CiteMap) -> int:
     """Return a cite map's size in memory, in units of about one line's entry."""
     in_tables = sum(len(table.text) for table in cite_map.tables) // 10
     spans = (cite_map.lines, cite_map.page_lines, cite_map.paragraphs, cite_map.pages, cite_map.printed)
-    return 100 + sum(map(len, spans)) + in_tables
+    return 100 + sum(map(len, spans)) + 2 * len(cite_map.doubts) + in_tables
 
 
 _cite_map_cache: LRUCache[tuple[UUID, int, int], CiteMap] = LRUCache(200_000, _weight)
@@ -76,9 +76,9 @@ async def locate_quotation(
     """
     if len(quote) > MAX_QUOTE_LENGTH:
         raise Refusal(ErrorCode.INVALID, f"A quotation has at most {MAX_QUOTE_LENGTH:,} characters.")
-    matches, total = await compute(
-        services, text.corpus_id, len(text.text), quotations.locate_slice, text.text, normalise(quote), window
-    )
+    doubts = await asyncio.to_thread(lambda: text.cite_map.doubts)
+    search = (text.text, normalise(quote), window, doubts)
+    matches, total = await compute(services, text.corpus_id, len(text.text), quotations.locate_slice, *search)
     excerpts = (excerpt_at(text, match.start, match.end, match) for match in matches)
     return await asyncio.to_thread(list, excerpts), total
 
@@ -100,9 +100,13 @@ async def _own_markdown(services: Services, document: Document) -> str:
     shapes = {table.start: table.shape for table in cite_map.tables}
     blocks, size = Packed[MarkdownBlock](), 0
     async for rows in in_batches(of_document(TextBlock, document).order_by("position")):
-        blocks.extend(MarkdownBlock(row.kind, row.level, row.text, shapes.get(row.start)) for row in rows)
+        blocks.extend(
+            MarkdownBlock(row.kind, row.level, cite_map.marked(row.text, row.start), shapes.get(row.start))
+            for row in rows
+        )
         size += sum(len(row.text) for row in rows)
-    return await compute(services, document.corpus_id, size, markdown, blocks, document.legends)
+    notes = [*document.legends, *cite_map.doubt_notes]
+    return await compute(services, document.corpus_id, size, markdown, blocks, notes)
 
 
 def excerpt_at_cite(text: Text, cite: str) -> Excerpt | None:

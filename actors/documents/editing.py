@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 from uuid import UUID
 
+from actors import doubts
 from actors.documents import records
 from actors.documents.assembly import MAX_HEAD_PAGES, running_heads
 from actors.runtime.commands import authorise
@@ -117,6 +118,7 @@ async def _apply_changes(change: Change, document: Document, changes: Mapping[st
     await records.set_names_from_record(change, document)
     if "kind" in changes:
         await change.enqueue(Step.INDEX, document)
+        await doubts.update_task(change, document)
     after = {name: str(getattr(document, name) or "") for name in changes}
     change.note(document, "EDITED", None, before=before, after=after)
 

@@ -5,6 +5,7 @@ from itertools import chain
 
 from tortoise.queryset import QuerySet
 
+from actors import doubts
 from actors.documents import attachments, files, records, revisions, same_text, states, unread
 from actors.documents.assembly import Assembly, DocumentFacts, assemble_file, assemble_pages
 from actors.runtime.services import Services
@@ -161,4 +162,5 @@ async def _record_extraction(
     await change.enqueue(Step.INDEX, document)
     await change.enqueue(Step.EXTRACT_IMAGES, document)
     if not reprocessing:
+        await doubts.update_task(change, document)
         await same_text.update_duplicates(change, [document.content_hash])

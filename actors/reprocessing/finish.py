@@ -5,6 +5,7 @@ from typing import Any
 
 from tortoise.queryset import QuerySet
 
+from actors import doubts
 from actors.documents import same_text
 from actors.documents.completion import apply_rules, image_progress, pause_notice
 from actors.figures import descriptions, diagrams, images, tasks
@@ -87,6 +88,7 @@ async def _switch_generation(change: Change, document: Document, reprocessing: R
     earlier, earlier_hash = reprocessing.saved["generation"], reprocessing.saved["content_hash"]
     successors = await of_document(Image, document).filter(inherits=True)
     inherited = await _transfer_diagrams(change, successors)
+    await doubts.update_task(change, document)
     await rollback.archive_generation(change, document, earlier, "A new revision has replaced it.")
     for image, diagram in inherited:
         await diagram.refresh_from_db()

@@ -31,7 +31,13 @@ export function CorrectWord(props: Props) {
   // Not live: if the text changes meanwhile, these offsets name other words, and the server must refuse.
   const loaded = useLive(Word, { id: documentId, start, end }, { live: false });
   return (
-    <Modal opened onClose={onClose} title={<b>What does the page say?</b>} size="xl" closeOnClickOutside={false}>
+    <Modal
+      opened
+      onClose={onClose}
+      title={<b>What does the page say?</b>}
+      size="xl"
+      closeOnClickOutside={false}
+    >
       <Await on={loaded}>
         {({ document }) =>
           document?.excerpt && document.contentHash ? (
@@ -61,7 +67,13 @@ function choicesFor({ text, doubts }: WordToCorrectFragment, start: number) {
   return [...new Set(choices)].slice(0, MAX_CHOICES);
 }
 
-function Form({ documentId, start, word, hash, onClose }: Props & { word: WordToCorrectFragment; hash: string }) {
+function Form({
+  documentId,
+  start,
+  word,
+  hash,
+  onClose,
+}: Props & { word: WordToCorrectFragment; hash: string }) {
   const selected = word.text ?? "";
   const asRead = selected.trim();
   // A selection often takes in a space, which must stay in the text.
@@ -138,7 +150,9 @@ function Form({ documentId, start, word, hash, onClose }: Props & { word: WordTo
         )}
         {word.corrections.map(({ id, status, before, by }) => (
           <Text key={id} size="sm" c="dimmed">
-            {status === "CONFIRMED" ? `${by} confirmed “${before}”.` : `${by} corrected this from “${before}”.`}
+            {status === "CONFIRMED"
+              ? `${by} confirmed “${before}”.`
+              : `${by} corrected this from “${before}”.`}
           </Text>
         ))}
         <TextInput

@@ -3,7 +3,7 @@ import { Link } from "react-router";
 import { useMutate, usePages } from "../api/hooks";
 import { useCorpus } from "../corpus";
 import { graphql } from "../gql";
-import type { CorrectionCountsFragment, CorrectionKind, CorrectionRowFragment } from "../gql/graphql";
+import type { CorrectionKind, CorrectionRowFragment, DocumentCorrectionsFragment } from "../gql/graphql";
 import { Cite } from "../parts/Cite";
 import { Await, More, Notice } from "../parts/states";
 import { Pane } from "../parts/View";
@@ -20,19 +20,24 @@ const List = graphql(`
     citation { ...Cite }
     instruction { text ...Cite }
   }
-  fragment CorrectionCounts on Document {
+  fragment DocumentCorrections on Document {
     id
     corrections(first: 0) { totalCount }
     offered: corrections(first: 0, status: OFFERED) { totalCount }
     lost: corrections(first: 0, lost: true) { totalCount }
+    certified: corrections(first: 500, kind: CERTIFICATE) { nodes { ...Certified } }
   }
 `);
-const Accept = graphql(`mutation AcceptCorrection($id: ID!) { acceptCorrection(id: $id) { errors { message } } }`);
-const Dismiss = graphql(`mutation DismissCorrection($id: ID!) { dismissCorrection(id: $id) { errors { message } } }`);
+const Accept = graphql(
+  `mutation AcceptCorrection($id: ID!) { acceptCorrection(id: $id) { errors { message } } }`,
+);
+const Dismiss = graphql(
+  `mutation DismissCorrection($id: ID!) { dismissCorrection(id: $id) { errors { message } } }`,
+);
 const Undo = graphql(`mutation UndoCorrection($id: ID!) { undoCorrection(id: $id) { errors { message } } }`);
 
 /** The warnings above a document: that a certificate's changes await a decision, or a correction is lost. */
-export function CorrectionNotices({ of: { id, offered, lost } }: { of: CorrectionCountsFragment }) {
+export function CorrectionNotices({ of: { id, offered, lost } }: { of: DocumentCorrectionsFragment }) {
   const { to } = useCorpus();
   const link = (words: string) => (
     <Anchor component={Link} to={to("documents", id, "corrections")} inherit underline="always">
@@ -43,7 +48,8 @@ export function CorrectionNotices({ of: { id, offered, lost } }: { of: Correctio
     <>
       {offered.totalCount > 0 && (
         <Notice tone="busy">
-          A certificate of correction makes {link(count(offered.totalCount, "change"))} that nobody has checked.
+          A certificate of correction makes {link(count(offered.totalCount, "change"))} that nobody has
+          checked.
         </Notice>
       )}
       {lost.totalCount > 0 && (
@@ -137,7 +143,7 @@ function Row({ of: correction }: { of: CorrectionRowFragment }) {
       </Table.Td>
       <Table.Td className="prose">{before}</Table.Td>
       <Table.Td>
-        <span className="prose">{after || <i>deleted</i>}</span>
+        <span className="prose">{after || (before && <i>deleted</i>)}</span>
         {instruction && (
           <Text size="xs" c="dimmed">
             {instruction.text} <Cite of={instruction} short />
