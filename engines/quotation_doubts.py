@@ -14,6 +14,8 @@ from domain.documents.citations.doubts import DoubtedWord
 # A word that no reading gave may stand for a doubt if it is within this many edits of it, or within half of
 # its length, and their lengths differ by no more than this.
 _MAX_EDITS = 2
+# Guessing stops once a match has this many more characters in doubt than not, since noise can say anything.
+_MAX_EXCESS_IN_DOUBT = 24
 # The number of characters before a doubt by which a quotation is lined up with it.
 _ANCHOR_LENGTH = 6
 
@@ -61,9 +63,12 @@ class DoubtedText:
 
     def _follow(self, wanted: str, at: int, first: int) -> int | None:
         """Return where in the text `wanted` ends, if `wanted[at:]` matches from the doubt `first` on."""
-        places = {at}
+        places, excess = {at}, -at
         for index in range(first, len(self.doubts)):
             doubt = self.doubts[index]
+            excess += len(doubt.text)
+            if self.guesses and excess > _MAX_EXCESS_IN_DOUBT:
+                break
             places = self._past_doubt(wanted, places, doubt)
             limit = self.doubts[index + 1].start if index + 1 < len(self.doubts) else len(self.text)
             after = self.text[doubt.end : min(limit, doubt.end + len(wanted))]
@@ -71,6 +76,7 @@ class DoubtedText:
                 return doubt.end + max(rests)
             if not (places := _past(wanted, places, after)):
                 break
+            excess -= len(after)
         return None
 
     def _past_doubt(self, wanted: str, places: set[int], doubt: DoubtedWord) -> set[int]:

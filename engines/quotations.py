@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _MIN_INEXACT_LETTERS = 16
 _MIN_SIMILARITY = 0.9
+_MIN_GUESSED_SIMILARITY = 0.75
 _SEED_LETTERS = 6
 _MIN_SEEDS = 8
 _MAX_VOTES = 500_000
@@ -134,7 +135,8 @@ def locate(text: str, quote: str, doubts: Sequence[DoubtedWord] = ()) -> list[Qu
         return found
     if len(wanted) < _MIN_INEXACT_LETTERS:
         return finds
-    finds = _best_first(_add_new(at_doubts(guesses=True), finds or similar(_find_inexact(letters, wanted))))
+    guessed = [find for find in at_doubts(guesses=True) if find.similarity >= _MIN_GUESSED_SIMILARITY]
+    finds = _best_first(_add_new(guessed, finds or similar(_find_inexact(letters, wanted))))
     return [find for find in finds if find.similarity == 1] or finds
 
 

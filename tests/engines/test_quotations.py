@@ -127,3 +127,8 @@ READINGS = {"46oM": ["460M"], "vvxy": ["wavy"], "hxb,": [], "air,and": ["air, an
 def test_a_quotation_may_differ_at_a_doubt_and_is_then_never_verbatim(quote, finds):
     matches = locate(SCANNED, quote, doubts_in(SCANNED, READINGS))
     assert [(SCANNED[it.start : it.end], it.verbatim, it.verbatim_except_doubts) for it in matches] == finds
+
+
+def test_a_run_of_noise_in_doubt_does_not_match_every_quotation():
+    noise = "ab " * 50
+    assert locate(noise, "the valve is closed", doubts_in(noise, {"ab": []})) == []
