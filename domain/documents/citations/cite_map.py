@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from domain.documents.cells import Table, table_at
 from domain.documents.citations.doubts import DOUBT_NOTE, DoubtedWord, mark_doubts
+from domain.documents.citations.margin_lines import MarginLine, cite_lines
 from domain.documents.citations.place import Place
 from domain.documents.citations.printed_pages import Pagination, format_pages
 from domain.documents.citations.spans import overlapping_spans, unambiguous
@@ -70,6 +71,8 @@ class CiteMap:
     """The span and the number of each footnote that has a number."""
     doubts: tuple[DoubtedWord, ...] = ()
     """The words that may have been misread, in order. Stored cites leave them out, since they can end."""
+    margin_lines: tuple[MarginLine, ...] = ()
+    """The lines of a patent that is cited by page and line."""
 
     @classmethod
     def of(cls, read: DocumentText, content_type: ContentType) -> "CiteMap":
@@ -100,6 +103,9 @@ class CiteMap:
                 DoubtedWord(each.start, each.end, read.text[each.start : each.end], each.other_readings)
                 for each in read.doubts
             ),
+            margin_lines=tuple(MarginLine(it.start, it.end, it.line, it.page_column) for it in read.lines)
+            if not has_columns and any(line.line for line in lines)
+            else (),
         )
 
     def doubts_in(self, start: int, end: int) -> Sequence[DoubtedWord]:
@@ -128,6 +134,7 @@ class CiteMap:
             overlapping_spans(self.paragraphs, start, end),
         )
         by_line, note = self.pagination.line_cite(start, end), self._note_at(start, end)
+        by_line = by_line or cite_lines(self.margin_lines, self.pagination, start, end)
         label = (
             _line_label(lines)
             or self._abstract_label(start, end)
