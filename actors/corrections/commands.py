@@ -1,10 +1,10 @@
-"""The commands that correct or confirm a document's words, decide a certificate's changes, and undo either."""
+"""The commands that correct or confirm words, decide a certificate's changes, and undo either."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, TypeVar
 from uuid import UUID, uuid4
 
-from actors.corrections.rewrite import TextState, Rewrite, load_text_state
+from actors.corrections.rewrite import Rewrite, TextState, load_text_state
 from actors.documents.editing import check_not_reprocessing
 from actors.runtime.commands import Command, authorise
 from actors.runtime.services import Services
@@ -15,7 +15,6 @@ from domain.corrections.states import CorrectionKind, CorrectionStatus
 from domain.errors import ErrorCode, Refusal
 from domain.review.actions import check_reason
 from domain.text.edits import Edit, Edits
-from storage.ledger import corrections
 from storage.ledger.change import Change, Stale
 from storage.models import Document, PageContent, Placement
 from storage.models.corrections import Correction
@@ -101,7 +100,7 @@ async def decide(
 async def undo(
     services: Services, principal: Principal, correction_id: UUID | None, reason: str | None = None
 ) -> Document:
-    """Undo a correction: restore the words as read with their doubts, or offer a certificate's change again."""
+    """Restore a correction's words as read, with their doubts, or offer a certificate's change again."""
     command, key = await _authorise(services, principal, correction_id)
     why = _optional_reason(reason)
 

@@ -75,7 +75,7 @@ async def move_discussions(change: Change, document: Document, old: str, new: st
 
 
 def _reach(text: Text, step: Edits) -> Iterator[Span]:
-    """Yield the spans of the old text that the edits affect. One in a table may change any cell's headings."""
+    """Yield the spans of the old text that the edits affect. One in a table may change its headings."""
     undoing = step.inverse()
     for edit, made in zip(step, undoing, strict=True):
         tables = overlapping_spans(text.cite_map.tables, made.start, made.end)

@@ -88,7 +88,7 @@ async def load_current_text(document_id: UUID | None) -> Text | None:
 
 
 def require_current_text(text: Text | None, document: Document) -> Text:
-    """Return the text, or refuse if it is missing, or has been read again or corrected since it was loaded."""
+    """Return the text, or refuse if it is missing, or has been reprocessed or corrected since."""
     if text is None or text.generation != document.generation:
         raise Refusal(ErrorCode.CONFLICT, f"{document.filename} has just been reprocessed. Try again.")
     if content_hash(text.text) != document.text_hash:

@@ -1,4 +1,4 @@
-"""The `Correction` type, the `corrections` of documents and citations, and the images of a citation's lines."""
+"""The `Correction` type, the `corrections` of documents and citations, and the images of cited lines."""
 
 from __future__ import annotations
 

@@ -11,7 +11,7 @@ async def test_a_corrected_sentence_is_analysed_again_and_the_others_only_move(i
     await idle.ask(f'mutation {{ buildGraph(id: "{document["id"]}") {{ errors {{ code }} }} }}')
     await idle.worked_through()
     await correct(idle, document, {"<pushes>": "does not push"})
-    assert [each["events"] for each in await sentences_of(idle, document)][0] == []
+    assert (await sentences_of(idle, document))[0]["events"] == []
     # The second correction comes while the model is being asked about the first.
     await idle.work_by_hand(until=lambda: Work.exists(step="generate"))
     await correct(idle, document, {"<valve>": "piston"})

@@ -3,7 +3,8 @@
 import re
 
 CORRECT = """mutation($id: ID!, $hash: String!, $words: [WordInput!]!) {
-  correctWords(id: $id, contentHash: $hash, words: $words) { errors { code message } corrections { id status } } }"""
+  correctWords(id: $id, contentHash: $hash, words: $words) {
+    errors { code message } corrections { id status } } }"""
 
 
 def span_of(text, marked):
