@@ -43,6 +43,10 @@ export function ChartView() {
       {({ chart }) => {
         if (!chart) return <Missing what="chart" />;
         const cells = chart.rows.flatMap((row) => row.cells);
+        const quoted = [
+          ...chart.rows.map((row) => row.limitation),
+          ...cells.flatMap((cell) => cell.evidence),
+        ];
         const undecided = cells.flatMap((cell) => cell.evidence).filter((each) => each.status === "PROPOSED");
         return (
           <View
@@ -70,6 +74,7 @@ export function ChartView() {
             {chart.warnings.map((warning) => (
               <Notice key={warning}>{warning}</Notice>
             ))}
+            <DoubtNote of={quoted.flatMap((each) => each.citation.doubts)} px={24} py="xs" />
             <Pane label="Chart">
               {chart.rows.map((row) => (
                 <Row key={row.limitation.id} chartId={id} row={row} />
@@ -99,7 +104,6 @@ function Row({ chartId, row }: { chartId: string; row: ChartRowFragment }) {
         <Text className="prose">
           <Quoted of={limitation.citation} />
         </Text>
-        <DoubtNote of={limitation.citation.doubts} />
         <Note text={row.note} />
         {mayEdit && <NoteButton note={row.note} onSave={annotate} />}
       </Stack>

@@ -5,7 +5,6 @@ import { useCorpus } from "../corpus";
 import { graphql } from "../gql";
 import type { EvidenceFragment } from "../gql/graphql";
 import { Cite } from "../parts/Cite";
-import { DoubtNote } from "../parts/Doubts";
 import { FormDialog } from "../parts/FormDialog";
 import { Quoted } from "../parts/Marked";
 import { Figure } from "../parts/Picture";
@@ -56,7 +55,6 @@ export function Evidence({ evidence }: { evidence: EvidenceFragment }) {
             “<Quoted of={citation} />”
           </Text>
         )}
-        <DoubtNote of={isRejected ? [] : citation.doubts} />
         {image && !isRejected && <Figure image={image} maxHeight="280px" />}
         {flag && <Notice tone="bad">{FLAGS[flag]}</Notice>}
         <Note text={evidence.note} />

@@ -1,4 +1,4 @@
-import { Button, Text } from "@mantine/core";
+import { Button, Text, type TextProps } from "@mantine/core";
 import { createContext, type ReactNode, use, useCallback, useState } from "react";
 import { useCorpus } from "../corpus";
 import { graphql } from "../gql";
@@ -7,7 +7,7 @@ import { CorrectWord } from "../reader/CorrectWord";
 
 graphql(`fragment Doubt on Doubt { text start end otherReadings current document { id } }`);
 
-export const DOUBT_MARK = "[?]";
+const DOUBT_MARK = "[?]";
 export const DOUBT_NOTE = `${DOUBT_MARK} marks a word that may have been misread. Check it against the page.`;
 /** The longest selection, in characters, that is offered for correction. */
 const MAX_CORRECTED_LENGTH = 200;
@@ -75,13 +75,13 @@ function isBeingSelected(element: Element) {
 export const DoubtMark = () => <span className="doubt-mark">{DOUBT_MARK}</span>;
 
 /** The note that explains the marks, if there are any. */
-export function DoubtNote({ of: doubts }: { of: readonly unknown[] }) {
+export function DoubtNote({ of: doubts, ...style }: { of: readonly unknown[] } & TextProps) {
   const mayCorrect = useCorpus().may("REVIEWER");
   if (!doubts.length) return null;
   return (
-    <Text size="xs" c="var(--waiting)">
+    <Text size="xs" c="dimmed" {...style}>
       {DOUBT_NOTE}
-      {mayCorrect && <span style={{ userSelect: "none" }}> Click it to confirm or correct it.</span>}
+      {mayCorrect && <span style={{ userSelect: "none" }}> Click it to do so.</span>}
     </Text>
   );
 }

@@ -108,6 +108,11 @@ function Branch({ claims, chosen, parent, depth = 0 }: BranchProps) {
   );
 }
 
+const doubtsOf = ({ citation, support }: SupportedFragment) => [
+  ...citation.doubts,
+  ...support.passages.flatMap((each) => each.citation.doubts),
+];
+
 function Claim({ claim }: { claim: ClaimNodeFragment }) {
   const { to, may } = useCorpus();
   const { id } = useDocument();
@@ -131,10 +136,14 @@ function Claim({ claim }: { claim: ClaimNodeFragment }) {
       </Group>
       <Await on={useLive(Limitations, { id: claim.id })}>
         {({ node }) =>
-          node?.__typename === "Claim" &&
-          node.limitations.map((each, at, all) => (
-            <Limitation key={each.id} limitation={each} isLast={at + 1 === all.length} />
-          ))
+          node?.__typename === "Claim" && (
+            <>
+              {node.limitations.map((each, at, all) => (
+                <Limitation key={each.id} limitation={each} isLast={at + 1 === all.length} />
+              ))}
+              <DoubtNote of={node.limitations.flatMap(doubtsOf)} px={24} py="xs" />
+            </>
+          )
         }
       </Await>
     </>
@@ -159,9 +168,6 @@ function Limitation({ limitation, isLast }: { limitation: SupportedFragment; isL
         <Text className="prose" data-start={citation.start} ref={words}>
           <Quoted of={citation} />
         </Text>
-        <DoubtNote
-          of={[citation, ...support.passages.map((each) => each.citation)].flatMap((each) => each.doubts)}
-        />
         {may("REVIEWER") && (
           <Group gap={6}>
             {at > 0 && (
