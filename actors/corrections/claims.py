@@ -47,7 +47,7 @@ async def store_again(change: Change, document: Document, text: Text, read: Pars
         limitations[each.claim_id].append(each)
     for position, (claim, (found, spans)) in enumerate(zip(matches, read.claims, strict=True)):
         facts = {"number": found.number, "status": found.status, "depends_on": list(found.depends_on)}
-        columns = facts | {"position": position}
+        columns: dict[str, Any] = facts | {"position": position}
         if is_resized := claim is None or (claim.start, claim.end) != (found.start, found.end):
             columns |= record.span_columns(text.text, text.cite_map, Span(found.start, found.end))
         if claim is None:
@@ -68,8 +68,8 @@ def _match_claims(stored: Sequence[Claim], found: Sequence[FoundClaim]) -> list[
     unmatched = {each.id: each for each in stored}
     by_number, by_start = {(it.number, it.start): it for it in stored}, {it.start: it for it in stored}
     matches = [by_number.get((each.number, each.start)) for each in found]
-    for claim in filter(None, matches):
-        unmatched.pop(claim.id, None)
+    for matched in filter(None, matches):
+        unmatched.pop(matched.id, None)
     for at, each in enumerate(found):
         if matches[at] is None:
             same = (it for it in unmatched.values() if it.number == each.number and _overlap(it, each) > 0)

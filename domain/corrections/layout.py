@@ -62,11 +62,9 @@ def _move(span: Any, edits: Edits) -> Any:
     start, end = edits.span(span.start, span.end)
     if (start, end) == (span.start, span.end):
         return span
-    return (
-        span._replace(start=start, end=end)
-        if isinstance(span, tuple)
-        else replace(span, start=start, end=end)
-    )
+    if hasattr(span, "_replace"):
+        return span._replace(start=start, end=end)
+    return replace(span, start=start, end=end)
 
 
 def _unsettled(doubts: Sequence[Any], edits: Edits) -> Iterator[Any]:
