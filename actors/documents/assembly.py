@@ -109,7 +109,7 @@ def _assemble(read: DocumentText, heads: RunningHeads, facts: DocumentFacts) -> 
     placed = place_corrections(read.text, facts.corrections, read.lines, facts.corrected_pages)
     edits = Edits(filter(None, placed))
     document = corrected_document(read, edits)
-    kind = facts.kind or detect_kind(document.text, facts.page_kinds)
+    kind = facts.kind or detect_kind(document.text, facts.page_kinds, heads)
     readers = {name: each for name, each in facts.record_readers.items() if name is kind}
     read_cite_map = CiteMap.of(read, facts.content_type)
     found = reread(document.text, heads, read_cite_map, edits, readers)
