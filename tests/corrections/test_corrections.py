@@ -195,12 +195,12 @@ async def test_the_command_line_corrects_the_one_place_that_it_is_given(idle, do
 
 
 async def test_a_claim_that_a_correction_reveals_is_added_and_one_in_a_chart_is_not_lost(idle):
-    more = "\n\nB. The pump of claim 2, wherein the seal is red."
+    more = "\n\nXx the seal is red."
     document = (await idle.worked_through({"a.txt": patent(1, 2001, more=more)}))["a.txt"]
-    (made,) = (await correct(idle, document, {"\n<B>. The": "3"}))["corrections"]
+    (made,) = (await correct(idle, document, {"<Xx>": "3. The pump of claim 2, wherein"}))["corrections"]
     assert await undo(idle, made) == []
     assert await models.Claim.all().count() == 2
-    (made,) = (await correct(idle, document, {"\n<B>. The": "3"}))["corrections"]
+    (made,) = (await correct(idle, document, {"<Xx>": "3. The pump of claim 2, wherein"}))["corrections"]
     assert "id" in await create(idle, document, document, claims=[3])
     assert await undo(idle, made) == ["CONFLICT"]
     await idle.worked_through()
