@@ -7,7 +7,9 @@ import { graphql } from "../gql";
 import type { ChartRowFragment } from "../gql/graphql";
 import { Actions } from "../parts/Actions";
 import { Cite } from "../parts/Cite";
+import { DoubtNote } from "../parts/Doubts";
 import { HistoryButton } from "../parts/LinkButton";
+import { Quoted } from "../parts/Marked";
 import { Status } from "../parts/Status";
 import { Await, Missing, Notice } from "../parts/states";
 import { Pane, View } from "../parts/View";
@@ -26,7 +28,7 @@ const One = graphql(`
   }
   fragment ChartRow on ChartRow {
     note searched onlyRefersBack
-    limitation { id label text citation { ...Cite } }
+    limitation { id label text citation { ...Quoted } }
     cells { gap document { id shortName } evidence { ...Evidence } }
   }
 `);
@@ -41,6 +43,10 @@ export function ChartView() {
       {({ chart }) => {
         if (!chart) return <Missing what="chart" />;
         const cells = chart.rows.flatMap((row) => row.cells);
+        const quoted = [
+          ...chart.rows.map((row) => row.limitation),
+          ...cells.flatMap((cell) => cell.evidence),
+        ];
         const undecided = cells.flatMap((cell) => cell.evidence).filter((each) => each.status === "PROPOSED");
         return (
           <View
@@ -68,6 +74,7 @@ export function ChartView() {
             {chart.warnings.map((warning) => (
               <Notice key={warning}>{warning}</Notice>
             ))}
+            <DoubtNote of={quoted.flatMap((each) => each.citation.doubts)} px={24} py="xs" />
             <Pane label="Chart">
               {chart.rows.map((row) => (
                 <Row key={row.limitation.id} chartId={id} row={row} />
@@ -94,7 +101,9 @@ function Row({ chartId, row }: { chartId: string; row: ChartRowFragment }) {
           <Text fw={650}>{limitation.label}</Text>
           <Cite of={limitation.citation} short />
         </Group>
-        <Text className="prose">{limitation.text}</Text>
+        <Text className="prose">
+          <Quoted of={limitation.citation} />
+        </Text>
         <Note text={row.note} />
         {mayEdit && <NoteButton note={row.note} onSave={annotate} />}
       </Stack>

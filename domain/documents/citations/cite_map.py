@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from domain.documents.cells import Table, table_at
+from domain.documents.citations.doubts import DOUBT_NOTE, DoubtedWord, mark_doubts
 from domain.documents.citations.margin_lines import MarginLine, cite_lines
 from domain.documents.citations.place import Place
 from domain.documents.citations.printed_pages import Pagination, format_pages
@@ -68,6 +69,8 @@ class CiteMap:
     page_lines: tuple[PageLine, ...] = ()
     notes: tuple[Paragraph, ...] = ()
     """The span and the number of each footnote that has a number."""
+    doubts: tuple[DoubtedWord, ...] = ()
+    """The words that may have been misread, in order. Stored cites leave them out, since they can end."""
     margin_lines: tuple[MarginLine, ...] = ()
     """The lines of a patent that is cited by page and line."""
 
@@ -96,10 +99,27 @@ class CiteMap:
             # Beside a patent's columns, 4:12 would be ambiguous.
             page_lines=() if has_columns else read.page_lines,
             notes=tuple(Paragraph(run[0].start, run[-1].end, note) for note, run in runs if note),
+            doubts=tuple(
+                DoubtedWord(each.start, each.end, read.text[each.start : each.end], each.other_readings)
+                for each in read.doubts
+            ),
             margin_lines=tuple(MarginLine(it.start, it.end, it.line, it.page_column) for it in read.lines)
             if not has_columns and any(line.line for line in lines)
             else (),
         )
+
+    def doubts_in(self, start: int, end: int) -> Sequence[DoubtedWord]:
+        """Return the doubts that a span touches."""
+        return overlapping_spans(self.doubts, start, end) if start < end else ()
+
+    def marked(self, text: str, start: int = 0) -> str:
+        """Return the part of the document's text that begins at `start`, with its words in doubt marked."""
+        return mark_doubts(text, self.doubts, start)
+
+    @property
+    def doubt_notes(self) -> tuple[str, ...]:
+        """The note that explains the marks in the whole text, if it has any."""
+        return (DOUBT_NOTE,) if self.doubts else ()
 
     def place(self, start: int, end: int) -> Place:
         """Return the cite of a span, in the most precise form that the document's numbering allows.
