@@ -32,6 +32,7 @@ from graphql_schema.core.extensions import CheckToken, TraceMutations
 from graphql_schema.core.limits import LIMITS
 from graphql_schema.core.quotas import EnforceQuotas
 from graphql_schema.core.views import VIEWS, Long, parse_long
+from graphql_schema.corrections.mutations import WordMutations
 from graphql_schema.documents.mutations import (
     DesignationMutations,
     EditMutations,
@@ -105,6 +106,7 @@ class Mutation(
     EditMutations,
     DesignationMutations,
     PatentMutations,
+    WordMutations,
     LimitationMutations,
     ChartMutations,
 ):

@@ -2,6 +2,7 @@
 
 from uuid import UUID
 
+from actors import doubts
 from actors.documents import records
 from actors.documents.editing import check_not_reprocessing
 from actors.runtime.commands import authorise
@@ -51,6 +52,7 @@ async def correct(
             }
         await change.update(document, corrections=corrections)
         await records.set_names_from_record(change, document)
+        await doubts.update_task(change, document)
         change.note(
             document,
             "RECORD_CORRECTED",

@@ -34,7 +34,10 @@ async def store(change: Change, document: Document, stored: Text, read: ParsedPa
     text, cite_map = stored.text, stored.cite_map
     owner = document.as_owner()
     await Patent.create(
-        **owner, read_facts=list(map(list, read.facts)), divisions=list(map(list, read.sections))
+        **owner,
+        read_facts=list(map(list, read.facts)),
+        divisions=list(map(list, read.sections)),
+        discrepancies=list(read.discrepancies),
     )
     await Glossary.create(**owner, names={key: part.name for key, part in read.parts.items()})
     entries = {key: [part.name, list(map(list, part.mentions))] for key, part in read.parts.items()}

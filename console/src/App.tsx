@@ -13,6 +13,7 @@ import { Documents } from "./documents/Documents";
 import { Empty, Loading } from "./parts/states";
 import { BesidesText } from "./reader/BesidesText";
 import { Claims } from "./reader/Claims";
+import { Corrections } from "./reader/Corrections";
 import { DocumentView } from "./reader/DocumentView";
 import { Figures } from "./reader/Figures";
 import { PatentRecord } from "./reader/PatentRecord";
@@ -57,6 +58,7 @@ function Views() {
               <Route path="figures" element={<Figures />} />
               <Route path="claims" element={<Claims />} />
               <Route path="record" element={<PatentRecord />} />
+              <Route path="corrections" element={<Corrections />} />
               <Route path="besides" element={<BesidesText />} />
               <Route path="graph" element={<Graph />} />
             </Route>

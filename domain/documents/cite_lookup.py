@@ -7,6 +7,7 @@ from itertools import pairwise
 from domain.documents.citations import CiteMap, Paragraph, normalise_bates
 from domain.documents.citations.margin_lines import MAX_BLANK_LINES, LineAddress, find_lines
 from domain.errors import ErrorCode, Refusal
+from domain.text.edits import Edits
 from domain.text.spans import Span
 
 _NUMBER = r"(\d{1,9})"
@@ -93,7 +94,8 @@ def _resolve_place(written: str, cite_map: CiteMap, length: int) -> Span | None:
         return _span_of_claims(cite_map, int(match[1]), int(match[2] or match[1]))
     if match := _CHARACTERS.fullmatch(written):
         first, last = int(match[1]), int(match[2])
-        return Span(first - 1, last) if 0 < first <= last <= length else None
+        span = Edits(cite_map.edits).covering(first - 1, last)
+        return span if 0 < first <= last and span.end <= length else None
     if match := _BATES_PAGES.fullmatch(written):
         start, end = normalise_bates(match[1]), normalise_bates(match[2] or match[1])
         end = start[: -len(end)] + end if end.isdecimal() else end  # ABC-0004417-18

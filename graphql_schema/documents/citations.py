@@ -9,8 +9,6 @@ import strawberry
 
 from actors.documents.citations import Excerpt, excerpt_at
 from domain.documents.citations import CiteMap, Place
-from domain.documents.content import ReadMethod
-from domain.documents.highlights import highlight_boxes
 from graphql_schema.core.context import Info
 from graphql_schema.core.views import Box, optional, resolver
 from graphql_schema.documents.pages import Page
@@ -164,8 +162,8 @@ class Citation:
         return [
             Highlight(page=page, box=Box.of(box))
             for placement, content in zip(placements, contents, strict=True)
-            if ReadMethod(content.content["method"]).has_boxes
-            for page, box in highlight_boxes(self.start or 0, self.end or 0, placement.placed, content.lines)
+            if content.has_boxes
+            for page, box in placement.highlights(self.start or 0, self.end or 0, content.lines)
         ]
 
     def _page_numbers(self) -> range:

@@ -5,7 +5,6 @@ import strawberry
 from actors.documents.citations import cite_map_of
 from domain.documents.citations import overlapping_spans
 from domain.documents.content import OcrName, PageKind, ReadMethod
-from domain.documents.highlights import placed_words
 from graphql_schema.core.context import Info
 from graphql_schema.core.views import Box, Span, View, column, resolver
 from storage import models
@@ -88,8 +87,7 @@ class Page(View):
         (content,) = await info.context.load.on_pages(models.PageContent, self.row, [self.number])
         return [
             Word(start=word.start, end=word.end, box=Box.of(word.box), confidence=word.confidence)
-            for placed in (placement.placed if placement and self.method.has_boxes else ())
-            for word in placed_words(placed, content.lines[placed.position])
+            for word in (placement.words(content.lines) if placement and self.method.has_boxes else ())
         ]
 
     async def _placement(self, info: Info) -> models.Placement | None:

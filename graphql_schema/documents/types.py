@@ -78,7 +78,9 @@ class Document(Node):
     content_type: ContentType | None = column(
         "The file's format. Null until the file is opened, and for a file that was refused."
     )
-    content_hash: str | None = column("SHA-256 of `text`, without the text of a portfolio's files.")
+    content_hash: str | None = column(
+        "SHA-256 of `text`, without the text of a portfolio's files.", "text_hash"
+    )
     file_hash: str | None = column(
         "SHA-256 of the file. Null for an empty or oversized file, which is not kept.", "blob"
     )

@@ -45,8 +45,9 @@ async def by_ids(corpus_id: UUID, ids: Collection[UUID]) -> dict[UUID, Searchabl
 
 def source_of(document: Document) -> IndexedDocument:
     """Return the facts about a document that are indexed with its entries."""
-    names = ("id", "kind", "filename", "content_type", "content_hash")
+    names = ("id", "kind", "filename", "content_type")
     facts = {name: getattr(document, name) for name in names}
+    facts["content_hash"] = document.text_hash
     return IndexedDocument(**facts, source_url=document.shown_url, upload_date=document.created_at)
 
 

@@ -45,6 +45,8 @@ ARGUMENTS = {
     "changes": "{}",
     "field": "TITLE",
     "note": '"x"',
+    "contentHash": '"x"',
+    "words": "[{start: 0, end: 1}]",
     **dict.fromkeys(("at", "start", "end"), "1"),
     **dict.fromkeys(("against", "limitationId", "imageId"), '"x"'),
 }

@@ -11,7 +11,7 @@ graphql(`
     full(withDate: false)
     document { id }
   }
-  fragment Quoted on Citation { ...Cite text doubts { ...Doubt } }
+  fragment Quoted on Citation { ...Cite text doubts { ...Doubt } certified: corrections(kind: CERTIFICATE) { ...Certified } }
 `);
 
 /** The confidentiality legends that must follow a cite. */

@@ -1,17 +1,24 @@
 import type { ReactNode } from "react";
-import type { DoubtFragment } from "../gql/graphql";
+import type { CertifiedFragment, DoubtFragment } from "../gql/graphql";
+import { CertifiedWords, certifiedSpans } from "../reader/Certified";
 import { DoubtedWord } from "./Doubts";
 
 export type Span = { start: number; end: number };
 
-type Props = { text: string; spans?: Span[]; doubts?: DoubtFragment[]; offset?: number };
+type Props = {
+  text: string;
+  spans?: Span[];
+  doubts?: DoubtFragment[];
+  certified?: CertifiedFragment[];
+  offset?: number;
+};
 
 /**
  * Text with some spans highlighted, and its words in doubt marked. `offset` is where it starts in what they
  * count from. The API's offsets count code points, whereas strings count UTF-16 units.
  */
-export function Marked({ text, spans = [], doubts = [], offset = 0 }: Props) {
-  if (!spans.length && !doubts.length) return text;
+export function Marked({ text, spans = [], doubts = [], certified = [], offset = 0 }: Props) {
+  if (!spans.length && !doubts.length && !certified.length) return text;
   const characters = Array.from(text);
   const plain = ({ start, end }: Span) => characters.slice(start - offset, end - offset).join("");
   const highlighted = (part: Span) =>
@@ -20,9 +27,16 @@ export function Marked({ text, spans = [], doubts = [], offset = 0 }: Props) {
         {plain(own)}
       </mark>
     ));
-  return wrap({ start: offset, end: offset + characters.length }, doubts, highlighted, (own, doubt) => (
+  const changes = certifiedSpans(certified, offset);
+  const noted = (part: Span) =>
+    wrap(part, changes, highlighted, (own, { change, end }) => (
+      <CertifiedWords key={`change ${own.start}`} change={change} isLast={own.end === end}>
+        {highlighted(own)}
+      </CertifiedWords>
+    ));
+  return wrap({ start: offset, end: offset + characters.length }, doubts, noted, (own, doubt) => (
     <DoubtedWord key={`doubt ${own.start}`} doubt={doubt}>
-      {highlighted(own)}
+      {noted(own)}
     </DoubtedWord>
   ));
 }
@@ -45,9 +59,14 @@ function wrap<Each extends Span>(
   return [...parts, outside({ start: done, end: whole.end })];
 }
 
-type Quotable = { text?: string | null; start?: number | null; doubts: DoubtFragment[] };
+type Quotable = {
+  text?: string | null;
+  start?: number | null;
+  doubts: DoubtFragment[];
+  certified?: CertifiedFragment[];
+};
 
 /** A citation's words, with those in doubt marked. */
-export function Quoted({ of: { text, start, doubts } }: { of: Quotable }) {
-  return <Marked text={text ?? ""} doubts={doubts} offset={start ?? 0} />;
+export function Quoted({ of: { text, start, doubts, certified } }: { of: Quotable }) {
+  return <Marked text={text ?? ""} doubts={doubts} certified={certified} offset={start ?? 0} />;
 }

@@ -12,6 +12,7 @@ import { Status } from "../parts/Status";
 import { Await, Missing, Notice } from "../parts/states";
 import { View } from "../parts/View";
 import { count, sentenceCase } from "../words";
+import { CorrectionNotices } from "./Corrections";
 import { Designation } from "./Designation";
 import { hasMoreThanText, ReadingNotices } from "./ReadingNotices";
 
@@ -22,6 +23,7 @@ const Head = graphql(`
     designationOverride legend withheldReason contentType
     ...Blockers
     ...ReadingNotices
+    ...DocumentCorrections
     patent { title }
   }
 `);
@@ -46,6 +48,7 @@ function Loaded({ document }: { document: DocumentHeadFragment }) {
     ["figures", "Figures"],
     patent && ["claims", "Claims"],
     ["record", "Details"],
+    document.corrections.totalCount > 0 && ["corrections", "Corrections"],
     hasMoreThanText(document) && ["besides", "Besides the text"],
     ["graph", "Knowledge graph"],
   ];
@@ -108,6 +111,7 @@ function Loaded({ document }: { document: DocumentHeadFragment }) {
       )}
       {document.withheldReason && <Notice>{document.withheldReason}</Notice>}
       <ReadingNotices of={document} />
+      <CorrectionNotices of={document} />
       <Outlet context={document} />
     </View>
   );

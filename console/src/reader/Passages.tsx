@@ -1,6 +1,7 @@
 import { Fragment } from "react";
 import type { DoubtFragment } from "../gql/graphql";
 import { Marked, type Span } from "../parts/Marked";
+import { useDocument } from "./DocumentView";
 
 type Props = { text: string; start: number; marks: Span[]; doubts: DoubtFragment[] };
 
@@ -25,6 +26,7 @@ function pieces(text: string, start: number, separator: string) {
  * need be, since a selection's offsets are counted from the page's text.
  */
 export function Passages({ text, start, marks, doubts, hasTables }: Props & { hasTables: boolean }) {
+  const { certified } = useDocument();
   const blocks =
     hasTables && text.includes("\t") ? pieces(text, start, "\n\n") : [{ text, start, after: "" }];
   return (
@@ -37,7 +39,13 @@ export function Passages({ text, start, marks, doubts, hasTables }: Props & { ha
           </div>
         ) : (
           <Fragment key={block.start}>
-            <Marked text={block.text} spans={marks} doubts={doubts} offset={block.start} />
+            <Marked
+              text={block.text}
+              spans={marks}
+              doubts={doubts}
+              certified={certified.nodes}
+              offset={block.start}
+            />
             {block.after}
           </Fragment>
         ),
@@ -47,6 +55,7 @@ export function Passages({ text, start, marks, doubts, hasTables }: Props & { ha
 }
 
 function Table({ text, start, marks, doubts }: Props) {
+  const { certified } = useDocument();
   const rows = pieces(text, start, "\n").map((row) => ({ ...row, cells: pieces(row.text, row.start, "\t") }));
   const width = Math.max(...rows.map((row) => row.cells.length));
   return (
@@ -56,7 +65,13 @@ function Table({ text, start, marks, doubts }: Props) {
           <tr key={row.start}>
             {row.cells.map((cell) => (
               <td key={cell.start}>
-                <Marked text={cell.text} spans={marks} doubts={doubts} offset={cell.start} />
+                <Marked
+                  text={cell.text}
+                  spans={marks}
+                  doubts={doubts}
+                  certified={certified.nodes}
+                  offset={cell.start}
+                />
                 <span hidden>{cell.after || row.after}</span>
               </td>
             ))}

@@ -6,6 +6,7 @@ import { graphql } from "../gql";
 import { Legends } from "../parts/Cite";
 import { CorrectButton, DOUBT_NOTE, DoubtNote } from "../parts/Doubts";
 import { Quoted, type Span } from "../parts/Marked";
+import { certifiedNotes } from "./Certified";
 import { useDocument } from "./DocumentView";
 
 const Excerpt = graphql(`query Excerpt($id: ID!, $start: Int!, $end: Int!) {
@@ -23,7 +24,8 @@ export function Quotation({ span }: { span: Span }) {
   const cite = data?.document?.excerpt;
   const legends = cite?.legends.map((each) => ` [${each}]`).join("");
   const note = cite?.doubts.length ? ` (${DOUBT_NOTE})` : "";
-  const quotation = cite && `“${cite.markedText}” ${cite.full}.${legends}${note}`;
+  const quotation =
+    cite && `“${cite.markedText}” ${cite.full}.${legends}${note}${certifiedNotes(cite.certified)}`;
   const copy = useEffectEvent(clipboard.copy);
   useEffect(() => {
     if (!quotation) return;

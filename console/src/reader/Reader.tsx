@@ -52,16 +52,13 @@ function splitIntoSections(text: string, pages: ReaderPageFragment[]): Section[]
 
 export function Reader() {
   const { id, contentHash, state } = useDocument();
-  // The text is large, so it is refetched only for a new revision, or before its pictures' URLs expire.
-  const variables = {
-    id,
-    revision: contentHash,
-    isReprocessing: state === "REPROCESSING",
-  };
+  // The text is large, so it is refetched only when it changes, or before its pictures' URLs expire.
+  // The old text stays meanwhile, so that a correction does not lose the reader's place.
+  const variables = { id, isReprocessing: state === "REPROCESSING" };
   const loaded = useLive(DocumentText, variables, {
     live: false,
     pause: !contentHash,
-    round: Math.floor(Date.now() / HALF_HOUR),
+    round: `${contentHash} ${Math.floor(Date.now() / HALF_HOUR)}`,
   });
   if (!contentHash)
     return <Empty title="No text yet">The text appears here once the document has been read.</Empty>;

@@ -67,8 +67,9 @@ export const ReaderSection = memo(function ReaderSection({ section, marks, selec
 });
 
 function PageImage({ page, marks }: { page: ReaderPageFragment; marks: Span[] }) {
-  const { id } = useDocument();
-  const { data } = useLive(Words, { id, page: page.number }, { live: false, pause: !marks.length });
+  const { id, contentHash } = useDocument();
+  const options = { live: false, pause: !marks.length, round: contentHash ?? "" };
+  const { data } = useLive(Words, { id, page: page.number }, options);
   const words =
     data?.document?.page?.words.filter((word) => marks.some((mark) => overlaps(word, mark))) ?? [];
   const facts = [

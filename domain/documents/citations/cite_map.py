@@ -21,6 +21,7 @@ from domain.documents.content import (
     PageSpan,
     PrintedSpan,
 )
+from domain.text.edits import Edit, Edits
 
 
 class NumberedLine(NamedTuple):
@@ -64,6 +65,8 @@ class CiteMap:
     """The confidentiality legends that apply to the whole of a file with no pages."""
     tables: tuple[Table, ...] = ()
     named: NamedParts = NamedParts()
+    edits: tuple[Edit, ...] = ()
+    """People's corrections. A cite by characters counts in the text as read, so that they never change it."""
     printed: tuple[PrintedSpan, ...] = ()
     """The printed pages, if some share a sheet or have numbered lines. Otherwise `marks` numbers `pages`."""
     page_lines: tuple[PageLine, ...] = ()
@@ -143,7 +146,7 @@ class CiteMap:
             or self._page_label(pages, printed)
             or self._claim_label(start, end)
             or (note in self.numbered_notes and f"n.{note}")
-            or f"characters {start + 1}-{end}"
+            or self._character_label(start, end)
         )
         place = replace(
             self._make_place(label, pages),
@@ -229,6 +232,14 @@ class CiteMap:
         return replace(
             place, row_heading=cells[0].row_heading, column_headings=columns if has_columns else ()
         )
+
+    def _character_label(self, start: int, end: int) -> str:
+        start, end = self._undoing.covering(start, end)
+        return f"characters {min(start + 1, end) or 1}-{end or 1}"
+
+    @cached_property
+    def _undoing(self) -> Edits:
+        return Edits(self.edits).inverse()
 
     def _abstract_label(self, start: int, end: int) -> str | None:
         abstract = self.named.abstract

@@ -1,0 +1,90 @@
+from tortoise import migrations
+from tortoise.migrations import operations as ops
+import functools
+from domain.corrections.states import CorrectionKind, CorrectionStatus
+from json import dumps, loads
+from tortoise.fields.base import OnDelete
+from uuid import uuid4
+from tortoise import fields
+from tortoise.indexes import Index
+
+class Migration(migrations.Migration):
+    dependencies = [('leadline', '0003_notices_and_attachments')]
+
+    initial = False
+
+    operations = [
+        ops.CreateModel(
+            name='Correction',
+            fields=[
+                ('corpus', fields.ForeignKeyField('leadline.Corpus', source_field='corpus_id', db_index=True, db_constraint=True, to_field='id', related_name=False, on_delete=OnDelete.CASCADE)),
+                ('id', fields.UUIDField(primary_key=True, default=uuid4, unique=True, db_index=True)),
+                ('document', fields.ForeignKeyField('leadline.Document', source_field='document_id', db_index=True, db_constraint=True, to_field='id', related_name=False, on_delete=OnDelete.CASCADE)),
+                ('generation', fields.IntField()),
+                ('key', fields.UUIDField(db_index=True)),
+                ('position', fields.IntField()),
+                ('kind', fields.CharEnumField(description='', enum_type=CorrectionKind, max_length=32)),
+                ('status', fields.CharEnumField(description='', enum_type=CorrectionStatus, max_length=32)),
+                ('before', fields.TextField(unique=False)),
+                ('after', fields.TextField(unique=False)),
+                ('start', fields.IntField(null=True)),
+                ('end', fields.IntField(null=True)),
+                ('lost', fields.BooleanField(default=False)),
+                ('read_edit', fields.JSONField(null=True, encoder=functools.partial(dumps, separators=(',', ':')), decoder=loads)),
+                ('read_anchor', fields.JSONField(null=True, encoder=functools.partial(dumps, separators=(',', ':')), decoder=loads)),
+                ('instruction', fields.JSONField(null=True, encoder=functools.partial(dumps, separators=(',', ':')), decoder=loads)),
+                ('decided_by', fields.TextField(null=True, unique=False)),
+                ('decided_at', fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+                ('reason', fields.TextField(null=True, unique=False)),
+            ],
+            options={'table': 'correction', 'app': 'leadline', 'indexes': [Index(fields=['document_id', 'generation', 'position'])], 'pk_attr': 'id'},
+            bases=['Derived'],
+        ),
+        ops.CreateModel(
+            name='ReadLayout',
+            fields=[
+                ('corpus', fields.ForeignKeyField('leadline.Corpus', source_field='corpus_id', db_index=True, db_constraint=True, to_field='id', related_name=False, on_delete=OnDelete.CASCADE)),
+                ('id', fields.UUIDField(primary_key=True, default=uuid4, unique=True, db_index=True)),
+                ('document', fields.ForeignKeyField('leadline.Document', source_field='document_id', db_index=True, db_constraint=True, to_field='id', related_name=False, on_delete=OnDelete.CASCADE)),
+                ('generation', fields.IntField()),
+                ('layout', fields.JSONField(encoder=functools.partial(dumps, separators=(',', ':')), decoder=loads)),
+            ],
+            options={'table': 'read_layout', 'app': 'leadline', 'unique_together': (('document', 'generation'),), 'pk_attr': 'id'},
+            bases=['Derived'],
+        ),
+        ops.AddField(
+            model_name='Analysis',
+            name='outdated',
+            field=fields.BooleanField(default=False, db_default=False),
+        ),
+        ops.AddField(
+            model_name='Document',
+            name='corrected_hash',
+            field=fields.CharField(null=True, max_length=64),
+        ),
+        ops.AddField(
+            model_name='Document',
+            name='correction_version',
+            field=fields.IntField(default=0, db_default=0),
+        ),
+        ops.AddField(
+            model_name='Document',
+            name='kind_given',
+            field=fields.BooleanField(null=True),
+        ),
+        ops.AddField(
+            model_name='Patent',
+            name='discrepancies',
+            field=fields.JSONField(null=True, encoder=functools.partial(dumps, separators=(',', ':')), decoder=loads),
+        ),
+        ops.AddField(
+            model_name='Placement',
+            name='edits',
+            field=fields.JSONField(null=True, encoder=functools.partial(dumps, separators=(',', ':')), decoder=loads),
+        ),
+        ops.AddField(
+            model_name='Placement',
+            name='shift',
+            field=fields.IntField(default=0, db_default=0),
+        ),
+    ]
