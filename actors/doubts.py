@@ -19,6 +19,7 @@ class ToReview(NamedTuple):
 
     doubts: tuple[DoubtedWord, ...] = ()
     question: str | None = None
+    priority: TaskPriority = TaskPriority.LOW
 
 
 async def find_to_review(document: Document) -> ToReview:
@@ -34,7 +35,9 @@ async def find_to_review(document: Document) -> ToReview:
         (fact for fact in patent.facts if fact.field not in document.corrections),
         (Paragraph(start, end, str(number)) for start, end, number in claims),
     )
-    return ToReview(tuple(doubts), question_about(cite_map, doubts, patent.discrepancies or ()))
+    # A word in doubt carries its own warning wherever it is quoted, but a missing claim has no word to mark.
+    priority = TaskPriority.STANDARD if patent.discrepancies else TaskPriority.LOW
+    return ToReview(tuple(doubts), question_about(cite_map, doubts, patent.discrepancies or ()), priority)
 
 
 async def update_task(change: Change, document: Document) -> None:
@@ -44,7 +47,7 @@ async def update_task(change: Change, document: Document) -> None:
     What a person has settled is not asked again, in any generation.
     """
     tasks = Task.filter(document_id=document.id, type=TaskType.VERIFY_WORDS)
-    question = (await find_to_review(document)).question
+    _, question, priority = await find_to_review(document)
     if question is None:
         await close_tasks(change, tasks, "Nothing in the record or the claims is in doubt any more.")
         return
@@ -53,12 +56,18 @@ async def update_task(change: Change, document: Document) -> None:
         await close_tasks(change, tasks, "A person has already settled what remains in doubt.")
     elif task := await tasks.filter(state=TaskStatus.OPEN).first():
         if (task.question, task.generation) != (question, document.generation):
-            await change.update(task, question=question, generation=document.generation)
+            await change.update(
+                task,
+                question=question,
+                generation=document.generation,
+                priority=priority,
+                urgency=priority.rank,
+            )
     else:
         task = await open_task(
             change,
             ReviewQuestion(TaskType.VERIFY_WORDS, question),
-            TaskPriority.LOW,
+            priority,
             document_id=document.id,
             generation=document.generation,
         )

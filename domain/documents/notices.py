@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-READER_VERSION = 2
+READER_VERSION = 3
 """The version of the readers. Raise it when stored documents should be read again, and say why below."""
 OLDER_READER_WARNING = (
-    "Read by an older reader, so the text may include hidden words and comments, and may lack form values, "
-    "table cells and embedded files."
+    "Read by an older reader, so misread words are not marked. The text may also include hidden words and "
+    "comments, and may lack form values, table cells and embedded files."
 )
 UNREAD_FILE = "An embedded file was not read:"
 """The opening of a notice, which goes on with the file's name and the cause."""

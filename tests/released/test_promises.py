@@ -27,7 +27,7 @@ async def test_a_store_of_each_format_opens_whole(number, over_the_wall, tmp_pat
         assert await leadline.faults() == []
         assert await leadline.ask(expected["query"]) == expected["answer"]
         listed = (await leadline.ask("{ documents { nodes { outdated } } }"))["documents"]["nodes"]
-        assert {each["outdated"] for each in listed} == {number < 3}
+        assert {each["outdated"] for each in listed} == {number < 4}
         rows = rows_in(tmp_path / "data" / "leadline.sqlite")
         assert [table for table, count in expected["rows"].items() if rows.get(table, 0) < count] == []
         assert await leadline.search('"suits a fern"')
