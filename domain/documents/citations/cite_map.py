@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from domain.documents.cells import Table, table_at
+from domain.documents.citations.doubts import DOUBT_NOTE, DoubtedWord, mark_doubts
 from domain.documents.citations.margin_lines import MarginLine, cite_lines
 from domain.documents.citations.place import Place
 from domain.documents.citations.printed_pages import Pagination, format_pages
@@ -20,6 +21,7 @@ from domain.documents.content import (
     PageSpan,
     PrintedSpan,
 )
+from domain.text.edits import Edit, Edits
 
 
 class NumberedLine(NamedTuple):
@@ -63,11 +65,15 @@ class CiteMap:
     """The confidentiality legends that apply to the whole of a file with no pages."""
     tables: tuple[Table, ...] = ()
     named: NamedParts = NamedParts()
+    edits: tuple[Edit, ...] = ()
+    """People's corrections. A cite by characters counts in the text as read, so that they never change it."""
     printed: tuple[PrintedSpan, ...] = ()
     """The printed pages, if some share a sheet or have numbered lines. Otherwise `marks` numbers `pages`."""
     page_lines: tuple[PageLine, ...] = ()
     notes: tuple[Paragraph, ...] = ()
     """The span and the number of each footnote that has a number."""
+    doubts: tuple[DoubtedWord, ...] = ()
+    """The words that may have been misread, in order. Stored cites leave them out, since they can end."""
     margin_lines: tuple[MarginLine, ...] = ()
     """The lines of a patent that is cited by page and line."""
 
@@ -96,10 +102,27 @@ class CiteMap:
             # Beside a patent's columns, 4:12 would be ambiguous.
             page_lines=() if has_columns else read.page_lines,
             notes=tuple(Paragraph(run[0].start, run[-1].end, note) for note, run in runs if note),
+            doubts=tuple(
+                DoubtedWord(each.start, each.end, read.text[each.start : each.end], each.other_readings)
+                for each in read.doubts
+            ),
             margin_lines=tuple(MarginLine(it.start, it.end, it.line, it.page_column) for it in read.lines)
             if not has_columns and any(line.line for line in lines)
             else (),
         )
+
+    def doubts_in(self, start: int, end: int) -> Sequence[DoubtedWord]:
+        """Return the doubts that a span touches."""
+        return overlapping_spans(self.doubts, start, end) if start < end else ()
+
+    def marked(self, text: str, start: int = 0) -> str:
+        """Return the part of the document's text that begins at `start`, with its words in doubt marked."""
+        return mark_doubts(text, self.doubts, start)
+
+    @property
+    def doubt_notes(self) -> tuple[str, ...]:
+        """The note that explains the marks in the whole text, if it has any."""
+        return (DOUBT_NOTE,) if self.doubts else ()
 
     def place(self, start: int, end: int) -> Place:
         """Return the cite of a span, in the most precise form that the document's numbering allows.
@@ -123,7 +146,7 @@ class CiteMap:
             or self._page_label(pages, printed)
             or self._claim_label(start, end)
             or (note in self.numbered_notes and f"n.{note}")
-            or f"characters {start + 1}-{end}"
+            or self._character_label(start, end)
         )
         place = replace(
             self._make_place(label, pages),
@@ -209,6 +232,14 @@ class CiteMap:
         return replace(
             place, row_heading=cells[0].row_heading, column_headings=columns if has_columns else ()
         )
+
+    def _character_label(self, start: int, end: int) -> str:
+        start, end = self._undoing.covering(start, end)
+        return f"characters {min(start + 1, end) or 1}-{end or 1}"
+
+    @cached_property
+    def _undoing(self) -> Edits:
+        return Edits(self.edits).inverse()
 
     def _abstract_label(self, start: int, end: int) -> str | None:
         abstract = self.named.abstract
