@@ -8,7 +8,13 @@ from math import exp, inf
 from typing import NamedTuple
 
 from domain.documents.content import Candidate
-from engines.proofreading.plausibility import is_unremarkable, judge, parts_of, spelling_oddness
+from engines.proofreading.plausibility import (
+    foreign_oddness,
+    is_unremarkable,
+    judge,
+    parts_of,
+    spelling_oddness,
+)
 from engines.proofreading.vocabulary import UNKNOWN_COST, Vocabulary, is_listed
 
 # The recogniser has its own sense of spelling, so the word list gets less than a full say.
@@ -177,7 +183,10 @@ def _weigh(
     ]
     scored = [(it.support - _LANGUAGE_WEIGHT * _fair_cost(it, options, vocabulary), it) for it in options]
     best, likeliest = max(scored)
-    oddness = max(likeliest.oddness, spelling_oddness(likeliest.spelling, vocabulary)) if vocabulary else 0
+    if vocabulary:
+        oddness = max(likeliest.oddness, spelling_oddness(likeliest.spelling, vocabulary))
+    else:
+        oddness = foreign_oddness("".join(likeliest.texts))
     unread = exp(_UNREAD_LOG_ODDS + oddness - likeliest.least_support)
     total = sum(exp(score - best) for score, _ in scored) + unread
     shares: list[defaultdict[str, float]] = [defaultdict(float) for _ in unit]

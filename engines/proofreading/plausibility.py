@@ -41,6 +41,7 @@ EXPONENT = re.compile(r"[²³¹ªº\u02b0-\u02b8\u02e0-\u02e4\u1d2c-\u1dbf\u2070
 _SYMBOL = re.compile(rf"[=<>≤≥≦≧+×*±\u0391-\u03c9]|{EXPONENT.pattern}")
 # The italic a of a reference numeral.
 _ALPHA_IN_NUMERAL = re.compile(r"\d\dα(?!\w)")
+_UNCOMMON_MARK = re.compile(r"[^\w,.()/;\[\]“”-]")
 _DOTTED_NAME = re.compile(r"www\.|://|@|\.(com|org|net|gov|edu|html?|pdf)\b")
 
 _MARK_COSTS = dict.fromkeys(',.()[]"“”', 2.5) | dict.fromkeys(";:'‘’", 4.0) | {"-": 5.0}
@@ -80,6 +81,11 @@ def judge(text: str, before: str, after: str, vocabulary: Vocabulary) -> Plausib
     findings = [_judge_word(word, vocabulary) for word in words]
     findings += [_judge_sequence(*pair, vocabulary) for pair in pairwise([before, *words, after])]
     return Plausibility(sum(it.cost for it in findings), max(it.oddness for it in findings))
+
+
+def foreign_oddness(text: str) -> float:
+    """Return the oddness of a text in another language or among numbers, where only digits can be judged."""
+    return _UNCONFIRMED if any(map(str.isdecimal, text)) else 0.0
 
 
 def is_unremarkable(word: str, before: str, after: str) -> bool:
@@ -124,6 +130,8 @@ def _judge_word(word: str, vocabulary: Vocabulary) -> Plausibility:
     if _SYMBOL.search(word) and not any(len(part) > 2 and is_listed(part) for part in parts_of(plain)):
         # English says little about a formula, and must not wear it down to its simplest reading.
         cost = min(cost, _FORMULA_COST + _FORMULA_SHARE * (cost - _FORMULA_COST))
+    if _UNCOMMON_MARK.search(word):
+        oddness = max(oddness, _UNCONFIRMED)
     if _ALPHA_IN_NUMERAL.search(word):
         return Plausibility(cost + _STRANGE, max(oddness, _UNUSUAL))
     return Plausibility(cost, oddness)
@@ -169,7 +177,8 @@ def _judge_part(part: str, vocabulary: Vocabulary) -> Plausibility:
     word = part.lower()
     cost, uses = vocabulary.cost(word), vocabulary.words.get(word, 0)
     if word.isdecimal():
-        return Plausibility(cost, 0.0 if uses else _UNCONFIRMED)
+        # A hidden layer loses the thin 1 of a bold numeral each time that it is printed.
+        return Plausibility(cost, 0.0 if uses and len(word) > 1 else _UNCONFIRMED)
     if not word.isascii():
         # An accent is a speck, except in a name or a word that the document repeats.
         return Plausibility(cost + _UNUSUAL, _UNUSUAL if uses or part[0].isupper() else _MALFORMED)
@@ -198,7 +207,9 @@ def spelling_oddness(text: str, vocabulary: Vocabulary) -> float:
 def _misspelling(part: str, vocabulary: Vocabulary) -> float:
     word = part.lower()
     if len(word) == 1:
-        return 0.0 if word == "a" or vocabulary.words.get(word, 0) > 1 else _UNCONFIRMED
+        return (
+            0.0 if word == "a" or (part not in "ilo" and vocabulary.words.get(word, 0) > 1) else _UNCONFIRMED
+        )
     neighbour, uses = likeliest_neighbour(word), vocabulary.words.get(word, 0)
     if english_cost(word) < UNKNOWN_COST:
         gain = vocabulary.cost(word) - vocabulary.cost(neighbour) if neighbour else 0.0
@@ -258,22 +269,26 @@ def _judge_sequence(first: str, second: str, vocabulary: Vocabulary) -> Plausibi
         return Plausibility(_REFERENCE_MARK_COST - vocabulary.cost(starts[0]))
     bonus = min(log1p(2 * vocabulary.pairs.get((ends[-1], starts[0]), 0)), _MAX_PAIR_BONUS)
     cost, oddness = _judge_case(first, second)
+    if second[0].isdecimal() and not bonus:
+        oddness = max(oddness, _UNCONFIRMED)
     return Plausibility(cost - bonus, oddness)
 
 
 def _judge_case(first: str, second: str) -> Plausibility:
-    """Judge a word that is doubled, a full stop in mid-sentence, and a capital that starts no sentence."""
+    """Judge a doubled word, a hyphen or a stop in mid-sentence, and a capital that starts no sentence."""
     last, following = parts_of(first)[-1], parts_of(second)[0]
     if first == second and first.isalpha() and first.islower():
         return _fault(_MALFORMED)
+    if first.endswith("-") and first[:-1].isalpha() and following not in ("and", "or", "to"):
+        return _fault(_STRANGE)
     if first.endswith(".") and not _is_abbreviation(first):
         if second[0].islower() and len(following) > 1:
             return _fault(_MALFORMED)
         return _fault(_UNUSUAL if first.islower() and english_cost(last) < FUNCTION_WORD_COST else 0.0)
-    is_capital = second[0].isupper() and second[1:2].islower() and is_listed(following)
+    is_capital = second[0].isupper() and second[1:2].islower()
     if not is_capital or _SENTENCE_END.search(first) or following.startswith(_CAPITALISED):
         return Plausibility()
-    if first[0].isupper():
+    if first[0].isupper() or not is_listed(following):
         # These capitals differ from the small letters only in size.
         return Plausibility(0.0, _UNCONFIRMED if second[0] in "COSUVWXZ" else 0.0)
     if english_cost(following) < FUNCTION_WORD_COST:

@@ -26,7 +26,9 @@ _ABBREVIATIONS = (
 )
 # The list is drawn from all kinds of writing, in which these are far rarer than in patents.
 _PATENT_WORD_COST = 8.0
-_PATENT_WORDS = "said fig figs claim wherein thereof invention comprising embodiment plurality apparatus"
+_PATENT_WORDS = (
+    "said filed fig figs claim wherein thereof invention comprising embodiment plurality apparatus"
+)
 
 # The share of a word's probability that comes from the document, which counts as at least so many words.
 _DOCUMENT_SHARE = 0.3
@@ -47,6 +49,8 @@ _RESPELLINGS = (
     ("eled", "elled"),
     ("ling", "lling"),
     ("incl", "encl"),
+    ("num", "nium"),
+    ("sulf", "sulph"),
 )
 # What OCR reads for what is printed, in worn or small type.
 _LOOKALIKES = re.findall(

@@ -1,12 +1,14 @@
-from tortoise import migrations
-from tortoise.migrations import operations as ops
 import functools
-from domain.corrections.states import CorrectionKind, CorrectionStatus
 from json import dumps, loads
-from tortoise.fields.base import OnDelete
 from uuid import uuid4
-from tortoise import fields
+
+from tortoise import fields, migrations
+from tortoise.fields.base import OnDelete
 from tortoise.indexes import Index
+from tortoise.migrations import operations as ops
+
+from domain.corrections.states import CorrectionKind, CorrectionStatus
+
 
 class Migration(migrations.Migration):
     dependencies = [('leadline', '0003_notices_and_attachments')]

@@ -15,7 +15,7 @@ from functools import cached_property
 import numpy as np
 
 from domain.text.exponents import ScriptLevel
-from engines.layout.boxes import Boxes, Indices, Numbers, centre_xs, centre_ys, heights
+from engines.layout.boxes import Boxes, Indices, Numbers, centre_xs, centre_ys, heights, widths
 from engines.ocr.page.ink import MIN_LETTER_X_HEIGHTS, Ink
 from engines.ocr.page.recognition import row_box
 from engines.ocr.page.words import detect_levels, merge_into_glyphs
@@ -33,6 +33,7 @@ _SUSPECT = re.compile(r"\b[a-z]+[A-Z]|\bI\d|\d[IO]\b|\b[A-Z]?O\d|\d ?[puL][.,]?[
 _CAPITALS = re.compile(r"(?![ACGTU]+$)[A-Z]{4,}")
 
 _MAX_WORDS_PER_MISREAD = 500
+_MIN_INKED_SHARE = 0.35
 _MAX_WORD_OVERLAP_X_HEIGHTS = 1.5
 # A word's box may be a little too wide. A longer stretch of it without writing is a part that was removed.
 _MAX_UNWRITTEN_X_HEIGHTS = 1.5
@@ -132,6 +133,9 @@ class HiddenLayer:
         Every letter must lie in a word's box, the boxes must not overlap much, and no word may be miscounted.
         """
         boxes = self.boxes[found]
+        # A row of a few stray marks must not take the words of the line that it lies in.
+        if widths(components).sum() < _MIN_INKED_SHARE * widths(boxes).sum():
+            return False
         letter_centres = centre_xs(components[heights(components) >= MIN_LETTER_X_HEIGHTS * x_height])[
             :, None
         ]

@@ -26,6 +26,8 @@ _QUICK_SQUEEZE = 0.8
 _STRETCH = 1.3
 _MIN_LETTER_WIDTH_LINE_HEIGHTS = 0.3
 _MIN_SPACE_X_HEIGHTS = 0.3
+# A thin 1 stands well apart from the digit before it.
+_MIN_SPACE_AFTER_DIGIT_X_HEIGHTS = 0.45
 
 _GOOD_CONFIDENCE = 0.93
 _MAX_NOISE_CONFIDENCE = 0.5
@@ -96,7 +98,8 @@ def reread_word(ink: Ink, engine: OcrEngine, row: Indices, word: Token, *, quick
     is_inside = (centre_xs(glyphs) > x0) & (centre_xs(glyphs) < x1)
     if word.votes and not word.votes.ocr:
         # A hidden layer's boxes are rough, so the gaps in the ink say where its word ends.
-        words = np.cumsum(np.r_[0, glyphs[1:, 0] - glyphs[:-1, 2] > _MIN_SPACE_X_HEIGHTS * x_height])
+        space = _MIN_SPACE_AFTER_DIGIT_X_HEIGHTS if word.text[-1].isdecimal() else _MIN_SPACE_X_HEIGHTS
+        words = np.cumsum(np.r_[0, glyphs[1:, 0] - glyphs[:-1, 2] > space * x_height])
         is_inside = (np.bincount(words, is_inside) >= 0.5 * np.bincount(words))[words]
     glyphs = glyphs[is_inside]
     # A word with an exponent has been read alone already.

@@ -36,7 +36,10 @@ _LOST_SPACE_SUPPORT = 2.5
 _DOT_FOR_HYPHEN_SUPPORT = 3.5
 _LOST_HYPHEN_SUPPORT = 7.5
 _SPECK_SUPPORT = 5.0
-_SPECK = re.compile(r"^[.,:'‘·•_]+ ?(?=[A-Za-z]{2})|(?<=[a-z]{2})[.'’‘·_](?=[a-z]{2})|(?<=[a-z]{2})[.:·'’]$")
+_SPECK = re.compile(
+    r"^[.,:'‘·•_]+ ?(?=[A-Za-z]{2})|(?<=[a-z]{2})[.'’‘·_](?=[a-z]{2})"
+    r"|(?<=[a-z]{2})[.:·'’]$|(?<=[-.,;]) [.,:·']$"
+)
 _LOST_SPACE = re.compile(
     r"(?<=[A-Za-z]{2}[,;.])(?=[A-Za-z\d])|(?<=\w[,;])(?=[A-Za-z]{2})|(?<=[.,][\"”])(?=[A-Za-z])"
     r"|(?<=[A-Za-z])(?=[\"“][A-Za-z]{2})|(?<=\.,)(?=\w)|(?<=\b[oi]f)(?=[^\Wf]|f\w\w)"
@@ -70,7 +73,7 @@ def _pool(own: str, votes: Votes, ends_line: bool) -> tuple[Candidate, ...]:
             supports[variant] = max(supports.get(variant, 0.0), support - loss)
     if votes.stops:
         supports = {
-            text: it + _SHAPE_SUPPORT * (_stop_of(text) in votes.stops) for text, it in supports.items()
+            text: it - _SHAPE_SUPPORT * (_stop_of(text) not in votes.stops) for text, it in supports.items()
         }
     if votes.letters:
         supports = {
@@ -146,8 +149,8 @@ def _with_lost_marks(text: str, votes: Votes, ends_line: bool) -> Iterator[tuple
         loss = _LOST_STOP_SUPPORT * max(len(votes.ocr), 1)
         marks = votes.stops.replace(".", ":").replace(",", ";") if text[-1] in ":;" else votes.stops
         yield from ((text.rstrip(".,:;") + mark, loss) for mark in marks)
-    if ends_line and not votes.ocr and text.endswith("-") and len(text) > 1:
-        # Only its shape speaks for the hyphen that ends a line of a hidden layer.
+    if not votes.ocr and len(text) > 1 and (text[-1] == "-" or (text[-1] in ".," and not votes.stops)):
+        # A hidden layer takes specks for marks, so OCR must confirm one that the ink does not plainly show.
         yield text[:-1], _SHAPE_SUPPORT
     if ends_line and (found := _MAY_BE_BROKEN.fullmatch(text)):
         yield found[1] + "-", _DOT_FOR_HYPHEN_SUPPORT if found[2] in (".", "·") else _LOST_HYPHEN_SUPPORT
