@@ -33,7 +33,7 @@ _USUAL_CASE = re.compile(
 # What may stand between two words with no space, and what may between two numbers.
 _JOINER = re.compile(r"[-‐–—/_]|--|\)?[-/]\(?")
 _NUMBER_JOINER = re.compile(r"[-‐–—/.,:×]")
-_APOSTROPHE_ENDING = re.compile(r"s|t|ll|re|ve|d|m|clock", re.IGNORECASE)
+_ENDING = re.compile(r"['’](s|t|ll|re|ve|d|m|clock)|\(e?s", re.IGNORECASE)
 # Marks that specks are read as, and that are seldom printed against a word.
 _SPECK = re.compile(r"[.,;:'‘’`´¨·•_|!¡¿^~\\]")
 _STRAY_MARK = re.compile(r"^-(?!continued)|[,;:][,;:-]$|!")
@@ -44,7 +44,7 @@ _ALPHA_IN_NUMERAL = re.compile(r"\d\dα(?!\w)")
 _UNCOMMON_MARK = re.compile(r"[^\w,.()/;\[\]“”-]")
 _DOTTED_NAME = re.compile(r"www\.|://|@|\.(com|org|net|gov|edu|html?|pdf)\b")
 
-_MARK_COSTS = dict.fromkeys(',.()[]"“”', 2.5) | dict.fromkeys(";:'‘’", 4.0) | {"-": 5.0}
+_MARK_COSTS = dict.fromkeys(',.()[]"“”‘’', 2.5) | dict.fromkeys(";:'", 3.5) | {"-": 5.0}
 _CAPITAL_COST = 3.0
 _ACRONYM_COST = 15.0
 _FORMULA_COST, _FORMULA_SHARE = 9.0, 0.2
@@ -236,7 +236,7 @@ def _judge_joint(left: str, marks: str, right: str, vocabulary: Vocabulary) -> P
         return _fault(_MALFORMED)
     if _JOINER.fullmatch(marks):
         return Plausibility(-5.0 if left.isdecimal() and len(right) == 1 else 3.0)
-    if marks in ("'", "’") and _APOSTROPHE_ENDING.fullmatch(right):
+    if _ENDING.fullmatch(marks + right):
         return Plausibility(-3.0)
     letters = [part for part in (left, right) if part.isalpha()]
     if not marks:

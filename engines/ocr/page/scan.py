@@ -149,7 +149,9 @@ class Scan:
         boxes, x_height = [self.ink.writing.boxes[row] for row in rows], self.ink.writing.unit
 
         def read(n: int, by_ocr: bool) -> Row:
-            words = (self._read_both(rows[n]) if by_ocr else None) or from_layer.get(n, [])
+            words = (
+                self._read_both(rows[n], is_trusted=n in from_layer) if by_ocr else None
+            ) or from_layer.get(n, [])
             return with_stop_votes(words, find_stops(boxes[n], x_height), x_height)
 
         words = [
@@ -169,13 +171,17 @@ class Scan:
         words = reread_suspects(words, lambda n, word: reread_word(self.ink, self.engine, rows[n], word))
         return choose_readings(words, boxes)
 
-    def _read_both(self, row: Indices) -> Row:
-        """Return a row's words by OCR, with the hidden layer's vote on each."""
+    def _read_both(self, row: Indices, is_trusted: bool) -> Row:
+        """Return a row's words by OCR, with the hidden layer's vote on each.
+
+        `is_trusted` says that the layer's row has passed its checks.
+        """
         words, layer = self._recognise(row), self.poor_layer or self.layer
         if not words or not layer.words:
             return words
         # Where the page may have been altered, a word that only the layer has may be one that was removed.
-        return with_layer_votes(words, layer.words_in(self.ink, row), may_differ=not self.may_be_altered)
+        may_differ = is_trusted or not self.may_be_altered
+        return with_layer_votes(words, layer.words_in(self.ink, row), may_differ)
 
     def _find_wrapped_full_stop(self, words: Row, rows: list[Indices]) -> list[Row]:
         """Look for a Japanese full stop (。) that is alone on the line under `words`.

@@ -29,7 +29,7 @@ _MAX_MERGED_WORDS = 6
 _MAX_LAYER_EDITS = 4
 _MAX_STOP_DISTANCE_X_HEIGHTS = 0.8
 
-# What a mark that the recogniser lost costs the reading that restores it.
+# The support that a reading loses by differing from one that was given, in each way that worn type explains.
 _LOOKALIKE_SUPPORT = 2.0
 _LOST_STOP_SUPPORT = 4.0
 _LOST_SPACE_SUPPORT = 2.5
@@ -37,13 +37,14 @@ _DOT_FOR_HYPHEN_SUPPORT = 3.5
 _LOST_HYPHEN_SUPPORT = 7.5
 _SPECK_SUPPORT = 5.0
 _SPECK = re.compile(
-    r"^[.,:'‘·•_]+ ?(?=[A-Za-z]{2})|(?<=[a-z]{2})[.'’‘·_](?=[a-z]{2})"
-    r"|(?<=[a-z]{2})[.:·'’]$|(?<=[-.,;]) [.,:·']$"
+    r"^[.,:'·•_]+ ?(?=[A-Za-z]{2})|(?<=[a-z]{2})[.'’‘·_](?=[a-z]{2})"
+    r"|(?<=[a-z]{2})[.:·']$|(?<=[-.,;]) [.,:·']$"
 )
 _LOST_SPACE = re.compile(
     r"(?<=[A-Za-z]{2}[,;.])(?=[A-Za-z\d])|(?<=\w[,;])(?=[A-Za-z]{2})|(?<=[.,][\"”])(?=[A-Za-z])"
     r"|(?<=[A-Za-z])(?=[\"“][A-Za-z]{2})|(?<=\.,)(?=\w)|(?<=\b[oi]f)(?=[^\Wf]|f\w\w)"
 )
+_TIDY = re.compile(r"[A-Za-z\d]+(?:[,;.]? [A-Za-z\d]+)*[-,;.]?")
 _MAY_BE_BROKEN = re.compile(r"(.*[A-Za-z][a-zA-Z])([.·,]?)")
 # Such layers have no Greek, exponents or signs, so they cannot speak against those.
 _BEYOND_LAYER = re.compile(r"[^\x20-\x7eÀ-ɏ‘’“”–—]|[_^]\(")
@@ -81,7 +82,9 @@ def _pool(own: str, votes: Votes, ends_line: bool) -> tuple[Candidate, ...]:
             for text, it in supports.items()
         }
     first = Candidate(own, supports.pop(own))
-    others = sorted(supports.items(), key=lambda it: -it[1])[: _MAX_CANDIDATES - 1]
+    # The many readings of a speck must not crowd out the one that is without it.
+    ranked = sorted(supports.items(), key=lambda it: -it[1] - _SPECK_SUPPORT * bool(_TIDY.fullmatch(it[0])))
+    others = ranked[: _MAX_CANDIDATES - 1]
     return first, *(Candidate(*it) for it in others if it[1] > first.support - _MAX_SUPPORT_GAP)
 
 
