@@ -7,7 +7,7 @@ from uuid import UUID
 
 from actors.charts import proposals
 from actors.documents import portfolios
-from actors.documents.editing import load_current_text, require_current_text
+from actors.documents.editing import check_text_hash, load_current_text, require_current_text
 from actors.patents import record
 from actors.patents.corrections import patent_of
 from actors.runtime.commands import Idempotency, authorise
@@ -102,16 +102,19 @@ async def add_passage(
     limitation_id: UUID | None,
     document_id: UUID | None,
     span: Span,
+    text_hash: str | None = None,
 ) -> Evidence:
     """Add a span of a reference's text as accepted evidence for a limitation.
 
-    The caller gives only offsets, so the quotation is always the document's own words.
+    The caller gives only offsets, so the quotation is always the document's own words. `text_hash` is the
+    hash of the text that they count in.
     """
     command = await authorise(services, principal, Role.REVIEWER, Chart, chart_id)
     loaded = await load_current_text(document_id)
 
     async def apply(change: Change, chart: Chart) -> Evidence:
         document = await _citable_document(chart.corpus_id, document_id)
+        check_text_hash(document, text_hash)
         text = require_current_text(loaded, document)
         if not 0 <= span.start < span.end <= min(len(text.text), span.start + MAX_QUOTATION_LENGTH):
             raise Refusal(

@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from uuid import UUID
 
 from tortoise.expressions import Q, Subquery
 
 from actors.charts.proposals import limitations_of, only_refers_back, references_of
-from actors.documents.citations import cite_map_of
+from actors.documents.citations import marks_of
 from actors.figures import images
+from actors.patents.warnings import certificate_warning, doubted_fields
 from actors.runtime.compute import compute, report_lock
 from actors.runtime.services import Services
 from domain.charts.sheet import (
-    CORRECTION_WARNING,
     ChartEntry,
     ChartFormat,
     ChartSheet,
@@ -28,6 +29,7 @@ from domain.patents.record import Field
 from domain.reprocessing.states import ReprocessingStatus
 from domain.text.dates import format_cite_date
 from engines.figures.converting import scale_down
+from storage import database
 from storage.models import (
     Chart,
     Claim,
@@ -94,11 +96,8 @@ async def warnings_of(chart: Chart) -> list[str]:
     if len(references) < len(chart.reference_ids):
         warnings.append("A reference has been purged, and its evidence with it.")
     for document in dict.fromkeys((patent, *references)):
-        record = await of_document(Patent, document).get_or_none()
-        if record and record.certificate:
-            warnings.append(f"{document.source.short_name} {CORRECTION_WARNING}")
-        if record:
-            warnings += await _record_warnings(document, record, is_charted=document == patent)
+        if record := await of_document(Patent, document).get_or_none():
+            warnings += await _record_warnings(chart, document, record)
         if unread := await _count_unsearched_pages(chart, document):
             warnings.append(
                 f"Pages of {document.source.short_name} that could not be read or searched: {unread}."
@@ -107,25 +106,30 @@ async def warnings_of(chart: Chart) -> list[str]:
     return warnings
 
 
-async def _record_warnings(document: Document, record: Patent, *, is_charted: bool) -> list[str]:
-    """Return the warnings that the facts by which a patent is named, or its claims, may have been misread."""
-    name, cite_map = document.source.short_name, await cite_map_of(document.id, document.generation)
-    # A field's first value is the one that is shown.
-    facts = {each.field: each for each in reversed(record.facts) if each.field not in document.corrections}
-    doubted = [
-        field.replace("_", " ").lower()
-        for field in _SHOWN_FIELDS
-        if field in facts and cite_map.doubts_in(facts[field].start, facts[field].end)
-    ]
-    warnings = [f"Facts of {name} that may have been misread: {', '.join(doubted)}."] if doubted else []
+async def _record_warnings(chart: Chart, document: Document, record: Patent) -> list[str]:
+    """Return the warnings that a patent has been corrected, or that its facts or claims may be misread."""
+    name, is_charted = document.source.short_name, document.id == chart.document_id
+    earlier = Evidence.filter(chart_id=chart.id, document_id=document.id).exclude(
+        generation=record.generation
+    )
+    is_current = not (is_charted and chart.generation != record.generation) and not await earlier.exists()
+    warnings = list(filter(None, [await certificate_warning(document, record, is_current=is_current)]))
+    if doubted := await doubted_fields(document, record, _SHOWN_FIELDS):
+        listed = ", ".join(doubted).replace("_", " ").lower()
+        warnings.append(f"Facts of {name} that may have been misread: {listed}.")
     return warnings + [f"{name}: {each}" for each in record.discrepancies or () if is_charted]
 
 
-async def marked_text(row: Limitation | Evidence) -> str | None:
-    """Return a limitation's or a quotation's words, with a mark after each that is in doubt."""
-    if row.text is None or row.start is None:
-        return None
-    return (await cite_map_of(row.document_id, row.generation)).marked(row.text, row.start)
+async def marked_texts(rows: Sequence[Limitation | Evidence]) -> dict[UUID, str]:
+    """Return the words of each limitation or quotation by its id, with their doubts and certified changes."""
+    marks = {
+        source: await marks_of(*source) for source in {(each.document_id, each.generation) for each in rows}
+    }
+    return {
+        each.id: marks[each.document_id, each.generation].apply(each.text, each.start)
+        for each in rows
+        if each.text is not None and each.start is not None
+    }
 
 
 async def _reading_warnings(document: Document, *, is_reference: bool) -> list[str]:
@@ -143,7 +147,9 @@ async def _reading_warnings(document: Document, *, is_reference: bool) -> list[s
 async def export(services: Services, chart: Chart, form: ChartFormat) -> bytes:
     """Return a chart as the bytes of a Word or Excel file."""
     async with report_lock(chart.corpus_id):
-        sheet = await _load_sheet(services, chart)
+        # In a snapshot, so that a correction cannot move the marks away from their words meanwhile.
+        async with database.snapshot():
+            sheet = await _load_sheet(services, chart)
         size = _CHARACTERS_PER_CELL * len(sheet.rows) * len(sheet.references)
         return await compute(services, chart.corpus_id, size, _write, sheet, form)
 
@@ -158,13 +164,14 @@ async def _load_sheet(services: Services, chart: Chart) -> ChartSheet:
     """Load everything that an exported chart shows. Rejected evidence is left out."""
     patent, references = await Document.get(id=chart.document_id), await references_of(chart)
     kept = await Evidence.filter(chart_id=chart.id).exclude(state=EvidenceStatus.REJECTED).order_by("seq")
-    rows = []
-    for limitation in await limitations_of(chart):
+    limitations, rows = await limitations_of(chart), []
+    marked = await marked_texts([*limitations, *kept])
+    for limitation in limitations:
         evidence = [each for each in kept if each.limitation_id == limitation.id]
         evidence.sort(key=lambda each: not each.text)  # Quotations before figures.
         cells = [
             [
-                await _cell_entry(services, each, document)
+                await _cell_entry(services, each, document, marked.get(each.id))
                 for each in evidence
                 if each.document_id == document.id
             ]
@@ -173,7 +180,7 @@ async def _load_sheet(services: Services, chart: Chart) -> ChartSheet:
         needs_no_evidence = only_refers_back(limitation, limitation.claim) and not evidence
         row = LimitationRow(
             label=limitation.label,
-            language=await marked_text(limitation) or "",
+            language=marked[limitation.id],
             cite=limitation.place.label,
             note=chart.notes.get(str(limitation.id)),
             cells=None if needs_no_evidence else cells,
@@ -206,7 +213,9 @@ async def _describe_source(document: Document) -> ChartSource:
     return ChartSource(document.source.named(), " · ".join(filter(None, particulars)))
 
 
-async def _cell_entry(services: Services, evidence: Evidence, document: Document) -> ChartEntry:
+async def _cell_entry(
+    services: Services, evidence: Evidence, document: Document, quotation: str | None
+) -> ChartEntry:
     """Return one piece of evidence as a chart's cell shows it, with the picture if it cites a figure."""
     image = await Image.get(id=evidence.image_id) if evidence.image_id else None
     png = None
@@ -216,7 +225,7 @@ async def _cell_entry(services: Services, evidence: Evidence, document: Document
                 png = await services.interactive_cpu.run(scale_down, specimen.path, _FIGURE_SIDE_PIXELS)
     flag = flag_of(evidence, document, image, await Reprocessing.filter(subject_id=image.id) if image else ())
     is_proposal = evidence.state is EvidenceStatus.PROPOSED
-    place, quotation = evidence.place, await marked_text(evidence)
+    place = evidence.place
     return ChartEntry(
         document.source.cite(place), quotation, png, place.legends, is_proposal, evidence.note, flag
     )

@@ -3,7 +3,7 @@
 from uuid import UUID
 
 from actors.charts import proposals
-from actors.documents.editing import load_current_text, require_current_text
+from actors.documents.editing import check_text_hash, load_current_text, require_current_text
 from actors.patents import record
 from actors.patents.corrections import patent_of
 from actors.runtime.commands import authorise
@@ -16,7 +16,13 @@ from storage.ledger.change import Change
 from storage.models import Claim, Document, Evidence, Limitation, Text
 
 
-async def split(services: Services, principal: Principal, limitation_id: UUID | None, at: int) -> Claim:
+async def split(
+    services: Services,
+    principal: Principal,
+    limitation_id: UUID | None,
+    at: int,
+    text_hash: str | None = None,
+) -> Claim:
     """Split a limitation in two at the character offset `at` in its text, and return its claim.
 
     The first part keeps the id and the evidence. Each chart of the claim is searched for the second part.
@@ -26,6 +32,7 @@ async def split(services: Services, principal: Principal, limitation_id: UUID | 
 
     async def apply(change: Change, limitation: Limitation) -> Claim:
         claim, text, siblings = await _load_editable_claim(limitation, loaded)
+        check_text_hash(await Document.get(id=limitation.document_id), text_hash)
         cut = limitation.start + at
         is_between_words = (
             0 < at < len(limitation.text) and not limitation.text[at - 1 : at + 1].encode().isalnum()

@@ -6,6 +6,8 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
+from tortoise.expressions import Q, Subquery
+
 from actors.llm import designations
 from actors.patents import record
 from actors.patents.support import Specification
@@ -14,17 +16,29 @@ from actors.runtime.steps import StepRun
 from actors.search import queries
 from domain.audit.events import Relation
 from domain.charts.sheet import cite_with_numerals
-from domain.charts.states import ChartStatus
+from domain.charts.states import ChartStatus, EvidenceStatus
 from domain.documents.states import DocumentState
 from domain.errors import BadInput
 from domain.patents.limitations import only_names_a_claim
 from domain.search.matches import HitKind, Scope
+from domain.text.edits import Edits
 from domain.text.spans import Span
-from domain.text.words import words
+from domain.text.words import content_stems, words
 from domain.work import Step
 from engines.embedding import Embedder
-from storage.ledger.change import Change
-from storage.models import Chart, Chunk, Claim, Corpus, Document, Evidence, Image, Limitation, Work
+from storage.ledger.change import Change, Stale
+from storage.models import (
+    Chart,
+    Chunk,
+    Claim,
+    Corpus,
+    Document,
+    Evidence,
+    Image,
+    Limitation,
+    LineageRecord,
+    Work,
+)
 
 _CHUNKS_PER_SEARCH = 3
 _MAX_QUERY_WORDS = 200
@@ -77,10 +91,15 @@ async def propose(run: StepRun) -> None:
         ]
         async with run.checkpoint() as change:
             await chart.refresh_from_db()
+            if not await Limitation.exists(id=limitation.id, text=limitation.text):
+                raise Stale(f"limitation {limitation.id} has other words")
+            in_row = Evidence.filter(chart_id=chart.id, limitation_id=limitation.id)
             for document, proposals in found:
                 await change.reload_in_same_generation(document)
+                known = await in_row.filter(document_id=document.id)
                 for values in proposals:
-                    await create_evidence(change, chart, limitation, document, **values)
+                    if not any(_is_same(each, values) for each in known):
+                        await create_evidence(change, chart, limitation, document, **values)
             await change.update(chart, searched_ids=[*chart.searched_ids, str(limitation.id)])
     async with run.commit() as change:
         await chart.refresh_from_db()
@@ -120,6 +139,35 @@ async def propose_after_split(change: Change, claim: Claim) -> None:
     """Queue a search for the new limitation in every chart of a claim that was split."""
     for chart in await _charts_of(claim):
         await queue_proposals(change, chart, "A limitation was split.", automatic=True)
+
+
+async def search_gaps_again(change: Change, document: Document, step: Edits) -> None:
+    """Queue a search for each chart's row that has a gap, and whose words a correction of a document affects.
+
+    The gap may have come from a misread word, in the limitation or in a reference.
+    """
+    links = LineageRecord.filter(source_id=document.id, relation=Relation.CHARTED)
+    is_affected = Q(id__in=Subquery(links.values("target_id"))) | Q(**document.as_owner())
+    edited = step.inverse()
+    new_stems = {stem for edit in step for stem in content_stems(edit.after)}
+    for chart in await Chart.filter(is_affected):
+        kept = Evidence.filter(chart_id=chart.id).exclude(state=EvidenceStatus.REJECTED)
+        filled = {
+            (row, str(source)) for row, source in await kept.values_list("limitation_id", "document_id")
+        }
+        again = set()
+        for row in await limitations_of(chart):
+            gaps = {each for each in chart.reference_ids if (row.id, each) not in filled}
+            is_own = (row.document_id, row.generation) == (document.id, document.generation)
+            if (gaps and is_own and edited.around(row.start, row.end)) or (
+                str(document.id) in gaps and new_stems & content_stems(row.text)
+            ):
+                again.add(str(row.id))
+        if again.intersection(chart.searched_ids):
+            await change.update(
+                chart, searched_ids=[each for each in chart.searched_ids if each not in again]
+            )
+            await queue_proposals(change, chart, "Words were corrected.", automatic=True)
 
 
 async def merge_notes(change: Change, claim: Claim, merged: Limitation, into: Limitation) -> None:
@@ -183,6 +231,11 @@ async def _similarities(
         return []
     target, *others = await services.cpu.run(embedder.embed, [limitation, *passages])
     return [float((each @ target.T).max()) for each in others]
+
+
+def _is_same(evidence: Evidence, values: dict[str, Any]) -> bool:
+    """Return whether a proposal with these column values repeats a piece of evidence from its document."""
+    return (evidence.image_id, evidence.text) == (values.get("image_id"), values.get("text"))
 
 
 async def _charts_of(claim: Claim) -> list[Chart]:

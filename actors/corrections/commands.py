@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 from uuid import UUID, uuid4
 
 from actors.corrections.rewrite import Rewrite, TextState, load_text_state
-from actors.documents.editing import check_not_reprocessing
+from actors.documents.editing import check_not_reprocessing, check_text_hash
 from actors.runtime.commands import Command, authorise
 from actors.runtime.services import Services
 from domain.access.roles import Principal, Role
@@ -41,12 +41,7 @@ async def correct_words(
     why = _optional_reason(reason)
 
     async def attempt(state: TextState) -> list[Correction]:
-        if state.document.text_hash != text_hash:
-            raise Refusal(
-                ErrorCode.CONFLICT,
-                f"The text of {state.document.filename} has changed, so its words may have moved. "
-                "Look at it again.",
-            )
+        check_text_hash(state.document, text_hash)
         step = requested_edits(state.text.text, state.text.cite_map, requests)
         merged = merge_edits(state.text.text, state.edits, step)
         covered = Edits(merged)

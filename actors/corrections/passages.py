@@ -1,5 +1,6 @@
 """Moves the rows that are spans of a document's text, so that they fit the text after a correction."""
 
+import asyncio
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -7,13 +8,28 @@ from uuid import UUID
 
 from tortoise.expressions import Case, F, Q, When
 
+from actors.figures.discussion import sentence_spans
+from domain.corrections.figures import changes_mentions, corrected_discussions
 from domain.corrections.layout import page_extents, placement_columns
 from domain.documents.citations import CiteMap, overlapping_spans
+from domain.documents.content import BlockKind
+from domain.figures.images import title_of
 from domain.text.edits import Edits
 from domain.text.spans import Span, trimmed
 from storage import database
 from storage.ledger.change import Change
-from storage.models import Chart, Chunk, Derived, Document, Evidence, Image, Placement, Sentence, Text
+from storage.models import (
+    Chart,
+    Chunk,
+    Derived,
+    Document,
+    Evidence,
+    Image,
+    Placement,
+    Sentence,
+    Text,
+    TextBlock,
+)
 from storage.models.graph import Occurrence
 from storage.queries.generations import of_document
 
@@ -58,20 +74,28 @@ async def move_passages(change: Change, document: Document, text: Text, step: Ed
 
 
 async def move_discussions(change: Change, document: Document, old: str, new: str, step: Edits) -> None:
-    """Fit the document's title, and its figures' captions and passages, to the new text."""
+    """Fit the document's title, and its figures' captions and passages, to the new text.
 
-    def corrected(words: str | None) -> str | None:
-        at = old.find(words) if words else -1
-        return new[slice(*step.span(at, at + len(words or "")))].strip() if at >= 0 else words
-
-    if (title := corrected(document.title)) != document.title:
+    Call this after `move_passages`.
+    """
+    headings = of_document(TextBlock, document).filter(kind=BlockKind.HEADING)
+    heading = await headings.order_by("position").first()
+    if (title := title_of(new, heading.text if heading else None)) != document.title:
         await change.update(document, title=title)
-    for id_, caption, passages in await of_document(Image, document).values_list("id", "caption", "passages"):
-        spans = (step.span(start, end) for start, end, _ in passages)
-        moved = {"caption": corrected(caption), "passages": [[*it, new[it.start : it.end]] for it in spans]}
-        if moved != {"caption": caption, "passages": passages}:
+    images = await of_document(Image, document).only("id", "label", "caption", "passages", "passages_nearby")
+    if not images:
+        return
+    is_relinked = changes_mentions(old, new, step)
+    sentences = await sentence_spans(document.id, document.generation) if is_relinked else None
+    figures = [(each.label, each.discussion) for each in images]
+    # In a thread, since the corpus is locked and so cannot wait for a subprocess to be free.
+    found = await asyncio.to_thread(corrected_discussions, old, new, step, figures, sentences)
+    for image, now in zip(images, found, strict=True):
+        if now != image.discussion:
             # The version stays, so that a step which is working on the image is not started again.
-            await Image.filter(id=id_).update(**moved)
+            await Image.filter(id=image.id).update(
+                caption=now.caption, passages=list(map(list, now.passages)), passages_nearby=now.nearby
+            )
 
 
 def _reach(text: Text, step: Edits) -> Iterator[Span]:
@@ -92,8 +116,8 @@ def _shifted(column: str, step: Edits) -> Case:
 def _fitted_columns(row: Any, text: Text, step: Edits) -> dict[str, Any]:
     """Return a row's span, words and cite in the new text. The cite keeps its label, which may be in use."""
     span = step.span(row.start, row.end)
-    # A chunk keeps any white space, so that a deleted paragraph is in a chunk again when it is restored.
-    if not isinstance(row, Chunk) and text.text[span.start : span.end].strip():
+    # Chunks and blocks keep any white space, so that deleted words are in them again when they are restored.
+    if not isinstance(row, Chunk | TextBlock) and text.text[span.start : span.end].strip():
         span = trimmed(text.text, span)
     columns: dict[str, Any] = {**span._asdict(), "text": text.text[span.start : span.end]}
     if not isinstance(row, Occurrence):

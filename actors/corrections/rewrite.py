@@ -7,6 +7,7 @@ from typing import Self
 from uuid import UUID
 
 from actors import doubts
+from actors.charts import proposals
 from actors.corrections import claims, passages
 from actors.documents import records
 from actors.documents.editing import check_not_reprocessing, load_running_heads
@@ -146,6 +147,7 @@ class Rewrite:
             await passages.move_discussions(change, document, self.state.text.text, self.text.text, self.step)
             await graph.analyse_again(change, document, changed)
             await self._store_records(change, services, document, self.rereading)
+            await proposals.search_gaps_again(change, document, self.step)
         await doubts.update_task(change, document)
         await change.enqueue(Step.INDEX, document)
 

@@ -11,6 +11,8 @@ from cachetools import LRUCache
 from actors.documents import files, portfolios
 from actors.runtime.compute import compute, limit_picture_work
 from actors.runtime.services import Services
+from domain.corrections.marks import CertificateNote, TextMarks
+from domain.corrections.states import CorrectionStatus
 from domain.documents.citations import CiteMap, Place
 from domain.documents.cite_lookup import resolve_cite
 from domain.documents.content import BlockKind, Box
@@ -21,6 +23,7 @@ from domain.packed import Packed
 from domain.text.normalisation import normalise
 from engines import quotations
 from engines.pdf.rendering import render_page
+from storage.ledger import corrections
 from storage.models import Document, Page, PageContent, Placement, Text, TextBlock
 from storage.queries.batches import in_batches
 from storage.queries.generations import of_document
@@ -67,6 +70,16 @@ async def cite_map_of(document_id: UUID, generation: int) -> CiteMap:
     return text.cite_map
 
 
+async def marks_of(document_id: UUID, generation: int) -> TextMarks:
+    """Return what must be shown beside a generation's words: its doubts, and its certificates' changes."""
+    notes = [
+        CertificateNote(it.start, it.end, it.before, it.after, it.status is CorrectionStatus.ACCEPTED)
+        for it in await corrections.certified_changes(document_id, generation)
+        if it.start is not None and it.end is not None
+    ]
+    return TextMarks((await cite_map_of(document_id, generation)).doubts, notes)
+
+
 async def locate_quotation(
     services: Services, text: Text, quote: str, window: slice = _ALL
 ) -> tuple[list[Excerpt], int]:
@@ -98,10 +111,11 @@ async def as_markdown(services: Services, document: Document) -> str:
 async def _own_markdown(services: Services, document: Document) -> str:
     cite_map = await cite_map_of(document.id, document.generation)
     shapes = {table.start: table.shape for table in cite_map.tables}
+    marks = await marks_of(document.id, document.generation)
     blocks, size = Packed[MarkdownBlock](), 0
     async for rows in in_batches(of_document(TextBlock, document).order_by("position")):
         blocks.extend(
-            MarkdownBlock(row.kind, row.level, cite_map.marked(row.text, row.start), shapes.get(row.start))
+            MarkdownBlock(row.kind, row.level, marks.apply(row.text, row.start), shapes.get(row.start))
             for row in rows
         )
         size += sum(len(row.text) for row in rows)

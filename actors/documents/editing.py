@@ -87,6 +87,15 @@ async def load_current_text(document_id: UUID | None) -> Text | None:
     )
 
 
+def check_text_hash(document: Document, seen: str | None) -> None:
+    """Refuse if the caller took offsets from a text with the hash `seen`, and the text has changed since."""
+    if seen is not None and seen != document.text_hash:
+        raise Refusal(
+            ErrorCode.CONFLICT,
+            f"The text of {document.filename} has changed, so its words may have moved. Look at it again.",
+        )
+
+
 def require_current_text(text: Text | None, document: Document) -> Text:
     """Return the text, or refuse if it is missing, or has been reprocessed or corrected since."""
     if text is None or text.generation != document.generation:

@@ -7,7 +7,6 @@ from enum import StrEnum
 NO_EVIDENCE = "No evidence found."
 NOT_SEARCHED = "Not searched."
 PROPOSAL_NOTICE = "Proposed, not yet reviewed"
-CORRECTION_WARNING = "has a certificate of correction, which is not applied to the text here."
 
 
 class ChartFormat(StrEnum):

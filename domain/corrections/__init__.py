@@ -7,6 +7,8 @@ what a reviewer asks for into edits of the text as read.
 - `rereading`: reads the records again from the corrected text.
 - `anchors`: finds a correction's place again in a new reading.
 - `offers`: the changes that a certificate of correction makes, which leave the text as printed.
+- `marks`: writes words with their doubts and a certificate's changes beside them.
+- `figures`: fits figures' captions and passages to the corrected text.
 - `line_images`: the part of a page that shows a word.
 - `states`: the kinds of correction, and their statuses.
 """

@@ -1,21 +1,25 @@
 """Moves the lines, pages, blocks and doubts of a text as read to their places in the corrected text."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
 from typing import Any, TypeVar
 
 from domain.documents.cells import Table
 from domain.documents.citations import CiteMap, NamedParts
+from domain.documents.citations.doubts import DoubtedWord
 from domain.documents.content import DocumentText, PageSpan
 from domain.text.edits import Edits
 from domain.text.spans import Span
 
 Layout = TypeVar("Layout", DocumentText, CiteMap)
 
+_WORD = re.compile(r"\S+")
+
 
 def corrected_document(read: DocumentText, edits: Edits) -> DocumentText:
-    """Return a document with its text corrected, and without the doubts that the edits settle."""
-    return replace(_moved(read, edits), text=edits.apply(read.text)) if edits else read
+    """Return a document with its text corrected. It has no doubts, which its cite map keeps instead."""
+    return replace(_moved(replace(read, doubts=()), edits), text=edits.apply(read.text)) if edits else read
 
 
 def corrected_cite_map(read: CiteMap, edits: Edits, named: NamedParts) -> CiteMap:
@@ -67,10 +71,23 @@ def _move(span: Any, edits: Edits) -> Any:
     return replace(span, start=start, end=end)
 
 
-def _unsettled(doubts: Sequence[Any], edits: Edits) -> Iterator[Any]:
-    """Yield the doubts that no edit covers, at their new offsets."""
-    for doubt in doubts:
-        near = edits.around(doubt.start, doubt.end)
-        if not any(each.start < doubt.end and doubt.start < each.end for each in near):
-            shift = near.shift_at(doubt.start)
+def _unsettled(doubts: Sequence[DoubtedWord], edits: Edits) -> Iterator[DoubtedWord]:
+    """Yield the doubts that no edit covers, at their new offsets.
+
+    A correction from an earlier reading may cover only some words of a doubt. The others stay in doubt.
+    """
+
+    def is_edited(doubt: DoubtedWord) -> bool:
+        return any(
+            it.start < doubt.end and doubt.start < it.end for it in edits.around(doubt.start, doubt.end)
+        )
+
+    for whole in doubts:
+        parts = [whole]
+        if is_edited(whole):
+            found = _WORD.finditer(whole.text)
+            words = (DoubtedWord(whole.start + it.start(), whole.start + it.end(), it[0]) for it in found)
+            parts = [word for word in words if not is_edited(word)]
+        for doubt in parts:
+            shift = edits.shift_at(doubt.start)
             yield doubt._replace(start=doubt.start + shift, end=doubt.end + shift)

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from domain.documents.citations import CiteMap, overlapping_spans
+from domain.documents.citations.doubts import DOUBT_MARK
 from domain.documents.content import FORMULA_MARK, REDACTION_MARK
 from domain.errors import ErrorCode, Refusal
 from domain.text.edits import Edit, Edits
@@ -17,6 +18,7 @@ MAX_CORRECTION_LENGTH = 200
 MAX_CORRECTIONS_AT_ONCE = 100
 
 _PLACEHOLDER = re.compile(f"{re.escape(REDACTION_MARK)}|{re.escape(FORMULA_MARK)}")
+_NO_WORDS = "Give the span of some words, or words to insert beside a word."
 _BREAK = re.compile("[\n\t]")
 _WORD_END = re.compile(r"[,.;:?!)]*(?:\s|\Z)")
 
@@ -73,7 +75,7 @@ def _checked(text: str, request: CorrectionRequest) -> CorrectionRequest:
         raise Refusal(ErrorCode.INVALID, f"A correction has at most {MAX_CORRECTION_LENGTH} characters.")
     is_insertion = words and start == end and text[max(start - 1, 0) : end + 1].strip()
     if not (text[start:end].strip() or is_insertion or (words == "" and start < end)):
-        raise Refusal(ErrorCode.INVALID, "Give the span of some words, or words to insert beside a word.")
+        raise Refusal(ErrorCode.INVALID, _NO_WORDS)
     if words is not None and words != text[start:end]:
         if _BREAK.search(text[start:end]):
             raise Refusal(ErrorCode.INVALID, "A correction must stay within one paragraph, line or cell.")
@@ -85,6 +87,13 @@ def _checked(text: str, request: CorrectionRequest) -> CorrectionRequest:
             raise Refusal(ErrorCode.INVALID, f"{mark[0]} is not a word on the page, and cannot be corrected.")
         # The bars keep a space at either end, which an inserted word needs.
         words = re.sub(" +", " ", normalise(f"|{words}|")[1:-1])
+        if own := next((it for it in (DOUBT_MARK, REDACTION_MARK, FORMULA_MARK) if it in words), None):
+            raise Refusal(ErrorCode.INVALID, f"{own} is not a word on the page. Leave it out.")
+        # A space is neither doubled nor left at the edge of a paragraph.
+        words = words if text[start - 1 : start].strip() else words.lstrip()
+        words = words if text[end : end + 1].strip() else words.rstrip()
+        if start == end and not words:
+            raise Refusal(ErrorCode.INVALID, _NO_WORDS)
     return CorrectionRequest(start, end, words)
 
 

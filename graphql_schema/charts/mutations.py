@@ -21,6 +21,12 @@ ChartId = Annotated[strawberry.ID, strawberry.argument("The chart's id.")]
 LimitationId = Annotated[
     strawberry.ID, strawberry.argument("The id of the limitation in one of the chart's rows.")
 ]
+ContentHash = Annotated[
+    str | None,
+    strawberry.argument(
+        "The document's `contentHash` when you took the offsets. If it has changed, you get CONFLICT."
+    ),
+]
 Note = Annotated[
     str, strawberry.argument("The note, which replaces any earlier one. An empty string removes it.")
 ]
@@ -110,6 +116,7 @@ class ChartMutations:
             int, strawberry.argument("The span's offset in the reference's text, in Unicode code points.")
         ],
         end: Annotated[int, strawberry.argument("The offset just past the span's end.")],
+        content_hash: ContentHash = None,
     ) -> EvidencePayload:
         return await _evidence_payload(
             commands.add_passage(
@@ -118,6 +125,7 @@ class ChartMutations:
                 parse_id(limitation_id),
                 parse_id(document_id),
                 Span(start, end),
+                content_hash,
             )
         )
 
@@ -169,8 +177,11 @@ class LimitationMutations:
             int,
             strawberry.argument("Where to split: an offset in the limitation's `text`, between two words."),
         ],
+        content_hash: ContentHash = None,
     ) -> ClaimPayload:
-        row, errors = await outcome_of(limitations.split(*info.context.caller, parse_id(id), at))
+        row, errors = await outcome_of(
+            limitations.split(*info.context.caller, parse_id(id), at, content_hash)
+        )
         return ClaimPayload(claim=Claim.of(row) if row else None, errors=errors)
 
     @resolver("Merges the next limitation, with its evidence, into this one. Needs REVIEWER.")

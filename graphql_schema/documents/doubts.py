@@ -9,8 +9,10 @@ from typing import Self
 import strawberry
 
 from actors.documents.citations import cite_map_of
+from actors.patents.warnings import doubted_fields
 from domain.documents.citations import CiteMap
 from domain.documents.citations.doubts import DOUBT_MARK, DoubtedWord
+from domain.patents.record import Field
 from graphql_schema.core.connections import (
     After,
     Edge,
@@ -138,6 +140,13 @@ class DocumentDoubts(Document):
             end_cursor=_cursor_of(nodes[-1]) if nodes else None,
         )
         return DoubtConnection(nodes=nodes, page_info=page_info, total_count=len(every))
+
+    @resolver("Whether `shortName`, which cites use, was made from words that may have been misread.")
+    async def name_in_doubt(self, info: Info) -> bool:
+        patent = await info.context.load.record(models.Patent, self.row)
+        if patent is None or "short_name" in self.row.edited:
+            return False
+        return bool(await doubted_fields(self.row, patent, (Field.NUMBER, Field.INVENTOR)))
 
 
 def stand_in_for_text(document: models.Document) -> models.Text:

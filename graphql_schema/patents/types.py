@@ -132,7 +132,8 @@ class Patent:
         return [Section(patent=self.row, **each._asdict()) for each in self.row.sections]
 
     @resolver(
-        "The certificate of correction, if the file has one. It is not applied to the text or the claims."
+        "The certificate of correction, if the file has one. The text stays as printed, and "
+        "`Citation.corrections` has the changes."
     )
     def certificate_of_correction(self) -> Section | None:
         return Section(patent=self.row, **found._asdict()) if (found := self.row.certificate) else None

@@ -19,6 +19,7 @@ from graphql_schema.core.context import Info
 from graphql_schema.core.views import Span, optional, parse_id, resolver
 from graphql_schema.documents.citations import Citation, Highlight
 from graphql_schema.documents.passages import Chunk
+from graphql_schema.figures.captions import doubted_spans
 from graphql_schema.figures.filters import image_listing
 from graphql_schema.figures.types import Image
 from storage import models
@@ -49,6 +50,11 @@ class SearchHit:
     @resolver("The spans of `text` that match the query.")
     def matches(self) -> list[Span]:
         return [Span(start=start, end=end) for start, end in self.hit.marks.words]
+
+    @resolver("For a figure: the spans of `text` that may have been misread. For a passage, see `chunk`.")
+    async def in_doubt(self, info: Info) -> list[Span]:
+        spans = await doubted_spans(info, self.image.row, self.text) if self.image else []
+        return [Span(start=start, end=end) for start, end in spans]
 
     @resolver("For a passage: a box around each word that matches, to draw on its page.")
     async def highlights(self, info: Info) -> list[Highlight]:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from domain.corrections.offers import Offer
 from domain.corrections.states import CorrectionKind, CorrectionStatus
@@ -16,6 +16,14 @@ from storage.models.corrections import Correction
 async def of_generation(document: Document, generation: int) -> list[Correction]:
     """Return the corrections of one generation of a document, oldest first."""
     return await Correction.filter(document_id=document.id, generation=generation).order_by("position")
+
+
+async def certified_changes(document_id: UUID, generation: int) -> list[Correction]:
+    """Return the changes that a generation's certificates make, except dismissed ones, in their order."""
+    changes = Correction.filter(
+        document_id=document_id, generation=generation, kind=CorrectionKind.CERTIFICATE
+    )
+    return await changes.exclude(status=CorrectionStatus.DISMISSED).order_by("position")
 
 
 def readings(corrections: Iterable[Correction]) -> list[Correction]:

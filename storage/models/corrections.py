@@ -7,6 +7,7 @@ from pydantic import TypeAdapter
 from tortoise import fields
 
 from domain.corrections.anchors import Anchor
+from domain.corrections.marks import touches
 from domain.corrections.states import CorrectionKind, CorrectionStatus
 from domain.text.edits import Edit
 from storage.models.base import choice
@@ -60,7 +61,7 @@ class Correction(Derived):
         """Return whether a citation of a span shows the correction. An empty one counts at either end too."""
         if self.start is None or self.end is None or self.status is CorrectionStatus.DISMISSED:
             return False
-        return start <= self.start <= end if self.start == self.end else self.start < end and start < self.end
+        return touches(self.start, self.end, start, end)
 
     @staticmethod
     def encode_anchor(anchor: Anchor) -> Any:

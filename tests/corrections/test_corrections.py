@@ -5,13 +5,18 @@ import re
 
 import pytest
 
+from actors.search.queries import search
 from api.cli.core.runner import Store
 from api.cli.corrections import words as command_line
+from api.cli.documents import show
+from api.cli.patents import show as show_patent
+from api.cli.search.search import print_hit
 from domain.access.roles import Principal
 from domain.errors import Refusal
+from domain.text.normalisation import content_hash
 from storage import models
 from storage.models.corrections import Correction
-from tests.charts.test_charts import CHART, create, evidence_in
+from tests.charts.test_charts import CHART, change, create, evidence_in, exported
 from tests.support.corrections import correct, span_of, undo
 from tests.support.misreading import doubting, typeset
 from tests.support.patents import patent
@@ -169,6 +174,70 @@ async def test_a_certificates_change_is_offered_beside_the_printed_words_and_out
     state = await idle.field(document, "Document", "text doubts { totalCount }")
     assert state == {"text": document["text"], "doubts": {"totalCount": 2}}
     await idle.worked_through()
+
+
+async def test_charts_and_the_command_line_show_a_certificates_change_until_it_is_dismissed(
+    idle, documents, capfd
+):
+    document = documents["patent.pdf"]
+    chart = await idle.field(await create(idle, document, documents["art.pdf"]), "Chart", CHART)
+    assert "The changes that were read from it are shown" in chart["warnings"][0]
+    (hit,) = await search(idle.services, await models.Corpus.get(name="default"), "thermometer", 1)
+    text, cells = await exported(idle, chart)
+    written = [text, "\n".join(cell.value for cell in cells)]
+    for command in (
+        show_patent.show("patent.pdf", None),
+        show.show(idle, "patent.pdf", None, True, False, None, None),
+        show.show(idle, "patent.pdf", None, False, False, None, "quartz thermometer"),
+        print_hit(1, hit),
+    ):
+        await command
+        written.append(" ".join(capfd.readouterr().out.split()))
+    noted = "quartz [Certificate of correction, not yet checked: “quartz” should read “mercury”] thermometer"
+    assert [noted in each for each in written] == [True] * 6
+
+    (offer,) = await corrections_of(idle, document)
+    await idle.ask(f'mutation {{ dismissCorrection(id: "{offer["id"]}") {{ errors {{ code }} }} }}')
+    text, _ = await exported(idle, chart)
+    assert ("mercury" in text, "Its changes may not be shown here" in text) == (False, True)
+
+
+async def test_a_chart_refuses_stale_offsets_and_searches_a_gap_again(idle, documents):
+    subject, art = documents["patent.pdf"], documents["art.pdf"]
+    await correct(idle, subject, {"rotor<,> a": "; and"})
+    made = await create(idle, subject, art)
+    before = await idle.field(made, "Chart", CHART)
+    row = before["rows"][-1]
+    assert row["cells"][0]["gap"]
+    await correct(idle, art, {"<steel rotor turns>": "quartz thermometer with an alarm is"})
+    adding = {"limitationId": row["limitation"]["id"], "documentId": art["id"], "start": 0, "end": 7}
+    assert await change(idle, "addQuotation", made, **adding, contentHash=content_hash(art["text"])) == [
+        "CONFLICT"
+    ]
+    stale = content_hash(subject["text"])
+    assert await change(idle, "splitLimitation", row["limitation"], at=2, contentHash=stale) == ["CONFLICT"]
+    await idle.worked_through()
+    after = await idle.field(made, "Chart", CHART)
+    assert not after["rows"][-1]["cells"][0]["gap"]
+    await correct(idle, subject, {"<quartz thermometer with an alarm>": "rubber seal"})
+    await idle.worked_through()
+    assert len(evidence_in(await idle.field(made, "Chart", CHART))) == len(evidence_in(after))
+
+
+async def test_a_discrepancy_is_stored_and_asked_about_until_a_correction_ends_it(idle):
+    misread = MISREAD.replace("99,000,101 B2", "unreadable").replace("clain", "claim")
+    document = (await idle.worked_through({"a.txt": misread.encode()}))["a.txt"]
+    selection = "patent { discrepancies } tasks { nodes { type question } }"
+    found = await idle.field(document, "Document", selection)
+    ((discrepancy,), (task,)) = found["patent"]["discrepancies"], found["tasks"]["nodes"]
+    assert (task["type"], task["question"].split("\n")[1:]) == ("VERIFY_WORDS", [discrepancy])
+    chart = await idle.field(await create(idle, document, document), "Chart", CHART)
+    assert chart["warnings"][-1].endswith(discrepancy)
+    await correct(idle, document, {"<unreadable>": "99,000,101 B2"})
+    assert await idle.field(document, "Document", selection) == {
+        "patent": {"discrepancies": []},
+        "tasks": {"nodes": []},
+    }
 
 
 async def test_a_word_has_an_image_of_its_line(idle, documents):

@@ -40,6 +40,8 @@ def request(text, marked, words):
         ("atmos<-15>pheric", "", "atmospheric air"),
         ("of <>a", "ﬁne  ", "of fine a a"),
         ("body<,> here", "", "body here"),
+        ("<The> atmos", " An ", "An atmos"),
+        ("shuts <15>", "\xa0", "shuts"),
         ("<air>", None, "pheric air of"),
     ],
 )
@@ -63,6 +65,8 @@ def test_a_request_changes_only_its_words_and_leaves_single_spaces(marked, words
         ([(42, 42, "x")], "beside a word"),
         ([(36, 45, "x")], "within one paragraph"),
         ([(47, 50, "x")], "not a word on the page"),
+        ([(0, 3, "The[?]")], "Leave it out"),
+        ([(4, 4, " ")], "some words"),
     ],
 )
 def test_a_bad_request_is_refused(requests, message):
@@ -109,6 +113,14 @@ def test_lines_tables_and_doubts_follow_and_no_cite_changes():
     old_cite = read.place(43, 45).label
     assert text[slice(*resolve_cite(old_cite, cite_map, len(text)))] == "It"
     assert cite_map.place(text.index("It"), text.index("It") + 2).label == old_cite == "characters 44-45"
+
+
+def test_a_correction_from_an_earlier_reading_leaves_the_rest_of_a_doubt():
+    read = replace(PLAIN, doubts=tuple(doubts_in(TEXT, {"a a body,": ["a body,"]})))
+    edits = Edits([Edit.of(TEXT, *span_of(TEXT, "of <a> a"), "the")])
+    assert "of the a[?] body,[?] here" in corrected_cite_map(read, edits, NamedParts()).marked(
+        edits.apply(TEXT)
+    )
 
 
 def page_of(printed):

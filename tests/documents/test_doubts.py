@@ -173,6 +173,13 @@ async def test_one_task_lists_those_in_the_record_and_claims_and_ends_with_them(
     assert [each["status"] for each in await reread(idle, subject, {"vvastes": []})] == ["CLOSED"]
 
 
+async def test_a_name_that_was_made_from_a_word_in_doubt_says_so(idle, documents):
+    subject = documents["patent.pdf"]
+    assert await idle.field(subject, "Document", "nameInDoubt") == {"nameInDoubt": False}
+    await reread(idle, subject, {"Okafor,": ["Okafer,"]})
+    assert await idle.field(subject, "Document", "nameInDoubt") == {"nameInDoubt": True}
+
+
 async def test_a_settled_task_is_opened_again_only_for_a_new_doubt(idle, documents):
     subject = documents["patent.pdf"]
     (task,) = await tasks_of(idle, subject)

@@ -13,11 +13,13 @@ from api.cli.core.runner import DONE, FAILED, Store
 from api.wiring import foreground_worker
 from domain.charts.sheet import ChartFormat
 from domain.charts.states import ChartStatus, EvidenceStatus
+from domain.corrections.marks import CERTIFICATE
+from domain.documents.citations.doubts import DOUBT_MARK
 from domain.errors import ErrorCode, Refusal
-from storage.models import Chart, Document, Evidence, Limitation, Work
+from storage.models import Chart, Document, Evidence, Work
 
 _REFRESH_SECONDS = 0.2
-_IN_DOUBT = " (words in doubt)"
+_REMARKS = {DOUBT_MARK: " (words in doubt)", f"[{CERTIFICATE}": " (changed by a certificate)"}
 
 
 @dataclass(frozen=True)
@@ -84,15 +86,17 @@ async def _print_chart(chart: Chart) -> None:
     references = await proposals.references_of(chart)
     kept = await Evidence.filter(chart_id=chart.id).exclude(state=EvidenceStatus.REJECTED).order_by("seq")
     limitations = await proposals.limitations_of(chart)
-    quoted: list[Limitation | Evidence] = [*limitations, *kept]
-    remarks = {each.id: _IN_DOUBT if await export.marked_text(each) != each.text else "" for each in quoted}
+    marked = await export.marked_texts([*limitations, *kept])
+
+    def remarks(id_: UUID) -> str:
+        return "".join(remark for mark, remark in _REMARKS.items() if mark in marked.get(id_, ""))
 
     def cites(limitation_id: UUID, document: Document) -> str:
         own = (
             each for each in kept if (each.limitation_id, each.document_id) == (limitation_id, document.id)
         )
         return "; ".join(
-            each.place.pinpoint + "?" * (each.state is EvidenceStatus.PROPOSED) + remarks[each.id]
+            each.place.pinpoint + "?" * (each.state is EvidenceStatus.PROPOSED) + remarks(each.id)
             for each in own
         ) or ("gap" if str(limitation_id) in chart.searched_ids else "not searched")
 
@@ -106,7 +110,7 @@ async def _print_chart(chart: Chart) -> None:
     table(
         ("", *(each.source.named() for each in references)),
         (
-            (each.label + remarks[each.id], *(cites(each.id, document) for document in references))
+            (each.label + remarks(each.id), *(cites(each.id, document) for document in references))
             for each in rows
         ),
     )

@@ -17,6 +17,7 @@ from api.cli.core.runner import DONE, Store
 from api.wiring import foreground_worker
 from domain.corrections.requests import CorrectionRequest
 from domain.corrections.states import CorrectionStatus
+from domain.documents.citations.doubts import DOUBT_MARK
 from domain.documents.cite_lookup import resolve_cite
 from domain.errors import ErrorCode, Refusal
 from domain.text.normalisation import content_hash, join_first_few, normalise
@@ -82,7 +83,7 @@ def _find_words(text: Text, target: Target) -> Span:
         if (cited := resolve_cite(target.cite, text.cite_map, len(text.text))) is None:
             raise Refusal(ErrorCode.NOT_FOUND, f"The document has no one place at {target.cite!r}.")
         within = cited
-    words = normalise(target.words)
+    words = normalise(target.words.replace(DOUBT_MARK, ""))
     # A word is not found inside a longer one, except in scripts that have no spaces.
     before = f"(?<!{_ALPHABETIC})" if re.match(_ALPHABETIC, words[:1]) else ""
     after = f"(?!{_ALPHABETIC})" if re.match(_ALPHABETIC, words[-1:]) else ""

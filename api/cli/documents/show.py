@@ -7,17 +7,19 @@ from rich.text import Text as Styled
 from tortoise.expressions import Q
 
 from actors.documents import citations, portfolios
+from actors.patents.warnings import certificate_warning
 from api.cli.core.lookup import find_document
 from api.cli.core.output import cite_line, coloured_state, count, say, table
 from api.cli.core.runner import DONE, Store
 from api.cli.documents.besides_text import print_besides_text
-from domain.documents.citations.doubts import DOUBT_NOTE
+from domain.documents.citations.doubts import DOUBT_MARK, DOUBT_NOTE, insert_marks
 from domain.documents.content import ReadMethod
 from domain.errors import ErrorCode, Refusal
+from domain.figures.captions import doubts_in_figure_text
 from domain.llm.designations import explain_withholding
 from domain.review.states import TaskStatus
 from domain.review.tasks import TaskPriority, TaskType
-from storage.models import AuditEvent, Diagram, Document, Image, Page, Task, Text
+from storage.models import AuditEvent, Diagram, Document, Image, Page, Patent, Task, Text
 from storage.queries import designated
 from storage.queries.generations import of_document
 
@@ -53,17 +55,18 @@ async def show(
     if as_markdown:
         written = await citations.as_markdown(store.services, document)
     else:
-        parts = [*document.legends, _marked_text(text)]
+        parts = [*document.legends, await _marked_text(text)]
         for file in await portfolios.files_of(document):
-            parts += [portfolios.heading_of(file), _marked_text(await of_document(Text, file).get())]
+            parts += [portfolios.heading_of(file), await _marked_text(await of_document(Text, file).get())]
         written = "\n\n".join(parts) + "\n"
     sys.stdout.buffer.write(written.encode())
     return DONE
 
 
-def _marked_text(text: Text) -> str:
-    """Return a whole text with its words in doubt marked, after a note that says so."""
-    return "\n\n".join([*text.cite_map.doubt_notes, text.cite_map.marked(text.text)])
+async def _marked_text(text: Text) -> str:
+    """Return a whole text with its doubts and a certificate's changes, after any note on the marks."""
+    marks = await citations.marks_of(text.document_id, text.generation)
+    return "\n\n".join([*text.cite_map.doubt_notes, marks.apply(text.text)])
 
 
 async def _locate(store: Store, document: Document, quote: str) -> list[tuple[Document, citations.Excerpt]]:
@@ -83,12 +86,11 @@ async def _print_excerpts(
     """Print each excerpt under its cite. If there are none, refuse: "<file> does not have <wanted>"."""
     if not excerpts:
         raise Refusal(ErrorCode.NOT_FOUND, f"{document.filename} does not have {wanted}.")
-    has_marks = False
+    has_marks, sources = False, {source for source, _ in excerpts}
+    marks = {each: await citations.marks_of(each.id, each.generation) for each in sources}
     for source, excerpt in excerpts:
-        marked = (await citations.cite_map_of(source.id, source.generation)).marked(
-            excerpt.text, excerpt.start
-        )
-        has_marks |= marked != excerpt.text
+        marked = marks[source].apply(excerpt.text, excerpt.start)
+        has_marks |= DOUBT_MARK in marked
         say(cite_line(source, excerpt.place) + _describe_match(excerpt), "bold")
         say(marked)
     if has_marks:
@@ -111,11 +113,17 @@ async def _print_overview(document: Document) -> int:
     await _print_summary(document)
     await print_besides_text(document)
     if images := await of_document(Image, document).order_by("position"):
+        text = await of_document(Text, document).first()
         say()
         table(
             ("Image", "Class", "State", ""),
             [
-                (each.place.label, each.diagram_type, coloured_state(each.state), await _image_note(each))
+                (
+                    each.place.label,
+                    each.diagram_type,
+                    coloured_state(each.state),
+                    await _image_note(each, text),
+                )
                 for each in images
             ],
         )
@@ -156,18 +164,28 @@ async def _print_summary(document: Document) -> None:
         doubts := (await citations.cite_map_of(document.id, document.generation)).doubts
     ):
         say(f"Words that may have been misread: {len(doubts):,}. --text marks them.", "yellow")
+    patent = await of_document(Patent, document).first()
+    if patent and (warning := await certificate_warning(document, patent)):
+        say(warning, "yellow")
     for page in pages:
         if page.problem:
             say(f"Page {page.number} could not be read: {page.problem}", "yellow")
 
 
-async def _image_note(image: Image) -> str | None:
+async def _image_note(image: Image, text: Text | None) -> str | None:
     """Return a remark on an image: the figure that it repeats or resembles, or its error or caption."""
     task = await Task.filter(image_id=image.id, state=TaskStatus.OPEN, candidate_id__isnull=False).first()
     diagram = await Diagram.get(id=image.diagram_id) if image.diagram_id else None
     other_id = task.candidate_id if task else diagram.canonical_id if diagram else None
     if other_id in (None, image.id):
-        return image.error_message or image.ignored_reason or image.caption
+        return image.error_message or image.ignored_reason or _marked_caption(image, text)
     other = await Image.get(id=other_id).select_related("document")
     relation = f"{image.similarity:.0%} like" if task else "the same as"
     return f"{relation} {other.document.filename}, {other.place.label}"
+
+
+def _marked_caption(image: Image, text: Text | None) -> str | None:
+    if not (image.caption and text):
+        return image.caption
+    doubted = doubts_in_figure_text(image.caption, image.discussion, text.text, text.cite_map.doubts)
+    return insert_marks(image.caption, [each.end for each in doubted])

@@ -2,13 +2,14 @@
 
 from rich.text import Text
 
-from actors.documents.citations import cite_map_of
+from actors.documents.citations import cite_map_of, marks_of
 from actors.patents import corrections
 from actors.patents.support import Drawings
+from actors.patents.warnings import certificate_warning
 from api.cli.core.lookup import find_document
 from api.cli.core.output import say, table
 from api.cli.core.runner import DONE
-from domain.charts.sheet import CORRECTION_WARNING
+from domain.corrections.marks import TextMarks
 from domain.documents.citations import CiteMap
 from domain.documents.citations.doubts import DOUBT_MARK, DOUBT_NOTE, mark_value
 from domain.patents.claims import missing_claim_numbers
@@ -25,17 +26,18 @@ async def show(name: str, corpus: str | None) -> int:
     document = await find_document(name, corpus)
     patent = await corrections.patent_of(document)
     cite_map = await cite_map_of(document.id, document.generation)
-    values = {field: "; ".join(_marked_values(patent, field, document, cite_map)) for field in Field}
+    marks = await marks_of(document.id, document.generation)
+    values = {field: "; ".join(_marked_values(patent, field, document, cite_map, marks)) for field in Field}
     rows = ((field.replace("_", " ").capitalize(), each) for field, each in values.items() if each)
     table((document.source.named(), ""), rows)
     for legend in document.legends:
         say(legend, "bold")
-    if patent.certificate:
-        say(f"It {CORRECTION_WARNING}", "yellow")
+    if warning := await certificate_warning(document, patent):
+        say(warning, "yellow")
     for discrepancy in patent.discrepancies or ():
         say(discrepancy, "yellow")
     claims = await of_document(Claim, document).order_by("position")
-    await _print_claims(document, claims, cite_map)
+    await _print_claims(document, claims, marks)
     in_claims = any(cite_map.doubts_in(each.start, each.end) for each in claims)
     if in_claims or any(DOUBT_MARK in each for each in values.values()):
         say(f"\n{DOUBT_NOTE}", "yellow")
@@ -50,15 +52,21 @@ async def show(name: str, corpus: str | None) -> int:
     return DONE
 
 
-def _marked_values(patent: Patent, field: Field, document: Document, cite_map: CiteMap) -> list[str]:
-    """Return a field's values, marked where they were read from words in doubt."""
+def _marked_values(
+    patent: Patent, field: Field, document: Document, cite_map: CiteMap, marks: TextMarks
+) -> list[str]:
+    """Return a field's values, with their words in doubt marked and a certificate's changes after them."""
     if field in document.corrections:
         return patent.values(field, document)
     facts = (each for each in patent.facts if each.field is field)
-    return [mark_value(each.value, cite_map.doubts_in(each.start, each.end)) for each in facts]
+    return [
+        mark_value(each.value, cite_map.doubts_in(each.start, each.end))
+        + "".join(f" [{note}]" for note in marks.notes_in(each.start, each.end))
+        for each in facts
+    ]
 
 
-async def _print_claims(document: Document, claims: list[Claim], cite_map: CiteMap) -> None:
+async def _print_claims(document: Document, claims: list[Claim], marks: TextMarks) -> None:
     limitations = await of_document(Limitation, document).filter(current=True).order_by("position")
     for claim in claims:
         parents = f", depends on {', '.join(map(str, claim.depends_on))}" if claim.depends_on else ""
@@ -66,7 +74,7 @@ async def _print_claims(document: Document, claims: list[Claim], cite_map: CiteM
         say(f"\nClaim {claim.number}{status}{parents}, at {claim.place.label}", "bold")
         for each in limitations:
             if each.claim_id == claim.id:
-                marked = cite_map.marked(each.text, each.start)
+                marked = marks.apply(each.text, each.start)
                 say(Text.assemble((f"{each.label} ", "dim"), " ".join(marked.split())))
     if missing := missing_claim_numbers([claim.number for claim in claims]):
         say(f"\nClaims that were not found: {', '.join(map(str, missing))}", "yellow")

@@ -13,8 +13,10 @@ from actors.search.ranking import Hit
 from api.cli.core.lookup import find_document
 from api.cli.core.output import cite_line, notice, say
 from api.cli.core.runner import DONE, Store
-from domain.documents.citations.doubts import DOUBT_MARK, DOUBT_NOTE, mark_offsets
+from domain.documents.citations.doubts import DOUBT_MARK, DOUBT_NOTE
+from domain.figures.captions import doubts_in_figure_text
 from domain.text.spans import Span
+from storage import models
 from storage.index import DamagedIndex
 from storage.models import Chunk, Image
 from storage.queries import corpora
@@ -61,9 +63,9 @@ async def print_hit(rank: int, hit: Hit) -> None:
     what = "passage" if isinstance(subject, Chunk) else "figure's description, not a quotation"
     about = f"  {document.filename}, {document.kind} {what}, score {hit.match.score:.2f}"
     say(Text.assemble((f"{rank}. {await _excerpt_cite(hit)}", "bold"), (about, "dim")))
-    marks = await _doubt_offsets(hit)
+    marks = await _marks_in(hit)
     say(_highlighted_excerpt(hit, marks))
-    if marks:
+    if any(mark == DOUBT_MARK for _, mark in marks):
         say(DOUBT_NOTE, "dim")
     others = [await _excerpt_cite(each) for each in hit.others]
     if isinstance(subject, Image):
@@ -98,18 +100,24 @@ async def _excerpt_cite(hit: Hit) -> str:
     return cite_line(hit.found.document, cite_map.place(row.start + start, row.start + end))
 
 
-async def _doubt_offsets(hit: Hit) -> list[int]:
-    """Return the offsets in a hit's printed excerpt at which a word in doubt ends."""
+async def _marks_in(hit: Hit) -> list[tuple[int, str]]:
+    """Return the marks of a hit's printed excerpt, each with its offset there."""
     row, (start, end) = hit.found.subject, _excerpt_span(hit)
-    if not isinstance(row, Chunk):
+    marks = await citations.marks_of(row.document_id, row.generation)
+    if isinstance(row, Chunk):
+        return marks.insertions(row.text[start:end], row.start + start)
+    if not marks.doubts:
         return []
-    cite_map = await citations.cite_map_of(row.document_id, row.generation)
-    return mark_offsets(row.text[start:end], cite_map.doubts, row.start + start)
+    stored = await models.Text.get(document_id=row.document_id, generation=row.generation)
+    doubted = doubts_in_figure_text(hit.found.text, row.discussion, stored.text, marks.doubts)
+    return [(each.end - start, DOUBT_MARK) for each in doubted if start < each.end <= end]
 
 
-def _highlighted_excerpt(hit: Hit, marks: list[int]) -> Text:
+def _highlighted_excerpt(hit: Hit, marks: list[tuple[int, str]]) -> Text:
     whole, (start, end) = Text(hit.found.text.replace("\n", " ").replace("\t", " ")), _excerpt_span(hit)
     for span in hit.marks.words:
         whole.stylize("bold yellow", *span)
-    excerpt = Text(DOUBT_MARK).join(whole[start:end].divide(marks))
+    excerpt, *pieces = whole[start:end].divide([at for at, _ in marks])
+    for (_, mark), piece in zip(marks, pieces, strict=True):
+        excerpt += Text(mark) + piece
     return Text.assemble("… " * bool(start), excerpt, " …" * (end < len(whole)))

@@ -5,7 +5,7 @@ import { useCorpus } from "../corpus";
 import { graphql } from "../gql";
 import type { HitFragment } from "../gql/graphql";
 import { Cite } from "../parts/Cite";
-import { DoubtNote } from "../parts/Doubts";
+import { DoubtNote, useCorrectionRound } from "../parts/Doubts";
 import { Marked, type Span } from "../parts/Marked";
 import { useSelection } from "../parts/selection";
 import { Await, Empty } from "../parts/states";
@@ -15,8 +15,8 @@ import { MoreHits } from "../search/MoreHits";
 const STEP = 10;
 
 const AddQuotation =
-  graphql(`mutation AddQuotation($id: ID!, $limitation: ID!, $document: ID!, $start: Int!, $end: Int!) {
-  addQuotation(id: $id, limitationId: $limitation, documentId: $document, start: $start, end: $end) {
+  graphql(`mutation AddQuotation($id: ID!, $limitation: ID!, $document: ID!, $start: Int!, $end: Int!, $hash: String) {
+  addQuotation(id: $id, limitationId: $limitation, documentId: $document, start: $start, end: $end, contentHash: $hash) {
     errors { message }
   }
 }`);
@@ -38,13 +38,15 @@ export function AddEvidence({ chartId, limitation, document, onClose }: Props) {
   const [mutate, busy] = useMutate();
   const [query, setQuery] = useState(limitation.text.replaceAll('"', "").slice(0, 500));
   const [first, setFirst] = useState(STEP);
+  // A quotation is refused if its text has been corrected since the search, so the search is then run again.
+  const [refusals, setRefusals] = useState(0);
   const found = useLive(
     Hits,
     { corpus: useCorpus().corpus, query, filter: { documentIds: [document.id] }, first },
-    { live: false },
+    { live: false, round: `${useCorrectionRound()} ${refusals}` },
   );
   const row = { id: chartId, limitation: limitation.id };
-  const close = ({ refusal }: { refusal?: string }) => refusal || onClose();
+  const close = ({ refusal }: { refusal?: string }) => (refusal ? setRefusals(refusals + 1) : onClose());
   return (
     <Modal
       opened
@@ -86,7 +88,12 @@ export function AddEvidence({ chartId, limitation, document, onClose }: Props) {
                   hit={hit}
                   busy={busy}
                   onAdd={(span) =>
-                    mutate(AddQuotation, { ...row, document: document.id, ...span }).then(close)
+                    mutate(AddQuotation, {
+                      ...row,
+                      document: document.id,
+                      hash: hit.citation.document.contentHash,
+                      ...span,
+                    }).then(close)
                   }
                 />
               ),
@@ -125,7 +132,13 @@ function Passage({ hit, busy, onAdd }: { hit: HitFragment; busy: boolean; onAdd:
         </Button>
       </Group>
       <Text className="prose" data-start={offset} ref={text}>
-        <Marked text={hit.text} spans={[cited]} doubts={doubts} offset={offset} />
+        <Marked
+          text={hit.text}
+          spans={[cited]}
+          doubts={doubts}
+          certified={hit.chunk?.citation.certified}
+          offset={offset}
+        />
       </Text>
       <DoubtNote of={doubts} />
     </article>

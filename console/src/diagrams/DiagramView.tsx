@@ -18,7 +18,7 @@ const One = graphql(`
   query Diagram($id: ID!) {
     diagram(id: $id) {
       id title
-      canonical { ...Figure caption }
+      canonical { ...Figure caption: markedCaption }
     }
   }
 `);

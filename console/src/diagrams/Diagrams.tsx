@@ -11,7 +11,7 @@ const List = graphql(`query Diagrams($corpus: String!, $after: String) {
   diagrams(corpus: $corpus, first: 40, after: $after) {
     totalCount
     pageInfo { hasNextPage endCursor }
-    nodes { id canonical { url title caption document { shortName } } images(first: 0) { totalCount } }
+    nodes { id canonical { url title caption: markedCaption document { shortName } } images(first: 0) { totalCount } }
   }
 }`);
 const Saved = graphql(

@@ -12,12 +12,22 @@ export const DOUBT_NOTE = `${DOUBT_MARK} marks a word that may have been misread
 /** The longest selection, in characters, that is offered for correction. */
 const MAX_CORRECTED_LENGTH = 200;
 
-type Words = { documentId: string; start: number; end: number };
+/** Some words of a document. `text`, if given, is what they said when their offsets were taken. */
+type Words = { documentId: string; start: number; end: number; text?: string };
 const Open = createContext((_: Words) => {});
+const Round = createContext(0);
+
+/** Return a number that changes whenever the dialog closes, for a view that is not live to refetch by. */
+export const useCorrectionRound = () => use(Round);
 
 /** Holds the dialog that corrects words, so that it stays open when the words that opened it are redrawn. */
 export function WordCorrector({ children }: { children: ReactNode }) {
   const [words, setWords] = useState<Words>();
+  const [round, setRound] = useState(0);
+  const close = () => {
+    setWords(undefined);
+    setRound(round + 1);
+  };
   const open = useCallback((chosen: Words) => {
     setWords(chosen);
     // A selection's offsets do not outlast a correction, and while it lasts Ctrl-C copies its quotation.
@@ -25,8 +35,8 @@ export function WordCorrector({ children }: { children: ReactNode }) {
   }, []);
   return (
     <Open value={open}>
-      {children}
-      {words && <CorrectWord {...words} onClose={() => setWords(undefined)} />}
+      <Round value={round}>{children}</Round>
+      {words && <CorrectWord {...words} onClose={close} />}
     </Open>
   );
 }
@@ -36,9 +46,9 @@ export function WordCorrector({ children }: { children: ReactNode }) {
  */
 export function DoubtedWord({ doubt, children }: { doubt: DoubtFragment; children: ReactNode }) {
   const open = use(Open);
-  const { start, end, otherReadings, current, document } = doubt;
+  const { start, end, text, otherReadings, current, document } = doubt;
   const others = otherReadings.map((each) => `“${each}”`).join(" or ");
-  const correct = () => open({ documentId: document.id, start, end });
+  const correct = () => open({ documentId: document.id, start, end, text });
   // An earlier revision's offsets would name other words of the current text.
   const control = useCorpus().may("REVIEWER") &&
     current && {
@@ -75,14 +85,24 @@ function isBeingSelected(element: Element) {
 export const DoubtMark = () => <span className="doubt-mark">{DOUBT_MARK}</span>;
 
 /** The note that explains the marks, if there are any. */
-export function DoubtNote({ of: doubts, ...style }: { of: readonly unknown[] } & TextProps) {
-  const mayCorrect = useCorpus().may("REVIEWER");
+export function DoubtNote({ of: doubts, ...style }: { of: readonly { current?: boolean }[] } & TextProps) {
+  const mayCorrect = useCorpus().may("REVIEWER") && doubts.some((each) => each.current !== false);
   if (!doubts.length) return null;
   return (
     <Text size="xs" c="dimmed" {...style}>
       {DOUBT_NOTE}
       {mayCorrect && <span style={{ userSelect: "none" }}> Click it to do so.</span>}
     </Text>
+  );
+}
+
+/** A figure's caption with its marks, and the note that explains any. */
+export function Caption({ text }: { text?: string | null }) {
+  return (
+    <>
+      <Text className="prose">{text}</Text>
+      <DoubtNote of={text?.includes(DOUBT_MARK) ? [{ current: false }] : []} />
+    </>
   );
 }
 

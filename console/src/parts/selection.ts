@@ -25,7 +25,13 @@ export function useSelection(within: RefObject<HTMLElement | null>) {
         follow();
       });
     }
-    return () => listening.abort();
+    // A correction earlier in the text moves the selected words, and leaves the selection as it is.
+    const moves = new MutationObserver(follow);
+    moves.observe(document.body, { subtree: true, attributeFilter: ["data-start"] });
+    return () => {
+      listening.abort();
+      moves.disconnect();
+    };
   }, [within]);
   return span;
 }

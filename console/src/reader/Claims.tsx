@@ -26,7 +26,7 @@ const Limitations = graphql(`
   query Limitations($id: ID!) { node(id: $id) { ... on Claim { __typename limitations { ...Supported } } } }
   fragment Supported on Limitation {
     id label
-    citation { ...Quoted }
+    citation { ...Quoted document { contentHash } }
     support {
       passages { reason citation { ...Quoted } }
       figures { reason image { ...Figure citation { ...Cite } } }
@@ -34,7 +34,9 @@ const Limitations = graphql(`
   }
 `);
 const Split = graphql(
-  `mutation Split($id: ID!, $at: Int!) { splitLimitation(id: $id, at: $at) { errors { message } } }`,
+  `mutation Split($id: ID!, $at: Int!, $hash: String) {
+  splitLimitation(id: $id, at: $at, contentHash: $hash) { errors { message } }
+}`,
 );
 const Merge = graphql(`mutation Merge($id: ID!) { mergeLimitation(id: $id) { errors { message } } }`);
 
@@ -51,7 +53,8 @@ export function Claims() {
           <>
             {patent.certificateOfCorrection && (
               <Notice>
-                This patent has a certificate of correction. The claims here do not include its corrections.
+                This patent has a certificate of correction. The claims are as printed, and the changes that
+                were read from it are shown beside their words. Check them against the certificate.
               </Notice>
             )}
             {patent.missingClaims.length > 0 && (
@@ -174,7 +177,11 @@ function Limitation({ limitation, isLast }: { limitation: SupportedFragment; isL
               <Button
                 size="xs"
                 loading={busy}
-                onClick={() => mutate(Split, { id, at }).then(() => getSelection()?.empty())}
+                onClick={() =>
+                  mutate(Split, { id, at, hash: citation.document.contentHash }).then(() =>
+                    getSelection()?.empty(),
+                  )
+                }
               >
                 Split here
               </Button>

@@ -23,11 +23,11 @@ const Correct = graphql(`mutation CorrectWord($id: ID!, $hash: String!, $word: W
 
 const MAX_CHOICES = 9;
 
-type Props = { documentId: string; start: number; end: number; onClose: () => void };
+type Props = { documentId: string; start: number; end: number; text?: string; onClose: () => void };
 
 /** The dialog in which a reviewer confirms or corrects a few words, beside their image. */
 export function CorrectWord(props: Props) {
-  const { documentId, start, end, onClose } = props;
+  const { documentId, start, end, text, onClose } = props;
   // Not live: if the text changes meanwhile, these offsets name other words, and the server must refuse.
   const loaded = useLive(Word, { id: documentId, start, end }, { live: false });
   return (
@@ -40,10 +40,12 @@ export function CorrectWord(props: Props) {
     >
       <Await on={loaded}>
         {({ document }) =>
-          document?.excerpt && document.contentHash ? (
+          document?.excerpt &&
+          document.contentHash &&
+          (text ?? document.excerpt.text) === document.excerpt.text ? (
             <Form {...props} word={document.excerpt} hash={document.contentHash} />
           ) : (
-            <Notice tone="bad">These words are no longer in the document.</Notice>
+            <Notice tone="bad">The text has changed, so these words have moved. Look at it again.</Notice>
           )
         }
       </Await>

@@ -18,7 +18,7 @@ const List = graphql(`
   fragment CorrectionRow on Correction {
     id status before after lost by at reason
     citation { ...Cite }
-    instruction { text ...Cite }
+    instruction { markedText ...Cite }
   }
   fragment DocumentCorrections on Document {
     id
@@ -146,7 +146,7 @@ function Row({ of: correction }: { of: CorrectionRowFragment }) {
         <span className="prose">{after || (before && <i>deleted</i>)}</span>
         {instruction && (
           <Text size="xs" c="dimmed">
-            {instruction.text} <Cite of={instruction} short />
+            {instruction.markedText} <Cite of={instruction} short />
           </Text>
         )}
       </Table.Td>

@@ -10,8 +10,10 @@ import { certifiedNotes } from "./Certified";
 import { useDocument } from "./DocumentView";
 
 const Excerpt = graphql(`query Excerpt($id: ID!, $start: Int!, $end: Int!) {
-  document(id: $id) { excerpt(start: $start, end: $end) { ...Quoted markedText } }
+  document(id: $id) { nameInDoubt excerpt(start: $start, end: $end) { ...Quoted markedText } }
 }`);
+
+const NAME_NOTE = "The name in this cite may have been misread. Check it against the front page.";
 
 /**
  * The bar that copies the selection with its cite. The words come from the server, so no interface text gets
@@ -24,8 +26,9 @@ export function Quotation({ span }: { span: Span }) {
   const cite = data?.document?.excerpt;
   const legends = cite?.legends.map((each) => ` [${each}]`).join("");
   const note = cite?.doubts.length ? ` (${DOUBT_NOTE})` : "";
+  const nameNote = data?.document?.nameInDoubt ? ` (${NAME_NOTE})` : "";
   const quotation =
-    cite && `“${cite.markedText}” ${cite.full}.${legends}${note}${certifiedNotes(cite.certified)}`;
+    cite && `“${cite.markedText}” ${cite.full}.${legends}${note}${nameNote}${certifiedNotes(cite.certified)}`;
   const copy = useEffectEvent(clipboard.copy);
   useEffect(() => {
     if (!quotation) return;

@@ -14,8 +14,9 @@ export const Hits = graphql(`
   fragment Hit on SearchHit {
     text
     matches { start end }
-    citation { ...Cite document { kind } }
-    chunk { id start citation { doubts { ...Doubt } } }
+    inDoubt { start end }
+    citation { ...Cite document { kind contentHash } }
+    chunk { id start citation { doubts { ...Doubt } certified: corrections(kind: CERTIFICATE) { ...Certified } } }
     image { id url }
     alsoAt { ...Cite }
     appearances { id citation { ...Cite } }
@@ -51,7 +52,16 @@ export function Hit({ hit, children }: { hit: HitFragment; children?: ReactNode 
   const excerpt = excerptOf(hit);
   const shift = chunk?.start ?? 0;
   const marks = hit.matches.map(({ start, end }) => ({ start: shift + start, end: shift + end }));
-  const doubts = (chunk?.citation.doubts ?? []).filter(
+  // A figure's text is not a span of its document, so its words cannot be opened from here.
+  const inFigure = hit.inDoubt.map(({ start, end }) => ({
+    start,
+    end,
+    text: "",
+    otherReadings: [],
+    current: false,
+    document: citation.document,
+  }));
+  const doubts = (chunk?.citation.doubts ?? inFigure).filter(
     ({ start, end }) => start < shift + excerpt.end && shift + excerpt.start < end,
   );
   const others = [
@@ -83,7 +93,13 @@ export function Hit({ hit, children }: { hit: HitFragment; children?: ReactNode 
           style={{ whiteSpace: "normal" }}
         >
           {excerpt.start > 0 && "… "}
-          <Marked text={excerpt.text} spans={marks} doubts={doubts} offset={shift + excerpt.start} />
+          <Marked
+            text={excerpt.text}
+            spans={marks}
+            doubts={doubts}
+            certified={chunk?.citation.certified}
+            offset={shift + excerpt.start}
+          />
           {excerpt.isTruncated && " …"}
         </Text>
         <DoubtNote of={doubts} />

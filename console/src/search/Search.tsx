@@ -5,6 +5,7 @@ import { useLive } from "../api/hooks";
 import { useCorpus, useParam } from "../corpus";
 import { graphql } from "../gql";
 import type { DocumentKind, HitKind, SectionKind } from "../gql/graphql";
+import { useCorrectionRound } from "../parts/Doubts";
 import { useDocumentChoices } from "../parts/documentChoices";
 import { Await, Empty, Notice } from "../parts/states";
 import { Pane, View } from "../parts/View";
@@ -37,9 +38,9 @@ export function Search() {
   };
   const notice = useLive(SearchNotice, { corpus }).data?.searchNotice;
   // The hits are not live, so that they stay still while being read. They are refetched when the search is
-  // submitted again, or when the notice that search is incomplete appears or clears.
+  // submitted again, after a correction, or when the notice that search is incomplete appears or clears.
   const [asked, setAsked] = useState(0);
-  const round = `${asked} ${Boolean(notice)}`;
+  const round = `${asked} ${Boolean(notice)} ${useCorrectionRound()}`;
   const found = useLive(Hits, { corpus, query, filter, first }, { live: false, pause: !query, round });
   function submit(form: FormData) {
     if (form.get("q") === query) setAsked(asked + 1);

@@ -37,7 +37,7 @@ def mark_offsets(text: str, doubts: Sequence[DoubtedWord], start: int = 0) -> li
 
 def mark_doubts(text: str, doubts: Sequence[DoubtedWord], start: int = 0) -> str:
     """Return a part of a document's text with a mark after each word in doubt. See `mark_offsets`."""
-    return _insert_marks(text, mark_offsets(text, doubts, start))
+    return insert_marks(text, mark_offsets(text, doubts, start))
 
 
 def mark_value(value: str, doubts: Sequence[DoubtedWord]) -> str:
@@ -50,8 +50,9 @@ def mark_value(value: str, doubts: Sequence[DoubtedWord]) -> str:
         word = re.escape(doubt.text.strip(",.;:()"))
         found = [each.end() for each in re.finditer(rf"(?<!\w){word}(?!\w)", value)] if word else []
         cuts.add(found[0] if len(found) == 1 else len(value))
-    return _insert_marks(value, sorted(cuts))
+    return insert_marks(value, sorted(cuts))
 
 
-def _insert_marks(text: str, offsets: Sequence[int]) -> str:
+def insert_marks(text: str, offsets: Sequence[int]) -> str:
+    """Return a text with a mark at each of these offsets, which are in order."""
     return DOUBT_MARK.join(text[start:end] for start, end in pairwise([0, *offsets, len(text)]))
