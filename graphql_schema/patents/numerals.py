@@ -77,7 +77,6 @@ class ImageNumerals(Image):
         glossary = await info.context.load.of_generation(
             models.Glossary, self.row.document_id, self.row.generation
         )
-        found = find_numerals(
-            (await self.row_with_lines(info)).read or (), glossary.names if glossary else {}
-        )
+        lines = (await self.row_with_lines(info)).read or ()
+        found = find_numerals(lines, glossary.names if glossary else {}, self.row.discussion)
         return [Numeral.of(each, self.row) for each in found]
