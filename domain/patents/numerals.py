@@ -25,17 +25,19 @@ _MAX_SIGN_LENGTH = 6
 
 # What else each character may be, with the probability of that. A digit is seldom misread as another unless
 # the recogniser says so itself.
-_LOOKALIKES: dict[str, dict[str, float]] = {
-    **dict.fromkeys("OoDQ", {"0": 0.7}), **dict.fromkeys("Il|iJ", {"1": 0.7}), **dict.fromkeys("Zz", {"2": 0.7}),
-    **dict.fromkeys("Ss", {"5": 0.5}), "G": {"6": 0.6, "9": 0.1}, "B": {"8": 0.3, "6": 0.1}, "A": {"4": 0.3},
-    "T": {"7": 0.3}, "L": {"1": 0.1}, "b": {"6": 0.1}, "g": {"9": 0.3}, "q": {"9": 0.3},
+_LOOKALIKE_GROUPS = {
+    "OoDQ": {"0": 0.7}, "Il|iJ": {"1": 0.7}, "Zz": {"2": 0.7}, "Ss": {"5": 0.5}, "G": {"6": 0.6, "9": 0.1},
+    "B": {"8": 0.3, "6": 0.1}, "A": {"4": 0.3}, "T": {"7": 0.3}, "L": {"1": 0.1}, "b": {"6": 0.1},
+    "gq": {"9": 0.3},
 }  # fmt: skip
+_LOOKALIKES = {letter: digits for letters, digits in _LOOKALIKE_GROUPS.items() for letter in letters}
 _SUFFIX_LOOKALIKES = {"0": "a", "6": "b", "9": "g", "7": "f", "1": "'", "8": "B", "D": "b"}
 _LETTER_LOOKALIKES = {"Z": "bL", "z": "b", "I": "l1", "l": "I1"}
 _SAME_IN_EITHER_CASE = "cosuvwxzkp"
 _LEAD_LINE_DIGITS = "12357"
 _MIN_SLIP_PROBABILITY = 0.01
 _MAX_SLIP_PROBABILITY = 0.3
+_MIN_SUFFIX_PROBABILITY = 0.05
 
 # How likely each kind of sign is to be in a figure, before its ink is looked at.
 _IN_DISCUSSION_PRIOR = 1.0
@@ -116,11 +118,14 @@ class _Expectations:
         # The article would pass for a reference letter, and a figure's number for a numeral.
         passages = re.sub(r"(?i)\bfig(?:ure)?s?\.? ?\w+|\ba\b(?!['′’])", "", passages)
         self._discussed = {numeral_key(each) for each in _PIECE.findall(passages)}
-        self._most_digits = max((len(str(_number(key))) for key in names), default=_MAX_SIGN_LENGTH)
+        self._most_digits: Counter[str] = Counter()
+        for prefix, number, _ in map(numeral_sort_key, names):
+            self._most_digits[prefix] = max(self._most_digits[prefix], len(str(number)))
         clear = [line.text for line in lines if not line.guesses or line.guesses[0].probability > 0.9]
         self._numbers = {_number(text) for text in clear if len(text) > 1 and numeral_key(text) in names}
         numerals = [text for text in clear if re.fullmatch(r"[1-9]\d+", text)]
-        unnamed = sum(text not in names for text in numerals) / (len(numerals) + _MIN_NEIGHBOURS_KNOWN)
+        # One of them may be the very numeral that is in question.
+        unnamed = (sum(text not in names for text in numerals) - 1) / (len(numerals) + _MIN_NEIGHBOURS_KNOWN)
         self._unnamed_prior = max(_UNNAMED_PRIOR, _NAMED_PRIOR * unnamed)
         cases = Counter(text[-1].isupper() for text in clear if re.fullmatch(r"\d+[abd-hABD-H]", text))
         self._has_capital_suffixes = cases[True] > cases[False]
@@ -145,7 +150,7 @@ class _Expectations:
     def _prior(self, key: str) -> float:
         if key in self.names and key in self._discussed:
             return _IN_DISCUSSION_PRIOR
-        number = _number(key)
+        prefix, number, _ = numeral_sort_key(key)
         if key in self.names:
             is_apart = len(self._numbers) >= _MIN_NEIGHBOURS_KNOWN and self._numbers.isdisjoint(
                 range(number - _MAX_NEIGHBOUR_DISTANCE, number + _MAX_NEIGHBOUR_DISTANCE + 1)
@@ -153,12 +158,12 @@ class _Expectations:
             return _NAMED_PRIOR * (_APART_FACTOR if is_apart else 1)
         if parent_numeral(key) in self.names:
             return _NAMED_PARENT_FACTOR * self._prior(parent_numeral(key))
-        is_outlandish = key[0] != "0" and key.isdecimal() and len(key) > self._most_digits
+        is_outlandish = 0 < self._most_digits[prefix] < len(str(number))
         return _OUTLANDISH_PRIOR if is_outlandish else self._unnamed_prior
 
 
 def _number(key: str) -> int:
-    return int(found[0]) if (found := re.search(r"\d{1,9}", key)) else 0
+    return numeral_sort_key(key)[1]
 
 
 def _numerals_in_line(line: Line, expected: _Expectations) -> Iterator[Numeral]:
@@ -241,7 +246,9 @@ def _slips(text: str, doubt: float) -> dict[str, float]:
         others += [(body.swapcase() + primes, 0.7)] * (body.lower() in _SAME_IN_EITHER_CASE)
         others += [(digit + primes, share / 3) for digit, share in _LOOKALIKES.get(body, {}).items()]
     if len(body) > 1 and body[-1] in _SUFFIX_LOOKALIKES:
-        others.append((body[:-1] + _SUFFIX_LOOKALIKES[body[-1]] + primes, doubt))
+        others.append(
+            (body[:-1] + _SUFFIX_LOOKALIKES[body[-1]] + primes, max(doubt, _MIN_SUFFIX_PROBABILITY))
+        )
     if len(text) > 2:
         # A lead line that touches the numeral may have been read as a digit.
         others += [(text[1:], doubt / 2)] * (text[0] in _LEAD_LINE_DIGITS)

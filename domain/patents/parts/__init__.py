@@ -1,7 +1,7 @@
 """Finds the parts that a text names with a reference numeral or letter, as in "the valve 104".
 
-`signs` has the forms of those numerals and letters, `mentions` finds them in the text, and `phrases` finds the
-name beside each. `find_parts` weighs all the mentions of a sign to choose its part's name.
+`signs` has the forms of those numerals and letters, `mentions` finds them in the text, and `phrases` finds
+the name beside each. `find_parts` weighs all the mentions of a sign to choose its part's name.
 """
 
 import re
@@ -69,7 +69,7 @@ def _merge_misread(mentions: dict[str, list[Mention]]) -> None:
 
 
 def _weigh(key: str, mentions: Sequence[Mention]) -> NamedPart | None:
-    """Build a part from those mentions of a sign that agree on its noun, or return None if they are too weak."""
+    """Build a part from the mentions of a sign that agree on its noun. Return None if they are too weak."""
     votes: defaultdict[str, float] = defaultdict(float)
     for mention in mentions:
         votes[head_noun_stem(mention.phrase.name)] += mention.weight
@@ -100,12 +100,13 @@ def _full_name(mentions: Sequence[Mention], head: str) -> str:
     counts, longer = Counter(each.name for each in phrases), Counter(each.longer for each in phrases)
     for phrase in (each for each in phrases if each.longer):
         # "A source of power 5" names the source if the text has "the source 5", or never "the power 5".
-        is_borne_out = head_noun_stem(phrase.name) != head or (phrase.is_new and len(phrases) == 1)
-        is_usual = longer[phrase.longer] == counts[phrase.name] > 1
-        if " or " in phrase.longer:
-            is_whole = is_borne_out or phrase is phrases[0]
+        is_whole = head_noun_stem(phrase.name) != head
+        if " of " in phrase.longer:
+            is_whole |= longer[phrase.longer] == len(phrases)
+        elif " or " in phrase.longer:
+            is_whole |= phrase is phrases[0]
         else:
-            is_whole = is_borne_out if " of " in phrase.longer else is_usual
+            is_whole |= longer[phrase.longer] == counts[phrase.name] > 1
         if is_whole:
             return phrase.longer
     weights: defaultdict[str, float] = defaultdict(float)

@@ -1,10 +1,10 @@
 """Finds each place where a text gives a name with a reference sign, in any of the drafters' styles."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from domain.patents.parts.phrases import Phrase, phrase_after, phrase_before
+from domain.patents.parts.phrases import Phrase, as_name, phrase_after, phrase_before
 from domain.patents.parts.signs import LETTER, NUMERAL, is_letter, numeral_key
 from domain.text.spans import Span
 from domain.text.words import CJK_CHARACTERS, STOP_WORDS
@@ -20,7 +20,8 @@ _SIGNS = (
     rf"|{_ONE_LETTER}(?:(?:{_AND}| )(?<![A-Za-z]){_ONE_LETTER}){{0,12}})"
 )
 _AFTER_NAME = re.compile(
-    rf"(?:(?<=[A-Za-zÀ-ÿ)”\"])(?P<gap>\s{{1,8}}\(?|, ?|\((?!s\)))|(?<=[{CJK_CHARACTERS}])[ (（]?|(?<=[a-z]{{4}})(?=\d)){_SIGNS}"
+    r"(?:(?<=[A-Za-zÀ-ÿ)”\"])(?P<gap>\s{1,8}\(?|, ?|\((?!s\)))|(?<=[a-z]{4})(?=\d)"
+    rf"|(?<=[{CJK_CHARACTERS}])[ (（]?){_SIGNS}"
 )
 """The pattern of "the lever 5", "the lever (5)" and "the lever, 5,"."""
 _DESIGNATED = re.compile(
@@ -40,9 +41,11 @@ _BEFORE_NAME = re.compile(
 )
 """The pattern of "5 is a lever", "numeral 5 denotes a lever", and of "6 a spring" after either."""
 _LIST_ENTRY = re.compile(
-    rf"(?:^|(?<=[;,] )){_SIGNS}(?:\t+| ?[:.…]+ | [-–—] | )(?=[A-Za-z][A-Za-z /-]{{2,50}}(?:$|[;,] \d|\.$))",
+    rf"(?:^|(?<=[;,] )){_SIGNS}(?:\t+| ?[:.…]+ | [-–—] | )"
+    r"(?P<name>[A-Za-zÀ-ÿ][A-Za-zÀ-ÿ /-]{2,50})(?=\.?$|[;,] \d)",
     re.MULTILINE,
 )
+"""The pattern of "5: lever" in a list of reference signs."""
 _LIST_HEADING = re.compile(
     r"^.{0,40}(?:reference (?:signs?|numerals?|numbers?|characters?|symbols?)|parts list|list of parts"
     r"|of (?:the )?symbols|bezugszeichen).{0,30}$",
@@ -55,13 +58,15 @@ _UNIT = re.compile(
     r"pound|gram|mil|part|ampere|watt)s?)\b"
 )
 _NEXT_WORD = re.compile(r" ([A-Za-z\d]+)")
-_FIGURE_BEFORE = re.compile(
-    r"(?i:fig(?:ure)?s?|claims?|tables?|examples?)\W{0,3}(?:\d+\w?\W{1,3}(?:and |to )?)*\Z"
-)
+_CITE_BEFORE = re.compile(r"(?i:fig(?:ure)?|claim|table|example)(?P<plural>[sS]?)\W{0,3}\Z")
+_SIGN_BEFORE = re.compile(r"\d\w?'?,? (?:and )?\Z")
+_ARTICLE = re.compile(r"(?:an?|the) ")
+_RANGE_WORD = re.compile(r" to | through | ?[-–] ?")
 _AFTER_A_LETTER = STOP_WORDS - {"a", "an", "one", "two", "more", "much", "most", "further", "no", "very"}
-_AFTER_THE_PRONOUN = frozenset("have had do am was may can will would shall also then".split())
+_AFTER_THE_PRONOUN = re.compile(r"have|had|do|was|may|can|will|would|shall|also|then")
 _MAX_NAME_DISTANCE = 120
 """How many characters from its sign a part's name is looked for."""
+_MAX_CLAUSE_LENGTH = 360
 _MAX_RANGE_LENGTH = 12
 
 
@@ -80,7 +85,9 @@ def find_mentions(text: str, span: Span, vocabulary: Collection[str]) -> Iterato
     yield from _signs_then_names(text, span, vocabulary)
     if heading := _LIST_HEADING.search(text, *span):
         for entry in _LIST_ENTRY.finditer(text, heading.end(), span.end):
-            yield from _named_after(text, entry, vocabulary, 1.0)
+            phrase = Phrase(as_name(entry["name"].split()), *entry.span("name"), has_determiner=True)
+            for key, _ in _signs_in(text, Span(*entry.span("signs"))):
+                yield Mention(key, phrase, Span(*entry.span()), 1.0)
 
 
 def _names_then_signs(text: str, span: Span, vocabulary: Collection[str]) -> Iterator[Mention]:
@@ -92,60 +99,60 @@ def _names_then_signs(text: str, span: Span, vocabulary: Collection[str]) -> Ite
             before = max(found.start() - _MAX_NAME_DISTANCE, span.start)
             if (phrase := phrase_before(text[before : found.start()], vocabulary)) is None:
                 continue
-            is_sure = phrase.has_determiner or phrase.name == "step" or not phrase.name.isascii()
-            weight = (1.0 if is_sure else 0.6) / (1 + phrase.is_doubtful)
-            if len({key[0] for key, _ in signs if is_letter(key)}) > 2:
-                weight *= 0.4  # "The circuit g b e f" runs through these parts, and does not name them.
-            elif len(signs) > 1 and not phrase.is_doubtful:
-                weight *= 0.8  # A name of its own says more of a part than one that it shares.
-            gap = found["gap"] if pattern is _AFTER_NAME else " "
-            if gap is None and phrase.name.isascii():
-                weight /= 2  # The space may have been lost, or this may be a word such as "base64".
-            elif gap and "\n" in gap and is_letter(signs[0][0]):
-                continue
-            elif gap and gap.startswith(","):
-                # Commas set off a sign on both sides. After only one, a new clause starts.
-                weight *= (
-                    0.7 if phrase.has_determiner and text.startswith((",", ".", ";"), found.end()) else 0
-                )
+            weight = _weight(phrase, [key for key, _ in signs])
+            if pattern is _AFTER_NAME:
+                weight *= _weight_of_gap(found, phrase, is_letter(signs[0][0]))
             for key, end in signs if weight else ():
                 yield Mention(key, phrase, Span(before + phrase.start, end), weight)
 
 
+def _weight(phrase: Phrase, keys: Sequence[str]) -> float:
+    """Return how surely a phrase names the parts whose signs follow it."""
+    if phrase.is_doubtful:
+        return 0.5 if phrase.has_determiner else 0.3
+    weight = 1.0 if phrase.has_determiner or phrase.name == "step" or not phrase.name.isascii() else 0.6
+    if len({key[0] for key in keys if is_letter(key)}) > 2:
+        return 0.4 * weight  # "The circuit g b e f" runs through these parts, and does not name them.
+    # A name of its own says more of a part than one that it shares.
+    return 0.8 * weight if len(keys) > 1 else weight
+
+
+def _weight_of_gap(found: re.Match[str], phrase: Phrase, has_letters: bool) -> float:
+    """Return how surely signs belong to the phrase before them, judging by what stands between."""
+    if (gap := found["gap"]) is None:
+        # The space may have been lost, or this may be a word such as "base64".
+        return 0.5 if phrase.name.isascii() else 1
+    if "\n\n" in gap:
+        return 0 if has_letters else 0.5
+    if gap.startswith(","):
+        # Commas set off a sign on both sides. After only one, a new clause starts.
+        return 0.7 if phrase.has_determiner and found.string.startswith((",", ".", ";"), found.end()) else 0
+    return 1
+
+
 def _signs_then_names(text: str, span: Span, vocabulary: Collection[str]) -> Iterator[Mention]:
-    last_with_verb = -_MAX_NAME_DISTANCE * 3
+    defined_at = -_MAX_CLAUSE_LENGTH
     for found in _BEFORE_NAME.finditer(text, *span):
-        if _FIGURE_BEFORE.search(text, max(found.start() - 40, 0), found.start()):
-            continue
-        if found["verb"]:
-            starts_clause = not re.search(
-                r"\d\w?'?,? (?:and )?\Z", text[max(found.start() - 12, 0) : found.start()]
-            )
-            is_defining = found["verb"] not in ("is", "are") or re.match(
-                r"(?:an?|the) ", text[found.end() :][:4]
-            )
-            if found["at"] and not is_defining:
-                continue
-            weight = (1.0 if is_defining else 0.3) if starts_clause else 0
-            last_with_verb = found.end() if weight == 1 else last_with_verb
-        else:
+        start, verb = found.start(), found["verb"]
+        signs = _signs_in(text, Span(*found.span("signs")), before_article=True)
+        if cite := _CITE_BEFORE.search(text, max(start - 12, 0), start):
+            # In "Fig. 2, 30 is a tank", the first number is the figure's.
+            signs = [] if cite["plural"] else signs[1:]
+        if not verb:
             # The verb is understood only in the sentence that had it.
-            between = text[max(last_with_verb, found.start() - 3 * _MAX_NAME_DISTANCE, 0) : found.start()]
-            is_near = found.start() - last_with_verb < 3 * _MAX_NAME_DISTANCE and ". " not in between
-            weight = 0.8 if is_near and not found["at"] else 0
-            last_with_verb = found.end() if weight else last_with_verb
-        if weight:
-            yield from _named_after(text, found, vocabulary, weight)
-
-
-def _named_after(
-    text: str, found: re.Match[str], vocabulary: Collection[str], weight: float
-) -> Iterator[Mention]:
-    """Yield a mention for each of the signs in a match, if a name follows it."""
-    after = text[found.end() : found.end() + _MAX_NAME_DISTANCE].partition("\n")[0]
-    if phrase := phrase_after(after, vocabulary):
-        for key, _ in _signs_in(text, Span(*found.span("signs")), before_article=True):
-            yield Mention(key, phrase, Span(found.start("signs"), found.end() + phrase.end), weight)
+            is_understood = start - defined_at < _MAX_CLAUSE_LENGTH and ". " not in text[defined_at:start]
+            weight = 0.8 if is_understood and not found["at"] else 0
+        elif _SIGN_BEFORE.search(text, max(start - 12, 0), start):
+            weight = 0
+        elif verb not in ("is", "are") or _ARTICLE.match(text, found.end()):
+            weight = 1.0
+        else:
+            weight = 0 if found["at"] else 0.3
+        after = text[found.end() : found.end() + _MAX_NAME_DISTANCE].partition("\n")[0]
+        if signs and weight and (phrase := phrase_after(after, vocabulary)):
+            defined_at = found.end() if phrase.has_determiner else defined_at
+            where = Span(found.start("signs"), found.end() + phrase.end)
+            yield from (Mention(key, phrase, where, weight) for key, _ in signs)
 
 
 def _signs_in(text: str, listed: Span, *, before_article: bool = False) -> list[tuple[str, int]]:
@@ -161,9 +168,7 @@ def _signs_in(text: str, listed: Span, *, before_article: bool = False) -> list[
         if (ends := re.fullmatch(r"([1-9]\d)-(\d\d)", key)) and ends[1] < ends[2]:
             signs += [(each, end) for each in (ends[1], *_between(ends[1], ends[2]), ends[2])]
             continue
-        if signs and re.fullmatch(
-            r" to | through | ?[-–] ?", text[signs[-1][1] : listed.start + sign.start()]
-        ):
+        if signs and _RANGE_WORD.fullmatch(text, signs[-1][1], listed.start + sign.start()):
             signs += [(each, end) for each in _between(signs[-1][0], key)]
         signs.append((key, end))
     return signs
@@ -173,10 +178,9 @@ def _is_a_word(text: str, letter: str, end: int) -> bool:
     """Return whether a, A or I is the article or the pronoun, judging by what follows it."""
     if (following := _NEXT_WORD.match(text, end)) is None:
         return not text.startswith((",", ".", ";", ")"), end)
-    word = following[1]
-    if letter == "A":
-        return False
-    return not (word in _AFTER_A_LETTER or len(word) == 1) or (letter == "I" and word in _AFTER_THE_PRONOUN)
+    if letter == "I" and _AFTER_THE_PRONOUN.fullmatch(following[1]):
+        return True
+    return letter != "A" and following[1] not in _AFTER_A_LETTER and len(following[1]) > 1
 
 
 def _between(first: str, last: str) -> list[str]:

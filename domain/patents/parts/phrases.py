@@ -28,24 +28,28 @@ _NOT_A_PART = re.compile(
 )
 # "A rotary table 32" is a part, and "in Table 2" is not.
 _PART_OR_TEXT_DIVISION = re.compile(r"(?i:tables?|sections?|pages?|values?|characters?)")
-_DETERMINERS = frozenset(
-    """a an the said this these those each every its their another one two three four five six both
-    der die das dem den des ein eine einem einen einer eines le la les un une du""".split()
-)
+_DETERMINER_WORDS = """a an the said this these those each every its their another one two three four five six
+    both der die das dem den des ein eine einem einen einer eines le la les un une du"""
+_DETERMINERS = frozenset(_DETERMINER_WORDS.split())
 _INDEFINITE = ("a", "an")
-_OTHER_BOUNDARIES = """includes include including comprises comprise comprising contains containing uses using used
-    show shows showing shown illustrates illustrating provide provides providing receives sends causes causing
-    connects allows allowing enables enabling permits applies called namely like corresponding respective
-    associated aforementioned aforesaid least however therefore whereas although unless hence next finally now
-    here following several various different and/or i we thru across around beneath behind beyond inside
-    throughout say almost becomes und oder mit von zu im am ist sind auf et ou de est sont dans par sur"""
+_OTHER_BOUNDARIES = """includes include including comprises comprise comprising contains containing uses using
+    used show shows showing shown illustrates illustrating provide provides providing receives sends causes
+    causing connects allows allowing enables enabling permits applies called namely like corresponding
+    respective associated aforementioned aforesaid least however therefore whereas although unless hence next
+    finally now here following several various different and/or i we thru across around beneath behind beyond
+    inside throughout say almost becomes thereon therein thereto therefrom therewith und oder mit von zu im am
+    ist sind auf et ou de est sont dans par sur"""
 _BOUNDARIES = STOP_WORDS | _DETERMINERS | frozenset(_OTHER_BOUNDARIES.split())
+_ALSO_IN_NAMES = frozenset(("can", "inside", "die", "AND", "OR", "NOR", "NOT", "ON", "OFF", "IF", "AM"))
+"""The boundary words that belong to the name if an article comes just before: "a can", "an OR gate"."""
+_AUXILIARIES = frozenset(("is", "are", "be", "was", "were", "been", "being"))
 # These end a phrase, but some names have one inside: read only memory, digital to analog converter.
 _PARTICLES = frozenset(("only", "up", "off", "out"))
 _CONNECTIVES = _PARTICLES | {"to", "and", "of", "or", "on", "in", "over"}
-_QUANTIFIERS = frozenset("plurality pair pairs number series set sets group row couple multiplicity".split())
+_QUANTIFIER = re.compile(r"plurality|pairs?|number|series|sets?|group|row|couple|multiplicity")
 _FILLER = re.compile(r"(?i:above-\w+|suitable|appropriate|example|exemplary|illustrative|similar|usual)")
-_PRESENT_TENSE = re.compile(r"[a-z]{2}[^suci'’]s$")
+_PRESENT_TENSE = re.compile(r"[a-z]{2}[^sucia'’]s$")
+_VERB_OR_ADVERB = re.compile(rf"{_PRESENT_TENSE.pattern}|ly$")
 _ADVERB_ENDINGS = ("ally", "ably", "ibly", "ely", "tly", "sly", "dly", "rly", "gly", "ily", "hly", "nly")
 
 
@@ -67,7 +71,7 @@ class Phrase(NamedTuple):
 
 
 def phrase_before(before: str, vocabulary: Collection[str]) -> Phrase | None:
-    """Return the noun phrase at the end of `before`, or None if those words name no part, as "claim" does not.
+    """Return the noun phrase at the end of `before`, or None if it names no part, as "claim" does not.
 
     `vocabulary` holds the words of the whole text, in lower case.
     """
@@ -78,27 +82,32 @@ def phrase_before(before: str, vocabulary: Collection[str]) -> Phrase | None:
     matches = list(re.compile(r"[^\s“”\"]+").finditer(before, *found.span("words")))
     words = [each[0] for each in matches]
     first, determiner = _phrase_start(words, len(words), vocabulary)
-    if first == len(words) or not _may_be_a_part(words[-1], determiner):
+    if first == len(words) or not _may_be_a_part(words[first:], determiner):
         return None
     is_doubtful = _may_be_inflected(words[-1]) and not (determiner and first == len(words) - 1)
-    if is_doubtful and _is_inflected(words[-1], vocabulary):
+    if is_doubtful and (_is_inflected(words[-1], vocabulary) or _AUXILIARIES.intersection(words[-2:-1])):
         return None
+    if not determiner:
+        # Nothing marks the start, so any word that may be a verb is left out: "the pins 2 hold rollers 4".
+        follows_sign = first == 0 and len(words) > 1 and re.search(r"\d\)? \Z", before[: found.start()])
+        verbs = (at + 1 for at in range(first, len(words) - 1) if _PRESENT_TENSE.search(words[at]))
+        first = max(verbs, default=1 if follows_sign else first)
     longer, is_introduced = "", False
-    if first >= 2 and words[first - 1] in _CONNECTIVES and words[first - 2] not in _QUANTIFIERS:
+    if first >= 2 and words[first - 1] in _CONNECTIVES and not _QUANTIFIER.fullmatch(words[first - 2]):
         outer, opener = _phrase_start(words, first - 1, vocabulary)
         is_particle = words[first - 1] in _PARTICLES and not re.search("(?:s|ed|ing)$", words[first - 2])
         if outer < first - 1 and is_particle and (opener or words[first - 1] == "only"):
             first, determiner = outer, opener
         elif opener and first - 1 > outer >= len(words) - MAX_NAME_WORDS:
             is_one_name = outer == first - 2 or words[first - 1] in ("of", "or")
-            longer = _as_name(words[outer:]) if is_one_name else ""
+            longer = as_name(words[outer:]) if is_one_name else ""
             determiner = opener if words[first - 1] == "or" else ""
             is_introduced = opener in _INDEFINITE
     while first < len(words) - 1 and _FILLER.fullmatch(words[first]):
         first += 1
     first = max(first, len(words) - MAX_NAME_WORDS)
     acronym = found["aside"] if _ACRONYM.fullmatch(found["aside"] or "") else ""
-    name = _as_name(words[first:])
+    name = as_name(words[first:])
     is_new = is_introduced or determiner in _INDEFINITE
     span = matches[first].start(), matches[-1].end()
     return Phrase(name, *span, bool(determiner), is_new, is_doubtful, longer, acronym)
@@ -112,24 +121,23 @@ def phrase_after(after: str, vocabulary: Collection[str]) -> Phrase | None:
     words = [each[0].lower() for each in matches]
     first = next((at for at, word in enumerate(words) if word not in _DETERMINERS), len(words))
     determiner = words[0] if first else ""
-    if words[first + 1 : first + 2] == ["of"] and words[first] in _QUANTIFIERS:
+    if words[first + 1 : first + 2] == ["of"] and _QUANTIFIER.fullmatch(words[first]):
         first += 2
     end = first
     while end < len(words) and words[end] not in _BOUNDARIES:
         end += 1
-    # What follows the noun is often a participle: "a lever pivoted to the frame".
-    while end > first + 1 and re.search(r"(?:ed|ing|ly|ble|ent)$", words[end - 1]):
-        is_last = end == len(words)
-        if is_last or not (
-            _is_inflected(words[end - 1], vocabulary) or words[end - 1].endswith(("ed", "ble"))
-        ):
-            break
+    # A participle may follow the noun: "a lever pivoted to the frame", "a shaft carrying a gear".
+    while first + 1 < end < len(words) and (
+        words[end - 1].endswith(("ed", "ble"))
+        or (words[end - 1].endswith("ing") and words[end] in _DETERMINERS)
+        or (words[end - 1].endswith("ly") and _is_inflected(words[end - 1], vocabulary))
+    ):
         end -= 1
-    if not 0 < end - first <= MAX_NAME_WORDS or not _may_be_a_part(words[end - 1], determiner):
+    if not 0 < end - first <= MAX_NAME_WORDS or not _may_be_a_part(words[first:end], determiner):
         return None
     if end - first == 1 and not determiner and _may_be_inflected(words[first]):
         return None
-    name = _as_name([each[0] for each in matches[first:end]])
+    name = as_name([each[0] for each in matches[first:end]])
     return Phrase(
         name, matches[first].start(), matches[end - 1].end(), bool(determiner), determiner in _INDEFINITE
     )
@@ -139,21 +147,21 @@ def _phrase_start(words: Sequence[str], end: int, vocabulary: Collection[str]) -
     """Return the index at which the noun phrase that ends before `words[end]` starts, and its determiner."""
     for at in reversed(range(end)):
         word = words[at].lower()
-        if word in _BOUNDARIES:
+        follows_determiner = at > 0 and words[at - 1].lower() in _DETERMINERS
+        if word in _BOUNDARIES and not (follows_determiner and words[at] in _ALSO_IN_NAMES):
             return at + 1, word if word in _DETERMINERS else ""
         # A verb or an adverb ends it too, unless an article comes just before: "the sales terminal".
-        follows_determiner = at > 0 and words[at - 1].lower() in _DETERMINERS
-        is_verb = (_PRESENT_TENSE.search(words[at]) or word.endswith("ly")) and _is_inflected(
-            word, vocabulary
-        )
-        if at < end - 1 and is_verb and not follows_determiner:
+        may_be_verb = at < end - 1 and not follows_determiner and _VERB_OR_ADVERB.search(words[at])
+        if may_be_verb and _is_inflected(word, vocabulary):
             return at + 1, ""
     return 0, ""
 
 
-def _may_be_a_part(noun: str, determiner: str) -> bool:
+def _may_be_a_part(words: Sequence[str], determiner: str) -> bool:
+    # A name may end in a symbol, as "delta X" does.
+    noun = words[-2] if len(words) > 1 and len(words[-1]) == 1 and words[-1].isupper() else words[-1]
     if _PART_OR_TEXT_DIVISION.fullmatch(noun):
-        return bool(determiner) and noun.islower()
+        return noun.islower() and (bool(determiner) or len(words) > 1)
     return len(noun) > 1 and not _NOT_A_PART.fullmatch(noun.lower())
 
 
@@ -168,14 +176,12 @@ def _is_inflected(word: str, vocabulary: Collection[str]) -> bool:
     """
     word = word.lower()
     if word.endswith("ly"):
-        return (word.endswith(_ADVERB_ENDINGS) and len(word) > 5) or (
-            len(word) > 5 and word[:-2] in vocabulary
-        )
+        return len(word) > 5 and (word.endswith(_ADVERB_ENDINGS) or word[:-2] in vocabulary)
     root = re.sub("(?:ed|ing|e?s)$", "", word)
     kin = {root + ending for ending in ("", "e", "s", "es", "ed", "ing", "ion")} - {word}
     return root != word and len(root) > 2 and any(each in vocabulary for each in kin)
 
 
-def _as_name(words: Sequence[str]) -> str:
+def as_name(words: Sequence[str]) -> str:
     """Join words, in lower case except for acronyms."""
     return " ".join(word.lower() if re.fullmatch("[A-ZÀ-Þ][^A-Z/]+", word) else word for word in words)

@@ -1,14 +1,13 @@
-"""The forms of a reference sign, which is a numeral such as 10a or a letter such as B', and its normal form."""
+"""The forms of a reference sign: a numeral such as 10a, or a letter such as B'."""
 
 import re
 import unicodedata
 
-PRIMES = "'′’″\""
 NUMERAL = r"[A-Z]{0,2}\d{1,4}(?:[a-zA-Z]|-\d{1,2})?['′’″]{0,2}"
 LETTER = r"[A-Za-z][\d¹²³⁴-⁹₀-₉]?['′’″]{0,3}"
 
 _LETTER = re.compile(r"[A-Za-z]\d?'*")
-_KEY = re.compile(r"([A-Za-z]*)(\d*)(.*)", re.DOTALL)
+_KEY = re.compile(r"([A-Za-z]*)(\d{0,9})(.*)", re.DOTALL)
 
 
 def numeral_key(numeral: str) -> str:

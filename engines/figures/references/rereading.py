@@ -25,7 +25,7 @@ from engines.layout.boxes import Mask, Numbers, as_boxes, centre_xs, centre_ys
 from engines.ocr import OcrEngine, Reading
 from engines.ocr.pixels import Grey, padded
 
-_PROSE = re.compile(r"[A-Za-z]{3}|[a-z]{2}|[\u3040-\u9fff]{2}|\w[.,:]\w|\d-\d|[=%+÷Ⅰ-Ⅻ]")
+_PROSE = re.compile(r"[A-Za-z]{3}|[a-z]{2}|[\u3040-\u9fff]{2}|\w[.,:(]\w|\w \(|\d-\d|[A-Z]/|[=%+÷°Ⅰ-Ⅻ]")
 """A pattern for what is in words, quantities and hyphenated numerals. Those are not read again."""
 _MIN_PROSE_CONFIDENCE = 0.75
 _MAX_SIGN_LENGTH = 8
@@ -179,14 +179,14 @@ class _SignReader:
         return views
 
     def _is_cut_short(self, run: TextRun, signs: Sequence[Sign], guesses: Sequence[Guess]) -> bool:
-        """Return whether a run lacks a character that sticks out of its box, or a suffix that `guesses` has."""
+        """Return whether a run lacks a character that sticks out of its box, or a suffix in `guesses`."""
         beyond = max(run.box[0] - signs[0].box[0], signs[-1].box[2] - run.box[2]) / self.lettering.height
         with_suffix = re.compile(rf"{re.escape(_code(run.text))}[a-h']+")
         has_suffix = len(signs[-1].marks) and any(with_suffix.fullmatch(each.text) for each in guesses[:1])
         return bool(0.3 < beyond < 1.5 or has_suffix)
 
     def _read_alone(self, sign: Sign) -> TextRun | None:
-        """Read a sign that the detector missed. Return None if it is illegible, or may be part of the drawing."""
+        """Read a sign that the detector missed. Return None if it is illegible, or may be a line."""
         size = self.lettering.height
         if sign.is_strokes:
             # Alone, a 1 gives the recogniser nothing to tell it from I, l or a slash.

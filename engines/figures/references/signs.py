@@ -116,7 +116,7 @@ def picture_of(components: Components, sign: Sign) -> Grey:
 def picture_with_touching(
     components: Components, sign: Sign | None, box: Numbers, size: float
 ) -> Grey | None:
-    """Return a picture of a sign and of the characters beside it that touch a line, or None if there are none.
+    """Return a picture of a sign and of the characters beside it that touch a line, or None if none does.
 
     Such a character is part of a large component, so it is cut out at the sign's top and bottom. `box` is
     where the detector saw text, and `size` is a character's height in pixels. `sign` is None if every
@@ -132,7 +132,7 @@ def picture_with_touching(
     band = np.array([left, top, right, bottom])
     ids = components.ids_in(band)
     pieces, stats = connected_components(((ids > 0) & ~own[ids]).astype(np.uint8))
-    _, y, width, height, area = stats.T
+    height, area = stats[:, 3], stats[:, 4]
     # A line that passes by leaves the band at both its top and its bottom, and is thin.
     passes = (height == len(ids)) & (area < 0.3 * size * height)
     is_character = (height > _MIN_TOUCHING_CHARACTER_HEIGHT * size) & ~passes
@@ -144,7 +144,7 @@ def picture_with_touching(
 
 
 def neighbours(components: Components, sign: Sign, size: float) -> tuple[int, int]:
-    """Count the dashes and the longer lines that come near a sign. `size` is a character's height in pixels."""
+    """Count the dashes and the longer lines that come near a sign, whose characters are `size` pixels high."""
     near = np.setdiff1d(components.ids_in(grown(sign.box, 0.7 * size)), [0, *sign.characters, *sign.marks])
     lengths = components.sizes[near] / size
     lines = int((lengths > _MAX_CHARACTER_HEIGHT).sum())
