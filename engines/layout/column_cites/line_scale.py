@@ -6,6 +6,7 @@ distances are fractions of the page's width or height.
 """
 
 import re
+import unicodedata
 from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +17,7 @@ from typing import NamedTuple
 from domain.documents.content import Box, Line, PageReading
 from engines.layout.geometry import centre_x, centre_y
 
-_DIGIT_LOOKALIKES = str.maketrans("OoIl|S", "001115")
+_DIGIT_LOOKALIKES = str.maketrans("Oo°Il|S", "0001115")
 _NUMERAL = re.compile(r"[0-9]{1,3}")
 _MAX_LINE_NUMBER = 80
 _MIN_LINE_PITCH, _MAX_LINE_PITCH = 0.007, 0.03
@@ -98,17 +99,24 @@ class LineScale:
 
 def parse_numeral(text: str) -> int | None:
     """Return the value of a text that is only a number of up to three digits, allowing for OCR errors."""
-    digits = text.strip(" .,:;'`-_·").replace(" ", "").translate(_DIGIT_LOOKALIKES)
+    digits = (
+        unicodedata.normalize("NFKC", text).strip(" .,:;'`-_·").replace(" ", "").translate(_DIGIT_LOOKALIKES)
+    )
     return int(digits) if _NUMERAL.fullmatch(digits) else None
 
 
 def find_line_scale(page: PageReading) -> LineScale | None:
     """Build a page's `LineScale` from the line numbers in its gutter. Return None if too few agree."""
-    candidates = _find_stacked_numbers(page)
+    scale = fit_line_scale(_find_stacked_numbers(page), page, _MAX_LINE_NUMBER)
+    return _extend_with_attached_numbers(scale, page.lines) if scale and len(scale.ticks) > 1 else scale
+
+
+def fit_line_scale(candidates: Sequence[Line], page: PageReading, max_number: int) -> LineScale | None:
+    """Build a `LineScale` from a stack of numbers, given from top to bottom. Return None if too few agree."""
     all_ticks = [
         Tick(centre_y(candidate.box), number)
         for candidate in candidates
-        if (number := parse_numeral(candidate.text)) and number % 5 == 0 and number <= _MAX_LINE_NUMBER
+        if (number := parse_numeral(candidate.text)) and number % 5 == 0 and number <= max_number
     ]
     ticks = _largest_consistent_set(all_ticks)
     text_pitch = _text_pitch(page.lines)
@@ -124,10 +132,7 @@ def find_line_scale(page: PageReading) -> LineScale | None:
     # Other numbers that agree among themselves form a second scale, so neither can be trusted.
     if len(_largest_consistent_set([tick for tick in all_ticks if tick not in ticks])) >= MIN_RELIABLE_TICKS:
         return None
-    return _extend_with_attached_numbers(
-        LineScale(median(centre_x(candidate.box) for candidate in candidates), tuple(ticks), pitch),
-        page.lines,
-    )
+    return LineScale(median(centre_x(candidate.box) for candidate in candidates), tuple(ticks), pitch)
 
 
 def find_attached_number(text: str, box: Box, gutter_x: float) -> str | None:
