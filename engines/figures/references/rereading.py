@@ -6,11 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from domain.documents.content import Guess
-from engines.figures.references.lettering import Lettering, deslanted
+from engines.figures.references.lettering import Lettering
+from engines.figures.references.recognition import read_sign
 from engines.figures.references.signs import (
     Sign,
     find_signs,
@@ -23,7 +23,7 @@ from engines.figures.sheets.geometry import grown, share_inside
 from engines.figures.sheets.text_runs import MIN_LEGIBLE_CONFIDENCE, TextRun, min_char_confidence
 from engines.layout.boxes import Mask, Numbers, as_boxes, centre_xs, centre_ys
 from engines.ocr import OcrEngine, Reading
-from engines.ocr.pixels import Grey, padded
+from engines.ocr.pixels import Grey
 
 _PROSE = re.compile(r"[A-Za-z]{3}|[a-z]{2}|[\u3040-\u9fff]{2}|\w[.,:(]\w|\w \(|\d-\d|[A-Z]/|[=%+÷°Ⅰ-Ⅻ]")
 """A pattern for what is in words, quantities and hyphenated numerals. Those are not read again."""
@@ -56,10 +56,6 @@ _MIN_GUESS_PROBABILITY = 0.01
 _MAX_GUESSES = 8
 _MAX_RUNS_REREAD = 80
 _MAX_MISSED_SIGNS_READ = 24
-# The recogniser is at its best on numerals that are nearly upright, a little widened, and closely cropped.
-_DESLANTED_SHARE = 0.8
-_STRETCH = 1.25
-_MARGIN = 0.1
 
 
 def read_references(
@@ -233,15 +229,7 @@ class _SignReader:
         return _mix([(_PRIME_PROBABILITY, primed), (1 - _PRIME_PROBABILITY, guesses)])
 
     def _read(self, picture: Grey) -> list[Guess]:
-        paper = self._components.paper
-        upright = deslanted(picture, _DESLANTED_SHARE * self.lettering.slant, paper)
-        x, y, width, height = cv2.boundingRect((upright < 0.8 * paper).astype(np.uint8))
-        if not height:
-            return []
-        margin = max(round(_MARGIN * height), 1)
-        return self._engine.read_code(
-            padded(upright[y : y + height, x : x + width], margin, 2 * margin), _STRETCH
-        )
+        return read_sign(picture, self.lettering.slant, self._components.paper, self._engine)
 
 
 def _weight_without_sign(text: str) -> float:

@@ -144,7 +144,7 @@ def picture_with_touching(
 
 
 def neighbours(components: Components, sign: Sign, size: float) -> tuple[int, int]:
-    """Count the dashes and the longer lines that come near a sign, whose characters are `size` pixels high."""
+    """Count the dashes and the longer lines near a sign, whose characters are `size` pixels high."""
     near = np.setdiff1d(components.ids_in(grown(sign.box, 0.7 * size)), [0, *sign.characters, *sign.marks])
     lengths = components.sizes[near] / size
     lines = int((lengths > _MAX_CHARACTER_HEIGHT).sum())

@@ -4,11 +4,11 @@ from PIL import Image, ImageDraw, ImageFont
 
 from domain.documents.content import Box, Guess, Line, OcrName
 from engines.figures.references.lettering import Lettering
+from engines.figures.references.recognition import in_sign_alphabet
 from engines.figures.references.rereading import read_references
 from engines.figures.sheets.components import Components
 from engines.figures.sheets.text_runs import TextRun
-from engines.ocr import Reading, load_engine
-from engines.ocr.rapid.codes import CodeDecoder
+from engines.ocr import Reading, Step, load_engine
 from storage import models
 
 
@@ -77,11 +77,9 @@ def test_the_slant_of_the_lettering_is_measured():
     assert lettering.height == pytest.approx(30, abs=3)
 
 
-def test_a_code_is_decoded_into_its_likely_readings():
-    steps = [[0, 0, 0, 0, 1], [0, 0, 0, 1, 0], [1, 0, 0, 0, 0], [0, 0.7, 0.3, 0, 0], [0, 0.7, 0.3, 0, 0]]
-    guesses = CodeDecoder(["", "3", "5", "/", "-"]).decode(np.log(np.array(steps, np.float32) + 1e-9))
-    assert guesses[0] == ("13", pytest.approx(0.49))
-    assert dict(guesses)["15"] == pytest.approx(0.09)
+def test_a_slash_counts_as_a_one_and_the_end_of_a_lead_line_as_nothing():
+    step = in_sign_alphabet(Step(0.5, (("/", 0.4), ("1", 0.2), ("-", 0.2), ("", 0.1), ("中", 0.1))))
+    assert dict(step.options) == pytest.approx({"1": 0.6, "": 0.3})
 
 
 def test_the_readings_are_stored_with_an_image():
