@@ -182,7 +182,8 @@ def _numerals_in_line(line: Line, expected: _Expectations) -> Iterator[Numeral]:
             continue
         key = numeral_key(read)
         # OCR may read a stray stroke as one character, so that needs high confidence and no context.
-        is_alone = read == line.text and line.confidence >= _MIN_UNCHECKED_CHARACTER_CONFIDENCE
+        has_no_context = read == line.text or line.text.replace(" ", "").isdecimal()
+        is_alone = has_no_context and line.confidence >= _MIN_UNCHECKED_CHARACTER_CONFIDENCE
         if not (is_alone or (len(key) > 1 and any(map(str.isdecimal, key)))):
             continue
         if is_prose:

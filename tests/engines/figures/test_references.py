@@ -3,10 +3,10 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from domain.documents.content import Box, Guess, Line, OcrName
-from engines.figures.references.lettering import Lettering
-from engines.figures.references.recognition import in_sign_alphabet
-from engines.figures.references.rereading import read_references
 from engines.figures.sheets.components import Components
+from engines.figures.sheets.references.lettering import Lettering
+from engines.figures.sheets.references.recognition import in_sign_alphabet
+from engines.figures.sheets.references.rereading import read_references
 from engines.figures.sheets.text_runs import TextRun
 from engines.ocr import Reading, Step, load_engine
 from storage import models

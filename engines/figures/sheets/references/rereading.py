@@ -9,17 +9,17 @@ from dataclasses import replace
 import numpy as np
 
 from domain.documents.content import Guess
-from engines.figures.references.lettering import Lettering
-from engines.figures.references.recognition import read_sign
-from engines.figures.references.signs import (
+from engines.figures.sheets.components import Components
+from engines.figures.sheets.geometry import grown, share_inside
+from engines.figures.sheets.references.lettering import Lettering
+from engines.figures.sheets.references.recognition import read_sign
+from engines.figures.sheets.references.signs import (
     Sign,
     find_signs,
     neighbours,
     picture_of,
     picture_with_touching,
 )
-from engines.figures.sheets.components import Components
-from engines.figures.sheets.geometry import grown, share_inside
 from engines.figures.sheets.text_runs import MIN_LEGIBLE_CONFIDENCE, TextRun, min_char_confidence
 from engines.layout.boxes import Mask, Numbers, as_boxes, centre_xs, centre_ys
 from engines.ocr import OcrEngine, Reading
@@ -38,6 +38,7 @@ _LETTER = re.compile(r"[A-Za-z]'*")
 _MIN_LETTER_SHARE = 0.3
 """The share of a sheet's signs that must be letters, for a letter that the detector missed to be believed."""
 _MIN_PROBABILITY = 0.3
+"""The least probability of a second reading that is given as a run's text."""
 _MIN_ONE_AREA = 0.09
 """The least ink in a 1, as a share of the square of its height. A line of the drawing is thinner."""
 _MIN_SURE_CONFIDENCE = 0.97
@@ -195,7 +196,8 @@ class _SignReader:
                 guesses = _mix([(0.5, guesses), (0.5, self._read(touching))])
         if not guesses or not _SIGN.fullmatch(text := guesses[0].text) or _PLAIN_SHAPE.fullmatch(text):
             return None
-        if _ANGULAR_SHAPE.fullmatch(text) and neighbours(self._components, sign, size)[0] > (text != "1"):
+        most_dashes = 0 if text == "1" else 1
+        if _ANGULAR_SHAPE.fullmatch(text) and neighbours(self._components, sign, size)[0] > most_dashes:
             return None
         confidence = min(sum(p for other, p in guesses if other.lower() == text.lower()), 1)
         if confidence < (_MIN_PROBABILITY if re.search(r"\d\d", text) else MIN_LEGIBLE_CONFIDENCE):

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from domain.documents.content import Guess
-from engines.figures.references.lettering import deslanted
+from engines.figures.sheets.references.lettering import deslanted
 from engines.ocr import OcrEngine, Step
 from engines.ocr.pixels import Grey, padded
 from engines.ocr.rereading.alternatives import likeliest_readings

@@ -12,9 +12,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from engines.figures.references.lettering import Lettering
 from engines.figures.sheets.components import Components
 from engines.figures.sheets.geometry import gaps, grown, share_inside
+from engines.figures.sheets.references.lettering import Lettering
 from engines.layout.boxes import (
     Indices,
     Mask,
@@ -82,7 +82,7 @@ def find_signs(components: Components, free: Mask, lettering: Lettering) -> list
     if len(sized) > _MAX_COMPONENTS:
         return []
     is_stroke, is_character = components.empty_mask(), components.empty_mask()
-    for each in sized:
+    for each in sized.tolist():
         is_stroke[each], lean = _shape(components, each)
         leans_as_one = abs(lean - math.atan(lettering.slant)) < _MAX_SLANT_ERROR_RADIANS
         is_character[each] = leans_as_one or not is_stroke[each]
