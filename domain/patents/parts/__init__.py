@@ -28,6 +28,12 @@ __all__ = [
 _MIN_NUMERAL_WEIGHT = 0.3
 _MIN_CHARACTER_WEIGHT = 0.7
 """The least weight for a sign of one character, since many other things in a text are one too."""
+_MIN_DIGITS_IN_USE = 3
+"""With this many single digits that surely are parts, the drafter numbers from 1, and others need no more."""
+_PLACE_ON_A_PART = re.compile(
+    r"(?:.* )?(?:back|front|rear|top|bottom|side|end|edge|face|surface|cent(?:er|re)|"
+    r"portion|part|input|output)s? of "
+)
 _INTRODUCTION_BONUS = 0.5
 _MIN_USUAL_SHARE = 0.25
 """The share of a part's mentions that must have a fuller name, if no article shows where that name starts."""
@@ -55,8 +61,18 @@ def find_parts(text: str, spans: Sequence[Span]) -> dict[str, NamedPart]:
         for mention in find_mentions(text, span, vocabulary):
             mentions[mention.key].append(mention)
     _merge_misread(mentions)
-    parts = {key: _weigh(key, sorted(found, key=lambda each: each.span)) for key, found in mentions.items()}
-    return {key: part for key, part in parts.items() if part}
+    weighed = {key: _weigh(sorted(found, key=lambda each: each.span)) for key, found in mentions.items()}
+    sure_digits = sum(key in weighed and weighed[key][1] >= _MIN_CHARACTER_WEIGHT for key in "123456789")
+
+    def is_part(key: str, weight: float) -> bool:
+        if key.isalpha():
+            return weight >= _MIN_CHARACTER_WEIGHT and any(
+                each.phrase.has_determiner for each in mentions[key]
+            )
+        is_unusual = len(key) == 1 and sure_digits < _MIN_DIGITS_IN_USE
+        return weight >= (_MIN_CHARACTER_WEIGHT if is_unusual else _MIN_NUMERAL_WEIGHT)
+
+    return {key: part for key, (part, weight) in weighed.items() if is_part(key, weight)}
 
 
 def _merge_misread(mentions: dict[str, list[Mention]]) -> None:
@@ -68,25 +84,22 @@ def _merge_misread(mentions: dict[str, list[Mention]]) -> None:
             mentions[number] = [*mentions.get(number, ()), *mentions.pop(key)]
 
 
-def _weigh(key: str, mentions: Sequence[Mention]) -> NamedPart | None:
-    """Build a part from the mentions of a sign that agree on its noun. Return None if they are too weak."""
+def _weigh(mentions: Sequence[Mention]) -> tuple[NamedPart, float]:
+    """Build a part from the mentions of a sign that agree on its noun. Return it with their weight."""
     votes: defaultdict[str, float] = defaultdict(float)
     for mention in mentions:
         votes[head_noun_stem(mention.phrase.name)] += mention.weight
     if mentions[0].phrase.is_new:
         votes[head_noun_stem(mentions[0].phrase.name)] += _INTRODUCTION_BONUS * mentions[0].weight
     head = max(votes, key=lambda each: votes[each])
-    if key.isalpha() and not any(each.phrase.has_determiner for each in mentions):
-        return None
-    if votes[head] < (_MIN_CHARACTER_WEIGHT if len(key) == 1 else _MIN_NUMERAL_WEIGHT):
-        return None
     agreeing = [
         each
         for each in mentions
         if head in (head_noun_stem(each.phrase.name), stem(each.phrase.acronym.lower()))
         or head in map(head_noun_stem, re.split(" or ", each.phrase.longer))
     ]
-    return NamedPart(_full_name(agreeing, head), tuple(dict.fromkeys(each.span for each in agreeing)))
+    spans = tuple(dict.fromkeys(each.span for each in agreeing))
+    return NamedPart(_full_name(agreeing, head), spans), votes[head]
 
 
 def _full_name(mentions: Sequence[Mention], head: str) -> str:
@@ -102,7 +115,7 @@ def _full_name(mentions: Sequence[Mention], head: str) -> str:
         # "A source of power 5" names the source if the text has "the source 5", or never "the power 5".
         is_whole = head_noun_stem(phrase.name) != head
         if " of " in phrase.longer:
-            is_whole |= longer[phrase.longer] == len(phrases)
+            is_whole |= longer[phrase.longer] == len(phrases) and not _PLACE_ON_A_PART.match(phrase.longer)
         elif " or " in phrase.longer:
             is_whole |= phrase is phrases[0]
         else:

@@ -142,9 +142,11 @@ def _signs_then_names(text: str, span: Span, vocabulary: Collection[str]) -> Ite
             # The verb is understood only in the sentence that had it.
             is_understood = start - defined_at < _MAX_CLAUSE_LENGTH and ". " not in text[defined_at:start]
             weight = 0.8 if is_understood and not found["at"] else 0
+        elif verb not in ("is", "are"):
+            weight = 1.0
         elif _SIGN_BEFORE.search(text, max(start - 12, 0), start):
             weight = 0
-        elif verb not in ("is", "are") or _ARTICLE.match(text, found.end()):
+        elif _ARTICLE.match(text, found.end()):
             weight = 1.0
         else:
             weight = 0 if found["at"] else 0.3

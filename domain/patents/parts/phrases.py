@@ -38,7 +38,7 @@ _OTHER_BOUNDARIES = """includes include including comprises comprise comprising 
     respective associated aforementioned aforesaid least however therefore whereas although unless hence next
     finally now here following several various different and/or i we thru across around beneath behind beyond
     inside throughout say almost becomes thereon therein thereto therefrom therewith und oder mit von zu im am
-    ist sind auf et ou de est sont dans par sur"""
+    ist sind auf et ou de est sont dans par sur designate designates denote denotes represent represents"""
 _BOUNDARIES = STOP_WORDS | _DETERMINERS | frozenset(_OTHER_BOUNDARIES.split())
 _ALSO_IN_NAMES = frozenset(("can", "inside", "die", "AND", "OR", "NOR", "NOT", "ON", "OFF", "IF", "AM"))
 """The boundary words that belong to the name if an article comes just before: "a can", "an OR gate"."""
