@@ -10,7 +10,7 @@ from domain.documents.citations import overlapping_spans
 from domain.documents.kinds import SectionKind
 from domain.figures.states import ImageState
 from domain.patents.numerals import Numeral, find_numerals, numeral_sort_key
-from domain.patents.parts import NamedPart, parent_numeral
+from domain.patents.parts import NamedPart, is_letter, parent_numeral
 from domain.patents.sections import SPECIFICATION
 from domain.patents.support import FigureWithParts, PassageIndex, figures_showing, named_parts
 from domain.text.spans import Span
@@ -44,7 +44,7 @@ class Drawings:
             "position"
         )
         names = {key: part.name for key, part in parts.items()}
-        return cls(parts, images, [find_numerals(each.read or (), names) for each in images])
+        return cls(parts, images, [find_numerals(each.read or (), names, each.discussion) for each in images])
 
     def showing(self, limitation: str, passages: Sequence[Span]) -> list[FigureWithParts]:
         """Return the figures that show the parts which a limitation names, best first.
@@ -61,10 +61,11 @@ class Drawings:
     def undrawn(self) -> list[str]:
         """Return the numerals that the text names but no figure shows. Return [] if there are no figures.
 
-        A single digit that is mentioned only once is left out, since it may not be a reference numeral.
+        Letters are left out, as is a single digit that is mentioned only once, since they may be no parts.
         """
         drawn = {key for own in self.numerals for each in own for key in (each.key, parent_numeral(each.key))}
-        certain = (key for key, part in self.parts.items() if len(key) > 1 or len(part.mentions) > 1)
+        numerals = {key: part for key, part in self.parts.items() if not is_letter(key)}
+        certain = (key for key, part in numerals.items() if len(key) > 1 or len(part.mentions) > 1)
         return (
             sorted((key for key in certain if key not in drawn), key=numeral_sort_key) if self.images else []
         )

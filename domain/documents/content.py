@@ -110,6 +110,13 @@ class Suspect(NamedTuple):
     """The readings. The first is the one that the line's text has at `start`."""
 
 
+class Guess(NamedTuple):
+    """One way to read some ink, with its probability."""
+
+    text: str
+    probability: float
+
+
 @dataclass(frozen=True, slots=True)
 class Line:
     """One line of text, normalised. `confidence` runs from 0 to 1, and is 1 for text that needed no OCR."""
@@ -126,6 +133,8 @@ class Line:
     """The line's part in its table, if it is a row of one."""
     suspects: tuple[Suspect, ...] = ()
     """The words that OCR is not sure of, in order."""
+    guesses: tuple[Guess, ...] = ()
+    """The likely readings of a doubtful reference numeral in a figure, the likeliest first."""
 
 
 @dataclass(frozen=True, slots=True)

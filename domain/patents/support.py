@@ -206,7 +206,7 @@ def named_parts(limitation: str, parts: Mapping[str, NamedPart], passages: Seque
     running = " ".join(["", *map(stem, words(limitation)), ""])
 
     def is_named(part: NamedPart) -> bool:
-        name = [stem(word) for word in words(part.name)]
+        name = [stem(word) for word in words(part.name.partition(" (")[0])]
         is_cited = any(overlapping_spans(in_order, *mention) for mention in part.mentions)
         in_full = f" {' '.join(name[-3:])} " in running and (len(name) > 1 or len(part.mentions) > 1)
         return in_full or (is_cited and head_noun_stem(part.name) in stems)

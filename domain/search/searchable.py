@@ -33,5 +33,7 @@ def figure_text(
     """
     shared = None if description_state is DescriptionState.REPROCESSING else seen
     return "\n".join(
-        filter(None, (*caption_and_passages(discussion), describe_parts(lines, part_names), shared))
+        filter(
+            None, (*caption_and_passages(discussion), describe_parts(lines, part_names, discussion), shared)
+        )
     )

@@ -125,7 +125,7 @@ class Image(Node):
     )
     async def lines(self, info: Info) -> list[ImageLine]:
         lines = (await self.row_with_lines(info)).lines or ()
-        return [ImageLine(text=text, box=Box.of(box), confidence=score) for text, box, score in lines]
+        return [ImageLine(text=text, box=Box.of(box), confidence=score) for text, box, score, *_ in lines]
 
     @resolver("The image's changes of state, oldest first.")
     async def transitions(

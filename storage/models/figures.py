@@ -10,7 +10,7 @@ from tortoise import fields
 from tortoise.expressions import Q
 
 from domain.audit.events import EntityKind
-from domain.documents.content import Box, Line, Picture
+from domain.documents.content import Box, Guess, Line, Picture
 from domain.figures import comparison
 from domain.figures.classification import Rule
 from domain.figures.descriptions import DescriptionDraft
@@ -155,7 +155,7 @@ class Image(Cited, Stateful):
     # [start, end, text] for each passage that discusses it or, if `passages_nearby`, is merely near it.
     passages: list[list[Any]] = fields.JSONField(default=list)
     passages_nearby = fields.BooleanField(default=False)
-    # [text, box, confidence] for each line of text that was read in it.
+    # [text, box, confidence] for each line of text that was read in it, then any guesses.
     lines: list[list[Any]] | None = fields.JSONField(null=True)
     lines_corrected_by = fields.TextField(null=True)
 
@@ -208,12 +208,17 @@ class Image(Cited, Stateful):
         """The lines of text that were read in the picture, or None if it has not been read."""
         if self.lines is None:
             return None
-        return tuple(Line(text, Box(*box), confidence) for text, box, confidence in self.lines)
+        return tuple(
+            Line(text, Box(*box), confidence, guesses=tuple(Guess(*each) for each in guesses))
+            for text, box, confidence, *guesses in self.lines
+        )
 
     @staticmethod
     def encode_lines(lines: Sequence[Line] | None) -> list[list[Any]] | None:
         """Convert lines of text to the JSON that `lines` stores."""
-        return None if lines is None else [[line.text, list(line.box), line.confidence] for line in lines]
+        if lines is None:
+            return None
+        return [[line.text, list(line.box), line.confidence, *map(list, line.guesses)] for line in lines]
 
     @property
     def discussion(self) -> Discussion:

@@ -5,6 +5,7 @@ Start with `cutting`, which runs these steps:
 1. `orientation` turns the sheet upright, and `components` finds the connected components of its ink.
 2. `text_runs` and `missed_text` read its text, and `labels` finds the figure labels in that.
 3. `furniture` finds what belongs to no figure, such as headers and signatures.
+   `references` then reads the doubtful and the missed numerals again.
 4. `assignment` gives the remaining ink to the labels, by means of `pieces` and `partitioning`.
 5. `cropping` makes a picture of each figure.
 

@@ -1,7 +1,6 @@
 """Cropping of one figure from its sheet into an upright picture."""
 
 import io
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,25 +9,17 @@ import cv2
 import numpy as np
 from PIL import Image, ImageChops
 
-from domain.documents.content import Box, Line, Picture
+from domain.documents.content import Box, Picture
 from engines.figures.sheets.assignment import Figure
 from engines.figures.sheets.components import Components
 from engines.figures.sheets.geometry import grown, to_frame_fractions
+from engines.figures.sheets.references.lines import to_lines
 from engines.figures.sheets.sheet import Sheet
-from engines.figures.sheets.text_runs import TextRun
-from engines.layout.boxes import Numbers, as_boxes, as_fractions, enclosing_box
-from engines.ocr.scattered import in_reading_order, without_stray_cjk
-from engines.ocr.tokens import BoxConverter, Token, as_lines, as_rectangle
+from engines.layout.boxes import Numbers, as_fractions, enclosing_box
+from engines.ocr.tokens import as_rectangle
 
 _MARGIN_UNITS = 0.6
 """The margin around a cropped figure, in hundredths of the page's longer side."""
-_LEAD_LINE = "-–—−_~～一=,.:;·`^\\/|<>→←↑↓ "
-"""The characters that OCR mistakenly reads for a lead line, which joins a numeral to its part."""
-_TRIMMED_TEXT = re.compile(rf"[.-]\d*\.?\d.*|[^{re.escape(_LEAD_LINE)}](?:.*[^{re.escape(_LEAD_LINE)}])?")
-"""A pattern that matches a text without any `_LEAD_LINE` characters at its ends.
-
-A number keeps its leading minus sign or decimal point.
-"""
 
 
 def crop_figure(sheet: Sheet, components: Components, figure: Figure) -> Picture:
@@ -49,7 +40,7 @@ def crop_figure(sheet: Sheet, components: Components, figure: Figure) -> Picture
         sheet.picture,
         png=_encode_png(image),
         box=sheet.to_page_box(frame),
-        lines=tuple(_to_lines(figure.runs, to_picture_box, image.size)),
+        lines=tuple(to_lines(figure.runs, to_picture_box, image.size)),
         turned=-90 * (sheet.turns + turns) % 360,
     )
     if not label:
@@ -88,22 +79,6 @@ def _erase_foreign_ink(
         paper = Image.new("L", image.size, components.paper).convert(image.mode)
         image.paste(paper, mask=Image.fromarray(cover).resize(image.size))
     return image
-
-
-def _to_lines(runs: Sequence[TextRun], to_picture_box: BoxConverter, size: tuple[int, int]) -> list[Line]:
-    """Return a figure's text as lines in reading order.
-
-    Stray characters at the ends of a run, which OCR read from a lead line, are removed.
-    """
-    trimmed = [run.part(*found.span()) for run in runs if (found := _TRIMMED_TEXT.search(run.text))]
-    lines = without_stray_cjk(as_lines(map(_to_tokens, trimmed), to_picture_box))
-    boxes = as_boxes(line.box for line in lines) * np.tile(size, 2)
-    return [lines[n] for n in in_reading_order(boxes, size[0])] if lines else []
-
-
-def _to_tokens(run: TextRun) -> list[Token]:
-    words = (run.part(*word.span()) for word in re.finditer(r"\S+", run.text))
-    return [Token(word.text, as_rectangle(word.box), run.reading.confidence) for word in words]
 
 
 def _encode_png(image: Image.Image) -> bytes:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from domain.documents.content import Picture
 from domain.errors import BadInput
 from domain.figures.labels import split_label
@@ -14,6 +16,7 @@ from engines.figures.sheets.geometry import turn_boxes
 from engines.figures.sheets.labels import find_labels
 from engines.figures.sheets.missed_text import is_new_text, read_missed_text
 from engines.figures.sheets.orientation import detect_orientation
+from engines.figures.sheets.references.rereading import read_references
 from engines.figures.sheets.sheet import Sheet
 from engines.figures.sheets.text_runs import read_runs
 from engines.ocr import OcrEngine
@@ -41,6 +44,8 @@ def cut(picture: Picture, listed: Sequence[str], engine: OcrEngine) -> list[Pict
     furniture = find_furniture(components, runs, labels, sheet)
     if not (components.drawn & ~furniture).any():
         return [replace(picture, problem=_BLANK)]
+    taken = np.any([furniture, *(label.components for label in labels)], axis=0)
+    runs = read_references(components, runs, taken, engine)
     figures = assign_to_figures(components, runs, labels, furniture)
     pictures = [crop_figure(sheet, components, figure) for figure in figures]
     return sorted(pictures, key=lambda each: (not each.label, split_label(each.label or "")))

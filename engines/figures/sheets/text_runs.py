@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from domain.documents.content import Guess
 from engines.figures.sheets.components import Components
 from engines.figures.sheets.geometry import grown, turn_boxes
 from engines.layout.boxes import Boxes, Mask, Numbers, enclosing_box
@@ -45,6 +46,8 @@ class TextRun:
     box: Numbers
     turns: int = 0
     """The quarter turns anticlockwise that set the text upright."""
+    guesses: tuple[Guess, ...] = ()
+    """The likely readings of a reference numeral that was read again."""
 
     @property
     def text(self) -> str:
