@@ -9,6 +9,6 @@ with `extraction`, and follow an image through the pipeline:
 - `diagrams` links it to an existing diagram, or registers a new one.
 - `interpretation` describes a new diagram, and `descriptions` keeps the versions of that description.
 
-`commands` holds a reviewer's actions, and `tasks` opens review tasks. The helpers are `discussion`,
-`predecessors` and `same_drawing`.
+`commands` holds a reviewer's actions, `edits` a reviewer's changes to how a page is cut, and `tasks` opens
+review tasks. The helpers are `discussion`, `predecessors` and `same_drawing`.
 """

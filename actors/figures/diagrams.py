@@ -249,20 +249,25 @@ async def requeue_interpretation(change: Change, diagram: Diagram) -> None:
 async def _archive_outdated_description(change: Change, diagram: Diagram) -> bool:
     """Archive a diagram's description if no image still shows the drawing that it was written from.
 
-    Its drafts are archived too, and any reprocessing of it is rolled back. Return whether it was archived.
+    Return whether it was archived.
     """
     current = await Description.get_or_none(id=diagram.description_id) if diagram.description_id else None
     if current is None or await same_drawing.description_applies_to(current, diagram.id):
         return False
-    for reprocessing in await reprocessings.under_way(subject_id=current.id):
-        await roll_back_description(change, reprocessing, _OUTDATED_REASON)
+    await withdraw_description(change, diagram, _OUTDATED_REASON)
+    return True
+
+
+async def withdraw_description(change: Change, diagram: Diagram, reason: str) -> None:
+    """Archive a diagram's description and its drafts, and roll back any reprocessing of it."""
+    for reprocessing in await reprocessings.under_way(subject_id=diagram.description_id):
+        await roll_back_description(change, reprocessing, reason)
     for version in await Description.filter(diagram_id=diagram.id).exclude(state=DescriptionState.ARCHIVED):
-        await descriptions.archive(change, version, _OUTDATED_REASON)
+        await descriptions.archive(change, version, reason)
     diagram.description_id = None
     diagram.perceptual_hash, diagram.embedding = (await Image.get(id=diagram.canonical_id)).shortlist_key
     await diagram.save(update_fields=("description_id", "perceptual_hash", "embedding"))
     await descriptions.refresh_documents(change, diagram, cascade=True)
-    return True
 
 
 async def _replace_canonical(change: Change, diagram: Diagram) -> None:

@@ -86,7 +86,7 @@ async def fingerprint_and_classify(
     None. Otherwise `BadInput` is raised.
     """
     document = await Document.get(id=image.document_id)
-    copies = await of_document(Image, document).filter(blob=image.blob).count()
+    copies = await of_document(Image, document).filter(blob=image.blob, archived=False).count()
     async with open_specimen(services, image) as picture:
         may_be_ornament = not (image.on_sheet or image.label)
         ornament = (

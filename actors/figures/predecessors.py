@@ -19,7 +19,8 @@ async def predecessors_of(
     Return a mapping from a picture's index in `kept` to the image that it replaces. Unmatched pictures are
     left out.
     """
-    earlier = await Image.filter(document_id=document.id, generation=generation).order_by("position")
+    in_use = Image.filter(document_id=document.id, generation=generation, archived=False)
+    earlier = await in_use.order_by("position")
     new = [FigureLocation(at, blob, picture.page, picture.box) for at, (picture, blob) in enumerate(kept)]
     old = [
         FigureLocation(at, each.blob, each.page, Box(*each.box) if each.box else None)

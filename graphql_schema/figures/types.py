@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import strawberry
 
 from actors.figures import discussion
@@ -27,6 +29,7 @@ from graphql_schema.reprocessing.types import (
     revisions_of,
 )
 from storage import models
+from storage.queries.paging import Order
 
 
 @strawberry.type(description="A line of text that OCR read in an image.")
@@ -71,7 +74,7 @@ class Image(Node):
     ignored_reason: str | None = column("Why the image is IGNORED.")
     ignored_by: str | None = column("Who ignored the image. Null if a rule did.")
     archived: bool = column(
-        "Whether the image belongs to a document revision that was replaced or rolled back."
+        "Whether an edit replaced the image, or it belongs to a revision that was replaced or rolled back."
     )
     error_message: str | None = column("Why the image FAILED.")
 
@@ -158,4 +161,5 @@ class DocumentImages(Document):
     ) -> Connection[Image]:
         generation = None if filter and filter.archived else self.row.generation
         listed = image_listing("document_id", filter, generation=generation)
+        listed = replace(listed, order=Order(("generation", "position")))
         return await paginate(info, Image, listed, self.row.id, first, after)

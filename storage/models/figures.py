@@ -185,7 +185,7 @@ class Image(Cited, Stateful):
     ignored_by = fields.TextField(null=True)
     error_message = fields.TextField(null=True)
 
-    # Whether it belongs to a generation of its document that has been replaced or rolled back.
+    # Whether an edit replaced it, or it belongs to a generation that has been replaced or rolled back.
     archived = fields.BooleanField(default=False)
     # The image in the same place in the previous generation, and whether this one is unchanged from it.
     predecessor_id = fields.UUIDField(null=True)
@@ -216,6 +216,22 @@ class Image(Cited, Stateful):
         return None if lines is None else [[line.text, list(line.box), line.confidence] for line in lines]
 
     @property
+    def picture(self) -> Picture:
+        """The picture that the image was created from, without its pixels."""
+        return Picture(
+            None,
+            self.page,
+            Box(*self.box) if self.box else None,
+            # A sheet prints no captions: there, the caption is the label's entry in the list of figures.
+            caption=None if self.on_sheet else self.caption,
+            problem=None if self.blob else self.error_message,
+            label=self.label,
+            label_boxes=tuple(Box(*box) for box in self.label_boxes),
+            lines=self.read,
+            turned=self.turned,
+        )
+
+    @property
     def discussion(self) -> Discussion:
         """The image's caption, and the passages of the document that discuss it."""
         return Discussion(
@@ -241,6 +257,26 @@ class Image(Cited, Stateful):
 
     def provenance_facts(self) -> dict[str, object]:
         return super().provenance_facts() | {"sha256": self.blob, "ignored_reason": self.ignored_reason}
+
+
+class FigureEdit(Derived):
+    # A person's edit of the figures on one page. It was made in `generation`, and holds in all later ones.
+    on_purge = DELETE_WITH_DOCUMENT
+
+    page = fields.IntField()
+    # The number of its event in the corpus's audit chain, which orders the edits.
+    seq = fields.BigIntField()
+    # The ids of all the page's images, before the edit and after it.
+    before: list[str] = fields.JSONField()
+    after: list[str] = fields.JSONField()
+    reason = fields.TextField()
+    edited_by = fields.TextField()
+    created_at = fields.DatetimeField()
+    undone_by = fields.TextField(null=True)
+    undone_at = fields.DatetimeField(null=True)
+
+    class Meta:
+        table = "figure_edit"
 
 
 class Comparison(Walled):

@@ -22,6 +22,12 @@ async def readings_with_pictures(
                 yield _READING.validate_python(content)
 
 
+async def reading_of_page(document: Document, number: int) -> PageReading:
+    """Return the reading of one page, without word positions."""
+    row = await PageContent.filter(**document.as_owner(), number=number).only("id", "content").get()
+    return _READING.validate_python(row.content)
+
+
 async def printed_lines(document: Document) -> AsyncIterator[str]:
     """Yield all the lines that were read, margins included, as one string for each batch of pages."""
     async for contents in _content_batches(document):

@@ -87,7 +87,7 @@ async def _print_overview(document: Document) -> int:
     """Print a document's summary, images, open tasks and changes of state."""
     await _print_summary(document)
     await print_besides_text(document)
-    if images := await of_document(Image, document).order_by("position"):
+    if images := await of_document(Image, document).filter(archived=False).order_by("position"):
         say()
         table(
             ("Image", "Class", "State", ""),

@@ -1,7 +1,9 @@
-import { Button, Group, Select, Stack, Text, Title } from "@mantine/core";
+import { Button, Group, NumberInput, Select, Stack, Text, Title } from "@mantine/core";
 import { useState } from "react";
-import { useMutate, usePages } from "../api/hooks";
+import { useSearchParams } from "react-router";
+import { useLive, useMutate, usePages } from "../api/hooks";
 import { useCorpus } from "../corpus";
+import { FigureEditor } from "../figures/FigureEditor";
 import { graphql } from "../gql";
 import type { DiagramType, ImageCardFragment } from "../gql/graphql";
 import { Actions, Reason } from "../parts/Actions";
@@ -27,12 +29,13 @@ const List = graphql(`
   }
   fragment ImageCard on Image {
     ...Figure
-    state diagramType caption ignoredReason errorMessage waitingFor actions
+    page state diagramType caption ignoredReason errorMessage waitingFor actions
     citation { ...Cite }
     diagram { id }
     discussedIn { ...Cite }
   }
 `);
+const PageCount = graphql(`query PageCount($id: ID!) { document(id: $id) { pageCount } }`);
 const Reclassify = graphql(`mutation Reclassify($id: ID!, $type: DiagramType!, $reason: String!) {
   reclassifyImage(id: $id, type: $type, reason: $reason) { errors { message } }
 }`);
@@ -43,7 +46,46 @@ function useFigures(page?: number) {
   return usePages(List, { id: useDocument().id, page }, (data) => data.document?.images);
 }
 
+/** A document's figures or, with `?edit=3`, the editor of those on its third page. */
 export function Figures() {
+  const { id } = useDocument();
+  const { to, may } = useCorpus();
+  const [params, setParams] = useSearchParams();
+  const pages = useLive(PageCount, { id }).data?.document?.pageCount;
+  const page = may("REVIEWER") ? Math.trunc(Number(params.get("edit"))) : 0;
+  return (
+    <>
+      {may("REVIEWER") && !!pages && (
+        <form action={(form) => setParams({ edit: String(form.get("page")) })} className="washed item">
+          <Group gap={6} px={8}>
+            <Text size="xs">Page</Text>
+            <NumberInput
+              key={page}
+              name="page"
+              aria-label="Page to edit"
+              size="xs"
+              w={56}
+              defaultValue={page || 1}
+              min={1}
+              max={pages}
+              allowDecimal={false}
+              hideControls
+              required
+            />
+            <Text size="xs">of {pages}</Text>
+            <Button type="submit" size="xs" variant="default">
+              Edit its figures
+            </Button>
+            {page > 0 && <LinkButton to={to("documents", id, "figures")}>All figures</LinkButton>}
+          </Group>
+        </form>
+      )}
+      {page > 0 ? <FigureEditor key={page} id={id} page={page} /> : <FigureList />}
+    </>
+  );
+}
+
+function FigureList() {
   const list = useFigures();
   return (
     <Await on={list}>
@@ -81,7 +123,7 @@ export function SheetFigures({ page }: { page: number }) {
 }
 
 function About({ image }: { image: ImageCardFragment }) {
-  const { to } = useCorpus();
+  const { to, may } = useCorpus();
   const parts = new Set(image.numerals.flatMap(({ name, numeral }) => (name ? [`${name} ${numeral}`] : [])));
   return (
     <Stack gap="xs">
@@ -106,6 +148,7 @@ function About({ image }: { image: ImageCardFragment }) {
       <Group gap={6} mt="xs">
         {image.diagram && <LinkButton to={to("diagrams", image.diagram.id)}>Diagram</LinkButton>}
         <HistoryButton id={image.id} />
+        {may("REVIEWER") && image.page && <LinkButton to={`?edit=${image.page}`}>Edit</LinkButton>}
         {image.actions.includes("RECLASSIFY") && <ReclassifyButton image={image} />}
         <Actions of={image} />
       </Group>

@@ -18,13 +18,16 @@ from domain.documents.content import OcrName, Picture
 __all__ = ["cut_sheet"]
 
 
-def cut_sheet(sheet: Picture, listed: Sequence[str], ocr: OcrName = OcrName.RAPIDOCR) -> list[Picture]:
+def cut_sheet(
+    sheet: Picture, listed: Sequence[str], ocr: OcrName = OcrName.RAPIDOCR, *, is_one_figure: bool = False
+) -> list[Picture]:
     """Return a sheet's figures, upright and in the order of their labels.
 
     `listed` holds the labels in the document's own list of figures. A sheet with one label or none gives one
-    picture. So does a blank or corrupt sheet, with its `problem` set.
+    picture. So does a blank or corrupt sheet, with its `problem` set. `is_one_figure` says that a person has
+    drawn the picture's box, so that it is neither divided nor cleaned.
     """
     from engines.figures.sheets.cutting import cut
     from engines.ocr import load_engine
 
-    return cut(sheet, listed, load_engine(ocr))
+    return cut(sheet, listed, load_engine(ocr), is_one_figure=is_one_figure)

@@ -21,7 +21,9 @@ from engines.ocr import OcrEngine
 _BLANK = "The drawing sheet is blank."
 
 
-def cut(picture: Picture, listed: Sequence[str], engine: OcrEngine) -> list[Picture]:
+def cut(
+    picture: Picture, listed: Sequence[str], engine: OcrEngine, *, is_one_figure: bool = False
+) -> list[Picture]:
     """Read a sheet, assign its ink to its labels, and return a picture of each figure."""
     if picture.png is None:
         return [replace(picture, problem=picture.problem or _BLANK)]
@@ -38,7 +40,9 @@ def cut(picture: Picture, listed: Sequence[str], engine: OcrEngine) -> list[Pict
     missed = read_missed_text(components, runs, engine)
     labels = find_labels(components, [*runs, *missed], listed, engine)
     runs += [run for run in missed if is_new_text(runs, run)]
-    furniture = find_furniture(components, runs, labels, sheet)
+    if is_one_figure:
+        labels = sorted(labels, key=lambda label: not set(label.candidates) & set(listed))[:1]
+    furniture = components.empty_mask() if is_one_figure else find_furniture(components, runs, labels, sheet)
     if not (components.drawn & ~furniture).any():
         return [replace(picture, problem=_BLANK)]
     figures = assign_to_figures(components, runs, labels, furniture)
