@@ -67,7 +67,7 @@ class CorrectionMutations:
         )
 
     @resolver(
-        "Replaces some images of a page with other figures, which redraws, splits, joins, adds or labels them. "
+        "Replaces some images of a page with other figures: to redraw, split, join, add or label them. "
         "The new images are checked for duplicates and described, and the replaced ones are archived. The "
         "page keeps its figures when the document is reprocessed. Needs REVIEWER."
     )

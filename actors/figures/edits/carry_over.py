@@ -9,7 +9,7 @@ from storage.models.figures import FigureEdit, StoredPicture
 
 
 async def with_edited_pages(document: Document, found: Sequence[StoredPicture]) -> list[StoredPicture]:
-    """Return a document's newly cut pictures, but for each edited page those that its last edit left there."""
+    """Return a document's newly cut pictures, but on an edited page those that its last edit left."""
     edits = await FigureEdit.filter(document_id=document.id, undone_at=None).order_by("seq")
     last = {edit.page: edit for edit in edits}
     pictures = [each for each in found if each[0].page not in last]

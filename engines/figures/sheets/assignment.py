@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engines.figures.sheets.components import Components
+from engines.figures.sheets.furniture import Furniture
 from engines.figures.sheets.geometry import gaps, grown, share_inside
 from engines.figures.sheets.labels import Label
 from engines.figures.sheets.partitioning import partition
@@ -27,6 +28,8 @@ class Figure:
     """The part of a sheet that belongs to one label."""
 
     label: Label | None
+    components: Components
+    """The sheet's components, to which the masks refer. One that two figures share is split between them."""
     own: Mask
     """The connected components of ink that belong to this figure."""
     foreign: Mask
@@ -39,57 +42,49 @@ class Figure:
 
 
 def assign_to_figures(
-    components: Components, runs: Sequence[TextRun], labels: Sequence[Label], furniture: Mask
+    components: Components, runs: Sequence[TextRun], labels: Sequence[Label], furniture: Furniture
 ) -> list[Figure]:
     """Divide a sheet's ink and text among its labels, and return a figure for each.
 
     A label that gets no drawing is dropped. If fewer than two labels remain, the whole sheet is one figure.
     """
-    drawn = components.drawn & ~furniture
-    figure_runs = _select_figure_text(components, runs, labels, furniture)
-    owners = _assign_components(components, figure_runs, labels, drawn) if len(labels) > 1 else None
-    if owners is None:
-        return [Figure(labels[0] if labels else None, drawn, furniture, figure_runs)]
-    if len(used := np.unique(owners[owners != _UNASSIGNED])) < len(labels):
+    drawn = components.drawn & ~furniture.erased & ~furniture.stray
+    figure_runs = _select_figure_text(components, runs, labels, furniture.erased | furniture.stray)
+    captions = [_find_caption(label, components, figure_runs) for label in labels] if len(labels) > 1 else []
+    body = drawn & ~np.any(captions, axis=0)
+    if not (captions and body.any()):
+        return [Figure(labels[0] if labels else None, components, drawn, furniture.erased, figure_runs)]
+    boxes = [np.vstack([label.box, components.boxes[own]]) for label, own in zip(labels, captions, strict=True)]
+    pieces, piece_owners = partition(
+        Pieces.find(components, body, figure_runs), as_boxes(map(enclosing_box, boxes)) / components.unit
+    )
+    if len(used := np.unique(piece_owners)) < len(labels):
         return assign_to_figures(components, runs, [labels[n] for n in used], furniture)
-    run_owners = [_assign_run(run, components, owners) for run in figure_runs]
+    cell_owners = np.append(piece_owners, _UNASSIGNED).astype(np.int32)[pieces.grid]
+    parts, origins = components.split(body, cell_owners, pieces.step)
+    owners = np.where(body[origins], parts.sample_grid(cell_owners, pieces.step), _UNASSIGNED)
+    for n, caption in enumerate(captions):
+        owners[caption[origins]] = n
+    run_owners = [_assign_run(run, parts, owners) for run in figure_runs]
     return [
         Figure(
             label,
+            parts,
             own=owners == n,
-            foreign=furniture | ((owners != _UNASSIGNED) & (owners != n)),
+            foreign=furniture.erased[origins] | ((owners != _UNASSIGNED) & (owners != n)),
             runs=[run for run, owner in zip(figure_runs, run_owners, strict=True) if owner == n],
         )
         for n, label in enumerate(labels)
     ]
 
 
-def _assign_components(
-    components: Components, figure_runs: Sequence[TextRun], labels: Sequence[Label], drawn: Mask
-) -> Indices | None:
-    """Return the index of the label that owns each component, or `_UNASSIGNED` for one that no label owns.
-
-    Return None if the sheet has no ink besides the labels and their captions.
-    """
-    captions = [_find_caption(label, components, figure_runs) for label in labels]
-    body = drawn & ~np.any(captions, axis=0)
-    if not body.any():
-        return None
-    pieces = Pieces.find(components, body, [grown(run.box, -0.25 * run.height) for run in figure_runs])
-    boxes = [
-        np.vstack([label.box, components.boxes[own]]) for label, own in zip(labels, captions, strict=True)
-    ]
-    piece_owners = partition(pieces, as_boxes(map(enclosing_box, boxes)) / components.unit)
-    owners = np.where(body, piece_owners[pieces.of_components], _UNASSIGNED)
-    for n in np.unique(piece_owners):
-        owners[captions[n]] = n
-    return owners
-
-
 def _find_caption(label: Label, components: Components, figure_runs: Sequence[TextRun]) -> Mask:
     """Return the components of a label, its underline, its title and any legend such as "PRIOR ART"."""
     height = label.height
     found = label.components | (components.within(grown(label.box, 0.5 * height), 0.95) & components.drawn)
+    # A script letter's flourish reaches far out of the box in which it was read.
+    along = (0.5 * height, 2 * height) if label.turns % 2 else (2 * height, 0.5 * height)
+    found |= components.within(label.box, 0.1) & components.within(grown(label.box, *along), 1)
     beside = label.box + np.array([0, 0.3, 1.5, -0.3]) * height
     for run in figure_runs:
         is_title = (

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import cast
 
@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from engines.figures.sheets.geometry import enclosing_boxes
 from engines.layout.boxes import Boxes, Indices, Mask, Numbers, heights, widths
 from engines.ocr.pixels import Grey, connected_components, crop
 
@@ -52,6 +53,26 @@ class Components:
         boxes = np.hstack([corners, corners + stats[:, 2:4]])
         return cls(grey, ids, boxes, stats[:, 4].astype(np.float64), paper, unit)
 
+    def split(self, chosen: Mask, grid: Ids, step: int) -> tuple[Components, Indices]:
+        """Split each chosen component that lies in cells of a coarse grid with different values, from 0.
+
+        Return the new components, and for each of them the id of the one that it was part of.
+        """
+        rows, columns, ids = self._ink_pixels
+        values = grid[rows // step, columns // step]
+        moves = chosen[ids] & (values != self.sample_grid(grid, step)[ids])
+        if not moves.any():
+            return self, np.arange(len(self.boxes))
+        parts, of_pixels = np.unique(np.column_stack([ids[moves], values[moves]]), axis=0, return_inverse=True)
+        pixels = self.ids.copy()
+        pixels[rows[moves], columns[moves]] = len(self.boxes) + of_pixels.ravel()
+        new_ids = pixels[rows, columns]
+        boxes = enclosing_boxes(np.column_stack([columns, rows, columns + 1, rows + 1]).astype(float), new_ids)
+        areas = np.bincount(new_ids).astype(np.float64)
+        boxes[0], areas[0] = self.boxes[0], self.areas[0]
+        origins = np.concatenate([np.arange(len(self.boxes)), parts[:, 0]])
+        return replace(self, ids=pixels, boxes=boxes, areas=areas), origins
+
     def empty_mask(self) -> Mask:
         return np.zeros(len(self.boxes), np.bool_)
 
@@ -82,6 +103,23 @@ class Components:
             & (ink > _MAX_DUST_AREA_SQUARE_UNITS * self.unit**2)
             & (extent > _MAX_DUST_SIDE_UNITS * self.unit)
         )
+
+    def group(self, chosen: Mask, gap: float) -> tuple[Ids, Boxes]:
+        """Group the chosen components that are within about `gap` pixels of each other.
+
+        Return each component's group, and each group's box. Group 0 holds those that were not chosen.
+        """
+        step = max(round(gap / 4), 1)
+        grid = cv2.dilate(self.coarse_grid(chosen, step), np.ones((4, 4), np.uint8))
+        ids = np.asarray(cv2.connectedComponents(grid)[1], np.int32)
+        groups = np.where(chosen, self.sample_grid(ids, step), 0)
+        return groups, enclosing_boxes(self.boxes, groups)
+
+    def near(self, chosen: Mask, reach: float) -> Mask:
+        """Return the components that start within about `reach` pixels of a chosen one, and those chosen."""
+        step = max(round(reach / 4), 1)
+        grid = cv2.dilate(self.coarse_grid(chosen, step), np.ones((7, 7), np.uint8))
+        return self.sample_grid(np.asarray(grid, np.int32), step) > 0
 
     def coarse_grid(self, chosen: Mask, step: int) -> Grey:
         """Return a grid of cells `step` pixels wide, with 1 in each cell that a chosen component touches."""

@@ -31,9 +31,9 @@ A number keeps its leading minus sign or decimal point.
 """
 
 
-def crop_figure(sheet: Sheet, components: Components, figure: Figure) -> Picture:
+def crop_figure(sheet: Sheet, figure: Figure) -> Picture:
     """Return an upright picture of a figure, with its label, its text and its position on the page."""
-    label, turns = figure.label, _figure_turns(figure)
+    components, label, turns = figure.components, figure.label, _figure_turns(figure)
     extent = enclosing_box(np.vstack([components.boxes[figure.own], *([label.box] if label else [])]))
     frame = np.clip(
         grown(extent, _MARGIN_UNITS * components.unit).round(), 0, np.tile(sheet.grey.shape[::-1], 2)

@@ -9,7 +9,7 @@ from domain.figures.labels import split_label
 from engines.figures.sheets.assignment import assign_to_figures
 from engines.figures.sheets.components import Components
 from engines.figures.sheets.cropping import crop_figure
-from engines.figures.sheets.furniture import find_furniture
+from engines.figures.sheets.furniture import Furniture, find_furniture
 from engines.figures.sheets.geometry import turn_boxes
 from engines.figures.sheets.labels import find_labels
 from engines.figures.sheets.missed_text import is_new_text, read_missed_text
@@ -42,9 +42,11 @@ def cut(
     runs += [run for run in missed if is_new_text(runs, run)]
     if is_one_figure:
         labels = sorted(labels, key=lambda label: not set(label.candidates) & set(listed))[:1]
-    furniture = components.empty_mask() if is_one_figure else find_furniture(components, runs, labels, sheet)
-    if not (components.drawn & ~furniture).any():
+        furniture = Furniture(components.empty_mask(), components.empty_mask())
+    else:
+        furniture = find_furniture(components, runs, labels, sheet)
+    if not (components.drawn & ~furniture.erased).any():
         return [replace(picture, problem=_BLANK)]
     figures = assign_to_figures(components, runs, labels, furniture)
-    pictures = [crop_figure(sheet, components, figure) for figure in figures]
+    pictures = [crop_figure(sheet, figure) for figure in figures]
     return sorted(pictures, key=lambda each: (not each.label, split_label(each.label or "")))

@@ -1,6 +1,7 @@
 """Rotation, distance and overlap of boxes on a sheet."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engines.layout.boxes import Boxes, Numbers
 
@@ -42,3 +43,11 @@ def share_inside(boxes: Boxes, box: Numbers) -> Numbers:
     """Return the share of each of `boxes` that lies inside `box`."""
     sides = np.maximum(np.minimum(boxes[..., 2:], box[2:]) - np.maximum(boxes[..., :2], box[:2]), 0)
     return np.asarray(sides.prod(axis=-1) / np.maximum((boxes[..., 2:] - boxes[..., :2]).prod(axis=-1), 1))
+
+
+def enclosing_boxes(boxes: Boxes, groups: NDArray[np.integer]) -> Boxes:
+    """Return the box that encloses each group of boxes, given each box's group. An empty group's is infinite."""
+    found = np.tile([np.inf, np.inf, -np.inf, -np.inf], (groups.max() + 1, 1))
+    for side, extreme in enumerate((np.minimum, np.minimum, np.maximum, np.maximum)):
+        extreme.at(found[:, side], groups, boxes[:, side])
+    return found

@@ -10,10 +10,10 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 import numpy as np
-from scipy.cluster.hierarchy import DisjointSet  # type: ignore[import-untyped, unused-ignore]
 
 from engines.figures.sheets.geometry import share_inside
-from engines.figures.sheets.pieces import Gap, Pieces
+from engines.figures.sheets.parting import part_at_necks
+from engines.figures.sheets.pieces import Pieces
 from engines.layout.boxes import (
     Boxes,
     Indices,
@@ -30,30 +30,38 @@ Seeds = tuple[int, ...]
 """For each label, the index of the piece from which its figure is grown."""
 
 # Sides and gaps are in hundredths of the page's longer side.
-_MIN_SEED_SIDE = 2.5
 _MIN_USUAL_FIGURE_SIDE = 7.0
 _MIN_FIGURE_SIDE = 3.0
 _MIN_NESTED_FIGURE_GAP = 1.0
 _SEARCH_ROUNDS = 3
+_MIN_USUAL_INK_SHARE = 0.15
+"""The least ink that a figure usually has, as a share of the mean of its sheet's figures."""
+_MIN_GAIN_FROM_PARTING = 1.0
 _MIN_NESTED_SHARE = 0.9
 _MAX_LABELS_FOR_FULL_SEARCH = 12
 
 
-def partition(pieces: Pieces, labels: Boxes) -> Indices:
-    """Return the index of the label that owns each piece.
+def partition(pieces: Pieces, labels: Boxes) -> tuple[Pieces, Indices]:
+    """Return the pieces, parted where figures touch, and the index of the label that owns each.
 
-    A label owns no piece if it has no figure of its own, as when two figures touch.
+    A label owns no piece if it has no figure of its own.
     """
-    owners = _search_partitions(pieces, labels)
-    spurious = min(
-        _find_spurious_labels(owners, pieces),
-        key=lambda label: pieces.ink[owners == label].sum(),
-        default=None,
-    )
-    if spurious is None:
-        return owners
-    others = np.delete(np.arange(len(labels)), spurious)
-    return others[partition(pieces, labels[others])]
+    owners, cost = _search_partitions(pieces, labels)
+    if _has_starved_label(owners, pieces, len(labels)) and (parted := part_at_necks(pieces)):
+        parted_owners, parted_cost = _search_partitions(parted, labels)
+        if parted_cost < cost - _MIN_GAIN_FROM_PARTING:
+            pieces, owners = parted, parted_owners
+    kept = np.arange(len(labels))
+    while spurious := list(_find_spurious_labels(owners, pieces)):
+        kept = kept[kept != min(spurious, key=lambda label: pieces.ink[owners == label].sum())]
+        owners = kept[_search_partitions(pieces, labels[kept])[0]]
+    return pieces, owners
+
+
+def _has_starved_label(owners: Indices, pieces: Pieces, count: int) -> bool:
+    """Return whether a label has much less ink than the others, as it has if its figure touches another."""
+    inks = np.bincount(owners, pieces.ink, count)
+    return bool(inks.min() < 2 * _MIN_USUAL_INK_SHARE * inks.mean())
 
 
 def _find_spurious_labels(owners: Indices, pieces: Pieces) -> Iterator[int]:
@@ -72,17 +80,16 @@ def _find_spurious_labels(owners: Indices, pieces: Pieces) -> Iterator[int]:
             yield label
 
 
-def _search_partitions(pieces: Pieces, labels: Boxes) -> Indices:
-    """Search for the partition with the lowest cost, and return the index of each piece's label in it.
+def _search_partitions(pieces: Pieces, labels: Boxes) -> tuple[Indices, float]:
+    """Search for the partition with the lowest cost. Return the index of each piece's label, and the cost.
 
     The search is local: it changes the seed of one label at a time.
     """
     distances = np.array([pieces.distances(label) for label in labels])
-    tree = _minimum_spanning_tree(pieces.gaps, len(pieces.boxes))
 
     @cache
     def cost(seeds: Seeds) -> float:
-        return _partition_cost(_grow_regions(seeds, tree), pieces, tree, labels, distances)
+        return _partition_cost(_grow_regions(seeds, pieces), pieces, labels, distances)
 
     choices = [_candidate_seeds(pieces, label, far) for label, far in zip(labels, distances, strict=True)]
     # A sheet usually keeps one convention, so start with all figures above their labels, below, or nearest.
@@ -91,7 +98,8 @@ def _search_partitions(pieces: Pieces, labels: Boxes) -> Indices:
     for _ in range(_SEARCH_ROUNDS):
         for position, options in enumerate(choices):
             best = [min(_vary_seed(seeds, position, options), key=cost) for seeds in best]
-    return _grow_regions(min(best, key=cost), tree)
+    seeds = min(best, key=cost)
+    return _grow_regions(seeds, pieces), cost(seeds)
 
 
 def _vary_seed(seeds: Seeds, position: int, options: Sequence[int]) -> Iterator[Seeds]:
@@ -104,45 +112,23 @@ def _vary_seed(seeds: Seeds, position: int, options: Sequence[int]) -> Iterator[
 def _candidate_seeds(pieces: Pieces, label: Numbers, distances: Numbers) -> list[int]:
     """Return the pieces from which a label's figure might be grown.
 
-    The first five are the nearest sizeable piece above the label, below it, in any direction, to its left and
+    The first five are the nearest piece above the label, below it, in any direction, to its left and
     to its right. The last three are the nearest large pieces.
     """
     sizes = np.maximum(widths(pieces.boxes), heights(pieces.boxes))
-    far = distances + 100 * (sizes < _MIN_SEED_SIDE)
     x, y = centre_xs(pieces.boxes) - centre_xs(label[None]), centre_ys(pieces.boxes) - centre_ys(label[None])
     sides = [y < 0, y > 0, np.ones(len(x), np.bool_), x < -np.abs(y), x > np.abs(y)]
-    nearest = [int(np.argmin(far + 1000 * ~side)) for side in sides]
-    return [*nearest, *np.argsort(far + 100 * (sizes < _MIN_USUAL_FIGURE_SIDE), kind="stable")[:3].tolist()]
+    nearest = [int(np.argmin(distances + 1000 * ~side)) for side in sides]
+    return [*nearest, *np.argsort(distances + 100 * (sizes < _MIN_USUAL_FIGURE_SIDE), kind="stable")[:3].tolist()]
 
 
-def _minimum_spanning_tree(gaps: Sequence[Gap], count: int) -> list[Gap]:
-    """Return the gaps that form the minimum spanning tree of the pieces.
-
-    Regions only ever grow across these gaps, so the rest can be ignored.
-    """
-    sets = DisjointSet(range(count))
-    return [gap for gap in gaps if sets.merge(gap.one, gap.other)]
-
-
-def _grow_regions(seeds: Seeds, tree: Sequence[Gap]) -> Indices:
-    """Grow a region from each seed, and return the index of each piece's label.
-
-    Pieces are joined across the narrowest gaps first, as in Kruskal's algorithm, but two regions that both
-    have a seed are never joined.
-    """
-    sets = DisjointSet(range(len(tree) + 1))
-    seeded = {seed: label for label, seed in reversed(list(enumerate(seeds)))}
-    for gap in tree:
-        roots = [root for root in (sets[gap.one], sets[gap.other]) if root in seeded]
-        if len(roots) < 2:
-            sets.merge(gap.one, gap.other)
-            if roots:
-                seeded[sets[gap.one]] = seeded.pop(roots[0])
-    return np.array([seeded[sets[piece]] for piece in range(len(tree) + 1)], np.intp)
+def _grow_regions(seeds: Seeds, pieces: Pieces) -> Indices:
+    """Return the index of each piece's label. Of several labels with the same seed, the first gets it."""
+    return pieces.grow({seed: label for label, seed in reversed(list(enumerate(seeds)))})
 
 
 def _partition_cost(
-    owners: Indices, pieces: Pieces, tree: Sequence[Gap], labels: Boxes, distances: Numbers
+    owners: Indices, pieces: Pieces, labels: Boxes, distances: Numbers
 ) -> float:
     """Return the cost of a partition.
 
@@ -151,7 +137,7 @@ def _partition_cost(
     """
     used = np.unique(owners)
     figures = as_boxes(enclosing_box(pieces.boxes[owners == label]) for label in used)
-    cuts = np.array([gap.width for gap in tree if owners[gap.one] != owners[gap.other]])
+    cuts = np.array([gap.width for gap in pieces.tree if owners[gap.one] != owners[gap.other]])
     label_distances = np.array([distances[label, owners == label].min() for label in used])
     sizes = np.maximum(widths(figures), heights(figures))
     inks = np.bincount(owners, pieces.ink)[used]
@@ -161,7 +147,7 @@ def _partition_cost(
         - 2 * np.log(cuts + 0.5).sum()
         + 0.25 * label_distances.sum()
         + np.maximum(_MIN_USUAL_FIGURE_SIDE - sizes, 0).sum()
-        + 4 * np.maximum(1 - inks / (0.15 * inks.mean()), 0).sum()
+        + 4 * np.maximum(1 - inks / (_MIN_USUAL_INK_SHARE * inks.mean()), 0).sum()
         + 3 * max(overlap, 0)
         + _label_position_cost(labels[used], figures)
     )
