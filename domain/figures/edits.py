@@ -6,7 +6,7 @@ from uuid import UUID
 
 from domain.documents.content import Box
 from domain.errors import ErrorCode, Refusal
-from domain.figures.labels import caption_label, find_figure_mentions
+from domain.figures.labels import FigureMention, caption_label, find_figure_mentions
 from domain.text.normalisation import normalise
 
 MAX_FIGURES_IN_EDIT = 40
@@ -52,9 +52,9 @@ def parse_label(text: str | None) -> str | None:
     if not (typed := normalise(text or "")):
         return None
     for caption in (typed, f"FIG. {typed}") if len(typed) <= _MAX_LABEL_LENGTH else ():
-        mentions = find_figure_mentions(caption)
-        if mentions and mentions[0] == (0, len(caption.rstrip(".")), (caption_label(caption),)):
-            return mentions[0].labels[0]
+        label, mentions = caption_label(caption), find_figure_mentions(caption)
+        if label and mentions == [FigureMention(0, len(caption.rstrip(".")), (label,))]:
+            return label
     raise _invalid(f"{typed[:_MAX_LABEL_LENGTH]!r} is not the label of one figure. Give one such as 3 or 2A.")
 
 

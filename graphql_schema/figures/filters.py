@@ -20,7 +20,7 @@ class ImageFilter:
     label: str | None = optional("Only images with this label, such as 2A.")
     types: list[DiagramType] | None = optional("Only images of one of these classes.")
     archived: bool | None = optional(
-        "If true, list the images that an edit, a revision or a rollback replaced instead of the current ones."
+        "If true, list the images that an edit, a revision or a rollback replaced, and no current ones."
     )
 
 

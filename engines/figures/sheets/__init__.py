@@ -5,7 +5,8 @@ Start with `cutting`, which runs these steps:
 1. `orientation` turns the sheet upright, and `components` finds the connected components of its ink.
 2. `text_runs` and `missed_text` read its text, and `labels` finds the figure labels in that.
 3. `furniture` finds what belongs to no figure, such as headers and signatures.
-4. `assignment` gives the remaining ink to the labels, by means of `pieces` and `partitioning`.
+4. `assignment` gives the remaining ink to the labels, by means of `pieces`, `partitioning`, `pairing`
+   and, where figures touch, `parting`.
 5. `cropping` makes a picture of each figure.
 
 A "unit" of length is a hundredth of the page's longer side. A "turn" is a quarter turn anticlockwise.

@@ -54,7 +54,9 @@ def assign_to_figures(
     body = drawn & ~np.any(captions, axis=0)
     if not (captions and body.any()):
         return [Figure(labels[0] if labels else None, components, drawn, furniture.erased, figure_runs)]
-    boxes = [np.vstack([label.box, components.boxes[own]]) for label, own in zip(labels, captions, strict=True)]
+    boxes = [
+        np.vstack([label.box, components.boxes[own]]) for label, own in zip(labels, captions, strict=True)
+    ]
     pieces, piece_owners = partition(
         Pieces.find(components, body, figure_runs), as_boxes(map(enclosing_box, boxes)) / components.unit
     )

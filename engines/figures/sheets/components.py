@@ -63,11 +63,15 @@ class Components:
         moves = chosen[ids] & (values != self.sample_grid(grid, step)[ids])
         if not moves.any():
             return self, np.arange(len(self.boxes))
-        parts, of_pixels = np.unique(np.column_stack([ids[moves], values[moves]]), axis=0, return_inverse=True)
+        parts, of_pixels = np.unique(
+            np.column_stack([ids[moves], values[moves]]), axis=0, return_inverse=True
+        )
         pixels = self.ids.copy()
         pixels[rows[moves], columns[moves]] = len(self.boxes) + of_pixels.ravel()
         new_ids = pixels[rows, columns]
-        boxes = enclosing_boxes(np.column_stack([columns, rows, columns + 1, rows + 1]).astype(float), new_ids)
+        boxes = enclosing_boxes(
+            np.column_stack([columns, rows, columns + 1, rows + 1]).astype(float), new_ids
+        )
         areas = np.bincount(new_ids).astype(np.float64)
         boxes[0], areas[0] = self.boxes[0], self.areas[0]
         origins = np.concatenate([np.arange(len(self.boxes)), parts[:, 0]])

@@ -41,12 +41,12 @@ def gaps(boxes: Boxes, box: Numbers) -> Numbers:
 
 def share_inside(boxes: Boxes, box: Numbers) -> Numbers:
     """Return the share of each of `boxes` that lies inside `box`."""
-    sides = np.maximum(np.minimum(boxes[..., 2:], box[2:]) - np.maximum(boxes[..., :2], box[:2]), 0)
+    sides = np.maximum(np.minimum(boxes[..., 2:], box[..., 2:]) - np.maximum(boxes[..., :2], box[..., :2]), 0)
     return np.asarray(sides.prod(axis=-1) / np.maximum((boxes[..., 2:] - boxes[..., :2]).prod(axis=-1), 1))
 
 
 def enclosing_boxes(boxes: Boxes, groups: NDArray[np.integer]) -> Boxes:
-    """Return the box that encloses each group of boxes, given each box's group. An empty group's is infinite."""
+    """Return the box that encloses each group, given each box's group. An empty group's is infinite."""
     found = np.tile([np.inf, np.inf, -np.inf, -np.inf], (groups.max() + 1, 1))
     for side, extreme in enumerate((np.minimum, np.minimum, np.maximum, np.maximum)):
         extreme.at(found[:, side], groups, boxes[:, side])

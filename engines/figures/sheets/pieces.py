@@ -140,7 +140,7 @@ def nearest_owners(grid: Ids) -> tuple[Ids, Numbers]:
     """Return, for each cell of a grid, the value of the nearest cell that is not -1, and its distance."""
     paper = (grid < 0).astype(np.uint8)
     distance, nearest = cv2.distanceTransformWithLabels(paper, cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL)
-    return grid[grid >= 0][nearest - 1], np.asarray(distance, np.float64)
+    return grid[grid >= 0][np.asarray(nearest, np.int32) - 1], np.asarray(distance, np.float64)
 
 
 def _measure_gaps(grid: Ids, scale: float) -> list[Gap]:
@@ -155,4 +155,7 @@ def _measure_gaps(grid: Ids, scale: float) -> list[Gap]:
     pairs, of_cells = np.unique(np.concatenate(keys), return_inverse=True)
     narrowest = np.full(len(pairs), np.inf)
     np.minimum.at(narrowest, of_cells, np.concatenate(widths) * scale)
-    return sorted(Gap(width, *divmod(pair, count)) for width, pair in zip(narrowest.tolist(), pairs.tolist(), strict=True))
+    return sorted(
+        Gap(width, *divmod(pair, count))
+        for width, pair in zip(narrowest.tolist(), pairs.tolist(), strict=True)
+    )

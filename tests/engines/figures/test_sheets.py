@@ -128,6 +128,55 @@ def test_furniture_is_left_out():
     assert (contents([figure]), ink(opened(figure))) == ({"1": ["12"]}, alone)
 
 
+def test_an_early_header_signatures_and_the_marks_of_the_scan_are_left_out():
+    drawing = Drawing().part("12", 200, 300, 600, 820).write("Fig. 1", 350, 250, 32)
+    [alone] = drawing.cut()
+    drawing.write("(No Model.)", 110, 110).write("A. LOVELACE.", 350, 125).write("ADDING ENGINE.", 340, 155)
+    drawing.write("No. 123,456.", 110, 190).write("Patented May 1, 1888.", 500, 190)
+    drawing.write("Witnesses:", 120, 840).write("Charles Babbage", 120, 870, 26)
+    drawing.write("Inventor:", 600, 840).write("Ada Lovelace", 560, 870, 26).write("T 2306", 720, 500)
+    drawing.pen.ellipse((30, 300, 70, 340), "black")
+    drawing.pen.line((780, 600, 782, 800), "black", 2)
+    drawing.pen.ellipse((100, 600, 108, 608), "black")
+    [figure] = drawing.cut()
+    assert (figure.png, figure.lines) == (alone.png, alone.lines)
+
+
+def test_a_date_in_a_drawing_is_no_header_and_a_witness_in_one_is_no_signature():
+    drawing = (
+        Drawing().box(100, 100, 700, 600).write("Filed May 1, 1958", 300, 150).write("Witness", 350, 850)
+    )
+    [figure] = drawing.write("FIG. 1", 350, 950, 32).cut()
+    assert ink(opened(figure)) == ink(drawing.image)
+
+
+def test_a_broken_line_that_leads_away_stays_in_its_figure():
+    drawing = Drawing().box(100, 300, 300, 500)
+    for x in range(306, 600, 14):
+        drawing.pen.line((x, 400, x + 6, 400), "black", 2)
+    assert ink(opened(drawing.cut()[0])) == ink(drawing.image)
+
+
+def test_labels_beside_their_figures_are_paired_over_the_whole_sheet():
+    drawing = Drawing().part("12", 60, 200, 220, 400).write("FIG. 1", 345, 290, 32)
+    drawing.part("26", 450, 200, 600, 400).write("FIG. 2", 710, 290, 32)
+    assert contents(drawing.cut()) == {"1": ["12"], "2": ["26"]}
+
+
+def test_figures_that_touch_at_a_line_are_parted():
+    drawing = Drawing().part("12", 200, 200, 600, 480).part("26", 200, 520, 600, 800)
+    drawing.pen.line((300, 480, 300, 520), "black", 2)
+    figures = drawing.write("FIG. 1", 350, 130, 32).write("FIG. 2", 350, 850, 32).cut()
+    assert contents(figures) == {"1": ["12"], "2": ["26"]}
+    assert sum(ink(opened(figure)) for figure in figures) == ink(drawing.image)
+
+
+def test_a_box_that_a_person_drew_is_one_figure_with_all_its_ink():
+    drawing = two_figures()
+    [figure] = cut(sheet_of(drawing.image), ["2A"], drawing, is_one_figure=True)
+    assert (figure.label, ink(opened(figure))) == ("2A", ink(drawing.image))
+
+
 def test_a_block_named_inventory_is_no_signature():
     drawing = (
         Drawing().part("12", 200, 250, 600, 600).write("INVENTORY", 350, 850).write("FIG. 1", 350, 950, 32)
@@ -148,7 +197,7 @@ def test_a_title_is_not_taken_into_the_label():
     assert contents(drawing.cut()) == {"7": ["DATA PATH"]}
 
 
-def test_figures_that_touch_are_not_cut_into_fragments():
+def test_figures_that_share_a_side_are_not_cut_into_fragments():
     drawing = Drawing().part("12", 200, 200, 600, 500).part("26", 200, 500, 600, 800)
     [figure] = drawing.write("FIG. 1", 350, 130, 32).write("FIG. 2", 350, 850, 32).cut()
     assert ink(opened(figure)) == ink(drawing.image)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engines.figures.sheets.components import Components
-from engines.figures.sheets.furniture.headers import find_early_header, find_running_head
+from engines.figures.sheets.furniture.headers import find_header, find_running_head
 from engines.figures.sheets.furniture.marks import find_border, find_punch_holes, find_stray_marks
 from engines.figures.sheets.furniture.signatures import find_signatures
 from engines.figures.sheets.labels import Label
@@ -27,7 +27,7 @@ class Furniture(NamedTuple):
     erased: Mask
     """Those that are erased from every figure."""
     stray: Mask
-    """Those that only seem to be no part of a drawing. They never widen a figure's box, but stay inside it."""
+    """Those that are probably no part of a drawing. They widen no figure's box, but are not erased."""
 
 
 def find_furniture(
@@ -36,11 +36,11 @@ def find_furniture(
     """Return a sheet's headers, stamps, signatures, borders and stray marks, but never a figure's label."""
     lettering = np.any([components.empty_mask(), *(label.components for label in labels)], axis=0)
     erased = find_border(components, labels, sheet.page) | find_punch_holes(components, sheet.page)
-    header = find_early_header(components, runs, labels, sheet, erased)
+    header = find_header(components, runs, labels, sheet, erased)
     erased = (erased | header | find_running_head(components, runs, sheet, erased)) & ~lettering
     stray = find_stray_marks(components, runs, labels, sheet.page, erased)
     signatures = find_signatures(components, runs, lettering, sheet, components.drawn & ~erased & ~stray)
-    if header.any() or signatures.any():
+    if signatures.any():
         erased |= signatures
         stray = find_stray_marks(components, runs, labels, sheet.page, erased, is_annotated=True)
     return Furniture(erased, stray & ~lettering)

@@ -22,18 +22,24 @@ _STAMP = re.compile(
 _RUNNING_HEAD = re.compile(
     r"\W*\d{1,3} ?(?:/|of) ?\d{1,3}\W*|(?:US|EP|WO|CN|JP) ?\d[\d ,/]{6,}\w{0,3}|PCT/.*|\d,\d{3},\d{3}"
 )
-_DATE = r"[a-z]{3,9}\W{0,3}\w{1,2}\W{1,3}1[89]\d\d"
-_EARLY_HEADER_CUES = (
-    (2, re.compile(rf"(?:patented|reissued|f\w?led|renewed)\W*{_DATE}|^\W*no model|sheets?\W+sheet", re.IGNORECASE)),
+_DATE = r"[a-z]{3,9}\W{0,3}\w{1,2}\W{1,3}1(?:8\d|9[0-7])\d"
+_HEADER_CUES = (
+    (
+        2,
+        re.compile(
+            rf"(?:patented|reissued|f\w?led|renewed)\W*{_DATE}|^\W*no model|sheets?\W+sheet", re.IGNORECASE
+        ),
+    ),
+    (2, re.compile(r"sheet ?\d+ ?of ?\d+|^patent application publication", re.IGNORECASE)),
     (1, re.compile(r"^(?:(?:no|des|re)\W{0,2})?(?:\d[,.] ?)?\d{2,3}[,.] ?\d{3}\W*$", re.IGNORECASE)),
     (1, re.compile(rf"{_DATE}\W*$", re.IGNORECASE)),
     (1, re.compile(r"^(?:patented|(?:appl\w{7}|original) ?f\w?led)\b", re.IGNORECASE)),
 )
-"""What the lines of a header before 1971 say, each with its weight."""
-_MIN_EARLY_HEADER_WEIGHT = 2
+"""What the lines of a US header say, each with its weight. A later date is more likely in a figure."""
+_MIN_HEADER_WEIGHT = 2
 # In fractions of the page's height, from its top.
 _MAX_RUNNING_HEAD_Y = 0.14
-_MAX_EARLY_HEADER_Y = 0.3
+_MAX_HEADER_Y = 0.3
 _MIN_RULE_WIDTH_SHARE = 0.7
 _MAX_RULE_HEIGHT_SHARE = 0.004
 _MAX_MARGIN_IMBALANCE = 0.2
@@ -41,29 +47,29 @@ _MAX_MARGIN_IMBALANCE = 0.2
 _MIN_DRAWING_SIDE_UNITS = 4
 
 
-def find_early_header(
+def find_header(
     components: Components, runs: Sequence[TextRun], labels: Sequence[Label], sheet: Sheet, ignored: Mask
 ) -> Mask:
-    """Return the components of a header of several lines, as US sheets had until 1971.
+    """Return the components of a US sheet's header, which until the 1970s had several lines.
 
-    Its number and its dates show how far down it reaches. All that is above goes with it: the inventor's name,
+    Its number and dates show how far down it reaches. All that is above goes with it: the inventor's name,
     the title, and an examiner's notes. A date below the top of a drawing or of a label is not the header's.
     """
     boxes = to_frame_fractions(components.boxes, sheet.page, -sheet.turns)
     narrow_sides = np.minimum(widths(components.boxes), heights(components.boxes))
     is_drawing = components.drawn & ~ignored & (narrow_sides > _MIN_DRAWING_SIDE_UNITS * components.unit)
     limit = min(
-        centre_ys(boxes[is_drawing]).min(initial=_MAX_EARLY_HEADER_Y),
+        centre_ys(boxes[is_drawing]).min(initial=_MAX_HEADER_Y),
         min((sheet.to_page_box(label.box).y1 for label in labels), default=1),
     )
     weights, bottom = {}, 0.0
     for run in runs:
         box = sheet.to_page_box(run.box)
         is_framed = ((boxes[is_drawing, :2] < box[:2]) & (boxes[is_drawing, 2:] > box[2:])).all(axis=1).any()
-        for weight, cue in _EARLY_HEADER_CUES if box.y1 < limit and not is_framed else ():
+        for weight, cue in _HEADER_CUES if box.y1 < limit and not is_framed else ():
             if cue.search(run.text):
                 weights[cue], bottom = weight, max(bottom, box.y1)
-    if sum(weights.values()) < _MIN_EARLY_HEADER_WEIGHT:
+    if sum(weights.values()) < _MIN_HEADER_WEIGHT:
         return components.empty_mask()
     return np.asarray((centre_ys(boxes) < bottom) & ~is_drawing & (np.arange(len(boxes)) > 0))
 

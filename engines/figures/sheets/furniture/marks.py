@@ -22,6 +22,8 @@ _MIN_HOLE_SIDE, _MAX_HOLE_SIDE = 2.2, 6
 _MAX_HOLE_INSET = 12
 _MAX_SPECK_SIDE = 0.9
 _MIN_DOTTED_LINE_LENGTH = 3
+_MIN_DASH_LENGTH = 0.25
+_MAX_GAP_IN_BROKEN_LINE = 1.2
 _MAX_GAP_IN_DRAWING = 2.5
 _MAX_GAP_IN_ANNOTATED_DRAWING = 5
 _MAX_BLOT_SIDE = 2.5
@@ -99,7 +101,15 @@ def find_stray_marks(
     kept = solid & ~is_stray[groups]
     if is_annotated:
         kept &= ~_find_notes(components, kept, labels)
-    return ink & ~components.near(kept, _MAX_GAP_IN_DRAWING * unit) if kept.any() else components.empty_mask()
+    if not kept.any():
+        return components.empty_mask()
+    kept = ink & components.near(kept, _MAX_GAP_IN_DRAWING * unit)
+    if (ink & ~kept).any():
+        # A broken line or an ellipsis may lead away from its drawing.
+        dashes = ink & (components.sizes > _MIN_DASH_LENGTH * unit)
+        chains, _ = components.group(dashes, _MAX_GAP_IN_BROKEN_LINE * unit)
+        kept |= dashes & np.isin(chains, chains[dashes & kept])
+    return ink & ~kept
 
 
 def _find_notes(components: Components, ink: Mask, labels: Sequence[Label]) -> Mask:

@@ -94,10 +94,14 @@ def _is_name(run: TextRun, components: Components, turns: int) -> bool:
     return run.turns == turns and is_long and not components.is_enclosed(run.box, 3 * run.height)
 
 
-def _claim(components: Components, runs: Sequence[TextRun], ink: Mask, headings: Mask, drawings: Mask) -> Mask:
+def _claim(
+    components: Components, runs: Sequence[TextRun], ink: Mask, headings: Mask, drawings: Mask
+) -> Mask:
     """Return the ink that is not the drawings': it is nearer to a heading, or far from both."""
     pieces = Pieces.find(components, ink, runs)
     of_components = pieces.of_components(components)
-    seeds = dict.fromkeys(of_components[headings].tolist(), 0) | dict.fromkeys(of_components[drawings].tolist(), 1)
+    seeds = dict.fromkeys(of_components[headings].tolist(), 0) | dict.fromkeys(
+        of_components[drawings].tolist(), 1
+    )
     owners = pieces.grow(seeds, _MAX_GAP_TO_DRAWING)
     return np.asarray(ink & (owners[of_components] != 1))
