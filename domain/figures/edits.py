@@ -9,6 +9,8 @@ from domain.errors import ErrorCode, Refusal
 from domain.figures.labels import FigureMention, caption_label, find_figure_mentions
 from domain.text.normalisation import normalise
 
+REPLACED_BY_EDIT = "An edit of its page's figures has replaced it."
+"""The `ignored_reason` that marks an image which was in use until an edit. Stores rely on its wording."""
 MAX_FIGURES_IN_EDIT = 40
 MAX_BOXES_IN_FIGURE = 20
 MIN_BOX_SIDE = 0.01

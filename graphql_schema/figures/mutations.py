@@ -6,7 +6,7 @@ from typing import Annotated
 
 import strawberry
 
-from actors.figures.edits import commands as edits
+from actors.review import figure_edits
 from domain.figures.images import DiagramType
 from domain.review.actions import Action
 from graphql_schema.audit.actions import Reason, TransitionPayload, action_mutation, perform_action
@@ -87,7 +87,7 @@ class CorrectionMutations:
             [each.wanted() for each in figures or ()],
         )
         return await document_payload(
-            edits.edit_figures(*info.context.caller, parse_id(id), page, replaced, wanted, reason)
+            figure_edits.edit_figures(*info.context.caller, parse_id(id), page, replaced, wanted, reason)
         )
 
     @resolver("Gives a page the figures that it had before its last edit that is in force. Needs REVIEWER.")
@@ -99,5 +99,5 @@ class CorrectionMutations:
         reason: Reason,
     ) -> DocumentPayload:
         return await document_payload(
-            edits.undo_edit(*info.context.caller, parse_id(id), parse_id(edit_id), reason)
+            figure_edits.undo_edit(*info.context.caller, parse_id(id), parse_id(edit_id), reason)
         )

@@ -14,7 +14,7 @@ from actors.runtime.services import Services
 from domain.audit.events import Relation
 from domain.documents.content import PageKind, Picture
 from domain.figures.discussion import Discussion, find_discussions
-from domain.figures.edits import overlap
+from domain.figures.edits import REPLACED_BY_EDIT, overlap
 from domain.figures.images import DescriptionSource, figure_cites, is_cover
 from domain.figures.label_assignment import missing_labels
 from domain.figures.labels import caption_label, split_label
@@ -24,7 +24,6 @@ from storage.ledger.change import Change
 from storage.models import Description, Diagram, Document, Image, Page, Placement, Text
 from storage.queries.generations import of_document
 
-_REPLACED = "An edit of its page's figures has replaced it."
 _RESTORED = "The edit that replaced it has been undone."
 _RELABELLED = "The figure that it was written from no longer has that label."
 _NO_DISCUSSION = Discussion(None, ())
@@ -129,8 +128,8 @@ async def _archive(change: Change, image: Image, *, keeps_label: bool) -> None:
         await _withdraw_description(change, image, await Diagram.get(id=image.diagram_id))
         await image.refresh_from_db()
     if image.state is not ImageState.IGNORED:
-        await images.ignore(change, image, _REPLACED)
-    await diagrams.archive_images(change, [await Image.get(id=image.id)], _REPLACED)
+        await images.ignore(change, image, REPLACED_BY_EDIT)
+    await diagrams.archive_images(change, [await Image.get(id=image.id)], REPLACED_BY_EDIT)
 
 
 async def _withdraw_description(change: Change, image: Image, diagram: Diagram) -> None:
@@ -153,7 +152,7 @@ async def _restore(change: Change, document: Document, figure: NewFigure) -> Ima
     if not (figure.source and figure.is_same_as(figure.source)):
         return None
     image = await Image.get(id=figure.source.id)
-    was_in_use = image.ignored_reason == _REPLACED
+    was_in_use = image.ignored_reason == REPLACED_BY_EDIT
     if image.generation != document.generation or (was_in_use and not image.perceptual_hash):
         return None
     await change.update(image, archived=False)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tortoise.expressions import Subquery
 
-from actors.figures.edits import commands
+from actors.review import figure_edits
 from api.cli.core.lookup import find_document
 from api.cli.core.output import coloured_state, save, say, table
 from api.cli.core.progress import settle_with_attachments
@@ -60,13 +60,15 @@ class Editor:
         edits = FigureEdit.filter(document_id=self.document.id, undone_at=None).order_by("-seq")
         if not (last := await (edits if page is None else edits.filter(page=page)).first()):
             raise Refusal(ErrorCode.NOT_FOUND, "There is no edit to undo.")
-        await commands.undo_edit(self.store.services, self.store.principal, self.document.id, last.id, reason)
+        await figure_edits.undo_edit(
+            self.store.services, self.store.principal, self.document.id, last.id, reason
+        )
 
     async def _replace(
         self, images: Sequence[Image], figures: Sequence[WantedFigure], reason: str, page: int = 0
     ) -> None:
         page, ids = (images[0].page or 0) if images else page, [image.id for image in images]
-        await commands.edit_figures(
+        await figure_edits.edit_figures(
             self.store.services, self.store.principal, self.document.id, page, ids, figures, reason
         )
 

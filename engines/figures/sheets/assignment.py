@@ -48,25 +48,13 @@ def assign_to_figures(
 
     A label that gets no drawing is dropped. If fewer than two labels remain, the whole sheet is one figure.
     """
-    drawn = components.drawn & ~furniture.erased & ~furniture.stray
-    figure_runs = _select_figure_text(components, runs, labels, furniture.erased | furniture.stray)
-    captions = [_find_caption(label, components, figure_runs) for label in labels] if len(labels) > 1 else []
-    body = drawn & ~np.any(captions, axis=0)
-    if not (captions and body.any()):
-        return [Figure(labels[0] if labels else None, components, drawn, furniture.erased, figure_runs)]
-    boxes = [
-        np.vstack([label.box, components.boxes[own]]) for label, own in zip(labels, captions, strict=True)
-    ]
-    pieces, piece_owners = partition(
-        Pieces.find(components, body, figure_runs), as_boxes(map(enclosing_box, boxes)) / components.unit
-    )
-    if len(used := np.unique(piece_owners)) < len(labels):
-        return assign_to_figures(components, runs, [labels[n] for n in used], furniture)
-    cell_owners = np.append(piece_owners, _UNASSIGNED).astype(np.int32)[pieces.grid]
-    parts, origins = components.split(body, cell_owners, pieces.step)
-    owners = np.where(body[origins], parts.sample_grid(cell_owners, pieces.step), _UNASSIGNED)
-    for n, caption in enumerate(captions):
-        owners[caption[origins]] = n
+    left_out = furniture.erased | furniture.stray
+    parts, origins, owners = _assign_ink(components, runs, labels, left_out)
+    used = [labels[n] for n in np.unique(owners[owners != _UNASSIGNED]) if labels]
+    figure_runs = _select_figure_text(components, runs, used, left_out)
+    if len(used) < 2:
+        own = components.drawn & ~left_out
+        return [Figure(used[0] if used else None, components, own, furniture.erased, figure_runs)]
     run_owners = [_assign_run(run, parts, owners) for run in figure_runs]
     return [
         Figure(
@@ -77,7 +65,38 @@ def assign_to_figures(
             runs=[run for run, owner in zip(figure_runs, run_owners, strict=True) if owner == n],
         )
         for n, label in enumerate(labels)
+        if label in used
     ]
+
+
+def _assign_ink(
+    components: Components, runs: Sequence[TextRun], labels: Sequence[Label], left_out: Mask
+) -> tuple[Components, Indices, Indices]:
+    """Give each component to a label, after splitting those that two figures share.
+
+    Return the new components, the id of the one that each came from, and the index of each one's label, or
+    `_UNASSIGNED`. With fewer than two labels, or no ink besides their captions, all is the first label's.
+    """
+    body = components.drawn & ~left_out
+    undivided = components, np.arange(len(body)), np.zeros(len(body), np.intp)
+    if len(labels) < 2:
+        return undivided
+    runs = _select_figure_text(components, runs, labels, left_out)
+    captions = [_find_caption(label, components, runs) for label in labels]
+    if not (body := body & ~np.any(captions, axis=0)).any():
+        return undivided
+    extents = (np.vstack([it.box, components.boxes[own]]) for it, own in zip(labels, captions, strict=True))
+    boxes = as_boxes(map(enclosing_box, extents)) / components.unit
+    pieces, piece_owners = partition(Pieces.find(components, body, runs), boxes)
+    cell_owners = np.append(piece_owners, _UNASSIGNED).astype(np.int32)[pieces.grid]
+    parts, origins = components.split(body, cell_owners, pieces.step)
+    owners = np.where(body[origins], parts.sample_grid(cell_owners, pieces.step), _UNASSIGNED)
+    for n, caption in enumerate(captions):
+        # A label without a figure is only writing, and goes with the nearest drawing.
+        owners[caption[origins]] = (
+            n if n in piece_owners else piece_owners[pieces.distances(boxes[n]).argmin()]
+        )
+    return parts, origins, owners.astype(np.intp)
 
 
 def _find_caption(label: Label, components: Components, figure_runs: Sequence[TextRun]) -> Mask:

@@ -20,9 +20,10 @@ from engines.layout.boxes import Boxes, Indices, Numbers, centre_xs, centre_ys, 
 Seeds = frozenset[int]
 """The pieces from which the figures are grown, one for each."""
 
-# Sides and gaps are in hundredths of the page's longer side.
+# Sides and gaps are in hundredths of the page's longer side, and ink in their squares.
 _MIN_USUAL_FIGURE_SIDE = 7.0
 _MIN_FIGURE_SIDE = 3.0
+_MIN_FIGURE_INK = 1.0
 _MIN_NESTED_FIGURE_GAP = 1.0
 _MAX_USUAL_DETOUR = 2.0
 """How much further a label may be from its own figure than from the nearest ink, without suspicion."""
@@ -59,8 +60,7 @@ def partition(pieces: Pieces, labels: Boxes) -> tuple[Pieces, Indices]:
     for width, gain in _NECKS:
         if may_touch and (parted := part_at_necks(best.pieces, width)):
             other = _search(parted, labels)
-            is_sound = _count_buried(other, labels) <= _count_buried(best, labels)
-            if other.cost < best.cost - gain and is_sound and not _find_spurious_labels(other.owners, parted):
+            if other.cost < best.cost - gain and _is_sound(other, best, labels):
                 best = other
         # A wide neck is as often within one figure, so it is cut only for a label that has none.
         may_touch = len(np.unique(best.owners)) < len(labels)
@@ -80,11 +80,12 @@ def _may_touch(found: Partition, labels: Boxes) -> bool:
     )
 
 
-def _count_buried(found: Partition, labels: Boxes) -> int:
-    """Return how many labels are in the middle of their figures, where a draftsman seldom puts one."""
-    used = np.unique(found.owners)
-    figures = enclosing_boxes(found.pieces.boxes, found.owners)[used]
-    return int((np.abs(offsets_from(figures, labels[used])).max(axis=-1) < _MIN_USUAL_LABEL_OFFSET).sum())
+def _is_sound(parted: Partition, before: Partition, labels: Boxes) -> bool:
+    """Return whether parting made only real figures, and none with its new label in the middle of it."""
+    gained = np.setdiff1d(parted.owners, before.owners)
+    figures = enclosing_boxes(parted.pieces.boxes, parted.owners)[gained]
+    is_outside = np.abs(offsets_from(figures, labels[gained])).max(axis=-1) > _MIN_USUAL_LABEL_OFFSET
+    return bool(is_outside.all()) and not _find_spurious_labels(parted.owners, parted.pieces)
 
 
 def _find_spurious_labels(owners: Indices, pieces: Pieces) -> list[int]:
@@ -100,7 +101,8 @@ def _find_spurious_labels(owners: Indices, pieces: Pieces) -> list[int]:
         is_inside = any(
             share_inside(box, other) > _MIN_NESTED_SHARE for n, other in figures.items() if n != label
         )
-        if (box[2:] - box[:2]).max() < _MIN_FIGURE_SIDE or (is_inside and gap < _MIN_NESTED_FIGURE_GAP):
+        is_small = (box[2:] - box[:2]).max() < _MIN_FIGURE_SIDE or pieces.ink[own].sum() < _MIN_FIGURE_INK
+        if is_small or (is_inside and gap < _MIN_NESTED_FIGURE_GAP):
             found.append(label)
     return found
 

@@ -26,6 +26,8 @@ _MIN_DASH_LENGTH = 0.25
 _MAX_GAP_IN_BROKEN_LINE = 1.2
 _MAX_GAP_IN_DRAWING = 2.5
 _MAX_GAP_IN_ANNOTATED_DRAWING = 5
+_MIN_SIGN_SIDE = 0.5
+_MAX_SIGN_DISTANCE = 6
 _MAX_BLOT_SIDE = 2.5
 _MAX_STREAK_WIDTH = 1.5
 _MAX_NOTE_HEIGHT = 4
@@ -99,12 +101,15 @@ def find_stray_marks(
         (long < _MAX_BLOT_SIDE) | (~is_labelled & (is_in_margin | (narrow < _MAX_STREAK_WIDTH)))
     )
     kept = solid & ~is_stray[groups]
-    if is_annotated:
-        kept &= ~_find_notes(components, kept, labels)
+    notes = _find_notes(components, kept, labels) if is_annotated else components.empty_mask()
+    kept &= ~notes
     if not kept.any():
         return components.empty_mask()
     kept = ink & components.near(kept, _MAX_GAP_IN_DRAWING * unit)
     if (ink & ~kept).any():
+        # A sign or a short word that OCR missed stands further out than dust is allowed to.
+        is_sign = ink & (components.sizes > _MIN_SIGN_SIDE * unit) & ~(solid & is_in_margin[groups])
+        kept |= is_sign & ~notes & components.near(kept, _MAX_SIGN_DISTANCE * unit)
         # A broken line or an ellipsis may lead away from its drawing.
         dashes = ink & (components.sizes > _MIN_DASH_LENGTH * unit)
         chains, _ = components.group(dashes, _MAX_GAP_IN_BROKEN_LINE * unit)
