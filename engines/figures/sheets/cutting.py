@@ -11,7 +11,7 @@ from domain.figures.labels import split_label
 from engines.figures.sheets.assignment import assign_to_figures
 from engines.figures.sheets.components import Components
 from engines.figures.sheets.cropping import crop_figure
-from engines.figures.sheets.furniture import find_furniture
+from engines.figures.sheets.furniture import Furniture, find_furniture
 from engines.figures.sheets.geometry import turn_boxes
 from engines.figures.sheets.labels import find_labels
 from engines.figures.sheets.missed_text import is_new_text, read_missed_text
@@ -24,7 +24,9 @@ from engines.ocr import OcrEngine
 _BLANK = "The drawing sheet is blank."
 
 
-def cut(picture: Picture, listed: Sequence[str], engine: OcrEngine) -> list[Picture]:
+def cut(
+    picture: Picture, listed: Sequence[str], engine: OcrEngine, *, is_one_figure: bool = False
+) -> list[Picture]:
     """Read a sheet, assign its ink to its labels, and return a picture of each figure."""
     if picture.png is None:
         return [replace(picture, problem=picture.problem or _BLANK)]
@@ -41,11 +43,15 @@ def cut(picture: Picture, listed: Sequence[str], engine: OcrEngine) -> list[Pict
     missed = read_missed_text(components, runs, engine)
     labels = find_labels(components, [*runs, *missed], listed, engine)
     runs += [run for run in missed if is_new_text(runs, run)]
-    furniture = find_furniture(components, runs, labels, sheet)
-    if not (components.drawn & ~furniture).any():
+    if is_one_figure:
+        labels = sorted(labels, key=lambda label: not set(label.candidates) & set(listed))[:1]
+        furniture = Furniture(components.empty_mask(), components.empty_mask())
+    else:
+        furniture = find_furniture(components, runs, labels, sheet)
+    if not (components.drawn & ~furniture.erased).any():
         return [replace(picture, problem=_BLANK)]
     taken = np.any([furniture, *(label.components for label in labels)], axis=0)
     runs = read_references(components, runs, taken, engine)
     figures = assign_to_figures(components, runs, labels, furniture)
-    pictures = [crop_figure(sheet, components, figure) for figure in figures]
+    pictures = [crop_figure(sheet, figure) for figure in figures]
     return sorted(pictures, key=lambda each: (not each.label, split_label(each.label or "")))
