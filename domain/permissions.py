@@ -147,7 +147,7 @@ class ImageFacts:
     def read_only_reason(self) -> str | None:
         """The reason why no action at all may be taken on the image, or None."""
         if self.is_archived:
-            return "The image belongs to an earlier revision of its document."
+            return "The image belongs to an earlier revision of its document, or an edit has replaced it."
         if self.document_state is DocumentState.REPROCESSING:
             return "The image's document is being reprocessed."
         return None

@@ -80,7 +80,7 @@ async def _save_outcome(
 
 async def image_progress(document: Document) -> list[ImageProgress]:
     """Return the progress of each of a document's current images, as the completion rules need it."""
-    images = of_document(Image, document)
+    images = of_document(Image, document).filter(archived=False)
     undescribed = images.filter(state=ImageState.DUPLICATE_LINKED, diagram__description_id=None)
     canonicals = Image.filter(id__in=Subquery(undescribed.values("diagram__canonical_id")))
     in_flight = canonicals.filter(state__in=IN_FLIGHT, waiting_for=None)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from actors.documents import files, states
 from actors.figures import images
 from actors.figures.discussion import sentence_spans
+from actors.figures.edits.carry_over import with_edited_pages
 from actors.figures.predecessors import predecessors_of
 from actors.llm import designations
 from actors.runtime.steps import StepRun
@@ -15,13 +16,14 @@ from domain.errors import BadInput
 from domain.figures.discussion import find_discussions
 from domain.figures.figure_list import correct_labels, find_figure_list
 from domain.figures.images import figure_cites, is_cover, title_of
+from domain.figures.label_assignment import missing_labels
 from domain.work import PAGES_PER_RANGE, Step
 from engines.figures import extraction
 from storage.blobs import stream_bytes
 from storage.ledger import reprocessings
 from storage.ledger.change import Change
 from storage.models import Cutting, Document, Image, Page, Placement, Task, Text, TextBlock, Work
-from storage.models.figures import StoredPicture
+from storage.models.figures import FigureEdit, StoredPicture
 from storage.queries.generations import of_document
 from storage.queries.pages import readings_with_pictures
 from storage.queue import work
@@ -139,6 +141,11 @@ async def _create_images(run: StepRun, document: Document, text: Text, kept: Seq
     on_sheets = [kinds.get(picture.page) is PageKind.DRAWING for picture, _ in kept]
     as_read = [picture for picture, _ in kept]
     pictures, listed, missing = await run.services.cpu.run(correct_labels, as_read, on_sheets, text.text)
+    if await FigureEdit.exists(document_id=document.id, undone_at=None):
+        kept = await with_edited_pages(document, list(zip(pictures, (blob for _, blob in kept), strict=True)))
+        pictures = [picture for picture, _ in kept]
+        on_sheets = [kinds.get(picture.page) is PageKind.DRAWING for picture in pictures]
+        missing = missing_labels(listed, [picture.label for picture in pictures])
     sentences = await sentence_spans(document.id, document.generation) if kept else []
     discussions = await run.services.cpu.run(find_discussions, text.text, sentences, pictures) if kept else []
     places = [text.cite_map.picture_place(each.page, position) for position, each in enumerate(pictures)]

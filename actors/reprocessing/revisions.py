@@ -10,6 +10,7 @@ from actors.runtime.compute import compute
 from actors.runtime.services import Services
 from domain.audit.events import EntityKind, Relation
 from domain.errors import ErrorCode, Refusal
+from domain.figures.edits import REPLACED_BY_EDIT
 from storage.ledger.change import Change
 from storage.models import Description, Diagram, Image, Page, Reprocessing, Revision, Text
 
@@ -85,10 +86,13 @@ async def _document_results(revision: Revision) -> Results:
     where: dict[str, Any] = {"document_id": revision.subject_id, "generation": revision.number}
     text = await Text.get_or_none(**where)
     pages = await Page.filter(**where).order_by("number").values_list("number", "kind", "method")
+    images = await Image.filter(**where).order_by("position")
     return {
         "text": text.text if text else None,
         "pages": "\n".join(f"{number}: {kind}, {method}" for number, kind, method in pages),
-        "figures": "\n".join(image.place.label for image in await Image.filter(**where).order_by("position")),
+        "figures": "\n".join(
+            image.place.label for image in images if image.ignored_reason != REPLACED_BY_EDIT
+        ),
     }
 
 

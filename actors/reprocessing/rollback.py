@@ -87,7 +87,7 @@ async def archive_generation(change: Change, document: Document, generation: int
 
     The rows are kept, for lineage and for old citations.
     """
-    images = Image.filter(document_id=document.id, generation=generation)
+    images = Image.filter(document_id=document.id, generation=generation, archived=False)
     await change.cancel_work(Work.filter(entity_id__in=Subquery(images.values("id"))))
     await close_tasks(change, Task.filter(document_id=document.id, generation=generation), reason)
     await diagrams.archive_images(change, await images, reason)

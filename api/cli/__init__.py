@@ -19,6 +19,7 @@ from api.cli.core import panels
 from api.cli.core.options import DataDir
 from api.cli.corrections import commands as corrections_commands
 from api.cli.documents import commands as documents_commands
+from api.cli.figures import commands as figures_commands
 from api.cli.graph import commands as graph_commands
 from api.cli.llm import commands as llm_commands
 from api.cli.patents import commands as patents_commands
@@ -52,6 +53,7 @@ for subject in (
     app.add_typer(subject.app)
 app.add_typer(runtime_commands.reference_app)
 app.add_typer(corrections_commands.app, name="corrections", rich_help_panel=panels.REVIEW)
+app.add_typer(figures_commands.app, name="figures", rich_help_panel=panels.REVIEW)
 app.add_typer(access_commands.token_app, name="token", rich_help_panel=panels.ACCESS)
 app.add_typer(access_commands.corpus_app, name="corpus", rich_help_panel=panels.ACCESS)
 app.add_typer(llm_commands.models_app, name="models", rich_help_panel=panels.SERVICE)

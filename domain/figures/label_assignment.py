@@ -51,7 +51,7 @@ def assign_labels(
         labels[n] = labels[n] or (picture.label if _is_credible(picture, around[n]) else None)
     _assign_by_elimination(pictures, labels, listed)
     _label_continued_sheets(pictures, labels)
-    return AssignedLabels(labels, _missing_labels(listed, labels))
+    return AssignedLabels(labels, missing_labels(listed, labels))
 
 
 def _confirmed_labels(pictures: Sequence[Picture], known: Collection[str]) -> Labels:
@@ -124,7 +124,7 @@ def _corrected_labels(
     A picture is corrected only if exactly one unused label fits it. If that label is also the only fit for
     another picture, neither gets it.
     """
-    unused = _missing_labels([*known, *_implied_labels(confirmed)], confirmed)
+    unused = missing_labels([*known, *_implied_labels(confirmed)], confirmed)
     candidates = {}
     for n, picture in enumerate(pictures):
         if picture.label and not confirmed[n] and not _says_continued(picture):
@@ -206,7 +206,7 @@ def _assign_by_elimination(pictures: Sequence[Picture], labels: Labels, listed: 
     For example, two unlabelled sheets between figures 3 and 6 become 4 and 5, if exactly those two are
     missing there. Each sheet must have only one unlabelled picture.
     """
-    missing = sorted(_missing_labels(listed, labels), key=split_label)
+    missing = sorted(missing_labels(listed, labels), key=split_label)
     for is_named, run in groupby(range(len(labels)), lambda n: labels[n] is not None):
         places = [n for n in run if not pictures[n].problem and not _says_continued(pictures[n])]
         if is_named or not places or len({pictures[n].page for n in places}) < len(places):
@@ -243,7 +243,7 @@ def _says_continued(picture: Picture) -> bool:
     return any(_CONTINUED.fullmatch(line.text.strip("()[]（）.- ")) for line in picture.lines or ())
 
 
-def _missing_labels(wanted: Sequence[str], labels: Labels) -> list[str]:
+def missing_labels(wanted: Sequence[str], labels: Labels) -> list[str]:
     """Return the `wanted` labels that no picture has.
 
     Subfigures count in both directions: 9 is not missing if a picture has 9A, and 7A is not missing if there

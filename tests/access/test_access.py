@@ -47,8 +47,8 @@ ARGUMENTS = {
     "note": '"x"',
     "contentHash": '"x"',
     "words": "[{start: 0, end: 1}]",
-    **dict.fromkeys(("at", "start", "end"), "1"),
-    **dict.fromkeys(("against", "limitationId", "imageId"), '"x"'),
+    **dict.fromkeys(("at", "start", "end", "page"), "1"),
+    **dict.fromkeys(("against", "limitationId", "imageId", "editId"), '"x"'),
 }
 
 

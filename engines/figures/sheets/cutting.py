@@ -50,7 +50,7 @@ def cut(
         furniture = find_furniture(components, runs, labels, sheet)
     if not (components.drawn & ~furniture.erased).any():
         return [replace(picture, problem=_BLANK)]
-    taken = np.any([furniture, *(label.components for label in labels)], axis=0)
+    taken = np.any([furniture.erased, *(label.components for label in labels)], axis=0)
     runs = read_references(components, runs, taken, engine)
     figures = assign_to_figures(components, runs, labels, furniture)
     pictures = [crop_figure(sheet, figure) for figure in figures]

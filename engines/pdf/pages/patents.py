@@ -296,7 +296,7 @@ def find_drawing_box(ink: Ink, header: Sequence[tuple[str, float]]) -> Box | Non
     top, margin = max(ends, default=0.0), len(ink.picture) / 160
     writing = ink.writing.boxes
     components = np.vstack(
-        [writing[np.maximum(widths(writing), heights(writing)) > margin], ink.graphics, ink.rules]
+        [writing[np.maximum(widths(writing), heights(writing)) > 0.7 * margin], ink.graphics, ink.rules]
     )
     components = components[(centre_ys(components) > top) & ~_are_page_number(components, ink)]
     if not len(components):

@@ -41,6 +41,26 @@ class Migration(migrations.Migration):
             bases=['Derived'],
         ),
         ops.CreateModel(
+            name='FigureEdit',
+            fields=[
+                ('corpus', fields.ForeignKeyField('leadline.Corpus', source_field='corpus_id', db_index=True, db_constraint=True, to_field='id', related_name=False, on_delete=OnDelete.CASCADE)),
+                ('id', fields.UUIDField(primary_key=True, default=uuid4, unique=True, db_index=True)),
+                ('document', fields.ForeignKeyField('leadline.Document', source_field='document_id', db_index=True, db_constraint=True, to_field='id', related_name=False, on_delete=OnDelete.CASCADE)),
+                ('generation', fields.IntField()),
+                ('page', fields.IntField()),
+                ('seq', fields.BigIntField()),
+                ('before', fields.JSONField(encoder=functools.partial(dumps, separators=(',', ':')), decoder=loads)),
+                ('after', fields.JSONField(encoder=functools.partial(dumps, separators=(',', ':')), decoder=loads)),
+                ('reason', fields.TextField(unique=False)),
+                ('edited_by', fields.TextField(unique=False)),
+                ('created_at', fields.DatetimeField(auto_now=False, auto_now_add=False)),
+                ('undone_by', fields.TextField(null=True, unique=False)),
+                ('undone_at', fields.DatetimeField(null=True, auto_now=False, auto_now_add=False)),
+            ],
+            options={'table': 'figure_edit', 'app': 'leadline', 'pk_attr': 'id'},
+            bases=['Derived'],
+        ),
+        ops.CreateModel(
             name='ReadLayout',
             fields=[
                 ('corpus', fields.ForeignKeyField('leadline.Corpus', source_field='corpus_id', db_index=True, db_constraint=True, to_field='id', related_name=False, on_delete=OnDelete.CASCADE)),
