@@ -11,7 +11,7 @@ _MIN_ROW_LETTERS = 6
 # All in x-heights.
 _LETTER_HEIGHTS = (0.8, 1.8)
 _MAX_MARK_HEIGHT = 1.1
-_MIN_TWO_LINE_HEIGHT = 2.1
+_TWO_LINE_HEIGHTS = (2.1, 4.2)
 _MIN_STOP_SIDE = 0.2
 _MAX_STOP_WIDTH = 0.5
 _MIN_COMMA_DESCENT = 0.2
@@ -35,7 +35,12 @@ def with_lost_components(writing: Pieces, rows: Sequence[Indices], taken: Sequen
     is_free = np.ones(len(boxes), dtype=bool)
     for row in taken:
         is_free[row] = False
-    tall = np.flatnonzero(is_free & (sizes > _MIN_TWO_LINE_HEIGHT) & (widths(boxes) > 0.5 * unit))
+    tall = np.flatnonzero(
+        is_free
+        & (sizes > _TWO_LINE_HEIGHTS[0])
+        & (sizes < _TWO_LINE_HEIGHTS[1])
+        & (widths(boxes) > 0.5 * unit)
+    )
     for n, baseline in baselines.items():
         is_free[rows[n]] &= ~_are_on_line((baseline - ys[rows[n]]) / unit)
     small = np.flatnonzero(is_free & (sizes < _MAX_MARK_HEIGHT))
@@ -47,7 +52,7 @@ def with_lost_components(writing: Pieces, rows: Sequence[Indices], taken: Sequen
         marks = marks[(boxes[marks, 0] > own[:, 0].min()) & _are_beside(boxes[marks], own, 0.5 * unit)]
         crossing = tall[(boxes[tall, 1] < baseline - 0.8 * unit) & (boxes[tall, 3] > baseline - 0.15 * unit)]
         is_moved[marks] = True
-        gained[n] = np.concatenate([marks, crossing[_are_beside(boxes[crossing], own, 0.5 * unit)]])
+        gained[n] = np.concatenate([marks, crossing[_are_beside(boxes[crossing], own, 1.2 * unit)]])
     grown = (np.union1d(row[~is_moved[row]], gained.get(n, row[:0])) for n, row in enumerate(rows))
     # A row that is unchanged stays as it was, so that what OCR has read of it is found again.
     return [
@@ -79,10 +84,15 @@ def find_stops(components: Boxes, x_height: float) -> list[tuple[float, str]]:
     """
     w, h = widths(components) / x_height, heights(components) / x_height
     letters = components[(h > _LETTER_HEIGHTS[0]) & (h < _LETTER_HEIGHTS[1]) & (w > 0.3)]
+    marks = components[np.minimum(w, h) >= _MIN_STOP_SIDE]
+    # This passes over the dots of i and j cheaply.
+    highest_stop = letters[:, 3].min(initial=np.inf) - 0.3 * x_height
     stops = []
     for x0, y0, x1, y1 in components[
         (np.minimum(w, h) >= _MIN_STOP_SIDE) & (w < _MAX_STOP_WIDTH) & (h < 1)
     ].tolist():
+        if y1 < highest_stop:
+            continue
         near = letters[np.abs(letters[:, 2] - x0) < 7 * x_height]
         if len(near) < 3:
             continue
@@ -90,7 +100,7 @@ def find_stops(components: Boxes, x_height: float) -> list[tuple[float, str]]:
         descent = (y1 - baseline) / x_height
         is_low = -0.55 * x_height < y0 - baseline < 0 and descent > -_MAX_STOP_DESCENT
         follows = (np.abs(near[:, 2] - x0 + 0.15 * x_height) < 0.35 * x_height).any()
-        is_last = not ((near[:, 0] < x1 + 0.25 * x_height) & (near[:, 2] > x1) & (near[:, 1] < y0)).any()
+        is_last = not ((marks[:, 0] >= x1) & (marks[:, 0] < x1 + 0.3 * x_height)).any()
         if is_low and follows and is_last:
             is_round = descent < _MAX_STOP_DESCENT and y1 - y0 < 1.35 * (x1 - x0)
             stops.append(((x0 + x1) / 2, "," if descent > _MIN_COMMA_DESCENT else "." if is_round else ".,"))

@@ -42,6 +42,8 @@ _COMPOUND_TAIL = re.compile(
 _PREFIXES = {"non", "anti", "semi", "post"}
 # Rarer words are too often the syllables of a chemical's name.
 _MAX_COMPOUND_PART_COST = 13
+# A patent's number that is broken after its second comma.
+_BROKEN_NUMBER = re.compile(r"(?<![\d,])\d{1,2},\d{3},\n\d{3}(?!\d|,\d)")
 _LINKING_WORD = re.compile(r"to|of|by|in|on|and|the|a|per")
 
 
@@ -91,6 +93,8 @@ class Dehyphenator:
             return line[:-1], ""
         if (found := _find_break(line, following)) and self._is_one_word(found, following):
             return line[:-1], ""
+        if line[-1] == "," and _BROKEN_NUMBER.search(f"{line[-9:]}\n{following[:5]}"):
+            return line, ""
         if line.endswith(" --"):
             return line, " "
         if _DASH_END.search(line[-2:]):
@@ -106,7 +110,9 @@ class Dehyphenator:
         head, tail = found.head, found.tail
         if self._compounds[head, _stem(tail)] or found.changes_case or len(head) < 2:
             return False
-        return self._words[head + tail] > 0 or bool(_SUFFIX.fullmatch(tail))
+        if self._words[head + tail] > 0 or _SUFFIX.fullmatch(tail):
+            return True
+        return is_listed(head + tail) and not is_listed(tail)
 
     def _is_one_word(self, found: _HyphenBreak, following: str) -> bool:
         """Return whether the letters on each side of a line-end hyphen form one word, with no hyphen."""
@@ -119,7 +125,8 @@ class Dehyphenator:
             return unhyphenated >= hyphenated
         if len(head) < 2 or found.in_phrase:
             return False
-        if _stem(head + tail) in self._stems or (_SUFFIX.fullmatch(tail) and self._breaks_words):
+        is_suffix = _SUFFIX.fullmatch(tail) and self._breaks_words and not _are_two_words(head, tail)
+        if _stem(head + tail) in self._stems or is_suffix or (is_listed(head + tail) and not is_listed(tail)):
             return True
         is_suspended = (
             _AFTER_SUSPENDED_HYPHEN.match(following)
@@ -148,16 +155,20 @@ class Dehyphenator:
             return len(tail) > 3 or self._is_word(tail)
         if english_cost(head + tail) < UNKNOWN_COST:
             return False
-        if min(len(head), len(tail)) > 3 and max(map(english_cost, (head, tail))) < _MAX_COMPOUND_PART_COST:
-            return True
         is_participle = len(head) > 4 and len(tail) > 5 and tail.endswith("ed")
-        return self._is_word(head) and (is_participle or self._is_word(tail))
+        return _are_two_words(head, tail) or (self._is_word(head) and (is_participle or self._is_word(tail)))
 
     def _is_word(self, letters: str) -> bool:
         """Return whether the document uses the letters, or an inflection of them, as a word."""
         if len(letters) < 3:
             return False
         return self._words[letters] > 0 or (len(letters) > 4 and _stem(letters) in self._stems)
+
+
+def _are_two_words(head: str, tail: str) -> bool:
+    """Return whether both parts are common English words, and do not make one together."""
+    is_common = (len(part) > 3 and english_cost(part) < _MAX_COMPOUND_PART_COST for part in (head, tail))
+    return all(is_common) and english_cost(head + tail) == UNKNOWN_COST
 
 
 def _stem(word: str) -> str:

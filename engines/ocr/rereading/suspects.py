@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from domain.documents.content import Candidate
+from domain.documents.content import Candidate, Line, Suspect
 from engines.layout.boxes import Boxes, centre_xs
 from engines.ocr.rereading.votes import candidates_of
 from engines.ocr.tokens import Row, Token, has_cjk
@@ -14,11 +14,13 @@ from engines.proofreading.choice import Slot, Verdict, choose, count_words
 from engines.proofreading.vocabulary import Vocabulary
 
 # A word is read again if it is this likely to be wrong, and its readings are kept if it is this likely.
-_MIN_RISK_TO_REREAD = 0.004
+_MIN_RISK_TO_REREAD = 0.006
 _MIN_RISK_TO_KEEP = 0.001
 _MIN_KEPT_PROBABILITY = 0.0001
 # On a poor page only the riskiest words are read again, which bounds its cost.
 _MAX_REREAD_WORDS = 120
+_MAX_SMUDGE_LENGTH = 2
+_MIN_SURE_CONFIDENCE = 0.9
 
 Place = tuple[int, int]
 """The index of a row on its page, and of a word in the row."""
@@ -33,7 +35,7 @@ def find_suspects(rows: Sequence[Row]) -> tuple[list[Row], list[Place]]:
     risks = {place: _priority(rows[place[0]][place[1]], verdict) for place, (_, verdict) in judged.items()}
     settled = [
         [
-            word if risks.get((r, n), 0) >= _MIN_RISK_TO_KEEP else replace(word, votes=None)
+            word if risks.get((r, n), 0) >= _MIN_RISK_TO_KEEP or not word.votes else replace(word, votes=None)
             for n, word in enumerate(row)
         ]
         for r, row in enumerate(rows)
@@ -76,8 +78,21 @@ def choose_readings(rows: Sequence[Row], components: Sequence[Boxes]) -> list[Ro
     ]
 
 
+def with_unsure_words(line: Line) -> Line:
+    """Return a line that was read once, with no runners-up, with a suspect for each unsure word."""
+    unsure = (word for word in line.words if word.confidence < _MIN_SURE_CONFIDENCE)
+    return replace(
+        line,
+        suspects=tuple(Suspect(it.start, (Candidate(line.text[it.start : it.end], 0.0),)) for it in unsure),
+    )
+
+
 def _judge(rows: Sequence[Row]) -> dict[Place, tuple[Slot, Verdict]]:
-    places = [(r, n) for r, row in enumerate(rows) for n in range(len(row))]
+    # A smudge between two lines must not part the halves of a broken word.
+    order = sorted(
+        range(len(rows)), key=lambda r: sum(len(word.text) for word in rows[r]) <= _MAX_SMUDGE_LENGTH
+    )
+    places = [(r, n) for r in order for n in range(len(rows[r]))]
     slots = [_as_slot(rows[r][n], ends_line=n + 1 == len(rows[r])) for r, n in places]
     vocabulary = Vocabulary()
     count_words(slots, vocabulary)
@@ -99,7 +114,6 @@ def _chosen(word: Token, slot: Slot, verdict: Verdict) -> Token:
     return replace(
         word,
         text=verdict.text,
-        confidence=min(word.confidence, 1.0 if verdict.risk < _MIN_RISK_TO_REREAD else 1 - verdict.risk / 2),
         votes=None,
         candidates=candidates if verdict.risk >= _MIN_RISK_TO_KEEP else (),
     )

@@ -22,21 +22,28 @@ _LAYER_EXACT_SUPPORT = 2.2
 _UNREAD_INK_SUPPORT = 4.0
 _SHAPE_SUPPORT = 2.0
 _RESPACED_SHARE = 0.01
-_MAX_CANDIDATES = 10
+_MAX_CANDIDATES = 8
+# No oddness outweighs this much support.
+_MAX_SUPPORT_GAP = 13.0
 _MAX_MERGED_WORDS = 6
 _MAX_LAYER_EDITS = 4
 _MAX_STOP_DISTANCE_X_HEIGHTS = 0.8
 
 # What a mark that the recogniser lost costs the reading that restores it.
+_LOOKALIKE_SUPPORT = 2.0
 _LOST_STOP_SUPPORT = 4.0
 _LOST_SPACE_SUPPORT = 2.5
 _DOT_FOR_HYPHEN_SUPPORT = 3.5
 _LOST_HYPHEN_SUPPORT = 7.5
 _SPECK_SUPPORT = 5.0
 _SPECK = re.compile(
-    r"^[-.,:'‘·•_]+ ?(?=[A-Za-z]{2})|(?<=[a-z]{2})[-.'’‘·_](?=[a-z]{2})|(?<=[a-z]{2})[.:·'’]$"
+    r"^[.,:'‘·•_]+ ?(?=[A-Za-z]{2})|(?<=[a-z]{2})[.'’‘·_](?=[a-z]{2})"
+    r"|(?<=[a-z]{2})[.:·'’]$|(?<=[-.,;]) [.,:·']$"
 )
-_LOST_SPACE = re.compile(r"(?<=[A-Za-z]{2}[,;.])(?=[A-Za-z\d])|(?<=\w[,;])(?=[A-Za-z]{2})")
+_LOST_SPACE = re.compile(
+    r"(?<=[A-Za-z]{2}[,;.])(?=[A-Za-z\d])|(?<=\w[,;])(?=[A-Za-z]{2})|(?<=[.,][\"”])(?=[A-Za-z])"
+    r"|(?<=[A-Za-z])(?=[\"“][A-Za-z]{2})|(?<=\.,)(?=\w)|(?<=\b[oi]f)(?=[^\Wf]|f\w\w)"
+)
 _MAY_BE_BROKEN = re.compile(r"(.*[A-Za-z][a-zA-Z])([.·,]?)")
 # Such layers have no Greek, exponents or signs, so they cannot speak against those.
 _BEYOND_LAYER = re.compile(r"[^\x20-\x7eÀ-ɏ‘’“”–—]|[_^]\(")
@@ -55,7 +62,7 @@ def _pool(own: str, votes: Votes, ends_line: bool) -> tuple[Candidate, ...]:
     texts = [own, *(text for readings in votes.ocr for text, _ in readings)]
     if votes.layer and votes.layer_may_differ and not any(_agrees(votes.layer, it) == 2 for it in texts):
         texts.append(votes.layer)
-    # Straight and curly quotation marks, or leaders of any length, are one reading, in the form that came first.
+    # Straight and curly quotation marks, or leaders of any length, are one reading, in its first form.
     forms = {_plain(text): text for text in reversed(texts)}
     supports = {text: _layer_support(text, votes.layer) for text in reversed(forms.values())}
     for readings, weight in zip(votes.ocr, _REREAD_WEIGHTS if len(votes.ocr) > 1 else (1.0,), strict=False):
@@ -66,7 +73,7 @@ def _pool(own: str, votes: Votes, ends_line: bool) -> tuple[Candidate, ...]:
             supports[variant] = max(supports.get(variant, 0.0), support - loss)
     if votes.stops:
         supports = {
-            text: it + _SHAPE_SUPPORT * (_stop_of(text) in votes.stops) for text, it in supports.items()
+            text: it - _SHAPE_SUPPORT * (_stop_of(text) not in votes.stops) for text, it in supports.items()
         }
     if votes.letters:
         supports = {
@@ -75,11 +82,13 @@ def _pool(own: str, votes: Votes, ends_line: bool) -> tuple[Candidate, ...]:
         }
     first = Candidate(own, supports.pop(own))
     others = sorted(supports.items(), key=lambda it: -it[1])[: _MAX_CANDIDATES - 1]
-    return first, *(Candidate(*it) for it in others)
+    return first, *(Candidate(*it) for it in others if it[1] > first.support - _MAX_SUPPORT_GAP)
 
 
 def _plain(text: str) -> str:
     """Return a text without the differences that are not worth a doubt."""
+    if not text.isascii() and has_cjk(text):
+        text = unicodedata.normalize("NFKC", text).replace(" ", "")
     return text if text.isalnum() else _DOT_LEADER.sub("…", text.translate(_PLAIN_MARKS))
 
 
@@ -125,18 +134,31 @@ def _letters(text: str) -> str:
 
 
 def _with_lost_marks(text: str, votes: Votes, ends_line: bool) -> Iterator[tuple[str, float]]:
-    """Yield the text without a speck, or with a space or a mark that worn type hides, and the support lost."""
-    if not text.isalpha() and (spaced := _LOST_SPACE.sub(" ", text)) != text:
+    """Yield the text without a speck, or with a space or a mark that worn type hides, and its loss."""
+    if (spaced := _LOST_SPACE.sub(" ", text)) != text:
         yield spaced, _LOST_SPACE_SUPPORT
     if not text.isalpha() and (clean := _SPECK.sub(" ", text).strip()) not in (text, ""):
         yield " ".join(clean.split()), _SPECK_SUPPORT
-    if votes.stops and _stop_of(text) not in votes.stops and (text[-1].isalnum() or text[-1] in ".,"):
+    if text == "l":
+        yield "I", _LOOKALIKE_SUPPORT
+    if text.endswith(".") and text[-2:-1].isalpha():
+        # A worn comma has no tail.
+        yield text[:-1] + ",", _SPECK_SUPPORT
+    if votes.stops and _stop_of(text) not in votes.stops and (text[-1].isalnum() or text[-1] in ".,:;"):
         # A second reading that does not see the mark either leaves it little support.
-        yield from (
-            (text.rstrip(".,") + stop, _LOST_STOP_SUPPORT * max(len(votes.ocr), 1)) for stop in votes.stops
-        )
+        loss = _LOST_STOP_SUPPORT * max(len(votes.ocr), 1)
+        marks = votes.stops.replace(".", ":").replace(",", ";") if text[-1] in ":;" else votes.stops
+        yield from ((text.rstrip(".,:;") + mark, loss) for mark in marks)
+    if not votes.ocr and len(text) > 1 and (text[-1] == "-" or (text[-1] in ".," and not votes.stops)):
+        # A hidden layer takes specks for marks, so OCR must confirm one that the ink does not plainly show.
+        yield text[:-1], _SHAPE_SUPPORT
     if ends_line and (found := _MAY_BE_BROKEN.fullmatch(text)):
-        yield found[1] + "-", _DOT_FOR_HYPHEN_SUPPORT if found[2] else _LOST_HYPHEN_SUPPORT
+        yield found[1] + "-", _DOT_FOR_HYPHEN_SUPPORT if found[2] in (".", "·") else _LOST_HYPHEN_SUPPORT
+
+
+def is_confirmed(word: Token) -> bool:
+    """Return whether OCR has read a word of the hidden layer just as the layer has it."""
+    return bool(word.votes and word.votes.ocr and _plain(word.votes.ocr[0][0][0]) == _plain(word.text))
 
 
 def with_stop_votes(words: Row, stops: Sequence[tuple[float, str]], x_height: float) -> Row:
