@@ -1,6 +1,7 @@
 """The steps EXTRACT_IMAGES and CUT_FIGURES, which find a document's figures and create their images."""
 
 from collections.abc import Sequence
+from contextlib import AsyncExitStack
 from dataclasses import replace
 
 from actors.documents import files, states
@@ -13,8 +14,9 @@ from domain.documents.content import BlockKind, PageKind, PageReading, Picture
 from domain.documents.states import DocumentState
 from domain.errors import BadInput
 from domain.figures.discussion import find_discussions
-from domain.figures.figure_list import correct_labels, find_figure_list
+from domain.figures.figure_list import announced_labels, correct_labels
 from domain.figures.images import figure_cites, is_cover, title_of
+from domain.figures.second_look import plan_second_look
 from domain.work import PAGES_PER_RANGE, Step
 from engines.figures import extraction
 from storage.blobs import stream_bytes
@@ -44,6 +46,7 @@ async def extract_images(run: StepRun) -> None:
     if uncut:
         await _enqueue_ranges(run, document, text, uncut)
     elif document.page_count:
+        await _look_for_missing_labels(run, document, cuttings)
         await _create_images(run, document, text, [kept for each in cuttings for kept in each.kept])
     else:
         await _create_images(run, document, text, await _extract_from_file(run, document))
@@ -52,11 +55,12 @@ async def extract_images(run: StepRun) -> None:
 async def _enqueue_ranges(run: StepRun, document: Document, text: Text, uncut: set[int]) -> None:
     """Queue CUT_FIGURES for each range of pages that includes one of the page numbers in `uncut`.
 
-    Also save the figure labels that the document's text lists, for that step to use.
+    Also save the figure labels that the document's text announces, for that step to use.
     """
-    listed = await run.services.cpu.run(find_figure_list, text.text)
+    has_sheets = await of_document(Page, document).filter(kind=PageKind.DRAWING).exists()
+    announced = await run.services.cpu.run(announced_labels, text.text) if has_sheets else []
     async with run.commit() as change:
-        await change.update(document, listed_figures=[each.label for each in listed])
+        await change.update(document, listed_figures=announced)
         for first in sorted({number - (number - 1) % PAGES_PER_RANGE for number in uncut}):
             await change.enqueue(Step.CUT_FIGURES, document, first)
 
@@ -83,6 +87,41 @@ async def cut_figures(run: StepRun) -> None:
         other_ranges = Work.filter(entity_id=document.id, step=Step.CUT_FIGURES).exclude(id=run.row.id)
         if not await other_ranges.exists():
             await change.enqueue(Step.EXTRACT_IMAGES, document)
+
+
+async def _look_for_missing_labels(run: StepRun, document: Document, cuttings: Sequence[Cutting]) -> None:
+    """Search drawing sheets for the announced labels that none has yet, and update their `cuttings`."""
+    sheets = of_document(Page, document).filter(kind=PageKind.DRAWING)
+    numbers = {number for (number,) in await sheets.values_list("number")}
+    # Once an earlier attempt has created images from the cuttings, those must not change.
+    if len(numbers) < 2 or await of_document(Image, document).exists():
+        return
+    services, announced = run.services, document.listed_figures
+    by_page = {each.number: each for each in cuttings if each.number in numbers}
+    kept = [each for cutting in by_page.values() for each in cutting.kept]
+    wanted, plan = await services.cpu.run(plan_second_look, [picture for picture, _ in kept], announced)
+    for number, indexes in plan.items():
+        cutting = by_page[number]
+        [page] = [each async for each in readings_with_pictures(document, range(number, number + 1))]
+        async with files.readable_path(services, document) as path, AsyncExitStack() as stack:
+            samples = [
+                (
+                    await stack.enter_async_context(services.blobs.local(document.corpus_id, blob)),
+                    each.label_boxes[0],
+                )
+                for each, blob in (kept[n] for n in indexes)
+                if blob
+            ]
+            before = [picture for picture, _ in cutting.kept]
+            found = await services.cpu.run(
+                extraction.recut_sheet, path, page, before, samples, wanted, announced, services.ocr
+            )
+        if found:
+            stored = await _store_pictures(run, found)
+            async with run.checkpoint(files=(blob for _, blob in stored)) as change:
+                await change.reload_in_same_generation(document)
+                cutting.pictures = Cutting.encode(stored)
+                await cutting.save(update_fields=["pictures"])
 
 
 async def _extract_from_file(run: StepRun, document: Document) -> list[StoredPicture]:

@@ -8,7 +8,8 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from domain.documents.content import Picture
-from domain.figures.label_assignment import assign_labels
+from domain.figures.label_assignment import assign_labels, expected_labels
+from domain.figures.label_evidence import FigureNumerals
 from domain.figures.labels import FigureMention, find_figure_mentions, is_part_of, split_label
 
 
@@ -28,7 +29,7 @@ _HEADING = re.compile(
     r"|(?i:Kurzbeschreibung der (?:Zeich|Fig))"
 )
 _LEAD_IN = re.compile(
-    r"(?i:(?:accompany|annex|append|attach|follow)\w{2,3}\s{1,3}(?:\w{1,12}\s)?(?:drawing|figure)"
+    r"(?i:(?:accompany|annex|append|attach|follow)\w{2,3}\s{1,3}(?:[\w.-]{1,12}\s){0,3}(?:drawing|figure)"
     r"|\b(?:in|to|of)\s{1,3}(?:the|said|these)\s{1,3}drawings?\b|\b(?:my|our)\s{1,3}new\s{1,3}design)"
     r"|(?m:^DESCRIPTION$)"
 )
@@ -40,8 +41,11 @@ _CLAUSE_START = re.compile(
     r"(?:^|[\n.;:；。：\]】—]|(?P<weak>,|\band|\bwhich|\bwherein|\bdrawings?|\b\d{2,4}))[\s,\[【［-]{0,6}\Z"
 )
 _VERB = re.compile(
-    r"[\s,]{0,3}(?:\([^()]{1,30}\)\s)?(?:of the drawings?\s{1,3})?(?:[a-z]{3,20}ly\s|each\s|together\s)?"
+    r"[\s,’']{0,4}(?:inclusive,?\s)?(?:\([^()]{1,30}\)\s)?(?:of the drawings?\s{1,3})?(?:[a-z]{3,20}ly\s|each\s|together\s)?"
     r"(?:is|are|an?|show|illustrat|depict|represent|compris|provid|present|being)(?:s|es?)?\b"
+)
+_PREPOSITION = re.compile(
+    r"(?i:\b(?:of|in|to|on|at|by|from|with|see|as|for|than|that|like|or|between|through|and)|[(,])\s{0,3}\Z"
 )
 _BACK_REFERENCE = re.compile(r"\s?[).;。；]|\sof\s(?!the\s)")
 _CONJUNCTION = re.compile(r"[\s,、，]{0,3}(?:and|&|[和与與及]|および|及び)?\s{0,3}")
@@ -73,6 +77,17 @@ def find_figure_list(text: str) -> list[ListedFigure]:
     return list(found.values())
 
 
+def announced_labels(text: str) -> list[str]:
+    """Return the labels that the drawing sheets may be expected to have.
+
+    Those are the labels in the text's list of figures, those that it mentions elsewhere, and the numbers that
+    both skip. Mentions that are far beyond the others are of another document's figures, or are misread.
+    """
+    listed = [each.label for each in find_figure_list(text)]
+    mentioned = [label for each in find_figure_mentions(text) for label in each.labels]
+    return expected_labels(listed, mentioned)
+
+
 def correct_labels(
     pictures: list[Picture], on_sheets: list[bool], text: str
 ) -> tuple[list[Picture], list[str], list[str]]:
@@ -84,7 +99,9 @@ def correct_labels(
     listed = [each.label for each in find_figure_list(text)]
     drawn = [at for at, on_sheet in enumerate(on_sheets) if on_sheet]
     mentioned = {label for each in find_figure_mentions(text) for label in each.labels} if drawn else set()
-    assigned = assign_labels([pictures[at] for at in drawn], listed, mentioned)
+    assigned = assign_labels(
+        [pictures[at] for at in drawn], listed, mentioned, FigureNumerals(text if drawn else "")
+    )
     corrected = dict(zip(drawn, assigned.labels, strict=True))
     named = [replace(each, label=corrected.get(at, each.label)) for at, each in enumerate(pictures)]
     found = {each.label for each in named}
@@ -95,7 +112,13 @@ def _possible_entries(text: str) -> Iterator[FigureMention]:
     """Yield the figure mentions that start a clause, as each entry of a list of figures does."""
     for mention in _merge_joined_mentions(text, find_figure_mentions(text)):
         opening = _CLAUSE_START.search(text, max(mention.start - 20, 0), mention.start)
-        if not opening or (_BACK_REFERENCE.match(text, mention.end) and not opening[0].endswith("\n\n")):
+        if not opening:
+            # OCR often loses the mark between two entries, but a figure that is a verb's subject starts one.
+            is_object = _PREPOSITION.search(text, max(mention.start - 20, 0), mention.start)
+            if not is_object and _VERB.match(text, mention.end):
+                yield mention
+            continue
+        if _BACK_REFERENCE.match(text, mention.end) and not opening[0].endswith("\n\n"):
             continue
         # A single line break does not prove that a clause starts, since it may fall anywhere in a sentence.
         is_sure = "\n\n" in opening[0] or not (opening["weak"] or opening[0].strip(" ") == "\n")

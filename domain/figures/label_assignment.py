@@ -1,8 +1,8 @@
 """Assigns labels to a document's figures, from what OCR read on the sheets and what the text says.
 
-A label that is plausible as OCR read it is kept. Any other picture may be given a label that is still unused,
-if OCR's reading resembles that label or the order of the sheets leaves no other choice. A label that remains
-doubtful is dropped, because a wrong label would make a wrong cite.
+A label that OCR read clearly, and that is plausible, is kept. The other pictures share out the labels that are
+still unused, by the evidence in `label_evidence` or because the order of the sheets leaves no other choice. A
+label that remains doubtful is dropped, because a wrong label would make a wrong cite.
 """
 
 import re
@@ -12,6 +12,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from domain.documents.content import Picture
+from domain.figures.label_evidence import FigureNumerals, match_probabilities, reading_weight
 from domain.figures.labels import is_part_of, split_label
 
 _HIGH_OCR_CONFIDENCE = 0.9
@@ -19,8 +20,15 @@ _HIGH_OCR_CONFIDENCE = 0.9
 _MIN_ADJACENT_CONFIDENCE = 0.5
 # How far, in figure numbers, a draughtsman may depart from numerical order to fill a sheet.
 _MAX_NUMBER_DISTANCE = 3
-# Groups of characters that OCR confuses with each other.
-_LOOKALIKES = "1IL 17 0OD 0C 5S 8B 38 56 6G 6B 68 2Z 4A 49 CG EF"
+_MIN_CONFIRMED_CONFIDENCE = 0.8
+"""The confidence from which a label that the text announces needs no other evidence."""
+_MIN_PROBABILITY = 0.7
+"""The probability, on all the evidence, below which a figure is left without a label."""
+# Factors on the weight of a label that is out of order, or that neither the text nor the numbering expects.
+_NEARBY_FACTOR = 0.5
+_DISTANT_FACTOR = 0.1
+_UNEXPECTED_FACTOR = 0.04
+_MAX_LABELS_WEIGHED = 60
 _CONTINUED = re.compile(r"\bcont(?:inued|['’]?d)?\b|[续続]", re.IGNORECASE)
 
 Labels = list[str | None]
@@ -36,7 +44,10 @@ class AssignedLabels(NamedTuple):
 
 
 def assign_labels(
-    pictures: Sequence[Picture], listed: Sequence[str], mentioned: Collection[str]
+    pictures: Sequence[Picture],
+    listed: Sequence[str],
+    mentioned: Collection[str],
+    numerals: FigureNumerals | None = None,
 ) -> AssignedLabels:
     """Decide the label of each picture on a document's drawing sheets.
 
@@ -44,24 +55,52 @@ def assign_labels(
     the text mentions.
     """
     known = {*listed, *mentioned}
-    confirmed = _confirmed_labels(pictures, known)
+    numerals = numerals or FigureNumerals()
+    confirmed = _confirmed_labels(pictures, known, numerals)
     around = _numbers_around(pictures, confirmed)
-    labels = _corrected_labels(pictures, confirmed, listed, known, around)
+    labels = _weighed_labels(pictures, confirmed, listed, known, around, numerals)
+    on_pages = {(picture.page, label) for picture, label in zip(pictures, labels, strict=True)}
     for n, picture in enumerate(pictures):
-        labels[n] = labels[n] or (picture.label if _is_credible(picture, around[n]) else None)
+        # A figure may go on over several sheets, but two figures on one sheet do not have the same label.
+        if (
+            not labels[n]
+            and (picture.page, picture.label) not in on_pages
+            and _is_credible(picture, around[n])
+        ):
+            labels[n] = picture.label
     _assign_by_elimination(pictures, labels, listed)
     _label_continued_sheets(pictures, labels)
-    return AssignedLabels(labels, _missing_labels(listed, labels))
+    return AssignedLabels(labels, missing_labels(listed, labels))
 
 
-def _confirmed_labels(pictures: Sequence[Picture], known: Collection[str]) -> Labels:
+def expected_labels(listed: Sequence[str], others: Collection[str]) -> list[str]:
+    """Return the `listed` labels, the `others` that continue their numbering, and the numbers in the gaps."""
+    numbers = {split_label(label).number for label in (*listed, *others)}
+    last = max((split_label(label).number for label in listed), default=0)
+    while later := numbers.intersection(range(last + 1, last + _MAX_NUMBER_DISTANCE + 1)):
+        last = max(later)
+    near = sorted((label for label in set(others) if split_label(label).number <= last), key=split_label)
+    skipped = [str(number) for number in range(1, last) if number not in numbers]
+    return list(dict.fromkeys([*listed, *near, *skipped]))
+
+
+def _confirmed_labels(
+    pictures: Sequence[Picture], known: Collection[str], numerals: FigureNumerals
+) -> Labels:
     """Return each picture's label if the text or the numbering confirms it, or else None.
 
-    If two pictures have the same label, only the one that best fits its neighbours' numbers keeps it.
+    If two pictures have the same label, only the one that best fits its neighbours' numbers keeps it, or
+    else the one that its numerals and OCR favour.
     """
     last = _last_number(pictures, known)
     labels = [
-        p.label if p.label and (p.label in known or _fits_numbering(p, last)) else None for p in pictures
+        p.label
+        if p.label
+        and (
+            _fits_numbering(p, last) or (p.label in known and p.label_confidence >= _MIN_CONFIRMED_CONFIDENCE)
+        )
+        else None
+        for p in pictures
     ]
     counts = Counter(labels)
     around = _numbers_around(pictures, [label if counts[label] == 1 else None for label in labels])
@@ -71,7 +110,11 @@ def _confirmed_labels(pictures: Sequence[Picture], known: Collection[str]) -> La
             rivals[label].append(n)
     for label, places in rivals.items():
         places.sort(
-            key=lambda n: (_distance(label, around[n]), pictures[n].label_confidence < _HIGH_OCR_CONFIDENCE)
+            key=lambda n: (
+                _distance(label, around[n]),
+                -numerals.factors(pictures[n], [label])[label],
+                pictures[n].label_confidence < _HIGH_OCR_CONFIDENCE,
+            )
         )
         for n in places[1:]:
             labels[n] = None
@@ -112,36 +155,54 @@ def _distance(label: str, around: Collection[int]) -> int:
     return min(abs(split_label(label).number - number) for number in around)
 
 
-def _corrected_labels(
+def _weighed_labels(
     pictures: Sequence[Picture],
     confirmed: Labels,
     listed: Sequence[str],
     known: Collection[str],
     around: Sequence[set[int]],
+    numerals: FigureNumerals,
 ) -> Labels:
-    """Return the confirmed labels, with unused labels given to the pictures whose labels OCR misread.
-
-    A picture is corrected only if exactly one unused label fits it. If that label is also the only fit for
-    another picture, neither gets it.
-    """
-    unused = _missing_labels([*known, *_implied_labels(confirmed)], confirmed)
-    candidates = {}
+    """Return the confirmed labels, with unused labels given to the pictures whose evidence is clear."""
+    unused = missing_labels([*listed, *sorted(known), *_implied_labels(confirmed)], confirmed)
+    taken = set(confirmed)
+    weights = {}
     for n, picture in enumerate(pictures):
-        if picture.label and not confirmed[n] and not _says_continued(picture):
-            # A confidently read label that repeats the previous picture's usually continues that figure.
-            # So it may be corrected only to a later figure that the text lists and no picture has.
-            is_continuation = (
-                n > 0
-                and pictures[n - 1].label == picture.label
-                and picture.label_confidence >= _HIGH_OCR_CONFIDENCE
-            )
-            later = [x for x in unused if x in listed and split_label(x) > split_label(picture.label)]
-            candidates[n] = _candidate_labels(picture, later if is_continuation else unused, around[n])
-    demand = Counter(options[0] for options in candidates.values() if len(options) == 1)
-    chosen = {
-        n: options[0] for n, options in candidates.items() if len(options) == 1 and demand[options[0]] == 1
-    }
-    return [label or chosen.get(n) for n, label in enumerate(confirmed)]
+        if confirmed[n] or picture.problem or _says_continued(picture):
+            continue
+        read = [label for label in (picture.label, *picture.other_labels) if label and label not in taken]
+        near = [label for label in unused if _distance(label, around[n]) <= _MAX_NUMBER_DISTANCE]
+        options = dict.fromkeys([*read, *near[:_MAX_LABELS_WEIGHED]])
+        if _repeats_previous_sheet(pictures, n):
+            # It usually continues that figure. So it can only be a later figure that the text lists.
+            options = {
+                x: None for x in options if x in listed and split_label(x) > split_label(picture.label or "")
+            }
+        weights[n] = {
+            label: reading_weight(picture, label)
+            * factor
+            * _order_factor(label, around[n])
+            * (1 if label in known or label in near else _UNEXPECTED_FACTOR)
+            for label, factor in numerals.factors(picture, options).items()
+        }
+    labels = list(confirmed)
+    for n, probabilities in match_probabilities(weights).items():
+        labels[n] = next((label for label, each in probabilities.items() if each >= _MIN_PROBABILITY), None)
+    return labels
+
+
+def _repeats_previous_sheet(pictures: Sequence[Picture], n: int) -> bool:
+    """Return whether a picture clearly has the label of the one before it, which is on another sheet."""
+    picture, before = pictures[n], pictures[max(n - 1, 0)]
+    is_same = picture.label is not None and before.label == picture.label and before.page != picture.page
+    return is_same and picture.label_confidence >= _HIGH_OCR_CONFIDENCE
+
+
+def _order_factor(label: str, around: Collection[int]) -> float:
+    """Return how well a label suits the figure numbers `around` a picture, from 0 to 1."""
+    if min(around) <= split_label(label).number <= max(around) or _distance(label, around) <= 1:
+        return 1.0
+    return _NEARBY_FACTOR if _distance(label, around) <= _MAX_NUMBER_DISTANCE else _DISTANT_FACTOR
 
 
 def _implied_labels(labels: Labels) -> Iterator[str]:
@@ -153,35 +214,6 @@ def _implied_labels(labels: Labels) -> Iterator[str]:
         if len(suffix) == 1 and "A" <= suffix < "Z":
             yield f"{number}A"
             yield f"{number}{chr(ord(suffix) + 1)}"
-
-
-def _candidate_labels(picture: Picture, unused: Sequence[str], around: Collection[int]) -> list[str]:
-    """Return the unused labels that could be a picture's true label.
-
-    Each is close to the figure numbers `around` the picture, and matches or resembles what OCR read.
-    """
-    if not picture.label:
-        return []
-    near = [label for label in unused if _distance(label, around) <= _MAX_NUMBER_DISTANCE]
-    if read := [label for label in (picture.label, *picture.other_labels) if label in near]:
-        return read[:1]
-    near = [label for label in near if _distance(label, around) <= max(_distance(picture.label, around), 1)]
-    alike = [label for label in near if _looks_like(picture.label, label)]
-    return alike or [label for label in near if _differs_by_one_insertion(picture.label, label)]
-
-
-def _looks_like(read: str, label: str) -> bool:
-    """Return whether two labels differ only in one character that OCR confuses, as 58 and 5B do."""
-    if len(read) != len(label):
-        return False
-    mismatches = [{one, other} for one, other in zip(read, label, strict=True) if one != other]
-    return len(mismatches) == 1 and any(mismatches[0] <= set(group) for group in _LOOKALIKES.split())
-
-
-def _differs_by_one_insertion(read: str, label: str) -> bool:
-    """Return whether one label is the other with a character added, as when a stroke is read as a 1."""
-    short, long = sorted((read, label), key=len)
-    return any(long[:at] + long[at + 1 :] == short for at in range(len(long)))
 
 
 def _is_credible(picture: Picture, around: Collection[int]) -> bool:
@@ -206,7 +238,7 @@ def _assign_by_elimination(pictures: Sequence[Picture], labels: Labels, listed: 
     For example, two unlabelled sheets between figures 3 and 6 become 4 and 5, if exactly those two are
     missing there. Each sheet must have only one unlabelled picture.
     """
-    missing = sorted(_missing_labels(listed, labels), key=split_label)
+    missing = sorted(missing_labels(listed, labels), key=split_label)
     for is_named, run in groupby(range(len(labels)), lambda n: labels[n] is not None):
         places = [n for n in run if not pictures[n].problem and not _says_continued(pictures[n])]
         if is_named or not places or len({pictures[n].page for n in places}) < len(places):
@@ -243,7 +275,7 @@ def _says_continued(picture: Picture) -> bool:
     return any(_CONTINUED.fullmatch(line.text.strip("()[]（）.- ")) for line in picture.lines or ())
 
 
-def _missing_labels(wanted: Sequence[str], labels: Labels) -> list[str]:
+def missing_labels(wanted: Sequence[str], labels: Labels) -> list[str]:
     """Return the `wanted` labels that no picture has.
 
     Subfigures count in both directions: 9 is not missing if a picture has 9A, and 7A is not missing if there

@@ -5,28 +5,41 @@ import unicodedata
 from typing import NamedTuple
 
 MAX_LABELS_IN_MENTION = 100
+ROMAN_NUMERALS = tuple(
+    tens + units
+    for tens in ("", "X", "XX")
+    for units in ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X")
+)
+"""The numbers from 1 to 30, as some old patents write them."""
 
 # The patterns of a mention. Every repetition is bounded, which keeps the search linear.
 _GAP = r"[^\S\n]{0,2}\n?[^\S\n]{0,2}"
-_FIGURE_WORD = (
-    rf"(?<![A-Za-z])(?i:F[I1l]G(?:URE?)?|ABB(?:ILDUNG)?)(?P<plural>(?i:S|EN))?(?: ?[.,:_‘'．-])?{_GAP}"
-)
+_FIGURE_WORD = rf"(?<![A-Za-z])(?i:(?:F[I1líìï]|[EP]i(?=g\.|gure))[Gğġ](?:[Uüúūn]RE?)?|ABB(?:ILDUNG)?)(?P<plural>(?i:S|EN))?(?: ?[.,:_‘'．-])?{_GAP}"
 # The Chinese, Japanese or Korean for "figure", except inside a longer word: 流程图700 is "flowchart 700".
 _CJK_FIGURE = rf"(?<![意程视視框线線面地路构構])[图図圖도]{_GAP}"
 _PREFIX = re.compile(rf"{_FIGURE_WORD}|(?P<sign>{_CJK_FIGURE})|第(?P<ordinal>\d{{1,3}}[A-Z]?)[图図圖]")
 _LETTER = r"[A-Za-zＡ-Ｚａ-ｚ](?![A-Za-z])"
+# Old patents print the letter of "1a" raised, which the text gives as 1ª or 1^(a).
+_RAISED = r"[ªᵃᵇᶜᵈᵉ]|\^\(?[a-hª]\)?(?![a-z])"
 _BRACKETED = r"[(（](?:[A-Za-zＡ-Ｚａ-ｚ]|\d(?=[)）]))[)）]"
 _LABEL = re.compile(
     r"(?P<number>\d[\dlO]{0,2}(?![a-z]{2})|\d{1,3}"
-    r"|(?<=\. )[lI][\dO]?(?=[A-H]?\b)|(?<![A-Za-z])[A-Z][-.]?\d{1,2})"
+    r"|(?:(?<=\. )|(?<=Figure ))[lI][\dO]?(?=[A-H]?\b)|l(?=[ª^])|[¹²³]\d|⑩|(?<![A-Za-z])[A-Z][-.]?\d{1,2})"
     r"(?!\d|,\d{3})(?P<section>(?:\.\d{1,2}(?!\d)){0,2})"
-    rf"(?P<suffix>{_LETTER}|(?P<twice>[A-Z])(?P=twice)\b|{_BRACKETED}| \([a-z]\)"
+    rf"(?P<suffix>{_RAISED}|{_LETTER}|(?P<twice>[A-Z])(?P=twice)\b|{_BRACKETED}| \([a-z]\)"
     r"| [A-H](?=[,;)]|-[B-Z]\b| (?:is|are|and|shows?|illustrates?|depicts?)\b))?"
 )
 _LONE_LETTER = re.compile(rf"[B-Z](?![\w'’-])|[b-z](?![\w.'’-])|[B-Z](?=-)|{_BRACKETED}")
 _SUBNUMBER = re.compile(r"[-‑–](\d{1,2})(?![\dA-Za-z(])")
 _THROUGH = re.compile(rf"{_GAP}(?:[-‐‑–—−~～〜至到]{{1,2}}|(?i:through|thru|to|bis)\b|から|乃至){_GAP}")
 _AND = re.compile(rf"{_GAP}(?:,?{_GAP}(?P<last>and/or|and|or|und|&|[和与與及或]|および|及び)|[,、，]){_GAP}")
+_ROMAN_MENTION = re.compile(
+    rf"{_FIGURE_WORD}[IVX]{{1,6}}\b(?:[,\s-]{{1,3}}(?:(?:and|to)\s{{1,2}})?[IVX]{{1,6}}\b){{0,20}}"
+)
+_ARABIC_MENTION = re.compile(rf"{_FIGURE_WORD}\d")
+_MIN_ROMAN_MENTIONS = 2
+_TEN = "⑩"
+"""The number 10 as one character, to stand in the place of an X."""
 
 
 class FigureMention(NamedTuple):
@@ -59,6 +72,7 @@ def is_part_of(part: str, whole: str) -> bool:
 def find_figure_mentions(text: str) -> list[FigureMention]:
     """Return every mention of figures in the text, in order, with ranges expanded."""
     found: list[FigureMention] = []
+    text = _with_arabic_numbers(text)
     for prefix in _PREFIX.finditer(text):
         if (not found or prefix.start() >= found[-1].end) and (reference := _parse_mention(text, prefix)):
             found.append(reference)
@@ -79,6 +93,23 @@ def caption_label(caption: str) -> str | None:
         return None
     subnumber = _SUBNUMBER.match(text, first.end())
     return _label_from_match(first) + (f"-{int(subnumber[1])}" if subnumber else "")
+
+
+def _with_arabic_numbers(text: str) -> str:
+    """Return a text that numbers its figures I, II, III with 1, 2, 3 in their places, and the same offsets.
+
+    Any other text is unchanged, since its "FIG. II" is a misread 11.
+    """
+    roman = sum(1 for _ in _ROMAN_MENTION.finditer(text))
+    if roman < _MIN_ROMAN_MENTIONS or roman <= sum(1 for _ in _ARABIC_MENTION.finditer(text)):
+        return text
+
+    def convert(numeral: re.Match[str]) -> str:
+        word = numeral[0]
+        number = str(ROMAN_NUMERALS.index(word) + 1) if word in ROMAN_NUMERALS else word
+        return number.ljust(len(word)) if len(number) <= len(word) else _TEN
+
+    return _ROMAN_MENTION.sub(lambda mention: re.sub(r"\b[IVX]+\b", convert, mention[0]), text)
 
 
 def _parse_mention(text: str, prefix: re.Match[str]) -> FigureMention | None:
@@ -171,6 +202,8 @@ def _expand_range(first: str, last: str) -> list[str]:
     start, end = split_label(first), split_label(last)
     if not 0 < end.number - start.number < MAX_LABELS_IN_MENTION:
         return []
+    if start.suffix and start.suffix == end.suffix:
+        return [f"{number}{end.suffix}" for number in range(start.number + 1, end.number + 1)]
     # A range such as 3B-6C does not say whether 4 and 5 have parts, so they are listed whole.
     numbers = [str(number) for number in range(start.number + 1, end.number)]
     opening = f"{end.number}A"
@@ -195,4 +228,4 @@ def _label_from_match(label: re.Match[str]) -> str:
 
 
 def _normalise_label(label: str) -> str:
-    return re.sub(r"[() ]", "", unicodedata.normalize("NFKC", label)).upper()
+    return re.sub(r"[()^ ]", "", unicodedata.normalize("NFKC", label)).upper()

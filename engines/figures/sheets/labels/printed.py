@@ -1,27 +1,19 @@
-"""Finding the figure labels in a sheet's text, as distinct from references to other figures."""
+"""Reading of a figure label in plain lettering, which OCR spells out as "FIG. 2A" or "图3"."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from engines.figures.sheets.components import Components
-from engines.figures.sheets.geometry import share_inside, turn_boxes
-from engines.figures.sheets.label_parsing import (
-    ParsedLabel,
-    has_clipped_prefix,
-    has_label_prefix,
-    is_prefix_only,
-    parse_label,
-)
+from engines.figures.sheets.geometry import turn_boxes
+from engines.figures.sheets.label_parsing import ParsedLabel, is_prefix_only, parse_label
+from engines.figures.sheets.labels.label import Label
 from engines.figures.sheets.text_runs import MIN_LEGIBLE_CONFIDENCE, TextRun, read_components
 from engines.layout.boxes import (
     Indices,
     Mask,
-    Numbers,
-    as_boxes,
     centre_ys,
     cluster_intervals,
     enclosing_box,
@@ -30,8 +22,6 @@ from engines.layout.boxes import (
 )
 from engines.ocr import OcrEngine
 
-_REFERENCE_WORD = re.compile(r"\b(?:to|from|see|of|in)\W*$", re.IGNORECASE)
-_MAX_LABELS = 40
 _MAX_WORDS = 12
 _LISTED_BONUS = 0.8
 """The bonus to the score of a possible figure number that is in the document's own list of figures."""
@@ -40,10 +30,6 @@ _LISTED_BONUS = 0.8
 _MAX_LETTER_GAP = 0.15
 _MAX_WORD_GAP = 0.6
 _MAX_GAP_BEFORE_NUMBER = 2.0
-_MIN_LABEL_HEIGHT = 0.6
-"""The height of the smallest figure label, as a share of the height of the sheet's tallest."""
-_MAX_LABEL_OVERLAP_SHARE = 0.3
-_ENCLOSURE_REACH_LINE_HEIGHTS = 3.5
 
 # Lengths are in line heights, and the area in their squares.
 _MAX_LETTER_HEIGHT = 1.6
@@ -53,53 +39,7 @@ _MAX_PUNCTUATION_HEIGHT = 0.3
 _MIN_LETTER_AREA = 0.003
 
 
-@dataclass(frozen=True, eq=False)
-class Label:
-    """A figure label on a sheet, such as "FIG. 2A"."""
-
-    candidates: tuple[str, ...]
-    """The possible figure numbers, such as "2A", the likeliest first. Empty if only "FIG" was legible."""
-    confidence: float
-    box: Numbers
-    components: Mask
-    """The connected components that form the label's characters."""
-    turns: int
-    """The quarter turns anticlockwise that set the label upright."""
-
-    @property
-    def height(self) -> float:
-        return float((self.box[2:] - self.box[:2])[1 - self.turns % 2])
-
-
-def find_labels(
-    components: Components, runs: Sequence[TextRun], listed: Sequence[str], engine: OcrEngine
-) -> list[Label]:
-    """Return the labels of the figures that are drawn on the sheet, omitting references to other figures.
-
-    `listed` holds the labels in the document's own list of figures, which are preferred when OCR is in doubt.
-    """
-    labels: list[Label] = []
-    prefixed = [run for run in runs if has_label_prefix(run.text) or has_clipped_prefix(run.text)]
-    for run in prefixed[:_MAX_LABELS]:
-        label = _read_label(components, run, listed, engine)
-        if label and not any(
-            share_inside(label.box, other.box) > _MAX_LABEL_OVERLAP_SHARE for other in labels
-        ):
-            labels.append(label)
-    labels = [label for label in labels if not _is_cross_reference(label, runs)]
-    if len(labels) < 2:
-        return labels
-    # A label inside a box names a block of a flowchart, or a sheet in a key to several sheets.
-    own = [
-        label
-        for label in labels
-        if not components.is_enclosed(label.box, _ENCLOSURE_REACH_LINE_HEIGHTS * label.height)
-    ]
-    tallest = max((label.height for label in own if label.candidates), default=0)
-    return [label for label in own if label.height >= _MIN_LABEL_HEIGHT * tallest]
-
-
-def _read_label(
+def read_printed_label(
     components: Components, run: TextRun, listed: Sequence[str], engine: OcrEngine
 ) -> Label | None:
     """Return the figure label that a run appears to start with, or None if it proves not to be one.
@@ -176,7 +116,6 @@ def _find_words(components: Components, run: TextRun) -> Iterator[_Word]:
     boxes = turn_boxes(components.boxes, components.grey.shape, run.turns)
     left, top, right, bottom = enclosing_box(boxes[inside])
     height = bottom - top
-    left -= 1.2 * height * has_clipped_prefix(run.text)
     on_line = (
         (centre_ys(boxes) > top)
         & (centre_ys(boxes) < bottom)
@@ -198,16 +137,3 @@ def _find_words(components: Components, run: TextRun) -> Iterator[_Word]:
         if heights(boxes[word]).max() > _MAX_PUNCTUATION_HEIGHT * height:
             yield _Word(pending, (boxes[word, 0].min() - end) / height)
             end, pending = boxes[word, 2].max(), line[:0]
-
-
-def _is_cross_reference(label: Label, runs: Sequence[TextRun]) -> bool:
-    """Return whether a label only refers to another figure, as in "FROM FIG. 2".
-
-    A run that ends in a word such as "FROM" or "SEE" must lie just to its left or above it, and that run's
-    box must be taller than the label.
-    """
-    before = label.box - np.array([1, 0.8, 0, 0]) * label.height
-    reference_words = as_boxes(
-        run.box for run in runs if _REFERENCE_WORD.search(run.text) and run.height > label.height
-    )
-    return bool(share_inside(reference_words, before).any())
