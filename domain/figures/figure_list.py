@@ -41,7 +41,8 @@ _CLAUSE_START = re.compile(
     r"(?:^|[\n.;:；。：\]】—]|(?P<weak>,|\band|\bwhich|\bwherein|\bdrawings?|\b\d{2,4}))[\s,\[【［-]{0,6}\Z"
 )
 _VERB = re.compile(
-    r"[\s,’']{0,4}(?:inclusive,?\s)?(?:\([^()]{1,30}\)\s)?(?:of the drawings?\s{1,3})?(?:[a-z]{3,20}ly\s|each\s|together\s)?"
+    r"[\s,’']{0,4}(?:inclusive,?\s)?(?:\([^()]{1,30}\)\s)?"
+    r"(?:of the drawings?\s{1,3})?(?:[a-z]{3,20}ly\s|each\s|together\s)?"
     r"(?:is|are|an?|show|illustrat|depict|represent|compris|provid|present|being)(?:s|es?)?\b"
 )
 _PREPOSITION = re.compile(

@@ -1,8 +1,8 @@
 """Assigns labels to a document's figures, from what OCR read on the sheets and what the text says.
 
-A label that OCR read clearly, and that is plausible, is kept. The other pictures share out the labels that are
-still unused, by the evidence in `label_evidence` or because the order of the sheets leaves no other choice. A
-label that remains doubtful is dropped, because a wrong label would make a wrong cite.
+A label that OCR read clearly, and that is plausible, is kept. The other pictures share out the labels that
+are still unused, by the evidence in `label_evidence` or because the order of the sheets leaves no other
+choice. A label that remains doubtful is dropped, because a wrong label would make a wrong cite.
 """
 
 import re
@@ -29,6 +29,7 @@ _NEARBY_FACTOR = 0.5
 _DISTANT_FACTOR = 0.1
 _UNEXPECTED_FACTOR = 0.04
 _MAX_LABELS_WEIGHED = 60
+_MAX_FIGURES_ON_SHEETS = 40
 _CONTINUED = re.compile(r"\bcont(?:inued|['’]?d)?\b|[续続]", re.IGNORECASE)
 
 Labels = list[str | None]
@@ -59,14 +60,10 @@ def assign_labels(
     confirmed = _confirmed_labels(pictures, known, numerals)
     around = _numbers_around(pictures, confirmed)
     labels = _weighed_labels(pictures, confirmed, listed, known, around, numerals)
-    on_pages = {(picture.page, label) for picture, label in zip(pictures, labels, strict=True)}
+    taken = set(labels)
     for n, picture in enumerate(pictures):
-        # A figure may go on over several sheets, but two figures on one sheet do not have the same label.
-        if (
-            not labels[n]
-            and (picture.page, picture.label) not in on_pages
-            and _is_credible(picture, around[n])
-        ):
+        is_available = picture.label not in taken or _runs_over_sheets(pictures, n)
+        if not labels[n] and is_available and _is_credible(picture, around[n]):
             labels[n] = picture.label
     _assign_by_elimination(pictures, labels, listed)
     _label_continued_sheets(pictures, labels)
@@ -196,6 +193,14 @@ def _repeats_previous_sheet(pictures: Sequence[Picture], n: int) -> bool:
     picture, before = pictures[n], pictures[max(n - 1, 0)]
     is_same = picture.label is not None and before.label == picture.label and before.page != picture.page
     return is_same and picture.label_confidence >= _HIGH_OCR_CONFIDENCE
+
+
+def _runs_over_sheets(pictures: Sequence[Picture], n: int) -> bool:
+    """Return whether a picture's label is also on the sheet before or after, and only once on its own."""
+    label, page = pictures[n].label, pictures[n].page or 0
+    near = pictures[max(n - _MAX_FIGURES_ON_SHEETS, 0) : n + _MAX_FIGURES_ON_SHEETS]
+    distances = [abs((each.page or 0) - page) for each in near if each.label == label]
+    return distances.count(0) == 1 and (1 in distances or _says_continued(pictures[n]))
 
 
 def _order_factor(label: str, around: Collection[int]) -> float:

@@ -1,4 +1,4 @@
-"""The recogniser's probabilities for all the Latin characters along a line, and not only for the likeliest."""
+"""The recogniser's probabilities for all the Latin characters along a line, not only for the likeliest."""
 
 import string
 from typing import NamedTuple, Protocol, runtime_checkable

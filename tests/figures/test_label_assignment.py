@@ -1,7 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
 from domain.documents.content import Box, Line, Picture
 from domain.figures.label_assignment import assign_labels
+from domain.figures.label_evidence import FigureNumerals
+from domain.figures.second_look import plan_second_look
 
 
 def read(sheets):
@@ -49,6 +53,10 @@ def read(sheets):
         pytest.param("1|-|2", "1 2 3", "1 - 2", "3", id="not in its place"),
         pytest.param("1|2|77|3", "1 2 3", "1 2 - 3", "", id="senseless"),
         pytest.param("1|2?|3", "", "1 2 3", "", id="doubtful but in its place"),
+        pytest.param("1 2/7? 2|4", "1 2 4 7", "1 7 2 4", "", id="doubtful reading that another has"),
+        pytest.param("1|3/2? 3?|4", "1 2 3 4", "1 2 3 4", "", id="shared out together"),
+        pytest.param("1|2 2|3", "1 2 3", "1 2 - 3", "", id="twice on a sheet"),
+        pytest.param("1|2|3|4|2", "1 2 3 4", "1 2 3 4 -", "", id="repeated far from its sheet"),
         pytest.param("", "1", "", "1", id="no sheets"),
     ],
 )
@@ -60,6 +68,27 @@ def test_labels_are_settled(sheets, listed, labels, missing):
 
 def test_a_mention_bears_a_label_out_but_is_never_missing():
     assert assign_labels(read("1|40?"), ["1"], {"40", "41"}) == (["1", "40"], [])
+
+
+def test_a_figure_is_known_by_the_numerals_of_its_passages():
+    text = "Fig. 1 has a tub 10. Fig. 2 adds to tub 10 a lid 20 and pin 22. In Fig. 3, cam 30 lifts rod 32."
+    pictures = [
+        replace(picture, lines=tuple(Line(each, Box(0, 0, 1, 1), 1.0) for each in numerals.split()))
+        for picture, numerals in zip(read("1 - - -"), ["10", "30 32", "10 20 22", "10"], strict=True)
+    ]
+    assert assign_labels(pictures, ["1", "2", "3"], set()).labels == ["1", None, None, None]
+    assert assign_labels(pictures, ["1", "2", "3"], set(), FigureNumerals(text)).labels == [
+        "1",
+        "3",
+        "2",
+        None,
+    ]
+
+
+def test_only_sheets_near_a_missing_label_are_searched_again_with_the_lettering_of_others():
+    pictures = [replace(each, label_boxes=(Box(0, 0, 1, 1),)) for each in read("1|2|3 4|6")]
+    assert plan_second_look(pictures, list("123456")) == (["5"], {3: [1, 4], 4: [2, 3]})
+    assert plan_second_look(pictures[:4], list("1234")) == ([], {})
 
 
 def test_a_sheet_that_could_not_be_read_is_given_no_label():

@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from domain.figures.figure_list import find_figure_list
+from domain.figures.figure_list import announced_labels, find_figure_list
 from domain.figures.labels import MAX_LABELS_IN_MENTION, caption_label, find_figure_mentions, is_part_of
 
 
@@ -41,6 +41,10 @@ from domain.figures.labels import MAX_LABELS_IN_MENTION, caption_label, find_fig
         ("FIG. lA is", "FIG. lA", "1A"),
         ("in FIG.\n12 the", "FIG.\n12", "12"),
         ("FIG. 5is a view", "FIG. 5", "5"),
+        ("Figüre ¹3 is", "Figüre ¹3", "13"),
+        ("Figs. 1ª to 3^(a), inclusive", "Figs. 1ª to 3^(a)", "1A 2A 3A"),
+        ("Figs. 9, 10, 11 and 12 are", "Figs. 9, 10, 11 and 12", "9 10 11 12"),
+        ("FIG. 3A-1 is", "FIG. 3A-1", "3A-1"),
     ],
 )
 def test_a_mention_names_its_figures(text, mention, labels):
@@ -62,6 +66,17 @@ def test_a_mention_names_its_figures(text, mention, labels):
 )
 def test_other_words_and_numbers_are_no_mention(text):
     assert find_figure_mentions(text) == []
+
+
+def test_roman_numerals_count_only_in_a_text_that_numbers_its_figures_so():
+    mentions = find_figure_mentions(
+        "Figure I is a plan, Figs. II to IV are sections, and Fig. X is a detail."
+    )
+    assert [each.labels for each in mentions] == [("1",), ("2", "3", "4"), ("10",)]
+    assert [each.labels for each in find_figure_mentions("FIG. 10, FIG. II and FIG. 12")] == [
+        ("10",),
+        ("12",),
+    ]
 
 
 def test_a_range_is_bounded():
@@ -134,6 +149,16 @@ def test_a_list_without_a_heading_ends_where_the_description_starts_over():
         "2": "Fig. 2 a section",
         "3": "Fig. 3 a detail of the dasher.",
     }
+
+
+def test_an_entry_needs_no_mark_before_it():
+    text = "In the drawings: Figure 1 is a plan of a loom Figure 2 is a view of what in Figure 1 is hidden."
+    assert clauses(text)["2"] == "Figure 2 is a view of what in Figure 1 is hidden."
+
+
+def test_figures_are_announced_by_the_list_by_mentions_and_by_gaps():
+    text = "In the drawings, Fig. 1 is a plan; Fig. 2, a section. See Fig. 2a and Fig. 4, not Fig. 31."
+    assert announced_labels(text) == ["1", "2", "2A", "4", "3"]
 
 
 def test_a_design_patent_lists_its_views():

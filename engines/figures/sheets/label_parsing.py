@@ -11,7 +11,8 @@ _CJK = r"[图図圖도]|第(?=.{1,4}[图図圖])"
 _PREFIX = re.compile(rf"[^\w(（]{{0,3}}(?:{_PRINTED}|{_CJK})(?P<gap>[\W_]{{0,4}}?)(?=[^\W_]|[|/!]|$)")
 _NUMBER = re.compile(
     r"(?P<digits>[\dIl|/!SOo]{1,3}?|\d \d|[A-Z]\d{1,2})(?P<section>[-.]\d{1,2})?"
-    r"(?: ?[-.]?\(?(?P<letter>[A-Za-z])\)?|(?P<sub>[A-Z]-?\d|(?P<twice>[A-Z])(?P=twice)))??['′]?[图図圖]?"
+    r"(?: ?[-.]?(?:\( ?)?(?P<letter>[A-Za-z])(?: ?\))?"
+    r"|(?P<sub>[A-Z]-?\d|(?P<twice>[A-Z])(?P=twice)))??['′]?[图図圖]?"
     r"(?:(?:[^\w(]|_)*$|[.:]? (?=\S\S)|(?=\(\w\w))"
 )
 _LOOKALIKE_DIGITS = str.maketrans("Il|/!SOo", "11111500", " ")

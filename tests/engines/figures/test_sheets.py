@@ -198,7 +198,7 @@ def test_a_bad_sheet_is_one_picture_with_a_problem(sheet, problem):
         ("FIG_4_", "4"),
         ("F I G. 1 2", "12"),
         ("FIG-I", "1"),
-        ("F19. 2", "2"),
+        ("FIG. 3A-1", "3A-1"),
         ("Figure 4(b)", "4B"),
         ("FIG. 10 (PRIOR ART)", "10"),
         ("FIG. 3(Cont.)", "3"),

@@ -1,9 +1,10 @@
 """Finding the figure labels on a sheet, as distinct from references to other figures.
 
 - `printed` reads the labels that OCR spells out. That is enough for most sheets.
-- `search` finds the others, by words that read somewhat like "Fig" among its text and its `lone_words`, and
-  by `templates` of the known ones.
+- `search` finds the others: words that read somewhat like "Fig", in the `sheet_text` or among the
+  `lone_words`, and words that look like `templates` of the known ones.
 - `lettered` reads the `ink` of such a label, in several pictures from `retouching`, by means of `decoding`.
+- `panels` gives the parts "(a)" and "(b)" of a figure labels of their own.
 - `second_look` searches a sheet with the lettering of the others, if the text announces more figures.
 """
 
@@ -17,8 +18,10 @@ from engines.figures.sheets.geometry import share_inside
 from engines.figures.sheets.label_parsing import has_label_prefix
 from engines.figures.sheets.labels.label import Label, is_boxed, overlap
 from engines.figures.sheets.labels.lettered import CLEAR_PREFIX
+from engines.figures.sheets.labels.panels import with_panels
 from engines.figures.sheets.labels.printed import read_printed_label
-from engines.figures.sheets.labels.search import LabelSearch, prefix_likelihood
+from engines.figures.sheets.labels.search import LabelSearch
+from engines.figures.sheets.labels.sheet_text import prefix_likelihood
 from engines.figures.sheets.text_runs import TextRun
 from engines.layout.boxes import as_boxes
 from engines.ocr import OcrEngine
@@ -30,6 +33,7 @@ _REFERENCE_WORD = re.compile(r"\b(?:to|from|see|of|in)\W*$", re.IGNORECASE)
 _MAX_LABELS = 40
 _MIN_SURE_CONFIDENCE = 0.9
 _MIN_LISTED_CONFIDENCE = 0.8
+_MIN_FURTHER_CONFIDENCE = 0.3
 # The height of the smallest label, as a share of the sheet's tallest. Flourishes make it vary more.
 _MIN_PRINTED_HEIGHT_SHARE = 0.6
 _MIN_LETTERED_HEIGHT_SHARE = 0.4
@@ -55,14 +59,18 @@ def find_labels(
     own = _without_references(components, runs, printed, _MIN_PRINTED_HEIGHT_SHARE)
     sure = [label for label in own if _is_sure(label, listed)]
     found = _search(components, runs, sure, listed, engine, lettering)
-    unconfirmed = [
-        label for label in own if not any(overlap(label.box, each.box) for each in (*sure, *found))
-    ]
-    return _without_references(components, runs, [*sure, *found, *unconfirmed], _MIN_LETTERED_HEIGHT_SHARE)
+    if any(label.candidates for label in own):
+        # The search accepts a weak label only because it takes the sheet to have none.
+        found = [label for label in found if not 0 < label.confidence < _MIN_FURTHER_CONFIDENCE]
+    others = [label for label in own if not any(overlap(label.box, each.box) for each in (*sure, *found))]
+    labels = _without_references(components, runs, [*sure, *found, *others], _MIN_LETTERED_HEIGHT_SHARE)
+    return with_panels(components, runs, labels, listed)
 
 
 def _is_sure(label: Label, listed: Sequence[str]) -> bool:
-    """Return whether a label needs no second reading."""
+    """Return whether a label needs no second reading, or has a form that only the first knows: 3A-1."""
+    if label.candidates and "-" in label.candidates[0]:
+        return True
     least = _MIN_LISTED_CONFIDENCE if set(label.candidates) <= set(listed) else _MIN_SURE_CONFIDENCE
     return len(label.candidates) == 1 and label.confidence >= least
 

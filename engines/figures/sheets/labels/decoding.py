@@ -23,7 +23,7 @@ _BREAK_IN_NUMBER = 0.15
 _LOOKALIKES = {
     _GAP: {_PUNCTUATION: 1.0},
     _JOINT: {_PUNCTUATION: _BREAK_IN_NUMBER},
-    "f": {"Ff": 1.0, "ETHJ": 0.3, "PStRAK": 0.1, "7ILZGCXYNMDBhlr5": 0.03},
+    "f": {"Ff": 1.0, "ETHJ": 0.3, "PStRAK": 0.1, "7ILZVGCXYNMDBhlr5": 0.03},
     "i": {"iI": 1.0, "1l|/!": 0.5, "rzZujtxTL": 0.2, "ecvnaEJ27": 0.05},
     "g": {"gG": 1.0, "q": 0.5, "9y6oOCcQ": 0.15, "EBSsepjad85": 0.07},
     "u": {"uU": 1.0, "nvVaL": 0.2},
@@ -52,6 +52,8 @@ _LOST_CHARACTER = 0.001
 """The likelihood that it reads a character as one that is nothing like it, or not at all."""
 _LEADING_CHARACTER = 0.3
 """The likelihood of a character before "Fig", which may be a flourish or a numeral of the drawing."""
+_WHOLE_WORD_FACTOR = 15
+"""The factor on the likelihood of "Figure", since six letters are much less often there by chance."""
 _MIN_LIKELIHOOD = 2 * _LOST_CHARACTER
 _ROMAN_NUMERAL = 0.2
 _SOFTENING = 0.9
@@ -75,24 +77,10 @@ class SpottedPrefix(NamedTuple):
 def spot_prefix(lattice: Lattice) -> SpottedPrefix:
     """Find the part of a line that is most like "Fig" or "Figure"."""
     steps = _Steps(lattice)
-    lead = np.r_[0, np.maximum(steps.gap, np.log(_LEADING_CHARACTER)).cumsum()]
-    best = SpottedPrefix(0.0, 0.0, 0.0, None)
-    for word, allowance in (("fig", 1.0), ("figure", 1 / _STRAY_CHARACTER)):
-        reached, ends = lead, []
-        for letter in word:
-            ends.append(reached[:-1] + steps.of(letter))
-            reached = _skip(ends[-1], steps.gap)
-        if len(steps.gap) < len(word):
-            break
-        last = at = int(ends[-1].argmax())
-        for end in reversed(ends[:-1]):
-            at = int((end - steps.gap.cumsum())[:at].argmax())
-        likelihood = float(np.exp(ends[-1][last]))
-        if likelihood * allowance > best.likelihood:
-            later = steps.places[last + 1 :][steps.gap[last + 1 :] < np.log(0.5)]
-            following = float(later[0]) if len(later) else None
-            best = SpottedPrefix(likelihood, float(steps.places[at]), float(steps.places[last]), following)
-    return best
+    short, long = _spot(steps, "fig"), _spot(steps, "figure")
+    if long.likelihood < _STRAY_CHARACTER * short.likelihood:
+        return short
+    return long._replace(likelihood=min(max(_WHOLE_WORD_FACTOR * long.likelihood, short.likelihood), 1.0))
 
 
 def score_labels(lattice: Lattice, start: float, announced: Sequence[str]) -> dict[str, float]:
@@ -132,6 +120,24 @@ class _Steps:
 
     def of(self, symbol: str, floor: float = _LOST_CHARACTER) -> Numbers:
         return np.asarray(np.log(np.clip(self._softened @ _weights(symbol), floor, 1)))
+
+
+def _spot(steps: _Steps, word: str) -> SpottedPrefix:
+    """Find the part of a line that is most like a word."""
+    if len(steps.gap) < len(word):
+        return SpottedPrefix(0.0, 0.0, 0.0, None)
+    reached, ends = np.r_[0, np.maximum(steps.gap, np.log(_LEADING_CHARACTER)).cumsum()], []
+    for letter in word:
+        ends.append(reached[:-1] + steps.of(letter))
+        reached = _skip(ends[-1], steps.gap)
+    last = first = int(ends[-1].argmax())
+    for end in reversed(ends[:-1]):
+        first = int((end - steps.gap.cumsum())[:first].argmax())
+    later = steps.places[last + 1 :][steps.gap[last + 1 :] < np.log(0.5)]
+    following = float(later[0]) if len(later) else None
+    return SpottedPrefix(
+        float(np.exp(ends[-1][last])), float(steps.places[first]), float(steps.places[last]), following
+    )
 
 
 def _skip(ends: Numbers, gap: Numbers) -> Numbers:

@@ -1,4 +1,4 @@
-"""The ink of a hand-lettered label, picked out from the drawing around it. The label is taken to be upright."""
+"""The ink of a hand-lettered label, picked out from the drawing around it. The label must be upright."""
 
 from typing import NamedTuple
 

@@ -23,7 +23,7 @@ from engines.ocr.lattice import read_lattice
 from engines.ocr.pixels import Grey
 
 CLEAR_PREFIX = 0.25
-"""The likelihood from which a word is "Fig" on its own evidence: at most one letter is read as a lookalike."""
+"""The likelihood from which a word is "Fig" on its own evidence: at most one letter is misread."""
 _MIN_LEGIBLE_PREFIX = 0.01
 _MIN_HOPEFUL_PREFIX = 5e-5
 """The likelihood from which a word is worth reading again, narrowed."""
@@ -100,7 +100,7 @@ def read_prefix(components: Components, box: Numbers, engine: OcrEngine) -> Pref
 def read_number(
     components: Components, prefix: Numbers, announced: Sequence[str], engine: OcrEngine
 ) -> Label:
-    """Return the label whose "Fig" is in the box `prefix`. It has no candidates if its number is illegible."""
+    """Return the label whose "Fig" is in the box `prefix`, with no candidates if its number is illegible."""
     height = prefix[3] - prefix[1]
     number = find_number(components, prefix)
     box = enclosing_box(np.vstack([prefix, number.box]))
@@ -125,7 +125,7 @@ def read_number(
 
 
 def _squeeze(prefix: Numbers) -> float:
-    """Return the factor on a label's width that gives its "Fig" the proportions of print, if it is wider."""
+    """Return the factor on a label's width that narrows a wide "Fig" to the proportions of print."""
     return float(min(_WIDE_PREFIX_ASPECT_RATIO * (prefix[3] - prefix[1]) / (prefix[2] - prefix[0]), 1.0))
 
 

@@ -22,6 +22,8 @@ from engines.layout.boxes import (
 )
 from engines.ocr import OcrEngine
 
+_OPEN_BRACKET = re.compile(r"[(（] ?[A-Za-z]?$")
+"""The start of the "(a)" of "5(a)", whose characters may each stand apart."""
 _MAX_WORDS = 12
 _LISTED_BONUS = 0.8
 """The bonus to the score of a possible figure number that is in the document's own list of figures."""
@@ -29,6 +31,7 @@ _LISTED_BONUS = 0.8
 # Gaps are in line heights.
 _MAX_LETTER_GAP = 0.15
 _MAX_WORD_GAP = 0.6
+_MAX_GAP_BEFORE_BRACKET = 1.2
 _MAX_GAP_BEFORE_NUMBER = 2.0
 
 # Lengths are in line heights, and the area in their squares.
@@ -77,10 +80,14 @@ def _read_word_by_word(
     taken, own = components.empty_mask(), components.empty_mask()
     parses: list[ParsedLabel] = []
     for word in _find_words(components, run):
-        if word.gap > (_MAX_WORD_GAP if parses else _MAX_GAP_BEFORE_NUMBER):
+        if word.gap > (_MAX_GAP_BEFORE_BRACKET if parses else _MAX_GAP_BEFORE_NUMBER):
             break
         taken[word.components] = True
         reading = read_components(components, taken, engine, run.turns).reading
+        if parses and _OPEN_BRACKET.search(reading.text):
+            continue
+        if parses and word.gap > _MAX_WORD_GAP and not reading.text.endswith((")", "）")):
+            break
         found = parse_label(reading)
         if found and found.end == len(reading.text):
             own, parses = taken.copy(), [found]

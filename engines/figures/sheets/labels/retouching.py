@@ -33,7 +33,7 @@ def retouched(line: Grey) -> Iterator[Grey]:
 
 
 def after_printed_prefix(number: Grey) -> Grey:
-    """Return the ink of a figure's number behind a printed "Fig.", which tells the recogniser what to expect."""
+    """Return the ink of a number behind a printed "Fig.", which tells the recogniser what to expect."""
     height = _WORKING_HEIGHT_PIXELS * 3 // 4
     scale = cv2.getFontScaleFromHeight(cv2.FONT_HERSHEY_DUPLEX, height, 4)
     (width, _), _ = cv2.getTextSize(_PRINTED_PREFIX, cv2.FONT_HERSHEY_DUPLEX, scale, 4)

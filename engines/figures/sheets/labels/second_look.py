@@ -45,7 +45,7 @@ def may_have_label(
     announced: Sequence[str],
     engine: OcrEngine,
 ) -> bool:
-    """Return whether a word like the `lettering` is followed by a `wanted` label that the sheet's `figures` lack.
+    """Return whether a word like the `lettering` precedes a `wanted` label that the `figures` lack.
 
     This takes a fraction of the time that cutting the sheet again does.
     """

@@ -1,4 +1,4 @@
-"""Search of a sheet for the word "Fig" by its shape, since a draughtsman letters it the same way each time."""
+"""Search of a sheet for the word "Fig" by its shape, since a draughtsman letters it alike each time."""
 
 from typing import NamedTuple
 
