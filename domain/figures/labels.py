@@ -14,8 +14,10 @@ ROMAN_NUMERALS = tuple(
 
 # The patterns of a mention. Every repetition is bounded, which keeps the search linear.
 _GAP = r"[^\S\n]{0,2}\n?[^\S\n]{0,2}"
-_FIGURE_WORD = rf"(?<![A-Za-z])(?i:(?:F[I1líìï]|[EP]i(?=g\.|gure))[Gğġ](?:[Uüúūn]RE?)?|ABB(?:ILDUNG)?)"
+_FIGURE_WORD = (
+    rf"(?<![A-Za-z])(?i:(?:F[I1líìï]|[EP]i(?=g\.|gure))[Gğġ](?:[Uüúūn]RE?)?|ABB(?:ILDUNG)?)"
     rf"(?P<plural>(?i:S|EN))?(?: ?[.,:_‘'．-])?{_GAP}"
+)
 # The Chinese, Japanese or Korean for "figure", except inside a longer word: 流程图700 is "flowchart 700".
 _CJK_FIGURE = rf"(?<![意程视視框线線面地路构構])[图図圖도]{_GAP}"
 _PREFIX = re.compile(rf"{_FIGURE_WORD}|(?P<sign>{_CJK_FIGURE})|第(?P<ordinal>\d{{1,3}}[A-Z]?)[图図圖]")

@@ -1,7 +1,9 @@
 """The recogniser's probabilities for all the Latin characters along a line, not only for the likeliest."""
 
 import string
-from typing import NamedTuple, Protocol, runtime_checkable
+import unicodedata
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,32 +23,35 @@ class Lattice(NamedTuple):
     """The centre of each step, as a fraction of the line's width."""
 
 
-@runtime_checkable
-class CharacterScorer(Protocol):
-    """An OCR engine that gives access to its CTC output."""
-
-    def score_characters(self, picture: Grey, characters: str, squeeze: float = 1.0) -> Numbers:
-        """Return, for each time step of a line, the probability of the blank and of each of `characters`."""
-
-
 def read_lattice(picture: Grey, engine: OcrEngine, squeeze: float = 1.0) -> Lattice:
     """Recognise one upright line. With an engine that gives only its best text, that is all there is."""
-    if not isinstance(engine, CharacterScorer):
-        return as_lattice(engine.read_line(picture, squeeze))
-    probabilities = engine.score_characters(picture, ALPHABET, squeeze).astype(np.float64)
+    reading = engine.read_options(picture, squeeze)
+    if not reading.steps:
+        return as_lattice(reading)
+    probabilities = np.zeros((len(reading.steps), len(ALPHABET) + 1))
+    for row, step in zip(probabilities, reading.steps, strict=True):
+        for character, probability in step.options:
+            row[_column(character)] += probability
     best = probabilities.argmax(axis=1)
     # CTC may hold a character for several steps. Each blank is kept, since a faint character may be there.
     starts = np.flatnonzero((best == 0) | (best != np.r_[-1, best[:-1]]))
-    ends = np.r_[starts[1:], len(best)]
-    return Lattice(
-        np.add.reduceat(probabilities, starts) / (ends - starts)[:, None], (starts + ends) / 2 / len(best)
-    )
+    lengths = np.diff(np.r_[starts, len(best)])
+    places = np.add.reduceat([step.place for step in reading.steps], starts)
+    return Lattice(np.add.reduceat(probabilities, starts) / lengths[:, None], places / lengths)
 
 
 def as_lattice(reading: Reading) -> Lattice:
-    """Return the lattice of a finished reading. A character outside the alphabet counts as "#"."""
+    """Return the lattice of a finished reading."""
     count = len(reading.text)
     probabilities = np.zeros((count, len(ALPHABET) + 1))
-    columns = [ALPHABET.index(each if each in ALPHABET else "#") + 1 for each in reading.text]
-    probabilities[np.arange(count), columns] = 1
+    probabilities[np.arange(count), [_column(each) for each in reading.text]] = 1
     return Lattice(probabilities, np.array(reading.places or (np.arange(count) + 0.5) / max(count, 1)))
+
+
+@cache
+def _column(character: str) -> int:
+    """Return a character's column in a lattice. Accents are ignored, and other scripts count as "#"."""
+    if not character:
+        return 0
+    plain = character if character in ALPHABET else unicodedata.normalize("NFKD", character)[0]
+    return ALPHABET.index(plain if plain in ALPHABET else "#") + 1

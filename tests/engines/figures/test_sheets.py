@@ -44,6 +44,9 @@ class Drawing:
     def read_line(self, image, squeeze=1.0):
         return load_engine(OcrName.RAPIDOCR).read_line(image, squeeze)
 
+    def read_options(self, image, squeeze=1.0):
+        return load_engine(OcrName.RAPIDOCR).read_options(image, squeeze)
+
     def cut(self):
         return cut(sheet_of(self.image), [], self)
 

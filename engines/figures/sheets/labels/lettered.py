@@ -125,7 +125,7 @@ def read_number(
 
 
 def _squeeze(prefix: Numbers) -> float:
-    """Return the factor on a label's width that narrows a wide "Fig" to the proportions of print."""
+    """Return the factor on the width that narrows a wide "Fig" to the proportions of print."""
     return float(min(_WIDE_PREFIX_ASPECT_RATIO * (prefix[3] - prefix[1]) / (prefix[2] - prefix[0]), 1.0))
 
 
@@ -150,7 +150,7 @@ def _probabilities(likelihoods: Counter[str], announced: Sequence[str], ink: Num
 
 
 def _thinnest_column(line: Grey, start: float, end: float, from_right: bool = False) -> int:
-    """Return the first place between `start` and `end` with the least ink, at which to part two characters."""
+    """Return the first place between `start` and `end` with the least ink, to part two characters at."""
     ink = np.r_[0, line.sum(axis=0), 0]
     first, last = np.clip([round(start), round(max(start, end))], -1, line.shape[1])
     columns = np.arange(first, last + 1)[:: -1 if from_right else 1]

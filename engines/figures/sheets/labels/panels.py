@@ -19,8 +19,10 @@ def with_panels(
     marks: defaultdict[str, list[TextRun]] = defaultdict(list)
     for run in runs:
         mark = _PANEL_MARK.fullmatch(unicodedata.normalize("NFKC", run.text))
-        if mark and not any(overlap(run.box, each.box) for each in (*labels, *marks[mark[1].upper()])):
-            marks[mark[1].upper()].append(run)
+        if mark and not any(overlap(run.box, label.box) for label in labels):
+            same = marks[mark[1].upper()]
+            if not any(overlap(run.box, other.box) for other in same):
+                same.append(run)
     divided = [(label, letters) for label in labels if (letters := _panel_letters(label, announced))]
     # With several such figures on a sheet, nothing says whose a mark is.
     if len(divided) != 1:

@@ -208,7 +208,8 @@ class LabelSearch:
     def _try_match(self, box: Numbers, resemblance: float) -> bool:
         """Weigh how a word looks, how it reads and the number after it. Return whether it is a label."""
         prefix = read_prefix(self._sheet, fit_to_letters(self._sheet, box), self._engine)
-        share = np.interp(resemblance, *zip(*_SHARE_OF_CLEAREST_BY_RESEMBLANCE.items(), strict=True))
+        resemblances, shares = zip(*_SHARE_OF_CLEAREST_BY_RESEMBLANCE.items(), strict=True)
+        share = np.interp(resemblance, resemblances, shares)
         if prefix.likelihood < share * max(self._clearest, _MIN_FURTHER_PREFIX):
             return False
         label = read_number(self._sheet, prefix.box, self._announced, self._engine)

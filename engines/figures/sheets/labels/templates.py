@@ -37,7 +37,7 @@ class ShapeFinder:
         small = self._reduced(template)
         if small.shape[0] > self._sheet.shape[0] or small.shape[1] > self._sheet.shape[1] or not small.any():
             return []
-        scores = cv2.matchTemplate(self._sheet, small, cv2.TM_CCORR)
+        scores = np.asarray(cv2.matchTemplate(self._sheet, small, cv2.TM_CCORR), np.float32)
         rows, columns = scores.shape
         energy = cv2.boxFilter(self._sheet**2, -1, small.shape[::-1], anchor=(0, 0), normalize=False)
         # Faint ink counts as having half of the template's contrast, so that blank paper matches nothing.
@@ -62,6 +62,6 @@ class ShapeFinder:
         height, width = (-(-side // self._step) for side in ink.shape)
         whole = np.pad(ink, [(0, height * self._step - len(ink)), (0, width * self._step - ink.shape[1])])
         small = np.pad(resize(whole, width, height), _MARGIN_PIXELS).astype(np.float32)
-        small = cv2.GaussianBlur(small, (0, 0), _BLUR_PIXELS)
+        blurred = cv2.GaussianBlur(small, (0, 0), _BLUR_PIXELS)
         # Only what varies along the line is kept. Otherwise any word or level line would correlate well.
-        return np.asarray(small - cv2.blur(small, (_SURROUND_PIXELS, 1)), np.float32)
+        return np.asarray(blurred - cv2.blur(blurred, (_SURROUND_PIXELS, 1)), np.float32)
