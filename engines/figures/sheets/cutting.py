@@ -20,12 +20,18 @@ from engines.figures.sheets.references.rereading import read_references
 from engines.figures.sheets.sheet import Sheet
 from engines.figures.sheets.text_runs import read_runs
 from engines.ocr import OcrEngine
+from engines.ocr.pixels import Grey
 
 _BLANK = "The drawing sheet is blank."
 
 
 def cut(
-    picture: Picture, listed: Sequence[str], engine: OcrEngine, *, is_one_figure: bool = False
+    picture: Picture,
+    listed: Sequence[str],
+    engine: OcrEngine,
+    *,
+    is_one_figure: bool = False,
+    lettering: Sequence[Grey] = (),
 ) -> list[Picture]:
     """Read a sheet, assign its ink to its labels, and return a picture of each figure."""
     if picture.png is None:
@@ -41,7 +47,7 @@ def cut(
     components = Components.find(sheet.grey, sheet.unit)
     runs = read_runs(components, boxes, engine)
     missed = read_missed_text(components, runs, engine)
-    labels = find_labels(components, [*runs, *missed], listed, engine)
+    labels = find_labels(components, [*runs, *missed], listed, engine, lettering)
     runs += [run for run in missed if is_new_text(runs, run)]
     if is_one_figure:
         labels = sorted(labels, key=lambda label: not set(label.candidates) & set(listed))[:1]
