@@ -37,7 +37,7 @@ from numpy.typing import NDArray
 from domain.detection import detect_kind
 from domain.documents.content import Box, DocumentText, OcrName, PageKind, PageReading, Picture
 from domain.documents.kinds import DocumentKind
-from domain.figures.figure_list import correct_labels, find_figure_list
+from domain.figures.figure_list import announced_labels, correct_labels
 from domain.patents.reading import ParsedPatent, read_patent
 from domain.patents.record import Fact, Field
 from engines import layout, pdf
@@ -89,7 +89,7 @@ def read(path: Path, before: Reading | None = None, changed: Sequence[int] = ())
         (pages[number - 1],) = pdf.read_pages(path, number, number)
     text = layout.assemble(pages)
     heads = [(page.number, line.text) for page in pages[:HEAD_PAGES] for line in page.margins]
-    listed = [each.label for each in find_figure_list(text.text)]
+    listed = announced_labels(text.text)
     kept = {number: cut for number, cut in before.cut.items() if number not in changed} if before else {}
     cut = {
         page.number: kept.get(page.number) or extract_from_page(path, page, listed, OcrName.RAPIDOCR)
