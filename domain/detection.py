@@ -10,7 +10,7 @@ from collections.abc import Collection
 
 from domain.documents.content import PageKind
 from domain.documents.kinds import DocumentKind, RunningHeads
-from domain.patents.front import weigh_patent_cues
+from domain.patents.front import has_coded_front_page, weigh_patent_cues
 
 # Only this many characters at the start of the text are searched for the cues below.
 _OPENING_LENGTH = 1500
@@ -18,7 +18,7 @@ _ENOUGH_WEIGHT = 3
 
 _COURT = (
     r"(?:DISTRICT\s+COURT|COURT\s+OF\s+(?:APPEALS|FEDERAL\s+CLAIMS)|SUPREME\s+COURT"
-    r"|TRIAL\s+AND\s+APPEAL\s+BOARD)"
+    r"|TRIAL\s+AND\s+APPEAL\s+BOARD|INTERNATIONAL\s+TRADE\s+COMMISSION)"
 )
 _CAPTION_WORDS = r"(?:(?:in|before|the|united|states|u\.s\.|patent|trademark|and|office)\s+)*"
 # A court's name heads its papers: alone on a line, before its district or circuit, or in capitals.
@@ -35,6 +35,9 @@ _CUES = {
     DocumentKind.LEGAL_TEXT: {
         _CAPTION: 2,
         rf"(?i){_COURT}": 1,
+        # This only marks the start of a petition, whose caption gives a patent's number and title.
+        r"(?i)\bin\s+the\s+united\s+states\s+patent": 0,
+        r"(?i)\bpetition\s+for\s+(?:inter\s+partes|post[- ]grant)\s+review": 1,
         r"(?i)\b(?:plaintiff|defendant|petitioner|respondent|appell(?:ant|ee)|patent\s+owner)": 1,
         r"(?m)(?:^|\s)(?:vs?\.|V\.$)\s": 1,
         r"(?i)\b(?:case|civil\s+action|appeal)\s+no\b|\d-(?:cv|cr|md)-\d|\b(?:IPR|PGR|CBM)20\d\d": 1,
@@ -57,6 +60,10 @@ def detect_kind(text: str, page_kinds: Collection[PageKind], heads: RunningHeads
     starts = {kind: at for kind, cues in _CUES.items() if (at := _start_of_cues(opening, cues)) is not None}
     first = min(starts, key=starts.__getitem__, default=DocumentKind.OTHER)
     before = text[: starts.get(first)]
+    # A litigant's stamp above a front page, or a title such as "User Guide", does not change what it is.
+    is_announced = first is DocumentKind.OFFICE_ACTION or re.search(_CAPTION, opening)
+    if starts and not is_announced and has_coded_front_page(opening):
+        return DocumentKind.PATENT
     if first in (DocumentKind.OFFICE_ACTION, DocumentKind.LEGAL_TEXT):
         # These quote claims, and may have a patent's pages attached.
         is_patent = weigh_patent_cues(before) >= _ENOUGH_WEIGHT

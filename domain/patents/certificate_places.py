@@ -8,6 +8,7 @@ from itertools import product
 
 from domain.documents.citations import CiteMap, overlapping_spans
 from domain.documents.citations.margin_lines import LineAddress, find_lines
+from domain.patents.certificate_wording import Clause
 from domain.patents.claims import FoundClaim
 from domain.text.spans import Span
 
@@ -19,21 +20,24 @@ _MAX_LISTED_LINES = 50
 _NUMBER = r"\d{1,3}\b"
 _LINES = rf"{_NUMBER}(?: ?(?:[-–]|to|through) ?{_NUMBER})?"
 _PART = re.compile(
-    rf"(?P<side>first|second|left|right)(?:-hand)? col(?:umn|\.)|col(?:umns?|s?\.?) ?(?P<column>{_NUMBER})"
-    rf"|lines? ?(?P<lines>{_LINES}(?:(?:, ?(?:and )?| and ){_LINES})*)|claim (?P<claim>{_NUMBER})"
+    rf"(?P<side>first|second|left|right)(?:-hand)? col(?:umn|\.)"
+    rf"|c[o0][l1i](?:u\w{{2,3}}?s?|s?\.?) ?(?P<column>{_NUMBER})"
+    rf"|(?:[l1i]ines?|(?<=, )ll?\.) ?(?P<lines>{_LINES}(?:(?:, ?(?:and )?| and ){_LINES})*)"
+    rf"|claim (?P<claim>{_NUMBER})"
     rf"|(?P<front>(?:title|cover|front) (?:page|pg\.?)|abstract|item ?[(\[]\d\d[)\]]|heading"
     rf"|page [1l] of the patent)"
-    rf"|page (?P<page>{_NUMBER})(?! of \d)|(?P<elsewhere>specification|claims|drawings?|sheet \d+)\b",
+    rf"|page (?P<page>{_NUMBER})(?! of \d)|specification|claims\b"
+    r"|(?P<drawing>drawings?|(?:sheet|fig(?:ure|\.)) ?\d+[a-z]?(?=[,:\n]))\b",
     re.IGNORECASE,
 )
 _ANY_PART = r"(?i:(?:(?:in|on|at|of) )?(?:the )?(?:" + re.sub(r"\?P<\w+>", "?:", _PART.pattern) + "))"
 # New words may be "claim 2", so a location must start a sentence.
 _LOCATION = re.compile(
-    rf"(?:(?<=\n)|(?<=[.;:] )|(?<=-- )(?=[A-Z]|line)|(?<=; and ))(?!claim\b)"
+    rf"(?:(?<=\n)|(?<=[.;:] )|(?<=--[.;,])|(?<=--, )|(?<=-- )(?=[A-Z]|line)|(?<=; and ))(?!claim\b)"
     rf"{_ANY_PART}(?:[\s,.:(]+{_ANY_PART}\)?)*"
 )
-# One of these may be half of a misread quotation mark.
-_QUOTE_LOOKALIKES = "itlI1"
+_DOUBLE_DASH = re.compile("--+")
+_CLOSING_DASH = re.compile(r"[^\"“”]{0,1000}?--(?! ?\w)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +50,7 @@ class Location:
     """The first and last line of each run of lines that it names."""
     claim: int | None = None
     is_front: bool = False
+    is_drawing: bool = False
 
     def continued_by(self, other: "Location") -> "Location":
         """Return `other`, with this location's page and column if it gives only lines."""
@@ -59,26 +64,36 @@ class Location:
 
 def find_locations(text: str, within: Span) -> Iterator[tuple[Span, Location]]:
     """Yield each location that opens an instruction, with its span."""
+    start = within.start
     for match in _LOCATION.finditer(text, *within):
-        location, is_claims_line = Location(), False
-        for part in _PART.finditer(match[0]):
-            if part["lines"] and not (location.lines and is_claims_line):
-                runs = [
-                    [int(n) for n in re.findall(r"\d+", run)] for run in re.findall(_LINES, part["lines"])
-                ]
-                location = replace(location, lines=tuple((run[0], run[-1]) for run in runs))
-            elif part["side"]:
-                location = replace(location, column=1 if part["side"].lower() in ("first", "left") else 2)
-            elif part["column"]:
-                location = replace(location, column=int(part["column"]))
-            elif part["claim"]:
-                location = replace(location, claim=int(part["claim"]))
-            elif part["page"]:
-                location = replace(location, page=int(part["page"]))
-            elif part["front"]:
-                location = replace(location, is_front=True)
-            is_claims_line = bool(part["claim"])
-        yield Span(*match.span()), location
+        location = _parse_location(match[0])
+        # New words may start a line with "Claim 1" or "FIG. 2". They follow dashes that have not been closed.
+        is_quoted = len(_DOUBLE_DASH.findall(text, start, match.start())) % 2
+        if location.lines or location.column or not (is_quoted and _CLOSING_DASH.match(text, match.end())):
+            start = match.end()
+            yield Span(*match.span()), location
+
+
+def _parse_location(words: str) -> Location:
+    location, is_claims_line = Location(), False
+    for part in _PART.finditer(words):
+        if part["lines"] and not (location.lines and is_claims_line):
+            runs = [[int(n) for n in re.findall(r"\d+", run)] for run in re.findall(_LINES, part["lines"])]
+            location = replace(location, lines=tuple((run[0], run[-1]) for run in runs))
+        elif part["side"]:
+            location = replace(location, column=1 if part["side"].lower() in ("first", "left") else 2)
+        elif part["column"]:
+            location = replace(location, column=int(part["column"]))
+        elif part["claim"]:
+            location = replace(location, claim=int(part["claim"]))
+        elif part["page"]:
+            location = replace(location, page=int(part["page"]))
+        elif part["front"]:
+            location = replace(location, is_front=True)
+        elif part["drawing"]:
+            location = replace(location, is_drawing=True)
+        is_claims_line = bool(part["claim"])
+    return location
 
 
 def span_of_lines(place: Location, cite_map: CiteMap, reach: int = 0) -> Span | None:
@@ -94,9 +109,9 @@ def span_of_lines(place: Location, cite_map: CiteMap, reach: int = 0) -> Span | 
 
 
 def find_printed_words(
-    words: str, place: Location, text: str, cite_map: CiteMap, claims: Sequence[FoundClaim]
+    clause: Clause, place: Location, text: str, cite_map: CiteMap, claims: Sequence[FoundClaim]
 ) -> list[Span]:
-    """Return the matches of quoted words in the narrowest part of the text that the location allows."""
+    """Return the matches of a clause's quoted words, in the narrowest part that the location allows."""
     claim = next((Span(each.start, each.end) for each in claims if each.number == place.claim), None)
     front_end = min((it.start for it in cite_map.lines if it.column), default=_MAX_FRONT_PAGE_CHARS)
     lines = [span_of_lines(place, cite_map, reach) for reach in (0, 1, _NEARBY_LINES)]
@@ -105,25 +120,24 @@ def find_printed_words(
         (first, last), *_ = place.lines
         own = overlapping_spans(cite_map.lines, *claim)[max(first - 1, 0) : last]
         lines = [Span(own[0].start, own[-1].end)] if own else []
-    windows = filter(None, (*lines, claim, Span(0, front_end) if place.is_front else None))
-    for (start, end), pattern in product(windows, _patterns(words)):
-        matches = pattern.finditer(text, max(start - len(words), 0), end + len(words) + 1)
+    elif claim:
+        # Beside a column, the number may still be that of the claim's own line.
+        lines = [it if it and it.start < claim.end and it.end > claim.start else None for it in lines]
+    # Which of several matches is the second can be told only on the very lines that are named.
+    wider = (claim, Span(0, front_end) if place.is_front else None)
+    windows = lines[:1] if clause.occurrence and place.lines else [*lines, *wider]
+    for (start, end), words in product(filter(None, windows), clause.old):
+        matches = _pattern(words).finditer(text, max(start - len(words), 0), end + 2 * len(words))
         if found := [Span(*it.span()) for it in matches if it.start() < end and it.end() > start]:
             return found
     return []
 
 
-def _patterns(words: str) -> Iterator[re.Pattern[str]]:
-    """Yield patterns for quoted words, whatever their spacing: as read, and then without a stray end."""
-    starts = (0, 1) if words[:1] in _QUOTE_LOOKALIKES and len(words) > 4 else (0,)
-    ends = (len(words), -1) if words[-1:] in f"{_QUOTE_LOOKALIKES},.;" and len(words) > 4 else (len(words),)
-    for bare in ("".join(words[start:end].split()) for start in starts for end in ends):
-        if bare:
-            characters = r"[\s-]?".join(map(_either_form, bare))
-            left, right = (
-                edge * each.isalnum() for edge, each in ((r"(?<!\w)", bare[0]), (r"(?!\w)", bare[-1]))
-            )
-            yield re.compile(left + characters + right)
+def _pattern(words: str) -> re.Pattern[str]:
+    """Return a pattern for quoted words, whatever their spacing."""
+    bare = "".join(words.split())
+    left, right = r"(?<!\w)" * bare[:1].isalnum(), r"(?!\w)" * bare[-1:].isalnum()
+    return re.compile(left + r"[\s-]?".join(map(_either_form, bare)) + right)
 
 
 def _either_form(character: str) -> str:

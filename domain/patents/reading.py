@@ -43,6 +43,8 @@ def _find_missing(text: str, heads: RunningHeads, facts: list[Fact], claims: lis
     found = {
         "The patent's number was not found.": Field.NUMBER in values,
         "The title was not found.": Field.TITLE in values,
+        "The date was not found.": Field.PUBLICATION_DATE in values or not heads,
+        "No inventor was found.": Field.INVENTOR in values or not heads,
         "Part of the title is illegible.": REDACTION_MARK not in values.get(Field.TITLE, ""),
         "No claims were found.": bool(claims) or not heads,
     }

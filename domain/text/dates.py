@@ -14,6 +14,8 @@ _FORMATS = {
     rf"\b({_MONTH_NAME})[.,]? ?(\d\d?) ?[,.]? ?({_YEAR})": "mdy",
     rf"\b(\d\d?) ({_MONTH_NAME})[.,]? ({_YEAR})": "dmy",
     rf"(\d\d)\.(\d\d)\.({_YEAR})": "dmy",
+    # European patents gave only two digits of the year until the 1990s.
+    r"(?<![\w.])(\d\d)\.(\d\d)\.(7[89]|[89]\d)(?!\.\d)": "dmy",
     rf"({_YEAR}) ?[-.年] ?(\d\d?) ?[-.月] ?(\d\d?)日?": "ymd",
     rf"(?<=[A-Z]D  )({_YEAR})(\d\d)(\d\d)": "ymd",
 }
@@ -28,7 +30,7 @@ def find_dates(text: str, start: int = 0, end: int | None = None) -> Iterator[tu
         parts = dict(zip(order, filter(None, found.groups()), strict=True))
         month = _MONTH_NUMBERS.get(parts["m"][:3].lower()) or int(parts["m"])
         with suppress(ValueError):
-            yield date(int(parts["y"]), month, int(parts["d"])), *found.span()
+            yield date(int(f"19{parts['y']}"[-4:]), month, int(parts["d"])), *found.span()
 
 
 def format_cite_date(day: date) -> str:

@@ -45,6 +45,8 @@ def changes(instructions):
         'Col. 3, line 11, change "fist" to read —first—;',
         "Column 3\n\nLine 10: replace “fist with --first--",
         'Column 3, line 10, for "fist" read first.',
+        'Colurnn 3, Iine 10, substitute --first-- for "fist".',
+        'Col. 3, l. 10, "fist" should be replaced with --first--.\n\nPage 1 of 2\n\nBerg LLP',
         "Column 3, line 10, delete 'tfist\" and insert --first--.",
     ],
 )
@@ -63,6 +65,20 @@ def test_each_wording_of_a_replacement(instruction):
             'Column 3, line 10, change "fist" to --first--; line 11, change "51" to --57--.',
             [(10, "fist", "first"), (11, "51", "57")],
         ),
+        (
+            'Column 3, line 10, "fist" should be --first--; and "12" should be --14--, line 11, delete "51".',
+            [(10, "fist", "first"), (10, "12", "14"), (11, "51", "")],
+        ),
+        ('Column 3, line 11, insert --ball-- after "float".', [(11, "", " ball")]),
+        ('Column 3, line 11, delete the last occurrence of "the".', [(11, "the", "")]),
+        ('Column 3, line 11, "rises" should read --after we add it--.', [(11, "rises", "after we add it")]),
+        ('Claim 2, "of claim 3" should read --of\nClaim 1--.', [(15, "of claim 3", "of Claim 1")]),
+        ('Column 3, line 10, "12" should be bold.', [(None, None, "")]),
+        ('Column 3, line 10, "fist" should read --first. "12" should read --14--.', [(None, None, "")]),
+        (
+            'Column 3, line 10, "fist" should read --first--.\nCo#mn 4,\nLine 11, "51" should read --57--.',
+            [(10, "fist", "first"), (None, None, "57")],
+        ),
     ],
 )
 def test_other_kinds_of_change(instruction, expected):
@@ -75,6 +91,9 @@ def test_other_kinds_of_change(instruction, expected):
         'Column 3, line 11, "the" should read --a--.',
         'Column 9, line 10, "fist" should read --a--.',
         'Column 3, line 10, "piston" should read --a--.',
+        'Column 3, line 10, "valvet" should read --a--.',
+        'Column 3, line 13, "the" (first occurrence) should read --a--.',
+        'Claim 2, column 3, line 10, "fist" should read --a--.',
     ],
 )
 def test_a_change_whose_words_are_absent_or_ambiguous_is_kept_without_a_place(instruction):

@@ -168,6 +168,14 @@ def claims_of(text):
             "I claim:|1. A pump that lifts.|ABSTRACT|A pump that lifts is shown. A pump that lifts is new.",
             "1",
         ),
+        ("I claim:|1. A pump.|2. A tap.|One or more media comprising a program.", "1 2 3"),
+        ("I claim:|1. A pump.|2. A tap.|?. A medium that stores a program.", "1 2 3"),
+        ("What I claim is—|First. The rod A.|Second. The cam B.|3d. The tap C.|ADA OKAFOR.", "1 2 3"),
+        ("Claim.|The rod A, as described.|ADA OKAFOR.|Witnesses:", "1"),
+        (
+            f"{'Words. ' * 300}|I claim:|1. A pump.|2. A tap.|DISCLAIMER.|1,000,001.—Of claim 3:|3. A rod.",
+            "1 2",
+        ),
         ("I claim:|1. A pump.|Remarks|The rejection of claim 1 is traversed.", "1"),
         ("I claim:|1. A pump.|In testimouy wliereof I set my hand.|ADA B. OKAFOR.", "1"),
         ("I claim:|1. A pump.|BEST AVAILABLE COPY.|A tap.|3. A rod.|4. A cam.", "1 2 3 4"),
@@ -221,6 +229,28 @@ def test_a_misread_reference_keeps_a_claim_dependent(reference):
 )
 def test_what_still_disagrees_is_reported(text, discrepancy):
     assert [each[: len(discrepancy)] for each in claims_of(text)[1]] == [discrepancy]
+
+
+@pytest.mark.parametrize(
+    ("reference", "found"),
+    [
+        ("the preceding claim", "13<12"),
+        ("any of the preceding claims 1 to 3", "13<1<2<3"),
+        ("claims 1 and/or 2", "13<1<2"),
+        ("claim 1 1", "13<11"),
+        ("a store of claim data", "13"),
+    ],
+)
+def test_each_wording_of_a_reference(reference, found):
+    earlier = "".join(f"{n}. A pump.|" for n in range(1, 13))
+    numbers, discrepancies = claims_of(f"I claim:|{earlier}13. A pump according to {reference}, in brass.")
+    assert (numbers.split()[-1], discrepancies) == (found, [])
+
+
+def test_an_abbreviation_does_not_end_the_claim_of_a_plant():
+    claim = "A new and distinct rose named ‘Mrs. A. Berg’, as shown."
+    text = f"I claim:\n\n{claim}"
+    assert [text[each.start : each.end] for each, _ in read_patent(text).claims] == [claim]
 
 
 def test_a_sole_claim_with_no_number_is_preferred_to_a_numbered_step():

@@ -195,6 +195,12 @@ def test_another_form(text, values):
         (f"{INTERNATIONAL}\n\n(56) Acme v. Apex, Case No. 1, U.S. District Court; User Manual", "PATENT"),
         (EARLY.replace("UNITED STATES PATENT OFFICE", "Unite States Patent O ce"), "PATENT"),
         (EARLY.replace("STATES PATENT", "[redacted]"), "PATENT"),
+        (f"Petitioner's Ex. 1001\n\nAcme v. Apex, IPR2031-00123\n\n{GRANT}", "PATENT"),
+        (
+            "IN THE UNITED STATES PATENT AND TRADEMARK OFFICE\n\nPatent No.: 9,495,429\n\nTitle: Pump\n\n"
+            "PETITION FOR INTER PARTES REVIEW\n\nPatent Trial and Appeal Board",
+            "LEGAL_TEXT",
+        ),
         ("Amendments to the Claims\n\n1. (Original) A pump.", "PATENT"),
     ],
 )
@@ -284,6 +290,31 @@ def test_a_reissue_has_the_priority_of_its_original():
             "7S Inventor: Ada Okafor, Dayton, Ohio",
             "US5333001; LIFT PUMP; Ada Okafor; -; -; -; 1994-07-26",
         ),
+        (
+            "United States Patent Office.|ADA OKAFOR, SVEN BERG, AND LI WEI, OF DAYTON, OHIO.|"
+            "Letters Patent No. 100,001, dated March 1, 1870.|LIFT PUMP. BEST AVAILABLE COP|The Schedule",
+            "US100001; LIFT PUMP; ADA OKAFOR|SVEN BERG|LI WEI; -; -; -; 1870-03-01",
+        ),
+        (
+            "UNITED STATES PATENT OFFICE.|ADA OKAFOR, OF DAYTON, OHIO.|PUMP.|Specification forming part of "
+            "Letters Patent No. 157,001, dated November 24, 1874; Reissue No. 6,901, dated February 8, 1876.",
+            "USRE6901; PUMP; ADA OKAFOR; -; -; -; 1876-02-08",
+        ),
+        (
+            "Patented Aug. 27, 1935 Plant Pat. 101|UNITED STATES PATENT OFFICE|101|ROSE|Ada Okafor, Los "
+            "Altos, Sven Berg, Napa, and Li Wei, Davis, Calif.|Application April 17, 1935|"
+            "(Granted under the act of March 3, 1883)",
+            "USPP101; ROSE; Ada Okafor|Sven Berg|Li Wei; -; 1935-04-17; -; 1935-08-27",
+        ),
+        (
+            "[11] 3,600,001|[72] Inventors Ada Okafor Munich; Sven Berg, Jena, both of Germany|[54] PUMP",
+            "US3600001; PUMP; Ada Okafor|Sven Berg; -; -; -; -",
+        ),
+        (
+            "(11) Publication number: 0 523 001 A1|(12) EUROPEAN PATENT APPLICATION|(43) Date of "
+            "publication: 20.01.93|(72) Inventor: Okafor, Ada|Inventor: van Berg, Sven|(54) Pump",
+            "EP0523001A1; Pump; Ada Okafor|Sven van Berg; -; -; -; 1993-01-20",
+        ),
     ],
 )
 def test_a_heading_of_each_age_is_read_through_slips_of_ocr(heading, values):
@@ -316,6 +347,22 @@ def test_the_pages_vote_on_the_number_and_the_date(front, heads, discrepancy):
     assert found["number"] == "US2495001"
     assert [discrepancy in each for each in discrepancies] == [True] * bool(discrepancy)
     assert discrepancy or found["publication_date"] == "1950-01-24"
+
+
+@pytest.mark.parametrize(
+    ("printed", "read", "on_sheets", "discrepancy"),
+    [
+        ("LIFT", "LIFTNG", "", "The title has “LIFTNG”, which may be a misreading of “LIFTING”."),
+        ("LIFT", "ROTARV", "ROTARY PUMP", "The title has “ROTARV”, which may be a misreading of “ROTARY”."),
+        ("LIFT", "ROTARY", "ROTARY PUMP", None),
+        ("PUMP", "PUMPS", "", None),
+        ("Ada B. Okafor, West Newton, and Sven Berg,", "", "", "No inventor was found."),
+    ],
+)
+def test_a_doubtful_title_or_a_missing_inventor_is_reported(printed, read, on_sheets, discrepancy):
+    text = EARLY.replace("9,495,429", "2,495,001").replace("6 Claims", "1 Claim").replace(printed, read)
+    patent = read_patent(f"{text}\n\nI claim:\n\nA lifting pump.", [(1, SHEET), (1, on_sheets)])
+    assert patent.discrepancies[-1:] == ((discrepancy,) if discrepancy else ())
 
 
 def test_a_missing_number_is_reported_of_a_patent_and_not_of_a_listing_of_claims():

@@ -5,15 +5,18 @@ from typing import NamedTuple
 
 from domain.text.misreadings import as_digits, count_edits, letters_of, unaccented
 
-_NUMBER_SEPARATOR = r"(?:,|、|[-–~]|to|through|bis|a|(?:, )?(?:or|and|oder|ou)|至|或|から|または)"
+_NUMBER_SEPARATOR = r"(?:,|、|[-–~]|to|through|bis|a|(?:, )?(?:or|and(?:/or)?|oder|ou)|至|或|から|または)"
 _NUMBERS = rf"\d{{1,3}}(?:\s*{_NUMBER_SEPARATOR}\s*(?:claim |請求項)?\d{{1,3}})*"
 _REFERENCE = re.compile(rf"(?i)(?:\bclaims?|anspruch(?:en?)?|revendications?|权利要求|請求項)\s*({_NUMBERS})")
 _RANGE = re.compile(r"(?<![a-z])(\d+)(?:\s*(?:[-–~]|to|through|bis|a(?!nd)|至|から)\D{0,6}(\d+))?")
 _ALL_PRECEDING = re.compile(
-    r"(?i)(?:preceding|previous|foregoing|above) claims?|claims above"
+    r"(?i)(?:preceding|previous|foregoing|above) claims?\b(?! ?\d)|claims above"
     r"|vor(?:her|an|steh)\w+ anspruche|revendications precedentes"
 )
-_DELETED = re.compile(r"\[+(?!redacted)[^\[\]]*\]+")
+_ONE_PRECEDING = re.compile(
+    r"(?i)(?<!any of )(?<!one of )\bthe (?:\w+ly |last )?(?:preceding|previous) claim\b"
+)
+_DELETED = re.compile(r"\[{1,2}(?!redacted)[^\[\]]*\]+")
 
 _PREPOSITION = r"\b(?:of|in|to|with|by|per|under)"
 # A word where "claim" would stand. OCR may have split it, or joined it to its neighbours.
@@ -34,7 +37,11 @@ _BY_POSITION = re.compile(
     r"(?:(?:\D{1,12} )?(?P<number>\d{1,3})|\[redacted\]|(?![A-Za-z]{2,3}\b)\S{0,3})"
     r"(?: ?, ?the |[ ,]{1,3}(?:wherein|(?:and )?further|in which|including|characteri))"
 )
-_WITHOUT_NUMBER = re.compile(rf"{_PREPOSITION} ?claim\b")
+# A patent on insurance has phrases such as "of claim data".
+_WITHOUT_NUMBER = re.compile(
+    rf"{_PREPOSITION} ?claim\b(?! (?!wh|with|further|having|including|comprising|charact)[a-z]{{4}})"
+)
+_SPLIT_NUMBER = re.compile(r"(?i)(?<=\bclaim )([1-46-9]) ([0-46-9])(?=,| wh| further)")
 
 
 class Dependencies(NamedTuple):
@@ -49,7 +56,8 @@ def read_dependencies(wording: str, own: int) -> Dependencies:
     wording = " ".join(unaccented(_DELETED.sub("", wording)).split())
     wording = _POSSIBLE_CLAIM_WORD.sub(_as_reference, wording).replace("  ", " ")
     if _ALL_PRECEDING.search(wording):
-        return Dependencies(tuple(range(1, own)))
+        return Dependencies(tuple(range(1, own))[-1 if _ONE_PRECEDING.search(wording) else 0 :])
+    wording = _SPLIT_NUMBER.sub(r"\1\2", wording)
     wording = _LINE_NUMBER_SECOND.sub(r"\1", _LINE_NUMBER_FIRST.sub("", wording))
     wording = _TWO_LINE_NUMBERS.sub(lambda both: f"claim {min(both.groups(), key=int)}", wording)
     ranges = (each for reference in _REFERENCE.finditer(wording) for each in _RANGE.finditer(reference[1]))

@@ -28,6 +28,10 @@ _NOT_CLAIMS = re.compile(
     r"(?m)^[^a-z\n]*[A-Z]{5}[^a-z\n]*$"
     r"|\b[A-Z][^.\n]{0,80}\b(?:whereof|hereunto|(?:my|our) (?:hand|name|sig)\w*|day of)\b"
 )
+# The words that end the preamble of an independent claim.
+_TRANSITION = re.compile(
+    r"[^.]*?\b(?:comprising|consisting (?:essentially )?of|characteri[sz]ed (?:in|by))\b"
+)
 _LOOKBEHIND_LENGTH = 30
 # How many letters of two claims' openings are compared, and how many of them may differ.
 _OPENING_LETTERS = 16
@@ -49,7 +53,7 @@ class _Candidate(NamedTuple):
     weight: int
     """The weight of its cues, apart from whether `number` is the one expected."""
     is_alike: bool
-    """Whether it opens as another of the claims does, or refers to a claim."""
+    """Whether it opens as another of the claims does, refers to a claim, or has a claim's preamble."""
     is_set_off: bool
     """Whether it starts both a sentence and a paragraph."""
 
@@ -106,10 +110,13 @@ def _find_candidates(text: str, span: Span, openings: Sequence[str], is_first: b
             continue
         opening, is_usual = _opening_of(text, body), bool(CLAIM_OPENING.match(text, body))
         preamble = text[body : body + _PREAMBLE_LENGTH].partition("\n\n")[0]
-        is_alike = any(count_edits(opening, each) <= _MAX_OPENING_EDITS for each in openings) or (
-            (is_usual or weight > 1) and bool(read_dependencies(preamble, 0).numbers)
+        is_set_off, has_illegible_trace = all(cues[1:]), start < body and not number
+        is_alike = (
+            any(count_edits(opening, each) <= _MAX_OPENING_EDITS for each in openings)
+            or ((is_usual or weight > 1) and bool(read_dependencies(preamble, 0).numbers))
+            or (is_set_off and bool(_TRANSITION.match(preamble) or (is_usual and has_illegible_trace)))
         )
-        yield _Candidate(start, body, number, weight + (2 if is_alike else is_usual), is_alike, all(cues[1:]))
+        yield _Candidate(start, body, number, weight + (2 if is_alike else is_usual), is_alike, is_set_off)
 
 
 def _read_trace(text: str, behind: int, body: int) -> tuple[int, int | None, bool]:

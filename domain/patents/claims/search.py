@@ -16,7 +16,12 @@ CERTIFICATE = re.compile(
     r"(?:UNITED STATES PATENT (?:AND TRADEMARK )?OFFICE\s+)?CERTIFICATE\s?OF\s?CORRECTION"
     r"|(?m:^)Certificate of Correction(?m:$)"
 )
-_LATER_CERTIFICATE = re.compile(r"(?:REEXAMINATION|(?:INTER PARTES|POST[- ]GRANT) REVIEW)\s+CERTIFICATE")
+# Other papers that are bound after a patent, and quote or amend its claims.
+_LATER_PAPER = re.compile(
+    r"(?m)(?:REEXAMINATION|(?:INTER PARTES|POST[- ]GRANT) REVIEW)\s+CERTIFICATE"
+    r"|^(?i:disclaimer)\W+(?:Re\w*\W+)?\d{1,3}[,.]\d{3}|^It is hereby certified that"
+    r"|^(?i:amended claims\W+(?:received by the International|in accordance with Rule))"
+)
 _CLAIM = r"c[l1i]a[il1]\w{1,2}?"
 _FORMULA = (
     rf"what (?:is|are|i|we|[l1]) ?{_CLAIM}[^\n:]{{0,120}}?|\b(?:[il1]|we),? (?:\w+,? )?claim[^\n:]{{0,120}}?"
@@ -31,11 +36,14 @@ _HEADING = (
 _INTRODUCTION = re.compile(
     rf"(?im)(?:{_FORMULA}|{_HEADING})[\s:：.\]】—-]*(?:NUM  1\.\s+PAR  |(?<=\s)\S{{1,3}}\s+)?\Z"
 )
-_INTRODUCTION_WITH_COLON = re.compile(rf"(?i:{_FORMULA})(?:[:—]|-(?=\s)|\.?(?=\n))[\s:—-]*(?:\d{{1,3}}\s+)?")
+_INTRODUCTION_WITH_COLON = re.compile(
+    rf"(?im:{_FORMULA}|^claim(?=[.:]\n))(?:[:—]|-(?=\s)|\.?(?=\n))[\s:—-]*(?:\d{{1,3}}\s+)?"
+)
 _HEADING_ALONE = re.compile(rf"(?im)(?:{_HEADING})\W*$")
+_WITHIN_SENTENCE = r"(?:[^.]|(?:(?<=\b[A-Z])|(?<=\b(?:Mr|Dr|St|No|cv))|(?<=\b(?:Mrs|var)))\.(?!\n|\Z))"
 _DESIGN_OR_PLANT_CLAIM = re.compile(
-    r"(?P<design>The orna\w+ design (?:for|of) [^.]{3,400}\.)"
-    r"|(?i:claim(?:ed is)?)\W+(?P<plant>(?:A|The) new and distinct[^.]{3,1000}\.)"
+    rf"(?P<design>The orna\w+ design (?:for|of) {_WITHIN_SENTENCE}{{3,400}}\.)"
+    rf"|(?i:claim(?:ed is)?)\W+(?P<plant>(?:A|The) new and distinct{_WITHIN_SENTENCE}{{3,1000}}\.)"
 )
 # A claim is one sentence, so the last claim ends at its first full stop that ends a paragraph.
 _SENTENCE_END = re.compile(r"[.。](?=\s*\Z|\n\n(?![a-z]|\(?[a-z]{1,4}[.)] |\[formula)|\nNUM )")
@@ -72,10 +80,10 @@ _MAX_TRAILING_LENGTH = 2000
 def find_claims(text: str) -> list[FoundClaim]:
     """Return a patent's claims in the order of the text, or an empty list if none are found.
 
-    The search stops at a certificate of correction or of reexamination, since those quote claims.
+    The search stops at a certificate or a disclaimer, since those quote claims.
     """
     limit = found.start() if (found := CERTIFICATE.search(text)) else len(text)
-    later = _LATER_CERTIFICATE.search(text, _MAX_TRAILING_LENGTH, limit)
+    later = _LATER_PAPER.search(text, _MAX_TRAILING_LENGTH, limit)
     limit, count = later.start() if later else limit, read_printed_count(text)
     marks = list(find_claim_starts(text, limit))
     # An introduced number that 2 follows is a misread 1, which is recovered from the run that starts at 2.

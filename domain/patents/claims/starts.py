@@ -15,13 +15,16 @@ _STATUSES = {
     "cancel": ClaimStatus.CANCELED,
     "not entered": ClaimStatus.NOT_ENTERED,
 }
+# Until about 1870, claims were often numbered "First" or "2d".
+_ORDINALS = ("First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth", "Ninth", "Tenth")
 _FULL_STOP_WITH_OCR_NOISE = r"\.(?:-| ?['‘’`.,·_]) ?"
 _LINE_NUMBER = r"[\d₀-₉⁰¹²³⁴-⁹]{0,2}[05₀₅⁰⁵°]"
 _CLAIM_START = re.compile(
     rf"(?:(?P<opens>^(?:PAR  |{_LINE_NUMBER} )?[ \t'‘]{{0,8}})"
-    rf"|(?<=[.:;—] )(?:{_LINE_NUMBER} )?|(?<=[a-z,]—)|(?<=\t))"
+    rf"|(?<=[.:;—] )(?<!F(?i:ig)\. )(?:{_LINE_NUMBER} )?|(?<=[a-z,]—)|(?<=\t))"
     r"(?P<mark>(?P<deleted>^\[{1,2})?(?:(?i:claims?) )?"
-    r"(?P<first>[\dIliSOB]{1,3})(?:\.? ?[-–] ?(?P<last>\d{1,3}))?"
+    rf"(?:(?P<first>[\dIliSOB]{{1,3}})|(?P<ordinal>{'|'.join(_ORDINALS)}|\d\d?(?:st|d|th))(?=\.))"
+    r"(?:\.? ?[-–] ?(?P<last>\d{1,3}))?"
     rf"(?: ?[.,．、:)]\s{{0,2}}|\s(?=\()|(?(opens){_FULL_STOP_WITH_OCR_NOISE}|(?!)))(?=[A-Z(\[\u3040-\u9fff])"
     r"|[【\[]請求項 ?(?P<japanese>\d{1,3}) ?[】\]]\s*)"
     rf"(?:[(\[](?P<status>(?i:[a-z –-]{{0,25}}(?:{'|'.join(_STATUSES)})[a-z –-]{{0,25}}))[)\]][.:]?[ \t]*)?",
@@ -54,13 +57,17 @@ class ClaimStart(NamedTuple):
 def find_claim_starts(text: str, limit: int) -> Iterator[ClaimStart]:
     """Yield every possible start of a claim before offset `limit`, allowing for digits that OCR misread."""
     for found in _CLAIM_START.finditer(text, 0, limit):
-        read = found["first"] or found["japanese"]
+        read = found["first"] or found["japanese"] or _ordinal_digits(found["ordinal"])
         # A reissue prints the claims that it has dropped in brackets.
         status_text = "canceled" if found["deleted"] else (found["status"] or "").lower()
         status = next((status for word, status in _STATUSES.items() if word in status_text), None)
         if found["last"] and not status:
             continue
-        is_clear = found["opens"] is not None and read.isdecimal()
+        is_clear = found["opens"] is not None and read.isdecimal() and not found["ordinal"]
         for digits in sorted({read.translate(_LOOKALIKES).replace("S", each) for each in "58"}):
             last = max(int(found["last"] or 0), int(digits))
             yield ClaimStart(int(digits), last, found.start("mark"), found.end(), status, is_clear)
+
+
+def _ordinal_digits(ordinal: str) -> str:
+    return str(_ORDINALS.index(ordinal) + 1) if ordinal in _ORDINALS else ordinal.rstrip("stdh")

@@ -5,7 +5,7 @@ Start with `facts`. It takes labelled facts from `fields` and `parties`, and tho
 and `repeats` chooses among the readings of a title or a name. `cues` weighs whether a text is a patent.
 """
 
-from domain.patents.front.cues import weigh_patent_cues
+from domain.patents.front.cues import has_coded_front_page, weigh_patent_cues
 from domain.patents.front.facts import FrontPage, read_front_page
 
-__all__ = ["FrontPage", "read_front_page", "weigh_patent_cues"]
+__all__ = ["FrontPage", "has_coded_front_page", "read_front_page", "weigh_patent_cues"]

@@ -58,6 +58,13 @@ def weigh_patent_cues(text: str, heads: RunningHeads = ()) -> int:
     return sum(weight for weight, is_present in cues if is_present)
 
 
+def has_coded_front_page(opening: str) -> bool:
+    """Return whether a text has the code of a patent's title, and a patent's number in a field of its own."""
+    fields = split_fields(opening)
+    is_coded = "54" in _INID_CODE.findall(opening) and not fields.keys().isdisjoint(NUMBER_CODES)
+    return is_coded and identify(opening, fields, ()).number is not None
+
+
 def _has_loose_masthead(opening: str) -> bool:
     """Return whether a line starts with a masthead's words, allowing for misread letters."""
     starts = (each.end() for each in _LINE_START.finditer(opening))

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from domain.documents.kinds import RunningHeads
 from domain.patents.front.fields import Fields, split_fields
-from domain.patents.front.heading import read_heading
+from domain.patents.front.heading import STAMP, read_heading
 from domain.patents.front.identity import identify
 from domain.patents.front.parties import find_assignees, find_inventors
-from domain.patents.front.repeats import choose_name, choose_title
+from domain.patents.front.repeats import check_title, choose_name, choose_title
 from domain.patents.record import Fact, Field
 from domain.text.dates import find_dates
 from domain.text.spans import Span
@@ -36,9 +36,9 @@ _AFTER_ABSTRACT = re.compile(
 # A US title is in capitals, and may have been read as several paragraphs or run into the next field.
 _TITLE_IN_CAPITALS = re.compile(
     r"(?m)[^a-z\n]*[A-Z]{3}[^\n]*"
-    r"(?:\n\n?(?![(\[]|.*(?:\d{4}|\d,\d{3}|DOCUMENTS$|PUBLICATIONS$))[^a-z\n]*[A-Z]{2}[^a-z\n]*$)*"
+    r"(?:\n\n?(?![(\[]|.*(?:\d{5}|[/-]\d{4}|\d,\d{3}|DOCUMENTS$|PUBLICATIONS$))[^a-z\n]*[A-Z]{2}[^a-z\n]*$)*"
 )
-_AFTER_TITLE = re.compile(r"\s+(?:(?:[\W\d]\S{1,3}\s+)?(?:Inventor|Applicant)s?\s?:|\d+ Claims?,)")
+_AFTER_TITLE = re.compile(r"\s+(?:(?:[\W\d]\S{1,3}\s+)?(?:[Il1]nventor|Applicant)s?\s?:|\d+ Claims?,)")
 _CAPITALS_ABOVE = re.compile(
     r"(?m)^(?:[^\sA-Z]{2,4}\s|\[redacted\]\s)?(?P<title>[A-Z][^a-z\n]{3,400})\s+[^\n]{0,25}\Z"
 )
@@ -67,7 +67,12 @@ def read_front_page(text: str, heads: RunningHeads = ()) -> FrontPage:
     if not any(each.field is Field.TITLE and (is_foreign or each.start < _MAX_TITLE_START) for each in found):
         found = _with_unlabelled_facts(front, fields, number, found)
     facts = filter(None, [number, *found, published])
-    return FrontPage([_best_reading(each, text, heads) for each in facts], discrepancies)
+    best = [_best_reading(each, text, heads) for each in facts]
+    # Only a document that was printed and scanned has running heads, and can have been misread.
+    titles = (each for each in best if each.field is Field.TITLE and heads)
+    return FrontPage(
+        best, [*discrepancies, *(it for title in titles for it in check_title(title, text, heads))]
+    )
 
 
 def _with_unlabelled_facts(
@@ -102,10 +107,16 @@ def _labelled_facts(front: str, fields: Fields, is_foreign: bool) -> list[Fact]:
 
     related = every("60", "61", "62", "63", "64")
     people = every("72") if front.startswith("PATN") else first("72", "75", "76")
+    if is_foreign and (more := [each for each in every("72")[1:] if each.start < _MAX_TITLE_START]):
+        people = [*people, *more]  # An early European patent labels each inventor.
     owners = first("73", "71") if is_foreign else first("73")
     return [
         *(_title_fact(front, span, is_foreign) for span in first("54")),
-        *(each for span in people for each in find_inventors(front, _extend_over_bullets(front, span))),
+        *(
+            each
+            for span in people
+            for each in find_inventors(front, _extend_over_bullets(front, span), is_foreign)
+        ),
         *(each for span in owners for each in find_assignees(front, span)),
         *_matching_facts(Field.APPLICATION_NUMBER, _APPLICATION, front, first("21"))[:1],
         *_date_facts(Field.FILING_DATE, front, first("22"))[:1],
@@ -130,7 +141,7 @@ def _title_fact(front: str, span: Span, is_foreign: bool = False) -> Fact:
     found = (not is_foreign and _TITLE_IN_CAPITALS.match(front, *span)) or _PARAGRAPH.search(front, *span)
     end = found.end() if found else span.end
     end = after.start() if (after := _AFTER_TITLE.search(front, span.start, end)) else end
-    return Fact(Field.TITLE, " ".join(front[span.start : end].split()), span.start, end)
+    return Fact(Field.TITLE, " ".join(STAMP.sub("", front[span.start : end]).split()), span.start, end)
 
 
 def _matching_facts(field: Field, form: re.Pattern[str], front: str, spans: Sequence[Span]) -> list[Fact]:

@@ -24,9 +24,9 @@ _CODE = (
 # capitals are tags of the USPTO's old full-text format.
 _LABELS = {
     "10": r"Patent N(?:o\.?|umber)|Pub\. ?No\.?|Publication number|WKU",
-    "45": r"Date of Patent|Pub\. ?Date|Publication date|Patented|ISD",
+    "45": r"Date of Patent|Pub\. ?Date|Publication date|Date of publication(?: of application)?|Patented|ISD",
     "21": r"Appl\. ?No\.?|Application (?:No\.|number)|APN",
-    "22": r"Filed|Filing date|APD",
+    "22": r"Filed|Filing date|Date of filing|APD",
     "30": r"Foreign Application Priority Data|Priority(?: date)?|PRIR",
     "60": r"Related U\.? ?S\.? ?(?:Application Data|Patent Documents)|RLAP",
     "54": r"Title|TTL",
@@ -46,7 +46,8 @@ _FIELD_START = re.compile(
 )
 _LABEL_AFTER_CODE = re.compile(
     r"\s*(?:[^\n\d:：,;]{1,40}?(?: \(for [^)]{1,60}\))?[:：]|Inventors?; and"
-    r"|(?:Inventor|Assignee)s?\b|(?i:abstract)\b\.?|发明名称|摘要|申请[人号日]|发明人|[:.])?\s*"
+    r"|(?:Inventor|Assignee|Applicant)(?:\(s\)|s?\b)|We,"
+    r"|(?i:abstract(?: title)?)\b\.?|(?:发明|实用新型)名称|摘要|申请[人号日]|专利权人|发明人|[:.])?\s*"
 )
 # These labels say more surely than a code, which may be misread, what their field is.
 _SURE_LABEL = re.compile(r"\s*(?:(?P<c72>Inventor)|(?P<c73>Assignee)|(?P<c45>Date of Patent))")

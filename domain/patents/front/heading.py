@@ -28,18 +28,21 @@ _MIN_CAPITALS_SHARE = 0.7
 
 # A blot is taken for a word in capitals, so that it stays in a title and can be reported.
 _BLOT = "X" * len(REDACTION_MARK)
+STAMP = re.compile(r"(?i)\bbest ?avai\w{3,6}(?: ?co\w{0,2})?")
+"""The words that the office stamps on a poor copy, often beside the title."""
 _LINE = re.compile(r"[^\n]*\S[^\n]*")
 _OFFICE = re.compile(r"PATENT\s+OFFICE|^United States Patent Office", re.MULTILINE)
 _DETAILS = re.compile(
     r"\b(?:Spe\w{7,12} (?:[o0]f|f\w+)|SPEC\w+ f|App\w{4,6}[o0]n\b|Fi?led [A-Z]|Ser\w{0,3}\.? No|No Drawing"
-    r"|Continuation|Original |\d+ Claims?\b|To all wh|Be it kn)"
+    r"|Continuation|Original |\d+ Claims?\b|To all wh|Be it kn|The Schedule)"
 )
 _END_OF_DETAILS = re.compile(
-    r"To all wh|Be it kn|\d ?Claims?\b(?! prio)|ABSTRACT|^(?:Th|My |Our )", re.MULTILINE
+    r"To all wh|Be it kn|\d ?Claims?\b(?! prio)|ABSTRACT|Granted under|^(?:Th|My |Our )", re.MULTILINE
 )
 # The last thing above a title: the patent's number, its date or the office's name.
 _ABOVE_TITLE = re.compile(
-    r"\d[,.] ?\d{2,3}[,.] ?\d{2,3}\b|\d{2,3}[,.]\d{3}\b|, ?1[89]\d\d\b|(?i:patent ?off?i?ce)\b"
+    r"\d[,.] ?\d{2,3}[,.] ?\d{2,3}\b|\d{2,3}[,.]\d{3}\b|[,.] ?1[89]\d\d\b"
+    r"|(?i:patent ?off?i?ce)\b(?:\s+\d{1,3}\n)?"
 )
 _BELOW_TITLE = re.compile(r"(?:\bN[o0]\W{1,2})?\d{1,3}[,.] ?\d{3}\b|\bPatented\b")
 _PARTIES_IN_CAPITALS = re.compile(r"[A-Z][\w.'-]*(?:,? [\w.'-]+){1,9}?[,.;] ?[O0]F[ .]")
@@ -47,7 +50,8 @@ _LOWER_CASE_WORD = re.compile(r"\S*[a-z]{3}")
 _END_OF_MASTHEAD = re.compile(r"OFFICE[^A-Za-z,]+")
 _NAME_UNDER_OFFICE = re.compile(r"[A-Z][\w.'-]*(?: [A-Z][\w.'-]*){1,4},")
 _PARTIES_IN_LOWER_CASE = re.compile(
-    r"(?<!\S)(?!Unite|State|Pat[ec]n)(?:[A-Z]\. ?)*[A-Z][a-z][^\s\d]*(?:\s+[^\s\d,]+){1,6}, ?[A-Za-z]"
+    r"(?<!\S)(?!Unite|State|Pat[ec]n)(?:[A-Z]\. ?)*[A-Z][a-z][^\s\d]*"
+    r"(?:\s+(?![A-Z]{3})[^\s\d,]+){1,6}, ?[A-Za-z]"
 )
 _CONTINUES_PARTIES = re.compile(r"[,.] ?OF |ASSIGN|CORPORATION|COMPANY")
 _UNFINISHED = re.compile(r"(?:[,-]|\b(?:OF|TO|AND|A|THE|NEW|[B-Z]\.(?<!\. .\.)))\s*\Z")
@@ -71,7 +75,8 @@ _SERIAL = re.compile(r"Ser\w{0,3}\.? No\.? ?(\d{1,3}(?:,\d{3})?)")
 
 def read_heading(front: str) -> Iterator[Fact]:
     """Yield the title, the parties and the application's details, if the text has such a heading."""
-    plain = unaccented(front[: _MAX_HEADING_START + _HEADING_LENGTH]).replace(REDACTION_MARK, _BLOT)
+    front = STAMP.sub(lambda stamp: " " * len(stamp[0]), front[: _MAX_HEADING_START + _HEADING_LENGTH])
+    plain = unaccented(front).replace(REDACTION_MARK, _BLOT)
     # Stamps, or a sheet that was read as text, may come before the masthead.
     top = office.start() if (office := _OFFICE.search(plain)) else 0
     plain = " " * top + plain[top : top + _HEADING_LENGTH]
@@ -79,6 +84,10 @@ def read_heading(front: str) -> Iterator[Fact]:
     parties, title = (
         _title_first(plain, details) or _parties_first(plain, details) or (None, _above(plain, details))
     )
+    # From 1866 to 1871, the number and the date come between the parties and the title.
+    below = _above(plain, details)
+    if parties and title and below and below.start > parties.end and not plain[slice(*title)].strip(" .\n"):
+        title = below
     if title and (found := _TITLE.fullmatch(plain, *title)) and _is_title(found["title"]):
         start, end = found.span("title")
         yield Fact(Field.TITLE, " ".join(front[start:end].split()), start, end)

@@ -14,6 +14,7 @@ from domain.documents.kinds import RunningHeads
 from domain.patents.front.fields import Fields
 from domain.patents.front.numbering import (
     FOREIGN_NUMBER,
+    SPACED_NUMBER,
     TAGGED_US_NUMBER,
     UNGROUPED_US_NUMBER,
     US_NUMBER,
@@ -49,8 +50,13 @@ _MAX_STRAY_LETTERS = 4
 _MAX_NAME_LETTERS = 25
 _MAX_SERIES_DIGITS = 6
 _MAX_MISREAD_DIGITS = 2
-_DESIGN_CLAIM = re.compile(r"The ornamental design (?:for|of)|new, original,? and ornamental [Dd]esign")
-_REISSUE = re.compile(r"\bReissued [A-Z]")
+_DESIGN = re.compile(
+    r"The ornamental design (?:for|of)|new, original,? and ornamental [Dd]esign|(?:part of|tion for) Design\b"
+)
+# A reissue of the 1870s states the original's number and date first.
+_REISSUE_NUMBER = re.compile(r"; Reissue No")
+_REISSUE = re.compile(rf"\bReissued [A-Z]|{_REISSUE_NUMBER.pattern}")
+_SPACES_ITS_NUMBER = re.compile(r"EUROPEAN PATENT|UK Patent|\APATENT SPECIFICATION")
 
 Reading = TypeVar("Reading")
 
@@ -166,14 +172,16 @@ def _series_in_words(front: str, number: PatentNumber) -> str:
     """Return the series of an early design or reissue, whose number is printed without one."""
     if number.country != "US" or len(number.digits) > _MAX_SERIES_DIGITS:
         return ""
-    return "D" if _DESIGN_CLAIM.search(front) else "RE" if _REISSUE.search(front, 0, _MASTHEAD_LENGTH) else ""
+    return "D" if _DESIGN.search(front) else "RE" if _REISSUE.search(front, 0, _MASTHEAD_LENGTH) else ""
 
 
 def _numbers_on_front(front: str, fields: Fields) -> Iterator[StatedNumber]:
     """Yield the number in its labelled field, and the others that the masthead and the barcode state."""
-    forms = (
-        (TAGGED_US_NUMBER,) if front.startswith("PATN") else (US_NUMBER, UNGROUPED_US_NUMBER, FOREIGN_NUMBER)
-    )
+    forms = [US_NUMBER, UNGROUPED_US_NUMBER, FOREIGN_NUMBER]
+    if front.startswith("PATN"):
+        forms = [TAGGED_US_NUMBER]
+    elif _SPACES_ITS_NUMBER.search(front, 0, _MASTHEAD_LENGTH):
+        forms.append(SPACED_NUMBER)
     labelled = (
         form.search(front, start, min(end, start + _MAX_LABEL_DISTANCE))
         for start, end in sorted(span for code in NUMBER_CODES for span in fields.get(code, ()))
@@ -227,7 +235,7 @@ def _is_own(text: str, line: Span, value: Span, most_letters: int = _MAX_STRAY_L
 
     It is if it is almost alone on the line, or beside words such as "Patented", and is not an application's.
     """
-    if _OF_ANOTHER.search(text, line.start, value.start):
+    if _OF_ANOTHER.search(text, line.start, value.start) or _REISSUE_NUMBER.search(text, value.end, line.end):
         return False
     rest = letters_of(text[line.start : value.start] + text[value.end : line.end])
     return len(rest) <= most_letters or bool(_OWN_LINE.search(text, *line))

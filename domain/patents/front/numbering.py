@@ -10,8 +10,10 @@ _KIND_CODE = r"(?: ?(?P<kind>[ABCEPSUYT][\dlI]?)\b)?"
 _SERIES = r"(?:(?P<series>Des[.,]|D|Re[.,]|RE|PP|Plant(?: Pat\.)?) ?)?"
 # OCR often reads a comma as a full stop, and sometimes as a subscript 1.
 _GROUPED = r"\d{1,3}(?:[,.₁] ?\d{3}){1,2}"
+_BELOW_A_THOUSAND = r"(?<=Plant Pat\. )\d{1,3}|(?<=No\. )\d{1,3}(?=, dated)"
 US_NUMBER = re.compile(
-    rf"(?:US ?|(?<![\w,/])){_SERIES}(?P<digits>{_GROUPED}|20\d\d ?/? ?\d{{7}})(?!\d|,\d){_KIND_CODE}"
+    rf"(?:US ?|(?<![\w,/])){_SERIES}(?P<digits>{_GROUPED}|{_BELOW_A_THOUSAND}|20\d\d ?/? ?\d{{7}})"
+    rf"(?!\d|,\d){_KIND_CODE}"
 )
 """A US number as it is printed: 5,333,261, US D456,854 S or US 2018/0061189 A1."""
 FOREIGN_NUMBER = re.compile(
@@ -19,6 +21,8 @@ FOREIGN_NUMBER = re.compile(
     r"(?P<digits>(?<=EP )\d ?\d{3} ?\d{3}|(?<=WO )(?:\d\d){1,2} ?/ ?\d{5,6}|\d(?:[ ,/-]?\d){5,12})"
     rf"(?!\d){_KIND_CODE}"
 )
+SPACED_NUMBER = re.compile(rf"(?<![\w/])(?P<digits>[012] \d{{3}} \d{{3}})(?! ?\d){_KIND_CODE}")
+"""A British or an early European number, which is printed without its country: 0 123 456 A1."""
 UNGROUPED_US_NUMBER = re.compile(rf"\bUS ?[O0]*{_SERIES}(?P<digits>\d{{5,11}})(?!\d){_KIND_CODE}")
 """A US number under a barcode, or on a web page: US005333261A."""
 TAGGED_US_NUMBER = re.compile(r"(?P<series>D|RE)?(?P<digits>\d{6,8})\d\b")
@@ -88,6 +92,8 @@ class PatentNumber(NamedTuple):
         """Return the number that one of this module's patterns matched."""
         parts = found.groupdict()
         country, digits = parts.get("country") or "US", re.sub(r"[^0-9]", "", parts["digits"])
+        if found.re is SPACED_NUMBER:
+            country = "EP" if digits.startswith("0") else "GB"
         # A barcode pads the number with zeros.
         if country in _MIN_DIGITS:
             digits = digits.lstrip("0").zfill(_MIN_DIGITS[country])

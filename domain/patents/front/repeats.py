@@ -24,6 +24,8 @@ _MAX_WORD_EDITS = 2
 _MIN_USE_RATIO = 5
 _MIN_NAME_LETTERS = 4
 _SIGNATURE_REACH = 2000
+_MIN_CHECKED_LETTERS = 5
+_ENDING = re.compile(r"(?:e[sdr]?|s|y)\Z")
 
 
 def choose_title(title: Fact, text: str, heads: RunningHeads) -> Fact:
@@ -31,14 +33,46 @@ def choose_title(title: Fact, text: str, heads: RunningHeads) -> Fact:
 
     That reading must come from a repeat of the title, and be a word that the patent uses far more.
     """
-    body = text[: title.start] + text[title.end : _SEARCHED_LENGTH]
-    uses, value = Counter(_WORD.findall(body.lower())), title.value
-    lines = (*(line for _, line in heads), *_LINE_IN_CAPITALS.findall(body))
-    for repeat in islice((each for each in lines if _is_repeat(each, title.value)), _MAX_REPEATS):
+    (uses, repeats), value = _find_uses(title, text, heads), title.value
+    for repeat in repeats:
         for start, end, other in reversed(list(_differences(value, repeat))):
             if _is_better_reading(other.lower(), value[start:end].lower(), uses):
                 value = value[:start] + other + value[end:]
     return title._replace(value=value)
+
+
+def check_title(title: Fact, text: str, heads: RunningHeads) -> Iterator[str]:
+    """Yield a sentence for each word of the title that may be misread.
+
+    The patent's prose lacks such a word, and has one like it. Or no repeat of the title bears it out, and
+    one reads it a little otherwise.
+    """
+    uses, repeats = _find_uses(title, text, heads)
+    prose = {
+        word.lower() for word in _WORD.findall(text[: title.start] + text[title.end :]) if not word.isupper()
+    }
+    repeated = {word for repeat in repeats for word in _WORD.findall(repeat.lower())}
+    for word in dict.fromkeys(_WORD.findall(title.value.lower())):
+        if len(word) < _MIN_CHECKED_LETTERS or not word.isascii() or word in prose:
+            continue
+        others = (it for it in uses if uses[it] >= _MIN_USE_RATIO) if word in repeated else (*uses, *repeated)
+        alike = sorted(each for each in others if count_edits(each, word) == 1)
+        if alike and not any(_is_inflection(word, each) for each in alike):
+            other = max(alike, key=uses.__getitem__)
+            yield f"The title has “{word.upper()}”, which may be a misreading of “{other.upper()}”."
+
+
+def _find_uses(title: Fact, text: str, heads: RunningHeads) -> tuple[Counter[str], list[str]]:
+    """Return how often the rest of the text uses each word, and the lines that repeat the title."""
+    body = text[: title.start] + text[title.end : _SEARCHED_LENGTH]
+    lines = (*(line for _, line in heads), *_LINE_IN_CAPITALS.findall(body))
+    repeats = islice((each for each in lines if _is_repeat(each, title.value)), _MAX_REPEATS)
+    return Counter(_WORD.findall(body.lower())), list(repeats)
+
+
+def _is_inflection(one: str, other: str) -> bool:
+    """Return whether two words differ only in their endings, as "pumps" and "pump" or "mixer" and "mixed"."""
+    return _ENDING.sub("", one) == _ENDING.sub("", other)
 
 
 def choose_name(inventor: Fact, text: str, heads: RunningHeads) -> Fact:

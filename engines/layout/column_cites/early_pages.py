@@ -9,8 +9,14 @@ import unicodedata
 from collections.abc import Container, Sequence
 
 from domain.documents.content import Line, PageReading
+from domain.text.misreadings import letters_of, starts_like
 
-_MASTHEAD = re.compile(r"UNITED\W*STATES|PATENT\W*OFFICE")
+# A stamp may cover any one of the masthead's words.
+_MASTHEAD = re.compile(
+    r"STATES\W*PATENT\b(?!\W+(?:AND|TRIAL|APPL)|\s*&)|(?<!EUROPEAN )PATENT\W*OFFICE(?! [A-Z]{3})"
+    r"|UNITED\W*STATES\W+\w+\W+OFFICE"
+)
+_MAX_MASTHEAD_ERRORS = 4
 _MAX_MASTHEAD_LINES = 10
 _MIN_TEXT_LINE_CHARS = 20
 _MIN_NUMBER_DIGITS = 4
@@ -21,10 +27,10 @@ _MAX_MISSING_PAGES = 2
 def find_early_pages(pages: Sequence[PageReading], with_line_numbers: Container[int]) -> dict[int, int]:
     """Return the printed number of each page of an early US patent, by its number in the file.
 
-    The result is empty for any other document. It stops short where a page may be missing from the file.
+    The result is empty for any other document. It stops short where a page may be missing or added.
     """
     with_text = [page for page in pages if page.lines]
-    if not with_text or not any(_MASTHEAD.search(it.text) for it in with_text[0].lines[:_MAX_MASTHEAD_LINES]):
+    if not with_text or not _has_masthead(with_text[0]):
         return {}
     first = with_text[0].number
     printed, is_confirmed = {first: 1}, first in with_line_numbers
@@ -35,15 +41,24 @@ def find_early_pages(pages: Sequence[PageReading], with_line_numbers: Container[
             page.number - first + 1,
         )
         has_head = sum(map(str.isdigit, "".join(words))) >= _MIN_NUMBER_DIGITS
-        is_later = expected not in stated and any(
-            0 < each - expected <= _MAX_MISSING_PAGES for each in stated
-        )
-        if is_later or not (has_head or page.number in with_line_numbers):
+        is_later = any(0 < each - expected <= _MAX_MISSING_PAGES for each in stated)
+        is_miscounted = expected not in stated and (is_later or page.number - 1 not in printed)
+        if is_miscounted or not (has_head or page.number in with_line_numbers):
             break
         printed[page.number] = expected
         # A later patent's two column numbers are no page number.
         is_confirmed |= has_head and stated == {expected}
     return printed if is_confirmed else {}
+
+
+def _has_masthead(page: PageReading) -> bool:
+    """Return whether a page starts with the Patent Office's name, and not a court's or another office's."""
+    top = "\n".join(line.text for line in page.lines[:_MAX_MASTHEAD_LINES])
+    return bool(_MASTHEAD.search(top)) or any(
+        starts_like(letters_of(line), "unitedstatespatentoffice", _MAX_MASTHEAD_ERRORS)
+        for line in top.splitlines()
+        if "UNITED" in line or "STATES" in line
+    )
 
 
 def find_head_positions(page: PageReading) -> set[int]:

@@ -89,10 +89,7 @@ class JustifiedColumns:
         """Return a mask of the pieces in the lines above the columns, down to the last that crosses them."""
         boxes, slack = self.pieces.boxes, _EDGE_TOLERANCE_X_HEIGHTS * self.pieces.unit
         ys = centre_ys(boxes)
-        intrudes = (boxes[:, 2] > self.left.right.at(ys) + slack) & (
-            boxes[:, 0] < self.right.left.at(ys) - slack
-        )
-        crossing = intrudes & _are_letters(self.pieces) & (ys < self._top)
+        crossing = self._letters_in_gutter & (ys < self._top)
         return ys < float(boxes[crossing, 3].max(initial=-np.inf)) + slack
 
     def in_rule(self) -> Mask:
@@ -105,7 +102,19 @@ class JustifiedColumns:
         is_thin = widths(boxes) < np.maximum(
             _MIN_LETTER_WIDTH_X_HEIGHTS * self.pieces.unit, heights(boxes) / 4
         )
-        return inside & ~self.in_heading() & (is_thin | ~_are_letters(self.pieces))
+        # A caption or a table's row may cross the gutter, with a stop or a thin letter just there.
+        crossing = boxes[self._letters_in_gutter & ~is_thin]
+        is_level = (crossing[:, 1] < boxes[:, 3, None]) & (crossing[:, 3] > boxes[:, 1, None])
+        gaps = np.maximum(crossing[:, 0] - boxes[:, 2, None], boxes[:, 0, None] - crossing[:, 2])
+        in_line = (is_level & (gaps < self.pieces.unit)).any(axis=1)
+        return inside & ~self.in_heading() & ~in_line & (is_thin | ~_are_letters(self.pieces))
+
+    @cached_property
+    def _letters_in_gutter(self) -> Mask:
+        boxes, slack = self.pieces.boxes, _EDGE_TOLERANCE_X_HEIGHTS * self.pieces.unit
+        ys = centre_ys(boxes)
+        is_past_left = boxes[:, 2] > self.left.right.at(ys) + slack
+        return is_past_left & (boxes[:, 0] < self.right.left.at(ys) - slack) & _are_letters(self.pieces)
 
     def in_margins(self) -> tuple[Indices, Indices]:
         """Return the pieces that stand beside the columns, outside the left edge and outside the right."""

@@ -89,6 +89,18 @@ def test_the_numbers_of_a_hanging_list_are_text():
     assert numbers == []
 
 
+def test_a_caption_across_the_gutter_keeps_its_thin_letters():
+    page = Page()
+    page.column(LEFT, "a")
+    page.column(RIGHT, "b")
+    y = 600 + PITCH * (LINES + 3)
+    page.line(LEFT + WIDTH - 350, y, 20, "Table")
+    page.blot(LEFT + WIDTH + 13, y, 5, UNIT, "1")
+    page.line(LEFT + WIDTH + 24, y, 20, "shows")
+
+    assert "1" in " ".join(page.order()[0]).split()
+
+
 def test_line_numbers_show_the_gutter_between_two_tables():
     page = Page()
     for n in range(1, LINES + 1):
@@ -167,3 +179,12 @@ def test_pages_after_a_missing_one_are_not_numbered_by_counting():
     text, cite_map = specification([*HEADS[:2], "4 912,345"], "through")
 
     assert not cite_map.place(*span(text, "3 left 5", "3 left 6")).label.startswith("p. 3")
+
+
+@pytest.mark.parametrize(
+    "name", ["UNITED STATES DISTRICT COURT", "UNITED STATES PATENT AND TRADEMARK OFFICE"]
+)
+def test_the_pages_of_a_brief_are_not_numbered_by_counting(name):
+    text, cite_map = specification([name, "", ""], "through")
+
+    assert cite_map.place(*span(text, "2 left 5", "2 left 6")).label == "PDF p. 4"
