@@ -302,8 +302,8 @@ def test_a_reissue_has_the_priority_of_its_original():
         ),
         (
             "Patented Aug. 27, 1935 Plant Pat. 101|UNITED STATES PATENT OFFICE|101|ROSE|Ada Okafor, Los "
-            "Altos, Sven Berg, Napa, and Li Wei, Davis, Calif.|Application April 17, 1935|"
-            "(Granted under the act of March 3, 1883)",
+            "Altos, Sven Berg, Napa, Napa County, Calif., and Li Wei, Davis, Calif.|"
+            "Application April 17, 1935|(Granted under the act of March 3, 1883)",
             "USPP101; ROSE; Ada Okafor|Sven Berg|Li Wei; -; 1935-04-17; -; 1935-08-27",
         ),
         (

@@ -51,7 +51,7 @@ _END_OF_MASTHEAD = re.compile(r"OFFICE[^A-Za-z,]+")
 _NAME_UNDER_OFFICE = re.compile(r"[A-Z][\w.'-]*(?: [A-Z][\w.'-]*){1,4},")
 _PARTIES_IN_LOWER_CASE = re.compile(
     r"(?<!\S)(?!Unite|State|Pat[ec]n)(?:[A-Z]\. ?)*[A-Z][a-z][^\s\d]*"
-    r"(?:\s+(?![A-Z]{3})[^\s\d,]+){1,6}, ?[A-Za-z]"
+    r"(?:\s+(?![A-Z]{3,}\s)[^\s\d,]+){1,6}, ?[A-Za-z]"
 )
 _CONTINUES_PARTIES = re.compile(r"[,.] ?OF |ASSIGN|CORPORATION|COMPANY")
 _UNFINISHED = re.compile(r"(?:[,-]|\b(?:OF|TO|AND|A|THE|NEW|[B-Z]\.(?<!\. .\.)))\s*\Z")

@@ -53,9 +53,11 @@ _EARLY_INVENTOR = re.compile(
     r"(?=,|\.? OF |\s+(?i:and)\s)"
 )
 _MIDDLE_INITIAL = re.compile(r"\w+\s+[A-Z]\.\s+\w\w")
-_TOWN_THEN_MORE = re.compile(
-    r", (?:OF |(?!England|Scotland|Germany|France|Canada|Japan)[A-Z][a-z][\w -]+,.*\band [A-Z])", re.DOTALL
+_PLACE_WORD = re.compile(
+    r"(?i)\b(?:county|township|borough|parish|district|near|new|north|south|east|west|greater)\b|\.$"
 )
+_MORE_NAMES = re.compile(r"(?:(?! OF ).)* AND ")
+_TOWN_THEN_MORE = re.compile(r"(?s), (?:OF |[A-Z][a-z][\w -]+,.*\band [A-Z])")
 # From 1969 to 1971 no comma parts a name from its town, so the name ends at the word after any initial.
 _NAME_BEFORE_TOWN = re.compile(
     rf"(?:\A|;)\s*(?P<name>(?:[A-Z]\. )?[A-Z][\w-]+(?: [A-Z]\.)* (?:{_PARTICLE})*[A-Z][\w'-]+(?:, [JS]r\.)?)"
@@ -99,9 +101,11 @@ def _is_name_after_comma(words: str, since_last_name: str, rest: str) -> bool:
     """Return whether the words after a comma are another inventor's name, and not a town's or a state's."""
     if _MIDDLE_INITIAL.match(words):
         return True
+    if _PLACE_WORD.search(words):
+        return False
     # In capitals, "OF" comes before each town. Otherwise a town follows each name directly.
     if since_last_name == ", ":
-        return words.isupper()
+        return words.isupper() and bool(_MORE_NAMES.match(rest))
     return bool(_TOWN_THEN_MORE.match(rest)) and not any(map(str.isdigit, since_last_name))
 
 
