@@ -5,6 +5,7 @@ from dataclasses import replace
 from uuid import UUID
 
 from actors.documents import files
+from actors.documents.editing import require_current_text
 from actors.figures.edits.replacement import NewFigure, on_page, replace_images, with_discussions
 from actors.review.permission_facts import check_allowed
 from actors.runtime.commands import authorise
@@ -53,6 +54,7 @@ async def edit_figures(
 
         async def apply(change: Change, document: Document) -> Document:
             await _check_editable(document, page, target.generation)
+            require_current_text(text, document)
             before = await on_page(document, page)
             removed = _find_replaced(before, replaced)
             await _check_removable(change, principal, removed)
@@ -91,6 +93,7 @@ async def undo_edit(
 
     async def apply(change: Change, document: Document) -> Document:
         await _check_editable(document, edit.page, target.generation)
+        require_current_text(text, document)
         await _find_undoable(document, edit_id)
         present = await on_page(document, edit.page)
         removed = [each for each in present if not any(copy.is_same_as(each) for copy in copies)]

@@ -8,6 +8,7 @@ import { graphql } from "../gql";
 import type { DiagramType, ImageCardFragment } from "../gql/graphql";
 import { Actions, Reason } from "../parts/Actions";
 import { Cite } from "../parts/Cite";
+import { Caption } from "../parts/Doubts";
 import { FormDialog } from "../parts/FormDialog";
 import { HistoryButton, LinkButton } from "../parts/LinkButton";
 import { Figure } from "../parts/Picture";
@@ -33,6 +34,7 @@ const List = graphql(`
     citation { ...Cite }
     diagram { id }
     discussedIn { ...Cite }
+    markedCaption
   }
 `);
 const PageCount = graphql(`query PageCount($id: ID!) { document(id: $id) { pageCount } }`);
@@ -114,7 +116,7 @@ export function SheetFigures({ page }: { page: number }) {
       {useFigures(page).data?.items.map((image) => (
         <Stack key={image.id} gap="xs">
           <Title order={2}>{image.title}</Title>
-          <Text className="prose">{image.caption}</Text>
+          <Caption text={image.markedCaption} />
           <Figure image={image} maxHeight="50vh" />
         </Stack>
       ))}
@@ -134,7 +136,7 @@ function About({ image }: { image: ImageCardFragment }) {
           {sentenceCase(image.diagramType ?? "")}
         </Text>
       </Group>
-      <Text className="prose">{image.caption}</Text>
+      <Caption text={image.markedCaption} />
       <Text size="sm" c="dimmed">
         {image.errorMessage ?? image.ignoredReason ?? image.waitingFor ?? [...parts].join(" · ")}
       </Text>
