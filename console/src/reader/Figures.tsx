@@ -1,11 +1,14 @@
-import { Button, Group, Select, Stack, Text, Title } from "@mantine/core";
+import { Button, Group, NumberInput, Select, Stack, Text, Title } from "@mantine/core";
 import { useState } from "react";
-import { useMutate, usePages } from "../api/hooks";
+import { useSearchParams } from "react-router";
+import { useLive, useMutate, usePages } from "../api/hooks";
 import { useCorpus } from "../corpus";
+import { FigureEditor } from "../figures/FigureEditor";
 import { graphql } from "../gql";
 import type { DiagramType, ImageCardFragment } from "../gql/graphql";
 import { Actions, Reason } from "../parts/Actions";
 import { Cite } from "../parts/Cite";
+import { Caption } from "../parts/Doubts";
 import { FormDialog } from "../parts/FormDialog";
 import { HistoryButton, LinkButton } from "../parts/LinkButton";
 import { Figure } from "../parts/Picture";
@@ -27,12 +30,14 @@ const List = graphql(`
   }
   fragment ImageCard on Image {
     ...Figure
-    state diagramType caption ignoredReason errorMessage waitingFor actions
+    page state diagramType caption ignoredReason errorMessage waitingFor actions
     citation { ...Cite }
     diagram { id }
     discussedIn { ...Cite }
+    markedCaption
   }
 `);
+const PageCount = graphql(`query PageCount($id: ID!) { document(id: $id) { pageCount } }`);
 const Reclassify = graphql(`mutation Reclassify($id: ID!, $type: DiagramType!, $reason: String!) {
   reclassifyImage(id: $id, type: $type, reason: $reason) { errors { message } }
 }`);
@@ -43,7 +48,46 @@ function useFigures(page?: number) {
   return usePages(List, { id: useDocument().id, page }, (data) => data.document?.images);
 }
 
+/** A document's figures or, with `?edit=3`, the editor of those on its third page. */
 export function Figures() {
+  const { id } = useDocument();
+  const { to, may } = useCorpus();
+  const [params, setParams] = useSearchParams();
+  const pages = useLive(PageCount, { id }).data?.document?.pageCount;
+  const page = may("REVIEWER") ? Math.trunc(Number(params.get("edit"))) : 0;
+  return (
+    <>
+      {may("REVIEWER") && !!pages && (
+        <form action={(form) => setParams({ edit: String(form.get("page")) })} className="washed item">
+          <Group gap={6} px={8}>
+            <Text size="xs">Page</Text>
+            <NumberInput
+              key={page}
+              name="page"
+              aria-label="Page to edit"
+              size="xs"
+              w={56}
+              defaultValue={page || 1}
+              min={1}
+              max={pages}
+              allowDecimal={false}
+              hideControls
+              required
+            />
+            <Text size="xs">of {pages}</Text>
+            <Button type="submit" size="xs" variant="default">
+              Edit its figures
+            </Button>
+            {page > 0 && <LinkButton to={to("documents", id, "figures")}>All figures</LinkButton>}
+          </Group>
+        </form>
+      )}
+      {page > 0 ? <FigureEditor key={page} id={id} page={page} /> : <FigureList />}
+    </>
+  );
+}
+
+function FigureList() {
   const list = useFigures();
   return (
     <Await on={list}>
@@ -72,7 +116,7 @@ export function SheetFigures({ page }: { page: number }) {
       {useFigures(page).data?.items.map((image) => (
         <Stack key={image.id} gap="xs">
           <Title order={2}>{image.title}</Title>
-          <Text className="prose">{image.caption}</Text>
+          <Caption text={image.markedCaption} />
           <Figure image={image} maxHeight="50vh" />
         </Stack>
       ))}
@@ -81,7 +125,7 @@ export function SheetFigures({ page }: { page: number }) {
 }
 
 function About({ image }: { image: ImageCardFragment }) {
-  const { to } = useCorpus();
+  const { to, may } = useCorpus();
   const parts = new Set(image.numerals.flatMap(({ name, numeral }) => (name ? [`${name} ${numeral}`] : [])));
   return (
     <Stack gap="xs">
@@ -92,7 +136,7 @@ function About({ image }: { image: ImageCardFragment }) {
           {sentenceCase(image.diagramType ?? "")}
         </Text>
       </Group>
-      <Text className="prose">{image.caption}</Text>
+      <Caption text={image.markedCaption} />
       <Text size="sm" c="dimmed">
         {image.errorMessage ?? image.ignoredReason ?? image.waitingFor ?? [...parts].join(" · ")}
       </Text>
@@ -106,6 +150,7 @@ function About({ image }: { image: ImageCardFragment }) {
       <Group gap={6} mt="xs">
         {image.diagram && <LinkButton to={to("diagrams", image.diagram.id)}>Diagram</LinkButton>}
         <HistoryButton id={image.id} />
+        {may("REVIEWER") && image.page && <LinkButton to={`?edit=${image.page}`}>Edit</LinkButton>}
         {image.actions.includes("RECLASSIFY") && <ReclassifyButton image={image} />}
         <Actions of={image} />
       </Group>
