@@ -31,7 +31,7 @@ _USUAL_CASE = re.compile(
     r"[a-z]+|[A-Z][a-z]*|[A-Z]+s?|[a-z]?[A-Z]{1,4}[a-z]?|([A-Z][a-z]{0,1})+|([A-Z][a-z]{2,})+([A-Z]{2,})?"
 )
 # What may stand between two words with no space, and what may between two numbers.
-_JOINER = re.compile(r"[-‐–—/_]|--|\)?[-/]\(?")
+_JOINER = re.compile(r"[-‐–—/_]|--|[)'’′]?[-/]\(?")
 _NUMBER_JOINER = re.compile(r"[-‐–—/.,:×]")
 _ENDING = re.compile(r"['’](s|t|ll|re|ve|d|m|clock)|\(e?s", re.IGNORECASE)
 # Marks that specks are read as, and that are seldom printed against a word.
@@ -262,6 +262,9 @@ def _judge_letters_in_number(part: str, vocabulary: Vocabulary) -> Plausibility:
 def _judge_sequence(first: str, second: str, vocabulary: Vocabulary) -> Plausibility:
     """Judge whether one word may follow another: by the stop between them, their case and the document."""
     ends, starts = parts_of(first), parts_of(second)
+    if ends and first.endswith(".") and second[:1] in ("", "["):
+        # A paragraph ends with a stop.
+        return Plausibility(-_MARK_COSTS["."])
     if not ends or not starts:
         return Plausibility()
     if first[-1].isdecimal() and second[0].isdecimal():
@@ -281,6 +284,9 @@ def _judge_case(first: str, second: str) -> Plausibility:
         return _fault(_MALFORMED)
     if first.endswith("-") and first[:-1].isalpha() and following not in ("and", "or", "to"):
         return _fault(_STRANGE)
+    if first.endswith(".") and second[0].isupper() and english_cost(last) > FUNCTION_WORD_COST:
+        # The capital pays for the stop.
+        return Plausibility(-_MARK_COSTS["."])
     if first.endswith(".") and not _is_abbreviation(first):
         if second[0].islower() and len(following) > 1:
             return _fault(_MALFORMED)

@@ -112,7 +112,10 @@ def reread_word(ink: Ink, engine: OcrEngine, row: Indices, word: Token, *, quick
     if not reading.text or has_cjk(reading.text):
         return word
     span = _as_span(reading, columns, glyphs, [ScriptLevel.BASELINE] * len(glyphs))
-    return replace(word, votes=word.votes._replace(ocr=(*word.votes.ocr, _readings_of(span, x_height))))
+    box = float(glyphs[0, 0]), word.box[1], float(glyphs[:, 2].max()), word.box[3]
+    votes = word.votes._replace(ocr=(*word.votes.ocr, _readings_of(span, x_height)))
+    # The ink's box replaces a hidden layer's only if it holds the same word.
+    return replace(word, box=box if parts_of(reading.text) == parts_of(word.text) else word.box, votes=votes)
 
 
 def _count_letters(word: Span, x_height: float) -> int:

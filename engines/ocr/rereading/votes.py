@@ -140,13 +140,15 @@ def _with_lost_marks(text: str, votes: Votes, ends_line: bool) -> Iterator[tuple
     """Yield the text without a speck, or with a space or a mark that worn type hides, and its loss."""
     if (spaced := _LOST_SPACE.sub(" ", text)) != text:
         yield spaced, _LOST_SPACE_SUPPORT
+    # A mark that the layer has too is less likely a speck.
+    speck_loss = _SPECK_SUPPORT + _LAYER_EXACT_SUPPORT * (bool(votes.ocr) and text == votes.layer)
     if not text.isalpha() and (clean := _SPECK.sub(" ", text).strip()) not in (text, ""):
-        yield " ".join(clean.split()), _SPECK_SUPPORT
+        yield " ".join(clean.split()), speck_loss
     if text == "l":
         yield "I", _LOOKALIKE_SUPPORT
     if text.endswith(".") and text[-2:-1].isalpha():
         # A worn comma has no tail.
-        yield text[:-1] + ",", _SPECK_SUPPORT
+        yield text[:-1] + ",", speck_loss
     if votes.stops and _stop_of(text) not in votes.stops and (text[-1].isalnum() or text[-1] in ".,:;"):
         # A second reading that does not see the mark either leaves it little support.
         loss = _LOST_STOP_SUPPORT * max(len(votes.ocr), 1)
