@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from math import log1p
+from math import inf, log1p
 
 from rapidfuzz.distance import Levenshtein
 
@@ -27,7 +28,8 @@ _MAX_CANDIDATES = 8
 _MAX_SUPPORT_GAP = 13.0
 _MAX_MERGED_WORDS = 6
 _MAX_LAYER_EDITS = 4
-_MAX_STOP_DISTANCE_X_HEIGHTS = 0.8
+# Before the end of a word's box and beyond it. A hidden layer's boxes often end short.
+_STOP_REACH_X_HEIGHTS = (-0.8, 1.6)
 
 # The support that a reading loses by differing from one that was given, in each way that worn type explains.
 _LOOKALIKE_SUPPORT = 2.0
@@ -169,9 +171,11 @@ def is_confirmed(word: Token) -> bool:
 def with_stop_votes(words: Row, stops: Sequence[tuple[float, str]], x_height: float) -> Row:
     """Give each word the vote of the mark at its end, if `stops` has one there, by its x and its shape."""
     words = list(words)
-    for x, shape in stops if words else ():
-        distance, n = min((abs(word.box[2] - x), n) for n, word in enumerate(words))
-        if distance < _MAX_STOP_DISTANCE_X_HEIGHTS * x_height and (votes := words[n].votes):
+    starts = [word.box[0] for word in words]
+    for x, shape in stops:
+        n = bisect_left(starts, x) - 1
+        beyond = (x - words[n].box[2]) / x_height if n >= 0 else inf
+        if _STOP_REACH_X_HEIGHTS[0] < beyond < _STOP_REACH_X_HEIGHTS[1] and (votes := words[n].votes):
             words[n] = replace(words[n], votes=votes._replace(stops=shape))
     return words
 
