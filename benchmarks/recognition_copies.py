@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from domain.documents.content import Line, OcrName
 from engines.figures.loading import load_picture
-from engines.figures.pixels import Pixels, Rect, blur_to_floats, dilated
+from engines.figures.pixels import FloatPixels, Pixels, Rect, blur_to_floats, dilated
 from engines.ocr import load_engine
 
 Point = NDArray[np.float64]
@@ -119,6 +119,27 @@ def rescan(grey: Pixels, rng: Generator) -> Pixels:
     for x, y in rng.integers(0, size, (rng.integers(40), 2)).tolist():
         cv2.circle(copy, (x, y), int(rng.integers(3)), [0], cv2.FILLED)
     return np.ascontiguousarray(np.rot90(copy, int(rng.integers(4))))
+
+
+def photocopy(grey: Pixels, rng: Generator) -> Pixels:
+    """Simulate a worn copy of a sheet: a slipping feed, uneven and ragged strokes, breaks and dirt."""
+    height, width = grey.shape
+
+    def waves(length: int, columns: int | None = None) -> FloatPixels:
+        """Return smooth noise over the sheet, which changes in about `length` pixels."""
+        knots = rng.standard_normal((height // length + 2, columns or width // length + 2), dtype=np.float32)
+        return np.asarray(cv2.resize(knots, (width, height), interpolation=cv2.INTER_CUBIC), np.float32)
+
+    ys, xs = np.indices(grey.shape, np.float32)
+    fed = cv2.remap(
+        grey, xs + waves(250), ys + 0.8 * waves(45, columns=2), cv2.INTER_LINEAR, borderValue=[255]
+    )
+    level = rng.uniform(140, 185) + 14 * waves(150) + 8 * waves(20) + 10 * waves(3)
+    is_ink = blur_to_floats(np.asarray(fed, np.uint8), rng.uniform(0.8, 1.3)) < np.minimum(level, 225)
+    copy = np.where(is_ink, np.uint8(0), np.uint8(255))
+    for x, y in rng.integers(0, (width, height), (grey.size // 60_000, 2)).tolist():
+        cv2.circle(copy, (x, y), int(rng.integers(1, 4)), [int(rng.choice([0, 255]))], cv2.FILLED)
+    return np.pad(copy, int(rng.integers(20, 60)), constant_values=255)
 
 
 def erase_part(sheet: Sheet, rng: Generator) -> Pixels | None:

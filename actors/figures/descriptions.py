@@ -5,11 +5,11 @@ from tortoise.expressions import Subquery
 from actors.figures import tasks
 from actors.runtime.tasks import close_tasks
 from domain.audit.events import Relation
-from domain.figures.descriptions import DescriptionDraft, draft_from_person
+from domain.figures.descriptions import DescriptionDraft, draft_from_person, is_sparse
 from domain.figures.images import DescriptionSource
 from domain.figures.states import DescriptionState
 from domain.review.states import TaskStatus
-from domain.review.tasks import TaskPriority
+from domain.review.tasks import TaskPriority, TaskType
 from domain.work import Step
 from storage.ledger.change import Change
 from storage.models import Description, Diagram, Document, Image, ModelRequest, Task
@@ -67,8 +67,8 @@ async def adopt(
 ) -> None:
     """Put a draft in use as its diagram's description, and archive the other versions.
 
-    Every document that shows the diagram is reindexed. If several do and nobody has approved the description,
-    a task is opened to approve it.
+    Every document that shows the diagram is reindexed. If nobody has approved the description, a low-priority
+    task is opened: to write one if it is sparse, or else to approve it if several documents share it.
     """
     others = Description.filter(diagram_id=diagram.id).exclude(id=description.id)
     for other in await others.exclude(state=DescriptionState.ARCHIVED):
@@ -77,6 +77,10 @@ async def adopt(
     diagram.description_id = description.id
     await diagram.save(update_fields=("description_id",))
     await refresh_documents(change, diagram)
+    if approved_by is None and is_sparse(description.draft):
+        await tasks.open_sparse_description_task(
+            change, await Image.get(id=diagram.canonical_id), description
+        )
     await update_reuse_task(change, diagram)
 
 
@@ -153,8 +157,7 @@ async def update_reuse_task(change: Change, diagram: Diagram) -> None:
     open_tasks = tasks.tasks_about(description).filter(state=TaskStatus.OPEN)
     wants_approval = description.approved_by is None and description.state is not DescriptionState.BLOCKED
     if not await reused.exists():
-        await close_tasks(
-            change, open_tasks.filter(priority=TaskPriority.LOW), "No other document shares it now."
-        )
+        about_reuse = open_tasks.filter(priority=TaskPriority.LOW, type=TaskType.APPROVE_CANONICALIZATION)
+        await close_tasks(change, about_reuse, "No other document shares it now.")
     elif wants_approval and not await open_tasks.exists():
         await tasks.open_reuse_task(change, canonical, description)

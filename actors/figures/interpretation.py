@@ -93,11 +93,20 @@ async def draft_description(
     return await asyncio.to_thread(draft_from_llm, structure, lines, text.text), request
 
 
-def find_doubt(services: Services, image: Image, draft: DescriptionDraft) -> ReviewQuestion | None:
-    """Return the question to ask a reviewer about an image's classification, OCR text or draft, or None."""
-    critical = image.diagram_type is DiagramType.CRITICAL
+def find_doubt(
+    services: Services, image: Image, draft: DescriptionDraft, *, is_first: bool = False
+) -> ReviewQuestion | None:
+    """Return the question to ask a reviewer about an image's classification, OCR text or draft, or None.
+
+    `is_first` says that the diagram has no description yet. A numbered figure, or one on a drawing sheet,
+    then raises no question merely because its document says little about it.
+    """
     return image.doubt or question_for_review(
-        draft, image.read or (), critical=critical, review_critical=services.review_critical
+        draft,
+        image.read or (),
+        critical=image.diagram_type is DiagramType.CRITICAL,
+        review_critical=services.review_critical,
+        may_be_sparse=is_first and (image.on_sheet or image.label is not None),
     )
 
 
@@ -130,7 +139,8 @@ async def _finish_interpretation(
     request: ModelRequest | None = None,
 ) -> None:
     """Work out whether a draft description needs review, and save it with `_save_draft`."""
-    await _save_draft(change, image, draft, request, find_doubt(services, image, draft))
+    is_first = await Diagram.exists(id=image.diagram_id, description_id=None)
+    await _save_draft(change, image, draft, request, find_doubt(services, image, draft, is_first=is_first))
 
 
 async def _save_draft(

@@ -55,8 +55,19 @@ async def open_reuse_task(change: Change, canonical: Image, description: Descrip
     doubt = ReviewQuestion(
         TaskType.APPROVE_CANONICALIZATION, "Other documents now share this description. Is it right?"
     )
-    task = await _open_image_task(change, canonical, doubt, TaskPriority.LOW, description_id=description.id)
-    change.link(description, Relation.QUESTIONED, task)
+    await _open_low_priority_task(change, canonical, description, doubt)
+
+
+async def open_sparse_description_task(change: Change, canonical: Image, description: Description) -> None:
+    """Open a low-priority task to describe a figure of which its document says next to nothing.
+
+    Nobody is asked about a cover picture.
+    """
+    if not canonical.cover:
+        question = "The document says next to nothing about this figure. What does it show?"
+        await _open_low_priority_task(
+            change, canonical, description, ReviewQuestion(TaskType.WRITE_DESCRIPTION, question)
+        )
 
 
 def tasks_about(description: Description) -> QuerySet[Task]:
@@ -91,6 +102,13 @@ async def close_image_tasks(change: Change, image: Image, reason: str) -> None:
 
 def _priority(image: Image) -> TaskPriority:
     return TaskPriority.CRITICAL if image.diagram_type is DiagramType.CRITICAL else TaskPriority.STANDARD
+
+
+async def _open_low_priority_task(
+    change: Change, canonical: Image, description: Description, doubt: ReviewQuestion
+) -> None:
+    task = await _open_image_task(change, canonical, doubt, TaskPriority.LOW, description_id=description.id)
+    change.link(description, Relation.QUESTIONED, task)
 
 
 async def _open_image_task(

@@ -153,11 +153,17 @@ def corrected_lines(read: Sequence[Line], text: str) -> list[Line]:
 
 
 def question_for_review(
-    draft: DescriptionDraft, lines: Sequence[Line], *, critical: bool, review_critical: bool
+    draft: DescriptionDraft,
+    lines: Sequence[Line],
+    *,
+    critical: bool,
+    review_critical: bool,
+    may_be_sparse: bool = False,
 ) -> ReviewQuestion | None:
     """Return the question that a reviewer must answer before a draft is accepted, or None if there is none.
 
-    `review_critical` sends every critical figure to review, however confident its description.
+    `review_critical` sends every critical figure to review, however confident its description. `may_be_sparse`
+    accepts a draft that only quotes the document, however little it found to quote.
     """
     if (
         len(lines) >= _MIN_LINES_FOR_OCR_REVIEW
@@ -166,7 +172,8 @@ def question_for_review(
         return ReviewQuestion(
             TaskType.VERIFY_OCR, f"OCR is only {confidence:.0%} sure of its words. Are they right?"
         )
-    if draft.confidence < _MIN_DESCRIPTION_CONFIDENCE[critical]:
+    is_excused = may_be_sparse and draft.source is DescriptionSource.EXTRACTED
+    if draft.confidence < _MIN_DESCRIPTION_CONFIDENCE[critical] and not is_excused:
         invented = join_first_few(draft.unsupported, 10)
         cause = f" These are in neither the figure nor the text: {invented}." if invented else ""
         question = f"Its description has a confidence of {draft.confidence:.0%}.{cause} What does it show?"
@@ -176,6 +183,13 @@ def question_for_review(
             TaskType.APPROVE_CANONICALIZATION, "It is a critical figure. Is its description right?"
         )
     return None
+
+
+def is_sparse(draft: DescriptionDraft) -> bool:
+    """Return whether a draft is made from the document, which has next to nothing to say of the figure."""
+    return (
+        draft.source is DescriptionSource.EXTRACTED and draft.confidence < _MIN_DESCRIPTION_CONFIDENCE[False]
+    )
 
 
 def _ocr_confidence(lines: Sequence[Line]) -> float:

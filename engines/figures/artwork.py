@@ -1,7 +1,7 @@
 """Separation of what a picture shows from its paper, margins and figure label."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -11,7 +11,17 @@ from domain.documents.content import Box
 from domain.errors import BadInput
 from domain.figures.comparison import Medium
 from engines.figures.loading import load_grey_or_rgb
-from engines.figures.pixels import Pixels, Pyramid, Rect, dilated, eroded, find_components, threshold
+from engines.figures.pixels import (
+    Matrix,
+    Pixels,
+    Pyramid,
+    Rect,
+    dilated,
+    eroded,
+    find_components,
+    scale_and_shift,
+    threshold,
+)
 from engines.figures.specimen import Specimen
 
 _MIN_CONTRAST = 12
@@ -25,8 +35,25 @@ _SAMPLE_PIXELS = 250_000
 """About how many pixels are sampled to estimate the paper's tone and the share of colour."""
 _MAX_LINE_ART_DARK_SHARE = 0.7
 _MIN_LETTER_SHARE_IN_LABEL = 0.7
+_MIN_LETTER_CONTRAST = 64
+_LETTER_FRINGE_PX = 3
+"""How far blur and JPEG ringing spread a letter in a photograph."""
 _MAX_DUST_SIDE_CELLS = 3
 """The size of the largest speck of dust, on a grid of about 500 cells along the picture's longer side."""
+
+
+@dataclass(frozen=True)
+class LabelInk:
+    """The ink that was erased from a picture as its figure label."""
+
+    region: Rect
+    darkness: Pixels
+    """How dark the erased ink was at each pixel of `region`."""
+
+    def view(self, matrix: Matrix, width: int, height: int) -> Pixels:
+        """Resample the ink. `matrix` maps coordinates in the result to coordinates in the whole picture."""
+        to_region = scale_and_shift(1, 1, -self.region.x0, -self.region.y0) @ matrix
+        return Pyramid(self.darkness, zero_border=True).view(to_region, width, height)
 
 
 @dataclass(frozen=True)
@@ -42,6 +69,7 @@ class Artwork:
     """How dark each pixel is, from 0 for paper to 255 for full ink, with the figure label erased."""
     bounds: Rect
     """The bounding box of the content, without the margins and any dust on them."""
+    labels: tuple[LabelInk, ...]
 
     @property
     def whole(self) -> Rect:
@@ -65,16 +93,18 @@ def extract_artwork(specimen: Specimen, image: Image.Image) -> Artwork:
     is_ink = not is_coloured and not _has_tones(grey, paper)
     if is_ink and (found := _extract_line_art(specimen, grey, paper)):
         return found
-    pixels = _paint_over_labels(pixels, specimen.label_boxes)
+    pixels, labels = _paint_over_labels(pixels, specimen.label_boxes)
     darkness = 255 - (pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY))
     pyramid = Pyramid(np.asarray(darkness, dtype=np.uint8), zero_border=False)
-    return Artwork(specimen, Medium.TONE, is_coloured, pixels, pyramid, _bounds_inside_margins(pixels))
+    return Artwork(
+        specimen, Medium.TONE, is_coloured, pixels, pyramid, _bounds_inside_margins(pixels), labels
+    )
 
 
 def erase_label(artwork: Artwork, label: Box) -> Artwork:
     """Return a copy of the artwork with `label` added to its label boxes, and the text there erased."""
     specimen = artwork.specimen
-    marked = Specimen(specimen.path, (*specimen.label_boxes, label), specimen.lines)
+    marked = replace(specimen, label_boxes=(*specimen.label_boxes, label))
     return extract_artwork(marked, Image.fromarray(artwork.pixels))
 
 
@@ -111,29 +141,42 @@ def _extract_line_art(specimen: Specimen, grey: Pixels, paper: int) -> Artwork |
         return None
     levels = np.clip((paper - np.arange(256)) * 255 / ink_contrast, 0, 255).astype(np.uint8)
     darkness = np.asarray(cv2.LUT(grey, levels), dtype=np.uint8)
+    labels = []
     for box in specimen.label_boxes:
-        _erase_letters(darkness, Rect.of(box, darkness))
+        label, around = _label_and_surroundings(box, darkness)
+        if letters := _find_letters(darkness[around.slices], label, around):
+            darkness[letters.region.slices] -= letters.darkness
+            labels.append(letters)
     pyramid = Pyramid(darkness, zero_border=True)
-    return Artwork(specimen, Medium.INK, False, grey, pyramid, _ink_bounds(darkness))
+    return Artwork(specimen, Medium.INK, False, grey, pyramid, _ink_bounds(darkness), tuple(labels))
 
 
-def _erase_letters(darkness: Pixels, label: Rect) -> None:
-    """Erase, in place, the connected components that lie mostly in the label's box.
+def _label_and_surroundings(box: Box, pixels: Pixels) -> tuple[Rect, Rect]:
+    """Return a label's box in pixels, and the region within one line's height of it."""
+    label = Rect.of(box, pixels)
+    return label, label.grown(min(label.width, label.height)).clipped_to(pixels)
 
-    This removes whole letters even if the box is tight, and keeps strokes that only pass through it.
+
+def _find_letters(window: Pixels, label: Rect, around: Rect) -> LabelInk | None:
+    """Return the connected components that lie mostly in the label's box, or None if there are none.
+
+    `window` is the darkness of the region `around`. This takes whole letters even if the box is tight, and
+    leaves strokes that only pass through it.
     """
-    around = label.grown(min(label.width, label.height)).clipped_to(darkness)
-    window = darkness[around.slices]
     if not window.size:
-        return
-    count, components = cv2.connectedComponents(threshold(window, 64))
+        return None
+    count, components = cv2.connectedComponents(threshold(window, _MIN_LETTER_CONTRAST))
     inside = components[label.grown(2).shifted(-around.x0, -around.y0).slices]
     areas, areas_inside = (
         np.bincount(each.ravel().astype(np.intp), minlength=count) for each in (components, inside)
     )
     is_letter = areas_inside > _MIN_LETTER_SHARE_IN_LABEL * areas
     is_letter[0] = False
-    window[dilated(is_letter[components.astype(np.intp)].astype(np.uint8), 1) > 0] = 0
+    if not is_letter.any():
+        return None
+    mask = dilated(is_letter[components.astype(np.intp)].astype(np.uint8), 1)
+    region = Rect.around(mask)
+    return LabelInk(region.shifted(around.x0, around.y0), (window * mask)[region.slices])
 
 
 def _ink_bounds(darkness: Pixels) -> Rect:
@@ -148,13 +191,22 @@ def _ink_bounds(darkness: Pixels) -> Rect:
     return Rect(*(side * step for side in bounds)).grown(step - 1).clipped_to(darkness)
 
 
-def _paint_over_labels(pixels: Pixels, labels: Iterable[Box]) -> Pixels:
-    """Return the pixels with each label's box filled with its median colour."""
-    for box in labels:
-        pixels = pixels.copy()
-        if (label := pixels[Rect.of(box, pixels).grown(2).slices]).size:
-            label[:] = np.median(label, axis=(0, 1))
-    return pixels
+def _paint_over_labels(pixels: Pixels, boxes: Iterable[Box]) -> tuple[Pixels, tuple[LabelInk, ...]]:
+    """Return the pixels with each label's letters painted in the colour behind them, and those letters."""
+    labels = []
+    for box in boxes:
+        label, around = _label_and_surroundings(box, pixels)
+        if not (inside := pixels[label.grown(2).slices]).size:
+            continue
+        background = np.median(inside, axis=(0, 1))
+        contrast = np.atleast_3d(abs(pixels[around.slices] - background)).max(axis=2).astype(np.uint8)
+        if letters := _find_letters(contrast, label, around):
+            mask = np.zeros_like(contrast)
+            mask[letters.region.shifted(-around.x0, -around.y0).slices] = letters.darkness
+            pixels = pixels.copy()
+            pixels[around.slices][dilated(mask, _LETTER_FRINGE_PX) > _MIN_LETTER_CONTRAST] = background
+            labels.append(letters)
+    return pixels, tuple(labels)
 
 
 def _bounds_inside_margins(pixels: Pixels) -> Rect:

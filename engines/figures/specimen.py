@@ -16,3 +16,5 @@ class Specimen:
     """Where the picture's figure label, such as "FIG. 2", is. If this is empty, the label is searched for."""
     lines: tuple[Line, ...] | None = None
     """The reference numerals and words in the picture, or None if OCR has not read it."""
+    label: str | None = None
+    """The figure's number, such as "2A", if it is known."""

@@ -1,7 +1,7 @@
 """The differences that comparing pixels finds, before any text is read."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import cv2
@@ -17,20 +17,24 @@ class Spot(NamedTuple):
     region: Rect
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Findings:
     """The regions in which two aligned pictures differ, grouped by how certain each difference is."""
 
     changes: list[Spot]
     """Differences that always count, because they are too large to be noise."""
-    small_changes: list[Spot]
+    small_changes: list[Spot] = field(default_factory=list)
     """Small differences, which count unless OCR confidently reads the same text there in both pictures."""
+    blemishes: list[Spot] = field(default_factory=list)
+    """Small differences shaped like dirt or wear, which count only in text that OCR does not read alike."""
+    dashes: list[Spot] = field(default_factory=list)
+    """Short lone strokes, which count if they stand in a line of text as a prime or a minus sign does."""
     suspects: list[Spot]
     """Faint differences, which count only if OCR reads different text there.
 
     Those of strength 1 or more are "strong", and must all be checked. Only the first few weak ones are.
     """
-    specks: list[Spot]
+    specks: list[Spot] = field(default_factory=list)
     """Dots that count only if they are a number's decimal point, minus sign or prime."""
     content: Pixels
     """A mask of where either picture shows something."""

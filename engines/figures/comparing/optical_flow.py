@@ -25,6 +25,10 @@ _MAX_RESIDUAL_SHARE = 0.95
 
 If more remains, the flow is discarded.
 """
+_SLIP_CELL_SIDE_PX = 8
+_SLIP_SIGMA_CELLS = 1.75
+_SLIP_CAUTION = 0.5
+_MAX_SLIP_PX = 3
 
 
 @dataclass(frozen=True)
@@ -76,15 +80,34 @@ def estimate_flow(view: Pixels, other: Pixels) -> Flow:
     return flow if after < _MAX_RESIDUAL_SHARE * before else no_flow
 
 
+def estimate_slips(view: Pixels, other: Pixels) -> Flow:
+    """Return the flow that takes up what `estimate_flow` leaves: the jolts of a copier's paper feed.
+
+    It bends within the height of a line of text, but moves nothing further than a stroke is wide.
+    """
+    fixed, moving = blur_to_floats(_halve(view), 1), _halve(other)
+    cells = max(view.shape[1] // _SLIP_CELL_SIDE_PX, 1), max(view.shape[0] // _SLIP_CELL_SIDE_PX, 1)
+    flow = Flow(np.zeros((*cells[::-1], 2), np.float32))
+    for _ in range(2):
+        step = 2 * _lucas_kanade_step(
+            fixed, blur_to_floats(flow.warp(moving, 2), 1), cells, _SLIP_SIGMA_CELLS, _SLIP_CAUTION
+        )
+        flow = Flow(np.clip(flow.shifts + step, -_MAX_SLIP_PX, _MAX_SLIP_PX))
+    return flow
+
+
 def _halve(view: Pixels) -> Pixels:
     size = max(view.shape[1] // 2, 1), max(view.shape[0] // 2, 1)
     return np.asarray(cv2.resize(view, size, interpolation=cv2.INTER_AREA), dtype=np.uint8)
 
 
 def _lucas_kanade_step(
-    fixed: FloatPixels, moving: FloatPixels, cells: tuple[int, int], sigma: float
+    fixed: FloatPixels, moving: FloatPixels, cells: tuple[int, int], sigma: float, caution: float = 0
 ) -> FloatPixels:
-    """Return one Lucas-Kanade update for each cell, damped where the picture has little texture."""
+    """Return one Lucas-Kanade update for each cell, damped where the picture has little texture.
+
+    `caution` also damps it where the pictures differ greatly, since a small shift cannot explain that.
+    """
 
     def pool(values: FloatPixels) -> FloatPixels:
         return blur_to_floats(
@@ -96,6 +119,8 @@ def _lucas_kanade_step(
     xx, xy, yy = pool(across * across), pool(across * down), pool(down * down)
     x, y = pool(across * change), pool(down * change)
     damping = 0.02 * (xx + yy) + 0.01 * float(np.mean(xx + yy)) + 1e-6
+    if caution:
+        damping += caution * pool(change * change)
     xx += damping
     yy += damping
     return np.asarray(

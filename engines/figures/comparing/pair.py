@@ -12,8 +12,17 @@ import numpy as np
 from domain.documents.content import Box
 from domain.figures.comparison import Medium
 from engines.figures.artwork import Artwork
-from engines.figures.comparing.optical_flow import Flow, estimate_flow
-from engines.figures.pixels import Matrix, Pixels, Rect, inverse, scale_and_shift, scale_of, threshold
+from engines.figures.comparing.optical_flow import Flow, estimate_flow, estimate_slips
+from engines.figures.pixels import (
+    Matrix,
+    Pixels,
+    Rect,
+    dilated,
+    inverse,
+    scale_and_shift,
+    scale_of,
+    threshold,
+)
 
 _MAX_VIEW_PIXELS = 3_000_000
 _MARGIN_PX = 12
@@ -25,6 +34,7 @@ The tolerances for comparing strokes are in pixels, so they assume about this si
 # A drawing is not enlarged beyond the point at which its strokes are this wide.
 _TARGET_STROKE_WIDTH_PX = 3
 _MAX_ZOOM = 3
+_MAX_LABEL_OFFSET_PX = 4
 
 
 @dataclass(frozen=True)
@@ -98,8 +108,32 @@ def superimpose(one: Artwork, other: Artwork, matrix: Matrix) -> Pair:
     size = max(round(bounds.width / step), 1), max(round(bounds.height / step), 1)
     to_one = scale_and_shift(step, step, round(bounds.x0), round(bounds.y0))
     view, other_view = one.darkness.view(to_one, *size), other.darkness.view(matrix @ to_one, *size)
+    if medium is Medium.INK:
+        view, other_view = (
+            _with_shared_label_ink(Side(one, to_one, view), other_view),
+            _with_shared_label_ink(Side(other, matrix @ to_one, other_view), view),
+        )
     flow = estimate_flow(view, other_view)
-    return Pair(Side(one, to_one, view), Side(other, matrix @ to_one, flow.warp(other_view)), medium, flow)
+    other_view = flow.warp(other_view)
+    if medium is Medium.INK:
+        other_view = estimate_slips(view, other_view).warp(other_view)
+    return Pair(Side(one, to_one, view), Side(other, matrix @ to_one, other_view), medium, flow)
+
+
+def _with_shared_label_ink(side: Side, other_view: Pixels) -> Pixels:
+    """Return a side's view, with the ink of its label put back wherever the other view has ink too.
+
+    The other's label may not have been found, or its box may have left out a flourish.
+    """
+    view = side.view.copy()
+    for label in side.artwork.labels:
+        region = label.region.transformed(inverse(side.matrix)).clipped_to(view)
+        if region.area and other_view[region.slices].any():
+            to_picture = side.matrix @ scale_and_shift(1, 1, region.x0, region.y0)
+            ink = label.view(to_picture, int(region.width), int(region.height))
+            shared = np.minimum(ink, dilated(other_view[region.slices], _MAX_LABEL_OFFSET_PX))
+            view[region.slices] = np.maximum(view[region.slices], shared)
+    return view
 
 
 def stroke_width(darkness: Pixels) -> float:

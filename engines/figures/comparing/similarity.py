@@ -16,6 +16,7 @@ from domain.figures.comparison import (
 from engines.figures.artwork import Artwork, load_artwork
 from engines.figures.comparing.alignment import align, anisotropy
 from engines.figures.comparing.findings import Findings, group_spots
+from engines.figures.comparing.label_marks import find_marks_in_labels
 from engines.figures.comparing.pair import Pair, Side, shared_medium, superimpose
 from engines.figures.comparing.strokes import compare_strokes
 from engines.figures.comparing.text_changes import PairReader, TextChange
@@ -52,16 +53,11 @@ def compare_specimens(specimen: Specimen, other_specimen: Specimen, ocr: OcrName
     is found, it is erased and the pictures are compared again.
     """
     engine = load_engine(ocr)
-    originals = [tighten_label_boxes(load_artwork(each), engine) for each in (specimen, other_specimen)]
-    one, other = (erase_outlying_label(each, engine) for each in originals)
+    one, other = (
+        erase_outlying_label(tighten_label_boxes(load_artwork(each), engine), engine)
+        for each in (specimen, other_specimen)
+    )
     comparison = _compare(one, other, engine)
-    # Different labels, or parts of one, may have been erased from each, so try again with them left in.
-    if MIN_REVIEW_SIMILARITY <= comparison.similarity < MIN_LINK_SIMILARITY and (
-        one is not originals[0] or other is not originals[1]
-    ):
-        with_labels = _compare(originals[0], originals[1], engine)
-        if with_labels.similarity >= MIN_LINK_SIMILARITY:
-            return with_labels
     if (
         comparison.similarity < MIN_LINK_SIMILARITY
         and 0 < len(comparison.differences) <= _MAX_LABEL_DIFFERENCES
@@ -79,7 +75,7 @@ def _compare(one: Artwork, other: Artwork, engine: OcrEngine) -> Comparison:
     pair = superimpose(one, other, fit.matrix)
     findings = compare_strokes(pair) if pair.medium is Medium.INK else compare_tones(pair)
     reader = PairReader(pair, engine)
-    if changed := reader.confirm_changes(findings):
+    if changed := [*reader.confirm_changes(findings), *find_marks_in_labels(pair)]:
         regions = [
             group.region for group, _ in group_spots(changed, pair.one.view.shape, pair.longer_side // 60)
         ]

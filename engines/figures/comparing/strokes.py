@@ -5,6 +5,8 @@ to 255. A mass is an amount of ink, in pixels of full darkness.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import cv2
@@ -12,7 +14,8 @@ import numpy as np
 
 from engines.figures.comparing.findings import Findings, Spot, find_peaks, group_spots, noise_level
 from engines.figures.comparing.pair import Pair, stroke_width
-from engines.figures.comparing.stroke_weight import match_stroke_weight
+from engines.figures.comparing.shapes import Shape, classify_difference
+from engines.figures.comparing.stroke_weight import MatchedViews, match_stroke_weight
 from engines.figures.pixels import Pixels, Rect, blur_to_bytes, dilated, find_components, threshold
 
 _MIN_FAINT_DARKNESS = 30
@@ -29,10 +32,14 @@ _MIN_SUSPECT_CONTRAST = 90
 """The contrast from which a difference must be checked by OCR. A changed digit seldom has less."""
 _MIN_CERTAIN_CONTRAST = 140
 """The minimum contrast of a real change, unless a broken stroke or bleeding ink explains the difference."""
+_MIN_FADED_LINE_SHARE = 0.9
 _MIN_HALFTONE_INK_RATIO = 0.4
 _MAX_DOT_SPACING_PX = 16
 _MAX_DASH_SPACING_PX = 40
 _MAX_MARK_SPACING_PX = 8
+_MIN_RESHAPED_CONTRAST = 85
+_MAX_CHANGES_TO_EXAMINE = 24
+"""The most changes that two copies of one drawing could seem to have. With more, no shape is examined."""
 
 
 class UnmatchedInk(NamedTuple):
@@ -49,7 +56,7 @@ class UnmatchedInk(NamedTuple):
 def compare_strokes(pair: Pair) -> Findings:
     """Return the differences between two aligned line drawings."""
     light, heavy, bled = match_stroke_weight(pair.one.view, pair.other.view)
-    max_speck_side = min(3.5 * stroke_width(heavy), pair.longer_side / 70, _MAX_SPECK_SIDE_PX)
+    max_speck_side = min(3.5 * stroke_width(heavy), max(pair.longer_side / 70, 10), _MAX_SPECK_SIDE_PX)
     light, heavy, bled = (blur_to_bytes(view, 1) for view in (light, heavy, bled))
     lost, gained = _subtract_ink(light, heavy), _subtract_ink(heavy, bled)
     sides = (
@@ -64,24 +71,70 @@ def compare_strokes(pair: Pair) -> Findings:
     contrast = _local_contrast(light, heavy, specks)
     noise = noise_level(contrast, content)
     spots = find_peaks(contrast, float(np.clip(1.5 * noise, _MIN_NOTICEABLE_CONTRAST, _MIN_SUSPECT_CONTRAST)))
-    small_changes = [mark for mark in marks if mark.region.longer_side <= max_speck_side]
-    small_changes += [
+    changes = [
+        *(mark for mark in marks if mark.region.longer_side > max_speck_side),
+        *(row for side in sides for row in _find_broken_lines(side, heavy)),
+        *_find_holes(bled, heavy, max_speck_side),
+        *_find_shading_changes(bled, heavy),
+    ]
+    small = [mark for mark in marks if mark.region.longer_side <= max_speck_side]
+    small += [
         Spot(_MIN_MARK_MASS, spot.region) for spot in spots if _is_certain_change(spot, gaps, bled, heavy)
     ]
-    return Findings(
-        changes=[
-            *(mark for mark in marks if mark.region.longer_side > max_speck_side),
-            *(row for side in sides for row in _find_broken_lines(side, heavy)),
-            *_find_holes(bled, heavy, max_speck_side),
-            *_find_shading_changes(bled, heavy),
-        ],
-        small_changes=small_changes,
+    specks = [dot for dot in _specks_worth_reading(specks) if _is_near_shared_ink(dot, light, heavy)]
+    findings = Findings(
+        changes=changes,
+        small_changes=small,
         suspects=[Spot(spot.strength / _MIN_SUSPECT_CONTRAST, spot.region) for spot in spots],
-        specks=[dot for dot in _specks_worth_reading(specks) if _is_near_shared_ink(dot, light, heavy)],
+        specks=specks,
         content=content,
         unshared=threshold(np.maximum(lost, gained), _MIN_FAINT_DARKNESS),
         noise=min(noise / _MIN_CERTAIN_CONTRAST, 1),
     )
+    if len(changes) + len(small) > _MAX_CHANGES_TO_EXAMINE:
+        return findings
+    return _sort_by_shape(findings, pair, MatchedViews(light, heavy, bled))
+
+
+def _sort_by_shape(findings: Findings, pair: Pair, views: MatchedViews) -> Findings:
+    """Return the findings with faint differences that look drawn promoted, and blemishes set apart."""
+
+    @cache
+    def shape(region: Rect) -> Shape:
+        return classify_difference(region, pair.one.view, pair.other.view)
+
+    strong = [region for strength, region in findings.suspects if strength >= 1]
+    drawn = [
+        region
+        for region in strong
+        if shape(region) in (Shape.TICK, Shape.SWELLING)
+        or (shape(region) is not Shape.TEXTURE and _is_reshaped(region, views))
+    ]
+    blemishes = [
+        spot
+        for spot in findings.small_changes
+        if shape(spot.region) in (Shape.BLEMISH, Shape.FILLED_HOLE) and not any(map(spot.region.meets, drawn))
+    ]
+    small = [spot for spot in findings.small_changes if spot not in blemishes]
+    small += [
+        Spot(_MIN_MARK_MASS, region) for region in drawn if not any(region == each.region for each in small)
+    ]
+    lone = [*strong, *(region for mass, region in findings.specks if mass >= _MIN_DOT_MASS)]
+    dashes = [Spot(_MIN_MARK_MASS, region) for region in lone if shape(region) is Shape.DASH]
+    suspects = [
+        spot for spot in findings.suspects if spot.strength < 1 or shape(spot.region) is not Shape.FILLED_HOLE
+    ]
+    return replace(findings, suspects=suspects, small_changes=small, blemishes=blemishes, dashes=dashes)
+
+
+def _is_reshaped(region: Rect, views: MatchedViews) -> bool:
+    """Return whether each view has ink near a region that the other lacks, as when a 9 has become a 0.
+
+    Dirt and bleeding only add ink to a stroke, and wear only takes it away.
+    """
+    light, heavy, bled = (view[region.grown(_MAX_MARK_SPACING_PX).slices] for view in views)
+    excesses = cv2.subtract(light, heavy), cv2.subtract(heavy, bled)
+    return all(blur_to_bytes(np.asarray(each), 1.1).max() >= _MIN_RESHAPED_CONTRAST for each in excesses)
 
 
 def _subtract_ink(ink: Pixels, other: Pixels) -> Pixels:
@@ -103,6 +156,8 @@ def _classify_unmatched(unmatched: Pixels, ink: Pixels, other: Pixels, max_speck
             found.specks.append(Spot(mass, region))
         elif region.longer_side <= max_speck_side and _is_gap(region, ink, other):
             found.gaps.append(Spot(mass, region))
+        elif region.longer_side > 2 * max_speck_side and _is_faded_line(region, unmatched, other):
+            continue
         elif piece.max() >= _MIN_FIRM_DARKNESS or not _is_halftone_noise(region, ink, other):
             found.marks.append(Spot(mass, region))
     return found
@@ -132,6 +187,15 @@ def _is_gap(region: Rect, ink: Pixels, other: Pixels) -> bool:
     ys = np.clip((region.y0 + region.y1) / 2 + distance * np.sin(angles), 0, ink.shape[0] - 1).astype(int)
     continues, is_clear = other[ys, xs] >= _MIN_FIRM_DARKNESS, ink[ys, xs] < _MIN_FIRM_DARKNESS
     return bool((continues & np.roll(continues, 12) & np.roll(is_clear, 6) & np.roll(is_clear, 18)).any())
+
+
+def _is_faded_line(region: Rect, unmatched: Pixels, other: Pixels) -> bool:
+    """Return whether the other view has the same thin line all along, but too pale to count as a match."""
+    around = region.grown(6).slices
+    line = threshold(unmatched[around], _MIN_FAINT_DARKNESS)
+    beside = other[around][dilated(line, 4) > dilated(line, 2)]
+    level = _MIN_FAINT_DARKNESS + 2 * (np.median(beside) if beside.size else 255)
+    return bool(np.mean(dilated(other[around], 1)[line > 0] >= level) >= _MIN_FADED_LINE_SHARE)
 
 
 def _is_halftone_noise(region: Rect, ink: Pixels, other: Pixels) -> bool:

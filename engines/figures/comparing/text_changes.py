@@ -12,7 +12,8 @@ import numpy as np
 
 from engines.figures.comparing.findings import Findings, Spot
 from engines.figures.comparing.pair import Pair
-from engines.figures.pixels import Pixels, Rect, blur_to_bytes
+from engines.figures.comparing.shapes import is_beside_character
+from engines.figures.pixels import Pixels, Rect, blur_to_bytes, dilated, find_components, threshold
 from engines.ocr import OcrEngine, Reading
 
 # Limits on the OCR spent on one pair. A weak suspect is one whose strength is below 1.
@@ -23,6 +24,12 @@ _MAX_SMALL_CHANGES_READ = 12
 
 _SEARCH_RADIUS_PX = 70
 _SPECK_MARGIN_PX = 4
+_CHARACTER_REACH = 0.25
+"""How far the rest of a character may reach beyond a spot on it, in line heights."""
+_MIN_SIGN_DEPTH = 0.05
+_MAX_SIGN_DEPTH = 0.7
+"""How far below the top of a line's box the middle of a prime or a minus sign can be, in line heights."""
+_MIN_GRAFT_CONTRAST = 70
 _MIN_SURE_CONFIDENCE = 0.9
 _MIN_FAIR_CONFIDENCE = 0.8
 _MIN_LEGIBLE_CONFIDENCE = 0.6
@@ -53,9 +60,10 @@ class PairReader:
     def __init__(self, pair: Pair, engine: OcrEngine) -> None:
         self._pair, self._engine = pair, engine
         self._views = ~pair.one.view, ~pair.other.view
-        self._lines = [
+        self._known_lines = [
             side.to_view(line.box) for side in pair.sides for line in side.artwork.specimen.lines or ()
         ]
+        self._lines = list(self._known_lines)
         self._searched: list[Rect] = []
         self._is_unread = all(side.artwork.specimen.lines is None for side in pair.sides)
         self._turns = 0
@@ -68,7 +76,11 @@ class PairReader:
         """
         if findings.changes or len(findings.small_changes) > _MAX_SMALL_CHANGES_READ:
             return findings.changes + findings.small_changes
-        return [spot for spot in findings.small_changes if not self._reads_the_same(spot.region)]
+        return [
+            *(spot for spot in findings.small_changes if not self._reads_the_same(spot.region)),
+            *(spot for spot in findings.blemishes if self._is_in_unlike_text(spot.region)),
+            *(spot for spot in findings.dashes if self._stands_as_sign(spot.region)),
+        ]
 
     def find_text_change(self, findings: Findings) -> TextChange | None:
         """Check the faint differences and the specks by OCR, and return the first at which the text differs.
@@ -85,9 +97,13 @@ class PairReader:
             if len(cleared) >= _MAX_WINDOWS:
                 return TextChange(region, None, None)
             window = self._find_window(region, may_search=strength >= 1 or len(cleared) < _MAX_WEAK_SEARCHES)
-            if window and self._differs(window, is_strong=strength >= 1):
+            if not window or not self._differs(window, is_strong=strength >= 1):
+                cleared.append((window or region).grown(4))
+                continue
+            character = region.grown(_CHARACTER_REACH * min(window.width, window.height))
+            if self._graft_changes_reading(character, window):
                 return TextChange(window, *map(_legible_text, self._read(window)))
-            cleared.append((window or region).grown(4))
+            cleared.append(character)
         return self._find_sign_change(findings.specks)
 
     def read_change(self, region: Rect) -> TextChange:
@@ -109,6 +125,24 @@ class PairReader:
             ):
                 return TextChange(window, *map(_legible_text, self._read(window)))
         return None
+
+    def _graft_changes_reading(self, region: Rect, window: Rect) -> bool:
+        """Return whether either view reads otherwise when given the other's ink where they differ in a region.
+
+        A changed character carries its reading with it. If neither reading changes, OCR was swayed by
+        something else, such as the weight of the print.
+        """
+        window = window.clipped_to(self._views[0])
+        patch, other = (view[window.slices] for view in self._views)
+        differing = np.zeros_like(patch)
+        inside = region.shifted(-window.x0, -window.y0).slices
+        differing[inside] = blur_to_bytes(np.maximum(patch, other) - np.minimum(patch, other), 1)[inside]
+        mask = dilated(differing, 1) > _MIN_GRAFT_CONTRAST
+        turns, _ = self._read_best_turn(patch)
+        return any(
+            not _agree(*(self._engine.read_line(np.rot90(each, turns)) for each in (own, grafted)))
+            for own, grafted in ((patch, np.where(mask, other, patch)), (other, np.where(mask, patch, other)))
+        )
 
     def _speck_explains_signs(self, speck: Rect, window: Rect) -> bool:
         """Return whether OCR reads the same punctuation in both pictures once this speck of ink is hidden.
@@ -135,6 +169,33 @@ class PairReader:
             and _normalise(reading.text) == _normalise(other.text)
         )
 
+    def _is_in_unlike_text(self, region: Rect) -> bool:
+        """Return whether the region lies inside text that OCR does not read fairly well and alike in both."""
+        window = self._find_window(region, may_search=self._is_unread)
+        if window is None or not any(line.grown(2).holds(region) for line in self._lines):
+            return False
+        readings = self._read(window)
+        return not _agree(*readings) or min(each.confidence for each in readings) < _MIN_FAIR_CONFIDENCE
+
+    def _stands_as_sign(self, dash: Rect) -> bool:
+        """Return whether a dash is placed in text as a sign is: not at its foot, nor upright before it.
+
+        OCR often passes over a prime, so this does not ask whether it was read.
+        """
+        reach = dash.grown(dash.longer_side / 2)
+        is_beside = is_beside_character(dash, self._pair.one.view, self._pair.other.view)
+        # A character that touches a lead line is known only by its line of text.
+        line = self._find_line(reach) if is_beside else _nearest_line(self._known_lines, reach)
+        if line is None or not (line := line.clipped_to(self._views[0])).area:
+            return is_beside
+        turns, reading = self._read_best_turn(np.maximum(*(view[line.slices] for view in self._views)))
+        if reading.confidence < _MIN_FAIR_CONFIDENCE or len(reading.text) < 2:
+            return True
+        x, y = (np.add(dash[:2], dash[2:]) / 2 - line[:2]) / (line.width, line.height)
+        along, depth = ((x, y), (y, 1 - x), (1 - x, 1 - y), (1 - y, x))[turns]
+        is_flat = (dash.width > dash.height) == (turns % 2 == 0)
+        return bool(_MIN_SIGN_DEPTH <= depth <= _MAX_SIGN_DEPTH and (is_flat or along > 0))
+
     def _differs(self, window: Rect, is_strong: bool) -> bool:
         """Return whether the text in a window differs between the views.
 
@@ -155,8 +216,23 @@ class PairReader:
             is_cleared = (
                 _agree(*second) and min(reading.confidence for reading in second) >= _MIN_SURE_CONFIDENCE
             )
-            return not is_cleared and max(reading.confidence for reading in first) >= _MIN_FAIR_CONFIDENCE
+            fair = sum(reading.confidence >= _MIN_FAIR_CONFIDENCE for reading in first)
+            return not is_cleared and fair >= (1 if self._holds_character(window) else 2)
         return not _agree(*second) and any(map(_agree, first, second))
+
+    def _holds_character(self, window: Rect) -> bool:
+        """Return whether a window is on known text, or has a whole character in it.
+
+        Text detection also finds lines in line work, which OCR may read as anything.
+        """
+        if any(map(window.meets, self._known_lines)):
+            return True
+        ink = ~np.minimum(*(view[window.grown(_SPECK_MARGIN_PX).slices] for view in self._views))
+        inside = Rect(1, 1, ink.shape[1] - 1, ink.shape[0] - 1)
+        return any(
+            inside.holds(mark) and mark.longer_side > min(ink.shape) / 3
+            for mark, _ in find_components(threshold(ink, 127))
+        )
 
     def _find_window(self, region: Rect, may_search: bool) -> Rect | None:
         """Return the stretch of a text line around a region, cut between characters.

@@ -39,13 +39,11 @@ def compare_tones(pair: Pair) -> Findings:
     changes += [spot for side in pair.sides for spot in _find_cropped_strips(side)]
     suspects = [Spot(1.5 * height / certain, region) for height, region in spots]
     return Findings(
-        changes,
-        [],
-        suspects,
-        [],
-        content,
-        content & threshold(contrast, certain),
-        noise / _MIN_CERTAIN_CONTRAST,
+        changes=changes,
+        suspects=suspects,
+        content=content,
+        unshared=content & threshold(contrast, certain),
+        noise=noise / _MIN_CERTAIN_CONTRAST,
     )
 
 
