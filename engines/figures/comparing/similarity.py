@@ -18,6 +18,7 @@ from engines.figures.comparing.alignment import align, anisotropy
 from engines.figures.comparing.findings import Findings, group_spots
 from engines.figures.comparing.label_marks import find_marks_in_labels
 from engines.figures.comparing.pair import Pair, Side, shared_medium, superimpose
+from engines.figures.comparing.relettering import erase_relettering
 from engines.figures.comparing.strokes import compare_strokes
 from engines.figures.comparing.text_changes import PairReader, TextChange
 from engines.figures.comparing.tones import compare_tones
@@ -72,8 +73,7 @@ def _compare(one: Artwork, other: Artwork, engine: OcrEngine) -> Comparison:
     """Align two artworks, find where they differ, and score their similarity."""
     if (fit := align(one, other)) is None:
         return Comparison(0.0, shared_medium(one, other))
-    pair = superimpose(one, other, fit.matrix)
-    findings = compare_strokes(pair) if pair.medium is Medium.INK else compare_tones(pair)
+    pair, findings = _find_differences(one, other, fit.matrix, engine)
     reader = PairReader(pair, engine)
     if changed := [*reader.confirm_changes(findings), *find_marks_in_labels(pair)]:
         regions = [
@@ -96,6 +96,23 @@ def _compare(one: Artwork, other: Artwork, engine: OcrEngine) -> Comparison:
         for region, text, other_text in changes
     )
     return Comparison(round(similarity, 3), pair.medium, _to_fractions(fit.matrix, one, other), differences)
+
+
+def _find_differences(
+    one: Artwork, other: Artwork, matrix: Matrix, engine: OcrEngine
+) -> tuple[Pair, Findings]:
+    """Superimpose two artworks and find where they differ, other than in how the same words are lettered."""
+    pair = superimpose(one, other, matrix)
+    if pair.medium is not Medium.INK:
+        return pair, compare_tones(pair)
+    findings = compare_strokes(pair)
+    changes = findings.changes + findings.small_changes
+    if _unshared_share(findings) < _CURVE_UNSHARED_SHARES[1] and (
+        rest := erase_relettering(pair, changes, engine)
+    ):
+        pair = superimpose(*rest, matrix)
+        return pair, compare_strokes(pair)
+    return pair, findings
 
 
 def _score_differences(regions: list[Rect], pair: Pair, findings: Findings, engine: OcrEngine) -> float:

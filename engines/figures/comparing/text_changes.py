@@ -101,7 +101,7 @@ class PairReader:
                 cleared.append((window or region).grown(4))
                 continue
             character = region.grown(_CHARACTER_REACH * min(window.width, window.height))
-            if self._graft_changes_reading(character, window):
+            if self._is_on_character(region, window) and self._graft_changes_reading(character, window):
                 return TextChange(window, *map(_legible_text, self._read(window)))
             cleared.append(character)
         return self._find_sign_change(findings.specks)
@@ -216,23 +216,24 @@ class PairReader:
             is_cleared = (
                 _agree(*second) and min(reading.confidence for reading in second) >= _MIN_SURE_CONFIDENCE
             )
-            fair = sum(reading.confidence >= _MIN_FAIR_CONFIDENCE for reading in first)
-            return not is_cleared and fair >= (1 if self._holds_character(window) else 2)
+            return not is_cleared and max(reading.confidence for reading in first) >= _MIN_FAIR_CONFIDENCE
         return not _agree(*second) and any(map(_agree, first, second))
 
-    def _holds_character(self, window: Rect) -> bool:
-        """Return whether a window is on known text, or has a whole character in it.
+    def _is_on_character(self, region: Rect, window: Rect) -> bool:
+        """Return whether a region is on a character, and not on line work that OCR may read as anything.
 
-        Text detection also finds lines in line work, which OCR may read as anything.
+        A character lies wholly in its window, unless it touches a line. Then it shows as one character that
+        is read in place of another.
         """
-        if any(map(window.meets, self._known_lines)):
+        readings = self._read(window)
+        text, other_text = (_normalise(reading.text) for reading in readings)
+        is_fair = min(reading.confidence for reading in readings) >= _MIN_FAIR_CONFIDENCE
+        if (is_fair and len(text) == len(other_text)) or any(map(str.isdigit, set(text) ^ set(other_text))):
             return True
-        ink = ~np.minimum(*(view[window.grown(_SPECK_MARGIN_PX).slices] for view in self._views))
-        inside = Rect(1, 1, ink.shape[1] - 1, ink.shape[0] - 1)
-        return any(
-            inside.holds(mark) and mark.longer_side > min(ink.shape) / 3
-            for mark, _ in find_components(threshold(ink, 127))
-        )
+        around = window.grown(_SPECK_MARGIN_PX).clipped_to(self._views[0])
+        ink = ~np.minimum(*(view[around.slices] for view in self._views))
+        marks = (mark.shifted(around.x0, around.y0) for mark, _ in find_components(threshold(ink, 64)))
+        return any(around.grown(-1).holds(mark) and mark.meets(region) for mark in marks)
 
     def _find_window(self, region: Rect, may_search: bool) -> Rect | None:
         """Return the stretch of a text line around a region, cut between characters.
