@@ -9,12 +9,15 @@ FOLDER holds patents as PDFs. The method:
   without its header. Its text is read, as a registered figure's is; a copy comes unread, as an upload does.
 - A rescan has new margins of 60 to 260 pixels, a skew of up to 1.5°, a scale from 0.67 to 1.25 that differs
   by up to 3% between its sides, blur, noise, a threshold from 130 to 185, dust, and a quarter turn.
+- A photocopy is worn: its feed slips by a pixel or two, its strokes vary in weight and are ragged, the
+  thinnest break up, and it has black and white specks of up to 7 pixels.
 - An edit makes one change, to the sheets in turn that have something to make it on:
   - erased: the line work in a square of 2 to 5% of the sheet's length;
   - added: a stroke, triangle, square or circle of 1.2 to 4% of its length, beside the line work;
   - arrow: one of the sheet's own solid arrowheads, moved to the other end of its shaft and turned round;
-  - numeral: one digit, replaced by another digit of the same height from the same sheet.
-  Each edit is judged as it is, and again after a rescan.
+  - numeral: one digit, replaced by another digit of the same height from the same sheet;
+  - a tick, a junction dot or an arrowhead on a line, or a prime after a numeral, each a few strokes wide.
+  Each edit is judged as it is, after a rescan, and after a photocopy.
 - Leadline must shortlist the sheet from the copy's fingerprint, or the copy counts as unique; its similarity
   is then that of `compare`. pHash is imagehash's, of 64 bits, with the margins trimmed, at the best of four
   turns; its similarity is the share of equal bits. Both link from 0.95, and ask a person from 0.80.
@@ -39,7 +42,16 @@ import pymupdf
 from numpy.random import Generator
 from PIL import Image
 
-from benchmarks.recognition_copies import Sheet, add_part, change_digit, erase_part, rescan, reverse_arrow
+from benchmarks.recognition_copies import (
+    Sheet,
+    add_part,
+    change_digit,
+    erase_part,
+    photocopy,
+    rescan,
+    reverse_arrow,
+)
+from benchmarks.recognition_marks import add_arrowhead, add_dot, add_prime, add_tick
 from domain.documents.content import PageKind
 from domain.figures.comparison import MIN_LINK_SIMILARITY, MIN_REVIEW_SIMILARITY
 from engines.figures import Specimen, compare, fingerprint, read_text
@@ -53,8 +65,12 @@ EDITS: dict[str, Edit] = {
     "Part added": add_part,
     "Arrow reversed": reverse_arrow,
     "Numeral changed": change_digit,
+    "Tick added": add_tick,
+    "Dot added": add_dot,
+    "Arrowhead added": add_arrowhead,
+    "Prime added": add_prime,
 }
-RESCAN = "Rescan"
+RESCAN, PHOTOCOPY = UNCHANGED = ("Rescan", "Photocopy")
 LINKED, ASKED, UNIQUE = OUTCOMES = ("linked", "to a person", "unique")
 # If more than this share of a page's pixel rows cross many strokes, it is text, and is skipped without OCR.
 _MAX_TEXT_ROW_SHARE = 0.3
@@ -107,10 +123,12 @@ def make_copies(sheets: list[Sheet], count: int, rng: Generator) -> Iterator[tup
     """Yield `count` copies of each kind, as the kind's name, the original sheet and the copy's pixels."""
     for sheet in islice(cycle(sheets), count):
         yield RESCAN, sheet, rescan(sheet.grey, rng)
+        yield PHOTOCOPY, sheet, photocopy(sheet.grey, rng)
     for kind, edit in EDITS.items():
         for sheet, edited in islice(_edited(sheets, edit, rng), count):
             yield kind, sheet, edited
             yield f"{kind}, rescanned", sheet, rescan(edited, rng)
+            yield f"{kind}, photocopied", sheet, photocopy(edited, rng)
 
 
 def _edited(sheets: list[Sheet], edit: Edit, rng: Generator) -> Iterator[tuple[Sheet, Pixels]]:
@@ -166,7 +184,7 @@ def measure(sheets: list[Sheet], count: int, scratch: Path, rng: Generator) -> d
         outcome = _outcome(our_similarity(sheet, path, tally))
         tally.ours[outcome] += 1
         tally.phash[_outcome(phash_similarity(sheet.grey, copy))] += 1
-        if outcome != (LINKED if kind == RESCAN else ASKED):
+        if outcome != (LINKED if kind in UNCHANGED else ASKED):
             print(f"{kind}: {path.name} of {sheet.path.name}: {outcome}", file=sys.stderr)
     return tallies
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from benchmarks.recognition_copies import Point, Sheet
 from engines.figures.pixels import Pixels, Rect
@@ -70,5 +71,5 @@ def _places_on_lines(sheet: Sheet, rng: Generator) -> Iterator[tuple[Point, Poin
             yield near.mean(axis=0) + np.array([x - reach, y - reach]), along, across
 
 
-def _pixels(*points: Point) -> np.ndarray:
+def _pixels(*points: Point) -> NDArray[np.int32]:
     return np.round(points).astype(np.int32)

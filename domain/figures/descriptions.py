@@ -162,8 +162,8 @@ def question_for_review(
 ) -> ReviewQuestion | None:
     """Return the question that a reviewer must answer before a draft is accepted, or None if there is none.
 
-    `review_critical` sends every critical figure to review, however confident its description. `may_be_sparse`
-    accepts a draft that only quotes the document, however little it found to quote.
+    `review_critical` sends every critical figure to review, however confident its description.
+    `may_be_sparse` accepts a draft that only quotes the document, however little it found to quote.
     """
     if (
         len(lines) >= _MIN_LINES_FOR_OCR_REVIEW

@@ -96,6 +96,19 @@ def test_what_is_in_doubt(read, critical, review, asked):
     assert (found and found.type) == asked
 
 
+def test_a_figure_needs_no_text_about_it_but_must_be_legible():
+    def asked(read, review_critical=False):
+        draft = draft_from_document(read, Discussion())
+        found = question_for_review(
+            draft, read, critical=True, review_critical=review_critical, may_be_sparse=True
+        )
+        return found and found.type
+
+    assert asked([]) is asked(lines("54", "35")) is None
+    assert asked(lines("PVMP", "VALUE", "T4NK", confidence=0.65)) == "VERIFY_OCR"
+    assert asked([], review_critical=True) == "APPROVE_CANONICALIZATION"
+
+
 def test_a_models_numerals_and_words_need_a_source():
     parts = [("110", "Seats"), ("7", "inlet"), ("114", "gasket")]
     structure = Structure(

@@ -12,6 +12,7 @@ import numpy as np
 from domain.documents.content import Box
 from domain.figures.comparison import Medium
 from engines.figures.artwork import Artwork
+from engines.figures.comparing.alignment import Fit
 from engines.figures.comparing.optical_flow import Flow, estimate_flow, estimate_slips
 from engines.figures.pixels import (
     Matrix,
@@ -34,6 +35,8 @@ The tolerances for comparing strokes are in pixels, so they assume about this si
 # A drawing is not enlarged beyond the point at which its strokes are this wide.
 _TARGET_STROKE_WIDTH_PX = 3
 _MAX_ZOOM = 3
+_MIN_COPY_CORRELATION = 0.85
+"""Pictures that correlate less are no copies of one drawing, and not worth the finest correction."""
 _MAX_LABEL_OFFSET_PX = 4
 
 
@@ -88,13 +91,13 @@ def shared_medium(one: Artwork, other: Artwork) -> Medium:
     return Medium.INK if is_ink else Medium.TONE
 
 
-def superimpose(one: Artwork, other: Artwork, matrix: Matrix) -> Pair:
+def superimpose(one: Artwork, other: Artwork, fit: Fit) -> Pair:
     """Resample two artworks onto one pixel grid, and correct uneven stretch by optical flow.
 
-    `matrix` maps the first one's pixels to the other's. For line art the grid covers both pictures, and
+    `fit` maps the first one's pixels to the other's. For line art the grid covers both pictures, and
     otherwise only their overlap.
     """
-    medium, to_first = shared_medium(one, other), inverse(matrix)
+    medium, matrix, to_first = shared_medium(one, other), fit.matrix, inverse(fit.matrix)
     bounds = one.bounds.union(other.bounds.transformed(to_first))
     step = max(1, 1 / scale_of(matrix), (bounds.width * bounds.height / _MAX_VIEW_PIXELS) ** 0.5)
     if medium is Medium.INK:
@@ -115,7 +118,7 @@ def superimpose(one: Artwork, other: Artwork, matrix: Matrix) -> Pair:
         )
     flow = estimate_flow(view, other_view)
     other_view = flow.warp(other_view)
-    if medium is Medium.INK:
+    if medium is Medium.INK and fit.correlation >= _MIN_COPY_CORRELATION:
         other_view = estimate_slips(view, other_view).warp(other_view)
     return Pair(Side(one, to_one, view), Side(other, matrix @ to_one, other_view), medium, flow)
 

@@ -14,7 +14,7 @@ from domain.figures.comparison import (
     Medium,
 )
 from engines.figures.artwork import Artwork, load_artwork
-from engines.figures.comparing.alignment import align, anisotropy
+from engines.figures.comparing.alignment import Fit, align, anisotropy
 from engines.figures.comparing.findings import Findings, group_spots
 from engines.figures.comparing.label_marks import find_marks_in_labels
 from engines.figures.comparing.pair import Pair, Side, shared_medium, superimpose
@@ -73,7 +73,7 @@ def _compare(one: Artwork, other: Artwork, engine: OcrEngine) -> Comparison:
     """Align two artworks, find where they differ, and score their similarity."""
     if (fit := align(one, other)) is None:
         return Comparison(0.0, shared_medium(one, other))
-    pair, findings = _find_differences(one, other, fit.matrix, engine)
+    pair, findings = _find_differences(one, other, fit, engine)
     reader = PairReader(pair, engine)
     if changed := [*reader.confirm_changes(findings), *find_marks_in_labels(pair)]:
         regions = [
@@ -98,11 +98,9 @@ def _compare(one: Artwork, other: Artwork, engine: OcrEngine) -> Comparison:
     return Comparison(round(similarity, 3), pair.medium, _to_fractions(fit.matrix, one, other), differences)
 
 
-def _find_differences(
-    one: Artwork, other: Artwork, matrix: Matrix, engine: OcrEngine
-) -> tuple[Pair, Findings]:
+def _find_differences(one: Artwork, other: Artwork, fit: Fit, engine: OcrEngine) -> tuple[Pair, Findings]:
     """Superimpose two artworks and find where they differ, other than in how the same words are lettered."""
-    pair = superimpose(one, other, matrix)
+    pair = superimpose(one, other, fit)
     if pair.medium is not Medium.INK:
         return pair, compare_tones(pair)
     findings = compare_strokes(pair)
@@ -110,7 +108,7 @@ def _find_differences(
     if _unshared_share(findings) < _CURVE_UNSHARED_SHARES[1] and (
         rest := erase_relettering(pair, changes, engine)
     ):
-        pair = superimpose(*rest, matrix)
+        pair = superimpose(*rest, fit)
         return pair, compare_strokes(pair)
     return pair, findings
 

@@ -65,7 +65,9 @@ def compare_strokes(pair: Pair) -> Findings:
     )
     marks = [group for side in sides for group in _heavy_groups(side.marks, heavy, _MIN_MARK_MASS)]
     specks = [spot for side in sides for spot in side.specks]
-    gaps = [spot for side in sides for spot in side.gaps]
+    gaps = np.zeros_like(heavy)
+    for gap in (spot for side in sides for spot in side.gaps):
+        gaps[gap.region.grown(6).slices] = 1
 
     content = threshold(np.maximum(light, heavy), 2 * _MIN_FAINT_DARKNESS)
     contrast = _local_contrast(light, heavy, specks)
@@ -262,9 +264,12 @@ def _local_contrast(ink: Pixels, other: Pixels, specks: list[Spot]) -> Pixels:
     return blur_to_bytes(contrast, 1)
 
 
-def _is_certain_change(spot: Spot, gaps: list[Spot], bled: Pixels, heavy: Pixels) -> bool:
-    """Return whether a spot has high contrast that neither a broken stroke nor bleeding ink explains."""
-    if spot.strength < _MIN_CERTAIN_CONTRAST or any(gap.region.grown(6).holds(spot.region) for gap in gaps):
+def _is_certain_change(spot: Spot, gaps: Pixels, bled: Pixels, heavy: Pixels) -> bool:
+    """Return whether a spot has high contrast that neither a broken stroke nor bleeding ink explains.
+
+    `gaps` is a mask of the breaks in strokes and their surroundings.
+    """
+    if spot.strength < _MIN_CERTAIN_CONTRAST or gaps[spot.region.slices].all():
         return False
     around = spot.region.grown(6).slices
     return bool(_local_contrast(bled[around], heavy[around], []).max() >= _MIN_CERTAIN_CONTRAST)

@@ -3,8 +3,6 @@
 A "window" is the stretch of a text line around such a place. The same window is read in both pictures.
 """
 
-import re
-import unicodedata
 from functools import cache
 from typing import NamedTuple
 
@@ -13,6 +11,13 @@ import numpy as np
 from engines.figures.comparing.findings import Findings, Spot
 from engines.figures.comparing.pair import Pair
 from engines.figures.comparing.shapes import is_beside_character
+from engines.figures.comparing.vocabulary import (
+    MIN_FAIR_CONFIDENCE,
+    agree,
+    differ_in_signs,
+    differ_only_at_end,
+    normalise,
+)
 from engines.figures.pixels import Pixels, Rect, blur_to_bytes, dilated, find_components, threshold
 from engines.ocr import OcrEngine, Reading
 
@@ -31,17 +36,9 @@ _MAX_SIGN_DEPTH = 0.7
 """How far below the top of a line's box the middle of a prime or a minus sign can be, in line heights."""
 _MIN_GRAFT_CONTRAST = 70
 _MIN_SURE_CONFIDENCE = 0.9
-_MIN_FAIR_CONFIDENCE = 0.8
 _MIN_LEGIBLE_CONFIDENCE = 0.6
 _CONTEXT_LINE_HEIGHTS = 1.5
 """How far a window reaches along its line on each side of a spot, in line heights."""
-_LOOKALIKES = str.maketrans("OoIl|/’′‘`−–—,ー", "001111''''---.一")
-"""A translation table that gives one form to characters that OCR confuses, such as "O", "o" and "0"."""
-_NOISE_PUNCTUATION = re.compile(r"[^\w'+<>=.-]|_|[.-](?!\d)|^'")
-"""Punctuation that dust can imitate, including a point or a dash that no digit follows."""
-_ACCENT = re.compile("[\u0300-\u0333]")  # The range stops before the overlays that turn = into ≠.
-_SIGN = re.compile(r"(?<=\d)\.(?=\d)|(?<=\w)'|-(?=\d)")
-"""A decimal point, a prime or a minus sign."""
 _MIN_LINE_ASPECT_RATIO = 1.5
 _MIN_SEARCH_SIDE_PX = 8
 
@@ -118,16 +115,12 @@ class PairReader:
         """Return the first speck that adds or removes a decimal point, a prime or a minus sign."""
         for _, region in sorted(specks, reverse=True)[:_MAX_SMALL_CHANGES_READ]:
             window = self._find_window(region, may_search=self._is_unread)
-            if (
-                window
-                and _differ_in_signs(*self._read(window))
-                and self._speck_explains_signs(region, window)
-            ):
+            if window and differ_in_signs(*self._read(window)) and self._speck_explains_signs(region, window):
                 return TextChange(window, *map(_legible_text, self._read(window)))
         return None
 
     def _graft_changes_reading(self, region: Rect, window: Rect) -> bool:
-        """Return whether either view reads otherwise when given the other's ink where they differ in a region.
+        """Return whether either view reads otherwise once it has the other's ink in a region.
 
         A changed character carries its reading with it. If neither reading changes, OCR was swayed by
         something else, such as the weight of the print.
@@ -140,7 +133,7 @@ class PairReader:
         mask = dilated(differing, 1) > _MIN_GRAFT_CONTRAST
         turns, _ = self._read_best_turn(patch)
         return any(
-            not _agree(*(self._engine.read_line(np.rot90(each, turns)) for each in (own, grafted)))
+            not agree(*(self._engine.read_line(np.rot90(each, turns)) for each in (own, grafted)))
             for own, grafted in ((patch, np.where(mask, other, patch)), (other, np.where(mask, patch, other)))
         )
 
@@ -150,7 +143,7 @@ class PairReader:
         That punctuation is decimal points, primes and minus signs. If it still differs, OCR misread something
         else, such as a lead line.
         """
-        return not _differ_in_signs(*self._read_uncached(window, hiding=speck.grown(_SPECK_MARGIN_PX)))
+        return not differ_in_signs(*self._read_uncached(window, hiding=speck.grown(_SPECK_MARGIN_PX)))
 
     def _reads_the_same(self, region: Rect) -> bool:
         """Return whether the region lies inside text that OCR confidently reads the same in both views."""
@@ -165,8 +158,8 @@ class PairReader:
         return (
             is_sure
             and is_inside
-            and len(_normalise(reading.text)) > 1
-            and _normalise(reading.text) == _normalise(other.text)
+            and len(normalise(reading.text)) > 1
+            and normalise(reading.text) == normalise(other.text)
         )
 
     def _is_in_unlike_text(self, region: Rect) -> bool:
@@ -175,7 +168,7 @@ class PairReader:
         if window is None or not any(line.grown(2).holds(region) for line in self._lines):
             return False
         readings = self._read(window)
-        return not _agree(*readings) or min(each.confidence for each in readings) < _MIN_FAIR_CONFIDENCE
+        return not agree(*readings) or min(each.confidence for each in readings) < MIN_FAIR_CONFIDENCE
 
     def _stands_as_sign(self, dash: Rect) -> bool:
         """Return whether a dash is placed in text as a sign is: not at its foot, nor upright before it.
@@ -189,7 +182,7 @@ class PairReader:
         if line is None or not (line := line.clipped_to(self._views[0])).area:
             return is_beside
         turns, reading = self._read_best_turn(np.maximum(*(view[line.slices] for view in self._views)))
-        if reading.confidence < _MIN_FAIR_CONFIDENCE or len(reading.text) < 2:
+        if reading.confidence < MIN_FAIR_CONFIDENCE or len(reading.text) < 2:
             return True
         x, y = (np.add(dash[:2], dash[2:]) / 2 - line[:2]) / (line.width, line.height)
         along, depth = ((x, y), (y, 1 - x), (1 - x, 1 - y), (1 - y, x))[turns]
@@ -205,19 +198,19 @@ class PairReader:
         read fairly well and the second readings confirm it.
         """
         first = self._read(window)
-        if _agree(*first):
+        if agree(*first):
             return False
-        if _differ_only_at_end(*first, punctuation_only=is_strong):
+        if differ_only_at_end(*first, punctuation_only=is_strong):
             return False
-        if not is_strong and min(reading.confidence for reading in first) < _MIN_FAIR_CONFIDENCE:
+        if not is_strong and min(reading.confidence for reading in first) < MIN_FAIR_CONFIDENCE:
             return False
         second = self._read(window.grown(min(window.width, window.height) / 8), blur=1)
         if is_strong:
             is_cleared = (
-                _agree(*second) and min(reading.confidence for reading in second) >= _MIN_SURE_CONFIDENCE
+                agree(*second) and min(reading.confidence for reading in second) >= _MIN_SURE_CONFIDENCE
             )
-            return not is_cleared and max(reading.confidence for reading in first) >= _MIN_FAIR_CONFIDENCE
-        return not _agree(*second) and any(map(_agree, first, second))
+            return not is_cleared and max(reading.confidence for reading in first) >= MIN_FAIR_CONFIDENCE
+        return not agree(*second) and any(map(agree, first, second))
 
     def _is_on_character(self, region: Rect, window: Rect) -> bool:
         """Return whether a region is on a character, and not on line work that OCR may read as anything.
@@ -226,8 +219,8 @@ class PairReader:
         is read in place of another.
         """
         readings = self._read(window)
-        text, other_text = (_normalise(reading.text) for reading in readings)
-        is_fair = min(reading.confidence for reading in readings) >= _MIN_FAIR_CONFIDENCE
+        text, other_text = (normalise(reading.text) for reading in readings)
+        is_fair = min(reading.confidence for reading in readings) >= MIN_FAIR_CONFIDENCE
         if (is_fair and len(text) == len(other_text)) or any(map(str.isdigit, set(text) ^ set(other_text))):
             return True
         around = window.grown(_SPECK_MARGIN_PX).clipped_to(self._views[0])
@@ -322,41 +315,6 @@ def _widen_to_gaps(line: Pixels, start: float, end: float) -> tuple[int, int]:
         0 if left < height else left - int(roughness[left - height : left][::-1].argmin()) - 1,
         width if right + height > width else right + int(roughness[right : right + height].argmin()) + 1,
     )
-
-
-def _agree(reading: Reading, other: Reading) -> bool:
-    return _normalise(reading.text) == _normalise(other.text)
-
-
-def _differ_only_at_end(reading: Reading, other: Reading, punctuation_only: bool) -> bool:
-    """Return whether the readings differ only by one extra character at an end.
-
-    That is an OCR error, since a real character would have shown as unmatched ink. With `punctuation_only`,
-    the extra character must not be a letter or a digit.
-    """
-    short, long = sorted((_normalise(reading.text), _normalise(other.text)), key=len)
-    ends = (long[0], long[1:]), (long[-1], long[:-1])
-    return len(short) > 1 and any(
-        rest == short and not (punctuation_only and end.isalnum()) for end, rest in ends
-    )
-
-
-def _differ_in_signs(reading: Reading, other: Reading) -> bool:
-    return _signs(reading) != _signs(other)
-
-
-def _normalise(text: str) -> str:
-    """Return the text in a form that ignores what OCR often gets wrong.
-
-    That is case, spaces, accents, lookalike characters and stray punctuation.
-    """
-    plain = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
-    return _NOISE_PUNCTUATION.sub("", plain.replace(" ", "").translate(_LOOKALIKES)).casefold()
-
-
-def _signs(reading: Reading) -> list[str]:
-    """Return the decimal points, primes and minus signs in a reading, or none if the reading is doubtful."""
-    return _SIGN.findall(_normalise(reading.text)) if reading.confidence >= _MIN_FAIR_CONFIDENCE else []
 
 
 def _legible_text(reading: Reading) -> str | None:

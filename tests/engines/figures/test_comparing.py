@@ -4,13 +4,16 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 
-from benchmarks.recognition_copies import rescan
-from domain.documents.content import Box
+from benchmarks.recognition_copies import photocopy, rescan
+from domain.documents.content import Box, Line
 from domain.figures.comparison import MIN_LINK_SIMILARITY, MIN_REVIEW_SIMILARITY
 from engines.figures import Specimen, compare, overlay
 from engines.figures.comparing.overlay import ONLY_FIRST, ONLY_OTHER
+from engines.figures.comparing.shapes import Shape, classify_difference
+from engines.figures.pixels import Rect
 
 SIZE = (1200, 900)
+LABEL_BOX = Box(0.37, 0.88, 0.58, 0.945)
 
 
 def drawing(*, numeral="106", word="PUMP", label="FIG. 3", arrow=1, bolt=True, washer=False):
@@ -68,7 +71,7 @@ def test_a_rescan_links_under_any_label(compared, seed, label):
 @pytest.mark.parametrize("stroke", [(450, 840, 490, 804), (645, 804, 685, 840)])
 def test_a_stroke_that_is_taken_into_a_labels_box_is_still_a_difference(saved, stroke, turns):
     def marked(image):
-        box = Box(0.37, 0.88, 0.58, 0.945) if turns == 0 else Box(0.88, 0.42, 0.945, 0.63)
+        box = LABEL_BOX if turns == 0 else Box(0.88, 0.42, 0.945, 0.63)
         return Specimen(saved(image.rotate(90 * turns, expand=True)), (box,))
 
     ImageDraw.Draw(edited := drawing()).line(stroke, fill=0, width=3)
@@ -88,7 +91,7 @@ def test_a_stroke_in_a_labels_box_is_found_and_shown(saved, fill, beside):
     ImageDraw.Draw(edited).line((645, 804, 685, 840), fill=fill, width=3)
     for image in (plain, edited):
         ImageDraw.Draw(image).rectangle(beside, fill=0)
-    one, other = (Specimen(saved(each), (Box(0.37, 0.88, 0.58, 0.945),)) for each in (plain, edited))
+    one, other = (Specimen(saved(each), (LABEL_BOX,)) for each in (plain, edited))
     found = compare(one, other)
     assert MIN_REVIEW_SIMILARITY <= found.similarity < MIN_LINK_SIMILARITY
     red, _, blue = np.asarray(Image.open(io.BytesIO(overlay(one, other, found))), int)[810:835, 650:680].T
@@ -114,6 +117,73 @@ def test_one_change_goes_to_a_person_who_is_shown_where(compared, change, place)
         assert MIN_REVIEW_SIMILARITY <= found.similarity < MIN_LINK_SIMILARITY
         boxes = [np.multiply(each.box, SIZE * 2) for each in found.differences]
         assert any(x0 - 12 < x < x1 + 12 and y0 - 12 < y < y1 + 12 for x0, y0, x1, y1 in boxes)
+
+
+@pytest.mark.parametrize(
+    ("tool", "points", "shape"),
+    [
+        ("line", (50, 50, 50, 38), Shape.TICK),
+        ("ellipse", (45, 45, 55, 55), Shape.SWELLING),
+        ("polygon", (58, 50, 42, 45, 42, 55), Shape.SWELLING),
+        ("line", (52, 32, 49, 41), Shape.DASH),
+        ("ellipse", (47, 43, 53, 49), Shape.BLEMISH),
+    ],
+    ids=["tick", "junction", "arrowhead", "prime", "dirt"],
+)
+@pytest.mark.parametrize("weight", [3, 5])
+def test_a_small_mark_is_told_from_dirt_by_its_shape(tool, points, shape, weight):
+    plain, marked = Image.new("L", (100, 100)), Image.new("L", (100, 100))
+    ImageDraw.Draw(plain).line((0, 50, 100, 50), fill=255, width=3)
+    ImageDraw.Draw(marked).line((0, 50, 100, 50), fill=255, width=3)
+    getattr(ImageDraw.Draw(marked), tool)(points, fill=255, width=3)
+    views = np.asarray(plain), np.asarray(marked.filter(ImageFilter.MaxFilter(3)) if weight == 5 else marked)
+    region = Rect.around(np.asarray(marked) - views[0])
+    assert classify_difference(region, *views) is classify_difference(region, *views[::-1]) is shape
+
+
+def test_a_worn_photocopy_links_but_not_with_a_prime(compared):
+    ImageDraw.Draw(primed := drawing()).line((712, 382, 709, 391), fill=0, width=3)
+    same, changed = (
+        compared(drawing(), Image.fromarray(photocopy(np.asarray(each), np.random.default_rng(1))))
+        for each in (drawing(), primed)
+    )
+    assert same.similarity >= MIN_LINK_SIMILARITY > changed.similarity
+    assert [each.box.x0 < 710 / 1200 < each.box.x1 for each in changed.differences] == [True]
+
+
+@pytest.mark.parametrize(("written", "links"), [("VALVE 12", True), ("VALVE 13", False)])
+def test_words_that_were_lettered_again_link_only_if_they_read_the_same(saved, written, links):
+    def specimen(text, size, x):
+        image = drawing(word="")
+        pen, font = ImageDraw.Draw(image), ImageFont.load_default(size)
+        pen.text((x, 170), text, fill=0, font=font)
+        box = Rect(*pen.textbbox((x, 170), text, font)).grown(3).as_box(np.asarray(image))
+        # Both were first read alike, so only the second reading can tell them apart.
+        return Specimen(saved(image), (LABEL_BOX,), (Line("VALVE 12", box, 1.0),))
+
+    found = compare(specimen("VALVE 12", 34, 850), specimen(written, 42, 820))
+    assert (found.similarity >= MIN_LINK_SIMILARITY) is links
+
+
+@pytest.mark.parametrize(("label", "links"), [("3", False), (None, False), ("31", True)])
+def test_a_stroke_that_reads_as_a_digit_of_the_label_counts_unless_the_label_has_that_digit(
+    saved, label, links
+):
+    plain = Specimen(saved(drawing()), (LABEL_BOX,), label="3")
+    found = compare(plain, Specimen(saved(drawing(label="FIG. 31")), (LABEL_BOX,), label=label))
+    assert (found.similarity >= MIN_LINK_SIMILARITY) is links
+
+
+def test_only_the_letters_of_a_photographs_label_are_ignored(saved):
+    def specimen(label, stripe=False):
+        pen = ImageDraw.Draw(image := photograph())
+        if stripe:
+            pen.rectangle((140, 305, 160, 345), fill=(60, 90, 50))
+        pen.text((180, 305), label, fill="white", font=ImageFont.load_default(32))
+        return Specimen(saved(image), (Box(0.21, 0.63, 0.45, 0.73),))
+
+    assert compare(specimen("FIG. 3"), specimen("FIG. 7")).similarity >= MIN_LINK_SIMILARITY
+    assert compare(specimen("FIG. 3"), specimen("FIG. 3", stripe=True)).similarity < MIN_LINK_SIMILARITY
 
 
 def test_a_changed_numeral_is_quoted(compared):
