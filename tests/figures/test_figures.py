@@ -3,10 +3,11 @@
 import io
 import json
 
+import pymupdf
 import pytest
 from PIL import Image
 
-from tests.support.files import drawing, png, web_page
+from tests.support.files import drawing, pdf, png, web_page
 from tests.support.harness import ADMIN, bearer
 
 IMAGES = """{ images(first: 500) { nodes { id page label caption cover state diagramType rule url
@@ -77,6 +78,26 @@ async def test_two_labels_in_one_document_never_share_a_diagram_but_another_docu
     assert {each["state"] for each in documents.values()} == {"READY"}
     hits = (await leadline.ask('{ search(query: "cam") { image { id } citation { label } } }'))["search"]
     assert {"image": {"id": third["id"]}, "citation": {"label": "FIG. 7"}} in hits
+
+
+@pytest.mark.slow
+async def test_a_figure_that_no_text_is_about_blocks_nothing(leadline):
+    with pymupdf.open(stream=pdf("valve")) as document:
+        sheet = document.new_page(0)
+        sheet.insert_image(sheet.rect, stream=png(Image.open(io.BytesIO(drawing(1))).resize((1280, 960))))
+        sheet.insert_text((72, 40), "U.S. Patent      May 5, 1998      Sheet 1 of 1      5,123,456")
+        content = document.tobytes()
+    (document,) = (await leadline.ingest({"old.pdf": content})).values()
+    (image,) = await all_images(leadline)
+    assert (document["state"], image["state"], image["diagramType"]) == ("READY", "READY", "CRITICAL")
+    assert image["diagram"]["description"]["seen"] == ""
+
+    data = await leadline.ask("{ tasks(filter: {priorities: [LOW]}) { nodes { id type } } }")
+    (task,) = data["tasks"]["nodes"]
+    assert task["type"] == "WRITE_DESCRIPTION"
+    await leadline.resolve(task, "CORRECT", text="Nine pebbles in a tray.")
+    (image,) = await all_images(leadline)
+    assert image["diagram"]["description"]["text"] == "Nine pebbles in a tray."
 
 
 async def test_an_icon_is_ignored_with_its_reason(leadline):

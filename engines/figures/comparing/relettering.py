@@ -31,7 +31,8 @@ _MIN_OVERLAP_SHARE = 0.2
 _MIN_EXPLAINED_SHARE = 0.9
 # Sizes are shares of the height of a line's tallest character.
 _MIN_CHARACTER_SIZE = 0.5
-_MAX_DUST_SIZE = 0.2
+_MAX_DUST_SIZE = {False: 0.15, True: 0.3}
+"""The size of the largest speck, by whether it is among capitals. Anything larger may be a sign."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,8 @@ class _Lettering:
     """A mask over `region`."""
     characters: list[Rect]
     """The boxes of the characters, in the shared view."""
-    small_marks: int
+    stray_size: float
+    """The size of the largest mark that is too small for a character."""
 
     @property
     def text(self) -> str:
@@ -52,12 +54,9 @@ class _Lettering:
 
     @property
     def is_all_text(self) -> bool:
-        """Whether the text accounts for all the ink, so that OCR has passed over no mark.
-
-        A small mark among capitals is left to be compared as dust is. Elsewhere it may be a sign.
-        """
-        has_stray_sign = self.small_marks and not any(map(str.isupper, self.text[1:]))
-        return 0 < len(self.characters) <= len(self.text) and not has_stray_sign
+        """Whether the text accounts for all the ink, so that OCR has passed over no mark."""
+        max_dust = _MAX_DUST_SIZE[any(map(str.isupper, self.text[1:]))]
+        return 0 < len(self.characters) <= len(self.text) and self.stray_size <= max_dust
 
 
 def erase_relettering(
@@ -142,10 +141,10 @@ def _lettering(side: Side, line: Line) -> _Lettering:
     heights = {n: mark.height if region.width >= region.height else mark.width for n, mark in marks.items()}
     tallest = max(heights.values(), default=0)
     characters = [n for n, height in heights.items() if height >= _MIN_CHARACTER_SIZE * tallest]
-    small = [n for n in marks if n not in characters and marks[n].longer_side > _MAX_DUST_SIZE * tallest]
+    stray = max((marks[n].longer_side / tallest for n in marks if n not in characters), default=0)
     ink[np.isin(components, characters)] = 255
     in_view = [side.to_view(marks[n].shifted(region.x0, region.y0).as_box(darkness)) for n in characters]
-    return _Lettering(line, region, ink, in_view, len(small))
+    return _Lettering(line, region, ink, in_view, stray)
 
 
 def _is_same_text(letterings: list[_Lettering], others: list[_Lettering]) -> bool:

@@ -86,14 +86,16 @@ class PairReader:
         is returned as a change, without text.
         """
         cleared: list[Rect] = []
+        windows = 0
         for strength, region in sorted(findings.suspects, reverse=True):
             if any(window.holds(region) for window in cleared):
                 continue
-            if strength < 1 and len(cleared) >= _MAX_WEAK_WINDOWS:
+            if strength < 1 and (windows >= _MAX_WEAK_WINDOWS or len(cleared) >= _MAX_WINDOWS):
                 break
             if len(cleared) >= _MAX_WINDOWS:
                 return TextChange(region, None, None)
             window = self._find_window(region, may_search=strength >= 1 or len(cleared) < _MAX_WEAK_SEARCHES)
+            windows += window is not None
             if not window or not self._differs(window, is_strong=strength >= 1):
                 cleared.append((window or region).grown(4))
                 continue
@@ -130,7 +132,7 @@ class PairReader:
         differing = np.zeros_like(patch)
         inside = region.shifted(-window.x0, -window.y0).slices
         differing[inside] = blur_to_bytes(np.maximum(patch, other) - np.minimum(patch, other), 1)[inside]
-        mask = dilated(differing, 1) > _MIN_GRAFT_CONTRAST
+        mask = dilated(differing, 1) > min(_MIN_GRAFT_CONTRAST, differing.max() / 2)
         turns, _ = self._read_best_turn(patch)
         return any(
             not agree(*(self._engine.read_line(np.rot90(each, turns)) for each in (own, grafted)))
