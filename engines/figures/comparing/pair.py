@@ -12,8 +12,18 @@ import numpy as np
 from domain.documents.content import Box
 from domain.figures.comparison import Medium
 from engines.figures.artwork import Artwork
-from engines.figures.comparing.optical_flow import Flow, estimate_flow
-from engines.figures.pixels import Matrix, Pixels, Rect, inverse, scale_and_shift, scale_of, threshold
+from engines.figures.comparing.alignment import Fit
+from engines.figures.comparing.optical_flow import Flow, estimate_flow, estimate_slips
+from engines.figures.pixels import (
+    Matrix,
+    Pixels,
+    Rect,
+    dilated,
+    inverse,
+    scale_and_shift,
+    scale_of,
+    threshold,
+)
 
 _MAX_VIEW_PIXELS = 3_000_000
 _MARGIN_PX = 12
@@ -25,6 +35,9 @@ The tolerances for comparing strokes are in pixels, so they assume about this si
 # A drawing is not enlarged beyond the point at which its strokes are this wide.
 _TARGET_STROKE_WIDTH_PX = 3
 _MAX_ZOOM = 3
+_MIN_COPY_CORRELATION = 0.85
+"""Pictures that correlate less are no copies of one drawing, and not worth the finest correction."""
+_MAX_LABEL_OFFSET_PX = 4
 
 
 @dataclass(frozen=True)
@@ -78,13 +91,13 @@ def shared_medium(one: Artwork, other: Artwork) -> Medium:
     return Medium.INK if is_ink else Medium.TONE
 
 
-def superimpose(one: Artwork, other: Artwork, matrix: Matrix) -> Pair:
+def superimpose(one: Artwork, other: Artwork, fit: Fit) -> Pair:
     """Resample two artworks onto one pixel grid, and correct uneven stretch by optical flow.
 
-    `matrix` maps the first one's pixels to the other's. For line art the grid covers both pictures, and
+    `fit` maps the first one's pixels to the other's. For line art the grid covers both pictures, and
     otherwise only their overlap.
     """
-    medium, to_first = shared_medium(one, other), inverse(matrix)
+    medium, matrix, to_first = shared_medium(one, other), fit.matrix, inverse(fit.matrix)
     bounds = one.bounds.union(other.bounds.transformed(to_first))
     step = max(1, 1 / scale_of(matrix), (bounds.width * bounds.height / _MAX_VIEW_PIXELS) ** 0.5)
     if medium is Medium.INK:
@@ -98,8 +111,32 @@ def superimpose(one: Artwork, other: Artwork, matrix: Matrix) -> Pair:
     size = max(round(bounds.width / step), 1), max(round(bounds.height / step), 1)
     to_one = scale_and_shift(step, step, round(bounds.x0), round(bounds.y0))
     view, other_view = one.darkness.view(to_one, *size), other.darkness.view(matrix @ to_one, *size)
+    if medium is Medium.INK:
+        view, other_view = (
+            _with_shared_label_ink(Side(one, to_one, view), other_view),
+            _with_shared_label_ink(Side(other, matrix @ to_one, other_view), view),
+        )
     flow = estimate_flow(view, other_view)
-    return Pair(Side(one, to_one, view), Side(other, matrix @ to_one, flow.warp(other_view)), medium, flow)
+    other_view = flow.warp(other_view)
+    if medium is Medium.INK and fit.correlation >= _MIN_COPY_CORRELATION:
+        other_view = estimate_slips(view, other_view).warp(other_view)
+    return Pair(Side(one, to_one, view), Side(other, matrix @ to_one, other_view), medium, flow)
+
+
+def _with_shared_label_ink(side: Side, other_view: Pixels) -> Pixels:
+    """Return a side's view, with the ink of its label put back wherever the other view has ink too.
+
+    The other's label may not have been found, or its box may have left out a flourish.
+    """
+    view = side.view.copy()
+    for label in side.artwork.labels:
+        region = label.region.transformed(inverse(side.matrix)).clipped_to(view)
+        if region.area and other_view[region.slices].any():
+            to_picture = side.matrix @ scale_and_shift(1, 1, region.x0, region.y0)
+            ink = label.view(to_picture, int(region.width), int(region.height))
+            shared = np.minimum(ink, dilated(other_view[region.slices], _MAX_LABEL_OFFSET_PX))
+            view[region.slices] = np.maximum(view[region.slices], shared)
+    return view
 
 
 def stroke_width(darkness: Pixels) -> float:
