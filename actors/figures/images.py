@@ -74,7 +74,7 @@ async def open_specimen(services: Services, image: Image) -> AsyncIterator[figur
     """Yield the `Specimen` that the figure engines take: an image's local file, label boxes and text."""
     assert image.blob, "an image with no stored picture fails when it is created"
     async with services.blobs.local(image.corpus_id, image.blob) as path:
-        yield figures.Specimen(path, tuple(Box(*box) for box in image.label_boxes), image.read)
+        yield figures.Specimen(path, tuple(Box(*box) for box in image.label_boxes), image.read, image.label)
 
 
 async def fingerprint_and_classify(

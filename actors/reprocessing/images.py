@@ -179,7 +179,7 @@ async def _finish_as_canonical(
     diagram = await verification.diagram_of_canonical(image) or await diagrams.create_or_revive_diagram(
         change, image
     )
-    doubt = interpretation.find_doubt(services, image, draft)
+    doubt = interpretation.find_doubt(services, image, draft, is_first=not diagram.description_id)
     needs_review = doubt is not None and not diagram.description_id and not image.cover
     placed: dict[str, Any] = {"diagram_id": diagram.id, "similarity": None, "comparison_id": None}
     await diagrams.move_image(
