@@ -13,6 +13,9 @@ from domain.patents.record import Fact, Field
 from domain.patents.sections import SPECIFICATION, find_sections
 from domain.text.spans import Span
 
+_FRONT_PAGE_CHARS = 3000
+_INVENTOR_LINE = re.compile(r"nventor|[(\[]7[256][)\]]")
+
 
 @dataclass(frozen=True, slots=True)
 class ParsedPatent:
@@ -40,11 +43,14 @@ def read_patent(text: str, heads: RunningHeads = ()) -> ParsedPatent:
 def _find_missing(text: str, heads: RunningHeads, facts: list[Fact], claims: list[FoundClaim]) -> list[str]:
     """Return a sentence for each part of a patent that was not found. A listing of claims needs none."""
     values = {each.field: each.value for each in facts}
+    # An inventor may ask not to be named, which leaves only the applicant.
+    front = text[:_FRONT_PAGE_CHARS]
+    is_unnamed = "Applicant" in front and not _INVENTOR_LINE.search(front)
     found = {
         "The patent's number was not found.": Field.NUMBER in values,
         "The title was not found.": Field.TITLE in values,
         "The date was not found.": Field.PUBLICATION_DATE in values or not heads,
-        "No inventor was found.": Field.INVENTOR in values or not heads,
+        "No inventor was found.": Field.INVENTOR in values or is_unnamed or not heads,
         "Part of the title is illegible.": REDACTION_MARK not in values.get(Field.TITLE, ""),
         "No claims were found.": bool(claims) or not heads,
     }

@@ -111,7 +111,7 @@ async def test_long_work_is_read_in_batches_and_done_in_a_subprocess_with_the_sa
     monkeypatch.setattr(batches, "BATCH_SIZE", 2)
     assert await idle.ask(query, **ids) == usual
     assert (await idle.ask(MAKE_PATENT, id=document["id"]))["editDocument"]["errors"] == []
-    assert sorted(ran) == ["best", "compare", "markdown", "read_patent", "write"]
+    assert sorted(ran) == ["best", "compare", "find_offers", "markdown", "read_patent", "write"]
 
 
 async def test_one_corpus_cannot_fill_the_queue_for_pictures(idle, monkeypatch):
