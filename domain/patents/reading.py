@@ -1,5 +1,6 @@
 """Parses a patent's text in one call: its front-page facts, sections, claims and parts."""
 
+import re
 from dataclasses import dataclass
 
 from domain.documents.citations import NamedParts, Paragraph

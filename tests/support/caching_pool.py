@@ -1,4 +1,4 @@
-"""Caches the figure engines' results across tests, most of which share a few pictures."""
+"""Caches the slow engines' results across tests, most of which share a few files and pictures."""
 
 import hashlib
 import os
@@ -6,14 +6,21 @@ import pickle
 from dataclasses import replace
 from pathlib import Path
 
-from engines import figures
-from engines.figures import ornaments
+from engines import figures, pdf
+from engines.figures import extraction, ornaments
 
-_CACHEABLE = {figures.read_text, figures.fingerprint, figures.compare, ornaments.detect_ornament}
+_CACHEABLE = {
+    figures.read_text,
+    figures.fingerprint,
+    figures.compare,
+    ornaments.detect_ornament,
+    pdf.read_pages,
+    extraction.extract_from_page,
+}
 
 
 class CachingPool:
-    """A CPU pool that runs each pure figure function only once for the same picture and arguments.
+    """A CPU pool that runs each slow, pure function only once for the same file and arguments.
 
     The results are kept in `folder`, which the processes of one test run share.
     """
