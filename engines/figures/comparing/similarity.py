@@ -14,9 +14,11 @@ from domain.figures.comparison import (
     Medium,
 )
 from engines.figures.artwork import Artwork, load_artwork
-from engines.figures.comparing.alignment import align, anisotropy
+from engines.figures.comparing.alignment import Fit, align, anisotropy
 from engines.figures.comparing.findings import Findings, group_spots
+from engines.figures.comparing.label_marks import find_marks_in_labels
 from engines.figures.comparing.pair import Pair, Side, shared_medium, superimpose
+from engines.figures.comparing.relettering import erase_relettering
 from engines.figures.comparing.strokes import compare_strokes
 from engines.figures.comparing.text_changes import PairReader, TextChange
 from engines.figures.comparing.tones import compare_tones
@@ -52,16 +54,11 @@ def compare_specimens(specimen: Specimen, other_specimen: Specimen, ocr: OcrName
     is found, it is erased and the pictures are compared again.
     """
     engine = load_engine(ocr)
-    originals = [tighten_label_boxes(load_artwork(each), engine) for each in (specimen, other_specimen)]
-    one, other = (erase_outlying_label(each, engine) for each in originals)
+    one, other = (
+        erase_outlying_label(tighten_label_boxes(load_artwork(each), engine), engine)
+        for each in (specimen, other_specimen)
+    )
     comparison = _compare(one, other, engine)
-    # Different labels, or parts of one, may have been erased from each, so try again with them left in.
-    if MIN_REVIEW_SIMILARITY <= comparison.similarity < MIN_LINK_SIMILARITY and (
-        one is not originals[0] or other is not originals[1]
-    ):
-        with_labels = _compare(originals[0], originals[1], engine)
-        if with_labels.similarity >= MIN_LINK_SIMILARITY:
-            return with_labels
     if (
         comparison.similarity < MIN_LINK_SIMILARITY
         and 0 < len(comparison.differences) <= _MAX_LABEL_DIFFERENCES
@@ -76,10 +73,9 @@ def _compare(one: Artwork, other: Artwork, engine: OcrEngine) -> Comparison:
     """Align two artworks, find where they differ, and score their similarity."""
     if (fit := align(one, other)) is None:
         return Comparison(0.0, shared_medium(one, other))
-    pair = superimpose(one, other, fit.matrix)
-    findings = compare_strokes(pair) if pair.medium is Medium.INK else compare_tones(pair)
+    pair, findings = _find_differences(one, other, fit, engine)
     reader = PairReader(pair, engine)
-    if changed := reader.confirm_changes(findings):
+    if changed := [*reader.confirm_changes(findings), *find_marks_in_labels(pair)]:
         regions = [
             group.region for group, _ in group_spots(changed, pair.one.view.shape, pair.longer_side // 60)
         ]
@@ -100,6 +96,21 @@ def _compare(one: Artwork, other: Artwork, engine: OcrEngine) -> Comparison:
         for region, text, other_text in changes
     )
     return Comparison(round(similarity, 3), pair.medium, _to_fractions(fit.matrix, one, other), differences)
+
+
+def _find_differences(one: Artwork, other: Artwork, fit: Fit, engine: OcrEngine) -> tuple[Pair, Findings]:
+    """Superimpose two artworks and find where they differ, other than in how the same words are lettered."""
+    pair = superimpose(one, other, fit)
+    if pair.medium is not Medium.INK:
+        return pair, compare_tones(pair)
+    findings = compare_strokes(pair)
+    changes = findings.changes + findings.small_changes
+    if _unshared_share(findings) < _CURVE_UNSHARED_SHARES[1] and (
+        rest := erase_relettering(pair, changes, engine)
+    ):
+        pair = superimpose(*rest, fit)
+        return pair, compare_strokes(pair)
+    return pair, findings
 
 
 def _score_differences(regions: list[Rect], pair: Pair, findings: Findings, engine: OcrEngine) -> float:

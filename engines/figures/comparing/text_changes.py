@@ -3,8 +3,6 @@
 A "window" is the stretch of a text line around such a place. The same window is read in both pictures.
 """
 
-import re
-import unicodedata
 from functools import cache
 from typing import NamedTuple
 
@@ -12,7 +10,15 @@ import numpy as np
 
 from engines.figures.comparing.findings import Findings, Spot
 from engines.figures.comparing.pair import Pair
-from engines.figures.pixels import Pixels, Rect, blur_to_bytes
+from engines.figures.comparing.shapes import is_beside_character
+from engines.figures.comparing.vocabulary import (
+    MIN_FAIR_CONFIDENCE,
+    agree,
+    differ_in_signs,
+    differ_only_at_end,
+    normalise,
+)
+from engines.figures.pixels import Pixels, Rect, blur_to_bytes, dilated, find_components, threshold
 from engines.ocr import OcrEngine, Reading
 
 # Limits on the OCR spent on one pair. A weak suspect is one whose strength is below 1.
@@ -23,18 +29,16 @@ _MAX_SMALL_CHANGES_READ = 12
 
 _SEARCH_RADIUS_PX = 70
 _SPECK_MARGIN_PX = 4
+_CHARACTER_REACH = 0.25
+"""How far the rest of a character may reach beyond a spot on it, in line heights."""
+_MIN_SIGN_DEPTH = 0.05
+_MAX_SIGN_DEPTH = 0.7
+"""How far below the top of a line's box the middle of a prime or a minus sign can be, in line heights."""
+_MIN_GRAFT_CONTRAST = 70
 _MIN_SURE_CONFIDENCE = 0.9
-_MIN_FAIR_CONFIDENCE = 0.8
 _MIN_LEGIBLE_CONFIDENCE = 0.6
 _CONTEXT_LINE_HEIGHTS = 1.5
 """How far a window reaches along its line on each side of a spot, in line heights."""
-_LOOKALIKES = str.maketrans("OoIl|/’′‘`−–—,ー", "001111''''---.一")
-"""A translation table that gives one form to characters that OCR confuses, such as "O", "o" and "0"."""
-_NOISE_PUNCTUATION = re.compile(r"[^\w'+<>=.-]|_|[.-](?!\d)|^'")
-"""Punctuation that dust can imitate, including a point or a dash that no digit follows."""
-_ACCENT = re.compile("[\u0300-\u0333]")  # The range stops before the overlays that turn = into ≠.
-_SIGN = re.compile(r"(?<=\d)\.(?=\d)|(?<=\w)'|-(?=\d)")
-"""A decimal point, a prime or a minus sign."""
 _MIN_LINE_ASPECT_RATIO = 1.5
 _MIN_SEARCH_SIDE_PX = 8
 
@@ -53,9 +57,10 @@ class PairReader:
     def __init__(self, pair: Pair, engine: OcrEngine) -> None:
         self._pair, self._engine = pair, engine
         self._views = ~pair.one.view, ~pair.other.view
-        self._lines = [
+        self._known_lines = [
             side.to_view(line.box) for side in pair.sides for line in side.artwork.specimen.lines or ()
         ]
+        self._lines = list(self._known_lines)
         self._searched: list[Rect] = []
         self._is_unread = all(side.artwork.specimen.lines is None for side in pair.sides)
         self._turns = 0
@@ -68,7 +73,11 @@ class PairReader:
         """
         if findings.changes or len(findings.small_changes) > _MAX_SMALL_CHANGES_READ:
             return findings.changes + findings.small_changes
-        return [spot for spot in findings.small_changes if not self._reads_the_same(spot.region)]
+        return [
+            *(spot for spot in findings.small_changes if not self._reads_the_same(spot.region)),
+            *(spot for spot in findings.blemishes if self._is_in_unlike_text(spot.region)),
+            *(spot for spot in findings.dashes if self._stands_as_sign(spot.region)),
+        ]
 
     def find_text_change(self, findings: Findings) -> TextChange | None:
         """Check the faint differences and the specks by OCR, and return the first at which the text differs.
@@ -77,17 +86,23 @@ class PairReader:
         is returned as a change, without text.
         """
         cleared: list[Rect] = []
+        windows = 0
         for strength, region in sorted(findings.suspects, reverse=True):
             if any(window.holds(region) for window in cleared):
                 continue
-            if strength < 1 and len(cleared) >= _MAX_WEAK_WINDOWS:
+            if strength < 1 and (windows >= _MAX_WEAK_WINDOWS or len(cleared) >= _MAX_WINDOWS):
                 break
             if len(cleared) >= _MAX_WINDOWS:
                 return TextChange(region, None, None)
             window = self._find_window(region, may_search=strength >= 1 or len(cleared) < _MAX_WEAK_SEARCHES)
-            if window and self._differs(window, is_strong=strength >= 1):
+            windows += window is not None
+            if not window or not self._differs(window, is_strong=strength >= 1):
+                cleared.append((window or region).grown(4))
+                continue
+            character = region.grown(_CHARACTER_REACH * min(window.width, window.height))
+            if self._is_on_character(region, window) and self._graft_changes_reading(character, window):
                 return TextChange(window, *map(_legible_text, self._read(window)))
-            cleared.append((window or region).grown(4))
+            cleared.append(character)
         return self._find_sign_change(findings.specks)
 
     def read_change(self, region: Rect) -> TextChange:
@@ -102,13 +117,27 @@ class PairReader:
         """Return the first speck that adds or removes a decimal point, a prime or a minus sign."""
         for _, region in sorted(specks, reverse=True)[:_MAX_SMALL_CHANGES_READ]:
             window = self._find_window(region, may_search=self._is_unread)
-            if (
-                window
-                and _differ_in_signs(*self._read(window))
-                and self._speck_explains_signs(region, window)
-            ):
+            if window and differ_in_signs(*self._read(window)) and self._speck_explains_signs(region, window):
                 return TextChange(window, *map(_legible_text, self._read(window)))
         return None
+
+    def _graft_changes_reading(self, region: Rect, window: Rect) -> bool:
+        """Return whether either view reads otherwise once it has the other's ink in a region.
+
+        A changed character carries its reading with it. If neither reading changes, OCR was swayed by
+        something else, such as the weight of the print.
+        """
+        window = window.clipped_to(self._views[0])
+        patch, other = (view[window.slices] for view in self._views)
+        differing = np.zeros_like(patch)
+        inside = region.shifted(-window.x0, -window.y0).slices
+        differing[inside] = blur_to_bytes(np.maximum(patch, other) - np.minimum(patch, other), 1)[inside]
+        mask = dilated(differing, 1) > min(_MIN_GRAFT_CONTRAST, differing.max() / 2)
+        turns, _ = self._read_best_turn(patch)
+        return any(
+            not agree(*(self._engine.read_line(np.rot90(each, turns)) for each in (own, grafted)))
+            for own, grafted in ((patch, np.where(mask, other, patch)), (other, np.where(mask, patch, other)))
+        )
 
     def _speck_explains_signs(self, speck: Rect, window: Rect) -> bool:
         """Return whether OCR reads the same punctuation in both pictures once this speck of ink is hidden.
@@ -116,7 +145,7 @@ class PairReader:
         That punctuation is decimal points, primes and minus signs. If it still differs, OCR misread something
         else, such as a lead line.
         """
-        return not _differ_in_signs(*self._read_uncached(window, hiding=speck.grown(_SPECK_MARGIN_PX)))
+        return not differ_in_signs(*self._read_uncached(window, hiding=speck.grown(_SPECK_MARGIN_PX)))
 
     def _reads_the_same(self, region: Rect) -> bool:
         """Return whether the region lies inside text that OCR confidently reads the same in both views."""
@@ -131,9 +160,36 @@ class PairReader:
         return (
             is_sure
             and is_inside
-            and len(_normalise(reading.text)) > 1
-            and _normalise(reading.text) == _normalise(other.text)
+            and len(normalise(reading.text)) > 1
+            and normalise(reading.text) == normalise(other.text)
         )
+
+    def _is_in_unlike_text(self, region: Rect) -> bool:
+        """Return whether the region lies inside text that OCR does not read fairly well and alike in both."""
+        window = self._find_window(region, may_search=self._is_unread)
+        if window is None or not any(line.grown(2).holds(region) for line in self._lines):
+            return False
+        readings = self._read(window)
+        return not agree(*readings) or min(each.confidence for each in readings) < MIN_FAIR_CONFIDENCE
+
+    def _stands_as_sign(self, dash: Rect) -> bool:
+        """Return whether a dash is placed in text as a sign is: not at its foot, nor upright before it.
+
+        OCR often passes over a prime, so this does not ask whether it was read.
+        """
+        reach = dash.grown(dash.longer_side / 2)
+        is_beside = is_beside_character(dash, self._pair.one.view, self._pair.other.view)
+        # A character that touches a lead line is known only by its line of text.
+        line = self._find_line(reach) if is_beside else _nearest_line(self._known_lines, reach)
+        if line is None or not (line := line.clipped_to(self._views[0])).area:
+            return is_beside
+        turns, reading = self._read_best_turn(np.maximum(*(view[line.slices] for view in self._views)))
+        if reading.confidence < MIN_FAIR_CONFIDENCE or len(reading.text) < 2:
+            return True
+        x, y = (np.add(dash[:2], dash[2:]) / 2 - line[:2]) / (line.width, line.height)
+        along, depth = ((x, y), (y, 1 - x), (1 - x, 1 - y), (1 - y, x))[turns]
+        is_flat = (dash.width > dash.height) == (turns % 2 == 0)
+        return bool(_MIN_SIGN_DEPTH <= depth <= _MAX_SIGN_DEPTH and (is_flat or along > 0))
 
     def _differs(self, window: Rect, is_strong: bool) -> bool:
         """Return whether the text in a window differs between the views.
@@ -144,19 +200,35 @@ class PairReader:
         read fairly well and the second readings confirm it.
         """
         first = self._read(window)
-        if _agree(*first):
+        if agree(*first):
             return False
-        if _differ_only_at_end(*first, punctuation_only=is_strong):
+        if differ_only_at_end(*first, punctuation_only=is_strong):
             return False
-        if not is_strong and min(reading.confidence for reading in first) < _MIN_FAIR_CONFIDENCE:
+        if not is_strong and min(reading.confidence for reading in first) < MIN_FAIR_CONFIDENCE:
             return False
         second = self._read(window.grown(min(window.width, window.height) / 8), blur=1)
         if is_strong:
             is_cleared = (
-                _agree(*second) and min(reading.confidence for reading in second) >= _MIN_SURE_CONFIDENCE
+                agree(*second) and min(reading.confidence for reading in second) >= _MIN_SURE_CONFIDENCE
             )
-            return not is_cleared and max(reading.confidence for reading in first) >= _MIN_FAIR_CONFIDENCE
-        return not _agree(*second) and any(map(_agree, first, second))
+            return not is_cleared and max(reading.confidence for reading in first) >= MIN_FAIR_CONFIDENCE
+        return not agree(*second) and any(map(agree, first, second))
+
+    def _is_on_character(self, region: Rect, window: Rect) -> bool:
+        """Return whether a region is on a character, and not on line work that OCR may read as anything.
+
+        A character lies wholly in its window, unless it touches a line. Then it shows as one character that
+        is read in place of another.
+        """
+        readings = self._read(window)
+        text, other_text = (normalise(reading.text) for reading in readings)
+        is_fair = min(reading.confidence for reading in readings) >= MIN_FAIR_CONFIDENCE
+        if (is_fair and len(text) == len(other_text)) or any(map(str.isdigit, set(text) ^ set(other_text))):
+            return True
+        around = window.grown(_SPECK_MARGIN_PX).clipped_to(self._views[0])
+        ink = ~np.minimum(*(view[around.slices] for view in self._views))
+        marks = (mark.shifted(around.x0, around.y0) for mark, _ in find_components(threshold(ink, 64)))
+        return any(around.grown(-1).holds(mark) and mark.meets(region) for mark in marks)
 
     def _find_window(self, region: Rect, may_search: bool) -> Rect | None:
         """Return the stretch of a text line around a region, cut between characters.
@@ -245,41 +317,6 @@ def _widen_to_gaps(line: Pixels, start: float, end: float) -> tuple[int, int]:
         0 if left < height else left - int(roughness[left - height : left][::-1].argmin()) - 1,
         width if right + height > width else right + int(roughness[right : right + height].argmin()) + 1,
     )
-
-
-def _agree(reading: Reading, other: Reading) -> bool:
-    return _normalise(reading.text) == _normalise(other.text)
-
-
-def _differ_only_at_end(reading: Reading, other: Reading, punctuation_only: bool) -> bool:
-    """Return whether the readings differ only by one extra character at an end.
-
-    That is an OCR error, since a real character would have shown as unmatched ink. With `punctuation_only`,
-    the extra character must not be a letter or a digit.
-    """
-    short, long = sorted((_normalise(reading.text), _normalise(other.text)), key=len)
-    ends = (long[0], long[1:]), (long[-1], long[:-1])
-    return len(short) > 1 and any(
-        rest == short and not (punctuation_only and end.isalnum()) for end, rest in ends
-    )
-
-
-def _differ_in_signs(reading: Reading, other: Reading) -> bool:
-    return _signs(reading) != _signs(other)
-
-
-def _normalise(text: str) -> str:
-    """Return the text in a form that ignores what OCR often gets wrong.
-
-    That is case, spaces, accents, lookalike characters and stray punctuation.
-    """
-    plain = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
-    return _NOISE_PUNCTUATION.sub("", plain.replace(" ", "").translate(_LOOKALIKES)).casefold()
-
-
-def _signs(reading: Reading) -> list[str]:
-    """Return the decimal points, primes and minus signs in a reading, or none if the reading is doubtful."""
-    return _SIGN.findall(_normalise(reading.text)) if reading.confidence >= _MIN_FAIR_CONFIDENCE else []
 
 
 def _legible_text(reading: Reading) -> str | None:
