@@ -22,6 +22,7 @@ HERE = Path(__file__).parent
 QUERY = """{
   documents { nodes { filename state kind shortName exhibit contentHash text revisions { number }
     patent { number title claims { number limitations { label text citation { label } } } }
+    corrections { nodes { status before after } }
     pages { number kind } chunks { nodes { start end citation { label } } }
     images { nodes { label state numerals { numeral name } diagram { id description { text source } } } } } }
   tasks(filter: {statuses: [OPEN, RESOLVED]}) { nodes { type status decision rationale } }
@@ -51,6 +52,16 @@ def fill(folder):
     run("review", task["id"], "--decide", "reject", "--reason", "The blade became a roller.")
     run("reprocess", "sipstand", "--reason", "To keep two readings.")
     run("edit", "us99000001", "--short-name", "Stand", "--exhibit", "1003")
+    run(
+        "corrections",
+        "correct",
+        "us99000001",
+        "potted plant without",
+        "potted shrub without",
+        "--occurrence",
+        "1",
+    )
+    run("figures", "label", "us99000002", "2", "2A", "--reason", "To keep an edit.")
     run("graph", "us99000001", "--generator", "parser", "--claims")
     run("chart", "us99000002", "--against", "us99000001", "--claims", "1")
     (chart,) = ask("{ charts { nodes { rows { cells { evidence { id } } } } } }")["charts"]["nodes"]
