@@ -22,7 +22,7 @@ from engines.layout.boxes import (
 )
 from engines.layout.order import Pieces
 from engines.ocr.open_book import make_pages_parallel
-from engines.ocr.pixels import Grey, component_boxes, connected_components, crop
+from engines.ocr.pixels import Grey, connected_components, crop
 from engines.ocr.tokens import Rectangle
 
 MIN_LETTER_X_HEIGHTS = 0.7
@@ -42,7 +42,9 @@ _MIN_LETTERS_FOR_DESKEW = 60
 _MIN_SKEW_DEGREES = 0.15
 # Deskewing must make the baselines this many times as sharp.
 _MIN_DESKEW_GAIN = 1.1
-_MIN_BORDER_PAGE_SHARE = 0.01
+_MIN_BORDER_PAGE_SHARE, _MIN_INSET_BORDER_PAGE_SHARE = 0.01, 0.02
+_MIN_BORDER_SIDE_PAGE_SHARE = 0.7
+_MAX_RULE_X_HEIGHTS = 8
 # The lightest grey that is ink in a rendered formula.
 _FORMULA_INK_THRESHOLD = 160
 
@@ -131,7 +133,11 @@ class Ink:
             ):
                 widened = cv2.dilate(mask, np.ones(widening_kernel, np.uint8))
                 lines = cv2.morphologyEx(widened, cv2.MORPH_OPEN, np.ones(line_kernel, np.uint8))
-                rules.append(_find_components(np.asarray(1 - lines, np.uint8), 0) + np.tile(graphic[:2], 2))
+                found = _find_components(np.asarray(1 - lines, np.uint8), 0) + np.tile(graphic[:2], 2)
+                # Two thick bars that meet at a corner have the box of all that lies between them.
+                rules.append(
+                    found[np.minimum(widths(found), heights(found)) < _MAX_RULE_X_HEIGHTS * x_height]
+                )
                 part[cv2.dilate(lines, np.ones((3, 3), np.uint8)) > 0] = part.max()
         return replace(self.redrawn(picture), rules=np.vstack(rules))
 
@@ -331,17 +337,22 @@ def _are_scanner_shadows(components: Boxes, width: int, height: int) -> Mask:
 
 
 def _are_scanner_borders(components: Boxes, page: Grey, threshold: float) -> Mask:
-    """Return a mask of the components that are shadows along two or more edges, and nowhere else."""
+    """Return a mask of the components that are shadows along two or more edges, and nowhere else.
+
+    A scan may have been put on a larger white page. Its border is then known by its thickness.
+    """
     height, width = page.shape
     at_edge = (components[:, :2] < 0.005 * width) | (components[:, 2:] > (0.995 * width, 0.995 * height))
-    is_border = at_edge.all(axis=1) & (widths(components) > width / 2) & (heights(components) > height / 2)
-    if is_border.any():
-        labels, stats = connected_components((page <= threshold).astype(np.uint8))
-        inner, boxes = (
-            labels[height // 12 : -height // 12, width // 12 : -width // 12],
-            component_boxes(stats),
-        )
-        for n in np.flatnonzero(is_border):
-            label = 1 + (boxes == components[n]).all(axis=1).argmax()
-            is_border[n] = stats[label, 4] > _MIN_BORDER_PAGE_SHARE * page.size and label not in inner
+    sizes = components[:, 2:] - components[:, :2]
+    is_border = (sizes > _MIN_BORDER_SIDE_PAGE_SHARE * np.array([width, height])).all(axis=1)
+    for n in np.flatnonzero(is_border):
+        dark = crop(page, components[n]) <= threshold
+        # Most such components are drawings or frames, whose sides have too little ink.
+        rim_y, rim_x = (side // 12 for side in dark.shape)
+        min_area = (_MIN_BORDER_PAGE_SHARE if at_edge[n].all() else _MIN_INSET_BORDER_PAGE_SHARE) * page.size
+        is_border[n] = dark.sum() - dark[rim_y:-rim_y, rim_x:-rim_x].sum() > min_area
+        if is_border[n]:
+            labels, stats = connected_components(dark.astype(np.uint8))
+            label = 1 + (stats[1:, 2] * stats[1:, 3]).argmax()
+            is_border[n] = stats[label, 4] > min_area and label not in labels[rim_y:-rim_y, rim_x:-rim_x]
     return np.asarray(is_border)
