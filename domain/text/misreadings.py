@@ -10,7 +10,7 @@ _UNACCENTED = {
     if (base := unicodedata.normalize("NFD", chr(code))[0]).isascii()
 }
 _AS_DIGITS = str.maketrans("IlLi|!OoZzSsB", "1111110022558")
-_LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
+_PLAIN_DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉", "0123456789" * 2)
 _NOT_LETTER = re.compile(r"[^a-z]+")
 
 
@@ -20,8 +20,8 @@ def unaccented(text: str) -> str:
 
 
 def with_plain_digits(text: str) -> str:
-    """Replace raised digits with plain ones. OCR takes digits for raised where two lines are out of level."""
-    return text.translate(_LOWERED)
+    """Replace raised and lowered digits with plain ones. OCR sees those where type is out of level."""
+    return text.translate(_PLAIN_DIGITS)
 
 
 def as_digits(text: str) -> str:

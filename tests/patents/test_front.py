@@ -334,6 +334,12 @@ SHEET = "Jan. 24, 1950 A. B. OKAFOR 2,495,001"
         ("", [SHEET], None),
         ("2,495,007", [SHEET, SHEET, "2.495,001 S"], None),
         ("2,995,001", [SHEET], None),
+        ("2,495,₀01", ["Patented Jan. 24, 1950"], None),
+        (
+            "2,495,007",
+            ["Patented Jan. 24, 1950", "2 2,495,601", "2,495,001 3", "4 2,496,001"],
+            "may be US2495001 or US2495007",
+        ),
         ("2,495,001", [SHEET.replace("24", "21"), "Patented Jan. 24, 1950"], None),
         ("2,495,001", [SHEET.replace("001", "007")], "may be US2495001 or US2495007"),
         ("2,495,001", ["Patented Jan. 24, 1956"], "does not go with the date Jan. 24, 1956"),

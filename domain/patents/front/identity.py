@@ -87,7 +87,7 @@ def identify(front: str, fields: Fields, heads: RunningHeads) -> Identity:
     Only a document that has running heads is checked for a date that does not go with its number, since the
     others were not printed and scanned.
     """
-    heads = [(page, with_plain_digits(line)) for page, line in heads]
+    front, heads = with_plain_digits(front), [(page, with_plain_digits(line)) for page, line in heads]
     stated = [*_numbers_on_front(front, fields), *numbers_in_heads(heads)]
     numbers, days = _count_numbers(front, stated), Counter[date]()
     dated = [
@@ -97,9 +97,9 @@ def identify(front: str, fields: Fields, heads: RunningHeads) -> Identity:
     for each in dated:
         days[each.day] += each.weight
 
-    def score(pair: tuple[PatentNumber | None, date | None]) -> int:
+    def score(pair: tuple[PatentNumber | None, date | None]) -> float:
         number, day = pair
-        votes = (numbers[number] if number else 0) + (days[day] if day else 0)
+        votes = (_digit_votes(number, numbers) if number else 0) + (days[day] if day else 0)
         return votes + (_fit(number, day) if number and day else 0)
 
     number, day = max(product(_likeliest(numbers), _likeliest(days)), key=score)
@@ -109,6 +109,19 @@ def identify(front: str, fields: Fields, heads: RunningHeads) -> Identity:
         next((each.fact for each in dated if each.day == day), None),
         list(_disputes(numbers, days, number, day, is_printed=bool(heads))),
     )
+
+
+def _digit_votes(number: PatentNumber, votes: Counter[PatentNumber]) -> float:
+    """Return a number's votes, and half of those for each reading that differs from it in one digit.
+
+    Pages seldom misread the same digit, so the true number is the one that the others are all near to.
+    """
+    near = (
+        count
+        for other, count in votes.items()
+        if len(other.digits) == len(number.digits) and count_edits(other.digits, number.digits) == 1
+    )
+    return votes[number] + sum(near) / 2
 
 
 def _likeliest(votes: Counter[Reading]) -> Sequence[Reading | None]:

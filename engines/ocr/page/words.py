@@ -196,6 +196,10 @@ def correct_implausible_levels(word: str, levels: list[ScriptLevel]) -> list[Scr
     if _IN_BRACKETS.fullmatch(word):
         return [ScriptLevel.BASELINE] * len(word)
     levels = list(levels)
+    for digits in () if any(map(str.isalpha, word)) else re.finditer(r"\d+", word):
+        # An exponent ends its number. Old-style figures rise and fall anywhere in it.
+        if levels[digits.end() - 1] is ScriptLevel.BASELINE:
+            levels[slice(*digits.span())] = [ScriptLevel.BASELINE] * len(digits[0])
     for letters in re.finditer(r"[^\W\d_]+", word):
         start, end = letters.span()
         first = next((n for n in range(start, end) if levels[n] is not ScriptLevel.BASELINE), end)

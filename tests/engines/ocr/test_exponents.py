@@ -27,6 +27,8 @@ def test_exponents_and_indices_stay(word, seen):
     ("word", "seen"),
     [
         ("exact", "._..."),
+        ("1,102,653.", "......_..."),
+        ("65", "^."),
         ("means", "...._"),
         ("overlying", "......^^."),
         ("an", ".^"),
