@@ -6,7 +6,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from domain.documents.content import Box, OcrName, Picture
-from engines.figures.sheets import cut_sheet
+from engines.figures.sheets import cut_sheet, labels
 from engines.figures.sheets.cutting import cut
 from engines.figures.sheets.label_parsing import parse_label
 from engines.layout.boxes import as_boxes
@@ -193,6 +193,17 @@ def test_mentions_of_other_figures_are_no_labels():
     [figure] = drawing.write("FIG. 5", 350, 800, 32).cut()
     assert figure.label == "5"
     assert ink(opened(figure)) == ink(drawing.image)
+
+
+def test_a_name_in_a_key_to_other_sheets_is_no_label(monkeypatch):
+    drawing = Drawing().write("FIG. 6", 200, 200, 32).box(300, 300, 500, 400).write("FIG. 6B", 330, 335, 32)
+
+    def search_that_takes_in_the_side(components, *_):
+        box = np.array([295.0, 340, 450, 370])
+        return [labels.Label(("6B",), 0.95, box, components.within(box), 0)]
+
+    monkeypatch.setattr(labels, "_search", search_that_takes_in_the_side)
+    assert [figure.label for figure in drawing.cut()] == ["6"]
 
 
 def test_a_title_is_not_taken_into_the_label():

@@ -62,6 +62,9 @@ def find_labels(
     if any(label.candidates for label in own):
         # The search accepts a weak label only because it takes the sheet to have none.
         found = [label for label in found if not 0 < label.confidence < _MIN_FURTHER_CONFIDENCE]
+        # It may also find a label in a box again, and take in that box's side, which hides that it is boxed.
+        boxed = [label for label in printed if label not in own and is_boxed(components, label)]
+        found = [label for label in found if not any(overlap(label.box, each.box) for each in boxed)]
     others = [label for label in own if not any(overlap(label.box, each.box) for each in (*sure, *found))]
     labels = _without_references(components, runs, [*sure, *found, *others], _MIN_LETTERED_HEIGHT_SHARE)
     return with_panels(components, runs, labels, listed)
