@@ -206,6 +206,16 @@ def test_a_name_in_a_key_to_other_sheets_is_no_label(monkeypatch):
     assert [figure.label for figure in drawing.cut()] == ["6"]
 
 
+def test_a_table_above_the_signature_stays_and_a_misread_header_goes():
+    drawing = Drawing().part("12", 200, 250, 600, 600).write("FIG. 1", 350, 650, 32)
+    for row, value in enumerate(("11.25", "16.55", "1.6201", "60.4")):
+        drawing.write("n =", 420, 745 + 35 * row).write(value, 490, 745 + 35 * row)
+    alone = ink(drawing.image)
+    drawing.write("Inventor:", 600, 885).write("Ada Lovelace", 560, 920, 26)
+    drawing.write("Filed July", 300, 150).write("3 Shdets-Sheet 3", 560, 150)
+    assert ink(opened(drawing.cut()[0])) == alone
+
+
 def test_a_title_is_not_taken_into_the_label():
     drawing = Drawing().box(200, 250, 600, 600).write("Fig. 7 DATA PATH", 250, 650, 32)
     assert contents(drawing.cut()) == {"7": ["DATA PATH"]}

@@ -27,7 +27,7 @@ _HEADER_CUES = (
     (
         2,
         re.compile(
-            rf"(?:patented|reissued|f\w?led|renewed)\W*{_DATE}|^\W*no model|sheets?\W+sheet", re.IGNORECASE
+            rf"(?:patented|reissued|f\w?led|renewed)\W*{_DATE}|^\W*no model|sh\w\wts?\W+sheet", re.IGNORECASE
         ),
     ),
     (2, re.compile(r"sheet ?\d+ ?of ?\d+|^patent application publication", re.IGNORECASE)),

@@ -11,7 +11,7 @@ import numpy as np
 from rapidfuzz import fuzz
 
 from engines.figures.sheets.components import Components
-from engines.figures.sheets.geometry import share_inside, to_frame_fractions, turn_boxes
+from engines.figures.sheets.geometry import grown, share_inside, to_frame_fractions, turn_boxes
 from engines.figures.sheets.pieces import MIN_PIECE_SIDE, Pieces
 from engines.figures.sheets.sheet import Sheet
 from engines.figures.sheets.text_runs import TextRun
@@ -26,6 +26,8 @@ _BLOCKS = {
 """The words that head a signature, each with how far its block reaches to the left, top, right and bottom."""
 _LINKING_WORD = re.compile(r"\W*(?:by|per|his|her|their|attest|agents?)\W*", re.IGNORECASE)
 _OTHER_WORD = re.compile(r"INVENTORY|INVENTIO|INVER|INVEST|INTER|FITNESS|WETNESS|WHITENESS|.{1,3}$")
+_DECIMAL = re.compile(r"\d[.,]\d")
+_MIN_TABLE_VALUES = 3
 _MIN_SIGNER_MATCH_PERCENT = 75
 _MIN_NAME_LETTERS = 7
 _MIN_SIGNER_Y = 0.62
@@ -37,6 +39,7 @@ _MAX_WRITING_WIDTH_OUTSIDE_BLOCK = 15
 _MIN_FLOURISH_WIDTH = 4
 _MAX_NAME_INDENT = 6
 _MAX_GAP_TO_DRAWING = 2.5
+_MAX_ROW_NAME_DISTANCE = 12
 
 
 def find_signatures(
@@ -66,7 +69,9 @@ def find_signatures(
     # A block whose heading is illegible, or a printer's imprint, is beside or below those that were found.
     at_foot = (boxes[:, 1] > top - 2) & (widths(boxes) < _MAX_WRITING_WIDTH_OUTSIDE_BLOCK)
     writing = ink & ~lettering & (in_block | at_foot) & (heights(boxes) < _MAX_WRITING_HEIGHT)
-    drawings = ink & ~writing & (components.sizes > MIN_PIECE_SIDE * components.unit)
+    table = ink & ~headings & _find_table_rows(components, runs, turns)
+    writing &= ~table
+    drawings = table | ink & ~writing & (components.sizes > MIN_PIECE_SIDE * components.unit)
     found = _claim(components, runs, ink, headings & writing, drawings) & writing
     # A block of a modern diagram may be named "Witness" or "Attorney", but has no handwriting.
     is_signed = "INVENTOR" in signers.values() or (found & (widths(boxes) > _MIN_FLOURISH_WIDTH)).any()
@@ -92,6 +97,20 @@ def _is_name(run: TextRun, components: Components, turns: int) -> bool:
     """Return whether a run in a signature block may be a name: it is long, and in no box of the drawing."""
     is_long = sum(map(str.isalpha, run.text)) >= _MIN_NAME_LETTERS
     return run.turns == turns and is_long and not components.is_enclosed(run.box, 3 * run.height)
+
+
+def _find_table_rows(components: Components, runs: Sequence[TextRun], turns: int) -> Mask:
+    """Return the characters in the rows of a table of values, which has no large stroke to claim them."""
+    values = [run for run in runs if run.turns == turns and _DECIMAL.search(run.text)]
+    found = components.empty_mask()
+    if len(values) < _MIN_TABLE_VALUES:
+        return found
+    reach = _MAX_ROW_NAME_DISTANCE * components.unit
+    for run in values:
+        found |= (
+            share_inside(components.boxes, grown(run.box, *((0, reach) if turns % 2 else (reach, 0)))) > 0
+        )
+    return found & (components.sizes < MIN_PIECE_SIDE * components.unit)
 
 
 def _claim(
