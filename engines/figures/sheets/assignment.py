@@ -12,6 +12,7 @@ from engines.figures.sheets.geometry import gaps, grown, share_inside
 from engines.figures.sheets.labels import Label
 from engines.figures.sheets.partitioning import partition
 from engines.figures.sheets.pieces import Pieces
+from engines.figures.sheets.references.ownership import reassign_lettering
 from engines.figures.sheets.text_runs import TextRun
 from engines.layout.boxes import Indices, Mask, as_boxes, enclosing_box
 
@@ -91,12 +92,13 @@ def _assign_ink(
     cell_owners = np.append(piece_owners, _UNASSIGNED).astype(np.int32)[pieces.grid]
     parts, origins = components.split(body, cell_owners, pieces.step)
     owners = np.where(body[origins], parts.sample_grid(cell_owners, pieces.step), _UNASSIGNED)
+    owners = reassign_lettering(parts, runs, owners.astype(np.intp), body[origins])
     for n, caption in enumerate(captions):
         # A label without a figure is only writing, and goes with the nearest drawing.
         owners[caption[origins]] = (
             n if n in piece_owners else piece_owners[pieces.distances(boxes[n]).argmin()]
         )
-    return parts, origins, owners.astype(np.intp)
+    return parts, origins, owners
 
 
 def _find_caption(label: Label, components: Components, figure_runs: Sequence[TextRun]) -> Mask:

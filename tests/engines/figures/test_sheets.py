@@ -216,6 +216,15 @@ def test_a_table_above_the_signature_stays_and_a_misread_header_goes():
     assert ink(opened(drawing.cut()[0])) == alone
 
 
+def test_lettering_goes_with_its_lead_line_or_its_row_and_not_with_the_nearest_ink():
+    drawing = Drawing().box(100, 100, 700, 200).write("FIG. 1", 350, 40, 32)
+    drawing.write("V1", 225, 235).write("V2", 300, 235).write("V3", 500, 235).box(300, 265, 540, 400)
+    drawing.write("FIG. 2", 580, 300, 32).write("SPRING", 130, 455).box(100, 479, 700, 800)
+    drawing.pen.line((206, 456, 300, 400), "black", 2)
+    figures = drawing.write("FIG. 3", 350, 850, 32).cut()
+    assert contents(figures) == {"1": [], "2": ["SPRING", "V1", "V2", "V3"], "3": []}
+
+
 def test_a_title_is_not_taken_into_the_label():
     drawing = Drawing().box(200, 250, 600, 600).write("Fig. 7 DATA PATH", 250, 650, 32)
     assert contents(drawing.cut()) == {"7": ["DATA PATH"]}

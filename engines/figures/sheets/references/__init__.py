@@ -6,5 +6,6 @@ again, and `domain.patents.numerals` later lets the patent's text choose among t
 1. `lettering` measures the height and the slant of the sheet's numerals.
 2. `signs` finds the ink of each numeral, without the lines around it.
 3. `rereading`, where to start, reads those that OCR missed or was unsure of, by means of `recognition`.
-4. `lines` turns a figure's text into the lines that are stored.
+4. `ownership` gives lettering to the figure that its lead line or its row shows.
+5. `lines` turns a figure's text into the lines that are stored.
 """
