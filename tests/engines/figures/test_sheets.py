@@ -6,7 +6,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from domain.documents.content import Box, OcrName, Picture
-from engines.figures.sheets import cut_sheet
+from engines.figures.sheets import cut_sheet, labels
 from engines.figures.sheets.cutting import cut
 from engines.figures.sheets.label_parsing import parse_label
 from engines.layout.boxes import as_boxes
@@ -193,6 +193,36 @@ def test_mentions_of_other_figures_are_no_labels():
     [figure] = drawing.write("FIG. 5", 350, 800, 32).cut()
     assert figure.label == "5"
     assert ink(opened(figure)) == ink(drawing.image)
+
+
+def test_a_name_in_a_key_to_other_sheets_is_no_label(monkeypatch):
+    drawing = Drawing().write("FIG. 6", 200, 200, 32).box(300, 300, 500, 400).write("FIG. 6B", 330, 335, 32)
+
+    def search_that_takes_in_the_side(components, *_):
+        box = np.array([295.0, 340, 450, 370])
+        return [labels.Label(("6B",), 0.95, box, components.within(box), 0)]
+
+    monkeypatch.setattr(labels, "_search", search_that_takes_in_the_side)
+    assert [figure.label for figure in drawing.cut()] == ["6"]
+
+
+def test_a_table_above_the_signature_stays_and_a_misread_header_goes():
+    drawing = Drawing().part("12", 200, 250, 600, 600).write("FIG. 1", 350, 650, 32)
+    for row, value in enumerate(("11.25", "16.55", "1.6201", "60.4")):
+        drawing.write("n =", 420, 745 + 35 * row).write(value, 490, 745 + 35 * row)
+    alone = ink(drawing.image)
+    drawing.write("Inventor:", 600, 885).write("Ada Lovelace", 560, 920, 26)
+    drawing.write("Filed July", 300, 150).write("3 Shdets-Sheet 3", 560, 150)
+    assert ink(opened(drawing.cut()[0])) == alone
+
+
+def test_lettering_goes_with_its_lead_line_or_its_row_and_not_with_the_nearest_ink():
+    drawing = Drawing().box(100, 100, 700, 200).write("FIG. 1", 350, 40, 32)
+    drawing.write("V1", 225, 235).write("V2", 300, 235).write("V3", 500, 235).box(300, 265, 540, 400)
+    drawing.write("FIG. 2", 580, 300, 32).write("SPRING", 130, 455).box(100, 479, 700, 800)
+    drawing.pen.line((206, 456, 300, 400), "black", 2)
+    figures = drawing.write("FIG. 3", 350, 850, 32).cut()
+    assert contents(figures) == {"1": [], "2": ["SPRING", "V1", "V2", "V3"], "3": []}
 
 
 def test_a_title_is_not_taken_into_the_label():
