@@ -8,7 +8,7 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from domain.documents.content import Picture
-from domain.figures.label_assignment import assign_labels, expected_labels
+from domain.figures.label_assignment import assign_labels, expected_labels, missing_labels
 from domain.figures.label_evidence import FigureNumerals
 from domain.figures.labels import FigureMention, find_figure_mentions, is_part_of, split_label
 
@@ -95,7 +95,7 @@ def correct_labels(
     """Correct the figure labels that OCR read on drawing sheets, using the figures that the text names.
 
     Return three lists: all the pictures with their final labels, the labels in the text's list of figures,
-    and those listed labels that no picture has.
+    and the labels that no picture has, although the text lists them or the sheets skip them.
     """
     listed = [each.label for each in find_figure_list(text)]
     drawn = [at for at, on_sheet in enumerate(on_sheets) if on_sheet]
@@ -106,7 +106,11 @@ def correct_labels(
     corrected = dict(zip(drawn, assigned.labels, strict=True))
     named = [replace(each, label=corrected.get(at, each.label)) for at, each in enumerate(pictures)]
     found = {each.label for each in named}
-    return named, listed, [label for label in assigned.missing if label not in found]
+    # Other mentions may be of another document's figures, but not those that the sheets' own numbers skip.
+    last = max((split_label(label).number for label in assigned.labels if label), default=0)
+    skipped = sorted((each for each in mentioned if each.isdecimal() and 0 < int(each) < last), key=int)
+    missing = dict.fromkeys([*assigned.missing, *missing_labels(skipped, assigned.labels)])
+    return named, listed, [label for label in missing if label not in found]
 
 
 def _possible_entries(text: str) -> Iterator[FigureMention]:

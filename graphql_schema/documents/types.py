@@ -106,7 +106,9 @@ class Document(Node):
     pages_read: int = column("The number of pages that have been read so far.")
     chunk_count: int | None = column("The number of chunks. Null until the text is read.")
     listed_figures: list[str] = column("The figure labels in the document's own list of figures.")
-    missing_figures: list[str] = column("The labels in `listedFigures` for which no figure was found.")
+    missing_figures: list[str] = column(
+        "The labels for which no figure was found, of those that the text lists or that the sheets skip."
+    )
     error_message: str | None = column("Why the document FAILED: the file, the cause and the remedy.")
     locked: bool = column("Whether the document FAILED because it needs a password. See `unlockDocument`.")
     legends: list[str] = column(

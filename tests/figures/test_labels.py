@@ -2,7 +2,8 @@ import time
 
 import pytest
 
-from domain.figures.figure_list import announced_labels, find_figure_list
+from domain.documents.content import Picture
+from domain.figures.figure_list import announced_labels, correct_labels, find_figure_list
 from domain.figures.labels import MAX_LABELS_IN_MENTION, caption_label, find_figure_mentions, is_part_of
 
 
@@ -196,3 +197,10 @@ def test_an_entry_that_opens_a_paragraph_needs_no_known_verb():
 )
 def test_other_documents_announce_nothing(text):
     assert find_figure_list(text) == []
+
+
+def test_a_mentioned_figure_that_the_sheets_skip_is_missing_even_with_no_list():
+    text = "The line in Fig. 1 is cut as in Fig. 2 and in Fig. 3, but not as in Fig. 9 of my other patent."
+    pictures = [Picture(b"", page=1, label=label) for label in "23"]
+
+    assert correct_labels(pictures, [True, True], text)[2] == ["1"]

@@ -228,4 +228,5 @@ async def _update_cites(
         if place.label != image.place.label:
             await change.update(image, cite=place.stated())
     found = [label for (label,) in await current.values_list("label")]
-    await change.update(document, missing_figures=missing_labels(document.listed_figures, found))
+    wanted = [*document.listed_figures, *document.missing_figures]
+    await change.update(document, missing_figures=missing_labels(wanted, found))

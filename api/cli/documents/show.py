@@ -128,7 +128,7 @@ async def _print_overview(document: Document) -> int:
             ],
         )
     if document.missing_figures:
-        say(f"Listed in the text, and not found: FIG. {', '.join(document.missing_figures)}", "yellow")
+        say(f"Named in the text, and not found: FIG. {', '.join(document.missing_figures)}", "yellow")
     is_listed = Q(priority__not=TaskPriority.LOW) | Q(type=TaskType.VERIFY_WORDS)
     waiting = Task.filter(is_listed, document_id=document.id, state=TaskStatus.OPEN)
     for task in await waiting.order_by("seq"):
