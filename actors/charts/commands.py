@@ -147,7 +147,10 @@ async def add_figure(
                 ErrorCode.CONFLICT, "That image is ignored, unreadable, archived or being reprocessed."
             )
         names = glossary.names if (glossary := await of_document(Glossary, document).first()) else {}
-        known = {*names, *(each.key for each in find_numerals(image.read or (), names, image.discussion))}
+        known = {
+            *names,
+            *(each.key for each in find_numerals(image.read or (), names, image.discussion.wording)),
+        }
         if unknown := [each for each in numerals if numeral_key(each) not in known]:
             raise Refusal(
                 ErrorCode.INVALID, f"Neither the figure nor its text has the numeral {unknown[0][:20]!r}."

@@ -44,7 +44,9 @@ class Drawings:
             "position"
         )
         names = {key: part.name for key, part in parts.items()}
-        return cls(parts, images, [find_numerals(each.read or (), names, each.discussion) for each in images])
+        return cls(
+            parts, images, [find_numerals(each.read or (), names, each.discussion.wording) for each in images]
+        )
 
     def showing(self, limitation: str, passages: Sequence[Span]) -> list[FigureWithParts]:
         """Return the figures that show the parts which a limitation names, best first.

@@ -47,6 +47,11 @@ class Discussion:
     passages: tuple[Quotation, ...] = ()
     nearby: bool = False
 
+    @property
+    def wording(self) -> str:
+        """The words of all the passages."""
+        return " ".join(each.text for each in self.passages)
+
 
 def find_discussions(
     text: str,

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from itertools import pairwise, product
 
 from domain.documents.content import Box, Guess, Line
-from domain.figures.discussion import Discussion
 from domain.patents.parts.signs import NUMERAL, is_letter, numeral_key, numeral_sort_key, parent_numeral
 
 __all__ = ["Numeral", "describe_parts", "find_numerals", "numeral_sort_key"]
@@ -82,15 +81,13 @@ class Numeral:
         return numeral_key(self.numeral)
 
 
-def find_numerals(
-    lines: Sequence[Line], names: Mapping[str, str], discussion: Discussion | None = None
-) -> list[Numeral]:
+def find_numerals(lines: Sequence[Line], names: Mapping[str, str], passages: str = "") -> list[Numeral]:
     """Return every occurrence of a reference sign in a figure's OCR lines, sorted by numeral.
 
-    `names` maps each numeral's key to the name of its part. A sign that the figure's `discussion` has is
+    `names` maps each numeral's key to the name of its part. A sign in the `passages` about the figure is
     preferred to other readings. The numbers on a graph's axes are left out.
     """
-    expected = _Expectations(lines, names, discussion)
+    expected = _Expectations(lines, names, passages)
     found = [numeral for line in lines for numeral in _numerals_in_line(line, expected)]
     axis_labels = _axis_labels(found)
     return sorted(
@@ -98,11 +95,9 @@ def find_numerals(
     )
 
 
-def describe_parts(
-    lines: Sequence[Line], names: Mapping[str, str], discussion: Discussion | None = None
-) -> str | None:
+def describe_parts(lines: Sequence[Line], names: Mapping[str, str], passages: str = "") -> str | None:
     """Return a line such as "Parts: valve 104, stem 106." for the search index, or None if none is named."""
-    found = find_numerals(lines, names, discussion) if names else []
+    found = find_numerals(lines, names, passages) if names else []
     named = [f"{each.name} {each.numeral}" for each in found if each.name]
     return f"Parts: {', '.join(dict.fromkeys(named))}." if named else None
 
@@ -110,11 +105,8 @@ def describe_parts(
 class _Expectations:
     """What the text, and the clearly read numerals of a figure, lead one to expect in that figure."""
 
-    def __init__(
-        self, lines: Sequence[Line], names: Mapping[str, str], discussion: Discussion | None
-    ) -> None:
+    def __init__(self, lines: Sequence[Line], names: Mapping[str, str], passages: str) -> None:
         self.names = names
-        passages = " ".join(each.text for each in discussion.passages) if discussion else ""
         # The article would pass for a reference letter, and a figure's number for a numeral.
         passages = re.sub(r"(?i)\bfig(?:ure)?s?\.? ?\w+|\ba\b(?!['′’])", "", passages)
         self._discussed = {numeral_key(each) for each in _PIECE.findall(passages)}

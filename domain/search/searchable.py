@@ -34,6 +34,11 @@ def figure_text(
     shared = None if description_state is DescriptionState.REPROCESSING else seen
     return "\n".join(
         filter(
-            None, (*caption_and_passages(discussion), describe_parts(lines, part_names, discussion), shared)
+            None,
+            (
+                *caption_and_passages(discussion),
+                describe_parts(lines, part_names, discussion.wording),
+                shared,
+            ),
         )
     )

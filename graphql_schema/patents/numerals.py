@@ -78,5 +78,5 @@ class ImageNumerals(Image):
             models.Glossary, self.row.document_id, self.row.generation
         )
         lines = (await self.row_with_lines(info)).read or ()
-        found = find_numerals(lines, glossary.names if glossary else {}, self.row.discussion)
+        found = find_numerals(lines, glossary.names if glossary else {}, self.row.discussion.wording)
         return [Numeral.of(each, self.row) for each in found]

@@ -1,7 +1,6 @@
 import pytest
 
 from domain.documents.content import Box, Guess, Line
-from domain.figures.discussion import Discussion, Quotation
 from domain.patents.numerals import find_numerals
 from domain.patents.parts import find_parts
 from domain.text.spans import Span
@@ -15,8 +14,7 @@ def names_in(text):
 
 
 def named(lines, names=NAMES, passage=""):
-    discussion = Discussion(passages=(Quotation(0, len(passage), passage),))
-    return [(each.numeral, each.name) for each in find_numerals(lines, names, discussion)]
+    return [(each.numeral, each.name) for each in find_numerals(lines, names, passage)]
 
 
 def guessed(*guesses):
